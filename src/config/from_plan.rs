@@ -1,0 +1,160 @@
+//! Lowers the `configuration` section of plan JSON.
+
+use std::collections::BTreeMap;
+
+use super::{
+    Argument, Block, Body, Dependencies, Expr, Module, ModuleCall, Output, Reference, Repetition, Resource, Variable,
+};
+use crate::address::{Instance, Step, Str, parse_modules, parse_reference};
+use crate::value::Value;
+
+/// The root module, or None for a plan from which `configuration` was removed.
+pub fn from_plan(configuration: &Value) -> Option<Module> {
+    configuration.get("root_module").map(|root| module(root, Some(".".into())))
+}
+
+fn module(json: &Value, dir: Option<Str>) -> Module {
+    let resources = field(json, "resources").items().iter().filter_map(|one| {
+        let (instance, _) = Instance::parse(one.get("address")?.as_str()?)?;
+        Some((instance.resource, resource(one)))
+    });
+    Module {
+        resources: resources.collect(),
+        calls: each(field(json, "module_calls"), |one| call(one, dir.as_deref())),
+        variables: each(field(json, "variables"), |one| Variable {
+            default: one.get("default").cloned(),
+            sensitive: is_sensitive(one),
+            ..Variable::default()
+        }),
+        outputs: each(field(json, "outputs"), |one| Output {
+            value: argument(field(one, "expression")),
+            sensitive: is_sensitive(one),
+            depends_on: depends_on(one),
+        }),
+        dir,
+        ..Module::default()
+    }
+}
+
+fn resource(json: &Value) -> Resource {
+    let provisioners = field(json, "provisioners").items().iter();
+    let provisioner_arguments = provisioners.flat_map(|one| field(one, "expressions").children());
+    Resource {
+        body: body(field(json, "expressions")),
+        repetition: repetition(json),
+        depends_on: depends_on(json),
+        other_references: provisioner_arguments.flat_map(references).collect(),
+        ..Resource::default()
+    }
+}
+
+fn call(json: &Value, parent_dir: Option<&str>) -> ModuleCall {
+    let source = field(json, "source").as_str().cloned().unwrap_or_default();
+    let is_local = source.starts_with("./") || source.starts_with("../");
+    let dir = parent_dir.filter(|_| is_local).map(|parent| join_dir(parent, &source));
+    ModuleCall {
+        arguments: each(field(json, "expressions"), argument),
+        repetition: repetition(json),
+        depends_on: depends_on(json),
+        module: module(field(json, "module"), dir),
+        source,
+        location: None,
+    }
+}
+
+/// Joins two slash-separated paths and resolves `.` and `..`, as Terraform does for `path.module`.
+pub fn join_dir(parent: &str, relative: &str) -> Str {
+    let mut parts: Vec<&str> = Vec::new();
+    for part in parent.split('/').chain(relative.split('/')) {
+        match part {
+            "" | "." => {}
+            ".." if parts.last().is_some_and(|last| *last != "..") => drop(parts.pop()),
+            _ => parts.push(part),
+        }
+    }
+    if parts.is_empty() { ".".into() } else { parts.join("/").into() }
+}
+
+fn body(json: &Value) -> Body {
+    let mut lowered = Body::default();
+    for (name, member) in json.entries() {
+        let block = |json| Block { name: name.clone(), body: body(json), dynamic: None, location: None };
+        match member {
+            Value::Sequence(blocks) => lowered.blocks.extend(blocks.iter().map(block)),
+            _ if is_expression(member) => drop(lowered.arguments.insert(name.clone(), argument(member))),
+            _ => lowered.blocks.push(block(member)),
+        }
+    }
+    lowered
+}
+
+/// A single nested block is an object too, and may have an argument called `references`.
+fn is_expression(json: &Value) -> bool {
+    json.entries().iter().all(|(name, member)| match &**name {
+        "constant_value" => true,
+        "references" => matches!(member, Value::Sequence(names) if names.iter().all(|name| name.as_str().is_some())),
+        _ => false,
+    })
+}
+
+fn argument(json: &Value) -> Argument {
+    let references = references(json);
+    let expr = match json.get("constant_value") {
+        // In JSON syntax the constant is the raw template, which may call a function.
+        Some(constant) if references.is_empty() && !holds_template(constant) => Expr::Literal(constant.clone()),
+        _ => Expr::Opaque(references),
+    };
+    Argument { expr, location: None }
+}
+
+fn holds_template(constant: &Value) -> bool {
+    constant.as_str().is_some_and(|text| text.contains("${") || text.contains("%{"))
+        || constant.children().any(holds_template)
+}
+
+/// Terraform lists each reference and then its prefixes, longest first. This keeps the originals.
+fn references(expression: &Value) -> Vec<Reference> {
+    let texts = field(expression, "references").items().iter().filter_map(Value::as_str);
+    let mut listed = texts.filter_map(|text| Some((parse_reference(text)?, text))).peekable();
+    let mut originals = Vec::new();
+    while let Some((reference, text)) = listed.next() {
+        for length in (shortest_prefix(&reference, text)..reference.len()).rev() {
+            listed.next_if(|(next, _)| *next == reference[..length]);
+        }
+        originals.push(reference);
+    }
+    originals
+}
+
+/// The number of steps in the last prefix that is listed for `reference`.
+fn shortest_prefix(reference: &[Step], text: &str) -> usize {
+    let is_keyed = || parse_modules(text).first().is_some_and(|step| step.key.is_some());
+    match reference[0].as_key().map(|root| &**root) {
+        Some("self") => 1,
+        Some("data" | "ephemeral" | "action") => 3,
+        Some("module") if reference.len() > 3 && is_keyed() => 3,
+        _ => 2,
+    }
+}
+
+fn repetition(json: &Value) -> Option<Repetition> {
+    let count = json.get("count_expression").map(argument).map(Repetition::Count);
+    count.or_else(|| json.get("for_each_expression").map(argument).map(Repetition::ForEach))
+}
+
+fn depends_on(json: &Value) -> Dependencies {
+    let names = field(json, "depends_on").items().iter();
+    Dependencies { references: names.filter_map(|name| parse_reference(name.as_str()?)).collect(), location: None }
+}
+
+fn is_sensitive(json: &Value) -> bool {
+    ["sensitive", "ephemeral"].iter().any(|name| matches!(json.get(name), Some(Value::Bool(true))))
+}
+
+fn field<'a>(json: &'a Value, name: &str) -> &'a Value {
+    json.get(name).unwrap_or(&Value::Null)
+}
+
+fn each<T>(json: &Value, lower: impl Fn(&Value) -> T) -> BTreeMap<Str, T> {
+    json.entries().iter().map(|(name, one)| (name.clone(), lower(one))).collect()
+}

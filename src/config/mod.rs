@@ -1,0 +1,132 @@
+//! The configuration that was planned. Plan JSON gives its outline and each argument's references;
+//! the source, where it agrees with that, gives the expressions themselves.
+
+mod expr;
+mod from_plan;
+
+use std::collections::BTreeMap;
+
+pub use expr::{Access, Call, Expr, For, Operator, Reference, TemplatePart};
+pub use from_plan::{from_plan, join_dir};
+
+use crate::address::{ModuleStep, ResourceName, Str};
+use crate::value::{Location, Type, Value};
+
+#[derive(Clone, Debug, Default)]
+pub struct Module {
+    /// Its directory, relative to the root module, as `path.module` spells it.
+    pub dir: Option<Str>,
+    pub resources: BTreeMap<ResourceName, Resource>,
+    pub calls: BTreeMap<Str, ModuleCall>,
+    pub variables: BTreeMap<Str, Variable>,
+    pub outputs: BTreeMap<Str, Output>,
+    /// Only from source.
+    pub locals: BTreeMap<Str, Argument>,
+    /// Whether any source was used for it.
+    pub has_source: bool,
+}
+
+#[derive(Clone, Debug)]
+pub struct Argument {
+    pub expr: Expr,
+    /// Only from source.
+    pub location: Option<Location>,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Resource {
+    pub body: Body,
+    /// Plan JSON leaves it out where it has neither references nor a constant value.
+    pub repetition: Option<Repetition>,
+    pub depends_on: Dependencies,
+    /// Only from source.
+    pub lifecycle: Option<Lifecycle>,
+    /// References in provisioners and conditions, which order the resource but set no attribute.
+    pub other_references: Vec<Reference>,
+    pub location: Option<Location>,
+}
+
+#[derive(Clone, Debug)]
+pub enum Repetition {
+    Count(Argument),
+    ForEach(Argument),
+    /// OpenTofu's `lifecycle.enabled`.
+    Enabled(Argument),
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Dependencies {
+    pub references: Vec<Reference>,
+    pub location: Option<Location>,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Lifecycle {
+    pub create_before_destroy: bool,
+    /// Paths into the resource. `all` is one empty path.
+    pub ignore_changes: Vec<Reference>,
+    pub replace_triggered_by: Vec<Argument>,
+}
+
+/// The arguments and nested blocks of a resource, without its meta-arguments.
+#[derive(Clone, Debug, Default)]
+pub struct Body {
+    pub arguments: BTreeMap<Str, Argument>,
+    /// In source order.
+    pub blocks: Vec<Block>,
+    /// False where it comes from plan JSON, which leaves out `dynamic` blocks.
+    pub complete: bool,
+}
+
+#[derive(Clone, Debug)]
+pub struct Block {
+    pub name: Str,
+    /// For a `dynamic` block, its `content`.
+    pub body: Body,
+    pub dynamic: Option<Dynamic>,
+    pub location: Option<Location>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Dynamic {
+    pub iterator: Str,
+    pub for_each: Expr,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct ModuleCall {
+    /// As written, such as `./modules/network`.
+    pub source: Str,
+    pub arguments: BTreeMap<Str, Argument>,
+    pub repetition: Option<Repetition>,
+    pub depends_on: Dependencies,
+    pub module: Module,
+    pub location: Option<Location>,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Variable {
+    pub default: Option<Value>,
+    /// None where only plan JSON declares it, so that conversions and `optional()` are unseen.
+    pub constraint: Option<Type>,
+    /// `nullable = false`: null gives way to the default.
+    pub rejects_null: bool,
+    /// Declared sensitive or ephemeral.
+    pub sensitive: bool,
+    pub location: Option<Location>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Output {
+    pub value: Argument,
+    /// Declared sensitive or ephemeral.
+    pub sensitive: bool,
+    pub depends_on: Dependencies,
+}
+
+impl Module {
+    /// The module that an instance address leads to from here.
+    pub fn descend(&self, path: &[ModuleStep]) -> Option<&Module> {
+        path.iter().try_fold(self, |module, step| Some(&module.calls.get(&step.call)?.module))
+    }
+}

@@ -1,0 +1,67 @@
+//! Taking one part of a value: `value.name` and `value[key]`.
+
+use crate::address::{Step, Str};
+use crate::value::convert::convert;
+use crate::value::{Failure, Hole, Outcome, SequenceKind, Type, Value};
+
+pub fn attribute(value: &Value, name: &Str) -> Outcome {
+    match value.unmarked() {
+        Value::Sequence(_) => Err(Failure),
+        _ => step(value, &Step::Key(name.clone())),
+    }
+}
+
+pub fn index(collection: &Value, key: &Value) -> Outcome {
+    let part = match (collection.unmarked(), key.unmarked()) {
+        (Value::Sequence(items), _) if items.kind == SequenceKind::Set => Err(Failure),
+        (Value::Sequence(_) | Value::Object(_), Value::Hole(_)) => {
+            Ok(Value::choice(key.clone(), collection.unmarked().children().cloned()))
+        }
+        (Value::Hole(_), Value::Hole(_)) => Ok(Value::choice(key.clone(), [collection.clone()])),
+        (Value::Sequence(_), key) | (Value::Hole(_), key @ Value::Number(_)) => match convert(key, &Type::Number)? {
+            Value::Number(number) => step(collection, &Step::Index(number.as_index().ok_or(Failure)?)),
+            _ => Err(Failure),
+        },
+        (_, key) => match convert(key, &Type::String)? {
+            Value::String(name) => step(collection, &Step::Key(name)),
+            _ => Err(Failure),
+        },
+    };
+    Ok(part?.marked(collection.mark().max(key.mark())))
+}
+
+fn step(value: &Value, step: &Step) -> Outcome {
+    let part = match value.unmarked() {
+        Value::Hole(hole) => part_of_hole(value.unmarked(), hole, step)?,
+        known => known.child(step).ok_or(Failure)?.clone(),
+    };
+    Ok(part.marked(value.mark()))
+}
+
+/// Beyond this, a choice stays whole, so that taking parts of nested choices cannot multiply them.
+const MAX_CANDIDATES: usize = 64;
+
+/// Where the hole is a choice between known shapes, only that part of each can matter.
+fn part_of_hole(whole: &Value, hole: &Hole, at: &Step) -> Outcome {
+    let parts = |candidates: &[Value]| -> Vec<Value> {
+        let part = |one: &Value| match one.as_hole() {
+            Some(_) => Some(Hole::Part(one.clone(), at.clone()).into()),
+            None => index(one, &at.into()).ok(),
+        };
+        candidates.iter().filter_map(part).collect()
+    };
+    Ok(match hole {
+        Hole::Routed(hop, inner) if matches!(inner.core(), Hole::Choice { .. } | Hole::Unordered(_)) => {
+            part_of_hole(&Value::Hole(inner.clone()), inner, at)?.routed(hop)
+        }
+        Hole::Choice { decider, candidates } if candidates.len() <= MAX_CANDIDATES => {
+            Value::choice(decider.clone(), parts(candidates))
+        }
+        Hole::Unordered(members) => match (&**members, at) {
+            ([only], Step::Index(0)) => only.clone(),
+            _ => Value::choice(Value::Null, members.iter().cloned()),
+        },
+        Hole::Template(_) | Hole::Json(_) | Hole::Base64(_) => return Err(Failure),
+        _ => Hole::Part(whole.clone(), at.clone()).into(),
+    })
+}

@@ -1,0 +1,1 @@
+//! Keeps one comment current on a pull request.

@@ -1,0 +1,18 @@
+//! The `tfplan-explain` command. Its interface is its flags, exit codes and JSON; this library
+//! exists for the binary and promises nothing beyond [`run`].
+#![allow(dead_code, unused_imports)]
+
+mod address;
+mod cli;
+mod config;
+mod diff;
+mod eval;
+mod explain;
+mod forge;
+mod plan;
+mod redact;
+mod render;
+mod report;
+mod value;
+
+pub use cli::run;

@@ -1,0 +1,116 @@
+//! What a change does, and why. New kinds appear without a new format version, so each list has a
+//! variant that keeps what we do not know.
+
+use crate::address::Str;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Action {
+    NoOp,
+    Create,
+    Read,
+    Update,
+    Delete,
+    DeleteThenCreate,
+    CreateThenDelete,
+    Forget,
+    CreateThenForget,
+    ForgetThenCreate,
+    /// An ephemeral resource of OpenTofu. It is never shown.
+    Open,
+    /// The plan's `actions`, joined by commas.
+    Other(Str),
+}
+
+impl Action {
+    pub(super) fn from_names(names: &[String]) -> Action {
+        match names.join(",").as_str() {
+            "no-op" => Action::NoOp,
+            "create" => Action::Create,
+            "read" => Action::Read,
+            "update" => Action::Update,
+            "delete" => Action::Delete,
+            "delete,create" | "replace" => Action::DeleteThenCreate,
+            "create,delete" => Action::CreateThenDelete,
+            "forget" => Action::Forget,
+            "create,forget" => Action::CreateThenForget,
+            "forget,create" => Action::ForgetThenCreate,
+            "open" => Action::Open,
+            other => Action::Other(other.into()),
+        }
+    }
+
+    /// A new object takes the place of the old one.
+    pub fn replaces(&self) -> bool {
+        use Action::*;
+        matches!(self, DeleteThenCreate | CreateThenDelete | CreateThenForget | ForgetThenCreate)
+    }
+
+    pub fn destroys(&self) -> bool {
+        matches!(self, Action::Delete | Action::DeleteThenCreate | Action::CreateThenDelete)
+    }
+
+    /// No object has this address after the apply.
+    pub fn removes(&self) -> bool {
+        matches!(self, Action::Delete | Action::Forget)
+    }
+
+    pub fn is_pending(&self) -> bool {
+        !matches!(self, Action::NoOp | Action::Open)
+    }
+}
+
+/// A change's `action_reason`.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Reason {
+    CannotUpdate,
+    Tainted,
+    Requested,
+    Triggered,
+    NoResourceConfig,
+    NoModule,
+    WrongRepetition,
+    CountIndex,
+    EachKey,
+    NoMoveTarget,
+    EnabledFalse,
+    ConfigUnknown,
+    DependencyPending,
+    CheckNested,
+    DestroyFalseInConfig,
+    DestroyFalseInState,
+    Other(Str),
+}
+
+const REASONS: [(&str, Reason); 16] = [
+    ("replace_because_cannot_update", Reason::CannotUpdate),
+    ("replace_because_tainted", Reason::Tainted),
+    ("replace_by_request", Reason::Requested),
+    ("replace_by_triggers", Reason::Triggered),
+    ("delete_because_no_resource_config", Reason::NoResourceConfig),
+    ("delete_because_no_module", Reason::NoModule),
+    ("delete_because_wrong_repetition", Reason::WrongRepetition),
+    ("delete_because_count_index", Reason::CountIndex),
+    ("delete_because_each_key", Reason::EachKey),
+    ("delete_because_no_move_target", Reason::NoMoveTarget),
+    ("delete_because_enabled_false", Reason::EnabledFalse),
+    ("read_because_config_unknown", Reason::ConfigUnknown),
+    ("read_because_dependency_pending", Reason::DependencyPending),
+    ("read_because_check_nested", Reason::CheckNested),
+    ("forgot_because_lifecycle_destroy_in_config", Reason::DestroyFalseInConfig),
+    ("forgot_because_lifecycle_destroy_in_state", Reason::DestroyFalseInState),
+];
+
+impl Reason {
+    pub(super) fn from_name(name: &str) -> Reason {
+        let known = REASONS.into_iter().find(|(known, _)| *known == name);
+        known.map_or_else(|| Reason::Other(name.into()), |(_, reason)| reason)
+    }
+
+    /// As the plan spells it.
+    pub fn name(&self) -> &str {
+        match self {
+            Reason::Other(name) => name,
+            _ => REASONS.into_iter().find(|(_, reason)| reason == self).map_or("", |(name, _)| name),
+        }
+    }
+}

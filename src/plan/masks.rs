@@ -1,0 +1,205 @@
+//! Folds `after_unknown` and the sensitivity masks into the values that they describe.
+
+use std::fmt;
+
+use serde::de::{Deserialize, Deserializer, MapAccess, SeqAccess, Visitor};
+
+use super::{Owner, Shape, UnknownSite};
+use crate::address::{Step, Str};
+use crate::value::{Hole, Key, Mark, ObjectKind, SequenceKind, UnknownId, Value};
+
+/// A tree parallel to a value, in which only `true` means anything.
+#[derive(Debug, Default)]
+pub enum Mask {
+    #[default]
+    Clear,
+    Set,
+    Items(Vec<Mask>),
+    /// Sorted by key.
+    Entries(Vec<(Str, Mask)>),
+}
+
+impl Mask {
+    fn any(&self) -> bool {
+        match self {
+            Mask::Clear => false,
+            Mask::Set => true,
+            Mask::Items(items) => items.iter().any(Mask::any),
+            Mask::Entries(entries) => entries.iter().any(|(_, mask)| mask.any()),
+        }
+    }
+
+    fn item(&self, index: usize) -> &Mask {
+        match self {
+            Mask::Items(items) => items.get(index).unwrap_or(&Mask::Clear),
+            _ => &Mask::Clear,
+        }
+    }
+
+    fn entry(&self, key: &str) -> &Mask {
+        match self {
+            Mask::Entries(entries) => {
+                entries.binary_search_by(|(name, _)| (**name).cmp(key)).map_or(&Mask::Clear, |at| &entries[at].1)
+            }
+            _ => &Mask::Clear,
+        }
+    }
+}
+
+/// Turns the unknown parts of one value into holes, and lists where they are.
+pub struct Holes<'a> {
+    pub sites: &'a mut Vec<UnknownSite>,
+    pub owner: Owner,
+    pub path: Vec<Step>,
+}
+
+impl Holes<'_> {
+    pub fn punch(&mut self, value: &Value, unknown: &Mask, sensitive: &Mask) -> Value {
+        match unknown {
+            Mask::Set => {
+                let shape = match sensitive {
+                    Mask::Items(_) => Some(Shape::Sequence),
+                    Mask::Entries(_) => Some(Shape::Object),
+                    _ => None,
+                };
+                self.sites.push(UnknownSite { owner: self.owner, path: self.path.as_slice().into(), shape });
+                let present = matches!(&*self.path, [Step::Key(name)] if matches!(&**name, "id" | "arn"));
+                Hole::Unknown { id: UnknownId(self.sites.len() - 1), present }.into()
+            }
+            Mask::Items(masks) if unknown.any() => {
+                let items = (0..masks.len().max(value.items().len())).map(|index| {
+                    let item = value.items().get(index).unwrap_or(&Value::Null);
+                    self.below(Step::Index(index), item, unknown.item(index), sensitive.item(index))
+                });
+                Value::sequence(SequenceKind::Untyped, items)
+            }
+            Mask::Entries(masks) if unknown.any() => {
+                // An unknown attribute is missing from the value, so the two sorted lists are merged.
+                let mut known = value.entries().iter().peekable();
+                let mut entries = Vec::with_capacity(known.len() + masks.len());
+                for (key, mask) in masks.iter().filter(|(_, mask)| mask.any()) {
+                    entries.extend(std::iter::from_fn(|| known.next_if(|(name, _)| name < key)).cloned());
+                    let child = known.next_if(|(name, _)| name == key).map_or(&Value::Null, |(_, child)| child);
+                    entries.push((key.clone(), self.below(Step::Key(key.clone()), child, mask, sensitive.entry(key))));
+                }
+                entries.extend(known.cloned());
+                Value::keyed(ObjectKind::Untyped, entries)
+            }
+            _ => value.clone(),
+        }
+    }
+
+    fn below(&mut self, step: Step, value: &Value, unknown: &Mask, sensitive: &Mask) -> Value {
+        self.path.push(step);
+        let value = self.punch(value, unknown, sensitive);
+        self.path.pop();
+        value
+    }
+}
+
+/// Marks what `own` calls sensitive, and what the other side of the change does: a value that only
+/// now turns sensitive was a secret before, too.
+pub fn mark(value: &Value, own: &Mask, other: &Mask) -> Value {
+    match (value, own, other) {
+        (_, Mask::Set, _) => value.clone().marked(Mark::Sensitive),
+        (_, _, Mask::Set) => mark(value, own, &Mask::Clear).marked(Mark::Inferred),
+        _ if !own.any() && !other.any() => value.clone(),
+        (Value::Sequence(items), ..) => {
+            let items = items.iter().enumerate().map(|(index, item)| mark(item, own.item(index), other.item(index)));
+            Value::sequence(SequenceKind::Untyped, items)
+        }
+        (Value::Object(object), ..) => {
+            let entries =
+                object.iter().map(|(key, child)| (key.clone(), mark(child, own.entry(key), other.entry(key))));
+            Value::keyed(ObjectKind::Untyped, entries)
+        }
+        // A mask that does not fit its value still says that something here is secret.
+        (Value::String(_) | Value::Number(_), ..) if own.any() => value.clone().marked(Mark::Sensitive),
+        _ => value.clone(),
+    }
+}
+
+/// Providers copy some arguments into another attribute and drop the marks on the way.
+pub fn mark_echo(type_name: &str, values: Value) -> Value {
+    const ECHOES: [(&str, &str, &str); 6] = [
+        ("terraform_data", "input", "output"),
+        ("null_data_source", "inputs", "outputs"),
+        ("aws_", "tags", "tags_all"),
+        ("google_", "labels", "effective_labels"),
+        ("google_", "labels", "terraform_labels"),
+        ("google_", "annotations", "effective_annotations"),
+    ];
+    ECHOES.iter().filter(|(prefix, ..)| type_name.starts_with(prefix)).fold(values, |values, (_, argument, echo)| {
+        match values.get(argument).filter(|model| model.has_secret()) {
+            Some(model) => values.map_at(&[Step::key(echo)], &|copy| copy.marked_like(model)),
+            None => values,
+        }
+    })
+}
+
+/// Plans before Terraform 0.15 have no sensitivity masks, so names are all there is to go by.
+pub fn mark_by_name(value: &Value) -> Value {
+    const WORDS: [&str; 10] = [
+        "password",
+        "passphrase",
+        "secret",
+        "token",
+        "private_key",
+        "access_key",
+        "api_key",
+        "connection_string",
+        "credential",
+        "sensitive",
+    ];
+    const HARMLESS_ENDINGS: [&str; 5] = ["_id", "_arn", "_name", "_type", "_policy"];
+    let Value::Object(object) = value else { return value.map_children(mark_by_name) };
+    let entries = object.iter().map(|(key, child)| {
+        let name = key.to_lowercase();
+        let is_secret = child.as_str().is_some_and(|text| !text.is_empty())
+            && WORDS.iter().any(|word| name.contains(word))
+            && !HARMLESS_ENDINGS.iter().any(|ending| name.ends_with(ending));
+        (key.clone(), mark_by_name(child).marked(is_secret.then_some(Mark::Sensitive)))
+    });
+    Value::keyed(object.kind, entries)
+}
+
+impl<'de> Deserialize<'de> for Mask {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        deserializer.deserialize_any(MaskVisitor)
+    }
+}
+
+struct MaskVisitor;
+
+impl<'de> Visitor<'de> for MaskVisitor {
+    type Value = Mask;
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("a mask")
+    }
+
+    fn visit_unit<E>(self) -> Result<Mask, E> {
+        Ok(Mask::Clear)
+    }
+
+    fn visit_bool<E>(self, set: bool) -> Result<Mask, E> {
+        Ok(if set { Mask::Set } else { Mask::Clear })
+    }
+
+    fn visit_seq<A: SeqAccess<'de>>(self, mut seq: A) -> Result<Mask, A::Error> {
+        let mut items = Vec::new();
+        while let Some(item) = seq.next_element()? {
+            items.push(item);
+        }
+        Ok(Mask::Items(items))
+    }
+
+    fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<Mask, A::Error> {
+        let mut entries: Vec<(Str, Mask)> = Vec::new();
+        while let Some((Key(key), mask)) = map.next_entry()? {
+            entries.push((key, mask));
+        }
+        entries.sort_by(|a, b| a.0.cmp(&b.0));
+        Ok(Mask::Entries(entries))
+    }
+}

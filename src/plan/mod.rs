@@ -1,0 +1,163 @@
+//! A plan, decoded from `terraform show -json`. The masks are applied here: from this point on, an
+//! unknown value is a hole and a sensitive one is marked, on both sides if either side is.
+
+mod action;
+mod decode;
+mod masks;
+mod wire;
+
+pub use action::{Action, Reason};
+pub use decode::{DecodeError, decode};
+
+use crate::address::{Instance, Step, Str};
+use crate::value::{ChangeId, UnknownId, Value};
+
+#[derive(Debug, Default)]
+pub struct Plan {
+    pub engine: Engine,
+    pub version: Option<Str>,
+    /// Planning failed, so the changes are partial.
+    pub errored: bool,
+    /// Absent before Terraform 1.8 and in OpenTofu.
+    pub complete: Option<bool>,
+    /// Absent before Terraform 1.8 and in OpenTofu.
+    pub applyable: Option<bool>,
+    /// In Terraform's order, no-ops included. A [`ChangeId`] is a position here.
+    pub changes: Vec<ResourceChange>,
+    pub drift: Vec<ResourceChange>,
+    pub deferred: Vec<DeferredChange>,
+    /// Sorted by name, no-ops included.
+    pub outputs: Vec<OutputChange>,
+    pub invocations: Vec<Invocation>,
+    pub checks: Vec<Check>,
+    /// Upstream attributes that feed some change: an address, perhaps without keys, and a path.
+    pub relevant_attributes: Vec<(Str, Vec<Step>)>,
+    /// Root variables by name, before type conversion and not marked.
+    pub variables: Value,
+    /// Objects that only `prior_state` holds: data sources read while planning, and whatever a
+    /// targeted or failed plan leaves out.
+    pub state: Vec<StateResource>,
+    /// `planned_values` holds nothing, as in a destroy or refresh-only plan.
+    pub plans_nothing: bool,
+    /// The `configuration` section as it stands. It holds secrets that nothing marks.
+    pub configuration: Value,
+    /// An [`UnknownId`] is a position here.
+    pub unknowns: Vec<UnknownSite>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Engine {
+    #[default]
+    Terraform,
+    OpenTofu,
+}
+
+#[derive(Debug)]
+pub struct ResourceChange {
+    /// As the plan spells it. Unique together with `deposed`.
+    pub address: Str,
+    pub instance: Instance,
+    pub provider: Str,
+    pub deposed: Option<Str>,
+    pub previous_address: Option<Str>,
+    pub action: Action,
+    pub reason: Option<Reason>,
+    pub before: Value,
+    pub after: Value,
+    pub replace_paths: Vec<Vec<Step>>,
+    pub importing: Option<Importing>,
+    /// Terraform wrote configuration for this import. The text can hold secrets and is not kept.
+    pub generated_config: bool,
+}
+
+#[derive(Debug)]
+pub enum Importing {
+    Id(Value),
+    Identity(Value),
+    Unknown,
+}
+
+#[derive(Debug)]
+pub struct DeferredChange {
+    /// As the plan spells it, such as `provider_config_unknown`.
+    pub reason: Str,
+    pub change: ResourceChange,
+}
+
+#[derive(Debug)]
+pub struct OutputChange {
+    pub name: Str,
+    pub action: Action,
+    pub before: Value,
+    pub after: Value,
+}
+
+/// A provider action that the apply will run.
+#[derive(Debug)]
+pub struct Invocation {
+    pub address: Str,
+    pub type_name: Str,
+    pub name: Str,
+    pub config: Value,
+    /// The triggering resource and the event, such as `AfterCreate`. None for `-invoke`.
+    pub trigger: Option<(Str, Str)>,
+    /// Why it waits for a later plan, if it does.
+    pub deferred: Option<Str>,
+}
+
+/// The outcome of the conditions of one object.
+#[derive(Debug)]
+pub struct Check {
+    pub address: Str,
+    /// `resource`, `output_value`, `check` or `var`.
+    pub kind: Str,
+    /// `pass`, `fail`, `error` or `unknown`.
+    pub status: Str,
+    /// Error messages, which nothing marks.
+    pub problems: Vec<Str>,
+}
+
+#[derive(Debug)]
+pub struct StateResource {
+    pub instance: Instance,
+    pub values: Value,
+}
+
+/// Where one `true` of an `after_unknown` mask stands.
+#[derive(Debug)]
+pub struct UnknownSite {
+    pub owner: Owner,
+    pub path: std::rc::Rc<[Step]>,
+    /// What kind of collection it will be, where the sensitivity mask gives that away.
+    pub shape: Option<Shape>,
+}
+
+/// Each variant holds a position in the plan's list of that name.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Owner {
+    Change(ChangeId),
+    Output(usize),
+    Deferred(usize),
+    Drift(usize),
+    Invocation(usize),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Shape {
+    Sequence,
+    Object,
+}
+
+impl Plan {
+    pub fn change(&self, id: ChangeId) -> &ResourceChange {
+        &self.changes[id.0]
+    }
+
+    pub fn changes(&self) -> impl Iterator<Item = (ChangeId, &ResourceChange)> {
+        self.changes.iter().enumerate().map(|(index, change)| (ChangeId(index), change))
+    }
+
+    pub fn site(&self, id: UnknownId) -> &UnknownSite {
+        &self.unknowns[id.0]
+    }
+}

@@ -1,0 +1,138 @@
+//! The parts of plan JSON that we read, as they stand in the file. Every field is optional and may
+//! be null, since edited plans circulate and each version has its own set.
+
+use std::collections::BTreeMap;
+
+use serde::Deserialize;
+use serde::de::IgnoredAny;
+use serde_json::value::RawValue;
+
+use super::masks::Mask;
+use crate::address::Str;
+use crate::value::{Key, Value};
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub struct Plan<'a> {
+    pub format_version: Value,
+    pub terraform_version: Option<Str>,
+    pub errored: Option<bool>,
+    pub complete: Option<bool>,
+    pub applyable: Option<bool>,
+    pub variables: Value,
+    pub planned_values: Option<PlannedValues>,
+    /// Decoded one by one, so that only one change's masks are in memory at a time.
+    #[serde(borrow)]
+    pub resource_changes: Option<Vec<&'a RawValue>>,
+    pub resource_drift: Option<Vec<ResourceChange>>,
+    pub deferred_changes: Option<Vec<DeferredChange>>,
+    pub output_changes: Option<BTreeMap<Str, Change>>,
+    pub action_invocations: Option<Vec<Invocation>>,
+    pub deferred_action_invocations: Option<Vec<DeferredInvocation>>,
+    pub prior_state: Option<State<'a>>,
+    pub configuration: Value,
+    pub relevant_attributes: Value,
+    pub checks: Value,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub struct PlannedValues {
+    pub root_module: Option<BTreeMap<String, IgnoredAny>>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub struct ResourceChange {
+    pub address: Option<Str>,
+    pub module_address: Option<String>,
+    pub mode: Option<Key>,
+    #[serde(rename = "type")]
+    pub type_name: Option<Key>,
+    pub name: Option<Key>,
+    pub index: Value,
+    pub provider_name: Option<Key>,
+    pub deposed: Option<Str>,
+    pub previous_address: Option<Str>,
+    pub action_reason: Option<Key>,
+    pub change: Option<Change>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub struct Change {
+    pub actions: Option<Vec<String>>,
+    pub before: Value,
+    pub after: Value,
+    pub after_unknown: Mask,
+    pub before_sensitive: Option<Mask>,
+    pub after_sensitive: Option<Mask>,
+    pub replace_paths: Value,
+    pub importing: Value,
+    pub generated_config: Option<IgnoredAny>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub struct DeferredChange {
+    pub reason: Option<Str>,
+    pub resource_change: ResourceChange,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub struct Invocation {
+    pub address: Option<Str>,
+    #[serde(rename = "type")]
+    pub type_name: Option<Str>,
+    pub name: Option<Str>,
+    pub config_values: Value,
+    pub config_unknown: Mask,
+    pub config_sensitive: Option<Mask>,
+    pub lifecycle_action_trigger: Value,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub struct DeferredInvocation {
+    pub reason: Option<Str>,
+    pub action_invocation: Invocation,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub struct State<'a> {
+    #[serde(borrow)]
+    pub values: Option<StateValues<'a>>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub struct StateValues<'a> {
+    #[serde(borrow)]
+    pub root_module: Option<StateModule<'a>>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub struct StateModule<'a> {
+    pub address: Option<String>,
+    #[serde(borrow)]
+    pub resources: Option<Vec<StateResource<'a>>>,
+    pub child_modules: Option<Vec<StateModule<'a>>>,
+}
+
+/// Most of these repeat a change's `before`, so the values stay unparsed until they are wanted.
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub struct StateResource<'a> {
+    pub mode: Option<Key>,
+    #[serde(rename = "type")]
+    pub type_name: Option<Key>,
+    pub name: Option<Key>,
+    pub index: Value,
+    pub deposed_key: Option<IgnoredAny>,
+    #[serde(borrow)]
+    pub values: Option<&'a RawValue>,
+    pub sensitive_values: Option<&'a RawValue>,
+}

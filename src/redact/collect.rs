@@ -1,0 +1,135 @@
+//! Decides which strings to mask wherever they stand.
+//!
+//! A mark does not prove a secret: an SSM parameter marks whatever it stores, and one sensitive
+//! field marks a whole output. Masking every copy of such a value would blank out the plan.
+
+use std::collections::BTreeMap;
+
+use foldhash::{HashMap, HashSet};
+
+use crate::address::Str;
+use crate::plan::Plan;
+use crate::value::{Mark, Value};
+
+/// Shorter strings turn up by chance.
+const MIN_LENGTH: usize = 8;
+/// Up to here, a run of plain letters is more likely `postgres` or `production` than a password.
+const MAX_WORD_LENGTH: usize = 11;
+/// Attributes that name an object to the world, by their last word.
+const IDENTIFIERS: [&str; 14] = [
+    "id", "arn", "name", "bucket", "address", "endpoint", "url", "fqdn", "ip", "region", "zone", "block", "email",
+    "link",
+];
+
+/// How strongly a string is known to be a secret.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Evidence {
+    /// Part of a collection or JSON document that is marked as a whole.
+    Within,
+    Marked,
+    /// The author said so, with a sensitive variable or `sensitive()`.
+    Declared,
+}
+
+#[derive(Default)]
+struct Candidates(BTreeMap<Str, Evidence>);
+
+/// The strings to mask, given the values that the configuration declares sensitive.
+pub fn secret_strings(plan: &Plan, declared: &[Value]) -> Vec<Str> {
+    let mut candidates = Candidates::default();
+    let mut resources = Vec::new();
+    let deferred = plan.deferred.iter().map(|deferred| &deferred.change);
+    for change in plan.changes.iter().chain(&plan.drift).chain(deferred) {
+        resources.extend([&change.before, &change.after].map(|values| (&change.instance.resource.type_name, values)));
+    }
+    resources.extend(plan.state.iter().map(|resource| (&resource.instance.resource.type_name, &resource.values)));
+
+    for (type_name, values) in &resources {
+        if !stores_plain_text(type_name, values) {
+            candidates.add_marked(values);
+        }
+    }
+    let outputs = plan.outputs.iter().flat_map(|output| [&output.before, &output.after]);
+    outputs.chain(plan.invocations.iter().map(|one| &one.config)).for_each(|value| candidates.add_marked(value));
+    declared.iter().for_each(|value| candidates.add(value, Evidence::Declared));
+
+    let public = public_evidence(resources.iter().map(|(_, values)| *values), &candidates);
+    let is_secret = |text: &Str, evidence: &Evidence| public.get(text).is_none_or(|outweighed| evidence > outweighed);
+    candidates.0.iter().filter(|(text, evidence)| is_secret(text, evidence)).map(|(text, _)| text.clone()).collect()
+}
+
+/// The AWS provider marks a parameter's value even where its type says that it is no secret.
+fn stores_plain_text(type_name: &str, values: &Value) -> bool {
+    let kind = values.get("type").and_then(Value::as_str);
+    type_name == "aws_ssm_parameter" && kind.is_some_and(|kind| &**kind != "SecureString")
+}
+
+/// For each candidate that a resource shows openly as an attribute, the evidence that this outweighs.
+fn public_evidence<'a>(resources: impl Iterator<Item = &'a Value>, candidates: &Candidates) -> HashMap<Str, Evidence> {
+    let mut public = HashMap::default();
+    for values in resources.filter(|_| !candidates.0.is_empty()) {
+        let mut own: Option<HashSet<Str>> = None;
+        for (name, value) in values.entries() {
+            let Some(text) = value.as_str().filter(|text| candidates.0.contains_key(*text)) else { continue };
+            // A resource that also holds it marked is only echoing its secret.
+            if own.get_or_insert_with(|| marked_strings(values)).contains(text) {
+                continue;
+            }
+            let is_identifier = name.rsplit('_').next().is_some_and(|word| IDENTIFIERS.contains(&word));
+            let outweighed = public.entry(text.clone()).or_insert(Evidence::Within);
+            if is_identifier {
+                *outweighed = Evidence::Marked;
+            }
+        }
+    }
+    public
+}
+
+fn marked_strings(values: &Value) -> HashSet<Str> {
+    let mut own = Candidates::default();
+    own.add_marked(values);
+    own.0.into_keys().collect()
+}
+
+impl Candidates {
+    fn add_marked(&mut self, value: &Value) {
+        match value {
+            Value::Secret(secret) if secret.mark() > Mark::File => self.add(secret.reveal(), Evidence::Marked),
+            _ if value.has_secret() => value.children().for_each(|child| self.add_marked(child)),
+            _ => {}
+        }
+    }
+
+    fn add(&mut self, value: &Value, evidence: Evidence) {
+        // An object may carry identifiers beside its password, so its parts count for less.
+        let for_parts = if evidence == Evidence::Declared { Evidence::Marked } else { Evidence::Within };
+        let text = match value.unmarked() {
+            Value::String(text) => text,
+            Value::Number(number) => number.text(),
+            collection => {
+                let evidence_of =
+                    |child: &Value| if child.mark() > Some(Mark::File) { Evidence::Marked } else { for_parts };
+                return collection.children().for_each(|child| self.add(child, evidence_of(child)));
+            }
+        };
+        let trimmed = text.trim();
+        if !is_distinctive(trimmed, evidence) {
+            return;
+        }
+        let key = if trimmed.len() == text.len() { text.clone() } else { trimmed.into() };
+        let known = self.0.entry(key).or_insert(evidence);
+        *known = evidence.max(*known);
+        if let Some(document) = trimmed.starts_with(['{', '[']).then(|| Value::from_json(trimmed)).flatten() {
+            self.add(&document, Evidence::Within);
+        }
+    }
+}
+
+fn is_distinctive(text: &str, evidence: Evidence) -> bool {
+    let is_word = text.len() <= MAX_WORD_LENGTH && text.chars().skip(1).all(|c| c.is_ascii_lowercase());
+    let mixes_letters_and_digits = text.contains(char::is_alphabetic) && text.contains(char::is_numeric);
+    match evidence {
+        Evidence::Declared => text.len() >= MIN_LENGTH || text.len() >= 6 && mixes_letters_and_digits,
+        _ => text.len() >= MIN_LENGTH && !is_word,
+    }
+}

@@ -1,0 +1,212 @@
+//! The border that secrets do not cross. Everything that a report holds of a plan or its source is
+//! one of the types here, and only [`Secrets`] makes them, so no view has a secret to leak.
+//!
+//! Their text is still raw: each view escapes it for its own medium.
+
+mod collect;
+mod secrets;
+
+use std::fmt;
+use std::ops::Deref;
+use std::rc::Rc;
+
+pub use secrets::Secrets;
+
+use crate::address::{Step, Str, Traversal};
+use crate::value::{ChangeId, UnknownId};
+
+/// What stands in the place of a secret.
+pub const MASK: &str = "(sensitive value)";
+
+/// A value without its secrets. It is either one side of a change or a preview.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Redacted {
+    Null,
+    Bool(bool),
+    Number(Label),
+    String(Text),
+    /// A string that holds a JSON object or array.
+    Json(Rc<Json>),
+    /// A string that holds text in base64.
+    Base64(Rc<Base64>),
+    /// From a plan, any of list, tuple and set.
+    List(Rc<[Redacted]>),
+    /// Only in a preview: these members, in an order that we cannot tell.
+    Set(Rc<[Redacted]>),
+    /// A map or object, sorted by key.
+    Object(Rc<[(Label, Redacted)]>),
+    /// Only in a preview: the arguments of a block, to which the provider may add others.
+    Block(Rc<[(Label, Redacted)]>),
+    Sensitive(Rc<Sensitive>),
+    /// Only in a change: `(known after apply)`.
+    Unknown(UnknownId),
+    /// Only in a preview: a whole value that is not known yet.
+    Hole(Rc<Placeholder>),
+}
+
+#[derive(Debug, PartialEq, Eq, Hash)]
+pub struct Json {
+    pub value: Redacted,
+    /// Differs where only the white space does. A preview has none.
+    pub spelling: Option<Token>,
+}
+
+#[derive(Debug, PartialEq, Eq, Hash)]
+pub struct Base64 {
+    /// Masked as a whole if the decoded text holds a secret. A preview with holes has none.
+    pub encoded: Option<Text>,
+    pub decoded: Redacted,
+}
+
+#[derive(Debug, PartialEq, Eq, Hash)]
+pub struct Sensitive {
+    pub token: Token,
+    /// Terraform marks this side. False where only the other side is marked, or we mask a copy.
+    pub marked: bool,
+    /// A token for each member, if it is a sequence.
+    pub members: Option<Vec<Token>>,
+    /// The unknown values in it. Their sources are no secret.
+    pub unknowns: Vec<UnknownId>,
+}
+
+/// Equal for equal content within one run, and nothing more. It has no order, so output cannot
+/// come to depend on it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Token(u64);
+
+/// A string value.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Text {
+    Plain(Label),
+    /// At least one part is no literal, and no two literals are neighbours.
+    Parts(Rc<[Part]>),
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Part {
+    Literal(Label),
+    Masked(Token),
+    /// Only in a preview.
+    Hole(Rc<Placeholder>),
+}
+
+/// Names a hole in a preview.
+#[derive(Debug, PartialEq, Eq, Hash)]
+pub struct Placeholder {
+    /// The unknown attributes that fill it.
+    pub sources: Vec<Attribute>,
+    /// What else goes into it, such as `timestamp()` or `path.cwd`.
+    pub others: Vec<Label>,
+    /// It is its one source as it stands, not something computed from it.
+    pub verbatim: bool,
+}
+
+/// An attribute of a resource instance. An empty path stands for some attribute of it.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Attribute {
+    pub address: Label,
+    pub path: Path,
+    pub change: ChangeId,
+    /// The unknown value that this is, or is a part of.
+    pub unknown: Option<UnknownId>,
+}
+
+/// An address, a name or a message, with [`MASK`] in the place of any secret.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord, serde::Serialize)]
+pub struct Label(Str);
+
+/// A path into a value, with [`MASK`] in the place of any secret key.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, serde::Serialize)]
+pub struct Path(Rc<[Step]>);
+
+impl Label {
+    /// Words of our own.
+    pub fn fixed(text: &'static str) -> Label {
+        Label(text.into())
+    }
+
+    /// A part of this label, which is as free of secrets as the whole.
+    pub fn slice(&self, range: std::ops::Range<usize>) -> Label {
+        Label(self.0.get(range).unwrap_or_default().into())
+    }
+}
+
+impl Deref for Label {
+    type Target = str;
+
+    fn deref(&self) -> &str {
+        &self.0
+    }
+}
+
+impl Deref for Path {
+    type Target = [Step];
+
+    fn deref(&self) -> &[Step] {
+        &self.0
+    }
+}
+
+impl fmt::Display for Label {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(&self.0)
+    }
+}
+
+/// Without the dot that would join it to an address: `ingress[0].cidr_blocks`.
+impl fmt::Display for Path {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let text = Traversal(&self.0).to_string();
+        f.write_str(text.strip_prefix('.').unwrap_or(&text))
+    }
+}
+
+impl fmt::Display for Attribute {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}{}", self.address, Traversal(&self.path))
+    }
+}
+
+/// `${aws_vpc.main.id}`, or `${from a.b.id, timestamp()}` where the hole is computed.
+impl fmt::Display for Placeholder {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        const NAMED: usize = 3;
+        let sources = self.sources.iter().map(Attribute::to_string);
+        let names: Vec<String> = sources.chain(self.others.iter().map(Label::to_string)).take(NAMED).collect();
+        let prefix = if self.verbatim { "" } else { "from " };
+        match (self.sources.len() + self.others.len()).saturating_sub(NAMED) {
+            _ if names.is_empty() => f.write_str("${unknown}"),
+            0 => write!(f, "${{{prefix}{}}}", names.join(", ")),
+            more => write!(f, "${{{prefix}{} and {more} more}}", names.join(", ")),
+        }
+    }
+}
+
+impl Redacted {
+    /// The entries of an object or block; nothing for any other value.
+    pub fn entries(&self) -> &[(Label, Redacted)] {
+        match self {
+            Redacted::Object(entries) | Redacted::Block(entries) => entries,
+            _ => &[],
+        }
+    }
+
+    /// The members of a list or set; nothing for any other value.
+    pub fn items(&self) -> &[Redacted] {
+        match self {
+            Redacted::List(items) | Redacted::Set(items) => items,
+            _ => &[],
+        }
+    }
+
+    /// Whether anything in it is masked.
+    pub fn has_mask(&self) -> bool {
+        match self {
+            Redacted::Sensitive(_) => true,
+            Redacted::String(Text::Parts(parts)) => parts.iter().any(|part| matches!(part, Part::Masked(_))),
+            Redacted::Json(json) => json.value.has_mask(),
+            Redacted::Base64(base64) => base64.decoded.has_mask(),
+            _ => self.items().iter().chain(self.entries().iter().map(|(_, value)| value)).any(Redacted::has_mask),
+        }
+    }
+}

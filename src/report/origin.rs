@@ -1,0 +1,81 @@
+//! What a report says of each unknown value.
+
+use std::rc::Rc;
+
+use crate::plan::Owner;
+use crate::redact::{Attribute, Label, Path, Redacted};
+use crate::value::Location;
+
+/// One `true` of an `after_unknown` mask. An `UnknownId` is a position in the report's list of these.
+#[derive(Debug)]
+pub struct Unknown {
+    pub owner: Owner,
+    /// A root output's address is `output.NAME`.
+    pub address: Label,
+    pub path: Path,
+    pub origin: Rc<Origin>,
+}
+
+#[derive(Debug)]
+pub struct Origin {
+    pub kind: Kind,
+    /// False where the sources are only candidates, or the provider is only the likely origin.
+    pub certain: bool,
+    pub sources: Rc<[Source]>,
+    /// Impure functions that go into it, such as `timestamp`.
+    pub functions: Vec<&'static str>,
+    /// Why the trace ended early. Present exactly when the kind is `Unresolved`.
+    pub stop: Option<Stop>,
+    /// Where the argument is written.
+    pub location: Option<Location>,
+    /// What is known of the value. Never a bare hole.
+    pub preview: Option<Redacted>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Kind {
+    Reference,
+    Provider,
+    Function,
+    Unresolved,
+}
+
+#[derive(Clone, Debug)]
+pub struct Source {
+    pub attribute: Attribute,
+    pub role: Role,
+    /// From the use to the source: `each.value`, `var.rules`, `local.ports`.
+    pub via: Vec<Hop>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Role {
+    /// The value is made from it.
+    Value,
+    /// It decides a condition, a key or a filter.
+    Decides,
+    /// The value is made from it only if a condition that is still unknown turns out so.
+    Branch,
+}
+
+#[derive(Clone, Debug)]
+pub struct Hop {
+    pub name: Label,
+    pub location: Option<Location>,
+}
+
+/// Reads as `From: local.role (not traced: pass --source)`.
+#[derive(Debug)]
+pub struct Stop {
+    /// What the trace stopped at, such as `local.role` or `a dynamic block`.
+    pub at: Label,
+    /// The reason or the remedy, such as `pass --source`.
+    pub reason: Label,
+}
+
+impl Origin {
+    pub fn of_kind(kind: Kind) -> Origin {
+        let sources = Rc::default();
+        Origin { kind, certain: true, sources, functions: Vec::new(), stop: None, location: None, preview: None }
+    }
+}

@@ -1,0 +1,183 @@
+//! Holes: the parts of a value that are not known, as a shared graph that leads to their sources.
+//!
+//! Three things look alike and stay apart. Terraform does not know yet: any hole but a [`Gap`].
+//! We could not work it out: a `Gap`. Terraform would fail: [`super::Failure`], which is no value.
+
+use std::rc::Rc;
+
+use super::{Extent, Mark, Value};
+use crate::address::{Step, Str};
+
+/// Position of a change in the plan's `resource_changes`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct ChangeId(pub usize);
+
+/// Position of one `true` among all the `after_unknown` masks of a plan.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct UnknownId(pub usize);
+
+#[derive(Debug)]
+pub enum Hole {
+    /// A value that the plan calls unknown. `present` is set for an `id` or `arn`, which the apply
+    /// leaves neither null nor empty.
+    Unknown {
+        id: UnknownId,
+        present: bool,
+    },
+    /// A known attribute that differs from its old value. Only the search for causes makes these.
+    Changed(ChangeId, Str),
+    /// Something in this resource instance: plan JSON does not say which attribute.
+    Instance(ChangeId),
+    /// The result of a function such as `timestamp()`.
+    Impure(&'static str),
+    Gap(Gap),
+    /// The part of a hole at one step. Taking it may fail during the apply.
+    Part(Value, Step),
+    /// Computed from all these inputs, in a way that shows nothing of the result.
+    Derived(Box<[Value]>),
+    /// Computed from some of these inputs, or from none: plan JSON lists only the references.
+    Opaque(Box<[Value]>),
+    /// One of the candidates, as the holes in `decider` turn out.
+    Choice {
+        decider: Value,
+        candidates: Box<[Value]>,
+    },
+    /// A string joined from known strings, holes and file contents.
+    Template(Box<[Value]>),
+    /// `jsonencode` of a value with holes.
+    Json(Value),
+    /// `base64encode` of a string with holes.
+    Base64(Value),
+    /// A list or set of these members, whose order and duplicates depend on their holes.
+    Unordered(Box<[Value]>),
+    /// A hole that has passed through a variable, a local or a module output.
+    Routed(Rc<Hop>, Rc<Hole>),
+}
+
+/// Why we could not work out a value, which Terraform may well know.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Gap {
+    /// Known to Terraform but not to us, such as `path.cwd`. It hides no source. Holds a short
+    /// name for it.
+    Unseen(Str),
+    /// A local, of which plan JSON has nothing. Holds the reference, such as `local.name`.
+    Local(Str),
+    /// Something that the configuration names and the plan does not hold. Holds the reference.
+    Missing(Str),
+    /// An expression that fails for us although Terraform planned it.
+    Failed,
+    /// Holds the name of the budget.
+    Budget(&'static str),
+}
+
+/// A named value on the route from a source to its use, such as `local.subnets`.
+#[derive(Debug)]
+pub struct Hop {
+    pub name: Str,
+    /// Where it gets its value.
+    pub location: Option<Location>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, serde::Serialize)]
+pub struct Location {
+    /// Relative to the root module.
+    pub file: Str,
+    pub line: usize,
+}
+
+impl std::fmt::Display for Location {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "{}:{}", self.file, self.line)
+    }
+}
+
+impl Hole {
+    /// The hole itself, whatever route it took.
+    pub fn core(&self) -> &Hole {
+        let mut hole = self;
+        while let Hole::Routed(_, inner) = hole {
+            hole = inner;
+        }
+        hole
+    }
+
+    /// Constant time, so a hole counts as a leaf: walks of the graph have budgets of their own.
+    pub(super) fn extent(&self) -> Extent {
+        Extent { has_hole: true, ..Extent::LEAF }
+    }
+}
+
+impl From<Hole> for Value {
+    fn from(hole: Hole) -> Self {
+        Value::Hole(Rc::new(hole))
+    }
+}
+
+impl From<Gap> for Value {
+    fn from(gap: Gap) -> Self {
+        Hole::Gap(gap).into()
+    }
+}
+
+impl Value {
+    /// A hole that depends on every hole in `inputs`, under the greatest mark found in them. This
+    /// is always a correct answer for a pure function that is handed a hole.
+    pub fn derived<'a>(inputs: impl IntoIterator<Item = &'a Value>) -> Value {
+        let mut mark = None;
+        let inputs = inputs.into_iter().filter_map(|input| {
+            mark = mark.max(input.unmarked_deep().1);
+            input.has_hole().then(|| input.clone())
+        });
+        Value::from(Hole::Derived(inputs.collect())).marked(mark)
+    }
+
+    /// The result of something that we do not compute, named by `what`: it depends on the holes in
+    /// `inputs`, if there are any, and is otherwise known to Terraform alone.
+    pub fn unseen(what: &str, inputs: &[Value]) -> Value {
+        Value::derived(inputs.iter().chain([&Gap::Unseen(what.into()).into()]))
+    }
+
+    /// One of `candidates`, as the holes in `decider` turn out.
+    pub fn choice(decider: Value, candidates: impl IntoIterator<Item = Value>) -> Value {
+        let candidates: Box<[Value]> = candidates.into_iter().collect();
+        let mark = candidates.iter().chain([&decider]).filter_map(|one| one.unmarked_deep().1).max();
+        Value::from(Hole::Choice { decider, candidates }).marked(mark)
+    }
+
+    /// Joins strings and holes, which may be marked, into one string. As in Terraform, a sensitive
+    /// part marks the whole, since the literals around it may be secret too.
+    pub fn template(parts: impl IntoIterator<Item = Value>) -> Value {
+        let parts: Vec<Value> = parts.into_iter().collect();
+        let mark = parts.iter().filter_map(Value::mark).max();
+        if parts.iter().any(Value::has_hole) {
+            return Value::from(Hole::Template(parts.into())).marked(mark.filter(|mark| *mark > Mark::File));
+        }
+        let bytes: usize = parts.iter().filter_map(|part| Some(part.unmarked().as_str()?.len())).sum();
+        if bytes > MAX_TEXT_BYTES {
+            return Gap::Budget("value size").into();
+        }
+        let text: String = parts.iter().filter_map(|part| part.unmarked().as_str().map(|text| &**text)).collect();
+        Value::from(text).marked(mark)
+    }
+
+    /// The hole that this value is as a whole, whatever its route and mark.
+    pub fn as_hole(&self) -> Option<&Hole> {
+        match self.unmarked() {
+            Value::Hole(hole) => Some(hole.core()),
+            _ => None,
+        }
+    }
+
+    /// The same value, with `hop` added to the route of each hole in it.
+    pub fn routed(&self, hop: &Rc<Hop>) -> Value {
+        match self {
+            _ if !self.has_hole() => self.clone(),
+            Value::Hole(hole) => Hole::Routed(hop.clone(), hole.clone()).into(),
+            Value::Secret(secret) => secret.reveal().routed(hop).marked(secret.mark()),
+            _ => self.map_children(|child| child.routed(hop)),
+        }
+    }
+}
+
+/// The longest string that evaluation builds.
+pub const MAX_TEXT_BYTES: usize = 16 << 20;

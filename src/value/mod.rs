@@ -1,0 +1,213 @@
+//! Values as Terraform has them, which may hold holes and secrets. Plans decode into these and
+//! expressions evaluate to them. Cloning is cheap at any size.
+
+mod collection;
+pub mod convert;
+pub mod hole;
+mod json;
+mod number;
+mod secret;
+mod types;
+
+use std::rc::Rc;
+
+pub use collection::{Extent, Object, ObjectKind, Sequence, SequenceKind};
+pub use hole::{ChangeId, Gap, Hole, Hop, Location, UnknownId};
+pub use json::Key;
+pub use number::Number;
+pub use secret::{Mark, Secret};
+pub use types::{AttributeType, Type};
+
+use crate::address::{Step, Str};
+
+#[derive(Clone, Debug, Default)]
+pub enum Value {
+    #[default]
+    Null,
+    Bool(bool),
+    Number(Number),
+    String(Str),
+    Sequence(Rc<Sequence>),
+    Object(Rc<Object>),
+    Hole(Rc<Hole>),
+    Secret(Secret),
+}
+
+/// Terraform itself would fail here, so `try` moves on. What we merely cannot work out is a
+/// [`Gap`] instead. It carries no text, which could quote a secret.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Failure;
+
+pub type Outcome<T = Value> = Result<T, Failure>;
+
+impl Value {
+    pub fn sequence(kind: SequenceKind, items: impl IntoIterator<Item = Value>) -> Value {
+        Value::Sequence(Rc::new(Sequence::new(kind, items.into_iter().collect())))
+    }
+
+    pub fn tuple(items: impl IntoIterator<Item = Value>) -> Value {
+        Value::sequence(SequenceKind::Tuple, items)
+    }
+
+    /// Of two entries with one key, the later wins.
+    pub fn keyed(kind: ObjectKind, entries: impl IntoIterator<Item = (Str, Value)>) -> Value {
+        Value::Object(Rc::new(Object::new(kind, entries.into_iter().collect())))
+    }
+
+    pub fn object(entries: impl IntoIterator<Item = (Str, Value)>) -> Value {
+        Value::keyed(ObjectKind::Object, entries)
+    }
+
+    pub fn is_null(&self) -> bool {
+        matches!(self, Value::Null)
+    }
+
+    /// Null, or a string or collection with nothing in it. Providers often mix these up.
+    pub fn is_empty(&self) -> bool {
+        match self {
+            Value::Null => true,
+            Value::String(text) => text.is_empty(),
+            Value::Sequence(items) => items.is_empty(),
+            Value::Object(object) => object.is_empty(),
+            _ => false,
+        }
+    }
+
+    pub fn as_str(&self) -> Option<&Str> {
+        match self {
+            Value::String(text) => Some(text),
+            _ => None,
+        }
+    }
+
+    /// The members of a sequence; nothing for any other value.
+    pub fn items(&self) -> &[Value] {
+        match self {
+            Value::Sequence(items) => items,
+            _ => &[],
+        }
+    }
+
+    /// The entries of an object or map, sorted by key; nothing for any other value.
+    pub fn entries(&self) -> &[(Str, Value)] {
+        match self {
+            Value::Object(object) => object,
+            _ => &[],
+        }
+    }
+
+    pub fn get(&self, key: &str) -> Option<&Value> {
+        match self {
+            Value::Object(object) => object.get(key),
+            _ => None,
+        }
+    }
+
+    /// The part at one step, without looking inside holes or secrets.
+    pub fn child(&self, step: &Step) -> Option<&Value> {
+        match step {
+            Step::Index(index) => self.items().get(*index),
+            Step::Key(key) => self.get(key),
+        }
+    }
+
+    pub fn at(&self, path: &[Step]) -> Option<&Value> {
+        path.iter().try_fold(self, Value::child)
+    }
+
+    /// The members of a sequence or the values of an object.
+    pub fn children(&self) -> impl Iterator<Item = &Value> {
+        self.items().iter().chain(self.entries().iter().map(|(_, value)| value))
+    }
+
+    /// The same collection with each child replaced. Any other value stays as it is.
+    pub fn map_children(&self, mut map: impl FnMut(&Value) -> Value) -> Value {
+        match self {
+            Value::Sequence(items) => Value::sequence(items.kind, items.iter().map(map)),
+            Value::Object(object) => {
+                Value::keyed(object.kind, object.iter().map(|(key, value)| (key.clone(), map(value))))
+            }
+            other => other.clone(),
+        }
+    }
+
+    /// The same value with the part at `path` replaced, if there is one.
+    pub fn map_at(&self, path: &[Step], map: &dyn Fn(&Value) -> Value) -> Value {
+        let Some((step, rest)) = path.split_first() else { return map(self) };
+        let Some(target) = self.child(step) else { return self.clone() };
+        self.map_children(|child| if std::ptr::eq(child, target) { child.map_at(rest, map) } else { child.clone() })
+    }
+
+    /// What the value holds at any depth. This takes constant time.
+    pub fn extent(&self) -> Extent {
+        match self {
+            Value::String(text) => Extent::text(text.len()),
+            Value::Sequence(items) => items.extent,
+            Value::Object(object) => object.extent,
+            Value::Hole(hole) => hole.extent(),
+            Value::Secret(secret) => Extent { has_secret: true, ..secret.reveal().extent() },
+            _ => Extent::LEAF,
+        }
+    }
+
+    pub fn has_hole(&self) -> bool {
+        self.extent().has_hole
+    }
+
+    pub fn has_secret(&self) -> bool {
+        self.extent().has_secret
+    }
+
+    /// Whether both hold the same data, whatever their marks and collection kinds. A hole is the
+    /// same only as itself. This is not Terraform's `==`, which may answer "unknown".
+    pub fn same(&self, other: &Value) -> bool {
+        match (self.unmarked(), other.unmarked()) {
+            (Value::Null, Value::Null) => true,
+            (Value::Bool(a), Value::Bool(b)) => a == b,
+            (Value::Number(a), Value::Number(b)) => a == b,
+            (Value::String(a), Value::String(b)) => a == b,
+            (Value::Sequence(a), Value::Sequence(b)) => {
+                Rc::ptr_eq(a, b) || a.len() == b.len() && a.iter().zip(b.iter()).all(|(a, b)| a.same(b))
+            }
+            (Value::Object(a), Value::Object(b)) => {
+                Rc::ptr_eq(a, b)
+                    || a.len() == b.len() && a.iter().zip(b.iter()).all(|(a, b)| a.0 == b.0 && a.1.same(&b.1))
+            }
+            (Value::Hole(a), Value::Hole(b)) => std::ptr::eq(a.core(), b.core()),
+            _ => false,
+        }
+    }
+}
+
+impl From<&str> for Value {
+    fn from(text: &str) -> Self {
+        Value::String(text.into())
+    }
+}
+
+impl From<String> for Value {
+    fn from(text: String) -> Self {
+        Value::String(text.into())
+    }
+}
+
+impl From<bool> for Value {
+    fn from(flag: bool) -> Self {
+        Value::Bool(flag)
+    }
+}
+
+impl From<usize> for Value {
+    fn from(count: usize) -> Self {
+        Value::Number(Number::from(count))
+    }
+}
+
+impl From<&Step> for Value {
+    fn from(step: &Step) -> Self {
+        match step {
+            Step::Index(index) => Value::from(*index),
+            Step::Key(key) => Value::String(key.clone()),
+        }
+    }
+}

@@ -1,0 +1,98 @@
+//! Marked values. Evaluation must see through a mark to follow a condition or a key, so the
+//! content is kept here; `redact` turns it into a token before anything reaches a report.
+
+use std::fmt;
+use std::rc::Rc;
+
+use super::Value;
+
+/// Why a value is never printed. Where marks meet, the greater wins.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Mark {
+    /// Read by `file()`. No secret as far as we know, but not ours to put in a preview.
+    File,
+    /// Sensitive on the other side of the change only, or by what it derives from.
+    Inferred,
+    /// Terraform marks it as sensitive or ephemeral.
+    Sensitive,
+}
+
+/// Never directly holds another `Secret`, nor null.
+#[derive(Clone)]
+pub struct Secret(Rc<(Mark, Value)>);
+
+impl Secret {
+    pub fn mark(&self) -> Mark {
+        self.0.0
+    }
+
+    pub fn reveal(&self) -> &Value {
+        &self.0.1
+    }
+}
+
+impl fmt::Debug for Secret {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "Secret({:?})", self.mark())
+    }
+}
+
+impl Value {
+    /// This value under `mark`, if there is one. Null has nothing to hide and stays null.
+    pub fn marked(self, mark: impl Into<Option<Mark>>) -> Value {
+        match mark.into() {
+            Some(mark) if !self.is_null() && self.mark() < Some(mark) => {
+                Value::Secret(Secret(Rc::new((mark, self.unmarked().clone()))))
+            }
+            _ => self,
+        }
+    }
+
+    /// This value with its known parts marked wherever `model`, of which it is a copy, is sensitive.
+    pub fn marked_like(&self, model: &Value) -> Value {
+        match self {
+            Value::Hole(_) | Value::Secret(_) => self.clone(),
+            _ if !model.has_secret() => self.clone(),
+            _ if model.mark() > Some(Mark::File) => self.clone().marked(Mark::Inferred),
+            Value::Sequence(items) => {
+                let models = model.items().iter().chain(std::iter::repeat(&Value::Null));
+                Value::sequence(items.kind, items.iter().zip(models).map(|(item, model)| item.marked_like(model)))
+            }
+            Value::Object(object) => {
+                let like = |key, child: &Value| child.marked_like(model.get(key).unwrap_or(&Value::Null));
+                Value::keyed(object.kind, object.iter().map(|(key, child)| (key.clone(), like(key, child))))
+            }
+            _ => self.clone(),
+        }
+    }
+
+    /// The mark on this value as a whole.
+    pub fn mark(&self) -> Option<Mark> {
+        match self {
+            Value::Secret(secret) => Some(secret.mark()),
+            _ => None,
+        }
+    }
+
+    /// Without its outermost mark. Whatever is made from the result must get that mark back.
+    pub fn unmarked(&self) -> &Value {
+        match self {
+            Value::Secret(secret) => secret.reveal(),
+            other => other,
+        }
+    }
+
+    /// Without marks in any collection, and the greatest of those that were removed.
+    pub fn unmarked_deep(&self) -> (Value, Option<Mark>) {
+        if !self.has_secret() {
+            return (self.clone(), None);
+        }
+        let mut greatest = self.mark();
+        let value = self.unmarked().map_children(|child| {
+            let (child, mark) = child.unmarked_deep();
+            greatest = greatest.max(mark);
+            child
+        });
+        (value, greatest)
+    }
+}
