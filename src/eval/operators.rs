@@ -1,16 +1,150 @@
 //! Operators, over values that may hold holes and marks.
 
-use crate::config::Operator;
-use crate::value::{Outcome, Value};
+use std::cmp::Ordering;
+use std::rc::Rc;
 
-pub fn binary(_operator: Operator, left: &Value, right: &Value) -> Outcome {
-    Ok(Value::unseen("operator", &[left.clone(), right.clone()]))
+use crate::config::Operator;
+use crate::value::convert::{convert, is_too_large, is_unsettled_set, too_large};
+use crate::value::{Failure, Hole, Number, ObjectKind, Outcome, SequenceKind, Type, Value};
+
+pub fn binary(operator: Operator, left: &Value, right: &Value) -> Outcome {
+    let ordered = |test: fn(Ordering) -> bool| numeric(left, right, |a, b| Ok(a.compare(b).map(|o| test(o).into())));
+    let computed = |operation: fn(&Number, &Number) -> Option<Number>| {
+        numeric(left, right, |a, b| Ok(operation(a, b).map(Value::Number)))
+    };
+    match operator {
+        Operator::Or => logical(true, left, right),
+        Operator::And => logical(false, left, right),
+        Operator::Equal => Ok(equals(left, right)),
+        Operator::NotEqual => not(&equals(left, right)),
+        Operator::Less => ordered(Ordering::is_lt),
+        Operator::LessOrEqual => ordered(Ordering::is_le),
+        Operator::Greater => ordered(Ordering::is_gt),
+        Operator::GreaterOrEqual => ordered(Ordering::is_ge),
+        Operator::Add => computed(Number::plus),
+        Operator::Subtract => computed(Number::minus),
+        Operator::Multiply => computed(Number::times),
+        Operator::Modulo => computed(Number::remainder),
+        Operator::Divide => numeric(left, right, |a, b| match a.is_zero() && b.is_zero() {
+            true => Err(Failure),
+            false => Ok(a.divided_by(b).map(Value::Number)),
+        }),
+    }
 }
 
 pub fn not(operand: &Value) -> Outcome {
-    Ok(Value::unseen("operator", std::slice::from_ref(operand)))
+    let operand = operand_of(operand, &Type::Bool)?;
+    Ok(match operand.unmarked() {
+        Value::Bool(flag) => Value::from(!flag).marked(operand.mark()),
+        _ => Value::derived([&operand]),
+    })
 }
 
 pub fn negate(operand: &Value) -> Outcome {
-    Ok(Value::unseen("operator", std::slice::from_ref(operand)))
+    let operand = operand_of(operand, &Type::Number)?;
+    Ok(match operand.unmarked() {
+        Value::Number(number) => Value::Number(number.negated()).marked(operand.mark()),
+        _ => Value::derived([&operand]),
+    })
+}
+
+fn operand_of(value: &Value, constraint: &Type) -> Outcome {
+    if value.is_null() { Err(Failure) } else { convert(value, constraint) }
+}
+
+/// `||` and `&&`: an operand that is `decisive` settles the result, whatever the other is.
+fn logical(decisive: bool, left: &Value, right: &Value) -> Outcome {
+    let operands = [convert(left, &Type::Bool)?, convert(right, &Type::Bool)?];
+    let result = if operands.iter().any(|operand| matches!(operand.unmarked(), Value::Bool(flag) if *flag == decisive))
+    {
+        Value::from(decisive)
+    } else if operands.iter().any(Value::has_hole) {
+        Value::derived(&operands)
+    } else if operands.iter().any(Value::is_null) {
+        // Whether this fails depends on the version of Terraform.
+        Value::unseen("null in a condition", &operands)
+    } else {
+        Value::from(!decisive)
+    };
+    Ok(result.marked(left.mark().max(right.mark())))
+}
+
+fn numeric(left: &Value, right: &Value, operation: impl Fn(&Number, &Number) -> Outcome<Option<Value>>) -> Outcome {
+    let operands = [operand_of(left, &Type::Number)?, operand_of(right, &Type::Number)?];
+    let (Value::Number(a), Value::Number(b)) = (operands[0].unmarked(), operands[1].unmarked()) else {
+        return Ok(Value::derived(&operands));
+    };
+    let result = operation(a, b)?.unwrap_or_else(|| Value::unseen("inexact arithmetic", &[]));
+    Ok(result.marked(left.mark().max(right.mark())))
+}
+
+/// Terraform's `==`: a bool, or a hole that depends on those parts that could decide it.
+pub fn equals(left: &Value, right: &Value) -> Value {
+    // Comparing with null, the most common case, need not look inside a collection.
+    if left.is_null() || right.is_null() {
+        return compare(left.unmarked(), right.unmarked()).marked(left.mark().max(right.mark()));
+    }
+    if is_too_large(left) || is_too_large(right) {
+        return too_large(&[left.clone(), right.clone()]);
+    }
+    let ((left, left_mark), (right, right_mark)) = (left.unmarked_deep(), right.unmarked_deep());
+    compare(&left, &right).marked(left_mark.max(right_mark))
+}
+
+fn compare(left: &Value, right: &Value) -> Value {
+    let mut open = Vec::new();
+    match may_be_equal(left, right, &mut open) {
+        true if !open.is_empty() => Value::derived(&open),
+        verdict => verdict.into(),
+    }
+}
+
+/// False if they certainly differ. Whatever leaves the answer open is added to `open`.
+fn may_be_equal(left: &Value, right: &Value, open: &mut Vec<Value>) -> bool {
+    let (kinds_match, typed) = match (left, right) {
+        (Value::Null, other) | (other, Value::Null) if is_never_null(other) => return false,
+        (Value::Hole(_), _) | (_, Value::Hole(_)) => {
+            open.extend([left.clone(), right.clone()]);
+            return true;
+        }
+        (Value::Number(a), Value::Number(b)) => {
+            let order = a.compare(b);
+            open.extend(order.is_none().then(|| Value::unseen("inexact arithmetic", &[])));
+            return order.is_none_or(Ordering::is_eq);
+        }
+        (Value::Sequence(a), Value::Sequence(b)) if Rc::ptr_eq(a, b) && !left.has_hole() => return true,
+        (Value::Object(a), Value::Object(b)) if Rc::ptr_eq(a, b) && !left.has_hole() => return true,
+        (Value::Sequence(a), Value::Sequence(b)) => {
+            let untyped = a.kind == SequenceKind::Untyped || b.kind == SequenceKind::Untyped;
+            (untyped || a.kind == b.kind, !untyped && a.kind != SequenceKind::Tuple)
+        }
+        (Value::Object(a), Value::Object(b)) => {
+            let untyped = a.kind == ObjectKind::Untyped || b.kind == ObjectKind::Untyped;
+            (untyped || a.kind == b.kind, !untyped && a.kind == ObjectKind::Map)
+        }
+        _ => return left.same(right),
+    };
+    if !kinds_match || left.is_empty() != right.is_empty() {
+        return false;
+    }
+    if typed && left.is_empty() {
+        // They are equal only if their members would have one type, which we do not keep.
+        open.push(Value::unseen("type of an empty collection", &[]));
+    } else if is_unsettled_set(left) || is_unsettled_set(right) {
+        open.extend([left.clone(), right.clone()]);
+        return true;
+    }
+    left.items().len() == right.items().len()
+        && left.entries().iter().map(|(key, _)| key).eq(right.entries().iter().map(|(key, _)| key))
+        && left.children().zip(right.children()).all(|(a, b)| may_be_equal(a, b, open))
+}
+
+fn is_never_null(value: &Value) -> bool {
+    match value.as_hole() {
+        // A lone hole in a template may come from `tostring`, which passes null on.
+        Some(Hole::Template(parts)) => parts.len() > 1,
+        Some(Hole::Json(_) | Hole::Base64(_) | Hole::Unordered(_)) => true,
+        Some(_) => false,
+        None => !value.is_null(),
+    }
 }

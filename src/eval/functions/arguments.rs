@@ -1,0 +1,142 @@
+//! Reading arguments as the types that functions take. These look through the outermost mark, which
+//! the caller or the dispatcher puts on the result.
+
+use std::borrow::Cow;
+
+use super::{Answer, Stop};
+use crate::address::Str;
+use crate::value::convert::{MAX_VALUE_SIZE, convert, is_unsettled_set, rerouted, unordered};
+use crate::value::hole::MAX_TEXT_BYTES;
+use crate::value::{Hole, Number, Object, SequenceKind, Type, Value};
+
+/// Why `value`, which is not what a function needs, stops it.
+pub fn mismatch(value: &Value) -> Stop {
+    if value.as_hole().is_some() { Stop::Unknown } else { Stop::Fails }
+}
+
+pub fn require(condition: bool) -> Answer<()> {
+    if condition { Ok(()) } else { Err(Stop::Fails) }
+}
+
+/// Stops before building text of this many bytes, if that is too much.
+pub fn afford_text(bytes: usize) -> Answer<()> {
+    if bytes > MAX_TEXT_BYTES { Err(Stop::TooLarge) } else { Ok(()) }
+}
+
+/// Stops before building a collection of this many nodes, if that is too much.
+pub fn afford_nodes(nodes: usize) -> Answer<()> {
+    if nodes > MAX_VALUE_SIZE { Err(Stop::TooLarge) } else { Ok(()) }
+}
+
+pub fn string(value: &Value) -> Answer<Str> {
+    let converted = convert(value.unmarked(), &Type::String)?;
+    converted.as_str().cloned().ok_or_else(|| mismatch(&converted))
+}
+
+/// A string or a hole, with its mark, for a template.
+pub fn template_part(value: &Value) -> Answer {
+    require(!value.is_null())?;
+    Ok(convert(value, &Type::String)?)
+}
+
+pub fn number(value: &Value) -> Answer<Number> {
+    match convert(value.unmarked(), &Type::Number)? {
+        Value::Number(number) => Ok(number),
+        other => Err(mismatch(&other)),
+    }
+}
+
+/// A whole number of any size.
+pub fn whole_number(value: &Value) -> Answer<Number> {
+    let number = number(value)?;
+    if !number.is_exact() && number.floor().is_none() {
+        return Err(Stop::Unsure);
+    }
+    require(number.is_integer())?;
+    Ok(number)
+}
+
+pub fn integer(value: &Value) -> Answer<i64> {
+    whole_number(value)?.as_i64().ok_or(Stop::Fails)
+}
+
+/// An integer that is not negative.
+pub fn count(value: &Value) -> Answer<usize> {
+    usize::try_from(integer(value)?).map_err(|_| Stop::Fails)
+}
+
+pub fn object(value: &Value) -> Answer<&Object> {
+    match value.unmarked() {
+        Value::Object(object) => Ok(object),
+        other => Err(mismatch(other)),
+    }
+}
+
+/// The members of a list, tuple or set.
+pub struct Members<'a> {
+    pub items: Cow<'a, [Value]>,
+    pub kind: SequenceKind,
+    /// Their order and number do not depend on holes.
+    pub settled: bool,
+}
+
+impl Members<'_> {
+    /// `items`, which were made from these members, as a sequence that is no more settled.
+    pub fn rebuilt(&self, kind: SequenceKind, items: Vec<Value>) -> Value {
+        sequence_of(kind, items, self.settled)
+    }
+}
+
+pub fn sequence_of(kind: SequenceKind, items: Vec<Value>, settled: bool) -> Value {
+    if settled { Value::sequence(kind, items) } else { unordered(items) }
+}
+
+pub fn members(value: &Value) -> Answer<Members<'_>> {
+    match (value.unmarked(), value.as_hole()) {
+        (sequence @ Value::Sequence(items), _) => {
+            Ok(Members { items: Cow::Borrowed(items), kind: items.kind, settled: !is_unsettled_set(sequence) })
+        }
+        (_, Some(Hole::Unordered(items))) => {
+            let items = items.iter().map(|item| rerouted(item.clone(), value)).collect();
+            Ok(Members { items, kind: SequenceKind::Untyped, settled: false })
+        }
+        (other, _) => Err(mismatch(other)),
+    }
+}
+
+/// The members of a list or tuple, which must be in a known order.
+pub fn indexed(value: &Value) -> Answer<Members<'_>> {
+    let members = members(value)?;
+    require(members.kind != SequenceKind::Set)?;
+    if members.settled { Ok(members) } else { Err(Stop::Unknown) }
+}
+
+/// The members of an argument that Terraform declares as a list of `member`.
+pub fn list(value: &Value, member: Type) -> Answer<Members<'static>> {
+    let converted = convert(value, &Type::List(member.into()))?;
+    let Members { items, kind, settled } = members(&converted)?;
+    Ok(Members { items: items.into_owned().into(), kind, settled })
+}
+
+/// The members of a list of strings, none of them null or a hole.
+pub fn strings(value: &Value) -> Answer<Vec<Str>> {
+    members(value)?.items.iter().map(string).collect()
+}
+
+pub fn list_of<T: Into<Value>>(items: impl IntoIterator<Item = T>) -> Value {
+    Value::sequence(SequenceKind::List, items.into_iter().map(Into::into))
+}
+
+/// Whether a value is null or the empty string. None if that depends on a hole.
+pub fn is_blank(value: &Value) -> Option<bool> {
+    let is_filled = |part: &Value| match part.as_hole() {
+        Some(hole) => matches!(hole, Hole::Unknown { present: true, .. } | Hole::Json(_) | Hole::Unordered(_)),
+        None => !part.unmarked().is_empty(),
+    };
+    match value.as_hole() {
+        Some(Hole::Template(parts)) => parts.iter().any(is_filled).then_some(false),
+        Some(Hole::Choice { candidates, .. }) => candidates.iter().all(is_filled).then_some(false),
+        Some(_) => is_filled(value).then_some(false),
+        None => Some(value.is_null() || value.unmarked().as_str().is_some_and(|text| text.is_empty())),
+    }
+}

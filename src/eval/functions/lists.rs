@@ -1,0 +1,137 @@
+//! Functions that join, cut, filter and reorder lists. Members keep their holes and marks.
+
+use foldhash::HashSet;
+
+use super::arguments::{Members, afford_nodes, count, indexed, is_blank, list, list_of, members, require, sequence_of};
+use super::{Answer, Stop};
+use crate::value::convert::{self, identity, unify_all};
+use crate::value::{Hole, Mark, SequenceKind, Type, Value};
+
+pub fn concat(arguments: &[Value]) -> Answer {
+    require(!arguments.iter().any(Value::is_null))?;
+    afford_nodes(arguments.iter().map(|list| list.items().len()).sum())?;
+    let lists = arguments.iter().map(members).collect::<Answer<Vec<_>>>()?;
+    let has = |kind| lists.iter().any(|list| list.kind == kind);
+    require(!has(SequenceKind::Set))?;
+    let items: Vec<Value> = lists.iter().flat_map(|list| list.items.iter().cloned()).collect();
+    let (kind, items) = if has(SequenceKind::Tuple) {
+        (SequenceKind::Tuple, items)
+    } else if has(SequenceKind::Untyped) {
+        (SequenceKind::Untyped, items)
+    } else {
+        unify_all(items.clone()).map_or((SequenceKind::Tuple, items), |unified| (SequenceKind::List, unified))
+    };
+    Ok(sequence_of(kind, items, lists.iter().all(|list| list.settled)))
+}
+
+pub fn flatten(arguments: &[Value]) -> Answer {
+    let mut flat = Flat { items: Vec::new(), settled: true, mark: None };
+    flat.add(&members(&arguments[0])?)?;
+    Ok(sequence_of(SequenceKind::Tuple, flat.items, flat.settled).marked(flat.mark))
+}
+
+struct Flat {
+    items: Vec<Value>,
+    settled: bool,
+    /// Of the lists that were opened, whose length the result gives away.
+    mark: Option<Mark>,
+}
+
+impl Flat {
+    fn add(&mut self, list: &Members<'_>) -> Answer<()> {
+        self.settled &= list.settled;
+        afford_nodes(self.items.len() + list.items.len())?;
+        let is_uniform = matches!(list.kind, SequenceKind::List | SequenceKind::Set);
+        let all_single = is_uniform && list.items.iter().any(|item| !item.is_null() && is_single(item));
+        for item in list.items.iter() {
+            if all_single || is_single(item) {
+                self.items.push(item.clone());
+            } else {
+                self.mark = self.mark.max(item.mark());
+                self.add(&members(item)?)?;
+            }
+        }
+        Ok(())
+    }
+}
+
+/// Whether a value is certainly no sequence.
+fn is_single(value: &Value) -> bool {
+    let is_plainly_single = |value: &Value| match value.as_hole() {
+        Some(Hole::Unknown { present, .. }) => *present,
+        Some(hole) => matches!(hole, Hole::Template(_) | Hole::Json(_) | Hole::Base64(_) | Hole::Impure(_)),
+        None => !matches!(value.unmarked(), Value::Sequence(_)),
+    };
+    match value.as_hole() {
+        // The candidates have one type, so any of them shows it.
+        Some(Hole::Choice { candidates, .. }) => candidates.iter().any(|one| !one.is_null() && is_plainly_single(one)),
+        _ => is_plainly_single(value),
+    }
+}
+
+pub fn slice(arguments: &[Value]) -> Answer {
+    let list = indexed(&arguments[0])?;
+    let items = list.items.get(count(&arguments[1])?..count(&arguments[2])?).ok_or(Stop::Fails)?;
+    Ok(Value::sequence(list.kind, items.iter().cloned()))
+}
+
+pub fn reverse(arguments: &[Value]) -> Answer {
+    let list = members(&arguments[0])?;
+    let kind = if list.kind == SequenceKind::Set { SequenceKind::List } else { list.kind };
+    Ok(list.rebuilt(kind, list.items.iter().rev().cloned().collect()))
+}
+
+pub fn chunklist(arguments: &[Value]) -> Answer {
+    let list = list(&arguments[0], Type::Any)?;
+    let size = Some(count(&arguments[1])?).filter(|size| *size > 0).unwrap_or(usize::MAX);
+    if !list.settled {
+        return Err(Stop::Unknown);
+    }
+    Ok(list_of(list.items.chunks(size).map(|chunk| list_of(chunk.iter().cloned()))))
+}
+
+pub fn compact(arguments: &[Value]) -> Answer {
+    let list = list(&arguments[0], Type::String)?;
+    let kept: Vec<Value> = list.items.iter().filter(|item| is_blank(item) != Some(true)).cloned().collect();
+    let settled = list.settled && kept.iter().all(|item| is_blank(item).is_some());
+    Ok(sequence_of(SequenceKind::List, kept, settled))
+}
+
+pub fn distinct(arguments: &[Value]) -> Answer {
+    let list = list(&arguments[0], Type::Any)?;
+    let kept = convert::distinct(list.items.iter().cloned());
+    let settled = list.settled && can_be_compared(&kept);
+    Ok(sequence_of(SequenceKind::List, kept, settled))
+}
+
+pub fn sort(arguments: &[Value]) -> Answer {
+    let list = list(&arguments[0], Type::String)?;
+    require(!list.items.iter().any(Value::is_null))?;
+    let mut items = list.items.into_owned();
+    let settled = list.settled && can_be_compared(&items);
+    if settled {
+        items.sort_by(|a, b| a.unmarked().as_str().cmp(&b.unmarked().as_str()));
+    }
+    // The places of the others would tell something of a secret member.
+    let mark = items.iter().filter_map(Value::mark).max().filter(|mark| *mark > Mark::File);
+    Ok(sequence_of(SequenceKind::List, items, settled).marked(mark))
+}
+
+fn can_be_compared(items: &[Value]) -> bool {
+    items.len() < 2 || !items.iter().any(Value::has_hole)
+}
+
+pub fn matchkeys(arguments: &[Value]) -> Answer {
+    let values = list(&arguments[0], Type::Any)?;
+    let (keys, wanted) = (list(&arguments[1], Type::Any)?, list(&arguments[2], Type::Any)?);
+    if !values.settled || arguments[1..].iter().any(Value::has_hole) {
+        return Err(Stop::Unknown);
+    }
+    require(values.items.len() == keys.items.len())?;
+    let unified = unify_all([&*keys.items, &*wanted.items].concat())?;
+    let (keys, wanted) = unified.split_at(keys.items.len());
+    let wanted: HashSet<String> = wanted.iter().map(identity).collect();
+    let matches = values.items.iter().zip(keys).filter(|(_, key)| wanted.contains(&identity(key)));
+    let mark = unified.iter().filter_map(|key| key.unmarked_deep().1).max();
+    Ok(list_of(matches.map(|(value, _)| value.clone())).marked(mark))
+}

@@ -1,0 +1,72 @@
+//! Functions that build maps and objects, or take them apart. Values keep their holes and marks.
+
+use std::collections::BTreeMap;
+use std::mem::discriminant;
+
+use super::Answer;
+use super::arguments::{indexed, list_of, object, require, strings};
+use crate::address::Str;
+use crate::value::{Object, ObjectKind, SequenceKind, Value};
+
+pub fn merge(arguments: &[Value]) -> Answer {
+    let (holes, known): (Vec<&Value>, Vec<&Value>) =
+        arguments.iter().filter(|argument| !argument.is_null()).partition(|argument| argument.as_hole().is_some());
+    let maps = known.into_iter().map(object).collect::<Answer<Vec<_>>>()?;
+    let merged = Value::keyed(merged_kind(&maps), maps.iter().flat_map(|map| map.iter().cloned()));
+    // An entry that a later known key overrides cannot matter, whatever the holes hold.
+    Ok(if holes.is_empty() { merged } else { Value::derived(holes.into_iter().chain([&merged])) })
+}
+
+/// The result is a map only if all arguments are maps of one type.
+fn merged_kind(maps: &[&Object]) -> ObjectKind {
+    let has = |kind| maps.iter().any(|map| map.kind == kind);
+    let samples = maps.iter().filter_map(|map| Some(map.first()?.1.unmarked()));
+    let mut types = samples.filter(|sample| !matches!(sample, Value::Null | Value::Hole(_))).map(discriminant);
+    let first = types.next();
+    if maps.is_empty() || has(ObjectKind::Object) || types.any(|other| Some(other) != first) {
+        ObjectKind::Object
+    } else if has(ObjectKind::Untyped) {
+        ObjectKind::Untyped
+    } else {
+        ObjectKind::Map
+    }
+}
+
+pub fn keys(arguments: &[Value]) -> Answer {
+    let map = object(&arguments[0])?;
+    Ok(Value::sequence(sequence_kind(map), map.iter().map(|(key, _)| Value::String(key.clone()))))
+}
+
+pub fn values(arguments: &[Value]) -> Answer {
+    let map = object(&arguments[0])?;
+    Ok(Value::sequence(sequence_kind(map), map.iter().map(|(_, value)| value.clone())))
+}
+
+fn sequence_kind(map: &Object) -> SequenceKind {
+    match map.kind {
+        ObjectKind::Object => SequenceKind::Tuple,
+        ObjectKind::Map => SequenceKind::List,
+        ObjectKind::Untyped => SequenceKind::Untyped,
+    }
+}
+
+pub fn zipmap(arguments: &[Value]) -> Answer {
+    let (keys, values) = (strings(&arguments[0])?, indexed(&arguments[1])?);
+    require(keys.len() == values.items.len())?;
+    let kind = match values.kind {
+        SequenceKind::Tuple => ObjectKind::Object,
+        SequenceKind::Untyped => ObjectKind::Untyped,
+        SequenceKind::List | SequenceKind::Set => ObjectKind::Map,
+    };
+    Ok(Value::keyed(kind, keys.into_iter().zip(values.items.iter().cloned())).marked(arguments[0].unmarked_deep().1))
+}
+
+pub fn transpose(arguments: &[Value]) -> Answer {
+    let mut owners: BTreeMap<Str, Vec<Value>> = BTreeMap::new();
+    for (key, list) in object(&arguments[0])?.iter() {
+        for member in strings(list)? {
+            owners.entry(member).or_default().push(Value::String(key.clone()));
+        }
+    }
+    Ok(Value::keyed(ObjectKind::Map, owners.into_iter().map(|(member, keys)| (member, list_of(keys)))))
+}

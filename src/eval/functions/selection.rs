@@ -1,0 +1,192 @@
+//! Functions that pick one part of a collection, or answer one question about it.
+
+use unicode_segmentation::UnicodeSegmentation;
+
+use super::arguments::{indexed, integer, is_blank, list, members, object, require, string};
+use super::{Answer, Stop};
+use crate::eval::access;
+use crate::eval::operators::equals;
+use crate::value::convert::{convert, is_unsettled_set, rerouted, unify, unify_all};
+use crate::value::{Hole, ObjectKind, Type, Value};
+
+/// Beyond this, a choice stays whole.
+const MAX_CANDIDATES: usize = 64;
+
+/// Applies `select` to `value` or, if that is a choice, to each candidate: the holes in their other
+/// parts cannot matter.
+fn within_choice(value: &Value, select: impl Fn(&Value) -> Answer) -> Answer {
+    let selected = match value.as_hole() {
+        Some(Hole::Choice { decider, candidates }) if decider.has_hole() && candidates.len() <= MAX_CANDIDATES => {
+            let parts = candidates.iter().filter_map(|candidate| match select(candidate) {
+                Ok(part) => Some(Ok(part.marked(candidate.mark()))),
+                Err(Stop::Fails) => None,
+                Err(stop) => Some(Err(stop)),
+            });
+            rerouted(Value::choice(decider.clone(), parts.collect::<Answer<Vec<_>>>()?), value)
+        }
+        _ => select(value)?,
+    };
+    Ok(selected.marked(value.mark()))
+}
+
+pub fn length(arguments: &[Value]) -> Answer {
+    within_choice(&arguments[0], |value| match value.unmarked() {
+        set if is_unsettled_set(set) => Ok(Value::derived([set])),
+        Value::Sequence(items) => Ok(items.len().into()),
+        Value::Object(object) => Ok(object.len().into()),
+        Value::String(text) => Ok(text.graphemes(true).count().into()),
+        Value::Hole(_) => Ok(Value::derived([value])),
+        _ => Err(Stop::Fails),
+    })
+}
+
+pub fn element(arguments: &[Value]) -> Answer {
+    let position = &arguments[1];
+    let selected = within_choice(&arguments[0], |list| {
+        if let Some(hole) = list.as_hole() {
+            // Any later position wraps round a length that is not known.
+            let is_direct = matches!(integer(position), Ok(0)) || matches!(hole, Hole::Unordered(_));
+            return Ok(match position.as_hole() {
+                None if is_direct => access::index(list, &0_usize.into())?,
+                _ => Value::derived([list, position]),
+            });
+        }
+        let items = indexed(list)?.items;
+        require(!items.is_empty())?;
+        if position.as_hole().is_some() {
+            return Ok(access::index(list, position)?);
+        }
+        Ok(items[integer(position)?.rem_euclid(items.len() as i64) as usize].clone())
+    });
+    Ok(selected?.marked(position.mark()))
+}
+
+pub fn lookup(arguments: &[Value]) -> Answer {
+    let (key, default) = (&arguments[1], arguments.get(2));
+    let selected = within_choice(&arguments[0], |map| {
+        if key.as_hole().is_some() {
+            return Ok(Value::choice(key.clone(), object(map)?.iter().map(|(_, value)| value).chain(default).cloned()));
+        }
+        let name = string(key)?;
+        if map.as_hole().is_some() {
+            let part = access::attribute(map, &name)?;
+            return Ok(default.map_or_else(|| part.clone(), |default| Value::derived([&part, default])));
+        }
+        let map = object(map)?;
+        match (map.get(&name), map.first()) {
+            (Some(found), _) => Ok(found.clone()),
+            (None, Some((_, sample))) if map.kind == ObjectKind::Map => Ok(like(default.ok_or(Stop::Fails)?, sample)),
+            (None, _) => default.cloned().ok_or(Stop::Fails),
+        }
+    });
+    Ok(selected?.marked(key.mark()))
+}
+
+/// The default of a lookup in a map takes the type of its members.
+fn like(default: &Value, sample: &Value) -> Value {
+    let converted = |constraint| convert(default, &constraint).unwrap_or_else(|_| default.clone());
+    match sample.unmarked() {
+        Value::Number(_) => converted(Type::Number),
+        Value::Bool(_) => converted(Type::Bool),
+        _ => unify(default, sample),
+    }
+}
+
+pub fn one(arguments: &[Value]) -> Answer {
+    within_choice(&arguments[0], |list| {
+        let members = members(list)?;
+        match &*members.items {
+            _ if !members.settled => Err(Stop::Unknown),
+            [] => Ok(Value::Null),
+            [only] => Ok(only.clone()),
+            _ => Err(Stop::Fails),
+        }
+    })
+}
+
+pub fn coalesce(arguments: &[Value]) -> Answer {
+    first_filled(&unify_all(arguments.to_vec())?, is_blank)
+}
+
+pub fn coalescelist(arguments: &[Value]) -> Answer {
+    for argument in arguments.iter().filter(|argument| !argument.is_null() && argument.as_hole().is_none()) {
+        indexed(argument)?;
+    }
+    first_filled(arguments, |list| match list.as_hole() {
+        Some(Hole::Unordered(members)) => members.iter().any(|member| is_blank(member) == Some(false)).then_some(false),
+        Some(_) => None,
+        None => Some(list.unmarked().is_empty()),
+    })
+}
+
+/// The first of `values` that is not empty, or a choice if holes come before it.
+fn first_filled(values: &[Value], is_empty: impl Fn(&Value) -> Option<bool>) -> Answer {
+    let end = values.iter().position(|value| is_empty(value) == Some(false));
+    let skipped = &values[..end.unwrap_or(values.len())];
+    let holes: Vec<Value> = skipped.iter().filter(|value| is_empty(value).is_none()).cloned().collect();
+    let candidates: Vec<Value> = holes.iter().chain(end.map(|end| &values[end])).cloned().collect();
+    let chosen = match &*candidates {
+        [] => return Err(Stop::Fails),
+        [only] => only.clone(),
+        [decider, _] => Value::choice(decider.clone(), candidates.clone()),
+        [deciders @ .., _] => Value::choice(Value::derived(deciders), candidates.clone()),
+    };
+    Ok(chosen.marked(skipped.iter().filter_map(Value::mark).max()))
+}
+
+pub fn contains(arguments: &[Value]) -> Answer {
+    let wanted = &arguments[1];
+    let items = members(&arguments[0])?.items;
+    if wanted.is_null() {
+        // Whether this fails depends on the version of Terraform, and on the type of the null.
+        return Err(Stop::Unsure);
+    }
+    Ok(any_is(true, items.iter().map(|item| equals(item, wanted))))
+}
+
+pub fn index(arguments: &[Value]) -> Answer {
+    require(!arguments[1].is_null())?;
+    let mut earlier = Vec::new();
+    for (position, item) in indexed(&arguments[0])?.items.iter().enumerate() {
+        let verdict = equals(item, &arguments[1]);
+        let found = matches!(verdict.unmarked(), Value::Bool(true));
+        if verdict.has_hole() || verdict.has_secret() {
+            earlier.push(verdict);
+        }
+        if found && earlier.iter().any(Value::has_hole) {
+            break;
+        } else if found {
+            return Ok(Value::from(position).marked(earlier.iter().filter_map(Value::mark).max()));
+        }
+    }
+    require(earlier.iter().any(Value::has_hole))?;
+    Ok(Value::derived(&earlier))
+}
+
+pub fn anytrue(arguments: &[Value]) -> Answer {
+    Ok(any_is(true, flags(&arguments[0])?))
+}
+
+pub fn alltrue(arguments: &[Value]) -> Answer {
+    Ok(any_is(false, flags(&arguments[0])?))
+}
+
+fn flags(value: &Value) -> Answer<Vec<Value>> {
+    let flag = |item: &Value| if item.is_null() { false.into() } else { item.clone() };
+    Ok(list(value, Type::Bool)?.items.iter().map(flag).collect())
+}
+
+/// `decisive` if any of `flags` is, and otherwise its opposite, unless holes leave that open.
+fn any_is(decisive: bool, flags: impl IntoIterator<Item = Value>) -> Value {
+    let mut holes = Vec::new();
+    let mut mark = None;
+    for flag in flags {
+        mark = mark.max(flag.mark());
+        match flag.unmarked() {
+            Value::Bool(known) if *known == decisive => return Value::from(decisive).marked(mark),
+            Value::Bool(_) => {}
+            _ => holes.push(flag),
+        }
+    }
+    if holes.is_empty() { Value::from(!decisive) } else { Value::derived(&holes) }.marked(mark)
+}

@@ -1,0 +1,66 @@
+//! Functions that convert types, and those that set or ask about marks.
+
+use super::{Answer, Stop};
+use crate::value::convert::convert;
+use crate::value::{Hole, Mark, Type, Value};
+
+pub fn tostring(arguments: &[Value]) -> Answer {
+    let value = convert(&arguments[0], &Type::String)?;
+    Ok(match value.as_hole() {
+        None | Some(Hole::Template(_) | Hole::Json(_) | Hole::Base64(_)) => value,
+        Some(_) => Value::template([value]),
+    })
+}
+
+pub fn tonumber(arguments: &[Value]) -> Answer {
+    Ok(convert(&arguments[0], &Type::Number)?)
+}
+
+pub fn tobool(arguments: &[Value]) -> Answer {
+    Ok(convert(&arguments[0], &Type::Bool)?)
+}
+
+pub fn tolist(arguments: &[Value]) -> Answer {
+    Ok(convert(&arguments[0], &Type::List(Type::Any.into()))?)
+}
+
+pub fn toset(arguments: &[Value]) -> Answer {
+    Ok(convert(&arguments[0], &Type::Set(Type::Any.into()))?)
+}
+
+pub fn tomap(arguments: &[Value]) -> Answer {
+    Ok(convert(&arguments[0], &Type::Map(Type::Any.into()))?)
+}
+
+pub fn sensitive(arguments: &[Value]) -> Answer {
+    Ok(arguments[0].clone().marked(Mark::Sensitive))
+}
+
+/// The author vouches for showing the value where the plan does, not for our showing it elsewhere.
+pub fn nonsensitive(arguments: &[Value]) -> Answer {
+    let value = &arguments[0];
+    Ok(value.unmarked().clone().marked(value.mark().map(|_| Mark::File)))
+}
+
+pub fn issensitive(arguments: &[Value]) -> Answer {
+    let value = &arguments[0];
+    match value.mark() {
+        Some(Mark::Sensitive) => Ok(true.into()),
+        _ if value.as_hole().is_some() => Err(Stop::Unknown),
+        // We keep no mark on null, and keep on a part some marks that Terraform moves to the whole.
+        _ if value.is_null() || value.unmarked_deep().1 > Some(Mark::File) => Err(Stop::Unsure),
+        _ => Ok(false.into()),
+    }
+}
+
+/// One mark stands for both sensitive and ephemeral, so only a value without it is certain.
+pub fn ephemeralasnull(arguments: &[Value]) -> Answer {
+    fn blur(value: &Value) -> Value {
+        match value.mark() {
+            Some(Mark::Sensitive) => Value::unseen("ephemeralasnull()", std::slice::from_ref(value)),
+            mark if value.has_secret() => value.unmarked().map_children(blur).marked(mark),
+            _ => value.clone(),
+        }
+    }
+    Ok(blur(&arguments[0]))
+}
