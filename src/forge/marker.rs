@@ -1,0 +1,57 @@
+//! The hidden first line by which a later run finds our comment.
+//!
+//! This is a stored format: comments outlive releases, so the line never changes. Whatever else a release needs to
+//! store goes on further lines. It is a Markdown link definition, which stays hidden even where HTML is not rendered.
+
+use sha2::{Digest, Sha256};
+
+#[derive(Clone, Debug)]
+pub struct Marker(String);
+
+impl Marker {
+    /// No key is the empty key. Hashing makes any key harmless and every marker the same length.
+    pub fn new(key: &str) -> Self {
+        let digest: String = Sha256::digest(key).iter().map(|byte| format!("{byte:02x}")).collect();
+        Self(format!("[//]: # (tfplan-explain {digest})"))
+    }
+
+    /// The text that is posted for `body`. Forges drop trailing white space, so none is sent.
+    pub fn comment(&self, body: &str) -> String {
+        format!("{}\n\n{}", self.0, body.trim_end())
+    }
+
+    /// A quotation, or a copy below someone's own words, holds the marker too, but not at the very start.
+    pub(super) fn opens(&self, comment: &str) -> bool {
+        comment.starts_with(&self.0)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use pulldown_cmark::{Event, Parser, Tag, TagEnd};
+
+    /// If this fails, released versions' comments are no longer found. Mend the code, not the text.
+    #[test]
+    fn the_stored_format_never_changes() {
+        assert_eq!(
+            Marker::new("").comment("Plan\n"),
+            "[//]: # (tfplan-explain e3b0c44298fc1c149afbf4c8996fb92427ae41e4649b934ca495991b7852b855)\n\nPlan"
+        );
+        assert!(Marker::new("prod").opens(
+            "[//]: # (tfplan-explain 6754af9632a2745e85c293e5aac0863370d9bd3330b9938c00cadfd215227d77)\r\n\r\nPlan"
+        ));
+    }
+
+    #[test]
+    fn any_key_renders_as_nothing() {
+        for key in ["", "a) b", "-->\n/merge\n@all", "é\0", &"long".repeat(50_000)] {
+            let comment = Marker::new(key).comment("Plan");
+            let events: Vec<_> = Parser::new(&comment).collect();
+            assert_eq!(
+                events,
+                [Event::Start(Tag::Paragraph), Event::Text("Plan".into()), Event::End(TagEnd::Paragraph)]
+            );
+        }
+    }
+}

@@ -1,0 +1,76 @@
+//! How long to wait before trying again, and when to give up.
+
+use std::time::{Duration, SystemTime};
+use ureq::http::{HeaderMap, StatusCode};
+
+const MAX_RETRIES: u32 = 5;
+const MAX_TOTAL_WAIT_SECONDS: u64 = 180;
+/// What GitHub asks of a client that is limited without being told for how long.
+const UNSTATED_LIMIT_SECONDS: u64 = 60;
+
+/// Time in whole seconds, which tests replace.
+pub trait Clock {
+    fn unix_time(&self) -> u64;
+    fn sleep(&self, seconds: u64);
+}
+
+pub struct SystemClock;
+
+impl Clock for SystemClock {
+    fn unix_time(&self) -> u64 {
+        SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_secs()
+    }
+
+    fn sleep(&self, seconds: u64) {
+        std::thread::sleep(Duration::from_secs(seconds));
+    }
+}
+
+/// One budget of retries and of waiting, shared by all the requests of a run.
+pub(super) struct Retries<'a> {
+    pub clock: &'a dyn Clock,
+    count: u32,
+    waited: u64,
+}
+
+impl<'a> Retries<'a> {
+    pub fn new(clock: &'a dyn Clock) -> Self {
+        Self { clock, count: 0, waited: 0 }
+    }
+
+    /// Waits as long as the server asked, or else twice as long each time. Returns false, at once, if that is over
+    /// the budget: trying sooner than asked would only lengthen a ban.
+    pub fn wait(&mut self, asked: Option<u64>) -> bool {
+        let seconds = asked.unwrap_or(2 << self.count).max(1);
+        if self.count == MAX_RETRIES || seconds > MAX_TOTAL_WAIT_SECONDS - self.waited {
+            return false;
+        }
+        self.count += 1;
+        self.waited += seconds;
+        self.clock.sleep(seconds);
+        true
+    }
+}
+
+/// For how many more seconds a rate limit lasts, if this refusal is one. GitHub uses 403 for both a rate limit and a
+/// missing permission.
+pub(super) fn rate_limit(status: StatusCode, headers: &HeaderMap, message: &str, now: u64) -> Option<u64> {
+    let used_up = |prefix: &&str| number(headers, &format!("{prefix}-remaining")).is_none_or(|left| left == 0);
+    let reset = ["x-ratelimit", "ratelimit"].into_iter().filter(used_up).find_map(|prefix| {
+        let reset = number(headers, &format!("{prefix}-reset"))?;
+        // The forges give a Unix time, which is rounded down; proxies give seconds from now under the same name.
+        Some(if reset > 1_000_000_000 { reset.saturating_sub(now).saturating_add(1) } else { reset })
+    });
+    let asked = retry_after(headers).or(reset);
+    let limited = status == StatusCode::TOO_MANY_REQUESTS
+        || status == StatusCode::FORBIDDEN && (asked.is_some() || message.contains("rate limit"));
+    limited.then(|| asked.unwrap_or(UNSTATED_LIMIT_SECONDS))
+}
+
+pub(super) fn retry_after(headers: &HeaderMap) -> Option<u64> {
+    number(headers, "retry-after")
+}
+
+fn number(headers: &HeaderMap, name: &str) -> Option<u64> {
+    headers.get(name)?.to_str().ok()?.parse().ok()
+}
