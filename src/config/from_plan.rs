@@ -72,7 +72,8 @@ pub fn join_dir(parent: &str, relative: &str) -> Str {
             _ => parts.push(part),
         }
     }
-    if parts.is_empty() { ".".into() } else { parts.join("/").into() }
+    let root = if parent.starts_with('/') { "/" } else { "" };
+    if parts.is_empty() && root.is_empty() { ".".into() } else { format!("{root}{}", parts.join("/")).into() }
 }
 
 fn body(json: &Value) -> Body {

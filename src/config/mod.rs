@@ -3,6 +3,8 @@
 
 mod expr;
 mod from_plan;
+pub mod hcl;
+pub mod references;
 
 use std::collections::BTreeMap;
 

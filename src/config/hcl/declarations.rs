@@ -1,0 +1,176 @@
+//! Gives blocks their meaning: resources, module calls, variables and outputs.
+
+use super::merge::Merged;
+use super::{LabelledBlock, Section, parse_expression, types};
+use crate::address::{Mode, ResourceName, Str};
+use crate::config::references::{as_reference, references};
+use crate::config::{
+    Argument, Block, Body, Dependencies, Dynamic, Expr, Lifecycle, Module, ModuleCall, Output, Reference, Repetition,
+    Resource, Variable,
+};
+use crate::value::{Location, Type, Value};
+
+pub fn module(merged: Merged) -> Module {
+    let mut module = Module { locals: merged.locals, ..Module::default() };
+    for LabelledBlock { name, labels, section, location } in merged.blocks.into_values() {
+        match (&*name, &labels[..]) {
+            ("module", [name]) => drop(module.calls.insert(name.clone(), call(section, location))),
+            ("variable", [name]) => drop(module.variables.insert(name.clone(), variable(&section, location))),
+            ("output", [name]) => module.outputs.extend(output(section).map(|output| (name.clone(), output))),
+            (keyword, [type_name, name]) => {
+                let mode = match keyword {
+                    "data" => Mode::Data,
+                    "ephemeral" => Mode::Ephemeral,
+                    _ => Mode::Managed,
+                };
+                let name = ResourceName { mode, type_name: type_name.clone(), name: name.clone() };
+                module.resources.insert(name, resource(section, location));
+            }
+            _ => {}
+        }
+    }
+    module
+}
+
+fn resource(mut section: Section, location: Location) -> Resource {
+    let mut settings = section.take_block("lifecycle");
+    section.arguments.remove("provider");
+    let mut other_references = Vec::new();
+    let steps = section.blocks.extract_if(.., |block| matches!(&*block.name, "provisioner" | "connection"));
+    for block in steps.chain(settings.blocks.drain(..)) {
+        block.section.collect_references(&mut other_references);
+    }
+    Resource {
+        repetition: repetition(&mut section, &mut settings),
+        depends_on: depends_on(&mut section),
+        lifecycle: Some(lifecycle(settings)),
+        other_references,
+        body: body(section.unescaped()),
+        location: Some(location),
+    }
+}
+
+fn lifecycle(mut section: Section) -> Lifecycle {
+    let (ignored, _) = section.take_list("ignore_changes");
+    let (triggers, location) = section.take_list("replace_triggered_by");
+    let is_all = |expr: &Expr| matches!(expr, Expr::Name(name) if &**name == "all");
+    Lifecycle {
+        create_before_destroy: section.flag("create_before_destroy") == Some(true),
+        ignore_changes: match &ignored[..] {
+            [only] if is_all(only) => vec![Vec::new()],
+            paths => paths.iter().filter_map(as_reference).collect(),
+        },
+        replace_triggered_by: triggers.into_iter().map(|expr| Argument { expr, location: location.clone() }).collect(),
+    }
+}
+
+fn body(section: Section) -> Body {
+    Body { arguments: section.arguments, blocks: section.blocks.into_iter().map(block).collect(), complete: true }
+}
+
+fn block(LabelledBlock { name, labels, mut section, location }: LabelledBlock) -> Block {
+    let location = Some(location);
+    let (Some(label), "dynamic", Some(for_each)) = (labels.first(), &*name, section.arguments.get("for_each")) else {
+        return Block { name, body: body(section), dynamic: None, location };
+    };
+    let iterator = match section.arguments.get("iterator").map(|iterator| unquote(&iterator.expr)) {
+        Some(Expr::Name(iterator)) => iterator,
+        _ => label.clone(),
+    };
+    let dynamic = Some(Dynamic { iterator, for_each: for_each.expr.clone() });
+    Block { name: label.clone(), body: body(section.take_block("content")), dynamic, location }
+}
+
+fn call(mut section: Section, location: Location) -> ModuleCall {
+    let mut settings = section.take_block("lifecycle");
+    let source = match section.arguments.remove("source").map(|source| source.expr) {
+        Some(Expr::Literal(Value::String(source))) => source,
+        _ => Str::default(),
+    };
+    section.arguments.retain(|name, _| !matches!(&**name, "version" | "providers"));
+    ModuleCall {
+        source,
+        repetition: repetition(&mut section, &mut settings),
+        depends_on: depends_on(&mut section),
+        arguments: section.unescaped().arguments,
+        module: Module::default(),
+        location: Some(location),
+    }
+}
+
+fn variable(section: &Section, location: Location) -> Variable {
+    Variable {
+        default: None,
+        constraint: section.arguments.get("type").map_or(Some(Type::Any), |it| types::lower(&unquote(&it.expr))),
+        rejects_null: section.flag("nullable") == Some(false),
+        sensitive: section.is_sensitive(),
+        location: Some(location),
+    }
+}
+
+fn output(mut section: Section) -> Option<Output> {
+    let value = section.arguments.remove("value")?;
+    Some(Output { value, sensitive: section.is_sensitive(), depends_on: depends_on(&mut section) })
+}
+
+fn repetition(section: &mut Section, lifecycle: &mut Section) -> Option<Repetition> {
+    let count = section.arguments.remove("count").map(Repetition::Count);
+    let for_each = section.arguments.remove("for_each").map(Repetition::ForEach);
+    count.or(for_each).or(lifecycle.arguments.remove("enabled").map(Repetition::Enabled))
+}
+
+fn depends_on(section: &mut Section) -> Dependencies {
+    let (items, location) = section.take_list("depends_on");
+    Dependencies { references: items.iter().filter_map(as_reference).collect(), location }
+}
+
+/// JSON syntax and old modules write types and bare references as strings.
+fn unquote(expr: &Expr) -> Expr {
+    match expr {
+        Expr::Literal(Value::String(text)) => parse_expression(text).unwrap_or_else(|| expr.clone()),
+        _ => expr.clone(),
+    }
+}
+
+impl Section {
+    /// The content of the block of that name, which is empty if there is none.
+    fn take_block(&mut self, name: &str) -> Section {
+        let position = self.blocks.iter().position(|block| &*block.name == name);
+        position.map(|position| self.blocks.remove(position).section).unwrap_or_default()
+    }
+
+    fn take_list(&mut self, name: &str) -> (Vec<Expr>, Option<Location>) {
+        match self.arguments.remove(name) {
+            Some(Argument { expr: Expr::Tuple(items), location }) => (items.iter().map(unquote).collect(), location),
+            Some(Argument { expr, location }) => (vec![unquote(&expr)], location),
+            None => (Vec::new(), None),
+        }
+    }
+
+    /// A block named `_` holds arguments whose names clash with meta-arguments.
+    fn unescaped(mut self) -> Section {
+        let escaped = self.take_block("_");
+        self.arguments.remove("_");
+        self.arguments.extend(escaped.arguments);
+        self.blocks.extend(escaped.blocks);
+        self
+    }
+
+    /// None where the argument is absent or is not a constant.
+    fn flag(&self, name: &str) -> Option<bool> {
+        match unquote(&self.arguments.get(name)?.expr) {
+            Expr::Literal(Value::Bool(flag)) => Some(flag),
+            _ => None,
+        }
+    }
+
+    fn is_sensitive(&self) -> bool {
+        let may_be_set = |name| self.arguments.contains_key(name) && self.flag(name) != Some(false);
+        may_be_set("sensitive") || may_be_set("ephemeral")
+    }
+
+    fn collect_references(&self, found: &mut Vec<Reference>) {
+        found.extend(self.arguments.values().flat_map(|argument| references(&argument.expr)));
+        self.blocks.iter().for_each(|block| block.section.collect_references(found));
+    }
+}

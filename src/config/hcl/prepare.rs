@@ -1,0 +1,202 @@
+//! Runs hcl-edit on text that is first rewritten where that parser departs from Terraform, and
+//! refused where it would run too long. Every rewrite keeps the line numbers.
+
+use hcl_edit::parser::Error;
+
+use super::{FaultKind, Rejection};
+
+/// The parsing that one file may cost, in bytes read. This is a few seconds.
+const MAX_WORK: u64 = 64 << 20;
+
+/// Returns what `parser` made and the text that its spans point into.
+pub fn parse<T>(text: &str, is_template: bool, parser: fn(&str) -> Result<T, Error>) -> Result<(T, String), Rejection> {
+    let (mut text, work) = Scanner::new(text, is_template).run()?;
+    let mut attempts = MAX_WORK / work.max(1);
+    loop {
+        let error = match parser(&text) {
+            Ok(parsed) => return Ok((parsed, text)),
+            Err(error) => error,
+        };
+        let (offset, line) = (error.location().offset(), error.location().line());
+        let repeats_key = error.message().contains("redefined object key") && text.is_char_boundary(offset);
+        if !repeats_key || attempts <= 1 {
+            let too_complex = repeats_key || error.message().contains("expected at most");
+            return Err((if too_complex { FaultKind::TooComplex } else { FaultKind::Syntax }, line));
+        }
+        // Terraform lets a key repeat. This prefix makes it unique, and lowering takes it off again.
+        text.insert_str(offset, &format!("{attempts} || "));
+        attempts -= 1;
+    }
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Context<'a> {
+    /// A body or an object, where a line end separates items.
+    Items,
+    /// Brackets of any other kind, where it does not.
+    Brackets,
+    Quoted,
+    /// Holds the delimiter.
+    Heredoc(&'a str),
+    Template,
+}
+
+struct Frame<'a> {
+    context: Context<'a>,
+    /// How often a byte here may be read: on a fault, hcl-edit reads the third and later operands
+    /// of an operator chain twice, at each level of nesting.
+    weight: u64,
+    operators: usize,
+    /// hcl-edit compares each key with all before it.
+    keys: u64,
+}
+
+struct Scanner<'a> {
+    rest: &'a str,
+    out: String,
+    frame: Frame<'a>,
+    outer: Vec<Frame<'a>>,
+    work: u64,
+}
+
+impl<'a> Scanner<'a> {
+    fn new(text: &'a str, is_template: bool) -> Self {
+        let context = if is_template { Context::Template } else { Context::Items };
+        let frame = Frame { context, weight: 1, operators: 0, keys: 0 };
+        Scanner { rest: text, out: String::with_capacity(text.len()), frame, outer: Vec::new(), work: 0 }
+    }
+
+    fn run(mut self) -> Result<(String, u64), Rejection> {
+        while let Some(next) = self.rest.chars().next() {
+            match self.frame.context {
+                Context::Items | Context::Brackets => self.code(next),
+                _ => self.text(next),
+            }
+            if self.work > MAX_WORK {
+                return Err((FaultKind::TooComplex, self.out.matches('\n').count() + 1));
+            }
+        }
+        Ok((self.out, self.work))
+    }
+
+    fn code(&mut self, next: char) {
+        let ahead = |prefix| self.rest.starts_with(prefix);
+        match next {
+            '#' | '/' if next == '#' || ahead("//") => self.skip(self.span(|c| c != '\n')),
+            '/' if ahead("/*") => self.copy(self.rest[2..].find("*/").map_or(self.rest.len(), |end| end + 4)),
+            '\r' if ahead("\r\n") => self.skip(1),
+            // hcl-edit ends some expressions at a line end even inside brackets, but not at a comment.
+            '\n' if self.frame.context == Context::Brackets => self.replace(1, "/*\n*/"),
+            '<' if ahead("<<") => self.heredoc(),
+            '"' => self.open(1, Context::Quoted),
+            '(' | '[' => self.open(1, Context::Brackets),
+            '{' => self.open(1, Context::Items),
+            ')' | ']' | '}' => self.close(1),
+            _ if ["==", "!=", "<=", ">=", "&&", "||"].into_iter().any(ahead) => self.operator(2),
+            '+' | '-' | '*' | '/' | '%' | '<' | '>' => self.operator(1),
+            '=' | ':' | ',' | '?' | '\n' => self.separator(next),
+            ' ' => self.copy(self.span(|c| c == ' ')),
+            _ if is_name_char(next) => self.name(),
+            _ => self.copy(next.len_utf8()),
+        }
+    }
+
+    fn text(&mut self, next: char) {
+        let ahead = |prefix| self.rest.starts_with(prefix);
+        match (next, self.frame.context) {
+            _ if ahead("$${") || ahead("%%{") => self.copy(3),
+            _ if ahead("${") || ahead("%{") => self.open(2, Context::Brackets),
+            ('\\', Context::Quoted) if ahead("\\\"") || ahead("\\\\") => self.copy(2),
+            ('"', Context::Quoted) => self.close(1),
+            ('\n', Context::Heredoc(delimiter)) => match closing_length(&self.rest[1..], delimiter) {
+                Some(length) => self.close(1 + length),
+                None => self.copy(1),
+            },
+            _ => self.copy(self.span(|c| !matches!(c, '$' | '%' | '\\' | '"' | '\n')).max(1)),
+        }
+    }
+
+    fn name(&mut self) {
+        let (name, after) = self.rest.split_at(self.span(is_name_char));
+        // An argument may be called `for`, but no name follows that one.
+        if name == "for" && after.trim_start().starts_with(is_name_char) {
+            self.frame.context = Context::Brackets;
+        }
+        self.copy(name.len());
+    }
+
+    fn heredoc(&mut self) {
+        let marker = self.rest[2..].strip_prefix('-').unwrap_or(&self.rest[2..]);
+        let (delimiter, after) = marker.split_at(marker.find(|c| !is_name_char(c)).unwrap_or(marker.len()));
+        let Some(body) = after.strip_prefix('\n').or_else(|| after.strip_prefix("\r\n")) else { return self.copy(2) };
+        let opening = self.rest.len() - body.len();
+        match closing_length(body, delimiter) {
+            // hcl-edit would run on from an empty heredoc to the end of the next one.
+            Some(closing) => self.replace(opening + closing, "\"\"/*\n*/"),
+            None => self.open(opening, Context::Heredoc(delimiter)),
+        }
+    }
+
+    fn operator(&mut self, length: usize) {
+        self.frame.operators += 1;
+        self.copy(length);
+    }
+
+    fn separator(&mut self, separator: char) {
+        if matches!(separator, '=' | ':') && self.frame.context == Context::Items {
+            self.frame.keys += 1;
+            self.spend(self.frame.keys / 4);
+        }
+        self.frame.operators = 0;
+        self.copy(1);
+    }
+
+    fn open(&mut self, length: usize, context: Context<'a>) {
+        let frame = Frame { context, weight: self.weight(), operators: 0, keys: 0 };
+        self.outer.push(std::mem::replace(&mut self.frame, frame));
+        self.copy(length);
+    }
+
+    fn close(&mut self, length: usize) {
+        if let Some(frame) = self.outer.pop() {
+            self.frame = frame;
+        }
+        self.copy(length);
+    }
+
+    fn span(&self, keep: impl Fn(char) -> bool) -> usize {
+        self.rest.find(|c| !keep(c)).unwrap_or(self.rest.len())
+    }
+
+    fn copy(&mut self, length: usize) {
+        self.replace(length, &self.rest[..length]);
+    }
+
+    fn skip(&mut self, length: usize) {
+        self.replace(length, "");
+    }
+
+    fn replace(&mut self, length: usize, with: &str) {
+        self.rest = &self.rest[length..];
+        self.out.push_str(with);
+        self.spend(with.len() as u64);
+    }
+
+    fn weight(&self) -> u64 {
+        self.frame.weight.saturating_mul(if self.frame.operators >= 2 { 2 } else { 1 })
+    }
+
+    fn spend(&mut self, work: u64) {
+        self.work = self.work.saturating_add(work.saturating_mul(self.weight()));
+    }
+}
+
+/// The length of the indent and the delimiter, if `line` starts with them.
+fn closing_length(line: &str, delimiter: &str) -> Option<usize> {
+    let after = line.trim_start_matches([' ', '\t']).strip_prefix(delimiter)?;
+    (!after.starts_with(is_name_char)).then_some(line.len() - after.len())
+}
+
+fn is_name_char(c: char) -> bool {
+    c.is_alphanumeric() || c == '_' || c == '-'
+}
