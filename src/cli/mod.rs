@@ -1,21 +1,70 @@
 //! The edge: arguments, input, source files, `terraform show`, output and exit codes.
 
+mod archive;
+mod args;
+mod disk;
+mod documents;
+mod engine;
+mod error;
+mod input;
+mod output;
+mod source;
+
+use std::io::Write;
 use std::process::ExitCode;
 
-use crate::{explain, plan, render, report};
+use clap::{CommandFactory, Parser};
+
+use crate::render;
+use args::{Cli, Command, Format, OutputArgs, PlanArgs};
+use error::Error;
+
+/// Values, expressions and chains of references are walked by recursion. Untouched pages cost nothing.
+const STACK_BYTES: usize = 512 << 20;
+
+/// The exit code for wrong arguments, which is also clap's.
+const USAGE: u8 = 2;
 
 /// Runs the command with this process's arguments.
 pub fn run() -> ExitCode {
-    let args: Vec<String> = std::env::args().collect();
-    let has = |flag: &str| args.iter().any(|arg| arg == flag);
-    let plan = plan::decode(&std::fs::read_to_string(args.last().unwrap()).unwrap()).unwrap();
-    let schemas =
-        args.iter().position(|arg| arg == "--schemas").map(|at| std::fs::read_to_string(&args[at + 1]).unwrap());
-    let schemas = schemas.map(|text| crate::diff::Schemas::parse(&text).unwrap());
-    let options = report::Options { explain: !has("--no-explain"), schemas: schemas.as_ref() };
-    let reports = [explain::explain(plan, None, &options)];
-    let view = render::View { color: has("always"), full: has("--full") };
-    let out = &mut std::io::stdout().lock();
-    if has("json") { render::json(&reports, out) } else { render::text(&reports, &view, out) }.unwrap();
-    ExitCode::SUCCESS
+    let cli = Cli::parse();
+    let outcome = match std::thread::Builder::new().stack_size(STACK_BYTES).spawn(|| dispatch(cli)) {
+        Ok(worker) => worker.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)),
+        Err(cause) => Err(Error::Start(cause)),
+    };
+    outcome.unwrap_or_else(|error| match error {
+        Error::NoInput => {
+            let _ = write!(std::io::stderr(), "{}", Cli::command().render_help());
+            ExitCode::from(USAGE)
+        }
+        _ => {
+            output::tell("error", &error.to_string());
+            ExitCode::FAILURE
+        }
+    })
+}
+
+fn dispatch(cli: Cli) -> Result<ExitCode, Error> {
+    match cli.command {
+        None => show(&cli.plans, &cli.output),
+        Some(Command::Completions { shell }) => {
+            // The generator panics if a write fails, so it writes to memory.
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Cli::command(), env!("CARGO_PKG_NAME"), &mut script);
+            output::write(None, |out| out.write_all(&script))?;
+            Ok(ExitCode::SUCCESS)
+        }
+    }
+}
+
+fn show(plans: &PlanArgs, args: &OutputArgs) -> Result<ExitCode, Error> {
+    let reports = input::reports(plans)?;
+    let view = render::View { color: output::wants_color(args), full: args.full };
+    output::write(args.output.as_deref(), |mut out| match args.format {
+        Format::Text => render::text(&reports, &view, &mut out),
+        Format::Json => render::json(&reports, &mut out),
+    })?;
+    // The process is about to end, which frees a large plan much faster.
+    std::mem::forget(reports);
+    Ok(ExitCode::SUCCESS)
 }

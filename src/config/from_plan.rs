@@ -108,7 +108,7 @@ fn argument(json: &Value) -> Argument {
     Argument { expr, location: None }
 }
 
-fn holds_template(constant: &Value) -> bool {
+pub(super) fn holds_template(constant: &Value) -> bool {
     constant.as_str().is_some_and(|text| text.contains("${") || text.contains("%{"))
         || constant.children().any(holds_template)
 }

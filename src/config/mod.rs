@@ -4,6 +4,7 @@
 mod expr;
 mod from_plan;
 pub mod hcl;
+pub mod matching;
 pub mod references;
 
 use std::collections::BTreeMap;

@@ -122,6 +122,12 @@ impl<'a> Walk<'a> {
 
     fn reference(&mut self, expr: &Expr) {
         let is_free = |reference: &Reference| reference[0].as_key().is_some_and(|root| !self.bound.contains(&root));
-        self.found.extend(as_reference(expr).filter(is_free));
+        if let Some(mut reference) = as_reference(expr).filter(is_free) {
+            // `resource.TYPE.NAME` is the long form of `TYPE.NAME`.
+            if reference.len() > 2 && reference[0].as_key().is_some_and(|root| &**root == "resource") {
+                reference.remove(0);
+            }
+            self.found.push(reference);
+        }
     }
 }

@@ -14,6 +14,8 @@ use crate::value::{Location, Value};
 
 /// As deep as hcl-edit lets native syntax nest.
 const MAX_DEPTH: usize = 64;
+/// A value is lowered once for each level above it, so this bounds the sum of all values' depths.
+const MAX_WORK: usize = 8 << 20;
 
 /// A value, with its members in file order and repeated keys kept.
 struct Node {
@@ -30,7 +32,7 @@ enum Kind {
 
 pub fn parse(file: &Str, text: &str) -> Result<Section, Rejection> {
     let raw = serde_json::from_str(text).map_err(|error| (FaultKind::Syntax, error.line().max(1)))?;
-    let root = node(raw, text, &Lines::new(file, text), 0)?;
+    let root = node(raw, text, &Lines::new(file, text), 0, &mut 0)?;
     let mut file = Section::default();
     for (name, value) in properties(&root) {
         let labels = match name {
@@ -44,14 +46,15 @@ pub fn parse(file: &Str, text: &str) -> Result<Section, Rejection> {
     Ok(file)
 }
 
-fn node(raw: &RawValue, text: &str, lines: &Lines, depth: usize) -> Result<Node, Rejection> {
+fn node(raw: &RawValue, text: &str, lines: &Lines, depth: usize, work: &mut usize) -> Result<Node, Rejection> {
     let json = raw.get();
     let location = lines.locate(json.as_ptr() as usize - text.as_ptr() as usize);
-    if depth > MAX_DEPTH {
+    *work += depth + json.len() / 64;
+    if depth > MAX_DEPTH || *work > MAX_WORK {
         return Err((FaultKind::TooComplex, location.line));
     }
     let invalid = (FaultKind::Syntax, location.line);
-    let child = |raw| node(raw, text, lines, depth + 1);
+    let mut child = |raw| node(raw, text, lines, depth + 1, work);
     let kind = match json.as_bytes().first() {
         Some(b'{') => {
             let Members(members) = serde_json::from_str(json).or(Err(invalid))?;

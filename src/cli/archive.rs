@@ -1,0 +1,105 @@
+//! A binary plan: a zip archive that holds, among other things, the exact source that was planned.
+
+use std::io::{Cursor, Read};
+use std::rc::Rc;
+
+use foldhash::HashMap;
+use zip::ZipArchive;
+
+use super::disk::{MAX_SOURCE_BYTES, read_at_most};
+use super::error::InputFault;
+use super::input::text;
+use crate::config::hcl::{self, FaultKind};
+use crate::config::matching::{Installed, Tree};
+use crate::plan::Engine;
+
+pub const MAX_ENTRIES: usize = 100_000;
+/// For all entries together.
+pub const MAX_INFLATED_BYTES: u64 = 1 << 30;
+
+/// How much of an entry is read for what its first lines say.
+const HEAD_BYTES: u64 = 200;
+
+/// Cheap to clone.
+#[derive(Clone)]
+pub struct Archive {
+    zip: ZipArchive<Cursor<Rc<[u8]>>>,
+    /// The names of each module's files, by its key.
+    modules: Rc<HashMap<String, Vec<String>>>,
+    installed: Rc<HashMap<String, Installed>>,
+}
+
+pub fn is_zip(bytes: &[u8]) -> bool {
+    bytes.starts_with(b"PK\x03\x04")
+}
+
+impl Archive {
+    pub fn open(bytes: Vec<u8>) -> Result<Archive, InputFault> {
+        let mut zip = ZipArchive::new(Cursor::new(Rc::from(bytes))).or(Err(InputFault::BadArchive))?;
+        if zip.len() > MAX_ENTRIES {
+            return Err(InputFault::ArchiveTooLarge);
+        }
+        let mut modules: HashMap<String, Vec<String>> = HashMap::default();
+        let mut inflated: u64 = 0;
+        for index in 0..zip.len() {
+            let entry = zip.by_index_raw(index).or(Err(InputFault::BadArchive))?;
+            inflated = inflated.saturating_add(entry.size());
+            let name = text(entry.name_raw());
+            if let Some((key, file)) = name.strip_prefix("tfconfig/m-").and_then(|rest| rest.split_once('/')) {
+                modules.entry(key.into()).or_default().push(file.into());
+            }
+        }
+        if inflated > MAX_INFLATED_BYTES {
+            return Err(InputFault::ArchiveTooLarge);
+        }
+        zip.index_for_name("tfplan").ok_or(InputFault::BadArchive)?;
+        let mut archive = Archive { zip, modules: modules.into(), installed: Rc::default() };
+        let manifest = archive.read("tfconfig/modules.json").unwrap_or_default();
+        let records: Vec<Installed> = serde_json::from_str(&manifest).unwrap_or_default();
+        archive.installed = Rc::new(records.into_iter().map(|record| (record.key.clone(), record)).collect());
+        Ok(archive)
+    }
+
+    pub fn bytes(&self) -> Rc<[u8]> {
+        self.zip.clone().into_inner().into_inner()
+    }
+
+    /// The product that wrote it, which names itself at the top of the lock file.
+    pub fn engine(&self) -> Engine {
+        if self.head(".terraform.lock.hcl").contains("tofu init") { Engine::OpenTofu } else { Engine::Terraform }
+    }
+
+    /// The version that wrote it.
+    pub fn version(&self) -> Option<String> {
+        let head = self.head("tfstate");
+        let version = head.split_once("\"terraform_version\"")?.1.split('"').nth(1)?;
+        version.chars().all(|c| c.is_ascii_alphanumeric() || ".-".contains(c)).then(|| version.into())
+    }
+
+    fn head(&self, name: &str) -> String {
+        let mut bytes = Vec::new();
+        // Whatever could be read will do for a hint.
+        let _ = self.zip.clone().by_name(name).map(|entry| entry.take(HEAD_BYTES).read_to_end(&mut bytes));
+        text(&bytes).into_owned()
+    }
+
+    fn read(&mut self, name: &str) -> Result<String, FaultKind> {
+        let entry = self.zip.by_name(name).or(Err(FaultKind::Unreadable))?;
+        // Holding an entry to its declared size keeps the total within what `open` has checked.
+        let size = entry.size();
+        let bytes = read_at_most(entry, size, size.min(MAX_SOURCE_BYTES)).or(Err(FaultKind::Unreadable))?;
+        Ok(text(&bytes.ok_or(FaultKind::TooLarge)?).into_owned())
+    }
+}
+
+impl Tree for Archive {
+    fn installed(&self, key: &str) -> Option<&Installed> {
+        self.installed.get(key)
+    }
+
+    fn files(&mut self, key: &str, _dir: &str) -> Vec<hcl::File> {
+        // It has only the files that were loaded, so a `.tofu` file here counts.
+        let names = hcl::module_files(self.modules.get(key).cloned().unwrap_or_default(), true);
+        names.into_iter().map(|name| hcl::File { text: self.read(&format!("tfconfig/m-{key}/{name}")), name }).collect()
+    }
+}

@@ -1,0 +1,149 @@
+//! Finds the plans in a text, and names what it is if there are none.
+
+use std::collections::BTreeMap;
+
+use serde::de::IgnoredAny;
+
+use super::error::InputFault;
+use crate::plan::{self, DecodeError, Plan};
+
+/// How the lines start that GitHub Actions, Azure Pipelines and shell tracing put around output.
+const WRAPPER_PREFIXES: [&str; 4] = ["[command]", "::", "##[", "+ "];
+
+/// Only in what `terraform plan` or `terraform show` prints for people.
+const PLAN_PHRASES: [&str; 6] = [
+    "will perform the following actions",
+    "No changes.",
+    "Plan: ",
+    "Changes to Outputs:",
+    " will be created",
+    " will be updated",
+];
+
+/// JSON that is taken for a plan, by its top-level keys. The first match counts.
+const OTHER_JSON: [(&[&str], &str); 8] = [
+    (&["@level"], "the event stream of `terraform plan -json`, which holds no values"),
+    (&["serial", "lineage"], "a state file"),
+    (&["provider_schemas"], "the output of `terraform providers schema -json`, which belongs after --schemas"),
+    (&["valid", "diagnostics"], "the output of `terraform validate -json`"),
+    (&["root_module"], "a configuration, as `tofu show -json -config` prints it"),
+    (&["changes", "unknowns"], "the output of tfplan-explain"),
+    (&["format_version", "values"], STATE),
+    (&["resource"], "a configuration file in JSON syntax"),
+];
+const STATE: &str = "a state, which `terraform show -json` prints when it is given no plan file";
+
+pub struct Documents {
+    /// At least one.
+    pub plans: Vec<Plan>,
+    /// The first line that was passed over and is no wrapper's.
+    pub stray_line: Option<usize>,
+}
+
+pub fn decode(text: &str) -> Result<Documents, InputFault> {
+    // Most inputs are one plan, which need not be scanned for its end first.
+    if text.starts_with('{')
+        && let Ok(plan) = plan::decode(text)
+    {
+        return Ok(Documents { plans: vec![plan], stray_line: None });
+    }
+    let mut found = Documents { plans: Vec::new(), stray_line: None };
+    let mut rest = text;
+    loop {
+        // Files that were joined with `cat` each keep their byte order mark.
+        rest = rest.trim_start_matches(|c: char| c.is_whitespace() || c == '\u{feff}');
+        let before = &text[..text.len() - rest.len()];
+        let (part, after) = rest.split_at(if starts_object(rest) { json_length(rest) } else { line_length(rest) });
+        if part.is_empty() {
+            break;
+        } else if starts_object(part) {
+            match plan::decode(part) {
+                Ok(plan) => found.plans.push(plan),
+                // Text for people may show JSON of its own.
+                Err(_) if found.plans.is_empty() && is_plan_text(before) => return Err(no_json(text)),
+                Err(error) => return Err(fault(error, part, before)),
+            }
+        } else if !WRAPPER_PREFIXES.iter().any(|prefix| part.starts_with(prefix)) {
+            if part.contains("\"resource_changes\"") || part.contains("\"planned_values\"") {
+                return Err(InputFault::Embedded(line_after(before)));
+            }
+            found.stray_line.get_or_insert_with(|| line_after(before));
+        }
+        rest = after;
+    }
+    match found.stray_line {
+        _ if !found.plans.is_empty() => Ok(found),
+        Some(_) => Err(no_json(text)),
+        None => Err(InputFault::Empty),
+    }
+}
+
+fn starts_object(text: &str) -> bool {
+    text.starts_with('{')
+}
+
+/// The length of the JSON that `text` starts with, or of all of it if that is not valid.
+fn json_length(text: &str) -> usize {
+    let mut stream = serde_json::Deserializer::from_str(text).into_iter::<IgnoredAny>();
+    if let Some(Ok(_)) = stream.next() { stream.byte_offset() } else { text.len() }
+}
+
+fn line_length(text: &str) -> usize {
+    text.find('\n').unwrap_or(text.len())
+}
+
+fn line_after(before: &str) -> usize {
+    before.matches('\n').count() + 1
+}
+
+fn fault(error: DecodeError, document: &str, before: &str) -> InputFault {
+    let skipped = line_after(before) - 1;
+    match error {
+        DecodeError::Truncated => InputFault::Truncated,
+        DecodeError::Syntax { .. } if is_cut_off(document) => InputFault::Truncated,
+        DecodeError::Syntax { line, column } => InputFault::Syntax { line: line + skipped, column },
+        DecodeError::Malformed { line, column } => InputFault::Malformed { line: line + skipped, column },
+        DecodeError::TooDeep => InputFault::TooDeep,
+        DecodeError::UnknownFormat(major) => InputFault::UnknownFormat(major),
+        DecodeError::NotAPlan => other_json(document),
+    }
+}
+
+/// Whether it is one line that ends early. A line end after a cut within a string reads as bad syntax.
+fn is_cut_off(document: &str) -> bool {
+    let mut lines = document.lines();
+    lines.next().is_some_and(|line| serde_json::from_str::<IgnoredAny>(line).is_err_and(|error| error.is_eof()))
+        && lines.all(|line| line.is_empty() || WRAPPER_PREFIXES.iter().any(|prefix| line.starts_with(prefix)))
+}
+
+fn other_json(document: &str) -> InputFault {
+    let keys: BTreeMap<String, IgnoredAny> = serde_json::from_str(document).unwrap_or_default();
+    let has = |key: &&str| keys.contains_key(*key);
+    match OTHER_JSON.iter().find(|(telling, _)| telling.iter().all(has)) {
+        Some((_, name)) => InputFault::Other(name),
+        None if has(&"encrypted_data") => InputFault::Encrypted,
+        None if has(&"remote_plan_format") => InputFault::CloudPlan,
+        None if has(&"format_version") && keys.len() == 1 => InputFault::Other(STATE),
+        None if is_outputs(document) => InputFault::Other("the output of `terraform output -json`"),
+        None => InputFault::Other("JSON with neither `planned_values` nor `resource_changes`"),
+    }
+}
+
+fn is_outputs(document: &str) -> bool {
+    let outputs: BTreeMap<String, BTreeMap<String, IgnoredAny>> = serde_json::from_str(document).unwrap_or_default();
+    outputs.values().next().is_some_and(|output| output.contains_key("sensitive") && output.contains_key("value"))
+}
+
+fn is_plan_text(text: &str) -> bool {
+    PLAN_PHRASES.iter().any(|phrase| text.contains(phrase))
+}
+
+fn no_json(text: &str) -> InputFault {
+    InputFault::Other(if is_plan_text(text) {
+        "a plan as text for people to read"
+    } else if text.contains("Error: ") {
+        "an error message from the command before this one"
+    } else {
+        "text of some other kind"
+    })
+}

@@ -1,0 +1,65 @@
+//! Turns a binary plan into JSON with `terraform show` or `tofu show`. Nothing else can read it.
+
+use std::io::{self, Write};
+use std::path::{self, Path};
+use std::process::{Command, Output, Stdio};
+
+use super::archive::Archive;
+use super::error::InputFault;
+use super::input::text;
+use crate::plan::Engine;
+
+/// How much of the program's stderr is passed on.
+const MAX_HEADLINES: usize = 3;
+const MAX_HEADLINE_CHARS: usize = 200;
+
+/// Runs `program`, or else the product that wrote `archive`, in `dir`. `file` is where the archive was read.
+pub fn show(archive: &Archive, file: Option<&Path>, program: Option<&Path>, dir: &Path) -> Result<Vec<u8>, InputFault> {
+    let program = program.unwrap_or(Path::new(match archive.engine() {
+        Engine::Terraform => "terraform",
+        Engine::OpenTofu => "tofu",
+    }));
+    // A pipe cannot be read twice, and a path such as `/dev/stdin` means something else to the child.
+    let original = file.and_then(|file| file.canonicalize().ok()).filter(|file| file.is_file());
+    let output = match original {
+        Some(file) => run(program, &file, dir),
+        None => {
+            let mut copy = tempfile::NamedTempFile::new()?;
+            copy.write_all(&archive.bytes())?;
+            run(program, copy.path(), dir)
+        }
+    };
+    let program = program.display().to_string();
+    match output {
+        Ok(output) if output.status.success() => Ok(output.stdout),
+        Ok(output) => Err(InputFault::EngineFailed {
+            program,
+            dir: super::source::describe(dir),
+            why: headlines(&text(&output.stderr)).unwrap_or_else(|| output.status.to_string()),
+            version: archive.version().map(|version| format!(" ({version})")).unwrap_or_default(),
+        }),
+        Err(cause) => Err(InputFault::NoEngine { program, cause }),
+    }
+}
+
+fn run(program: &Path, plan: &Path, dir: &Path) -> io::Result<Output> {
+    // A relative path is meant from our directory, not from the child's.
+    let program = if program.components().count() > 1 { path::absolute(program)? } else { program.to_owned() };
+    let mut command = Command::new(program);
+    command.args(["show", "-json"]).arg(plan).current_dir(dir).env("CHECKPOINT_DISABLE", "1");
+    command.stdin(Stdio::null()).output()
+}
+
+/// The first line of each error. The lines below it may quote source or values.
+fn headlines(stderr: &str) -> Option<String> {
+    let plain = anstream::adapter::strip_str(stderr).to_string();
+    let lines = || plain.lines().map(|line| line.trim_start_matches(['╷', '│']).trim()).filter(|line| !line.is_empty());
+    let mut found: Vec<&str> = lines().filter_map(|line| line.strip_prefix("Error: ")).take(MAX_HEADLINES).collect();
+    found.dedup();
+    if found.is_empty() {
+        // A version manager that stands in for the program has no such format.
+        found.extend(lines().next().filter(|line| !line.contains('=')));
+    }
+    let shorten = |line: &&str| line.trim_end_matches('.').chars().take(MAX_HEADLINE_CHARS).collect::<String>();
+    (!found.is_empty()).then(|| found.iter().map(shorten).collect::<Vec<_>>().join("; "))
+}

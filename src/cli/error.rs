@@ -1,0 +1,90 @@
+//! Every way in which a run fails. A message names the cause and the remedy, and quotes no input.
+
+use std::io;
+
+use super::archive::{MAX_ENTRIES, MAX_INFLATED_BYTES};
+use super::input::MAX_INPUT_BYTES;
+
+/// The remedy for most wrong input.
+const SHOW: &str = "Save a plan with `terraform plan -out=PLANFILE`, then pass PLANFILE or the output of \
+                    `terraform show -json PLANFILE`.";
+
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    /// No file is named and stdin is a terminal.
+    #[error("no plan was given")]
+    NoInput,
+    #[error("{name} {fault}")]
+    Input { name: String, fault: InputFault },
+    #[error("cannot write {name}: {cause}")]
+    Output { name: String, cause: io::Error },
+    #[error("cannot reserve memory to work in: {0}")]
+    Start(io::Error),
+}
+
+/// What is wrong with one input. Each message follows that input's name.
+#[derive(Debug, thiserror::Error)]
+pub enum InputFault {
+    #[error("cannot be read: {0}")]
+    Unreadable(#[from] io::Error),
+    #[error("is a directory. {SHOW}")]
+    Directory,
+    #[error("is larger than the limit of {} MiB. Plan less at a time, with -target.", MAX_INPUT_BYTES >> 20)]
+    TooLarge,
+    #[error("is empty. If it comes from a pipe, the command before it may have failed. {SHOW}")]
+    Empty,
+    #[error("is truncated: its JSON ends early. Run `terraform show -json PLANFILE` again, and keep all its output.")]
+    Truncated,
+    #[error(
+        "is not valid JSON at line {line}, column {column}. Pass the output of `terraform show -json PLANFILE` unchanged."
+    )]
+    Syntax { line: usize, column: usize },
+    #[error(
+        "has a field of the wrong type at line {line}, column {column}. Pass the output of `terraform show -json PLANFILE` unchanged."
+    )]
+    Malformed { line: usize, column: usize },
+    #[error(
+        "has part of a plan amid other text at line {0}. Pass the output of `terraform show -json PLANFILE` unchanged."
+    )]
+    Embedded(usize),
+    #[error(
+        "is nested deeper than the limit of 128 levels. Check that it is the output of `terraform show -json PLANFILE`."
+    )]
+    TooDeep,
+    #[error(
+        "has plan format version {0}, and only versions 0 and 1 are known. Upgrade tfplan-explain, or run `terraform show -json PLANFILE` with an older Terraform."
+    )]
+    UnknownFormat(u64),
+    #[error("is {0}, not plan JSON. {SHOW}")]
+    Other(&'static str),
+    #[error(
+        "is an encrypted OpenTofu plan or state. Decrypt a plan with `tofu show -json PLANFILE | tfplan-explain`, as you would use `terraform show -json PLANFILE`."
+    )]
+    Encrypted,
+    #[error("only points to a plan in HCP Terraform. Fetch it with `terraform show -json PLANFILE | tfplan-explain`.")]
+    CloudPlan,
+    #[error("is a damaged zip archive, or one that holds no plan. {SHOW}")]
+    BadArchive,
+    #[error("has more than {MAX_ENTRIES} entries or inflates to more than {} MiB. Pass the output of `terraform show -json PLANFILE`, and a directory as --source.", MAX_INFLATED_BYTES >> 20)]
+    ArchiveTooLarge,
+    #[error(
+        "is a binary plan, and `{program}` cannot be run to read it: {cause}. Install it, name it with --engine PROGRAM, or pass the output of `terraform show -json PLANFILE`."
+    )]
+    NoEngine { program: String, cause: io::Error },
+    #[error(
+        "is a binary plan, and `{program} show -json` failed in {dir}: {why}. That needs the version that wrote the plan{version} and the directory where `{program} init` was run. Name them with --engine PROGRAM and --source DIR."
+    )]
+    EngineFailed { program: String, dir: String, why: String, version: String },
+    #[error(
+        "is neither a directory nor a binary plan. --source takes the root module's directory, or the file that `terraform plan -out=PLANFILE` wrote."
+    )]
+    NotSource,
+    #[error("holds no provider schemas. --schemas takes the output of `terraform providers schema -json`.")]
+    NotSchemas,
+}
+
+impl InputFault {
+    pub fn of(self, name: impl std::fmt::Display) -> Error {
+        Error::Input { name: name.to_string(), fault: self }
+    }
+}

@@ -1,0 +1,95 @@
+//! From the options that name plans to their reports.
+
+use std::borrow::Cow;
+use std::io::{self, IsTerminal};
+use std::path::{Path, PathBuf};
+
+use super::archive::{self, Archive};
+use super::args::PlanArgs;
+use super::documents::{self, Documents};
+use super::error::{Error, InputFault};
+use super::source::{self, Place};
+use super::{disk, engine, output};
+use crate::diff::Schemas;
+use crate::explain::explain;
+use crate::report::{Options, Report};
+
+/// The largest plan, binary plan or schema file that is read.
+pub const MAX_INPUT_BYTES: u64 = 1 << 30;
+
+/// Reads and explains every plan that `args` names, and prints their notices on stderr.
+pub fn reports(args: &PlanArgs) -> Result<Vec<Report>, Error> {
+    if args.files.is_empty() && io::stdin().is_terminal() {
+        return Err(Error::NoInput);
+    }
+    let schemas = args.schemas.as_deref().map(|path| schemas(path).map_err(|fault| fault.of(path.display())));
+    let schemas = schemas.transpose()?;
+    let options = Options { explain: !args.no_explain, schemas: schemas.as_ref() };
+    let named = args.source.as_deref().map(|path| Place::named(path).map_err(|fault| fault.of(path.display())));
+    let named = named.transpose()?;
+
+    let stdin = [PathBuf::from("-")];
+    let files = if args.files.is_empty() { &stdin[..] } else { &args.files };
+    let mut reports = Vec::new();
+    for file in files {
+        let file = Some(file.as_path()).filter(|file| *file != "-");
+        let name = output::printable(&file.map_or("stdin".into(), Path::to_string_lossy));
+        let (documents, places) = read(file, args, named.as_ref()).map_err(|fault| fault.of(&name))?;
+        if let Some(line) = documents.stray_line {
+            output::tell("notice", &format!("{name} has text that is not JSON, first at line {line}. It was ignored."));
+        }
+        let count = documents.plans.len();
+        for (index, plan) in documents.plans.into_iter().enumerate() {
+            let source = if args.no_source { None } else { source::find(&plan, &places) };
+            let mut report = explain(plan, source, &options);
+            report.label = match (files.len(), count) {
+                (1, 1) => None,
+                (_, 1) => Some(name.clone()),
+                _ => Some(format!("{name} #{}", index + 1)),
+            };
+            let label = report.label.as_ref().map(|label| format!("{label}: ")).unwrap_or_default();
+            report.notices.iter().for_each(|notice| output::tell("notice", &format!("{label}{notice}")));
+            reports.push(report);
+        }
+    }
+    Ok(reports)
+}
+
+/// The plans in a file or on stdin, and the places where their source may be.
+fn read(file: Option<&Path>, args: &PlanArgs, named: Option<&Place>) -> Result<(Documents, Vec<Place>), InputFault> {
+    let bytes = bytes(file)?;
+    if !archive::is_zip(&bytes) {
+        let places = named.map_or_else(|| Place::near(file), |place| vec![place.clone()]);
+        return Ok((documents::decode(&text(&bytes))?, places));
+    }
+    let archive = Archive::open(bytes)?;
+    let dirs = match named {
+        Some(Place::Directory { path, .. }) => vec![path.clone()],
+        _ => disk::directories_near(file),
+    };
+    let origin = source::origin(&archive, &dirs);
+    let workdir = origin.as_ref().filter(|dir| disk::data_dir(dir).is_dir());
+    let workdir = workdir.or_else(|| dirs.iter().find(|dir| disk::data_dir(dir).is_dir())).unwrap_or(&dirs[0]);
+    let json = engine::show(&archive, file, args.engine.as_deref(), workdir)?;
+    let place = Place::Archive { archive, name: "the binary plan".into(), origin };
+    Ok((documents::decode(&text(&json))?, vec![place]))
+}
+
+fn schemas(path: &Path) -> Result<Schemas, InputFault> {
+    Schemas::parse(&text(&bytes(Some(path))?)).ok_or(InputFault::NotSchemas)
+}
+
+/// All of a file or of stdin. A pipe is welcome here, as process substitution makes one.
+pub fn bytes(file: Option<&Path>) -> Result<Vec<u8>, InputFault> {
+    let bytes = match file {
+        Some(path) if path.is_dir() => return Err(InputFault::Directory),
+        Some(path) => disk::read_file(path, MAX_INPUT_BYTES)?,
+        None => disk::read_at_most(io::stdin().lock(), 0, MAX_INPUT_BYTES)?,
+    };
+    bytes.ok_or(InputFault::TooLarge)
+}
+
+/// UTF-8, or what a byte order mark says. Valid UTF-8 is not copied.
+pub fn text(bytes: &[u8]) -> Cow<'_, str> {
+    encoding_rs::UTF_8.decode(bytes).0
+}

@@ -1,0 +1,72 @@
+//! Writes the result to stdout or to a file, and messages to stderr.
+
+use std::fs::{self, File};
+use std::io::{self, BufWriter, Write};
+use std::path::Path;
+
+use anstream::AutoStream;
+use clap::ColorChoice;
+
+use super::args::OutputArgs;
+use super::disk;
+use super::error::Error;
+
+const BUFFER_BYTES: usize = 64 << 10;
+
+pub fn wants_color(args: &OutputArgs) -> bool {
+    match args.color {
+        ColorChoice::Always => true,
+        ColorChoice::Never => false,
+        ColorChoice::Auto => args.output.is_none() && AutoStream::choice(&io::stdout()) != anstream::ColorChoice::Never,
+    }
+}
+
+/// Runs `render` on the file, or on stdout. A reader that leaves early, as `head` does, is no error.
+pub fn write(file: Option<&Path>, render: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<(), Error> {
+    let buffered = |out: &mut dyn Write| {
+        let mut out = BufWriter::with_capacity(BUFFER_BYTES, out);
+        render(&mut out).and_then(|()| out.flush())
+    };
+    let file = file.filter(|path| *path != "-");
+    let written = match file {
+        // This passes colors on, and turns them on in a Windows console.
+        None => buffered(&mut AutoStream::always(io::stdout().lock())),
+        Some(path) => replace(path, buffered),
+    };
+    match written {
+        Err(cause) if cause.kind() != io::ErrorKind::BrokenPipe => {
+            Err(Error::Output { name: file.map_or("stdout".into(), |path| path.display().to_string()), cause })
+        }
+        _ => Ok(()),
+    }
+}
+
+/// Writes beside `path` and then renames, so that no reader ever sees half of the output.
+fn replace(path: &Path, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> io::Result<()> {
+    let existing = fs::metadata(path).ok();
+    // Devices and pipes cannot be replaced, and `/dev/stdout` may lead to a file that the shell holds open.
+    if existing.as_ref().is_some_and(|metadata| !metadata.is_file()) || path.starts_with("/dev/stdout") {
+        return write(&mut File::options().append(true).open(path)?);
+    }
+    let target = fs::canonicalize(path).unwrap_or_else(|_| path.to_owned());
+    let mut draft = tempfile::Builder::new().make_in(disk::parent(&target), |path| File::create_new(path))?;
+    if let Some(metadata) = existing {
+        draft.as_file().set_permissions(metadata.permissions())?;
+    }
+    write(draft.as_file_mut())?;
+    draft.persist(target).map(drop).map_err(|failure| failure.error)
+}
+
+/// Prints one line on stderr. If even that fails, there is nobody left to tell.
+pub fn tell(kind: &str, message: &str) {
+    let _ = writeln!(io::stderr(), "{kind}: {}", printable(message));
+}
+
+/// Escapes what could steer a terminal, start a line in a CI log, or reorder text.
+pub fn printable(text: &str) -> String {
+    let is_bidirectional =
+        |c| matches!(c, '\u{61c}' | '\u{200e}' | '\u{200f}' | '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
+    let escape =
+        |c: char| if c.is_control() || is_bidirectional(c) { c.escape_default().to_string() } else { c.into() };
+    text.chars().map(escape).collect()
+}

@@ -1,0 +1,84 @@
+//! Finds a plan's source among the places where it may be.
+
+use std::path::{Path, PathBuf};
+
+use super::archive::{self, Archive};
+use super::disk::{self, Directory, Templates};
+use super::error::InputFault;
+use super::input;
+use crate::config::matching::{Findings, Tree, add_source};
+use crate::config::{Module, from_plan};
+use crate::explain::Source;
+use crate::plan::{Engine, Plan};
+
+#[derive(Clone)]
+pub enum Place {
+    /// One that is only a guess gets no notice if it turns out to be another plan's.
+    Directory { path: PathBuf, is_guess: bool },
+    /// `origin` is the directory that was planned, for the templates that an archive lacks.
+    Archive { archive: Archive, name: String, origin: Option<PathBuf> },
+}
+
+impl Place {
+    /// What `--source` names.
+    pub fn named(path: &Path) -> Result<Place, InputFault> {
+        if path.metadata()?.is_dir() {
+            return Ok(Place::Directory { path: path.to_owned(), is_guess: false });
+        }
+        let bytes = path.is_file().then(|| input::bytes(Some(path))).transpose()?;
+        let archive = Archive::open(bytes.filter(|bytes| archive::is_zip(bytes)).ok_or(InputFault::NotSource)?)?;
+        let origin = origin(&archive, &disk::directories_near(Some(path)));
+        Ok(Place::Archive { archive, name: path.display().to_string(), origin })
+    }
+
+    /// Where to look for the source of the plan JSON in `file`, the likeliest first.
+    pub fn near(file: Option<&Path>) -> Vec<Place> {
+        disk::directories_near(file).into_iter().map(|path| Place::Directory { path, is_guess: true }).collect()
+    }
+
+    fn add_to(&self, root: &mut Module, plan: &Plan) -> Findings {
+        let tree: &mut dyn Tree = match self {
+            Place::Directory { path, .. } => &mut Directory::new(path, plan.engine == Engine::OpenTofu),
+            Place::Archive { archive, .. } => &mut archive.clone(),
+        };
+        add_source(root, plan.version.as_deref(), tree)
+    }
+}
+
+/// The source in the place that fits `plan` best.
+pub fn find(plan: &Plan, places: &[Place]) -> Option<Source> {
+    let mut matches = Vec::new();
+    for place in places {
+        let mut root = from_plan(&plan.configuration)?;
+        let findings = place.add_to(&mut root, plan);
+        let is_perfect = findings.count() == 0;
+        if findings.is_related || !matches!(place, Place::Directory { is_guess: true, .. }) {
+            matches.push((place, root, findings));
+        }
+        if is_perfect {
+            break;
+        }
+    }
+    let (place, root, findings) = matches.into_iter().min_by_key(|(_, root, it)| (!root.has_source, it.count()))?;
+    let (name, dir) = match place {
+        Place::Directory { path, .. } => (describe(path), Some(path)),
+        Place::Archive { name, origin, .. } => (name.clone(), origin.as_ref()),
+    };
+    findings.notice(&name).iter().for_each(|notice| super::output::tell("notice", notice));
+    Some(Source {
+        root,
+        exact: matches!(place, Place::Archive { .. }) && findings.count() == 0,
+        files: Box::new(dir.map(|dir| Templates::new(dir)).unwrap_or_default()),
+    })
+}
+
+/// The first of `dirs` that still holds the root module of `archive`, letter for letter.
+pub fn origin(archive: &Archive, dirs: &[PathBuf]) -> Option<PathBuf> {
+    let planned = archive.clone().files("", ".");
+    let holds_it = |dir: &&PathBuf| planned.iter().all(|file| disk::read_source(&dir.join(&file.name)) == file.text);
+    dirs.iter().find(holds_it).filter(|_| !planned.is_empty()).cloned()
+}
+
+pub fn describe(dir: &Path) -> String {
+    if dir == "." { "the current directory".into() } else { dir.display().to_string() }
+}
