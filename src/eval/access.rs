@@ -51,7 +51,9 @@ fn part_of_hole(whole: &Value, hole: &Hole, at: &Step) -> Outcome {
         candidates.iter().filter_map(part).collect()
     };
     Ok(match hole {
-        Hole::Routed(hop, inner) if matches!(inner.core(), Hole::Choice { .. } | Hole::Unordered(_)) => {
+        Hole::Routed(hop, inner)
+            if matches!(inner.core(), Hole::Choice { .. } | Hole::Unordered(_) | Hole::Opaque { .. }) =>
+        {
             part_of_hole(&Value::Hole(inner.clone()), inner, at)?.routed(hop)
         }
         Hole::Choice { decider, candidates } if candidates.len() <= MAX_CANDIDATES => {
@@ -61,7 +63,22 @@ fn part_of_hole(whole: &Value, hole: &Hole, at: &Step) -> Outcome {
             ([only], Step::Index(0)) => only.clone(),
             _ => Value::choice(Value::Null, members.iter().cloned()),
         },
+        // Plan JSON cannot show that `each.value.id` with `for_each = aws_subnet.a` is the id of the
+        // subnet with the same key. With one reference and a key that it has, little else can be meant.
+        Hole::Opaque { inputs, .. }
+            if let ([only], Step::Key(key)) = (&**inputs, at)
+                && has_key(only, key) =>
+        {
+            Hole::Opaque { inputs: [step(only, at)?].into(), guessed: true }.into()
+        }
         Hole::Template(_) | Hole::Json(_) | Hole::Base64(_) => return Err(Failure),
         _ => Hole::Part(whole.clone(), at.clone()).into(),
     })
+}
+
+fn has_key(value: &Value, key: &str) -> bool {
+    match value.as_hole() {
+        Some(Hole::Opaque { inputs, .. }) => matches!(&**inputs, [only] if has_key(only, key)),
+        _ => value.unmarked().get(key).is_some(),
+    }
 }

@@ -26,8 +26,6 @@ pub enum Hole {
     },
     /// A known attribute that differs from its old value. Only the search for causes makes these.
     Changed(ChangeId, Str),
-    /// Something in this resource instance: plan JSON does not say which attribute.
-    Instance(ChangeId),
     /// The result of a function such as `timestamp()`.
     Impure(&'static str),
     Gap(Gap),
@@ -36,7 +34,11 @@ pub enum Hole {
     /// Computed from all these inputs, in a way that shows nothing of the result.
     Derived(Box<[Value]>),
     /// Computed from some of these inputs, or from none: plan JSON lists only the references.
-    Opaque(Box<[Value]>),
+    /// `guessed` is set once we have assumed that the expression keeps the keys of its one input.
+    Opaque {
+        inputs: Box<[Value]>,
+        guessed: bool,
+    },
     /// One of the candidates, as the holes in `decider` turn out.
     Choice {
         decider: Value,
@@ -50,6 +52,8 @@ pub enum Hole {
     Base64(Value),
     /// A list or set of these members, whose order and duplicates depend on their holes.
     Unordered(Box<[Value]>),
+    /// Only in a preview: an object with these arguments, to which the provider may add others.
+    Block(Value),
     /// A hole that has passed through a variable, a local or a module output.
     Routed(Rc<Hop>, Rc<Hole>),
 }
@@ -62,6 +66,10 @@ pub enum Gap {
     Unseen(Str),
     /// A local, of which plan JSON has nothing. Holds the reference, such as `local.name`.
     Local(Str),
+    /// A local whose source disagrees with the plan. Holds the reference.
+    Stale(Str),
+    /// Plan JSON has nothing of a `dynamic` block either.
+    DynamicBlock,
     /// Something that the configuration names and the plan does not hold. Holds the reference.
     Missing(Str),
     /// An expression that fails for us although Terraform planned it.

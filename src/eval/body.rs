@@ -1,0 +1,115 @@
+//! Evaluates the arguments and nested blocks of a resource, expanding `dynamic` blocks.
+
+use super::Evaluator;
+use super::iterate::{Certainty, Elements, elements};
+use super::names::Frame;
+use crate::address::Str;
+use crate::config::{Block, Body};
+use crate::value::{Gap, Location, SequenceKind, Value};
+
+/// What one expansion of a `dynamic` block takes from the shared budget.
+const STEPS_PER_BLOCK: usize = 30;
+
+/// What the configuration writes at one place in a resource.
+#[derive(Clone, Debug)]
+pub enum Written<'a> {
+    Argument(Value, Option<&'a Location>),
+    Body {
+        /// Sorted by name.
+        members: Vec<(&'a Str, Written<'a>)>,
+        /// False if there may be `dynamic` blocks that we cannot see.
+        complete: bool,
+    },
+    Blocks(Blocks<'a>),
+}
+
+/// All nested blocks of one name.
+#[derive(Clone, Debug, Default)]
+pub struct Blocks<'a> {
+    pub bodies: Vec<Written<'a>>,
+    /// The bodies are in the order in which Terraform expands them.
+    pub ordered: bool,
+    /// The holes that decide how many there are. A body may then stand for any number of blocks.
+    pub deciders: Vec<Value>,
+    pub location: Option<&'a Location>,
+}
+
+impl<'a> Written<'a> {
+    pub fn member(&self, name: &str) -> Option<&Written<'a>> {
+        let Written::Body { members, .. } = self else { return None };
+        members.binary_search_by(|(member, _)| (***member).cmp(name)).ok().map(|at| &members[at].1)
+    }
+
+    pub fn location(&self) -> Option<&'a Location> {
+        match self {
+            Written::Argument(_, location) => *location,
+            Written::Body { .. } => None,
+            Written::Blocks(blocks) => blocks.location,
+        }
+    }
+
+    /// The same as one value, in which a block is an object.
+    pub fn value(&self) -> Value {
+        match self {
+            Written::Argument(value, _) => value.clone(),
+            Written::Body { members, .. } => {
+                Value::object(members.iter().map(|(name, member)| ((*name).clone(), member.value())))
+            }
+            Written::Blocks(blocks) => {
+                let kind = if blocks.ordered { SequenceKind::Tuple } else { SequenceKind::Set };
+                let bodies = Value::sequence(kind, blocks.bodies.iter().map(Written::value));
+                if blocks.deciders.is_empty() {
+                    bodies
+                } else {
+                    Value::derived(blocks.deciders.iter().chain([&bodies]))
+                }
+            }
+        }
+    }
+}
+
+impl<'a> Evaluator<'a> {
+    pub(super) fn body(&mut self, body: &'a Body, frame: &mut Frame<'a>, wanted: &dyn Fn(&str) -> bool) -> Written<'a> {
+        let mut members = Vec::new();
+        for (name, argument) in body.arguments.iter().filter(|(name, _)| wanted(name)) {
+            members.push((name, Written::Argument(self.whole(&argument.expr, frame), argument.location.as_ref())));
+        }
+        let mut groups: Vec<(&Str, Blocks)> = Vec::new();
+        for block in body.blocks.iter().filter(|block| wanted(&block.name)) {
+            let position = groups.iter().position(|(name, _)| **name == block.name).unwrap_or_else(|| {
+                groups.push((
+                    &block.name,
+                    Blocks { ordered: true, location: block.location.as_ref(), ..Blocks::default() },
+                ));
+                groups.len() - 1
+            });
+            self.expand(block, frame, &mut groups[position].1);
+        }
+        members.extend(groups.into_iter().map(|(name, blocks)| (name, Written::Blocks(blocks))));
+        members.sort_by_key(|(name, _)| *name);
+        Written::Body { members, complete: body.complete }
+    }
+
+    fn expand(&mut self, block: &'a Block, frame: &mut Frame<'a>, blocks: &mut Blocks<'a>) {
+        let Some(dynamic) = &block.dynamic else {
+            return blocks.bodies.push(self.body(&block.body, frame, &|_| true));
+        };
+        let collection = self.whole(&dynamic.for_each, frame);
+        let Ok(Elements { pairs, certainty }) = elements(&collection) else {
+            return blocks.deciders.push(Gap::Failed.into());
+        };
+        // Nested `dynamic` blocks multiply, and each body is cheap enough to be free by itself.
+        let Some(left) = self.shared_steps_left.checked_sub(pairs.len() * STEPS_PER_BLOCK) else {
+            return blocks.deciders.push(Gap::Budget("evaluation steps").into());
+        };
+        self.shared_steps_left = left;
+        blocks.ordered &= certainty == Certainty::Exact;
+        blocks.deciders.extend((certainty == Certainty::Unknown).then(|| collection.clone()));
+        for (key, value) in pairs {
+            let iterator = Value::object([("key".into(), key), ("value".into(), value)]).marked(collection.mark());
+            frame.bindings.push((dynamic.iterator.clone(), iterator));
+            blocks.bodies.push(self.body(&block.body, frame, &|_| true));
+            frame.bindings.pop();
+        }
+    }
+}

@@ -1,0 +1,157 @@
+//! Going over a collection: `for` expressions and splats.
+
+use std::collections::BTreeMap;
+
+use super::expr::{key_text, object, truth};
+use super::names::Frame;
+use super::{Evaluator, Lens};
+use crate::config::{Access, For};
+use crate::value::{Failure, Hole, Outcome, SequenceKind, Value};
+
+/// The keys and values that a `for` or a `dynamic` block goes over.
+pub struct Elements {
+    pub pairs: Vec<(Value, Value)>,
+    pub certainty: Certainty,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Certainty {
+    Exact,
+    /// These are the members, but their holes decide their order.
+    Unordered,
+    /// The collection is a hole. One pair of holes stands for all its elements.
+    Unknown,
+}
+
+pub fn elements(collection: &Value) -> Outcome<Elements> {
+    let (pairs, certainty) = match collection.unmarked() {
+        Value::Object(object) => {
+            (object.iter().map(|(key, value)| (Value::String(key.clone()), value.clone())).collect(), Certainty::Exact)
+        }
+        Value::Sequence(set) if set.kind == SequenceKind::Set => {
+            let certainty =
+                if collection.has_hole() && set.len() > 1 { Certainty::Unordered } else { Certainty::Exact };
+            (set.iter().map(|member| (member.clone(), member.clone())).collect(), certainty)
+        }
+        Value::Sequence(items) => {
+            (items.iter().enumerate().map(|(index, item)| (index.into(), item.clone())).collect(), Certainty::Exact)
+        }
+        hole @ Value::Hole(_) => match unordered_members(hole) {
+            Some(members) => {
+                let position = Value::derived([hole]);
+                (members.into_iter().map(|member| (position.clone(), member)).collect(), Certainty::Unordered)
+            }
+            None => {
+                let element = Value::derived([hole]);
+                (vec![(element.clone(), element)], Certainty::Unknown)
+            }
+        },
+        _ => return Err(Failure),
+    };
+    Ok(Elements { pairs, certainty })
+}
+
+/// The members of a [`Hole::Unordered`], each with the route that the whole took.
+pub fn unordered_members(value: &Value) -> Option<Vec<Value>> {
+    fn members(hole: &Hole) -> Option<Vec<Value>> {
+        match hole {
+            Hole::Unordered(members) => Some(members.to_vec()),
+            Hole::Routed(hop, inner) => Some(members(inner)?.iter().map(|member| member.routed(hop)).collect()),
+            _ => None,
+        }
+    }
+    if let Value::Hole(hole) = value { members(hole) } else { None }
+}
+
+impl<'a> Evaluator<'a> {
+    pub(super) fn splat(&mut self, value: &Value, each: &[Access], frame: &mut Frame<'a>) -> Outcome {
+        let (kind, source) = match value.unmarked() {
+            Value::Null => return Ok(Value::tuple([])),
+            Value::Sequence(items) if items.kind == SequenceKind::Tuple => (SequenceKind::Tuple, value.clone()),
+            Value::Sequence(_) | Value::Hole(_) => (SequenceKind::List, value.clone()),
+            single => (SequenceKind::Tuple, Value::tuple([single.clone()])),
+        };
+        let Elements { pairs, certainty } = elements(&source)?;
+        self.spend(pairs.len());
+        let results = pairs.into_iter().map(|(_, item)| self.apply(item, each, frame)).collect::<Outcome<_>>()?;
+        Ok(gather(kind, results, certainty).marked(value.mark()))
+    }
+
+    pub(super) fn comprehension(&mut self, comprehension: &For, frame: &mut Frame<'a>) -> Outcome {
+        let collection = self.eval(&comprehension.collection, frame)?;
+        let Elements { pairs, certainty } = elements(&collection)?;
+        self.spend(pairs.len());
+        let mut mark = collection.mark();
+        let mut kept = Vec::new();
+        let mut undecided = Vec::new();
+        for (key, value) in pairs {
+            let outer = frame.bindings.len();
+            frame.bindings.extend(comprehension.key_name.clone().map(|name| (name, key)));
+            frame.bindings.push((comprehension.value_name.clone(), value));
+            let step = self.iteration(comprehension, frame);
+            frame.bindings.truncate(outer);
+            match step {
+                Ok((condition, Some((key, value)))) if condition.has_hole() => {
+                    undecided.push(Value::choice(condition, [key, value]))
+                }
+                Ok((condition, entry)) => {
+                    mark = mark.max(condition.mark());
+                    kept.extend(entry);
+                }
+                // The unknown collection may well be empty.
+                Err(_) if certainty == Certainty::Unknown => {}
+                Err(failure) => return Err(failure),
+            }
+        }
+        let gives_up = certainty == Certainty::Unordered && self.lens == Lens::Coarse;
+        let result = if !undecided.is_empty() || certainty == Certainty::Unknown || gives_up {
+            let shape = (certainty == Certainty::Unknown || gives_up).then_some(&collection);
+            Value::derived(kept.iter().flat_map(|(key, value)| [key, value]).chain(&undecided).chain(shape))
+        } else if comprehension.key.is_none() {
+            gather(SequenceKind::Tuple, kept.into_iter().map(|(_, value)| value).collect(), certainty)
+        } else if comprehension.group {
+            group(kept, certainty)?
+        } else {
+            let count = kept.len();
+            let result = object(kept)?;
+            let has_duplicates = result.as_hole().is_none() && result.unmarked().entries().len() < count;
+            if has_duplicates { return Err(Failure) } else { result }
+        };
+        Ok(result.marked(mark))
+    }
+
+    /// The filter's value, and the key and value unless the filter rejects them.
+    fn iteration(&mut self, comprehension: &For, frame: &mut Frame<'a>) -> Outcome<(Value, Option<(Value, Value)>)> {
+        let condition = comprehension.condition.as_ref().map_or(Ok(true.into()), |expr| self.eval(expr, frame))?;
+        let passes = truth(&condition)?;
+        if passes == Some(false) {
+            return Ok((condition, None));
+        }
+        let key = comprehension.key.as_ref().map_or(Ok(Value::Null), |expr| self.eval(expr, frame));
+        let entry = key.and_then(|key| Ok((key, self.eval(&comprehension.value, frame)?)));
+        // An undecided filter may be there to keep out the very element that fails.
+        let entry = if passes.is_none() { entry.unwrap_or_default() } else { entry? };
+        Ok((condition, Some(entry)))
+    }
+}
+
+fn gather(kind: SequenceKind, results: Vec<Value>, certainty: Certainty) -> Value {
+    match certainty {
+        Certainty::Unknown => Value::derived(&results),
+        Certainty::Unordered if results.len() > 1 => Hole::Unordered(results.into()).into(),
+        _ => Value::sequence(kind, results),
+    }
+}
+
+fn group(entries: Vec<(Value, Value)>, certainty: Certainty) -> Outcome {
+    if entries.iter().any(|(key, _)| key.has_hole()) {
+        return object(entries);
+    }
+    let mark = entries.iter().filter_map(|(key, _)| key.mark()).max();
+    let mut groups: BTreeMap<_, Vec<Value>> = BTreeMap::new();
+    for (key, value) in entries {
+        groups.entry(key_text(&key)?).or_default().push(value);
+    }
+    Ok(Value::object(groups.into_iter().map(|(key, values)| (key, gather(SequenceKind::Tuple, values, certainty))))
+        .marked(mark))
+}

@@ -1,0 +1,113 @@
+//! Module calls: their instances and their outputs.
+
+use super::inventory::ModuleInstance;
+use super::names::{Frame, MAX_INSTANCES, Named, Scope, ScopeId, arrange, routed};
+use super::{Evaluator, Lens};
+use crate::address::{ModuleStep, Step, Str};
+use crate::config::{ModuleCall, Repetition};
+use crate::value::{Gap, Hole, Value};
+
+impl<'a> Evaluator<'a> {
+    pub(super) fn child(&mut self, scope: ScopeId, step: &ModuleStep) -> Option<ScopeId> {
+        let parent = &self.scopes[scope.0];
+        if let Some(child) = parent.children.get(step) {
+            return Some(*child);
+        }
+        let call = parent.module.calls.get(&step.call)?;
+        let planned = parent.planned.and_then(|module| module.child(step));
+        let (children, values) = Default::default();
+        let child = ScopeId(self.scopes.len());
+        self.scopes.push(Scope {
+            module: &call.module,
+            caller: Some((scope, call, step.clone())),
+            planned,
+            children,
+            values,
+        });
+        self.scopes[scope.0].children.insert(step.clone(), child);
+        Some(child)
+    }
+
+    /// A reference to one output reads that output alone, so two modules can feed each other.
+    pub(super) fn module_reference(&mut self, scope: ScopeId, name: &Str, steps: &[Step]) -> (Value, usize) {
+        let missing = || Value::from(Gap::Missing(format!("module.{name}").into()));
+        let Some(call) = self.module(scope).calls.get(name) else { return (missing(), 1) };
+        let keys = self.instance_keys(scope, name, call);
+        let (key, output) = match (&keys, steps) {
+            (Value::Null, [Step::Key(output), ..]) => (None, Some(output)),
+            (Value::Sequence(_) | Value::Object(_), [key, Step::Key(output), ..]) if keys.child(key).is_some() => {
+                (Some(key.clone()), Some(output))
+            }
+            _ => (None, None),
+        };
+        if let Some(output) = output.filter(|output| call.module.outputs.contains_key(*output)) {
+            let taken = 2 + usize::from(key.is_some());
+            let child = self.child(scope, &ModuleStep { call: name.clone(), key });
+            return (child.map_or_else(missing, |child| self.output(child, output)), taken);
+        }
+        let whole = self.once(scope, Named::Call(name.clone()), |this| {
+            let mut outputs = |key| match this.child(scope, &ModuleStep { call: name.clone(), key }) {
+                Some(child) => {
+                    Value::object(call.module.outputs.keys().map(|one| (one.clone(), this.output(child, one))))
+                }
+                None => missing(),
+            };
+            match &keys {
+                Value::Null => outputs(None),
+                Value::Bool(_) => Value::Null,
+                Value::Sequence(keys) => Value::tuple((0..keys.len()).map(|index| outputs(Some(Step::Index(index))))),
+                Value::Object(keys) => {
+                    Value::object(keys.iter().map(|(key, _)| (key.clone(), outputs(Some(Step::Key(key.clone()))))))
+                }
+                // The keys are unknown to us, so one instance stands for all.
+                _ => Hole::Opaque { inputs: [keys.clone(), outputs(None)].into(), guessed: true }.into(),
+            }
+        });
+        (whole, 1)
+    }
+
+    /// The instances of a module call: null for a single one, false for a disabled one, a sequence
+    /// or object with an entry for each, or a hole. A module without resources leaves no instance in
+    /// the plan, so the configuration is asked first.
+    fn instance_keys(&mut self, scope: ScopeId, name: &Str, call: &'a ModuleCall) -> Value {
+        self.once(scope, Named::InstanceKeys(name.clone()), |this| {
+            let is_prior = this.lens == Lens::ChangedBefore;
+            let written = match &call.repetition {
+                Some(Repetition::Count(one) | Repetition::ForEach(one) | Repetition::Enabled(one)) => {
+                    this.collection(scope, one)
+                }
+                None => Value::Null,
+            };
+            let planned = this.scopes[scope.0].planned.and_then(|module| module.calls.get(name));
+            let plan = this.context.inventory.plan;
+            let exists = |module: &ModuleInstance| module.exists(plan, is_prior);
+            let planned = planned.into_iter().flatten().filter(|(_, module)| exists(module));
+            let planned: Vec<_> = planned.map(|(key, _)| ((*key).clone(), Value::Null)).collect();
+            let member = |key: &Value| Some((key.unmarked().as_str()?.clone(), Value::Null));
+            match (&call.repetition, written.unmarked()) {
+                _ if is_prior && !planned.is_empty() => arrange(planned, None, Value::Null),
+                (Some(Repetition::Enabled(_)), Value::Bool(false)) => false.into(),
+                (Some(Repetition::Enabled(_)), _) => Value::Null,
+                (Some(Repetition::Count(_)), Value::Number(count))
+                    if let Some(count @ ..MAX_INSTANCES) = count.as_index() =>
+                {
+                    Value::tuple(vec![Value::Null; count])
+                }
+                (Some(Repetition::ForEach(_)), Value::Object(_)) => written.unmarked().map_children(|_| Value::Null),
+                (Some(Repetition::ForEach(_)), Value::Sequence(keys)) => Value::object(keys.iter().filter_map(member)),
+                _ if !planned.is_empty() => arrange(planned, None, Value::Null),
+                (None, _) => Value::Null,
+                _ => Value::unseen("the instances of a module", &[]),
+            }
+        })
+    }
+
+    fn output(&mut self, scope: ScopeId, name: &Str) -> Value {
+        self.once(scope, Named::Output(name.clone()), |this| {
+            let Some(output) = this.module(scope).outputs.get(name) else { return Gap::Failed.into() };
+            let value = this.whole(&output.value.expr, &mut Frame::new(scope));
+            let step = this.scopes[scope.0].caller.as_ref().map(|(.., step)| step.to_string()).unwrap_or_default();
+            routed(this.mark_if(output.sensitive, value), || format!("{step}.{name}"), &output.value)
+        })
+    }
+}
