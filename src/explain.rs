@@ -1,10 +1,17 @@
 //! The whole pipeline for one plan, free of I/O.
 
-use crate::config::Module;
-use crate::eval::Files;
+use foldhash::HashSet;
+
+use crate::config::{self, Expr, Module};
+use crate::eval::{Context, Files, Inventory, LocalId};
 use crate::plan::Plan;
-use crate::redact::Secrets;
+use crate::redact::{Declared, Secrets};
 use crate::report::{self, Options, Report};
+use crate::trace::{self, Assignments};
+use crate::value::Value;
+
+/// Each round follows an unmarked secret through one more resource.
+const MAX_MARKING_ROUNDS: usize = 8;
 
 /// Source that has been matched with a plan.
 pub struct Source {
@@ -15,7 +22,92 @@ pub struct Source {
     pub files: Box<dyn Files>,
 }
 
-pub fn explain(plan: Plan, _source: Option<Source>, options: &Options) -> Report {
-    let secrets = Secrets::new(&plan, &[]);
-    report::build(&plan, &secrets, Vec::new(), options)
+/// The configuration of one plan, as far as we trust it.
+struct Configuration<'a> {
+    /// From plan JSON alone.
+    outline: &'a Module,
+    source: Option<&'a Source>,
+    stale: HashSet<LocalId>,
+}
+
+pub fn explain(mut plan: Plan, source: Option<Source>, options: &Options) -> Report {
+    let outline = config::from_plan(&plan.configuration).unwrap_or_default();
+    let source = source.as_ref();
+    let mut configuration = Configuration { outline: &outline, source, stale: HashSet::default() };
+    let mut declared = Declared { inputs: plan_inputs(&plan, configuration.root()), marked: Vec::new() };
+    sensitive_constants(configuration.root(), &mut declared.inputs);
+    let assignments = configuration.settle(&mut plan, &mut declared);
+    let secrets = Secrets::new(&plan, &declared);
+
+    let inventory = Inventory::new(&plan);
+    let unknowns = match options.explain {
+        true => trace::origins(&inventory, &assignments.unknowns, &secrets, configuration.root().has_source),
+        false => Vec::new(),
+    };
+    let mut report = report::build(&plan, &secrets, unknowns, options);
+    report.notices = configuration.notices().into_iter().map(|notice| secrets.label(&notice.into())).collect();
+    report
+}
+
+impl Configuration<'_> {
+    fn root(&self) -> &Module {
+        self.source.map_or(self.outline, |source| &source.root)
+    }
+
+    fn context<'a>(&'a self, inventory: &'a Inventory) -> Context<'a> {
+        Context { inventory, root: self.root(), files: self.source.map(|source| &*source.files), stale: &self.stale }
+    }
+
+    /// Evaluates until that finds no more stale locals and no more secrets that the plan misses.
+    fn settle(&mut self, plan: &mut Plan, declared: &mut Declared) -> Assignments {
+        let mut check_source = self.source.is_some_and(|source| !source.exact);
+        let mut round = 0;
+        loop {
+            let inventory = Inventory::new(plan);
+            let mut assignments = trace::assign(self.context(&inventory), self.outline);
+            if std::mem::take(&mut check_source) {
+                self.stale = trace::stale_locals(self.context(&inventory), &assignments);
+            }
+            declared.marked.append(&mut assignments.secrets);
+            assignments.unmarked.iter().for_each(|(owner, path)| plan.conceal(*owner, path));
+            round += 1;
+            let is_settled = assignments.unmarked.is_empty() && (round > 1 || self.stale.is_empty());
+            if is_settled || round == MAX_MARKING_ROUNDS {
+                return assignments;
+            }
+        }
+    }
+
+    /// Matching has a notice of its own if it found a fault, and one is enough.
+    fn notices(&self) -> Vec<String> {
+        match self.source {
+            _ if self.stale.is_empty() => Vec::new(),
+            _ => vec![
+                "some locals in the source give other values than the plan has, so they were not traced. \
+                 Pass the binary plan as --source, or plan again."
+                    .into(),
+            ],
+        }
+    }
+}
+
+/// The values that were given to sensitive root variables.
+fn plan_inputs(plan: &Plan, root: &Module) -> Vec<Value> {
+    let sensitive = root.variables.iter().filter(|(_, variable)| variable.sensitive);
+    sensitive.filter_map(|(name, _)| plan.variables.get(name).cloned()).collect()
+}
+
+/// The defaults of sensitive variables and the constants passed to them, used or not.
+fn sensitive_constants(module: &Module, found: &mut Vec<Value>) {
+    found.extend(
+        module.variables.values().filter(|variable| variable.sensitive).filter_map(|variable| variable.default.clone()),
+    );
+    for call in module.calls.values() {
+        let is_sensitive = |name| call.module.variables.get(name).is_some_and(|variable| variable.sensitive);
+        found.extend(call.arguments.iter().filter_map(|(name, argument)| match &argument.expr {
+            Expr::Literal(value) if is_sensitive(name) => Some(value.clone()),
+            _ => None,
+        }));
+        sensitive_constants(&call.module, found);
+    }
 }

@@ -13,6 +13,7 @@ mod plan;
 mod redact;
 mod render;
 mod report;
+mod trace;
 mod value;
 
 pub use cli::run;

@@ -137,7 +137,8 @@ pub fn mark_echo(type_name: &str, values: Value) -> Value {
     })
 }
 
-/// Plans before Terraform 0.15 have no sensitivity masks, so names are all there is to go by.
+/// Marks by the names of attributes, where there is no mask to go by: in plans before Terraform
+/// 0.15, and inside a block that is unknown as a whole.
 pub fn mark_by_name(value: &Value) -> Value {
     const WORDS: [&str; 10] = [
         "password",
@@ -155,7 +156,9 @@ pub fn mark_by_name(value: &Value) -> Value {
     let Value::Object(object) = value else { return value.map_children(mark_by_name) };
     let entries = object.iter().map(|(key, child)| {
         let name = key.to_lowercase();
-        let is_secret = child.as_str().is_some_and(|text| !text.is_empty())
+        let is_text =
+            child.as_str().is_some_and(|text| !text.is_empty()) || matches!(child.as_hole(), Some(Hole::Template(_)));
+        let is_secret = is_text
             && WORDS.iter().any(|word| name.contains(word))
             && !HARMLESS_ENDINGS.iter().any(|ending| name.ends_with(ending));
         (key.clone(), mark_by_name(child).marked(is_secret.then_some(Mark::Sensitive)))

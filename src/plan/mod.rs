@@ -8,9 +8,10 @@ mod wire;
 
 pub use action::{Action, Reason};
 pub use decode::{DecodeError, decode};
+pub use masks::mark_by_name;
 
 use crate::address::{Instance, Step, Str};
-use crate::value::{ChangeId, UnknownId, Value};
+use crate::value::{ChangeId, Mark, UnknownId, Value};
 
 #[derive(Debug, Default)]
 pub struct Plan {
@@ -155,6 +156,46 @@ impl Plan {
 
     pub fn changes(&self) -> impl Iterator<Item = (ChangeId, &ResourceChange)> {
         self.changes.iter().enumerate().map(|(index, change)| (ChangeId(index), change))
+    }
+
+    /// The old and the new value of a resource or an output. An invocation has only a new one.
+    pub fn sides(&self, owner: Owner) -> (&Value, &Value) {
+        let change = match owner {
+            Owner::Change(id) => self.change(id),
+            Owner::Deferred(index) => &self.deferred[index].change,
+            Owner::Drift(index) => &self.drift[index],
+            Owner::Output(index) => return (&self.outputs[index].before, &self.outputs[index].after),
+            Owner::Invocation(index) => return (&Value::Null, &self.invocations[index].config),
+        };
+        (&change.before, &change.after)
+    }
+
+    /// The resource change, if the owner is one.
+    pub fn resource(&self, owner: Owner) -> Option<&ResourceChange> {
+        match owner {
+            Owner::Change(id) => Some(self.change(id)),
+            Owner::Deferred(index) => Some(&self.deferred[index].change),
+            Owner::Drift(index) => Some(&self.drift[index]),
+            Owner::Output(_) | Owner::Invocation(_) => None,
+        }
+    }
+
+    /// Marks a place that the masks miss, on both sides.
+    pub fn conceal(&mut self, owner: Owner, path: &[Step]) {
+        let sides = match owner {
+            Owner::Change(id) => {
+                let ResourceChange { before, after, instance, .. } = &mut self.changes[id.0];
+                [before, after].map(|side| (side, &*instance.resource.type_name))
+            }
+            Owner::Output(index) => {
+                let OutputChange { before, after, .. } = &mut self.outputs[index];
+                [before, after].map(|side| (side, ""))
+            }
+            _ => return,
+        };
+        for (side, type_name) in sides {
+            *side = masks::mark_echo(type_name, side.map_at(path, &|value| value.clone().marked(Mark::Inferred)));
+        }
     }
 
     pub fn site(&self, id: UnknownId) -> &UnknownSite {

@@ -27,15 +27,24 @@ enum Evidence {
     /// Part of a collection or JSON document that is marked as a whole.
     Within,
     Marked,
-    /// The author said so, with a sensitive variable or `sensitive()`.
-    Declared,
+    /// Given to a sensitive variable from outside.
+    Input,
 }
 
 #[derive(Default)]
 struct Candidates(BTreeMap<Str, Evidence>);
 
-/// The strings to mask, given the values that the configuration declares sensitive.
-pub fn secret_strings(plan: &Plan, declared: &[Value]) -> Vec<Str> {
+/// The values that the configuration calls sensitive or ephemeral.
+#[derive(Default)]
+pub struct Declared {
+    /// Root variables and defaults: secrets that come from outside.
+    pub inputs: Vec<Value>,
+    /// Marked on the way, by a variable, an output or `sensitive()`. Some are merely identifiers.
+    pub marked: Vec<Value>,
+}
+
+/// The strings to mask.
+pub fn secret_strings(plan: &Plan, declared: &Declared) -> Vec<Str> {
     let mut candidates = Candidates::default();
     let mut resources = Vec::new();
     let deferred = plan.deferred.iter().map(|deferred| &deferred.change);
@@ -51,7 +60,8 @@ pub fn secret_strings(plan: &Plan, declared: &[Value]) -> Vec<Str> {
     }
     let outputs = plan.outputs.iter().flat_map(|output| [&output.before, &output.after]);
     outputs.chain(plan.invocations.iter().map(|one| &one.config)).for_each(|value| candidates.add_marked(value));
-    declared.iter().for_each(|value| candidates.add(value, Evidence::Declared));
+    declared.inputs.iter().for_each(|value| candidates.add(value, Evidence::Input));
+    declared.marked.iter().for_each(|value| candidates.add(value, Evidence::Marked));
 
     let public = public_evidence(resources.iter().map(|(_, values)| *values), &candidates);
     let is_secret = |text: &Str, evidence: &Evidence| public.get(text).is_none_or(|outweighed| evidence > outweighed);
@@ -102,7 +112,7 @@ impl Candidates {
 
     fn add(&mut self, value: &Value, evidence: Evidence) {
         // An object may carry identifiers beside its password, so its parts count for less.
-        let for_parts = if evidence == Evidence::Declared { Evidence::Marked } else { Evidence::Within };
+        let for_parts = if evidence == Evidence::Input { Evidence::Marked } else { Evidence::Within };
         let text = match value.unmarked() {
             Value::String(text) => text,
             Value::Number(number) => number.text(),
@@ -129,7 +139,7 @@ fn is_distinctive(text: &str, evidence: Evidence) -> bool {
     let is_word = text.len() <= MAX_WORD_LENGTH && text.chars().skip(1).all(|c| c.is_ascii_lowercase());
     let mixes_letters_and_digits = text.contains(char::is_alphabetic) && text.contains(char::is_numeric);
     match evidence {
-        Evidence::Declared => text.len() >= MIN_LENGTH || text.len() >= 6 && mixes_letters_and_digits,
+        Evidence::Input => text.len() >= MIN_LENGTH || text.len() >= 6 && mixes_letters_and_digits,
         _ => text.len() >= MIN_LENGTH && !is_word,
     }
 }

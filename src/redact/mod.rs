@@ -4,12 +4,14 @@
 //! Their text is still raw: each view escapes it for its own medium.
 
 mod collect;
+mod preview;
 mod secrets;
 
 use std::fmt;
 use std::ops::Deref;
 use std::rc::Rc;
 
+pub use collect::Declared;
 pub use secrets::Secrets;
 
 use crate::address::{Step, Str, Traversal};

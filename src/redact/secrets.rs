@@ -24,8 +24,7 @@ pub struct Secrets {
 }
 
 impl Secrets {
-    /// `declared` holds the values that the configuration calls sensitive or ephemeral.
-    pub fn new(plan: &Plan, declared: &[Value]) -> Secrets {
+    pub fn new(plan: &Plan, declared: &collect::Declared) -> Secrets {
         let spellings: Vec<String> = collect::secret_strings(plan, declared).iter().flat_map(spellings).collect();
         // This kind builds in linear time and has room for more than the largest input that we read.
         let build = || AhoCorasick::builder().kind(Some(AhoCorasickKind::NoncontiguousNFA)).build(&spellings);

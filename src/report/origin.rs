@@ -48,14 +48,14 @@ pub struct Source {
     pub via: Vec<Hop>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum Role {
     /// The value is made from it.
     Value,
-    /// It decides a condition, a key or a filter.
-    Decides,
     /// The value is made from it only if a condition that is still unknown turns out so.
     Branch,
+    /// It decides a condition, a key or a filter.
+    Decides,
 }
 
 #[derive(Clone, Debug)]

@@ -1,0 +1,51 @@
+//! Redacts a preview, in which holes have names and may stand inside strings.
+
+use std::rc::Rc;
+
+use super::{Base64, Json, Part, Placeholder, Redacted, Secrets, Text};
+use crate::value::{Hole, Mark, SequenceKind, Value};
+
+impl Secrets {
+    /// `shape` holds no template within a template. `name` names any other hole.
+    pub fn preview(&self, shape: &Value, name: &mut dyn FnMut(&Value) -> Placeholder) -> Redacted {
+        match shape {
+            Value::Secret(secret) if secret.mark() == Mark::File => Redacted::Hole(name(shape).into()),
+            Value::Secret(_) => self.sensitive(shape),
+            Value::Sequence(items) => {
+                let previews = items.iter().map(|item| self.preview(item, name)).collect();
+                if items.kind == SequenceKind::Set { Redacted::Set(previews) } else { Redacted::List(previews) }
+            }
+            Value::Object(object) => {
+                let entries = self.entries(object, |child| self.preview(child, name));
+                // With a masked key, the entries no longer say what the object will be.
+                let is_whole = entries.iter().zip(object.iter()).all(|(shown, real)| *shown.0 == *real.0);
+                if is_whole { Redacted::Object(entries) } else { Redacted::Block(entries) }
+            }
+            Value::Hole(hole) => match hole.core() {
+                Hole::Template(parts) => Redacted::String(self.template(parts, name)),
+                Hole::Json(value) => Redacted::Json(Rc::new(Json { value: self.preview(value, name), spelling: None })),
+                Hole::Base64(text) => {
+                    Redacted::Base64(Rc::new(Base64 { encoded: None, decoded: self.preview(text, name) }))
+                }
+                Hole::Block(block) => Redacted::Block(self.entries(block.entries(), |child| self.preview(child, name))),
+                _ => Redacted::Hole(name(shape).into()),
+            },
+            known => self.value(known),
+        }
+    }
+
+    fn template(&self, pieces: &[Value], name: &mut dyn FnMut(&Value) -> Placeholder) -> Text {
+        let mut parts = Vec::new();
+        for piece in pieces {
+            match piece {
+                Value::String(text) => match self.text(text) {
+                    Text::Plain(literal) => parts.push(Part::Literal(literal)),
+                    Text::Parts(masked) => parts.extend(masked.iter().cloned()),
+                },
+                _ if piece.mark() > Some(Mark::File) => parts.push(Part::Masked(self.token(piece))),
+                _ => parts.push(Part::Hole(name(piece).into())),
+            }
+        }
+        Text::Parts(parts.into())
+    }
+}

@@ -1,0 +1,197 @@
+//! Finds, for each unknown of the plan, the value that the configuration writes there.
+//!
+//! The plan is the authority. Where an argument's value contradicts it, that argument is explained
+//! from plan JSON alone.
+
+use std::rc::Rc;
+
+use foldhash::HashMap;
+
+use super::compare::conflicts;
+use super::descend::{Descent, Found};
+use crate::address::{Step, Str};
+use crate::config::Module;
+use crate::eval::{Context, Evaluator, Lens, Written};
+use crate::plan::{Owner, Plan};
+use crate::value::{Gap, Location, UnknownId, Value};
+
+#[derive(Clone, Debug)]
+pub enum Assignment {
+    /// The configuration writes nothing here, or null.
+    Provider {
+        certain: bool,
+    },
+    Written(Rc<Expression>),
+    /// The plan does not hold the configuration of this object.
+    Undeclared,
+}
+
+#[derive(Debug)]
+pub struct Expression {
+    pub value: Value,
+    pub location: Option<Location>,
+    /// The expression also writes other unknown values, and we cannot tell its parts apart.
+    pub shared: bool,
+    /// Where we know `value` in full: the holes that keep Terraform from knowing it.
+    pub obscured_by: Option<Value>,
+}
+
+#[derive(Default)]
+pub struct Assignments {
+    /// By [`UnknownId`].
+    pub unknowns: Vec<Assignment>,
+    /// Known values that derive from a secret, and that the plan does not mark.
+    pub unmarked: Vec<(Owner, Vec<Step>)>,
+    /// The values that the configuration marked.
+    pub secrets: Vec<Value>,
+    /// Attributes whose source contradicts the plan.
+    pub contradicted: Vec<(Owner, Str)>,
+}
+
+/// `outline` is the configuration from plan JSON alone. It may be the context's root as well.
+pub fn assign<'a>(context: Context<'a>, outline: &'a Module) -> Assignments {
+    let plan = context.inventory.plan;
+    let has_source = !std::ptr::eq(context.root, outline);
+    let mut assigner = Assigner {
+        plan,
+        root: context.root,
+        precise: Evaluator::new(context, Lens::Planned),
+        coarse: Evaluator::new(context, Lens::Coarse),
+        fallback: has_source.then(|| Evaluator::new(Context { root: outline, ..context }, Lens::Planned)),
+        result: Assignments { unknowns: vec![Assignment::Undeclared; plan.unknowns.len()], ..Assignments::default() },
+    };
+    let changes = plan.changes().filter(|(_, change)| change.deposed.is_none()).map(|(id, _)| Owner::Change(id));
+    let outputs = (0..plan.outputs.len()).map(Owner::Output);
+    changes
+        .chain(outputs)
+        .chain((0..plan.deferred.len()).map(Owner::Deferred))
+        .for_each(|owner| assigner.object(owner));
+    Assignments { secrets: assigner.precise.take_secrets(), ..assigner.result }
+}
+
+struct Assigner<'a> {
+    plan: &'a Plan,
+    root: &'a Module,
+    precise: Evaluator<'a>,
+    coarse: Evaluator<'a>,
+    /// Evaluates the outline, if `precise` evaluates source.
+    fallback: Option<Evaluator<'a>>,
+    result: Assignments,
+}
+
+impl Assigner<'_> {
+    fn object(&mut self, owner: Owner) {
+        let (plan, after) = (self.plan, self.plan.sides(owner).1);
+        // Known arguments are evaluated too, for they show stale source and unmarked secrets.
+        let has_source = self.fallback.is_some();
+        if after.is_null() || !has_source && !after.has_hole() {
+            return;
+        }
+        let is_unknown = |name: &str| after.unmarked().get(name).is_none_or(Value::has_hole);
+        let Some(written) = write(&mut self.precise, plan, owner, &|name| has_source || is_unknown(name)) else {
+            return;
+        };
+        let descent = Descent::run(after, &written);
+        self.result.unmarked.extend(descent.unmarked.into_iter().map(|path| (owner, path)));
+
+        let contradicted = if has_source { self.contradictions(owner, &written) } else { Vec::new() };
+        let (mut coarse, mut fallback) = (None, None);
+        for (id, found) in descent.unknowns {
+            let attribute = attribute_of(plan, id);
+            let is_contradicted = contradicted.iter().any(|(name, is_argument)| *is_argument && **name == *attribute);
+            let assignment = match found {
+                _ if is_contradicted => None,
+                Found::Value { value, location, .. } if !value.has_hole() && !value.is_empty() && has_source => {
+                    let coarse = coarse.get_or_insert_with(|| findings(&mut self.coarse, plan, owner));
+                    match coarse.get(&id) {
+                        Some(Found::Value { value: holes, .. }) if holes.has_hole() => {
+                            let (location, obscured_by) = (location.cloned(), Some(holes.clone()));
+                            Some(Assignment::Written(Rc::new(Expression {
+                                value,
+                                location,
+                                shared: false,
+                                obscured_by,
+                            })))
+                        }
+                        // The provider overrides what is written, or else the source is stale.
+                        _ => None,
+                    }
+                }
+                found => Some(found.into()),
+            };
+            self.result.unknowns[id.0] = assignment.unwrap_or_else(|| {
+                let outline = self
+                    .fallback
+                    .as_mut()
+                    .map(|outline| fallback.get_or_insert_with(|| findings(outline, plan, owner)));
+                outline.and_then(|found| found.remove(&id)).map_or(Assignment::Undeclared, Assignment::from)
+            });
+        }
+        self.result.contradicted.extend(contradicted.into_iter().map(|(name, _)| (owner, name)));
+    }
+
+    /// The attributes that contradict the plan, and whether each is an argument. Nested blocks are
+    /// paired by what they do agree on, so one odd field need not cost the others their sources.
+    fn contradictions(&self, owner: Owner, written: &Written) -> Vec<(Str, bool)> {
+        let after = self.plan.sides(owner).1;
+        let (Some(change), Written::Body { members, .. }) = (self.plan.resource(owner), written) else {
+            return Vec::from_iter((conflicts(&written.value(), after) > 0).then(|| (Str::default(), true)));
+        };
+        let declared = self
+            .root
+            .descend(&change.instance.module)
+            .and_then(|module| module.resources.get(&change.instance.resource));
+        let ignored =
+            declared.and_then(|resource| resource.lifecycle.as_ref()).map(|lifecycle| &lifecycle.ignore_changes);
+        let is_ignored = |name: &Str| {
+            ignored.into_iter().flatten().any(|path| path.first().is_none_or(|step| step.as_key() == Some(name)))
+        };
+        // A write-only argument is null in the plan, whatever is written.
+        let planned = |name: &Str| after.get(name).filter(|value| !value.is_null() && !is_ignored(name));
+        let contradicts = |(name, member): &&(&Str, Written)| {
+            planned(name).is_some_and(|value| conflicts(&member.value(), value) > 0)
+        };
+        members
+            .iter()
+            .filter(contradicts)
+            .map(|(name, member)| ((*name).clone(), matches!(member, Written::Argument(..))))
+            .collect()
+    }
+}
+
+/// What the configuration writes for a resource or an output.
+pub fn write<'a>(
+    evaluator: &mut Evaluator<'a>,
+    plan: &Plan,
+    owner: Owner,
+    wanted: &dyn Fn(&str) -> bool,
+) -> Option<Written<'a>> {
+    match owner {
+        Owner::Output(index) => evaluator.root_output(&plan.outputs[index].name),
+        _ => evaluator.resource(&plan.resource(owner)?.instance, wanted),
+    }
+}
+
+/// The top-level attribute that an unknown is in. An output has only one, whose name is empty.
+pub fn attribute_of(plan: &Plan, id: UnknownId) -> &str {
+    let site = plan.site(id);
+    site.path.first().and_then(Step::as_key).filter(|_| !matches!(site.owner, Owner::Output(_))).map_or("", |name| name)
+}
+
+fn findings<'a>(evaluator: &mut Evaluator<'a>, plan: &Plan, owner: Owner) -> HashMap<UnknownId, Found<'a>> {
+    let after = plan.sides(owner).1;
+    let written = write(evaluator, plan, owner, &|name| after.get(name).is_none_or(Value::has_hole));
+    written.into_iter().flat_map(|written| Descent::run(after, &written).unknowns).collect()
+}
+
+impl From<Found<'_>> for Assignment {
+    fn from(found: Found) -> Self {
+        let (value, location, shared) = match found {
+            Found::Nothing { certain } => return Assignment::Provider { certain },
+            Found::Value { value, .. } if !value.has_hole() => return Assignment::Provider { certain: true },
+            Found::Value { value, location, shared } => (value, location.cloned(), shared),
+            Found::Stop(gap) => (Gap::into(gap), None, false),
+        };
+        Assignment::Written(Rc::new(Expression { value, location, shared, obscured_by: None }))
+    }
+}

@@ -1,0 +1,194 @@
+//! Words each assignment as a claim that we can stand by.
+
+use std::rc::Rc;
+
+use foldhash::HashMap;
+
+use super::assign::{Assignment, Expression};
+use super::preview::Previews;
+use super::walk::{Findings, Lead, Target, Walker};
+use super::{Hop, Kind, Origin, Role, Source, Stop, Unknown};
+use crate::address::{Step, Str};
+use crate::eval::Inventory;
+use crate::plan::{Owner, Plan};
+use crate::redact::{Attribute, Label, MASK, Path, Placeholder, Secrets};
+use crate::value::{Gap, Hole, UnknownId, Value};
+
+/// An entry for each unknown of the plan.
+pub fn origins(inventory: &Inventory, assignments: &[Assignment], secrets: &Secrets, has_source: bool) -> Vec<Unknown> {
+    let plan = inventory.plan;
+    let mut claims = Claims { plan, secrets, has_source, walker: Walker::new(inventory), shared: HashMap::default() };
+    let mut previews = Previews::new(plan, assignments);
+    let provider = |certain| Rc::new(Origin { certain, ..Origin::of_kind(Kind::Provider) });
+    let (surely_provider, likely_provider) = (provider(true), provider(false));
+    let stop = Stop { at: Label::fixed("its configuration"), reason: Label::fixed("the plan does not hold it") };
+    let undeclared = Rc::new(Origin { certain: false, stop: Some(stop), ..Origin::of_kind(Kind::Unresolved) });
+
+    let mut last_address: Option<(Owner, Label)> = None;
+    let unknowns = plan.unknowns.iter().zip(assignments).enumerate().map(|(index, (site, assignment))| {
+        let id = UnknownId(index);
+        let shape = previews.of(id);
+        let preview = shape.map(|shape| secrets.preview(&shape, &mut |hole| claims.placeholder(hole)));
+        let origin = match assignment {
+            Assignment::Written(expression) => Rc::new(Origin { preview, ..claims.origin(expression) }),
+            Assignment::Provider { .. } if preview.is_some() => {
+                Rc::new(Origin { preview, ..Origin::of_kind(Kind::Provider) })
+            }
+            // Only a collection can be made of `dynamic` blocks.
+            Assignment::Provider { certain } if *certain || site.shape.is_none() => surely_provider.clone(),
+            Assignment::Provider { .. } => likely_provider.clone(),
+            Assignment::Undeclared => undeclared.clone(),
+        };
+        let address = last_address.take().filter(|(owner, _)| *owner == site.owner);
+        let (_, address) = last_address.insert(address.unwrap_or_else(|| (site.owner, claims.address(site.owner))));
+        Unknown { owner: site.owner, address: address.clone(), path: claims.path(id, &[]), origin }
+    });
+    unknowns.collect()
+}
+
+struct Claims<'a> {
+    plan: &'a Plan,
+    secrets: &'a Secrets,
+    has_source: bool,
+    walker: Walker<'a>,
+    /// Long lists of sources, by the value that has them: many instances may share one.
+    shared: HashMap<*const (), (Rc<Findings>, Rc<[Source]>)>,
+}
+
+impl Claims<'_> {
+    fn origin(&mut self, expression: &Expression) -> Origin {
+        let (findings, mut sources) = self.sources(expression.obscured_by.as_ref().unwrap_or(&expression.value));
+        if expression.obscured_by.is_some() {
+            sources = sources.iter().map(|source| Source { role: Role::Decides, ..source.clone() }).collect();
+        }
+        let (kind, stop) = match &findings.stop {
+            Some(gap) => (Kind::Unresolved, Some(self.stop(gap))),
+            None if !sources.is_empty() => (Kind::Reference, None),
+            None if !findings.functions.is_empty() => (Kind::Function, None),
+            None if findings.meets_null && findings.unseen.is_empty() => (Kind::Provider, None),
+            None => (Kind::Unresolved, Some(self.dead_end(&findings))),
+        };
+        let is_sure = !findings.in_doubt && !expression.shared;
+        Origin {
+            kind,
+            certain: is_sure && matches!(kind, Kind::Reference | Kind::Function),
+            sources,
+            functions: findings.functions.clone(),
+            stop,
+            location: expression.location.clone(),
+            preview: None,
+        }
+    }
+
+    fn sources(&mut self, value: &Value) -> (Rc<Findings>, Rc<[Source]>) {
+        const WORTH_SHARING: usize = 16;
+        let identity: *const () = match value.unmarked() {
+            Value::Hole(hole) => Rc::as_ptr(hole).cast(),
+            Value::Sequence(items) => Rc::as_ptr(items).cast(),
+            Value::Object(object) => Rc::as_ptr(object).cast(),
+            _ => std::ptr::null(),
+        };
+        if let Some(shared) = self.shared.get(&identity) {
+            return shared.clone();
+        }
+        let findings = self.walker.walk(value);
+        let sources: Rc<[Source]> = findings.leads.iter().filter_map(|lead| self.source(lead)).collect();
+        let result = (Rc::new(findings), sources);
+        if result.1.len() >= WORTH_SHARING {
+            self.shared.insert(identity, result.clone());
+        }
+        result
+    }
+
+    fn source(&self, lead: &Lead) -> Option<Source> {
+        let via =
+            lead.via.iter().map(|hop| Hop { name: self.secrets.address(&hop.name), location: hop.location.clone() });
+        Some(Source { attribute: self.attribute(&lead.target)?, role: lead.role, via: via.collect() })
+    }
+
+    fn attribute(&self, target: &Target) -> Option<Attribute> {
+        let (change, path, unknown) = match target {
+            Target::Unknown(id, part) => {
+                let Owner::Change(change) = self.plan.site(*id).owner else { return None };
+                (change, self.path(*id, part), Some(*id))
+            }
+            Target::Instance(change) | Target::Changed(change, _) => (*change, Path::default(), None),
+        };
+        Some(Attribute { address: self.address(Owner::Change(change)), path, change, unknown })
+    }
+
+    fn placeholder(&mut self, hole: &Value) -> Placeholder {
+        let findings = self.walker.walk(hole);
+        let functions = findings.functions.iter().map(|name| format!("{name}()").into());
+        let others = functions.chain(findings.unseen.iter().cloned()).map(|name: Str| self.secrets.label(&name));
+        let others: Vec<Label> = others.chain(findings.stop.iter().map(|gap| self.stop(gap).at)).collect();
+        let sources: Vec<Attribute> = findings.leads.iter().filter_map(|lead| self.attribute(&lead.target)).collect();
+        Placeholder { verbatim: sources.len() + others.len() == 1 && is_verbatim(hole), sources, others }
+    }
+
+    fn address(&self, owner: Owner) -> Label {
+        match (owner, self.plan.resource(owner)) {
+            (_, Some(change)) => self.secrets.address(&change.address),
+            (Owner::Output(index), _) => {
+                self.secrets.address(&format!("output.{}", self.plan.outputs[index].name).into())
+            }
+            (Owner::Invocation(index), _) => self.secrets.address(&self.plan.invocations[index].address),
+            _ => Label::default(),
+        }
+    }
+
+    /// The path of an unknown, and of a part of it. Terraform hides the keys inside a sensitive
+    /// value, so those are shown only if they read as plain names.
+    fn path(&self, id: UnknownId, part: &[Step]) -> Path {
+        let site = self.plan.site(id);
+        let after = self.plan.sides(site.owner).1;
+        if part.is_empty() && !after.has_secret() {
+            return self.secrets.path(&site.path);
+        }
+        let is_marked = |depth: &usize| after.at(&site.path[..*depth]).is_some_and(|value| value.mark().is_some());
+        let hidden_from = (0..=site.path.len()).find(is_marked).unwrap_or(usize::MAX);
+        let steps = site.path.iter().chain(part).enumerate().map(|(depth, step)| match step {
+            Step::Key(key) if depth >= hidden_from && !reads_as_name(key) => Step::key(MASK),
+            _ => step.clone(),
+        });
+        self.secrets.path(&steps.collect())
+    }
+
+    fn stop(&self, gap: &Gap) -> Stop {
+        let remedy = if self.has_source { "its source is missing or does not match the plan" } else { "pass --source" };
+        let (at, reason): (Str, Str) = match gap {
+            Gap::Local(name) => (name.clone(), remedy.into()),
+            Gap::DynamicBlock => ("a dynamic block".into(), remedy.into()),
+            Gap::Stale(name) => (name.clone(), "its source does not match the plan".into()),
+            Gap::Missing(name) => (name.clone(), "it is not in this plan".into()),
+            Gap::Unseen(name) => (name.clone(), "we do not evaluate it".into()),
+            Gap::Failed => ("an expression".into(), "it does not evaluate against this plan".into()),
+            Gap::Budget(name) => ("a large expression".into(), format!("past the limit on {name}").into()),
+        };
+        Stop { at: self.secrets.label(&at), reason: self.secrets.label(&reason) }
+    }
+
+    /// Nothing that the value depends on is unknown, as far as we can see.
+    fn dead_end(&self, findings: &Findings) -> Stop {
+        match findings.unseen.first() {
+            Some(name) if !findings.opaque => self.stop(&Gap::Unseen(name.clone())),
+            _ => self.stop(&Gap::Local("a function or the provider".into())),
+        }
+    }
+}
+
+fn is_verbatim(value: &Value) -> bool {
+    match value.as_hole() {
+        Some(Hole::Part(whole, _)) => is_verbatim(whole),
+        Some(Hole::Unknown { .. } | Hole::Impure(_) | Hole::Gap(Gap::Unseen(_))) => true,
+        _ => false,
+    }
+}
+
+/// `db_host`, `DB_HOST` or `DbHost`, but not the mix of cases and digits that keys and tokens have.
+fn reads_as_name(key: &str) -> bool {
+    let has = |test: fn(&char) -> bool| key.chars().any(|c| test(&c));
+    let digits = key.chars().filter(char::is_ascii_digit).count();
+    let mixes_cases = has(char::is_ascii_lowercase) && has(char::is_ascii_uppercase);
+    digits <= 2 && !(mixes_cases && has(|c| !c.is_ascii_alphabetic()))
+}

@@ -1,0 +1,21 @@
+//! From holes to their sources and previews.
+//!
+//! [`assign`] finds the expression's value behind each unknown of the plan. Once that has shown
+//! what else is secret, [`origins`] follows each such value to its sources.
+
+mod assign;
+mod attribute;
+mod claims;
+mod compare;
+mod descend;
+mod json_template;
+mod pairing;
+mod preview;
+mod providers;
+mod stale;
+mod walk;
+
+use crate::report::{Hop, Kind, Origin, Role, Source, Stop, Unknown};
+pub use assign::{Assignments, assign};
+pub use claims::origins;
+pub use stale::stale_locals;

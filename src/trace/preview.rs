@@ -1,0 +1,216 @@
+//! Works out what is already known of an unknown value.
+//!
+//! The result is a *shape*: a value whose only holes with structure are flat templates, JSON and
+//! base64. Any other hole in it is a leaf, which the report names by its sources.
+
+use foldhash::HashMap;
+
+use super::assign::{Assignment, Expression};
+use super::attribute::as_attribute;
+use super::{json_template, providers};
+use crate::address::Step;
+use crate::eval::unordered_members;
+use crate::plan::Plan;
+use crate::value::convert::convert;
+use crate::value::{Hole, SequenceKind, Type, UnknownId, Value};
+
+/// Nodes in one preview.
+const MAX_SIZE: usize = 100_000;
+/// Nodes that any preview may have, however large the others were.
+const FREE_SIZE: usize = 500;
+/// Nodes beyond the free ones, for the whole plan.
+const SHARED_SIZE: usize = 2_000_000;
+/// How many resources a preview is carried through before it starts afresh from a hole.
+const MAX_HOPS: usize = 16;
+
+pub struct Previews<'a> {
+    plan: &'a Plan,
+    assignments: &'a [Assignment],
+    done: HashMap<UnknownId, Option<Shape>>,
+    shared_size_left: usize,
+    /// Of the preview that is being built.
+    cost: Cost,
+}
+
+#[derive(Clone)]
+struct Shape {
+    value: Value,
+    cost: Cost,
+}
+
+#[derive(Clone, Copy, Default)]
+struct Cost {
+    size: usize,
+    hops: usize,
+}
+
+impl<'a> Previews<'a> {
+    pub fn new(plan: &'a Plan, assignments: &'a [Assignment]) -> Self {
+        Previews { plan, assignments, done: HashMap::default(), shared_size_left: SHARED_SIZE, cost: Cost::default() }
+    }
+
+    /// None if nothing is known of it, or it is sensitive: its literals may then be the secret.
+    pub fn of(&mut self, id: UnknownId) -> Option<Value> {
+        self.shape(id).map(|shape| shape.value).filter(|value| !is_leaf(value))
+    }
+
+    fn shape(&mut self, id: UnknownId) -> Option<Shape> {
+        let site = self.plan.site(id);
+        let (before, after) = self.plan.sides(site.owner);
+        let type_name = self.plan.resource(site.owner).map(|change| &*change.instance.resource.type_name);
+        let expression = match &self.assignments[id.0] {
+            Assignment::Written(expression) => Some(expression),
+            _ => None,
+        };
+        let predictor = type_name.and_then(|type_name| providers::predictor(type_name, &site.path));
+        if expression.is_none_or(|expression| expression.shared) && predictor.is_none() || is_marked(after, &site.path)
+        {
+            return None;
+        }
+        if let Some(done) = self.done.get(&id) {
+            return done.clone();
+        }
+        self.done.insert(id, None);
+
+        let outer = std::mem::take(&mut self.cost);
+        let value = match (expression, predictor) {
+            (Some(expression), _) => {
+                let keeps_types = type_name.is_none_or(providers::keeps_types);
+                self.written(expression, before.at(&site.path).unwrap_or(&Value::Null), keeps_types)
+            }
+            (None, predictor) => predictor.and_then(|predict| predict(&self.arguments(after))),
+        };
+        let fits = !self.is_over_budget();
+        let cost = std::mem::replace(&mut self.cost, outer);
+        self.shared_size_left = self.shared_size_left.saturating_sub(cost.size.saturating_sub(FREE_SIZE));
+        let shape = value.filter(|value| fits && value.mark().is_none()).map(|value| Shape { value, cost });
+        self.done.insert(id, shape.clone());
+        shape
+    }
+
+    fn is_over_budget(&self) -> bool {
+        self.cost.size > MAX_SIZE.min(FREE_SIZE + self.shared_size_left)
+    }
+
+    fn written(&mut self, expression: &Expression, old: &Value, keeps_types: bool) -> Option<Value> {
+        let shape = self.resolve(&expression.value);
+        let shape = json_template::parse(&shape).unwrap_or(shape);
+        let shape = shape.marked_like(old);
+        if keeps_types { Some(shape) } else { as_attribute(&shape, old) }
+    }
+
+    /// A resource's planned values, with what its configuration writes in the place of each unknown.
+    fn arguments(&mut self, planned: &Value) -> Value {
+        match planned {
+            Value::Hole(hole) if let Hole::Unknown { id, .. } = **hole => match &self.assignments[id.0] {
+                Assignment::Written(expression) if !expression.shared => self.resolve(&expression.value),
+                Assignment::Written(expression) => Value::derived([&expression.value]),
+                _ => planned.clone(),
+            },
+            _ if planned.has_hole() => planned.map_children(|child| self.arguments(child)),
+            _ => self.resolve(planned),
+        }
+    }
+
+    fn resolve(&mut self, value: &Value) -> Value {
+        self.cost.size += if value.has_hole() { 1 } else { value.extent().size as usize };
+        if !value.has_hole() || self.is_over_budget() {
+            return value.clone();
+        }
+        let Value::Hole(hole) = value else { return value.map_children(|child| self.resolve(child)) };
+        match hole.core() {
+            Hole::Template(parts) => {
+                let mut pieces = Vec::new();
+                parts.iter().for_each(|part| self.splice(part, &mut pieces));
+                flat_template(pieces)
+            }
+            Hole::Json(inner) => Hole::Json(self.resolve(inner)).into(),
+            Hole::Base64(inner) => Hole::Base64(self.resolve(inner)).into(),
+            Hole::Unordered(_) => {
+                let members = unordered_members(value).unwrap_or_default();
+                Value::sequence(SequenceKind::Set, members.iter().map(|member| self.resolve(member)))
+            }
+            Hole::Unknown { .. } | Hole::Part(..) => {
+                self.carried(value).filter(|shape| !is_leaf(shape)).unwrap_or_else(|| value.clone())
+            }
+            // Without source, a lone reference to a whole policy document is as good as a copy.
+            Hole::Opaque { .. } if let Some(source) = self.sole_reference(value) => self.resolve(&source),
+            _ => value.clone(),
+        }
+    }
+
+    /// The unknown that a chain of single references leads to, if a provider predicts it as JSON.
+    fn sole_reference(&mut self, value: &Value) -> Option<Value> {
+        match value.as_hole().filter(|_| value.mark().is_none())? {
+            Hole::Opaque { inputs, guessed: false } if let [only] = &**inputs => self.sole_reference(only),
+            Hole::Unknown { id, .. } => {
+                let site = self.plan.site(*id);
+                providers::is_used_as_is(&self.plan.resource(site.owner)?.instance.resource.type_name, &site.path)
+                    .then(|| value.clone())
+            }
+            _ => None,
+        }
+    }
+
+    /// The preview of the unknown attribute that `value` is, or is a part of.
+    fn carried(&mut self, value: &Value) -> Option<Value> {
+        match value.as_hole().filter(|_| value.mark().is_none())? {
+            Hole::Unknown { id, .. } => {
+                let shape = self.shape(*id).filter(|shape| shape.cost.hops < MAX_HOPS)?;
+                self.cost =
+                    Cost { size: self.cost.size + shape.cost.size, hops: self.cost.hops.max(shape.cost.hops + 1) };
+                Some(shape.value)
+            }
+            Hole::Part(whole, step) => match self.carried(whole)? {
+                Value::Sequence(set) if set.kind == SequenceKind::Set => None,
+                whole => whole.child(step).cloned(),
+            },
+            _ => None,
+        }
+    }
+
+    /// Adds one part of a template to `pieces`, as strings and leaves.
+    fn splice(&mut self, part: &Value, pieces: &mut Vec<Value>) {
+        let resolved = match part.as_hole() {
+            // Only for our own `jsonencode` do we know the spelling: a provider may have its own.
+            Some(Hole::Json(inner)) if part.mark().is_none() => Value::derived([inner]),
+            _ => self.resolve(part),
+        };
+        match (&resolved, resolved.as_hole()) {
+            (Value::Secret(_), _) => pieces.push(resolved),
+            (_, Some(Hole::Template(parts))) => pieces.extend(parts.iter().cloned()),
+            (Value::String(_) | Value::Number(_) | Value::Bool(_), _) => {
+                pieces.extend(convert(&resolved, &Type::String))
+            }
+            _ if matches!(part.as_hole(), Some(Hole::Base64(_) | Hole::Json(_))) => pieces.push(Value::derived([part])),
+            _ => pieces.push(part.clone()),
+        }
+    }
+}
+
+/// Joins neighbouring strings.
+fn flat_template(pieces: Vec<Value>) -> Value {
+    let runs = pieces.chunk_by(|a, b| a.as_str().is_some() && b.as_str().is_some());
+    let joined = runs.map(|run| if run.len() == 1 { run[0].clone() } else { Value::template(run.iter().cloned()) });
+    let parts: Vec<Value> = joined.filter(|part| !part.is_empty()).collect();
+    match &parts[..] {
+        [] => "".into(),
+        [text @ Value::String(_)] => text.clone(),
+        _ => Hole::Template(parts.into()).into(),
+    }
+}
+
+/// Whether a shape shows nothing.
+fn is_leaf(shape: &Value) -> bool {
+    match shape.as_hole() {
+        _ if shape.mark().is_some() => true,
+        Some(Hole::Template(parts)) => !parts.iter().any(|part| part.as_str().is_some()),
+        Some(Hole::Json(inner) | Hole::Base64(inner)) => is_leaf(inner),
+        Some(Hole::Block(_)) | None => false,
+        Some(_) => true,
+    }
+}
+
+fn is_marked(after: &Value, path: &[Step]) -> bool {
+    after.has_secret() && (0..=path.len()).any(|depth| after.at(&path[..depth]).and_then(Value::mark).is_some())
+}

@@ -1,0 +1,206 @@
+//! Follows the holes in a value to what they are made from.
+
+use std::rc::Rc;
+
+use foldhash::{HashMap, HashSet};
+
+use super::Role;
+use crate::address::{Step, Str};
+use crate::eval::Inventory;
+use crate::value::{ChangeId, Gap, Hole, Hop, Mark, UnknownId, Value};
+
+/// Holes that any one value may visit, however many the others did.
+const FREE_VISITS: usize = 400;
+/// Visits beyond the free ones, for the whole plan. 5,000 values that each depend on 5,000 others
+/// would otherwise list 25 million sources.
+const SHARED_VISITS: usize = 1_000_000;
+/// Without source, more candidates than this tell a reader nothing.
+const MAX_CANDIDATES: usize = 100;
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Target {
+    /// An unknown value, or the part of it at a path.
+    Unknown(UnknownId, Vec<Step>),
+    /// Some unknown attribute of this instance.
+    Instance(ChangeId),
+    /// A known attribute that changes.
+    Changed(ChangeId, Str),
+}
+
+#[derive(Debug)]
+pub struct Lead {
+    pub target: Target,
+    pub role: Role,
+    /// From the use to the target.
+    pub via: Vec<Rc<Hop>>,
+}
+
+#[derive(Debug, Default)]
+pub struct Findings {
+    /// In the order in which the expression names them.
+    pub leads: Vec<Lead>,
+    pub functions: Vec<&'static str>,
+    /// The first gap that may hide a source.
+    pub stop: Option<Gap>,
+    /// What Terraform knows and we do not, by name.
+    pub unseen: Vec<Str>,
+    /// The leads are only candidates.
+    pub in_doubt: bool,
+    /// Some expression on the way is known only by its references.
+    pub opaque: bool,
+    /// One of those references is null or empty.
+    pub meets_null: bool,
+}
+
+pub struct Walker<'a> {
+    inventory: &'a Inventory<'a>,
+    shared_visits: usize,
+}
+
+struct Walk<'a> {
+    inventory: &'a Inventory<'a>,
+    findings: Findings,
+    visits_left: usize,
+    route: Vec<Rc<Hop>>,
+    seen: HashSet<(*const Hole, Role)>,
+    positions: HashMap<Target, usize>,
+    /// A choice on the way is decided by something that is no source.
+    undecidable: bool,
+}
+
+impl<'a> Walker<'a> {
+    pub fn new(inventory: &'a Inventory<'a>) -> Self {
+        Walker { inventory, shared_visits: SHARED_VISITS }
+    }
+
+    pub fn walk(&mut self, value: &Value) -> Findings {
+        let allowed = FREE_VISITS + self.shared_visits;
+        let (findings, route, seen, positions) = Default::default();
+        let mut walk = Walk {
+            inventory: self.inventory,
+            findings,
+            visits_left: allowed,
+            route,
+            seen,
+            positions,
+            undecidable: false,
+        };
+        walk.visit(value, Role::Value, &[]);
+        self.shared_visits = self.shared_visits.min(walk.visits_left);
+
+        let mut findings = walk.findings;
+        findings.in_doubt |= walk.undecidable && findings.leads.iter().any(|lead| lead.role == Role::Branch);
+        if walk.visits_left == 0 {
+            findings.stop.get_or_insert(Gap::Budget("sources"));
+        }
+        if findings.stop.is_some() || findings.opaque && findings.leads.len() > MAX_CANDIDATES {
+            findings.stop.get_or_insert(Gap::Budget("candidates"));
+            findings.leads.truncate(MAX_CANDIDATES);
+        }
+        findings
+    }
+}
+
+impl Walk<'_> {
+    /// `part` holds the steps that were taken into `value`, innermost last.
+    fn visit(&mut self, value: &Value, role: Role, part: &[&Step]) {
+        if self.visits_left == 0 || self.findings.opaque && self.findings.leads.len() > MAX_CANDIDATES {
+            return;
+        }
+        match value {
+            Value::Hole(hole) => self.visit_hole(hole, role, part),
+            Value::Secret(secret) if secret.mark() == Mark::File && !value.has_hole() => {
+                self.note_unseen(&"file()".into())
+            }
+            Value::Secret(secret) => self.visit(secret.reveal(), role, part),
+            _ => self.visit_all(value.children().filter(|child| child.has_hole()), role),
+        }
+    }
+
+    fn visit_all<'v>(&mut self, values: impl IntoIterator<Item = &'v Value>, role: Role) {
+        for value in values {
+            if self.visits_left == 0 || self.findings.opaque && self.findings.leads.len() > MAX_CANDIDATES {
+                return;
+            }
+            self.visit(value, role, &[]);
+        }
+    }
+
+    fn visit_hole(&mut self, hole: &Hole, role: Role, part: &[&Step]) {
+        self.visits_left = self.visits_left.saturating_sub(1);
+        let passes_part_on = matches!(hole, Hole::Unknown { .. } | Hole::Routed(..) | Hole::Part(..));
+        if !passes_part_on && !self.seen.insert((hole, role)) {
+            return;
+        }
+        match hole {
+            Hole::Unknown { id, .. } => {
+                self.add(Target::Unknown(*id, part.iter().rev().copied().cloned().collect()), role)
+            }
+            Hole::Changed(id, attribute) => self.add(Target::Changed(*id, attribute.clone()), role),
+            Hole::Impure(name) if !self.findings.functions.contains(name) => self.findings.functions.push(name),
+            Hole::Impure(_) => {}
+            Hole::Gap(Gap::Unseen(name)) => {
+                self.undecidable |= role == Role::Decides;
+                self.note_unseen(name);
+            }
+            Hole::Gap(gap) => drop(self.findings.stop.get_or_insert_with(|| gap.clone())),
+            Hole::Routed(hop, inner) => {
+                self.route.push(hop.clone());
+                self.visit_hole(inner, role, part);
+                self.route.pop();
+            }
+            Hole::Part(whole, step) => self.visit(whole, role, &[part, &[step]].concat()),
+            Hole::Json(inner) | Hole::Base64(inner) | Hole::Block(inner) => self.visit(inner, role, &[]),
+            Hole::Derived(inputs) | Hole::Template(inputs) | Hole::Unordered(inputs) => self.visit_all(inputs, role),
+            Hole::Choice { decider, candidates } => {
+                self.undecidable |= !decider.has_hole();
+                self.visit(decider, Role::Decides, &[]);
+                self.visit_all(candidates, role.max(Role::Branch));
+            }
+            Hole::Opaque { inputs, guessed } => {
+                self.findings.opaque = true;
+                // One reference to one unknown value is all that plan JSON can vouch for.
+                self.findings.in_doubt |=
+                    *guessed || !part.is_empty() || !matches!(&**inputs, [only] if only.as_hole().is_some());
+                self.findings.meets_null |= inputs.iter().any(Value::is_empty);
+                inputs.iter().for_each(|input| self.visit_reference(input, role));
+            }
+        }
+    }
+
+    /// Where a reference is to whole instances, plan JSON has lost the attribute.
+    fn visit_reference(&mut self, value: &Value, role: Role) {
+        match self.inventory.owner_of(value) {
+            _ if !value.has_hole() => {}
+            Some(id) if value.children().filter(|child| child.has_hole()).nth(1).is_some() => {
+                self.visits_left = self.visits_left.saturating_sub(1);
+                self.add(Target::Instance(id), role);
+            }
+            None if value.children().next().is_some() => {
+                let children = value.children().filter(|child| child.has_hole());
+                children.take(MAX_CANDIDATES + 1).for_each(|child| self.visit_reference(child, role));
+                if value.children().filter(|child| child.has_hole()).nth(MAX_CANDIDATES + 1).is_some() {
+                    self.findings.stop.get_or_insert(Gap::Budget("candidates"));
+                }
+            }
+            _ => self.visit(value, role, &[]),
+        }
+    }
+
+    fn add(&mut self, target: Target, role: Role) {
+        let leads = &mut self.findings.leads;
+        let position = *self.positions.entry(target.clone()).or_insert(leads.len());
+        match leads.get_mut(position) {
+            None => leads.push(Lead { target, role, via: self.route.clone() }),
+            // A source that decides is needed whichever branch is taken.
+            Some(lead) if role == Role::Value || lead.role == Role::Branch => lead.role = role,
+            Some(_) => {}
+        }
+    }
+
+    fn note_unseen(&mut self, name: &Str) {
+        if !self.findings.unseen.contains(name) {
+            self.findings.unseen.push(name.clone());
+        }
+    }
+}
