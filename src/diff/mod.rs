@@ -1,12 +1,201 @@
-//! The before and after tree.
+//! The before and after tree. It is made from redacted values, borrows from them, and lives only
+//! while one change is laid out.
 
-/// The output of `terraform providers schema -json`.
+mod collections;
+mod differ;
+mod holes;
+mod infer;
+mod likeness;
+mod pairing;
+mod schemas;
+mod shape;
+mod text;
+
+pub use differ::{Dialect, Differ, Foresight, as_text};
+pub use infer::Guesses;
+pub use schemas::Schemas;
+pub use shape::{Kind, Shape, Style};
+pub use text::{Piece, TextLine, pieces};
+
+use crate::redact::{Label, Redacted};
+use crate::value::UnknownId;
+
+/// One side of a difference. An absent value is not the same as an explicit null.
+pub type Side<'a> = Option<&'a Redacted>;
+
 #[derive(Debug)]
-pub struct Schemas;
+pub struct Diff<'a> {
+    pub edit: Edit,
+    pub before: Side<'a>,
+    pub after: Side<'a>,
+    pub node: Node<'a>,
+    /// It carries the note `# forces replacement`.
+    pub forces: bool,
+    /// It is, holds or lies within something that forces replacement, so it is never folded.
+    pub decisive: bool,
+    /// Why a reader can do without it, although it differs.
+    pub fold: Option<Fold>,
+}
 
-impl Schemas {
-    /// None if `text` is not such output.
-    pub fn parse(_text: &str) -> Option<Schemas> {
-        Some(Schemas)
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Edit {
+    #[default]
+    Keep,
+    Create,
+    Delete,
+    Update,
+    /// Only in a preview: holes stand where old values did, and all that is known is unchanged.
+    Fill,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Fold {
+    Provider,
+    LikelyProvider,
+    /// Empty on one side and null on the other.
+    Blank,
+    /// It repeats the attribute of this name.
+    Echo(&'static str),
+    /// An argument of a deferred read whose result is previewed where it is used.
+    Previewed,
+}
+
+#[derive(Debug)]
+pub enum Node<'a> {
+    /// Each side fits on one line.
+    Scalar,
+    Lines(Vec<TextLine<'a>>),
+    /// Holds how the mark changes, if it does.
+    Sensitive(Option<Marking>),
+    WriteOnly,
+    Unknown(Box<Pending<'a>>),
+    /// The old value removed and the new one added, since they are of different kinds.
+    Swap(Box<[Diff<'a>; 2]>),
+    Json(Box<Diff<'a>>),
+    Base64(Box<Diff<'a>>),
+    Collection(Collection<'a>),
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Marking {
+    pub now_sensitive: bool,
+    pub same_value: bool,
+}
+
+/// A value that is `(known after apply)`.
+#[derive(Debug)]
+pub struct Pending<'a> {
+    /// None for a part of a larger unknown value.
+    pub id: Option<UnknownId>,
+    /// The removal of the old value.
+    pub old: Option<Diff<'a>>,
+    /// From the old value to the preview.
+    pub preview: Option<Diff<'a>>,
+}
+
+#[derive(Debug)]
+pub struct Collection<'a> {
+    pub kind: Kind,
+    /// Of an object, or of the objects in any other collection.
+    pub style: Style,
+    pub members: Vec<Member<'a>>,
+    /// A list that has the same members in another order.
+    pub reordered: bool,
+}
+
+#[derive(Debug)]
+pub struct Member<'a> {
+    pub key: Key<'a>,
+    /// It is written as nested blocks, not as an attribute.
+    pub is_block: bool,
+    pub diff: Diff<'a>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum Key<'a> {
+    Name(&'a Label),
+    /// The new position, or the old one of a removed member.
+    Index(usize),
+}
+
+impl Edit {
+    /// For two sides that are known to differ if both are present.
+    fn between(before: Side, after: Side) -> Edit {
+        match (before, after) {
+            (None, None) => Edit::Keep,
+            (None, _) => Edit::Create,
+            (_, None) => Edit::Delete,
+            _ => Edit::Update,
+        }
     }
+
+    /// The edit of something that is present on both sides and has parts with these edits.
+    fn of_parts(parts: impl IntoIterator<Item = Edit>) -> Edit {
+        parts.into_iter().fold(Edit::Keep, |whole, part| match (whole, part) {
+            (_, Edit::Keep) => whole,
+            (Edit::Keep | Edit::Fill, Edit::Fill) => Edit::Fill,
+            _ => Edit::Update,
+        })
+    }
+
+    /// Whether something that is known differs.
+    pub fn alters(self) -> bool {
+        !matches!(self, Edit::Keep | Edit::Fill)
+    }
+}
+
+impl<'a> Diff<'a> {
+    fn new(edit: Edit, before: Side<'a>, after: Side<'a>, node: Node<'a>) -> Diff<'a> {
+        Diff { edit, before, after, node, forces: false, decisive: false, fold: None }
+    }
+
+    /// The members of a collection; nothing for any other node.
+    pub fn members(&self) -> &[Member<'a>] {
+        match &self.node {
+            Node::Collection(collection) => &collection.members,
+            _ => &[],
+        }
+    }
+
+    pub fn members_mut(&mut self) -> &mut [Member<'a>] {
+        match &mut self.node {
+            Node::Collection(collection) => &mut collection.members,
+            _ => &mut [],
+        }
+    }
+
+    /// The unknown values that this node itself stands for.
+    pub fn unknowns(&self) -> &[UnknownId] {
+        match (&self.node, self.after) {
+            (Node::Unknown(pending), _) => pending.id.as_slice(),
+            (Node::Sensitive(_), Some(Redacted::Sensitive(secret))) => &secret.unknowns,
+            _ => &[],
+        }
+    }
+}
+
+impl<'a> Member<'a> {
+    /// Empty for a member of a list or set.
+    pub fn name(&self) -> &'a str {
+        match self.key {
+            Key::Name(name) => name,
+            Key::Index(_) => "",
+        }
+    }
+}
+
+/// The value of one key of an object or block.
+pub fn entry<'a>(object: &'a Redacted, key: &str) -> Side<'a> {
+    let entries = object.entries();
+    entries.binary_search_by(|(name, _)| (**name).cmp(key)).ok().map(|at| &entries[at].1)
+}
+
+/// The keys of both sides in order, each with its old and new value.
+pub fn zip_entries<'a>(before: Side<'a>, after: Side<'a>) -> impl Iterator<Item = (&'a Label, Side<'a>, Side<'a>)> {
+    let [mut old, mut new] = [before, after].map(|side| side.map_or(&[][..], Redacted::entries).iter().peekable());
+    std::iter::from_fn(move || {
+        let key = [old.peek(), new.peek()].into_iter().flatten().map(|&(key, _)| key).min()?;
+        let [old, new] = [&mut old, &mut new].map(|side| side.next_if(|(name, _)| name == key).map(|(_, value)| value));
+        Some((key, old, new))
+    })
 }

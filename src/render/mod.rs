@@ -1,20 +1,17 @@
-//! The views. Each reads reports and writes one format.
+//! The views. Each reads reports and writes one format. Those that show the diff take its lines
+//! from `layout`, so they cannot disagree.
 
-use std::io::{self, Write};
+mod escape;
+mod json;
+mod layout;
+mod text;
 
-use crate::report::Report;
+pub use json::json;
+pub use text::text;
 
 #[derive(Clone, Copy, Debug, Default)]
 pub struct View {
     pub color: bool,
     /// Unfold everything, and show each source's route.
     pub full: bool,
-}
-
-pub fn text(_reports: &[Report], _view: &View, _out: &mut impl Write) -> io::Result<()> {
-    Ok(())
-}
-
-pub fn json(_reports: &[Report], _out: &mut impl Write) -> io::Result<()> {
-    Ok(())
 }

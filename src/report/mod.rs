@@ -1,31 +1,129 @@
 //! Plain data that every view reads. All text from the plan in it has passed through `redact`.
 
+mod build;
+mod change;
+mod folds;
 mod origin;
+mod summary;
 
+pub use build::{Options, build};
+pub use change::{Change, Check, Deferred, Drift, Import, Invocation, Output};
 pub use origin::{Hop, Kind, Origin, Role, Source, Stop, Unknown};
+pub use summary::Summary;
 
-use crate::plan::Plan;
-use crate::redact::{Label, Secrets};
+use foldhash::HashSet;
+
+use crate::address::Step;
+use crate::diff::{self, Dialect, Diff, Differ, Foresight, Shape};
+use crate::plan::{Action, Engine};
+use crate::redact::{Attribute, Label, Redacted};
+use crate::value::{ChangeId, UnknownId};
 
 #[derive(Debug, Default)]
 pub struct Report {
     /// Tells several plans apart.
     pub label: Option<String>,
+    /// False keeps to Terraform's own diff.
+    pub explained: bool,
+    pub engine: Engine,
+    pub version: Option<Label>,
+    /// Planning failed, so the changes are partial.
+    pub errored: bool,
+    /// None where the plan does not say.
+    pub complete: Option<bool>,
+    pub refresh_only: bool,
+    pub summary: Summary,
+    /// No-ops included, so that a [`ChangeId`] is a position here.
+    pub changes: Vec<Change>,
+    pub drift: Vec<Drift>,
+    pub deferred: Vec<Deferred>,
+    /// Sorted by name, no-ops included.
+    pub outputs: Vec<Output>,
+    pub invocations: Vec<Invocation>,
+    pub checks: Vec<Check>,
     /// Empty with `--no-explain`.
     pub unknowns: Vec<Unknown>,
     /// What cost precision, such as source that does not match the plan.
     pub notices: Vec<Label>,
+    dialect: Dialect,
+    /// The deferred reads whose result is previewed where it is used.
+    previewed_reads: HashSet<ChangeId>,
 }
 
-/// How to lay out the diff.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct Options<'a> {
-    /// False keeps to Terraform's own diff.
-    pub explain: bool,
-    pub schemas: Option<&'a crate::diff::Schemas>,
+impl Report {
+    pub fn change(&self, id: ChangeId) -> &Change {
+        &self.changes[id.0]
+    }
+
+    /// The changes that a plan shows: all but no-ops, unless they move or import.
+    pub fn shown_changes(&self) -> impl Iterator<Item = (ChangeId, &Change)> {
+        self.changes.iter().enumerate().map(|(at, change)| (ChangeId(at), change)).filter(|(_, one)| one.is_shown())
+    }
+
+    pub fn changed_outputs(&self) -> impl Iterator<Item = &Output> {
+        self.outputs.iter().filter(|output| output.is_changed())
+    }
+
+    pub fn failed_checks(&self) -> impl Iterator<Item = &Check> {
+        self.checks.iter().filter(|check| matches!(&*check.status, "fail" | "error"))
+    }
+
+    /// Whether an apply would do nothing to any resource or output.
+    pub fn is_empty(&self) -> bool {
+        self.shown_changes().next().is_none() && self.changed_outputs().next().is_none() && self.summary.invoke == 0
+    }
+
+    /// Why the plan is not the whole story, if it is not.
+    pub fn warning(&self) -> Option<&'static str> {
+        if self.errored {
+            Some("Planning failed. This plan is partial and cannot be applied; the errors are in the output of `plan`.")
+        } else if !self.deferred.is_empty() {
+            Some("This plan is incomplete: it defers some changes, so another plan must follow.")
+        } else if self.complete == Some(false) {
+            Some("This plan is incomplete, as with -target: other changes may be pending.")
+        } else {
+            None
+        }
+    }
+
+    pub fn origin(&self, id: UnknownId) -> Option<&Origin> {
+        self.unknowns.get(id.0).map(|unknown| &*unknown.origin)
+    }
+
+    /// Made on demand, since the diffs of a large plan would take more memory than its values.
+    pub fn diff<'a>(&'a self, change: &'a Change) -> Diff<'a> {
+        // A forgotten object stays as it is.
+        let after = if change.action == Action::Forget { &change.before } else { &change.after };
+        let mut diff = self.differ().diff(&change.before, after, &change.shape, &change.replace_paths);
+        if self.explained {
+            folds::apply(self, &mut diff);
+        }
+        diff
+    }
+
+    pub fn output_diff<'a>(&'a self, output: &'a Output) -> Diff<'a> {
+        self.differ().diff(&output.before, &output.after, &Shape::Dynamic, &[])
+    }
+
+    pub fn invocation_diff<'a>(&'a self, invocation: &'a Invocation) -> Diff<'a> {
+        self.differ().diff(&Redacted::Null, &invocation.config, &invocation.shape, &[])
+    }
+
+    fn differ(&self) -> Differ<'_> {
+        Differ { dialect: self.dialect, foresight: self.explained.then_some(self) }
+    }
 }
 
-/// `unknowns` is empty, or has an entry for each unknown of the plan.
-pub fn build(_plan: &Plan, _secrets: &Secrets, unknowns: Vec<Unknown>, _options: &Options) -> Report {
-    Report { unknowns, ..Report::default() }
+impl Foresight for Report {
+    fn preview(&self, id: UnknownId) -> Option<&Redacted> {
+        self.origin(id)?.preview.as_ref()
+    }
+
+    fn former(&self, attribute: &Attribute) -> Option<&Redacted> {
+        let before = &self.changes.get(attribute.change.0).filter(|_| !attribute.path.is_empty())?.before;
+        attribute.path.iter().try_fold(before, |value, step| match step {
+            Step::Key(key) => diff::entry(value, key),
+            Step::Index(index) => value.items().get(*index),
+        })
+    }
 }

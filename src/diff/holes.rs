@@ -1,0 +1,96 @@
+//! Whether an old value fits a preview: the same known text, with holes where the rest was.
+
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
+
+use super::{Differ, Piece, as_text, pieces};
+use crate::redact::{Part, Placeholder, Redacted, Text};
+
+impl<'a> Differ<'a> {
+    /// What a hole was before this plan, where it is one attribute that had a value.
+    pub(super) fn former(&self, hole: &Placeholder) -> Option<&'a Redacted> {
+        let [source] = &hole.sources[..] else { return None };
+        let former = self.foresight?.former(source).filter(|_| hole.verbatim && hole.others.is_empty());
+        former.filter(|former| !matches!(former, Redacted::Null))
+    }
+
+    /// Whether `new` may be no more than `old` with parts that are not known yet. A hole does not
+    /// pass for other text than its source had, for a wildcard, or for a whole collection: those
+    /// are changes that a reviewer must see.
+    pub(super) fn fills(&self, old: &Redacted, new: &Redacted) -> bool {
+        if let Redacted::Hole(hole) = new
+            && let Some(former) = self.former(hole)
+        {
+            return former == old || spelled(former).is_some_and(|former| Some(former) == spelled(old));
+        }
+        has_hole(new) && spelled(old).zip(spelled(new)).is_some_and(|(old, new)| self.fills_text(&old, &new))
+    }
+
+    pub(super) fn fills_text(&self, old: &[Piece], new: &[Piece]) -> bool {
+        let with_formers = new.iter().flat_map(|piece| match piece {
+            Piece::Hole(hole) if let Some(former) = self.former(hole).and_then(spelled) => former,
+            _ => vec![*piece],
+        });
+        let gaps = gaps(old, &with_formers.collect::<Vec<_>>());
+        gaps.is_some_and(|gaps| gaps.iter().all(|gap| !gap.contains('*')))
+    }
+
+    /// How much of `old` is accounted for by what is known of `new`. None if it does not fit.
+    pub(super) fn known_share(&self, old: &Redacted, new: &Redacted) -> Option<f32> {
+        if matches!(new, Redacted::Hole(hole) if self.former(hole) == Some(old)) {
+            return Some(1.0);
+        }
+        let old = spelled(old)?;
+        let open: usize = gaps(&old, &spelled(new)?)?.iter().map(String::len).sum();
+        Some(1.0 - open as f32 / flatten(&old).len().max(1) as f32)
+    }
+}
+
+/// Whether a value is a hole or a string with one.
+pub(super) fn has_hole(value: &Redacted) -> bool {
+    match value {
+        Redacted::String(Text::Parts(parts)) => parts.iter().any(|part| matches!(part, Part::Hole(_))),
+        _ => matches!(value, Redacted::Hole(_)),
+    }
+}
+
+/// The old text that each hole of `new` would stand for. None if the known text does not fit.
+pub(super) fn gaps(old: &[Piece], new: &[Piece]) -> Option<Vec<String>> {
+    let old = flatten(old);
+    let known: Vec<String> = new.split(|piece| matches!(piece, Piece::Hole(_))).map(flatten).collect();
+    let [first, middle @ .., last] = &known[..] else { return (known == [old]).then(Vec::new) };
+    let mut rest = old.strip_prefix(first)?.strip_suffix(last)?;
+    let mut gaps = Vec::new();
+    for text in middle {
+        let (gap, after) = rest.split_once(text)?;
+        gaps.push(gap.to_owned());
+        rest = after;
+    }
+    gaps.push(rest.to_owned());
+    Some(gaps)
+}
+
+/// A scalar as a template would write it.
+fn spelled(value: &Redacted) -> Option<Vec<Piece<'_>>> {
+    match value {
+        Redacted::Bool(flag) => Some(vec![Piece::Literal(if *flag { "true" } else { "false" })]),
+        Redacted::Number(number) => Some(vec![Piece::Literal(number)]),
+        Redacted::Sensitive(secret) => Some(vec![Piece::Masked(secret.token)]),
+        Redacted::Hole(hole) => Some(vec![Piece::Hole(hole)]),
+        _ => as_text(value).map(|text| pieces(text).collect()),
+    }
+}
+
+/// Text for comparison only. A mask becomes private-use characters, which known text will not match.
+fn flatten(pieces: &[Piece]) -> String {
+    let mut text = String::new();
+    for piece in pieces {
+        match piece {
+            Piece::Literal(literal) => text.push_str(literal),
+            _ => {
+                let bytes = BuildHasherDefault::<DefaultHasher>::default().hash_one(piece).to_le_bytes();
+                text.extend(bytes.into_iter().filter_map(|byte| char::from_u32(0xF_0000 + u32::from(byte))));
+            }
+        }
+    }
+    text
+}

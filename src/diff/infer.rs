@@ -1,0 +1,235 @@
+//! Likely shapes where there are no schemas: from the values of all resources of a type, from how
+//! the configuration writes them, and from the conventions by which providers name things.
+//!
+//! A wrong guess changes the layout and never the values that are shown.
+
+use foldhash::HashMap;
+
+use super::{Kind, Shape, Style};
+use crate::address::{Mode, Str, is_identifier};
+use crate::plan::{self, Plan};
+use crate::value::{Hole, Value};
+
+/// The attributes of the built-in provider, which take values of any type.
+const DYNAMIC: [(&str, &[&str]); 2] = [
+    ("terraform_data", &["input", "output", "triggers_replace"]),
+    ("terraform_remote_state", &["config", "defaults", "outputs"]),
+];
+/// Attributes that may be written as blocks, and so are named like them.
+const ATTRIBUTES_AS_BLOCKS: [&str; 6] = ["egress", "ingress", "route", "secondary_ip_range", "security_rule", "subnet"];
+/// Last words that look plural and name one block.
+const BLOCK_WORDS: [&str; 6] = ["options", "settings", "details", "parameters", "preferences", "requirements"];
+const MAP_WORDS: [&str; 6] = ["tags", "all", "labels", "annotations", "variables", "triggers"];
+
+/// What a plan shows of each resource type.
+pub struct Guesses(HashMap<(Mode, Str), Evidence>);
+
+/// What has been seen at one place in the values of a type.
+#[derive(Default)]
+struct Evidence {
+    null: bool,
+    unknown: bool,
+    text: bool,
+    other_primitive: bool,
+    array: bool,
+    object: bool,
+    /// The most members of any array.
+    longest: usize,
+    /// An array of strings was not in the order of a set.
+    unsorted: bool,
+    objects: usize,
+    /// How many objects had this place as a key.
+    occurrences: usize,
+    written: Option<Syntax>,
+    /// Of an object, or of the objects in an array.
+    fields: HashMap<Str, Evidence>,
+    /// Of the members of an array, apart from their fields.
+    items: Option<Box<Evidence>>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Syntax {
+    Attribute,
+    Block,
+}
+
+impl Guesses {
+    pub fn new(plan: &Plan) -> Guesses {
+        let mut types: HashMap<(Mode, Str), Evidence> = HashMap::default();
+        let deferred = plan.deferred.iter().map(|deferred| &deferred.change);
+        for change in plan.changes.iter().chain(&plan.drift).chain(deferred) {
+            let resource = &change.instance.resource;
+            let evidence = types.entry((resource.mode, resource.type_name.clone())).or_default();
+            evidence.observe(&change.before, plan);
+            if change.action.is_pending() {
+                evidence.observe(&change.after, plan);
+            }
+        }
+        let mut guesses = Guesses(types);
+        plan.configuration.get("root_module").into_iter().for_each(|root| guesses.read_module(root));
+        guesses
+    }
+
+    pub fn shape(&self, mode: Mode, type_name: &Str) -> Shape {
+        let Some(evidence) = self.0.get(&(mode, type_name.clone())) else { return Shape::Dynamic };
+        let mut fields = evidence.field_shapes(Style::Block);
+        for (_, names) in DYNAMIC.iter().filter(|(name, _)| *name == &**type_name) {
+            fields.extend(names.iter().map(|name| (Str::from(*name), Shape::Dynamic)));
+        }
+        Shape::Object(Style::Block, fields)
+    }
+
+    /// The shape of a block of which there is only this one example.
+    pub fn of_block(values: &Value, plan: &Plan) -> Shape {
+        let mut evidence = Evidence::default();
+        evidence.observe(values, plan);
+        evidence.object_shape(Style::Block)
+    }
+
+    fn read_module(&mut self, module: &Value) {
+        for resource in module.get("resources").map_or(&[][..], Value::items) {
+            let text = |name| resource.get(name).and_then(Value::as_str).cloned().unwrap_or_default();
+            let mode = if &*text("mode") == "data" { Mode::Data } else { Mode::Managed };
+            if let Some((evidence, body)) = self.0.get_mut(&(mode, text("type"))).zip(resource.get("expressions")) {
+                evidence.read_body(body);
+            }
+        }
+        let calls = module.get("module_calls").into_iter().flat_map(Value::children);
+        calls.filter_map(|call| call.get("module")).for_each(|child| self.read_module(child));
+    }
+}
+
+impl Evidence {
+    fn observe(&mut self, value: &Value, plan: &Plan) {
+        self.observe_kind(value, plan);
+        self.observe_fields(value, plan);
+        let items = value.unmarked().items();
+        self.longest = self.longest.max(items.len());
+        self.unsorted |= !items.iter().filter_map(|item| item.unmarked().as_str()).is_sorted_by(|a, b| a < b);
+        for item in items {
+            self.observe_fields(item, plan);
+            let members = self.items.get_or_insert_default();
+            match item.unmarked() {
+                Value::Sequence(_) => members.observe(item, plan),
+                _ => members.observe_kind(item, plan),
+            }
+        }
+    }
+
+    fn observe_kind(&mut self, value: &Value, plan: &Plan) {
+        match value.unmarked() {
+            Value::Null => self.null = true,
+            Value::String(_) => self.text = true,
+            Value::Sequence(_) => self.array = true,
+            Value::Object(_) => self.object = true,
+            Value::Hole(hole) if let Hole::Unknown { id, .. } = hole.core() => {
+                self.unknown = true;
+                self.array |= plan.site(*id).shape == Some(plan::Shape::Sequence);
+                self.object |= plan.site(*id).shape == Some(plan::Shape::Object);
+            }
+            _ => self.other_primitive = true,
+        }
+    }
+
+    fn observe_fields(&mut self, value: &Value, plan: &Plan) {
+        let Value::Object(object) = value.unmarked() else { return };
+        self.objects += 1;
+        for (name, child) in object.iter() {
+            let field = self.fields.entry(name.clone()).or_default();
+            field.occurrences += 1;
+            field.observe(child, plan);
+        }
+    }
+
+    /// Plan JSON writes a block as its arguments, and an attribute as one expression.
+    fn read_body(&mut self, body: &Value) {
+        for (name, written) in body.entries() {
+            let Some(field) = self.fields.get_mut(name) else { continue };
+            let is_expression = matches!(written, Value::Object(_))
+                && written.entries().iter().all(|(key, _)| matches!(&**key, "constant_value" | "references"));
+            field.written = Some(if is_expression { Syntax::Attribute } else { Syntax::Block });
+            if !is_expression {
+                written.items().iter().chain([written]).for_each(|block| field.read_body(block));
+            }
+        }
+    }
+
+    /// `parent` is the style of the object that has this field.
+    fn shape(&self, name: &str, parent: Style) -> Shape {
+        match (self.text || self.other_primitive, self.array, self.object) {
+            (false, false, false) if name.ends_with("_wo") && parent != Style::Value => Shape::WriteOnly,
+            (_, false, false) => Shape::Primitive,
+            (false, true, false) => self.array_shape(name, parent),
+            (false, false, true) => self.keyed_shape(name, parent),
+            _ => Shape::Dynamic,
+        }
+    }
+
+    fn array_shape(&self, name: &str, parent: Style) -> Shape {
+        let holds_objects = self.items.as_ref().map(|items| items.object);
+        let is_block = match self.written {
+            _ if parent != Style::Block || holds_objects == Some(false) => false,
+            Some(syntax) => syntax == Syntax::Block,
+            // An absent block is an empty array, never null.
+            None if self.null || ATTRIBUTES_AS_BLOCKS.contains(&name) => false,
+            None => is_named_like_a_block(name) || holds_objects.is_some() && !self.unknown,
+        };
+        let member = match &self.items {
+            _ if is_block => self.object_shape(Style::Block),
+            Some(items) if items.object && !self.has_fixed_keys() => self.map_shape(),
+            Some(items) if items.object && parent == Style::NestedAttribute => self.object_shape(parent),
+            Some(items) if items.object => self.object_shape(Style::Value),
+            Some(items) => items.shape("", Style::Value),
+            None => Shape::Primitive,
+        };
+        // Most blocks that never repeat are lists of at most one.
+        if self.unsorted || is_block && self.longest <= 1 {
+            return Shape::Collection(Kind::List, Box::new(member));
+        }
+        Shape::Sequence(Box::new(member))
+    }
+
+    fn keyed_shape(&self, name: &str, parent: Style) -> Shape {
+        if parent == Style::Block && (self.written == Some(Syntax::Block) || name == "timeouts") {
+            return self.object_shape(Style::Block);
+        }
+        let kinds = |field: &Evidence| [field.text, field.other_primitive, field.array, field.object];
+        let mut seen = self.fields.values().map(kinds).filter(|kinds| kinds.contains(&true));
+        let is_uniform = seen.next().is_none_or(|first| seen.all(|other| other == first));
+        let has_null = self.fields.values().any(|field| field.null);
+        match (is_uniform, self.has_fixed_keys()) {
+            (true, fixed) if !fixed || !has_null || MAP_WORDS.contains(&last_word(name)) => self.map_shape(),
+            (_, true) if parent == Style::Value => self.object_shape(Style::Value),
+            (_, true) => self.object_shape(Style::NestedAttribute),
+            _ => Shape::Dynamic,
+        }
+    }
+
+    fn has_fixed_keys(&self) -> bool {
+        let is_attribute_name = |name: &str| is_identifier(name) && !name.contains(char::is_uppercase);
+        self.fields.iter().all(|(name, field)| field.occurrences == self.objects && is_attribute_name(name))
+    }
+
+    fn map_shape(&self) -> Shape {
+        let is_flat = self.fields.values().all(|field| !field.array && !field.object);
+        Shape::Collection(Kind::Map, Box::new(if is_flat { Shape::Primitive } else { Shape::Dynamic }))
+    }
+
+    fn object_shape(&self, style: Style) -> Shape {
+        Shape::Object(style, self.field_shapes(style))
+    }
+
+    fn field_shapes(&self, style: Style) -> HashMap<Str, Shape> {
+        self.fields.iter().map(|(name, field)| (name.clone(), field.shape(name, style))).collect()
+    }
+}
+
+/// A block is named for one of its kind, and a collection for all of its members.
+fn is_named_like_a_block(name: &str) -> bool {
+    let word = last_word(name);
+    !word.ends_with('s') && !matches!(word, "list" | "set") || word.ends_with("ss") || BLOCK_WORDS.contains(&word)
+}
+
+fn last_word(name: &str) -> &str {
+    name.rsplit('_').next().unwrap_or(name)
+}

@@ -1,0 +1,100 @@
+//! Which old member goes with which new one, given keys that are equal for equal members.
+
+use std::hash::Hash;
+use std::ops::Range;
+
+use foldhash::{HashMap, HashSet};
+use similar::{Algorithm, DiffTag};
+
+use super::Key;
+
+/// Positions on the two sides. At least one is present.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Pair {
+    pub old: Option<usize>,
+    pub new: Option<usize>,
+}
+
+/// A stretch of both sequences, in which they are equal or have nothing in common.
+pub struct Run {
+    pub is_equal: bool,
+    pub old: Range<usize>,
+    pub new: Range<usize>,
+}
+
+impl Pair {
+    pub fn key(self) -> Key<'static> {
+        Key::Index(self.new.or(self.old).unwrap_or_default())
+    }
+}
+
+impl Run {
+    /// Pairs members from the start of the run for as long as `faces` allows. The others are
+    /// removed, then added.
+    pub fn pairs(self, faces: impl Fn(usize, usize) -> bool, pairs: &mut Vec<Pair>) {
+        let mut new = self.new.peekable();
+        pairs.extend(self.old.map(|i| Pair { old: Some(i), new: new.next_if(|j| self.is_equal || faces(i, *j)) }));
+        pairs.extend(new.map(|j| Pair { old: None, new: Some(j) }));
+    }
+}
+
+pub fn by_position(old: usize, new: usize) -> Vec<Pair> {
+    (0..old.max(new)).map(|at| Pair { old: (at < old).then_some(at), new: (at < new).then_some(at) }).collect()
+}
+
+/// For each old key, the position of an equal new one that no earlier key has taken.
+pub fn equal<K: Hash + Eq>(old: &[K], new: &[K]) -> Vec<Option<usize>> {
+    let mut positions: HashMap<&K, Vec<usize>> = HashMap::default();
+    new.iter().enumerate().rev().for_each(|(at, key)| positions.entry(key).or_default().push(at));
+    old.iter().map(|key| positions.get_mut(key)?.pop()).collect()
+}
+
+/// The old members in their order, each with its partner, and then the added ones.
+pub fn as_set(partners: &[Option<usize>], new: usize) -> Vec<Pair> {
+    let kept = partners.iter().enumerate().map(|(i, partner)| Pair { old: Some(i), new: *partner });
+    kept.chain(unpaired(partners, new).into_iter().map(|j| Pair { old: None, new: Some(j) })).collect()
+}
+
+/// The new positions that are nobody's partner.
+pub fn unpaired(partners: &[Option<usize>], new: usize) -> Vec<usize> {
+    let mut is_taken = vec![false; new];
+    partners.iter().flatten().for_each(|j| is_taken[*j] = true);
+    (0..new).filter(|j| !is_taken[*j]).collect()
+}
+
+/// As Terraform pairs list members and lines. Since 1.8, which `modern` stands for, it compares
+/// sequences of one length by position unless they are reordered.
+pub fn as_terraform_list<K: Hash + Eq>(
+    old: &[K],
+    new: &[K],
+    modern: bool,
+    faces: impl Fn(usize, usize) -> bool,
+) -> Vec<Pair> {
+    if modern && old.len() == new.len() {
+        let kept: HashSet<&K> = new.iter().collect();
+        if !old.iter().all(|key| kept.contains(key)) {
+            return by_position(old.len(), new.len());
+        }
+    }
+    let mut pairs = Vec::new();
+    runs(old, new).into_iter().for_each(|run| run.pairs(&faces, &mut pairs));
+    pairs
+}
+
+/// Aligns two sequences. This algorithm bounds its work by the size of its input, not by a clock,
+/// so the result is the same on every run.
+pub fn runs<K: Hash + Eq>(old: &[K], new: &[K]) -> Vec<Run> {
+    // Keys may hold tokens, which differ between runs. Numbers in order of appearance do not.
+    let mut numbers: HashMap<&K, usize> = HashMap::default();
+    let [old, new] = [old, new].map(|keys| {
+        let numbered = keys.iter().map(|key| {
+            let next = numbers.len();
+            *numbers.entry(key).or_insert(next)
+        });
+        numbered.collect::<Vec<usize>>()
+    });
+    let operations = similar::capture_diff_slices(Algorithm::Myers, &old, &new).into_iter();
+    operations
+        .map(|op| Run { is_equal: op.tag() == DiffTag::Equal, old: op.old_range(), new: op.new_range() })
+        .collect()
+}

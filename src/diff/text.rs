@@ -1,0 +1,167 @@
+//! Diffs multi-line strings by line, and changed lines by word.
+
+use unicode_segmentation::UnicodeSegmentation;
+
+use super::pairing::{self, Run};
+use super::{Differ, Edit, holes};
+use crate::redact::{Part, Placeholder, Text, Token};
+
+/// How far ahead to look for the old line that a line with holes stands for.
+const LOOKAHEAD: usize = 50;
+/// Longer lines are not compared by word.
+const MAX_WORDS: usize = 2_000;
+
+/// A stretch of a string.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Piece<'a> {
+    Literal(&'a str),
+    Masked(Token),
+    Hole(&'a Placeholder),
+}
+
+#[derive(Debug)]
+pub struct TextLine<'a> {
+    /// `Keep` for every line of a string that is created or deleted as a whole.
+    pub edit: Edit,
+    pub pieces: Vec<Piece<'a>>,
+    /// Whether each piece is a changed word. Empty where words are not compared.
+    pub changed: Vec<bool>,
+    /// The old line, where this one has holes in it.
+    pub was: Option<Vec<Piece<'a>>>,
+}
+
+type Pieces<'a> = Vec<Piece<'a>>;
+
+impl<'a> TextLine<'a> {
+    fn new(edit: Edit, pieces: &[Piece<'a>]) -> TextLine<'a> {
+        TextLine { edit, pieces: pieces.to_vec(), changed: Vec::new(), was: None }
+    }
+}
+
+pub fn pieces(text: &Text) -> impl Iterator<Item = Piece<'_>> {
+    let (plain, parts) = match text {
+        Text::Plain(text) => (Some(Piece::Literal(text)), &[][..]),
+        Text::Parts(parts) => (None, &**parts),
+    };
+    plain.into_iter().chain(parts.iter().map(|part| match part {
+        Part::Literal(text) => Piece::Literal(text),
+        Part::Masked(token) => Piece::Masked(*token),
+        Part::Hole(hole) => Piece::Hole(hole),
+    }))
+}
+
+pub(super) fn is_multiline(text: &Text) -> bool {
+    pieces(text).any(|piece| matches!(piece, Piece::Literal(text) if text.contains('\n')))
+}
+
+pub(super) fn diff_lines<'a>(differ: &Differ<'a>, old: Option<&'a Text>, new: Option<&'a Text>) -> Vec<TextLine<'a>> {
+    let Some((old, new)) = old.zip(new).filter(|(old, new)| old != new) else {
+        return new.or(old).into_iter().flat_map(split).map(|line| TextLine::new(Edit::Keep, &line)).collect();
+    };
+    let (old, new) = (split(old), split(new));
+    let mut lines = Vec::new();
+    if differ.is_readable() {
+        for Run { is_equal, old: removed, new: added } in pairing::runs(&old, &new) {
+            match is_equal {
+                true => lines.extend(new[added].iter().map(|line| TextLine::new(Edit::Keep, line))),
+                false => fill_holes(differ, &old[removed], &new[added], &mut lines),
+            }
+        }
+        return lines;
+    }
+    for pair in pairing::as_terraform_list(&old, &new, differ.dialect.modern, |_, _| false) {
+        match (pair.old.map(|i| &old[i]), pair.new.map(|j| &new[j])) {
+            (Some(old), Some(new)) if old == new => lines.push(TextLine::new(Edit::Keep, new)),
+            (old, new) => {
+                lines.extend(old.map(|line| TextLine::new(Edit::Delete, line)));
+                lines.extend(new.map(|line| TextLine::new(Edit::Create, line)));
+            }
+        }
+    }
+    lines
+}
+
+/// The lines of a string, which is trimmed first if it has several, as Terraform does.
+fn split(text: &Text) -> Vec<Pieces<'_>> {
+    let mut all: Pieces = pieces(text).collect();
+    if is_multiline(text) {
+        if let Some(Piece::Literal(first)) = all.first_mut() {
+            *first = first.trim_start();
+        }
+        if let Some(Piece::Literal(last)) = all.last_mut() {
+            *last = last.trim_end();
+        }
+    }
+    let (mut lines, mut line) = (Vec::new(), Vec::new());
+    for piece in all {
+        let Piece::Literal(text) = piece else {
+            line.push(piece);
+            continue;
+        };
+        for (index, stretch) in text.split('\n').enumerate() {
+            if index > 0 {
+                lines.push(std::mem::take(&mut line));
+            }
+            line.extend((!stretch.is_empty()).then_some(Piece::Literal(stretch)));
+        }
+    }
+    lines.push(line);
+    lines
+}
+
+/// Within lines that differ, sets each line with holes against an old line that fits it.
+fn fill_holes<'a>(differ: &Differ<'a>, mut old: &[Pieces<'a>], new: &[Pieces<'a>], lines: &mut Vec<TextLine<'a>>) {
+    let mut done = 0;
+    for (at, line) in new.iter().enumerate() {
+        if !line.iter().any(|piece| matches!(piece, Piece::Hole(_))) {
+            continue;
+        }
+        let find = |fits: &dyn Fn(&Pieces) -> bool| old.iter().take(LOOKAHEAD).position(fits);
+        let unchanged = find(&|old| differ.fills_text(old, line)).map(|found| (found, Edit::Fill));
+        let fitting = || find(&|old| holes::gaps(old, line).is_some()).map(|found| (found, Edit::Update));
+        let Some((found, edit)) = unchanged.or_else(fitting) else { continue };
+        replace_lines(&old[..found], &new[done..at], lines);
+        lines.push(TextLine { was: Some(old[found].clone()), ..TextLine::new(edit, line) });
+        (old, done) = (&old[found + 1..], at + 1);
+    }
+    replace_lines(old, &new[done..], lines);
+}
+
+fn replace_lines<'a>(old: &[Pieces<'a>], new: &[Pieces<'a>], lines: &mut Vec<TextLine<'a>>) {
+    let mut removed: Vec<_> = old.iter().map(|line| TextLine::new(Edit::Delete, line)).collect();
+    let mut added: Vec<_> = new.iter().map(|line| TextLine::new(Edit::Create, line)).collect();
+    removed.iter_mut().zip(&mut added).for_each(|(old, new)| mark_words(old, new));
+    lines.extend(removed.into_iter().chain(added));
+}
+
+/// Marks the words in which two lines differ, if they have enough in common for that to help.
+fn mark_words<'a>(old: &mut TextLine<'a>, new: &mut TextLine<'a>) {
+    let (old_words, new_words) = (words(&old.pieces), words(&new.pieces));
+    if old_words.len().max(new_words.len()) > MAX_WORDS {
+        return;
+    }
+    let (mut old_marks, mut new_marks) = (Vec::new(), Vec::new());
+    for run in pairing::runs(&old_words, &new_words) {
+        old_marks.extend(run.old.map(|_| !run.is_equal));
+        new_marks.extend(run.new.map(|_| !run.is_equal));
+    }
+    let is_word = |piece: &Piece| !matches!(piece, Piece::Literal(text) if !text.contains(char::is_alphanumeric));
+    let marks: Vec<bool> =
+        new_words.iter().zip(&new_marks).filter(|(piece, _)| is_word(piece)).map(|(_, m)| *m).collect();
+    let shared = marks.iter().filter(|is_changed| !**is_changed).count();
+    if shared > 0 && shared * 3 >= marks.len() {
+        (old.pieces, old.changed) = (old_words, old_marks);
+        (new.pieces, new.changed) = (new_words, new_marks);
+    }
+}
+
+fn words<'a>(line: &[Piece<'a>]) -> Pieces<'a> {
+    let mut words = Vec::new();
+    for piece in line {
+        match piece {
+            Piece::Literal(text) => words.extend(text.split_word_bounds().map(Piece::Literal)),
+            _ => words.push(*piece),
+        }
+    }
+    words
+}

@@ -1,0 +1,55 @@
+//! Keeps text from a plan from acting on a terminal or a CI log, or from hiding from its reader.
+
+use std::fmt::Write;
+
+/// Control, bidirectional, zero-width and private-use characters, and every space but the plain one.
+pub fn is_invisible(c: char) -> bool {
+    c.is_control()
+        || c.is_whitespace() && c != ' '
+        || matches!(c,
+            '\u{ad}' | '\u{61c}' | '\u{180e}' | '\u{200b}'..='\u{200f}' | '\u{202a}'..='\u{202e}'
+            | '\u{2060}'..='\u{206f}' | '\u{e000}'..='\u{f8ff}' | '\u{feff}' | '\u{fff9}'..='\u{fffb}'
+            | '\u{e0000}'..='\u{e007f}' | '\u{f0000}'..)
+}
+
+/// Appends text that stands outside quotes, where a tab is harmless.
+pub fn push_bare(out: &mut String, text: &str) {
+    push(out, text, |c| is_invisible(c) && c != '\t');
+}
+
+/// Appends the inside of a quoted string, escaped as Terraform does.
+pub fn push_quoted(out: &mut String, text: &str) {
+    push(out, text, |c| is_invisible(c) || matches!(c, '"' | '\\'));
+}
+
+fn push(out: &mut String, text: &str, needs_escape: impl Fn(char) -> bool) {
+    if text.bytes().all(|byte| matches!(byte, b' '..=b'~') && byte != b'"' && byte != b'\\') {
+        return out.push_str(text);
+    }
+    for c in text.chars() {
+        let code = u32::from(c);
+        // Writing to a string cannot fail.
+        let _ = match c {
+            _ if !needs_escape(c) => out.write_char(c),
+            '"' | '\\' => write!(out, "\\{c}"),
+            '\x07'..='\r' => write!(out, "\\{}", char::from(b"abtnvfr"[code as usize - 7])),
+            ..='\x7f' => write!(out, "\\x{code:02x}"),
+            ..='\u{ffff}' => write!(out, "\\u{code:04x}"),
+            _ => write!(out, "\\U{code:08x}"),
+        };
+    }
+}
+
+/// The position of each `[` that would open a command for Azure Pipelines or GitHub Actions.
+pub fn command_brackets(text: &str) -> impl Iterator<Item = usize> {
+    let opens_command = |before: &[u8]| {
+        before.ends_with(b"##") || before.last_chunk::<5>().is_some_and(|word| word.eq_ignore_ascii_case(b"##vso"))
+    };
+    text.match_indices('[').map(|(at, _)| at).filter(move |at| opens_command(&text.as_bytes()[..*at]))
+}
+
+/// The position of the `::` with which a line would be a command for GitHub Actions.
+pub fn command_colons(line: &str) -> Option<usize> {
+    let rest = line.trim_start();
+    rest.starts_with("::").then_some(line.len() - rest.len())
+}

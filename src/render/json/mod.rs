@@ -1,0 +1,210 @@
+//! The JSON view: one object for each plan, a line each. Its fields are a contract; see
+//! `docs/json.md`. It is serialised straight from the report, with no tree in between.
+
+mod differences;
+mod unknowns;
+
+use std::io::{self, Write};
+
+use serde::{Serialize, Serializer};
+use serde_json::ser::Formatter;
+
+use super::escape;
+use crate::address::Mode;
+use crate::plan::{Action, Engine, Reason};
+use crate::redact::{Label, Path};
+use crate::report::{Change, Report};
+use differences::{Differences, Plain};
+
+const FORMAT_VERSION: &str = "1.0";
+
+pub fn json(reports: &[Report], out: &mut impl Write) -> io::Result<()> {
+    let mut out = io::BufWriter::with_capacity(1 << 16, out);
+    for report in reports {
+        document(report).serialize(&mut serde_json::Serializer::with_formatter(&mut out, Inert))?;
+        out.write_all(b"\n")?;
+    }
+    out.flush()
+}
+
+/// Serialises an object with these fields, in this order.
+macro_rules! object {
+    ($serializer:expr, { $($name:literal: $value:expr),* $(,)? }) => {{
+        let mut map = serde::Serializer::serialize_map($serializer, None)?;
+        $(serde::ser::SerializeMap::serialize_entry(&mut map, $name, &$value)?;)*
+        serde::ser::SerializeMap::end(map)
+    }};
+}
+use object;
+
+/// A report as the JSON view has it.
+pub fn document(report: &Report) -> impl Serialize {
+    Document(report)
+}
+
+struct Document<'a>(&'a Report);
+
+impl Serialize for Document<'_> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let report = self.0;
+        let entry = |change| ChangeEntry::new(report, change);
+        object!(serializer, {
+            "format_version": FORMAT_VERSION,
+            "label": report.label,
+            "engine": if report.engine == Engine::OpenTofu { "opentofu" } else { "terraform" },
+            "engine_version": report.version,
+            "errored": report.errored,
+            "complete": report.complete,
+            "summary": report.summary,
+            "changes": Each(|| report.shown_changes().map(|(_, change)| entry(change))),
+            "outputs": Each(|| report.changed_outputs().map(|output| OutputEntry {
+                address: format!("output.{}", output.name),
+                name: &output.name,
+                action: action_name(&output.action),
+                differences: Differences(report, report.output_diff(output)),
+            })),
+            "drift": Each(|| {
+                let shown = report.drift.iter().filter(|drift| drift.change.is_shown());
+                shown.map(|drift| ChangeEntry { relevant: Some(drift.relevant), ..entry(&drift.change) })
+            }),
+            "deferred": Each(|| {
+                report.deferred.iter().map(|one| ChangeEntry { deferred_reason: Some(&one.reason), ..entry(&one.change) })
+            }),
+            "invocations": Each(|| report.invocations.iter().map(|one| InvocationEntry {
+                address: &one.address,
+                r#type: &one.type_name,
+                name: &one.name,
+                triggered_by: one.trigger.as_ref().map(|(address, _)| address),
+                event: one.trigger.as_ref().map(|(_, event)| event),
+                deferred_reason: one.deferred.as_ref(),
+                config: Plain(&one.config),
+            })),
+            "checks": report.checks,
+            "unknowns": Each(|| unknowns::entries(report)),
+            "notices": report.notices,
+        })
+    }
+}
+
+#[derive(Serialize)]
+struct ChangeEntry<'a> {
+    address: &'a Label,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    deposed: Option<&'a Label>,
+    action: &'a str,
+    actions: Vec<&'a str>,
+    reason: Option<&'a str>,
+    mode: &'static str,
+    r#type: &'a Label,
+    name: &'a Label,
+    module: Option<&'a Label>,
+    provider: &'a Label,
+    previous_address: Option<&'a Label>,
+    importing: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    import_id: Option<&'a Label>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    relevant: Option<bool>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    deferred_reason: Option<&'a Label>,
+    replace_paths: &'a [Path],
+    differences: Differences<'a>,
+}
+
+impl<'a> ChangeEntry<'a> {
+    fn new(report: &'a Report, change: &'a Change) -> Self {
+        ChangeEntry {
+            address: &change.address,
+            deposed: change.deposed.as_ref(),
+            action: action_name(&change.action),
+            actions: steps(&change.action).split(',').filter(|step| !step.is_empty()).collect(),
+            reason: change.reason.as_ref().map(Reason::name),
+            mode: match change.mode {
+                Mode::Managed => "managed",
+                Mode::Data => "data",
+                Mode::Ephemeral => "ephemeral",
+            },
+            r#type: &change.type_name,
+            name: &change.name,
+            module: change.module.as_ref(),
+            provider: &change.provider,
+            previous_address: change.previous_address.as_ref(),
+            importing: change.import.is_some(),
+            import_id: change.import.as_ref().and_then(|import| import.id.as_ref()),
+            relevant: None,
+            deferred_reason: None,
+            replace_paths: &change.replace_paths,
+            differences: Differences(report, report.diff(change)),
+        }
+    }
+}
+
+#[derive(Serialize)]
+struct OutputEntry<'a> {
+    address: String,
+    name: &'a Label,
+    action: &'a str,
+    differences: Differences<'a>,
+}
+
+#[derive(Serialize)]
+struct InvocationEntry<'a> {
+    address: &'a Label,
+    r#type: &'a Label,
+    name: &'a Label,
+    triggered_by: Option<&'a Label>,
+    event: Option<&'a Label>,
+    deferred_reason: Option<&'a Label>,
+    config: Plain<'a>,
+}
+
+fn action_name(action: &Action) -> &str {
+    if action.replaces() { "replace" } else { steps(action) }
+}
+
+/// The plan's own `actions`, joined by commas.
+fn steps(action: &Action) -> &str {
+    match action {
+        Action::NoOp => "no-op",
+        Action::Create => "create",
+        Action::Read => "read",
+        Action::Update => "update",
+        Action::Delete => "delete",
+        Action::DeleteThenCreate => "delete,create",
+        Action::CreateThenDelete => "create,delete",
+        Action::Forget => "forget",
+        Action::CreateThenForget => "create,forget",
+        Action::ForgetThenCreate => "forget,create",
+        Action::Open => "open",
+        Action::Other(names) => names,
+    }
+}
+
+/// An array whose members are made while it is written.
+struct Each<F>(F);
+
+impl<F: Fn() -> I, I: Iterator<Item: Serialize>> Serialize for Each<F> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_seq(self.0())
+    }
+}
+
+/// Escapes what JSON allows in a string and a terminal or CI log would act on. The data is the same.
+struct Inert;
+
+impl Formatter for Inert {
+    fn write_string_fragment<W: ?Sized + Write>(&mut self, out: &mut W, text: &str) -> io::Result<()> {
+        if text.bytes().all(|byte| byte < 0x7f && byte != b'#') {
+            return out.write_all(text.as_bytes());
+        }
+        let mut brackets = escape::command_brackets(text).peekable();
+        for (at, c) in text.char_indices() {
+            if brackets.next_if_eq(&at).is_some() || escape::is_invisible(c) {
+                c.encode_utf16(&mut [0; 2]).iter().try_for_each(|unit| write!(out, "\\u{unit:04x}"))?;
+            } else {
+                out.write_all(c.encode_utf8(&mut [0; 4]).as_bytes())?;
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,182 @@
+//! The `unknowns` of the JSON view, with their sources and previews.
+
+use std::cell::OnceCell;
+
+use foldhash::HashMap;
+use serde::{Serialize, Serializer};
+
+use super::differences::Plain;
+use super::{Each, object};
+use crate::diff::{self, Piece};
+use crate::plan::Owner;
+use crate::redact::{Attribute, Label, Path, Placeholder, Redacted, Text};
+use crate::report::{Kind, Report, Role, Source, Unknown};
+use crate::value::Location;
+
+pub fn entries(report: &Report) -> impl Iterator<Item = impl Serialize> {
+    report.unknowns.iter().map(|unknown| Entry::new(report, unknown))
+}
+
+#[derive(Serialize)]
+struct Entry<'a> {
+    address: &'a Label,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    deposed: Option<&'a Label>,
+    path: &'a Path,
+    kind: &'static str,
+    certain: bool,
+    sources: Vec<SourceEntry<'a>>,
+    #[serde(skip_serializing_if = "<[_]>::is_empty")]
+    functions: &'a [&'static str],
+    #[serde(skip_serializing_if = "Option::is_none")]
+    stopped_at: Option<&'a Label>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    reason: Option<&'a Label>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    location: Option<&'a Location>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    preview: Option<Preview<'a>>,
+}
+
+impl<'a> Entry<'a> {
+    fn new(report: &'a Report, unknown: &'a Unknown) -> Self {
+        let origin = &*unknown.origin;
+        let positions = || Positions { sources: &origin.sources, index: OnceCell::new() };
+        Entry {
+            address: &unknown.address,
+            deposed: match unknown.owner {
+                Owner::Change(id) => report.change(id).deposed.as_ref(),
+                _ => None,
+            },
+            path: &unknown.path,
+            kind: match origin.kind {
+                Kind::Reference => "reference",
+                Kind::Provider => "provider",
+                Kind::Function => "function",
+                Kind::Unresolved => "unresolved",
+            },
+            certain: origin.certain,
+            sources: origin.sources.iter().map(SourceEntry).collect(),
+            functions: &origin.functions,
+            stopped_at: origin.stop.as_ref().map(|stop| &stop.at),
+            reason: origin.stop.as_ref().map(|stop| &stop.reason),
+            location: origin.location.as_ref(),
+            preview: origin.preview.as_ref().map(|value| Preview(value, positions())),
+        }
+    }
+}
+
+struct SourceEntry<'a>(&'a Source);
+
+impl Serialize for SourceEntry<'_> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let Source { attribute, role, via } = self.0;
+        object!(serializer, {
+            "address": attribute.address,
+            "path": attribute.path,
+            "role": match role {
+                Role::Value => "value",
+                Role::Decides => "decides",
+                Role::Branch => "branch",
+            },
+            "via": Each(|| via.iter().map(|hop| &hop.name)),
+            "via_locations": Each(|| via.iter().map(|hop| &hop.location)),
+        })
+    }
+}
+
+/// Finds an attribute among the sources of an entry, of which there may be thousands.
+struct Positions<'a> {
+    sources: &'a [Source],
+    index: OnceCell<HashMap<&'a Attribute, usize>>,
+}
+
+impl Positions<'_> {
+    fn of(&self, attribute: &Attribute) -> Option<usize> {
+        let build = || self.sources.iter().enumerate().map(|(at, source)| (&source.attribute, at)).collect();
+        self.index.get_or_init(build).get(attribute).copied()
+    }
+}
+
+struct Preview<'a>(&'a Redacted, Positions<'a>);
+
+/// One node of a preview, as the contract has it.
+#[derive(Serialize)]
+#[serde(rename_all = "lowercase")]
+enum Node<'a> {
+    Known(Known<'a>),
+    Unknown(Unknowable<'a>),
+    Sensitive(bool),
+    Template(Vec<Node<'a>>),
+    Json(Box<Node<'a>>),
+    List(Vec<Node<'a>>),
+    Set(Vec<Node<'a>>),
+    Object(std::collections::BTreeMap<&'a Label, Node<'a>>),
+}
+
+#[derive(Serialize)]
+#[serde(untagged)]
+enum Known<'a> {
+    Value(Plain<'a>),
+    Text(&'a str),
+}
+
+/// What the contract has no node for counts as unknown, with what we know of it inside.
+#[derive(Serialize)]
+#[serde(untagged)]
+enum Unknowable<'a> {
+    Hole { sources: Vec<usize>, from: Vec<String> },
+    Base64 { base64: Box<Node<'a>> },
+    Block { arguments: Box<Node<'a>> },
+}
+
+impl Serialize for Preview<'_> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        node(self.0, &self.1).serialize(serializer)
+    }
+}
+
+fn node<'a>(value: &'a Redacted, positions: &Positions) -> Node<'a> {
+    let items = || value.items().iter().map(|item| node(item, positions)).collect();
+    let object = || Node::Object(value.entries().iter().map(|(key, child)| (key, node(child, positions))).collect());
+    match value {
+        _ if is_known(value) => Node::Known(Known::Value(Plain(value))),
+        Redacted::String(text) => Node::Template(diff::pieces(text).map(|piece| part(piece, positions)).collect()),
+        Redacted::Json(json) => Node::Json(Box::new(node(&json.value, positions))),
+        Redacted::Base64(text) => {
+            Node::Unknown(Unknowable::Base64 { base64: Box::new(node(&text.decoded, positions)) })
+        }
+        Redacted::List(_) => Node::List(items()),
+        Redacted::Set(_) => Node::Set(items()),
+        Redacted::Object(_) => object(),
+        Redacted::Block(_) => Node::Unknown(Unknowable::Block { arguments: Box::new(object()) }),
+        Redacted::Sensitive(_) => Node::Sensitive(true),
+        Redacted::Hole(placeholder) => hole(placeholder, positions),
+        _ => Node::Unknown(Unknowable::Hole { sources: Vec::new(), from: Vec::new() }),
+    }
+}
+
+fn part<'a>(piece: Piece<'a>, positions: &Positions) -> Node<'a> {
+    match piece {
+        Piece::Literal(text) => Node::Known(Known::Text(text)),
+        Piece::Masked(_) => Node::Sensitive(true),
+        Piece::Hole(placeholder) => hole(placeholder, positions),
+    }
+}
+
+fn hole(hole: &Placeholder, positions: &Positions) -> Node<'static> {
+    Node::Unknown(Unknowable::Hole {
+        sources: hole.sources.iter().filter_map(|source| positions.of(source)).collect(),
+        from: hole.sources.iter().map(Attribute::to_string).chain(hole.others.iter().map(Label::to_string)).collect(),
+    })
+}
+
+/// Whether plain JSON says exactly what the value will be.
+fn is_known(value: &Redacted) -> bool {
+    match value {
+        Redacted::Null | Redacted::Bool(_) | Redacted::Number(_) => true,
+        Redacted::List(items) => items.iter().all(is_known),
+        Redacted::Object(entries) => entries.iter().all(|(_, child)| is_known(child)),
+        _ => matches!(diff::as_text(value), Some(Text::Plain(_))),
+    }
+}

@@ -1,0 +1,249 @@
+//! Lays out the members of blocks, objects, maps, lists and sets, and counts those that are folded.
+
+use super::values::{Setting, UNKNOWN};
+use super::{Layout, NO_SYMBOL, Role, Shown, plural};
+use crate::address::is_identifier;
+use crate::diff::{Collection, Diff, Edit, Fold, Key, Kind, Member, Node, Style};
+use crate::render::escape;
+
+/// Attributes that tell which object this is, and so are shown even when unchanged.
+const IDENTIFYING: [&str; 3] = ["id", "name", "tags"];
+
+/// What has been folded among the members of one collection.
+#[derive(Default)]
+struct Tally<'a> {
+    unchanged: usize,
+    /// Each kind of fold with its count and the name of its first member.
+    folds: Vec<(Fold, usize, &'a str)>,
+}
+
+impl<'a> Tally<'a> {
+    /// Decides in which form a member is shown, and counts it if it is folded.
+    fn admit(&mut self, diff: &Diff, name: &'a str, unfolded: bool) -> Shown {
+        match diff.fold {
+            Some(fold) => match self.folds.iter_mut().find(|(kind, ..)| *kind == fold) {
+                Some((_, count, _)) => *count += 1,
+                None => self.folds.push((fold, 1, name)),
+            },
+            None if diff.edit == Edit::Keep && !unfolded => self.unchanged += 1,
+            None => return Shown::Always,
+        }
+        Shown::Full
+    }
+}
+
+impl<'a> Layout<'a, '_> {
+    pub(super) fn collection(&mut self, diff: &Diff<'a>, collection: &Collection<'a>, at: Setting) {
+        let is_block = (collection.kind, collection.style) == (Kind::Object, Style::Block);
+        let (open, close) = if matches!(collection.kind, Kind::Object | Kind::Map) { ("{", "}") } else { ("[", "]") };
+        let closing = Setting { to_null: at.to_null && !is_block, ..at };
+        self.plain(open);
+        if collection.members.is_empty() {
+            self.plain(close);
+            return self.finish(diff, closing);
+        }
+        if collection.reordered {
+            self.put(Role::Comment, " # only the order changes");
+        }
+        self.forces(diff);
+        self.end();
+        match (collection.kind, collection.style) {
+            (Kind::Object, Style::Block) => self.object(diff, at.deeper(at.to_null)),
+            (Kind::Object, style) => self.object(diff, at.deeper(style == Style::NestedAttribute)),
+            (Kind::Map, style) => self.map(collection, at.deeper(style == Style::Value && diff.edit != Edit::Delete)),
+            _ if collection.reordered => {
+                self.only(Shown::Full, |layout| layout.sequence(collection, at.deeper(false)));
+                let count = diff.after.map_or(0, |after| after.items().len());
+                self.count_line(at.depth + 1, format_args!("({count} reordered elements hidden)"));
+            }
+            _ => self.sequence(collection, at.deeper(false)),
+        }
+        self.begin_within(at.depth, diff);
+        self.plain(close);
+        self.null_suffix(diff, closing);
+    }
+
+    fn object(&mut self, object: &Diff<'a>, at: Setting) {
+        let is_attribute = |member: &&Member| !member.is_block || is_previewed(&member.diff);
+        let attributes = || object.members().iter().filter(is_attribute);
+        let width = attributes().map(|member| key_width(member.name(), false)).max();
+        let mut tally = Tally::default();
+        for member in attributes() {
+            let (name, diff) = (member.name(), &member.diff);
+            let at = Setting { unfolded: at.unfolded || IDENTIFYING.contains(&name), ..at };
+            let shown = tally.admit(diff, name, at.unfolded || diff.forces && self.report.explained);
+            self.only(shown, |layout| layout.entry(diff, at, &|layout| layout.key(name, false, width), ""));
+        }
+        let blocks = || object.members().iter().filter(|member| !is_attribute(member));
+        // A block that the provider sets is counted with the attributes that it sets.
+        for member in blocks().filter(|member| is_provider_fold(&member.diff)) {
+            tally.admit(&member.diff, member.name(), false);
+        }
+        self.counts(&tally, at.depth, "attribute");
+
+        let mut tally = Tally::default();
+        for member in blocks() {
+            match is_provider_fold(&member.diff) {
+                true => self.only(Shown::Full, |layout| layout.blocks(member, object, true, at, &mut Tally::default())),
+                false => self.blocks(member, object, width.is_some(), at, &mut tally),
+            }
+        }
+        if tally.unchanged > 0 {
+            self.only(Shown::Folded, Layout::blank);
+        }
+        self.counts(&tally, at.depth, "block");
+    }
+
+    /// All the blocks of one type.
+    fn blocks(&mut self, field: &Member<'a>, parent: &Diff, set_apart: bool, at: Setting, tally: &mut Tally<'a>) {
+        let (name, diff) = (field.name(), &field.diff);
+        let (is_unknown, known) = match &diff.node {
+            Node::Unknown(pending) => (true, pending.old.as_ref()),
+            _ => (false, Some(diff)),
+        };
+        let is_reordered = matches!(&diff.node, Node::Collection(all) if all.reordered) && !diff.decisive;
+        let blocks: Vec<(Option<Key>, &Diff<'a>)> = match known.map(|known| (known, &known.node)) {
+            Some((_, Node::Collection(all))) if all.kind != Kind::Object => {
+                all.members.iter().map(|member| (Some(member.key), &member.diff)).collect()
+            }
+            _ => known.map(|single| (None, single)).into_iter().collect(),
+        };
+        let admit =
+            |(_, block): &(_, &Diff)| if is_reordered { Shown::Full } else { tally.admit(block, name, at.unfolded) };
+        let forms: Vec<Shown> = blocks.iter().map(admit).collect();
+        if set_apart && (is_unknown || !blocks.is_empty()) {
+            let is_visible = is_unknown || is_reordered || forms.contains(&Shown::Always);
+            self.only(if is_visible { Shown::Always } else { Shown::Full }, Layout::blank);
+        }
+        if is_unknown {
+            self.begin_edit(at.depth, if parent.edit == Edit::Create { Edit::Create } else { Edit::Update });
+            self.put_display(Role::Plain, format_args!("{name} {UNKNOWN}"));
+            self.origins(diff.unknowns());
+            self.forces(diff);
+            self.end();
+            self.routes(diff.unknowns(), at.depth);
+        }
+        for ((key, block), shown) in blocks.into_iter().zip(forms) {
+            self.only(shown, |layout| layout.block(name, key, block, at));
+        }
+        if is_reordered {
+            let count = diff.after.map_or(0, |after| after.items().len());
+            self.count_line(at.depth, format_args!("({count} {name} blocks hidden; only their order changes)"));
+        }
+    }
+
+    fn block(&mut self, name: &str, key: Option<Key>, block: &Diff<'a>, at: Setting) {
+        let lead = |layout: &mut Self| {
+            layout.plain(name);
+            layout.plain(" ");
+            if let Some(Key::Name(label)) = key {
+                layout.put_quoted(label);
+                layout.plain(" ");
+            }
+        };
+        let Node::Sensitive(marking) = block.node else { return self.entry(block, at, &lead, "") };
+        marking.into_iter().for_each(|marking| self.marking_warning(at.depth, marking, "block"));
+        self.begin_edit(at.depth, block.edit);
+        lead(self);
+        self.plain("{");
+        self.origins(block.unknowns());
+        self.forces(block);
+        self.end();
+        for (role, text) in [
+            (Role::Comment, "  # At least one attribute in this block is (or was) sensitive,"),
+            (Role::Comment, "  # so its contents will not be displayed."),
+            (Role::Plain, "}"),
+        ] {
+            self.begin(at.depth, NO_SYMBOL, Edit::Keep);
+            self.put(role, text);
+            self.end();
+        }
+    }
+
+    fn map(&mut self, map: &Collection<'a>, at: Setting) {
+        let widths = map.members.iter().map(|member| key_width(member.name(), true));
+        let width = widths.max().filter(|_| map.style == Style::Value);
+        let mut tally = Tally::default();
+        for member in &map.members {
+            let (name, diff) = (member.name(), &member.diff);
+            let is_object = matches!(&diff.node, Node::Collection(inner) if inner.kind == Kind::Object);
+            self.only(tally.admit(diff, name, at.unfolded), |layout| {
+                layout.entry(diff, at, &|layout| layout.key(name, true, width), if is_object { "," } else { "" });
+            });
+        }
+        self.counts(&tally, at.depth, "element");
+    }
+
+    /// A list keeps one unchanged neighbour on each side of a change, and counts the rest in place.
+    fn sequence(&mut self, sequence: &Collection<'a>, at: Setting) {
+        let members = &sequence.members;
+        let has_context = (sequence.kind, sequence.style) == (Kind::List, Style::Value);
+        let is_changed =
+            |at: usize| members.get(at).is_some_and(|one| one.diff.edit != Edit::Keep && one.diff.fold.is_none());
+        let mut tally = Tally::default();
+        for (index, Member { diff, .. }) in members.iter().enumerate() {
+            let is_neighbour = is_changed(index + 1) || index.checked_sub(1).is_some_and(is_changed);
+            let is_brief = !self.report.explained || matches!(diff.node, Node::Scalar);
+            let is_context = has_context && is_neighbour && is_brief && diff.edit == Edit::Keep;
+            let at = Setting { unfolded: at.unfolded || is_context, ..at };
+            let shown = tally.admit(diff, "", at.unfolded);
+            if has_context && shown == Shown::Always {
+                self.counts(&std::mem::take(&mut tally), at.depth, "element");
+            }
+            self.only(shown, |layout| layout.entry(diff, at, &|_| {}, ","));
+        }
+        self.counts(&tally, at.depth, "element");
+    }
+
+    /// Writes `name = `, padded to `width`.
+    pub(super) fn key(&mut self, name: &str, always_quoted: bool, width: Option<usize>) {
+        let start = self.line.len();
+        if always_quoted || !is_identifier(name) {
+            self.put_quoted(name)
+        } else {
+            self.plain(name)
+        }
+        let padding = width.unwrap_or(0).saturating_sub(self.line.chars_since(start));
+        self.line.push(Role::Plain, self.shown, |out| {
+            out.extend(std::iter::repeat_n(' ', padding));
+            out.push_str(" = ");
+        });
+    }
+
+    fn counts(&mut self, tally: &Tally, depth: usize, noun: &str) {
+        if !tally.folds.is_empty() {
+            let phrases = tally.folds.iter().map(|(fold, count, name)| {
+                let things = format!("{count} {noun}{}", plural(*count));
+                match fold {
+                    Fold::Provider => format!("({things} set by the provider)"),
+                    Fold::LikelyProvider => format!("({things} probably set by the provider)"),
+                    Fold::Blank => format!("({things} hidden: only empty against null)"),
+                    Fold::Echo(argument) if *count == 1 => format!("({name} repeats {argument})"),
+                    Fold::Echo(argument) => format!("({things} that repeat {argument})"),
+                    Fold::Previewed => format!("({things} hidden: previewed where the result is used)"),
+                }
+            });
+            self.count_line(depth, phrases.collect::<Vec<_>>().join(" "));
+        }
+        self.count_unchanged(depth, tally.unchanged, noun);
+    }
+}
+
+/// Terraform measures keys in bytes. One huge key must not pad every other line to its length.
+pub(super) fn key_width(name: &str, always_quoted: bool) -> usize {
+    const MAX_WIDTH: usize = 256;
+    if !always_quoted && is_identifier(name) {
+        return name.len().min(MAX_WIDTH);
+    }
+    let mut quoted = String::from("\"\"");
+    escape::push_quoted(&mut quoted, name);
+    quoted.len().min(MAX_WIDTH)
+}
+
+fn is_previewed(diff: &Diff) -> bool {
+    matches!(&diff.node, Node::Unknown(pending) if pending.preview.is_some())
+}
+
+fn is_provider_fold(diff: &Diff) -> bool {
+    matches!(diff.fold, Some(Fold::Provider | Fold::LikelyProvider))
+}

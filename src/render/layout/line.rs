@@ -1,0 +1,111 @@
+//! One line of the diff, as typed spans of text that is safe to print.
+
+use crate::diff::Edit;
+use crate::redact::{Attribute, Placeholder};
+use crate::render::escape;
+use crate::value::UnknownId;
+
+/// As text it is four spaces for each level of `depth`, the symbol and a space, then the spans.
+#[derive(Debug, Default)]
+pub struct Line<'a> {
+    pub depth: usize,
+    /// Such as `"  +"`, `"-/+"` or three spaces. Empty for a line that starts at the margin.
+    pub symbol: &'static str,
+    /// What happens to the line's content, even where it has no symbol, as on a closing bracket.
+    pub edit: Edit,
+    pub shown: Shown,
+    /// The unknown values that stand on this line. A [`Role::Source`] may link to one.
+    pub defines: Vec<UnknownId>,
+    text: String,
+    /// Each span with the position in `text` at which it ends.
+    spans: Vec<(usize, Role<'a>, Shown)>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Span<'l, 'a> {
+    pub text: &'l str,
+    pub role: Role<'a>,
+    pub shown: Shown,
+}
+
+/// In which of the two forms of the diff a line or span stands.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Shown {
+    #[default]
+    Always,
+    /// Only in the full form.
+    Full,
+    /// Only in the folded form, where it stands for `Full` ones near it.
+    Folded,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Role<'a> {
+    Plain,
+    /// A heading, or the address in one.
+    Strong,
+    Comment,
+    /// What destroys, forces replacement or has failed.
+    Danger,
+    /// A word in which a line differs from its counterpart.
+    Changed,
+    /// The words around sources, such as `From:`.
+    Origin,
+    Source(&'a Attribute),
+    Hole(&'a Placeholder),
+}
+
+impl Shown {
+    pub fn in_view(self, full: bool) -> bool {
+        self != if full { Shown::Folded } else { Shown::Full }
+    }
+}
+
+impl<'a> Line<'a> {
+    pub fn spans(&self) -> impl Iterator<Item = Span<'_, 'a>> {
+        let starts = std::iter::once(0).chain(self.spans.iter().map(|(end, ..)| *end));
+        starts.zip(&self.spans).map(|(start, &(end, role, shown))| Span { text: &self.text[start..end], role, shown })
+    }
+
+    /// Keeps the buffers, so that a long diff allocates for its first lines only.
+    pub(super) fn reset(&mut self, depth: usize, symbol: &'static str, edit: Edit, shown: Shown) {
+        (self.depth, self.symbol, self.edit, self.shown) = (depth, symbol, edit, shown);
+        self.defines.clear();
+        self.text.clear();
+        self.spans.clear();
+    }
+
+    /// Adds a span of whatever `write` appends, which must be escaped already.
+    pub(super) fn push(&mut self, role: Role<'a>, shown: Shown, write: impl FnOnce(&mut String)) {
+        write(&mut self.text);
+        match self.spans.last_mut() {
+            Some((end, last, last_shown)) if (*last, *last_shown) == (role, shown) => *end = self.text.len(),
+            _ => self.spans.push((self.text.len(), role, shown)),
+        }
+    }
+
+    pub(super) fn len(&self) -> usize {
+        self.text.len()
+    }
+
+    pub(super) fn chars_since(&self, start: usize) -> usize {
+        self.text[start..].chars().count()
+    }
+
+    /// Escapes what would make the line a command in a CI log. That may straddle spans, so it
+    /// waits until the line is whole.
+    pub(super) fn disarm(&mut self) {
+        const ESCAPE_GROWTH: usize = r"\x5b".len() - 1;
+        let colons = escape::command_colons(&self.text).filter(|_| self.symbol.trim().is_empty());
+        let positions: Vec<usize> = colons.into_iter().chain(escape::command_brackets(&self.text)).collect();
+        if positions.is_empty() {
+            return;
+        }
+        let escaped = self.text.char_indices().map(|(at, c)| match positions.binary_search(&at) {
+            Ok(_) => format!("\\x{:02x}", u32::from(c)),
+            Err(_) => c.to_string(),
+        });
+        self.text = escaped.collect();
+        self.spans.iter_mut().for_each(|(end, ..)| *end += ESCAPE_GROWTH * positions.partition_point(|at| at < end));
+    }
+}

@@ -1,0 +1,119 @@
+//! Says where an unknown value comes from, in words that keep a guess apart from a fact.
+
+use foldhash::HashSet;
+
+use super::{Layout, NO_SYMBOL, Role, Shown};
+use crate::diff::Edit;
+use crate::report::{self, Kind, Origin, Source};
+use crate::value::UnknownId;
+
+/// The folded form names this many sources, and counts the rest.
+const NAMED_SOURCES: usize = 3;
+
+impl<'a> Layout<'a, '_> {
+    /// Continues the line with `From: ...`. A sensitive value may hold several unknowns.
+    pub(super) fn origins(&mut self, ids: &[UnknownId]) {
+        self.line.defines.extend(ids);
+        let origins = self.traced(ids);
+        let sources = sources(&origins);
+        let with_role = |role| sources.iter().copied().filter(|source| source.role == role).collect::<Vec<_>>();
+        let [values, deciders, branches] =
+            [report::Role::Value, report::Role::Decides, report::Role::Branch].map(with_role);
+        let mut functions: Vec<&str> = origins.iter().flat_map(|origin| origin.functions.iter().copied()).collect();
+        functions.sort_unstable();
+        functions.dedup();
+        let stop = origins.iter().find_map(|origin| origin.stop.as_ref());
+
+        let mut separator = match sources.len() + functions.len() {
+            _ if origins.iter().all(|origin| origin.certain) => " From: ",
+            0 => " From: ",
+            _ if stop.is_some() => " Possibly from: ",
+            1 => " Probably from: ",
+            _ if origins.len() > 1 => " From some of: ",
+            _ => " From one of: ",
+        };
+        let mut next = |layout: &mut Self| layout.put(Role::Origin, std::mem::replace(&mut separator, ", "));
+        if !values.is_empty() {
+            next(self);
+            self.source_list(&values);
+        }
+        for function in functions {
+            next(self);
+            self.put_display(Role::Origin, format_args!("{function}()"));
+        }
+        if !deciders.is_empty() {
+            next(self);
+            self.source_list(&deciders);
+            self.put(Role::Origin, if deciders.len() == 1 { " (decides)" } else { " (decide)" });
+        }
+        if !branches.is_empty() {
+            next(self);
+            self.put(Role::Origin, if deciders.is_empty() { "" } else { "then " });
+            self.put(Role::Origin, if branches.len() == 1 { "perhaps " } else { "one of: " });
+            self.source_list(&branches);
+        }
+        if let Some(stop) = stop {
+            next(self);
+            self.put_display(Role::Origin, format_args!("{} (not traced: {})", stop.at, stop.reason));
+        }
+    }
+
+    fn source_list(&mut self, sources: &[&'a Source]) {
+        let list = |layout: &mut Self, sources: &[&'a Source], separator: &str| {
+            for (index, source) in sources.iter().enumerate() {
+                layout.put(Role::Origin, if index == 0 { separator } else { ", " });
+                layout.put_display(Role::Source(&source.attribute), &source.attribute);
+            }
+        };
+        let (named, rest) = sources.split_at(sources.len().min(NAMED_SOURCES));
+        list(self, named, "");
+        if !rest.is_empty() {
+            self.only(Shown::Full, |layout| list(layout, rest, ", "));
+            self.only(Shown::Folded, |layout| {
+                layout.put_display(Role::Origin, format_args!(" and {} more", rest.len()))
+            });
+        }
+    }
+
+    /// In the full form, lines that say where the argument is written and how each source reaches it.
+    pub(super) fn routes(&mut self, ids: &[UnknownId], depth: usize) {
+        self.only(Shown::Full, |layout| {
+            let origins = layout.traced(ids);
+            if let Some(location) = origins.iter().find_map(|origin| origin.location.as_ref()) {
+                layout.begin(depth, NO_SYMBOL, Edit::Keep);
+                layout.put_display(Role::Comment, format_args!("# set at {location}"));
+                layout.end();
+            }
+            sources(&origins)
+                .into_iter()
+                .filter(|source| !source.via.is_empty())
+                .for_each(|one| layout.route(one, depth));
+        });
+    }
+
+    fn route(&mut self, source: &'a Source, depth: usize) {
+        self.begin(depth, NO_SYMBOL, Edit::Keep);
+        self.put(Role::Comment, "# via ");
+        for hop in &source.via {
+            self.put(Role::Comment, &hop.name);
+            if let Some(location) = &hop.location {
+                self.put_display(Role::Comment, format_args!(" ({location})"));
+            }
+            self.put(Role::Comment, " <- ");
+        }
+        self.put_display(Role::Source(&source.attribute), &source.attribute);
+        self.end();
+    }
+
+    /// The origins that are not the provider's.
+    fn traced(&self, ids: &[UnknownId]) -> Vec<&'a Origin> {
+        ids.iter().filter_map(|id| self.report.origin(*id)).filter(|origin| origin.kind != Kind::Provider).collect()
+    }
+}
+
+/// Each source once. One origin has no duplicates of its own.
+fn sources<'a>(origins: &[&'a Origin]) -> Vec<&'a Source> {
+    let mut seen = HashSet::default();
+    let all = origins.iter().flat_map(|origin| origin.sources.iter());
+    all.filter(|source| origins.len() == 1 || seen.insert(&source.attribute)).collect()
+}

@@ -1,0 +1,284 @@
+//! Lays out one value. It continues the current line, and leaves its own last line open.
+
+use super::previews::Brevity;
+use super::{Layout, Role, Shown};
+use crate::diff::{self, Diff, Edit, Marking, Node, Piece, Side, TextLine};
+use crate::redact::{MASK, Redacted};
+use crate::render::escape;
+
+pub(super) const UNKNOWN: &str = "(known after apply)";
+/// Unchanged lines that stay on each side of a changed one.
+const CONTEXT_LINES: usize = 2;
+/// Shorter strings are shown whole.
+const LONG_TEXT_LINES: usize = 10;
+
+/// Where a value stands.
+#[derive(Clone, Copy)]
+pub(super) struct Setting {
+    pub depth: usize,
+    /// A removal ends in `-> null`.
+    pub to_null: bool,
+    /// Unchanged members are shown too.
+    pub unfolded: bool,
+}
+
+impl Setting {
+    pub fn deeper(self, to_null: bool) -> Setting {
+        Setting { depth: self.depth + 1, to_null, ..self }
+    }
+}
+
+impl<'a> Layout<'a, '_> {
+    /// A value with the lines that go before and after it. `lead` writes what precedes it on its
+    /// first line, and `tail` follows it on its last.
+    pub(super) fn entry(&mut self, diff: &Diff<'a>, at: Setting, lead: &dyn Fn(&mut Self), tail: &str) {
+        if let Node::Sensitive(Some(marking)) = diff.node {
+            self.marking_warning(at.depth, marking, "attribute value");
+        }
+        let lines = |layout: &mut Self, write: &dyn Fn(&mut Self)| {
+            layout.begin_edit(at.depth, diff.edit);
+            lead(layout);
+            write(layout);
+            layout.end();
+        };
+        let whole = |layout: &mut Self| {
+            layout.value(diff, at);
+            layout.plain(tail);
+        };
+        match &diff.node {
+            Node::Unknown(pending) if let Some(preview) = &pending.preview => {
+                let previewed = |layout: &mut Self| {
+                    layout.preview(diff, preview, at);
+                    layout.plain(tail);
+                };
+                match self.brevity(pending, preview) {
+                    Brevity::Whole => lines(self, &previewed),
+                    Brevity::Unchanged => {
+                        self.only(Shown::Folded, |layout| {
+                            lines(layout, &|layout| layout.unchanged_preview(diff, tail))
+                        });
+                        self.only(Shown::Full, |layout| lines(layout, &previewed));
+                    }
+                    Brevity::Omitted => {
+                        self.only(Shown::Folded, |layout| lines(layout, &whole));
+                        self.only(Shown::Full, |layout| lines(layout, &previewed));
+                    }
+                    Brevity::Below => {
+                        lines(self, &whole);
+                        self.known_preview(preview, at);
+                    }
+                }
+            }
+            Node::Json(document) if self.report.explained && is_respelled(diff, document) => {
+                self.only(Shown::Folded, |layout| {
+                    lines(layout, &|layout| {
+                        layout.put_display(Role::Plain, format_args!("jsonencode(...){tail}"));
+                        layout.put(Role::Comment, " # same content; only order or whitespace changes");
+                        layout.forces(diff);
+                    });
+                });
+                self.only(Shown::Full, |layout| lines(layout, &whole));
+            }
+            _ => lines(self, &whole),
+        }
+        self.routes(diff.unknowns(), at.depth);
+    }
+
+    pub(super) fn value(&mut self, diff: &Diff<'a>, at: Setting) {
+        match &diff.node {
+            Node::Scalar => {
+                if diff.edit != Edit::Keep && diff.before.and(diff.after).is_some() {
+                    self.scalar(diff.before, false);
+                    self.plain(" -> ");
+                }
+                self.scalar(diff.after.or(diff.before), self.in_preview && diff.after.is_some());
+                self.finish(diff, at);
+            }
+            Node::Sensitive(_) => {
+                self.plain(MASK);
+                self.origins(diff.unknowns());
+                self.finish(diff, at);
+            }
+            Node::WriteOnly => {
+                self.plain("(write-only attribute)");
+                self.finish(diff, at);
+            }
+            Node::Unknown(pending) => {
+                if let Some(old) = &pending.old {
+                    self.value(old, Setting { to_null: false, ..at });
+                    self.plain(" -> ");
+                }
+                self.plain(UNKNOWN);
+                self.origins(diff.unknowns());
+                self.forces(diff);
+            }
+            Node::Swap(sides) => {
+                self.value(&sides[0], Setting { to_null: false, ..at });
+                self.plain(" -> ");
+                self.value(&sides[1], at);
+                self.forces(diff);
+            }
+            Node::Base64(text) => {
+                self.plain("base64encode(");
+                self.value(text, Setting { to_null: false, ..at });
+                self.plain(")");
+                self.finish(diff, at);
+            }
+            Node::Lines(lines) => self.heredoc(diff, lines, at),
+            Node::Json(document) => self.json(diff, document, at),
+            Node::Collection(collection) => self.collection(diff, collection, at),
+        }
+    }
+
+    /// Ends a value that has no line of its own to open it.
+    pub(super) fn finish(&mut self, diff: &Diff, at: Setting) {
+        self.null_suffix(diff, at);
+        self.forces(diff);
+    }
+
+    pub(super) fn null_suffix(&mut self, diff: &Diff, at: Setting) {
+        if at.to_null && diff.edit == Edit::Delete {
+            self.put(Role::Comment, " -> null");
+        }
+    }
+
+    pub(super) fn forces(&mut self, diff: &Diff) {
+        if diff.forces {
+            self.put(Role::Danger, " # forces replacement");
+        }
+    }
+
+    pub(super) fn scalar(&mut self, value: Side<'a>, may_have_holes: bool) {
+        match value {
+            Some(Redacted::Bool(flag)) => self.put_display(Role::Plain, flag),
+            Some(Redacted::Number(number)) => self.plain(number),
+            Some(Redacted::Sensitive(_)) => self.plain(MASK),
+            Some(Redacted::Hole(hole)) => self.put_display(Role::Hole(hole), hole),
+            Some(value) if let Some(text) = diff::as_text(value) => {
+                self.plain("\"");
+                diff::pieces(text)
+                    .for_each(|piece| self.piece(piece, Role::Plain, escape::push_quoted, may_have_holes));
+                self.plain("\"");
+            }
+            _ => self.plain("null"),
+        }
+    }
+
+    /// Where there may be holes, a literal `${` is written `$${`, as in HCL.
+    fn piece(&mut self, piece: Piece<'a>, role: Role<'a>, push: fn(&mut String, &str), may_have_holes: bool) {
+        match piece {
+            Piece::Literal(text) if may_have_holes && text.contains("${") => {
+                self.line.push(role, self.shown, |out| push(out, &text.replace("${", "$${")));
+            }
+            Piece::Literal(text) => self.line.push(role, self.shown, |out| push(out, text)),
+            Piece::Masked(_) => self.put(role, MASK),
+            Piece::Hole(hole) => self.put_display(Role::Hole(hole), hole),
+        }
+    }
+
+    fn json(&mut self, diff: &Diff<'a>, document: &Diff<'a>, at: Setting) {
+        let is_respelled = is_respelled(diff, document);
+        let note = |layout: &mut Self| match (is_respelled, diff.forces) {
+            (true, true) => layout.put(Role::Danger, " # whitespace changes force replacement"),
+            (true, false) if layout.report.explained => layout.put(Role::Comment, " # order or whitespace changes"),
+            (true, false) => layout.put(Role::Comment, " # whitespace changes"),
+            (false, _) => {}
+        };
+        let inner = Setting { unfolded: at.unfolded || is_respelled, ..at.deeper(false) };
+        let is_empty = matches!(&document.node, Node::Collection(collection) if collection.members.is_empty());
+        self.plain("jsonencode(");
+        if is_empty {
+            self.value(document, inner);
+            self.plain(")");
+            note(self);
+        } else {
+            note(self);
+            self.end();
+            match document.edit {
+                Edit::Update | Edit::Fill => self.begin_edit(inner.depth, document.edit),
+                _ => self.begin_within(inner.depth, diff),
+            }
+            self.value(document, inner);
+        }
+        if !is_respelled {
+            self.forces(diff);
+        }
+        if !is_empty {
+            self.end();
+            self.begin_within(at.depth, diff);
+            self.plain(")");
+            self.null_suffix(diff, at);
+        }
+    }
+
+    fn heredoc(&mut self, diff: &Diff<'a>, lines: &[TextLine<'a>], at: Setting) {
+        let is_edited = self.report.explained && matches!(diff.edit, Edit::Update | Edit::Fill);
+        self.plain("<<-EOT");
+        if is_edited && lines.iter().all(|line| line.edit == Edit::Keep) {
+            self.put(Role::Comment, " # whitespace changes");
+        }
+        self.forces(diff);
+        self.end();
+        let mut done = 0;
+        for run in lines.chunk_by(|a, b| (a.edit == Edit::Keep) == (b.edit == Edit::Keep)) {
+            let head = if done == 0 { 0 } else { CONTEXT_LINES };
+            done += run.len();
+            let tail = if done == lines.len() { 0 } else { CONTEXT_LINES };
+            let hidden = run.len().saturating_sub(head + tail);
+            if !is_edited || lines.len() <= LONG_TEXT_LINES || run[0].edit != Edit::Keep || hidden < 2 {
+                self.text_lines(diff, run, at);
+                continue;
+            }
+            self.text_lines(diff, &run[..head], at);
+            self.only(Shown::Full, |layout| layout.text_lines(diff, &run[head..head + hidden], at));
+            self.count_unchanged(at.depth + 1, hidden, "line");
+            self.text_lines(diff, &run[head + hidden..], at);
+        }
+        self.begin_within(at.depth, diff);
+        self.plain("EOT");
+        self.null_suffix(diff, at);
+    }
+
+    fn text_lines(&mut self, diff: &Diff, lines: &[TextLine<'a>], at: Setting) {
+        for line in lines {
+            match line.edit {
+                Edit::Keep => self.begin_within(at.depth + 1, diff),
+                edit => self.begin_edit(at.depth + 1, edit),
+            }
+            // Shell scripts are full of `${`, and doubling it on lines without holes would only distract.
+            let has_holes = line.pieces.iter().any(|piece| matches!(piece, Piece::Hole(_)));
+            for (index, piece) in line.pieces.iter().enumerate() {
+                let role = if line.changed.get(index) == Some(&true) { Role::Changed } else { Role::Plain };
+                self.piece(*piece, role, escape::push_bare, has_holes);
+            }
+            if let Some(was) = &line.was {
+                self.put(Role::Comment, " # was: ");
+                for (index, piece) in was.iter().enumerate() {
+                    let piece = match piece {
+                        Piece::Literal(text) if index == 0 => Piece::Literal(text.trim_start()),
+                        _ => *piece,
+                    };
+                    self.piece(piece, Role::Comment, escape::push_bare, false);
+                }
+            }
+            self.end();
+        }
+    }
+
+    pub(super) fn marking_warning(&mut self, depth: usize, marking: Marking, what: &str) {
+        let (first, second) = match marking.now_sensitive {
+            true => ("will be marked as sensitive and will not", "display in UI output after applying this change."),
+            false => ("will no longer be marked as sensitive", "after applying this change."),
+        };
+        let unchanged = if marking.same_value && what != "block" { " The value is unchanged." } else { "" };
+        for text in [format!("  # Warning: this {what} {first}"), format!("  # {second}{unchanged}")] {
+            self.begin(depth, "", Edit::Keep);
+            self.put(Role::Comment, &text);
+            self.end();
+        }
+    }
+}
+
+fn is_respelled(string: &Diff, document: &Diff) -> bool {
+    string.edit == Edit::Update && document.edit == Edit::Keep
+}

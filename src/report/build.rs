@@ -1,0 +1,235 @@
+//! From a plan to a report: every piece of text crosses the border of `redact` here.
+
+use std::rc::Rc;
+
+use foldhash::HashMap;
+
+use super::{Change, Check, Deferred, Drift, Import, Invocation, Output, Report, Summary, Unknown, folds};
+use crate::address::{Mode, Step, Str};
+use crate::diff::{self, Dialect, Edit, Guesses, Schemas, Shape};
+use crate::plan::{self, Action, Engine, Importing, Plan, Reason, ResourceChange};
+use crate::redact::{Label, MASK, Redacted, Secrets};
+use crate::value::{Mark, Value};
+
+/// How to lay out the diff.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Options<'a> {
+    /// False keeps to Terraform's own diff.
+    pub explain: bool,
+    pub schemas: Option<&'a Schemas>,
+}
+
+/// `unknowns` is empty, or has an entry for each unknown of the plan.
+pub fn build(plan: &Plan, secrets: &Secrets, unknowns: Vec<Unknown>, options: &Options) -> Report {
+    let mut builder = Builder { plan, secrets, schemas: options.schemas, guesses: None, shapes: HashMap::default() };
+    let mut changes: Vec<Change> = plan.changes.iter().map(|change| builder.change(change)).collect();
+    let mut invocations: Vec<Invocation> = plan.invocations.iter().map(|one| builder.invocation(one)).collect();
+    attach(&mut invocations, &mut changes);
+    let deferred = plan.deferred.iter();
+    let deferred =
+        deferred.map(|one| Deferred { reason: secrets.label(&one.reason), change: builder.change(&one.change) });
+    let mut report = Report {
+        explained: options.explain,
+        engine: plan.engine,
+        version: plan.version.as_ref().map(|version| secrets.label(version)),
+        errored: plan.errored,
+        complete: plan.complete,
+        refresh_only: plan.plans_nothing && plan.changes.is_empty() && !plan.errored,
+        summary: Summary::new(&changes, &invocations),
+        deferred: deferred.collect(),
+        outputs: plan.outputs.iter().map(|output| builder.output(output)).collect(),
+        checks: plan.checks.iter().map(|check| builder.check(check)).collect(),
+        dialect: dialect(plan, secrets),
+        previewed_reads: folds::previewed_reads(&unknowns, &changes),
+        changes,
+        invocations,
+        unknowns,
+        ..Report::default()
+    };
+    report.drift = builder.drift(&report);
+    report
+}
+
+struct Builder<'a> {
+    plan: &'a Plan,
+    secrets: &'a Secrets,
+    schemas: Option<&'a Schemas>,
+    /// Made when the first type turns out to have no schema.
+    guesses: Option<Guesses>,
+    shapes: HashMap<(Mode, Str), Rc<Shape>>,
+}
+
+impl Builder<'_> {
+    fn change(&mut self, change: &ResourceChange) -> Change {
+        let (secrets, instance) = (self.secrets, &change.instance);
+        let modules: Vec<String> = instance.module.iter().map(ToString::to_string).collect();
+        let previous_address = change.previous_address.as_ref().filter(|previous| **previous != change.address);
+        let mut redacted = Change {
+            address: secrets.address(&change.address),
+            module: (!modules.is_empty()).then(|| secrets.address(&modules.join(".").into())),
+            mode: instance.resource.mode,
+            type_name: secrets.address(&instance.resource.type_name),
+            name: secrets.address(&instance.resource.name),
+            key: instance.key.as_ref().map(|key| secrets.address(&key.to_string().into())),
+            provider: secrets.address(&change.provider),
+            deposed: change.deposed.as_ref().map(|key| secrets.label(key)),
+            previous_address: previous_address.map(|address| secrets.address(address)),
+            action: self.action(&change.action),
+            reason: change.reason.as_ref().map(|reason| match reason {
+                Reason::Other(name) => Reason::Other(Str::from(&*secrets.label(name))),
+                known => known.clone(),
+            }),
+            import: change.importing.as_ref().map(|importing| self.import(importing, change)),
+            replace_paths: change.replace_paths.iter().map(|path| secrets.path(&path[..].into())).collect(),
+            before: Redacted::Null,
+            after: Redacted::Null,
+            invocations: Vec::new(),
+            shape: self.shape(change),
+        };
+        if redacted.is_shown() {
+            (redacted.before, redacted.after) = (secrets.value(&change.before), secrets.value(&change.after));
+        }
+        redacted
+    }
+
+    fn action(&self, action: &Action) -> Action {
+        match action {
+            Action::Other(names) => Action::Other(Str::from(&*self.secrets.label(names))),
+            known => known.clone(),
+        }
+    }
+
+    /// Some resources are imported by their secret, which may be too short to be masked as a copy.
+    fn import(&self, importing: &Importing, change: &ResourceChange) -> Import {
+        let id = match importing {
+            Importing::Id(id) => scalar_text(id),
+            Importing::Identity(_) | Importing::Unknown => None,
+        };
+        let id = id.map(|id| match [&change.before, &change.after].iter().any(|side| marks(side, id, false)) {
+            true => Label::fixed(MASK),
+            false => self.secrets.label(id),
+        });
+        Import { id, generates_config: change.generated_config }
+    }
+
+    fn shape(&mut self, change: &ResourceChange) -> Rc<Shape> {
+        let resource = &change.instance.resource;
+        let shape = self.shapes.entry((resource.mode, resource.type_name.clone())).or_insert_with(|| {
+            let declared = self.schemas.and_then(|schemas| schemas.shape(&change.provider, resource));
+            Rc::new(declared.unwrap_or_else(|| {
+                self.guesses.get_or_insert_with(|| Guesses::new(self.plan)).shape(resource.mode, &resource.type_name)
+            }))
+        });
+        shape.clone()
+    }
+
+    /// Terraform's diff keeps only the attributes that feed a change; the explained one keeps all.
+    fn drift(&mut self, report: &Report) -> Vec<Drift> {
+        let plan = self.plan;
+        let mut used: HashMap<&str, Vec<&[Step]>> = HashMap::default();
+        plan.relevant_attributes.iter().for_each(|(address, path)| used.entry(address).or_default().push(path));
+        let has_changes = !report.is_empty();
+        let drift = plan.drift.iter().map(|drift| {
+            let mut change = self.change(drift);
+            let Some(paths) = used.get(&*drift.address).filter(|_| has_changes && !report.refresh_only) else {
+                return Drift { change, relevant: report.refresh_only };
+            };
+            let after = only_at(paths, &change.before, &change.after);
+            let relevant = report.differ().diff(&change.before, &after, &change.shape, &[]).edit != Edit::Keep;
+            if relevant && !report.explained {
+                change.after = after;
+            }
+            Drift { change, relevant }
+        });
+        drift.collect()
+    }
+
+    fn output(&self, output: &plan::OutputChange) -> Output {
+        Output {
+            name: self.secrets.address(&output.name),
+            action: self.action(&output.action),
+            before: self.secrets.value(&output.before),
+            after: self.secrets.value(&output.after),
+        }
+    }
+
+    fn invocation(&self, invocation: &plan::Invocation) -> Invocation {
+        let secrets = self.secrets;
+        Invocation {
+            address: secrets.address(&invocation.address),
+            type_name: secrets.address(&invocation.type_name),
+            name: secrets.address(&invocation.name),
+            config: secrets.value(&invocation.config),
+            trigger: invocation.trigger.as_ref().map(|(by, event)| (secrets.address(by), secrets.label(event))),
+            deferred: invocation.deferred.as_ref().map(|reason| secrets.label(reason)),
+            has_change: false,
+            shape: Guesses::of_block(&invocation.config, self.plan),
+        }
+    }
+
+    fn check(&self, check: &plan::Check) -> Check {
+        Check {
+            address: self.secrets.address(&check.address),
+            kind: self.secrets.address(&check.kind),
+            status: self.secrets.address(&check.status),
+            problems: check.problems.iter().map(|problem| self.secrets.label(problem)).collect(),
+        }
+    }
+}
+
+/// Gives each change the provider actions that it triggers.
+fn attach(invocations: &mut [Invocation], changes: &mut [Change]) {
+    if invocations.is_empty() {
+        return;
+    }
+    let live = changes.iter_mut().filter(|change| change.is_shown() && change.deposed.is_none());
+    let mut by_address: HashMap<Label, &mut Change> = live.map(|change| (change.address.clone(), change)).collect();
+    for (at, invocation) in invocations.iter_mut().enumerate().filter(|(_, one)| one.deferred.is_none()) {
+        if let Some(change) = invocation.trigger.as_ref().and_then(|(address, _)| by_address.get_mut(address)) {
+            change.invocations.push(at);
+            invocation.has_change = true;
+        }
+    }
+}
+
+fn dialect(plan: &Plan, secrets: &Secrets) -> Dialect {
+    let empty_secret = match secrets.value(&Value::from("").marked(Mark::Sensitive)) {
+        Redacted::Sensitive(secret) => Some(secret.token),
+        _ => None,
+    };
+    // `applyable` came with Terraform 1.8.
+    Dialect { modern: plan.engine == Engine::Terraform && plan.applyable.is_some(), empty_secret }
+}
+
+fn scalar_text(value: &Value) -> Option<&Str> {
+    match value {
+        Value::Number(number) => Some(number.text()),
+        _ => value.as_str(),
+    }
+}
+
+/// Whether `text` stands in `value` under a mark.
+fn marks(value: &Value, text: &Str, is_marked: bool) -> bool {
+    let is_marked = is_marked || value.mark().is_some();
+    is_marked && scalar_text(value.unmarked()) == Some(text)
+        || value.unmarked().children().any(|child| marks(child, text, is_marked))
+}
+
+/// `before`, changed into `after` at these paths only.
+fn only_at(paths: &[&[Step]], before: &Redacted, after: &Redacted) -> Redacted {
+    let are_objects = matches!((before, after), (Redacted::Object(_), Redacted::Object(_) | Redacted::Null));
+    if !are_objects || paths.iter().any(|path| path.is_empty()) {
+        return after.clone();
+    }
+    let entries = diff::zip_entries(Some(before), Some(after)).filter_map(|(key, old, new)| {
+        let is_key = |step: &Step| step.as_key().is_some_and(|name| **name == **key);
+        let rests: Vec<&[Step]> = paths.iter().filter(|path| is_key(&path[0])).map(|path| &path[1..]).collect();
+        let value = match (old, new) {
+            _ if rests.is_empty() => old?.clone(),
+            (Some(old), Some(new)) => only_at(&rests, old, new),
+            _ => new?.clone(),
+        };
+        Some((key.clone(), value))
+    });
+    Redacted::Object(entries.collect())
+}

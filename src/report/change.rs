@@ -1,0 +1,110 @@
+//! The entries of a report.
+
+use std::rc::Rc;
+
+use crate::address::Mode;
+use crate::diff::Shape;
+use crate::plan::{Action, Reason};
+use crate::redact::{Label, Path, Redacted};
+
+/// What happens to one resource instance object.
+#[derive(Debug)]
+pub struct Change {
+    pub address: Label,
+    /// None in the root module.
+    pub module: Option<Label>,
+    pub mode: Mode,
+    pub type_name: Label,
+    pub name: Label,
+    /// The instance key with its brackets: `[0]` or `["a"]`.
+    pub key: Option<Label>,
+    pub provider: Label,
+    pub deposed: Option<Label>,
+    /// Present only if the object moves.
+    pub previous_address: Option<Label>,
+    /// The text of an action or reason that we do not know is redacted too.
+    pub action: Action,
+    pub reason: Option<Reason>,
+    pub import: Option<Import>,
+    pub replace_paths: Vec<Path>,
+    /// Both sides are null if the change is not shown.
+    pub before: Redacted,
+    pub after: Redacted,
+    /// The provider actions that it triggers, as positions in the report's list.
+    pub invocations: Vec<usize>,
+    pub(super) shape: Rc<Shape>,
+}
+
+#[derive(Debug)]
+pub struct Import {
+    /// None for an import by identity, or by an id that is not known yet.
+    pub id: Option<Label>,
+    pub generates_config: bool,
+}
+
+/// A change made outside of Terraform.
+#[derive(Debug)]
+pub struct Drift {
+    pub change: Change,
+    /// It may have affected this plan. Terraform shows no other drift.
+    pub relevant: bool,
+}
+
+#[derive(Debug)]
+pub struct Deferred {
+    /// As the plan spells it, such as `provider_config_unknown`.
+    pub reason: Label,
+    pub change: Change,
+}
+
+#[derive(Debug)]
+pub struct Output {
+    pub name: Label,
+    pub action: Action,
+    pub before: Redacted,
+    pub after: Redacted,
+}
+
+/// A provider action that the apply will run.
+#[derive(Debug)]
+pub struct Invocation {
+    pub address: Label,
+    pub type_name: Label,
+    pub name: Label,
+    pub config: Redacted,
+    /// The triggering resource and the event, such as `AfterCreate`. None for `-invoke`.
+    pub trigger: Option<(Label, Label)>,
+    /// Why it waits for a later plan, if it does.
+    pub deferred: Option<Label>,
+    /// A change lists it among its own.
+    pub has_change: bool,
+    pub(super) shape: Shape,
+}
+
+#[derive(Debug, serde::Serialize)]
+pub struct Check {
+    pub address: Label,
+    /// `resource`, `output_value`, `check` or `var`.
+    pub kind: Label,
+    /// `pass`, `fail`, `error` or `unknown`.
+    pub status: Label,
+    pub problems: Vec<Label>,
+}
+
+impl Change {
+    pub fn is_shown(&self) -> bool {
+        match self.action {
+            Action::NoOp => self.previous_address.is_some() || self.import.is_some(),
+            Action::Open => false,
+            // A data source that is no longer read only leaves the state.
+            Action::Delete => self.mode == Mode::Managed,
+            _ => true,
+        }
+    }
+}
+
+impl Output {
+    pub fn is_changed(&self) -> bool {
+        self.before != self.after
+    }
+}

@@ -1,0 +1,112 @@
+//! Chooses what the explained view of a resource folds into a count. Nothing that has a part in
+//! forcing a replacement is folded.
+
+use foldhash::HashSet;
+
+use super::{Change, Kind, Report, Unknown};
+use crate::diff::{Diff, Edit, Fold, Member, Node, zip_entries};
+use crate::plan::{Action, Owner};
+use crate::redact::Redacted;
+use crate::value::ChangeId;
+
+/// A resource shows this many of the provider's own unknowns, or else folds them.
+const MAX_PROVIDER_UNKNOWNS: usize = 3;
+/// Attributes in which a provider repeats an argument, merged with its own defaults.
+const ECHOES: [(&str, &str); 4] = [
+    ("tags_all", "tags"),
+    ("effective_labels", "labels"),
+    ("terraform_labels", "labels"),
+    ("effective_annotations", "annotations"),
+];
+
+pub(super) fn apply(report: &Report, resource: &mut Diff) {
+    fold_echoes(resource.members_mut());
+    if count_provider_unknowns(report, resource) > MAX_PROVIDER_UNKNOWNS {
+        fold_provider_unknowns(report, resource, 1);
+    }
+    for member in resource.members_mut() {
+        // Such as `terraform_data.output`, which would show as removed what `input` shows as kept.
+        if let Node::Unknown(pending) = &member.diff.node
+            && pending.preview.is_some()
+            && pending.old.as_ref().is_some_and(|old| !matches!(old.node, Node::Scalar))
+        {
+            member.diff.fold = member.diff.fold.or(provider_fold(report, member));
+        }
+    }
+    if is_previewed_read(report, resource) {
+        let known_blocks = resource.members_mut().iter_mut().filter(|member| member.is_block);
+        for block in known_blocks.flat_map(|member| member.diff.members_mut()) {
+            block.diff.fold = Some(Fold::Previewed);
+        }
+    }
+}
+
+/// The deferred reads with a previewed result that some other preview is made from.
+pub(super) fn previewed_reads(unknowns: &[Unknown], changes: &[Change]) -> HashSet<ChangeId> {
+    let is_read = |id: ChangeId| changes.get(id.0).is_some_and(|change| change.action == Action::Read);
+    let has_preview = |unknown: &Unknown| unknown.origin.preview.is_some();
+    let users =
+        unknowns.iter().filter(|one| has_preview(one) && matches!(one.owner, Owner::Change(id) if !is_read(id)));
+    let sources = users
+        .filter_map(|user| Some(&user.origin.sources.first().filter(|_| user.origin.sources.len() == 1)?.attribute));
+    let previewed = sources.filter(|source| source.unknown.and_then(|id| unknowns.get(id.0)).is_some_and(has_preview));
+    previewed.map(|source| source.change).filter(|id| is_read(*id)).collect()
+}
+
+fn is_previewed_read(report: &Report, resource: &Diff) -> bool {
+    let unknown = resource.members().iter().find_map(|member| report.unknowns.get(member.diff.unknowns().first()?.0));
+    unknown.is_some_and(|one| matches!(one.owner, Owner::Change(id) if report.previewed_reads.contains(&id)))
+}
+
+fn fold_echoes(members: &mut [Member]) {
+    for (echo, argument) in ECHOES {
+        let position = |name: &str| members.binary_search_by(|member| member.name().cmp(name)).ok();
+        let Some((at, model)) = position(echo).and_then(|at| Some((at, position(argument)?))) else { continue };
+        let diff = &members[at].diff;
+        if diff.edit != Edit::Keep && diff.fold.is_none() && !diff.decisive && repeats(diff, &members[model].diff) {
+            members[at].diff.fold = Some(Fold::Echo(argument));
+        }
+    }
+}
+
+/// Whether `echo` shows no difference that `model` does not.
+fn repeats(echo: &Diff, model: &Diff) -> bool {
+    let is_unknown = |value: Option<&Redacted>| matches!(value, Some(Redacted::Unknown(_)));
+    if !matches!((&echo.node, &model.node), (Node::Collection(_), Node::Collection(_))) {
+        return is_unknown(echo.after) && is_unknown(model.after)
+            || (echo.before, echo.after) == (model.before, model.after);
+    }
+    zip_entries(echo.before, echo.after).filter(|(_, old, new)| old != new).all(|(key, old, new)| {
+        let [model_old, model_new] = [model.before, model.after].map(|side| crate::diff::entry(side?, key));
+        old == model_old && (new == model_new || is_unknown(new) && is_unknown(model_new))
+    })
+}
+
+fn count_provider_unknowns(report: &Report, diff: &Diff) -> usize {
+    let count = |member: &Member| match provider_fold(report, member) {
+        Some(_) => 1,
+        None => count_provider_unknowns(report, &member.diff),
+    };
+    diff.members().iter().map(count).sum()
+}
+
+/// Folds wherever at least `least` stand together: in a nested block, a count of one saves nothing.
+fn fold_provider_unknowns(report: &Report, diff: &mut Diff, least: usize) {
+    let members = diff.members_mut();
+    let is_worthwhile = members.iter().filter(|member| provider_fold(report, member).is_some()).count() >= least;
+    for member in members {
+        // The old id tells which object is replaced.
+        let names_the_object = member.name() == "id" && member.diff.before.is_some();
+        match provider_fold(report, member) {
+            Some(fold) if is_worthwhile && !names_the_object => member.diff.fold = Some(fold),
+            _ => fold_provider_unknowns(report, &mut member.diff, 2),
+        }
+    }
+}
+
+fn provider_fold(report: &Report, member: &Member) -> Option<Fold> {
+    let diff = &member.diff;
+    let is_foldable = matches!(diff.node, Node::Unknown(_)) && !diff.decisive && diff.fold.is_none();
+    let origin = report.origin(*diff.unknowns().first().filter(|_| is_foldable && !member.name().is_empty())?)?;
+    (origin.kind == Kind::Provider).then_some(if origin.certain { Fold::Provider } else { Fold::LikelyProvider })
+}
