@@ -3,6 +3,8 @@
 
 use std::borrow::Cow;
 
+use unicode_normalization::UnicodeNormalization;
+
 use super::{Answer, Stop};
 use crate::address::Str;
 use crate::value::convert::{MAX_VALUE_SIZE, convert, is_unsettled_set, rerouted, unordered};
@@ -139,4 +141,23 @@ pub fn is_blank(value: &Value) -> Option<bool> {
         Some(_) => is_filled(value).then_some(false),
         None => Some(value.is_null() || value.unmarked().as_str().is_some_and(|text| text.is_empty())),
     }
+}
+
+/// Whether a value is certainly no sequence.
+pub fn is_single(value: &Value) -> bool {
+    let is_plainly_single = |value: &Value| match value.as_hole() {
+        Some(Hole::Unknown { present, .. }) => *present,
+        Some(hole) => matches!(hole, Hole::Template(_) | Hole::Json(_) | Hole::Base64(_) | Hole::Impure(_)),
+        None => !matches!(value.unmarked(), Value::Sequence(_)),
+    };
+    match value.as_hole() {
+        // The candidates have one type, so any of them shows it.
+        Some(Hole::Choice { candidates, .. }) => candidates.iter().any(|one| !one.is_null() && is_plainly_single(one)),
+        _ => is_plainly_single(value),
+    }
+}
+
+/// Terraform keeps every string in this form, which decoded text may not have.
+pub fn normalised(text: &str) -> Str {
+    if text.is_ascii() { text.into() } else { text.nfc().collect::<String>().into() }
 }

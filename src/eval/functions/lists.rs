@@ -2,10 +2,12 @@
 
 use foldhash::HashSet;
 
-use super::arguments::{Members, afford_nodes, count, indexed, is_blank, list, list_of, members, require, sequence_of};
+use super::arguments::{
+    Members, afford_nodes, count, indexed, is_blank, is_single, list, list_of, members, require, sequence_of,
+};
 use super::{Answer, Stop};
 use crate::value::convert::{self, identity, unify_all};
-use crate::value::{Hole, Mark, SequenceKind, Type, Value};
+use crate::value::{Mark, SequenceKind, Type, Value};
 
 pub fn concat(arguments: &[Value]) -> Answer {
     require(!arguments.iter().any(Value::is_null))?;
@@ -52,20 +54,6 @@ impl Flat {
             }
         }
         Ok(())
-    }
-}
-
-/// Whether a value is certainly no sequence.
-fn is_single(value: &Value) -> bool {
-    let is_plainly_single = |value: &Value| match value.as_hole() {
-        Some(Hole::Unknown { present, .. }) => *present,
-        Some(hole) => matches!(hole, Hole::Template(_) | Hole::Json(_) | Hole::Base64(_) | Hole::Impure(_)),
-        None => !matches!(value.unmarked(), Value::Sequence(_)),
-    };
-    match value.as_hole() {
-        // The candidates have one type, so any of them shows it.
-        Some(Hole::Choice { candidates, .. }) => candidates.iter().any(|one| !one.is_null() && is_plainly_single(one)),
-        _ => is_plainly_single(value),
     }
 }
 

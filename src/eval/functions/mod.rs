@@ -4,13 +4,27 @@
 //! them, and may still answer [`Stop::Unknown`] wherever it cannot.
 
 mod arguments;
+mod dates;
+mod encoding;
+mod format;
+mod json;
 mod lists;
 mod maps;
+mod network;
+mod numeric;
+mod paths;
+mod patterns;
 mod selection;
 mod sets;
+mod strings;
+mod text;
 mod types;
+mod yaml_decode;
+mod yaml_encode;
 
 use std::ops::RangeInclusive;
+
+pub use json::json_text;
 
 use crate::value::convert::{is_too_large, too_large};
 use crate::value::{Failure, Hole, Outcome, Value};
@@ -89,38 +103,88 @@ fn function(name: &str) -> Option<(RangeInclusive<usize>, Sees, Body)> {
     use Sees::{All, Known, Parts, Top};
     const MANY: usize = usize::MAX;
     Some(match name {
+        "abs" => (1..=1, Known, numeric::abs),
         "alltrue" => (1..=1, Parts, selection::alltrue),
         "anytrue" => (1..=1, Parts, selection::anytrue),
+        "base64decode" => (1..=1, Parts, encoding::base64decode),
+        "base64encode" => (1..=1, All, encoding::base64encode),
+        "base64sha256" => (1..=1, Known, encoding::base64_digest::<sha2::Sha256>),
+        "base64sha512" => (1..=1, Known, encoding::base64_digest::<sha2::Sha512>),
+        "basename" => (1..=1, Known, paths::basename),
         "bcrypt" => (1..=2, All, |arguments| impure("bcrypt", arguments)),
+        "ceil" => (1..=1, Known, numeric::ceil),
+        "chomp" => (1..=1, All, strings::chomp),
         "chunklist" => (2..=2, Parts, lists::chunklist),
+        "cidrhost" => (2..=2, Known, network::cidrhost),
+        "cidrnetmask" => (1..=1, Known, network::cidrnetmask),
+        "cidrsubnet" => (3..=3, Known, network::cidrsubnet),
+        "cidrsubnets" => (1..=MANY, Known, network::cidrsubnets),
         "coalesce" => (1..=MANY, All, selection::coalesce),
         "coalescelist" => (1..=MANY, Top, selection::coalescelist),
         "compact" => (1..=1, Parts, lists::compact),
         "concat" => (1..=MANY, Parts, lists::concat),
         "contains" => (2..=2, Parts, selection::contains),
+        "csvdecode" => (1..=1, Known, encoding::csvdecode),
+        "dirname" => (1..=1, Known, paths::dirname),
         "distinct" => (1..=1, Parts, lists::distinct),
         "element" => (2..=2, Top, selection::element),
+        "endswith" => (2..=2, Parts, strings::endswith),
         "ephemeralasnull" => (1..=1, All, types::ephemeralasnull),
         "flatten" => (1..=1, Parts, lists::flatten),
+        "floor" => (1..=1, Known, numeric::floor),
+        "format" => (1..=MANY, All, format::format),
+        "formatdate" => (2..=2, Known, dates::formatdate),
+        "formatlist" => (1..=MANY, Parts, format::formatlist),
+        "indent" => (2..=2, Parts, strings::indent),
         "index" => (2..=2, Parts, selection::index),
         "issensitive" => (1..=1, Top, types::issensitive),
+        "join" => (2..=MANY, All, strings::join),
+        "jsondecode" => (1..=1, Parts, json::jsondecode),
+        "jsonencode" => (1..=1, All, json::jsonencode),
         "keys" => (1..=1, Parts, maps::keys),
         "length" => (1..=1, Top, selection::length),
         "list" | "map" => (0..=MANY, Top, |_| Err(Stop::Fails)),
+        "log" => (2..=2, Known, numeric::log),
         "lookup" => (2..=3, Top, selection::lookup),
+        "lower" => (1..=1, Parts, strings::lower),
         "matchkeys" => (3..=3, Parts, lists::matchkeys),
+        "max" => (1..=MANY, Known, numeric::max),
+        "md5" => (1..=1, Known, encoding::hex_digest::<md5::Md5>),
         "merge" => (0..=MANY, Parts, maps::merge),
+        "min" => (1..=MANY, Known, numeric::min),
         "nonsensitive" => (1..=1, Top, types::nonsensitive),
         "one" => (1..=1, Parts, selection::one),
+        "parseint" => (2..=2, Known, numeric::parseint),
+        "pathexpand" => (1..=1, Known, paths::pathexpand),
+        "pow" => (2..=2, Known, numeric::pow),
+        "range" => (1..=3, Known, numeric::range),
+        "regex" => (2..=2, Known, patterns::regex),
+        "regexall" => (2..=2, Known, patterns::regexall),
+        "replace" => (3..=3, Parts, strings::replace),
         "reverse" => (1..=1, Parts, lists::reverse),
         "sensitive" => (1..=1, Top, types::sensitive),
         "setintersection" => (1..=MANY, Known, sets::setintersection),
         "setproduct" => (2..=MANY, Parts, sets::setproduct),
         "setsubtract" => (2..=2, Known, sets::setsubtract),
         "setunion" => (1..=MANY, Parts, sets::setunion),
+        "sha1" => (1..=1, Known, encoding::hex_digest::<sha1::Sha1>),
+        "sha256" => (1..=1, Known, encoding::hex_digest::<sha2::Sha256>),
+        "sha512" => (1..=1, Known, encoding::hex_digest::<sha2::Sha512>),
+        "signum" => (1..=1, Known, numeric::signum),
         "slice" => (3..=3, Parts, lists::slice),
         "sort" => (1..=1, Parts, lists::sort),
+        "split" => (2..=2, Known, strings::split),
+        "startswith" => (2..=2, Parts, strings::startswith),
+        "strcontains" => (2..=2, Known, strings::strcontains),
+        "strrev" => (1..=1, Known, strings::strrev),
+        "substr" => (3..=3, Known, strings::substr),
+        "sum" => (1..=1, Known, numeric::sum),
+        "textdecodebase64" => (2..=2, Known, encoding::textdecodebase64),
+        "textencodebase64" => (2..=2, Known, encoding::textencodebase64),
+        "timeadd" => (2..=2, Known, dates::timeadd),
+        "timecmp" => (2..=2, Known, dates::timecmp),
         "timestamp" => (0..=0, All, |_| impure("timestamp", &[])),
+        "title" => (1..=1, Known, strings::title),
         "tobool" => (1..=1, All, types::tobool),
         "tolist" => (1..=1, All, types::tolist),
         "tomap" => (1..=1, All, types::tomap),
@@ -128,8 +192,17 @@ fn function(name: &str) -> Option<(RangeInclusive<usize>, Sees, Body)> {
         "toset" => (1..=1, All, types::toset),
         "tostring" => (1..=1, All, types::tostring),
         "transpose" => (1..=1, Known, maps::transpose),
+        "trim" => (2..=2, Known, strings::trim),
+        "trimprefix" => (2..=2, Parts, strings::trimprefix),
+        "trimspace" => (1..=1, All, strings::trimspace),
+        "trimsuffix" => (2..=2, Parts, strings::trimsuffix),
+        "upper" => (1..=1, Parts, strings::upper),
+        "urlencode" => (1..=1, Known, encoding::urlencode),
         "uuid" => (0..=0, All, |_| impure("uuid", &[])),
+        "uuidv5" => (2..=2, Known, encoding::uuidv5),
         "values" => (1..=1, Parts, maps::values),
+        "yamldecode" => (1..=1, Known, yaml_decode::yamldecode),
+        "yamlencode" => (1..=1, All, yaml_encode::yamlencode),
         "zipmap" => (2..=2, Parts, maps::zipmap),
         _ => return None,
     })

@@ -1,0 +1,104 @@
+//! Functions on IP networks.
+
+use std::net::{Ipv4Addr, Ipv6Addr};
+
+use super::arguments::{integer, list_of, require, string, whole_number};
+use super::{Answer, Stop};
+use crate::value::Value;
+
+/// `cidrsubnets` extends a prefix by no more than this.
+const MAX_NEW_BITS: i64 = 32;
+
+#[derive(Clone, Copy)]
+struct Network {
+    first: u128,
+    host_bits: u32,
+    /// Of an address: 32 or 128.
+    bits: u32,
+}
+
+impl Network {
+    fn parse(value: &Value) -> Answer<Network> {
+        let text = string(value)?;
+        let (address, length) = text.split_once('/').ok_or(Stop::Fails)?;
+        let (address, bits) = if address.contains(':') {
+            // Terraform allows more leading zeros than Rust does.
+            (address.parse::<Ipv6Addr>().map_err(|_| Stop::Unsure)?.to_bits(), Ipv6Addr::BITS)
+        } else {
+            let octets: Vec<u8> = address.split('.').map(decimal).collect::<Answer<_>>()?;
+            (u32::from_be_bytes(octets.try_into().map_err(|_| Stop::Fails)?).into(), Ipv4Addr::BITS)
+        };
+        let host_bits = bits.checked_sub(decimal(length)?.into()).ok_or(Stop::Fails)?;
+        Ok(Network { first: address & !ones(host_bits), host_bits, bits })
+    }
+
+    fn address(self, address: u128) -> Answer<String> {
+        match Ipv6Addr::from_bits(address) {
+            _ if self.bits == Ipv4Addr::BITS => Ok(Ipv4Addr::from_bits(address as u32).to_string()),
+            mapped if mapped.to_ipv4_mapped().is_some() => Err(Stop::Unsure),
+            address => Ok(address.to_string()),
+        }
+    }
+
+    fn subnet(self, first: u128, host_bits: u32) -> Answer {
+        Ok(format!("{}/{}", self.address(first)?, self.bits - host_bits).into())
+    }
+
+    /// The host bits that are left after extending the prefix.
+    fn extended(self, new_bits: i64) -> Answer<u32> {
+        require(new_bits <= self.host_bits.into())?;
+        u32::try_from(new_bits).map(|new_bits| self.host_bits - new_bits).map_err(|_| Stop::Unsure)
+    }
+}
+
+fn decimal(digits: &str) -> Answer<u8> {
+    digits.parse().ok().filter(|_| !digits.starts_with('+')).ok_or(Stop::Fails)
+}
+
+/// A number whose lowest `count` bits are set.
+fn ones(count: u32) -> u128 {
+    !u128::MAX.unbounded_shl(count)
+}
+
+fn ordinal(value: &Value) -> Answer<i128> {
+    whole_number(value)?.text().parse().map_err(|_| Stop::Unsure)
+}
+
+pub fn cidrhost(arguments: &[Value]) -> Answer {
+    let (network, number) = (Network::parse(&arguments[0])?, ordinal(&arguments[1])?);
+    let last = ones(network.host_bits);
+    // A negative number counts back from the end, where -1 is the last.
+    let distance = if number < 0 { !number } else { number }.unsigned_abs();
+    require(distance <= last)?;
+    network.address(network.first | if number < 0 { last - distance } else { distance }).map(Value::from)
+}
+
+pub fn cidrnetmask(arguments: &[Value]) -> Answer {
+    let network = Network::parse(&arguments[0])?;
+    require(network.bits == Ipv4Addr::BITS)?;
+    network.address(!ones(network.host_bits)).map(Value::from)
+}
+
+pub fn cidrsubnet(arguments: &[Value]) -> Answer {
+    let network = Network::parse(&arguments[0])?;
+    let host_bits = network.extended(integer(&arguments[1])?)?;
+    let number = u128::try_from(ordinal(&arguments[2])?).map_err(|_| Stop::Unsure)?;
+    require(number <= ones(network.host_bits - host_bits))?;
+    network.subnet(network.first | number.unbounded_shl(host_bits), host_bits)
+}
+
+pub fn cidrsubnets(arguments: &[Value]) -> Answer {
+    let network = Network::parse(&arguments[0])?;
+    let mut free = Some(network.first);
+    let subnets = arguments[1..].iter().map(|new_bits| {
+        let new_bits = integer(new_bits)?;
+        require(new_bits > 0)?;
+        let host_bits = network.extended(new_bits)?;
+        let first = free.and_then(|free| free.checked_next_multiple_of(1 << host_bits)).ok_or(Stop::Fails)?;
+        require(first <= network.first | ones(network.host_bits))?;
+        free = first.checked_add(1 << host_bits);
+        // Later versions lift this limit.
+        if new_bits > MAX_NEW_BITS { Err(Stop::Unsure) } else { network.subnet(first, host_bits) }
+    });
+    subnets.collect::<Answer<Vec<_>>>().map(list_of)
+}

@@ -1,0 +1,120 @@
+//! `yamldecode`. Our parser is not Terraform's, so text that it refuses is no certain failure.
+
+use chrono::NaiveDate;
+use foldhash::HashMap;
+use saphyr_parser::{Event, Parser, ScalarStyle, StrInput};
+
+use super::arguments::{afford_nodes, normalised, require, string};
+use super::{Answer, Stop};
+use crate::value::{Number, Value};
+
+const MAX_DEPTH: u16 = 128;
+
+pub fn yamldecode(arguments: &[Value]) -> Answer {
+    let text = string(&arguments[0])?;
+    let parser = Parser::new_from_str(text.trim_start_matches('\u{feff}'));
+    let mut reader = Reader { parser, anchors: HashMap::default(), size: 0 };
+    let (Event::StreamStart, Event::DocumentStart(_)) = (reader.next()?, reader.next()?) else {
+        return Err(Stop::Unsure);
+    };
+    let first = reader.next()?;
+    let value = reader.node(first, 0)?;
+    match (reader.next()?, reader.next()?) {
+        (Event::DocumentEnd, Event::StreamEnd) => Ok(value),
+        _ => Err(Stop::Fails),
+    }
+}
+
+struct Reader<'a> {
+    parser: Parser<'a, StrInput<'a>>,
+    anchors: HashMap<usize, Value>,
+    /// Of all that aliases have copied so far.
+    size: usize,
+}
+
+impl<'a> Reader<'a> {
+    fn next(&mut self) -> Answer<Event<'a>> {
+        self.parser.next().and_then(Result::ok).map(|(event, _)| event).ok_or(Stop::Unsure)
+    }
+
+    fn node(&mut self, event: Event<'a>, depth: u16) -> Answer {
+        let (value, anchor) = match event {
+            _ if depth > MAX_DEPTH => return Err(Stop::TooLarge),
+            Event::Alias(anchor) => {
+                let value = self.anchors.get(&anchor).ok_or(Stop::Fails)?;
+                self.size += value.extent().size as usize;
+                afford_nodes(self.size)?;
+                return if depth + value.extent().depth > MAX_DEPTH { Err(Stop::TooLarge) } else { Ok(value.clone()) };
+            }
+            Event::Scalar(text, ScalarStyle::SingleQuoted | ScalarStyle::DoubleQuoted, anchor, None) => {
+                (Value::String(normalised(&text)), anchor)
+            }
+            Event::Scalar(text, _, anchor, None) => (resolve(&text)?, anchor),
+            Event::SequenceStart(anchor, None) => (self.sequence(depth + 1)?, anchor),
+            Event::MappingStart(anchor, None) => (self.mapping(depth + 1)?, anchor),
+            _ => return Err(Stop::Unsure),
+        };
+        self.anchors.insert(anchor, value.clone());
+        Ok(value)
+    }
+
+    fn sequence(&mut self, depth: u16) -> Answer {
+        let mut items = Vec::new();
+        loop {
+            match self.next()? {
+                Event::SequenceEnd => return Ok(Value::tuple(items)),
+                event => items.push(self.node(event, depth)?),
+            }
+        }
+    }
+
+    fn mapping(&mut self, depth: u16) -> Answer {
+        let mut entries = Vec::new();
+        loop {
+            let key = match self.next()? {
+                Event::MappingEnd => return Ok(Value::object(entries)),
+                event @ Event::Scalar(..) => string(&self.node(event, depth)?)?,
+                _ => return Err(Stop::Fails),
+            };
+            let event = self.next()?;
+            match self.node(event, depth)? {
+                value if &*key != "<<" => entries.push((key, value)),
+                Value::Object(merged) => entries.extend(merged.iter().cloned()),
+                _ => return Err(Stop::Unsure),
+            }
+        }
+    }
+}
+
+/// What a scalar without quotes means.
+fn resolve(text: &str) -> Answer {
+    match text {
+        "" | "~" | "null" | "Null" | "NULL" => Ok(Value::Null),
+        "y" | "Y" | "yes" | "Yes" | "YES" | "true" | "True" | "TRUE" | "on" | "On" | "ON" => Ok(true.into()),
+        "n" | "N" | "no" | "No" | "NO" | "false" | "False" | "FALSE" | "off" | "Off" | "OFF" => Ok(false.into()),
+        _ if text.starts_with(|first: char| first.is_ascii_digit() || "+-.".contains(first)) => resolve_numeric(text),
+        _ => Ok(Value::String(normalised(text))),
+    }
+}
+
+fn resolve_numeric(text: &str) -> Answer {
+    require(![".nan", ".NaN", ".NAN"].contains(&text))?;
+    let in_base = |prefix, radix| u64::from_str_radix(text.strip_prefix(prefix)?, radix).ok();
+    let number = in_base("0x", 16).or(in_base("0o", 8)).map(|integer| i128::from(integer).into());
+    if let Some(number) = number.or_else(|| Number::parse(text)) {
+        return Ok(Value::Number(number));
+    }
+    let starts_with_year = text.find(|character: char| !character.is_ascii_digit()) == Some(4);
+    if starts_with_year && let Ok((date, time)) = NaiveDate::parse_and_remainder(text, "%Y-%m-%d") {
+        return match time {
+            "" => Ok(format!("{date}T00:00:00Z").into()),
+            _ if time.contains(':') => Err(Stop::Unsure),
+            _ => Ok(text.into()),
+        };
+    }
+    // These are numbers that we do not hold, or that only some versions of Terraform read as such.
+    let is_odd_number = text.replace('_', "").parse::<f64>().is_ok()
+        || text.trim_start_matches(['+', '-']).eq_ignore_ascii_case(".inf")
+        || ["0x", "0o", "0b"].iter().any(|prefix| text.contains(prefix) && text.find(prefix) < Some(2));
+    if is_odd_number { Err(Stop::Unsure) } else { Ok(Value::String(normalised(text))) }
+}

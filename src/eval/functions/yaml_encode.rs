@@ -1,0 +1,182 @@
+//! `yamlencode`, byte for byte. With holes it gives a template that the applied text will fit.
+
+use super::arguments::template_part;
+use super::text::{Text, literal, parts};
+use super::{Answer, Stop};
+use crate::value::convert::is_unsettled_set;
+use crate::value::{Hole, Value};
+
+/// A quoted string is folded at the first space past this column.
+const WIDTH: usize = 80;
+
+/// A longer key is written in another form, as is a key of several lines.
+const MAX_KEY_BYTES: usize = 128;
+
+pub fn yamlencode(arguments: &[Value]) -> Answer {
+    let value = &arguments[0];
+    if value.as_hole().is_some() || is_unsettled_set(value.unmarked()) {
+        return Err(Stop::Unknown);
+    }
+    let mut writer = Writer::default();
+    writer.node(value, Place::Root, 0)?;
+    writer.start_line(0)?;
+    if writer.open_ended {
+        writer.push("...\n")?;
+    }
+    Ok(writer.text.finish())
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Place {
+    Root,
+    AfterKey,
+    AfterDash,
+}
+
+#[derive(Default)]
+struct Writer {
+    text: Text,
+    column: usize,
+    /// The last scalar needs an explicit end of the document after it.
+    open_ended: bool,
+}
+
+impl Writer {
+    fn push(&mut self, text: &str) -> Answer<()> {
+        let last_line = text.rsplit_once('\n').map(|(_, line)| line);
+        self.column = last_line.map_or(self.column + text.chars().count(), |line| line.chars().count());
+        self.text.push(text)
+    }
+
+    fn start_line(&mut self, indent: usize) -> Answer<()> {
+        self.push(&format!("{}{}", if self.column > 0 { "\n" } else { "" }, " ".repeat(indent)))
+    }
+
+    /// `indent` is that of the key or dash before the node.
+    fn node(&mut self, value: &Value, place: Place, indent: usize) -> Answer<()> {
+        let outer = self.text.raise_mark(value.mark());
+        let space = if place == Place::Root { "" } else { " " };
+        self.open_ended = false;
+        match value.unmarked() {
+            hole if hole.as_hole().is_some() || is_unsettled_set(hole) => self.hole(hole)?,
+            Value::Sequence(items) if items.is_empty() => self.push(&format!("{space}[]"))?,
+            Value::Object(object) if object.is_empty() => self.push(&format!("{space}{{}}"))?,
+            collection @ (Value::Sequence(_) | Value::Object(_)) => self.block(collection, place, indent)?,
+            Value::String(text) => {
+                self.push(space)?;
+                self.string(text, indent + 2)?;
+            }
+            plain => {
+                self.push(space)?;
+                let text = if plain.is_null() { "null".into() } else { template_part(plain)? };
+                self.text.part(&text)?;
+                self.column += 1;
+                self.open_ended = place == Place::Root;
+            }
+        }
+        self.text.restore_mark(outer);
+        Ok(())
+    }
+
+    fn block(&mut self, collection: &Value, place: Place, indent: usize) -> Answer<()> {
+        let is_sequence = matches!(collection, Value::Sequence(_));
+        let is_indented = place == Place::AfterDash || place == Place::AfterKey && !is_sequence;
+        let indent = if is_indented { indent + 2 } else { indent };
+        for (index, child) in collection.children().enumerate() {
+            if index == 0 && place == Place::AfterDash { self.push(" ") } else { self.start_line(indent) }?;
+            match collection.entries().get(index) {
+                Some((key, _)) if key.len() > MAX_KEY_BYTES || key.contains(is_break) => return Err(Stop::Unsure),
+                Some((key, _)) => self.push(&format!("\"{}\":", escaped(key)))?,
+                None => self.push("-")?,
+            }
+            self.node(child, if is_sequence { Place::AfterDash } else { Place::AfterKey }, indent)?;
+        }
+        Ok(())
+    }
+
+    /// A hole stands for the whole node and the space or line break before it, unless we know
+    /// that it is a string, or even that it is quoted and cannot be folded.
+    fn hole(&mut self, hole: &Value) -> Answer<()> {
+        let is_name = |part: &Value| matches!(part.as_hole(), Some(Hole::Unknown { present: true, .. }));
+        let is_word = |part: &Value| literal(part).map_or_else(|| is_name(part), |text| !text.contains([' ', '\n']));
+        let parts = parts(hole).unwrap_or_default();
+        if matches!(hole.as_hole(), Some(Hole::Template(_))) && !parts.is_empty() && parts.iter().all(is_word) {
+            self.push(" \"")?;
+            for part in &parts {
+                self.text
+                    .part(&literal(part).map_or(part.clone(), |text| Value::from(escaped(text)).marked(part.mark())))?;
+            }
+            return self.push("\"");
+        }
+        if is_name(hole) || matches!(hole.as_hole(), Some(Hole::Template(_) | Hole::Json(_) | Hole::Base64(_))) {
+            self.push(" ")?;
+        }
+        self.text.part(&Value::derived([hole]))
+    }
+
+    fn string(&mut self, text: &str, indent: usize) -> Answer<()> {
+        let fits_block = text.chars().all(is_printable) && !text.ends_with(' ') && !text.contains(" \n");
+        if !fits_block || !text.contains('\n') {
+            self.quoted(text, indent)
+        } else if text.contains(['\u{2028}', '\u{2029}']) {
+            Err(Stop::Unsure)
+        } else {
+            self.literal_block(text, indent)
+        }
+    }
+
+    fn literal_block(&mut self, text: &str, indent: usize) -> Answer<()> {
+        self.open_ended = text == "\n" || text.ends_with("\n\n");
+        self.push(if text.starts_with([' ', '\n']) { "|2" } else { "|" })?;
+        self.push(match text.ends_with('\n') {
+            true if self.open_ended => "+\n",
+            true => "\n",
+            false => "-\n",
+        })?;
+        for line in text.split_inclusive('\n') {
+            self.start_line(if line == "\n" { 0 } else { indent })?;
+            self.push(line)?;
+        }
+        Ok(())
+    }
+
+    fn quoted(&mut self, text: &str, indent: usize) -> Answer<()> {
+        self.push("\"")?;
+        let mut end = 0;
+        for (at, _) in text.match_indices(' ') {
+            self.push(&escaped(&text[end..at]))?;
+            if self.column > WIDTH && at > end && at + 1 < text.len() {
+                self.start_line(indent)?;
+                self.push(if text[at + 1..].starts_with(' ') { "\\" } else { "" })?;
+            } else {
+                self.push(" ")?;
+            }
+            end = at + 1;
+        }
+        self.push(&(escaped(&text[end..]) + "\""))
+    }
+}
+
+fn is_break(character: char) -> bool {
+    matches!(character, '\n' | '\r' | '\u{85}' | '\u{2028}' | '\u{2029}')
+}
+
+fn is_printable(character: char) -> bool {
+    matches!(character, '\n' | ' '..='~' | '\u{a0}'..='\u{fffd}') && character != '\u{feff}'
+}
+
+fn escaped(text: &str) -> String {
+    const SHORT: &str = "\0\x07\x08\t\n\x0b\x0c\r\x1b\"\\\u{85}\u{2028}\u{2029}";
+    const LETTERS: &str = "0abtnvfre\"\\NLP";
+    let mut out = String::with_capacity(text.len());
+    for character in text.chars() {
+        match (SHORT.chars().zip(LETTERS.chars()).find(|(short, _)| *short == character), u32::from(character)) {
+            (Some((_, letter)), _) => out.extend(['\\', letter]),
+            _ if is_printable(character) => out.push(character),
+            (_, code @ ..=0xff) => out.push_str(&format!("\\x{code:02X}")),
+            (_, code @ ..=0xffff) => out.push_str(&format!("\\u{code:04X}")),
+            (_, code) => out.push_str(&format!("\\U{code:08X}")),
+        }
+    }
+    out
+}
