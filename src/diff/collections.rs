@@ -74,7 +74,7 @@ impl<'a> Differ<'a> {
 
     /// An attribute that the preview of a block does not set.
     fn left_to_provider(&self, old: Side<'a>, shape: &Shape, place: &Place<'a>) -> Option<Diff<'a>> {
-        let old = old.filter(|old| !is_blank(old) && !matches!(old, Redacted::Bool(false)))?;
+        let old = old.filter(|old| !super::is_default(old))?;
         Some(self.unknown(None, Some(old), shape, place))
     }
 

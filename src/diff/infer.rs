@@ -1,7 +1,7 @@
 //! Likely shapes where there are no schemas: from the values of all resources of a type, from how
 //! the configuration writes them, and from the conventions by which providers name things.
 //!
-//! A wrong guess changes the layout and never the values that are shown.
+//! A wrong guess changes the layout, and whether an empty array is shown. It hides no other value.
 
 use foldhash::HashMap;
 
@@ -33,6 +33,8 @@ struct Evidence {
     other_primitive: bool,
     array: bool,
     object: bool,
+    /// It was an empty array in a new object, where an unset attribute would be null.
+    starts_empty: bool,
     /// The most members of any array.
     longest: usize,
     /// An array of strings was not in the order of a set.
@@ -63,6 +65,9 @@ impl Guesses {
             evidence.observe(&change.before, plan);
             if change.action.is_pending() {
                 evidence.observe(&change.after, plan);
+            }
+            if change.before.is_null() || change.action.replaces() {
+                evidence.observe_new(&change.after, resource.mode);
             }
         }
         let mut guesses = Guesses(types);
@@ -141,6 +146,15 @@ impl Evidence {
         }
     }
 
+    /// The legacy SDK fills the blocks of a managed resource with empty attributes, so those tell nothing.
+    fn observe_new(&mut self, block: &Value, mode: Mode) {
+        for (name, value) in block.entries().iter().filter(|(_, value)| matches!(value, Value::Sequence(_))) {
+            let Some(field) = self.fields.get_mut(name) else { continue };
+            field.starts_empty |= value.is_empty();
+            value.items().iter().filter(|_| mode == Mode::Data).for_each(|inner| field.observe_new(inner, mode));
+        }
+    }
+
     /// Plan JSON writes a block as its arguments, and an attribute as one expression.
     fn read_body(&mut self, body: &Value) {
         for (name, written) in body.entries() {
@@ -172,7 +186,7 @@ impl Evidence {
             Some(syntax) => syntax == Syntax::Block,
             // An absent block is an empty array, never null.
             None if self.null || ATTRIBUTES_AS_BLOCKS.contains(&name) => false,
-            None => is_named_like_a_block(name) || holds_objects.is_some() && !self.unknown,
+            None => self.starts_empty || is_named_like_a_block(name) || holds_objects.is_some() && !self.unknown,
         };
         let member = match &self.items {
             _ if is_block => self.object_shape(Style::Block),

@@ -11,7 +11,7 @@ use super::{Differ, Side, entry, zip_entries};
 use crate::redact::Redacted;
 
 /// Attributes that name a member, the surest first.
-const NAMES: [&str; 10] =
+pub const NAMES: [&str; 10] =
     ["Sid", "sid", "name", "Name", "key", "id", "device_name", "rule_no", "description", "priority"];
 /// The most work to spend on comparing every member with every other: the product of their sizes.
 const MAX_COMPARISONS: usize = 4_000_000;
@@ -167,8 +167,7 @@ impl<'a> Differ<'a> {
     }
 
     fn object_likeness(&self, old: &'a Redacted, new: &'a Redacted) -> f32 {
-        // Defaults are alike in all members, and so tell nothing.
-        let telling = |side: Side<'a>| side.filter(|value| !is_blank(value) && !matches!(value, Redacted::Bool(false)));
+        let telling = |side: Side<'a>| side.filter(|value| !is_default(value));
         let (mut total, mut count) = (0.0, 0.0_f32);
         for (_, before, after) in zip_entries(Some(old), Some(new)) {
             match (telling(before), telling(after)) {
@@ -184,6 +183,11 @@ impl<'a> Differ<'a> {
         let is_renamed = names.is_some_and(|(old, new)| old != new && !has_hole(new));
         total / count.max(1.0) - if is_renamed { RENAMED } else { 0.0 }
     }
+}
+
+/// Whether a value is what an unset attribute gets, and so tells nothing about its object.
+pub fn is_default(value: &Redacted) -> bool {
+    is_blank(value) || matches!(value, Redacted::Bool(false))
 }
 
 fn named<'a>(member: &'a Redacted, name: &str) -> Side<'a> {

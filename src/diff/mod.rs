@@ -13,6 +13,7 @@ mod text;
 
 pub use differ::{Dialect, Differ, Foresight, as_text};
 pub use infer::Guesses;
+pub use likeness::{NAMES, is_default};
 pub use schemas::Schemas;
 pub use shape::{Kind, Shape, Style};
 pub use text::{Piece, TextLine, pieces};

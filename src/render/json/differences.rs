@@ -3,7 +3,7 @@
 
 use std::fmt;
 
-use serde::ser::{Error, SerializeSeq};
+use serde::ser::SerializeSeq;
 use serde::{Serialize, Serializer};
 
 use super::object;
@@ -136,10 +136,10 @@ impl Serialize for Plain<'_> {
         match self.0 {
             Redacted::Null | Redacted::Unknown(_) => serializer.serialize_unit(),
             Redacted::Bool(flag) => flag.serialize(serializer),
-            Redacted::Number(digits) => {
-                let number: serde_json::Number = digits.parse().map_err(|_| S::Error::custom("malformed number"))?;
-                number.serialize(serializer)
-            }
+            Redacted::Number(digits) => match digits.parse::<serde_json::Number>() {
+                Ok(number) => number.serialize(serializer),
+                Err(_) => digits.serialize(serializer),
+            },
             Redacted::String(Text::Plain(text)) => text.serialize(serializer),
             // As one string, so that no CI command can straddle two pieces.
             Redacted::String(text) => Spelled(text).to_string().serialize(serializer),

@@ -3,11 +3,14 @@
 use super::values::{Setting, UNKNOWN};
 use super::{Layout, NO_SYMBOL, Role, Shown, plural};
 use crate::address::is_identifier;
-use crate::diff::{Collection, Diff, Edit, Fold, Key, Kind, Member, Node, Style};
+use crate::diff::{self, Collection, Diff, Edit, Fold, Key, Kind, Member, Node, Style};
 use crate::render::escape;
 
 /// Attributes that tell which object this is, and so are shown even when unchanged.
 const IDENTIFYING: [&str; 3] = ["id", "name", "tags"];
+
+/// An edited member shows up to this many unchanged attributes, to tell it from the others.
+const MAX_LANDMARKS: usize = 6;
 
 /// What has been folded among the members of one collection.
 #[derive(Default)]
@@ -48,8 +51,8 @@ impl<'a> Layout<'a, '_> {
         self.forces(diff);
         self.end();
         match (collection.kind, collection.style) {
-            (Kind::Object, Style::Block) => self.object(diff, at.deeper(at.to_null)),
-            (Kind::Object, style) => self.object(diff, at.deeper(style == Style::NestedAttribute)),
+            (Kind::Object, Style::Block) => self.object(diff, at.deeper(at.to_null), at.among_others),
+            (Kind::Object, style) => self.object(diff, at.deeper(style == Style::NestedAttribute), at.among_others),
             (Kind::Map, style) => self.map(collection, at.deeper(style == Style::Value && diff.edit != Edit::Delete)),
             _ if collection.reordered => {
                 self.only(Shown::Full, |layout| layout.sequence(collection, at.deeper(false)));
@@ -63,14 +66,16 @@ impl<'a> Layout<'a, '_> {
         self.null_suffix(diff, closing);
     }
 
-    fn object(&mut self, object: &Diff<'a>, at: Setting) {
+    fn object(&mut self, object: &Diff<'a>, at: Setting, among_others: bool) {
+        let landmarks = if among_others && self.report.explained { landmarks(object) } else { Vec::new() };
         let is_attribute = |member: &&Member| !member.is_block || is_previewed(&member.diff);
         let attributes = || object.members().iter().filter(is_attribute);
         let width = attributes().map(|member| key_width(member.name(), false)).max();
         let mut tally = Tally::default();
         for member in attributes() {
             let (name, diff) = (member.name(), &member.diff);
-            let at = Setting { unfolded: at.unfolded || IDENTIFYING.contains(&name), ..at };
+            let at =
+                Setting { unfolded: at.unfolded || IDENTIFYING.contains(&name) || landmarks.contains(&name), ..at };
             let shown = tally.admit(diff, name, at.unfolded || diff.forces && self.report.explained);
             self.only(shown, |layout| layout.entry(diff, at, &|layout| layout.key(name, false, width), ""));
         }
@@ -123,6 +128,7 @@ impl<'a> Layout<'a, '_> {
             self.end();
             self.routes(diff.unknowns(), at.depth);
         }
+        let at = Setting { among_others: blocks.len() > 1, ..at };
         for ((key, block), shown) in blocks.into_iter().zip(forms) {
             self.only(shown, |layout| layout.block(name, key, block, at));
         }
@@ -185,7 +191,7 @@ impl<'a> Layout<'a, '_> {
             let is_neighbour = is_changed(index + 1) || index.checked_sub(1).is_some_and(is_changed);
             let is_brief = !self.report.explained || matches!(diff.node, Node::Scalar);
             let is_context = has_context && is_neighbour && is_brief && diff.edit == Edit::Keep;
-            let at = Setting { unfolded: at.unfolded || is_context, ..at };
+            let at = Setting { unfolded: at.unfolded || is_context, among_others: members.len() > 1, ..at };
             let shown = tally.admit(diff, "", at.unfolded);
             if has_context && shown == Shown::Always {
                 self.counts(&std::mem::take(&mut tally), at.depth, "element");
@@ -238,6 +244,17 @@ pub(super) fn key_width(name: &str, always_quoted: bool) -> usize {
     let mut quoted = String::from("\"\"");
     escape::push_quoted(&mut quoted, name);
     quoted.len().min(MAX_WIDTH)
+}
+
+/// The unchanged attributes that say which rule or statement this is: its name, then short values.
+fn landmarks<'a>(member: &Diff<'a>) -> Vec<&'a str> {
+    let is_telling =
+        |diff: &Diff| matches!(diff.node, Node::Scalar) && diff.after.is_some_and(|value| !diff::is_default(value));
+    let unchanged = member.members().iter().filter(|field| field.diff.edit == Edit::Keep && is_telling(&field.diff));
+    let mut names: Vec<&str> = unchanged.map(Member::name).collect();
+    names.sort_by_key(|name| !diff::NAMES.contains(name));
+    names.truncate(MAX_LANDMARKS);
+    names
 }
 
 fn is_previewed(diff: &Diff) -> bool {

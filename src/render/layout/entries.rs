@@ -10,7 +10,7 @@ use crate::diff::{Edit, Node};
 use crate::plan::{Action, Engine, Reason};
 use crate::report::{Change, Check, Deferred, Invocation};
 
-const TOP: Setting = Setting { depth: 0, to_null: true, unfolded: false };
+const TOP: Setting = Setting { depth: 0, to_null: true, unfolded: false, among_others: false };
 
 /// The symbol of a resource's action, as wide as Terraform makes it.
 pub fn symbol(action: &Action) -> &'static str {

@@ -20,11 +20,13 @@ pub(super) struct Setting {
     pub to_null: bool,
     /// Unchanged members are shown too.
     pub unfolded: bool,
+    /// It is one of several members, so a reader needs to see which.
+    pub among_others: bool,
 }
 
 impl Setting {
     pub fn deeper(self, to_null: bool) -> Setting {
-        Setting { depth: self.depth + 1, to_null, ..self }
+        Setting { depth: self.depth + 1, to_null, among_others: false, ..self }
     }
 }
 
