@@ -8,6 +8,9 @@ use similar::{Algorithm, DiffTag};
 
 use super::Key;
 
+/// Up to this product of their lengths, two sequences are aligned exactly as Terraform would.
+const MAX_TABLE: usize = 250_000;
+
 /// Positions on the two sides. At least one is present.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Pair {
@@ -77,8 +80,48 @@ pub fn as_terraform_list<K: Hash + Eq>(
         }
     }
     let mut pairs = Vec::new();
-    runs(old, new).into_iter().for_each(|run| run.pairs(&faces, &mut pairs));
+    let is_small = old.len().saturating_mul(new.len()) <= MAX_TABLE;
+    let runs = if is_small { runs_around(&common_keys(old, new), old, new) } else { runs(old, new) };
+    runs.into_iter().for_each(|run| run.pairs(&faces, &mut pairs));
     pairs
+}
+
+/// Of the longest common subsequences, the one that Terraform shows: going back from the end, it
+/// gives up a new member rather than an old one.
+fn common_keys<'k, K: Eq>(old: &'k [K], new: &[K]) -> Vec<&'k K> {
+    let mut lengths = vec![vec![0_u16; new.len() + 1]; old.len() + 1];
+    for (i, key) in old.iter().enumerate() {
+        for (j, other) in new.iter().enumerate() {
+            lengths[i + 1][j + 1] =
+                if key == other { lengths[i][j] + 1 } else { lengths[i][j + 1].max(lengths[i + 1][j]) };
+        }
+    }
+    let (mut i, mut j, mut common) = (old.len(), new.len(), Vec::new());
+    while lengths[i][j] > 0 {
+        let is_common = old[i - 1] == new[j - 1];
+        common.extend(is_common.then_some(&old[i - 1]));
+        (i, j) = match lengths[i][j - 1] == lengths[i][j] {
+            _ if is_common => (i - 1, j - 1),
+            true => (i, j - 1),
+            false => (i - 1, j),
+        };
+    }
+    common.reverse();
+    common
+}
+
+/// Places each common key at its earliest position on both sides.
+fn runs_around<K: Eq>(common: &[&K], old: &[K], new: &[K]) -> Vec<Run> {
+    let next = |keys: &[K], from: usize, key: &K| from + keys[from..].iter().take_while(|other| *other != key).count();
+    let (mut i, mut j, mut runs) = (0, 0, Vec::new());
+    for key in common {
+        let (at_old, at_new) = (next(old, i, key), next(new, j, key));
+        runs.push(Run { is_equal: false, old: i..at_old, new: j..at_new });
+        (i, j) = (at_old + 1, at_new + 1);
+        runs.push(Run { is_equal: true, old: at_old..i, new: at_new..j });
+    }
+    runs.push(Run { is_equal: false, old: i..old.len(), new: j..new.len() });
+    runs
 }
 
 /// Aligns two sequences. This algorithm bounds its work by the size of its input, not by a clock,

@@ -4,7 +4,7 @@
 use foldhash::HashSet;
 
 use super::{Change, Kind, Report, Unknown};
-use crate::diff::{Diff, Edit, Fold, Member, Node, zip_entries};
+use crate::diff::{self, Diff, Edit, Fold, Member, Node, Side};
 use crate::plan::{Action, Owner};
 use crate::redact::Redacted;
 use crate::value::ChangeId;
@@ -34,8 +34,8 @@ pub(super) fn apply(report: &Report, resource: &mut Diff) {
         }
     }
     if is_previewed_read(report, resource) {
-        let known_blocks = resource.members_mut().iter_mut().filter(|member| member.is_block);
-        for block in known_blocks.flat_map(|member| member.diff.members_mut()) {
+        let blocks = resource.members_mut().iter_mut().filter(|member| member.is_block);
+        for block in blocks.flat_map(|member| member.diff.members_mut()) {
             block.diff.fold = Some(Fold::Previewed);
         }
     }
@@ -61,25 +61,28 @@ fn is_previewed_read(report: &Report, resource: &Diff) -> bool {
 fn fold_echoes(members: &mut [Member]) {
     for (echo, argument) in ECHOES {
         let position = |name: &str| members.binary_search_by(|member| member.name().cmp(name)).ok();
-        let Some((at, model)) = position(echo).and_then(|at| Some((at, position(argument)?))) else { continue };
-        let diff = &members[at].diff;
-        if diff.edit != Edit::Keep && diff.fold.is_none() && !diff.decisive && repeats(diff, &members[model].diff) {
-            members[at].diff.fold = Some(Fold::Echo(argument));
+        let Some((at, model)) = position(echo).zip(position(argument)) else { continue };
+        let model = [members[model].diff.before, members[model].diff.after];
+        let diff = &mut members[at].diff;
+        if diff.edit == Edit::Keep || diff.fold.is_some() || diff.decisive {
+            continue;
+        }
+        let is_repeated = |entry: &Member| repeats(&entry.diff, model.map(|side| diff::entry(side?, entry.name())));
+        let mut changed = diff.members().iter().filter(|entry| entry.diff.edit != Edit::Keep).peekable();
+        if repeats(diff, model) || changed.peek().is_some() && changed.all(is_repeated) {
+            diff.fold = Some(Fold::Echo(argument));
+            continue;
+        }
+        for entry in diff.members_mut().iter_mut().filter(|entry| entry.diff.edit != Edit::Keep && is_repeated(entry)) {
+            entry.diff.fold = Some(Fold::Echo(argument));
         }
     }
 }
 
-/// Whether `echo` shows no difference that `model` does not.
-fn repeats(echo: &Diff, model: &Diff) -> bool {
-    let is_unknown = |value: Option<&Redacted>| matches!(value, Some(Redacted::Unknown(_)));
-    if !matches!((&echo.node, &model.node), (Node::Collection(_), Node::Collection(_))) {
-        return is_unknown(echo.after) && is_unknown(model.after)
-            || (echo.before, echo.after) == (model.before, model.after);
-    }
-    zip_entries(echo.before, echo.after).filter(|(_, old, new)| old != new).all(|(key, old, new)| {
-        let [model_old, model_new] = [model.before, model.after].map(|side| crate::diff::entry(side?, key));
-        old == model_old && (new == model_new || is_unknown(new) && is_unknown(model_new))
-    })
+/// Whether `echo` shows no difference that the two sides of its model do not.
+fn repeats(echo: &Diff, [before, after]: [Side; 2]) -> bool {
+    let is_unknown = |side: Side| matches!(side, Some(Redacted::Unknown(_)));
+    is_unknown(echo.after) && is_unknown(after) || (echo.before, echo.after) == (before, after)
 }
 
 fn count_provider_unknowns(report: &Report, diff: &Diff) -> usize {

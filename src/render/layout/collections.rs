@@ -191,7 +191,7 @@ impl<'a> Layout<'a, '_> {
             let is_neighbour = is_changed(index + 1) || index.checked_sub(1).is_some_and(is_changed);
             let is_brief = !self.report.explained || matches!(diff.node, Node::Scalar);
             let is_context = has_context && is_neighbour && is_brief && diff.edit == Edit::Keep;
-            let at = Setting { unfolded: at.unfolded || is_context, among_others: members.len() > 1, ..at };
+            let at = Setting { unfolded: at.unfolded || is_context, among_others: true, ..at };
             let shown = tally.admit(diff, "", at.unfolded);
             if has_context && shown == Shown::Always {
                 self.counts(&std::mem::take(&mut tally), at.depth, "element");
@@ -223,9 +223,11 @@ impl<'a> Layout<'a, '_> {
                 match fold {
                     Fold::Provider => format!("({things} set by the provider)"),
                     Fold::LikelyProvider => format!("({things} probably set by the provider)"),
-                    Fold::Blank => format!("({things} hidden: only empty against null)"),
-                    Fold::Echo(argument) if *count == 1 => format!("({name} repeats {argument})"),
-                    Fold::Echo(argument) => format!("({things} that repeat {argument})"),
+                    Fold::Blank => format!("({things} hidden: empty on one side, null on the other)"),
+                    Fold::Echo(argument) if *count == 1 && noun == "attribute" => {
+                        format!("({name} repeats {argument})")
+                    }
+                    Fold::Echo(argument) => format!("({things} repeated from {argument})"),
                     Fold::Previewed => format!("({things} hidden: previewed where the result is used)"),
                 }
             });

@@ -106,7 +106,7 @@ impl<'a> Layout<'a, '_> {
     }
 
     /// The origins that are not the provider's.
-    fn traced(&self, ids: &[UnknownId]) -> Vec<&'a Origin> {
+    pub(super) fn traced(&self, ids: &[UnknownId]) -> Vec<&'a Origin> {
         ids.iter().filter_map(|id| self.report.origin(*id)).filter(|origin| origin.kind != Kind::Provider).collect()
     }
 }

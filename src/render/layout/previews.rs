@@ -60,10 +60,10 @@ impl<'a> Layout<'a, '_> {
         }
     }
 
-    pub(super) fn unchanged_preview(&mut self, unknown: &Diff<'a>, tail: &str) {
+    pub(super) fn unchanged_preview(&mut self, unknown: &Diff<'a>) {
         self.plain(UNKNOWN);
         self.origins(unknown.unknowns());
-        self.plain(tail);
+
         self.put(Role::Comment, " # preview: known parts unchanged");
         self.forces(unknown);
     }

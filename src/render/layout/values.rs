@@ -20,7 +20,7 @@ pub(super) struct Setting {
     pub to_null: bool,
     /// Unchanged members are shown too.
     pub unfolded: bool,
-    /// It is one of several members, so a reader needs to see which.
+    /// It is a member of a sequence, so a reader needs to see which.
     pub among_others: bool,
 }
 
@@ -45,7 +45,10 @@ impl<'a> Layout<'a, '_> {
         };
         let whole = |layout: &mut Self| {
             layout.value(diff, at);
-            layout.plain(tail);
+            // After a source, a comma would promise another.
+            if layout.traced(diff.unknowns()).is_empty() {
+                layout.plain(tail);
+            }
         };
         match &diff.node {
             Node::Unknown(pending) if let Some(preview) = &pending.preview => {
@@ -56,9 +59,7 @@ impl<'a> Layout<'a, '_> {
                 match self.brevity(pending, preview) {
                     Brevity::Whole => lines(self, &previewed),
                     Brevity::Unchanged => {
-                        self.only(Shown::Folded, |layout| {
-                            lines(layout, &|layout| layout.unchanged_preview(diff, tail))
-                        });
+                        self.only(Shown::Folded, |layout| lines(layout, &|layout| layout.unchanged_preview(diff)));
                         self.only(Shown::Full, |layout| lines(layout, &previewed));
                     }
                     Brevity::Omitted => {

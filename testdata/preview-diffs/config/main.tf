@@ -51,7 +51,7 @@ resource "terraform_data" "base64" {
 }
 
 resource "terraform_data" "set" {
-  input = toset(concat([local.app], local.actions))
+  input = sort(concat([local.app], local.actions))
 }
 
 resource "null_resource" "map" {
