@@ -124,3 +124,32 @@ pub fn read_at_most(reader: impl Read, expected: u64, limit: u64) -> io::Result<
     let length = reader.take(limit + 1).read_to_end(&mut bytes)?;
     Ok((length as u64 <= limit).then_some(bytes))
 }
+
+#[cfg(all(test, unix))]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn templates_come_only_from_the_repository_or_the_module() {
+        let dir = tempfile::tempdir().unwrap();
+        for file in ["repo/.git/config", "repo/shared/a", "repo/stack/b", "module/c", "outside"] {
+            let path = dir.path().join(file);
+            fs::create_dir_all(parent(&path)).unwrap();
+            fs::write(path, file).unwrap();
+        }
+        let root = dir.path().join("repo/stack");
+        std::os::unix::fs::symlink("../../outside", root.join("link")).unwrap();
+        File::create(root.join("huge")).unwrap().set_len(MAX_SOURCE_BYTES + 1).unwrap();
+        fs::write(root.join("binary"), [0xff]).unwrap();
+
+        let templates = Templates::new(&root);
+        assert_eq!(templates.read("./b", ".").as_deref(), Some("repo/stack/b"));
+        assert_eq!(templates.read("../shared/a", ".").as_deref(), Some("repo/shared/a"));
+        assert_eq!(templates.read("../../module/c", "../../module").as_deref(), Some("module/c"));
+        let absolute = dir.path().join("outside");
+        for path in ["../../module/c", absolute.to_str().unwrap(), "link", "../.git/config", "huge", "binary", "."] {
+            assert_eq!(templates.read(path, "."), None, "{path}");
+        }
+        assert_eq!(Templates::default().read("Cargo.toml", "."), None);
+    }
+}

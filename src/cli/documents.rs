@@ -53,10 +53,10 @@ pub fn decode(text: &str) -> Result<Documents, InputFault> {
         // Files that were joined with `cat` each keep their byte order mark.
         rest = rest.trim_start_matches(|c: char| c.is_whitespace() || c == '\u{feff}');
         let before = &text[..text.len() - rest.len()];
-        let (part, after) = rest.split_at(if starts_object(rest) { json_length(rest) } else { line_length(rest) });
+        let (part, after) = rest.split_at(if rest.starts_with('{') { json_length(rest) } else { line_length(rest) });
         if part.is_empty() {
             break;
-        } else if starts_object(part) {
+        } else if part.starts_with('{') {
             match plan::decode(part) {
                 Ok(plan) => found.plans.push(plan),
                 // Text for people may show JSON of its own.
@@ -76,10 +76,6 @@ pub fn decode(text: &str) -> Result<Documents, InputFault> {
         Some(_) => Err(no_json(text)),
         None => Err(InputFault::Empty),
     }
-}
-
-fn starts_object(text: &str) -> bool {
-    text.starts_with('{')
 }
 
 /// The length of the JSON that `text` starts with, or of all of it if that is not valid.

@@ -1,1 +1,201 @@
-//! Tests.
+//! Each form of input, each wrong input, and where output goes.
+
+use std::fs;
+use std::io::{Cursor, Write};
+use std::process::Stdio;
+
+use assert_cmd::Command;
+use zip::write::SimpleFileOptions;
+
+use crate::{explain, stdout, testdata};
+
+const PLAN: &str = "two-resources/plan.json";
+
+fn read(path: &str) -> String {
+    fs::read_to_string(testdata(path)).unwrap()
+}
+
+fn piped(input: impl Into<Vec<u8>>) -> Command {
+    let mut command = explain();
+    command.write_stdin(input);
+    command
+}
+
+/// Stdout and stderr of a run that must end with `code`.
+#[track_caller]
+pub fn outcome(command: &mut Command, code: i32) -> (String, String) {
+    let output = command.assert().code(code).get_output().clone();
+    (String::from_utf8(output.stdout).unwrap(), String::from_utf8(output.stderr).unwrap())
+}
+
+#[track_caller]
+pub fn refuses(command: &mut Command, phrases: &[&str]) {
+    let (stdout, stderr) = outcome(command, 1);
+    assert!(phrases.iter().all(|phrase| stderr.contains(phrase)), "{phrases:?} in {stderr}");
+    assert!(stdout.is_empty() && stderr.lines().count() == 1 && !stderr.contains("CANARY"), "{stderr}");
+}
+
+pub fn zip(entries: &[(&str, &[u8])]) -> Vec<u8> {
+    let mut zip = zip::ZipWriter::new(Cursor::new(Vec::new()));
+    for (name, content) in entries {
+        zip.start_file(*name, SimpleFileOptions::default()).unwrap();
+        zip.write_all(content).unwrap();
+    }
+    zip.finish().unwrap().into_inner()
+}
+
+#[test]
+fn a_plan_reads_the_same_however_it_was_saved() {
+    let (plan, expected) = (read(PLAN), stdout(&[PLAN]));
+    assert!(expected.contains("terraform_data.two"));
+    let pretty = format!("{:#}\n", serde_json::from_str::<serde_json::Value>(&plan).unwrap());
+    let marked = format!("\u{feff}{plan}");
+    let line = plan.trim_end();
+    let forms: [Vec<u8>; 8] = [
+        plan.clone().into(),
+        marked.clone().into(),
+        marked.encode_utf16().flat_map(u16::to_le_bytes).collect(),
+        marked.encode_utf16().flat_map(u16::to_be_bytes).collect(),
+        pretty.replace('\n', "\r\n").into(),
+        format!("\n  {pretty}").into(),
+        format!("[command]/bin/terraform-bin show -json\n{line}\n::debug::stdout: {line}\n::debug::exitcode: 0\n")
+            .into(),
+        format!("{line}::debug::Terraform exited with code 0.\n").into(),
+    ];
+    for form in forms {
+        assert_eq!(outcome(&mut piped(form), 0), (expected.clone(), String::new()));
+    }
+}
+
+#[test]
+fn a_file_wins_over_stdin_and_a_dash_names_stdin() {
+    let expected = stdout(&[PLAN]);
+    assert_eq!(outcome(piped("not a plan").arg(PLAN), 0).0, expected);
+    assert_eq!(outcome(piped(read(PLAN)).arg("-"), 0).0, expected);
+}
+
+#[test]
+fn other_text_around_a_plan_is_reported() {
+    let (text, notice) = outcome(&mut piped(format!("{}CANARY\n", read(PLAN))), 0);
+    assert_eq!(text, stdout(&[PLAN]));
+    assert_eq!(notice, "notice: stdin has text that is not JSON, first at line 2. It was ignored.\n");
+}
+
+#[test]
+fn several_plans_each_have_a_label() {
+    let text = stdout(&[PLAN, "impure/plan.json"]);
+    assert!(text.find(PLAN).unwrap() < text.find("impure/plan.json").unwrap());
+    let lines = read(PLAN) + &read("impure/plan.json");
+    let text = outcome(&mut piped(lines.clone()), 0).0;
+    assert!(text.contains("stdin #1") && text.contains("stdin #2"));
+    assert_eq!(outcome(piped(lines).args(["--format", "json"]), 0).0.lines().count(), 2);
+}
+
+#[test]
+fn wrong_input_is_named_with_the_right_command() {
+    let plan = read(PLAN);
+    let deep =
+        format!(r#"{{"resource_changes":[{{"change":{{"after":{}{}}}}}]}}"#, "[".repeat(200_000), "]".repeat(200_000));
+    let cases = [
+        ("", "is empty"),
+        ("[command]terraform show\n::debug::exitcode: 1\n", "is empty"),
+        (&plan[..300], "is truncated"),
+        (&format!("{}\n", &plan[..10]), "is truncated"),
+        (&format!("{plan}{}", &plan[..300]), "is truncated"),
+        ("[command]x\n{\"variables\": CANARY}", "not valid JSON at line 2, column 15"),
+        (r#"{"resource_changes": "CANARY"}"#, "wrong type at line 1"),
+        (&format!("{plan}[unit] {plan}"), "amid other text at line 2"),
+        (&deep, "nested deeper"),
+        (&plan.replacen("\"1.2\"", "\"2.0\"", 1), "format version 2"),
+        (&read("two-resources/applied.json"), "is a state,"),
+        (r#"{"format_version":"1.0"}"#, "is a state,"),
+        (r#"{"version":4,"serial":1,"lineage":"CANARY","resources":[]}"#, "is a state file"),
+        ("{\"@level\":\"info\",\"type\":\"version\"}\n{\"@level\":\"info\"}\n", "event stream"),
+        (&read("secrets/plan.txt"), "text for people"),
+        (&read("aws-day-two/plan.txt"), "text for people"),
+        ("\u{1b}[31m╷\n│ Error: CANARY\n╵", "an error message"),
+        (r#"{"meta":{},"encrypted_data":"CANARY","encryption_version":"v0"}"#, "encrypted"),
+        (r#"{"remote_plan_format":1,"run_id":"CANARY"}"#, "HCP Terraform"),
+        (&read("two-resources/schemas.json"), "--schemas"),
+        (r#"{"format_version":"1.0","valid":true,"diagnostics":[]}"#, "validate -json"),
+        (r#"{"root_module":{}}"#, "a configuration"),
+        (r#"{"token":{"sensitive":true,"type":"string","value":"CANARY"}}"#, "output -json"),
+        ("{}", "neither"),
+        ("PK\u{3}\u{4}CANARY", "damaged zip"),
+    ];
+    for (input, cause) in cases {
+        refuses(&mut piped(input), &["error: stdin ", cause, "terraform show -json PLANFILE"]);
+    }
+}
+
+#[test]
+fn wrong_files_are_named() {
+    refuses(explain().arg("no\u{1b}where.json"), &["no\\u{1b}where.json cannot be read"]);
+    refuses(explain().arg("impure"), &["impure is a directory"]);
+    refuses(explain().args([PLAN, "impure/plan.txt"]), &["impure/plan.txt is"]);
+    refuses(explain().args([PLAN, "--schemas", "impure/plan.txt"]), &["holds no provider schemas"]);
+    refuses(explain().args([PLAN, "--source", PLAN]), &["neither a directory nor a binary plan"]);
+    refuses(explain().args([PLAN, "--source", "nowhere"]), &["nowhere cannot be read"]);
+    refuses(explain().args([PLAN, "-o", "nowhere/out.txt"]), &["cannot write nowhere/out.txt"]);
+    refuses(&mut piped(zip(&[("readme", b"")])), &["holds no plan"]);
+}
+
+#[test]
+fn what_is_too_large_is_refused_unread() {
+    let sparse = tempfile::NamedTempFile::new().unwrap();
+    sparse.as_file().set_len((1 << 30) + 1).unwrap();
+    refuses(explain().arg(sparse.path()), &["limit of 1024 MiB"]);
+
+    let mut archive = zip(&[("tfplan", b"")]);
+    let inflated_size = archive.windows(4).position(|bytes| bytes == b"PK\x01\x02").unwrap() + 24;
+    archive[inflated_size..][..4].copy_from_slice(&(3u32 << 30).to_le_bytes());
+    refuses(&mut piped(archive), &["inflates to more than 1024 MiB"]);
+}
+
+#[test]
+fn usage_errors_exit_2() {
+    for arguments in [&["--nonsense"][..], &["--format", "yaml"], &["--source", ".", "--no-source"]] {
+        assert!(outcome(explain().args(arguments), 2).1.contains("--help"));
+    }
+}
+
+#[test]
+fn color_follows_the_flag_and_then_the_environment() {
+    let is_colored = |arguments: &[&str], variables: &[&str]| {
+        let variables = variables.iter().map(|name| (name, "1"));
+        outcome(explain().arg(PLAN).args(arguments).envs(variables), 0).0.contains('\u{1b}')
+    };
+    assert!(!is_colored(&[], &[]));
+    assert!(is_colored(&[], &["CLICOLOR_FORCE"]));
+    assert!(!is_colored(&[], &["CLICOLOR_FORCE", "NO_COLOR"]));
+    assert!(!is_colored(&["--color", "never"], &["CLICOLOR_FORCE"]));
+    assert!(is_colored(&["--color", "always"], &["NO_COLOR"]));
+}
+
+#[test]
+fn a_closed_pipe_is_no_error() {
+    let (reader, writer) = std::io::pipe().unwrap();
+    drop(reader);
+    let mut command = std::process::Command::new(env!("CARGO_BIN_EXE_tfplan-explain"));
+    let output = command.arg(testdata(PLAN)).stdout(writer).stderr(Stdio::piped()).output().unwrap();
+    assert_eq!((output.status.code(), output.stderr), (Some(0), Vec::new()));
+}
+
+#[test]
+fn an_output_file_is_replaced_only_on_success() {
+    let dir = tempfile::tempdir().unwrap();
+    let file = dir.path().join("plan.txt");
+    fs::write(&file, "old").unwrap();
+    refuses(piped("").arg("-o").arg(&file), &["is empty"]);
+    assert_eq!(fs::read_to_string(&file).unwrap(), "old");
+    assert_eq!(outcome(explain().args([PLAN, "--output"]).arg(&file), 0).0, "");
+    assert_eq!(fs::read_to_string(&file).unwrap(), stdout(&[PLAN]));
+    assert_eq!(dir.path().read_dir().unwrap().count(), 1);
+}
+
+#[test]
+fn completions_know_the_flags() {
+    for shell in ["bash", "zsh", "fish", "powershell"] {
+        assert!(stdout(&["completions", shell]).contains("no-source"));
+    }
+}

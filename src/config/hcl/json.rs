@@ -124,6 +124,7 @@ fn section(object: &Node, declaration: Option<&str>) -> Result<Section, Rejectio
                 blocks(name, Vec::new(), 2, value, Some(name), &mut section.blocks)?;
                 continue;
             }
+            (Some(_), "for_each") => (None, true),
             (Some(_), "lifecycle" | "connection") => (Some(0), false),
             (Some(_), "provisioner") => (Some(1), false),
             (_, "dynamic") if objects(value).next().is_some() => (Some(1), false),

@@ -96,6 +96,7 @@ impl<'a> Scanner<'a> {
             '+' | '-' | '*' | '/' | '%' | '<' | '>' => self.operator(1),
             '=' | ':' | ',' | '?' | '\n' => self.separator(next),
             ' ' => self.copy(self.span(|c| c == ' ')),
+            '0'..='9' => self.number(),
             _ if is_name_char(next) => self.name(),
             _ => self.copy(next.len_utf8()),
         }
@@ -123,6 +124,21 @@ impl<'a> Scanner<'a> {
             self.frame.context = Context::Brackets;
         }
         self.copy(name.len());
+    }
+
+    fn number(&mut self) {
+        let mut previous = ' ';
+        let end = self.rest.find(|c| {
+            let follows_exponent = matches!(std::mem::replace(&mut previous, c), 'e' | 'E');
+            !(matches!(c, '0'..='9' | '.' | 'e' | 'E') || follows_exponent && matches!(c, '+' | '-'))
+        });
+        let number = &self.rest[..end.unwrap_or(self.rest.len())];
+        // hcl-edit refuses what does not fit a float. Arithmetic turns a string into that number.
+        if number.parse::<f64>().is_ok_and(f64::is_infinite) {
+            self.replace(number.len(), &format!("(\"{number}\" * 1)"));
+        } else {
+            self.copy(number.len());
+        }
     }
 
     fn heredoc(&mut self) {

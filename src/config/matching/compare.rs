@@ -6,24 +6,11 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::expressions::{Era, agree_collapsed, agreed, subjects};
+use super::fit::{Fit, Tally};
 use crate::address::{Mode, ResourceName, Step, Str, parse_reference};
 use crate::config::hcl::Parsed;
 use crate::config::references::{body_references, references};
 use crate::config::{Argument, Block, Body, Dependencies, Expr, Module, Reference, Repetition, Resource};
-
-/// A module may have one disagreement, or one for this many agreements, and still be the planned one.
-const AGREEMENTS_PER_EDIT: usize = 4;
-
-#[derive(Clone, Copy, PartialEq)]
-pub enum Fit {
-    /// The planned module, perhaps with a few edits.
-    Same,
-    /// Nothing that could confirm it was read.
-    Unchecked,
-    /// It has most of the planned names, but too much else differs.
-    Diverged,
-    Unrelated,
-}
 
 /// Returns the names of what differs. `planned` is only of use if the fit is `Same`.
 pub fn merge(planned: &mut Module, source: &Parsed, era: Era) -> (Fit, BTreeSet<String>) {
@@ -35,41 +22,17 @@ pub fn merge(planned: &mut Module, source: &Parsed, era: Era) -> (Fit, BTreeSet<
         differences: BTreeSet::new(),
         tally: Tally::default(),
     };
-    comparison.module(planned);
-    (comparison.tally.fit(!source.faults.is_empty()), comparison.differences)
+    let has_faults = !source.faults.is_empty();
+    comparison.resources_and_calls(planned);
+    // Stacks that call the same module often share long lists of outputs, which would outvote the rest.
+    let core = comparison.tally.fit(has_faults);
+    comparison.named_values(planned);
+    let fit = if matches!(core, Fit::Diverged | Fit::Unrelated) { core } else { comparison.tally.fit(has_faults) };
+    (fit, comparison.differences)
 }
 
 pub fn declarations(module: &Module) -> usize {
     module.resources.len() + module.calls.len() + module.variables.len() + module.outputs.len()
-}
-
-#[derive(Default)]
-struct Tally {
-    /// Declarations that both have, that only the plan has, and that only the source has.
-    shared: usize,
-    missing: usize,
-    added: usize,
-    /// Arguments, in the declarations that both have.
-    agreed: usize,
-    disagreed: usize,
-}
-
-impl Tally {
-    fn fit(&self, has_faults: bool) -> Fit {
-        let edits = self.disagreed + self.missing;
-        let is_widely_edited = edits > 1 && edits * AGREEMENTS_PER_EDIT > self.agreed + self.shared.min(self.agreed);
-        let lacks_much = self.missing > 1 && self.missing * AGREEMENTS_PER_EDIT > self.shared;
-        let adds_much = self.added > self.shared.max(2);
-        if has_faults && self.shared == 0 {
-            if self.added == 0 { Fit::Unchecked } else { Fit::Unrelated }
-        } else if self.missing > self.shared {
-            Fit::Unrelated
-        } else if is_widely_edited || lacks_much || adds_much || edits > self.agreed {
-            Fit::Diverged
-        } else {
-            Fit::Same
-        }
-    }
 }
 
 struct Comparison<'a> {
@@ -91,7 +54,7 @@ fn declared(planned: &Module) -> BTreeSet<Reference> {
 }
 
 impl Comparison<'_> {
-    fn module(&mut self, planned: &mut Module) {
+    fn resources_and_calls(&mut self, planned: &mut Module) {
         let source = &self.source.module;
         // Terraform leaves ephemeral resources out of the plan.
         let is_unrecorded = |name: &ResourceName| name.mode == Mode::Ephemeral && !planned.resources.contains_key(name);
@@ -106,6 +69,10 @@ impl Comparison<'_> {
             this.depends_on(&mut planned.depends_on, &source.depends_on);
             planned.location.clone_from(&source.location);
         });
+    }
+
+    fn named_values(&mut self, planned: &mut Module) {
+        let source = &self.source.module;
         self.pairs("var.", &mut planned.variables, source.variables.iter().collect(), |_, planned, source| {
             planned.constraint.clone_from(&source.constraint);
             planned.rejects_null = source.rejects_null;

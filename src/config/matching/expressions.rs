@@ -3,8 +3,9 @@
 use std::collections::BTreeSet;
 
 use crate::address::Step;
+use crate::config::from_plan::holds_template;
 use crate::config::references::{body_references, constant, references};
-use crate::config::{Block, Expr, Reference};
+use crate::config::{Block, Body, Expr, Reference};
 use crate::value::Value;
 
 /// How much of the configuration the plan's version records.
@@ -37,7 +38,7 @@ pub fn agreed<'a>(planned: &'a Expr, source: &'a Expr, era: Era) -> Option<&'a E
         (Expr::Literal(value), Some(written)) => resembles(value, &written).then_some(planned),
         // A call is never recorded as a constant. Any other computation is, and the plan has its result.
         (Expr::Literal(_), None) => (!matches!(source, Expr::Call(_))).then_some(planned),
-        (_, Some(written)) => crate::config::from_plan::holds_template(&written).then_some(source),
+        (_, Some(written)) => holds_template(&written).then_some(source),
         (_, None) => Some(source),
     }
 }
@@ -62,7 +63,7 @@ pub fn agree_collapsed(planned: &Expr, blocks: &[&Block], era: Era) -> bool {
 }
 
 fn static_references(block: &Block) -> Vec<Reference> {
-    fn without_dynamic(body: &mut crate::config::Body) {
+    fn without_dynamic(body: &mut Body) {
         body.blocks.retain(|block| block.dynamic.is_none());
         body.blocks.iter_mut().for_each(|block| without_dynamic(&mut block.body));
     }

@@ -4,6 +4,7 @@
 mod compare;
 mod expressions;
 mod findings;
+mod fit;
 
 use foldhash::HashMap;
 
@@ -12,8 +13,8 @@ pub use findings::Findings;
 use super::hcl::{self, File, Parsed};
 use super::{Module, join_dir};
 use crate::address::Str;
-use compare::Fit;
 use findings::Finding;
+use fit::Fit;
 
 /// Where source comes from. A key is the chain of call names that leads to a module, as in `a.b`.
 pub trait Tree {
