@@ -158,7 +158,7 @@ fn an_added_resource_costs_nothing() {
 #[test]
 fn a_local_that_names_what_was_not_planned_is_dropped() {
     let checkout = Checkout::of("json-syntax");
-    checkout.edit("override.tf", "random_uuid.replacement.result", "try(random_uuid.new.id, random_pet.name.id)");
+    checkout.edit("main_override.tf", "random_uuid.replacement.result", "try(random_uuid.new.id, random_pet.name.id)");
     let (claims, notice) = checkout.run();
     assert_eq!(blurred(&claims, "json-syntax"), ["terraform_data.local_overridden"]);
     assert!(
@@ -180,12 +180,12 @@ fn a_file_that_does_not_parse_is_named_and_never_quoted() {
 #[test]
 fn a_broken_override_file_withdraws_what_it_might_override() {
     let checkout = Checkout::of("json-syntax");
-    checkout.edit("override.tf", "locals {", "locals {{");
+    checkout.edit("main_override.tf", "locals {", "locals {{");
     let (claims, notice) = checkout.run();
     assert!(
         !claims.iter().any(|it| it[0] == "terraform_data.local_overridden" && it.to_string().contains("random_pet"))
     );
-    assert!(notice.contains("override.tf:1 does not parse"), "{notice}");
+    assert!(notice.contains("main_override.tf:1 does not parse"), "{notice}");
 }
 
 #[test]
@@ -258,7 +258,7 @@ mod unix {
     #[test]
     fn a_binary_plan_is_shown_where_it_was_initialised_and_ignores_later_edits() {
         let checkout = Checkout::of("json-syntax");
-        checkout.write("override.tf", "not HCL");
+        checkout.write("main_override.tf", "not HCL");
         checkout.write(".terraform/environment", "default");
         copy(&checkout.path("plan.tfplan"), &checkout.path("../saved"));
         let mut command = checkout.with_program("mine", SHOW);

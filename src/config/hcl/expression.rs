@@ -4,8 +4,10 @@ use hcl_edit::Decorated;
 use hcl_edit::expr::{
     BinaryOperator, Expression, ForExpr, FuncCall, ObjectKey, Traversal, TraversalOperator, UnaryOperator,
 };
+use unicode_normalization::UnicodeNormalization;
 
 use super::template::{self, Form};
+use crate::address::Str;
 use crate::config::{Access, Call, Expr, For, Operator};
 use crate::value::{Number, Value};
 
@@ -20,7 +22,7 @@ pub fn lower(expression: &Expression, text: &str) -> Option<Expr> {
         Expression::Bool(flag) => Expr::Literal(Value::Bool(*flag.value())),
         // The parsed number is rounded to 64 bits.
         Expression::Number(number) => number_literal(&number.as_repr()?.replace([' ', '\t'], ""))?,
-        Expression::String(string) => Expr::Literal(string.as_str().into()),
+        Expression::String(string) => string_literal(string),
         Expression::Array(items) => Expr::Tuple(items.iter().map(lower).collect::<Option<_>>()?),
         Expression::Object(object) => {
             let entries = object.iter().map(|(key, value)| Some((object_key(key, text)?, lower(value.expr())?)));
@@ -49,13 +51,22 @@ pub fn lower(expression: &Expression, text: &str) -> Option<Expr> {
     })
 }
 
+pub fn string_literal(text: &str) -> Expr {
+    Expr::Literal(Value::String(normalised(text)))
+}
+
+/// Terraform holds every string in Unicode's composed form.
+pub fn normalised(text: &str) -> Str {
+    if text.is_ascii() { text.into() } else { text.nfc().collect::<String>().into() }
+}
+
 pub fn number_literal(digits: &str) -> Option<Expr> {
     Number::parse(digits).map(|number| Expr::Literal(Value::Number(number)))
 }
 
 fn object_key(key: &ObjectKey, text: &str) -> Option<Expr> {
     let key = match key {
-        ObjectKey::Ident(name) => return Some(Expr::Literal(name.as_str().into())),
+        ObjectKey::Ident(name) => return Some(string_literal(name)),
         // No valid key starts with `1 ||`: that is how `prepare` marks a repeated one.
         ObjectKey::Expression(Expression::BinaryOp(it))
             if *it.operator.value() == BinaryOperator::Or && it.lhs_expr.is_number() =>
@@ -65,7 +76,7 @@ fn object_key(key: &ObjectKey, text: &str) -> Option<Expr> {
         ObjectKey::Expression(key) => key,
     };
     match key {
-        Expression::Variable(name) => Some(Expr::Literal(name.as_str().into())),
+        Expression::Variable(name) => Some(string_literal(name)),
         Expression::Null(_) => Some(Expr::Literal("null".into())),
         Expression::Bool(flag) => Some(Expr::Literal(flag.value().to_string().into())),
         _ => lower(key, text),
@@ -96,13 +107,22 @@ fn accesses(mut operators: &[Decorated<TraversalOperator>], text: &str, splats: 
         };
         lowered.push(match operator.value() {
             GetAttr(name) => Access::Attribute(name.as_str().into()),
-            Index(key) => Access::Index(lower(key, text)?),
+            Index(key) => Access::Index(index(key, text)?),
             LegacyIndex(index) => Access::Index(number_literal(&index.value().to_string())?),
             FullSplat(_) => splat(&|_| true)?,
             AttrSplat(_) => splat(&|next| matches!(next, GetAttr(_) | LegacyIndex(_)))?,
         });
     }
     Some(lowered)
+}
+
+/// Terraform ends a reference at `[(0)]` but not at `[0]`, so the first must not lower to a literal.
+fn index(key: &Expression, text: &str) -> Option<Expr> {
+    let is_computed = matches!(key, Expression::Parenthesis(_) | Expression::StringTemplate(_));
+    Some(match lower(key, text)? {
+        literal @ Expr::Literal(_) if is_computed => Expr::Traversal(Box::new(literal), Vec::new()),
+        other => other,
+    })
 }
 
 fn for_expression(it: &ForExpr, text: &str) -> Option<Expr> {

@@ -106,7 +106,7 @@ pub fn parse_expression(text: &str) -> Option<Expr> {
 /// The text of a template file, or of a string in JSON syntax.
 pub fn parse_template(text: &str) -> Option<Expr> {
     if !text.contains("${") && !text.contains("%{") {
-        return Some(Expr::Literal(text.into()));
+        return Some(expression::string_literal(text));
     }
     let (parsed, text) = prepare::parse(text, true, hcl_edit::parser::parse_template).ok()?;
     template::lower(&parsed, template::Form::Bare, &text)

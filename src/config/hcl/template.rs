@@ -114,14 +114,14 @@ fn dedent(pieces: &mut [Piece]) {
 
 /// `runs` yields the finished text before each tag, and then the text after the last one.
 fn build(template: &Template, text: &str, runs: &mut dyn Iterator<Item = String>) -> Option<Expr> {
-    let mut parts = vec![TemplatePart::Text(runs.next()?.into())];
+    let mut parts = vec![TemplatePart::Text(expression::normalised(&runs.next()?))];
     for element in template {
         parts.push(match element {
             Element::Literal(_) => continue,
             Element::Interpolation(it) => TemplatePart::Interpolation(expression::lower(&it.expr, text)?),
             Element::Directive(it) => directive(it, text, runs)?,
         });
-        parts.push(TemplatePart::Text(runs.next()?.into()));
+        parts.push(TemplatePart::Text(expression::normalised(&runs.next()?)));
     }
     if let [TemplatePart::Text(only)] = &parts[..] {
         return Some(Expr::Literal((**only).into()));

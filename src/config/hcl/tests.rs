@@ -145,6 +145,7 @@ fn line_ends_do_not_count_inside_brackets() {
 fn quoted_templates() {
     check(&[
         (r#""${a}""#, "a"),
+        (r#"["e\u0301", "e\u0301${a}"]"#, r#"["é" <"é" a>]"#),
         (r#""${a}${b}""#, "<a b>"),
         (r#""$${a} %%{b} \u00e9\\n # (""#, r#""${a} %{b} é\\n # (""#),
         (r#""a \n ${~ b ~} \n c""#, r#"<"a" b "c">"#),
@@ -174,9 +175,11 @@ fn a_strip_marker_in_a_template_file_reaches_one_line() {
 
 #[test]
 fn references_are_listed_as_in_a_plan() {
-    let expr = parse_expression(r#"[t.a[0].x[var.k].y, (t.b).x, t.c[*].x, [for t in resource.u.v : t.x], { a = 1 }]"#);
+    let expr = parse_expression(
+        r#"[t.a[0].x[var.k].y, (t.b).x, t.c[*].x, t.d[(0)].x, [for t in resource.u.v : t.x], { a = 1 }]"#,
+    );
     let found: Vec<String> = references(&expr.unwrap()).iter().map(|steps| Traversal(steps).to_string()).collect();
-    assert_eq!(found, [".t.a[0].x", ".var.k", ".t.b", ".t.c", ".u.v"]);
+    assert_eq!(found, [".t.a[0].x", ".var.k", ".t.b", ".t.c", ".t.d", ".u.v"]);
 }
 
 #[test]

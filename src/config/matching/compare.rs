@@ -209,7 +209,7 @@ impl Comparison<'_> {
     }
 
     fn argument(&mut self, name: &str, planned: &mut Argument, source: &Argument) -> bool {
-        let Some(expr) = agreed(&planned.expr, &source.expr, self.era).cloned() else {
+        let Some(expr) = agreed(&planned.expr, source, self.era).cloned() else {
             return self.record(name, false);
         };
         for reference in references(&expr) {
@@ -232,7 +232,7 @@ impl Comparison<'_> {
             (Some(Count(planned)), Some(Count(source))) => drop(self.argument("count", planned, source)),
             (Some(ForEach(planned)), Some(ForEach(source))) => drop(self.argument("for_each", planned, source)),
             // The plan leaves out an expression that has neither references nor a constant value.
-            (None, Some(Count(it) | ForEach(it))) if agreed(&Expr::Opaque(vec![]), &it.expr, self.era).is_some() => {
+            (None, Some(Count(it) | ForEach(it))) if agreed(&Expr::Opaque(vec![]), it, self.era).is_some() => {
                 *planned = source.cloned();
             }
             (None, Some(Enabled(it))) if self.is_planned(&references(&it.expr)) => *planned = source.cloned(),

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use crate::address::Step;
 use crate::config::from_plan::holds_template;
 use crate::config::references::{body_references, constant, references};
-use crate::config::{Block, Body, Expr, Reference};
+use crate::config::{Argument, Block, Body, Expr, Reference};
 use crate::value::Value;
 
 /// How much of the configuration the plan's version records.
@@ -29,7 +29,9 @@ impl Era {
 }
 
 /// The better of the two expressions, or None if they disagree.
-pub fn agreed<'a>(planned: &'a Expr, source: &'a Expr, era: Era) -> Option<&'a Expr> {
+pub fn agreed<'a>(planned: &'a Expr, source: &'a Argument, era: Era) -> Option<&'a Expr> {
+    let is_json = source.location.as_ref().is_some_and(|at| at.file.ends_with(".json"));
+    let source = &source.expr;
     if !same_references(&references(planned), &references(source), era) {
         return None;
     }
@@ -38,7 +40,8 @@ pub fn agreed<'a>(planned: &'a Expr, source: &'a Expr, era: Era) -> Option<&'a E
         (Expr::Literal(value), Some(written)) => resembles(value, &written).then_some(planned),
         // A call is never recorded as a constant. Any other computation is, and the plan has its result.
         (Expr::Literal(_), None) => (!matches!(source, Expr::Call(_))).then_some(planned),
-        (_, Some(written)) => holds_template(&written).then_some(source),
+        // Only a constant that looks like a template is left opaque, as `"${1}"` is in JSON syntax.
+        (_, Some(written)) => (is_json || holds_template(&written)).then_some(source),
         (_, None) => Some(source),
     }
 }
@@ -57,7 +60,7 @@ pub fn agree_collapsed(planned: &Expr, blocks: &[&Block], era: Era) -> bool {
     let mut arguments = blocks.iter().flat_map(|block| &block.body.arguments);
     written.is_empty()
         && arguments.all(|(name, argument)| match constant(&argument.expr).as_ref().and_then(text) {
-            Some(text) => !text.is_ascii() || recorded.contains(&(name, text)),
+            Some(text) => recorded.contains(&(name, text)),
             None => true,
         })
 }
@@ -89,17 +92,16 @@ pub fn subjects(references: &[Reference]) -> BTreeSet<&[Step]> {
     references.iter().map(|reference| &reference[..length(reference).min(reference.len())]).collect()
 }
 
-/// Equal but for what Terraform and Git change: Unicode normalisation and line ends.
+/// Equal but for the line ends that Git changes, and the digits that Terraform drops.
 fn resembles(planned: &Value, written: &Value) -> bool {
-    let same_text = |a: &str, b: &str| a.lines().eq(b.lines()) || !a.is_ascii() && !b.is_ascii();
     match (planned, written) {
-        (Value::String(a), Value::String(b)) => same_text(a, b),
+        (Value::String(a), Value::String(b)) => a.replace('\r', "") == b.replace('\r', ""),
         (Value::Number(_), Value::Number(_)) => text(planned) == text(written),
         (Value::Sequence(a), Value::Sequence(b)) => {
             a.len() == b.len() && a.iter().zip(b.iter()).all(|(a, b)| resembles(a, b))
         }
         (Value::Object(a), Value::Object(b)) => {
-            a.len() == b.len() && a.iter().zip(b.iter()).all(|(a, b)| same_text(&a.0, &b.0) && resembles(&a.1, &b.1))
+            a.len() == b.len() && a.iter().zip(b.iter()).all(|(a, b)| a.0 == b.0 && resembles(&a.1, &b.1))
         }
         _ => planned.same(written),
     }

@@ -5,6 +5,8 @@ mod compare;
 mod expressions;
 mod findings;
 mod fit;
+#[cfg(test)]
+mod tests;
 
 use foldhash::HashMap;
 
