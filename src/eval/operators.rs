@@ -61,7 +61,7 @@ fn logical(decisive: bool, left: &Value, right: &Value) -> Outcome {
     } else if operands.iter().any(Value::has_hole) {
         Value::derived(&operands)
     } else if operands.iter().any(Value::is_null) {
-        // Whether this fails depends on the version of Terraform.
+        // Terraform takes null for false in some places and fails in others.
         Value::unseen("null in a condition", &operands)
     } else {
         Value::from(!decisive)
@@ -80,7 +80,10 @@ fn numeric(left: &Value, right: &Value, operation: impl Fn(&Number, &Number) -> 
 
 /// Terraform's `==`: a bool, or a hole that depends on those parts that could decide it.
 pub fn equals(left: &Value, right: &Value) -> Value {
-    // Comparing with null, the most common case, need not look inside a collection.
+    if let (Value::String(a), Value::String(b)) = (left, right) {
+        return (a == b).into();
+    }
+    // Comparing with null need not look inside a collection.
     if left.is_null() || right.is_null() {
         return compare(left.unmarked(), right.unmarked()).marked(left.mark().max(right.mark()));
     }

@@ -12,10 +12,10 @@ pub use set::{distinct, identity, set_of};
 use super::{AttributeType, Failure, Gap, Hole, Number, ObjectKind, Outcome, SequenceKind, Type, Value};
 
 /// The largest [`super::Extent::size`] of a value that we walk or build in full.
-pub const MAX_VALUE_SIZE: usize = 1 << 20;
+pub const MAX_VALUE_SIZE: usize = 1 << 22;
 
 /// Beyond this, a choice stays whole, so that nested choices cannot multiply the work.
-const MAX_CANDIDATES: usize = 64;
+pub const MAX_CANDIDATES: usize = 64;
 
 /// Converts `value` to `constraint`, filling in the defaults of optional attributes.
 pub fn convert(value: &Value, constraint: &Type) -> Outcome {

@@ -6,24 +6,29 @@ use super::arguments::{
     Members, afford_nodes, count, indexed, is_blank, is_single, list, list_of, members, require, sequence_of,
 };
 use super::{Answer, Stop};
-use crate::value::convert::{self, identity, unify_all};
+use crate::value::convert::{self, identity, is_too_large, unify_all};
 use crate::value::{Mark, SequenceKind, Type, Value};
 
 pub fn concat(arguments: &[Value]) -> Answer {
     require(!arguments.iter().any(Value::is_null))?;
-    afford_nodes(arguments.iter().map(|list| list.items().len()).sum())?;
     let lists = arguments.iter().map(members).collect::<Answer<Vec<_>>>()?;
+    afford_nodes(lists.iter().map(|list| list.items.len()).sum())?;
+    let settled = lists.iter().all(|list| list.settled);
+    let is_large = arguments.iter().any(is_too_large);
+    if is_large && !settled {
+        return Err(Stop::TooLarge);
+    }
     let has = |kind| lists.iter().any(|list| list.kind == kind);
     require(!has(SequenceKind::Set))?;
     let items: Vec<Value> = lists.iter().flat_map(|list| list.items.iter().cloned()).collect();
     let (kind, items) = if has(SequenceKind::Tuple) {
         (SequenceKind::Tuple, items)
-    } else if has(SequenceKind::Untyped) {
+    } else if has(SequenceKind::Untyped) || is_large {
         (SequenceKind::Untyped, items)
     } else {
         unify_all(items.clone()).map_or((SequenceKind::Tuple, items), |unified| (SequenceKind::List, unified))
     };
-    Ok(sequence_of(kind, items, lists.iter().all(|list| list.settled)))
+    Ok(sequence_of(kind, items, settled))
 }
 
 pub fn flatten(arguments: &[Value]) -> Answer {
@@ -80,9 +85,10 @@ pub fn chunklist(arguments: &[Value]) -> Answer {
 
 pub fn compact(arguments: &[Value]) -> Answer {
     let list = list(&arguments[0], Type::String)?;
-    let kept: Vec<Value> = list.items.iter().filter(|item| is_blank(item) != Some(true)).cloned().collect();
+    let (dropped, kept): (Vec<Value>, Vec<Value>) =
+        list.items.iter().cloned().partition(|item| is_blank(item) == Some(true));
     let settled = list.settled && kept.iter().all(|item| is_blank(item).is_some());
-    Ok(sequence_of(SequenceKind::List, kept, settled))
+    Ok(sequence_of(SequenceKind::List, kept, settled).marked(dropped.iter().filter_map(Value::mark).max()))
 }
 
 pub fn distinct(arguments: &[Value]) -> Answer {

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::mem::discriminant;
 
 use super::Answer;
-use super::arguments::{indexed, list_of, object, require, strings};
+use super::arguments::{afford_nodes, indexed, list_of, object, require, strings};
 use crate::address::Str;
 use crate::value::{Object, ObjectKind, SequenceKind, Value};
 
@@ -13,8 +13,12 @@ pub fn merge(arguments: &[Value]) -> Answer {
         arguments.iter().filter(|argument| !argument.is_null()).partition(|argument| argument.as_hole().is_some());
     let maps = known.into_iter().map(object).collect::<Answer<Vec<_>>>()?;
     let merged = Value::keyed(merged_kind(&maps), maps.iter().flat_map(|map| map.iter().cloned()));
+    if holes.is_empty() {
+        return Ok(merged);
+    }
+    afford_nodes(merged.extent().size as usize)?;
     // An entry that a later known key overrides cannot matter, whatever the holes hold.
-    Ok(if holes.is_empty() { merged } else { Value::derived(holes.into_iter().chain([&merged])) })
+    Ok(Value::derived(holes.into_iter().chain([&merged])))
 }
 
 /// The result is a map only if all arguments are maps of one type.

@@ -17,6 +17,8 @@ mod patterns;
 mod selection;
 mod sets;
 mod strings;
+#[cfg(test)]
+mod tests;
 mod text;
 mod types;
 mod yaml_decode;
@@ -62,6 +64,8 @@ enum Sees {
     All,
     /// As `All`, in arguments of any size, since it does not walk them.
     Top,
+    /// As `Parts`, in arguments of any size.
+    TopParts,
 }
 
 /// Calls any function but those that need the evaluator: `try`, `can`, `file`, `templatefile`
@@ -70,7 +74,9 @@ pub fn call(name: &str, arguments: &[Value]) -> Outcome {
     let oversized = arguments.iter().any(is_too_large);
     let answer = match function(name) {
         Some((arity, ..)) if !arity.contains(&arguments.len()) => Err(Stop::Fails),
-        Some((_, sees, body)) if sees == Sees::Top || !oversized => apply(sees, body, arguments),
+        Some((_, sees, body)) if matches!(sees, Sees::Top | Sees::TopParts) || !oversized => {
+            apply(sees, body, arguments)
+        }
         _ => Err(Stop::Unsure),
     };
     match answer {
@@ -85,7 +91,9 @@ pub fn call(name: &str, arguments: &[Value]) -> Outcome {
 fn apply(sees: Sees, body: Body, arguments: &[Value]) -> Answer {
     let (bare, marks): (Vec<Value>, Vec<_>) = match sees {
         Sees::All | Sees::Top => return body(arguments),
-        Sees::Parts => arguments.iter().map(|argument| (argument.unmarked().clone(), argument.mark())).unzip(),
+        Sees::Parts | Sees::TopParts => {
+            arguments.iter().map(|argument| (argument.unmarked().clone(), argument.mark())).unzip()
+        }
         Sees::Known if arguments.iter().any(Value::is_null) => return Err(Stop::Fails),
         Sees::Known if arguments.iter().any(Value::has_hole) => return Err(Stop::Unknown),
         Sees::Known => arguments.iter().map(Value::unmarked_deep).unzip(),
@@ -100,7 +108,7 @@ fn impure(name: &'static str, arguments: &[Value]) -> Answer {
 
 /// The number of arguments that a function takes, what it sees of them, and its body.
 fn function(name: &str) -> Option<(RangeInclusive<usize>, Sees, Body)> {
-    use Sees::{All, Known, Parts, Top};
+    use Sees::{All, Known, Parts, Top, TopParts};
     const MANY: usize = usize::MAX;
     Some(match name {
         "abs" => (1..=1, Known, numeric::abs),
@@ -122,7 +130,7 @@ fn function(name: &str) -> Option<(RangeInclusive<usize>, Sees, Body)> {
         "coalesce" => (1..=MANY, All, selection::coalesce),
         "coalescelist" => (1..=MANY, Top, selection::coalescelist),
         "compact" => (1..=1, Parts, lists::compact),
-        "concat" => (1..=MANY, Parts, lists::concat),
+        "concat" => (1..=MANY, TopParts, lists::concat),
         "contains" => (2..=2, Parts, selection::contains),
         "csvdecode" => (1..=1, Known, encoding::csvdecode),
         "dirname" => (1..=1, Known, paths::dirname),
@@ -141,7 +149,7 @@ fn function(name: &str) -> Option<(RangeInclusive<usize>, Sees, Body)> {
         "join" => (2..=MANY, All, strings::join),
         "jsondecode" => (1..=1, Parts, json::jsondecode),
         "jsonencode" => (1..=1, All, json::jsonencode),
-        "keys" => (1..=1, Parts, maps::keys),
+        "keys" => (1..=1, TopParts, maps::keys),
         "length" => (1..=1, Top, selection::length),
         "list" | "map" => (0..=MANY, Top, |_| Err(Stop::Fails)),
         "log" => (2..=2, Known, numeric::log),
@@ -150,10 +158,10 @@ fn function(name: &str) -> Option<(RangeInclusive<usize>, Sees, Body)> {
         "matchkeys" => (3..=3, Parts, lists::matchkeys),
         "max" => (1..=MANY, Known, numeric::max),
         "md5" => (1..=1, Known, encoding::hex_digest::<md5::Md5>),
-        "merge" => (0..=MANY, Parts, maps::merge),
+        "merge" => (0..=MANY, TopParts, maps::merge),
         "min" => (1..=MANY, Known, numeric::min),
         "nonsensitive" => (1..=1, Top, types::nonsensitive),
-        "one" => (1..=1, Parts, selection::one),
+        "one" => (1..=1, TopParts, selection::one),
         "parseint" => (2..=2, Known, numeric::parseint),
         "pathexpand" => (1..=1, Known, paths::pathexpand),
         "pow" => (2..=2, Known, numeric::pow),
@@ -171,7 +179,7 @@ fn function(name: &str) -> Option<(RangeInclusive<usize>, Sees, Body)> {
         "sha256" => (1..=1, Known, encoding::hex_digest::<sha2::Sha256>),
         "sha512" => (1..=1, Known, encoding::hex_digest::<sha2::Sha512>),
         "signum" => (1..=1, Known, numeric::signum),
-        "slice" => (3..=3, Parts, lists::slice),
+        "slice" => (3..=3, TopParts, lists::slice),
         "sort" => (1..=1, Parts, lists::sort),
         "split" => (2..=2, Known, strings::split),
         "startswith" => (2..=2, Parts, strings::startswith),
@@ -200,10 +208,10 @@ fn function(name: &str) -> Option<(RangeInclusive<usize>, Sees, Body)> {
         "urlencode" => (1..=1, Known, encoding::urlencode),
         "uuid" => (0..=0, All, |_| impure("uuid", &[])),
         "uuidv5" => (2..=2, Known, encoding::uuidv5),
-        "values" => (1..=1, Parts, maps::values),
+        "values" => (1..=1, TopParts, maps::values),
         "yamldecode" => (1..=1, Known, yaml_decode::yamldecode),
         "yamlencode" => (1..=1, All, yaml_encode::yamlencode),
-        "zipmap" => (2..=2, Parts, maps::zipmap),
+        "zipmap" => (2..=2, TopParts, maps::zipmap),
         _ => return None,
     })
 }

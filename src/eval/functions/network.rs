@@ -92,13 +92,12 @@ pub fn cidrsubnets(arguments: &[Value]) -> Answer {
     let mut free = Some(network.first);
     let subnets = arguments[1..].iter().map(|new_bits| {
         let new_bits = integer(new_bits)?;
-        require(new_bits > 0)?;
+        require((1..=MAX_NEW_BITS).contains(&new_bits))?;
         let host_bits = network.extended(new_bits)?;
         let first = free.and_then(|free| free.checked_next_multiple_of(1 << host_bits)).ok_or(Stop::Fails)?;
         require(first <= network.first | ones(network.host_bits))?;
         free = first.checked_add(1 << host_bits);
-        // Later versions lift this limit.
-        if new_bits > MAX_NEW_BITS { Err(Stop::Unsure) } else { network.subnet(first, host_bits) }
+        network.subnet(first, host_bits)
     });
     subnets.collect::<Answer<Vec<_>>>().map(list_of)
 }

@@ -34,9 +34,7 @@ pub fn floor(arguments: &[Value]) -> Answer {
 }
 
 pub fn signum(arguments: &[Value]) -> Answer {
-    // OpenTofu and Terraform do not agree on fractions.
-    let integer = integer(&arguments[0]).or_else(|_| number(&arguments[0]).and(Err(Stop::Unsure)))?;
-    Ok(Value::Number(i128::from(integer.signum()).into()))
+    Ok(Value::Number(i128::from(integer(&arguments[0])?.signum()).into()))
 }
 
 pub fn max(arguments: &[Value]) -> Answer {

@@ -6,11 +6,8 @@ use super::arguments::{indexed, integer, is_blank, list, members, object, requir
 use super::{Answer, Stop};
 use crate::eval::access;
 use crate::eval::operators::equals;
-use crate::value::convert::{convert, is_unsettled_set, rerouted, unify, unify_all};
+use crate::value::convert::{MAX_CANDIDATES, convert, is_unsettled_set, rerouted, unify, unify_all};
 use crate::value::{Hole, ObjectKind, Type, Value};
-
-/// Beyond this, a choice stays whole.
-const MAX_CANDIDATES: usize = 64;
 
 /// Applies `select` to `value` or, if that is a choice, to each candidate: the holes in their other
 /// parts cannot matter.
@@ -73,23 +70,25 @@ pub fn lookup(arguments: &[Value]) -> Answer {
             return Ok(default.map_or_else(|| part.clone(), |default| Value::derived([&part, default])));
         }
         let map = object(map)?;
-        match (map.get(&name), map.first()) {
-            (Some(found), _) => Ok(found.clone()),
-            (None, Some((_, sample))) if map.kind == ObjectKind::Map => Ok(like(default.ok_or(Stop::Fails)?, sample)),
-            (None, _) => default.cloned().ok_or(Stop::Fails),
-        }
+        let default = match (default, map.first()) {
+            (Some(default), Some((_, sample))) if map.kind == ObjectKind::Map => Some(like(default, sample)?),
+            _ => default.cloned(),
+        };
+        map.get(&name).cloned().or(default).ok_or(Stop::Fails)
     });
     Ok(selected?.marked(key.mark()))
 }
 
-/// The default of a lookup in a map takes the type of its members.
-fn like(default: &Value, sample: &Value) -> Value {
-    let converted = |constraint| convert(default, &constraint).unwrap_or_else(|_| default.clone());
-    match sample.unmarked() {
-        Value::Number(_) => converted(Type::Number),
-        Value::Bool(_) => converted(Type::Bool),
-        _ => unify(default, sample),
-    }
+/// The default of a lookup in a map takes the type of its members. Where it cannot, Terraform
+/// fails, unless what we take for a map is an object after all.
+fn like(default: &Value, sample: &Value) -> Answer {
+    let constraint = match sample.unmarked() {
+        Value::String(_) => Type::String,
+        Value::Number(_) => Type::Number,
+        Value::Bool(_) => Type::Bool,
+        _ => return Ok(unify(default, sample)),
+    };
+    convert(default, &constraint).map_err(|_| Stop::Unsure)
 }
 
 pub fn one(arguments: &[Value]) -> Answer {
@@ -138,7 +137,7 @@ pub fn contains(arguments: &[Value]) -> Answer {
     let wanted = &arguments[1];
     let items = members(&arguments[0])?.items;
     if wanted.is_null() {
-        // Whether this fails depends on the version of Terraform, and on the type of the null.
+        // Whether this fails depends on the version of the library behind it.
         return Err(Stop::Unsure);
     }
     Ok(any_is(true, items.iter().map(|item| equals(item, wanted))))

@@ -36,6 +36,7 @@ fn filter_first(arguments: &[Value], shared: bool) -> Answer {
 fn unified(arguments: &[Value]) -> Answer<Vec<Vec<Value>>> {
     afford_nodes(arguments.iter().map(|set| set.extent().size as usize).sum())?;
     let sets = arguments.iter().map(|set| list(set, Type::Any)).collect::<Answer<Vec<_>>>()?;
+    afford_nodes(sets.iter().map(|set| set.items.len()).sum())?;
     let mut all = unify_all(sets.iter().flat_map(|set| set.items.iter().cloned()).collect())?.into_iter();
     Ok(sets.iter().map(|set| all.by_ref().take(set.items.len()).collect()).collect())
 }

@@ -13,10 +13,10 @@ const MAX_DEPTH: u16 = 128;
 pub fn yamldecode(arguments: &[Value]) -> Answer {
     let text = string(&arguments[0])?;
     let parser = Parser::new_from_str(text.trim_start_matches('\u{feff}'));
-    let mut reader = Reader { parser, anchors: HashMap::default(), size: 0 };
-    let (Event::StreamStart, Event::DocumentStart(_)) = (reader.next()?, reader.next()?) else {
-        return Err(Stop::Unsure);
-    };
+    let last_line = text.rsplit('\n').next().filter(|line| !line.trim().is_empty());
+    let open_line = last_line.map(|line| (text.lines().count(), line));
+    let mut reader = Reader { parser, anchors: HashMap::default(), size: 0, open_line };
+    require(matches!((reader.next()?, reader.next()?), (Event::StreamStart, Event::DocumentStart(_))))?;
     let first = reader.next()?;
     let value = reader.node(first, 0)?;
     match (reader.next()?, reader.next()?) {
@@ -30,11 +30,22 @@ struct Reader<'a> {
     anchors: HashMap<usize, Value>,
     /// Of all that aliases have copied so far.
     size: usize,
+    /// The number and text of the last line, if no line break ends it.
+    open_line: Option<(usize, &'a str)>,
 }
 
 impl<'a> Reader<'a> {
     fn next(&mut self) -> Answer<Event<'a>> {
-        self.parser.next().and_then(Result::ok).map(|(event, _)| event).ok_or(Stop::Unsure)
+        let (mut event, span) = self.parser.next().and_then(Result::ok).ok_or(Stop::Unsure)?;
+        // The parser ends a block with a line break even where the text has none.
+        if let Event::Scalar(text, ScalarStyle::Literal | ScalarStyle::Folded, ..) = &mut event
+            && let Some((number, line)) = self.open_line
+            && (span.end.line(), span.end.col()) >= (number, line.chars().count())
+            && text.strip_suffix('\n').is_some_and(|text| text.ends_with(line.trim_start()))
+        {
+            text.to_mut().pop();
+        }
+        Ok(event)
     }
 
     fn node(&mut self, event: Event<'a>, depth: u16) -> Answer {
@@ -46,10 +57,8 @@ impl<'a> Reader<'a> {
                 afford_nodes(self.size)?;
                 return if depth + value.extent().depth > MAX_DEPTH { Err(Stop::TooLarge) } else { Ok(value.clone()) };
             }
-            Event::Scalar(text, ScalarStyle::SingleQuoted | ScalarStyle::DoubleQuoted, anchor, None) => {
-                (Value::String(normalised(&text)), anchor)
-            }
-            Event::Scalar(text, _, anchor, None) => (resolve(&text)?, anchor),
+            Event::Scalar(text, ScalarStyle::Plain, anchor, None) => (resolve(&text)?, anchor),
+            Event::Scalar(text, _, anchor, None) => (Value::String(normalised(&text)), anchor),
             Event::SequenceStart(anchor, None) => (self.sequence(depth + 1)?, anchor),
             Event::MappingStart(anchor, None) => (self.mapping(depth + 1)?, anchor),
             _ => return Err(Stop::Unsure),

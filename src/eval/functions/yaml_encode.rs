@@ -20,7 +20,8 @@ pub fn yamlencode(arguments: &[Value]) -> Answer {
     let mut writer = Writer::default();
     writer.node(value, Place::Root, 0)?;
     writer.start_line(0)?;
-    if writer.open_ended {
+    // Nothing else shows where a scalar without quotes ends.
+    if matches!(value.unmarked(), Value::Null | Value::Bool(_) | Value::Number(_)) {
         writer.push("...\n")?;
     }
     Ok(writer.text.finish())
@@ -37,8 +38,6 @@ enum Place {
 struct Writer {
     text: Text,
     column: usize,
-    /// The last scalar needs an explicit end of the document after it.
-    open_ended: bool,
 }
 
 impl Writer {
@@ -56,7 +55,6 @@ impl Writer {
     fn node(&mut self, value: &Value, place: Place, indent: usize) -> Answer<()> {
         let outer = self.text.raise_mark(value.mark());
         let space = if place == Place::Root { "" } else { " " };
-        self.open_ended = false;
         match value.unmarked() {
             hole if hole.as_hole().is_some() || is_unsettled_set(hole) => self.hole(hole)?,
             Value::Sequence(items) if items.is_empty() => self.push(&format!("{space}[]"))?,
@@ -71,7 +69,6 @@ impl Writer {
                 let text = if plain.is_null() { "null".into() } else { template_part(plain)? };
                 self.text.part(&text)?;
                 self.column += 1;
-                self.open_ended = place == Place::Root;
             }
         }
         self.text.restore_mark(outer);
@@ -126,10 +123,9 @@ impl Writer {
     }
 
     fn literal_block(&mut self, text: &str, indent: usize) -> Answer<()> {
-        self.open_ended = text == "\n" || text.ends_with("\n\n");
         self.push(if text.starts_with([' ', '\n']) { "|2" } else { "|" })?;
         self.push(match text.ends_with('\n') {
-            true if self.open_ended => "+\n",
+            true if text == "\n" || text.ends_with("\n\n") => "+\n",
             true => "\n",
             false => "-\n",
         })?;
