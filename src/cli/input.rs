@@ -40,6 +40,12 @@ pub fn reports(args: &PlanArgs) -> Result<Vec<Report>, Error> {
         }
         let count = documents.plans.len();
         for (index, plan) in documents.plans.into_iter().enumerate() {
+            if named.is_some() && plan.configuration.is_null() {
+                output::tell(
+                    "notice",
+                    &format!("{name} has no `configuration` to match --source with, so it was not used."),
+                );
+            }
             let source = if args.no_source { None } else { source::find(&plan, &places) };
             let mut report = explain(plan, source, &options);
             report.label = match (files.len(), count) {

@@ -174,7 +174,6 @@ fn a_file_that_does_not_parse_is_named_and_never_quoted() {
     let (claims, notice) = checkout.run();
     assert_eq!(claims, exact(CASE));
     assert!(notice.contains("broken.tf:2 does not parse"), "{notice}");
-    assert!(outcome(checkout.command().arg("plan.json"), 0).0.contains("broken.tf:2 does not parse"));
 }
 
 #[test]
@@ -202,6 +201,15 @@ fn installed_modules_are_found_through_the_manifest() {
     assert_eq!(run(checkout.command().arg("plan.json").env("TF_DATA_DIR", "data")), expected);
     fs::rename(checkout.path("data"), checkout.path(".terraform")).unwrap();
     assert_eq!(checkout.run(), expected);
+}
+
+#[test]
+fn source_is_not_used_for_a_plan_without_its_configuration() {
+    let checkout = Checkout::of("two-resources");
+    checkout.edit("plan.json", "\"configuration\"", "\"removed\"");
+    let (claims, notice) = run(checkout.command().args(["plan.json", "--source", "."]));
+    assert_eq!((claims, String::new()), checkout.run());
+    assert!(notice.contains("has no `configuration`"), "{notice}");
 }
 
 #[test]

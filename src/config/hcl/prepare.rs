@@ -8,6 +8,9 @@ use super::{FaultKind, Rejection};
 /// The parsing that one file may cost, in bytes read. This is a few seconds.
 const MAX_WORK: u64 = 64 << 20;
 
+/// Stands in for every delimiter, since hcl-edit ends a heredoc at any line that merely starts with it.
+const DELIMITER: &str = "TFPLAN_EXPLAIN_HEREDOC";
+
 /// Returns what `parser` made and the text that its spans point into.
 pub fn parse<T>(text: &str, is_template: bool, parser: fn(&str) -> Result<T, Error>) -> Result<(T, String), Rejection> {
     let (mut text, work) = Scanner::new(text, is_template).run()?;
@@ -86,7 +89,7 @@ impl<'a> Scanner<'a> {
             '/' if ahead("/*") => self.copy(self.rest[2..].find("*/").map_or(self.rest.len(), |end| end + 4)),
             '\r' if ahead("\r\n") => self.skip(1),
             // hcl-edit ends some expressions at a line end even inside brackets, but not at a comment.
-            '\n' if self.frame.context == Context::Brackets => self.replace(1, "/*\n*/"),
+            '\n' if self.frame.context == Context::Brackets => self.replace(1, " /*\n*/"),
             '<' if ahead("<<") => self.heredoc(),
             '"' => self.open(1, Context::Quoted),
             '(' | '[' => self.open(1, Context::Brackets),
@@ -110,7 +113,10 @@ impl<'a> Scanner<'a> {
             ('\\', Context::Quoted) if ahead("\\\"") || ahead("\\\\") => self.copy(2),
             ('"', Context::Quoted) => self.close(1),
             ('\n', Context::Heredoc(delimiter)) => match closing_length(&self.rest[1..], delimiter) {
-                Some(length) => self.close(1 + length),
+                Some(length) => {
+                    self.replace(1 + length, &format!("\n{DELIMITER}"));
+                    self.close(0);
+                }
                 None => self.copy(1),
             },
             _ => self.copy(self.span(|c| !matches!(c, '$' | '%' | '\\' | '"' | '\n')).max(1)),
@@ -120,7 +126,7 @@ impl<'a> Scanner<'a> {
     fn name(&mut self) {
         let (name, after) = self.rest.split_at(self.span(is_name_char));
         // An argument may be called `for`, but no name follows that one.
-        if name == "for" && after.trim_start().starts_with(is_name_char) {
+        if name == "for" && self.out.trim_end().ends_with('{') && after.trim_start().starts_with(is_name_char) {
             self.frame.context = Context::Brackets;
         }
         self.copy(name.len());
@@ -145,11 +151,14 @@ impl<'a> Scanner<'a> {
         let marker = self.rest[2..].strip_prefix('-').unwrap_or(&self.rest[2..]);
         let (delimiter, after) = marker.split_at(marker.find(|c| !is_name_char(c)).unwrap_or(marker.len()));
         let Some(body) = after.strip_prefix('\n').or_else(|| after.strip_prefix("\r\n")) else { return self.copy(2) };
-        let opening = self.rest.len() - body.len();
         match closing_length(body, delimiter) {
             // hcl-edit would run on from an empty heredoc to the end of the next one.
-            Some(closing) => self.replace(opening + closing, "\"\"/*\n*/"),
-            None => self.open(opening, Context::Heredoc(delimiter)),
+            Some(closing) => self.replace(self.rest.len() - body.len() + closing, "\"\"/*\n*/"),
+            None => {
+                self.copy(self.rest.len() - marker.len());
+                self.replace(delimiter.len(), DELIMITER);
+                self.open(after.len() - body.len(), Context::Heredoc(delimiter));
+            }
         }
     }
 
@@ -207,10 +216,11 @@ impl<'a> Scanner<'a> {
     }
 }
 
-/// The length of the indent and the delimiter, if `line` starts with them.
-fn closing_length(line: &str, delimiter: &str) -> Option<usize> {
-    let after = line.trim_start_matches([' ', '\t']).strip_prefix(delimiter)?;
-    (!after.starts_with(is_name_char)).then_some(line.len() - after.len())
+/// The length of the indent and the delimiter, if they are all that the first line of `text` holds.
+fn closing_length(text: &str, delimiter: &str) -> Option<usize> {
+    let after = text.trim_start_matches([' ', '\t']).strip_prefix(delimiter)?;
+    let is_alone = after.trim_start_matches([' ', '\t', '\r']).chars().next().is_none_or(|next| next == '\n');
+    is_alone.then_some(text.len() - after.len())
 }
 
 fn is_name_char(c: char) -> bool {

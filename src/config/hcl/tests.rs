@@ -137,6 +137,8 @@ fn line_ends_do_not_count_inside_brackets() {
             "{\r\n  for\r\n  k, v in y : k =>\r\n v\r\n + 1... if v\r\n && k\r\n}",
             "(For... k,v y k (Add v 1) (And v k))",
         ),
+        ("(a /\n b)", "(Divide a b)"),
+        ("{ for_ = a.for\n b = 1 }", r#"{"for_" a.for "b" 1}"#),
         ("[a\n  .b, {\n c = 1\n d = 2\n}]", r#"[a.b {"c" 1 "d" 2}]"#),
     ]);
 }
@@ -163,6 +165,7 @@ fn heredocs() {
         ("<<-E\n  a\n${b}\n  E", r#"<"  a\n" b "\n">"#),
         ("<<-E\n  %{ if a }\n    b\n  %{ endif }\n  E", r#"<(If a "\n  b\n" "") "\n">"#),
         ("<<-E\n  %{ for x in a ~}\n    ${x}\n  %{ endfor ~}\n  E", r#"<join(For x a <"    " x "\n">)>"#),
+        ("<<E\nE a\nE)\nE", r#""E a\nE)\n""#),
         ("[<<E\nE\n, <<E\na\nE\n]", r#"["" "a\n"]"#),
     ]);
 }
