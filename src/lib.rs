@@ -3,6 +3,7 @@
 #![allow(dead_code, unused_imports)]
 
 mod address;
+mod causes;
 mod cli;
 mod config;
 mod diff;

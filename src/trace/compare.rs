@@ -64,7 +64,7 @@ pub fn scalar_text(value: &Value) -> Option<Cow<'_, str>> {
     }
 }
 
-fn may_normalise_to(written: &str, planned: &str) -> bool {
+pub fn may_normalise_to(written: &str, planned: &str) -> bool {
     let bare = |text| str::trim(text).trim_end_matches(['.', '/']);
     let is_digest = || matches!(planned.len(), 32 | 40 | 64) && planned.bytes().all(|byte| byte.is_ascii_hexdigit());
     let is_document = |text: &str| text.trim_start().starts_with(['{', '[', '<']) || text.trim().contains('\n');

@@ -12,10 +12,14 @@ mod json_template;
 mod pairing;
 mod preview;
 mod providers;
+mod shape;
 mod stale;
 mod walk;
 
 use crate::report::{Hop, Kind, Origin, Role, Source, Stop, Unknown};
-pub use assign::{Assignments, assign};
+pub use assign::{Assignment, Assignments, assign};
 pub use claims::origins;
+pub use compare::{may_normalise_to, scalar_text};
+pub use preview::Previews;
 pub use stale::stale_locals;
+pub use walk::{Findings, Lead, Target, Walker};

@@ -1,0 +1,68 @@
+//! Follows links upstream to the changes that follow from no other.
+
+use std::rc::Rc;
+
+use foldhash::HashMap;
+
+use super::{Cause, Standing};
+use crate::value::ChangeId;
+
+type Ids = Rc<[ChangeId]>;
+
+pub fn find(causes: &mut [Option<Cause>]) {
+    let mut search = Search { causes, done: vec![None; causes.len()], shared: HashMap::default() };
+    let roots: Vec<Ids> = (0..causes.len()).map(|index| search.of(ChangeId(index))).collect();
+    for (cause, roots) in causes.iter_mut().zip(roots) {
+        if let Some(cause) = cause {
+            cause.roots = roots;
+        }
+    }
+}
+
+struct Search<'a> {
+    causes: &'a [Option<Cause>],
+    done: Vec<Option<Ids>>,
+    /// By the list of changes that several links share.
+    shared: HashMap<*const ChangeId, Ids>,
+}
+
+impl Search<'_> {
+    fn of(&mut self, id: ChangeId) -> Ids {
+        let Some(cause) = &self.causes[id.0] else { return Ids::default() };
+        if let Some(done) = &self.done[id.0] {
+            return done.clone();
+        }
+        // Terraform's graph has no cycle, but the candidates that plan JSON gives may form one.
+        self.done[id.0] = Some(Ids::default());
+        let mut lists: Vec<Ids> = cause.links.iter().map(|link| self.behind(&link.from)).collect();
+        if cause.standing != Standing::KnockOn || lists.iter().all(|roots| roots.is_empty()) {
+            lists.push([id].into());
+        }
+        self.done[id.0].insert(union(lists)).clone()
+    }
+
+    fn behind(&mut self, changes: &Ids) -> Ids {
+        if let [only] = **changes {
+            return self.of(only);
+        }
+        if let Some(roots) = self.shared.get(&changes.as_ptr()) {
+            return roots.clone();
+        }
+        let roots = union(changes.iter().map(|id| self.of(*id)).collect());
+        self.shared.insert(changes.as_ptr(), roots.clone());
+        roots
+    }
+}
+
+/// Shares a list where it can, so that a long cascade holds one copy of its roots.
+fn union(mut lists: Vec<Ids>) -> Ids {
+    lists.sort_by_key(|list| list.as_ptr());
+    lists.dedup_by(|a, b| Rc::ptr_eq(a, b));
+    if let [only] = &lists[..] {
+        return only.clone();
+    }
+    let mut all = lists.concat();
+    all.sort();
+    all.dedup();
+    all.into()
+}

@@ -1,0 +1,120 @@
+//! Links a change to those whose values it takes, whether unknown or known.
+
+use std::rc::Rc;
+
+use foldhash::HashSet;
+
+use super::{Analysis, Link, LinkKind, Sentence};
+use crate::address::{Step, Str};
+use crate::plan::{Action, Owner, ResourceChange};
+use crate::redact::Path;
+use crate::report::{Hop, Source};
+use crate::trace::{Findings, Lead, Target};
+use crate::value::{ChangeId, Location, Value};
+
+/// Beyond this many sources, one link stands for them all.
+const MAX_SEPARATE_LINKS: usize = 16;
+
+impl Analysis<'_> {
+    pub(super) fn unknown_links(&mut self, id: ChangeId) -> Vec<Link> {
+        let mut links = Vec::new();
+        for (unknown_id, unknown) in self.unknowns_of(id) {
+            let origin = &unknown.origin;
+            let link = |from, summary, via| Link {
+                from,
+                kind: LinkKind::UnknownValue,
+                attribute: unknown.path.clone(),
+                summary,
+                forces_replacement: forces_replacement(self.plan.change(id), &self.plan.site(unknown_id).path),
+                certain: origin.certain,
+                via,
+                location: origin.location.clone(),
+            };
+            let summary = |source: &Source| takes(&unknown.path, &source.attribute.path);
+            if origin.sources.len() > MAX_SEPARATE_LINKS {
+                let from = self.pending.owners(&origin.sources);
+                links.push(link(from, summary(&origin.sources[0]), origin.sources[0].via.clone()));
+            } else {
+                let separate =
+                    |source: &Source| link([source.attribute.change].into(), summary(source), source.via.clone());
+                links.extend(origin.sources.iter().map(separate));
+            }
+        }
+        links
+    }
+
+    /// Links for the known values in `findings` that change upstream and reach `path`.
+    pub(super) fn changed_links(
+        &self,
+        id: ChangeId,
+        path: &[Step],
+        findings: &Findings,
+        location: Option<&Location>,
+    ) -> Vec<Link> {
+        let attribute = self.secrets.path(&path.into());
+        let mut seen = HashSet::default();
+        let changed = findings.leads.iter().filter_map(|lead| match &lead.target {
+            Target::Changed(from, name) if *from != id && seen.insert(*from) => Some((lead, *from, name)),
+            _ => None,
+        });
+        let link = |(lead, from, name): (&Lead, ChangeId, &Str)| Link {
+            from: [from].into(),
+            kind: LinkKind::ChangedValue,
+            summary: takes(&attribute, &self.secrets.path(&[Step::Key(name.clone())].into())),
+            attribute: attribute.clone(),
+            forces_replacement: forces_replacement(self.plan.change(id), path),
+            certain: !findings.in_doubt && findings.stop.is_none(),
+            via: lead
+                .via
+                .iter()
+                .map(|hop| Hop { name: self.secrets.address(&hop.name), location: hop.location.clone() })
+                .collect(),
+            location: location.cloned(),
+        };
+        changed.map(link).collect()
+    }
+
+    /// The entries of `replace_triggered_by` that fire. Only an update or a replacement does.
+    pub(super) fn trigger_links(&mut self, change: &ResourceChange) -> Vec<Link> {
+        let lifecycle = self.declared(&change.instance).and_then(|resource| resource.lifecycle.as_ref());
+        let mut links = Vec::new();
+        for trigger in lifecycle.iter().flat_map(|lifecycle| &lifecycle.replace_triggered_by) {
+            let value = self.changed_after.within(&change.instance, &trigger.expr).unwrap_or(Value::Null);
+            let owner = |lead: &Lead| match lead.target {
+                Target::Unknown(unknown, _) if let Owner::Change(id) = self.plan.site(unknown).owner => Some(id),
+                Target::Changed(id, _) | Target::Instance(id) => Some(id),
+                Target::Unknown(..) => None,
+            };
+            let fires = |id: &ChangeId| matches!(&self.plan.change(*id).action, action if *action == Action::Update || action.replaces());
+            let mut from: Vec<ChangeId> =
+                self.walker.walk(&value).leads.iter().filter_map(owner).filter(fires).collect();
+            from.sort_unstable();
+            from.dedup();
+            let named = crate::config::references::references(&trigger.expr).into_iter().next().unwrap_or_default();
+            links.extend((!from.is_empty()).then(|| {
+                Link {
+                    from: Rc::from(from),
+                    kind: LinkKind::ReplaceTriggeredBy,
+                    attribute: Path::default(),
+                    summary: Sentence::default()
+                        .code(format!("replace_triggered_by = [{}]", self.secrets.path(&named.into())))
+                        .at(trigger.location.as_ref()),
+                    forces_replacement: true,
+                    certain: true,
+                    via: Vec::new(),
+                    location: trigger.location.clone(),
+                }
+            }));
+        }
+        links
+    }
+}
+
+fn takes(attribute: &Path, source: &Path) -> Sentence {
+    let taker = Sentence::default().code(attribute);
+    if source.is_empty() { taker } else { taker.words(" <- ").code(source) }
+}
+
+pub fn forces_replacement(change: &ResourceChange, path: &[Step]) -> bool {
+    change.replace_paths.iter().any(|forcing| forcing.starts_with(path) || path.starts_with(forcing))
+}
