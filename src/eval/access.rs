@@ -1,7 +1,7 @@
 //! Taking one part of a value: `value.name` and `value[key]`.
 
 use crate::address::{Step, Str};
-use crate::value::convert::convert;
+use crate::value::convert::{MAX_CANDIDATES, convert};
 use crate::value::{Failure, Hole, Outcome, SequenceKind, Type, Value};
 
 pub fn attribute(value: &Value, name: &Str) -> Outcome {
@@ -19,6 +19,9 @@ pub fn index(collection: &Value, key: &Value) -> Outcome {
         }
         (Value::Hole(_), Value::Hole(_)) => Ok(Value::choice(key.clone(), [collection.clone()])),
         (Value::Sequence(_), key) | (Value::Hole(_), key @ Value::Number(_)) => match convert(key, &Type::Number)? {
+            Value::Number(number) if !number.is_exact() => {
+                Ok(Value::unseen("inexact arithmetic", std::slice::from_ref(collection)))
+            }
             Value::Number(number) => step(collection, &Step::Index(number.as_index().ok_or(Failure)?)),
             _ => Err(Failure),
         },
@@ -37,9 +40,6 @@ fn step(value: &Value, step: &Step) -> Outcome {
     };
     Ok(part.marked(value.mark()))
 }
-
-/// Beyond this, a choice stays whole, so that taking parts of nested choices cannot multiply them.
-const MAX_CANDIDATES: usize = 64;
 
 /// Where the hole is a choice between known shapes, only that part of each can matter.
 fn part_of_hole(whole: &Value, hole: &Hole, at: &Step) -> Outcome {

@@ -73,6 +73,16 @@ impl<'a> Evaluator<'a> {
                 Some(text) => self.render(text, variables, frame)?.marked(template.mark()),
                 None => unread_template("templatestring()", &arguments),
             },
+            // A preview can make the replacement once it has the text that the hole stands for.
+            ("replace", [text, Value::String(old), new])
+                if text.has_hole()
+                    && !text.has_secret()
+                    && !new.has_secret()
+                    && old.len() > 1
+                    && !old.starts_with('/') =>
+            {
+                Hole::Replaced(arguments.into()).into()
+            }
             ("sensitive", [value]) => self.mark_if(true, value.clone()),
             _ => functions::call(name, &arguments)?,
         };
@@ -142,7 +152,7 @@ fn may_fail(value: &Value, budget: &mut u32) -> bool {
         Value::Hole(hole) => match &**hole {
             // What comes by name was evaluated outside this `try`.
             Hole::Unknown { .. } | Hole::Changed(..) | Hole::Impure(_) | Hole::Routed(..) => false,
-            Hole::Template(parts) | Hole::Unordered(parts) | Hole::Derived(parts) => {
+            Hole::Template(parts) | Hole::Unordered(parts) | Hole::Derived(parts) | Hole::Replaced(parts) => {
                 parts.iter().any(|part| may_fail(part, budget))
             }
             Hole::Json(inner) | Hole::Base64(inner) | Hole::Block(inner) => may_fail(inner, budget),

@@ -6,6 +6,7 @@ use super::expr::{key_text, object, truth};
 use super::names::Frame;
 use super::{Evaluator, Lens};
 use crate::config::{Access, For};
+use crate::value::convert::rerouted;
 use crate::value::{Failure, Hole, Outcome, SequenceKind, Value};
 
 /// The keys and values that a `for` or a `dynamic` block goes over.
@@ -53,14 +54,8 @@ pub fn elements(collection: &Value) -> Outcome<Elements> {
 
 /// The members of a [`Hole::Unordered`], each with the route that the whole took.
 pub fn unordered_members(value: &Value) -> Option<Vec<Value>> {
-    fn members(hole: &Hole) -> Option<Vec<Value>> {
-        match hole {
-            Hole::Unordered(members) => Some(members.to_vec()),
-            Hole::Routed(hop, inner) => Some(members(inner)?.iter().map(|member| member.routed(hop)).collect()),
-            _ => None,
-        }
-    }
-    if let Value::Hole(hole) = value { members(hole) } else { None }
+    let Some(Hole::Unordered(members)) = value.as_hole().filter(|_| value.mark().is_none()) else { return None };
+    Some(members.iter().map(|member| rerouted(member.clone(), value)).collect())
 }
 
 impl<'a> Evaluator<'a> {

@@ -4,7 +4,7 @@ use foldhash::HashSet;
 use serde::Deserialize;
 use serde_json::error::Category;
 
-use super::masks::{self, Holes, Mask};
+use super::masks::{self, Mask};
 use super::{
     Action, Check, DeferredChange, Engine, Importing, Invocation, OutputChange, Owner, Plan, Reason, ResourceChange,
     StateResource, UnknownSite, wire,
@@ -154,7 +154,7 @@ fn resource_change(wire: wire::ResourceChange, owner: Owner, sites: &mut Vec<Unk
 fn sides(change: &mut wire::Change, owner: Owner, sites: &mut Vec<UnknownSite>) -> (Action, Value, Value) {
     let old_mask = change.before_sensitive.take().unwrap_or_default();
     let new_mask = change.after_sensitive.take().unwrap_or_default();
-    let after = Holes { sites, owner, path: Vec::new() }.punch(&change.after, &change.after_unknown, &new_mask);
+    let after = masks::punch(&change.after, &change.after_unknown, &new_mask, owner, sites);
     (
         Action::from_names(change.actions.as_deref().unwrap_or_default()),
         masks::mark(&change.before, &old_mask, &new_mask),
@@ -164,7 +164,7 @@ fn sides(change: &mut wire::Change, owner: Owner, sites: &mut Vec<UnknownSite>) 
 
 fn invocation(wire: wire::Invocation, deferred: Option<Str>, owner: Owner, sites: &mut Vec<UnknownSite>) -> Invocation {
     let sensitive = wire.config_sensitive.unwrap_or_default();
-    let config = Holes { sites, owner, path: Vec::new() }.punch(&wire.config_values, &wire.config_unknown, &sensitive);
+    let config = masks::punch(&wire.config_values, &wire.config_unknown, &sensitive, owner, sites);
     let trigger = |name| string(&wire.lifecycle_action_trigger, name);
     Invocation {
         address: wire.address.unwrap_or_default(),

@@ -46,15 +46,25 @@ impl Mask {
     }
 }
 
-/// Turns the unknown parts of one value into holes, and lists where they are.
-pub struct Holes<'a> {
-    pub sites: &'a mut Vec<UnknownSite>,
-    pub owner: Owner,
-    pub path: Vec<Step>,
+struct Holes<'a> {
+    sites: &'a mut Vec<UnknownSite>,
+    owner: Owner,
+    path: Vec<Step>,
+    /// There is a sensitivity mask, in which an unknown collection shows as an empty one.
+    shows_shapes: bool,
+}
+
+/// Attributes that commonly take any type, so that the mask shows no shape for them.
+const ANY_TYPE: [&str; 7] = ["input", "output", "outputs", "triggers_replace", "body", "manifest", "object"];
+
+/// Turns the unknown parts of one value into holes, and adds to `sites` where they are.
+pub fn punch(value: &Value, unknown: &Mask, sensitive: &Mask, owner: Owner, sites: &mut Vec<UnknownSite>) -> Value {
+    let shows_shapes = matches!(sensitive, Mask::Entries(_));
+    Holes { sites, owner, path: Vec::new(), shows_shapes }.punch(value, unknown, sensitive)
 }
 
 impl Holes<'_> {
-    pub fn punch(&mut self, value: &Value, unknown: &Mask, sensitive: &Mask) -> Value {
+    fn punch(&mut self, value: &Value, unknown: &Mask, sensitive: &Mask) -> Value {
         match unknown {
             Mask::Set => {
                 let shape = match sensitive {
@@ -64,7 +74,10 @@ impl Holes<'_> {
                 };
                 self.sites.push(UnknownSite { owner: self.owner, path: self.path.as_slice().into(), shape });
                 let present = matches!(&*self.path, [Step::Key(name)] if matches!(&**name, "id" | "arn"));
-                Hole::Unknown { id: UnknownId(self.sites.len() - 1), present }.into()
+                let is_typed =
+                    self.path.first().and_then(Step::as_key).is_some_and(|name| !ANY_TYPE.contains(&&**name));
+                let scalar = self.shows_shapes && is_typed && shape.is_none() && !matches!(sensitive, Mask::Set);
+                Hole::Unknown { id: UnknownId(self.sites.len() - 1), present, scalar }.into()
             }
             Mask::Items(masks) if unknown.any() => {
                 let items = (0..masks.len().max(value.items().len())).map(|index| {
@@ -140,6 +153,17 @@ pub fn mark_echo(type_name: &str, values: Value) -> Value {
 /// Marks by the names of attributes, where there is no mask to go by: in plans before Terraform
 /// 0.15, and inside a block that is unknown as a whole.
 pub fn mark_by_name(value: &Value) -> Value {
+    let Value::Object(object) = value else { return value.map_children(mark_by_name) };
+    let entries = object.iter().map(|(key, child)| {
+        let is_text =
+            child.as_str().is_some_and(|text| !text.is_empty()) || matches!(child.as_hole(), Some(Hole::Template(_)));
+        let is_secret = is_text && names_a_secret(key);
+        (key.clone(), mark_by_name(child).marked(is_secret.then_some(Mark::Sensitive)))
+    });
+    Value::keyed(object.kind, entries)
+}
+
+pub fn names_a_secret(key: &str) -> bool {
     const WORDS: [&str; 10] = [
         "password",
         "passphrase",
@@ -153,17 +177,8 @@ pub fn mark_by_name(value: &Value) -> Value {
         "sensitive",
     ];
     const HARMLESS_ENDINGS: [&str; 5] = ["_id", "_arn", "_name", "_type", "_policy"];
-    let Value::Object(object) = value else { return value.map_children(mark_by_name) };
-    let entries = object.iter().map(|(key, child)| {
-        let name = key.to_lowercase();
-        let is_text =
-            child.as_str().is_some_and(|text| !text.is_empty()) || matches!(child.as_hole(), Some(Hole::Template(_)));
-        let is_secret = is_text
-            && WORDS.iter().any(|word| name.contains(word))
-            && !HARMLESS_ENDINGS.iter().any(|ending| name.ends_with(ending));
-        (key.clone(), mark_by_name(child).marked(is_secret.then_some(Mark::Sensitive)))
-    });
-    Value::keyed(object.kind, entries)
+    let name = key.to_lowercase();
+    WORDS.iter().any(|word| name.contains(word)) && !HARMLESS_ENDINGS.iter().any(|ending| name.ends_with(ending))
 }
 
 impl<'de> Deserialize<'de> for Mask {

@@ -8,7 +8,7 @@ mod wire;
 
 pub use action::{Action, Reason};
 pub use decode::{DecodeError, decode};
-pub use masks::mark_by_name;
+pub use masks::{mark_by_name, names_a_secret};
 
 use crate::address::{Instance, Step, Str};
 use crate::value::{ChangeId, Mark, UnknownId, Value};

@@ -8,7 +8,7 @@ use std::collections::BTreeMap;
 use foldhash::{HashMap, HashSet};
 
 use crate::address::Str;
-use crate::plan::Plan;
+use crate::plan::{Plan, names_a_secret};
 use crate::value::{Mark, Value};
 
 /// Shorter strings turn up by chance.
@@ -80,6 +80,10 @@ fn public_evidence<'a>(resources: impl Iterator<Item = &'a Value>, candidates: &
     for values in resources.filter(|_| !candidates.0.is_empty()) {
         let mut own: Option<HashSet<Str>> = None;
         for (name, value) in values.entries() {
+            // An example's `client_secret = "client_secret"` must not mask the attribute's name.
+            if candidates.0.contains_key(name) {
+                public.insert(name.clone(), Evidence::Input);
+            }
             let Some(text) = value.as_str().filter(|text| candidates.0.contains_key(*text)) else { continue };
             // A resource that also holds it marked is only echoing its secret.
             if own.get_or_insert_with(|| marked_strings(values)).contains(text) {
@@ -88,7 +92,7 @@ fn public_evidence<'a>(resources: impl Iterator<Item = &'a Value>, candidates: &
             let is_identifier = name.rsplit('_').next().is_some_and(|word| IDENTIFIERS.contains(&word));
             let outweighed = public.entry(text.clone()).or_insert(Evidence::Within);
             if is_identifier {
-                *outweighed = Evidence::Marked;
+                *outweighed = Evidence::Marked.max(*outweighed);
             }
         }
     }
@@ -113,13 +117,15 @@ impl Candidates {
     fn add(&mut self, value: &Value, evidence: Evidence) {
         // An object may carry identifiers beside its password, so its parts count for less.
         let for_parts = if evidence == Evidence::Input { Evidence::Marked } else { Evidence::Within };
+        let evidence_of = |part: &Value, key: &str| {
+            if part.mark() > Some(Mark::File) || names_a_secret(key) { Evidence::Marked } else { for_parts }
+        };
         let text = match value.unmarked() {
             Value::String(text) => text,
             Value::Number(number) => number.text(),
             collection => {
-                let evidence_of =
-                    |child: &Value| if child.mark() > Some(Mark::File) { Evidence::Marked } else { for_parts };
-                return collection.children().for_each(|child| self.add(child, evidence_of(child)));
+                collection.items().iter().for_each(|item| self.add(item, evidence_of(item, "")));
+                return collection.entries().iter().for_each(|(key, child)| self.add(child, evidence_of(child, key)));
             }
         };
         let trimmed = text.trim();
@@ -140,6 +146,11 @@ fn is_distinctive(text: &str, evidence: Evidence) -> bool {
     let mixes_letters_and_digits = text.contains(char::is_alphabetic) && text.contains(char::is_numeric);
     match evidence {
         Evidence::Input => text.len() >= MIN_LENGTH || text.len() >= 6 && mixes_letters_and_digits,
-        _ => text.len() >= MIN_LENGTH && !is_word,
+        Evidence::Marked => text.len() >= MIN_LENGTH && !is_word,
+        // Beside a password stand settings such as `fixed-response` and `10.0.0.0/16`.
+        Evidence::Within => {
+            let mixes_cases = text.contains(char::is_lowercase) && text.contains(char::is_uppercase);
+            text.len() >= MIN_LENGTH && !is_word && (mixes_letters_and_digits || mixes_cases)
+        }
     }
 }

@@ -30,6 +30,7 @@ impl Secrets {
                 Hole::Block(block) => Redacted::Block(self.entries(block.entries(), |child| self.preview(child, name))),
                 _ => Redacted::Hole(name(shape).into()),
             },
+            Value::Number(number) if !number.is_exact() => Redacted::Hole(name(shape).into()),
             known => self.value(known),
         }
     }

@@ -1,15 +1,13 @@
-//! Works out what is already known of an unknown value.
-//!
-//! The result is a *shape*: a value whose only holes with structure are flat templates, JSON and
-//! base64. Any other hole in it is a leaf, which the report names by its sources.
+//! Works out what is already known of an unknown value, as a [shape](super::shape).
 
 use foldhash::HashMap;
 
 use super::assign::{Assignment, Expression};
 use super::attribute::as_attribute;
+use super::shape::{flat_template, is_leaf, replace};
 use super::{json_template, providers};
 use crate::address::Step;
-use crate::eval::unordered_members;
+use crate::eval::{functions, unordered_members};
 use crate::plan::Plan;
 use crate::value::convert::convert;
 use crate::value::{Hole, SequenceKind, Type, UnknownId, Value};
@@ -128,7 +126,20 @@ impl<'a> Previews<'a> {
             Hole::Base64(inner) => Hole::Base64(self.resolve(inner)).into(),
             Hole::Unordered(_) => {
                 let members = unordered_members(value).unwrap_or_default();
-                Value::sequence(SequenceKind::Set, members.iter().map(|member| self.resolve(member)))
+                let set = Value::sequence(SequenceKind::Set, members.iter().map(|member| self.resolve(member)));
+                // After `compact`, any member that may be empty may be gone, and so may all.
+                if set.children().any(|member| functions::is_blank(member) == Some(false)) {
+                    set
+                } else {
+                    value.clone()
+                }
+            }
+            Hole::Replaced(arguments) if let [text, Value::String(old), new] = &**arguments => {
+                let mut pieces = Vec::new();
+                self.splice(new, &mut pieces);
+                let replaced = replace(&self.resolve(text), old, &pieces).filter(|shape| !is_leaf(shape));
+                self.cost.size = self.cost.size.saturating_mul(2);
+                replaced.unwrap_or_else(|| value.clone())
             }
             Hole::Unknown { .. } | Hole::Part(..) => {
                 self.carried(value).filter(|shape| !is_leaf(shape)).unwrap_or_else(|| value.clone())
@@ -173,7 +184,7 @@ impl<'a> Previews<'a> {
     fn splice(&mut self, part: &Value, pieces: &mut Vec<Value>) {
         let resolved = match part.as_hole() {
             // Only for our own `jsonencode` do we know the spelling: a provider may have its own.
-            Some(Hole::Json(inner)) if part.mark().is_none() => Value::derived([inner]),
+            Some(Hole::Json(inner)) if part.mark().is_none() => self.resolve(&functions::json_text(inner)),
             _ => self.resolve(part),
         };
         match (&resolved, resolved.as_hole()) {
@@ -185,29 +196,6 @@ impl<'a> Previews<'a> {
             _ if matches!(part.as_hole(), Some(Hole::Base64(_) | Hole::Json(_))) => pieces.push(Value::derived([part])),
             _ => pieces.push(part.clone()),
         }
-    }
-}
-
-/// Joins neighbouring strings.
-fn flat_template(pieces: Vec<Value>) -> Value {
-    let runs = pieces.chunk_by(|a, b| a.as_str().is_some() && b.as_str().is_some());
-    let joined = runs.map(|run| if run.len() == 1 { run[0].clone() } else { Value::template(run.iter().cloned()) });
-    let parts: Vec<Value> = joined.filter(|part| !part.is_empty()).collect();
-    match &parts[..] {
-        [] => "".into(),
-        [text @ Value::String(_)] => text.clone(),
-        _ => Hole::Template(parts.into()).into(),
-    }
-}
-
-/// Whether a shape shows nothing.
-fn is_leaf(shape: &Value) -> bool {
-    match shape.as_hole() {
-        _ if shape.mark().is_some() => true,
-        Some(Hole::Template(parts)) => !parts.iter().any(|part| part.as_str().is_some()),
-        Some(Hole::Json(inner) | Hole::Base64(inner)) => is_leaf(inner),
-        Some(Hole::Block(_)) | None => false,
-        Some(_) => true,
     }
 }
 

@@ -151,7 +151,9 @@ impl Walk<'_> {
             }
             Hole::Part(whole, step) => self.visit(whole, role, &[part, &[step]].concat()),
             Hole::Json(inner) | Hole::Base64(inner) | Hole::Block(inner) => self.visit(inner, role, &[]),
-            Hole::Derived(inputs) | Hole::Template(inputs) | Hole::Unordered(inputs) => self.visit_all(inputs, role),
+            Hole::Derived(inputs) | Hole::Replaced(inputs) | Hole::Template(inputs) | Hole::Unordered(inputs) => {
+                self.visit_all(inputs, role)
+            }
             Hole::Choice { decider, candidates } => {
                 self.undecidable |= !decider.has_hole();
                 self.visit(decider, Role::Decides, &[]);

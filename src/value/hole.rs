@@ -18,11 +18,13 @@ pub struct UnknownId(pub usize);
 
 #[derive(Debug)]
 pub enum Hole {
-    /// A value that the plan calls unknown. `present` is set for an `id` or `arn`, which the apply
-    /// leaves neither null nor empty.
+    /// A value that the plan calls unknown.
     Unknown {
         id: UnknownId,
+        /// It is an `id` or `arn`, which the apply leaves neither null nor empty.
         present: bool,
+        /// It will be no collection.
+        scalar: bool,
     },
     /// A known attribute that differs from its old value. Only the search for causes makes these.
     Changed(ChangeId, Str),
@@ -50,6 +52,8 @@ pub enum Hole {
     Json(Value),
     /// `base64encode` of a string with holes.
     Base64(Value),
+    /// `replace` of a plain substring in a string with holes: the string, the old text and the new.
+    Replaced(Box<[Value]>),
     /// A list or set of these members, whose order and duplicates depend on their holes.
     Unordered(Box<[Value]>),
     /// Only in a preview: an object with these arguments, to which the provider may add others.

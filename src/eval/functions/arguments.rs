@@ -146,7 +146,7 @@ pub fn is_blank(value: &Value) -> Option<bool> {
 /// Whether a value is certainly no sequence.
 pub fn is_single(value: &Value) -> bool {
     let is_plainly_single = |value: &Value| match value.as_hole() {
-        Some(Hole::Unknown { present, .. }) => *present,
+        Some(Hole::Unknown { present, scalar, .. }) => *present || *scalar,
         Some(hole) => matches!(hole, Hole::Template(_) | Hole::Json(_) | Hole::Base64(_) | Hole::Impure(_)),
         None => !matches!(value.unmarked(), Value::Sequence(_)),
     };

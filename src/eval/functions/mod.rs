@@ -26,6 +26,7 @@ mod yaml_encode;
 
 use std::ops::RangeInclusive;
 
+pub use arguments::is_blank;
 pub use json::json_text;
 
 use crate::value::convert::{is_too_large, too_large};

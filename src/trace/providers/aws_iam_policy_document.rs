@@ -18,6 +18,7 @@ struct Document {
     version: Str,
     id: Value,
     statements: Vec<Value>,
+    has_overridden: bool,
 }
 
 pub fn json(arguments: &Value) -> Option<Value> {
@@ -38,9 +39,13 @@ pub fn json(arguments: &Value) -> Option<Value> {
 
     let mut merged = Document::default();
     sources.iter().chain([&own]).chain(&overrides).try_for_each(|document| merged.merge(document))?;
-    // Where the statements come from a set with holes, so does their order.
-    let is_unordered =
-        matches!(field(arguments, "statement"), Value::Sequence(own) if own.kind == SequenceKind::Set && own.len() > 1);
+    // Where statements or documents come from a set with holes, so does their order.
+    let is_set =
+        |name| matches!(field(arguments, name), Value::Sequence(own) if own.kind == SequenceKind::Set && own.len() > 1);
+    let is_unordered = ["statement", "source_policy_documents", "override_policy_documents"].into_iter().any(is_set);
+    if is_set("override_policy_documents") && merged.has_overridden {
+        return None;
+    }
     let statements =
         Value::sequence(if is_unordered { SequenceKind::Set } else { SequenceKind::Tuple }, merged.statements);
     Some(
@@ -79,7 +84,7 @@ impl Document {
         for statement in statements {
             let statement = respelled(statement)?;
             match field(&statement, "Sid").as_str().and_then(|sid| earlier.get(sid)) {
-                Some(position) => self.statements[*position] = statement,
+                Some(position) => (self.statements[*position], self.has_overridden) = (statement, true),
                 None => self.statements.push(statement),
             }
         }

@@ -19,7 +19,7 @@ fn evaluate(expr: &Expr) -> Value {
         Expr::Literal(value) => value.clone(),
         Expr::Name(name) => {
             let id = HOLES.iter().position(|hole| *hole == &**name).unwrap();
-            Hole::Unknown { id: UnknownId(id), present: id < 2 }.into()
+            Hole::Unknown { id: UnknownId(id), present: id < 2, scalar: id < 2 }.into()
         }
         Expr::Tuple(items) => Value::tuple(items.iter().map(evaluate)),
         Expr::Object(entries) => {

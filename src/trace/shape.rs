@@ -1,0 +1,62 @@
+//! Shapes: values whose only holes with structure are flat templates, JSON, base64 and blocks. Any
+//! other hole in one is a leaf, which the report names by its sources.
+
+use crate::value::{Hole, Value};
+
+/// Replaces `old` in the known text of a shape, where it is a placeholder such as `_BUCKET_`. In
+/// JSON, that holds only if neither text could mean anything to the syntax.
+pub fn replace(shape: &Value, old: &str, new: &[Value]) -> Option<Value> {
+    const MAX_REPLACEMENTS: usize = 64;
+    let is_plain = |text: &str| text.chars().all(|c| c.is_ascii_alphanumeric() || "_-./*@".contains(c));
+    let inner = |value: &Value| replace(value, old, new);
+    match (shape, shape.as_hole()) {
+        (Value::Secret(_), _) => Some(shape.clone()),
+        (Value::String(text), _) if text.matches(old).count() * new.len() <= MAX_REPLACEMENTS => {
+            let literals: Vec<Vec<Value>> = text.split(old).map(|literal| vec![literal.into()]).collect();
+            Some(flat_template(literals.join(new)))
+        }
+        (Value::String(_), _) => None,
+        (_, Some(Hole::Template(parts))) => {
+            let replaced = parts.iter().map(|part| inner(part)).collect::<Option<Vec<_>>>()?;
+            let flat = replaced.iter().flat_map(|part| match part.as_hole() {
+                Some(Hole::Template(parts)) if part.mark().is_none() => parts.to_vec(),
+                _ => vec![part.clone()],
+            });
+            Some(flat_template(flat.collect()))
+        }
+        (_, Some(Hole::Json(document))) => {
+            let new_is_plain = new.iter().filter_map(Value::as_str).all(|text| !text.contains(['"', '\\', '\n']));
+            let is_safe = is_plain(old) && old.contains(|c: char| c.is_ascii_uppercase() || c == '_') && new_is_plain;
+            Some(Hole::Json(inner(document).filter(|_| is_safe)?).into())
+        }
+        (_, Some(Hole::Base64(_))) => None,
+        _ if shape.entries().iter().any(|(key, _)| key.contains(old)) => None,
+        _ => {
+            let mut children = shape.children().map(|child| inner(child)).collect::<Option<Vec<_>>>()?.into_iter();
+            Some(shape.map_children(|_| children.next().unwrap_or_default()))
+        }
+    }
+}
+
+/// Joins neighbouring strings.
+pub fn flat_template(pieces: Vec<Value>) -> Value {
+    let runs = pieces.chunk_by(|a, b| a.as_str().is_some() && b.as_str().is_some());
+    let joined = runs.map(|run| if run.len() == 1 { run[0].clone() } else { Value::template(run.iter().cloned()) });
+    let parts: Vec<Value> = joined.filter(|part| !part.is_empty()).collect();
+    match &parts[..] {
+        [] => "".into(),
+        [text @ Value::String(_)] => text.clone(),
+        _ => Hole::Template(parts.into()).into(),
+    }
+}
+
+/// Whether a shape shows nothing.
+pub fn is_leaf(shape: &Value) -> bool {
+    match shape.as_hole() {
+        _ if shape.mark().is_some() => true,
+        Some(Hole::Template(parts)) => !parts.iter().any(|part| part.as_str().is_some()),
+        Some(Hole::Json(inner) | Hole::Base64(inner)) => is_leaf(inner),
+        Some(Hole::Block(_)) | None => false,
+        Some(_) => true,
+    }
+}
