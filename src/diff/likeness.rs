@@ -15,6 +15,7 @@ pub const NAMES: [&str; 10] =
     ["Sid", "sid", "name", "Name", "key", "id", "device_name", "rule_no", "description", "priority"];
 /// The most work to spend on comparing every member with every other: the product of their sizes.
 const MAX_COMPARISONS: usize = 4_000_000;
+const MAX_NAMES_TRIED: usize = 20;
 /// Members that are less alike than this are shown as one removed and one added.
 const ALIKE: f32 = 0.5;
 /// How alike a hole is to a value that it may stand for. Known text around it counts for more.
@@ -118,7 +119,9 @@ impl<'a> Differ<'a> {
         let old_size: usize = removed.iter().map(|i| size(&old[*i])).sum();
         let new_size: usize = added.iter().map(|j| size(self.foreseen(&new[*j]))).sum();
         if old_size.saturating_mul(new_size) > MAX_COMPARISONS {
-            return;
+            // Among so many, any attribute that sets one member apart is as good as a name.
+            let names = old[removed[0]].entries().iter().take(MAX_NAMES_TRIED);
+            return names.for_each(|(name, _)| self.pair_by_name(name, old, new, partners));
         }
         let candidates = removed.iter().flat_map(|i| added.iter().map(move |j| (*i, *j)));
         let scored = candidates.map(|(i, j)| (self.likeness(&old[i], &new[j]), i, j));

@@ -10,8 +10,7 @@ mod values;
 
 use std::fmt::{Display, Write};
 
-pub use entries::symbol;
-pub use line::{Line, Role, Shown, Span};
+pub use line::{Line, Role, Shown};
 
 use super::escape;
 use crate::diff::{Diff, Edit};

@@ -50,12 +50,8 @@ resource "terraform_data" "base64" {
   input = base64encode(templatefile("${path.module}/start.sh.tftpl", { app = local.app, port = local.port }))
 }
 
-resource "terraform_data" "set" {
-  input = sort(concat([local.app], local.actions))
-}
-
 resource "null_resource" "map" {
-  triggers = { for key, value in { app = local.app, release = local.release } : key => value if value != "" }
+  triggers = try({ app = local.app, release = local.release }, {})
 }
 
 resource "terraform_data" "copy" {
