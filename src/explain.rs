@@ -2,6 +2,7 @@
 
 use foldhash::HashSet;
 
+use crate::causes;
 use crate::config::{self, Expr, Module};
 use crate::eval::{Context, Files, Inventory, LocalId};
 use crate::plan::Plan;
@@ -20,6 +21,8 @@ pub struct Source {
     /// It comes from the binary plan, so it cannot be stale.
     pub exact: bool,
     pub files: Box<dyn Files>,
+    /// What matching it with the plan cost.
+    pub notice: Option<String>,
 }
 
 /// The configuration of one plan, as far as we trust it.
@@ -40,12 +43,14 @@ pub fn explain(mut plan: Plan, source: Option<Source>, options: &Options) -> Rep
     let secrets = Secrets::new(&plan, &declared);
 
     let inventory = Inventory::new(&plan);
-    let unknowns = match options.explain {
-        true => trace::origins(&inventory, &assignments.unknowns, &secrets, configuration.root().has_source),
-        false => Vec::new(),
-    };
+    let (mut unknowns, mut causes) = Default::default();
+    if options.explain {
+        unknowns = trace::origins(&inventory, &assignments.unknowns, &secrets, configuration.root().has_source);
+        causes = causes::analyse(configuration.context(&inventory), &assignments.unknowns, &unknowns, &secrets);
+    }
     let mut report = report::build(&plan, &secrets, unknowns, options);
-    report.notices = configuration.notices().into_iter().map(|notice| secrets.label(&notice.into())).collect();
+    report.causes = causes;
+    report.notices = configuration.notice().into_iter().map(|notice| secrets.label(&notice.into())).collect();
     report
 }
 
@@ -79,15 +84,10 @@ impl Configuration<'_> {
     }
 
     /// Matching has a notice of its own if it found a fault, and one is enough.
-    fn notices(&self) -> Vec<String> {
-        match self.source {
-            _ if self.stale.is_empty() => Vec::new(),
-            _ => vec![
-                "some locals in the source give other values than the plan has, so they were not traced. \
-                 Pass the binary plan as --source, or plan again."
-                    .into(),
-            ],
-        }
+    fn notice(&self) -> Option<String> {
+        const STALE_LOCALS: &str = "Some locals in the source give other values than the plan has, so origins \
+                                    behind them are not traced. Plan again, or pass the binary plan with --source PLANFILE.";
+        self.source?.notice.clone().or_else(|| (!self.stale.is_empty()).then(|| STALE_LOCALS.into()))
     }
 }
 

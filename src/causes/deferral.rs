@@ -14,14 +14,16 @@ use crate::address::{Mode, ModuleStep, Step};
 use crate::config::Dependencies;
 use crate::plan::Reason;
 use crate::redact::Path;
-use crate::report::Source;
+use crate::trace::Source;
 use crate::value::{ChangeId, Location};
+
+type ByModule = HashMap<Vec<ModuleStep>, Rc<[ChangeId]>>;
 
 /// The pending changes behind each dependency. Many reads share one, so each is worked out once.
 #[derive(Default)]
 pub struct Pending {
     /// By declaration, or by what it waits for; then by each module instance that encloses them.
-    behind: HashMap<(Node, bool), HashMap<Vec<ModuleStep>, Rc<[ChangeId]>>>,
+    behind: HashMap<(Node, bool), ByModule>,
     by_declaration: Option<HashMap<Node, Vec<ChangeId>>>,
     owners: HashMap<*const Source, Rc<[ChangeId]>>,
     /// By the wording of a `depends_on`: the reads that it defers and the changes that it waits for.
@@ -174,5 +176,15 @@ impl<'a> Analysis<'a> {
 
 fn link(from: Rc<[ChangeId]>, kind: LinkKind, summary: Sentence, location: Option<&Location>) -> Link {
     let (attribute, location) = (Path::default(), location.cloned());
-    Link { from, kind, attribute, summary, forces_replacement: false, certain: true, via: Vec::new(), location }
+    Link {
+        from,
+        kind,
+        attribute,
+        source: Path::default(),
+        summary,
+        forces_replacement: false,
+        certain: true,
+        via: Vec::new(),
+        location,
+    }
 }

@@ -6,8 +6,8 @@ use super::{Analysis, Cause, LinkKind, Note, NoteKind, Sentence, Standing, words
 use crate::address::{Mode, Step};
 use crate::eval::{Written, access};
 use crate::plan::{Action, Reason, ResourceChange};
-use crate::report::{Kind, Origin, Stop};
 use crate::trace::Target;
+use crate::trace::{Kind, Origin, Stop};
 use crate::value::{ChangeId, Gap, Hole, Location, Value};
 
 /// Providers whose results come out differently every time that they are made anew.
@@ -211,7 +211,7 @@ impl<'a> Analysis<'a> {
 
     /// A new object has a new identity, and a random value is new by design.
     fn may_stay(&self, origin: &Origin) -> bool {
-        let is_new = |source: &crate::report::Source| {
+        let is_new = |source: &crate::trace::Source| {
             let change = self.plan.change(source.attribute.change);
             let is_identity = matches!(
                 source.attribute.path.first().and_then(Step::as_key).map(|name| &**name),

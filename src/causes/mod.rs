@@ -26,7 +26,7 @@ use crate::config::Resource;
 use crate::eval::{Context, Evaluator, Lens};
 use crate::plan::{Action, Owner, Plan, ResourceChange};
 use crate::redact::Secrets;
-use crate::report::Unknown;
+use crate::trace::Unknown;
 use crate::trace::{Assignment, Previews, Walker};
 use crate::value::{ChangeId, UnknownId};
 
@@ -40,8 +40,6 @@ struct Analysis<'a> {
     previews: Previews<'a>,
     walker: Walker<'a>,
     graph: OnceCell<graph::Graph<'a>>,
-    /// The unknowns of each change, by [`ChangeId`].
-    unknowns_of: Vec<std::ops::Range<usize>>,
     drift: HashMap<&'a Str, &'a ResourceChange>,
     pending: deferral::Pending,
 }
@@ -53,13 +51,6 @@ pub fn analyse<'a>(
     secrets: &'a Secrets,
 ) -> Causes {
     let plan = context.inventory.plan;
-    let mut unknowns_of = vec![0..0; plan.changes.len()];
-    for (index, site) in plan.unknowns.iter().enumerate() {
-        if let Owner::Change(id) = site.owner {
-            let range = &mut unknowns_of[id.0];
-            *range = if range.end == index { range.start } else { index }..index + 1;
-        }
-    }
     let mut analysis = Analysis {
         context,
         plan,
@@ -70,12 +61,11 @@ pub fn analyse<'a>(
         previews: Previews::new(plan, assignments),
         walker: Walker::new(context.inventory),
         graph: OnceCell::new(),
-        unknowns_of,
         drift: plan.drift.iter().filter(|drift| drift.deposed.is_none()).map(|drift| (&drift.address, drift)).collect(),
         pending: deferral::Pending::default(),
     };
     let mut changes: Vec<_> =
-        plan.changes().map(|(id, change)| change.action.is_pending().then(|| analysis.cause(id))).collect();
+        plan.changes().map(|(id, change)| is_explained(change).then(|| analysis.cause(id))).collect();
     let left_out = partial::left_out(context);
     removal::add_notes(plan, &mut changes, !left_out.is_empty() || plan.complete == Some(false));
     roots::find(&mut changes);
@@ -84,6 +74,12 @@ pub fn analyse<'a>(
         left_out: left_out.iter().map(|address| secrets.address(address)).collect(),
         deferrals: analysis.pending.deferrals(),
     }
+}
+
+/// A data source that is no longer read only leaves the state.
+fn is_explained(change: &ResourceChange) -> bool {
+    change.action.is_pending()
+        && !(change.action.removes() && change.instance.resource.mode == crate::address::Mode::Data)
 }
 
 impl<'a> Analysis<'a> {
@@ -115,7 +111,7 @@ impl<'a> Analysis<'a> {
 
     fn unknowns_of(&self, id: ChangeId) -> impl Iterator<Item = (UnknownId, &'a Unknown)> + use<'a> {
         let unknowns = self.unknowns;
-        self.unknowns_of[id.0].clone().map(move |index| (UnknownId(index), &unknowns[index]))
+        crate::trace::range_of(unknowns, Owner::Change(id)).map(move |index| (UnknownId(index), &unknowns[index]))
     }
 
     fn declared(&self, instance: &Instance) -> Option<&'a Resource> {

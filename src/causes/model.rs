@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use crate::plan::Action;
 use crate::redact::{Label, Path};
-use crate::report::Hop;
+use crate::trace::Hop;
 use crate::value::{ChangeId, Location};
 
 #[derive(Debug, Default)]
@@ -51,6 +51,8 @@ pub struct Link {
     pub kind: LinkKind,
     /// The attribute that takes the value, where a value is what links them.
     pub attribute: Path,
+    /// The attribute that it is taken from.
+    pub source: Path,
     /// How they are linked, in a few words: `subnet_id <- id`.
     pub summary: Sentence,
     pub forces_replacement: bool,
@@ -71,7 +73,7 @@ pub enum LinkKind {
     DependsOn,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug, serde::Serialize)]
 pub struct Note {
     pub kind: NoteKind,
     pub text: Sentence,
@@ -153,6 +155,13 @@ impl fmt::Display for Sentence {
 impl serde::Serialize for Sentence {
     fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         serializer.collect_str(self)
+    }
+}
+
+impl Cause {
+    /// Whether its links are facts, and there can be no others.
+    pub fn is_fully_traced(&self) -> bool {
+        self.links.iter().all(|link| link.certain) && self.notes.iter().all(|note| note.kind != NoteKind::NotTraced)
     }
 }
 

@@ -8,7 +8,7 @@ use std::collections::BinaryHeap;
 
 use foldhash::{HashMap, HashSet};
 
-use super::{Cause, Causes, Sentence, Standing, counted};
+use super::{Cause, Causes, Note, Sentence, Standing, counted};
 use crate::plan::Action;
 use crate::value::ChangeId;
 
@@ -26,12 +26,17 @@ pub struct Tree {
     pub hidden: Tally,
     /// Whether any change to a managed resource follows from another.
     pub has_knock_ons: bool,
+    pub total: Tally,
 }
 
 #[derive(Debug)]
 pub struct Branch {
     /// Like changes: the same declaration and action, for the same reason.
     pub changes: Vec<ChangeId>,
+    /// The address, or for a group the declaration and a count.
+    pub name: String,
+    /// Those of its first change.
+    pub notes: Vec<Note>,
     /// What was edited, or how it follows from its parent.
     pub detail: Sentence,
     pub children: Vec<Branch>,
@@ -57,29 +62,43 @@ impl Tree {
         let mut children: HashMap<Option<ChangeId>, Vec<ChangeId>> = HashMap::default();
         let parents = parents(causes);
         causes.iter().for_each(|(id, _)| children.entry(parents[id.0]).or_default().push(id));
-        let builder = Builder { causes, children };
+        let builder = Builder { causes, children, leading: leading(causes, &parents) };
         let mut roots = builder.branches(builder.children.get(&None).cloned().unwrap_or_default(), 0);
-        let shown = choose(&roots, causes, max_lines);
+        let shown = choose(&roots, max_lines);
         let hidden = prune(&mut roots, &shown);
 
-        let (mut all, mut knock_ons, mut edits) = (Tally::default(), Tally::default(), 0);
+        drop_repeated_remedies(&mut roots, &mut HashSet::default());
+
+        let (mut all, mut knock_ons) = (Tally::default(), Tally::default());
         for (id, cause) in causes.iter() {
             all.add(Tally::of(&cause.action));
-            match parents[id.0] {
-                Some(_) => knock_ons.add(Tally::of(&cause.action)),
-                None => edits += 1,
-            }
+            parents[id.0].iter().for_each(|_| knock_ons.add(Tally::of(&cause.action)));
         }
         let has_knock_ons = knock_ons.count() > knock_ons.reads;
         let verb = if knock_ons.count() == 1 { "follows" } else { "follow" };
-        let headline = match has_knock_ons {
-            true => format!("{knock_ons} {verb} from {}", counted(builder.leading(&parents), "change")),
-            false => all.to_string(),
+        let leading = builder.leading.len();
+        let headline = match all.count() - knock_ons.count() - leading {
+            _ if !has_knock_ons => all.to_string(),
+            0 => format!("{knock_ons} {verb} from {}", counted(leading, "change")),
+            others => {
+                format!("{knock_ons} {verb} from {}, beside {}", counted(leading, "change"), counted(others, "other"))
+            }
         };
-        let others = edits - builder.leading(&parents);
-        let headline =
-            if has_knock_ons && others > 0 { format!("{headline}; {others} more of their own") } else { headline };
-        Tree { headline, roots, hidden, has_knock_ons }
+        Tree { headline, roots, hidden, has_knock_ons, total: all }
+    }
+}
+
+/// The changes at the top from which any other follows.
+fn leading(causes: &Causes, parents: &[Option<ChangeId>]) -> HashSet<ChangeId> {
+    let mut lists = HashSet::default();
+    let followers = causes.iter().filter(|(id, cause)| parents[id.0].is_some() && lists.insert(cause.roots.as_ptr()));
+    followers.flat_map(|(_, cause)| cause.roots.iter().copied()).filter(|root| parents[root.0].is_none()).collect()
+}
+
+fn drop_repeated_remedies(branches: &mut [Branch], given: &mut HashSet<Sentence>) {
+    for branch in branches {
+        branch.notes.iter_mut().for_each(|note| drop(note.remedy.take_if(|remedy| !given.insert(remedy.clone()))));
+        drop_repeated_remedies(&mut branch.children, given);
     }
 }
 
@@ -109,19 +128,10 @@ fn parents(causes: &Causes) -> Vec<Option<ChangeId>> {
 struct Builder<'a> {
     causes: &'a Causes,
     children: HashMap<Option<ChangeId>, Vec<ChangeId>>,
+    leading: HashSet<ChangeId>,
 }
 
 impl Builder<'_> {
-    /// The number of changes at the top from which any other follows.
-    fn leading(&self, parents: &[Option<ChangeId>]) -> usize {
-        let mut lists = HashSet::default();
-        let followers =
-            self.causes.iter().filter(|(id, cause)| parents[id.0].is_some() && lists.insert(cause.roots.as_ptr()));
-        let leading: HashSet<_> =
-            followers.flat_map(|(_, cause)| cause.roots.iter()).filter(|root| parents[root.0].is_none()).collect();
-        leading.len()
-    }
-
     fn branches(&self, ids: Vec<ChangeId>, depth: usize) -> Vec<Branch> {
         let mut groups: Vec<Vec<ChangeId>> = Vec::new();
         let mut positions = HashMap::default();
@@ -138,14 +148,10 @@ impl Builder<'_> {
             if group.len() < MIN_GROUP { group.into_iter().map(|id| vec![id]).collect() } else { vec![group] }
         });
         let mut branches: Vec<Branch> = groups.filter_map(|group| self.branch(group, depth)).collect();
-        branches.sort_by_key(|branch| Reverse(self.weight(branch)));
+        branches.sort_by_key(|Branch { total, notes, .. }| {
+            Reverse((total.destroys + total.replacements, !notes.is_empty(), total.updates, total.creates))
+        });
         branches
-    }
-
-    fn weight(&self, branch: &Branch) -> (usize, bool, usize, usize) {
-        let has_note = self.causes.get(branch.changes[0]).is_some_and(|cause| !cause.notes.is_empty());
-        let total = branch.total;
-        (total.destroys + total.replacements, has_note, total.updates, total.creates)
     }
 
     fn branch(&self, changes: Vec<ChangeId>, depth: usize) -> Option<Branch> {
@@ -165,7 +171,22 @@ impl Builder<'_> {
         children.iter().map(|child| child.total).chain([hidden]).for_each(|tally| total.add(tally));
         let same_edit = changes.iter().all(|id| self.causes.get(*id).is_some_and(|cause| cause.edit == first.edit));
         let edit = if same_edit { first.edit.clone() } else { Sentence(first.edit.0[..1].to_vec()) };
-        Some(Branch { changes, detail: detail(first, edit, depth), children, hidden, total })
+        let mut detail = detail(first, edit, depth);
+        if children.is_empty() && self.leading.contains(&changes[0]) {
+            detail = if detail.is_empty() { detail } else { detail.words("; ") }
+                .words("also behind changes listed under another");
+        }
+        let mut notes = first.notes.clone();
+        let name = match changes.len() {
+            1 => first.address.to_string(),
+            count => {
+                notes
+                    .iter_mut()
+                    .for_each(|note| note.text = Sentence::of("for one: ").then(std::mem::take(&mut note.text)));
+                format!("{} ({count} instances)", first.declaration)
+            }
+        };
+        Some(Branch { changes, name, notes, detail, children, hidden, total })
     }
 }
 
@@ -183,7 +204,7 @@ fn detail(cause: &Cause, edit: Sentence, depth: usize) -> Sentence {
 }
 
 /// Picks the branches to show, by their first changes: destroys first, then the shallowest.
-fn choose(roots: &[Branch], causes: &Causes, max_lines: usize) -> HashSet<ChangeId> {
+fn choose(roots: &[Branch], max_lines: usize) -> HashSet<ChangeId> {
     let mut queue: Vec<&Branch> = Vec::new();
     let mut heap = BinaryHeap::new();
     let mut shown = HashSet::default();
@@ -207,7 +228,7 @@ fn choose(roots: &[Branch], causes: &Causes, max_lines: usize) -> HashSet<Change
         // A parent keeps a line for its hidden children until the last of them is shown.
         let is_last = branch.children.is_empty() && branch.hidden.count() == 0;
         lines += 1
-            + causes.get(branch.changes[0]).map_or(0, |cause| cause.notes.len())
+            + branch.notes.iter().map(|note| 1 + usize::from(note.remedy.is_some())).sum::<usize>()
             + usize::from(!is_last && branch.children.len() != 1);
         if lines > max_lines && !shown.is_empty() {
             return shown;

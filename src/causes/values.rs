@@ -5,11 +5,11 @@ use std::rc::Rc;
 use foldhash::HashSet;
 
 use super::{Analysis, Link, LinkKind, Sentence};
-use crate::address::{Step, Str};
+use crate::address::Step;
 use crate::plan::{Action, Owner, ResourceChange};
 use crate::redact::Path;
-use crate::report::{Hop, Source};
 use crate::trace::{Findings, Lead, Target};
+use crate::trace::{Hop, Source};
 use crate::value::{ChangeId, Location, Value};
 
 /// Beyond this many sources, one link stands for them all.
@@ -20,24 +20,21 @@ impl Analysis<'_> {
         let mut links = Vec::new();
         for (unknown_id, unknown) in self.unknowns_of(id) {
             let origin = &unknown.origin;
-            let link = |from, summary, via| Link {
+            let link = |from, source: &Source| Link {
                 from,
                 kind: LinkKind::UnknownValue,
                 attribute: unknown.path.clone(),
-                summary,
+                source: source.attribute.path.clone(),
+                summary: takes(&unknown.path, &source.attribute.path),
                 forces_replacement: forces_replacement(self.plan.change(id), &self.plan.site(unknown_id).path),
                 certain: origin.certain,
-                via,
+                via: source.via.clone(),
                 location: origin.location.clone(),
             };
-            let summary = |source: &Source| takes(&unknown.path, &source.attribute.path);
             if origin.sources.len() > MAX_SEPARATE_LINKS {
-                let from = self.pending.owners(&origin.sources);
-                links.push(link(from, summary(&origin.sources[0]), origin.sources[0].via.clone()));
+                links.push(link(self.pending.owners(&origin.sources), &origin.sources[0]));
             } else {
-                let separate =
-                    |source: &Source| link([source.attribute.change].into(), summary(source), source.via.clone());
-                links.extend(origin.sources.iter().map(separate));
+                links.extend(origin.sources.iter().map(|source| link([source.attribute.change].into(), source)));
             }
         }
         links
@@ -54,13 +51,16 @@ impl Analysis<'_> {
         let attribute = self.secrets.path(&path.into());
         let mut seen = HashSet::default();
         let changed = findings.leads.iter().filter_map(|lead| match &lead.target {
-            Target::Changed(from, name) if *from != id && seen.insert(*from) => Some((lead, *from, name)),
+            Target::Changed(from, name) if *from != id && seen.insert(*from) => {
+                Some((lead, *from, self.secrets.path(&[Step::Key(name.clone())].into())))
+            }
             _ => None,
         });
-        let link = |(lead, from, name): (&Lead, ChangeId, &Str)| Link {
+        let link = |(lead, from, source): (&Lead, ChangeId, Path)| Link {
             from: [from].into(),
             kind: LinkKind::ChangedValue,
-            summary: takes(&attribute, &self.secrets.path(&[Step::Key(name.clone())].into())),
+            summary: takes(&attribute, &source),
+            source,
             attribute: attribute.clone(),
             forces_replacement: forces_replacement(self.plan.change(id), path),
             certain: !findings.in_doubt && findings.stop.is_none(),
@@ -96,6 +96,7 @@ impl Analysis<'_> {
                     from: Rc::from(from),
                     kind: LinkKind::ReplaceTriggeredBy,
                     attribute: Path::default(),
+                    source: Path::default(),
                     summary: Sentence::default()
                         .code(format!("replace_triggered_by = [{}]", self.secrets.path(&named.into())))
                         .at(trigger.location.as_ref()),

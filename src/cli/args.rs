@@ -24,6 +24,16 @@ pub struct Cli {
 
 #[derive(Subcommand)]
 pub enum Command {
+    /// Show all that is upstream and downstream of one change or value
+    Why {
+        /// A resource instance or `output.NAME`, with an attribute if you ask about one value
+        #[arg(value_name = "ADDRESS[.ATTRIBUTE]")]
+        address: String,
+        #[command(flatten)]
+        plans: PlanArgs,
+        #[command(flatten)]
+        destination: Destination,
+    },
     /// Print a completion script for a shell
     Completions {
         /// The shell that will load the script
@@ -74,6 +84,22 @@ pub struct OutputArgs {
     #[arg(long)]
     pub full: bool,
 
+    /// Print only what is changed and why, without the diff
+    #[arg(long, conflicts_with_all = ["no_explain", "only"])]
+    pub summary: bool,
+
+    /// Show the diff of matching addresses only; `*` and `?` are wildcards
+    ///
+    /// A module or a resource also matches all that is in it. May be given more than once.
+    #[arg(long, value_name = "PATTERN")]
+    pub only: Vec<String>,
+
+    #[command(flatten)]
+    pub destination: Destination,
+}
+
+#[derive(Args)]
+pub struct Destination {
     /// When to use color; `auto` does on a terminal, unless NO_COLOR is set
     #[arg(long, value_name = "WHEN", default_value_t = ColorChoice::Auto)]
     pub color: ColorChoice,
@@ -89,6 +115,10 @@ pub enum Format {
     Text,
     /// One JSON object for each plan, a line each
     Json,
+    /// A pull request comment
+    Markdown,
+    /// One self-contained page, for a browser
+    Html,
 }
 
 #[cfg(test)]

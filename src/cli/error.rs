@@ -16,6 +16,8 @@ pub enum Error {
     NoInput,
     #[error("{name} {fault}")]
     Input { name: String, fault: InputFault },
+    #[error("the plan has nothing at {address}. Spell it as the diff does, in single quotes if it has a key.")]
+    NoSuchAddress { address: String, nearest: Vec<String> },
     #[error("cannot write {name}: {cause}")]
     Output { name: String, cause: io::Error },
     #[error("cannot reserve memory to work in: {0}")]

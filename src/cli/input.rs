@@ -77,7 +77,7 @@ fn read(file: Option<&Path>, args: &PlanArgs, named: Option<&Place>) -> Result<(
     let workdir = origin.as_ref().filter(|dir| disk::data_dir(dir).is_dir());
     let workdir = workdir.or_else(|| dirs.iter().find(|dir| disk::data_dir(dir).is_dir())).unwrap_or(&dirs[0]);
     let json = engine::show(&archive, file, args.engine.as_deref(), workdir)?;
-    let place = Place::Archive { archive, name: "the binary plan".into(), origin };
+    let place = Place::Archive { archive, name: None, origin };
     Ok((documents::decode(&text(&json))?, vec![place]))
 }
 

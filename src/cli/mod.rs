@@ -16,7 +16,8 @@ use std::process::ExitCode;
 use clap::{CommandFactory, Parser};
 
 use crate::render;
-use args::{Cli, Command, Format, OutputArgs, PlanArgs};
+use crate::report::Only;
+use args::{Cli, Command, Destination, Format, OutputArgs, PlanArgs};
 use error::Error;
 
 /// Values, expressions and chains of references are walked by recursion. Untouched pages cost nothing.
@@ -39,6 +40,9 @@ pub fn run() -> ExitCode {
         }
         _ => {
             output::tell("error", &error.to_string());
+            if let Error::NoSuchAddress { nearest, .. } = &error {
+                nearest.iter().for_each(|address| output::tell("nearest", address));
+            }
             ExitCode::FAILURE
         }
     })
@@ -47,6 +51,7 @@ pub fn run() -> ExitCode {
 fn dispatch(cli: Cli) -> Result<ExitCode, Error> {
     match cli.command {
         None => show(&cli.plans, &cli.output),
+        Some(Command::Why { address, plans, destination }) => why(&address, &plans, &destination),
         Some(Command::Completions { shell }) => {
             // The generator panics if a write fails, so it writes to memory.
             let mut script = Vec::new();
@@ -58,13 +63,35 @@ fn dispatch(cli: Cli) -> Result<ExitCode, Error> {
 }
 
 fn show(plans: &PlanArgs, args: &OutputArgs) -> Result<ExitCode, Error> {
-    let reports = input::reports(plans)?;
-    let view = render::View { color: output::wants_color(args), full: args.full };
-    output::write(args.output.as_deref(), |mut out| match args.format {
+    let mut reports = input::reports(plans)?;
+    reports.iter_mut().for_each(|report| report.only = Only::new(&args.only));
+    let view = render::View { color: output::wants_color(&args.destination), full: args.full, summary: args.summary };
+    output::write(args.destination.output.as_deref(), |mut out| match args.format {
         Format::Text => render::text(&reports, &view, &mut out),
         Format::Json => render::json(&reports, &mut out),
+        Format::Markdown => render::markdown::markdown(&reports, &view, &mut out),
+        Format::Html => render::html::html(&reports, &view, &mut out),
     })?;
     // The process is about to end, which frees a large plan much faster.
     std::mem::forget(reports);
+    Ok(ExitCode::SUCCESS)
+}
+
+fn why(address: &str, plans: &PlanArgs, destination: &Destination) -> Result<ExitCode, Error> {
+    let reports = input::reports(plans)?;
+    let (mut subjects, mut nearest) = (Vec::new(), Vec::new());
+    for report in &reports {
+        match report.subject(address) {
+            Ok(subject) => subjects.push((report, subject)),
+            Err(near) => nearest.extend(near),
+        }
+    }
+    if subjects.is_empty() {
+        return Err(Error::NoSuchAddress { address: address.into(), nearest });
+    }
+    let view = render::View { color: output::wants_color(destination), ..render::View::default() };
+    output::write(destination.output.as_deref(), |mut out| {
+        subjects.iter().try_for_each(|(report, subject)| render::why(report, subject, &view, &mut out))
+    })?;
     Ok(ExitCode::SUCCESS)
 }

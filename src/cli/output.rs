@@ -7,13 +7,13 @@ use std::path::Path;
 use anstream::AutoStream;
 use clap::ColorChoice;
 
-use super::args::OutputArgs;
+use super::args::Destination;
 use super::disk;
 use super::error::Error;
 
 const BUFFER_BYTES: usize = 64 << 10;
 
-pub fn wants_color(args: &OutputArgs) -> bool {
+pub fn wants_color(args: &Destination) -> bool {
     match args.color {
         ColorChoice::Always => true,
         ColorChoice::Never => false,

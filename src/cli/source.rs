@@ -15,8 +15,9 @@ use crate::plan::{Engine, Plan};
 pub enum Place {
     /// One that is only a guess gets no notice if it turns out to be another plan's.
     Directory { path: PathBuf, is_guess: bool },
-    /// `origin` is the directory that was planned, for the templates that an archive lacks.
-    Archive { archive: Archive, name: String, origin: Option<PathBuf> },
+    /// It has no `name` if it is the input itself. `origin` is the directory that was planned, for the
+    /// templates that an archive lacks.
+    Archive { archive: Archive, name: Option<String>, origin: Option<PathBuf> },
 }
 
 impl Place {
@@ -28,7 +29,7 @@ impl Place {
         let bytes = path.is_file().then(|| input::bytes(Some(path))).transpose()?;
         let archive = Archive::open(bytes.filter(|bytes| archive::is_zip(bytes)).ok_or(InputFault::NotSource)?)?;
         let origin = origin(&archive, &disk::directories_near(Some(path)));
-        Ok(Place::Archive { archive, name: path.display().to_string(), origin })
+        Ok(Place::Archive { archive, name: Some(path.display().to_string()), origin })
     }
 
     /// Where to look for the source of the plan JSON in `file`, the likeliest first.
@@ -62,12 +63,14 @@ pub fn find(plan: &Plan, places: &[Place]) -> Option<Source> {
     let (place, root, findings) = matches.into_iter().min_by_key(|(_, root, it)| (!root.has_source, it.count()))?;
     let (name, dir) = match place {
         Place::Directory { path, .. } => (describe(path), Some(path)),
-        Place::Archive { name, origin, .. } => (name.clone(), origin.as_ref()),
+        Place::Archive { name, origin, .. } => {
+            (name.clone().unwrap_or_else(|| "the binary plan".into()), origin.as_ref())
+        }
     };
-    findings.notice(&name).iter().for_each(|notice| super::output::tell("notice", notice));
     Some(Source {
         root,
-        exact: matches!(place, Place::Archive { .. }) && findings.count() == 0,
+        exact: matches!(place, Place::Archive { name: None, .. }) && findings.count() == 0,
+        notice: findings.notice(&name),
         files: Box::new(dir.map(|dir| Templates::new(dir)).unwrap_or_default()),
     })
 }

@@ -42,7 +42,7 @@ pub struct Plan {
     pub plans_nothing: bool,
     /// The `configuration` section as it stands. It holds secrets that nothing marks.
     pub configuration: Value,
-    /// An [`UnknownId`] is a position here.
+    /// In the order of their owners. An [`UnknownId`] is a position here.
     pub unknowns: Vec<UnknownSite>,
 }
 
@@ -134,12 +134,12 @@ pub struct UnknownSite {
 }
 
 /// Each variant holds a position in the plan's list of that name.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum Owner {
     Change(ChangeId),
     Output(usize),
-    Deferred(usize),
     Drift(usize),
+    Deferred(usize),
     Invocation(usize),
 }
 

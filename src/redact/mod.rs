@@ -101,6 +101,8 @@ pub struct Placeholder {
     pub others: Vec<Label>,
     /// It is its one source as it stands, not something computed from it.
     pub verbatim: bool,
+    /// False where the sources are only candidates.
+    pub certain: bool,
 }
 
 /// An attribute of a resource instance. An empty path stands for some attribute of it.
@@ -175,7 +177,13 @@ impl fmt::Display for Placeholder {
         const NAMED: usize = 3;
         let sources = self.sources.iter().map(Attribute::to_string);
         let names: Vec<String> = sources.chain(self.others.iter().map(Label::to_string)).take(NAMED).collect();
-        let prefix = if self.verbatim { "" } else { "from " };
+        let prefix = if self.verbatim {
+            ""
+        } else if self.certain {
+            "from "
+        } else {
+            "perhaps from "
+        };
         match (self.sources.len() + self.others.len()).saturating_sub(NAMED) {
             _ if names.is_empty() => f.write_str("${unknown}"),
             0 => write!(f, "${{{prefix}{}}}", names.join(", ")),

@@ -2,16 +2,23 @@
 //! from `layout`, so they cannot disagree.
 
 mod escape;
+pub mod html;
 mod json;
 mod layout;
+pub mod markdown;
+mod terminal;
 mod text;
+mod why;
 
-pub use json::json;
+pub use json::{document, json};
 pub use text::text;
+pub use why::why;
 
 #[derive(Clone, Copy, Debug, Default)]
 pub struct View {
     pub color: bool,
     /// Unfold everything, and show each source's route.
     pub full: bool,
+    /// Leave out the diff.
+    pub summary: bool,
 }

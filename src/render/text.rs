@@ -1,14 +1,18 @@
-//! The terminal view: the sections of a plan in order, and the colours of their lines.
+//! The terminal view: the sections of a plan in order.
 
 use std::io::{self, Write};
 
-use owo_colors::Style;
-
-use super::View;
-use super::layout::{Layout, Line, Role, Shown, plural};
-use crate::diff::Edit;
+use super::layout::{Layout, Role, Shown, plural};
+use super::{View, terminal};
+use crate::causes::Tree;
 use crate::plan::{Action, Engine};
 use crate::report::Report;
+
+/// With its heading and the totals, the cause tree fits a screen of 40 lines.
+const TREE_LINES: usize = 33;
+const NAMED_DEFERRALS: usize = 3;
+/// Up to this many changes need no tree unless some follow from others, and nor do creates alone.
+const SMALL_PLAN: usize = 10;
 
 const LEGEND: [(Action, &str); 9] = [
     (Action::Create, "create"),
@@ -23,39 +27,67 @@ const LEGEND: [(Action, &str); 9] = [
 ];
 
 pub fn text(reports: &[Report], view: &View, out: &mut impl Write) -> io::Result<()> {
-    let mut printer = Printer { view: *view, out: io::BufWriter::with_capacity(1 << 16, out), started: false };
-    for report in reports {
-        let mut result = Ok(());
-        let mut sink = |line: &Line| {
-            if result.is_ok() {
-                result = printer.line(line);
-            }
-        };
-        sections(report, &mut Layout::new(report, view.full, &mut sink));
-        result?;
+    for (index, report) in reports.iter().enumerate() {
+        if index > 0 {
+            out.write_all(b"\n")?;
+        }
+        terminal::print(report, view, out, |layout| sections(report, view, layout))?;
     }
-    printer.out.flush()
+    Ok(())
 }
 
-fn sections<'a>(report: &'a Report, layout: &mut Layout<'a, '_>) {
+fn sections<'a>(report: &'a Report, view: &View, layout: &mut Layout<'a, '_>) {
     if let Some(label) = &report.label {
         heading(layout, &format!("=== {label} ==="));
     }
+    if !view.summary {
+        diff(report, layout);
+    }
+    problems(report, layout);
+    // The end of the output is what stays on the screen, so the explained view saves these for it.
+    if report.explained {
+        causes(report, view, layout);
+        totals(report, layout);
+    }
+}
+
+/// Everything that Terraform shows, less what `--only` hides.
+pub fn diff<'a>(report: &'a Report, layout: &mut Layout<'a, '_>) {
     drift(report, layout);
     deferred(report, layout);
     changes(report, layout);
-    // The end of the output is what stays on the screen, so the explained view saves the totals for it.
     if !report.explained {
         totals(report, layout);
     }
     invocations(report, layout);
-    if report.changed_outputs().next().is_some() {
+    if report.listed_outputs().next().is_some() {
         heading(layout, "Changes to Outputs:");
         layout.outputs();
     }
-    problems(report, layout);
-    if report.explained {
-        totals(report, layout);
+    let hidden = report.hidden();
+    if hidden > 0 {
+        layout.blank();
+        layout.prose(&[(Role::Comment, &format!("  # ({hidden} change{} hidden by --only)", plural(hidden)))]);
+    }
+}
+
+fn causes(report: &Report, view: &View, layout: &mut Layout) {
+    let deferrals = &report.causes.deferrals;
+    let deferrals = if view.full { deferrals } else { &deferrals[..deferrals.len().min(NAMED_DEFERRALS)] };
+    let tree = Tree::new(&report.causes, if view.full { usize::MAX } else { TREE_LINES - deferrals.len() });
+    let has_notes = report.causes.iter().any(|(_, cause)| !cause.notes.is_empty());
+    let is_small = tree.total.count() <= SMALL_PLAN || tree.total.count() == tree.total.creates + tree.total.reads;
+    if tree.roots.is_empty() || !view.summary && is_small && !tree.has_knock_ons && !has_notes && deferrals.is_empty() {
+        return;
+    }
+    heading(layout, &format!("{}:", tree.headline));
+    layout.blank();
+    layout.cause_tree(&tree);
+    for (index, deferral) in deferrals.iter().enumerate() {
+        if index == 0 {
+            layout.blank();
+        }
+        layout.sentence_line("", Role::Plain, deferral);
     }
 }
 
@@ -72,7 +104,7 @@ fn program(report: &Report) -> &'static str {
 }
 
 fn drift<'a>(report: &'a Report, layout: &mut Layout<'a, '_>) {
-    let entries = || report.drift.iter().filter(|drift| drift.change.is_shown());
+    let entries = || report.drift.iter().filter(|drift| report.lists(&drift.change));
     let form = |relevant| if relevant { Shown::Always } else { Shown::Full };
     let any_relevant = entries().any(|drift| drift.relevant);
     if entries().next().is_some() {
@@ -104,7 +136,7 @@ fn drift<'a>(report: &'a Report, layout: &mut Layout<'a, '_>) {
 }
 
 fn deferred<'a>(report: &'a Report, layout: &mut Layout<'a, '_>) {
-    let mut entries = report.deferred.iter().filter(|deferred| deferred.change.is_shown()).peekable();
+    let mut entries = report.deferred.iter().filter(|deferred| report.lists(&deferred.change)).peekable();
     if entries.peek().is_some() {
         heading(layout, "Note: These changes are deferred to a later plan");
     }
@@ -115,7 +147,7 @@ fn deferred<'a>(report: &'a Report, layout: &mut Layout<'a, '_>) {
 }
 
 fn changes<'a>(report: &'a Report, layout: &mut Layout<'a, '_>) {
-    let is_used = |action: &Action| report.shown_changes().any(|(_, change)| change.action == *action);
+    let is_used = |action: &Action| report.listed_changes().any(|(_, change)| change.action == *action);
     for (index, (action, meaning)) in LEGEND.iter().filter(|(action, _)| is_used(action)).enumerate() {
         if index == 0 {
             layout.blank();
@@ -123,7 +155,7 @@ fn changes<'a>(report: &'a Report, layout: &mut Layout<'a, '_>) {
         }
         layout.legend(action, meaning);
     }
-    for (index, (_, change)) in report.shown_changes().enumerate() {
+    for (index, (_, change)) in report.listed_changes().enumerate() {
         if index == 0 {
             let intent = match report.errored {
                 true => " planned the following actions, but then encountered a problem:",
@@ -157,6 +189,13 @@ fn problems<'a>(report: &'a Report, layout: &mut Layout<'a, '_>) {
     if let Some(warning) = report.warning() {
         layout.blank();
         layout.prose(&[(Role::Danger, if report.errored { "Error: " } else { "Warning: " }), (Role::Strong, warning)]);
+        report
+            .left_out()
+            .iter()
+            .for_each(|sentence| layout.only(Shown::Folded, |layout| layout.sentence_line("", Role::Plain, sentence)));
+        for address in &report.causes.left_out {
+            layout.only(Shown::Full, |layout| layout.prose(&[(Role::Plain, "  left out: "), (Role::Plain, address)]));
+        }
     }
 }
 
@@ -171,77 +210,5 @@ fn totals(report: &Report, layout: &mut Layout) {
             Some(_) => heading(layout, "No changes in the part that was planned."),
             None => heading(layout, "No changes. Your infrastructure matches the configuration."),
         }
-    }
-}
-
-struct Printer<W> {
-    view: View,
-    out: W,
-    /// Every section starts with a blank line, which the first does not need.
-    started: bool,
-}
-
-impl<W: Write> Printer<W> {
-    fn line(&mut self, line: &Line) -> io::Result<()> {
-        let full = self.view.full;
-        let spans = || line.spans().filter(|span| span.shown.in_view(full));
-        if !line.shown.in_view(full) || !self.started && spans().next().is_none() {
-            return Ok(());
-        }
-        self.started = true;
-        (0..line.depth).try_for_each(|_| self.out.write_all(b"    "))?;
-        if !line.symbol.is_empty() {
-            for (at, c) in line.symbol.char_indices() {
-                self.write(&line.symbol[at..=at], || symbol_style(c))?;
-            }
-            self.out.write_all(b" ")?;
-        }
-        spans().try_for_each(|span| self.write(span.text, || span_style(span.role, line.edit)))?;
-        self.out.write_all(b"\n")?;
-        if !self.view.color && line.edit == Edit::Create && spans().any(|span| span.role == Role::Changed) {
-            self.underline(line)?;
-        }
-        Ok(())
-    }
-
-    fn write(&mut self, text: &str, style: impl FnOnce() -> Style) -> io::Result<()> {
-        match self.view.color && !text.is_empty() {
-            true => write!(self.out, "{}", style().style(text)),
-            false => self.out.write_all(text.as_bytes()),
-        }
-    }
-
-    /// Without colour, carets on a line of their own mark the changed words.
-    fn underline(&mut self, line: &Line) -> io::Result<()> {
-        let mut marks = "    ".repeat(line.depth + 1);
-        for span in line.spans() {
-            let mark = if span.role == Role::Changed { '^' } else { ' ' };
-            marks.extend(span.text.chars().map(|c| if c == '\t' { c } else { mark }));
-        }
-        writeln!(self.out, "{}", marks.trim_end())
-    }
-}
-
-fn symbol_style(symbol: char) -> Style {
-    match symbol {
-        '+' => Style::new().green(),
-        '-' | '.' | '!' | '?' => Style::new().red(),
-        '~' => Style::new().yellow(),
-        '<' | '=' => Style::new().cyan(),
-        _ => Style::new(),
-    }
-}
-
-fn span_style(role: Role, edit: Edit) -> Style {
-    match role {
-        Role::Plain => Style::new(),
-        Role::Strong => Style::new().bold(),
-        Role::Comment => Style::new().bright_black(),
-        Role::Danger => Style::new().red().bold(),
-        Role::Changed if edit == Edit::Delete => Style::new().red().reversed(),
-        Role::Changed => Style::new().green().reversed(),
-        Role::Origin => Style::new().cyan(),
-        Role::Source(_) => Style::new().cyan().bold(),
-        Role::Hole(_) => Style::new().magenta(),
     }
 }

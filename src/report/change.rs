@@ -104,6 +104,10 @@ impl Change {
 }
 
 impl Output {
+    pub fn address(&self) -> String {
+        format!("output.{}", self.name)
+    }
+
     pub fn is_changed(&self) -> bool {
         self.before != self.after
     }

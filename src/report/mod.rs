@@ -2,20 +2,24 @@
 
 mod build;
 mod change;
+mod flow;
 mod folds;
-mod origin;
+mod select;
 mod summary;
 
+pub use crate::trace::{Hop, Kind, Origin, Role, Source, Unknown};
 pub use build::{Options, build};
 pub use change::{Change, Check, Deferred, Drift, Import, Invocation, Output};
-pub use origin::{Hop, Kind, Origin, Role, Source, Stop, Unknown};
+pub use flow::{Feed, Flow, overlap};
+pub use select::{Only, Subject};
 pub use summary::Summary;
 
 use foldhash::HashSet;
 
 use crate::address::Step;
+use crate::causes::{Causes, Sentence};
 use crate::diff::{self, Dialect, Diff, Differ, Foresight, Shape};
-use crate::plan::{Action, Engine};
+use crate::plan::{Action, Engine, Owner};
 use crate::redact::{Attribute, Label, Redacted};
 use crate::value::{ChangeId, UnknownId};
 
@@ -43,6 +47,10 @@ pub struct Report {
     pub checks: Vec<Check>,
     /// Empty with `--no-explain`.
     pub unknowns: Vec<Unknown>,
+    /// Empty with `--no-explain`.
+    pub causes: Causes,
+    /// Narrows what is listed, but no count and no cause.
+    pub only: Only,
     /// What cost precision, such as source that does not match the plan.
     pub notices: Vec<Label>,
     dialect: Dialect,
@@ -79,11 +87,31 @@ impl Report {
             Some("Planning failed. This plan is partial and cannot be applied; the errors are in the output of `plan`.")
         } else if !self.deferred.is_empty() {
             Some("This plan is incomplete: it defers some changes, so another plan must follow.")
-        } else if self.complete == Some(false) {
+        } else if self.complete == Some(false) || !self.causes.left_out.is_empty() {
             Some("This plan is incomplete, as with -target: other changes may be pending.")
         } else {
             None
         }
+    }
+
+    /// Names the first of what a partial plan leaves out.
+    pub fn left_out(&self) -> Option<Sentence> {
+        let addresses = self.causes.left_out.iter().map(|address| Sentence::default().code(address));
+        (addresses.len() > 0).then(|| Sentence::of("It leaves out ").then(Sentence::list(addresses)).words("."))
+    }
+
+    pub fn address(&self, owner: Owner) -> String {
+        match owner {
+            Owner::Change(id) => self.change(id).address.to_string(),
+            Owner::Output(index) => self.outputs[index].address(),
+            Owner::Drift(index) => self.drift[index].change.address.to_string(),
+            Owner::Deferred(index) => self.deferred[index].change.address.to_string(),
+            Owner::Invocation(index) => self.invocations[index].address.to_string(),
+        }
+    }
+
+    pub fn unknowns_of(&self, owner: Owner) -> &[Unknown] {
+        &self.unknowns[crate::trace::range_of(&self.unknowns, owner)]
     }
 
     pub fn origin(&self, id: UnknownId) -> Option<&Origin> {

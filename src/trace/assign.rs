@@ -101,17 +101,12 @@ impl Assigner<'_> {
             let is_contradicted = contradicted.iter().any(|(name, is_argument)| *is_argument && **name == *attribute);
             let assignment = match found {
                 _ if is_contradicted => None,
-                Found::Value { value, location, .. } if !value.has_hole() && !value.is_empty() && has_source => {
+                Found::Value { value, location, shared } if !value.has_hole() && !value.is_empty() && has_source => {
                     let coarse = coarse.get_or_insert_with(|| findings(&mut self.coarse, plan, owner));
                     match coarse.get(&id) {
                         Some(Found::Value { value: holes, .. }) if holes.has_hole() => {
                             let (location, obscured_by) = (location.cloned(), Some(holes.clone()));
-                            Some(Assignment::Written(Rc::new(Expression {
-                                value,
-                                location,
-                                shared: false,
-                                obscured_by,
-                            })))
+                            Some(Assignment::Written(Rc::new(Expression { value, location, shared, obscured_by })))
                         }
                         // The provider overrides what is written, or else the source is stale.
                         _ => None,
@@ -148,8 +143,12 @@ impl Assigner<'_> {
         };
         // A write-only argument is null in the plan, whatever is written.
         let planned = |name: &Str| after.get(name).filter(|value| !value.is_null() && !is_ignored(name));
+        let before = self.plan.sides(owner).0;
         let contradicts = |(name, member): &&(&Str, Written)| {
-            planned(name).is_some_and(|value| conflicts(&member.value(), value) > 0)
+            let written = member.value();
+            // Some providers keep the old value of an attribute whose argument is unknown.
+            let is_kept = |value: &Value| written.has_hole() && before.get(name).is_some_and(|old| old.same(value));
+            planned(name).is_some_and(|value| !is_kept(value) && conflicts(&written, value) > 0)
         };
         members
             .iter()

@@ -68,7 +68,7 @@ impl Claims<'_> {
             None if findings.meets_null && findings.unseen.is_empty() => (Kind::Provider, None),
             None => (Kind::Unresolved, Some(self.dead_end(&findings))),
         };
-        let is_sure = !findings.in_doubt && !expression.shared;
+        let is_sure = !findings.in_doubt && (!expression.shared || expression.obscured_by.is_some());
         Origin {
             kind,
             certain: is_sure && matches!(kind, Kind::Reference | Kind::Function),
@@ -123,7 +123,12 @@ impl Claims<'_> {
         let others = functions.chain(findings.unseen.iter().cloned()).map(|name: Str| self.secrets.label(&name));
         let others: Vec<Label> = others.chain(findings.stop.iter().map(|gap| self.stop(gap).at)).collect();
         let sources: Vec<Attribute> = findings.leads.iter().filter_map(|lead| self.attribute(&lead.target)).collect();
-        Placeholder { verbatim: sources.len() + others.len() == 1 && is_verbatim(hole), sources, others }
+        Placeholder {
+            verbatim: sources.len() + others.len() == 1 && is_verbatim(hole),
+            certain: !findings.in_doubt && findings.stop.is_none(),
+            sources,
+            others,
+        }
     }
 
     fn address(&self, owner: Owner) -> Label {

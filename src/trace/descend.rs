@@ -12,7 +12,7 @@ pub enum Found<'a> {
     Nothing {
         certain: bool,
     },
-    /// `shared`: the value also covers other unknowns.
+    /// `shared`: the value also covers other unknowns, or is one of several that this one stands for.
     Value {
         value: Value,
         location: Option<&'a Location>,
@@ -150,6 +150,15 @@ impl<'a> Descent<'a> {
                         .extend(alternatives.chunk_by(|a, b| a.0 == b.0).map(|same| (same[0].0, one_of(same))));
                 }
             }
+            // One block with every argument unknown stands for those of an unknown `for_each`.
+            for (_, found) in self.unknowns[first..].iter_mut().filter(|_| !written.deciders.is_empty()) {
+                if let Found::Value { value, .. } = found
+                    && !value.has_hole()
+                    && !value.is_null()
+                {
+                    *value = Value::choice(Value::derived(&written.deciders), []);
+                }
+            }
         }
     }
 
@@ -178,7 +187,14 @@ fn one_of<'a>(alternatives: &[(UnknownId, Found<'a>)]) -> Found<'a> {
             Found::Value { value: Value::choice(Value::Null, values.clone()), location: *location, shared: false }
         }
         Some(((_, found), _)) => found.clone(),
-        None => alternatives[0].1.clone(),
+        None => match alternatives.iter().zip(&values).find(|(_, value)| !value.is_empty()) {
+            Some(((_, Found::Value { location, .. }), value)) => Found::Value {
+                value: value.clone(),
+                location: *location,
+                shared: !values.iter().all(|other| other.same(value)),
+            },
+            _ => alternatives[0].1.clone(),
+        },
     }
 }
 

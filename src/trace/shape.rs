@@ -17,7 +17,7 @@ pub fn replace(shape: &Value, old: &str, new: &[Value]) -> Option<Value> {
         }
         (Value::String(_), _) => None,
         (_, Some(Hole::Template(parts))) => {
-            let replaced = parts.iter().map(|part| inner(part)).collect::<Option<Vec<_>>>()?;
+            let replaced = parts.iter().map(inner).collect::<Option<Vec<_>>>()?;
             let flat = replaced.iter().flat_map(|part| match part.as_hole() {
                 Some(Hole::Template(parts)) if part.mark().is_none() => parts.to_vec(),
                 _ => vec![part.clone()],
@@ -32,7 +32,7 @@ pub fn replace(shape: &Value, old: &str, new: &[Value]) -> Option<Value> {
         (_, Some(Hole::Base64(_))) => None,
         _ if shape.entries().iter().any(|(key, _)| key.contains(old)) => None,
         _ => {
-            let mut children = shape.children().map(|child| inner(child)).collect::<Option<Vec<_>>>()?.into_iter();
+            let mut children = shape.children().map(inner).collect::<Option<Vec<_>>>()?.into_iter();
             Some(shape.map_children(|_| children.next().unwrap_or_default()))
         }
     }

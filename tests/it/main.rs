@@ -1,9 +1,16 @@
 //! Tests of the real binary. They share one executable, which keeps linking quick.
 
+mod causes;
+mod comment;
 mod diff;
+mod gates;
+mod html;
 mod input;
 mod json;
+mod markdown;
 mod origins;
+mod robustness;
+mod secrets;
 mod source;
 
 use std::path::{Path, PathBuf};

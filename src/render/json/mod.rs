@@ -1,6 +1,7 @@
 //! The JSON view: one object for each plan, a line each. Its fields are a contract; see
 //! `docs/json.md`. It is serialised straight from the report, with no tree in between.
 
+mod causes;
 mod differences;
 mod unknowns;
 
@@ -14,6 +15,7 @@ use crate::address::Mode;
 use crate::plan::{Action, Engine, Reason};
 use crate::redact::{Label, Path};
 use crate::report::{Change, Report};
+use causes::CauseFields;
 use differences::{Differences, Plain};
 
 const FORMAT_VERSION: &str = "1.0";
@@ -49,40 +51,45 @@ impl Serialize for Document<'_> {
         let report = self.0;
         let entry = |change| ChangeEntry::new(report, change);
         object!(serializer, {
-            "format_version": FORMAT_VERSION,
-            "label": report.label,
-            "engine": if report.engine == Engine::OpenTofu { "opentofu" } else { "terraform" },
-            "engine_version": report.version,
-            "errored": report.errored,
-            "complete": report.complete,
-            "summary": report.summary,
-            "changes": Each(|| report.shown_changes().map(|(_, change)| entry(change))),
-            "outputs": Each(|| report.changed_outputs().map(|output| OutputEntry {
-                address: format!("output.{}", output.name),
-                name: &output.name,
-                action: action_name(&output.action),
-                differences: Differences(report, report.output_diff(output)),
-            })),
-            "drift": Each(|| {
-                let shown = report.drift.iter().filter(|drift| drift.change.is_shown());
-                shown.map(|drift| ChangeEntry { relevant: Some(drift.relevant), ..entry(&drift.change) })
-            }),
-            "deferred": Each(|| {
-                report.deferred.iter().map(|one| ChangeEntry { deferred_reason: Some(&one.reason), ..entry(&one.change) })
-            }),
-            "invocations": Each(|| report.invocations.iter().map(|one| InvocationEntry {
-                address: &one.address,
-                r#type: &one.type_name,
-                name: &one.name,
-                triggered_by: one.trigger.as_ref().map(|(address, _)| address),
-                event: one.trigger.as_ref().map(|(_, event)| event),
-                deferred_reason: one.deferred.as_ref(),
-                config: Plain(&one.config),
-            })),
-            "checks": report.checks,
-            "unknowns": Each(|| unknowns::entries(report)),
-            "notices": report.notices,
-        })
+                    "format_version": FORMAT_VERSION,
+                    "label": report.label,
+                    "engine": if report.engine == Engine::OpenTofu { "opentofu" } else { "terraform" },
+                    "engine_version": report.version,
+                    "errored": report.errored,
+                    "complete": report.complete,
+                    "left_out": report.causes.left_out,
+                    "hidden": report.hidden(),
+                    "summary": report.summary,
+                    "changes": Each(|| report.listed_changes().map(|(id, change)| {
+        let causes = report.explained.then(|| CauseFields(&report.causes, report.causes.get(id)));
+        ChangeEntry { causes, ..entry(change) }
+        })),
+                    "outputs": Each(|| report.listed_outputs().map(|output| OutputEntry {
+                        address: output.address(),
+                        name: &output.name,
+                        action: action_name(&output.action),
+                        differences: Differences(report, report.output_diff(output)),
+                    })),
+                    "drift": Each(|| {
+                        let shown = report.drift.iter().filter(|drift| report.lists(&drift.change));
+                        shown.map(|drift| ChangeEntry { relevant: Some(drift.relevant), ..entry(&drift.change) })
+                    }),
+                    "deferred": Each(|| {
+                        report.deferred.iter().map(|one| ChangeEntry { deferred_reason: Some(&one.reason), ..entry(&one.change) })
+                    }),
+                    "invocations": Each(|| report.invocations.iter().map(|one| InvocationEntry {
+                        address: &one.address,
+                        r#type: &one.type_name,
+                        name: &one.name,
+                        triggered_by: one.trigger.as_ref().map(|(address, _)| address),
+                        event: one.trigger.as_ref().map(|(_, event)| event),
+                        deferred_reason: one.deferred.as_ref(),
+                        config: Plain(&one.config),
+                    })),
+                    "checks": report.checks,
+                    "unknowns": Each(|| unknowns::entries(report)),
+                    "notices": report.notices,
+                })
     }
 }
 
@@ -108,6 +115,8 @@ struct ChangeEntry<'a> {
     #[serde(skip_serializing_if = "Option::is_none")]
     deferred_reason: Option<&'a Label>,
     replace_paths: &'a [Path],
+    #[serde(flatten)]
+    causes: Option<CauseFields<'a>>,
     differences: Differences<'a>,
 }
 
@@ -134,6 +143,7 @@ impl<'a> ChangeEntry<'a> {
             relevant: None,
             deferred_reason: None,
             replace_paths: &change.replace_paths,
+            causes: None,
             differences: Differences(report, report.diff(change)),
         }
     }

@@ -14,7 +14,11 @@ use crate::report::{Kind, Report, Role, Source, Unknown};
 use crate::value::Location;
 
 pub fn entries(report: &Report) -> impl Iterator<Item = impl Serialize> {
-    report.unknowns.iter().map(|unknown| Entry::new(report, unknown))
+    report
+        .unknowns
+        .iter()
+        .filter(|unknown| report.only.admits(&unknown.address))
+        .map(|unknown| Entry::new(report, unknown))
 }
 
 #[derive(Serialize)]

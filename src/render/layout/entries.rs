@@ -92,7 +92,7 @@ impl<'a> Layout<'a, '_> {
     pub fn outputs(&mut self) {
         let report = self.report;
         let width = report.outputs.iter().map(|output| key_width(&output.name, false)).max();
-        for output in report.changed_outputs() {
+        for output in report.listed_outputs() {
             self.entry(&report.output_diff(output), TOP, &|layout| layout.key(&output.name, false, width), "");
         }
     }

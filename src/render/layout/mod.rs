@@ -1,6 +1,7 @@
 //! Lays out the entries of a report as lines of typed spans. All wording, folding and escaping of
 //! the diff is decided here; a view only styles the lines and puts its own sections around them.
 
+mod causes;
 mod collections;
 mod entries;
 mod line;
@@ -10,6 +11,7 @@ mod values;
 
 use std::fmt::{Display, Write};
 
+pub use entries::symbol;
 pub use line::{Line, Role, Shown};
 
 use super::escape;

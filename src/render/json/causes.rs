@@ -1,0 +1,45 @@
+//! The fields of a change that say why it happens.
+
+use serde::{Serialize, Serializer};
+
+use super::{Each, object};
+use crate::causes::{Cause, Causes, Link, Standing};
+use crate::redact::Label;
+use crate::value::ChangeId;
+
+pub struct CauseFields<'a>(pub &'a Causes, pub Option<&'a Cause>);
+
+impl Serialize for CauseFields<'_> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let CauseFields(causes, cause) = *self;
+        // A change that we could not trace may follow from another, so it is not called a root.
+        let is_root = |root: &&Cause| root.standing != Standing::Untraced;
+        let roots = || cause.into_iter().flat_map(|cause| cause.roots.iter()).filter_map(|id| causes.get(*id));
+        object!(serializer, {
+            "root_causes": Each(|| roots().filter(is_root).map(|root| &root.address)),
+            "root_causes_complete": roots().all(|root| is_root(&root) && root.is_fully_traced()) && cause.is_none_or(Cause::is_fully_traced),
+            "edited": cause.is_some_and(|cause| cause.standing == Standing::Edit),
+            "caused_by": Each(|| cause.into_iter().flat_map(|cause| &cause.links).map(|link| LinkEntry(causes, link))),
+            "notes": cause.map_or(&[][..], |cause| &cause.notes),
+        })
+    }
+}
+
+struct LinkEntry<'a>(&'a Causes, &'a Link);
+
+impl Serialize for LinkEntry<'_> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let LinkEntry(causes, link) = *self;
+        let address = |id: &ChangeId| -> Option<&Label> { Some(&causes.get(*id)?.address) };
+        object!(serializer, {
+            "addresses": Each(|| link.from.iter().filter_map(address)),
+            "kind": link.kind,
+            "path": link.attribute,
+            "source_path": link.source,
+            "forces_replacement": link.forces_replacement,
+            "certain": link.certain,
+            "summary": link.summary,
+            "location": link.location,
+        })
+    }
+}

@@ -1,0 +1,73 @@
+//! Lays out the cause tree.
+
+use super::{Layout, Role, symbol};
+use crate::causes::{Branch, Phrase, Sentence, Tally, Tree};
+use crate::diff::Edit;
+use crate::plan::Action;
+
+impl Layout<'_, '_> {
+    pub fn cause_tree(&mut self, tree: &Tree) {
+        tree.roots.iter().for_each(|root| self.branch(root, "", ""));
+        self.hidden("", tree.hidden);
+    }
+
+    /// A line that starts with `lead` and the symbol of `action`.
+    pub fn begin_action(&mut self, lead: &str, action: &Action) {
+        self.begin(0, "", Edit::Keep);
+        self.put(Role::Comment, lead);
+        self.put(if action.destroys() { Role::Danger } else { Role::Plain }, &format!("{:>3} ", symbol(action)));
+    }
+
+    /// A line of `lead` and a sentence.
+    pub fn sentence_line(&mut self, lead: &str, role: Role<'static>, sentence: &Sentence) {
+        self.begin(0, "", Edit::Keep);
+        self.put(Role::Comment, lead);
+        self.sentence(role, sentence);
+        self.end();
+    }
+
+    /// Ends a line that `begin_action` started.
+    pub fn end_action(&mut self, name: &str, detail: &Sentence) {
+        self.put(Role::Strong, name);
+        if !detail.is_empty() {
+            self.plain("    ");
+            self.sentence(Role::Plain, detail);
+        }
+        self.end();
+    }
+
+    fn sentence(&mut self, role: Role<'static>, sentence: &Sentence) {
+        sentence.0.iter().for_each(|(Phrase::Words(text) | Phrase::Code(text))| self.put(role, text));
+    }
+
+    /// `lead` starts the branch's own line, and `margin` the lines below it.
+    fn branch(&mut self, branch: &Branch, lead: &str, margin: &str) {
+        let Some(cause) = self.report.causes.get(branch.changes[0]) else { return };
+        self.begin_action(lead, &cause.action);
+        self.end_action(&branch.name, &branch.detail);
+
+        let has_hidden = branch.hidden.count() > 0;
+        let note_margin =
+            format!("{margin}{}", if branch.children.is_empty() && !has_hidden { "      " } else { " │    " });
+        for note in &branch.notes {
+            self.sentence_line(&note_margin, Role::Origin, &note.text);
+            note.remedy.iter().for_each(|remedy| self.sentence_line(&note_margin, Role::Comment, remedy));
+        }
+        for (index, child) in branch.children.iter().enumerate() {
+            let (fork, below) = if index + 1 == branch.children.len() && !has_hidden {
+                (" └─ ", "    ")
+            } else {
+                (" ├─ ", " │  ")
+            };
+            self.branch(child, &format!("{margin}{fork}"), &format!("{margin}{below}"));
+        }
+        self.hidden(&format!("{margin} └─ "), branch.hidden);
+    }
+
+    fn hidden(&mut self, lead: &str, hidden: Tally) {
+        if hidden.count() > 0 {
+            let role = if hidden.destroys + hidden.replacements > 0 { Role::Danger } else { Role::Plain };
+            self.sentence_line(lead, role, &Sentence::of(format!("... and {hidden}")));
+        }
+    }
+}

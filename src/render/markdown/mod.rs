@@ -1,0 +1,10 @@
+//! The pull request comment.
+
+use std::io::{self, Write};
+
+use super::View;
+use crate::report::Report;
+
+pub fn markdown(reports: &[Report], view: &View, out: &mut impl Write) -> io::Result<()> {
+    super::text(reports, view, out)
+}

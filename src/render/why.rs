@@ -1,0 +1,193 @@
+//! The view of `tfplan-explain why`: all that is upstream and downstream of one change or value.
+
+use std::io::{self, Write};
+
+use foldhash::HashSet;
+
+use super::layout::{Layout, Role};
+use super::{View, terminal};
+use crate::address::{Step, Traversal};
+use crate::causes::{Sentence, Standing};
+use crate::plan::{Action, Owner};
+use crate::report::{self, Feed, Flow, Kind, Report, Subject, overlap};
+
+/// A long chain stops moving to the right at this many characters.
+const MAX_MARGIN: usize = 64;
+
+pub fn why(report: &Report, subject: &Subject, view: &View, out: &mut impl Write) -> io::Result<()> {
+    let flow = Flow::new(report);
+    terminal::print(report, view, out, |layout| {
+        let mut chain = Chain { report, flow: &flow, layout, seen: HashSet::default() };
+        chain.subject(subject);
+        chain.upstream(subject);
+        chain.downstream(subject);
+    })
+}
+
+struct Chain<'c, 'a, 's> {
+    report: &'a Report,
+    flow: &'c Flow<'a>,
+    layout: &'c mut Layout<'a, 's>,
+    /// What has been followed already. Two routes to one place are no cycle.
+    seen: HashSet<(Owner, Vec<Step>)>,
+}
+
+impl<'c, 'a> Chain<'c, 'a, '_> {
+    fn subject(&mut self, subject: &Subject) {
+        self.report.label.iter().for_each(|label| self.layout.prose(&[(Role::Strong, &format!("=== {label} ==="))]));
+        let detail = match self.action(subject.owner) {
+            Action::NoOp => Sentence::of("does not change"),
+            _ if subject.path.is_empty() => self.standing(subject.owner),
+            _ => self.origin(subject.owner, &subject.path),
+        };
+        self.layout.begin_action("", self.action(subject.owner));
+        self.layout.end_action(&format!("{}{}", subject.address, Traversal(&subject.path)), &detail);
+        let cause = if let Owner::Change(id) = subject.owner { self.report.causes.get(id) } else { None };
+        for note in cause.iter().flat_map(|cause| &cause.notes) {
+            self.layout.sentence_line("      ", Role::Origin, &note.text);
+            note.remedy.iter().for_each(|remedy| self.layout.sentence_line("      ", Role::Comment, remedy));
+        }
+    }
+
+    fn upstream(&mut self, subject: &Subject) {
+        let path = if self.is_providers(subject.owner, &subject.path) { &[] } else { &subject.path[..] };
+        self.seen.insert((subject.owner, path.to_vec()));
+        let feeds = self.flow.upstream(subject.owner, path);
+        self.heading("Upstream", feeds.is_empty());
+        self.list(&feeds, "", Self::hop_up);
+    }
+
+    fn downstream(&mut self, subject: &Subject) {
+        self.seen.clear();
+        let feeds =
+            if let Owner::Change(id) = subject.owner { self.flow.downstream(id, &subject.path) } else { Vec::new() };
+        self.heading("Downstream", feeds.is_empty());
+        self.list(&feeds, "", Self::hop_down);
+    }
+
+    fn heading(&mut self, title: &str, is_empty: bool) {
+        self.layout.blank();
+        self.layout
+            .prose(&[(Role::Strong, title), (Role::Plain, if is_empty { ": nothing in this plan." } else { ":" })]);
+    }
+
+    fn list(&mut self, feeds: &[&'c Feed<'a>], margin: &str, hop: fn(&mut Self, &'c Feed<'a>, &str, &str)) {
+        for (index, feed) in feeds.iter().enumerate() {
+            let (fork, below) = if index + 1 == feeds.len() { (" └─ ", "    ") } else { (" ├─ ", " │  ") };
+            let below = if margin.chars().count() < MAX_MARGIN { below } else { "" };
+            hop(self, feed, &format!("{margin}{fork}"), &format!("{margin}{below}"));
+        }
+    }
+
+    /// A value that the provider sets is unknown because its whole resource changes, so the chain
+    /// goes on through everything that feeds that resource.
+    fn hop_up(&mut self, feed: &'c Feed<'a>, lead: &str, margin: &str) {
+        let owner = Owner::Change(feed.from);
+        let is_whole = feed.summary.is_some() || self.is_providers(owner, feed.source);
+        let path = if is_whole { &[] } else { feed.source };
+        let next = self.flow.upstream(owner, path);
+        let is_repeat = !next.is_empty() && !self.seen.insert((owner, path.to_vec()));
+        let detail = match feed.unknown {
+            _ if is_repeat => Sentence::of("see above"),
+            Some(_) if !is_whole => self.origin(owner, feed.source),
+            _ => self.standing(owner),
+        };
+        self.hop(feed, owner, feed.source, &detail, (lead, margin), !next.is_empty() && !is_repeat);
+        if !is_repeat {
+            self.list(&next, margin, Self::hop_up);
+        }
+    }
+
+    fn hop_down(&mut self, feed: &'c Feed<'a>, lead: &str, margin: &str) {
+        let next = if let Owner::Change(id) = feed.to { self.flow.downstream(id, &[]) } else { Vec::new() };
+        let is_repeat = !next.is_empty() && !self.seen.insert((feed.to, Vec::new()));
+        let detail = if is_repeat { Sentence::of("see above") } else { Sentence::default() };
+        self.hop(feed, feed.to, feed.attribute, &detail, (lead, margin), !next.is_empty() && !is_repeat);
+        if !is_repeat {
+            self.list(&next, margin, Self::hop_down);
+        }
+    }
+
+    /// The far end of a feed, and under it the way that the value takes.
+    fn hop(
+        &mut self,
+        feed: &Feed,
+        owner: Owner,
+        path: &[Step],
+        detail: &Sentence,
+        (lead, margin): (&str, &str),
+        goes_on: bool,
+    ) {
+        self.layout.begin_action(lead, self.action(owner));
+        self.layout.end_action(&format!("{}{}", self.report.address(owner), Traversal(path)), detail);
+        let margin = format!("{margin}{}", if goes_on { " │    " } else { "      " });
+        let hedge = match feed.role {
+            _ if !feed.certain => "perhaps: ",
+            report::Role::Decides => "decides: ",
+            report::Role::Branch => "in one branch: ",
+            report::Role::Value => "",
+        };
+        let name = |path: &[Step], whole: &str| match Traversal(path).to_string().trim_start_matches('.') {
+            "" => whole.to_owned(),
+            name => name.to_owned(),
+        };
+        let route = feed.summary.cloned().unwrap_or_else(|| {
+            let taker = Sentence::default().code(name(feed.attribute, "value")).at(feed.location);
+            let hops =
+                feed.via.iter().fold(taker, |route, hop| route.words(" <- ").code(&hop.name).at(hop.location.as_ref()));
+            hops.words(" <- ").code(name(feed.source, "some attribute"))
+        });
+        self.layout.sentence_line(&margin, Role::Comment, &Sentence::of(hedge).then(route));
+    }
+
+    fn action(&self, owner: Owner) -> &'a Action {
+        match owner {
+            Owner::Change(id) => &self.report.change(id).action,
+            Owner::Output(index) => &self.report.outputs[index].action,
+            Owner::Deferred(index) => &self.report.deferred[index].change.action,
+            Owner::Drift(_) | Owner::Invocation(_) => &Action::NoOp,
+        }
+    }
+
+    /// The change's own part in what happens.
+    fn standing(&self, owner: Owner) -> Sentence {
+        match if let Owner::Change(id) = owner { self.report.causes.get(id) } else { None } {
+            Some(cause) if cause.action == Action::Create => Sentence::of("new"),
+            Some(cause) if cause.standing == Standing::Untraced => Sentence::of("cause not traced"),
+            Some(cause) if cause.action.removes() || cause.edit.is_empty() => cause.edit.clone(),
+            Some(cause) => Sentence::of("edited: ").then(cause.edit.clone()),
+            None => Sentence::default(),
+        }
+    }
+
+    fn origins(&self, owner: Owner, path: &[Step]) -> impl Iterator<Item = &'a report::Origin> {
+        self.report
+            .unknowns_of(owner)
+            .iter()
+            .filter(move |unknown| overlap(&unknown.path, path))
+            .map(|unknown| &*unknown.origin)
+    }
+
+    fn is_providers(&self, owner: Owner, path: &[Step]) -> bool {
+        let mut kinds = self.origins(owner, path).map(|origin| origin.kind).peekable();
+        kinds.peek().is_some() && kinds.all(|kind| kind == Kind::Provider)
+    }
+
+    /// What a value is made of, besides the sources that the chain goes on to list.
+    fn origin(&self, owner: Owner, path: &[Step]) -> Sentence {
+        let origins: Vec<_> = self.origins(owner, path).collect();
+        let known_after = Sentence::of("known after apply");
+        match origins.iter().find_map(|origin| origin.stop.as_ref()) {
+            _ if origins.is_empty() => Sentence::of("known when planning"),
+            Some(stop) => known_after.words("; not traced past ").code(&stop.at).words(format!(": {}", stop.reason)),
+            None if self.is_providers(owner, path) && origins.iter().all(|origin| origin.certain) => {
+                known_after.words("; set by the provider")
+            }
+            None if self.is_providers(owner, path) => known_after.words("; probably set by the provider"),
+            None => origins
+                .iter()
+                .flat_map(|origin| &origin.functions)
+                .fold(known_after, |text, name| text.words("; from ").code(format!("{name}()"))),
+        }
+    }
+}

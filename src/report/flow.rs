@@ -1,0 +1,92 @@
+//! What feeds what: the sources of unknown values and the links between changes, as one graph.
+
+use foldhash::HashMap;
+
+use super::{Hop, Report, Role};
+use crate::address::Step;
+use crate::causes::{LinkKind, Sentence};
+use crate::plan::Owner;
+use crate::value::{ChangeId, Location, UnknownId};
+
+/// One change feeding another change or an output.
+pub struct Feed<'a> {
+    pub from: ChangeId,
+    /// The attribute that is taken, and the one that takes it. Empty where no value is.
+    pub source: &'a [Step],
+    pub attribute: &'a [Step],
+    /// The unknown value that `source` is, if it is one.
+    pub unknown: Option<UnknownId>,
+    pub to: Owner,
+    /// The link in words, where it is not an unknown value.
+    pub summary: Option<&'a Sentence>,
+    pub certain: bool,
+    pub role: Role,
+    pub via: &'a [Hop],
+    pub location: Option<&'a Location>,
+}
+
+#[derive(Default)]
+pub struct Flow<'a> {
+    feeds: Vec<Feed<'a>>,
+    into: HashMap<Owner, Vec<usize>>,
+    out_of: HashMap<ChangeId, Vec<usize>>,
+}
+
+/// Past this many, further feeds are left out. Only shared lists of thousands of sources get here.
+const MAX_FEEDS: usize = 2_000_000;
+
+impl<'a> Flow<'a> {
+    pub fn new(report: &'a Report) -> Self {
+        let unknowns = report.unknowns.iter().flat_map(|unknown| {
+            unknown.origin.sources.iter().map(move |source| Feed {
+                from: source.attribute.change,
+                source: &source.attribute.path,
+                attribute: &unknown.path,
+                unknown: source.attribute.unknown,
+                to: unknown.owner,
+                summary: None,
+                certain: unknown.origin.certain,
+                role: source.role,
+                via: &source.via,
+                location: unknown.origin.location.as_ref(),
+            })
+        });
+        let links = report.causes.iter().flat_map(|(id, cause)| cause.links.iter().map(move |link| (id, link)));
+        let links = links.filter(|(_, link)| link.kind != LinkKind::UnknownValue).flat_map(|(id, link)| {
+            link.from.iter().map(move |from| Feed {
+                from: *from,
+                source: &link.source,
+                attribute: &link.attribute,
+                unknown: None,
+                to: Owner::Change(id),
+                summary: Some(&link.summary).filter(|_| link.kind != LinkKind::ChangedValue),
+                certain: link.certain,
+                role: Role::Value,
+                via: &link.via,
+                location: link.location.as_ref(),
+            })
+        });
+        let mut flow = Flow { feeds: unknowns.chain(links).take(MAX_FEEDS).collect(), ..Flow::default() };
+        for (index, feed) in flow.feeds.iter().enumerate() {
+            flow.into.entry(feed.to).or_default().push(index);
+            flow.out_of.entry(feed.from).or_default().push(index);
+        }
+        flow
+    }
+
+    /// What feeds the part of `owner` at `path`.
+    pub fn upstream(&self, owner: Owner, path: &[Step]) -> Vec<&Feed<'a>> {
+        let feeds = self.into.get(&owner).into_iter().flatten().map(|index| &self.feeds[*index]);
+        feeds.filter(|feed| path.is_empty() || feed.summary.is_none() && overlap(feed.attribute, path)).collect()
+    }
+
+    /// What the part of `change` at `path` feeds.
+    pub fn downstream(&self, change: ChangeId, path: &[Step]) -> Vec<&Feed<'a>> {
+        let feeds = self.out_of.get(&change).into_iter().flatten().map(|index| &self.feeds[*index]);
+        feeds.filter(|feed| path.is_empty() || feed.summary.is_none() && overlap(feed.source, path)).collect()
+    }
+}
+
+pub fn overlap(a: &[Step], b: &[Step]) -> bool {
+    a.starts_with(b) || b.starts_with(a)
+}
