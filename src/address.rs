@@ -73,7 +73,14 @@ impl Display for Traversal<'_> {
 }
 
 pub fn is_identifier(text: &str) -> bool {
-    text.starts_with(|c: char| c.is_alphabetic() || c == '_') && text.chars().all(is_name_char)
+    let is_plain = |byte: u8| byte.is_ascii_alphanumeric() | (byte == b'_') | (byte == b'-');
+    text.starts_with(|c: char| c.is_alphabetic() || c == '_')
+        && (all_bytes(text, is_plain) || text.chars().all(is_name_char))
+}
+
+/// With no early exit this compiles to vector code, which is faster on names and short lines.
+pub fn all_bytes(text: &str, test: impl Fn(u8) -> bool) -> bool {
+    text.bytes().fold(true, |all, byte| all & test(byte))
 }
 
 fn is_name_char(c: char) -> bool {
@@ -178,15 +185,15 @@ impl Cursor<'_> {
         self.0.strip_prefix(prefix).map(|rest| self.0 = rest).is_some()
     }
 
-    fn take_while(&mut self, keep: impl Fn(char) -> bool) -> &str {
-        let (taken, rest) = self.0.split_at(self.0.find(|c| !keep(c)).unwrap_or(self.0.len()));
+    fn take_while(&mut self, keep: impl Fn(u8) -> bool) -> &str {
+        let (taken, rest) = self.0.split_at(self.0.bytes().position(|byte| !keep(byte)).unwrap_or(self.0.len()));
         self.0 = rest;
         taken
     }
 
     fn name(&mut self) -> Option<Str> {
         // HCL names may hold combining marks and other characters that are not alphanumeric.
-        let name = self.take_while(|c| is_name_char(c) || !c.is_ascii());
+        let name = self.take_while(|byte| byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'-' | 0x80..));
         (!name.is_empty()).then(|| name.into())
     }
 

@@ -21,7 +21,7 @@ use foldhash::HashMap;
 pub use model::{Cause, Causes, Link, LinkKind, Note, NoteKind, Phrase, Sentence, Standing, counted};
 pub use tree::{Branch, Tally, Tree};
 
-use crate::address::{Instance, Str};
+use crate::address::{Instance, Mode, Str};
 use crate::config::Resource;
 use crate::eval::{Context, Evaluator, Lens};
 use crate::plan::{Action, Owner, Plan, ResourceChange};
@@ -78,19 +78,20 @@ pub fn analyse<'a>(
 
 /// A data source that is no longer read only leaves the state.
 fn is_explained(change: &ResourceChange) -> bool {
-    change.action.is_pending()
-        && !(change.action.removes() && change.instance.resource.mode == crate::address::Mode::Data)
+    change.action.is_pending() && !(change.action.removes() && change.instance.resource.mode == Mode::Data)
 }
 
 impl<'a> Analysis<'a> {
     fn cause(&mut self, id: ChangeId) -> Cause {
         let change = self.plan.change(id);
         let Instance { module, resource, .. } = &change.instance;
-        let declaration: String = module.iter().map(|step| format!("module.{}.", step.call)).collect();
+        let calls = module.iter().flat_map(|step| ["module.", &step.call, "."]);
+        let mode = if resource.mode == Mode::Data { "data." } else { "" };
+        let declaration: String = calls.chain([mode, &resource.type_name, ".", &resource.name]).collect();
         let mut cause = Cause {
             address: self.secrets.address(&change.address),
             action: change.action.clone(),
-            declaration: self.secrets.address(&format!("{declaration}{resource}").into()),
+            declaration: self.secrets.address(&declaration.into()),
             links: Vec::new(),
             standing: Standing::Edit,
             edit: Sentence::default(),

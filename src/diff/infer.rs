@@ -10,6 +10,7 @@ use crate::address::{Mode, Str, is_identifier};
 use crate::plan::{self, Plan};
 use crate::value::{Hole, Value};
 
+const ENOUGH_CREATES: usize = 200;
 /// The attributes of the built-in provider, which take values of any type.
 const DYNAMIC: [(&str, &[&str]); 2] = [
     ("terraform_data", &["input", "output", "triggers_replace"]),
@@ -62,6 +63,10 @@ impl Guesses {
         for change in plan.changes.iter().chain(&plan.drift).chain(deferred) {
             let resource = &change.instance.resource;
             let evidence = types.entry((resource.mode, resource.type_name.clone())).or_default();
+            // A create shows the same whether a sequence is a list or a set, so a sample of them will do.
+            if change.action == plan::Action::Create && evidence.objects >= ENOUGH_CREATES {
+                continue;
+            }
             evidence.observe(&change.before, plan);
             if change.action.is_pending() {
                 evidence.observe(&change.after, plan);

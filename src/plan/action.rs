@@ -2,6 +2,7 @@
 //! variant that keeps what we do not know.
 
 use crate::address::Str;
+use crate::value::Key;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Action {
@@ -22,8 +23,8 @@ pub enum Action {
 }
 
 impl Action {
-    pub(super) fn from_names(names: &[String]) -> Action {
-        match names.join(",").as_str() {
+    pub(super) fn from_names(names: &[Key]) -> Action {
+        match names.iter().map(|name| &*name.0).collect::<Vec<_>>().join(",").as_str() {
             "no-op" => Action::NoOp,
             "create" => Action::Create,
             "read" => Action::Read,

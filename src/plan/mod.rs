@@ -2,13 +2,16 @@
 //! unknown value is a hole and a sensitive one is marked, on both sides if either side is.
 
 mod action;
+mod changes;
 mod decode;
-mod masks;
+mod fields;
+mod marking;
+mod mask;
 mod wire;
 
 pub use action::{Action, Reason};
 pub use decode::{DecodeError, decode};
-pub use masks::{mark_by_name, names_a_secret};
+pub use marking::{mark_by_name, names_a_secret};
 
 use crate::address::{Instance, Step, Str};
 use crate::value::{ChangeId, Mark, UnknownId, Value};
@@ -194,7 +197,7 @@ impl Plan {
             _ => return,
         };
         for (side, type_name) in sides {
-            *side = masks::mark_echo(type_name, side.map_at(path, &|value| value.clone().marked(Mark::Inferred)));
+            *side = marking::mark_echo(type_name, side.map_at(path, &|value| value.clone().marked(Mark::Inferred)));
         }
     }
 

@@ -7,7 +7,7 @@ use serde::Deserialize;
 use serde::de::IgnoredAny;
 use serde_json::value::RawValue;
 
-use super::masks::Mask;
+use super::changes::Changes;
 use crate::address::Str;
 use crate::value::{Key, Value};
 
@@ -21,14 +21,18 @@ pub struct Plan<'a> {
     pub applyable: Option<bool>,
     pub variables: Value,
     pub planned_values: Option<PlannedValues>,
-    /// Decoded one by one, so that only one change's masks are in memory at a time.
     #[serde(borrow)]
-    pub resource_changes: Option<Vec<&'a RawValue>>,
-    pub resource_drift: Option<Vec<ResourceChange>>,
-    pub deferred_changes: Option<Vec<DeferredChange>>,
-    pub output_changes: Option<BTreeMap<Str, Change>>,
-    pub action_invocations: Option<Vec<Invocation>>,
-    pub deferred_action_invocations: Option<Vec<DeferredInvocation>>,
+    pub resource_changes: Option<Changes<'a>>,
+    #[serde(borrow)]
+    pub resource_drift: Option<Vec<ResourceChange<'a>>>,
+    #[serde(borrow)]
+    pub deferred_changes: Option<Vec<DeferredChange<'a>>>,
+    #[serde(borrow)]
+    pub output_changes: Option<BTreeMap<Str, Change<'a>>>,
+    #[serde(borrow)]
+    pub action_invocations: Option<Vec<Invocation<'a>>>,
+    #[serde(borrow)]
+    pub deferred_action_invocations: Option<Vec<DeferredInvocation<'a>>>,
     pub prior_state: Option<State<'a>>,
     pub configuration: Value,
     pub relevant_attributes: Value,
@@ -43,9 +47,9 @@ pub struct PlannedValues {
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
-pub struct ResourceChange {
+pub struct ResourceChange<'a> {
     pub address: Option<Str>,
-    pub module_address: Option<String>,
+    pub module_address: Option<Key>,
     pub mode: Option<Key>,
     #[serde(rename = "type")]
     pub type_name: Option<Key>,
@@ -55,18 +59,22 @@ pub struct ResourceChange {
     pub deposed: Option<Str>,
     pub previous_address: Option<Str>,
     pub action_reason: Option<Key>,
-    pub change: Option<Change>,
+    #[serde(borrow)]
+    pub change: Option<Change<'a>>,
 }
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
-pub struct Change {
-    pub actions: Option<Vec<String>>,
+pub struct Change<'a> {
+    pub actions: Option<Vec<Key>>,
     pub before: Value,
     pub after: Value,
-    pub after_unknown: Mask,
-    pub before_sensitive: Option<Mask>,
-    pub after_sensitive: Option<Mask>,
+    #[serde(borrow)]
+    pub after_unknown: Option<&'a RawValue>,
+    #[serde(borrow)]
+    pub before_sensitive: Option<&'a RawValue>,
+    #[serde(borrow)]
+    pub after_sensitive: Option<&'a RawValue>,
     pub replace_paths: Value,
     pub importing: Value,
     pub generated_config: Option<IgnoredAny>,
@@ -74,29 +82,33 @@ pub struct Change {
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
-pub struct DeferredChange {
+pub struct DeferredChange<'a> {
     pub reason: Option<Str>,
-    pub resource_change: ResourceChange,
+    #[serde(borrow)]
+    pub resource_change: ResourceChange<'a>,
 }
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
-pub struct Invocation {
+pub struct Invocation<'a> {
     pub address: Option<Str>,
     #[serde(rename = "type")]
     pub type_name: Option<Str>,
     pub name: Option<Str>,
     pub config_values: Value,
-    pub config_unknown: Mask,
-    pub config_sensitive: Option<Mask>,
+    #[serde(borrow)]
+    pub config_unknown: Option<&'a RawValue>,
+    #[serde(borrow)]
+    pub config_sensitive: Option<&'a RawValue>,
     pub lifecycle_action_trigger: Value,
 }
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
-pub struct DeferredInvocation {
+pub struct DeferredInvocation<'a> {
     pub reason: Option<Str>,
-    pub action_invocation: Invocation,
+    #[serde(borrow)]
+    pub action_invocation: Invocation<'a>,
 }
 
 #[derive(Default, Deserialize)]
@@ -135,4 +147,10 @@ pub struct StateResource<'a> {
     #[serde(borrow)]
     pub values: Option<&'a RawValue>,
     pub sensitive_values: Option<&'a RawValue>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub struct Version {
+    pub format_version: Value,
 }

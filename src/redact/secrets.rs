@@ -38,6 +38,9 @@ impl Secrets {
     }
 
     pub fn label(&self, text: &Str) -> Label {
+        if self.copies.is_none() {
+            return Label(text.clone());
+        }
         let stretches = self.stretches(text);
         if stretches.is_empty() {
             return Label(text.clone());
@@ -49,7 +52,7 @@ impl Secrets {
 
     /// The names in an address are identifiers from the source, so only its keys can be secret.
     pub fn address(&self, address: &Str) -> Label {
-        if address.contains('"') { self.label(address) } else { Label(address.clone()) }
+        if self.copies.is_some() && address.contains('"') { self.label(address) } else { Label(address.clone()) }
     }
 
     pub fn path(&self, path: &Rc<[Step]>) -> Path {

@@ -2,6 +2,8 @@
 
 use std::fmt::Write;
 
+use crate::address::all_bytes;
+
 /// Control, bidirectional, zero-width and private-use characters, and every space but the plain one.
 pub fn is_invisible(c: char) -> bool {
     c.is_control()
@@ -14,16 +16,21 @@ pub fn is_invisible(c: char) -> bool {
 
 /// Appends text that stands outside quotes, where a tab is harmless.
 pub fn push_bare(out: &mut String, text: &str) {
-    push(out, text, |c| is_invisible(c) && c != '\t');
+    push(out, text, is_printable, |c| is_invisible(c) && c != '\t');
 }
 
 /// Appends the inside of a quoted string, escaped as Terraform does.
 pub fn push_quoted(out: &mut String, text: &str) {
-    push(out, text, |c| is_invisible(c) || matches!(c, '"' | '\\'));
+    let is_plain = |byte| is_printable(byte) & (byte != b'"') & (byte != b'\\');
+    push(out, text, is_plain, |c| is_invisible(c) || matches!(c, '"' | '\\'));
 }
 
-fn push(out: &mut String, text: &str, needs_escape: impl Fn(char) -> bool) {
-    if text.bytes().all(|byte| matches!(byte, b' '..=b'~') && byte != b'"' && byte != b'\\') {
+fn is_printable(byte: u8) -> bool {
+    matches!(byte, b' '..=b'~')
+}
+
+fn push(out: &mut String, text: &str, is_plain: impl Fn(u8) -> bool, needs_escape: impl Fn(char) -> bool) {
+    if all_bytes(text, is_plain) {
         return out.push_str(text);
     }
     for c in text.chars() {

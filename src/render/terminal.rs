@@ -43,10 +43,12 @@ impl<W: Write> Printer<W> {
         }
         self.started = true;
         (0..line.depth).try_for_each(|_| self.out.write_all(b"    "))?;
+        if self.view.color {
+            line.symbol.chars().try_for_each(|c| write!(self.out, "{}", symbol_style(c).style(c)))?;
+        } else {
+            self.out.write_all(line.symbol.as_bytes())?;
+        }
         if !line.symbol.is_empty() {
-            for (at, c) in line.symbol.char_indices() {
-                self.write(&line.symbol[at..=at], || symbol_style(c))?;
-            }
             self.out.write_all(b" ")?;
         }
         spans().try_for_each(|span| self.write(span.text, || span_style(span.role, line.edit)))?;

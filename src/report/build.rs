@@ -5,7 +5,7 @@ use std::rc::Rc;
 use foldhash::HashMap;
 
 use super::{Change, Check, Deferred, Drift, Import, Invocation, Output, Report, Summary, Unknown, folds};
-use crate::address::{Mode, Step, Str};
+use crate::address::{Mode, ModuleStep, Step, Str};
 use crate::diff::{self, Dialect, Edit, Guesses, Schemas, Shape};
 use crate::plan::{self, Action, Engine, Importing, Plan, Reason, ResourceChange};
 use crate::redact::{Label, MASK, Redacted, Secrets};
@@ -21,7 +21,14 @@ pub struct Options<'a> {
 
 /// `unknowns` is empty, or has an entry for each unknown of the plan.
 pub fn build(plan: &Plan, secrets: &Secrets, unknowns: Vec<Unknown>, options: &Options) -> Report {
-    let mut builder = Builder { plan, secrets, schemas: options.schemas, guesses: None, shapes: HashMap::default() };
+    let mut builder = Builder {
+        plan,
+        secrets,
+        schemas: options.schemas,
+        guesses: None,
+        shapes: HashMap::default(),
+        module: Default::default(),
+    };
     let mut changes: Vec<Change> = plan.changes.iter().map(|change| builder.change(change)).collect();
     let mut invocations: Vec<Invocation> = plan.invocations.iter().map(|one| builder.invocation(one)).collect();
     attach(&mut invocations, &mut changes);
@@ -57,16 +64,22 @@ struct Builder<'a> {
     /// Made when the first type turns out to have no schema.
     guesses: Option<Guesses>,
     shapes: HashMap<(Mode, Str), Rc<Shape>>,
+    /// That of the last change, which is nearly always that of the next.
+    module: (Vec<ModuleStep>, Option<Label>),
 }
 
 impl Builder<'_> {
     fn change(&mut self, change: &ResourceChange) -> Change {
         let (secrets, instance) = (self.secrets, &change.instance);
-        let modules: Vec<String> = instance.module.iter().map(ToString::to_string).collect();
+        if self.module.0 != instance.module {
+            let steps: Vec<String> = instance.module.iter().map(ToString::to_string).collect();
+            self.module =
+                (instance.module.clone(), (!steps.is_empty()).then(|| secrets.address(&steps.join(".").into())));
+        }
         let previous_address = change.previous_address.as_ref().filter(|previous| **previous != change.address);
         let mut redacted = Change {
             address: secrets.address(&change.address),
-            module: (!modules.is_empty()).then(|| secrets.address(&modules.join(".").into())),
+            module: self.module.1.clone(),
             mode: instance.resource.mode,
             type_name: secrets.address(&instance.resource.type_name),
             name: secrets.address(&instance.resource.name),

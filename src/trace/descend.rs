@@ -59,7 +59,8 @@ impl<'a> Descent<'a> {
                 self.all(planned, &Found::Value { value: written.value(), location: written.location(), shared: false })
             }
             (Value::Object(object), Written::Body { complete, .. }) => {
-                for (name, child) in object.iter() {
+                let seeks_secrets = holds_secret(written);
+                for (name, child) in object.iter().filter(|(_, child)| seeks_secrets || child.has_hole()) {
                     match written.member(name) {
                         Some(member) => self.below(Step::Key(name.clone()), child, member, *complete),
                         None if *complete || child.as_hole().is_some() => {

@@ -82,7 +82,7 @@ pub struct Object {
 
 impl Object {
     pub(super) fn new(kind: ObjectKind, mut entries: Vec<(Str, Value)>) -> Self {
-        if !entries.is_sorted_by(|a, b| a.0 < b.0) {
+        if !entries.is_sorted_by(|a, b| order(&a.0, &b.0).is_lt()) {
             entries.reverse();
             entries.sort_by(|a, b| a.0.cmp(&b.0));
             entries.dedup_by(|a, b| a.0 == b.0);
@@ -92,7 +92,7 @@ impl Object {
     }
 
     pub fn get(&self, key: &str) -> Option<&Value> {
-        let index = self.entries.binary_search_by(|(name, _)| (**name).cmp(key)).ok()?;
+        let index = self.entries.binary_search_by(|(name, _)| order(name, key)).ok()?;
         Some(&self.entries[index].1)
     }
 }
@@ -103,4 +103,9 @@ impl Deref for Object {
     fn deref(&self) -> &Self::Target {
         &self.entries
     }
+}
+
+/// Bytewise. Most keys differ in their first byte, which spares a call to `memcmp`.
+fn order(a: &str, b: &str) -> std::cmp::Ordering {
+    a.bytes().next().cmp(&b.bytes().next()).then_with(|| a.cmp(b))
 }

@@ -12,10 +12,14 @@ use crate::address::Str;
 /// With `arbitrary_precision`, serde_json hands over a long number as a map with this one key.
 const NUMBER_KEY: &str = "$serde_json::private::Number";
 
+/// Room for this many spares most objects from growing.
+const TYPICAL_ENTRIES: usize = 16;
+
 thread_local! {
     /// A large plan has millions of keys and a few hundred different ones. Derived decoders
     /// cannot pass a table down, so it lives here.
     static KEYS: RefCell<HashSet<Str>> = RefCell::default();
+    static EMPTY_ARRAY: Value = Value::sequence(SequenceKind::Untyped, []);
 }
 
 impl Value {
@@ -92,11 +96,15 @@ impl<'de> Visitor<'de> for ValueVisitor {
         while let Some(item) = seq.next_element()? {
             items.push(item);
         }
-        Ok(Value::sequence(SequenceKind::Untyped, items))
+        Ok(if items.is_empty() {
+            EMPTY_ARRAY.with(Value::clone)
+        } else {
+            Value::sequence(SequenceKind::Untyped, items)
+        })
     }
 
     fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<Value, A::Error> {
-        let mut entries = Vec::new();
+        let mut entries = Vec::with_capacity(TYPICAL_ENTRIES);
         while let Some(Key(key)) = map.next_key()? {
             if &*key == NUMBER_KEY {
                 let number = Number::parse(&map.next_value::<String>()?);

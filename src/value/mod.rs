@@ -139,19 +139,24 @@ impl Value {
     }
 
     /// What the value holds at any depth. This takes constant time.
+    #[inline]
     pub fn extent(&self) -> Extent {
         match self {
             Value::String(text) => Extent::text(text.len()),
             Value::Sequence(items) => items.extent,
             Value::Object(object) => object.extent,
             Value::Hole(hole) => hole.extent(),
-            Value::Secret(secret) => Extent { has_secret: true, ..secret.reveal().extent() },
+            Value::Secret(secret) => secret.extent(),
             _ => Extent::LEAF,
         }
     }
 
     pub fn has_hole(&self) -> bool {
-        self.extent().has_hole
+        match self.unmarked() {
+            Value::Sequence(items) => items.extent.has_hole,
+            Value::Object(object) => object.extent.has_hole,
+            other => matches!(other, Value::Hole(_)),
+        }
     }
 
     pub fn has_secret(&self) -> bool {

@@ -4,7 +4,7 @@
 use std::fmt;
 use std::rc::Rc;
 
-use super::Value;
+use super::{Extent, Value};
 
 /// Why a value is never printed. Where marks meet, the greater wins.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -24,6 +24,11 @@ pub struct Secret(Rc<(Mark, Value)>);
 impl Secret {
     pub fn mark(&self) -> Mark {
         self.0.0
+    }
+
+    #[cold]
+    pub(super) fn extent(&self) -> Extent {
+        Extent { has_secret: true, ..self.reveal().extent() }
     }
 
     pub fn reveal(&self) -> &Value {

@@ -96,6 +96,9 @@ impl<'a> Line<'a> {
     /// waits until the line is whole.
     pub(super) fn disarm(&mut self) {
         const ESCAPE_GROWTH: usize = r"\x5b".len() - 1;
+        if !self.text.contains("##") && escape::command_colons(&self.text).is_none() {
+            return;
+        }
         let colons = escape::command_colons(&self.text).filter(|_| self.symbol.trim().is_empty());
         let positions: Vec<usize> = colons.into_iter().chain(escape::command_brackets(&self.text)).collect();
         if positions.is_empty() {

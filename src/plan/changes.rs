@@ -1,0 +1,121 @@
+//! Decodes the objects that have masks: resource changes, outputs and provider actions.
+
+use std::fmt;
+
+use serde::de::{self, Deserialize, Deserializer, SeqAccess, Visitor};
+use serde_json::Result;
+
+use super::fields::{instance, path, string, text};
+use super::mask::Masks;
+use super::{Action, Importing, Invocation, Owner, Reason, ResourceChange, UnknownSite, marking, wire};
+use crate::address::{Instance, Str};
+use crate::value::{ChangeId, Value};
+
+/// `resource_changes`, decoded as it is read: it is most of a plan.
+#[derive(Default)]
+pub struct Changes<'a> {
+    pub changes: Vec<ResourceChange>,
+    pub decoder: Decoder<'a>,
+}
+
+#[derive(Default)]
+pub struct Decoder<'a> {
+    pub sites: Vec<UnknownSite>,
+    masks: Masks<'a>,
+}
+
+impl<'a> Decoder<'a> {
+    pub fn resource_change(&mut self, wire: wire::ResourceChange<'a>, owner: Owner) -> Result<ResourceChange> {
+        let change = wire.change.unwrap_or_default();
+        let has_masks = change.before_sensitive.is_some() || change.after_sensitive.is_some();
+        let (action, mut before, mut after) = self.sides(&change, owner)?;
+        if !has_masks {
+            (before, after) = (marking::mark_by_name(&before), marking::mark_by_name(&after));
+        }
+        let from_parts = || {
+            instance(
+                wire.module_address.as_ref().map(|address| &*address.0),
+                wire.mode,
+                wire.type_name,
+                wire.name,
+                &wire.index,
+            )
+        };
+        let parsed = wire.address.as_deref().and_then(Instance::parse).filter(|(_, rest)| rest.is_empty());
+        let instance = parsed.map_or_else(from_parts, |(instance, _)| instance);
+        let importing = match (change.importing.get("id"), change.importing.get("identity")) {
+            _ if change.importing.is_null() => None,
+            (Some(id), _) if !id.is_empty() => Some(Importing::Id(id.clone())),
+            (_, Some(identity)) => Some(Importing::Identity(identity.clone())),
+            _ => Some(Importing::Unknown),
+        };
+        Ok(ResourceChange {
+            address: wire.address.unwrap_or_else(|| instance.to_string().into()),
+            before: marking::mark_echo(&instance.resource.type_name, before),
+            after: marking::mark_echo(&instance.resource.type_name, after),
+            instance,
+            provider: text(wire.provider_name),
+            deposed: wire.deposed.filter(|key| !key.is_empty()),
+            previous_address: wire.previous_address.filter(|address| !address.is_empty()),
+            action,
+            reason: wire.action_reason.filter(|name| !name.0.is_empty()).map(|name| Reason::from_name(&name.0)),
+            replace_paths: change.replace_paths.items().iter().map(path).collect(),
+            importing,
+            generated_config: change.generated_config.is_some(),
+        })
+    }
+
+    /// The action, and the values before and after.
+    pub fn sides(&mut self, change: &wire::Change<'a>, owner: Owner) -> Result<(Action, Value, Value)> {
+        let (old_mask, new_mask) =
+            (self.masks.parse(change.before_sensitive)?, self.masks.parse(change.after_sensitive)?);
+        let after =
+            marking::punch(&change.after, &*self.masks.parse(change.after_unknown)?, &new_mask, owner, &mut self.sites);
+        Ok((
+            Action::from_names(change.actions.as_deref().unwrap_or_default()),
+            marking::mark(&change.before, Some(&old_mask), Some(&new_mask)),
+            marking::mark(&after, Some(&new_mask), Some(&old_mask)),
+        ))
+    }
+
+    pub fn invocation(
+        &mut self,
+        wire: wire::Invocation<'a>,
+        deferred: Option<Str>,
+        owner: Owner,
+    ) -> Result<Invocation> {
+        let (unknown, sensitive) = (self.masks.parse(wire.config_unknown)?, self.masks.parse(wire.config_sensitive)?);
+        let config = marking::punch(&wire.config_values, &unknown, &sensitive, owner, &mut self.sites);
+        let trigger = |name| string(&wire.lifecycle_action_trigger, name);
+        Ok(Invocation {
+            address: wire.address.unwrap_or_default(),
+            type_name: wire.type_name.unwrap_or_default(),
+            name: wire.name.unwrap_or_default(),
+            config: marking::mark(&config, Some(&sensitive), None),
+            trigger: trigger("triggering_resource_address").zip(trigger("action_trigger_event")),
+            deferred,
+        })
+    }
+}
+
+impl<'de: 'a, 'a> Deserialize<'de> for Changes<'a> {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> std::result::Result<Self, D::Error> {
+        deserializer.deserialize_seq(Changes::default())
+    }
+}
+
+impl<'de: 'a, 'a> Visitor<'de> for Changes<'a> {
+    type Value = Self;
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("a list of changes")
+    }
+
+    fn visit_seq<A: SeqAccess<'de>>(mut self, mut seq: A) -> std::result::Result<Self, A::Error> {
+        while let Some(wire) = seq.next_element()? {
+            let change = self.decoder.resource_change(wire, Owner::Change(ChangeId(self.changes.len())));
+            self.changes.push(change.map_err(|_| de::Error::custom("a malformed mask"))?);
+        }
+        Ok(self)
+    }
+}
