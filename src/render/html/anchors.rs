@@ -1,0 +1,103 @@
+//! The ids that links point to. Each is made from an address, so a shared link outlives a new plan.
+
+use std::fmt::Write;
+
+use foldhash::HashMap;
+
+use super::groups::{Group, Subject};
+use crate::address::Step;
+use crate::plan::Owner;
+use crate::redact::Attribute;
+use crate::report::{Flow, Report, Unknown};
+use crate::value::ChangeId;
+
+/// Hands out the ids of one page, none of them twice.
+#[derive(Default)]
+pub struct Ids {
+    plan: String,
+    uses: HashMap<String, usize>,
+}
+
+impl Ids {
+    pub fn start_plan(&mut self, label: Option<&str>) {
+        self.plan = label.map(|label| slug(label) + ":").unwrap_or_default();
+    }
+
+    pub fn take(&mut self, name: &str) -> String {
+        self.unique(format!("{}{}", self.plan, slug(name)))
+    }
+
+    /// Names can be alike: `[1]` and `["1"]`, or two masked keys. No slug has `~~` in it.
+    fn unique(&mut self, id: String) -> String {
+        let uses = self.uses.entry(id.clone()).or_default();
+        *uses += 1;
+        if *uses == 1 { id } else { format!("{id}~~{uses}") }
+    }
+}
+
+/// Needs no escaping in a URL or in markup: `node["worker-1"]` becomes `node/worker-1`.
+fn slug(name: &str) -> String {
+    let mut slug = String::with_capacity(name.len());
+    for byte in name.bytes() {
+        match byte {
+            b'[' => slug.push('/'),
+            b']' | b'"' => {}
+            b'a'..=b'z' | b'A'..=b'Z' | b'0'..=b'9' | b'_' | b'-' | b'.' | b':' | b'/' => slug.push(byte.into()),
+            // Writing to a string cannot fail.
+            _ => drop(write!(slug, "~{byte:02x}")),
+        }
+    }
+    slug
+}
+
+/// Where the entries and unknown values of one report stand. What is not listed has no id.
+pub struct Anchors<'a> {
+    report: &'a Report,
+    entries: HashMap<Owner, String>,
+    values: HashMap<(Owner, &'a [Step]), String>,
+}
+
+impl<'a> Anchors<'a> {
+    pub fn new(report: &'a Report, groups: &[Group], flow: &Flow, ids: &mut Ids) -> Self {
+        let mut anchors = Anchors { report, entries: HashMap::default(), values: HashMap::default() };
+        let mut is_source = vec![false; report.unknowns.len()];
+        let feeds = (0..report.changes.len()).flat_map(|index| flow.downstream(ChangeId(index), &[]));
+        feeds.filter_map(|feed| feed.unknown).for_each(|id| is_source[id.0] = true);
+
+        for entry in groups.iter().flat_map(|group| &group.entries) {
+            anchors.entries.extend(entry.subject.owners(report).into_iter().map(|owner| (owner, entry.id.clone())));
+        }
+        // Most unknowns neither feed nor are fed, and an id on each would only weigh on the page.
+        for (unknown, is_source) in report.unknowns.iter().zip(is_source) {
+            let is_linked = is_source || !unknown.origin.sources.is_empty();
+            let Some(entry) = anchors.entries.get(&unknown.owner).filter(|_| is_linked) else { continue };
+            let base = match Subject::of(unknown.owner) {
+                Subject::Outputs => format!("{}{}", ids.plan, slug(&unknown.address)),
+                _ => entry.clone(),
+            };
+            let separator = if unknown.path.is_empty() { "" } else { ":" };
+            let id = ids.unique(format!("{base}{separator}{}", slug(&unknown.path.to_string())));
+            anchors.values.entry((unknown.owner, &unknown.path)).or_insert(id);
+        }
+        anchors
+    }
+
+    pub fn change(&self, id: ChangeId) -> Option<&str> {
+        self.entries.get(&Owner::Change(id)).map(String::as_str)
+    }
+
+    /// The line of an unknown value, if anything links to it.
+    pub fn unknown(&self, unknown: &'a Unknown) -> Option<&str> {
+        self.values.get(&(unknown.owner, &*unknown.path)).map(String::as_str)
+    }
+
+    /// The line of the value at `path`, or else its entry.
+    pub fn value(&self, owner: Owner, path: &'a [Step]) -> Option<&str> {
+        self.values.get(&(owner, path)).or_else(|| self.entries.get(&owner)).map(String::as_str)
+    }
+
+    pub fn source(&self, attribute: &Attribute) -> Option<&str> {
+        let unknown = attribute.unknown.and_then(|id| self.report.unknowns.get(id.0));
+        unknown.and_then(|unknown| self.unknown(unknown)).or_else(|| self.change(attribute.change))
+    }
+}

@@ -1,0 +1,176 @@
+//! One entry of the diff: its heading, what it follows from, its lines and what uses it.
+
+use foldhash::HashSet;
+use maud::{Markup, html};
+
+use super::Review;
+use super::groups::{Entry, Subject};
+use super::lines::Lines;
+use super::routes::Routes;
+use super::words::{self, Text, link, sentence};
+use crate::address::Traversal;
+use crate::causes::{Cause, Link, Standing};
+use crate::plan::{Action, Owner};
+use crate::render::layout::{self, Layout, Line};
+use crate::report::{Feed, Role};
+use crate::value::ChangeId;
+
+/// This many causes and uses are in view.
+const NAMED: usize = 5;
+/// The entries of a plan share this many uses, and none lists more than `MAX_USES`.
+const PLAN_USES: usize = 50_000;
+const MAX_USES: usize = 200;
+
+/// The full form names every source, so 5,000 readers of 5,000 ids would make 25 million links.
+#[derive(Default)]
+pub struct Budget {
+    spent: usize,
+}
+
+impl Budget {
+    const FREE_SOURCES: usize = 50;
+    const PAGE_SOURCES: usize = 50_000;
+
+    fn affords(&mut self, sources: usize) -> bool {
+        let spent = self.spent + sources.saturating_sub(Self::FREE_SOURCES);
+        if spent <= Self::PAGE_SOURCES {
+            self.spent = spent;
+        }
+        spent <= Self::PAGE_SOURCES
+    }
+}
+
+impl<'a> Review<'a> {
+    pub(super) fn entry(&self, entry: &Entry, routes: &mut Routes<'a>, budget: &mut Budget) -> Markup {
+        let owners = entry.subject.owners(self.report);
+        let unknowns = || owners.iter().flat_map(|owner| self.report.unknowns_of(*owner));
+        let with_full = budget.affords(unknowns().map(|unknown| unknown.origin.sources.len()).sum());
+
+        let mut lines = Lines::new(self, routes, with_full);
+        let mut sink = |line: &Line<'a>| lines.push(line);
+        self.lay_out(entry.subject, &mut Layout::new(self.report, with_full, &mut sink));
+        let diff = lines.finish(unknowns());
+
+        let change = if let Subject::One(Owner::Change(id)) = entry.subject { Some(id) } else { None };
+        html! {
+            details class={ "entry " (entry.category.name()) } id=(entry.id) open {
+                summary { (entry.category.badge()) " " span { (diff.heading) } }
+                div.tools {
+                    @if diff.has_folds { button type="button" aria-pressed="false" { "Unfold" } }
+                    a href={ "#" (entry.id) } { "Link" }
+                }
+                @if let Some(id) = change && let Some(cause) = self.report.causes.get(id) { (self.why(id, cause)) }
+                (diff.body)
+                @if !with_full {
+                    p.remark { "This entry has too many sources to unfold here. The text view lists them with --full." }
+                }
+                @if let Some(id) = change { (self.uses(id)) }
+            }
+        }
+    }
+
+    /// The first line becomes the heading.
+    fn lay_out(&self, subject: Subject, layout: &mut Layout<'a, '_>) {
+        let report = self.report;
+        match subject {
+            Subject::One(Owner::Change(id)) => layout.change(report.change(id)),
+            Subject::One(Owner::Drift(index)) => layout.drift(&report.drift[index].change),
+            Subject::One(Owner::Deferred(index)) => layout.deferred(&report.deferred[index]),
+            Subject::One(Owner::Invocation(index)) => layout.invocation(&report.invocations[index]),
+            Subject::One(Owner::Output(_)) | Subject::Outputs => {
+                layout.prose(&[(layout::Role::Strong, "Changes to Outputs")]);
+                layout.outputs();
+            }
+        }
+    }
+
+    fn why(&self, id: ChangeId, cause: &Cause) -> Markup {
+        // A new object is there because someone wrote it, and its `From:`s say the rest.
+        let links = if cause.action == Action::Create { &[] } else { &cause.links[..] };
+        let mut seen = HashSet::default();
+        let links: Vec<&Link> = links.iter().filter(|link| seen.insert((link.from.first(), &link.summary))).collect();
+        let is_named = |root: &ChangeId| {
+            *root == id || links.iter().take(NAMED).any(|link| link.from.iter().take(NAMED).any(|from| from == root))
+        };
+        let has_further_roots = !links.is_empty() && !cause.roots.iter().all(is_named);
+        html! {
+            @if !links.is_empty() || !cause.notes.is_empty() {
+                dl.why {
+                    @if !links.is_empty() {
+                        dt { @if cause.standing == Standing::Edit { "Also follows from" } @else { "Follows from" } }
+                        @for link in links.iter().take(NAMED) {
+                            dd {
+                                @if !link.certain { "probably " }
+                                (self.addresses(&link.from)) " " span.muted { (sentence(&link.summary)) }
+                            }
+                        }
+                        @if links.len() > NAMED { dd { "and " (links.len() - NAMED) " more" } }
+                    }
+                    @if has_further_roots {
+                        dt { @if cause.is_fully_traced() { "Starts at" } @else { "May start at" } }
+                        dd { (self.addresses(&cause.roots)) }
+                    }
+                    @for note in &cause.notes { dt { "Note" } dd.note { (words::note(note)) } }
+                }
+            }
+        }
+    }
+
+    fn addresses(&self, ids: &[ChangeId]) -> Markup {
+        html! {
+            @for (index, id) in ids.iter().take(NAMED).enumerate() {
+                @if index > 0 { ", " }
+                (link(self.anchors.change(*id), &self.report.change(*id).address))
+            }
+            @if ids.len() > NAMED { " and " (ids.len() - NAMED) " more" }
+        }
+    }
+
+    fn uses(&self, id: ChangeId) -> Markup {
+        let mut feeds = self.flow.downstream(id, &[]);
+        feeds.dedup_by_key(|feed| (feed.to, feed.attribute, feed.source, feed.summary));
+        let limit = (PLAN_USES / self.report.changes.len()).clamp(NAMED, MAX_USES);
+        let (listed, left_out) = feeds.split_at(feeds.len().min(limit));
+        let (named, folded) = listed.split_at(listed.len().min(NAMED));
+        html! {
+            @if !feeds.is_empty() {
+                dl.uses {
+                    dt { "Used by" }
+                    @for feed in named { dd { (self.usage(feed)) } }
+                    @if !folded.is_empty() {
+                        dd { details {
+                            summary { (folded.len()) " more" }
+                            @for feed in folded { p { (self.usage(feed)) } }
+                        } }
+                    }
+                    @if !left_out.is_empty() {
+                        dd.muted { "and " (left_out.len()) " not listed here: search for this address" }
+                    }
+                }
+            }
+        }
+    }
+
+    /// `aws_instance.web.subnet_id takes id (main.tf:12)`.
+    fn usage(&self, feed: &Feed<'a>) -> Markup {
+        let user = format!("{}{}", self.report.address(feed.to), Traversal(feed.attribute));
+        let source = Traversal(feed.source).to_string();
+        let verb = match (feed.role, feed.certain) {
+            (Role::Value, true) => " takes ",
+            (Role::Decides, true) => " is decided by ",
+            (Role::Decides, false) => " may be decided by ",
+            (Role::Value | Role::Branch, _) => " may take ",
+        };
+        html! {
+            (link(self.anchors.value(feed.to, feed.attribute), user))
+            @if let Some(summary) = feed.summary {
+                @if feed.certain { " " } @else { " probably: " }
+                (sentence(summary))
+            } @else {
+                (verb)
+                @if source.is_empty() { "an attribute" } @else { code { (Text(source.trim_start_matches('.'))) } }
+                @if let Some(location) = feed.location { " (" (Text(location)) ")" }
+            }
+        }
+    }
+}

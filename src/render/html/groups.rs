@@ -1,0 +1,113 @@
+//! Sorts all that a report lists into the groups of the page: one for each module, and a few others.
+
+use foldhash::HashMap;
+
+use super::anchors::Ids;
+use super::category::Category;
+use super::program;
+use crate::plan::Owner;
+use crate::report::{Change, Report};
+
+pub const ROOT_MODULE: &str = "Root module";
+
+pub struct Group {
+    pub id: String,
+    pub title: String,
+    /// The text view shows it only in the full form.
+    pub is_minor: bool,
+    pub entries: Vec<Entry>,
+}
+
+pub struct Entry {
+    pub id: String,
+    pub subject: Subject,
+    pub category: Category,
+}
+
+#[derive(Clone, Copy)]
+pub enum Subject {
+    One(Owner),
+    /// They are laid out together, since they are aligned with each other.
+    Outputs,
+}
+
+impl Subject {
+    pub fn of(owner: Owner) -> Subject {
+        if matches!(owner, Owner::Output(_)) { Subject::Outputs } else { Subject::One(owner) }
+    }
+
+    /// Everything whose values stand in the entry.
+    pub fn owners(self, report: &Report) -> Vec<Owner> {
+        match self {
+            Subject::One(owner @ Owner::Change(id)) => {
+                let invocations = report.change(id).invocations.iter().map(|index| Owner::Invocation(*index));
+                std::iter::once(owner).chain(invocations).collect()
+            }
+            Subject::One(owner) => vec![owner],
+            Subject::Outputs => {
+                let outputs = report.outputs.iter().enumerate();
+                let listed = outputs.filter(|(_, output)| output.is_changed() && report.only.admits(&output.address()));
+                listed.map(|(index, _)| Owner::Output(index)).collect()
+            }
+        }
+    }
+}
+
+pub fn of(report: &Report, ids: &mut Ids) -> Vec<Group> {
+    let mut groups = Groups { ids, list: Vec::new(), positions: HashMap::default() };
+    groups.add_drift(report, true);
+    for (index, deferred) in report.deferred.iter().enumerate().filter(|(_, one)| report.lists(&one.change)) {
+        let name = format!("deferred:{}", name(&deferred.change));
+        groups.add(("deferred", "Deferred to a later plan"), &name, Owner::Deferred(index), Category::Deferred);
+    }
+    let mut changes: Vec<_> = report.listed_changes().collect();
+    changes.sort_by_key(|(_, change)| change.module.is_some());
+    for (id, change) in changes {
+        let group = change.module.as_deref().map_or(("root", ROOT_MODULE), |module| (module, module));
+        groups.add(group, &name(change), Owner::Change(id), Category::of(change));
+    }
+    for (index, invocation) in report.invocations.iter().enumerate().filter(|(_, one)| !one.has_change) {
+        groups.add(("actions", "Provider actions"), &invocation.address, Owner::Invocation(index), Category::Invoke);
+    }
+    if let Some(first) = Subject::Outputs.owners(report).first() {
+        groups.add(("outputs", "Outputs"), "output", *first, Category::Outputs);
+    }
+    groups.add_drift(report, false);
+    groups.list
+}
+
+fn name(change: &Change) -> String {
+    match &change.deposed {
+        Some(key) => format!("{}:deposed-{key}", change.address),
+        None => change.address.to_string(),
+    }
+}
+
+struct Groups<'i> {
+    ids: &'i mut Ids,
+    list: Vec<Group>,
+    positions: HashMap<String, usize>,
+}
+
+impl Groups<'_> {
+    fn add(&mut self, (group, title): (&str, &str), name: &str, owner: Owner, category: Category) -> &mut Group {
+        let position = *self.positions.entry(group.into()).or_insert(self.list.len());
+        if position == self.list.len() {
+            self.list.push(Group { id: self.ids.take(group), title: title.into(), is_minor: false, entries: vec![] });
+        }
+        let group = &mut self.list[position];
+        group.entries.push(Entry { id: self.ids.take(name), subject: Subject::of(owner), category });
+        group
+    }
+
+    fn add_drift(&mut self, report: &Report, relevant: bool) {
+        let (group, remark) = if relevant { ("drift", "") } else { ("other-drift", ", unrelated to this plan") };
+        let title = format!("Changed outside of {}{remark}", program(report));
+        for (index, drift) in report.drift.iter().enumerate() {
+            if drift.relevant == relevant && report.lists(&drift.change) {
+                let name = format!("drift:{}", name(&drift.change));
+                self.add((group, &title), &name, Owner::Drift(index), Category::Drift).is_minor = !relevant;
+            }
+        }
+    }
+}

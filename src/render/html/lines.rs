@@ -1,0 +1,166 @@
+//! Turns the lines of a layout into markup, and changes none of their text.
+//!
+//! Both forms of the diff are in the page, and the style sheet shows one. Neighbouring lines that
+//! look alike share an element: the number of elements is what makes a large page slow to open.
+
+use foldhash::HashSet;
+use maud::{Markup, PreEscaped, Render, html};
+
+use super::Review;
+use super::routes::Routes;
+use super::words::visible;
+use crate::diff::Edit;
+use crate::redact::{Attribute, Placeholder};
+use crate::render::layout::{Line, Role, Shown};
+use crate::report::Unknown;
+use crate::value::UnknownId;
+
+/// The style sheet indents wrapped lines down to this depth.
+const MAX_DEPTH: usize = 6;
+
+pub struct Lines<'r, 'a> {
+    review: &'r Review<'a>,
+    routes: &'r mut Routes<'a>,
+    with_full: bool,
+    heading: Option<String>,
+    out: String,
+    /// The look of the open element, if the next line may join it.
+    run: Option<(Edit, Shown, usize)>,
+    /// The unknown values to which the sources and holes now being written belong.
+    current: Vec<UnknownId>,
+    placed: HashSet<&'r str>,
+    has_folds: bool,
+}
+
+pub struct Diff {
+    pub heading: Markup,
+    pub body: Markup,
+    pub has_folds: bool,
+}
+
+impl<'r, 'a> Lines<'r, 'a> {
+    pub fn new(review: &'r Review<'a>, routes: &'r mut Routes<'a>, with_full: bool) -> Self {
+        let (out, current, placed) = Default::default();
+        Lines { review, routes, with_full, heading: None, out, run: None, current, placed, has_folds: false }
+    }
+
+    pub fn push(&mut self, line: &Line<'a>) {
+        if self.heading.is_none() {
+            self.spans(line);
+            self.heading = Some(std::mem::take(&mut self.out).trim_start_matches([' ', '#']).into());
+            return;
+        }
+        if !line.defines.is_empty() {
+            self.current.clone_from(&line.defines);
+        }
+        self.open(line);
+        (0..line.depth).for_each(|_| self.out.push_str("    "));
+        if !line.symbol.is_empty() {
+            line.symbol.render_to(&mut self.out);
+            self.out.push(' ');
+        }
+        self.spans(line);
+        self.out.push('\n');
+    }
+
+    /// A link to one of `unknowns` that got no line of its own leads to the top of the entry.
+    pub fn finish(mut self, unknowns: impl Iterator<Item = &'a Unknown>) -> Diff {
+        self.close();
+        let unplaced = self.claim(unknowns);
+        let body = html! { pre { (empty_anchors(&unplaced)) (PreEscaped(self.out)) } };
+        Diff { heading: PreEscaped(self.heading.unwrap_or_default()), body, has_folds: self.has_folds }
+    }
+
+    /// The ids of `unknowns` that are not in the page yet.
+    fn claim(&mut self, unknowns: impl Iterator<Item = &'a Unknown>) -> Vec<&'r str> {
+        let anchors = &self.review.anchors;
+        unknowns.filter_map(|unknown| anchors.unknown(unknown)).filter(|id| self.placed.insert(id)).collect()
+    }
+
+    fn open(&mut self, line: &Line) {
+        let unknowns = &self.review.report.unknowns;
+        let ids = self.claim(line.defines.iter().filter_map(|id| unknowns.get(id.0)));
+        let edit = if line.edit == Edit::Fill { Edit::Update } else { line.edit };
+        let depth = line.depth.min(MAX_DEPTH);
+        let run = Some((edit, line.shown, depth)).filter(|_| ids.is_empty());
+        if run.is_some() && run == self.run {
+            return;
+        }
+        self.close();
+        self.run = run;
+        let edit = match edit {
+            Edit::Keep => "",
+            Edit::Create => " add",
+            Edit::Delete => " del",
+            Edit::Update | Edit::Fill => " mod",
+        };
+        let form = self.form(line.shown).map(|form| format!(" {form}")).unwrap_or_default();
+        let id = ids.first().map(|id| format!(" id=\"{id}\"")).unwrap_or_default();
+        self.out.push_str(&format!("<span class=\"d{depth}{edit}{form}\"{id}>"));
+        self.out.push_str(&empty_anchors(ids.get(1..).unwrap_or_default()).0);
+    }
+
+    fn close(&mut self) {
+        if !self.out.is_empty() {
+            self.out.push_str("</span>");
+        }
+    }
+
+    /// The class of what stands in only one form.
+    fn form(&mut self, shown: Shown) -> Option<&'static str> {
+        let class = match shown {
+            Shown::Full => Some("full"),
+            Shown::Folded if self.with_full => Some("brief"),
+            Shown::Folded | Shown::Always => None,
+        };
+        self.has_folds |= class.is_some();
+        class
+    }
+
+    fn spans(&mut self, line: &Line<'a>) {
+        for span in line.spans().filter(|span| !span.text.is_empty()) {
+            let text = span.text;
+            let markup = match span.role {
+                Role::Plain => html! { (text) },
+                Role::Strong => html! { b { (text) } },
+                Role::Comment => html! { i { (text) } },
+                Role::Danger => html! { strong { (text) } },
+                Role::Changed => html! { mark { (text) } },
+                Role::Origin => html! { em { (text) } },
+                Role::Source(attribute) => self.source(attribute, text),
+                Role::Hole(hole) => self.hole(hole, text),
+            };
+            match self.form(span.shown).filter(|_| span.shown != line.shown) {
+                Some(form) => self.out.push_str(&html! { span class=(form) { (markup) } }.0),
+                None => self.out.push_str(&markup.0),
+            }
+        }
+    }
+
+    fn source(&mut self, attribute: &'a Attribute, text: &str) -> Markup {
+        let route = self.routes.describe(&self.current, attribute);
+        html! {
+            @match self.review.anchors.source(attribute) {
+                Some(id) => a href={ "#" (id) } title=[route] { (text) },
+                None => em title=[route] { (text) },
+            }
+        }
+    }
+
+    /// Links each source that the text of a hole names.
+    fn hole(&mut self, hole: &'a Placeholder, text: &str) -> Markup {
+        let (mut out, mut rest) = (String::new(), text);
+        for attribute in &hole.sources {
+            let name = visible(attribute);
+            let Some((before, after)) = rest.split_once(&name) else { break };
+            before.render_to(&mut out);
+            out.push_str(&self.source(attribute, &name).0);
+            rest = after;
+        }
+        html! { var { (PreEscaped(out)) (rest) } }
+    }
+}
+
+fn empty_anchors(ids: &[&str]) -> Markup {
+    html! { @for id in ids { a id=(id) {} } }
+}

@@ -1,0 +1,173 @@
+//! What the page opens on: a plan's counts, its problems, and why its changes happen.
+
+use maud::{Markup, html};
+
+use super::category::{Category, tally};
+use super::words::{self, Text, link, sentence};
+use super::{Review, changes, picture, program};
+use crate::causes::{Branch, Tally, Tree, counted};
+
+/// The size of the cause tree in the picture, and in the list that stands for the picture.
+const PICTURE_LINES: usize = 40;
+const LIST_LINES: usize = 300;
+const NAMED_DEFERRALS: usize = 3;
+const NAMED_NOTES: usize = 8;
+
+impl Review<'_> {
+    pub(super) fn overview(&self) -> Markup {
+        let report = self.report;
+        html! {
+            section.overview {
+                header {
+                    div {
+                        p.muted {
+                            (program(report)) @if let Some(version) = &report.version { " " (Text(version)) }
+                            @if report.refresh_only { " refresh-only" } " plan"
+                            @if let Some(label) = &report.label { " · " b { (Text(label)) } }
+                        }
+                        h1 { (self.verdict()) }
+                    }
+                    (self.counts())
+                }
+                (self.problems())
+                (self.causes())
+            }
+        }
+    }
+
+    fn verdict(&self) -> String {
+        let report = self.report;
+        match report.is_empty() {
+            true if report.errored => "Planning failed.".into(),
+            true if report.warning().is_some() => "No changes in the part that was planned.".into(),
+            true if !self.records_drift() => "No changes. Your infrastructure matches the configuration.".into(),
+            _ => format!("Plan: {}", report.totals()),
+        }
+    }
+
+    fn records_drift(&self) -> bool {
+        self.report.refresh_only && self.report.drift.iter().any(|drift| drift.change.is_shown())
+    }
+
+    fn counts(&self) -> Markup {
+        let target = (!self.groups.is_empty()).then(|| format!("#{}", changes::ID));
+        html! {
+            div.counts {
+                @for (category, count) in tally(self.report.shown_changes().map(|(_, change)| Category::of(change))) {
+                    a class=(category.name()) href=[&target] data-filter=(category.name()) {
+                        b { (count) } " " span { (category.symbol()) " " (category.name()) }
+                    }
+                }
+            }
+        }
+    }
+
+    fn problems(&self) -> Markup {
+        let report = self.report;
+        html! {
+            @if let Some(warning) = report.warning() {
+                div.callout.alarm[report.errored] {
+                    b { @if report.errored { "Error: " } @else { "Warning: " } } (warning)
+                    @if let Some(left_out) = report.left_out() {
+                        details open[self.view.full] {
+                            summary { (sentence(&left_out)) }
+                            @for address in &report.causes.left_out { p { code { (Text(address)) } } }
+                        }
+                    }
+                }
+            }
+            @for check in report.failed_checks() {
+                div.callout.alarm {
+                    b { @if &*check.status == "fail" { "Check failed: " } @else { "Could not be checked: " } }
+                    code { (Text(&check.address)) }
+                    @for line in check.problems.iter().flat_map(|problem| problem.lines()) { p { (Text(line)) } }
+                }
+            }
+            @if self.records_drift() {
+                p.callout.info { "This is a refresh-only plan: applying it only records these changes in the state." }
+            }
+            @for notice in &report.notices { p.callout.info { b { "Notice: " } (Text(notice)) } }
+            @if report.hidden() > 0 {
+                p.callout.info { (counted(report.hidden(), "change")) " hidden by " code { "--only" } "." }
+            }
+        }
+    }
+
+    fn causes(&self) -> Markup {
+        let causes = &self.report.causes;
+        let tree = Tree::new(causes, LIST_LINES);
+        if tree.roots.is_empty() {
+            return html! {};
+        }
+        let only_creates = tree.total.creates > 0 && tree.total.count() == tree.total.creates + tree.total.reads;
+        let deferral = |text| html! { p.callout { b { "Why so much is unknown: " } (sentence(text)) } };
+        let (named, others) = causes.deferrals.split_at(causes.deferrals.len().min(NAMED_DEFERRALS));
+        html! {
+            @for text in named { (deferral(text)) }
+            @if !others.is_empty() {
+                details.more open[self.view.full] {
+                    summary { (others.len()) " more like these" }
+                    @for text in others { (deferral(text)) }
+                }
+            }
+            section.panel {
+                @if only_creates {
+                    h2 { "What feeds what" } (picture::feeds(self))
+                } @else {
+                    h2 { (Text(&tree.headline)) }
+                    (picture::causes(self, &Tree::new(causes, PICTURE_LINES)))
+                    details.list { summary { "The causes as a list" } (self.branches(&tree.roots, tree.hidden)) }
+                }
+            }
+            (self.notes(&tree))
+        }
+    }
+
+    fn branches(&self, branches: &[Branch], hidden: Tally) -> Markup {
+        html! {
+            ul {
+                @for branch in branches {
+                    li {
+                        (Category::of(self.report.change(branch.changes[0])).badge()) " "
+                        (link(self.anchors.change(branch.changes[0]), &branch.name)) " "
+                        span.muted { (sentence(&branch.detail)) }
+                        @for note in &branch.notes { p.note { (words::note(note)) } }
+                        @if !branch.children.is_empty() || branch.hidden.count() > 0 {
+                            (self.branches(&branch.children, branch.hidden))
+                        }
+                    }
+                }
+                @if hidden.count() > 0 { li { "and " (hidden.to_string()) } }
+            }
+        }
+    }
+
+    /// The first notes of the tree, which are about what a reviewer might avoid.
+    fn notes(&self, tree: &Tree) -> Markup {
+        let mut noted = Vec::new();
+        let mut pending: Vec<&Branch> = tree.roots.iter().rev().collect();
+        while let Some(branch) = pending.pop() {
+            pending.extend(branch.children.iter().rev());
+            noted.extend((!branch.notes.is_empty()).then_some(branch));
+        }
+        noted.truncate(NAMED_NOTES);
+        let all = self.report.causes.iter().filter(|(_, cause)| !cause.notes.is_empty()).count();
+        let others = all.saturating_sub(noted.iter().map(|branch| branch.changes.len()).sum());
+        html! {
+            @if all > 0 {
+                section.panel.notes {
+                    h2 { "Worth a second look" }
+                    ul {
+                        @for branch in noted {
+                            li {
+                                (link(self.anchors.change(branch.changes[0]), &branch.name))
+                                @for note in &branch.notes { p { (words::note(note)) } }
+                            }
+                        }
+                        @if others > 0 { li.muted { "The diff has notes on " (counted(others, "more change")) "." } }
+                    }
+                }
+            }
+        }
+    }
+}

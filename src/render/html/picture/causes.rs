@@ -1,0 +1,121 @@
+//! The picture of the cause tree, with an arrow for each further cause that the tree leaves out.
+
+use std::collections::BTreeMap;
+
+use foldhash::HashSet;
+use maud::{Markup, html};
+
+use super::{Edge, Graph, Node, split_address};
+use crate::causes::{Branch, Tally, Tree, counted};
+use crate::plan::Action;
+use crate::render::html::category::Category;
+use crate::render::html::{Review, changes};
+use crate::render::layout::symbol;
+use crate::value::ChangeId;
+
+/// More arrows than this would hide the tree.
+const MAX_FURTHER_CAUSES: usize = 24;
+
+pub fn causes(review: &Review, tree: &Tree) -> Markup {
+    let mut builder = Builder { review, graph: Graph::default(), nodes: BTreeMap::new(), row: 0 };
+    builder.add(&tree.roots, tree.hidden, None);
+    let undrawn = builder.link();
+    html! {
+        (builder.graph.legend("leads to"))
+        (builder.graph.draw(&format!("{}. The list below says the same.", tree.headline)))
+        @if undrawn > 0 { p.remark { (counted(undrawn, "further cause")) " not drawn. Each diff names its causes." } }
+    }
+}
+
+struct Builder<'r, 'a> {
+    review: &'r Review<'a>,
+    graph: Graph,
+    nodes: BTreeMap<ChangeId, usize>,
+    row: usize,
+}
+
+impl Builder<'_, '_> {
+    /// A node shares its row with its first child.
+    fn add(&mut self, branches: &[Branch], hidden: Tally, parent: Option<usize>) {
+        for branch in branches {
+            let node = self.push(self.node(branch), parent);
+            self.nodes.extend(branch.changes.iter().map(|id| (*id, node)));
+            self.row += usize::from(branch.children.is_empty() && branch.hidden.count() == 0);
+            self.add(&branch.children, branch.hidden, Some(node));
+        }
+        if hidden.count() > 0 {
+            self.push(self.rest(hidden), parent);
+            self.row += 1;
+        }
+    }
+
+    fn push(&mut self, node: Node, parent: Option<usize>) -> usize {
+        let to = self.graph.nodes.len();
+        self.graph.nodes.push(node);
+        self.graph.edges.extend(parent.map(|from| Edge { from, to, certain: true, is_minor: false }));
+        to
+    }
+
+    fn node(&self, branch: &Branch) -> Node {
+        let id = branch.changes[0];
+        let change = self.review.report.change(id);
+        let category = Category::of(change);
+        let cause = self.review.report.causes.get(id).filter(|_| branch.changes.len() > 1);
+        let (place, name) = split_address(cause.map_or(&change.address, |cause| &cause.declaration), change);
+        let count = cause.map(|_| format!(" ×{}", branch.changes.len())).unwrap_or_default();
+        let notes: String = branch.notes.iter().map(|note| format!("; {}", note.text)).collect();
+        Node {
+            category: Some(category),
+            verb: format!("{} {}{count}", symbol(&change.action).trim(), category.name()),
+            place: place.into(),
+            name: name.into(),
+            detail: branch.detail.to_string(),
+            description: format!("{} {}  {}{notes}", category.name(), branch.name, branch.detail),
+            target: self.review.anchors.change(id).map(String::from),
+            row: Some(self.row),
+        }
+    }
+
+    fn rest(&self, hidden: Tally) -> Node {
+        Node {
+            category: (hidden.destroys + hidden.replacements > 0).then_some(Category::Replace),
+            verb: "not drawn".into(),
+            place: String::new(),
+            name: counted(hidden.count(), "more change"),
+            detail: hidden.to_string(),
+            description: format!("not drawn: {hidden}"),
+            target: (!self.review.groups.is_empty()).then(|| changes::ID.into()),
+            row: Some(self.row),
+        }
+    }
+
+    /// Marks the edges that are guesses and adds further causes. Returns how many did not fit.
+    fn link(&mut self) -> usize {
+        let mut certainty: BTreeMap<(usize, usize), bool> = BTreeMap::new();
+        let mut seen = HashSet::default();
+        for (id, &to) in &self.nodes {
+            let cause = self.review.report.causes.get(*id).filter(|cause| cause.action != Action::Create);
+            // Thousands of like changes may share one long list of causes.
+            let links = cause.iter().flat_map(|cause| &cause.links);
+            for link in links.filter(|link| seen.insert((link.from.as_ptr(), to))) {
+                for &from in link.from.iter().filter_map(|from| self.nodes.get(from)).filter(|from| **from != to) {
+                    *certainty.entry((from, to)).or_default() |= link.certain;
+                }
+            }
+        }
+        for edge in &mut self.graph.edges {
+            edge.certain = certainty.remove(&(edge.from, edge.to)).unwrap_or(true);
+        }
+        let limit = self.graph.edges.len() + MAX_FURTHER_CAUSES;
+        let mut undrawn = 0;
+        for ((from, to), certain) in certainty {
+            match self.graph.edges.len() < limit {
+                // The arrows say it already, by a longer way.
+                _ if self.graph.leads(from, to) => {}
+                true => self.graph.edges.push(Edge { from, to, certain, is_minor: true }),
+                false => undrawn += 1,
+            }
+        }
+        undrawn
+    }
+}

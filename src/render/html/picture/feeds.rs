@@ -1,0 +1,152 @@
+//! The picture of a plan that only creates: which modules give values to which.
+
+use std::cmp::Reverse;
+use std::collections::{BTreeMap, BTreeSet};
+
+use foldhash::{HashMap, HashSet};
+use maud::{Markup, html};
+
+use super::{Edge, Graph, Node, split_address};
+use crate::causes::{Cause, Sentence, Tally, counted};
+use crate::plan::Owner;
+use crate::render::html::Review;
+use crate::render::html::category::Category;
+use crate::render::html::groups::ROOT_MODULE;
+use crate::render::html::words::{link, sentence};
+use crate::value::ChangeId;
+
+const MAX_NODES: usize = 24;
+const MAX_EDGES: usize = 48;
+const MAX_LISTED: usize = 300;
+/// Up to this many resources of the root module get a box each. So do all of a plan's only module.
+const MAX_ROOT_RESOURCES: usize = 8;
+
+/// All instances of a module, or of a resource.
+struct Part<'a> {
+    name: &'a str,
+    is_module: bool,
+    first: ChangeId,
+    tally: Tally,
+}
+
+/// What one part gives to another.
+#[derive(Default)]
+struct Supply<'a> {
+    resources: BTreeSet<&'a str>,
+    certain: bool,
+}
+
+type Supplies<'a> = BTreeMap<(usize, usize), Supply<'a>>;
+
+pub fn feeds(review: &Review) -> Markup {
+    let (parts, part_of) = parts(review);
+    let supplies = supplies(review, &part_of);
+    let graph = graph(review, &parts, &supplies);
+    let (nodes, edges) = (parts.len() - graph.nodes.len(), supplies.len() - graph.edges.len());
+    let name = |index: usize| link(review.anchors.change(parts[index].first), parts[index].name);
+    html! {
+        (graph.legend("gives values to"))
+        (graph.draw("What feeds what, by module. The list below says the same."))
+        @if nodes + edges > 0 {
+            p.remark { "Not drawn: " (nodes) " of the boxes and " (counted(edges, "arrow")) "." }
+        }
+        @if !supplies.is_empty() {
+            details.list {
+                summary { "What feeds what as a list" }
+                ul {
+                    @for (&(from, to), supply) in supplies.iter().take(MAX_LISTED) {
+                        li {
+                            (name(from)) @if supply.certain { " feeds " } @else { " probably feeds " } (name(to))
+                            @if parts[from].is_module { span.muted { " with " (sentence(&list(&supply.resources))) } }
+                        }
+                    }
+                    @if supplies.len() > MAX_LISTED { li { "and " (supplies.len() - MAX_LISTED) " more" } }
+                }
+            }
+        }
+    }
+}
+
+fn parts<'a>(review: &Review<'a>) -> (Vec<Part<'a>>, HashMap<ChangeId, usize>) {
+    let report = review.report;
+    let module = |id, cause: &'a Cause| split_address(&cause.declaration, report.change(id)).0;
+    let modules: HashSet<_> = report.causes.iter().map(|(id, cause)| module(id, cause)).collect();
+    let in_root = report.causes.iter().filter(|(id, cause)| module(*id, cause).is_empty());
+    let root_resources = in_root.map(|(_, cause)| &cause.declaration).collect::<HashSet<_>>().len();
+
+    let (mut parts, mut positions, mut part_of) = (Vec::new(), HashMap::default(), HashMap::default());
+    for (id, cause) in report.causes.iter() {
+        let (name, is_module) = match module(id, cause) {
+            _ if modules.len() == 1 => (&*cause.declaration, false),
+            "" if root_resources <= MAX_ROOT_RESOURCES => (&*cause.declaration, false),
+            "" => (ROOT_MODULE, true),
+            module => (module, true),
+        };
+        let position = *positions.entry(name).or_insert(parts.len());
+        if position == parts.len() {
+            parts.push(Part { name, is_module, first: id, tally: Tally::default() });
+        }
+        parts[position].tally.add(Tally::of(&cause.action));
+        part_of.insert(id, position);
+    }
+    (parts, part_of)
+}
+
+fn supplies<'a>(review: &Review<'a>, part_of: &HashMap<ChangeId, usize>) -> Supplies<'a> {
+    let mut supplies = Supplies::new();
+    for (id, cause) in review.report.causes.iter() {
+        let (from, resource) = (part_of[&id], split_address(&cause.declaration, review.report.change(id)).1);
+        for feed in review.flow.downstream(id, &[]) {
+            if let Owner::Change(user) = feed.to
+                && let Some(&to) = part_of.get(&user).filter(|to| **to != from)
+            {
+                let supply = supplies.entry((from, to)).or_default();
+                supply.resources.insert(resource);
+                supply.certain |= feed.certain;
+            }
+        }
+    }
+    supplies
+}
+
+/// Keeps the best connected parts, and the widest supplies between them.
+fn graph(review: &Review, parts: &[Part], supplies: &Supplies) -> Graph {
+    let mut degrees = vec![0; parts.len()];
+    supplies.keys().flat_map(|(from, to)| [from, to]).for_each(|part| degrees[*part] += 1);
+    let mut kept: Vec<usize> = (0..parts.len()).collect();
+    kept.sort_by_key(|part| Reverse(degrees[*part]));
+    kept.truncate(MAX_NODES);
+
+    let node_of = |part: usize| kept.iter().position(|one| *one == part);
+    let mut widest: Vec<_> = supplies.iter().collect();
+    widest.sort_by_key(|(_, supply)| Reverse(supply.resources.len()));
+    let edges = widest.into_iter().filter_map(|(&(from, to), supply)| {
+        Some(Edge { from: node_of(from)?, to: node_of(to)?, certain: supply.certain, is_minor: false })
+    });
+    let nodes = kept.iter().map(|&part| {
+        let given = supplies.range((part, 0)..(part + 1, 0)).flat_map(|(_, supply)| &supply.resources);
+        node(review, &parts[part], &given.copied().collect())
+    });
+    Graph { nodes: nodes.collect(), edges: edges.take(MAX_EDGES).collect() }
+}
+
+fn node(review: &Review, part: &Part, given: &BTreeSet<&str>) -> Node {
+    let category = if part.tally.creates > 0 { Category::Create } else { Category::Read };
+    let change = review.report.change(part.first);
+    let (place, name) = if part.is_module { ("", part.name) } else { split_address(part.name, change) };
+    let detail = if part.is_module && !given.is_empty() { format!("gives {}", list(given)) } else { String::new() };
+    Node {
+        category: Some(category),
+        verb: format!("{} {}", category.symbol(), part.tally),
+        place: place.into(),
+        name: name.into(),
+        description: format!("{}: {}  {detail}", part.name, part.tally),
+        detail,
+        target: review.anchors.change(part.first).map(String::from),
+        row: None,
+    }
+}
+
+fn list(resources: &BTreeSet<&str>) -> Sentence {
+    Sentence::list(resources.iter().map(|resource| Sentence::default().code(resource)))
+}
