@@ -1,0 +1,188 @@
+#!/usr/bin/env python3
+"""Writes random configurations as cases, and has real Terraform or OpenTofu plan and apply them.
+
+A seed always gives the same configuration. An even seed starts from nothing. An odd seed edits one
+resource of an applied configuration, so that is the root cause of every change. See docs/testing.md.
+"""
+
+import argparse
+import json
+import random
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+from expressions import TEMPLATE, TYPES, Scope
+
+RECORD = Path(__file__).resolve().parents[2] / "testdata" / "record"
+EDITED = "terraform_data.edited"
+ROW = "object({ k = string, v = string })"
+CONSTRAINTS = {
+    "string": ["string", "any"],
+    "list": ["list(string)", "any"],
+    "map": ["map(string)", "any", 'object({ a = string, b = string, c = optional(string, "dc") })'],
+    "rows": [f"list({ROW})", "any"],
+}
+
+
+class Module:
+    """One module's source. Each declaration refers only to earlier ones, so there is no cycle."""
+
+    def __init__(self, rng: random.Random, directory: Path, depth: int, providers: bool) -> None:
+        self.rng, self.directory, self.depth, self.providers = rng, directory, depth, providers
+        self.scope = Scope(rng)
+        self.blocks: list[str] = []
+
+    def name(self, prefix: str) -> str:
+        return f"{prefix}{len(self.blocks)}"
+
+    def block(self, header: str, *lines: str) -> None:
+        self.blocks.append("".join([f"{header} {{\n", *(f"  {line}\n" for line in lines if line), "}\n"]))
+
+    def repetition(self) -> tuple[str, Scope, list[str]]:
+        """A `count`, a `for_each` or neither; the scope inside the block; the keys of its instances."""
+        match self.rng.randrange(5):
+            case 0:
+                return "count = 2", self.scope.plus("number", "count.index"), ["[0]", "[1]"]
+            case 1:
+                line = self.scope.fill("for_each = { a = <string>, b = <string> }", 1)
+                return line, self.scope.plus("string", "each.value", "each.key"), ['["a"]', '["b"]']
+            case 2:
+                line = self.scope.fill("for_each = { a = { m = <map> }, b = { m = <map> } }", 1)
+                return line, self.scope.plus("map", "each.value.m"), ['["a"]', '["b"]']
+        return "", self.scope, [""]
+
+    def offer(self, address: str, keys: list[str], attribute: str, kind: str) -> None:
+        """Lets later declarations refer to an attribute of each instance, and of all together."""
+        self.scope.add(kind, *(f"{address}{key}.{attribute}" for key in keys))
+        if kind == "string" and keys[0] == "[0]":
+            self.scope.add("list", f"{address}[*].{attribute}")
+        elif kind == "string" and keys[0]:
+            self.scope.add("list", f"values({address})[*].{attribute}")
+            self.scope.add("map", f"{{ for k, o in {address} : k => o.{attribute} }}")
+
+    def resource(self, depth: int = 2) -> None:
+        name, kind = self.name("r"), self.rng.choice(TYPES)
+        repetition, scope, keys = self.repetition()
+        self.block(f'resource "terraform_data" "{name}"', repetition, f"input = {scope.expression(kind, depth)}")
+        self.offer(f"terraform_data.{name}", keys, "id", "string")
+        self.offer(f"terraform_data.{name}", keys, self.rng.choice(["input", "output"]), kind)
+
+    def sink(self) -> None:
+        """A resource that nothing refers to. Beside an unknown, even a known value gets a preview."""
+        form = self.rng.choice(["<any>", "<any>", "toset(<list>)", "jsonencode([<any>, <bool>, <number>, <string>])"])
+        if self.providers and self.rng.random() < 0.3:
+            self.block(f'resource "null_resource" "{self.name("s")}"', self.scope.fill("triggers = <map>", 3))
+        else:
+            self.block(f'resource "terraform_data" "{self.name("s")}"', self.scope.fill(f"input = {form}", 3))
+
+    def local(self) -> None:
+        name, kind = self.name("l"), self.rng.choice(TYPES)
+        self.block("locals", f"{name} = {self.scope.expression(kind, 2)}")
+        self.scope.add(kind, f"local.{name}")
+
+    def call(self) -> None:
+        name = self.name("m")
+        repetition, scope, keys = self.repetition()
+        child = Module(self.rng, self.directory / name, self.depth + 1, self.providers)
+        arguments = [scope.fill(child.variable(), 1) for _ in range(3)]
+        steps = [child.local, child.local]
+        steps += [child.resource, child.sink] if self.rng.random() < 0.6 else []
+        steps += [child.call] if child.depth < 3 and self.rng.random() < 0.4 else []
+        for step in self.rng.sample(steps, len(steps)):
+            step()
+        for kind in ("string", self.rng.choice(TYPES)):
+            self.offer(f"module.{name}", keys, child.output(kind), kind)
+        child.write()
+        self.block(f'module "{name}"', f'source = "./{name}"', repetition, *arguments)
+
+    def variable(self) -> str:
+        """Declares a variable, and returns the form of its argument."""
+        name, kind = self.name("v"), self.rng.choice(TYPES)
+        header = f'variable "{name}"'
+        match self.rng.randrange(6):
+            case 0:
+                self.block(header, "type = string", 'default = "fallback"', "nullable = false")
+                self.scope.add("string", f"var.{name}")
+                return self.rng.choice(["", f"{name} = null", f"{name} = <bool> ? null : <string>"])
+            case 1:
+                inner = 'optional(object({ s = optional(string, "ds") }), {})'
+                self.block(header, f'type = object({{ l = optional(list(string), ["dl"]), o = {inner} }})')
+                self.scope.add("list", f"var.{name}.l")
+                self.scope.add("string", f"var.{name}.o.s")
+                forms = ["{ l = <list> }", "{ o = { s = <string> }, dropped = <string> }", "{ l = null, o = <map> }"]
+                return f"{name} = {self.rng.choice([*forms, '{ o = { s = <bool> ? null : <string> } }'])}"
+            case 2:
+                self.block(header, "type = set(string)")
+                self.scope.add("list", f"tolist(var.{name})", f"[for x in var.{name} : x]")
+                return f"{name} = <list>"
+        self.block(header, f"type = {self.rng.choice(CONSTRAINTS[kind])}")
+        self.scope.add(kind, f"var.{name}")
+        return f"{name} = <{kind}>"
+
+    def output(self, kind: str) -> str:
+        name = self.name("o")
+        self.block(f'output "{name}"', f"value = {self.scope.expression(kind, 2)}")
+        return name
+
+    def write(self) -> None:
+        self.directory.mkdir(parents=True, exist_ok=True)
+        (self.directory / "main.tf").write_text("\n".join(self.blocks), encoding="utf-8")
+
+
+def write_case(case: Path, seed: int, providers: bool) -> None:
+    rng = random.Random(seed)
+    root = Module(rng, case / "config", 0, providers)
+    trigger = rng.choice(["", "triggers_replace = local.release"])
+    root.block('resource "terraform_data" "edited"', "input = local.release", trigger)
+    root.scope.add("string", f"{EDITED}.id", f"{EDITED}.input", f"{EDITED}.output")
+    root.resource(0)
+    root.resource(0)
+    for step in rng.choices([root.resource, root.local, root.call], [3, 3, 2], k=8):
+        step()
+    for _ in range(30):
+        root.sink()
+    for kind in TYPES:
+        root.output(kind)
+    root.write()
+    (case / "config" / "list.tftpl").write_text(TEMPLATE)
+    for folder, release in [("config", "pre-two"), ("before", "one")][: 1 + seed % 2]:
+        (case / folder).mkdir(exist_ok=True)
+        (case / folder / "release.tf").write_text(f'locals {{\n  release = "{release}"\n}}\n')
+
+
+def label_causes(case: Path) -> None:
+    changes = json.loads((case / "plan.json").read_bytes())["resource_changes"]
+    rows = [f"{one['address']}\t{EDITED}\n" for one in changes if one["change"]["actions"] != ["no-op"]]
+    (case / "causes.tsv").write_text("".join(["address\troot_causes\n", *rows]))
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("directory", type=Path, help="where to write a case for each seed")
+    parser.add_argument("--first", type=int, default=0, help="the first seed (default: 0)")
+    parser.add_argument("--count", type=int, default=20, help="how many seeds (default: 20)")
+    parser.add_argument("--engine", default="terraform", help="terraform (the default), tofu or a path")
+    parser.add_argument("--providers", action="store_true", help="use the null provider too")
+    args = parser.parse_args()
+
+    recorded = 0
+    for seed in range(args.first, args.first + args.count):
+        case = args.directory / f"{Path(args.engine).name}-{seed}"
+        shutil.rmtree(case, ignore_errors=True)
+        write_case(case, seed, args.providers)
+        subprocess.run([RECORD, case, args.engine], check=False)
+        if not (case / "applied.json").exists():
+            print(f"seed {seed}: the engine refused it", file=sys.stderr)
+            (case / "plan.json").unlink(missing_ok=True)
+            continue
+        if seed % 2:
+            label_causes(case)
+        recorded += 1
+    print(f"recorded {recorded} of {args.count} cases")
+    return 0 if recorded else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main())
