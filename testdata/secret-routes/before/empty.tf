@@ -1,0 +1,1 @@
+# Only network.tf was applied before.

@@ -1,0 +1,2 @@
+token = "CANARY-token/1"
+short = "CANARY"

@@ -1,0 +1,4 @@
+locals {
+  release = "v1"
+  ports   = [443]
+}

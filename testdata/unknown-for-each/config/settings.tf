@@ -1,0 +1,4 @@
+locals {
+  release = "v2"
+  ports   = [443, 22]
+}
