@@ -10,6 +10,7 @@ mod json;
 mod markdown;
 mod origins;
 mod robustness;
+mod sample;
 mod secrets;
 mod source;
 
