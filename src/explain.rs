@@ -45,8 +45,8 @@ pub fn explain(mut plan: Plan, source: Option<Source>, options: &Options) -> Rep
     let inventory = Inventory::new(&plan);
     let (mut unknowns, mut causes) = Default::default();
     if options.explain {
-        unknowns = trace::origins(&inventory, &assignments.unknowns, &secrets, configuration.root().has_source);
-        causes = causes::analyse(configuration.context(&inventory), &assignments.unknowns, &unknowns, &secrets);
+        unknowns = trace::origins(&inventory, &assignments, &secrets, configuration.root().has_source);
+        causes = causes::analyse(configuration.context(&inventory), &assignments, &unknowns, &secrets);
     }
     let mut report = report::build(&plan, &secrets, unknowns, options);
     report.causes = causes;

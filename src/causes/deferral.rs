@@ -138,7 +138,12 @@ impl<'a> Analysis<'a> {
 
     /// The pending managed changes of `target`, and with `transitive` of all that it waits for.
     /// Terraform counts those of other module instances too, but the nearest explain it best.
-    fn pending_behind(&mut self, target: Node, transitive: bool, near: &[ModuleStep]) -> Option<Rc<[ChangeId]>> {
+    pub(super) fn pending_behind(
+        &mut self,
+        target: Node,
+        transitive: bool,
+        near: &[ModuleStep],
+    ) -> Option<Rc<[ChangeId]>> {
         let key = (target, transitive);
         if !self.pending.behind.contains_key(&key) {
             let nodes = if transitive {
@@ -167,9 +172,10 @@ impl<'a> Analysis<'a> {
                 .behind
                 .insert(key.clone(), by_module.into_iter().map(|(module, ids)| (module, ids.into())).collect());
         }
-        // Only a keyed step tells instances apart, and a plain resource counts in its own instance alone.
+        // Only a keyed step tells instances apart, and a resource beside us counts in its own instance alone.
         let keyed = (1..=near.len()).rev().filter(|depth| near[depth - 1].key.is_some());
-        let mut depths = keyed.chain([0]).take(if transitive { usize::MAX } else { 1 });
+        let is_beside = !transitive && key.0.module.iter().eq(near.iter().map(|step| &step.call));
+        let mut depths = keyed.chain([0]).take(if is_beside { 1 } else { usize::MAX });
         depths.find_map(|depth| self.pending.behind[&key].get(&near[..depth]).cloned())
     }
 }

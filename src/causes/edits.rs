@@ -135,6 +135,13 @@ impl<'a> Analysis<'a> {
         // Without source, a candidate explains nothing that the unknown values already do.
         links.retain(|link| link.certain || !findings.opaque || !place.after.has_hole());
 
+        if links.is_empty() && !place.now.has_hole() && !place.now.same(&place.prior) {
+            let instance = &self.plan.change(id).instance;
+            let argument =
+                self.declared(instance).and_then(|resource| resource.body.arguments.get(place.path[0].as_key()?));
+            links = argument.map(|argument| self.instance_links(id, &place.path, argument)).unwrap_or_default();
+        }
+
         let is_edit = if links.is_empty() && !place.after.has_hole() {
             found.blind_spot = found.blind_spot.take().or(findings.stop);
             true

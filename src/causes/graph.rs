@@ -3,12 +3,15 @@
 
 use std::collections::VecDeque;
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 
 use crate::address::{Instance, Mode, ResourceName, Step, Str};
 use crate::config::references::{body_references, references};
 use crate::config::{Argument, Dependencies, Module, Reference, Repetition, Resource};
 use crate::value::Location;
+
+/// Names to follow from one argument, which each of thousands of instances may ask for.
+const MAX_FOLLOWED: usize = 500;
 
 /// A declaration, by the names of the calls that lead to its module.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -78,6 +81,23 @@ impl<'a> Graph<'a> {
             }
         }
         reach
+    }
+
+    /// The resources that these references in `module` read, through any locals, variables and outputs.
+    pub fn resources_read(&self, module: &[Str], references: &[Reference]) -> Vec<Node> {
+        let mut queue: Vec<Node> = references.iter().filter_map(|reference| self.target(module, reference)).collect();
+        let (mut seen, mut resources) = (HashSet::default(), Vec::new());
+        while let Some(node) = queue.pop().filter(|_| seen.len() < MAX_FOLLOWED) {
+            let edges = self.edges.get(&node).into_iter().flatten().map(|edge| &edge.to);
+            match node.item {
+                _ if !seen.insert(node.clone()) => {}
+                Item::Resource(_) => resources.push(node),
+                Item::Start => {}
+                Item::Whole => queue.extend(edges.filter(|to| matches!(to.item, Item::Output(_))).cloned()),
+                _ => queue.extend(edges.cloned()),
+            }
+        }
+        resources
     }
 
     /// The edges from `node` back to a resource that asks for `create_before_destroy`, each with
@@ -188,7 +208,5 @@ fn listed(dependencies: &Dependencies) -> impl Iterator<Item = Written<'_>> {
 }
 
 fn repeated(repetition: &Option<Repetition>) -> impl Iterator<Item = Written<'_>> {
-    repetition
-        .iter()
-        .flat_map(|(Repetition::Count(one) | Repetition::ForEach(one) | Repetition::Enabled(one))| written(one))
+    repetition.iter().flat_map(|one| written(one.argument()))
 }

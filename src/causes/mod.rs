@@ -6,6 +6,7 @@ mod drift;
 mod edits;
 mod fit;
 mod graph;
+mod instances;
 mod model;
 mod partial;
 mod removal;
@@ -27,7 +28,7 @@ use crate::eval::{Context, Evaluator, Lens};
 use crate::plan::{Action, Owner, Plan, ResourceChange};
 use crate::redact::Secrets;
 use crate::trace::Unknown;
-use crate::trace::{Assignment, Previews, Walker};
+use crate::trace::{Assignments, Previews, Walker};
 use crate::value::{ChangeId, UnknownId};
 
 struct Analysis<'a> {
@@ -46,7 +47,7 @@ struct Analysis<'a> {
 
 pub fn analyse<'a>(
     context: Context<'a>,
-    assignments: &'a [Assignment],
+    assignments: &'a Assignments,
     unknowns: &'a [Unknown],
     secrets: &'a Secrets,
 ) -> Causes {
@@ -101,8 +102,12 @@ impl<'a> Analysis<'a> {
         match &change.action {
             Action::Read => self.explain_read(id, &mut cause),
             action if *action == Action::Update || action.replaces() => self.explain_update(id, &mut cause),
-            action if action.removes() => cause.edit = removal::reason(self.plan, change, self.secrets),
-            // A new object is there because someone wrote it, whatever it takes from others.
+            action if action.removes() => {
+                cause.edit = removal::reason(self.plan, change, self.secrets);
+                self.explain_instance(id, &mut cause);
+            }
+            // A new object is there because someone asked for it, whatever values it takes from others.
+            Action::Create => self.explain_instance(id, &mut cause),
             _ => {}
         }
         cause.links.sort_by_key(|link| (!link.forces_replacement, !link.certain));

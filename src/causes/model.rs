@@ -67,6 +67,8 @@ pub struct Link {
 pub enum LinkKind {
     UnknownValue,
     ChangedValue,
+    /// It depends on which instances another resource has.
+    Instances,
     ReplaceTriggeredBy,
     /// A data source refers directly to a resource with a pending change.
     DirectReference,

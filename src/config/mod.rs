@@ -127,6 +127,13 @@ pub struct Output {
     pub depends_on: Dependencies,
 }
 
+impl Repetition {
+    pub fn argument(&self) -> &Argument {
+        let (Repetition::Count(argument) | Repetition::ForEach(argument) | Repetition::Enabled(argument)) = self;
+        argument
+    }
+}
+
 impl Module {
     /// The module that an instance address leads to from here.
     pub fn descend(&self, path: &[ModuleStep]) -> Option<&Module> {

@@ -17,6 +17,8 @@ pub fn index(collection: &Value, key: &Value) -> Outcome {
         (Value::Sequence(_) | Value::Object(_), Value::Hole(_)) => {
             Ok(Value::choice(key.clone(), collection.unmarked().children().cloned()))
         }
+        // A part is named by its key, which must then be no secret.
+        (Value::Hole(_), _) if key.mark().is_some() && !key.has_hole() => Ok(Value::derived([collection])),
         (Value::Hole(_), Value::Hole(_)) => Ok(Value::choice(key.clone(), [collection.clone()])),
         (Value::Sequence(_), key) | (Value::Hole(_), key @ Value::Number(_)) => match convert(key, &Type::Number)? {
             Value::Number(number) if !number.is_exact() => {

@@ -26,6 +26,8 @@ const KEEP_PARTS: [&str; 14] = [
     "tomap",
     "toset",
 ];
+/// The functions that take the same time on a collection of any size.
+const SELECT: [&str; 4] = ["element", "lookup", "length", "one"];
 /// How far to look into a value for something that may yet fail.
 const MAX_FAILURE_SEARCH: u32 = 200;
 
@@ -56,6 +58,10 @@ impl<'a> Evaluator<'a> {
                 Value::Hole(_) => return Ok(Value::derived(arguments.iter().chain([&last]))),
                 _ => return Err(Failure),
             }
+        }
+        let reads_little = SELECT.contains(&name) && arguments.first().is_some_and(|first| first.as_str().is_none());
+        if !reads_little && !self.afford_reading(&arguments) {
+            return Ok(Gap::Budget("evaluation steps").into());
         }
         let result = match (name, &arguments[..]) {
             _ if self.lens == Lens::Coarse && !KEEP_PARTS.contains(&name) && arguments.iter().any(Value::has_hole) => {
@@ -156,7 +162,7 @@ fn may_fail(value: &Value, budget: &mut u32) -> bool {
                 parts.iter().any(|part| may_fail(part, budget))
             }
             Hole::Json(inner) | Hole::Base64(inner) | Hole::Block(inner) => may_fail(inner, budget),
-            Hole::Gap(_) | Hole::Part(..) | Hole::Opaque { .. } | Hole::Choice { .. } => true,
+            Hole::Gap(_) | Hole::Part(..) | Hole::Converted(..) | Hole::Opaque { .. } | Hole::Choice { .. } => true,
         },
         collection => collection.children().any(|child| may_fail(child, budget)),
     }

@@ -102,6 +102,9 @@ impl<'a> Evaluator<'a> {
     }
 
     pub(super) fn apply(&mut self, value: Value, accesses: &[Access], frame: &mut Frame<'a>) -> Outcome {
+        if accesses.len() > MAX_VALUE_DEPTH.into() {
+            return Ok(Gap::Budget("evaluation depth").into());
+        }
         accesses.iter().try_fold(value, |value, access| match access {
             Access::Attribute(name) => access::attribute(&value, name),
             Access::Index(key) => access::index(&value, &self.eval(key, frame)?),
@@ -137,7 +140,14 @@ impl<'a> Evaluator<'a> {
             // Since Terraform 1.12, an operand that cannot matter may fail.
             (Operator::And, Value::Bool(false), Err(_)) | (Operator::Or, Value::Bool(true), Err(_)) => Ok(left),
             (Operator::And | Operator::Or, Value::Hole(_), Err(_)) => Ok(Value::derived([&left])),
-            (_, _, right) => operators::binary(operator, &left, &right?),
+            (_, _, right) => {
+                let operands = [left, right?];
+                let smaller = operands.iter().min_by_key(|operand| operand.extent().size).cloned();
+                match self.afford_reading(smaller.as_slice()) {
+                    true => operators::binary(operator, &operands[0], &operands[1]),
+                    false => Ok(Gap::Budget("evaluation steps").into()),
+                }
+            }
         }
     }
 

@@ -1,24 +1,25 @@
 //! The objects of a plan, arranged by module instance so that a reference finds its target.
 
-use std::collections::BTreeMap;
-use std::rc::Rc;
+use std::collections::{BTreeMap, BTreeSet};
 
 use foldhash::HashMap;
 
 use crate::address::{Instance, ModuleStep, ResourceName, Step, Str};
 use crate::plan::{Plan, StateResource};
-use crate::value::{ChangeId, Object, Value};
+use crate::value::{ChangeId, Value};
 
 pub struct Inventory<'a> {
     pub plan: &'a Plan,
     pub root: ModuleInstance<'a>,
-    planned_objects: HashMap<*const Object, ChangeId>,
+    planned_objects: HashMap<*const (), ChangeId>,
 }
 
 #[derive(Default)]
 pub struct ModuleInstance<'a> {
     /// Deposed objects are left out: nothing can refer to them.
     pub resources: BTreeMap<&'a ResourceName, Vec<Member<'a>>>,
+    /// Those of them that have an instance already.
+    existing: BTreeSet<&'a ResourceName>,
     /// By the name of the call, then by key.
     pub calls: BTreeMap<&'a Str, BTreeMap<&'a Option<Step>, ModuleInstance<'a>>>,
 }
@@ -34,13 +35,11 @@ impl<'a> Inventory<'a> {
     pub fn new(plan: &'a Plan) -> Self {
         let mut inventory = Inventory { plan, root: ModuleInstance::default(), planned_objects: HashMap::default() };
         for (id, change) in plan.changes().filter(|(_, change)| change.deposed.is_none()) {
-            inventory.root.insert(&change.instance, Member::Change(id));
-            if let Value::Object(after) = &change.after {
-                inventory.planned_objects.insert(Rc::as_ptr(after), id);
-            }
+            inventory.root.insert(&change.instance, Member::Change(id), !change.before.is_null());
+            inventory.planned_objects.extend(change.after.has_hole().then(|| (change.after.identity(), id)));
         }
         for resource in &plan.state {
-            inventory.root.insert(&resource.instance, Member::State(resource));
+            inventory.root.insert(&resource.instance, Member::State(resource), true);
         }
         inventory
     }
@@ -52,32 +51,32 @@ impl<'a> Inventory<'a> {
         }
     }
 
+    /// Whether the resource of `instance` had any instance before this plan, in the same module instance.
+    pub fn had_instances(&self, instance: &Instance) -> bool {
+        let module = instance.module.iter().try_fold(&self.root, ModuleInstance::child);
+        module.is_some_and(|module| module.existing.contains(&&instance.resource))
+    }
+
     /// The change whose whole `after` this very value is.
     pub fn owner_of(&self, value: &Value) -> Option<ChangeId> {
-        match value {
-            Value::Object(object) => self.planned_objects.get(&Rc::as_ptr(object)).copied(),
-            _ => None,
-        }
+        self.planned_objects.get(&value.identity()).copied()
     }
 }
 
 impl<'a> ModuleInstance<'a> {
-    fn insert(&mut self, instance: &'a Instance, member: Member<'a>) {
+    fn insert(&mut self, instance: &'a Instance, member: Member<'a>, exists: bool) {
         let module = instance
             .module
             .iter()
             .fold(self, |module, step| module.calls.entry(&step.call).or_default().entry(&step.key).or_default());
         module.resources.entry(&instance.resource).or_default().push(member);
+        module.existing.extend(exists.then_some(&instance.resource));
     }
 
     /// Whether it holds any object before the apply (`prior`), or after it.
     pub fn exists(&self, plan: &Plan, prior: bool) -> bool {
-        let exists = |member: &Member| match member {
-            Member::Change(id) if prior => !plan.change(*id).before.is_null(),
-            Member::Change(id) => !plan.change(*id).action.removes(),
-            Member::State(_) => true,
-        };
-        self.resources.values().flatten().any(exists)
+        let stays = |member: &Member| !matches!(member, Member::Change(id) if plan.change(*id).action.removes());
+        (if prior { !self.existing.is_empty() } else { self.resources.values().flatten().any(stays) })
             || self.calls.values().flat_map(BTreeMap::values).any(|child| child.exists(plan, prior))
     }
 

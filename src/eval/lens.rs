@@ -3,9 +3,9 @@
 
 use super::Evaluator;
 use super::inventory::Member;
-use crate::address::{Mode, Str};
+use crate::address::{Mode, Step, Str};
 use crate::plan::Action;
-use crate::value::{ChangeId, Hole, Value};
+use crate::value::{ChangeId, Hole, Mark, Value};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Lens {
@@ -47,6 +47,13 @@ impl<'a> Evaluator<'a> {
             _ if change.action.removes() => return None,
             _ => (&change.after, &change.before),
         };
+        if !tracks_changes
+            && seen.get("input").and_then(Value::mark).is_some()
+            && &*change.instance.resource.type_name == "terraform_data"
+        {
+            // The plan shows an unknown `output` unmarked, but it will be this secret.
+            return Some(seen.map_at(&[Step::key("output")], &|output| output.clone().marked(Mark::Inferred)));
+        }
         if !tracks_changes || matches!(change.action, Action::NoOp | Action::Read) {
             return Some(seen.clone());
         }

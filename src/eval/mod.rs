@@ -38,7 +38,7 @@ const FREE_STEPS: usize = 2_000;
 const SHARED_STEPS: usize = 30_000_000;
 /// Expressions within expressions, through any number of locals and modules.
 const MAX_DEPTH: usize = 20_000;
-const MAX_VALUE_SIZE: u32 = 2_000_000;
+const MAX_VALUE_SIZE: u32 = 1_000_000;
 const MAX_VALUE_DEPTH: u16 = 256;
 
 /// The files that `file()` and `templatefile()` name.
@@ -75,6 +75,8 @@ pub struct Evaluator<'a> {
     depth: usize,
     locals_read: HashSet<LocalId>,
     secrets: Vec<Value>,
+    /// The identities of the collections among them.
+    marked: HashSet<*const ()>,
 }
 
 impl<'a> Evaluator<'a> {
@@ -91,6 +93,7 @@ impl<'a> Evaluator<'a> {
             depth: 0,
             locals_read: HashSet::default(),
             secrets: Vec::new(),
+            marked: HashSet::default(),
         }
     }
 
@@ -105,6 +108,12 @@ impl<'a> Evaluator<'a> {
     pub fn within(&mut self, instance: &Instance, expr: &'a Expr) -> Option<Value> {
         let (mut frame, _) = self.resource_frame(instance)?;
         Some(self.whole(expr, &mut frame))
+    }
+
+    /// The `count`, `for_each` or `enabled` of a resource in a module instance.
+    pub fn repetition(&mut self, instance: &Instance) -> Option<Value> {
+        let (frame, resource) = self.resource_frame(instance)?;
+        Some(self.collection(frame.scope, resource.repetition.as_ref()?.argument()))
     }
 
     /// What the configuration writes for an output of the root module.
@@ -137,6 +146,13 @@ impl<'a> Evaluator<'a> {
             Ok(value) => value,
             Err(_) => Gap::Failed.into(),
         }
+    }
+
+    /// Charges for going through values. False if that is more than is left.
+    fn afford_reading(&mut self, values: &[Value]) -> bool {
+        const NODES_PER_STEP: usize = 4;
+        self.spend(values.iter().map(|value| value.extent().size as usize / NODES_PER_STEP).sum());
+        self.steps_left > 0
     }
 
     fn spend(&mut self, steps: usize) {

@@ -72,12 +72,8 @@ impl<'a> Evaluator<'a> {
     fn instance_keys(&mut self, scope: ScopeId, name: &Str, call: &'a ModuleCall) -> Value {
         self.once(scope, Named::InstanceKeys(name.clone()), |this| {
             let is_prior = this.lens == Lens::ChangedBefore;
-            let written = match &call.repetition {
-                Some(Repetition::Count(one) | Repetition::ForEach(one) | Repetition::Enabled(one)) => {
-                    this.collection(scope, one)
-                }
-                None => Value::Null,
-            };
+            let written =
+                call.repetition.as_ref().map(|one| this.collection(scope, one.argument())).unwrap_or_default();
             let planned = this.scopes[scope.0].planned.and_then(|module| module.calls.get(name));
             let plan = this.context.inventory.plan;
             let exists = |module: &ModuleInstance| module.exists(plan, is_prior);

@@ -17,6 +17,8 @@ pub const MAX_INSTANCES: usize = 100_000;
 /// A value larger than this skips `each.value` in its route, since every instance would copy it.
 const MAX_ROUTED_PER_INSTANCE: u32 = 2_000;
 
+const MAX_SECRET_SIZE: u32 = 50_000;
+
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct ScopeId(pub usize);
 
@@ -197,7 +199,10 @@ impl<'a> Evaluator<'a> {
         if !sensitive {
             return value;
         }
-        self.secrets.push(value.clone());
+        // Whoever collects these goes through each one, and a vast one is no password.
+        if value.extent().size < MAX_SECRET_SIZE && self.marked.insert(value.identity()) | value.identity().is_null() {
+            self.secrets.push(value.clone());
+        }
         value.marked(Mark::Sensitive)
     }
 

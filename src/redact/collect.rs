@@ -68,6 +68,22 @@ pub fn secret_strings(plan: &Plan, declared: &Declared) -> Vec<Str> {
     candidates.0.iter().filter(|(text, evidence)| is_secret(text, evidence)).map(|(text, _)| text.clone()).collect()
 }
 
+/// The strings that the configuration calls sensitive, and the keys of its sensitive inputs but
+/// for those that merely say what they hold.
+pub fn secret_words(declared: &Declared) -> HashSet<Str> {
+    fn add(value: &Value, with_keys: bool, words: &mut HashSet<Str>) {
+        let value = value.unmarked();
+        words.extend(value.as_str().cloned());
+        words
+            .extend(value.entries().iter().map(|(key, _)| key.clone()).filter(|key| with_keys && !names_a_secret(key)));
+        value.children().for_each(|child| add(child, with_keys, words));
+    }
+    let mut words = HashSet::default();
+    declared.inputs.iter().for_each(|value| add(value, true, &mut words));
+    declared.marked.iter().for_each(|value| add(value, false, &mut words));
+    words
+}
+
 /// The AWS provider marks a parameter's value even where its type says that it is no secret.
 fn stores_plain_text(type_name: &str, values: &Value) -> bool {
     let kind = values.get("type").and_then(Value::as_str);

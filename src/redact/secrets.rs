@@ -7,6 +7,7 @@ use std::rc::Rc;
 use aho_corasick::{AhoCorasick, AhoCorasickKind};
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
+use foldhash::HashSet;
 
 use super::{Base64, Json, Label, MASK, Part, Path, Redacted, Sensitive, Text, Token, collect};
 use crate::address::{Step, Str};
@@ -20,6 +21,8 @@ const MAX_ENCODINGS: usize = 4;
 pub struct Secrets {
     /// Finds their verbatim copies. None if there are none to find.
     copies: Option<AhoCorasick>,
+    /// Every string in a secret, however short, and the keys of sensitive inputs.
+    words: HashSet<Str>,
     hasher: RandomState,
 }
 
@@ -29,7 +32,12 @@ impl Secrets {
         // This kind builds in linear time and has room for more than the largest input that we read.
         let build = || AhoCorasick::builder().kind(Some(AhoCorasickKind::NoncontiguousNFA)).build(&spellings);
         let copies = (!spellings.is_empty()).then(|| build().expect("the input limit keeps the automaton small"));
-        Secrets { copies, hasher: RandomState::new() }
+        Secrets { copies, words: collect::secret_words(declared), hasher: RandomState::new() }
+    }
+
+    /// Whether a key inside a sensitive value may itself be the secret.
+    pub fn is_secret_word(&self, key: &str) -> bool {
+        self.words.contains(key)
     }
 
     /// One side of a change.

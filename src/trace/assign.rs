@@ -8,7 +8,8 @@ use std::rc::Rc;
 use foldhash::HashMap;
 
 use super::compare::conflicts;
-use super::descend::{Descent, Found};
+use super::descend::{Descent, Found, Set};
+use super::providers;
 use crate::address::{Step, Str};
 use crate::config::Module;
 use crate::eval::{Context, Evaluator, Lens, Written};
@@ -40,12 +41,24 @@ pub struct Expression {
 pub struct Assignments {
     /// By [`UnknownId`].
     pub unknowns: Vec<Assignment>,
-    /// Known values that derive from a secret, and that the plan does not mark.
+    /// The unknowns that stand in what is or may be a set.
+    pub sets: HashMap<UnknownId, Rc<Set>>,
+    /// Values that derive from a secret, and that the plan does not mark.
     pub unmarked: Vec<(Owner, Vec<Step>)>,
     /// The values that the configuration marked.
     pub secrets: Vec<Value>,
     /// Attributes whose source contradicts the plan.
     pub contradicted: Vec<(Owner, Str)>,
+}
+
+impl Assignments {
+    /// For an unknown in a set of no declared type: any member, since the apply sorts them anew.
+    /// A provider's sets are not read by position, so there each member keeps its own source.
+    pub fn any_member(&self, plan: &Plan, id: UnknownId) -> Option<&Value> {
+        let any_member = self.sets.get(&id)?.any_member.as_ref();
+        let resource = plan.resource(plan.site(id).owner);
+        any_member.filter(|_| resource.is_none_or(|change| providers::keeps_types(&change.instance.resource.type_name)))
+    }
 }
 
 /// `outline` is the configuration from plan JSON alone. It may be the context's root as well.
@@ -93,6 +106,8 @@ impl Assigner<'_> {
         };
         let descent = Descent::run(after, &written);
         self.result.unmarked.extend(descent.unmarked.into_iter().map(|path| (owner, path)));
+
+        self.result.sets.extend(descent.sets);
 
         let contradicted = if has_source { self.contradictions(owner, &written) } else { Vec::new() };
         let (mut coarse, mut fallback) = (None, None);

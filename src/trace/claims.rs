@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use foldhash::HashMap;
 
-use super::assign::{Assignment, Expression};
+use super::assign::{Assignment, Assignments, Expression};
 use super::preview::Previews;
 use super::walk::{Findings, Lead, Target, Walker};
 use super::{Hop, Kind, Origin, Role, Source, Stop, Unknown};
@@ -15,7 +15,7 @@ use crate::redact::{Attribute, Label, MASK, Path, Placeholder, Secrets};
 use crate::value::{Gap, Hole, UnknownId, Value};
 
 /// An entry for each unknown of the plan.
-pub fn origins(inventory: &Inventory, assignments: &[Assignment], secrets: &Secrets, has_source: bool) -> Vec<Unknown> {
+pub fn origins(inventory: &Inventory, assignments: &Assignments, secrets: &Secrets, has_source: bool) -> Vec<Unknown> {
     let plan = inventory.plan;
     let mut claims = Claims { plan, secrets, has_source, walker: Walker::new(inventory), shared: HashMap::default() };
     let mut previews = Previews::new(plan, assignments);
@@ -25,12 +25,14 @@ pub fn origins(inventory: &Inventory, assignments: &[Assignment], secrets: &Secr
     let undeclared = Rc::new(Origin { certain: false, stop: Some(stop), ..Origin::of_kind(Kind::Unresolved) });
 
     let mut last_address: Option<(Owner, Label)> = None;
-    let unknowns = plan.unknowns.iter().zip(assignments).enumerate().map(|(index, (site, assignment))| {
+    let unknowns = plan.unknowns.iter().zip(&assignments.unknowns).enumerate().map(|(index, (site, assignment))| {
         let id = UnknownId(index);
         let shape = previews.of(id);
         let preview = shape.map(|shape| secrets.preview(&shape, &mut |hole| claims.placeholder(hole)));
         let origin = match assignment {
-            Assignment::Written(expression) => Rc::new(Origin { preview, ..claims.origin(expression) }),
+            Assignment::Written(expression) => {
+                Rc::new(Origin { preview, ..claims.origin(expression, assignments.any_member(plan, id)) })
+            }
             Assignment::Provider { .. } if preview.is_some() => {
                 Rc::new(Origin { preview, ..Origin::of_kind(Kind::Provider) })
             }
@@ -56,8 +58,9 @@ struct Claims<'a> {
 }
 
 impl Claims<'_> {
-    fn origin(&mut self, expression: &Expression) -> Origin {
-        let (findings, mut sources) = self.sources(expression.obscured_by.as_ref().unwrap_or(&expression.value));
+    fn origin(&mut self, expression: &Expression, any_member: Option<&Value>) -> Origin {
+        let (findings, mut sources) =
+            self.sources(expression.obscured_by.as_ref().or(any_member).unwrap_or(&expression.value));
         if expression.obscured_by.is_some() {
             sources = sources.iter().map(|source| Source { role: Role::Decides, ..source.clone() }).collect();
         }
@@ -82,12 +85,7 @@ impl Claims<'_> {
 
     fn sources(&mut self, value: &Value) -> (Rc<Findings>, Rc<[Source]>) {
         const WORTH_SHARING: usize = 16;
-        let identity: *const () = match value.unmarked() {
-            Value::Hole(hole) => Rc::as_ptr(hole).cast(),
-            Value::Sequence(items) => Rc::as_ptr(items).cast(),
-            Value::Object(object) => Rc::as_ptr(object).cast(),
-            _ => std::ptr::null(),
-        };
+        let identity = value.identity();
         if let Some(shared) = self.shared.get(&identity) {
             return shared.clone();
         }
@@ -153,7 +151,9 @@ impl Claims<'_> {
         let is_marked = |depth: &usize| after.at(&site.path[..*depth]).is_some_and(|value| value.mark().is_some());
         let hidden_from = (0..=site.path.len()).find(is_marked).unwrap_or(usize::MAX);
         let steps = site.path.iter().chain(part).enumerate().map(|(depth, step)| match step {
-            Step::Key(key) if depth >= hidden_from && !reads_as_name(key) => Step::key(MASK),
+            Step::Key(key) if depth >= hidden_from && (!reads_as_name(key) || self.secrets.is_secret_word(key)) => {
+                Step::key(MASK)
+            }
             _ => step.clone(),
         });
         self.secrets.path(&steps.collect())
@@ -184,7 +184,7 @@ impl Claims<'_> {
 
 fn is_verbatim(value: &Value) -> bool {
     match value.as_hole() {
-        Some(Hole::Part(whole, _)) => is_verbatim(whole),
+        Some(Hole::Part(whole, _) | Hole::Converted(whole, _)) => is_verbatim(whole),
         Some(Hole::Unknown { .. } | Hole::Impure(_) | Hole::Gap(Gap::Unseen(_))) => true,
         _ => false,
     }

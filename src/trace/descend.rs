@@ -1,5 +1,7 @@
 //! Descends a planned object and its configuration side by side, down to each unknown.
 
+use std::rc::Rc;
+
 use super::pairing::pair;
 use crate::address::Step;
 use crate::eval::{Blocks, Written, access, unordered_members};
@@ -21,11 +23,22 @@ pub enum Found<'a> {
     Stop(Gap),
 }
 
+/// A sequence whose unknown members decide its order.
+#[derive(Debug)]
+pub struct Set {
+    /// The length of its path.
+    pub depth: usize,
+    /// One of its members, where the configuration shows that it is a set.
+    pub any_member: Option<Value>,
+}
+
 #[derive(Default)]
 pub struct Descent<'a> {
     pub unknowns: Vec<(UnknownId, Found<'a>)>,
     /// Where the configuration's value is secret and the plan's is not marked.
     pub unmarked: Vec<Vec<Step>>,
+    /// The unknowns within what is or may be a set. For each, the outermost set comes last.
+    pub sets: Vec<(UnknownId, Rc<Set>)>,
     path: Vec<Step>,
     within_mark: bool,
 }
@@ -40,7 +53,7 @@ impl<'a> Descent<'a> {
     fn descend(&mut self, planned: &Value, written: &Written<'a>) {
         let is_secret = matches!(written, Written::Argument(value, _) if value.mark() > Some(Mark::File));
         let outer = self.within_mark;
-        if is_secret && !outer && planned.mark().is_none() && planned.as_hole().is_none() && !planned.is_empty() {
+        if is_secret && !outer && planned.mark().is_none() && !planned.is_empty() {
             self.unmarked.push(self.path.clone());
         }
         self.within_mark |= is_secret || planned.mark().is_some();
@@ -70,7 +83,13 @@ impl<'a> Descent<'a> {
                     }
                 }
             }
-            (Value::Sequence(items), Written::Blocks(blocks)) => self.members(items, blocks),
+            (Value::Sequence(items), Written::Blocks(blocks)) => {
+                let first = self.unknowns.len();
+                self.members(items, blocks);
+                if !blocks.ordered {
+                    self.note_set(first, None);
+                }
+            }
             (Value::Object(_), Written::Blocks(blocks))
                 if let [only] = &blocks.bodies[..]
                     && blocks.deciders.is_empty() =>
@@ -106,7 +125,11 @@ impl<'a> Descent<'a> {
         match (planned, sequence) {
             (Value::Sequence(items), Some((members, ordered))) => {
                 let bodies = members.iter().map(argument).collect();
+                let first = self.unknowns.len();
                 self.members(items, &Blocks { bodies, ordered, deciders: Vec::new(), location });
+                if !ordered && members.len() > 1 {
+                    self.note_set(first, Some(Value::choice(Value::Null, members)));
+                }
             }
             (Value::Object(object), _) if !matches!(value.as_hole(), Some(Hole::Opaque { .. })) => {
                 for (name, child) in object.iter() {
@@ -120,8 +143,15 @@ impl<'a> Descent<'a> {
                 if let [(_, Found::Value { shared, .. })] = &mut self.unknowns[first..] {
                     *shared = false;
                 }
+                self.note_set(first, None);
             }
         }
+    }
+
+    /// The unknowns found since `first` stand in a set at the present path.
+    fn note_set(&mut self, first: usize, any_member: Option<Value>) {
+        let set = Rc::new(Set { depth: self.path.len(), any_member });
+        self.sets.extend(self.unknowns[first..].iter().map(|(id, _)| (*id, set.clone())));
     }
 
     fn members(&mut self, planned: &[Value], written: &Blocks<'a>) {

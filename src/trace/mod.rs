@@ -17,7 +17,7 @@ mod shape;
 mod stale;
 mod walk;
 
-pub use assign::{Assignment, Assignments, assign};
+pub use assign::{Assignments, assign};
 pub use claims::origins;
 pub use compare::{may_normalise_to, scalar_text};
 pub use origin::{Hop, Kind, Origin, Role, Source, Stop, Unknown, range_of};

@@ -2,9 +2,9 @@
 
 use foldhash::HashMap;
 
-use super::assign::{Assignment, Expression};
+use super::assign::{Assignment, Assignments, Expression};
 use super::attribute::as_attribute;
-use super::shape::{flat_template, is_leaf, replace};
+use super::shape::{encoded_holes, flat_template, is_leaf, replace};
 use super::{json_template, providers};
 use crate::address::Step;
 use crate::eval::{functions, unordered_members};
@@ -23,7 +23,7 @@ const MAX_HOPS: usize = 16;
 
 pub struct Previews<'a> {
     plan: &'a Plan,
-    assignments: &'a [Assignment],
+    assignments: &'a Assignments,
     done: HashMap<UnknownId, Option<Shape>>,
     shared_size_left: usize,
     /// Of the preview that is being built.
@@ -43,20 +43,21 @@ struct Cost {
 }
 
 impl<'a> Previews<'a> {
-    pub fn new(plan: &'a Plan, assignments: &'a [Assignment]) -> Self {
+    pub fn new(plan: &'a Plan, assignments: &'a Assignments) -> Self {
         Previews { plan, assignments, done: HashMap::default(), shared_size_left: SHARED_SIZE, cost: Cost::default() }
     }
 
     /// None if nothing is known of it, or it is sensitive: its literals may then be the secret.
     pub fn of(&mut self, id: UnknownId) -> Option<Value> {
-        self.shape(id).map(|shape| shape.value).filter(|value| !is_leaf(value))
+        let shape = self.shape(id).filter(|_| self.assignments.any_member(self.plan, id).is_none());
+        shape.map(|shape| shape.value).filter(|value| !is_leaf(value))
     }
 
     fn shape(&mut self, id: UnknownId) -> Option<Shape> {
         let site = self.plan.site(id);
         let (before, after) = self.plan.sides(site.owner);
         let type_name = self.plan.resource(site.owner).map(|change| &*change.instance.resource.type_name);
-        let expression = match &self.assignments[id.0] {
+        let expression = match &self.assignments.unknowns[id.0] {
             Assignment::Written(expression) => Some(expression),
             _ => None,
         };
@@ -76,7 +77,7 @@ impl<'a> Previews<'a> {
                 let keeps_types = type_name.is_none_or(providers::keeps_types);
                 self.written(expression, before.at(&site.path).unwrap_or(&Value::Null), keeps_types)
             }
-            (None, predictor) => predictor.and_then(|predict| predict(&self.arguments(after))),
+            (None, predictor) => predictor.and_then(|predict| predict(&self.arguments(after, 0))),
         };
         let fits = !self.is_over_budget();
         let cost = std::mem::replace(&mut self.cost, outer);
@@ -98,15 +99,30 @@ impl<'a> Previews<'a> {
     }
 
     /// A resource's planned values, with what its configuration writes in the place of each unknown.
-    fn arguments(&mut self, planned: &Value) -> Value {
+    fn arguments(&mut self, planned: &Value, depth: usize) -> Value {
         match planned {
-            Value::Hole(hole) if let Hole::Unknown { id, .. } = **hole => match &self.assignments[id.0] {
+            Value::Hole(hole) if let Hole::Unknown { id, .. } = **hole => match &self.assignments.unknowns[id.0] {
                 Assignment::Written(expression) if !expression.shared => self.resolve(&expression.value),
                 Assignment::Written(expression) => Value::derived([&expression.value]),
                 _ => planned.clone(),
             },
-            _ if planned.has_hole() => planned.map_children(|child| self.arguments(child)),
+            Value::Sequence(items) if self.may_be_set(planned, depth) => {
+                Value::sequence(SequenceKind::Set, items.iter().map(|item| self.arguments(item, depth + 1)))
+            }
+            _ if planned.has_hole() => planned.map_children(|child| self.arguments(child, depth + 1)),
             _ => self.resolve(planned),
+        }
+    }
+
+    /// Whether the holes in a planned sequence, at this depth in its resource, may move its members.
+    fn may_be_set(&self, planned: &Value, depth: usize) -> bool {
+        match planned.as_hole() {
+            Some(Hole::Unknown { id, .. }) => self.assignments.sets.get(id).is_some_and(|set| set.depth <= depth),
+            _ => planned
+                .unmarked()
+                .children()
+                .find(|child| child.has_hole())
+                .is_some_and(|child| self.may_be_set(child, depth)),
         }
     }
 
@@ -138,10 +154,10 @@ impl<'a> Previews<'a> {
                 let mut pieces = Vec::new();
                 self.splice(new, &mut pieces);
                 let replaced = replace(&self.resolve(text), old, &pieces).filter(|shape| !is_leaf(shape));
-                self.cost.size = self.cost.size.saturating_mul(2);
+                self.cost.size = (2 * self.cost.size).min(2 * MAX_SIZE);
                 replaced.unwrap_or_else(|| value.clone())
             }
-            Hole::Unknown { .. } | Hole::Part(..) => {
+            Hole::Unknown { .. } | Hole::Part(..) | Hole::Converted(..) => {
                 self.carried(value).filter(|shape| !is_leaf(shape)).unwrap_or_else(|| value.clone())
             }
             // Without source, a lone reference to a whole policy document is as good as a copy.
@@ -172,6 +188,9 @@ impl<'a> Previews<'a> {
                     Cost { size: self.cost.size + shape.cost.size, hops: self.cost.hops.max(shape.cost.hops + 1) };
                 Some(shape.value)
             }
+            Hole::Converted(inner, constraint) => {
+                convert(&self.carried(inner)?, constraint).ok().filter(|shape| unordered_members(shape).is_none())
+            }
             Hole::Part(whole, step) => match self.carried(whole)? {
                 Value::Sequence(set) if set.kind == SequenceKind::Set => None,
                 whole => whole.child(step).cloned(),
@@ -184,7 +203,10 @@ impl<'a> Previews<'a> {
     fn splice(&mut self, part: &Value, pieces: &mut Vec<Value>) {
         let resolved = match part.as_hole() {
             // Only for our own `jsonencode` do we know the spelling: a provider may have its own.
-            Some(Hole::Json(inner)) if part.mark().is_none() => self.resolve(&functions::json_text(inner)),
+            Some(Hole::Json(inner)) if part.mark().is_none() => {
+                self.cost.size += inner.extent().size as usize;
+                encoded_holes(&functions::json_text(inner))
+            }
             _ => self.resolve(part),
         };
         match (&resolved, resolved.as_hole()) {

@@ -17,6 +17,9 @@ const SHARED_VISITS: usize = 1_000_000;
 /// Without source, more candidates than this tell a reader nothing.
 const MAX_CANDIDATES: usize = 100;
 
+/// No real value is nested deeper, so the steps past this are forgotten.
+const MAX_PART_STEPS: usize = 128;
+
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Target {
     /// An unknown value, or the part of it at a path.
@@ -128,7 +131,8 @@ impl Walk<'_> {
 
     fn visit_hole(&mut self, hole: &Hole, role: Role, part: &[&Step]) {
         self.visits_left = self.visits_left.saturating_sub(1);
-        let passes_part_on = matches!(hole, Hole::Unknown { .. } | Hole::Routed(..) | Hole::Part(..));
+        let passes_part_on =
+            matches!(hole, Hole::Unknown { .. } | Hole::Routed(..) | Hole::Part(..) | Hole::Converted(..));
         if !passes_part_on && !self.seen.insert((hole, role)) {
             return;
         }
@@ -149,7 +153,9 @@ impl Walk<'_> {
                 self.visit_hole(inner, role, part);
                 self.route.pop();
             }
+            Hole::Part(whole, _) if part.len() == MAX_PART_STEPS => self.visit(whole, role, &[]),
             Hole::Part(whole, step) => self.visit(whole, role, &[part, &[step]].concat()),
+            Hole::Converted(inner, _) => self.visit(inner, role, part),
             Hole::Json(inner) | Hole::Base64(inner) | Hole::Block(inner) => self.visit(inner, role, &[]),
             Hole::Derived(inputs) | Hole::Replaced(inputs) | Hole::Template(inputs) | Hole::Unordered(inputs) => {
                 self.visit_all(inputs, role)

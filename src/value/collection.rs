@@ -2,7 +2,7 @@
 
 use std::ops::Deref;
 
-use super::Value;
+use super::{Mark, Value};
 use crate::address::Str;
 
 /// What a value holds at any depth.
@@ -12,11 +12,12 @@ pub struct Extent {
     pub size: u32,
     pub depth: u16,
     pub has_hole: bool,
-    pub has_secret: bool,
+    /// The greatest mark.
+    pub mark: Option<Mark>,
 }
 
 impl Extent {
-    pub const LEAF: Extent = Extent { size: 1, depth: 0, has_hole: false, has_secret: false };
+    pub const LEAF: Extent = Extent { size: 1, depth: 0, has_hole: false, mark: None };
 
     /// Text counts by the memory it takes, about one node for 32 bytes.
     pub fn text(bytes: usize) -> Extent {
@@ -28,7 +29,7 @@ impl Extent {
             size: sum.size.saturating_add(child.size),
             depth: sum.depth.max(child.depth.saturating_add(1)),
             has_hole: sum.has_hole || child.has_hole,
-            has_secret: sum.has_secret || child.has_secret,
+            mark: sum.mark.max(child.mark),
         })
     }
 }

@@ -93,6 +93,10 @@ fn convert_hole(value: &Value, constraint: &Type) -> Value {
                 _ => value.clone(),
             }
         }
+        (Some(Hole::Unknown { scalar: false, present: false, .. } | Hole::Part(..) | Hole::Converted(..)), _)
+        | (Some(Hole::Unknown { .. } | Hole::Replaced(_)), Type::Number | Type::Bool) => {
+            Hole::Converted(value.clone(), constraint.clone()).into()
+        }
         _ => value.clone(),
     }
 }
@@ -166,7 +170,7 @@ pub fn is_unsettled_set(value: &Value) -> bool {
 
 /// A list or set of `members` in an order that their holes decide. A sensitive member marks the whole.
 pub fn unordered(members: Vec<Value>) -> Value {
-    let mark = members.iter().filter_map(|member| member.unmarked_deep().1).max();
+    let mark = members.iter().filter_map(|member| member.deep_mark()).max();
     Value::from(Hole::Unordered(members.into())).marked(mark.filter(|mark| *mark > super::Mark::File))
 }
 

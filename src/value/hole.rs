@@ -5,7 +5,7 @@
 
 use std::rc::Rc;
 
-use super::{Extent, Mark, Value};
+use super::{Extent, Mark, Type, Value};
 use crate::address::{Step, Str};
 
 /// Position of a change in the plan's `resource_changes`.
@@ -33,6 +33,8 @@ pub enum Hole {
     Gap(Gap),
     /// The part of a hole at one step. Taking it may fail during the apply.
     Part(Value, Step),
+    /// A hole of no known type, converted to this one. That may fail too.
+    Converted(Value, Type),
     /// Computed from all these inputs, in a way that shows nothing of the result.
     Derived(Box<[Value]>),
     /// Computed from some of these inputs, or from none: plan JSON lists only the references.
@@ -137,7 +139,7 @@ impl Value {
     pub fn derived<'a>(inputs: impl IntoIterator<Item = &'a Value>) -> Value {
         let mut mark = None;
         let inputs = inputs.into_iter().filter_map(|input| {
-            mark = mark.max(input.unmarked_deep().1);
+            mark = mark.max(input.deep_mark());
             input.has_hole().then(|| input.clone())
         });
         Value::from(Hole::Derived(inputs.collect())).marked(mark)
@@ -152,7 +154,7 @@ impl Value {
     /// One of `candidates`, as the holes in `decider` turn out.
     pub fn choice(decider: Value, candidates: impl IntoIterator<Item = Value>) -> Value {
         let candidates: Box<[Value]> = candidates.into_iter().collect();
-        let mark = candidates.iter().chain([&decider]).filter_map(|one| one.unmarked_deep().1).max();
+        let mark = candidates.iter().chain([&decider]).filter_map(|one| one.deep_mark()).max();
         Value::from(Hole::Choice { decider, candidates }).marked(mark)
     }
 
@@ -182,12 +184,11 @@ impl Value {
 
     /// The same value, with `hop` added to the route of each hole in it.
     pub fn routed(&self, hop: &Rc<Hop>) -> Value {
-        match self {
-            _ if !self.has_hole() => self.clone(),
+        let route = |leaf: &Value| match leaf {
             Value::Hole(hole) => Hole::Routed(hop.clone(), hole.clone()).into(),
-            Value::Secret(secret) => secret.reveal().routed(hop).marked(secret.mark()),
-            _ => self.map_children(|child| child.routed(hop)),
-        }
+            _ => leaf.clone(),
+        };
+        self.rebuilt(&Value::has_hole, &route, true, &mut Default::default())
     }
 }
 

@@ -11,6 +11,8 @@ mod types;
 
 use std::rc::Rc;
 
+use foldhash::HashMap;
+
 pub use collection::{Extent, Object, ObjectKind, Sequence, SequenceKind};
 pub use hole::{ChangeId, Gap, Hole, Hop, Location, UnknownId};
 pub use json::Key;
@@ -131,6 +133,40 @@ impl Value {
         }
     }
 
+    /// Maps the leaves of those parts that are `affected`. A large part that stands in several
+    /// places is rebuilt once, so that a value made by doubling stays small.
+    fn rebuilt(
+        &self,
+        affected: &dyn Fn(&Value) -> bool,
+        leaf: &dyn Fn(&Value) -> Value,
+        keep_marks: bool,
+        done: &mut HashMap<*const (), Value>,
+    ) -> Value {
+        const WORTH_SHARING: u32 = 64;
+        match self {
+            _ if !affected(self) => self.clone(),
+            Value::Secret(secret) => {
+                secret.reveal().rebuilt(affected, leaf, keep_marks, done).marked(keep_marks.then(|| secret.mark()))
+            }
+            Value::Sequence(_) | Value::Object(_) => done.get(&self.identity()).cloned().unwrap_or_else(|| {
+                let rebuilt = self.map_children(|child| child.rebuilt(affected, leaf, keep_marks, done));
+                done.extend((self.extent().size >= WORTH_SHARING).then(|| (self.identity(), rebuilt.clone())));
+                rebuilt
+            }),
+            _ => leaf(self),
+        }
+    }
+
+    /// The same for two clones of one collection or hole, as long as either lives. Null for any other value.
+    pub fn identity(&self) -> *const () {
+        match self.unmarked() {
+            Value::Hole(hole) => Rc::as_ptr(hole).cast(),
+            Value::Sequence(items) => Rc::as_ptr(items).cast(),
+            Value::Object(object) => Rc::as_ptr(object).cast(),
+            _ => std::ptr::null(),
+        }
+    }
+
     /// The same value with the part at `path` replaced, if there is one.
     pub fn map_at(&self, path: &[Step], map: &dyn Fn(&Value) -> Value) -> Value {
         let Some((step, rest)) = path.split_first() else { return map(self) };
@@ -160,7 +196,7 @@ impl Value {
     }
 
     pub fn has_secret(&self) -> bool {
-        self.extent().has_secret
+        self.extent().mark.is_some()
     }
 
     /// Whether both hold the same data, whatever their marks and collection kinds. A hole is the

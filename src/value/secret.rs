@@ -28,7 +28,8 @@ impl Secret {
 
     #[cold]
     pub(super) fn extent(&self) -> Extent {
-        Extent { has_secret: true, ..self.reveal().extent() }
+        let inner = self.reveal().extent();
+        Extent { mark: inner.mark.max(Some(self.mark())), ..inner }
     }
 
     pub fn reveal(&self) -> &Value {
@@ -87,17 +88,13 @@ impl Value {
         }
     }
 
+    /// The greatest mark in this value.
+    pub fn deep_mark(&self) -> Option<Mark> {
+        self.extent().mark
+    }
+
     /// Without marks in any collection, and the greatest of those that were removed.
     pub fn unmarked_deep(&self) -> (Value, Option<Mark>) {
-        if !self.has_secret() {
-            return (self.clone(), None);
-        }
-        let mut greatest = self.mark();
-        let value = self.unmarked().map_children(|child| {
-            let (child, mark) = child.unmarked_deep();
-            greatest = greatest.max(mark);
-            child
-        });
-        (value, greatest)
+        (self.rebuilt(&Value::has_secret, &Value::clone, false, &mut Default::default()), self.deep_mark())
     }
 }

@@ -126,6 +126,6 @@ pub fn matchkeys(arguments: &[Value]) -> Answer {
     let (keys, wanted) = unified.split_at(keys.items.len());
     let wanted: HashSet<String> = wanted.iter().map(identity).collect();
     let matches = values.items.iter().zip(keys).filter(|(_, key)| wanted.contains(&identity(key)));
-    let mark = unified.iter().filter_map(|key| key.unmarked_deep().1).max();
+    let mark = unified.iter().filter_map(|key| key.deep_mark()).max();
     Ok(list_of(matches.map(|(value, _)| value.clone())).marked(mark))
 }

@@ -62,7 +62,7 @@ pub fn zipmap(arguments: &[Value]) -> Answer {
         SequenceKind::Untyped => ObjectKind::Untyped,
         SequenceKind::List | SequenceKind::Set => ObjectKind::Map,
     };
-    Ok(Value::keyed(kind, keys.into_iter().zip(values.items.iter().cloned())).marked(arguments[0].unmarked_deep().1))
+    Ok(Value::keyed(kind, keys.into_iter().zip(values.items.iter().cloned())).marked(arguments[0].deep_mark()))
 }
 
 pub fn transpose(arguments: &[Value]) -> Answer {

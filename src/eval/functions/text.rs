@@ -99,5 +99,5 @@ pub fn is_solid(part: &Value) -> bool {
 
 /// The mark that the parts of `value` put on any text made of it, even text with holes.
 pub fn spreading_mark(value: &Value) -> Option<Mark> {
-    value.unmarked_deep().1.filter(|mark| *mark > Mark::File)
+    value.deep_mark().filter(|mark| *mark > Mark::File)
 }

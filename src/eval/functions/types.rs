@@ -48,7 +48,7 @@ pub fn issensitive(arguments: &[Value]) -> Answer {
         Some(Mark::Sensitive) => Ok(true.into()),
         _ if value.as_hole().is_some() => Err(Stop::Unknown),
         // We keep no mark on null, and keep on a part some marks that Terraform moves to the whole.
-        _ if value.is_null() || value.unmarked_deep().1 > Some(Mark::File) => Err(Stop::Unsure),
+        _ if value.is_null() || value.deep_mark() > Some(Mark::File) => Err(Stop::Unsure),
         _ => Ok(false.into()),
     }
 }

@@ -49,7 +49,15 @@ impl<'a> Layout<'a, '_> {
         if !branches.is_empty() {
             next(self);
             self.put(Role::Origin, if deciders.is_empty() { "" } else { "then " });
-            self.put(Role::Origin, if branches.len() == 1 { "perhaps " } else { "one of: " });
+            let is_hedged = values.is_empty() && deciders.is_empty() && origins.iter().any(|origin| !origin.certain);
+            self.put(
+                Role::Origin,
+                match branches.len() {
+                    _ if is_hedged => "",
+                    1 => "perhaps ",
+                    _ => "one of: ",
+                },
+            );
             self.source_list(&branches);
         }
         if let Some(stop) = stop {

@@ -23,7 +23,7 @@ pub fn distinct(members: impl IntoIterator<Item = Value>) -> Vec<Value> {
         match positions.entry(identity(&member)) {
             Entry::Occupied(position) => {
                 let first = &mut kept[*position.get()];
-                *first = first.clone().marked(member.unmarked_deep().1);
+                *first = first.clone().marked(member.deep_mark());
             }
             Entry::Vacant(position) => {
                 position.insert(kept.len());

@@ -1,0 +1,83 @@
+//! Links changes to the instances that come and go upstream. `length`, `keys` and a chained
+//! `for_each` depend on those without taking any value from them.
+
+use std::rc::Rc;
+
+use super::graph::Node;
+use super::{Analysis, Cause, Link, LinkKind, Sentence, Standing};
+use crate::address::{Instance, Step};
+use crate::config::Argument;
+use crate::config::references::references;
+use crate::plan::Action;
+use crate::redact::Path;
+use crate::value::{ChangeId, Value};
+
+impl Analysis<'_> {
+    /// A create or a destroy follows from others if its `count` or `for_each` would not have asked
+    /// for it without them. The first instances of a resource are there because it was written.
+    pub(super) fn explain_instance(&mut self, id: ChangeId, cause: &mut Cause) {
+        let change = self.plan.change(id);
+        let (instance, is_create) = (&change.instance, change.action == Action::Create);
+        if is_create && !self.context.inventory.had_instances(instance) || change.deposed.is_some() {
+            return;
+        }
+        let Some(repetition) = self.declared(instance).and_then(|resource| resource.repetition.as_ref()) else {
+            return;
+        };
+        let Some(prior) = self.changed_before.repetition(instance) else { return };
+        let argument = repetition.argument();
+        let name = [Step::key(if matches!(instance.key, Some(Step::Key(_))) { "for_each" } else { "count" })];
+        cause.links = match asks_for(&prior, instance) {
+            Some(asked) if asked != is_create => self.instance_links(id, &name, argument),
+            Some(_) => Vec::new(),
+            None => {
+                let findings = self.walker.walk(&prior);
+                let links = self.changed_links(id, &name, &findings, argument.location.as_ref());
+                links.into_iter().filter(|link| link.certain).collect()
+            }
+        };
+        if !cause.links.is_empty() {
+            (cause.standing, cause.edit) = (Standing::KnockOn, Sentence::default());
+        }
+    }
+
+    /// Links to the created and removed instances of the resources that `argument` reads.
+    pub(super) fn instance_links(&mut self, id: ChangeId, path: &[Step], argument: &Argument) -> Vec<Link> {
+        let instance = &self.plan.change(id).instance;
+        let attribute = self.secrets.path(&path.into());
+        let mut links = Vec::new();
+        for resource in self.graph().resources_read(&Node::of(instance).module, &references(&argument.expr)) {
+            let Some(pending) = self.pending_behind(resource, false, &instance.module) else { continue };
+            let comes_or_goes = |id: &&ChangeId| matches!(&self.plan.change(**id).action, action if *action == Action::Create || action.removes());
+            let same_key =
+                |id: &&ChangeId| instance.key.is_some() && self.plan.change(**id).instance.key == instance.key;
+            let all = || pending.iter().filter(comes_or_goes);
+            let from: Rc<[ChangeId]> =
+                all().find(same_key).map_or_else(|| all().copied().collect(), |twin| [*twin].into());
+            links.extend((!from.is_empty()).then(|| Link {
+                from,
+                kind: LinkKind::Instances,
+                attribute: attribute.clone(),
+                source: Path::default(),
+                summary: Sentence::default().code(&attribute).words(" <- its instances"),
+                forces_replacement: super::values::forces_replacement(self.plan.change(id), path),
+                certain: true,
+                via: Vec::new(),
+                location: argument.location.clone(),
+            }));
+        }
+        links
+    }
+}
+
+/// Whether a `count` or `for_each` of this value makes the instance. None if a hole decides.
+fn asks_for(repetition: &Value, instance: &Instance) -> Option<bool> {
+    match (repetition.unmarked(), instance.key.as_ref()?) {
+        (Value::Number(count), Step::Index(index)) => Some(*index < count.as_index()?),
+        (Value::Object(map), Step::Key(key)) => Some(map.get(key).is_some()),
+        (Value::Sequence(set), Step::Key(key)) if !repetition.has_hole() => {
+            Some(set.iter().any(|one| one.as_str() == Some(key)))
+        }
+        _ => None,
+    }
+}
