@@ -7,7 +7,7 @@ use super::names::Frame;
 use super::{Evaluator, Lens, functions};
 use crate::address::Str;
 use crate::config::{Call, Expr, hcl};
-use crate::value::{Failure, Gap, Hole, Mark, Outcome, Value};
+use crate::value::{Failure, Gap, Hole, Mark, Outcome, Type, Value};
 
 /// The functions whose results Terraform keeps partly known when an argument is.
 const KEEP_PARTS: [&str; 14] = [
@@ -28,6 +28,22 @@ const KEEP_PARTS: [&str; 14] = [
 ];
 /// The functions that take the same time on a collection of any size.
 const SELECT: [&str; 4] = ["element", "lookup", "length", "one"];
+/// How the names start of functions that refuse many a well-typed value, and so are used in `try`.
+const PICKY: [&str; 13] = [
+    "regex",
+    "to",
+    "jsondecode",
+    "yamldecode",
+    "csvdecode",
+    "base64decode",
+    "cidr",
+    "parseint",
+    "index",
+    "one",
+    "element",
+    "lookup",
+    "provider::",
+];
 /// How far to look into a value for something that may yet fail.
 const MAX_FAILURE_SEARCH: u32 = 200;
 
@@ -90,7 +106,15 @@ impl<'a> Evaluator<'a> {
                 Hole::Replaced(arguments.into()).into()
             }
             ("sensitive", [value]) => self.mark_if(true, value.clone()),
-            _ => functions::call(name, &arguments)?,
+            _ => match functions::call(name, &arguments)? {
+                hole @ Value::Hole(_)
+                    if PICKY.iter().any(|start| name.starts_with(start))
+                        && matches!(hole.as_hole(), Some(Hole::Derived(_))) =>
+                {
+                    Hole::Converted(hole, Type::Any).into()
+                }
+                result => result,
+            },
         };
         self.spend_on_building(&result);
         Ok(result)

@@ -144,11 +144,10 @@ impl<'a> Previews<'a> {
                 let members = unordered_members(value).unwrap_or_default();
                 let set = Value::sequence(SequenceKind::Set, members.iter().map(|member| self.resolve(member)));
                 // After `compact`, any member that may be empty may be gone, and so may all.
-                if set.children().any(|member| functions::is_blank(member) == Some(false)) {
-                    set
-                } else {
-                    value.clone()
-                }
+                let is_filled = |member: &Value| functions::is_blank(member) == Some(false);
+                let turned_blank =
+                    members.iter().zip(set.items()).any(|(member, shape)| member.has_hole() && shape.is_empty());
+                if set.children().any(is_filled) && !turned_blank { set } else { value.clone() }
             }
             Hole::Replaced(arguments) if let [text, Value::String(old), new] = &**arguments => {
                 let mut pieces = Vec::new();

@@ -113,7 +113,7 @@ impl Walk<'_> {
         match value {
             Value::Hole(hole) => self.visit_hole(hole, role, part),
             Value::Secret(secret) if secret.mark() == Mark::File && !value.has_hole() => {
-                self.note_unseen(&"file()".into())
+                self.note_unseen(&"file() or nonsensitive()".into())
             }
             Value::Secret(secret) => self.visit(secret.reveal(), role, part),
             _ => self.visit_all(value.children().filter(|child| child.has_hole()), role),

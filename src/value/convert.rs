@@ -93,6 +93,9 @@ fn convert_hole(value: &Value, constraint: &Type) -> Value {
                 _ => value.clone(),
             }
         }
+        (Some(Hole::Converted(_, Type::String)), Type::String)
+        | (Some(Hole::Converted(_, Type::Number)), Type::Number)
+        | (Some(Hole::Converted(_, Type::Bool)), Type::Bool) => value.clone(),
         (Some(Hole::Unknown { scalar: false, present: false, .. } | Hole::Part(..) | Hole::Converted(..)), _)
         | (Some(Hole::Unknown { .. } | Hole::Replaced(_)), Type::Number | Type::Bool) => {
             Hole::Converted(value.clone(), constraint.clone()).into()

@@ -72,6 +72,7 @@ fn spell(value: &Value, identify: bool, out: &mut String) {
         Value::Secret(secret) => spell(secret.reveal(), identify, out),
         Value::Hole(_) if !identify => out.push('?'),
         Value::Hole(hole) => out.push_str(&match hole.core() {
+            Hole::Converted(inner, _) if let Some(Hole::Unknown { id, .. }) = inner.as_hole() => format!("?{}", id.0),
             Hole::Unknown { id, .. } => format!("?{}", id.0),
             other => format!("?{other:p}"),
         }),

@@ -60,6 +60,7 @@ fn show(value: &Value) -> String {
         }
         Value::Secret(secret) => format!("{:?}({})", secret.mark(), show(secret.reveal())),
         Value::Hole(hole) => match &**hole {
+            Hole::Converted(inner, _) => show(inner),
             Hole::Unknown { id, .. } => HOLES[id.0].into(),
             Hole::Routed(hop, inner) => format!("{}({})", hop.name, show(&Value::Hole(inner.clone()))),
             Hole::Part(whole, step) => format!("{}[{}]", show(whole), show(&step.into())),
