@@ -10,6 +10,7 @@ mod diff;
 mod eval;
 mod explain;
 mod forge;
+mod gate;
 mod plan;
 mod redact;
 mod render;

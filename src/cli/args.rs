@@ -2,13 +2,23 @@
 
 use std::path::PathBuf;
 
+use clap::builder::RangedU64ValueParser;
 use clap::{Args, ColorChoice, Parser, Subcommand, ValueEnum, ValueHint};
+
+use crate::forge::Forge;
+use crate::gate::{Condition, Query};
+use crate::render::View;
+use crate::report::{Only, Report};
+
+/// Room for the marker, the headline and the count of what is left out.
+const MIN_COMMENT_BYTES: u64 = 500;
 
 const EXAMPLES: &str = "\
 Examples:
   terraform plan -out=plan.tfplan
   tfplan-explain plan.tfplan
-  terraform show -json plan.tfplan | tfplan-explain";
+  terraform show -json plan.tfplan | tfplan-explain
+  tfplan-explain comment plan.tfplan --fail-on delete";
 
 /// Terraform's plan diff, with the source of every (known after apply)
 #[derive(Parser)]
@@ -20,6 +30,8 @@ pub struct Cli {
     pub plans: PlanArgs,
     #[command(flatten)]
     pub output: OutputArgs,
+    #[command(flatten)]
+    pub gates: GateArgs,
 }
 
 #[derive(Subcommand)]
@@ -34,6 +46,11 @@ pub enum Command {
         #[command(flatten)]
         destination: Destination,
     },
+    /// Post the plans to the pull request, as one comment that later runs update
+    ///
+    /// The pull request is found from the CI system's variables. The token is read from TFPLAN_EXPLAIN_TOKEN, or
+    /// else from the forge's usual variable: GITHUB_TOKEN, GITLAB_TOKEN or GITEA_TOKEN.
+    Comment(CommentArgs),
     /// Print a completion script for a shell
     Completions {
         /// The shell that will load the script
@@ -80,6 +97,40 @@ pub struct OutputArgs {
     #[arg(long, value_enum, default_value_t = Format::Text)]
     pub format: Format,
 
+    /// Print what this JSONPath matches in the JSON report, one JSON value a line
+    #[arg(long, value_name = "JSONPATH", conflicts_with_all = ["summary", "full"])]
+    pub query: Option<Query>,
+
+    #[command(flatten)]
+    pub detail: Detail,
+
+    #[command(flatten)]
+    pub destination: Destination,
+
+    #[command(flatten)]
+    pub markdown: MarkdownArgs,
+}
+
+impl OutputArgs {
+    /// An option that the format would ignore, and what to do about it.
+    pub fn conflict(&self) -> Option<&'static str> {
+        match self.format {
+            Format::Json | Format::Html if self.detail.summary => {
+                Some("--summary is for --format text and markdown: leave it out")
+            }
+            Format::Markdown | Format::Html if self.query.is_some() => Some("--query prints JSON: leave out --format"),
+            Format::Markdown => None,
+            _ if self.markdown.max_bytes.is_some() || self.markdown.no_html => {
+                Some("--max-bytes and --no-html are for Markdown: add --format markdown")
+            }
+            _ => None,
+        }
+    }
+}
+
+/// How much to show.
+#[derive(Args)]
+pub struct Detail {
     /// Unfold everything, and show the route from each source
     #[arg(long)]
     pub full: bool,
@@ -93,9 +144,79 @@ pub struct OutputArgs {
     /// A module or a resource also matches all that is in it. May be given more than once.
     #[arg(long, value_name = "PATTERN")]
     pub only: Vec<String>,
+}
+
+impl Detail {
+    pub fn view(&self, color: bool) -> View {
+        View { color, full: self.full, summary: self.summary }
+    }
+
+    pub fn narrow(&self, reports: &mut [Report]) {
+        reports.iter_mut().for_each(|report| report.only = Only::new(&self.only));
+    }
+}
+
+#[derive(Args)]
+pub struct MarkdownArgs {
+    /// Drop the least important detail until the Markdown fits; by default, what fits a comment
+    #[arg(long, value_name = "N", help_heading = "Markdown")]
+    #[arg(value_parser = RangedU64ValueParser::<usize>::new().range(MIN_COMMENT_BYTES..))]
+    pub max_bytes: Option<usize>,
+
+    /// Fold nothing with <details>, for a forge that renders no HTML
+    #[arg(long, help_heading = "Markdown")]
+    pub no_html: bool,
+}
+
+/// When to exit with 3.
+#[derive(Args)]
+pub struct GateArgs {
+    /// Exit with 3 if the plan has any of these, or if planning failed
+    #[arg(long, value_name = "WHAT", value_delimiter = ',', help_heading = "Gates")]
+    pub fail_on: Vec<Condition>,
+
+    /// Exit with 3 if this JSONPath matches in the JSON report, or if planning failed
+    ///
+    /// May be given more than once. It cannot go with --no-explain, which would hide previews from it.
+    #[arg(long, value_name = "JSONPATH", conflicts_with = "no_explain", help_heading = "Gates")]
+    pub fail_if: Vec<Query>,
+}
+
+#[derive(Args)]
+pub struct CommentArgs {
+    #[command(flatten)]
+    pub plans: PlanArgs,
+    #[command(flatten)]
+    pub detail: Detail,
+
+    /// Names this comment, so that each job of a matrix keeps its own
+    #[arg(long, help_heading = "Pull request")]
+    pub key: Option<String>,
+
+    /// The kind of server
+    #[arg(long, value_enum, help_heading = "Pull request")]
+    pub forge: Option<Forge>,
+
+    /// The root of its API, such as https://HOST/api/v4
+    #[arg(long, value_name = "URL", value_hint = ValueHint::Url, help_heading = "Pull request")]
+    pub api_url: Option<String>,
+
+    /// The repository; on GitLab, the project's path or ID
+    #[arg(long, value_name = "OWNER/NAME", help_heading = "Pull request")]
+    pub repository: Option<String>,
+
+    /// The number of the pull request or merge request
+    #[arg(long, value_name = "NUMBER", help_heading = "Pull request")]
+    pub pull_request: Option<u64>,
+
+    /// Print the comment, and post nothing
+    #[arg(long, help_heading = "Pull request")]
+    pub dry_run: bool,
 
     #[command(flatten)]
-    pub destination: Destination,
+    pub markdown: MarkdownArgs,
+    #[command(flatten)]
+    pub gates: GateArgs,
 }
 
 #[derive(Args)]

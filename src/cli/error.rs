@@ -4,6 +4,7 @@ use std::io;
 
 use super::archive::{MAX_ENTRIES, MAX_INFLATED_BYTES};
 use super::input::MAX_INPUT_BYTES;
+use crate::forge::{PostError, SetupError};
 
 /// The remedy for most wrong input.
 const SHOW: &str = "Save a plan with `terraform plan -out=PLANFILE`, then pass PLANFILE or the output of \
@@ -14,12 +15,19 @@ pub enum Error {
     /// No file is named and stdin is a terminal.
     #[error("no plan was given")]
     NoInput,
+    /// Arguments that clap accepts, and that make no sense together.
+    #[error("{0}")]
+    Usage(&'static str),
     #[error("{name} {fault}")]
     Input { name: String, fault: InputFault },
     #[error("the plan has nothing at {address}. Spell it as the diff does, in single quotes if it has a key.")]
     NoSuchAddress { address: String, nearest: Vec<String> },
     #[error("cannot write {name}: {cause}")]
     Output { name: String, cause: io::Error },
+    #[error(transparent)]
+    Setup(#[from] SetupError),
+    #[error("cannot post the comment: {0}")]
+    Post(#[from] PostError),
     #[error("cannot reserve memory to work in: {0}")]
     Start(io::Error),
 }

@@ -33,7 +33,7 @@ pub fn reports(args: &PlanArgs) -> Result<Vec<Report>, Error> {
     let mut reports = Vec::new();
     for file in files {
         let file = Some(file.as_path()).filter(|file| *file != "-");
-        let name = output::printable(&file.map_or("stdin".into(), Path::to_string_lossy));
+        let name = file.map_or("stdin".into(), Path::to_string_lossy).into_owned();
         let (documents, places) = read(file, args, named.as_ref()).map_err(|fault| fault.of(&name))?;
         if let Some(line) = documents.stray_line {
             output::tell("notice", &format!("{name} has text that is not JSON, first at line {line}. It was ignored."));

@@ -2,10 +2,12 @@
 
 mod archive;
 mod args;
+mod comment;
 mod disk;
 mod documents;
 mod engine;
 mod error;
+mod gates;
 mod input;
 mod output;
 mod source;
@@ -15,10 +17,12 @@ use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser};
 
+use crate::forge::Forge;
 use crate::render;
-use crate::report::Only;
-use args::{Cli, Command, Destination, Format, OutputArgs, PlanArgs};
+use crate::render::markdown::{Medium, markdown};
+use args::{Cli, Command, Destination, Format, GateArgs, OutputArgs, PlanArgs};
 use error::Error;
+use gates::Verdict;
 
 /// Values, expressions and chains of references are walked by recursion. Untouched pages cost nothing.
 const STACK_BYTES: usize = 512 << 20;
@@ -43,14 +47,15 @@ pub fn run() -> ExitCode {
             if let Error::NoSuchAddress { nearest, .. } = &error {
                 nearest.iter().for_each(|address| output::tell("nearest", address));
             }
-            ExitCode::FAILURE
+            if matches!(error, Error::Usage(_)) { ExitCode::from(USAGE) } else { ExitCode::FAILURE }
         }
     })
 }
 
 fn dispatch(cli: Cli) -> Result<ExitCode, Error> {
     match cli.command {
-        None => show(&cli.plans, &cli.output),
+        None => show(&cli.plans, &cli.output, &cli.gates),
+        Some(Command::Comment(args)) => comment::run(&args),
         Some(Command::Why { address, plans, destination }) => why(&address, &plans, &destination),
         Some(Command::Completions { shell }) => {
             // The generator panics if a write fails, so it writes to memory.
@@ -62,22 +67,32 @@ fn dispatch(cli: Cli) -> Result<ExitCode, Error> {
     }
 }
 
-fn show(plans: &PlanArgs, args: &OutputArgs) -> Result<ExitCode, Error> {
+fn show(plans: &PlanArgs, args: &OutputArgs, gates: &GateArgs) -> Result<ExitCode, Error> {
+    if let Some(conflict) = args.conflict() {
+        return Err(Error::Usage(conflict));
+    }
     let mut reports = input::reports(plans)?;
-    reports.iter_mut().for_each(|report| report.only = Only::new(&args.only));
-    let view = render::View { color: output::wants_color(&args.destination), full: args.full, summary: args.summary };
-    output::write(args.destination.output.as_deref(), |mut out| match args.format {
-        Format::Text => render::text(&reports, &view, &mut out),
-        Format::Json => render::json(&reports, &mut out),
-        Format::Markdown => render::markdown::markdown(&reports, &view, &mut out),
-        Format::Html => render::html::html(&reports, &view, &mut out),
+    let verdict = Verdict::of(&reports, gates);
+    args.detail.narrow(&mut reports);
+    let view = args.detail.view(output::wants_color(&args.destination));
+    let max_bytes = args.markdown.max_bytes.unwrap_or(Forge::GitHub.max_body_bytes());
+    let medium = Medium { max_bytes, html: !args.markdown.no_html, title: None };
+    output::write(args.destination.output.as_deref(), |mut out| match (&args.query, args.format) {
+        (Some(query), _) => gates::query(&reports, query, &mut out),
+        (None, Format::Text) => render::text(&reports, &view, &mut out),
+        (None, Format::Json) => render::json(&reports, &mut out),
+        (None, Format::Markdown) => out.write_all(markdown(&reports, &view, &medium).as_bytes()),
+        (None, Format::Html) => render::html::html(&reports, &view, &mut out),
     })?;
     // The process is about to end, which frees a large plan much faster.
     std::mem::forget(reports);
-    Ok(ExitCode::SUCCESS)
+    Ok(verdict.tell())
 }
 
 fn why(address: &str, plans: &PlanArgs, destination: &Destination) -> Result<ExitCode, Error> {
+    if plans.no_explain {
+        return Err(Error::Usage("`why` is nothing but explanation: leave out --no-explain"));
+    }
     let reports = input::reports(plans)?;
     let (mut subjects, mut nearest) = (Vec::new(), Vec::new());
     for report in &reports {

@@ -10,6 +10,7 @@ use clap::ColorChoice;
 use super::args::Destination;
 use super::disk;
 use super::error::Error;
+use crate::render::markdown::printable;
 
 const BUFFER_BYTES: usize = 64 << 10;
 
@@ -60,13 +61,4 @@ fn replace(path: &Path, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) ->
 /// Prints one line on stderr. If even that fails, there is nobody left to tell.
 pub fn tell(kind: &str, message: &str) {
     let _ = writeln!(io::stderr(), "{kind}: {}", printable(message));
-}
-
-/// Escapes what could steer a terminal, start a line in a CI log, or reorder text.
-pub fn printable(text: &str) -> String {
-    let is_bidirectional =
-        |c| matches!(c, '\u{61c}' | '\u{200e}' | '\u{200f}' | '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
-    let escape =
-        |c: char| if c.is_control() || is_bidirectional(c) { c.escape_default().to_string() } else { c.into() };
-    text.chars().map(escape).collect()
 }

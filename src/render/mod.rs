@@ -1,7 +1,7 @@
 //! The views. Each reads reports and writes one format. Those that show the diff take its lines
 //! from `layout`, so they cannot disagree.
 
-mod escape;
+pub mod escape;
 pub mod html;
 mod json;
 mod layout;

@@ -1,1 +1,161 @@
-//! Tests.
+//! The `comment` command, from the CI environment to the requests that a forge on loopback gets.
+//! The clients' own tests, beside them, go through each fault in turn.
+
+use std::io::{BufRead, BufReader, Read, Write};
+use std::net::TcpListener;
+use std::sync::mpsc::{self, Receiver};
+
+use assert_cmd::Command;
+use serde_json::{Value, json};
+
+use crate::explain;
+
+const TOKEN: &str = "s3cret-t0ken";
+const MARKER: &str = "[//]: # (tfplan-explain e3b0c44298fc1c149afbf4c8996fb92427ae41e4649b934ca495991b7852b855)";
+
+/// The status, a header line and the body. None hangs up.
+type Answer = Option<(u16, &'static str, Value)>;
+
+/// Gives its answers in order, one to each request.
+struct Forge {
+    origin: String,
+    requests: Receiver<(String, String)>,
+}
+
+impl Forge {
+    fn start(answers: impl IntoIterator<Item = Answer>) -> Forge {
+        let listener = TcpListener::bind("127.0.0.1:0").unwrap();
+        let origin = format!("http://{}", listener.local_addr().unwrap());
+        let (sender, requests) = mpsc::channel();
+        let answers = Vec::from_iter(answers);
+        std::thread::spawn(move || {
+            for answer in answers {
+                let mut stream = BufReader::new(listener.accept().unwrap().0);
+                let head: Vec<_> =
+                    stream.by_ref().lines().map(Result::unwrap).take_while(|line| !line.is_empty()).collect();
+                let length = head.iter().find_map(|line| line.strip_prefix("content-length: ")?.parse().ok());
+                let mut body = vec![0; length.unwrap_or(0)];
+                stream.read_exact(&mut body).unwrap();
+                let body: Value = serde_json::from_slice(&body).unwrap_or_default();
+                sender
+                    .send((head[0].replace(" HTTP/1.1", ""), body["body"].as_str().unwrap_or_default().into()))
+                    .unwrap();
+                if let Some((status, header, body)) = answer {
+                    write!(stream.get_mut(), "HTTP/1.1 {status} -\r\nconnection: close\r\n{header}\r\n{body}").unwrap();
+                }
+            }
+        });
+        Forge { origin, requests }
+    }
+
+    /// `comment` as a job on this kind of forge runs it.
+    fn job(&self, kind: &str) -> Command {
+        let mut command = explain();
+        let actions =
+            [("GITHUB_REPOSITORY", "acme/infra"), ("GITHUB_REF", "refs/pull/7/merge"), ("GITHUB_TOKEN", TOKEN)];
+        let gitlab = [("CI_MERGE_REQUEST_PROJECT_ID", "5"), ("CI_MERGE_REQUEST_IID", "7"), ("GITLAB_TOKEN", TOKEN)];
+        let (name, path, variables) = match kind {
+            "github" => ("GITHUB_API_URL", "/api/v3", actions),
+            "gitea" => ("GITHUB_API_URL", "/api/v1", actions),
+            _ => ("CI_API_V4_URL", "/api/v4", gitlab),
+        };
+        command.env(name, format!("{}{path}", self.origin)).envs(variables).arg("comment");
+        command
+    }
+
+    /// The last request's line, and the comment that it carried.
+    fn last_request(&self) -> (String, String) {
+        self.requests.try_iter().last().unwrap()
+    }
+}
+
+fn ok(body: Value) -> Answer {
+    Some((200, "", body))
+}
+
+fn refusal(status: u16) -> Answer {
+    Some((status, "", json!({ "message": format!("no, {TOKEN}") })))
+}
+
+/// Stdout and stderr of a run that ends with `code`. Neither may hold the token.
+fn finish(command: &mut Command, code: i32) -> [String; 2] {
+    let output = command.assert().code(code).get_output().clone();
+    let texts = [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
+    assert!(!texts.concat().contains(TOKEN));
+    texts
+}
+
+#[test]
+fn each_forge_gets_its_comment_updated_through_faults_and_pages() {
+    for (kind, edit) in [
+        ("github", "PATCH /api/v3/repos/acme/infra/issues/comments/2"),
+        ("gitea", "PATCH /api/v1/repos/acme/infra/issues/comments/2"),
+        ("gitlab", "PUT /api/v4/projects/5/merge_requests/7/notes/2"),
+    ] {
+        let forge = Forge::start([
+            None,
+            Some((429, "retry-after: 0\r\n", json!({}))),
+            Some((200, "link: <next>; rel=\"next\"\r\n", json!([{ "id": 1, "body": format!("> {MARKER}") }]))),
+            ok(json!([{ "id": 2, "body": format!("{MARKER}\n\nold"), "user": { "id": 9 } }])),
+            ok(json!({ "id": 9 })),
+            ok(json!({})),
+        ]);
+        let [stdout, _] = finish(forge.job(kind).arg("no-changes/plan.json"), 0);
+        assert_eq!(stdout, "Updated the comment\n");
+        assert_eq!(forge.last_request(), (edit.into(), format!("{MARKER}\n\n### No changes")));
+    }
+}
+
+#[test]
+fn it_posts_what_a_dry_run_prints_and_then_runs_the_gates() {
+    let forge = Forge::start([ok(json!([])), ok(json!({ "id": 1, "html_url": "web#1" }))]);
+    let arguments = ["every-action/plan.json", "--key", "@prod", "--max-bytes", "2000", "--fail-on", "forget"];
+    let [printed, _] = finish(forge.job("github").args(arguments).arg("--dry-run").env_remove("GITHUB_TOKEN"), 3);
+    assert!(forge.requests.try_recv().is_err());
+
+    let [stdout, stderr] = finish(forge.job("github").args(arguments), 3);
+    assert_eq!(
+        [stdout, stderr],
+        ["Created the comment: web#1\n", "failed: --fail-on forget: terraform_data.forgotten\n"]
+    );
+    let (_, posted) = forge.last_request();
+    assert_eq!(format!("{posted}\n"), printed);
+    assert!(posted.len() <= 2000 && !posted.starts_with(MARKER) && posted.contains("\n### `@prod`: 6 to destroy"));
+}
+
+#[test]
+fn an_empty_plan_starts_no_comment() {
+    let forge = Forge::start([ok(json!([]))]);
+    let [stdout, _] = finish(forge.job("gitlab").arg("no-changes/plan.json"), 0);
+    assert!(stdout.starts_with("No changes") && forge.last_request().0.starts_with("GET "));
+}
+
+#[test]
+fn a_read_only_token_falls_back_on_the_step_summary() {
+    let forge = Forge::start([ok(json!([])), refusal(403), ok(json!([])), refusal(403)]);
+    let summary = tempfile::NamedTempFile::new().unwrap();
+    let [_, stderr] =
+        finish(forge.job("github").arg("destroy/plan.json").env("GITHUB_STEP_SUMMARY", summary.path()), 0);
+    assert!(stderr.contains("pull-requests: write") && stderr.contains("step summary"), "{stderr}");
+    assert!(std::fs::read_to_string(&summary).unwrap().contains("### 5 to destroy"));
+
+    let [_, stderr] = finish(forge.job("github").arg("destroy/plan.json"), 1);
+    assert!(stderr.starts_with("error: cannot post the comment: GitHub answered 403"), "{stderr}");
+}
+
+#[test]
+fn a_refusal_exits_with_one_and_does_not_hide_a_gate() {
+    for kind in ["github", "gitlab", "gitea"] {
+        let forge = Forge::start([refusal(401)]);
+        let [_, stderr] = finish(forge.job(kind).args(["destroy/plan.json", "--fail-on", "delete"]), 1);
+        assert!(["answered 401", "has not expired", "failed: --fail-on"].iter().all(|text| stderr.contains(text)));
+    }
+}
+
+#[test]
+fn outside_ci_only_a_dry_run_works() {
+    let [_, stderr] = finish(explain().args(["comment", "destroy/plan.json"]), 1);
+    assert!(stderr.contains("pass --forge"), "{stderr}");
+    let [stdout, stderr] = finish(explain().args(["comment", "destroy/plan.json", "--dry-run"]), 0);
+    assert!(stdout.starts_with(&format!("{MARKER}\n\n### 5 to destroy\n")) && stderr.contains("pass --forge"));
+}

@@ -1,10 +1,63 @@
-//! The pull request comment.
+//! The pull request comment: what a reviewer must know first, then the diff in folded blocks.
 
-use std::io::{self, Write};
+mod destroys;
+mod diff;
+mod document;
+mod inline;
+mod overview;
+mod policies;
+
+pub use inline::printable;
 
 use super::View;
 use crate::report::Report;
+use document::{Chapter, Document};
 
-pub fn markdown(reports: &[Report], view: &View, out: &mut impl Write) -> io::Result<()> {
-    super::text(reports, view, out)
+/// What the place that shows the comment allows.
+#[derive(Clone, Copy, Debug)]
+pub struct Medium<'a> {
+    pub max_bytes: usize,
+    /// Blocks may be folded with `<details>`.
+    pub html: bool,
+    /// Tells this comment from others beside it.
+    pub title: Option<&'a str>,
+}
+
+pub fn markdown(reports: &[Report], view: &View, medium: &Medium) -> String {
+    let mut reports: Vec<&Report> = reports.iter().collect();
+    reports.sort_by_key(|report| (!report.errored, report.summary.destroy == 0, !has_news(report)));
+    let is_several = reports.len() > 1;
+
+    let mut top = vec![overview::headline(&reports, medium.title)];
+    top.extend(is_several.then(|| overview::stacks(&reports)));
+    let mut chapters = vec![Chapter { heading: String::new(), sections: top }];
+    chapters.extend(reports.iter().map(|report| chapter(report, view, is_several)));
+    Document { chapters, html: medium.html }.fit(medium.max_bytes)
+}
+
+/// Whether a reviewer would want to hear of this plan.
+pub fn has_news(report: &Report) -> bool {
+    !report.is_empty()
+        || report.warning().is_some()
+        || report.failed_checks().next().is_some()
+        || report.drift.iter().any(|drift| drift.relevant && drift.change.is_shown())
+}
+
+fn chapter(report: &Report, view: &View, is_named: bool) -> Chapter {
+    let heading = match &report.label {
+        Some(label) if is_named => format!("#### {}: {}\n\n", inline::code(label), overview::verdict(&[report])),
+        _ => String::new(),
+    };
+    let mut sections = vec![overview::warning(report)];
+    sections.extend(destroys::sections(report, view));
+    sections.extend(overview::deferrals(report));
+    sections.extend(policies::sections(report));
+    sections.extend(overview::undone_drift(report));
+    sections.extend(overview::failed_checks(report));
+    sections.extend(diff::cause_tree(report, view));
+    if !view.summary {
+        sections.extend(diff::sections(report, view));
+    }
+    sections.push(overview::footnotes(report, view));
+    Chapter { heading, sections }
 }

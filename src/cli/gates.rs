@@ -1,0 +1,70 @@
+//! Runs the gates and the query, and prints what they find.
+
+use std::io::{self, Write};
+use std::process::ExitCode;
+
+use super::args::GateArgs;
+use super::output;
+use crate::causes::counted;
+use crate::gate::{self, Query};
+use crate::render::escape;
+use crate::report::Report;
+
+/// The exit code for a plan that did not pass.
+const TRIPPED: u8 = 3;
+const NAMED_CULPRITS: usize = 20;
+
+/// What the gates found, to be told after the report.
+#[derive(Default)]
+pub struct Verdict {
+    notices: Vec<String>,
+    failures: Vec<String>,
+}
+
+impl Verdict {
+    /// Call this before `--only` narrows the reports.
+    pub fn of(reports: &[Report], args: &GateArgs) -> Verdict {
+        let mut verdict = Verdict::default();
+        for report in reports {
+            let label = report.label.as_ref().map(|label| format!("{label}: ")).unwrap_or_default();
+            let blind_spots = if args.fail_if.is_empty() { 0 } else { gate::blind_spots(report) };
+            if blind_spots > 0 {
+                let values = counted(blind_spots, "unknown value");
+                verdict
+                    .notices
+                    .push(format!("{label}--fail-if sees no preview of {values} without source. Pass --source."));
+            }
+            for gate::Trip { gate, culprits } in gate::check(report, &args.fail_on, &args.fail_if) {
+                let more =
+                    (culprits.len() > NAMED_CULPRITS).then(|| format!("and {} more", culprits.len() - NAMED_CULPRITS));
+                let culprits = culprits.iter().take(NAMED_CULPRITS).chain(&more);
+                verdict.failures.extend(culprits.map(|culprit| format!("{label}{gate}: {culprit}")));
+            }
+        }
+        verdict
+    }
+
+    pub fn tell(self) -> ExitCode {
+        self.notices.iter().for_each(|notice| output::tell("notice", notice));
+        self.failures.iter().for_each(|failure| output::tell("failed", failure));
+        if self.failures.is_empty() { ExitCode::SUCCESS } else { ExitCode::from(TRIPPED) }
+    }
+}
+
+/// Prints each match as a line of JSON, escaped as the JSON view is.
+pub fn query(reports: &[Report], query: &Query, out: &mut impl Write) -> io::Result<()> {
+    for report in reports {
+        for (_, value) in query.matches(&gate::document(report)) {
+            let json = value.to_string();
+            let mut brackets = escape::command_brackets(&json).peekable();
+            for (at, c) in json.char_indices() {
+                match brackets.next_if_eq(&at).is_some() || escape::is_invisible(c) {
+                    true => c.encode_utf16(&mut [0; 2]).iter().try_for_each(|unit| write!(out, "\\u{unit:04x}"))?,
+                    false => out.write_all(c.encode_utf8(&mut [0; 4]).as_bytes())?,
+                }
+            }
+            out.write_all(b"\n")?;
+        }
+    }
+    Ok(())
+}

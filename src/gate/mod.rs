@@ -1,0 +1,136 @@
+//! Decides whether a plan may pass: by the kinds of change in it, or by a query of its JSON report.
+
+mod query;
+
+pub use query::{Query, document};
+
+use clap::ValueEnum;
+use serde_json::Value;
+
+use crate::plan::Action;
+use crate::report::{Change, Kind, Report};
+
+/// What `--fail-on` can look for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
+pub enum Condition {
+    /// An object is destroyed, also as part of a replacement
+    #[value(alias = "destroy")]
+    Delete,
+    /// An object is replaced
+    Replace,
+    /// An object is updated in place
+    Update,
+    /// An object is created, also as part of a replacement
+    Create,
+    /// An object leaves the state without being destroyed
+    Forget,
+    /// An object is imported
+    Import,
+    /// An object moves to another address
+    Move,
+    /// A data source is read only during the apply
+    Read,
+    /// An apply would do anything, if only to an output
+    Change,
+    /// An object has changed outside of Terraform
+    Drift,
+    /// A check or a condition has failed
+    FailedCheck,
+    /// The plan is targeted, or defers changes
+    Incomplete,
+}
+
+/// One gate that a plan did not pass.
+pub struct Trip {
+    /// The gate as it was typed.
+    pub gate: String,
+    /// What tripped it. Never empty.
+    pub culprits: Vec<String>,
+}
+
+/// The gates that `report` does not pass. Queries see only what it lists, so it must not be narrowed yet.
+pub fn check(report: &Report, conditions: &[Condition], queries: &[Query]) -> Vec<Trip> {
+    let mut trips = Vec::new();
+    if report.errored && !(conditions.is_empty() && queries.is_empty()) {
+        let culprits = vec!["planning failed, so its changes are partial".into()];
+        trips.push(Trip { gate: "an errored plan passes no gate".into(), culprits });
+    }
+    for condition in conditions {
+        let name = condition.to_possible_value().map(|value| value.get_name().to_owned()).unwrap_or_default();
+        trips.push(Trip { gate: format!("--fail-on {name}"), culprits: condition.culprits(report) });
+    }
+    if !queries.is_empty() {
+        let document = document(report);
+        for query in queries {
+            let culprits = query.matches(&document).into_iter().map(|(path, _)| locate(&document, &path)).collect();
+            trips.push(Trip { gate: format!("--fail-if {query}"), culprits });
+        }
+    }
+    trips.retain(|trip| !trip.culprits.is_empty());
+    trips
+}
+
+/// How many unknown values may be hiding something from a query, since without source there is no preview.
+pub fn blind_spots(report: &Report) -> usize {
+    let origins = report.unknowns.iter().map(|unknown| &unknown.origin);
+    origins.filter(|of| of.kind != Kind::Provider && of.location.is_none() && of.preview.is_none()).count()
+}
+
+impl Condition {
+    fn culprits(self, report: &Report) -> Vec<String> {
+        let changes = report.shown_changes().map(|(_, change)| change);
+        let mut culprits: Vec<String> = changes.filter(|change| self.is_met_by(change)).map(describe).collect();
+        match self {
+            Condition::Change => {
+                culprits.extend(report.changed_outputs().map(|output| output.address()));
+                let invoked = report.invocations.iter().filter(|invocation| invocation.deferred.is_none());
+                culprits.extend(invoked.map(|invocation| invocation.address.to_string()));
+            }
+            Condition::Drift => {
+                let drifted = report.drift.iter().filter(|drift| drift.change.is_shown());
+                culprits.extend(drifted.map(|drift| drift.change.address.to_string()));
+            }
+            Condition::FailedCheck => culprits.extend(report.failed_checks().map(|check| check.address.to_string())),
+            Condition::Incomplete => culprits.extend(report.warning().filter(|_| !report.errored).map(String::from)),
+            _ => {}
+        }
+        culprits
+    }
+
+    fn is_met_by(self, change: &Change) -> bool {
+        let action = &change.action;
+        match self {
+            Condition::Drift | Condition::FailedCheck | Condition::Incomplete => false,
+            Condition::Import => change.import.is_some(),
+            Condition::Move => change.previous_address.is_some(),
+            Condition::Change => true,
+            // We cannot tell what it does, so we cannot let it pass.
+            _ if matches!(action, Action::Other(_)) => true,
+            Condition::Delete => action.destroys(),
+            Condition::Replace => action.replaces(),
+            Condition::Update => *action == Action::Update,
+            Condition::Create => *action == Action::Create || action.replaces(),
+            Condition::Forget => *action == Action::Forget || action.replaces() && !action.destroys(),
+            Condition::Read => *action == Action::Read,
+        }
+    }
+}
+
+fn describe(change: &Change) -> String {
+    let deposed = change.deposed.as_ref().map(|key| format!(" (deposed object {key})")).unwrap_or_default();
+    let remark = match &change.action {
+        Action::Other(_) => " (unrecognized action)",
+        action if action.replaces() => " (replaced)",
+        _ => "",
+    };
+    format!("{}{deposed}{remark}", change.address)
+}
+
+/// The path of a match, after the address of the entry that it lies in.
+fn locate(document: &Value, path: &str) -> String {
+    let entry = || {
+        let (list, rest) = path.strip_prefix("$['")?.split_once("'][")?;
+        document[list][rest.split_once(']')?.0.parse::<usize>().ok()?]["address"].as_str()
+    };
+    entry().map_or_else(|| path.to_owned(), |address| format!("{address} at {path}"))
+}

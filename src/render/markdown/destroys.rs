@@ -1,0 +1,112 @@
+//! What is destroyed or replaced: the branches of the cause tree that lead to it, and every address.
+
+use super::document::{Backing, Piece, Rank, Section, Topic};
+use super::inline;
+use crate::causes::{Branch, NoteKind, Sentence, Tally, Tree, counted};
+use crate::plan::Action;
+use crate::render::View;
+use crate::report::{Change, Report};
+
+/// The tree is pruned to this before the branches that destroy nothing are taken out.
+const TREE_LINES: usize = 32;
+
+pub fn sections(report: &Report, view: &View) -> [Section; 2] {
+    let tree = Tree::new(&report.causes, if view.full { usize::MAX } else { TREE_LINES });
+    let mut list = List { report, text: String::new(), named: 0 };
+    let mut causes = Vec::new();
+    for root in &tree.roots {
+        list.branch(root, 0, "");
+        causes.push(std::mem::take(&mut list.text));
+    }
+    list.hidden(tree.hidden, 0);
+    let causes = causes.into_iter().chain([list.text]).filter(|text| !text.is_empty());
+
+    let mut lost: Vec<&Change> =
+        report.shown_changes().map(|(_, one)| one).filter(|one| is_lost(&one.action)).collect();
+    lost.sort_by_key(|change| change.action.replaces());
+    let title = format!("{} to destroy or replace, by address", counted(lost.len(), "object"));
+    let addresses = Section::new(Topic::Destroyed, lost.iter().map(|change| address(change)));
+    [
+        Section::new(Topic::Cause, causes.map(|text| Piece::new(Rank::Cause, text)))
+            .titled("What is destroyed, and why"),
+        addresses.fenced("diff").folded(&title).backing(match list.named == lost.len() {
+            true => Backing::Repeats,
+            false => Backing::Completes,
+        }),
+    ]
+}
+
+pub fn is_lost(action: &Action) -> bool {
+    action.destroys() || action.replaces()
+}
+
+fn address(change: &Change) -> Piece {
+    let mark = if change.action.replaces() { "-/+" } else { "-  " };
+    let deposed = change.deposed.as_ref().map(|key| format!(" (deposed object {key})")).unwrap_or_default();
+    Piece::new(Rank::DestroyedAddress, inline::printable(&format!("{mark} {}{deposed}", change.address)) + "\n")
+}
+
+/// A nested list in the making.
+struct List<'a> {
+    report: &'a Report,
+    text: String,
+    /// How many of the destroyed or replaced objects it gives the full address of.
+    named: usize,
+}
+
+impl List<'_> {
+    /// `through` names the deferred read that it follows from, if that has no line of its own.
+    fn branch(&mut self, branch: &Branch, depth: usize, through: &str) {
+        let cause = self.report.causes.get(branch.changes[0]).filter(|_| lost(branch.total).count() > 0);
+        let Some(cause) = cause else { return };
+        let name = match branch.changes.len() {
+            1 => inline::code(&cause.address),
+            count => format!("{count} instances of {}", inline::code(&cause.declaration)),
+        };
+        // The deferral is explained once, below this list.
+        if cause.action == Action::Read && depth > 0 {
+            let through = format!(", through the deferred read of {name}");
+            branch.children.iter().for_each(|child| self.branch(child, depth, &through));
+            return self.hidden(branch.hidden, depth);
+        }
+        let is_single = branch.changes.len() == 1;
+        self.named += usize::from(is_single && is_lost(&cause.action));
+        // The tree's detail may point to branches that are not in this list.
+        let detail = if is_single && cause.links.is_empty() { &cause.edit } else { &branch.detail };
+        let colon = if detail.is_empty() { "" } else { ": " };
+        let margin = "  ".repeat(depth);
+        self.text += &format!("{margin}- {} {name}{colon}{}{through}", verb(&cause.action), inline::sentence(detail));
+        for note in branch.notes.iter().filter(|note| note.kind != NoteKind::UndoesDrift) {
+            let text = note
+                .remedy
+                .iter()
+                .fold(note.text.clone().words("."), |text, remedy: &Sentence| text.words(" ").then(remedy.clone()));
+            self.text += &format!("  \n{margin}  *Note:* {}", inline::sentence(&text));
+        }
+        self.text.push('\n');
+        branch.children.iter().for_each(|child| self.branch(child, depth + 1, ""));
+        self.hidden(branch.hidden, depth + 1);
+    }
+
+    fn hidden(&mut self, hidden: Tally, depth: usize) {
+        if lost(hidden).count() > 0 {
+            self.text += &format!("{}- and **{}** besides\n", "  ".repeat(depth), lost(hidden));
+        }
+    }
+}
+
+fn lost(Tally { destroys, replacements, .. }: Tally) -> Tally {
+    Tally { destroys, replacements, ..Tally::default() }
+}
+
+fn verb(action: &Action) -> &'static str {
+    match action {
+        Action::Delete => "**Destroys**",
+        Action::DeleteThenCreate | Action::CreateThenDelete => "**Replaces**",
+        Action::CreateThenForget | Action::ForgetThenCreate => "**Replaces**, without destroying,",
+        Action::Create => "From creating",
+        Action::Update => "From updating",
+        Action::Read => "From the deferred read of",
+        _ => "From the change to",
+    }
+}

@@ -1,0 +1,119 @@
+//! Sets the lines of the layout in folded blocks, one for each kind of change.
+
+use super::destroys::is_lost;
+use super::document::{Piece, Rank, Section, Topic};
+use crate::causes::{Tree, counted};
+use crate::diff::Edit;
+use crate::plan::Action;
+use crate::render::View;
+use crate::render::layout::{Layout, Line};
+use crate::report::Report;
+
+const TREE_LINES: usize = 60;
+
+/// The ranks of an entry's first line alone, and of all of it.
+type Ranks = (Option<Rank>, Rank);
+
+/// What is destroyed has been named above.
+const DESTROYS: Ranks = (None, Rank::DestroyDiff);
+const UPDATES: Ranks = (Some(Rank::UpdatedAddress), Rank::UpdateDiff);
+const OTHERS: Ranks = (Some(Rank::OtherAddress), Rank::OtherDiff);
+
+pub fn sections(report: &Report, view: &View) -> Vec<Section> {
+    let blocks = Blocks { report, full: view.full };
+    let changes = |noun, ranks, is_of: fn(&Action) -> bool| {
+        let changes = report.listed_changes().filter(|(_, change)| is_of(&change.action));
+        blocks.block(noun, ranks, changes, |layout, (_, change)| layout.change(change))
+    };
+    let drift = report.drift.iter().filter(|drift| (drift.relevant || view.full) && report.lists(&drift.change));
+    let deferred = report.deferred.iter().filter(|deferred| report.lists(&deferred.change));
+    let invocations = report.invocations.iter().filter(|invocation| !invocation.has_change);
+    let outputs = report.listed_outputs().count();
+    let all_outputs =
+        (outputs > 0).then(|| Piece::new(Rank::OtherDiff, blocks.lines(|layout| layout.outputs(), margin)));
+    vec![
+        changes("destroy", DESTROYS, |action| *action == Action::Delete),
+        changes("replacement", DESTROYS, Action::replaces),
+        changes("update", UPDATES, |action| *action == Action::Update),
+        changes("create", OTHERS, |action| *action == Action::Create),
+        changes("deferred read", OTHERS, |action| *action == Action::Read),
+        changes("other change", UPDATES, |action| {
+            !is_lost(action) && !matches!(action, Action::Update | Action::Create | Action::Read)
+        }),
+        blocks.block("provider action", UPDATES, invocations, |layout, one| layout.invocation(one)),
+        folded(&counted(outputs, "output"), all_outputs),
+        blocks.block("drifted object", OTHERS, drift, |layout, drift| layout.drift(&drift.change)),
+        blocks.block("deferred change", OTHERS, deferred, |layout, one| layout.deferred(one)),
+    ]
+}
+
+/// The whole cause tree, if it says more than the diff does.
+pub fn cause_tree(report: &Report, view: &View) -> Option<Section> {
+    let tree = Tree::new(&report.causes, if view.full { usize::MAX } else { TREE_LINES });
+    if tree.roots.is_empty() || !tree.has_knock_ons && !view.summary {
+        return None;
+    }
+    let lines = Blocks { report, full: view.full }.lines(|layout| layout.cause_tree(&tree), |_| " ".into());
+    let section = Section::new(Topic::Note, [Piece::new(Rank::Background, lines)]);
+    Some(section.fenced("text").folded(&format!("Causes: {}", tree.headline)))
+}
+
+fn folded(what: &str, pieces: impl IntoIterator<Item = Piece>) -> Section {
+    Section::new(Topic::Diff, pieces).fenced("diff").folded(&format!("Diff of {what}"))
+}
+
+struct Blocks<'a> {
+    report: &'a Report,
+    full: bool,
+}
+
+impl<'a> Blocks<'a> {
+    fn block<T>(
+        &self,
+        noun: &str,
+        (name_rank, rank): Ranks,
+        entries: impl Iterator<Item = T>,
+        lay_out: impl for<'s> Fn(&mut Layout<'a, 's>, T),
+    ) -> Section {
+        let piece = |entry| {
+            let text = self.lines(|layout| lay_out(layout, entry), margin) + "\n";
+            match name_rank.zip(text.split_inclusive('\n').next()) {
+                Some((name_rank, header)) => Piece::new(name_rank, header.into()).or_longer(rank, text),
+                None => Piece::new(rank, text),
+            }
+        };
+        let pieces: Vec<Piece> = entries.map(piece).collect();
+        folded(&counted(pieces.len(), noun), pieces)
+    }
+
+    fn lines(&self, lay_out: impl for<'s> FnOnce(&mut Layout<'a, 's>), margin: fn(&Line) -> String) -> String {
+        let mut text = String::new();
+        let mut sink = |line: &Line| {
+            if line.shown.in_view(self.full) {
+                text += &margin(line);
+                text.extend(line.spans().filter(|span| span.shown.in_view(self.full)).map(|span| span.text));
+                text.push('\n');
+            }
+        };
+        lay_out(&mut Layout::new(self.report, self.full, &mut sink));
+        text
+    }
+}
+
+/// What precedes a line's text. Highlighters go by the first column, so the edit's mark moves there.
+/// Lines without a symbol start with the layout's own words, and all others get four columns or more,
+/// so no value can pass for a mark, a fence or a quick action.
+fn margin(line: &Line) -> String {
+    let indent = "    ".repeat(line.depth);
+    let mark = match line.edit {
+        Edit::Keep => ' ',
+        Edit::Create => '+',
+        Edit::Delete => '-',
+        Edit::Update | Edit::Fill => '!',
+    };
+    match line.symbol.trim() {
+        _ if line.symbol.is_empty() => indent,
+        "" | "+" | "-" | "~" => format!("{mark}   {indent}"),
+        symbol => format!("{mark} {indent}{symbol} "),
+    }
+}

@@ -1,0 +1,233 @@
+//! A comment as whole pieces, each with a rank, and the choice of those that fit a size.
+//!
+//! Nothing is ever cut: a piece is in or out, and the comment counts what is out.
+
+use std::collections::BTreeMap;
+
+use super::inline;
+use crate::causes::counted;
+
+/// A list on the first screen folds what comes after this many entries.
+const OPEN_ENTRIES: usize = 6;
+
+pub struct Document {
+    pub chapters: Vec<Chapter>,
+    pub html: bool,
+}
+
+/// The sections of one plan. Its heading is written only if one of them is.
+pub struct Chapter {
+    pub heading: String,
+    pub sections: Vec<Section>,
+}
+
+/// Pieces with what stands around them, which is written only if one of them is.
+pub struct Section {
+    topic: Topic,
+    /// Words of our own, never from a plan.
+    title: String,
+    folded: bool,
+    open: String,
+    close: String,
+    pieces: Vec<Piece>,
+    backing: Option<Backing>,
+}
+
+/// How a section stands in for the one before it. It unfolds if nothing of that one is shown.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Backing {
+    /// It says more, so it is always wanted.
+    Completes,
+    /// It is wanted only if some of the other is left out.
+    Repeats,
+}
+
+/// Whole lines of Markdown in one or more forms, from the shortest to the complete one.
+pub struct Piece(Vec<(Rank, String)>);
+
+/// From what is kept longest to what is dropped first.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Rank {
+    Headline,
+    DestroyedAddress,
+    Warning,
+    Stack,
+    Cause,
+    Finding,
+    Footnote,
+    DestroyDiff,
+    UpdatedAddress,
+    UpdateDiff,
+    OtherAddress,
+    OtherDiff,
+    Background,
+}
+
+/// What a piece is counted as when it is left out.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Topic {
+    Destroyed,
+    Warning,
+    Stack,
+    Cause,
+    Policy,
+    Note,
+    Diff,
+}
+
+/// For each chapter, section and piece, how many of its forms were taken.
+type Choice = Vec<Vec<Vec<usize>>>;
+
+impl Piece {
+    pub fn new(rank: Rank, text: String) -> Piece {
+        Piece(vec![(rank, text)])
+    }
+
+    /// Adds a longer form, which is taken if there is room once `rank` has its turn.
+    pub fn or_longer(mut self, rank: Rank, text: String) -> Piece {
+        self.0.push((rank, text));
+        self
+    }
+
+    fn text(&self, forms: usize) -> &str {
+        self.0[..forms].last().map_or("", |(_, text)| text)
+    }
+}
+
+impl Section {
+    pub fn new(topic: Topic, pieces: impl IntoIterator<Item = Piece>) -> Section {
+        let (title, open, close) = Default::default();
+        Section { topic, title, folded: false, open, close, pieces: pieces.into_iter().collect(), backing: None }
+    }
+
+    /// A list under a title, with its tail folded.
+    pub fn list(topic: Topic, rank: Rank, title: &str, entries: impl Iterator<Item = String>) -> [Section; 2] {
+        let mut head: Vec<Piece> = entries.map(|entry| Piece::new(rank, format!("- {entry}\n"))).collect();
+        let mut tail = head.split_off(head.len().min(OPEN_ENTRIES));
+        tail.iter_mut().for_each(|piece| piece.0[0].0 = Rank::OtherAddress);
+        let more = format!("{title}: {} more", tail.len());
+        [Section::new(topic, head).titled(title), Section::new(topic, tail).folded(&more)]
+    }
+
+    pub fn titled(self, title: &str) -> Section {
+        Section { title: title.into(), ..self }
+    }
+
+    pub fn folded(self, title: &str) -> Section {
+        Section { folded: true, ..self.titled(title) }
+    }
+
+    /// Starts with these lines, such as the head of a table.
+    pub fn under(self, open: &str) -> Section {
+        Section { open: open.into(), ..self }
+    }
+
+    pub fn fenced(self, language: &str) -> Section {
+        let fence = inline::fence(self.pieces.iter().map(|piece| piece.text(piece.0.len())));
+        Section { open: format!("{fence}{language}\n"), close: format!("{fence}\n"), ..self }
+    }
+
+    pub fn backing(self, backing: Backing) -> Section {
+        Section { backing: Some(backing), ..self }
+    }
+
+    fn frame(&self, body: &str, may_fold: bool) -> String {
+        let Section { title, open, close, .. } = self;
+        let block = format!("{open}{}\n{close}\n", body.trim_end_matches('\n'));
+        match title.as_str() {
+            "" => block,
+            _ if self.folded && may_fold => format!("<details><summary>{title}</summary>\n\n{block}</details>\n\n"),
+            _ => format!("**{title}**\n\n{block}"),
+        }
+    }
+}
+
+impl Document {
+    /// The most that fits. Only the count of what is left out, some 300 bytes at most, cannot be dropped.
+    pub fn fit(&self, max_bytes: usize) -> String {
+        let turns = self.turns();
+        let mut budget = usize::MAX;
+        loop {
+            let (choice, spent) = self.choose(&turns, budget);
+            let text = self.write(&choice);
+            if text.len() <= max_bytes || spent == 0 {
+                return text;
+            }
+            // The closing count takes room too, and how much depends on the choice.
+            budget = if budget == usize::MAX { max_bytes } else { spent.saturating_sub(text.len() - max_bytes) };
+        }
+    }
+
+    /// Every form of every piece, by rank. Within a rank the sections take turns, so no plan crowds out another.
+    fn turns(&self) -> Vec<(Rank, usize, usize, usize, usize)> {
+        let mut turns = Vec::new();
+        for (c, chapter) in self.chapters.iter().enumerate() {
+            for (s, section) in chapter.sections.iter().enumerate() {
+                for (p, piece) in section.pieces.iter().enumerate() {
+                    turns.extend(piece.0.iter().enumerate().map(|(form, (rank, _))| (*rank, p, c, s, form)));
+                }
+            }
+        }
+        turns.sort_unstable();
+        turns
+    }
+
+    /// Takes each form that still fits, and returns the bytes that they take at most.
+    fn choose(&self, turns: &[(Rank, usize, usize, usize, usize)], budget: usize) -> (Choice, usize) {
+        let per_section = |chapter: &Chapter| chapter.sections.iter().map(|one| vec![0; one.pieces.len()]).collect();
+        let mut choice: Choice = self.chapters.iter().map(per_section).collect();
+        // The first piece of a chapter or a section pays for what stands around it.
+        let frames = |chapter: &Chapter| chapter.sections.iter().map(|one| one.frame("", self.html).len()).collect();
+        let mut unpaid: Vec<(usize, Vec<usize>)> =
+            self.chapters.iter().map(|chapter| (chapter.heading.len(), frames(chapter))).collect();
+        let mut spent = 0;
+        for &(_, p, c, s, form) in turns {
+            let (piece, taken) = (&self.chapters[c].sections[s].pieces[p], &mut choice[c][s][p]);
+            let (heading, frames) = &mut unpaid[c];
+            let total = spent - piece.text(*taken).len() + piece.text(form + 1).len() + *heading + frames[s];
+            if total <= budget {
+                (spent, *taken, *heading, frames[s]) = (total, form + 1, 0, 0);
+            }
+        }
+        (choice, spent)
+    }
+
+    fn write(&self, choice: &Choice) -> String {
+        let (mut text, mut left_out) = (String::new(), BTreeMap::new());
+        for (chapter, choice) in self.chapters.iter().zip(choice) {
+            let mut heading = Some(&chapter.heading);
+            let (mut previous_is_whole, mut previous_is_shown) = (false, false);
+            for (section, taken) in chapter.sections.iter().zip(choice) {
+                if section.backing == Some(Backing::Repeats) && previous_is_whole {
+                    continue;
+                }
+                let pieces = || section.pieces.iter().zip(taken);
+                let body: String = pieces().map(|(piece, forms)| piece.text(*forms)).collect();
+                if !body.is_empty() {
+                    text.extend(heading.take().map(String::as_str));
+                    text += &section.frame(&body, self.html && (section.backing.is_none() || previous_is_shown));
+                }
+                let missing = pieces().filter(|(piece, forms)| **forms < piece.0.len()).count();
+                *left_out.entry(section.topic).or_default() += missing;
+                (previous_is_whole, previous_is_shown) = (missing == 0, !body.is_empty());
+            }
+        }
+        text.extend(omissions(&left_out));
+        text.truncate(text.trim_end().len());
+        text + "\n"
+    }
+}
+
+fn omissions(left_out: &BTreeMap<Topic, usize>) -> Option<String> {
+    let describe = |(topic, &count): (&Topic, &usize)| match topic {
+        Topic::Destroyed => format!("**{count} destroyed or replaced address{}**", if count == 1 { "" } else { "es" }),
+        Topic::Warning => counted(count, "warning"),
+        Topic::Stack => counted(count, "table row"),
+        Topic::Cause => counted(count, "cause"),
+        Topic::Policy => counted(count, "policy change"),
+        Topic::Note => counted(count, "note"),
+        Topic::Diff => counted(count, "diff"),
+    };
+    let parts: Vec<String> = left_out.iter().filter(|(_, count)| **count > 0).map(describe).collect();
+    (!parts.is_empty()).then(|| format!("> Left out to fit: {}. Run `tfplan-explain` for all of it.", parts.join(", ")))
+}
