@@ -1,0 +1,66 @@
+name: tfplan-explain
+description: Keep one comment on the pull request that says what a Terraform plan destroys, and why.
+
+inputs:
+  plan:
+    description: Binary plans or plan JSON, one path on each line.
+    required: true
+  working-directory:
+    description: The directory that the paths start from.
+    default: .
+  source:
+    description: The root module's directory or the binary plan, if the plan is JSON and its source is elsewhere.
+  key:
+    description: Names the comment, so that each job of a matrix keeps its own.
+  fail-on:
+    description: What fails the step, such as `delete,replace`.
+  fail-if:
+    description: JSONPath queries that fail the step if they match, one on each line.
+  summary:
+    description: Set to `true` to leave out the diff.
+    default: "false"
+  max-bytes:
+    description: The largest comment to post. By default, what the forge takes.
+  pull-request:
+    description: The pull request's number, for an event that does not name one.
+  token:
+    description: A token that may write to pull requests.
+    default: ${{ github.token }}
+
+runs:
+  using: composite
+  steps:
+    - name: Build tfplan-explain
+      shell: bash
+      # From the Action's own directory, so that the caller's toolchain file does not apply.
+      run: |
+        cd "$GITHUB_ACTION_PATH"
+        cargo install --locked --force --path . --root "$RUNNER_TEMP/tfplan-explain"
+
+    - name: Comment on the pull request
+      shell: bash
+      working-directory: ${{ inputs.working-directory }}
+      # Inputs reach the script only as variables, so none can become shell code.
+      env:
+        TFPLAN_EXPLAIN_TOKEN: ${{ inputs.token }}
+        INPUT_PLAN: ${{ inputs.plan }}
+        INPUT_SOURCE: ${{ inputs.source }}
+        INPUT_KEY: ${{ inputs.key }}
+        INPUT_FAIL_ON: ${{ inputs.fail-on }}
+        INPUT_FAIL_IF: ${{ inputs.fail-if }}
+        INPUT_SUMMARY: ${{ inputs.summary }}
+        INPUT_MAX_BYTES: ${{ inputs.max-bytes }}
+        INPUT_PULL_REQUEST: ${{ inputs.pull-request }}
+      run: |
+        args=(comment)
+        option() { if [[ -n $2 ]]; then args+=("$1=$2"); fi; }
+        option --source "$INPUT_SOURCE"
+        option --key "$INPUT_KEY"
+        option --fail-on "${INPUT_FAIL_ON//[[:space:]]/}"
+        option --max-bytes "$INPUT_MAX_BYTES"
+        option --pull-request "$INPUT_PULL_REQUEST"
+        while read -r query; do option --fail-if "$query"; done <<<"$INPUT_FAIL_IF"
+        if [[ $INPUT_SUMMARY == true ]]; then args+=(--summary); fi
+        args+=(--)
+        while read -r plan; do if [[ -n $plan ]]; then args+=("$plan"); fi; done <<<"$INPUT_PLAN"
+        "$RUNNER_TEMP/tfplan-explain/bin/tfplan-explain" "${args[@]}" </dev/null
