@@ -104,7 +104,7 @@ impl Section {
     pub fn list(topic: Topic, rank: Rank, title: &str, entries: impl Iterator<Item = String>) -> [Section; 2] {
         let mut head: Vec<Piece> = entries.map(|entry| Piece::new(rank, format!("- {entry}\n"))).collect();
         let mut tail = head.split_off(head.len().min(OPEN_ENTRIES));
-        tail.iter_mut().for_each(|piece| piece.0[0].0 = Rank::OtherAddress);
+        tail.iter_mut().for_each(|piece| piece.0[0].0 = Rank::Footnote);
         let more = format!("{title}: {} more", tail.len());
         [Section::new(topic, head).titled(title), Section::new(topic, tail).folded(&more)]
     }
