@@ -115,8 +115,8 @@ impl OutputArgs {
     /// An option that the format would ignore, and what to do about it.
     pub fn conflict(&self) -> Option<&'static str> {
         match self.format {
-            Format::Json | Format::Html if self.detail.summary => {
-                Some("--summary is for --format text and markdown: leave it out")
+            Format::Json if self.detail.summary => {
+                Some("--format json has no summary: leave out --summary, or pick fields with --query")
             }
             Format::Markdown | Format::Html if self.query.is_some() => Some("--query prints JSON: leave out --format"),
             Format::Markdown => None,
