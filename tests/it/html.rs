@@ -125,8 +125,8 @@ fn problems_stand_at_the_top() {
     assert!(overview("no-changes").contains("No changes."));
 }
 
-/// The page of `two-resources`, as if each resource had `count`, and the second took `input`.
-fn page_of_many(count: usize, input: &str) -> String {
+/// The page of `two-resources`, as if each resource had `count`, and the second took all ids of the first.
+fn page_of_many(count: usize) -> String {
     let mut plan: Value = serde_json::from_slice(&std::fs::read(testdata("two-resources/plan.json")).unwrap()).unwrap();
     let instances = |change: &Value| {
         let change = change.clone();
@@ -140,14 +140,20 @@ fn page_of_many(count: usize, input: &str) -> String {
     plan["resource_changes"] = plan["resource_changes"].as_array().unwrap().iter().flat_map(instances).collect();
     let resources = plan["configuration"]["root_module"]["resources"].as_array_mut().unwrap();
     resources.iter_mut().for_each(|resource| resource["count_expression"] = json!({ "constant_value": count }));
-    resources[1]["expressions"]["input"] = json!({ "references": [input] });
-    let run = explain().args(["--format", "html", "--no-source", "-"]).write_stdin(plan.to_string()).assert().success();
+    resources[1]["expressions"]["input"] = json!({ "references": ["terraform_data.one"] });
+    let source = tempfile::tempdir().unwrap();
+    let block =
+        |name, input| format!("resource \"terraform_data\" \"{name}\" {{\ncount = {count}\ninput = {input}\n}}\n");
+    let blocks = [block("one", "local.text"), block("two", "terraform_data.one[*].id")].concat();
+    std::fs::write(source.path().join("main.tf"), blocks + "locals {\ntext = timestamp()\n}\n").unwrap();
+    let arguments = ["--format", "html", "--source", source.path().to_str().unwrap(), "-"];
+    let run = explain().args(arguments).write_stdin(plan.to_string()).assert().success();
     String::from_utf8(run.get_output().stdout.clone()).unwrap()
 }
 
 #[test]
 fn a_page_stays_bounded_when_everything_uses_everything() {
-    let page = page_of_many(400, "terraform_data.one");
+    let page = page_of_many(400);
     assert_links_resolve(&page, "many");
     assert!(page.contains("too many sources to unfold") && page.contains("not listed here"));
     assert!(page.matches("<a href").count() < 400 * 400);

@@ -43,6 +43,14 @@ impl Category {
         }
     }
 
+    /// Its own category first. A change may import or move as well.
+    pub fn all_of(change: &Change) -> Vec<Category> {
+        let own = Category::of(change);
+        let others = [(Category::Import, change.import.is_some()), (Category::Move, change.previous_address.is_some())];
+        let others = others.into_iter().filter(|(other, applies)| *applies && *other != own).map(|(other, _)| other);
+        std::iter::once(own).chain(others).collect()
+    }
+
     /// Its name on the page, which is also its class.
     pub fn name(self) -> &'static str {
         self.name_and_symbol().0

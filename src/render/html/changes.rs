@@ -11,6 +11,8 @@ use super::{Review, View};
 
 /// The id of this part. No id that is made from an address has a `!`.
 pub const ID: &str = "!changes";
+/// The browser skips batches that are out of view. Skipping single entries costs it more than it saves.
+const BATCH: usize = 20;
 
 pub fn section(reviews: &[Review], view: &View) -> Markup {
     let listing = || reviews.iter().filter(|review| !review.groups.is_empty());
@@ -39,7 +41,7 @@ fn toolbar(reviews: &[Review], view: &View) -> Markup {
             input.search.scripted type="search" placeholder="Search addresses and values  ( / )" aria-label="Search"
                 autocomplete="off" spellcheck="false" hidden;
             div.filters.scripted role="group" aria-label="Show only" hidden {
-                @for (category, count) in tally(entries.map(|entry| entry.category)) {
+                @for (category, count) in tally(entries.flat_map(|entry| entry.categories.iter().copied())) {
                     label class=(category.name()) {
                         input type="checkbox" value=(category.name()) autocomplete="off";
                         (category.name())
@@ -76,14 +78,16 @@ fn groups(review: &Review, budget: &mut Budget) -> Markup {
         @for group in &review.groups {
             details.group id=(group.id) open[!group.is_minor || review.view.full] {
                 summary { h3 { (Text(&group.title)) } (counts(group, Category::name)) }
-                @for entry in &group.entries { (review.entry(entry, &mut routes, budget)) }
+                @for batch in group.entries.chunks(BATCH) {
+                    div.batch { @for entry in batch { (review.entry(entry, &mut routes, budget)) } }
+                }
             }
         }
     }
 }
 
 fn counts(group: &Group, label: fn(Category) -> &'static str) -> Markup {
-    let counts = tally(group.entries.iter().map(|entry| entry.category));
+    let counts = tally(group.entries.iter().flat_map(|entry| entry.categories.iter().copied()));
     html! {
         @for (category, count) in counts.into_iter().filter(|(category, _)| *category != Category::Outputs) {
             " " small class=(category.name()) { (label(category)) " " (count) }

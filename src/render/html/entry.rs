@@ -53,8 +53,8 @@ impl<'a> Review<'a> {
 
         let change = if let Subject::One(Owner::Change(id)) = entry.subject { Some(id) } else { None };
         html! {
-            details class={ "entry " (entry.category.name()) } id=(entry.id) open {
-                summary { (entry.category.badge()) " " span { (diff.heading) } }
+            details class={ "entry" @for category in &entry.categories { " " (category.name()) } } id=(entry.id) open {
+                summary { (entry.categories[0].badge()) " " span { (diff.heading) } }
                 div.tools {
                     @if diff.has_folds { button type="button" aria-pressed="false" { "Unfold" } }
                     a href={ "#" (entry.id) } { "Link" }

@@ -21,7 +21,8 @@ pub struct Group {
 pub struct Entry {
     pub id: String,
     pub subject: Subject,
-    pub category: Category,
+    /// Never empty.
+    pub categories: Vec<Category>,
 }
 
 #[derive(Clone, Copy)]
@@ -58,19 +59,24 @@ pub fn of(report: &Report, ids: &mut Ids) -> Vec<Group> {
     groups.add_drift(report, true);
     for (index, deferred) in report.deferred.iter().enumerate().filter(|(_, one)| report.lists(&one.change)) {
         let name = format!("deferred:{}", name(&deferred.change));
-        groups.add(("deferred", "Deferred to a later plan"), &name, Owner::Deferred(index), Category::Deferred);
+        groups.add(("deferred", "Deferred to a later plan"), &name, Owner::Deferred(index), vec![Category::Deferred]);
     }
     let mut changes: Vec<_> = report.listed_changes().collect();
     changes.sort_by_key(|(_, change)| change.module.is_some());
     for (id, change) in changes {
         let group = change.module.as_deref().map_or(("root", ROOT_MODULE), |module| (module, module));
-        groups.add(group, &name(change), Owner::Change(id), Category::of(change));
+        groups.add(group, &name(change), Owner::Change(id), Category::all_of(change));
     }
     for (index, invocation) in report.invocations.iter().enumerate().filter(|(_, one)| !one.has_change) {
-        groups.add(("actions", "Provider actions"), &invocation.address, Owner::Invocation(index), Category::Invoke);
+        groups.add(
+            ("actions", "Provider actions"),
+            &invocation.address,
+            Owner::Invocation(index),
+            vec![Category::Invoke],
+        );
     }
     if let Some(first) = Subject::Outputs.owners(report).first() {
-        groups.add(("outputs", "Outputs"), "output", *first, Category::Outputs);
+        groups.add(("outputs", "Outputs"), "output", *first, vec![Category::Outputs]);
     }
     groups.add_drift(report, false);
     groups.list
@@ -90,23 +96,23 @@ struct Groups<'i> {
 }
 
 impl Groups<'_> {
-    fn add(&mut self, (group, title): (&str, &str), name: &str, owner: Owner, category: Category) -> &mut Group {
+    fn add(&mut self, (group, title): (&str, &str), name: &str, owner: Owner, categories: Vec<Category>) -> &mut Group {
         let position = *self.positions.entry(group.into()).or_insert(self.list.len());
         if position == self.list.len() {
             self.list.push(Group { id: self.ids.take(group), title: title.into(), is_minor: false, entries: vec![] });
         }
         let group = &mut self.list[position];
-        group.entries.push(Entry { id: self.ids.take(name), subject: Subject::of(owner), category });
+        group.entries.push(Entry { id: self.ids.take(name), subject: Subject::of(owner), categories });
         group
     }
 
     fn add_drift(&mut self, report: &Report, relevant: bool) {
-        let (group, remark) = if relevant { ("drift", "") } else { ("other-drift", ", unrelated to this plan") };
-        let title = format!("Changed outside of {}{remark}", program(report));
+        let (group, changes) = if relevant { ("drift", "Changes") } else { ("other-drift", "Other changes") };
+        let title = format!("{changes} made outside of {}", program(report));
         for (index, drift) in report.drift.iter().enumerate() {
             if drift.relevant == relevant && report.lists(&drift.change) {
                 let name = format!("drift:{}", name(&drift.change));
-                self.add((group, &title), &name, Owner::Drift(index), Category::Drift).is_minor = !relevant;
+                self.add((group, &title), &name, Owner::Drift(index), vec![Category::Drift]).is_minor = !relevant;
             }
         }
     }

@@ -51,9 +51,10 @@ impl Review<'_> {
 
     fn counts(&self) -> Markup {
         let target = (!self.groups.is_empty()).then(|| format!("#{}", changes::ID));
+        let categories = self.report.shown_changes().flat_map(|(_, change)| Category::all_of(change));
         html! {
             div.counts {
-                @for (category, count) in tally(self.report.shown_changes().map(|(_, change)| Category::of(change))) {
+                @for (category, count) in tally(categories) {
                     a class=(category.name()) href=[&target] data-filter=(category.name()) {
                         b { (count) } " " span { (category.symbol()) " " (category.name()) }
                     }

@@ -43,15 +43,21 @@ function setUpFolds() {
   });
 }
 
-/** The parts of an entry that a search reads: not those that only name its causes and users. */
-const SEARCHED = ":scope > summary > :last-child, :scope > pre";
+/**
+ * The heading and the diff of an entry, without the parts that only name its causes and users.
+ * @param {Element} entry
+ */
+function searched(entry) {
+  return [...entry.children].filter((part) => part.matches("summary, pre"));
+}
 
 /** @type {Map<Element, string>} */
 const texts = new Map();
 
 /** @param {Element} entry */
 function textOf(entry) {
-  const text = texts.get(entry) ?? all(SEARCHED, Element, entry).map((part) => part.textContent).join("\n").toLowerCase();
+  const read = () => searched(entry).map((part) => part.textContent).join("\n").toLowerCase();
+  const text = texts.get(entry) ?? read();
   texts.set(entry, text);
   return text;
 }
@@ -64,7 +70,7 @@ function textOf(entry) {
 function findTerms(entry, terms) {
   const pattern = new RegExp(terms.map((term) => term.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&")).join("|"), "gi");
   const ranges = [];
-  for (const part of all(SEARCHED, Element, entry)) {
+  for (const part of searched(entry)) {
     const walker = document.createTreeWalker(part, NodeFilter.SHOW_TEXT);
     for (let node = walker.nextNode(); node; node = walker.nextNode()) {
       for (const match of (node.textContent ?? "").matchAll(pattern)) {
@@ -116,6 +122,17 @@ function createMarker() {
   };
 }
 
+/**
+ * Hides the entries of a batch that do not match, and returns the others.
+ * @param {Element} batch
+ * @param {(entry: Element) => boolean} matches
+ */
+function narrow(batch, matches) {
+  const matching = [...batch.children].filter((entry) => !entry.toggleAttribute("hidden", !matches(entry)));
+  batch.toggleAttribute("hidden", matching.length === 0);
+  return matching;
+}
+
 /** @param {HTMLElement} section */
 function setUpFilters(section) {
   const [search] = all(".search", HTMLInputElement);
@@ -123,8 +140,8 @@ function setUpFilters(section) {
   const [nothing] = all(".nothing", HTMLElement);
   const boxes = all(".filters input", HTMLInputElement);
   const links = all("nav a", HTMLElement);
-  const groups = all(".group", HTMLElement).map((group) => ({ group, entries: all(".entry", HTMLElement, group) }));
-  const total = groups.reduce((sum, { entries }) => sum + entries.length, 0);
+  const groups = all(".group", HTMLElement);
+  const total = document.querySelectorAll(".entry").length;
   const mark = createMarker();
 
   function apply() {
@@ -134,8 +151,8 @@ function setUpFilters(section) {
       (categories.length === 0 || categories.some((category) => entry.classList.contains(category))) &&
       terms.every((term) => textOf(entry).includes(term));
     if (section.getBoundingClientRect().top < 0) section.scrollIntoView();
-    const shown = groups.flatMap(({ group, entries }, index) => {
-      const matching = entries.filter((entry) => !entry.toggleAttribute("hidden", !matches(entry)));
+    const shown = groups.flatMap((group, index) => {
+      const matching = [...group.children].slice(1).flatMap((batch) => narrow(batch, matches));
       for (const element of [group, links[index]]) element.toggleAttribute("hidden", matching.length === 0);
       return matching;
     });
@@ -165,12 +182,12 @@ function setUpFilters(section) {
  * @param {Element} element
  */
 function reveal(element) {
-  for (let holder = element.closest("details"); holder; holder = holder.parentElement?.closest("details") ?? null) {
-    holder.open = true;
-    holder.hidden = false;
+  for (let holder = /** @type {Element | null} */ (element); holder; holder = holder.parentElement) {
+    if (holder instanceof HTMLDetailsElement) holder.open = true;
+    holder.removeAttribute("hidden");
   }
   if (element.matches(".group") && !element.querySelector(".entry:not([hidden])")) {
-    for (const entry of all(".entry", HTMLElement, element)) entry.hidden = false;
+    for (const batch of all(".batch", Element, element)) narrow(batch, () => true);
   }
   // A folded attribute can show alone, but anything deeper needs the lines around it.
   if (element.closest(".full") && !element.closest(".d1")) unfold(element.closest(".entry"), true);
@@ -262,14 +279,23 @@ function setUpPictures() {
       });
     }
   }
-  // A narrow window holds only a corner of a picture.
   if (matchMedia("(max-width: 699px)").matches) all(".list", HTMLDetailsElement).forEach((list) => (list.open = true));
+}
+
+/** The toolbar grows as its controls wrap. */
+function keepIndexBelowToolbar() {
+  const [toolbar, index] = all(".toolbar, nav", HTMLElement);
+  new ResizeObserver(() => {
+    index.style.top = `${toolbar.offsetHeight}px`;
+    index.style.maxHeight = `calc(100vh - ${toolbar.offsetHeight}px)`;
+  }).observe(toolbar);
 }
 
 document.documentElement.classList.add("live");
 setUpPictures();
 for (const section of all(".changes", HTMLElement)) {
   all(".scripted", HTMLElement).forEach((control) => (control.hidden = false));
+  keepIndexBelowToolbar();
   setUpFolds();
   setUpFilters(section);
   setUpLinks();

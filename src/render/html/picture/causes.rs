@@ -38,9 +38,11 @@ impl Builder<'_, '_> {
     /// A node shares its row with its first child.
     fn add(&mut self, branches: &[Branch], hidden: Tally, parent: Option<usize>) {
         for branch in branches {
-            let node = self.push(self.node(branch), parent);
+            let is_leaf = branch.children.is_empty() && branch.hidden.count() == 0;
+            let row = Some(self.row).filter(|_| parent.is_some() || !is_leaf);
+            let node = self.push(Node { row, ..self.node(branch) }, parent);
             self.nodes.extend(branch.changes.iter().map(|id| (*id, node)));
-            self.row += usize::from(branch.children.is_empty() && branch.hidden.count() == 0);
+            self.row += usize::from(is_leaf);
             self.add(&branch.children, branch.hidden, Some(node));
         }
         if hidden.count() > 0 {
@@ -72,7 +74,7 @@ impl Builder<'_, '_> {
             detail: branch.detail.to_string(),
             description: format!("{} {}  {}{notes}", category.name(), branch.name, branch.detail),
             target: self.review.anchors.change(id).map(String::from),
-            row: Some(self.row),
+            row: None,
         }
     }
 

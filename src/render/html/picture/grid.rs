@@ -143,7 +143,7 @@ fn place(graph: &Graph) -> Vec<Cell> {
     let layers = layers(graph);
     let (mut connected, loose): (Vec<usize>, Vec<usize>) =
         (0..graph.nodes.len()).partition(|node| graph.edges.iter().any(|edge| edge.from == *node || edge.to == *node));
-    connected.sort_by_key(|node| layers[*node]);
+    connected.sort_by_key(|node| (graph.nodes[*node].row.is_none(), layers[*node]));
 
     let mut cells: BTreeMap<usize, Cell> = BTreeMap::new();
     for node in connected {
