@@ -1,47 +1,52 @@
-// Times a review page: node measure.js PAGE.html SEARCH. Prints the median of five runs, in milliseconds.
+// Times a review page: node measure.js PAGE.html SEARCH. Prints medians in milliseconds: by the clock,
+// and the processor time of the page's main thread, which other work on the machine disturbs less.
 
 const { pathToFileURL } = require("node:url");
 const { launch } = require("./chromium.js");
 
-const RUNS = 5;
+const RUNS = 3;
 
-/** Runs in the page. Each time ends when the frame that shows the result has been drawn. */
-async function measure(term) {
-  const drawn = () => new Promise((done) => requestAnimationFrame(() => setTimeout(done)));
-  await drawn();
-  const times = { ready: performance.now() };
-  const time = async (name, act) => {
-    await new Promise((done) => setTimeout(done, 500));
-    const start = performance.now();
-    act();
-    await drawn();
-    times[name] = performance.now() - start;
+async function measure(page, file, term, record) {
+  const devtools = await page.context().newCDPSession(page);
+  await devtools.send("Performance.enable", { timeDomain: "threadTicks" });
+  const busy = async () => {
+    const { metrics } = await devtools.send("Performance.getMetrics");
+    return 1000 * metrics.find(({ name }) => name === "TaskDuration").value;
   };
-  const click = (selector) => () => document.querySelector(selector).click();
-  const type = (value) => () => Object.assign(document.querySelector(".search"), { value }).dispatchEvent(new Event("input"));
-  document.querySelector(".changes").scrollIntoView();
+  const drawn = () => page.evaluate(() => new Promise((done) => requestAnimationFrame(() => setTimeout(done))));
+  const time = async (name, act) => {
+    const [before, start] = [await busy(), performance.now()];
+    await act();
+    await drawn();
+    record(`${name}, clock`, performance.now() - start);
+    record(`${name}, processor`, (await busy()) - before);
+    await drawn();
+  };
+  const click = (selector) => () => page.evaluate((selector) => document.querySelector(selector).click(), selector);
+  const enter = (value) => Object.assign(document.querySelector(".search"), { value }).dispatchEvent(new Event("input"));
+
+  await time("load", () => page.goto(pathToFileURL(file).href, { timeout: 0 }));
+  record("first paint, clock", await page.evaluate(() => performance.getEntriesByType("paint").at(-1).startTime));
+  await time("go to the diff", () => page.evaluate(() => document.querySelector(".changes").scrollIntoView()));
   await time("filter", click(".filters input[value=read]"));
   await time("clear the filter", click(".filters input[value=read]"));
-  await time("search", type(term));
-  await time("clear the search", type(""));
+  await time("search", () => page.evaluate(enter, term));
+  await time("clear the search", () => page.evaluate(enter, ""));
   await time("unfold all", click(".unfold-all"));
   await time("follow a link", click("pre a[href]"));
-  return { "first paint": performance.getEntriesByName("first-contentful-paint")[0].startTime, ...times };
 }
 
 async function main(file, term) {
   const browser = await launch();
-  const runs = [];
-  while (runs.length < RUNS) {
+  const times = {};
+  for (let run = 0; run < RUNS; run++) {
     const page = await browser.newPage({ viewport: { width: 1440, height: 900 } });
-    await page.goto(pathToFileURL(file).href);
-    runs.push(await page.evaluate(measure, term));
+    await measure(page, file, term, (name, time) => (times[name] ??= []).push(time));
     await page.close();
   }
   await browser.close();
-  for (const name of Object.keys(runs[0])) {
-    const times = runs.map((run) => run[name]).sort((a, b) => a - b);
-    console.log(`${name}: ${Math.round(times[RUNS >> 1])}`);
+  for (const [name, all] of Object.entries(times)) {
+    console.log(`${name}: ${Math.round(all.sort((a, b) => a - b)[RUNS >> 1])}`);
   }
 }
 

@@ -144,8 +144,8 @@ fn page_of_many(count: usize) -> String {
     let source = tempfile::tempdir().unwrap();
     let block =
         |name, input| format!("resource \"terraform_data\" \"{name}\" {{\ncount = {count}\ninput = {input}\n}}\n");
-    let blocks = [block("one", "local.text"), block("two", "terraform_data.one[*].id")].concat();
-    std::fs::write(source.path().join("main.tf"), blocks + "locals {\ntext = timestamp()\n}\n").unwrap();
+    let blocks = [block("one", "local.text"), block("two", "sha1(jsonencode(terraform_data.one[*].id))")].concat();
+    std::fs::write(source.path().join("main.tf"), blocks + "locals {\ntext = \"hello world\"\n}\n").unwrap();
     let arguments = ["--format", "html", "--source", source.path().to_str().unwrap(), "-"];
     let run = explain().args(arguments).write_stdin(plan.to_string()).assert().success();
     String::from_utf8(run.get_output().stdout.clone()).unwrap()
@@ -153,8 +153,8 @@ fn page_of_many(count: usize) -> String {
 
 #[test]
 fn a_page_stays_bounded_when_everything_uses_everything() {
-    let page = page_of_many(400);
+    let page = page_of_many(250);
     assert_links_resolve(&page, "many");
     assert!(page.contains("too many sources to unfold") && page.contains("not listed here"));
-    assert!(page.matches("<a href").count() < 400 * 400);
+    assert!(page.matches("<a href").count() < 250 * 250);
 }

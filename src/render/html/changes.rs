@@ -16,7 +16,7 @@ const BATCH: usize = 20;
 
 pub fn section(reviews: &[Review], view: &View) -> Markup {
     let listing = || reviews.iter().filter(|review| !review.groups.is_empty());
-    let mut budget = Budget::default();
+    let mut budget = Budget::PAGE;
     html! {
         @if listing().next().is_some() {
             section.changes id=(ID) aria-label="Changes" {

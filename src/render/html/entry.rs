@@ -17,34 +17,32 @@ use crate::value::ChangeId;
 
 /// This many causes and uses are in view.
 const NAMED: usize = 5;
-/// The entries of a plan share this many uses, and none lists more than `MAX_USES`.
-const PLAN_USES: usize = 50_000;
 const MAX_USES: usize = 200;
+/// An entry with up to this many sources can always be unfolded.
+const FREE_SOURCES: usize = 50;
 
-/// The full form names every source, so 5,000 readers of 5,000 ids would make 25 million links.
-#[derive(Default)]
+/// What the entries of a page may add to their free share. Without it, 5,000 readers of 5,000 ids
+/// would make 25 million links each way.
 pub struct Budget {
-    spent: usize,
+    sources: usize,
+    uses: usize,
 }
 
 impl Budget {
-    const FREE_SOURCES: usize = 50;
-    const PAGE_SOURCES: usize = 50_000;
+    pub const PAGE: Budget = Budget { sources: 20_000, uses: 10_000 };
+}
 
-    fn affords(&mut self, sources: usize) -> bool {
-        let spent = self.spent + sources.saturating_sub(Self::FREE_SOURCES);
-        if spent <= Self::PAGE_SOURCES {
-            self.spent = spent;
-        }
-        spent <= Self::PAGE_SOURCES
-    }
+/// Takes `cost` from `left`, if there is enough.
+fn spend(left: &mut usize, cost: usize) -> bool {
+    left.checked_sub(cost).map(|rest| *left = rest).is_some()
 }
 
 impl<'a> Review<'a> {
     pub(super) fn entry(&self, entry: &Entry, routes: &mut Routes<'a>, budget: &mut Budget) -> Markup {
         let owners = entry.subject.owners(self.report);
         let unknowns = || owners.iter().flat_map(|owner| self.report.unknowns_of(*owner));
-        let with_full = budget.affords(unknowns().map(|unknown| unknown.origin.sources.len()).sum());
+        let sources: usize = unknowns().map(|unknown| unknown.origin.sources.len()).sum();
+        let with_full = spend(&mut budget.sources, sources.saturating_sub(FREE_SOURCES));
 
         let mut lines = Lines::new(self, routes, with_full);
         let mut sink = |line: &Line<'a>| lines.push(line);
@@ -64,7 +62,7 @@ impl<'a> Review<'a> {
                 @if !with_full {
                     p.remark { "This entry has too many sources to unfold here. The text view lists them with --full." }
                 }
-                @if let Some(id) = change { (self.uses(id)) }
+                @if let Some(id) = change { (self.uses(id, budget)) }
             }
         }
     }
@@ -126,10 +124,10 @@ impl<'a> Review<'a> {
         }
     }
 
-    fn uses(&self, id: ChangeId) -> Markup {
+    fn uses(&self, id: ChangeId, budget: &mut Budget) -> Markup {
         let mut feeds = self.flow.downstream(id, &[]);
         feeds.dedup_by_key(|feed| (feed.to, feed.attribute, feed.source, feed.summary));
-        let limit = (PLAN_USES / self.report.changes.len()).clamp(NAMED, MAX_USES);
+        let limit = if spend(&mut budget.uses, feeds.len().clamp(NAMED, MAX_USES) - NAMED) { MAX_USES } else { NAMED };
         let (listed, left_out) = feeds.split_at(feeds.len().min(limit));
         let (named, folded) = listed.split_at(listed.len().min(NAMED));
         html! {
