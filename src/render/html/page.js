@@ -161,6 +161,8 @@ function setUpFilters(section) {
     mark(shown, terms);
   }
 
+  // Typing brings the results into view. Ticking does not, since the next box would move away from the pointer.
+  search.addEventListener("input", () => section.scrollIntoView());
   for (const input of [search, ...boxes]) input.addEventListener("input", apply);
   document.addEventListener("click", (event) => {
     const control = closest(event, "[data-filter], .clear");
