@@ -172,10 +172,11 @@ def main() -> int:
         case = args.directory / f"{Path(args.engine).name}-{seed}"
         shutil.rmtree(case, ignore_errors=True)
         write_case(case, seed, args.providers)
-        subprocess.run([RECORD, case, args.engine], check=False)
-        if not (case / "applied.json").exists():
-            print(f"seed {seed}: the engine refused it", file=sys.stderr)
-            (case / "plan.json").unlink(missing_ok=True)
+        status = subprocess.run([RECORD, case, args.engine], check=False).returncode
+        if status or not (case / "applied.json").exists():
+            # A partial state proves nothing. The configuration stays, for a look at why.
+            print(f"seed {seed}: it could not be planned or applied", file=sys.stderr)
+            (case / "applied.json").unlink(missing_ok=True)
             continue
         if seed % 2:
             label_causes(case)
