@@ -60,8 +60,8 @@ fn nothing_is_wrong_with_either_form_of_source_or_with_none() {
 
 #[test]
 fn with_source_nearly_all_is_exact() {
-    // The random cases are full of conditions on unknowns, whose untaken branches count as loose.
-    let tally = tally(&recorded_but(&["random"]), Some("config"));
+    // Those left out are full of choices that the apply makes, whose other candidates count as loose.
+    let tally = tally(&recorded_but(&["random", "carried"]), Some("config"));
     assert_none(&tally, Verdict::Unresolved);
     assert!(tally.percent_exact(Subject::Reference) >= 97, "{:#?}", tally.all(Verdict::Loose));
     assert_eq!(tally.percent_exact(Subject::Label), 100);
@@ -70,7 +70,7 @@ fn with_source_nearly_all_is_exact() {
 
 #[test]
 fn without_source_a_good_part_is_exact() {
-    assert!(tally(&recorded_but(&["random", "generated"]), None).percent_exact(Subject::Reference) >= 38);
+    assert!(tally(&recorded_but(&["random", "carried", "generated"]), None).percent_exact(Subject::Reference) >= 38);
 }
 
 #[test]

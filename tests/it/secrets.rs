@@ -117,3 +117,11 @@ fn an_id_in_a_secure_parameter_stays_visible_elsewhere() {
         assert!(text.lines().any(|line| line.contains("+ vpc_id") && line.contains(id)), "{text}");
     }
 }
+
+#[test]
+fn the_old_value_of_an_unknown_is_masked_where_the_source_makes_it_from_a_secret() {
+    assert!(fs::read_to_string(testdata("secret-keys/plan.txt")).unwrap().contains("sesame"));
+    for view in VIEWS.iter().filter(|view| **view != ["--no-explain"]) {
+        assert!(!explained("secret-keys", view).contains("sesame"), "{view:?}");
+    }
+}

@@ -77,10 +77,22 @@ fn deep_source_is_passed_over() {
 }
 
 #[test]
+fn a_long_traversal_ends() {
+    assert_eq!(claim(&format!("bomb = local.hole{}", ".a".repeat(DEPTH)))["kind"], "unresolved");
+}
+
+#[test]
 fn doubling_known_values_stop_at_a_limit() {
     assert_stops(&doubled("\"ab\"", "\"${@}${@}\""), "past the limit");
     assert_stops(&doubled("[\"a\"]", "concat(@, @)"), "past the limit");
     assert_stops(&doubled("\"aa\"", "replace(@, \"a\", @)"), "past the limit");
+}
+
+#[test]
+fn doubling_strings_with_a_hole_are_still_traced() {
+    for step in ["\"${@}${@}\"", "jsonencode([@, @])", "base64encode(\"${@}${@}\")", "replace(@, \"aa\", @)"] {
+        assert_traced(&doubled("\"aa${local.hole}\"", step));
+    }
 }
 
 #[test]

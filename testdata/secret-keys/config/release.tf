@@ -1,0 +1,3 @@
+locals {
+  release = "v2"
+}

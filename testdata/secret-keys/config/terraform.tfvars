@@ -1,0 +1,2 @@
+users = { CANARYKEY = "1" }
+word  = "sesame"
