@@ -1,0 +1,95 @@
+#!/usr/bin/env python3
+"""Times tfplan-explain and its peers in one run, and prints Markdown tables.
+
+Each time is the median of several runs, from start to exit, with the output thrown away. Source,
+previews and causes are on. Peers that are not on PATH are left out. Needs Linux or macOS.
+"""
+
+import argparse
+import os
+import shutil
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from dataclasses import dataclass
+from multiprocessing import Process
+from pathlib import Path
+
+import plans
+
+CASE = Path(__file__).resolve().parents[2] / "testdata" / "aws-web-stack"
+MEBIBYTE = 1 << 20
+
+
+@dataclass
+class Cost:
+    seconds: float
+    peak_bytes: int
+
+
+def measure(command: list[str | Path], runs: int, cwd: Path | None = None) -> Cost:
+    times, peak = [], 0
+    for _ in range(runs):
+        start = time.perf_counter()
+        process = subprocess.Popen(command, cwd=cwd, stdout=subprocess.DEVNULL)
+        _, status, usage = os.wait4(process.pid, 0)
+        times.append(time.perf_counter() - start)
+        if status:
+            sys.exit(f"failed: {command}")
+        peak = max(peak, usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024))
+    return Cost(statistics.median(times), peak)
+
+
+def row(work: str, program: str, cost: Cost) -> None:
+    print(f"| {work} | {program} | {cost.seconds:.3f} s | {cost.peak_bytes / MEBIBYTE:.0f} MiB |", flush=True)
+
+
+def against_peers(binary: Path, scratch: Path, runs: int, initialised: Path | None) -> None:
+    print("| Plan | Program | Time | Peak memory |\n|---|---|---|---|")
+    row("35 resources", "tfplan-explain", measure([binary, "--source", CASE / "config", CASE / "plan.json"], runs * 4))
+    if initialised:
+        os.environ["CHECKPOINT_DISABLE"] = "1"
+        row("35 resources", "`terraform show`", measure(["terraform", "show", CASE / "plan.tfplan"], runs, initialised))
+    for copies in (100, 1000):
+        out = scratch / str(copies)
+        # A child inherits its parent's peak memory, so this process stays small.
+        writer = Process(target=plans.enlarge, args=(CASE, copies, out))
+        writer.start()
+        writer.join()
+        plan = out / "plan.json"
+        work = f"{35 * copies:,} resources, {plan.stat().st_size / 1e6:.0f} MB"
+        row(work, "tfplan-explain", measure([binary, "--source", out, plan], runs))
+        if shutil.which("jq"):
+            row(work, "`jq empty`", measure(["jq", "empty", plan], runs))
+        if shutil.which("tf-peek"):
+            row(work, "tf-peek", measure(["tf-peek", plan], 1))
+
+
+def growth(binary: Path, scratch: Path, runs: int) -> None:
+    print("\n| Shape | N = 500 | N = 5,000 | Ratio |\n|---|---|---|---|")
+    for name, shape in plans.SHAPES.items():
+        seconds = []
+        for size in (500, 5000):
+            out = scratch / f"{shape.__name__}-{size}"
+            plans.write(shape(size), out)
+            seconds.append(measure([binary, "--source", out, out / "plan.json"], runs * 2).seconds)
+        print(f"| {name} | {seconds[0]:.3f} s | {seconds[1]:.3f} s | {seconds[1] / seconds[0]:.1f} |", flush=True)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("binary", type=Path, help="a release build")
+    parser.add_argument("--runs", type=int, default=5)
+    parser.add_argument(
+        "--terraform-dir", type=Path, help="a copy of the case's config/ after `terraform init`, to time `terraform show`"
+    )
+    args = parser.parse_args()
+    with tempfile.TemporaryDirectory() as scratch:
+        against_peers(args.binary.resolve(), Path(scratch), args.runs, args.terraform_dir)
+        growth(args.binary.resolve(), Path(scratch), args.runs)
+
+
+if __name__ == "__main__":
+    main()

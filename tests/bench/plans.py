@@ -1,0 +1,144 @@
+"""Large plans for the benchmark. They are synthetic: only their size and shape matter."""
+
+import json
+import shutil
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+Json = dict[str, Any]
+# The source of the root module, its resources as plan JSON lists them, and the changes.
+Shape = tuple[str, list[Json], list[Json]]
+
+
+def enlarge(case: Path, copies: int, out: Path) -> None:
+    """Writes the plan of `case` as if it were a module with `count = copies`."""
+    plan = json.loads((case / "plan.json").read_text())
+    prefixes = [f"module.copy[{number}]" for number in range(copies)]
+
+    def joined(prefix: str, address: str | None) -> str:
+        return f"{prefix}.{address}" if address else prefix
+
+    def nested(item: Json, prefix: str) -> Json:
+        moved = item | {"address": joined(prefix, item["address"])}
+        return moved | {"module_address": joined(prefix, item.get("module_address"))} if "change" in item else moved
+
+    def nested_module(module: Json, prefix: str) -> Json:
+        return {
+            "address": joined(prefix, module.get("address")),
+            "resources": [nested(resource, prefix) for resource in module.get("resources", [])],
+            "child_modules": [nested_module(child, prefix) for child in module.get("child_modules", [])],
+        }
+
+    for values in (plan["planned_values"], plan["prior_state"]["values"]):
+        values.pop("outputs", None)
+        values["root_module"] = {"child_modules": [nested_module(values["root_module"], one) for one in prefixes]}
+    plan["resource_changes"] = [nested(change, one) for one in prefixes for change in plan["resource_changes"]]
+    relevant = plan["relevant_attributes"]
+    plan["relevant_attributes"] = [it | {"resource": joined(one, it["resource"])} for one in prefixes for it in relevant]
+    inputs = {name: variable["value"] for name, variable in plan.pop("variables", {}).items()}
+    call = {
+        "source": "./stack",
+        "count_expression": {"constant_value": copies},
+        "expressions": {name: {"constant_value": value} for name, value in inputs.items()},
+        "module": plan["configuration"]["root_module"],
+    }
+    plan["configuration"]["root_module"] = {"module_calls": {"copy": call}}
+    for section in ("output_changes", "checks"):
+        plan.pop(section, None)
+
+    shutil.copytree(case / "config", out / "stack")
+    arguments = "".join(f"  {name} = {json.dumps(value)}\n" for name, value in inputs.items())
+    (out / "main.tf").write_text(f'module "copy" {{\n  source = "./stack"\n  count = {copies}\n{arguments}}}\n')
+    (out / "plan.json").write_text(json.dumps(plan, separators=(",", ":")))
+
+
+def write(shape: Shape, out: Path) -> None:
+    source, resources, changes = shape
+    out.mkdir()
+    (out / "main.tf").write_text(source)
+    plan = {
+        "format_version": "1.2",
+        "terraform_version": "1.15.5",
+        "applyable": True,
+        "complete": True,
+        "resource_changes": changes,
+        "configuration": {"root_module": {"resources": resources}},
+    }
+    (out / "plan.json").write_text(json.dumps(plan))
+
+
+def declared(name: str, count: int | None = None, **references: list[str]) -> Json:
+    expressions = {argument: {"references": names} for argument, names in references.items()}
+    resource: Json = {"address": f"thing.{name}", "mode": "managed", "type": "thing", "name": name}
+    return resource | {"expressions": expressions} | ({"count_expression": {"constant_value": count}} if count else {})
+
+
+def change(address: str, actions: str, before: Json | None, after: Json, unknown: str = "", secret: str = "") -> Json:
+    sides = {
+        "actions": actions.split(),
+        "before": before,
+        "after": after,
+        "after_unknown": dict.fromkeys(unknown.split(), True),
+        "after_sensitive": dict.fromkeys(secret.split(), True),
+        "replace_paths": [["input"]] if actions == "delete create" else [],
+    }
+    return {"address": f"thing.{address}", "mode": "managed", "type": "thing", "change": sides}
+
+
+def indexed_local(size: int) -> Shape:
+    source = (
+        f'resource "thing" "a" {{ count = {size} }}\nlocals {{ ids = thing.a[*].id }}\n'
+        f'resource "thing" "b" {{\n  count = {size}\n  input = local.ids[count.index]\n}}\n'
+    )
+    changes = [change(f"a[{at}]", "create", None, {}, "id") for at in range(size)]
+    changes += [change(f"b[{at}]", "create", None, {}, "id input") for at in range(size)]
+    return source, [declared("a", size), declared("b", size, input=["local.ids", "count.index"])], changes
+
+
+def rule_set(size: int) -> Shape:
+    def rules(last: str) -> Json:
+        cidrs = ["10.0.0.0/8"] * (size - 1) + [last]
+        return {"rule": [{"port": port, "cidr": cidr} for port, cidr in enumerate(cidrs)]}
+
+    source = (
+        f'resource "thing" "a" {{\n  dynamic "rule" {{\n    for_each = setproduct(range({size // 50}), range(50))\n'
+        "    content {\n      port = rule.value[0] * 50 + rule.value[1]\n"
+        f'      cidr = rule.key == {size - 1} ? "0.0.0.0/0" : "10.0.0.0/8"\n    }}\n  }}\n}}\n'
+    )
+    return source, [declared("a")], [change("a", "update", rules("10.0.0.0/8"), rules("0.0.0.0/0"))]
+
+
+def secrets(size: int) -> Shape:
+    def values(at: int) -> Json:
+        return {"password": f"Secret-{at:08}", "script": f"login --password Secret-{(at + 1) % size:08}"}
+
+    changes = [change(f"a[{at}]", "create", None, values(at), "id", "password") for at in range(size)]
+    return f'resource "thing" "a" {{ count = {size} }}\n', [declared("a", size)], changes
+
+
+def long_string(size: int) -> Shape:
+    old = [f"line {at}" for at in range(size * 20)]
+    new = [f"{line} edited" if at % 1000 == 0 else line for at, line in enumerate(old)]
+    changes = [change("a", "update", {"text": "\n".join(old)}, {"text": "\n".join(new)})]
+    return 'resource "thing" "a" {}\n', [declared("a")], changes
+
+
+def chain(size: int) -> Shape:
+    links = range(1, size)
+    source = 'resource "thing" "r0" {}\n' + "".join(
+        f'resource "thing" "r{at}" {{ input = thing.r{at - 1}.id }}\n' for at in links
+    )
+    resources = [declared("r0")] + [declared(f"r{at}", input=[f"thing.r{at - 1}.id", f"thing.r{at - 1}"]) for at in links]
+    changes = [change("r0", "delete create", {"id": "0", "input": "old"}, {"input": "new"}, "id")]
+    changes += [change(f"r{at}", "delete create", {"id": str(at), "input": str(at - 1)}, {}, "id input") for at in links]
+    return source, resources, changes
+
+
+SHAPES: dict[str, Callable[[int], Shape]] = {
+    "N instances that each index one local of N": indexed_local,
+    "a set of N rules with one changed": rule_set,
+    "N secrets, each copied into a script": secrets,
+    "a string of 20 N lines": long_string,
+    "a chain of N causes": chain,
+}
