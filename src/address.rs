@@ -2,10 +2,10 @@
 //! Terraform spells them.
 
 use std::fmt::{self, Display, Write};
-use std::rc::Rc;
+use std::sync::Arc;
 
 /// Text that is cheap to share. Plans repeat the same names many thousand times.
-pub type Str = Rc<str>;
+pub type Str = Arc<str>;
 
 /// One step into a value, or the key of an instance.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -73,14 +73,16 @@ impl Display for Traversal<'_> {
 }
 
 pub fn is_identifier(text: &str) -> bool {
-    let is_plain = |byte: u8| byte.is_ascii_alphanumeric() | (byte == b'_') | (byte == b'-');
-    text.starts_with(|c: char| c.is_alphabetic() || c == '_')
-        && (all_bytes(text, is_plain) || text.chars().all(is_name_char))
-}
-
-/// With no early exit this compiles to vector code, which is faster on names and short lines.
-pub fn all_bytes(text: &str, test: impl Fn(u8) -> bool) -> bool {
-    text.bytes().fold(true, |all, byte| all & test(byte))
+    static IS_PLAIN: [bool; 256] = {
+        let (mut table, mut byte) = ([false; 256], 0u8);
+        while byte.is_ascii() {
+            table[byte as usize] = byte.is_ascii_alphanumeric() || byte == b'_' || byte == b'-';
+            byte += 1;
+        }
+        table
+    };
+    let is_plain = text.bytes().all(|byte| IS_PLAIN[usize::from(byte)]);
+    text.starts_with(|c: char| c.is_alphabetic() || c == '_') && (is_plain || text.chars().all(is_name_char))
 }
 
 fn is_name_char(c: char) -> bool {
@@ -167,6 +169,19 @@ impl Display for Instance {
 /// Parses the `module.NAME[KEY]` steps at the start of an address.
 pub fn parse_modules(text: &str) -> Vec<ModuleStep> {
     Cursor(text).modules()
+}
+
+/// An address as its declaration has it: `module.a["x"].b.c[0]` is `module.a.b.c`.
+pub fn without_keys(address: &str) -> String {
+    let mut cursor = Cursor(address);
+    let mut bare = String::with_capacity(address.len());
+    while !cursor.0.is_empty() {
+        bare.push_str(cursor.take_while(|byte| byte != b'['));
+        if cursor.bracket().is_none() {
+            break;
+        }
+    }
+    bare
 }
 
 /// Parses a reference such as `var.rules["a"].port`. The root name is the first step.

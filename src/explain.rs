@@ -12,7 +12,7 @@ use crate::trace::{self, Assignments};
 use crate::value::Value;
 
 /// Each round follows an unmarked secret through one more resource.
-const MAX_MARKING_ROUNDS: usize = 8;
+const MAX_ROUNDS: usize = 16;
 
 /// Source that has been matched with a plan.
 pub struct Source {
@@ -33,24 +33,37 @@ struct Configuration<'a> {
     stale: HashSet<LocalId>,
 }
 
-pub fn explain(mut plan: Plan, source: Option<Source>, options: &Options) -> Report {
+/// Marks the secrets in `plan` that its masks miss, and reports on it.
+pub fn explain(plan: &mut Plan, source: Option<&Source>, options: &Options) -> Report {
     let outline = config::from_plan(&plan.configuration).unwrap_or_default();
-    let source = source.as_ref();
     let mut configuration = Configuration { outline: &outline, source, stale: HashSet::default() };
-    let mut declared = Declared { inputs: plan_inputs(&plan, configuration.root()), marked: Vec::new() };
+    let mut declared = Declared { inputs: plan_inputs(plan, configuration.root()), marked: Vec::new() };
     sensitive_constants(configuration.root(), &mut declared.inputs);
-    let assignments = configuration.settle(&mut plan, &mut declared);
-    let secrets = Secrets::new(&plan, &declared);
 
-    let inventory = Inventory::new(&plan);
+    // Evaluate until that finds no more stale locals and no more secrets that the plan misses.
+    let mut round = 0;
+    let (inventory, assignments) = loop {
+        round += 1;
+        let inventory = Inventory::new(plan);
+        let mut assignments = trace::assign(configuration.context(&inventory), &outline);
+        declared.marked.append(&mut assignments.secrets);
+        let found_stale = round == 1 && configuration.find_stale_locals(&inventory, &assignments);
+        if assignments.unmarked.is_empty() && !found_stale || round == MAX_ROUNDS {
+            break (inventory, assignments);
+        }
+        assignments.unmarked.iter().for_each(|(owner, path)| plan.conceal(*owner, path));
+    };
+    let secrets = Secrets::new(plan, &declared);
+
     let (mut unknowns, mut causes) = Default::default();
     if options.explain {
         unknowns = trace::origins(&inventory, &assignments, &secrets, configuration.root().has_source);
         causes = causes::analyse(configuration.context(&inventory), &assignments, &unknowns, &secrets);
     }
-    let mut report = report::build(&plan, &secrets, unknowns, options);
-    report.causes = causes;
-    report.notices = configuration.notice().into_iter().map(|notice| secrets.label(&notice.into())).collect();
+    // The report is the largest thing that we build, so this makes room for it.
+    drop((assignments, inventory));
+    let mut report = report::build(plan, &secrets, unknowns, causes, options);
+    report.notices.extend(configuration.notice().map(|notice| secrets.label(&notice.into())));
     report
 }
 
@@ -63,24 +76,12 @@ impl Configuration<'_> {
         Context { inventory, root: self.root(), files: self.source.map(|source| &*source.files), stale: &self.stale }
     }
 
-    /// Evaluates until that finds no more stale locals and no more secrets that the plan misses.
-    fn settle(&mut self, plan: &mut Plan, declared: &mut Declared) -> Assignments {
-        let mut check_source = self.source.is_some_and(|source| !source.exact);
-        let mut round = 0;
-        loop {
-            let inventory = Inventory::new(plan);
-            let mut assignments = trace::assign(self.context(&inventory), self.outline);
-            if std::mem::take(&mut check_source) {
-                self.stale = trace::stale_locals(self.context(&inventory), &assignments);
-            }
-            declared.marked.append(&mut assignments.secrets);
-            assignments.unmarked.iter().for_each(|(owner, path)| plan.conceal(*owner, path));
-            round += 1;
-            let is_settled = assignments.unmarked.is_empty() && (round > 1 || self.stale.is_empty());
-            if is_settled || round == MAX_MARKING_ROUNDS {
-                return assignments;
-            }
+    /// Whether there are any. They are not traced from then on.
+    fn find_stale_locals(&mut self, inventory: &Inventory, assignments: &Assignments) -> bool {
+        if self.source.is_some_and(|source| !source.exact) {
+            self.stale = trace::stale_locals(self.context(inventory), assignments);
         }
+        !self.stale.is_empty()
     }
 
     /// Matching has a notice of its own if it found a fault, and one is enough.

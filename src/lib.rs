@@ -1,6 +1,5 @@
 //! The `tfplan-explain` command. Its interface is its flags, exit codes and JSON; this library
 //! exists for the binary and promises nothing beyond [`run`].
-#![allow(dead_code, unused_imports)]
 
 mod address;
 mod causes;

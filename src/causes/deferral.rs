@@ -4,7 +4,7 @@
 //! that the data source refers to directly, or that its own or an enclosing `depends_on` leads to.
 
 use std::collections::BTreeMap;
-use std::rc::Rc;
+use std::sync::Arc;
 
 use foldhash::{HashMap, HashSet};
 
@@ -17,7 +17,7 @@ use crate::redact::Path;
 use crate::trace::Source;
 use crate::value::{ChangeId, Location};
 
-type ByModule = HashMap<Vec<ModuleStep>, Rc<[ChangeId]>>;
+type ByModule = HashMap<Vec<ModuleStep>, Arc<[ChangeId]>>;
 
 /// The pending changes behind each dependency. Many reads share one, so each is worked out once.
 #[derive(Default)]
@@ -25,14 +25,14 @@ pub struct Pending {
     /// By declaration, or by what it waits for; then by each module instance that encloses them.
     behind: HashMap<(Node, bool), ByModule>,
     by_declaration: Option<HashMap<Node, Vec<ChangeId>>>,
-    owners: HashMap<*const Source, Rc<[ChangeId]>>,
+    owners: HashMap<*const Source, Arc<[ChangeId]>>,
     /// By the wording of a `depends_on`: the reads that it defers and the changes that it waits for.
     deferrals: BTreeMap<String, (Sentence, usize, HashSet<*const ChangeId>, usize)>,
 }
 
 impl Pending {
     /// The changes that a shared list of sources belongs to.
-    pub fn owners(&mut self, sources: &Rc<[Source]>) -> Rc<[ChangeId]> {
+    pub fn owners(&mut self, sources: &Arc<[Source]>) -> Arc<[ChangeId]> {
         let owners = || sources.iter().map(|source| source.attribute.change).collect::<std::collections::BTreeSet<_>>();
         self.owners.entry(sources.as_ptr()).or_insert_with(|| owners().into_iter().collect()).clone()
     }
@@ -122,7 +122,7 @@ impl<'a> Analysis<'a> {
             let Some(from) = self.pending_behind(target, transitive, module) else { continue };
             let location = depends_on.location.as_ref();
             let argument =
-                format!("depends_on = [{}]", self.secrets.path(&<std::rc::Rc<[Step]>>::from(reference.as_slice())));
+                format!("depends_on = [{}]", self.secrets.path(&<std::sync::Arc<[Step]>>::from(reference.as_slice())));
             let subject = Sentence::default().code(holder).words(" has ").code(&argument).at(location);
             let (_, reads, counted, changes) = self
                 .pending
@@ -143,7 +143,7 @@ impl<'a> Analysis<'a> {
         target: Node,
         transitive: bool,
         near: &[ModuleStep],
-    ) -> Option<Rc<[ChangeId]>> {
+    ) -> Option<Arc<[ChangeId]>> {
         let key = (target, transitive);
         if !self.pending.behind.contains_key(&key) {
             let nodes = if transitive {
@@ -180,7 +180,7 @@ impl<'a> Analysis<'a> {
     }
 }
 
-fn link(from: Rc<[ChangeId]>, kind: LinkKind, summary: Sentence, location: Option<&Location>) -> Link {
+fn link(from: Arc<[ChangeId]>, kind: LinkKind, summary: Sentence, location: Option<&Location>) -> Link {
     let (attribute, location) = (Path::default(), location.cloned());
     Link {
         from,

@@ -1,7 +1,7 @@
 //! Links changes to the instances that come and go upstream. `length`, `keys` and a chained
 //! `for_each` depend on those without taking any value from them.
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 use super::graph::Node;
 use super::{Analysis, Cause, Link, LinkKind, Sentence, Standing};
@@ -52,7 +52,7 @@ impl Analysis<'_> {
             let same_key =
                 |id: &&ChangeId| instance.key.is_some() && self.plan.change(**id).instance.key == instance.key;
             let all = || pending.iter().filter(comes_or_goes);
-            let from: Rc<[ChangeId]> =
+            let from: Arc<[ChangeId]> =
                 all().find(same_key).map_or_else(|| all().copied().collect(), |twin| [*twin].into());
             links.extend((!from.is_empty()).then(|| Link {
                 from,

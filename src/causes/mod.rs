@@ -22,7 +22,7 @@ use foldhash::HashMap;
 pub use model::{Cause, Causes, Link, LinkKind, Note, NoteKind, Phrase, Sentence, Standing, counted};
 pub use tree::{Branch, Tally, Tree};
 
-use crate::address::{Instance, Mode, Str};
+use crate::address::{Instance, Mode, Str, without_keys};
 use crate::config::Resource;
 use crate::eval::{Context, Evaluator, Lens};
 use crate::plan::{Action, Owner, Plan, ResourceChange};
@@ -85,14 +85,10 @@ fn is_explained(change: &ResourceChange) -> bool {
 impl<'a> Analysis<'a> {
     fn cause(&mut self, id: ChangeId) -> Cause {
         let change = self.plan.change(id);
-        let Instance { module, resource, .. } = &change.instance;
-        let calls = module.iter().flat_map(|step| ["module.", &step.call, "."]);
-        let mode = if resource.mode == Mode::Data { "data." } else { "" };
-        let declaration: String = calls.chain([mode, &resource.type_name, ".", &resource.name]).collect();
         let mut cause = Cause {
             address: self.secrets.address(&change.address),
             action: change.action.clone(),
-            declaration: self.secrets.address(&declaration.into()),
+            declaration: self.secrets.address(&without_keys(&change.address).into()),
             links: Vec::new(),
             standing: Standing::Edit,
             edit: Sentence::default(),

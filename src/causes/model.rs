@@ -1,7 +1,7 @@
 //! What a report says of why each change happens.
 
 use std::fmt;
-use std::rc::Rc;
+use std::sync::Arc;
 
 use crate::plan::Action;
 use crate::redact::{Label, Path};
@@ -30,7 +30,7 @@ pub struct Cause {
     /// The change in its own right, in a few words. Empty if there is none, or the action says it all.
     pub edit: Sentence,
     /// Sorted. Those that are [`Standing::Untraced`] may follow from yet others.
-    pub roots: Rc<[ChangeId]>,
+    pub roots: Arc<[ChangeId]>,
     pub notes: Vec<Note>,
 }
 
@@ -47,7 +47,7 @@ pub enum Standing {
 #[derive(Debug)]
 pub struct Link {
     /// Shared, since one `depends_on` may tie many reads to many changes.
-    pub from: Rc<[ChangeId]>,
+    pub from: Arc<[ChangeId]>,
     pub kind: LinkKind,
     /// The attribute that takes the value, where a value is what links them.
     pub attribute: Path,

@@ -1,13 +1,13 @@
 //! Follows links upstream to the changes that follow from no other.
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 use foldhash::HashMap;
 
 use super::{Cause, Standing};
 use crate::value::ChangeId;
 
-type Ids = Rc<[ChangeId]>;
+type Ids = Arc<[ChangeId]>;
 
 pub fn find(causes: &mut [Option<Cause>]) {
     let mut search = Search { causes, done: vec![None; causes.len()], shared: HashMap::default() };
@@ -57,7 +57,7 @@ impl Search<'_> {
 /// Shares a list where it can, so that a long cascade holds one copy of its roots.
 fn union(mut lists: Vec<Ids>) -> Ids {
     lists.sort_by_key(|list| list.as_ptr());
-    lists.dedup_by(|a, b| Rc::ptr_eq(a, b));
+    lists.dedup_by(|a, b| Arc::ptr_eq(a, b));
     if let [only] = &lists[..] {
         return only.clone();
     }

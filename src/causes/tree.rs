@@ -39,6 +39,8 @@ pub struct Branch {
     pub notes: Vec<Note>,
     /// What was edited, or how it follows from its parent.
     pub detail: Sentence,
+    /// Changes follow from it, but each of them stands under another of its causes.
+    pub shares_effects: bool,
     pub children: Vec<Branch>,
     /// The children that did not fit, with all below them.
     pub hidden: Tally,
@@ -171,11 +173,8 @@ impl Builder<'_> {
         children.iter().map(|child| child.total).chain([hidden]).for_each(|tally| total.add(tally));
         let same_edit = changes.iter().all(|id| self.causes.get(*id).is_some_and(|cause| cause.edit == first.edit));
         let edit = if same_edit { first.edit.clone() } else { Sentence(first.edit.0[..1].to_vec()) };
-        let mut detail = detail(first, edit, depth);
-        if children.is_empty() && self.leading.contains(&changes[0]) {
-            detail = if detail.is_empty() { detail } else { detail.words("; ") }
-                .words("also behind changes listed under another");
-        }
+        let detail = detail(first, edit, depth);
+        let shares_effects = children.is_empty() && self.leading.contains(&changes[0]);
         let mut notes = first.notes.clone();
         let name = match changes.len() {
             1 => first.address.to_string(),
@@ -186,7 +185,7 @@ impl Builder<'_> {
                 format!("{} ({count} instances)", first.declaration)
             }
         };
-        Some(Branch { changes, name, notes, detail, children, hidden, total })
+        Some(Branch { changes, name, notes, detail, shares_effects, children, hidden, total })
     }
 }
 

@@ -1,6 +1,6 @@
 //! Links a change to those whose values it takes, whether unknown or known.
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 use foldhash::HashSet;
 
@@ -93,7 +93,7 @@ impl Analysis<'_> {
             let named = crate::config::references::references(&trigger.expr).into_iter().next().unwrap_or_default();
             links.extend((!from.is_empty()).then(|| {
                 Link {
-                    from: Rc::from(from),
+                    from: Arc::from(from),
                     kind: LinkKind::ReplaceTriggeredBy,
                     attribute: Path::default(),
                     source: Path::default(),

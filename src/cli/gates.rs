@@ -7,7 +7,7 @@ use super::args::GateArgs;
 use super::output;
 use crate::causes::counted;
 use crate::gate::{self, Query};
-use crate::render::escape;
+use crate::render;
 use crate::report::Report;
 
 /// The exit code for a plan that did not pass.
@@ -55,15 +55,7 @@ impl Verdict {
 pub fn query(reports: &[Report], query: &Query, out: &mut impl Write) -> io::Result<()> {
     for report in reports {
         for (_, value) in query.matches(&gate::document(report)) {
-            let json = value.to_string();
-            let mut brackets = escape::command_brackets(&json).peekable();
-            for (at, c) in json.char_indices() {
-                match brackets.next_if_eq(&at).is_some() || escape::is_invisible(c) {
-                    true => c.encode_utf16(&mut [0; 2]).iter().try_for_each(|unit| write!(out, "\\u{unit:04x}"))?,
-                    false => out.write_all(c.encode_utf8(&mut [0; 4]).as_bytes())?,
-                }
-            }
-            out.write_all(b"\n")?;
+            render::json_line(value, &mut *out)?;
         }
     }
     Ok(())

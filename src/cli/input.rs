@@ -39,7 +39,7 @@ pub fn reports(args: &PlanArgs) -> Result<Vec<Report>, Error> {
             output::tell("notice", &format!("{name} has text that is not JSON, first at line {line}. It was ignored."));
         }
         let count = documents.plans.len();
-        for (index, plan) in documents.plans.into_iter().enumerate() {
+        for (index, mut plan) in documents.plans.into_iter().enumerate() {
             if named.is_some() && plan.configuration.is_null() {
                 output::tell(
                     "notice",
@@ -47,7 +47,11 @@ pub fn reports(args: &PlanArgs) -> Result<Vec<Report>, Error> {
                 );
             }
             let source = if args.no_source { None } else { source::find(&plan, &places) };
-            let mut report = explain(plan, source, &options);
+            let mut report = explain(&mut plan, source.as_ref(), &options);
+            if (files.len(), count) == (1, 1) {
+                // The process is about to end, which frees a large plan much faster.
+                std::mem::forget(plan);
+            }
             report.label = match (files.len(), count) {
                 (1, 1) => None,
                 (_, 1) => Some(name.clone()),

@@ -30,11 +30,16 @@ const STACK_BYTES: usize = 512 << 20;
 /// The exit code for wrong arguments, which is also clap's.
 const USAGE: u8 = 2;
 
+/// Rust's own exit code for a panic, which is a bug.
+const PANIC: u8 = 101;
+
 /// Runs the command with this process's arguments.
 pub fn run() -> ExitCode {
     let cli = Cli::parse();
-    let outcome = match std::thread::Builder::new().stack_size(STACK_BYTES).spawn(|| dispatch(cli)) {
-        Ok(worker) => worker.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)),
+    let (sender, receiver) = std::sync::mpsc::channel();
+    // The worker is not joined: as a thread ends, the allocator tidies up after a whole plan.
+    let outcome = match std::thread::Builder::new().stack_size(STACK_BYTES).spawn(move || sender.send(dispatch(cli))) {
+        Ok(_) => receiver.recv().unwrap_or(Ok(ExitCode::from(PANIC))),
         Err(cause) => Err(Error::Start(cause)),
     };
     outcome.unwrap_or_else(|error| match error {

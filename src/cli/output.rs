@@ -10,7 +10,7 @@ use clap::ColorChoice;
 use super::args::Destination;
 use super::disk;
 use super::error::Error;
-use crate::render::markdown::printable;
+use crate::render::escape::printable;
 
 const BUFFER_BYTES: usize = 64 << 10;
 

@@ -195,8 +195,11 @@ pub fn entry<'a>(object: &'a Redacted, key: &str) -> Side<'a> {
 pub fn zip_entries<'a>(before: Side<'a>, after: Side<'a>) -> impl Iterator<Item = (&'a Label, Side<'a>, Side<'a>)> {
     let [mut old, mut new] = [before, after].map(|side| side.map_or(&[][..], Redacted::entries).iter().peekable());
     std::iter::from_fn(move || {
-        let key = [old.peek(), new.peek()].into_iter().flatten().map(|&(key, _)| key).min()?;
-        let [old, new] = [&mut old, &mut new].map(|side| side.next_if(|(name, _)| name == key).map(|(_, value)| value));
-        Some((key, old, new))
+        let order = match (old.peek(), new.peek()) {
+            (Some((old, _)), Some((new, _))) => old.cmp(new),
+            (old, new) => new.is_some().cmp(&old.is_some()),
+        };
+        let (old, new) = (old.next_if(|_| order.is_le()), new.next_if(|_| order.is_ge()));
+        Some((&old.or(new)?.0, old.map(|(_, value)| value), new.map(|(_, value)| value)))
     })
 }

@@ -1,8 +1,8 @@
 //! Taking one part of a value: `value.name` and `value[key]`.
 
 use crate::address::{Step, Str};
-use crate::value::convert::{MAX_CANDIDATES, convert};
-use crate::value::{Failure, Hole, Outcome, SequenceKind, Type, Value};
+use crate::value::convert::{MAX_CANDIDATES, convert, rerouted};
+use crate::value::{Failure, Hole, ObjectKind, Outcome, SequenceKind, Type, Value};
 
 pub fn attribute(value: &Value, name: &Str) -> Outcome {
     match value.unmarked() {
@@ -65,22 +65,31 @@ fn part_of_hole(whole: &Value, hole: &Hole, at: &Step) -> Outcome {
             ([only], Step::Index(0)) => only.clone(),
             _ => Value::choice(Value::Null, members.iter().cloned()),
         },
-        // Plan JSON cannot show that `each.value.id` with `for_each = aws_subnet.a` is the id of the
-        // subnet with the same key. With one reference and a key that it has, little else can be meant.
-        Hole::Opaque { inputs, .. }
-            if let ([only], Step::Key(key)) = (&**inputs, at)
-                && has_key(only, key) =>
+        // Plan JSON cannot show that `var.vpc.id` with `vpc = aws_vpc.main` is that resource's id.
+        // With one reference, to an object that has such an attribute, little else can be meant.
+        Hole::Opaque { guessed, .. }
+            if let Some(object @ Value::Object(entries)) = sole_input(whole).map(Value::unmarked)
+                && (*guessed || entries.kind == ObjectKind::Untyped)
+                && object.child(at).is_some() =>
         {
-            Hole::Opaque { inputs: [step(only, at)?].into(), guessed: true }.into()
+            guess_part(whole, at)?
         }
         Hole::Template(_) | Hole::Json(_) | Hole::Base64(_) => return Err(Failure),
         _ => Hole::Part(whole.clone(), at.clone()).into(),
     })
 }
 
-fn has_key(value: &Value, key: &str) -> bool {
-    match value.as_hole() {
-        Some(Hole::Opaque { inputs, .. }) => matches!(&**inputs, [only] if has_key(only, key)),
-        _ => value.unmarked().get(key).is_some(),
+/// What a chain of opaque expressions leads to, if each has a single reference.
+pub fn sole_input(value: &Value) -> Option<&Value> {
+    match value.as_hole()? {
+        Hole::Opaque { inputs, .. } if let [only] = &**inputs => sole_input(only).or(Some(only)),
+        _ => None,
     }
+}
+
+/// Takes the part at `at` of the [`sole_input`], as if the opaque expressions passed it on unchanged.
+pub fn guess_part(value: &Value, at: &Step) -> Outcome {
+    let Some(Hole::Opaque { inputs, .. }) = value.as_hole() else { return step(value, at) };
+    let part = guess_part(inputs.first().ok_or(Failure)?, at)?;
+    Ok(rerouted(Hole::Opaque { inputs: [part].into(), guessed: true }.into(), value).marked(value.mark()))
 }

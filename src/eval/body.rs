@@ -8,7 +8,7 @@ use crate::config::{Block, Body};
 use crate::value::{Gap, Location, SequenceKind, Value};
 
 /// What one expansion of a `dynamic` block takes from the shared budget.
-const STEPS_PER_BLOCK: usize = 30;
+const STEPS_PER_BLOCK: usize = 100;
 
 /// What the configuration writes at one place in a resource.
 #[derive(Clone, Debug)]

@@ -111,7 +111,7 @@ impl<'a> Evaluator<'a> {
                     if PICKY.iter().any(|start| name.starts_with(start))
                         && matches!(hole.as_hole(), Some(Hole::Derived(_))) =>
                 {
-                    Hole::Converted(hole, Type::Any).into()
+                    Hole::Converted(hole, Type::Any.into()).into()
                 }
                 result => result,
             },

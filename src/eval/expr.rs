@@ -178,7 +178,7 @@ impl<'a> Evaluator<'a> {
         self.spend(match value.unmarked() {
             Value::Sequence(items) if Rc::strong_count(items) == 1 => items.len(),
             Value::Object(object) if Rc::strong_count(object) == 1 => object.len(),
-            Value::String(text) if Rc::strong_count(text) == 1 => text.len() / 32,
+            Value::String(text) if Str::strong_count(text) == 1 => text.len() / 32,
             _ => 0,
         });
     }

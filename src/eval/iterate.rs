@@ -69,7 +69,7 @@ impl<'a> Evaluator<'a> {
         let Elements { pairs, certainty } = elements(&source)?;
         self.spend(pairs.len());
         let results = pairs.into_iter().map(|(_, item)| self.apply(item, each, frame)).collect::<Outcome<_>>()?;
-        Ok(gather(kind, results, certainty).marked(value.mark()))
+        Ok(gather(kind, results, certainty, value).marked(value.mark()))
     }
 
     pub(super) fn comprehension(&mut self, comprehension: &For, frame: &mut Frame<'a>) -> Outcome {
@@ -103,9 +103,9 @@ impl<'a> Evaluator<'a> {
             let shape = (certainty == Certainty::Unknown || gives_up).then_some(&collection);
             Value::derived(kept.iter().flat_map(|(key, value)| [key, value]).chain(&undecided).chain(shape))
         } else if comprehension.key.is_none() {
-            gather(SequenceKind::Tuple, kept.into_iter().map(|(_, value)| value).collect(), certainty)
+            gather(SequenceKind::Tuple, kept.into_iter().map(|(_, value)| value).collect(), certainty, &collection)
         } else if comprehension.group {
-            group(kept, certainty)?
+            group(kept, certainty, &collection)?
         } else {
             let count = kept.len();
             let result = object(kept)?;
@@ -130,15 +130,19 @@ impl<'a> Evaluator<'a> {
     }
 }
 
-fn gather(kind: SequenceKind, results: Vec<Value>, certainty: Certainty) -> Value {
+fn gather(kind: SequenceKind, results: Vec<Value>, certainty: Certainty, collection: &Value) -> Value {
     match certainty {
-        Certainty::Unknown => Value::derived(&results),
+        Certainty::Unknown => Value::derived(results.iter().chain([collection])),
+        // The results are known, and only their number is not.
+        Certainty::Unordered if results.len() > 1 && !results.iter().any(Value::has_hole) => {
+            Value::derived([collection])
+        }
         Certainty::Unordered if results.len() > 1 => Hole::Unordered(results.into()).into(),
         _ => Value::sequence(kind, results),
     }
 }
 
-fn group(entries: Vec<(Value, Value)>, certainty: Certainty) -> Outcome {
+fn group(entries: Vec<(Value, Value)>, certainty: Certainty, collection: &Value) -> Outcome {
     if entries.iter().any(|(key, _)| key.has_hole()) {
         return object(entries);
     }
@@ -147,6 +151,8 @@ fn group(entries: Vec<(Value, Value)>, certainty: Certainty) -> Outcome {
     for (key, value) in entries {
         groups.entry(key_text(&key)?).or_default().push(value);
     }
-    Ok(Value::object(groups.into_iter().map(|(key, values)| (key, gather(SequenceKind::Tuple, values, certainty))))
-        .marked(mark))
+    Ok(Value::object(
+        groups.into_iter().map(|(key, values)| (key, gather(SequenceKind::Tuple, values, certainty, collection))),
+    )
+    .marked(mark))
 }

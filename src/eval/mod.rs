@@ -21,7 +21,7 @@ use std::rc::Rc;
 use foldhash::{HashMap, HashSet};
 
 pub use body::{Blocks, Written};
-pub use inventory::{Inventory, Member, ModuleInstance};
+pub use inventory::{Inventory, ModuleInstance};
 pub use iterate::unordered_members;
 pub use lens::Lens;
 use names::{Frame, Scope, ScopeId};
@@ -35,7 +35,8 @@ const MAX_STEPS: usize = 2_000_000;
 /// Steps that any value may take, however many the others took.
 const FREE_STEPS: usize = 2_000;
 /// Steps beyond the free ones, for the whole plan.
-const SHARED_STEPS: usize = 30_000_000;
+const SHARED_STEPS: usize = 20_000_000;
+const STEPS_PER_CHANGE: usize = 2_000;
 /// Expressions within expressions, through any number of locals and modules.
 const MAX_DEPTH: usize = 20_000;
 const MAX_VALUE_SIZE: u32 = 1_000_000;
@@ -89,7 +90,7 @@ impl<'a> Evaluator<'a> {
             templates: HashMap::default(),
             file_texts: HashMap::default(),
             steps_left: 0,
-            shared_steps_left: SHARED_STEPS,
+            shared_steps_left: SHARED_STEPS + STEPS_PER_CHANGE * context.inventory.plan.changes.len(),
             depth: 0,
             locals_read: HashSet::default(),
             secrets: Vec::new(),

@@ -54,12 +54,21 @@ pub enum Named {
 /// Where an expression stands.
 pub struct Frame<'a> {
     pub scope: ScopeId,
-    /// The block's repetition, where it is known, and the instance's key.
-    instance: Option<(Option<&'a Repetition>, Step)>,
+    instance: Option<Repeated<'a>>,
     /// Names bound by `for`, `dynamic` and templates, innermost last.
     pub bindings: Vec<(Str, Value)>,
     /// The outermost thing read lately: 0 for the instance, or 1 + a position in `bindings`.
     pub outermost_read: usize,
+}
+
+/// One instance of a block with `count` or `for_each`.
+#[derive(Clone)]
+struct Repeated<'a> {
+    /// Plan JSON may leave it out.
+    repetition: Option<&'a Repetition>,
+    key: Step,
+    /// How many instances the plan has of that block.
+    instances: usize,
 }
 
 impl Frame<'_> {
@@ -94,7 +103,9 @@ impl<'a> Evaluator<'a> {
     pub(super) fn resource_frame(&mut self, instance: &Instance) -> Option<(Frame<'a>, &'a Resource)> {
         let scope = instance.module.iter().try_fold(ScopeId::ROOT, |scope, step| self.child(scope, step))?;
         let resource = self.module(scope).resources.get(&instance.resource)?;
-        let instance = instance.key.clone().map(|key| (resource.repetition.as_ref(), key));
+        let planned = || self.scopes[scope.0].planned?.resources.get(&instance.resource).map(Vec::len);
+        let repetition = resource.repetition.as_ref();
+        let instance = instance.key.clone().map(|key| Repeated { repetition, key, instances: planned().unwrap_or(0) });
         Some((Frame { instance, ..Frame::new(scope) }, resource))
     }
 
@@ -172,8 +183,10 @@ impl<'a> Evaluator<'a> {
             if let Some(Some(value)) = this.scopes[caller.0].values.get(&shared) {
                 return value.clone();
             }
-            let mut frame =
-                Frame { instance: step.key.map(|key| (call.repetition.as_ref(), key)), ..Frame::new(caller) };
+            let planned = this.scopes[caller.0].planned.and_then(|module| module.calls.get(&step.call));
+            let (repetition, instances) = (call.repetition.as_ref(), planned.map_or(0, |instances| instances.len()));
+            let instance = step.key.map(|key| Repeated { repetition, key, instances });
+            let mut frame = Frame { instance, ..Frame::new(caller) };
             let given = this.whole(&argument.expr, &mut frame);
             let value = routed(this.accept(given, declared), || format!("var.{name}"), argument);
             if frame.instance.is_some() && frame.outermost_read > 0 {
@@ -208,7 +221,7 @@ impl<'a> Evaluator<'a> {
 
     fn repetition_value(&mut self, name: &str, frame: &mut Frame<'a>) -> Value {
         frame.outermost_read = 0;
-        let Some((repetition, key)) = frame.instance.clone() else {
+        let Some(Repeated { repetition, key, instances }) = frame.instance.clone() else {
             return Gap::Missing("the instance's key".into()).into();
         };
         let (Some(Repetition::ForEach(argument)), "value") = (repetition, name) else {
@@ -218,6 +231,12 @@ impl<'a> Evaluator<'a> {
         let collection = self.collection(frame.scope, argument);
         let value = match collection.unmarked() {
             Value::Sequence(_) => Value::from(&key),
+            // Without source, a `for_each` that refers to one map with as many keys is taken to keep them.
+            _ if access::sole_input(&collection)
+                .is_some_and(|map| map.entries().len() == instances && map.child(&key).is_some()) =>
+            {
+                access::guess_part(&collection, &key).unwrap_or_else(|_| Gap::Failed.into())
+            }
             _ => access::index(&collection, &Value::from(&key)).unwrap_or_else(|_| Gap::Failed.into()),
         };
         if value.extent().size > MAX_ROUTED_PER_INSTANCE {

@@ -43,12 +43,8 @@ impl<'a> Decoder<'a> {
         };
         let parsed = wire.address.as_deref().and_then(Instance::parse).filter(|(_, rest)| rest.is_empty());
         let instance = parsed.map_or_else(from_parts, |(instance, _)| instance);
-        let importing = match (change.importing.get("id"), change.importing.get("identity")) {
-            _ if change.importing.is_null() => None,
-            (Some(id), _) if !id.is_empty() => Some(Importing::Id(id.clone())),
-            (_, Some(identity)) => Some(Importing::Identity(identity.clone())),
-            _ => Some(Importing::Unknown),
-        };
+        let id = change.importing.get("id").filter(|id| !id.is_empty()).cloned();
+        let importing = (!change.importing.is_null()).then(|| id.map_or(Importing::Other, Importing::Id));
         Ok(ResourceChange {
             address: wire.address.unwrap_or_else(|| instance.to_string().into()),
             before: marking::mark_echo(&instance.resource.type_name, before),

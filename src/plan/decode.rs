@@ -6,7 +6,9 @@ use serde_json::error::Category;
 
 use super::changes::Changes;
 use super::fields::{instance, path, string};
-use super::{Check, DeferredChange, Engine, OutputChange, Owner, Plan, ResourceChange, StateResource, marking, wire};
+use super::{
+    Action, Check, DeferredChange, Engine, OutputChange, Owner, Plan, ResourceChange, StateResource, marking, wire,
+};
 use crate::address::{Instance, Step, Str};
 use crate::value::Value;
 
@@ -64,7 +66,10 @@ pub fn decode(text: &str) -> Result<Plan, DecodeError> {
 
     let mut state = Vec::new();
     if let Some(root) = wire.prior_state.and_then(|state| state.values?.root_module) {
-        let planned = changes.iter().filter(|change| change.deposed.is_none()).map(|change| &change.instance);
+        let planned = changes
+            .iter()
+            .filter(|change| change.deposed.is_none() && change.action != Action::Create)
+            .map(|change| &change.instance);
         state_resources(root, &planned.collect(), text, &mut state)?;
     }
 

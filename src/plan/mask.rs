@@ -3,6 +3,7 @@
 use std::cell::OnceCell;
 use std::fmt;
 use std::rc::Rc;
+use std::sync::Arc;
 
 use foldhash::HashMap;
 use serde::de::{Deserialize, Deserializer, MapAccess, SeqAccess, Visitor};
@@ -16,7 +17,7 @@ use crate::value::Key;
 pub enum Mask {
     Clear,
     /// Has room for the path to here, which every value with this mask then shares.
-    Set(OnceCell<Rc<[Step]>>),
+    Set(OnceCell<Arc<[Step]>>),
     Items {
         items: Vec<Mask>,
         any: bool,

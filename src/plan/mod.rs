@@ -77,8 +77,8 @@ pub struct ResourceChange {
 #[derive(Debug)]
 pub enum Importing {
     Id(Value),
-    Identity(Value),
-    Unknown,
+    /// By identity, or by an id that is not known yet.
+    Other,
 }
 
 #[derive(Debug)]
@@ -131,7 +131,7 @@ pub struct StateResource {
 #[derive(Debug)]
 pub struct UnknownSite {
     pub owner: Owner,
-    pub path: std::rc::Rc<[Step]>,
+    pub path: std::sync::Arc<[Step]>,
     /// What kind of collection it will be, where the sensitivity mask gives that away.
     pub shape: Option<Shape>,
 }
@@ -181,6 +181,18 @@ impl Plan {
             Owner::Drift(index) => Some(&self.drift[index]),
             Owner::Output(_) | Owner::Invocation(_) => None,
         }
+    }
+
+    /// Whether we mark a value that Terraform does not, and so has not marked what derives from it.
+    pub fn has_unfollowed_secret(&self) -> bool {
+        fn is_inferred(value: &Value) -> bool {
+            value.mark() == Some(Mark::Inferred) || value.has_secret() && value.children().any(is_inferred)
+        }
+        let will_echo = |change: &ResourceChange| {
+            &*change.instance.resource.type_name == "terraform_data" && change.after.has_secret()
+        };
+        self.changes.iter().any(|change| is_inferred(&change.after) || will_echo(change))
+            || self.state.iter().any(|resource| is_inferred(&resource.values))
     }
 
     /// Marks a place that the masks miss, on both sides.

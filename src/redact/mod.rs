@@ -9,7 +9,7 @@ mod secrets;
 
 use std::fmt;
 use std::ops::Deref;
-use std::rc::Rc;
+use std::sync::Arc;
 
 pub use collect::Declared;
 pub use secrets::Secrets;
@@ -28,22 +28,22 @@ pub enum Redacted {
     Number(Label),
     String(Text),
     /// A string that holds a JSON object or array.
-    Json(Rc<Json>),
+    Json(Arc<Json>),
     /// A string that holds text in base64.
-    Base64(Rc<Base64>),
+    Base64(Arc<Base64>),
     /// From a plan, any of list, tuple and set.
-    List(Rc<[Redacted]>),
+    List(Arc<[Redacted]>),
     /// Only in a preview: these members, in an order that we cannot tell.
-    Set(Rc<[Redacted]>),
+    Set(Arc<[Redacted]>),
     /// A map or object, sorted by key.
-    Object(Rc<[(Label, Redacted)]>),
+    Object(Arc<[(Label, Redacted)]>),
     /// Only in a preview: the arguments of a block, to which the provider may add others.
-    Block(Rc<[(Label, Redacted)]>),
-    Sensitive(Rc<Sensitive>),
+    Block(Arc<[(Label, Redacted)]>),
+    Sensitive(Arc<Sensitive>),
     /// Only in a change: `(known after apply)`.
     Unknown(UnknownId),
     /// Only in a preview: a whole value that is not known yet.
-    Hole(Rc<Placeholder>),
+    Hole(Arc<Placeholder>),
 }
 
 #[derive(Debug, PartialEq, Eq, Hash)]
@@ -81,7 +81,7 @@ pub struct Token(u64);
 pub enum Text {
     Plain(Label),
     /// At least one part is no literal, and no two literals are neighbours.
-    Parts(Rc<[Part]>),
+    Parts(Arc<[Part]>),
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -89,7 +89,7 @@ pub enum Part {
     Literal(Label),
     Masked(Token),
     /// Only in a preview.
-    Hole(Rc<Placeholder>),
+    Hole(Arc<Placeholder>),
 }
 
 /// Names a hole in a preview.
@@ -121,17 +121,12 @@ pub struct Label(Str);
 
 /// A path into a value, with [`MASK`] in the place of any secret key.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, serde::Serialize)]
-pub struct Path(Rc<[Step]>);
+pub struct Path(Arc<[Step]>);
 
 impl Label {
     /// Words of our own.
     pub fn fixed(text: &'static str) -> Label {
         Label(text.into())
-    }
-
-    /// A part of this label, which is as free of secrets as the whole.
-    pub fn slice(&self, range: std::ops::Range<usize>) -> Label {
-        Label(self.0.get(range).unwrap_or_default().into())
     }
 }
 

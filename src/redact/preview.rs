@@ -1,6 +1,6 @@
 //! Redacts a preview, in which holes have names and may stand inside strings.
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 use super::{Base64, Json, Part, Placeholder, Redacted, Secrets, Text};
 use crate::value::{Hole, Mark, SequenceKind, Value};
@@ -23,9 +23,11 @@ impl Secrets {
             }
             Value::Hole(hole) => match hole.core() {
                 Hole::Template(parts) => Redacted::String(self.template(parts, name)),
-                Hole::Json(value) => Redacted::Json(Rc::new(Json { value: self.preview(value, name), spelling: None })),
+                Hole::Json(value) => {
+                    Redacted::Json(Arc::new(Json { value: self.preview(value, name), spelling: None }))
+                }
                 Hole::Base64(text) => {
-                    Redacted::Base64(Rc::new(Base64 { encoded: None, decoded: self.preview(text, name) }))
+                    Redacted::Base64(Arc::new(Base64 { encoded: None, decoded: self.preview(text, name) }))
                 }
                 Hole::Block(block) => Redacted::Block(self.entries(block.entries(), |child| self.preview(child, name))),
                 _ => Redacted::Hole(name(shape).into()),

@@ -2,7 +2,7 @@
 
 use std::hash::{BuildHasher, Hash, Hasher, RandomState};
 use std::ops::Range;
-use std::rc::Rc;
+use std::sync::Arc;
 
 use aho_corasick::{AhoCorasick, AhoCorasickKind};
 use base64::Engine;
@@ -63,7 +63,7 @@ impl Secrets {
         if self.copies.is_some() && address.contains('"') { self.label(address) } else { Label(address.clone()) }
     }
 
-    pub fn path(&self, path: &Rc<[Step]>) -> Path {
+    pub fn path(&self, path: &Arc<[Step]>) -> Path {
         if self.copies.is_none() {
             return Path(path.clone());
         }
@@ -120,8 +120,8 @@ impl Secrets {
         &self,
         entries: &[(Str, Value)],
         mut redact: impl FnMut(&Value) -> Redacted,
-    ) -> Rc<[(Label, Redacted)]> {
-        let redacted: Rc<[_]> = entries.iter().map(|(key, child)| (self.label(key), redact(child))).collect();
+    ) -> Arc<[(Label, Redacted)]> {
+        let redacted: Arc<[_]> = entries.iter().map(|(key, child)| (self.label(key), redact(child))).collect();
         if self.copies.is_none() || redacted.is_sorted_by(|a, b| a.0 < b.0) {
             return redacted;
         }
@@ -148,13 +148,13 @@ impl Secrets {
             // A secret may span the document's structure, and then only the text can mask it.
             if matches!(text, Text::Plain(_)) || self.masks_survive_parsing(raw) {
                 let spelling = Some(Token(self.hasher.hash_one(raw)));
-                return Redacted::Json(Rc::new(Json { value, spelling }));
+                return Redacted::Json(Arc::new(Json { value, spelling }));
             }
         } else if let Some(decoded) = decode_base64_text(raw).filter(|_| matches!(text, Text::Plain(_))) {
             let decoded = self.string(&decoded.into(), encodings);
             let masked = || Text::Parts([Part::Masked(self.token(&Value::String(raw.clone())))].into());
             let encoded = Some(if decoded.has_mask() { masked() } else { text });
-            return Redacted::Base64(Rc::new(Base64 { encoded, decoded }));
+            return Redacted::Base64(Arc::new(Base64 { encoded, decoded }));
         }
         Redacted::String(text)
     }
@@ -172,7 +172,7 @@ impl Secrets {
             _ => None,
         };
         let marked = value.mark() == Some(Mark::Sensitive);
-        Redacted::Sensitive(Rc::new(Sensitive { token: self.token(value), marked, members, unknowns }))
+        Redacted::Sensitive(Arc::new(Sensitive { token: self.token(value), marked, members, unknowns }))
     }
 
     pub(super) fn token(&self, value: &Value) -> Token {

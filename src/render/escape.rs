@@ -2,8 +2,6 @@
 
 use std::fmt::Write;
 
-use crate::address::all_bytes;
-
 /// Control, bidirectional, zero-width and private-use characters, and every space but the plain one.
 pub fn is_invisible(c: char) -> bool {
     c.is_control()
@@ -30,7 +28,8 @@ fn is_printable(byte: u8) -> bool {
 }
 
 fn push(out: &mut String, text: &str, is_plain: impl Fn(u8) -> bool, needs_escape: impl Fn(char) -> bool) {
-    if all_bytes(text, is_plain) {
+    // With no early exit this compiles to vector code.
+    if text.bytes().fold(true, |all, byte| all & is_plain(byte)) {
         return out.push_str(text);
     }
     for c in text.chars() {
@@ -59,4 +58,16 @@ pub fn command_brackets(text: &str) -> impl Iterator<Item = usize> {
 pub fn command_colons(line: &str) -> Option<usize> {
     let rest = line.trim_start();
     rest.starts_with("::").then_some(line.len() - rest.len())
+}
+
+/// Text as one line that cannot steer a terminal or a CI log.
+pub fn printable(text: &str) -> String {
+    let mut bare = String::new();
+    push_bare(&mut bare, text);
+    let (mut line, mut done) = (String::new(), 0);
+    for at in command_brackets(&bare) {
+        line.extend([&bare[done..at], r"\x5b"]);
+        done = at + 1;
+    }
+    line + &bare[done..]
 }

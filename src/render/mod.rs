@@ -10,7 +10,7 @@ mod terminal;
 mod text;
 mod why;
 
-pub use json::{document, json};
+pub use json::{document, json, json_line};
 pub use text::text;
 pub use why::why;
 

@@ -1,6 +1,8 @@
 //! Writes laid-out lines to a terminal, with or without colour.
 
 use std::io::{self, Write};
+use std::sync::mpsc;
+use std::thread;
 
 use owo_colors::Style;
 
@@ -9,22 +11,63 @@ use super::layout::{Layout, Line, Role};
 use crate::diff::Edit;
 use crate::report::Report;
 
-/// Prints the lines that `lay_out` makes.
-pub fn print<'a>(
+/// Entries that one thread lays out at a time. A plan with fewer starts no thread.
+const BATCH: usize = 500;
+const MAX_THREADS: usize = 4;
+/// Enough for the deepest value that a report can hold.
+const STACK_BYTES: usize = 64 << 20;
+
+pub struct Terminal<'a, W> {
     report: &'a Report,
-    view: &View,
-    out: &mut impl Write,
-    lay_out: impl FnOnce(&mut Layout<'a, '_>),
-) -> io::Result<()> {
-    let mut printer = Printer { view: *view, out: io::BufWriter::with_capacity(1 << 16, out), started: false };
-    let mut result = Ok(());
-    let mut sink = |line: &Line| {
-        if result.is_ok() {
-            result = printer.line(line);
+    printer: Printer<W>,
+}
+
+impl<'a, W: Write> Terminal<'a, W> {
+    pub fn new(report: &'a Report, view: &View, out: W) -> Self {
+        Terminal { report, printer: Printer { view: *view, out, started: false } }
+    }
+
+    /// Prints the lines that `lay_out` makes.
+    pub fn print(&mut self, lay_out: impl FnOnce(&mut Layout<'a, '_>)) -> io::Result<()> {
+        let (mut result, full) = (Ok(()), self.printer.view.full);
+        let mut sink = |line: &Line| {
+            if result.is_ok() {
+                result = self.printer.line(line);
+            }
+        };
+        lay_out(&mut Layout::new(self.report, full, &mut sink));
+        result
+    }
+
+    /// Prints each entry in order, laying out several batches at once.
+    pub fn print_each<T: Sync>(
+        &mut self,
+        entries: &[T],
+        lay_out: impl Fn(&mut Layout<'a, '_>, &T) + Sync,
+    ) -> io::Result<()> {
+        if entries.len() <= BATCH {
+            return self.print(|layout| entries.iter().for_each(|entry| lay_out(layout, entry)));
         }
-    };
-    lay_out(&mut Layout::new(report, view.full, &mut sink));
-    result.and_then(|()| printer.out.flush())
+        let (report, view) = (self.report, self.printer.view);
+        let text_of = |batch: &[T]| {
+            let mut terminal = Terminal { report, printer: Printer { view, out: Vec::new(), started: true } };
+            terminal
+                .print(|layout| batch.iter().for_each(|entry| lay_out(layout, entry)))
+                .map(|()| terminal.printer.out)
+        };
+        let threads = thread::available_parallelism().map_or(1, usize::from).min(MAX_THREADS);
+        thread::scope(|scope| {
+            let start = |first: usize| {
+                let (sender, receiver) = mpsc::sync_channel(1);
+                let mut batches = entries.chunks(BATCH).skip(first).step_by(threads);
+                let work = move || batches.all(|batch| sender.send(text_of(batch)).is_ok());
+                thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, work).map(|_| receiver)
+            };
+            let receivers = (0..threads).map(start).collect::<io::Result<Vec<_>>>()?;
+            let mut texts = receivers.iter().cycle().map_while(|receiver| receiver.recv().ok());
+            texts.try_for_each(|text| self.printer.out.write_all(&text?))
+        })
+    }
 }
 
 struct Printer<W> {
@@ -51,9 +94,13 @@ impl<W: Write> Printer<W> {
         if !line.symbol.is_empty() {
             self.out.write_all(b" ")?;
         }
-        spans().try_for_each(|span| self.write(span.text, || span_style(span.role, line.edit)))?;
+        let mut has_changed_words = false;
+        for span in spans() {
+            has_changed_words |= matches!(span.role, Role::Changed);
+            self.write(span.text, || span_style(span.role, line.edit))?;
+        }
         self.out.write_all(b"\n")?;
-        if !self.view.color && line.edit == Edit::Create && spans().any(|span| span.role == Role::Changed) {
+        if !self.view.color && line.edit == Edit::Create && has_changed_words {
             self.underline(line)?;
         }
         Ok(())

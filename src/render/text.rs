@@ -2,16 +2,17 @@
 
 use std::io::{self, Write};
 
+use super::View;
 use super::layout::{Layout, Role, Shown, plural};
-use super::{View, terminal};
+use super::terminal::Terminal;
 use crate::causes::Tree;
 use crate::plan::{Action, Engine};
-use crate::report::Report;
+use crate::report::{Change, Report};
 
 /// With its heading and the totals, the cause tree fits a screen of 40 lines.
 const TREE_LINES: usize = 33;
 const NAMED_DEFERRALS: usize = 3;
-/// Up to this many changes need no tree unless some follow from others, and nor do creates alone.
+/// Up to this many changes need no tree unless some follow from others.
 const SMALL_PLAN: usize = 10;
 
 const LEGEND: [(Action, &str); 9] = [
@@ -31,31 +32,37 @@ pub fn text(reports: &[Report], view: &View, out: &mut impl Write) -> io::Result
         if index > 0 {
             out.write_all(b"\n")?;
         }
-        terminal::print(report, view, out, |layout| sections(report, view, layout))?;
+        sections(report, view, &mut Terminal::new(report, view, &mut *out))?;
     }
     Ok(())
 }
 
-fn sections<'a>(report: &'a Report, view: &View, layout: &mut Layout<'a, '_>) {
-    if let Some(label) = &report.label {
-        heading(layout, &format!("=== {label} ==="));
-    }
+fn sections<'a>(report: &'a Report, view: &View, terminal: &mut Terminal<'a, impl Write>) -> io::Result<()> {
+    terminal.print(|layout| report.label.iter().for_each(|label| heading(layout, &format!("=== {label} ==="))))?;
     if !view.summary {
-        diff(report, layout);
+        let changes: Vec<_> = report.listed_changes().map(|(_, change)| change).collect();
+        terminal.print(|layout| {
+            drift(report, layout);
+            deferred(report, layout);
+            introduction(report, &changes, layout);
+        })?;
+        terminal.print_each(&changes, |layout, change| {
+            layout.blank();
+            layout.change(change);
+        })?;
+        terminal.print(|layout| after_changes(report, layout))?;
     }
-    problems(report, layout);
-    // The end of the output is what stays on the screen, so the explained view saves these for it.
-    if report.explained {
-        causes(report, view, layout);
-        totals(report, layout);
-    }
+    terminal.print(|layout| {
+        problems(report, layout);
+        // The end of the output is what stays on the screen, so the explained view saves these for it.
+        if report.explained {
+            causes(report, view, layout);
+            totals(report, layout);
+        }
+    })
 }
 
-/// Everything that Terraform shows, less what `--only` hides.
-pub fn diff<'a>(report: &'a Report, layout: &mut Layout<'a, '_>) {
-    drift(report, layout);
-    deferred(report, layout);
-    changes(report, layout);
+fn after_changes<'a>(report: &'a Report, layout: &mut Layout<'a, '_>) {
     if !report.explained {
         totals(report, layout);
     }
@@ -72,12 +79,16 @@ pub fn diff<'a>(report: &'a Report, layout: &mut Layout<'a, '_>) {
 }
 
 fn causes(report: &Report, view: &View, layout: &mut Layout) {
+    let only_creates = report.causes.iter().all(|(_, cause)| matches!(cause.action, Action::Create | Action::Read));
+    let has_notes = report.causes.iter().any(|(_, cause)| !cause.notes.is_empty());
     let deferrals = &report.causes.deferrals;
+    let needs_no_words = !view.summary && !has_notes && deferrals.is_empty();
+    if needs_no_words && only_creates {
+        return;
+    }
     let deferrals = if view.full { deferrals } else { &deferrals[..deferrals.len().min(NAMED_DEFERRALS)] };
     let tree = Tree::new(&report.causes, if view.full { usize::MAX } else { TREE_LINES - deferrals.len() });
-    let has_notes = report.causes.iter().any(|(_, cause)| !cause.notes.is_empty());
-    let is_small = tree.total.count() <= SMALL_PLAN || tree.total.count() == tree.total.creates + tree.total.reads;
-    if tree.roots.is_empty() || !view.summary && is_small && !tree.has_knock_ons && !has_notes && deferrals.is_empty() {
+    if tree.roots.is_empty() || needs_no_words && tree.total.count() <= SMALL_PLAN && !tree.has_knock_ons {
         return;
     }
     heading(layout, &format!("{}:", tree.headline));
@@ -146,8 +157,8 @@ fn deferred<'a>(report: &'a Report, layout: &mut Layout<'a, '_>) {
     }
 }
 
-fn changes<'a>(report: &'a Report, layout: &mut Layout<'a, '_>) {
-    let is_used = |action: &Action| report.listed_changes().any(|(_, change)| change.action == *action);
+fn introduction(report: &Report, changes: &[&Change], layout: &mut Layout) {
+    let is_used = |action: &Action| changes.iter().any(|change| change.action == *action);
     for (index, (action, meaning)) in LEGEND.iter().filter(|(action, _)| is_used(action)).enumerate() {
         if index == 0 {
             layout.blank();
@@ -155,17 +166,13 @@ fn changes<'a>(report: &'a Report, layout: &mut Layout<'a, '_>) {
         }
         layout.legend(action, meaning);
     }
-    for (index, (_, change)) in report.listed_changes().enumerate() {
-        if index == 0 {
-            let intent = match report.errored {
-                true => " planned the following actions, but then encountered a problem:",
-                false => " will perform the following actions:",
-            };
-            layout.blank();
-            layout.prose(&[(Role::Plain, program(report)), (Role::Plain, intent)]);
-        }
+    if !changes.is_empty() {
+        let intent = match report.errored {
+            true => " planned the following actions, but then encountered a problem:",
+            false => " will perform the following actions:",
+        };
         layout.blank();
-        layout.change(change);
+        layout.prose(&[(Role::Plain, program(report)), (Role::Plain, intent)]);
     }
 }
 

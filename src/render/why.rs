@@ -4,8 +4,9 @@ use std::io::{self, Write};
 
 use foldhash::HashSet;
 
+use super::View;
 use super::layout::{Layout, Role};
-use super::{View, terminal};
+use super::terminal::Terminal;
 use crate::address::{Step, Traversal};
 use crate::causes::{Sentence, Standing};
 use crate::plan::{Action, Owner};
@@ -16,11 +17,18 @@ const MAX_MARGIN: usize = 64;
 
 pub fn why(report: &Report, subject: &Subject, view: &View, out: &mut impl Write) -> io::Result<()> {
     let flow = Flow::new(report);
-    terminal::print(report, view, out, |layout| {
+    Terminal::new(report, view, out).print(|layout| {
         let mut chain = Chain { report, flow: &flow, layout, seen: HashSet::default() };
         chain.subject(subject);
         chain.upstream(subject);
         chain.downstream(subject);
+        if !flow.is_complete() {
+            layout.blank();
+            layout.prose(&[
+                (Role::Danger, "Warning: "),
+                (Role::Plain, "This plan has too many links to follow them all."),
+            ]);
+        }
     })
 }
 

@@ -1,11 +1,12 @@
 //! From a plan to a report: every piece of text crosses the border of `redact` here.
 
-use std::rc::Rc;
+use std::sync::Arc;
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 
 use super::{Change, Check, Deferred, Drift, Import, Invocation, Output, Report, Summary, Unknown, folds};
 use crate::address::{Mode, ModuleStep, Step, Str};
+use crate::causes::{Causes, NoteKind};
 use crate::diff::{self, Dialect, Edit, Guesses, Schemas, Shape};
 use crate::plan::{self, Action, Engine, Importing, Plan, Reason, ResourceChange};
 use crate::redact::{Label, MASK, Redacted, Secrets};
@@ -20,7 +21,7 @@ pub struct Options<'a> {
 }
 
 /// `unknowns` is empty, or has an entry for each unknown of the plan.
-pub fn build(plan: &Plan, secrets: &Secrets, unknowns: Vec<Unknown>, options: &Options) -> Report {
+pub fn build(plan: &Plan, secrets: &Secrets, unknowns: Vec<Unknown>, causes: Causes, options: &Options) -> Report {
     let mut builder = Builder {
         plan,
         secrets,
@@ -51,6 +52,7 @@ pub fn build(plan: &Plan, secrets: &Secrets, unknowns: Vec<Unknown>, options: &O
         changes,
         invocations,
         unknowns,
+        causes,
         ..Report::default()
     };
     report.drift = builder.drift(&report);
@@ -63,7 +65,7 @@ struct Builder<'a> {
     schemas: Option<&'a Schemas>,
     /// Made when the first type turns out to have no schema.
     guesses: Option<Guesses>,
-    shapes: HashMap<(Mode, Str), Rc<Shape>>,
+    shapes: HashMap<(Mode, Str), Arc<Shape>>,
     /// That of the last change, which is nearly always that of the next.
     module: (Vec<ModuleStep>, Option<Label>),
 }
@@ -116,7 +118,7 @@ impl Builder<'_> {
     fn import(&self, importing: &Importing, change: &ResourceChange) -> Import {
         let id = match importing {
             Importing::Id(id) => scalar_text(id),
-            Importing::Identity(_) | Importing::Unknown => None,
+            Importing::Other => None,
         };
         let id = id.map(|id| match [&change.before, &change.after].iter().any(|side| marks(side, id, false)) {
             true => Label::fixed(MASK),
@@ -125,11 +127,11 @@ impl Builder<'_> {
         Import { id, generates_config: change.generated_config }
     }
 
-    fn shape(&mut self, change: &ResourceChange) -> Rc<Shape> {
+    fn shape(&mut self, change: &ResourceChange) -> Arc<Shape> {
         let resource = &change.instance.resource;
         let shape = self.shapes.entry((resource.mode, resource.type_name.clone())).or_insert_with(|| {
             let declared = self.schemas.and_then(|schemas| schemas.shape(&change.provider, resource));
-            Rc::new(declared.unwrap_or_else(|| {
+            Arc::new(declared.unwrap_or_else(|| {
                 self.guesses.get_or_insert_with(|| Guesses::new(self.plan)).shape(resource.mode, &resource.type_name)
             }))
         });
@@ -142,8 +144,14 @@ impl Builder<'_> {
         let mut used: HashMap<&str, Vec<&[Step]>> = HashMap::default();
         plan.relevant_attributes.iter().for_each(|(address, path)| used.entry(address).or_default().push(path));
         let has_changes = !report.is_empty();
+        let undoing =
+            report.causes.iter().filter(|(_, cause)| cause.notes.iter().any(|note| note.kind == NoteKind::UndoesDrift));
+        let undone: HashSet<&Str> = undoing.map(|(id, _)| &plan.change(id).address).collect();
         let drift = plan.drift.iter().map(|drift| {
             let mut change = self.change(drift);
+            if undone.contains(&drift.address) {
+                return Drift { change, relevant: true };
+            }
             let Some(paths) = used.get(&*drift.address).filter(|_| has_changes && !report.refresh_only) else {
                 return Drift { change, relevant: report.refresh_only };
             };

@@ -1,6 +1,6 @@
 //! The entries of a report.
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 use crate::address::Mode;
 use crate::diff::Shape;
@@ -32,7 +32,7 @@ pub struct Change {
     pub after: Redacted,
     /// The provider actions that it triggers, as positions in the report's list.
     pub invocations: Vec<usize>,
-    pub(super) shape: Rc<Shape>,
+    pub(super) shape: Arc<Shape>,
 }
 
 #[derive(Debug)]
@@ -46,7 +46,7 @@ pub struct Import {
 #[derive(Debug)]
 pub struct Drift {
     pub change: Change,
-    /// It may have affected this plan. Terraform shows no other drift.
+    /// It may have affected this plan, which is all the drift that Terraform shows, or the plan undoes it.
     pub relevant: bool,
 }
 

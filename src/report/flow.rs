@@ -74,6 +74,10 @@ impl<'a> Flow<'a> {
         flow
     }
 
+    pub fn is_complete(&self) -> bool {
+        self.feeds.len() < MAX_FEEDS
+    }
+
     /// What feeds the part of `owner` at `path`.
     pub fn upstream(&self, owner: Owner, path: &[Step]) -> Vec<&Feed<'a>> {
         let feeds = self.into.get(&owner).into_iter().flatten().map(|index| &self.feeds[*index]);

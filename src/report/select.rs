@@ -85,6 +85,9 @@ impl Report {
 
     /// The number of changes and changed outputs that `only` hides.
     pub fn hidden(&self) -> usize {
+        if self.only.0.is_empty() {
+            return 0;
+        }
         let all = self.shown_changes().count() + self.changed_outputs().count();
         all - self.listed_changes().count() - self.listed_outputs().count()
     }

@@ -5,16 +5,19 @@
 
 use std::rc::Rc;
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 
 use super::compare::conflicts;
 use super::descend::{Descent, Found, Set};
 use super::providers;
 use crate::address::{Step, Str};
-use crate::config::Module;
+use crate::config::{Module, Resource};
 use crate::eval::{Context, Evaluator, Lens, Written};
 use crate::plan::{Owner, Plan};
 use crate::value::{Gap, Location, UnknownId, Value};
+
+/// Stale source shows in the first instances of a resource, if it shows at all.
+const CHECKED_INSTANCES: usize = 64;
 
 #[derive(Clone, Debug)]
 pub enum Assignment {
@@ -47,6 +50,8 @@ pub struct Assignments {
     pub unmarked: Vec<(Owner, Vec<Step>)>,
     /// The values that the configuration marked.
     pub secrets: Vec<Value>,
+    /// The objects in which to look for signs of stale source.
+    pub sampled: HashSet<Owner>,
     /// Attributes whose source contradicts the plan.
     pub contradicted: Vec<(Owner, Str)>,
 }
@@ -71,6 +76,8 @@ pub fn assign<'a>(context: Context<'a>, outline: &'a Module) -> Assignments {
         precise: Evaluator::new(context, Lens::Planned),
         coarse: Evaluator::new(context, Lens::Coarse),
         fallback: has_source.then(|| Evaluator::new(Context { root: outline, ..context }, Lens::Planned)),
+        checked: HashMap::default(),
+        may_leak: plan.has_unfollowed_secret(),
         result: Assignments { unknowns: vec![Assignment::Undeclared; plan.unknowns.len()], ..Assignments::default() },
     };
     let changes = plan.changes().filter(|(_, change)| change.deposed.is_none()).map(|(id, _)| Owner::Change(id));
@@ -89,19 +96,33 @@ struct Assigner<'a> {
     coarse: Evaluator<'a>,
     /// Evaluates the outline, if `precise` evaluates source.
     fallback: Option<Evaluator<'a>>,
+    /// How many instances of each resource have been held against the plan in full.
+    checked: HashMap<*const Resource, usize>,
+    /// The plan holds a secret that Terraform does not follow, so any known value may derive from it.
+    may_leak: bool,
     result: Assignments,
 }
 
 impl Assigner<'_> {
     fn object(&mut self, owner: Owner) {
         let (plan, after) = (self.plan, self.plan.sides(owner).1);
-        // Known arguments are evaluated too, for they show stale source and unmarked secrets.
         let has_source = self.fallback.is_some();
-        if after.is_null() || !has_source && !after.has_hole() {
+        let change = plan.resource(owner);
+        let declared = change
+            .and_then(|change| self.root.descend(&change.instance.module)?.resources.get(&change.instance.resource));
+        let is_sampled = declared.is_none_or(|declared| {
+            let count = self.checked.entry(declared).or_default();
+            *count += 1;
+            *count <= CHECKED_INSTANCES
+        });
+        // Known arguments are evaluated too, for they show stale source and unmarked secrets.
+        let wants_known = has_source && (is_sampled || self.may_leak);
+        if after.is_null() || !wants_known && !after.has_hole() {
             return;
         }
+        self.result.sampled.extend(is_sampled.then_some(owner));
         let is_unknown = |name: &str| after.unmarked().get(name).is_none_or(Value::has_hole);
-        let Some(written) = write(&mut self.precise, plan, owner, &|name| has_source || is_unknown(name)) else {
+        let Some(written) = write(&mut self.precise, plan, owner, &|name| wants_known || is_unknown(name)) else {
             return;
         };
         let descent = Descent::run(after, &written);
@@ -109,7 +130,7 @@ impl Assigner<'_> {
 
         self.result.sets.extend(descent.sets);
 
-        let contradicted = if has_source { self.contradictions(owner, &written) } else { Vec::new() };
+        let contradicted = if has_source { self.contradictions(owner, declared, &written) } else { Vec::new() };
         let (mut coarse, mut fallback) = (None, None);
         for (id, found) in descent.unknowns {
             let attribute = attribute_of(plan, id);
@@ -142,15 +163,11 @@ impl Assigner<'_> {
 
     /// The attributes that contradict the plan, and whether each is an argument. Nested blocks are
     /// paired by what they do agree on, so one odd field need not cost the others their sources.
-    fn contradictions(&self, owner: Owner, written: &Written) -> Vec<(Str, bool)> {
+    fn contradictions(&self, owner: Owner, declared: Option<&Resource>, written: &Written) -> Vec<(Str, bool)> {
         let after = self.plan.sides(owner).1;
-        let (Some(change), Written::Body { members, .. }) = (self.plan.resource(owner), written) else {
+        let Written::Body { members, .. } = written else {
             return Vec::from_iter((conflicts(&written.value(), after) > 0).then(|| (Str::default(), true)));
         };
-        let declared = self
-            .root
-            .descend(&change.instance.module)
-            .and_then(|module| module.resources.get(&change.instance.resource));
         let ignored =
             declared.and_then(|resource| resource.lifecycle.as_ref()).map(|lifecycle| &lifecycle.ignore_changes);
         let is_ignored = |name: &Str| {

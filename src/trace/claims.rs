@@ -1,6 +1,7 @@
 //! Words each assignment as a claim that we can stand by.
 
 use std::rc::Rc;
+use std::sync::Arc;
 
 use foldhash::HashMap;
 
@@ -19,10 +20,10 @@ pub fn origins(inventory: &Inventory, assignments: &Assignments, secrets: &Secre
     let plan = inventory.plan;
     let mut claims = Claims { plan, secrets, has_source, walker: Walker::new(inventory), shared: HashMap::default() };
     let mut previews = Previews::new(plan, assignments);
-    let provider = |certain| Rc::new(Origin { certain, ..Origin::of_kind(Kind::Provider) });
+    let provider = |certain| Arc::new(Origin { certain, ..Origin::of_kind(Kind::Provider) });
     let (surely_provider, likely_provider) = (provider(true), provider(false));
     let stop = Stop { at: Label::fixed("its configuration"), reason: Label::fixed("the plan does not hold it") };
-    let undeclared = Rc::new(Origin { certain: false, stop: Some(stop), ..Origin::of_kind(Kind::Unresolved) });
+    let undeclared = Arc::new(Origin { certain: false, stop: Some(stop), ..Origin::of_kind(Kind::Unresolved) });
 
     let mut last_address: Option<(Owner, Label)> = None;
     let unknowns = plan.unknowns.iter().zip(&assignments.unknowns).enumerate().map(|(index, (site, assignment))| {
@@ -31,10 +32,10 @@ pub fn origins(inventory: &Inventory, assignments: &Assignments, secrets: &Secre
         let preview = shape.map(|shape| secrets.preview(&shape, &mut |hole| claims.placeholder(hole)));
         let origin = match assignment {
             Assignment::Written(expression) => {
-                Rc::new(Origin { preview, ..claims.origin(expression, assignments.any_member(plan, id)) })
+                Arc::new(Origin { preview, ..claims.origin(expression, assignments.any_member(plan, id)) })
             }
             Assignment::Provider { .. } if preview.is_some() => {
-                Rc::new(Origin { preview, ..Origin::of_kind(Kind::Provider) })
+                Arc::new(Origin { preview, ..Origin::of_kind(Kind::Provider) })
             }
             // Only a collection can be made of `dynamic` blocks.
             Assignment::Provider { certain } if *certain || site.shape.is_none() => surely_provider.clone(),
@@ -54,7 +55,7 @@ struct Claims<'a> {
     has_source: bool,
     walker: Walker<'a>,
     /// Long lists of sources, by the value that has them: many instances may share one.
-    shared: HashMap<*const (), (Rc<Findings>, Rc<[Source]>)>,
+    shared: HashMap<*const (), (Rc<Findings>, Arc<[Source]>)>,
 }
 
 impl Claims<'_> {
@@ -83,14 +84,14 @@ impl Claims<'_> {
         }
     }
 
-    fn sources(&mut self, value: &Value) -> (Rc<Findings>, Rc<[Source]>) {
+    fn sources(&mut self, value: &Value) -> (Rc<Findings>, Arc<[Source]>) {
         const WORTH_SHARING: usize = 16;
         let identity = value.identity();
         if let Some(shared) = self.shared.get(&identity) {
             return shared.clone();
         }
         let findings = self.walker.walk(value);
-        let sources: Rc<[Source]> = findings.leads.iter().filter_map(|lead| self.source(lead)).collect();
+        let sources: Arc<[Source]> = findings.leads.iter().filter_map(|lead| self.source(lead)).collect();
         let result = (Rc::new(findings), sources);
         if result.1.len() >= WORTH_SHARING {
             self.shared.insert(identity, result.clone());

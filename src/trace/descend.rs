@@ -127,7 +127,7 @@ impl<'a> Descent<'a> {
                 let bodies = members.iter().map(argument).collect();
                 let first = self.unknowns.len();
                 self.members(items, &Blocks { bodies, ordered, deciders: Vec::new(), location });
-                if !ordered && members.len() > 1 {
+                if !ordered && items.len() > 1 {
                     self.note_set(first, Some(Value::choice(Value::Null, members)));
                 }
             }

@@ -28,6 +28,12 @@ pub fn parse(shape: &Value) -> Option<Value> {
                 text.push_str(literal);
             }
             None if in_string => text.push_str(&format!("{OPEN}{index}{CLOSE}")),
+            // An id without quotes makes no JSON, and `[${x}]` is more often a label than a list.
+            None if text.starts_with('[') && !text.contains('"')
+                || matches!(part.as_hole(), Some(Hole::Unknown { present: true, .. })) =>
+            {
+                return None;
+            }
             None => text.push_str(&format!("\"{WHOLE}{OPEN}{index}{CLOSE}\"")),
         }
     }

@@ -1,6 +1,6 @@
 //! What a report says of each unknown value.
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 use crate::plan::Owner;
 use crate::redact::{Attribute, Label, Path, Redacted};
@@ -13,7 +13,7 @@ pub struct Unknown {
     /// A root output's address is `output.NAME`.
     pub address: Label,
     pub path: Path,
-    pub origin: Rc<Origin>,
+    pub origin: Arc<Origin>,
 }
 
 #[derive(Debug)]
@@ -21,7 +21,7 @@ pub struct Origin {
     pub kind: Kind,
     /// False where the sources are only candidates, or the provider is only the likely origin.
     pub certain: bool,
-    pub sources: Rc<[Source]>,
+    pub sources: Arc<[Source]>,
     /// Impure functions that go into it, such as `timestamp`.
     pub functions: Vec<&'static str>,
     /// Why the trace ended early. Present exactly when the kind is `Unresolved`.
@@ -75,7 +75,7 @@ pub struct Stop {
 
 impl Origin {
     pub fn of_kind(kind: Kind) -> Origin {
-        let sources = Rc::default();
+        let sources = Arc::default();
         Origin { kind, certain: true, sources, functions: Vec::new(), stop: None, location: None, preview: None }
     }
 }

@@ -4,10 +4,10 @@ use foldhash::HashMap;
 
 use super::assign::{Assignment, Assignments, Expression};
 use super::attribute::as_attribute;
-use super::shape::{encoded_holes, flat_template, is_leaf, replace};
+use super::shape::{flat_template, is_leaf, replace};
 use super::{json_template, providers};
 use crate::address::Step;
-use crate::eval::{functions, unordered_members};
+use crate::eval::{access, functions, unordered_members};
 use crate::plan::Plan;
 use crate::value::convert::convert;
 use crate::value::{Hole, SequenceKind, Type, UnknownId, Value};
@@ -17,7 +17,7 @@ const MAX_SIZE: usize = 100_000;
 /// Nodes that any preview may have, however large the others were.
 const FREE_SIZE: usize = 500;
 /// Nodes beyond the free ones, for the whole plan.
-const SHARED_SIZE: usize = 2_000_000;
+const SHARED_SIZE: usize = 500_000;
 /// How many resources a preview is carried through before it starts afresh from a hole.
 const MAX_HOPS: usize = 16;
 
@@ -55,15 +55,14 @@ impl<'a> Previews<'a> {
 
     fn shape(&mut self, id: UnknownId) -> Option<Shape> {
         let site = self.plan.site(id);
-        let (before, after) = self.plan.sides(site.owner);
         let type_name = self.plan.resource(site.owner).map(|change| &*change.instance.resource.type_name);
-        let expression = match &self.assignments.unknowns[id.0] {
-            Assignment::Written(expression) => Some(expression),
-            _ => None,
+        let (expression, predictor) = match &self.assignments.unknowns[id.0] {
+            Assignment::Written(expression) if expression.shared => return None,
+            Assignment::Written(expression) => (Some(expression), None),
+            _ => (None, Some(providers::predictor(type_name?, &site.path)?)),
         };
-        let predictor = type_name.and_then(|type_name| providers::predictor(type_name, &site.path));
-        if expression.is_none_or(|expression| expression.shared) && predictor.is_none() || is_marked(after, &site.path)
-        {
+        let (before, after) = self.plan.sides(site.owner);
+        if is_marked(after, &site.path) {
             return None;
         }
         if let Some(done) = self.done.get(&id) {
@@ -160,22 +159,18 @@ impl<'a> Previews<'a> {
                 self.carried(value).filter(|shape| !is_leaf(shape)).unwrap_or_else(|| value.clone())
             }
             // Without source, a lone reference to a whole policy document is as good as a copy.
-            Hole::Opaque { .. } if let Some(source) = self.sole_reference(value) => self.resolve(&source),
+            Hole::Opaque { .. } if let Some(source) = self.copied_document(value) => self.resolve(source),
             _ => value.clone(),
         }
     }
 
-    /// The unknown that a chain of single references leads to, if a provider predicts it as JSON.
-    fn sole_reference(&mut self, value: &Value) -> Option<Value> {
-        match value.as_hole().filter(|_| value.mark().is_none())? {
-            Hole::Opaque { inputs, guessed: false } if let [only] = &**inputs => self.sole_reference(only),
-            Hole::Unknown { id, .. } => {
-                let site = self.plan.site(*id);
-                providers::is_used_as_is(&self.plan.resource(site.owner)?.instance.resource.type_name, &site.path)
-                    .then(|| value.clone())
-            }
-            _ => None,
-        }
+    /// The unknown that a chain of single references leads to, if it is one that is used as it is.
+    fn copied_document<'v>(&self, value: &'v Value) -> Option<&'v Value> {
+        let source = access::sole_input(value).filter(|source| source.mark().is_none())?;
+        let Hole::Unknown { id, .. } = source.as_hole()? else { return None };
+        let site = self.plan.site(*id);
+        providers::is_used_as_is(&self.plan.resource(site.owner)?.instance.resource.type_name, &site.path)
+            .then_some(source)
     }
 
     /// The preview of the unknown attribute that `value` is, or is a part of.
@@ -204,7 +199,8 @@ impl<'a> Previews<'a> {
             // Only for our own `jsonencode` do we know the spelling: a provider may have its own.
             Some(Hole::Json(inner)) if part.mark().is_none() => {
                 self.cost.size += inner.extent().size as usize;
-                encoded_holes(&functions::json_text(inner))
+                let text = functions::encoded_holes(&functions::json_text(inner));
+                self.resolve(&text)
             }
             _ => self.resolve(part),
         };

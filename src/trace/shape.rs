@@ -60,12 +60,3 @@ pub fn is_leaf(shape: &Value) -> bool {
         Some(_) => true,
     }
 }
-
-/// The text of an encoded value. What fills a hole in it is quoted or escaped, so that hole can no
-/// longer be replaced by its own preview.
-pub fn encoded_holes(text: &Value) -> Value {
-    let Some(Hole::Template(parts)) = text.as_hole().filter(|_| text.mark().is_none()) else { return text.clone() };
-    flat_template(
-        parts.iter().map(|part| if part.has_hole() { Value::derived([part]) } else { part.clone() }).collect(),
-    )
-}

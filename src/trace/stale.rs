@@ -5,7 +5,7 @@ use foldhash::HashSet;
 
 use super::assign::{Assignment, Assignments, attribute_of, write};
 use super::walk::{Target, Walker};
-use crate::address::{Instance, ResourceName, Str};
+use crate::address::without_keys;
 use crate::eval::{Context, Evaluator, Lens, LocalId};
 use crate::plan::Owner;
 use crate::value::UnknownId;
@@ -25,26 +25,23 @@ pub fn stale_locals(context: Context, assignments: &Assignments) -> HashSet<Loca
 /// `relevant_attributes`, feeds nothing.
 fn unexpected_sources<'a>(context: Context<'a>, assignments: &Assignments) -> Vec<(Owner, &'a str)> {
     let plan = context.inventory.plan;
-    let relevant = plan.relevant_attributes.iter().filter_map(|(address, _)| Instance::parse(address));
-    let relevant: HashSet<_> = relevant.map(|(instance, _)| declaration(&instance)).collect();
+    let relevant: HashSet<_> = plan.relevant_attributes.iter().map(|(address, _)| without_keys(address)).collect();
     let mut walker = Walker::new(context.inventory);
     let mut unexpected = Vec::new();
     for (index, assignment) in assignments.unknowns.iter().enumerate().filter(|_| !relevant.is_empty()) {
         let (Assignment::Written(expression), id) = (assignment, UnknownId(index)) else { continue };
+        if !assignments.sampled.contains(&plan.site(id).owner) {
+            continue;
+        }
         let leads = walker.walk(&expression.value).leads;
         let through_locals = leads.iter().filter(|lead| lead.via.iter().any(|hop| hop.name.starts_with("local.")));
         let mut sources = through_locals.filter_map(|lead| match lead.target {
             Target::Unknown(source, _) => plan.resource(plan.site(source).owner),
             _ => None,
         });
-        if sources.any(|source| !relevant.contains(&declaration(&source.instance))) {
+        if sources.any(|source| !relevant.contains(&without_keys(&source.address))) {
             unexpected.push((plan.site(id).owner, attribute_of(plan, id)));
         }
     }
     unexpected
-}
-
-/// An instance's resource, without any keys.
-fn declaration(instance: &Instance) -> (Vec<Str>, ResourceName) {
-    (instance.module.iter().map(|step| step.call.clone()).collect(), instance.resource.clone())
 }

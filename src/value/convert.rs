@@ -3,6 +3,7 @@
 mod common;
 mod set;
 
+use std::mem::discriminant;
 use std::rc::Rc;
 use std::slice;
 
@@ -93,12 +94,14 @@ fn convert_hole(value: &Value, constraint: &Type) -> Value {
                 _ => value.clone(),
             }
         }
-        (Some(Hole::Converted(_, Type::String)), Type::String)
-        | (Some(Hole::Converted(_, Type::Number)), Type::Number)
-        | (Some(Hole::Converted(_, Type::Bool)), Type::Bool) => value.clone(),
+        (Some(Hole::Converted(_, done)), Type::String | Type::Number | Type::Bool)
+            if discriminant(&**done) == discriminant(constraint) =>
+        {
+            value.clone()
+        }
         (Some(Hole::Unknown { scalar: false, present: false, .. } | Hole::Part(..) | Hole::Converted(..)), _)
         | (Some(Hole::Unknown { .. } | Hole::Replaced(_)), Type::Number | Type::Bool) => {
-            Hole::Converted(value.clone(), constraint.clone()).into()
+            Hole::Converted(value.clone(), constraint.clone().into()).into()
         }
         _ => value.clone(),
     }
@@ -123,6 +126,16 @@ fn to_object(value: &Value, attributes: &[AttributeType]) -> Outcome {
     let entries = attributes.iter().map(|attribute| {
         let given = match (value.get(&attribute.name), &attribute.default) {
             (None | Some(Value::Null), Some(default)) => default,
+            // If it comes out null, the default takes its place, so it has no preview of its own.
+            (Some(given), Some(default))
+                if !default.is_empty()
+                    && matches!(
+                        given.as_hole(),
+                        Some(Hole::Unknown { scalar: false, present: false, .. } | Hole::Part(..))
+                    ) =>
+            {
+                &Value::derived([given])
+            }
             (given, _) => given.ok_or(Failure)?,
         };
         Ok((attribute.name.clone(), convert(given, &attribute.constraint)?))

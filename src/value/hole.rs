@@ -34,7 +34,7 @@ pub enum Hole {
     /// The part of a hole at one step. Taking it may fail during the apply.
     Part(Value, Step),
     /// A hole of no known type, converted to this one. That may fail too.
-    Converted(Value, Type),
+    Converted(Value, Box<Type>),
     /// Computed from all these inputs, in a way that shows nothing of the result.
     Derived(Box<[Value]>),
     /// Computed from some of these inputs, or from none: plan JSON lists only the references.

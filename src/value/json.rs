@@ -12,13 +12,12 @@ use crate::address::Str;
 /// With `arbitrary_precision`, serde_json hands over a long number as a map with this one key.
 const NUMBER_KEY: &str = "$serde_json::private::Number";
 
-/// Room for this many spares most objects from growing.
-const TYPICAL_ENTRIES: usize = 16;
-
 thread_local! {
     /// A large plan has millions of keys and a few hundred different ones. Derived decoders
     /// cannot pass a table down, so it lives here.
     static KEYS: RefCell<HashSet<Str>> = RefCell::default();
+    /// The entries of the objects that are being read, so that each is allocated once, at its size.
+    static ENTRIES: RefCell<Vec<(Str, Value)>> = const { RefCell::new(Vec::new()) };
     static EMPTY_ARRAY: Value = Value::sequence(SequenceKind::Untyped, []);
 }
 
@@ -104,14 +103,22 @@ impl<'de> Visitor<'de> for ValueVisitor {
     }
 
     fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<Value, A::Error> {
-        let mut entries = Vec::with_capacity(TYPICAL_ENTRIES);
-        while let Some(Key(key)) = map.next_key()? {
-            if &*key == NUMBER_KEY {
-                let number = Number::parse(&map.next_value::<String>()?);
-                return number.map(Value::Number).ok_or_else(|| de::Error::custom("number out of range"));
-            }
-            entries.push((key, map.next_value()?));
-        }
-        Ok(Value::keyed(ObjectKind::Untyped, entries))
+        let start = ENTRIES.with_borrow(Vec::len);
+        let number = read_entries(&mut map);
+        let entries: Vec<_> = ENTRIES.with_borrow_mut(|entries| entries.drain(start..).collect());
+        Ok(number?.map_or_else(|| Value::keyed(ObjectKind::Untyped, entries), Value::Number))
     }
+}
+
+/// Adds the entries of an object to `ENTRIES`, unless it is a number in disguise.
+fn read_entries<'de, A: MapAccess<'de>>(map: &mut A) -> Result<Option<Number>, A::Error> {
+    while let Some(Key(key)) = map.next_key()? {
+        if &*key == NUMBER_KEY {
+            let number = Number::parse(&map.next_value::<String>()?);
+            return number.map(Some).ok_or_else(|| de::Error::custom("number out of range"));
+        }
+        let value = map.next_value()?;
+        ENTRIES.with_borrow_mut(|entries| entries.push((key, value)));
+    }
+    Ok(None)
 }

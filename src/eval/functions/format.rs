@@ -117,7 +117,9 @@ impl<'a> Verb<'a> {
             'v' if is_whole && !self.has('#') && bare.as_hole().is_some() && is_single(&bare) => {
                 return Ok(argument.clone());
             }
-            'v' if is_whole && bare.as_hole().is_none() && bare.has_hole() => return encoded(argument),
+            'v' if is_whole && bare.as_hole().is_none() && bare.has_hole() => {
+                return Ok(super::encoded_holes(&encoded(argument)?));
+            }
             _ if bare.has_hole() => return Ok(Value::derived([argument])),
             'v' => self.padded(&self.plain(&bare)?),
             't' => string(&convert(&bare, &Type::Bool)?)?.to_string(),

@@ -61,6 +61,13 @@ pub fn json_text(value: &Value) -> Value {
     text.unwrap_or_else(|_| too_large(std::slice::from_ref(value)))
 }
 
+/// What fills a hole in encoded text is quoted or escaped, so the hole is no copy of it.
+pub fn encoded_holes(text: &Value) -> Value {
+    let Some(Hole::Template(parts)) = text.as_hole() else { return text.clone() };
+    Value::template(parts.iter().map(|part| if part.has_hole() { Value::derived([part]) } else { part.clone() }))
+        .marked(text.mark())
+}
+
 pub fn encoded(value: &Value) -> Answer {
     let mut writer = Writer { text: Text::default(), nesting: 0 };
     writer.value(&with_certain_numbers(value))?;

@@ -27,7 +27,7 @@ mod yaml_encode;
 use std::ops::RangeInclusive;
 
 pub use arguments::is_blank;
-pub use json::json_text;
+pub use json::{encoded_holes, json_text};
 
 use crate::value::convert::{is_too_large, too_large};
 use crate::value::{Failure, Hole, Outcome, Value};

@@ -23,10 +23,15 @@ const FORMAT_VERSION: &str = "1.0";
 pub fn json(reports: &[Report], out: &mut impl Write) -> io::Result<()> {
     let mut out = io::BufWriter::with_capacity(1 << 16, out);
     for report in reports {
-        document(report).serialize(&mut serde_json::Serializer::with_formatter(&mut out, Inert))?;
-        out.write_all(b"\n")?;
+        json_line(&document(report), &mut out)?;
     }
     out.flush()
+}
+
+/// Writes one line of JSON that is safe in a terminal and a CI log.
+pub fn json_line(value: &impl Serialize, mut out: impl Write) -> io::Result<()> {
+    value.serialize(&mut serde_json::Serializer::with_formatter(&mut out, Inert))?;
+    out.write_all(b"\n")
 }
 
 /// Serialises an object with these fields, in this order.

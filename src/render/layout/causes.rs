@@ -44,7 +44,10 @@ impl Layout<'_, '_> {
     fn branch(&mut self, branch: &Branch, lead: &str, margin: &str) {
         let Some(cause) = self.report.causes.get(branch.changes[0]) else { return };
         self.begin_action(lead, &cause.action);
-        self.end_action(&branch.name, &branch.detail);
+        let separator = if branch.detail.is_empty() { "" } else { "; " };
+        let sharing =
+            branch.shares_effects.then(|| Sentence::of(format!("{separator}also behind changes listed under another")));
+        self.end_action(&branch.name, &branch.detail.clone().then(sharing.unwrap_or_default()));
 
         let has_hidden = branch.hidden.count() > 0;
         let note_margin =

@@ -207,11 +207,13 @@ impl<'a> Layout<'a, '_> {
         if always_quoted || !is_identifier(name) {
             self.put_quoted(name)
         } else {
-            self.plain(name)
+            self.line.push(Role::Plain, self.shown, |out| out.push_str(name))
         }
         let padding = width.unwrap_or(0).saturating_sub(self.line.chars_since(start));
         self.line.push(Role::Plain, self.shown, |out| {
-            out.extend(std::iter::repeat_n(' ', padding));
+            const SPACES: &str = "                                ";
+            (0..padding / SPACES.len()).for_each(|_| out.push_str(SPACES));
+            out.push_str(&SPACES[..padding % SPACES.len()]);
             out.push_str(" = ");
         });
     }

@@ -89,7 +89,8 @@ impl<'a> Line<'a> {
     }
 
     pub(super) fn chars_since(&self, start: usize) -> usize {
-        self.text[start..].chars().count()
+        let text = &self.text[start..];
+        if text.is_ascii() { text.len() } else { text.chars().count() }
     }
 
     /// Escapes what would make the line a command in a CI log. That may straddle spans, so it

@@ -43,7 +43,10 @@ pub fn is_lost(action: &Action) -> bool {
 fn address(change: &Change) -> Piece {
     let mark = if change.action.replaces() { "-/+" } else { "-  " };
     let deposed = change.deposed.as_ref().map(|key| format!(" (deposed object {key})")).unwrap_or_default();
-    Piece::new(Rank::DestroyedAddress, inline::printable(&format!("{mark} {}{deposed}", change.address)) + "\n")
+    Piece::new(
+        Rank::DestroyedAddress,
+        crate::render::escape::printable(&format!("{mark} {}{deposed}", change.address)) + "\n",
+    )
 }
 
 /// A nested list in the making.

@@ -4,22 +4,10 @@
 //! but code. So whatever is more than a plain word is set as code.
 
 use crate::causes::{Phrase, Sentence};
-use crate::render::escape;
+use crate::render::escape::printable;
 
 /// Parsers stop recognizing a code span whose delimiter is very long.
 const MAX_BACKTICKS: usize = 8;
-
-/// Text as one line that cannot steer a terminal or a CI log.
-pub fn printable(text: &str) -> String {
-    let mut bare = String::new();
-    escape::push_bare(&mut bare, text);
-    let (mut line, mut done) = (String::new(), 0);
-    for at in escape::command_brackets(&bare) {
-        line.extend([&bare[done..at], r"\x5b"]);
-        done = at + 1;
-    }
-    line + &bare[done..]
-}
 
 /// A code span that nothing in `text` can close.
 pub fn code(text: &str) -> String {

@@ -7,8 +7,6 @@ mod inline;
 mod overview;
 mod policies;
 
-pub use inline::printable;
-
 use super::View;
 use crate::report::Report;
 use document::{Chapter, Document};

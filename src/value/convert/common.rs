@@ -54,9 +54,13 @@ fn is_string(value: &Value) -> bool {
 
 fn common_shape(values: Vec<&Value>) -> Outcome<Shape> {
     let shows_type = |value: &&Value| is_string(value) || !matches!(value, Value::Null | Value::Hole(_));
+    let count = values.len();
     let values: Vec<&Value> = values.into_iter().map(Value::unmarked).filter(shows_type).collect();
     let all = |test: fn(&Value) -> bool| values.iter().all(|value| test(value));
-    if values.len() < 2
+    if count > 1 && matches!(values[..], [only] if is_string(only)) {
+        // A hole of no known type beside a string will be a string too.
+        Ok(Shape::String)
+    } else if values.len() < 2
         || all(|value| matches!(value, Value::Number(_)))
         || all(|value| matches!(value, Value::Bool(_)))
     {
@@ -103,8 +107,12 @@ fn member_shape(collections: &[&Value]) -> Outcome<Box<Shape>> {
 
 fn reshape(value: &Value, shape: &Shape) -> Value {
     let each = |shapes: &[Shape]| value.children().zip(shapes).map(|(child, shape)| reshape(child, shape)).collect();
-    let members = |shape, limit| value.children().take(limit).map(|child| reshape(child, shape)).collect::<Vec<_>>();
-    let fits = |shape| is_uniform(value) && are_untouched(value.children(), &members(shape, SAMPLE));
+    let members = |shape| value.children().map(|child| reshape(child, shape)).collect::<Vec<_>>();
+    // Trying a sample first pays only on a long collection, and would double the work at each level.
+    let fits = |shape| {
+        let sample = || value.children().take(SAMPLE).map(|child| reshape(child, shape)).collect::<Vec<_>>();
+        is_uniform(value) && value.children().nth(4 * SAMPLE).is_some() && are_untouched(value.children(), &sample())
+    };
     match (value, shape) {
         (Value::Secret(secret), _) => reshape(secret.reveal(), shape).marked(secret.mark()),
         (_, Shape::String) => convert(value, &Type::String).unwrap_or_else(|Failure| value.clone()),
@@ -121,11 +129,9 @@ fn reshape(value: &Value, shape: &Shape) -> Value {
             if kind == items.kind && fits(member) {
                 return value.clone();
             }
-            as_sequence(value, kind, members(member, usize::MAX))
+            as_sequence(value, kind, members(member))
         }
-        (Value::Object(_), Shape::Map(member)) if !fits(member) => {
-            as_object(value, ObjectKind::Map, members(member, usize::MAX))
-        }
+        (Value::Object(_), Shape::Map(member)) if !fits(member) => as_object(value, ObjectKind::Map, members(member)),
         _ => value.clone(),
     }
 }

@@ -17,6 +17,7 @@ locals {
 module "typed" {
   source = "./typed"
   whole  = local.given
+  parts  = { name = local.given.nothing }
 }
 
 resource "terraform_data" "set" {
@@ -31,9 +32,11 @@ resource "terraform_data" "text" {
   for_each = {
     failed_conversion = "n=${try(tonumber(local.given.word), 0)}"
     converted         = jsonencode([tostring(local.given.number)])
+    unified           = jsonencode(tolist([local.given.number, "x"]))
     quoted            = "v=${jsonencode(local.given.word)}"
+    formatted         = format("%v", [local.given.word])
     compacted         = jsonencode(compact([local.given.nothing, local.second, "k"]))
-    typed             = jsonencode(module.typed.whole)
+    typed             = jsonencode(module.typed.both)
     fails_in_object   = jsonencode(try({ k = regex("^zz", local.first) }, { k = local.second }))
     fails_in_template = try("a-${regex("^zz", local.first)}", "b-${local.second}")
     cannot            = can([regex("^zz", local.first)]) ? "yes-${local.first}" : "no-${local.second}"

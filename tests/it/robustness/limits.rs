@@ -89,6 +89,12 @@ fn doubling_known_values_stop_at_a_limit() {
 }
 
 #[test]
+fn doubling_collections_with_a_hole_stop_at_a_limit() {
+    assert_stops(&doubled("[local.hole]", "[@, @]"), "past the limit");
+    assert_stops(&doubled("[local.hole]", "toset([@, [@]])"), "past the limit");
+}
+
+#[test]
 fn doubling_strings_with_a_hole_are_still_traced() {
     for step in ["\"${@}${@}\"", "jsonencode([@, @])", "base64encode(\"${@}${@}\")", "replace(@, \"aa\", @)"] {
         assert_traced(&doubled("\"aa${local.hole}\"", step));
@@ -106,6 +112,20 @@ fn a_template_that_includes_itself_stops_at_a_limit() {
     let template = format!("${{hole}}${{{call}}}${{{call}}}");
     let (claim, _) = explode("bomb = templatefile(\"bomb.tftpl\", { hole = local.hole })", "", &template);
     assert_stops(&claim, "past the limit");
+}
+
+#[test]
+fn nested_loops_stop_at_a_limit() {
+    let bodies =
+        ["[local.hole, a, b]", "[local.big, a, b] == [local.same, a, b]", "strcontains(local.long, \"x${a}${b}\")"];
+    for body in bodies {
+        let locals = format!(
+            "many = range(1000)\nlong = format(\"%1000000s\", \"a\")\n\
+             big = [for a in range(300) : local.many]\nsame = [for a in range(300) : range(1000)]\n\
+             bomb = jsonencode([local.hole, [for a in local.many : [for b in local.many : {body}]]])"
+        );
+        assert_stops(&claim(&locals), "past the limit");
+    }
 }
 
 #[test]

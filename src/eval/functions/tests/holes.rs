@@ -194,7 +194,7 @@ fn text_keeps_its_literals() {
     check(
         r#"
         format("%s/%03d-%d", x, 7, y) => <x, '/007-', from(y)>
-        format("%v", [x, 1]) => <<'[', x, ',1]'>>
+        format("%v", [x, 1]) => <<'[', from(x), ',1]'>>
         formatlist("%s:%s", ["a", x], id) => [<'a:', id>, <x, ':', id>]
         formatlist("%s/*", x) => from(x)
         formatlist("%s/*", sort([id, arn])) => unordered(<id, '/*'>, <arn, '/*'>)

@@ -2,6 +2,10 @@ variable "whole" {
   type = object({ name = optional(string, "default") })
 }
 
-output "whole" {
-  value = var.whole
+variable "parts" {
+  type = object({ name = optional(string, "default") })
+}
+
+output "both" {
+  value = [var.whole, var.parts]
 }
