@@ -177,8 +177,9 @@ impl Claims<'_> {
     /// Nothing that the value depends on is unknown, as far as we can see.
     fn dead_end(&self, findings: &Findings) -> Stop {
         match findings.unseen.first() {
-            Some(name) if !findings.opaque => self.stop(&Gap::Unseen(name.clone())),
-            _ => self.stop(&Gap::Local("a function or the provider".into())),
+            _ if findings.opaque => self.stop(&Gap::Local("a function or the provider".into())),
+            Some(name) => self.stop(&Gap::Unseen(name.clone())),
+            None => Stop { at: Label::fixed("an expression"), reason: Label::fixed("we find no unknown value in it") },
         }
     }
 }
