@@ -16,5 +16,6 @@ mod render;
 mod report;
 mod trace;
 mod value;
+mod wording;
 
 pub use cli::run;

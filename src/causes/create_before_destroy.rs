@@ -2,8 +2,9 @@
 //! everything that a resource with that setting waits for.
 
 use super::graph::{Item, Node};
-use super::{Analysis, Note, NoteKind, Sentence};
+use super::{Analysis, Note, NoteKind};
 use crate::plan::{Action, ResourceChange};
+use crate::wording::Sentence;
 
 impl Analysis<'_> {
     pub(super) fn forced_create_before_destroy(&self, change: &ResourceChange) -> Option<Note> {
@@ -20,8 +21,7 @@ impl Analysis<'_> {
             || path.iter().rev().filter_map(|(_, edge)| Some((edge.written.as_ref()?, edge.to.item == Item::Whole)));
         let ((reference, location), is_whole) =
             written().find(|(_, is_whole)| *is_whole).or_else(|| written().next())?;
-        let text = Sentence::default()
-            .code("create_before_destroy")
+        let text = Sentence::of_code("create_before_destroy")
             .words(" is forced on it by ")
             .code(format!("{prefix}{dependent}"));
         let text = text.words(if is_whole {

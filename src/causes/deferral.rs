@@ -9,13 +9,14 @@ use std::sync::Arc;
 use foldhash::{HashMap, HashSet};
 
 use super::graph::{Item, Node, direct_references};
-use super::{Analysis, Cause, Link, LinkKind, Sentence, Standing, counted, words};
+use super::{Analysis, Cause, Link, LinkKind, Standing, words};
 use crate::address::{Mode, ModuleStep, Step};
 use crate::config::Dependencies;
 use crate::plan::Reason;
 use crate::redact::Path;
 use crate::trace::Source;
 use crate::value::{ChangeId, Location};
+use crate::wording::{Sentence, counted};
 
 type ByModule = HashMap<Vec<ModuleStep>, Arc<[ChangeId]>>;
 
@@ -97,7 +98,7 @@ impl<'a> Analysis<'a> {
         }
         let stop = self.unknowns_of(id).find_map(|(_, unknown)| unknown.origin.stop.as_ref());
         let is_impure = self.unknowns_of(id).any(|(_, unknown)| !unknown.origin.functions.is_empty());
-        cause.notes.extend(stop.map(|stop| words::not_traced(Sentence::default().code(&stop.at), &stop.reason)));
+        cause.notes.extend(stop.map(|stop| words::not_traced(Sentence::of_code(&stop.at), &stop.reason)));
         cause.standing = match cause.links.is_empty() {
             _ if is_impure => Standing::Edit,
             true => Standing::Untraced,
@@ -123,7 +124,7 @@ impl<'a> Analysis<'a> {
             let location = depends_on.location.as_ref();
             let argument =
                 format!("depends_on = [{}]", self.secrets.path(&<std::sync::Arc<[Step]>>::from(reference.as_slice())));
-            let subject = Sentence::default().code(holder).words(" has ").code(&argument).at(location);
+            let subject = Sentence::of_code(holder).words(" has ").code(&argument).at(location);
             let (_, reads, counted, changes) = self
                 .pending
                 .deferrals
@@ -131,7 +132,7 @@ impl<'a> Analysis<'a> {
                 .or_insert_with(|| (subject.clone(), 0, HashSet::default(), 0));
             *reads += 1;
             *changes += if counted.insert(from.as_ptr()) { from.len() } else { 0 };
-            let summary = if is_call { subject } else { Sentence::default().code(argument).at(location) };
+            let summary = if is_call { subject } else { Sentence::of_code(argument).at(location) };
             links.push(link(from, LinkKind::DependsOn, summary, location));
         }
     }

@@ -2,10 +2,11 @@
 
 use super::edits::differs;
 use super::fit::fits;
-use super::{Analysis, Note, NoteKind, Sentence, words};
+use super::{Analysis, Note, NoteKind, words};
 use crate::address::Step;
 use crate::plan::{Action, ResourceChange};
 use crate::value::Value;
+use crate::wording::Sentence;
 
 /// Sequences longer than this are compared as a whole.
 const MAX_MEMBERS: usize = 300;

@@ -2,13 +2,14 @@
 
 use super::fit::fits;
 use super::values::forces_replacement;
-use super::{Analysis, Cause, LinkKind, Note, NoteKind, Sentence, Standing, words};
+use super::{Analysis, Cause, LinkKind, Note, NoteKind, Standing, words};
 use crate::address::{Mode, Step};
 use crate::eval::{Written, access};
 use crate::plan::{Action, Reason, ResourceChange};
 use crate::trace::Target;
 use crate::trace::{Kind, Origin, Stop};
 use crate::value::{ChangeId, Gap, Hole, Location, Value};
+use crate::wording::Sentence;
 
 /// Providers whose results come out differently every time that they are made anew.
 const ALWAYS_NEW: [&str; 3] = ["random_", "time_", "tls_"];
@@ -48,7 +49,7 @@ impl<'a> Analysis<'a> {
                 .origin
                 .functions
                 .iter()
-                .map(|name| Sentence::default().code(&unknown.path).words(" <- ").code(format!("{name}()")));
+                .map(|name| Sentence::of_code(&unknown.path).words(" <- ").code(format!("{name}()")));
             found.edits.extend(calls.map(|call| (false, call)));
         }
 
@@ -56,10 +57,10 @@ impl<'a> Analysis<'a> {
             && !cause.links.iter().any(|link| link.kind == LinkKind::ReplaceTriggeredBy);
         let stop = self.unknowns_of(id).find_map(|(_, unknown)| unknown.origin.stop.as_ref());
         let untraced = match (stop, &found.blind_spot) {
-            _ if trigger_is_hidden => Some(words::not_in_plan_json(Sentence::default().code("replace_triggered_by"))),
-            (Some(Stop { at, reason }), _) => Some(words::not_traced(Sentence::default().code(at), reason)),
+            _ if trigger_is_hidden => Some(words::not_in_plan_json(Sentence::of_code("replace_triggered_by"))),
+            (Some(Stop { at, reason }), _) => Some(words::not_traced(Sentence::of_code(at), reason)),
             (None, Some(Gap::Local(name) | Gap::Stale(name))) => {
-                Some(words::not_in_plan_json(Sentence::default().code(self.secrets.label(name))))
+                Some(words::not_in_plan_json(Sentence::of_code(self.secrets.label(name))))
             }
             _ => None,
         };

@@ -4,13 +4,14 @@
 use std::sync::Arc;
 
 use super::graph::Node;
-use super::{Analysis, Cause, Link, LinkKind, Sentence, Standing};
+use super::{Analysis, Cause, Link, LinkKind, Standing};
 use crate::address::{Instance, Step};
 use crate::config::Argument;
 use crate::config::references::references;
 use crate::plan::Action;
 use crate::redact::Path;
 use crate::value::{ChangeId, Value};
+use crate::wording::Sentence;
 
 impl Analysis<'_> {
     /// A create or a destroy follows from others if its `count` or `for_each` would not have asked
@@ -59,7 +60,7 @@ impl Analysis<'_> {
                 kind: LinkKind::Instances,
                 attribute: attribute.clone(),
                 source: Path::default(),
-                summary: Sentence::default().code(&attribute).words(" <- its instances"),
+                summary: Sentence::of_code(&attribute).words(" <- its instances"),
                 forces_replacement: super::values::forces_replacement(self.plan.change(id), path),
                 certain: true,
                 via: Vec::new(),

@@ -19,7 +19,7 @@ use std::cell::OnceCell;
 
 use foldhash::HashMap;
 
-pub use model::{Cause, Causes, Link, LinkKind, Note, NoteKind, Phrase, Sentence, Standing, counted};
+pub use model::{Cause, Causes, Link, LinkKind, Note, NoteKind, Standing};
 pub use tree::{Branch, Tally, Tree};
 
 use crate::address::{Instance, Mode, Str, without_keys};
@@ -30,6 +30,7 @@ use crate::redact::Secrets;
 use crate::trace::Unknown;
 use crate::trace::{Assignments, Previews, Walker};
 use crate::value::{ChangeId, UnknownId};
+use crate::wording::Sentence;
 
 struct Analysis<'a> {
     context: Context<'a>,

@@ -5,12 +5,13 @@ use std::collections::BTreeMap;
 use foldhash::HashMap;
 
 use super::fit::fits;
-use super::{Cause, Note, NoteKind, Sentence};
+use super::{Cause, Note, NoteKind};
 use crate::address::Str;
 use crate::plan::{Action, Plan, Reason, ResourceChange};
 use crate::redact::Secrets;
 use crate::trace::scalar_text;
 use crate::value::{ChangeId, Value};
+use crate::wording::Sentence;
 
 /// Often made from the resource's own name or key, so a rename may change them.
 const LABELS: [&str; 4] = ["tags", "tags_all", "labels", "description"];
@@ -33,7 +34,7 @@ pub fn reason(plan: &Plan, change: &ResourceChange, secrets: &Secrets) -> Senten
         }
         Some(Reason::NoMoveTarget) => said("a ", "moved", " block sends it to an address that is not declared"),
         Some(Reason::EnabledFalse) => said("", "enabled", " is false"),
-        Some(other) => Sentence::default().code(secrets.label(&other.name().into())),
+        Some(other) => Sentence::of_code(secrets.label(&other.name().into())),
         None if plan.plans_nothing => Sentence::of("this plan destroys everything"),
         None => Sentence::default(),
     }

@@ -8,9 +8,10 @@ use std::collections::BinaryHeap;
 
 use foldhash::{HashMap, HashSet};
 
-use super::{Cause, Causes, Note, Sentence, Standing, counted};
+use super::{Cause, Causes, Note, Standing};
 use crate::plan::Action;
 use crate::value::ChangeId;
+use crate::wording::{Sentence, counted};
 
 /// Fewer like changes than this are listed one by one.
 const MIN_GROUP: usize = 3;

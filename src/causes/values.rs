@@ -4,13 +4,14 @@ use std::sync::Arc;
 
 use foldhash::HashSet;
 
-use super::{Analysis, Link, LinkKind, Sentence};
+use super::{Analysis, Link, LinkKind};
 use crate::address::Step;
 use crate::plan::{Action, Owner, ResourceChange};
 use crate::redact::Path;
 use crate::trace::{Findings, Lead, Target};
 use crate::trace::{Hop, Source};
 use crate::value::{ChangeId, Location, Value};
+use crate::wording::Sentence;
 
 /// Beyond this many sources, one link stands for them all.
 const MAX_SEPARATE_LINKS: usize = 16;
@@ -97,9 +98,11 @@ impl Analysis<'_> {
                     kind: LinkKind::ReplaceTriggeredBy,
                     attribute: Path::default(),
                     source: Path::default(),
-                    summary: Sentence::default()
-                        .code(format!("replace_triggered_by = [{}]", self.secrets.path(&named.into())))
-                        .at(trigger.location.as_ref()),
+                    summary: Sentence::of_code(format!(
+                        "replace_triggered_by = [{}]",
+                        self.secrets.path(&named.into())
+                    ))
+                    .at(trigger.location.as_ref()),
                     forces_replacement: true,
                     certain: true,
                     via: Vec::new(),
@@ -112,7 +115,7 @@ impl Analysis<'_> {
 }
 
 fn takes(attribute: &Path, source: &Path) -> Sentence {
-    let taker = Sentence::default().code(attribute);
+    let taker = Sentence::of_code(attribute);
     if source.is_empty() { taker } else { taker.words(" <- ").code(source) }
 }
 

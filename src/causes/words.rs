@@ -1,16 +1,17 @@
 //! Short wordings that several explanations share.
 
-use super::{Note, NoteKind, Sentence};
+use super::{Note, NoteKind};
 use crate::address::Step;
 use crate::redact::{MASK, Redacted, Secrets, Text};
 use crate::value::Value;
+use crate::wording::Sentence;
 
 /// The most characters of a value that fit in a line of the summary.
 const MAX_VALUE_CHARS: usize = 48;
 
 /// `cidr_block "10.0.1.0/24" -> "10.0.2.0/23"`, or the path alone where the values are too long.
 pub fn edit(secrets: &Secrets, path: &[Step], before: &Value, after: &Value) -> Sentence {
-    let name = Sentence::default().code(secrets.path(&path.into()));
+    let name = Sentence::of_code(secrets.path(&path.into()));
     let short = |value: &Value| {
         Some(value).filter(|value| value.children().next().is_none()).and_then(|value| short(&secrets.value(value)))
     };

@@ -5,10 +5,10 @@ use std::process::ExitCode;
 
 use super::args::GateArgs;
 use super::output;
-use crate::causes::counted;
 use crate::gate::{self, Query};
 use crate::render;
 use crate::report::Report;
+use crate::wording::counted;
 
 /// The exit code for a plan that did not pass.
 const TRIPPED: u8 = 3;

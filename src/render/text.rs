@@ -3,11 +3,12 @@
 use std::io::{self, Write};
 
 use super::View;
-use super::layout::{Layout, Role, Shown, plural};
+use super::layout::{Layout, Role, Shown};
 use super::terminal::Terminal;
 use crate::causes::Tree;
 use crate::plan::{Action, Engine};
 use crate::report::{Change, Report};
+use crate::wording::{counted, plural};
 
 /// With its heading and the totals, the cause tree fits a screen of 40 lines.
 const TREE_LINES: usize = 33;
@@ -74,7 +75,7 @@ fn after_changes<'a>(report: &'a Report, layout: &mut Layout<'a, '_>) {
     let hidden = report.hidden();
     if hidden > 0 {
         layout.blank();
-        layout.prose(&[(Role::Comment, &format!("  # ({hidden} change{} hidden by --only)", plural(hidden)))]);
+        layout.prose(&[(Role::Comment, &format!("  # ({} hidden by --only)", counted(hidden, "change")))]);
     }
 }
 

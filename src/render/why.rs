@@ -8,9 +8,10 @@ use super::View;
 use super::layout::{Layout, Role};
 use super::terminal::Terminal;
 use crate::address::{Step, Traversal};
-use crate::causes::{Sentence, Standing};
+use crate::causes::Standing;
 use crate::plan::{Action, Owner};
 use crate::report::{self, Feed, Flow, Kind, Report, Subject, overlap};
+use crate::wording::Sentence;
 
 /// A long chain stops moving to the right at this many characters.
 const MAX_MARGIN: usize = 64;
@@ -140,7 +141,7 @@ impl<'c, 'a> Chain<'c, 'a, '_> {
             name => name.to_owned(),
         };
         let route = feed.summary.cloned().unwrap_or_else(|| {
-            let taker = Sentence::default().code(name(feed.attribute, "value")).at(feed.location);
+            let taker = Sentence::of_code(name(feed.attribute, "value")).at(feed.location);
             let hops =
                 feed.via.iter().fold(taker, |route, hop| route.words(" <- ").code(&hop.name).at(hop.location.as_ref()));
             hops.words(" <- ").code(name(feed.source, "some attribute"))

@@ -4,9 +4,10 @@ use foldhash::HashMap;
 
 use super::{Hop, Report, Role};
 use crate::address::Step;
-use crate::causes::{LinkKind, Sentence};
+use crate::causes::LinkKind;
 use crate::plan::Owner;
 use crate::value::{ChangeId, Location, UnknownId};
+use crate::wording::Sentence;
 
 /// One change feeding another change or an output.
 pub struct Feed<'a> {

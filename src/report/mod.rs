@@ -17,11 +17,12 @@ pub use summary::Summary;
 use foldhash::HashSet;
 
 use crate::address::Step;
-use crate::causes::{Causes, Sentence};
+use crate::causes::Causes;
 use crate::diff::{self, Dialect, Diff, Differ, Foresight, Shape};
 use crate::plan::{Action, Engine, Owner};
 use crate::redact::{Attribute, Label, Redacted};
 use crate::value::{ChangeId, UnknownId};
+use crate::wording::Sentence;
 
 #[derive(Debug, Default)]
 pub struct Report {
@@ -96,7 +97,7 @@ impl Report {
 
     /// Names the first of what a partial plan leaves out.
     pub fn left_out(&self) -> Option<Sentence> {
-        let addresses = self.causes.left_out.iter().map(|address| Sentence::default().code(address));
+        let addresses = self.causes.left_out.iter().map(|address| Sentence::of_code(address));
         (addresses.len() > 0).then(|| Sentence::of("It leaves out ").then(Sentence::list(addresses)).words("."))
     }
 

@@ -5,7 +5,8 @@ use maud::{Markup, html};
 use super::category::{Category, tally};
 use super::words::{self, Text, link, sentence};
 use super::{Review, changes, picture, program};
-use crate::causes::{Branch, Tally, Tree, counted};
+use crate::causes::{Branch, Tally, Tree};
+use crate::wording::counted;
 
 /// The size of the cause tree in the picture, and in the list that stands for the picture.
 const PICTURE_LINES: usize = 40;

@@ -4,8 +4,9 @@ use std::fmt::Display;
 
 use maud::{Markup, Render, html};
 
-use crate::causes::{Note, Phrase, Sentence};
+use crate::causes::Note;
 use crate::render::escape;
+use crate::wording::{Phrase, Sentence};
 
 pub struct Text<T>(pub T);
 

@@ -1,9 +1,10 @@
 //! Lays out the cause tree.
 
 use super::{Layout, Role, symbol};
-use crate::causes::{Branch, Phrase, Sentence, Tally, Tree};
+use crate::causes::{Branch, Tally, Tree};
 use crate::diff::Edit;
 use crate::plan::Action;
+use crate::wording::{Phrase, Sentence};
 
 impl Layout<'_, '_> {
     pub fn cause_tree(&mut self, tree: &Tree) {

@@ -1,10 +1,11 @@
 //! Lays out the members of blocks, objects, maps, lists and sets, and counts those that are folded.
 
 use super::values::{Setting, UNKNOWN};
-use super::{Layout, NO_SYMBOL, Role, Shown, plural};
+use super::{Layout, NO_SYMBOL, Role, Shown};
 use crate::address::is_identifier;
 use crate::diff::{self, Collection, Diff, Edit, Fold, Key, Kind, Member, Node, Style};
 use crate::render::escape;
+use crate::wording::counted;
 
 /// Attributes that tell which object this is, and so are shown even when unchanged.
 const IDENTIFYING: [&str; 3] = ["id", "name", "tags"];
@@ -221,7 +222,7 @@ impl<'a> Layout<'a, '_> {
     fn counts(&mut self, tally: &Tally, depth: usize, noun: &str) {
         if !tally.folds.is_empty() {
             let phrases = tally.folds.iter().map(|(fold, count, name)| {
-                let things = format!("{count} {noun}{}", plural(*count));
+                let things = counted(*count, noun);
                 match fold {
                     Fold::Provider => format!("({things} set by the provider)"),
                     Fold::LikelyProvider => format!("({things} probably set by the provider)"),

@@ -17,6 +17,7 @@ pub use line::{Line, Role, Shown};
 use super::escape;
 use crate::diff::{Diff, Edit};
 use crate::report::Report;
+use crate::wording::plural;
 
 /// The symbol of a line that does not change.
 const NO_SYMBOL: &str = "   ";
@@ -146,8 +147,4 @@ impl<'a, 's> Layout<'a, 's> {
             self.count_line(depth, format_args!("({count} unchanged {noun}{} hidden)", plural(count)));
         }
     }
-}
-
-pub fn plural(count: usize) -> &'static str {
-    if count == 1 { "" } else { "s" }
 }

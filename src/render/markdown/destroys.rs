@@ -2,10 +2,11 @@
 
 use super::document::{Backing, Piece, Rank, Section, Topic};
 use super::inline;
-use crate::causes::{Branch, NoteKind, Sentence, Tally, Tree, counted};
+use crate::causes::{Branch, NoteKind, Tally, Tree};
 use crate::plan::Action;
 use crate::render::View;
 use crate::report::{Change, Report};
+use crate::wording::{Sentence, counted};
 
 /// The tree is pruned to this before the branches that destroy nothing are taken out.
 const TREE_LINES: usize = 32;

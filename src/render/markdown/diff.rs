@@ -2,12 +2,13 @@
 
 use super::destroys::is_lost;
 use super::document::{Piece, Rank, Section, Topic};
-use crate::causes::{Tree, counted};
+use crate::causes::Tree;
 use crate::diff::Edit;
 use crate::plan::Action;
 use crate::render::View;
 use crate::render::layout::{Layout, Line};
 use crate::report::Report;
+use crate::wording::counted;
 
 const TREE_LINES: usize = 60;
 

@@ -5,7 +5,7 @@
 use std::collections::BTreeMap;
 
 use super::inline;
-use crate::causes::counted;
+use crate::wording::counted;
 
 /// A list on the first screen folds what comes after this many entries.
 const OPEN_ENTRIES: usize = 6;

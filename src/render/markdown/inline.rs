@@ -3,8 +3,8 @@
 //! Backslashes would not do: forges find mentions, references and links after parsing, in all text
 //! but code. So whatever is more than a plain word is set as code.
 
-use crate::causes::{Phrase, Sentence};
 use crate::render::escape::printable;
+use crate::wording::{Phrase, Sentence};
 
 /// Parsers stop recognizing a code span whose delimiter is very long.
 const MAX_BACKTICKS: usize = 8;

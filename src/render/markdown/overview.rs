@@ -2,9 +2,10 @@
 
 use super::document::{Piece, Rank, Section, Topic};
 use super::{has_news, inline};
-use crate::causes::{NoteKind, Phrase, Sentence, counted};
+use crate::causes::NoteKind;
 use crate::render::View;
 use crate::report::Report;
+use crate::wording::{Phrase, Sentence, counted};
 
 /// Unlike Terraform's totals, these count a replacement once.
 const VERBS: [&str; 10] = [
@@ -129,9 +130,9 @@ pub fn undone_drift(report: &Report) -> [Section; 2] {
 pub fn failed_checks(report: &Report) -> [Section; 2] {
     let entries = report.failed_checks().map(|check| {
         let verdict = if &*check.status == "fail" { " failed" } else { " could not be checked" };
-        let mut text = Sentence::default().code(&check.address).words(verdict);
+        let mut text = Sentence::of_code(&check.address).words(verdict);
         if !check.problems.is_empty() {
-            let problems = check.problems.iter().map(|problem| Sentence::default().code(problem.trim()));
+            let problems = check.problems.iter().map(|problem| Sentence::of_code(problem.trim()));
             text = text.words(": ").then(Sentence::list(problems));
         }
         inline::sentence(&text)

@@ -4,11 +4,11 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::document::{Rank, Section, Topic};
 use super::inline;
-use crate::causes::counted;
 use crate::diff::{self, Diff, Edit, Key, Node, Piece, Side};
 use crate::plan::Action;
 use crate::redact::{MASK, Redacted};
 use crate::report::{Kind, Report};
+use crate::wording::counted;
 
 /// The key under which an AWS policy lists its rules, and a Google Cloud policy.
 const RULE_KEYS: [&str; 2] = ["Statement", "bindings"];

@@ -6,12 +6,13 @@ use foldhash::HashSet;
 use maud::{Markup, html};
 
 use super::{Edge, Graph, Node, split_address};
-use crate::causes::{Branch, Tally, Tree, counted};
+use crate::causes::{Branch, Tally, Tree};
 use crate::plan::Action;
 use crate::render::html::category::Category;
 use crate::render::html::{Review, changes};
 use crate::render::layout::symbol;
 use crate::value::ChangeId;
+use crate::wording::counted;
 
 /// More arrows than this would hide the tree.
 const MAX_FURTHER_CAUSES: usize = 24;

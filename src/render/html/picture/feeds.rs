@@ -7,13 +7,14 @@ use foldhash::{HashMap, HashSet};
 use maud::{Markup, html};
 
 use super::{Edge, Graph, Node, split_address};
-use crate::causes::{Cause, Sentence, Tally, counted};
+use crate::causes::{Cause, Tally};
 use crate::plan::Owner;
 use crate::render::html::Review;
 use crate::render::html::category::Category;
 use crate::render::html::groups::ROOT_MODULE;
 use crate::render::html::words::{link, sentence};
 use crate::value::ChangeId;
+use crate::wording::{Sentence, counted};
 
 const MAX_NODES: usize = 24;
 const MAX_EDGES: usize = 48;
@@ -148,5 +149,5 @@ fn node(review: &Review, part: &Part, given: &BTreeSet<&str>) -> Node {
 }
 
 fn list(resources: &BTreeSet<&str>) -> Sentence {
-    Sentence::list(resources.iter().map(|resource| Sentence::default().code(resource)))
+    Sentence::list(resources.iter().map(|resource| Sentence::of_code(resource)))
 }

@@ -1,0 +1,86 @@
+//! The pieces from which explanations are worded, before any view sets them.
+
+use std::fmt;
+
+use crate::value::Location;
+
+/// Our own words with names and values among them, which a view may set as code.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Sentence(pub Vec<Phrase>);
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Phrase {
+    Words(String),
+    /// From the plan or its source, and redacted. A view must escape it.
+    Code(String),
+}
+
+impl Sentence {
+    pub fn of(words: impl Into<String>) -> Self {
+        Sentence::default().words(words)
+    }
+
+    pub fn of_code(code: impl fmt::Display) -> Self {
+        Sentence::default().code(code)
+    }
+
+    pub fn words(mut self, words: impl Into<String>) -> Self {
+        self.0.push(Phrase::Words(words.into()));
+        self
+    }
+
+    pub fn code(mut self, code: impl fmt::Display) -> Self {
+        self.0.push(Phrase::Code(code.to_string()));
+        self
+    }
+
+    pub fn then(mut self, more: Sentence) -> Self {
+        self.0.extend(more.0);
+        self
+    }
+
+    /// Adds ` (main.tf:12)`, if the place is known.
+    pub fn at(self, location: Option<&Location>) -> Self {
+        match location {
+            Some(location) => self.words(" (").code(location).words(")"),
+            None => self,
+        }
+    }
+
+    /// The first few of `items`, and a count of the rest.
+    pub fn list(items: impl IntoIterator<Item = Sentence>) -> Self {
+        const NAMED: usize = 3;
+        let mut items = items.into_iter();
+        let named = items.by_ref().take(NAMED).reduce(|list, item| list.words(", ").then(item)).unwrap_or_default();
+        match items.count() {
+            0 => named,
+            more => named.words(format!(" and {more} more")),
+        }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+}
+
+impl fmt::Display for Sentence {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.iter().try_for_each(|(Phrase::Words(text) | Phrase::Code(text))| f.write_str(text))
+    }
+}
+
+impl serde::Serialize for Sentence {
+    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_str(self)
+    }
+}
+
+/// `1 change`, `2 changes`.
+pub fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", plural(count))
+}
+
+/// The ending of a regular noun.
+pub fn plural(count: usize) -> &'static str {
+    if count == 1 { "" } else { "s" }
+}
