@@ -60,6 +60,11 @@ impl Display for Step {
     }
 }
 
+/// Whether one path leads to the other or into it.
+pub fn overlap(a: &[Step], b: &[Step]) -> bool {
+    a.starts_with(b) || b.starts_with(a)
+}
+
 /// Prints steps as they follow an address: `.tags["a b"].list[0]`.
 pub struct Traversal<'a>(pub &'a [Step]);
 

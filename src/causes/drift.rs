@@ -1,6 +1,5 @@
 //! Finds changes that undo something done outside Terraform.
 
-use super::edits::differs;
 use super::fit::fits;
 use super::{Analysis, Note, NoteKind, words};
 use crate::address::Step;
@@ -42,7 +41,7 @@ fn find<'a>(
     [recorded, actual, planned]: [&'a Value; 3],
     undone: &mut Vec<(Vec<Step>, &'a Value, &'a Value)>,
 ) {
-    if !differs(recorded, actual) || !differs(actual, planned) || planned.as_hole().is_some() {
+    if !recorded.differs(actual) || !actual.differs(planned) || planned.as_hole().is_some() {
         return;
     }
     if [recorded, actual, planned].iter().all(|value| matches!(value, Value::Object(_) | Value::Null)) {
@@ -50,7 +49,7 @@ fn find<'a>(
             recorded.entries().iter().chain(actual.entries()).map(|(key, _)| key).collect();
         for key in keys {
             path.push(Step::Key(key.clone()));
-            find(path, [recorded, actual, planned].map(|value| value.get(key).unwrap_or(&Value::Null)), undone);
+            find(path, [recorded, actual, planned].map(|value| value.field(key)), undone);
             path.pop();
         }
         return;

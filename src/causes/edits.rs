@@ -1,7 +1,6 @@
 //! Tells which parts of an update or a replacement are edits and which are knock-on changes.
 
 use super::fit::fits;
-use super::values::forces_replacement;
 use super::{Analysis, Cause, LinkKind, Note, NoteKind, Standing, words};
 use crate::address::{Mode, Step};
 use crate::eval::{Written, access};
@@ -78,8 +77,7 @@ impl<'a> Analysis<'a> {
 
     fn compare_attributes(&mut self, id: ChangeId, cause: &mut Cause) -> Differences {
         let change = self.plan.change(id);
-        let side = |values: &'a Value, name: &str| values.get(name).unwrap_or(&Value::Null);
-        let differs = |name: &str| differs(side(&change.before, name), side(&change.after, name));
+        let differs = |name: &str| change.before.field(name).differs(change.after.field(name));
         let now = self.changed_after.resource(&change.instance, &differs);
         let prior = self.changed_before.resource(&change.instance, &differs);
         let mut found = Differences::default();
@@ -88,7 +86,7 @@ impl<'a> Analysis<'a> {
             let value = |written: Option<&Written>| written.map(Written::value).unwrap_or_default();
             let place = Place {
                 path: vec![Step::Key(name.clone())],
-                before: side(&change.before, name),
+                before: change.before.field(name),
                 after,
                 now: value(written),
                 prior: value(prior.as_ref().and_then(|body| body.member(name))),
@@ -114,9 +112,9 @@ impl<'a> Analysis<'a> {
             let keys: std::collections::BTreeSet<_> =
                 place.before.entries().iter().chain(place.after.entries()).map(|(key, _)| key).collect();
             for key in keys {
-                let [before, after] = [place.before, place.after].map(|side| side.get(key).unwrap_or(&Value::Null));
+                let [before, after] = [place.before, place.after].map(|side| side.field(key));
                 // A key that is not written is the provider's, if it is there at all.
-                if differs(before, after) && (after.is_null() || place.now.get(key).is_some()) {
+                if before.differs(after) && (after.is_null() || place.now.get(key).is_some()) {
                     let [now, prior] =
                         [&place.now, &place.prior].map(|value| access::attribute(value, key).unwrap_or_default());
                     let path = [&place.path[..], &[Step::Key(key.clone())]].concat();
@@ -151,7 +149,7 @@ impl<'a> Analysis<'a> {
             !is_new_key && !fits(&place.prior, place.before) || links.is_empty() && self.known_parts_differ(&place)
         };
         if is_edit {
-            let forces = forces_replacement(self.plan.change(id), &place.path);
+            let forces = self.plan.change(id).is_forced_by(&place.path);
             found.edits.push((forces, words::edit(self.secrets, &place.path, place.before, place.after)));
         }
         cause.links.append(&mut links);
@@ -197,7 +195,7 @@ impl<'a> Analysis<'a> {
         let mut forcing = Vec::new();
         for (unknown_id, unknown) in self.unknowns_of(id) {
             let path = &self.plan.site(unknown_id).path;
-            if forces_replacement(change, path) {
+            if change.is_forced_by(path) {
                 let old = change.before.at(path).filter(|old| !old.is_empty() && self.may_stay(&unknown.origin))?;
                 if self.previews.of(unknown_id).is_some_and(|preview| !fits(&preview, old)) {
                     return None;
@@ -231,9 +229,4 @@ impl<'a> Analysis<'a> {
         };
         origin.kind == Kind::Reference && origin.functions.is_empty() && !origin.sources.iter().any(is_new)
     }
-}
-
-/// Providers turn null, `""` and empty collections into each other at will.
-pub fn differs(before: &Value, after: &Value) -> bool {
-    !(before.same(after) || before.is_empty() && after.is_empty())
 }

@@ -28,9 +28,7 @@ fn fits_within(shape: &Value, old: &Value, in_json: bool) -> bool {
         (Value::Null, _) => !in_json || old.is_empty(),
         _ if shape.is_empty() && old.is_empty() => true,
         (Value::Object(_), Value::Object(_)) => {
-            let child_fits = |(key, child): &(crate::address::Str, Value)| {
-                fits_within(child, old.get(key).unwrap_or(&Value::Null), in_json)
-            };
+            let child_fits = |(key, child): &(crate::address::Str, Value)| fits_within(child, old.field(key), in_json);
             let is_lost =
                 |(key, child): &(crate::address::Str, Value)| in_json && !child.is_empty() && shape.get(key).is_none();
             shape.entries().iter().all(child_fits) && !old.entries().iter().any(is_lost)

@@ -61,7 +61,7 @@ impl Analysis<'_> {
                 attribute: attribute.clone(),
                 source: Path::default(),
                 summary: Sentence::of_code(&attribute).words(" <- its instances"),
-                forces_replacement: super::values::forces_replacement(self.plan.change(id), path),
+                forces_replacement: self.plan.change(id).is_forced_by(path),
                 certain: true,
                 via: Vec::new(),
                 location: argument.location.clone(),

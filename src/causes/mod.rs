@@ -27,8 +27,7 @@ use crate::config::Resource;
 use crate::eval::{Context, Evaluator, Lens};
 use crate::plan::{Action, Owner, Plan, ResourceChange};
 use crate::redact::Secrets;
-use crate::trace::Unknown;
-use crate::trace::{Assignments, Previews, Walker};
+use crate::trace::{Assignments, Previews, Unknown, Walker, range_of};
 use crate::value::{ChangeId, UnknownId};
 use crate::wording::Sentence;
 
@@ -98,7 +97,7 @@ impl<'a> Analysis<'a> {
         };
         match &change.action {
             Action::Read => self.explain_read(id, &mut cause),
-            action if *action == Action::Update || action.replaces() => self.explain_update(id, &mut cause),
+            action if action.updates_or_replaces() => self.explain_update(id, &mut cause),
             action if action.removes() => {
                 cause.edit = removal::reason(self.plan, change, self.secrets);
                 self.explain_instance(id, &mut cause);
@@ -114,7 +113,7 @@ impl<'a> Analysis<'a> {
 
     fn unknowns_of(&self, id: ChangeId) -> impl Iterator<Item = (UnknownId, &'a Unknown)> + use<'a> {
         let unknowns = self.unknowns;
-        crate::trace::range_of(unknowns, Owner::Change(id)).map(move |index| (UnknownId(index), &unknowns[index]))
+        range_of(unknowns, Owner::Change(id)).map(move |index| (UnknownId(index), &unknowns[index]))
     }
 
     fn declared(&self, instance: &Instance) -> Option<&'a Resource> {

@@ -8,8 +8,7 @@ use crate::eval::{Context, ModuleInstance};
 /// The addresses of managed resources that exist or are declared, and have no entry in the plan.
 pub fn left_out(context: Context) -> Vec<Str> {
     let plan = context.inventory.plan;
-    let is_refresh_only = plan.plans_nothing && plan.changes.is_empty();
-    if plan.complete == Some(true) || is_refresh_only && !plan.errored {
+    if plan.complete == Some(true) || plan.is_refresh_only() {
         return Vec::new();
     }
     let existing = plan.state.iter().filter(|resource| resource.instance.resource.mode == Mode::Managed);

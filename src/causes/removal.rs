@@ -102,10 +102,8 @@ fn renames(plan: &Plan) -> Vec<(ChangeId, ChangeId)> {
 
 fn sole_match(plan: &Plan, new: ChangeId, alike: &[ChangeId]) -> Option<ChangeId> {
     let new = plan.change(new);
-    let agrees = |old: &ChangeId| {
-        identifying(&new.after)
-            .all(|(name, value)| fits(value, plan.change(*old).before.get(name).unwrap_or(&Value::Null)))
-    };
+    let agrees =
+        |old: &ChangeId| identifying(&new.after).all(|(name, value)| fits(value, plan.change(*old).before.field(name)));
     let mut matches: Vec<ChangeId> = alike.iter().copied().filter(agrees).collect();
     // When a module or a resource is renamed, identical instances keep their keys.
     if matches.len() > 1 {

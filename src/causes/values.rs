@@ -27,7 +27,7 @@ impl Analysis<'_> {
                 attribute: unknown.path.clone(),
                 source: source.attribute.path.clone(),
                 summary: takes(&unknown.path, &source.attribute.path),
-                forces_replacement: forces_replacement(self.plan.change(id), &self.plan.site(unknown_id).path),
+                forces_replacement: self.plan.change(id).is_forced_by(&self.plan.site(unknown_id).path),
                 certain: origin.certain,
                 via: source.via.clone(),
                 location: origin.location.clone(),
@@ -63,7 +63,7 @@ impl Analysis<'_> {
             summary: takes(&attribute, &source),
             source,
             attribute: attribute.clone(),
-            forces_replacement: forces_replacement(self.plan.change(id), path),
+            forces_replacement: self.plan.change(id).is_forced_by(path),
             certain: !findings.in_doubt && findings.stop.is_none(),
             via: lead
                 .via
@@ -117,8 +117,4 @@ impl Analysis<'_> {
 fn takes(attribute: &Path, source: &Path) -> Sentence {
     let taker = Sentence::of_code(attribute);
     if source.is_empty() { taker } else { taker.words(" <- ").code(source) }
-}
-
-pub fn forces_replacement(change: &ResourceChange, path: &[Step]) -> bool {
-    change.replace_paths.iter().any(|forcing| forcing.starts_with(path) || path.starts_with(forcing))
 }

@@ -37,6 +37,17 @@ pub enum Access {
     Splat(Vec<Access>),
 }
 
+impl Access {
+    /// The step that it takes, if that is a constant.
+    pub fn as_step(&self) -> Option<Step> {
+        match self {
+            Access::Attribute(key) | Access::Index(Expr::Literal(Value::String(key))) => Some(Step::Key(key.clone())),
+            Access::Index(Expr::Literal(Value::Number(index))) => index.as_index().map(Step::Index),
+            _ => None,
+        }
+    }
+}
+
 /// `%{ if }` lowers to a conditional between two templates, inside `Interpolation`.
 #[derive(Clone, Debug)]
 pub enum TemplatePart {

@@ -14,20 +14,20 @@ pub fn from_plan(configuration: &Value) -> Option<Module> {
 }
 
 fn module(json: &Value, dir: Option<Str>) -> Module {
-    let resources = field(json, "resources").items().iter().filter_map(|one| {
+    let resources = json.field("resources").items().iter().filter_map(|one| {
         let (instance, _) = Instance::parse(one.get("address")?.as_str()?)?;
         Some((instance.resource, resource(one)))
     });
     Module {
         resources: resources.collect(),
-        calls: each(field(json, "module_calls"), |one| call(one, dir.as_deref())),
-        variables: each(field(json, "variables"), |one| Variable {
+        calls: each(json.field("module_calls"), |one| call(one, dir.as_deref())),
+        variables: each(json.field("variables"), |one| Variable {
             default: one.get("default").cloned(),
             sensitive: is_sensitive(one),
             ..Variable::default()
         }),
-        outputs: each(field(json, "outputs"), |one| Output {
-            value: argument(field(one, "expression")),
+        outputs: each(json.field("outputs"), |one| Output {
+            value: argument(one.field("expression")),
             sensitive: is_sensitive(one),
             depends_on: depends_on(one),
         }),
@@ -37,10 +37,10 @@ fn module(json: &Value, dir: Option<Str>) -> Module {
 }
 
 fn resource(json: &Value) -> Resource {
-    let provisioners = field(json, "provisioners").items().iter();
-    let provisioner_arguments = provisioners.flat_map(|one| field(one, "expressions").children());
+    let provisioners = json.field("provisioners").items().iter();
+    let provisioner_arguments = provisioners.flat_map(|one| one.field("expressions").children());
     Resource {
-        body: body(field(json, "expressions")),
+        body: body(json.field("expressions")),
         repetition: repetition(json),
         depends_on: depends_on(json),
         other_references: provisioner_arguments.flat_map(references).collect(),
@@ -49,14 +49,14 @@ fn resource(json: &Value) -> Resource {
 }
 
 fn call(json: &Value, parent_dir: Option<&str>) -> ModuleCall {
-    let source = field(json, "source").as_str().cloned().unwrap_or_default();
+    let source = json.field("source").as_str().cloned().unwrap_or_default();
     let is_local = source.starts_with("./") || source.starts_with("../");
     let dir = parent_dir.filter(|_| is_local).map(|parent| join_dir(parent, &source));
     ModuleCall {
-        arguments: each(field(json, "expressions"), argument),
+        arguments: each(json.field("expressions"), argument),
         repetition: repetition(json),
         depends_on: depends_on(json),
-        module: module(field(json, "module"), dir),
+        module: module(json.field("module"), dir),
         source,
         location: None,
     }
@@ -89,8 +89,9 @@ fn body(json: &Value) -> Body {
     lowered
 }
 
-/// A single nested block is an object too, and may have an argument called `references`.
-fn is_expression(json: &Value) -> bool {
+/// Tells an argument from a single nested block, which is an object too and may have an argument
+/// called `references`.
+pub fn is_expression(json: &Value) -> bool {
     json.entries().iter().all(|(name, member)| match &**name {
         "constant_value" => true,
         "references" => matches!(member, Value::Sequence(names) if names.iter().all(|name| name.as_str().is_some())),
@@ -115,7 +116,7 @@ pub(super) fn holds_template(constant: &Value) -> bool {
 
 /// Terraform lists each reference and then its prefixes, longest first. This keeps the originals.
 fn references(expression: &Value) -> Vec<Reference> {
-    let texts = field(expression, "references").items().iter().filter_map(Value::as_str);
+    let texts = expression.field("references").items().iter().filter_map(Value::as_str);
     let mut listed = texts.filter_map(|text| Some((parse_reference(text)?, text))).peekable();
     let mut originals = Vec::new();
     while let Some((reference, text)) = listed.next() {
@@ -144,16 +145,12 @@ fn repetition(json: &Value) -> Option<Repetition> {
 }
 
 fn depends_on(json: &Value) -> Dependencies {
-    let names = field(json, "depends_on").items().iter();
+    let names = json.field("depends_on").items().iter();
     Dependencies { references: names.filter_map(|name| parse_reference(name.as_str()?)).collect(), location: None }
 }
 
 fn is_sensitive(json: &Value) -> bool {
     ["sensitive", "ephemeral"].iter().any(|name| matches!(json.get(name), Some(Value::Bool(true))))
-}
-
-fn field<'a>(json: &'a Value, name: &str) -> &'a Value {
-    json.get(name).unwrap_or(&Value::Null)
 }
 
 fn each<T>(json: &Value, lower: impl Fn(&Value) -> T) -> BTreeMap<Str, T> {

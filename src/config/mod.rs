@@ -10,7 +10,7 @@ pub mod references;
 use std::collections::BTreeMap;
 
 pub use expr::{Access, Call, Expr, For, Operator, Reference, TemplatePart};
-pub use from_plan::{from_plan, join_dir};
+pub use from_plan::{from_plan, is_expression, join_dir};
 
 use crate::address::{ModuleStep, ResourceName, Str};
 use crate::value::{Location, Type, Value};

@@ -27,11 +27,7 @@ pub fn as_reference(expr: &Expr) -> Option<Reference> {
         _ => (expr, &[][..]),
     };
     let Expr::Name(name) = root else { return None };
-    let steps = accesses.iter().map_while(|access| match access {
-        Access::Attribute(key) | Access::Index(Expr::Literal(Value::String(key))) => Some(Step::Key(key.clone())),
-        Access::Index(Expr::Literal(Value::Number(index))) => index.as_index().map(Step::Index),
-        _ => None,
-    });
+    let steps = accesses.iter().map_while(Access::as_step);
     Some([Step::Key(name.clone())].into_iter().chain(steps).collect())
 }
 

@@ -7,6 +7,7 @@ use foldhash::HashMap;
 
 use super::{Kind, Shape, Style};
 use crate::address::{Mode, Str, is_identifier};
+use crate::config;
 use crate::plan::{self, Plan};
 use crate::value::{Hole, Value};
 
@@ -97,14 +98,14 @@ impl Guesses {
     }
 
     fn read_module(&mut self, module: &Value) {
-        for resource in module.get("resources").map_or(&[][..], Value::items) {
-            let text = |name| resource.get(name).and_then(Value::as_str).cloned().unwrap_or_default();
+        for resource in module.field("resources").items() {
+            let text = |name| resource.field(name).as_str().cloned().unwrap_or_default();
             let mode = if &*text("mode") == "data" { Mode::Data } else { Mode::Managed };
             if let Some((evidence, body)) = self.0.get_mut(&(mode, text("type"))).zip(resource.get("expressions")) {
                 evidence.read_body(body);
             }
         }
-        let calls = module.get("module_calls").into_iter().flat_map(Value::children);
+        let calls = module.field("module_calls").children();
         calls.filter_map(|call| call.get("module")).for_each(|child| self.read_module(child));
     }
 }
@@ -164,8 +165,7 @@ impl Evidence {
     fn read_body(&mut self, body: &Value) {
         for (name, written) in body.entries() {
             let Some(field) = self.fields.get_mut(name) else { continue };
-            let is_expression = matches!(written, Value::Object(_))
-                && written.entries().iter().all(|(key, _)| matches!(&**key, "constant_value" | "references"));
+            let is_expression = matches!(written, Value::Object(_)) && config::is_expression(written);
             field.written = Some(if is_expression { Syntax::Attribute } else { Syntax::Block });
             if !is_expression {
                 written.items().iter().chain([written]).for_each(|block| field.read_body(block));

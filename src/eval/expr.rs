@@ -186,12 +186,7 @@ impl<'a> Evaluator<'a> {
 
 /// The steps that can be part of a name: `module.a[0].out` has the most.
 fn constant_steps(root: &str, accesses: &[Access]) -> Vec<Step> {
-    let steps = accesses.iter().take(if root == "module" { 3 } else { 2 }).map_while(|access| match access {
-        Access::Attribute(name) | Access::Index(Expr::Literal(Value::String(name))) => Some(Step::Key(name.clone())),
-        Access::Index(Expr::Literal(Value::Number(index))) => index.as_index().map(Step::Index),
-        _ => None,
-    });
-    steps.collect()
+    accesses.iter().take(if root == "module" { 3 } else { 2 }).map_while(Access::as_step).collect()
 }
 
 /// None if the condition is a hole.

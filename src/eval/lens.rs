@@ -66,7 +66,7 @@ impl<'a> Evaluator<'a> {
 /// `value`, with a hole for each part that is not the same in `other`.
 fn changed(value: &Value, other: Option<&Value>, id: ChangeId, attribute: &Str) -> Value {
     match (value, other) {
-        (_, Some(other)) if value.same(other) || value.is_empty() && other.is_empty() => value.clone(),
+        (_, Some(other)) if !value.differs(other) => value.clone(),
         _ if value.as_hole().is_some() => value.clone(),
         (Value::Object(object), Some(other @ Value::Object(_)))
             if object.iter().map(|entry| &entry.0).eq(other.entries().iter().map(|entry| &entry.0)) =>

@@ -109,8 +109,8 @@ impl Condition {
             Condition::Delete => action.destroys(),
             Condition::Replace => action.replaces(),
             Condition::Update => *action == Action::Update,
-            Condition::Create => *action == Action::Create || action.replaces(),
-            Condition::Forget => *action == Action::Forget || action.replaces() && !action.destroys(),
+            Condition::Create => action.creates(),
+            Condition::Forget => action.forgets(),
             Condition::Read => *action == Action::Read,
         }
     }

@@ -46,8 +46,24 @@ impl Action {
         matches!(self, DeleteThenCreate | CreateThenDelete | CreateThenForget | ForgetThenCreate)
     }
 
+    /// Also as part of a replacement.
+    pub fn creates(&self) -> bool {
+        *self == Action::Create || self.replaces()
+    }
+
+    /// Also as part of a replacement.
+    pub fn forgets(&self) -> bool {
+        matches!(self, Action::Forget | Action::CreateThenForget | Action::ForgetThenCreate)
+    }
+
+    /// Also as part of a replacement.
     pub fn destroys(&self) -> bool {
         matches!(self, Action::Delete | Action::DeleteThenCreate | Action::CreateThenDelete)
+    }
+
+    /// An object has this address on both sides, and it changes.
+    pub fn updates_or_replaces(&self) -> bool {
+        *self == Action::Update || self.replaces()
     }
 
     /// No object has this address after the apply.

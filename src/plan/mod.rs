@@ -9,11 +9,13 @@ mod marking;
 mod mask;
 mod wire;
 
+use std::sync::Arc;
+
 pub use action::{Action, Reason};
 pub use decode::{DecodeError, decode};
 pub use marking::{mark_by_name, names_a_secret};
 
-use crate::address::{Instance, Step, Str};
+use crate::address::{Instance, Step, Str, overlap};
 use crate::value::{ChangeId, Mark, UnknownId, Value};
 
 #[derive(Debug, Default)]
@@ -131,7 +133,7 @@ pub struct StateResource {
 #[derive(Debug)]
 pub struct UnknownSite {
     pub owner: Owner,
-    pub path: std::sync::Arc<[Step]>,
+    pub path: Arc<[Step]>,
     /// What kind of collection it will be, where the sensitivity mask gives that away.
     pub shape: Option<Shape>,
 }
@@ -152,7 +154,18 @@ pub enum Shape {
     Object,
 }
 
+impl ResourceChange {
+    /// Whether the value at `path` has a part in forcing a replacement.
+    pub fn is_forced_by(&self, path: &[Step]) -> bool {
+        self.replace_paths.iter().any(|forcing| overlap(forcing, path))
+    }
+}
+
 impl Plan {
+    pub fn is_refresh_only(&self) -> bool {
+        self.plans_nothing && self.changes.is_empty() && !self.errored
+    }
+
     pub fn change(&self, id: ChangeId) -> &ResourceChange {
         &self.changes[id.0]
     }

@@ -7,10 +7,10 @@ use foldhash::HashSet;
 use super::View;
 use super::layout::{Layout, Role};
 use super::terminal::Terminal;
-use crate::address::{Step, Traversal};
+use crate::address::{Step, Traversal, overlap};
 use crate::causes::Standing;
 use crate::plan::{Action, Owner};
-use crate::report::{self, Feed, Flow, Kind, Report, Subject, overlap};
+use crate::report::{self, Feed, Flow, Kind, Report, Subject};
 use crate::wording::Sentence;
 
 /// A long chain stops moving to the right at this many characters.

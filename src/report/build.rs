@@ -10,6 +10,7 @@ use crate::causes::{Causes, NoteKind};
 use crate::diff::{self, Dialect, Edit, Guesses, Schemas, Shape};
 use crate::plan::{self, Action, Engine, Importing, Plan, Reason, ResourceChange};
 use crate::redact::{Label, MASK, Redacted, Secrets};
+use crate::trace::scalar_text;
 use crate::value::{Mark, Value};
 
 /// How to lay out the diff.
@@ -42,7 +43,7 @@ pub fn build(plan: &Plan, secrets: &Secrets, unknowns: Vec<Unknown>, causes: Cau
         version: plan.version.as_ref().map(|version| secrets.label(version)),
         errored: plan.errored,
         complete: plan.complete,
-        refresh_only: plan.plans_nothing && plan.changes.is_empty() && !plan.errored,
+        refresh_only: plan.is_refresh_only(),
         summary: Summary::new(&changes, &invocations),
         deferred: deferred.collect(),
         outputs: plan.outputs.iter().map(|output| builder.output(output)).collect(),
@@ -117,12 +118,12 @@ impl Builder<'_> {
     /// Some resources are imported by their secret, which may be too short to be masked as a copy.
     fn import(&self, importing: &Importing, change: &ResourceChange) -> Import {
         let id = match importing {
-            Importing::Id(id) => scalar_text(id),
+            Importing::Id(id) => scalar_text(id).map(Str::from),
             Importing::Other => None,
         };
-        let id = id.map(|id| match [&change.before, &change.after].iter().any(|side| marks(side, id, false)) {
+        let id = id.map(|id| match [&change.before, &change.after].iter().any(|side| marks(side, &id, false)) {
             true => Label::fixed(MASK),
-            false => self.secrets.label(id),
+            false => self.secrets.label(&id),
         });
         Import { id, generates_config: change.generated_config }
     }
@@ -222,17 +223,10 @@ fn dialect(plan: &Plan, secrets: &Secrets) -> Dialect {
     Dialect { modern: plan.engine == Engine::Terraform && plan.applyable.is_some(), empty_secret }
 }
 
-fn scalar_text(value: &Value) -> Option<&Str> {
-    match value {
-        Value::Number(number) => Some(number.text()),
-        _ => value.as_str(),
-    }
-}
-
 /// Whether `text` stands in `value` under a mark.
-fn marks(value: &Value, text: &Str, is_marked: bool) -> bool {
+fn marks(value: &Value, text: &str, is_marked: bool) -> bool {
     let is_marked = is_marked || value.mark().is_some();
-    is_marked && scalar_text(value.unmarked()) == Some(text)
+    is_marked && scalar_text(value).as_deref() == Some(text)
         || value.unmarked().children().any(|child| marks(child, text, is_marked))
 }
 

@@ -3,7 +3,7 @@
 use foldhash::HashMap;
 
 use super::{Hop, Report, Role};
-use crate::address::Step;
+use crate::address::{Step, overlap};
 use crate::causes::LinkKind;
 use crate::plan::Owner;
 use crate::value::{ChangeId, Location, UnknownId};
@@ -90,8 +90,4 @@ impl<'a> Flow<'a> {
         let feeds = self.out_of.get(&change).into_iter().flatten().map(|index| &self.feeds[*index]);
         feeds.filter(|feed| path.is_empty() || feed.summary.is_none() && overlap(feed.source, path)).collect()
     }
-}
-
-pub fn overlap(a: &[Step], b: &[Step]) -> bool {
-    a.starts_with(b) || b.starts_with(a)
 }

@@ -10,7 +10,7 @@ mod summary;
 pub use crate::trace::{Hop, Kind, Origin, Role, Source, Unknown};
 pub use build::{Options, build};
 pub use change::{Change, Check, Deferred, Drift, Import, Invocation, Output};
-pub use flow::{Feed, Flow, overlap};
+pub use flow::{Feed, Flow};
 pub use select::{Only, Subject};
 pub use summary::Summary;
 
@@ -21,6 +21,7 @@ use crate::causes::Causes;
 use crate::diff::{self, Dialect, Diff, Differ, Foresight, Shape};
 use crate::plan::{Action, Engine, Owner};
 use crate::redact::{Attribute, Label, Redacted};
+use crate::trace::range_of;
 use crate::value::{ChangeId, UnknownId};
 use crate::wording::Sentence;
 
@@ -112,7 +113,7 @@ impl Report {
     }
 
     pub fn unknowns_of(&self, owner: Owner) -> &[Unknown] {
-        &self.unknowns[crate::trace::range_of(&self.unknowns, owner)]
+        &self.unknowns[range_of(&self.unknowns, owner)]
     }
 
     pub fn origin(&self, id: UnknownId) -> Option<&Origin> {

@@ -2,7 +2,7 @@
 
 use wildmatch::WildMatch;
 
-use super::Report;
+use super::{Change, Output, Report};
 use crate::address::{Step, Traversal, parse_reference};
 use crate::plan::Owner;
 use crate::redact::Redacted;
@@ -71,15 +71,15 @@ impl Report {
     }
 
     /// Whether the diff has this change, drift or deferral.
-    pub fn lists(&self, change: &super::Change) -> bool {
+    pub fn lists(&self, change: &Change) -> bool {
         change.is_shown() && self.only.admits(&change.address)
     }
 
-    pub fn listed_changes(&self) -> impl Iterator<Item = (ChangeId, &super::Change)> {
+    pub fn listed_changes(&self) -> impl Iterator<Item = (ChangeId, &Change)> {
         self.shown_changes().filter(|(_, change)| self.lists(change))
     }
 
-    pub fn listed_outputs(&self) -> impl Iterator<Item = &super::Output> {
+    pub fn listed_outputs(&self) -> impl Iterator<Item = &Output> {
         self.changed_outputs().filter(|output| self.only.admits(&output.address()))
     }
 

@@ -1,7 +1,7 @@
 //! The counts of the `Plan:` line.
 
-use super::{Change, Invocation};
-use crate::plan::Action;
+use super::{Change, Invocation, Report};
+use crate::plan::{Action, Engine};
 
 /// `add`, `change` and `destroy` count as Terraform does, so a replacement is in two of them.
 #[derive(Debug, Default, serde::Serialize)]
@@ -26,12 +26,12 @@ impl Summary {
         let mut summary = Summary { invoke, ..Summary::default() };
         for change in changes.iter().filter(|change| change.is_shown()) {
             let action = &change.action;
-            summary.add += usize::from(*action == Action::Create || action.replaces());
+            summary.add += usize::from(action.creates());
             summary.change += usize::from(*action == Action::Update);
             summary.destroy += usize::from(action.destroys());
             summary.replace += usize::from(action.replaces());
             summary.import += usize::from(change.import.is_some());
-            summary.forget += usize::from(*action == Action::Forget || action.replaces() && !action.destroys());
+            summary.forget += usize::from(action.forgets());
             summary.read += usize::from(*action == Action::Read);
             summary.moved += usize::from(change.previous_address.is_some());
             summary.other += usize::from(matches!(action, Action::Other(_)));
@@ -40,12 +40,12 @@ impl Summary {
     }
 }
 
-impl super::Report {
+impl Report {
     /// What follows `Plan: `. Terraform leaves forgotten objects out of it, and OpenTofu does not.
     pub fn totals(&self) -> String {
         let Summary { add, change, destroy, import, forget, invoke, other, .. } = self.summary;
         let if_any = |count: usize, text: String| if count > 0 { text } else { String::new() };
-        let forget = if self.engine == crate::plan::Engine::OpenTofu { forget } else { 0 };
+        let forget = if self.engine == Engine::OpenTofu { forget } else { 0 };
         [
             if_any(import, format!("{import} to import, ")),
             format!("{add} to add, {change} to change, {destroy} to destroy"),

@@ -10,7 +10,7 @@ use std::slice;
 pub use common::{unify, unify_all};
 pub use set::{distinct, identity, set_of};
 
-use super::{AttributeType, Failure, Gap, Hole, Number, ObjectKind, Outcome, SequenceKind, Type, Value};
+use super::{AttributeType, Failure, Gap, Hole, Mark, Number, ObjectKind, Outcome, SequenceKind, Type, Value};
 
 /// The largest [`super::Extent::size`] of a value that we walk or build in full.
 pub const MAX_VALUE_SIZE: usize = 1 << 22;
@@ -187,7 +187,7 @@ pub fn is_unsettled_set(value: &Value) -> bool {
 /// A list or set of `members` in an order that their holes decide. A sensitive member marks the whole.
 pub fn unordered(members: Vec<Value>) -> Value {
     let mark = members.iter().filter_map(|member| member.deep_mark()).max();
-    Value::from(Hole::Unordered(members.into())).marked(mark.filter(|mark| *mark > super::Mark::File))
+    Value::from(Hole::Unordered(members.into())).marked(mark.filter(|mark| *mark > Mark::File))
 }
 
 /// `content`, which was taken out of `hole`, with the route of that hole.
@@ -210,6 +210,6 @@ pub fn is_too_large(value: &Value) -> bool {
 /// Stands for a result of `inputs` that is too large to build. It does not walk them, so any mark
 /// in them counts as sensitive.
 pub fn too_large(inputs: &[Value]) -> Value {
-    let mark = inputs.iter().any(Value::has_secret).then_some(super::Mark::Inferred);
+    let mark = inputs.iter().any(Value::has_secret).then_some(Mark::Inferred);
     Value::from(Gap::Budget("value size")).marked(mark)
 }

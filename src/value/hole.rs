@@ -3,6 +3,7 @@
 //! Three things look alike and stay apart. Terraform does not know yet: any hole but a [`Gap`].
 //! We could not work it out: a `Gap`. Terraform would fail: [`super::Failure`], which is no value.
 
+use std::fmt;
 use std::rc::Rc;
 
 use super::{Extent, Mark, Type, Value};
@@ -99,8 +100,8 @@ pub struct Location {
     pub line: usize,
 }
 
-impl std::fmt::Display for Location {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+impl fmt::Display for Location {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{}:{}", self.file, self.line)
     }
 }

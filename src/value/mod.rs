@@ -12,6 +12,7 @@ mod types;
 use std::rc::Rc;
 
 use foldhash::HashMap;
+use unicode_normalization::UnicodeNormalization;
 
 pub use collection::{Extent, Object, ObjectKind, Sequence, SequenceKind};
 pub use hole::{ChangeId, Gap, Hole, Hop, Location, UnknownId};
@@ -103,6 +104,11 @@ impl Value {
             Value::Object(object) => object.get(key),
             _ => None,
         }
+    }
+
+    /// The entry at `key`, or null if there is none.
+    pub fn field(&self, key: &str) -> &Value {
+        self.get(key).unwrap_or(&Value::Null)
     }
 
     /// The part at one step, without looking inside holes or secrets.
@@ -218,6 +224,16 @@ impl Value {
             _ => false,
         }
     }
+
+    /// Not the [same](Value::same), nor both [empty](Value::is_empty).
+    pub fn differs(&self, other: &Value) -> bool {
+        !(self.same(other) || self.is_empty() && other.is_empty())
+    }
+}
+
+/// Unicode's composed form, in which Terraform holds every string.
+pub fn normalised(text: &str) -> Str {
+    if text.is_ascii() { text.into() } else { text.nfc().collect::<String>().into() }
 }
 
 impl From<&str> for Value {

@@ -65,7 +65,7 @@ impl Value {
                 Value::sequence(items.kind, items.iter().zip(models).map(|(item, model)| item.marked_like(model)))
             }
             Value::Object(object) => {
-                let like = |key, child: &Value| child.marked_like(model.get(key).unwrap_or(&Value::Null));
+                let like = |key, child: &Value| child.marked_like(model.field(key));
                 Value::keyed(object.kind, object.iter().map(|(key, child)| (key.clone(), like(key, child))))
             }
             _ => self.clone(),

@@ -4,12 +4,10 @@ use hcl_edit::Decorated;
 use hcl_edit::expr::{
     BinaryOperator, Expression, ForExpr, FuncCall, ObjectKey, Traversal, TraversalOperator, UnaryOperator,
 };
-use unicode_normalization::UnicodeNormalization;
 
 use super::template::{self, Form};
-use crate::address::Str;
 use crate::config::{Access, Call, Expr, For, Operator};
-use crate::value::{Number, Value};
+use crate::value::{Number, Value, normalised};
 
 /// Each splat nests the tree one level deeper, and hcl-edit sets no bound on them.
 const MAX_SPLATS: usize = 32;
@@ -53,11 +51,6 @@ pub fn lower(expression: &Expression, text: &str) -> Option<Expr> {
 
 pub fn string_literal(text: &str) -> Expr {
     Expr::Literal(Value::String(normalised(text)))
-}
-
-/// Terraform holds every string in Unicode's composed form.
-pub fn normalised(text: &str) -> Str {
-    if text.is_ascii() { text.into() } else { text.nfc().collect::<String>().into() }
 }
 
 pub fn number_literal(digits: &str) -> Option<Expr> {

@@ -6,6 +6,7 @@ use hcl_edit::template::{Directive, Element, Strip, Template};
 
 use super::expression;
 use crate::config::{Expr, For, TemplatePart};
+use crate::value::normalised;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Form {
@@ -114,14 +115,14 @@ fn dedent(pieces: &mut [Piece]) {
 
 /// `runs` yields the finished text before each tag, and then the text after the last one.
 fn build(template: &Template, text: &str, runs: &mut dyn Iterator<Item = String>) -> Option<Expr> {
-    let mut parts = vec![TemplatePart::Text(expression::normalised(&runs.next()?))];
+    let mut parts = vec![TemplatePart::Text(normalised(&runs.next()?))];
     for element in template {
         parts.push(match element {
             Element::Literal(_) => continue,
             Element::Interpolation(it) => TemplatePart::Interpolation(expression::lower(&it.expr, text)?),
             Element::Directive(it) => directive(it, text, runs)?,
         });
-        parts.push(TemplatePart::Text(expression::normalised(&runs.next()?)));
+        parts.push(TemplatePart::Text(normalised(&runs.next()?)));
     }
     if let [TemplatePart::Text(only)] = &parts[..] {
         return Some(Expr::Literal((**only).into()));

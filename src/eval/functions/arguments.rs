@@ -3,8 +3,6 @@
 
 use std::borrow::Cow;
 
-use unicode_normalization::UnicodeNormalization;
-
 use super::{Answer, Stop};
 use crate::address::Str;
 use crate::value::convert::{MAX_VALUE_SIZE, convert, is_unsettled_set, rerouted, unordered};
@@ -155,9 +153,4 @@ pub fn is_single(value: &Value) -> bool {
         Some(Hole::Choice { candidates, .. }) => candidates.iter().any(|one| !one.is_null() && is_plainly_single(one)),
         _ => is_plainly_single(value),
     }
-}
-
-/// Terraform keeps every string in this form, which decoded text may not have.
-pub fn normalised(text: &str) -> Str {
-    if text.is_ascii() { text.into() } else { text.nfc().collect::<String>().into() }
 }

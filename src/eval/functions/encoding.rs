@@ -5,12 +5,12 @@ use base64::{Engine, alphabet};
 use sha1::Sha1;
 use sha2::Digest;
 
-use super::arguments::{afford_nodes, afford_text, list_of, normalised, require, string, template_part};
+use super::arguments::{afford_nodes, afford_text, list_of, require, string, template_part};
 use super::text::spreading_mark;
 use super::{Answer, Stop};
 use crate::address::Str;
 use crate::value::convert::rerouted;
-use crate::value::{Hole, Value};
+use crate::value::{Hole, Value, normalised};
 
 const BASE64: GeneralPurpose =
     GeneralPurpose::new(&alphabet::STANDARD, GeneralPurposeConfig::new().with_decode_allow_trailing_bits(true));

@@ -2,11 +2,11 @@
 
 use serde::de::IgnoredAny;
 
-use super::arguments::{normalised, string};
+use super::arguments::string;
 use super::text::{Text, literal, parts, spreading_mark};
 use super::{Answer, Stop};
 use crate::value::convert::{is_too_large, is_unsettled_set, rerouted, too_large, unordered};
-use crate::value::{Hole, Value};
+use crate::value::{Hole, Value, normalised};
 
 /// JSON inside a string inside JSON is spelled out to this depth, and is one hole below it.
 const MAX_NESTING: usize = 4;

@@ -4,9 +4,9 @@ use chrono::NaiveDate;
 use foldhash::HashMap;
 use saphyr_parser::{Event, Parser, ScalarStyle, StrInput};
 
-use super::arguments::{afford_nodes, normalised, require, string};
+use super::arguments::{afford_nodes, require, string};
 use super::{Answer, Stop};
-use crate::value::{Number, Value};
+use crate::value::{Number, Value, normalised};
 
 const MAX_DEPTH: u16 = 128;
 

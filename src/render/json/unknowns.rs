@@ -1,6 +1,7 @@
 //! The `unknowns` of the JSON view, with their sources and previews.
 
 use std::cell::OnceCell;
+use std::collections::BTreeMap;
 
 use foldhash::HashMap;
 use serde::{Serialize, Serializer};
@@ -115,7 +116,7 @@ enum Node<'a> {
     Json(Box<Node<'a>>),
     List(Vec<Node<'a>>),
     Set(Vec<Node<'a>>),
-    Object(std::collections::BTreeMap<&'a Label, Node<'a>>),
+    Object(BTreeMap<&'a Label, Node<'a>>),
 }
 
 #[derive(Serialize)]

@@ -5,6 +5,7 @@ use super::inline;
 use crate::causes::{Branch, NoteKind, Tally, Tree};
 use crate::plan::Action;
 use crate::render::View;
+use crate::render::escape::printable;
 use crate::report::{Change, Report};
 use crate::wording::{Sentence, counted};
 
@@ -44,10 +45,7 @@ pub fn is_lost(action: &Action) -> bool {
 fn address(change: &Change) -> Piece {
     let mark = if change.action.replaces() { "-/+" } else { "-  " };
     let deposed = change.deposed.as_ref().map(|key| format!(" (deposed object {key})")).unwrap_or_default();
-    Piece::new(
-        Rank::DestroyedAddress,
-        crate::render::escape::printable(&format!("{mark} {}{deposed}", change.address)) + "\n",
-    )
+    Piece::new(Rank::DestroyedAddress, printable(&format!("{mark} {}{deposed}", change.address)) + "\n")
 }
 
 /// A nested list in the making.
