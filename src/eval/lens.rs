@@ -47,10 +47,7 @@ impl<'a> Evaluator<'a> {
             _ if change.action.removes() => return None,
             _ => (&change.after, &change.before),
         };
-        if !tracks_changes
-            && seen.get("input").and_then(Value::mark).is_some()
-            && &*change.instance.resource.type_name == "terraform_data"
-        {
+        if !tracks_changes && seen.get("input").and_then(Value::mark).is_some() && change.is_terraform_data() {
             // The plan shows an unknown `output` unmarked, but it will be this secret.
             return Some(seen.map_at(&[Step::key("output")], &|output| output.clone().marked(Mark::Inferred)));
         }

@@ -7,6 +7,7 @@ use serde_json::Result;
 
 use super::fields::{instance, path, string, text};
 use super::mask::Masks;
+use super::unmasked::{mark_by_name, mark_echoes};
 use super::{Action, Importing, Invocation, Owner, Reason, ResourceChange, UnknownSite, marking, wire};
 use crate::address::{Instance, Str};
 use crate::value::{ChangeId, Value};
@@ -28,32 +29,28 @@ impl<'a> Decoder<'a> {
     pub fn resource_change(&mut self, wire: wire::ResourceChange<'a>, owner: Owner) -> Result<ResourceChange> {
         let change = wire.change.unwrap_or_default();
         let has_masks = change.before_sensitive.is_some() || change.after_sensitive.is_some();
-        let (action, mut before, mut after) = self.sides(&change, owner)?;
+        let (mut before, mut after) = self.sides(&change, owner)?;
         if !has_masks {
-            (before, after) = (marking::mark_by_name(&before), marking::mark_by_name(&after));
+            (before, after) = (mark_by_name(&before), mark_by_name(&after));
         }
-        let from_parts = || {
-            instance(
-                wire.module_address.as_ref().map(|address| &*address.0),
-                wire.mode,
-                wire.type_name,
-                wire.name,
-                &wire.index,
-            )
+        let instance = match wire.address.as_deref().and_then(Instance::parse) {
+            Some((instance, path)) if path.is_empty() => instance,
+            _ => {
+                let module = wire.module_address.as_ref().map(|address| &*address.0);
+                instance(module, wire.mode, wire.type_name, wire.name, &wire.index)
+            }
         };
-        let parsed = wire.address.as_deref().and_then(Instance::parse).filter(|(_, rest)| rest.is_empty());
-        let instance = parsed.map_or_else(from_parts, |(instance, _)| instance);
         let id = change.importing.get("id").filter(|id| !id.is_empty()).cloned();
         let importing = (!change.importing.is_null()).then(|| id.map_or(Importing::Other, Importing::Id));
         Ok(ResourceChange {
             address: wire.address.unwrap_or_else(|| instance.to_string().into()),
-            before: marking::mark_echo(&instance.resource.type_name, before),
-            after: marking::mark_echo(&instance.resource.type_name, after),
+            before: mark_echoes(&instance.resource.type_name, before),
+            after: mark_echoes(&instance.resource.type_name, after),
             instance,
             provider: text(wire.provider_name),
             deposed: wire.deposed.filter(|key| !key.is_empty()),
             previous_address: wire.previous_address.filter(|address| !address.is_empty()),
-            action,
+            action: action(&change),
             reason: wire.action_reason.filter(|name| !name.0.is_empty()).map(|name| Reason::from_name(&name.0)),
             replace_paths: change.replace_paths.items().iter().map(path).collect(),
             importing,
@@ -61,14 +58,13 @@ impl<'a> Decoder<'a> {
         })
     }
 
-    /// The action, and the values before and after.
-    pub fn sides(&mut self, change: &wire::Change<'a>, owner: Owner) -> Result<(Action, Value, Value)> {
-        let (old_mask, new_mask) =
-            (self.masks.parse(change.before_sensitive)?, self.masks.parse(change.after_sensitive)?);
-        let after =
-            marking::punch(&change.after, &*self.masks.parse(change.after_unknown)?, &new_mask, owner, &mut self.sites);
+    /// The values before and after.
+    pub fn sides(&mut self, change: &wire::Change<'a>, owner: Owner) -> Result<(Value, Value)> {
+        let old_mask = self.masks.parse(change.before_sensitive)?;
+        let new_mask = self.masks.parse(change.after_sensitive)?;
+        let unknown = self.masks.parse(change.after_unknown)?;
+        let after = marking::punch(&change.after, &unknown, &new_mask, owner, &mut self.sites);
         Ok((
-            Action::from_names(change.actions.as_deref().unwrap_or_default()),
             marking::mark(&change.before, Some(&old_mask), Some(&new_mask)),
             marking::mark(&after, Some(&new_mask), Some(&old_mask)),
         ))
@@ -92,6 +88,10 @@ impl<'a> Decoder<'a> {
             deferred,
         })
     }
+}
+
+pub fn action(change: &wire::Change) -> Action {
+    Action::from_names(change.actions.as_deref().unwrap_or_default())
 }
 
 impl<'de: 'a, 'a> Deserialize<'de> for Changes<'a> {

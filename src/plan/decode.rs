@@ -4,8 +4,9 @@ use foldhash::HashSet;
 use serde::Deserialize;
 use serde_json::error::Category;
 
-use super::changes::Changes;
+use super::changes::{Changes, action};
 use super::fields::{instance, path, string};
+use super::unmasked::{mark_by_name, mark_echoes};
 use super::{
     Action, Check, DeferredChange, Engine, OutputChange, Owner, Plan, ResourceChange, StateResource, marking, wire,
 };
@@ -49,17 +50,18 @@ pub fn decode(text: &str) -> Result<Plan, DecodeError> {
 
     let Changes { changes, mut decoder } = wire.resource_changes.unwrap_or_default();
     let outputs = numbered(wire.output_changes, |index, (name, change)| {
-        let (action, before, after) = decoder.sides(&change, Owner::Output(index))?;
-        Ok(OutputChange { name, action, before, after })
+        let (before, after) = decoder.sides(&change, Owner::Output(index))?;
+        Ok(OutputChange { name, action: action(&change), before, after })
     })?;
     let drift = numbered(wire.resource_drift, |index, one| decoder.resource_change(one, Owner::Drift(index)))?;
+    let reason = |given: Option<Str>| given.unwrap_or_else(|| "unknown".into());
     let deferred = numbered(wire.deferred_changes, |index, one| {
         let change = decoder.resource_change(one.resource_change, Owner::Deferred(index))?;
-        Ok(DeferredChange { reason: one.reason.unwrap_or_else(|| "unknown".into()), change })
+        Ok(DeferredChange { reason: reason(one.reason), change })
     })?;
     let planned = wire.action_invocations.into_iter().flatten().map(|one| (one, None));
     let postponed = wire.deferred_action_invocations.into_iter().flatten();
-    let postponed = postponed.map(|one| (one.action_invocation, Some(one.reason.unwrap_or_else(|| "unknown".into()))));
+    let postponed = postponed.map(|one| (one.action_invocation, Some(reason(one.reason))));
     let invocations = numbered(Some(planned.chain(postponed)), |index, (one, deferred)| {
         decoder.invocation(one, deferred, Owner::Invocation(index))
     })?;
@@ -118,6 +120,7 @@ fn check_version(version: &Value) -> Result<(), DecodeError> {
     }
 }
 
+/// Decodes each item of a section that may be absent, given its position.
 fn numbered<T, U>(
     items: Option<impl IntoIterator<Item = T>>,
     mut decode: impl FnMut(usize, T) -> serde_json::Result<U>,
@@ -148,9 +151,9 @@ fn state_resources(
             let values = parse(values.get(), document)?;
             let values = match wire.sensitive_values {
                 Some(mask) => marking::mark(&values, Some(&parse(mask.get(), document)?), None),
-                None => marking::mark_by_name(&values),
+                None => mark_by_name(&values),
             };
-            found.push(StateResource { values: marking::mark_echo(&instance.resource.type_name, values), instance });
+            found.push(StateResource { values: mark_echoes(&instance.resource.type_name, values), instance });
         }
     }
     module.child_modules.into_iter().flatten().try_for_each(|child| state_resources(child, planned, document, found))
@@ -158,22 +161,19 @@ fn state_resources(
 
 /// One entry for each instance, or for the object itself where its instances are not known.
 fn checks(check: &Value) -> Vec<Check> {
-    let kind = check.get("address").and_then(|address| string(address, "kind")).unwrap_or_default();
-    let instances = check.get("instances").map(Value::items).filter(|instances| !instances.is_empty());
+    let kind = string(check.field("address"), "kind").unwrap_or_default();
     let outcome = |one: &Value| Check {
-        address: one.get("address").and_then(|address| string(address, "to_display")).unwrap_or_default(),
+        address: string(one.field("address"), "to_display").unwrap_or_default(),
         kind: kind.clone(),
         status: string(one, "status").unwrap_or_default(),
-        problems: one
-            .get("problems")
-            .into_iter()
-            .flat_map(Value::items)
-            .filter_map(|one| string(one, "message"))
-            .collect(),
+        problems: one.field("problems").items().iter().filter_map(|problem| string(problem, "message")).collect(),
     };
-    instances.unwrap_or(std::slice::from_ref(check)).iter().map(outcome).collect()
+    match check.field("instances").items() {
+        [] => vec![outcome(check)],
+        instances => instances.iter().map(outcome).collect(),
+    }
 }
 
 fn relevant_attribute(one: &Value) -> Option<(Str, Vec<Step>)> {
-    Some((string(one, "resource")?, one.get("attribute").map(path).unwrap_or_default()))
+    Some((string(one, "resource")?, path(one.field("attribute"))))
 }

@@ -4,19 +4,22 @@
 mod action;
 mod changes;
 mod decode;
+mod echo;
 mod fields;
 mod marking;
 mod mask;
+mod unmasked;
 mod wire;
 
 use std::sync::Arc;
 
 pub use action::{Action, Reason};
 pub use decode::{DecodeError, decode};
-pub use marking::{mark_by_name, names_a_secret};
+pub use echo::{ECHOES, Echo};
+pub use unmasked::{mark_by_name, names_a_secret};
 
 use crate::address::{Instance, Step, Str, overlap};
-use crate::value::{ChangeId, Mark, UnknownId, Value};
+use crate::value::{ChangeId, UnknownId, Value};
 
 #[derive(Debug, Default)]
 pub struct Plan {
@@ -155,6 +158,11 @@ pub enum Shape {
 }
 
 impl ResourceChange {
+    /// The built-in resource, whose `output` is its `input` once applied.
+    pub fn is_terraform_data(&self) -> bool {
+        &*self.instance.resource.type_name == "terraform_data"
+    }
+
     /// Whether the value at `path` has a part in forcing a replacement.
     pub fn is_forced_by(&self, path: &[Step]) -> bool {
         self.replace_paths.iter().any(|forcing| overlap(forcing, path))
@@ -193,36 +201,6 @@ impl Plan {
             Owner::Deferred(index) => Some(&self.deferred[index].change),
             Owner::Drift(index) => Some(&self.drift[index]),
             Owner::Output(_) | Owner::Invocation(_) => None,
-        }
-    }
-
-    /// Whether we mark a value that Terraform does not, and so has not marked what derives from it.
-    pub fn has_unfollowed_secret(&self) -> bool {
-        fn is_inferred(value: &Value) -> bool {
-            value.mark() == Some(Mark::Inferred) || value.has_secret() && value.children().any(is_inferred)
-        }
-        let will_echo = |change: &ResourceChange| {
-            &*change.instance.resource.type_name == "terraform_data" && change.after.has_secret()
-        };
-        self.changes.iter().any(|change| is_inferred(&change.after) || will_echo(change))
-            || self.state.iter().any(|resource| is_inferred(&resource.values))
-    }
-
-    /// Marks a place that the masks miss, on both sides.
-    pub fn conceal(&mut self, owner: Owner, path: &[Step]) {
-        let sides = match owner {
-            Owner::Change(id) => {
-                let ResourceChange { before, after, instance, .. } = &mut self.changes[id.0];
-                [before, after].map(|side| (side, &*instance.resource.type_name))
-            }
-            Owner::Output(index) => {
-                let OutputChange { before, after, .. } = &mut self.outputs[index];
-                [before, after].map(|side| (side, ""))
-            }
-            _ => return,
-        };
-        for (side, type_name) in sides {
-            *side = marking::mark_echo(type_name, side.map_at(path, &|value| value.clone().marked(Mark::Inferred)));
         }
     }
 

@@ -5,19 +5,12 @@ use foldhash::HashSet;
 
 use super::{Change, Kind, Report, Unknown};
 use crate::diff::{self, Diff, Edit, Fold, Member, Node, Side};
-use crate::plan::{Action, Owner};
+use crate::plan::{Action, ECHOES, Echo, Owner};
 use crate::redact::Redacted;
 use crate::value::ChangeId;
 
 /// A resource shows this many of the provider's own unknowns, or else folds them.
 const MAX_PROVIDER_UNKNOWNS: usize = 3;
-/// Attributes in which a provider repeats an argument, merged with its own defaults.
-const ECHOES: [(&str, &str); 4] = [
-    ("tags_all", "tags"),
-    ("effective_labels", "labels"),
-    ("terraform_labels", "labels"),
-    ("effective_annotations", "annotations"),
-];
 
 pub(super) fn apply(report: &Report, resource: &mut Diff) {
     fold_echoes(resource.members_mut());
@@ -59,9 +52,9 @@ fn is_previewed_read(report: &Report, resource: &Diff) -> bool {
 }
 
 fn fold_echoes(members: &mut [Member]) {
-    for (echo, argument) in ECHOES {
+    for Echo { argument, copy, .. } in ECHOES.iter().filter(|echo| echo.merged) {
         let position = |name: &str| members.binary_search_by(|member| member.name().cmp(name)).ok();
-        let Some((at, model)) = position(echo).zip(position(argument)) else { continue };
+        let Some((at, model)) = position(copy).zip(position(argument)) else { continue };
         let model = [members[model].diff.before, members[model].diff.after];
         let diff = &mut members[at].diff;
         if diff.edit == Edit::Keep || diff.fold.is_some() || diff.decisive {

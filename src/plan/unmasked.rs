@@ -1,0 +1,80 @@
+//! Marks the secrets that the masks miss: those that a provider copies, and those that only a name
+//! gives away.
+
+use super::echo::ECHOES;
+use super::{Owner, Plan, ResourceChange};
+use crate::address::Step;
+use crate::value::{Hole, Mark, Value};
+
+impl Plan {
+    /// Whether we mark a value that Terraform does not, and so has not marked what derives from it.
+    pub fn has_unfollowed_secret(&self) -> bool {
+        fn is_inferred(value: &Value) -> bool {
+            value.mark() == Some(Mark::Inferred) || value.has_secret() && value.children().any(is_inferred)
+        }
+        let will_echo = |change: &ResourceChange| change.is_terraform_data() && change.after.has_secret();
+        self.changes.iter().any(|change| is_inferred(&change.after) || will_echo(change))
+            || self.state.iter().any(|resource| is_inferred(&resource.values))
+    }
+
+    /// Marks a place that the masks miss, on both sides.
+    pub fn conceal(&mut self, owner: Owner, path: &[Step]) {
+        let concealed = |side: &Value| side.map_at(path, &|value| value.clone().marked(Mark::Inferred));
+        let change = match owner {
+            Owner::Change(id) => &mut self.changes[id.0],
+            Owner::Output(index) => {
+                let output = &mut self.outputs[index];
+                (output.before, output.after) = (concealed(&output.before), concealed(&output.after));
+                return;
+            }
+            _ => return,
+        };
+        for side in [&mut change.before, &mut change.after] {
+            *side = mark_echoes(&change.instance.resource.type_name, concealed(side));
+        }
+    }
+}
+
+/// A provider drops the marks when it copies an argument.
+pub fn mark_echoes(type_name: &str, mut values: Value) -> Value {
+    if !values.has_secret() {
+        return values;
+    }
+    for echo in ECHOES.iter().filter(|echo| type_name.starts_with(echo.type_prefix)) {
+        if let Some(model) = values.get(echo.argument).filter(|model| model.has_secret()) {
+            values = values.map_at(&[Step::key(echo.copy)], &|copy| copy.marked_like(model));
+        }
+    }
+    values
+}
+
+/// Marks by the names of attributes, where there is no mask to go by: in plans before Terraform
+/// 0.15, and inside a block that is unknown as a whole.
+pub fn mark_by_name(value: &Value) -> Value {
+    let Value::Object(object) = value else { return value.map_children(mark_by_name) };
+    let entries = object.iter().map(|(key, child)| {
+        let is_text =
+            child.as_str().is_some_and(|text| !text.is_empty()) || matches!(child.as_hole(), Some(Hole::Template(_)));
+        let is_secret = is_text && names_a_secret(key);
+        (key.clone(), mark_by_name(child).marked(is_secret.then_some(Mark::Sensitive)))
+    });
+    Value::keyed(object.kind, entries)
+}
+
+pub fn names_a_secret(key: &str) -> bool {
+    const WORDS: [&str; 10] = [
+        "password",
+        "passphrase",
+        "secret",
+        "token",
+        "private_key",
+        "access_key",
+        "api_key",
+        "connection_string",
+        "credential",
+        "sensitive",
+    ];
+    const HARMLESS_ENDINGS: [&str; 5] = ["_id", "_arn", "_name", "_type", "_policy"];
+    let name = key.to_lowercase();
+    WORDS.iter().any(|word| name.contains(word)) && !HARMLESS_ENDINGS.iter().any(|ending| name.ends_with(ending))
+}
