@@ -1,7 +1,7 @@
 //! Explains a `create_before_destroy` that a resource never asked for: Terraform forces it on
 //! everything that a resource with that setting waits for.
 
-use super::graph::{Item, Node};
+use super::graph::{Item, Node, module_prefix};
 use super::{Analysis, Note, NoteKind};
 use crate::plan::{Action, ResourceChange};
 use crate::wording::Sentence;
@@ -11,31 +11,26 @@ impl Analysis<'_> {
         if change.action != Action::CreateThenDelete {
             return None;
         }
-        let node = Node::of(&change.instance);
-        let path: Vec<_> = self.graph().forcing_path(&node).collect();
-        let (Node { module, item: Item::Resource(dependent) }, _) = path.last()? else { return None };
-        let prefix: String = module.iter().map(|call| format!("module.{call}.")).collect();
+        let path = self.graph().forcing_path(&Node::of(&change.instance));
+        let Node { module, item: Item::Resource(dependent) } = &path.last()?.from else { return None };
 
         // A reference to a whole module is the surprise, wherever on the path it stands.
-        let written =
-            || path.iter().rev().filter_map(|(_, edge)| Some((edge.written.as_ref()?, edge.to.item == Item::Whole)));
-        let ((reference, location), is_whole) =
-            written().find(|(_, is_whole)| *is_whole).or_else(|| written().next())?;
+        let written = || path.iter().rev().filter(|edge| edge.mention.is_some());
+        let edge = written().find(|edge| edge.to.item == Item::Whole).or_else(|| written().next())?;
+        let mention = edge.mention.as_ref()?;
+        let (through, remedy) = match edge.to.item {
+            Item::Whole => (
+                ", through the reference to the whole of ",
+                "Refer to the module's outputs by name, so that it spreads only to what they use.",
+            ),
+            _ => (", through the reference to ", "Check that the old and the new object can exist side by side."),
+        };
         let text = Sentence::of_code("create_before_destroy")
             .words(" is forced on it by ")
-            .code(format!("{prefix}{dependent}"));
-        let text = text.words(if is_whole {
-            ", through the reference to the whole of "
-        } else {
-            ", through the reference to "
-        });
-        Some(Note {
-            kind: NoteKind::ForcedCreateBeforeDestroy,
-            text: text.code(self.secrets.path(&reference.as_slice().into())).at(*location),
-            remedy: Some(Sentence::of(match is_whole {
-                true => "Refer to the module's outputs by name, so that it spreads only to what they use.",
-                false => "Check that the old and the new object can exist side by side.",
-            })),
-        })
+            .code(format!("{}{dependent}", module_prefix(module)))
+            .words(through)
+            .code(self.path(&mention.reference))
+            .at(mention.location);
+        Some(Note { kind: NoteKind::ForcedCreateBeforeDestroy, text, remedy: Some(Sentence::of(remedy)) })
     }
 }

@@ -1,7 +1,7 @@
 //! Finds changes that undo something done outside Terraform.
 
 use super::fit::fits;
-use super::{Analysis, Note, NoteKind, words};
+use super::{Analysis, Note, NoteKind, keys_of_either, words};
 use crate::address::Step;
 use crate::plan::{Action, ResourceChange};
 use crate::value::Value;
@@ -19,52 +19,61 @@ impl Analysis<'_> {
         }
         let mut undone = Vec::new();
         find(&mut Vec::new(), [&drift.before, &drift.after, &change.after], &mut undone);
-        if undone.iter().any(|(path, ..)| path[..1] == [Step::key("tags")]) {
-            undone.retain(|(path, ..)| path[..1] != [Step::key("tags_all")]);
+        if undone.iter().any(|one| one.is_in("tags")) {
+            undone.retain(|one| !one.is_in("tags_all"));
         }
-        let edits = undone.iter().map(|(path, recorded, actual)| words::edit(self.secrets, path, recorded, actual));
-        (!undone.is_empty()).then(|| Note {
-            kind: NoteKind::UndoesDrift,
-            text: Sentence::of("undoes a change made outside Terraform: ").then(Sentence::list(edits)),
-            remedy: Some(
-                Sentence::of("To keep it, write it in the configuration or list it in ")
-                    .code("ignore_changes")
-                    .words("."),
-            ),
-        })
+        if undone.is_empty() {
+            return None;
+        }
+        let edits = undone.iter().map(|one| words::edit(self.secrets, &one.path, one.recorded, one.actual));
+        let text = Sentence::of("undoes a change made outside Terraform: ").then(Sentence::list(edits));
+        let remedy =
+            Sentence::of("To keep it, write it in the configuration or list it in ").code("ignore_changes").words(".");
+        Some(Note { kind: NoteKind::UndoesDrift, text, remedy: Some(remedy) })
     }
 }
 
-/// Collects each path that drifted and will not stay so, with its recorded and its actual value.
-fn find<'a>(
-    path: &mut Vec<Step>,
-    [recorded, actual, planned]: [&'a Value; 3],
-    undone: &mut Vec<(Vec<Step>, &'a Value, &'a Value)>,
-) {
+/// A place that drifted and will not stay so.
+struct Undone<'a> {
+    path: Vec<Step>,
+    recorded: &'a Value,
+    actual: &'a Value,
+}
+
+impl Undone<'_> {
+    fn is_in(&self, attribute: &str) -> bool {
+        self.path.first().and_then(Step::as_key).is_some_and(|name| &**name == attribute)
+    }
+}
+
+fn find<'a>(path: &mut Vec<Step>, sides: [&'a Value; 3], undone: &mut Vec<Undone<'a>>) {
+    let [recorded, actual, planned] = sides;
     if !recorded.differs(actual) || !actual.differs(planned) || planned.as_hole().is_some() {
         return;
     }
-    if [recorded, actual, planned].iter().all(|value| matches!(value, Value::Object(_) | Value::Null)) {
-        let keys: std::collections::BTreeSet<_> =
-            recorded.entries().iter().chain(actual.entries()).map(|(key, _)| key).collect();
-        for key in keys {
+    if sides.iter().all(|value| matches!(value, Value::Object(_) | Value::Null)) {
+        for key in keys_of_either(recorded, actual) {
             path.push(Step::Key(key.clone()));
-            find(path, [recorded, actual, planned].map(|value| value.field(key)), undone);
+            find(path, sides.map(|value| value.field(key)), undone);
             path.pop();
         }
         return;
     }
     let is_undone = if (1..=MAX_MEMBERS).contains(&actual.items().len().max(recorded.items().len())) {
-        let holds = |members: &Value, member: &Value| members.items().iter().any(|one| one.same(member));
-        let will_hold =
-            |member: &Value| planned.items().iter().any(|one| one.same(member) || one.has_hole() && fits(one, member));
-        actual.items().iter().any(|added| !holds(recorded, added) && !will_hold(added))
-            || recorded.items().iter().any(|removed| !holds(actual, removed) && holds(planned, removed))
+        undoes_member(sides.map(Value::items))
     } else {
         // A provider that respells a document while refreshing it has changed nothing.
         !(recorded.as_str().is_some() && fits(recorded, actual) && fits(actual, recorded))
     };
     if is_undone && !path.is_empty() {
-        undone.push((path.clone(), recorded, actual));
+        undone.push(Undone { path: path.clone(), recorded, actual });
     }
+}
+
+/// Whether the plan drops a member that was added outside, or brings back one that was removed.
+fn undoes_member([recorded, actual, planned]: [&[Value]; 3]) -> bool {
+    let holds = |members: &[Value], member: &Value| members.iter().any(|one| one.same(member));
+    let will_hold = |member: &Value| planned.iter().any(|one| one.same(member) || one.has_hole() && fits(one, member));
+    actual.iter().any(|added| !holds(recorded, added) && !will_hold(added))
+        || recorded.iter().any(|removed| !holds(actual, removed) && holds(planned, removed))
 }

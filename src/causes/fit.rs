@@ -27,21 +27,21 @@ fn fits_within(shape: &Value, old: &Value, in_json: bool) -> bool {
         },
         (Value::Null, _) => !in_json || old.is_empty(),
         _ if shape.is_empty() && old.is_empty() => true,
-        (Value::Object(_), Value::Object(_)) => {
-            let child_fits = |(key, child): &(crate::address::Str, Value)| fits_within(child, old.field(key), in_json);
-            let is_lost =
-                |(key, child): &(crate::address::Str, Value)| in_json && !child.is_empty() && shape.get(key).is_none();
-            shape.entries().iter().all(child_fits) && !old.entries().iter().any(is_lost)
+        (Value::Object(new), Value::Object(olds)) => {
+            let loses_entry = in_json && olds.iter().any(|(key, child)| !child.is_empty() && new.get(key).is_none());
+            !loses_entry && new.iter().all(|(key, child)| fits_within(child, old.field(key), in_json))
         }
         // A policy writes a list of one as the bare member, and so does a plan for a single block.
         (Value::Sequence(_), _) | (_, Value::Sequence(_)) => members_fit(as_members(shape), as_members(old), in_json),
-        _ => scalar_text(shape).zip(scalar_text(old)).is_some_and(|(new, old)| match is_json(&new) {
-            true => Value::from_json(&new)
-                .zip(Value::from_json(&old))
-                .is_none_or(|(new, old)| fits_within(&new, &old, true)),
-            false => may_normalise_to(&new, &old),
-        }),
+        _ => scalar_text(shape).zip(scalar_text(old)).is_some_and(|(new, old)| text_fits(&new, &old)),
     }
+}
+
+fn text_fits(new: &str, old: &str) -> bool {
+    if !is_json(new) {
+        return may_normalise_to(new, old);
+    }
+    Value::from_json(new).zip(Value::from_json(old)).is_none_or(|(new, old)| fits_within(&new, &old, true))
 }
 
 fn is_json(text: &str) -> bool {
@@ -54,20 +54,20 @@ fn as_members(value: &Value) -> &[Value] {
 
 /// In any order, each member on either side has a counterpart on the other.
 fn members_fit(shapes: &[Value], olds: &[Value], in_json: bool) -> bool {
-    let texts =
-        |members: &[Value]| -> HashSet<String> { members.iter().filter_map(scalar_text).map(Into::into).collect() };
-    let (new_texts, old_texts) = (texts(shapes), texts(olds));
-    let is_in =
-        |texts: &HashSet<String>, member: &Value| scalar_text(member).is_some_and(|text| texts.contains(&*text));
-    let shapes_left: Vec<_> = shapes.iter().filter(|shape| !shape.is_null() && !is_in(&old_texts, shape)).collect();
-    let olds_left: Vec<_> = olds.iter().filter(|old| !is_in(&new_texts, old)).collect();
+    let shapes_left: Vec<_> = without_twins(shapes, olds).filter(|shape| !shape.is_null()).collect();
+    let olds_left: Vec<_> = without_twins(olds, shapes).collect();
     if shapes_left.len() * olds.len() + olds_left.len() * shapes.len() > MAX_COMPARISONS {
         return true;
     }
-    shapes_left.iter().all(|shape| {
-        shape.as_hole().is_some_and(|hole| !matches!(hole, Hole::Template(_)))
-            || olds.iter().any(|old| fits_within(shape, old, in_json))
-    }) && olds_left.iter().all(|old| shapes.iter().any(|shape| fits_within(shape, old, in_json)))
+    let may_be_gone = |shape: &Value| shape.as_hole().is_some_and(|hole| !matches!(hole, Hole::Template(_)));
+    shapes_left.iter().all(|shape| may_be_gone(shape) || olds.iter().any(|old| fits_within(shape, old, in_json)))
+        && olds_left.iter().all(|old| shapes.iter().any(|shape| fits_within(shape, old, in_json)))
+}
+
+/// The members that do not stand among `others` as the very same scalar.
+fn without_twins<'a>(members: &'a [Value], others: &'a [Value]) -> impl Iterator<Item = &'a Value> {
+    let texts: HashSet<_> = others.iter().filter_map(scalar_text).collect();
+    members.iter().filter(move |member| scalar_text(member).is_none_or(|text| !texts.contains(&text)))
 }
 
 fn fits_template(parts: &[Value], text: &str) -> bool {
@@ -81,11 +81,10 @@ fn fits_template(parts: &[Value], text: &str) -> bool {
         let found = match anchored {
             true => rest.starts_with(&**literal).then_some(0),
             false if position + 1 == parts.len() => rest.rfind(&**literal),
-            // A later literal may still have to follow this one directly, so it stays loose.
             false => rest.find(&**literal),
         };
         let Some(start) = found else { return false };
         rest = &rest[start + literal.len()..];
     }
-    rest.is_empty() || parts.last().is_none_or(|last| last.unmarked().as_str().is_none()) || rest.trim().is_empty()
+    rest.trim().is_empty() || parts.last().is_none_or(|last| last.unmarked().as_str().is_none())
 }

@@ -5,10 +5,9 @@ use std::collections::VecDeque;
 
 use foldhash::{HashMap, HashSet};
 
-use crate::address::{Instance, Mode, ResourceName, Step, Str};
-use crate::config::references::{body_references, references};
-use crate::config::{Argument, Dependencies, Module, Reference, Repetition, Resource};
-use crate::value::Location;
+use super::mentions::{Mention, in_argument, in_depends_on, in_repetition, in_resource};
+use crate::address::{Instance, Mode, ModuleStep, ResourceName, Step, Str};
+use crate::config::{Module, Reference};
 
 /// Names to follow from one argument, which each of thousands of instances may ask for.
 const MAX_FOLLOWED: usize = 500;
@@ -34,29 +33,40 @@ pub enum Item {
 
 #[derive(Clone, Debug)]
 pub struct Edge<'a> {
+    pub from: Node,
     pub to: Node,
     /// None for the edges that a module's structure implies.
-    pub written: Option<(Reference, Option<&'a Location>)>,
+    pub mention: Option<Mention<'a>>,
 }
 
 pub struct Graph<'a> {
     root: &'a Module,
     edges: HashMap<Node, Vec<Edge<'a>>>,
-    /// For each node that one waits for, the step towards the nearest resource that asks for
-    /// `create_before_destroy`.
+    /// All that the resources which ask for `create_before_destroy` wait for.
     create_before_destroy: Reach<'a>,
 }
 
-/// How each node was first reached: from which other, by which edge. None for where it started.
-pub type Reach<'a> = HashMap<Node, Option<(Node, Edge<'a>)>>;
+/// The edge by which each node was first reached. None for where the search started.
+type Reach<'a> = HashMap<Node, Option<Edge<'a>>>;
 
 impl Node {
     pub fn of(instance: &Instance) -> Node {
-        Node {
-            module: instance.module.iter().map(|step| step.call.clone()).collect(),
-            item: Item::Resource(instance.resource.clone()),
-        }
+        Node { module: call_names(&instance.module), item: Item::Resource(instance.resource.clone()) }
     }
+
+    pub fn is_resource(&self) -> bool {
+        matches!(self.item, Item::Resource(_))
+    }
+}
+
+/// The module that an instance is of.
+pub fn call_names(module: &[ModuleStep]) -> Vec<Str> {
+    module.iter().map(|step| step.call.clone()).collect()
+}
+
+/// `module.a.module.b.`, with which the addresses in that module start.
+pub fn module_prefix(calls: &[Str]) -> String {
+    calls.iter().map(|call| format!("module.{call}.")).collect()
 }
 
 impl<'a> Graph<'a> {
@@ -68,14 +78,18 @@ impl<'a> Graph<'a> {
         graph
     }
 
-    /// Everything that `starts` wait for, and those themselves.
-    pub fn reach(&self, starts: Vec<Node>) -> Reach<'a> {
+    /// Everything that `node` waits for, and itself.
+    pub fn awaited(&self, node: &Node) -> Vec<Node> {
+        self.reach(vec![node.clone()]).into_keys().collect()
+    }
+
+    fn reach(&self, starts: Vec<Node>) -> Reach<'a> {
         let mut reach: Reach = starts.iter().map(|node| (node.clone(), None)).collect();
         let mut queue = VecDeque::from(starts);
         while let Some(node) = queue.pop_front() {
             for edge in self.edges.get(&node).into_iter().flatten() {
                 if !reach.contains_key(&edge.to) {
-                    reach.insert(edge.to.clone(), Some((node.clone(), edge.clone())));
+                    reach.insert(edge.to.clone(), Some(edge.clone()));
                     queue.push_back(edge.to.clone());
                 }
             }
@@ -100,11 +114,11 @@ impl<'a> Graph<'a> {
         resources
     }
 
-    /// The edges from `node` back to a resource that asks for `create_before_destroy`, each with
-    /// the node that it starts at. Empty if there is none, or `node` asks for it itself.
-    pub fn forcing_path<'g>(&'g self, node: &'g Node) -> impl Iterator<Item = &'g (Node, Edge<'a>)> {
-        let step = |node| self.create_before_destroy.get(node)?.as_ref();
-        std::iter::successors(step(node), move |(from, _)| step(from))
+    /// The edges from `node` back to a resource that asks for `create_before_destroy`. Empty if there
+    /// is none, or `node` asks for it itself.
+    pub fn forcing_path(&self, node: &Node) -> Vec<&Edge<'a>> {
+        let edge_to = |node: &Node| self.create_before_destroy.get(node)?.as_ref();
+        std::iter::successors(edge_to(node), |edge| edge_to(&edge.from)).collect()
     }
 
     /// The declaration that a reference in `module` names.
@@ -129,84 +143,57 @@ impl<'a> Graph<'a> {
         Some(Node { module: module.to_vec(), item })
     }
 
+    /// Adds to `asking` the resources that ask for `create_before_destroy`.
     fn add_module(&mut self, module: &'a Module, path: &[Str], asking: &mut Vec<Node>) {
         let node = |item| Node { module: path.to_vec(), item };
-        let mut members = Vec::new();
         for (name, resource) in &module.resources {
-            members.push((node(Item::Resource(name.clone())), resource_references(resource)));
+            let member = node(Item::Resource(name.clone()));
             if resource.lifecycle.as_ref().is_some_and(|lifecycle| lifecycle.create_before_destroy) {
-                asking.push(node(Item::Resource(name.clone())));
+                asking.push(member.clone());
             }
+            self.add_member(member, in_resource(resource).chain(in_depends_on(&resource.depends_on)));
         }
-        members.extend(
-            module.locals.iter().map(|(name, local)| (node(Item::Local(name.clone())), written(local).collect())),
-        );
+        for (name, local) in &module.locals {
+            self.add_member(node(Item::Local(name.clone())), in_argument(local));
+        }
         for (name, output) in &module.outputs {
-            members.push((
-                node(Item::Output(name.clone())),
-                written(&output.value).chain(listed(&output.depends_on)).collect(),
-            ));
-        }
-        for (member, references) in members {
-            self.add_written(member.clone(), path, references);
-            self.add_implied(member.clone(), node(Item::Start));
-            self.add_implied(node(Item::Whole), member);
+            let mentions = in_argument(&output.value).chain(in_depends_on(&output.depends_on));
+            self.add_member(node(Item::Output(name.clone())), mentions);
         }
         for (name, call) in &module.calls {
             let inner_path = [path, std::slice::from_ref(name)].concat();
             let inner = |item| Node { module: inner_path.clone(), item };
-            self.add_written(
-                inner(Item::Start),
-                path,
-                repeated(&call.repetition).chain(listed(&call.depends_on)).collect(),
-            );
-            self.add_implied(inner(Item::Start), node(Item::Start));
-            self.add_implied(node(Item::Whole), inner(Item::Whole));
-            for (variable, argument) in &call.arguments {
-                self.add_written(inner(Item::Variable(variable.clone())), path, written(argument).collect());
-                self.add_implied(inner(Item::Whole), inner(Item::Variable(variable.clone())));
+            let mentions = in_repetition(call.repetition.as_ref()).chain(in_depends_on(&call.depends_on));
+            self.add_mentions(&inner(Item::Start), path, mentions);
+            self.add_edge(inner(Item::Start), node(Item::Start), None);
+            self.add_edge(node(Item::Whole), inner(Item::Whole), None);
+            for (name, argument) in &call.arguments {
+                let variable = inner(Item::Variable(name.clone()));
+                self.add_mentions(&variable, path, in_argument(argument));
+                self.add_edge(inner(Item::Whole), variable, None);
             }
             self.add_module(&call.module, &inner_path, asking);
         }
     }
 
-    fn add_written(&mut self, from: Node, module: &[Str], references: Vec<Written<'a>>) {
-        let edges = references
-            .into_iter()
-            .filter_map(|written| Some(Edge { to: self.target(module, &written.0)?, written: Some(written) }));
-        let edges: Vec<_> = edges.collect();
-        self.edges.entry(from).or_default().extend(edges);
+    /// A resource, a local or an output, which comes between the start and the end of its module.
+    fn add_member(&mut self, member: Node, mentions: impl Iterator<Item = Mention<'a>>) {
+        let [start, whole] = [Item::Start, Item::Whole].map(|item| Node { module: member.module.clone(), item });
+        self.add_mentions(&member, &member.module, mentions);
+        self.add_edge(member.clone(), start, None);
+        self.add_edge(whole, member, None);
     }
 
-    fn add_implied(&mut self, from: Node, to: Node) {
-        self.edges.entry(from).or_default().push(Edge { to, written: None });
+    /// `module` is the one in which the references are written.
+    fn add_mentions(&mut self, from: &Node, module: &[Str], mentions: impl Iterator<Item = Mention<'a>>) {
+        for mention in mentions {
+            if let Some(to) = self.target(module, &mention.reference) {
+                self.add_edge(from.clone(), to, Some(mention));
+            }
+        }
     }
-}
 
-pub type Written<'a> = (Reference, Option<&'a Location>);
-
-/// Every reference in a resource's block, but for its `depends_on`.
-pub fn direct_references(resource: &Resource) -> Vec<Written<'_>> {
-    let arguments = resource.body.arguments.values().flat_map(written);
-    let triggers = resource.lifecycle.iter().flat_map(|lifecycle| &lifecycle.replace_triggered_by).flat_map(written);
-    // The arguments come first because they know their lines; the body's list repeats them.
-    let elsewhere = body_references(&resource.body).into_iter().chain(resource.other_references.iter().cloned());
-    let elsewhere = elsewhere.map(|reference| (reference, resource.location.as_ref()));
-    arguments.chain(repeated(&resource.repetition)).chain(triggers).chain(elsewhere).collect()
-}
-
-fn resource_references(resource: &Resource) -> Vec<Written<'_>> {
-    direct_references(resource).into_iter().chain(listed(&resource.depends_on)).collect()
-}
-
-fn written(argument: &Argument) -> impl Iterator<Item = Written<'_>> {
-    references(&argument.expr).into_iter().map(|reference| (reference, argument.location.as_ref()))
-}
-
-fn listed(dependencies: &Dependencies) -> impl Iterator<Item = Written<'_>> {
-    dependencies.references.iter().map(|reference| (reference.clone(), dependencies.location.as_ref()))
-}
-
-fn repeated(repetition: &Option<Repetition>) -> impl Iterator<Item = Written<'_>> {
-    repetition.iter().flat_map(|one| written(one.argument()))
+    fn add_edge(&mut self, from: Node, to: Node, mention: Option<Mention<'a>>) {
+        self.edges.entry(from.clone()).or_default().push(Edge { from, to, mention });
+    }
 }

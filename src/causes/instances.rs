@@ -1,15 +1,13 @@
 //! Links changes to the instances that come and go upstream. `length`, `keys` and a chained
 //! `for_each` depend on those without taking any value from them.
 
-use std::sync::Arc;
-
-use super::graph::Node;
-use super::{Analysis, Cause, Link, LinkKind, Standing};
+use super::graph::call_names;
+use super::pending::Depth;
+use super::{Analysis, Cause, ChangeIds, Link, LinkKind, Standing};
 use crate::address::{Instance, Step};
 use crate::config::Argument;
 use crate::config::references::references;
 use crate::plan::Action;
-use crate::redact::Path;
 use crate::value::{ChangeId, Value};
 use crate::wording::Sentence;
 
@@ -44,31 +42,36 @@ impl Analysis<'_> {
 
     /// Links to the created and removed instances of the resources that `argument` reads.
     pub(super) fn instance_links(&mut self, id: ChangeId, path: &[Step], argument: &Argument) -> Vec<Link> {
-        let instance = &self.plan.change(id).instance;
-        let attribute = self.secrets.path(&path.into());
+        let change = self.plan.change(id);
+        let instance = &change.instance;
+        let attribute = self.path(path);
         let mut links = Vec::new();
-        for resource in self.graph().resources_read(&Node::of(instance).module, &references(&argument.expr)) {
-            let Some(pending) = self.pending_behind(resource, false, &instance.module) else { continue };
-            let comes_or_goes = |id: &&ChangeId| matches!(&self.plan.change(**id).action, action if *action == Action::Create || action.removes());
-            let same_key =
-                |id: &&ChangeId| instance.key.is_some() && self.plan.change(**id).instance.key == instance.key;
-            let all = || pending.iter().filter(comes_or_goes);
-            let from: Arc<[ChangeId]> =
-                all().find(same_key).map_or_else(|| all().copied().collect(), |twin| [*twin].into());
-            links.extend((!from.is_empty()).then(|| Link {
-                from,
-                kind: LinkKind::Instances,
-                attribute: attribute.clone(),
-                source: Path::default(),
-                summary: Sentence::of_code(&attribute).words(" <- its instances"),
-                forces_replacement: self.plan.change(id).is_forced_by(path),
-                certain: true,
-                via: Vec::new(),
-                location: argument.location.clone(),
-            }));
+        for resource in self.graph().resources_read(&call_names(&instance.module), &references(&argument.expr)) {
+            let Some(pending) = self.pending_behind(resource, Depth::Direct, &instance.module) else { continue };
+            let from = self.turnover(&pending, instance.key.as_ref());
+            if !from.is_empty() {
+                let summary = Sentence::of_code(&attribute).words(" <- its instances");
+                let link = Link::new(from, LinkKind::Instances, summary, argument.location.as_ref());
+                links.push(Link {
+                    attribute: attribute.clone(),
+                    forces_replacement: change.is_forced_by(path),
+                    ..link
+                });
+            }
         }
         links
     }
+
+    /// Of the instances in `pending` that come or go, the one with this key, or else all.
+    fn turnover(&self, pending: &ChangeIds, key: Option<&Step>) -> ChangeIds {
+        let all = || pending.iter().copied().filter(|id| comes_or_goes(&self.plan.change(*id).action));
+        let twin = all().find(|id| key.is_some() && self.plan.change(*id).instance.key.as_ref() == key);
+        twin.map_or_else(|| all().collect(), |twin| [twin].into())
+    }
+}
+
+fn comes_or_goes(action: &Action) -> bool {
+    *action == Action::Create || action.removes()
 }
 
 /// Whether a `count` or `for_each` of this value makes the instance. None if a hole decides.

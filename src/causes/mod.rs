@@ -7,28 +7,37 @@ mod edits;
 mod fit;
 mod graph;
 mod instances;
+mod mentions;
 mod model;
+mod only_unknown;
 mod partial;
+mod pending;
+mod prune;
 mod removal;
+mod rename;
 mod roots;
+mod tally;
 mod tree;
+mod update;
 mod values;
 mod words;
 
 use std::cell::OnceCell;
+use std::collections::BTreeSet;
 
 use foldhash::HashMap;
 
-pub use model::{Cause, Causes, Link, LinkKind, Note, NoteKind, Standing};
-pub use tree::{Branch, Tally, Tree};
+pub use model::{Cause, Causes, ChangeIds, Link, LinkKind, Note, NoteKind, Standing};
+pub use tally::Tally;
+pub use tree::{Branch, Tree};
 
-use crate::address::{Instance, Mode, Str, without_keys};
+use crate::address::{Instance, Mode, Step, Str, without_keys};
 use crate::config::Resource;
 use crate::eval::{Context, Evaluator, Lens};
 use crate::plan::{Action, Owner, Plan, ResourceChange};
-use crate::redact::Secrets;
-use crate::trace::{Assignments, Previews, Unknown, Walker, range_of};
-use crate::value::{ChangeId, UnknownId};
+use crate::redact::{Path, Secrets};
+use crate::trace::{Assignments, Previews, Source, Stop, Unknown, Walker, range_of};
+use crate::value::{ChangeId, UnknownId, Value};
 use crate::wording::Sentence;
 
 struct Analysis<'a> {
@@ -42,7 +51,10 @@ struct Analysis<'a> {
     walker: Walker<'a>,
     graph: OnceCell<graph::Graph<'a>>,
     drift: HashMap<&'a Str, &'a ResourceChange>,
-    pending: deferral::Pending,
+    pending: pending::Pending,
+    deferrals: deferral::Deferrals,
+    /// By the list of sources that several unknowns share.
+    source_owners: HashMap<*const Source, ChangeIds>,
 }
 
 pub fn analyse<'a>(
@@ -63,23 +75,36 @@ pub fn analyse<'a>(
         walker: Walker::new(context.inventory),
         graph: OnceCell::new(),
         drift: plan.drift.iter().filter(|drift| drift.deposed.is_none()).map(|drift| (&drift.address, drift)).collect(),
-        pending: deferral::Pending::default(),
+        pending: pending::Pending::default(),
+        deferrals: deferral::Deferrals::default(),
+        source_owners: HashMap::default(),
     };
     let mut changes: Vec<_> =
         plan.changes().map(|(id, change)| is_explained(change).then(|| analysis.cause(id))).collect();
+    rename::add_notes(plan, &mut changes);
     let left_out = partial::left_out(context);
-    removal::add_notes(plan, &mut changes, !left_out.is_empty() || plan.complete == Some(false));
+    let is_targeted = !plan.errored && (!left_out.is_empty() || plan.complete == Some(false));
+    for (change, cause) in plan.changes.iter().zip(&mut changes) {
+        if is_targeted && let Some(cause) = cause {
+            cause.notes.extend(removal::may_be_left_alone(change));
+        }
+    }
     roots::find(&mut changes);
     Causes {
         changes,
         left_out: left_out.iter().map(|address| secrets.address(address)).collect(),
-        deferrals: analysis.pending.deferrals(),
+        deferrals: analysis.deferrals.worded(),
     }
 }
 
 /// A data source that is no longer read only leaves the state.
 fn is_explained(change: &ResourceChange) -> bool {
     change.action.is_pending() && !(change.action.removes() && change.instance.resource.mode == Mode::Data)
+}
+
+/// Sorted.
+fn keys_of_either<'a>(one: &'a Value, other: &'a Value) -> BTreeSet<&'a Str> {
+    one.entries().iter().chain(other.entries()).map(|(key, _)| key).collect()
 }
 
 impl<'a> Analysis<'a> {
@@ -114,6 +139,15 @@ impl<'a> Analysis<'a> {
     fn unknowns_of(&self, id: ChangeId) -> impl Iterator<Item = (UnknownId, &'a Unknown)> + use<'a> {
         let unknowns = self.unknowns;
         range_of(unknowns, Owner::Change(id)).map(move |index| (UnknownId(index), &unknowns[index]))
+    }
+
+    /// Where the first trace of one of its unknown values ends early.
+    fn first_stop(&self, id: ChangeId) -> Option<&'a Stop> {
+        self.unknowns_of(id).find_map(|(_, unknown)| unknown.origin.stop.as_ref())
+    }
+
+    fn path(&self, steps: &[Step]) -> Path {
+        self.secrets.path(&steps.into())
     }
 
     fn declared(&self, instance: &Instance) -> Option<&'a Resource> {

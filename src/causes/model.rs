@@ -8,6 +8,9 @@ use crate::trace::Hop;
 use crate::value::{ChangeId, Location};
 use crate::wording::Sentence;
 
+/// Sorted, and shared: one `depends_on` may tie many reads to many changes.
+pub type ChangeIds = Arc<[ChangeId]>;
+
 #[derive(Debug, Default)]
 pub struct Causes {
     /// By [`ChangeId`]. None for a no-op.
@@ -29,8 +32,8 @@ pub struct Cause {
     pub standing: Standing,
     /// The change in its own right, in a few words. Empty if there is none, or the action says it all.
     pub edit: Sentence,
-    /// Sorted. Those that are [`Standing::Untraced`] may follow from yet others.
-    pub roots: Arc<[ChangeId]>,
+    /// Those that are [`Standing::Untraced`] may follow from yet others.
+    pub roots: ChangeIds,
     pub notes: Vec<Note>,
 }
 
@@ -46,8 +49,7 @@ pub enum Standing {
 
 #[derive(Debug)]
 pub struct Link {
-    /// Shared, since one `depends_on` may tie many reads to many changes.
-    pub from: Arc<[ChangeId]>,
+    pub from: ChangeIds,
     pub kind: LinkKind,
     /// The attribute that takes the value, where a value is what links them.
     pub attribute: Path,
@@ -91,6 +93,23 @@ pub enum NoteKind {
     MayBeLeftAlone,
     UndoesDrift,
     NotTraced,
+}
+
+impl Link {
+    /// A certain link that passes no value and forces nothing.
+    pub(super) fn new(from: ChangeIds, kind: LinkKind, summary: Sentence, location: Option<&Location>) -> Link {
+        Link {
+            from,
+            kind,
+            attribute: Path::default(),
+            source: Path::default(),
+            summary,
+            forces_replacement: false,
+            certain: true,
+            via: Vec::new(),
+            location: location.cloned(),
+        }
+    }
 }
 
 impl Cause {

@@ -1,9 +1,10 @@
 //! Finds what a targeted or failed plan leaves out. Only Terraform 1.8 and later say that a plan is
 //! incomplete, and none says what is missing.
 
-use crate::address::{Mode, ModuleStep, Str};
+use crate::address::{Instance, Mode, ModuleStep, Str};
 use crate::config::Module;
 use crate::eval::{Context, ModuleInstance};
+use crate::plan::Plan;
 
 /// The addresses of managed resources that exist or are declared, and have no entry in the plan.
 pub fn left_out(context: Context) -> Vec<Str> {
@@ -11,48 +12,48 @@ pub fn left_out(context: Context) -> Vec<Str> {
     if plan.complete == Some(true) || plan.is_refresh_only() {
         return Vec::new();
     }
-    let existing = plan.state.iter().filter(|resource| resource.instance.resource.mode == Mode::Managed);
-    let is_deferred = |instance: &crate::address::Instance| {
-        plan.deferred.iter().any(|deferred| deferred.change.instance == *instance)
-    };
-    let mut found: Vec<Str> =
-        existing.filter(|one| !is_deferred(&one.instance)).map(|one| one.instance.to_string().into()).collect();
-    // Without source, a resource whose `for_each` is empty can look like one that was left out.
+    let is_deferred = |instance: &Instance| plan.deferred.iter().any(|deferred| deferred.change.instance == *instance);
+    let existing = plan.state.iter().map(|resource| &resource.instance);
+    let existing = existing.filter(|instance| instance.resource.mode == Mode::Managed && !is_deferred(instance));
+    let found: Vec<Str> = existing.map(|instance| instance.to_string().into()).collect();
+
     let is_partial = plan.errored || plan.complete == Some(false) || !found.is_empty();
-    if (is_partial || context.root.has_source) && (!plan.plans_nothing || plan.errored) && plan.deferred.is_empty() {
-        never_planned(context, context.root, Some(&context.inventory.root), "", is_partial, &mut found);
+    let is_destroy = plan.plans_nothing && !plan.errored;
+    let mut search = NeverPlanned { plan, is_partial, found };
+    if (is_partial || context.root.has_source) && !is_destroy && plan.deferred.is_empty() {
+        search.module(context.root, Some(&context.inventory.root), "");
     }
-    found
+    search.found
 }
 
-fn never_planned(
-    context: Context,
-    module: &Module,
-    planned: Option<&ModuleInstance>,
-    prefix: &str,
+/// Searches for declarations without `count` or `for_each` that have no instance.
+struct NeverPlanned<'a> {
+    plan: &'a Plan,
+    /// Without source, a block whose `for_each` is empty can look like one that was left out. So
+    /// it counts only if something else shows that the plan is partial.
     is_partial: bool,
-    found: &mut Vec<Str>,
-) {
-    for (name, resource) in &module.resources {
-        let is_single = resource.repetition.is_none() && (is_partial || resource.location.is_some());
-        if name.mode == Mode::Managed
-            && is_single
-            && planned.is_none_or(|planned| !planned.resources.contains_key(name))
-        {
-            found.push(format!("{prefix}{name}").into());
+    found: Vec<Str>,
+}
+
+impl NeverPlanned<'_> {
+    fn module(&mut self, module: &Module, planned: Option<&ModuleInstance>, prefix: &str) {
+        for (name, resource) in module.resources.iter().filter(|(name, _)| name.mode == Mode::Managed) {
+            let is_single = resource.repetition.is_none() && (self.is_partial || resource.location.is_some());
+            if is_single && planned.is_none_or(|planned| !planned.resources.contains_key(name)) {
+                self.found.push(format!("{prefix}{name}").into());
+            }
         }
-    }
-    for (name, call) in &module.calls {
-        let instances = planned.and_then(|planned| planned.calls.get(name));
-        let instances =
-            instances.into_iter().flatten().filter(|(_, instance)| instance.exists(context.inventory.plan, false));
-        let mut instances: Vec<_> = instances.map(|(key, instance)| ((*key).clone(), Some(instance))).collect();
-        if instances.is_empty() && call.repetition.is_none() && (is_partial || call.location.is_some()) {
-            instances.push((None, None));
-        }
-        for (key, instance) in instances {
-            let prefix = format!("{prefix}{}.", ModuleStep { call: name.clone(), key });
-            never_planned(context, &call.module, instance, &prefix, is_partial, found);
+        for (name, call) in &module.calls {
+            let is_single = call.repetition.is_none() && (self.is_partial || call.location.is_some());
+            let prefix = |key| format!("{prefix}{}.", ModuleStep { call: name.clone(), key });
+            let instances = planned.and_then(|planned| planned.calls.get(name)).into_iter().flatten();
+            let instances: Vec<_> = instances.filter(|(_, instance)| instance.will_exist(self.plan)).collect();
+            if instances.is_empty() && is_single {
+                self.module(&call.module, None, &prefix(None));
+            }
+            for (key, instance) in instances {
+                self.module(&call.module, Some(instance), &prefix((*key).clone()));
+            }
         }
     }
 }

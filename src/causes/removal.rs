@@ -1,24 +1,9 @@
-//! Why an object is destroyed or forgotten, and whether that looks like a rename.
+//! Why an object is destroyed or forgotten.
 
-use std::collections::BTreeMap;
-
-use foldhash::HashMap;
-
-use super::fit::fits;
-use super::{Cause, Note, NoteKind};
-use crate::address::Str;
+use super::{Note, NoteKind};
 use crate::plan::{Action, Plan, Reason, ResourceChange};
 use crate::redact::Secrets;
-use crate::trace::scalar_text;
-use crate::value::{ChangeId, Value};
 use crate::wording::Sentence;
-
-/// Often made from the resource's own name or key, so a rename may change them.
-const LABELS: [&str; 4] = ["tags", "tags_all", "labels", "description"];
-/// The same for nearly every resource, so no evidence of a rename.
-const AMBIENT: [&str; 3] = ["region", "project", "location"];
-/// More look-alikes than this are not compared one by one.
-const MAX_LOOK_ALIKES: usize = 100;
 
 pub fn reason(plan: &Plan, change: &ResourceChange, secrets: &Secrets) -> Sentence {
     let said = |before: &str, code: &str, after: &str| Sentence::of(before).code(code).words(after);
@@ -40,89 +25,11 @@ pub fn reason(plan: &Plan, change: &ResourceChange, secrets: &Secrets) -> Senten
     }
 }
 
-pub fn add_notes(plan: &Plan, causes: &mut [Option<Cause>], is_partial: bool) {
-    for (old, new) in renames(plan) {
-        let Some(to) = causes[new.0].as_ref().map(|cause| cause.address.clone()) else { continue };
-        let Some(cause) = &mut causes[old.0] else { continue };
-        cause.notes.push(Note {
-            kind: NoteKind::LooksLikeRename,
-            text: Sentence::of("looks like a rename to ").code(&to),
-            remedy: Some(
-                Sentence::of("To keep the object, add a ")
-                    .code("moved")
-                    .words(" block from ")
-                    .code(&cause.address)
-                    .words(" to ")
-                    .code(to)
-                    .words("."),
-            ),
-        });
-    }
-    // With `-target` on one instance of a module, Terraform also lists what other instances lose.
-    for (change, cause) in plan.changes.iter().zip(causes).filter(|_| is_partial && !plan.errored) {
-        if let Some(cause) = cause.as_mut().filter(|_| change.reason == Some(Reason::NoModule)) {
-            let text = Sentence::of("the apply may leave it alone, unless ").code("-target").words(" covers it");
-            let remedy = Some(Sentence::of("Plan without ").code("-target").words(" to see all that will change."));
-            cause.notes.push(Note { kind: NoteKind::MayBeLeftAlone, text, remedy });
-        }
-    }
-}
-
-/// Pairs of a destroy and a create that agree in all that the new one knows, where no other does.
-fn renames(plan: &Plan) -> Vec<(ChangeId, ChangeId)> {
-    let mut destroyed: HashMap<&Str, Vec<ChangeId>> = HashMap::default();
-    for (id, change) in plan.changes().filter(|(_, change)| change.action == Action::Delete && change.deposed.is_none())
-    {
-        destroyed.entry(&change.instance.resource.type_name).or_default().push(id);
-    }
-    // Creates of one type that know the same attributes can be looked up by the values of those.
-    let mut created: BTreeMap<(&Str, Vec<&Str>), Vec<ChangeId>> = BTreeMap::new();
-    for (id, change) in plan.changes().filter(|(_, change)| change.action == Action::Create) {
-        let type_name = &change.instance.resource.type_name;
-        if destroyed.contains_key(type_name) && has_evidence(&change.after) {
-            let scalars = identifying(&change.after).filter(|(_, value)| scalar_text(value).is_some());
-            created.entry((type_name, scalars.map(|(name, _)| name).collect())).or_default().push(id);
-        }
-    }
-    let mut pairs = Vec::new();
-    for ((type_name, names), creates) in created.into_iter().take(MAX_LOOK_ALIKES) {
-        let key = |values: &Value| {
-            names.iter().map(|name| values.get(name).and_then(scalar_text).map(String::from)).collect::<Vec<_>>()
-        };
-        let mut olds: HashMap<_, Vec<ChangeId>> = HashMap::default();
-        destroyed[type_name].iter().for_each(|id| olds.entry(key(&plan.change(*id).before)).or_default().push(*id));
-        for new in creates {
-            let alike = olds.get(&key(&plan.change(new).after)).filter(|alike| alike.len() <= MAX_LOOK_ALIKES);
-            pairs.extend(sole_match(plan, new, alike.map_or(&[], Vec::as_slice)).map(|old| (old, new)));
-        }
-    }
-    pairs.sort_unstable();
-    pairs.chunk_by(|a, b| a.0 == b.0).filter_map(|same| (same.len() == 1).then_some(same[0])).collect()
-}
-
-fn sole_match(plan: &Plan, new: ChangeId, alike: &[ChangeId]) -> Option<ChangeId> {
-    let new = plan.change(new);
-    let agrees =
-        |old: &ChangeId| identifying(&new.after).all(|(name, value)| fits(value, plan.change(*old).before.field(name)));
-    let mut matches: Vec<ChangeId> = alike.iter().copied().filter(agrees).collect();
-    // When a module or a resource is renamed, identical instances keep their keys.
-    if matches.len() > 1 {
-        matches.retain(|old| plan.change(*old).instance.key == new.instance.key);
-    }
-    if matches.len() > 1 {
-        matches.retain(|old| plan.change(*old).instance.resource == new.instance.resource);
-    }
-    if let [only] = matches[..] { Some(only) } else { None }
-}
-
-fn identifying(values: &Value) -> impl Iterator<Item = &(Str, Value)> {
-    values.entries().iter().filter(|(name, value)| !value.is_empty() && !LABELS.contains(&&**name))
-}
-
-/// Flags and numbers alone are mostly defaults, which any two objects of a type share.
-fn has_evidence(values: &Value) -> bool {
-    fn holds_text(value: &Value) -> bool {
-        value.unmarked().as_str().is_some_and(|text| !text.is_empty()) || value.children().any(holds_text)
-    }
-    identifying(values).any(|(name, value)| !AMBIENT.contains(&&**name) && holds_text(value))
+/// With `-target` on one instance of a module, Terraform also lists what other instances lose.
+pub fn may_be_left_alone(change: &ResourceChange) -> Option<Note> {
+    (change.reason == Some(Reason::NoModule)).then(|| Note {
+        kind: NoteKind::MayBeLeftAlone,
+        text: Sentence::of("the apply may leave it alone, unless ").code("-target").words(" covers it"),
+        remedy: Some(Sentence::of("Plan without ").code("-target").words(" to see all that will change.")),
+    })
 }

@@ -4,14 +4,12 @@ use std::sync::Arc;
 
 use foldhash::HashMap;
 
-use super::{Cause, Standing};
+use super::{Cause, ChangeIds, Standing};
 use crate::value::ChangeId;
-
-type Ids = Arc<[ChangeId]>;
 
 pub fn find(causes: &mut [Option<Cause>]) {
     let mut search = Search { causes, done: vec![None; causes.len()], shared: HashMap::default() };
-    let roots: Vec<Ids> = (0..causes.len()).map(|index| search.of(ChangeId(index))).collect();
+    let roots: Vec<ChangeIds> = (0..causes.len()).map(|index| search.of(ChangeId(index))).collect();
     for (cause, roots) in causes.iter_mut().zip(roots) {
         if let Some(cause) = cause {
             cause.roots = roots;
@@ -21,27 +19,27 @@ pub fn find(causes: &mut [Option<Cause>]) {
 
 struct Search<'a> {
     causes: &'a [Option<Cause>],
-    done: Vec<Option<Ids>>,
+    done: Vec<Option<ChangeIds>>,
     /// By the list of changes that several links share.
-    shared: HashMap<*const ChangeId, Ids>,
+    shared: HashMap<*const ChangeId, ChangeIds>,
 }
 
 impl Search<'_> {
-    fn of(&mut self, id: ChangeId) -> Ids {
-        let Some(cause) = &self.causes[id.0] else { return Ids::default() };
+    fn of(&mut self, id: ChangeId) -> ChangeIds {
+        let Some(cause) = &self.causes[id.0] else { return ChangeIds::default() };
         if let Some(done) = &self.done[id.0] {
             return done.clone();
         }
         // Terraform's graph has no cycle, but the candidates that plan JSON gives may form one.
-        self.done[id.0] = Some(Ids::default());
-        let mut lists: Vec<Ids> = cause.links.iter().map(|link| self.behind(&link.from)).collect();
+        self.done[id.0] = Some(ChangeIds::default());
+        let mut lists: Vec<ChangeIds> = cause.links.iter().map(|link| self.behind(&link.from)).collect();
         if cause.standing != Standing::KnockOn || lists.iter().all(|roots| roots.is_empty()) {
             lists.push([id].into());
         }
         self.done[id.0].insert(union(lists)).clone()
     }
 
-    fn behind(&mut self, changes: &Ids) -> Ids {
+    fn behind(&mut self, changes: &ChangeIds) -> ChangeIds {
         if let [only] = **changes {
             return self.of(only);
         }
@@ -55,7 +53,7 @@ impl Search<'_> {
 }
 
 /// Shares a list where it can, so that a long cascade holds one copy of its roots.
-fn union(mut lists: Vec<Ids>) -> Ids {
+fn union(mut lists: Vec<ChangeIds>) -> ChangeIds {
     lists.sort_by_key(|list| list.as_ptr());
     lists.dedup_by(|a, b| Arc::ptr_eq(a, b));
     if let [only] = &lists[..] {

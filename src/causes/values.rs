@@ -1,16 +1,17 @@
 //! Links a change to those whose values it takes, whether unknown or known.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use foldhash::HashSet;
 
-use super::{Analysis, Link, LinkKind};
+use super::{Analysis, ChangeIds, Link, LinkKind};
 use crate::address::Step;
-use crate::plan::{Action, Owner, ResourceChange};
+use crate::config::references::references;
+use crate::plan::{Owner, ResourceChange};
 use crate::redact::Path;
-use crate::trace::{Findings, Lead, Target};
-use crate::trace::{Hop, Source};
-use crate::value::{ChangeId, Location, Value};
+use crate::trace::{Findings, Hop, Lead, Source, Target};
+use crate::value::{ChangeId, Location};
 use crate::wording::Sentence;
 
 /// Beyond this many sources, one link stands for them all.
@@ -18,6 +19,7 @@ const MAX_SEPARATE_LINKS: usize = 16;
 
 impl Analysis<'_> {
     pub(super) fn unknown_links(&mut self, id: ChangeId) -> Vec<Link> {
+        let plan = self.plan;
         let mut links = Vec::new();
         for (unknown_id, unknown) in self.unknowns_of(id) {
             let origin = &unknown.origin;
@@ -27,18 +29,27 @@ impl Analysis<'_> {
                 attribute: unknown.path.clone(),
                 source: source.attribute.path.clone(),
                 summary: takes(&unknown.path, &source.attribute.path),
-                forces_replacement: self.plan.change(id).is_forced_by(&self.plan.site(unknown_id).path),
+                forces_replacement: plan.change(id).is_forced_by(&plan.site(unknown_id).path),
                 certain: origin.certain,
                 via: source.via.clone(),
                 location: origin.location.clone(),
             };
             if origin.sources.len() > MAX_SEPARATE_LINKS {
-                links.push(link(self.pending.owners(&origin.sources), &origin.sources[0]));
+                links.push(link(self.owners(&origin.sources), &origin.sources[0]));
             } else {
                 links.extend(origin.sources.iter().map(|source| link([source.attribute.change].into(), source)));
             }
         }
         links
+    }
+
+    /// The changes that a shared list of sources belongs to.
+    fn owners(&mut self, sources: &Arc<[Source]>) -> ChangeIds {
+        let owners = self.source_owners.entry(sources.as_ptr()).or_insert_with(|| {
+            let owners: BTreeSet<_> = sources.iter().map(|source| source.attribute.change).collect();
+            owners.into_iter().collect()
+        });
+        owners.clone()
     }
 
     /// Links for the known values in `findings` that change upstream and reach `path`.
@@ -49,68 +60,60 @@ impl Analysis<'_> {
         findings: &Findings,
         location: Option<&Location>,
     ) -> Vec<Link> {
-        let attribute = self.secrets.path(&path.into());
+        let attribute = self.path(path);
         let mut seen = HashSet::default();
-        let changed = findings.leads.iter().filter_map(|lead| match &lead.target {
-            Target::Changed(from, name) if *from != id && seen.insert(*from) => {
-                Some((lead, *from, self.secrets.path(&[Step::Key(name.clone())].into())))
+        let mut links = Vec::new();
+        for Lead { target, via, .. } in &findings.leads {
+            let Target::Changed(from, name) = target else { continue };
+            if *from == id || !seen.insert(*from) {
+                continue;
             }
-            _ => None,
-        });
-        let link = |(lead, from, source): (&Lead, ChangeId, Path)| Link {
-            from: [from].into(),
-            kind: LinkKind::ChangedValue,
-            summary: takes(&attribute, &source),
-            source,
-            attribute: attribute.clone(),
-            forces_replacement: self.plan.change(id).is_forced_by(path),
-            certain: !findings.in_doubt && findings.stop.is_none(),
-            via: lead
-                .via
-                .iter()
-                .map(|hop| Hop { name: self.secrets.address(&hop.name), location: hop.location.clone() })
-                .collect(),
-            location: location.cloned(),
-        };
-        changed.map(link).collect()
+            let source = self.path(&[Step::Key(name.clone())]);
+            let via =
+                via.iter().map(|hop| Hop { name: self.secrets.address(&hop.name), location: hop.location.clone() });
+            links.push(Link {
+                from: [*from].into(),
+                kind: LinkKind::ChangedValue,
+                summary: takes(&attribute, &source),
+                attribute: attribute.clone(),
+                source,
+                forces_replacement: self.plan.change(id).is_forced_by(path),
+                certain: !findings.in_doubt && findings.stop.is_none(),
+                via: via.collect(),
+                location: location.cloned(),
+            });
+        }
+        links
     }
 
-    /// The entries of `replace_triggered_by` that fire. Only an update or a replacement does.
+    /// The entries of `replace_triggered_by` that fire.
     pub(super) fn trigger_links(&mut self, change: &ResourceChange) -> Vec<Link> {
         let lifecycle = self.declared(&change.instance).and_then(|resource| resource.lifecycle.as_ref());
         let mut links = Vec::new();
         for trigger in lifecycle.iter().flat_map(|lifecycle| &lifecycle.replace_triggered_by) {
-            let value = self.changed_after.within(&change.instance, &trigger.expr).unwrap_or(Value::Null);
-            let owner = |lead: &Lead| match lead.target {
-                Target::Unknown(unknown, _) if let Owner::Change(id) = self.plan.site(unknown).owner => Some(id),
-                Target::Changed(id, _) | Target::Instance(id) => Some(id),
-                Target::Unknown(..) => None,
-            };
-            let fires = |id: &ChangeId| matches!(&self.plan.change(*id).action, action if *action == Action::Update || action.replaces());
-            let mut from: Vec<ChangeId> =
-                self.walker.walk(&value).leads.iter().filter_map(owner).filter(fires).collect();
-            from.sort_unstable();
-            from.dedup();
-            let named = crate::config::references::references(&trigger.expr).into_iter().next().unwrap_or_default();
-            links.extend((!from.is_empty()).then(|| {
-                Link {
-                    from: Arc::from(from),
-                    kind: LinkKind::ReplaceTriggeredBy,
-                    attribute: Path::default(),
-                    source: Path::default(),
-                    summary: Sentence::of_code(format!(
-                        "replace_triggered_by = [{}]",
-                        self.secrets.path(&named.into())
-                    ))
-                    .at(trigger.location.as_ref()),
-                    forces_replacement: true,
-                    certain: true,
-                    via: Vec::new(),
-                    location: trigger.location.clone(),
-                }
-            }));
+            let value = self.changed_after.within(&change.instance, &trigger.expr).unwrap_or_default();
+            let leads = self.walker.walk(&value).leads;
+            let from: BTreeSet<_> = leads.iter().filter_map(|lead| self.firing(&lead.target)).collect();
+            if from.is_empty() {
+                continue;
+            }
+            let named = references(&trigger.expr).into_iter().next().unwrap_or_default();
+            let location = trigger.location.as_ref();
+            let summary = Sentence::of_code(format!("replace_triggered_by = [{}]", self.path(&named))).at(location);
+            let link = Link::new(from.into_iter().collect(), LinkKind::ReplaceTriggeredBy, summary, location);
+            links.push(Link { forces_replacement: true, ..link });
         }
         links
+    }
+
+    /// The change that `target` is in, if it fires a trigger. Only an update or a replacement does.
+    fn firing(&self, target: &Target) -> Option<ChangeId> {
+        let id = match *target {
+            Target::Changed(id, _) | Target::Instance(id) => id,
+            Target::Unknown(unknown, _) if let Owner::Change(id) = self.plan.site(unknown).owner => id,
+            Target::Unknown(..) => return None,
+        };
+        self.plan.change(id).action.updates_or_replaces().then_some(id)
     }
 }
 

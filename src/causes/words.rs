@@ -3,6 +3,7 @@
 use super::{Note, NoteKind};
 use crate::address::Step;
 use crate::redact::{MASK, Redacted, Secrets, Text};
+use crate::trace::Stop;
 use crate::value::Value;
 use crate::wording::Sentence;
 
@@ -12,9 +13,7 @@ const MAX_VALUE_CHARS: usize = 48;
 /// `cidr_block "10.0.1.0/24" -> "10.0.2.0/23"`, or the path alone where the values are too long.
 pub fn edit(secrets: &Secrets, path: &[Step], before: &Value, after: &Value) -> Sentence {
     let name = Sentence::of_code(secrets.path(&path.into()));
-    let short = |value: &Value| {
-        Some(value).filter(|value| value.children().next().is_none()).and_then(|value| short(&secrets.value(value)))
-    };
+    let short = |value: &Value| if value.children().next().is_none() { short(&secrets.value(value)) } else { None };
     match (short(before), short(after)) {
         (Some(before), Some(after)) => name.words(" ").code(before).words(" -> ").code(after),
         _ => name,
@@ -45,11 +44,15 @@ fn short(value: &Redacted) -> Option<String> {
     (text.chars().count() <= MAX_VALUE_CHARS).then_some(text)
 }
 
-pub fn not_traced(at: Sentence, reason: &str) -> Note {
-    let text = Sentence::of("not traced past ").then(at).words(format!(": {reason}"));
-    Note { kind: NoteKind::NotTraced, text, remedy: None }
+pub fn stopped(stop: &Stop) -> Note {
+    not_traced(&stop.at, &stop.reason)
 }
 
-pub fn not_in_plan_json(at: Sentence) -> Note {
+pub fn needs_source(at: &str) -> Note {
     not_traced(at, "it needs the source that was planned")
+}
+
+fn not_traced(at: &str, reason: &str) -> Note {
+    let text = Sentence::of("not traced past ").code(at).words(format!(": {reason}"));
+    Note { kind: NoteKind::NotTraced, text, remedy: None }
 }

@@ -73,11 +73,19 @@ impl<'a> ModuleInstance<'a> {
         module.existing.extend(exists.then_some(&instance.resource));
     }
 
-    /// Whether it holds any object before the apply (`prior`), or after it.
-    pub fn exists(&self, plan: &Plan, prior: bool) -> bool {
+    /// Whether it holds any object before the apply.
+    pub fn existed(&self) -> bool {
+        !self.existing.is_empty() || self.children().any(ModuleInstance::existed)
+    }
+
+    /// Whether it holds any object after the apply.
+    pub fn will_exist(&self, plan: &Plan) -> bool {
         let stays = |member: &Member| !matches!(member, Member::Change(id) if plan.change(*id).action.removes());
-        (if prior { !self.existing.is_empty() } else { self.resources.values().flatten().any(stays) })
-            || self.calls.values().flat_map(BTreeMap::values).any(|child| child.exists(plan, prior))
+        self.resources.values().flatten().any(stays) || self.children().any(|child| child.will_exist(plan))
+    }
+
+    fn children(&self) -> impl Iterator<Item = &ModuleInstance<'a>> {
+        self.calls.values().flat_map(BTreeMap::values)
     }
 
     pub fn child(&self, step: &ModuleStep) -> Option<&ModuleInstance<'a>> {

@@ -30,7 +30,7 @@ impl<'a> Evaluator<'a> {
             Member::Change(id) => id,
             Member::State(resource) if tracks_changes && resource.instance.resource.mode == Mode::Data => {
                 // It was read while planning, so its result changes with its arguments.
-                let arguments = self.resource(&resource.instance, &|_| true).map(|written| written.value());
+                let arguments = self.arguments(&resource.instance);
                 return Some(match arguments.filter(Value::has_hole) {
                     Some(arguments) => {
                         resource.values.map_children(|_| Hole::Derived([arguments.clone()].into()).into())

@@ -105,6 +105,11 @@ impl<'a> Evaluator<'a> {
         Some(self.body(&resource.body, &mut frame, wanted))
     }
 
+    /// All that the configuration writes for a resource instance, as one object.
+    pub fn arguments(&mut self, instance: &Instance) -> Option<Value> {
+        self.resource(instance, &|_| true).map(|written| written.value())
+    }
+
     /// The value of an expression that stands in the block of a resource instance.
     pub fn within(&mut self, instance: &Instance, expr: &'a Expr) -> Option<Value> {
         let (mut frame, _) = self.resource_frame(instance)?;

@@ -76,7 +76,7 @@ impl<'a> Evaluator<'a> {
                 call.repetition.as_ref().map(|one| this.collection(scope, one.argument())).unwrap_or_default();
             let planned = this.scopes[scope.0].planned.and_then(|module| module.calls.get(name));
             let plan = this.context.inventory.plan;
-            let exists = |module: &ModuleInstance| module.exists(plan, is_prior);
+            let exists = |module: &ModuleInstance| if is_prior { module.existed() } else { module.will_exist(plan) };
             let planned = planned.into_iter().flatten().filter(|(_, module)| exists(module));
             let planned: Vec<_> = planned.map(|(key, _)| ((*key).clone(), Value::Null)).collect();
             let member = |key: &Value| Some((key.unmarked().as_str()?.clone(), Value::Null));

@@ -70,7 +70,7 @@ impl Layout<'_, '_> {
 
     fn hidden(&mut self, lead: &str, hidden: Tally) {
         if hidden.count() > 0 {
-            let role = if hidden.destroys + hidden.replacements > 0 { Role::Danger } else { Role::Plain };
+            let role = if hidden.losses() > 0 { Role::Danger } else { Role::Plain };
             self.sentence_line(lead, role, &Sentence::of(format!("... and {hidden}")));
         }
     }

@@ -1,0 +1,63 @@
+//! Finds a replacement that is forced only by values that are unknown, and may come out unchanged.
+
+use super::fit::fits;
+use super::{Analysis, Note, NoteKind, words};
+use crate::address::{Mode, Step};
+use crate::plan::{Action, Reason};
+use crate::trace::{Kind, Origin, Source};
+use crate::value::ChangeId;
+use crate::wording::Sentence;
+
+/// Providers whose results come out differently every time that they are made anew.
+const ALWAYS_NEW: [&str; 3] = ["random_", "time_", "tls_"];
+
+impl Analysis<'_> {
+    pub(super) fn replaced_only_by_unknown(&mut self, id: ChangeId) -> Option<Note> {
+        let change = self.plan.change(id);
+        if change.replace_paths.is_empty() || !matches!(change.reason, None | Some(Reason::CannotUpdate)) {
+            return None;
+        }
+        for path in &change.replace_paths {
+            let (before, after) = (change.before.at(path)?, change.after.at(path)?);
+            if !after.has_hole() || !fits(after, before) {
+                return None;
+            }
+        }
+        let mut forcing = Vec::new();
+        for (unknown_id, unknown) in self.unknowns_of(id) {
+            let path = &self.plan.site(unknown_id).path;
+            if change.is_forced_by(path) {
+                let old = change.before.at(path).filter(|old| !old.is_empty() && self.may_stay(&unknown.origin))?;
+                if self.previews.of(unknown_id).is_some_and(|preview| !fits(&preview, old)) {
+                    return None;
+                }
+                forcing.push((&unknown.path, old));
+            }
+        }
+        let ((path, old), others) = forcing.split_first()?;
+        let more = if others.is_empty() { String::new() } else { format!(", like {} more", others.len()) };
+        let text = Sentence::of("replaced only because ")
+            .code(path)
+            .words(format!(" is unknown{more}; it was "))
+            .code(words::brief(&self.secrets.value(old)))
+            .words(" and may stay so");
+        let remedy = Sentence::of("Apply what it follows from first, or give it a value that is known when planning.");
+        Some(Note { kind: NoteKind::ReplacedOnlyByUnknown, text, remedy: Some(remedy) })
+    }
+
+    fn may_stay(&self, origin: &Origin) -> bool {
+        origin.kind == Kind::Reference
+            && origin.functions.is_empty()
+            && !origin.sources.iter().any(|source| self.will_be_new(source))
+    }
+
+    /// A new object has a new identity, and a random value is new by design.
+    fn will_be_new(&self, source: &Source) -> bool {
+        let change = self.plan.change(source.attribute.change);
+        let resource = &change.instance.resource;
+        let name = source.attribute.path.first().and_then(Step::as_key);
+        let is_identity = name.is_none_or(|name| matches!(&**name, "id" | "arn"));
+        let is_always_new = ALWAYS_NEW.iter().any(|prefix| resource.type_name.starts_with(prefix));
+        resource.mode == Mode::Managed && change.action != Action::Update && (is_identity || is_always_new)
+    }
+}

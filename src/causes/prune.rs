@@ -1,0 +1,99 @@
+//! Fits the cause tree to a number of lines. Destroys are shown first, then the shallowest
+//! branches, and whatever does not fit is counted.
+
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+
+use foldhash::HashSet;
+
+use super::{Branch, Tally};
+use crate::value::ChangeId;
+use crate::wording::Sentence;
+
+/// This many roots rank with the destroys.
+const FIRST_ROOTS: usize = 6;
+/// Late siblings wait as if they stood deeper, so that one wide level cannot crowd out what is below it.
+const SIBLINGS_PER_LEVEL: usize = 3;
+
+/// The greatest is shown first.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct Rank {
+    is_urgent: bool,
+    level: Reverse<usize>,
+    /// A position in [`Queue::offered`].
+    turn: Reverse<usize>,
+}
+
+#[derive(Default)]
+struct Queue<'a> {
+    /// Each with its depth.
+    offered: Vec<(&'a Branch, usize)>,
+    ranks: BinaryHeap<Rank>,
+}
+
+/// Returns the count of the roots that it removes.
+pub fn prune(roots: &mut Vec<Branch>, max_lines: usize) -> Tally {
+    let shown = choose(roots, max_lines);
+    let hidden = hide_others(roots, &shown);
+    drop_repeated_remedies(roots, &mut HashSet::default());
+    hidden
+}
+
+/// The branches to show, by their first changes.
+fn choose(roots: &[Branch], max_lines: usize) -> HashSet<ChangeId> {
+    let mut queue = Queue::default();
+    queue.offer(roots, 0);
+    let mut shown = HashSet::default();
+    let mut lines = 0;
+    while let Some((branch, depth)) = queue.take() {
+        lines += own_lines(branch);
+        if lines > max_lines && !shown.is_empty() {
+            break;
+        }
+        shown.insert(branch.changes[0]);
+        queue.offer(&branch.children, depth + 1);
+    }
+    shown
+}
+
+impl<'a> Queue<'a> {
+    fn offer(&mut self, siblings: &'a [Branch], depth: usize) {
+        for (position, branch) in siblings.iter().enumerate() {
+            self.ranks.push(Rank {
+                is_urgent: branch.total.losses() > 0 || depth == 0 && position < FIRST_ROOTS,
+                level: Reverse(depth + position / SIBLINGS_PER_LEVEL),
+                turn: Reverse(self.offered.len()),
+            });
+            self.offered.push((branch, depth));
+        }
+    }
+
+    fn take(&mut self) -> Option<(&'a Branch, usize)> {
+        self.ranks.pop().map(|rank| self.offered[rank.turn.0])
+    }
+}
+
+/// Its own line, its notes, and room for a count of hidden children.
+fn own_lines(branch: &Branch) -> usize {
+    let notes: usize = branch.notes.iter().map(|note| 1 + usize::from(note.remedy.is_some())).sum();
+    let may_need_count = branch.children.len() > 1 || branch.children.is_empty() && branch.hidden.count() > 0;
+    1 + notes + usize::from(may_need_count)
+}
+
+fn hide_others(branches: &mut Vec<Branch>, shown: &HashSet<ChangeId>) -> Tally {
+    let mut hidden = Tally::default();
+    branches.extract_if(.., |branch| !shown.contains(&branch.changes[0])).for_each(|branch| hidden.add(branch.total));
+    for branch in branches {
+        branch.hidden.add(hide_others(&mut branch.children, shown));
+    }
+    hidden
+}
+
+fn drop_repeated_remedies(branches: &mut [Branch], given: &mut HashSet<Sentence>) {
+    for branch in branches {
+        for note in &mut branch.notes {
+            note.remedy.take_if(|remedy| !given.insert(remedy.clone()));
+        }
+        drop_repeated_remedies(&mut branch.children, given);
+    }
+}

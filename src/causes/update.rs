@@ -1,0 +1,55 @@
+//! Explains an update or a replacement: what was edited, and what only follows from other changes.
+
+use super::edits::Edit;
+use super::{Analysis, Cause, LinkKind, Note, Standing, words};
+use crate::plan::Reason;
+use crate::value::{ChangeId, Gap};
+use crate::wording::Sentence;
+
+impl Analysis<'_> {
+    pub(super) fn explain_update(&mut self, id: ChangeId, cause: &mut Cause) {
+        let change = self.plan.change(id);
+        cause.links = self.unknown_links(id);
+        let found = self.compare_attributes(id);
+        let mut edits = found.edits;
+        cause.links.extend(found.links);
+        let forcing = |words| Edit { words, forces_replacement: true };
+        match change.reason {
+            Some(Reason::Requested) => edits.push(forcing(Sentence::of("requested with ").code("-replace"))),
+            Some(Reason::Tainted) => edits.push(forcing(Sentence::of("tainted"))),
+            Some(Reason::Triggered) => cause.links.extend(self.trigger_links(change)),
+            _ => {}
+        }
+        for (_, unknown) in self.unknowns_of(id) {
+            for name in &unknown.origin.functions {
+                let words = Sentence::of_code(&unknown.path).words(" <- ").code(format!("{name}()"));
+                edits.push(Edit { words, forces_replacement: false });
+            }
+        }
+
+        let untraced = self.untraced(id, cause, found.blind_spot);
+        cause.standing = match (edits.is_empty(), cause.links.is_empty()) {
+            (true, false) => Standing::KnockOn,
+            (true, true) if untraced.is_some() => Standing::Untraced,
+            _ => Standing::Edit,
+        };
+        edits.sort_by_key(|edit| !edit.forces_replacement);
+        cause.edit = Sentence::list(edits.into_iter().map(|edit| edit.words));
+        cause.notes.extend(self.replaced_only_by_unknown(id));
+        cause.notes.extend(self.forced_create_before_destroy(change));
+        cause.notes.extend(untraced);
+    }
+
+    /// Names the first thing behind which further causes may lie.
+    fn untraced(&self, id: ChangeId, cause: &Cause, blind_spot: Option<Gap>) -> Option<Note> {
+        let has_trigger = cause.links.iter().any(|link| link.kind == LinkKind::ReplaceTriggeredBy);
+        if self.plan.change(id).reason == Some(Reason::Triggered) && !has_trigger {
+            return Some(words::needs_source("replace_triggered_by"));
+        }
+        match (self.first_stop(id), blind_spot) {
+            (Some(stop), _) => Some(words::stopped(stop)),
+            (None, Some(Gap::Local(name) | Gap::Stale(name))) => Some(words::needs_source(&self.secrets.label(&name))),
+            _ => None,
+        }
+    }
+}
