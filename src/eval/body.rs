@@ -1,14 +1,14 @@
 //! Evaluates the arguments and nested blocks of a resource, expanding `dynamic` blocks.
 
+use std::collections::BTreeMap;
+
 use super::Evaluator;
+use super::budget::OUT_OF_STEPS;
+use super::frame::Frame;
 use super::iterate::{Certainty, Elements, elements};
-use super::names::Frame;
 use crate::address::Str;
 use crate::config::{Block, Body};
 use crate::value::{Gap, Location, SequenceKind, Value};
-
-/// What one expansion of a `dynamic` block takes from the shared budget.
-const STEPS_PER_BLOCK: usize = 100;
 
 /// What the configuration writes at one place in a resource.
 #[derive(Clone, Debug)]
@@ -74,16 +74,10 @@ impl<'a> Evaluator<'a> {
         for (name, argument) in body.arguments.iter().filter(|(name, _)| wanted(name)) {
             members.push((name, Written::Argument(self.whole(&argument.expr, frame), argument.location.as_ref())));
         }
-        let mut groups: Vec<(&Str, Blocks)> = Vec::new();
+        let mut groups: BTreeMap<&Str, Blocks> = BTreeMap::new();
         for block in body.blocks.iter().filter(|block| wanted(&block.name)) {
-            let position = groups.iter().position(|(name, _)| **name == block.name).unwrap_or_else(|| {
-                groups.push((
-                    &block.name,
-                    Blocks { ordered: true, location: block.location.as_ref(), ..Blocks::default() },
-                ));
-                groups.len() - 1
-            });
-            self.expand(block, frame, &mut groups[position].1);
+            let first = || Blocks { ordered: true, location: block.location.as_ref(), ..Blocks::default() };
+            self.expand(block, frame, groups.entry(&block.name).or_insert_with(first));
         }
         members.extend(groups.into_iter().map(|(name, blocks)| (name, Written::Blocks(blocks))));
         members.sort_by_key(|(name, _)| *name);
@@ -98,11 +92,9 @@ impl<'a> Evaluator<'a> {
         let Ok(Elements { pairs, certainty }) = elements(&collection) else {
             return blocks.deciders.push(Gap::Failed.into());
         };
-        // Nested `dynamic` blocks multiply, and each body is cheap enough to be free by itself.
-        let Some(left) = self.shared_steps_left.checked_sub(pairs.len() * STEPS_PER_BLOCK) else {
-            return blocks.deciders.push(Gap::Budget("evaluation steps").into());
-        };
-        self.shared_steps_left = left;
+        if !self.budget.afford_blocks(pairs.len()) {
+            return blocks.deciders.push(OUT_OF_STEPS.into());
+        }
         blocks.ordered &= certainty == Certainty::Exact;
         blocks.deciders.extend((certainty == Certainty::Unknown).then(|| collection.clone()));
         for (key, value) in pairs {

@@ -1,24 +1,30 @@
 //! Evaluates one expression.
 
-use super::names::Frame;
-use super::{Evaluator, MAX_DEPTH, MAX_VALUE_DEPTH, MAX_VALUE_SIZE, access, operators};
+use super::budget::OUT_OF_STEPS;
+use super::frame::Frame;
+use super::{Evaluator, access, operators};
 use crate::address::{Step, Str};
 use crate::config::{Access, Expr, Operator, Reference, TemplatePart};
 use crate::value::convert::{convert, unify};
-use crate::value::{Failure, Gap, Hole, Outcome, Type, Value};
+use crate::value::{Failure, Gap, Outcome, Type, Value};
 
+/// Expressions within expressions, through any number of locals and modules.
+const MAX_DEPTH: usize = 20_000;
+/// The extent of what an expression may yield.
+const MAX_RESULT_SIZE: u32 = 1_000_000;
+const MAX_RESULT_DEPTH: u16 = 256;
 /// An invariant result is kept only if it took this many steps.
 const WORTH_KEEPING: usize = 24;
 
 impl<'a> Evaluator<'a> {
     pub(super) fn eval(&mut self, expr: &Expr, frame: &mut Frame<'a>) -> Outcome {
-        if self.steps_left == 0 {
-            return Ok(Gap::Budget("evaluation steps").into());
+        if self.budget.is_spent() {
+            return Ok(OUT_OF_STEPS.into());
         }
         if self.depth == MAX_DEPTH {
             return Ok(Gap::Budget("evaluation depth").into());
         }
-        self.spend(1);
+        self.budget.spend(1);
         self.depth += 1;
         let may_be_costly = match expr {
             Expr::Call(_) | Expr::For(_) | Expr::Conditional(_) => true,
@@ -29,7 +35,7 @@ impl<'a> Evaluator<'a> {
             if may_be_costly && frame.repeats() { self.memoised(expr, frame) } else { self.compute(expr, frame) };
         self.depth -= 1;
         result.map(|value| match value.extent() {
-            extent if extent.size > MAX_VALUE_SIZE || extent.depth > MAX_VALUE_DEPTH => {
+            extent if extent.size > MAX_RESULT_SIZE || extent.depth > MAX_RESULT_DEPTH => {
                 Gap::Budget("value size").into()
             }
             _ => value,
@@ -42,14 +48,11 @@ impl<'a> Evaluator<'a> {
         if let Some(result) = self.invariants.get(&key) {
             return result.clone();
         }
-        let outer = std::mem::replace(&mut frame.outermost_read, usize::MAX);
-        let steps_before = self.steps_left;
-        let result = self.compute(expr, frame);
-        let is_invariant = frame.outermost_read > frame.bindings.len();
-        if is_invariant && self.steps_left > 0 && steps_before - self.steps_left >= WORTH_KEEPING {
+        let steps_before = self.budget.left();
+        let (result, is_invariant) = frame.watch_reads(|frame| self.compute(expr, frame));
+        if is_invariant && !self.budget.is_spent() && steps_before - self.budget.left() >= WORTH_KEEPING {
             self.invariants.insert(key, result.clone());
         }
-        frame.outermost_read = frame.outermost_read.min(outer);
         result
     }
 
@@ -57,8 +60,7 @@ impl<'a> Evaluator<'a> {
         match expr {
             Expr::Literal(value) => Ok(value.clone()),
             Expr::Opaque(references) => {
-                let inputs = references.iter().map(|reference| self.reference(reference, frame)).collect();
-                Ok(Hole::Opaque { inputs, guessed: false }.into())
+                Ok(Value::opaque(references.iter().map(|reference| self.reference(reference, frame))))
             }
             Expr::Name(name) => frame.bound(name).ok_or(Failure),
             Expr::Traversal(base, accesses) => self.traversal(base, accesses, frame),
@@ -102,7 +104,7 @@ impl<'a> Evaluator<'a> {
     }
 
     pub(super) fn apply(&mut self, value: Value, accesses: &[Access], frame: &mut Frame<'a>) -> Outcome {
-        if accesses.len() > MAX_VALUE_DEPTH.into() {
+        if accesses.len() > MAX_RESULT_DEPTH.into() {
             return Ok(Gap::Budget("evaluation depth").into());
         }
         accesses.iter().try_fold(value, |value, access| match access {
@@ -130,7 +132,7 @@ impl<'a> Evaluator<'a> {
             }
         }
         let joined = Value::template(pieces);
-        self.spend(joined.extent().size as usize);
+        self.budget.spend(joined.extent().size as usize);
         Ok(joined)
     }
 
@@ -143,9 +145,9 @@ impl<'a> Evaluator<'a> {
             (_, _, right) => {
                 let operands = [left, right?];
                 let smaller = operands.iter().min_by_key(|operand| operand.extent().size).cloned();
-                match self.afford_reading(smaller.as_slice()) {
+                match self.budget.afford_reading(smaller.as_slice()) {
                     true => operators::binary(operator, &operands[0], &operands[1]),
-                    false => Ok(Gap::Budget("evaluation steps").into()),
+                    false => Ok(OUT_OF_STEPS.into()),
                 }
             }
         }
@@ -167,20 +169,9 @@ impl<'a> Evaluator<'a> {
             && let Ok(other) = self.eval(other, frame)
         {
             result = unify(&result, &other);
-            self.spend_on_building(&result);
+            self.budget.spend_on_building(&result);
         }
         Ok(result.marked(condition.mark()))
-    }
-
-    /// Charges for a value that was just made, and nothing for one that is shared.
-    pub(super) fn spend_on_building(&mut self, value: &Value) {
-        use std::rc::Rc;
-        self.spend(match value.unmarked() {
-            Value::Sequence(items) if Rc::strong_count(items) == 1 => items.len(),
-            Value::Object(object) if Rc::strong_count(object) == 1 => object.len(),
-            Value::String(text) if Str::strong_count(text) == 1 => text.len() / 32,
-            _ => 0,
-        });
     }
 }
 

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::expr::{key_text, object, truth};
-use super::names::Frame;
+use super::frame::Frame;
 use super::{Evaluator, Lens};
 use crate::config::{Access, For};
 use crate::value::convert::rerouted;
@@ -67,7 +67,7 @@ impl<'a> Evaluator<'a> {
             single => (SequenceKind::Tuple, Value::tuple([single.clone()])),
         };
         let Elements { pairs, certainty } = elements(&source)?;
-        self.spend(pairs.len());
+        self.budget.spend(pairs.len());
         let results = pairs.into_iter().map(|(_, item)| self.apply(item, each, frame)).collect::<Outcome<_>>()?;
         Ok(gather(kind, results, certainty, value).marked(value.mark()))
     }
@@ -75,7 +75,7 @@ impl<'a> Evaluator<'a> {
     pub(super) fn comprehension(&mut self, comprehension: &For, frame: &mut Frame<'a>) -> Outcome {
         let collection = self.eval(&comprehension.collection, frame)?;
         let Elements { pairs, certainty } = elements(&collection)?;
-        self.spend(pairs.len());
+        self.budget.spend(pairs.len());
         let mut mark = collection.mark();
         let mut kept = Vec::new();
         let mut undecided = Vec::new();

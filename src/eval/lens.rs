@@ -4,7 +4,7 @@
 use super::Evaluator;
 use super::inventory::Member;
 use crate::address::{Mode, Step, Str};
-use crate::plan::Action;
+use crate::plan::{Action, StateResource};
 use crate::value::{ChangeId, Hole, Mark, Value};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -22,24 +22,33 @@ pub enum Lens {
     ChangedBefore,
 }
 
+impl Lens {
+    fn tracks_changes(self) -> bool {
+        matches!(self, Lens::ChangedAfter | Lens::ChangedBefore)
+    }
+}
+
 impl<'a> Evaluator<'a> {
     /// The object that a reference sees, or None if the instance does not exist on that side.
     pub(super) fn observe(&mut self, member: Member<'a>) -> Option<Value> {
-        let tracks_changes = matches!(self.lens, Lens::ChangedAfter | Lens::ChangedBefore);
-        let id = match member {
-            Member::Change(id) => id,
-            Member::State(resource) if tracks_changes && resource.instance.resource.mode == Mode::Data => {
-                // It was read while planning, so its result changes with its arguments.
-                let arguments = self.arguments(&resource.instance);
-                return Some(match arguments.filter(Value::has_hole) {
-                    Some(arguments) => {
-                        resource.values.map_children(|_| Hole::Derived([arguments.clone()].into()).into())
-                    }
-                    None => resource.values.clone(),
-                });
-            }
-            Member::State(resource) => return Some(resource.values.clone()),
-        };
+        match member {
+            Member::Change(id) => self.observe_change(id),
+            Member::State(resource) => Some(self.observe_state(resource)),
+        }
+    }
+
+    fn observe_state(&mut self, resource: &StateResource) -> Value {
+        // A data source that was read while planning has a result that changes with its arguments.
+        if self.lens.tracks_changes()
+            && resource.instance.resource.mode == Mode::Data
+            && let Some(arguments) = self.arguments(&resource.instance).filter(Value::has_hole)
+        {
+            return resource.values.map_children(|_| Hole::Derived([arguments.clone()].into()).into());
+        }
+        resource.values.clone()
+    }
+
+    fn observe_change(&self, id: ChangeId) -> Option<Value> {
         let change = self.context.inventory.plan.change(id);
         let (seen, other) = match self.lens {
             Lens::ChangedBefore if change.action == Action::Create => return None,
@@ -47,16 +56,18 @@ impl<'a> Evaluator<'a> {
             _ if change.action.removes() => return None,
             _ => (&change.after, &change.before),
         };
-        if !tracks_changes && seen.get("input").and_then(Value::mark).is_some() && change.is_terraform_data() {
+        Some(match self.lens.tracks_changes() {
+            true if !matches!(change.action, Action::NoOp | Action::Read) => {
+                let attribute =
+                    |(name, value): &(Str, Value)| (name.clone(), changed(value, other.get(name), id, name));
+                Value::object(seen.entries().iter().map(attribute))
+            }
             // The plan shows an unknown `output` unmarked, but it will be this secret.
-            return Some(seen.map_at(&[Step::key("output")], &|output| output.clone().marked(Mark::Inferred)));
-        }
-        if !tracks_changes || matches!(change.action, Action::NoOp | Action::Read) {
-            return Some(seen.clone());
-        }
-        let attributes =
-            seen.entries().iter().map(|(name, value)| (name.clone(), changed(value, other.get(name), id, name)));
-        Some(Value::object(attributes))
+            false if change.is_terraform_data() && seen.field("input").mark().is_some() => {
+                seen.map_at(&[Step::key("output")], &|output| output.clone().marked(Mark::Inferred))
+            }
+            _ => seen.clone(),
+        })
     }
 }
 

@@ -5,9 +5,13 @@
 //! and the same engine follows its references.
 
 pub mod access;
+mod attempts;
 mod body;
+mod budget;
 mod calls;
 mod expr;
+mod files;
+mod frame;
 pub mod functions;
 mod inventory;
 mod iterate;
@@ -15,32 +19,24 @@ mod lens;
 mod modules;
 mod names;
 pub mod operators;
+mod resources;
+mod scope;
 
 use std::rc::Rc;
 
 use foldhash::{HashMap, HashSet};
 
 pub use body::{Blocks, Written};
+use budget::{Budget, OUT_OF_STEPS};
+use frame::Frame;
 pub use inventory::{Inventory, ModuleInstance};
 pub use iterate::unordered_members;
 pub use lens::Lens;
-use names::{Frame, Scope, ScopeId};
+use scope::{Scope, ScopeId};
 
 use crate::address::{Instance, Str};
 use crate::config::{Argument, Expr, Module};
 use crate::value::{Gap, Outcome, Value};
-
-/// Steps for one local, variable, output or argument, not counting the others that it names.
-const MAX_STEPS: usize = 2_000_000;
-/// Steps that any value may take, however many the others took.
-const FREE_STEPS: usize = 2_000;
-/// Steps beyond the free ones, for the whole plan.
-const SHARED_STEPS: usize = 20_000_000;
-const STEPS_PER_CHANGE: usize = 2_000;
-/// Expressions within expressions, through any number of locals and modules.
-const MAX_DEPTH: usize = 20_000;
-const MAX_VALUE_SIZE: u32 = 1_000_000;
-const MAX_VALUE_DEPTH: u16 = 256;
 
 /// The files that `file()` and `templatefile()` name.
 pub trait Files {
@@ -68,13 +64,14 @@ pub struct Evaluator<'a> {
     scopes: Vec<Scope<'a>>,
     /// Results that are the same for every instance and iteration, by scope and expression.
     invariants: HashMap<(ScopeId, *const Expr), Outcome>,
-    /// By their text. They are kept so that no address in `invariants` is ever reused.
+    /// Parsed templates by their text. They are kept so that no address in `invariants` is ever reused.
     templates: HashMap<Str, Option<Rc<Expr>>>,
+    /// By path and by the directory of the module that names it.
     file_texts: HashMap<(Str, Str), Option<Str>>,
-    steps_left: usize,
-    shared_steps_left: usize,
+    budget: Budget,
     depth: usize,
     locals_read: HashSet<LocalId>,
+    /// The values that the configuration has marked as sensitive.
     secrets: Vec<Value>,
     /// The identities of the collections among them.
     marked: HashSet<*const ()>,
@@ -85,12 +82,11 @@ impl<'a> Evaluator<'a> {
         Evaluator {
             context,
             lens,
-            scopes: vec![Scope::root(context)],
+            scopes: vec![Scope::new(context.root, None, Some(&context.inventory.root))],
             invariants: HashMap::default(),
             templates: HashMap::default(),
             file_texts: HashMap::default(),
-            steps_left: 0,
-            shared_steps_left: SHARED_STEPS + STEPS_PER_CHANGE * context.inventory.plan.changes.len(),
+            budget: Budget::new(context.inventory.plan.changes.len()),
             depth: 0,
             locals_read: HashSet::default(),
             secrets: Vec::new(),
@@ -142,28 +138,17 @@ impl<'a> Evaluator<'a> {
     /// Evaluates a whole argument on a budget of its own. Terraform planned it, so a failure here
     /// is ours, and no `try` further on may take it for Terraform's.
     fn whole(&mut self, expr: &Expr, frame: &mut Frame<'a>) -> Value {
-        let allowed = MAX_STEPS.min(FREE_STEPS + self.shared_steps_left);
-        let outer = std::mem::replace(&mut self.steps_left, allowed);
+        let account = self.budget.open();
         let result = self.eval(expr, frame);
-        let left = std::mem::replace(&mut self.steps_left, outer);
-        self.shared_steps_left = self.shared_steps_left.saturating_sub((allowed - left).saturating_sub(FREE_STEPS));
-        match result {
-            _ if left == 0 => Gap::Budget("evaluation steps").into(),
-            Ok(value) => value,
-            Err(_) => Gap::Failed.into(),
-        }
+        let is_spent = self.budget.is_spent();
+        self.budget.close(account);
+        if is_spent { OUT_OF_STEPS.into() } else { or_failed(result) }
     }
+}
 
-    /// Charges for going through values. False if that is more than is left.
-    fn afford_reading(&mut self, values: &[Value]) -> bool {
-        const NODES_PER_STEP: usize = 4;
-        self.spend(values.iter().map(|value| value.extent().size as usize / NODES_PER_STEP).sum());
-        self.steps_left > 0
-    }
-
-    fn spend(&mut self, steps: usize) {
-        self.steps_left = self.steps_left.saturating_sub(steps);
-    }
+/// For where Terraform cannot have failed.
+fn or_failed(outcome: Outcome) -> Value {
+    outcome.unwrap_or_else(|_| Gap::Failed.into())
 }
 
 /// The value of an expression that names nothing.
@@ -173,6 +158,6 @@ pub fn evaluate_constant(expr: &Expr) -> Outcome {
     let (inventory, root, stale) = (Inventory::new(&plan), Module::default(), HashSet::default());
     let mut evaluator =
         Evaluator::new(Context { inventory: &inventory, root: &root, files: None, stale: &stale }, Lens::Planned);
-    evaluator.steps_left = MAX_STEPS;
+    evaluator.budget.open();
     evaluator.eval(expr, &mut Frame::new(ScopeId::ROOT))
 }

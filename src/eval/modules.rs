@@ -1,34 +1,18 @@
 //! Module calls: their instances and their outputs.
 
+use super::frame::Frame;
 use super::inventory::ModuleInstance;
-use super::names::{Frame, MAX_INSTANCES, Named, Scope, ScopeId, arrange, routed};
+use super::names::routed;
+use super::resources::{MAX_INSTANCES, arrange};
+use super::scope::{Named, ScopeId};
 use super::{Evaluator, Lens};
 use crate::address::{ModuleStep, Step, Str};
 use crate::config::{ModuleCall, Repetition};
 use crate::value::{Gap, Hole, Value};
 
 impl<'a> Evaluator<'a> {
-    pub(super) fn child(&mut self, scope: ScopeId, step: &ModuleStep) -> Option<ScopeId> {
-        let parent = &self.scopes[scope.0];
-        if let Some(child) = parent.children.get(step) {
-            return Some(*child);
-        }
-        let call = parent.module.calls.get(&step.call)?;
-        let planned = parent.planned.and_then(|module| module.child(step));
-        let (children, values) = Default::default();
-        let child = ScopeId(self.scopes.len());
-        self.scopes.push(Scope {
-            module: &call.module,
-            caller: Some((scope, call, step.clone())),
-            planned,
-            children,
-            values,
-        });
-        self.scopes[scope.0].children.insert(step.clone(), child);
-        Some(child)
-    }
-
     /// A reference to one output reads that output alone, so two modules can feed each other.
+    /// Returns the value and how many steps it took, `name` included.
     pub(super) fn module_reference(&mut self, scope: ScopeId, name: &Str, steps: &[Step]) -> (Value, usize) {
         let missing = || Value::from(Gap::Missing(format!("module.{name}").into()));
         let Some(call) = self.module(scope).calls.get(name) else { return (missing(), 1) };
@@ -74,7 +58,7 @@ impl<'a> Evaluator<'a> {
             let is_prior = this.lens == Lens::ChangedBefore;
             let written =
                 call.repetition.as_ref().map(|one| this.collection(scope, one.argument())).unwrap_or_default();
-            let planned = this.scopes[scope.0].planned.and_then(|module| module.calls.get(name));
+            let planned = this.scope(scope).planned.and_then(|module| module.calls.get(name));
             let plan = this.context.inventory.plan;
             let exists = |module: &ModuleInstance| if is_prior { module.existed() } else { module.will_exist(plan) };
             let planned = planned.into_iter().flatten().filter(|(_, module)| exists(module));
@@ -102,7 +86,7 @@ impl<'a> Evaluator<'a> {
         self.once(scope, Named::Output(name.clone()), |this| {
             let Some(output) = this.module(scope).outputs.get(name) else { return Gap::Failed.into() };
             let value = this.whole(&output.value.expr, &mut Frame::new(scope));
-            let step = this.scopes[scope.0].caller.as_ref().map(|(.., step)| step.to_string()).unwrap_or_default();
+            let step = this.scope(scope).caller.as_ref().map(|caller| caller.step.to_string()).unwrap_or_default();
             routed(this.mark_if(output.sensitive, value), || format!("{step}.{name}"), &output.value)
         })
     }

@@ -152,6 +152,11 @@ impl Value {
         Value::derived(inputs.iter().chain([&Gap::Unseen(what.into()).into()]))
     }
 
+    /// A hole that depends on some of `inputs`, or on none. Unlike [`Value::derived`], it takes no marks from them.
+    pub fn opaque(inputs: impl IntoIterator<Item = Value>) -> Value {
+        Hole::Opaque { inputs: inputs.into_iter().collect(), guessed: false }.into()
+    }
+
     /// One of `candidates`, as the holes in `decider` turn out.
     pub fn choice(decider: Value, candidates: impl IntoIterator<Item = Value>) -> Value {
         let candidates: Box<[Value]> = candidates.into_iter().collect();

@@ -1,0 +1,75 @@
+//! Resources and their instances, as the plan has them.
+
+use super::Evaluator;
+use super::frame::{Frame, Repeated};
+use super::inventory::Member;
+use super::scope::{Named, ScopeId};
+use crate::address::{Instance, ResourceName, Step};
+use crate::config::{Repetition, Resource};
+use crate::value::{Gap, Value};
+
+/// The most instances of one resource or module call that evaluation makes room for.
+pub const MAX_INSTANCES: usize = 100_000;
+
+impl<'a> Evaluator<'a> {
+    /// The declaration of an instance, and the frame in which its expressions stand.
+    pub(super) fn resource_frame(&mut self, instance: &Instance) -> Option<(Frame<'a>, &'a Resource)> {
+        let scope = instance.module.iter().try_fold(ScopeId::ROOT, |scope, step| self.child(scope, step))?;
+        let resource = self.module(scope).resources.get(&instance.resource)?;
+        let repeated = instance.key.clone().map(|key| Repeated {
+            repetition: resource.repetition.as_ref(),
+            key,
+            instances: self.members(scope, &instance.resource).len(),
+        });
+        Some((Frame::of_instance(scope, repeated), resource))
+    }
+
+    /// All instances of a resource, in the shape that its repetition gives them.
+    pub(super) fn instances(&mut self, scope: ScopeId, name: ResourceName) -> Value {
+        self.once(scope, Named::Resource(name.clone()), |this| {
+            let (inventory, module) = (this.context.inventory, this.module(scope));
+            let members = this.members(scope, &name);
+            let observe = |member: &Member<'a>| Some((inventory.instance(*member).key.clone(), this.observe(*member)?));
+            let observed = members.iter().filter_map(observe).collect();
+            let missing = Value::from(Gap::Missing(name.to_string().into()));
+            let Some(declared) = module.resources.get(&name) else { return missing };
+            let is_deferred = || inventory.plan.deferred.iter().any(|one| one.change.instance.resource == name);
+            match &declared.repetition {
+                _ if members.is_empty() && is_deferred() => missing,
+                // Without source, a `count` or `for_each` may have left no trace.
+                None if members.is_empty() && !module.has_source && !inventory.plan.errored => Value::object([]),
+                repetition => arrange(observed, repetition.as_ref(), missing),
+            }
+        })
+    }
+
+    fn members(&self, scope: ScopeId, name: &ResourceName) -> &'a [Member<'a>] {
+        let members = self.scope(scope).planned.and_then(|module| module.resources.get(name));
+        members.map_or(&[], Vec::as_slice)
+    }
+}
+
+/// Puts instances in a tuple or an object by their keys. `missing` stands for any that the plan lacks.
+pub fn arrange(instances: Vec<(Option<Step>, Value)>, repetition: Option<&Repetition>, missing: Value) -> Value {
+    let mut numbered = Vec::new();
+    let mut named = Vec::new();
+    for (key, value) in instances {
+        match key {
+            None => return value,
+            Some(Step::Key(key)) => named.push((key, value)),
+            Some(Step::Index(index @ ..MAX_INSTANCES)) => {
+                numbered.resize(numbered.len().max(index + 1), missing.clone());
+                numbered[index] = value;
+            }
+            Some(Step::Index(_)) => return Gap::Budget("instances").into(),
+        }
+    }
+    match repetition {
+        _ if !named.is_empty() => Value::object(named),
+        _ if !numbered.is_empty() => Value::tuple(numbered),
+        Some(Repetition::Count(_)) => Value::tuple([]),
+        Some(Repetition::ForEach(_)) => Value::object([]),
+        Some(Repetition::Enabled(_)) => Value::Null,
+        None => missing,
+    }
+}
