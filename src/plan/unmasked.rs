@@ -17,17 +17,18 @@ impl Plan {
             || self.state.iter().any(|resource| is_inferred(&resource.values))
     }
 
-    /// Marks a place that the masks miss, on both sides.
+    /// Marks a place that the masks miss, on both sides of a change that the configuration writes.
     pub fn conceal(&mut self, owner: Owner, path: &[Step]) {
         let concealed = |side: &Value| side.map_at(path, &|value| value.clone().marked(Mark::Inferred));
         let change = match owner {
             Owner::Change(id) => &mut self.changes[id.0],
+            Owner::Deferred(index) => &mut self.deferred[index].change,
             Owner::Output(index) => {
                 let output = &mut self.outputs[index];
                 (output.before, output.after) = (concealed(&output.before), concealed(&output.after));
                 return;
             }
-            _ => return,
+            Owner::Drift(_) | Owner::Invocation(_) => return,
         };
         for side in [&mut change.before, &mut change.after] {
             *side = mark_echoes(&change.instance.resource.type_name, concealed(side));

@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use crate::input::outcome;
 use crate::sample::Scratch;
@@ -124,4 +124,15 @@ fn the_old_value_of_an_unknown_is_masked_where_the_source_makes_it_from_a_secret
     for view in VIEWS.iter().filter(|view| **view != ["--no-explain"]) {
         assert!(!explained("secret-keys", view).contains("sesame"), "{view:?}");
     }
+}
+
+#[test]
+fn a_deferred_change_masks_what_the_source_makes_from_a_secret() {
+    let mut plan: Value = serde_json::from_slice(&fs::read(testdata("secret-keys/plan.json")).unwrap()).unwrap();
+    let changes = plan["resource_changes"].as_array_mut().unwrap();
+    let login = changes.remove(changes.iter().position(|one| one["address"] == "terraform_data.login").unwrap());
+    plan["deferred_changes"] = json!([{ "reason": "deferred_prereq", "resource_change": login }]);
+    let (text, _) =
+        outcome(explain().args(["--full", "--source", "secret-keys/config"]).write_stdin(plan.to_string()), 0);
+    assert!(text.contains("terraform_data.login") && !text.contains("sesame"), "{text}");
 }
