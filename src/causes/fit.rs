@@ -2,7 +2,7 @@
 //!
 //! A misfit is taken as proof of an edit, so wherever providers or we leave room for doubt, it fits.
 
-use foldhash::HashSet;
+use foldhash::{HashMap, HashSet};
 
 use crate::trace::{may_normalise_to, scalar_text};
 use crate::value::{Hole, Value};
@@ -60,8 +60,13 @@ fn members_fit(shapes: &[Value], olds: &[Value], in_json: bool) -> bool {
         return true;
     }
     let may_be_gone = |shape: &Value| shape.as_hole().is_some_and(|hole| !matches!(hole, Hole::Template(_)));
-    shapes_left.iter().all(|shape| may_be_gone(shape) || olds.iter().any(|old| fits_within(shape, old, in_json)))
-        && olds_left.iter().all(|old| shapes.iter().any(|shape| fits_within(shape, old, in_json)))
+    // Comparing a pair once for each side would double the work at every level of nesting.
+    let mut verdicts = HashMap::default();
+    let mut pair_fits = |shape: &Value, old: &Value| {
+        *verdicts.entry([shape, old].map(std::ptr::from_ref)).or_insert_with(|| fits_within(shape, old, in_json))
+    };
+    shapes_left.iter().all(|shape| may_be_gone(shape) || olds.iter().any(|old| pair_fits(shape, old)))
+        && olds_left.iter().all(|old| shapes.iter().any(|shape| pair_fits(shape, old)))
 }
 
 /// The members that do not stand among `others` as the very same scalar.

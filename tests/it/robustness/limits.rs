@@ -133,3 +133,15 @@ fn nested_dynamic_blocks_cost_no_other_argument() {
     let blocks = "dynamic \"b\" {\nfor_each = local.many\ncontent {\n".repeat(6) + &"}\n}\n".repeat(6);
     assert_traced(&explode("many = range(1000)\nbomb = local.hole", &blocks, "").0);
 }
+
+#[test]
+fn a_replacement_by_an_unknown_in_deeply_nested_lists_ends() {
+    let nested = |leaf: Value| json!({ "input": (0..60).fold(leaf, |inner, _| json!([inner])) });
+    let change = json!({
+        "actions": ["delete", "create"], "before": nested(json!("old")), "after": nested(Value::Null),
+        "after_unknown": nested(json!(true)), "after_sensitive": {}, "replace_paths": [["input"]],
+    });
+    let plan = json!({ "resource_changes": [{ "address": "t.deep", "change": change }] });
+    let (text, _) = outcome(explain().arg("--no-source").write_stdin(plan.to_string()).timeout(HANG), 0);
+    assert!(text.contains("t.deep must be replaced"), "{text}");
+}
