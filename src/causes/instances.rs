@@ -1,15 +1,17 @@
 //! Links changes to the instances that come and go upstream. `length`, `keys` and a chained
 //! `for_each` depend on those without taking any value from them.
 
+use crate::wording::Sentence;
+use foldhash::HashMap;
+
 use super::graph::call_names;
 use super::pending::Depth;
 use super::{Analysis, Cause, ChangeIds, Link, LinkKind, Standing};
 use crate::address::{Instance, Step};
 use crate::config::Argument;
 use crate::config::references::references;
-use crate::plan::Action;
+use crate::plan::{Action, Plan};
 use crate::value::{ChangeId, Value};
-use crate::wording::Sentence;
 
 impl Analysis<'_> {
     /// A create or a destroy follows from others if its `count` or `for_each` would not have asked
@@ -63,10 +65,27 @@ impl Analysis<'_> {
     }
 
     /// Of the instances in `pending` that come or go, the one with this key, or else all.
-    fn turnover(&self, pending: &ChangeIds, key: Option<&Step>) -> ChangeIds {
-        let all = || pending.iter().copied().filter(|id| comes_or_goes(&self.plan.change(*id).action));
-        let twin = all().find(|id| key.is_some() && self.plan.change(*id).instance.key.as_ref() == key);
-        twin.map_or_else(|| all().collect(), |twin| [twin].into())
+    fn turnover(&mut self, pending: &ChangeIds, key: Option<&Step>) -> ChangeIds {
+        let turnover = self.turnovers.entry(pending.as_ptr()).or_insert_with(|| Turnover::new(self.plan, pending));
+        match key.and_then(|key| turnover.by_key.get(key)) {
+            Some(twin) => [*twin].into(),
+            None => turnover.all.clone(),
+        }
+    }
+}
+
+/// The instances of one resource that come or go. Every instance of another may ask for them.
+pub struct Turnover<'a> {
+    all: ChangeIds,
+    /// The first with each key.
+    by_key: HashMap<&'a Step, ChangeId>,
+}
+
+impl<'a> Turnover<'a> {
+    fn new(plan: &'a Plan, pending: &[ChangeId]) -> Self {
+        let all: ChangeIds = pending.iter().copied().filter(|id| comes_or_goes(&plan.change(*id).action)).collect();
+        let by_key = all.iter().rev().filter_map(|id| Some((plan.change(*id).instance.key.as_ref()?, *id))).collect();
+        Turnover { all, by_key }
     }
 }
 

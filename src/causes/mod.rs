@@ -55,6 +55,8 @@ struct Analysis<'a> {
     deferrals: deferral::Deferrals,
     /// By the list of sources that several unknowns share.
     source_owners: HashMap<*const Source, ChangeIds>,
+    /// By the list of pending changes that they are among.
+    turnovers: HashMap<*const ChangeId, instances::Turnover<'a>>,
 }
 
 pub fn analyse<'a>(
@@ -78,6 +80,7 @@ pub fn analyse<'a>(
         pending: pending::Pending::default(),
         deferrals: deferral::Deferrals::default(),
         source_owners: HashMap::default(),
+        turnovers: HashMap::default(),
     };
     let mut changes: Vec<_> =
         plan.changes().map(|(id, change)| is_explained(change).then(|| analysis.cause(id))).collect();

@@ -1,6 +1,8 @@
 //! Finds what a targeted or failed plan leaves out. Only Terraform 1.8 and later say that a plan is
 //! incomplete, and none says what is missing.
 
+use foldhash::HashSet;
+
 use crate::address::{Instance, Mode, ModuleStep, Str};
 use crate::config::Module;
 use crate::eval::{Context, ModuleInstance};
@@ -12,9 +14,9 @@ pub fn left_out(context: Context) -> Vec<Str> {
     if plan.complete == Some(true) || plan.is_refresh_only() {
         return Vec::new();
     }
-    let is_deferred = |instance: &Instance| plan.deferred.iter().any(|deferred| deferred.change.instance == *instance);
+    let deferred: HashSet<&Instance> = plan.deferred.iter().map(|deferred| &deferred.change.instance).collect();
     let existing = plan.state.iter().map(|resource| &resource.instance);
-    let existing = existing.filter(|instance| instance.resource.mode == Mode::Managed && !is_deferred(instance));
+    let existing = existing.filter(|instance| instance.resource.mode == Mode::Managed && !deferred.contains(instance));
     let found: Vec<Str> = existing.map(|instance| instance.to_string().into()).collect();
 
     let is_partial = plan.errored || plan.complete == Some(false) || !found.is_empty();

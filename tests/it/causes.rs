@@ -135,3 +135,32 @@ fn a_cascade_of_5000_changes_fits_one_screen() {
         assert!(summary.lines().count() <= 40, "{summary}");
     }
 }
+
+#[test]
+fn instances_that_follow_5000_others_under_other_keys_share_their_cause() {
+    let change = |name: &str, key: String, is_new: bool| {
+        let (action, before) = if is_new { ("create", Value::Null) } else { ("no-op", json!({})) };
+        let sides = json!({ "actions": [action], "before": before, "after": {}, "after_sensitive": {} });
+        json!({ "address": format!("t.{name}[\"{key}\"]"), "change": sides })
+    };
+    let instances = |name| (0..=5000).map(move |at| change(name, format!("{name}{at}"), at > 0));
+    let resources = json!([
+        { "address": "t.a", "for_each_expression": { "references": ["var.keys"] } },
+        { "address": "t.b", "for_each_expression": { "references": ["t.a"] } },
+    ]);
+    let plan = json!({
+        "resource_changes": instances("a").chain(instances("b")).collect::<Vec<_>>(),
+        "configuration": { "root_module": { "resources": resources, "variables": { "keys": {} } } },
+    });
+    let source = r#"
+        variable "keys" {}
+        resource "t" "a" { for_each = var.keys }
+        resource "t" "b" { for_each = { for key, _ in t.a : replace(key, "a", "b") => key } }
+    "#;
+    let dir = tempfile::tempdir().unwrap();
+    std::fs::write(dir.path().join("main.tf"), source).unwrap();
+    let run =
+        explain().arg("--summary").arg("--source").arg(dir.path()).write_stdin(plan.to_string()).assert().success();
+    let summary = String::from_utf8_lossy(&run.get_output().stdout).into_owned();
+    assert!(summary.starts_with("5000 creates follow from 5000 changes:"), "{summary}");
+}
