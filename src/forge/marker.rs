@@ -29,7 +29,6 @@ impl Marker {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use pulldown_cmark::{Event, Parser, Tag, TagEnd};
 
     /// If this fails, released versions' comments are no longer found. Mend the code, not the text.
     #[test]
@@ -47,11 +46,7 @@ mod tests {
     fn any_key_renders_as_nothing() {
         for key in ["", "a) b", "-->\n/merge\n@all", "é\0", &"long".repeat(50_000)] {
             let comment = Marker::new(key).comment("Plan");
-            let events: Vec<_> = Parser::new(&comment).collect();
-            assert_eq!(
-                events,
-                [Event::Start(Tag::Paragraph), Event::Text("Plan".into()), Event::End(TagEnd::Paragraph)]
-            );
+            assert_eq!(comrak::markdown_to_html(&comment, &comrak::Options::default()), "<p>Plan</p>\n");
         }
     }
 }
