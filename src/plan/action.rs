@@ -22,21 +22,32 @@ pub enum Action {
     Other(Str),
 }
 
+const ACTIONS: [(&str, Action); 12] = [
+    ("no-op", Action::NoOp),
+    ("create", Action::Create),
+    ("read", Action::Read),
+    ("update", Action::Update),
+    ("delete", Action::Delete),
+    ("delete,create", Action::DeleteThenCreate),
+    ("replace", Action::DeleteThenCreate),
+    ("create,delete", Action::CreateThenDelete),
+    ("forget", Action::Forget),
+    ("create,forget", Action::CreateThenForget),
+    ("forget,create", Action::ForgetThenCreate),
+    ("open", Action::Open),
+];
+
 impl Action {
     pub(super) fn from_names(names: &[Key]) -> Action {
-        match names.iter().map(|name| &*name.0).collect::<Vec<_>>().join(",").as_str() {
-            "no-op" => Action::NoOp,
-            "create" => Action::Create,
-            "read" => Action::Read,
-            "update" => Action::Update,
-            "delete" => Action::Delete,
-            "delete,create" | "replace" => Action::DeleteThenCreate,
-            "create,delete" => Action::CreateThenDelete,
-            "forget" => Action::Forget,
-            "create,forget" => Action::CreateThenForget,
-            "forget,create" => Action::ForgetThenCreate,
-            "open" => Action::Open,
-            other => Action::Other(other.into()),
+        let name = names.iter().map(|name| &*name.0).collect::<Vec<_>>().join(",");
+        named(&ACTIONS, &name).unwrap_or_else(|| Action::Other(name.into()))
+    }
+
+    /// The plan's `actions`, joined by commas.
+    pub fn steps(&self) -> &str {
+        match self {
+            Action::Other(names) => names,
+            _ => name_of(&ACTIONS, self),
         }
     }
 
@@ -119,15 +130,23 @@ const REASONS: [(&str, Reason); 16] = [
 
 impl Reason {
     pub(super) fn from_name(name: &str) -> Reason {
-        let known = REASONS.into_iter().find(|(known, _)| *known == name);
-        known.map_or_else(|| Reason::Other(name.into()), |(_, reason)| reason)
+        named(&REASONS, name).unwrap_or_else(|| Reason::Other(name.into()))
     }
 
     /// As the plan spells it.
     pub fn name(&self) -> &str {
         match self {
             Reason::Other(name) => name,
-            _ => REASONS.into_iter().find(|(_, reason)| reason == self).map_or("", |(name, _)| name),
+            _ => name_of(&REASONS, self),
         }
     }
+}
+
+fn named<T: Clone>(table: &[(&str, T)], name: &str) -> Option<T> {
+    table.iter().find(|(known, _)| *known == name).map(|(_, variant)| variant.clone())
+}
+
+/// The first name that `table` has for it.
+fn name_of<T: PartialEq>(table: &[(&'static str, T)], variant: &T) -> &'static str {
+    table.iter().find(|(_, known)| known == variant).map_or("", |(name, _)| name)
 }

@@ -175,7 +175,7 @@ fn is_untouched(old: &Value, new: &Value) -> bool {
         (Value::Sequence(old), Value::Sequence(new)) => Rc::ptr_eq(old, new),
         (Value::Object(old), Value::Object(new)) => Rc::ptr_eq(old, new),
         (Value::Hole(old), Value::Hole(new)) => Rc::ptr_eq(old, new),
-        (old, new) => std::mem::discriminant(old) == std::mem::discriminant(new),
+        (old, new) => discriminant(old) == discriminant(new),
     }
 }
 

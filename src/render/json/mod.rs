@@ -131,7 +131,7 @@ impl<'a> ChangeEntry<'a> {
             address: &change.address,
             deposed: change.deposed.as_ref(),
             action: action_name(&change.action),
-            actions: steps(&change.action).split(',').filter(|step| !step.is_empty()).collect(),
+            actions: change.action.steps().split(',').filter(|step| !step.is_empty()).collect(),
             reason: change.reason.as_ref().map(Reason::name),
             mode: match change.mode {
                 Mode::Managed => "managed",
@@ -174,25 +174,7 @@ struct InvocationEntry<'a> {
 }
 
 fn action_name(action: &Action) -> &str {
-    if action.replaces() { "replace" } else { steps(action) }
-}
-
-/// The plan's own `actions`, joined by commas.
-fn steps(action: &Action) -> &str {
-    match action {
-        Action::NoOp => "no-op",
-        Action::Create => "create",
-        Action::Read => "read",
-        Action::Update => "update",
-        Action::Delete => "delete",
-        Action::DeleteThenCreate => "delete,create",
-        Action::CreateThenDelete => "create,delete",
-        Action::Forget => "forget",
-        Action::CreateThenForget => "create,forget",
-        Action::ForgetThenCreate => "forget,create",
-        Action::Open => "open",
-        Action::Other(names) => names,
-    }
+    if action.replaces() { "replace" } else { action.steps() }
 }
 
 /// An array whose members are made while it is written.
