@@ -98,7 +98,7 @@ impl Report {
 
     /// Names the first of what a partial plan leaves out.
     pub fn left_out(&self) -> Option<Sentence> {
-        let addresses = self.causes.left_out.iter().map(|address| Sentence::of_code(address));
+        let addresses = self.causes.left_out.iter().map(Sentence::of_code);
         (addresses.len() > 0).then(|| Sentence::of("It leaves out ").then(Sentence::list(addresses)).words("."))
     }
 

@@ -149,5 +149,5 @@ fn node(review: &Review, part: &Part, given: &BTreeSet<&str>) -> Node {
 }
 
 fn list(resources: &BTreeSet<&str>) -> Sentence {
-    Sentence::list(resources.iter().map(|resource| Sentence::of_code(resource)))
+    Sentence::list(resources.iter().map(Sentence::of_code))
 }
