@@ -1,13 +1,13 @@
 //! Finds locals that differ from what was planned. Plan JSON has nothing to compare a local with,
 //! so the evidence is in what becomes of it.
 
-use foldhash::HashSet;
+use foldhash::{HashMap, HashSet};
 
 use super::assign::{Assignment, Assignments, attribute_of, write};
 use super::walk::{Target, Walker};
-use crate::address::without_keys;
+use crate::address::{Step, without_keys};
 use crate::eval::{Context, Evaluator, Lens, LocalId};
-use crate::plan::Owner;
+use crate::plan::{Owner, UnknownSite};
 use crate::value::UnknownId;
 
 /// The locals behind every argument that the plan contradicts.
@@ -21,11 +21,29 @@ pub fn stale_locals(context: Context, assignments: &Assignments) -> HashSet<Loca
     evaluator.locals_read().clone()
 }
 
-/// Attributes that we trace through a local to a resource that, by the plan's
+/// Attributes that we trace through a local to an attribute that, by the plan's
 /// `relevant_attributes`, feeds nothing.
 fn unexpected_sources<'a>(context: Context<'a>, assignments: &Assignments) -> Vec<(Owner, &'a str)> {
     let plan = context.inventory.plan;
-    let relevant: HashSet<_> = plan.relevant_attributes.iter().map(|(address, _)| without_keys(address)).collect();
+    let mut relevant: HashMap<String, Vec<&[Step]>> = HashMap::default();
+    plan.relevant_attributes
+        .iter()
+        .for_each(|(address, path)| relevant.entry(without_keys(address)).or_default().push(path));
+    // A listed path may be cut short, or start with an instance key.
+    let is_relevant = |source: &UnknownSite| {
+        let listed = plan
+            .resource(source.owner)
+            .and_then(|change| Some((change, relevant.get(&without_keys(&change.address))?)));
+        listed.is_some_and(|(change, paths)| {
+            let covers = |path: &&[Step]| match path {
+                [first, rest @ ..] if change.instance.key.is_some() && change.after.child(first).is_none() => {
+                    rest.is_empty() || rest.first() == source.path.first()
+                }
+                _ => path.is_empty() || path.first() == source.path.first(),
+            };
+            paths.iter().any(covers)
+        })
+    };
     let mut walker = Walker::new(context.inventory);
     let mut unexpected = Vec::new();
     for (index, assignment) in assignments.unknowns.iter().enumerate().filter(|_| !relevant.is_empty()) {
@@ -36,10 +54,10 @@ fn unexpected_sources<'a>(context: Context<'a>, assignments: &Assignments) -> Ve
         let leads = walker.walk(&expression.value).leads;
         let through_locals = leads.iter().filter(|lead| lead.via.iter().any(|hop| hop.name.starts_with("local.")));
         let mut sources = through_locals.filter_map(|lead| match lead.target {
-            Target::Unknown(source, _) => plan.resource(plan.site(source).owner),
+            Target::Unknown(source, _) => Some(plan.site(source)),
             _ => None,
         });
-        if sources.any(|source| !relevant.contains(&without_keys(&source.address))) {
+        if sources.any(|source| !is_relevant(source)) {
             unexpected.push((plan.site(id).owner, attribute_of(plan, id)));
         }
     }
