@@ -8,7 +8,7 @@ use foldhash::HashSet;
 use super::{Analysis, ChangeIds, Link, LinkKind};
 use crate::address::Step;
 use crate::config::references::references;
-use crate::plan::{Owner, ResourceChange};
+use crate::plan::ResourceChange;
 use crate::redact::Path;
 use crate::trace::{Findings, Hop, Lead, Source, Target};
 use crate::value::{ChangeId, Location};
@@ -110,8 +110,7 @@ impl Analysis<'_> {
     fn firing(&self, target: &Target) -> Option<ChangeId> {
         let id = match *target {
             Target::Changed(id, _) | Target::Instance(id) => id,
-            Target::Unknown(unknown, _) if let Owner::Change(id) = self.plan.site(unknown).owner => id,
-            Target::Unknown(..) => return None,
+            Target::Unknown(unknown, _) => self.plan.site(unknown).owner.as_change()?,
         };
         self.plan.change(id).action.updates_or_replaces().then_some(id)
     }

@@ -117,13 +117,12 @@ impl Condition {
 }
 
 fn describe(change: &Change) -> String {
-    let deposed = change.deposed.as_ref().map(|key| format!(" (deposed object {key})")).unwrap_or_default();
     let remark = match &change.action {
         Action::Other(_) => " (unrecognized action)",
         action if action.replaces() => " (replaced)",
         _ => "",
     };
-    format!("{}{deposed}{remark}", change.address)
+    change.object_name() + remark
 }
 
 /// The path of a match, after the address of the entry that it lies in.

@@ -157,6 +157,21 @@ pub enum Shape {
     Object,
 }
 
+impl Engine {
+    pub fn name(self) -> &'static str {
+        match self {
+            Engine::Terraform => "Terraform",
+            Engine::OpenTofu => "OpenTofu",
+        }
+    }
+}
+
+impl Owner {
+    pub fn as_change(self) -> Option<ChangeId> {
+        if let Owner::Change(id) = self { Some(id) } else { None }
+    }
+}
+
 impl ResourceChange {
     /// The built-in resource, whose `output` is its `input` once applied.
     pub fn is_terraform_data(&self) -> bool {

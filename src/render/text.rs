@@ -6,7 +6,7 @@ use super::View;
 use super::layout::{Layout, Role, Shown};
 use super::terminal::Terminal;
 use crate::causes::Tree;
-use crate::plan::{Action, Engine};
+use crate::plan::Action;
 use crate::report::{Change, Report};
 use crate::wording::{counted, plural};
 
@@ -108,19 +108,12 @@ fn heading(layout: &mut Layout, text: &str) {
     layout.prose(&[(Role::Strong, text)]);
 }
 
-fn program(report: &Report) -> &'static str {
-    match report.engine {
-        Engine::Terraform => "Terraform",
-        Engine::OpenTofu => "OpenTofu",
-    }
-}
-
 fn drift<'a>(report: &'a Report, layout: &mut Layout<'a, '_>) {
     let entries = || report.drift.iter().filter(|drift| report.lists(&drift.change));
     let form = |relevant| if relevant { Shown::Always } else { Shown::Full };
     let any_relevant = entries().any(|drift| drift.relevant);
     if entries().next().is_some() {
-        let title = format!("Note: Objects have changed outside of {}", program(report));
+        let title = format!("Note: Objects have changed outside of {}", report.engine.name());
         layout.only(form(any_relevant), |layout| heading(layout, &title));
     }
     for drift in entries() {
@@ -132,7 +125,8 @@ fn drift<'a>(report: &'a Report, layout: &mut Layout<'a, '_>) {
     let hidden = entries().filter(|drift| !drift.relevant).count();
     if hidden > 0 && report.explained {
         let (other, objects) = (if any_relevant { " other" } else { "" }, plural(hidden));
-        let count = format!("  # ({hidden}{other} object{objects} that changed outside of {} hidden)", program(report));
+        let count =
+            format!("  # ({hidden}{other} object{objects} that changed outside of {} hidden)", report.engine.name());
         layout.only(Shown::Folded, |layout| {
             layout.blank();
             layout.prose(&[(Role::Comment, &count)]);
@@ -173,7 +167,7 @@ fn introduction(report: &Report, changes: &[&Change], layout: &mut Layout) {
             false => " will perform the following actions:",
         };
         layout.blank();
-        layout.prose(&[(Role::Plain, program(report)), (Role::Plain, intent)]);
+        layout.prose(&[(Role::Plain, report.engine.name()), (Role::Plain, intent)]);
     }
 }
 
@@ -209,7 +203,7 @@ fn problems<'a>(report: &'a Report, layout: &mut Layout<'a, '_>) {
 
 fn totals(report: &Report, layout: &mut Layout) {
     let has_changes = report.shown_changes().next().is_some() || report.summary.invoke > 0;
-    let has_drift = report.refresh_only && report.drift.iter().any(|drift| drift.change.is_shown());
+    let has_drift = report.records_drift();
     if has_changes || report.explained && (!report.is_empty() || has_drift) {
         layout.blank();
         layout.prose(&[(Role::Strong, "Plan:"), (Role::Plain, " "), (Role::Plain, &report.totals())]);

@@ -8,7 +8,7 @@ use super::View;
 use super::layout::{Layout, Role};
 use super::terminal::Terminal;
 use crate::address::{Step, Traversal, overlap};
-use crate::causes::Standing;
+use crate::causes::{Cause, Standing};
 use crate::plan::{Action, Owner};
 use crate::report::{self, Feed, Flow, Kind, Report, Subject};
 use crate::wording::Sentence;
@@ -51,8 +51,7 @@ impl<'c, 'a> Chain<'c, 'a, '_> {
         };
         self.layout.begin_action("", self.action(subject.owner));
         self.layout.end_action(&format!("{}{}", subject.address, Traversal(&subject.path)), &detail);
-        let cause = if let Owner::Change(id) = subject.owner { self.report.causes.get(id) } else { None };
-        for note in cause.iter().flat_map(|cause| &cause.notes) {
+        for note in self.cause(subject.owner).into_iter().flat_map(|cause| &cause.notes) {
             self.layout.sentence_line("      ", Role::Origin, &note.text);
             note.remedy.iter().for_each(|remedy| self.layout.sentence_line("      ", Role::Comment, remedy));
         }
@@ -68,8 +67,7 @@ impl<'c, 'a> Chain<'c, 'a, '_> {
 
     fn downstream(&mut self, subject: &Subject) {
         self.seen.clear();
-        let feeds =
-            if let Owner::Change(id) = subject.owner { self.flow.downstream(id, &subject.path) } else { Vec::new() };
+        let feeds = self.fed_by(subject.owner, &subject.path);
         self.heading("Downstream", feeds.is_empty());
         self.list(&feeds, "", Self::hop_down);
     }
@@ -108,7 +106,7 @@ impl<'c, 'a> Chain<'c, 'a, '_> {
     }
 
     fn hop_down(&mut self, feed: &'c Feed<'a>, lead: &str, margin: &str) {
-        let next = if let Owner::Change(id) = feed.to { self.flow.downstream(id, &[]) } else { Vec::new() };
+        let next = self.fed_by(feed.to, &[]);
         let is_repeat = !next.is_empty() && !self.seen.insert((feed.to, Vec::new()));
         let detail = if is_repeat { Sentence::of("see above") } else { Sentence::default() };
         self.hop(feed, feed.to, feed.attribute, &detail, (lead, margin), !next.is_empty() && !is_repeat);
@@ -158,9 +156,18 @@ impl<'c, 'a> Chain<'c, 'a, '_> {
         }
     }
 
+    /// Only a resource change feeds anything.
+    fn fed_by(&self, owner: Owner, path: &[Step]) -> Vec<&'c Feed<'a>> {
+        owner.as_change().map(|id| self.flow.downstream(id, path)).unwrap_or_default()
+    }
+
+    fn cause(&self, owner: Owner) -> Option<&'a Cause> {
+        self.report.causes.get(owner.as_change()?)
+    }
+
     /// The change's own part in what happens.
     fn standing(&self, owner: Owner) -> Sentence {
-        match if let Owner::Change(id) = owner { self.report.causes.get(id) } else { None } {
+        match self.cause(owner) {
             Some(cause) if cause.action == Action::Create => Sentence::of("new"),
             Some(cause) if cause.standing == Standing::Untraced => Sentence::of("cause not traced"),
             Some(cause) if cause.action.removes() || cause.edit.is_empty() => cause.edit.clone(),

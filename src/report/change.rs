@@ -92,6 +92,14 @@ pub struct Check {
 }
 
 impl Change {
+    /// Its address, and which deposed object it is if it is one.
+    pub fn object_name(&self) -> String {
+        match &self.deposed {
+            Some(key) => format!("{} (deposed object {key})", self.address),
+            None => self.address.to_string(),
+        }
+    }
+
     pub fn is_shown(&self) -> bool {
         match self.action {
             Action::NoOp => self.previous_address.is_some() || self.import.is_some(),

@@ -83,6 +83,11 @@ impl Report {
         self.shown_changes().next().is_none() && self.changed_outputs().next().is_none() && self.summary.invoke == 0
     }
 
+    /// Whether it is a refresh-only plan with something to record.
+    pub fn records_drift(&self) -> bool {
+        self.refresh_only && self.drift.iter().any(|drift| drift.change.is_shown())
+    }
+
     /// Why the plan is not the whole story, if it is not.
     pub fn warning(&self) -> Option<&'static str> {
         if self.errored {

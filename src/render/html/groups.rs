@@ -4,7 +4,6 @@ use foldhash::HashMap;
 
 use super::anchors::Ids;
 use super::category::Category;
-use super::program;
 use crate::plan::Owner;
 use crate::report::{Change, Report};
 
@@ -108,7 +107,7 @@ impl Groups<'_> {
 
     fn add_drift(&mut self, report: &Report, relevant: bool) {
         let (group, changes) = if relevant { ("drift", "Changes") } else { ("other-drift", "Other changes") };
-        let title = format!("{changes} made outside of {}", program(report));
+        let title = format!("{changes} made outside of {}", report.engine.name());
         for (index, drift) in report.drift.iter().enumerate() {
             if drift.relevant == relevant && report.lists(&drift.change) {
                 let name = format!("drift:{}", name(&drift.change));

@@ -18,7 +18,6 @@ use maud::{DOCTYPE, Markup, PreEscaped, html};
 use sha2::{Digest, Sha256};
 
 use super::{View, escape};
-use crate::plan::Engine;
 use crate::report::{Flow, Report};
 use anchors::{Anchors, Ids};
 use groups::Group;
@@ -88,12 +87,5 @@ fn page(reviews: &[Review], view: &View) -> Markup {
                 script type="module" { (PreEscaped(script)) }
             }
         }
-    }
-}
-
-fn program(report: &Report) -> &'static str {
-    match report.engine {
-        Engine::Terraform => "Terraform",
-        Engine::OpenTofu => "OpenTofu",
     }
 }

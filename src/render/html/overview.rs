@@ -4,7 +4,7 @@ use maud::{Markup, html};
 
 use super::category::{Category, tally};
 use super::words::{self, Text, link, sentence};
-use super::{Review, changes, picture, program};
+use super::{Review, changes, picture};
 use crate::causes::{Branch, Tally, Tree};
 use crate::wording::counted;
 
@@ -22,7 +22,7 @@ impl Review<'_> {
                 header {
                     div {
                         p.muted {
-                            (program(report)) @if let Some(version) = &report.version { " " (Text(version)) }
+                            (report.engine.name()) @if let Some(version) = &report.version { " " (Text(version)) }
                             @if report.refresh_only { " refresh-only" } " plan"
                             @if let Some(label) = &report.label { " · " b { (Text(label)) } }
                         }
@@ -41,13 +41,9 @@ impl Review<'_> {
         match report.is_empty() {
             true if report.errored => "Planning failed.".into(),
             true if report.warning().is_some() => "No changes in the part that was planned.".into(),
-            true if !self.records_drift() => "No changes. Your infrastructure matches the configuration.".into(),
+            true if !report.records_drift() => "No changes. Your infrastructure matches the configuration.".into(),
             _ => format!("Plan: {}", report.totals()),
         }
-    }
-
-    fn records_drift(&self) -> bool {
-        self.report.refresh_only && self.report.drift.iter().any(|drift| drift.change.is_shown())
     }
 
     fn counts(&self) -> Markup {
@@ -85,7 +81,7 @@ impl Review<'_> {
                     @for line in check.problems.iter().flat_map(|problem| problem.lines()) { p { (Text(line)) } }
                 }
             }
-            @if self.records_drift() {
+            @if report.records_drift() {
                 p.callout.info { "This is a refresh-only plan: applying it only records these changes in the state." }
             }
             @for notice in &report.notices { p.callout.info { b { "Notice: " } (Text(notice)) } }

@@ -44,8 +44,7 @@ pub fn is_lost(action: &Action) -> bool {
 
 fn address(change: &Change) -> Piece {
     let mark = if change.action.replaces() { "-/+" } else { "-  " };
-    let deposed = change.deposed.as_ref().map(|key| format!(" (deposed object {key})")).unwrap_or_default();
-    Piece::new(Rank::DestroyedAddress, printable(&format!("{mark} {}{deposed}", change.address)) + "\n")
+    Piece::new(Rank::DestroyedAddress, printable(&format!("{mark} {}", change.object_name())) + "\n")
 }
 
 /// A nested list in the making.
@@ -59,7 +58,7 @@ struct List<'a> {
 impl List<'_> {
     /// `through` names the deferred read that it follows from, if that has no line of its own.
     fn branch(&mut self, branch: &Branch, depth: usize, through: &str) {
-        let cause = self.report.causes.get(branch.changes[0]).filter(|_| lost(branch.total).count() > 0);
+        let cause = self.report.causes.get(branch.changes[0]).filter(|_| branch.total.losses() > 0);
         let Some(cause) = cause else { return };
         let name = match branch.changes.len() {
             1 => inline::code(&cause.address),
@@ -91,7 +90,7 @@ impl List<'_> {
     }
 
     fn hidden(&mut self, hidden: Tally, depth: usize) {
-        if lost(hidden).count() > 0 {
+        if hidden.losses() > 0 {
             self.text += &format!("{}- and **{}** besides\n", "  ".repeat(depth), lost(hidden));
         }
     }
