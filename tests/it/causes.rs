@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::{cases, explain, explained, stdout, testdata};
+use crate::{cases, explain, explained, outcome, stdout, testdata};
 
 fn why(case: &str, address: &str) -> String {
     stdout(&["why", address, "--source", &format!("{case}/config"), &format!("{case}/plan.json")])
@@ -98,8 +98,7 @@ fn a_mistyped_address_gets_the_nearest_ones() {
     for (typed, meant) in
         [("terraform_data.tow", "terraform_data.two"), ("terraform_data.two.imput", "terraform_data.two.input")]
     {
-        let run = explain().args(["why", typed, "two-resources/plan.json"]).assert().code(1);
-        let stderr = String::from_utf8_lossy(&run.get_output().stderr).into_owned();
+        let (_, stderr) = outcome(explain().args(["why", typed, "two-resources/plan.json"]), 1);
         assert_eq!(stderr.lines().nth(1), Some(format!("nearest: {meant}").as_str()), "{stderr}");
     }
 }
@@ -129,8 +128,7 @@ fn cascade(parent: fn(usize) -> usize) -> String {
 fn a_cascade_of_5000_changes_fits_one_screen() {
     let parents: [fn(usize) -> usize; 3] = [|at| at - 1, |_| 0, |at| at / 3];
     for parent in parents {
-        let run = explain().args(["--summary", "--no-source"]).write_stdin(cascade(parent)).assert().success();
-        let summary = String::from_utf8_lossy(&run.get_output().stdout).into_owned();
+        let (summary, _) = outcome(explain().args(["--summary", "--no-source"]).write_stdin(cascade(parent)), 0);
         assert!(summary.starts_with("4999 replacements follow from 1 change:"), "{summary}");
         assert!(summary.lines().count() <= 40, "{summary}");
     }
@@ -159,8 +157,7 @@ fn instances_that_follow_5000_others_under_other_keys_share_their_cause() {
     "#;
     let dir = tempfile::tempdir().unwrap();
     std::fs::write(dir.path().join("main.tf"), source).unwrap();
-    let run =
-        explain().arg("--summary").arg("--source").arg(dir.path()).write_stdin(plan.to_string()).assert().success();
-    let summary = String::from_utf8_lossy(&run.get_output().stdout).into_owned();
+    let (summary, _) =
+        outcome(explain().arg("--summary").arg("--source").arg(dir.path()).write_stdin(plan.to_string()), 0);
     assert!(summary.starts_with("5000 creates follow from 5000 changes:"), "{summary}");
 }

@@ -8,7 +8,7 @@ use std::sync::mpsc::{self, Receiver};
 use assert_cmd::Command;
 use serde_json::{Value, json};
 
-use crate::explain;
+use crate::{explain, outcome};
 
 const TOKEN: &str = "s3cret-t0ken";
 const MARKER: &str = "[//]: # (tfplan-explain e3b0c44298fc1c149afbf4c8996fb92427ae41e4649b934ca495991b7852b855)";
@@ -79,8 +79,7 @@ fn refusal(status: u16) -> Answer {
 
 /// Stdout and stderr of a run that ends with `code`. Neither may hold the token.
 fn finish(command: &mut Command, code: i32) -> [String; 2] {
-    let output = command.assert().code(code).get_output().clone();
-    let texts = [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
+    let texts: [String; 2] = outcome(command, code).into();
     assert!(!texts.concat().contains(TOKEN));
     texts
 }

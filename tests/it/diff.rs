@@ -5,12 +5,11 @@ use std::collections::BTreeSet;
 use insta::assert_snapshot;
 use serde_json::{Value, json};
 
-use crate::{cases, explain, explained, stdout, testdata};
+use crate::{cases, explain, explained, outcome, stdout, testdata};
 
 /// What the binary prints for a plan that no recorded case can produce.
 pub fn edited(plan: &Value, arguments: &[&str]) -> String {
-    let run = explain().args(["--no-source", "-"]).args(arguments).write_stdin(plan.to_string()).assert().success();
-    String::from_utf8(run.get_output().stdout.clone()).unwrap()
+    outcome(explain().args(["--no-source", "-"]).args(arguments).write_stdin(plan.to_string()), 0).0
 }
 
 /// A plan with one change of `example_thing.this`.

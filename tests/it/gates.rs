@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::{explain, explained, testdata};
+use crate::{explain, explained, recorded_plan};
 
 /// The exit code, stdout and stderr.
 type Run = (i32, String, String);
@@ -19,7 +19,7 @@ fn run(case: &str, arguments: &[&str]) -> Run {
 
 /// A case's plan with one change edited, run without source.
 fn run_edited(case: &str, address: &str, edit: impl Fn(&mut Value), arguments: &[&str]) -> Run {
-    let mut plan: Value = serde_json::from_slice(&std::fs::read(testdata(case).join("plan.json")).unwrap()).unwrap();
+    let mut plan = recorded_plan(case);
     let changes = plan["resource_changes"].as_array_mut().unwrap();
     edit(&mut changes.iter_mut().find(|change| change["address"] == address).unwrap()["change"]);
     finish(explain().args(arguments).write_stdin(plan.to_string()))

@@ -6,7 +6,7 @@ use base64::prelude::{BASE64_STANDARD, Engine as _};
 use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
 
-use super::{cases, explain, explained, stdout, testdata};
+use crate::{cases, explain, explained, outcome, recorded_plan, stdout};
 
 fn page(case: &str, arguments: &[&str]) -> String {
     explained(case, &[&["--format", "html"], arguments].concat())
@@ -127,7 +127,7 @@ fn problems_stand_at_the_top() {
 
 /// The page of `two-resources`, as if each resource had `count`, and the second took all ids of the first.
 fn page_of_many(count: usize) -> String {
-    let mut plan: Value = serde_json::from_slice(&std::fs::read(testdata("two-resources/plan.json")).unwrap()).unwrap();
+    let mut plan = recorded_plan("two-resources");
     let instances = |change: &Value| {
         let change = change.clone();
         (0..count).map(move |index| {
@@ -147,8 +147,7 @@ fn page_of_many(count: usize) -> String {
     let blocks = [block("one", "local.text"), block("two", "sha1(jsonencode(terraform_data.one[*].id))")].concat();
     std::fs::write(source.path().join("main.tf"), blocks + "locals {\ntext = \"hello world\"\n}\n").unwrap();
     let arguments = ["--format", "html", "--source", source.path().to_str().unwrap(), "-"];
-    let run = explain().args(arguments).write_stdin(plan.to_string()).assert().success();
-    String::from_utf8(run.get_output().stdout.clone()).unwrap()
+    outcome(explain().args(arguments).write_stdin(plan.to_string()), 0).0
 }
 
 #[test]

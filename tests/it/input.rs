@@ -7,7 +7,7 @@ use std::process::Stdio;
 use assert_cmd::Command;
 use zip::write::SimpleFileOptions;
 
-use crate::{explain, stdout, testdata};
+use crate::{explain, outcome, stdout, testdata};
 
 const PLAN: &str = "two-resources/plan.json";
 
@@ -19,13 +19,6 @@ fn piped(input: impl Into<Vec<u8>>) -> Command {
     let mut command = explain();
     command.write_stdin(input);
     command
-}
-
-/// Stdout and stderr of a run that must end with `code`.
-#[track_caller]
-pub fn outcome(command: &mut Command, code: i32) -> (String, String) {
-    let output = command.assert().code(code).get_output().clone();
-    (String::from_utf8(output.stdout).unwrap(), String::from_utf8(output.stderr).unwrap())
 }
 
 #[track_caller]

@@ -17,6 +17,7 @@ mod source;
 use std::path::{Path, PathBuf};
 
 use assert_cmd::Command;
+use serde_json::Value;
 
 /// The binary, run from `testdata/` with nothing of the caller's environment.
 fn explain() -> Command {
@@ -38,9 +39,21 @@ fn cases() -> Vec<String> {
     names
 }
 
+/// The plan of a recorded case.
+fn recorded_plan(case: &str) -> Value {
+    serde_json::from_slice(&std::fs::read(testdata(case).join("plan.json")).unwrap()).unwrap()
+}
+
+/// Stdout and stderr of a run that must end with `code`.
+#[track_caller]
+fn outcome(command: &mut Command, code: i32) -> (String, String) {
+    let output = command.assert().code(code).get_output().clone();
+    (String::from_utf8(output.stdout).unwrap(), String::from_utf8(output.stderr).unwrap())
+}
+
 /// What a run that must succeed prints.
 fn stdout(arguments: &[&str]) -> String {
-    String::from_utf8(explain().args(arguments).assert().success().get_output().stdout.clone()).unwrap()
+    outcome(explain().args(arguments), 0).0
 }
 
 /// What a case prints when its source is given.

@@ -3,7 +3,7 @@
 use comrak::nodes::NodeValue;
 use serde_json::{Value, json};
 
-use crate::{cases, explain, explained, stdout, testdata};
+use crate::{cases, explain, explained, outcome, recorded_plan, stdout, testdata};
 
 /// Text that would act if it stood outside code. Each holds `EVIL`.
 const HOSTILE: [&str; 12] = [
@@ -84,8 +84,7 @@ fn markdown(case: &str, arguments: &[&str]) -> String {
 }
 
 fn from_stdin(plan: &Value, arguments: &[&str]) -> String {
-    let run = explain().args(["--format", "markdown"]).args(arguments).write_stdin(plan.to_string()).assert().success();
-    String::from_utf8(run.get_output().stdout.clone()).unwrap()
+    outcome(explain().args(["--format", "markdown"]).args(arguments).write_stdin(plan.to_string()), 0).0
 }
 
 fn change(key: &str, actions: &[&str], before: Value, after: Value) -> Value {
@@ -105,7 +104,7 @@ fn policy(statements: Value) -> Value {
 
 /// The plan of a case as if it were a module with a count.
 fn enlarged(case: &str, copies: usize) -> Value {
-    let original: Value = serde_json::from_slice(&std::fs::read(testdata(case).join("plan.json")).unwrap()).unwrap();
+    let original = recorded_plan(case);
     let copy = |number| {
         original["resource_changes"].as_array().unwrap().iter().cloned().map(move |mut change| {
             change["address"] = format!("module.copy[{number}].{}", change["address"].as_str().unwrap()).into();

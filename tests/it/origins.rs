@@ -9,8 +9,7 @@ use std::path::Path;
 
 use serde_json::{Value, json};
 
-use crate::input::outcome;
-use crate::{cases, explain, testdata};
+use crate::{cases, explain, outcome, testdata};
 use case::Case;
 use judge::{Subject, Tally, Verdict};
 

@@ -43,7 +43,8 @@ impl Scratch {
     }
 }
 
-fn copy(from: &Path, to: &Path) -> Vec<PathBuf> {
+/// Copies a file or a directory, and returns the new files.
+pub fn copy(from: &Path, to: &Path) -> Vec<PathBuf> {
     if !from.is_dir() {
         fs::copy(from, to).unwrap();
         return vec![to.into()];

@@ -4,9 +4,8 @@ use std::fs;
 
 use serde_json::{Value, json};
 
-use crate::input::outcome;
 use crate::sample::Scratch;
-use crate::{cases, explain, explained, stdout, testdata};
+use crate::{cases, explain, explained, outcome, recorded_plan, stdout, testdata};
 
 /// `CANARY` as it stands, and in base64 at each of its three alignments. In lower case, as output is compared.
 const PLANTED: [&str; 4] = ["canary", "q0foqvjz", "nbtkfsw", "dqu5bul"];
@@ -93,7 +92,7 @@ fn stale_or_broken_source_shows_no_secret() {
 
 #[test]
 fn a_secret_in_a_map_that_the_plan_leaves_unmarked_is_a_hole_in_its_preview() {
-    let plan: Value = serde_json::from_slice(&fs::read(testdata("secret-routes/plan.json")).unwrap()).unwrap();
+    let plan = recorded_plan("secret-routes");
     let of_queue = |list: &Value| {
         let entries = list.as_array().unwrap().iter().filter(|one| one["address"] == "aws_sqs_queue.jobs");
         entries.cloned().collect::<Vec<_>>()
@@ -110,7 +109,7 @@ fn a_secret_in_a_map_that_the_plan_leaves_unmarked_is_a_hole_in_its_preview() {
 
 #[test]
 fn an_id_in_a_secure_parameter_stays_visible_elsewhere() {
-    let plan: Value = serde_json::from_slice(&fs::read(testdata("secret-routes/plan.json")).unwrap()).unwrap();
+    let plan = recorded_plan("secret-routes");
     let stored = plan["resource_changes"].as_array().unwrap().iter().find(|one| one["type"] == "aws_ssm_parameter");
     let id = stored.unwrap()["change"]["after"]["value"].as_str().unwrap();
     for text in [explained("secret-routes", &[]), stdout(&["--no-source", "secret-routes/plan.json"])] {
@@ -128,7 +127,7 @@ fn the_old_value_of_an_unknown_is_masked_where_the_source_makes_it_from_a_secret
 
 #[test]
 fn a_deferred_change_masks_what_the_source_makes_from_a_secret() {
-    let mut plan: Value = serde_json::from_slice(&fs::read(testdata("secret-keys/plan.json")).unwrap()).unwrap();
+    let mut plan = recorded_plan("secret-keys");
     let changes = plan["resource_changes"].as_array_mut().unwrap();
     let login = changes.remove(changes.iter().position(|one| one["address"] == "terraform_data.login").unwrap());
     plan["deferred_changes"] = json!([{ "reason": "deferred_prereq", "resource_change": login }]);

@@ -1,14 +1,14 @@
 //! Finding a plan's source, and what becomes of source that is stale, broken or another stack's.
 
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use assert_cmd::Command;
 use serde_json::{Value, json};
 use tempfile::TempDir;
 
-use crate::input::outcome;
-use crate::{cases, explain, explained, stdout, testdata};
+use crate::sample::copy;
+use crate::{cases, explain, explained, outcome, stdout, testdata};
 
 const CASE: &str = "aws-web-stack";
 
@@ -49,15 +49,6 @@ impl Checkout {
     /// The claims and the notices for `plan.json`.
     fn run(&self) -> (Vec<Value>, String) {
         run(self.command().arg("plan.json"))
-    }
-}
-
-fn copy(from: &Path, to: &Path) {
-    if from.is_dir() {
-        fs::create_dir_all(to).unwrap();
-        from.read_dir().unwrap().flatten().for_each(|entry| copy(&entry.path(), &to.join(entry.file_name())));
-    } else {
-        fs::copy(from, to).unwrap();
     }
 }
 

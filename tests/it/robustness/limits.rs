@@ -5,8 +5,8 @@ use std::fs;
 use serde_json::{Value, json};
 
 use super::HANG;
-use crate::input::{outcome, refuses};
-use crate::{explain, testdata};
+use crate::input::refuses;
+use crate::{explain, outcome, testdata};
 
 const DEPTH: usize = 200_000;
 
