@@ -3,16 +3,20 @@
 use foldhash::HashSet;
 
 use crate::causes;
-use crate::config::{self, Expr, Module};
+use crate::config::{self, Module};
 use crate::eval::{Context, Files, Inventory, LocalId};
 use crate::plan::Plan;
-use crate::redact::{Declared, Secrets};
+use crate::redact::{Declared, Label, Secrets};
 use crate::report::{self, Options, Report};
 use crate::trace::{self, Assignments};
 use crate::value::Value;
 
-/// Each round follows an unmarked secret through one more resource.
-const MAX_ROUNDS: usize = 16;
+/// Each round of evaluation follows an unmarked secret through one more resource. A small plan
+/// gets as many as make up this many changes, and a large one no fewer than `MIN_ROUNDS`.
+const CHANGES_IN_ALL_ROUNDS: usize = 200_000;
+const MIN_ROUNDS: usize = 16;
+const ALL_CONCEALED: &str =
+    "A secret that the plan does not mark passes through too many resources to follow, so all values are masked.";
 
 /// Source that has been matched with a plan.
 pub struct Source {
@@ -41,6 +45,7 @@ pub fn explain(plan: &mut Plan, source: Option<&Source>, options: &Options) -> R
     sensitive_constants(configuration.root(), &mut declared.inputs);
 
     // Evaluate until that finds no more stale locals and no more secrets that the plan misses.
+    let max_rounds = MIN_ROUNDS.max(CHANGES_IN_ALL_ROUNDS / plan.changes.len().max(1));
     let mut round = 0;
     let (inventory, assignments) = loop {
         round += 1;
@@ -48,10 +53,15 @@ pub fn explain(plan: &mut Plan, source: Option<&Source>, options: &Options) -> R
         let mut assignments = trace::assign(configuration.context(&inventory), &outline);
         declared.marked.append(&mut assignments.secrets);
         let found_stale = round == 1 && configuration.find_stale_locals(&inventory, &assignments);
-        if assignments.unmarked.is_empty() && !found_stale || round == MAX_ROUNDS {
+        if assignments.unmarked.is_empty() && !found_stale || round > max_rounds {
             break (inventory, assignments);
         }
-        assignments.unmarked.iter().for_each(|(owner, path)| plan.conceal(*owner, path));
+        for same in assignments.unmarked.chunk_by(|a, b| a.0 == b.0) {
+            plan.conceal(same[0].0, &same.iter().map(|(_, path)| &path[..]).collect::<Vec<_>>());
+        }
+        if round == max_rounds {
+            plan.conceal_all();
+        }
     };
     let secrets = Secrets::new(plan, &declared);
 
@@ -64,6 +74,7 @@ pub fn explain(plan: &mut Plan, source: Option<&Source>, options: &Options) -> R
     drop((assignments, inventory));
     let mut report = report::build(plan, &secrets, unknowns, causes, options);
     report.notices.extend(configuration.notice().map(|notice| secrets.label(&notice.into())));
+    report.notices.extend((round > max_rounds).then(|| Label::fixed(ALL_CONCEALED)));
     report
 }
 
@@ -105,10 +116,8 @@ fn sensitive_constants(module: &Module, found: &mut Vec<Value>) {
     );
     for call in module.calls.values() {
         let is_sensitive = |name| call.module.variables.get(name).is_some_and(|variable| variable.sensitive);
-        found.extend(call.arguments.iter().filter_map(|(name, argument)| match &argument.expr {
-            Expr::Literal(value) if is_sensitive(name) => Some(value.clone()),
-            _ => None,
-        }));
+        let passed = call.arguments.iter().filter(|(name, _)| is_sensitive(*name));
+        found.extend(passed.filter_map(|(_, argument)| config::references::constant(&argument.expr)));
         sensitive_constants(&call.module, found);
     }
 }

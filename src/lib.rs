@@ -14,6 +14,7 @@ mod plan;
 mod redact;
 mod render;
 mod report;
+mod threads;
 mod trace;
 mod value;
 mod wording;

@@ -57,7 +57,8 @@ impl Analysis<'_> {
         let resource = &change.instance.resource;
         let name = source.attribute.path.first().and_then(Step::as_key);
         let is_identity = name.is_none_or(|name| matches!(&**name, "id" | "arn"));
-        let is_always_new = ALWAYS_NEW.iter().any(|prefix| resource.type_name.starts_with(prefix));
+        let is_generated = name.is_some_and(|name| change.after.field(&format!("{name}_prefix")).as_str().is_some());
+        let is_always_new = is_generated || ALWAYS_NEW.iter().any(|prefix| resource.type_name.starts_with(prefix));
         resource.mode == Mode::Managed && change.action != Action::Update && (is_identity || is_always_new)
     }
 }

@@ -1,7 +1,7 @@
 //! A binary plan: a zip archive that holds, among other things, the exact source that was planned.
 
 use std::io::{Cursor, Read};
-use std::rc::Rc;
+use std::sync::Arc;
 
 use foldhash::HashMap;
 use zip::ZipArchive;
@@ -23,10 +23,10 @@ const HEAD_BYTES: u64 = 200;
 /// Cheap to clone.
 #[derive(Clone)]
 pub struct Archive {
-    zip: ZipArchive<Cursor<Rc<[u8]>>>,
+    zip: ZipArchive<Cursor<Arc<[u8]>>>,
     /// The names of each module's files, by its key.
-    modules: Rc<HashMap<String, Vec<String>>>,
-    installed: Rc<HashMap<String, Installed>>,
+    modules: Arc<HashMap<String, Vec<String>>>,
+    installed: Arc<HashMap<String, Installed>>,
 }
 
 pub fn is_zip(bytes: &[u8]) -> bool {
@@ -35,7 +35,7 @@ pub fn is_zip(bytes: &[u8]) -> bool {
 
 impl Archive {
     pub fn open(bytes: Vec<u8>) -> Result<Archive, InputFault> {
-        let mut zip = ZipArchive::new(Cursor::new(Rc::from(bytes))).or(Err(InputFault::BadArchive))?;
+        let mut zip = ZipArchive::new(Cursor::new(Arc::from(bytes))).or(Err(InputFault::BadArchive))?;
         if zip.len() > MAX_ENTRIES {
             return Err(InputFault::ArchiveTooLarge);
         }
@@ -53,14 +53,14 @@ impl Archive {
             return Err(InputFault::ArchiveTooLarge);
         }
         zip.index_for_name("tfplan").ok_or(InputFault::BadArchive)?;
-        let mut archive = Archive { zip, modules: modules.into(), installed: Rc::default() };
+        let mut archive = Archive { zip, modules: modules.into(), installed: Arc::default() };
         let manifest = archive.read("tfconfig/modules.json").unwrap_or_default();
         let records: Vec<Installed> = serde_json::from_str(&manifest).unwrap_or_default();
-        archive.installed = Rc::new(records.into_iter().map(|record| (record.key.clone(), record)).collect());
+        archive.installed = Arc::new(records.into_iter().map(|record| (record.key.clone(), record)).collect());
         Ok(archive)
     }
 
-    pub fn bytes(&self) -> Rc<[u8]> {
+    pub fn bytes(&self) -> Arc<[u8]> {
         self.zip.clone().into_inner().into_inner()
     }
 

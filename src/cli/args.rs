@@ -18,7 +18,9 @@ Examples:
   terraform plan -out=plan.tfplan
   tfplan-explain plan.tfplan
   terraform show -json plan.tfplan | tfplan-explain
-  tfplan-explain comment plan.tfplan --fail-on delete";
+  tfplan-explain comment plan.tfplan --fail-on delete
+
+Exit codes: 0 shown, 1 bad input or failed output, 2 wrong arguments, 3 a gate tripped.";
 
 /// Terraform's plan diff, with the source of every (known after apply)
 #[derive(Parser)]

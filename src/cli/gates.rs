@@ -30,9 +30,9 @@ impl Verdict {
             let blind_spots = if args.fail_if.is_empty() { 0 } else { gate::blind_spots(report) };
             if blind_spots > 0 {
                 let values = counted(blind_spots, "unknown value");
-                verdict
-                    .notices
-                    .push(format!("{label}--fail-if sees no preview of {values} without source. Pass --source."));
+                verdict.notices.push(format!(
+                    "{label}--fail-if sees no preview of {values} without source and templates. Pass --source."
+                ));
             }
             for gate::Trip { gate, culprits } in gate::check(report, &args.fail_on, &args.fail_if) {
                 let more =

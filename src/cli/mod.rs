@@ -13,6 +13,7 @@ mod output;
 mod source;
 
 use std::io::Write;
+use std::path::Path;
 use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser};
@@ -20,12 +21,10 @@ use clap::{CommandFactory, Parser};
 use crate::forge::Forge;
 use crate::render;
 use crate::render::markdown::{Medium, markdown};
+use crate::threads::STACK_BYTES;
 use args::{Cli, Command, Destination, Format, GateArgs, OutputArgs, PlanArgs};
 use error::Error;
 use gates::Verdict;
-
-/// Values, expressions and chains of references are walked by recursion. Untouched pages cost nothing.
-const STACK_BYTES: usize = 512 << 20;
 
 /// The exit code for wrong arguments, which is also clap's.
 const USAGE: u8 = 2;
@@ -76,13 +75,26 @@ fn show(plans: &PlanArgs, args: &OutputArgs, gates: &GateArgs) -> Result<ExitCod
     if let Some(conflict) = args.conflict() {
         return Err(Error::Usage(conflict));
     }
+    let output = args.destination.output.as_deref();
+    if output
+        .and_then(|path| path.canonicalize().ok())
+        .is_some_and(|path| plans.files.iter().any(|file| file.canonicalize().is_ok_and(|file| file == path)))
+    {
+        return Err(Error::Usage("--output names a plan that is being read: choose another file"));
+    }
+    if matches!(args.format, Format::Text)
+        && args.query.is_none()
+        && output.and_then(Path::extension).is_some_and(|it| it == "html" || it == "md" || it == "json")
+    {
+        output::tell("notice", "The output is text, whatever the file is called. Choose another kind with --format.");
+    }
     let mut reports = input::reports(plans)?;
     let verdict = Verdict::of(&reports, gates);
     args.detail.narrow(&mut reports);
     let view = args.detail.view(output::wants_color(&args.destination));
     let max_bytes = args.markdown.max_bytes.unwrap_or(Forge::GitHub.max_body_bytes());
     let medium = Medium { max_bytes, html: !args.markdown.no_html, title: None };
-    output::write(args.destination.output.as_deref(), |mut out| match (&args.query, args.format) {
+    output::write(output, |mut out| match (&args.query, args.format) {
         (Some(query), _) => gates::query(&reports, query, &mut out),
         (None, Format::Text) => render::text(&reports, &view, &mut out),
         (None, Format::Json) => render::json(&reports, &mut out),

@@ -59,7 +59,10 @@ fn part_of_hole(whole: &Value, hole: &Hole, at: &Step) -> Outcome {
             part_of_hole(&Value::Hole(inner.clone()), inner, at)?.routed(hop)
         }
         Hole::Choice { decider, candidates } if candidates.len() <= MAX_CANDIDATES => {
-            Value::choice(decider.clone(), parts(candidates))
+            let parts = parts(candidates);
+            // If no hole is left to show for it, the choice itself is what keeps the part unknown.
+            let is_bare = !decider.has_hole() && !parts.iter().any(Value::has_hole);
+            Value::choice(if is_bare { Value::derived(candidates) } else { decider.clone() }, parts)
         }
         Hole::Unordered(members) => match (&**members, at) {
             ([only], Step::Index(0)) => only.clone(),

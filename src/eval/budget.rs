@@ -1,6 +1,6 @@
 //! Counts the steps of evaluation, so that no configuration can make it run for long.
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 use crate::address::Str;
 use crate::value::{Gap, Value};
@@ -63,8 +63,8 @@ impl Budget {
     /// Charges for a value that was just made, and nothing for one that is shared.
     pub fn spend_on_building(&mut self, value: &Value) {
         self.spend(match value.unmarked() {
-            Value::Sequence(items) if Rc::strong_count(items) == 1 => items.len(),
-            Value::Object(object) if Rc::strong_count(object) == 1 => object.len(),
+            Value::Sequence(items) if Arc::strong_count(items) == 1 => items.len(),
+            Value::Object(object) if Arc::strong_count(object) == 1 => object.len(),
             Value::String(text) if Str::strong_count(text) == 1 => text.len() / BYTES_BUILT_PER_STEP,
             _ => 0,
         });

@@ -1,13 +1,13 @@
 //! Reads the files and renders the templates that expressions name.
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 use super::frame::Frame;
 use super::scope::ScopeId;
 use super::{Evaluator, or_failed};
 use crate::address::Str;
 use crate::config::hcl;
-use crate::value::Value;
+use crate::value::{Hole, Value};
 
 impl Evaluator<'_> {
     pub(super) fn file(&mut self, path: &Value, scope: ScopeId) -> Option<Str> {
@@ -18,7 +18,7 @@ impl Evaluator<'_> {
     }
 
     pub(super) fn render(&mut self, text: &Str, variables: &Value, scope: ScopeId) -> Value {
-        let parsed = self.templates.entry(text.clone()).or_insert_with(|| hcl::parse_template(text).map(Rc::new));
+        let parsed = self.templates.entry(text.clone()).or_insert_with(|| hcl::parse_template(text).map(Arc::new));
         let (Some(template), Value::Object(bindings)) = (parsed.clone(), variables.unmarked()) else {
             return unread_template("a template", std::slice::from_ref(variables));
         };
@@ -33,5 +33,5 @@ impl Evaluator<'_> {
 pub fn unread_template(name: &str, arguments: &[Value]) -> Value {
     let hole = Value::unseen(name, arguments);
     let mark = hole.mark();
-    Value::opaque([hole]).marked(mark)
+    Value::from(Hole::Opaque { inputs: [hole].into(), guessed: true }).marked(mark)
 }

@@ -11,7 +11,7 @@ use crate::value::{ChangeId, Value};
 pub struct Inventory<'a> {
     pub plan: &'a Plan,
     pub root: ModuleInstance<'a>,
-    planned_objects: HashMap<*const (), ChangeId>,
+    planned_objects: HashMap<usize, ChangeId>,
 }
 
 #[derive(Default)]
@@ -36,7 +36,7 @@ impl<'a> Inventory<'a> {
         let mut inventory = Inventory { plan, root: ModuleInstance::default(), planned_objects: HashMap::default() };
         for (id, change) in plan.changes().filter(|(_, change)| change.deposed.is_none()) {
             inventory.root.insert(&change.instance, Member::Change(id), !change.before.is_null());
-            inventory.planned_objects.extend(change.after.has_hole().then(|| (change.after.identity(), id)));
+            inventory.planned_objects.extend(change.after.has_hole().then(|| (change.after.identity().addr(), id)));
         }
         for resource in &plan.state {
             inventory.root.insert(&resource.instance, Member::State(resource), true);
@@ -59,7 +59,7 @@ impl<'a> Inventory<'a> {
 
     /// The change whose whole `after` this very value is.
     pub fn owner_of(&self, value: &Value) -> Option<ChangeId> {
-        self.planned_objects.get(&value.identity()).copied()
+        self.planned_objects.get(&value.identity().addr()).copied()
     }
 }
 

@@ -22,7 +22,7 @@ pub mod operators;
 mod resources;
 mod scope;
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 use foldhash::{HashMap, HashSet};
 
@@ -39,14 +39,21 @@ use crate::config::{Argument, Expr, Module};
 use crate::value::{Gap, Outcome, Value};
 
 /// The files that `file()` and `templatefile()` name.
-pub trait Files {
+pub trait Files: Sync {
     /// The text at `path`, which is relative to the root module. None if it is missing, too large,
     /// not text, or outside both the repository and `module_dir`, the module that names it.
     fn read(&self, path: &str, module_dir: &str) -> Option<String>;
 }
 
 /// Identifies the definition of a local, whichever instance of its module reads it.
-pub type LocalId = *const Argument;
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct LocalId(usize);
+
+impl LocalId {
+    fn of(definition: &Argument) -> LocalId {
+        LocalId(std::ptr::from_ref(definition).addr())
+    }
+}
 
 /// All that evaluation reads.
 #[derive(Clone, Copy)]
@@ -65,7 +72,7 @@ pub struct Evaluator<'a> {
     /// Results that are the same for every instance and iteration, by scope and expression.
     invariants: HashMap<(ScopeId, *const Expr), Outcome>,
     /// Parsed templates by their text. They are kept so that no address in `invariants` is ever reused.
-    templates: HashMap<Str, Option<Rc<Expr>>>,
+    templates: HashMap<Str, Option<Arc<Expr>>>,
     /// By path and by the directory of the module that names it.
     file_texts: HashMap<(Str, Str), Option<Str>>,
     budget: Budget,

@@ -1,7 +1,8 @@
 //! What the root names of a module instance stand for: variables, locals, `path`, `each` and `count`.
 
-use std::rc::Rc;
+use std::sync::Arc;
 
+use super::LocalId;
 use super::frame::{Frame, Repeated};
 use super::scope::{Caller, Named, ScopeId};
 use super::{Evaluator, access, or_failed};
@@ -53,10 +54,10 @@ impl<'a> Evaluator<'a> {
             let Some(argument) = this.module(scope).locals.get(name) else {
                 return Gap::Local(reference().into()).into();
             };
-            if this.context.stale.contains(&std::ptr::from_ref(argument)) {
+            if this.context.stale.contains(&LocalId::of(argument)) {
                 return Gap::Stale(reference().into()).into();
             }
-            this.locals_read.insert(argument);
+            this.locals_read.insert(LocalId::of(argument));
             routed(this.whole(&argument.expr, &mut Frame::new(scope)), reference, argument)
         })
     }
@@ -158,5 +159,5 @@ pub fn routed(value: Value, name: impl FnOnce() -> String, argument: &Argument) 
     if !value.has_hole() {
         return value;
     }
-    value.routed(&Rc::new(Hop { name: name().into(), location: argument.location.clone() }))
+    value.routed(&Arc::new(Hop { name: name().into(), location: argument.location.clone() }))
 }

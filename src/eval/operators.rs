@@ -1,7 +1,7 @@
 //! Operators, over values that may hold holes and marks.
 
 use std::cmp::Ordering;
-use std::rc::Rc;
+use std::sync::Arc;
 
 use crate::config::Operator;
 use crate::value::convert::{convert, is_too_large, is_unsettled_set, too_large};
@@ -115,8 +115,8 @@ fn may_be_equal(left: &Value, right: &Value, open: &mut Vec<Value>) -> bool {
             open.extend(order.is_none().then(|| Value::unseen("inexact arithmetic", &[])));
             return order.is_none_or(Ordering::is_eq);
         }
-        (Value::Sequence(a), Value::Sequence(b)) if Rc::ptr_eq(a, b) && !left.has_hole() => return true,
-        (Value::Object(a), Value::Object(b)) if Rc::ptr_eq(a, b) && !left.has_hole() => return true,
+        (Value::Sequence(a), Value::Sequence(b)) if Arc::ptr_eq(a, b) && !left.has_hole() => return true,
+        (Value::Object(a), Value::Object(b)) if Arc::ptr_eq(a, b) && !left.has_hole() => return true,
         (Value::Sequence(a), Value::Sequence(b)) => {
             let untyped = a.kind == SequenceKind::Untyped || b.kind == SequenceKind::Untyped;
             (untyped || a.kind == b.kind, !untyped && a.kind != SequenceKind::Tuple)

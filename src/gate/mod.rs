@@ -70,10 +70,12 @@ pub fn check(report: &Report, conditions: &[Condition], queries: &[Query]) -> Ve
     trips
 }
 
-/// How many unknown values may be hiding something from a query, since without source there is no preview.
+/// How many unknown values may be hiding something from a query, since without source or a template there is no preview.
 pub fn blind_spots(report: &Report) -> usize {
     let origins = report.unknowns.iter().map(|unknown| &unknown.origin);
-    origins.filter(|of| of.kind != Kind::Provider && of.location.is_none() && of.preview.is_none()).count()
+    origins
+        .filter(|of| of.kind != Kind::Provider && (of.location.is_none() || !of.certain) && of.preview.is_none())
+        .count()
 }
 
 impl Condition {

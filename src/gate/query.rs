@@ -41,6 +41,8 @@ pub enum QueryError {
     RootInFilter,
     #[error("a pattern in match() or search() is no regular expression. For a literal `*`, write '[*]'")]
     BadPattern,
+    #[error("no action is called `destroy`. Write 'delete', and 'replace' for a replacement")]
+    Destroy,
     #[error("the only functions are length, count, value, match and search")]
     UnknownFunction,
     #[error("queries read the report of --format json, not the plan. Start with one of its fields: {0}")]
@@ -72,6 +74,10 @@ impl FromStr for Query {
 
     fn from_str(text: &str) -> Result<Query, QueryError> {
         let text = text.trim();
+        // The `Plan:` line and `--fail-on` use that word, and a gate on it would never trip.
+        if text.replace(' ', "").replace('"', "'").contains(".action=='destroy'") {
+            return Err(QueryError::Destroy);
+        }
         if text.len() > MAX_BYTES || nested_calls(text) > MAX_NESTED_CALLS {
             return Err(QueryError::TooLarge);
         }

@@ -1,6 +1,7 @@
 //! Decodes the objects that have masks: resource changes, outputs and provider actions.
 
 use std::fmt;
+use std::sync::mpsc;
 
 use serde::de::{self, Deserialize, Deserializer, SeqAccess, Visitor};
 use serde_json::Result;
@@ -10,7 +11,10 @@ use super::mask::Masks;
 use super::unmasked::{mark_by_name, mark_echoes};
 use super::{Action, Importing, Invocation, Owner, Reason, ResourceChange, UnknownSite, marking, wire};
 use crate::address::{Instance, Str};
+use crate::threads::both;
 use crate::value::{ChangeId, Value};
+
+const BATCH: usize = 64;
 
 /// `resource_changes`, decoded as it is read: it is most of a plan.
 #[derive(Default)]
@@ -107,11 +111,39 @@ impl<'de: 'a, 'a> Visitor<'de> for Changes<'a> {
         f.write_str("a list of changes")
     }
 
+    /// Reading the JSON and applying the masks take about as long as each other, so past the first
+    /// batch a second thread does the latter.
     fn visit_seq<A: SeqAccess<'de>>(mut self, mut seq: A) -> std::result::Result<Self, A::Error> {
-        while let Some(wire) = seq.next_element()? {
-            let change = self.decoder.resource_change(wire, Owner::Change(ChangeId(self.changes.len())));
-            self.changes.push(change.map_err(|_| de::Error::custom("a malformed mask"))?);
+        let mut read_batch = || {
+            std::iter::from_fn(|| seq.next_element().transpose())
+                .take(BATCH)
+                .collect::<std::result::Result<Vec<_>, _>>()
+        };
+        let malformed = |_| de::Error::custom("a malformed mask");
+        self.add(read_batch()?).map_err(malformed)?;
+        let mut is_full = self.changes.len() == BATCH;
+        if is_full {
+            let (sender, receiver) = mpsc::sync_channel(4);
+            let read = move || {
+                while is_full {
+                    let batch = read_batch()?;
+                    is_full = batch.len() == BATCH;
+                    is_full &= sender.send(batch).is_ok();
+                }
+                Ok(())
+            };
+            let (read, added) = both(read, || receiver.into_iter().try_for_each(|batch| self.add(batch)));
+            read.and(added.map_err(malformed))?;
         }
         Ok(self)
+    }
+}
+
+impl<'a> Changes<'a> {
+    fn add(&mut self, batch: Vec<wire::ResourceChange<'a>>) -> Result<()> {
+        for wire in batch {
+            self.changes.push(self.decoder.resource_change(wire, Owner::Change(ChangeId(self.changes.len())))?);
+        }
+        Ok(())
     }
 }

@@ -1,9 +1,8 @@
 //! `after_unknown` and the sensitivity masks, as they stand in plan JSON.
 
-use std::cell::OnceCell;
 use std::fmt;
-use std::rc::Rc;
 use std::sync::Arc;
+use std::sync::OnceLock;
 
 use foldhash::HashMap;
 use serde::de::{Deserialize, Deserializer, MapAccess, SeqAccess, Visitor};
@@ -17,7 +16,7 @@ use crate::value::Key;
 pub enum Mask {
     Clear,
     /// Has room for the path to here, which every value with this mask then shares.
-    Set(OnceCell<Arc<[Step]>>),
+    Set(OnceLock<Arc<[Step]>>),
     Items {
         items: Vec<Mask>,
         any: bool,
@@ -31,10 +30,10 @@ pub enum Mask {
 
 /// Parsed masks by their text. The instances of a resource type have few different ones.
 #[derive(Default)]
-pub struct Masks<'a>(HashMap<&'a str, Rc<Mask>>);
+pub struct Masks<'a>(HashMap<&'a str, Arc<Mask>>);
 
 impl<'a> Masks<'a> {
-    pub fn parse(&mut self, raw: Option<&'a RawValue>) -> serde_json::Result<Rc<Mask>> {
+    pub fn parse(&mut self, raw: Option<&'a RawValue>) -> serde_json::Result<Arc<Mask>> {
         const MAX_KEPT: usize = 4096;
         let text = raw.map_or("false", RawValue::get);
         if let Some(mask) = self.0.get(text) {
@@ -43,7 +42,7 @@ impl<'a> Masks<'a> {
         if self.0.len() == MAX_KEPT {
             self.0.clear();
         }
-        let mask = Rc::new(serde_json::from_str(text)?);
+        let mask = Arc::new(serde_json::from_str(text)?);
         Ok(self.0.entry(text).or_insert(mask).clone())
     }
 }
@@ -86,7 +85,7 @@ impl<'de> Visitor<'de> for MaskVisitor {
     }
 
     fn visit_bool<E>(self, set: bool) -> Result<Mask, E> {
-        Ok(if set { Mask::Set(OnceCell::new()) } else { Mask::Clear })
+        Ok(if set { Mask::Set(OnceLock::new()) } else { Mask::Clear })
     }
 
     fn visit_seq<A: SeqAccess<'de>>(self, mut seq: A) -> Result<Mask, A::Error> {

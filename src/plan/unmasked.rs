@@ -1,6 +1,8 @@
 //! Marks the secrets that the masks miss: those that a provider copies, and those that only a name
 //! gives away.
 
+use foldhash::HashMap;
+
 use super::echo::ECHOES;
 use super::{Owner, Plan, ResourceChange};
 use crate::address::Step;
@@ -18,8 +20,8 @@ impl Plan {
     }
 
     /// Marks a place that the masks miss, on both sides of a change that the configuration writes.
-    pub fn conceal(&mut self, owner: Owner, path: &[Step]) {
-        let concealed = |side: &Value| side.map_at(path, &|value| value.clone().marked(Mark::Inferred));
+    pub fn conceal(&mut self, owner: Owner, paths: &[&[Step]]) {
+        let concealed = |side: &Value| marked_at(side, paths);
         let change = match owner {
             Owner::Change(id) => &mut self.changes[id.0],
             Owner::Deferred(index) => &mut self.deferred[index].change,
@@ -34,6 +36,28 @@ impl Plan {
             *side = mark_echoes(&change.instance.resource.type_name, concealed(side));
         }
     }
+
+    /// Marks every attribute of every change, and every output.
+    pub fn conceal_all(&mut self) {
+        let deferred = self.deferred.iter_mut().map(|deferred| &mut deferred.change);
+        for side in self.changes.iter_mut().chain(deferred).flat_map(|change| [&mut change.before, &mut change.after]) {
+            *side = side.map_children(|attribute| attribute.clone().marked(Mark::Inferred));
+        }
+        (0..self.outputs.len()).for_each(|index| self.conceal(Owner::Output(index), &[&[]]));
+    }
+}
+
+fn marked_at(value: &Value, paths: &[&[Step]]) -> Value {
+    if paths.iter().any(|path| path.is_empty()) {
+        return value.clone().marked(Mark::Inferred);
+    }
+    let mut rests: HashMap<*const Value, Vec<&[Step]>> = HashMap::default();
+    for (child, rest) in paths.iter().filter_map(|path| Some((value.child(&path[0])?, &path[1..]))) {
+        rests.entry(child).or_default().push(rest);
+    }
+    value.map_children(|child| {
+        rests.get(&std::ptr::from_ref(child)).map_or_else(|| child.clone(), |rests| marked_at(child, rests))
+    })
 }
 
 /// A provider drops the marks when it copies an argument.

@@ -68,19 +68,16 @@ pub fn secret_strings(plan: &Plan, declared: &Declared) -> Vec<Str> {
     candidates.0.iter().filter(|(text, evidence)| is_secret(text, evidence)).map(|(text, _)| text.clone()).collect()
 }
 
-/// The strings that the configuration calls sensitive, and the keys of its sensitive inputs but
-/// for those that merely say what they hold.
+/// The strings that the configuration calls sensitive: single ones, and all in its sensitive
+/// inputs, with their keys but for those that merely say what they hold.
 pub fn secret_words(declared: &Declared) -> HashSet<Str> {
-    fn add(value: &Value, with_keys: bool, words: &mut HashSet<Str>) {
-        let value = value.unmarked();
+    fn add(value: &Value, words: &mut HashSet<Str>) {
         words.extend(value.as_str().cloned());
-        words
-            .extend(value.entries().iter().map(|(key, _)| key.clone()).filter(|key| with_keys && !names_a_secret(key)));
-        value.children().for_each(|child| add(child, with_keys, words));
+        words.extend(value.entries().iter().map(|(key, _)| key.clone()).filter(|key| !names_a_secret(key)));
+        value.children().for_each(|child| add(child, words));
     }
-    let mut words = HashSet::default();
-    declared.inputs.iter().for_each(|value| add(value, true, &mut words));
-    declared.marked.iter().for_each(|value| add(value, false, &mut words));
+    let mut words = declared.marked.iter().filter_map(|value| value.unmarked().as_str().cloned()).collect();
+    declared.inputs.iter().for_each(|value| add(value, &mut words));
     words
 }
 
@@ -133,8 +130,10 @@ impl Candidates {
     fn add(&mut self, value: &Value, evidence: Evidence) {
         // An object may carry identifiers beside its password, so its parts count for less.
         let for_parts = if evidence == Evidence::Input { Evidence::Marked } else { Evidence::Within };
-        let evidence_of = |part: &Value, key: &str| {
-            if part.mark() > Some(Mark::File) || names_a_secret(key) { Evidence::Marked } else { for_parts }
+        let evidence_of = |part: &Value, key: &str| match names_a_secret(key) {
+            true => evidence.max(Evidence::Marked),
+            false if part.mark() > Some(Mark::File) => Evidence::Marked,
+            false => for_parts,
         };
         let text = match value.unmarked() {
             Value::String(text) => text,

@@ -51,6 +51,13 @@ impl<'c, 'a> Chain<'c, 'a, '_> {
         };
         self.layout.begin_action("", self.action(subject.owner));
         self.layout.end_action(&format!("{}{}", subject.address, Traversal(&subject.path)), &detail);
+        if !subject.path.is_empty() && self.cause(subject.owner).is_some_and(|cause| !cause.edit.is_empty()) {
+            self.layout.sentence_line(
+                "      ",
+                Role::Origin,
+                &Sentence::of("its resource: ").then(self.standing(subject.owner)),
+            );
+        }
         for note in self.cause(subject.owner).into_iter().flat_map(|cause| &cause.notes) {
             self.layout.sentence_line("      ", Role::Origin, &note.text);
             note.remedy.iter().for_each(|remedy| self.layout.sentence_line("      ", Role::Comment, remedy));
@@ -61,21 +68,32 @@ impl<'c, 'a> Chain<'c, 'a, '_> {
         let path = if self.is_providers(subject.owner, &subject.path) { &[] } else { &subject.path[..] };
         self.seen.insert((subject.owner, path.to_vec()));
         let feeds = self.flow.upstream(subject.owner, path);
-        self.heading("Upstream", feeds.is_empty());
+        let cause = self.cause(subject.owner);
+        let is_untraced = self.origins(subject.owner, path).any(|origin| origin.stop.is_some())
+            || path.is_empty() && cause.is_some_and(|cause| !cause.is_fully_traced());
+        self.heading(
+            "Upstream",
+            feeds.is_empty().then_some(if is_untraced { "not traced" } else { "nothing in this plan" }),
+        );
         self.list(&feeds, "", Self::hop_up);
     }
 
     fn downstream(&mut self, subject: &Subject) {
         self.seen.clear();
         let feeds = self.fed_by(subject.owner, &subject.path);
-        self.heading("Downstream", feeds.is_empty());
+        let is_blind = self.report.unknowns.iter().any(|unknown| unknown.origin.stop.is_some());
+        self.heading(
+            "Downstream",
+            feeds.is_empty().then_some(if is_blind { "nothing that could be traced" } else { "nothing in this plan" }),
+        );
         self.list(&feeds, "", Self::hop_down);
     }
 
-    fn heading(&mut self, title: &str, is_empty: bool) {
+    /// `instead` stands in the place of an empty list.
+    fn heading(&mut self, title: &str, instead: Option<&str>) {
         self.layout.blank();
         self.layout
-            .prose(&[(Role::Strong, title), (Role::Plain, if is_empty { ": nothing in this plan." } else { ":" })]);
+            .prose(&[(Role::Strong, title), (Role::Plain, &instead.map_or(":".into(), |words| format!(": {words}.")))]);
     }
 
     fn list(&mut self, feeds: &[&'c Feed<'a>], margin: &str, hop: fn(&mut Self, &'c Feed<'a>, &str, &str)) {

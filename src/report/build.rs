@@ -22,16 +22,21 @@ pub struct Options<'a> {
 }
 
 /// `unknowns` is empty, or has an entry for each unknown of the plan.
-pub fn build(plan: &Plan, secrets: &Secrets, unknowns: Vec<Unknown>, causes: Causes, options: &Options) -> Report {
-    let mut builder = Builder {
-        plan,
-        secrets,
-        schemas: options.schemas,
-        guesses: None,
-        shapes: HashMap::default(),
-        module: Default::default(),
+/// The changes' values are taken out of `plan` one by one, so that the report can reuse their memory.
+pub fn build(plan: &mut Plan, secrets: &Secrets, unknowns: Vec<Unknown>, causes: Causes, options: &Options) -> Report {
+    let refresh_only = plan.is_refresh_only();
+    let mut shapes = Shapes { schemas: options.schemas, guesses: None, known: HashMap::default() };
+    let resources = plan.changes.iter().chain(&plan.drift).chain(plan.deferred.iter().map(|deferred| &deferred.change));
+    resources.for_each(|change| shapes.add(change, plan));
+    let mut sources = std::mem::take(&mut plan.changes);
+    let mut builder = Builder { plan, secrets, shapes: shapes.known, module: Default::default() };
+    let plan = builder.plan;
+    let redact = |change: &mut ResourceChange| {
+        let redacted = builder.change(change);
+        (change.before, change.after) = Default::default();
+        redacted
     };
-    let mut changes: Vec<Change> = plan.changes.iter().map(|change| builder.change(change)).collect();
+    let mut changes: Vec<Change> = sources.iter_mut().map(redact).collect();
     let mut invocations: Vec<Invocation> = plan.invocations.iter().map(|one| builder.invocation(one)).collect();
     attach(&mut invocations, &mut changes);
     let deferred = plan.deferred.iter();
@@ -43,7 +48,7 @@ pub fn build(plan: &Plan, secrets: &Secrets, unknowns: Vec<Unknown>, causes: Cau
         version: plan.version.as_ref().map(|version| secrets.label(version)),
         errored: plan.errored,
         complete: plan.complete,
-        refresh_only: plan.is_refresh_only(),
+        refresh_only,
         summary: Summary::new(&changes, &invocations),
         deferred: deferred.collect(),
         outputs: plan.outputs.iter().map(|output| builder.output(output)).collect(),
@@ -56,19 +61,36 @@ pub fn build(plan: &Plan, secrets: &Secrets, unknowns: Vec<Unknown>, causes: Cau
         causes,
         ..Report::default()
     };
-    report.drift = builder.drift(&report);
+    report.drift = builder.drift(&report, &sources);
     report
 }
 
 struct Builder<'a> {
     plan: &'a Plan,
     secrets: &'a Secrets,
-    schemas: Option<&'a Schemas>,
-    /// Made when the first type turns out to have no schema.
-    guesses: Option<Guesses>,
     shapes: HashMap<(Mode, Str), Arc<Shape>>,
     /// That of the last change, which is nearly always that of the next.
     module: (Vec<ModuleStep>, Option<Label>),
+}
+
+/// The shape of each resource type: from its schema, or else guessed from the plan.
+struct Shapes<'a> {
+    schemas: Option<&'a Schemas>,
+    /// Made when the first type turns out to have no schema.
+    guesses: Option<Guesses>,
+    known: HashMap<(Mode, Str), Arc<Shape>>,
+}
+
+impl Shapes<'_> {
+    fn add(&mut self, change: &ResourceChange, plan: &Plan) {
+        let resource = &change.instance.resource;
+        self.known.entry((resource.mode, resource.type_name.clone())).or_insert_with(|| {
+            let declared = self.schemas.and_then(|schemas| schemas.shape(&change.provider, resource));
+            let guess =
+                || self.guesses.get_or_insert_with(|| Guesses::new(plan)).shape(resource.mode, &resource.type_name);
+            Arc::new(declared.unwrap_or_else(guess))
+        });
+    }
 }
 
 impl Builder<'_> {
@@ -100,7 +122,7 @@ impl Builder<'_> {
             before: Redacted::Null,
             after: Redacted::Null,
             invocations: Vec::new(),
-            shape: self.shape(change),
+            shape: self.shapes[&(instance.resource.mode, instance.resource.type_name.clone())].clone(),
         };
         if redacted.is_shown() {
             (redacted.before, redacted.after) = (secrets.value(&change.before), secrets.value(&change.after));
@@ -128,26 +150,15 @@ impl Builder<'_> {
         Import { id, generates_config: change.generated_config }
     }
 
-    fn shape(&mut self, change: &ResourceChange) -> Arc<Shape> {
-        let resource = &change.instance.resource;
-        let shape = self.shapes.entry((resource.mode, resource.type_name.clone())).or_insert_with(|| {
-            let declared = self.schemas.and_then(|schemas| schemas.shape(&change.provider, resource));
-            Arc::new(declared.unwrap_or_else(|| {
-                self.guesses.get_or_insert_with(|| Guesses::new(self.plan)).shape(resource.mode, &resource.type_name)
-            }))
-        });
-        shape.clone()
-    }
-
     /// Terraform's diff keeps only the attributes that feed a change; the explained one keeps all.
-    fn drift(&mut self, report: &Report) -> Vec<Drift> {
+    fn drift(&mut self, report: &Report, changes: &[ResourceChange]) -> Vec<Drift> {
         let plan = self.plan;
         let mut used: HashMap<&str, Vec<&[Step]>> = HashMap::default();
         plan.relevant_attributes.iter().for_each(|(address, path)| used.entry(address).or_default().push(path));
         let has_changes = !report.is_empty();
         let undoing =
             report.causes.iter().filter(|(_, cause)| cause.notes.iter().any(|note| note.kind == NoteKind::UndoesDrift));
-        let undone: HashSet<&Str> = undoing.map(|(id, _)| &plan.change(id).address).collect();
+        let undone: HashSet<&Str> = undoing.map(|(id, _)| &changes[id.0].address).collect();
         let drift = plan.drift.iter().map(|drift| {
             let mut change = self.change(drift);
             if undone.contains(&drift.address) {

@@ -3,7 +3,7 @@
 //! The plan is the authority. Where an argument's value contradicts it, that argument is explained
 //! from plan JSON alone.
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 use foldhash::{HashMap, HashSet};
 
@@ -14,10 +14,12 @@ use crate::address::{Step, Str};
 use crate::config::{Module, Resource};
 use crate::eval::{Context, Evaluator, Lens, Written};
 use crate::plan::{Owner, Plan};
+use crate::threads::both;
 use crate::value::{Gap, Location, UnknownId, Value};
 
 /// Stale source shows in the first instances of a resource, if it shows at all.
 const CHECKED_INSTANCES: usize = 64;
+const WORTH_TWO_THREADS: usize = 2_000;
 
 #[derive(Clone, Debug)]
 pub enum Assignment {
@@ -25,7 +27,7 @@ pub enum Assignment {
     Provider {
         certain: bool,
     },
-    Written(Rc<Expression>),
+    Written(Arc<Expression>),
     /// The plan does not hold the configuration of this object.
     Undeclared,
 }
@@ -45,7 +47,7 @@ pub struct Assignments {
     /// By [`UnknownId`].
     pub unknowns: Vec<Assignment>,
     /// The unknowns that stand in what is or may be a set.
-    pub sets: HashMap<UnknownId, Rc<Set>>,
+    pub sets: HashMap<UnknownId, Arc<Set>>,
     /// Values that derive from a secret, and that the plan does not mark.
     pub unmarked: Vec<(Owner, Vec<Step>)>,
     /// The values that the configuration marked.
@@ -69,24 +71,43 @@ impl Assignments {
 /// `outline` is the configuration from plan JSON alone. It may be the context's root as well.
 pub fn assign<'a>(context: Context<'a>, outline: &'a Module) -> Assignments {
     let plan = context.inventory.plan;
-    let has_source = !std::ptr::eq(context.root, outline);
-    let mut assigner = Assigner {
-        plan,
-        root: context.root,
-        precise: Evaluator::new(context, Lens::Planned),
-        coarse: Evaluator::new(context, Lens::Coarse),
-        fallback: has_source.then(|| Evaluator::new(Context { root: outline, ..context }, Lens::Planned)),
-        checked: HashMap::default(),
-        may_leak: plan.has_unfollowed_secret(),
-        result: Assignments { unknowns: vec![Assignment::Undeclared; plan.unknowns.len()], ..Assignments::default() },
-    };
     let changes = plan.changes().filter(|(_, change)| change.deposed.is_none()).map(|(id, _)| Owner::Change(id));
     let outputs = (0..plan.outputs.len()).map(Owner::Output);
-    changes
-        .chain(outputs)
-        .chain((0..plan.deferred.len()).map(Owner::Deferred))
-        .for_each(|owner| assigner.object(owner));
-    Assignments { secrets: assigner.precise.take_secrets(), ..assigner.result }
+    let owners: Vec<Owner> = changes.chain(outputs).chain((0..plan.deferred.len()).map(Owner::Deferred)).collect();
+    let may_leak = plan.has_unfollowed_secret();
+    let run = |owners: &[Owner], unknowns: &mut [Assignment], first_unknown| {
+        let has_source = !std::ptr::eq(context.root, outline);
+        let mut assigner = Assigner {
+            plan,
+            root: context.root,
+            precise: Evaluator::new(context, Lens::Planned),
+            coarse: Evaluator::new(context, Lens::Coarse),
+            fallback: has_source.then(|| Evaluator::new(Context { root: outline, ..context }, Lens::Planned)),
+            checked: HashMap::default(),
+            may_leak,
+            result: Assignments::default(),
+        };
+        for owner in owners {
+            assigner.object(*owner, &mut |id, assignment| unknowns[id.0 - first_unknown] = assignment);
+        }
+        Assignments { secrets: assigner.precise.take_secrets(), ..assigner.result }
+    };
+
+    let mut unknowns = vec![Assignment::Undeclared; plan.unknowns.len()];
+    if owners.len() < WORTH_TWO_THREADS {
+        let result = run(&owners, &mut unknowns, 0);
+        return Assignments { unknowns, ..result };
+    }
+    let (early, late) = owners.split_at(owners.len() / 2);
+    let middle = plan.unknowns.partition_point(|site| site.owner < late[0]);
+    let (early_unknowns, late_unknowns) = unknowns.split_at_mut(middle);
+    let (mut all, more) = both(|| run(early, early_unknowns, 0), || run(late, late_unknowns, middle));
+    all.sets.extend(more.sets);
+    all.unmarked.extend(more.unmarked);
+    all.secrets.extend(more.secrets);
+    all.sampled.extend(more.sampled);
+    all.contradicted.extend(more.contradicted);
+    Assignments { unknowns, ..all }
 }
 
 struct Assigner<'a> {
@@ -104,7 +125,7 @@ struct Assigner<'a> {
 }
 
 impl Assigner<'_> {
-    fn object(&mut self, owner: Owner) {
+    fn object(&mut self, owner: Owner, assign: &mut dyn FnMut(UnknownId, Assignment)) {
         let (plan, after) = (self.plan, self.plan.sides(owner).1);
         let has_source = self.fallback.is_some();
         let change = plan.resource(owner);
@@ -142,7 +163,7 @@ impl Assigner<'_> {
                     match coarse.get(&id) {
                         Some(Found::Value { value: holes, .. }) if holes.has_hole() => {
                             let (location, obscured_by) = (location.cloned(), Some(holes.clone()));
-                            Some(Assignment::Written(Rc::new(Expression { value, location, shared, obscured_by })))
+                            Some(Assignment::Written(Arc::new(Expression { value, location, shared, obscured_by })))
                         }
                         // The provider overrides what is written, or else the source is stale.
                         _ => None,
@@ -150,13 +171,14 @@ impl Assigner<'_> {
                 }
                 found => Some(found.into()),
             };
-            self.result.unknowns[id.0] = assignment.unwrap_or_else(|| {
+            let assignment = assignment.unwrap_or_else(|| {
                 let outline = self
                     .fallback
                     .as_mut()
                     .map(|outline| fallback.get_or_insert_with(|| findings(outline, plan, owner)));
                 outline.and_then(|found| found.remove(&id)).map_or(Assignment::Undeclared, Assignment::from)
             });
+            assign(id, assignment);
         }
         self.result.contradicted.extend(contradicted.into_iter().map(|(name, _)| (owner, name)));
     }
@@ -223,6 +245,6 @@ impl From<Found<'_>> for Assignment {
             Found::Value { value, location, shared } => (value, location.cloned(), shared),
             Found::Stop(gap) => (Gap::into(gap), None, false),
         };
-        Assignment::Written(Rc::new(Expression { value, location, shared, obscured_by: None }))
+        Assignment::Written(Arc::new(Expression { value, location, shared, obscured_by: None }))
     }
 }

@@ -1,6 +1,5 @@
 //! Words each assignment as a claim that we can stand by.
 
-use std::rc::Rc;
 use std::sync::Arc;
 
 use foldhash::HashMap;
@@ -11,7 +10,7 @@ use super::walk::{Findings, Lead, Target, Walker};
 use super::{Hop, Kind, Origin, Role, Source, Stop, Unknown};
 use crate::address::{Step, Str};
 use crate::eval::Inventory;
-use crate::plan::{Owner, Plan};
+use crate::plan::{Owner, Plan, UnknownSite};
 use crate::redact::{Attribute, Label, MASK, Path, Placeholder, Secrets};
 use crate::value::{Gap, Hole, UnknownId, Value};
 
@@ -38,7 +37,7 @@ pub fn origins(inventory: &Inventory, assignments: &Assignments, secrets: &Secre
                 Arc::new(Origin { preview, ..Origin::of_kind(Kind::Provider) })
             }
             // Only a collection can be made of `dynamic` blocks.
-            Assignment::Provider { certain } if *certain || site.shape.is_none() => surely_provider.clone(),
+            Assignment::Provider { certain } if *certain || is_scalar(plan, site) => surely_provider.clone(),
             Assignment::Provider { .. } => likely_provider.clone(),
             Assignment::Undeclared => undeclared.clone(),
         };
@@ -55,7 +54,7 @@ struct Claims<'a> {
     has_source: bool,
     walker: Walker<'a>,
     /// Long lists of sources, by the value that has them: many instances may share one.
-    shared: HashMap<*const (), (Rc<Findings>, Arc<[Source]>)>,
+    shared: HashMap<*const (), (Arc<Findings>, Arc<[Source]>)>,
 }
 
 impl Claims<'_> {
@@ -84,7 +83,7 @@ impl Claims<'_> {
         }
     }
 
-    fn sources(&mut self, value: &Value) -> (Rc<Findings>, Arc<[Source]>) {
+    fn sources(&mut self, value: &Value) -> (Arc<Findings>, Arc<[Source]>) {
         const WORTH_SHARING: usize = 16;
         let identity = value.identity();
         if let Some(shared) = self.shared.get(&identity) {
@@ -92,7 +91,7 @@ impl Claims<'_> {
         }
         let findings = self.walker.walk(value);
         let sources: Arc<[Source]> = findings.leads.iter().filter_map(|lead| self.source(lead)).collect();
-        let result = (Rc::new(findings), sources);
+        let result = (Arc::new(findings), sources);
         if result.1.len() >= WORTH_SHARING {
             self.shared.insert(identity, result.clone());
         }
@@ -182,6 +181,12 @@ impl Claims<'_> {
             None => Stop { at: Label::fixed("an expression"), reason: Label::fixed("we find no unknown value in it") },
         }
     }
+}
+
+/// A sensitive value shows no shape, whatever it is.
+fn is_scalar(plan: &Plan, site: &UnknownSite) -> bool {
+    let after = plan.sides(site.owner).1;
+    site.shape.is_none() && (!after.has_secret() || after.at(&site.path).is_some_and(|value| value.mark().is_none()))
 }
 
 fn is_verbatim(value: &Value) -> bool {

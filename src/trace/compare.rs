@@ -40,18 +40,20 @@ pub fn is_surely_unknown(hole: &Hole) -> bool {
 }
 
 fn unmatched(written: &[Value], planned: &[Value]) -> usize {
-    if written.len() == planned.len() && written.iter().zip(planned).all(|(one, other)| conflicts(one, other) == 0) {
+    let in_place: Vec<bool> = written.iter().zip(planned).map(|(one, other)| conflicts(one, other) == 0).collect();
+    if in_place.len() == written.len() && !in_place.contains(&false) {
         return 0;
     }
     let texts: HashSet<_> = planned.iter().filter_map(scalar_text).collect();
-    let is_matched = |one: &&Value| {
-        one.is_empty()
+    let is_matched = |(at, one): &(usize, &Value)| {
+        in_place.get(*at) == Some(&true)
+            || one.is_empty()
             || one.as_hole().is_some_and(|hole| !is_surely_unknown(hole))
             || scalar_text(one).is_some_and(|text| texts.contains(&text))
             || planned.len() > MAX_SEARCHED
-            || planned.iter().any(|other| conflicts(one, other) == 0)
+            || planned.iter().enumerate().any(|(other_at, other)| other_at != *at && conflicts(one, other) == 0)
     };
-    written.len() - written.iter().filter(is_matched).count()
+    written.len() - written.iter().enumerate().filter(is_matched).count()
 }
 
 /// A string, number or bool as a string attribute would hold it.

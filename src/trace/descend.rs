@@ -1,6 +1,6 @@
 //! Descends a planned object and its configuration side by side, down to each unknown.
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 use super::pairing::pair;
 use crate::address::Step;
@@ -38,7 +38,7 @@ pub struct Descent<'a> {
     /// Where the configuration's value is secret and the plan's is not marked.
     pub unmarked: Vec<Vec<Step>>,
     /// The unknowns within what is or may be a set. For each, the outermost set comes last.
-    pub sets: Vec<(UnknownId, Rc<Set>)>,
+    pub sets: Vec<(UnknownId, Arc<Set>)>,
     path: Vec<Step>,
     within_mark: bool,
 }
@@ -150,7 +150,7 @@ impl<'a> Descent<'a> {
 
     /// The unknowns found since `first` stand in a set at the present path.
     fn note_set(&mut self, first: usize, any_member: Option<Value>) {
-        let set = Rc::new(Set { depth: self.path.len(), any_member });
+        let set = Arc::new(Set { depth: self.path.len(), any_member });
         self.sets.extend(self.unknowns[first..].iter().map(|(id, _)| (*id, set.clone())));
     }
 
@@ -172,7 +172,12 @@ impl<'a> Descent<'a> {
                     let value = Value::derived(&written.deciders);
                     self.all(member, &Found::Value { value, location: written.location, shared: true });
                 }
-                0 => self.all(member, &Found::Stop(Gap::Budget("set members"))),
+                0 => {
+                    // It may be the member that holds the secret.
+                    let is_exposed = has_secret && member.mark().is_none() && !member.is_null();
+                    self.unmarked.extend(is_exposed.then(|| [&self.path[..], &[Step::Index(index)]].concat()));
+                    self.all(member, &Found::Stop(Gap::Budget("set members")));
+                }
                 1 => {}
                 _ => {
                     let mut alternatives = self.unknowns.split_off(first);

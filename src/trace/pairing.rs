@@ -11,7 +11,7 @@ use super::compare::{conflicts, scalar_text};
 use crate::address::Str;
 use crate::value::{Hole, Value};
 
-/// Comparisons for one sequence. Past that, every member that the known fields allow is a candidate.
+/// Comparisons for one sequence. Past that, the remaining members get no candidates.
 const MAX_COMPARISONS: usize = 200_000;
 
 /// For each planned member, the positions of the written members that it may come from.

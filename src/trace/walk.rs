@@ -1,6 +1,6 @@
 //! Follows the holes in a value to what they are made from.
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 use foldhash::{HashMap, HashSet};
 
@@ -35,7 +35,7 @@ pub struct Lead {
     pub target: Target,
     pub role: Role,
     /// From the use to the target.
-    pub via: Vec<Rc<Hop>>,
+    pub via: Vec<Arc<Hop>>,
 }
 
 #[derive(Debug, Default)]
@@ -64,7 +64,7 @@ struct Walk<'a> {
     inventory: &'a Inventory<'a>,
     findings: Findings,
     visits_left: usize,
-    route: Vec<Rc<Hop>>,
+    route: Vec<Arc<Hop>>,
     seen: HashSet<(*const Hole, Role)>,
     positions: HashMap<Target, usize>,
     /// A choice on the way is decided by something that is no source.

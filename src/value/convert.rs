@@ -4,8 +4,8 @@ mod common;
 mod set;
 
 use std::mem::discriminant;
-use std::rc::Rc;
 use std::slice;
+use std::sync::Arc;
 
 pub use common::{unify, unify_all};
 pub use set::{distinct, identity, set_of};
@@ -172,9 +172,9 @@ fn are_untouched<'a>(old: impl Iterator<Item = &'a Value>, new: &[Value]) -> boo
 /// Whether a conversion of `old` gave it back. This takes constant time.
 fn is_untouched(old: &Value, new: &Value) -> bool {
     match (old.unmarked(), new.unmarked()) {
-        (Value::Sequence(old), Value::Sequence(new)) => Rc::ptr_eq(old, new),
-        (Value::Object(old), Value::Object(new)) => Rc::ptr_eq(old, new),
-        (Value::Hole(old), Value::Hole(new)) => Rc::ptr_eq(old, new),
+        (Value::Sequence(old), Value::Sequence(new)) => Arc::ptr_eq(old, new),
+        (Value::Object(old), Value::Object(new)) => Arc::ptr_eq(old, new),
+        (Value::Hole(old), Value::Hole(new)) => Arc::ptr_eq(old, new),
         (old, new) => discriminant(old) == discriminant(new),
     }
 }

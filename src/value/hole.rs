@@ -4,7 +4,7 @@
 //! We could not work it out: a `Gap`. Terraform would fail: [`super::Failure`], which is no value.
 
 use std::fmt;
-use std::rc::Rc;
+use std::sync::Arc;
 
 use super::{Extent, Mark, Type, Value};
 use crate::address::{Step, Str};
@@ -39,7 +39,7 @@ pub enum Hole {
     /// Computed from all these inputs, in a way that shows nothing of the result.
     Derived(Box<[Value]>),
     /// Computed from some of these inputs, or from none: plan JSON lists only the references.
-    /// `guessed` is set once we have assumed that the expression keeps the keys of its one input.
+    /// `guessed` is set where even a single input is only a candidate.
     Opaque {
         inputs: Box<[Value]>,
         guessed: bool,
@@ -62,7 +62,7 @@ pub enum Hole {
     /// Only in a preview: an object with these arguments, to which the provider may add others.
     Block(Value),
     /// A hole that has passed through a variable, a local or a module output.
-    Routed(Rc<Hop>, Rc<Hole>),
+    Routed(Arc<Hop>, Arc<Hole>),
 }
 
 /// Why we could not work out a value, which Terraform may well know.
@@ -124,7 +124,7 @@ impl Hole {
 
 impl From<Hole> for Value {
     fn from(hole: Hole) -> Self {
-        Value::Hole(Rc::new(hole))
+        Value::Hole(Arc::new(hole))
     }
 }
 
@@ -189,7 +189,7 @@ impl Value {
     }
 
     /// The same value, with `hop` added to the route of each hole in it.
-    pub fn routed(&self, hop: &Rc<Hop>) -> Value {
+    pub fn routed(&self, hop: &Arc<Hop>) -> Value {
         let route = |leaf: &Value| match leaf {
             Value::Hole(hole) => Hole::Routed(hop.clone(), hole.clone()).into(),
             _ => leaf.clone(),

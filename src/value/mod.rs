@@ -9,7 +9,7 @@ mod number;
 mod secret;
 mod types;
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 use foldhash::HashMap;
 use unicode_normalization::UnicodeNormalization;
@@ -30,9 +30,9 @@ pub enum Value {
     Bool(bool),
     Number(Number),
     String(Str),
-    Sequence(Rc<Sequence>),
-    Object(Rc<Object>),
-    Hole(Rc<Hole>),
+    Sequence(Arc<Sequence>),
+    Object(Arc<Object>),
+    Hole(Arc<Hole>),
     Secret(Secret),
 }
 
@@ -45,7 +45,7 @@ pub type Outcome<T = Value> = Result<T, Failure>;
 
 impl Value {
     pub fn sequence(kind: SequenceKind, items: impl IntoIterator<Item = Value>) -> Value {
-        Value::Sequence(Rc::new(Sequence::new(kind, items.into_iter().collect())))
+        Value::Sequence(Arc::new(Sequence::new(kind, items.into_iter().collect())))
     }
 
     pub fn tuple(items: impl IntoIterator<Item = Value>) -> Value {
@@ -54,7 +54,7 @@ impl Value {
 
     /// Of two entries with one key, the later wins.
     pub fn keyed(kind: ObjectKind, entries: impl IntoIterator<Item = (Str, Value)>) -> Value {
-        Value::Object(Rc::new(Object::new(kind, entries.into_iter().collect())))
+        Value::Object(Arc::new(Object::new(kind, entries.into_iter().collect())))
     }
 
     pub fn object(entries: impl IntoIterator<Item = (Str, Value)>) -> Value {
@@ -166,9 +166,9 @@ impl Value {
     /// The same for two clones of one collection or hole, as long as either lives. Null for any other value.
     pub fn identity(&self) -> *const () {
         match self.unmarked() {
-            Value::Hole(hole) => Rc::as_ptr(hole).cast(),
-            Value::Sequence(items) => Rc::as_ptr(items).cast(),
-            Value::Object(object) => Rc::as_ptr(object).cast(),
+            Value::Hole(hole) => Arc::as_ptr(hole).cast(),
+            Value::Sequence(items) => Arc::as_ptr(items).cast(),
+            Value::Object(object) => Arc::as_ptr(object).cast(),
             _ => std::ptr::null(),
         }
     }
@@ -214,10 +214,10 @@ impl Value {
             (Value::Number(a), Value::Number(b)) => a == b,
             (Value::String(a), Value::String(b)) => a == b,
             (Value::Sequence(a), Value::Sequence(b)) => {
-                Rc::ptr_eq(a, b) || a.len() == b.len() && a.iter().zip(b.iter()).all(|(a, b)| a.same(b))
+                Arc::ptr_eq(a, b) || a.len() == b.len() && a.iter().zip(b.iter()).all(|(a, b)| a.same(b))
             }
             (Value::Object(a), Value::Object(b)) => {
-                Rc::ptr_eq(a, b)
+                Arc::ptr_eq(a, b)
                     || a.len() == b.len() && a.iter().zip(b.iter()).all(|(a, b)| a.0 == b.0 && a.1.same(&b.1))
             }
             (Value::Hole(a), Value::Hole(b)) => std::ptr::eq(a.core(), b.core()),

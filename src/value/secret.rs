@@ -2,7 +2,7 @@
 //! content is kept here; `redact` turns it into a token before anything reaches a report.
 
 use std::fmt;
-use std::rc::Rc;
+use std::sync::Arc;
 
 use super::{Extent, Value};
 
@@ -19,7 +19,7 @@ pub enum Mark {
 
 /// Never directly holds another `Secret`, nor null.
 #[derive(Clone)]
-pub struct Secret(Rc<(Mark, Value)>);
+pub struct Secret(Arc<(Mark, Value)>);
 
 impl Secret {
     pub fn mark(&self) -> Mark {
@@ -48,7 +48,7 @@ impl Value {
     pub fn marked(self, mark: impl Into<Option<Mark>>) -> Value {
         match mark.into() {
             Some(mark) if !self.is_null() && self.mark() < Some(mark) => {
-                Value::Secret(Secret(Rc::new((mark, self.unmarked().clone()))))
+                Value::Secret(Secret(Arc::new((mark, self.unmarked().clone()))))
             }
             _ => self,
         }

@@ -9,6 +9,7 @@ mod input;
 mod json;
 mod markdown;
 mod origins;
+mod regressions;
 mod robustness;
 mod sample;
 mod secrets;

@@ -1,7 +1,7 @@
 //! Regular expressions. Terraform's are Go's, which we translate where Rust's read differently.
 
 use std::cell::RefCell;
-use std::rc::Rc;
+use std::sync::Arc;
 
 use foldhash::HashMap;
 use regex::{Captures, Regex};
@@ -14,7 +14,7 @@ const MAX_CACHED: usize = 256;
 
 thread_local! {
     /// One pattern is often matched once for each of thousands of instances.
-    static COMPILED: RefCell<HashMap<String, Option<Rc<Regex>>>> = RefCell::default();
+    static COMPILED: RefCell<HashMap<String, Option<Arc<Regex>>>> = RefCell::default();
 }
 
 pub fn regex(arguments: &[Value]) -> Answer {
@@ -47,7 +47,7 @@ pub fn replace(text: &str, pattern: &str, replacement: &str) -> Answer {
 }
 
 /// A pattern whose groups all have names, or none has.
-fn extractor(pattern: &Value) -> Answer<Rc<Regex>> {
+fn extractor(pattern: &Value) -> Answer<Arc<Regex>> {
     let regex = compile(&string(pattern)?)?;
     let named = regex.capture_names().flatten().count();
     require(named == 0 || named == regex.captures_len() - 1)?;
@@ -64,12 +64,12 @@ fn extract(regex: &Regex, captures: &Captures<'_>) -> Value {
 }
 
 /// Go may well accept a pattern that Rust refuses, so that is no failure.
-fn compile(pattern: &str) -> Answer<Rc<Regex>> {
+fn compile(pattern: &str) -> Answer<Arc<Regex>> {
     COMPILED.with_borrow_mut(|compiled| {
         if compiled.len() > MAX_CACHED {
             compiled.clear();
         }
-        let build = || Regex::new(&translate(pattern)?).ok().map(Rc::new);
+        let build = || Regex::new(&translate(pattern)?).ok().map(Arc::new);
         compiled.entry(pattern.into()).or_insert_with(build).clone().ok_or(Stop::Unsure)
     })
 }

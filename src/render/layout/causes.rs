@@ -47,7 +47,7 @@ impl Layout<'_, '_> {
         self.begin_action(lead, &cause.action);
         let separator = if branch.detail.is_empty() { "" } else { "; " };
         let sharing =
-            branch.shares_effects.then(|| Sentence::of(format!("{separator}also behind changes listed under another")));
+            branch.shares_effects.then(|| Sentence::of(format!("{separator}also causes changes listed elsewhere")));
         self.end_action(&branch.name, &branch.detail.clone().then(sharing.unwrap_or_default()));
 
         let has_hidden = branch.hidden.count() > 0;

@@ -23,13 +23,13 @@ struct Document {
 
 pub fn json(arguments: &Value) -> Option<Value> {
     let documents = |single, list| -> Option<Vec<Value>> {
-        let texts = [field(arguments, single)].into_iter().chain(members(field(arguments, list))?);
+        let texts = [arguments.field(single)].into_iter().chain(members(arguments.field(list))?);
         texts.filter(|text| !text.is_empty()).map(decode).collect()
     };
-    let statements = members(field(arguments, "statement"))?.iter().map(own_statement).collect::<Option<Vec<_>>>()?;
+    let statements = members(arguments.field("statement"))?.iter().map(own_statement).collect::<Option<Vec<_>>>()?;
     let own = Value::object([
-        ("Version".into(), or_default(field(arguments, "version"), "2012-10-17")),
-        ("Id".into(), field(arguments, "policy_id").clone()),
+        ("Version".into(), or_default(arguments.field("version"), "2012-10-17")),
+        ("Id".into(), arguments.field("policy_id").clone()),
         ("Statement".into(), Value::tuple(statements)),
     ]);
     let (sources, overrides) = (
@@ -41,7 +41,7 @@ pub fn json(arguments: &Value) -> Option<Value> {
     sources.iter().chain([&own]).chain(&overrides).try_for_each(|document| merged.merge(document))?;
     // Where statements or documents come from a set with holes, so does their order.
     let is_set =
-        |name| matches!(field(arguments, name), Value::Sequence(own) if own.kind == SequenceKind::Set && own.len() > 1);
+        |name| matches!(arguments.field(name), Value::Sequence(own) if own.kind == SequenceKind::Set && own.len() > 1);
     let is_unordered = ["statement", "source_policy_documents", "override_policy_documents"].into_iter().any(is_set);
     if is_set("override_policy_documents") && merged.has_overridden {
         return None;
@@ -60,18 +60,18 @@ pub fn json(arguments: &Value) -> Option<Value> {
 
 impl Document {
     fn merge(&mut self, other: &Value) -> Option<()> {
-        if !field(other, "Version").is_null() {
-            self.version = self.version.clone().max(field(other, "Version").as_str()?.clone());
+        if !other.field("Version").is_null() {
+            self.version = self.version.clone().max(other.field("Version").as_str()?.clone());
         }
-        if !field(other, "Id").is_empty() {
-            self.id = field(other, "Id").clone();
+        if !other.field("Id").is_empty() {
+            self.id = other.field("Id").clone();
         }
-        let statements = match field(other, "Statement") {
+        let statements = match other.field("Statement") {
             single @ Value::Object(_) => std::slice::from_ref(single),
             list => members(list)?,
         };
         // An unknown `Sid` could be that of any statement of another document.
-        let sids = || self.statements.iter().chain(statements).map(|statement| field(statement, "Sid"));
+        let sids = || self.statements.iter().chain(statements).map(|statement| statement.field("Sid"));
         if !self.statements.is_empty()
             && !statements.is_empty()
             && sids().any(|sid| !sid.is_null() && sid.as_str().is_none())
@@ -80,10 +80,10 @@ impl Document {
         }
         let earlier = self.statements.iter().enumerate();
         let earlier: BTreeMap<Str, usize> =
-            earlier.filter_map(|(at, one)| Some((field(one, "Sid").as_str()?.clone(), at))).collect();
+            earlier.filter_map(|(at, one)| Some((one.field("Sid").as_str()?.clone(), at))).collect();
         for statement in statements {
             let statement = respelled(statement)?;
-            match field(&statement, "Sid").as_str().and_then(|sid| earlier.get(sid)) {
+            match statement.field("Sid").as_str().and_then(|sid| earlier.get(sid)) {
                 Some(position) => (self.statements[*position], self.has_overridden) = (statement, true),
                 None => self.statements.push(statement),
             }
@@ -103,13 +103,12 @@ fn decode(text: &Value) -> Option<Value> {
 
 fn own_statement(block: &Value) -> Option<Value> {
     let Value::Object(_) = block else { return None };
-    let mut entries =
-        vec![("Sid", field(block, "sid").clone()), ("Effect", or_default(field(block, "effect"), "Allow"))];
-    entries.extend(STRING_SETS.map(|(argument, name)| (name, strings(&[field(block, argument)], SequenceKind::Set))));
+    let mut entries = vec![("Sid", block.field("sid").clone()), ("Effect", or_default(block.field("effect"), "Allow"))];
+    entries.extend(STRING_SETS.map(|(argument, name)| (name, strings(&[block.field(argument)], SequenceKind::Set))));
     for (argument, name) in PRINCIPALS {
-        entries.push((name, principals(field(block, argument))));
+        entries.push((name, principals(block.field(argument))));
     }
-    entries.push(("Condition", conditions(field(block, "condition"))));
+    entries.push(("Condition", conditions(block.field("condition"))));
     Some(without_empty(entries))
 }
 
@@ -118,7 +117,7 @@ fn principals(blocks: &Value) -> Value {
         return Value::derived([blocks]);
     };
     let by_type = types.into_iter().map(|(name, blocks)| {
-        (name, strings(&blocks.iter().map(|block| field(block, "identifiers")).collect::<Vec<_>>(), SequenceKind::Set))
+        (name, strings(&blocks.iter().map(|block| block.field("identifiers")).collect::<Vec<_>>(), SequenceKind::Set))
     });
     Value::object(by_type)
 }
@@ -128,7 +127,7 @@ fn conditions(blocks: &Value) -> Value {
         let variables = |(test, blocks): (Str, Vec<Value>)| {
             let by_variable = grouped(&blocks, "variable")?.into_iter().map(|(variable, blocks)| {
                 let kind = if blocks.len() == 1 { SequenceKind::Tuple } else { SequenceKind::Set };
-                (variable, strings(&blocks.iter().map(|block| field(block, "values")).collect::<Vec<_>>(), kind))
+                (variable, strings(&blocks.iter().map(|block| block.field("values")).collect::<Vec<_>>(), kind))
             });
             Some((test, Value::object(by_variable)))
         };
@@ -141,7 +140,7 @@ fn conditions(blocks: &Value) -> Value {
 fn grouped(blocks: &[Value], argument: &str) -> Option<BTreeMap<Str, Vec<Value>>> {
     let mut groups: BTreeMap<Str, Vec<Value>> = BTreeMap::new();
     for block in blocks {
-        groups.entry(field(block, argument).as_str()?.clone()).or_default().push(block.clone());
+        groups.entry(block.field(argument).as_str()?.clone()).or_default().push(block.clone());
     }
     Some(groups)
 }
@@ -178,10 +177,10 @@ fn respelled(statement: &Value) -> Option<Value> {
     let mut entries: Vec<_> = ["Sid", "Effect"]
         .into_iter()
         .chain(STRING_SETS.map(|(_, name)| name))
-        .map(|name| (name, field(statement, name).clone()))
+        .map(|name| (name, statement.field(name).clone()))
         .collect();
     for (_, name) in PRINCIPALS {
-        let principal = field(statement, name);
+        let principal = statement.field(name);
         let is_anyone = matches!(principal.entries(), [(kind, who)] if &**kind == "*" && who.same(&"*".into()));
         let unordered = |list: &Value| match list {
             Value::Sequence(items) => Value::sequence(SequenceKind::Set, items.iter().cloned()),
@@ -194,12 +193,8 @@ fn respelled(statement: &Value) -> Option<Value> {
         (Value::Bool(flag), _) => flag.to_string().into(),
         _ => values.clone(),
     };
-    entries.push(("Condition", field(statement, "Condition").map_children(|test| test.map_children(condition_values))));
+    entries.push(("Condition", statement.field("Condition").map_children(|test| test.map_children(condition_values))));
     Some(without_empty(entries))
-}
-
-fn field<'a>(object: &'a Value, name: &str) -> &'a Value {
-    object.get(name).unwrap_or(&Value::Null)
 }
 
 /// None where it is a hole or a secret.

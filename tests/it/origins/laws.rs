@@ -121,6 +121,7 @@ fn stale_source_gives_one_notice_and_no_wrong_claim() {
     let edits = [
         ("main.tf", r#""shop-${"#, r#""store-${"#),
         (SECURITY, "metrics = aws_security_group.monitoring.id", "metrics = aws_security_group.gone.id"),
+        (SECURITY, "metrics = aws_security_group.monitoring.id", "metrics = aws_security_group.monitoring.arn"),
         (SECURITY, "for_each = var.app_ports", "for_each = { ssh = 22 }"),
     ];
     let case = Case::read(&testdata("aws-web-stack"));

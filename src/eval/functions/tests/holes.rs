@@ -1,6 +1,6 @@
 //! What functions, operators and conversions make of holes and marks.
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 use crate::config::hcl::parse_expression;
 use crate::config::{Expr, Operator};
@@ -32,7 +32,7 @@ fn evaluate(expr: &Expr) -> Value {
             let arguments: Vec<Value> = function.arguments.iter().map(evaluate).collect();
             match &*function.name {
                 "file" => arguments[0].clone().marked(Mark::File),
-                "via" => arguments[0].routed(&Rc::new(Hop { name: "via".into(), location: None })),
+                "via" => arguments[0].routed(&Arc::new(Hop { name: "via".into(), location: None })),
                 "choice" => Value::choice(arguments[0].clone(), arguments[1..].to_vec()),
                 "json_text" => json_text(&arguments[0]),
                 name => call(name, &arguments).unwrap_or_else(|_| "fails".into()),
@@ -309,6 +309,6 @@ fn a_conversion_that_changes_nothing_copies_nothing() {
     let constraint = Type::List(rule_type().into());
     let once = convert(&value("[{ port = x }, { port = sensitive(2) }]"), &constraint).unwrap();
     for again in [convert(&once, &constraint).unwrap(), unify(&once, &Value::tuple([]))] {
-        assert!(matches!((&once, &again), (Value::Sequence(a), Value::Sequence(b)) if Rc::ptr_eq(a, b)));
+        assert!(matches!((&once, &again), (Value::Sequence(a), Value::Sequence(b)) if Arc::ptr_eq(a, b)));
     }
 }
