@@ -37,7 +37,7 @@ struct Configuration<'a> {
     stale: HashSet<LocalId>,
 }
 
-/// Marks the secrets in `plan` that its masks miss, and reports on it.
+/// Uses `plan` up. It is only borrowed so that the caller can choose not to free what is left.
 pub fn explain(plan: &mut Plan, source: Option<&Source>, options: &Options) -> Report {
     let outline = config::from_plan(&plan.configuration).unwrap_or_default();
     let mut configuration = Configuration { outline: &outline, source, stale: HashSet::default() };

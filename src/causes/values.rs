@@ -10,7 +10,7 @@ use crate::address::Step;
 use crate::config::references::references;
 use crate::plan::ResourceChange;
 use crate::redact::Path;
-use crate::trace::{Findings, Hop, Lead, Source, Target};
+use crate::trace::{Findings, Lead, Source, Target};
 use crate::value::{ChangeId, Location};
 use crate::wording::Sentence;
 
@@ -63,14 +63,12 @@ impl Analysis<'_> {
         let attribute = self.path(path);
         let mut seen = HashSet::default();
         let mut links = Vec::new();
-        for Lead { target, via, .. } in &findings.leads {
+        for lead @ Lead { target, .. } in &findings.leads {
             let Target::Changed(from, name) = target else { continue };
             if *from == id || !seen.insert(*from) {
                 continue;
             }
             let source = self.path(&[Step::Key(name.clone())]);
-            let via =
-                via.iter().map(|hop| Hop { name: self.secrets.address(&hop.name), location: hop.location.clone() });
             links.push(Link {
                 from: [*from].into(),
                 kind: LinkKind::ChangedValue,
@@ -79,7 +77,7 @@ impl Analysis<'_> {
                 source,
                 forces_replacement: self.plan.change(id).is_forced_by(path),
                 certain: !findings.in_doubt && findings.stop.is_none(),
-                via: via.collect(),
+                via: lead.route(self.secrets),
                 location: location.cloned(),
             });
         }

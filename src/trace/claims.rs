@@ -7,7 +7,7 @@ use foldhash::HashMap;
 use super::assign::{Assignment, Assignments, Expression};
 use super::preview::Previews;
 use super::walk::{Findings, Lead, Target, Walker};
-use super::{Hop, Kind, Origin, Role, Source, Stop, Unknown};
+use super::{Kind, Origin, Role, Source, Stop, Unknown};
 use crate::address::{Step, Str};
 use crate::eval::Inventory;
 use crate::plan::{Owner, Plan, UnknownSite};
@@ -99,9 +99,7 @@ impl Claims<'_> {
     }
 
     fn source(&self, lead: &Lead) -> Option<Source> {
-        let via =
-            lead.via.iter().map(|hop| Hop { name: self.secrets.address(&hop.name), location: hop.location.clone() });
-        Some(Source { attribute: self.attribute(&lead.target)?, role: lead.role, via: via.collect() })
+        Some(Source { attribute: self.attribute(&lead.target)?, role: lead.role, via: lead.route(self.secrets) })
     }
 
     fn attribute(&self, target: &Target) -> Option<Attribute> {

@@ -7,6 +7,7 @@ use foldhash::{HashMap, HashSet};
 use super::Role;
 use crate::address::{Step, Str};
 use crate::eval::Inventory;
+use crate::redact::Secrets;
 use crate::value::{ChangeId, Gap, Hole, Hop, Mark, UnknownId, Value};
 
 /// Holes that any one value may visit, however many the others did.
@@ -36,6 +37,14 @@ pub struct Lead {
     pub role: Role,
     /// From the use to the target.
     pub via: Vec<Arc<Hop>>,
+}
+
+impl Lead {
+    /// `via`, as a report may hold it.
+    pub fn route(&self, secrets: &Secrets) -> Vec<super::Hop> {
+        let redact = |hop: &Arc<Hop>| super::Hop { name: secrets.address(&hop.name), location: hop.location.clone() };
+        self.via.iter().map(redact).collect()
+    }
 }
 
 #[derive(Debug, Default)]
