@@ -76,12 +76,7 @@ fn show(plans: &PlanArgs, args: &OutputArgs, gates: &GateArgs) -> Result<ExitCod
         return Err(Error::Usage(conflict));
     }
     let output = args.destination.output.as_deref();
-    if output
-        .and_then(|path| path.canonicalize().ok())
-        .is_some_and(|path| plans.files.iter().any(|file| file.canonicalize().is_ok_and(|file| file == path)))
-    {
-        return Err(Error::Usage("--output names a plan that is being read: choose another file"));
-    }
+    refuse_to_overwrite(plans, &args.destination)?;
     if matches!(args.format, Format::Text)
         && args.query.is_none()
         && output.and_then(Path::extension).is_some_and(|it| it == "html" || it == "md" || it == "json")
@@ -110,6 +105,7 @@ fn why(address: &str, plans: &PlanArgs, destination: &Destination) -> Result<Exi
     if plans.no_explain {
         return Err(Error::Usage("`why` is nothing but explanation: leave out --no-explain"));
     }
+    refuse_to_overwrite(plans, destination)?;
     let reports = input::reports(plans)?;
     let (mut subjects, mut nearest) = (Vec::new(), Vec::new());
     for report in &reports {
@@ -126,4 +122,12 @@ fn why(address: &str, plans: &PlanArgs, destination: &Destination) -> Result<Exi
         subjects.iter().try_for_each(|(report, subject)| render::why(report, subject, &view, &mut out))
     })?;
     Ok(ExitCode::SUCCESS)
+}
+
+fn refuse_to_overwrite(plans: &PlanArgs, destination: &Destination) -> Result<(), Error> {
+    let Some(output) = destination.output.as_ref().and_then(|path| path.canonicalize().ok()) else { return Ok(()) };
+    match plans.files.iter().any(|file| file.canonicalize().is_ok_and(|file| file == output)) {
+        true => Err(Error::Usage("--output names a plan that is being read: choose another file")),
+        false => Ok(()),
+    }
 }

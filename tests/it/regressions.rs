@@ -85,9 +85,10 @@ fn a_plan_that_takes_several_threads_keeps_its_order_and_its_sources() {
 fn the_plan_is_not_overwritten_and_a_gate_on_a_word_that_never_occurs_is_refused() {
     let dir = tempfile::tempdir().unwrap();
     std::fs::copy(crate::testdata("two-resources/plan.json"), dir.path().join("plan.json")).unwrap();
-    let refusal = |arguments: [&str; 3]| outcome(explain().current_dir(dir.path()).args(arguments), 2).1;
-    assert!(refusal(["plan.json", "-o", "./plan.json"]).contains("--output names a plan"));
-    assert!(refusal(["plan.json", "--fail-if", "$.changes[?@.action == 'destroy']"]).contains("Write 'delete'"));
+    let refusal = |arguments: &[&str]| outcome(explain().current_dir(dir.path()).args(arguments), 2).1;
+    assert!(refusal(&["plan.json", "-o", "./plan.json"]).contains("--output names a plan"));
+    assert!(refusal(&["why", "terraform_data.two", "plan.json", "-o", "plan.json"]).contains("--output names a plan"));
+    assert!(refusal(&["plan.json", "--fail-if", "$.changes[?@.action == 'destroy']"]).contains("Write 'delete'"));
 }
 
 #[test]
