@@ -5,6 +5,7 @@ use super::retry::{self, Clock, Retries};
 use super::{PostError, Target, Token};
 use serde_json::{Value, json};
 use std::io::ErrorKind;
+use std::sync::Arc;
 use std::time::Duration;
 use ureq::http::{HeaderMap, Method, Request, Response, StatusCode};
 use ureq::tls::{RootCerts, TlsConfig};
@@ -26,10 +27,13 @@ pub(super) struct Client<'a> {
 
 impl<'a> Client<'a> {
     pub fn new(target: &'a Target, token: &'a Token, clock: &'a dyn Clock) -> Self {
+        let tls = TlsConfig::builder()
+            .unversioned_rustls_crypto_provider(Arc::new(rustls::crypto::ring::default_provider()))
+            .root_certs(RootCerts::PlatformVerifier);
         let config = Agent::config_builder()
             .user_agent(concat!(env!("CARGO_PKG_NAME"), "/", env!("CARGO_PKG_VERSION")))
             .accept("application/json")
-            .tls_config(TlsConfig::builder().root_certs(RootCerts::PlatformVerifier).build())
+            .tls_config(tls.build())
             // Plain HTTP is allowed to loopback because it stays on this machine, which through a proxy it would not.
             .proxy(if target.api.origin.is_loopback() { None } else { Proxy::try_from_env() })
             .timeout_connect(Some(CONNECT_TIMEOUT))

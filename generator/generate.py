@@ -15,7 +15,7 @@ from pathlib import Path
 
 from expressions import TEMPLATE, TYPES, Scope
 
-RECORD = Path(__file__).resolve().parents[2] / "testdata" / "record"
+RECORD = Path(__file__).resolve().parents[1] / "testdata" / "record"
 EDITED = "terraform_data.edited"
 ROW = "object({ k = string, v = string })"
 CONSTRAINTS = {

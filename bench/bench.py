@@ -19,7 +19,7 @@ from pathlib import Path
 
 import plans
 
-CASE = Path(__file__).resolve().parents[2] / "testdata" / "aws-web-stack"
+CASE = Path(__file__).resolve().parents[1] / "testdata" / "aws-web-stack"
 MEBIBYTE = 1 << 20
 
 
