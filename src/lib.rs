@@ -2,18 +2,20 @@
 //! exists for the binary and promises nothing beyond [`run`].
 
 mod address;
+mod analysis;
 mod causes;
 mod cli;
 mod config;
 mod diff;
 mod eval;
-mod explain;
 mod forge;
 mod gate;
 mod plan;
+mod providers;
 mod redact;
 mod render;
 mod report;
+mod review;
 mod threads;
 mod trace;
 mod value;

@@ -2,11 +2,11 @@
 //! everything that a resource with that setting waits for.
 
 use super::graph::{Item, Node, module_prefix};
-use super::{Analysis, Note, NoteKind};
+use super::{Note, NoteKind, Search};
 use crate::plan::{Action, ResourceChange};
 use crate::wording::Sentence;
 
-impl Analysis<'_> {
+impl Search<'_> {
     pub(super) fn forced_create_before_destroy(&self, change: &ResourceChange) -> Option<Note> {
         if change.action != Action::CreateThenDelete {
             return None;

@@ -11,7 +11,7 @@ use foldhash::HashSet;
 use super::graph::{Node, call_names, module_prefix};
 use super::mentions::{self, Mention};
 use super::pending::Depth;
-use super::{Analysis, Cause, ChangeIds, Link, LinkKind, Standing, words};
+use super::{Cause, CauseKind, ChangeIds, Link, LinkKind, Search, words};
 use crate::address::{Instance, ModuleStep};
 use crate::config::{Dependencies, Resource};
 use crate::plan::Reason;
@@ -39,7 +39,7 @@ struct Holder<'a> {
     is_call: bool,
 }
 
-impl Analysis<'_> {
+impl Search<'_> {
     pub(super) fn explain_read(&mut self, id: ChangeId, cause: &mut Cause) {
         let change = self.plan.change(id);
         let instance = &change.instance;
@@ -70,10 +70,10 @@ impl Analysis<'_> {
         }
         cause.notes.extend(self.first_stop(id).map(words::stopped));
         let is_impure = self.unknowns_of(id).any(|(_, unknown)| !unknown.origin.functions.is_empty());
-        cause.standing = match (is_impure, cause.links.is_empty()) {
-            (true, _) => Standing::Edit,
-            (false, true) => Standing::Untraced,
-            (false, false) => Standing::KnockOn,
+        cause.kind = match (is_impure, cause.links.is_empty()) {
+            (true, _) => CauseKind::Edit,
+            (false, true) => CauseKind::Untraced,
+            (false, false) => CauseKind::Consequence,
         };
     }
 

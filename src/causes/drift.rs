@@ -1,7 +1,7 @@
 //! Finds changes that undo something done outside Terraform.
 
 use super::fit::fits;
-use super::{Analysis, Note, NoteKind, keys_of_either, words};
+use super::{Note, NoteKind, Search, keys_of_either, words};
 use crate::address::Step;
 use crate::plan::{Action, ResourceChange};
 use crate::value::Value;
@@ -10,7 +10,7 @@ use crate::wording::Sentence;
 /// Sequences longer than this are compared as a whole.
 const MAX_MEMBERS: usize = 300;
 
-impl Analysis<'_> {
+impl Search<'_> {
     pub(super) fn undone_drift(&self, change: &ResourceChange) -> Option<Note> {
         let drift = self.drift.get(&change.address).filter(|_| change.deposed.is_none() && !change.action.removes())?;
         if drift.action == Action::Delete {
@@ -19,8 +19,10 @@ impl Analysis<'_> {
         }
         let mut undone = Vec::new();
         find(&mut Vec::new(), [&drift.before, &drift.after, &change.after], &mut undone);
-        if undone.iter().any(|one| one.is_in("tags")) {
-            undone.retain(|one| !one.is_in("tags_all"));
+        for mirror in change.knowledge().mirrors() {
+            if undone.iter().any(|one| one.is_in(mirror.argument)) {
+                undone.retain(|one| !one.is_in(mirror.copy));
+            }
         }
         if undone.is_empty() {
             return None;

@@ -1,11 +1,11 @@
 //! Tells, attribute by attribute, whether a difference is an edit or follows from another change.
 
 use super::fit::fits;
-use super::{Analysis, Link, keys_of_either, words};
+use super::{Link, Search, keys_of_either, words};
 use crate::address::Step;
 use crate::eval::{Written, access};
 use crate::plan::Action;
-use crate::trace::{Findings, Lead, Target};
+use crate::trace::{Target, Traced, Upstream};
 use crate::value::{ChangeId, Gap, Hole, Location, Value};
 use crate::wording::Sentence;
 
@@ -35,7 +35,7 @@ struct Place<'a> {
     location: Option<&'a Location>,
 }
 
-impl Analysis<'_> {
+impl Search<'_> {
     pub(super) fn compare_attributes(&mut self, id: ChangeId) -> Differences {
         let change = self.plan.change(id);
         let differs = |name: &str| change.before.field(name).differs(change.after.field(name));
@@ -58,8 +58,8 @@ impl Analysis<'_> {
             // or stands in a `dynamic` block that we cannot see.
             let may_be_edited =
                 change.action == Action::Update && (after.is_empty() || may_hide_blocks && !after.has_hole());
-            let is_echo = &**name == "tags_all" && differs("tags");
-            if !is_echo && (!place.now.is_null() || may_be_edited) {
+            let is_mirror = change.knowledge().mirrored_by(name).is_some_and(differs);
+            if !is_mirror && (!place.now.is_null() || may_be_edited) {
                 self.compare(&place, &mut found);
             }
         }
@@ -70,10 +70,10 @@ impl Analysis<'_> {
         if [place.before, place.after, &place.now].iter().all(|value| matches!(value, Value::Object(_))) {
             return self.compare_entries(place, found);
         }
-        let findings = self.walker.walk(&place.now);
-        let links = self.links_at(place, &findings);
+        let traced = self.walker.walk(&place.now);
+        let links = self.links_at(place, &traced);
         let is_edit = if links.is_empty() && !place.after.has_hole() {
-            found.blind_spot = found.blind_spot.take().or(findings.stop);
+            found.blind_spot = found.blind_spot.take().or(traced.stop);
             true
         } else {
             let is_new_key = place.prior.is_null() && place.before.is_empty();
@@ -102,17 +102,18 @@ impl Analysis<'_> {
         }
     }
 
-    /// The links by known values and by instances. `findings` are those of `place.now`.
-    fn links_at(&mut self, place: &Place, findings: &Findings) -> Vec<Link> {
+    /// The links by known values and by instances. `traced` are those of `place.now`.
+    fn links_at(&mut self, place: &Place, traced: &Traced) -> Vec<Link> {
         let Place { change: id, ref path, location, .. } = *place;
-        let mut links = self.changed_links(id, path, findings, location);
+        let mut links = self.changed_links(id, path, traced, location);
         // What is gone from the plan can only be seen from the other side.
         let mut lost = self.walker.walk(&place.prior);
-        lost.leads
-            .retain(|lead| matches!(lead.target, Target::Changed(from, _) if self.plan.change(from).action.removes()));
+        lost.upstream.retain(
+            |input| matches!(input.target, Target::Changed(from, _) if self.plan.change(from).action.removes()),
+        );
         links.extend(self.changed_links(id, path, &lost, location));
         // Without source, a candidate explains nothing that the unknown values already do.
-        if findings.opaque && place.after.has_hole() {
+        if traced.opaque && place.after.has_hole() {
             links.retain(|link| link.certain);
         }
         if links.is_empty()
@@ -144,11 +145,11 @@ impl Analysis<'_> {
         if change.action != Action::Read {
             return false;
         }
-        let is_steady = |lead: &Lead| {
-            let Target::Unknown(source, _) = lead.target else { return false };
+        let is_steady = |input: &Upstream| {
+            let Target::Unknown(source, _) = input.target else { return false };
             plan.resource(plan.site(source).owner).is_some_and(|owner| owner.action != Action::Create)
         };
         let arguments = self.changed_after.arguments(&change.instance).unwrap_or_default();
-        self.walker.walk(&arguments).leads.iter().all(is_steady)
+        self.walker.walk(&arguments).upstream.iter().all(is_steady)
     }
 }

@@ -4,8 +4,9 @@
 
 use foldhash::{HashMap, HashSet};
 
-use crate::trace::{may_normalise_to, scalar_text};
-use crate::value::{Hole, Value};
+use crate::providers::conventions::may_be_stored_as;
+use crate::trace::scalar_text;
+use crate::value::{Encoding, Hole, Value};
 
 /// Sequences whose members would take more comparisons than this are taken to fit.
 const MAX_COMPARISONS: usize = 100_000;
@@ -20,7 +21,7 @@ fn fits_within(shape: &Value, old: &Value, in_json: bool) -> bool {
     match (shape, old) {
         (Value::Hole(hole), _) => match (hole.core(), old.as_str()) {
             (Hole::Template(parts), Some(text)) => is_json(text) || fits_template(parts, text),
-            (Hole::Json(document), Some(text)) => {
+            (Hole::Encoded(Encoding::Json, document), Some(text)) => {
                 Value::from_json(text).is_some_and(|old| fits_within(document, &old, true))
             }
             _ => true,
@@ -39,7 +40,7 @@ fn fits_within(shape: &Value, old: &Value, in_json: bool) -> bool {
 
 fn text_fits(new: &str, old: &str) -> bool {
     if !is_json(new) {
-        return may_normalise_to(new, old);
+        return may_be_stored_as(new, old);
     }
     Value::from_json(new).zip(Value::from_json(old)).is_none_or(|(new, old)| fits_within(&new, &old, true))
 }

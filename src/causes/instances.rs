@@ -6,14 +6,14 @@ use foldhash::HashMap;
 
 use super::graph::call_names;
 use super::pending::Depth;
-use super::{Analysis, Cause, ChangeIds, Link, LinkKind, Standing};
+use super::{Cause, CauseKind, ChangeIds, Link, LinkKind, Search};
 use crate::address::{Instance, Step};
 use crate::config::Argument;
 use crate::config::references::references;
 use crate::plan::{Action, Plan};
 use crate::value::{ChangeId, Value};
 
-impl Analysis<'_> {
+impl Search<'_> {
     /// A create or a destroy follows from others if its `count` or `for_each` would not have asked
     /// for it without them. The first instances of a resource are there because it was written.
     pub(super) fn explain_instance(&mut self, id: ChangeId, cause: &mut Cause) {
@@ -32,13 +32,13 @@ impl Analysis<'_> {
             Some(asked) if asked != is_create => self.instance_links(id, &name, argument),
             Some(_) => Vec::new(),
             None => {
-                let findings = self.walker.walk(&prior);
-                let links = self.changed_links(id, &name, &findings, argument.location.as_ref());
+                let traced = self.walker.walk(&prior);
+                let links = self.changed_links(id, &name, &traced, argument.location.as_ref());
                 links.into_iter().filter(|link| link.certain).collect()
             }
         };
         if !cause.links.is_empty() {
-            (cause.standing, cause.edit) = (Standing::KnockOn, Sentence::default());
+            (cause.kind, cause.edit) = (CauseKind::Consequence, Sentence::default());
         }
     }
 

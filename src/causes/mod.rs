@@ -27,20 +27,20 @@ use std::collections::BTreeSet;
 
 use foldhash::HashMap;
 
-pub use model::{Cause, Causes, ChangeIds, Link, LinkKind, Note, NoteKind, Standing};
+pub use model::{Cause, CauseKind, Causes, ChangeIds, Link, LinkKind, Note, NoteKind};
 pub use tally::Tally;
 pub use tree::{Branch, Tree};
 
 use crate::address::{Instance, Mode, Step, Str, without_keys};
 use crate::config::Resource;
-use crate::eval::{Context, Evaluator, Lens};
+use crate::eval::{Context, Evaluator, Pass};
 use crate::plan::{Action, Owner, Plan, ResourceChange};
 use crate::redact::{Path, Secrets};
 use crate::trace::{Assignments, Previews, Source, Stop, Unknown, Walker, range_of};
 use crate::value::{ChangeId, UnknownId, Value};
 use crate::wording::Sentence;
 
-struct Analysis<'a> {
+struct Search<'a> {
     context: Context<'a>,
     plan: &'a Plan,
     secrets: &'a Secrets,
@@ -66,13 +66,13 @@ pub fn analyse<'a>(
     secrets: &'a Secrets,
 ) -> Causes {
     let plan = context.inventory.plan;
-    let mut analysis = Analysis {
+    let mut search = Search {
         context,
         plan,
         secrets,
         unknowns,
-        changed_after: Evaluator::new(context, Lens::ChangedAfter),
-        changed_before: Evaluator::new(context, Lens::ChangedBefore),
+        changed_after: Evaluator::new(context, Pass::ChangedAfter),
+        changed_before: Evaluator::new(context, Pass::ChangedBefore),
         previews: Previews::new(plan, assignments),
         walker: Walker::new(context.inventory),
         graph: OnceCell::new(),
@@ -83,7 +83,7 @@ pub fn analyse<'a>(
         turnovers: HashMap::default(),
     };
     let mut changes: Vec<_> =
-        plan.changes().map(|(id, change)| is_explained(change).then(|| analysis.cause(id))).collect();
+        plan.changes().map(|(id, change)| is_explained(change).then(|| search.cause(id))).collect();
     rename::add_notes(plan, &mut changes);
     let left_out = partial::left_out(context);
     let is_targeted = !plan.errored && (!left_out.is_empty() || plan.complete == Some(false));
@@ -96,7 +96,7 @@ pub fn analyse<'a>(
     Causes {
         changes,
         left_out: left_out.iter().map(|address| secrets.address(address)).collect(),
-        deferrals: analysis.deferrals.worded(),
+        deferrals: search.deferrals.worded(),
     }
 }
 
@@ -110,7 +110,7 @@ fn keys_of_either<'a>(one: &'a Value, other: &'a Value) -> BTreeSet<&'a Str> {
     one.entries().iter().chain(other.entries()).map(|(key, _)| key).collect()
 }
 
-impl<'a> Analysis<'a> {
+impl<'a> Search<'a> {
     fn cause(&mut self, id: ChangeId) -> Cause {
         let change = self.plan.change(id);
         let mut cause = Cause {
@@ -118,7 +118,7 @@ impl<'a> Analysis<'a> {
             action: change.action.clone(),
             declaration: self.secrets.address(&without_keys(&change.address).into()),
             links: Vec::new(),
-            standing: Standing::Edit,
+            kind: CauseKind::Edit,
             edit: Sentence::default(),
             roots: Default::default(),
             notes: Vec::new(),

@@ -29,20 +29,20 @@ pub struct Cause {
     pub declaration: Label,
     /// The most telling first: one that forces a replacement, if any does.
     pub links: Vec<Link>,
-    pub standing: Standing,
+    pub kind: CauseKind,
     /// The change in its own right, in a few words. Empty if there is none, or the action says it all.
     pub edit: Sentence,
-    /// Those that are [`Standing::Untraced`] may follow from yet others.
+    /// Those that are [`CauseKind::Untraced`] may follow from yet others.
     pub roots: ChangeIds,
     pub notes: Vec<Note>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Standing {
+pub enum CauseKind {
     /// It would happen even without the changes that it has links to.
     Edit,
     /// All of it follows from its links, as far as we can show.
-    KnockOn,
+    Consequence,
     /// It follows from something that we could not trace.
     Untraced,
 }

@@ -1,17 +1,15 @@
 //! Finds a replacement that is forced only by values that are unknown, and may come out unchanged.
 
 use super::fit::fits;
-use super::{Analysis, Note, NoteKind, words};
+use super::{Note, NoteKind, Search, words};
 use crate::address::{Mode, Step};
 use crate::plan::{Action, Reason};
+use crate::providers::{Fact, conventions};
 use crate::trace::{Kind, Origin, Source};
 use crate::value::ChangeId;
 use crate::wording::Sentence;
 
-/// Providers whose results come out differently every time that they are made anew.
-const ALWAYS_NEW: [&str; 3] = ["random_", "time_", "tls_"];
-
-impl Analysis<'_> {
+impl Search<'_> {
     pub(super) fn replaced_only_by_unknown(&mut self, id: ChangeId) -> Option<Note> {
         let change = self.plan.change(id);
         if change.replace_paths.is_empty() || !matches!(change.reason, None | Some(Reason::CannotUpdate)) {
@@ -56,9 +54,12 @@ impl Analysis<'_> {
         let change = self.plan.change(source.attribute.change);
         let resource = &change.instance.resource;
         let name = source.attribute.path.first().and_then(Step::as_key);
-        let is_identity = name.is_none_or(|name| matches!(&**name, "id" | "arn"));
+        let is_identity = name.is_none_or(|name| conventions::IDENTITIES.contains(&&**name));
         let is_generated = name.is_some_and(|name| change.after.field(&format!("{name}_prefix")).as_str().is_some());
-        let is_always_new = is_generated || ALWAYS_NEW.iter().any(|prefix| resource.type_name.starts_with(prefix));
+        let is_always_new = is_generated
+            || name.is_some_and(|name| {
+                change.knowledge().derivations(name).any(|fact| matches!(fact, Fact::Generated | Fact::Picked))
+            });
         resource.mode == Mode::Managed && change.action != Action::Update && (is_identity || is_always_new)
     }
 }

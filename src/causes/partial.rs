@@ -22,7 +22,7 @@ pub fn left_out(context: Context) -> Vec<Str> {
     let is_partial = plan.errored || plan.complete == Some(false) || !found.is_empty();
     let is_destroy = plan.plans_nothing && !plan.errored;
     let mut search = NeverPlanned { plan, is_partial, found };
-    if (is_partial || context.root.has_source) && !is_destroy && plan.deferred.is_empty() {
+    if (is_partial || context.root.has_source_code) && !is_destroy && plan.deferred.is_empty() {
         search.module(context.root, Some(&context.inventory.root), "");
     }
     search.found

@@ -6,7 +6,7 @@ use std::cell::OnceCell;
 use foldhash::HashMap;
 
 use super::graph::Node;
-use super::{Analysis, ChangeIds};
+use super::{ChangeIds, Search};
 use crate::address::{Mode, ModuleStep};
 use crate::plan::Plan;
 use crate::value::ChangeId;
@@ -28,7 +28,7 @@ pub struct Pending {
     behind: HashMap<(Node, Depth), ByModule>,
 }
 
-impl Analysis<'_> {
+impl Search<'_> {
     /// Terraform counts the changes in other module instances too, but those `near` explain it best.
     pub(super) fn pending_behind(&mut self, target: Node, depth: Depth, near: &[ModuleStep]) -> Option<ChangeIds> {
         let is_beside = depth == Depth::Direct && target.module.iter().eq(near.iter().map(|step| &step.call));

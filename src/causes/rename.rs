@@ -8,14 +8,11 @@ use super::fit::fits;
 use super::{Cause, Note, NoteKind};
 use crate::address::Str;
 use crate::plan::{Action, Plan};
+use crate::providers::conventions::{LABELS, PLACES};
 use crate::trace::scalar_text;
 use crate::value::{ChangeId, Value};
 use crate::wording::Sentence;
 
-/// Often made from the resource's own name or key, so a rename may change them.
-const LABELS: [&str; 4] = ["tags", "tags_all", "labels", "description"];
-/// The same for nearly every resource, so no evidence of a rename.
-const AMBIENT: [&str; 3] = ["region", "project", "location"];
 /// More look-alikes than this are not compared one by one.
 const MAX_LOOK_ALIKES: usize = 100;
 /// Each group of creates takes a pass over the destroys of its type.
@@ -88,5 +85,5 @@ fn has_evidence(values: &Value) -> bool {
     fn holds_text(value: &Value) -> bool {
         value.unmarked().as_str().is_some_and(|text| !text.is_empty()) || value.children().any(holds_text)
     }
-    identifying(values).any(|(name, value)| !AMBIENT.contains(&&**name) && holds_text(value))
+    identifying(values).any(|(name, value)| !PLACES.contains(&&**name) && holds_text(value))
 }

@@ -4,11 +4,11 @@ use std::sync::Arc;
 
 use foldhash::HashMap;
 
-use super::{Cause, ChangeIds, Standing};
+use super::{Cause, CauseKind, ChangeIds};
 use crate::value::ChangeId;
 
 pub fn find(causes: &mut [Option<Cause>]) {
-    let mut search = Search { causes, done: vec![None; causes.len()], shared: HashMap::default() };
+    let mut search = RootSearch { causes, done: vec![None; causes.len()], shared: HashMap::default() };
     let roots: Vec<ChangeIds> = (0..causes.len()).map(|index| search.of(ChangeId(index))).collect();
     for (cause, roots) in causes.iter_mut().zip(roots) {
         if let Some(cause) = cause {
@@ -17,14 +17,14 @@ pub fn find(causes: &mut [Option<Cause>]) {
     }
 }
 
-struct Search<'a> {
+struct RootSearch<'a> {
     causes: &'a [Option<Cause>],
     done: Vec<Option<ChangeIds>>,
     /// By the list of changes that several links share.
     shared: HashMap<*const ChangeId, ChangeIds>,
 }
 
-impl Search<'_> {
+impl RootSearch<'_> {
     fn of(&mut self, id: ChangeId) -> ChangeIds {
         let Some(cause) = &self.causes[id.0] else { return ChangeIds::default() };
         if let Some(done) = &self.done[id.0] {
@@ -33,7 +33,7 @@ impl Search<'_> {
         // Terraform's graph has no cycle, but the candidates that plan JSON gives may form one.
         self.done[id.0] = Some(ChangeIds::default());
         let mut lists: Vec<ChangeIds> = cause.links.iter().map(|link| self.behind(&link.from)).collect();
-        if cause.standing != Standing::KnockOn || lists.iter().all(|roots| roots.is_empty()) {
+        if cause.kind != CauseKind::Consequence || lists.iter().all(|roots| roots.is_empty()) {
             lists.push([id].into());
         }
         self.done[id.0].insert(union(lists)).clone()

@@ -7,7 +7,7 @@ use std::mem;
 use foldhash::{HashMap, HashSet};
 
 use super::prune::prune;
-use super::{Cause, Causes, Note, Standing, Tally};
+use super::{Cause, CauseKind, Causes, Note, Tally};
 use crate::value::ChangeId;
 use crate::wording::{Sentence, counted};
 
@@ -24,7 +24,7 @@ pub struct Tree {
     /// The roots that did not fit, with all below them.
     pub hidden: Tally,
     /// Whether any change to a managed resource follows from another.
-    pub has_knock_ons: bool,
+    pub has_consequences: bool,
     pub total: Tally,
 }
 
@@ -57,24 +57,24 @@ impl Tree {
         let mut roots = builder.branches(builder.children.get(&None).cloned().unwrap_or_default(), 0);
         let hidden = prune(&mut roots, max_lines);
 
-        let (mut total, mut knock_ons) = (Tally::default(), Tally::default());
+        let (mut total, mut consequences) = (Tally::default(), Tally::default());
         for (id, cause) in causes.iter() {
             total.add(Tally::of(&cause.action));
             if parents[id.0].is_some() {
-                knock_ons.add(Tally::of(&cause.action));
+                consequences.add(Tally::of(&cause.action));
             }
         }
-        let has_knock_ons = knock_ons.count() > knock_ons.reads;
+        let has_consequences = consequences.count() > consequences.reads;
         let headline =
-            if has_knock_ons { headline(total, knock_ons, builder.leading.len()) } else { total.to_string() };
-        Tree { headline, roots, hidden, has_knock_ons, total }
+            if has_consequences { headline(total, consequences, builder.leading.len()) } else { total.to_string() };
+        Tree { headline, roots, hidden, has_consequences, total }
     }
 }
 
-fn headline(total: Tally, knock_ons: Tally, leading: usize) -> String {
-    let verb = if knock_ons.count() == 1 { "follows" } else { "follow" };
-    let headline = format!("{knock_ons} {verb} from {}", counted(leading, "change"));
-    match total.count() - knock_ons.count() - leading {
+fn headline(total: Tally, consequences: Tally, leading: usize) -> String {
+    let verb = if consequences.count() == 1 { "follows" } else { "follow" };
+    let headline = format!("{consequences} {verb} from {}", counted(leading, "change"));
+    match total.count() - consequences.count() - leading {
         0 => headline,
         others => format!("{headline}, beside {}", counted(others, "other")),
     }
@@ -90,7 +90,8 @@ fn leading(causes: &Causes, parents: &[Option<ChangeId>]) -> HashSet<ChangeId> {
 /// An edit stands at the top, unless another change is what replaces it.
 fn parents(causes: &Causes) -> Vec<Option<ChangeId>> {
     let parent = |cause: &Cause| {
-        let link = cause.links.first().filter(|link| cause.standing == Standing::KnockOn || link.forces_replacement)?;
+        let link =
+            cause.links.first().filter(|link| cause.kind == CauseKind::Consequence || link.forces_replacement)?;
         link.from.iter().copied().find(|id| causes.get(*id).is_some())
     };
     let mut parents: Vec<_> = causes.changes.iter().map(|cause| cause.as_ref().and_then(parent)).collect();
@@ -136,8 +137,8 @@ impl Builder<'_> {
         for (id, cause) in ids.into_iter().filter_map(|id| Some((id, self.causes.get(id)?))) {
             let notes: Vec<_> = cause.notes.iter().map(|note| note.kind).collect();
             let reason = (cause.links.first().map(|link| &link.summary), cause.edit.0.first());
-            let likeness = (&cause.declaration, mem::discriminant(&cause.action), reason, notes);
-            let position = *positions.entry(likeness).or_insert_with(|| {
+            let similarity = (&cause.declaration, mem::discriminant(&cause.action), reason, notes);
+            let position = *positions.entry(similarity).or_insert_with(|| {
                 groups.push(Vec::new());
                 groups.len() - 1
             });

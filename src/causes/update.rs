@@ -1,12 +1,12 @@
 //! Explains an update or a replacement: what was edited, and what only follows from other changes.
 
 use super::edits::Edit;
-use super::{Analysis, Cause, LinkKind, Note, Standing, words};
+use super::{Cause, CauseKind, LinkKind, Note, Search, words};
 use crate::plan::Reason;
 use crate::value::{ChangeId, Gap};
 use crate::wording::Sentence;
 
-impl Analysis<'_> {
+impl Search<'_> {
     pub(super) fn explain_update(&mut self, id: ChangeId, cause: &mut Cause) {
         let change = self.plan.change(id);
         cause.links = self.unknown_links(id);
@@ -28,10 +28,10 @@ impl Analysis<'_> {
         }
 
         let untraced = self.untraced(id, cause, found.blind_spot);
-        cause.standing = match (edits.is_empty(), cause.links.is_empty()) {
-            (true, false) => Standing::KnockOn,
-            (true, true) if untraced.is_some() => Standing::Untraced,
-            _ => Standing::Edit,
+        cause.kind = match (edits.is_empty(), cause.links.is_empty()) {
+            (true, false) => CauseKind::Consequence,
+            (true, true) if untraced.is_some() => CauseKind::Untraced,
+            _ => CauseKind::Edit,
         };
         edits.sort_by_key(|edit| !edit.forces_replacement);
         cause.edit = Sentence::list(edits.into_iter().map(|edit| edit.words));

@@ -5,19 +5,19 @@ use std::sync::Arc;
 
 use foldhash::HashSet;
 
-use super::{Analysis, ChangeIds, Link, LinkKind};
+use super::{ChangeIds, Link, LinkKind, Search};
 use crate::address::Step;
 use crate::config::references::references;
 use crate::plan::ResourceChange;
 use crate::redact::Path;
-use crate::trace::{Findings, Lead, Source, Target};
+use crate::trace::{Source, Target, Traced, Upstream};
 use crate::value::{ChangeId, Location};
 use crate::wording::Sentence;
 
 /// Beyond this many sources, one link stands for them all.
 const MAX_SEPARATE_LINKS: usize = 16;
 
-impl Analysis<'_> {
+impl Search<'_> {
     pub(super) fn unknown_links(&mut self, id: ChangeId) -> Vec<Link> {
         let plan = self.plan;
         let mut links = Vec::new();
@@ -52,18 +52,18 @@ impl Analysis<'_> {
         owners.clone()
     }
 
-    /// Links for the known values in `findings` that change upstream and reach `path`.
+    /// Links for the known values in `traced` that change upstream and reach `path`.
     pub(super) fn changed_links(
         &self,
         id: ChangeId,
         path: &[Step],
-        findings: &Findings,
+        traced: &Traced,
         location: Option<&Location>,
     ) -> Vec<Link> {
         let attribute = self.path(path);
         let mut seen = HashSet::default();
         let mut links = Vec::new();
-        for lead @ Lead { target, .. } in &findings.leads {
+        for input @ Upstream { target, .. } in &traced.upstream {
             let Target::Changed(from, name) = target else { continue };
             if *from == id || !seen.insert(*from) {
                 continue;
@@ -76,8 +76,8 @@ impl Analysis<'_> {
                 attribute: attribute.clone(),
                 source,
                 forces_replacement: self.plan.change(id).is_forced_by(path),
-                certain: !findings.in_doubt && findings.stop.is_none(),
-                via: lead.route(self.secrets),
+                certain: !traced.in_doubt && traced.stop.is_none(),
+                via: input.route(self.secrets),
                 location: location.cloned(),
             });
         }
@@ -90,8 +90,8 @@ impl Analysis<'_> {
         let mut links = Vec::new();
         for trigger in lifecycle.iter().flat_map(|lifecycle| &lifecycle.replace_triggered_by) {
             let value = self.changed_after.within(&change.instance, &trigger.expr).unwrap_or_default();
-            let leads = self.walker.walk(&value).leads;
-            let from: BTreeSet<_> = leads.iter().filter_map(|lead| self.firing(&lead.target)).collect();
+            let upstream = self.walker.walk(&value).upstream;
+            let from: BTreeSet<_> = upstream.iter().filter_map(|input| self.firing(&input.target)).collect();
             if from.is_empty() {
                 continue;
             }

@@ -10,9 +10,10 @@ use super::documents::{self, Documents};
 use super::error::{Error, InputFault};
 use super::source::{self, Place};
 use super::{disk, engine, output};
+use crate::analysis::analyse;
 use crate::diff::Schemas;
-use crate::explain::explain;
 use crate::report::{Options, Report};
+use crate::review;
 
 /// The largest plan, binary plan or schema file that is read.
 pub const MAX_INPUT_BYTES: u64 = 1 << 30;
@@ -30,7 +31,7 @@ pub fn reports(args: &PlanArgs) -> Result<Vec<Report>, Error> {
 
     let stdin = [PathBuf::from("-")];
     let files = if args.files.is_empty() { &stdin[..] } else { &args.files };
-    let mut reports = Vec::new();
+    let (mut analyses, mut labels) = (Vec::new(), Vec::new());
     for file in files {
         let file = Some(file.as_path()).filter(|file| *file != "-");
         let name = file.map_or("stdin".into(), Path::to_string_lossy).into_owned();
@@ -39,7 +40,7 @@ pub fn reports(args: &PlanArgs) -> Result<Vec<Report>, Error> {
             output::tell("notice", &format!("{name} has text that is not JSON, first at line {line}. It was ignored."));
         }
         let count = documents.plans.len();
-        for (index, mut plan) in documents.plans.into_iter().enumerate() {
+        for (index, plan) in documents.plans.into_iter().enumerate() {
             if named.is_some() && plan.configuration.is_null() {
                 output::tell(
                     "notice",
@@ -47,20 +48,19 @@ pub fn reports(args: &PlanArgs) -> Result<Vec<Report>, Error> {
                 );
             }
             let source = if args.no_source { None } else { source::find(&plan, &places) };
-            let mut report = explain(&mut plan, source.as_ref(), &options);
-            if (files.len(), count) == (1, 1) {
-                // The process is about to end, which frees a large plan much faster.
-                std::mem::forget(plan);
-            }
-            report.label = match (files.len(), count) {
+            analyses.push(analyse(plan, source));
+            labels.push(match (files.len(), count) {
                 (1, 1) => None,
                 (_, 1) => Some(name.clone()),
                 _ => Some(format!("{name} #{}", index + 1)),
-            };
-            let label = report.label.as_ref().map(|label| format!("{label}: ")).unwrap_or_default();
-            report.notices.iter().for_each(|notice| output::tell("notice", &format!("{label}{notice}")));
-            reports.push(report);
+            });
         }
+    }
+    let mut reports = review::reports(analyses, &options);
+    for (report, label) in reports.iter_mut().zip(labels) {
+        let prefix = label.as_ref().map(|label| format!("{label}: ")).unwrap_or_default();
+        report.notices.iter().for_each(|notice| output::tell("notice", &format!("{prefix}{notice}")));
+        report.label = label;
     }
     Ok(reports)
 }

@@ -6,9 +6,9 @@ use super::archive::{self, Archive};
 use super::disk::{self, Directory, Templates};
 use super::error::InputFault;
 use super::input;
+use crate::analysis::SourceCode;
 use crate::config::matching::{Findings, Tree, add_source};
 use crate::config::{Module, from_plan};
-use crate::explain::Source;
 use crate::plan::{Engine, Plan};
 
 #[derive(Clone)]
@@ -47,7 +47,7 @@ impl Place {
 }
 
 /// The source in the place that fits `plan` best.
-pub fn find(plan: &Plan, places: &[Place]) -> Option<Source> {
+pub fn find(plan: &Plan, places: &[Place]) -> Option<SourceCode> {
     let mut matches = Vec::new();
     for place in places {
         let mut root = from_plan(&plan.configuration)?;
@@ -60,14 +60,15 @@ pub fn find(plan: &Plan, places: &[Place]) -> Option<Source> {
             break;
         }
     }
-    let (place, root, findings) = matches.into_iter().min_by_key(|(_, root, it)| (!root.has_source, it.count()))?;
+    let (place, root, findings) =
+        matches.into_iter().min_by_key(|(_, root, it)| (!root.has_source_code, it.count()))?;
     let (name, dir) = match place {
         Place::Directory { path, .. } => (describe(path), Some(path)),
         Place::Archive { name, origin, .. } => {
             (name.clone().unwrap_or_else(|| "the binary plan".into()), origin.as_ref())
         }
     };
-    Some(Source {
+    Some(SourceCode {
         root,
         exact: matches!(place, Place::Archive { name: None, .. }) && findings.count() == 0,
         notice: findings.notice(&name),

@@ -26,7 +26,7 @@ pub struct Module {
     /// Only from source.
     pub locals: BTreeMap<Str, Argument>,
     /// Whether any source was used for it.
-    pub has_source: bool,
+    pub has_source_code: bool,
 }
 
 #[derive(Clone, Debug)]

@@ -4,6 +4,7 @@ use super::differ::{Place, is_sequence, present};
 use super::pairing::{self, Pair};
 use super::{Collection, Diff, Differ, Edit, Fold, Key, Kind, Member, Node, Shape, Side, Style, entry, zip_entries};
 use crate::address::Step;
+use crate::providers::policy;
 use crate::redact::{Redacted, Text};
 
 impl<'a> Differ<'a> {
@@ -19,7 +20,8 @@ impl<'a> Differ<'a> {
         let mut members = Vec::with_capacity(after.or(before).map_or(0, |side| side.entries().len()));
         for (name, old, new) in zip_entries(before, after) {
             let below = place.below(|step| step.as_key().is_some_and(|key| **key == **name));
-            let is_policy = self.is_readable() && &**name == "Statement" && old.or(new).is_some_and(holds_statements);
+            let is_policy =
+                self.is_readable() && &**name == policy::STATEMENTS && old.or(new).is_some_and(holds_statements);
             let field = if is_policy { &Shape::Policy } else { shape.field(name) };
             let diff = match shape {
                 _ if is_partial && present(new).is_none() => self.left_to_provider(old, field, &below),
@@ -99,7 +101,9 @@ impl<'a> Differ<'a> {
         let pairs = match (is_set, self.is_readable()) {
             _ if old.is_empty() || new.is_empty() || old == new => pairing::by_position(old.len(), new.len()),
             (true, true) => pairing::as_set(&self.by_identity(old, new), new.len()),
-            (true, false) => pairing::as_set(&pairing::equal(&self.prints(old), &self.prints(new)), new.len()),
+            (true, false) => {
+                pairing::as_set(&pairing::equal(&self.fingerprints(old), &self.fingerprints(new)), new.len())
+            }
             (false, true) => self.as_readable_list(old, new),
             (false, false) if shape.style() != Style::Value => pairing::by_position(old.len(), new.len()),
             (false, false) => self.as_terraform_list(old, new, shape),
@@ -123,18 +127,19 @@ impl<'a> Differ<'a> {
             member => member.is_dynamic() && matches!(value, Redacted::Object(_)),
         };
         let faces = |i: usize, j: usize| is_object(&old[i]) && is_object(&new[j]);
-        pairing::as_terraform_list(&self.prints(old), &self.prints(new), self.dialect.modern, faces)
+        pairing::as_terraform_list(&self.fingerprints(old), &self.fingerprints(new), self.dialect.modern, faces)
     }
 
     fn keeps_order(&self, old: &[Redacted], new: &[Redacted]) -> bool {
-        old.len() < 2 || pairing::equal(&self.prints(old), &self.prints(new)).into_iter().flatten().is_sorted()
+        old.len() < 2
+            || pairing::equal(&self.fingerprints(old), &self.fingerprints(new)).into_iter().flatten().is_sorted()
     }
 
     fn is_permutation(&self, old: &[Redacted], new: &[Redacted]) -> bool {
         if old.len() != new.len() || old.len() < 2 || old == new {
             return false;
         }
-        let partners = pairing::equal(&self.prints(old), &self.prints(new));
+        let partners = pairing::equal(&self.fingerprints(old), &self.fingerprints(new));
         !partners.is_sorted() && partners.iter().all(Option::is_some)
     }
 }
@@ -176,7 +181,7 @@ pub(super) fn members(value: &Redacted) -> &[Redacted] {
 }
 
 fn holds_statements(value: &Redacted) -> bool {
-    members(value).iter().any(|statement| entry(statement, "Effect").is_some())
+    members(value).iter().any(|statement| entry(statement, policy::EFFECT).is_some())
 }
 
 fn is_empty_string(value: &Redacted) -> bool {

@@ -4,12 +4,12 @@ use super::text::{self, is_multiline};
 use super::{Collection, Diff, Edit, Key, Kind, Marking, Member, Node, Pending, Shape, Side, Style, zip_entries};
 use crate::address::Step;
 use crate::redact::{Attribute, Path, Redacted, Sensitive, Text, Token};
-use crate::value::UnknownId;
+use crate::value::{Encoding, UnknownId};
 
 pub struct Differ<'a> {
     pub dialect: Dialect,
     /// None gives Terraform's own diff; anything else the readable one, with previews.
-    pub foresight: Option<&'a dyn Foresight>,
+    pub previews: Option<&'a dyn PreviewLookup>,
 }
 
 /// What differs between the programs that write plans.
@@ -22,7 +22,7 @@ pub struct Dialect {
 }
 
 /// What is known of unknown values.
-pub trait Foresight {
+pub trait PreviewLookup {
     fn preview(&self, id: UnknownId) -> Option<&Redacted>;
 
     /// The value that an attribute has before this plan.
@@ -69,7 +69,7 @@ impl<'a> Differ<'a> {
     }
 
     pub(super) fn is_readable(&self) -> bool {
-        self.foresight.is_some()
+        self.previews.is_some()
     }
 
     pub(super) fn value(&self, before: Side<'a>, after: Side<'a>, shape: &Shape, place: &Place<'a>) -> Diff<'a> {
@@ -100,7 +100,7 @@ impl<'a> Differ<'a> {
             Shape::Object(Style::NestedAttribute, _) if !self.is_readable() => self.unknown_fields(old, shape, &inside),
             _ => self.value(Some(old), None, shape, &inside),
         });
-        let preview = id.zip(self.foresight).and_then(|(id, foresight)| foresight.preview(id)).map(|preview| {
+        let preview = id.zip(self.previews).and_then(|(id, previews)| previews.preview(id)).map(|preview| {
             self.value(present(old), Some(preview), shape, &Place { in_preview: true, ..inside.clone() })
         });
         let is_new = old.is_none() || shape.is_dynamic() && removal.is_none();
@@ -127,12 +127,12 @@ impl<'a> Differ<'a> {
             self.keyed(old, new, shape, place)
         } else if all(is_sequence) || is_bare_member(old, new, shape) {
             self.sequence(old, new, shape, place)
-        } else if all(|side| matches!(side, Redacted::Json(_))) {
+        } else if all(|side| side.encoding() == Some(Encoding::Json)) {
             self.json(old, new, place)
-        } else if all(|side| matches!(side, Redacted::Base64(_))) && self.decodes(old, new, place) {
-            let [old_text, new_text] = [old, new].map(|side| side.and_then(content));
+        } else if all(|side| side.encoding() == Some(Encoding::Base64)) && self.decodes(old, new, place) {
+            let [old_text, new_text] = [old, new].map(|side| side.and_then(Redacted::content));
             let text = self.value(old_text, new_text, &Shape::Dynamic, &place.inside());
-            Diff::new(text.edit, old, new, Node::Base64(Box::new(text)))
+            Diff::new(text.edit, old, new, Node::Encoded(Encoding::Base64, Box::new(text)))
         } else if all(|side| as_text(side).is_some()) && old.into_iter().chain(new).any(spans_lines) {
             self.lines(old, new, place)
         } else {
@@ -141,17 +141,20 @@ impl<'a> Differ<'a> {
     }
 
     fn json(&self, before: Side<'a>, after: Side<'a>, place: &Place<'a>) -> Diff<'a> {
-        let [old, new] = [before, after].map(|side| side.and_then(content));
+        let [old, new] = [before, after].map(|side| side.and_then(Redacted::content));
         let document = self.value(old, new, &Shape::Dynamic, &place.inside());
         let is_respelled = document.edit == Edit::Keep && before != after && !place.in_preview;
         let edit = if is_respelled { Edit::Update } else { document.edit };
-        Diff { fold: document.fold, ..Diff::new(edit, before, after, Node::Json(Box::new(document))) }
+        Diff {
+            fold: document.fold,
+            ..Diff::new(edit, before, after, Node::Encoded(Encoding::Json, Box::new(document)))
+        }
     }
 
     /// Some identifiers are base64 too, and are best known as they are written.
     fn decodes(&self, before: Side<'a>, after: Side<'a>, place: &Place<'a>) -> bool {
-        let is_document = |text: &Redacted| spans_lines(text) || matches!(text, Redacted::Json(_));
-        let has_document = before.into_iter().chain(after).filter_map(content).any(is_document);
+        let is_document = |text: &Redacted| spans_lines(text) || text.encoding() == Some(Encoding::Json);
+        let has_document = before.into_iter().chain(after).filter_map(Redacted::content).any(is_document);
         let is_edited = before.is_some() && after.is_some() && before != after;
         self.is_readable() && (place.in_preview || has_document || is_edited)
     }
@@ -238,20 +241,11 @@ fn is_bare_member(before: Side, after: Side, shape: &Shape) -> bool {
     is_set && is_sequence(old) != is_sequence(new) && !matches!(new, Redacted::Hole(_))
 }
 
-/// What a string of JSON or base64 holds.
-pub(super) fn content(value: &Redacted) -> Side<'_> {
-    match value {
-        Redacted::Json(json) => Some(&json.value),
-        Redacted::Base64(base64) => Some(&base64.decoded),
-        _ => None,
-    }
-}
-
 /// A string as it is written, unless it is shown as JSON.
 pub fn as_text(value: &Redacted) -> Option<&Text> {
     match value {
         Redacted::String(text) => Some(text),
-        Redacted::Base64(base64) => base64.encoded.as_ref(),
+        Redacted::Encoded(encoded) => encoded.text.as_ref(),
         _ => None,
     }
 }

@@ -9,7 +9,7 @@ impl<'a> Differ<'a> {
     /// What a hole was before this plan, where it is one attribute that had a value.
     pub(super) fn former(&self, hole: &Placeholder) -> Option<&'a Redacted> {
         let [source] = &hole.sources[..] else { return None };
-        let former = self.foresight?.former(source).filter(|_| hole.verbatim && hole.others.is_empty());
+        let former = self.previews?.former(source).filter(|_| hole.verbatim && hole.others.is_empty());
         former.filter(|former| !matches!(former, Redacted::Null))
     }
 

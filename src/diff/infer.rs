@@ -9,19 +9,11 @@ use super::{Kind, Shape, Style};
 use crate::address::{Mode, Str, is_identifier};
 use crate::config;
 use crate::plan::{self, Plan};
+use crate::providers::conventions::{is_named_like_a_block, is_named_like_a_map};
+use crate::providers::{self, Knowledge};
 use crate::value::{Hole, Value};
 
 const ENOUGH_CREATES: usize = 200;
-/// The attributes of the built-in provider, which take values of any type.
-const DYNAMIC: [(&str, &[&str]); 2] = [
-    ("terraform_data", &["input", "output", "triggers_replace"]),
-    ("terraform_remote_state", &["config", "defaults", "outputs"]),
-];
-/// Attributes that may be written as blocks, and so are named like them.
-const ATTRIBUTES_AS_BLOCKS: [&str; 6] = ["egress", "ingress", "route", "secondary_ip_range", "security_rule", "subnet"];
-/// Last words that look plural and name one block.
-const BLOCK_WORDS: [&str; 6] = ["options", "settings", "details", "parameters", "preferences", "requirements"];
-const MAP_WORDS: [&str; 6] = ["tags", "all", "labels", "annotations", "variables", "triggers"];
 
 /// What a plan shows of each resource type.
 pub struct Guesses(HashMap<(Mode, Str), Evidence>);
@@ -83,10 +75,12 @@ impl Guesses {
 
     pub fn shape(&self, mode: Mode, type_name: &Str) -> Shape {
         let Some(evidence) = self.0.get(&(mode, type_name.clone())) else { return Shape::Dynamic };
-        let mut fields = evidence.field_shapes(Style::Block);
-        for (_, names) in DYNAMIC.iter().filter(|(name, _)| *name == &**type_name) {
-            fields.extend(names.iter().map(|name| (Str::from(*name), Shape::Dynamic)));
-        }
+        let knowledge = providers::about_type(mode, type_name);
+        let mut fields = evidence.field_shapes(Style::Block, &knowledge);
+        fields
+            .iter_mut()
+            .filter(|(name, _)| knowledge.takes_any_type(name))
+            .for_each(|(_, shape)| *shape = Shape::Dynamic);
         Shape::Object(Style::Block, fields)
     }
 
@@ -94,7 +88,7 @@ impl Guesses {
     pub fn of_block(values: &Value, plan: &Plan) -> Shape {
         let mut evidence = Evidence::default();
         evidence.observe(values, plan);
-        evidence.object_shape(Style::Block)
+        evidence.object_shape(Style::Block, &Knowledge::default())
     }
 
     fn read_module(&mut self, module: &Value) {
@@ -135,8 +129,8 @@ impl Evidence {
             Value::Object(_) => self.object = true,
             Value::Hole(hole) if let Hole::Unknown { id, .. } = hole.core() => {
                 self.unknown = true;
-                self.array |= plan.site(*id).shape == Some(plan::Shape::Sequence);
-                self.object |= plan.site(*id).shape == Some(plan::Shape::Object);
+                self.array |= plan.site(*id).shape == Some(plan::CollectionKind::Sequence);
+                self.object |= plan.site(*id).shape == Some(plan::CollectionKind::Object);
             }
             _ => self.other_primitive = true,
         }
@@ -174,52 +168,52 @@ impl Evidence {
     }
 
     /// `parent` is the style of the object that has this field.
-    fn shape(&self, name: &str, parent: Style) -> Shape {
+    fn shape(&self, name: &str, parent: Style, knowledge: &Knowledge) -> Shape {
         match (self.text || self.other_primitive, self.array, self.object) {
             (false, false, false) if name.ends_with("_wo") && parent != Style::Value => Shape::WriteOnly,
             (_, false, false) => Shape::Primitive,
-            (false, true, false) => self.array_shape(name, parent),
-            (false, false, true) => self.keyed_shape(name, parent),
+            (false, true, false) => self.array_shape(name, parent, knowledge),
+            (false, false, true) => self.keyed_shape(name, parent, knowledge),
             _ => Shape::Dynamic,
         }
     }
 
-    fn array_shape(&self, name: &str, parent: Style) -> Shape {
+    fn array_shape(&self, name: &str, parent: Style, knowledge: &Knowledge) -> Shape {
         let holds_objects = self.items.as_ref().map(|items| items.object);
         let is_block = match self.written {
             _ if parent != Style::Block || holds_objects == Some(false) => false,
             Some(syntax) => syntax == Syntax::Block,
             // An absent block is an empty array, never null.
-            None if self.null || ATTRIBUTES_AS_BLOCKS.contains(&name) => false,
+            None if self.null || knowledge.is_attribute_as_blocks(name) => false,
             None => self.starts_empty || is_named_like_a_block(name) || holds_objects.is_some() && !self.unknown,
         };
         let member = match &self.items {
-            _ if is_block => self.object_shape(Style::Block),
+            _ if is_block => self.object_shape(Style::Block, knowledge),
             Some(items) if items.object && !self.has_fixed_keys() => self.map_shape(),
-            Some(items) if items.object && parent == Style::NestedAttribute => self.object_shape(parent),
-            Some(items) if items.object => self.object_shape(Style::Value),
-            Some(items) => items.shape("", Style::Value),
+            Some(items) if items.object && parent == Style::NestedAttribute => self.object_shape(parent, knowledge),
+            Some(items) if items.object => self.object_shape(Style::Value, knowledge),
+            Some(items) => items.shape("", Style::Value, knowledge),
             None => Shape::Primitive,
         };
         // Most blocks that never repeat are lists of at most one.
-        if self.unsorted || is_block && self.longest <= 1 {
+        if self.unsorted || knowledge.is_ordered(name) == Some(true) || is_block && self.longest <= 1 {
             return Shape::Collection(Kind::List, Box::new(member));
         }
         Shape::Sequence(Box::new(member))
     }
 
-    fn keyed_shape(&self, name: &str, parent: Style) -> Shape {
+    fn keyed_shape(&self, name: &str, parent: Style, knowledge: &Knowledge) -> Shape {
         if parent == Style::Block && (self.written == Some(Syntax::Block) || name == "timeouts") {
-            return self.object_shape(Style::Block);
+            return self.object_shape(Style::Block, knowledge);
         }
         let kinds = |field: &Evidence| [field.text, field.other_primitive, field.array, field.object];
         let mut seen = self.fields.values().map(kinds).filter(|kinds| kinds.contains(&true));
         let is_uniform = seen.next().is_none_or(|first| seen.all(|other| other == first));
         let has_null = self.fields.values().any(|field| field.null);
         match (is_uniform, self.has_fixed_keys()) {
-            (true, fixed) if !fixed || !has_null || MAP_WORDS.contains(&last_word(name)) => self.map_shape(),
-            (_, true) if parent == Style::Value => self.object_shape(Style::Value),
-            (_, true) => self.object_shape(Style::NestedAttribute),
+            (true, fixed) if !fixed || !has_null || is_named_like_a_map(name) => self.map_shape(),
+            (_, true) if parent == Style::Value => self.object_shape(Style::Value, knowledge),
+            (_, true) => self.object_shape(Style::NestedAttribute, knowledge),
             _ => Shape::Dynamic,
         }
     }
@@ -234,21 +228,11 @@ impl Evidence {
         Shape::Collection(Kind::Map, Box::new(if is_flat { Shape::Primitive } else { Shape::Dynamic }))
     }
 
-    fn object_shape(&self, style: Style) -> Shape {
-        Shape::Object(style, self.field_shapes(style))
+    fn object_shape(&self, style: Style, knowledge: &Knowledge) -> Shape {
+        Shape::Object(style, self.field_shapes(style, knowledge))
     }
 
-    fn field_shapes(&self, style: Style) -> HashMap<Str, Shape> {
-        self.fields.iter().map(|(name, field)| (name.clone(), field.shape(name, style))).collect()
+    fn field_shapes(&self, style: Style, knowledge: &Knowledge) -> HashMap<Str, Shape> {
+        self.fields.iter().map(|(name, field)| (name.clone(), field.shape(name, style, knowledge))).collect()
     }
-}
-
-/// A block is named for one of its kind, and a collection for all of its members.
-fn is_named_like_a_block(name: &str) -> bool {
-    let word = last_word(name);
-    !word.ends_with('s') && !matches!(word, "list" | "set") || word.ends_with("ss") || BLOCK_WORDS.contains(&word)
-}
-
-fn last_word(name: &str) -> &str {
-    name.rsplit('_').next().unwrap_or(name)
 }

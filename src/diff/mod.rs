@@ -5,21 +5,21 @@ mod collections;
 mod differ;
 mod holes;
 mod infer;
-mod likeness;
 mod pairing;
 mod schemas;
 mod shape;
+mod similarity;
 mod text;
 
-pub use differ::{Dialect, Differ, Foresight, as_text};
+pub use differ::{Dialect, Differ, PreviewLookup, as_text};
 pub use infer::Guesses;
-pub use likeness::{NAMES, is_default};
 pub use schemas::Schemas;
 pub use shape::{Kind, Shape, Style};
+pub use similarity::is_default;
 pub use text::{Piece, TextLine, pieces};
 
 use crate::redact::{Label, Redacted};
-use crate::value::UnknownId;
+use crate::value::{Encoding, UnknownId};
 
 /// One side of a difference. An absent value is not the same as an explicit null.
 pub type Side<'a> = Option<&'a Redacted>;
@@ -56,7 +56,7 @@ pub enum Fold {
     /// Empty on one side and null on the other.
     Blank,
     /// It repeats the attribute of this name.
-    Echo(&'static str),
+    Mirror(&'static str),
     /// An argument of a deferred read whose result is previewed where it is used.
     Previewed,
 }
@@ -72,8 +72,8 @@ pub enum Node<'a> {
     Unknown(Box<Pending<'a>>),
     /// The old value removed and the new one added, since they are of different kinds.
     Swap(Box<[Diff<'a>; 2]>),
-    Json(Box<Diff<'a>>),
-    Base64(Box<Diff<'a>>),
+    /// Two strings of one encoding, compared by what they hold.
+    Encoded(Encoding, Box<Diff<'a>>),
     Collection(Collection<'a>),
 }
 

@@ -77,7 +77,7 @@ fn part_of_hole(whole: &Value, hole: &Hole, at: &Step) -> Outcome {
         {
             guess_part(whole, at)?
         }
-        Hole::Template(_) | Hole::Json(_) | Hole::Base64(_) => return Err(Failure),
+        Hole::Template(_) | Hole::Encoded(..) => return Err(Failure),
         _ => Hole::Part(whole.clone(), at.clone()).into(),
     })
 }

@@ -1,12 +1,12 @@
 //! Function calls: their arguments, and which part of the evaluator answers each.
 
-use super::attempts::doubt_if_picky;
 use super::budget::OUT_OF_STEPS;
 use super::files::unread_template;
 use super::frame::Frame;
 use super::iterate::unordered_members;
 use super::scope::ScopeId;
-use super::{Evaluator, Lens, functions};
+use super::try_can::doubt_if_fallible;
+use super::{Evaluator, Pass, functions};
 use crate::config::Call;
 use crate::value::{Failure, Hole, Mark, Outcome, Value};
 
@@ -37,8 +37,8 @@ impl<'a> Evaluator<'a> {
             ("try" | "can", _) if call.expand => {
                 return Ok(Value::unseen("try()", &self.each(&call.arguments, frame)?));
             }
-            ("try", attempts) => return self.first_success(attempts, frame),
-            ("can", [attempt]) => return Ok(self.can(attempt, frame)),
+            ("try", alternatives) => return self.first_success(alternatives, frame),
+            ("can", [expr]) => return Ok(self.can(expr, frame)),
             _ => {}
         }
         let mut arguments = self.each(&call.arguments, frame)?;
@@ -63,7 +63,7 @@ impl<'a> Evaluator<'a> {
     }
 
     fn dispatch(&mut self, name: &str, arguments: &[Value], scope: ScopeId) -> Outcome {
-        if self.lens == Lens::Coarse && !KEEP_PARTS.contains(&name) && arguments.iter().any(Value::has_hole) {
+        if self.pass == Pass::AsTerraform && !KEEP_PARTS.contains(&name) && arguments.iter().any(Value::has_hole) {
             return Ok(Value::derived(arguments));
         }
         Ok(match (name, arguments) {
@@ -83,7 +83,7 @@ impl<'a> Evaluator<'a> {
                 Hole::Replaced(arguments.into()).into()
             }
             ("sensitive", [value]) => self.mark_if(true, value.clone()),
-            _ => doubt_if_picky(name, functions::call(name, arguments)?),
+            _ => doubt_if_fallible(name, functions::call(name, arguments)?),
         })
     }
 }

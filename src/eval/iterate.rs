@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use super::expr::{key_text, object, truth};
 use super::frame::Frame;
-use super::{Evaluator, Lens};
+use super::{Evaluator, Pass};
 use crate::config::{Access, For};
 use crate::value::convert::rerouted;
 use crate::value::{Failure, Hole, Outcome, SequenceKind, Value};
@@ -98,7 +98,7 @@ impl<'a> Evaluator<'a> {
                 Err(failure) => return Err(failure),
             }
         }
-        let gives_up = certainty == Certainty::Unordered && self.lens == Lens::Coarse;
+        let gives_up = certainty == Certainty::Unordered && self.pass == Pass::AsTerraform;
         let result = if !undecided.is_empty() || certainty == Certainty::Unknown || gives_up {
             let shape = (certainty == Certainty::Unknown || gives_up).then_some(&collection);
             Value::derived(kept.iter().flat_map(|(key, value)| [key, value]).chain(&undecided).chain(shape))

@@ -5,7 +5,6 @@
 //! and the same engine follows its references.
 
 pub mod access;
-mod attempts;
 mod body;
 mod budget;
 mod calls;
@@ -15,12 +14,13 @@ mod frame;
 pub mod functions;
 mod inventory;
 mod iterate;
-mod lens;
 mod modules;
 mod names;
 pub mod operators;
+mod pass;
 mod resources;
 mod scope;
+mod try_can;
 
 use std::sync::Arc;
 
@@ -31,7 +31,7 @@ use budget::{Budget, OUT_OF_STEPS};
 use frame::Frame;
 pub use inventory::{Inventory, ModuleInstance};
 pub use iterate::unordered_members;
-pub use lens::Lens;
+pub use pass::Pass;
 use scope::{Scope, ScopeId};
 
 use crate::address::{Instance, Str};
@@ -67,7 +67,7 @@ pub struct Context<'a> {
 
 pub struct Evaluator<'a> {
     context: Context<'a>,
-    lens: Lens,
+    pass: Pass,
     scopes: Vec<Scope<'a>>,
     /// Results that are the same for every instance and iteration, by scope and expression.
     invariants: HashMap<(ScopeId, *const Expr), Outcome>,
@@ -85,10 +85,10 @@ pub struct Evaluator<'a> {
 }
 
 impl<'a> Evaluator<'a> {
-    pub fn new(context: Context<'a>, lens: Lens) -> Self {
+    pub fn new(context: Context<'a>, pass: Pass) -> Self {
         Evaluator {
             context,
-            lens,
+            pass,
             scopes: vec![Scope::new(context.root, None, Some(&context.inventory.root))],
             invariants: HashMap::default(),
             templates: HashMap::default(),
@@ -164,7 +164,7 @@ pub fn evaluate_constant(expr: &Expr) -> Outcome {
     let plan = crate::plan::Plan::default();
     let (inventory, root, stale) = (Inventory::new(&plan), Module::default(), HashSet::default());
     let mut evaluator =
-        Evaluator::new(Context { inventory: &inventory, root: &root, files: None, stale: &stale }, Lens::Planned);
+        Evaluator::new(Context { inventory: &inventory, root: &root, files: None, stale: &stale }, Pass::Planned);
     evaluator.budget.open();
     evaluator.eval(expr, &mut Frame::new(ScopeId::ROOT))
 }

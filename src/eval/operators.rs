@@ -146,7 +146,7 @@ fn is_never_null(value: &Value) -> bool {
     match value.as_hole() {
         // A lone hole in a template may come from `tostring`, which passes null on.
         Some(Hole::Template(parts)) => parts.len() > 1,
-        Some(Hole::Json(_) | Hole::Base64(_) | Hole::Unordered(_)) => true,
+        Some(Hole::Encoded(..) | Hole::Unordered(_)) => true,
         Some(_) => false,
         None => !value.is_null(),
     }

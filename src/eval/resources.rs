@@ -37,7 +37,7 @@ impl<'a> Evaluator<'a> {
             match &declared.repetition {
                 _ if members.is_empty() && is_deferred() => missing,
                 // Without source, a `count` or `for_each` may have left no trace.
-                None if members.is_empty() && !module.has_source && !inventory.plan.errored => Value::object([]),
+                None if members.is_empty() && !module.has_source_code && !inventory.plan.errored => Value::object([]),
                 repetition => arrange(observed, repetition.as_ref(), missing),
             }
         })

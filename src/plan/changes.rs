@@ -8,7 +8,7 @@ use serde_json::Result;
 
 use super::fields::{instance, path, string, text};
 use super::mask::Masks;
-use super::unmasked::{mark_by_name, mark_echoes};
+use super::unmasked::{mark_by_name, mark_mirrors};
 use super::{Action, Importing, Invocation, Owner, Reason, ResourceChange, UnknownSite, marking, wire};
 use crate::address::{Instance, Str};
 use crate::threads::both;
@@ -48,8 +48,8 @@ impl<'a> Decoder<'a> {
         let importing = (!change.importing.is_null()).then(|| id.map_or(Importing::Other, Importing::Id));
         Ok(ResourceChange {
             address: wire.address.unwrap_or_else(|| instance.to_string().into()),
-            before: mark_echoes(&instance.resource.type_name, before),
-            after: mark_echoes(&instance.resource.type_name, after),
+            before: mark_mirrors(&instance.resource, before),
+            after: mark_mirrors(&instance.resource, after),
             instance,
             provider: text(wire.provider_name),
             deposed: wire.deposed.filter(|key| !key.is_empty()),

@@ -6,7 +6,7 @@ use serde_json::error::Category;
 
 use super::changes::{Changes, action};
 use super::fields::{instance, path, string};
-use super::unmasked::{mark_by_name, mark_echoes};
+use super::unmasked::{mark_by_name, mark_mirrors};
 use super::{
     Action, Check, DeferredChange, Engine, OutputChange, Owner, Plan, ResourceChange, StateResource, marking, wire,
 };
@@ -153,7 +153,7 @@ fn state_resources(
                 Some(mask) => marking::mark(&values, Some(&parse(mask.get(), document)?), None),
                 None => mark_by_name(&values),
             };
-            found.push(StateResource { values: mark_echoes(&instance.resource.type_name, values), instance });
+            found.push(StateResource { values: mark_mirrors(&instance.resource, values), instance });
         }
     }
     module.child_modules.into_iter().flatten().try_for_each(|child| state_resources(child, planned, document, found))

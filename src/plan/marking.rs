@@ -3,12 +3,10 @@
 use std::sync::Arc;
 
 use super::mask::Mask;
-use super::{Owner, Shape, UnknownSite};
+use super::{CollectionKind, Owner, UnknownSite};
 use crate::address::{Step, Str};
+use crate::providers::conventions;
 use crate::value::{Hole, Mark, ObjectKind, SequenceKind, UnknownId, Value};
-
-/// Attributes that commonly take any type, so that the mask shows no shape for them.
-const ANY_TYPE: [&str; 7] = ["input", "output", "outputs", "triggers_replace", "body", "manifest", "object"];
 
 /// Turns the unknown parts of one value into holes, and adds to `sites` where they are.
 pub fn punch(value: &Value, unknown: &Mask, sensitive: &Mask, owner: Owner, sites: &mut Vec<UnknownSite>) -> Value {
@@ -39,12 +37,12 @@ impl Holes<'_> {
 
     fn hole(&mut self, path: Arc<[Step]>, sensitive: Option<&Mask>) -> Value {
         let shape = match sensitive {
-            Some(Mask::Items { .. }) => Some(Shape::Sequence),
-            Some(Mask::Entries { .. }) => Some(Shape::Object),
+            Some(Mask::Items { .. }) => Some(CollectionKind::Sequence),
+            Some(Mask::Entries { .. }) => Some(CollectionKind::Object),
             _ => None,
         };
-        let present = matches!(&*path, [Step::Key(name)] if matches!(&**name, "id" | "arn"));
-        let is_typed = path.first().and_then(Step::as_key).is_some_and(|name| !ANY_TYPE.contains(&&**name));
+        let present = matches!(&*path, [Step::Key(name)] if conventions::IDENTITIES.contains(&&**name));
+        let is_typed = path.first().and_then(Step::as_key).is_some_and(|name| !conventions::may_take_any_type(name));
         let scalar = self.shows_shapes && is_typed && matches!(sensitive, None | Some(Mask::Clear));
         let id = UnknownId(self.sites.len());
         self.sites.push(UnknownSite { owner: self.owner, path, shape });

@@ -4,7 +4,6 @@
 mod action;
 mod changes;
 mod decode;
-mod echo;
 mod fields;
 mod marking;
 mod mask;
@@ -15,10 +14,10 @@ use std::sync::Arc;
 
 pub use action::{Action, Reason};
 pub use decode::{DecodeError, decode};
-pub use echo::{ECHOES, Echo};
-pub use unmasked::{mark_by_name, names_a_secret};
+pub use unmasked::mark_by_name;
 
 use crate::address::{Instance, Step, Str, overlap};
+use crate::providers::{self, Knowledge};
 use crate::value::{ChangeId, UnknownId, Value};
 
 #[derive(Debug, Default)]
@@ -138,7 +137,7 @@ pub struct UnknownSite {
     pub owner: Owner,
     pub path: Arc<[Step]>,
     /// What kind of collection it will be, where the sensitivity mask gives that away.
-    pub shape: Option<Shape>,
+    pub shape: Option<CollectionKind>,
 }
 
 /// Each variant holds a position in the plan's list of that name.
@@ -152,7 +151,7 @@ pub enum Owner {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Shape {
+pub enum CollectionKind {
     Sequence,
     Object,
 }
@@ -173,9 +172,9 @@ impl Owner {
 }
 
 impl ResourceChange {
-    /// The built-in resource, whose `output` is its `input` once applied.
-    pub fn is_terraform_data(&self) -> bool {
-        &*self.instance.resource.type_name == "terraform_data"
+    /// What is known of its type.
+    pub fn knowledge(&self) -> Knowledge {
+        providers::about(&self.instance.resource)
     }
 
     /// Whether the value at `path` has a part in forcing a replacement.
@@ -217,6 +216,13 @@ impl Plan {
             Owner::Drift(index) => Some(&self.drift[index]),
             Owner::Output(_) | Owner::Invocation(_) => None,
         }
+    }
+
+    /// Whether an unknown value is kept as it is written, with no conversion by a provider.
+    pub fn takes_any_type(&self, id: UnknownId) -> bool {
+        let site = self.site(id);
+        let attribute = site.path.first().and_then(Step::as_key).map_or("", |name| name);
+        self.resource(site.owner).is_none_or(|change| change.knowledge().takes_any_type(attribute))
     }
 
     pub fn site(&self, id: UnknownId) -> &UnknownSite {

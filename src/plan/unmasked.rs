@@ -3,9 +3,9 @@
 
 use foldhash::HashMap;
 
-use super::echo::ECHOES;
 use super::{Owner, Plan, ResourceChange};
-use crate::address::Step;
+use crate::address::{ResourceName, Step};
+use crate::providers::{self, names_a_secret};
 use crate::value::{Hole, Mark, Value};
 
 impl Plan {
@@ -14,8 +14,10 @@ impl Plan {
         fn is_inferred(value: &Value) -> bool {
             value.mark() == Some(Mark::Inferred) || value.has_secret() && value.children().any(is_inferred)
         }
-        let will_echo = |change: &ResourceChange| change.is_terraform_data() && change.after.has_secret();
-        self.changes.iter().any(|change| is_inferred(&change.after) || will_echo(change))
+        let will_be_copied = |change: &ResourceChange| {
+            change.after.has_secret() && change.knowledge().mirrors().any(|mirror| !mirror.merged)
+        };
+        self.changes.iter().any(|change| is_inferred(&change.after) || will_be_copied(change))
             || self.state.iter().any(|resource| is_inferred(&resource.values))
     }
 
@@ -33,7 +35,7 @@ impl Plan {
             Owner::Drift(_) | Owner::Invocation(_) => return,
         };
         for side in [&mut change.before, &mut change.after] {
-            *side = mark_echoes(&change.instance.resource.type_name, concealed(side));
+            *side = mark_mirrors(&change.instance.resource, concealed(side));
         }
     }
 
@@ -61,13 +63,13 @@ fn marked_at(value: &Value, paths: &[&[Step]]) -> Value {
 }
 
 /// A provider drops the marks when it copies an argument.
-pub fn mark_echoes(type_name: &str, mut values: Value) -> Value {
+pub fn mark_mirrors(resource: &ResourceName, mut values: Value) -> Value {
     if !values.has_secret() {
         return values;
     }
-    for echo in ECHOES.iter().filter(|echo| type_name.starts_with(echo.type_prefix)) {
-        if let Some(model) = values.get(echo.argument).filter(|model| model.has_secret()) {
-            values = values.map_at(&[Step::key(echo.copy)], &|copy| copy.marked_like(model));
+    for mirror in providers::about(resource).mirrors() {
+        if let Some(model) = values.get(mirror.argument).filter(|model| model.has_secret()) {
+            values = values.map_at(&[Step::key(mirror.copy)], &|copy| copy.marked_like(model));
         }
     }
     values
@@ -84,22 +86,4 @@ pub fn mark_by_name(value: &Value) -> Value {
         (key.clone(), mark_by_name(child).marked(is_secret.then_some(Mark::Sensitive)))
     });
     Value::keyed(object.kind, entries)
-}
-
-pub fn names_a_secret(key: &str) -> bool {
-    const WORDS: [&str; 10] = [
-        "password",
-        "passphrase",
-        "secret",
-        "token",
-        "private_key",
-        "access_key",
-        "api_key",
-        "connection_string",
-        "credential",
-        "sensitive",
-    ];
-    const HARMLESS_ENDINGS: [&str; 5] = ["_id", "_arn", "_name", "_type", "_policy"];
-    let name = key.to_lowercase();
-    WORDS.iter().any(|word| name.contains(word)) && !HARMLESS_ENDINGS.iter().any(|ending| name.ends_with(ending))
 }

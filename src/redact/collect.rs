@@ -8,18 +8,14 @@ use std::collections::BTreeMap;
 use foldhash::{HashMap, HashSet};
 
 use crate::address::Str;
-use crate::plan::{Plan, names_a_secret};
+use crate::plan::Plan;
+use crate::providers::{self, conventions, names_a_secret};
 use crate::value::{Mark, Value};
 
 /// Shorter strings turn up by chance.
 const MIN_LENGTH: usize = 8;
 /// Up to here, a run of plain letters is more likely `postgres` or `production` than a password.
 const MAX_WORD_LENGTH: usize = 11;
-/// Attributes that name an object to the world, by their last word.
-const IDENTIFIERS: [&str; 14] = [
-    "id", "arn", "name", "bucket", "address", "endpoint", "url", "fqdn", "ip", "region", "zone", "block", "email",
-    "link",
-];
 
 /// How strongly a string is known to be a secret.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -49,12 +45,12 @@ pub fn secret_strings(plan: &Plan, declared: &Declared) -> Vec<Str> {
     let mut resources = Vec::new();
     let deferred = plan.deferred.iter().map(|deferred| &deferred.change);
     for change in plan.changes.iter().chain(&plan.drift).chain(deferred) {
-        resources.extend([&change.before, &change.after].map(|values| (&change.instance.resource.type_name, values)));
+        resources.extend([&change.before, &change.after].map(|values| (&change.instance.resource, values)));
     }
-    resources.extend(plan.state.iter().map(|resource| (&resource.instance.resource.type_name, &resource.values)));
+    resources.extend(plan.state.iter().map(|resource| (&resource.instance.resource, &resource.values)));
 
-    for (type_name, values) in &resources {
-        if !stores_plain_text(type_name, values) {
+    for (resource, values) in &resources {
+        if values.has_secret() && !providers::about(resource).marks_plain_text(values) {
             candidates.add_marked(values);
         }
     }
@@ -81,12 +77,6 @@ pub fn secret_words(declared: &Declared) -> HashSet<Str> {
     words
 }
 
-/// The AWS provider marks a parameter's value even where its type says that it is no secret.
-fn stores_plain_text(type_name: &str, values: &Value) -> bool {
-    let kind = values.get("type").and_then(Value::as_str);
-    type_name == "aws_ssm_parameter" && kind.is_some_and(|kind| &**kind != "SecureString")
-}
-
 /// For each candidate that a resource shows openly as an attribute, the evidence that this outweighs.
 fn public_evidence<'a>(resources: impl Iterator<Item = &'a Value>, candidates: &Candidates) -> HashMap<Str, Evidence> {
     let mut public = HashMap::default();
@@ -102,9 +92,8 @@ fn public_evidence<'a>(resources: impl Iterator<Item = &'a Value>, candidates: &
             if own.get_or_insert_with(|| marked_strings(values)).contains(text) {
                 continue;
             }
-            let is_identifier = name.rsplit('_').next().is_some_and(|word| IDENTIFIERS.contains(&word));
             let outweighed = public.entry(text.clone()).or_insert(Evidence::Within);
-            if is_identifier {
+            if conventions::is_identifier(name) {
                 *outweighed = Evidence::Marked.max(*outweighed);
             }
         }

@@ -15,7 +15,7 @@ pub use collect::Declared;
 pub use secrets::Secrets;
 
 use crate::address::{Step, Str, Traversal};
-use crate::value::{ChangeId, UnknownId};
+use crate::value::{ChangeId, Encoding, UnknownId};
 
 /// What stands in the place of a secret.
 pub const MASK: &str = "(sensitive value)";
@@ -27,10 +27,8 @@ pub enum Redacted {
     Bool(bool),
     Number(Label),
     String(Text),
-    /// A string that holds a JSON object or array.
-    Json(Arc<Json>),
-    /// A string that holds text in base64.
-    Base64(Arc<Base64>),
+    /// A string that holds another value, such as a JSON object, or text in base64.
+    Encoded(Arc<Encoded>),
     /// From a plan, any of list, tuple and set.
     List(Arc<[Redacted]>),
     /// Only in a preview: these members, in an order that we cannot tell.
@@ -47,17 +45,14 @@ pub enum Redacted {
 }
 
 #[derive(Debug, PartialEq, Eq, Hash)]
-pub struct Json {
-    pub value: Redacted,
-    /// Differs where only the white space does. A preview has none.
+pub struct Encoded {
+    pub encoding: Encoding,
+    pub content: Redacted,
+    /// The string itself, where it may be printed in the place of its content. It is masked as a whole
+    /// if the content holds a secret. JSON has none, nor has a preview.
+    pub text: Option<Text>,
+    /// Tells two spellings of the same content apart. A preview has none.
     pub spelling: Option<Token>,
-}
-
-#[derive(Debug, PartialEq, Eq, Hash)]
-pub struct Base64 {
-    /// Masked as a whole if the decoded text holds a secret. A preview with holes has none.
-    pub encoded: Option<Text>,
-    pub decoded: Redacted,
 }
 
 #[derive(Debug, PartialEq, Eq, Hash)]
@@ -204,13 +199,21 @@ impl Redacted {
         }
     }
 
+    /// What an encoded string holds.
+    pub fn content(&self) -> Option<&Redacted> {
+        if let Redacted::Encoded(encoded) = self { Some(&encoded.content) } else { None }
+    }
+
+    pub fn encoding(&self) -> Option<Encoding> {
+        if let Redacted::Encoded(encoded) = self { Some(encoded.encoding) } else { None }
+    }
+
     /// Whether anything in it is masked.
     pub fn has_mask(&self) -> bool {
         match self {
             Redacted::Sensitive(_) => true,
             Redacted::String(Text::Parts(parts)) => parts.iter().any(|part| matches!(part, Part::Masked(_))),
-            Redacted::Json(json) => json.value.has_mask(),
-            Redacted::Base64(base64) => base64.decoded.has_mask(),
+            Redacted::Encoded(encoded) => encoded.content.has_mask(),
             _ => self.items().iter().chain(self.entries().iter().map(|(_, value)| value)).any(Redacted::has_mask),
         }
     }

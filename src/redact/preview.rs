@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{Base64, Json, Part, Placeholder, Redacted, Secrets, Text};
+use super::{Encoded, Part, Placeholder, Redacted, Secrets, Text};
 use crate::value::{Hole, Mark, SequenceKind, Value};
 
 impl Secrets {
@@ -23,11 +23,9 @@ impl Secrets {
             }
             Value::Hole(hole) => match hole.core() {
                 Hole::Template(parts) => Redacted::String(self.template(parts, name)),
-                Hole::Json(value) => {
-                    Redacted::Json(Arc::new(Json { value: self.preview(value, name), spelling: None }))
-                }
-                Hole::Base64(text) => {
-                    Redacted::Base64(Arc::new(Base64 { encoded: None, decoded: self.preview(text, name) }))
+                Hole::Encoded(encoding, content) => {
+                    let content = self.preview(content, name);
+                    Redacted::Encoded(Arc::new(Encoded { encoding: *encoding, content, text: None, spelling: None }))
                 }
                 Hole::Block(block) => Redacted::Block(self.entries(block.entries(), |child| self.preview(child, name))),
                 _ => Redacted::Hole(name(shape).into()),

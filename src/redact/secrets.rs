@@ -9,15 +9,15 @@ use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
 use foldhash::HashSet;
 
-use super::{Base64, Json, Label, MASK, Part, Path, Redacted, Sensitive, Text, Token, collect};
+use super::{Encoded, Label, MASK, Part, Path, Redacted, Sensitive, Text, Token, collect};
 use crate::address::{Step, Str};
 use crate::plan::Plan;
-use crate::value::{Hole, Mark, UnknownId, Value};
+use crate::value::{Encoding, Hole, Mark, UnknownId, Value};
 
 /// How often to look for JSON or base64 inside a string that was itself found in one.
 const MAX_ENCODINGS: usize = 4;
 
-/// The secrets of one plan.
+/// The secrets of all plans of a run.
 pub struct Secrets {
     /// Finds their verbatim copies. None if there are none to find.
     copies: Option<AhoCorasick>,
@@ -27,12 +27,17 @@ pub struct Secrets {
 }
 
 impl Secrets {
-    pub fn new(plan: &Plan, declared: &collect::Declared) -> Secrets {
-        let spellings: Vec<String> = collect::secret_strings(plan, declared).iter().flat_map(spellings).collect();
+    pub fn new<'a>(plans: impl Iterator<Item = (&'a Plan, &'a collect::Declared)>) -> Secrets {
+        let (mut strings, mut words) = (Vec::new(), HashSet::default());
+        for (plan, declared) in plans {
+            strings.extend(collect::secret_strings(plan, declared));
+            words.extend(collect::secret_words(declared));
+        }
+        let spellings: Vec<String> = strings.iter().flat_map(spellings).collect();
         // This kind builds in linear time and has room for more than the largest input that we read.
         let build = || AhoCorasick::builder().kind(Some(AhoCorasickKind::NoncontiguousNFA)).build(&spellings);
         let copies = (!spellings.is_empty()).then(|| build().expect("the input limit keeps the automaton small"));
-        Secrets { copies, words: collect::secret_words(declared), hasher: RandomState::new() }
+        Secrets { copies, words, hasher: RandomState::new() }
     }
 
     /// Whether a key inside a sensitive value may itself be the secret.
@@ -144,17 +149,22 @@ impl Secrets {
         }
         let Some(encodings) = encodings.checked_sub(1) else { return Redacted::String(text) };
         if let Some(document) = raw.starts_with(['{', '[']).then(|| Value::from_json(raw)).flatten() {
-            let value = self.nested(&document, encodings);
+            let content = self.nested(&document, encodings);
             // A secret may span the document's structure, and then only the text can mask it.
             if matches!(text, Text::Plain(_)) || self.masks_survive_parsing(raw) {
                 let spelling = Some(Token(self.hasher.hash_one(raw)));
-                return Redacted::Json(Arc::new(Json { value, spelling }));
+                return Redacted::Encoded(Arc::new(Encoded {
+                    encoding: Encoding::Json,
+                    content,
+                    text: None,
+                    spelling,
+                }));
             }
         } else if let Some(decoded) = decode_base64_text(raw).filter(|_| matches!(text, Text::Plain(_))) {
-            let decoded = self.string(&decoded.into(), encodings);
+            let content = self.string(&decoded.into(), encodings);
             let masked = || Text::Parts([Part::Masked(self.token(&Value::String(raw.clone())))].into());
-            let encoded = Some(if decoded.has_mask() { masked() } else { text });
-            return Redacted::Base64(Arc::new(Base64 { encoded, decoded }));
+            let text = Some(if content.has_mask() { masked() } else { text });
+            return Redacted::Encoded(Arc::new(Encoded { encoding: Encoding::Base64, content, text, spelling: None }));
         }
         Redacted::String(text)
     }

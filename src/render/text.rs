@@ -89,7 +89,7 @@ fn causes(report: &Report, view: &View, layout: &mut Layout) {
     }
     let deferrals = if view.full { deferrals } else { &deferrals[..deferrals.len().min(NAMED_DEFERRALS)] };
     let tree = Tree::new(&report.causes, if view.full { usize::MAX } else { TREE_LINES - deferrals.len() });
-    if tree.roots.is_empty() || needs_no_words && tree.total.count() <= SMALL_PLAN && !tree.has_knock_ons {
+    if tree.roots.is_empty() || needs_no_words && tree.total.count() <= SMALL_PLAN && !tree.has_consequences {
         return;
     }
     heading(layout, &format!("{}:", tree.headline));

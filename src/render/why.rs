@@ -8,7 +8,7 @@ use super::View;
 use super::layout::{Layout, Role};
 use super::terminal::Terminal;
 use crate::address::{Step, Traversal, overlap};
-use crate::causes::{Cause, Standing};
+use crate::causes::{Cause, CauseKind};
 use crate::plan::{Action, Owner};
 use crate::report::{self, Feed, Flow, Kind, Report, Subject};
 use crate::wording::Sentence;
@@ -46,7 +46,7 @@ impl<'c, 'a> Chain<'c, 'a, '_> {
         self.report.label.iter().for_each(|label| self.layout.prose(&[(Role::Strong, &format!("=== {label} ==="))]));
         let detail = match self.action(subject.owner) {
             Action::NoOp => Sentence::of("does not change"),
-            _ if subject.path.is_empty() => self.standing(subject.owner),
+            _ if subject.path.is_empty() => self.own_part(subject.owner),
             _ => self.origin(subject.owner, &subject.path),
         };
         self.layout.begin_action("", self.action(subject.owner));
@@ -55,7 +55,7 @@ impl<'c, 'a> Chain<'c, 'a, '_> {
             self.layout.sentence_line(
                 "      ",
                 Role::Origin,
-                &Sentence::of("its resource: ").then(self.standing(subject.owner)),
+                &Sentence::of("its resource: ").then(self.own_part(subject.owner)),
             );
         }
         for note in self.cause(subject.owner).into_iter().flat_map(|cause| &cause.notes) {
@@ -115,7 +115,7 @@ impl<'c, 'a> Chain<'c, 'a, '_> {
         let detail = match feed.unknown {
             _ if is_repeat => Sentence::of("see above"),
             Some(_) if !is_whole => self.origin(owner, feed.source),
-            _ => self.standing(owner),
+            _ => self.own_part(owner),
         };
         self.hop(feed, owner, feed.source, &detail, (lead, margin), !next.is_empty() && !is_repeat);
         if !is_repeat {
@@ -184,10 +184,10 @@ impl<'c, 'a> Chain<'c, 'a, '_> {
     }
 
     /// The change's own part in what happens.
-    fn standing(&self, owner: Owner) -> Sentence {
+    fn own_part(&self, owner: Owner) -> Sentence {
         match self.cause(owner) {
             Some(cause) if cause.action == Action::Create => Sentence::of("new"),
-            Some(cause) if cause.standing == Standing::Untraced => Sentence::of("cause not traced"),
+            Some(cause) if cause.kind == CauseKind::Untraced => Sentence::of("cause not traced"),
             Some(cause) if cause.action.removes() || cause.edit.is_empty() => cause.edit.clone(),
             Some(cause) => Sentence::of("edited: ").then(cause.edit.clone()),
             None => Sentence::default(),

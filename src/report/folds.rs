@@ -5,15 +5,16 @@ use foldhash::HashSet;
 
 use super::{Change, Kind, Report, Unknown};
 use crate::diff::{self, Diff, Edit, Fold, Member, Node, Side};
-use crate::plan::{Action, ECHOES, Echo, Owner};
+use crate::plan::{Action, Owner};
+use crate::providers::{self, Knowledge, Mirror};
 use crate::redact::Redacted;
 use crate::value::ChangeId;
 
 /// A resource shows this many of the provider's own unknowns, or else folds them.
 const MAX_PROVIDER_UNKNOWNS: usize = 3;
 
-pub(super) fn apply(report: &Report, resource: &mut Diff) {
-    fold_echoes(resource.members_mut());
+pub(super) fn apply(report: &Report, change: &Change, resource: &mut Diff) {
+    fold_mirrors(&providers::about_type(change.mode, &change.type_name), resource.members_mut());
     if count_provider_unknowns(report, resource) > MAX_PROVIDER_UNKNOWNS {
         fold_provider_unknowns(report, resource, 1);
     }
@@ -51,8 +52,8 @@ fn is_previewed_read(report: &Report, resource: &Diff) -> bool {
     unknown.is_some_and(|one| matches!(one.owner, Owner::Change(id) if report.previewed_reads.contains(&id)))
 }
 
-fn fold_echoes(members: &mut [Member]) {
-    for Echo { argument, copy, .. } in ECHOES.iter().filter(|echo| echo.merged) {
+fn fold_mirrors(knowledge: &Knowledge, members: &mut [Member]) {
+    for Mirror { argument, copy, .. } in knowledge.mirrors().filter(|mirror| mirror.merged) {
         let position = |name: &str| members.binary_search_by(|member| member.name().cmp(name)).ok();
         let Some((at, model)) = position(copy).zip(position(argument)) else { continue };
         let model = [members[model].diff.before, members[model].diff.after];
@@ -63,19 +64,19 @@ fn fold_echoes(members: &mut [Member]) {
         let is_repeated = |entry: &Member| repeats(&entry.diff, model.map(|side| diff::entry(side?, entry.name())));
         let mut changed = diff.members().iter().filter(|entry| entry.diff.edit != Edit::Keep).peekable();
         if repeats(diff, model) || changed.peek().is_some() && changed.all(is_repeated) {
-            diff.fold = Some(Fold::Echo(argument));
+            diff.fold = Some(Fold::Mirror(argument));
             continue;
         }
         for entry in diff.members_mut().iter_mut().filter(|entry| entry.diff.edit != Edit::Keep && is_repeated(entry)) {
-            entry.diff.fold = Some(Fold::Echo(argument));
+            entry.diff.fold = Some(Fold::Mirror(argument));
         }
     }
 }
 
-/// Whether `echo` shows no difference that the two sides of its model do not.
-fn repeats(echo: &Diff, [before, after]: [Side; 2]) -> bool {
+/// Whether `mirror` shows no difference that the two sides of its model do not.
+fn repeats(mirror: &Diff, [before, after]: [Side; 2]) -> bool {
     let is_unknown = |side: Side| matches!(side, Some(Redacted::Unknown(_)));
-    is_unknown(echo.after) && is_unknown(after) || (echo.before, echo.after) == (before, after)
+    is_unknown(mirror.after) && is_unknown(after) || (mirror.before, mirror.after) == (before, after)
 }
 
 fn count_provider_unknowns(report: &Report, diff: &Diff) -> usize {

@@ -18,7 +18,7 @@ use foldhash::HashSet;
 
 use crate::address::Step;
 use crate::causes::Causes;
-use crate::diff::{self, Dialect, Diff, Differ, Foresight, Shape};
+use crate::diff::{self, Dialect, Diff, Differ, PreviewLookup, Shape};
 use crate::plan::{Action, Engine, Owner};
 use crate::redact::{Attribute, Label, Redacted};
 use crate::trace::range_of;
@@ -131,7 +131,7 @@ impl Report {
         let after = if change.action == Action::Forget { &change.before } else { &change.after };
         let mut diff = self.differ().diff(&change.before, after, &change.shape, &change.replace_paths);
         if self.explained {
-            folds::apply(self, &mut diff);
+            folds::apply(self, change, &mut diff);
         }
         diff
     }
@@ -145,11 +145,11 @@ impl Report {
     }
 
     fn differ(&self) -> Differ<'_> {
-        Differ { dialect: self.dialect, foresight: self.explained.then_some(self) }
+        Differ { dialect: self.dialect, previews: self.explained.then_some(self) }
     }
 }
 
-impl Foresight for Report {
+impl PreviewLookup for Report {
     fn preview(&self, id: UnknownId) -> Option<&Redacted> {
         self.origin(id)?.preview.as_ref()
     }

@@ -9,10 +9,9 @@ use foldhash::{HashMap, HashSet};
 
 use super::compare::conflicts;
 use super::descend::{Descent, Found, Set};
-use super::providers;
 use crate::address::{Step, Str};
 use crate::config::{Module, Resource};
-use crate::eval::{Context, Evaluator, Lens, Written};
+use crate::eval::{Context, Evaluator, Pass, Written};
 use crate::plan::{Owner, Plan};
 use crate::threads::both;
 use crate::value::{Gap, Location, UnknownId, Value};
@@ -63,8 +62,7 @@ impl Assignments {
     /// A provider's sets are not read by position, so there each member keeps its own source.
     pub fn any_member(&self, plan: &Plan, id: UnknownId) -> Option<&Value> {
         let any_member = self.sets.get(&id)?.any_member.as_ref();
-        let resource = plan.resource(plan.site(id).owner);
-        any_member.filter(|_| resource.is_none_or(|change| providers::keeps_types(&change.instance.resource.type_name)))
+        any_member.filter(|_| plan.takes_any_type(id))
     }
 }
 
@@ -76,13 +74,13 @@ pub fn assign<'a>(context: Context<'a>, outline: &'a Module) -> Assignments {
     let owners: Vec<Owner> = changes.chain(outputs).chain((0..plan.deferred.len()).map(Owner::Deferred)).collect();
     let may_leak = plan.has_unfollowed_secret();
     let run = |owners: &[Owner], unknowns: &mut [Assignment], first_unknown| {
-        let has_source = !std::ptr::eq(context.root, outline);
+        let has_source_code = !std::ptr::eq(context.root, outline);
         let mut assigner = Assigner {
             plan,
             root: context.root,
-            precise: Evaluator::new(context, Lens::Planned),
-            coarse: Evaluator::new(context, Lens::Coarse),
-            fallback: has_source.then(|| Evaluator::new(Context { root: outline, ..context }, Lens::Planned)),
+            precise: Evaluator::new(context, Pass::Planned),
+            coarse: Evaluator::new(context, Pass::AsTerraform),
+            fallback: has_source_code.then(|| Evaluator::new(Context { root: outline, ..context }, Pass::Planned)),
             checked: HashMap::default(),
             may_leak,
             result: Assignments::default(),
@@ -127,7 +125,7 @@ struct Assigner<'a> {
 impl Assigner<'_> {
     fn object(&mut self, owner: Owner, assign: &mut dyn FnMut(UnknownId, Assignment)) {
         let (plan, after) = (self.plan, self.plan.sides(owner).1);
-        let has_source = self.fallback.is_some();
+        let has_source_code = self.fallback.is_some();
         let change = plan.resource(owner);
         let declared = change
             .and_then(|change| self.root.descend(&change.instance.module)?.resources.get(&change.instance.resource));
@@ -137,7 +135,7 @@ impl Assigner<'_> {
             *count <= CHECKED_INSTANCES
         });
         // Known arguments are evaluated too, for they show stale source and unmarked secrets.
-        let wants_known = has_source && (is_sampled || self.may_leak);
+        let wants_known = has_source_code && (is_sampled || self.may_leak);
         if after.is_null() || !wants_known && !after.has_hole() {
             return;
         }
@@ -151,14 +149,16 @@ impl Assigner<'_> {
 
         self.result.sets.extend(descent.sets);
 
-        let contradicted = if has_source { self.contradictions(owner, declared, &written) } else { Vec::new() };
+        let contradicted = if has_source_code { self.contradictions(owner, declared, &written) } else { Vec::new() };
         let (mut coarse, mut fallback) = (None, None);
         for (id, found) in descent.unknowns {
             let attribute = attribute_of(plan, id);
             let is_contradicted = contradicted.iter().any(|(name, is_argument)| *is_argument && **name == *attribute);
             let assignment = match found {
                 _ if is_contradicted => None,
-                Found::Value { value, location, shared } if !value.has_hole() && !value.is_empty() && has_source => {
+                Found::Value { value, location, shared }
+                    if !value.has_hole() && !value.is_empty() && has_source_code =>
+                {
                     let coarse = coarse.get_or_insert_with(|| findings(&mut self.coarse, plan, owner));
                     match coarse.get(&id) {
                         Some(Found::Value { value: holes, .. }) if holes.has_hole() => {

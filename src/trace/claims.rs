@@ -6,7 +6,7 @@ use foldhash::HashMap;
 
 use super::assign::{Assignment, Assignments, Expression};
 use super::preview::Previews;
-use super::walk::{Findings, Lead, Target, Walker};
+use super::walk::{Target, Traced, Upstream, Walker};
 use super::{Kind, Origin, Role, Source, Stop, Unknown};
 use crate::address::{Step, Str};
 use crate::eval::Inventory;
@@ -15,9 +15,15 @@ use crate::redact::{Attribute, Label, MASK, Path, Placeholder, Secrets};
 use crate::value::{Gap, Hole, UnknownId, Value};
 
 /// An entry for each unknown of the plan.
-pub fn origins(inventory: &Inventory, assignments: &Assignments, secrets: &Secrets, has_source: bool) -> Vec<Unknown> {
+pub fn origins(
+    inventory: &Inventory,
+    assignments: &Assignments,
+    secrets: &Secrets,
+    has_source_code: bool,
+) -> Vec<Unknown> {
     let plan = inventory.plan;
-    let mut claims = Claims { plan, secrets, has_source, walker: Walker::new(inventory), shared: HashMap::default() };
+    let mut claims =
+        Claims { plan, secrets, has_source_code, walker: Walker::new(inventory), shared: HashMap::default() };
     let mut previews = Previews::new(plan, assignments);
     let provider = |certain| Arc::new(Origin { certain, ..Origin::of_kind(Kind::Provider) });
     let (surely_provider, likely_provider) = (provider(true), provider(false));
@@ -51,55 +57,55 @@ pub fn origins(inventory: &Inventory, assignments: &Assignments, secrets: &Secre
 struct Claims<'a> {
     plan: &'a Plan,
     secrets: &'a Secrets,
-    has_source: bool,
+    has_source_code: bool,
     walker: Walker<'a>,
     /// Long lists of sources, by the value that has them: many instances may share one.
-    shared: HashMap<*const (), (Arc<Findings>, Arc<[Source]>)>,
+    shared: HashMap<*const (), (Arc<Traced>, Arc<[Source]>)>,
 }
 
 impl Claims<'_> {
     fn origin(&mut self, expression: &Expression, any_member: Option<&Value>) -> Origin {
-        let (findings, mut sources) =
+        let (traced, mut sources) =
             self.sources(expression.obscured_by.as_ref().or(any_member).unwrap_or(&expression.value));
         if expression.obscured_by.is_some() {
             sources = sources.iter().map(|source| Source { role: Role::Decides, ..source.clone() }).collect();
         }
-        let (kind, stop) = match &findings.stop {
+        let (kind, stop) = match &traced.stop {
             Some(gap) => (Kind::Unresolved, Some(self.stop(gap))),
             None if !sources.is_empty() => (Kind::Reference, None),
-            None if !findings.functions.is_empty() => (Kind::Function, None),
-            None if findings.meets_null && findings.unseen.is_empty() => (Kind::Provider, None),
-            None => (Kind::Unresolved, Some(self.dead_end(&findings))),
+            None if !traced.functions.is_empty() => (Kind::Function, None),
+            None if traced.meets_null && traced.unseen.is_empty() => (Kind::Provider, None),
+            None => (Kind::Unresolved, Some(self.dead_end(&traced))),
         };
-        let is_sure = !findings.in_doubt && (!expression.shared || expression.obscured_by.is_some());
+        let is_sure = !traced.in_doubt && (!expression.shared || expression.obscured_by.is_some());
         Origin {
             kind,
             certain: is_sure && matches!(kind, Kind::Reference | Kind::Function),
             sources,
-            functions: findings.functions.clone(),
+            functions: traced.functions.clone(),
             stop,
             location: expression.location.clone(),
             preview: None,
         }
     }
 
-    fn sources(&mut self, value: &Value) -> (Arc<Findings>, Arc<[Source]>) {
+    fn sources(&mut self, value: &Value) -> (Arc<Traced>, Arc<[Source]>) {
         const WORTH_SHARING: usize = 16;
         let identity = value.identity();
         if let Some(shared) = self.shared.get(&identity) {
             return shared.clone();
         }
-        let findings = self.walker.walk(value);
-        let sources: Arc<[Source]> = findings.leads.iter().filter_map(|lead| self.source(lead)).collect();
-        let result = (Arc::new(findings), sources);
+        let traced = self.walker.walk(value);
+        let sources: Arc<[Source]> = traced.upstream.iter().filter_map(|input| self.source(input)).collect();
+        let result = (Arc::new(traced), sources);
         if result.1.len() >= WORTH_SHARING {
             self.shared.insert(identity, result.clone());
         }
         result
     }
 
-    fn source(&self, lead: &Lead) -> Option<Source> {
-        Some(Source { attribute: self.attribute(&lead.target)?, role: lead.role, via: lead.route(self.secrets) })
+    fn source(&self, input: &Upstream) -> Option<Source> {
+        Some(Source { attribute: self.attribute(&input.target)?, role: input.role, via: input.route(self.secrets) })
     }
 
     fn attribute(&self, target: &Target) -> Option<Attribute> {
@@ -114,14 +120,15 @@ impl Claims<'_> {
     }
 
     fn placeholder(&mut self, hole: &Value) -> Placeholder {
-        let findings = self.walker.walk(hole);
-        let functions = findings.functions.iter().map(|name| format!("{name}()").into());
-        let others = functions.chain(findings.unseen.iter().cloned()).map(|name: Str| self.secrets.label(&name));
-        let others: Vec<Label> = others.chain(findings.stop.iter().map(|gap| self.stop(gap).at)).collect();
-        let sources: Vec<Attribute> = findings.leads.iter().filter_map(|lead| self.attribute(&lead.target)).collect();
+        let traced = self.walker.walk(hole);
+        let functions = traced.functions.iter().map(|name| format!("{name}()").into());
+        let others = functions.chain(traced.unseen.iter().cloned()).map(|name: Str| self.secrets.label(&name));
+        let others: Vec<Label> = others.chain(traced.stop.iter().map(|gap| self.stop(gap).at)).collect();
+        let sources: Vec<Attribute> =
+            traced.upstream.iter().filter_map(|input| self.attribute(&input.target)).collect();
         Placeholder {
             verbatim: sources.len() + others.len() == 1 && is_verbatim(hole),
-            certain: !findings.in_doubt && findings.stop.is_none(),
+            certain: !traced.in_doubt && traced.stop.is_none(),
             sources,
             others,
         }
@@ -158,7 +165,8 @@ impl Claims<'_> {
     }
 
     fn stop(&self, gap: &Gap) -> Stop {
-        let remedy = if self.has_source { "its source is missing or does not match the plan" } else { "pass --source" };
+        let remedy =
+            if self.has_source_code { "its source is missing or does not match the plan" } else { "pass --source" };
         let (at, reason): (Str, Str) = match gap {
             Gap::Local(name) => (name.clone(), remedy.into()),
             Gap::DynamicBlock => ("a dynamic block".into(), remedy.into()),
@@ -172,9 +180,9 @@ impl Claims<'_> {
     }
 
     /// Nothing that the value depends on is unknown, as far as we can see.
-    fn dead_end(&self, findings: &Findings) -> Stop {
-        match findings.unseen.first() {
-            _ if findings.opaque => self.stop(&Gap::Local("a function or the provider".into())),
+    fn dead_end(&self, traced: &Traced) -> Stop {
+        match traced.unseen.first() {
+            _ if traced.opaque => self.stop(&Gap::Local("a function or the provider".into())),
             Some(name) => self.stop(&Gap::Unseen(name.clone())),
             None => Stop { at: Label::fixed("an expression"), reason: Label::fixed("we find no unknown value in it") },
         }

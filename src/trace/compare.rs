@@ -7,6 +7,7 @@ use std::borrow::Cow;
 
 use foldhash::HashSet;
 
+use crate::providers::conventions::may_be_stored_as;
 use crate::value::{Hole, Value};
 
 /// Beyond this many objects, sequences are compared in their order only.
@@ -25,7 +26,7 @@ pub fn conflicts(written: &Value, planned: &Value) -> usize {
         // A single nested block is an object in the plan.
         (Value::Sequence(blocks), planned @ Value::Object(_)) => blocks.iter().map(|one| conflicts(one, planned)).sum(),
         (written, planned) => match (scalar_text(written), scalar_text(planned)) {
-            (Some(written), Some(planned)) => usize::from(!may_normalise_to(&written, &planned)),
+            (Some(written), Some(planned)) => usize::from(!may_be_stored_as(&written, &planned)),
             _ => usize::from(!written.is_empty()),
         },
     }
@@ -64,25 +65,4 @@ pub fn scalar_text(value: &Value) -> Option<Cow<'_, str>> {
         Value::Bool(flag) => Some(Cow::Owned(flag.to_string())),
         _ => None,
     }
-}
-
-pub fn may_normalise_to(written: &str, planned: &str) -> bool {
-    let bare = |text| str::trim(text).trim_end_matches(['.', '/']);
-    let is_digest = || matches!(planned.len(), 32 | 40 | 64) && planned.bytes().all(|byte| byte.is_ascii_hexdigit());
-    let is_document = |text: &str| text.trim_start().starts_with(['{', '[', '<']) || text.trim().contains('\n');
-    // A name for an ARN or a link, or a version for its latest patch.
-    let extends = |long: &str, short: &str| {
-        long.strip_suffix(short).is_some_and(|rest| rest.ends_with(['/', ':']))
-            || long.strip_prefix(short).is_some_and(|rest| rest.starts_with(['.', ':']))
-    };
-    written == planned
-        || written.is_empty()
-        || bare(written).eq_ignore_ascii_case(bare(planned))
-        || written.eq_ignore_ascii_case("all") && planned == "-1"
-        || matches!((written, planned), ("1", "icmp") | ("6", "tcp") | ("17", "udp") | ("58", "icmpv6"))
-        || written.parse::<f64>().is_ok_and(|number| planned.parse() == Ok(number))
-        || is_digest()
-        || is_document(written) && is_document(planned)
-        || extends(planned, written)
-        || extends(written, planned)
 }

@@ -5,12 +5,12 @@ use foldhash::HashMap;
 use super::assign::{Assignment, Assignments, Expression};
 use super::attribute::as_attribute;
 use super::shape::{flat_template, is_leaf, replace};
-use super::{json_template, providers};
 use crate::address::Step;
 use crate::eval::{access, functions, unordered_members};
 use crate::plan::Plan;
+use crate::providers::Fact;
 use crate::value::convert::convert;
-use crate::value::{Hole, SequenceKind, Type, UnknownId, Value};
+use crate::value::{Encoding, Hole, SequenceKind, Type, UnknownId, Value, json_template};
 
 /// Nodes in one preview.
 const MAX_SIZE: usize = 100_000;
@@ -55,11 +55,16 @@ impl<'a> Previews<'a> {
 
     fn shape(&mut self, id: UnknownId) -> Option<Shape> {
         let site = self.plan.site(id);
-        let type_name = self.plan.resource(site.owner).map(|change| &*change.instance.resource.type_name);
-        let (expression, predictor) = match &self.assignments.unknowns[id.0] {
-            Assignment::Written(expression) if expression.shared => return None,
-            Assignment::Written(expression) => (Some(expression), None),
-            _ => (None, Some(providers::predictor(type_name?, &site.path)?)),
+        let (expression, computation) = match (&self.assignments.unknowns[id.0], &*site.path) {
+            (Assignment::Written(expression), _) if expression.shared => return None,
+            (Assignment::Written(expression), _) => (Some(expression), None),
+            (_, [Step::Key(name)]) => {
+                let knowledge = self.plan.resource(site.owner)?.knowledge();
+                let computation =
+                    knowledge.derivations(name).find(|fact| matches!(fact, Fact::Copies(_) | Fact::Computed(_)));
+                (None, Some(computation?))
+            }
+            _ => return None,
         };
         let (before, after) = self.plan.sides(site.owner);
         if is_marked(after, &site.path) {
@@ -71,12 +76,13 @@ impl<'a> Previews<'a> {
         self.done.insert(id, None);
 
         let outer = std::mem::take(&mut self.cost);
-        let value = match (expression, predictor) {
+        let value = match (expression, computation) {
             (Some(expression), _) => {
-                let keeps_types = type_name.is_none_or(providers::keeps_types);
-                self.written(expression, before.at(&site.path).unwrap_or(&Value::Null), keeps_types)
+                self.written(expression, before.at(&site.path).unwrap_or(&Value::Null), self.plan.takes_any_type(id))
             }
-            (None, predictor) => predictor.and_then(|predict| predict(&self.arguments(after, 0))),
+            (_, Some(Fact::Copies(argument))) => self.arguments(after, 0).get(argument).cloned(),
+            (_, Some(Fact::Computed(compute))) => compute(&self.arguments(after, 0)),
+            _ => None,
         };
         let fits = !self.is_over_budget();
         let cost = std::mem::replace(&mut self.cost, outer);
@@ -137,8 +143,8 @@ impl<'a> Previews<'a> {
                 parts.iter().for_each(|part| self.splice(part, &mut pieces));
                 flat_template(pieces)
             }
-            Hole::Json(inner) => Hole::Json(self.resolve(inner)).into(),
-            Hole::Base64(inner) => Hole::Base64(self.resolve(inner)).into(),
+            Hole::Encoded(Encoding::Json, inner) => Hole::Encoded(Encoding::Json, self.resolve(inner)).into(),
+            Hole::Encoded(Encoding::Base64, inner) => Hole::Encoded(Encoding::Base64, self.resolve(inner)).into(),
             Hole::Unordered(_) => {
                 let members = unordered_members(value).unwrap_or_default();
                 let set = Value::sequence(SequenceKind::Set, members.iter().map(|member| self.resolve(member)));
@@ -169,8 +175,8 @@ impl<'a> Previews<'a> {
         let source = access::sole_input(value).filter(|source| source.mark().is_none())?;
         let Hole::Unknown { id, .. } = source.as_hole()? else { return None };
         let site = self.plan.site(*id);
-        providers::is_used_as_is(&self.plan.resource(site.owner)?.instance.resource.type_name, &site.path)
-            .then_some(source)
+        let [Step::Key(name)] = &*site.path else { return None };
+        self.plan.resource(site.owner)?.knowledge().is_document(name).then_some(source)
     }
 
     /// The preview of the unknown attribute that `value` is, or is a part of.
@@ -197,7 +203,7 @@ impl<'a> Previews<'a> {
     fn splice(&mut self, part: &Value, pieces: &mut Vec<Value>) {
         let resolved = match part.as_hole() {
             // Only for our own `jsonencode` do we know the spelling: a provider may have its own.
-            Some(Hole::Json(inner)) if part.mark().is_none() => {
+            Some(Hole::Encoded(Encoding::Json, inner)) if part.mark().is_none() => {
                 self.cost.size += inner.extent().size as usize;
                 let text = functions::encoded_holes(&functions::json_text(inner));
                 self.resolve(&text)
@@ -210,7 +216,7 @@ impl<'a> Previews<'a> {
             (Value::String(_) | Value::Number(_) | Value::Bool(_), _) => {
                 pieces.extend(convert(&resolved, &Type::String))
             }
-            _ if matches!(part.as_hole(), Some(Hole::Base64(_) | Hole::Json(_))) => pieces.push(Value::derived([part])),
+            _ if matches!(part.as_hole(), Some(Hole::Encoded(..))) => pieces.push(Value::derived([part])),
             _ => pieces.push(part.clone()),
         }
     }

@@ -1,7 +1,7 @@
 //! Shapes: values whose only holes with structure are flat templates, JSON, base64 and blocks. Any
 //! other hole in one is a leaf, which the report names by its sources.
 
-use crate::value::{Hole, Value};
+use crate::value::{Encoding, Hole, Value};
 
 /// Replaces `old` in the known text of a shape, where it is a placeholder such as `_BUCKET_`. In
 /// JSON, that holds only if neither text could mean anything to the syntax.
@@ -24,12 +24,12 @@ pub fn replace(shape: &Value, old: &str, new: &[Value]) -> Option<Value> {
             });
             Some(flat_template(flat.collect()))
         }
-        (_, Some(Hole::Json(document))) => {
+        (_, Some(Hole::Encoded(Encoding::Json, document))) => {
             let new_is_plain = new.iter().filter_map(Value::as_str).all(|text| !text.contains(['"', '\\', '\n']));
             let is_safe = is_plain(old) && old.contains(|c: char| c.is_ascii_uppercase() || c == '_') && new_is_plain;
-            Some(Hole::Json(inner(document).filter(|_| is_safe)?).into())
+            Some(Hole::Encoded(Encoding::Json, inner(document).filter(|_| is_safe)?).into())
         }
-        (_, Some(Hole::Base64(_))) => None,
+        (_, Some(Hole::Encoded(Encoding::Base64, _))) => None,
         _ if shape.entries().iter().any(|(key, _)| key.contains(old)) => None,
         _ => {
             let mut children = shape.children().map(inner).collect::<Option<Vec<_>>>()?.into_iter();
@@ -55,7 +55,7 @@ pub fn is_leaf(shape: &Value) -> bool {
     match shape.as_hole() {
         _ if shape.mark().is_some() => true,
         Some(Hole::Template(parts)) => !parts.iter().any(|part| part.as_str().is_some()),
-        Some(Hole::Json(inner) | Hole::Base64(inner)) => is_leaf(inner),
+        Some(Hole::Encoded(_, inner)) => is_leaf(inner),
         Some(Hole::Block(_)) | None => false,
         Some(_) => true,
     }

@@ -6,7 +6,7 @@ use foldhash::{HashMap, HashSet};
 use super::assign::{Assignment, Assignments, attribute_of, write};
 use super::walk::{Target, Walker};
 use crate::address::{Step, without_keys};
-use crate::eval::{Context, Evaluator, Lens, LocalId};
+use crate::eval::{Context, Evaluator, LocalId, Pass};
 use crate::plan::{Owner, UnknownSite};
 use crate::value::UnknownId;
 
@@ -14,7 +14,7 @@ use crate::value::UnknownId;
 pub fn stale_locals(context: Context, assignments: &Assignments) -> HashSet<LocalId> {
     let plan = context.inventory.plan;
     let contradicted = assignments.contradicted.iter().map(|(owner, name)| (*owner, &**name));
-    let mut evaluator = Evaluator::new(context, Lens::Planned);
+    let mut evaluator = Evaluator::new(context, Pass::Planned);
     for (owner, attribute) in contradicted.chain(unexpected_sources(context, assignments)) {
         write(&mut evaluator, plan, owner, &|name| name == attribute);
     }
@@ -51,9 +51,9 @@ fn unexpected_sources<'a>(context: Context<'a>, assignments: &Assignments) -> Ve
         if !assignments.sampled.contains(&plan.site(id).owner) {
             continue;
         }
-        let leads = walker.walk(&expression.value).leads;
-        let through_locals = leads.iter().filter(|lead| lead.via.iter().any(|hop| hop.name.starts_with("local.")));
-        let mut sources = through_locals.filter_map(|lead| match lead.target {
+        let upstream = walker.walk(&expression.value).upstream;
+        let through_locals = upstream.iter().filter(|input| input.via.iter().any(|hop| hop.name.starts_with("local.")));
+        let mut sources = through_locals.filter_map(|input| match input.target {
             Target::Unknown(source, _) => Some(plan.site(source)),
             _ => None,
         });

@@ -32,14 +32,14 @@ pub enum Target {
 }
 
 #[derive(Debug)]
-pub struct Lead {
+pub struct Upstream {
     pub target: Target,
     pub role: Role,
     /// From the use to the target.
     pub via: Vec<Arc<Hop>>,
 }
 
-impl Lead {
+impl Upstream {
     /// `via`, as a report may hold it.
     pub fn route(&self, secrets: &Secrets) -> Vec<super::Hop> {
         let redact = |hop: &Arc<Hop>| super::Hop { name: secrets.address(&hop.name), location: hop.location.clone() };
@@ -48,15 +48,15 @@ impl Lead {
 }
 
 #[derive(Debug, Default)]
-pub struct Findings {
+pub struct Traced {
     /// In the order in which the expression names them.
-    pub leads: Vec<Lead>,
+    pub upstream: Vec<Upstream>,
     pub functions: Vec<&'static str>,
     /// The first gap that may hide a source.
     pub stop: Option<Gap>,
     /// What Terraform knows and we do not, by name.
     pub unseen: Vec<Str>,
-    /// The leads are only candidates.
+    /// The upstream are only candidates.
     pub in_doubt: bool,
     /// Some expression on the way is known only by its references.
     pub opaque: bool,
@@ -71,7 +71,7 @@ pub struct Walker<'a> {
 
 struct Walk<'a> {
     inventory: &'a Inventory<'a>,
-    findings: Findings,
+    traced: Traced,
     visits_left: usize,
     route: Vec<Arc<Hop>>,
     seen: HashSet<(*const Hole, Role)>,
@@ -85,12 +85,12 @@ impl<'a> Walker<'a> {
         Walker { inventory, shared_visits: SHARED_VISITS }
     }
 
-    pub fn walk(&mut self, value: &Value) -> Findings {
+    pub fn walk(&mut self, value: &Value) -> Traced {
         let allowed = FREE_VISITS + self.shared_visits;
-        let (findings, route, seen, positions) = Default::default();
+        let (traced, route, seen, positions) = Default::default();
         let mut walk = Walk {
             inventory: self.inventory,
-            findings,
+            traced,
             visits_left: allowed,
             route,
             seen,
@@ -100,23 +100,23 @@ impl<'a> Walker<'a> {
         walk.visit(value, Role::Value, &[]);
         self.shared_visits = self.shared_visits.min(walk.visits_left);
 
-        let mut findings = walk.findings;
-        findings.in_doubt |= walk.undecidable && findings.leads.iter().any(|lead| lead.role == Role::Branch);
+        let mut traced = walk.traced;
+        traced.in_doubt |= walk.undecidable && traced.upstream.iter().any(|input| input.role == Role::Branch);
         if walk.visits_left == 0 {
-            findings.stop.get_or_insert(Gap::Budget("sources"));
+            traced.stop.get_or_insert(Gap::Budget("sources"));
         }
-        if findings.stop.is_some() || findings.opaque && findings.leads.len() > MAX_CANDIDATES {
-            findings.stop.get_or_insert(Gap::Budget("candidates"));
-            findings.leads.truncate(MAX_CANDIDATES);
+        if traced.stop.is_some() || traced.opaque && traced.upstream.len() > MAX_CANDIDATES {
+            traced.stop.get_or_insert(Gap::Budget("candidates"));
+            traced.upstream.truncate(MAX_CANDIDATES);
         }
-        findings
+        traced
     }
 }
 
 impl Walk<'_> {
     /// `part` holds the steps that were taken into `value`, innermost last.
     fn visit(&mut self, value: &Value, role: Role, part: &[&Step]) {
-        if self.visits_left == 0 || self.findings.opaque && self.findings.leads.len() > MAX_CANDIDATES {
+        if self.visits_left == 0 || self.traced.opaque && self.traced.upstream.len() > MAX_CANDIDATES {
             return;
         }
         match value {
@@ -131,7 +131,7 @@ impl Walk<'_> {
 
     fn visit_all<'v>(&mut self, values: impl IntoIterator<Item = &'v Value>, role: Role) {
         for value in values {
-            if self.visits_left == 0 || self.findings.opaque && self.findings.leads.len() > MAX_CANDIDATES {
+            if self.visits_left == 0 || self.traced.opaque && self.traced.upstream.len() > MAX_CANDIDATES {
                 return;
             }
             self.visit(value, role, &[]);
@@ -150,13 +150,13 @@ impl Walk<'_> {
                 self.add(Target::Unknown(*id, part.iter().rev().copied().cloned().collect()), role)
             }
             Hole::Changed(id, attribute) => self.add(Target::Changed(*id, attribute.clone()), role),
-            Hole::Impure(name) if !self.findings.functions.contains(name) => self.findings.functions.push(name),
+            Hole::Impure(name) if !self.traced.functions.contains(name) => self.traced.functions.push(name),
             Hole::Impure(_) => {}
             Hole::Gap(Gap::Unseen(name)) => {
                 self.undecidable |= role == Role::Decides;
                 self.note_unseen(name);
             }
-            Hole::Gap(gap) => drop(self.findings.stop.get_or_insert_with(|| gap.clone())),
+            Hole::Gap(gap) => drop(self.traced.stop.get_or_insert_with(|| gap.clone())),
             Hole::Routed(hop, inner) => {
                 self.route.push(hop.clone());
                 self.visit_hole(inner, role, part);
@@ -165,7 +165,7 @@ impl Walk<'_> {
             Hole::Part(whole, _) if part.len() == MAX_PART_STEPS => self.visit(whole, role, &[]),
             Hole::Part(whole, step) => self.visit(whole, role, &[part, &[step]].concat()),
             Hole::Converted(inner, _) => self.visit(inner, role, part),
-            Hole::Json(inner) | Hole::Base64(inner) | Hole::Block(inner) => self.visit(inner, role, &[]),
+            Hole::Encoded(_, inner) | Hole::Block(inner) => self.visit(inner, role, &[]),
             Hole::Derived(inputs) | Hole::Replaced(inputs) | Hole::Template(inputs) | Hole::Unordered(inputs) => {
                 self.visit_all(inputs, role)
             }
@@ -175,11 +175,11 @@ impl Walk<'_> {
                 self.visit_all(candidates, role.max(Role::Branch));
             }
             Hole::Opaque { inputs, guessed } => {
-                self.findings.opaque = true;
+                self.traced.opaque = true;
                 // One reference to one unknown value is all that plan JSON can vouch for.
-                self.findings.in_doubt |=
+                self.traced.in_doubt |=
                     *guessed || !part.is_empty() || !matches!(&**inputs, [only] if only.as_hole().is_some());
-                self.findings.meets_null |= inputs.iter().any(Value::is_empty);
+                self.traced.meets_null |= inputs.iter().any(Value::is_empty);
                 inputs.iter().for_each(|input| self.visit_reference(input, role));
             }
         }
@@ -197,7 +197,7 @@ impl Walk<'_> {
                 let children = value.children().filter(|child| child.has_hole());
                 children.take(MAX_CANDIDATES + 1).for_each(|child| self.visit_reference(child, role));
                 if value.children().filter(|child| child.has_hole()).nth(MAX_CANDIDATES + 1).is_some() {
-                    self.findings.stop.get_or_insert(Gap::Budget("candidates"));
+                    self.traced.stop.get_or_insert(Gap::Budget("candidates"));
                 }
             }
             _ => self.visit(value, role, &[]),
@@ -205,19 +205,19 @@ impl Walk<'_> {
     }
 
     fn add(&mut self, target: Target, role: Role) {
-        let leads = &mut self.findings.leads;
-        let position = *self.positions.entry(target.clone()).or_insert(leads.len());
-        match leads.get_mut(position) {
-            None => leads.push(Lead { target, role, via: self.route.clone() }),
+        let upstream = &mut self.traced.upstream;
+        let position = *self.positions.entry(target.clone()).or_insert(upstream.len());
+        match upstream.get_mut(position) {
+            None => upstream.push(Upstream { target, role, via: self.route.clone() }),
             // A source that decides is needed whichever branch is taken.
-            Some(lead) if role == Role::Value || lead.role == Role::Branch => lead.role = role,
+            Some(input) if role == Role::Value || input.role == Role::Branch => input.role = role,
             Some(_) => {}
         }
     }
 
     fn note_unseen(&mut self, name: &Str) {
-        if !self.findings.unseen.contains(name) {
-            self.findings.unseen.push(name.clone());
+        if !self.traced.unseen.contains(name) {
+            self.traced.unseen.push(name.clone());
         }
     }
 }

@@ -74,9 +74,7 @@ fn to_number(text: &str) -> Outcome {
 
 fn convert_hole(value: &Value, constraint: &Type) -> Value {
     match (value.as_hole(), constraint) {
-        (Some(Hole::Template(_) | Hole::Json(_) | Hole::Base64(_)), Type::Number | Type::Bool) => {
-            Value::derived([value])
-        }
+        (Some(Hole::Template(_) | Hole::Encoded(..)), Type::Number | Type::Bool) => Value::derived([value]),
         (Some(Hole::Choice { decider, candidates }), _) if candidates.len() <= MAX_CANDIDATES => {
             let one = |candidate: &Value| match candidate.as_hole() {
                 Some(_) => candidate.clone(),

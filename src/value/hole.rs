@@ -51,10 +51,8 @@ pub enum Hole {
     },
     /// A string joined from known strings, holes and file contents.
     Template(Box<[Value]>),
-    /// `jsonencode` of a value with holes.
-    Json(Value),
-    /// `base64encode` of a string with holes.
-    Base64(Value),
+    /// A string that encodes a value with holes, such as the result of `jsonencode`.
+    Encoded(Encoding, Value),
     /// `replace` of a plain substring in a string with holes: the string, the old text and the new.
     Replaced(Box<[Value]>),
     /// A list or set of these members, whose order and duplicates depend on their holes.
@@ -63,6 +61,13 @@ pub enum Hole {
     Block(Value),
     /// A hole that has passed through a variable, a local or a module output.
     Routed(Arc<Hop>, Arc<Hole>),
+}
+
+/// How a string holds another value.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Encoding {
+    Json,
+    Base64,
 }
 
 /// Why we could not work out a value, which Terraform may well know.

@@ -5,6 +5,7 @@ mod collection;
 pub mod convert;
 pub mod hole;
 mod json;
+pub mod json_template;
 mod number;
 mod secret;
 mod types;
@@ -15,7 +16,7 @@ use foldhash::HashMap;
 use unicode_normalization::UnicodeNormalization;
 
 pub use collection::{Extent, Object, ObjectKind, Sequence, SequenceKind};
-pub use hole::{ChangeId, Gap, Hole, Hop, Location, UnknownId};
+pub use hole::{ChangeId, Encoding, Gap, Hole, Hop, Location, UnknownId};
 pub use json::Key;
 pub use number::Number;
 pub use secret::{Mark, Secret};

@@ -5,15 +5,15 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use super::agreement::{Agreement, Tally};
 use super::expressions::{Era, agree_collapsed, agreed, subjects};
-use super::fit::{Fit, Tally};
 use crate::address::{Mode, ResourceName, Step, Str, parse_reference};
 use crate::config::hcl::Parsed;
 use crate::config::references::{body_references, references};
 use crate::config::{Argument, Block, Body, Dependencies, Expr, Module, Reference, Repetition, Resource};
 
-/// Returns the names of what differs. `planned` is only of use if the fit is `Same`.
-pub fn merge(planned: &mut Module, source: &Parsed, era: Era) -> (Fit, BTreeSet<String>) {
+/// Returns the names of what differs. `planned` is only of use if the agreement is `Same`.
+pub fn merge(planned: &mut Module, source: &Parsed, era: Era) -> (Agreement, BTreeSet<String>) {
     let mut comparison = Comparison {
         era,
         source,
@@ -25,10 +25,14 @@ pub fn merge(planned: &mut Module, source: &Parsed, era: Era) -> (Fit, BTreeSet<
     let has_faults = !source.faults.is_empty();
     comparison.resources_and_calls(planned);
     // Stacks that call the same module often share long lists of outputs, which would outvote the rest.
-    let core = comparison.tally.fit(has_faults);
+    let core = comparison.tally.agreement(has_faults);
     comparison.named_values(planned);
-    let fit = if matches!(core, Fit::Diverged | Fit::Unrelated) { core } else { comparison.tally.fit(has_faults) };
-    (fit, comparison.differences)
+    let agreement = if matches!(core, Agreement::Diverged | Agreement::Unrelated) {
+        core
+    } else {
+        comparison.tally.agreement(has_faults)
+    };
+    (agreement, comparison.differences)
 }
 
 pub fn declarations(module: &Module) -> usize {
@@ -152,7 +156,7 @@ impl Comparison<'_> {
         for (name, blocks) in written {
             let collapsed = planned.arguments.remove(name);
             let recorded = recorded.remove(name).unwrap_or_default();
-            if self.fits(&blocks, &recorded, collapsed.as_ref()) {
+            if self.blocks_agree(&blocks, &recorded, collapsed.as_ref()) {
                 self.blocks(&blocks, recorded, &mut planned.blocks);
             } else {
                 complete = self.record(name, false);
@@ -170,7 +174,7 @@ impl Comparison<'_> {
     }
 
     /// Whether the blocks of one type can be those that the plan records, as blocks or as one argument.
-    fn fits(&self, written: &[&Block], recorded: &[Block], collapsed: Option<&Argument>) -> bool {
+    fn blocks_agree(&self, written: &[&Block], recorded: &[Block], collapsed: Option<&Argument>) -> bool {
         let (dynamic, fixed): (Vec<&Block>, Vec<&Block>) = written.iter().partition(|block| block.dynamic.is_some());
         let generated = Body { blocks: dynamic.into_iter().cloned().collect(), ..Body::default() };
         self.is_planned(&body_references(&generated))

@@ -1,10 +1,10 @@
 //! Matches source with a plan. The plan's configuration is the authority: source replaces it only
 //! where the two agree, and a module whose source disagrees too widely is not used at all.
 
+mod agreement;
 mod compare;
 mod expressions;
 mod findings;
-mod fit;
 #[cfg(test)]
 mod tests;
 
@@ -15,8 +15,8 @@ pub use findings::Findings;
 use super::hcl::{self, File, Parsed};
 use super::{Module, join_dir};
 use crate::address::Str;
+use agreement::Agreement;
 use findings::Finding;
-use fit::Fit;
 
 /// Where source comes from. A key is the chain of call names that leads to a module, as in `a.b`.
 pub trait Tree {
@@ -95,12 +95,12 @@ impl Matcher<'_> {
             return false;
         };
         let mut merged = planned.clone();
-        let (fit, differences) = compare::merge(&mut merged, parsed, self.era);
-        self.findings.is_related |= fit != Fit::Unrelated;
-        match fit {
-            Fit::Same if !parsed.lacks_override => *planned = Module { has_source: true, ..merged },
-            Fit::Same | Fit::Unchecked => return true,
-            Fit::Diverged | Fit::Unrelated => {
+        let (agreement, differences) = compare::merge(&mut merged, parsed, self.era);
+        self.findings.is_related |= agreement != Agreement::Unrelated;
+        match agreement {
+            Agreement::Same if !parsed.lacks_override => *planned = Module { has_source_code: true, ..merged },
+            Agreement::Same | Agreement::Unchecked => return true,
+            Agreement::Diverged | Agreement::Unrelated => {
                 self.findings.list.push(Finding::Rejected(address(key)));
                 return false;
             }

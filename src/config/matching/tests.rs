@@ -29,7 +29,7 @@ fn merged(mut recorded: serde_json::Value, mut tree: OneFile, version: &str) -> 
     recorded["address"] = "t.a".into();
     let mut root = planned(json!({ "resources": [recorded, { "address": "t.b" }] }));
     let findings = add_source(&mut root, Some(version), &mut tree);
-    assert!(root.has_source);
+    assert!(root.has_source_code);
     (root.resources.into_values().next().unwrap(), findings.count() > 0)
 }
 

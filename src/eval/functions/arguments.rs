@@ -7,7 +7,7 @@ use super::{Answer, Stop};
 use crate::address::Str;
 use crate::value::convert::{MAX_VALUE_SIZE, convert, is_unsettled_set, rerouted, unordered};
 use crate::value::hole::MAX_TEXT_BYTES;
-use crate::value::{Hole, Number, Object, SequenceKind, Type, Value};
+use crate::value::{Encoding, Hole, Number, Object, SequenceKind, Type, Value};
 
 /// Why `value`, which is not what a function needs, stops it.
 pub fn mismatch(value: &Value) -> Stop {
@@ -130,7 +130,9 @@ pub fn list_of<T: Into<Value>>(items: impl IntoIterator<Item = T>) -> Value {
 /// Whether a value is null or the empty string. None if that depends on a hole.
 pub fn is_blank(value: &Value) -> Option<bool> {
     let is_filled = |part: &Value| match part.as_hole() {
-        Some(hole) => matches!(hole, Hole::Unknown { present: true, .. } | Hole::Json(_) | Hole::Unordered(_)),
+        Some(hole) => {
+            matches!(hole, Hole::Unknown { present: true, .. } | Hole::Encoded(Encoding::Json, _) | Hole::Unordered(_))
+        }
         None => !part.unmarked().is_empty(),
     };
     match value.as_hole() {
@@ -145,7 +147,7 @@ pub fn is_blank(value: &Value) -> Option<bool> {
 pub fn is_single(value: &Value) -> bool {
     let is_plainly_single = |value: &Value| match value.as_hole() {
         Some(Hole::Unknown { present, scalar, .. }) => *present || *scalar,
-        Some(hole) => matches!(hole, Hole::Template(_) | Hole::Json(_) | Hole::Base64(_) | Hole::Impure(_)),
+        Some(hole) => matches!(hole, Hole::Template(_) | Hole::Encoded(..) | Hole::Impure(_)),
         None => !matches!(value.unmarked(), Value::Sequence(_)),
     };
     match value.as_hole() {

@@ -10,7 +10,7 @@ use super::text::spreading_mark;
 use super::{Answer, Stop};
 use crate::address::Str;
 use crate::value::convert::rerouted;
-use crate::value::{Hole, Value, normalised};
+use crate::value::{Encoding, Hole, Value, normalised};
 
 const BASE64: GeneralPurpose =
     GeneralPurpose::new(&alphabet::STANDARD, GeneralPurposeConfig::new().with_decode_allow_trailing_bits(true));
@@ -19,13 +19,13 @@ pub fn base64encode(arguments: &[Value]) -> Answer {
     let value = template_part(&arguments[0])?;
     if value.has_hole() {
         let mark = spreading_mark(&value);
-        return Ok(Value::from(Hole::Base64(value)).marked(mark));
+        return Ok(Value::from(Hole::Encoded(Encoding::Base64, value)).marked(mark));
     }
     Ok(to_base64(string(&value)?.as_bytes())?.marked(value.mark()))
 }
 
 pub fn base64decode(arguments: &[Value]) -> Answer {
-    if let Some(Hole::Base64(text)) = arguments[0].as_hole() {
+    if let Some(Hole::Encoded(Encoding::Base64, text)) = arguments[0].as_hole() {
         return Ok(rerouted(text.clone(), &arguments[0]));
     }
     let text = String::from_utf8(from_base64(&arguments[0])?).map_err(|_| Stop::Fails)?;

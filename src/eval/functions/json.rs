@@ -6,7 +6,7 @@ use super::arguments::string;
 use super::text::{Text, literal, parts, spreading_mark};
 use super::{Answer, Stop};
 use crate::value::convert::{is_too_large, is_unsettled_set, rerouted, too_large, unordered};
-use crate::value::{Hole, Value, normalised};
+use crate::value::{Encoding, Hole, Value, normalised};
 
 /// JSON inside a string inside JSON is spelled out to this depth, and is one hole below it.
 const MAX_NESTING: usize = 4;
@@ -14,7 +14,7 @@ const MAX_NESTING: usize = 4;
 pub fn jsonencode(arguments: &[Value]) -> Answer {
     let value = with_certain_numbers(&arguments[0]);
     if value.has_hole() {
-        Ok(Value::from(Hole::Json(value)).marked(spreading_mark(&arguments[0])))
+        Ok(Value::from(Hole::Encoded(Encoding::Json, value)).marked(spreading_mark(&arguments[0])))
     } else {
         encoded(&value)
     }
@@ -30,7 +30,7 @@ fn with_certain_numbers(value: &Value) -> Value {
 }
 
 pub fn jsondecode(arguments: &[Value]) -> Answer {
-    if let Some(Hole::Json(value)) = arguments[0].as_hole() {
+    if let Some(Hole::Encoded(Encoding::Json, value)) = arguments[0].as_hole() {
         return Ok(rerouted(decoded(value), &arguments[0]));
     }
     let text = string(&arguments[0])?;
@@ -114,7 +114,7 @@ impl Writer {
             other => match (other.as_hole(), parts(other)) {
                 // A lone hole in a template may come from `tostring`, which passes null on.
                 (Some(Hole::Template(_)), Ok(parts)) if parts.len() == 1 => self.text.part(&Value::derived([other]))?,
-                (None | Some(Hole::Template(_) | Hole::Json(_) | Hole::Base64(_)), Ok(parts)) => self.string(&parts)?,
+                (None | Some(Hole::Template(_) | Hole::Encoded(..)), Ok(parts)) => self.string(&parts)?,
                 (_, Ok(_)) => self.text.part(other)?,
                 (_, Err(_)) => self.text.part(&Value::derived([other]))?,
             },
@@ -130,10 +130,12 @@ impl Writer {
             let outer = self.text.raise_mark(part.mark());
             match (literal(part), part.as_hole()) {
                 (Some(literal), _) => self.push(literal)?,
-                (_, Some(Hole::Json(inner))) if self.nesting < MAX_NESTING && !is_too_large(inner) => {
+                (_, Some(Hole::Encoded(Encoding::Json, inner)))
+                    if self.nesting < MAX_NESTING && !is_too_large(inner) =>
+                {
                     self.value(&rerouted(inner.clone(), part))?;
                 }
-                (_, Some(Hole::Json(_))) => self.text.part(&Value::derived([part]))?,
+                (_, Some(Hole::Encoded(Encoding::Json, _))) => self.text.part(&Value::derived([part]))?,
                 _ => self.text.part(part)?,
             }
             self.text.restore_mark(outer);

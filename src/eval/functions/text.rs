@@ -3,7 +3,7 @@
 use super::arguments::afford_text;
 use super::{Answer, Stop};
 use crate::value::convert::rerouted;
-use crate::value::{Hole, Mark, Value};
+use crate::value::{Encoding, Hole, Mark, Value};
 
 /// A template is opened only if it has at most this many parts, those of inner templates included.
 const MAX_PARTS: usize = 4096;
@@ -94,7 +94,7 @@ pub fn literal(part: &Value) -> Option<&str> {
 
 /// A hole whose text is one line, not empty, with no space at either end.
 pub fn is_solid(part: &Value) -> bool {
-    matches!(part.as_hole(), Some(Hole::Unknown { present: true, .. } | Hole::Json(_)))
+    matches!(part.as_hole(), Some(Hole::Unknown { present: true, .. } | Hole::Encoded(Encoding::Json, _)))
 }
 
 /// The mark that the parts of `value` put on any text made of it, even text with holes.

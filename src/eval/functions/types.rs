@@ -7,7 +7,7 @@ use crate::value::{Hole, Mark, Type, Value};
 pub fn tostring(arguments: &[Value]) -> Answer {
     let value = convert(&arguments[0], &Type::String)?;
     Ok(match value.as_hole() {
-        None | Some(Hole::Template(_) | Hole::Json(_) | Hole::Base64(_)) => value,
+        None | Some(Hole::Template(_) | Hole::Encoded(..)) => value,
         Some(_) => Value::template([value]),
     })
 }

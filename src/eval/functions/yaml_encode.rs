@@ -105,7 +105,7 @@ impl Writer {
             }
             return self.push("\"");
         }
-        if is_name(hole) || matches!(hole.as_hole(), Some(Hole::Template(_) | Hole::Json(_) | Hole::Base64(_))) {
+        if is_name(hole) || matches!(hole.as_hole(), Some(Hole::Template(_) | Hole::Encoded(..))) {
             self.push(" ")?;
         }
         self.text.part(&Value::derived([hole]))

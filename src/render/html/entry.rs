@@ -9,7 +9,7 @@ use super::lines::Lines;
 use super::routes::Routes;
 use super::words::{self, Text, link, sentence};
 use crate::address::Traversal;
-use crate::causes::{Cause, Link, Standing};
+use crate::causes::{Cause, CauseKind, Link};
 use crate::plan::{Action, Owner};
 use crate::render::layout::{self, Layout, Line};
 use crate::report::{Feed, Role};
@@ -95,7 +95,7 @@ impl<'a> Review<'a> {
             @if !links.is_empty() || !cause.notes.is_empty() {
                 dl.why {
                     @if !links.is_empty() {
-                        dt { @if cause.standing == Standing::Edit { "Also follows from" } @else { "Follows from" } }
+                        dt { @if cause.kind == CauseKind::Edit { "Also follows from" } @else { "Follows from" } }
                         @for link in links.iter().take(NAMED) {
                             dd {
                                 @if !link.certain { "probably " }

@@ -3,7 +3,7 @@
 use serde::{Serialize, Serializer};
 
 use super::{Each, object};
-use crate::causes::{Cause, Causes, Link, Standing};
+use crate::causes::{Cause, CauseKind, Causes, Link};
 use crate::redact::Label;
 use crate::value::ChangeId;
 
@@ -13,12 +13,12 @@ impl Serialize for CauseFields<'_> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         let CauseFields(causes, cause) = *self;
         // A change that we could not trace may follow from another, so it is not called a root.
-        let is_root = |root: &&Cause| root.standing != Standing::Untraced;
+        let is_root = |root: &&Cause| root.kind != CauseKind::Untraced;
         let roots = || cause.into_iter().flat_map(|cause| cause.roots.iter()).filter_map(|id| causes.get(*id));
         object!(serializer, {
             "root_causes": Each(|| roots().filter(is_root).map(|root| &root.address)),
             "root_causes_complete": roots().all(|root| is_root(&root) && root.is_fully_traced()) && cause.is_none_or(Cause::is_fully_traced),
-            "edited": cause.is_some_and(|cause| cause.standing == Standing::Edit),
+            "edited": cause.is_some_and(|cause| cause.kind == CauseKind::Edit),
             "caused_by": Each(|| cause.into_iter().flat_map(|cause| &cause.links).map(|link| LinkEntry(causes, link))),
             "notes": cause.map_or(&[][..], |cause| &cause.notes),
         })

@@ -49,7 +49,7 @@ impl<'a, S: SerializeSeq> Walk<'a, '_, S> {
         match &diff.node {
             _ if diff.edit == Edit::Keep => Ok(()),
             Node::WriteOnly => Ok(()),
-            Node::Json(inner) | Node::Base64(inner) if inner.edit != Edit::Keep => self.visit(inner, context),
+            Node::Encoded(_, inner) if inner.edit != Edit::Keep => self.visit(inner, context),
             Node::Swap(sides) => sides.iter().try_for_each(|side| self.visit(side, context)),
             Node::Collection(collection) if !collection.members.is_empty() => {
                 collection.members.iter().try_for_each(|member| {
@@ -143,10 +143,9 @@ impl Serialize for Plain<'_> {
             Redacted::String(Text::Plain(text)) => text.serialize(serializer),
             // As one string, so that no CI command can straddle two pieces.
             Redacted::String(text) => Spelled(text).to_string().serialize(serializer),
-            Redacted::Json(json) => Plain(&json.value).serialize(serializer),
-            Redacted::Base64(base64) => match &base64.encoded {
+            Redacted::Encoded(encoded) => match &encoded.text {
                 Some(text) => Spelled(text).to_string().serialize(serializer),
-                None => Plain(&base64.decoded).serialize(serializer),
+                None => Plain(&encoded.content).serialize(serializer),
             },
             Redacted::List(items) | Redacted::Set(items) => serializer.collect_seq(items.iter().map(Plain)),
             Redacted::Object(entries) | Redacted::Block(entries) => {

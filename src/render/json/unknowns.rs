@@ -12,7 +12,7 @@ use crate::diff::{self, Piece};
 use crate::plan::Owner;
 use crate::redact::{Attribute, Label, Path, Placeholder, Redacted, Text};
 use crate::report::{Kind, Report, Role, Source, Unknown};
-use crate::value::Location;
+use crate::value::{Encoding, Location};
 
 pub fn entries(report: &Report) -> impl Iterator<Item = impl Serialize> {
     report
@@ -147,9 +147,12 @@ fn node<'a>(value: &'a Redacted, positions: &Positions) -> Node<'a> {
     match value {
         _ if is_known(value) => Node::Known(Known::Value(Plain(value))),
         Redacted::String(text) => Node::Template(diff::pieces(text).map(|piece| part(piece, positions)).collect()),
-        Redacted::Json(json) => Node::Json(Box::new(node(&json.value, positions))),
-        Redacted::Base64(text) => {
-            Node::Unknown(Unknowable::Base64 { base64: Box::new(node(&text.decoded, positions)) })
+        Redacted::Encoded(encoded) => {
+            let content = Box::new(node(&encoded.content, positions));
+            match encoded.encoding {
+                Encoding::Json => Node::Json(content),
+                Encoding::Base64 => Node::Unknown(Unknowable::Base64 { base64: content }),
+            }
         }
         Redacted::List(_) => Node::List(items()),
         Redacted::Set(_) => Node::Set(items()),

@@ -4,11 +4,9 @@ use super::values::{Setting, UNKNOWN};
 use super::{Layout, NO_SYMBOL, Role, Shown};
 use crate::address::is_identifier;
 use crate::diff::{self, Collection, Diff, Edit, Fold, Key, Kind, Member, Node, Style};
+use crate::providers::conventions::{ALWAYS_SHOWN, MEMBER_NAMES};
 use crate::render::escape;
 use crate::wording::counted;
-
-/// Attributes that tell which object this is, and so are shown even when unchanged.
-const IDENTIFYING: [&str; 3] = ["id", "name", "tags"];
 
 /// An edited member shows up to this many unchanged attributes, to tell it from the others.
 const MAX_LANDMARKS: usize = 6;
@@ -76,7 +74,7 @@ impl<'a> Layout<'a, '_> {
         for member in attributes() {
             let (name, diff) = (member.name(), &member.diff);
             let at =
-                Setting { unfolded: at.unfolded || IDENTIFYING.contains(&name) || landmarks.contains(&name), ..at };
+                Setting { unfolded: at.unfolded || ALWAYS_SHOWN.contains(&name) || landmarks.contains(&name), ..at };
             let shown = tally.admit(diff, name, at.unfolded || diff.forces && self.report.explained);
             self.only(shown, |layout| layout.entry(diff, at, &|layout| layout.key(name, false, width), ""));
         }
@@ -227,10 +225,10 @@ impl<'a> Layout<'a, '_> {
                     Fold::Provider => format!("({things} set by the provider)"),
                     Fold::LikelyProvider => format!("({things} probably set by the provider)"),
                     Fold::Blank => format!("({things} hidden: empty on one side, null on the other)"),
-                    Fold::Echo(argument) if *count == 1 && noun == "attribute" => {
+                    Fold::Mirror(argument) if *count == 1 && noun == "attribute" => {
                         format!("({name} repeats {argument})")
                     }
-                    Fold::Echo(argument) => format!("({things} repeated from {argument})"),
+                    Fold::Mirror(argument) => format!("({things} repeated from {argument})"),
                     Fold::Previewed => format!("({things} hidden: previewed where the result is used)"),
                 }
             });
@@ -257,7 +255,7 @@ fn landmarks<'a>(member: &Diff<'a>) -> Vec<&'a str> {
         |diff: &Diff| matches!(diff.node, Node::Scalar) && diff.after.is_some_and(|value| !diff::is_default(value));
     let unchanged = member.members().iter().filter(|field| field.diff.edit == Edit::Keep && is_telling(&field.diff));
     let mut names: Vec<&str> = unchanged.map(Member::name).collect();
-    names.sort_by_key(|name| !diff::NAMES.contains(name));
+    names.sort_by_key(|name| !MEMBER_NAMES.contains(name));
     names.truncate(MAX_LANDMARKS);
     names
 }

@@ -5,6 +5,7 @@ use super::{Layout, Role, Shown};
 use crate::diff::{self, Diff, Edit, Marking, Node, Piece, Side, TextLine};
 use crate::redact::{MASK, Redacted};
 use crate::render::escape;
+use crate::value::Encoding;
 
 pub(super) const UNKNOWN: &str = "(known after apply)";
 /// Unchanged lines that stay on each side of a changed one.
@@ -72,7 +73,7 @@ impl<'a> Layout<'a, '_> {
                     }
                 }
             }
-            Node::Json(document) if self.report.explained && is_respelled(diff, document) => {
+            Node::Encoded(Encoding::Json, document) if self.report.explained && is_respelled(diff, document) => {
                 self.only(Shown::Folded, |layout| {
                     lines(layout, &|layout| {
                         layout.put_display(Role::Plain, format_args!("jsonencode(...){tail}"));
@@ -121,14 +122,14 @@ impl<'a> Layout<'a, '_> {
                 self.value(&sides[1], at);
                 self.forces(diff);
             }
-            Node::Base64(text) => {
+            Node::Encoded(Encoding::Base64, text) => {
                 self.plain("base64encode(");
                 self.value(text, Setting { to_null: false, ..at });
                 self.plain(")");
                 self.finish(diff, at);
             }
             Node::Lines(lines) => self.heredoc(diff, lines, at),
-            Node::Json(document) => self.json(diff, document, at),
+            Node::Encoded(Encoding::Json, document) => self.json(diff, document, at),
             Node::Collection(collection) => self.collection(diff, collection, at),
         }
     }

@@ -51,7 +51,7 @@ pub fn sections(report: &Report, view: &View) -> Vec<Section> {
 /// The whole cause tree, if it says more than the diff does.
 pub fn cause_tree(report: &Report, view: &View) -> Option<Section> {
     let tree = Tree::new(&report.causes, if view.full { usize::MAX } else { TREE_LINES });
-    if tree.roots.is_empty() || !tree.has_knock_ons && !view.summary {
+    if tree.roots.is_empty() || !tree.has_consequences && !view.summary {
         return None;
     }
     let lines = Blocks { report, full: view.full }.lines(|layout| layout.cause_tree(&tree), |_| " ".into());

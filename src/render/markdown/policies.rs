@@ -8,6 +8,7 @@ use crate::diff::{self, Diff, Edit, Key, Node, Piece, Side};
 use crate::plan::Action;
 use crate::redact::{MASK, Redacted};
 use crate::report::{Kind, Report};
+use crate::value::Encoding;
 use crate::wording::counted;
 
 /// The key under which an AWS policy lists its rules, and a Google Cloud policy.
@@ -46,7 +47,7 @@ impl Finder<'_> {
     fn visit(&mut self, diff: &Diff, name: &str, in_preview: bool) {
         match &diff.node {
             _ if !diff.edit.alters() => {}
-            Node::Json(document) if is_policy(diff.before, name) || is_policy(diff.after, name) => {
+            Node::Encoded(Encoding::Json, document) if is_policy(diff.before, name) || is_policy(diff.after, name) => {
                 let rules = rules(document);
                 let (status, verdict) = match document.edit {
                     _ if rules.is_empty() => return,
@@ -86,8 +87,10 @@ impl Finder<'_> {
 }
 
 fn is_policy(side: Side, name: &str) -> bool {
-    let Some(Redacted::Json(json)) = side else { return false };
-    name.contains("policy") || RULE_KEYS.iter().any(|key| diff::entry(&json.value, key).is_some())
+    let Some(document) = side.filter(|side| side.encoding() == Some(Encoding::Json)).and_then(Redacted::content) else {
+        return false;
+    };
+    name.contains("policy") || RULE_KEYS.iter().any(|key| diff::entry(document, key).is_some())
 }
 
 fn nested(rules: &[String]) -> String {
@@ -148,7 +151,7 @@ fn collect(diff: &Diff, field: &str, gained: &mut Values, lost: &mut Values) {
     match &diff.node {
         _ if !diff.edit.alters() => {}
         Node::Swap(sides) => sides.iter().for_each(|side| collect(side, field, gained, lost)),
-        Node::Json(inner) | Node::Base64(inner) => collect(inner, field, gained, lost),
+        Node::Encoded(_, inner) => collect(inner, field, gained, lost),
         Node::Collection(collection) => {
             for member in &collection.members {
                 let dot = if field.is_empty() || member.name().is_empty() { "" } else { "." };

@@ -45,10 +45,8 @@ pub(super) fn is_uniform(collection: &Value) -> bool {
 }
 
 fn is_string(value: &Value) -> bool {
-    let known_type = matches!(
-        value.as_hole(),
-        Some(Hole::Template(_) | Hole::Json(_) | Hole::Base64(_) | Hole::Unknown { present: true, .. })
-    );
+    let known_type =
+        matches!(value.as_hole(), Some(Hole::Template(_) | Hole::Encoded(..) | Hole::Unknown { present: true, .. }));
     known_type || value.as_str().is_some()
 }
 

@@ -7,7 +7,7 @@ use crate::config::{Expr, Operator};
 use crate::eval::functions::{call, json_text};
 use crate::eval::operators::binary;
 use crate::value::convert::{convert, unify};
-use crate::value::{AttributeType, Hole, Hop, Mark, Type, UnknownId, Value};
+use crate::value::{AttributeType, Encoding, Hole, Hop, Mark, Type, UnknownId, Value};
 
 /// The first two are like an `id`: neither null nor empty.
 const HOLES: [&str; 4] = ["id", "arn", "x", "y"];
@@ -67,8 +67,8 @@ fn show(value: &Value) -> String {
             Hole::Derived(inputs) => format!("from({})", leaves(inputs).join(", ")),
             Hole::Choice { decider, candidates } => format!("choice({}: {})", show(decider), list(candidates)),
             Hole::Template(parts) => format!("<{}>", list(parts)),
-            Hole::Json(inner) => format!("json({})", show(inner)),
-            Hole::Base64(inner) => format!("base64({})", show(inner)),
+            Hole::Encoded(Encoding::Json, inner) => format!("json({})", show(inner)),
+            Hole::Encoded(Encoding::Base64, inner) => format!("base64({})", show(inner)),
             Hole::Unordered(members) => format!("unordered({})", list(members)),
             other => format!("{other:?}"),
         },

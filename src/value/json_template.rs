@@ -1,7 +1,7 @@
 //! Reads a template as JSON, as in a policy that is written as a heredoc. Providers respell such
 //! text, so its structure is what a preview can promise.
 
-use crate::value::{Hole, Value};
+use crate::value::{Encoding, Hole, Value};
 
 /// Stand around a hole's number while the text is parsed. Unicode reserves them for such use.
 const OPEN: char = '\u{fdd0}';
@@ -37,7 +37,7 @@ pub fn parse(shape: &Value) -> Option<Value> {
             None => text.push_str(&format!("\"{WHOLE}{OPEN}{index}{CLOSE}\"")),
         }
     }
-    Some(Hole::Json(restore(&Value::from_json(&text)?, parts)?).into())
+    Some(Hole::Encoded(Encoding::Json, restore(&Value::from_json(&text)?, parts)?).into())
 }
 
 fn restore(value: &Value, parts: &[Value]) -> Option<Value> {

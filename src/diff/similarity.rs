@@ -4,15 +4,13 @@
 use std::hash::{DefaultHasher, Hash, Hasher};
 
 use super::collections::{is_blank, members};
-use super::differ::{content, is_sequence};
+use super::differ::is_sequence;
 use super::holes::has_hole;
 use super::pairing::{self, Pair};
 use super::{Differ, Side, entry, zip_entries};
+use crate::providers::conventions::MEMBER_NAMES;
 use crate::redact::Redacted;
 
-/// Attributes that name a member, the surest first.
-pub const NAMES: [&str; 10] =
-    ["Sid", "sid", "name", "Name", "key", "id", "device_name", "rule_no", "description", "priority"];
 /// The most work to spend on comparing every member with every other: the product of their sizes.
 const MAX_COMPARISONS: usize = 4_000_000;
 const MAX_NAMES_TRIED: usize = 20;
@@ -33,15 +31,15 @@ enum Equality {
 impl<'a> Differ<'a> {
     /// A key for each value that is equal for equal values. Paired values are still compared, so
     /// a collision hides nothing.
-    pub(super) fn prints(&self, values: &[Redacted]) -> Vec<u64> {
-        values.iter().map(|value| self.print(value, Equality::Strict)).collect()
+    pub(super) fn fingerprints(&self, values: &[Redacted]) -> Vec<u64> {
+        values.iter().map(|value| self.fingerprint(value, Equality::Strict)).collect()
     }
 
-    fn lenient_prints(&self, values: &[Redacted]) -> Vec<u64> {
-        values.iter().map(|value| self.print(value, Equality::Lenient)).collect()
+    fn lenient_fingerprints(&self, values: &[Redacted]) -> Vec<u64> {
+        values.iter().map(|value| self.fingerprint(value, Equality::Lenient)).collect()
     }
 
-    fn print(&self, value: &Redacted, equality: Equality) -> u64 {
+    fn fingerprint(&self, value: &Redacted, equality: Equality) -> u64 {
         let mut hasher = DefaultHasher::new();
         self.feed(value, equality, &mut hasher);
         hasher.finish()
@@ -71,17 +69,17 @@ impl<'a> Differ<'a> {
 
     /// For each old member, the position of the new one that it has become.
     pub(super) fn by_identity(&self, old: &'a [Redacted], new: &'a [Redacted]) -> Vec<Option<usize>> {
-        let mut partners = pairing::equal(&self.lenient_prints(old), &self.lenient_prints(new));
-        for name in NAMES {
+        let mut partners = pairing::equal(&self.lenient_fingerprints(old), &self.lenient_fingerprints(new));
+        for name in MEMBER_NAMES {
             self.pair_by_name(name, old, new, &mut partners);
         }
-        self.pair_by_likeness(old, new, &mut partners);
+        self.pair_by_similarity(old, new, &mut partners);
         partners
     }
 
     /// Keeps the order, so a member that has moved is removed and added.
     pub(super) fn as_readable_list(&self, old: &'a [Redacted], new: &'a [Redacted]) -> Vec<Pair> {
-        let (old_keys, mut new_keys) = (self.lenient_prints(old), self.lenient_prints(new));
+        let (old_keys, mut new_keys) = (self.lenient_fingerprints(old), self.lenient_fingerprints(new));
         for (key, partner) in old_keys.iter().zip(self.by_identity(old, new)) {
             partner.into_iter().for_each(|j| new_keys[j] = *key);
         }
@@ -99,7 +97,7 @@ impl<'a> Differ<'a> {
         for (side, (positions, values)) in [(removed, old), (added, new)].into_iter().enumerate() {
             for at in positions {
                 let Some(value) = named(&values[at], name) else { continue };
-                namesakes.entry(self.print(value, Equality::Lenient)).or_default()[side].push(at);
+                namesakes.entry(self.fingerprint(value, Equality::Lenient)).or_default()[side].push(at);
             }
         }
         for [removed, added] in namesakes.values() {
@@ -109,22 +107,22 @@ impl<'a> Differ<'a> {
         }
     }
 
-    fn pair_by_likeness(&self, old: &'a [Redacted], new: &'a [Redacted], partners: &mut [Option<usize>]) {
+    fn pair_by_similarity(&self, old: &'a [Redacted], new: &'a [Redacted], partners: &mut [Option<usize>]) {
         let (removed, mut added) = leftovers(partners, new.len());
         // Two different known strings are never the same member.
         added.retain(|j| {
-            let value = self.foreseen(&new[*j]);
-            !value.entries().is_empty() || content(value).is_some() || has_hole(value)
+            let value = self.previewed(&new[*j]);
+            !value.entries().is_empty() || value.content().is_some() || has_hole(value)
         });
         let old_size: usize = removed.iter().map(|i| size(&old[*i])).sum();
-        let new_size: usize = added.iter().map(|j| size(self.foreseen(&new[*j]))).sum();
+        let new_size: usize = added.iter().map(|j| size(self.previewed(&new[*j]))).sum();
         if old_size.saturating_mul(new_size) > MAX_COMPARISONS {
             // Among so many, any attribute that sets one member apart is as good as a name.
             let names = old[removed[0]].entries().iter().take(MAX_NAMES_TRIED);
             return names.for_each(|(name, _)| self.pair_by_name(name, old, new, partners));
         }
         let candidates = removed.iter().flat_map(|i| added.iter().map(move |j| (*i, *j)));
-        let scored = candidates.map(|(i, j)| (self.likeness(&old[i], &new[j]), i, j));
+        let scored = candidates.map(|(i, j)| (self.similarity(&old[i], &new[j]), i, j));
         let mut alike: Vec<_> = scored.filter(|(score, ..)| *score >= ALIKE).collect();
         alike.sort_by(|a, b| b.0.total_cmp(&a.0));
         let mut is_taken = vec![false; new.len()];
@@ -136,40 +134,40 @@ impl<'a> Differ<'a> {
     }
 
     /// The preview of an unknown value, or else the value itself.
-    fn foreseen(&self, value: &'a Redacted) -> &'a Redacted {
-        match (value, self.foresight) {
-            (Redacted::Unknown(id), Some(foresight)) => foresight.preview(*id).unwrap_or(value),
+    fn previewed(&self, value: &'a Redacted) -> &'a Redacted {
+        match (value, self.previews) {
+            (Redacted::Unknown(id), Some(previews)) => previews.preview(*id).unwrap_or(value),
             _ => value,
         }
     }
 
     /// From 0 for nothing in common to 1 for the same.
-    fn likeness(&self, old: &'a Redacted, new: &'a Redacted) -> f32 {
-        let new = self.foreseen(new);
+    fn similarity(&self, old: &'a Redacted, new: &'a Redacted) -> f32 {
+        let new = self.previewed(new);
         match new {
             _ if old == new => 1.0,
             Redacted::Unknown(_) => OPEN,
-            Redacted::Hole(_) => self.hole_likeness(old, new),
+            Redacted::Hole(_) => self.hole_similarity(old, new),
             _ if is_sequence(old) || is_sequence(new) => self.overlap(members(old), members(new)),
-            Redacted::Object(_) | Redacted::Block(_) => self.object_likeness(old, new),
-            _ if let Some((old, new)) = content(old).zip(content(new)) => self.likeness(old, new),
-            _ if has_hole(new) => self.hole_likeness(old, new),
+            Redacted::Object(_) | Redacted::Block(_) => self.object_similarity(old, new),
+            _ if let Some((old, new)) = old.content().zip(new.content()) => self.similarity(old, new),
+            _ if has_hole(new) => self.hole_similarity(old, new),
             _ => 0.0,
         }
     }
 
-    fn hole_likeness(&self, old: &Redacted, new: &Redacted) -> f32 {
+    fn hole_similarity(&self, old: &Redacted, new: &Redacted) -> f32 {
         let Some(known_share) = self.known_share(old, new) else { return 0.0 };
         let floor = if self.fills(old, new) { OPEN } else { ALIKE };
         floor + (1.0 - OPEN) * known_share
     }
 
     fn overlap(&self, old: &'a [Redacted], new: &'a [Redacted]) -> f32 {
-        let best = |new| old.iter().map(|old| self.likeness(old, new)).fold(0.0, f32::max);
+        let best = |new| old.iter().map(|old| self.similarity(old, new)).fold(0.0, f32::max);
         new.iter().map(best).sum::<f32>() / old.len().max(new.len()).max(1) as f32
     }
 
-    fn object_likeness(&self, old: &'a Redacted, new: &'a Redacted) -> f32 {
+    fn object_similarity(&self, old: &'a Redacted, new: &'a Redacted) -> f32 {
         let telling = |side: Side<'a>| side.filter(|value| !is_default(value));
         let (mut total, mut count) = (0.0, 0.0_f32);
         for (_, before, after) in zip_entries(Some(old), Some(new)) {
@@ -177,12 +175,12 @@ impl<'a> Differ<'a> {
                 (None, None) => continue,
                 (Some(_), None) if matches!(new, Redacted::Block(_)) => continue,
                 (None, Some(Redacted::Unknown(_))) => continue,
-                (Some(before), Some(after)) => total += self.likeness(before, after),
+                (Some(before), Some(after)) => total += self.similarity(before, after),
                 _ => {}
             }
             count += 1.0;
         }
-        let names = NAMES.iter().find_map(|name| named(old, name).zip(named(new, name)));
+        let names = MEMBER_NAMES.iter().find_map(|name| named(old, name).zip(named(new, name)));
         let is_renamed = names.is_some_and(|(old, new)| old != new && !has_hole(new));
         total / count.max(1.0) - if is_renamed { RENAMED } else { 0.0 }
     }
@@ -203,6 +201,6 @@ fn leftovers(partners: &[Option<usize>], new: usize) -> (Vec<usize>, Vec<usize>)
 }
 
 fn size(value: &Redacted) -> usize {
-    let children = value.items().iter().chain(value.entries().iter().map(|(_, child)| child)).chain(content(value));
+    let children = value.items().iter().chain(value.entries().iter().map(|(_, child)| child)).chain(value.content());
     1 + children.map(size).sum::<usize>()
 }

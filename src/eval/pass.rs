@@ -1,5 +1,5 @@
-//! What a reference to a resource yields. Asking the same configuration through different lenses
-//! answers different questions.
+//! What a reference to a resource yields. Each pass of evaluation over the same configuration
+//! answers a different question.
 
 use super::Evaluator;
 use super::inventory::Member;
@@ -8,12 +8,12 @@ use crate::plan::{Action, StateResource};
 use crate::value::{ChangeId, Hole, Mark, Value};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Lens {
+pub enum Pass {
     /// The planned values, with all the precision that we have.
     Planned,
     /// The planned values, but giving up wherever Terraform does. This explains a value that
     /// Terraform calls unknown and we can work out in full.
-    Coarse,
+    AsTerraform,
     /// The planned values, with a hole for each one that changes: what does an argument take from
     /// other changes?
     ChangedAfter,
@@ -22,9 +22,9 @@ pub enum Lens {
     ChangedBefore,
 }
 
-impl Lens {
+impl Pass {
     fn tracks_changes(self) -> bool {
-        matches!(self, Lens::ChangedAfter | Lens::ChangedBefore)
+        matches!(self, Pass::ChangedAfter | Pass::ChangedBefore)
     }
 }
 
@@ -39,7 +39,7 @@ impl<'a> Evaluator<'a> {
 
     fn observe_state(&mut self, resource: &StateResource) -> Value {
         // A data source that was read while planning has a result that changes with its arguments.
-        if self.lens.tracks_changes()
+        if self.pass.tracks_changes()
             && resource.instance.resource.mode == Mode::Data
             && let Some(arguments) = self.arguments(&resource.instance).filter(Value::has_hole)
         {
@@ -50,21 +50,25 @@ impl<'a> Evaluator<'a> {
 
     fn observe_change(&self, id: ChangeId) -> Option<Value> {
         let change = self.context.inventory.plan.change(id);
-        let (seen, other) = match self.lens {
-            Lens::ChangedBefore if change.action == Action::Create => return None,
-            Lens::ChangedBefore if change.action != Action::Read => (&change.before, &change.after),
+        let (seen, other) = match self.pass {
+            Pass::ChangedBefore if change.action == Action::Create => return None,
+            Pass::ChangedBefore if change.action != Action::Read => (&change.before, &change.after),
             _ if change.action.removes() => return None,
             _ => (&change.after, &change.before),
         };
-        Some(match self.lens.tracks_changes() {
+        Some(match self.pass.tracks_changes() {
             true if !matches!(change.action, Action::NoOp | Action::Read) => {
                 let attribute =
                     |(name, value): &(Str, Value)| (name.clone(), changed(value, other.get(name), id, name));
                 Value::object(seen.entries().iter().map(attribute))
             }
-            // The plan shows an unknown `output` unmarked, but it will be this secret.
-            false if change.is_terraform_data() && seen.field("input").mark().is_some() => {
-                seen.map_at(&[Step::key("output")], &|output| output.clone().marked(Mark::Inferred))
+            // The plan shows an unknown copy unmarked, but it will be the secret that it copies.
+            false if seen.has_secret() => {
+                let knowledge = change.knowledge();
+                let secret = knowledge.mirrors().filter(|one| !one.merged && seen.field(one.argument).mark().is_some());
+                secret.fold(seen.clone(), |seen, mirror| {
+                    seen.map_at(&[Step::key(mirror.copy)], &|copy| copy.clone().marked(Mark::Inferred))
+                })
             }
             _ => seen.clone(),
         })

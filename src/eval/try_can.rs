@@ -1,12 +1,12 @@
 //! `try` and `can`, which must tell what fails now from what may yet fail during the apply.
 
 use super::frame::Frame;
-use super::{Evaluator, Lens};
+use super::{Evaluator, Pass};
 use crate::config::Expr;
 use crate::value::{Failure, Hole, Outcome, Type, Value};
 
 /// How the names start of functions that refuse many a well-typed value, and so are used in `try`.
-const PICKY: [&str; 13] = [
+const FALLIBLE: [&str; 13] = [
     "regex",
     "to",
     "jsondecode",
@@ -25,17 +25,17 @@ const PICKY: [&str; 13] = [
 const MAX_FAILURE_SEARCH: u32 = 200;
 
 impl<'a> Evaluator<'a> {
-    pub(super) fn can(&mut self, attempt: &Expr, frame: &mut Frame<'a>) -> Value {
-        match self.eval(attempt, frame) {
+    pub(super) fn can(&mut self, expr: &Expr, frame: &mut Frame<'a>) -> Value {
+        match self.eval(expr, frame) {
             Ok(value) if self.is_in_doubt(&value) => Value::derived([&value]),
             result => result.is_ok().into(),
         }
     }
 
-    pub(super) fn first_success(&mut self, attempts: &[Expr], frame: &mut Frame<'a>) -> Outcome {
+    pub(super) fn first_success(&mut self, alternatives: &[Expr], frame: &mut Frame<'a>) -> Outcome {
         let mut candidates = Vec::new();
-        for attempt in attempts {
-            let Ok(value) = self.eval(attempt, frame) else { continue };
+        for expr in alternatives {
+            let Ok(value) = self.eval(expr, frame) else { continue };
             let is_final = !self.is_in_doubt(&value);
             candidates.push(value);
             if is_final {
@@ -44,7 +44,7 @@ impl<'a> Evaluator<'a> {
         }
         match &candidates[..] {
             [] => Err(Failure),
-            _ if self.lens == Lens::Coarse && candidates[0].has_hole() => Ok(Value::derived(&candidates[..1])),
+            _ if self.pass == Pass::AsTerraform && candidates[0].has_hole() => Ok(Value::derived(&candidates[..1])),
             [only] => Ok(only.clone()),
             [_, fallbacks @ ..] if !fallbacks.iter().any(Value::has_hole) => Ok(Value::derived(&candidates)),
             _ => Ok(Value::choice(Value::Null, candidates)),
@@ -54,17 +54,17 @@ impl<'a> Evaluator<'a> {
     /// Whether an expression that gave this value may fail all the same, once its holes are filled.
     fn is_in_doubt(&self, value: &Value) -> bool {
         match value.unmarked() {
-            _ if self.lens == Lens::Coarse => value.has_hole(),
+            _ if self.pass == Pass::AsTerraform => value.has_hole(),
             Value::Hole(hole) if matches!(**hole, Hole::Derived(_)) => true,
             _ => may_fail(value, &mut { MAX_FAILURE_SEARCH }),
         }
     }
 }
 
-/// Makes the unknown result of a picky function one that [`may_fail`].
-pub fn doubt_if_picky(name: &str, result: Value) -> Value {
+/// Makes the unknown result of a function in `FALLIBLE` one that [`may_fail`].
+pub fn doubt_if_fallible(name: &str, result: Value) -> Value {
     let is_derived = result.mark().is_none() && matches!(result.as_hole(), Some(Hole::Derived(_)));
-    if is_derived && PICKY.iter().any(|start| name.starts_with(start)) {
+    if is_derived && FALLIBLE.iter().any(|start| name.starts_with(start)) {
         Hole::Converted(result, Type::Any.into()).into()
     } else {
         result
@@ -82,7 +82,7 @@ fn may_fail(value: &Value, budget: &mut u32) -> bool {
             Hole::Template(parts) | Hole::Unordered(parts) | Hole::Derived(parts) | Hole::Replaced(parts) => {
                 parts.iter().any(|part| may_fail(part, budget))
             }
-            Hole::Json(inner) | Hole::Base64(inner) | Hole::Block(inner) => may_fail(inner, budget),
+            Hole::Encoded(_, inner) | Hole::Block(inner) => may_fail(inner, budget),
             Hole::Gap(_) | Hole::Part(..) | Hole::Converted(..) | Hole::Opaque { .. } | Hole::Choice { .. } => true,
         },
         collection => collection.children().any(|child| may_fail(child, budget)),

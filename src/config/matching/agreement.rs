@@ -7,7 +7,7 @@ const AGREEMENTS_PER_EDIT: usize = 8;
 const SHARED_PER_MISSING: usize = 8;
 
 #[derive(Clone, Copy, PartialEq)]
-pub enum Fit {
+pub enum Agreement {
     /// The planned module, perhaps with a few edits.
     Same,
     /// Nothing that could confirm it was read.
@@ -30,19 +30,19 @@ pub struct Tally {
 
 impl Tally {
     /// With `has_faults`, what the source seems to lack may stand in a file that was not read.
-    pub fn fit(&self, has_faults: bool) -> Fit {
+    pub fn agreement(&self, has_faults: bool) -> Agreement {
         let edits = self.disagreed + self.missing;
         let edits_much = edits > self.agreed.min(1 + self.agreed / AGREEMENTS_PER_EDIT);
         let lacks_much = self.missing > 1 + self.shared / SHARED_PER_MISSING;
         let adds_much = self.added > self.shared.max(2);
         if has_faults && self.shared == 0 {
-            if self.added == 0 { Fit::Unchecked } else { Fit::Unrelated }
+            if self.added == 0 { Agreement::Unchecked } else { Agreement::Unrelated }
         } else if self.missing > self.shared {
-            Fit::Unrelated
+            Agreement::Unrelated
         } else if edits_much || lacks_much || adds_much {
-            Fit::Diverged
+            Agreement::Diverged
         } else {
-            Fit::Same
+            Agreement::Same
         }
     }
 }

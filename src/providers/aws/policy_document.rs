@@ -7,7 +7,7 @@ use std::collections::BTreeMap;
 
 use crate::address::Str;
 use crate::value::convert::convert;
-use crate::value::{Hole, SequenceKind, Type, Value};
+use crate::value::{Encoding, Hole, SequenceKind, Type, Value, json_template};
 
 const STRING_SETS: [(&str, &str); 4] =
     [("actions", "Action"), ("not_actions", "NotAction"), ("resources", "Resource"), ("not_resources", "NotResource")];
@@ -49,11 +49,10 @@ pub fn json(arguments: &Value) -> Option<Value> {
     let statements =
         Value::sequence(if is_unordered { SequenceKind::Set } else { SequenceKind::Tuple }, merged.statements);
     Some(
-        Hole::Json(without_empty([
-            ("Version", Value::String(merged.version)),
-            ("Id", merged.id),
-            ("Statement", statements),
-        ]))
+        Hole::Encoded(
+            Encoding::Json,
+            without_empty([("Version", Value::String(merged.version)), ("Id", merged.id), ("Statement", statements)]),
+        )
         .into(),
     )
 }
@@ -95,8 +94,8 @@ impl Document {
 fn decode(text: &Value) -> Option<Value> {
     let document = match (text, text.as_hole()) {
         (Value::String(text), _) => Value::from_json(text)?,
-        (Value::Hole(_), Some(Hole::Json(document))) => document.clone(),
-        _ => return decode(&super::super::json_template::parse(text)?),
+        (Value::Hole(_), Some(Hole::Encoded(Encoding::Json, document))) => document.clone(),
+        _ => return decode(&json_template::parse(text)?),
     };
     matches!(document, Value::Object(_)).then_some(document)
 }

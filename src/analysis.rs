@@ -1,13 +1,12 @@
-//! The whole pipeline for one plan, free of I/O.
+//! The analysis of one plan: what its configuration writes for each unknown value, and which values
+//! are secret. It does no I/O, and its result may hold secrets.
 
 use foldhash::HashSet;
 
-use crate::causes;
 use crate::config::{self, Module};
 use crate::eval::{Context, Files, Inventory, LocalId};
 use crate::plan::Plan;
-use crate::redact::{Declared, Label, Secrets};
-use crate::report::{self, Options, Report};
+use crate::redact::Declared;
 use crate::trace::{self, Assignments};
 use crate::value::Value;
 
@@ -18,8 +17,8 @@ const MIN_ROUNDS: usize = 16;
 const ALL_CONCEALED: &str =
     "A secret that the plan does not mark passes through too many resources to follow, so all values are masked.";
 
-/// Source that has been matched with a plan.
-pub struct Source {
+/// The `.tf` files, matched with a plan.
+pub struct SourceCode {
     /// The plan's configuration, with the source's expressions wherever the two agree.
     pub root: Module,
     /// It comes from the binary plan, so it cannot be stale.
@@ -29,32 +28,41 @@ pub struct Source {
     pub notice: Option<String>,
 }
 
+pub struct Analysis {
+    /// With a mark on every value that derives from a secret.
+    pub plan: Plan,
+    pub configuration: Configuration,
+    pub assignments: Assignments,
+    pub declared: Declared,
+    /// What cost precision.
+    pub notices: Vec<String>,
+}
+
 /// The configuration of one plan, as far as we trust it.
-struct Configuration<'a> {
+pub struct Configuration {
     /// From plan JSON alone.
-    outline: &'a Module,
-    source: Option<&'a Source>,
+    outline: Module,
+    source: Option<SourceCode>,
     stale: HashSet<LocalId>,
 }
 
-/// Uses `plan` up. It is only borrowed so that the caller can choose not to free what is left.
-pub fn explain(plan: &mut Plan, source: Option<&Source>, options: &Options) -> Report {
+pub fn analyse(mut plan: Plan, source: Option<SourceCode>) -> Analysis {
     let outline = config::from_plan(&plan.configuration).unwrap_or_default();
-    let mut configuration = Configuration { outline: &outline, source, stale: HashSet::default() };
-    let mut declared = Declared { inputs: plan_inputs(plan, configuration.root()), marked: Vec::new() };
+    let mut configuration = Configuration { outline, source, stale: HashSet::default() };
+    let mut declared = Declared { inputs: plan_inputs(&plan, configuration.root()), marked: Vec::new() };
     sensitive_constants(configuration.root(), &mut declared.inputs);
 
     // Evaluate until that finds no more stale locals and no more secrets that the plan misses.
     let max_rounds = MIN_ROUNDS.max(CHANGES_IN_ALL_ROUNDS / plan.changes.len().max(1));
     let mut round = 0;
-    let (inventory, assignments) = loop {
+    let assignments = loop {
         round += 1;
-        let inventory = Inventory::new(plan);
-        let mut assignments = trace::assign(configuration.context(&inventory), &outline);
+        let inventory = Inventory::new(&plan);
+        let mut assignments = trace::assign(configuration.context(&inventory), &configuration.outline);
         declared.marked.append(&mut assignments.secrets);
         let found_stale = round == 1 && configuration.find_stale_locals(&inventory, &assignments);
         if assignments.unmarked.is_empty() && !found_stale || round > max_rounds {
-            break (inventory, assignments);
+            break assignments;
         }
         for same in assignments.unmarked.chunk_by(|a, b| a.0 == b.0) {
             plan.conceal(same[0].0, &same.iter().map(|(_, path)| &path[..]).collect::<Vec<_>>());
@@ -63,33 +71,28 @@ pub fn explain(plan: &mut Plan, source: Option<&Source>, options: &Options) -> R
             plan.conceal_all();
         }
     };
-    let secrets = Secrets::new(plan, &declared);
-
-    let (mut unknowns, mut causes) = Default::default();
-    if options.explain {
-        unknowns = trace::origins(&inventory, &assignments, &secrets, configuration.root().has_source);
-        causes = causes::analyse(configuration.context(&inventory), &assignments, &unknowns, &secrets);
-    }
-    // The report is the largest thing that we build, so this makes room for it.
-    drop((assignments, inventory));
-    let mut report = report::build(plan, &secrets, unknowns, causes, options);
-    report.notices.extend(configuration.notice().map(|notice| secrets.label(&notice.into())));
-    report.notices.extend((round > max_rounds).then(|| Label::fixed(ALL_CONCEALED)));
-    report
+    let notices =
+        configuration.notice().into_iter().chain((round > max_rounds).then(|| ALL_CONCEALED.into())).collect();
+    Analysis { plan, configuration, assignments, declared, notices }
 }
 
-impl Configuration<'_> {
+impl Configuration {
     fn root(&self) -> &Module {
-        self.source.map_or(self.outline, |source| &source.root)
+        self.source.as_ref().map_or(&self.outline, |source| &source.root)
     }
 
-    fn context<'a>(&'a self, inventory: &'a Inventory) -> Context<'a> {
-        Context { inventory, root: self.root(), files: self.source.map(|source| &*source.files), stale: &self.stale }
+    pub fn context<'a>(&'a self, inventory: &'a Inventory) -> Context<'a> {
+        Context {
+            inventory,
+            root: self.root(),
+            files: self.source.as_ref().map(|source| &*source.files),
+            stale: &self.stale,
+        }
     }
 
     /// Whether there are any. They are not traced from then on.
     fn find_stale_locals(&mut self, inventory: &Inventory, assignments: &Assignments) -> bool {
-        if self.source.is_some_and(|source| !source.exact) {
+        if self.source.as_ref().is_some_and(|source| !source.exact) {
             self.stale = trace::stale_locals(self.context(inventory), assignments);
         }
         !self.stale.is_empty()
@@ -99,7 +102,7 @@ impl Configuration<'_> {
     fn notice(&self) -> Option<String> {
         const STALE_LOCALS: &str = "Some locals in the source give other values than the plan has, so origins \
                                     behind them are not traced. Plan again, or pass the binary plan with --source PLANFILE.";
-        self.source?.notice.clone().or_else(|| (!self.stale.is_empty()).then(|| STALE_LOCALS.into()))
+        self.source.as_ref()?.notice.clone().or_else(|| (!self.stale.is_empty()).then(|| STALE_LOCALS.into()))
     }
 }
 

@@ -1,0 +1,70 @@
+//! How providers commonly name things. These are hints, and hold for providers that have no table.
+
+use super::facts::Fact::*;
+use super::facts::Row;
+
+pub(super) const TABLE: &[Row] = &[("*", &[("args", Ordered), ("command", Ordered)])];
+
+/// The attributes that identify an object. An apply leaves them neither null nor empty.
+pub const IDENTITIES: [&str; 2] = ["id", "arn"];
+/// The attributes by which a reader knows an object, and which Terraform shows even when unchanged.
+pub const ALWAYS_SHOWN: [&str; 3] = ["id", "name", "tags"];
+/// The attributes that name a member of a list or set, the surest first.
+pub const MEMBER_NAMES: [&str; 10] =
+    ["Sid", "sid", "name", "Name", "key", "id", "device_name", "rule_no", "description", "priority"];
+/// Attributes that only describe an object. They are often made from its name or key.
+pub const LABELS: [&str; 6] = ["tags", "tags_all", "labels", "effective_labels", "terraform_labels", "description"];
+/// Attributes that say where an object is, and that mostly come from the provider's settings.
+pub const PLACES: [&str; 4] = ["region", "project", "location", "zone"];
+
+/// Whether attributes of this name commonly take any type, in whatever provider.
+pub fn may_take_any_type(attribute: &str) -> bool {
+    ["input", "output", "outputs", "triggers_replace", "body", "manifest", "object"].contains(&attribute)
+}
+
+/// Whether an attribute names an object to the world, such as `role_arn` or `private_ip`.
+pub fn is_identifier(attribute: &str) -> bool {
+    const WORDS: [&str; 14] = [
+        "id", "arn", "name", "bucket", "address", "endpoint", "url", "fqdn", "ip", "region", "zone", "block", "email",
+        "link",
+    ];
+    WORDS.contains(&last_word(attribute))
+}
+
+/// Whether an attribute is named like a map with free keys, such as `default_tags`.
+pub fn is_named_like_a_map(attribute: &str) -> bool {
+    ["tags", "all", "labels", "annotations", "variables", "triggers"].contains(&last_word(attribute))
+}
+
+/// A block has a singular name, such as `rule`, and a collection a plural one, such as `rules`.
+pub fn is_named_like_a_block(attribute: &str) -> bool {
+    const PLURAL_BLOCKS: [&str; 6] = ["options", "settings", "details", "parameters", "preferences", "requirements"];
+    let word = last_word(attribute);
+    !word.ends_with('s') && !matches!(word, "list" | "set") || word.ends_with("ss") || PLURAL_BLOCKS.contains(&word)
+}
+
+fn last_word(name: &str) -> &str {
+    name.rsplit('_').next().unwrap_or(name)
+}
+
+/// Whether some provider might store `written` as `stored`. This proves no equality: it only takes away
+/// the proof of a difference.
+pub fn may_be_stored_as(written: &str, stored: &str) -> bool {
+    let bare = |text| str::trim(text).trim_end_matches(['.', '/']);
+    let is_hash = |text: &str| matches!(text.len(), 32 | 40 | 64) && text.bytes().all(|byte| byte.is_ascii_hexdigit());
+    let is_document = |text: &str| text.trim_start().starts_with(['{', '[', '<']) || text.trim().contains('\n');
+    // A name for an ARN or a link, or a version for its latest patch.
+    let extends = |long: &str, short: &str| {
+        long.strip_suffix(short).is_some_and(|rest| rest.ends_with(['/', ':']))
+            || long.strip_prefix(short).is_some_and(|rest| rest.starts_with(['.', ':']))
+    };
+    written.is_empty()
+        || bare(written).eq_ignore_ascii_case(bare(stored))
+        || written.eq_ignore_ascii_case("all") && stored == "-1"
+        || matches!((written, stored), ("1", "icmp") | ("6", "tcp") | ("17", "udp") | ("58", "icmpv6"))
+        || written.parse::<f64>().is_ok_and(|number| stored.parse() == Ok(number))
+        || is_hash(stored)
+        || is_document(written) && is_document(stored)
+        || extends(stored, written)
+        || extends(written, stored)
+}

@@ -1,0 +1,56 @@
+//! The form of the tables: what can be said of one attribute of a resource type.
+
+use crate::value::Value;
+
+/// A resource type and facts about its attributes. A data source is written `data.TYPE`. A type may end
+/// in `*`, and an attribute may be `*`. Of two facts of one kind, that of the longer type counts.
+pub type Row = (&'static str, &'static [(&'static str, Fact)]);
+
+/// Computes an attribute from a resource's arguments, which may hold holes. None if those leave it open.
+pub type Compute = fn(&Value) -> Option<Value>;
+
+/// Rewrites a parsed JSON document, which may hold holes, so that all spellings that the provider takes for
+/// one document come out equal. A sequence whose order means nothing becomes a set.
+pub type Respell = fn(&Value) -> Value;
+
+#[derive(Clone, Copy, Debug)]
+pub enum Fact {
+    // What an attribute holds.
+    /// It takes any value as it is, with no conversion to a declared type.
+    AnyType,
+    /// It is a list whose order matters, even if it looks sorted like a set.
+    Ordered,
+    /// It is a set, or the provider ignores its order. This holds for that name at any depth.
+    Unordered,
+    /// It may be written as blocks, and Terraform shows it as an attribute.
+    AttributeAsBlocks,
+    /// It is JSON that the provider rewrites.
+    Respelled(Respell),
+    /// It is a whole document, which a configuration passes on unchanged if it uses it at all.
+    Document,
+    /// The provider marks it as sensitive, but it is no secret in a resource that passes this test.
+    PlainTextIf(fn(&Value) -> bool),
+    /// No two objects of the type can have the same value here, unless they differ in one of these arguments.
+    UniqueWithin(&'static [&'static str]),
+
+    // Where the provider gets a value from.
+    /// It repeats this argument.
+    Copies(&'static str),
+    /// It is this map together with the provider's defaults.
+    Merges(&'static str),
+    /// It follows from the arguments alone.
+    Computed(Compute),
+    /// It is made of arguments, as in `*:role{path}{name}`. A `*` is text that depends on the provider's
+    /// settings alone, such as the account and the region.
+    Built(&'static str),
+    /// It stays if these arguments do. Other arguments may still give the same value.
+    DecidedBy(&'static [&'static str]),
+    /// Every new object gets a value that no other had.
+    Generated,
+    /// A new object picks it anew, and might pick the old value.
+    Picked,
+    /// An update of anything but labels gives it a new value, as with a version number.
+    NewOnUpdate,
+    /// A data source's result that only describes the provider's settings, such as the account.
+    Setting,
+}

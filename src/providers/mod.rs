@@ -1,0 +1,162 @@
+//! All that is known of particular providers. Other modules ask the questions here and name no provider.
+//!
+//! Each provider has a table of [`Fact`]s, and `conventions` has what holds for any provider.
+
+mod aws;
+mod azure;
+mod builtin;
+pub mod conventions;
+mod facts;
+mod google;
+mod kubernetes;
+pub mod policy;
+mod secret_names;
+
+use std::cmp::Reverse;
+use std::sync::LazyLock;
+
+use foldhash::HashMap;
+
+pub use facts::{Compute, Fact, Respell};
+pub use secret_names::names_a_secret;
+
+use crate::address::{Mode, ResourceName};
+use crate::value::Value;
+use facts::Row;
+
+const TABLES: [&[Row]; 6] =
+    [conventions::TABLE, builtin::TABLE, aws::TABLE, azure::TABLE, google::TABLE, kubernetes::TABLE];
+
+type Facts = &'static [(&'static str, Fact)];
+
+#[derive(Default)]
+struct Index {
+    /// By whether it is a data source, and by type.
+    exact: HashMap<(bool, &'static str), Vec<Facts>>,
+    /// The same for how a type starts, the longest first.
+    prefixes: Vec<((bool, &'static str), Facts)>,
+}
+
+static INDEX: LazyLock<Index> = LazyLock::new(|| {
+    let mut index = Index::default();
+    for (pattern, facts) in TABLES.into_iter().flatten() {
+        let (is_data, name) = pattern.strip_prefix("data.").map_or((false, *pattern), |name| (true, name));
+        match name.strip_suffix('*') {
+            Some(prefix) => index.prefixes.push(((is_data, prefix), facts)),
+            None => index.exact.entry((is_data, name)).or_default().push(facts),
+        }
+    }
+    index.prefixes.sort_by_key(|((_, prefix), _)| Reverse(prefix.len()));
+    index
+});
+
+/// The facts about one resource type. The default knows nothing, as for an output.
+#[derive(Clone, Debug, Default)]
+pub struct Knowledge(Vec<Facts>);
+
+/// An attribute in which the provider repeats an argument.
+pub struct Mirror {
+    pub argument: &'static str,
+    pub copy: &'static str,
+    /// The copy is a map that also holds the provider's own defaults.
+    pub merged: bool,
+}
+
+pub fn about(resource: &ResourceName) -> Knowledge {
+    about_type(resource.mode, &resource.type_name)
+}
+
+/// A row for a prefix without `data.` covers data sources too, so that `*` covers everything.
+pub fn about_type(mode: Mode, type_name: &str) -> Knowledge {
+    let is_data = mode == Mode::Data;
+    let exact: &HashMap<(bool, &str), _> = &INDEX.exact;
+    let prefixes = INDEX.prefixes.iter();
+    let prefixes = prefixes.filter(|((only_data, prefix), _)| *only_data <= is_data && type_name.starts_with(prefix));
+    let own = exact.get(&(is_data, type_name)).into_iter().flatten();
+    Knowledge(own.chain(prefixes.map(|(_, facts)| facts)).copied().collect())
+}
+
+impl Knowledge {
+    fn all(&self) -> impl Iterator<Item = (&'static str, Fact)> {
+        self.0.iter().flat_map(|facts| facts.iter().copied())
+    }
+
+    fn of(&self, attribute: &str) -> impl Iterator<Item = Fact> {
+        self.all().filter(move |(name, _)| *name == attribute || *name == "*").map(|(_, fact)| fact)
+    }
+
+    pub fn mirrors(&self) -> impl Iterator<Item = Mirror> {
+        self.all().filter_map(|(copy, fact)| match fact {
+            Fact::Copies(argument) => Some(Mirror { argument, copy, merged: false }),
+            Fact::Merges(argument) => Some(Mirror { argument, copy, merged: true }),
+            _ => None,
+        })
+    }
+
+    /// The argument that `attribute` repeats.
+    pub fn mirrored_by(&self, attribute: &str) -> Option<&'static str> {
+        self.mirrors().find(|mirror| mirror.copy == attribute).map(|mirror| mirror.argument)
+    }
+
+    pub fn takes_any_type(&self, attribute: &str) -> bool {
+        self.of(attribute).any(|fact| matches!(fact, Fact::AnyType))
+    }
+
+    /// Whether the order of a sequence matters. None if the tables do not say.
+    pub fn is_ordered(&self, attribute: &str) -> Option<bool> {
+        self.of(attribute).find_map(|fact| match fact {
+            Fact::Ordered => Some(true),
+            Fact::Unordered => Some(false),
+            _ => None,
+        })
+    }
+
+    pub fn is_attribute_as_blocks(&self, attribute: &str) -> bool {
+        self.of(attribute).any(|fact| matches!(fact, Fact::AttributeAsBlocks))
+    }
+
+    pub fn respelling(&self, attribute: &str) -> Option<Respell> {
+        self.of(attribute).find_map(|fact| if let Fact::Respelled(respell) = fact { Some(respell) } else { None })
+    }
+
+    /// Whether an argument that refers to this attribute and to nothing else can be taken for a copy
+    /// of it, although plan JSON does not show the expression.
+    pub fn is_document(&self, attribute: &str) -> bool {
+        self.of(attribute).any(|fact| matches!(fact, Fact::Document))
+    }
+
+    /// Whether a resource with these values holds no secret, although the provider marks some of them.
+    pub fn marks_plain_text(&self, values: &Value) -> bool {
+        self.all().any(|(_, fact)| matches!(fact, Fact::PlainTextIf(test) if test(values)))
+    }
+
+    /// The arguments that name the real object, each with the arguments within which it is unique.
+    pub fn unique_names(&self) -> impl Iterator<Item = (&'static str, &'static [&'static str])> {
+        self.all()
+            .filter_map(|(name, fact)| if let Fact::UniqueWithin(scope) = fact { Some((name, scope)) } else { None })
+    }
+
+    /// How an attribute follows from the arguments alone, if it does.
+    pub fn computation(&self, attribute: &str) -> Option<Compute> {
+        self.of(attribute).find_map(|fact| if let Fact::Computed(compute) = fact { Some(compute) } else { None })
+    }
+
+    /// Where the provider gets an attribute from. A version has two answers: for a new object and for an update.
+    pub fn derivations(&self, attribute: &str) -> impl Iterator<Item = Fact> {
+        use Fact::*;
+        self.of(attribute).filter(|fact| {
+            matches!(
+                fact,
+                Copies(_)
+                    | Merges(_)
+                    | Computed(_)
+                    | Built(_)
+                    | DecidedBy(_)
+                    | Generated
+                    | Picked
+                    | NewOnUpdate
+                    | Setting
+            )
+        })
+    }
+}

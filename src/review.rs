@@ -1,0 +1,32 @@
+//! From the analyses of a run's plans to their reports. A secret of any plan is masked in all of them.
+
+use crate::analysis::Analysis;
+use crate::eval::Inventory;
+use crate::redact::Secrets;
+use crate::report::{self, Options, Report};
+use crate::{causes, trace};
+
+pub fn reports(analyses: Vec<Analysis>, options: &Options) -> Vec<Report> {
+    let secrets = Secrets::new(analyses.iter().map(|analysis| (&analysis.plan, &analysis.declared)));
+    let is_alone = analyses.len() == 1;
+    let report = |analysis: Analysis| {
+        let Analysis { mut plan, configuration, assignments, notices, .. } = analysis;
+        let (mut unknowns, mut causes) = Default::default();
+        if options.explain {
+            let inventory = Inventory::new(&plan);
+            let context = configuration.context(&inventory);
+            unknowns = trace::origins(&inventory, &assignments, &secrets, context.root.has_source_code);
+            causes = causes::analyse(context, &assignments, &unknowns, &secrets);
+        }
+        // The report is the largest thing that we build, so this makes room for it.
+        drop(assignments);
+        let mut report = report::build(&mut plan, &secrets, unknowns, causes, options);
+        report.notices.extend(notices.into_iter().map(|notice| secrets.label(&notice.into())));
+        if is_alone {
+            // The process is about to end, which frees a large plan much faster.
+            std::mem::forget(plan);
+        }
+        report
+    };
+    analyses.into_iter().map(report).collect()
+}
