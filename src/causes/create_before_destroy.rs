@@ -1,8 +1,8 @@
 //! Explains a `create_before_destroy` that a resource never asked for: Terraform forces it on
 //! everything that a resource with that setting waits for.
 
-use super::graph::{Item, Node, module_prefix};
 use super::{Note, NoteKind, Search};
+use crate::config::graph::{Item, Node, module_prefix};
 use crate::plan::{Action, ResourceChange};
 use crate::wording::Sentence;
 

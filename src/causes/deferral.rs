@@ -8,11 +8,11 @@ use std::collections::BTreeMap;
 
 use foldhash::HashSet;
 
-use super::graph::{Node, call_names, module_prefix};
-use super::mentions::{self, Mention};
 use super::pending::Depth;
 use super::{Cause, CauseKind, ChangeIds, Link, LinkKind, Search, words};
 use crate::address::{Instance, ModuleStep};
+use crate::config::graph::{Node, call_names, module_prefix};
+use crate::config::mentions::{self, Mention};
 use crate::config::{Dependencies, Resource};
 use crate::plan::Reason;
 use crate::value::ChangeId;

@@ -4,11 +4,11 @@
 use crate::wording::Sentence;
 use foldhash::HashMap;
 
-use super::graph::call_names;
 use super::pending::Depth;
 use super::{Cause, CauseKind, ChangeIds, Link, LinkKind, Search};
 use crate::address::{Instance, Step};
 use crate::config::Argument;
+use crate::config::graph::call_names;
 use crate::config::references::references;
 use crate::plan::{Action, Plan};
 use crate::value::{ChangeId, Value};

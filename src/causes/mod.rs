@@ -5,9 +5,7 @@ mod deferral;
 mod drift;
 mod edits;
 mod fit;
-mod graph;
 mod instances;
-mod mentions;
 mod model;
 mod only_unknown;
 mod partial;
@@ -33,6 +31,7 @@ pub use tree::{Branch, Tree};
 
 use crate::address::{Instance, Mode, Step, Str, without_keys};
 use crate::config::Resource;
+use crate::config::graph::Graph;
 use crate::eval::{Context, Evaluator, Pass};
 use crate::plan::{Action, Owner, Plan, ResourceChange};
 use crate::redact::{Path, Secrets};
@@ -49,7 +48,7 @@ struct Search<'a> {
     changed_before: Evaluator<'a>,
     previews: Previews<'a>,
     walker: Walker<'a>,
-    graph: OnceCell<graph::Graph<'a>>,
+    graph: OnceCell<Graph<'a>>,
     drift: HashMap<&'a Str, &'a ResourceChange>,
     pending: pending::Pending,
     deferrals: deferral::Deferrals,
@@ -157,7 +156,7 @@ impl<'a> Search<'a> {
         self.context.root.descend(&instance.module)?.resources.get(&instance.resource)
     }
 
-    fn graph(&self) -> &graph::Graph<'a> {
-        self.graph.get_or_init(|| graph::Graph::new(self.context.root))
+    fn graph(&self) -> &Graph<'a> {
+        self.graph.get_or_init(|| Graph::new(self.context.root))
     }
 }

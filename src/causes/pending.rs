@@ -5,9 +5,9 @@ use std::cell::OnceCell;
 
 use foldhash::HashMap;
 
-use super::graph::Node;
 use super::{ChangeIds, Search};
 use crate::address::{Mode, ModuleStep};
+use crate::config::graph::Node;
 use crate::plan::Plan;
 use crate::value::ChangeId;
 

@@ -3,8 +3,10 @@
 
 mod expr;
 mod from_plan;
+pub mod graph;
 pub mod hcl;
 pub mod matching;
+pub mod mentions;
 pub mod references;
 
 use std::collections::BTreeMap;
