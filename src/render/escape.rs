@@ -46,10 +46,13 @@ fn push(out: &mut String, text: &str, is_plain: impl Fn(u8) -> bool, needs_escap
     }
 }
 
-/// The position of each `[` that would open a command for Azure Pipelines or GitHub Actions.
+/// What stands before the `[` of a command for GitHub Actions, Azure Pipelines and TeamCity, anywhere in a line.
+const COMMAND_WORDS: [&[u8]; 3] = [b"##", b"##vso", b"##teamcity"];
+
+/// The position of each `[` that would open a command in a CI log.
 pub fn command_brackets(text: &str) -> impl Iterator<Item = usize> {
     let opens_command = |before: &[u8]| {
-        before.ends_with(b"##") || before.last_chunk::<5>().is_some_and(|word| word.eq_ignore_ascii_case(b"##vso"))
+        COMMAND_WORDS.iter().any(|word| before[before.len().saturating_sub(word.len())..].eq_ignore_ascii_case(word))
     };
     text.match_indices('[').map(|(at, _)| at).filter(move |at| opens_command(&text.as_bytes()[..*at]))
 }
