@@ -47,7 +47,7 @@ impl Draft<'_> {
             Ok(target) => output::tell("notice", &format!("this would be the comment on {target}")),
             Err(error) => output::tell("notice", &format!("without --dry-run this would fail: {error}")),
         }
-        let forge = target.map_or(self.args.forge.unwrap_or(Forge::GitHub), |target| target.forge);
+        let forge = target.map_or(self.args.forge.unwrap_or(forge::GITHUB), |target| target.forge);
         let text = Marker::new(self.args.key.as_deref().unwrap_or_default()).comment(&self.body_for(forge));
         output::write(None, |out| writeln!(out, "{text}"))
     }
@@ -71,7 +71,7 @@ impl Draft<'_> {
     fn write_step_summary(&self, refusal: PostError) -> Result<(), Error> {
         let Some(summary) = StepSummary::from_env(ENV) else { return Err(refusal.into()) };
         output::tell("notice", &format!("{refusal}. The report goes to the step summary instead."));
-        let written = summary.append(&self.body(summary.max_body_bytes()));
+        let written = summary.append(&self.body(summary.max_body_bytes(), true));
         written.map_err(|cause| Error::Output { name: "the step summary".into(), cause })
     }
 
@@ -79,12 +79,12 @@ impl Draft<'_> {
     fn body_for(&self, forge: Forge) -> String {
         let marker = Marker::new("").comment("").len();
         let asked = self.args.markdown.max_bytes.map_or(usize::MAX, |bytes| bytes - marker);
-        self.body(asked.min(forge.max_body_bytes()))
+        self.body(asked.min(forge.max_body_bytes()), forge.facts().renders_html)
     }
 
-    fn body(&self, max_bytes: usize) -> String {
+    fn body(&self, max_bytes: usize, renders_html: bool) -> String {
         let title = self.args.key.as_deref().filter(|key| !key.is_empty());
-        let medium = Medium { max_bytes, html: !self.args.markdown.no_html, title };
+        let medium = Medium { max_bytes, html: renders_html && !self.args.markdown.no_html, title };
         markdown::markdown(self.reports, &self.args.detail.view(false), &medium)
     }
 }

@@ -18,7 +18,7 @@ use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser};
 
-use crate::forge::Forge;
+use crate::forge;
 use crate::render;
 use crate::render::markdown::{Medium, markdown};
 use crate::threads::STACK_BYTES;
@@ -87,7 +87,7 @@ fn show(plans: &PlanArgs, args: &OutputArgs, gates: &GateArgs) -> Result<ExitCod
     let verdict = Verdict::of(&reports, gates);
     args.detail.narrow(&mut reports);
     let view = args.detail.view(output::wants_color(&args.destination));
-    let max_bytes = args.markdown.max_bytes.unwrap_or(Forge::GitHub.max_body_bytes());
+    let max_bytes = args.markdown.max_bytes.unwrap_or(forge::GITHUB.max_body_bytes());
     let medium = Medium { max_bytes, html: !args.markdown.no_html, title: None };
     output::write(output, |mut out| match (&args.query, args.format) {
         (Some(query), _) => gates::query(&reports, query, &mut out),

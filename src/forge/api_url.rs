@@ -1,19 +1,17 @@
 //! The base URL of a forge's API, and what counts as the same origin.
 
-use super::Forge;
-use clap::ValueEnum;
 use std::{fmt, net::IpAddr};
 use ureq::http::Uri;
 
 /// An `http` or `https` URL with no credentials, query or trailing slash.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub(super) struct ApiUrl {
+pub struct ApiUrl {
     pub origin: Origin,
-    path: String,
+    pub path: String,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub(super) struct Origin {
+pub struct Origin {
     pub https: bool,
     pub host: String,
     port: u16,
@@ -23,12 +21,6 @@ impl ApiUrl {
     pub fn parse(text: &str) -> Option<Self> {
         let uri: Uri = text.parse().ok().filter(|_| !text.contains(['?', '#']))?;
         Some(Self { origin: Origin::of(&uri)?, path: uri.path().trim_end_matches('/').to_owned() })
-    }
-
-    /// The forge that the host or the path points to.
-    pub fn forge(&self) -> Option<Forge> {
-        let by_path = || Forge::value_variants().iter().copied().find(|forge| self.path.ends_with(forge.api_path()));
-        self.origin.public_forge().or_else(by_path)
     }
 }
 
@@ -56,17 +48,6 @@ impl Origin {
 
     pub fn is_loopback(&self) -> bool {
         self.host == "localhost" || self.host.trim_matches(['[', ']']).parse().is_ok_and(|ip: IpAddr| ip.is_loopback())
-    }
-
-    /// The forge that runs on this host, if it is one of the public services.
-    pub fn public_forge(&self) -> Option<Forge> {
-        match self.host.as_str() {
-            "api.github.com" | "github.com" => Some(Forge::GitHub),
-            host if host.ends_with(".ghe.com") => Some(Forge::GitHub),
-            "gitlab.com" => Some(Forge::GitLab),
-            "codeberg.org" | "gitea.com" => Some(Forge::Gitea),
-            _ => None,
-        }
     }
 }
 

@@ -1,18 +1,18 @@
 //! What can go wrong, each with its remedy. A server's text gets here only through `Token::printable`.
 
-use super::Forge;
+use super::api::Forge;
 use std::fmt;
 use ureq::http::StatusCode;
 
 /// The flags and the environment do not add up to a pull request and a token.
-#[derive(Debug, PartialEq, Eq, thiserror::Error)]
+#[derive(Debug, PartialEq, thiserror::Error)]
 pub enum SetupError {
     #[error(
-        "cannot tell which forge to comment on: outside GitHub, Gitea or Forgejo Actions, GitLab CI, Woodpecker and \
-         Atlantis, pass --forge, --repository and --pull-request"
+        "cannot tell which forge to comment on, since this is no CI system that is known: pass --forge, --repository \
+         and --pull-request"
     )]
     NoForge,
-    #[error("cannot tell where the {0} server is: pass --api-url, such as https://HOST{path}", path = .0.api_path())]
+    #[error("cannot tell where the {0} server is: pass --api-url, such as https://HOST{path}", path = .0.facts().api_path)]
     NoApiUrl(Forge),
     #[error(
         "the API URL is not valid: pass --api-url with a URL that starts with https:// and has no user name, password \
@@ -21,13 +21,13 @@ pub enum SetupError {
     BadApiUrl,
     #[error("the API URL is {actual}'s, but the forge is {named}: correct --forge or --api-url")]
     WrongForge { named: Forge, actual: Forge },
-    #[error("cannot tell which repository to comment in: pass --repository, or set {}", repository_variable(*.0))]
+    #[error("cannot tell which repository to comment in: pass --repository, or set {}", .0.facts().repository_variables)]
     NoRepository(Forge),
-    #[error("the repository's name is not valid: pass --repository as {}", repository_form(*.0))]
+    #[error("the repository's name is not valid: pass --repository as {}", .0.facts().repository_form)]
     BadRepository(Forge),
-    #[error("cannot tell which pull request to comment on: pass --pull-request with its number, or {}", trigger(*.0))]
+    #[error("cannot tell which pull request to comment on: pass --pull-request with its number, or {}", .0.facts().trigger)]
     NoRequest(Forge),
-    #[error("no token: set {variables} to one with {}", permission(*.forge))]
+    #[error("no token: set {variables} to one with {}", .forge.facts().permission)]
     NoToken { forge: Forge, variables: String },
     #[error(
         "no token: set TFPLAN_EXPLAIN_TOKEN. The server is not the one that this CI job belongs to, so no other \
@@ -45,7 +45,8 @@ pub enum SetupError {
 pub enum PostError {
     /// The token may not comment. That is normal for a pull request from a fork, so the caller need not fail.
     #[error("{0}. The token in {variable} may not comment: it needs {permission}{note}",
-        variable = .0.token_variable, permission = permission(.0.forge), note = read_only_note(.0.forge))]
+        variable = .0.token_variable, permission = .0.forge.facts().permission,
+        note = .0.forge.facts().read_only_note.map(|note| format!(". {note}")).unwrap_or_default())]
     ReadOnly(Refusal),
     #[error("{0}. {remedy}", remedy = .0.remedy())]
     Refused(Refusal),
@@ -56,7 +57,7 @@ pub enum PostError {
          trusts the server's certificate"
     )]
     NoAnswer { origin: String, cause: String },
-    #[error("the answer is not from {0}'s API: check --forge, and that --api-url ends in {path}", path = .0.api_path())]
+    #[error("the answer is not from {0}'s API: check --forge, and that --api-url ends in {path}", path = .0.facts().api_path)]
     NotTheApi(Forge),
     #[error("the pull request has too many comments to search for the earlier one: delete some, or open a new one")]
     TooManyComments,
@@ -76,19 +77,20 @@ pub struct Refusal {
 impl Refusal {
     fn remedy(&self) -> String {
         let Self { forge, token_variable, .. } = *self;
+        if let Some(remedy) = forge.remedy(self.status) {
+            return remedy.into();
+        }
         match self.status.as_u16() {
             300..=399 => {
                 "A redirect is followed only within the same server: pass the final address as --api-url".into()
             }
-            401 => format!("Set {token_variable} to a token that has not expired and has {}", permission(forge)),
+            401 => format!("Set {token_variable} to a token that has not expired and has {}", forge.facts().permission),
             404 | 410 => format!(
                 "Check --repository and --pull-request, that the token in {token_variable} can see the repository, and \
                  that a self-hosted --api-url ends in {}",
-                forge.api_path()
+                forge.facts().api_path
             ),
             413 | 422 => "If the comment is too long for this server, lower --max-bytes".into(),
-            // Gitea 1.25 answers 500 for the comments of a pull request that does not exist.
-            500 if forge == Forge::Gitea => "Check that --pull-request exists, or run the job again later".into(),
             408 | 500.. => "Run the job again later".into(),
             _ => "Check --forge, --api-url, --repository and --pull-request".into(),
         }
@@ -102,42 +104,5 @@ impl fmt::Display for Refusal {
             write!(f, " ({})", self.message)?;
         }
         Ok(())
-    }
-}
-
-fn permission(forge: Forge) -> &'static str {
-    match forge {
-        Forge::GitHub => "the `pull-requests: write` permission",
-        Forge::GitLab => "the `api` scope (CI_JOB_TOKEN cannot comment)",
-        Forge::Gitea => "the `write:issue` and `read:user` scopes",
-    }
-}
-
-fn read_only_note(forge: Forge) -> &'static str {
-    match forge {
-        Forge::GitHub => ". Pull requests from forks and from Dependabot get a read-only token",
-        Forge::GitLab => "",
-        Forge::Gitea => ". Pull requests from forks get a read-only token",
-    }
-}
-
-fn repository_variable(forge: Forge) -> &'static str {
-    match forge {
-        Forge::GitHub | Forge::Gitea => "GITHUB_REPOSITORY",
-        Forge::GitLab => "CI_API_V4_URL and CI_MERGE_REQUEST_PROJECT_ID",
-    }
-}
-
-fn repository_form(forge: Forge) -> &'static str {
-    match forge {
-        Forge::GitHub | Forge::Gitea => "OWNER/NAME",
-        Forge::GitLab => "GROUP/NAME or the project's ID",
-    }
-}
-
-fn trigger(forge: Forge) -> &'static str {
-    match forge {
-        Forge::GitHub | Forge::Gitea => "run the job on the pull_request event",
-        Forge::GitLab => "run the job in a merge request pipeline, which sets CI_MERGE_REQUEST_IID",
     }
 }

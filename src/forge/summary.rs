@@ -1,6 +1,6 @@
 //! The summary page of an Actions step, where the report goes when the token may not comment.
 
-use super::{Env, variable};
+use super::env::{Env, variable};
 use std::fs::{self, OpenOptions};
 use std::io::{self, Write};
 use std::path::PathBuf;

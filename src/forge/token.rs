@@ -1,7 +1,9 @@
 //! Finds the token that may be sent to a target, and keeps it out of everything that is printed.
 
-use super::target::Standing;
-use super::{Env, Forge, SetupError, Target, variable};
+use super::api::Forge;
+use super::env::{Env, variable};
+use super::error::SetupError;
+use super::target::{Server, Target};
 use std::fmt;
 
 const OWN_VARIABLE: &str = "TFPLAN_EXPLAIN_TOKEN";
@@ -14,14 +16,14 @@ pub struct Token {
 
 impl Token {
     pub fn resolve(target: &Target, env: Env) -> Result<Self, SetupError> {
-        let origin = &target.api.origin;
-        if !(origin.https || origin.is_loopback() || matches!(target.standing, Standing::Declared { .. })) {
+        let origin = &target.pull.api.origin;
+        if !(origin.https || origin.is_loopback() || matches!(target.server, Server::Declared { .. })) {
             return Err(SetupError::PlainHttp);
         }
         let names = variables(target);
         let Some((name, secret)) = names.iter().find_map(|name| Some((*name, variable(env, name)?))) else {
-            return Err(match target.standing {
-                Standing::Foreign => SetupError::NoTokenForOtherServer,
+            return Err(match target.server {
+                Server::Foreign => SetupError::NoTokenForOtherServer,
                 _ => SetupError::NoToken { forge: target.forge, variables: names.join(" or ") },
             });
         };
@@ -31,12 +33,8 @@ impl Token {
         Ok(Self { secret, variable: name })
     }
 
-    pub(super) fn header(&self, forge: Forge) -> (&'static str, String) {
-        match forge {
-            Forge::GitHub => ("authorization", format!("Bearer {}", self.secret)),
-            Forge::GitLab => ("private-token", self.secret.clone()),
-            Forge::Gitea => ("authorization", format!("token {}", self.secret)),
-        }
+    pub(super) fn headers(&self, forge: Forge) -> Vec<(&'static str, String)> {
+        forge.headers(&self.secret, self.variable)
     }
 
     /// A server's text as one short line that is safe in a terminal or a CI log.
@@ -48,7 +46,7 @@ impl Token {
         let mut line = String::new();
         for c in chars.by_ref().take(MAX_CHARS) {
             match c {
-                // Runners obey `##[` and `##vso[` even in the middle of a line.
+                // Runners obey `##[`, `##vso[` and `##teamcity[` even in the middle of a line.
                 '#' if line.ends_with('#') => line.push_str("\\#"),
                 '"' | '\'' | '\\' => line.push(c),
                 _ => line.extend(c.escape_debug()),
@@ -63,17 +61,12 @@ impl Token {
 
 /// The variables that may hold a token for this target, first choice first.
 fn variables(target: &Target) -> Vec<&'static str> {
-    let of_ci = match target.standing {
-        Standing::Declared { token_variable } => token_variable,
-        Standing::Undeclared => None,
-        Standing::Foreign => return vec![OWN_VARIABLE],
+    let of_ci = match target.server {
+        Server::Declared { token_variable } => token_variable,
+        Server::Undeclared => None,
+        Server::Foreign => return vec![OWN_VARIABLE],
     };
-    let usual: &[_] = match target.forge {
-        Forge::GitHub if target.api.origin.public_forge().is_some() => &["GITHUB_TOKEN", "GH_TOKEN"],
-        Forge::GitHub => &["GH_ENTERPRISE_TOKEN", "GITHUB_TOKEN", "GH_TOKEN"],
-        Forge::GitLab => &["GITLAB_TOKEN"],
-        Forge::Gitea => &["GITEA_TOKEN", "FORGEJO_TOKEN"],
-    };
+    let usual = target.forge.token_variables(&target.pull.api.origin.host);
     [OWN_VARIABLE].iter().chain(usual).copied().chain(of_ci).collect()
 }
 

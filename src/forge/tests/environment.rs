@@ -1,5 +1,7 @@
 //! Resolves targets and tokens from the variables of each CI system. Nothing here connects to anything.
 
+use clap::ValueEnum;
+
 use super::env;
 use crate::forge::{Forge, Overrides, SetupError, Target, Token};
 
@@ -10,6 +12,10 @@ const GITLAB: &str = "CI_API_V4_URL=https://git.test/api/v4 CI_PROJECT_ID=99";
 const WOODPECKER: &str = "CI_REPO=acme/infra CI_COMMIT_PULL_REQUEST=7";
 const ATLANTIS: &str = "BASE_REPO_OWNER=acme BASE_REPO_NAME=infra PULL_NUM=7";
 const TOKENS: &str = "TFPLAN_EXPLAIN_TOKEN= GITHUB_TOKEN=a GITLAB_TOKEN=b ATLANTIS_GITEA_TOKEN=c";
+
+fn forge(id: &str) -> Forge {
+    Forge::from_str(id, false).unwrap()
+}
 
 fn flags(forge: Option<Forge>, api_url: Option<&str>) -> Overrides {
     let api_url = api_url.map(str::to_owned);
@@ -85,7 +91,7 @@ fn flags_win_and_the_url_implies_the_forge() {
 #[test]
 fn names_what_is_missing() {
     let none = Overrides::default();
-    let github = Overrides { forge: Some(Forge::GitHub), ..Overrides::default() };
+    let github = Overrides { forge: Some(forge("github")), ..Overrides::default() };
     for (overrides, words, remedy) in [
         (&none, "", "pass --forge"),
         (&github, "", "pass --repository, or set GITHUB_REPOSITORY"),
@@ -93,7 +99,7 @@ fn names_what_is_missing() {
         (&none, &format!("{GITLAB} CI_OPEN_MERGE_REQUESTS=a/b!1,a/b!2"), "CI_MERGE_REQUEST_IID"),
         (&none, &format!("GITHUB_REPOSITORY=acme/.. {GITHUB}"), "OWNER/NAME"),
         (&none, &format!("GITHUB_REPOSITORY=acme/a?b {GITHUB}"), "OWNER/NAME"),
-        (&flags(Some(Forge::Gitea), None), "", "pass --api-url, such as https://HOST/api/v1"),
+        (&flags(Some(forge("gitea")), None), "", "pass --api-url, such as https://HOST/api/v1"),
         (&flags(None, Some("git.test")), "", "starts with https://"),
         (&none, GITHUB, "set TFPLAN_EXPLAIN_TOKEN or GITHUB_TOKEN or GH_TOKEN"),
         (&none, &format!("{GITHUB} GH_TOKEN=é"), "GH_TOKEN holds"),
@@ -119,16 +125,17 @@ fn takes_our_own_variable_then_the_forges() {
 
 #[test]
 fn a_token_never_goes_to_another_server() {
-    use {Forge::*, SetupError::*};
+    use SetupError::*;
+    let (github, gitlab) = (forge("github"), forge("gitlab"));
     for (forge, api_url, words, expected) in [
-        (GitHub, None, GITEA, NoApiUrl(GitHub)),
-        (GitLab, None, GITHUB, NoApiUrl(GitLab)),
-        (GitLab, None, "GITLAB_HOST=git.test", NoApiUrl(GitLab)),
-        (GitHub, Some("https://api.github.com"), GITEA, NoTokenForOtherServer),
-        (GitHub, Some("https://git.test/api/v3"), GITHUB, NoTokenForOtherServer),
-        (GitLab, Some("https://api.github.com"), "", WrongForge { named: GitLab, actual: GitHub }),
-        (GitHub, Some("http://git.test/api/v3"), "", PlainHttp),
-        (GitLab, Some("http://git.test/api/v4"), GITLAB, PlainHttp),
+        (github, None, GITEA, NoApiUrl(github)),
+        (gitlab, None, GITHUB, NoApiUrl(gitlab)),
+        (gitlab, None, "GITLAB_HOST=git.test", NoApiUrl(gitlab)),
+        (github, Some("https://api.github.com"), GITEA, NoTokenForOtherServer),
+        (github, Some("https://git.test/api/v3"), GITHUB, NoTokenForOtherServer),
+        (gitlab, Some("https://api.github.com"), "", WrongForge { named: gitlab, actual: github }),
+        (github, Some("http://git.test/api/v3"), "", PlainHttp),
+        (gitlab, Some("http://git.test/api/v4"), GITLAB, PlainHttp),
     ] {
         assert_eq!(token_variable(&flags(Some(forge), api_url), &format!("{words} {TOKENS}")), Err(expected));
     }

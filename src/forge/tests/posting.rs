@@ -1,11 +1,11 @@
 //! Posts to each forge's stand-in.
 
 use super::env;
-use super::server::{Fault, STRANGER, Server, TOKEN, US};
+use super::server::{Fault, Kind, STRANGER, Server, TOKEN, US};
 use crate::forge::client::MAX_ANSWER_BYTES;
 use crate::forge::post::MAX_PAGES;
 use crate::forge::retry::Clock;
-use crate::forge::{Forge, Marker, Outcome, Overrides, PostError, Target, Token, post};
+use crate::forge::{Marker, Outcome, Overrides, PostError, Target, Token, post};
 use serde_json::json;
 use std::cell::RefCell;
 
@@ -28,12 +28,12 @@ impl Clock for Job {
 }
 
 impl Job {
-    fn on(forge: Forge) -> Self {
+    fn on(forge: Kind) -> Self {
         Self { server: Server::start(forge), sleeps: RefCell::default() }
     }
 
     fn on_each_forge() -> [Self; 3] {
-        [Forge::GitHub, Forge::GitLab, Forge::Gitea].map(Self::on)
+        [Kind::GitHub, Kind::GitLab, Kind::Gitea].map(Self::on)
     }
 
     fn post(&self, body: &str) -> Result<Outcome, PostError> {
@@ -41,16 +41,19 @@ impl Job {
     }
 
     fn post_with(&self, key: &str, body: &str, create_if_absent: bool) -> Result<Outcome, PostError> {
+        let (target, words) = (self.target(key), format!("TFPLAN_EXPLAIN_TOKEN={TOKEN}"));
+        post(&target, &Token::resolve(&target, &env(&words)).unwrap(), body, create_if_absent, self)
+    }
+
+    fn target(&self, key: &str) -> Target {
         let overrides = Overrides {
-            forge: Some(self.server.forge),
+            forge: None,
             api_url: Some(self.server.origin() + self.server.forge.api_path()),
             repository: Some("acme/infra".into()),
             pull_request: Some(7),
             key: Some(key.into()),
         };
-        let words = format!("TFPLAN_EXPLAIN_TOKEN={TOKEN}");
-        let target = Target::resolve(&overrides, &env(&words)).unwrap();
-        post(&target, &Token::resolve(&target, &env(&words)).unwrap(), body, create_if_absent, self)
+        Target::resolve(&overrides, &env("")).unwrap()
     }
 
     fn error(&self) -> String {
@@ -74,12 +77,12 @@ impl Job {
     }
 
     fn edit_of_first(&self) -> &'static str {
-        if self.server.forge == Forge::GitLab { "notes/0" } else { "comments/0" }
+        if self.server.forge == Kind::GitLab { "notes/0" } else { "comments/0" }
     }
 
     fn link(&self, id: usize) -> Option<String> {
         Some(match self.server.forge {
-            Forge::GitLab => format!("{}/acme/infra/-/merge_requests/7#note_{id}", self.server.origin()),
+            Kind::GitLab => format!("{}/acme/infra/-/merge_requests/7#note_{id}", self.server.origin()),
             _ => format!("web#{id}"),
         })
     }
@@ -124,7 +127,7 @@ fn finds_the_comment_on_a_later_page_without_following_links_elsewhere() {
 
 #[test]
 fn endless_or_enormous_lists_create_nothing() {
-    let job = Job::on(Forge::GitLab);
+    let job = Job::on(Kind::GitLab);
     (0..MAX_PAGES).for_each(|_| job.fail("GET", Fault::Answer(200, "x-next-page: 2".into(), "[]".into())));
     assert!(matches!(job.post("new"), Err(PostError::TooManyComments)));
     job.fail("GET", Fault::Answer(200, String::new(), " ".repeat(MAX_ANSWER_BYTES as usize + 1)));
@@ -146,7 +149,7 @@ fn leaves_quotations_and_copies_alone() {
 
 #[test]
 fn an_actions_token_edits_only_a_bots_comment() {
-    for (forge, bot) in [(Forge::GitHub, 99), (Forge::Gitea, -2)] {
+    for (forge, bot) in [(Kind::GitHub, 99), (Kind::Gitea, -2)] {
         let job = Job::on(forge);
         job.comment(STRANGER, &marked("old"));
         job.comment(bot, &marked("old"));
@@ -157,7 +160,7 @@ fn an_actions_token_edits_only_a_bots_comment() {
 
 #[test]
 fn a_token_that_may_not_read_its_user_edits_the_original_not_the_copy() {
-    let job = Job::on(Forge::Gitea);
+    let job = Job::on(Kind::Gitea);
     job.comment(US, &marked("old"));
     job.comment(STRANGER, &marked("old"));
     job.refuse("/user", 403, "", "token does not have at least one of required scope(s), required=[read:user]");
@@ -241,7 +244,7 @@ fn waits_as_long_as_the_server_asks() {
 
 #[test]
 fn retries_and_waiting_are_bounded() {
-    let job = Job::on(Forge::GitHub);
+    let job = Job::on(Kind::GitHub);
     (0..2).for_each(|_| job.refuse("GET", 429, "retry-after: 100", ""));
     assert!(job.error().contains("429 Too Many Requests. The rate limit lasts for another 100 s"));
     assert_eq!(job.sleeps.take(), [100]);
@@ -288,7 +291,7 @@ fn a_refusal_gives_the_status_and_the_remedy() {
 
 #[test]
 fn a_servers_text_is_short_inert_and_without_the_token() {
-    let job = Job::on(Forge::GitHub);
+    let job = Job::on(Kind::GitHub);
     let message = format!("{TOKEN}\n::error::\u{1b}[2J\u{202e}###vso[x] {}", TOKEN.repeat(9_000));
     job.refuse("GET", 400, "", &message);
     let error = job.post("new").unwrap_err();
@@ -300,7 +303,7 @@ fn a_servers_text_is_short_inert_and_without_the_token() {
 #[test]
 fn the_longest_body_fills_the_forges_limit() {
     for (job, limit) in Job::on_each_forge().iter().zip([65_536, 1_000_000, 65_536]) {
-        let body = "x".repeat(job.server.forge.max_body_bytes());
+        let body = "x".repeat(job.target("").forge.max_body_bytes());
         assert!(matches!(job.post(&format!("{body}x")), Err(PostError::TooLong { .. })));
         job.post_with("a key", &body, true).unwrap();
         assert_eq!(job.texts()[0].len(), limit);

@@ -1,6 +1,5 @@
 //! A forge on loopback that keeps comments, pages them and misbehaves on demand.
 
-use crate::forge::Forge;
 use serde_json::{Value, json};
 use std::io::{BufRead, BufReader, Read, Write};
 use std::net::{SocketAddr, TcpListener, TcpStream};
@@ -10,6 +9,24 @@ pub const TOKEN: &str = "s3cret-t0ken";
 pub const US: i64 = 1;
 pub const STRANGER: i64 = 2;
 const PAGE_SIZE: usize = 3;
+
+/// The forge that a stand-in acts as. It shares nothing with the code under test.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Kind {
+    GitHub,
+    GitLab,
+    Gitea,
+}
+
+impl Kind {
+    pub fn api_path(self) -> &'static str {
+        match self {
+            Kind::GitHub => "/api/v3",
+            Kind::GitLab => "/api/v4",
+            Kind::Gitea => "/api/v1",
+        }
+    }
+}
 
 pub enum Fault {
     /// Gives this status, these header lines and this body, and does nothing.
@@ -35,13 +52,13 @@ pub struct State {
 }
 
 pub struct Server {
-    pub forge: Forge,
+    pub forge: Kind,
     address: SocketAddr,
     state: Arc<Mutex<State>>,
 }
 
 impl Server {
-    pub fn start(forge: Forge) -> Self {
+    pub fn start(forge: Kind) -> Self {
         let listener = TcpListener::bind("127.0.0.1:0").unwrap();
         let address = listener.local_addr().unwrap();
         let state = Arc::new(Mutex::new(State { link_origin: format!("http://{address}"), ..State::default() }));
@@ -70,7 +87,7 @@ struct Request {
     body: Value,
 }
 
-fn serve(forge: Forge, mut stream: &TcpStream, state: &Mutex<State>) {
+fn serve(forge: Kind, mut stream: &TcpStream, state: &Mutex<State>) {
     let request = read(stream);
     let mut state = state.lock().unwrap();
     state.requests.push(request.line.clone());
@@ -103,15 +120,15 @@ fn read(stream: &TcpStream) -> Request {
     Request { line, headers, body: serde_json::from_slice(&body).unwrap_or_default() }
 }
 
-fn act(forge: Forge, request: &Request, state: &mut State) -> (u16, String, String) {
+fn act(forge: Kind, request: &Request, state: &mut State) -> (u16, String, String) {
     let (credentials, list, edit) = match forge {
-        Forge::GitHub => {
+        Kind::GitHub => {
             ("authorization: Bearer", "/repos/acme/infra/issues/7/comments", "PATCH /repos/acme/infra/issues/comments/")
         }
-        Forge::Gitea => {
+        Kind::Gitea => {
             ("authorization: token", "/repos/acme/infra/issues/7/comments", "PATCH /repos/acme/infra/issues/comments/")
         }
-        Forge::GitLab => (
+        Kind::GitLab => (
             "private-token:",
             "/projects/acme%2Finfra/merge_requests/7/notes",
             "PUT /projects/acme%2Finfra/merge_requests/7/notes/",
@@ -139,7 +156,7 @@ fn act(forge: Forge, request: &Request, state: &mut State) -> (u16, String, Stri
     }
 }
 
-fn page(forge: Forge, number: usize, state: &State) -> (u16, String, String) {
+fn page(forge: Kind, number: usize, state: &State) -> (u16, String, String) {
     let ids = (0..state.comments.len()).skip((number - 1) * PAGE_SIZE).take(PAGE_SIZE);
     let comments: Value = ids.map(|id| comment(forge, id, state)).collect();
     let relation = if number * PAGE_SIZE < state.comments.len() { "next" } else { "prev" };
@@ -150,13 +167,13 @@ fn page(forge: Forge, number: usize, state: &State) -> (u16, String, String) {
     )
 }
 
-fn comment(forge: Forge, id: usize, state: &State) -> Value {
+fn comment(forge: Kind, id: usize, state: &State) -> Value {
     let (author, body) = &state.comments[id];
     let user = json!({ "id": author, "type": if *author == STRANGER { "User" } else { "Bot" } });
     match forge {
-        Forge::GitHub | Forge::Gitea => {
+        Kind::GitHub | Kind::Gitea => {
             json!({ "id": id, "body": body, "user": user, "html_url": format!("web#{id}") })
         }
-        Forge::GitLab => json!({ "id": id, "body": body, "author": { "id": author } }),
+        Kind::GitLab => json!({ "id": id, "body": body, "author": { "id": author } }),
     }
 }

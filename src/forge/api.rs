@@ -1,0 +1,235 @@
+//! The interface that each forge implements in `services/`.
+//!
+//! A forge only describes requests and reads answers. Sending, retrying and keeping the token safe are the same for all.
+
+use std::fmt;
+use std::ops::Deref;
+
+use serde_json::Value;
+use ureq::http::{Method, Response, StatusCode};
+
+use super::api_url::ApiUrl;
+use super::env::Env;
+use super::marker::Marker;
+
+/// All that differs between forges.
+pub trait Api: Sync {
+    fn facts(&self) -> &'static Facts;
+
+    /// The job, if this runs in a CI system that only this forge has, such as GitLab CI.
+    fn own_job(&self, _env: Env) -> Option<Job> {
+        None
+    }
+
+    /// Whether the `GITHUB_*` variables were set by this forge's imitation of GitHub Actions.
+    fn imitates_actions(&self, _env: Env) -> bool {
+        false
+    }
+
+    /// Whether `host` belongs to a public service that runs this forge, such as `gitlab.com`.
+    fn is_public_host(&self, host: &str) -> bool;
+
+    /// The `https://HOST` of `page`, which is a pull request's web address without its last two segments.
+    fn site_of<'a>(&self, page: &'a str, repository: &str) -> Option<&'a str> {
+        page.strip_suffix(repository)
+    }
+
+    /// The API of the server whose web pages are at `site`.
+    fn api_of_site(&self, site: &str) -> String {
+        format!("{site}{}", self.facts().api_path)
+    }
+
+    /// Whether a repository's name has the right number of parts. Their characters are checked for all forges.
+    fn is_repository(&self, name: &str) -> bool {
+        name.split('/').count() == 2
+    }
+
+    /// The variables that usually hold a token for the server at `host`, first choice first.
+    fn token_variables(&self, host: &str) -> &'static [&'static str];
+
+    /// The headers for every request. `variable` is where the token came from, which can tell its kind.
+    fn headers(&self, token: &str, variable: &str) -> Vec<(&'static str, String)>;
+
+    /// Asks for the first page of comments. Oldest first, so that a new comment does not shift the pages.
+    fn list(&self, pull: &PullRequest) -> Request;
+
+    /// Reads the page with this `number`, from 1. Like each `read_` method, it gives `None` for another API's answer.
+    fn read_page(&self, pull: &PullRequest, number: u32, answer: &Answer) -> Option<Page>;
+
+    fn create(&self, pull: &PullRequest, text: &str) -> Request;
+
+    fn read_created(&self, pull: &PullRequest, answer: &Answer) -> Option<Comment>;
+
+    fn update(&self, pull: &PullRequest, comment: &Comment, text: &str) -> Request;
+
+    /// Asks whom the token belongs to.
+    fn identify(&self, pull: &PullRequest) -> Request;
+
+    fn read_identity(&self, answer: &Answer) -> Option<Identity>;
+
+    /// Whom the token belongs to, if [`Api::identify`] was answered with 403 and this message.
+    fn identity_if_forbidden(&self, _message: &str) -> Identity {
+        Identity::Unknown
+    }
+
+    /// The explanation in a refusal. Anything else, such as a proxy's HTML page, has none.
+    fn read_error(&self, answer: &Answer) -> String {
+        let error: Value = serde_json::from_slice(answer.body()).unwrap_or_default();
+        let text =
+            |field: &Value| field.as_str().map(str::to_owned).or_else(|| field.is_object().then(|| field.to_string()));
+        let fields = [&error["message"], &error["errors"][0]["message"], &error["error"], &error["error_description"]];
+        fields.into_iter().filter_map(text).collect::<Vec<_>>().join(": ")
+    }
+
+    /// The remedy for a status that means something unusual on this forge.
+    fn remedy(&self, _status: StatusCode) -> Option<&'static str> {
+        None
+    }
+}
+
+/// A forge's names and limits, and its words in error messages.
+pub struct Facts {
+    pub name: &'static str,
+    /// Its value for `--forge` and for Woodpecker's `CI_FORGE_TYPE`.
+    pub id: &'static str,
+    pub aliases: &'static [&'static str],
+    /// Its line in `--help`.
+    pub help: &'static str,
+    /// Where a self-hosted server keeps its API.
+    pub api_path: &'static str,
+    /// The server to use when none is named.
+    pub default_server: Option<DefaultServer>,
+    /// The longest comment. Forges count characters, so counting bytes is safe.
+    pub max_comment_bytes: usize,
+    /// Whether `<details>` folds in a comment.
+    pub renders_html: bool,
+    /// The `#` of `acme/infra#7`.
+    pub number_sign: char,
+    /// The `pull` of `https://HOST/acme/infra/pull/7`, by which Atlantis shows the forge.
+    pub pull_segment: &'static str,
+    pub atlantis_token_variable: &'static str,
+    /// Follows "The token needs".
+    pub permission: &'static str,
+    /// A sentence on when a read-only token is normal.
+    pub read_only_note: Option<&'static str>,
+    /// Follows "pass --repository, or set".
+    pub repository_variables: &'static str,
+    /// Follows "pass --repository as".
+    pub repository_form: &'static str,
+    /// Follows "pass --pull-request with its number, or".
+    pub trigger: &'static str,
+}
+
+pub struct DefaultServer {
+    pub host: &'static str,
+    pub api_url: &'static str,
+    /// The variable that points the forge's own command, such as `gh`, to another host.
+    pub host_variable: &'static str,
+}
+
+/// A family of servers with one comment API.
+#[derive(Clone, Copy)]
+pub struct Forge(pub(super) &'static dyn Api);
+
+impl Forge {
+    /// How many bytes of Markdown fit in a comment beside the marker.
+    pub fn max_body_bytes(self) -> usize {
+        self.facts().max_comment_bytes - Marker::new("").comment("").len()
+    }
+}
+
+impl Deref for Forge {
+    type Target = dyn Api;
+
+    fn deref(&self) -> &Self::Target {
+        self.0
+    }
+}
+
+impl PartialEq for Forge {
+    fn eq(&self, other: &Self) -> bool {
+        self.facts().id == other.facts().id
+    }
+}
+
+impl fmt::Display for Forge {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self.facts().name)
+    }
+}
+
+impl fmt::Debug for Forge {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(self, f)
+    }
+}
+
+/// What a CI system's variables say about the pull request that it builds. Nothing in it is checked yet.
+#[derive(Default)]
+pub struct Job {
+    pub api_url: Option<String>,
+    pub repository: Option<String>,
+    pub number: Option<u64>,
+    /// The repository's web page, where only the CI system knows it.
+    pub repository_url: Option<String>,
+    /// A variable that holds a token for this forge under this CI system only.
+    pub token_variable: Option<&'static str>,
+}
+
+#[derive(Debug)]
+pub struct PullRequest {
+    pub api: ApiUrl,
+    pub repository: String,
+    pub number: u64,
+    pub repository_url: Option<String>,
+}
+
+pub struct Request {
+    pub method: Method,
+    /// Follows the API's URL, so that no forge can send the token to another server.
+    pub path: String,
+    pub body: Option<Value>,
+}
+
+impl Request {
+    pub fn get(path: String) -> Self {
+        Self { method: Method::GET, path, body: None }
+    }
+}
+
+pub type Answer = Response<Vec<u8>>;
+
+pub struct Page {
+    pub comments: Vec<Comment>,
+    pub next: Option<Request>,
+}
+
+pub struct Comment {
+    /// Whatever [`Api::update`] needs to name it.
+    pub id: String,
+    pub text: String,
+    /// The id of the user who wrote it.
+    pub author: Option<String>,
+    pub is_by_app: bool,
+    /// Its web address.
+    pub link: Option<String>,
+}
+
+/// Whom a token belongs to.
+pub enum Identity {
+    /// The user with this id.
+    User(String),
+    App,
+    /// The token may not read its own profile, so our comment is known by the marker alone.
+    Unknown,
+}
+
+impl Identity {
+    pub fn wrote(&self, comment: &Comment) -> bool {
+        match self {
+            Self::User(id) => comment.author.as_ref() == Some(id),
+            Self::App => comment.is_by_app,
+            Self::Unknown => true,
+        }
+    }
+}

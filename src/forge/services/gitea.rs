@@ -1,0 +1,93 @@
+//! Gitea and Forgejo.
+
+use ureq::http::StatusCode;
+
+use super::{issue_comments, rest};
+use crate::forge::api::{Answer, Api, Comment, Facts, Identity, Page, PullRequest, Request};
+use crate::forge::env::{Env, variable};
+
+const PAGE_SIZE: &str = "limit=50";
+/// The user that Gitea and Forgejo Actions comment as.
+const ACTIONS_USER: &str = "-2";
+
+pub struct Gitea;
+
+impl Api for Gitea {
+    fn facts(&self) -> &'static Facts {
+        &Facts {
+            name: "Gitea",
+            id: "gitea",
+            aliases: &["forgejo"],
+            help: "Gitea and Forgejo",
+            api_path: "/api/v1",
+            default_server: None,
+            // Gitea sets no limit of its own, but the proxy in front of it usually does.
+            max_comment_bytes: 65_536,
+            renders_html: true,
+            number_sign: '#',
+            pull_segment: "pulls",
+            atlantis_token_variable: "ATLANTIS_GITEA_TOKEN",
+            permission: "the `write:issue` and `read:user` scopes",
+            read_only_note: Some("Pull requests from forks get a read-only token"),
+            repository_variables: "GITHUB_REPOSITORY",
+            repository_form: "OWNER/NAME",
+            trigger: "run the job on the pull_request event",
+        }
+    }
+
+    fn imitates_actions(&self, env: Env) -> bool {
+        let is_our_api = |url: String| url.trim_end_matches('/').ends_with(self.facts().api_path);
+        ["GITEA_ACTIONS", "FORGEJO_ACTIONS"].iter().any(|name| variable(env, name).is_some())
+            || variable(env, "GITHUB_API_URL").is_some_and(is_our_api)
+    }
+
+    fn is_public_host(&self, host: &str) -> bool {
+        matches!(host, "codeberg.org" | "gitea.com")
+    }
+
+    fn token_variables(&self, _: &str) -> &'static [&'static str] {
+        &["GITEA_TOKEN", "FORGEJO_TOKEN"]
+    }
+
+    fn headers(&self, token: &str, _: &str) -> Vec<(&'static str, String)> {
+        vec![("authorization", format!("token {token}"))]
+    }
+
+    fn list(&self, pull: &PullRequest) -> Request {
+        issue_comments::page(pull, PAGE_SIZE, 1)
+    }
+
+    fn read_page(&self, pull: &PullRequest, number: u32, answer: &Answer) -> Option<Page> {
+        rest::read_page(answer, issue_comments::page(pull, PAGE_SIZE, number + 1))
+    }
+
+    fn create(&self, pull: &PullRequest, text: &str) -> Request {
+        issue_comments::create(pull, text)
+    }
+
+    fn read_created(&self, _: &PullRequest, answer: &Answer) -> Option<Comment> {
+        rest::read_comment(answer)
+    }
+
+    fn update(&self, pull: &PullRequest, comment: &Comment, text: &str) -> Request {
+        issue_comments::update(pull, comment, text)
+    }
+
+    fn identify(&self, _: &PullRequest) -> Request {
+        rest::identify()
+    }
+
+    fn read_identity(&self, answer: &Answer) -> Option<Identity> {
+        rest::read_identity(answer)
+    }
+
+    /// A user's token is refused for a missing scope. The Actions token is refused without one being named.
+    fn identity_if_forbidden(&self, message: &str) -> Identity {
+        if message.contains("scope") { Identity::Unknown } else { Identity::User(ACTIONS_USER.into()) }
+    }
+
+    /// Gitea 1.25 answers 500 for the comments of a pull request that does not exist.
+    fn remedy(&self, status: StatusCode) -> Option<&'static str> {
+        (status == 500).then_some("Check that --pull-request exists, or run the job again later")
+    }
+}

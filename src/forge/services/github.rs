@@ -1,0 +1,96 @@
+//! github.com and GitHub Enterprise.
+
+use super::{issue_comments, rest};
+use crate::forge::api::{Answer, Api, Comment, DefaultServer, Facts, Identity, Page, PullRequest, Request};
+
+const PAGE_SIZE: &str = "per_page=100";
+
+pub struct GitHub;
+
+impl Api for GitHub {
+    fn facts(&self) -> &'static Facts {
+        &Facts {
+            name: "GitHub",
+            id: "github",
+            aliases: &[],
+            help: "github.com and GitHub Enterprise",
+            api_path: "/api/v3",
+            default_server: Some(DefaultServer {
+                host: "github.com",
+                api_url: "https://api.github.com",
+                host_variable: "GH_HOST",
+            }),
+            max_comment_bytes: 65_536,
+            renders_html: true,
+            number_sign: '#',
+            pull_segment: "pull",
+            atlantis_token_variable: "ATLANTIS_GH_TOKEN",
+            permission: "the `pull-requests: write` permission",
+            read_only_note: Some("Pull requests from forks and from Dependabot get a read-only token"),
+            repository_variables: "GITHUB_REPOSITORY",
+            repository_form: "OWNER/NAME",
+            trigger: "run the job on the pull_request event",
+        }
+    }
+
+    fn is_public_host(&self, host: &str) -> bool {
+        host == "api.github.com" || is_hosted_site(host)
+    }
+
+    fn api_of_site(&self, site: &str) -> String {
+        match site.strip_prefix("https://").filter(|host| is_hosted_site(host)) {
+            Some(host) => format!("https://api.{host}"),
+            None => format!("{site}{}", self.facts().api_path),
+        }
+    }
+
+    fn token_variables(&self, host: &str) -> &'static [&'static str] {
+        if self.is_public_host(host) {
+            &["GITHUB_TOKEN", "GH_TOKEN"]
+        } else {
+            &["GH_ENTERPRISE_TOKEN", "GITHUB_TOKEN", "GH_TOKEN"]
+        }
+    }
+
+    fn headers(&self, token: &str, _: &str) -> Vec<(&'static str, String)> {
+        vec![("authorization", format!("Bearer {token}"))]
+    }
+
+    fn list(&self, pull: &PullRequest) -> Request {
+        issue_comments::page(pull, PAGE_SIZE, 1)
+    }
+
+    fn read_page(&self, pull: &PullRequest, number: u32, answer: &Answer) -> Option<Page> {
+        rest::read_page(answer, issue_comments::page(pull, PAGE_SIZE, number + 1))
+    }
+
+    fn create(&self, pull: &PullRequest, text: &str) -> Request {
+        issue_comments::create(pull, text)
+    }
+
+    fn read_created(&self, _: &PullRequest, answer: &Answer) -> Option<Comment> {
+        rest::read_comment(answer)
+    }
+
+    fn update(&self, pull: &PullRequest, comment: &Comment, text: &str) -> Request {
+        issue_comments::update(pull, comment, text)
+    }
+
+    fn identify(&self, _: &PullRequest) -> Request {
+        rest::identify()
+    }
+
+    fn read_identity(&self, answer: &Answer) -> Option<Identity> {
+        rest::read_identity(answer)
+    }
+
+    /// The Actions token and other apps' tokens belong to no user.
+    fn identity_if_forbidden(&self, _: &str) -> Identity {
+        Identity::App
+    }
+}
+
+/// A site that GitHub runs itself has its API on the subdomain `api`.
+fn is_hosted_site(host: &str) -> bool {
+    host == "github.com" || host.ends_with(".ghe.com")
+}

@@ -1,0 +1,130 @@
+//! gitlab.com and self-managed GitLab, where a pull request is a merge request and a comment is a note.
+
+use ureq::http::Method;
+
+use super::rest;
+use crate::forge::api::{Answer, Api, Comment, DefaultServer, Facts, Identity, Job, Page, PullRequest, Request};
+use crate::forge::env::{Env, number, variable};
+
+const API_PATH: &str = "/api/v4";
+
+pub struct GitLab;
+
+impl Api for GitLab {
+    fn facts(&self) -> &'static Facts {
+        &Facts {
+            name: "GitLab",
+            id: "gitlab",
+            aliases: &[],
+            help: "gitlab.com and self-managed GitLab",
+            api_path: API_PATH,
+            default_server: Some(DefaultServer {
+                host: "gitlab.com",
+                api_url: "https://gitlab.com/api/v4",
+                host_variable: "GITLAB_HOST",
+            }),
+            max_comment_bytes: 1_000_000,
+            renders_html: true,
+            number_sign: '!',
+            pull_segment: "merge_requests",
+            atlantis_token_variable: "ATLANTIS_GITLAB_TOKEN",
+            permission: "the `api` scope (CI_JOB_TOKEN cannot comment)",
+            read_only_note: None,
+            repository_variables: "CI_API_V4_URL and CI_MERGE_REQUEST_PROJECT_ID",
+            repository_form: "GROUP/NAME or the project's ID",
+            trigger: "run the job in a merge request pipeline, which sets CI_MERGE_REQUEST_IID",
+        }
+    }
+
+    fn own_job(&self, env: Env) -> Option<Job> {
+        let api_url = variable(env, "CI_API_V4_URL")?;
+        let (repository, number) = match number(env, "CI_MERGE_REQUEST_IID") {
+            Some(iid) => (variable(env, "CI_MERGE_REQUEST_PROJECT_ID"), Some(iid)),
+            None => only_open_merge_request(env).unzip(),
+        };
+        Some(Job {
+            api_url: Some(api_url),
+            repository: repository.or_else(|| variable(env, "CI_PROJECT_ID")),
+            number,
+            repository_url: variable(env, "CI_MERGE_REQUEST_PROJECT_URL"),
+            token_variable: None,
+        })
+    }
+
+    fn is_public_host(&self, host: &str) -> bool {
+        host == "gitlab.com"
+    }
+
+    fn site_of<'a>(&self, page: &'a str, repository: &str) -> Option<&'a str> {
+        page.trim_end_matches("/-").strip_suffix(repository)
+    }
+
+    /// A project has a number, and a path through any number of groups.
+    fn is_repository(&self, _: &str) -> bool {
+        true
+    }
+
+    fn token_variables(&self, _: &str) -> &'static [&'static str] {
+        &["GITLAB_TOKEN"]
+    }
+
+    fn headers(&self, token: &str, _: &str) -> Vec<(&'static str, String)> {
+        vec![("private-token", token.into())]
+    }
+
+    fn list(&self, pull: &PullRequest) -> Request {
+        page(pull, 1)
+    }
+
+    fn read_page(&self, pull: &PullRequest, number: u32, answer: &Answer) -> Option<Page> {
+        let Page { comments, next } = rest::read_page(answer, page(pull, number + 1))?;
+        Some(Page { comments: comments.into_iter().map(|note| with_link(pull, note)).collect(), next })
+    }
+
+    fn create(&self, pull: &PullRequest, text: &str) -> Request {
+        rest::write(Method::POST, notes(pull), text)
+    }
+
+    fn read_created(&self, pull: &PullRequest, answer: &Answer) -> Option<Comment> {
+        rest::read_comment(answer).map(|note| with_link(pull, note))
+    }
+
+    fn update(&self, pull: &PullRequest, comment: &Comment, text: &str) -> Request {
+        rest::write(Method::PUT, format!("{}/{}", notes(pull), comment.id), text)
+    }
+
+    fn identify(&self, _: &PullRequest) -> Request {
+        rest::identify()
+    }
+
+    fn read_identity(&self, answer: &Answer) -> Option<Identity> {
+        rest::read_identity(answer)
+    }
+}
+
+/// A branch pipeline lists its merge requests as `group/app!3,group/app!4`. With several, none is chosen.
+fn only_open_merge_request(env: Env) -> Option<(String, u64)> {
+    let list = variable(env, "CI_OPEN_MERGE_REQUESTS")?;
+    let (project, iid) = list.split_once('!')?;
+    Some((project.to_owned(), iid.parse().ok()?))
+}
+
+fn notes(pull: &PullRequest) -> String {
+    format!("/projects/{}/merge_requests/{}/notes", pull.repository.replace('/', "%2F"), pull.number)
+}
+
+fn page(pull: &PullRequest, number: u32) -> Request {
+    Request::get(format!("{}?sort=asc&per_page=100&page={number}", notes(pull)))
+}
+
+/// Adds the note's web address, which the API leaves out. A project's number alone does not give one.
+fn with_link(pull: &PullRequest, note: Comment) -> Comment {
+    let by_path = || {
+        let api = pull.api.to_string();
+        let site = api.strip_suffix(API_PATH)?;
+        pull.repository.contains('/').then(|| format!("{site}/{}", pull.repository))
+    };
+    let project = pull.repository_url.clone().or_else(by_path);
+    let link = project.map(|project| format!("{project}/-/merge_requests/{}#note_{}", pull.number, note.id));
+    Comment { link, ..note }
+}

@@ -1,0 +1,64 @@
+//! What the APIs of GitHub, GitLab and Gitea have in common: a comment's JSON, numbered pages, and `/user`.
+
+use serde::Deserialize;
+use serde_json::json;
+use ureq::http::{HeaderMap, Method};
+
+use crate::forge::api::{Answer, Comment, Identity, Page, Request};
+
+#[derive(Deserialize)]
+struct CommentJson {
+    id: u64,
+    body: Option<String>,
+    #[serde(alias = "author")]
+    user: Option<UserJson>,
+    html_url: Option<String>,
+}
+
+#[derive(Deserialize)]
+struct UserJson {
+    id: i64,
+    #[serde(rename = "type")]
+    kind: Option<String>,
+}
+
+impl From<CommentJson> for Comment {
+    fn from(json: CommentJson) -> Self {
+        Self {
+            id: json.id.to_string(),
+            text: json.body.unwrap_or_default(),
+            author: json.user.as_ref().map(|user| user.id.to_string()),
+            is_by_app: json.user.is_some_and(|user| user.kind.as_deref() == Some("Bot")),
+            link: json.html_url,
+        }
+    }
+}
+
+pub fn write(method: Method, path: String, text: &str) -> Request {
+    Request { method, path, body: Some(json!({ "body": text })) }
+}
+
+pub fn read_comment(answer: &Answer) -> Option<Comment> {
+    serde_json::from_slice::<CommentJson>(answer.body()).ok().map(Comment::from)
+}
+
+/// The server only says whether `next` is needed. A server behind a proxy may name the wrong origin in its `Link`.
+pub fn read_page(answer: &Answer, next: Request) -> Option<Page> {
+    let comments: Vec<CommentJson> = serde_json::from_slice(answer.body()).ok()?;
+    // A short page is not the end: GitLab drops what the token may not see after paging.
+    let next = has_next_page(answer.headers()).then_some(next);
+    Some(Page { comments: comments.into_iter().map(Comment::from).collect(), next })
+}
+
+fn has_next_page(headers: &HeaderMap) -> bool {
+    let mut links = headers.get_all("link").iter().filter_map(|value| value.to_str().ok());
+    links.any(|link| link.contains("rel=\"next\"")) || headers.get("x-next-page").is_some_and(|page| !page.is_empty())
+}
+
+pub fn identify() -> Request {
+    Request::get("/user".into())
+}
+
+pub fn read_identity(answer: &Answer) -> Option<Identity> {
+    serde_json::from_slice::<UserJson>(answer.body()).ok().map(|user| Identity::User(user.id.to_string()))
+}
