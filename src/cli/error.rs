@@ -24,6 +24,9 @@ pub enum Error {
     NoSuchAddress { address: String, nearest: Vec<String> },
     #[error("cannot write {name}: {cause}")]
     Output { name: String, cause: io::Error },
+    /// A query that is too large to run, with the reason.
+    #[error("{0}")]
+    Query(String),
     #[error(transparent)]
     Setup(#[from] SetupError),
     #[error("cannot post the comment: {0}")]

@@ -1,12 +1,13 @@
 //! Runs the gates and the query, and prints what they find.
 
-use std::io::{self, Write};
+use std::io;
+use std::path::Path;
 use std::process::ExitCode;
 
 use super::args::GateArgs;
+use super::error::Error;
 use super::output;
 use crate::gate::{self, Query};
-use crate::render;
 use crate::report::Report;
 use crate::wording::counted;
 
@@ -51,12 +52,17 @@ impl Verdict {
     }
 }
 
-/// Prints each match as a line of JSON, escaped as the JSON view is.
-pub fn query(reports: &[Report], query: &Query, out: &mut impl Write) -> io::Result<()> {
-    for report in reports {
-        for (_, value) in query.matches(&gate::document(report)) {
-            render::json_line(value, &mut *out)?;
-        }
-    }
-    Ok(())
+/// Prints the matches of `--query` to the file, or to stdout.
+pub fn query(reports: &[Report], query: &Query, file: Option<&Path>) -> Result<(), Error> {
+    let mut refusal = None;
+    let written = output::write(file, |out| {
+        reports.iter().try_for_each(|report| {
+            query.print(report, &mut *out).unwrap_or_else(|reason| {
+                refusal = Some(Error::Query(reason.to_string()));
+                // A failed write leaves the file as it was.
+                Err(io::ErrorKind::Other.into())
+            })
+        })
+    });
+    refusal.map_or(written, Err)
 }

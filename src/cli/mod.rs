@@ -89,13 +89,15 @@ fn show(plans: &PlanArgs, args: &OutputArgs, gates: &GateArgs) -> Result<ExitCod
     let view = args.detail.view(output::wants_color(&args.destination));
     let max_bytes = args.markdown.max_bytes.unwrap_or(forge::GITHUB.max_body_bytes());
     let medium = Medium { max_bytes, html: !args.markdown.no_html, title: None };
-    output::write(output, |mut out| match (&args.query, args.format) {
-        (Some(query), _) => gates::query(&reports, query, &mut out),
-        (None, Format::Text) => render::text(&reports, &view, &mut out),
-        (None, Format::Json) => render::json(&reports, &mut out),
-        (None, Format::Markdown) => out.write_all(markdown(&reports, &view, &medium).as_bytes()),
-        (None, Format::Html) => render::html::html(&reports, &view, &mut out),
-    })?;
+    match &args.query {
+        Some(query) => gates::query(&reports, query, output)?,
+        None => output::write(output, |mut out| match args.format {
+            Format::Text => render::text(&reports, &view, &mut out),
+            Format::Json => render::json(&reports, &mut out),
+            Format::Markdown => out.write_all(markdown(&reports, &view, &medium).as_bytes()),
+            Format::Html => render::html::html(&reports, &view, &mut out),
+        })?,
+    }
     // The process is about to end, which frees a large plan much faster.
     std::mem::forget(reports);
     Ok(verdict.tell())

@@ -2,10 +2,9 @@
 
 mod query;
 
-pub use query::{Query, document};
+pub use query::Query;
 
 use clap::ValueEnum;
-use serde_json::Value;
 
 use crate::plan::Action;
 use crate::report::{Change, Kind, Report};
@@ -59,12 +58,8 @@ pub fn check(report: &Report, conditions: &[Condition], queries: &[Query]) -> Ve
         let name = condition.to_possible_value().map(|value| value.get_name().to_owned()).unwrap_or_default();
         trips.push(Trip { gate: format!("--fail-on {name}"), culprits: condition.culprits(report) });
     }
-    if !queries.is_empty() {
-        let document = document(report);
-        for query in queries {
-            let culprits = query.matches(&document).into_iter().map(|(path, _)| locate(&document, &path)).collect();
-            trips.push(Trip { gate: format!("--fail-if {query}"), culprits });
-        }
+    for query in queries {
+        trips.push(Trip { gate: format!("--fail-if {query}"), culprits: query.culprits(report) });
     }
     trips.retain(|trip| !trip.culprits.is_empty());
     trips
@@ -125,13 +120,4 @@ fn describe(change: &Change) -> String {
         _ => "",
     };
     change.object_name() + remark
-}
-
-/// The path of a match, after the address of the entry that it lies in.
-fn locate(document: &Value, path: &str) -> String {
-    let entry = || {
-        let (list, rest) = path.strip_prefix("$['")?.split_once("'][")?;
-        document[list][rest.split_once(']')?.0.parse::<usize>().ok()?]["address"].as_str()
-    };
-    entry().map_or_else(|| path.to_owned(), |address| format!("{address} at {path}"))
 }

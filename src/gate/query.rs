@@ -1,27 +1,27 @@
 //! A JSONPath query (RFC 9535) of the JSON report.
-//!
-//! A gate that cannot match passes every plan, and the library sets no bound on its work. So a query
-//! is refused when it is parsed if it is sure to be blind, or may cost more than some passes over the report.
 
-use std::collections::BTreeSet;
-use std::fmt;
+mod check;
+mod excerpt;
+mod reach;
+#[cfg(test)]
+mod tests;
+
 use std::str::FromStr;
+use std::{fmt, io};
 
-use jsonpath_rust::parser::model::{
-    Comparable, Filter, FilterAtom, FnArg, JpQuery, Literal, Segment, Selector, SingularQuery, Test, TestFunction,
-};
-use jsonpath_rust::query::JsonPathEvalContext;
+use jsonpath_rust::parser::model::JpQuery;
+use jsonpath_rust::query::{JsonPathEvalContext, QueryRef};
+use serde::Serialize;
 use serde_json::Value;
 
 use crate::render;
 use crate::report::Report;
+use check::QueryError;
+use excerpt::excerpt;
+use reach::Reach;
 
-const MAX_BYTES: usize = 4096;
-/// The parser backtracks, and takes several times longer for each call within a call.
-const MAX_NESTED_CALLS: usize = 4;
-/// How often `..` is taken to reach one value: once from each level above it.
-const DESCENT_REPEATS: usize = 8;
-const MAX_REPEATS: usize = 64;
+/// How much memory one query of one report may take, by estimate.
+const MAX_MEMORY_BYTES: usize = 1 << 30;
 
 #[derive(Clone)]
 pub struct Query {
@@ -29,38 +29,67 @@ pub struct Query {
     parsed: JpQuery,
 }
 
-#[derive(Debug, PartialEq, thiserror::Error)]
-pub enum QueryError {
-    #[error("it is not JSONPath as in RFC 9535. Write it like \"$.changes[?@.action == 'delete'].address\"")]
-    Syntax,
-    #[error("it has more than {MAX_BYTES} bytes or nests more than {MAX_NESTED_CALLS} function calls. Split it up")]
-    TooLarge,
-    #[error("it reaches the same values too many times. Use `..` at most twice, and `||` in the place of a union")]
-    TooCostly,
-    #[error("within a filter, `$` may only name one value, to compare with a literal or with `@`. Start from `@`")]
-    RootInFilter,
-    #[error("a pattern in match() or search() is no regular expression. For a literal `*`, write '[*]'")]
-    BadPattern,
-    #[error("no action is called `destroy`. Write 'delete', and 'replace' for a replacement")]
-    Destroy,
-    #[error("the only functions are length, count, value, match and search")]
-    UnknownFunction,
-    #[error("queries read the report of --format json, not the plan. Start with one of its fields: {0}")]
-    UnknownField(String),
-}
-
-/// The JSON report, as queries see it.
-pub fn document(report: &Report) -> Value {
-    serde_json::to_value(render::document(report)).expect("all keys of the report are strings")
-}
+#[derive(Debug, thiserror::Error)]
+#[error(
+    "the query reads too much of this report to run in {} MiB. Name the fields that it needs, as in \
+     `$.changes[*].address`, or pass the output of --format json to another tool",
+    MAX_MEMORY_BYTES >> 20
+)]
+pub struct TooLarge;
 
 impl Query {
-    /// The path and the value of each match.
-    pub fn matches<'a>(&self, document: &'a Value) -> Vec<(String, &'a Value)> {
-        let found = self.parsed.execute_with_context(document, &mut JsonPathEvalContext::with_regex_cache());
-        let found = found.expect("only a function yields a bare value, and none stands outside a filter");
-        found.into_iter().map(|one| (one.path, one.val)).collect()
+    /// Where each match is. A query that is too large to run must not pass a gate, so the reason stands as a match.
+    pub fn culprits(&self, report: &Report) -> Vec<String> {
+        let document = render::document(report);
+        let paths = match self.paths(&document, MAX_MEMORY_BYTES) {
+            Ok(paths) if paths.is_empty() => return paths,
+            Ok(paths) => paths,
+            Err(reason) => return vec![reason.to_string()],
+        };
+        let addresses = check::parse("$.*[*].address", &[]).expect("this query is valid");
+        let addresses = excerpt(&document, &[&Reach::of_query(&addresses.segments)], MAX_MEMORY_BYTES);
+        let addresses = addresses.unwrap_or_default();
+        paths.iter().map(|path| locate(&addresses, path)).collect()
     }
+
+    /// Prints each match as a line of JSON, escaped as the JSON view is.
+    pub fn print(&self, report: &Report, mut out: impl io::Write) -> Result<io::Result<()>, TooLarge> {
+        let document = self.with_whole_matches(&render::document(report), MAX_MEMORY_BYTES)?;
+        Ok(self.run(&document).iter().try_for_each(|found| render::json_line(found.val, &mut out)))
+    }
+
+    fn paths(&self, document: &impl Serialize, max_bytes: usize) -> Result<Vec<String>, TooLarge> {
+        let part = excerpt(document, &[&Reach::of_query(&self.parsed.segments)], max_bytes).ok_or(TooLarge)?;
+        Ok(self.run(&part).into_iter().map(QueryRef::path).collect())
+    }
+
+    /// As much of `document` as gives the same matches. They are found first, so that only they are built in full.
+    fn with_whole_matches(&self, document: &impl Serialize, max_bytes: usize) -> Result<Value, TooLarge> {
+        let to_find = Reach::of_query(&self.parsed.segments);
+        let part = excerpt(document, &[&to_find], max_bytes).ok_or(TooLarge)?;
+        let mut hollow: Vec<&Value> = self.run(&part).into_iter().map(QueryRef::val).collect();
+        hollow.retain(|value| value.is_array() || value.is_object());
+        if hollow.is_empty() {
+            return Ok(part);
+        }
+        let to_fill = Reach::of_values(&part, hollow.into_iter());
+        drop(part);
+        excerpt(document, &[&to_find, &to_fill], max_bytes).ok_or(TooLarge)
+    }
+
+    fn run<'a>(&self, document: &'a Value) -> Vec<QueryRef<'a, Value>> {
+        let found = self.parsed.execute_with_context(document, &mut JsonPathEvalContext::with_regex_cache());
+        found.expect("only a function yields a bare value, and none stands outside a filter")
+    }
+}
+
+/// The path of a match, after the address of the entry that it lies in.
+fn locate(document: &Value, path: &str) -> String {
+    let entry = || {
+        let (list, rest) = path.strip_prefix("$['")?.split_once("'][")?;
+        document[list][rest.split_once(']')?.0.parse::<usize>().ok()?]["address"].as_str()
+    };
+    entry().map_or_else(|| path.to_owned(), |address| format!("{address} at {path}"))
 }
 
 impl fmt::Display for Query {
@@ -73,127 +102,9 @@ impl FromStr for Query {
     type Err = QueryError;
 
     fn from_str(text: &str) -> Result<Query, QueryError> {
+        let empty = excerpt(&render::document(&Report::default()), &[&Reach::whole()], MAX_MEMORY_BYTES);
+        let fields: Vec<String> = empty.iter().filter_map(Value::as_object).flat_map(|it| it.keys().cloned()).collect();
         let text = text.trim();
-        // The `Plan:` line and `--fail-on` use that word, and a gate on it would never trip.
-        if text.replace(' ', "").replace('"', "'").contains(".action=='destroy'") {
-            return Err(QueryError::Destroy);
-        }
-        if text.len() > MAX_BYTES || nested_calls(text) > MAX_NESTED_CALLS {
-            return Err(QueryError::TooLarge);
-        }
-        let parsed = jsonpath_rust::parser::parse_json_path(text).or(Err(QueryError::Syntax))?;
-        check_segments(&parsed.segments, 1)?;
-        if let Some(Segment::Selector(Selector::Name(field))) = parsed.segments.first()
-            && let Value::Object(fields) = document(&Report::default())
-            && !fields.contains_key(field)
-        {
-            return Err(QueryError::UnknownField(fields.keys().cloned().collect::<Vec<_>>().join(", ")));
-        }
-        Ok(Query { text: text.into(), parsed })
-    }
-}
-
-/// The most function calls that are open at once.
-fn nested_calls(text: &str) -> usize {
-    let (mut open, mut most) = (Vec::new(), 0);
-    let (mut quote, mut previous) = (None, ' ');
-    let mut chars = text.chars();
-    while let Some(c) = chars.next() {
-        match (quote, c) {
-            (Some(_), '\\') => drop(chars.next()),
-            (Some(_), _) => quote = quote.filter(|quote| *quote != c),
-            (None, '\'' | '"') => quote = Some(c),
-            (None, '(') => open.push(previous.is_ascii_alphabetic()),
-            (None, ')') => drop(open.pop()),
-            _ => {}
-        }
-        most = most.max(open.iter().filter(|is_call| **is_call).count());
-        previous = if c.is_whitespace() { previous } else { c };
-    }
-    most
-}
-
-/// `repeats` is how many times a value may have been reached before these segments.
-fn check_segments(segments: &[Segment], mut repeats: usize) -> Result<(), QueryError> {
-    for mut segment in segments {
-        while let Segment::Descendant(inner) = segment {
-            (segment, repeats) = (inner, repeats * DESCENT_REPEATS);
-        }
-        let selectors = match segment {
-            Segment::Selector(one) => std::slice::from_ref(one),
-            Segment::Selectors(several) => several,
-            Segment::Descendant(_) => &[],
-        };
-        let distinct: BTreeSet<String> =
-            selectors.iter().filter(|one| is_singular(one)).map(|one| one.to_string()).collect();
-        repeats *= if distinct.len() == selectors.len() { 1 } else { selectors.len() };
-        if repeats > MAX_REPEATS {
-            return Err(QueryError::TooCostly);
-        }
-        for selector in selectors {
-            if let Selector::Filter(filter) = selector {
-                check_filter(filter, repeats)?;
-            }
-        }
-    }
-    Ok(())
-}
-
-fn is_singular(selector: &Selector) -> bool {
-    matches!(selector, Selector::Name(_) | Selector::Index(0..))
-}
-
-fn check_filter(filter: &Filter, repeats: usize) -> Result<(), QueryError> {
-    match filter {
-        Filter::Or(parts) | Filter::And(parts) => parts.iter().try_for_each(|part| check_filter(part, repeats)),
-        Filter::Atom(FilterAtom::Filter { expr, .. }) => check_filter(expr, repeats),
-        Filter::Atom(FilterAtom::Test { expr, .. }) => check_test(expr, repeats),
-        Filter::Atom(FilterAtom::Comparison(comparison)) => {
-            let sides: [&Comparable; 2] = comparison.vals().into();
-            if sides.iter().all(|side| starts_at_root(side)) {
-                return Err(QueryError::RootInFilter);
-            }
-            sides.iter().try_for_each(|side| match side {
-                Comparable::Function(function) => check_function(function, repeats),
-                _ => Ok(()),
-            })
-        }
-    }
-}
-
-fn starts_at_root(side: &Comparable) -> bool {
-    match side {
-        Comparable::SingularQuery(SingularQuery::Root(_)) => true,
-        Comparable::Function(TestFunction::Value(FnArg::Test(test))) => !matches!(**test, Test::RelQuery(_)),
-        _ => false,
-    }
-}
-
-fn check_test(test: &Test, repeats: usize) -> Result<(), QueryError> {
-    let names_one = |segment: &Segment| matches!(segment, Segment::Selector(selector) if is_singular(selector));
-    match test {
-        Test::RelQuery(segments) => check_segments(segments, repeats),
-        Test::AbsQuery(query) if query.segments.iter().all(names_one) => Ok(()),
-        Test::AbsQuery(_) => Err(QueryError::RootInFilter),
-        Test::Function(function) => check_function(function, repeats),
-    }
-}
-
-fn check_function(function: &TestFunction, repeats: usize) -> Result<(), QueryError> {
-    let check = |argument: &FnArg| match argument {
-        FnArg::Literal(_) => Ok(()),
-        FnArg::Test(test) => check_test(test, repeats),
-        FnArg::Filter(filter) => check_filter(filter, repeats),
-    };
-    match function {
-        TestFunction::Custom(..) => Err(QueryError::UnknownFunction),
-        TestFunction::Length(argument) => check(argument),
-        TestFunction::Value(argument) | TestFunction::Count(argument) => check(argument),
-        TestFunction::Search(text, pattern) | TestFunction::Match(text, pattern) => match pattern {
-            FnArg::Literal(Literal::String(pattern)) if regex::Regex::new(pattern).is_err() => {
-                Err(QueryError::BadPattern)
-            }
-            _ => check(text).and(check(pattern)),
-        },
+        Ok(Query { text: text.into(), parsed: check::parse(text, &fields)? })
     }
 }
