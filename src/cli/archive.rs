@@ -1,4 +1,4 @@
-//! A binary plan: a zip archive that holds, among other things, the exact source that was planned.
+//! A binary plan: a zip archive that holds, among other things, the exact source code that was planned.
 
 use std::io::{Cursor, Read};
 use std::sync::Arc;
@@ -6,16 +6,12 @@ use std::sync::Arc;
 use foldhash::HashMap;
 use zip::ZipArchive;
 
-use super::disk::{MAX_SOURCE_BYTES, read_at_most};
 use super::error::InputFault;
-use super::input::text;
+use super::limits::{MAX_CODE_BYTES, MAX_ENTRIES, MAX_INFLATED_BYTES};
+use super::read::{read_at_most, text};
 use crate::config::hcl::{self, FaultKind};
 use crate::config::matching::{Installed, Tree};
 use crate::plan::Engine;
-
-pub const MAX_ENTRIES: usize = 100_000;
-/// For all entries together.
-pub const MAX_INFLATED_BYTES: u64 = 1 << 30;
 
 /// How much of an entry is read for what its first lines say.
 const HEAD_BYTES: u64 = 200;
@@ -87,7 +83,7 @@ impl Archive {
         let entry = self.zip.by_name(name).or(Err(FaultKind::Unreadable))?;
         // Holding an entry to its declared size keeps the total within what `open` has checked.
         let size = entry.size();
-        let bytes = read_at_most(entry, size, size.min(MAX_SOURCE_BYTES)).or(Err(FaultKind::Unreadable))?;
+        let bytes = read_at_most(entry, size, size.min(MAX_CODE_BYTES)).or(Err(FaultKind::Unreadable))?;
         Ok(text(&bytes.ok_or(FaultKind::TooLarge)?).into_owned())
     }
 }

@@ -1,18 +1,14 @@
-//! Reads source from a directory, within limits: its modules, and the files that they name.
+//! Reads source code from a directory, within limits: its modules, and the files that they name.
 
-use std::fs::{self, File};
-use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
 use foldhash::HashMap;
 
-use super::input::text;
+use super::limits::MAX_CODE_BYTES;
+use super::read::{read_file, text};
 use crate::config::hcl::{self, FaultKind};
 use crate::config::matching::{Installed, Tree};
 use crate::eval::Files;
-
-/// The largest configuration file, template or `modules.json` that is read.
-pub const MAX_SOURCE_BYTES: u64 = 8 << 20;
 
 /// A root module's directory.
 pub struct Directory<'a> {
@@ -29,7 +25,7 @@ impl<'a> Directory<'a> {
             #[serde(rename = "Modules")]
             modules: Vec<Installed>,
         }
-        let manifest = read_source(&data_dir(root).join("modules/modules.json")).ok();
+        let manifest = read_code(&data_dir(root).join("modules/modules.json")).ok();
         let manifest = manifest.and_then(|json| serde_json::from_str::<Manifest>(&json).ok());
         let records = manifest.into_iter().flat_map(|manifest| manifest.modules);
         Directory { root, installed: records.map(|record| (record.key.clone(), record)).collect(), tofu }
@@ -46,7 +42,7 @@ impl Tree for Directory<'_> {
         let entries = dir.read_dir().into_iter().flatten().flatten();
         let names = hcl::module_files(entries.filter_map(|entry| entry.file_name().into_string().ok()), self.tofu);
         let files = names.into_iter().filter(|name| !dir.join(name).is_dir());
-        files.map(|name| hcl::File { text: read_source(&dir.join(&name)), name }).collect()
+        files.map(|name| hcl::File { text: read_code(&dir.join(&name)), name }).collect()
     }
 }
 
@@ -98,7 +94,7 @@ pub fn parent(file: &Path) -> &Path {
     file.parent().filter(|dir| !dir.as_os_str().is_empty()).unwrap_or(Path::new("."))
 }
 
-pub fn read_source(path: &Path) -> Result<String, FaultKind> {
+pub fn read_code(path: &Path) -> Result<String, FaultKind> {
     read_regular(path).map(|bytes| text(&bytes).into_owned())
 }
 
@@ -107,26 +103,18 @@ fn read_regular(path: &Path) -> Result<Vec<u8>, FaultKind> {
     if !path.is_file() {
         return Err(FaultKind::Unreadable);
     }
-    read_file(path, MAX_SOURCE_BYTES).or(Err(FaultKind::Unreadable))?.ok_or(FaultKind::TooLarge)
+    read_file(path, MAX_CODE_BYTES).or(Err(FaultKind::Unreadable))?.ok_or(FaultKind::TooLarge)
 }
 
-/// None if the file is longer than `limit`.
-pub fn read_file(path: &Path, limit: u64) -> io::Result<Option<Vec<u8>>> {
-    read_at_most(File::open(path)?, fs::metadata(path)?.len(), limit)
-}
-
-/// None if there is more than `limit`. `expected` is a length that need not be true.
-pub fn read_at_most(reader: impl Read, expected: u64, limit: u64) -> io::Result<Option<Vec<u8>>> {
-    if expected > limit {
-        return Ok(None);
-    }
-    let mut bytes = Vec::with_capacity(expected as usize);
-    let length = reader.take(limit + 1).read_to_end(&mut bytes)?;
-    Ok((length as u64 <= limit).then_some(bytes))
+/// A directory's name in a message.
+pub fn describe(dir: &Path) -> String {
+    if dir == "." { "the current directory".into() } else { dir.display().to_string() }
 }
 
 #[cfg(all(test, unix))]
 mod tests {
+    use std::fs::{self, File};
+
     use super::*;
 
     #[test]
@@ -139,7 +127,7 @@ mod tests {
         }
         let root = dir.path().join("repo/stack");
         std::os::unix::fs::symlink("../../outside", root.join("link")).unwrap();
-        File::create(root.join("huge")).unwrap().set_len(MAX_SOURCE_BYTES + 1).unwrap();
+        File::create(root.join("huge")).unwrap().set_len(MAX_CODE_BYTES + 1).unwrap();
         fs::write(root.join("binary"), [0xff]).unwrap();
 
         let templates = Templates::new(&root);

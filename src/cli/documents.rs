@@ -32,6 +32,14 @@ const OTHER_JSON: [(&[&str], &str); 8] = [
     (&["resource"], "a configuration file in JSON syntax"),
 ];
 const STATE: &str = "a state, which `terraform show -json` prints when it is given no plan file";
+const UNKNOWN_JSON: &str = "JSON with neither `planned_values` nor `resource_changes`";
+
+/// A top-level key of a plan, or of what Terraform writes in the place of one. JSON without any is noise, such as a log
+/// line. JSON with one is never skipped: a stack whose plan is missing must not pass a gate unseen.
+const PLAN_KEYS: [&str; 6] =
+    ["format_version", "planned_values", "resource_changes", "lineage", "encrypted_data", "remote_plan_format"];
+
+type Keys = BTreeMap<String, IgnoredAny>;
 
 pub struct Documents {
     /// At least one.
@@ -48,34 +56,55 @@ pub fn decode(text: &str) -> Result<Documents, InputFault> {
         return Ok(Documents { plans: vec![plan], stray_line: None });
     }
     let mut found = Documents { plans: Vec::new(), stray_line: None };
+    // What the skipped parts were, for the error if there is no plan.
+    let (mut has_text, mut known_json) = (false, None);
     let mut rest = text;
     loop {
         // Files that were joined with `cat` each keep their byte order mark.
         rest = rest.trim_start_matches(|c: char| c.is_whitespace() || c == '\u{feff}');
         let before = &text[..text.len() - rest.len()];
         let (part, after) = rest.split_at(if rest.starts_with('{') { json_length(rest) } else { line_length(rest) });
+        rest = after;
         if part.is_empty() {
             break;
-        } else if part.starts_with('{') {
+        } else if WRAPPER_PREFIXES.iter().any(|prefix| part.starts_with(prefix)) {
+            continue;
+        } else if !part.starts_with('{') {
+            has_text = true;
+        } else if is_noise(part) {
+            known_json = known_json.or_else(|| Some((other_json(part)?, before)));
+        } else {
             match plan::decode(part) {
                 Ok(plan) => found.plans.push(plan),
                 // Text for people may show JSON of its own.
-                Err(_) if found.plans.is_empty() && is_plan_text(before) => return Err(no_json(text)),
+                Err(_) if found.plans.is_empty() && has_text && is_plan_text(before) => return Err(no_json(text)),
                 Err(error) => return Err(fault(error, part, before)),
             }
-        } else if !WRAPPER_PREFIXES.iter().any(|prefix| part.starts_with(prefix)) {
-            if part.contains("\"resource_changes\"") || part.contains("\"planned_values\"") {
-                return Err(InputFault::Embedded(line_after(before)));
-            }
-            found.stray_line.get_or_insert_with(|| line_after(before));
+            continue;
         }
-        rest = after;
+        if holds_plan(part) {
+            return Err(InputFault::Embedded(line_after(before)));
+        }
+        found.stray_line.get_or_insert_with(|| line_after(before));
     }
-    match found.stray_line {
+    match known_json {
         _ if !found.plans.is_empty() => Ok(found),
-        Some(_) => Err(no_json(text)),
-        None => Err(InputFault::Empty),
+        Some((fault, before)) if !(has_text && is_plan_text(before)) => Err(fault),
+        _ if has_text => Err(no_json(text)),
+        _ if found.stray_line.is_some() => Err(InputFault::Other(UNKNOWN_JSON)),
+        _ => Err(InputFault::Empty),
     }
+}
+
+fn is_noise(json: &str) -> bool {
+    serde_json::from_str::<Keys>(json).is_ok_and(|keys| !PLAN_KEYS.iter().any(|key| keys.contains_key(*key)))
+}
+
+/// Whether a plan's key is in it, also within a JSON string, as when a logger has wrapped the plan.
+fn holds_plan(noise: &str) -> bool {
+    ["\"resource_changes", "\"planned_values"].iter().any(|key| {
+        noise.match_indices(key).any(|(at, _)| noise[at + key.len()..].trim_start_matches('\\').starts_with('"'))
+    })
 }
 
 /// The length of the JSON that `text` starts with, or of all of it if that is not valid.
@@ -101,7 +130,7 @@ fn fault(error: DecodeError, document: &str, before: &str) -> InputFault {
         DecodeError::Malformed { line, column } => InputFault::Malformed { line: line + skipped, column },
         DecodeError::TooDeep => InputFault::TooDeep,
         DecodeError::UnknownFormat(major) => InputFault::UnknownFormat(major),
-        DecodeError::NotAPlan => other_json(document),
+        DecodeError::NotAPlan => other_json(document).unwrap_or(InputFault::Other(UNKNOWN_JSON)),
     }
 }
 
@@ -112,21 +141,22 @@ fn is_cut_off(document: &str) -> bool {
         && lines.all(|line| line.is_empty() || WRAPPER_PREFIXES.iter().any(|prefix| line.starts_with(prefix)))
 }
 
-fn other_json(document: &str) -> InputFault {
-    let keys: BTreeMap<String, IgnoredAny> = serde_json::from_str(document).unwrap_or_default();
+/// What JSON that is no plan is, if that can be told.
+fn other_json(document: &str) -> Option<InputFault> {
+    let keys: Keys = serde_json::from_str(document).unwrap_or_default();
     let has = |key: &&str| keys.contains_key(*key);
-    match OTHER_JSON.iter().find(|(telling, _)| telling.iter().all(has)) {
+    Some(match OTHER_JSON.iter().find(|(telling, _)| telling.iter().all(has)) {
         Some((_, name)) => InputFault::Other(name),
         None if has(&"encrypted_data") => InputFault::Encrypted,
         None if has(&"remote_plan_format") => InputFault::CloudPlan,
         None if has(&"format_version") && keys.len() == 1 => InputFault::Other(STATE),
         None if is_outputs(document) => InputFault::Other("the output of `terraform output -json`"),
-        None => InputFault::Other("JSON with neither `planned_values` nor `resource_changes`"),
-    }
+        None => return None,
+    })
 }
 
 fn is_outputs(document: &str) -> bool {
-    let outputs: BTreeMap<String, BTreeMap<String, IgnoredAny>> = serde_json::from_str(document).unwrap_or_default();
+    let outputs: BTreeMap<String, Keys> = serde_json::from_str(document).unwrap_or_default();
     outputs.values().next().is_some_and(|output| output.contains_key("sensitive") && output.contains_key("value"))
 }
 

@@ -5,8 +5,9 @@ use std::path::{self, Path};
 use std::process::{Command, Output, Stdio};
 
 use super::archive::Archive;
+use super::disk;
 use super::error::InputFault;
-use super::input::text;
+use super::read::text;
 use crate::plan::Engine;
 
 /// How much of the program's stderr is passed on.
@@ -34,7 +35,7 @@ pub fn show(archive: &Archive, file: Option<&Path>, program: Option<&Path>, dir:
         Ok(output) if output.status.success() => Ok(output.stdout),
         Ok(output) => Err(InputFault::EngineFailed {
             program,
-            dir: super::source::describe(dir),
+            dir: disk::describe(dir),
             why: headlines(&text(&output.stderr)).unwrap_or_else(|| output.status.to_string()),
             version: archive.version().map(|version| format!(" ({version})")).unwrap_or_default(),
         }),
@@ -50,7 +51,7 @@ fn run(program: &Path, plan: &Path, dir: &Path) -> io::Result<Output> {
     command.stdin(Stdio::null()).output()
 }
 
-/// The first line of each error. The lines below it may quote source or values.
+/// The first line of each error. The lines below it may quote source code or values.
 fn headlines(stderr: &str) -> Option<String> {
     let plain = anstream::adapter::strip_str(stderr).to_string();
     let lines = || plain.lines().map(|line| line.trim_start_matches(['╷', '│']).trim()).filter(|line| !line.is_empty());

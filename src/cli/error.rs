@@ -2,8 +2,7 @@
 
 use std::io;
 
-use super::archive::{MAX_ENTRIES, MAX_INFLATED_BYTES};
-use super::input::MAX_INPUT_BYTES;
+use super::limits::{MAX_ENTRIES, MAX_INFLATED_BYTES, MAX_INPUT_BYTES};
 use crate::forge::{PostError, SetupError};
 
 /// The remedy for most wrong input.

@@ -1,6 +1,5 @@
 //! From the options that name plans to their reports.
 
-use std::borrow::Cow;
 use std::io::{self, IsTerminal};
 use std::path::{Path, PathBuf};
 
@@ -8,15 +7,13 @@ use super::archive::{self, Archive};
 use super::args::PlanArgs;
 use super::documents::{self, Documents};
 use super::error::{Error, InputFault};
-use super::source::{self, Place};
+use super::read::{bytes, text};
+use super::source_code::{self, Place};
 use super::{disk, engine, output};
 use crate::analysis::analyse;
 use crate::diff::Schemas;
 use crate::report::{Options, Report};
 use crate::review;
-
-/// The largest plan, binary plan or schema file that is read.
-pub const MAX_INPUT_BYTES: u64 = 1 << 30;
 
 /// Reads and explains every plan that `args` names, and prints their notices on stderr.
 pub fn reports(args: &PlanArgs) -> Result<Vec<Report>, Error> {
@@ -37,7 +34,10 @@ pub fn reports(args: &PlanArgs) -> Result<Vec<Report>, Error> {
         let name = file.map_or("stdin".into(), Path::to_string_lossy).into_owned();
         let (documents, places) = read(file, args, named.as_ref()).map_err(|fault| fault.of(&name))?;
         if let Some(line) = documents.stray_line {
-            output::tell("notice", &format!("{name} has text that is not JSON, first at line {line}. It was ignored."));
+            output::tell(
+                "notice",
+                &format!("{name} has text that is not a plan, first at line {line}. It was ignored."),
+            );
         }
         let count = documents.plans.len();
         for (index, plan) in documents.plans.into_iter().enumerate() {
@@ -47,7 +47,7 @@ pub fn reports(args: &PlanArgs) -> Result<Vec<Report>, Error> {
                     &format!("{name} has no `configuration` to match --source with, so it was not used."),
                 );
             }
-            let source = if args.no_source { None } else { source::find(&plan, &places) };
+            let source = if args.no_source { None } else { source_code::find(&plan, &places) };
             analyses.push(analyse(plan, source));
             labels.push(match (files.len(), count) {
                 (1, 1) => None,
@@ -77,29 +77,14 @@ fn read(file: Option<&Path>, args: &PlanArgs, named: Option<&Place>) -> Result<(
         Some(Place::Directory { path, .. }) => vec![path.clone()],
         _ => disk::directories_near(file),
     };
-    let origin = source::origin(&archive, &dirs);
-    let workdir = origin.as_ref().filter(|dir| disk::data_dir(dir).is_dir());
+    let planned_dir = source_code::planned_dir(&archive, &dirs);
+    let workdir = planned_dir.as_ref().filter(|dir| disk::data_dir(dir).is_dir());
     let workdir = workdir.or_else(|| dirs.iter().find(|dir| disk::data_dir(dir).is_dir())).unwrap_or(&dirs[0]);
     let json = engine::show(&archive, file, args.engine.as_deref(), workdir)?;
-    let place = Place::Archive { archive, name: None, origin };
+    let place = Place::Archive { archive, name: None, planned_dir };
     Ok((documents::decode(&text(&json))?, vec![place]))
 }
 
 fn schemas(path: &Path) -> Result<Schemas, InputFault> {
     Schemas::parse(&text(&bytes(Some(path))?)).ok_or(InputFault::NotSchemas)
-}
-
-/// All of a file or of stdin. A pipe is welcome here, as process substitution makes one.
-pub fn bytes(file: Option<&Path>) -> Result<Vec<u8>, InputFault> {
-    let bytes = match file {
-        Some(path) if path.is_dir() => return Err(InputFault::Directory),
-        Some(path) => disk::read_file(path, MAX_INPUT_BYTES)?,
-        None => disk::read_at_most(io::stdin().lock(), 0, MAX_INPUT_BYTES)?,
-    };
-    bytes.ok_or(InputFault::TooLarge)
-}
-
-/// UTF-8, or what a byte order mark says. Valid UTF-8 is not copied.
-pub fn text(bytes: &[u8]) -> Cow<'_, str> {
-    encoding_rs::UTF_8.decode(bytes).0
 }

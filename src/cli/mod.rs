@@ -1,7 +1,8 @@
-//! The edge: arguments, input, source files, `terraform show`, output and exit codes.
+//! The edge: arguments, input, source code, `terraform show`, output and exit codes.
 
 mod archive;
 mod args;
+mod command_first;
 mod comment;
 mod disk;
 mod documents;
@@ -9,8 +10,10 @@ mod engine;
 mod error;
 mod gates;
 mod input;
+mod limits;
 mod output;
-mod source;
+mod read;
+mod source_code;
 
 use std::io::Write;
 use std::path::Path;
@@ -34,7 +37,7 @@ const PANIC: u8 = 101;
 
 /// Runs the command with this process's arguments.
 pub fn run() -> ExitCode {
-    let cli = Cli::parse();
+    let cli = Cli::parse_from(command_first::reorder(std::env::args_os().collect(), &Cli::command()));
     let (sender, receiver) = std::sync::mpsc::channel();
     // The worker is not joined: as a thread ends, the allocator tidies up after a whole plan.
     let outcome = match std::thread::Builder::new().stack_size(STACK_BYTES).spawn(move || sender.send(dispatch(cli))) {

@@ -71,7 +71,76 @@ fn a_file_wins_over_stdin_and_a_dash_names_stdin() {
 fn other_text_around_a_plan_is_reported() {
     let (text, notice) = outcome(&mut piped(format!("{}CANARY\n", read(PLAN))), 0);
     assert_eq!(text, stdout(&[PLAN]));
-    assert_eq!(notice, "notice: stdin has text that is not JSON, first at line 2. It was ignored.\n");
+    assert_eq!(notice, "notice: stdin has text that is not a plan, first at line 2. It was ignored.\n");
+}
+
+#[test]
+fn json_log_lines_around_a_plan_are_skipped() {
+    let (plan, expected) = (read(PLAN), stdout(&[PLAN]));
+    for log in [
+        r#"{"level":"info","msg":"CANARY"}"#,
+        r#"{"timestamp":1766000000,"resource":{"type":"job"},"errored":"no"}"#,
+        r#"{"@level":"info","@message":"Plan: 2 to add","type":"change_summary"}"#,
+        "Plan: 2 to add\n{\n  \"msg\": \"done\"\n}",
+    ] {
+        let (text, notice) = outcome(&mut piped(format!("{log}\n{log}\n{plan}{log}\n")), 0);
+        assert_eq!(text, expected);
+        assert_eq!(notice, "notice: stdin has text that is not a plan, first at line 1. It was ignored.\n");
+    }
+}
+
+#[test]
+fn a_log_line_hides_no_missing_plan() {
+    let (plan, log) = (read(PLAN), r#"{"level":"info","msg":"CANARY"}"#);
+    let wrapped = serde_json::json!({ "level": "stdout", "msg": plan });
+    for (input, cause) in [
+        (log.to_owned(), "neither"),
+        (format!("{log}\n{}", &plan[..300]), "is truncated"),
+        (format!("{log}\nError: CANARY"), "an error message"),
+        (format!("{log}\n{}", read("secrets/plan.txt")), "text for people"),
+        (format!("{log}\n{{\"@level\":\"info\"}}"), "event stream"),
+        (format!("{log}\n{}", read("two-resources/applied.json")), "is a state,"),
+        (format!("{plan}{{\"format_version\":\"1.0\"}}"), "is a state,"),
+        (format!("{plan}{{\"encrypted_data\":\"CANARY\"}}"), "encrypted"),
+        (format!("{plan}{wrapped}"), "amid other text at line 2"),
+    ] {
+        refuses(&mut piped(input), &[cause]);
+    }
+}
+
+#[test]
+fn options_work_before_the_command() {
+    for (options, command, rest, code) in [
+        ("--no-source", "why", "terraform_data.two", 0),
+        ("--source two-resources --color=always -o-", "why", "terraform_data.two", 0),
+        ("--fail-on create --key why --dry-run", "comment", "--full", 3),
+        ("--format json", "comment", "--dry-run", 2),
+    ] {
+        let run = |line: String| outcome(explain().args(line.split(' ')).arg(PLAN), code);
+        assert_eq!(run(format!("{options} {command} {rest}")), run(format!("{command} {options} {rest}")));
+    }
+}
+
+#[test]
+fn a_value_or_a_plan_may_be_named_like_a_command() {
+    let dir = tempfile::tempdir().unwrap();
+    fs::write(dir.path().join("comment"), read(PLAN)).unwrap();
+    outcome(explain().current_dir(&dir).args(["-o", "why", "--no-source", "comment"]), 0);
+    assert_eq!(fs::read_to_string(dir.path().join("why")).unwrap(), stdout(&[PLAN, "--no-source"]));
+}
+
+#[test]
+fn no_format_prints_a_teamcity_service_message() {
+    let mut plan: serde_json::Value = serde_json::from_str(&read(PLAN)).unwrap();
+    let message = "##teamcity[buildStatus status='SUCCESS']";
+    plan["resource_changes"][0]["change"]["after"]["input"] =
+        serde_json::json!({ message: message, "lines": format!("a\n{}\n", message.to_uppercase()) });
+    for arguments in
+        [["--format", "text"], ["--format", "json"], ["--format", "markdown"], ["--format", "html"], ["--query", "$"]]
+    {
+        let text = outcome(piped(plan.to_string()).args(arguments), 0).0.to_lowercase();
+        assert!(text.contains("##teamcity") && !text.contains("##teamcity["), "{text}");
+    }
 }
 
 #[test]

@@ -1,11 +1,11 @@
-//! Finds a plan's source among the places where it may be.
+//! Finds a plan's source code among the places where it may be.
 
 use std::path::{Path, PathBuf};
 
 use super::archive::{self, Archive};
 use super::disk::{self, Directory, Templates};
 use super::error::InputFault;
-use super::input;
+use super::read;
 use crate::analysis::SourceCode;
 use crate::config::matching::{Findings, Tree, add_source};
 use crate::config::{Module, from_plan};
@@ -15,9 +15,9 @@ use crate::plan::{Engine, Plan};
 pub enum Place {
     /// One that is only a guess gets no notice if it turns out to be another plan's.
     Directory { path: PathBuf, is_guess: bool },
-    /// It has no `name` if it is the input itself. `origin` is the directory that was planned, for the
+    /// It has no `name` if it is the input itself. `planned_dir` is the directory that was planned, for the
     /// templates that an archive lacks.
-    Archive { archive: Archive, name: Option<String>, origin: Option<PathBuf> },
+    Archive { archive: Archive, name: Option<String>, planned_dir: Option<PathBuf> },
 }
 
 impl Place {
@@ -26,13 +26,13 @@ impl Place {
         if path.metadata()?.is_dir() {
             return Ok(Place::Directory { path: path.to_owned(), is_guess: false });
         }
-        let bytes = path.is_file().then(|| input::bytes(Some(path))).transpose()?;
+        let bytes = path.is_file().then(|| read::bytes(Some(path))).transpose()?;
         let archive = Archive::open(bytes.filter(|bytes| archive::is_zip(bytes)).ok_or(InputFault::NotSource)?)?;
-        let origin = origin(&archive, &disk::directories_near(Some(path)));
-        Ok(Place::Archive { archive, name: Some(path.display().to_string()), origin })
+        let planned_dir = planned_dir(&archive, &disk::directories_near(Some(path)));
+        Ok(Place::Archive { archive, name: Some(path.display().to_string()), planned_dir })
     }
 
-    /// Where to look for the source of the plan JSON in `file`, the likeliest first.
+    /// Where to look for the source code of the plan JSON in `file`, the likeliest first.
     pub fn near(file: Option<&Path>) -> Vec<Place> {
         disk::directories_near(file).into_iter().map(|path| Place::Directory { path, is_guess: true }).collect()
     }
@@ -46,7 +46,7 @@ impl Place {
     }
 }
 
-/// The source in the place that fits `plan` best.
+/// The source code in the place that matches `plan` best.
 pub fn find(plan: &Plan, places: &[Place]) -> Option<SourceCode> {
     let mut matches = Vec::new();
     for place in places {
@@ -63,9 +63,9 @@ pub fn find(plan: &Plan, places: &[Place]) -> Option<SourceCode> {
     let (place, root, findings) =
         matches.into_iter().min_by_key(|(_, root, it)| (!root.has_source_code, it.count()))?;
     let (name, dir) = match place {
-        Place::Directory { path, .. } => (describe(path), Some(path)),
-        Place::Archive { name, origin, .. } => {
-            (name.clone().unwrap_or_else(|| "the binary plan".into()), origin.as_ref())
+        Place::Directory { path, .. } => (disk::describe(path), Some(path)),
+        Place::Archive { name, planned_dir, .. } => {
+            (name.clone().unwrap_or_else(|| "the binary plan".into()), planned_dir.as_ref())
         }
     };
     Some(SourceCode {
@@ -77,12 +77,8 @@ pub fn find(plan: &Plan, places: &[Place]) -> Option<SourceCode> {
 }
 
 /// The first of `dirs` that still holds the root module of `archive`, letter for letter.
-pub fn origin(archive: &Archive, dirs: &[PathBuf]) -> Option<PathBuf> {
+pub fn planned_dir(archive: &Archive, dirs: &[PathBuf]) -> Option<PathBuf> {
     let planned = archive.clone().files("", ".");
-    let holds_it = |dir: &&PathBuf| planned.iter().all(|file| disk::read_source(&dir.join(&file.name)) == file.text);
+    let holds_it = |dir: &&PathBuf| planned.iter().all(|file| disk::read_code(&dir.join(&file.name)) == file.text);
     dirs.iter().find(holds_it).filter(|_| !planned.is_empty()).cloned()
-}
-
-pub fn describe(dir: &Path) -> String {
-    if dir == "." { "the current directory".into() } else { dir.display().to_string() }
 }
