@@ -5,6 +5,7 @@ use foldhash::HashSet;
 
 use crate::config::{self, Module};
 use crate::eval::{Context, Files, Inventory, LocalId};
+use crate::notice::Notice;
 use crate::plan::Plan;
 use crate::redact::Declared;
 use crate::trace::{self, Assignments};
@@ -14,8 +15,6 @@ use crate::value::Value;
 /// gets as many as make up this many changes, and a large one no fewer than `MIN_ROUNDS`.
 const CHANGES_IN_ALL_ROUNDS: usize = 200_000;
 const MIN_ROUNDS: usize = 16;
-const ALL_CONCEALED: &str =
-    "A secret that the plan does not mark passes through too many resources to follow, so all values are masked.";
 
 /// The `.tf` files, matched with a plan.
 pub struct SourceCode {
@@ -25,7 +24,7 @@ pub struct SourceCode {
     pub exact: bool,
     pub files: Box<dyn Files>,
     /// What matching it with the plan cost.
-    pub notice: Option<String>,
+    pub notice: Option<Notice>,
 }
 
 pub struct Analysis {
@@ -35,7 +34,7 @@ pub struct Analysis {
     pub assignments: Assignments,
     pub declared: Declared,
     /// What cost precision.
-    pub notices: Vec<String>,
+    pub notices: Vec<Notice>,
 }
 
 /// The configuration of one plan, as far as we trust it.
@@ -71,8 +70,7 @@ pub fn analyse(mut plan: Plan, source: Option<SourceCode>) -> Analysis {
             plan.conceal_all();
         }
     };
-    let notices =
-        configuration.notice().into_iter().chain((round > max_rounds).then(|| ALL_CONCEALED.into())).collect();
+    let notices = configuration.notice().into_iter().chain((round > max_rounds).then_some(Notice::AllMasked)).collect();
     Analysis { plan, configuration, assignments, declared, notices }
 }
 
@@ -99,10 +97,8 @@ impl Configuration {
     }
 
     /// Matching has a notice of its own if it found a fault, and one is enough.
-    fn notice(&self) -> Option<String> {
-        const STALE_LOCALS: &str = "Some locals in the source give other values than the plan has, so origins \
-                                    behind them are not traced. Plan again, or pass the binary plan with --source PLANFILE.";
-        self.source.as_ref()?.notice.clone().or_else(|| (!self.stale.is_empty()).then(|| STALE_LOCALS.into()))
+    fn notice(&self) -> Option<Notice> {
+        self.source.as_ref()?.notice.clone().or_else(|| (!self.stale.is_empty()).then_some(Notice::StaleLocals))
     }
 }
 

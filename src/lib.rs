@@ -10,6 +10,7 @@ mod diff;
 mod eval;
 mod forge;
 mod gate;
+mod notice;
 mod plan;
 mod providers;
 mod redact;

@@ -21,7 +21,7 @@ pub fn reports(analyses: Vec<Analysis>, options: &Options) -> Vec<Report> {
         // The report is the largest thing that we build, so this makes room for it.
         drop(assignments);
         let mut report = report::build(&mut plan, &secrets, unknowns, causes, options);
-        report.notices.extend(notices.into_iter().map(|notice| secrets.label(&notice.into())));
+        report.notices.extend(notices.into_iter().map(|notice| notice.map(|text| secrets.label(&text.into()))));
         if is_alone {
             // The process is about to end, which frees a large plan much faster.
             std::mem::forget(plan);

@@ -3,37 +3,24 @@
 //! Terraform defers the read for an unknown argument, or for a pending change in a managed resource
 //! that the data source refers to directly, or that its own or an enclosing `depends_on` leads to.
 
-use std::cmp::Reverse;
-use std::collections::BTreeMap;
-
 use foldhash::HashSet;
 
+use super::model::{Cause, CauseKind, Edit, Link, LinkKind};
+use super::note::Note;
 use super::pending::Depth;
-use super::{Cause, CauseKind, ChangeIds, Link, LinkKind, Search, words};
+use super::search::Search;
 use crate::address::{Instance, ModuleStep};
 use crate::config::graph::{Node, call_names, module_prefix};
 use crate::config::mentions::{self, Mention};
 use crate::config::{Dependencies, Resource};
 use crate::plan::Reason;
+use crate::redact::Label;
 use crate::value::ChangeId;
-use crate::wording::{Sentence, counted};
-
-/// What each `depends_on` costs, by its wording.
-#[derive(Default)]
-pub struct Deferrals(BTreeMap<String, Deferral>);
-
-#[derive(Default)]
-struct Deferral {
-    subject: Sentence,
-    reads: usize,
-    changes: usize,
-    /// The shared lists of changes that are already counted.
-    lists: HashSet<*const ChangeId>,
-}
+use crate::wording::Sentence;
 
 /// The block in which a `depends_on` is written.
 struct Holder<'a> {
-    name: String,
+    name: Label,
     /// The module instance that the block stands in.
     module: &'a [ModuleStep],
     is_call: bool,
@@ -45,30 +32,36 @@ impl Search<'_> {
         let instance = &change.instance;
         cause.links = self.unknown_links(id);
         if change.reason == Some(Reason::CheckNested) {
-            cause.edit = Sentence::of("read again for its ").code("check").words(" block");
+            cause.edits.push(Edit::CheckRead);
             return;
         }
         if let Some(declared) = self.declared(instance) {
             self.add_reference_links(declared, instance, &mut cause.links);
-            let holder = Holder { name: cause.declaration.to_string(), module: &instance.module, is_call: false };
-            self.add_depends_on_links(&declared.depends_on, &holder, &mut cause.links);
+            let holder = Holder { name: cause.declaration.clone(), module: &instance.module, is_call: false };
+            self.add_depends_on_links(id, &declared.depends_on, &holder, &mut cause.links);
         }
         for (position, step) in instance.module.iter().enumerate().rev() {
             let module = &instance.module[..position];
             if let Some(call) = self.context.root.descend(module).and_then(|outer| outer.calls.get(&step.call)) {
                 let name = format!("{}module.{}", module_prefix(&call_names(module)), step.call);
-                self.add_depends_on_links(&call.depends_on, &Holder { name, module, is_call: true }, &mut cause.links);
+                let name = self.secrets.address(&name.into());
+                self.add_depends_on_links(
+                    id,
+                    &call.depends_on,
+                    &Holder { name, module, is_call: true },
+                    &mut cause.links,
+                );
             }
         }
         // A data source with a precondition or postcondition waits for all that it depends on.
         if cause.links.is_empty()
             && change.reason == Some(Reason::DependencyPending)
-            && let Some(from) = self.pending_behind(Node::of(instance), Depth::Transitive, &instance.module)
+            && let Some(from) = self.pending.behind(Node::of(instance), Depth::Transitive, &instance.module)
         {
             let link = Link::new(from, LinkKind::DependsOn, Sentence::of("waits for it"), None);
             cause.links.push(Link { certain: false, ..link });
         }
-        cause.notes.extend(self.first_stop(id).map(words::stopped));
+        cause.notes.extend(self.first_stop(id).map(Note::stopped));
         let is_impure = self.unknowns_of(id).any(|(_, unknown)| !unknown.origin.functions.is_empty());
         cause.kind = match (is_impure, cause.links.is_empty()) {
             (true, _) => CauseKind::Edit,
@@ -86,7 +79,7 @@ impl Search<'_> {
             if let Some(target) = self.graph().target(&calls, &reference)
                 && target.is_resource()
                 && seen.insert(target.clone())
-                && let Some(from) = self.pending_behind(target, Depth::Direct, &instance.module)
+                && let Some(from) = self.pending.behind(target, Depth::Direct, &instance.module)
             {
                 let summary = Sentence::of("refers to ").code(self.path(&reference)).at(location);
                 links.push(Link::new(from, LinkKind::DirectReference, summary, location));
@@ -94,48 +87,25 @@ impl Search<'_> {
         }
     }
 
-    fn add_depends_on_links(&mut self, depends_on: &Dependencies, holder: &Holder, links: &mut Vec<Link>) {
+    fn add_depends_on_links(
+        &mut self,
+        read: ChangeId,
+        depends_on: &Dependencies,
+        holder: &Holder,
+        links: &mut Vec<Link>,
+    ) {
         let calls = call_names(holder.module);
         let location = depends_on.location.as_ref();
         for reference in &depends_on.references {
             let Some(target) = self.graph().target(&calls, reference) else { continue };
             // Only a data source's own `depends_on` on a resource stops at that resource.
             let depth = if target.is_resource() && !holder.is_call { Depth::Direct } else { Depth::Transitive };
-            let Some(from) = self.pending_behind(target, depth, holder.module) else { continue };
-            let argument = Sentence::of_code(format!("depends_on = [{}]", self.path(reference))).at(location);
+            let Some(from) = self.pending.behind(target, depth, holder.module) else { continue };
+            let reference = self.path(reference);
+            let argument = Sentence::of_code(format!("depends_on = [{reference}]")).at(location);
             let subject = Sentence::of_code(&holder.name).words(" has ").then(argument.clone());
-            self.deferrals.count(&subject, &from);
+            self.costs.add(&holder.name, &reference, location, read, &from);
             links.push(Link::new(from, LinkKind::DependsOn, if holder.is_call { subject } else { argument }, location));
         }
-    }
-}
-
-impl Deferrals {
-    /// Counts one read that waits for `changes`.
-    fn count(&mut self, subject: &Sentence, changes: &ChangeIds) {
-        let first = || Deferral { subject: subject.clone(), ..Deferral::default() };
-        let deferral = self.0.entry(subject.to_string()).or_insert_with(first);
-        deferral.reads += 1;
-        if deferral.lists.insert(changes.as_ptr()) {
-            deferral.changes += changes.len();
-        }
-    }
-
-    /// The costliest first.
-    pub fn worded(self) -> Vec<Sentence> {
-        let mut deferrals: Vec<_> = self.0.into_values().collect();
-        deferrals.sort_by_key(|deferral| Reverse(deferral.reads));
-        deferrals.into_iter().map(Deferral::worded).collect()
-    }
-}
-
-impl Deferral {
-    fn worded(self) -> Sentence {
-        let (are, those) = if self.changes == 1 { ("is", "that change") } else { ("are", "those changes") };
-        let (changes, reads) = (counted(self.changes, "change"), counted(self.reads, "data source"));
-        self.subject
-            .words(format!(", where {changes} {are} pending. That defers {reads}. Narrow the "))
-            .code("depends_on")
-            .words(format!(", or apply {those} first."))
     }
 }

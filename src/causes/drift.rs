@@ -1,11 +1,11 @@
 //! Finds changes that undo something done outside Terraform.
 
 use super::fit::fits;
-use super::{Note, NoteKind, Search, keys_of_either, words};
+use super::note::{Note, ValueChange};
+use super::search::{Search, keys_of_either};
 use crate::address::Step;
 use crate::plan::{Action, ResourceChange};
 use crate::value::Value;
-use crate::wording::Sentence;
 
 /// Sequences longer than this are compared as a whole.
 const MAX_MEMBERS: usize = 300;
@@ -14,8 +14,7 @@ impl Search<'_> {
     pub(super) fn undone_drift(&self, change: &ResourceChange) -> Option<Note> {
         let drift = self.drift.get(&change.address).filter(|_| change.deposed.is_none() && !change.action.removes())?;
         if drift.action == Action::Delete {
-            let text = Sentence::of("brings back an object that was deleted outside Terraform");
-            return Some(Note { kind: NoteKind::UndoesDrift, text, remedy: None });
+            return Some(Note::UndoesDeletion);
         }
         let mut undone = Vec::new();
         find(&mut Vec::new(), [&drift.before, &drift.after, &change.after], &mut undone);
@@ -27,11 +26,8 @@ impl Search<'_> {
         if undone.is_empty() {
             return None;
         }
-        let edits = undone.iter().map(|one| words::edit(self.secrets, &one.path, one.recorded, one.actual));
-        let text = Sentence::of("undoes a change made outside Terraform: ").then(Sentence::list(edits));
-        let remedy =
-            Sentence::of("To keep it, write it in the configuration or list it in ").code("ignore_changes").words(".");
-        Some(Note { kind: NoteKind::UndoesDrift, text, remedy: Some(remedy) })
+        let change = |one: &Undone| ValueChange::new(self.secrets, &one.path, one.recorded, one.actual);
+        Some(Note::UndoesDrift(undone.iter().map(change).collect()))
     }
 }
 

@@ -1,13 +1,14 @@
 //! Tells, attribute by attribute, whether a difference is an edit or follows from another change.
 
 use super::fit::fits;
-use super::{Link, Search, keys_of_either, words};
+use super::model::{Edit, Link};
+use super::note::ValueChange;
+use super::search::{Search, keys_of_either};
 use crate::address::Step;
 use crate::eval::{Written, access};
 use crate::plan::Action;
 use crate::trace::{Target, Traced, Upstream};
 use crate::value::{ChangeId, Gap, Hole, Location, Value};
-use crate::wording::Sentence;
 
 #[derive(Default)]
 pub struct Differences {
@@ -15,11 +16,6 @@ pub struct Differences {
     pub links: Vec<Link>,
     /// A known value changes, and what it is made from lies behind something that we cannot see.
     pub blind_spot: Option<Gap>,
-}
-
-pub struct Edit {
-    pub words: Sentence,
-    pub forces_replacement: bool,
 }
 
 /// One place in a changed resource.
@@ -81,8 +77,8 @@ impl Search<'_> {
             would_differ_anyway || links.is_empty() && self.known_parts_differ(place)
         };
         if is_edit {
-            found.edits.push(Edit {
-                words: words::edit(self.secrets, &place.path, place.before, place.after),
+            found.edits.push(Edit::Value {
+                value: ValueChange::new(self.secrets, &place.path, place.before, place.after),
                 forces_replacement: self.plan.change(place.change).is_forced_by(&place.path),
             });
         }

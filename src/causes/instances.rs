@@ -1,17 +1,16 @@
 //! Links changes to the instances that come and go upstream. `length`, `keys` and a chained
 //! `for_each` depend on those without taking any value from them.
 
-use crate::wording::Sentence;
-use foldhash::HashMap;
-
+use super::model::{Cause, CauseKind, Link, LinkKind};
 use super::pending::Depth;
-use super::{Cause, CauseKind, ChangeIds, Link, LinkKind, Search};
+use super::search::Search;
 use crate::address::{Instance, Step};
 use crate::config::Argument;
 use crate::config::graph::call_names;
 use crate::config::references::references;
-use crate::plan::{Action, Plan};
+use crate::plan::Action;
 use crate::value::{ChangeId, Value};
+use crate::wording::Sentence;
 
 impl Search<'_> {
     /// A create or a destroy follows from others if its `count` or `for_each` would not have asked
@@ -38,7 +37,7 @@ impl Search<'_> {
             }
         };
         if !cause.links.is_empty() {
-            (cause.kind, cause.edit) = (CauseKind::Consequence, Sentence::default());
+            (cause.kind, cause.edits) = (CauseKind::Consequence, Vec::new());
         }
     }
 
@@ -49,8 +48,8 @@ impl Search<'_> {
         let attribute = self.path(path);
         let mut links = Vec::new();
         for resource in self.graph().resources_read(&call_names(&instance.module), &references(&argument.expr)) {
-            let Some(pending) = self.pending_behind(resource, Depth::Direct, &instance.module) else { continue };
-            let from = self.turnover(&pending, instance.key.as_ref());
+            let Some(pending) = self.pending.behind(resource, Depth::Direct, &instance.module) else { continue };
+            let from = self.pending.turnover(&pending, instance.key.as_ref());
             if !from.is_empty() {
                 let summary = Sentence::of_code(&attribute).words(" <- its instances");
                 let link = Link::new(from, LinkKind::Instances, summary, argument.location.as_ref());
@@ -63,34 +62,6 @@ impl Search<'_> {
         }
         links
     }
-
-    /// Of the instances in `pending` that come or go, the one with this key, or else all.
-    fn turnover(&mut self, pending: &ChangeIds, key: Option<&Step>) -> ChangeIds {
-        let turnover = self.turnovers.entry(pending.as_ptr()).or_insert_with(|| Turnover::new(self.plan, pending));
-        match key.and_then(|key| turnover.by_key.get(key)) {
-            Some(twin) => [*twin].into(),
-            None => turnover.all.clone(),
-        }
-    }
-}
-
-/// The instances of one resource that come or go. Every instance of another may ask for them.
-pub struct Turnover<'a> {
-    all: ChangeIds,
-    /// The first with each key.
-    by_key: HashMap<&'a Step, ChangeId>,
-}
-
-impl<'a> Turnover<'a> {
-    fn new(plan: &'a Plan, pending: &[ChangeId]) -> Self {
-        let all: ChangeIds = pending.iter().copied().filter(|id| comes_or_goes(&plan.change(*id).action)).collect();
-        let by_key = all.iter().rev().filter_map(|id| Some((plan.change(*id).instance.key.as_ref()?, *id))).collect();
-        Turnover { all, by_key }
-    }
-}
-
-fn comes_or_goes(action: &Action) -> bool {
-    *action == Action::Create || action.removes()
 }
 
 /// Whether a `count` or `for_each` of this value makes the instance. None if a hole decides.

@@ -2,7 +2,8 @@
 
 use std::sync::Arc;
 
-use crate::plan::Action;
+use super::note::{Note, ValueChange};
+use crate::plan::{Action, Reason};
 use crate::redact::{Label, Path};
 use crate::trace::Hop;
 use crate::value::{ChangeId, Location};
@@ -18,7 +19,7 @@ pub struct Causes {
     /// What a targeted or failed plan leaves out: instances, or resources that have none yet.
     pub left_out: Vec<Label>,
     /// The `depends_on` arguments that defer reads, the costliest first.
-    pub deferrals: Vec<Sentence>,
+    pub depends_on_costs: Vec<DependsOnCost>,
 }
 
 #[derive(Debug)]
@@ -30,8 +31,8 @@ pub struct Cause {
     /// The most telling first: one that forces a replacement, if any does.
     pub links: Vec<Link>,
     pub kind: CauseKind,
-    /// The change in its own right, in a few words. Empty if there is none, or the action says it all.
-    pub edit: Sentence,
+    /// The change in its own right, starting with what forces a replacement. Empty if the action says it all.
+    pub edits: Vec<Edit>,
     /// Those that are [`CauseKind::Untraced`] may follow from yet others.
     pub roots: ChangeIds,
     pub notes: Vec<Note>,
@@ -45,6 +46,36 @@ pub enum CauseKind {
     Consequence,
     /// It follows from something that we could not trace.
     Untraced,
+}
+
+/// A reason for a change that is not another change.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Edit {
+    Value {
+        value: ValueChange,
+        forces_replacement: bool,
+    },
+    /// With `-replace`.
+    Requested,
+    Tainted,
+    /// The value calls a function such as `timestamp`.
+    Impure {
+        path: Path,
+        function: &'static str,
+    },
+    Removal(Removal),
+    /// A data source in a `check` block is read again by every apply.
+    CheckRead,
+}
+
+/// Why an object is destroyed or forgotten.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Removal {
+    Deposed,
+    Forgotten,
+    /// As the plan gives it. The name of one that we do not know is redacted.
+    Reason(Reason),
+    DestroyPlan,
 }
 
 #[derive(Debug)]
@@ -77,22 +108,23 @@ pub enum LinkKind {
     DependsOn,
 }
 
-#[derive(Clone, Debug, serde::Serialize)]
-pub struct Note {
-    pub kind: NoteKind,
-    pub text: Sentence,
-    pub remedy: Option<Sentence>,
+/// What one entry of a `depends_on` costs.
+#[derive(Debug)]
+pub struct DependsOnCost {
+    /// The data source or module call in which it is written.
+    pub holder: Label,
+    pub reference: Path,
+    pub location: Option<Location>,
+    /// How many pending changes it waits for.
+    pub changes: usize,
+    /// The reads that it defers.
+    pub reads: Vec<ChangeId>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, serde::Serialize)]
-#[serde(rename_all = "snake_case")]
-pub enum NoteKind {
-    ReplacedOnlyByUnknown,
-    ForcedCreateBeforeDestroy,
-    LooksLikeRename,
-    MayBeLeftAlone,
-    UndoesDrift,
-    NotTraced,
+impl Edit {
+    pub fn forces_replacement(&self) -> bool {
+        matches!(self, Edit::Value { forces_replacement: true, .. } | Edit::Requested | Edit::Tainted)
+    }
 }
 
 impl Link {
@@ -115,7 +147,8 @@ impl Link {
 impl Cause {
     /// Whether its links are facts, and there can be no others.
     pub fn is_fully_traced(&self) -> bool {
-        self.links.iter().all(|link| link.certain) && self.notes.iter().all(|note| note.kind != NoteKind::NotTraced)
+        self.links.iter().all(|link| link.certain)
+            && !self.notes.iter().any(|note| matches!(note, Note::NotTraced { .. }))
     }
 }
 

@@ -1,13 +1,13 @@
 //! Finds a replacement that is forced only by values that are unknown, and may come out unchanged.
 
 use super::fit::fits;
-use super::{Note, NoteKind, Search, words};
+use super::note::Note;
+use super::search::Search;
 use crate::address::{Mode, Step};
 use crate::plan::{Action, Reason};
 use crate::providers::{Fact, conventions};
 use crate::trace::{Kind, Origin, Source};
 use crate::value::ChangeId;
-use crate::wording::Sentence;
 
 impl Search<'_> {
     pub(super) fn replaced_only_by_unknown(&mut self, id: ChangeId) -> Option<Note> {
@@ -33,14 +33,11 @@ impl Search<'_> {
             }
         }
         let ((path, old), others) = forcing.split_first()?;
-        let more = if others.is_empty() { String::new() } else { format!(", like {} more", others.len()) };
-        let text = Sentence::of("replaced only because ")
-            .code(path)
-            .words(format!(" is unknown{more}; it was "))
-            .code(words::brief(&self.secrets.value(old)))
-            .words(" and may stay so");
-        let remedy = Sentence::of("Apply what it follows from first, or give it a value that is known when planning.");
-        Some(Note { kind: NoteKind::ReplacedOnlyByUnknown, text, remedy: Some(remedy) })
+        Some(Note::ReplacedOnlyByUnknown {
+            path: (*path).clone(),
+            before: self.secrets.value(old),
+            others: others.len(),
+        })
     }
 
     fn may_stay(&self, origin: &Origin) -> bool {

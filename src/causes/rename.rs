@@ -5,13 +5,13 @@ use std::collections::BTreeMap;
 use foldhash::HashMap;
 
 use super::fit::fits;
-use super::{Cause, Note, NoteKind};
+use super::model::Cause;
+use super::note::Note;
 use crate::address::Str;
 use crate::plan::{Action, Plan};
 use crate::providers::conventions::{LABELS, PLACES};
 use crate::trace::scalar_text;
 use crate::value::{ChangeId, Value};
-use crate::wording::Sentence;
 
 /// More look-alikes than this are not compared one by one.
 const MAX_LOOK_ALIKES: usize = 100;
@@ -22,10 +22,7 @@ pub fn add_notes(plan: &Plan, causes: &mut [Option<Cause>]) {
     for (old, new) in renames(plan) {
         let Some(to) = causes[new.0].as_ref().map(|cause| cause.address.clone()) else { continue };
         let Some(cause) = &mut causes[old.0] else { continue };
-        let text = Sentence::of("looks like a rename to ").code(&to);
-        let remedy = Sentence::of("To keep the object, add a ").code("moved").words(" block from ");
-        let remedy = remedy.code(&cause.address).words(" to ").code(to).words(".");
-        cause.notes.push(Note { kind: NoteKind::LooksLikeRename, text, remedy: Some(remedy) });
+        cause.notes.push(Note::LooksLikeRename { from: cause.address.clone(), to });
     }
 }
 

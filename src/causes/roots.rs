@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use foldhash::HashMap;
 
-use super::{Cause, CauseKind, ChangeIds};
+use super::model::{Cause, CauseKind, ChangeIds};
 use crate::value::ChangeId;
 
 pub fn find(causes: &mut [Option<Cause>]) {

@@ -1,10 +1,11 @@
 //! Explains an update or a replacement: what was edited, and what only follows from other changes.
 
-use super::edits::Edit;
-use super::{Cause, CauseKind, LinkKind, Note, Search, words};
+use super::model::{Cause, CauseKind, Edit, LinkKind};
+use super::note::Note;
+use super::search::Search;
 use crate::plan::Reason;
+use crate::redact::Label;
 use crate::value::{ChangeId, Gap};
-use crate::wording::Sentence;
 
 impl Search<'_> {
     pub(super) fn explain_update(&mut self, id: ChangeId, cause: &mut Cause) {
@@ -13,18 +14,15 @@ impl Search<'_> {
         let found = self.compare_attributes(id);
         let mut edits = found.edits;
         cause.links.extend(found.links);
-        let forcing = |words| Edit { words, forces_replacement: true };
         match change.reason {
-            Some(Reason::Requested) => edits.push(forcing(Sentence::of("requested with ").code("-replace"))),
-            Some(Reason::Tainted) => edits.push(forcing(Sentence::of("tainted"))),
+            Some(Reason::Requested) => edits.push(Edit::Requested),
+            Some(Reason::Tainted) => edits.push(Edit::Tainted),
             Some(Reason::Triggered) => cause.links.extend(self.trigger_links(change)),
             _ => {}
         }
         for (_, unknown) in self.unknowns_of(id) {
-            for name in &unknown.origin.functions {
-                let words = Sentence::of_code(&unknown.path).words(" <- ").code(format!("{name}()"));
-                edits.push(Edit { words, forces_replacement: false });
-            }
+            let functions = unknown.origin.functions.iter();
+            edits.extend(functions.map(|function| Edit::Impure { path: unknown.path.clone(), function }));
         }
 
         let untraced = self.untraced(id, cause, found.blind_spot);
@@ -33,8 +31,8 @@ impl Search<'_> {
             (true, true) if untraced.is_some() => CauseKind::Untraced,
             _ => CauseKind::Edit,
         };
-        edits.sort_by_key(|edit| !edit.forces_replacement);
-        cause.edit = Sentence::list(edits.into_iter().map(|edit| edit.words));
+        edits.sort_by_key(|edit| !edit.forces_replacement());
+        cause.edits = edits;
         cause.notes.extend(self.replaced_only_by_unknown(id));
         cause.notes.extend(self.forced_create_before_destroy(change));
         cause.notes.extend(untraced);
@@ -44,11 +42,11 @@ impl Search<'_> {
     fn untraced(&self, id: ChangeId, cause: &Cause, blind_spot: Option<Gap>) -> Option<Note> {
         let has_trigger = cause.links.iter().any(|link| link.kind == LinkKind::ReplaceTriggeredBy);
         if self.plan.change(id).reason == Some(Reason::Triggered) && !has_trigger {
-            return Some(words::needs_source("replace_triggered_by"));
+            return Some(Note::needs_source(Label::fixed("replace_triggered_by")));
         }
         match (self.first_stop(id), blind_spot) {
-            (Some(stop), _) => Some(words::stopped(stop)),
-            (None, Some(Gap::Local(name) | Gap::Stale(name))) => Some(words::needs_source(&self.secrets.label(&name))),
+            (Some(stop), _) => Some(Note::stopped(stop)),
+            (None, Some(Gap::Local(name) | Gap::Stale(name))) => Some(Note::needs_source(self.secrets.label(&name))),
             _ => None,
         }
     }

@@ -5,7 +5,8 @@ use std::sync::Arc;
 
 use foldhash::HashSet;
 
-use super::{ChangeIds, Link, LinkKind, Search};
+use super::model::{ChangeIds, Link, LinkKind};
+use super::search::Search;
 use crate::address::Step;
 use crate::config::references::references;
 use crate::plan::ResourceChange;

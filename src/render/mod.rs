@@ -8,17 +8,12 @@ mod layout;
 pub mod markdown;
 mod terminal;
 mod text;
+mod tree;
+mod view;
 mod why;
+mod words;
 
 pub use json::{document, json, json_line};
 pub use text::text;
+pub use view::View;
 pub use why::why;
-
-#[derive(Clone, Copy, Debug, Default)]
-pub struct View {
-    pub color: bool,
-    /// Unfold everything, and show each source's route.
-    pub full: bool,
-    /// Leave out the diff.
-    pub summary: bool,
-}

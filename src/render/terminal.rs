@@ -6,8 +6,8 @@ use std::thread;
 
 use owo_colors::Style;
 
-use super::View;
 use super::layout::{Layout, Line, Role};
+use super::view::View;
 use crate::diff::Edit;
 use crate::report::Report;
 

@@ -2,10 +2,11 @@
 
 use std::io::{self, Write};
 
-use super::View;
 use super::layout::{Layout, Role, Shown};
 use super::terminal::Terminal;
-use crate::causes::Tree;
+use super::tree::Tree;
+use super::view::View;
+use super::words;
 use crate::plan::Action;
 use crate::report::{Change, Report};
 use crate::wording::{counted, plural};
@@ -82,7 +83,7 @@ fn after_changes<'a>(report: &'a Report, layout: &mut Layout<'a, '_>) {
 fn causes(report: &Report, view: &View, layout: &mut Layout) {
     let only_creates = report.causes.iter().all(|(_, cause)| matches!(cause.action, Action::Create | Action::Read));
     let has_notes = report.causes.iter().any(|(_, cause)| !cause.notes.is_empty());
-    let deferrals = &report.causes.deferrals;
+    let deferrals = &report.causes.depends_on_costs;
     let needs_no_words = !view.summary && !has_notes && deferrals.is_empty();
     if needs_no_words && only_creates {
         return;
@@ -99,7 +100,7 @@ fn causes(report: &Report, view: &View, layout: &mut Layout) {
         if index == 0 {
             layout.blank();
         }
-        layout.sentence_line("", Role::Plain, deferral);
+        layout.sentence_line("", Role::Plain, &words::depends_on_cost(deferral));
     }
 }
 
@@ -142,11 +143,11 @@ fn drift<'a>(report: &'a Report, layout: &mut Layout<'a, '_>) {
 }
 
 fn deferred<'a>(report: &'a Report, layout: &mut Layout<'a, '_>) {
-    let mut entries = report.deferred.iter().filter(|deferred| report.lists(&deferred.change)).peekable();
+    let mut entries = report.listed_deferred().peekable();
     if entries.peek().is_some() {
         heading(layout, "Note: These changes are deferred to a later plan");
     }
-    for deferred in entries {
+    for (_, deferred) in entries {
         layout.blank();
         layout.deferred(deferred);
     }
@@ -191,8 +192,7 @@ fn problems<'a>(report: &'a Report, layout: &mut Layout<'a, '_>) {
     if let Some(warning) = report.warning() {
         layout.blank();
         layout.prose(&[(Role::Danger, if report.errored { "Error: " } else { "Warning: " }), (Role::Strong, warning)]);
-        report
-            .left_out()
+        words::left_out(report)
             .iter()
             .for_each(|sentence| layout.only(Shown::Folded, |layout| layout.sentence_line("", Role::Plain, sentence)));
         for address in &report.causes.left_out {
@@ -202,11 +202,11 @@ fn problems<'a>(report: &'a Report, layout: &mut Layout<'a, '_>) {
 }
 
 fn totals(report: &Report, layout: &mut Layout) {
-    let has_changes = report.shown_changes().next().is_some() || report.summary.invoke > 0;
+    let has_changes = report.shown_changes().next().is_some() || report.summary.invocations > 0;
     let has_drift = report.records_drift();
     if has_changes || report.explained && (!report.is_empty() || has_drift) {
         layout.blank();
-        layout.prose(&[(Role::Strong, "Plan:"), (Role::Plain, " "), (Role::Plain, &report.totals())]);
+        layout.prose(&[(Role::Strong, "Plan:"), (Role::Plain, " "), (Role::Plain, &words::totals(report))]);
     } else if report.is_empty() && !report.errored && !has_drift {
         match report.warning() {
             Some(_) => heading(layout, "No changes in the part that was planned."),

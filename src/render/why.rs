@@ -4,9 +4,10 @@ use std::io::{self, Write};
 
 use foldhash::HashSet;
 
-use super::View;
 use super::layout::{Layout, Role};
 use super::terminal::Terminal;
+use super::view::View;
+use super::words;
 use crate::address::{Step, Traversal, overlap};
 use crate::causes::{Cause, CauseKind};
 use crate::plan::{Action, Owner};
@@ -51,14 +52,14 @@ impl<'c, 'a> Chain<'c, 'a, '_> {
         };
         self.layout.begin_action("", self.action(subject.owner));
         self.layout.end_action(&format!("{}{}", subject.address, Traversal(&subject.path)), &detail);
-        if !subject.path.is_empty() && self.cause(subject.owner).is_some_and(|cause| !cause.edit.is_empty()) {
+        if !subject.path.is_empty() && self.cause(subject.owner).is_some_and(|cause| !cause.edits.is_empty()) {
             self.layout.sentence_line(
                 "      ",
                 Role::Origin,
                 &Sentence::of("its resource: ").then(self.own_part(subject.owner)),
             );
         }
-        for note in self.cause(subject.owner).into_iter().flat_map(|cause| &cause.notes) {
+        for note in self.cause(subject.owner).into_iter().flat_map(|cause| &cause.notes).map(words::note) {
             self.layout.sentence_line("      ", Role::Origin, &note.text);
             note.remedy.iter().for_each(|remedy| self.layout.sentence_line("      ", Role::Comment, remedy));
         }
@@ -188,8 +189,8 @@ impl<'c, 'a> Chain<'c, 'a, '_> {
         match self.cause(owner) {
             Some(cause) if cause.action == Action::Create => Sentence::of("new"),
             Some(cause) if cause.kind == CauseKind::Untraced => Sentence::of("cause not traced"),
-            Some(cause) if cause.action.removes() || cause.edit.is_empty() => cause.edit.clone(),
-            Some(cause) => Sentence::of("edited: ").then(cause.edit.clone()),
+            Some(cause) if cause.action.removes() || cause.edits.is_empty() => words::edits(cause),
+            Some(cause) => Sentence::of("edited: ").then(words::edits(cause)),
             None => Sentence::default(),
         }
     }

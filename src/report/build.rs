@@ -4,13 +4,16 @@ use std::sync::Arc;
 
 use foldhash::{HashMap, HashSet};
 
-use super::{Change, Check, Deferred, Drift, Import, Invocation, Output, Report, Summary, Unknown, folds};
+use super::change::{Change, Check, Deferred, Drift, Import, Invocation, Output};
+use super::folds;
+use super::model::Report;
+use super::summary::Summary;
 use crate::address::{Mode, ModuleStep, Step, Str};
-use crate::causes::{Causes, NoteKind};
+use crate::causes::{Causes, Note};
 use crate::diff::{self, Dialect, Edit, Guesses, Schemas, Shape};
 use crate::plan::{self, Action, Engine, Importing, Plan, Reason, ResourceChange};
 use crate::redact::{Label, MASK, Redacted, Secrets};
-use crate::trace::scalar_text;
+use crate::trace::{Unknown, scalar_text};
 use crate::value::{Mark, Value};
 
 /// How to lay out the diff.
@@ -156,8 +159,7 @@ impl Builder<'_> {
         let mut used: HashMap<&str, Vec<&[Step]>> = HashMap::default();
         plan.relevant_attributes.iter().for_each(|(address, path)| used.entry(address).or_default().push(path));
         let has_changes = !report.is_empty();
-        let undoing =
-            report.causes.iter().filter(|(_, cause)| cause.notes.iter().any(|note| note.kind == NoteKind::UndoesDrift));
+        let undoing = report.causes.iter().filter(|(_, cause)| cause.notes.iter().any(Note::undoes_drift));
         let undone: HashSet<&Str> = undoing.map(|(id, _)| &changes[id.0].address).collect();
         let drift = plan.drift.iter().map(|drift| {
             let mut change = self.change(drift);

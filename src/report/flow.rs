@@ -2,10 +2,11 @@
 
 use foldhash::HashMap;
 
-use super::{Hop, Report, Role};
+use super::model::Report;
 use crate::address::{Step, overlap};
 use crate::causes::LinkKind;
 use crate::plan::Owner;
+use crate::trace::{Hop, Role};
 use crate::value::{ChangeId, Location, UnknownId};
 use crate::wording::Sentence;
 

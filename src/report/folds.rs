@@ -3,11 +3,13 @@
 
 use foldhash::HashSet;
 
-use super::{Change, Kind, Report, Unknown};
+use super::change::Change;
+use super::model::Report;
 use crate::diff::{self, Diff, Edit, Fold, Member, Node, Side};
 use crate::plan::{Action, Owner};
 use crate::providers::{self, Knowledge, Mirror};
 use crate::redact::Redacted;
+use crate::trace::{Kind, Unknown};
 use crate::value::ChangeId;
 
 /// A resource shows this many of the provider's own unknowns, or else folds them.

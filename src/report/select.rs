@@ -1,8 +1,7 @@
 //! Picks parts of a report by address.
 
-use wildmatch::WildMatch;
-
-use super::{Change, Output, Report};
+use super::change::{Change, Deferred, Output};
+use super::model::Report;
 use crate::address::{Step, Traversal, parse_reference};
 use crate::plan::Owner;
 use crate::redact::Redacted;
@@ -18,25 +17,6 @@ pub struct Subject {
     pub owner: Owner,
     pub address: String,
     pub path: Vec<Step>,
-}
-
-/// Address patterns with `*` and `?`. A module or a resource also matches all that is in it.
-#[derive(Debug, Default)]
-pub struct Only(Vec<WildMatch>);
-
-impl Only {
-    pub fn new(patterns: &[String]) -> Only {
-        Only(
-            patterns
-                .iter()
-                .flat_map(|pattern| ["", ".*", "[*"].map(|rest| WildMatch::new(&format!("{pattern}{rest}"))))
-                .collect(),
-        )
-    }
-
-    pub fn admits(&self, address: &str) -> bool {
-        self.0.is_empty() || self.0.iter().any(|pattern| pattern.matches(address))
-    }
 }
 
 impl Report {
@@ -70,7 +50,7 @@ impl Report {
         }
     }
 
-    /// Whether the diff has this change, drift or deferral.
+    /// Whether the diff has this change or drift.
     pub fn lists(&self, change: &Change) -> bool {
         change.is_shown() && self.only.admits(&change.address)
     }
@@ -83,13 +63,18 @@ impl Report {
         self.changed_outputs().filter(|output| self.only.admits(&output.address()))
     }
 
-    /// The number of changes and changed outputs that `only` hides.
+    /// Each with its position among all deferred changes.
+    pub fn listed_deferred(&self) -> impl Iterator<Item = (usize, &Deferred)> {
+        self.deferred.iter().enumerate().filter(|(_, deferred)| self.only.admits(&deferred.change.address))
+    }
+
+    /// The number of changes, deferred changes and changed outputs that `only` hides.
     pub fn hidden(&self) -> usize {
-        if self.only.0.is_empty() {
+        if self.only.admits_all() {
             return 0;
         }
-        let all = self.shown_changes().count() + self.changed_outputs().count();
-        all - self.listed_changes().count() - self.listed_outputs().count()
+        let all = self.shown_changes().count() + self.deferred.len() + self.changed_outputs().count();
+        all - self.listed_changes().count() - self.listed_deferred().count() - self.listed_outputs().count()
     }
 }
 

@@ -1,9 +1,7 @@
 //! What a match left out, and the one notice that says so.
 
 use crate::config::hcl::Fault;
-
-/// How many findings a notice names before it counts the rest.
-const NAMED: usize = 4;
+use crate::notice::Notice;
 
 #[derive(Default)]
 pub struct Findings {
@@ -27,30 +25,19 @@ impl Findings {
     }
 
     /// None if all of the source was used. `place` says where it was read.
-    pub fn notice(&self, place: &str) -> Option<String> {
-        const REMEDY: &str = "pass the binary plan with --source PLANFILE";
-        let (verdict, remedy) = match self.list.last()? {
-            Finding::Missing(module) if module.is_empty() => {
-                return Some(format!("No source was found in {place}. Name the root module's directory, or {REMEDY}."));
-            }
-            Finding::Rejected(module) if module.is_empty() => {
-                let verdict = "does not match this plan and was not used";
-                return Some(format!("The source in {place} {verdict}. Plan again, or {REMEDY}."));
-            }
+    pub fn notice(&self, place: &str) -> Option<Notice> {
+        let (place, problems) = (place.to_owned(), self.list.iter().map(Finding::describe).collect());
+        Some(match self.list.last()? {
+            Finding::Missing(module) if module.is_empty() => Notice::NoSource { place },
+            Finding::Rejected(module) if module.is_empty() => Notice::OtherSource { place },
             _ if self.list.iter().all(|finding| matches!(finding, Finding::Missing(_))) => {
-                ("is incomplete", "Run `terraform init` there")
+                Notice::IncompleteSource { place, problems }
             }
             _ if self.list.iter().all(|finding| matches!(finding, Finding::Fault(_))) => {
-                ("was not all read", "Correct the source")
+                Notice::UnreadSource { place, problems }
             }
-            _ => ("matches this plan only in part", "Plan again"),
-        };
-        let mut named: Vec<String> = self.list.iter().take(NAMED).map(Finding::describe).collect();
-        if self.list.len() > NAMED {
-            named.push(format!("and {} more", self.list.len() - NAMED));
-        }
-        let named = named.join("; ");
-        Some(format!("The source in {place} {verdict}: {named}. Origins there are less exact. {remedy}, or {REMEDY}."))
+            _ => Notice::ChangedSource { place, problems },
+        })
     }
 }
 

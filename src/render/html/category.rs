@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use maud::{Markup, html};
 
 use crate::plan::Action;
-use crate::report::Change;
+use crate::report::{Change, Summary};
 
 /// The most alarming first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -49,6 +49,22 @@ impl Category {
         let others = [(Category::Import, change.import.is_some()), (Category::Move, change.previous_address.is_some())];
         let others = others.into_iter().filter(|(other, applies)| *applies && *other != own).map(|(other, _)| other);
         std::iter::once(own).chain(others).collect()
+    }
+
+    /// The categories of a plan's changes, each with its count.
+    pub fn counts(summary: &Summary) -> impl Iterator<Item = (Category, usize)> {
+        let counts = [
+            (Category::Destroy, summary.actions.destroys),
+            (Category::Replace, summary.actions.replacements),
+            (Category::Unrecognized, summary.actions.unrecognized),
+            (Category::Forget, summary.actions.forgets),
+            (Category::Update, summary.actions.updates),
+            (Category::Create, summary.actions.creates),
+            (Category::Read, summary.actions.reads),
+            (Category::Import, summary.imports),
+            (Category::Move, summary.moves),
+        ];
+        counts.into_iter().filter(|(_, count)| *count > 0)
     }
 
     /// Its name on the page, which is also its class.

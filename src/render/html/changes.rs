@@ -5,9 +5,10 @@ use maud::{Markup, html};
 use super::category::{Category, tally};
 use super::entry::Budget;
 use super::groups::Group;
+use super::review::Review;
 use super::routes::Routes;
 use super::words::Text;
-use super::{Review, View};
+use crate::render::view::View;
 
 /// The id of this part. No id that is made from an address has a `!`.
 pub const ID: &str = "!changes";

@@ -3,15 +3,16 @@
 use foldhash::HashSet;
 use maud::{Markup, html};
 
-use super::Review;
 use super::groups::{Entry, Subject};
 use super::lines::Lines;
+use super::review::Review;
 use super::routes::Routes;
-use super::words::{self, Text, link, sentence};
+use super::words::{Text, link, remark, sentence};
 use crate::address::Traversal;
 use crate::causes::{Cause, CauseKind, Link};
 use crate::plan::{Action, Owner};
 use crate::render::layout::{self, Layout, Line};
+use crate::render::words;
 use crate::report::{Feed, Role};
 use crate::value::ChangeId;
 
@@ -108,7 +109,7 @@ impl<'a> Review<'a> {
                         dt { @if cause.is_fully_traced() { "Starts at" } @else { "May start at" } }
                         dd { (self.addresses(&cause.roots)) }
                     }
-                    @for note in &cause.notes { dt { "Note" } dd.note { (words::note(note)) } }
+                    @for note in &cause.notes { dt { "Note" } dd.note { (remark(&words::note(note))) } }
                 }
             }
         }

@@ -56,7 +56,7 @@ impl Subject {
 pub fn of(report: &Report, ids: &mut Ids) -> Vec<Group> {
     let mut groups = Groups { ids, list: Vec::new(), positions: HashMap::default() };
     groups.add_drift(report, true);
-    for (index, deferred) in report.deferred.iter().enumerate().filter(|(_, one)| report.lists(&one.change)) {
+    for (index, deferred) in report.listed_deferred() {
         let name = format!("deferred:{}", name(&deferred.change));
         groups.add(("deferred", "Deferred to a later plan"), &name, Owner::Deferred(index), vec![Category::Deferred]);
     }

@@ -6,7 +6,7 @@
 use foldhash::HashSet;
 use maud::{Markup, PreEscaped, Render, html};
 
-use super::Review;
+use super::review::Review;
 use super::routes::Routes;
 use super::words::visible;
 use crate::diff::Edit;

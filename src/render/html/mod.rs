@@ -8,6 +8,7 @@ mod groups;
 mod lines;
 mod overview;
 mod picture;
+mod review;
 mod routes;
 mod words;
 
@@ -17,20 +18,13 @@ use base64::prelude::{BASE64_STANDARD, Engine as _};
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 use sha2::{Digest, Sha256};
 
-use super::{View, escape};
-use crate::report::{Flow, Report};
-use anchors::{Anchors, Ids};
-use groups::Group;
+use super::escape;
+use super::view::View;
+use super::words::totals;
+use crate::report::Report;
+use anchors::Ids;
+use review::Review;
 use words::Text;
-
-/// One report, with all that the parts of the page need to link to each other.
-struct Review<'a> {
-    report: &'a Report,
-    view: View,
-    flow: Flow<'a>,
-    groups: Vec<Group>,
-    anchors: Anchors<'a>,
-}
 
 pub fn html(reports: &[Report], view: &View, out: &mut impl Write) -> io::Result<()> {
     let mut ids = Ids::default();
@@ -46,16 +40,6 @@ pub fn html(reports: &[Report], view: &View, out: &mut impl Write) -> io::Result
     writeln!(out, "{}", &page[written..])
 }
 
-impl<'a> Review<'a> {
-    fn new(report: &'a Report, view: View, ids: &mut Ids) -> Self {
-        let flow = Flow::new(report);
-        ids.start_plan(report.label.as_deref());
-        let groups = if view.summary { Vec::new() } else { groups::of(report, ids) };
-        let anchors = Anchors::new(report, &groups, &flow, ids);
-        Review { report, view, flow, groups, anchors }
-    }
-}
-
 fn page(reviews: &[Review], view: &View) -> Markup {
     // A browser hashes the text after it has made the line ends alike.
     let [style, script] = [include_str!("page.css"), include_str!("page.js")].map(|text| text.replace('\r', ""));
@@ -66,7 +50,7 @@ fn page(reviews: &[Review], view: &View) -> Markup {
         hash(&script)
     );
     let title = match reviews {
-        [review] => format!("Plan: {}", review.report.totals()),
+        [review] => format!("Plan: {}", totals(review.report)),
         _ => format!("{} plans", reviews.len()),
     };
     html! {

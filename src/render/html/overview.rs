@@ -2,10 +2,13 @@
 
 use maud::{Markup, html};
 
-use super::category::{Category, tally};
-use super::words::{self, Text, link, sentence};
-use super::{Review, changes, picture};
-use crate::causes::{Branch, Tally, Tree};
+use super::category::Category;
+use super::review::Review;
+use super::words::{Text, link, remark, sentence};
+use super::{changes, picture};
+use crate::render::tree::{Branch, Tree};
+use crate::render::words;
+use crate::report::Tally;
 use crate::wording::counted;
 
 /// The size of the cause tree in the picture, and in the list that stands for the picture.
@@ -42,16 +45,15 @@ impl Review<'_> {
             true if report.errored => "Planning failed.".into(),
             true if report.warning().is_some() => "No changes in the part that was planned.".into(),
             true if !report.records_drift() => "No changes. Your infrastructure matches the configuration.".into(),
-            _ => format!("Plan: {}", report.totals()),
+            _ => format!("Plan: {}", words::totals(report)),
         }
     }
 
     fn counts(&self) -> Markup {
         let target = (!self.groups.is_empty()).then(|| format!("#{}", changes::ID));
-        let categories = self.report.shown_changes().flat_map(|(_, change)| Category::all_of(change));
         html! {
             div.counts {
-                @for (category, count) in tally(categories) {
+                @for (category, count) in Category::counts(&self.report.summary) {
                     a class=(category.name()) href=[&target] data-filter=(category.name()) {
                         b { (count) } " " span { (category.symbol()) " " (category.name()) }
                     }
@@ -66,7 +68,7 @@ impl Review<'_> {
             @if let Some(warning) = report.warning() {
                 div.callout.alarm[report.errored] {
                     b { @if report.errored { "Error: " } @else { "Warning: " } } (warning)
-                    @if let Some(left_out) = report.left_out() {
+                    @if let Some(left_out) = words::left_out(report) {
                         details open[self.view.full] {
                             summary { (sentence(&left_out)) }
                             @for address in &report.causes.left_out { p { code { (Text(address)) } } }
@@ -98,14 +100,15 @@ impl Review<'_> {
             return html! {};
         }
         let only_creates = tree.total.creates > 0 && tree.total.count() == tree.total.creates + tree.total.reads;
-        let deferral = |text| html! { p.callout { b { "Why so much is unknown: " } (sentence(text)) } };
-        let (named, others) = causes.deferrals.split_at(causes.deferrals.len().min(NAMED_DEFERRALS));
+        let deferral =
+            |cost| html! { p.callout { b { "Why so much is unknown: " } (sentence(&words::depends_on_cost(cost))) } };
+        let (named, others) = causes.depends_on_costs.split_at(causes.depends_on_costs.len().min(NAMED_DEFERRALS));
         html! {
-            @for text in named { (deferral(text)) }
+            @for cost in named { (deferral(cost)) }
             @if !others.is_empty() {
                 details.more open[self.view.full] {
                     summary { (others.len()) " more like these" }
-                    @for text in others { (deferral(text)) }
+                    @for cost in others { (deferral(cost)) }
                 }
             }
             section.panel {
@@ -129,7 +132,7 @@ impl Review<'_> {
                         (Category::of(self.report.change(branch.changes[0])).badge()) " "
                         (link(self.anchors.change(branch.changes[0]), &branch.name)) " "
                         span.muted { (sentence(&branch.detail)) }
-                        @for note in &branch.notes { p.note { (words::note(note)) } }
+                        @for note in &branch.notes { p.note { (remark(note)) } }
                         @if !branch.children.is_empty() || branch.hidden.count() > 0 {
                             (self.branches(&branch.children, branch.hidden))
                         }
@@ -159,7 +162,7 @@ impl Review<'_> {
                         @for branch in noted {
                             li {
                                 (link(self.anchors.change(branch.changes[0]), &branch.name))
-                                @for note in &branch.notes { p { (words::note(note)) } }
+                                @for note in &branch.notes { p { (remark(note)) } }
                             }
                         }
                         @if others > 0 { li.muted { "The diff has notes on " (counted(others, "more change")) "." } }

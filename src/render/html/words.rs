@@ -4,8 +4,8 @@ use std::fmt::Display;
 
 use maud::{Markup, Render, html};
 
-use crate::causes::Note;
 use crate::render::escape;
+use crate::render::words::Remark;
 use crate::wording::{Phrase, Sentence};
 
 pub struct Text<T>(pub T);
@@ -34,7 +34,7 @@ pub fn sentence(sentence: &Sentence) -> Markup {
     }
 }
 
-pub fn note(note: &Note) -> Markup {
+pub fn remark(note: &Remark) -> Markup {
     html! {
         (sentence(&note.text)) "."
         @if let Some(remedy) = &note.remedy { " " span.muted { (sentence(remedy)) } }

@@ -2,9 +2,12 @@
 
 use serde::{Serialize, Serializer};
 
-use super::{Each, object};
-use crate::causes::{Cause, CauseKind, Causes, Link};
+use super::notes::NoteEntry;
+use super::shapes::{Each, object};
+use crate::causes::{Cause, CauseKind, Causes, DependsOnCost, Link};
 use crate::redact::Label;
+use crate::render::words;
+use crate::report::Report;
 use crate::value::ChangeId;
 
 pub struct CauseFields<'a>(pub &'a Causes, pub Option<&'a Cause>);
@@ -20,7 +23,7 @@ impl Serialize for CauseFields<'_> {
             "root_causes_complete": roots().all(|root| is_root(&root) && root.is_fully_traced()) && cause.is_none_or(Cause::is_fully_traced),
             "edited": cause.is_some_and(|cause| cause.kind == CauseKind::Edit),
             "caused_by": Each(|| cause.into_iter().flat_map(|cause| &cause.links).map(|link| LinkEntry(causes, link))),
-            "notes": cause.map_or(&[][..], |cause| &cause.notes),
+            "notes": Each(|| cause.into_iter().flat_map(|cause| &cause.notes).map(NoteEntry::new)),
         })
     }
 }
@@ -40,6 +43,22 @@ impl Serialize for LinkEntry<'_> {
             "certain": link.certain,
             "summary": link.summary,
             "location": link.location,
+        })
+    }
+}
+
+pub struct CostEntry<'a>(pub &'a Report, pub &'a DependsOnCost);
+
+impl Serialize for CostEntry<'_> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let CostEntry(report, cost) = *self;
+        object!(serializer, {
+            "address": cost.holder,
+            "depends_on": cost.reference.to_string(),
+            "location": cost.location,
+            "pending_changes": cost.changes,
+            "deferred_reads": Each(|| cost.reads.iter().map(|id| &report.change(*id).address)),
+            "text": words::depends_on_cost(cost),
         })
     }
 }

@@ -6,7 +6,7 @@ use std::fmt;
 use serde::ser::SerializeSeq;
 use serde::{Serialize, Serializer};
 
-use super::object;
+use super::shapes::object;
 use crate::diff::{self, Diff, Edit, Key, Node, Piece};
 use crate::redact::{MASK, Part, Redacted, Text};
 use crate::report::{Kind, Report};

@@ -3,6 +3,8 @@
 
 mod causes;
 mod differences;
+mod notes;
+mod shapes;
 mod unknowns;
 
 use std::io::{self, Write};
@@ -14,9 +16,10 @@ use super::escape;
 use crate::address::Mode;
 use crate::plan::{Action, Engine, Reason};
 use crate::redact::{Label, Path};
-use crate::report::{Change, Report};
-use causes::CauseFields;
+use crate::report::{Change, Invocation, Output, Report, Summary};
+use causes::{CauseFields, CostEntry};
 use differences::{Differences, Plain};
+use shapes::{Each, object};
 
 const FORMAT_VERSION: &str = "1.0";
 
@@ -34,16 +37,6 @@ pub fn json_line(value: &impl Serialize, mut out: impl Write) -> io::Result<()> 
     out.write_all(b"\n")
 }
 
-/// Serialises an object with these fields, in this order.
-macro_rules! object {
-    ($serializer:expr, { $($name:literal: $value:expr),* $(,)? }) => {{
-        let mut map = serde::Serializer::serialize_map($serializer, None)?;
-        $(serde::ser::SerializeMap::serialize_entry(&mut map, $name, &$value)?;)*
-        serde::ser::SerializeMap::end(map)
-    }};
-}
-use object;
-
 /// A report as the JSON view has it.
 pub fn document(report: &Report) -> impl Serialize {
     Document(report)
@@ -55,46 +48,61 @@ impl Serialize for Document<'_> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         let report = self.0;
         let entry = |change| ChangeEntry::new(report, change);
+        let changes = Each(|| {
+            report.listed_changes().map(|(id, change)| {
+                let causes = report.explained.then(|| CauseFields(&report.causes, report.causes.get(id)));
+                ChangeEntry { causes, ..entry(change) }
+            })
+        });
+        let drift = Each(|| {
+            let shown = report.drift.iter().filter(|drift| report.lists(&drift.change));
+            shown.map(|drift| ChangeEntry { relevant: Some(drift.relevant), ..entry(&drift.change) })
+        });
+        let deferred = Each(|| {
+            let listed = report.listed_deferred();
+            listed.map(|(_, one)| ChangeEntry { deferred_reason: Some(&one.reason), ..entry(&one.change) })
+        });
         object!(serializer, {
-                    "format_version": FORMAT_VERSION,
-                    "label": report.label,
-                    "engine": if report.engine == Engine::OpenTofu { "opentofu" } else { "terraform" },
-                    "engine_version": report.version,
-                    "errored": report.errored,
-                    "complete": report.complete,
-                    "left_out": report.causes.left_out,
-                    "hidden": report.hidden(),
-                    "summary": report.summary,
-                    "changes": Each(|| report.listed_changes().map(|(id, change)| {
-        let causes = report.explained.then(|| CauseFields(&report.causes, report.causes.get(id)));
-        ChangeEntry { causes, ..entry(change) }
-        })),
-                    "outputs": Each(|| report.listed_outputs().map(|output| OutputEntry {
-                        address: output.address(),
-                        name: &output.name,
-                        action: action_name(&output.action),
-                        differences: Differences(report, report.output_diff(output)),
-                    })),
-                    "drift": Each(|| {
-                        let shown = report.drift.iter().filter(|drift| report.lists(&drift.change));
-                        shown.map(|drift| ChangeEntry { relevant: Some(drift.relevant), ..entry(&drift.change) })
-                    }),
-                    "deferred": Each(|| {
-                        report.deferred.iter().map(|one| ChangeEntry { deferred_reason: Some(&one.reason), ..entry(&one.change) })
-                    }),
-                    "invocations": Each(|| report.invocations.iter().map(|one| InvocationEntry {
-                        address: &one.address,
-                        r#type: &one.type_name,
-                        name: &one.name,
-                        triggered_by: one.trigger.as_ref().map(|(address, _)| address),
-                        event: one.trigger.as_ref().map(|(_, event)| event),
-                        deferred_reason: one.deferred.as_ref(),
-                        config: Plain(&one.config),
-                    })),
-                    "checks": report.checks,
-                    "unknowns": Each(|| unknowns::entries(report)),
-                    "notices": report.notices,
-                })
+            "format_version": FORMAT_VERSION,
+            "label": report.label,
+            "engine": if report.engine == Engine::OpenTofu { "opentofu" } else { "terraform" },
+            "engine_version": report.version,
+            "errored": report.errored,
+            "complete": report.complete,
+            "left_out": report.causes.left_out,
+            "hidden": report.hidden(),
+            "summary": Counts(&report.summary),
+            "changes": changes,
+            "outputs": Each(|| report.listed_outputs().map(|output| OutputEntry::new(report, output))),
+            "drift": drift,
+            "deferred": deferred,
+            "invocations": Each(|| report.invocations.iter().map(InvocationEntry::new)),
+            "checks": report.checks,
+            "unknowns": Each(|| unknowns::entries(report)),
+            "depends_on_costs": Each(|| report.causes.depends_on_costs.iter().map(|cost| CostEntry(report, cost))),
+            "notices": Each(|| report.notices.iter().map(ToString::to_string)),
+            "notice_details": report.notices,
+        })
+    }
+}
+
+struct Counts<'a>(&'a Summary);
+
+impl Serialize for Counts<'_> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let summary = self.0;
+        object!(serializer, {
+            "add": summary.added(),
+            "change": summary.actions.updates,
+            "destroy": summary.destroyed(),
+            "replace": summary.actions.replacements,
+            "import": summary.imports,
+            "forget": summary.forgotten(),
+            "read": summary.actions.reads,
+            "move": summary.moves,
+            "invoke": summary.invocations,
+            "other": summary.actions.unrecognized,
+        })
     }
 }
 
@@ -162,6 +170,13 @@ struct OutputEntry<'a> {
     differences: Differences<'a>,
 }
 
+impl<'a> OutputEntry<'a> {
+    fn new(report: &'a Report, output: &'a Output) -> Self {
+        let differences = Differences(report, report.output_diff(output));
+        OutputEntry { address: output.address(), name: &output.name, action: action_name(&output.action), differences }
+    }
+}
+
 #[derive(Serialize)]
 struct InvocationEntry<'a> {
     address: &'a Label,
@@ -173,17 +188,22 @@ struct InvocationEntry<'a> {
     config: Plain<'a>,
 }
 
-fn action_name(action: &Action) -> &str {
-    if action.replaces() { "replace" } else { action.steps() }
+impl<'a> InvocationEntry<'a> {
+    fn new(invocation: &'a Invocation) -> Self {
+        InvocationEntry {
+            address: &invocation.address,
+            r#type: &invocation.type_name,
+            name: &invocation.name,
+            triggered_by: invocation.trigger.as_ref().map(|(address, _)| address),
+            event: invocation.trigger.as_ref().map(|(_, event)| event),
+            deferred_reason: invocation.deferred.as_ref(),
+            config: Plain(&invocation.config),
+        }
+    }
 }
 
-/// An array whose members are made while it is written.
-struct Each<F>(F);
-
-impl<F: Fn() -> I, I: Iterator<Item: Serialize>> Serialize for Each<F> {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.collect_seq(self.0())
-    }
+fn action_name(action: &Action) -> &str {
+    if action.replaces() { "replace" } else { action.steps() }
 }
 
 /// Escapes what JSON allows in a string and a terminal or CI log would act on. The data is the same.

@@ -7,7 +7,7 @@ use foldhash::HashMap;
 use serde::{Serialize, Serializer};
 
 use super::differences::Plain;
-use super::{Each, object};
+use super::shapes::{Each, object};
 use crate::diff::{self, Piece};
 use crate::plan::Owner;
 use crate::redact::{Attribute, Label, Path, Placeholder, Redacted, Text};

@@ -1,9 +1,12 @@
 //! Lays out the cause tree.
 
-use super::{Layout, Role, symbol};
-use crate::causes::{Branch, Tally, Tree};
+use super::entries::symbol;
+use super::line::Role;
+use super::writer::Layout;
 use crate::diff::Edit;
 use crate::plan::Action;
+use crate::render::tree::{Branch, Tree};
+use crate::report::Tally;
 use crate::wording::{Phrase, Sentence};
 
 impl Layout<'_, '_> {

@@ -1,7 +1,8 @@
 //! Lays out the members of blocks, objects, maps, lists and sets, and counts those that are folded.
 
+use super::line::{Role, Shown};
 use super::values::{Setting, UNKNOWN};
-use super::{Layout, NO_SYMBOL, Role, Shown};
+use super::writer::{Layout, NO_SYMBOL};
 use crate::address::is_identifier;
 use crate::diff::{self, Collection, Diff, Edit, Fold, Key, Kind, Member, Node, Style};
 use crate::providers::conventions::{ALWAYS_SHOWN, MEMBER_NAMES};

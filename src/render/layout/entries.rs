@@ -3,8 +3,9 @@
 use std::fmt::Display;
 
 use super::collections::key_width;
+use super::line::Role;
 use super::values::Setting;
-use super::{Layout, NO_SYMBOL, Role};
+use super::writer::{Layout, NO_SYMBOL};
 use crate::address::Mode;
 use crate::diff::{Edit, Node};
 use crate::plan::{Action, Engine, Reason};

@@ -2,7 +2,8 @@
 
 use foldhash::HashSet;
 
-use super::{Layout, NO_SYMBOL, Role, Shown};
+use super::line::{Role, Shown};
+use super::writer::{Layout, NO_SYMBOL};
 use crate::diff::Edit;
 use crate::report::{self, Kind, Origin, Source};
 use crate::value::UnknownId;

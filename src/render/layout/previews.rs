@@ -1,12 +1,12 @@
 //! Lays out previews. Each is labelled as one, and its line still says `(known after apply)`.
 
+use super::line::Role;
 use super::values::{Setting, UNKNOWN};
-use super::{Layout, NO_SYMBOL, Role};
+use super::writer::{Layout, NO_SYMBOL, PreviewNote};
 use crate::diff::{Diff, Edit, Node, Pending};
 use crate::plan::Action;
 use crate::redact::{Redacted, Text};
 use crate::report::{Kind, Source};
-use crate::value::UnknownId;
 
 /// How much of a preview the folded form shows.
 pub(super) enum Brevity {
@@ -17,13 +17,6 @@ pub(super) enum Brevity {
     Omitted,
     /// A comment below the line. With no hole in it, it would look like a known value in its place.
     Below,
-}
-
-/// Ends the first line of a preview.
-pub(super) struct Note {
-    id: Option<UnknownId>,
-    unchanged: bool,
-    forces: bool,
 }
 
 impl<'a> Layout<'a, '_> {
@@ -45,13 +38,13 @@ impl<'a> Layout<'a, '_> {
 
     pub(super) fn preview(&mut self, unknown: &Diff<'a>, preview: &Diff<'a>, at: Setting) {
         let id = unknown.unknowns().first().copied();
-        self.preview_note = Some(Note { id, unchanged: !preview.edit.alters(), forces: unknown.forces });
+        self.preview_note = Some(PreviewNote { id, unchanged: !preview.edit.alters(), forces: unknown.forces });
         self.in_preview = true;
         self.value(preview, at);
         self.in_preview = false;
     }
 
-    pub(super) fn put_preview_note(&mut self, note: &Note) {
+    pub(super) fn put_preview_note(&mut self, note: &PreviewNote) {
         self.put(Role::Comment, if note.unchanged { " # preview, known parts unchanged " } else { " # preview " });
         self.put(Role::Comment, UNKNOWN);
         self.origins(note.id.as_slice());

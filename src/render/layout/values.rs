@@ -1,7 +1,8 @@
 //! Lays out one value. It continues the current line, and leaves its own last line open.
 
+use super::line::{Role, Shown};
 use super::previews::Brevity;
-use super::{Layout, Role, Shown};
+use super::writer::Layout;
 use crate::diff::{self, Diff, Edit, Marking, Node, Piece, Side, TextLine};
 use crate::redact::{MASK, Redacted};
 use crate::render::escape;

@@ -2,11 +2,12 @@
 
 use super::document::{Backing, Piece, Rank, Section, Topic};
 use super::inline;
-use crate::causes::{Branch, NoteKind, Tally, Tree};
 use crate::plan::Action;
-use crate::render::View;
 use crate::render::escape::printable;
-use crate::report::{Change, Report};
+use crate::render::tree::{Branch, Tree};
+use crate::render::view::View;
+use crate::render::words;
+use crate::report::{Change, Report, Tally};
 use crate::wording::{Sentence, counted};
 
 /// The tree is pruned to this before the branches that destroy nothing are taken out.
@@ -73,11 +74,11 @@ impl List<'_> {
         let is_single = branch.changes.len() == 1;
         self.named += usize::from(is_single && is_lost(&cause.action));
         // The tree's detail may point to branches that are not in this list.
-        let detail = if is_single && cause.links.is_empty() { &cause.edit } else { &branch.detail };
+        let detail = if is_single && cause.links.is_empty() { &words::edits(cause) } else { &branch.detail };
         let colon = if detail.is_empty() { "" } else { ": " };
         let margin = "  ".repeat(depth);
         self.text += &format!("{margin}- {} {name}{colon}{}{through}", verb(&cause.action), inline::sentence(detail));
-        for note in branch.notes.iter().filter(|note| note.kind != NoteKind::UndoesDrift) {
+        for note in branch.notes.iter().filter(|remark| !remark.note.undoes_drift()) {
             let text = note
                 .remedy
                 .iter()

@@ -2,11 +2,11 @@
 
 use super::destroys::is_lost;
 use super::document::{Piece, Rank, Section, Topic};
-use crate::causes::Tree;
 use crate::diff::Edit;
 use crate::plan::Action;
-use crate::render::View;
 use crate::render::layout::{Layout, Line};
+use crate::render::tree::Tree;
+use crate::render::view::View;
 use crate::report::Report;
 use crate::wording::counted;
 
@@ -27,7 +27,7 @@ pub fn sections(report: &Report, view: &View) -> Vec<Section> {
         blocks.block(noun, ranks, changes, |layout, (_, change)| layout.change(change))
     };
     let drift = report.drift.iter().filter(|drift| (drift.relevant || view.full) && report.lists(&drift.change));
-    let deferred = report.deferred.iter().filter(|deferred| report.lists(&deferred.change));
+    let deferred = report.listed_deferred().map(|(_, deferred)| deferred);
     let invocations = report.invocations.iter().filter(|invocation| !invocation.has_change);
     let outputs = report.listed_outputs().count();
     let all_outputs =

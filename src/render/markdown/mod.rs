@@ -7,7 +7,9 @@ mod inline;
 mod overview;
 mod policies;
 
-use super::View;
+pub use overview::has_news;
+
+use super::view::View;
 use crate::report::Report;
 use document::{Chapter, Document};
 
@@ -23,7 +25,7 @@ pub struct Medium<'a> {
 
 pub fn markdown(reports: &[Report], view: &View, medium: &Medium) -> String {
     let mut reports: Vec<&Report> = reports.iter().collect();
-    reports.sort_by_key(|report| (!report.errored, report.summary.destroy == 0, !has_news(report)));
+    reports.sort_by_key(|report| (!report.errored, report.summary.destroyed() == 0, !has_news(report)));
     let is_several = reports.len() > 1;
 
     let mut top = vec![overview::headline(&reports, medium.title)];
@@ -31,14 +33,6 @@ pub fn markdown(reports: &[Report], view: &View, medium: &Medium) -> String {
     let mut chapters = vec![Chapter { heading: String::new(), sections: top }];
     chapters.extend(reports.iter().map(|report| chapter(report, view, is_several)));
     Document { chapters, html: medium.html }.fit(medium.max_bytes)
-}
-
-/// Whether a reviewer would want to hear of this plan.
-pub fn has_news(report: &Report) -> bool {
-    !report.is_empty()
-        || report.warning().is_some()
-        || report.failed_checks().next().is_some()
-        || report.drift.iter().any(|drift| drift.relevant && drift.change.is_shown())
 }
 
 fn chapter(report: &Report, view: &View, is_named: bool) -> Chapter {

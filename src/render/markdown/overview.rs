@@ -1,10 +1,10 @@
 //! The short parts of the first screen: counts, the table of plans, warnings and findings.
 
 use super::document::{Piece, Rank, Section, Topic};
-use super::{has_news, inline};
-use crate::causes::NoteKind;
-use crate::render::View;
-use crate::report::Report;
+use super::inline;
+use crate::render::view::View;
+use crate::render::words;
+use crate::report::{Report, Summary, Tally};
 use crate::wording::{Phrase, Sentence, counted};
 
 /// Unlike Terraform's totals, these count a replacement once.
@@ -23,12 +23,20 @@ const VERBS: [&str; 10] = [
 /// The table gives the first verbs a column each.
 const COLUMNS: usize = 4;
 
+/// Whether a reviewer would want to hear of this plan.
+pub fn has_news(report: &Report) -> bool {
+    !report.is_empty()
+        || report.warning().is_some()
+        || report.failed_checks().next().is_some()
+        || report.drift.iter().any(|drift| drift.relevant && drift.change.is_shown())
+}
+
 /// By [`VERBS`].
 fn counts(report: &Report) -> [usize; VERBS.len()] {
-    let all = &report.summary;
-    let destroy = report.shown_changes().filter(|(_, one)| one.action.destroys() && !one.action.replaces()).count();
-    let create = all.add - all.replace;
-    [destroy, all.replace, all.change, create, all.import, all.moved, all.forget, all.read, all.invoke, all.other]
+    let Summary { actions, imports, moves, invocations, .. } = report.summary;
+    let Tally { destroys, replacements, updates, creates, reads, unrecognized, .. } = actions;
+    let forgets = report.summary.forgotten();
+    [destroys, replacements, updates, creates, imports, moves, forgets, reads, invocations, unrecognized]
 }
 
 /// `2 to import`, for each verb from `first` on that any of the plans has.
@@ -108,20 +116,20 @@ pub fn warning(report: &Report) -> Section {
         let kind = if report.errored { "Error" } else { "Warning" };
         let phrases = warning.split('`').zip([Phrase::Words, Phrase::Code].into_iter().cycle());
         let text = Sentence(phrases.map(|(text, phrase)| phrase(text.into())).collect());
-        let text = report.left_out().into_iter().fold(text, |text, more| text.words(" ").then(more));
+        let text = words::left_out(report).into_iter().fold(text, |text, more| text.words(" ").then(more));
         Piece::new(Rank::Warning, format!("**{kind}:** {}\n", inline::sentence(&text)))
     });
     Section::new(Topic::Warning, piece)
 }
 
 pub fn deferrals(report: &Report) -> [Section; 2] {
-    let entries = report.causes.deferrals.iter().map(inline::sentence);
+    let entries = report.causes.depends_on_costs.iter().map(|cost| inline::sentence(&words::depends_on_cost(cost)));
     Section::list(Topic::Cause, Rank::Cause, "Why so much is unknown", entries)
 }
 
 pub fn undone_drift(report: &Report) -> [Section; 2] {
     let entries = report.causes.iter().flat_map(|(_, cause)| {
-        let notes = cause.notes.iter().filter(|note| note.kind == NoteKind::UndoesDrift);
+        let notes = cause.notes.iter().filter(|note| note.undoes_drift()).map(words::note);
         notes.map(|note| format!("{} {}", inline::code(&cause.address), inline::sentence(&note.text)))
     });
     Section::list(Topic::Note, Rank::Finding, "Drift that is undone", entries)
@@ -142,7 +150,7 @@ pub fn failed_checks(report: &Report) -> [Section; 2] {
 
 /// Terraform's own totals, and all that qualifies what is shown.
 pub fn footnotes(report: &Report, view: &View) -> Section {
-    let mut lines = Vec::from_iter((!report.is_empty()).then(|| format!("Plan: {}", report.totals())));
+    let mut lines = Vec::from_iter((!report.is_empty()).then(|| format!("Plan: {}", words::totals(report))));
     let hidden = report.hidden();
     if hidden > 0 {
         lines.push(format!("`--only` hides the diff of {}.", counted(hidden, "change")));

@@ -5,12 +5,14 @@ use std::collections::BTreeMap;
 use foldhash::HashSet;
 use maud::{Markup, html};
 
-use super::{Edge, Graph, Node, split_address};
-use crate::causes::{Branch, Tally, Tree};
+use super::graph::{Edge, Graph, Node, split_address};
 use crate::plan::Action;
 use crate::render::html::category::Category;
-use crate::render::html::{Review, changes};
+use crate::render::html::changes;
+use crate::render::html::review::Review;
 use crate::render::layout::symbol;
+use crate::render::tree::{Branch, Tree};
+use crate::report::Tally;
 use crate::value::ChangeId;
 use crate::wording::counted;
 

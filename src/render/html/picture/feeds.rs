@@ -6,13 +6,14 @@ use std::collections::{BTreeMap, BTreeSet};
 use foldhash::{HashMap, HashSet};
 use maud::{Markup, html};
 
-use super::{Edge, Graph, Node, split_address};
-use crate::causes::{Cause, Tally};
+use super::graph::{Edge, Graph, Node, split_address};
+use crate::causes::Cause;
 use crate::plan::Owner;
-use crate::render::html::Review;
 use crate::render::html::category::Category;
 use crate::render::html::groups::ROOT_MODULE;
+use crate::render::html::review::Review;
 use crate::render::html::words::{link, sentence};
+use crate::report::Tally;
 use crate::value::ChangeId;
 use crate::wording::{Sentence, counted};
 

@@ -3,7 +3,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::{Edge, Graph};
+use super::graph::{Edge, Graph};
 
 pub const HEIGHT: usize = 52;
 pub const PADDING: usize = 10;

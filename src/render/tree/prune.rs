@@ -6,7 +6,8 @@ use std::collections::BinaryHeap;
 
 use foldhash::HashSet;
 
-use super::{Branch, Tally};
+use super::branch::Branch;
+use crate::report::Tally;
 use crate::value::ChangeId;
 use crate::wording::Sentence;
 
@@ -27,7 +28,7 @@ struct Rank {
 #[derive(Default)]
 struct Queue<'a> {
     /// Each with its depth.
-    offered: Vec<(&'a Branch, usize)>,
+    offered: Vec<(&'a Branch<'a>, usize)>,
     ranks: BinaryHeap<Rank>,
 }
 
@@ -57,7 +58,7 @@ fn choose(roots: &[Branch], max_lines: usize) -> HashSet<ChangeId> {
 }
 
 impl<'a> Queue<'a> {
-    fn offer(&mut self, siblings: &'a [Branch], depth: usize) {
+    fn offer(&mut self, siblings: &'a [Branch<'a>], depth: usize) {
         for (position, branch) in siblings.iter().enumerate() {
             self.ranks.push(Rank {
                 is_urgent: branch.total.losses() > 0 || depth == 0 && position < FIRST_ROOTS,
@@ -68,7 +69,7 @@ impl<'a> Queue<'a> {
         }
     }
 
-    fn take(&mut self) -> Option<(&'a Branch, usize)> {
+    fn take(&mut self) -> Option<(&'a Branch<'a>, usize)> {
         self.ranks.pop().map(|rank| self.offered[rank.turn.0])
     }
 }

@@ -6,8 +6,11 @@ use std::mem;
 
 use foldhash::{HashMap, HashSet};
 
+use super::branch::Branch;
 use super::prune::prune;
-use super::{Cause, CauseKind, Causes, Note, Tally};
+use crate::causes::{Cause, CauseKind, Causes};
+use crate::render::words;
+use crate::report::Tally;
 use crate::value::ChangeId;
 use crate::wording::{Sentence, counted};
 
@@ -17,10 +20,10 @@ const MIN_GROUP: usize = 3;
 const MAX_DEPTH: usize = 8;
 
 #[derive(Debug)]
-pub struct Tree {
+pub struct Tree<'a> {
     /// `8 replacements and 8 updates follow from 2 changes`.
     pub headline: String,
-    pub roots: Vec<Branch>,
+    pub roots: Vec<Branch<'a>>,
     /// The roots that did not fit, with all below them.
     pub hidden: Tally,
     /// Whether any change to a managed resource follows from another.
@@ -28,28 +31,9 @@ pub struct Tree {
     pub total: Tally,
 }
 
-#[derive(Debug)]
-pub struct Branch {
-    /// Like changes: the same declaration and action, for the same reason.
-    pub changes: Vec<ChangeId>,
-    /// The address, or for a group the declaration and a count.
-    pub name: String,
-    /// Those of its first change.
-    pub notes: Vec<Note>,
-    /// What was edited, or how it follows from its parent.
-    pub detail: Sentence,
-    /// Changes follow from it, but each of them stands under another of its causes.
-    pub shares_effects: bool,
-    pub children: Vec<Branch>,
-    /// The children that did not fit, with all below them.
-    pub hidden: Tally,
-    /// Itself and all below it.
-    pub total: Tally,
-}
-
-impl Tree {
+impl<'a> Tree<'a> {
     /// Takes about `max_lines` lines: one for each branch, each of its notes and each hidden count.
-    pub fn new(causes: &Causes, max_lines: usize) -> Tree {
+    pub fn new(causes: &'a Causes, max_lines: usize) -> Self {
         let mut children: HashMap<Option<ChangeId>, Vec<ChangeId>> = HashMap::default();
         let parents = parents(causes);
         causes.iter().for_each(|(id, _)| children.entry(parents[id.0]).or_default().push(id));
@@ -117,8 +101,8 @@ struct Builder<'a> {
     leading: HashSet<ChangeId>,
 }
 
-impl Builder<'_> {
-    fn branches(&self, ids: Vec<ChangeId>, depth: usize) -> Vec<Branch> {
+impl<'a> Builder<'a> {
+    fn branches(&self, ids: Vec<ChangeId>, depth: usize) -> Vec<Branch<'a>> {
         let mut branches = Vec::new();
         for group in self.alike(ids) {
             let size = if group.len() < MIN_GROUP { 1 } else { group.len() };
@@ -135,8 +119,8 @@ impl Builder<'_> {
         let mut groups: Vec<Vec<ChangeId>> = Vec::new();
         let mut positions = HashMap::default();
         for (id, cause) in ids.into_iter().filter_map(|id| Some((id, self.causes.get(id)?))) {
-            let notes: Vec<_> = cause.notes.iter().map(|note| note.kind).collect();
-            let reason = (cause.links.first().map(|link| &link.summary), cause.edit.0.first());
+            let notes: Vec<_> = cause.notes.iter().map(mem::discriminant).collect();
+            let reason = (cause.links.first().map(|link| &link.summary), words::edits(cause).0.into_iter().next());
             let similarity = (&cause.declaration, mem::discriminant(&cause.action), reason, notes);
             let position = *positions.entry(similarity).or_insert_with(|| {
                 groups.push(Vec::new());
@@ -147,7 +131,7 @@ impl Builder<'_> {
         groups
     }
 
-    fn branch(&self, changes: &[ChangeId], depth: usize) -> Option<Branch> {
+    fn branch(&self, changes: &[ChangeId], depth: usize) -> Option<Branch<'a>> {
         let first = self.causes.get(changes[0])?;
         let below = changes.iter().flat_map(|id| self.children_of(*id)).collect();
         let (children, hidden) = match depth {
@@ -159,9 +143,11 @@ impl Builder<'_> {
         children.iter().for_each(|child| total.add(child.total));
 
         // Like changes share the first phrase of their edits, which names the attribute.
-        let same_edit = changes.iter().all(|id| self.causes.get(*id).is_some_and(|cause| cause.edit == first.edit));
-        let edit = if same_edit { first.edit.clone() } else { Sentence(first.edit.0[..1].to_vec()) };
-        let mut notes = first.notes.clone();
+        let mut edit = words::edits(first);
+        if changes[1..].iter().filter_map(|id| self.causes.get(*id)).any(|cause| words::edits(cause) != edit) {
+            edit.0.truncate(1);
+        }
+        let mut notes: Vec<_> = first.notes.iter().map(words::note).collect();
         let name = match changes.len() {
             1 => first.address.to_string(),
             count => {

@@ -1,0 +1,69 @@
+//! What is worth a second look in a change. The views word these, and the JSON view lists their fields.
+
+use crate::address::Step;
+use crate::redact::{Label, Path, Redacted, Secrets};
+use crate::trace::Stop;
+use crate::value::{Location, Value};
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Note {
+    /// All that forces the replacement is unknown: `path`, which was `before`, and `others` more.
+    ReplacedOnlyByUnknown {
+        path: Path,
+        before: Redacted,
+        others: usize,
+    },
+    /// The resource `by` has `create_before_destroy`, and waits for this one through `reference`.
+    ForcedCreateBeforeDestroy {
+        by: Label,
+        reference: Path,
+        whole_module: bool,
+        location: Option<Location>,
+    },
+    LooksLikeRename {
+        from: Label,
+        to: Label,
+    },
+    /// With `-target`, the apply may skip this destroy.
+    MayBeLeftAlone,
+    /// These values were changed outside Terraform, and will not stay so.
+    UndoesDrift(Vec<ValueChange>),
+    /// The object was deleted outside Terraform, and is created again.
+    UndoesDeletion,
+    NotTraced {
+        at: Label,
+        reason: Label,
+    },
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct ValueChange {
+    pub path: Path,
+    /// The old and the new value. None if either is a collection, which is too large to repeat.
+    pub sides: Option<[Redacted; 2]>,
+}
+
+impl Note {
+    pub(super) fn stopped(stop: &Stop) -> Note {
+        Note::NotTraced { at: stop.at.clone(), reason: stop.reason.clone() }
+    }
+
+    pub(super) fn needs_source(at: Label) -> Note {
+        Note::NotTraced { at, reason: Label::fixed("it needs the source that was planned") }
+    }
+
+    pub fn undoes_drift(&self) -> bool {
+        matches!(self, Note::UndoesDrift(_) | Note::UndoesDeletion)
+    }
+}
+
+impl ValueChange {
+    pub(super) fn new(secrets: &Secrets, path: &[Step], before: &Value, after: &Value) -> ValueChange {
+        let sides = [before, after];
+        let are_scalars = sides.iter().all(|side| side.children().next().is_none());
+        ValueChange {
+            path: secrets.path(&path.into()),
+            sides: are_scalars.then(|| sides.map(|side| secrets.value(side))),
+        }
+    }
+}

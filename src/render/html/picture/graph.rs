@@ -1,0 +1,69 @@
+//! The boxes and arrows of a picture.
+
+use crate::address::Mode;
+use crate::render::html::category::Category;
+use crate::render::html::words::visible;
+use crate::report::Change;
+
+#[derive(Default)]
+pub struct Graph {
+    pub nodes: Vec<Node>,
+    /// The most telling first: where edges form a cycle, a later one is drawn backwards.
+    pub edges: Vec<Edge>,
+}
+
+pub struct Node {
+    /// None for a box that counts what did not fit.
+    pub category: Option<Category>,
+    /// What happens, such as `-/+ replace`, and where.
+    pub verb: String,
+    pub place: String,
+    pub name: String,
+    pub detail: String,
+    /// All of it in words, with nothing cut.
+    pub description: String,
+    pub target: Option<String>,
+    /// Where it stands among its layer, if the graph is a tree that knows best.
+    pub row: Option<usize>,
+}
+
+#[derive(Clone, Copy)]
+pub struct Edge {
+    pub from: usize,
+    pub to: usize,
+    pub certain: bool,
+    /// A further cause of a change that stands under another.
+    pub is_minor: bool,
+}
+
+impl Graph {
+    pub fn leads(&self, from: usize, to: usize) -> bool {
+        let mut reached = vec![false; self.nodes.len()];
+        let mut pending = vec![from];
+        while let Some(node) = pending.pop() {
+            if !std::mem::replace(&mut reached[node], true) {
+                pending.extend(self.edges.iter().filter(|edge| edge.from == node).map(|edge| edge.to));
+            }
+        }
+        reached[to]
+    }
+}
+
+impl Node {
+    /// In characters.
+    pub fn width(&self) -> usize {
+        let length = |text: &str| visible(text).chars().count();
+        (length(&self.verb) + 1 + length(&self.place)).max(length(&self.name)).max(length(&self.detail))
+    }
+}
+
+/// Splits a change's address, or one without keys, into its module and the rest.
+pub fn split_address<'t>(address: &'t str, change: &Change) -> (&'t str, &'t str) {
+    let data = if change.mode == Mode::Data { "data." } else { "" };
+    let module_end = match &change.module {
+        Some(module) if address.starts_with(&format!("{module}.{data}{}.", change.type_name)) => Some(module.len()),
+        Some(_) => address.rfind(&format!(".{data}{}.{}", change.type_name, change.name)),
+        None => None,
+    };
+    module_end.map_or(("", address), |end| (&address[..end], &address[end + 1..]))
+}

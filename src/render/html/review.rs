@@ -1,0 +1,25 @@
+//! What the parts of the page share.
+
+use super::anchors::{Anchors, Ids};
+use super::groups::{self, Group};
+use crate::render::view::View;
+use crate::report::{Flow, Report};
+
+/// One report, with all that the parts of the page need to link to each other.
+pub struct Review<'a> {
+    pub report: &'a Report,
+    pub view: View,
+    pub flow: Flow<'a>,
+    pub groups: Vec<Group>,
+    pub anchors: Anchors<'a>,
+}
+
+impl<'a> Review<'a> {
+    pub fn new(report: &'a Report, view: View, ids: &mut Ids) -> Self {
+        let flow = Flow::new(report);
+        ids.start_plan(report.label.as_deref());
+        let groups = if view.summary { Vec::new() } else { groups::of(report, ids) };
+        let anchors = Anchors::new(report, &groups, &flow, ids);
+        Review { report, view, flow, groups, anchors }
+    }
+}

@@ -1,0 +1,54 @@
+//! The notes on a change: each has its kind, its fields, and the words that the other views show.
+
+use serde::Serialize;
+
+use super::differences::Plain;
+use crate::causes::{Note, ValueChange};
+use crate::redact::{Label, Path};
+use crate::render::words::{self, Remark};
+use crate::value::Location;
+use crate::wording::Sentence;
+
+#[derive(Serialize)]
+pub struct NoteEntry<'a> {
+    #[serde(flatten)]
+    fields: Fields<'a>,
+    text: Sentence,
+    remedy: Option<Sentence>,
+}
+
+#[derive(Serialize)]
+#[serde(tag = "kind", rename_all = "snake_case")]
+enum Fields<'a> {
+    ReplacedOnlyByUnknown { path: &'a Path, before: Plain<'a>, other_paths: usize },
+    ForcedCreateBeforeDestroy { forced_by: &'a Label, reference: String, location: Option<&'a Location> },
+    LooksLikeRename { to: &'a Label },
+    MayBeLeftAlone,
+    UndoesDrift { deleted: bool, paths: Vec<&'a Path> },
+    NotTraced { stopped_at: &'a Label, reason: &'a Label },
+}
+
+impl<'a> NoteEntry<'a> {
+    pub fn new(note: &'a Note) -> Self {
+        let fields = match note {
+            Note::ReplacedOnlyByUnknown { path, before, others } => {
+                Fields::ReplacedOnlyByUnknown { path, before: Plain(before), other_paths: *others }
+            }
+            Note::ForcedCreateBeforeDestroy { by, reference, location, .. } => Fields::ForcedCreateBeforeDestroy {
+                forced_by: by,
+                reference: reference.to_string(),
+                location: location.as_ref(),
+            },
+            Note::LooksLikeRename { to, .. } => Fields::LooksLikeRename { to },
+            Note::MayBeLeftAlone => Fields::MayBeLeftAlone,
+            Note::UndoesDrift(values) => Fields::UndoesDrift {
+                deleted: false,
+                paths: values.iter().map(|ValueChange { path, .. }| path).collect(),
+            },
+            Note::UndoesDeletion => Fields::UndoesDrift { deleted: true, paths: Vec::new() },
+            Note::NotTraced { at, reason } => Fields::NotTraced { stopped_at: at, reason },
+        };
+        let Remark { text, remedy, .. } = words::note(note);
+        NoteEntry { fields, text, remedy }
+    }
+}

@@ -1,0 +1,147 @@
+//! Builds one line at a time and hands it to a view. The files beside this one add a method for each thing to lay out.
+
+use std::fmt::{Display, Write};
+
+use super::line::{Line, Role, Shown};
+use crate::diff::{Diff, Edit};
+use crate::render::escape;
+use crate::report::Report;
+use crate::value::UnknownId;
+use crate::wording::plural;
+
+/// The symbol of a line that does not change.
+pub const NO_SYMBOL: &str = "   ";
+
+pub struct Layout<'a, 's> {
+    pub(super) report: &'a Report,
+    /// Whether the sink wants the lines that only the full form has.
+    with_full: bool,
+    sink: &'s mut dyn FnMut(&Line<'a>),
+    pub(super) line: Line<'a>,
+    /// The form that is being laid out.
+    pub(super) shown: Shown,
+    /// The note that ends the current line, if it opens a preview.
+    pub(super) preview_note: Option<PreviewNote>,
+    pub(super) in_preview: bool,
+    /// Arguments of a provider action, which are not changes.
+    pub(super) without_symbols: bool,
+    scratch: String,
+}
+
+/// Ends the first line of a preview.
+pub(super) struct PreviewNote {
+    pub id: Option<UnknownId>,
+    pub unchanged: bool,
+    pub forces: bool,
+}
+
+impl<'a, 's> Layout<'a, 's> {
+    /// Without `with_full`, no line that is [`Shown::Full`] is made.
+    pub fn new(report: &'a Report, with_full: bool, sink: &'s mut dyn FnMut(&Line<'a>)) -> Self {
+        Layout {
+            report,
+            with_full,
+            sink,
+            line: Line::default(),
+            shown: Shown::Always,
+            preview_note: None,
+            in_preview: false,
+            without_symbols: false,
+            scratch: String::new(),
+        }
+    }
+
+    /// A line of a view's own, at the margin.
+    pub fn prose(&mut self, spans: &[(Role<'a>, &str)]) {
+        self.begin(0, "", Edit::Keep);
+        spans.iter().for_each(|(role, text)| self.put(*role, text));
+        self.end();
+    }
+
+    pub fn blank(&mut self) {
+        self.prose(&[]);
+    }
+
+    /// Whatever `lay_out` makes is shown only in this form.
+    pub fn only(&mut self, shown: Shown, lay_out: impl FnOnce(&mut Self)) {
+        let outer = self.shown;
+        match shown {
+            Shown::Always => lay_out(self),
+            Shown::Full if !self.with_full => {}
+            _ if outer == Shown::Always || outer == shown => {
+                self.shown = shown;
+                lay_out(self);
+                self.shown = outer;
+            }
+            _ => {}
+        }
+    }
+
+    pub(super) fn begin(&mut self, depth: usize, symbol: &'static str, edit: Edit) {
+        self.line.reset(depth, symbol, edit, self.shown);
+    }
+
+    /// Starts a line with the symbol of `edit`.
+    pub(super) fn begin_edit(&mut self, depth: usize, edit: Edit) {
+        let edit = if self.without_symbols { Edit::Keep } else { edit };
+        let symbol = match edit {
+            Edit::Keep => NO_SYMBOL,
+            Edit::Create => "  +",
+            Edit::Delete => "  -",
+            Edit::Update | Edit::Fill => "  ~",
+        };
+        self.begin(depth, symbol, edit);
+    }
+
+    /// Starts a line without a symbol that belongs to `diff`, such as its closing bracket.
+    pub(super) fn begin_within(&mut self, depth: usize, diff: &Diff) {
+        let is_whole = matches!(diff.edit, Edit::Create | Edit::Delete) && !self.without_symbols;
+        self.begin(depth, NO_SYMBOL, if is_whole { diff.edit } else { Edit::Keep });
+    }
+
+    pub(super) fn end(&mut self) {
+        if let Some(note) = self.preview_note.take() {
+            self.put_preview_note(&note);
+        }
+        self.line.disarm();
+        (self.sink)(&self.line);
+    }
+
+    pub(super) fn put(&mut self, role: Role<'a>, text: &str) {
+        self.line.push(role, self.shown, |out| escape::push_bare(out, text));
+    }
+
+    pub(super) fn plain(&mut self, text: &str) {
+        self.put(Role::Plain, text);
+    }
+
+    pub(super) fn put_display(&mut self, role: Role<'a>, value: impl Display) {
+        self.scratch.clear();
+        // Writing to a string cannot fail.
+        let _ = write!(self.scratch, "{value}");
+        self.line.push(role, self.shown, |out| escape::push_bare(out, &self.scratch));
+    }
+
+    pub(super) fn put_quoted(&mut self, text: &str) {
+        self.line.push(Role::Plain, self.shown, |out| {
+            out.push('"');
+            escape::push_quoted(out, text);
+            out.push('"');
+        });
+    }
+
+    /// A line that stands for folded ones.
+    pub(super) fn count_line(&mut self, depth: usize, text: impl Display) {
+        self.only(Shown::Folded, |layout| {
+            layout.begin(depth, NO_SYMBOL, Edit::Keep);
+            layout.put_display(Role::Comment, format_args!("# {text}"));
+            layout.end();
+        });
+    }
+
+    pub(super) fn count_unchanged(&mut self, depth: usize, count: usize, noun: &str) {
+        if count > 0 {
+            self.count_line(depth, format_args!("({count} unchanged {noun}{} hidden)", plural(count)));
+        }
+    }
+}

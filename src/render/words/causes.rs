@@ -1,0 +1,51 @@
+//! Why a change happens.
+
+use super::values::value_change;
+use crate::causes::{Cause, DependsOnCost, Edit, Removal};
+use crate::plan::Reason;
+use crate::wording::{Sentence, counted};
+
+/// The change in its own right, in a few words.
+pub fn edits(cause: &Cause) -> Sentence {
+    Sentence::list(cause.edits.iter().map(edit))
+}
+
+fn edit(edit: &Edit) -> Sentence {
+    match edit {
+        Edit::Value { value, .. } => value_change(value),
+        Edit::Requested => Sentence::of("requested with ").code("-replace"),
+        Edit::Tainted => Sentence::of("tainted"),
+        Edit::Impure { path, function } => Sentence::of_code(path).words(" <- ").code(format!("{function}()")),
+        Edit::Removal(Removal::Deposed) => Sentence::of("left over from a replacement that failed"),
+        Edit::Removal(Removal::Forgotten) => Sentence::of("leaves the state; the object stays"),
+        Edit::Removal(Removal::Reason(reason)) => removal(reason),
+        Edit::Removal(Removal::DestroyPlan) => Sentence::of("this plan destroys everything"),
+        Edit::CheckRead => Sentence::of("read again for its ").code("check").words(" block"),
+    }
+}
+
+fn removal(reason: &Reason) -> Sentence {
+    let said = |before: &str, code: &str, after: &str| Sentence::of(before).code(code).words(after);
+    match reason {
+        Reason::NoResourceConfig => Sentence::of("its block is no longer in the configuration"),
+        Reason::NoModule => Sentence::of("its module instance is no longer in the configuration"),
+        Reason::CountIndex => said("its index is past ", "count", ""),
+        Reason::EachKey => said("its key is no longer in ", "for_each", ""),
+        Reason::WrongRepetition => said("its key no longer fits the resource's ", "count", " or ").code("for_each"),
+        Reason::NoMoveTarget => said("a ", "moved", " block sends it to an address that is not declared"),
+        Reason::EnabledFalse => said("", "enabled", " is false"),
+        other => Sentence::of_code(other.name()),
+    }
+}
+
+pub fn depends_on_cost(cost: &DependsOnCost) -> Sentence {
+    let (are, those) = if cost.changes == 1 { ("is", "that change") } else { ("are", "those changes") };
+    let (changes, reads) = (counted(cost.changes, "change"), counted(cost.reads.len(), "data source"));
+    Sentence::of_code(&cost.holder)
+        .words(" has ")
+        .code(format!("depends_on = [{}]", cost.reference))
+        .at(cost.location.as_ref())
+        .words(format!(", where {changes} {are} pending. That defers {reads}. Narrow the "))
+        .code("depends_on")
+        .words(format!(", or apply {those} first."))
+}

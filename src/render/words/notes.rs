@@ -1,0 +1,71 @@
+//! The notes on a change, each with what to do about it.
+
+use super::values::{brief, value_change};
+use crate::causes::Note;
+use crate::wording::Sentence;
+
+/// A note in words.
+#[derive(Clone, Debug)]
+pub struct Remark<'a> {
+    pub note: &'a Note,
+    /// Follows the change's address, and has no full stop.
+    pub text: Sentence,
+    pub remedy: Option<Sentence>,
+}
+
+pub fn note(note: &Note) -> Remark<'_> {
+    Remark { note, text: text(note), remedy: remedy(note) }
+}
+
+fn text(note: &Note) -> Sentence {
+    match note {
+        Note::ReplacedOnlyByUnknown { path, before, others } => {
+            let more = if *others == 0 { String::new() } else { format!(", like {others} more") };
+            Sentence::of("replaced only because ")
+                .code(path)
+                .words(format!(" is unknown{more}; it was "))
+                .code(brief(before))
+                .words(" and may stay so")
+        }
+        Note::ForcedCreateBeforeDestroy { by, reference, whole_module, location } => {
+            Sentence::of_code("create_before_destroy")
+                .words(" is forced on it by ")
+                .code(by)
+                .words(", through the reference to ")
+                .words(if *whole_module { "the whole of " } else { "" })
+                .code(reference)
+                .at(location.as_ref())
+        }
+        Note::LooksLikeRename { to, .. } => Sentence::of("looks like a rename to ").code(to),
+        Note::MayBeLeftAlone => {
+            Sentence::of("the apply may leave it alone, unless ").code("-target").words(" covers it")
+        }
+        Note::UndoesDrift(values) => Sentence::of("undoes a change made outside Terraform: ")
+            .then(Sentence::list(values.iter().map(value_change))),
+        Note::UndoesDeletion => Sentence::of("brings back an object that was deleted outside Terraform"),
+        Note::NotTraced { at, reason } => Sentence::of("not traced past ").code(at).words(format!(": {reason}")),
+    }
+}
+
+fn remedy(note: &Note) -> Option<Sentence> {
+    Some(match note {
+        Note::ReplacedOnlyByUnknown { .. } => {
+            Sentence::of("Apply what it follows from first, or give it a value that is known when planning.")
+        }
+        Note::ForcedCreateBeforeDestroy { whole_module: true, .. } => {
+            Sentence::of("Refer to the module's outputs by name, so that it spreads only to what they use.")
+        }
+        Note::ForcedCreateBeforeDestroy { .. } => {
+            Sentence::of("Check that the old and the new object can exist side by side.")
+        }
+        Note::LooksLikeRename { from, to } => {
+            let advice = Sentence::of("To keep the object, add a ").code("moved").words(" block from ");
+            advice.code(from).words(" to ").code(to).words(".")
+        }
+        Note::MayBeLeftAlone => Sentence::of("Plan without ").code("-target").words(" to see all that will change."),
+        Note::UndoesDrift(_) => {
+            Sentence::of("To keep it, write it in the configuration or list it in ").code("ignore_changes").words(".")
+        }
+        Note::UndoesDeletion | Note::NotTraced { .. } => return None,
+    })
+}

@@ -1,0 +1,49 @@
+//! What cost precision, and how to get it back.
+
+use std::fmt;
+
+use crate::notice::Notice;
+use crate::redact::Label;
+
+const NAMED_PROBLEMS: usize = 4;
+const PASS_BINARY: &str = "pass the binary plan with --source PLANFILE";
+
+impl fmt::Display for Notice<Label> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&match self {
+            Notice::NoSource { place } => {
+                format!("No source was found in {place}. Name the root module's directory, or {PASS_BINARY}.")
+            }
+            Notice::OtherSource { place } => {
+                format!(
+                    "The source in {place} does not match this plan and was not used. Plan again, or {PASS_BINARY}."
+                )
+            }
+            Notice::IncompleteSource { place, problems } => {
+                in_part(place, "is incomplete", problems, "Run `terraform init` there")
+            }
+            Notice::UnreadSource { place, problems } => {
+                in_part(place, "was not all read", problems, "Correct the source")
+            }
+            Notice::ChangedSource { place, problems } => {
+                in_part(place, "matches this plan only in part", problems, "Plan again")
+            }
+            Notice::StaleLocals => format!(
+                "Some locals in the source give other values than the plan has, so origins behind them are not \
+                 traced. Plan again, or {PASS_BINARY}."
+            ),
+            Notice::AllMasked => "A secret that the plan does not mark passes through too many resources to follow, \
+                                  so all values are masked."
+                .into(),
+        })
+    }
+}
+
+fn in_part(place: &str, verdict: &str, problems: &[Label], remedy: &str) -> String {
+    let mut named: Vec<String> = problems.iter().take(NAMED_PROBLEMS).map(Label::to_string).collect();
+    if problems.len() > NAMED_PROBLEMS {
+        named.push(format!("and {} more", problems.len() - NAMED_PROBLEMS));
+    }
+    let named = named.join("; ");
+    format!("The source in {place} {verdict}: {named}. Origins there are less exact. {remedy}, or {PASS_BINARY}.")
+}
