@@ -1,6 +1,8 @@
 //! A binary plan: a zip archive that holds, among other things, the exact source code that was planned.
 
+use std::fs::File;
 use std::io::{Cursor, Read};
+use std::path::Path;
 use std::sync::Arc;
 
 use foldhash::HashMap;
@@ -8,7 +10,7 @@ use zip::ZipArchive;
 
 use super::error::InputFault;
 use super::limits::{MAX_CODE_BYTES, MAX_ENTRIES, MAX_INFLATED_BYTES};
-use super::read::{read_at_most, text};
+use super::read::{self, read_at_most, text};
 use crate::config::hcl::{self, FaultKind};
 use crate::config::matching::{Installed, Tree};
 use crate::plan::Engine;
@@ -56,6 +58,14 @@ impl Archive {
         Ok(archive)
     }
 
+    /// The binary plan in a file that may be anything.
+    pub fn at(path: &Path) -> Option<Archive> {
+        let mut start = [0; 4];
+        // Opening a pipe would wait for a writer.
+        path.is_file().then(|| File::open(path)?.read_exact(&mut start))?.ok()?;
+        is_zip(&start).then(|| Archive::open(read::bytes(Some(path))?))?.ok()
+    }
+
     pub fn bytes(&self) -> Arc<[u8]> {
         self.zip.clone().into_inner().into_inner()
     }
@@ -79,12 +89,16 @@ impl Archive {
         text(&bytes).into_owned()
     }
 
-    fn read(&mut self, name: &str) -> Result<String, FaultKind> {
-        let entry = self.zip.by_name(name).or(Err(FaultKind::Unreadable))?;
+    fn read(&self, name: &str) -> Result<String, FaultKind> {
+        self.entry(name, MAX_CODE_BYTES).map(|bytes| text(&bytes).into_owned())
+    }
+
+    pub fn entry(&self, name: &str, max_bytes: u64) -> Result<Vec<u8>, FaultKind> {
+        let mut zip = self.zip.clone();
+        let entry = zip.by_name(name).or(Err(FaultKind::Unreadable))?;
         // Holding an entry to its declared size keeps the total within what `open` has checked.
         let size = entry.size();
-        let bytes = read_at_most(entry, size, size.min(MAX_CODE_BYTES)).or(Err(FaultKind::Unreadable))?;
-        Ok(text(&bytes.ok_or(FaultKind::TooLarge)?).into_owned())
+        read_at_most(entry, size, size.min(max_bytes)).or(Err(FaultKind::Unreadable))?.ok_or(FaultKind::TooLarge)
     }
 }
 

@@ -46,6 +46,8 @@ pub struct Documents {
     pub plans: Vec<Plan>,
     /// The first line that was passed over and is no wrapper's.
     pub stray_line: Option<usize>,
+    /// The length of the text.
+    pub bytes: usize,
 }
 
 pub fn decode(text: &str) -> Result<Documents, InputFault> {
@@ -53,9 +55,9 @@ pub fn decode(text: &str) -> Result<Documents, InputFault> {
     if text.starts_with('{')
         && let Ok(plan) = plan::decode(text)
     {
-        return Ok(Documents { plans: vec![plan], stray_line: None });
+        return Ok(Documents { plans: vec![plan], stray_line: None, bytes: text.len() });
     }
-    let mut found = Documents { plans: Vec::new(), stray_line: None };
+    let mut found = Documents { plans: Vec::new(), stray_line: None, bytes: text.len() };
     // What the skipped parts were, for the error if there is no plan.
     let (mut has_text, mut known_json) = (false, None);
     let mut rest = text;

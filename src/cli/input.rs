@@ -8,6 +8,7 @@ use super::args::PlanArgs;
 use super::documents::{self, Documents};
 use super::error::{Error, InputFault};
 use super::read::{bytes, text};
+use super::same_run::Search;
 use super::source_code::{self, Place};
 use super::{disk, engine, output};
 use crate::analysis::analyse;
@@ -40,7 +41,17 @@ pub fn reports(args: &PlanArgs) -> Result<Vec<Report>, Error> {
             );
         }
         let count = documents.plans.len();
-        for (index, plan) in documents.plans.into_iter().enumerate() {
+        let search = Search {
+            own: places
+                .iter()
+                .find(|place| matches!(place, Place::Archive { name: None, .. }))
+                .and_then(Place::archive),
+            named: args.source.as_deref().zip(named.as_ref().and_then(Place::archive)),
+            file,
+            looks_around: !args.no_source,
+            json_bytes: documents.bytes,
+        };
+        for (index, mut plan) in documents.plans.into_iter().enumerate() {
             if named.is_some() && plan.configuration.is_null() {
                 output::tell(
                     "notice",
@@ -48,7 +59,10 @@ pub fn reports(args: &PlanArgs) -> Result<Vec<Report>, Error> {
                 );
             }
             let source = if args.no_source { None } else { source_code::find(&plan, &places) };
-            analyses.push(analyse(plan, source));
+            let stale = search.complete(&mut plan);
+            let mut analysis = analyse(plan, source);
+            analysis.notices.extend(stale);
+            analyses.push(analysis);
             labels.push(match (files.len(), count) {
                 (1, 1) => None,
                 (_, 1) => Some(name.clone()),

@@ -13,6 +13,7 @@ mod input;
 mod limits;
 mod output;
 mod read;
+mod same_run;
 mod source_code;
 
 use std::io::Write;

@@ -37,6 +37,10 @@ impl Place {
         disk::directories_near(file).into_iter().map(|path| Place::Directory { path, is_guess: true }).collect()
     }
 
+    pub fn archive(&self) -> Option<&Archive> {
+        if let Place::Archive { archive, .. } = self { Some(archive) } else { None }
+    }
+
     fn add_to(&self, root: &mut Module, plan: &Plan) -> Findings {
         let tree: &mut dyn Tree = match self {
             Place::Directory { path, .. } => &mut Directory::new(path, plan.engine == Engine::OpenTofu),

@@ -79,6 +79,7 @@ pub fn decode(text: &str) -> Result<Plan, DecodeError> {
     Ok(Plan {
         engine: engine(wire.terraform_version.as_deref(), wire.applyable, &changes),
         version: wire.terraform_version,
+        timestamp: wire.timestamp.as_str().cloned(),
         errored: wire.errored == Some(true),
         complete: wire.complete,
         applyable: wire.applyable,
@@ -94,6 +95,7 @@ pub fn decode(text: &str) -> Result<Plan, DecodeError> {
         plans_nothing: wire.planned_values.is_some_and(|values| values.root_module.is_none_or(|root| root.is_empty())),
         configuration: wire.configuration,
         unknowns: decoder.sites,
+        ..Plan::default()
     })
 }
 

@@ -30,7 +30,7 @@ pub fn path(steps: &Value) -> Vec<Step> {
     }
 }
 
-fn step(value: &Value) -> Option<Step> {
+pub fn step(value: &Value) -> Option<Step> {
     match value {
         Value::String(key) => Some(Step::Key(key.clone())),
         Value::Number(number) => number.as_index().map(Step::Index),

@@ -2,17 +2,22 @@
 //! unknown value is a hole and a sensitive one is marked, on both sides if either side is.
 
 mod action;
+mod binary;
 mod changes;
 mod decode;
 mod fields;
 mod marking;
 mod mask;
+mod previous;
 mod unmasked;
 mod wire;
 
 use std::sync::Arc;
 
+use foldhash::HashMap;
+
 pub use action::{Action, Reason};
+pub use binary::BinaryPlan;
 pub use decode::{DecodeError, decode};
 pub use unmasked::mark_by_name;
 
@@ -24,6 +29,8 @@ use crate::value::{ChangeId, UnknownId, Value};
 pub struct Plan {
     pub engine: Engine,
     pub version: Option<Str>,
+    /// Absent before Terraform 1.5.
+    pub timestamp: Option<Str>,
     /// Planning failed, so the changes are partial.
     pub errored: bool,
     /// Absent before Terraform 1.8 and in OpenTofu.
@@ -51,6 +58,32 @@ pub struct Plan {
     pub configuration: Value,
     /// In the order of their owners. An [`UnknownId`] is a position here.
     pub unknowns: Vec<UnknownSite>,
+    /// None without the binary plan.
+    pub options: Option<PlanOptions>,
+    /// The old results of data sources. Empty without the binary plan.
+    pub previous_reads: HashMap<Instance, Value>,
+}
+
+/// How the plan was asked for.
+#[derive(Clone, Debug, Default)]
+pub struct PlanOptions {
+    /// None for a mode that we do not know.
+    pub mode: Option<PlanMode>,
+    /// The addresses given to `-target`.
+    pub targets: Vec<Str>,
+    /// The addresses given to OpenTofu's `-exclude`.
+    pub excludes: Vec<Str>,
+    /// The addresses given to `-replace`.
+    pub replace: Vec<Str>,
+    pub workspace: Option<Str>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum PlanMode {
+    Normal,
+    Destroy,
+    RefreshOnly,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -185,7 +218,15 @@ impl ResourceChange {
 
 impl Plan {
     pub fn is_refresh_only(&self) -> bool {
-        self.plans_nothing && self.changes.is_empty() && !self.errored
+        match self.mode() {
+            Some(mode) => mode == PlanMode::RefreshOnly,
+            None => self.plans_nothing && self.changes.is_empty() && !self.errored,
+        }
+    }
+
+    /// Only the binary plan names it.
+    pub fn mode(&self) -> Option<PlanMode> {
+        self.options.as_ref()?.mode
     }
 
     pub fn change(&self, id: ChangeId) -> &ResourceChange {

@@ -16,6 +16,7 @@ use crate::value::{Key, Value};
 pub struct Plan<'a> {
     pub format_version: Value,
     pub terraform_version: Option<Str>,
+    pub timestamp: Value,
     pub errored: Option<bool>,
     pub complete: Option<bool>,
     pub applyable: Option<bool>,
