@@ -1,14 +1,47 @@
 //! Terraform's own provider, and the utility providers.
 
+use super::cloudinit;
 use super::facts::Fact::*;
 use super::facts::Row;
 
+#[rustfmt::skip]
 pub const TABLE: &[Row] = &[
-    ("terraform_data", &[("input", AnyType), ("output", AnyType), ("triggers_replace", AnyType)]),
-    ("terraform_data", &[("output", Copies("input")), ("id", Generated)]),
-    ("data.terraform_remote_state", &[("config", AnyType), ("defaults", AnyType), ("outputs", AnyType)]),
-    ("data.null_data_source", &[("outputs", Copies("inputs"))]),
-    ("random_*", &[("*", Picked)]),
-    ("time_*", &[("*", Picked)]),
-    ("tls_*", &[("*", Picked)]),
+    ("terraform_data", &[("input output triggers_replace", AnyType), ("output", Copies("input")), ("id", Generated)]),
+    ("data.terraform_remote_state", &[("config defaults outputs", AnyType)]),
+    ("null_resource", &[("id", Generated)]),
+    ("data.null_data_source", &[("outputs", Copies("inputs")), ("id", Built("static")), ("random", Picked)]),
+    ("data.external", &[("id", Built("-")), ("program", Ordered)]),
+    ("data.http", &[("id", Built("{url}"))]),
+    ("cloudinit_config data.cloudinit_config", &[
+        ("rendered", Computed(cloudinit::rendered)),
+        ("id", Computed(cloudinit::id)),
+        ("rendered id", DecidedBy(&["part", "gzip", "base64_encode", "boundary"])),
+        ("part", Ordered),
+    ]),
+    ("archive_file data.archive_file", &[("source excludes", Unordered)]),
+    ("local_file local_sensitive_file", &[("filename", UniqueWithin(&[]))]),
+
+    // A short or seeded random value may well come up again.
+    ("random_uuid random_uuid4 random_uuid7", &[("id result", Generated)]),
+    ("random_id", &[("id hex dec b64_url b64_std", Picked)]),
+    ("random_bytes", &[("hex base64", Picked)]),
+    ("random_string random_integer", &[("id result", Picked)]),
+    ("random_password", &[("result", Picked), ("bcrypt_hash", Generated), ("id", Built("none"))]),
+    ("random_pet", &[("id", Picked)]),
+    ("random_shuffle", &[("result", Picked), ("id", Built("-")), ("input result", Ordered)]),
+
+    ("time_sleep", &[("id", Picked)]),
+    ("time_static", &[("id", Built("{rfc3339}")), ("rfc3339 unix", Picked)]),
+    ("time_static", &[("year month day hour minute second", DecidedBy(&["rfc3339"]))]),
+    ("time_offset", &[("id base_rfc3339 rfc3339 unix", Picked)]),
+    ("time_rotating", &[("id rfc3339 rotation_rfc3339 unix", Picked)]),
+
+    ("tls_private_key", &[("id private_key_pem private_key_pem_pkcs8 private_key_openssh", Generated)]),
+    ("tls_private_key", &[("public_key_pem public_key_openssh", Generated)]),
+    ("tls_private_key", &[("public_key_fingerprint_md5 public_key_fingerprint_sha256", Generated)]),
+    ("tls_self_signed_cert tls_locally_signed_cert",
+        &[("id cert_pem", Generated), ("validity_start_time validity_end_time", Picked)]),
+    ("tls_self_signed_cert tls_cert_request", &[("key_algorithm", DecidedBy(&["private_key_pem"]))]),
+    ("tls_locally_signed_cert", &[("ca_key_algorithm", DecidedBy(&["ca_private_key_pem"]))]),
+    ("data.tls_public_key", &[("*", DecidedBy(&["private_key_pem", "private_key_openssh"]))]),
 ];

@@ -2,11 +2,13 @@
 
 use crate::value::Value;
 
-/// A resource type and facts about its attributes. A data source is written `data.TYPE`. A type may end
-/// in `*`, and an attribute may be `*`. Of two facts of one kind, that of the longer type counts.
+/// Resource types and facts about their attributes. Several types or attributes are separated by spaces.
+/// A data source is written `data.TYPE`. A type may end in `*`, and an attribute may be `*`. Of two facts of
+/// one kind, that of the longer type counts.
 pub type Row = (&'static str, &'static [(&'static str, Fact)]);
 
 /// Computes an attribute from a resource's arguments, which may hold holes. None if those leave it open.
+/// What the configuration does not set must be null, even where the plan has it as unknown.
 pub type Compute = fn(&Value) -> Option<Value>;
 
 /// Rewrites a parsed JSON document, which may hold holes, so that all spellings that the provider takes for
@@ -26,6 +28,8 @@ pub enum Fact {
     AttributeAsBlocks,
     /// It is JSON that the provider rewrites.
     Respelled(Respell),
+    /// The same, in a resource that passes this test.
+    RespelledIf(fn(&Value) -> bool, Respell),
     /// It is a whole document, which a configuration passes on unchanged if it uses it at all.
     Document,
     /// The provider marks it as sensitive, but it is no secret in a resource that passes this test.
@@ -33,7 +37,7 @@ pub enum Fact {
     /// No two objects of the type can have the same value here, unless they differ in one of these arguments.
     UniqueWithin(&'static [&'static str]),
 
-    // Where the provider gets a value from.
+    // Where the provider gets a value from, if the configuration does not set it.
     /// It repeats this argument.
     Copies(&'static str),
     /// It is this map together with the provider's defaults.
@@ -41,7 +45,7 @@ pub enum Fact {
     /// It follows from the arguments alone.
     Computed(Compute),
     /// It is made of arguments, as in `*:role{path}{name}`. A `*` is text that depends on the provider's
-    /// settings alone, such as the account and the region.
+    /// settings alone, such as the account and the region. An argument such as `region` overrides a setting.
     Built(&'static str),
     /// It stays if these arguments do. Other arguments may still give the same value.
     DecidedBy(&'static [&'static str]),

@@ -4,13 +4,18 @@
 
 mod aws;
 mod azure;
+mod blocks;
 mod builtin;
+mod cloudinit;
 pub mod conventions;
 mod facts;
+mod go;
 mod google;
 mod kubernetes;
 pub mod policy;
 mod secret_names;
+#[cfg(test)]
+mod tests;
 
 use std::cmp::Reverse;
 use std::sync::LazyLock;
@@ -24,26 +29,30 @@ use crate::address::{Mode, ResourceName};
 use crate::value::Value;
 use facts::Row;
 
-const TABLES: [&[Row]; 6] =
-    [conventions::TABLE, builtin::TABLE, aws::TABLE, azure::TABLE, google::TABLE, kubernetes::TABLE];
+const TABLES: &[&[Row]] =
+    &[conventions::TABLE, builtin::TABLE, aws::ARGUMENTS, aws::RESULTS, azure::TABLE, google::TABLE, kubernetes::TABLE];
 
-type Facts = &'static [(&'static str, Fact)];
+/// Each with the name of one attribute.
+type Facts = Vec<(&'static str, Fact)>;
 
 #[derive(Default)]
 struct Index {
-    /// By whether it is a data source, and by type.
-    exact: HashMap<(bool, &'static str), Vec<Facts>>,
-    /// The same for how a type starts, the longest first.
+    /// By type: for resources, then for data sources.
+    exact: [HashMap<&'static str, Facts>; 2],
+    /// By whether it is for data sources alone, and by how a type starts, the longest first.
     prefixes: Vec<((bool, &'static str), Facts)>,
 }
 
 static INDEX: LazyLock<Index> = LazyLock::new(|| {
     let mut index = Index::default();
-    for (pattern, facts) in TABLES.into_iter().flatten() {
-        let (is_data, name) = pattern.strip_prefix("data.").map_or((false, *pattern), |name| (true, name));
-        match name.strip_suffix('*') {
-            Some(prefix) => index.prefixes.push(((is_data, prefix), facts)),
-            None => index.exact.entry((is_data, name)).or_default().push(facts),
+    for (patterns, facts) in TABLES.iter().copied().flatten() {
+        let facts = || facts.iter().flat_map(|(names, fact)| names.split_whitespace().map(|name| (name, *fact)));
+        for pattern in patterns.split_whitespace() {
+            let (is_data, name) = pattern.strip_prefix("data.").map_or((false, pattern), |name| (true, name));
+            match name.strip_suffix('*') {
+                Some(prefix) => index.prefixes.push(((is_data, prefix), facts().collect())),
+                None => index.exact[usize::from(is_data)].entry(name).or_default().extend(facts()),
+            }
         }
     }
     index.prefixes.sort_by_key(|((_, prefix), _)| Reverse(prefix.len()));
@@ -52,7 +61,7 @@ static INDEX: LazyLock<Index> = LazyLock::new(|| {
 
 /// The facts about one resource type. The default knows nothing, as for an output.
 #[derive(Clone, Debug, Default)]
-pub struct Knowledge(Vec<Facts>);
+pub struct Knowledge(Vec<&'static Facts>);
 
 /// An attribute in which the provider repeats an argument.
 pub struct Mirror {
@@ -69,11 +78,11 @@ pub fn about(resource: &ResourceName) -> Knowledge {
 /// A row for a prefix without `data.` covers data sources too, so that `*` covers everything.
 pub fn about_type(mode: Mode, type_name: &str) -> Knowledge {
     let is_data = mode == Mode::Data;
-    let exact: &HashMap<(bool, &str), _> = &INDEX.exact;
     let prefixes = INDEX.prefixes.iter();
     let prefixes = prefixes.filter(|((only_data, prefix), _)| *only_data <= is_data && type_name.starts_with(prefix));
-    let own = exact.get(&(is_data, type_name)).into_iter().flatten();
-    Knowledge(own.chain(prefixes.map(|(_, facts)| facts)).copied().collect())
+    Knowledge(
+        INDEX.exact[usize::from(is_data)].get(type_name).into_iter().chain(prefixes.map(|(_, facts)| facts)).collect(),
+    )
 }
 
 impl Knowledge {
@@ -117,6 +126,15 @@ impl Knowledge {
 
     pub fn respelling(&self, attribute: &str) -> Option<Respell> {
         self.of(attribute).find_map(|fact| if let Fact::Respelled(respell) = fact { Some(respell) } else { None })
+    }
+
+    /// The same for a resource with these values, which may allow for more spellings.
+    pub fn respelling_in(&self, resource: &Value, attribute: &str) -> Option<Respell> {
+        self.of(attribute).find_map(|fact| match fact {
+            Fact::RespelledIf(test, respell) if test(resource) => Some(respell),
+            Fact::Respelled(respell) => Some(respell),
+            _ => None,
+        })
     }
 
     /// Whether an argument that refers to this attribute and to nothing else can be taken for a copy

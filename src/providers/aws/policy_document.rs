@@ -1,210 +1,288 @@
 //! The JSON of an `aws_iam_policy_document`, from its arguments.
 //!
-//! The source documents come first, then its own statements, then the overrides. A statement takes
-//! the place of an earlier one with the same `Sid`.
+//! The source documents come first, then its own statements, then the overrides. A statement takes the place of an
+//! earlier one with the same `Sid`. The provider reads other documents loosely and can widen them, so this follows
+//! it step by step, and gives None where it cannot.
 
 use std::collections::BTreeMap;
 
 use crate::address::Str;
-use crate::value::convert::convert;
-use crate::value::{Encoding, Hole, SequenceKind, Type, Value, json_template};
+use crate::providers::blocks::{
+    are_known, blocks, grouped, members, object, or_default, sorted, sorted_list, string_set, strings, unless_empty,
+};
+use crate::providers::go;
+use crate::value::{Encoding, Hole, SequenceKind, Value, json_template};
 
-const STRING_SETS: [(&str, &str); 4] =
-    [("actions", "Action"), ("not_actions", "NotAction"), ("resources", "Resource"), ("not_resources", "NotResource")];
-const PRINCIPALS: [(&str, &str); 2] = [("principals", "Principal"), ("not_principals", "NotPrincipal")];
+const DOCUMENT_FIELDS: [&str; 3] = ["Version", "Id", "Statement"];
+const STATEMENT_FIELDS: [&str; 9] =
+    ["Sid", "Effect", "Action", "NotAction", "Resource", "NotResource", "Principal", "NotPrincipal", "Condition"];
 
-#[derive(Default)]
+pub fn json(arguments: &Value) -> Option<Value> {
+    text(arguments, true)
+}
+
+pub fn minified_json(arguments: &Value) -> Option<Value> {
+    text(arguments, false)
+}
+
+pub fn id(arguments: &Value) -> Option<Value> {
+    go::hashcode(&json(arguments)?)
+}
+
+fn text(arguments: &Value, indented: bool) -> Option<Value> {
+    let document = document(arguments)?;
+    // Releases from before `minified_json` spell it in several ways, such as with `"Sid": ""`.
+    Some(match arguments.get("minified_json") {
+        Some(_) => go::json(&document, &[&DOCUMENT_FIELDS, &STATEMENT_FIELDS], indented),
+        None => Hole::Encoded(Encoding::Json, document).into(),
+    })
+}
+
+fn document(arguments: &Value) -> Option<Value> {
+    let documents = |single, list| -> Option<Vec<Document>> {
+        let texts = [arguments.field(single)].into_iter().chain(members(arguments.field(list))?);
+        texts.filter(|text| !text.is_empty()).map(read_document).collect()
+    };
+    let own = Document {
+        version: or_default(arguments.field("version"), "2012-10-17").as_str()?.clone(),
+        id: unless_empty(arguments.field("policy_id")),
+        statements: blocks(arguments.field("statement"))?.iter().map(own_statement).collect(),
+    };
+    let sources = documents("source_json", "source_policy_documents")?;
+    let overrides = documents("override_json", "override_policy_documents")?;
+
+    // An unknown `Sid` could be that of any other statement. Within the sources or its own, that would be an error.
+    let with_sid = |documents: &[Document]| {
+        let sids = documents.iter().flat_map(|document| &document.statements).map(|statement| statement.field("Sid"));
+        sids.filter(|sid| !sid.is_null()).cloned().collect::<Vec<_>>()
+    };
+    let sids = [with_sid(&sources), with_sid(std::slice::from_ref(&own)), with_sid(&overrides)];
+    let may_meet = sids.iter().filter(|sids| !sids.is_empty()).count() > 1 || sids[2].len() > 1;
+    if may_meet && !sids.iter().all(|sids| are_known(sids)) {
+        return None;
+    }
+
+    let all: Vec<Document> = sources.into_iter().chain([own]).chain(overrides).collect();
+    let written = || all.iter().flat_map(|document| &document.statements);
+    let statements = merged(written());
+    // Where statements or documents come from a set with holes, so does their order.
+    let is_set =
+        |name| matches!(arguments.field(name), Value::Sequence(own) if own.kind == SequenceKind::Set && own.len() > 1);
+    if is_set("override_policy_documents") && statements.len() < written().count() {
+        return None;
+    }
+    let is_unordered = ["statement", "source_policy_documents", "override_policy_documents"].into_iter().any(is_set);
+    let statements = Value::sequence(if is_unordered { SequenceKind::Set } else { SequenceKind::Tuple }, statements);
+    let id = all.iter().map(|document| &document.id).rfind(|id| !id.is_null());
+    Some(object([
+        ("Version", Value::String(all.iter().map(|document| &document.version).max()?.clone())),
+        ("Id", id.cloned().unwrap_or_default()),
+        ("Statement", unless_empty(&statements)),
+    ]))
+}
+
 struct Document {
     version: Str,
     id: Value,
     statements: Vec<Value>,
-    has_overridden: bool,
 }
 
-pub fn json(arguments: &Value) -> Option<Value> {
-    let documents = |single, list| -> Option<Vec<Value>> {
-        let texts = [arguments.field(single)].into_iter().chain(members(arguments.field(list))?);
-        texts.filter(|text| !text.is_empty()).map(decode).collect()
-    };
-    let statements = members(arguments.field("statement"))?.iter().map(own_statement).collect::<Option<Vec<_>>>()?;
-    let own = Value::object([
-        ("Version".into(), or_default(arguments.field("version"), "2012-10-17")),
-        ("Id".into(), arguments.field("policy_id").clone()),
-        ("Statement".into(), Value::tuple(statements)),
-    ]);
-    let (sources, overrides) = (
-        documents("source_json", "source_policy_documents")?,
-        documents("override_json", "override_policy_documents")?,
-    );
-
-    let mut merged = Document::default();
-    sources.iter().chain([&own]).chain(&overrides).try_for_each(|document| merged.merge(document))?;
-    // Where statements or documents come from a set with holes, so does their order.
-    let is_set =
-        |name| matches!(arguments.field(name), Value::Sequence(own) if own.kind == SequenceKind::Set && own.len() > 1);
-    let is_unordered = ["statement", "source_policy_documents", "override_policy_documents"].into_iter().any(is_set);
-    if is_set("override_policy_documents") && merged.has_overridden {
-        return None;
-    }
-    let statements =
-        Value::sequence(if is_unordered { SequenceKind::Set } else { SequenceKind::Tuple }, merged.statements);
-    Some(
-        Hole::Encoded(
-            Encoding::Json,
-            without_empty([("Version", Value::String(merged.version)), ("Id", merged.id), ("Statement", statements)]),
-        )
-        .into(),
-    )
-}
-
-impl Document {
-    fn merge(&mut self, other: &Value) -> Option<()> {
-        if !other.field("Version").is_null() {
-            self.version = self.version.clone().max(other.field("Version").as_str()?.clone());
+fn merged<'a>(statements: impl Iterator<Item = &'a Value>) -> Vec<Value> {
+    let mut merged: Vec<Value> = Vec::new();
+    let mut positions: BTreeMap<&Str, usize> = BTreeMap::new();
+    for statement in statements {
+        let sid = statement.field("Sid").as_str();
+        match sid.map(|sid| *positions.entry(sid).or_insert(merged.len())).and_then(|at| merged.get_mut(at)) {
+            Some(earlier) => *earlier = statement.clone(),
+            None => merged.push(statement.clone()),
         }
-        if !other.field("Id").is_empty() {
-            self.id = other.field("Id").clone();
-        }
-        let statements = match other.field("Statement") {
-            single @ Value::Object(_) => std::slice::from_ref(single),
-            list => members(list)?,
-        };
-        // An unknown `Sid` could be that of any statement of another document.
-        let sids = || self.statements.iter().chain(statements).map(|statement| statement.field("Sid"));
-        if !self.statements.is_empty()
-            && !statements.is_empty()
-            && sids().any(|sid| !sid.is_null() && sid.as_str().is_none())
-        {
-            return None;
-        }
-        let earlier = self.statements.iter().enumerate();
-        let earlier: BTreeMap<Str, usize> =
-            earlier.filter_map(|(at, one)| Some((one.field("Sid").as_str()?.clone(), at))).collect();
-        for statement in statements {
-            let statement = respelled(statement)?;
-            match statement.field("Sid").as_str().and_then(|sid| earlier.get(sid)) {
-                Some(position) => (self.statements[*position], self.has_overridden) = (statement, true),
-                None => self.statements.push(statement),
-            }
-        }
-        Some(())
     }
+    merged
 }
 
-fn decode(text: &Value) -> Option<Value> {
-    let document = match (text, text.as_hole()) {
-        (Value::String(text), _) => Value::from_json(text)?,
-        (Value::Hole(_), Some(Hole::Encoded(Encoding::Json, document))) => document.clone(),
-        _ => return decode(&json_template::parse(text)?),
+fn own_statement(block: &Value) -> Value {
+    let list = |argument, spell: fn(&Value) -> Value| match string_set(block.field(argument)) {
+        Some(members) if members.is_empty() => Value::Null,
+        Some(members) => bare_if_single(descending(members).map_children(spell)),
+        None => Value::derived([block.field(argument)]),
     };
-    matches!(document, Value::Object(_)).then_some(document)
-}
-
-fn own_statement(block: &Value) -> Option<Value> {
-    let Value::Object(_) = block else { return None };
-    let mut entries = vec![("Sid", block.field("sid").clone()), ("Effect", or_default(block.field("effect"), "Allow"))];
-    entries.extend(STRING_SETS.map(|(argument, name)| (name, strings(&[block.field(argument)], SequenceKind::Set))));
-    for (argument, name) in PRINCIPALS {
-        entries.push((name, principals(block.field(argument))));
-    }
-    entries.push(("Condition", conditions(block.field("condition"))));
-    Some(without_empty(entries))
-}
-
-fn principals(blocks: &Value) -> Value {
-    let Some(types) = members(blocks).and_then(|blocks| grouped(blocks, "type")) else {
-        return Value::derived([blocks]);
+    let part = |argument, build: fn(&[Value]) -> Option<Value>| {
+        let built = blocks(block.field(argument)).and_then(|blocks| build(&distinct(blocks)));
+        built.map_or_else(|| Value::derived([block.field(argument)]), |built| unless_empty(&built))
     };
-    let by_type = types.into_iter().map(|(name, blocks)| {
-        (name, strings(&blocks.iter().map(|block| block.field("identifiers")).collect::<Vec<_>>(), SequenceKind::Set))
-    });
-    Value::object(by_type)
+    object([
+        ("Sid", unless_empty(block.field("sid"))),
+        ("Effect", or_default(block.field("effect"), "Allow")),
+        ("Action", list("actions", Value::clone)),
+        ("NotAction", list("not_actions", Value::clone)),
+        ("Resource", list("resources", with_policy_variables)),
+        ("NotResource", list("not_resources", with_policy_variables)),
+        ("Principal", part("principals", own_principals)),
+        ("NotPrincipal", part("not_principals", own_principals)),
+        ("Condition", part("condition", own_conditions)),
+    ])
 }
 
-fn conditions(blocks: &Value) -> Value {
-    let by_test = members(blocks).and_then(|blocks| grouped(blocks, "test")).and_then(|tests| {
-        let variables = |(test, blocks): (Str, Vec<Value>)| {
-            let by_variable = grouped(&blocks, "variable")?.into_iter().map(|(variable, blocks)| {
-                let kind = if blocks.len() == 1 { SequenceKind::Tuple } else { SequenceKind::Set };
-                (variable, strings(&blocks.iter().map(|block| block.field("values")).collect::<Vec<_>>(), kind))
-            });
-            Some((test, Value::object(by_variable)))
-        };
-        tests.into_iter().map(variables).collect::<Option<Vec<_>>>()
-    });
-    by_test.map_or_else(|| Value::derived([blocks]), Value::object)
+/// The blocks of a set. Two that differed only in their holes may have turned out the same.
+fn distinct(blocks: &[Value]) -> Vec<Value> {
+    let mut blocks = blocks.to_vec();
+    blocks.dedup_by(|a, b| a.same(b));
+    blocks
 }
 
-/// Blocks by the value of one argument. None if one of those is not known.
-fn grouped(blocks: &[Value], argument: &str) -> Option<BTreeMap<Str, Vec<Value>>> {
-    let mut groups: BTreeMap<Str, Vec<Value>> = BTreeMap::new();
-    for block in blocks {
-        groups.entry(block.field(argument).as_str()?.clone()).or_default().push(block.clone());
-    }
-    Some(groups)
-}
-
-/// The strings of several lists as one. A single string stands bare.
-fn strings(lists: &[&Value], kind: SequenceKind) -> Value {
-    let Some(known) = lists.iter().map(|list| members(list)).collect::<Option<Vec<_>>>() else {
-        return if let [only] = lists { (*only).clone() } else { Value::derived(lists.iter().copied()) };
+fn own_principals(blocks: &[Value]) -> Option<Value> {
+    let identifiers = |block: &Value| {
+        let identifiers = string_set(block.field("identifiers"))?.iter().map(with_policy_variables).collect();
+        Some(descending(identifiers))
     };
-    let is_unordered =
-        lists.iter().any(|list| matches!(list, Value::Sequence(items) if items.kind == SequenceKind::Set));
-    let all: Vec<Value> = known.into_iter().flatten().filter(|one| !one.is_null()).map(with_policy_variables).collect();
-    match &all[..] {
+    let by_type = grouped(blocks, "type")?.into_iter().map(|(kind, blocks)| (kind, joined(&blocks, identifiers)));
+    anyone_or(Value::object(by_type))
+}
+
+fn own_conditions(blocks: &[Value]) -> Option<Value> {
+    let values = |block: &Value| match block.field("values") {
+        Value::Sequence(set) if set.kind == SequenceKind::Set => {
+            Some(Value::sequence(set.kind, strings(block.field("values"))?.iter().map(with_policy_variables)))
+        }
+        list => Some(Value::tuple(strings(list)?.iter().map(with_policy_variables))),
+    };
+    let variables = |(test, blocks): (Str, Vec<Value>)| {
+        let by_variable = grouped(&blocks, "variable")?.into_iter();
+        Some((test, Value::object(by_variable.map(|(variable, blocks)| (variable, joined(&blocks, values))))))
+    };
+    grouped(blocks, "test")?.into_iter().map(variables).collect::<Option<Vec<_>>>().map(Value::object)
+}
+
+/// The lists of several blocks as one. Their order is that of the blocks' hashes, which we do not compute.
+fn joined(blocks: &[Value], list: impl Fn(&Value) -> Option<Value>) -> Value {
+    let Some(lists) = blocks.iter().map(list).collect::<Option<Vec<_>>>() else { return Value::derived(blocks) };
+    bare_if_single(match &lists[..] {
         [only] => only.clone(),
-        _ => Value::sequence(if is_unordered { SequenceKind::Set } else { kind }, all),
+        _ => Value::sequence(SequenceKind::Set, lists.iter().flat_map(Value::items).cloned()),
+    })
+}
+
+fn descending(strings: Vec<Value>) -> Value {
+    let mut strings = sorted(strings);
+    if are_known(&strings) {
+        strings.reverse();
+    }
+    sorted_list(strings)
+}
+
+fn bare_if_single(list: Value) -> Value {
+    if let [only] = list.items() { only.clone() } else { list }
+}
+
+/// `{"*": "*"}` is written as `"*"`. None if it depends on a hole whether that is the case.
+fn anyone_or(principals: Value) -> Option<Value> {
+    match principals.entries() {
+        [(kind, who)] if &**kind == "*" && who.has_hole() => None,
+        [(kind, who)] if &**kind == "*" && bare_if_single(who.clone()).same(&"*".into()) => Some("*".into()),
+        _ => Some(principals),
     }
 }
 
 /// `&{aws:username}` is how one writes `${aws:username}` past Terraform's own templates.
 fn with_policy_variables(text: &Value) -> Value {
-    match (text, text.as_hole()) {
-        (Value::String(text), _) => text.replace("&{", "${").into(),
-        (Value::Hole(_), Some(Hole::Template(parts))) => {
+    match (text.unmarked(), text.as_hole()) {
+        (Value::String(known), _) => Value::from(known.replace("&{", "${")).marked(text.mark()),
+        (_, Some(Hole::Template(parts))) if text.mark().is_none() => {
             Hole::Template(parts.iter().map(with_policy_variables).collect()).into()
         }
-        _ => convert(text, &Type::String).unwrap_or_else(|_| text.clone()),
+        _ => text.clone(),
     }
 }
 
-/// A statement as the provider writes it after reading it: it sorts principals, and writes
-/// conditions as strings and without a list of one.
-fn respelled(statement: &Value) -> Option<Value> {
-    let Value::Object(_) = statement else { return None };
-    let mut entries: Vec<_> = ["Sid", "Effect"]
-        .into_iter()
-        .chain(STRING_SETS.map(|(_, name)| name))
-        .map(|name| (name, statement.field(name).clone()))
-        .collect();
-    for (_, name) in PRINCIPALS {
-        let principal = statement.field(name);
-        let is_anyone = matches!(principal.entries(), [(kind, who)] if &**kind == "*" && who.same(&"*".into()));
-        let unordered = |list: &Value| match list {
-            Value::Sequence(items) => Value::sequence(SequenceKind::Set, items.iter().cloned()),
-            single => single.clone(),
-        };
-        entries.push((name, if is_anyone { "*".into() } else { principal.map_children(unordered) }));
-    }
-    let condition_values = |values: &Value| match (values, values.items()) {
-        (_, [only]) => only.clone(),
-        (Value::Bool(flag), _) => flag.to_string().into(),
-        _ => values.clone(),
+fn read_document(text: &Value) -> Option<Document> {
+    let document = match (text, text.as_hole()) {
+        (Value::String(text), _) => Value::from_json(text)?,
+        (Value::Hole(_), Some(Hole::Encoded(Encoding::Json, document))) => document.clone(),
+        _ => return read_document(&json_template::parse(text)?),
     };
-    entries.push(("Condition", statement.field("Condition").map_children(|test| test.map_children(condition_values))));
-    Some(without_empty(entries))
+    let [version, id, statements] = fields(&document, DOCUMENT_FIELDS)?;
+    let statements = match statements {
+        Value::Object(_) => std::slice::from_ref(statements),
+        Value::Sequence(set) if set.kind == SequenceKind::Set && set.len() > 1 && statements.has_hole() => return None,
+        list => members(list)?,
+    };
+    Some(Document {
+        version: or_default(version, "").as_str()?.clone(),
+        id: unless_empty(id),
+        statements: statements.iter().map(read_statement).collect::<Option<_>>()?,
+    })
 }
 
-/// None where it is a hole or a secret.
-fn members(list: &Value) -> Option<&[Value]> {
-    matches!(list, Value::Null | Value::Sequence(_)).then(|| list.items())
+/// Go matches keys in any case, and drops those that it does not expect. None if two keys match one name.
+fn fields<'a, const N: usize>(object: &'a Value, names: [&str; N]) -> Option<[&'a Value; N]> {
+    let Value::Object(entries) = object else { return None };
+    let mut found = [None; N];
+    for (key, value) in entries.iter() {
+        let position = names.iter().position(|name| name.eq_ignore_ascii_case(key));
+        if !key.is_ascii() || position.is_some_and(|at| found[at].replace(value).is_some()) {
+            return None;
+        }
+    }
+    Some(found.map(|value| value.unwrap_or(&Value::Null)))
 }
 
-fn or_default(value: &Value, default: &str) -> Value {
-    if value.is_empty() { default.into() } else { value.clone() }
+fn read_statement(statement: &Value) -> Option<Value> {
+    let [sid, effect, action, not_action, resource, not_resource, principal, not_principal, condition] =
+        fields(statement, STATEMENT_FIELDS)?;
+    let part = |written: &Value, read: fn(&Value) -> Option<Value>| match read(written) {
+        Some(read) => Some(unless_empty(&read)),
+        None => (written.has_hole() || written.has_secret()).then(|| Value::derived([written])),
+    };
+    let values = [
+        unless_empty(sid),
+        unless_empty(effect),
+        action.clone(),
+        not_action.clone(),
+        resource.clone(),
+        not_resource.clone(),
+        part(principal, read_principals)?,
+        part(not_principal, read_principals)?,
+        part(condition, read_conditions)?,
+    ];
+    Some(object(STATEMENT_FIELDS.into_iter().zip(values)))
 }
 
-fn without_empty<'a>(entries: impl IntoIterator<Item = (&'a str, Value)>) -> Value {
-    Value::object(entries.into_iter().filter(|(_, value)| !value.is_empty()).map(|(name, value)| (name.into(), value)))
+/// Any bare string, even one role's ARN, becomes "anyone".
+fn read_principals(principals: &Value) -> Option<Value> {
+    match principals {
+        Value::Null => Some(Value::Null),
+        Value::Object(_) => anyone_or(principals.map_children(|identifiers| match identifiers {
+            Value::Sequence(list) => descending(list.to_vec()),
+            single => single.clone(),
+        })),
+        _ => is_string(principals).then(|| "*".into()),
+    }
+}
+
+/// A condition on a number is dropped, so one on a hole of unknown type may be.
+fn read_conditions(conditions: &Value) -> Option<Value> {
+    let is_object = |value: &Value| matches!(value, Value::Null | Value::Object(_));
+    if !is_object(conditions) || !conditions.children().all(is_object) {
+        return None;
+    }
+    let mut tests = Vec::new();
+    for (test, variables) in conditions.entries() {
+        let mut kept = Vec::new();
+        for (variable, values) in variables.entries() {
+            let values = match values {
+                Value::Null | Value::Number(_) | Value::Object(_) => continue,
+                Value::Bool(flag) => flag.to_string().into(),
+                Value::Sequence(_) => bare_if_single(values.clone()),
+                _ => is_string(values).then(|| values.clone())?,
+            };
+            kept.push((variable.clone(), values));
+        }
+        tests.extend((!kept.is_empty()).then(|| (test.clone(), Value::object(kept))));
+    }
+    Some(Value::object(tests))
+}
+
+fn is_string(value: &Value) -> bool {
+    value.unmarked().as_str().is_some()
+        || matches!(value.as_hole(), Some(Hole::Template(_) | Hole::Encoded(..) | Hole::Unknown { present: true, .. }))
 }
