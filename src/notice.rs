@@ -25,6 +25,10 @@ pub enum Notice<T = String> {
         place: T,
         problems: Vec<T>,
     },
+    /// The binary plan at `place` should be the one that this JSON was made from, and is not.
+    OtherRun {
+        place: T,
+    },
     /// Some locals give other values than the plan has.
     StaleLocals,
     /// An unmarked secret passes through too many resources to follow.
@@ -41,7 +45,8 @@ impl<T> Notice<T> {
             IncompleteSource { place, problems } => IncompleteSource { place: convert(place), problems: all(problems) },
             UnreadSource { place, problems } => UnreadSource { place: convert(place), problems: all(problems) },
             ChangedSource { place, problems } => ChangedSource { place: convert(place), problems: all(problems) },
-            StaleLocals => StaleLocals,
+            OtherRun { place } => OtherRun { place: convert(place) },
+ StaleLocals => StaleLocals,
             AllMasked => AllMasked,
         }
     }

@@ -49,7 +49,7 @@ fn find<'a>(path: &mut Vec<Step>, sides: [&'a Value; 3], undone: &mut Vec<Undone
     if !recorded.differs(actual) || !actual.differs(planned) || planned.as_hole().is_some() {
         return;
     }
-    if sides.iter().all(|value| matches!(value, Value::Object(_) | Value::Null)) {
+    if sides.iter().all(|value| matches!(value, Value::Object(_) | Value::Null(_))) {
         for key in keys_of_either(recorded, actual) {
             path.push(Step::Key(key.clone()));
             find(path, sides.map(|value| value.field(key)), undone);

@@ -26,7 +26,7 @@ fn fits_within(shape: &Value, old: &Value, in_json: bool) -> bool {
             }
             _ => true,
         },
-        (Value::Null, _) => !in_json || old.is_empty(),
+        (Value::Null(_), _) => !in_json || old.is_empty(),
         _ if shape.is_empty() && old.is_empty() => true,
         (Value::Object(new), Value::Object(olds)) => {
             let loses_entry = in_json && olds.iter().any(|(key, child)| !child.is_empty() && new.get(key).is_none());
@@ -50,7 +50,7 @@ fn is_json(text: &str) -> bool {
 }
 
 fn as_members(value: &Value) -> &[Value] {
-    if matches!(value, Value::Sequence(_) | Value::Null) { value.items() } else { std::slice::from_ref(value) }
+    if matches!(value, Value::Sequence(_) | Value::Null(_)) { value.items() } else { std::slice::from_ref(value) }
 }
 
 /// In any order, each member on either side has a counterpart on the other.

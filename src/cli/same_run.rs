@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use super::archive::Archive;
 use super::limits::{MAX_NEIGHBOURS, max_record_bytes};
 use super::{disk, read};
+use crate::notice::Notice;
 use crate::plan::{BinaryPlan, Plan};
 
 /// Where the binary plan of one input may be.
@@ -21,7 +22,7 @@ pub struct Search<'a> {
 
 impl Search<'_> {
     /// Gives a notice if a binary plan that should be this plan's is another run's.
-    pub fn complete(&self, plan: &mut Plan) -> Option<String> {
+    pub fn complete(&self, plan: &mut Plan) -> Option<Notice> {
         if let Some(archive) = self.own {
             self.add(archive, &self.record(archive)?, plan);
             return None;
@@ -42,13 +43,7 @@ impl Search<'_> {
                 _ => {}
             }
         }
-        stale.map(|path| {
-            format!(
-                "This JSON and the binary plan {} are from different runs, so applying that file may do something \
-                 else. Make the JSON again with `terraform show -json PLANFILE`.",
-                path.display()
-            )
-        })
+        stale.map(|path| Notice::OtherRun { place: path.display().to_string() })
     }
 
     /// None if that cannot be told.

@@ -123,7 +123,7 @@ impl Evidence {
 
     fn observe_kind(&mut self, value: &Value, plan: &Plan) {
         match value.unmarked() {
-            Value::Null => self.null = true,
+            Value::Null(_) => self.null = true,
             Value::String(_) => self.text = true,
             Value::Sequence(_) => self.array = true,
             Value::Object(_) => self.object = true,

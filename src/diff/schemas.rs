@@ -44,7 +44,7 @@ fn object(style: Style, schema: &Value) -> Shape {
     let entries = |name| schema.get(name).map_or(&[][..], Value::entries).iter();
     let attributes = entries("attributes").map(|(name, schema)| (name.clone(), attribute(schema)));
     let blocks = entries("block_types").map(|(name, schema)| {
-        (name.clone(), nested(schema, object(Style::Block, schema.get("block").unwrap_or(&Value::Null))))
+        (name.clone(), nested(schema, object(Style::Block, schema.get("block").unwrap_or(&Value::NULL))))
     });
     Shape::Object(style, attributes.chain(blocks).collect())
 }

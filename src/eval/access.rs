@@ -66,7 +66,7 @@ fn part_of_hole(whole: &Value, hole: &Hole, at: &Step) -> Outcome {
         }
         Hole::Unordered(members) => match (&**members, at) {
             ([only], Step::Index(0)) => only.clone(),
-            _ => Value::choice(Value::Null, members.iter().cloned()),
+            _ => Value::choice(Value::NULL, members.iter().cloned()),
         },
         // Plan JSON cannot show that `var.vpc.id` with `vpc = aws_vpc.main` is that resource's id.
         // With one reference, to an object that has such an attribute, little else can be meant.

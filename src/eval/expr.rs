@@ -85,7 +85,7 @@ impl<'a> Evaluator<'a> {
 
     /// A reference that fails must stand in a `try` or an untaken branch, and so brings nothing.
     fn reference(&mut self, reference: &Reference, frame: &mut Frame<'a>) -> Value {
-        let [Step::Key(root), steps @ ..] = &reference[..] else { return Value::Null };
+        let [Step::Key(root), steps @ ..] = &reference[..] else { return Value::NULL };
         let resolved = self.resolve(root, steps, frame).and_then(|(value, taken)| {
             steps[taken..].iter().try_fold(value, |value, step| access::index(&value, &step.into()))
         });
@@ -165,7 +165,7 @@ impl<'a> Evaluator<'a> {
         };
         let mut result = self.eval(taken, frame)?;
         // The other branch can change the result's type, but a string stays a string.
-        if !matches!(result.unmarked(), Value::Null | Value::String(_) | Value::Hole(_))
+        if !matches!(result.unmarked(), Value::Null(_) | Value::String(_) | Value::Hole(_))
             && let Ok(other) = self.eval(other, frame)
         {
             result = unify(&result, &other);

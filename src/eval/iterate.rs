@@ -61,7 +61,7 @@ pub fn unordered_members(value: &Value) -> Option<Vec<Value>> {
 impl<'a> Evaluator<'a> {
     pub(super) fn splat(&mut self, value: &Value, each: &[Access], frame: &mut Frame<'a>) -> Outcome {
         let (kind, source) = match value.unmarked() {
-            Value::Null => return Ok(Value::tuple([])),
+            Value::Null(_) => return Ok(Value::tuple([])),
             Value::Sequence(items) if items.kind == SequenceKind::Tuple => (SequenceKind::Tuple, value.clone()),
             Value::Sequence(_) | Value::Hole(_) => (SequenceKind::List, value.clone()),
             single => (SequenceKind::Tuple, Value::tuple([single.clone()])),
@@ -122,7 +122,7 @@ impl<'a> Evaluator<'a> {
         if passes == Some(false) {
             return Ok((condition, None));
         }
-        let key = comprehension.key.as_ref().map_or(Ok(Value::Null), |expr| self.eval(expr, frame));
+        let key = comprehension.key.as_ref().map_or(Ok(Value::NULL), |expr| self.eval(expr, frame));
         let entry = key.and_then(|key| Ok((key, self.eval(&comprehension.value, frame)?)));
         // An undecided filter may be there to keep out the very element that fails.
         let entry = if passes.is_none() { entry.unwrap_or_default() } else { entry? };

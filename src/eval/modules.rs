@@ -18,7 +18,7 @@ impl<'a> Evaluator<'a> {
         let Some(call) = self.module(scope).calls.get(name) else { return (missing(), 1) };
         let keys = self.instance_keys(scope, name, call);
         let (key, output) = match (&keys, steps) {
-            (Value::Null, [Step::Key(output), ..]) => (None, Some(output)),
+            (Value::Null(_), [Step::Key(output), ..]) => (None, Some(output)),
             (Value::Sequence(_) | Value::Object(_), [key, Step::Key(output), ..]) if keys.child(key).is_some() => {
                 (Some(key.clone()), Some(output))
             }
@@ -37,8 +37,8 @@ impl<'a> Evaluator<'a> {
                 None => missing(),
             };
             match &keys {
-                Value::Null => outputs(None),
-                Value::Bool(_) => Value::Null,
+                Value::Null(_) => outputs(None),
+                Value::Bool(_) => Value::NULL,
                 Value::Sequence(keys) => Value::tuple((0..keys.len()).map(|index| outputs(Some(Step::Index(index))))),
                 Value::Object(keys) => {
                     Value::object(keys.iter().map(|(key, _)| (key.clone(), outputs(Some(Step::Key(key.clone()))))))
@@ -62,21 +62,21 @@ impl<'a> Evaluator<'a> {
             let plan = this.context.inventory.plan;
             let exists = |module: &ModuleInstance| if is_prior { module.existed() } else { module.will_exist(plan) };
             let planned = planned.into_iter().flatten().filter(|(_, module)| exists(module));
-            let planned: Vec<_> = planned.map(|(key, _)| ((*key).clone(), Value::Null)).collect();
-            let member = |key: &Value| Some((key.unmarked().as_str()?.clone(), Value::Null));
+            let planned: Vec<_> = planned.map(|(key, _)| ((*key).clone(), Value::NULL)).collect();
+            let member = |key: &Value| Some((key.unmarked().as_str()?.clone(), Value::NULL));
             match (&call.repetition, written.unmarked()) {
-                _ if is_prior && !planned.is_empty() => arrange(planned, None, Value::Null),
+                _ if is_prior && !planned.is_empty() => arrange(planned, None, Value::NULL),
                 (Some(Repetition::Enabled(_)), Value::Bool(false)) => false.into(),
-                (Some(Repetition::Enabled(_)), _) => Value::Null,
+                (Some(Repetition::Enabled(_)), _) => Value::NULL,
                 (Some(Repetition::Count(_)), Value::Number(count))
                     if let Some(count @ ..MAX_INSTANCES) = count.as_index() =>
                 {
-                    Value::tuple(vec![Value::Null; count])
+                    Value::tuple(vec![Value::NULL; count])
                 }
-                (Some(Repetition::ForEach(_)), Value::Object(_)) => written.unmarked().map_children(|_| Value::Null),
+                (Some(Repetition::ForEach(_)), Value::Object(_)) => written.unmarked().map_children(|_| Value::NULL),
                 (Some(Repetition::ForEach(_)), Value::Sequence(keys)) => Value::object(keys.iter().filter_map(member)),
-                _ if !planned.is_empty() => arrange(planned, None, Value::Null),
-                (None, _) => Value::Null,
+                _ if !planned.is_empty() => arrange(planned, None, Value::NULL),
+                (None, _) => Value::NULL,
                 _ => Value::unseen("the instances of a module", &[]),
             }
         })

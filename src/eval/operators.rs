@@ -105,7 +105,7 @@ fn compare(left: &Value, right: &Value) -> Value {
 /// False if they certainly differ. Whatever leaves the answer open is added to `open`.
 fn may_be_equal(left: &Value, right: &Value, open: &mut Vec<Value>) -> bool {
     let (kinds_match, typed) = match (left, right) {
-        (Value::Null, other) | (other, Value::Null) if is_never_null(other) => return false,
+        (Value::Null(_), other) | (other, Value::Null(_)) if is_never_null(other) => return false,
         (Value::Hole(_), _) | (_, Value::Hole(_)) => {
             open.extend([left.clone(), right.clone()]);
             return true;

@@ -69,7 +69,7 @@ pub fn arrange(instances: Vec<(Option<Step>, Value)>, repetition: Option<&Repeti
         _ if !numbered.is_empty() => Value::tuple(numbered),
         Some(Repetition::Count(_)) => Value::tuple([]),
         Some(Repetition::ForEach(_)) => Value::object([]),
-        Some(Repetition::Enabled(_)) => Value::Null,
+        Some(Repetition::Enabled(_)) => Value::NULL,
         None => missing,
     }
 }

@@ -47,7 +47,7 @@ impl<'a> Evaluator<'a> {
             _ if self.pass == Pass::AsTerraform && candidates[0].has_hole() => Ok(Value::derived(&candidates[..1])),
             [only] => Ok(only.clone()),
             [_, fallbacks @ ..] if !fallbacks.iter().any(Value::has_hole) => Ok(Value::derived(&candidates)),
-            _ => Ok(Value::choice(Value::Null, candidates)),
+            _ => Ok(Value::choice(Value::NULL, candidates)),
         }
     }
 
@@ -82,6 +82,7 @@ fn may_fail(value: &Value, budget: &mut u32) -> bool {
             Hole::Template(parts) | Hole::Unordered(parts) | Hole::Derived(parts) | Hole::Replaced(parts) => {
                 parts.iter().any(|part| may_fail(part, budget))
             }
+            Hole::Keyed(parts) => parts.iter().any(|part| may_fail(part, budget)),
             Hole::Encoded(_, inner) | Hole::Block(inner) => may_fail(inner, budget),
             Hole::Gap(_) | Hole::Part(..) | Hole::Converted(..) | Hole::Opaque { .. } | Hole::Choice { .. } => true,
         },

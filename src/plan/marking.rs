@@ -51,7 +51,7 @@ impl Holes<'_> {
 
     fn items(&mut self, known: &[Value], masks: &[Mask], sensitive: Option<&Mask>) -> Value {
         let items = (0..masks.len().max(known.len())).map(|index| {
-            let item = known.get(index).unwrap_or(&Value::Null);
+            let item = known.get(index).unwrap_or(&Value::NULL);
             let Some(mask) = masks.get(index) else { return item.clone() };
             self.below(Step::Index(index), item, mask, sensitive.and_then(|mask| mask.item(index)))
         });
@@ -67,7 +67,7 @@ impl Holes<'_> {
             while let Some(earlier) = known.next_if(|(name, _)| name < key) {
                 entries.push(earlier.clone());
             }
-            let child = known.next_if(|(name, _)| name == key).map_or(&Value::Null, |(_, child)| child);
+            let child = known.next_if(|(name, _)| name == key).map_or(&Value::NULL, |(_, child)| child);
             let child = self.below(Step::Key(key.clone()), child, mask, sensitive.and_then(|mask| mask.entry(key)));
             entries.push((key.clone(), child));
         }

@@ -244,7 +244,7 @@ impl Plan {
             Owner::Deferred(index) => &self.deferred[index].change,
             Owner::Drift(index) => &self.drift[index],
             Owner::Output(index) => return (&self.outputs[index].before, &self.outputs[index].after),
-            Owner::Invocation(index) => return (&Value::Null, &self.invocations[index].config),
+            Owner::Invocation(index) => return (&Value::NULL, &self.invocations[index].config),
         };
         (&change.before, &change.after)
     }

@@ -54,7 +54,7 @@ impl Plan {
                 let key = step(object.field("index_key"));
                 let instance = Instance { module: module.clone(), resource: name.clone(), key };
                 // Older states lack the marks that come from the schema, which the plan has.
-                let model = current.get(&instance).copied().unwrap_or(&Value::Null);
+                let model = current.get(&instance).copied().unwrap_or(&Value::NULL);
                 let attributes = attributes(object, &providers::about(&name));
                 reads
                     .extend(attributes.map(|it| (instance, mark_mirrors(&name, mark_by_name(&it).marked_like(model)))));

@@ -8,7 +8,7 @@ use crate::value::{SequenceKind, Type, Value};
 
 /// None where the list as a whole is a hole or a secret.
 pub fn members(list: &Value) -> Option<&[Value]> {
-    matches!(list, Value::Null | Value::Sequence(_)).then(|| list.items())
+    matches!(list, Value::Null(_) | Value::Sequence(_)).then(|| list.items())
 }
 
 /// The same for nested blocks, none of which may be a hole or a secret as a whole.
@@ -29,7 +29,7 @@ pub fn grouped(blocks: &[Value], argument: &str) -> Option<BTreeMap<Str, Vec<Val
 pub fn strings(list: &Value) -> Option<Vec<Value>> {
     let string = |member: &Value| match member {
         Value::Number(_) | Value::Bool(_) => convert(member, &Type::String).ok(),
-        Value::Null => None,
+        Value::Null(_) => None,
         _ => Some(member.clone()),
     };
     members(list)?.iter().map(string).collect()
@@ -66,7 +66,7 @@ pub fn object<'a>(entries: impl IntoIterator<Item = (&'a str, Value)>) -> Value 
 
 /// Null for what Go's `omitempty` leaves out.
 pub fn unless_empty(value: &Value) -> Value {
-    if value.is_empty() { Value::Null } else { value.clone() }
+    if value.is_empty() { Value::NULL } else { value.clone() }
 }
 
 pub fn or_default(value: &Value, default: &str) -> Value {

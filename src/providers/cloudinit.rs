@@ -9,7 +9,7 @@ use crate::value::{Encoding, Hole, Value};
 
 /// None if it is compressed, which is the default: we cannot make the same bytes as Go's compressor.
 pub fn rendered(arguments: &Value) -> Option<Value> {
-    let (Value::Bool(false), Value::Null | Value::Bool(_)) =
+    let (Value::Bool(false), Value::Null(_) | Value::Bool(_)) =
         (arguments.field("gzip"), arguments.field("base64_encode"))
     else {
         return None;

@@ -108,7 +108,7 @@ impl Secrets {
 
     fn nested(&self, value: &Value, encodings: usize) -> Redacted {
         match value {
-            Value::Null => Redacted::Null,
+            Value::Null(_) => Redacted::Null,
             Value::Bool(flag) => Redacted::Bool(*flag),
             Value::Number(number) if self.stretches(number.text()).is_empty() => {
                 Redacted::Number(Label(number.text().clone()))

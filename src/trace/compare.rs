@@ -16,11 +16,11 @@ const MAX_SEARCHED: usize = 32;
 /// The number of places in which `planned` cannot have come from `written`.
 pub fn conflicts(written: &Value, planned: &Value) -> usize {
     match (written.unmarked(), planned.unmarked()) {
-        (Value::Null, _) | (_, Value::Hole(_)) => 0,
+        (Value::Null(_), _) | (_, Value::Hole(_)) => 0,
         (Value::Hole(hole), _) => usize::from(is_surely_unknown(hole)),
         (written, planned) if written.is_empty() && planned.is_empty() => 0,
         (Value::Object(object), planned @ Value::Object(_)) => {
-            object.iter().map(|(key, child)| conflicts(child, planned.get(key).unwrap_or(&Value::Null))).sum()
+            object.iter().map(|(key, child)| conflicts(child, planned.get(key).unwrap_or(&Value::NULL))).sum()
         }
         (Value::Sequence(written), Value::Sequence(planned)) => unmatched(written, planned),
         // A single nested block is an object in the plan.

@@ -128,7 +128,7 @@ impl<'a> Descent<'a> {
                 let first = self.unknowns.len();
                 self.members(items, &Blocks { bodies, ordered, deciders: Vec::new(), location });
                 if !ordered && items.len() > 1 {
-                    self.note_set(first, Some(Value::choice(Value::Null, members)));
+                    self.note_set(first, Some(Value::choice(Value::NULL, members)));
                 }
             }
             (Value::Object(object), _) if !matches!(value.as_hole(), Some(Hole::Opaque { .. })) => {
@@ -212,7 +212,7 @@ impl<'a> Descent<'a> {
 /// Merges what several candidate members write for one unknown.
 fn one_of<'a>(alternatives: &[(UnknownId, Found<'a>)]) -> Found<'a> {
     let value = |found: &Found| match found {
-        Found::Nothing { .. } => Value::Null,
+        Found::Nothing { .. } => Value::NULL,
         Found::Value { value, .. } => value.clone(),
         Found::Stop(gap) => gap.clone().into(),
     };
@@ -220,7 +220,7 @@ fn one_of<'a>(alternatives: &[(UnknownId, Found<'a>)]) -> Found<'a> {
     let mut written = alternatives.iter().zip(&values).filter(|(_, value)| value.has_hole());
     match written.next() {
         Some(((_, Found::Value { location, .. }), first)) if !values.iter().all(|other| other.same(first)) => {
-            Found::Value { value: Value::choice(Value::Null, values.clone()), location: *location, shared: false }
+            Found::Value { value: Value::choice(Value::NULL, values.clone()), location: *location, shared: false }
         }
         Some(((_, found), _)) => found.clone(),
         None => match alternatives.iter().zip(&values).find(|(_, value)| !value.is_empty()) {

@@ -78,7 +78,7 @@ impl<'a> Previews<'a> {
         let outer = std::mem::take(&mut self.cost);
         let value = match (expression, computation) {
             (Some(expression), _) => {
-                self.written(expression, before.at(&site.path).unwrap_or(&Value::Null), self.plan.takes_any_type(id))
+                self.written(expression, before.at(&site.path).unwrap_or(&Value::NULL), self.plan.takes_any_type(id))
             }
             (_, Some(Fact::Copies(argument))) => self.arguments(after, 0).get(argument).cloned(),
             (_, Some(Fact::Computed(compute))) => compute(&self.arguments(after, 0)),

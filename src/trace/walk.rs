@@ -169,6 +169,7 @@ impl Walk<'_> {
             Hole::Derived(inputs) | Hole::Replaced(inputs) | Hole::Template(inputs) | Hole::Unordered(inputs) => {
                 self.visit_all(inputs, role)
             }
+            Hole::Keyed(inputs) => self.visit_all(&**inputs, role),
             Hole::Choice { decider, candidates } => {
                 self.undecidable |= !decider.has_hole();
                 self.visit(decider, Role::Decides, &[]);

@@ -40,6 +40,8 @@ pub enum SequenceKind {
     List,
     /// In Terraform's order and without duplicates, as far as the members are known.
     Set,
+    /// A list or a tuple, such as a slice of an untyped sequence.
+    Ordered,
     /// From plan JSON, where the three look alike.
     Untyped,
 }

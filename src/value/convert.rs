@@ -21,7 +21,7 @@ pub const MAX_CANDIDATES: usize = 64;
 /// Converts `value` to `constraint`, filling in the defaults of optional attributes.
 pub fn convert(value: &Value, constraint: &Type) -> Outcome {
     match (value, constraint) {
-        (Value::Null, _)
+        (Value::Null(_), _)
         | (_, Type::Any)
         | (Value::String(_), Type::String)
         | (Value::Number(_), Type::Number)
@@ -123,7 +123,7 @@ fn mentions_any(constraint: &Type) -> bool {
 fn to_object(value: &Value, attributes: &[AttributeType]) -> Outcome {
     let entries = attributes.iter().map(|attribute| {
         let given = match (value.get(&attribute.name), &attribute.default) {
-            (None | Some(Value::Null), Some(default)) => default,
+            (None | Some(Value::Null(_)), Some(default)) => default,
             // If it comes out null, the default takes its place, so it has no preview of its own.
             (Some(given), Some(default))
                 if !default.is_empty()

@@ -57,6 +57,8 @@ pub enum Hole {
     Replaced(Box<[Value]>),
     /// A list or set of these members, whose order and duplicates depend on their holes.
     Unordered(Box<[Value]>),
+    /// A map or object whose keys are not known. Holds what its keys are computed from, then its values.
+    Keyed(Box<[Value; 2]>),
     /// Only in a preview: an object with these arguments, to which the provider may add others.
     Block(Value),
     /// A hole that has passed through a variable, a local or a module output.

@@ -24,10 +24,9 @@ pub use types::{AttributeType, Type};
 
 use crate::address::{Step, Str};
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug)]
 pub enum Value {
-    #[default]
-    Null,
+    Null(TypeHint),
     Bool(bool),
     Number(Number),
     String(Str),
@@ -44,7 +43,29 @@ pub struct Failure;
 
 pub type Outcome<T = Value> = Result<T, Failure>;
 
+/// What is known of the type of a null, or of the members of an empty collection. Terraform converts
+/// by it: `coalesce(tostring(null), 5)` is `"5"`, and `coalesce(null, 5)` is `5`.
+#[derive(Clone, Debug, Default)]
+pub enum TypeHint {
+    /// Terraform knows the type and we do not, as for a null in plan JSON.
+    #[default]
+    Unknown,
+    /// It has no type yet, like a literal `null`.
+    Any,
+    /// The type of this value, whose content means nothing.
+    Like(Arc<Value>),
+}
+
+impl Default for Value {
+    fn default() -> Self {
+        Value::NULL
+    }
+}
+
 impl Value {
+    /// A null whose type is not known or does not matter.
+    pub const NULL: Value = Value::Null(TypeHint::Unknown);
+
     pub fn sequence(kind: SequenceKind, items: impl IntoIterator<Item = Value>) -> Value {
         Value::Sequence(Arc::new(Sequence::new(kind, items.into_iter().collect())))
     }
@@ -63,13 +84,13 @@ impl Value {
     }
 
     pub fn is_null(&self) -> bool {
-        matches!(self, Value::Null)
+        matches!(self, Value::Null(_))
     }
 
     /// Null, or a string or collection with nothing in it. Providers often mix these up.
     pub fn is_empty(&self) -> bool {
         match self {
-            Value::Null => true,
+            Value::Null(_) => true,
             Value::String(text) => text.is_empty(),
             Value::Sequence(items) => items.is_empty(),
             Value::Object(object) => object.is_empty(),
@@ -109,7 +130,7 @@ impl Value {
 
     /// The entry at `key`, or null if there is none.
     pub fn field(&self, key: &str) -> &Value {
-        self.get(key).unwrap_or(&Value::Null)
+        self.get(key).unwrap_or(&Value::NULL)
     }
 
     /// The part at one step, without looking inside holes or secrets.
@@ -210,7 +231,7 @@ impl Value {
     /// same only as itself. This is not Terraform's `==`, which may answer "unknown".
     pub fn same(&self, other: &Value) -> bool {
         match (self.unmarked(), other.unmarked()) {
-            (Value::Null, Value::Null) => true,
+            (Value::Null(_), Value::Null(_)) => true,
             (Value::Bool(a), Value::Bool(b)) => a == b,
             (Value::Number(a), Value::Number(b)) => a == b,
             (Value::String(a), Value::String(b)) => a == b,

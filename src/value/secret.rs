@@ -61,7 +61,7 @@ impl Value {
             _ if !model.has_secret() => self.clone(),
             _ if model.mark() > Some(Mark::File) => self.clone().marked(Mark::Inferred),
             Value::Sequence(items) => {
-                let models = model.items().iter().chain(std::iter::repeat(&Value::Null));
+                let models = model.items().iter().chain(std::iter::repeat(&Value::NULL));
                 Value::sequence(items.kind, items.iter().zip(models).map(|(item, model)| item.marked_like(model)))
             }
             Value::Object(object) => {

@@ -16,7 +16,7 @@ const MAX_SPLATS: usize = 32;
 pub fn lower(expression: &Expression, text: &str) -> Option<Expr> {
     let lower = |inner| lower(inner, text);
     Some(match expression {
-        Expression::Null(_) => Expr::Literal(Value::Null),
+        Expression::Null(_) => Expr::Literal(Value::NULL),
         Expression::Bool(flag) => Expr::Literal(Value::Bool(*flag.value())),
         // The parsed number is rounded to 64 bits.
         Expression::Number(number) => number_literal(&number.as_repr()?.replace([' ', '\t'], ""))?,

@@ -65,7 +65,7 @@ fn node(raw: &RawValue, text: &str, lines: &Lines, depth: usize, work: &mut usiz
             Kind::Array(items.into_iter().map(child).collect::<Result<_, _>>()?)
         }
         Some(b'"') => Kind::String(serde_json::from_str(json).or(Err(invalid))?),
-        Some(b'n') => Kind::Scalar(Expr::Literal(Value::Null)),
+        Some(b'n') => Kind::Scalar(Expr::Literal(Value::NULL)),
         Some(b't' | b'f') => Kind::Scalar(Expr::Literal(Value::Bool(json == "true"))),
         _ => Kind::Scalar(expression::number_literal(json).ok_or(invalid)?),
     };

@@ -32,7 +32,7 @@ pub fn lower(expr: &Expr) -> Option<Type> {
 fn attribute((name, expr): &(Expr, Expr)) -> Option<AttributeType> {
     let (constraint, default) = match expr {
         Expr::Call(call) if &*call.name == "optional" => {
-            (call.arguments.first()?, Some(call.arguments.get(1).map_or(Some(Value::Null), constant)?))
+            (call.arguments.first()?, Some(call.arguments.get(1).map_or(Some(Value::NULL), constant)?))
         }
         _ => (expr, None),
     };

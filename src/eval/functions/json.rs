@@ -91,7 +91,7 @@ impl Writer {
     fn value(&mut self, value: &Value) -> Answer<()> {
         let outer = self.text.raise_mark(value.mark());
         match value.unmarked() {
-            Value::Null => self.push("null")?,
+            Value::Null(_) => self.push("null")?,
             Value::Bool(flag) => self.push(&flag.to_string())?,
             Value::Number(number) => self.push(number.text())?,
             set if is_unsettled_set(set) => self.text.part(&Value::derived([set]))?,

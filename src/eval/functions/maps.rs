@@ -25,7 +25,7 @@ pub fn merge(arguments: &[Value]) -> Answer {
 fn merged_kind(maps: &[&Object]) -> ObjectKind {
     let has = |kind| maps.iter().any(|map| map.kind == kind);
     let samples = maps.iter().filter_map(|map| Some(map.first()?.1.unmarked()));
-    let mut types = samples.filter(|sample| !matches!(sample, Value::Null | Value::Hole(_))).map(discriminant);
+    let mut types = samples.filter(|sample| !matches!(sample, Value::Null(_) | Value::Hole(_))).map(discriminant);
     let first = types.next();
     if maps.is_empty() || has(ObjectKind::Object) || types.any(|other| Some(other) != first) {
         ObjectKind::Object
@@ -59,7 +59,7 @@ pub fn zipmap(arguments: &[Value]) -> Answer {
     require(keys.len() == values.items.len())?;
     let kind = match values.kind {
         SequenceKind::Tuple => ObjectKind::Object,
-        SequenceKind::Untyped => ObjectKind::Untyped,
+        SequenceKind::Untyped | SequenceKind::Ordered => ObjectKind::Untyped,
         SequenceKind::List | SequenceKind::Set => ObjectKind::Map,
     };
     Ok(Value::keyed(kind, keys.into_iter().zip(values.items.iter().cloned())).marked(arguments[0].deep_mark()))

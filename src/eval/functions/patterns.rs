@@ -55,7 +55,7 @@ fn extractor(pattern: &Value) -> Answer<Arc<Regex>> {
 }
 
 fn extract(regex: &Regex, captures: &Captures<'_>) -> Value {
-    let groups = captures.iter().skip(1).map(|group| group.map_or(Value::Null, |group| group.as_str().into()));
+    let groups = captures.iter().skip(1).map(|group| group.map_or(Value::NULL, |group| group.as_str().into()));
     match regex.capture_names().nth(1) {
         None => captures[0].into(),
         Some(None) => Value::tuple(groups),

@@ -96,7 +96,7 @@ pub fn one(arguments: &[Value]) -> Answer {
         let members = members(list)?;
         match &*members.items {
             _ if !members.settled => Err(Stop::Unknown),
-            [] => Ok(Value::Null),
+            [] => Ok(Value::NULL),
             [only] => Ok(only.clone()),
             _ => Err(Stop::Fails),
         }

@@ -82,7 +82,7 @@ fn yaml_aliases_cannot_multiply_without_limit() {
 
 fn argument() -> impl Strategy<Value = Value> {
     let leaf = prop_oneof![
-        Just(Value::Null),
+        Just(Value::NULL),
         any::<bool>().prop_map(Value::from),
         "-?[0-9]{1,22}(\\.[0-9]{1,3})?(e-?[0-9]{1,3})?".prop_map(|text| Value::Number(Number::parse(&text).unwrap())),
         (0..4_usize).prop_map(Value::from),

@@ -98,7 +98,7 @@ impl<'a> Reader<'a> {
 /// What a scalar without quotes means.
 fn resolve(text: &str) -> Answer {
     match text {
-        "" | "~" | "null" | "Null" | "NULL" => Ok(Value::Null),
+        "" | "~" | "null" | "Null" | "NULL" => Ok(Value::NULL),
         "y" | "Y" | "yes" | "Yes" | "YES" | "true" | "True" | "TRUE" | "on" | "On" | "ON" => Ok(true.into()),
         "n" | "N" | "no" | "No" | "NO" | "false" | "False" | "FALSE" | "off" | "Off" | "OFF" => Ok(false.into()),
         _ if text.starts_with(|first: char| first.is_ascii_digit() || "+-.".contains(first)) => resolve_numeric(text),

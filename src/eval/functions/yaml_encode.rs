@@ -21,7 +21,7 @@ pub fn yamlencode(arguments: &[Value]) -> Answer {
     writer.node(value, Place::Root, 0)?;
     writer.start_line(0)?;
     // Nothing else shows where a scalar without quotes ends.
-    if matches!(value.unmarked(), Value::Null | Value::Bool(_) | Value::Number(_)) {
+    if matches!(value.unmarked(), Value::Null(_) | Value::Bool(_) | Value::Number(_)) {
         writer.push("...\n")?;
     }
     Ok(writer.text.finish())

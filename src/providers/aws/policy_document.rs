@@ -102,7 +102,7 @@ fn merged<'a>(statements: impl Iterator<Item = &'a Value>) -> Vec<Value> {
 
 fn own_statement(block: &Value) -> Value {
     let list = |argument, spell: fn(&Value) -> Value| match string_set(block.field(argument)) {
-        Some(members) if members.is_empty() => Value::Null,
+        Some(members) if members.is_empty() => Value::NULL,
         Some(members) => bare_if_single(descending(members).map_children(spell)),
         None => Value::derived([block.field(argument)]),
     };
@@ -223,7 +223,7 @@ fn fields<'a, const N: usize>(object: &'a Value, names: [&str; N]) -> Option<[&'
             return None;
         }
     }
-    Some(found.map(|value| value.unwrap_or(&Value::Null)))
+    Some(found.map(|value| value.unwrap_or(&Value::NULL)))
 }
 
 fn read_statement(statement: &Value) -> Option<Value> {
@@ -250,7 +250,7 @@ fn read_statement(statement: &Value) -> Option<Value> {
 /// Any bare string, even one role's ARN, becomes "anyone".
 fn read_principals(principals: &Value) -> Option<Value> {
     match principals {
-        Value::Null => Some(Value::Null),
+        Value::Null(_) => Some(Value::NULL),
         Value::Object(_) => anyone_or(principals.map_children(|identifiers| match identifiers {
             Value::Sequence(list) => descending(list.to_vec()),
             single => single.clone(),
@@ -261,7 +261,7 @@ fn read_principals(principals: &Value) -> Option<Value> {
 
 /// A condition on a number is dropped, so one on a hole of unknown type may be.
 fn read_conditions(conditions: &Value) -> Option<Value> {
-    let is_object = |value: &Value| matches!(value, Value::Null | Value::Object(_));
+    let is_object = |value: &Value| matches!(value, Value::Null(_) | Value::Object(_));
     if !is_object(conditions) || !conditions.children().all(is_object) {
         return None;
     }
@@ -270,7 +270,7 @@ fn read_conditions(conditions: &Value) -> Option<Value> {
         let mut kept = Vec::new();
         for (variable, values) in variables.entries() {
             let values = match values {
-                Value::Null | Value::Number(_) | Value::Object(_) => continue,
+                Value::Null(_) | Value::Number(_) | Value::Object(_) => continue,
                 Value::Bool(flag) => flag.to_string().into(),
                 Value::Sequence(_) => bare_if_single(values.clone()),
                 _ => is_string(values).then(|| values.clone())?,

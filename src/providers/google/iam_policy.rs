@@ -33,7 +33,7 @@ fn bindings(written: &[Value]) -> Option<Value> {
             [] => None,
             [condition, ..] => {
                 let [expression, title, description] = CONDITION_FIELDS.map(|name| match condition.field(name) {
-                    Value::Null => Some("".into()),
+                    Value::Null(_) => Some("".into()),
                     text => text.as_str().cloned(),
                 });
                 Some([expression?, title?, description?])

@@ -28,6 +28,10 @@ impl fmt::Display for Notice<Label> {
             Notice::ChangedSource { place, problems } => {
                 in_part(place, "matches this plan only in part", problems, "Plan again")
             }
+            Notice::OtherRun { place } => format!(
+                "This JSON and the binary plan {place} are from different runs, so applying that file may do something \
+                 else. Make the JSON again with `terraform show -json PLANFILE`."
+            ),
             Notice::StaleLocals => format!(
                 "Some locals in the source give other values than the plan has, so origins behind them are not \
                  traced. Plan again, or {PASS_BINARY}."

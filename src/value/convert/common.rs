@@ -51,7 +51,7 @@ fn is_string(value: &Value) -> bool {
 }
 
 fn common_shape(values: Vec<&Value>) -> Outcome<Shape> {
-    let shows_type = |value: &&Value| is_string(value) || !matches!(value, Value::Null | Value::Hole(_));
+    let shows_type = |value: &&Value| is_string(value) || !matches!(value, Value::Null(_) | Value::Hole(_));
     let count = values.len();
     let values: Vec<&Value> = values.into_iter().map(Value::unmarked).filter(shows_type).collect();
     let all = |test: fn(&Value) -> bool| values.iter().all(|value| test(value));

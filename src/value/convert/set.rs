@@ -45,7 +45,7 @@ fn order(a: &Value, b: &Value) -> Ordering {
         Value::Number(_) => 1,
         Value::String(_) => 2,
         Value::Hole(_) => 4,
-        Value::Null => 5,
+        Value::Null(_) => 5,
         _ => 3,
     };
     match (a, b) {
@@ -65,7 +65,7 @@ fn spelling(value: &Value, identify: bool) -> String {
 
 fn spell(value: &Value, identify: bool, out: &mut String) {
     match value {
-        Value::Null => out.push('~'),
+        Value::Null(_) => out.push('~'),
         Value::Bool(flag) => out.push(if *flag { 'T' } else { 'F' }),
         Value::Number(number) => out.push_str(number.text()),
         Value::String(text) => quote(text, out),

@@ -49,7 +49,7 @@ fn value(expression: &str) -> Value {
 fn show(value: &Value) -> String {
     let list = |values: &[Value]| values.iter().map(show).collect::<Vec<_>>().join(", ");
     match value {
-        Value::Null => "null".into(),
+        Value::Null(_) => "null".into(),
         Value::Bool(flag) => flag.to_string(),
         Value::Number(number) => number.to_string(),
         Value::String(text) => format!("'{text}'"),
@@ -284,7 +284,7 @@ fn rule_type() -> Type {
     let inner = Type::Object(vec![attribute("on", Type::Bool, Some(true.into()))]);
     Type::Object(vec![
         attribute("port", Type::String, None),
-        attribute("note", Type::String, Some(Value::Null)),
+        attribute("note", Type::String, Some(Value::NULL)),
         attribute("log", inner, Some(Value::object([]))),
     ])
 }
