@@ -88,6 +88,11 @@ impl Configuration {
         }
     }
 
+    /// Whether nothing shows that the source differs from what was planned.
+    pub fn is_trusted(&self) -> bool {
+        !matches!(self.notice(), Some(Notice::ChangedSource { .. } | Notice::StaleLocals))
+    }
+
     /// Whether there are any. They are not traced from then on.
     fn find_stale_locals(&mut self, inventory: &Inventory, assignments: &Assignments) -> bool {
         if self.source.as_ref().is_some_and(|source| !source.exact) {

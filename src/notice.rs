@@ -46,7 +46,7 @@ impl<T> Notice<T> {
             UnreadSource { place, problems } => UnreadSource { place: convert(place), problems: all(problems) },
             ChangedSource { place, problems } => ChangedSource { place: convert(place), problems: all(problems) },
             OtherRun { place } => OtherRun { place: convert(place) },
- StaleLocals => StaleLocals,
+            StaleLocals => StaleLocals,
             AllMasked => AllMasked,
         }
     }

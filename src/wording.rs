@@ -11,8 +11,17 @@ pub struct Sentence(pub Vec<Phrase>);
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Phrase {
     Words(String),
+    /// Plain words of our own that should stand out.
+    Strong(String),
     /// From the plan or its source, and redacted. A view must escape it.
     Code(String),
+}
+
+impl Phrase {
+    pub fn text(&self) -> &str {
+        let (Phrase::Words(text) | Phrase::Strong(text) | Phrase::Code(text)) = self;
+        text
+    }
 }
 
 impl Sentence {
@@ -26,6 +35,11 @@ impl Sentence {
 
     pub fn words(mut self, words: impl Into<String>) -> Self {
         self.0.push(Phrase::Words(words.into()));
+        self
+    }
+
+    pub fn strong(mut self, words: impl Into<String>) -> Self {
+        self.0.push(Phrase::Strong(words.into()));
         self
     }
 
@@ -49,9 +63,12 @@ impl Sentence {
 
     /// The first few of `items`, and a count of the rest.
     pub fn list(items: impl IntoIterator<Item = Sentence>) -> Self {
-        const NAMED: usize = 3;
+        Sentence::first_of(3, items)
+    }
+
+    pub fn first_of(named: usize, items: impl IntoIterator<Item = Sentence>) -> Self {
         let mut items = items.into_iter();
-        let named = items.by_ref().take(NAMED).reduce(|list, item| list.words(", ").then(item)).unwrap_or_default();
+        let named = items.by_ref().take(named).reduce(|list, item| list.words(", ").then(item)).unwrap_or_default();
         match items.count() {
             0 => named,
             more => named.words(format!(" and {more} more")),
@@ -65,7 +82,7 @@ impl Sentence {
 
 impl fmt::Display for Sentence {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.0.iter().try_for_each(|(Phrase::Words(text) | Phrase::Code(text))| f.write_str(text))
+        self.0.iter().try_for_each(|phrase| f.write_str(phrase.text()))
     }
 }
 

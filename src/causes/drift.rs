@@ -1,10 +1,11 @@
 //! Finds changes that undo something done outside Terraform.
 
-use super::fit::fits;
 use super::note::{Note, ValueChange};
 use super::search::{Search, keys_of_either};
 use crate::address::Step;
+use crate::compare::{Comparison, Standard, Storage, Verdict};
 use crate::plan::{Action, ResourceChange};
+use crate::providers::Knowledge;
 use crate::value::Value;
 
 /// Sequences longer than this are compared as a whole.
@@ -14,10 +15,11 @@ impl Search<'_> {
     pub(super) fn undone_drift(&self, change: &ResourceChange) -> Option<Note> {
         let drift = self.drift.get(&change.address).filter(|_| change.deposed.is_none() && !change.action.removes())?;
         if drift.action == Action::Delete {
-            return Some(Note::UndoesDeletion);
+            let expiry = drift.knowledge().expiry().map(|name| self.secrets.value(drift.before.field(name)));
+            return Some(expiry.map_or(Note::UndoesDeletion, Note::Expired));
         }
         let mut undone = Vec::new();
-        find(&mut Vec::new(), [&drift.before, &drift.after, &change.after], &mut undone);
+        find(&change.knowledge(), &mut Vec::new(), [&drift.before, &drift.after, &change.after], &mut undone);
         for mirror in change.knowledge().mirrors() {
             if undone.iter().any(|one| one.is_in(mirror.argument)) {
                 undone.retain(|one| !one.is_in(mirror.copy));
@@ -44,7 +46,7 @@ impl Undone<'_> {
     }
 }
 
-fn find<'a>(path: &mut Vec<Step>, sides: [&'a Value; 3], undone: &mut Vec<Undone<'a>>) {
+fn find<'a>(knowledge: &Knowledge, path: &mut Vec<Step>, sides: [&'a Value; 3], undone: &mut Vec<Undone<'a>>) {
     let [recorded, actual, planned] = sides;
     if !recorded.differs(actual) || !actual.differs(planned) || planned.as_hole().is_some() {
         return;
@@ -52,26 +54,27 @@ fn find<'a>(path: &mut Vec<Step>, sides: [&'a Value; 3], undone: &mut Vec<Undone
     if sides.iter().all(|value| matches!(value, Value::Object(_) | Value::Null(_))) {
         for key in keys_of_either(recorded, actual) {
             path.push(Step::Key(key.clone()));
-            find(path, sides.map(|value| value.field(key)), undone);
+            find(knowledge, path, sides.map(|value| value.field(key)), undone);
             path.pop();
         }
         return;
     }
-    let is_undone = if (1..=MAX_MEMBERS).contains(&actual.items().len().max(recorded.items().len())) {
-        undoes_member(sides.map(Value::items))
-    } else {
-        // A provider that respells a document while refreshing it has changed nothing.
-        !(recorded.as_str().is_some() && fits(recorded, actual) && fits(actual, recorded))
+    // A provider that turns null into `[]`, or respells a document, while refreshing has changed nothing.
+    let comparison =
+        Comparison { standard: Standard::Likelihood, ..Comparison::new(Storage::Planned, knowledge, path) };
+    let differ = |new: &Value, old: &Value| comparison.compare(new, old) == Verdict::Different;
+    let lacks = |all: &Value, member: &Value| all.items().iter().all(|one| differ(one, member));
+    let is_undone = match actual.items().len().max(recorded.items().len()) {
+        // The plan drops a member that was added outside, or brings back one that was removed.
+        1..=MAX_MEMBERS => {
+            let is_back =
+                |member: &Value| planned.items().iter().any(|one| comparison.compare(one, member) == Verdict::Same);
+            actual.items().iter().any(|added| lacks(recorded, added) && lacks(planned, added))
+                || recorded.items().iter().any(|removed| lacks(actual, removed) && is_back(removed))
+        }
+        _ => differ(recorded, actual) && differ(planned, actual),
     };
     if is_undone && !path.is_empty() {
         undone.push(Undone { path: path.clone(), recorded, actual });
     }
-}
-
-/// Whether the plan drops a member that was added outside, or brings back one that was removed.
-fn undoes_member([recorded, actual, planned]: [&[Value]; 3]) -> bool {
-    let holds = |members: &[Value], member: &Value| members.iter().any(|one| one.same(member));
-    let will_hold = |member: &Value| planned.iter().any(|one| one.same(member) || one.has_hole() && fits(one, member));
-    actual.iter().any(|added| !holds(recorded, added) && !will_hold(added))
-        || recorded.iter().any(|removed| !holds(actual, removed) && holds(planned, removed))
 }

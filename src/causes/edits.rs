@@ -1,10 +1,10 @@
 //! Tells, attribute by attribute, whether a difference is an edit or follows from another change.
 
-use super::fit::fits;
 use super::model::{Edit, Link};
 use super::note::ValueChange;
 use super::search::{Search, keys_of_either};
 use crate::address::Step;
+use crate::compare::{Comparison, Storage, Verdict};
 use crate::eval::{Written, access};
 use crate::plan::Action;
 use crate::trace::{Target, Traced, Upstream};
@@ -26,8 +26,10 @@ struct Place<'a> {
     after: &'a Value,
     /// What the configuration writes there, given the planned objects.
     now: Value,
-    /// What it would write there, given the prior objects.
+    /// What it would write there, given the prior objects with a hole for each value that changes.
     prior: Value,
+    /// The same without those holes.
+    exact_prior: Value,
     location: Option<&'a Location>,
 }
 
@@ -37,10 +39,12 @@ impl Search<'_> {
         let differs = |name: &str| change.before.field(name).differs(change.after.field(name));
         let now = self.changed_after.resource(&change.instance, &differs);
         let prior = self.changed_before.resource(&change.instance, &differs);
+        let exact_prior = self.prior.resource(&change.instance, &differs);
         let may_hide_blocks = matches!(now, None | Some(Written::Body { complete: false, .. }));
         let mut found = Differences::default();
         for (name, after) in change.after.entries().iter().filter(|(name, _)| differs(name)) {
-            let [now, prior] = [&now, &prior].map(|body| body.as_ref().and_then(|body| body.member(name)));
+            let [now, prior, exact_prior] =
+                [&now, &prior, &exact_prior].map(|body| body.as_ref().and_then(|body| body.member(name)));
             let place = Place {
                 change: id,
                 path: vec![Step::Key(name.clone())],
@@ -48,6 +52,7 @@ impl Search<'_> {
                 after,
                 now: now.map(Written::value).unwrap_or_default(),
                 prior: prior.map(Written::value).unwrap_or_default(),
+                exact_prior: exact_prior.map(Written::value).unwrap_or_default(),
                 location: now.and_then(Written::location),
             };
             // What nobody wrote is the provider's doing, unless the argument has just been removed,
@@ -73,7 +78,8 @@ impl Search<'_> {
             true
         } else {
             let is_new_key = place.prior.is_null() && place.before.is_empty();
-            let would_differ_anyway = !is_new_key && !fits(&place.prior, place.before);
+            let would_differ_anyway =
+                !is_new_key && [&place.prior, &place.exact_prior].into_iter().any(|prior| self.differs(place, prior));
             would_differ_anyway || links.is_empty() && self.known_parts_differ(place)
         };
         if is_edit {
@@ -90,10 +96,10 @@ impl Search<'_> {
             let (before, after) = (place.before.field(key), place.after.field(key));
             // A key that is not written is the provider's, if it is there at all.
             if before.differs(after) && (after.is_null() || place.now.get(key).is_some()) {
-                let [now, prior] =
-                    [&place.now, &place.prior].map(|value| access::attribute(value, key).unwrap_or_default());
+                let [now, prior, exact_prior] = [&place.now, &place.prior, &place.exact_prior]
+                    .map(|value| access::attribute(value, key).unwrap_or_default());
                 let path = [&place.path[..], &[Step::Key(key.clone())]].concat();
-                self.compare(&Place { path, before, after, now, prior, ..*place }, found);
+                self.compare(&Place { path, before, after, now, prior, exact_prior, ..*place }, found);
             }
         }
     }
@@ -126,12 +132,21 @@ impl Search<'_> {
     /// An edit to the arguments of a deferred data source shows only where its result is used.
     fn known_parts_differ(&mut self, place: &Place) -> bool {
         let Some(Hole::Unknown { id, .. }) = place.after.as_hole() else {
-            return matches!(place.now.as_hole(), Some(Hole::Opaque { .. })) && !fits(place.after, place.before);
+            return matches!(place.now.as_hole(), Some(Hole::Opaque { .. })) && self.differs(place, place.after);
         };
         let sources = &self.unknowns[id.0].origin.sources;
         !sources.is_empty()
             && sources.iter().all(|source| self.is_steady_read(source.attribute.change))
-            && self.previews.of(*id).is_some_and(|preview| !fits(&preview, place.before))
+            && self.previews.of(*id).is_some_and(|preview| self.differs(place, &preview))
+    }
+
+    /// Whether writing `value` there would surely change the old value.
+    fn differs(&self, place: &Place, value: &Value) -> bool {
+        let change = self.plan.change(place.change);
+        let knowledge = change.knowledge();
+        let comparison =
+            Comparison { resource: &change.before, ..Comparison::new(Storage::Written, &knowledge, &place.path) };
+        comparison.compare(value, place.before) == Verdict::Different
     }
 
     /// Whether it is a read that takes nothing from other changes but unknown values of existing objects.

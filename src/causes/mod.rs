@@ -5,11 +5,11 @@ mod deferral;
 mod depends_on_costs;
 mod drift;
 mod edits;
-mod fit;
 mod instances;
 mod model;
+mod names;
+mod needless;
 mod note;
-mod only_unknown;
 mod partial;
 mod pending;
 mod removal;
@@ -24,6 +24,7 @@ pub use note::{Note, ValueChange};
 
 use crate::address::{Mode, without_keys};
 use crate::eval::Context;
+use crate::forecast::Forecasts;
 use crate::plan::{Action, ResourceChange};
 use crate::redact::Secrets;
 use crate::trace::{Assignments, Unknown};
@@ -34,15 +35,17 @@ pub fn analyse<'a>(
     context: Context<'a>,
     assignments: &'a Assignments,
     unknowns: &'a [Unknown],
+    forecasts: &'a Forecasts,
     secrets: &'a Secrets,
 ) -> Causes {
     let plan = context.inventory.plan;
-    let mut search = Search::new(context, assignments, unknowns, secrets);
+    let mut search = Search::new(context, assignments, unknowns, forecasts, secrets);
     let mut changes: Vec<_> =
         plan.changes().map(|(id, change)| is_explained(change).then(|| search.cause(id))).collect();
     rename::add_notes(plan, &mut changes);
+    search.add_same_objects(&mut changes);
     let left_out = partial::left_out(context);
-    let is_targeted = !plan.errored && (!left_out.is_empty() || plan.complete == Some(false));
+    let is_targeted = !plan.errored && (!left_out.is_empty() || plan.complete == Some(false) || plan.is_targeted());
     for (change, cause) in plan.changes.iter().zip(&mut changes) {
         if is_targeted && let Some(cause) = cause {
             cause.notes.extend(removal::may_be_left_alone(change));

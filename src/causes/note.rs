@@ -7,11 +7,12 @@ use crate::value::{Location, Value};
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Note {
-    /// All that forces the replacement is unknown: `path`, which was `before`, and `others` more.
+    /// The replacement is needless. All that forces it is unknown and stays: `path`, which is `before`, and `others` more.
     ReplacedOnlyByUnknown {
         path: Path,
         before: Redacted,
         others: usize,
+        certain: bool,
     },
     /// The resource `by` has `create_before_destroy`, and waits for this one through `reference`.
     ForcedCreateBeforeDestroy {
@@ -24,6 +25,22 @@ pub enum Note {
         from: Label,
         to: Label,
     },
+    /// The replacement is created first, under a name that the old object still has. It is not `certain`
+    /// that names of this type are unique.
+    NameStillHeld {
+        path: Path,
+        value: Redacted,
+        certain: bool,
+    },
+    /// This destroy and the create of `to` are about one real object, which has this name.
+    SameObject {
+        from: Label,
+        to: Label,
+        path: Path,
+        value: Redacted,
+    },
+    /// The provider dropped the object from the state, since its time ran out then.
+    Expired(Redacted),
     /// With `-target`, the apply may skip this destroy.
     MayBeLeftAlone,
     /// These values were changed outside Terraform, and will not stay so.

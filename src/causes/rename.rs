@@ -4,13 +4,12 @@ use std::collections::BTreeMap;
 
 use foldhash::HashMap;
 
-use super::fit::fits;
 use super::model::Cause;
 use super::note::Note;
-use crate::address::Str;
+use crate::address::{Step, Str};
+use crate::compare::{Comparison, Storage, Verdict, scalar_text};
 use crate::plan::{Action, Plan};
 use crate::providers::conventions::{LABELS, PLACES};
-use crate::trace::scalar_text;
 use crate::value::{ChangeId, Value};
 
 /// More look-alikes than this are not compared one by one.
@@ -60,8 +59,13 @@ fn renames(plan: &Plan) -> Vec<(ChangeId, ChangeId)> {
 
 fn sole_match(plan: &Plan, new: ChangeId, alike: &[ChangeId]) -> Option<ChangeId> {
     let new = plan.change(new);
-    let agrees =
-        |old: &ChangeId| identifying(&new.after).all(|(name, value)| fits(value, plan.change(*old).before.field(name)));
+    let knowledge = new.knowledge();
+    let agrees = |old: &ChangeId| {
+        identifying(&new.after).all(|(name, value)| {
+            let (path, old) = ([Step::Key(name.clone())], plan.change(*old).before.field(name));
+            Comparison::new(Storage::Written, &knowledge, &path).compare(value, old) != Verdict::Different
+        })
+    };
     let mut matches: Vec<ChangeId> = alike.iter().copied().filter(agrees).collect();
     // When a module or a resource is renamed, identical instances keep their keys.
     if matches.len() > 1 {

@@ -11,6 +11,7 @@ use crate::address::{Instance, Step, Str};
 use crate::config::Resource;
 use crate::config::graph::Graph;
 use crate::eval::{Context, Evaluator, Pass};
+use crate::forecast::Forecasts;
 use crate::plan::{Owner, Plan, ResourceChange};
 use crate::redact::{Path, Secrets};
 use crate::trace::{Assignments, Previews, Source, Stop, Unknown, Walker, range_of};
@@ -21,8 +22,10 @@ pub struct Search<'a> {
     pub plan: &'a Plan,
     pub secrets: &'a Secrets,
     pub unknowns: &'a [Unknown],
+    pub forecasts: &'a Forecasts,
     pub changed_after: Evaluator<'a>,
     pub changed_before: Evaluator<'a>,
+    pub prior: Evaluator<'a>,
     pub previews: Previews<'a>,
     pub walker: Walker<'a>,
     pub drift: HashMap<&'a Str, &'a ResourceChange>,
@@ -37,6 +40,7 @@ impl<'a> Search<'a> {
         context: Context<'a>,
         assignments: &'a Assignments,
         unknowns: &'a [Unknown],
+        forecasts: &'a Forecasts,
         secrets: &'a Secrets,
     ) -> Self {
         let plan = context.inventory.plan;
@@ -45,6 +49,8 @@ impl<'a> Search<'a> {
             plan,
             secrets,
             unknowns,
+            forecasts,
+            prior: Evaluator::new(context, Pass::Prior),
             changed_after: Evaluator::new(context, Pass::ChangedAfter),
             changed_before: Evaluator::new(context, Pass::ChangedBefore),
             previews: Previews::new(plan, assignments),

@@ -34,6 +34,7 @@ impl Search<'_> {
         edits.sort_by_key(|edit| !edit.forces_replacement());
         cause.edits = edits;
         cause.notes.extend(self.replaced_only_by_unknown(id));
+        cause.notes.extend(self.name_still_held(change));
         cause.notes.extend(self.forced_create_before_destroy(change));
         cause.notes.extend(untraced);
     }

@@ -4,14 +4,14 @@ use super::differ::{Place, is_sequence, present};
 use super::pairing::{self, Pair};
 use super::{Collection, Diff, Differ, Edit, Fold, Key, Kind, Member, Node, Shape, Side, Style, entry, zip_entries};
 use crate::address::Step;
-use crate::providers::policy;
+use crate::providers::PolicyPart;
 use crate::redact::{Redacted, Text};
 
 impl<'a> Differ<'a> {
     pub(super) fn keyed(&self, before: Side<'a>, after: Side<'a>, shape: &Shape, place: &Place<'a>) -> Diff<'a> {
         let (kind, shape) = match shape {
             Shape::Collection(Kind::Map, _) => (Kind::Map, shape),
-            Shape::Object(..) | Shape::Policy => (Kind::Object, shape),
+            Shape::Object(..) | Shape::Policy(_) => (Kind::Object, shape),
             _ => (Kind::Object, &Shape::Dynamic),
         };
         let mut place = place.clone();
@@ -20,18 +20,20 @@ impl<'a> Differ<'a> {
         let mut members = Vec::with_capacity(after.or(before).map_or(0, |side| side.entries().len()));
         for (name, old, new) in zip_entries(before, after) {
             let below = place.below(|step| step.as_key().is_some_and(|key| **key == **name));
-            let is_policy =
-                self.is_readable() && &**name == policy::STATEMENTS && old.or(new).is_some_and(holds_statements);
-            let field = if is_policy { &Shape::Policy } else { shape.field(name) };
+            let has_key =
+                |key: &str| old.into_iter().chain(new).flat_map(self::members).any(|one| entry(one, key).is_some());
+            let is_policy = self.is_readable() && shape.is_dynamic() && PolicyPart::starts_at(name, has_key);
+            let field = if is_policy { Shape::of_policy(Some(PolicyPart::Statements)) } else { shape.field(name) };
             let diff = match shape {
                 _ if is_partial && present(new).is_none() => self.left_to_provider(old, field, &below),
                 Shape::Object(style, _) => self.field(old, new, field, *style, &below),
                 _ => Some(self.element(old, new, field, &below)),
             };
             let Some(mut diff) = diff else { continue };
-            if self.is_readable() && before.and(after).is_some() {
+            if self.is_readable() && before.and(after).is_some() && !matches!(shape, Shape::Dynamic) {
                 // Where keys are free, one that comes or goes is a change even if it is empty.
-                let may_be_absent = matches!(shape, Shape::Object(..) | Shape::Policy);
+                let may_be_absent =
+                    matches!(shape, Shape::Object(..) | Shape::Policy(PolicyPart::Statements | PolicyPart::Statement));
                 excuse_blank(&mut diff, may_be_absent, &below);
             }
             let is_block = kind == Kind::Object && field.style() == Style::Block;
@@ -93,7 +95,8 @@ impl<'a> Differ<'a> {
             if matches!(shape, Shape::Object(..) | Shape::Collection(Kind::Map, _)) { &Shape::Dynamic } else { shape };
         let is_set = match shape {
             _ if matches!(after, Some(Redacted::Set(_))) => true,
-            Shape::Policy | Shape::Collection(Kind::Set, _) => true,
+            Shape::Policy(part) => part.is_set(),
+            Shape::Collection(Kind::Set, _) => true,
             // Terraform writes the members of a set in one order, so whatever is reordered is a list.
             Shape::Sequence(_) => place.in_preview || self.keeps_order(old, new),
             _ => false,
@@ -111,7 +114,7 @@ impl<'a> Differ<'a> {
         let members = pairs.into_iter().map(|pair| {
             let below = place.below(|step| *step == Step::Index(pair.old.or(pair.new).unwrap_or_default()));
             let mut diff = self.element(pair.old.map(|i| &old[i]), pair.new.map(|j| &new[j]), shape.member(), &below);
-            if self.is_readable() {
+            if self.is_readable() && !shape.is_dynamic() {
                 excuse_blank(&mut diff, false, &below);
             }
             Member { key: pair.key(), is_block: false, diff }
@@ -178,10 +181,6 @@ fn excuse_blank(diff: &mut Diff, may_be_absent: bool, place: &Place) {
 /// Anything but a sequence counts as its own only member.
 pub(super) fn members(value: &Redacted) -> &[Redacted] {
     if is_sequence(value) { value.items() } else { std::slice::from_ref(value) }
-}
-
-fn holds_statements(value: &Redacted) -> bool {
-    members(value).iter().any(|statement| entry(statement, policy::EFFECT).is_some())
 }
 
 fn is_empty_string(value: &Redacted) -> bool {

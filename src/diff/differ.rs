@@ -3,6 +3,7 @@
 use super::text::{self, is_multiline};
 use super::{Collection, Diff, Edit, Key, Kind, Marking, Member, Node, Pending, Shape, Side, Style, zip_entries};
 use crate::address::Step;
+use crate::compare::{self, Verdict};
 use crate::redact::{Attribute, Path, Redacted, Sensitive, Text, Token};
 use crate::value::{Encoding, UnknownId};
 
@@ -10,6 +11,22 @@ pub struct Differ<'a> {
     pub dialect: Dialect,
     /// None gives Terraform's own diff; anything else the readable one, with previews.
     pub previews: Option<&'a dyn PreviewLookup>,
+    pub holes: Holes,
+}
+
+/// What stands in the holes of a preview.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Holes {
+    /// The names of their sources. Gates read these previews, since a forecast may miss.
+    Named,
+    /// What they are expected to be, where there is a forecast.
+    Expected,
+}
+
+pub struct Preview<'a> {
+    pub new: &'a Redacted,
+    /// The old value, if it must be respelled to be compared.
+    pub old: Option<&'a Redacted>,
 }
 
 /// What differs between the programs that write plans.
@@ -23,7 +40,7 @@ pub struct Dialect {
 
 /// What is known of unknown values.
 pub trait PreviewLookup {
-    fn preview(&self, id: UnknownId) -> Option<&Redacted>;
+    fn preview(&self, id: UnknownId, holes: Holes) -> Option<Preview<'_>>;
 
     /// The value that an attribute has before this plan.
     fn former(&self, attribute: &Attribute) -> Option<&Redacted>;
@@ -100,9 +117,15 @@ impl<'a> Differ<'a> {
             Shape::Object(Style::NestedAttribute, _) if !self.is_readable() => self.unknown_fields(old, shape, &inside),
             _ => self.value(Some(old), None, shape, &inside),
         });
-        let preview = id.zip(self.previews).and_then(|(id, previews)| previews.preview(id)).map(|preview| {
-            self.value(present(old), Some(preview), shape, &Place { in_preview: true, ..inside.clone() })
-        });
+        let preview =
+            id.zip(self.previews).and_then(|(id, previews)| previews.preview(id, self.holes)).map(|preview| {
+                self.value(
+                    present(old).map(|old| preview.old.unwrap_or(old)),
+                    Some(preview.new),
+                    shape,
+                    &Place { in_preview: true, ..inside.clone() },
+                )
+            });
         let is_new = old.is_none() || shape.is_dynamic() && removal.is_none();
         let edit = if is_new { Edit::Create } else { Edit::Update };
         Diff::new(edit, old, None, Node::Unknown(Box::new(Pending { id, old: removal, preview })))
@@ -127,8 +150,10 @@ impl<'a> Differ<'a> {
             self.keyed(old, new, shape, place)
         } else if all(is_sequence) || is_bare_member(old, new, shape) {
             self.sequence(old, new, shape, place)
-        } else if all(|side| side.encoding() == Some(Encoding::Json)) {
-            self.json(old, new, place)
+        } else if all(|side| side.encoding() == Some(Encoding::Json))
+            && let Some(diff) = self.json(old, new, place)
+        {
+            diff
         } else if all(|side| side.encoding() == Some(Encoding::Base64)) && self.decodes(old, new, place) {
             let [old_text, new_text] = [old, new].map(|side| side.and_then(Redacted::content));
             let text = self.value(old_text, new_text, &Shape::Dynamic, &place.inside());
@@ -140,15 +165,25 @@ impl<'a> Differ<'a> {
         }
     }
 
-    fn json(&self, before: Side<'a>, after: Side<'a>, place: &Place<'a>) -> Diff<'a> {
+    /// None if the two are better shown as they are written.
+    fn json(&self, before: Side<'a>, after: Side<'a>, place: &Place<'a>) -> Option<Diff<'a>> {
+        if !self.is_readable() && before.into_iter().chain(after).any(|side| as_text(side).is_some()) {
+            return None;
+        }
         let [old, new] = [before, after].map(|side| side.and_then(Redacted::content));
         let document = self.value(old, new, &Shape::Dynamic, &place.inside());
         let is_respelled = document.edit == Edit::Keep && before != after && !place.in_preview;
+        let has_same_content = |(old, new): (&Redacted, &Redacted)| {
+            old == new || compare::documents(&new.comparable(), &old.comparable()) == Verdict::Same
+        };
+        if is_respelled && self.is_readable() && !old.zip(new).is_some_and(has_same_content) {
+            return None;
+        }
         let edit = if is_respelled { Edit::Update } else { document.edit };
-        Diff {
+        Some(Diff {
             fold: document.fold,
             ..Diff::new(edit, before, after, Node::Encoded(Encoding::Json, Box::new(document)))
-        }
+        })
     }
 
     /// Some identifiers are base64 too, and are best known as they are written.
@@ -174,7 +209,7 @@ impl<'a> Differ<'a> {
     fn plain(&self, before: Side<'a>, after: Side<'a>, shape: &Shape, place: &Place<'a>) -> Diff<'a> {
         let edit = match before.zip(after) {
             Some((old, new)) if old == new => Edit::Keep,
-            Some((old, new)) if place.in_preview && self.fills(old, new) => Edit::Fill,
+
             _ => Edit::between(before, after),
         };
         if before.is_none() || after.is_none() || before.into_iter().chain(after).all(fits_one_line) {
@@ -237,7 +272,7 @@ pub(super) fn is_sequence(value: &Redacted) -> bool {
 /// Whether one side is a set and the other its only member, as policies write it.
 fn is_bare_member(before: Side, after: Side, shape: &Shape) -> bool {
     let Some((old, new)) = present(before).zip(present(after)) else { return false };
-    let is_set = matches!(shape, Shape::Policy) || matches!(new, Redacted::Set(_));
+    let is_set = shape.is_policy_set() || matches!(new, Redacted::Set(_));
     is_set && is_sequence(old) != is_sequence(new) && !matches!(new, Redacted::Hole(_))
 }
 

@@ -195,6 +195,9 @@ impl Evidence {
             Some(items) => items.shape("", Style::Value, knowledge),
             None => Shape::Primitive,
         };
+        if !self.unsorted && knowledge.is_ordered(name) == Some(false) {
+            return Shape::Collection(Kind::Set, Box::new(member));
+        }
         // Most blocks that never repeat are lists of at most one.
         if self.unsorted || knowledge.is_ordered(name) == Some(true) || is_block && self.longest <= 1 {
             return Shape::Collection(Kind::List, Box::new(member));

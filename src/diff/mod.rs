@@ -3,15 +3,15 @@
 
 mod collections;
 mod differ;
-mod holes;
 mod infer;
+mod overlay;
 mod pairing;
 mod schemas;
 mod shape;
 mod similarity;
 mod text;
 
-pub use differ::{Dialect, Differ, PreviewLookup, as_text};
+pub use differ::{Dialect, Differ, Holes, Preview, PreviewLookup, as_text};
 pub use infer::Guesses;
 pub use schemas::Schemas;
 pub use shape::{Kind, Shape, Style};
@@ -45,8 +45,6 @@ pub enum Edit {
     Create,
     Delete,
     Update,
-    /// Only in a preview: holes stand where old values did, and all that is known is unchanged.
-    Fill,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -132,16 +130,7 @@ impl Edit {
 
     /// The edit of something that is present on both sides and has parts with these edits.
     fn of_parts(parts: impl IntoIterator<Item = Edit>) -> Edit {
-        parts.into_iter().fold(Edit::Keep, |whole, part| match (whole, part) {
-            (_, Edit::Keep) => whole,
-            (Edit::Keep | Edit::Fill, Edit::Fill) => Edit::Fill,
-            _ => Edit::Update,
-        })
-    }
-
-    /// Whether something that is known differs.
-    pub fn alters(self) -> bool {
-        !matches!(self, Edit::Keep | Edit::Fill)
+        if parts.into_iter().all(|part| part == Edit::Keep) { Edit::Keep } else { Edit::Update }
     }
 }
 

@@ -4,13 +4,14 @@
 use foldhash::HashMap;
 
 use crate::address::Str;
+use crate::providers::PolicyPart;
 
 #[derive(Debug)]
 pub enum Shape {
     /// Only the value tells: arrays are lists, and objects are objects.
     Dynamic,
-    /// Within the statements of a policy, where an array is a set and a set of one may stand bare.
-    Policy,
+    /// Within the statements of a policy, where some arrays are sets, and a set of one may stand bare.
+    Policy(PolicyPart),
     Primitive,
     WriteOnly,
     Object(Style, HashMap<Str, Shape>),
@@ -37,7 +38,7 @@ pub enum Style {
 
 impl Shape {
     pub(super) fn is_dynamic(&self) -> bool {
-        matches!(self, Shape::Dynamic | Shape::Policy)
+        matches!(self, Shape::Dynamic | Shape::Policy(_))
     }
 
     /// The style of an object, or of the objects in a collection.
@@ -56,7 +57,7 @@ impl Shape {
     pub(super) fn member(&self) -> &Shape {
         match self {
             Shape::Collection(_, member) | Shape::Sequence(member) => member,
-            Shape::Policy => self,
+            Shape::Policy(part) => Shape::of_policy(part.member()),
             _ => &Shape::Dynamic,
         }
     }
@@ -64,8 +65,25 @@ impl Shape {
     pub(super) fn field(&self, name: &str) -> &Shape {
         match self {
             Shape::Object(_, fields) => fields.get(name).unwrap_or(&Shape::Dynamic),
+            Shape::Policy(part) => Shape::of_policy(part.field(name)),
             _ => self.member(),
         }
+    }
+
+    pub(super) fn of_policy(part: Option<PolicyPart>) -> &'static Shape {
+        match part {
+            None => &Shape::Dynamic,
+            Some(PolicyPart::Statements) => &Shape::Policy(PolicyPart::Statements),
+            Some(PolicyPart::Statement) => &Shape::Policy(PolicyPart::Statement),
+            Some(PolicyPart::Principals) => &Shape::Policy(PolicyPart::Principals),
+            Some(PolicyPart::Conditions) => &Shape::Policy(PolicyPart::Conditions),
+            Some(PolicyPart::Tests) => &Shape::Policy(PolicyPart::Tests),
+            Some(PolicyPart::Values) => &Shape::Policy(PolicyPart::Values),
+        }
+    }
+
+    pub(super) fn is_policy_set(&self) -> bool {
+        matches!(self, Shape::Policy(part) if part.is_set())
     }
 
     /// Whether a block has a field that the legacy SDK cannot declare. That SDK confuses `""` with

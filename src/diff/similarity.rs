@@ -5,11 +5,11 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 
 use super::collections::{is_blank, members};
 use super::differ::is_sequence;
-use super::holes::has_hole;
+use super::overlay::has_hole;
 use super::pairing::{self, Pair};
 use super::{Differ, Side, entry, zip_entries};
 use crate::providers::conventions::MEMBER_NAMES;
-use crate::redact::Redacted;
+use crate::redact::{Redacted, Text};
 
 /// The most work to spend on comparing every member with every other: the product of their sizes.
 const MAX_COMPARISONS: usize = 4_000_000;
@@ -112,7 +112,7 @@ impl<'a> Differ<'a> {
         // Two different known strings are never the same member.
         added.retain(|j| {
             let value = self.previewed(&new[*j]);
-            !value.entries().is_empty() || value.content().is_some() || has_hole(value)
+            !value.entries().is_empty() || value.content().is_some() || has_hole(value) || *value != new[*j]
         });
         let old_size: usize = removed.iter().map(|i| size(&old[*i])).sum();
         let new_size: usize = added.iter().map(|j| size(self.previewed(&new[*j]))).sum();
@@ -136,16 +136,19 @@ impl<'a> Differ<'a> {
     /// The preview of an unknown value, or else the value itself.
     fn previewed(&self, value: &'a Redacted) -> &'a Redacted {
         match (value, self.previews) {
-            (Redacted::Unknown(id), Some(previews)) => previews.preview(*id).unwrap_or(value),
+            (Redacted::Unknown(id), Some(previews)) => {
+                previews.preview(*id, self.holes).map_or(value, |preview| preview.new)
+            }
             _ => value,
         }
     }
 
     /// From 0 for nothing in common to 1 for the same.
     fn similarity(&self, old: &'a Redacted, new: &'a Redacted) -> f32 {
-        let new = self.previewed(new);
+        let (is_unknown, new) = (matches!(new, Redacted::Unknown(_)), self.previewed(new));
         match new {
             _ if old == new => 1.0,
+            Redacted::String(Text::Plain(_)) if is_unknown => ALIKE,
             Redacted::Unknown(_) => OPEN,
             Redacted::Hole(_) => self.hole_similarity(old, new),
             _ if is_sequence(old) || is_sequence(new) => self.overlap(members(old), members(new)),
@@ -157,9 +160,7 @@ impl<'a> Differ<'a> {
     }
 
     fn hole_similarity(&self, old: &Redacted, new: &Redacted) -> f32 {
-        let Some(known_share) = self.known_share(old, new) else { return 0.0 };
-        let floor = if self.fills(old, new) { OPEN } else { ALIKE };
-        floor + (1.0 - OPEN) * known_share
+        self.known_share(old, new).map_or(0.0, |known_share| ALIKE + (1.0 - OPEN) * known_share)
     }
 
     fn overlap(&self, old: &'a [Redacted], new: &'a [Redacted]) -> f32 {

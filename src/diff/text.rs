@@ -3,7 +3,7 @@
 use unicode_segmentation::UnicodeSegmentation;
 
 use super::pairing::{self, Run};
-use super::{Differ, Edit, holes};
+use super::{Differ, Edit, overlay};
 use crate::redact::{Part, Placeholder, Text, Token};
 
 /// How far ahead to look for the old line that a line with holes stands for.
@@ -64,7 +64,7 @@ pub(super) fn diff_lines<'a>(differ: &Differ<'a>, old: Option<&'a Text>, new: Op
         for Run { is_equal, old: removed, new: added } in pairing::runs(&old, &new) {
             match is_equal {
                 true => lines.extend(new[added].iter().map(|line| TextLine::new(Edit::Keep, line))),
-                false => fill_holes(differ, &old[removed], &new[added], &mut lines),
+                false => fill_holes(&old[removed], &new[added], &mut lines),
             }
         }
         return lines;
@@ -110,18 +110,17 @@ fn split(text: &Text) -> Vec<Pieces<'_>> {
 }
 
 /// Within lines that differ, sets each line with holes against an old line that fits it.
-fn fill_holes<'a>(differ: &Differ<'a>, mut old: &[Pieces<'a>], new: &[Pieces<'a>], lines: &mut Vec<TextLine<'a>>) {
+fn fill_holes<'a>(mut old: &[Pieces<'a>], new: &[Pieces<'a>], lines: &mut Vec<TextLine<'a>>) {
     let mut done = 0;
     for (at, line) in new.iter().enumerate() {
         if !line.iter().any(|piece| matches!(piece, Piece::Hole(_))) {
             continue;
         }
-        let find = |fits: &dyn Fn(&Pieces) -> bool| old.iter().take(LOOKAHEAD).position(fits);
-        let unchanged = find(&|old| differ.fills_text(old, line)).map(|found| (found, Edit::Fill));
-        let fitting = || find(&|old| holes::gaps(old, line).is_some()).map(|found| (found, Edit::Update));
-        let Some((found, edit)) = unchanged.or_else(fitting) else { continue };
+        let Some(found) = old.iter().take(LOOKAHEAD).position(|old| overlay::gaps(old, line).is_some()) else {
+            continue;
+        };
         replace_lines(&old[..found], &new[done..at], lines);
-        lines.push(TextLine { was: Some(old[found].clone()), ..TextLine::new(edit, line) });
+        lines.push(TextLine { was: Some(old[found].clone()), ..TextLine::new(Edit::Update, line) });
         (old, done) = (&old[found + 1..], at + 1);
     }
     replace_lines(old, &new[done..], lines);

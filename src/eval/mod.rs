@@ -31,7 +31,7 @@ use budget::{Budget, OUT_OF_STEPS};
 use frame::Frame;
 pub use inventory::{Inventory, ModuleInstance};
 pub use iterate::unordered_members;
-pub use pass::Pass;
+pub use pass::{Expectations, Pass};
 use scope::{Scope, ScopeId};
 
 use crate::address::{Instance, Str};
@@ -68,6 +68,7 @@ pub struct Context<'a> {
 pub struct Evaluator<'a> {
     context: Context<'a>,
     pass: Pass,
+    expectations: Option<&'a dyn Expectations>,
     scopes: Vec<Scope<'a>>,
     /// Results that are the same for every instance and iteration, by scope and expression.
     invariants: HashMap<(ScopeId, *const Expr), Outcome>,
@@ -89,6 +90,7 @@ impl<'a> Evaluator<'a> {
         Evaluator {
             context,
             pass,
+            expectations: None,
             scopes: vec![Scope::new(context.root, None, Some(&context.inventory.root))],
             invariants: HashMap::default(),
             templates: HashMap::default(),
@@ -99,6 +101,11 @@ impl<'a> Evaluator<'a> {
             secrets: Vec::new(),
             marked: HashSet::default(),
         }
+    }
+
+    /// Evaluates as the apply is expected to.
+    pub fn expecting(context: Context<'a>, expectations: &'a dyn Expectations) -> Self {
+        Evaluator { expectations: Some(expectations), ..Evaluator::new(context, Pass::Planned) }
     }
 
     /// What the configuration writes for those attributes of a resource instance that `wanted`

@@ -1,11 +1,11 @@
 //! Module calls: their instances and their outputs.
 
+use super::Evaluator;
 use super::frame::Frame;
 use super::inventory::ModuleInstance;
 use super::names::routed;
 use super::resources::{MAX_INSTANCES, arrange};
 use super::scope::{Named, ScopeId};
-use super::{Evaluator, Pass};
 use crate::address::{ModuleStep, Step, Str};
 use crate::config::{ModuleCall, Repetition};
 use crate::value::{Gap, Hole, Value};
@@ -55,7 +55,7 @@ impl<'a> Evaluator<'a> {
     /// the plan, so the configuration is asked first.
     fn instance_keys(&mut self, scope: ScopeId, name: &Str, call: &'a ModuleCall) -> Value {
         self.once(scope, Named::InstanceKeys(name.clone()), |this| {
-            let is_prior = this.pass == Pass::ChangedBefore;
+            let is_prior = this.pass.looks_back();
             let written =
                 call.repetition.as_ref().map(|one| this.collection(scope, one.argument())).unwrap_or_default();
             let planned = this.scope(scope).planned.and_then(|module| module.calls.get(name));

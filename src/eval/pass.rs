@@ -20,11 +20,23 @@ pub enum Pass {
     /// The prior objects, with a hole for each value that changes: would the argument differ from
     /// its old value even without the other changes?
     ChangedBefore,
+    /// The prior objects as they are: does the argument still give its old value?
+    Prior,
+}
+
+/// Fills the holes of planned objects.
+pub trait Expectations {
+    /// `planned`, with what each unknown value in it is expected to be.
+    fn object(&self, evaluator: &mut Evaluator, id: ChangeId, planned: &Value) -> Value;
 }
 
 impl Pass {
     fn tracks_changes(self) -> bool {
         matches!(self, Pass::ChangedAfter | Pass::ChangedBefore)
+    }
+
+    pub(super) fn looks_back(self) -> bool {
+        matches!(self, Pass::ChangedBefore | Pass::Prior)
     }
 }
 
@@ -45,18 +57,31 @@ impl<'a> Evaluator<'a> {
         {
             return resource.values.map_children(|_| Hole::Derived([arguments.clone()].into()).into());
         }
+        if self.pass == Pass::Prior && resource.instance.resource.mode == Mode::Data {
+            let previous = self.context.inventory.plan.previous_read(&resource.instance).cloned();
+            let has_arguments = |this: &mut Self| this.arguments(&resource.instance).is_none_or(|all| !all.is_empty());
+            if previous.is_some() || has_arguments(self) {
+                return previous.unwrap_or_else(|| Value::unseen("an earlier read", &[]));
+            }
+        }
         resource.values.clone()
     }
 
-    fn observe_change(&self, id: ChangeId) -> Option<Value> {
-        let change = self.context.inventory.plan.change(id);
-        let (seen, other) = match self.pass {
-            Pass::ChangedBefore if change.action == Action::Create => return None,
-            Pass::ChangedBefore if change.action != Action::Read => (&change.before, &change.after),
+    fn observe_change(&mut self, id: ChangeId) -> Option<Value> {
+        let plan = self.context.inventory.plan;
+        let change = plan.change(id);
+        let (seen, other) = match self.pass.looks_back() {
+            true if change.action == Action::Create => return None,
+            true if change.action != Action::Read => (&change.before, &change.after),
+            true if self.pass == Pass::Prior
+                && let Some(previous) = plan.previous_read(&change.instance) =>
+            {
+                return Some(previous.clone());
+            }
             _ if change.action.removes() => return None,
             _ => (&change.after, &change.before),
         };
-        Some(match self.pass.tracks_changes() {
+        let object = match self.pass.tracks_changes() {
             true if !matches!(change.action, Action::NoOp | Action::Read) => {
                 let attribute =
                     |(name, value): &(Str, Value)| (name.clone(), changed(value, other.get(name), id, name));
@@ -71,6 +96,10 @@ impl<'a> Evaluator<'a> {
                 })
             }
             _ => seen.clone(),
+        };
+        Some(match self.expectations {
+            Some(expectations) if object.has_hole() => expectations.object(self, id, &object),
+            _ => object,
         })
     }
 }

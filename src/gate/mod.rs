@@ -7,7 +7,7 @@ pub use query::Query;
 use clap::ValueEnum;
 
 use crate::plan::Action;
-use crate::report::{Change, Kind, Report};
+use crate::report::{Change, Kind, Report, words};
 
 /// What `--fail-on` can look for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
@@ -37,6 +37,10 @@ pub enum Condition {
     FailedCheck,
     /// The plan is targeted, or defers changes
     Incomplete,
+    /// An object is replaced only because of unknown values that are forecast to stay
+    Needless,
+    /// A policy or binding allows more than before, or cannot be shown not to
+    Grant,
 }
 
 /// One gate that a plan did not pass.
@@ -80,6 +84,8 @@ impl Condition {
         match self {
             Condition::Change => {
                 culprits.extend(report.changed_outputs().map(|output| output.address()));
+                let recorded = report.drift.iter().filter(|drift| report.refresh_only && drift.change.is_shown());
+                culprits.extend(recorded.map(|drift| format!("{} (recorded in the state)", drift.change.address)));
                 let invoked = report.invocations.iter().filter(|invocation| invocation.deferred.is_none());
                 culprits.extend(invoked.map(|invocation| invocation.address.to_string()));
             }
@@ -89,6 +95,20 @@ impl Condition {
             }
             Condition::FailedCheck => culprits.extend(report.failed_checks().map(|check| check.address.to_string())),
             Condition::Incomplete => culprits.extend(report.warning().filter(|_| !report.errored).map(String::from)),
+            // Neither can be told from the plan's diff alone.
+            Condition::Needless | Condition::Grant if !report.explained => {
+                culprits.extend((!report.is_empty()).then(|| "it cannot be checked with --no-explain".into()));
+            }
+            Condition::Needless => {
+                let needless = report.shown_changes().filter(|(id, _)| report.forecasts.needless.contains_key(id));
+                culprits.extend(needless.map(|(_, change)| change.object_name()));
+            }
+            Condition::Grant => {
+                let granting = report.policies.iter().filter(|policy| policy.may_grant);
+                culprits.extend(granting.map(|policy| words::policy(report, policy).0.to_string()));
+                let unrecognized = report.changes.iter().filter(|change| matches!(change.action, Action::Other(_)));
+                culprits.extend(unrecognized.map(describe));
+            }
             _ => {}
         }
         culprits
@@ -97,7 +117,11 @@ impl Condition {
     fn is_met_by(self, change: &Change) -> bool {
         let action = &change.action;
         match self {
-            Condition::Drift | Condition::FailedCheck | Condition::Incomplete => false,
+            Condition::Drift
+            | Condition::FailedCheck
+            | Condition::Incomplete
+            | Condition::Needless
+            | Condition::Grant => false,
             Condition::Import => change.import.is_some(),
             Condition::Move => change.previous_address.is_some(),
             Condition::Change => true,

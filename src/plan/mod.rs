@@ -64,18 +64,18 @@ pub struct Plan {
     pub previous_reads: HashMap<Instance, Value>,
 }
 
-/// How the plan was asked for.
-#[derive(Clone, Debug, Default)]
-pub struct PlanOptions {
+/// How the plan was asked for. In a report, `T` is redacted text.
+#[derive(Clone, Debug, Default, serde::Serialize)]
+pub struct PlanOptions<T = Str> {
     /// None for a mode that we do not know.
     pub mode: Option<PlanMode>,
     /// The addresses given to `-target`.
-    pub targets: Vec<Str>,
+    pub targets: Vec<T>,
     /// The addresses given to OpenTofu's `-exclude`.
-    pub excludes: Vec<Str>,
+    pub excludes: Vec<T>,
     /// The addresses given to `-replace`.
-    pub replace: Vec<Str>,
-    pub workspace: Option<Str>,
+    pub replace: Vec<T>,
+    pub workspace: Option<T>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
@@ -198,6 +198,18 @@ impl Engine {
     }
 }
 
+impl<T> PlanOptions<T> {
+    pub fn is_targeted(&self) -> bool {
+        !self.targets.is_empty() || !self.excludes.is_empty()
+    }
+
+    pub fn map<U>(&self, convert: impl Fn(&T) -> U) -> PlanOptions<U> {
+        let [targets, excludes, replace] =
+            [&self.targets, &self.excludes, &self.replace].map(|all| all.iter().map(&convert).collect());
+        PlanOptions { mode: self.mode, targets, excludes, replace, workspace: self.workspace.as_ref().map(&convert) }
+    }
+}
+
 impl Owner {
     pub fn as_change(self) -> Option<ChangeId> {
         if let Owner::Change(id) = self { Some(id) } else { None }
@@ -222,6 +234,11 @@ impl Plan {
             Some(mode) => mode == PlanMode::RefreshOnly,
             None => self.plans_nothing && self.changes.is_empty() && !self.errored,
         }
+    }
+
+    /// Whether the binary plan shows a `-target` or an `-exclude`.
+    pub fn is_targeted(&self) -> bool {
+        self.options.as_ref().is_some_and(PlanOptions::is_targeted)
     }
 
     /// Only the binary plan names it.

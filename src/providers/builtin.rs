@@ -19,7 +19,12 @@ pub const TABLE: &[Row] = &[
         ("part", Ordered),
     ]),
     ("archive_file data.archive_file", &[("source excludes", Unordered)]),
-    ("local_file local_sensitive_file", &[("filename", UniqueWithin(&[]))]),
+    ("local_file local_sensitive_file", &[
+        ("filename", UniqueWithin(&[])),
+        ("id content_md5 content_sha1 content_sha256 content_sha512 content_base64sha256 content_base64sha512",
+            DecidedBy(&["content", "content_base64", "sensitive_content", "source"])),
+    ]),
+    ("data.external data.http data.local_file data.local_sensitive_file data.archive_file", &[("*", ReadsAnything)]),
 
     // A short or seeded random value may well come up again.
     ("random_uuid random_uuid4 random_uuid7", &[("id result", Generated)]),
@@ -34,7 +39,7 @@ pub const TABLE: &[Row] = &[
     ("time_static", &[("id", Built("{rfc3339}")), ("rfc3339 unix", Picked)]),
     ("time_static", &[("year month day hour minute second", DecidedBy(&["rfc3339"]))]),
     ("time_offset", &[("id base_rfc3339 rfc3339 unix", Picked)]),
-    ("time_rotating", &[("id rfc3339 rotation_rfc3339 unix", Picked)]),
+    ("time_rotating", &[("id rfc3339 rotation_rfc3339 unix", Picked), ("rotation_rfc3339", Expiry)]),
 
     ("tls_private_key", &[("id private_key_pem private_key_pem_pkcs8 private_key_openssh", Generated)]),
     ("tls_private_key", &[("public_key_pem public_key_openssh", Generated)]),

@@ -7,6 +7,10 @@ pub(super) const TABLE: &[Row] = &[("*", &[("args", Ordered), ("command", Ordere
 
 /// The attributes that identify an object. An apply leaves them neither null nor empty.
 pub const IDENTITIES: [&str; 2] = ["id", "arn"];
+/// The arguments that commonly give an object its name.
+pub const NAMES: [&str; 6] = ["name", "bucket", "key", "identifier", "family", "filename"];
+/// The argument that makes a random value repeat.
+pub const SEED: &str = "seed";
 /// The attributes by which a reader knows an object, and which Terraform shows even when unchanged.
 pub const ALWAYS_SHOWN: [&str; 3] = ["id", "name", "tags"];
 /// The attributes that name a member of a list or set, the surest first.
@@ -43,16 +47,29 @@ pub fn is_named_like_a_block(attribute: &str) -> bool {
     !word.ends_with('s') && !matches!(word, "list" | "set") || word.ends_with("ss") || PLURAL_BLOCKS.contains(&word)
 }
 
+/// Whether JSON in an attribute of this name is a policy, which providers compare by its content.
+pub fn holds_policy(attribute: &str) -> bool {
+    attribute.contains("polic")
+}
+
+/// Whether a string looks like a hash, which some providers store in the place of a long text.
+pub fn is_digest(text: &str) -> bool {
+    matches!(text.len(), 32 | 40 | 64) && text.bytes().all(|byte| byte.is_ascii_hexdigit())
+}
+
+/// Whether a string is JSON, XML or several lines, all of which a provider may reformat.
+pub fn is_document(text: &str) -> bool {
+    text.trim_start().starts_with(['{', '[', '<']) || text.trim().contains('\n')
+}
+
 fn last_word(name: &str) -> &str {
     name.rsplit('_').next().unwrap_or(name)
 }
 
 /// Whether some provider might store `written` as `stored`. This proves no equality: it only takes away
-/// the proof of a difference.
+/// the proof of a difference. Two documents are not compared here.
 pub fn may_be_stored_as(written: &str, stored: &str) -> bool {
     let bare = |text| str::trim(text).trim_end_matches(['.', '/']);
-    let is_hash = |text: &str| matches!(text.len(), 32 | 40 | 64) && text.bytes().all(|byte| byte.is_ascii_hexdigit());
-    let is_document = |text: &str| text.trim_start().starts_with(['{', '[', '<']) || text.trim().contains('\n');
     // A name for an ARN or a link, or a version for its latest patch.
     let extends = |long: &str, short: &str| {
         long.strip_suffix(short).is_some_and(|rest| rest.ends_with(['/', ':']))
@@ -63,8 +80,7 @@ pub fn may_be_stored_as(written: &str, stored: &str) -> bool {
         || written.eq_ignore_ascii_case("all") && stored == "-1"
         || matches!((written, stored), ("1", "icmp") | ("6", "tcp") | ("17", "udp") | ("58", "icmpv6"))
         || written.parse::<f64>().is_ok_and(|number| stored.parse() == Ok(number))
-        || is_hash(stored)
-        || is_document(written) && is_document(stored)
+        || is_digest(stored) && !is_digest(written)
         || extends(stored, written)
         || extends(written, stored)
 }

@@ -34,6 +34,8 @@ pub enum Fact {
     Document,
     /// The provider marks it as sensitive, but it is no secret in a resource that passes this test.
     PlainTextIf(fn(&Value) -> bool),
+    /// It is the time at which the provider drops the object from the state, as if someone had deleted it.
+    Expiry,
     /// No two objects of the type can have the same value here, unless they differ in one of these arguments.
     UniqueWithin(&'static [&'static str]),
 
@@ -57,4 +59,6 @@ pub enum Fact {
     NewOnUpdate,
     /// A data source's result that only describes the provider's settings, such as the account.
     Setting,
+    /// A data source's result that a command or a file decides, so that a provisioner may change it.
+    ReadsAnything,
 }

@@ -23,6 +23,7 @@ use std::sync::LazyLock;
 use foldhash::HashMap;
 
 pub use facts::{Compute, Fact, Respell};
+pub use policy::PolicyPart;
 pub use secret_names::names_a_secret;
 
 use crate::address::{Mode, ResourceName};
@@ -124,17 +125,18 @@ impl Knowledge {
         self.of(attribute).any(|fact| matches!(fact, Fact::AttributeAsBlocks))
     }
 
-    pub fn respelling(&self, attribute: &str) -> Option<Respell> {
-        self.of(attribute).find_map(|fact| if let Fact::Respelled(respell) = fact { Some(respell) } else { None })
-    }
-
-    /// The same for a resource with these values, which may allow for more spellings.
-    pub fn respelling_in(&self, resource: &Value, attribute: &str) -> Option<Respell> {
+    /// How the provider rewrites JSON in a resource with these values.
+    pub fn respelling(&self, resource: &Value, attribute: &str) -> Option<Respell> {
         self.of(attribute).find_map(|fact| match fact {
             Fact::RespelledIf(test, respell) if test(resource) => Some(respell),
             Fact::Respelled(respell) => Some(respell),
             _ => None,
         })
+    }
+
+    /// Whether it is a data source whose result any command or file may change.
+    pub fn reads_anything(&self) -> bool {
+        self.all().any(|(_, fact)| matches!(fact, Fact::ReadsAnything))
     }
 
     /// Whether an argument that refers to this attribute and to nothing else can be taken for a copy
@@ -154,9 +156,9 @@ impl Knowledge {
             .filter_map(|(name, fact)| if let Fact::UniqueWithin(scope) = fact { Some((name, scope)) } else { None })
     }
 
-    /// How an attribute follows from the arguments alone, if it does.
-    pub fn computation(&self, attribute: &str) -> Option<Compute> {
-        self.of(attribute).find_map(|fact| if let Fact::Computed(compute) = fact { Some(compute) } else { None })
+    /// The attribute that says when the provider drops an object by itself.
+    pub fn expiry(&self) -> Option<&'static str> {
+        self.all().find_map(|(name, fact)| matches!(fact, Fact::Expiry).then_some(name))
     }
 
     /// Where the provider gets an attribute from. A version has two answers: for a new object and for an update.

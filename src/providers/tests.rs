@@ -180,7 +180,7 @@ fn replaced_objects_got_new_generated_values() {
 
 fn definitions(network_mode: &str, json: &str) -> Value {
     let task = Value::object([("network_mode".into(), network_mode.into())]);
-    let respell = knowledge("aws_ecs_task_definition").respelling_in(&task, "container_definitions").unwrap();
+    let respell = knowledge("aws_ecs_task_definition").respelling(&task, "container_definitions").unwrap();
     respell(&Value::from_json(json).unwrap())
 }
 

@@ -15,7 +15,7 @@ pub use collect::Declared;
 pub use secrets::Secrets;
 
 use crate::address::{Step, Str, Traversal};
-use crate::value::{ChangeId, Encoding, UnknownId};
+use crate::value::{ChangeId, Encoding, Hole, SequenceKind, UnknownId, Value};
 
 /// What stands in the place of a secret.
 pub const MASK: &str = "(sensitive value)";
@@ -49,7 +49,7 @@ pub struct Encoded {
     pub encoding: Encoding,
     pub content: Redacted,
     /// The string itself, where it may be printed in the place of its content. It is masked as a whole
-    /// if the content holds a secret. JSON has none, nor has a preview.
+    /// if the content holds a secret. A preview has none, nor has JSON unless it is indented.
     pub text: Option<Text>,
     /// Tells two spellings of the same content apart. A preview has none.
     pub spelling: Option<Token>,
@@ -64,6 +64,8 @@ pub struct Sensitive {
     pub members: Option<Vec<Token>>,
     /// The unknown values in it. Their sources are no secret.
     pub unknowns: Vec<UnknownId>,
+    /// It is one unknown value as a whole.
+    pub is_unknown: bool,
 }
 
 /// Equal for equal content within one run, and nothing more. It has no order, so output cannot
@@ -206,6 +208,35 @@ impl Redacted {
 
     pub fn encoding(&self) -> Option<Encoding> {
         if let Redacted::Encoded(encoded) = self { Some(encoded.encoding) } else { None }
+    }
+
+    /// A value for `compare`. Equal secrets become equal strings, and what is not known becomes a hole.
+    pub fn comparable(&self) -> Value {
+        let masked = |token: &Token| Value::from(format!("\u{fdd0}{}", token.0));
+        let hole = || Value::unseen("a hole", &[]);
+        let entries = || Value::object(self.entries().iter().map(|(key, child)| (key.0.clone(), child.comparable())));
+        match self {
+            Redacted::Null => Value::NULL,
+            Redacted::Bool(flag) => Value::Bool(*flag),
+            Redacted::Number(digits) => Value::from_json(digits).unwrap_or_else(hole),
+            Redacted::String(Text::Plain(text)) => Value::String(text.0.clone()),
+            Redacted::String(Text::Parts(parts)) => Value::template(parts.iter().map(|part| match part {
+                Part::Literal(text) => Value::String(text.0.clone()),
+                Part::Masked(token) => masked(token),
+                Part::Hole(_) => hole(),
+            })),
+            Redacted::Encoded(encoded) => match (&encoded.spelling, &encoded.text) {
+                (Some(spelling), _) => masked(spelling),
+                (_, Some(text)) => Redacted::String(text.clone()).comparable(),
+                _ => Hole::Encoded(encoded.encoding, encoded.content.comparable()).into(),
+            },
+            Redacted::List(items) => Value::tuple(items.iter().map(Redacted::comparable)),
+            Redacted::Set(items) => Value::sequence(SequenceKind::Set, items.iter().map(Redacted::comparable)),
+            Redacted::Object(_) => entries(),
+            Redacted::Block(_) => Hole::Block(entries()).into(),
+            Redacted::Sensitive(secret) if secret.unknowns.is_empty() => masked(&secret.token),
+            Redacted::Sensitive(_) | Redacted::Unknown(_) | Redacted::Hole(_) => hole(),
+        }
     }
 
     /// Whether anything in it is masked.

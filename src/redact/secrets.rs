@@ -148,17 +148,14 @@ impl Secrets {
             return self.sensitive(&Value::String(raw.clone()));
         }
         let Some(encodings) = encodings.checked_sub(1) else { return Redacted::String(text) };
-        if let Some(document) = raw.starts_with(['{', '[']).then(|| Value::from_json(raw)).flatten() {
+        if let Some(document) = raw.trim_start().starts_with(['{', '[']).then(|| Value::from_json(raw)).flatten() {
             let content = self.nested(&document, encodings);
             // A secret may span the document's structure, and then only the text can mask it.
             if matches!(text, Text::Plain(_)) || self.masks_survive_parsing(raw) {
                 let spelling = Some(Token(self.hasher.hash_one(raw)));
-                return Redacted::Encoded(Arc::new(Encoded {
-                    encoding: Encoding::Json,
-                    content,
-                    text: None,
-                    spelling,
-                }));
+                // Terraform shows JSON that starts with white space as text.
+                let text = Some(text).filter(|_| !raw.starts_with(['{', '[']) && !content.has_mask());
+                return Redacted::Encoded(Arc::new(Encoded { encoding: Encoding::Json, content, text, spelling }));
             }
         } else if let Some(decoded) = decode_base64_text(raw).filter(|_| matches!(text, Text::Plain(_))) {
             let content = self.string(&decoded.into(), encodings);
@@ -182,7 +179,13 @@ impl Secrets {
             _ => None,
         };
         let marked = value.mark() == Some(Mark::Sensitive);
-        Redacted::Sensitive(Arc::new(Sensitive { token: self.token(value), marked, members, unknowns }))
+        Redacted::Sensitive(Arc::new(Sensitive {
+            token: self.token(value),
+            marked,
+            members,
+            unknowns,
+            is_unknown: value.as_hole().is_some(),
+        }))
     }
 
     pub(super) fn token(&self, value: &Value) -> Token {

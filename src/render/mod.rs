@@ -8,10 +8,8 @@ mod layout;
 pub mod markdown;
 mod terminal;
 mod text;
-mod tree;
 mod view;
 mod why;
-mod words;
 
 pub use json::{document, json, json_line};
 pub use text::text;

@@ -4,16 +4,18 @@ use std::io::{self, Write};
 
 use super::layout::{Layout, Role, Shown};
 use super::terminal::Terminal;
-use super::tree::Tree;
 use super::view::View;
-use super::words;
 use crate::plan::Action;
+use crate::report::tree::Tree;
+use crate::report::words;
 use crate::report::{Change, Report};
+use crate::value::ChangeId;
 use crate::wording::{counted, plural};
 
 /// With its heading and the totals, the cause tree fits a screen of 40 lines.
 const TREE_LINES: usize = 33;
 const NAMED_DEFERRALS: usize = 3;
+const NAMED_POLICIES: usize = 6;
 /// Up to this many changes need no tree unless some follow from others.
 const SMALL_PLAN: usize = 10;
 
@@ -42,26 +44,39 @@ pub fn text(reports: &[Report], view: &View, out: &mut impl Write) -> io::Result
 fn sections<'a>(report: &'a Report, view: &View, terminal: &mut Terminal<'a, impl Write>) -> io::Result<()> {
     terminal.print(|layout| report.label.iter().for_each(|label| heading(layout, &format!("=== {label} ==="))))?;
     if !view.summary {
-        let changes: Vec<_> = report.listed_changes().map(|(_, change)| change).collect();
+        let changes: Vec<_> = report.listed_changes().collect();
         terminal.print(|layout| {
             drift(report, layout);
             deferred(report, layout);
             introduction(report, &changes, layout);
         })?;
-        terminal.print_each(&changes, |layout, change| {
+        let (idle, others): (Vec<_>, Vec<_>) =
+            changes.iter().map(|(id, _)| *id).partition(|id| report.is_idle(*id) && !view.full);
+        terminal.print_each(&others, |layout, id| {
             layout.blank();
-            layout.change(change);
+            layout.change(*id);
         })?;
+        terminal.print(|layout| idle_changes(&idle, layout))?;
         terminal.print(|layout| after_changes(report, layout))?;
     }
     terminal.print(|layout| {
         problems(report, layout);
         // The end of the output is what stays on the screen, so the explained view saves these for it.
         if report.explained {
+            policies(report, view, layout);
             causes(report, view, layout);
             totals(report, layout);
         }
     })
+}
+
+/// A line each, with nothing between them.
+fn idle_changes(ids: &[ChangeId], layout: &mut Layout) {
+    if !ids.is_empty() {
+        layout.blank();
+        ids.iter().for_each(|id| layout.change(*id));
+        layout.prose(&[(Role::Comment, "  # (--full unfolds these)")]);
+    }
 }
 
 fn after_changes<'a>(report: &'a Report, layout: &mut Layout<'a, '_>) {
@@ -80,6 +95,21 @@ fn after_changes<'a>(report: &'a Report, layout: &mut Layout<'a, '_>) {
     }
 }
 
+fn policies(report: &Report, view: &View, layout: &mut Layout) {
+    let (all, named) = (report.listed_policies().count(), if view.full { usize::MAX } else { NAMED_POLICIES });
+    if all > 0 {
+        heading(layout, "Policies:");
+    }
+    for policy in report.listed_policies().take(named) {
+        let (heading, statements) = words::policy(report, policy);
+        layout.sentence_line("  * ", Role::Plain, &heading);
+        statements.iter().for_each(|statement| layout.sentence_line("      - ", Role::Plain, statement));
+    }
+    if all > named {
+        layout.prose(&[(Role::Comment, &format!("  ... and {} more, which --full lists", all - named))]);
+    }
+}
+
 fn causes(report: &Report, view: &View, layout: &mut Layout) {
     let only_creates = report.causes.iter().all(|(_, cause)| matches!(cause.action, Action::Create | Action::Read));
     let has_notes = report.causes.iter().any(|(_, cause)| !cause.notes.is_empty());
@@ -89,7 +119,7 @@ fn causes(report: &Report, view: &View, layout: &mut Layout) {
         return;
     }
     let deferrals = if view.full { deferrals } else { &deferrals[..deferrals.len().min(NAMED_DEFERRALS)] };
-    let tree = Tree::new(&report.causes, if view.full { usize::MAX } else { TREE_LINES - deferrals.len() });
+    let tree = Tree::new(report, if view.full { usize::MAX } else { TREE_LINES - deferrals.len() });
     if tree.roots.is_empty() || needs_no_words && tree.total.count() <= SMALL_PLAN && !tree.has_consequences {
         return;
     }
@@ -133,13 +163,6 @@ fn drift<'a>(report: &'a Report, layout: &mut Layout<'a, '_>) {
             layout.prose(&[(Role::Comment, &count)]);
         });
     }
-    if any_relevant && report.refresh_only {
-        layout.blank();
-        layout.prose(&[(
-            Role::Plain,
-            "This is a refresh-only plan: applying it only records these changes in the state.",
-        )]);
-    }
 }
 
 fn deferred<'a>(report: &'a Report, layout: &mut Layout<'a, '_>) {
@@ -153,8 +176,8 @@ fn deferred<'a>(report: &'a Report, layout: &mut Layout<'a, '_>) {
     }
 }
 
-fn introduction(report: &Report, changes: &[&Change], layout: &mut Layout) {
-    let is_used = |action: &Action| changes.iter().any(|change| change.action == *action);
+fn introduction(report: &Report, changes: &[(ChangeId, &Change)], layout: &mut Layout) {
+    let is_used = |action: &Action| changes.iter().any(|(_, change)| change.action == *action);
     for (index, (action, meaning)) in LEGEND.iter().filter(|(action, _)| is_used(action)).enumerate() {
         if index == 0 {
             layout.blank();
@@ -189,6 +212,11 @@ fn problems<'a>(report: &'a Report, layout: &mut Layout<'a, '_>) {
         }
         layout.check(check);
     }
+    let options = words::options(report).filter(|_| report.explained);
+    for sentence in words::recorded_drift(report).into_iter().chain(options) {
+        layout.blank();
+        layout.sentence_line("", Role::Plain, &sentence);
+    }
     if let Some(warning) = report.warning() {
         layout.blank();
         layout.prose(&[(Role::Danger, if report.errored { "Error: " } else { "Warning: " }), (Role::Strong, warning)]);
@@ -207,6 +235,7 @@ fn totals(report: &Report, layout: &mut Layout) {
     if has_changes || report.explained && (!report.is_empty() || has_drift) {
         layout.blank();
         layout.prose(&[(Role::Strong, "Plan:"), (Role::Plain, " "), (Role::Plain, &words::totals(report))]);
+        words::outlook(&report.summary).iter().for_each(|outlook| layout.prose(&[(Role::Plain, outlook)]));
     } else if report.is_empty() && !report.errored && !has_drift {
         match report.warning() {
             Some(_) => heading(layout, "No changes in the part that was planned."),

@@ -7,10 +7,10 @@ use foldhash::HashSet;
 use super::layout::{Layout, Role};
 use super::terminal::Terminal;
 use super::view::View;
-use super::words;
 use crate::address::{Step, Traversal, overlap};
 use crate::causes::{Cause, CauseKind};
 use crate::plan::{Action, Owner};
+use crate::report::words;
 use crate::report::{self, Feed, Flow, Kind, Report, Subject};
 use crate::wording::Sentence;
 

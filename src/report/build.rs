@@ -6,14 +6,18 @@ use foldhash::{HashMap, HashSet};
 
 use super::change::{Change, Check, Deferred, Drift, Import, Invocation, Output};
 use super::folds;
+use super::idle::Idle;
 use super::model::Report;
+use super::policies;
 use super::summary::Summary;
 use crate::address::{Mode, ModuleStep, Step, Str};
 use crate::causes::{Causes, Note};
-use crate::diff::{self, Dialect, Edit, Guesses, Schemas, Shape};
+use crate::compare::scalar_text;
+use crate::diff::{self, Dialect, Edit, Guesses, Holes, Schemas, Shape};
+use crate::forecast::Forecasts;
 use crate::plan::{self, Action, Engine, Importing, Plan, Reason, ResourceChange};
 use crate::redact::{Label, MASK, Redacted, Secrets};
-use crate::trace::{Unknown, scalar_text};
+use crate::trace::Unknown;
 use crate::value::{Mark, Value};
 
 /// How to lay out the diff.
@@ -24,9 +28,18 @@ pub struct Options<'a> {
     pub schemas: Option<&'a Schemas>,
 }
 
-/// `unknowns` is empty, or has an entry for each unknown of the plan.
+/// What the analysis found. The default is for `--no-explain`.
+#[derive(Default)]
+pub struct Findings {
+    /// Empty, or with an entry for each unknown of the plan.
+    pub unknowns: Vec<Unknown>,
+    pub forecasts: Forecasts,
+    pub causes: Causes,
+}
+
 /// The changes' values are taken out of `plan` one by one, so that the report can reuse their memory.
-pub fn build(plan: &mut Plan, secrets: &Secrets, unknowns: Vec<Unknown>, causes: Causes, options: &Options) -> Report {
+pub fn build(plan: &mut Plan, secrets: &Secrets, findings: Findings, options: &Options) -> Report {
+    let Findings { unknowns, forecasts, causes } = findings;
     let refresh_only = plan.is_refresh_only();
     let mut shapes = Shapes { schemas: options.schemas, guesses: None, known: HashMap::default() };
     let resources = plan.changes.iter().chain(&plan.drift).chain(plan.deferred.iter().map(|deferred| &deferred.change));
@@ -45,6 +58,7 @@ pub fn build(plan: &mut Plan, secrets: &Secrets, unknowns: Vec<Unknown>, causes:
     let deferred = plan.deferred.iter();
     let deferred =
         deferred.map(|one| Deferred { reason: secrets.label(&one.reason), change: builder.change(&one.change) });
+    let idle = Idle::find(&changes, &unknowns, &forecasts);
     let mut report = Report {
         explained: options.explain,
         engine: plan.engine,
@@ -52,7 +66,9 @@ pub fn build(plan: &mut Plan, secrets: &Secrets, unknowns: Vec<Unknown>, causes:
         errored: plan.errored,
         complete: plan.complete,
         refresh_only,
-        summary: Summary::new(&changes, &invocations),
+        options: plan.options.as_ref().map(|options| options.map(|text| secrets.address(text))),
+        summary: Summary::new(&changes, &invocations, &forecasts, &idle),
+        idle,
         deferred: deferred.collect(),
         outputs: plan.outputs.iter().map(|output| builder.output(output)).collect(),
         checks: plan.checks.iter().map(|check| builder.check(check)).collect(),
@@ -61,9 +77,11 @@ pub fn build(plan: &mut Plan, secrets: &Secrets, unknowns: Vec<Unknown>, causes:
         changes,
         invocations,
         unknowns,
+        forecasts,
         causes,
         ..Report::default()
     };
+    report.policies = policies::find(&report);
     report.drift = builder.drift(&report, &sources);
     report
 }
@@ -170,7 +188,8 @@ impl Builder<'_> {
                 return Drift { change, relevant: report.refresh_only };
             };
             let after = only_at(paths, &change.before, &change.after);
-            let relevant = report.differ().diff(&change.before, &after, &change.shape, &[]).edit != Edit::Keep;
+            let relevant =
+                report.differ(Holes::Named).diff(&change.before, &after, &change.shape, &[]).edit != Edit::Keep;
             if relevant && !report.explained {
                 change.after = after;
             }

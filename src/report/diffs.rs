@@ -4,46 +4,68 @@ use super::change::{Change, Invocation, Output};
 use super::folds;
 use super::model::Report;
 use crate::address::Step;
-use crate::diff::{self, Diff, Differ, PreviewLookup, Shape};
-use crate::plan::Action;
+use crate::diff::{self, Diff, Differ, Holes, Preview, PreviewLookup, Shape};
+use crate::forecast::Forecast;
+use crate::plan::{Action, Owner};
 use crate::redact::{Attribute, Redacted};
 use crate::value::UnknownId;
 
 impl Report {
     /// Made on demand, since the diffs of a large plan would take more memory than its values.
-    pub fn diff<'a>(&'a self, change: &'a Change) -> Diff<'a> {
+    pub fn diff<'a>(&'a self, change: &'a Change, holes: Holes) -> Diff<'a> {
         // A forgotten object stays as it is.
         let after = if change.action == Action::Forget { &change.before } else { &change.after };
-        let mut diff = self.differ().diff(&change.before, after, &change.shape, &change.replace_paths);
+        let mut diff = self.differ(holes).diff(&change.before, after, &change.shape, &change.replace_paths);
         if self.explained {
             folds::apply(self, change, &mut diff);
         }
         diff
     }
 
-    pub fn output_diff<'a>(&'a self, output: &'a Output) -> Diff<'a> {
-        self.differ().diff(&output.before, &output.after, &Shape::Dynamic, &[])
+    pub fn output_diff<'a>(&'a self, output: &'a Output, holes: Holes) -> Diff<'a> {
+        self.differ(holes).diff(&output.before, &output.after, &Shape::Dynamic, &[])
     }
 
     pub fn invocation_diff<'a>(&'a self, invocation: &'a Invocation) -> Diff<'a> {
-        self.differ().diff(&Redacted::Null, &invocation.config, &invocation.shape, &[])
+        self.differ(Holes::Named).diff(&Redacted::Null, &invocation.config, &invocation.shape, &[])
     }
 
-    pub(super) fn differ(&self) -> Differ<'_> {
-        Differ { dialect: self.dialect, previews: self.explained.then_some(self) }
+    /// The forecast of the unknown value that `diff` is, if it shows the old value that the forecast is about.
+    pub fn forecast_of(&self, diff: &Diff) -> Option<&Forecast> {
+        let is_whole = !matches!(diff.after, Some(Redacted::Sensitive(secret)) if !secret.is_unknown);
+        let id = diff.unknowns().first().filter(|_| is_whole)?;
+        let (forecast, unknown) = (self.forecasts.unknowns.get(id)?, &self.unknowns[id.0]);
+        let before = match unknown.owner {
+            Owner::Output(index) => &self.outputs[index].before,
+            owner => &self.change(owner.as_change()?).before,
+        };
+        (at(before, &unknown.path) == diff.before).then_some(forecast)
+    }
+
+    pub(super) fn differ(&self, holes: Holes) -> Differ<'_> {
+        Differ { dialect: self.dialect, previews: self.explained.then_some(self), holes }
     }
 }
 
 impl PreviewLookup for Report {
-    fn preview(&self, id: UnknownId) -> Option<&Redacted> {
-        self.origin(id)?.preview.as_ref()
+    fn preview(&self, id: UnknownId, holes: Holes) -> Option<Preview<'_>> {
+        match (self.forecasts.expected.get(&id), self.forecasts.respelled.get(&id)) {
+            (Some(expected), _) if holes == Holes::Expected => {
+                Some(Preview { new: &expected.value, old: expected.old.as_ref() })
+            }
+            (_, Some([old, new])) => Some(Preview { new, old: Some(old) }),
+            _ => Some(Preview { new: self.origin(id)?.preview.as_ref()?, old: None }),
+        }
     }
 
     fn former(&self, attribute: &Attribute) -> Option<&Redacted> {
-        let before = &self.changes.get(attribute.change.0).filter(|_| !attribute.path.is_empty())?.before;
-        attribute.path.iter().try_fold(before, |value, step| match step {
-            Step::Key(key) => diff::entry(value, key),
-            Step::Index(index) => value.items().get(*index),
-        })
+        at(&self.changes.get(attribute.change.0).filter(|_| !attribute.path.is_empty())?.before, &attribute.path)
     }
+}
+
+fn at<'a>(value: &'a Redacted, path: &[Step]) -> Option<&'a Redacted> {
+    path.iter().try_fold(value, |value, step| match step {
+        Step::Key(key) => diff::entry(value, key),
+        Step::Index(index) => value.items().get(*index),
+    })
 }

@@ -3,12 +3,15 @@
 use foldhash::HashSet;
 
 use super::change::{Change, Check, Deferred, Drift, Invocation, Output};
+use super::idle::Idle;
 use super::only::Only;
+use super::policies::{PolicyChange, Status};
 use super::summary::Summary;
 use crate::causes::Causes;
 use crate::diff::Dialect;
+use crate::forecast::Forecasts;
 use crate::notice::Notice;
-use crate::plan::{Engine, Owner};
+use crate::plan::{Engine, Owner, PlanOptions};
 use crate::redact::Label;
 use crate::trace::{Origin, Unknown, range_of};
 use crate::value::{ChangeId, UnknownId};
@@ -26,6 +29,8 @@ pub struct Report {
     /// None where the plan does not say.
     pub complete: Option<bool>,
     pub refresh_only: bool,
+    /// None without the binary plan.
+    pub options: Option<PlanOptions<Label>>,
     pub summary: Summary,
     /// No-ops included, so that a [`ChangeId`] is a position here.
     pub changes: Vec<Change>,
@@ -38,11 +43,16 @@ pub struct Report {
     /// Empty with `--no-explain`.
     pub unknowns: Vec<Unknown>,
     /// Empty with `--no-explain`.
+    pub forecasts: Forecasts,
+    /// Empty with `--no-explain`.
     pub causes: Causes,
+    /// Those that matter most come first. Empty with `--no-explain`.
+    pub policies: Vec<PolicyChange>,
     /// Narrows what is listed, but no count and no cause.
     pub only: Only,
     /// What cost precision, such as source that does not match the plan.
     pub notices: Vec<Notice<Label>>,
+    pub(super) idle: Idle,
     pub(super) dialect: Dialect,
     /// The deferred reads whose result is previewed where it is used.
     pub(super) previewed_reads: HashSet<ChangeId>,
@@ -56,6 +66,21 @@ impl Report {
     /// The changes that a plan shows: all but no-ops, unless they move or import.
     pub fn shown_changes(&self) -> impl Iterator<Item = (ChangeId, &Change)> {
         self.changes.iter().enumerate().map(|(at, change)| (ChangeId(at), change)).filter(|(_, one)| one.is_shown())
+    }
+
+    /// For an update that is forecast to do nothing: whether that is certain.
+    pub fn idle_update(&self, id: ChangeId) -> Option<bool> {
+        self.idle.updates.get(&id).copied()
+    }
+
+    /// Whether it is such an update, or a deferred read that only feeds values that stay.
+    pub fn is_idle(&self, id: ChangeId) -> bool {
+        self.idle.updates.contains_key(&id) || self.idle.reads.contains(&id)
+    }
+
+    /// The policies that a reader is told of. A gate also hears of those that are only expected to stay.
+    pub fn listed_policies(&self) -> impl Iterator<Item = &PolicyChange> {
+        self.policies.iter().filter(|policy| policy.status != Status::ExpectedSame)
     }
 
     pub fn changed_outputs(&self) -> impl Iterator<Item = &Output> {
@@ -84,7 +109,10 @@ impl Report {
             Some("Planning failed. This plan is partial and cannot be applied; the errors are in the output of `plan`.")
         } else if !self.deferred.is_empty() {
             Some("This plan is incomplete: it defers some changes, so another plan must follow.")
-        } else if self.complete == Some(false) || !self.causes.left_out.is_empty() {
+        } else if self.complete == Some(false)
+            || !self.causes.left_out.is_empty()
+            || self.options.as_ref().is_some_and(PlanOptions::is_targeted)
+        {
             Some("This plan is incomplete, as with -target: other changes may be pending.")
         } else {
             None

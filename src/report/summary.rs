@@ -1,7 +1,12 @@
 //! The counts of a whole plan, from which every view takes its headline.
 
+use foldhash::HashMap;
+
 use super::change::{Change, Invocation};
+use super::idle::Idle;
 use super::tally::Tally;
+use crate::forecast::Forecasts;
+use crate::value::ChangeId;
 
 #[derive(Debug, Default)]
 pub struct Summary {
@@ -13,12 +18,33 @@ pub struct Summary {
     pub moves: usize,
     /// Provider actions, but for the deferred ones.
     pub invocations: usize,
+    pub needless_replacements: Forecasted,
+    /// Updates that come to nothing.
+    pub idle_updates: Forecasted,
+}
+
+/// How many changes have some forecast.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Forecasted {
+    pub count: usize,
+    pub all_certain: bool,
+}
+
+impl Forecasted {
+    fn of(certainties: &HashMap<ChangeId, bool>) -> Forecasted {
+        Forecasted { count: certainties.len(), all_certain: certainties.values().all(|certain| *certain) }
+    }
 }
 
 impl Summary {
-    pub(super) fn new(changes: &[Change], invocations: &[Invocation]) -> Summary {
+    pub(super) fn new(changes: &[Change], invocations: &[Invocation], forecasts: &Forecasts, idle: &Idle) -> Summary {
         let invocations = invocations.iter().filter(|invocation| invocation.deferred.is_none()).count();
-        let mut summary = Summary { invocations, ..Summary::default() };
+        let mut summary = Summary {
+            invocations,
+            needless_replacements: Forecasted::of(&forecasts.needless),
+            idle_updates: Forecasted::of(&idle.updates),
+            ..Summary::default()
+        };
         for change in changes.iter().filter(|change| change.is_shown()) {
             summary.actions.add(Tally::of(&change.action));
             summary.replacements_that_forget += usize::from(change.action.replaces() && change.action.forgets());

@@ -7,14 +7,14 @@ use std::sync::Arc;
 
 use foldhash::{HashMap, HashSet};
 
-use super::compare::conflicts;
+use super::conflicts::conflicts;
 use super::descend::{Descent, Found, Set};
 use crate::address::{Step, Str};
 use crate::config::{Module, Resource};
 use crate::eval::{Context, Evaluator, Pass, Written};
 use crate::plan::{Owner, Plan};
 use crate::threads::both;
-use crate::value::{Gap, Location, UnknownId, Value};
+use crate::value::{Gap, Hole, Location, UnknownId, Value};
 
 /// Stale source shows in the first instances of a resource, if it shows at all.
 const CHECKED_INSTANCES: usize = 64;
@@ -63,6 +63,30 @@ impl Assignments {
     pub fn any_member(&self, plan: &Plan, id: UnknownId) -> Option<&Value> {
         let any_member = self.sets.get(&id)?.any_member.as_ref();
         any_member.filter(|_| plan.takes_any_type(id))
+    }
+
+    /// The arguments of `owner` as the provider gets them: null wherever the plan has an unknown value
+    /// because nothing is written.
+    pub fn without_unset(&self, plan: &Plan, owner: Owner, arguments: &Value) -> Value {
+        match arguments {
+            Value::Hole(hole) => match **hole {
+                Hole::Unknown { id, .. } if plan.site(id).owner == owner && self.is_left_to_provider(plan, id) => {
+                    Value::NULL
+                }
+                _ => arguments.clone(),
+            },
+            _ if arguments.has_hole() => arguments.map_children(|child| self.without_unset(plan, owner, child)),
+            _ => arguments.clone(),
+        }
+    }
+
+    /// Whether the configuration surely writes nothing there. Only a collection can be made of `dynamic` blocks.
+    pub fn is_left_to_provider(&self, plan: &Plan, id: UnknownId) -> bool {
+        let site = plan.site(id);
+        let after = plan.sides(site.owner).1;
+        // A sensitive value shows no shape, whatever it is.
+        let is_open = || !after.has_secret() || after.at(&site.path).is_some_and(|value| value.mark().is_none());
+        matches!(self.unknowns[id.0], Assignment::Provider { certain } if certain || site.shape.is_none() && is_open())
     }
 }
 

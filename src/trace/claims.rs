@@ -10,8 +10,8 @@ use super::walk::{Target, Traced, Upstream, Walker};
 use super::{Kind, Origin, Role, Source, Stop, Unknown};
 use crate::address::{Step, Str};
 use crate::eval::Inventory;
-use crate::plan::{Owner, Plan, UnknownSite};
-use crate::redact::{Attribute, Label, MASK, Path, Placeholder, Secrets};
+use crate::plan::{Owner, Plan};
+use crate::redact::{Attribute, Label, MASK, Path, Placeholder, Redacted, Secrets};
 use crate::value::{Gap, Hole, UnknownId, Value};
 
 /// An entry for each unknown of the plan.
@@ -22,8 +22,7 @@ pub fn origins(
     has_source_code: bool,
 ) -> Vec<Unknown> {
     let plan = inventory.plan;
-    let mut claims =
-        Claims { plan, secrets, has_source_code, walker: Walker::new(inventory), shared: HashMap::default() };
+    let mut claims = Claims::new(inventory, secrets, has_source_code);
     let mut previews = Previews::new(plan, assignments);
     let provider = |certain| Arc::new(Origin { certain, ..Origin::of_kind(Kind::Provider) });
     let (surely_provider, likely_provider) = (provider(true), provider(false));
@@ -33,8 +32,7 @@ pub fn origins(
     let mut last_address: Option<(Owner, Label)> = None;
     let unknowns = plan.unknowns.iter().zip(&assignments.unknowns).enumerate().map(|(index, (site, assignment))| {
         let id = UnknownId(index);
-        let shape = previews.of(id);
-        let preview = shape.map(|shape| secrets.preview(&shape, &mut |hole| claims.placeholder(hole)));
+        let preview = previews.of(id).map(|shape| claims.preview(&shape));
         let origin = match assignment {
             Assignment::Written(expression) => {
                 Arc::new(Origin { preview, ..claims.origin(expression, assignments.any_member(plan, id)) })
@@ -42,8 +40,7 @@ pub fn origins(
             Assignment::Provider { .. } if preview.is_some() => {
                 Arc::new(Origin { preview, ..Origin::of_kind(Kind::Provider) })
             }
-            // Only a collection can be made of `dynamic` blocks.
-            Assignment::Provider { certain } if *certain || is_scalar(plan, site) => surely_provider.clone(),
+            Assignment::Provider { .. } if assignments.is_left_to_provider(plan, id) => surely_provider.clone(),
             Assignment::Provider { .. } => likely_provider.clone(),
             Assignment::Undeclared => undeclared.clone(),
         };
@@ -54,7 +51,7 @@ pub fn origins(
     unknowns.collect()
 }
 
-struct Claims<'a> {
+pub struct Claims<'a> {
     plan: &'a Plan,
     secrets: &'a Secrets,
     has_source_code: bool,
@@ -63,7 +60,17 @@ struct Claims<'a> {
     shared: HashMap<*const (), (Arc<Traced>, Arc<[Source]>)>,
 }
 
-impl Claims<'_> {
+impl<'a> Claims<'a> {
+    pub fn new(inventory: &'a Inventory, secrets: &'a Secrets, has_source_code: bool) -> Self {
+        let walker = Walker::new(inventory);
+        Claims { plan: inventory.plan, secrets, has_source_code, walker, shared: HashMap::default() }
+    }
+
+    /// A shape without its secrets, and with each hole named by its sources.
+    pub fn preview(&mut self, shape: &Value) -> Redacted {
+        self.secrets.preview(shape, &mut |hole| self.placeholder(hole))
+    }
+
     fn origin(&mut self, expression: &Expression, any_member: Option<&Value>) -> Origin {
         let (traced, mut sources) =
             self.sources(expression.obscured_by.as_ref().or(any_member).unwrap_or(&expression.value));
@@ -187,12 +194,6 @@ impl Claims<'_> {
             None => Stop { at: Label::fixed("an expression"), reason: Label::fixed("we find no unknown value in it") },
         }
     }
-}
-
-/// A sensitive value shows no shape, whatever it is.
-fn is_scalar(plan: &Plan, site: &UnknownSite) -> bool {
-    let after = plan.sides(site.owner).1;
-    site.shape.is_none() && (!after.has_secret() || after.at(&site.path).is_some_and(|value| value.mark().is_none()))
 }
 
 fn is_verbatim(value: &Value) -> bool {

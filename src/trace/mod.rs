@@ -6,7 +6,7 @@
 mod assign;
 mod attribute;
 mod claims;
-mod compare;
+mod conflicts;
 mod descend;
 mod origin;
 mod pairing;
@@ -15,9 +15,9 @@ mod shape;
 mod stale;
 mod walk;
 
-pub use assign::{Assignments, assign};
-pub use claims::origins;
-pub use compare::scalar_text;
+pub use assign::{Assignment, Assignments, assign, write};
+pub use claims::{Claims, origins};
+pub use conflicts::conflicts;
 pub use origin::{Hop, Kind, Origin, Role, Source, Stop, Unknown, range_of};
 pub use preview::Previews;
 pub use stale::stale_locals;

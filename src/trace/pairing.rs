@@ -7,8 +7,9 @@ use std::borrow::Cow;
 
 use foldhash::HashMap;
 
-use super::compare::{conflicts, scalar_text};
+use super::conflicts::conflicts;
 use crate::address::Str;
+use crate::compare::scalar_text;
 use crate::value::{Hole, Value};
 
 /// Comparisons for one sequence. Past that, the remaining members get no candidates.

@@ -2,7 +2,7 @@
 
 use foldhash::HashMap;
 
-use super::assign::{Assignment, Assignments, Expression};
+use super::assign::{Assignment, Assignments};
 use super::attribute::as_attribute;
 use super::shape::{flat_template, is_leaf, replace};
 use crate::address::Step;
@@ -53,6 +53,16 @@ impl<'a> Previews<'a> {
         shape.map(|shape| shape.value).filter(|value| !is_leaf(value))
     }
 
+    /// The same, if the configuration comes to write `value` there.
+    pub fn of_expected(&mut self, id: UnknownId, value: &Value) -> Option<Value> {
+        let site = self.plan.site(id);
+        if is_marked(self.plan.sides(site.owner).1, &site.path) || self.assignments.any_member(self.plan, id).is_some()
+        {
+            return None;
+        }
+        self.within_budget(|this| this.written(id, value)).map(|shape| shape.value).filter(|value| !is_leaf(value))
+    }
+
     fn shape(&mut self, id: UnknownId) -> Option<Shape> {
         let site = self.plan.site(id);
         let (expression, computation) = match (&self.assignments.unknowns[id.0], &*site.path) {
@@ -66,7 +76,7 @@ impl<'a> Previews<'a> {
             }
             _ => return None,
         };
-        let (before, after) = self.plan.sides(site.owner);
+        let after = self.plan.sides(site.owner).1;
         if is_marked(after, &site.path) {
             return None;
         }
@@ -75,32 +85,37 @@ impl<'a> Previews<'a> {
         }
         self.done.insert(id, None);
 
-        let outer = std::mem::take(&mut self.cost);
-        let value = match (expression, computation) {
-            (Some(expression), _) => {
-                self.written(expression, before.at(&site.path).unwrap_or(&Value::NULL), self.plan.takes_any_type(id))
+        let shape = self.within_budget(|this| match (expression, computation) {
+            (Some(expression), _) => this.written(id, &expression.value),
+            (_, Some(Fact::Copies(argument))) => this.arguments(after, 0).get(argument).cloned(),
+            (_, Some(Fact::Computed(compute))) => {
+                let arguments = this.arguments(after, 0);
+                compute(&this.assignments.without_unset(this.plan, site.owner, &arguments))
             }
-            (_, Some(Fact::Copies(argument))) => self.arguments(after, 0).get(argument).cloned(),
-            (_, Some(Fact::Computed(compute))) => compute(&self.arguments(after, 0)),
             _ => None,
-        };
-        let fits = !self.is_over_budget();
-        let cost = std::mem::replace(&mut self.cost, outer);
-        self.shared_size_left = self.shared_size_left.saturating_sub(cost.size.saturating_sub(FREE_SIZE));
-        let shape = value.filter(|value| fits && value.mark().is_none()).map(|value| Shape { value, cost });
+        });
         self.done.insert(id, shape.clone());
         shape
+    }
+
+    fn within_budget(&mut self, build: impl FnOnce(&mut Self) -> Option<Value>) -> Option<Shape> {
+        let outer = std::mem::take(&mut self.cost);
+        let value = build(self).filter(|value| !self.is_over_budget() && value.mark().is_none());
+        let cost = std::mem::replace(&mut self.cost, outer);
+        self.shared_size_left = self.shared_size_left.saturating_sub(cost.size.saturating_sub(FREE_SIZE));
+        value.map(|value| Shape { value, cost })
     }
 
     fn is_over_budget(&self) -> bool {
         self.cost.size > MAX_SIZE.min(FREE_SIZE + self.shared_size_left)
     }
 
-    fn written(&mut self, expression: &Expression, old: &Value, keeps_types: bool) -> Option<Value> {
-        let shape = self.resolve(&expression.value);
-        let shape = json_template::parse(&shape).unwrap_or(shape);
-        let shape = shape.marked_like(old);
-        if keeps_types { Some(shape) } else { as_attribute(&shape, old) }
+    fn written(&mut self, id: UnknownId, value: &Value) -> Option<Value> {
+        let site = self.plan.site(id);
+        let old = self.plan.sides(site.owner).0.at(&site.path).unwrap_or(&Value::NULL);
+        let shape = self.resolve(value);
+        let shape = json_template::parse(&shape).unwrap_or(shape).marked_like(old);
+        if self.plan.takes_any_type(id) { Some(shape) } else { as_attribute(&shape, old) }
     }
 
     /// A resource's planned values, with what its configuration writes in the place of each unknown.

@@ -145,6 +145,12 @@ impl Value {
         path.iter().try_fold(self, Value::child)
     }
 
+    /// The part at `path`, also within a secret, under the marks of all that holds it.
+    pub fn within(&self, path: &[Step]) -> Option<Value> {
+        path.iter()
+            .try_fold(self.clone(), |value, step| Some(value.unmarked().child(step)?.clone().marked(value.mark())))
+    }
+
     /// The members of a sequence or the values of an object.
     pub fn children(&self) -> impl Iterator<Item = &Value> {
         self.items().iter().chain(self.entries().iter().map(|(_, value)| value))

@@ -12,7 +12,7 @@ use crate::address::Traversal;
 use crate::causes::{Cause, CauseKind, Link};
 use crate::plan::{Action, Owner};
 use crate::render::layout::{self, Layout, Line};
-use crate::render::words;
+use crate::report::words;
 use crate::report::{Feed, Role};
 use crate::value::ChangeId;
 
@@ -72,7 +72,7 @@ impl<'a> Review<'a> {
     fn lay_out(&self, subject: Subject, layout: &mut Layout<'a, '_>) {
         let report = self.report;
         match subject {
-            Subject::One(Owner::Change(id)) => layout.change(report.change(id)),
+            Subject::One(Owner::Change(id)) => layout.change(id),
             Subject::One(Owner::Drift(index)) => layout.drift(&report.drift[index].change),
             Subject::One(Owner::Deferred(index)) => layout.deferred(&report.deferred[index]),
             Subject::One(Owner::Invocation(index)) => layout.invocation(&report.invocations[index]),

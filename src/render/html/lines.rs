@@ -80,7 +80,7 @@ impl<'r, 'a> Lines<'r, 'a> {
     fn open(&mut self, line: &Line) {
         let unknowns = &self.review.report.unknowns;
         let ids = self.claim(line.defines.iter().filter_map(|id| unknowns.get(id.0)));
-        let edit = if line.edit == Edit::Fill { Edit::Update } else { line.edit };
+        let edit = line.edit;
         let depth = line.depth.min(MAX_DEPTH);
         let run = Some((edit, line.shown, depth)).filter(|_| ids.is_empty());
         if run.is_some() && run == self.run {
@@ -92,7 +92,7 @@ impl<'r, 'a> Lines<'r, 'a> {
             Edit::Keep => "",
             Edit::Create => " add",
             Edit::Delete => " del",
-            Edit::Update | Edit::Fill => " mod",
+            Edit::Update => " mod",
         };
         let form = self.form(line.shown).map(|form| format!(" {form}")).unwrap_or_default();
         let id = ids.first().map(|id| format!(" id=\"{id}\"")).unwrap_or_default();

@@ -20,8 +20,8 @@ use sha2::{Digest, Sha256};
 
 use super::escape;
 use super::view::View;
-use super::words::totals;
 use crate::report::Report;
+use crate::report::words::totals;
 use anchors::Ids;
 use review::Review;
 use words::Text;

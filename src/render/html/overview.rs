@@ -6,9 +6,10 @@ use super::category::Category;
 use super::review::Review;
 use super::words::{Text, link, remark, sentence};
 use super::{changes, picture};
-use crate::render::tree::{Branch, Tree};
-use crate::render::words;
 use crate::report::Tally;
+use crate::report::policies::PolicyChange;
+use crate::report::tree::{Branch, Tree};
+use crate::report::words;
 use crate::wording::counted;
 
 /// The size of the cause tree in the picture, and in the list that stands for the picture.
@@ -30,11 +31,13 @@ impl Review<'_> {
                             @if let Some(label) = &report.label { " · " b { (Text(label)) } }
                         }
                         h1 { (self.verdict()) }
+                        @if let Some(outlook) = words::outlook(&report.summary) { p { (outlook) } }
                     }
                     (self.counts())
                 }
                 (self.problems())
                 (self.causes())
+                (self.policies())
             }
         }
     }
@@ -83,8 +86,8 @@ impl Review<'_> {
                     @for line in check.problems.iter().flat_map(|problem| problem.lines()) { p { (Text(line)) } }
                 }
             }
-            @if report.records_drift() {
-                p.callout.info { "This is a refresh-only plan: applying it only records these changes in the state." }
+            @for text in words::recorded_drift(report).iter().chain(&words::options(report)) {
+                p.callout.info { (sentence(text)) }
             }
             @for notice in &report.notices { p.callout.info { b { "Notice: " } (Text(notice)) } }
             @if report.hidden() > 0 {
@@ -95,7 +98,7 @@ impl Review<'_> {
 
     fn causes(&self) -> Markup {
         let causes = &self.report.causes;
-        let tree = Tree::new(causes, LIST_LINES);
+        let tree = Tree::new(self.report, LIST_LINES);
         if tree.roots.is_empty() {
             return html! {};
         }
@@ -116,11 +119,33 @@ impl Review<'_> {
                     h2 { "What feeds what" } (picture::feeds(self))
                 } @else {
                     h2 { (Text(&tree.headline)) }
-                    (picture::causes(self, &Tree::new(causes, PICTURE_LINES)))
+                    (picture::causes(self, &Tree::new(self.report, PICTURE_LINES)))
                     details.list { summary { "The causes as a list" } (self.branches(&tree.roots, tree.hidden)) }
                 }
             }
             (self.notes(&tree))
+        }
+    }
+
+    fn policies(&self) -> Markup {
+        let policies: Vec<_> = self.report.listed_policies().collect();
+        let (named, others) = policies.split_at(policies.len().min(NAMED_NOTES));
+        let list = |policies: &[&PolicyChange]| {
+            html! {
+                ul {
+                    @for (heading, statements) in policies.iter().map(|policy| words::policy(self.report, policy)) {
+                        li { (sentence(&heading)) @for statement in &statements { p { (sentence(statement)) } } }
+                    }
+                }
+            }
+        };
+        html! {
+            @if !named.is_empty() {
+                section.panel.notes {
+                    h2 { "Policies" } (list(named))
+                    @if !others.is_empty() { details.more open[self.view.full] { summary { (others.len()) " more" } (list(others)) } }
+                }
+            }
         }
     }
 

@@ -5,7 +5,7 @@ use std::fmt::Display;
 use maud::{Markup, Render, html};
 
 use crate::render::escape;
-use crate::render::words::Remark;
+use crate::report::words::Remark;
 use crate::wording::{Phrase, Sentence};
 
 pub struct Text<T>(pub T);
@@ -28,6 +28,7 @@ pub fn sentence(sentence: &Sentence) -> Markup {
         @for phrase in &sentence.0 {
             @match phrase {
                 Phrase::Words(words) => (Text(words)),
+                Phrase::Strong(words) => b { (Text(words)) },
                 Phrase::Code(code) => code { (Text(code)) },
             }
         }

@@ -6,8 +6,8 @@ use super::notes::NoteEntry;
 use super::shapes::{Each, object};
 use crate::causes::{Cause, CauseKind, Causes, DependsOnCost, Link};
 use crate::redact::Label;
-use crate::render::words;
 use crate::report::Report;
+use crate::report::words;
 use crate::value::ChangeId;
 
 pub struct CauseFields<'a>(pub &'a Causes, pub Option<&'a Cause>);

@@ -4,6 +4,7 @@
 mod causes;
 mod differences;
 mod notes;
+mod policies;
 mod shapes;
 mod unknowns;
 
@@ -14,11 +15,14 @@ use serde_json::ser::Formatter;
 
 use super::escape;
 use crate::address::Mode;
+use crate::diff::Holes;
+use crate::forecast::Forecast;
 use crate::plan::{Action, Engine, Reason};
 use crate::redact::{Label, Path};
 use crate::report::{Change, Invocation, Output, Report, Summary};
 use causes::{CauseFields, CostEntry};
 use differences::{Differences, Plain};
+use policies::PolicyEntry;
 use shapes::{Each, object};
 
 const FORMAT_VERSION: &str = "1.0";
@@ -51,7 +55,8 @@ impl Serialize for Document<'_> {
         let changes = Each(|| {
             report.listed_changes().map(|(id, change)| {
                 let causes = report.explained.then(|| CauseFields(&report.causes, report.causes.get(id)));
-                ChangeEntry { causes, ..entry(change) }
+                let needless = report.forecasts.needless.get(&id).map(|certain| Needless { certain: *certain });
+                ChangeEntry { causes, forecast: report.forecasts.changes.get(&id), needless, ..entry(change) }
             })
         });
         let drift = Each(|| {
@@ -69,6 +74,7 @@ impl Serialize for Document<'_> {
             "engine_version": report.version,
             "errored": report.errored,
             "complete": report.complete,
+            "options": report.options,
             "left_out": report.causes.left_out,
             "hidden": report.hidden(),
             "summary": Counts(&report.summary),
@@ -79,6 +85,7 @@ impl Serialize for Document<'_> {
             "invocations": Each(|| report.invocations.iter().map(InvocationEntry::new)),
             "checks": report.checks,
             "unknowns": Each(|| unknowns::entries(report)),
+            "policies": Each(|| report.policies.iter().map(|policy| PolicyEntry(report, policy))),
             "depends_on_costs": Each(|| report.causes.depends_on_costs.iter().map(|cost| CostEntry(report, cost))),
             "notices": Each(|| report.notices.iter().map(ToString::to_string)),
             "notice_details": report.notices,
@@ -102,6 +109,8 @@ impl Serialize for Counts<'_> {
             "move": summary.moves,
             "invoke": summary.invocations,
             "other": summary.actions.unrecognized,
+            "needless": summary.needless_replacements.count,
+            "idle": summary.idle_updates.count,
         })
     }
 }
@@ -128,9 +137,18 @@ struct ChangeEntry<'a> {
     #[serde(skip_serializing_if = "Option::is_none")]
     deferred_reason: Option<&'a Label>,
     replace_paths: &'a [Path],
+    #[serde(skip_serializing_if = "Option::is_none")]
+    forecast: Option<&'a Forecast>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    needless: Option<Needless>,
     #[serde(flatten)]
     causes: Option<CauseFields<'a>>,
     differences: Differences<'a>,
+}
+
+#[derive(Serialize)]
+struct Needless {
+    certain: bool,
 }
 
 impl<'a> ChangeEntry<'a> {
@@ -156,8 +174,10 @@ impl<'a> ChangeEntry<'a> {
             relevant: None,
             deferred_reason: None,
             replace_paths: &change.replace_paths,
+            forecast: None,
+            needless: None,
             causes: None,
-            differences: Differences(report, report.diff(change)),
+            differences: Differences(report, report.diff(change, Holes::Named)),
         }
     }
 }
@@ -172,7 +192,7 @@ struct OutputEntry<'a> {
 
 impl<'a> OutputEntry<'a> {
     fn new(report: &'a Report, output: &'a Output) -> Self {
-        let differences = Differences(report, report.output_diff(output));
+        let differences = Differences(report, report.output_diff(output, Holes::Named));
         OutputEntry { address: output.address(), name: &output.name, action: action_name(&output.action), differences }
     }
 }

@@ -5,7 +5,7 @@ use serde::Serialize;
 use super::differences::Plain;
 use crate::causes::{Note, ValueChange};
 use crate::redact::{Label, Path};
-use crate::render::words::{self, Remark};
+use crate::report::words::{self, Remark};
 use crate::value::Location;
 use crate::wording::Sentence;
 
@@ -23,6 +23,9 @@ enum Fields<'a> {
     ReplacedOnlyByUnknown { path: &'a Path, before: Plain<'a>, other_paths: usize },
     ForcedCreateBeforeDestroy { forced_by: &'a Label, reference: String, location: Option<&'a Location> },
     LooksLikeRename { to: &'a Label },
+    NameStillHeld { path: &'a Path, value: Plain<'a>, certain: bool },
+    SameObject { to: &'a Label, path: &'a Path, value: Plain<'a> },
+    Expired { at: Plain<'a> },
     MayBeLeftAlone,
     UndoesDrift { deleted: bool, paths: Vec<&'a Path> },
     NotTraced { stopped_at: &'a Label, reason: &'a Label },
@@ -31,7 +34,7 @@ enum Fields<'a> {
 impl<'a> NoteEntry<'a> {
     pub fn new(note: &'a Note) -> Self {
         let fields = match note {
-            Note::ReplacedOnlyByUnknown { path, before, others } => {
+            Note::ReplacedOnlyByUnknown { path, before, others, .. } => {
                 Fields::ReplacedOnlyByUnknown { path, before: Plain(before), other_paths: *others }
             }
             Note::ForcedCreateBeforeDestroy { by, reference, location, .. } => Fields::ForcedCreateBeforeDestroy {
@@ -40,6 +43,11 @@ impl<'a> NoteEntry<'a> {
                 location: location.as_ref(),
             },
             Note::LooksLikeRename { to, .. } => Fields::LooksLikeRename { to },
+            Note::NameStillHeld { path, value, certain } => {
+                Fields::NameStillHeld { path, value: Plain(value), certain: *certain }
+            }
+            Note::SameObject { to, path, value, .. } => Fields::SameObject { to, path, value: Plain(value) },
+            Note::Expired(time) => Fields::Expired { at: Plain(time) },
             Note::MayBeLeftAlone => Fields::MayBeLeftAlone,
             Note::UndoesDrift(values) => Fields::UndoesDrift {
                 deleted: false,

@@ -9,17 +9,15 @@ use serde::{Serialize, Serializer};
 use super::differences::Plain;
 use super::shapes::{Each, object};
 use crate::diff::{self, Piece};
+use crate::forecast::Forecast;
 use crate::plan::Owner;
 use crate::redact::{Attribute, Label, Path, Placeholder, Redacted, Text};
 use crate::report::{Kind, Report, Role, Source, Unknown};
-use crate::value::{Encoding, Location};
+use crate::value::{Encoding, Location, UnknownId};
 
 pub fn entries(report: &Report) -> impl Iterator<Item = impl Serialize> {
-    report
-        .unknowns
-        .iter()
-        .filter(|unknown| report.only.admits(&unknown.address))
-        .map(|unknown| Entry::new(report, unknown))
+    let listed = report.unknowns.iter().enumerate().filter(|(_, unknown)| report.only.admits(&unknown.address));
+    listed.map(|(at, unknown)| Entry::new(report, UnknownId(at), unknown))
 }
 
 #[derive(Serialize)]
@@ -41,10 +39,20 @@ struct Entry<'a> {
     location: Option<&'a Location>,
     #[serde(skip_serializing_if = "Option::is_none")]
     preview: Option<Preview<'a>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    forecast: Option<&'a Forecast>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    expected: Option<Expected<'a>>,
+}
+
+#[derive(Serialize)]
+struct Expected<'a> {
+    preview: Preview<'a>,
+    certain: bool,
 }
 
 impl<'a> Entry<'a> {
-    fn new(report: &'a Report, unknown: &'a Unknown) -> Self {
+    fn new(report: &'a Report, id: UnknownId, unknown: &'a Unknown) -> Self {
         let origin = &*unknown.origin;
         let positions = || Positions { sources: &origin.sources, index: OnceCell::new() };
         Entry {
@@ -67,6 +75,12 @@ impl<'a> Entry<'a> {
             reason: origin.stop.as_ref().map(|stop| &stop.reason),
             location: origin.location.as_ref(),
             preview: origin.preview.as_ref().map(|value| Preview(value, positions())),
+            forecast: report.forecasts.unknowns.get(&id),
+            expected: report
+                .forecasts
+                .expected
+                .get(&id)
+                .map(|one| Expected { preview: Preview(&one.value, positions()), certain: one.certain }),
         }
     }
 }

@@ -5,8 +5,8 @@ use super::line::Role;
 use super::writer::Layout;
 use crate::diff::Edit;
 use crate::plan::Action;
-use crate::render::tree::{Branch, Tree};
 use crate::report::Tally;
+use crate::report::tree::{Branch, Tree};
 use crate::wording::{Phrase, Sentence};
 
 impl Layout<'_, '_> {
@@ -41,7 +41,9 @@ impl Layout<'_, '_> {
     }
 
     fn sentence(&mut self, role: Role<'static>, sentence: &Sentence) {
-        sentence.0.iter().for_each(|(Phrase::Words(text) | Phrase::Code(text))| self.put(role, text));
+        sentence.0.iter().for_each(|phrase| {
+            self.put(if matches!(phrase, Phrase::Strong(_)) { Role::Strong } else { role }, phrase.text())
+        });
     }
 
     /// `lead` starts the branch's own line, and `margin` the lines below it.

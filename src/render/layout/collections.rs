@@ -46,7 +46,7 @@ impl<'a> Layout<'a, '_> {
             return self.finish(diff, closing);
         }
         if collection.reordered {
-            self.put(Role::Comment, " # only the order changes");
+            self.put(Role::Comment, " # the order changes");
         }
         self.forces(diff);
         self.end();
@@ -54,11 +54,6 @@ impl<'a> Layout<'a, '_> {
             (Kind::Object, Style::Block) => self.object(diff, at.deeper(at.to_null), at.among_others),
             (Kind::Object, style) => self.object(diff, at.deeper(style == Style::NestedAttribute), at.among_others),
             (Kind::Map, style) => self.map(collection, at.deeper(style == Style::Value && diff.edit != Edit::Delete)),
-            _ if collection.reordered => {
-                self.only(Shown::Full, |layout| layout.sequence(collection, at.deeper(false)));
-                let count = diff.after.map_or(0, |after| after.items().len());
-                self.count_line(at.depth + 1, format_args!("({count} reordered elements hidden)"));
-            }
             _ => self.sequence(collection, at.deeper(false)),
         }
         self.begin_within(at.depth, diff);
@@ -106,35 +101,31 @@ impl<'a> Layout<'a, '_> {
             Node::Unknown(pending) => (true, pending.old.as_ref()),
             _ => (false, Some(diff)),
         };
-        let is_reordered = matches!(&diff.node, Node::Collection(all) if all.reordered) && !diff.decisive;
         let blocks: Vec<(Option<Key>, &Diff<'a>)> = match known.map(|known| (known, &known.node)) {
             Some((_, Node::Collection(all))) if all.kind != Kind::Object => {
                 all.members.iter().map(|member| (Some(member.key), &member.diff)).collect()
             }
             _ => known.map(|single| (None, single)).into_iter().collect(),
         };
-        let admit =
-            |(_, block): &(_, &Diff)| if is_reordered { Shown::Full } else { tally.admit(block, name, at.unfolded) };
-        let forms: Vec<Shown> = blocks.iter().map(admit).collect();
+        let forms: Vec<Shown> = blocks.iter().map(|(_, block)| tally.admit(block, name, at.unfolded)).collect();
         if set_apart && (is_unknown || !blocks.is_empty()) {
-            let is_visible = is_unknown || is_reordered || forms.contains(&Shown::Always);
+            let is_visible = is_unknown || forms.contains(&Shown::Always);
             self.only(if is_visible { Shown::Always } else { Shown::Full }, Layout::blank);
         }
         if is_unknown {
             self.begin_edit(at.depth, if parent.edit == Edit::Create { Edit::Create } else { Edit::Update });
             self.put_display(Role::Plain, format_args!("{name} {UNKNOWN}"));
             self.origins(diff.unknowns());
-            self.forces(diff);
+            self.outlook(diff);
             self.end();
             self.routes(diff.unknowns(), at.depth);
+        }
+        if matches!(&diff.node, Node::Collection(all) if all.reordered) {
+            self.count_line(at.depth, format_args!("(the {name} blocks change their order)"));
         }
         let at = Setting { among_others: blocks.len() > 1, ..at };
         for ((key, block), shown) in blocks.into_iter().zip(forms) {
             self.only(shown, |layout| layout.block(name, key, block, at));
-        }
-        if is_reordered {
-            let count = diff.after.map_or(0, |after| after.items().len());
-            self.count_line(at.depth, format_args!("({count} {name} blocks hidden; only their order changes)"));
         }
     }
 

@@ -3,13 +3,15 @@
 use std::fmt::Display;
 
 use super::collections::key_width;
-use super::line::Role;
+use super::line::{Role, Shown};
 use super::values::Setting;
 use super::writer::{Layout, NO_SYMBOL};
 use crate::address::Mode;
-use crate::diff::{Edit, Node};
+use crate::diff::{Edit, Holes, Node};
 use crate::plan::{Action, Engine, Reason};
+use crate::providers::about_type;
 use crate::report::{Change, Check, Deferred, Invocation};
+use crate::value::ChangeId;
 
 const TOP: Setting = Setting { depth: 0, to_null: true, unfolded: false, among_others: false };
 
@@ -32,8 +34,21 @@ pub fn symbol(action: &Action) -> &'static str {
 
 impl<'a> Layout<'a, '_> {
     /// A planned change, with the provider actions that it triggers.
-    pub fn change(&mut self, change: &'a Change) {
-        self.header(change, self.verdict(change));
+    pub fn change(&mut self, id: ChangeId) {
+        let change = self.report.change(id);
+        let verdict = match self.report.idle_update(id) {
+            Some(true) => ["will be updated in-place, but nothing will change", "", ""],
+            Some(false) => ["will be updated in-place, but is expected to change nothing", "", ""],
+            None if self.report.is_idle(id) => {
+                ["will be read during apply, for values that are expected to stay", "", ""]
+            }
+            None => self.verdict(change),
+        };
+        self.header(change, verdict);
+        self.only(if self.report.is_idle(id) { Shown::Full } else { Shown::Always }, |layout| layout.body(change));
+    }
+
+    fn body(&mut self, change: &'a Change) {
         self.notes(change);
         self.resource(change);
         for (event, when) in [(true, "before"), (false, "after")] {
@@ -55,6 +70,7 @@ impl<'a> Layout<'a, '_> {
     pub fn drift(&mut self, change: &'a Change) {
         let verdict = match change.action {
             Action::Update => ["has changed", "", ""],
+            Action::Delete if about_type(change.mode, &change.type_name).expiry().is_some() => ["has expired", "", ""],
             Action::Delete => ["has been deleted", "", ""],
             _ => self.verdict(change),
         };
@@ -94,7 +110,12 @@ impl<'a> Layout<'a, '_> {
         let report = self.report;
         let width = report.outputs.iter().map(|output| key_width(&output.name, false)).max();
         for output in report.listed_outputs() {
-            self.entry(&report.output_diff(output), TOP, &|layout| layout.key(&output.name, false, width), "");
+            self.entry(
+                &report.output_diff(output, Holes::Expected),
+                TOP,
+                &|layout| layout.key(&output.name, false, width),
+                "",
+            );
         }
     }
 
@@ -209,7 +230,7 @@ impl<'a> Layout<'a, '_> {
     }
 
     fn resource(&mut self, change: &'a Change) {
-        let diff = self.report.diff(change);
+        let diff = self.report.diff(change, Holes::Expected);
         let is_tofu_forget = change.action == Action::Forget && self.report.engine == Engine::OpenTofu;
         let edit = match change.action {
             Action::Create => Edit::Create,

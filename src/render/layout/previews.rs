@@ -1,70 +1,149 @@
-//! Lays out previews. Each is labelled as one, and its line still says `(known after apply)`.
+//! Lays out an unknown value with its preview and its forecast. Its line always says `(known after apply)`.
+
+use foldhash::HashSet;
 
 use super::line::Role;
 use super::values::{Setting, UNKNOWN};
-use super::writer::{Layout, NO_SYMBOL, PreviewNote};
-use crate::diff::{Diff, Edit, Node, Pending};
-use crate::plan::Action;
+use super::writer::{Layout, PreviewNote};
+use crate::diff::{self, Diff, Edit, Node, Pending, Piece};
+use crate::forecast::Forecast;
 use crate::redact::{Redacted, Text};
-use crate::report::{Kind, Source};
+use crate::report::{Kind, words};
 
-/// How much of a preview the folded form shows.
-pub(super) enum Brevity {
-    Whole,
-    /// One line, which says that nothing known has changed.
-    Unchanged,
-    /// Nothing: it is the provider's copy of arguments that stand beside it.
-    Omitted,
-    /// A comment below the line. With no hole in it, it would look like a known value in its place.
-    Below,
+/// How one form of the diff shows an unknown value.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Form {
+    /// The old value, then `(known after apply)`.
+    OldValue,
+    /// From the old value to the preview.
+    Preview,
+    /// One line, since it stays.
+    Brief,
 }
 
 impl<'a> Layout<'a, '_> {
-    pub(super) fn brevity(&self, pending: &Pending, preview: &Diff) -> Brevity {
-        let Some(origin) = pending.id.and_then(|id| self.report.origin(id)) else { return Brevity::Whole };
-        // A value that now comes from a new object is worth seeing, even if the text around it stays.
-        let is_new = |source: &Source| self.report.change(source.attribute.change).action == Action::Create;
-        let is_known =
-            matches!(preview.after, Some(Redacted::Bool(_) | Redacted::Number(_) | Redacted::String(Text::Plain(_))));
-        match preview.node {
-            _ if origin.kind == Kind::Provider => Brevity::Omitted,
-            Node::Scalar if is_known => Brevity::Below,
-            Node::Scalar => Brevity::Whole,
-            _ if preview.edit == Edit::Keep => Brevity::Unchanged,
-            _ if preview.edit == Edit::Fill && !origin.sources.iter().any(is_new) => Brevity::Unchanged,
-            _ => Brevity::Whole,
+    /// In the folded diff, and in the full one.
+    pub(super) fn forms(&self, diff: &Diff, pending: &Pending) -> [Form; 2] {
+        let is_copy =
+            pending.id.and_then(|id| self.report.origin(id)).is_some_and(|origin| origin.kind == Kind::Provider);
+        let stays = self.report.forecast_of(diff).is_some_and(Forecast::is_same);
+        let full = match &pending.preview {
+            // With no hole in it, it would look like a known value in its place.
+            Some(preview) if known_scalar(preview).is_some() => Form::OldValue,
+            // Only a forecast may say that nothing changes.
+            Some(preview) if preview.edit != Edit::Keep || stays => Form::Preview,
+            _ => Form::OldValue,
+        };
+        match &pending.old {
+            Some(old) if stays && !matches!(old.node, Node::Scalar) => [Form::Brief, full],
+            // The provider's copy repeats arguments that stand beside it.
+            _ if stays || is_copy => [Form::OldValue, full],
+            _ => [full; 2],
         }
+    }
+
+    pub(super) fn brief(&mut self, unknown: &Diff<'a>) {
+        self.plain(UNKNOWN);
+        self.origins(unknown.unknowns());
+        self.outlook(unknown);
     }
 
     pub(super) fn preview(&mut self, unknown: &Diff<'a>, preview: &Diff<'a>, at: Setting) {
-        let id = unknown.unknowns().first().copied();
-        self.preview_note = Some(PreviewNote { id, unchanged: !preview.edit.alters(), forces: unknown.forces });
+        let (report, id) = (self.report, unknown.unknowns().first().copied());
+        self.preview_note = Some(PreviewNote { id, forecast: report.forecast_of(unknown), forces: unknown.forces });
+        self.written = id.filter(|id| report.forecasts.expected.contains_key(id)).map(|id| {
+            let mut written = HashSet::default();
+            report
+                .origin(id)
+                .into_iter()
+                .flat_map(|origin| &origin.preview)
+                .for_each(|plain| add_known_text(plain, &mut written));
+            written
+        });
         self.in_preview = true;
         self.value(preview, at);
-        self.in_preview = false;
+        (self.in_preview, self.written) = (false, None);
     }
 
-    pub(super) fn put_preview_note(&mut self, note: &PreviewNote) {
-        self.put(Role::Comment, if note.unchanged { " # preview, known parts unchanged " } else { " # preview " });
-        self.put(Role::Comment, UNKNOWN);
-        self.origins(note.id.as_slice());
-        if note.forces {
-            self.put(Role::Danger, " # forces replacement");
+    /// Ends the line with `# expected`, if it is in a preview and only a forecast gives this text.
+    pub(super) fn mark_if_expected(&mut self, pieces: impl Iterator<Item = Piece<'a>>) {
+        if let Some(written) = &self.written {
+            let text: Option<String> =
+                pieces.map(|piece| if let Piece::Literal(text) = piece { Some(text) } else { None }).collect();
+            self.is_expected |= text.is_some_and(|text| !written.contains(text.trim()));
         }
     }
 
-    pub(super) fn unchanged_preview(&mut self, unknown: &Diff<'a>) {
-        self.plain(UNKNOWN);
-        self.origins(unknown.unknowns());
+    pub(super) fn put_preview_note(&mut self, note: &PreviewNote) {
+        self.put(Role::Comment, " # preview ");
+        self.put(Role::Comment, UNKNOWN);
+        self.origins(note.id.as_slice());
+        self.forecast(note.forecast, note.forces);
+    }
 
-        self.put(Role::Comment, " # preview: known parts unchanged");
+    /// Ends the line of an unknown value with how it will come out, and whether it forces replacement.
+    pub(super) fn outlook(&mut self, unknown: &Diff<'a>) {
+        let forecast = self.report.forecast_of(unknown);
+        let known = match &unknown.node {
+            Node::Unknown(pending) => pending.id.zip(pending.preview.as_ref().and_then(known_scalar)),
+            _ => None,
+        };
+        let Some((id, value)) = known.filter(|_| !forecast.is_some_and(Forecast::is_same)) else {
+            return self.forecast(forecast, unknown.forces);
+        };
+        let lead = match (self.report.forecasts.expected.get(&id).map(|expected| expected.certain), forecast) {
+            (Some(false), Some(_)) => " # expected to change to ",
+            (_, Some(forecast)) if forecast.certain => " # will change to ",
+            (Some(true), _) => " # will be ",
+            (Some(false), _) => " # expected to be ",
+            (None, _) => " # preview: ",
+        };
+        self.put(Role::Comment, lead);
+        self.scalar(Some(value), false);
         self.forces(unknown);
     }
 
-    pub(super) fn known_preview(&mut self, preview: &Diff<'a>, at: Setting) {
-        self.begin(at.depth, NO_SYMBOL, Edit::Keep);
-        self.put(Role::Comment, if preview.edit == Edit::Keep { "# preview, unchanged: " } else { "# preview: " });
-        self.scalar(preview.after, false);
-        self.end();
+    fn forecast(&mut self, forecast: Option<&Forecast>, forces: bool) {
+        let stays = forecast.filter(|forecast| forces && forecast.is_same());
+        if let Some(forecast) = forecast.filter(|_| stays.is_none()) {
+            self.put_display(
+                Role::Comment,
+                format_args!(" # {} ({})", words::outcome(forecast), words::reason(forecast)),
+            );
+        }
+        if forces {
+            self.put(Role::Danger, " # forces replacement");
+        }
+        if let Some(forecast) = stays {
+            let verb = if forecast.certain { "" } else { "is " };
+            self.put_display(
+                Role::Comment,
+                format_args!(", but {verb}{} ({})", words::outcome(forecast), words::reason(forecast)),
+            );
+        }
     }
+}
+
+fn known_scalar<'a>(preview: &Diff<'a>) -> Option<&'a Redacted> {
+    let is_known = |value: &&Redacted| {
+        matches!(value, Redacted::Bool(_) | Redacted::Number(_)) || matches!(diff::as_text(value), Some(Text::Plain(_)))
+    };
+    preview.after.filter(is_known).filter(|_| matches!(preview.node, Node::Scalar))
+}
+
+/// The scalars and lines of a preview in which there is no hole.
+fn add_known_text<'a>(preview: &'a Redacted, known: &mut HashSet<&'a str>) {
+    match preview {
+        Redacted::Bool(flag) => known.extend([if *flag { "true" } else { "false" }]),
+        Redacted::Number(digits) => known.extend([&**digits]),
+        _ => {}
+    }
+    for piece in diff::as_text(preview).into_iter().flat_map(diff::pieces) {
+        if let Piece::Literal(text) = piece {
+            known.extend(text.split('\n').map(str::trim));
+        }
+    }
+    let children =
+        preview.items().iter().chain(preview.entries().iter().map(|(_, child)| child)).chain(preview.content());
+    children.for_each(|child| add_known_text(child, known));
 }

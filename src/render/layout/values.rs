@@ -1,7 +1,7 @@
 //! Lays out one value. It continues the current line, and leaves its own last line open.
 
 use super::line::{Role, Shown};
-use super::previews::Brevity;
+use super::previews::Form;
 use super::writer::Layout;
 use crate::diff::{self, Diff, Edit, Marking, Node, Piece, Side, TextLine};
 use crate::redact::{MASK, Redacted};
@@ -53,24 +53,20 @@ impl<'a> Layout<'a, '_> {
             }
         };
         match &diff.node {
-            Node::Unknown(pending) if let Some(preview) = &pending.preview => {
-                let previewed = |layout: &mut Self| {
-                    layout.preview(diff, preview, at);
-                    layout.plain(tail);
+            Node::Unknown(pending) => {
+                let in_form = |layout: &mut Self, form| match (form, &pending.preview) {
+                    (Form::Brief, _) => lines(layout, &|layout| layout.brief(diff)),
+                    (Form::Preview, Some(preview)) => lines(layout, &|layout| {
+                        layout.preview(diff, preview, at);
+                        layout.plain(tail);
+                    }),
+                    _ => lines(layout, &whole),
                 };
-                match self.brevity(pending, preview) {
-                    Brevity::Whole => lines(self, &previewed),
-                    Brevity::Unchanged => {
-                        self.only(Shown::Folded, |layout| lines(layout, &|layout| layout.unchanged_preview(diff)));
-                        self.only(Shown::Full, |layout| lines(layout, &previewed));
-                    }
-                    Brevity::Omitted => {
-                        self.only(Shown::Folded, |layout| lines(layout, &whole));
-                        self.only(Shown::Full, |layout| lines(layout, &previewed));
-                    }
-                    Brevity::Below => {
-                        lines(self, &whole);
-                        self.known_preview(preview, at);
+                match self.forms(diff, pending) {
+                    [folded, full] if folded == full => in_form(self, full),
+                    [folded, full] => {
+                        self.only(Shown::Folded, |layout| in_form(layout, folded));
+                        self.only(Shown::Full, |layout| in_form(layout, full));
                     }
                 }
             }
@@ -97,12 +93,23 @@ impl<'a> Layout<'a, '_> {
                     self.plain(" -> ");
                 }
                 self.scalar(diff.after.or(diff.before), self.in_preview && diff.after.is_some());
+                match diff.after.filter(|_| diff.edit != Edit::Keep) {
+                    Some(Redacted::Number(digits)) => self.mark_if_expected([Piece::Literal(digits)].into_iter()),
+                    Some(Redacted::Bool(flag)) => {
+                        self.mark_if_expected([Piece::Literal(if *flag { "true" } else { "false" })].into_iter())
+                    }
+                    after => after
+                        .and_then(diff::as_text)
+                        .into_iter()
+                        .for_each(|text| self.mark_if_expected(diff::pieces(text))),
+                }
                 self.finish(diff, at);
             }
             Node::Sensitive(_) => {
                 self.plain(MASK);
                 self.origins(diff.unknowns());
-                self.finish(diff, at);
+                self.null_suffix(diff, at);
+                self.outlook(diff);
             }
             Node::WriteOnly => {
                 self.plain("(write-only attribute)");
@@ -115,7 +122,7 @@ impl<'a> Layout<'a, '_> {
                 }
                 self.plain(UNKNOWN);
                 self.origins(diff.unknowns());
-                self.forces(diff);
+                self.outlook(diff);
             }
             Node::Swap(sides) => {
                 self.value(&sides[0], Setting { to_null: false, ..at });
@@ -200,7 +207,7 @@ impl<'a> Layout<'a, '_> {
             note(self);
             self.end();
             match document.edit {
-                Edit::Update | Edit::Fill => self.begin_edit(inner.depth, document.edit),
+                Edit::Update => self.begin_edit(inner.depth, document.edit),
                 _ => self.begin_within(inner.depth, diff),
             }
             self.value(document, inner);
@@ -217,7 +224,7 @@ impl<'a> Layout<'a, '_> {
     }
 
     fn heredoc(&mut self, diff: &Diff<'a>, lines: &[TextLine<'a>], at: Setting) {
-        let is_edited = self.report.explained && matches!(diff.edit, Edit::Update | Edit::Fill);
+        let is_edited = self.report.explained && matches!(diff.edit, Edit::Update);
         self.plain("<<-EOT");
         if is_edited && lines.iter().all(|line| line.edit == Edit::Keep) {
             self.put(Role::Comment, " # whitespace changes");
@@ -255,6 +262,9 @@ impl<'a> Layout<'a, '_> {
             for (index, piece) in line.pieces.iter().enumerate() {
                 let role = if line.changed.get(index) == Some(&true) { Role::Changed } else { Role::Plain };
                 self.piece(*piece, role, escape::push_bare, has_holes);
+            }
+            if line.edit == Edit::Create || diff.edit == Edit::Create {
+                self.mark_if_expected(line.pieces.iter().copied());
             }
             if let Some(was) = &line.was {
                 self.put(Role::Comment, " # was: ");

@@ -2,8 +2,11 @@
 
 use std::fmt::{Display, Write};
 
+use foldhash::HashSet;
+
 use super::line::{Line, Role, Shown};
 use crate::diff::{Diff, Edit};
+use crate::forecast::Forecast;
 use crate::render::escape;
 use crate::report::Report;
 use crate::value::UnknownId;
@@ -21,17 +24,21 @@ pub struct Layout<'a, 's> {
     /// The form that is being laid out.
     pub(super) shown: Shown,
     /// The note that ends the current line, if it opens a preview.
-    pub(super) preview_note: Option<PreviewNote>,
+    pub(super) preview_note: Option<PreviewNote<'a>>,
     pub(super) in_preview: bool,
+    /// In a preview with expected values: the text that is known without them.
+    pub(super) written: Option<HashSet<&'a str>>,
+    /// The current line shows an expected value.
+    pub(super) is_expected: bool,
     /// Arguments of a provider action, which are not changes.
     pub(super) without_symbols: bool,
     scratch: String,
 }
 
 /// Ends the first line of a preview.
-pub(super) struct PreviewNote {
+pub(super) struct PreviewNote<'a> {
     pub id: Option<UnknownId>,
-    pub unchanged: bool,
+    pub forecast: Option<&'a Forecast>,
     pub forces: bool,
 }
 
@@ -46,6 +53,8 @@ impl<'a, 's> Layout<'a, 's> {
             shown: Shown::Always,
             preview_note: None,
             in_preview: false,
+            written: None,
+            is_expected: false,
             without_symbols: false,
             scratch: String::new(),
         }
@@ -88,7 +97,7 @@ impl<'a, 's> Layout<'a, 's> {
             Edit::Keep => NO_SYMBOL,
             Edit::Create => "  +",
             Edit::Delete => "  -",
-            Edit::Update | Edit::Fill => "  ~",
+            Edit::Update => "  ~",
         };
         self.begin(depth, symbol, edit);
     }
@@ -100,6 +109,9 @@ impl<'a, 's> Layout<'a, 's> {
     }
 
     pub(super) fn end(&mut self) {
+        if std::mem::take(&mut self.is_expected) {
+            self.put(Role::Comment, " # expected");
+        }
         if let Some(note) = self.preview_note.take() {
             self.put_preview_note(&note);
         }

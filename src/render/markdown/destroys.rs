@@ -4,9 +4,9 @@ use super::document::{Backing, Piece, Rank, Section, Topic};
 use super::inline;
 use crate::plan::Action;
 use crate::render::escape::printable;
-use crate::render::tree::{Branch, Tree};
 use crate::render::view::View;
-use crate::render::words;
+use crate::report::tree::{Branch, Tree};
+use crate::report::words;
 use crate::report::{Change, Report, Tally};
 use crate::wording::{Sentence, counted};
 
@@ -14,7 +14,7 @@ use crate::wording::{Sentence, counted};
 const TREE_LINES: usize = 32;
 
 pub fn sections(report: &Report, view: &View) -> [Section; 2] {
-    let tree = Tree::new(&report.causes, if view.full { usize::MAX } else { TREE_LINES });
+    let tree = Tree::new(report, if view.full { usize::MAX } else { TREE_LINES });
     let mut list = List { report, text: String::new(), named: 0 };
     let mut causes = Vec::new();
     for root in &tree.roots {

@@ -5,9 +5,9 @@ use super::document::{Piece, Rank, Section, Topic};
 use crate::diff::Edit;
 use crate::plan::Action;
 use crate::render::layout::{Layout, Line};
-use crate::render::tree::Tree;
 use crate::render::view::View;
 use crate::report::Report;
+use crate::report::tree::Tree;
 use crate::wording::counted;
 
 const TREE_LINES: usize = 60;
@@ -22,9 +22,17 @@ const OTHERS: Ranks = (Some(Rank::OtherAddress), Rank::OtherDiff);
 
 pub fn sections(report: &Report, view: &View) -> Vec<Section> {
     let blocks = Blocks { report, full: view.full };
+    let is_folded = |id| report.is_idle(id) && !view.full;
     let changes = |noun, ranks, is_of: fn(&Action) -> bool| {
-        let changes = report.listed_changes().filter(|(_, change)| is_of(&change.action));
-        blocks.block(noun, ranks, changes, |layout, (_, change)| layout.change(change))
+        let changes = report.listed_changes().filter(|(id, change)| is_of(&change.action) && !is_folded(*id));
+        blocks.block(noun, ranks, changes, |layout, (id, _)| layout.change(id))
+    };
+    let idle = |action: Action, noun, title: &str| {
+        let ids = report.listed_changes().filter(|(id, change)| change.action == action && is_folded(*id));
+        let line = |(id, _)| Piece::new(Rank::OtherAddress, blocks.lines(|layout| layout.change(id), margin));
+        let lines: Vec<Piece> = ids.map(line).collect();
+        let title = format!("{} {title}", counted(lines.len(), noun));
+        Section::new(Topic::Diff, lines).fenced("diff").folded(&title)
     };
     let drift = report.drift.iter().filter(|drift| (drift.relevant || view.full) && report.lists(&drift.change));
     let deferred = report.listed_deferred().map(|(_, deferred)| deferred);
@@ -36,8 +44,10 @@ pub fn sections(report: &Report, view: &View) -> Vec<Section> {
         changes("destroy", DESTROYS, |action| *action == Action::Delete),
         changes("replacement", DESTROYS, Action::replaces),
         changes("update", UPDATES, |action| *action == Action::Update),
+        idle(Action::Update, "update", "expected to change nothing"),
         changes("create", OTHERS, |action| *action == Action::Create),
         changes("deferred read", OTHERS, |action| *action == Action::Read),
+        idle(Action::Read, "deferred read", "for values that are expected to stay"),
         changes("other change", UPDATES, |action| {
             !is_lost(action) && !matches!(action, Action::Update | Action::Create | Action::Read)
         }),
@@ -50,7 +60,7 @@ pub fn sections(report: &Report, view: &View) -> Vec<Section> {
 
 /// The whole cause tree, if it says more than the diff does.
 pub fn cause_tree(report: &Report, view: &View) -> Option<Section> {
-    let tree = Tree::new(&report.causes, if view.full { usize::MAX } else { TREE_LINES });
+    let tree = Tree::new(report, if view.full { usize::MAX } else { TREE_LINES });
     if tree.roots.is_empty() || !tree.has_consequences && !view.summary {
         return None;
     }
@@ -110,7 +120,7 @@ fn margin(line: &Line) -> String {
         Edit::Keep => ' ',
         Edit::Create => '+',
         Edit::Delete => '-',
-        Edit::Update | Edit::Fill => '!',
+        Edit::Update => '!',
     };
     match line.symbol.trim() {
         _ if line.symbol.is_empty() => indent,

@@ -41,6 +41,7 @@ pub fn sentence(sentence: &Sentence) -> String {
     for phrase in &sentence.0 {
         match phrase {
             Phrase::Code(text) => runs.push((true, text)),
+            Phrase::Strong(words) => runs.extend(["**", words, "**"].map(|text| (false, text))),
             Phrase::Words(text) => runs.extend(text.split_inclusive(' ').flat_map(word)),
         }
     }

@@ -5,7 +5,6 @@ mod diff;
 mod document;
 mod inline;
 mod overview;
-mod policies;
 
 pub use overview::has_news;
 
@@ -40,10 +39,10 @@ fn chapter(report: &Report, view: &View, is_named: bool) -> Chapter {
         Some(label) if is_named => format!("#### {}: {}\n\n", inline::code(label), overview::verdict(&[report])),
         _ => String::new(),
     };
-    let mut sections = vec![overview::warning(report)];
+    let mut sections = vec![overview::outlook(report), overview::warning(report)];
     sections.extend(destroys::sections(report, view));
     sections.extend(overview::deferrals(report));
-    sections.extend(policies::sections(report));
+    sections.extend(overview::policies(report));
     sections.extend(overview::undone_drift(report));
     sections.extend(overview::failed_checks(report));
     sections.extend(diff::cause_tree(report, view));

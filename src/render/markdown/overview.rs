@@ -3,7 +3,7 @@
 use super::document::{Piece, Rank, Section, Topic};
 use super::inline;
 use crate::render::view::View;
-use crate::render::words;
+use crate::report::words;
 use crate::report::{Report, Summary, Tally};
 use crate::wording::{Phrase, Sentence, counted};
 
@@ -111,6 +111,16 @@ pub fn stacks(reports: &[&Report]) -> Section {
         .under("| Plan | Destroy | Replace | Update | Create | Also |\n|---|--:|--:|--:|--:|---|\n")
 }
 
+/// What the counts of the headline come to, and how the plan was made.
+pub fn outlook(report: &Report) -> Section {
+    let sentences =
+        [words::outlook(&report.summary).map(Sentence::of), words::recorded_drift(report), words::options(report)];
+    Section::new(
+        Topic::Note,
+        sentences.iter().flatten().map(|text| Piece::new(Rank::Warning, inline::sentence(text) + "\n\n")),
+    )
+}
+
 pub fn warning(report: &Report) -> Section {
     let piece = report.warning().map(|warning| {
         let kind = if report.errored { "Error" } else { "Warning" };
@@ -125,6 +135,14 @@ pub fn warning(report: &Report) -> Section {
 pub fn deferrals(report: &Report) -> [Section; 2] {
     let entries = report.causes.depends_on_costs.iter().map(|cost| inline::sentence(&words::depends_on_cost(cost)));
     Section::list(Topic::Cause, Rank::Cause, "Why so much is unknown", entries)
+}
+
+pub fn policies(report: &Report) -> [Section; 2] {
+    let entries = report.listed_policies().map(|policy| {
+        let (heading, statements) = words::policy(report, policy);
+        std::iter::once(&heading).chain(&statements).map(inline::sentence).collect::<Vec<_>>().join("\n  - ")
+    });
+    Section::list(Topic::Policy, Rank::Finding, "Policies", entries)
 }
 
 pub fn undone_drift(report: &Report) -> [Section; 2] {

@@ -11,8 +11,8 @@ use crate::render::html::category::Category;
 use crate::render::html::changes;
 use crate::render::html::review::Review;
 use crate::render::layout::symbol;
-use crate::render::tree::{Branch, Tree};
 use crate::report::Tally;
+use crate::report::tree::{Branch, Tree};
 use crate::value::ChangeId;
 use crate::wording::counted;
 

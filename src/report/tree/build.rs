@@ -9,8 +9,8 @@ use foldhash::{HashMap, HashSet};
 use super::branch::Branch;
 use super::prune::prune;
 use crate::causes::{Cause, CauseKind, Causes};
-use crate::render::words;
-use crate::report::Tally;
+use crate::report::words;
+use crate::report::{Report, Tally};
 use crate::value::ChangeId;
 use crate::wording::{Sentence, counted};
 
@@ -33,11 +33,12 @@ pub struct Tree<'a> {
 
 impl<'a> Tree<'a> {
     /// Takes about `max_lines` lines: one for each branch, each of its notes and each hidden count.
-    pub fn new(causes: &'a Causes, max_lines: usize) -> Self {
+    pub fn new(report: &'a Report, max_lines: usize) -> Self {
+        let causes = &report.causes;
         let mut children: HashMap<Option<ChangeId>, Vec<ChangeId>> = HashMap::default();
         let parents = parents(causes);
         causes.iter().for_each(|(id, _)| children.entry(parents[id.0]).or_default().push(id));
-        let builder = Builder { causes, children, leading: leading(causes, &parents) };
+        let builder = Builder { report, causes, children, leading: leading(causes, &parents) };
         let mut roots = builder.branches(builder.children.get(&None).cloned().unwrap_or_default(), 0);
         let hidden = prune(&mut roots, max_lines);
 
@@ -96,6 +97,7 @@ fn parents(causes: &Causes) -> Vec<Option<ChangeId>> {
 }
 
 struct Builder<'a> {
+    report: &'a Report,
     causes: &'a Causes,
     children: HashMap<Option<ChangeId>, Vec<ChangeId>>,
     leading: HashSet<ChangeId>,
@@ -121,7 +123,8 @@ impl<'a> Builder<'a> {
         for (id, cause) in ids.into_iter().filter_map(|id| Some((id, self.causes.get(id)?))) {
             let notes: Vec<_> = cause.notes.iter().map(mem::discriminant).collect();
             let reason = (cause.links.first().map(|link| &link.summary), words::edits(cause).0.into_iter().next());
-            let similarity = (&cause.declaration, mem::discriminant(&cause.action), reason, notes);
+            let similarity =
+                (&cause.declaration, mem::discriminant(&cause.action), reason, notes, self.report.idle_update(id));
             let position = *positions.entry(similarity).or_insert_with(|| {
                 groups.push(Vec::new());
                 groups.len() - 1
@@ -157,11 +160,20 @@ impl<'a> Builder<'a> {
                 format!("{} ({count} instances)", first.declaration)
             }
         };
+        let mut detail = detail(first, edit, depth);
+        if let Some(certain) = self.report.idle_update(changes[0]) {
+            let separator = if detail.is_empty() { "" } else { "; " };
+            detail = detail.words(separator).words(if certain {
+                "will change nothing"
+            } else {
+                "expected to change nothing"
+            });
+        }
         Some(Branch {
             changes: changes.to_vec(),
             name,
             notes,
-            detail: detail(first, edit, depth),
+            detail,
             shares_effects: children.is_empty() && self.leading.contains(&changes[0]),
             children,
             hidden,

@@ -19,7 +19,7 @@ fn edit(edit: &Edit) -> Sentence {
         Edit::Removal(Removal::Deposed) => Sentence::of("left over from a replacement that failed"),
         Edit::Removal(Removal::Forgotten) => Sentence::of("leaves the state; the object stays"),
         Edit::Removal(Removal::Reason(reason)) => removal(reason),
-        Edit::Removal(Removal::DestroyPlan) => Sentence::of("this plan destroys everything"),
+        Edit::Removal(Removal::DestroyPlan) => Sentence::of("this is a destroy plan"),
         Edit::CheckRead => Sentence::of("read again for its ").code("check").words(" block"),
     }
 }

@@ -1,4 +1,5 @@
-//! Whether an old value fits a preview: the same known text, with holes where the rest was.
+//! Lays text with holes over old text, to choose which old member or line to show beside it.
+//! This only arranges the diff. Whether two values are equal is for `compare` to say.
 
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 
@@ -11,27 +12,6 @@ impl<'a> Differ<'a> {
         let [source] = &hole.sources[..] else { return None };
         let former = self.previews?.former(source).filter(|_| hole.verbatim && hole.others.is_empty());
         former.filter(|former| !matches!(former, Redacted::Null))
-    }
-
-    /// Whether `new` may be no more than `old` with parts that are not known yet. A hole does not
-    /// pass for other text than its source had, for a wildcard, or for a whole collection: those
-    /// are changes that a reviewer must see.
-    pub(super) fn fills(&self, old: &Redacted, new: &Redacted) -> bool {
-        if let Redacted::Hole(hole) = new
-            && let Some(former) = self.former(hole)
-        {
-            return former == old || spelled(former).is_some_and(|former| Some(former) == spelled(old));
-        }
-        has_hole(new) && spelled(old).zip(spelled(new)).is_some_and(|(old, new)| self.fills_text(&old, &new))
-    }
-
-    pub(super) fn fills_text(&self, old: &[Piece], new: &[Piece]) -> bool {
-        let with_formers = new.iter().flat_map(|piece| match piece {
-            Piece::Hole(hole) if let Some(former) = self.former(hole).and_then(spelled) => former,
-            _ => vec![*piece],
-        });
-        let gaps = gaps(old, &with_formers.collect::<Vec<_>>());
-        gaps.is_some_and(|gaps| gaps.iter().all(|gap| !gap.contains('*')))
     }
 
     /// How much of `old` is accounted for by what is known of `new`. None if it does not fit.

@@ -1,13 +1,12 @@
-//! Holds what the configuration writes against what the plan knows.
+//! Counts the places in which the source contradicts the plan, to pair blocks and to find stale source.
 //!
 //! Providers fill in defaults, reorder sets and normalise strings, so only a difference that none
 //! of that explains counts as a conflict.
 
-use std::borrow::Cow;
-
 use foldhash::HashSet;
 
-use crate::providers::conventions::may_be_stored_as;
+use crate::compare::scalar_text;
+use crate::providers::conventions::{is_document, may_be_stored_as};
 use crate::value::{Hole, Value};
 
 /// Beyond this many objects, sequences are compared in their order only.
@@ -26,13 +25,14 @@ pub fn conflicts(written: &Value, planned: &Value) -> usize {
         // A single nested block is an object in the plan.
         (Value::Sequence(blocks), planned @ Value::Object(_)) => blocks.iter().map(|one| conflicts(one, planned)).sum(),
         (written, planned) => match (scalar_text(written), scalar_text(planned)) {
+            (Some(written), Some(planned)) if is_document(&written) && is_document(&planned) => 0,
             (Some(written), Some(planned)) => usize::from(!may_be_stored_as(&written, &planned)),
             _ => usize::from(!written.is_empty()),
         },
     }
 }
 
-pub fn is_surely_unknown(hole: &Hole) -> bool {
+fn is_surely_unknown(hole: &Hole) -> bool {
     match hole.core() {
         Hole::Unknown { .. } | Hole::Impure(_) => true,
         Hole::Template(parts) => parts.iter().any(|part| matches!(part.as_hole(), Some(Hole::Unknown { .. }))),
@@ -55,14 +55,4 @@ fn unmatched(written: &[Value], planned: &[Value]) -> usize {
             || planned.iter().enumerate().any(|(other_at, other)| other_at != *at && conflicts(one, other) == 0)
     };
     written.len() - written.iter().enumerate().filter(is_matched).count()
-}
-
-/// A string, number or bool as a string attribute would hold it.
-pub fn scalar_text(value: &Value) -> Option<Cow<'_, str>> {
-    match value.unmarked() {
-        Value::String(text) => Some(Cow::Borrowed(text)),
-        Value::Number(number) => Some(Cow::Borrowed(number.text())),
-        Value::Bool(flag) => Some(Cow::Owned(flag.to_string())),
-        _ => None,
-    }
 }

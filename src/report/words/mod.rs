@@ -1,11 +1,15 @@
 //! The wording of findings, which all views share.
 
 mod causes;
+mod forecasts;
 mod notes;
 mod notices;
+mod policies;
 mod totals;
 mod values;
 
 pub use causes::{depends_on_cost, edits};
+pub use forecasts::{outcome, outlook, reason};
 pub use notes::{Remark, note};
-pub use totals::{left_out, totals};
+pub use policies::policy;
+pub use totals::{left_out, options, recorded_drift, totals};

@@ -19,13 +19,13 @@ pub fn note(note: &Note) -> Remark<'_> {
 
 fn text(note: &Note) -> Sentence {
     match note {
-        Note::ReplacedOnlyByUnknown { path, before, others } => {
+        Note::ReplacedOnlyByUnknown { path, before, others, certain } => {
             let more = if *others == 0 { String::new() } else { format!(", like {others} more") };
-            Sentence::of("replaced only because ")
+            Sentence::of(if *certain { "needless" } else { "looks needless" })
+                .words(": replaced only because ")
                 .code(path)
-                .words(format!(" is unknown{more}; it was "))
+                .words(format!(" is unknown{more}; it {} stay ", if *certain { "will" } else { "is expected to" }))
                 .code(brief(before))
-                .words(" and may stay so")
         }
         Note::ForcedCreateBeforeDestroy { by, reference, whole_module, location } => {
             Sentence::of_code("create_before_destroy")
@@ -37,6 +37,25 @@ fn text(note: &Note) -> Sentence {
                 .at(location.as_ref())
         }
         Note::LooksLikeRename { to, .. } => Sentence::of("looks like a rename to ").code(to),
+        Note::NameStillHeld { path, value, certain } => {
+            Sentence::of("is created first, while the old object still has the ")
+                .code(path)
+                .words(" ")
+                .code(brief(value))
+                .words(if *certain {
+                    ", so the apply is likely to fail"
+                } else {
+                    ", which fails if that must be unique"
+                })
+        }
+        Note::SameObject { to, path, value, .. } => Sentence::of("is the same object as the new ")
+            .code(to)
+            .words(": both have the ")
+            .code(path)
+            .words(" ")
+            .code(brief(value))
+            .words(", so the create may fail, or the destroy may remove what it made"),
+        Note::Expired(time) => Sentence::of("expired at ").code(brief(time)).words(", so it starts anew"),
         Note::MayBeLeftAlone => {
             Sentence::of("the apply may leave it alone, unless ").code("-target").words(" covers it")
         }
@@ -49,16 +68,19 @@ fn text(note: &Note) -> Sentence {
 
 fn remedy(note: &Note) -> Option<Sentence> {
     Some(match note {
-        Note::ReplacedOnlyByUnknown { .. } => {
-            Sentence::of("Apply what it follows from first, or give it a value that is known when planning.")
-        }
+        Note::ReplacedOnlyByUnknown { .. } => Sentence::of(
+            "To avoid it, apply what it follows from first, or give it a value that is known when planning.",
+        ),
         Note::ForcedCreateBeforeDestroy { whole_module: true, .. } => {
             Sentence::of("Refer to the module's outputs by name, so that it spreads only to what they use.")
         }
         Note::ForcedCreateBeforeDestroy { .. } => {
             Sentence::of("Check that the old and the new object can exist side by side.")
         }
-        Note::LooksLikeRename { from, to } => {
+        Note::NameStillHeld { .. } => {
+            Sentence::of("Give the new object another name, or do without ").code("create_before_destroy").words(".")
+        }
+        Note::LooksLikeRename { from, to } | Note::SameObject { from, to, .. } => {
             let advice = Sentence::of("To keep the object, add a ").code("moved").words(" block from ");
             advice.code(from).words(" to ").code(to).words(".")
         }
@@ -66,6 +88,6 @@ fn remedy(note: &Note) -> Option<Sentence> {
         Note::UndoesDrift(_) => {
             Sentence::of("To keep it, write it in the configuration or list it in ").code("ignore_changes").words(".")
         }
-        Note::UndoesDeletion | Note::NotTraced { .. } => return None,
+        Note::UndoesDeletion | Note::Expired(_) | Note::NotTraced { .. } => return None,
     })
 }

@@ -2,9 +2,11 @@
 
 use std::fmt;
 
-use crate::plan::Engine;
+use crate::plan::{Engine, PlanMode};
 use crate::report::{Report, Tally};
 use crate::wording::{Sentence, counted};
+
+const NAMED_OPTIONS: usize = 6;
 
 /// What follows `Plan: `. Terraform leaves forgotten objects out of it, and OpenTofu does not.
 pub fn totals(report: &Report) -> String {
@@ -27,6 +29,37 @@ pub fn totals(report: &Report) -> String {
         if_any(summary.invocations, " Actions: ", " to invoke."),
     ]
     .concat()
+}
+
+/// How the plan was asked for, unless that is as usual.
+pub fn options(report: &Report) -> Option<Sentence> {
+    let options = report.options.as_ref()?;
+    let mode = options.mode.and_then(|mode| match mode {
+        PlanMode::Normal => None,
+        PlanMode::Destroy => Some(Sentence::of_code("-destroy")),
+        PlanMode::RefreshOnly => Some(Sentence::of_code("-refresh-only")),
+    });
+    let lists = [("-target", &options.targets), ("-exclude", &options.excludes), ("-replace", &options.replace)];
+    let flags =
+        lists.into_iter().flat_map(|(flag, all)| all.iter().map(move |one| Sentence::of_code(format!("{flag}={one}"))));
+    let flags = Sentence::first_of(NAMED_OPTIONS, mode.into_iter().chain(flags));
+    let workspace = options.workspace.as_ref().filter(|name| !matches!(&***name, "default" | ""));
+    let parts = [
+        workspace.map(|name| Sentence::of(" in the workspace ").code(name)),
+        (!flags.is_empty()).then(|| Sentence::of(" with ").then(flags)),
+    ];
+    Some(Sentence::of("Planned").then(parts.into_iter().flatten().reduce(Sentence::then)?).words("."))
+}
+
+/// What applying a refresh-only plan does.
+pub fn recorded_drift(report: &Report) -> Option<Sentence> {
+    let drifted = report
+        .drift
+        .iter()
+        .filter(|drift| drift.change.is_shown())
+        .map(|drift| Sentence::of_code(&drift.change.address));
+    let lead = "This is a refresh-only plan: applying it only records in the state what has changed in ";
+    report.records_drift().then(|| Sentence::of(lead).then(Sentence::list(drifted)).words("."))
 }
 
 /// Names the first of what a partial plan leaves out.

@@ -1,7 +1,7 @@
 //! One line of the cause tree, with all that stands below it.
 
-use crate::render::words::Remark;
-use crate::report::Tally;
+use crate::report::tally::Tally;
+use crate::report::words::Remark;
 use crate::value::ChangeId;
 use crate::wording::Sentence;
 

@@ -1,0 +1,14 @@
+//! The only answer to "will this value equal that one?".
+//!
+//! A caller that looks for an edit asks for [`Verdict::Different`], and a caller that reassures asks
+//! for [`Verdict::Same`]. Neither may take [`Verdict::Open`] for its answer.
+
+mod comparison;
+#[cfg(test)]
+mod tests;
+mod text;
+mod verdict;
+
+pub use comparison::{Comparison, Standard, Storage, documents};
+pub use text::scalar_text;
+pub use verdict::Verdict;

@@ -1,0 +1,145 @@
+//! What every level of a forecast reads.
+
+use std::cell::OnceCell;
+
+use foldhash::{HashMap, HashSet};
+
+use super::reads::Writers;
+use crate::address::{Step, Str};
+use crate::compare::{Comparison, Standard, Storage, Verdict};
+use crate::plan::{Action, Owner, Plan, ResourceChange};
+use crate::providers::{Fact, Knowledge};
+use crate::trace::{Assignment, Assignments};
+use crate::value::{UnknownId, Value};
+
+pub struct Inputs<'a> {
+    pub plan: &'a Plan,
+    pub assignments: &'a Assignments,
+    contradicted: HashSet<(Owner, &'a str)>,
+    writers: OnceCell<Writers<'a>>,
+    history: OnceCell<History<'a>>,
+    changed_defaults: OnceCell<HashSet<&'a Str>>,
+}
+
+impl<'a> Inputs<'a> {
+    pub fn new(plan: &'a Plan, assignments: &'a Assignments) -> Self {
+        let contradicted = assignments.contradicted.iter().map(|(owner, name)| (*owner, &**name)).collect();
+        let (writers, history, changed_defaults) = Default::default();
+        Inputs { plan, assignments, contradicted, writers, history, changed_defaults }
+    }
+
+    /// Whether the source code of an attribute is not what was planned. An output's has no name.
+    pub fn is_contradicted(&self, owner: Owner, attribute: &str) -> bool {
+        self.contradicted.contains(&(owner, attribute))
+    }
+
+    pub fn knowledge(&self, owner: Owner) -> Knowledge {
+        self.plan.resource(owner).map(ResourceChange::knowledge).unwrap_or_default()
+    }
+
+    /// The object that was there: the state's, a data source's last result, or one that was deleted outside.
+    pub fn old(&self, owner: Owner) -> &'a Value {
+        let old = match self.plan.resource(owner) {
+            Some(change) if change.action == Action::Read => self.plan.previous_read(&change.instance),
+            Some(change) if change.action == Action::Create => self.history().deleted.get(&change.address).copied(),
+            _ => None,
+        };
+        old.unwrap_or(self.plan.sides(owner).0)
+    }
+
+    pub fn old_value(&self, id: UnknownId) -> Option<Value> {
+        let site = self.plan.site(id);
+        self.old(site.owner).within(&site.path).filter(|old| !old.is_null())
+    }
+
+    /// The existing objects of the same type and provider. Those that are removed come first.
+    pub fn siblings(&self, change: &'a ResourceChange) -> &[&'a ResourceChange] {
+        self.history().by_type.get(&(&change.provider, &change.instance.resource.type_name)).map_or(&[], Vec::as_slice)
+    }
+
+    fn history(&self) -> &History<'a> {
+        self.history.get_or_init(|| {
+            let mut history = History::default();
+            for change in self.plan.changes.iter().filter(|change| !change.before.is_null()) {
+                history
+                    .by_type
+                    .entry((&change.provider, &change.instance.resource.type_name))
+                    .or_default()
+                    .push(change);
+            }
+            history.by_type.values_mut().for_each(|changes| changes.sort_by_key(|change| !change.action.removes()));
+            let deleted =
+                self.plan.drift.iter().filter(|drift| drift.action == Action::Delete && drift.deposed.is_none());
+            history.deleted = deleted.map(|drift| (&drift.address, &drift.before)).collect();
+            history
+        })
+    }
+
+    /// Compares two values at `path` in a resource or an output. `own` are the unknown values that count as
+    /// unchanged, since the provider sets them.
+    pub fn compare(&self, at: &At, storage: Storage, standard: Standard, new: &Value, old: &Value) -> Verdict {
+        let unknown = |id| match at.own {
+            Some(own) if own.contains(&id) && standard == Standard::Likelihood => Verdict::Same,
+            Some(own) if own.contains(&id) => Verdict::Open,
+            _ if self.is_generated(id) => Verdict::Different,
+            _ => Verdict::Open,
+        };
+        let storage = if matches!(at.owner, Owner::Output(_)) { Storage::Exact } else { storage };
+        let resource = self.plan.sides(at.owner).0;
+        Comparison { storage, standard, knowledge: at.knowledge, path: at.path, resource, unknown: &unknown }
+            .compare(new, old)
+    }
+
+    /// Whether it will be a value that no object had before.
+    pub fn is_generated(&self, id: UnknownId) -> bool {
+        let site = self.plan.site(id);
+        let (Some(change), [Step::Key(name)]) = (self.plan.resource(site.owner), &*site.path) else { return false };
+        (change.action == Action::Create || change.action.replaces())
+            && matches!(self.assignments.unknowns[id.0], Assignment::Provider { .. })
+            && matches!(derivation(&change.knowledge(), name, false), Some(Fact::Generated))
+    }
+
+    /// Whether this plan may change what a data source with these arguments reads.
+    pub fn changes_what_is_read(&self, read: &ResourceChange, arguments: &Value) -> bool {
+        self.writers.get_or_init(|| Writers::new(self.plan)).may_write(read, arguments)
+    }
+
+    /// Whether the defaults that a provider merges into maps are seen to change anywhere in the plan.
+    pub fn defaults_change(&self, provider: &Str) -> bool {
+        let find = || self.plan.changes.iter().filter(|change| shows_new_defaults(change)).map(|one| &one.provider);
+        self.changed_defaults.get_or_init(|| find().collect()).contains(provider)
+    }
+}
+
+#[derive(Default)]
+struct History<'a> {
+    by_type: HashMap<(&'a Str, &'a Str), Vec<&'a ResourceChange>>,
+    deleted: HashMap<&'a Str, &'a Value>,
+}
+
+/// A place in a resource or an output.
+#[derive(Clone, Copy)]
+pub struct At<'a> {
+    pub owner: Owner,
+    pub knowledge: &'a Knowledge,
+    pub path: &'a [Step],
+    pub own: Option<&'a HashSet<UnknownId>>,
+}
+
+/// Where the provider gets an attribute from, in an update or else in a new object.
+pub fn derivation(knowledge: &Knowledge, name: &str, is_update: bool) -> Option<Fact> {
+    let is_version = |fact: &Fact| matches!(fact, Fact::NewOnUpdate);
+    let version = knowledge.derivations(name).find(is_version).filter(|_| is_update);
+    version.or_else(|| knowledge.derivations(name).find(|fact| !is_version(fact)))
+}
+
+fn shows_new_defaults(change: &ResourceChange) -> bool {
+    let (before, after) = (&change.before, &change.after);
+    change.action.updates_or_replaces()
+        && change.knowledge().mirrors().filter(|mirror| mirror.merged).any(|mirror| {
+            let (old, new) = (before.field(mirror.copy).unmarked(), after.field(mirror.copy).unmarked());
+            let is_own = |key: &str| [before, after].iter().any(|side| side.field(mirror.argument).get(key).is_some());
+            let mut keys = old.entries().iter().chain(new.entries()).map(|(key, _)| key);
+            !new.has_hole() && keys.any(|key| !is_own(key) && !old.field(key).same(new.field(key)))
+        })
+}

@@ -1,0 +1,56 @@
+//! Whether each unknown value will really change.
+//!
+//! The configuration is evaluated again with every hole filled by what it is expected to be, and the result
+//! is compared with the old value. That happens at up to four [levels](level::Level), each assuming more than
+//! the last. The first that settles the question decides how sure the forecast is.
+
+mod expectations;
+mod expected;
+mod fill;
+mod forecaster;
+mod inputs;
+mod level;
+mod model;
+mod names;
+mod needless;
+mod object;
+mod provider;
+mod reads;
+mod reasons;
+
+pub use model::{Forecast, Forecasts, Outcome, Reason};
+
+use crate::eval::{Context, Evaluator};
+use crate::redact::Secrets;
+use crate::trace::{Assignments, Unknown};
+use expectations::Objects;
+use forecaster::Forecaster;
+use inputs::Inputs;
+use level::Level;
+
+/// Nothing is certain unless `trusts_source`: the source is what was planned, as far as we can tell.
+pub fn forecast(
+    context: Context,
+    assignments: &Assignments,
+    unknowns: &[Unknown],
+    secrets: &Secrets,
+    trusts_source: bool,
+) -> Forecasts {
+    let plan = context.inventory.plan;
+    let has_history = plan.changes.iter().chain(&plan.drift).any(|change| !change.before.is_null())
+        || plan.outputs.iter().any(|output| !output.before.is_null());
+    if !has_history {
+        return Forecasts::default();
+    }
+    let inputs = Inputs::new(plan, assignments);
+    let objects = Level::ALL.map(|level| Objects::new(&inputs, level));
+    let levels = objects.each_ref().map(|objects| (objects, Evaluator::expecting(context, objects)));
+    let mut forecaster =
+        Forecaster { inputs: &inputs, unknowns, trusts_source, levels, forecasts: Forecasts::default() };
+    forecaster.add_unknowns();
+    forecaster.add_changes();
+    forecaster.add_needless();
+    forecaster.add_reasons();
+    forecaster.add_expected(context, secrets);
+    forecaster.forecasts
+}

@@ -1,0 +1,232 @@
+//! What a provider is expected to put in an attribute that the configuration does not set.
+
+use super::inputs::derivation;
+use super::level::Level;
+use super::model::Reason;
+use super::names::{Pattern, Piece, looks_generated, sample_like};
+use super::object::Object;
+use crate::address::{Step, Str};
+use crate::compare::{Comparison, Storage, Verdict, scalar_text};
+use crate::plan::{Action, ResourceChange};
+use crate::providers::conventions::{IDENTITIES, LABELS, PLACES, SEED, is_digest};
+use crate::providers::{Compute, Fact};
+use crate::value::{Encoding, Hole, Value};
+
+/// An identifier may be built from another, as an ARN from a generated name.
+const MAX_NESTING: usize = 3;
+/// So many existing objects are asked for the provider's settings.
+const SIBLINGS_ASKED: usize = 8;
+
+impl<'a> Object<'a> {
+    /// None if that is open at this level.
+    pub fn provided(&self, name: &Str) -> Option<(Value, Reason)> {
+        self.provided_within(name, 0)
+    }
+
+    fn provided_within(&self, name: &Str, depth: usize) -> Option<(Value, Reason)> {
+        let action = self.action();
+        let (is_update, is_read) = (*action == Action::Update, *action == Action::Read);
+        let fact = derivation(&self.knowledge, name, is_update);
+        let with = |reason| move |value| (value, reason);
+        let by_fact = match fact.filter(|_| depth < MAX_NESTING) {
+            Some(Fact::Copies(argument)) => return self.attribute(&argument.into()).map(with(Reason::Evaluated)),
+            Some(Fact::Merges(argument)) => return self.merged(name, argument).map(with(Reason::Evaluated)),
+            Some(Fact::Computed(compute)) => self.computed(name, compute).map(with(Reason::Computed)),
+            Some(Fact::Built(pattern)) => self.built(name, &Pattern::parse(pattern), depth).map(with(Reason::Built)),
+            _ => None,
+        };
+        let decided = || {
+            let deciders = self.knowledge.derivations(name).find_map(|fact| match fact {
+                Fact::DecidedBy(arguments) => Some(arguments),
+                _ => None,
+            });
+            let reason = if is_read { Reason::Computed } else { Reason::Built };
+            self.decided(name, |argument| deciders.unwrap_or_default().contains(&argument))
+                .filter(|_| deciders.is_some())
+                .map(with(reason))
+        };
+        by_fact.or_else(decided).or_else(|| match action {
+            _ if self.level == Level::Certain => None,
+            Action::Read => self.read(name, fact),
+            Action::Update => self.updated(name, fact),
+            _ => self.created(name, fact, depth),
+        })
+    }
+
+    fn change(&self) -> Option<&'a ResourceChange> {
+        self.inputs.plan.resource(self.owner)
+    }
+
+    fn old_at(&self, name: &str) -> Option<Value> {
+        self.old.get(name).filter(|old| !old.is_null()).cloned()
+    }
+
+    /// A made-up value that differs from the old one. Only the last level has those.
+    fn sample(&self, name: &str) -> Option<Value> {
+        let made_up = || Some(format!("new-{:x}", self.planned.field(name).identity().addr()).into());
+        match self.old_at(name) {
+            _ if self.level < Level::Sampled => None,
+            Some(old) => sample_like(&old),
+            None => made_up().filter(|_| !self.planned.field(name).has_secret() || self.old.is_null()),
+        }
+    }
+
+    fn merged(&self, name: &str, argument: &str) -> Option<Value> {
+        let has_same_defaults = self.level >= Level::Likely && !self.inputs.defaults_change(&self.change()?.provider);
+        let (all, own) = (self.old_at(name).filter(|_| has_same_defaults)?, self.old.field(argument));
+        let new = self.attribute(&argument.into()).filter(|new| matches!(new, Value::Object(_) | Value::Null(_)))?;
+        let defaults = all.entries().iter().filter(|(key, _)| own.get(key).is_none());
+        Some(Value::object(defaults.chain(new.entries()).cloned())).filter(|_| all.mark().or(own.mark()).is_none())
+    }
+
+    /// The old object shows whether we compute what this release of the provider does.
+    fn computed(&self, name: &Str, compute: Compute) -> Option<Value> {
+        let arguments = self.inputs.assignments.without_unset(self.inputs.plan, self.owner, &self.arguments);
+        let (plain, mark) = arguments.unmarked_deep();
+        // Where nothing is unknown, the text must be exact. Otherwise each secret stays in its place.
+        let new = if arguments.has_hole() { compute(&arguments)? } else { compute(&plain)?.marked(mark) };
+        let Some(old) = self.old_at(name) else { return Some(new) };
+        let again = compute(&self.old.unmarked_deep().0);
+        if again.as_ref().is_none_or(|again| again.same(&old)) {
+            return Some(new);
+        }
+        let path = [Step::Key(name.clone())];
+        let has_same_content = Comparison::new(Storage::Document, &self.knowledge, &path).compare(&again?, &old);
+        match new.unmarked() {
+            _ if has_same_content != Verdict::Same => None,
+            Value::String(text) => {
+                Some(Value::from(Hole::Encoded(Encoding::Json, Value::from_json(text)?)).marked(mark))
+            }
+            _ => Some(new),
+        }
+    }
+
+    /// The old value, if the arguments that decide it stay.
+    fn decided(&self, name: &str, decides: impl Fn(&str) -> bool) -> Option<Value> {
+        let deciders = || self.arguments.entries().iter().filter(|(argument, _)| decides(argument));
+        // One that the provider sets, such as a generated name, may come out otherwise.
+        let is_settled = |(argument, _): &(Str, Value)| {
+            self.own(argument).is_none()
+                || self.level >= Level::Likely && (*self.action() == Action::Read || !self.is_made_up(argument))
+        };
+        let value = match self.verdict(&decides) {
+            Verdict::Same if deciders().all(is_settled) => self.old_at(name),
+            Verdict::Different => self.sample(name),
+            _ => None,
+        };
+        Some(value?.marked(deciders().filter_map(|(_, value)| value.deep_mark()).max()))
+    }
+
+    fn is_made_up(&self, name: &str) -> bool {
+        matches!(derivation(&self.knowledge, name, false), Some(Fact::Generated | Fact::Picked))
+            || !self.arguments.field(&format!("{name}_prefix")).is_empty()
+                && self.own(&format!("{name}_prefix")).is_none()
+    }
+
+    fn built(&self, name: &Str, pattern: &Pattern, depth: usize) -> Option<Value> {
+        let settled = |old: &Value| {
+            let is_in_same_place = PLACES.iter().all(|place| {
+                let new = self.arguments.field(place);
+                let is_named = pattern.0.contains(&Piece::Attribute((*place).into()));
+                is_named || self.own(place).is_some() && self.level >= Level::Likely || !new.differs(old.field(place))
+            });
+            let text = old.field(name).as_str().filter(|_| is_in_same_place || !pattern.0.contains(&Piece::Setting))?;
+            pattern.settled(old, text)
+        };
+        let siblings = self.inputs.siblings(self.change()?);
+        let shared = || {
+            let mut all = siblings.iter().take(SIBLINGS_ASKED).map(|sibling| settled(&sibling.before));
+            all.next().flatten().filter(|first| all.all(|other| other.as_ref() == Some(first)))
+        };
+        let pattern = match self.old_at(name) {
+            Some(_) => settled(self.old)?,
+            None if self.level == Level::Certain => return None,
+            None if !pattern.0.contains(&Piece::Setting) => Pattern(pattern.0.clone()),
+            // A template with a hole for the settings can show a difference, but would make a poor preview.
+            None => shared().or_else(|| (self.level >= Level::Private).then(|| Pattern(pattern.0.clone())))?,
+        };
+        let piece = |piece: &Piece| match piece {
+            Piece::Text(text) => Some(Value::String(text.clone())),
+            Piece::Setting => Some(Value::derived([self.planned.field(name)])),
+            Piece::Attribute(argument) => self.part_of_name(argument, depth),
+        };
+        let pieces = pattern.0.iter().map(piece).collect::<Option<Vec<_>>>()?;
+        Some(if let [only] = &pieces[..] { only.clone() } else { Value::template(pieces) })
+    }
+
+    /// An attribute as it stands in an identifier.
+    fn part_of_name(&self, name: &Str, depth: usize) -> Option<Value> {
+        let (planned, old) = (self.planned.field(name), self.old.field(name));
+        let value = match self.own(name) {
+            Some(_) => self.provided_within(name, depth + 1).map(|(value, _)| value),
+            None if planned.has_hole() => self.attribute(name),
+            None => Some(planned.clone()),
+        };
+        let value = value.unwrap_or_else(|| planned.clone());
+        match scalar_text(&value) {
+            Some(text) if self.compare(&[Step::Key(name.clone())], &value, old) != Verdict::Open || old.is_null() => {
+                Some(Value::from(&*text).marked(value.mark()))
+            }
+            None if value.as_hole().is_some() => Some(value),
+            None if value.is_null() && old.is_empty() && !self.old.is_null() => Some("".into()),
+            _ => None,
+        }
+    }
+
+    fn read(&self, name: &str, fact: Option<Fact>) -> Option<(Value, Reason)> {
+        let old = self.old_at(name).filter(|_| self.verdict(|_| true) == Verdict::Same);
+        let old = match fact {
+            Some(Fact::Picked | Fact::Generated) => return Some((self.sample(name)?, Reason::NewObject)),
+            Some(Fact::Setting) => old?,
+            _ if self.level < Level::Private => return None,
+            _ => old.filter(|_| {
+                self.change().is_some_and(|read| !self.inputs.changes_what_is_read(read, &self.arguments))
+            })?,
+        };
+        Some((old, Reason::OldResult))
+    }
+
+    fn updated(&self, name: &str, fact: Option<Fact>) -> Option<(Value, Reason)> {
+        let is_version = matches!(fact, Some(Fact::NewOnUpdate));
+        let is_identity = IDENTITIES.contains(&name) && matches!(fact, None | Some(Fact::Generated));
+        // An update that comes to nothing is not carried out.
+        if is_identity || self.verdict(|_| true) == Verdict::Same {
+            return Some((self.old_at(name)?, Reason::Kept));
+        }
+        let is_edited = is_version && self.verdict(|argument| !LABELS.contains(&argument)) == Verdict::Different;
+        Some((self.sample(name).filter(|_| is_edited)?, Reason::NewVersion))
+    }
+
+    fn created(&self, name: &Str, fact: Option<Fact>, depth: usize) -> Option<(Value, Reason)> {
+        let sample = || Some((self.sample(name)?, Reason::NewObject));
+        if self.is_made_up(name) {
+            return sample().filter(|_| self.arguments.field(SEED).is_empty());
+        }
+        if fact.is_some() || depth == MAX_NESTING {
+            return None;
+        }
+        let is_identity = IDENTITIES.contains(&&**name);
+        let Some(old) = self.old_at(name) else {
+            // It may take the place, and so the identifier, of an object that goes.
+            let has_forerunner = self.inputs.siblings(self.change()?).first().is_some_and(|one| one.action.removes());
+            return sample().filter(|_| is_identity && !has_forerunner);
+        };
+        if PLACES.contains(&&**name) {
+            return Some((old, Reason::Kept));
+        }
+        let text = old.as_str()?;
+        let is_argument = |argument: &str| {
+            argument != &**name
+                && (self.own(argument).is_none() || PLACES.contains(&argument) || self.is_made_up(argument))
+        };
+        if let Some(pattern) = Pattern::guess(self.old, text, &is_argument) {
+            return Some((self.built(name, &pattern, depth)?, Reason::Built));
+        }
+        // A hash is likely made of the arguments.
+        let may_repeat = is_digest(text) && text.len() > 32 && self.verdict(|_| true) != Verdict::Different;
+        let is_serial = is_identity && text.bytes().all(|byte| byte.is_ascii_digit());
+        let is_own = is_identity
+            || name.ends_with("_id") && self.old.field("id").as_str().is_some_and(|id| id.contains(&**text));
+        sample().filter(|_| is_own && (looks_generated(text) || is_serial) && !may_repeat)
+    }
+}

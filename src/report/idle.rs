@@ -1,0 +1,74 @@
+//! The updates that will do nothing, and the deferred reads that only feed values that stay.
+//! The diff folds each to one line. A replacement is carried out even if it is needless, so it is never folded.
+
+use foldhash::{HashMap, HashSet};
+
+use super::change::Change;
+use crate::forecast::Forecasts;
+use crate::plan::{Action, Owner};
+use crate::trace::{Kind, Unknown};
+use crate::value::{ChangeId, UnknownId};
+
+#[derive(Debug, Default)]
+pub struct Idle {
+    /// Each with whether that is certain.
+    pub updates: HashMap<ChangeId, bool>,
+    pub reads: HashSet<ChangeId>,
+}
+
+impl Idle {
+    pub(super) fn find(changes: &[Change], unknowns: &[Unknown], forecasts: &Forecasts) -> Idle {
+        let only_updates = |change: &Change| {
+            change.action == Action::Update
+                && change.import.is_none()
+                && change.previous_address.is_none()
+                && change.invocations.is_empty()
+        };
+        let idle = forecasts.changes.iter().filter(|(id, forecast)| forecast.is_same() && only_updates(&changes[id.0]));
+        let updates = idle.map(|(id, forecast)| (*id, forecast.certain)).collect();
+        let reads = if forecasts.unknowns.is_empty() {
+            HashSet::default()
+        } else {
+            reads(changes, unknowns, forecasts, &updates)
+        };
+        Idle { updates, reads }
+    }
+}
+
+fn reads(
+    changes: &[Change],
+    unknowns: &[Unknown],
+    forecasts: &Forecasts,
+    updates: &HashMap<ChangeId, bool>,
+) -> HashSet<ChangeId> {
+    let is_read = |id: &ChangeId| changes[id.0].action == Action::Read;
+    // For each read, the reads that its arguments come from.
+    let mut feeders: HashMap<ChangeId, Vec<ChangeId>> = HashMap::default();
+    let (mut feed_what_stays, mut feed_changes) = (Vec::new(), Vec::new());
+    let mut seen = HashSet::default();
+    for (at, unknown) in unknowns.iter().enumerate() {
+        let stays = forecasts.unknowns.get(&UnknownId(at)).is_some_and(|forecast| forecast.is_same())
+            || unknown.owner.as_change().is_some_and(|id| updates.contains_key(&id));
+        // It may come from any read, whose arguments are then all that a reviewer sees of it.
+        if unknown.origin.kind == Kind::Unresolved && !stays {
+            return HashSet::default();
+        }
+        let (list, key) = match unknown.owner {
+            Owner::Change(id) if is_read(&id) => (feeders.entry(id).or_default(), Err(id)),
+            _ if stays => (&mut feed_what_stays, Ok(true)),
+            _ => (&mut feed_changes, Ok(false)),
+        };
+        if seen.insert((unknown.origin.sources.as_ptr(), key)) {
+            list.extend(unknown.origin.sources.iter().map(|source| source.attribute.change).filter(is_read));
+        }
+    }
+    let upstream = |mut pending: Vec<ChangeId>| {
+        let mut reached = HashSet::default();
+        while let Some(id) = pending.pop() {
+            pending.extend(feeders.get(&id).filter(|_| !reached.contains(&id)).into_iter().flatten());
+            reached.insert(id);
+        }
+        reached
+    };
+    &upstream(feed_what_stays) - &upstream(feed_changes)
+}

@@ -1,0 +1,237 @@
+//! Compares the policies on the two sides of each change, and follows statements from one policy to another.
+
+use std::cmp::Reverse;
+
+use foldhash::{HashMap, HashSet};
+
+use super::grants::may_grant;
+use super::model::{PolicyChange, StatementChange, StatementEdit, Status};
+use super::read::{Policy, Reader};
+use super::statement::{Effect, Field, Statement};
+use crate::address::{Mode, Step};
+use crate::diff::{self, Holes};
+use crate::plan::Action;
+use crate::providers::policy::{self, Aspect, HOLDERS};
+use crate::redact::{Label, Redacted};
+use crate::report::change::Change;
+use crate::report::model::Report;
+use crate::value::ChangeId;
+
+/// With more pairs of unmatched statements than this, none is shown as changed.
+const MAX_PAIRS: usize = 10_000;
+
+/// One policy before and after.
+struct Sides<'a> {
+    id: ChangeId,
+    change: &'a Change,
+    attribute: Option<&'a Label>,
+    old: Policy,
+    /// With expected values in its holes.
+    new: Policy,
+    /// The new policy without them, if a forecast that is only likely went into `new`.
+    unassumed: Option<Policy>,
+}
+
+/// A statement that comes or goes, whatever its name.
+type Content<'a> = (Effect, &'a [Field]);
+
+pub fn find(report: &Report) -> Vec<PolicyChange> {
+    let changes = report.shown_changes().filter(|(_, change)| {
+        report.explained && change.mode == Mode::Managed && !matches!(change.action, Action::NoOp | Action::Forget)
+    });
+    let mut bindings = HashMap::default();
+    let all: Vec<Sides> = changes
+        .flat_map(|(id, change)| {
+            let binding = bindings.entry(&change.type_name).or_insert_with(|| policy::binding(&change.type_name));
+            sides(report, id, change, binding.as_deref())
+        })
+        .collect();
+    let (mut leaving, mut arriving): (HashMap<Content, &Sides>, HashMap<Content, &Sides>) = Default::default();
+    for sides in &all {
+        let (old, new) = (&sides.old, &sides.new);
+        leaving.extend(missing(old, new).into_iter().filter(|_| !new.is_partial).map(|one| (content(one), sides)));
+        arriving.extend(missing(new, old).into_iter().map(|one| (content(one), sides)));
+    }
+    let mut found: Vec<_> = all.iter().filter_map(|sides| sides.compare(&leaving, &arriving)).collect();
+    found.sort_by_key(|policy| (policy.status, !policy.may_grant));
+    found
+}
+
+fn sides<'a>(
+    report: &Report,
+    id: ChangeId,
+    change: &'a Change,
+    binding: Option<&[(&'a str, Aspect)]>,
+) -> Vec<Sides<'a>> {
+    let (before, after) = (&change.before, &change.after);
+    let reader = |holes| Reader { report, holes };
+    let both = |attribute, old: Policy, read: &dyn Fn(Reader) -> Policy| {
+        let new = read(reader(Holes::Expected));
+        let forecasts = &report.forecasts;
+        let is_assumed = new.previews.iter().any(|id| forecasts.expected.get(id).is_some_and(|one| !one.certain));
+        let is_policy = !old.statements.is_empty() || !new.statements.is_empty() || new.is_partial || old.is_partial;
+        is_policy.then(|| Sides {
+            id,
+            change,
+            attribute,
+            old,
+            new,
+            unassumed: is_assumed.then(|| read(reader(Holes::Named))),
+        })
+    };
+    let mut found = Vec::new();
+    for (name, old, new) in diff::zip_entries(Some(before), Some(after)).filter(|(_, old, new)| old != new) {
+        let (old_value, new) = (old.unwrap_or(&Redacted::Null), new.unwrap_or(&Redacted::Null));
+        let is_providers = |id| report.origin(id).is_some_and(|origin| origin.kind == crate::trace::Kind::Provider);
+        let forecast = match new {
+            Redacted::Unknown(id) if is_providers(*id) => continue,
+            Redacted::Unknown(id) => report.forecasts.unknowns.get(id),
+            Redacted::Sensitive(secret) if secret.is_unknown => {
+                secret.unknowns.first().and_then(|id| report.forecasts.unknowns.get(id))
+            }
+            _ => None,
+        };
+        let read_old = || reader(Holes::Named).attribute(name, old_value, false);
+        let old = read_old();
+        let had_policy = !old.statements.is_empty() && old_value.content().is_some();
+        let sides = both(Some(name), old, &|reader| reader.attribute(name, new, had_policy));
+        found.extend(match forecast.filter(|forecast| forecast.is_same()) {
+            Some(forecast) if forecast.certain => None,
+            Some(_) => sides.map(|sides| {
+                let unassumed = Some(reader(Holes::Named).attribute(name, new, had_policy));
+                Sides { new: Policy { is_partial: false, ..read_old() }, unassumed, ..sides }
+            }),
+            None => sides,
+        });
+    }
+    if let Some(listed) = binding {
+        let forcing = change.replace_paths.iter().filter_map(|path| path.first().and_then(Step::as_key));
+        let others = forcing.filter(|name| !listed.iter().any(|(listed, _)| listed == &&***name));
+        let arguments: Vec<(&str, Aspect)> =
+            listed.iter().copied().chain(others.map(|name| (&**name, Aspect::Resource))).collect();
+        let old = reader(Holes::Named).binding(&arguments, before, &Redacted::Null);
+        found.extend(both(None, old, &|reader| reader.binding(&arguments, after, before)));
+    }
+    found
+}
+
+fn content(statement: &Statement) -> Content<'_> {
+    (statement.effect, &statement.fields)
+}
+
+/// The statements of one policy that the other lacks.
+fn missing<'a>(one: &'a Policy, other: &Policy) -> Vec<&'a Statement> {
+    let others: HashSet<Content> = other.statements.iter().map(content).collect();
+    one.statements.iter().filter(|statement| !others.contains(&content(statement))).collect()
+}
+
+impl Sides<'_> {
+    fn compare(&self, leaving: &HashMap<Content, &Sides>, arriving: &HashMap<Content, &Sides>) -> Option<PolicyChange> {
+        let (old, new) = (&self.old, &self.new);
+        let partner = |moves: &HashMap<Content, &Sides>, statement: &Statement| {
+            let other = moves.get(&content(statement)).filter(|other| other.id != self.id && statement.is_known())?;
+            let is_alike = other.attribute == self.attribute
+                && (self.attribute.is_some() || other.change.type_name == self.change.type_name);
+            is_alike.then(|| (other.id, self.has_same_holder(other)))
+        };
+        let grants = |new: &Policy| {
+            // A statement that moves to someone else's policy is new to them.
+            let stays =
+                |moves, one: &Statement| partner(moves, one).is_some_and(|(_, has_same_holder)| has_same_holder);
+            let added: Vec<_> = missing(new, old).into_iter().filter(|one| !stays(leaving, one)).collect();
+            let removed: Vec<_> = missing(old, new).into_iter().filter(|one| !stays(arriving, one)).collect();
+            new.is_partial || old.is_partial || may_grant(&added, &removed, &new.statements, &old.statements)
+        };
+        let may_grant = grants(self.unassumed.as_ref().unwrap_or(new));
+
+        let mut statements = Vec::new();
+        let mut unmoved = |all: Vec<&'_ Statement>, moves, edit: fn(ChangeId) -> StatementEdit| -> Vec<Statement> {
+            let moved = all.iter().filter_map(|one| Some(StatementChange::whole(edit(partner(moves, one)?.0), one)));
+            statements.extend(moved);
+            all.into_iter().filter(|one| partner(moves, one).is_none()).cloned().collect()
+        };
+        let added = unmoved(missing(new, old), leaving, StatementEdit::MovedFrom);
+        let removed = unmoved(missing(old, new), arriving, StatementEdit::MovedTo);
+        let mut edits = paired(&added, removed);
+        // What we cannot read may still hold the old statements.
+        edits.retain(|edit| !new.is_partial || edit.edit != StatementEdit::Removed);
+        edits.extend(statements);
+
+        let status = match (edits.is_empty(), may_grant) {
+            _ if new.is_partial || old.is_partial && self.unassumed.is_none() => Status::Unreadable,
+            (true, true) => Status::ExpectedSame,
+            (true, false) => return None,
+            _ if old.statements.is_empty() => Status::New,
+            _ if new.statements.is_empty() => Status::Removed,
+            _ => Status::Changed,
+        };
+        let (change, attribute, previewed) = (self.id, self.attribute.cloned(), !new.previews.is_empty());
+        Some(PolicyChange { change, attribute, status, previewed, may_grant, statements: edits })
+    }
+
+    /// Whether two policies are for the same role, bucket or the like. One that stands alone is for nobody
+    /// while it is new, or once it is gone: its attachments are bindings of their own.
+    fn has_same_holder(&self, other: &Sides) -> bool {
+        let holders = |sides: &Sides| {
+            let values = if sides.change.action.removes() { &sides.change.before } else { &sides.change.after };
+            HOLDERS.map(|name| diff::entry(values, name).filter(|value| !diff::is_default(value)).cloned())
+        };
+        let (own, its) = (holders(self), holders(other));
+        let stands_alone = own.iter().all(Option::is_none) && self.attribute.is_some_and(|name| &**name == "policy");
+        let is_new = [self, other].iter().any(|sides| sides.change.action == Action::Create);
+        self.attribute.is_none()
+            || own == its
+                && own.iter().flatten().all(super::statement::is_known)
+                && (own.iter().any(Option::is_some) || stands_alone && is_new)
+    }
+}
+
+/// Shows an added statement as a change of the removed one with its name, or else of the one most like it.
+fn paired(added: &[Statement], mut removed: Vec<Statement>) -> Vec<StatementChange> {
+    let may_pair = added.len() * removed.len() <= MAX_PAIRS;
+    let mut changes = Vec::new();
+    for new in added {
+        let closeness = |old: &Statement| {
+            let shared = new.size() - new.without(old).iter().map(|field| field.values.len()).sum::<usize>();
+            let is_namesake = new.name.is_some() && new.name == old.name;
+            let is_like = (new.name.is_none() || old.name.is_none())
+                && (2 * shared >= new.size().min(old.size()) || new.effect == Effect::None);
+            (new.effect == old.effect && (is_namesake || is_like)).then_some((is_namesake, shared))
+        };
+        let candidates = removed.iter().enumerate().take_while(|_| may_pair);
+        let best = candidates.filter_map(|(at, old)| Some((closeness(old)?, Reverse(at)))).max();
+        changes.push(match best.map(|(_, Reverse(at))| removed.remove(at)) {
+            None => StatementChange::whole(StatementEdit::Added, new),
+            Some(old) => {
+                let gained = new.without(&old);
+                let kept = new.without(&Statement { fields: gained.clone(), ..old.clone() });
+                let principals = kept.into_iter().filter(|field| field.aspect == Aspect::Principal).collect();
+                StatementChange {
+                    principals,
+                    gained,
+                    lost: old.without(new),
+                    ..StatementChange::whole(StatementEdit::Changed, new)
+                }
+            }
+        });
+    }
+    changes.extend(removed.iter().map(|old| StatementChange::whole(StatementEdit::Removed, old)));
+    changes
+}
+
+impl StatementChange {
+    fn whole(edit: StatementEdit, statement: &Statement) -> StatementChange {
+        let (gained, lost) = match edit {
+            StatementEdit::Removed | StatementEdit::MovedTo(_) => (Vec::new(), statement.fields.clone()),
+            _ => (statement.fields.clone(), Vec::new()),
+        };
+        StatementChange {
+            edit,
+            effect: statement.effect,
+            name: statement.name.clone(),
+            principals: Vec::new(),
+            gained,
+            lost,
+        }
+    }
+}

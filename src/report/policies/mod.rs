@@ -1,0 +1,11 @@
+//! What each policy and binding of a plan gains and loses, and whether it may grant more than it did.
+
+mod changes;
+mod grants;
+mod model;
+mod read;
+mod statement;
+
+pub(super) use changes::find;
+pub use model::{PolicyChange, StatementChange, StatementEdit, Status};
+pub use statement::{Effect, Field, spelled};

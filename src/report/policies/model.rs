@@ -1,0 +1,52 @@
+//! What a report says of a policy.
+
+use super::statement::{Effect, Field};
+use crate::redact::{Label, Redacted};
+use crate::value::ChangeId;
+
+#[derive(Debug)]
+pub struct PolicyChange {
+    pub change: ChangeId,
+    /// None where the resource itself is a binding.
+    pub attribute: Option<Label>,
+    pub status: Status,
+    /// The new policy is known after apply, and was worked out from the configuration.
+    pub previewed: bool,
+    /// It allows more than before, or cannot be shown not to.
+    pub may_grant: bool,
+    pub statements: Vec<StatementChange>,
+}
+
+/// In the order in which they matter.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, serde::Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Status {
+    Changed,
+    New,
+    /// Some of it is unknown or sensitive, and has no preview.
+    Unreadable,
+    Removed,
+    /// Only a likely forecast says so, which is not enough for a gate.
+    ExpectedSame,
+}
+
+#[derive(Debug)]
+pub struct StatementChange {
+    pub edit: StatementEdit,
+    pub effect: Effect,
+    pub name: Option<Redacted>,
+    /// Whom a changed statement is still for.
+    pub principals: Vec<Field>,
+    pub gained: Vec<Field>,
+    pub lost: Vec<Field>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum StatementEdit {
+    Added,
+    Removed,
+    Changed,
+    /// It is added here, and removed from the policy of that change.
+    MovedFrom(ChangeId),
+    MovedTo(ChangeId),
+}

@@ -1,0 +1,82 @@
+//! What a policy gains and loses.
+
+use crate::report::model::Report;
+use crate::report::policies::{Effect, Field, PolicyChange, StatementChange, StatementEdit, Status, spelled};
+use crate::wording::{Sentence, counted};
+
+const NAMED_STATEMENTS: usize = 4;
+const NAMED_VALUES: usize = 5;
+
+/// What happens to the policy, and a line for each of its first statements.
+pub fn policy(report: &Report, policy: &PolicyChange) -> (Sentence, Vec<Sentence>) {
+    let address = Sentence::of_code(&report.change(policy.change).address);
+    let subject = match &policy.attribute {
+        Some(attribute) => address.words(": ").code(attribute),
+        None => address,
+    };
+    let heading = subject.words(match policy.status {
+        Status::Changed => " changes",
+        Status::New => " is new",
+        Status::Removed => " is removed",
+        Status::Unreadable => " may change: some of it is sensitive, or known after apply with no preview",
+        Status::ExpectedSame => " is expected to stay the same, but that is not certain",
+    });
+    let is_previewed = policy.previewed && matches!(policy.status, Status::Changed | Status::New);
+    let heading =
+        heading.words(if is_previewed { " (known after apply; previewed from the configuration)" } else { "" });
+    let noun = if policy.attribute.is_some() { "statement" } else { "binding" };
+    let mut lines: Vec<_> =
+        policy.statements.iter().take(NAMED_STATEMENTS).map(|one| statement(report, one, noun)).collect();
+    let more = policy.statements.len() - lines.len();
+    lines.extend((more > 0).then(|| Sentence::of(format!("and {}", counted(more, "more statement")))));
+    (heading, lines)
+}
+
+fn statement(report: &Report, statement: &StatementChange, noun: &str) -> Sentence {
+    // An action that a Deny gains is no new permission, so the effect is always said.
+    let mut subject = Sentence::of(match statement.effect {
+        Effect::Allow if noun == "binding" => noun.into(),
+        Effect::Allow => format!("Allow {noun}"),
+        Effect::Deny => format!("Deny {noun}"),
+        Effect::Unknown => noun.into(),
+        Effect::None => "content".into(),
+    });
+    if let Some(name) = &statement.name {
+        subject = subject.words(" ").code(spelled(name));
+    }
+    let (gained, lost) = (fields(&statement.gained), fields(&statement.lost));
+    let whole = |verb: &str| Sentence::default().strong(verb).words(" ").then(subject.clone());
+    match statement.edit {
+        StatementEdit::Added => whole("New").words(": ").then(gained),
+        StatementEdit::Removed => whole("Removed").words(": ").then(lost),
+        StatementEdit::MovedFrom(other) => {
+            whole("Moved").words(", from ").code(&report.change(other).address).words(": ").then(gained)
+        }
+        StatementEdit::MovedTo(other) => whole("Moved").words(", to ").code(&report.change(other).address),
+        StatementEdit::Changed => {
+            let whom = if statement.principals.is_empty() {
+                Sentence::default()
+            } else {
+                Sentence::of(" for ").then(fields(&statement.principals))
+            };
+            let parts = [("gains", gained), ("loses", lost)].into_iter().filter(|(_, values)| !values.is_empty());
+            let parts = parts.map(|(verb, values)| Sentence::default().strong(verb).words(" ").then(values));
+            Sentence::of("The ")
+                .then(subject)
+                .then(whom)
+                .words(" ")
+                .then(parts.reduce(|one, other| one.words("; ").then(other)).unwrap_or_default())
+        }
+    }
+}
+
+fn fields(fields: &[Field]) -> Sentence {
+    let field = |field: &Field| {
+        // A key from the plan is set as code, unless it is one plain word.
+        let is_word = field.name.bytes().all(|byte| byte.is_ascii_alphabetic());
+        let name = if is_word { Sentence::of(&field.name) } else { Sentence::of_code(&field.name) };
+        name.words(" ")
+            .then(Sentence::first_of(NAMED_VALUES, field.values.iter().map(|value| Sentence::of_code(spelled(value)))))
+    };
+    Sentence::first_of(NAMED_VALUES, fields.iter().map(field))
+}
