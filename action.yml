@@ -16,6 +16,8 @@ inputs:
     description: What fails the step, such as `delete,replace`.
   fail-if:
     description: JSONPath queries that fail the step if they match, one on each line.
+  mask:
+    description: Regular expressions whose matches are masked, one on each line.
   summary:
     description: Set to `true` to leave out the diff.
     default: "false"
@@ -48,6 +50,7 @@ runs:
         INPUT_KEY: ${{ inputs.key }}
         INPUT_FAIL_ON: ${{ inputs.fail-on }}
         INPUT_FAIL_IF: ${{ inputs.fail-if }}
+        INPUT_MASK: ${{ inputs.mask }}
         INPUT_SUMMARY: ${{ inputs.summary }}
         INPUT_MAX_BYTES: ${{ inputs.max-bytes }}
         INPUT_PULL_REQUEST: ${{ inputs.pull-request }}
@@ -60,6 +63,7 @@ runs:
         option --max-bytes "$INPUT_MAX_BYTES"
         option --pull-request "$INPUT_PULL_REQUEST"
         while read -r query; do option --fail-if "$query"; done <<<"$INPUT_FAIL_IF"
+        while read -r pattern; do option --mask "$pattern"; done <<<"$INPUT_MASK"
         if [[ $INPUT_SUMMARY == true ]]; then args+=(--summary); fi
         args+=(--)
         while read -r plan; do if [[ -n $plan ]]; then args+=("$plan"); fi; done <<<"$INPUT_PLAN"

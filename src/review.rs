@@ -7,7 +7,7 @@ use crate::report::{self, Findings, Options, Report};
 use crate::{causes, forecast, trace};
 
 pub fn reports(analyses: Vec<Analysis>, options: &Options) -> Vec<Report> {
-    let secrets = Secrets::new(analyses.iter().map(|analysis| (&analysis.plan, &analysis.declared)));
+    let secrets = Secrets::new(analyses.iter().map(|analysis| (&analysis.plan, &analysis.declared)), options.masks);
     let is_alone = analyses.len() == 1;
     let report = |analysis: Analysis| {
         let Analysis { mut plan, configuration, assignments, notices, .. } = analysis;

@@ -74,6 +74,7 @@ impl Search<'_> {
             links: Vec::new(),
             kind: CauseKind::Edit,
             edits: Vec::new(),
+            forced_by: Vec::new(),
             roots: Default::default(),
             notes: Vec::new(),
         };

@@ -33,6 +33,8 @@ pub struct Cause {
     pub kind: CauseKind,
     /// The change in its own right, starting with what forces a replacement. Empty if the action says it all.
     pub edits: Vec<Edit>,
+    /// What forces its replacement, where neither a link nor an edit does.
+    pub forced_by: Vec<Path>,
     /// Those that are [`CauseKind::Untraced`] may follow from yet others.
     pub roots: ChangeIds,
     pub notes: Vec<Note>,

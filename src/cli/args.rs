@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use clap::builder::RangedU64ValueParser;
 use clap::{Args, ColorChoice, Parser, Subcommand, ValueEnum, ValueHint};
+use regex::bytes::Regex;
 
 use crate::forge::Forge;
 use crate::gate::{Condition, Query};
@@ -86,6 +87,10 @@ pub struct PlanArgs {
     /// The output of `terraform providers schema -json`, for exact blocks, sets and maps
     #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath)]
     pub schemas: Option<PathBuf>,
+
+    /// Mask whatever matches this regular expression, in every format; may be repeated
+    #[arg(long, value_name = "REGEX", value_parser = Regex::new)]
+    pub mask: Vec<Regex>,
 
     /// Show the diff alone, as Terraform does
     #[arg(long)]

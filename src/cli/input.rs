@@ -23,7 +23,7 @@ pub fn reports(args: &PlanArgs) -> Result<Vec<Report>, Error> {
     }
     let schemas = args.schemas.as_deref().map(|path| schemas(path).map_err(|fault| fault.of(path.display())));
     let schemas = schemas.transpose()?;
-    let options = Options { explain: !args.no_explain, schemas: schemas.as_ref() };
+    let options = Options { explain: !args.no_explain, schemas: schemas.as_ref(), masks: &args.mask };
     let named = args.source.as_deref().map(|path| Place::named(path).map_err(|fault| fault.of(path.display())));
     let named = named.transpose()?;
 

@@ -15,6 +15,7 @@ mod output;
 mod read;
 mod same_run;
 mod source_code;
+mod templates;
 
 use std::io::Write;
 use std::path::Path;

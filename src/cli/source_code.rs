@@ -3,9 +3,10 @@
 use std::path::{Path, PathBuf};
 
 use super::archive::{self, Archive};
-use super::disk::{self, Directory, Templates};
+use super::disk::{self, Directory};
 use super::error::InputFault;
 use super::read;
+use super::templates::Templates;
 use crate::analysis::SourceCode;
 use crate::config::matching::{Findings, Tree, add_source};
 use crate::config::{Module, from_plan};

@@ -240,13 +240,12 @@ impl Walk<'_> {
 
     fn object(&self, new: &Value, old: &Value, place: Place) -> Verdict {
         let entry = |(key, child): &(Str, Value)| match old.get(key) {
-            // A key that comes or goes is a change, whatever it holds.
-            None if matches!(place, Place::Exact) => Different,
+            None if matches!(place, Place::Exact) => self.turnover(child),
             None if child.is_empty() && self.is_map(old, place) => Open,
             old => self.value(child, old.unwrap_or(&Value::NULL), self.field(key, child, place)),
         };
         let lost = old.entries().iter().filter(|(key, _)| new.get(key).is_none()).map(|(key, child)| match place {
-            Place::Exact => Different,
+            Place::Exact => self.turnover(child),
             _ if child.is_empty() && self.is_map(old, place) => Open,
             // Providers add defaults to a block, but seldom entries to a map.
             _ if self.may_rewrite(place) && (self.is_map(old, place) || has_kind(new, ObjectKind::Map)) => {
@@ -255,6 +254,11 @@ impl Walk<'_> {
             _ => self.value(&Value::NULL, child, self.field(key, child, place)),
         });
         Verdict::all(new.entries().iter().map(entry).chain(lost))
+    }
+
+    /// For a key that comes or goes. Most of what reads a value takes a null entry for none.
+    fn turnover(&self, entry: &Value) -> Verdict {
+        if entry.is_null() { self.usually(Different) } else { Different }
     }
 
     /// Whether the keys of an object may be free, so that an empty entry still counts.

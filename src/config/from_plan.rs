@@ -27,6 +27,7 @@ fn module(json: &Value, dir: Option<Str>) -> Module {
             ..Variable::default()
         }),
         outputs: each(json.field("outputs"), |one| Output {
+            constraint: Default::default(),
             value: argument(one.field("expression")),
             sensitive: is_sensitive(one),
             depends_on: depends_on(one),

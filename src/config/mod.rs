@@ -123,6 +123,8 @@ pub struct Variable {
 
 #[derive(Clone, Debug)]
 pub struct Output {
+    /// Its `type`, which only the source has.
+    pub constraint: Type,
     pub value: Argument,
     /// Declared sensitive or ephemeral.
     pub sensitive: bool,

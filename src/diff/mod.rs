@@ -4,6 +4,7 @@
 mod collections;
 mod differ;
 mod infer;
+mod keys;
 mod overlay;
 mod pairing;
 mod schemas;
@@ -13,6 +14,7 @@ mod text;
 
 pub use differ::{Dialect, Differ, Holes, Preview, PreviewLookup, as_text};
 pub use infer::Guesses;
+pub use keys::ChangedKeys;
 pub use schemas::Schemas;
 pub use shape::{Kind, Shape, Style};
 pub use similarity::is_default;

@@ -5,10 +5,10 @@ use super::files::unread_template;
 use super::frame::Frame;
 use super::iterate::unordered_members;
 use super::scope::ScopeId;
-use super::try_can::doubt_if_fallible;
 use super::{Evaluator, Pass, functions};
-use crate::config::Call;
-use crate::value::{Failure, Hole, Mark, Outcome, Value};
+use crate::config::{Call, hcl};
+use crate::value::convert::convert;
+use crate::value::{Failure, Hole, Outcome, Value};
 
 /// The functions whose results Terraform keeps partly known when an argument is.
 const KEEP_PARTS: [&str; 14] = [
@@ -39,6 +39,9 @@ impl<'a> Evaluator<'a> {
             }
             ("try", alternatives) => return self.first_success(alternatives, frame),
             ("can", [expr]) => return Ok(self.can(expr, frame)),
+            ("convert", [value, constraint]) if let Some(constraint) = hcl::lower_type(constraint) => {
+                return convert(&self.eval(value, frame)?, &constraint);
+            }
             _ => {}
         }
         let mut arguments = self.each(&call.arguments, frame)?;
@@ -67,14 +70,24 @@ impl<'a> Evaluator<'a> {
             return Ok(Value::derived(arguments));
         }
         Ok(match (name, arguments) {
-            ("file", [path]) => match self.file(path, scope) {
-                Some(text) => Value::String(text).marked(path.mark().max(Some(Mark::File))),
-                None => Value::unseen("file()", arguments),
+            ("file", [path]) => self.file(path, scope).unwrap_or_else(|| Value::unseen("file()", arguments)),
+            (_, [path]) if let Some(function) = of_file_content(name) => match self.file(path, scope) {
+                Some(text) => functions::call(function, &[text])?,
+                None => Value::unseen(&format!("{name}()"), arguments),
             },
+            ("fileexists", [path]) if self.file(path, scope).is_some() => Value::from(true).marked(path.mark()),
+            ("fileset", [dir, pattern]) => {
+                self.file_names(dir, pattern, scope).unwrap_or_else(|| Value::unseen("fileset()", arguments))
+            }
             ("templatefile", [path, variables]) => match self.file(path, scope) {
-                Some(text) => self.render(&text, variables, scope).marked(path.mark()),
-                None => unread_template("templatefile()", arguments),
+                Some(ref file) if let Some(text) = file.unmarked().as_str() => {
+                    self.render(text, variables, scope).marked(file.mark())
+                }
+                _ => unread_template("templatefile()", arguments),
             },
+            (_, _) if let Some(sample) = self.expectations.and_then(|expectations| expectations.impure(name)) => {
+                sample.marked(arguments.iter().filter_map(Value::deep_mark).max())
+            }
             ("templatestring", [template, variables]) => match template.unmarked().as_str() {
                 Some(text) => self.render(text, variables, scope).marked(template.mark()),
                 None => unread_template("templatestring()", arguments),
@@ -83,8 +96,17 @@ impl<'a> Evaluator<'a> {
                 Hole::Replaced(arguments.into()).into()
             }
             ("sensitive", [value]) => self.mark_if(true, value.clone()),
-            _ => doubt_if_fallible(name, functions::call(name, arguments)?),
+            _ => functions::call(name, arguments)?,
         })
+    }
+}
+
+/// The function that one such as `filesha256` applies to the content of its file.
+fn of_file_content(name: &str) -> Option<&str> {
+    match name.strip_prefix("file")? {
+        "base64" => Some("base64encode"),
+        hash @ ("md5" | "sha1" | "sha256" | "sha512" | "base64sha256" | "base64sha512") => Some(hash),
+        _ => None,
     }
 }
 

@@ -6,7 +6,7 @@ use super::{Evaluator, access, operators};
 use crate::address::{Step, Str};
 use crate::config::{Access, Expr, Operator, Reference, TemplatePart};
 use crate::value::convert::{convert, unify};
-use crate::value::{Failure, Gap, Outcome, Type, Value};
+use crate::value::{Failure, Gap, Mark, Outcome, Type, Value};
 
 /// Expressions within expressions, through any number of locals and modules.
 const MAX_DEPTH: usize = 20_000;
@@ -67,7 +67,7 @@ impl<'a> Evaluator<'a> {
             Expr::Template(parts) => self.template(parts, frame),
             Expr::Tuple(items) => Ok(Value::tuple(self.each(items, frame)?)),
             Expr::Object(entries) => {
-                let entries = entries.iter().map(|(key, value)| Ok((self.eval(key, frame)?, self.eval(value, frame)?)));
+                let entries = entries.iter().map(|(key, value)| Ok((self.key(key, frame)?, self.eval(value, frame)?)));
                 object(entries.collect::<Outcome<_>>()?)
             }
             Expr::Call(call) => self.call(call, frame),
@@ -77,6 +77,13 @@ impl<'a> Evaluator<'a> {
             Expr::Conditional(parts) => self.conditional(parts, frame),
             Expr::For(comprehension) => self.comprehension(comprehension, frame),
         }
+    }
+
+    /// A key that is computed from a secret is a secret.
+    pub(super) fn key(&mut self, expr: &Expr, frame: &mut Frame<'a>) -> Outcome {
+        let key = self.eval(expr, frame)?;
+        self.secrets.extend((key.mark() > Some(Mark::File)).then(|| key.clone()));
+        Ok(key)
     }
 
     pub(super) fn each(&mut self, exprs: &[Expr], frame: &mut Frame<'a>) -> Outcome<Vec<Value>> {
@@ -197,7 +204,7 @@ pub fn text(value: &Value) -> Outcome {
 /// An object from evaluated keys and values. A marked key marks the whole.
 pub fn object(entries: Vec<(Value, Value)>) -> Outcome {
     if entries.iter().any(|(key, _)| key.has_hole()) {
-        return Ok(Value::derived(entries.iter().flat_map(|(key, value)| [key, value])));
+        return Ok(Value::keyed_by_holes(entries.iter().map(|(key, _)| key), entries.iter().map(|(_, value)| value)));
     }
     let mark = entries.iter().filter_map(|(key, _)| key.mark()).max();
     let entries = entries.into_iter().map(|(key, value)| Ok((key_text(&key)?, value)));

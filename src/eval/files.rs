@@ -7,18 +7,42 @@ use super::scope::ScopeId;
 use super::{Evaluator, or_failed};
 use crate::address::Str;
 use crate::config::hcl;
-use crate::value::{Hole, Value};
+use crate::value::convert::set_of;
+use crate::value::{Hole, Mark, Type, Value};
+
+/// What one `fileset` takes from the budget, so that a loop cannot walk the disk without end.
+const STEPS_PER_LISTING: usize = 20_000;
 
 impl Evaluator<'_> {
-    pub(super) fn file(&mut self, path: &Value, scope: ScopeId) -> Option<Str> {
-        let (files, path) = (self.context.files?, path.unmarked().as_str()?);
-        let module_dir = self.module(scope).dir.clone().unwrap_or_else(|| ".".into());
-        let text = self.file_texts.entry((path.clone(), module_dir));
-        text.or_insert_with_key(|(path, module_dir)| files.read(path, module_dir).map(Str::from)).clone()
+    /// The text of a file, marked if it must not be shown.
+    pub(super) fn file(&mut self, path: &Value, scope: ScopeId) -> Option<Value> {
+        let (files, name) = (self.context.files?, path.unmarked().as_str()?);
+        let key = (name.clone(), self.module_dir(scope));
+        let text = self.file_texts.entry(key).or_insert_with_key(|(name, module_dir)| {
+            let file = files.read(name, module_dir)?;
+            let may_be_credential = file.is_untracked || holds_private_key(&file.text);
+            Some(Value::from(file.text).marked(may_be_credential.then_some(Mark::File)))
+        });
+        Some(text.clone()?.marked(path.mark()))
+    }
+
+    pub(super) fn file_names(&mut self, dir: &Value, pattern: &Value, scope: ScopeId) -> Option<Value> {
+        let (dir_name, glob) = (dir.unmarked().as_str()?, pattern.unmarked().as_str()?);
+        let names = self.context.files?.list(dir_name, glob, &self.module_dir(scope))?;
+        self.budget.spend(STEPS_PER_LISTING);
+        let names = set_of(names.into_iter().map(Value::from)).or_members_like(|| Type::String.sample());
+        Some(names.marked(dir.mark().max(pattern.mark())))
+    }
+
+    fn module_dir(&self, scope: ScopeId) -> Str {
+        self.module(scope).dir.clone().unwrap_or_else(|| ".".into())
     }
 
     pub(super) fn render(&mut self, text: &Str, variables: &Value, scope: ScopeId) -> Value {
-        let parsed = self.templates.entry(text.clone()).or_insert_with(|| hcl::parse_template(text).map(Arc::new));
+        let parsed = self.templates.entry(text.clone()).or_insert_with(|| {
+            // Terraform's parser drops a byte order mark.
+            hcl::parse_template(text.strip_prefix('\u{feff}').unwrap_or(text)).map(Arc::new)
+        });
         let (Some(template), Value::Object(bindings)) = (parsed.clone(), variables.unmarked()) else {
             return unread_template("a template", std::slice::from_ref(variables));
         };
@@ -34,4 +58,8 @@ pub fn unread_template(name: &str, arguments: &[Value]) -> Value {
     let hole = Value::unseen(name, arguments);
     let mark = hole.mark();
     Value::from(Hole::Opaque { inputs: [hole].into(), guessed: true }).marked(mark)
+}
+
+fn holds_private_key(text: &str) -> bool {
+    ["PRIVATE KEY", "PuTTY-User-Key-File", "AGE-SECRET-KEY-", "client-key-data"].iter().any(|sign| text.contains(sign))
 }

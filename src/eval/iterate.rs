@@ -34,6 +34,11 @@ pub fn elements(collection: &Value) -> Outcome<Elements> {
                 if collection.has_hole() && set.len() > 1 { Certainty::Unordered } else { Certainty::Exact };
             (set.iter().map(|member| (member.clone(), member.clone())).collect(), certainty)
         }
+        // The key of a set's member is the member, and plan JSON does not tell a set from a list.
+        Value::Sequence(items) if items.kind == SequenceKind::Untyped && may_be_set(items) => {
+            let key = |item| Value::unseen("the type of an attribute", std::slice::from_ref(item));
+            (items.iter().map(|item| (key(item), item.clone())).collect(), Certainty::Exact)
+        }
         Value::Sequence(items) => {
             (items.iter().enumerate().map(|(index, item)| (index.into(), item.clone())).collect(), Certainty::Exact)
         }
@@ -50,6 +55,10 @@ pub fn elements(collection: &Value) -> Outcome<Elements> {
         _ => return Err(Failure),
     };
     Ok(Elements { pairs, certainty })
+}
+
+fn may_be_set(items: &[Value]) -> bool {
+    items.iter().filter_map(|item| item.unmarked().as_str()).is_sorted_by(|a, b| a < b)
 }
 
 /// The members of a [`Hole::Unordered`], each with the route that the whole took.
@@ -122,7 +131,7 @@ impl<'a> Evaluator<'a> {
         if passes == Some(false) {
             return Ok((condition, None));
         }
-        let key = comprehension.key.as_ref().map_or(Ok(Value::NULL), |expr| self.eval(expr, frame));
+        let key = comprehension.key.as_ref().map_or(Ok(Value::NULL), |expr| self.key(expr, frame));
         let entry = key.and_then(|key| Ok((key, self.eval(&comprehension.value, frame)?)));
         // An undecided filter may be there to keep out the very element that fails.
         let entry = if passes.is_none() { entry.unwrap_or_default() } else { entry? };

@@ -42,7 +42,16 @@ use crate::value::{Gap, Outcome, Value};
 pub trait Files: Sync {
     /// The text at `path`, which is relative to the root module. None if it is missing, too large,
     /// not text, or outside both the repository and `module_dir`, the module that names it.
-    fn read(&self, path: &str, module_dir: &str) -> Option<String>;
+    fn read(&self, path: &str, module_dir: &str) -> Option<File>;
+
+    /// The files under `dir` whose paths from there match `pattern`. None on the same terms, or if there are too many.
+    fn list(&self, dir: &str, pattern: &str, module_dir: &str) -> Option<Vec<String>>;
+}
+
+pub struct File {
+    pub text: String,
+    /// It is in a Git work tree and not in Git, like the credentials that CI writes.
+    pub is_untracked: bool,
 }
 
 /// Identifies the definition of a local, whichever instance of its module reads it.
@@ -75,7 +84,7 @@ pub struct Evaluator<'a> {
     /// Parsed templates by their text. They are kept so that no address in `invariants` is ever reused.
     templates: HashMap<Str, Option<Arc<Expr>>>,
     /// By path and by the directory of the module that names it.
-    file_texts: HashMap<(Str, Str), Option<Str>>,
+    file_texts: HashMap<(Str, Str), Option<Value>>,
     budget: Budget,
     depth: usize,
     locals_read: HashSet<LocalId>,
@@ -134,9 +143,8 @@ impl<'a> Evaluator<'a> {
 
     /// What the configuration writes for an output of the root module.
     pub fn root_output(&mut self, name: &str) -> Option<Written<'a>> {
-        let argument = &self.context.root.outputs.get(name)?.value;
-        let value = self.whole(&argument.expr, &mut Frame::new(ScopeId::ROOT));
-        Some(Written::Argument(value, argument.location.as_ref()))
+        let output = self.context.root.outputs.get(name)?;
+        Some(Written::Argument(self.output_value(output, ScopeId::ROOT), output.value.location.as_ref()))
     }
 
     /// The locals that evaluation has needed so far.

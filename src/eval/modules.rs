@@ -1,13 +1,14 @@
 //! Module calls: their instances and their outputs.
 
-use super::Evaluator;
 use super::frame::Frame;
 use super::inventory::ModuleInstance;
 use super::names::routed;
 use super::resources::{MAX_INSTANCES, arrange};
 use super::scope::{Named, ScopeId};
+use super::{Evaluator, or_failed};
 use crate::address::{ModuleStep, Step, Str};
-use crate::config::{ModuleCall, Repetition};
+use crate::config::{ModuleCall, Output, Repetition};
+use crate::value::convert::convert;
 use crate::value::{Gap, Hole, Value};
 
 impl<'a> Evaluator<'a> {
@@ -82,10 +83,14 @@ impl<'a> Evaluator<'a> {
         })
     }
 
+    pub(super) fn output_value(&mut self, output: &Output, scope: ScopeId) -> Value {
+        or_failed(convert(&self.whole(&output.value.expr, &mut Frame::new(scope)), &output.constraint))
+    }
+
     fn output(&mut self, scope: ScopeId, name: &Str) -> Value {
         self.once(scope, Named::Output(name.clone()), |this| {
             let Some(output) = this.module(scope).outputs.get(name) else { return Gap::Failed.into() };
-            let value = this.whole(&output.value.expr, &mut Frame::new(scope));
+            let value = this.output_value(output, scope);
             let step = this.scope(scope).caller.as_ref().map(|caller| caller.step.to_string()).unwrap_or_default();
             routed(this.mark_if(output.sensitive, value), || format!("{step}.{name}"), &output.value)
         })

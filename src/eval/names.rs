@@ -8,7 +8,7 @@ use super::scope::{Caller, Named, ScopeId};
 use super::{Evaluator, access, or_failed};
 use crate::address::{Mode, ResourceName, Step, Str};
 use crate::config::{Argument, Repetition, Variable};
-use crate::value::convert::convert;
+use crate::value::convert::{as_literal, convert};
 use crate::value::{Failure, Gap, Hop, Mark, Outcome, Value};
 
 /// A value larger than this skips `each.value` in its route, since every instance would copy it.
@@ -72,7 +72,7 @@ impl<'a> Evaluator<'a> {
                 return this.passed(caller, name, declared);
             }
             // The plan has every root variable but the ephemeral ones.
-            let given = this.context.inventory.plan.variables.get(name).cloned();
+            let given = this.context.inventory.plan.variables.get(name).map(as_literal);
             this.accept(given.unwrap_or_else(|| Gap::Unseen(reference()).into()), declared)
         })
     }
@@ -80,7 +80,7 @@ impl<'a> Evaluator<'a> {
     /// The value that a module call gives to one of its variables.
     fn passed(&mut self, Caller { scope, call, step }: Caller<'a>, name: &Str, declared: &Variable) -> Value {
         let Some(argument) = call.arguments.get(name) else {
-            return self.accept(declared.default.clone().unwrap_or_default(), declared);
+            return self.accept(declared.default.as_ref().map(as_literal).unwrap_or_default(), declared);
         };
         let shared = Named::SharedArgument(argument);
         if let Some(value) = self.scope(scope).known(&shared) {

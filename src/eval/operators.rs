@@ -104,7 +104,7 @@ fn compare(left: &Value, right: &Value) -> Value {
 
 /// False if they certainly differ. Whatever leaves the answer open is added to `open`.
 fn may_be_equal(left: &Value, right: &Value, open: &mut Vec<Value>) -> bool {
-    let (kinds_match, typed) = match (left, right) {
+    let (kinds_match, untyped, typed) = match (left, right) {
         (Value::Null(_), other) | (other, Value::Null(_)) if is_never_null(other) => return false,
         (Value::Hole(_), _) | (_, Value::Hole(_)) => {
             open.extend([left.clone(), right.clone()]);
@@ -118,20 +118,27 @@ fn may_be_equal(left: &Value, right: &Value, open: &mut Vec<Value>) -> bool {
         (Value::Sequence(a), Value::Sequence(b)) if Arc::ptr_eq(a, b) && !left.has_hole() => return true,
         (Value::Object(a), Value::Object(b)) if Arc::ptr_eq(a, b) && !left.has_hole() => return true,
         (Value::Sequence(a), Value::Sequence(b)) => {
-            let untyped = a.kind == SequenceKind::Untyped || b.kind == SequenceKind::Untyped;
-            (untyped || a.kind == b.kind, !untyped && a.kind != SequenceKind::Tuple)
+            let untyped = a.kind.is_open() || b.kind.is_open();
+            (untyped || a.kind == b.kind, untyped, !untyped && a.kind != SequenceKind::Tuple)
         }
         (Value::Object(a), Value::Object(b)) => {
             let untyped = a.kind == ObjectKind::Untyped || b.kind == ObjectKind::Untyped;
-            (untyped || a.kind == b.kind, !untyped && a.kind == ObjectKind::Map)
+            (untyped || a.kind == b.kind, untyped, !untyped && a.kind == ObjectKind::Map)
         }
         _ => return left.same(right),
     };
     if !kinds_match || left.is_empty() != right.is_empty() {
         return false;
     }
-    if typed && left.is_empty() {
-        // They are equal only if their members would have one type, which we do not keep.
+    if untyped {
+        // A list never equals a tuple, nor a map an object, and plan JSON does not tell them apart.
+        open.push(Value::unseen("the type of an attribute", &[]));
+    }
+    let sample = |empty: &Value| {
+        empty.children_or_sample().next().filter(|one| one.children_or_sample().next().is_none()).cloned()
+    };
+    if typed && left.is_empty() && !sample(left).zip(sample(right)).is_some_and(|(a, b)| a.same(&b)) {
+        // They are equal only if their members would have one type.
         open.push(Value::unseen("type of an empty collection", &[]));
     } else if is_unsettled_set(left) || is_unsettled_set(right) {
         open.extend([left.clone(), right.clone()]);

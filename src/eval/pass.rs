@@ -5,7 +5,8 @@ use super::Evaluator;
 use super::inventory::Member;
 use crate::address::{Mode, Step, Str};
 use crate::plan::{Action, StateResource};
-use crate::value::{ChangeId, Hole, Mark, Value};
+use crate::providers;
+use crate::value::{ChangeId, Hole, Mark, SequenceKind, Value};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Pass {
@@ -28,6 +29,9 @@ pub enum Pass {
 pub trait Expectations {
     /// `planned`, with what each unknown value in it is expected to be.
     fn object(&self, evaluator: &mut Evaluator, id: ChangeId, planned: &Value) -> Value;
+
+    /// What to take for the result of a function such as `timestamp`.
+    fn impure(&self, function: &str) -> Option<Value>;
 }
 
 impl Pass {
@@ -64,7 +68,18 @@ impl<'a> Evaluator<'a> {
                 return previous.unwrap_or_else(|| Value::unseen("an earlier read", &[]));
             }
         }
-        resource.values.clone()
+        let knowledge = providers::about(&resource.instance.resource);
+        let typed = |(name, value): &(Str, Value)| match value {
+            _ if knowledge.lacks_marks(name) => (name.clone(), withheld(name, value)),
+            Value::Sequence(items) if knowledge.is_ordered(name) == Some(true) => {
+                (name.clone(), Value::sequence(SequenceKind::Ordered, items.iter().cloned()))
+            }
+            _ => (name.clone(), value.clone()),
+        };
+        match &resource.values {
+            Value::Object(object) => Value::keyed(object.kind, object.iter().map(typed)),
+            other => other.clone(),
+        }
     }
 
     fn observe_change(&mut self, id: ChangeId) -> Option<Value> {
@@ -121,5 +136,17 @@ fn changed(value: &Value, other: Option<&Value>, id: ChangeId, attribute: &Str) 
             Value::sequence(others.kind, items)
         }
         _ => Hole::Changed(id, attribute.clone()).into(),
+    }
+}
+
+/// Marks all text in a value as not for previews, but for plain identifiers under a key that calls them so.
+fn withheld(key: &str, value: &Value) -> Value {
+    match value {
+        Value::Object(object) => {
+            Value::keyed(object.kind, object.iter().map(|(key, child)| (key.clone(), withheld(key, child))))
+        }
+        Value::String(text) if providers::conventions::is_plain_identifier(key, text) => value.clone(),
+        Value::String(_) => value.clone().marked(Mark::File),
+        _ => value.map_children(|child| withheld(key, child)),
     }
 }

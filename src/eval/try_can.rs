@@ -3,26 +3,10 @@
 use super::frame::Frame;
 use super::{Evaluator, Pass};
 use crate::config::Expr;
-use crate::value::{Failure, Hole, Outcome, Type, Value};
+use crate::value::{Failure, Hole, Outcome, Value};
 
-/// How the names start of functions that refuse many a well-typed value, and so are used in `try`.
-const FALLIBLE: [&str; 13] = [
-    "regex",
-    "to",
-    "jsondecode",
-    "yamldecode",
-    "csvdecode",
-    "base64decode",
-    "cidr",
-    "parseint",
-    "index",
-    "one",
-    "element",
-    "lookup",
-    "provider::",
-];
 /// How far to look into a value for something that may yet fail.
-const MAX_FAILURE_SEARCH: u32 = 200;
+const MAX_FAILURE_SEARCH: u32 = 2_000;
 
 impl<'a> Evaluator<'a> {
     pub(super) fn can(&mut self, expr: &Expr, frame: &mut Frame<'a>) -> Value {
@@ -55,37 +39,32 @@ impl<'a> Evaluator<'a> {
     fn is_in_doubt(&self, value: &Value) -> bool {
         match value.unmarked() {
             _ if self.pass == Pass::AsTerraform => value.has_hole(),
-            Value::Hole(hole) if matches!(**hole, Hole::Derived(_)) => true,
             _ => may_fail(value, &mut { MAX_FAILURE_SEARCH }),
         }
     }
 }
 
-/// Makes the unknown result of a function in `FALLIBLE` one that [`may_fail`].
-pub fn doubt_if_fallible(name: &str, result: Value) -> Value {
-    let is_derived = result.mark().is_none() && matches!(result.as_hole(), Some(Hole::Derived(_)));
-    if is_derived && FALLIBLE.iter().any(|start| name.starts_with(start)) {
-        Hole::Converted(result, Type::Any.into()).into()
-    } else {
-        result
-    }
-}
-
-/// Looks for a part taken from a hole, or for something that we could not work out.
+/// Looks for anything computed from a hole, or that we could not work out.
 fn may_fail(value: &Value, budget: &mut u32) -> bool {
     *budget = budget.saturating_sub(1);
     match value.unmarked() {
-        _ if !value.has_hole() || *budget == 0 => false,
+        _ if !value.has_hole() => false,
+        _ if *budget == 0 => true,
         Value::Hole(hole) => match &**hole {
             // What comes by name was evaluated outside this `try`.
             Hole::Unknown { .. } | Hole::Changed(..) | Hole::Impure(_) | Hole::Routed(..) => false,
-            Hole::Template(parts) | Hole::Unordered(parts) | Hole::Derived(parts) | Hole::Replaced(parts) => {
+            Hole::Template(parts) | Hole::Unordered(parts) | Hole::Replaced(parts) => {
                 parts.iter().any(|part| may_fail(part, budget))
             }
-            Hole::Keyed(parts) => parts.iter().any(|part| may_fail(part, budget)),
             Hole::Encoded(_, inner) | Hole::Block(inner) => may_fail(inner, budget),
-            Hole::Gap(_) | Hole::Part(..) | Hole::Converted(..) | Hole::Opaque { .. } | Hole::Choice { .. } => true,
+            Hole::Derived(_)
+            | Hole::Keyed(_)
+            | Hole::Gap(_)
+            | Hole::Part(..)
+            | Hole::Converted(..)
+            | Hole::Opaque { .. }
+            | Hole::Choice { .. } => true,
         },
-        collection => collection.children().any(|child| may_fail(child, budget)),
+        collection => collection.children().filter(|child| child.has_hole()).any(|child| may_fail(child, budget)),
     }
 }

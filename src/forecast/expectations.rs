@@ -10,7 +10,7 @@ use super::level::Level;
 use super::object::Object;
 use crate::address::{Step, Str};
 use crate::compare::Verdict;
-use crate::eval::{Evaluator, Expectations};
+use crate::eval::{Evaluator, Expectations, functions};
 use crate::plan::Owner;
 use crate::providers::conventions::is_document;
 use crate::value::convert::convert;
@@ -57,6 +57,20 @@ impl Expectations for Objects<'_> {
             (name.clone(), expected.map_or_else(|| value.clone(), |expected| expected.marked(value.mark())))
         };
         Value::keyed(entries.kind, entries.iter().map(attribute))
+    }
+
+    fn impure(&self, function: &str) -> Option<Value> {
+        let sample = match function {
+            _ if self.level < Level::Sampled => return None,
+            // The apply comes after the plan.
+            "timestamp" => {
+                functions::call("timeadd", &[Value::String(self.inputs.plan.timestamp.clone()?), "1s".into()]).ok()?
+            }
+            "uuid" => "5a3f1e0c-7b9d-4c26-8e41-d0f6b2a97c58".into(),
+            "bcrypt" => "$2a$10$sample".into(),
+            _ => return None,
+        };
+        Some(sample)
     }
 }
 

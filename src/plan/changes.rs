@@ -8,7 +8,7 @@ use serde_json::Result;
 
 use super::fields::{instance, path, string, text};
 use super::mask::Masks;
-use super::unmasked::{mark_by_name, mark_mirrors};
+use super::unmasked::{mark_by_name, mark_forgotten, mark_mirrors};
 use super::{Action, Importing, Invocation, Owner, Reason, ResourceChange, UnknownSite, marking, wire};
 use crate::address::{Instance, Str};
 use crate::threads::both;
@@ -69,8 +69,8 @@ impl<'a> Decoder<'a> {
         let unknown = self.masks.parse(change.after_unknown)?;
         let after = marking::punch(&change.after, &unknown, &new_mask, owner, &mut self.sites);
         Ok((
-            marking::mark(&change.before, Some(&old_mask), Some(&new_mask)),
-            marking::mark(&after, Some(&new_mask), Some(&old_mask)),
+            mark_forgotten(&marking::mark(&change.before, Some(&old_mask), &[(&after, &new_mask)])),
+            mark_forgotten(&marking::mark(&after, Some(&new_mask), &[(&change.before, &old_mask)])),
         ))
     }
 
@@ -87,7 +87,7 @@ impl<'a> Decoder<'a> {
             address: wire.address.unwrap_or_default(),
             type_name: wire.type_name.unwrap_or_default(),
             name: wire.name.unwrap_or_default(),
-            config: marking::mark(&config, Some(&sensitive), None),
+            config: mark_forgotten(&marking::mark(&config, Some(&sensitive), &[])),
             trigger: trigger("triggering_resource_address").zip(trigger("action_trigger_event")),
             deferred,
         })

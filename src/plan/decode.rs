@@ -6,7 +6,7 @@ use serde_json::error::Category;
 
 use super::changes::{Changes, action};
 use super::fields::{instance, path, string};
-use super::unmasked::{mark_by_name, mark_mirrors};
+use super::unmasked::{mark_by_name, mark_forgotten, mark_mirrors};
 use super::{
     Action, Check, DeferredChange, Engine, OutputChange, Owner, Plan, ResourceChange, StateResource, marking, wire,
 };
@@ -152,7 +152,7 @@ fn state_resources(
         if let Some(values) = wire.values.filter(|_| !planned.contains(&instance)) {
             let values = parse(values.get(), document)?;
             let values = match wire.sensitive_values {
-                Some(mask) => marking::mark(&values, Some(&parse(mask.get(), document)?), None),
+                Some(mask) => mark_forgotten(&marking::mark(&values, Some(&parse(mask.get(), document)?), &[])),
                 None => mark_by_name(&values),
             };
             found.push(StateResource { values: mark_mirrors(&instance.resource, values), instance });

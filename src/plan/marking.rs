@@ -8,6 +8,9 @@ use crate::address::{Step, Str};
 use crate::providers::conventions;
 use crate::value::{Hole, Mark, ObjectKind, SequenceKind, UnknownId, Value};
 
+/// In longer sequences, a mark goes by position.
+const MAX_FOLLOWED: usize = 100;
+
 /// Turns the unknown parts of one value into holes, and adds to `sites` where they are.
 pub fn punch(value: &Value, unknown: &Mask, sensitive: &Mask, owner: Owner, sites: &mut Vec<UnknownSite>) -> Value {
     let shows_shapes = matches!(sensitive, Mask::Entries { .. });
@@ -84,25 +87,55 @@ impl Holes<'_> {
 }
 
 /// Marks what `own` calls sensitive, and what the other side of the change does: a value that only
-/// now turns sensitive was a secret before, too.
-pub fn mark(value: &Value, own: Option<&Mask>, other: Option<&Mask>) -> Value {
-    let [own, other] = [own, other].map(|mask| mask.filter(|mask| mask.any()));
-    match (value, own, other) {
-        (_, None, None) => value.clone(),
-        (_, Some(Mask::Set(_)), _) => value.clone().marked(Mark::Sensitive),
-        (_, _, Some(Mask::Set(_))) => mark(value, own, None).marked(Mark::Inferred),
-        (Value::Sequence(items), ..) => {
-            let marked =
-                |(at, item)| mark(item, own.and_then(|mask| mask.item(at)), other.and_then(|mask| mask.item(at)));
+/// now turns sensitive was a secret before, too. `others` are what `value` may have been, or become.
+pub fn mark(value: &Value, own: Option<&Mask>, others: &[(&Value, &Mask)]) -> Value {
+    let own = own.filter(|mask| mask.any());
+    let others: Vec<_> = others.iter().copied().filter(|(_, mask)| mask.any()).collect();
+    match (value, own) {
+        (_, None) if others.is_empty() => value.clone(),
+        (_, Some(Mask::Set(_))) => value.clone().marked(Mark::Sensitive),
+        _ if others.iter().any(|(_, mask)| matches!(mask, Mask::Set(_))) => {
+            mark(value, own, &[]).marked(Mark::Inferred)
+        }
+        (Value::Sequence(items), _) => {
+            let marked = |(at, item)| {
+                let partners = others.iter().flat_map(|(other, mask)| {
+                    let positions = counterparts(at, items, other.items()).into_iter();
+                    positions.filter_map(|at| Some((other.items().get(at).unwrap_or(&Value::NULL), mask.item(at)?)))
+                });
+                mark(
+                    item,
+                    own.and_then(|mask| mask.item(at)),
+                    &partners.filter(|(_, mask)| mask.any()).take(MAX_FOLLOWED).collect::<Vec<_>>(),
+                )
+            };
             Value::sequence(SequenceKind::Untyped, items.iter().enumerate().map(marked))
         }
-        (Value::Object(object), ..) => {
-            let marked =
-                |key, child| mark(child, own.and_then(|mask| mask.entry(key)), other.and_then(|mask| mask.entry(key)));
+        (Value::Object(object), _) => {
+            let marked = |key, child| {
+                let partners = others.iter().filter_map(|(other, mask)| Some((other.field(key), mask.entry(key)?)));
+                mark(child, own.and_then(|mask| mask.entry(key)), &partners.collect::<Vec<_>>())
+            };
             Value::keyed(ObjectKind::Untyped, object.iter().map(|(key, child)| (key.clone(), marked(key, child))))
         }
         // A mask that does not fit its value still says that something here is secret.
-        (Value::String(_) | Value::Number(_), Some(_), _) => value.clone().marked(Mark::Sensitive),
+        (Value::String(_) | Value::Number(_), Some(_)) => value.clone().marked(Mark::Sensitive),
         _ => value.clone(),
     }
+}
+
+/// The positions in `others` of what the member at `at` may be: its equals and namesakes, or else any
+/// that has no counterpart of its own.
+fn counterparts(at: usize, members: &[Value], others: &[Value]) -> Vec<usize> {
+    if members.len().max(others.len()) > MAX_FOLLOWED || others.is_empty() {
+        return vec![at];
+    }
+    let are_alike = |one: &Value, other: &Value| {
+        one.same(other) || conventions::member_name(one).is_some_and(|own| Some(own) == conventions::member_name(other))
+    };
+    let positions = |test: &dyn Fn(&Value) -> bool| -> Vec<usize> {
+        (0..others.len()).filter(|other| test(&others[*other])).collect()
+    };
+    let alike = positions(&|other| are_alike(&members[at], other));
+    if alike.is_empty() { positions(&|other| !members.iter().any(|member| are_alike(member, other))) } else { alike }
 }

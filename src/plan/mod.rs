@@ -19,7 +19,7 @@ use foldhash::HashMap;
 pub use action::{Action, Reason};
 pub use binary::BinaryPlan;
 pub use decode::{DecodeError, decode};
-pub use unmasked::mark_by_name;
+pub use unmasked::{mark_by_name, mark_forgotten};
 
 use crate::address::{Instance, Step, Str, overlap};
 use crate::providers::{self, Knowledge};

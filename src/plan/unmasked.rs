@@ -5,7 +5,7 @@ use foldhash::HashMap;
 
 use super::{Owner, Plan, ResourceChange};
 use crate::address::{ResourceName, Step};
-use crate::providers::{self, names_a_secret};
+use crate::providers::{self, holds_a_secret, is_named_a_secret, names_a_secret};
 use crate::value::{Hole, Mark, Value};
 
 impl Plan {
@@ -86,4 +86,34 @@ pub fn mark_by_name(value: &Value) -> Value {
         (key.clone(), mark_by_name(child).marked(is_secret.then_some(Mark::Sensitive)))
     });
     Value::keyed(object.kind, entries)
+}
+
+/// Marks the strings whose name leaves no doubt, such as `password`, in case the provider forgot to.
+pub fn mark_forgotten(value: &Value) -> Value {
+    forgotten(value).unwrap_or_else(|| value.clone())
+}
+
+/// None if there is nothing to mark, as there nearly always is not.
+fn forgotten(value: &Value) -> Option<Value> {
+    let below = |key: &str, child: &Value| match child {
+        Value::String(text) => holds_a_secret(key, text).then(|| child.clone().marked(Mark::Inferred)),
+        Value::Hole(hole) if matches!(hole.core(), Hole::Template(_)) => {
+            is_named_a_secret(key).then(|| child.clone().marked(Mark::Inferred))
+        }
+        _ => forgotten(child),
+    };
+    let mut marked: HashMap<*const Value, Value> = HashMap::default();
+    match value {
+        Value::Object(object) => marked
+            .extend(object.iter().filter_map(|(key, child)| Some((std::ptr::from_ref(child), below(key, child)?)))),
+        Value::Sequence(items) => {
+            marked.extend(items.iter().filter_map(|item| Some((std::ptr::from_ref(item), forgotten(item)?))))
+        }
+        Value::Hole(hole) if let Hole::Encoded(encoding, content) = hole.core() => {
+            return Some(Hole::Encoded(*encoding, forgotten(content)?).into());
+        }
+        _ => {}
+    }
+    (!marked.is_empty())
+        .then(|| value.map_children(|child| marked.remove(&std::ptr::from_ref(child)).unwrap_or_else(|| child.clone())))
 }

@@ -7,7 +7,10 @@ use super::facts::Row;
 #[rustfmt::skip]
 pub const TABLE: &[Row] = &[
     ("terraform_data", &[("input output triggers_replace", AnyType), ("output", Copies("input")), ("id", Generated)]),
-    ("data.terraform_remote_state", &[("config defaults outputs", AnyType)]),
+    ("data.terraform_remote_state", &[("config defaults outputs", AnyType), ("config defaults outputs", LacksMarks)]),
+    ("data.external data.http data.local_file data.archive_file",
+        &[("result body response_body response_body_base64 response_headers content content_base64", LacksMarks)]),
+    ("random_string random_id random_uuid random_uuid4 random_uuid7", &[("*", MayBeSecret)]),
     ("null_resource", &[("id", Generated)]),
     ("data.null_data_source", &[("outputs", Copies("inputs")), ("id", Built("static")), ("random", Picked)]),
     ("data.external", &[("id", Built("-")), ("program", Ordered)]),

@@ -2,6 +2,8 @@
 
 use super::facts::Fact::*;
 use super::facts::Row;
+use crate::address::Str;
+use crate::value::Value;
 
 pub(super) const TABLE: &[Row] = &[("*", &[("args", Ordered), ("command", Ordered)])];
 
@@ -21,6 +23,11 @@ pub const LABELS: [&str; 6] = ["tags", "tags_all", "labels", "effective_labels",
 /// Attributes that say where an object is, and that mostly come from the provider's settings.
 pub const PLACES: [&str; 4] = ["region", "project", "location", "zone"];
 
+/// The attribute that names a member of a list or set, such as an environment variable, and its value.
+pub fn member_name(member: &Value) -> Option<(&'static str, &Str)> {
+    ["name", "Name", "key"].into_iter().find_map(|key| Some((key, member.unmarked().field(key).unmarked().as_str()?)))
+}
+
 /// Whether attributes of this name commonly take any type, in whatever provider.
 pub fn may_take_any_type(attribute: &str) -> bool {
     ["input", "output", "outputs", "triggers_replace", "body", "manifest", "object"].contains(&attribute)
@@ -33,6 +40,13 @@ pub fn is_identifier(attribute: &str) -> bool {
         "link",
     ];
     WORDS.contains(&last_word(attribute))
+}
+
+/// Whether `text` is a name, an id or an address, by its key and its form. A URL may carry a token in any part.
+pub fn is_plain_identifier(key: &str, text: &str) -> bool {
+    let key = key.strip_suffix('s').filter(|one| is_identifier(one)).unwrap_or(key);
+    let is_named = is_identifier(key) && !key.split('_').any(super::names_a_secret);
+    is_named && !text.contains(['@', '?', '=', ' ']) && !text.contains("://") || super::is_range_or_image(text)
 }
 
 /// Whether an attribute is named like a map with free keys, such as `default_tags`.

@@ -34,6 +34,10 @@ pub enum Fact {
     Document,
     /// The provider marks it as sensitive, but it is no secret in a resource that passes this test.
     PlainTextIf(fn(&Value) -> bool),
+    /// A data source's result that may hold secrets, and has no marks. Terraform does not print it, so neither does a preview.
+    LacksMarks,
+    /// It is not marked, but if something else holds it as a secret, it is one.
+    MayBeSecret,
     /// It is the time at which the provider drops the object from the state, as if someone had deleted it.
     Expiry,
     /// No two objects of the type can have the same value here, unless they differ in one of these arguments.

@@ -24,7 +24,7 @@ use foldhash::HashMap;
 
 pub use facts::{Compute, Fact, Respell};
 pub use policy::PolicyPart;
-pub use secret_names::names_a_secret;
+pub use secret_names::{holds_a_secret, is_a_setting, is_named_a_secret, is_range_or_image, names_a_secret};
 
 use crate::address::{Mode, ResourceName};
 use crate::value::Value;
@@ -148,6 +148,16 @@ impl Knowledge {
     /// Whether a resource with these values holds no secret, although the provider marks some of them.
     pub fn marks_plain_text(&self, values: &Value) -> bool {
         self.all().any(|(_, fact)| matches!(fact, Fact::PlainTextIf(test) if test(values)))
+    }
+
+    /// Whether a data source's result may hold secrets that nothing marks.
+    pub fn lacks_marks(&self, attribute: &str) -> bool {
+        self.of(attribute).any(|fact| matches!(fact, Fact::LacksMarks))
+    }
+
+    /// Whether the provider shows this value openly although people use it as a secret.
+    pub fn may_be_secret(&self, attribute: &str) -> bool {
+        self.of(attribute).any(|fact| matches!(fact, Fact::MayBeSecret))
     }
 
     /// The arguments that name the real object, each with the arguments within which it is unique.

@@ -3,17 +3,20 @@
 //! A mark does not prove a secret: an SSM parameter marks whatever it stores, and one sensitive
 //! field marks a whole output. Masking every copy of such a value would blank out the plan.
 
-use std::collections::BTreeMap;
-
 use foldhash::{HashMap, HashSet};
 
-use crate::address::Str;
+use super::documents;
+use crate::address::{ResourceName, Str};
 use crate::plan::Plan;
-use crate::providers::{self, conventions, names_a_secret};
+use crate::providers::{self, conventions, is_a_setting, is_range_or_image, names_a_secret};
 use crate::value::{Mark, Value};
 
 /// Shorter strings turn up by chance.
 const MIN_LENGTH: usize = 8;
+/// For a sensitive variable that mixes letters and digits.
+const MIN_INPUT_LENGTH: usize = 6;
+/// How often to look into text that was itself found in a document.
+const MAX_NESTING: usize = 3;
 /// Up to here, a run of plain letters is more likely `postgres` or `production` than a password.
 const MAX_WORD_LENGTH: usize = 11;
 
@@ -28,7 +31,7 @@ enum Evidence {
 }
 
 #[derive(Default)]
-struct Candidates(BTreeMap<Str, Evidence>);
+struct Candidates(HashMap<Str, Evidence>);
 
 /// The values that the configuration calls sensitive or ephemeral.
 #[derive(Default)]
@@ -59,7 +62,7 @@ pub fn secret_strings(plan: &Plan, declared: &Declared) -> Vec<Str> {
     declared.inputs.iter().for_each(|value| candidates.add(value, Evidence::Input));
     declared.marked.iter().for_each(|value| candidates.add(value, Evidence::Marked));
 
-    let public = public_evidence(resources.iter().map(|(_, values)| *values), &candidates);
+    let public = public_evidence(&resources, &candidates);
     let is_secret = |text: &Str, evidence: &Evidence| public.get(text).is_none_or(|outweighed| evidence > outweighed);
     candidates.0.iter().filter(|(text, evidence)| is_secret(text, evidence)).map(|(text, _)| text.clone()).collect()
 }
@@ -78,9 +81,9 @@ pub fn secret_words(declared: &Declared) -> HashSet<Str> {
 }
 
 /// For each candidate that a resource shows openly as an attribute, the evidence that this outweighs.
-fn public_evidence<'a>(resources: impl Iterator<Item = &'a Value>, candidates: &Candidates) -> HashMap<Str, Evidence> {
+fn public_evidence(resources: &[(&ResourceName, &Value)], candidates: &Candidates) -> HashMap<Str, Evidence> {
     let mut public = HashMap::default();
-    for values in resources.filter(|_| !candidates.0.is_empty()) {
+    for (resource, values) in resources.iter().filter(|_| !candidates.0.is_empty()) {
         let mut own: Option<HashSet<Str>> = None;
         for (name, value) in values.entries() {
             // An example's `client_secret = "client_secret"` must not mask the attribute's name.
@@ -89,7 +92,9 @@ fn public_evidence<'a>(resources: impl Iterator<Item = &'a Value>, candidates: &
             }
             let Some(text) = value.as_str().filter(|text| candidates.0.contains_key(*text)) else { continue };
             // A resource that also holds it marked is only echoing its secret.
-            if own.get_or_insert_with(|| marked_strings(values)).contains(text) {
+            if own.get_or_insert_with(|| marked_strings(values)).contains(text)
+                || providers::about(resource).may_be_secret(name)
+            {
                 continue;
             }
             let outweighed = public.entry(text.clone()).or_insert(Evidence::Within);
@@ -117,30 +122,57 @@ impl Candidates {
     }
 
     fn add(&mut self, value: &Value, evidence: Evidence) {
+        self.add_within(value, evidence, MAX_NESTING);
+    }
+
+    fn add_within(&mut self, value: &Value, evidence: Evidence, nesting: usize) {
         // An object may carry identifiers beside its password, so its parts count for less.
         let for_parts = if evidence == Evidence::Input { Evidence::Marked } else { Evidence::Within };
-        let evidence_of = |part: &Value, key: &str| match names_a_secret(key) {
-            true => evidence.max(Evidence::Marked),
-            false if part.mark() > Some(Mark::File) => Evidence::Marked,
-            false => for_parts,
-        };
-        let text = match value.unmarked() {
-            Value::String(text) => text,
-            Value::Number(number) => number.text(),
-            collection => {
-                collection.items().iter().for_each(|item| self.add(item, evidence_of(item, "")));
-                return collection.entries().iter().for_each(|(key, child)| self.add(child, evidence_of(child, key)));
+        let evidence_of = |part: &Value, key: &str| {
+            let is_named = names_a_secret(key)
+                || conventions::member_name(value).is_some_and(|(own, name)| own != key && names_a_secret(name));
+            match is_named {
+                true => evidence.max(Evidence::Marked),
+                false if part.mark() > Some(Mark::File) => Evidence::Marked,
+                false => for_parts,
             }
         };
+        match value.unmarked() {
+            Value::String(text) => self.add_text(text, evidence, nesting),
+            Value::Number(number) => self.add_text(number.text(), evidence, 0),
+            collection => {
+                collection.items().iter().for_each(|item| self.add_within(item, evidence_of(item, ""), nesting));
+                collection
+                    .entries()
+                    .iter()
+                    .for_each(|(key, child)| self.add_within(child, evidence_of(child, key), nesting));
+            }
+        }
+    }
+
+    /// The secrets in a document are its leaves, not only its whole text.
+    fn add_text(&mut self, text: &Str, evidence: Evidence, nesting: usize) {
         let trimmed = text.trim();
-        if !is_distinctive(trimmed, evidence) {
+        let is_known = self.0.get(trimmed).is_some_and(|known| *known >= evidence);
+        if is_known || trimmed.len() < MIN_INPUT_LENGTH {
             return;
         }
-        let key = if trimmed.len() == text.len() { text.clone() } else { trimmed.into() };
-        let known = self.0.entry(key).or_insert(evidence);
-        *known = evidence.max(*known);
-        if let Some(document) = trimmed.starts_with(['{', '[']).then(|| Value::from_json(trimmed)).flatten() {
-            self.add(&document, Evidence::Within);
+        if is_distinctive(trimmed, evidence) {
+            self.0.insert(if trimmed.len() == text.len() { text.clone() } else { trimmed.into() }, evidence);
+        }
+        let Some(nesting) = nesting.checked_sub(1) else { return };
+        if let Some(document) = documents::parsed(text) {
+            self.add_within(&document, Evidence::Within, nesting);
+        } else if let Some(decoded) = documents::base64_text(trimmed) {
+            self.add_text(&decoded.into(), evidence.min(Evidence::Marked), nesting);
+        } else {
+            // A key in PEM is copied line by line into YAML.
+            let lines = trimmed.lines().map(str::trim).filter(|line| line.len() < trimmed.len() && !line.contains(' '));
+            lines.for_each(|line| self.add_text(&line.into(), Evidence::Within, 0));
+        }
+        for (_, value) in documents::settings(trimmed).filter(|(name, _)| names_a_secret(name)) {
+            let decoded = percent_encoding::percent_decode_str(value).decode_utf8_lossy();
+            [value, &decoded].into_iter().for_each(|value| self.add_text(&value.into(), Evidence::Marked, 0));
         }
     }
 }
@@ -149,12 +181,14 @@ fn is_distinctive(text: &str, evidence: Evidence) -> bool {
     let is_word = text.len() <= MAX_WORD_LENGTH && text.chars().skip(1).all(|c| c.is_ascii_lowercase());
     let mixes_letters_and_digits = text.contains(char::is_alphabetic) && text.contains(char::is_numeric);
     match evidence {
-        Evidence::Input => text.len() >= MIN_LENGTH || text.len() >= 6 && mixes_letters_and_digits,
+        _ if matches!(text, "0.0.0.0/0" | "::/0") => false,
+        Evidence::Marked | Evidence::Within if is_range_or_image(text) => false,
+        Evidence::Input => text.len() >= MIN_LENGTH || text.len() >= MIN_INPUT_LENGTH && mixes_letters_and_digits,
         Evidence::Marked => text.len() >= MIN_LENGTH && !is_word,
         // Beside a password stand settings such as `fixed-response` and `10.0.0.0/16`.
         Evidence::Within => {
             let mixes_cases = text.contains(char::is_lowercase) && text.contains(char::is_uppercase);
-            text.len() >= MIN_LENGTH && !is_word && (mixes_letters_and_digits || mixes_cases)
+            text.len() >= MIN_LENGTH && !is_word && (mixes_letters_and_digits || mixes_cases) && !is_a_setting(text)
         }
     }
 }

@@ -4,8 +4,14 @@
 //! Their text is still raw: each view escapes it for its own medium.
 
 mod collect;
+mod copies;
+mod documents;
+mod encodings;
+mod outline;
 mod preview;
 mod secrets;
+#[cfg(test)]
+mod tests;
 
 use std::fmt;
 use std::ops::Deref;
@@ -64,6 +70,8 @@ pub struct Sensitive {
     pub members: Option<Vec<Token>>,
     /// The unknown values in it. Their sources are no secret.
     pub unknowns: Vec<UnknownId>,
+    /// If it is a document or a collection: each path to a leaf, with a token for what stands there. Sorted.
+    pub outline: Vec<(Label, Token)>,
     /// It is one unknown value as a whole.
     pub is_unknown: bool,
 }

@@ -4,45 +4,59 @@ use std::hash::{BuildHasher, Hash, Hasher, RandomState};
 use std::ops::Range;
 use std::sync::Arc;
 
-use aho_corasick::{AhoCorasick, AhoCorasickKind};
-use base64::Engine;
-use base64::prelude::BASE64_STANDARD;
 use foldhash::HashSet;
+use regex::bytes::Regex;
 
+use super::copies::Copies;
+use super::documents::base64_text;
 use super::{Encoded, Label, MASK, Part, Path, Redacted, Sensitive, Text, Token, collect};
 use crate::address::{Step, Str};
-use crate::plan::Plan;
+use crate::plan::{Plan, mark_forgotten};
 use crate::value::{Encoding, Hole, Mark, UnknownId, Value};
 
 /// How often to look for JSON or base64 inside a string that was itself found in one.
 const MAX_ENCODINGS: usize = 4;
 
+/// A key is compared with no more secrets than this. With more, none is shown.
+const MAX_WORDS: usize = 5_000;
+/// A shorter word may stand in a key by chance.
+const MIN_SHARED_LENGTH: usize = 6;
+
 /// The secrets of all plans of a run.
 pub struct Secrets {
-    /// Finds their verbatim copies. None if there are none to find.
-    copies: Option<AhoCorasick>,
-    /// Every string in a secret, however short, and the keys of sensitive inputs.
-    words: HashSet<Str>,
+    /// None if there are none to find.
+    copies: Option<Copies>,
+    /// Every string in a secret, however short, and the keys of sensitive inputs. Each is only its
+    /// letters and digits, in lower case.
+    words: HashSet<String>,
     hasher: RandomState,
 }
 
 impl Secrets {
-    pub fn new<'a>(plans: impl Iterator<Item = (&'a Plan, &'a collect::Declared)>) -> Secrets {
+    /// `patterns` match what the user calls secret.
+    pub fn new<'a>(plans: impl Iterator<Item = (&'a Plan, &'a collect::Declared)>, patterns: &[Regex]) -> Secrets {
         let (mut strings, mut words) = (Vec::new(), HashSet::default());
         for (plan, declared) in plans {
             strings.extend(collect::secret_strings(plan, declared));
-            words.extend(collect::secret_words(declared));
+            words.extend(collect::secret_words(declared).iter().map(|word| simplified(word)));
         }
-        let spellings: Vec<String> = strings.iter().flat_map(spellings).collect();
-        // This kind builds in linear time and has room for more than the largest input that we read.
-        let build = || AhoCorasick::builder().kind(Some(AhoCorasickKind::NoncontiguousNFA)).build(&spellings);
-        let copies = (!spellings.is_empty()).then(|| build().expect("the input limit keeps the automaton small"));
-        Secrets { copies, words, hasher: RandomState::new() }
+        Secrets { copies: Copies::new(strings.iter().map(|text| &**text), patterns), words, hasher: RandomState::new() }
     }
 
-    /// Whether a key inside a sensitive value may itself be the secret.
-    pub fn is_secret_word(&self, key: &str) -> bool {
-        self.words.contains(key)
+    /// Terraform hides the keys inside a sensitive value. We show one that reads as a plain name, and
+    /// that no secret could have been turned into.
+    pub fn may_show_key(&self, key: &str) -> bool {
+        let simple = simplified(key);
+        let overlaps = |word: &String| {
+            let (short, long) = if word.len() < simple.len() { (word, &simple) } else { (&simple, word) };
+            short.len() >= MIN_SHARED_LENGTH
+                && 2 * short.len() >= long.len().min(4 * MIN_SHARED_LENGTH)
+                && long.contains(short)
+        };
+        reads_as_name(key)
+            && !self.words.contains(&simple)
+            && self.words.len() <= MAX_WORDS
+            && !self.words.iter().any(overlaps)
     }
 
     /// One side of a change.
@@ -51,21 +65,23 @@ impl Secrets {
     }
 
     pub fn label(&self, text: &Str) -> Label {
-        if self.copies.is_none() {
-            return Label(text.clone());
-        }
-        let stretches = self.stretches(text);
-        if stretches.is_empty() {
-            return Label(text.clone());
-        }
-        let mut masked = text.to_string();
-        stretches.into_iter().rev().for_each(|stretch| masked.replace_range(stretch, MASK));
-        Label(masked.into())
+        masked(text, self.stretches(text))
     }
 
-    /// The names in an address are identifiers from the source, so only its keys can be secret.
+    /// The names in an address are identifiers from the source, so only its keys can be copies of a secret.
     pub fn address(&self, address: &Str) -> Label {
-        if self.copies.is_some() && address.contains('"') { self.label(address) } else { Label(address.clone()) }
+        let Some(copies) = &self.copies else { return Label(address.clone()) };
+        let mut is_escaped = false;
+        let is_quote = |c| {
+            let follows_backslash = is_escaped;
+            is_escaped = c == '\\' && !follows_backslash;
+            c == '"' && !follows_backslash
+        };
+        let parts = address.split(is_quote).enumerate();
+        let parts: Vec<Str> =
+            parts.map(|(at, part)| if at % 2 == 1 { self.label(&part.into()).0 } else { part.into() }).collect();
+        let address: Str = parts.join("\"").into();
+        masked(&address, copies.matches(&address))
     }
 
     pub fn path(&self, path: &Arc<[Step]>) -> Path {
@@ -92,18 +108,8 @@ impl Secrets {
         Text::Parts(parts.into())
     }
 
-    /// Where secrets stand in `text`, in order. Overlapping ones make one stretch.
     fn stretches(&self, text: &str) -> Vec<Range<usize>> {
-        let mut stretches: Vec<Range<usize>> = Vec::new();
-        let copies = self.copies.iter().filter(|copies| text.len() >= copies.min_pattern_len());
-        for found in copies.flat_map(|copies| copies.find_overlapping_iter(text)) {
-            let mut start = found.start();
-            while let Some(earlier) = stretches.pop_if(|earlier| earlier.end >= start) {
-                start = start.min(earlier.start);
-            }
-            stretches.push(start..found.end());
-        }
-        stretches
+        self.copies.as_ref().map_or_else(Vec::new, |copies| copies.stretches(text))
     }
 
     fn nested(&self, value: &Value, encodings: usize) -> Redacted {
@@ -144,31 +150,46 @@ impl Secrets {
 
     fn string(&self, raw: &Str, encodings: usize) -> Redacted {
         let text = self.text(raw);
-        if matches!(&text, Text::Parts(parts) if parts.len() == 1) {
-            return self.sensitive(&Value::String(raw.clone()));
+        let is_all_secret = matches!(&text, Text::Parts(parts) if parts.len() == 1);
+        let encoded = encodings.checked_sub(1).and_then(|encodings| match is_all_secret {
+            true => self.base64(raw, &text, encodings),
+            false => self.json(raw, &text, encodings).or_else(|| self.base64(raw, &text, encodings)),
+        });
+        match encoded {
+            Some(encoded) => Redacted::Encoded(encoded.into()),
+            None if is_all_secret => self.sensitive(&Value::String(raw.clone())),
+            None => Redacted::String(text),
         }
-        let Some(encodings) = encodings.checked_sub(1) else { return Redacted::String(text) };
-        if let Some(document) = raw.trim_start().starts_with(['{', '[']).then(|| Value::from_json(raw)).flatten() {
-            let content = self.nested(&document, encodings);
-            // A secret may span the document's structure, and then only the text can mask it.
-            if matches!(text, Text::Plain(_)) || self.masks_survive_parsing(raw) {
-                let spelling = Some(Token(self.hasher.hash_one(raw)));
-                // Terraform shows JSON that starts with white space as text.
-                let text = Some(text).filter(|_| !raw.starts_with(['{', '[']) && !content.has_mask());
-                return Redacted::Encoded(Arc::new(Encoded { encoding: Encoding::Json, content, text, spelling }));
-            }
-        } else if let Some(decoded) = decode_base64_text(raw).filter(|_| matches!(text, Text::Plain(_))) {
-            let content = self.string(&decoded.into(), encodings);
-            let masked = || Text::Parts([Part::Masked(self.token(&Value::String(raw.clone())))].into());
-            let text = Some(if content.has_mask() { masked() } else { text });
-            return Redacted::Encoded(Arc::new(Encoded { encoding: Encoding::Base64, content, text, spelling: None }));
-        }
-        Redacted::String(text)
+    }
+
+    fn json(&self, raw: &Str, text: &Text, encodings: usize) -> Option<Encoded> {
+        let document = raw.trim_start().starts_with(['{', '[']).then(|| Value::from_json(raw))??;
+        // A secret may span the document's structure, and then only the text can mask it.
+        let is_plain = matches!(text, Text::Plain(_));
+        let content =
+            (is_plain || self.masks_survive_parsing(raw)).then(|| self.nested(&mark_forgotten(&document), encodings));
+        let content = content.filter(|content| is_plain || content.has_mask())?;
+        // Terraform shows JSON that starts with white space as text.
+        let text = Some(text.clone()).filter(|_| !raw.starts_with(['{', '[']) && is_plain && !content.has_mask());
+        Some(Encoded { encoding: Encoding::Json, content, text, spelling: Some(Token(self.hasher.hash_one(raw))) })
+    }
+
+    fn base64(&self, raw: &Str, text: &Text, encodings: usize) -> Option<Encoded> {
+        let is_itself_secret = || self.copies.as_ref().is_some_and(|copies| copies.has_verbatim(raw));
+        let content = self.string(&base64_text(raw).filter(|_| !is_itself_secret())?.into(), encodings);
+        let text = match (content.has_mask(), text) {
+            (true, _) => Text::Parts([Part::Masked(self.token(&Value::String(raw.clone())))].into()),
+            (false, Text::Plain(_)) => text.clone(),
+            (false, Text::Parts(_)) => return None,
+        };
+        Some(Encoded { encoding: Encoding::Base64, content, text: Some(text), spelling: None })
     }
 
     /// Whether each secret in a JSON document lies within one of its strings or numbers.
     fn masks_survive_parsing(&self, json: &str) -> bool {
-        self.stretches(json).into_iter().all(|stretch| !json[stretch].replace("\\\"", "").contains(['"', '[']))
+        self.stretches(json)
+            .into_iter()
+            .all(|stretch| !json[stretch].replace("\\\\", "").replace("\\\"", "").contains(['"', '[']))
     }
 
     pub(super) fn sensitive(&self, value: &Value) -> Redacted {
@@ -184,6 +205,7 @@ impl Secrets {
             marked,
             members,
             unknowns,
+            outline: self.outline(value),
             is_unknown: value.as_hole().is_some(),
         }))
     }
@@ -216,22 +238,27 @@ fn find_unknowns(value: &Value, found: &mut Vec<UnknownId>) {
     }
 }
 
-/// The forms in which a secret is commonly copied: as it is, inside a JSON string, and in base64.
-fn spellings(secret: &Str) -> Vec<String> {
-    let quoted = serde_json::Value::from(&**secret).to_string();
-    let escaped = &quoted[1..quoted.len() - 1];
-    let as_terraform_escapes = escaped.replace('<', "\\u003c").replace('>', "\\u003e").replace('&', "\\u0026");
-    let mut forms =
-        vec![secret.to_string(), escaped.to_string(), as_terraform_escapes, BASE64_STANDARD.encode(&**secret)];
-    forms.dedup();
-    forms
+fn masked(text: &Str, stretches: Vec<Range<usize>>) -> Label {
+    if stretches.is_empty() {
+        return Label(text.clone());
+    }
+    let (mut masked, mut done) = (String::new(), 0);
+    for stretch in stretches {
+        masked.extend([&text[done..stretch.start], MASK]);
+        done = stretch.end;
+    }
+    Label((masked + &text[done..]).into())
 }
 
-fn decode_base64_text(text: &str) -> Option<String> {
-    // Short words decode by chance.
-    if text.len() < 16 || !text.len().is_multiple_of(4) {
-        return None;
-    }
-    let decoded = String::from_utf8(BASE64_STANDARD.decode(text).ok()?).ok()?;
-    decoded.chars().all(|c| !c.is_control() || c.is_ascii_whitespace()).then_some(decoded)
+fn simplified(word: &str) -> String {
+    const MAX_LENGTH: usize = 256;
+    word.chars().filter(|c| c.is_alphanumeric()).take(MAX_LENGTH).flat_map(char::to_lowercase).collect()
+}
+
+/// `db_host`, `DB_HOST` or `dbHost`, but not the mix of cases and digits that keys and tokens have.
+fn reads_as_name(key: &str) -> bool {
+    let count = |test: fn(&char) -> bool| key.chars().filter(test).count();
+    let (lower, upper) = (count(char::is_ascii_lowercase), count(char::is_ascii_uppercase));
+    let is_camel_case = lower + upper == key.len() && 3 * upper <= key.len();
+    key.len() <= 64 && count(char::is_ascii_digit) <= 2 && (lower == 0 || upper == 0 || is_camel_case)
 }

@@ -190,7 +190,7 @@ impl<'c, 'a> Chain<'c, 'a, '_> {
             Some(cause) if cause.action == Action::Create => Sentence::of("new"),
             Some(cause) if cause.kind == CauseKind::Untraced => Sentence::of("cause not traced"),
             Some(cause) if cause.action.removes() || cause.edits.is_empty() => words::edits(cause),
-            Some(cause) => Sentence::of("edited: ").then(words::edits(cause)),
+            Some(cause) => words::with_forcing(cause, Sentence::of("edited: ").then(words::edits(cause))),
             None => Sentence::default(),
         }
     }

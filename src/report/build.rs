@@ -26,6 +26,8 @@ pub struct Options<'a> {
     /// False keeps to Terraform's own diff.
     pub explain: bool,
     pub schemas: Option<&'a Schemas>,
+    /// What the user calls secret.
+    pub masks: &'a [regex::bytes::Regex],
 }
 
 /// What the analysis found. The default is for `--no-explain`.

@@ -104,6 +104,7 @@ pub fn assign<'a>(context: Context<'a>, outline: &'a Module) -> Assignments {
             root: context.root,
             precise: Evaluator::new(context, Pass::Planned),
             coarse: Evaluator::new(context, Pass::AsTerraform),
+            prior: Evaluator::new(context, Pass::Prior),
             fallback: has_source_code.then(|| Evaluator::new(Context { root: outline, ..context }, Pass::Planned)),
             checked: HashMap::default(),
             may_leak,
@@ -137,6 +138,7 @@ struct Assigner<'a> {
     root: &'a Module,
     precise: Evaluator<'a>,
     coarse: Evaluator<'a>,
+    prior: Evaluator<'a>,
     /// Evaluates the outline, if `precise` evaluates source.
     fallback: Option<Evaluator<'a>>,
     /// How many instances of each resource have been held against the plan in full.
@@ -171,6 +173,16 @@ impl Assigner<'_> {
         let descent = Descent::run(after, &written);
         self.result.unmarked.extend(descent.unmarked.into_iter().map(|path| (owner, path)));
 
+        // Where the new value is unknown, only the old objects show that the old one derives from a secret.
+        let before = plan.sides(owner).0;
+        if self.may_leak
+            && has_source_code
+            && after.has_hole()
+            && !before.is_null()
+            && let Some(written) = write(&mut self.prior, plan, owner, &is_unknown)
+        {
+            self.result.unmarked.extend(Descent::run(before, &written).unmarked.into_iter().map(|path| (owner, path)));
+        }
         self.result.sets.extend(descent.sets);
 
         let contradicted = if has_source_code { self.contradictions(owner, declared, &written) } else { Vec::new() };

@@ -163,9 +163,7 @@ impl<'a> Claims<'a> {
         let is_marked = |depth: &usize| after.at(&site.path[..*depth]).is_some_and(|value| value.mark().is_some());
         let hidden_from = (0..=site.path.len()).find(is_marked).unwrap_or(usize::MAX);
         let steps = site.path.iter().chain(part).enumerate().map(|(depth, step)| match step {
-            Step::Key(key) if depth >= hidden_from && (!reads_as_name(key) || self.secrets.is_secret_word(key)) => {
-                Step::key(MASK)
-            }
+            Step::Key(key) if depth >= hidden_from && !self.secrets.may_show_key(key) => Step::key(MASK),
             _ => step.clone(),
         });
         self.secrets.path(&steps.collect())
@@ -202,12 +200,4 @@ fn is_verbatim(value: &Value) -> bool {
         Some(Hole::Unknown { .. } | Hole::Impure(_) | Hole::Gap(Gap::Unseen(_))) => true,
         _ => false,
     }
-}
-
-/// `db_host`, `DB_HOST` or `DbHost`, but not the mix of cases and digits that keys and tokens have.
-fn reads_as_name(key: &str) -> bool {
-    let has = |test: fn(&char) -> bool| key.chars().any(|c| test(&c));
-    let digits = key.chars().filter(char::is_ascii_digit).count();
-    let mixes_cases = has(char::is_ascii_lowercase) && has(char::is_ascii_uppercase);
-    digits <= 2 && !(mixes_cases && has(|c| !c.is_ascii_alphabetic()))
 }

@@ -7,8 +7,8 @@ use super::attribute::as_attribute;
 use super::shape::{flat_template, is_leaf, replace};
 use crate::address::Step;
 use crate::eval::{access, functions, unordered_members};
-use crate::plan::Plan;
-use crate::providers::Fact;
+use crate::plan::{Plan, mark_forgotten};
+use crate::providers::{Fact, is_named_a_secret};
 use crate::value::convert::convert;
 use crate::value::{Encoding, Hole, SequenceKind, Type, UnknownId, Value, json_template};
 
@@ -115,6 +115,7 @@ impl<'a> Previews<'a> {
         let old = self.plan.sides(site.owner).0.at(&site.path).unwrap_or(&Value::NULL);
         let shape = self.resolve(value);
         let shape = json_template::parse(&shape).unwrap_or(shape).marked_like(old);
+        let shape = mark_forgotten(&shape);
         if self.plan.takes_any_type(id) { Some(shape) } else { as_attribute(&shape, old) }
     }
 
@@ -238,5 +239,6 @@ impl<'a> Previews<'a> {
 }
 
 fn is_marked(after: &Value, path: &[Step]) -> bool {
-    after.has_secret() && (0..=path.len()).any(|depth| after.at(&path[..depth]).and_then(Value::mark).is_some())
+    path.last().and_then(Step::as_key).is_some_and(|key| is_named_a_secret(key))
+        || after.has_secret() && (0..=path.len()).any(|depth| after.at(&path[..depth]).and_then(Value::mark).is_some())
 }

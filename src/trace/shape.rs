@@ -16,6 +16,7 @@ pub fn replace(shape: &Value, old: &str, new: &[Value]) -> Option<Value> {
             Some(flat_template(literals.join(new)))
         }
         (Value::String(_), _) => None,
+        (_, Some(Hole::Template(parts))) if may_match_across_a_hole(parts, old) => None,
         (_, Some(Hole::Template(parts))) => {
             let replaced = parts.iter().map(inner).collect::<Option<Vec<_>>>()?;
             let flat = replaced.iter().flat_map(|part| match part.as_hole() {
@@ -36,6 +37,19 @@ pub fn replace(shape: &Value, old: &str, new: &[Value]) -> Option<Value> {
             Some(shape.map_children(|_| children.next().unwrap_or_default()))
         }
     }
+}
+
+/// Whether `old` could start in known text and go on in a hole, or the other way round.
+fn may_match_across_a_hole(parts: &[Value], old: &str) -> bool {
+    let cuts = || old.char_indices().skip(1).map(|(at, _)| old.split_at(at));
+    parts.iter().enumerate().any(|(at, part)| {
+        let (follows_hole, precedes_hole) = (at > 0, at + 1 < parts.len());
+        part.as_str().is_some_and(|text| {
+            precedes_hole && cuts().any(|(start, _)| text.ends_with(start))
+                || follows_hole && cuts().any(|(_, end)| text.starts_with(end))
+                || follows_hole && precedes_hole && old.len() > text.len() && old.contains(&**text)
+        })
+    })
 }
 
 /// Joins neighbouring strings.

@@ -78,6 +78,8 @@ struct Walk<'a> {
     positions: HashMap<Target, usize>,
     /// A choice on the way is decided by something that is no source.
     undecidable: bool,
+    /// How often the walk has met something that we do not evaluate.
+    unseen_met: usize,
 }
 
 impl<'a> Walker<'a> {
@@ -96,6 +98,7 @@ impl<'a> Walker<'a> {
             seen,
             positions,
             undecidable: false,
+            unseen_met: 0,
         };
         walk.visit(value, Role::Value, &[]);
         self.shared_visits = self.shared_visits.min(walk.visits_left);
@@ -122,7 +125,7 @@ impl Walk<'_> {
         match value {
             Value::Hole(hole) => self.visit_hole(hole, role, part),
             Value::Secret(secret) if secret.mark() == Mark::File && !value.has_hole() => {
-                self.note_unseen(&"file() or nonsensitive()".into())
+                self.note_unseen(&"a value that is not shown".into())
             }
             Value::Secret(secret) => self.visit(secret.reveal(), role, part),
             _ => self.visit_all(value.children().filter(|child| child.has_hole()), role),
@@ -154,6 +157,7 @@ impl Walk<'_> {
             Hole::Impure(_) => {}
             Hole::Gap(Gap::Unseen(name)) => {
                 self.undecidable |= role == Role::Decides;
+                self.unseen_met += 1;
                 self.note_unseen(name);
             }
             Hole::Gap(gap) => drop(self.traced.stop.get_or_insert_with(|| gap.clone())),
@@ -166,9 +170,20 @@ impl Walk<'_> {
             Hole::Part(whole, step) => self.visit(whole, role, &[part, &[step]].concat()),
             Hole::Converted(inner, _) => self.visit(inner, role, part),
             Hole::Encoded(_, inner) | Hole::Block(inner) => self.visit(inner, role, &[]),
-            Hole::Derived(inputs) | Hole::Replaced(inputs) | Hole::Template(inputs) | Hole::Unordered(inputs) => {
-                self.visit_all(inputs, role)
+            Hole::Derived(inputs) => {
+                let is_collection = |input: &Value| input.as_hole().is_none();
+                let mut lost_structure = false;
+                for input in inputs {
+                    let met = self.unseen_met;
+                    self.visit(input, role, &[]);
+                    lost_structure |= self.unseen_met > met
+                        && !is_collection(input)
+                        && !matches!(input.as_hole(), Some(Hole::Gap(_) | Hole::Template(_)));
+                }
+                // Terraform sees what we do not, and so may keep the parts of a collection apart.
+                self.traced.in_doubt |= lost_structure && inputs.iter().any(is_collection);
             }
+            Hole::Replaced(inputs) | Hole::Template(inputs) | Hole::Unordered(inputs) => self.visit_all(inputs, role),
             Hole::Keyed(inputs) => self.visit_all(&**inputs, role),
             Hole::Choice { decider, candidates } => {
                 self.undecidable |= !decider.has_hole();

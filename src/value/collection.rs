@@ -2,7 +2,7 @@
 
 use std::ops::Deref;
 
-use super::{Mark, Value};
+use super::{Mark, Sample, Value};
 use crate::address::Str;
 
 /// What a value holds at any depth.
@@ -46,16 +46,33 @@ pub enum SequenceKind {
     Untyped,
 }
 
+impl SequenceKind {
+    /// Whether we do not know which type Terraform gives it.
+    pub fn is_open(self) -> bool {
+        matches!(self, SequenceKind::Ordered | SequenceKind::Untyped)
+    }
+
+    /// For what a function makes of such a sequence, which is no set.
+    pub fn ordered(self) -> SequenceKind {
+        if self == SequenceKind::Untyped { SequenceKind::Ordered } else { self }
+    }
+}
+
 #[derive(Debug)]
 pub struct Sequence {
     pub kind: SequenceKind,
     pub(super) extent: Extent,
+    pub(super) sample: Sample,
     items: Box<[Value]>,
 }
 
 impl Sequence {
     pub(super) fn new(kind: SequenceKind, items: Box<[Value]>) -> Self {
-        Sequence { kind, extent: Extent::around(&items), items }
+        Sequence { kind, extent: Extent::around(&items), sample: None, items }
+    }
+
+    pub(super) fn empty(kind: SequenceKind, sample: Sample) -> Self {
+        Sequence { sample, ..Sequence::new(kind, Box::default()) }
     }
 }
 
@@ -80,6 +97,7 @@ pub enum ObjectKind {
 pub struct Object {
     pub kind: ObjectKind,
     pub(super) extent: Extent,
+    pub(super) sample: Sample,
     entries: Box<[(Str, Value)]>,
 }
 
@@ -91,7 +109,11 @@ impl Object {
             entries.dedup_by(|a, b| a.0 == b.0);
         }
         let extent = Extent::around(entries.iter().map(|(_, value)| value));
-        Object { kind, extent, entries: entries.into() }
+        Object { kind, extent, sample: None, entries: entries.into() }
+    }
+
+    pub(super) fn empty(kind: ObjectKind, sample: Sample) -> Self {
+        Object { sample, ..Object::new(kind, Vec::new()) }
     }
 
     pub fn get(&self, key: &str) -> Option<&Value> {

@@ -10,7 +10,7 @@ use std::sync::Arc;
 pub use common::{unify, unify_all};
 pub use set::{distinct, identity, set_of};
 
-use super::{AttributeType, Failure, Gap, Hole, Mark, Number, ObjectKind, Outcome, SequenceKind, Type, Value};
+use super::{AttributeType, Failure, Gap, Hole, Mark, Number, ObjectKind, Outcome, Sample, SequenceKind, Type, Value};
 
 /// The largest [`super::Extent::size`] of a value that we walk or build in full.
 pub const MAX_VALUE_SIZE: usize = 1 << 22;
@@ -21,6 +21,8 @@ pub const MAX_CANDIDATES: usize = 64;
 /// Converts `value` to `constraint`, filling in the defaults of optional attributes.
 pub fn convert(value: &Value, constraint: &Type) -> Outcome {
     match (value, constraint) {
+        (Value::Null(None), _) => Ok(Value::Null(constraint.sample())),
+        (Value::Null(Some(_)), Type::String | Type::Number | Type::Bool) => Ok(Value::Null(constraint.sample())),
         (Value::Null(_), _)
         | (_, Type::Any)
         | (Value::String(_), Type::String)
@@ -44,6 +46,11 @@ pub fn convert(value: &Value, constraint: &Type) -> Outcome {
         },
         (Value::Sequence(_) | Value::Object(_), Type::String | Type::Number | Type::Bool) => Err(Failure),
         _ if is_too_large(value) => Ok(too_large(slice::from_ref(value))),
+        (Value::Sequence(_), Type::List(member) | Type::Set(member)) | (Value::Object(_), Type::Map(member))
+            if value.is_empty() && !matches!(**member, Type::Any) =>
+        {
+            Ok(constraint.sample().map(|empty| (*empty).clone()).unwrap_or_default())
+        }
         (Value::Sequence(_), Type::List(member)) => {
             Ok(as_sequence(value, SequenceKind::List, convert_members(value, member)?))
         }
@@ -149,6 +156,7 @@ fn to_object(value: &Value, attributes: &[AttributeType]) -> Outcome {
 fn as_sequence(original: &Value, kind: SequenceKind, members: Vec<Value>) -> Value {
     match original {
         Value::Sequence(old) if old.kind == kind && are_untouched(old.iter(), &members) => original.clone(),
+        _ if members.is_empty() => Value::sequence(kind, []).or_members_like(|| member_sample(original)),
         _ if kind == SequenceKind::Set => set_of(members),
         _ if is_unsettled_set(original) => unordered(members),
         _ => Value::sequence(kind, members),
@@ -163,6 +171,19 @@ fn as_object(original: &Value, kind: ObjectKind, members: Vec<Value>) -> Value {
     }
 }
 
+fn member_sample(collection: &Value) -> Sample {
+    collection.children_or_sample().next().cloned().map(Arc::new)
+}
+
+/// A value from JSON as Terraform reads it without a schema: arrays are tuples, and objects are no maps.
+pub fn as_literal(value: &Value) -> Value {
+    match value {
+        Value::Sequence(items) => Value::tuple(items.iter().map(as_literal)),
+        Value::Object(object) => Value::object(object.iter().map(|(key, child)| (key.clone(), as_literal(child)))),
+        _ => value.clone(),
+    }
+}
+
 fn are_untouched<'a>(old: impl Iterator<Item = &'a Value>, new: &[Value]) -> bool {
     old.zip(new).all(|(old, new)| is_untouched(old, new))
 }
@@ -173,6 +194,7 @@ fn is_untouched(old: &Value, new: &Value) -> bool {
         (Value::Sequence(old), Value::Sequence(new)) => Arc::ptr_eq(old, new),
         (Value::Object(old), Value::Object(new)) => Arc::ptr_eq(old, new),
         (Value::Hole(old), Value::Hole(new)) => Arc::ptr_eq(old, new),
+        (Value::Null(old), Value::Null(new)) => old.is_some() == new.is_some(),
         (old, new) => discriminant(old) == discriminant(new),
     }
 }

@@ -153,6 +153,16 @@ impl Value {
         Value::from(Hole::Derived(inputs.collect())).marked(mark)
     }
 
+    /// A map of which some `keys` are holes.
+    pub fn keyed_by_holes<'a>(
+        keys: impl IntoIterator<Item = &'a Value>,
+        values: impl IntoIterator<Item = &'a Value>,
+    ) -> Value {
+        let parts = [Value::derived(keys), Value::derived(values)];
+        let mark = parts.iter().filter_map(Value::mark).max();
+        Value::from(Hole::Keyed(parts.into())).marked(mark)
+    }
+
     /// The result of something that we do not compute, named by `what`: it depends on the holes in
     /// `inputs`, if there are any, and is otherwise known to Terraform alone.
     pub fn unseen(what: &str, inputs: &[Value]) -> Value {

@@ -26,7 +26,7 @@ use crate::address::{Step, Str};
 
 #[derive(Clone, Debug)]
 pub enum Value {
-    Null(TypeHint),
+    Null(Sample),
     Bool(bool),
     Number(Number),
     String(Str),
@@ -43,18 +43,9 @@ pub struct Failure;
 
 pub type Outcome<T = Value> = Result<T, Failure>;
 
-/// What is known of the type of a null, or of the members of an empty collection. Terraform converts
-/// by it: `coalesce(tostring(null), 5)` is `"5"`, and `coalesce(null, 5)` is `5`.
-#[derive(Clone, Debug, Default)]
-pub enum TypeHint {
-    /// Terraform knows the type and we do not, as for a null in plan JSON.
-    #[default]
-    Unknown,
-    /// It has no type yet, like a literal `null`.
-    Any,
-    /// The type of this value, whose content means nothing.
-    Like(Arc<Value>),
-}
+/// Any value of the type that a null has, or that the members of an empty collection would have. Terraform
+/// converts by that type: `coalesce(tostring(null), 5)` is `"5"`, and `coalesce(null, 5)` is `5`.
+pub type Sample = Option<Arc<Value>>;
 
 impl Default for Value {
     fn default() -> Self {
@@ -64,7 +55,7 @@ impl Default for Value {
 
 impl Value {
     /// A null whose type is not known or does not matter.
-    pub const NULL: Value = Value::Null(TypeHint::Unknown);
+    pub const NULL: Value = Value::Null(None);
 
     pub fn sequence(kind: SequenceKind, items: impl IntoIterator<Item = Value>) -> Value {
         Value::Sequence(Arc::new(Sequence::new(kind, items.into_iter().collect())))
@@ -81,6 +72,25 @@ impl Value {
 
     pub fn object(entries: impl IntoIterator<Item = (Str, Value)>) -> Value {
         Value::keyed(ObjectKind::Object, entries)
+    }
+
+    /// An empty collection that knows the type of its members. Any other value stays as it is.
+    pub fn or_members_like(self, sample: impl FnOnce() -> Sample) -> Value {
+        match &self {
+            Value::Sequence(items) if items.is_empty() => Value::Sequence(Sequence::empty(items.kind, sample()).into()),
+            Value::Object(object) if object.is_empty() => Value::Object(Object::empty(object.kind, sample()).into()),
+            _ => self,
+        }
+    }
+
+    /// The children, or for an empty collection a sample of what they would be.
+    pub fn children_or_sample(&self) -> impl Iterator<Item = &Value> {
+        let sample = match self {
+            Value::Sequence(items) => items.sample.as_deref(),
+            Value::Object(object) => object.sample.as_deref(),
+            _ => None,
+        };
+        self.children().chain(sample)
     }
 
     pub fn is_null(&self) -> bool {

@@ -9,7 +9,7 @@ use super::{Extent, Value};
 /// Why a value is never printed. Where marks meet, the greater wins.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Mark {
-    /// From `file()` or `nonsensitive()`. Terraform would print it, but it is not ours to put in a preview.
+    /// From `nonsensitive()`, or a file that could be a credential. Terraform may print it, but it is not ours to put in a preview.
     File,
     /// Sensitive on the other side of the change only, or by what it derives from.
     Inferred,

@@ -1,6 +1,6 @@
 //! Type constraints, as a variable declares them.
 
-use super::Value;
+use super::{ObjectKind, Sample, SequenceKind, Value};
 use crate::address::Str;
 
 #[derive(Clone, Debug, Default)]
@@ -23,4 +23,25 @@ pub struct AttributeType {
     pub constraint: Type,
     /// What `optional()` fills in: null where it names no default. None if the attribute is required.
     pub default: Option<Value>,
+}
+
+impl Type {
+    /// None for `any`.
+    pub fn sample(&self) -> Sample {
+        let of = |part: &Type| part.sample().map(|sample| (*sample).clone()).unwrap_or_default();
+        let sample = match self {
+            Type::Any => return None,
+            Type::String => "".into(),
+            Type::Number => 0.into(),
+            Type::Bool => false.into(),
+            Type::List(member) => Value::sequence(SequenceKind::List, []).or_members_like(|| member.sample()),
+            Type::Set(member) => Value::sequence(SequenceKind::Set, []).or_members_like(|| member.sample()),
+            Type::Map(member) => Value::keyed(ObjectKind::Map, []).or_members_like(|| member.sample()),
+            Type::Tuple(members) => Value::tuple(members.iter().map(of)),
+            Type::Object(attributes) => {
+                Value::object(attributes.iter().map(|one| (one.name.clone(), of(&one.constraint))))
+            }
+        };
+        Some(sample.into())
+    }
 }

@@ -110,7 +110,8 @@ fn variable(section: &Section, location: Location) -> Variable {
 
 fn output(mut section: Section) -> Option<Output> {
     let value = section.arguments.remove("value")?;
-    Some(Output { value, sensitive: section.is_sensitive(), depends_on: depends_on(&mut section) })
+    let constraint = section.arguments.get("type").and_then(|it| types::lower(&unquote(&it.expr))).unwrap_or_default();
+    Some(Output { value, constraint, sensitive: section.is_sensitive(), depends_on: depends_on(&mut section) })
 }
 
 fn repetition(section: &mut Section, lifecycle: &mut Section) -> Option<Repetition> {

@@ -12,6 +12,8 @@ mod template;
 mod tests;
 mod types;
 
+pub use types::lower as lower_type;
+
 use std::collections::BTreeMap;
 use std::fmt;
 

@@ -85,6 +85,7 @@ impl Comparison<'_> {
         });
         self.pairs("output.", &mut planned.outputs, source.outputs.iter().collect(), |this, planned, source| {
             this.argument("value", &mut planned.value, &source.value);
+            planned.constraint = source.constraint.clone();
             this.depends_on(&mut planned.depends_on, &source.depends_on);
             planned.sensitive |= source.sensitive;
         });

@@ -23,10 +23,18 @@ pub fn concat(arguments: &[Value]) -> Answer {
     let items: Vec<Value> = lists.iter().flat_map(|list| list.items.iter().cloned()).collect();
     let (kind, items) = if has(SequenceKind::Tuple) {
         (SequenceKind::Tuple, items)
-    } else if has(SequenceKind::Untyped) || is_large {
-        (SequenceKind::Untyped, items)
+    } else if lists.iter().any(|list| list.kind.is_open()) || is_large {
+        (SequenceKind::Ordered, items)
     } else {
-        unify_all(items.clone()).map_or((SequenceKind::Tuple, items), |unified| (SequenceKind::List, unified))
+        // An empty list has a say in the type too.
+        let samples = arguments.iter().filter(|list| list.is_empty()).flat_map(Value::children_or_sample);
+        match unify_all(items.iter().chain(samples).cloned().collect()) {
+            Ok(unified) if items.is_empty() => {
+                return Ok(list_of::<Value>([]).or_members_like(|| unified.first().cloned().map(Into::into)));
+            }
+            Ok(unified) => (SequenceKind::List, unified[..items.len()].to_vec()),
+            Err(_) => (SequenceKind::Tuple, items),
+        }
     };
     Ok(sequence_of(kind, items, settled))
 }
@@ -65,12 +73,12 @@ impl Flat {
 pub fn slice(arguments: &[Value]) -> Answer {
     let list = indexed(&arguments[0])?;
     let items = list.items.get(count(&arguments[1])?..count(&arguments[2])?).ok_or(Stop::Fails)?;
-    Ok(Value::sequence(list.kind, items.iter().cloned()))
+    Ok(Value::sequence(list.kind.ordered(), items.iter().cloned()))
 }
 
 pub fn reverse(arguments: &[Value]) -> Answer {
     let list = members(&arguments[0])?;
-    let kind = if list.kind == SequenceKind::Set { SequenceKind::List } else { list.kind };
+    let kind = if list.kind == SequenceKind::Set { SequenceKind::List } else { list.kind.ordered() };
     Ok(list.rebuilt(kind, list.items.iter().rev().cloned().collect()))
 }
 

@@ -6,7 +6,8 @@ use std::mem::discriminant;
 use super::Answer;
 use super::arguments::{afford_nodes, indexed, list_of, object, require, strings};
 use crate::address::Str;
-use crate::value::{Object, ObjectKind, SequenceKind, Value};
+use crate::value::convert::rerouted;
+use crate::value::{Hole, Object, ObjectKind, SequenceKind, Value};
 
 pub fn merge(arguments: &[Value]) -> Answer {
     let (holes, known): (Vec<&Value>, Vec<&Value>) =
@@ -14,11 +15,13 @@ pub fn merge(arguments: &[Value]) -> Answer {
     let maps = known.into_iter().map(object).collect::<Answer<Vec<_>>>()?;
     let merged = Value::keyed(merged_kind(&maps), maps.iter().flat_map(|map| map.iter().cloned()));
     if holes.is_empty() {
-        return Ok(merged);
+        let sample = || arguments.iter().find_map(|map| map.children_or_sample().next().cloned().map(Into::into));
+        return Ok(merged.or_members_like(sample));
     }
     afford_nodes(merged.extent().size as usize)?;
     // An entry that a later known key overrides cannot matter, whatever the holes hold.
-    Ok(Value::derived(holes.into_iter().chain([&merged])))
+    let keys: Vec<Value> = holes.iter().map(|hole| keys_of_hole(hole)).collect();
+    Ok(Value::keyed_by_holes(&keys, holes.into_iter().chain([&merged])))
 }
 
 /// The result is a map only if all arguments are maps of one type.
@@ -36,7 +39,18 @@ fn merged_kind(maps: &[&Object]) -> ObjectKind {
     }
 }
 
+/// What decides the keys of a map that is a hole.
+pub fn keys_of_hole(map: &Value) -> Value {
+    match map.as_hole() {
+        Some(Hole::Keyed(parts)) => rerouted(parts[0].clone(), map).marked(map.mark()),
+        _ => map.clone(),
+    }
+}
+
 pub fn keys(arguments: &[Value]) -> Answer {
+    if arguments[0].as_hole().is_some() {
+        return Ok(Value::derived([&keys_of_hole(&arguments[0])]));
+    }
     let map = object(&arguments[0])?;
     Ok(Value::sequence(sequence_kind(map), map.iter().map(|(key, _)| Value::String(key.clone()))))
 }
@@ -50,11 +64,14 @@ fn sequence_kind(map: &Object) -> SequenceKind {
     match map.kind {
         ObjectKind::Object => SequenceKind::Tuple,
         ObjectKind::Map => SequenceKind::List,
-        ObjectKind::Untyped => SequenceKind::Untyped,
+        ObjectKind::Untyped => SequenceKind::Ordered,
     }
 }
 
 pub fn zipmap(arguments: &[Value]) -> Answer {
+    if arguments[0].has_hole() {
+        return Ok(Value::keyed_by_holes(&arguments[..1], &arguments[1..]));
+    }
     let (keys, values) = (strings(&arguments[0])?, indexed(&arguments[1])?);
     require(keys.len() == values.items.len())?;
     let kind = match values.kind {

@@ -3,6 +3,7 @@
 use unicode_segmentation::UnicodeSegmentation;
 
 use super::arguments::{indexed, integer, is_blank, list, members, object, require, string};
+use super::maps::keys_of_hole;
 use super::{Answer, Stop};
 use crate::eval::access;
 use crate::eval::operators::equals;
@@ -32,7 +33,7 @@ pub fn length(arguments: &[Value]) -> Answer {
         Value::Sequence(items) => Ok(items.len().into()),
         Value::Object(object) => Ok(object.len().into()),
         Value::String(text) => Ok(text.graphemes(true).count().into()),
-        Value::Hole(_) => Ok(Value::derived([value])),
+        Value::Hole(_) => Ok(Value::derived([&keys_of_hole(value)])),
         _ => Err(Stop::Fails),
     })
 }
@@ -61,22 +62,39 @@ pub fn element(arguments: &[Value]) -> Answer {
 pub fn lookup(arguments: &[Value]) -> Answer {
     let (key, default) = (&arguments[1], arguments.get(2));
     let selected = within_choice(&arguments[0], |map| {
+        if let Some(default) = default.filter(|_| map.unmarked().is_empty() && key.as_hole().is_some()) {
+            return default_in(map.unmarked(), default);
+        }
         if key.as_hole().is_some() {
             return Ok(Value::choice(key.clone(), object(map)?.iter().map(|(_, value)| value).chain(default).cloned()));
         }
         let name = string(key)?;
         if map.as_hole().is_some() {
-            let part = access::attribute(map, &name)?;
+            let part = access::index(map, &Value::String(name).marked(key.mark()))?;
             return Ok(default.map_or_else(|| part.clone(), |default| Value::derived([&part, default])));
         }
-        let map = object(map)?;
-        let default = match (default, map.first()) {
-            (Some(default), Some((_, sample))) if map.kind == ObjectKind::Map => Some(like(default, sample)?),
-            _ => default.cloned(),
-        };
-        map.get(&name).cloned().or(default).ok_or(Stop::Fails)
+        match object(map)?.get(&name) {
+            Some(found) => Ok(found.clone()),
+            None => default_in(map.unmarked(), default.ok_or(Stop::Fails)?),
+        }
     });
     Ok(selected?.marked(key.mark()))
+}
+
+fn default_in(map: &Value, default: &Value) -> Answer {
+    let is_text =
+        |member: &Value| member.is_null() || member.unmarked().as_str().is_some() || member.as_hole().is_some();
+    match (object(map)?.kind, map.children_or_sample().find(|member| !matches!(member, Value::Null(None)))) {
+        (ObjectKind::Map, Some(Value::Null(Some(sample)))) => like(default, sample),
+        (ObjectKind::Map, Some(sample)) => like(default, sample),
+        // Plan JSON does not tell a map of strings from an object.
+        (ObjectKind::Untyped, _)
+            if matches!(default.unmarked(), Value::Number(_) | Value::Bool(_)) && map.children().all(is_text) =>
+        {
+            Err(Stop::Unsure)
+        }
+        _ => Ok(default.clone()),
+    }
 }
 
 /// The default of a lookup in a map takes the type of its members. Where it cannot, Terraform

@@ -65,7 +65,7 @@ pub fn setproduct(arguments: &[Value]) -> Answer {
     });
     Ok(if kinds.contains(&SequenceKind::Set) {
         set_of(rows)
-    } else if kinds.contains(&SequenceKind::Untyped) {
+    } else if kinds.iter().any(|kind| kind.is_open()) {
         Value::sequence(SequenceKind::Untyped, rows)
     } else {
         list_of(rows)

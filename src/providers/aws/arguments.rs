@@ -11,6 +11,7 @@ const IN_REGION: Fact = UniqueWithin(&["region"]);
 pub const ARGUMENTS: &[Row] = &[
     ("aws_*", &[("ingress egress route", AttributeAsBlocks)]),
     ("aws_ssm_parameter data.aws_ssm_parameter", &[("value", PlainTextIf(is_not_secure_string))]),
+    ("data.aws_s3_object data.aws_lambda_invocation data.aws_cloudformation_stack", &[("body result outputs", LacksMarks)]),
     ("aws_ecs_task_definition", &[
         ("container_definitions", RespelledIf(is_awsvpc, respelled_for_awsvpc)),
         ("container_definitions", Respelled(respelled)),
@@ -65,6 +66,8 @@ pub const ARGUMENTS: &[Row] = &[
         ("actions not_actions resources not_resources principals not_principals identifiers condition", Unordered),
         ("source_policy_documents override_policy_documents", Ordered),
     ]),
+    ("data.aws_availability_zones", &[("names zone_ids", Ordered)]),
+    ("data.aws_subnets data.aws_security_groups data.aws_route_tables data.aws_instances", &[("ids", Ordered)]),
     ("aws_iam_role", &[("inline_policy managed_policy_arns", Unordered)]),
     ("aws_iam_policy_attachment", &[("groups roles users", Unordered)]),
     ("aws_iam_group_membership", &[("users", Unordered)]),

@@ -18,6 +18,7 @@ pub const TABLE: &[Row] = &[
         ("secondary_ip_range", AttributeAsBlocks),
     ]),
     ("data.google_client_config", &[("project region zone", Setting), ("access_token", Picked)]),
+    ("data.google_compute_zones data.google_compute_regions", &[("names", Ordered)]),
     ("data.google_project", &[("id number", Setting)]),
     ("data.google_iam_policy", &[
         ("policy_data", Computed(iam_policy::policy_data)),

@@ -52,6 +52,11 @@ impl<'a, S: SerializeSeq> Walk<'a, '_, S> {
             Node::Encoded(_, inner) if inner.edit != Edit::Keep => self.visit(inner, context),
             Node::Swap(sides) => sides.iter().try_for_each(|side| self.visit(side, context)),
             Node::Collection(collection) if !collection.members.is_empty() => {
+                // A marked set of blocks has its keys as a whole.
+                if diff.changed_keys().is_some() {
+                    self.leaf(diff, context)?;
+                }
+
                 collection.members.iter().try_for_each(|member| {
                     self.path.push(member.key);
                     self.visit(&member.diff, context)?;
@@ -99,6 +104,7 @@ impl Serialize for Leaf<'_> {
             "after": after,
             "unknown": matches!(diff.node, Node::Unknown(_)) || diff.after.is_some_and(is_open),
             "sensitive": [diff.before, diff.after].into_iter().flatten().any(Redacted::has_mask),
+            "changed_keys": diff.changed_keys(),
             "preview": context.preview,
             "forces_replacement": context.forces,
         })

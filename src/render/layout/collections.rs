@@ -7,6 +7,7 @@ use crate::address::is_identifier;
 use crate::diff::{self, Collection, Diff, Edit, Fold, Key, Kind, Member, Node, Style};
 use crate::providers::conventions::{ALWAYS_SHOWN, MEMBER_NAMES};
 use crate::render::escape;
+use crate::report::words;
 use crate::wording::counted;
 
 /// An edited member shows up to this many unchanged attributes, to tell it from the others.
@@ -123,13 +124,21 @@ impl<'a> Layout<'a, '_> {
         if matches!(&diff.node, Node::Collection(all) if all.reordered) {
             self.count_line(at.depth, format_args!("(the {name} blocks change their order)"));
         }
+        // The blocks of a marked set show nothing of their own, so the keys are named once for all.
+        if let Some(keys) =
+            diff.changed_keys().filter(|_| self.report.explained && matches!(diff.node, Node::Collection(_)))
+        {
+            self.begin(at.depth, NO_SYMBOL, Edit::Keep);
+            self.put_display(Role::Comment, format_args!("# ({name}: {})", words::changed_keys(&keys)));
+            self.end();
+        }
         let at = Setting { among_others: blocks.len() > 1, ..at };
         for ((key, block), shown) in blocks.into_iter().zip(forms) {
-            self.only(shown, |layout| layout.block(name, key, block, at));
+            self.only(shown, |layout| layout.block(name, key, block, key.is_some() && block.after == diff.after, at));
         }
     }
 
-    fn block(&mut self, name: &str, key: Option<Key>, block: &Diff<'a>, at: Setting) {
+    fn block(&mut self, name: &str, key: Option<Key>, block: &Diff<'a>, is_in_marked_set: bool, at: Setting) {
         let lead = |layout: &mut Self| {
             layout.plain(name);
             layout.plain(" ");
@@ -144,6 +153,9 @@ impl<'a> Layout<'a, '_> {
         lead(self);
         self.plain("{");
         self.origins(block.unknowns());
+        if !is_in_marked_set {
+            self.changed_keys(block);
+        }
         self.forces(block);
         self.end();
         for (role, text) in [

@@ -6,6 +6,7 @@ use super::writer::Layout;
 use crate::diff::{self, Diff, Edit, Marking, Node, Piece, Side, TextLine};
 use crate::redact::{MASK, Redacted};
 use crate::render::escape;
+use crate::report::words;
 use crate::value::Encoding;
 
 pub(super) const UNKNOWN: &str = "(known after apply)";
@@ -109,6 +110,7 @@ impl<'a> Layout<'a, '_> {
                 self.plain(MASK);
                 self.origins(diff.unknowns());
                 self.null_suffix(diff, at);
+                self.changed_keys(diff);
                 self.outlook(diff);
             }
             Node::WriteOnly => {
@@ -139,6 +141,12 @@ impl<'a> Layout<'a, '_> {
             Node::Lines(lines) => self.heredoc(diff, lines, at),
             Node::Encoded(Encoding::Json, document) => self.json(diff, document, at),
             Node::Collection(collection) => self.collection(diff, collection, at),
+        }
+    }
+
+    pub(super) fn changed_keys(&mut self, diff: &Diff) {
+        if let Some(keys) = diff.changed_keys().filter(|_| self.report.explained) {
+            self.put_display(Role::Comment, format_args!(" # {}", words::changed_keys(&keys)));
         }
     }
 

@@ -74,7 +74,11 @@ impl List<'_> {
         let is_single = branch.changes.len() == 1;
         self.named += usize::from(is_single && is_lost(&cause.action));
         // The tree's detail may point to branches that are not in this list.
-        let detail = if is_single && cause.links.is_empty() { &words::edits(cause) } else { &branch.detail };
+        let detail = if is_single && cause.links.is_empty() {
+            &words::with_forcing(cause, words::edits(cause))
+        } else {
+            &branch.detail
+        };
         let colon = if detail.is_empty() { "" } else { ": " };
         let margin = "  ".repeat(depth);
         self.text += &format!("{margin}- {} {name}{colon}{}{through}", verb(&cause.action), inline::sentence(detail));

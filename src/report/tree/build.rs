@@ -160,7 +160,7 @@ impl<'a> Builder<'a> {
                 format!("{} ({count} instances)", first.declaration)
             }
         };
-        let mut detail = detail(first, edit, depth);
+        let mut detail = words::with_forcing(first, detail(first, edit, depth));
         if let Some(certain) = self.report.idle_update(changes[0]) {
             let separator = if detail.is_empty() { "" } else { "; " };
             detail = detail.words(separator).words(if certain {

@@ -10,6 +10,16 @@ pub fn edits(cause: &Cause) -> Sentence {
     Sentence::list(cause.edits.iter().map(edit))
 }
 
+/// `reason`, after what forces the replacement if `reason` does not.
+pub fn with_forcing(cause: &Cause, reason: Sentence) -> Sentence {
+    let forcing = Sentence::of("forced by ").then(Sentence::list(cause.forced_by.iter().map(Sentence::of_code)));
+    match (cause.forced_by.is_empty(), reason.is_empty()) {
+        (true, _) => reason,
+        (false, true) => forcing,
+        (false, false) => forcing.words("; also ").then(reason),
+    }
+}
+
 fn edit(edit: &Edit) -> Sentence {
     match edit {
         Edit::Value { value, .. } => value_change(value),

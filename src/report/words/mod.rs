@@ -8,8 +8,9 @@ mod policies;
 mod totals;
 mod values;
 
-pub use causes::{depends_on_cost, edits};
+pub use causes::{depends_on_cost, edits, with_forcing};
 pub use forecasts::{outcome, outlook, reason};
 pub use notes::{Remark, note};
 pub use policies::policy;
 pub use totals::{left_out, options, recorded_drift, totals};
+pub use values::changed_keys;

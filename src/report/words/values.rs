@@ -1,6 +1,7 @@
 //! Values in a few characters, for a line of the summary.
 
 use crate::causes::ValueChange;
+use crate::diff::ChangedKeys;
 use crate::redact::{MASK, Redacted, Text};
 use crate::wording::Sentence;
 
@@ -37,4 +38,15 @@ fn short(value: &Redacted) -> Option<String> {
         _ => return None,
     };
     (text.chars().count() <= MAX_VALUE_CHARS).then_some(text)
+}
+
+/// `changes image, replicas; adds debug`.
+pub fn changed_keys(keys: &ChangedKeys) -> Sentence {
+    const NAMED_KEYS: usize = 8;
+    let groups = [("changes ", &keys.changed), ("adds ", &keys.added), ("removes ", &keys.removed)];
+    let groups = groups.into_iter().filter(|(_, keys)| !keys.is_empty());
+    let phrases = groups.map(|(verb, keys)| {
+        Sentence::of(verb).then(Sentence::first_of(NAMED_KEYS, keys.iter().map(Sentence::of_code)))
+    });
+    phrases.reduce(|one, other| one.words("; ").then(other)).unwrap_or_default()
 }

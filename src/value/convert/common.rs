@@ -1,5 +1,5 @@
-//! The type that several values have in common. Null and most holes fit any type, since we keep
-//! no type for them.
+//! The type that several values have in common. Most holes fit any type, and so does a null
+//! that has none.
 
 use super::{are_untouched, as_object, as_sequence, convert, is_too_large};
 use crate::value::{Failure, Hole, ObjectKind, Outcome, SequenceKind, Type, Value};
@@ -50,10 +50,18 @@ fn is_string(value: &Value) -> bool {
     known_type || value.as_str().is_some()
 }
 
+/// A value that shows the type of this one.
+fn typed(value: &Value) -> &Value {
+    match value.unmarked() {
+        Value::Null(Some(sample)) => sample,
+        other => other,
+    }
+}
+
 fn common_shape(values: Vec<&Value>) -> Outcome<Shape> {
     let shows_type = |value: &&Value| is_string(value) || !matches!(value, Value::Null(_) | Value::Hole(_));
     let count = values.len();
-    let values: Vec<&Value> = values.into_iter().map(Value::unmarked).filter(shows_type).collect();
+    let values: Vec<&Value> = values.into_iter().map(typed).filter(shows_type).collect();
     let all = |test: fn(&Value) -> bool| values.iter().all(|value| test(value));
     if count > 1 && matches!(values[..], [only] if is_string(only)) {
         // A hole of no known type beside a string will be a string too.
@@ -79,7 +87,9 @@ fn common_shape(values: Vec<&Value>) -> Outcome<Shape> {
 fn sequence_shape(values: &[&Value]) -> Outcome<Shape> {
     let has = |kind| values.iter().any(|value| matches!(value, Value::Sequence(items) if items.kind == kind));
     let length = values[0].items().len();
-    let kind = [SequenceKind::List, SequenceKind::Untyped, SequenceKind::Set].into_iter().find(|kind| has(*kind));
+    let kind = [SequenceKind::List, SequenceKind::Ordered, SequenceKind::Untyped, SequenceKind::Set]
+        .into_iter()
+        .find(|kind| has(*kind));
     if kind.is_none() && values.iter().all(|value| value.items().len() == length) {
         let column = |index| common_shape(values.iter().map(|value| &value.items()[index]).collect());
         return (0..length).map(column).collect::<Outcome<_>>().map(Shape::Tuple);
@@ -99,7 +109,7 @@ fn object_shape(values: &[&Value]) -> Outcome<Shape> {
 
 fn member_shape(collections: &[&Value]) -> Outcome<Box<Shape>> {
     let limit = |collection| if is_uniform(collection) { SAMPLE } else { usize::MAX };
-    let members = collections.iter().flat_map(|collection| collection.children().take(limit(collection)));
+    let members = collections.iter().flat_map(|collection| collection.children_or_sample().take(limit(collection)));
     common_shape(members.collect()).map(Box::new)
 }
 

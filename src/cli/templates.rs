@@ -1,0 +1,141 @@
+//! The files that `file()`, `templatefile()` and `fileset()` may see: those in the repository or the module.
+
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+use std::sync::OnceLock;
+
+use foldhash::HashSet;
+use globset::GlobBuilder;
+use walkdir::WalkDir;
+
+use super::disk::{data_dir, read_regular};
+use crate::eval::{File, Files};
+
+/// `fileset()` is not worked out for a directory with more entries than this.
+const MAX_LISTED: usize = 20_000;
+
+/// The default reads nothing.
+#[derive(Default)]
+pub struct Templates {
+    /// The root module, with links resolved.
+    root: Option<PathBuf>,
+    /// The Git work tree around it.
+    repository: Option<PathBuf>,
+    tracked: OnceLock<HashSet<PathBuf>>,
+}
+
+impl Templates {
+    pub fn new(root: &Path) -> Templates {
+        let root = root.canonicalize().ok();
+        let repository = root.iter().flat_map(|root| root.ancestors()).find(|dir| dir.join(".git").exists());
+        Templates { repository: repository.map(Path::to_owned), root, tracked: OnceLock::new() }
+    }
+
+    /// With links resolved. None if it is missing or out of bounds.
+    fn resolve(&self, path: &str, module_dir: &str) -> Option<PathBuf> {
+        let root = self.root.as_ref()?;
+        let file = root.join(path).canonicalize().ok()?;
+        let within = file.strip_prefix(self.repository.as_ref().unwrap_or(root)).ok();
+        let within = within.or_else(|| file.strip_prefix(root.join(module_dir).canonicalize().ok()?).ok())?;
+        // Git keeps credentials there.
+        within.iter().all(|part| part != ".git").then_some(file)
+    }
+
+    fn is_untracked(&self, file: &Path) -> bool {
+        let modules = self.root.as_ref().and_then(|root| data_dir(root).join("modules").canonicalize().ok());
+        let (Some(repository), false) = (&self.repository, modules.is_some_and(|modules| file.starts_with(modules)))
+        else {
+            return false;
+        };
+        file.strip_prefix(repository).is_ok_and(|path| !self.tracked.get_or_init(|| tracked(repository)).contains(path))
+    }
+}
+
+/// Nothing counts as tracked if Git cannot be asked.
+fn tracked(repository: &Path) -> HashSet<PathBuf> {
+    // A file system monitor is a program that the repository's own settings name.
+    let arguments = ["-c", "core.fsmonitor=false", "ls-files", "-z", "--recurse-submodules"];
+    let listed = Command::new("git").args(arguments).current_dir(repository).stdin(Stdio::null()).output();
+    String::from_utf8_lossy(&listed.map(|output| output.stdout).unwrap_or_default())
+        .split('\0')
+        .map(PathBuf::from)
+        .collect()
+}
+
+impl Files for Templates {
+    fn read(&self, path: &str, module_dir: &str) -> Option<File> {
+        let file = self.resolve(path, module_dir)?;
+        // Terraform takes these bytes as they are, with any byte order mark.
+        let text = String::from_utf8(read_regular(&file).ok()?).ok()?;
+        Some(File { text, is_untracked: self.is_untracked(&file) })
+    }
+
+    fn list(&self, dir: &str, pattern: &str, module_dir: &str) -> Option<Vec<String>> {
+        let pattern = pattern.trim_start_matches("./");
+        let dir = self.resolve(dir, module_dir).filter(|_| !pattern.contains("..") && !pattern.starts_with('/'))?;
+        let glob = GlobBuilder::new(pattern).literal_separator(true).build().ok()?.compile_matcher();
+        let depth = if pattern.contains("**") { usize::MAX } else { pattern.matches('/').count() + 1 };
+        let mut names = Vec::new();
+        for (count, entry) in WalkDir::new(&dir).max_depth(depth).sort_by_file_name().into_iter().enumerate() {
+            // Terraform follows a link to a directory, which may lead out of bounds.
+            let entry =
+                entry.ok().filter(|entry| count < MAX_LISTED && !(entry.path_is_symlink() && entry.path().is_dir()))?;
+            let name = entry.path().strip_prefix(&dir).ok()?.to_str()?.replace(std::path::MAIN_SEPARATOR, "/");
+            names.extend((glob.is_match(&name) && entry.path().is_file()).then_some(name));
+        }
+        Some(names)
+    }
+}
+
+#[cfg(all(test, unix))]
+mod tests {
+    use std::fs::{self};
+
+    use super::*;
+    use crate::cli::disk::parent;
+    use crate::cli::limits::MAX_CODE_BYTES;
+
+    #[test]
+    fn templates_come_only_from_the_repository_or_the_module() {
+        let dir = tempfile::tempdir().unwrap();
+        for file in ["repo/.git/config", "repo/shared/a", "repo/stack/b", "module/c", "outside"] {
+            let path = dir.path().join(file);
+            fs::create_dir_all(parent(&path)).unwrap();
+            fs::write(path, file).unwrap();
+        }
+        let root = dir.path().join("repo/stack");
+        std::os::unix::fs::symlink("../../outside", root.join("link")).unwrap();
+        fs::File::create(root.join("huge")).unwrap().set_len(MAX_CODE_BYTES + 1).unwrap();
+        fs::write(root.join("binary"), [0xff]).unwrap();
+
+        let templates = Templates::new(&root);
+        assert_eq!(templates.read("./b", ".").map(|file| file.text).as_deref(), Some("repo/stack/b"));
+        assert_eq!(templates.read("../shared/a", ".").map(|file| file.text).as_deref(), Some("repo/shared/a"));
+        assert_eq!(templates.read("../../module/c", "../../module").map(|file| file.text).as_deref(), Some("module/c"));
+        let absolute = dir.path().join("outside");
+        for path in ["../../module/c", absolute.to_str().unwrap(), "link", "../.git/config", "huge", "binary", "."] {
+            assert_eq!(templates.read(path, ".").map(|file| file.text), None, "{path}");
+        }
+        assert_eq!(Templates::default().read("Cargo.toml", ".").map(|file| file.text), None);
+    }
+
+    #[test]
+    fn a_file_that_git_does_not_track_is_told_apart_and_a_downloaded_module_is_not() {
+        let dir = tempfile::tempdir().unwrap();
+        for file in ["a.yaml", "token", "sub/b.yaml", ".terraform/modules/m/c"] {
+            fs::create_dir_all(parent(&dir.path().join(file))).unwrap();
+            fs::write(dir.path().join(file), "").unwrap();
+        }
+        let is_untracked = |path| Templates::new(dir.path()).read(path, ".").unwrap().is_untracked;
+        assert!(!is_untracked("token"));
+        for arguments in [&["init", "-q"][..], &["add", "a.yaml"]] {
+            assert!(Command::new("git").args(arguments).current_dir(&dir).status().unwrap().success());
+        }
+        assert_eq!(["a.yaml", "token", ".terraform/modules/m/c"].map(is_untracked), [false, true, false]);
+
+        let list = |pattern| Templates::new(dir.path()).list(".", pattern, ".").unwrap();
+        assert_eq!(list("*.yaml"), ["a.yaml"]);
+        assert_eq!(list("**/*.{yaml,yml}"), ["a.yaml", "sub/b.yaml"]);
+        assert!(Templates::new(dir.path()).list("..", "*", ".").is_none());
+    }
+}

@@ -1,0 +1,134 @@
+//! Finds copies of known secrets in text, as they are or encoded.
+//!
+//! It decodes the text rather than encoding each secret, and indexes only how each starts. So a large
+//! secret, or a document full of small ones, costs about as much as reading it.
+
+use std::hash::BuildHasher;
+use std::ops::Range;
+
+use foldhash::fast::FixedState;
+use foldhash::{HashMap, HashSet};
+use regex::bytes::Regex;
+
+use super::encodings::{ESCAPES, decoded_runs, unescaped};
+
+/// A secret is indexed by the longest of these starts that it has. None is shorter than the first.
+const STARTS: [usize; 3] = [6, 12, 32];
+const FILTER_BITS: usize = 1 << 22;
+/// How often to look inside what was itself decoded.
+const MAX_DEPTH: usize = 3;
+/// Bytes to compare for each byte of a text. A text that takes more is all masked.
+const WORK_PER_BYTE: usize = 256;
+
+pub struct Copies {
+    secrets: HashSet<Box<[u8]>>,
+    /// By the hash of a start: the lengths of the secrets that have it.
+    lengths: HashMap<u64, Vec<usize>>,
+    /// A bit for the first bytes of each secret, which spares nearly all lookups.
+    filter: Vec<u64>,
+    /// From `--mask`.
+    patterns: Vec<Regex>,
+}
+
+impl Copies {
+    /// None if there is nothing to find.
+    pub fn new<'a>(secrets: impl Iterator<Item = &'a str>, patterns: &[Regex]) -> Option<Copies> {
+        let secrets: HashSet<Box<[u8]>> =
+            secrets.filter(|one| one.len() >= STARTS[0]).map(|one| one.as_bytes().into()).collect();
+        let (mut lengths, mut filter) = (HashMap::<u64, Vec<usize>>::default(), vec![0; FILTER_BITS / 64]);
+        for secret in &secrets {
+            let start = STARTS.into_iter().rfind(|start| *start <= secret.len())?;
+            let known = lengths.entry(hash(&secret[..start])).or_default();
+            known.extend((!known.contains(&secret.len())).then_some(secret.len()));
+            let (word, bit) = filter_bit(secret);
+            filter[word] |= bit;
+        }
+        (!secrets.is_empty() || !patterns.is_empty()).then(|| Copies {
+            secrets,
+            lengths,
+            filter,
+            patterns: patterns.to_vec(),
+        })
+    }
+
+    /// Where secrets stand in `text`, in order. Overlapping ones make one stretch.
+    pub fn stretches(&self, text: &str) -> Vec<Range<usize>> {
+        joined(text, self.find(text.as_bytes(), MAX_DEPTH))
+    }
+
+    /// The same for the patterns alone.
+    pub fn matches(&self, text: &str) -> Vec<Range<usize>> {
+        joined(text, self.matching(text.as_bytes()).collect())
+    }
+
+    /// Whether any secret stands in `text` just as it is.
+    pub fn has_verbatim(&self, text: &str) -> bool {
+        !self.find(text.as_bytes(), 0).is_empty()
+    }
+
+    fn matching(&self, text: &[u8]) -> impl Iterator<Item = Range<usize>> {
+        self.patterns
+            .iter()
+            .flat_map(|pattern| pattern.find_iter(text))
+            .map(|found| found.range())
+            .filter(|range| !range.is_empty())
+    }
+
+    fn find(&self, text: &[u8], depth: usize) -> Vec<Range<usize>> {
+        let mut found = self.verbatim(text);
+        found.extend(self.matching(text));
+        let is_all_found = found.iter().any(|range| range.len() == text.len());
+        let Some(depth) = depth.checked_sub(1).filter(|_| text.len() > STARTS[0] && !is_all_found) else {
+            return found;
+        };
+        for (plain, origins) in ESCAPES.iter().filter_map(|escape| unescaped(text, *escape)) {
+            found.extend(self.find(&plain, depth).into_iter().map(|range| origins[range.start]..origins[range.end]));
+        }
+        // What is left of base64 after masking a part can still be decoded, so all of it goes.
+        decoded_runs(text, &mut |run, plain| found.extend((!self.find(plain, depth).is_empty()).then_some(run)));
+        found
+    }
+
+    fn verbatim(&self, text: &[u8]) -> Vec<Range<usize>> {
+        let (mut found, mut work) = (Vec::new(), 0);
+        for (at, first) in text.windows(STARTS[0]).enumerate() {
+            let (word, bit) = filter_bit(first);
+            if self.filter[word] & bit == 0 {
+                continue;
+            }
+            let starts = STARTS.iter().filter_map(|start| text.get(at..at + start));
+            for length in starts.filter_map(|start| self.lengths.get(&hash(start))).flatten() {
+                let candidate = text.get(at..at + length).unwrap_or_default();
+                found.extend(self.secrets.contains(candidate).then_some(at..at + length));
+                work += candidate.len() + 1;
+            }
+            if work > WORK_PER_BYTE * (text.len() + 4096) {
+                return Vec::from_iter([0..text.len()]);
+            }
+        }
+        found
+    }
+}
+
+fn hash(bytes: &[u8]) -> u64 {
+    FixedState::default().hash_one(bytes)
+}
+
+fn filter_bit(bytes: &[u8]) -> (usize, u64) {
+    let first = u64::from_le_bytes([bytes[0], bytes[1], bytes[2], bytes[3], bytes[4], bytes[5], 0, 0]);
+    let position = (first.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 40) as usize % FILTER_BITS;
+    (position / 64, 1 << (position % 64))
+}
+
+fn joined(text: &str, mut ranges: Vec<Range<usize>>) -> Vec<Range<usize>> {
+    ranges.sort_unstable_by_key(|range| range.start);
+    let mut stretches: Vec<Range<usize>> = Vec::new();
+    for range in ranges {
+        let range = text.floor_char_boundary(range.start)..text.ceil_char_boundary(range.end);
+        match stretches.last_mut() {
+            Some(last) if last.end >= range.start => last.end = last.end.max(range.end),
+            _ => stretches.push(range),
+        }
+    }
+    stretches
+}

@@ -1,0 +1,53 @@
+//! Looks into a secret that is a document: for the smaller secrets in it, and for the keys that a reader may see.
+
+use base64::Engine;
+use base64::prelude::BASE64_STANDARD;
+
+use crate::eval::functions;
+use crate::value::Value;
+
+/// Longer text is not tried as YAML.
+const MAX_YAML_BYTES: usize = 4 << 20;
+
+/// JSON, YAML, or lines of `name=value`, as a collection. None for any other text.
+pub fn parsed(text: &str) -> Option<Value> {
+    let is_collection = |value: &Value| matches!(value, Value::Object(_) | Value::Sequence(_));
+    let yaml = || {
+        let documents = text.split("\n---").filter(|part| !part.trim().is_empty());
+        let documents = documents.map(|part| functions::call("yamldecode", &[part.into()]).ok().filter(is_collection));
+        let mut all = documents.collect::<Option<Vec<_>>>()?;
+        if all.len() == 1 { all.pop() } else { Some(Value::tuple(all)) }
+    };
+    let may_be_yaml = text.len() <= MAX_YAML_BYTES && (text.contains(": ") || text.contains(":\n"));
+    let json = text.trim_start().starts_with(['{', '[']).then(|| Value::from_json(text)).flatten();
+    json.or_else(|| may_be_yaml.then(yaml).flatten()).or_else(|| {
+        let lines = text.lines().filter_map(setting).map(|(name, value)| (name.into(), value.into()));
+        Some(Value::object(lines)).filter(|settings| settings.entries().len() > 1)
+    })
+}
+
+/// The pairs in a connection string, a query or a script, with a URL's password under that name.
+pub fn settings(text: &str) -> impl Iterator<Item = (&str, &str)> {
+    let urls = text.split("://").skip(1);
+    let passwords = urls.filter_map(|url| url.split_whitespace().next()?.rsplit_once('@')?.0.split_once(':'));
+    let pairs = text
+        .lines()
+        .flat_map(|line| [line].into_iter().chain(line.split(['&', ';', '?']).filter(move |part| *part != line)));
+    passwords.map(|(_, password)| ("password", password)).chain(pairs.filter_map(setting))
+}
+
+fn setting(pair: &str) -> Option<(&str, &str)> {
+    let (name, value) = pair.split_once('=').filter(|(_, value)| !value.trim_matches('=').is_empty())?;
+    let name = name.trim().trim_start_matches("export ");
+    let is_name = name.len() <= 64 && name.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"_-.".contains(&byte));
+    is_name.then(|| (name, value.trim().trim_matches(['"', '\''])))
+}
+
+pub fn base64_text(text: &str) -> Option<String> {
+    // Short words decode by chance.
+    if text.len() < 16 || !text.len().is_multiple_of(4) {
+        return None;
+    }
+    let decoded = String::from_utf8(BASE64_STANDARD.decode(text).ok()?).ok()?;
+    decoded.chars().all(|c| !c.is_control() || c.is_ascii_whitespace()).then_some(decoded)
+}
