@@ -2,7 +2,9 @@
 """Writes random configurations as cases, and has real Terraform or OpenTofu plan and apply them.
 
 A seed always gives the same configuration. An even seed starts from nothing. An odd seed edits one
-resource of an applied configuration, so that is the root cause of every change. See docs/testing.md.
+resource of an applied configuration, so that is the root cause of every change. With --second-day every
+seed edits an applied configuration, in a way that leaves many unknown values as they were.
+See docs/testing.md.
 """
 
 import argparse
@@ -13,7 +15,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-from expressions import TEMPLATE, TYPES, Scope
+from expressions import CONSTANTS, TEMPLATE, TYPES, Scope
 
 RECORD = Path(__file__).resolve().parents[1] / "testdata" / "record"
 EDITED = "terraform_data.edited"
@@ -131,12 +133,24 @@ class Module:
         (self.directory / "main.tf").write_text("\n".join(self.blocks), encoding="utf-8")
 
 
-def write_case(case: Path, seed: int, providers: bool) -> None:
+def add_steady_values(root: Module) -> None:
+    """Values that the edit makes unknown without changing them, and an edit that can hide among them."""
+    members = ", ".join(f"{kind} = {root.rng.choice(CONSTANTS[kind])}" for kind in TYPES)
+    trigger = root.rng.choice(["", "", "triggers_replace = local.release"])
+    root.block('resource "terraform_data" "steady"', f"input = {{ release = local.release, {members} }}", trigger)
+    for kind in TYPES:
+        root.scope.add(kind, *[f"terraform_data.steady.output.{kind}"] * (8 if kind == "string" else 2))
+    root.scope.add("string", "local.release")
+
+
+def write_case(case: Path, seed: int, providers: bool, second_day: bool) -> None:
     rng = random.Random(seed)
     root = Module(rng, case / "config", 0, providers)
     trigger = rng.choice(["", "triggers_replace = local.release"])
     root.block('resource "terraform_data" "edited"', "input = local.release", trigger)
     root.scope.add("string", f"{EDITED}.id", f"{EDITED}.input", f"{EDITED}.output")
+    if second_day:
+        add_steady_values(root)
     root.resource(0)
     root.resource(0)
     for step in rng.choices([root.resource, root.local, root.call], [3, 3, 2], k=8):
@@ -147,7 +161,7 @@ def write_case(case: Path, seed: int, providers: bool) -> None:
         root.output(kind)
     root.write()
     (case / "config" / "list.tftpl").write_text(TEMPLATE)
-    for folder, release in [("config", "pre-two"), ("before", "one")][: 1 + seed % 2]:
+    for folder, release in [("config", "pre-two"), ("before", "one")][: 2 if second_day else 1 + seed % 2]:
         (case / folder).mkdir(exist_ok=True)
         (case / folder / "release.tf").write_text(f'locals {{\n  release = "{release}"\n}}\n')
 
@@ -165,20 +179,21 @@ def main() -> int:
     parser.add_argument("--count", type=int, default=20, help="how many seeds (default: 20)")
     parser.add_argument("--engine", default="terraform", help="terraform (the default), tofu or a path")
     parser.add_argument("--providers", action="store_true", help="use the null provider too")
+    parser.add_argument("--second-day", action="store_true", help="write cases that judge forecasts")
     args = parser.parse_args()
 
     recorded = 0
     for seed in range(args.first, args.first + args.count):
         case = args.directory / f"{Path(args.engine).name}-{seed}"
         shutil.rmtree(case, ignore_errors=True)
-        write_case(case, seed, args.providers)
+        write_case(case, seed, args.providers, args.second_day)
         status = subprocess.run([RECORD, case, args.engine], check=False).returncode
         if status or not (case / "applied.json").exists():
             # A partial state proves nothing. The configuration stays, for a look at why.
             print(f"seed {seed}: it could not be planned or applied", file=sys.stderr)
             (case / "applied.json").unlink(missing_ok=True)
             continue
-        if seed % 2:
+        if seed % 2 and not args.second_day:
             label_causes(case)
         recorded += 1
     print(f"recorded {recorded} of {args.count} cases")

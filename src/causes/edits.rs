@@ -4,7 +4,7 @@ use super::model::{Edit, Link};
 use super::note::ValueChange;
 use super::search::{Search, keys_of_either};
 use crate::address::Step;
-use crate::compare::{Comparison, Storage, Verdict};
+use crate::compare::{Comparison, Standard, Storage, Verdict};
 use crate::eval::{Written, access};
 use crate::plan::Action;
 use crate::trace::{Target, Traced, Upstream};
@@ -78,8 +78,10 @@ impl Search<'_> {
             true
         } else {
             let is_new_key = place.prior.is_null() && place.before.is_empty();
-            let would_differ_anyway =
-                !is_new_key && [&place.prior, &place.exact_prior].into_iter().any(|prior| self.differs(place, prior));
+            // With no hole left in it, a document may differ only by the provider's spelling.
+            let would_differ_anyway = !is_new_key
+                && (self.differs(place, &place.prior, Standard::Likelihood)
+                    || self.differs(place, &place.exact_prior, Standard::Proof));
             would_differ_anyway || links.is_empty() && self.known_parts_differ(place)
         };
         if is_edit {
@@ -132,20 +134,24 @@ impl Search<'_> {
     /// An edit to the arguments of a deferred data source shows only where its result is used.
     fn known_parts_differ(&mut self, place: &Place) -> bool {
         let Some(Hole::Unknown { id, .. }) = place.after.as_hole() else {
-            return matches!(place.now.as_hole(), Some(Hole::Opaque { .. })) && self.differs(place, place.after);
+            return matches!(place.now.as_hole(), Some(Hole::Opaque { .. }))
+                && self.differs(place, place.after, Standard::Proof);
         };
         let sources = &self.unknowns[id.0].origin.sources;
         !sources.is_empty()
             && sources.iter().all(|source| self.is_steady_read(source.attribute.change))
-            && self.previews.of(*id).is_some_and(|preview| self.differs(place, &preview))
+            && self.previews.of(*id).is_some_and(|preview| self.differs(place, &preview, Standard::Proof))
     }
 
-    /// Whether writing `value` there would surely change the old value.
-    fn differs(&self, place: &Place, value: &Value) -> bool {
+    /// Whether writing `value` there would change the old value.
+    fn differs(&self, place: &Place, value: &Value, standard: Standard) -> bool {
         let change = self.plan.change(place.change);
         let knowledge = change.knowledge();
-        let comparison =
-            Comparison { resource: &change.before, ..Comparison::new(Storage::Written, &knowledge, &place.path) };
+        let comparison = Comparison {
+            resource: &change.before,
+            standard,
+            ..Comparison::new(Storage::Written, &knowledge, &place.path)
+        };
         comparison.compare(value, place.before) == Verdict::Different
     }
 

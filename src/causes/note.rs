@@ -7,12 +7,13 @@ use crate::value::{Location, Value};
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Note {
-    /// The replacement is needless. All that forces it is unknown and stays: `path`, which is `before`, and `others` more.
+    /// All that forces the replacement is unknown: `path`, which was `before`, and `others` more.
     ReplacedOnlyByUnknown {
         path: Path,
         before: Redacted,
         others: usize,
-        certain: bool,
+        /// If they are forecast to stay: whether that is certain.
+        needless: Option<bool>,
     },
     /// The resource `by` has `create_before_destroy`, and waits for this one through `reference`.
     ForcedCreateBeforeDestroy {

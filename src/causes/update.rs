@@ -32,11 +32,14 @@ impl Search<'_> {
             _ => CauseKind::Edit,
         };
         edits.sort_by_key(|edit| !edit.forces_replacement());
-        if !edits.iter().any(Edit::forces_replacement) && !cause.links.iter().any(|link| link.forces_replacement) {
+        if change.action.replaces()
+            && !edits.iter().any(Edit::forces_replacement)
+            && !cause.links.iter().any(|link| link.forces_replacement)
+        {
             cause.forced_by = change.replace_paths.iter().map(|path| self.path(path)).collect();
         }
         cause.edits = edits;
-        cause.notes.extend(self.replaced_only_by_unknown(id));
+        cause.notes.extend(self.replaced_only_by_unknown(id, cause));
         cause.notes.extend(self.name_still_held(change));
         cause.notes.extend(self.forced_create_before_destroy(change));
         cause.notes.extend(untraced);

@@ -113,7 +113,7 @@ impl<'a> Previews<'a> {
     fn written(&mut self, id: UnknownId, value: &Value) -> Option<Value> {
         let site = self.plan.site(id);
         let old = self.plan.sides(site.owner).0.at(&site.path).unwrap_or(&Value::NULL);
-        let shape = self.resolve(value);
+        let shape = Some(self.resolve(value)).filter(|_| !self.is_over_budget())?;
         let shape = json_template::parse(&shape).unwrap_or(shape).marked_like(old);
         let shape = mark_forgotten(&shape);
         if self.plan.takes_any_type(id) { Some(shape) } else { as_attribute(&shape, old) }

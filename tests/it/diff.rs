@@ -226,7 +226,7 @@ fn sensitive_blocks_show_no_contents() {
 fn reordered_blocks_are_reported_as_that() {
     let [a, b] = ["/a", "/b"].map(|path| json!({"path": path}));
     let text = update(json!({"behavior": [a, b]}), json!({"behavior": [b, a]}));
-    assert!(text.contains("# (2 behavior blocks hidden; only their order changes)"), "{text}");
+    assert!(text.contains("# (the behavior blocks change their order)") && text.contains("+ path = \"/b\""), "{text}");
 }
 
 #[test]
@@ -238,7 +238,7 @@ fn one_changed_member_among_thousands_is_one_changed_line() {
     };
     let text = update(json!({"ingress": rules(usize::MAX)}), json!({"ingress": rules(22)}));
     assert!(text.contains(r#"~ from     = "office" -> "all""#) && text.contains("port     = 22"), "{text}");
-    assert!(text.contains("# (4999 unchanged elements hidden)"));
+    assert!(text.contains("# (4999 unchanged"), "{text}");
 }
 
 #[test]

@@ -212,7 +212,10 @@ fn policies_are_listed_only_for_what_really_changes() {
     let widened = comment(statement("Allow", json!("a:1")), statement("Allow", many));
     assert!(widened.contains("**gains** Action `z:*`, `a:2`, `a:3`, `a:4`, `a:5` and 1 more\n"), "{widened}");
     let flipped = comment(statement("Deny", json!("a:1")), statement("Allow", json!("a:1")));
-    assert!(flipped.contains("**gains** Effect `Allow`; **loses** Effect `Deny`"), "{flipped}");
+    assert!(
+        flipped.contains("**New** Allow statement `S`") && flipped.contains("**Removed** Deny statement `S`"),
+        "{flipped}"
+    );
     let blind = stdout(&["--format", "markdown", "--no-source", "aws-day-two/plan.json"]);
     assert!(blind.contains("`aws_iam_role_policy.telemetry`: `policy` may change"), "{blind}");
 }

@@ -1,4 +1,4 @@
-//! Our claims against what real applies showed: sources, previews and root causes.
+//! Our claims against what real applies showed: sources, previews, forecasts and root causes.
 
 mod case;
 mod judge;
@@ -61,10 +61,33 @@ fn nothing_is_wrong_with_either_form_of_source_or_with_none() {
 fn with_source_nearly_all_is_exact() {
     // Those left out are full of choices that the apply makes, whose other candidates count as loose.
     let tally = tally(&recorded_but(&["random", "carried"]), Some("config"));
-    assert_none(&tally, Verdict::Unresolved);
+    assert_eq!(tally.untraced(), [""; 0]);
     assert!(tally.percent_exact(Subject::Reference) >= 97, "{:#?}", tally.all(Verdict::Loose));
     assert_eq!(tally.percent_exact(Subject::Label), 100);
     assert!(tally.count(Subject::Preview, Verdict::Exact) >= 300);
+}
+
+#[test]
+fn nearly_all_values_get_a_forecast_that_comes_true() {
+    let tally = tally(&recorded(), Some("plan.tfplan"));
+    assert_none(&tally, Verdict::Missed);
+    assert!(tally.percent_exact(Subject::Forecast) >= 90, "{:#?}", tally.all(Verdict::Unresolved));
+    assert!(tally.count(Subject::OtherForecast, Verdict::Exact) >= 100);
+    assert!(tally.count(Subject::Expected, Verdict::Exact) >= 50);
+}
+
+#[test]
+fn the_judge_finds_false_forecasts() {
+    let case = Case::read(&testdata("aws-deferred-policy"));
+    let (mut report, _) = report(&case.dir.join("plan.json"), Some(&case.dir.join("plan.tfplan")));
+    for list in ["unknowns", "changes"] {
+        for forecast in report[list].as_array_mut().unwrap().iter_mut().filter_map(|one| one.get_mut("forecast")) {
+            forecast["outcome"] = json!(if forecast["outcome"] == "same" { "different" } else { "same" });
+        }
+    }
+    let mut tally = Tally::default();
+    tally.add(&case, &report);
+    assert_eq!([Subject::Forecast, Subject::OtherForecast].map(|subject| tally.percent_exact(subject)), [0, 0]);
 }
 
 #[test]
@@ -80,6 +103,8 @@ fn the_judge_finds_false_claims() {
         (Subject::Reference, "sources", json!([])),
         (Subject::Provider, "kind", json!("reference")),
         (Subject::Preview, "preview", json!({"template": [{"unknown": {}}, {"known": "never"}]})),
+        (Subject::Preview, "preview", json!({"unknown": {"base64": {"known": "never"}}})),
+        (Subject::Preview, "preview", json!({"unknown": {"arguments": {"object": {"no": {"known": "never"}}}}})),
     ];
     for (subject, field, lie) in lies {
         let mut report = honest.clone();
@@ -104,6 +129,7 @@ fn other_cases() {
         tally
     });
     tallies[0].all(Verdict::Unresolved).iter().for_each(|place| println!("Unresolved with source: {place}"));
+    tallies.iter().flat_map(|tally| tally.all(Verdict::Missed)).for_each(|place| println!("Missed: {place}"));
     tallies.iter().for_each(|tally| assert_none(tally, Verdict::Wrong));
     let known: usize = cases.iter().map(laws::assert_evaluation_agrees).sum();
     println!("{known} values evaluated in full, each as Terraform does");

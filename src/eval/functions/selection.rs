@@ -74,6 +74,10 @@ pub fn lookup(arguments: &[Value]) -> Answer {
             return Ok(default.map_or_else(|| part.clone(), |default| Value::derived([&part, default])));
         }
         match object(map)?.get(&name) {
+            // A default of the wrong type is an error even if it is not needed.
+            Some(found) if object(map)?.kind == ObjectKind::Map => {
+                default.map(|one| like(one, found)).transpose().map(|_| found.clone())
+            }
             Some(found) => Ok(found.clone()),
             None => default_in(map.unmarked(), default.ok_or(Stop::Fails)?),
         }

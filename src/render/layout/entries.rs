@@ -70,7 +70,11 @@ impl<'a> Layout<'a, '_> {
     pub fn drift(&mut self, change: &'a Change) {
         let verdict = match change.action {
             Action::Update => ["has changed", "", ""],
-            Action::Delete if about_type(change.mode, &change.type_name).expiry().is_some() => ["has expired", "", ""],
+            Action::Delete
+                if self.report.explained && about_type(change.mode, &change.type_name).expiry().is_some() =>
+            {
+                ["has expired", "", ""]
+            }
             Action::Delete => ["has been deleted", "", ""],
             _ => self.verdict(change),
         };

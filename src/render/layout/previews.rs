@@ -88,6 +88,8 @@ impl<'a> Layout<'a, '_> {
             Node::Unknown(pending) => pending.id.zip(pending.preview.as_ref().and_then(known_scalar)),
             _ => None,
         };
+        // The provider's copy repeats an argument that stands beside it.
+        let known = known.filter(|(id, _)| !self.traced(&[*id]).is_empty());
         let Some((id, value)) = known.filter(|_| !forecast.is_some_and(Forecast::is_same)) else {
             return self.forecast(forecast, unknown.forces);
         };

@@ -195,7 +195,7 @@ fn paired(added: &[Statement], mut removed: Vec<Statement>) -> Vec<StatementChan
             let shared = new.size() - new.without(old).iter().map(|field| field.values.len()).sum::<usize>();
             let is_namesake = new.name.is_some() && new.name == old.name;
             let is_like = (new.name.is_none() || old.name.is_none())
-                && (2 * shared >= new.size().min(old.size()) || new.effect == Effect::None);
+                && (3 * shared >= new.size().min(old.size()) || new.effect == Effect::None);
             (new.effect == old.effect && (is_namesake || is_like)).then_some((is_namesake, shared))
         };
         let candidates = removed.iter().enumerate().take_while(|_| may_pair);

@@ -47,6 +47,6 @@ pub fn reason(forecast: &Forecast) -> &'static str {
         (Reason::Kept, _) => "the provider keeps it",
         (Reason::OldResult, _) => "as last read",
         (Reason::NewVersion, _) => "a new version",
-        (Reason::NewObject, _) => "a new object gets its own",
+        (Reason::NewObject, _) => "it comes with a new object",
     }
 }

@@ -19,13 +19,15 @@ pub fn note(note: &Note) -> Remark<'_> {
 
 fn text(note: &Note) -> Sentence {
     match note {
-        Note::ReplacedOnlyByUnknown { path, before, others, certain } => {
+        Note::ReplacedOnlyByUnknown { path, before, others, needless } => {
             let more = if *others == 0 { String::new() } else { format!(", like {others} more") };
-            Sentence::of(if *certain { "needless" } else { "looks needless" })
-                .words(": replaced only because ")
-                .code(path)
-                .words(format!(" is unknown{more}; it {} stay ", if *certain { "will" } else { "is expected to" }))
-                .code(brief(before))
+            let (verdict, outlook) = match needless {
+                Some(true) => ("needless: ", "it will stay"),
+                Some(false) => ("looks needless: ", "it is expected to stay"),
+                None => ("", "we cannot tell whether it will differ from"),
+            };
+            let cause = Sentence::of(verdict).words("replaced only because ").code(path);
+            cause.words(format!(" is unknown{more}; {outlook} ")).code(brief(before))
         }
         Note::ForcedCreateBeforeDestroy { by, reference, whole_module, location } => {
             Sentence::of_code("create_before_destroy")
@@ -68,6 +70,9 @@ fn text(note: &Note) -> Sentence {
 
 fn remedy(note: &Note) -> Option<Sentence> {
     Some(match note {
+        Note::ReplacedOnlyByUnknown { needless: None, .. } => {
+            Sentence::of("To find out, apply what it follows from first, and plan again.")
+        }
         Note::ReplacedOnlyByUnknown { .. } => Sentence::of(
             "To avoid it, apply what it follows from first, or give it a value that is known when planning.",
         ),

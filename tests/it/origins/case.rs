@@ -7,7 +7,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use serde_json::Value;
+use serde_json::{Value, json};
 
 const IDENTIFIERS: [&str; 5] = ["id", "arn", "hex", "result", "dns_name"];
 
@@ -61,6 +61,34 @@ impl Case {
         at(self.applied.get(address)?, path)
     }
 
+    /// Whether the apply left a value as it was. None if there was none, or the apply did not get that far.
+    pub fn stays(&self, address: &str, path: &Steps) -> Option<bool> {
+        let (change, is_exact) = self.change(address)?;
+        let (old, new) = (at(&change["before"], path).filter(|old| !old.is_null())?, self.applied(address, path)?);
+        Some(if is_exact { old == new } else { respelled(old, false) == respelled(new, false) })
+    }
+
+    /// The same for all the attributes of a resource that `is_set` accepts.
+    pub fn arguments_stay(&self, address: &str, is_set: impl Fn(&str) -> bool) -> Option<bool> {
+        let (change, _) = self.change(address)?;
+        let stays = |(name, new): (&String, &Value)| {
+            let is_computed = matches!(self.truth(address, &[name.as_str().into()]), Truth::Provider);
+            let stays = self.stays(address, &[name.as_str().into()]);
+            is_computed || !is_set(name) || stays.unwrap_or_else(|| is_empty(new) && change["before"][name].is_null())
+        };
+        Some(self.applied.get(address)?.as_object()?.iter().all(stays))
+    }
+
+    /// With whether its values are stored exactly as they are written.
+    fn change(&self, address: &str) -> Option<(&Value, bool)> {
+        match address.strip_prefix("output.") {
+            Some(name) => Some((self.plan["output_changes"].get(name)?, true)),
+            None => current(&self.plan)
+                .find(|one| one["address"] == address)
+                .map(|one| (&one["change"], one["type"] == "terraform_data")),
+        }
+    }
+
     pub fn was_unknown(&self, address: &str, path: &Steps) -> bool {
         self.unknown.get(address).into_iter().flatten().any(|one| one.starts_with(path) || path.starts_with(one))
     }
@@ -107,6 +135,31 @@ fn at<'a>(value: &'a Value, path: &Steps) -> Option<&'a Value> {
         Some(index) => value.get(index as usize),
         None => value.get(text(step)),
     })
+}
+
+fn is_empty(value: &Value) -> bool {
+    [Value::Null, "".into(), json!([]), json!({})].contains(value)
+}
+
+/// Providers rewrite JSON and store nothing as an empty value. In a policy, order has no meaning.
+fn respelled(value: &Value, in_policy: bool) -> Value {
+    match value {
+        Value::String(text) if text.trim_start().starts_with(['{', '[']) => {
+            serde_json::from_str(text).map_or_else(|_| value.clone(), |parsed| respelled(&parsed, false))
+        }
+        Value::Object(entries) => {
+            let kept = entries.iter().filter(|(_, one)| !is_empty(one));
+            kept.map(|(key, one)| (key.clone(), respelled(one, in_policy || key == "Statement"))).collect()
+        }
+        Value::Array(members) => {
+            let mut members: Vec<Value> = members.iter().map(|one| respelled(one, in_policy)).collect();
+            if in_policy {
+                members.sort_by_key(Value::to_string);
+            }
+            if in_policy && members.len() == 1 { members.remove(0) } else { members.into() }
+        }
+        _ => value.clone(),
+    }
 }
 
 /// The resource changes, without those of deposed objects.

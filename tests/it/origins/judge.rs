@@ -2,7 +2,8 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use serde_json::Value;
+use base64::prelude::{BASE64_STANDARD, Engine};
+use serde_json::{Value, json};
 
 use super::case::{Case, Steps, Truth, items, text};
 
@@ -12,6 +13,12 @@ pub enum Subject {
     Reference,
     Provider,
     Preview,
+    /// A preview whose holes show what they are expected to be.
+    Expected,
+    /// The forecast of a value that the configuration writes, and that had a value.
+    Forecast,
+    /// The forecast of a value that the provider sets, or of a whole change.
+    OtherForecast,
     /// A row of `expect.tsv`.
     Label,
     /// A row of `causes.tsv`.
@@ -24,6 +31,8 @@ pub enum Verdict {
     /// Every true source is named, but among others or only as a whole resource.
     Loose,
     Unresolved,
+    /// It was called likely, and did not come true.
+    Missed,
     Wrong,
 }
 
@@ -59,9 +68,26 @@ impl Tally {
                     let verdict = if fits(preview, applied) { Verdict::Exact } else { Verdict::Wrong };
                     note(Subject::Preview, verdict, address, path);
                 }
+                if let Some((expected, applied)) = claim.get("expected").zip(applied) {
+                    note(Subject::Expected, prediction(fits(&expected["preview"], applied), expected), address, path);
+                }
+                if let Some(stays) = case.stays(address, path).filter(|_| depth == path.len()) {
+                    match claim["kind"] == "provider" {
+                        true if claim["forecast"].is_null() => {}
+                        true => note(Subject::OtherForecast, judge_forecast(claim, stays), address, path),
+                        false => note(Subject::Forecast, judge_forecast(claim, stays), address, path),
+                    }
+                }
             }
             for (unit, claims) in units.iter().filter(|(unit, _)| !case.inherited_in(address, unit).is_empty()) {
                 note(Subject::Reference, judge_sources(case, address, unit, claims), address, unit);
+            }
+        }
+        for change in items(&report["changes"]).iter().filter(|one| !one["forecast"].is_null()) {
+            let address = text(&change["address"]);
+            let is_set = |name: &str| claim(report, address, &[name.into()])["kind"] != "provider";
+            if let Some(stays) = case.arguments_stay(address, is_set) {
+                note(Subject::OtherForecast, judge_forecast(change, stays), address, &[]);
             }
         }
         for row in case.labels("expect.tsv") {
@@ -90,6 +116,11 @@ impl Tally {
         100 * self.count(subject, Verdict::Exact) / all
     }
 
+    /// The values whose sources were not found.
+    pub fn untraced(&self) -> Vec<String> {
+        self.all(Verdict::Unresolved).into_iter().filter(|one| !one.starts_with("Forecast")).collect()
+    }
+
     /// Everything that got this verdict.
     pub fn all(&self, verdict: Verdict) -> Vec<String> {
         let groups = self.0.iter().filter(|((_, one), _)| *one == verdict);
@@ -115,6 +146,23 @@ fn judge_provider(claim: &Value) -> Verdict {
         "provider" => Verdict::Exact,
         "unresolved" => Verdict::Unresolved,
         _ => Verdict::Wrong,
+    }
+}
+
+fn judge_forecast(claim: &Value, stays: bool) -> Verdict {
+    let forecast = &claim["forecast"];
+    if forecast.is_null() {
+        Verdict::Unresolved
+    } else {
+        prediction((forecast["outcome"] == "same") == stays, forecast)
+    }
+}
+
+fn prediction(came_true: bool, prediction: &Value) -> Verdict {
+    match came_true {
+        true => Verdict::Exact,
+        false if prediction["certain"] == true => Verdict::Wrong,
+        false => Verdict::Missed,
     }
 }
 
@@ -156,6 +204,11 @@ pub fn fits(preview: &Value, value: &Value) -> bool {
     let (tag, body) = preview.as_object().and_then(|node| node.iter().next()).unwrap();
     let nodes = items(body);
     match (tag.as_str(), value) {
+        ("unknown", _) if let Some(content) = body.get("base64") => {
+            let bytes = value.as_str().and_then(|text| BASE64_STANDARD.decode(text).ok());
+            bytes.and_then(|bytes| String::from_utf8(bytes).ok()).is_some_and(|text| fits(content, &text.into()))
+        }
+        ("unknown", _) if let Some(arguments) = body.get("arguments") => holds(arguments, value),
         ("unknown" | "sensitive", _) => true,
         ("known", _) => body == value,
         ("template", Value::String(text)) => {
@@ -177,5 +230,21 @@ pub fn fits(preview: &Value, value: &Value) -> bool {
                 && entries.iter().all(|(key, one)| fits(&body[key], one))
         }
         _ => false,
+    }
+}
+
+/// The same for the arguments of a block, which the provider completes and converts to its own types.
+fn holds(arguments: &Value, value: &Value) -> bool {
+    let (tag, body) = arguments.as_object().and_then(|node| node.iter().next()).unwrap();
+    let known = |value: &Value| json!({ "known": value });
+    let is_among = |node: &Value| items(value).iter().any(|member| holds(node, member));
+    match (tag.as_str(), body) {
+        ("object", Value::Object(nodes)) => nodes.iter().all(|(key, node)| holds(node, &value[key])),
+        ("list" | "set", Value::Array(nodes)) => value.is_array() && nodes.iter().all(is_among),
+        ("known", Value::Null) => true,
+        ("known", Value::Object(entries)) => entries.iter().all(|(key, one)| holds(&known(one), &value[key])),
+        ("known", Value::Array(members)) => members.iter().map(known).all(|node| is_among(&node)),
+        ("known", _) => body.to_string().trim_matches('"') == value.to_string().trim_matches('"'),
+        _ => fits(arguments, value),
     }
 }

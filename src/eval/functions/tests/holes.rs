@@ -65,6 +65,7 @@ fn show(value: &Value) -> String {
             Hole::Routed(hop, inner) => format!("{}({})", hop.name, show(&Value::Hole(inner.clone()))),
             Hole::Part(whole, step) => format!("{}[{}]", show(whole), show(&step.into())),
             Hole::Derived(inputs) => format!("from({})", leaves(inputs).join(", ")),
+            Hole::Keyed(parts) => format!("keyed({}: {})", show(&parts[0]), show(&parts[1])),
             Hole::Choice { decider, candidates } => format!("choice({}: {})", show(decider), list(candidates)),
             Hole::Template(parts) => format!("<{}>", list(parts)),
             Hole::Encoded(Encoding::Json, inner) => format!("json({})", show(inner)),
@@ -162,7 +163,8 @@ fn reshaping_keeps_each_part() {
     check(
         r#"
         merge({ a = x, b = y }, { b = 1 }) => {a: x, b: 1}
-        merge({ a = id, b = y }, x, { b = 1 }) => from(x, id)
+        merge({ a = id, b = y }, x, { b = 1 }) => keyed(from(x): from(x, id))
+        keys(merge({ a = id }, x)) => from(x)
         concat([x], [1, y]) => [x, 1, y]
         concat([id], x) => from(id, x)
         concat(via(sort([id, arn])), ["a"]) => unordered(via(id), via(arn), 'a')
@@ -174,7 +176,7 @@ fn reshaping_keeps_each_part() {
         keys({ a = x }) => ['a']
         values({ b = x, a = y }) => [y, x]
         zipmap(["a"], [x]) => {a: x}
-        zipmap([x], [y]) => from(x, y)
+        zipmap([x], [y]) => keyed(from(x): from(y))
         chunklist([x, y, 1], 2) => [[x, y], [1]]
         setproduct([x], [1, y]) => [[x, 1], [x, y]]
         matchkeys([x, y], ["a", "b"], ["b"]) => [y]
@@ -239,7 +241,7 @@ fn marks_follow_the_data() {
         r#"
         nonsensitive(sensitive("a")) => File('a')
         merge({ a = sensitive(1) }, { b = x }) => {a: Sensitive(1), b: x}
-        merge({ a = sensitive(1) }, x) => Sensitive(from(x))
+        merge({ a = sensitive(1) }, x) => Sensitive(keyed(from(x): Sensitive(from(x))))
         sort([sensitive("a"), x]) => Sensitive(unordered(Sensitive('a'), x))
         format("%s%s", sensitive("a"), x) => Sensitive(<Sensitive('a'), x>)
         format("%s=%s", file("a"), x) => <File('a'), '=', x>
@@ -276,7 +278,9 @@ fn operators_are_known_where_holes_cannot_matter() {
         "#,
     );
     let planned = Value::from_json("[1]").unwrap();
-    assert_eq!(show(&binary(Operator::Equal, &planned, &value("tolist([1])")).unwrap()), "true");
+    let equals = |other| binary(Operator::Equal, &planned, &value(other)).unwrap();
+    assert!(equals("[1]").has_hole(), "plan JSON does not tell a list from a tuple");
+    assert_eq!(show(&equals("[2]")), "false");
 }
 
 fn rule_type() -> Type {
