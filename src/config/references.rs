@@ -88,6 +88,8 @@ impl<'a> Walk<'a> {
             })),
             Expr::Tuple(items) => self.all(items),
             Expr::Object(entries) => self.all(entries.iter().flat_map(|(key, value)| [key, value])),
+            // Its second argument is a type, in which `string` is no reference.
+            Expr::Call(call) if &*call.name == "convert" => self.all(call.arguments.first()),
             Expr::Call(call) => self.all(&call.arguments),
             Expr::Not(operand) | Expr::Negate(operand) => self.expr(operand),
             Expr::Binary(_, operands) => self.all(&**operands),

@@ -141,3 +141,28 @@ pub fn runs<K: Hash + Eq>(old: &[K], new: &[K]) -> Vec<Run> {
         .map(|op| Run { is_equal: op.tag() == DiffTag::Equal, old: op.old_range(), new: op.new_range() })
         .collect()
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Each pair as its old and new letter, with `-` for a side that it lacks.
+    fn spelled(old: &str, new: &str, pair: impl Fn(&[u8], &[u8]) -> Vec<Pair>) -> String {
+        let letter = |text: &str, at: Option<usize>| at.map_or('-', |at| text.as_bytes()[at].into());
+        let spell = |pair: Pair| String::from_iter([letter(old, pair.old), letter(new, pair.new)]);
+        pair(old.as_bytes(), new.as_bytes()).into_iter().map(spell).collect::<Vec<_>>().join(" ")
+    }
+
+    #[test]
+    fn lists_of_one_length_go_by_position_since_terraform_1_8() {
+        let as_list = |modern| move |old: &[u8], new: &[u8]| as_terraform_list(old, new, modern, |_, _| false);
+        assert_eq!(spelled("abc", "bcd", as_list(true)), "ab bc cd");
+        assert_eq!(spelled("abc", "bcd", as_list(false)), "a- bb cc -d");
+        assert_eq!(spelled("ac", "abc", as_list(true)), "aa -b cc");
+    }
+
+    #[test]
+    fn each_member_of_a_set_has_one_partner_at_most() {
+        assert_eq!(spelled("aab", "cba", |old, new| as_set(&equal(old, new), new.len())), "aa a- bb -c");
+    }
+}

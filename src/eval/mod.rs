@@ -19,6 +19,8 @@ mod names;
 pub mod operators;
 mod pass;
 mod resources;
+#[cfg(test)]
+pub mod samples;
 mod scope;
 mod try_can;
 

@@ -103,7 +103,7 @@ impl Copies {
                 work += candidate.len() + 1;
             }
             if work > WORK_PER_BYTE * (text.len() + 4096) {
-                return Vec::from_iter([0..text.len()]);
+                return std::iter::once(0..text.len()).collect();
             }
         }
         found

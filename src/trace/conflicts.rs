@@ -56,3 +56,24 @@ fn unmatched(written: &[Value], planned: &[Value]) -> usize {
     };
     written.len() - written.iter().enumerate().filter(is_matched).count()
 }
+
+#[cfg(test)]
+mod tests {
+    use crate::eval::samples::{check, two};
+
+    #[test]
+    fn only_what_no_provider_would_do_is_a_conflict() {
+        let table = r#"
+            {port = 80, name = "Web"} vs {port = "80", name = "web", added = true} => 0
+            ["b", "a"] vs ["a", "b"] => 0
+            "known" vs x => 0
+            x vs "known" => 1
+            {port = 80, name = "web"} vs {port = 443, name = "db"} => 2
+            ["a", "c"] vs ["a", "b"] => 1
+        "#;
+        check(table, |row| {
+            let [written, planned] = two(row);
+            super::conflicts(&written, &planned).to_string()
+        });
+    }
+}

@@ -83,3 +83,21 @@ fn telling_fields(planned: &[Value], written: &[Value]) -> Vec<Str> {
 fn fingerprint<'a>(member: &'a Value, fields: &[Str]) -> Vec<Option<Cow<'a, str>>> {
     fields.iter().map(|name| member.get(name).and_then(scalar_text)).chain([scalar_text(member)]).collect()
 }
+
+#[cfg(test)]
+mod tests {
+    use crate::eval::samples::{check, two};
+
+    #[test]
+    fn members_are_paired_by_their_known_fields_and_a_tie_stays_a_tie() {
+        let table = r#"
+            [{port = 80, to = x}, {port = 22, to = x}] vs [{port = 22, to = id}, {port = 80, to = arn}] => [[1], [0]]
+            [{port = 80, to = x}, {port = 80, to = x}] vs [{port = 80, to = id}, {port = 80, to = arn}] => [[0, 1], [0, 1]]
+            ["a", x] vs [id, "a"] => [[1], [0]]
+        "#;
+        check(table, |row| {
+            let [planned, written] = two(row);
+            format!("{:?}", super::pair(planned.items(), written.items(), false, |_| true))
+        });
+    }
+}

@@ -3,6 +3,8 @@
 mod causes;
 mod comment;
 mod diff;
+mod faults;
+mod findings;
 mod gates;
 mod html;
 mod input;
@@ -14,6 +16,7 @@ mod robustness;
 mod sample;
 mod secrets;
 mod source;
+mod structure;
 
 use std::path::{Path, PathBuf};
 

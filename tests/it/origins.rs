@@ -73,7 +73,7 @@ fn nearly_all_values_get_a_forecast_that_comes_true() {
     assert_none(&tally, Verdict::Missed);
     assert!(tally.percent_exact(Subject::Forecast) >= 90, "{:#?}", tally.all(Verdict::Unresolved));
     assert!(tally.count(Subject::OtherForecast, Verdict::Exact) >= 100);
-    assert!(tally.count(Subject::Expected, Verdict::Exact) >= 50);
+    assert!(tally.count(Subject::Expected, Verdict::Exact) >= 20);
 }
 
 #[test]

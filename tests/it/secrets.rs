@@ -1,5 +1,7 @@
 //! No view shows a secret, and masking spares what is none. Every planted secret contains `CANARY`.
 
+mod planted;
+
 use std::fs;
 
 use serde_json::{Value, json};

@@ -13,23 +13,39 @@ pub fn tostring(arguments: &[Value]) -> Answer {
 }
 
 pub fn tonumber(arguments: &[Value]) -> Answer {
-    Ok(convert(&arguments[0], &Type::Number)?)
+    to_type(&arguments[0], Type::Number)
 }
 
 pub fn tobool(arguments: &[Value]) -> Answer {
-    Ok(convert(&arguments[0], &Type::Bool)?)
+    to_type(&arguments[0], Type::Bool)
 }
 
 pub fn tolist(arguments: &[Value]) -> Answer {
-    Ok(convert(&arguments[0], &Type::List(Type::Any.into()))?)
+    to_type(&arguments[0], Type::List(Type::Any.into()))
 }
 
 pub fn toset(arguments: &[Value]) -> Answer {
-    Ok(convert(&arguments[0], &Type::Set(Type::Any.into()))?)
+    to_type(&arguments[0], Type::Set(Type::Any.into()))
 }
 
 pub fn tomap(arguments: &[Value]) -> Answer {
-    Ok(convert(&arguments[0], &Type::Map(Type::Any.into()))?)
+    to_type(&arguments[0], Type::Map(Type::Any.into()))
+}
+
+/// A hole that comes by name must show that it was converted, or `try` would think that nothing here can fail.
+fn to_type(value: &Value, constraint: Type) -> Answer {
+    let converted = convert(value, &constraint)?;
+    let is_routed = matches!(converted.unmarked(), Value::Hole(hole) if matches!(**hole, Hole::Routed(..)));
+    let may_fail = match converted.as_hole() {
+        Some(Hole::Derived(_) | Hole::Opaque { .. } | Hole::Gap(_)) => true,
+        _ => matches!(constraint, Type::Number | Type::Bool),
+    };
+    let mark = converted.mark();
+    Ok(if is_routed && may_fail {
+        Value::from(Hole::Converted(converted, constraint.into())).marked(mark)
+    } else {
+        converted
+    })
 }
 
 pub fn sensitive(arguments: &[Value]) -> Answer {

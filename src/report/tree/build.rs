@@ -154,8 +154,11 @@ impl<'a> Builder<'a> {
         let name = match changes.len() {
             1 => first.address.to_string(),
             count => {
-                for note in &mut notes {
-                    note.text = Sentence::of("for one: ").then(mem::take(&mut note.text));
+                let others = || changes[1..].iter().filter_map(|id| self.causes.get(*id));
+                for (at, note) in notes.iter_mut().enumerate() {
+                    if others().any(|other| words::note(&other.notes[at]).text != note.text) {
+                        note.text = Sentence::of("for one: ").then(mem::take(&mut note.text));
+                    }
                 }
                 format!("{} ({count} instances)", first.declaration)
             }

@@ -27,6 +27,8 @@ pub struct Case {
     pub plan: Value,
     schemas: Value,
     applied: BTreeMap<String, Value>,
+    /// It left a deposed object behind.
+    apply_failed: bool,
     /// The paths of the unknown values, by address.
     pub unknown: BTreeMap<String, Vec<Vec<Value>>>,
     /// Each identifier that the apply made, and the resources that have it as theirs.
@@ -44,7 +46,8 @@ impl Case {
         let changes = resources.chain(outputs(&plan["output_changes"]));
         let unknown = changes.map(|(address, change)| (address, marked_paths(&change["after_unknown"]))).collect();
         let identifiers = made_identifiers(&plan, &applied);
-        Case { dir: dir.into(), plan, schemas: json("schemas.json"), applied, unknown, identifiers }
+        let apply_failed = state.to_string().contains("\"deposed_key\"");
+        Case { dir: dir.into(), plan, schemas: json("schemas.json"), applied, apply_failed, unknown, identifiers }
     }
 
     pub fn name(&self) -> &str {
@@ -65,7 +68,8 @@ impl Case {
     pub fn stays(&self, address: &str, path: &Steps) -> Option<bool> {
         let (change, is_exact) = self.change(address)?;
         let (old, new) = (at(&change["before"], path).filter(|old| !old.is_null())?, self.applied(address, path)?);
-        Some(if is_exact { old == new } else { respelled(old, false) == respelled(new, false) })
+        let is_respelled = || is_empty(old) && is_empty(new) || respelled(old, false) == respelled(new, false);
+        Some(old == new || !is_exact && is_respelled())
     }
 
     /// The same for all the attributes of a resource that `is_set` accepts.
@@ -74,7 +78,11 @@ impl Case {
         let stays = |(name, new): (&String, &Value)| {
             let is_computed = matches!(self.truth(address, &[name.as_str().into()]), Truth::Provider);
             let stays = self.stays(address, &[name.as_str().into()]);
-            is_computed || !is_set(name) || stays.unwrap_or_else(|| is_empty(new) && change["before"][name].is_null())
+            // moto ignores some arguments, so an edit that the plan shows counts without the apply.
+            let (old, planned) = (&change["before"][name], &change["after"][name]);
+            let is_edited =
+                planned.is_string() && !is_empty(planned) && respelled(old, false) != respelled(planned, false);
+            !is_edited && (is_computed || !is_set(name) || stays.unwrap_or_else(|| is_empty(new) && old.is_null()))
         };
         Some(self.applied.get(address)?.as_object()?.iter().all(stays))
     }
@@ -82,6 +90,7 @@ impl Case {
     /// With whether its values are stored exactly as they are written.
     fn change(&self, address: &str) -> Option<(&Value, bool)> {
         match address.strip_prefix("output.") {
+            _ if self.apply_failed => None,
             Some(name) => Some((self.plan["output_changes"].get(name)?, true)),
             None => current(&self.plan)
                 .find(|one| one["address"] == address)

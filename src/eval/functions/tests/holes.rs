@@ -2,49 +2,11 @@
 
 use std::sync::Arc;
 
-use crate::config::hcl::parse_expression;
-use crate::config::{Expr, Operator};
-use crate::eval::functions::{call, json_text};
+use crate::config::Operator;
 use crate::eval::operators::binary;
+use crate::eval::samples::{self, HOLES, value};
 use crate::value::convert::{convert, unify};
-use crate::value::{AttributeType, Encoding, Hole, Hop, Mark, Type, UnknownId, Value};
-
-/// The first two are like an `id`: neither null nor empty.
-const HOLES: [&str; 4] = ["id", "arn", "x", "y"];
-
-/// Evaluates calls and operators, with holes for the names in [`HOLES`]. `file(text)` marks its
-/// argument, `via(value)` routes it and `choice(decider, ...)` makes a choice.
-fn evaluate(expr: &Expr) -> Value {
-    match expr {
-        Expr::Literal(value) => value.clone(),
-        Expr::Name(name) => {
-            let id = HOLES.iter().position(|hole| *hole == &**name).unwrap();
-            Hole::Unknown { id: UnknownId(id), present: id < 2, scalar: id < 2 }.into()
-        }
-        Expr::Tuple(items) => Value::tuple(items.iter().map(evaluate)),
-        Expr::Object(entries) => {
-            Value::object(entries.iter().map(|(key, value)| (evaluate(key).as_str().unwrap().clone(), evaluate(value))))
-        }
-        Expr::Binary(operator, operands) => {
-            binary(*operator, &evaluate(&operands[0]), &evaluate(&operands[1])).unwrap()
-        }
-        Expr::Call(function) => {
-            let arguments: Vec<Value> = function.arguments.iter().map(evaluate).collect();
-            match &*function.name {
-                "file" => arguments[0].clone().marked(Mark::File),
-                "via" => arguments[0].routed(&Arc::new(Hop { name: "via".into(), location: None })),
-                "choice" => Value::choice(arguments[0].clone(), arguments[1..].to_vec()),
-                "json_text" => json_text(&arguments[0]),
-                name => call(name, &arguments).unwrap_or_else(|_| "fails".into()),
-            }
-        }
-        other => panic!("{other:?}"),
-    }
-}
-
-fn value(expression: &str) -> Value {
-    evaluate(&parse_expression(expression).unwrap())
-}
+use crate::value::{AttributeType, Encoding, Hole, Type, Value};
 
 fn show(value: &Value) -> String {
     let list = |values: &[Value]| values.iter().map(show).collect::<Vec<_>>().join(", ");
@@ -88,14 +50,7 @@ fn leaves(values: &[Value]) -> Vec<String> {
 
 /// Each line is an expression, `=>` and its result. A line break in the result is written `¶`.
 fn check(table: &str) {
-    let rows = table.lines().filter_map(|row| row.trim().split_once(" => "));
-    let wrong: Vec<String> = rows
-        .filter_map(|(expression, expected)| {
-            let actual = show(&value(expression)).replace('\n', "¶");
-            (actual != expected).then(|| format!("{expression} => {actual}"))
-        })
-        .collect();
-    assert!(wrong.is_empty(), "\n{}", wrong.join("\n"));
+    samples::check(table, |expression| show(&value(expression)).replace('\n', "¶"));
 }
 
 #[test]
