@@ -51,6 +51,8 @@ fn the_documented_rules_trip_and_pass() {
     let proxy = |edit: fn(&mut Value), rule| run_edited("aws-day-two", "aws_iam_policy.proxy", edit, rule);
     trips(proxy(|_| {}, too_unknown), "aws_iam_role_policy.telemetry");
     trips(proxy(|change| change["after_sensitive"]["policy"] = json!(true), too_unknown), "aws_iam_policy.proxy");
+    trips(run("faults/unknown-statements-pass-policy-rules", too_unknown), "terraform_data.role");
+    trips(run("faults/indented-policy-passes-rules", wildcard), "terraform_data.role");
     passes("aws-day-two", too_unknown);
     passes("aws-deferred-policy", too_unknown);
 
