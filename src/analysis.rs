@@ -1,8 +1,12 @@
 //! The analysis of one plan: what its configuration writes for each unknown value, and which values
 //! are secret. It does no I/O, and its result may hold secrets.
 
+use std::path::PathBuf;
+
 use foldhash::HashSet;
 
+use crate::address::Str;
+use crate::blame::Base;
 use crate::config::{self, Module};
 use crate::eval::{Context, Files, Inventory, LocalId};
 use crate::notice::Notice;
@@ -22,6 +26,8 @@ pub struct SourceCode {
     pub root: Module,
     /// It comes from the binary plan, so it cannot be stale.
     pub exact: bool,
+    /// The root module's directory, if it is at hand, and the files that can be read from there.
+    pub dir: Option<PathBuf>,
     pub files: Box<dyn Files>,
     /// What matching it with the plan cost.
     pub notice: Option<Notice>,
@@ -35,6 +41,9 @@ pub struct Analysis {
     pub declared: Declared,
     /// What cost precision.
     pub notices: Vec<Notice>,
+    /// What to compare the source with, and the files that were given to `-var-file`, from the root module.
+    pub base: Option<Base>,
+    pub var_files: Vec<Str>,
 }
 
 /// The configuration of one plan, as far as we trust it.
@@ -71,11 +80,11 @@ pub fn analyse(mut plan: Plan, source: Option<SourceCode>) -> Analysis {
         }
     };
     let notices = configuration.notice().into_iter().chain((round > max_rounds).then_some(Notice::AllMasked)).collect();
-    Analysis { plan, configuration, assignments, declared, notices }
+    Analysis { plan, configuration, assignments, declared, notices, base: None, var_files: Vec::new() }
 }
 
 impl Configuration {
-    fn root(&self) -> &Module {
+    pub fn root(&self) -> &Module {
         self.source.as_ref().map_or(&self.outline, |source| &source.root)
     }
 

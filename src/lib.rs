@@ -3,6 +3,7 @@
 
 mod address;
 mod analysis;
+mod blame;
 mod causes;
 mod cli;
 mod compare;

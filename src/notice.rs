@@ -29,6 +29,13 @@ pub enum Notice<T = String> {
     OtherRun {
         place: T,
     },
+    /// A base was asked for, and the root module's directory is not at hand to compare it with.
+    NoHead,
+    /// The base at `place` was not used.
+    UnreadBase {
+        place: T,
+        problems: Vec<T>,
+    },
     /// Some locals give other values than the plan has.
     StaleLocals,
     /// An unmarked secret passes through too many resources to follow.
@@ -46,6 +53,8 @@ impl<T> Notice<T> {
             UnreadSource { place, problems } => UnreadSource { place: convert(place), problems: all(problems) },
             ChangedSource { place, problems } => ChangedSource { place: convert(place), problems: all(problems) },
             OtherRun { place } => OtherRun { place: convert(place) },
+            NoHead => NoHead,
+            UnreadBase { place, problems } => UnreadBase { place: convert(place), problems: all(problems) },
             StaleLocals => StaleLocals,
             AllMasked => AllMasked,
         }

@@ -15,11 +15,13 @@ pub enum Phrase {
     Strong(String),
     /// From the plan or its source, and redacted. A view must escape it.
     Code(String),
+    /// A file and a line, which is code too. If it is in Git, it has its commit, its path there and its line.
+    Position(String, Option<(String, String, usize)>),
 }
 
 impl Phrase {
     pub fn text(&self) -> &str {
-        let (Phrase::Words(text) | Phrase::Strong(text) | Phrase::Code(text)) = self;
+        let (Phrase::Words(text) | Phrase::Strong(text) | Phrase::Code(text) | Phrase::Position(text, _)) = self;
         text
     }
 }
@@ -45,6 +47,19 @@ impl Sentence {
 
     pub fn code(mut self, code: impl fmt::Display) -> Self {
         self.0.push(Phrase::Code(code.to_string()));
+        self
+    }
+
+    pub fn position(mut self, text: String, place: Option<(String, String, usize)>) -> Self {
+        self.0.push(Phrase::Position(text, place));
+        self
+    }
+
+    /// To go on from other words.
+    pub fn uncapitalised(mut self) -> Self {
+        if let Some(Phrase::Words(words)) = self.0.first_mut() {
+            words.get_mut(..1).into_iter().for_each(str::make_ascii_lowercase);
+        }
         self
     }
 

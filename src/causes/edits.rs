@@ -1,5 +1,6 @@
 //! Tells, attribute by attribute, whether a difference is an edit or follows from another change.
 
+use super::inputs::Input;
 use super::model::{Edit, Link};
 use super::note::ValueChange;
 use super::search::{Search, keys_of_either};
@@ -88,9 +89,18 @@ impl Search<'_> {
             found.edits.push(Edit::Value {
                 value: ValueChange::new(self.secrets, &place.path, place.before, place.after),
                 forces_replacement: self.plan.change(place.change).is_forced_by(&place.path),
+                inputs: self.inputs_at(place),
             });
         }
         found.links.extend(links);
+    }
+
+    fn inputs_at(&mut self, place: &Place) -> Vec<Input> {
+        let (inputs, evaluator) = &mut self.inputs;
+        let [Step::Key(name), rest @ ..] = &place.path[..] else { return Vec::new() };
+        let body = evaluator.resource(&self.plan.change(place.change).instance, &|own| own == &**name);
+        let whole = body.as_ref().and_then(|body| body.member(name)).map(Written::value).unwrap_or_default();
+        inputs.behind(&whole.within(rest).unwrap_or(whole), [place.before, place.after], &mut self.walker)
     }
 
     fn compare_entries(&mut self, place: &Place, found: &mut Differences) {

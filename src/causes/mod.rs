@@ -5,6 +5,7 @@ mod deferral;
 mod depends_on_costs;
 mod drift;
 mod edits;
+mod inputs;
 mod instances;
 mod model;
 mod names;
@@ -14,11 +15,13 @@ mod partial;
 mod pending;
 mod removal;
 mod rename;
+mod rivals;
 mod roots;
 mod search;
 mod update;
 mod values;
 
+pub use inputs::{Input, Inputs};
 pub use model::{Cause, CauseKind, Causes, DependsOnCost, Edit, Link, LinkKind, Removal};
 pub use note::{Note, ValueChange};
 
@@ -39,7 +42,8 @@ pub fn analyse<'a>(
     secrets: &'a Secrets,
 ) -> Causes {
     let plan = context.inventory.plan;
-    let mut search = Search::new(context, assignments, unknowns, forecasts, secrets);
+    let inputs = Inputs::new(plan, secrets, &[], &[]);
+    let mut search = Search::new(context, assignments, unknowns, forecasts, secrets, &inputs);
     let mut changes: Vec<_> =
         plan.changes().map(|(id, change)| is_explained(change).then(|| search.cause(id))).collect();
     rename::add_notes(plan, &mut changes);

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use super::inputs::Input;
 use super::note::{Note, ValueChange};
 use crate::plan::{Action, Reason};
 use crate::redact::{Label, Path};
@@ -56,6 +57,13 @@ pub enum Edit {
     Value {
         value: ValueChange,
         forces_replacement: bool,
+        /// The files that it is made from, and the data sources with a new result.
+        inputs: Vec<Input>,
+    },
+    /// The value stays, and only becomes sensitive or stops being so.
+    Sensitivity {
+        path: Path,
+        is_sensitive: bool,
     },
     /// With `-replace`.
     Requested,

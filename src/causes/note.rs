@@ -40,6 +40,13 @@ pub enum Note {
         path: Path,
         value: Redacted,
     },
+    /// The object that is imported is destroyed in the same apply.
+    ImportedAndReplaced,
+    /// The inline blocks at `path` take away members that these resources manage.
+    FightsResource {
+        path: Path,
+        by: Vec<Label>,
+    },
     /// The provider dropped the object from the state, since its time ran out then.
     Expired(Redacted),
     /// With `-target`, the apply may skip this destroy.

@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use foldhash::HashMap;
 
 use super::depends_on_costs::Costs;
+use super::inputs::Inputs;
 use super::model::ChangeIds;
 use super::pending::Pending;
 use crate::address::{Instance, Step, Str};
@@ -26,11 +27,13 @@ pub struct Search<'a> {
     pub changed_after: Evaluator<'a>,
     pub changed_before: Evaluator<'a>,
     pub prior: Evaluator<'a>,
+    pub inputs: (&'a Inputs<'a>, Evaluator<'a>),
     pub previews: Previews<'a>,
     pub walker: Walker<'a>,
     pub drift: HashMap<&'a Str, &'a ResourceChange>,
     pub pending: Pending<'a>,
     pub costs: Costs,
+    pub rival_searches: usize,
     /// By the list of sources that several unknowns share.
     pub source_owners: HashMap<*const Source, ChangeIds>,
 }
@@ -42,6 +45,7 @@ impl<'a> Search<'a> {
         unknowns: &'a [Unknown],
         forecasts: &'a Forecasts,
         secrets: &'a Secrets,
+        inputs: &'a Inputs<'a>,
     ) -> Self {
         let plan = context.inventory.plan;
         Search {
@@ -63,6 +67,8 @@ impl<'a> Search<'a> {
                 .collect(),
             pending: Pending::new(plan, context.root),
             costs: Costs::default(),
+            rival_searches: 0,
+            inputs: (inputs, Evaluator::supposing(context, inputs)),
             source_owners: HashMap::default(),
         }
     }

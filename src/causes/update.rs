@@ -3,7 +3,8 @@
 use super::model::{Cause, CauseKind, Edit, LinkKind};
 use super::note::Note;
 use super::search::Search;
-use crate::plan::Reason;
+use crate::address::{Step, Str};
+use crate::plan::{Action, Reason, ResourceChange};
 use crate::redact::Label;
 use crate::value::{ChangeId, Gap};
 
@@ -25,6 +26,10 @@ impl Search<'_> {
             edits.extend(functions.map(|function| Edit::Impure { path: unknown.path.clone(), function }));
         }
 
+        if change.action == Action::Update && change.before.same(&change.after) {
+            edits.extend(self.sensitivity_edits(change));
+        }
+
         let untraced = self.untraced(id, cause, found.blind_spot);
         cause.kind = match (edits.is_empty(), cause.links.is_empty()) {
             (true, false) => CauseKind::Consequence,
@@ -39,10 +44,28 @@ impl Search<'_> {
             cause.forced_by = change.replace_paths.iter().map(|path| self.path(path)).collect();
         }
         cause.edits = edits;
+        cause
+            .notes
+            .extend((change.importing.is_some() && change.action.replaces()).then_some(Note::ImportedAndReplaced));
+        cause.notes.extend(self.rivals(change));
         cause.notes.extend(self.replaced_only_by_unknown(id, cause));
         cause.notes.extend(self.name_still_held(change));
         cause.notes.extend(self.forced_create_before_destroy(change));
         cause.notes.extend(untraced);
+    }
+
+    /// We mark a value on both sides if the plan marks it on one, so the kind of mark tells which that is.
+    fn sensitivity_edits(&self, change: &ResourceChange) -> Vec<Edit> {
+        let marked = change
+            .after
+            .entries()
+            .iter()
+            .map(|(name, after)| (name, change.before.field(name).is_sensitive(), after.is_sensitive()));
+        let edit = |(name, _, is_sensitive): (&Str, bool, bool)| Edit::Sensitivity {
+            path: self.path(&[Step::Key(name.clone())]),
+            is_sensitive,
+        };
+        marked.filter(|(_, was, is)| was != is).map(edit).collect()
     }
 
     /// Names the first thing behind which further causes may lie.

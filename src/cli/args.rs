@@ -39,9 +39,11 @@ pub struct Cli {
 
 #[derive(Subcommand)]
 pub enum Command {
-    /// Show all that is upstream and downstream of one change or value
+    /// Show all that is upstream and downstream of a change, a value or a line
     Why {
-        /// A resource instance or `output.NAME`, with an attribute if you ask about one value
+        /// A resource, a module or `output.NAME`, with an attribute for one value; or `var.NAME`, `local.NAME` or FILE:LINE
+        ///
+        /// A unique end of an address is enough.
         #[arg(value_name = "ADDRESS[.ATTRIBUTE]")]
         address: String,
         #[command(flatten)]
@@ -77,6 +79,17 @@ pub struct PlanArgs {
     /// Read no source, and explain from the plan's JSON alone
     #[arg(long, conflicts_with = "source")]
     pub no_source: bool,
+
+    /// Name the edits behind each change, by comparing the source with this previous version
+    ///
+    /// It is a directory with the previous root module, or else a Git revision such as `origin/main`, which is
+    /// compared from its merge base. `comment` finds it by itself where the CI system names it.
+    #[arg(long, value_name = "REVISION|DIR", conflicts_with_all = ["no_source", "no_explain"])]
+    pub base: Option<String>,
+
+    /// A file that was given to `plan -var-file`, so that its edits are found; may be repeated
+    #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath, conflicts_with = "no_source")]
+    pub var_file: Vec<PathBuf>,
 
     /// The program that turns a binary plan into JSON
     ///
@@ -125,7 +138,9 @@ impl OutputArgs {
             Format::Json if self.detail.summary => {
                 Some("--format json has no summary: leave out --summary, or pick fields with --query")
             }
-            Format::Markdown | Format::Html if self.query.is_some() => Some("--query prints JSON: leave out --format"),
+            Format::Markdown | Format::Html | Format::Codequality if self.query.is_some() => {
+                Some("--query prints JSON: leave out --format")
+            }
             Format::Markdown => None,
             _ if self.markdown.max_bytes.is_some() || self.markdown.no_html => {
                 Some("--max-bytes and --no-html are for Markdown: add --format markdown")
@@ -247,6 +262,8 @@ pub enum Format {
     Markdown,
     /// One self-contained page, for a browser
     Html,
+    /// The edited lines that destroy, replace or grant, as a Code Quality report for GitLab
+    Codequality,
 }
 
 #[cfg(test)]

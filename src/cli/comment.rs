@@ -5,12 +5,14 @@ use std::process::ExitCode;
 use super::args::CommentArgs;
 use super::error::Error;
 use super::gates::Verdict;
+use super::input::Extra;
 use super::{input, output};
 use crate::forge::{self, Env, Forge, Marker, Outcome, Overrides, PostError, StepSummary, SystemClock, Target, Token};
+use crate::render;
 use crate::render::markdown::{self, Medium};
 use crate::report::Report;
 
-const ENV: Env = &|name| std::env::var(name).ok();
+pub const ENV: Env = &|name| std::env::var(name).ok();
 
 pub fn run(args: &CommentArgs) -> Result<ExitCode, Error> {
     let overrides = Overrides {
@@ -21,15 +23,18 @@ pub fn run(args: &CommentArgs) -> Result<ExitCode, Error> {
         key: args.key.clone(),
     };
     let target = Target::resolve(&overrides, ENV);
-    let mut reports = input::reports(&args.plans)?;
+    let mut reports = input::reports(&args.plans, Extra { likely_bases: &forge::bases(ENV), question: None })?;
     let verdict = Verdict::of(&reports, &args.gates);
     args.detail.narrow(&mut reports);
 
-    let draft = Draft { reports: &reports, args };
-    let posted = match target {
+    if !args.dry_run && forge::takes_workflow_commands(ENV) {
+        output::write(None, |mut out| render::workflow_commands(&reports, &mut out))?;
+    }
+    let draft = Draft { reports: &reports, args, target: target.as_ref().ok() };
+    let posted = match &target {
         _ if args.dry_run => draft.print(target.as_ref()),
-        Ok(target) => draft.post(&target),
-        Err(error) => Err(error.into()),
+        Ok(target) => draft.post(target),
+        Err(error) => Err(error.clone().into()),
     };
     // A gate is worth hearing of even if the comment failed.
     let code = verdict.tell();
@@ -39,6 +44,7 @@ pub fn run(args: &CommentArgs) -> Result<ExitCode, Error> {
 struct Draft<'a> {
     reports: &'a [Report],
     args: &'a CommentArgs,
+    target: Option<&'a Target>,
 }
 
 impl Draft<'_> {
@@ -84,7 +90,10 @@ impl Draft<'_> {
 
     fn body(&self, max_bytes: usize, renders_html: bool) -> String {
         let title = self.args.key.as_deref().filter(|key| !key.is_empty());
-        let medium = Medium { max_bytes, html: renders_html && !self.args.markdown.no_html, title };
+        let files = self.target.and_then(Target::files);
+        let link = files.as_ref().map(|files| |commit: &str, path: &str, line| files.line(commit, path, line));
+        let link = link.as_ref().map(|link| link as markdown::Link);
+        let medium = Medium { max_bytes, html: renders_html && !self.args.markdown.no_html, title, link };
         markdown::markdown(self.reports, &self.args.detail.view(false), &medium)
     }
 }

@@ -19,7 +19,13 @@ pub enum Error {
     Usage(&'static str),
     #[error("{name} {fault}")]
     Input { name: String, fault: InputFault },
-    #[error("the plan has nothing at {address}. Spell it as the diff does, in single quotes if it has a key.")]
+    #[error("--base {name} {fault}")]
+    Base { name: String, fault: BaseFault },
+    #[error("--var-file {0} is no file. Give its path from the root module or from the current directory.")]
+    NoVarFile(String),
+    #[error(
+        "the plan has nothing at {address}, or more than one thing. Spell it as the diff does, in single quotes if it has a key."
+    )]
     NoSuchAddress { address: String, nearest: Vec<String> },
     #[error("cannot write {name}: {cause}")]
     Output { name: String, cause: io::Error },
@@ -32,6 +38,27 @@ pub enum Error {
     Post(#[from] PostError),
     #[error("cannot reserve memory to work in: {0}")]
     Start(io::Error),
+}
+
+/// How to get the commits that a shallow clone lacks.
+const FETCH: &str = "Run `git fetch --unshallow origin BRANCH:refs/remotes/origin/BRANCH`, or have the checkout fetch all \
+                     history: `fetch-depth: 0` for actions/checkout, `GIT_DEPTH: 0` on GitLab.";
+
+/// Why there is no base. Each message follows its name.
+#[derive(Debug, thiserror::Error)]
+pub enum BaseFault {
+    #[error("holds no .tf file. Name the directory of the previous root module, or a Git revision.")]
+    NoModule,
+    #[error(
+        "is no directory, and `git` finds no repository around the root module. Name a directory, or install `git` and run this in a checkout that it trusts."
+    )]
+    NoRepository,
+    #[error("is neither a directory nor a commit in this clone. If the clone is shallow or has one branch: {FETCH}")]
+    NoCommit,
+    #[error("shares no commit with HEAD in this shallow clone. {FETCH}")]
+    Shallow,
+    #[error("shares no history with HEAD. Name the branch that this one will be merged into.")]
+    Unrelated,
 }
 
 /// What is wrong with one input. Each message follows that input's name.

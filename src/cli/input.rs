@@ -10,20 +10,32 @@ use super::error::{Error, InputFault};
 use super::read::{bytes, text};
 use super::same_run::Search;
 use super::source_code::{self, Place};
-use super::{disk, engine, output};
-use crate::analysis::analyse;
+use super::{base, disk, engine, output};
+use crate::address::Str;
+use crate::analysis::{Analysis, analyse};
+use crate::blame::Base;
 use crate::diff::Schemas;
 use crate::report::{Options, Report};
 use crate::review;
 
+/// What one command adds to the options.
+#[derive(Clone, Copy, Default)]
+pub struct Extra<'a> {
+    /// What `why` asks about.
+    pub question: Option<&'a str>,
+    /// Without `--base`, the first of these revisions that is at hand is the base.
+    pub likely_bases: &'a [String],
+}
+
 /// Reads and explains every plan that `args` names, and prints their notices on stderr.
-pub fn reports(args: &PlanArgs) -> Result<Vec<Report>, Error> {
+pub fn reports(args: &PlanArgs, extra: Extra) -> Result<Vec<Report>, Error> {
     if args.files.is_empty() && io::stdin().is_terminal() {
         return Err(Error::NoInput);
     }
     let schemas = args.schemas.as_deref().map(|path| schemas(path).map_err(|fault| fault.of(path.display())));
     let schemas = schemas.transpose()?;
-    let options = Options { explain: !args.no_explain, schemas: schemas.as_ref(), masks: &args.mask };
+    let options =
+        Options { explain: !args.no_explain, schemas: schemas.as_ref(), masks: &args.mask, question: extra.question };
     let named = args.source.as_deref().map(|path| Place::named(path).map_err(|fault| fault.of(path.display())));
     let named = named.transpose()?;
 
@@ -60,7 +72,9 @@ pub fn reports(args: &PlanArgs) -> Result<Vec<Report>, Error> {
             }
             let source = if args.no_source { None } else { source_code::find(&plan, &places) };
             let stale = search.complete(&mut plan);
-            let mut analysis = analyse(plan, source);
+            let dir = source.as_ref().and_then(|source| source.dir.clone());
+            let (base, var_files) = previous_version(args, extra.likely_bases, dir.as_deref())?;
+            let mut analysis = Analysis { base, var_files, ..analyse(plan, source) };
             analysis.notices.extend(stale);
             analyses.push(analysis);
             labels.push(match (files.len(), count) {
@@ -77,6 +91,23 @@ pub fn reports(args: &PlanArgs) -> Result<Vec<Report>, Error> {
         report.label = label;
     }
     Ok(reports)
+}
+
+/// The base of the root module in `dir`, and its files of variables.
+fn previous_version(args: &PlanArgs, likely: &[String], dir: Option<&Path>) -> Result<(Option<Base>, Vec<Str>), Error> {
+    let Some(dir) = dir else { return Ok((args.base.as_ref().map(|_| base::absent()), Vec::new())) };
+    let base = match &args.base {
+        Some(name) => Some(base::named(name, dir)?),
+        None if args.no_explain => None,
+        None => likely.iter().find_map(|revision| base::revision(revision, dir).ok()),
+    };
+    if base.is_none() && !likely.is_empty() && !args.no_explain {
+        output::tell(
+            "notice",
+            "The pull request's base is not in this clone, so no edits are named. Fetch it, or pass --base.",
+        );
+    }
+    Ok((base, base::var_files(&args.var_file, dir)?))
 }
 
 /// The plans in a file or on stdin, and the places where their source may be.

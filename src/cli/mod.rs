@@ -2,6 +2,7 @@
 
 mod archive;
 mod args;
+mod base;
 mod command_first;
 mod comment;
 mod disk;
@@ -9,6 +10,7 @@ mod documents;
 mod engine;
 mod error;
 mod gates;
+mod git;
 mod input;
 mod limits;
 mod output;
@@ -30,6 +32,7 @@ use crate::threads::STACK_BYTES;
 use args::{Cli, Command, Destination, Format, GateArgs, OutputArgs, PlanArgs};
 use error::Error;
 use gates::Verdict;
+use input::Extra;
 
 /// The exit code for wrong arguments, which is also clap's.
 const USAGE: u8 = 2;
@@ -88,18 +91,24 @@ fn show(plans: &PlanArgs, args: &OutputArgs, gates: &GateArgs) -> Result<ExitCod
     {
         output::tell("notice", "The output is text, whatever the file is called. Choose another kind with --format.");
     }
-    let mut reports = input::reports(plans)?;
+    let is_for_ci = matches!(args.format, Format::Codequality);
+    let likely_bases = if is_for_ci { forge::bases(comment::ENV) } else { Vec::new() };
+    if is_for_ci && plans.base.is_none() && likely_bases.is_empty() {
+        return Err(Error::Usage("--format codequality marks edited lines: add --base REVISION"));
+    }
+    let mut reports = input::reports(plans, Extra { likely_bases: &likely_bases, question: None })?;
     let verdict = Verdict::of(&reports, gates);
     args.detail.narrow(&mut reports);
     let view = args.detail.view(output::wants_color(&args.destination));
     let max_bytes = args.markdown.max_bytes.unwrap_or(forge::GITHUB.max_body_bytes());
-    let medium = Medium { max_bytes, html: !args.markdown.no_html, title: None };
+    let medium = Medium { max_bytes, html: !args.markdown.no_html, title: None, link: None };
     match &args.query {
         Some(query) => gates::query(&reports, query, output)?,
         None => output::write(output, |mut out| match args.format {
             Format::Text => render::text(&reports, &view, &mut out),
             Format::Json => render::json(&reports, &mut out),
             Format::Markdown => out.write_all(markdown(&reports, &view, &medium).as_bytes()),
+            Format::Codequality => render::code_quality(&reports, &mut out),
             Format::Html => render::html::html(&reports, &view, &mut out),
         })?,
     }
@@ -113,20 +122,15 @@ fn why(address: &str, plans: &PlanArgs, destination: &Destination) -> Result<Exi
         return Err(Error::Usage("`why` is nothing but explanation: leave out --no-explain"));
     }
     refuse_to_overwrite(plans, destination)?;
-    let reports = input::reports(plans)?;
-    let (mut subjects, mut nearest) = (Vec::new(), Vec::new());
-    for report in &reports {
-        match report.subject(address) {
-            Ok(subject) => subjects.push((report, subject)),
-            Err(near) => nearest.extend(near),
-        }
-    }
-    if subjects.is_empty() {
+    let reports = input::reports(plans, Extra { question: Some(address), likely_bases: &[] })?;
+    let answers: Vec<_> = reports.iter().filter_map(|report| Some((report, report.answer.as_ref()?))).collect();
+    if answers.is_empty() {
+        let nearest = reports.iter().filter_map(|report| report.subjects(address).err()).flatten().collect();
         return Err(Error::NoSuchAddress { address: address.into(), nearest });
     }
     let view = render::View { color: output::wants_color(destination), ..render::View::default() };
     output::write(destination.output.as_deref(), |mut out| {
-        subjects.iter().try_for_each(|(report, subject)| render::why(report, subject, &view, &mut out))
+        answers.iter().try_for_each(|(report, answer)| render::why(report, answer, &view, &mut out))
     })?;
     Ok(ExitCode::SUCCESS)
 }

@@ -77,6 +77,7 @@ pub fn find(plan: &Plan, places: &[Place]) -> Option<SourceCode> {
         root,
         exact: matches!(place, Place::Archive { name: None, .. }) && findings.count() == 0,
         notice: findings.notice(&name),
+        dir: dir.cloned(),
         files: Box::new(dir.map(|dir| Templates::new(dir)).unwrap_or_default()),
     })
 }

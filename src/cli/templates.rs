@@ -1,14 +1,14 @@
 //! The files that `file()`, `templatefile()` and `fileset()` may see: those in the repository or the module.
 
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
 use std::sync::OnceLock;
 
 use foldhash::HashSet;
-use globset::GlobBuilder;
+use globset::{GlobBuilder, GlobMatcher};
 use walkdir::WalkDir;
 
 use super::disk::{data_dir, read_regular};
+use super::git;
 use crate::eval::{File, Files};
 
 /// `fileset()` is not worked out for a directory with more entries than this.
@@ -53,33 +53,31 @@ impl Templates {
 
 /// Nothing counts as tracked if Git cannot be asked.
 fn tracked(repository: &Path) -> HashSet<PathBuf> {
-    // A file system monitor is a program that the repository's own settings name.
-    let arguments = ["-c", "core.fsmonitor=false", "ls-files", "-z", "--recurse-submodules"];
-    let listed = Command::new("git").args(arguments).current_dir(repository).stdin(Stdio::null()).output();
-    String::from_utf8_lossy(&listed.map(|output| output.stdout).unwrap_or_default())
-        .split('\0')
-        .map(PathBuf::from)
-        .collect()
+    let listed = git::ask(repository, &["ls-files", "-z", "--recurse-submodules"]);
+    listed.unwrap_or_default().split('\0').map(PathBuf::from).collect()
+}
+
+/// A pattern as `fileset` reads it. None if it leads out of its directory.
+pub fn glob(pattern: &str) -> Option<GlobMatcher> {
+    let pattern = Some(pattern.trim_start_matches("./")).filter(|it| !it.contains("..") && !it.starts_with('/'))?;
+    Some(GlobBuilder::new(pattern).literal_separator(true).empty_alternates(true).build().ok()?.compile_matcher())
 }
 
 impl Files for Templates {
     fn read(&self, path: &str, module_dir: &str) -> Option<File> {
         let file = self.resolve(path, module_dir)?;
-        // Terraform takes these bytes as they are, with any byte order mark.
-        let text = String::from_utf8(read_regular(&file).ok()?).ok()?;
-        Some(File { text, is_untracked: self.is_untracked(&file) })
+        Some(File { bytes: read_regular(&file).ok()?, is_untracked: self.is_untracked(&file) })
     }
 
     fn list(&self, dir: &str, pattern: &str, module_dir: &str) -> Option<Vec<String>> {
-        let pattern = pattern.trim_start_matches("./");
-        let dir = self.resolve(dir, module_dir).filter(|_| !pattern.contains("..") && !pattern.starts_with('/'))?;
-        let glob = GlobBuilder::new(pattern).literal_separator(true).build().ok()?.compile_matcher();
+        let (dir, glob) = (self.resolve(dir, module_dir)?, glob(pattern)?);
         let depth = if pattern.contains("**") { usize::MAX } else { pattern.matches('/').count() + 1 };
         let mut names = Vec::new();
         for (count, entry) in WalkDir::new(&dir).max_depth(depth).sort_by_file_name().into_iter().enumerate() {
             // Terraform follows a link to a directory, which may lead out of bounds.
-            let entry =
-                entry.ok().filter(|entry| count < MAX_LISTED && !(entry.path_is_symlink() && entry.path().is_dir()))?;
+            let entry = entry.ok().filter(|entry| {
+                count < MAX_LISTED && !(entry.depth() < depth && entry.path_is_symlink() && entry.path().is_dir())
+            })?;
             let name = entry.path().strip_prefix(&dir).ok()?.to_str()?.replace(std::path::MAIN_SEPARATOR, "/");
             names.extend((glob.is_match(&name) && entry.path().is_file()).then_some(name));
         }
@@ -89,7 +87,8 @@ impl Files for Templates {
 
 #[cfg(all(test, unix))]
 mod tests {
-    use std::fs::{self};
+    use std::fs;
+    use std::process::Command;
 
     use super::*;
     use crate::cli::disk::parent;
@@ -106,17 +105,16 @@ mod tests {
         let root = dir.path().join("repo/stack");
         std::os::unix::fs::symlink("../../outside", root.join("link")).unwrap();
         fs::File::create(root.join("huge")).unwrap().set_len(MAX_CODE_BYTES + 1).unwrap();
-        fs::write(root.join("binary"), [0xff]).unwrap();
 
         let templates = Templates::new(&root);
-        assert_eq!(templates.read("./b", ".").map(|file| file.text).as_deref(), Some("repo/stack/b"));
-        assert_eq!(templates.read("../shared/a", ".").map(|file| file.text).as_deref(), Some("repo/shared/a"));
-        assert_eq!(templates.read("../../module/c", "../../module").map(|file| file.text).as_deref(), Some("module/c"));
+        assert_eq!(templates.read("./b", ".").map(|file| file.bytes), Some("repo/stack/b".into()));
+        assert_eq!(templates.read("../shared/a", ".").map(|file| file.bytes), Some("repo/shared/a".into()));
+        assert_eq!(templates.read("../../module/c", "../../module").map(|file| file.bytes), Some("module/c".into()));
         let absolute = dir.path().join("outside");
-        for path in ["../../module/c", absolute.to_str().unwrap(), "link", "../.git/config", "huge", "binary", "."] {
-            assert_eq!(templates.read(path, ".").map(|file| file.text), None, "{path}");
+        for path in ["../../module/c", absolute.to_str().unwrap(), "link", "../.git/config", "huge", "."] {
+            assert_eq!(templates.read(path, ".").map(|file| file.bytes), None, "{path}");
         }
-        assert_eq!(Templates::default().read("Cargo.toml", ".").map(|file| file.text), None);
+        assert_eq!(Templates::default().read("Cargo.toml", ".").map(|file| file.bytes), None);
     }
 
     #[test]

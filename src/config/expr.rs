@@ -6,7 +6,7 @@ use crate::value::Value;
 /// A name and the constant steps after it, such as `var.rules["a"].port`. The root is step 0.
 pub type Reference = Vec<Step>;
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Hash)]
 pub enum Expr {
     Literal(Value),
     /// Some expression that holds these references, which is all that plan JSON tells.
@@ -28,7 +28,7 @@ pub enum Expr {
     For(Box<For>),
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Hash)]
 pub enum Access {
     Attribute(Str),
     Index(Expr),
@@ -49,7 +49,7 @@ impl Access {
 }
 
 /// `%{ if }` lowers to a conditional between two templates, inside `Interpolation`.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Hash)]
 pub enum TemplatePart {
     /// With escapes resolved, and `~` and heredoc indents stripped.
     Text(Str),
@@ -58,7 +58,7 @@ pub enum TemplatePart {
     Join(Expr),
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Hash)]
 pub struct Call {
     /// With its namespace, as in `provider::aws::arn_parse`.
     pub name: Str,
@@ -67,7 +67,7 @@ pub struct Call {
     pub expand: bool,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Operator {
     Or,
     And,
@@ -84,7 +84,7 @@ pub enum Operator {
     Modulo,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Hash)]
 pub struct For {
     pub key_name: Option<Str>,
     pub value_name: Str,

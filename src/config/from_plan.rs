@@ -42,6 +42,7 @@ fn resource(json: &Value) -> Resource {
     let provisioner_arguments = provisioners.flat_map(|one| one.field("expressions").children());
     Resource {
         body: body(json.field("expressions")),
+        provider: json.field("provider_config_key").as_str().cloned().unwrap_or_default(),
         repetition: repetition(json),
         depends_on: depends_on(json),
         other_references: provisioner_arguments.flat_map(references).collect(),
@@ -51,8 +52,7 @@ fn resource(json: &Value) -> Resource {
 
 fn call(json: &Value, parent_dir: Option<&str>) -> ModuleCall {
     let source = json.field("source").as_str().cloned().unwrap_or_default();
-    let is_local = source.starts_with("./") || source.starts_with("../");
-    let dir = parent_dir.filter(|_| is_local).map(|parent| join_dir(parent, &source));
+    let dir = parent_dir.filter(|_| super::is_local_source(&source)).map(|parent| join_dir(parent, &source));
     ModuleCall {
         arguments: each(json.field("expressions"), argument),
         repetition: repetition(json),
@@ -107,7 +107,7 @@ fn argument(json: &Value) -> Argument {
         Some(constant) if references.is_empty() && !holds_template(constant) => Expr::Literal(constant.clone()),
         _ => Expr::Opaque(references),
     };
-    Argument { expr, location: None }
+    Argument::new(expr, None)
 }
 
 pub(super) fn holds_template(constant: &Value) -> bool {

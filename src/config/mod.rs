@@ -1,6 +1,7 @@
 //! The configuration that was planned. Plan JSON gives its outline and each argument's references;
 //! the source, where it agrees with that, gives the expressions themselves.
 
+pub mod edits;
 mod expr;
 mod from_plan;
 pub mod graph;
@@ -10,6 +11,8 @@ pub mod mentions;
 pub mod references;
 
 use std::collections::BTreeMap;
+use std::ops::Range;
+use std::sync::Arc;
 
 pub use expr::{Access, Call, Expr, For, Operator, Reference, TemplatePart};
 pub use from_plan::{from_plan, is_expression, join_dir};
@@ -27,6 +30,8 @@ pub struct Module {
     pub outputs: BTreeMap<Str, Output>,
     /// Only from source.
     pub locals: BTreeMap<Str, Argument>,
+    /// Only from source. By name, with any alias after a dot.
+    pub providers: BTreeMap<Str, Body>,
     /// Whether any source was used for it.
     pub has_source_code: bool,
 }
@@ -36,11 +41,26 @@ pub struct Argument {
     pub expr: Expr,
     /// Only from source.
     pub location: Option<Location>,
+    /// Only from source, and only if the expression has several lines.
+    pub span: Option<Arc<Span>>,
+}
+
+/// Where an expression and its parts stand.
+#[derive(Debug)]
+pub struct Span {
+    pub first_line: usize,
+    pub last_line: usize,
+    /// The text of the file as it was parsed, and the expression's place in it. JSON syntax has none.
+    pub text: Option<(Str, Range<usize>)>,
+    /// For the members of an object or a tuple, or the arguments of a call. Empty if it has only one line.
+    pub parts: Vec<Span>,
 }
 
 #[derive(Clone, Debug, Default)]
 pub struct Resource {
     pub body: Body,
+    /// Only from plan JSON: the key of its provider's configuration, such as `aws.west`.
+    pub provider: Str,
     /// Plan JSON leaves it out where it has neither references nor a constant value.
     pub repetition: Option<Repetition>,
     pub depends_on: Dependencies,
@@ -119,6 +139,7 @@ pub struct Variable {
     /// Declared sensitive or ephemeral.
     pub sensitive: bool,
     pub location: Option<Location>,
+    pub last_line: usize,
 }
 
 #[derive(Clone, Debug)]
@@ -131,11 +152,41 @@ pub struct Output {
     pub depends_on: Dependencies,
 }
 
+impl Span {
+    /// Each part of the expression that this is the span of, with its own span.
+    pub fn parts_of<'e>(&self, expr: &'e Expr) -> Vec<(&'e Expr, &Span)> {
+        let parts: Vec<&Expr> = match expr {
+            Expr::Object(entries) => entries.iter().map(|(_, value)| value).collect(),
+            Expr::Tuple(items) => items.iter().collect(),
+            Expr::Call(call) => call.arguments.iter().collect(),
+            _ => Vec::new(),
+        };
+        if parts.len() == self.parts.len() { parts.into_iter().zip(&self.parts).collect() } else { Vec::new() }
+    }
+}
+
+impl Argument {
+    pub fn new(expr: Expr, location: Option<Location>) -> Argument {
+        Argument { expr, location, span: None }
+    }
+}
+
 impl Repetition {
     pub fn argument(&self) -> &Argument {
         let (Repetition::Count(argument) | Repetition::ForEach(argument) | Repetition::Enabled(argument)) = self;
         argument
     }
+}
+
+impl ModuleCall {
+    /// Whether its source is a directory of the same repository.
+    pub fn is_local(&self) -> bool {
+        is_local_source(&self.source)
+    }
+}
+
+pub fn is_local_source(source: &str) -> bool {
+    source.starts_with("./") || source.starts_with("../")
 }
 
 impl Module {

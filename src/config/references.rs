@@ -3,7 +3,7 @@
 
 use super::{Access, Body, Expr, Reference, TemplatePart};
 use crate::address::{Step, Str};
-use crate::value::Value;
+use crate::value::{Gap, Value, digest};
 
 /// The references in `expr` as plan JSON lists them: in source order, each up to its first step
 /// that is not a constant.
@@ -47,6 +47,12 @@ pub fn constant(expr: &Expr) -> Option<Value> {
         }
         _ => None,
     }
+}
+
+/// The value of a default, or of an entry in a file of variables. One that takes computing is a hole, which is
+/// the same for the same expression.
+pub fn written_value(expr: &Expr) -> Value {
+    constant(expr).unwrap_or_else(|| Gap::Unseen(format!("a constant {:x}", digest::hash(expr)).into()).into())
 }
 
 #[derive(Default)]

@@ -5,7 +5,7 @@ use super::files::unread_template;
 use super::frame::Frame;
 use super::iterate::unordered_members;
 use super::scope::ScopeId;
-use super::{Evaluator, Pass, functions};
+use super::{Evaluator, Input, Pass, functions};
 use crate::config::{Call, hcl};
 use crate::value::convert::convert;
 use crate::value::{Failure, Hole, Outcome, Value};
@@ -85,7 +85,7 @@ impl<'a> Evaluator<'a> {
                 }
                 _ => unread_template("templatefile()", arguments),
             },
-            (_, _) if let Some(sample) = self.expectations.and_then(|expectations| expectations.impure(name)) => {
+            (_, _) if let Some(sample) = self.supposed(Input::Function(name)) => {
                 sample.marked(arguments.iter().filter_map(Value::deep_mark).max())
             }
             ("templatestring", [template, variables]) => match template.unmarked().as_str() {

@@ -2,11 +2,11 @@
 
 use super::budget::OUT_OF_STEPS;
 use super::frame::Frame;
-use super::{Evaluator, access, operators};
+use super::{Evaluator, Input, access, operators};
 use crate::address::{Step, Str};
 use crate::config::{Access, Expr, Operator, Reference, TemplatePart};
 use crate::value::convert::{convert, unify};
-use crate::value::{Failure, Gap, Mark, Outcome, Type, Value};
+use crate::value::{Failure, Gap, Hole, Mark, Outcome, Type, Value};
 
 /// Expressions within expressions, through any number of locals and modules.
 const MAX_DEPTH: usize = 20_000;
@@ -18,6 +18,23 @@ const WORTH_KEEPING: usize = 24;
 
 impl<'a> Evaluator<'a> {
     pub(super) fn eval(&mut self, expr: &Expr, frame: &mut Frame<'a>) -> Outcome {
+        let Some(start) = self.parts.as_ref().map(Vec::len) else { return self.eval_within_budget(expr, frame) };
+        let result = self.supposed(Input::Expression(expr)).map_or_else(|| self.eval_within_budget(expr, frame), Ok);
+        let parts = self.parts.get_or_insert_default();
+        // Such a hole has forgotten the known values that went into it, as `cidrsubnet(unknown, 8, 1)` has the 1.
+        let result = result.map(|value| match value.as_hole() {
+            Some(Hole::Derived(_) | Hole::Keyed(_) | Hole::Opaque { .. }) if parts.len() > start => {
+                let inputs = parts[start..].iter().chain([&value]).cloned().collect();
+                Value::from(Hole::Derived(inputs)).marked(value.mark())
+            }
+            _ => value,
+        });
+        parts.truncate(start);
+        parts.extend(result.clone());
+        result
+    }
+
+    fn eval_within_budget(&mut self, expr: &Expr, frame: &mut Frame<'a>) -> Outcome {
         if self.budget.is_spent() {
             return Ok(OUT_OF_STEPS.into());
         }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::frame::Frame;
 use super::scope::ScopeId;
-use super::{Evaluator, or_failed};
+use super::{Evaluator, Input, or_failed};
 use crate::address::Str;
 use crate::config::hcl;
 use crate::value::convert::set_of;
@@ -17,11 +17,16 @@ impl Evaluator<'_> {
     /// The text of a file, marked if it must not be shown.
     pub(super) fn file(&mut self, path: &Value, scope: ScopeId) -> Option<Value> {
         let (files, name) = (self.context.files?, path.unmarked().as_str()?);
+        if let Some(text) = self.supposed(Input::File(name)) {
+            return Some(text);
+        }
         let key = (name.clone(), self.module_dir(scope));
         let text = self.file_texts.entry(key).or_insert_with_key(|(name, module_dir)| {
             let file = files.read(name, module_dir)?;
-            let may_be_credential = file.is_untracked || holds_private_key(&file.text);
-            Some(Value::from(file.text).marked(may_be_credential.then_some(Mark::File)))
+            // Terraform takes these bytes as they are, with any byte order mark.
+            let text = String::from_utf8(file.bytes).ok()?;
+            let may_be_credential = file.is_untracked || holds_private_key(&text);
+            Some(Value::from(text).marked(may_be_credential.then_some(Mark::File)))
         });
         Some(text.clone()?.marked(path.mark()))
     }

@@ -31,19 +31,19 @@ use foldhash::{HashMap, HashSet};
 pub use body::{Blocks, Written};
 use budget::{Budget, OUT_OF_STEPS};
 use frame::Frame;
-pub use inventory::{Inventory, ModuleInstance};
+pub use inventory::{Inventory, Member, ModuleInstance};
 pub use iterate::unordered_members;
-pub use pass::{Expectations, Pass};
+pub use pass::{Hypothesis, Input, Pass};
 use scope::{Scope, ScopeId};
 
-use crate::address::{Instance, Str};
+use crate::address::{Instance, ModuleStep, Str};
 use crate::config::{Argument, Expr, Module};
 use crate::value::{Gap, Outcome, Value};
 
 /// The files that `file()` and `templatefile()` name.
 pub trait Files: Sync {
-    /// The text at `path`, which is relative to the root module. None if it is missing, too large,
-    /// not text, or outside both the repository and `module_dir`, the module that names it.
+    /// The file at `path`, which is relative to the root module. None if it is missing, too large,
+    /// or outside both the repository and `module_dir`, the module that names it.
     fn read(&self, path: &str, module_dir: &str) -> Option<File>;
 
     /// The files under `dir` whose paths from there match `pattern`. None on the same terms, or if there are too many.
@@ -51,7 +51,7 @@ pub trait Files: Sync {
 }
 
 pub struct File {
-    pub text: String,
+    pub bytes: Vec<u8>,
     /// It is in a Git work tree and not in Git, like the credentials that CI writes.
     pub is_untracked: bool,
 }
@@ -79,7 +79,9 @@ pub struct Context<'a> {
 pub struct Evaluator<'a> {
     context: Context<'a>,
     pass: Pass,
-    expectations: Option<&'a dyn Expectations>,
+    hypothesis: Option<&'a dyn Hypothesis>,
+    /// The results of the parts of the expressions that are being evaluated, if the hypothesis compares holes.
+    parts: Option<Vec<Value>>,
     scopes: Vec<Scope<'a>>,
     /// Results that are the same for every instance and iteration, by scope and expression.
     invariants: HashMap<(ScopeId, *const Expr), Outcome>,
@@ -101,7 +103,8 @@ impl<'a> Evaluator<'a> {
         Evaluator {
             context,
             pass,
-            expectations: None,
+            hypothesis: None,
+            parts: None,
             scopes: vec![Scope::new(context.root, None, Some(&context.inventory.root))],
             invariants: HashMap::default(),
             templates: HashMap::default(),
@@ -114,9 +117,13 @@ impl<'a> Evaluator<'a> {
         }
     }
 
-    /// Evaluates as the apply is expected to.
-    pub fn expecting(context: Context<'a>, expectations: &'a dyn Expectations) -> Self {
-        Evaluator { expectations: Some(expectations), ..Evaluator::new(context, Pass::Planned) }
+    pub fn supposing(context: Context<'a>, hypothesis: &'a dyn Hypothesis) -> Self {
+        let parts = hypothesis.compares_holes().then(Vec::new);
+        Evaluator { hypothesis: Some(hypothesis), parts, ..Evaluator::new(context, Pass::Planned) }
+    }
+
+    pub fn context(&self) -> Context<'a> {
+        self.context
     }
 
     /// What the configuration writes for those attributes of a resource instance that `wanted`
@@ -143,6 +150,20 @@ impl<'a> Evaluator<'a> {
         Some(self.collection(frame.scope, resource.repetition.as_ref()?.argument()))
     }
 
+    /// The `count`, `for_each` or `enabled` of the last call on a path. Null if it has none.
+    pub fn call_repetition(&mut self, path: &[ModuleStep]) -> Option<Value> {
+        let (step, outer) = path.split_last()?;
+        let scope = outer.iter().try_fold(ScopeId::ROOT, |scope, step| self.child(scope, step))?;
+        let repetition = self.module(scope).calls.get(&step.call)?.repetition.as_ref();
+        Some(repetition.map(|one| self.collection(scope, one.argument())).unwrap_or_default())
+    }
+
+    /// What the root module writes for a provider, under the names that `wanted` accepts.
+    pub fn provider(&mut self, key: &str, wanted: &dyn Fn(&str) -> bool) -> Option<Value> {
+        let body = self.context.root.providers.get(key)?;
+        Some(self.body(body, &mut Frame::new(ScopeId::ROOT), wanted).value())
+    }
+
     /// What the configuration writes for an output of the root module.
     pub fn root_output(&mut self, name: &str) -> Option<Written<'a>> {
         let output = self.context.root.outputs.get(name)?;
@@ -163,7 +184,10 @@ impl<'a> Evaluator<'a> {
     /// is ours, and no `try` further on may take it for Terraform's.
     fn whole(&mut self, expr: &Expr, frame: &mut Frame<'a>) -> Value {
         let account = self.budget.open();
+        // A named value is no part of the expression that happens to need it first.
+        let outer_parts = self.parts.as_ref().map_or(0, Vec::len);
         let result = self.eval(expr, frame);
+        self.parts.iter_mut().for_each(|parts| parts.truncate(outer_parts));
         let is_spent = self.budget.is_spent();
         self.budget.close(account);
         if is_spent { OUT_OF_STEPS.into() } else { or_failed(result) }

@@ -5,7 +5,7 @@ use super::inventory::ModuleInstance;
 use super::names::routed;
 use super::resources::{MAX_INSTANCES, arrange};
 use super::scope::{Named, ScopeId};
-use super::{Evaluator, or_failed};
+use super::{Evaluator, Input, or_failed};
 use crate::address::{ModuleStep, Step, Str};
 use crate::config::{ModuleCall, Output, Repetition};
 use crate::value::convert::convert;
@@ -90,7 +90,9 @@ impl<'a> Evaluator<'a> {
     fn output(&mut self, scope: ScopeId, name: &Str) -> Value {
         self.once(scope, Named::Output(name.clone()), |this| {
             let Some(output) = this.module(scope).outputs.get(name) else { return Gap::Failed.into() };
-            let value = this.output_value(output, scope);
+            let supposed =
+                this.scope(scope).caller.as_ref().and_then(|caller| this.supposed(Input::Output(caller.call)));
+            let value = supposed.unwrap_or_else(|| this.output_value(output, scope));
             let step = this.scope(scope).caller.as_ref().map(|caller| caller.step.to_string()).unwrap_or_default();
             routed(this.mark_if(output.sensitive, value), || format!("{step}.{name}"), &output.value)
         })

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::LocalId;
 use super::frame::{Frame, Repeated};
 use super::scope::{Caller, Named, ScopeId};
-use super::{Evaluator, access, or_failed};
+use super::{Evaluator, Input, access, or_failed};
 use crate::address::{Mode, ResourceName, Step, Str};
 use crate::config::{Argument, Repetition, Variable};
 use crate::value::convert::{as_literal, convert};
@@ -68,11 +68,15 @@ impl<'a> Evaluator<'a> {
             let Some(declared) = this.module(scope).variables.get(name) else {
                 return Gap::Missing(reference()).into();
             };
+            if let Some(value) = this.supposed(Input::Variable(declared)) {
+                return value;
+            }
             if let Some(caller) = this.scope(scope).caller.clone() {
                 return this.passed(caller, name, declared);
             }
             // The plan has every root variable but the ephemeral ones.
-            let given = this.context.inventory.plan.variables.get(name).map(as_literal);
+            let planned = || this.context.inventory.plan.variables.get(name).map(as_literal);
+            let given = this.supposed(Input::RootVariable(name)).or_else(planned);
             this.accept(given.unwrap_or_else(|| Gap::Unseen(reference()).into()), declared)
         })
     }

@@ -4,6 +4,7 @@
 use super::Evaluator;
 use super::inventory::Member;
 use crate::address::{Mode, Step, Str};
+use crate::config::{Expr, ModuleCall, Variable};
 use crate::plan::{Action, StateResource};
 use crate::providers;
 use crate::value::{ChangeId, Hole, Mark, SequenceKind, Value};
@@ -25,13 +26,34 @@ pub enum Pass {
     Prior,
 }
 
-/// Fills the holes of planned objects.
-pub trait Expectations {
-    /// `planned`, with what each unknown value in it is expected to be.
-    fn object(&self, evaluator: &mut Evaluator, id: ChangeId, planned: &Value) -> Value;
+/// Has evaluation suppose something else than the plan says: that holes are filled, or that an edit was not made.
+pub trait Hypothesis {
+    /// What a reference sees of an instance, for which the plan gives `planned`. None if it does not exist.
+    fn object<'a>(&self, evaluator: &mut Evaluator<'a>, member: Member<'a>, planned: Option<Value>) -> Option<Value>;
 
-    /// What to take for the result of a function such as `timestamp`.
-    fn impure(&self, function: &str) -> Option<Value>;
+    /// What to take for something that comes into the configuration, if not the real thing.
+    fn input(&self, input: Input) -> Option<Value>;
+
+    /// Whether a hole must keep the known values that go into it, so that two evaluations can be compared.
+    fn compares_holes(&self) -> bool {
+        false
+    }
+}
+
+#[derive(Clone, Copy)]
+pub enum Input<'a> {
+    /// The result of a function, such as `timestamp`.
+    Function(&'a str),
+    /// The value that a variable of the root module is given.
+    RootVariable(&'a Str),
+    /// The value of any variable.
+    Variable(&'a Variable),
+    /// The text of a file, by its path from the root module.
+    File(&'a str),
+    /// Any output of this call.
+    Output(&'a ModuleCall),
+    /// The value of this very expression. It is asked only if holes are compared.
+    Expression(&'a Expr),
 }
 
 impl Pass {
@@ -47,10 +69,18 @@ impl Pass {
 impl<'a> Evaluator<'a> {
     /// The object that a reference sees, or None if the instance does not exist on that side.
     pub(super) fn observe(&mut self, member: Member<'a>) -> Option<Value> {
-        match member {
+        let planned = match member {
             Member::Change(id) => self.observe_change(id),
             Member::State(resource) => Some(self.observe_state(resource)),
+        };
+        match self.hypothesis {
+            Some(hypothesis) => hypothesis.object(self, member, planned),
+            None => planned,
         }
+    }
+
+    pub(super) fn supposed(&self, input: Input) -> Option<Value> {
+        self.hypothesis?.input(input)
     }
 
     fn observe_state(&mut self, resource: &StateResource) -> Value {
@@ -82,7 +112,7 @@ impl<'a> Evaluator<'a> {
         }
     }
 
-    fn observe_change(&mut self, id: ChangeId) -> Option<Value> {
+    fn observe_change(&self, id: ChangeId) -> Option<Value> {
         let plan = self.context.inventory.plan;
         let change = plan.change(id);
         let (seen, other) = match self.pass.looks_back() {
@@ -96,7 +126,7 @@ impl<'a> Evaluator<'a> {
             _ if change.action.removes() => return None,
             _ => (&change.after, &change.before),
         };
-        let object = match self.pass.tracks_changes() {
+        Some(match self.pass.tracks_changes() {
             true if !matches!(change.action, Action::NoOp | Action::Read) => {
                 let attribute =
                     |(name, value): &(Str, Value)| (name.clone(), changed(value, other.get(name), id, name));
@@ -111,10 +141,6 @@ impl<'a> Evaluator<'a> {
                 })
             }
             _ => seen.clone(),
-        };
-        Some(match self.expectations {
-            Some(expectations) if object.has_hole() => expectations.object(self, id, &object),
-            _ => object,
         })
     }
 }

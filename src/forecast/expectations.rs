@@ -10,11 +10,11 @@ use super::level::Level;
 use super::object::Object;
 use crate::address::{Step, Str};
 use crate::compare::Verdict;
-use crate::eval::{Evaluator, Expectations, functions};
+use crate::eval::{Evaluator, Hypothesis, Input, Member, functions};
 use crate::plan::Owner;
 use crate::providers::conventions::is_document;
 use crate::value::convert::convert;
-use crate::value::{ChangeId, Hole, SequenceKind, Type, Value};
+use crate::value::{Hole, SequenceKind, Type, Value};
 
 /// A value is followed through this many resources that are not worked out yet. Past that it stays unknown.
 const MAX_HOPS: usize = 512;
@@ -47,19 +47,21 @@ impl<'a> Objects<'a> {
     }
 }
 
-impl Expectations for Objects<'_> {
-    fn object(&self, evaluator: &mut Evaluator, id: ChangeId, planned: &Value) -> Value {
-        let (Some(object), Value::Object(entries)) = (self.get(evaluator, Owner::Change(id)), planned) else {
-            return planned.clone();
-        };
+impl Hypothesis for Objects<'_> {
+    fn object<'a>(&self, evaluator: &mut Evaluator<'a>, member: Member<'a>, planned: Option<Value>) -> Option<Value> {
+        let (Member::Change(id), Some(Value::Object(entries))) = (member, &planned) else { return planned };
+        let object =
+            planned.as_ref().is_some_and(Value::has_hole).then(|| self.get(evaluator, Owner::Change(id))).flatten();
+        let Some(object) = object else { return planned };
         let attribute = |(name, value): &(Str, Value)| {
             let expected = value.has_hole().then(|| object.attribute(name)).flatten();
             (name.clone(), expected.map_or_else(|| value.clone(), |expected| expected.marked(value.mark())))
         };
-        Value::keyed(entries.kind, entries.iter().map(attribute))
+        Some(Value::keyed(entries.kind, entries.iter().map(attribute)))
     }
 
-    fn impure(&self, function: &str) -> Option<Value> {
+    fn input(&self, input: Input) -> Option<Value> {
+        let Input::Function(function) = input else { return None };
         let sample = match function {
             _ if self.level < Level::Sampled => return None,
             // The apply comes after the plan.

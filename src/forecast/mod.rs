@@ -44,7 +44,7 @@ pub fn forecast(
     }
     let inputs = Inputs::new(plan, assignments);
     let objects = Level::ALL.map(|level| Objects::new(&inputs, level));
-    let levels = objects.each_ref().map(|objects| (objects, Evaluator::expecting(context, objects)));
+    let levels = objects.each_ref().map(|objects| (objects, Evaluator::supposing(context, objects)));
     let mut forecaster =
         Forecaster { inputs: &inputs, unknowns, trusts_source, levels, forecasts: Forecasts::default() };
     forecaster.add_unknowns();

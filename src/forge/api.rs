@@ -39,6 +39,12 @@ pub trait Api: Sync {
         format!("{site}{}", self.facts().api_path)
     }
 
+    /// The web page of a repository, where its API's address tells that.
+    fn page_of(&self, pull: &PullRequest) -> Option<String> {
+        let site = pull.api.path.strip_suffix(self.facts().api_path)?;
+        Some(format!("{}{site}/{}", pull.api.origin, pull.repository))
+    }
+
     /// Whether a repository's name has the right number of parts. Their characters are checked for all forges.
     fn is_repository(&self, name: &str) -> bool {
         name.split('/').count() == 2
@@ -105,6 +111,8 @@ pub struct Facts {
     pub renders_html: bool,
     /// The `#` of `acme/infra#7`.
     pub number_sign: char,
+    /// What stands between a repository's web page and `COMMIT/PATH` in the address of a file.
+    pub file_segment: &'static str,
     /// The `pull` of `https://HOST/acme/infra/pull/7`, by which Atlantis shows the forge.
     pub pull_segment: &'static str,
     pub atlantis_token_variable: &'static str,
@@ -172,6 +180,8 @@ pub struct Job {
     pub number: Option<u64>,
     /// The repository's web page, where only the CI system knows it.
     pub repository_url: Option<String>,
+    /// Revisions that may be the base of the pull request, the best first.
+    pub bases: Vec<String>,
     /// A variable that holds a token for this forge under this CI system only.
     pub token_variable: Option<&'static str>,
 }

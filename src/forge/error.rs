@@ -5,7 +5,7 @@ use std::fmt;
 use ureq::http::StatusCode;
 
 /// The flags and the environment do not add up to a pull request and a token.
-#[derive(Debug, PartialEq, thiserror::Error)]
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
 pub enum SetupError {
     #[error(
         "cannot tell which forge to comment on, since this is no CI system that is known: pass --forge, --repository \

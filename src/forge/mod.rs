@@ -21,6 +21,7 @@ mod tests;
 mod token;
 
 pub use api::Forge;
+pub use ci::{bases, takes_workflow_commands};
 pub use env::Env;
 pub use error::{PostError, SetupError};
 pub use marker::Marker;

@@ -6,6 +6,7 @@ use super::env::{Env, variable};
 use super::error::SetupError;
 use super::marker::Marker;
 use super::{ci, services};
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use std::fmt;
 
 /// The flags of `comment`. Each wins over what the environment says.
@@ -74,6 +75,30 @@ impl Target {
             pull: PullRequest { api, repository, number, repository_url },
             server,
         })
+    }
+}
+
+/// The web pages of a repository's files.
+pub struct FilePages(String);
+
+/// What needs no escaping in a URL that stands in Markdown.
+const PLAIN: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_');
+const PLAIN_WITH_SCHEME: &AsciiSet = &PLAIN.remove(b':');
+
+impl Target {
+    pub fn files(&self) -> Option<FilePages> {
+        let page = self.forge.page_of(&self.pull)?;
+        Some(FilePages(format!(
+            "{}/{}",
+            utf8_percent_encode(&page, PLAIN_WITH_SCHEME),
+            self.forge.facts().file_segment
+        )))
+    }
+}
+
+impl FilePages {
+    pub fn line(&self, commit: &str, path: &str, line: usize) -> String {
+        format!("{}/{}#L{line}", self.0, utf8_percent_encode(&format!("{commit}/{path}"), PLAIN))
     }
 }
 

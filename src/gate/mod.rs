@@ -6,8 +6,9 @@ pub use query::Query;
 
 use clap::ValueEnum;
 
-use crate::plan::Action;
+use crate::plan::{Action, Owner};
 use crate::report::{Change, Kind, Report, words};
+use crate::wording::Sentence;
 
 /// What `--fail-on` can look for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
@@ -41,6 +42,8 @@ pub enum Condition {
     Needless,
     /// A policy or binding allows more than before, or cannot be shown not to
     Grant,
+    /// A change does not come from the edits since --base, or cannot be shown to
+    Outside,
 }
 
 /// One gate that a plan did not pass.
@@ -99,6 +102,7 @@ impl Condition {
             Condition::Needless | Condition::Grant if !report.explained => {
                 culprits.extend((!report.is_empty()).then(|| "it cannot be checked with --no-explain".into()));
             }
+            Condition::Outside => culprits.extend(outside(report)),
             Condition::Needless => {
                 let needless = report.shown_changes().filter(|(id, _)| report.forecasts.needless.contains_key(id));
                 culprits.extend(needless.map(|(_, change)| change.object_name()));
@@ -121,7 +125,8 @@ impl Condition {
             | Condition::FailedCheck
             | Condition::Incomplete
             | Condition::Needless
-            | Condition::Grant => false,
+            | Condition::Grant
+            | Condition::Outside => false,
             Condition::Import => change.import.is_some(),
             Condition::Move => change.previous_address.is_some(),
             Condition::Change => true,
@@ -135,6 +140,25 @@ impl Condition {
             Condition::Read => *action == Action::Read,
         }
     }
+}
+
+/// A read changes nothing, so it does not count.
+fn outside(report: &Report) -> Vec<String> {
+    let mut changes = report.shown_changes().filter(|(_, change)| change.action != Action::Read).peekable();
+    let Some(blame) = &report.blame else {
+        return Vec::from_iter(changes.peek().map(|_| "it cannot be checked without a --base to compare with".into()));
+    };
+    let culprit = |(id, change): (_, &Change)| {
+        let causes =
+            Sentence::list(blame.outside_of(Owner::Change(id)).map(|cause| words::outside(cause).uncapitalised()));
+        let causes = if causes.is_empty() {
+            (!blame.is_complete(Owner::Change(id))).then(|| Sentence::of("not fully traced"))?
+        } else {
+            causes
+        };
+        Some(format!("{} ({causes})", change.object_name()))
+    };
+    changes.filter_map(culprit).collect()
 }
 
 fn describe(change: &Change) -> String {

@@ -9,6 +9,14 @@ const ID_IN_GROUP: Fact = Built("/subscriptions/*/resourceGroups/{resource_group
 #[rustfmt::skip]
 pub const TABLE: &[Row] = &[
     ("azurerm_*", &[("security_rule subnet route", AttributeAsBlocks), ("identity_ids", Unordered)]),
+    ("azurerm_network_security_group", &[("security_rule", AlsoManagedBy {
+        types: "azurerm_network_security_rule", argument: "network_security_group_name", attribute: "name" })]),
+    ("azurerm_virtual_network",
+        &[("subnet", AlsoManagedBy { types: "azurerm_subnet", argument: "virtual_network_name", attribute: "name" })]),
+    ("azurerm_route_table",
+        &[("route", AlsoManagedBy { types: "azurerm_route", argument: "route_table_name", attribute: "name" })]),
+    ("azurerm_key_vault", &[("access_policy", AlsoManagedBy {
+        types: "azurerm_key_vault_access_policy", argument: "key_vault_id", attribute: "id" })]),
     ("azapi_*", &[("body output", AnyType)]),
     // Another identity may apply the plan, so `client_id` and `object_id` are no settings.
     ("data.azurerm_client_config", &[("tenant_id subscription_id", Setting)]),

@@ -22,6 +22,9 @@ pub const TABLE: &[Row] = &[
         ("part", Ordered),
     ]),
     ("archive_file data.archive_file", &[("source excludes", Unordered)]),
+    ("archive_file data.archive_file", &[("source_dir source_file", NamesFiles)]),
+    ("data.local_file data.local_sensitive_file", &[("filename", NamesFiles)]),
+    ("data.external", &[("program", NamesFiles)]),
     ("local_file local_sensitive_file", &[
         ("filename", UniqueWithin(&[])),
         ("id content_md5 content_sha1 content_sha256 content_sha512 content_base64sha256 content_base64sha512",

@@ -98,3 +98,8 @@ pub fn may_be_stored_as(written: &str, stored: &str) -> bool {
         || extends(stored, written)
         || extends(written, stored)
 }
+
+/// Whether a provider's own argument holds what it merges into the maps of its resources, as `default_tags` does.
+pub fn holds_defaults(argument: &str) -> bool {
+    argument.starts_with("default_")
+}

@@ -40,6 +40,10 @@ pub enum Fact {
     MayBeSecret,
     /// It is the time at which the provider drops the object from the state, as if someone had deleted it.
     Expiry,
+    /// It names a file or a directory, or lists arguments that may, and the result depends on what is there.
+    NamesFiles,
+    /// Resources of these types manage members of it too. Each has an argument that holds an attribute of this resource.
+    AlsoManagedBy { types: &'static str, argument: &'static str, attribute: &'static str },
     /// No two objects of the type can have the same value here, unless they differ in one of these arguments.
     UniqueWithin(&'static [&'static str]),
 

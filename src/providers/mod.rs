@@ -166,6 +166,25 @@ impl Knowledge {
             .filter_map(|(name, fact)| if let Fact::UniqueWithin(scope) = fact { Some((name, scope)) } else { None })
     }
 
+    pub fn names_files(&self, attribute: &str) -> bool {
+        self.of(attribute).any(|fact| matches!(fact, Fact::NamesFiles))
+    }
+
+    /// Whether `other`, a resource of this type, manages a member of `attribute` in the resource with these values.
+    pub fn is_also_managed_by(&self, attribute: &str, values: &Value, other_type: &str, other: &Value) -> bool {
+        self.of(attribute).any(|fact| {
+            matches!(fact, Fact::AlsoManagedBy { types, argument, attribute }
+                if types.split_whitespace().any(|one| one == other_type)
+                    && !other.field(argument).is_empty()
+                    && other.field(argument).same(values.field(attribute)))
+        })
+    }
+
+    /// Whether resources of other types can manage members of an attribute.
+    pub fn is_shared(&self, attribute: &str) -> bool {
+        self.of(attribute).any(|fact| matches!(fact, Fact::AlsoManagedBy { .. }))
+    }
+
     /// The attribute that says when the provider drops an object by itself.
     pub fn expiry(&self) -> Option<&'static str> {
         self.all().find_map(|(name, fact)| matches!(fact, Fact::Expiry).then_some(name))

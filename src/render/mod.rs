@@ -1,6 +1,7 @@
 //! The views. Each reads reports and writes one format. Those that show the diff take its lines
 //! from `layout`, so they cannot disagree.
 
+mod annotations;
 pub mod escape;
 pub mod html;
 mod json;
@@ -11,6 +12,7 @@ mod text;
 mod view;
 mod why;
 
+pub use annotations::{code_quality, workflow_commands};
 pub use json::{document, json, json_line};
 pub use text::text;
 pub use view::View;

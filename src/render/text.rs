@@ -5,10 +5,11 @@ use std::io::{self, Write};
 use super::layout::{Layout, Role, Shown};
 use super::terminal::Terminal;
 use super::view::View;
+use crate::blame::Blame;
 use crate::plan::Action;
 use crate::report::tree::Tree;
 use crate::report::words;
-use crate::report::{Change, Report};
+use crate::report::{Change, Effect, Report};
 use crate::value::ChangeId;
 use crate::wording::{counted, plural};
 
@@ -16,6 +17,8 @@ use crate::wording::{counted, plural};
 const TREE_LINES: usize = 33;
 const NAMED_DEFERRALS: usize = 3;
 const NAMED_POLICIES: usize = 6;
+const NAMED_ADDRESSES: usize = 3;
+const NAMED_GROUPS: usize = 10;
 /// Up to this many changes need no tree unless some follow from others.
 const SMALL_PLAN: usize = 10;
 
@@ -65,6 +68,7 @@ fn sections<'a>(report: &'a Report, view: &View, terminal: &mut Terminal<'a, imp
         if report.explained {
             policies(report, view, layout);
             causes(report, view, layout);
+            report.blame.iter().for_each(|blame| edits(report, blame, view, layout));
             totals(report, layout);
         }
     })
@@ -123,14 +127,49 @@ fn causes(report: &Report, view: &View, layout: &mut Layout) {
     if tree.roots.is_empty() || needs_no_words && tree.total.count() <= SMALL_PLAN && !tree.has_consequences {
         return;
     }
-    heading(layout, &format!("{}:", tree.headline));
-    layout.blank();
-    layout.cause_tree(&tree);
+    // The groups of edits take the tree's place.
+    if report.blame.is_none() || view.full {
+        heading(layout, &format!("{}:", tree.headline));
+        layout.blank();
+        layout.cause_tree(&tree);
+    }
     for (index, deferral) in deferrals.iter().enumerate() {
         if index == 0 {
             layout.blank();
         }
         layout.sentence_line("", Role::Plain, &words::depends_on_cost(deferral));
+    }
+}
+
+fn edits(report: &Report, blame: &Blame, view: &View, layout: &mut Layout) {
+    let named = if view.full { usize::MAX } else { NAMED_ADDRESSES };
+    let (mut title, mut shown, mut hidden) = ("", 0, 0);
+    for group in report.groups(blame) {
+        if std::mem::replace(&mut title, words::title(&group)) != title {
+            let base = if group.is_of_edits() { format!(", compared with {}", blame.base) } else { String::new() };
+            heading(layout, &format!("{title}{base}:"));
+            shown = 0;
+        }
+        if shown >= NAMED_GROUPS && !view.full && group.effects[0].0 > Effect::Grants {
+            hidden += 1;
+            continue;
+        }
+        shown += 1;
+        layout.sentence_line("  * ", Role::Origin, &words::culprits(blame, &group));
+        words::effects(report, &group, named)
+            .iter()
+            .for_each(|effect| layout.sentence_line("      ", Role::Plain, effect));
+    }
+    if hidden > 0 {
+        layout.blank();
+        layout.prose(&[(
+            Role::Comment,
+            &format!("--full lists {hidden} more, of which none destroys, replaces or grants."),
+        )]);
+    }
+    if let Some(idle) = words::idle_edits(blame, named) {
+        layout.blank();
+        layout.sentence_line("", Role::Plain, &idle);
     }
 }
 

@@ -8,22 +8,31 @@ use super::layout::{Layout, Role};
 use super::terminal::Terminal;
 use super::view::View;
 use crate::address::{Step, Traversal, overlap};
+use crate::blame::{Definition, Reach};
 use crate::causes::{Cause, CauseKind};
 use crate::plan::{Action, Owner};
 use crate::report::words;
-use crate::report::{self, Feed, Flow, Kind, Report, Subject};
+use crate::report::{self, Answer, Feed, Flow, Kind, Report, Subject};
 use crate::wording::Sentence;
 
 /// A long chain stops moving to the right at this many characters.
 const MAX_MARGIN: usize = 64;
 
-pub fn why(report: &Report, subject: &Subject, view: &View, out: &mut impl Write) -> io::Result<()> {
+pub fn why(report: &Report, answer: &Answer, view: &View, out: &mut impl Write) -> io::Result<()> {
     let flow = Flow::new(report);
     Terminal::new(report, view, out).print(|layout| {
+        report.label.iter().for_each(|label| layout.prose(&[(Role::Strong, &format!("=== {label} ==="))]));
         let mut chain = Chain { report, flow: &flow, layout, seen: HashSet::default() };
-        chain.subject(subject);
-        chain.upstream(subject);
-        chain.downstream(subject);
+        match answer {
+            Answer::Reach { reach, is_edit } => chain.reach(reach, *is_edit),
+            Answer::Subjects(subjects) if let [subject] = &subjects[..] => {
+                chain.subject(subject);
+                chain.definitions(subject);
+                chain.upstream(subject);
+                chain.downstream(subject);
+            }
+            Answer::Subjects(subjects) => subjects.iter().for_each(|subject| chain.one_of_several(subject)),
+        }
         if !flow.is_complete() {
             layout.blank();
             layout.prose(&[
@@ -44,7 +53,6 @@ struct Chain<'c, 'a, 's> {
 
 impl<'c, 'a> Chain<'c, 'a, '_> {
     fn subject(&mut self, subject: &Subject) {
-        self.report.label.iter().for_each(|label| self.layout.prose(&[(Role::Strong, &format!("=== {label} ==="))]));
         let detail = match self.action(subject.owner) {
             Action::NoOp => Sentence::of("does not change"),
             _ if subject.path.is_empty() => self.own_part(subject.owner),
@@ -59,9 +67,54 @@ impl<'c, 'a> Chain<'c, 'a, '_> {
                 &Sentence::of("its resource: ").then(self.own_part(subject.owner)),
             );
         }
+        if let Some(edits) = self.report.blame.as_ref().and_then(|blame| words::blamed(blame, subject.owner)) {
+            self.layout.sentence_line("      ", Role::Origin, &edits);
+        }
         for note in self.cause(subject.owner).into_iter().flat_map(|cause| &cause.notes).map(words::note) {
             self.layout.sentence_line("      ", Role::Origin, &note.text);
             note.remedy.iter().for_each(|remedy| self.layout.sentence_line("      ", Role::Comment, remedy));
+        }
+    }
+
+    /// With what is upstream of it, which is shown once for all.
+    fn one_of_several(&mut self, subject: &Subject) {
+        self.subject(subject);
+        if self.seen.insert((subject.owner, Vec::new())) {
+            self.list(&self.flow.upstream(subject.owner, &[]), "", Self::hop_up);
+        }
+        self.layout.blank();
+    }
+
+    fn reach(&mut self, reach: &Reach, is_edit: bool) {
+        let places = Sentence::list(reach.locations.iter().map(Sentence::of_code));
+        let verb = match (is_edit, reach.owners.is_empty()) {
+            (true, _) => " is edited, which brings about:",
+            (false, true) => " sets nothing that changes in this plan.",
+            (false, false) => " goes into what changes in:",
+        };
+        self.layout.sentence_line("", Role::Strong, &places.words(verb));
+        for owner in &reach.owners {
+            self.layout.begin_action("  ", self.action(*owner));
+            self.layout.end_action(&self.report.address(*owner), &self.own_part(*owner));
+        }
+    }
+
+    fn definitions(&mut self, subject: &Subject) {
+        if !subject.definitions.is_empty() {
+            self.heading("Set at", None);
+            self.definition_lines(&subject.definitions, "");
+        }
+    }
+
+    fn definition_lines(&mut self, definitions: &[Definition], margin: &str) {
+        for (index, Definition { name, location, remark, from }) in definitions.iter().enumerate() {
+            let (fork, below) =
+                if index + 1 == definitions.len() { (" └─ ", "    ") } else { (" ├─ ", " │  ") };
+            let text = Sentence::of_code(name)
+                .at(location.as_ref())
+                .words(remark.map(|remark| format!(": {remark}")).unwrap_or_default());
+            self.layout.sentence_line(&format!("{margin}{fork}"), Role::Plain, &text);
+            self.definition_lines(from, &format!("{margin}{below}"));
         }
     }
 

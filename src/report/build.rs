@@ -11,6 +11,7 @@ use super::model::Report;
 use super::policies;
 use super::summary::Summary;
 use crate::address::{Mode, ModuleStep, Step, Str};
+use crate::blame::Blame;
 use crate::causes::{Causes, Note};
 use crate::compare::scalar_text;
 use crate::diff::{self, Dialect, Edit, Guesses, Holes, Schemas, Shape};
@@ -28,6 +29,8 @@ pub struct Options<'a> {
     pub schemas: Option<&'a Schemas>,
     /// What the user calls secret.
     pub masks: &'a [regex::bytes::Regex],
+    /// What `why` asks about.
+    pub question: Option<&'a str>,
 }
 
 /// What the analysis found. The default is for `--no-explain`.
@@ -37,11 +40,12 @@ pub struct Findings {
     pub unknowns: Vec<Unknown>,
     pub forecasts: Forecasts,
     pub causes: Causes,
+    pub blame: Option<Blame>,
 }
 
 /// The changes' values are taken out of `plan` one by one, so that the report can reuse their memory.
 pub fn build(plan: &mut Plan, secrets: &Secrets, findings: Findings, options: &Options) -> Report {
-    let Findings { unknowns, forecasts, causes } = findings;
+    let Findings { unknowns, forecasts, causes, blame } = findings;
     let refresh_only = plan.is_refresh_only();
     let mut shapes = Shapes { schemas: options.schemas, guesses: None, known: HashMap::default() };
     let resources = plan.changes.iter().chain(&plan.drift).chain(plan.deferred.iter().map(|deferred| &deferred.change));
@@ -81,6 +85,7 @@ pub fn build(plan: &mut Plan, secrets: &Secrets, findings: Findings, options: &O
         unknowns,
         forecasts,
         causes,
+        blame,
         ..Report::default()
     };
     report.policies = policies::find(&report);

@@ -6,7 +6,9 @@ use super::change::{Change, Check, Deferred, Drift, Invocation, Output};
 use super::idle::Idle;
 use super::only::Only;
 use super::policies::{PolicyChange, Status};
+use super::select::Answer;
 use super::summary::Summary;
+use crate::blame::Blame;
 use crate::causes::Causes;
 use crate::diff::Dialect;
 use crate::forecast::Forecasts;
@@ -46,6 +48,10 @@ pub struct Report {
     pub forecasts: Forecasts,
     /// Empty with `--no-explain`.
     pub causes: Causes,
+    /// None without a base.
+    pub blame: Option<Blame>,
+    /// What `why` asked about, if this plan has it.
+    pub answer: Option<Answer>,
     /// Those that matter most come first. Empty with `--no-explain`.
     pub policies: Vec<PolicyChange>,
     /// Narrows what is listed, but no count and no cause.

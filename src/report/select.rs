@@ -1,8 +1,11 @@
 //! Picks parts of a report by address.
 
+use std::collections::BTreeSet;
+
 use super::change::{Change, Deferred, Output};
 use super::model::Report;
 use crate::address::{Step, Traversal, parse_reference};
+use crate::blame::{Definition, Reach};
 use crate::plan::Owner;
 use crate::redact::Redacted;
 use crate::value::ChangeId;
@@ -13,15 +16,26 @@ const SUGGESTIONS: usize = 5;
 const MAX_COMPARED: usize = 200;
 
 /// A change or an output, or a part of one.
+#[derive(Debug)]
 pub struct Subject {
     pub owner: Owner,
     pub address: String,
     pub path: Vec<Step>,
+    /// Where the configuration sets that part, if it is known when planning.
+    pub definitions: Vec<Definition>,
+}
+
+#[derive(Debug)]
+pub enum Answer {
+    /// One subject, or all the changes of a module or of a resource with several instances.
+    Subjects(Vec<Subject>),
+    /// For a line, a local or a variable. If it `is_edit`, its changes are those that the edit causes.
+    Reach { reach: Reach, is_edit: bool },
 }
 
 impl Report {
-    /// What `text` names, or else the addresses nearest to it.
-    pub fn subject(&self, text: &str) -> Result<Subject, Vec<String>> {
+    /// What `text` names in full or by a unique end, or else the addresses nearest to it.
+    pub fn subjects(&self, text: &str) -> Result<Vec<Subject>, Vec<String>> {
         let live = self.changes.iter().enumerate().filter(|(_, change)| change.deposed.is_none());
         let changes = live.map(|(at, change)| {
             (Owner::Change(ChangeId(at)), change.address.to_string(), [&change.before, &change.after])
@@ -30,13 +44,21 @@ impl Report {
         let outputs =
             outputs.map(|(at, output)| (Owner::Output(at), output.address(), [&output.before, &output.after]));
         let all: Vec<_> = changes.chain(outputs).collect();
+        let addresses = || all.iter().map(|(_, address, _)| address);
+        let text = &completed(text, addresses()).map_err(|choices| nearest(text, choices.into_iter()))?;
 
         let named = all.iter().filter_map(|(owner, address, sides)| {
-            let rest = text.strip_prefix(address).filter(|rest| rest.is_empty() || rest.starts_with(['.', '[']))?;
-            Some((*owner, address, sides, parse_reference(&format!("_{rest}"))?.split_off(1)))
+            Some((*owner, address, sides, parse_reference(&format!("_{}", after(text, address)?))?.split_off(1)))
         });
+        let subject =
+            |owner, address: &String, path| Subject { owner, address: address.clone(), path, definitions: Vec::new() };
         let Some((owner, address, sides, path)) = named.max_by_key(|(_, address, ..)| address.len()) else {
-            return Err(nearest(text, all.iter().map(|(_, address, _)| address.clone())));
+            let within: Vec<_> = all.iter().filter(|(_, address, _)| after(address, text).is_some()).collect();
+            let is_shown = |owner: &Owner| owner.as_change().is_none_or(|id| self.change(id).is_shown());
+            let has_changes = within.iter().any(|(owner, ..)| is_shown(owner));
+            let listed = within.iter().filter(|(owner, ..)| is_shown(owner) || !has_changes);
+            let subjects: Vec<_> = listed.map(|(owner, address, _)| subject(*owner, address, Vec::new())).collect();
+            return if subjects.is_empty() { Err(nearest(text, addresses().cloned())) } else { Ok(subjects) };
         };
         let names = || sides.iter().flat_map(|side| side.entries()).map(|(name, _)| Step::key(name));
         match path.first() {
@@ -46,7 +68,7 @@ impl Report {
             {
                 Err(nearest(text, names().map(|name| format!("{address}{}", Traversal(&[name])))))
             }
-            _ => Ok(Subject { owner, address: address.clone(), path }),
+            _ => Ok(vec![subject(owner, address, path)]),
         }
     }
 
@@ -76,6 +98,23 @@ impl Report {
         let all = self.shown_changes().count() + self.deferred.len() + self.changed_outputs().count();
         all - self.listed_changes().count() - self.listed_deferred().count() - self.listed_outputs().count()
     }
+}
+
+/// What `whole` has after `start`, if that ends at a step.
+fn after<'t>(whole: &'t str, start: &str) -> Option<&'t str> {
+    whole.strip_prefix(start).filter(|rest| rest.is_empty() || rest.starts_with(['.', '[']))
+}
+
+/// `text` with the start that it lacks. If several would fit, the error lists them.
+fn completed<'a>(text: &str, addresses: impl Iterator<Item = &'a String> + Clone) -> Result<String, BTreeSet<String>> {
+    let fits = |end: &str| after(end, text).or(after(text, end)).is_some();
+    if addresses.clone().any(|address| fits(address)) {
+        return Ok(text.into());
+    }
+    let starts = addresses.flat_map(|address| address.match_indices('.').map(|(at, _)| address.split_at(at + 1)));
+    let mut choices: BTreeSet<String> =
+        starts.filter(|(_, end)| fits(end)).map(|(start, _)| format!("{start}{text}")).collect();
+    if choices.len() > 1 { Err(choices) } else { Ok(choices.pop_first().unwrap_or(text.into())) }
 }
 
 /// Addresses that hold the text come first: the module or the key was probably left out.

@@ -73,7 +73,7 @@ pub enum Encoding {
 }
 
 /// Why we could not work out a value, which Terraform may well know.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Gap {
     /// Known to Terraform but not to us, such as `path.cwd`. It hides no source. Holds a short
     /// name for it.
@@ -100,7 +100,7 @@ pub struct Hop {
     pub location: Option<Location>,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, serde::Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, serde::Serialize)]
 pub struct Location {
     /// Relative to the root module.
     pub file: Str,

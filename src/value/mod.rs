@@ -3,6 +3,7 @@
 
 mod collection;
 pub mod convert;
+pub mod digest;
 pub mod hole;
 mod json;
 pub mod json_template;

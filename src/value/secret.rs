@@ -98,3 +98,11 @@ impl Value {
         (self.rebuilt(&Value::has_secret, &Value::clone, false, &mut Default::default()), self.deep_mark())
     }
 }
+
+impl Value {
+    /// Whether Terraform itself marks it, or a part of it.
+    pub fn is_sensitive(&self) -> bool {
+        self.has_secret()
+            && (self.mark() == Some(Mark::Sensitive) || self.unmarked().children().any(Value::is_sensitive))
+    }
+}

@@ -3,33 +3,40 @@
 use super::merge::Merged;
 use super::{LabelledBlock, Section, parse_expression, types};
 use crate::address::{Mode, ResourceName, Str};
-use crate::config::references::{as_reference, references};
+use crate::config::references::{as_reference, references, written_value};
 use crate::config::{
     Argument, Block, Body, Dependencies, Dynamic, Expr, Lifecycle, Module, ModuleCall, Output, Reference, Repetition,
     Resource, Variable,
 };
 use crate::value::{Location, Type, Value};
 
-pub fn module(merged: Merged) -> Module {
+pub(in crate::config) fn module(merged: Merged) -> Module {
     let mut module = Module { locals: merged.locals, ..Module::default() };
-    for LabelledBlock { name, labels, section, location } in merged.blocks.into_values() {
-        match (&*name, &labels[..]) {
-            ("module", [name]) => drop(module.calls.insert(name.clone(), call(section, location))),
-            ("variable", [name]) => drop(module.variables.insert(name.clone(), variable(&section, location))),
-            ("output", [name]) => module.outputs.extend(output(section).map(|output| (name.clone(), output))),
-            (keyword, [type_name, name]) => {
-                let mode = match keyword {
-                    "data" => Mode::Data,
-                    "ephemeral" => Mode::Ephemeral,
-                    _ => Mode::Managed,
-                };
-                let name = ResourceName { mode, type_name: type_name.clone(), name: name.clone() };
-                module.resources.insert(name, resource(section, location));
-            }
-            _ => {}
-        }
-    }
+    merged.blocks.into_values().for_each(|block| declare(&mut module, block));
     module
+}
+
+/// Adds a top-level block to `module`, in the place of any of that name.
+pub(in crate::config) fn declare(module: &mut Module, block: LabelledBlock) {
+    let LabelledBlock { name, labels, section, location, last_line } = block;
+    match (&*name, &labels[..]) {
+        ("module", [name]) => drop(module.calls.insert(name.clone(), call(section, location))),
+        ("variable", [name]) => drop(module.variables.insert(name.clone(), variable(&section, location, last_line))),
+        ("output", [name]) => module.outputs.extend(output(section).map(|output| (name.clone(), output))),
+        ("provider", _) => drop(module.providers.insert(labels.join(".").into(), body(section))),
+        _ => module.resources.extend(resource_name(&name, &labels).map(|name| (name, resource(section, location)))),
+    }
+}
+
+pub(in crate::config) fn resource_name(keyword: &str, labels: &[Str]) -> Option<ResourceName> {
+    let mode = match keyword {
+        "resource" => Mode::Managed,
+        "data" => Mode::Data,
+        "ephemeral" => Mode::Ephemeral,
+        _ => return None,
+    };
+    let [type_name, name] = labels else { return None };
+    Some(ResourceName { mode, type_name: type_name.clone(), name: name.clone() })
 }
 
 fn resource(mut section: Section, location: Location) -> Resource {
@@ -46,6 +53,7 @@ fn resource(mut section: Section, location: Location) -> Resource {
         lifecycle: Some(lifecycle(settings)),
         other_references,
         body: body(section.unescaped()),
+        provider: Str::default(),
         location: Some(location),
     }
 }
@@ -60,7 +68,7 @@ fn lifecycle(mut section: Section) -> Lifecycle {
             [only] if is_all(only) => vec![Vec::new()],
             paths => paths.iter().filter_map(as_reference).collect(),
         },
-        replace_triggered_by: triggers.into_iter().map(|expr| Argument { expr, location: location.clone() }).collect(),
+        replace_triggered_by: triggers.into_iter().map(|expr| Argument::new(expr, location.clone())).collect(),
     }
 }
 
@@ -68,7 +76,7 @@ fn body(section: Section) -> Body {
     Body { arguments: section.arguments, blocks: section.blocks.into_iter().map(block).collect(), complete: true }
 }
 
-fn block(LabelledBlock { name, labels, mut section, location }: LabelledBlock) -> Block {
+fn block(LabelledBlock { name, labels, mut section, location, .. }: LabelledBlock) -> Block {
     let location = Some(location);
     let (Some(label), "dynamic", Some(for_each)) = (labels.first(), &*name, section.arguments.get("for_each")) else {
         return Block { name, body: body(section), dynamic: None, location };
@@ -98,9 +106,10 @@ fn call(mut section: Section, location: Location) -> ModuleCall {
     }
 }
 
-fn variable(section: &Section, location: Location) -> Variable {
+fn variable(section: &Section, location: Location, last_line: usize) -> Variable {
     Variable {
-        default: None,
+        last_line,
+        default: section.arguments.get("default").map(|default| written_value(&default.expr)),
         constraint: section.arguments.get("type").map_or(Some(Type::Any), |it| types::lower(&unquote(&it.expr))),
         rejects_null: section.flag("nullable") == Some(false),
         sensitive: section.is_sensitive(),
@@ -142,8 +151,10 @@ impl Section {
 
     fn take_list(&mut self, name: &str) -> (Vec<Expr>, Option<Location>) {
         match self.arguments.remove(name) {
-            Some(Argument { expr: Expr::Tuple(items), location }) => (items.iter().map(unquote).collect(), location),
-            Some(Argument { expr, location }) => (vec![unquote(&expr)], location),
+            Some(Argument { expr: Expr::Tuple(items), location, .. }) => {
+                (items.iter().map(unquote).collect(), location)
+            }
+            Some(Argument { expr, location, .. }) => (vec![unquote(&expr)], location),
             None => (Vec::new(), None),
         }
     }

@@ -9,7 +9,7 @@ use serde_json::value::RawValue;
 
 use super::{FaultKind, LabelledBlock, Lines, Rejection, Section, expression, parse_template};
 use crate::address::Str;
-use crate::config::{Argument, Expr};
+use crate::config::{Argument, Expr, Span};
 use crate::value::{Location, Value};
 
 /// As deep as hcl-edit lets native syntax nest.
@@ -20,6 +20,7 @@ const MAX_WORK: usize = 8 << 20;
 /// A value, with its members in file order and repeated keys kept.
 struct Node {
     location: Location,
+    last_line: usize,
     kind: Kind,
 }
 
@@ -31,14 +32,13 @@ enum Kind {
 }
 
 pub fn parse(file: &Str, text: &str) -> Result<Section, Rejection> {
-    let raw = serde_json::from_str(text).map_err(|error| (FaultKind::Syntax, error.line().max(1)))?;
-    let root = node(raw, text, &Lines::new(file, text), 0, &mut 0)?;
+    let root = root(file, text)?;
     let mut file = Section::default();
     for (name, value) in properties(&root) {
         let labels = match name {
             "resource" | "data" | "ephemeral" => 2,
-            "module" | "variable" | "output" | "check" => 1,
-            "locals" => 0,
+            "module" | "variable" | "output" | "check" | "provider" => 1,
+            "locals" | "terraform" => 0,
             _ => continue,
         };
         blocks(name, Vec::new(), labels, value, Some(name), &mut file.blocks)?;
@@ -46,9 +46,22 @@ pub fn parse(file: &Str, text: &str) -> Result<Section, Rejection> {
     Ok(file)
 }
 
+/// A `.tfvars.json` file, whose strings are not templates.
+pub fn parse_values(file: &Str, text: &str) -> Result<Section, Rejection> {
+    let root = root(file, text)?;
+    let arguments = properties(&root).map(|(name, value)| Ok((name.into(), argument(value, false)?)));
+    Ok(Section { arguments: arguments.collect::<Result<_, _>>()?, blocks: Vec::new() })
+}
+
+fn root(file: &Str, text: &str) -> Result<Node, Rejection> {
+    let raw = serde_json::from_str(text).map_err(|error| (FaultKind::Syntax, error.line().max(1)))?;
+    node(raw, text, &Lines::new(file, text), 0, &mut 0)
+}
+
 fn node(raw: &RawValue, text: &str, lines: &Lines, depth: usize, work: &mut usize) -> Result<Node, Rejection> {
     let json = raw.get();
-    let location = lines.locate(json.as_ptr() as usize - text.as_ptr() as usize);
+    let start = json.as_ptr() as usize - text.as_ptr() as usize;
+    let (location, last_line) = (lines.locate(start), lines.line(start + json.len() - 1));
     *work += depth + json.len() / 64;
     if depth > MAX_DEPTH || *work > MAX_WORK {
         return Err((FaultKind::TooComplex, location.line));
@@ -69,7 +82,7 @@ fn node(raw: &RawValue, text: &str, lines: &Lines, depth: usize, work: &mut usiz
         Some(b't' | b'f') => Kind::Scalar(Expr::Literal(Value::Bool(json == "true"))),
         _ => Kind::Scalar(expression::number_literal(json).ok_or(invalid)?),
     };
-    Ok(Node { location, kind })
+    Ok(Node { location, last_line, kind })
 }
 
 /// The node itself if it is an object, or the objects in it if it is an array.
@@ -107,7 +120,13 @@ fn blocks(
     }
     for object in objects(node) {
         let (section, location) = (section(object, declaration)?, object.location.clone());
-        found.push(LabelledBlock { name: name.into(), labels: labels.clone(), section, location });
+        found.push(LabelledBlock {
+            name: name.into(),
+            labels: labels.clone(),
+            section,
+            location,
+            last_line: object.last_line,
+        });
     }
     Ok(())
 }
@@ -118,7 +137,11 @@ fn section(object: &Node, declaration: Option<&str>) -> Result<Section, Rejectio
         // How many labels it has if it can be a block, and whether it can be an argument.
         let (labels, is_argument) = match (declaration, name) {
             // These strings are not templates.
-            (Some("variable"), "default" | "description") | (Some("output"), "description") => continue,
+            (Some("variable" | "output"), "description") => continue,
+            (Some("variable"), "default") => {
+                section.arguments.insert(name.into(), argument(value, false)?);
+                continue;
+            }
             (Some("locals" | "module" | "variable" | "output"), _) => (None, true),
             (Some("check"), "data") => {
                 blocks(name, Vec::new(), 2, value, Some(name), &mut section.blocks)?;
@@ -134,21 +157,38 @@ fn section(object: &Node, declaration: Option<&str>) -> Result<Section, Rejectio
             blocks(name, Vec::new(), labels, value, None, &mut section.blocks)?;
         }
         if is_argument {
-            let argument = Argument { expr: lower(value)?, location: Some(value.location.clone()) };
-            section.arguments.insert(name.into(), argument);
+            section.arguments.insert(name.into(), argument(value, true)?);
         }
     }
     Ok(section)
 }
 
-fn lower(node: &Node) -> Result<Expr, Rejection> {
-    let template = |text: &str| parse_template(text).ok_or((FaultKind::Syntax, node.location.line));
+fn argument(node: &Node, has_templates: bool) -> Result<Argument, Rejection> {
+    let span = (node.last_line > node.location.line).then(|| span(node).into());
+    Ok(Argument { expr: lower(node, has_templates)?, location: Some(node.location.clone()), span })
+}
+
+fn span(node: &Node) -> Span {
+    let parts = match &node.kind {
+        Kind::Array(items) => items.iter().map(span).collect(),
+        Kind::Object(members) => members.iter().map(|(_, value)| span(value)).collect(),
+        _ => Vec::new(),
+    };
+    Span { first_line: node.location.line, last_line: node.last_line, text: None, parts }
+}
+
+fn lower(node: &Node, has_templates: bool) -> Result<Expr, Rejection> {
+    let string = |text: &str| match has_templates {
+        true => parse_template(text).ok_or((FaultKind::Syntax, node.location.line)),
+        false => Ok(expression::string_literal(text)),
+    };
+    let lower = |inner| lower(inner, has_templates);
     Ok(match &node.kind {
         Kind::Scalar(literal) => literal.clone(),
-        Kind::String(text) => template(text)?,
+        Kind::String(text) => string(text)?,
         Kind::Array(items) => Expr::Tuple(items.iter().map(lower).collect::<Result<_, _>>()?),
         Kind::Object(members) => {
-            let entries = members.iter().map(|(key, value)| Ok((template(key)?, lower(value)?)));
+            let entries = members.iter().map(|(key, value)| Ok((string(key)?, lower(value)?)));
             Expr::Object(entries.collect::<Result<_, _>>()?)
         }
     })

@@ -4,27 +4,41 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::{LabelledBlock, Section};
 use crate::address::Str;
-use crate::config::Argument;
-use crate::value::Location;
+use crate::config::{Argument, Expr};
+use crate::value::{Location, Value};
 
 /// A block's type and labels.
-type Name = (Str, Vec<Str>);
+pub type Name = (Str, Vec<Str>);
 
 #[derive(Default)]
-pub struct Merged {
+pub(in crate::config) struct Merged {
     pub blocks: BTreeMap<Name, LabelledBlock>,
     pub locals: BTreeMap<Str, Argument>,
+    /// The entries of `required_providers`.
+    pub requirements: BTreeMap<Str, Argument>,
     repeated_blocks: Vec<Name>,
     repeated_locals: Vec<Str>,
 }
 
 impl Merged {
     pub fn add(&mut self, file: Section, overrides: bool) {
-        for block in file.blocks {
+        for mut block in file.blocks {
             match &*block.name {
                 "locals" => self.add_locals(block.section, overrides),
                 "check" => self.add(block.section, overrides),
                 "resource" | "data" | "ephemeral" | "module" | "variable" | "output" => self.declare(block, overrides),
+                "provider" => {
+                    if let Some(Expr::Literal(Value::String(alias))) =
+                        block.section.arguments.remove("alias").map(|it| it.expr)
+                    {
+                        block.labels.push(alias);
+                    }
+                    self.declare(block, overrides);
+                }
+                "terraform" => {
+                    let required = block.section.blocks.into_iter().filter(|one| &*one.name == "required_providers");
+                    self.requirements.extend(required.flat_map(|one| one.section.arguments));
+                }
                 _ => {}
             }
         }
@@ -73,6 +87,6 @@ fn apply(base: &mut Section, changes: Section) {
     base.blocks.extend(blocks);
 }
 
-fn block_type(block: &LabelledBlock) -> &Str {
+pub(in crate::config) fn block_type(block: &LabelledBlock) -> &Str {
     block.labels.first().filter(|_| &*block.name == "dynamic").unwrap_or(&block.name)
 }

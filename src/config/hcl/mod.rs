@@ -1,10 +1,10 @@
 //! Reads HCL, in its native and its JSON syntax. This is the only place that knows hcl-edit, and no
 //! text of that parser leaves it: its messages quote source lines, which can hold secrets.
 
-mod declarations;
+pub(super) mod declarations;
 mod expression;
 mod json;
-mod merge;
+pub(super) mod merge;
 mod native;
 mod prepare;
 mod template;
@@ -27,7 +27,7 @@ pub struct File {
     pub text: Result<String, FaultKind>,
 }
 
-/// A module as its files declare it. Its calls hold no child modules, and its variables no defaults.
+/// A module as its files declare it. Its calls hold no child modules.
 pub struct Parsed {
     pub module: Module,
     pub faults: Vec<Fault>,
@@ -70,17 +70,19 @@ impl fmt::Display for Fault {
 type Rejection = (FaultKind, usize);
 
 /// A body in either syntax, before its names have a meaning.
-#[derive(Default)]
-struct Section {
-    arguments: BTreeMap<Str, Argument>,
-    blocks: Vec<LabelledBlock>,
+#[derive(Clone, Default)]
+pub(super) struct Section {
+    pub arguments: BTreeMap<Str, Argument>,
+    pub blocks: Vec<LabelledBlock>,
 }
 
-struct LabelledBlock {
-    name: Str,
-    labels: Vec<Str>,
-    section: Section,
-    location: Location,
+#[derive(Clone)]
+pub(super) struct LabelledBlock {
+    pub name: Str,
+    pub labels: Vec<Str>,
+    pub section: Section,
+    pub location: Location,
+    pub last_line: usize,
 }
 
 /// Turns offsets into locations.
@@ -95,7 +97,11 @@ impl Lines {
     }
 
     fn locate(&self, offset: usize) -> Location {
-        Location { file: self.file.clone(), line: self.ends.partition_point(|end| *end < offset) + 1 }
+        Location { file: self.file.clone(), line: self.line(offset) }
+    }
+
+    fn line(&self, offset: usize) -> usize {
+        self.ends.partition_point(|end| *end < offset) + 1
     }
 }
 
@@ -136,12 +142,18 @@ fn split_extension(name: &str) -> Option<(&str, bool)> {
     matches!(extension, "tf" | "tofu").then_some((stem, extension == "tofu"))
 }
 
-fn is_override(name: &str) -> bool {
+pub(super) fn is_override(name: &str) -> bool {
     split_extension(name).is_some_and(|(stem, _)| stem == "override" || stem.ends_with("_override"))
 }
 
 /// Parses the files of the module in `dir`, which is relative to the root module.
-pub fn parse_module(dir: &str, mut files: Vec<File>) -> Parsed {
+pub fn parse_module(dir: &str, files: Vec<File>) -> Parsed {
+    let (merged, faults, lacks_override) = merged(dir, files);
+    Parsed { module: declarations::module(merged), faults, lacks_override }
+}
+
+/// The blocks of these files, their faults, and whether an override file is among those.
+pub(super) fn merged(dir: &str, mut files: Vec<File>) -> (merge::Merged, Vec<Fault>, bool) {
     files.sort_by_key(|file| is_override(&file.name));
     let mut merged = merge::Merged::default();
     let (mut faults, mut lacks_override) = (Vec::new(), false);
@@ -161,5 +173,15 @@ pub fn parse_module(dir: &str, mut files: Vec<File>) -> Parsed {
     }
     let repeats = merged.drop_repeated().into_iter();
     faults.extend(repeats.map(|at| Fault { file: at.file, line: Some(at.line), kind: FaultKind::Duplicate }));
-    Parsed { module: declarations::module(merged), faults, lacks_override }
+    (merged, faults, lacks_override)
+}
+
+/// A file that is no part of a module: one of variables, in either syntax, or the lock file.
+pub(super) fn parse_file(file: &Str, text: &str) -> Result<Section, Fault> {
+    let parse = if file.ends_with(".json") { json::parse_values } else { native::parse };
+    parse(file, text.trim_start_matches('\u{feff}')).map_err(|(kind, line)| Fault {
+        file: file.clone(),
+        line: Some(line),
+        kind,
+    })
 }

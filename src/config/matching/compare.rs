@@ -79,7 +79,7 @@ impl Comparison<'_> {
         let source = &self.source.module;
         self.pairs("var.", &mut planned.variables, source.variables.iter().collect(), |_, planned, source| {
             planned.constraint.clone_from(&source.constraint);
-            planned.rejects_null = source.rejects_null;
+            (planned.rejects_null, planned.last_line) = (source.rejects_null, source.last_line);
             planned.sensitive |= source.sensitive;
             planned.location.clone_from(&source.location);
         });
@@ -89,6 +89,7 @@ impl Comparison<'_> {
             this.depends_on(&mut planned.depends_on, &source.depends_on);
             planned.sensitive |= source.sensitive;
         });
+        planned.providers.clone_from(&source.providers);
         for (name, local) in &source.locals {
             if self.is_planned(&references(&local.expr)) {
                 planned.locals.insert(name.clone(), local.clone());
@@ -226,7 +227,7 @@ impl Comparison<'_> {
                 self.differences.insert(format!("local.{local}"));
             }
         }
-        *planned = Argument { expr, location: source.location.clone() };
+        *planned = Argument { expr, location: source.location.clone(), span: source.span.clone() };
         self.record(name, true)
     }
 

@@ -69,7 +69,7 @@ impl Matcher<'_> {
     }
 
     fn directory(&self, key: &str, source: &str, parent: Option<&str>) -> Option<Str> {
-        let is_local = source.starts_with("./") || source.starts_with("../");
+        let is_local = super::is_local_source(source);
         // The record has symbolic links resolved, but may be left from another local path.
         match self.tree.installed(key).filter(|record| !is_local || record.source == source) {
             Some(record) => Some(join_dir(&record.dir.replace('\\', "/"), "")),

@@ -25,6 +25,7 @@ impl Api for Gitea {
             max_comment_bytes: 65_536,
             renders_html: true,
             number_sign: '#',
+            file_segment: "src/commit",
             pull_segment: "pulls",
             atlantis_token_variable: "ATLANTIS_GITEA_TOKEN",
             permission: "the `write:issue` and `read:user` scopes",

@@ -23,6 +23,7 @@ impl Api for GitHub {
             max_comment_bytes: 65_536,
             renders_html: true,
             number_sign: '#',
+            file_segment: "blob",
             pull_segment: "pull",
             atlantis_token_variable: "ATLANTIS_GH_TOKEN",
             permission: "the `pull-requests: write` permission",
@@ -42,6 +43,14 @@ impl Api for GitHub {
             Some(host) => format!("https://api.{host}"),
             None => format!("{site}{}", self.facts().api_path),
         }
+    }
+
+    fn page_of(&self, pull: &PullRequest) -> Option<String> {
+        let site = match pull.api.origin.host.strip_prefix("api.").filter(|host| is_hosted_site(host)) {
+            Some(host) => format!("https://{host}"),
+            None => format!("{}{}", pull.api.origin, pull.api.path.strip_suffix(self.facts().api_path)?),
+        };
+        Some(format!("{site}/{}", pull.repository))
     }
 
     fn token_variables(&self, host: &str) -> &'static [&'static str] {

@@ -26,6 +26,7 @@ impl Api for GitLab {
             max_comment_bytes: 1_000_000,
             renders_html: true,
             number_sign: '!',
+            file_segment: "-/blob",
             pull_segment: "merge_requests",
             atlantis_token_variable: "ATLANTIS_GITLAB_TOKEN",
             permission: "the `api` scope (CI_JOB_TOKEN cannot comment)",
@@ -47,6 +48,11 @@ impl Api for GitLab {
             repository: repository.or_else(|| variable(env, "CI_PROJECT_ID")),
             number,
             repository_url: variable(env, "CI_MERGE_REQUEST_PROJECT_URL"),
+            // The first is set only where the pipeline runs on the merged result.
+            bases: ["CI_MERGE_REQUEST_TARGET_BRANCH_SHA", "CI_MERGE_REQUEST_DIFF_BASE_SHA"]
+                .iter()
+                .filter_map(|name| variable(env, name))
+                .collect(),
             token_variable: None,
         })
     }
@@ -57,6 +63,12 @@ impl Api for GitLab {
 
     fn site_of<'a>(&self, page: &'a str, repository: &str) -> Option<&'a str> {
         page.trim_end_matches("/-").strip_suffix(repository)
+    }
+
+    /// A project's number leads to no page.
+    fn page_of(&self, pull: &PullRequest) -> Option<String> {
+        let site = pull.api.path.strip_suffix(API_PATH).filter(|_| pull.repository.contains('/'));
+        pull.repository_url.clone().or_else(|| Some(format!("{}{}/{}", pull.api.origin, site?, pull.repository)))
     }
 
     /// A project has a number, and a path through any number of groups.
@@ -119,12 +131,7 @@ fn page(pull: &PullRequest, number: u32) -> Request {
 
 /// Adds the note's web address, which the API leaves out. A project's number alone does not give one.
 fn with_link(pull: &PullRequest, note: Comment) -> Comment {
-    let by_path = || {
-        let api = pull.api.to_string();
-        let site = api.strip_suffix(API_PATH)?;
-        pull.repository.contains('/').then(|| format!("{site}/{}", pull.repository))
-    };
-    let project = pull.repository_url.clone().or_else(by_path);
+    let project = GitLab.page_of(pull);
     let link = project.map(|project| format!("{project}/-/merge_requests/{}#note_{}", pull.number, note.id));
     Comment { link, ..note }
 }

@@ -17,6 +17,19 @@ pub const ARGUMENTS: &[Row] = &[
         ("container_definitions", Respelled(respelled)),
     ]),
 
+    // Inline blocks that take over what separate resources manage.
+    ("aws_security_group aws_default_security_group", &[("ingress egress", AlsoManagedBy {
+        types: "aws_security_group_rule aws_vpc_security_group_ingress_rule aws_vpc_security_group_egress_rule",
+        argument: "security_group_id", attribute: "id" })]),
+    ("aws_route_table aws_default_route_table",
+        &[("route", AlsoManagedBy { types: "aws_route", argument: "route_table_id", attribute: "id" })]),
+    ("aws_network_acl aws_default_network_acl",
+        &[("ingress egress", AlsoManagedBy { types: "aws_network_acl_rule", argument: "network_acl_id", attribute: "id" })]),
+    ("aws_iam_role", &[
+        ("inline_policy", AlsoManagedBy { types: "aws_iam_role_policy", argument: "role", attribute: "name" }),
+        ("managed_policy_arns", AlsoManagedBy { types: "aws_iam_role_policy_attachment", argument: "role", attribute: "name" }),
+    ]),
+
     // Names that two live objects cannot share.
     ("aws_iam_role aws_iam_policy aws_iam_user aws_iam_group aws_iam_instance_profile", &[("name", UniqueWithin(&[]))]),
     ("aws_iam_role_policy", &[("name", UniqueWithin(&["role"]))]),

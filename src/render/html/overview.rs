@@ -6,11 +6,12 @@ use super::category::Category;
 use super::review::Review;
 use super::words::{Text, link, remark, sentence};
 use super::{changes, picture};
-use crate::report::Tally;
+use crate::blame::Blame;
 use crate::report::policies::PolicyChange;
 use crate::report::tree::{Branch, Tree};
 use crate::report::words;
-use crate::wording::counted;
+use crate::report::{Effect, Group, Tally};
+use crate::wording::{Phrase, Sentence, counted};
 
 /// The size of the cause tree in the picture, and in the list that stands for the picture.
 const PICTURE_LINES: usize = 40;
@@ -36,6 +37,7 @@ impl Review<'_> {
                     (self.counts())
                 }
                 (self.problems())
+                @if let Some(blame) = &report.blame { (self.edits(blame)) }
                 (self.causes())
                 (self.policies())
             }
@@ -124,6 +126,55 @@ impl Review<'_> {
                 }
             }
             (self.notes(&tree))
+        }
+    }
+
+    fn edits(&self, blame: &Blame) -> Markup {
+        let named = if self.view.full { usize::MAX } else { NAMED_NOTES };
+        let groups = self.report.groups(blame);
+        let list = |groups: &[Group]| {
+            html! {
+                ul {
+                    @for group in groups {
+                        li {
+                            (sentence(&words::culprits(blame, group)))
+                            @for effect in words::effects(self.report, group, named) { p { (self.with_links(&effect, group)) } }
+                        }
+                    }
+                }
+            }
+        };
+        html! {
+            @for groups in groups.chunk_by(|a, b| words::title(a) == words::title(b)) {
+                @let grave = groups.partition_point(|group| group.effects[0].0 <= Effect::Grants);
+                @let (open, others) = groups.split_at(grave.max(NAMED_NOTES).min(groups.len()));
+                section.panel.notes {
+                    h2 { (words::title(&groups[0])) @if groups[0].is_of_edits() { ", compared with " (Text(&blame.base)) } }
+                    (list(open))
+                    @if !others.is_empty() { details.more open[self.view.full] { summary { (others.len()) " more" } (list(others)) } }
+                }
+            }
+            @if let Some(idle) = words::idle_edits(blame, named) { p.callout.info { (sentence(&idle)) } }
+        }
+    }
+
+    /// With a link for each address of a change in the group.
+    fn with_links(&self, text: &Sentence, group: &Group) -> Markup {
+        let changes = group
+            .effects
+            .iter()
+            .flat_map(|(_, owners)| owners.iter().take(LIST_LINES))
+            .filter_map(|owner| owner.as_change());
+        let target = |address: &str| {
+            changes
+                .clone()
+                .find(|id| *self.report.change(*id).address == *address)
+                .and_then(|id| self.anchors.change(id))
+        };
+        html! {
+            @for phrase in &text.0 {
+                @if let Phrase::Code(address) = phrase { (link(target(address), address)) } @else { (sentence(&Sentence(vec![phrase.clone()]))) }
+            }
         }
     }
 

@@ -29,7 +29,7 @@ pub fn sentence(sentence: &Sentence) -> Markup {
             @match phrase {
                 Phrase::Words(words) => (Text(words)),
                 Phrase::Strong(words) => b { (Text(words)) },
-                Phrase::Code(code) => code { (Text(code)) },
+                Phrase::Code(code) | Phrase::Position(code, _) => code { (Text(code)) },
             }
         }
     }

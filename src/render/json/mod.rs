@@ -3,6 +3,7 @@
 
 mod causes;
 mod differences;
+mod edits;
 mod notes;
 mod policies;
 mod shapes;
@@ -17,11 +18,12 @@ use super::escape;
 use crate::address::Mode;
 use crate::diff::Holes;
 use crate::forecast::Forecast;
-use crate::plan::{Action, Engine, Reason};
+use crate::plan::{Action, Engine, Owner, Reason};
 use crate::redact::{Label, Path};
 use crate::report::{Change, Invocation, Output, Report, Summary};
 use causes::{CauseFields, CostEntry};
 use differences::{Differences, Plain};
+use edits::{BaseEntry, BlameFields};
 use policies::PolicyEntry;
 use shapes::{Each, object};
 
@@ -56,7 +58,8 @@ impl Serialize for Document<'_> {
             report.listed_changes().map(|(id, change)| {
                 let causes = report.explained.then(|| CauseFields(&report.causes, report.causes.get(id)));
                 let needless = report.forecasts.needless.get(&id).map(|certain| Needless { certain: *certain });
-                ChangeEntry { causes, forecast: report.forecasts.changes.get(&id), needless, ..entry(change) }
+                let blame = report.blame.as_ref().map(|blame| BlameFields(blame, Owner::Change(id)));
+                ChangeEntry { causes, blame, forecast: report.forecasts.changes.get(&id), needless, ..entry(change) }
             })
         });
         let drift = Each(|| {
@@ -75,6 +78,7 @@ impl Serialize for Document<'_> {
             "errored": report.errored,
             "complete": report.complete,
             "options": report.options,
+            "base": report.blame.as_ref().map(BaseEntry),
             "left_out": report.causes.left_out,
             "hidden": report.hidden(),
             "summary": Counts(&report.summary),
@@ -143,6 +147,8 @@ struct ChangeEntry<'a> {
     needless: Option<Needless>,
     #[serde(flatten)]
     causes: Option<CauseFields<'a>>,
+    #[serde(flatten)]
+    blame: Option<BlameFields<'a>>,
     differences: Differences<'a>,
 }
 
@@ -177,6 +183,7 @@ impl<'a> ChangeEntry<'a> {
             forecast: None,
             needless: None,
             causes: None,
+            blame: None,
             differences: Differences(report, report.diff(change, Holes::Named)),
         }
     }
@@ -187,13 +194,23 @@ struct OutputEntry<'a> {
     address: String,
     name: &'a Label,
     action: &'a str,
+    #[serde(flatten)]
+    blame: Option<BlameFields<'a>>,
     differences: Differences<'a>,
 }
 
 impl<'a> OutputEntry<'a> {
     fn new(report: &'a Report, output: &'a Output) -> Self {
         let differences = Differences(report, report.output_diff(output, Holes::Named));
-        OutputEntry { address: output.address(), name: &output.name, action: action_name(&output.action), differences }
+        let position = report.outputs.element_offset(output);
+        let blame = report.blame.as_ref().zip(position).map(|(blame, at)| BlameFields(blame, Owner::Output(at)));
+        OutputEntry {
+            address: output.address(),
+            name: &output.name,
+            action: action_name(&output.action),
+            blame,
+            differences,
+        }
     }
 }
 

@@ -25,6 +25,8 @@ enum Fields<'a> {
     LooksLikeRename { to: &'a Label },
     NameStillHeld { path: &'a Path, value: Plain<'a>, certain: bool },
     SameObject { to: &'a Label, path: &'a Path, value: Plain<'a> },
+    ImportedAndReplaced,
+    FightsResource { path: &'a Path, addresses: &'a [Label] },
     Expired { at: Plain<'a> },
     MayBeLeftAlone,
     UndoesDrift { deleted: bool, paths: Vec<&'a Path> },
@@ -47,6 +49,8 @@ impl<'a> NoteEntry<'a> {
                 Fields::NameStillHeld { path, value: Plain(value), certain: *certain }
             }
             Note::SameObject { to, path, value, .. } => Fields::SameObject { to, path, value: Plain(value) },
+            Note::ImportedAndReplaced => Fields::ImportedAndReplaced,
+            Note::FightsResource { path, by } => Fields::FightsResource { path, addresses: by },
             Note::Expired(time) => Fields::Expired { at: Plain(time) },
             Note::MayBeLeftAlone => Fields::MayBeLeftAlone,
             Note::UndoesDrift(values) => Fields::UndoesDrift {

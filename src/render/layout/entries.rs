@@ -8,9 +8,9 @@ use super::values::Setting;
 use super::writer::{Layout, NO_SYMBOL};
 use crate::address::Mode;
 use crate::diff::{Edit, Holes, Node};
-use crate::plan::{Action, Engine, Reason};
+use crate::plan::{Action, Engine, Owner, Reason};
 use crate::providers::about_type;
-use crate::report::{Change, Check, Deferred, Invocation};
+use crate::report::{Change, Check, Deferred, Invocation, words};
 use crate::value::ChangeId;
 
 const TOP: Setting = Setting { depth: 0, to_null: true, unfolded: false, among_others: false };
@@ -45,11 +45,14 @@ impl<'a> Layout<'a, '_> {
             None => self.verdict(change),
         };
         self.header(change, verdict);
-        self.only(if self.report.is_idle(id) { Shown::Full } else { Shown::Always }, |layout| layout.body(change));
+        self.only(if self.report.is_idle(id) { Shown::Full } else { Shown::Always }, |layout| layout.body(id, change));
     }
 
-    fn body(&mut self, change: &'a Change) {
+    fn body(&mut self, id: ChangeId, change: &'a Change) {
         self.notes(change);
+        if let Some(edits) = self.report.blame.as_ref().and_then(|blame| words::blamed(blame, Owner::Change(id))) {
+            self.note(self.comment_mark(change), edits);
+        }
         self.resource(change);
         for (event, when) in [(true, "before"), (false, "after")] {
             let invocations = change.invocations.iter().map(|at| &self.report.invocations[*at]);

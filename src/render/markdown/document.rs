@@ -131,6 +131,10 @@ impl Section {
         Section { backing: Some(backing), ..self }
     }
 
+    pub fn standing_alone(self) -> Section {
+        Section { backing: None, ..self }
+    }
+
     fn frame(&self, body: &str, may_fold: bool) -> String {
         let Section { title, open, close, .. } = self;
         let block = format!("{open}{}\n{close}\n", body.trim_end_matches('\n'));

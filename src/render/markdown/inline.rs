@@ -6,6 +6,9 @@
 use crate::render::escape::printable;
 use crate::wording::{Phrase, Sentence};
 
+/// The web address of a line, from its commit, its path and its number. Nothing in it needs escaping.
+pub type Link<'a> = &'a dyn Fn(&str, &str, usize) -> String;
+
 /// Parsers stop recognizing a code span whose delimiter is very long.
 const MAX_BACKTICKS: usize = 8;
 
@@ -40,7 +43,7 @@ pub fn sentence(sentence: &Sentence) -> String {
     let mut runs: Vec<(bool, &str)> = Vec::new();
     for phrase in &sentence.0 {
         match phrase {
-            Phrase::Code(text) => runs.push((true, text)),
+            Phrase::Code(text) | Phrase::Position(text, _) => runs.push((true, text)),
             Phrase::Strong(words) => runs.extend(["**", words, "**"].map(|text| (false, text))),
             Phrase::Words(text) => runs.extend(text.split_inclusive(' ').flat_map(word)),
         }
@@ -52,6 +55,20 @@ pub fn sentence(sentence: &Sentence) -> String {
         if run[0].0 { code(&text) } else { text }
     });
     joined.collect()
+}
+
+/// The same, with each position as a link if there is one for its commit, path and line.
+pub fn linked(text: &Sentence, link: Option<Link>) -> String {
+    let part = |phrases: &[Phrase]| {
+        let whole = || sentence(&Sentence(phrases.to_vec()));
+        let (Some((Phrase::Position(text, Some((commit, path, line))), rest)), Some(link)) =
+            (phrases.split_last(), link)
+        else {
+            return whole();
+        };
+        format!("{}[{}]({})", sentence(&Sentence(rest.to_vec())), code(text), link(commit, path, *line))
+    };
+    text.0.split_inclusive(|phrase| matches!(phrase, Phrase::Position(..))).map(part).collect()
 }
 
 /// A word and the punctuation on each side of it, each with whether it must be set as code.

@@ -163,7 +163,7 @@ impl<'a> Builder<'a> {
                 format!("{} ({count} instances)", first.declaration)
             }
         };
-        let mut detail = words::with_forcing(first, detail(first, edit, depth));
+        let mut detail = words::with_forcing(first, detail(self.report, first, edit, depth));
         if let Some(certain) = self.report.idle_update(changes[0]) {
             let separator = if detail.is_empty() { "" } else { "; " };
             detail = detail.words(separator).words(if certain {
@@ -199,11 +199,16 @@ impl<'a> Builder<'a> {
     }
 }
 
-fn detail(cause: &Cause, edit: Sentence, depth: usize) -> Sentence {
+fn detail(report: &Report, cause: &Cause, edit: Sentence, depth: usize) -> Sentence {
     match cause.links.first() {
         None => edit,
         Some(_) if depth == 0 && edit.is_empty() => edit,
-        Some(_) if depth == 0 => edit.words("; also follows from other changes"),
+        Some(_) if depth == 0 => {
+            let mut seen = HashSet::default();
+            let others = cause.links.iter().flat_map(|link| link.from.iter()).filter(|id| seen.insert(**id));
+            let names = others.map(|id| Sentence::of_code(&report.change(*id).address));
+            edit.words("; also follows from ").then(Sentence::first_of(2, names))
+        }
         Some(link) => {
             let summary =
                 if link.certain { link.summary.clone() } else { Sentence::of("probably ").then(link.summary.clone()) };

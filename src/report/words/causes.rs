@@ -1,7 +1,7 @@
 //! Why a change happens.
 
 use super::values::value_change;
-use crate::causes::{Cause, DependsOnCost, Edit, Removal};
+use crate::causes::{Cause, DependsOnCost, Edit, Input, Removal};
 use crate::plan::Reason;
 use crate::wording::{Sentence, counted};
 
@@ -22,7 +22,15 @@ pub fn with_forcing(cause: &Cause, reason: Sentence) -> Sentence {
 
 fn edit(edit: &Edit) -> Sentence {
     match edit {
-        Edit::Value { value, .. } => value_change(value),
+        Edit::Value { value, inputs, .. } if inputs.is_empty() => value_change(value),
+        Edit::Value { value, inputs, .. } => {
+            value_change(value).words(" (from ").then(Sentence::list(inputs.iter().filter_map(input))).words(")")
+        }
+        Edit::Sensitivity { path, is_sensitive } => Sentence::of_code(path).words(if *is_sensitive {
+            " only becomes sensitive"
+        } else {
+            " only stops being sensitive"
+        }),
         Edit::Requested => Sentence::of("requested with ").code("-replace"),
         Edit::Tainted => Sentence::of("tainted"),
         Edit::Impure { path, function } => Sentence::of_code(path).words(" <- ").code(format!("{function}()")),
@@ -31,6 +39,15 @@ fn edit(edit: &Edit) -> Sentence {
         Edit::Removal(Removal::Reason(reason)) => removal(reason),
         Edit::Removal(Removal::DestroyPlan) => Sentence::of("this is a destroy plan"),
         Edit::CheckRead => Sentence::of("read again for its ").code("check").words(" block"),
+    }
+}
+
+fn input(input: &Input) -> Option<Sentence> {
+    match input {
+        Input::Data { address, certain: true } => Some(Sentence::of_code(address).words(", whose result is new")),
+        Input::Data { address, .. } => Some(Sentence::of_code(address)),
+        Input::File(path) => Some(Sentence::of("the file ").code(path)),
+        Input::Variable(_) | Input::Module(_) => None,
     }
 }
 

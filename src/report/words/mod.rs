@@ -1,6 +1,7 @@
 //! The wording of findings, which all views share.
 
 mod causes;
+mod edits;
 mod forecasts;
 mod notes;
 mod notices;
@@ -9,6 +10,7 @@ mod totals;
 mod values;
 
 pub use causes::{depends_on_cost, edits, with_forcing};
+pub use edits::{blamed, culprits, effect, effects, idle_edits, outside, title};
 pub use forecasts::{outcome, outlook, reason};
 pub use notes::{Remark, note};
 pub use policies::policy;

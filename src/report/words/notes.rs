@@ -57,6 +57,14 @@ fn text(note: &Note) -> Sentence {
             .words(" ")
             .code(brief(value))
             .words(", so the create may fail, or the destroy may remove what it made"),
+        Note::ImportedAndReplaced => {
+            Sentence::of("is imported and replaced at once, so the existing object is destroyed")
+        }
+        Note::FightsResource { path, by } => Sentence::of("its inline ")
+            .code(path)
+            .words(" takes away what is managed by ")
+            .then(Sentence::list(by.iter().map(Sentence::of_code)))
+            .words(", which the next apply adds again"),
         Note::Expired(time) => Sentence::of("expired at ").code(brief(time)).words(", so it starts anew"),
         Note::MayBeLeftAlone => {
             Sentence::of("the apply may leave it alone, unless ").code("-target").words(" covers it")
@@ -89,6 +97,10 @@ fn remedy(note: &Note) -> Option<Sentence> {
             let advice = Sentence::of("To keep the object, add a ").code("moved").words(" block from ");
             advice.code(from).words(" to ").code(to).words(".")
         }
+        Note::ImportedAndReplaced => {
+            Sentence::of("To keep it, make the arguments that force the replacement match it.")
+        }
+        Note::FightsResource { .. } => Sentence::of("Use inline blocks or separate resources for this, and not both."),
         Note::MayBeLeftAlone => Sentence::of("Plan without ").code("-target").words(" to see all that will change."),
         Note::UndoesDrift(_) => {
             Sentence::of("To keep it, write it in the configuration or list it in ").code("ignore_changes").words(".")

@@ -32,6 +32,14 @@ impl fmt::Display for Notice<Label> {
                 "This JSON and the binary plan {place} are from different runs, so applying that file may do something \
                  else. Make the JSON again with `terraform show -json PLANFILE`."
             ),
+            Notice::NoHead => {
+                "No edits are named, since the directory that was planned was not found. Name it with --source DIR."
+                    .into()
+            }
+            Notice::UnreadBase { place, problems } => format!(
+                "No edits are named, since the source cannot be compared with {place}: {}. Check what --base names.",
+                listed(problems)
+            ),
             Notice::StaleLocals => format!(
                 "Some locals in the source give other values than the plan has, so origins behind them are not \
                  traced. Plan again, or {PASS_BINARY}."
@@ -44,10 +52,14 @@ impl fmt::Display for Notice<Label> {
 }
 
 fn in_part(place: &str, verdict: &str, problems: &[Label], remedy: &str) -> String {
+    let named = listed(problems);
+    format!("The source in {place} {verdict}: {named}. Origins there are less exact. {remedy}, or {PASS_BINARY}.")
+}
+
+fn listed(problems: &[Label]) -> String {
     let mut named: Vec<String> = problems.iter().take(NAMED_PROBLEMS).map(Label::to_string).collect();
     if problems.len() > NAMED_PROBLEMS {
         named.push(format!("and {} more", problems.len() - NAMED_PROBLEMS));
     }
-    let named = named.join("; ");
-    format!("The source in {place} {verdict}: {named}. Origins there are less exact. {remedy}, or {PASS_BINARY}.")
+    named.join("; ")
 }

@@ -1,0 +1,227 @@
+//! Gives each change its edits, and its causes that are no edit.
+
+use foldhash::HashMap;
+
+use super::bench::Bench;
+use super::files::locked;
+use super::focus::{Facet, Focus, Subject};
+use super::model::Outside;
+use super::outside::{Inquiry, Remainders, Suspect};
+use super::search::culprits;
+use super::trial::{Baseline, Setup};
+use crate::address::Step;
+use crate::causes::{Causes, Inputs};
+use crate::config::edits::{EditId, Undone};
+use crate::eval::{Context, Evaluator};
+use crate::forecast::Forecasts;
+use crate::plan::{Action, Owner};
+use crate::redact::Secrets;
+use crate::trace::Walker;
+use crate::value::ChangeId;
+use crate::value::digest::Digest;
+
+/// Who is behind each subject.
+pub struct Findings {
+    pub suspects: HashMap<Subject, Vec<Suspect>>,
+    /// The changes and outputs that rest on something that we cannot see.
+    pub blind: Vec<Owner>,
+    /// The edits that reach nothing in the plan.
+    pub idle: Vec<EditId>,
+}
+
+/// The trials of the two versions themselves.
+struct Ends {
+    subjects: Vec<Subject>,
+    head: (Vec<Digest>, Baseline),
+    base: (Vec<Digest>, Baseline),
+}
+
+pub fn find(bench: &mut Bench, causes: &Causes, forecasts: &Forecasts, secrets: &Secrets) -> Findings {
+    let plan = bench.context.inventory.plan;
+    let mut focus = Focus::new(plan, causes, bench.context.root, Some(&bench.source));
+    let mut ends = Ends::new(bench, causes, &focus);
+    // The base creates these too, so what counts is whether it would create them otherwise.
+    let created = ends
+        .base
+        .1
+        .changes
+        .iter()
+        .filter(|(id, footing)| footing.exists == Some(true) && plan.change(**id).action == Action::Create);
+    if created.map(|(id, _)| focus.widen(*id, plan.change(*id))).count() > 0 {
+        ends = Ends::new(bench, causes, &focus);
+    }
+    let setup = Setup { plan, causes, focus: &focus, baseline: Some(&ends.head.1), forecasts: None };
+    let edits = bench.edits_behind(setup, &bench.all_edits(), &ends.subjects, [&ends.base.0, &ends.head.0]);
+    let named = |edits: Vec<usize>| edits.into_iter().map(|edit| Suspect::Edit(EditId(edit))).collect();
+    let mut suspects: HashMap<Subject, Vec<Suspect>> =
+        ends.subjects.iter().cloned().zip(edits.into_iter().map(named)).collect();
+
+    let remainders = remainders(bench, setup, &ends, &suspects, secrets);
+    add_inherited(bench, setup, &ends, &remainders, &mut suspects);
+    for (id, change) in plan.changes().filter(|(_, change)| change.previous_address.is_some()) {
+        let renames = bench.source.edits_around(&change.instance, crate::config::edits::RENAME);
+        suspects
+            .entry(Subject::Change(id, Facet::Whole))
+            .and_modify(|all| all.extend(renames.into_iter().map(Suspect::Edit)));
+    }
+    add_outputs(&ends, &mut suspects);
+    add_policies(bench, Setup { forecasts: Some(forecasts), baseline: None, ..setup }, &mut suspects);
+
+    let blind = ends.subjects.iter().zip(&ends.head.0).filter(|(_, digest)| digest.is_blind);
+    Findings {
+        blind: blind.filter_map(|(subject, _)| subject.owner()).collect(),
+        idle: idle(bench, setup, &ends, &suspects),
+        suspects,
+    }
+}
+
+impl Ends {
+    fn new(bench: &mut Bench, causes: &Causes, focus: &Focus) -> Ends {
+        let plan = bench.context.inventory.plan;
+        let mut subjects = focus.subjects(plan);
+        subjects.extend(bench.context.root.providers.keys().cloned().map(Subject::Provider));
+        let setup = Setup { plan, causes, focus, baseline: None, forecasts: None };
+        let head = bench.run(setup, &Undone::default(), HashMap::default(), subjects.iter());
+        let base =
+            bench.run(Setup { baseline: Some(&head.1), ..setup }, &Undone::all(), HashMap::default(), subjects.iter());
+        Ends { subjects, head, base }
+    }
+}
+
+fn edit_ids(suspects: &[Suspect]) -> impl Iterator<Item = EditId> {
+    suspects.iter().filter_map(|suspect| if let Suspect::Edit(edit) = suspect { Some(*edit) } else { None })
+}
+
+fn remainders(
+    bench: &mut Bench,
+    setup: Setup,
+    ends: &Ends,
+    suspects: &HashMap<Subject, Vec<Suspect>>,
+    secrets: &Secrets,
+) -> Remainders {
+    bench.source.undo(&Undone::all());
+    let (Setup { plan, causes, focus, .. }, source) = (setup, &bench.source);
+    let of_provider = |(subject, suspects): (&Subject, &Vec<Suspect>)| match subject {
+        Subject::Provider(key) => Some((key.clone(), edit_ids(suspects).collect())),
+        _ => None,
+    };
+    let calls: Vec<_> = source.upgrades.iter().map(|upgrade| upgrade.location.clone()).collect();
+    let inputs = Inputs::new(plan, secrets, &source.variables.outside, &calls);
+    let context: Context = bench.context;
+    let mut inquiry = Inquiry {
+        plan,
+        causes,
+        focus,
+        source,
+        files: bench.versions.head,
+        head: &ends.head.1,
+        base: &ends.base.1,
+        settings: &suspects.iter().filter_map(of_provider).collect(),
+        inputs: (&inputs, Evaluator::supposing(context, &inputs)),
+        walker: Walker::new(context.inventory),
+    };
+    let changes = ends.subjects.iter().enumerate().filter_map(|(at, subject)| match subject {
+        Subject::Change(id, Facet::Whole) => Some((*id, ends.base.0[at].hash != ends.head.0[at].hash)),
+        _ => None,
+    });
+    changes.flat_map(|(id, is_edited)| inquiry.remainders(id, is_edited)).collect()
+}
+
+/// Takes each cause away from the base, to see which changes follow from it.
+fn add_inherited(
+    bench: &mut Bench,
+    setup: Setup,
+    ends: &Ends,
+    remainders: &Remainders,
+    suspects: &mut HashMap<Subject, Vec<Suspect>>,
+) {
+    let mut positions: HashMap<&Suspect, usize> = HashMap::default();
+    let mut parts: Vec<(&Suspect, Vec<_>)> = Vec::new();
+    for (suspect, id, path) in remainders {
+        let at = *positions.entry(suspect).or_insert(parts.len());
+        parts.extend((at == parts.len()).then(|| (suspect, Vec::new())));
+        parts[at].1.push((*id, &path[..]));
+    }
+    let expected: Vec<_> = ends.base.0.iter().map(|digest| Some(digest.hash)).collect();
+    let found = culprits(&(0..parts.len()).collect::<Vec<_>>(), &expected, |flipped, asked| {
+        let mut relieved: HashMap<ChangeId, Vec<&[Step]>> = HashMap::default();
+        flipped.iter().flat_map(|at| &parts[*at].1).for_each(|(id, path)| relieved.entry(*id).or_default().push(path));
+        let (digests, _) = bench.run(setup, &Undone::all(), relieved, asked.iter().map(|at| &ends.subjects[*at]));
+        digests.iter().map(|digest| digest.hash).collect()
+    });
+    for (subject, found) in ends.subjects.iter().zip(found) {
+        suspects.entry(subject.clone()).or_default().extend(found.into_iter().map(|at| parts[at].0.clone()));
+    }
+}
+
+/// An output that nothing else explains would change in the base too.
+fn add_outputs(ends: &Ends, suspects: &mut HashMap<Subject, Vec<Suspect>>) {
+    let outputs = ends
+        .subjects
+        .iter()
+        .zip(ends.base.0.iter().zip(&ends.head.0))
+        .filter(|(subject, _)| matches!(subject, Subject::Output(_)));
+    for (subject, _) in outputs.filter(|(_, (base, head))| base.hash == head.hash) {
+        suspects
+            .entry(subject.clone())
+            .and_modify(|all| all.extend(all.is_empty().then_some(Suspect::Outside(Outside::Unapplied))));
+    }
+}
+
+/// Of a change's edits, some may only make its policy unknown, or alter another attribute.
+fn add_policies(bench: &mut Bench, setup: Setup, suspects: &mut HashMap<Subject, Vec<Suspect>>) {
+    let has_choice = |(id, change): &(ChangeId, &crate::plan::ResourceChange)| {
+        change.action.updates_or_replaces()
+            && suspects.get(&Subject::Change(*id, Facet::Whole)).is_some_and(|all| all.len() > 1)
+            && (setup.focus.policy(*id).is_some()
+                || crate::providers::policy::binding(&change.instance.resource.type_name).is_some())
+    };
+    let subjects: Vec<_> =
+        setup.plan.changes().filter(has_choice).map(|(id, _)| Subject::Change(id, Facet::Policy)).collect();
+    if subjects.is_empty() {
+        return;
+    }
+    let everything = setup.focus.subjects(setup.plan);
+    let (head, baseline) = bench.run(setup, &Undone::default(), HashMap::default(), subjects.iter().chain(&everything));
+    let setup = Setup { baseline: Some(&baseline), ..setup };
+    let base = bench.measure(setup, &Undone::all(), subjects.iter());
+    let edits = bench.edits_behind(setup, &bench.all_edits(), &subjects, [&base, &head]);
+    // If no edit of a value does it, any of the other culprits may.
+    for (subject, edits) in subjects.into_iter().zip(edits).filter(|(_, edits)| !edits.is_empty()) {
+        suspects.insert(subject, edits.into_iter().map(|edit| Suspect::Edit(EditId(edit))).collect());
+    }
+}
+
+/// An edit that causes no change may still set a value in one, as in a new object.
+fn idle(bench: &mut Bench, setup: Setup, ends: &Ends, suspects: &HashMap<Subject, Vec<Suspect>>) -> Vec<EditId> {
+    let mut is_idle: Vec<bool> = locked(&bench.versions.edits).all.iter().map(|edit| edit.is_of_value()).collect();
+    suspects.values().flat_map(|all| edit_ids(all)).for_each(|edit| is_idle[edit.0] = false);
+    let is_new = |id: &ChangeId| setup.plan.change(*id).action.creates();
+    let created = setup.causes.iter().map(|(id, _)| id).filter(is_new).map(|id| Subject::Change(id, Facet::Arguments));
+    let subjects: Vec<Subject> = created.chain(ends.subjects.iter().cloned()).collect();
+    for others in [false, true] {
+        let open: Vec<usize> = (0..is_idle.len()).filter(|at| is_idle[*at]).collect();
+        if open.is_empty() {
+            break;
+        }
+        // The base has no new objects to compare.
+        let subjects = &subjects[if others { subjects.len() - ends.subjects.len() } else { 0 }..];
+        let start = bench.measure(setup, &Undone { others, ..Undone::default() }, subjects.iter());
+        let flipped = bench.measure(
+            setup,
+            &Undone { others, exceptions: open.iter().copied().map(EditId).collect() },
+            subjects.iter(),
+        );
+        let expected: Vec<_> = start
+            .iter()
+            .zip(flipped)
+            .map(|(start, flipped)| (start.hash != flipped.hash).then_some(start.hash))
+            .collect();
+        bench
+            .search(setup, &open, subjects, &expected, others)
+            .into_iter()
+            .flatten()
+            .for_each(|edit| is_idle[edit] = false);
+    }
+    (0..is_idle.len()).filter(|at| is_idle[*at]).map(EditId).collect()
+}

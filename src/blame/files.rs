@@ -1,0 +1,138 @@
+//! The files that expressions read, as they are with some edits undone. Their edits are found as they are read.
+
+use std::collections::BTreeSet;
+use std::sync::{Arc, Mutex};
+
+use foldhash::HashMap;
+
+use crate::address::Str;
+use crate::config::edits::{EditId, Edits, Side, TextPatch, Undone};
+use crate::config::join_dir;
+use crate::eval::{File, Files};
+use crate::value::Location;
+use crate::value::digest::hash;
+
+/// A directory with more files than this is not compared.
+const MAX_COMPARED_FILES: usize = 2_000;
+
+/// The base and the head, with all the edits between them that are known so far.
+pub struct Versions<'a> {
+    pub base: &'a dyn Files,
+    pub head: &'a dyn Files,
+    pub edits: Mutex<Edits>,
+    /// By path. None if the file is not edited.
+    patches: Mutex<HashMap<Str, Option<Arc<FileEdit>>>>,
+    /// The edits of all files at or below a path.
+    trees: Mutex<HashMap<Str, Option<Arc<[EditId]>>>>,
+}
+
+enum FileEdit {
+    Text(TextPatch),
+    /// It is added, removed or no text. Holds what stands for the base's content, and for the head's.
+    Whole(EditId, [Option<Vec<u8>>; 2]),
+}
+
+pub struct Patched<'a> {
+    pub versions: &'a Versions<'a>,
+    pub undone: &'a Undone,
+}
+
+/// A lock is poisoned only by a panic, which ends the run.
+pub fn locked<T>(mutex: &Mutex<T>) -> std::sync::MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(std::sync::PoisonError::into_inner)
+}
+
+impl<'a> Versions<'a> {
+    pub fn new(base: &'a dyn Files, head: &'a dyn Files) -> Self {
+        Versions { base, head, edits: Mutex::default(), patches: Mutex::default(), trees: Mutex::default() }
+    }
+
+    /// The base's file and the head's. One that only the head has and Git does not track is no edit, so it stands for both.
+    pub fn both(&self, path: &str, module_dir: &str) -> [Option<Vec<u8>>; 2] {
+        let (base, head) = (self.base.read(path, module_dir), self.head.read(path, module_dir));
+        let untracked = || head.as_ref().filter(|file| file.is_untracked).map(|file| file.bytes.clone());
+        [base.map(|file| file.bytes).or_else(untracked), head.map(|file| file.bytes)]
+    }
+
+    fn edit(&self, path: &str, module_dir: &str) -> Option<Arc<FileEdit>> {
+        let find = |file: &Str| {
+            let contents = self.both(path, module_dir);
+            // Git may check a file out with other line ends than it stores.
+            let texts =
+                contents.each_ref().map(|bytes| Some(str::from_utf8(bytes.as_deref()?).ok()?.replace("\r\n", "\n")));
+            let mut edits = locked(&self.edits);
+            Some(Arc::new(match &texts {
+                _ if contents[0] == contents[1] => return None,
+                [Some(base), Some(head)] if base == head => return None,
+                [Some(base), Some(head)] => FileEdit::Text(TextPatch::of_file(file, base, head, &mut edits)),
+                _ => {
+                    let side = if contents[1].is_some() { Side::Head } else { Side::Base };
+                    FileEdit::Whole(edits.add_line(Location { file: file.clone(), line: 1 }, side, false), contents)
+                }
+            }))
+        };
+        locked(&self.patches).entry(join_dir(path, "")).or_insert_with_key(find).clone()
+    }
+
+    /// None if the files cannot be listed.
+    fn edits_below(&self, path: &str) -> Option<Arc<[EditId]>> {
+        let find = |path: &Str| {
+            let listed = [self.base, self.head].map(|files| files.list(path, "**", "."));
+            let names: BTreeSet<Str> = listed.iter().flatten().flatten().map(|name| join_dir(path, name)).collect();
+            let names = if names.is_empty() { [path.clone()].into() } else { names };
+            // The source code is compared as such, and Terraform's own files are no part of a commit.
+            let is_data = |name: &&Str| !name.contains(".tf") && !name.contains(".terraform");
+            let edits = names.iter().filter(is_data).filter_map(|name| self.edit(name, "."));
+            (names.len() <= MAX_COMPARED_FILES).then(|| edits.flat_map(|edit| edit.edits()).collect())
+        };
+        locked(&self.trees).entry(join_dir(path, "")).or_insert_with_key(find).clone()
+    }
+}
+
+impl FileEdit {
+    fn edits(&self) -> Vec<EditId> {
+        match self {
+            FileEdit::Text(patch) => patch.edits().collect(),
+            FileEdit::Whole(edit, _) => vec![*edit],
+        }
+    }
+}
+
+impl Patched<'_> {
+    /// The undone edits of the files at or below `path`. None if they cannot be told.
+    pub fn undone_below(&self, path: &str) -> Option<Vec<EditId>> {
+        Some(self.versions.edits_below(path)?.iter().copied().filter(|edit| self.undone.has(*edit)).collect())
+    }
+}
+
+impl Files for Patched<'_> {
+    fn read(&self, path: &str, module_dir: &str) -> Option<File> {
+        let file = match self.versions.edit(path, module_dir).as_deref() {
+            Some(FileEdit::Text(patch)) if patch.edits().any(|edit| self.undone.has(edit)) => {
+                File { bytes: patch.text(self.undone).into(), is_untracked: false }
+            }
+            Some(FileEdit::Whole(edit, [base, _])) if self.undone.has(*edit) => {
+                File { bytes: base.clone()?, is_untracked: false }
+            }
+            _ => self.versions.head.read(path, module_dir)?,
+        };
+        // Evaluation reads only text, so a digest stands in for anything else.
+        Some(match str::from_utf8(&file.bytes) {
+            Ok(_) => file,
+            Err(_) => File { bytes: hash(&file.bytes).to_string().into(), is_untracked: true },
+        })
+    }
+
+    fn list(&self, dir: &str, pattern: &str, module_dir: &str) -> Option<Vec<String>> {
+        let [base, head] = [self.versions.base, self.versions.head].map(|files| files.list(dir, pattern, module_dir));
+        base.as_ref().or(head.as_ref())?;
+        let [base, head] = [base, head].map(|names| BTreeSet::from_iter(names.into_iter().flatten()));
+        let is_undone = |name: &str| {
+            let edit = self.versions.edit(&join_dir(dir, name), module_dir);
+            matches!(edit.as_deref(), Some(FileEdit::Whole(edit, _)) if self.undone.has(*edit))
+        };
+        let exists =
+            |name: &&String| base.contains(*name) && head.contains(*name) || head.contains(*name) != is_undone(name);
+        Some(base.union(&head).filter(exists).cloned().collect())
+    }
+}

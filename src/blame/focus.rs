@@ -1,0 +1,184 @@
+//! What to compare of each change: the parts that make it one.
+
+use foldhash::HashMap;
+
+use super::source::Source;
+use crate::address::{Mode, Step, Str};
+use crate::causes::Causes;
+use crate::config::Module;
+use crate::config::edits::EditId;
+use crate::plan::{Action, Owner, Plan, Reason, ResourceChange};
+use crate::providers::policy;
+use crate::value::ChangeId;
+
+/// What a trial measures.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Subject {
+    Change(ChangeId, Facet),
+    Output(usize),
+    /// The settings of a provider, by its key.
+    Provider(Str),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Facet {
+    Whole,
+    /// What forces its replacement.
+    Forcing,
+    Policy,
+    /// All that is written for it, whether it changes or not.
+    Arguments,
+}
+
+#[derive(Default)]
+pub struct Focus(HashMap<ChangeId, Parts>);
+
+#[derive(Default)]
+struct Parts {
+    /// None is needed of a create or a destroy: only whether it is asked for.
+    attributes: Vec<Str>,
+    forcing: Vec<Str>,
+    policy: Vec<Str>,
+    /// Those whose sensitivity changes.
+    marked: Vec<Str>,
+    provider: Str,
+    /// The provider's defaults go into an attribute that changes.
+    takes_defaults: bool,
+    /// The edits of the `depends_on` that can defer it.
+    depends_on: Vec<EditId>,
+}
+
+impl Subject {
+    pub fn owner(&self) -> Option<Owner> {
+        match self {
+            Subject::Change(id, _) => Some(Owner::Change(*id)),
+            Subject::Output(at) => Some(Owner::Output(*at)),
+            Subject::Provider(_) => None,
+        }
+    }
+}
+
+impl Focus {
+    pub fn new(plan: &Plan, causes: &Causes, root: &Module, source: Option<&Source>) -> Focus {
+        let is_shown = |id, change: &ResourceChange| {
+            causes.get(id).is_some()
+                || change.importing.is_some()
+                || change.previous_address.as_ref().is_some_and(|old| *old != change.address)
+        };
+        let shown = plan.changes().filter(|(id, change)| is_shown(*id, change));
+        let parts = |(id, change): (ChangeId, &ResourceChange)| {
+            let instance = &change.instance;
+            let declared = root.descend(&instance.module).and_then(|module| module.resources.get(&instance.resource));
+            // Before Terraform 1.2, the key starts with the module that inherits the provider.
+            let provider =
+                declared.and_then(|resource| resource.provider.rsplit(':').next()).unwrap_or_default().into();
+            let is_unexplained = causes.get(id).is_some_and(|cause| cause.links.is_empty() && cause.edits.is_empty());
+            let mut parts = Parts { provider, ..Parts::of(change, is_unexplained) };
+            if let Some(source) = source.filter(|_| instance.resource.mode == Mode::Data) {
+                parts.depends_on = source.edits_around(instance, "depends_on");
+            }
+            (id, parts)
+        };
+        Focus(shown.map(parts).collect())
+    }
+
+    /// Compares the arguments of a new object too.
+    pub fn widen(&mut self, id: ChangeId, change: &ResourceChange) {
+        self.0.entry(id).and_modify(|parts| parts.attributes = names(change, |_| true));
+    }
+
+    /// In the plan's order.
+    pub fn subjects(&self, plan: &Plan) -> Vec<Subject> {
+        let changes = plan.changes().filter(|(id, _)| self.0.contains_key(id)).flat_map(|(id, change)| {
+            [Some(Facet::Whole), change.action.replaces().then_some(Facet::Forcing)]
+                .into_iter()
+                .flatten()
+                .map(move |facet| Subject::Change(id, facet))
+        });
+        let outputs = plan.outputs.iter().enumerate().filter(|(_, output)| output.action != Action::NoOp);
+        changes.chain(outputs.map(|(at, _)| Subject::Output(at))).collect()
+    }
+
+    pub fn attributes(&self, id: ChangeId) -> Option<&[Str]> {
+        Some(&self.0.get(&id)?.attributes)
+    }
+
+    pub fn forcing(&self, id: ChangeId) -> &[Str] {
+        &self.0[&id].forcing
+    }
+
+    /// None if no attribute is named like a policy.
+    pub fn policy(&self, id: ChangeId) -> Option<&[Str]> {
+        Some(&self.0[&id].policy[..]).filter(|names| !names.is_empty())
+    }
+
+    pub fn marked(&self, id: ChangeId) -> &[Str] {
+        &self.0[&id].marked
+    }
+
+    pub fn provider(&self, id: ChangeId) -> &Str {
+        &self.0[&id].provider
+    }
+
+    /// The key of the provider whose defaults it takes.
+    pub fn defaults(&self, id: ChangeId) -> Option<&Str> {
+        Some(&self.0[&id]).filter(|parts| parts.takes_defaults).map(|parts| &parts.provider)
+    }
+
+    pub fn depends_on(&self, id: ChangeId) -> &[EditId] {
+        &self.0[&id].depends_on
+    }
+}
+
+impl Parts {
+    /// If `is_unexplained`, no argument is seen to differ, so any may be behind the change.
+    fn of(change: &ResourceChange, is_unexplained: bool) -> Parts {
+        if change.action == Action::Read {
+            return Parts { attributes: names(change, |_| true), ..Parts::default() };
+        }
+        if !change.action.updates_or_replaces() {
+            return Parts::default();
+        }
+        let (before, after) = (&change.before, &change.after);
+        let is_forcing = |name: &str| {
+            change
+                .replace_paths
+                .iter()
+                .any(|path| path.first().and_then(Step::as_key).is_some_and(|own| **own == *name))
+        };
+        let marked = names(change, |name| {
+            before.field(name).is_sensitive() != after.field(name).is_sensitive()
+                && before.field(name).same(after.field(name))
+        });
+        let attributes = names(change, |name| {
+            is_unexplained
+                || is_forcing(name)
+                || !before.field(name).same(after.field(name))
+                || marked.iter().any(|own| **own == *name)
+        });
+        let has_reason =
+            !change.replace_paths.is_empty() || !matches!(change.reason, None | Some(Reason::CannotUpdate));
+        let knowledge = change.knowledge();
+        let mut merged = knowledge
+            .mirrors()
+            .filter(|mirror| mirror.merged)
+            .map(|mirror| (before.field(mirror.copy), after.field(mirror.copy)));
+        Parts {
+            forcing: attributes
+                .iter()
+                .filter(|name| change.action.replaces() && (is_forcing(name) || !has_reason))
+                .cloned()
+                .collect(),
+            policy: attributes.iter().filter(|name| policy::is_named_like_a_policy(name)).cloned().collect(),
+            takes_defaults: merged.any(|(old, new)| !new.has_hole() && old.differs(new)),
+            attributes,
+            marked,
+            ..Parts::default()
+        }
+    }
+}
+
+fn names(change: &ResourceChange, wanted: impl Fn(&str) -> bool) -> Vec<Str> {
+    let names = change.after.unmarked().entries().iter().map(|(name, _)| name);
+    names.filter(|name| wanted(name)).cloned().collect()
+}

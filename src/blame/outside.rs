@@ -1,0 +1,236 @@
+//! Finds the parts of changes that no edit of a value accounts for, and what is behind each.
+
+use foldhash::HashMap;
+
+use super::focus::Focus;
+use super::model::Outside;
+use super::source::Source;
+use super::trial::Baseline;
+use crate::address::{Step, Str, overlap};
+use crate::causes::{Cause, Causes, Edit, Input, Inputs, Note, Removal};
+use crate::compare::{Comparison, Storage, Verdict};
+use crate::config::edits::EditId;
+use crate::eval::{Evaluator, Files};
+use crate::plan::{Action, Plan, Reason, ResourceChange};
+use crate::redact::MASK;
+use crate::trace::Walker;
+use crate::value::digest::hash;
+use crate::value::{ChangeId, Mark, Value};
+
+/// What is behind such a part. An edit can be, where we cannot see what it does: a new version, say.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Suspect {
+    Edit(EditId),
+    Outside(Outside),
+}
+
+/// The parts are paths into a change. An empty one stands for the whole.
+pub type Remainders = Vec<(Suspect, ChangeId, Vec<Step>)>;
+
+pub struct Inquiry<'a, 'e> {
+    pub plan: &'a Plan,
+    pub causes: &'a Causes,
+    pub focus: &'a Focus,
+    /// With all edits undone.
+    pub source: &'a Source,
+    pub files: &'a dyn Files,
+    pub head: &'a Baseline,
+    pub base: &'a Baseline,
+    /// The edits that alter the settings of each provider.
+    pub settings: &'a HashMap<Str, Vec<EditId>>,
+    pub inputs: (&'a Inputs<'e>, Evaluator<'e>),
+    pub walker: Walker<'e>,
+}
+
+impl Inquiry<'_, '_> {
+    /// A change that `is_edited` needs proof that it would happen anyway.
+    pub fn remainders(&mut self, id: ChangeId, is_edited: bool) -> Remainders {
+        let change = self.plan.change(id);
+        let Some(cause) = self.causes.get(id) else { return Vec::new() };
+        let mut found: Vec<(Vec<Suspect>, Vec<Step>)> = Vec::new();
+        let whole = |outside| (vec![Suspect::Outside(outside)], Vec::new());
+        for edit in &cause.edits {
+            found.extend(match edit {
+                Edit::Requested => Some(whole(Outside::Requested)),
+                Edit::Tainted => Some(whole(Outside::Tainted)),
+                Edit::Removal(Removal::DestroyPlan) => Some(whole(Outside::DestroyPlan)),
+                Edit::Removal(Removal::Deposed) => Some(whole(Outside::Unapplied)),
+                Edit::CheckRead if !is_edited => Some(whole(Outside::Always)),
+                Edit::Impure { path, .. } if self.is_unedited(id, path) => {
+                    Some((vec![Suspect::Outside(Outside::Always)], path.to_vec()))
+                }
+                _ => None,
+            });
+        }
+        if change.action.updates_or_replaces() && self.base.changes[&id].exists != Some(false) {
+            let paths = cause.edits.iter().filter_map(|edit| match edit {
+                Edit::Value { value, .. } => Some(&value.path),
+                Edit::Sensitivity { path, .. } => Some(path),
+                _ => None,
+            });
+            for path in paths.chain(drifted(cause)) {
+                let path = &path[..path
+                    .iter()
+                    .position(|step| step.as_key().is_some_and(|key| key.contains(MASK)))
+                    .unwrap_or(path.len())];
+                found.push((self.suspects_at(id, cause, path, is_edited), path.to_vec()));
+            }
+        }
+        let comes_anyway = self.base.changes[&id].exists == Some(change.action == Action::Create)
+            && (change.action == Action::Create || change.action.removes());
+        let is_unexplained = !is_edited && found.iter().all(|(suspects, _)| suspects.is_empty());
+        // A read always waits for something, and only a `moved` block or the like can be behind a move.
+        let may_be_own = cause.links.is_empty()
+            && change.action != Action::Read
+            && change.previous_address.is_none()
+            && change.importing.is_none();
+        if may_be_own && (is_unexplained || comes_anyway && found.is_empty()) {
+            found.push((self.suspects_of_whole(id, cause), Vec::new()));
+        }
+        found
+            .into_iter()
+            .flat_map(|(suspects, path)| suspects.into_iter().map(move |suspect| (suspect, id, path.clone())))
+            .collect()
+    }
+
+    /// What the base and the head write at a path, or as near to it as both are known.
+    fn written(&self, id: ChangeId, path: &[Step]) -> [Value; 2] {
+        [self.base, self.head].map(|side| {
+            path.iter().fold(side.changes[&id].written.clone(), |value, step| match value.as_hole() {
+                Some(_) => value,
+                None => value.within(std::slice::from_ref(step)).unwrap_or_default(),
+            })
+        })
+    }
+
+    fn is_unedited(&self, id: ChangeId, path: &[Step]) -> bool {
+        let [base, head] = self.written(id, path);
+        hash(&base) == hash(&head)
+    }
+
+    fn suspects_at(&mut self, id: ChangeId, cause: &Cause, path: &[Step], is_edited: bool) -> Vec<Suspect> {
+        let change = self.plan.change(id);
+        let [base, head] = self.written(id, path);
+        let [before, after] = [&change.before, &change.after].map(|side| side.within(path).unwrap_or_default());
+        let knowledge = change.knowledge();
+        let differs =
+            |new, old| Comparison::new(Storage::Written, &knowledge, path).compare(new, old) == Verdict::Different;
+        let is_unedited = hash(&base) == hash(&head);
+        let is_proven = !base.is_null()
+            && base.deep_mark() != Some(Mark::File)
+            && !differs(&head, &after)
+            && differs(&base, &before);
+        let is_drift = drifted(cause).any(|drifted| overlap(drifted, path));
+
+        let name = change.instance.resource.to_string();
+        let declared = self
+            .source
+            .root
+            .descend(&change.instance.module)
+            .and_then(|module| module.resources.get(&change.instance.resource));
+        let mut ignored =
+            declared.iter().flat_map(|resource| &resource.lifecycle).flat_map(|lifecycle| &lifecycle.ignore_changes);
+        if ignored.any(|ignored| overlap(ignored, path)) {
+            let edits = [format!("{name}.lifecycle.ignore_changes"), format!("{name}.lifecycle")]
+                .map(|name| self.source.edits_in(&change.instance.module, &name));
+            return edits
+                .into_iter()
+                .find(|edits| !edits.is_empty() && is_unedited)
+                .into_iter()
+                .flatten()
+                .map(Suspect::Edit)
+                .collect();
+        }
+        if is_drift && (is_proven || is_unedited && (!is_edited || change.action == Action::Update)) {
+            return vec![Suspect::Outside(Outside::Drift)];
+        }
+        let upgrades = self.upgrades(change);
+        if !(is_proven || is_unedited && (!is_edited || !upgrades.is_empty() && !after.has_hole())) {
+            return Vec::new();
+        }
+        if !upgrades.is_empty() {
+            return upgrades;
+        }
+        let attribute = path.first().and_then(Step::as_key);
+        let body = self.inputs.1.resource(&change.instance, &|name| attribute.is_some_and(|own| **own == *name));
+        let body = body.map(|body| body.value()).unwrap_or_default();
+        let inputs = self.inputs(&body.within(path).unwrap_or(body), [&before, &after]);
+        let provider = if head.is_null() { self.provider_edits(id) } else { Vec::new() };
+        [inputs, provider]
+            .into_iter()
+            .find(|suspects| !suspects.is_empty())
+            .unwrap_or(vec![Suspect::Outside(Outside::Unapplied)])
+    }
+
+    fn suspects_of_whole(&mut self, id: ChangeId, cause: &Cause) -> Vec<Suspect> {
+        let change = self.plan.change(id);
+        if cause.notes.iter().any(|note| matches!(note, Note::UndoesDeletion | Note::Expired(_))) {
+            // A provider that looks in another region finds nothing there.
+            let settings = self.settings.get(self.focus.provider(id)).into_iter().flatten().copied();
+            let edits: Vec<_> = settings.chain(self.choice_of_provider(change)).map(Suspect::Edit).collect();
+            return if edits.is_empty() { vec![Suspect::Outside(Outside::Drift)] } else { edits };
+        }
+        let instance = &change.instance;
+        let is_declared = !matches!(change.reason, Some(Reason::NoResourceConfig));
+        let others = if change.action.updates_or_replaces() {
+            self.provider_edits(id)
+        } else if is_declared {
+            let calls = (0..instance.module.len()).map(|at| self.inputs.1.call_repetition(&instance.module[..=at]));
+            let mut repetitions: Vec<Value> = calls.flatten().collect();
+            repetitions.extend(self.inputs.1.repetition(instance));
+            // Only a hole in the place of the keys can decide which instances there are.
+            repetitions.retain(|value| value.as_hole().is_some() || !value.unmarked().items().is_empty());
+            let key = instance.key.as_ref().map(Value::from).unwrap_or_default();
+            self.inputs(&Value::tuple(repetitions), [&Value::NULL, &key])
+        } else {
+            Vec::new()
+        };
+        [self.upgrades(change), others]
+            .into_iter()
+            .find(|suspects| !suspects.is_empty())
+            .unwrap_or(vec![Suspect::Outside(Outside::Unapplied)])
+    }
+
+    fn inputs(&mut self, written: &Value, sides: [&Value; 2]) -> Vec<Suspect> {
+        let suspects = |input| match input {
+            Input::Data { address, certain } => vec![Suspect::Outside(Outside::Data { address, certain })],
+            Input::Variable(name) => vec![Suspect::Outside(Outside::Variable(name))],
+            Input::File(path) if self.files.read(&path, ".").is_some_and(|file| file.is_untracked) => {
+                vec![Suspect::Outside(Outside::File(path))]
+            }
+            Input::File(_) => Vec::new(),
+            Input::Module(at) => self.source.upgrades[at].edits.iter().copied().map(Suspect::Edit).collect(),
+        };
+        let mut found: Vec<Suspect> =
+            self.inputs.0.behind(written, sides, &mut self.walker).into_iter().flat_map(suspects).collect();
+        // What the new version of a module gives may be all there is to it.
+        if found.iter().any(|suspect| matches!(suspect, Suspect::Edit(_))) {
+            found.retain(|suspect| matches!(suspect, Suspect::Edit(_)));
+        }
+        found
+    }
+
+    /// The edits that give a module around it another version.
+    fn upgrades(&self, change: &ResourceChange) -> Vec<Suspect> {
+        let calls = || change.instance.module.iter().map(|step| &step.call);
+        let around = self.source.upgrades.iter().filter(|upgrade| calls().take(upgrade.calls.len()).eq(&upgrade.calls));
+        around.flat_map(|upgrade| upgrade.edits.iter().copied().map(Suspect::Edit)).collect()
+    }
+
+    fn provider_edits(&self, id: ChangeId) -> Vec<Suspect> {
+        let change = self.plan.change(id);
+        let settings = self.settings.get(self.focus.provider(id)).into_iter().flatten().copied();
+        let versions = self.source.provider_upgrade(change.provider.rsplit('/').next().unwrap_or_default());
+        settings.chain(self.choice_of_provider(change)).chain(versions).map(Suspect::Edit).collect()
+    }
+
+    fn choice_of_provider(&self, change: &ResourceChange) -> Vec<EditId> {
+        ["provider", "providers"].iter().flat_map(|name| self.source.edits_around(&change.instance, name)).collect()
+    }
+}
+
+fn drifted(cause: &Cause) -> impl Iterator<Item = &crate::redact::Path> {
+    let values =
+        cause.notes.iter().flat_map(|note| if let Note::UndoesDrift(values) = note { &values[..] } else { &[] });
+    values.map(|value| &value.path)
+}

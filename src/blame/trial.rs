@@ -1,0 +1,393 @@
+//! Works out what each change would rest on if the source were otherwise.
+//!
+//! It is no second plan. A reference reads the plan, but for the parts that the other source would alter: an argument
+//! gets its other value, and what the provider would make anew becomes a hole. So a difference travels down the cascade.
+
+use std::cell::RefCell;
+use std::rc::Rc;
+
+use foldhash::{HashMap, HashSet};
+
+use super::files::Patched;
+use super::focus::{Facet, Focus, Subject};
+use crate::address::{Instance, Mode, ModuleStep, Step, Str};
+use crate::causes::{Causes, LinkKind};
+use crate::config::Repetition;
+use crate::eval::{Evaluator, Hypothesis, Input, Member, Written};
+use crate::forecast::Forecasts;
+use crate::plan::{Action, Plan, Reason, StateResource};
+use crate::providers::{self, conventions};
+use crate::value::digest::{Digest, Digests};
+use crate::value::{ChangeId, Gap, Hole, Value};
+
+/// What one change rests on.
+pub struct Footing {
+    /// None if a hole decides.
+    pub exists: Option<bool>,
+    /// What the configuration writes for the attributes in focus.
+    pub written: Value,
+    whole: Digest,
+    /// What makes it a new object.
+    forcing: Digest,
+}
+
+/// The trial of the head, against which the others tell what they alter.
+#[derive(Default)]
+pub struct Baseline {
+    pub changes: HashMap<ChangeId, Rc<Footing>>,
+    reads: HashMap<*const StateResource, u64>,
+}
+
+/// What all trials of a plan share.
+#[derive(Clone, Copy)]
+pub struct Setup<'a> {
+    pub plan: &'a Plan,
+    pub causes: &'a Causes,
+    pub focus: &'a Focus,
+    /// None for the trial that makes it.
+    pub baseline: Option<&'a Baseline>,
+    /// If given, values that are forecast to stay do not carry a difference, and nor does waiting.
+    pub forecasts: Option<&'a Forecasts>,
+}
+
+/// What a trial supposes besides its source.
+#[derive(Default)]
+pub struct Supposed<'a> {
+    pub variables: HashMap<Str, Value>,
+    pub files: Option<&'a Patched<'a>>,
+    /// Changes that lose a cause of their own, at a path or as a whole.
+    pub relieved: HashMap<ChangeId, Vec<&'a [Step]>>,
+    /// Whether to put a hole in the place of an input.
+    pub probe: Option<&'a dyn Fn(Input) -> bool>,
+}
+
+pub struct Trial<'a> {
+    setup: Setup<'a>,
+    supposed: Supposed<'a>,
+    /// None while one is being worked out.
+    footings: RefCell<HashMap<ChangeId, Option<Rc<Footing>>>>,
+    reads: RefCell<HashMap<*const StateResource, u64>>,
+    /// By the list of changes that several reads wait for.
+    waits: RefCell<HashMap<*const ChangeId, Digest>>,
+    digests: RefCell<Digests>,
+}
+
+impl<'a> Trial<'a> {
+    pub fn new(setup: Setup<'a>, supposed: Supposed<'a>) -> Self {
+        let (footings, reads, waits, digests) = Default::default();
+        Trial { setup, supposed, footings, reads, waits, digests }
+    }
+
+    /// What it has worked out so far.
+    pub fn into_baseline(self) -> Baseline {
+        let changes = self.footings.into_inner().into_iter().filter_map(|(id, footing)| Some((id, footing?)));
+        Baseline { changes: changes.collect(), reads: self.reads.into_inner() }
+    }
+
+    pub fn measure(&self, evaluator: &mut Evaluator, subject: &Subject) -> Digest {
+        let plan = self.setup.plan;
+        let value = match subject {
+            Subject::Change(id, Facet::Arguments) => evaluator.arguments(&plan.change(*id).instance),
+            Subject::Change(id, facet) => {
+                let Some(footing) = self.footing(evaluator, *id) else { return Digest::default() };
+                return match facet {
+                    Facet::Forcing => footing.forcing,
+                    Facet::Policy if let Some(names) = self.setup.focus.policy(*id) => {
+                        self.attributes(&footing.written, names)
+                    }
+                    _ => footing.whole,
+                };
+            }
+            Subject::Output(at) => evaluator.root_output(&plan.outputs[*at].name).map(|written| written.value()),
+            Subject::Provider(key) => evaluator.provider(key, &|name| !conventions::holds_defaults(name)),
+        };
+        value.map_or(Digest::of("absent"), |value| self.digest(&value).and(Digest::of(&value.is_sensitive())))
+    }
+
+    pub fn digest(&self, value: &Value) -> Digest {
+        self.digests.borrow_mut().of(value)
+    }
+
+    fn attributes(&self, written: &Value, names: &[Str]) -> Digest {
+        names.iter().fold(Digest::default(), |all, name| all.and(self.digest(written.field(name))))
+    }
+
+    /// None for a change that is not in focus, or where references lead round in a circle.
+    pub fn footing(&self, evaluator: &mut Evaluator, id: ChangeId) -> Option<Rc<Footing>> {
+        let attributes = self.setup.focus.attributes(id)?;
+        if let Some(done) = self.footings.borrow().get(&id) {
+            return done.clone();
+        }
+        self.footings.borrow_mut().insert(id, None);
+        let change = self.setup.plan.change(id);
+        let (mut exists, mut existence) = self.existence(evaluator, &change.instance);
+        let body = (!attributes.is_empty())
+            .then(|| evaluator.resource(&change.instance, &|name| attributes.iter().any(|own| **own == *name)));
+        let is_outline = matches!(body, Some(Some(Written::Body { complete: false, .. })));
+        let mut written = body.flatten().map(|body| body.value()).unwrap_or_default();
+        for path in self.supposed.relieved.get(&id).into_iter().flatten() {
+            match path.split_first() {
+                Some((Step::Key(name), _)) if written.at(path).is_none() => {
+                    written =
+                        Value::object(written.entries().iter().cloned().chain([(name.clone(), stand_in(existence))]));
+                }
+                Some(_) => written = written.map_at(path, &|_| stand_in(existence)),
+                None => {
+                    existence = existence.and(Digest::of("relieved"));
+                    exists =
+                        exists.map(|exists| exists != (change.action == Action::Create || change.action.removes()));
+                }
+            }
+        }
+        existence.is_blind |= is_outline;
+        let forcing =
+            existence.and(self.attributes(&written, self.setup.focus.forcing(id))).and(self.triggers(evaluator, id));
+        let marks =
+            self.setup.focus.marked(id).iter().map(|name| written.field(name).is_sensitive()).collect::<Vec<_>>();
+        let whole = [
+            self.digest(&written),
+            Digest::of(&marks),
+            self.defaults(evaluator, id),
+            self.waiting(evaluator, id),
+            self.named_files(&change.instance, &written),
+        ];
+        let footing =
+            Rc::new(Footing { exists, written, whole: whole.into_iter().fold(forcing, Digest::and), forcing });
+        self.footings.borrow_mut().insert(id, Some(footing.clone()));
+        Some(footing)
+    }
+
+    fn existence(&self, evaluator: &mut Evaluator, instance: &Instance) -> (Option<bool>, Digest) {
+        let mut module = evaluator.context().root;
+        let mut holes = None::<Digest>;
+        let mut asks = |repetition: Option<&Repetition>, value: Option<Value>, key: &Option<Step>| {
+            let value = value.unwrap_or_default();
+            asks_for(repetition, &value, key).unwrap_or_else(|| {
+                holes = Some(holes.unwrap_or_default().and(self.digest(&value)));
+                true
+            })
+        };
+        let mut exists = 'declared: {
+            for (at, ModuleStep { call, key }) in instance.module.iter().enumerate() {
+                let Some(call) = module.calls.get(call) else { break 'declared false };
+                let value = call.repetition.as_ref().and_then(|_| evaluator.call_repetition(&instance.module[..=at]));
+                if !asks(call.repetition.as_ref(), value, key) {
+                    break 'declared false;
+                }
+                module = &call.module;
+            }
+            match module.resources.get(&instance.resource) {
+                Some(resource) => {
+                    let value = resource.repetition.as_ref().and_then(|_| evaluator.repetition(instance));
+                    asks(resource.repetition.as_ref(), value, &instance.key)
+                }
+                None => false,
+            }
+        };
+        // A call that only the base has comes without its module, which is taken to have declared what the state holds.
+        exists |= !instance.module.is_empty()
+            && module.dir.is_none()
+            && module.calls.is_empty()
+            && module.resources.is_empty();
+        match holes.filter(|_| exists) {
+            Some(digest) => (None, digest),
+            None => (Some(exists), Digest::of(&exists)),
+        }
+    }
+
+    fn triggers(&self, evaluator: &mut Evaluator, id: ChangeId) -> Digest {
+        let change = self.setup.plan.change(id);
+        let declared = evaluator
+            .context()
+            .root
+            .descend(&change.instance.module)
+            .and_then(|module| module.resources.get(&change.instance.resource));
+        let lifecycle = declared
+            .and_then(|resource| resource.lifecycle.as_ref())
+            .filter(|_| change.reason == Some(Reason::Triggered));
+        let values = lifecycle
+            .iter()
+            .flat_map(|lifecycle| &lifecycle.replace_triggered_by)
+            .filter_map(|trigger| evaluator.within(&change.instance, &trigger.expr));
+        self.digest(&Value::tuple(values.collect::<Vec<_>>()))
+    }
+
+    /// What the provider merges into a map that changes.
+    fn defaults(&self, evaluator: &mut Evaluator, id: ChangeId) -> Digest {
+        let defaults =
+            self.setup.focus.defaults(id).and_then(|key| evaluator.provider(key, &conventions::holds_defaults));
+        self.digest(&defaults.unwrap_or_default())
+    }
+
+    /// The changes that defer a read without passing it a value, and the `depends_on` that make it wait.
+    fn waiting(&self, evaluator: &mut Evaluator, id: ChangeId) -> Digest {
+        let links = self
+            .setup
+            .causes
+            .get(id)
+            .filter(|_| self.setup.forecasts.is_none())
+            .into_iter()
+            .flat_map(|cause| &cause.links);
+        let mut all = Digest::default();
+        for link in links.filter(|link| matches!(link.kind, LinkKind::DependsOn | LinkKind::DirectReference)) {
+            let known = self.waits.borrow().get(&link.from.as_ptr()).copied();
+            let digest = known.unwrap_or_else(|| {
+                link.from
+                    .iter()
+                    .filter_map(|from| self.footing(evaluator, *from))
+                    .fold(Digest::default(), |all, one| all.and(one.whole))
+            });
+            self.waits.borrow_mut().insert(link.from.as_ptr(), digest);
+            let undone = self
+                .setup
+                .focus
+                .depends_on(id)
+                .iter()
+                .filter(|edit| self.supposed.files.is_some_and(|files| files.undone.has(**edit)));
+            all = all.and(digest).and(Digest::of(&undone.collect::<Vec<_>>()));
+        }
+        all
+    }
+
+    /// The undone edits in the files that the provider reads, such as those of an archive.
+    fn named_files(&self, instance: &Instance, written: &Value) -> Digest {
+        let Some(files) = self.supposed.files.filter(|_| !written.entries().is_empty()) else {
+            return Digest::default();
+        };
+        let knowledge = providers::about(&instance.resource);
+        let arguments =
+            written.entries().iter().filter(|(name, _)| knowledge.names_files(name)).map(|(_, value)| value.unmarked());
+        let paths =
+            arguments.flat_map(|value| value.items().iter().chain([value])).filter_map(|path| path.unmarked().as_str());
+        let digest = |path: &Str| {
+            files.undone_below(path).map_or(Digest { hash: 0, is_blind: true }, |edits| Digest::of(&edits))
+        };
+        paths.filter(|path| !path.is_empty() && !path.contains('\n')).map(digest).fold(Digest::default(), Digest::and)
+    }
+
+    /// A data source that was read while planning has another result if it has other arguments.
+    fn result(&self, evaluator: &mut Evaluator, resource: &StateResource, result: Value) -> Value {
+        let arguments = evaluator.arguments(&resource.instance).unwrap_or_default();
+        let digest = self.digest(&arguments).and(self.named_files(&resource.instance, &arguments));
+        self.reads.borrow_mut().insert(resource, digest.hash);
+        let is_altered = |baseline: &Baseline| {
+            baseline.reads.get(&std::ptr::from_ref(resource)).is_some_and(|own| *own != digest.hash)
+        };
+        if !self.setup.baseline.is_some_and(is_altered) {
+            return result;
+        }
+        let old = self.setup.plan.previous_read(&resource.instance);
+        let stays = |name: &str, value: &Value| old.is_some_and(|old| !old.field(name).differs(value));
+        Value::object(
+            result
+                .entries()
+                .iter()
+                .map(|(name, value)| (name.clone(), if stays(name, value) { value.clone() } else { stand_in(digest) })),
+        )
+    }
+
+    fn altered(&self, id: ChangeId, planned: &Value, head: &Footing, now: &Footing) -> Value {
+        let change = self.setup.plan.change(id);
+        let knowledge = change.knowledge();
+        let stays: HashSet<&Str> = match self.setup.forecasts {
+            Some(forecasts) => planned.entries().iter().filter(|(_, value)| {
+                matches!(value.as_hole(), Some(Hole::Unknown { id, .. }) if forecasts.unknowns.get(id).is_some_and(|one| one.is_same()))
+            }).map(|(name, _)| name).collect(),
+            None => HashSet::default(),
+        };
+        let attribute = |(name, value): &(Str, Value)| {
+            let is_written = [head, now].iter().any(|footing| !footing.written.field(name).is_null());
+            let digests = match knowledge.mirrored_by(name) {
+                _ if stays.contains(name) => return (name.clone(), value.clone()),
+                _ if is_written => {
+                    return (name.clone(), self.overlay(value, head.written.field(name), now.written.field(name)));
+                }
+                _ if !value.has_hole() && value.same(change.before.field(name)) => {
+                    return (name.clone(), value.clone());
+                }
+                None if change.action.replaces() || change.action == Action::Create => [head.forcing, now.forcing],
+                _ => [head.whole, now.whole],
+            };
+            (name.clone(), if digests[0].hash == digests[1].hash { value.clone() } else { stand_in(digests[1]) })
+        };
+        Value::object(planned.entries().iter().map(attribute))
+    }
+
+    /// `planned`, with `now` in the places where that differs from `head`.
+    fn overlay(&self, planned: &Value, head: &Value, now: &Value) -> Value {
+        match (planned.unmarked(), head.unmarked(), now.unmarked()) {
+            _ if self.digest(head).hash == self.digest(now).hash => planned.clone(),
+            (Value::Object(entries), Value::Object(_), Value::Object(written)) => {
+                let (head, now) = (head.unmarked(), now.unmarked());
+                let kept = entries.iter().filter(|(key, _)| now.get(key).is_some() || head.get(key).is_none());
+                let kept = kept.map(|(key, value)| (key.clone(), self.overlay(value, head.field(key), now.field(key))));
+                Value::keyed(entries.kind, written.iter().cloned().chain(kept))
+            }
+            (Value::Sequence(items), Value::Sequence(old), Value::Sequence(new))
+                if items.len() == old.len() && old.len() == new.len() =>
+            {
+                let members = items.iter().zip(old.iter().zip(new.iter()));
+                Value::sequence(items.kind, members.map(|(item, (old, new))| self.overlay(item, old, new)))
+            }
+            (Value::Hole(_), ..) => stand_in(self.digest(now)),
+            _ => now.clone(),
+        }
+    }
+}
+
+impl Hypothesis for Trial<'_> {
+    fn object<'a>(&self, evaluator: &mut Evaluator<'a>, member: Member<'a>, planned: Option<Value>) -> Option<Value> {
+        let id = match member {
+            Member::State(resource) if resource.instance.resource.mode == Mode::Data => {
+                return Some(self.result(evaluator, resource, planned?));
+            }
+            Member::State(_) => return planned,
+            Member::Change(id) => id,
+        };
+        let head = self.setup.baseline.and_then(|baseline| baseline.changes.get(&id));
+        let Some((head, now)) = head.and_then(|head| Some((head, self.footing(evaluator, id)?))) else {
+            return planned;
+        };
+        match (planned, now.exists) {
+            (planned, _) if head.whole.hash == now.whole.hash => planned,
+            (None, Some(false)) => None,
+            (None, _) => Some(self.setup.plan.change(id).before.clone()),
+            (Some(_), Some(false)) if self.setup.plan.change(id).action == Action::Create => None,
+            (Some(planned), _) => Some(self.altered(id, &planned, head, &now)),
+        }
+    }
+
+    fn input(&self, input: Input) -> Option<Value> {
+        match input {
+            _ if self.supposed.probe.is_some_and(|is_probed| is_probed(input)) => Some(stand_in(Digest::default())),
+            Input::RootVariable(name) => self.supposed.variables.get(name).cloned(),
+            _ => None,
+        }
+    }
+
+    fn compares_holes(&self) -> bool {
+        true
+    }
+}
+
+/// A hole for a value that would be made from what has this digest.
+fn stand_in(digest: Digest) -> Value {
+    Gap::Unseen(format!("{:x}", digest.hash).into()).into()
+}
+
+/// Whether a `count`, `for_each` or `enabled` of this value makes the instance with this key. None if a hole decides.
+fn asks_for(repetition: Option<&Repetition>, value: &Value, key: &Option<Step>) -> Option<bool> {
+    match (repetition, value.unmarked(), key) {
+        (None, _, key) => Some(key.is_none()),
+        (Some(Repetition::Enabled(_)), Value::Bool(flag), key) => Some(*flag && key.is_none()),
+        (Some(Repetition::Count(_)), count, Some(Step::Index(index))) => {
+            Some(*index < crate::compare::scalar_text(count)?.parse().ok()?)
+        }
+        (Some(Repetition::ForEach(_)), Value::Object(map), Some(Step::Key(key))) => Some(map.get(key).is_some()),
+        (Some(Repetition::ForEach(_)), Value::Sequence(set), Some(Step::Key(key))) => {
+            Some(set.iter().any(|one| one.unmarked().as_str() == Some(key))).filter(|has| *has || !value.has_hole())
+        }
+        (Some(Repetition::Enabled(_)), _, None) | (Some(Repetition::ForEach(_)), _, Some(Step::Key(_))) => None,
+        _ => Some(false),
+    }
+}

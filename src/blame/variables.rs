@@ -1,0 +1,125 @@
+//! Where the root module's variables get their values: a file of variables, a default, or outside both.
+
+use std::collections::BTreeMap;
+
+use foldhash::HashMap;
+
+use super::files::{Versions, locked};
+use crate::address::Str;
+use crate::compare::scalar_text;
+use crate::config::edits::{EditId, FilePatch, Side, Undone};
+use crate::config::hcl::Fault;
+use crate::config::references::written_value;
+use crate::config::{Argument, Module, Variable, join_dir};
+use crate::plan::Plan;
+use crate::value::convert::{as_literal, convert};
+use crate::value::{Gap, Value};
+
+/// Where to look for files of variables that nobody named.
+const LIKELY_FILES: &str = "{,*/,*/*/}*.{tfvars,tfvars.json}";
+const MAX_LIKELY_FILES: usize = 100;
+
+#[derive(Default)]
+pub struct Variables {
+    /// Of two that set a variable, the later counts.
+    files: Vec<FilePatch>,
+    /// Those whose planned value is not what the files and the default give.
+    pub outside: Vec<Str>,
+    pub faults: Vec<(Side, Fault)>,
+}
+
+impl Variables {
+    /// `named` are the files that were given to `-var-file`.
+    pub fn new(plan: &Plan, root: &Module, versions: &Versions, named: &[Str]) -> Variables {
+        let names = |pattern| {
+            let lists = [versions.base, versions.head].map(|files| files.list(".", pattern, ".").unwrap_or_default());
+            lists.into_iter().flatten().map(Str::from).collect::<std::collections::BTreeSet<_>>()
+        };
+        let standard = ["terraform.tfvars".into(), "terraform.tfvars.json".into()];
+        let used: Vec<Str> =
+            standard.into_iter().chain(names("*.auto.{tfvars,tfvars.json}")).chain(named.iter().cloned()).collect();
+        let mut variables = Variables::default();
+        for path in &used {
+            match patch(path, versions, &mut locked(&versions.edits)) {
+                Ok(patch) => variables.files.push(patch),
+                Err(fault) => variables.faults.push(fault),
+            }
+        }
+        variables.find_outside(plan, root);
+        // A file that gives just the planned values, some of which nothing else explains, was passed to the plan.
+        let others = if variables.outside.is_empty() { Default::default() } else { names(LIKELY_FILES) };
+        for path in others.iter().filter(|path| !used.contains(path) && !path.starts_with('.')).take(MAX_LIKELY_FILES) {
+            let Ok(entries) =
+                patch(path, versions, &mut Default::default()).map(|patch| patch.arguments(&Undone::default()))
+            else {
+                continue;
+            };
+            let agrees = |(name, entry): (&Str, &Argument)| {
+                root.variables
+                    .get(name)
+                    .is_none_or(|declared| is_planned(plan, name, declared, &written_value(&entry.expr)))
+            };
+            if entries.iter().all(agrees) && variables.outside.iter().any(|name| entries.contains_key(name)) {
+                variables.files.extend(patch(path, versions, &mut locked(&versions.edits)));
+                variables.find_outside(plan, root);
+            }
+        }
+        variables
+    }
+
+    fn find_outside(&mut self, plan: &Plan, root: &Module) {
+        let entries = self.entries(&Undone::default());
+        let is_explained = |name: &Str, declared: &Variable| {
+            let given = entries.get(name).map(|entry| written_value(&entry.expr)).or_else(|| declared.default.clone());
+            given.is_some_and(|given| is_planned(plan, name, declared, &given))
+        };
+        self.outside = root
+            .variables
+            .iter()
+            .filter(|(name, declared)| !is_explained(name, declared))
+            .map(|(name, _)| name.clone())
+            .collect();
+    }
+
+    /// The entry that counts for each variable.
+    pub fn entries(&self, undone: &Undone) -> BTreeMap<Str, Argument> {
+        self.files.iter().flat_map(|file| file.arguments(undone)).collect()
+    }
+
+    /// What each variable is given, but for those from outside. `root` has the same edits undone.
+    pub fn values(&self, root: &Module, undone: &Undone) -> HashMap<Str, Value> {
+        let entries = self.entries(undone);
+        let own = root.variables.iter().filter(|(name, _)| !self.outside.contains(name));
+        let value = |(name, declared): (&Str, &Variable)| {
+            let given = entries
+                .get(name)
+                .map(|entry| written_value(&entry.expr))
+                .or_else(|| declared.default.as_ref().map(as_literal));
+            (name.clone(), given.unwrap_or_else(|| Gap::Unseen("a value from outside".into()).into()))
+        };
+        own.map(value).collect()
+    }
+
+    /// Whether something of higher precedence sets the variable whose default or entry this edits.
+    pub fn overrides(&self, name: &str, edit: EditId) -> bool {
+        let later = self.files.iter().rev().take_while(|file| !file.edits_in(&format!("var.{name}")).contains(&edit));
+        self.outside.iter().any(|own| **own == *name)
+            || later.into_iter().any(|file| file.arguments(&Undone::default()).contains_key(name))
+    }
+}
+
+fn patch(path: &Str, versions: &Versions, edits: &mut crate::config::edits::Edits) -> Result<FilePatch, (Side, Fault)> {
+    let contents = versions.both(path, &join_dir(path, "..")).map(Option::unwrap_or_default);
+    let [base, head] = contents.each_ref().map(|bytes| String::from_utf8_lossy(bytes));
+    FilePatch::variables(&join_dir(path, ""), [&base, &head], edits)
+}
+
+/// The plan has a value as it was given or after its conversion, and a value from the environment as text.
+fn is_planned(plan: &Plan, name: &str, declared: &Variable, given: &Value) -> bool {
+    let Some(planned) = plan.variables.get(name) else { return true };
+    let converted = |value: &Value| convert(&as_literal(value), declared.constraint.as_ref()?).ok();
+    given.has_hole()
+        || given.same(planned)
+        || scalar_text(given).is_some_and(|text| scalar_text(planned) == Some(text))
+        || converted(given).zip(converted(planned)).is_some_and(|(given, planned)| given.same(&planned))
+}

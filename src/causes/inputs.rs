@@ -1,0 +1,123 @@
+//! Finds what a changed value takes from outside the plan's resources: a data source, a file, a variable or a module.
+//!
+//! Each of those is evaluated as a hole that bears its name.
+
+use std::cell::RefCell;
+
+use foldhash::HashMap;
+
+use crate::address::{Instance, Mode, Str};
+use crate::compare::scalar_text;
+use crate::config::join_dir;
+use crate::eval::{Evaluator, Hypothesis, Input as Asked, Member};
+use crate::plan::Plan;
+use crate::redact::{Label, Secrets};
+use crate::trace::Walker;
+use crate::value::{Gap, Location, Value};
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Input {
+    /// A data source that returns something new. Without its old result, that is not `certain`.
+    Data {
+        address: Label,
+        certain: bool,
+    },
+    File(Label),
+    Variable(Label),
+    /// By its position among the calls that were asked for.
+    Module(usize),
+}
+
+pub struct Inputs<'a> {
+    plan: &'a Plan,
+    secrets: &'a Secrets,
+    /// The root variables and the module calls that count.
+    variables: &'a [Str],
+    calls: &'a [Location],
+    /// By the name of its hole, with its value where that can tell whether it is the cause.
+    named: RefCell<HashMap<Str, (Input, Option<Value>)>>,
+}
+
+impl<'a> Inputs<'a> {
+    pub fn new(plan: &'a Plan, secrets: &'a Secrets, variables: &'a [Str], calls: &'a [Location]) -> Self {
+        Inputs { plan, secrets, variables, calls, named: RefCell::default() }
+    }
+
+    /// The inputs in `written` that can have turned `before` into `after`.
+    pub fn behind(&self, written: &Value, [before, after]: [&Value; 2], walker: &mut Walker) -> Vec<Input> {
+        let named = self.named.borrow();
+        let mut found = Vec::new();
+        for (input, value) in walker.walk(written).unseen.iter().filter_map(|name| named.get(name)) {
+            let text = value.as_ref().and_then(scalar_text);
+            let shows = |side| text.as_deref().map(str::trim).is_some_and(|text| text.len() > 2 && holds(side, text));
+            let is_cause = match input {
+                Input::Data { certain: false, .. } => shows(after) && !shows(before),
+                _ => !(shows(before) && shows(after)),
+            };
+            found.extend((is_cause && !found.contains(input)).then(|| input.clone()));
+        }
+        found
+    }
+
+    fn hole(&self, input: Input, value: Option<&Value>) -> Value {
+        let mut named = self.named.borrow_mut();
+        let name = Str::from(format!("input {}", named.len()));
+        named.insert(name.clone(), (input, value.cloned()));
+        Gap::Unseen(name).into()
+    }
+
+    /// `old` is None where the old result is not at hand.
+    fn result(&self, address: &Label, new: &Value, old: Option<&Value>) -> Value {
+        let data = |certain| Input::Data { address: address.clone(), certain };
+        match (new.unmarked(), old.map(Value::unmarked)) {
+            (_, Some(old)) if !new.differs(old) => new.clone(),
+            (Value::Object(object), None | Some(Value::Object(_)))
+                if old.is_none_or(|old| old.unmarked().entries().len() == object.len()) =>
+            {
+                let entry = |(key, child): &(Str, Value)| {
+                    (key.clone(), self.result(address, child, old.map(|old| old.unmarked().field(key))))
+                };
+                Value::keyed(object.kind, object.iter().map(entry))
+            }
+            (_, Some(_)) => self.hole(data(true), None),
+            (Value::String(_), None) => self.hole(data(false), Some(new)),
+            (other, None) => other.map_children(|child| self.result(address, child, None)),
+        }
+    }
+}
+
+impl Hypothesis for Inputs<'_> {
+    fn object<'a>(&self, _: &mut Evaluator<'a>, member: Member<'a>, planned: Option<Value>) -> Option<Value> {
+        let (Member::State(resource), Some(result)) = (member, &planned) else { return planned };
+        let old = self.plan.previous_read(&resource.instance);
+        // With the binary plan, a data source that has no old result is new itself.
+        if resource.instance.resource.mode != Mode::Data || old.is_none() && self.plan.options.is_some() {
+            return planned;
+        }
+        Some(self.result(&self.secrets.address(&address(&resource.instance).into()), result, old))
+    }
+
+    fn input(&self, asked: Asked) -> Option<Value> {
+        match asked {
+            Asked::File(path) => Some(self.hole(Input::File(self.secrets.label(&join_dir(path, ""))), None)),
+            Asked::RootVariable(name) if self.variables.contains(name) => {
+                Some(self.hole(Input::Variable(self.secrets.address(name)), self.plan.variables.get(name)))
+            }
+            Asked::Output(call) => {
+                let position = self.calls.iter().position(|at| Some(at) == call.location.as_ref())?;
+                Some(self.hole(Input::Module(position), None))
+            }
+            _ => None,
+        }
+    }
+}
+
+fn address(instance: &Instance) -> String {
+    let modules: String = instance.module.iter().map(|step| format!("{step}.")).collect();
+    format!("{modules}{}{}", instance.resource, instance.key.as_ref().map(ToString::to_string).unwrap_or_default())
+}
+
+fn holds(value: &Value, text: &str) -> bool {
+    scalar_text(value).is_some_and(|own| own.contains(text))
+        || value.unmarked().children().any(|child| holds(child, text))
+}

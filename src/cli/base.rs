@@ -1,0 +1,72 @@
+//! Finds the previous version of a root module: a directory, or the merge base with a Git revision.
+
+use std::path::{Component, Path, PathBuf};
+
+use super::error::{BaseFault, Error};
+use super::git::{self, Commit};
+use super::templates::Templates;
+use crate::address::Str;
+use crate::blame::{Base, Repository};
+use crate::config::hcl::module_files;
+use crate::eval::Files;
+
+/// Stands in for a version where the head is not at hand either, so that the report can say so.
+pub fn absent() -> Base {
+    Base { name: String::new(), files: Box::new(Templates::default()), repository: None }
+}
+
+/// What `--base` names, for the root module in `dir`.
+pub fn named(name: &str, dir: &Path) -> Result<Base, Error> {
+    let found = if Path::new(name).is_dir() { directory(name, dir) } else { revision(name, dir) };
+    found.map_err(|fault| Error::Base { name: name.into(), fault })
+}
+
+fn directory(name: &str, dir: &Path) -> Result<Base, BaseFault> {
+    let files = Templates::new(Path::new(name));
+    if module_files(files.list(".", "*", ".").unwrap_or_default(), true).is_empty() {
+        return Err(BaseFault::NoModule);
+    }
+    let prefix = || Some(relative(&std::env::current_dir().ok()?, dir)?.to_string());
+    let repository = repository(dir).or_else(|| Some(Repository { prefix: prefix()?, head: None, base: None }));
+    Ok(Base { name: name.into(), files: Box::new(files), repository })
+}
+
+pub fn revision(name: &str, dir: &Path) -> Result<Base, BaseFault> {
+    let repository = repository(dir).ok_or(BaseFault::NoRepository)?;
+    let is_shallow = || git::ask(dir, &["rev-parse", "--is-shallow-repository"]).is_some_and(|answer| answer == "true");
+    let tip = git::commit_of(dir, name).ok_or(BaseFault::NoCommit)?;
+    let commit = git::ask(dir, &["merge-base", &tip, "HEAD"])
+        .ok_or_else(|| if is_shallow() { BaseFault::Shallow } else { BaseFault::Unrelated })?;
+    let files = Commit::open(dir, &commit, &repository.prefix).ok_or(BaseFault::NoRepository)?;
+    let short = commit.get(..7).unwrap_or(&commit);
+    let is_named = !name.bytes().take(7).all(|byte| byte.is_ascii_hexdigit()) || name.len() < 7;
+    let name = if is_named { format!("{name} ({short})") } else { short.into() };
+    Ok(Base { name, files: Box::new(files), repository: Some(Repository { base: Some(commit), ..repository }) })
+}
+
+fn repository(dir: &Path) -> Option<Repository> {
+    Some(Repository {
+        prefix: git::ask(dir, &["rev-parse", "--show-prefix"])?,
+        head: git::commit_of(dir, "HEAD"),
+        base: None,
+    })
+}
+
+/// The paths of `--var-file` from the root module. Each may be given from there or from the current directory.
+pub fn var_files(files: &[PathBuf], dir: &Path) -> Result<Vec<Str>, Error> {
+    let path = |file: &PathBuf| {
+        let found = [dir.join(file), file.clone()]
+            .into_iter()
+            .filter(|path| path.is_file())
+            .find_map(|path| relative(dir, &path));
+        found.ok_or_else(|| Error::NoVarFile(file.display().to_string()))
+    };
+    files.iter().map(path).collect()
+}
+
+fn relative(from: &Path, to: &Path) -> Option<Str> {
+    let (from, to) = (from.canonicalize().ok()?, to.canonicalize().ok()?);
+    let shared = from.components().zip(to.components()).take_while(|(a, b)| a == b).count();
+    let steps = from.components().skip(shared).map(|_| Component::ParentDir).chain(to.components().skip(shared));
+    Some(steps.map(|step| step.as_os_str().to_string_lossy()).collect::<Vec<_>>().join("/").into())
+}

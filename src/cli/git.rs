@@ -1,0 +1,105 @@
+//! Asks `git` about the work tree, and reads the files of a commit. It writes nothing.
+
+use std::io::{BufRead, BufReader, Read, Write};
+use std::path::{Path, PathBuf};
+use std::process::{Child, ChildStdin, ChildStdout, Command, Stdio};
+use std::sync::Mutex;
+
+use super::limits::MAX_CODE_BYTES;
+use super::templates::glob;
+use crate::config::join_dir;
+use crate::eval::{File, Files};
+
+fn command(dir: &Path, arguments: &[&str]) -> Command {
+    let mut command = Command::new("git");
+    // A file system monitor is a program that the repository's own settings name.
+    command
+        .args(["-c", "core.fsmonitor=false"])
+        .args(arguments)
+        .current_dir(dir)
+        .stdin(Stdio::null())
+        .stderr(Stdio::null());
+    command
+}
+
+/// What it prints, without the last line end. None if it fails or cannot be run.
+pub fn ask(dir: &Path, arguments: &[&str]) -> Option<String> {
+    let output = command(dir, arguments).output().ok().filter(|output| output.status.success())?;
+    Some(String::from_utf8_lossy(&output.stdout).trim_end_matches(['\r', '\n']).into())
+}
+
+pub fn commit_of(dir: &Path, revision: &str) -> Option<String> {
+    ask(dir, &["rev-parse", "--verify", "--quiet", "--end-of-options", &format!("{revision}^{{commit}}")])
+}
+
+/// The files of one commit.
+pub struct Commit {
+    id: String,
+    dir: PathBuf,
+    /// The root module's path from the top of the work tree.
+    prefix: String,
+    reader: Mutex<(Child, ChildStdin, BufReader<ChildStdout>)>,
+}
+
+impl Commit {
+    pub fn open(dir: &Path, id: &str, prefix: &str) -> Option<Commit> {
+        let mut child = command(dir, &["cat-file", "--batch", "--follow-symlinks"])
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .spawn()
+            .ok()?;
+        let (input, output) = (child.stdin.take()?, BufReader::new(child.stdout.take()?));
+        Some(Commit {
+            id: id.into(),
+            dir: dir.into(),
+            prefix: prefix.into(),
+            reader: Mutex::new((child, input, output)),
+        })
+    }
+
+    /// The id and the content of what lies at a path from the root module, if it is of this kind.
+    fn object(&self, path: &str, kind: &str) -> Option<(String, Vec<u8>)> {
+        let whole = join_dir(&self.prefix, path);
+        if path.starts_with('/') || whole.starts_with("..") || whole.contains(['\n', '\r']) {
+            return None;
+        }
+        let (_, input, output) = &mut *self.reader.lock().ok()?;
+        writeln!(input, "{}:{}", self.id, if &*whole == "." { "" } else { &whole }).ok()?;
+        let mut header = String::new();
+        output.read_line(&mut header).ok()?;
+        // It ends in the size of what follows, but for a path that is missing.
+        let fields: Vec<&str> = header.split_whitespace().collect();
+        let size: u64 = fields.last()?.parse().ok()?;
+        let mut rest = output.take(size + 1);
+        let mut bytes = Vec::new();
+        rest.by_ref().take(size.min(MAX_CODE_BYTES)).read_to_end(&mut bytes).ok()?;
+        std::io::copy(&mut rest, &mut std::io::sink()).ok()?;
+        (fields.get(1) == Some(&kind) && size <= MAX_CODE_BYTES).then(|| (fields[0].into(), bytes))
+    }
+}
+
+impl Files for Commit {
+    fn read(&self, path: &str, _: &str) -> Option<File> {
+        Some(File { bytes: self.object(path, "blob")?.1, is_untracked: false })
+    }
+
+    fn list(&self, dir: &str, pattern: &str, _: &str) -> Option<Vec<String>> {
+        let ((tree, _), glob) = (self.object(dir, "tree")?, glob(pattern)?);
+        let depth = if pattern.contains("**") || pattern.contains('/') { "-r" } else { "-z" };
+        let listing = ask(&self.dir, &["ls-tree", "--full-tree", "-z", depth, &tree])?;
+        let files = listing
+            .split('\0')
+            .filter_map(|entry| entry.split_once('\t'))
+            .filter(|(about, _)| about.contains(" blob "));
+        Some(files.map(|(_, name)| name).filter(|name| glob.is_match(name)).map(String::from).collect())
+    }
+}
+
+impl Drop for Commit {
+    fn drop(&mut self) {
+        if let Ok((child, ..)) = self.reader.get_mut() {
+            // It only reads, so there is nothing to let it finish.
+            let _ = child.kill().and_then(|()| child.wait());
+        }
+    }
+}

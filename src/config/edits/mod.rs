@@ -1,0 +1,13 @@
+//! What differs between two versions of the source code, as patches that can undo any choice of those edits.
+//!
+//! Versions are compared by what they parse to, so comments, layout and blocks that only move are no edits.
+
+mod blocks;
+mod expressions;
+mod list;
+mod module;
+mod text;
+
+pub use list::{EditId, Edits, Side, Undone};
+pub use module::{FilePatch, ModulePatch, RENAME};
+pub use text::TextPatch;

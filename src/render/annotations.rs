@@ -1,0 +1,90 @@
+//! Marks on the edited lines that destroy, replace or grant: as workflow commands for GitHub Actions, and as a Code
+//! Quality report for GitLab.
+
+use std::io::{self, Write};
+
+use serde_json::json;
+use sha2::{Digest, Sha256};
+
+use super::escape::printable;
+use super::json::json_line;
+use crate::blame::Culprit;
+use crate::config::edits::Side;
+use crate::report::{Effect, Report, words};
+
+/// The runner keeps this many of each level for a step, and this much of a message.
+const PER_LEVEL: usize = 10;
+const MAX_MESSAGE_BYTES: usize = 4_000;
+const NAMED_ADDRESSES: usize = 5;
+
+struct Annotation {
+    effect: Effect,
+    /// From the top of the repository.
+    path: String,
+    /// None for a line that is gone.
+    line: Option<usize>,
+    message: String,
+}
+
+/// The worst first.
+fn annotations(reports: &[Report]) -> Vec<Annotation> {
+    let mut all = Vec::new();
+    for (report, blame) in reports.iter().filter_map(|report| Some((report, report.blame.as_ref()?))) {
+        for group in report.groups(blame).iter().filter(|group| group.effects[0].0 <= Effect::Grants) {
+            let grave = group.effects.iter().filter(|(effect, _)| *effect <= Effect::Grants);
+            let effects: Vec<_> = grave
+                .map(|(effect, owners)| words::effect(report, *effect, owners, NAMED_ADDRESSES).to_string())
+                .collect();
+            let plan = report.label.as_ref().map(|label| format!(" (in {label})")).unwrap_or_default();
+            for culprit in &group.culprits {
+                let Culprit::Edit(at) = *culprit else { continue };
+                let edit = &blame.edits[at];
+                let subject = if edit.side == Side::Base {
+                    format!("Removing line {} of the base", edit.line)
+                } else {
+                    "This line".into()
+                };
+                let message = printable(&format!("{subject} {}{plan}", effects.join("; it ")));
+                let line = (edit.side == Side::Head).then_some(edit.line);
+                all.push(Annotation { effect: group.effects[0].0, path: blame.path(edit), line, message });
+            }
+        }
+    }
+    all.sort_by_key(|annotation| annotation.effect);
+    all
+}
+
+fn title(effect: Effect) -> &'static str {
+    match effect {
+        Effect::Destroys => "destroys",
+        Effect::Grants => "grants",
+        _ => "replaces",
+    }
+}
+
+/// The first are warnings, and the next are notices, for which the runner has an allowance of their own.
+pub fn workflow_commands(reports: &[Report], out: &mut impl Write) -> io::Result<()> {
+    let levels = ["warning", "notice"].into_iter().flat_map(|level| [level; PER_LEVEL]);
+    for (level, Annotation { effect, path, line, message }) in levels.zip(annotations(reports)) {
+        let file = printable(&path).replace('%', "%25").replace(':', "%3A").replace(',', "%2C");
+        let line = line.map(|line| format!(",line={line}")).unwrap_or_default();
+        let message = message[..message.floor_char_boundary(MAX_MESSAGE_BYTES)].replace('%', "%25");
+        writeln!(out, "::{level} file={file}{line},title=The plan {}::{message}", title(effect))?;
+    }
+    Ok(())
+}
+
+pub fn code_quality(reports: &[Report], out: &mut impl Write) -> io::Result<()> {
+    let entry = |Annotation { effect, path, line, message }| {
+        let fingerprint: String =
+            Sha256::digest(format!("{path}:{line:?}:{message}")).iter().map(|byte| format!("{byte:02x}")).collect();
+        json!({
+            "description": message,
+            "check_name": format!("tfplan-explain/{}", title(effect)),
+            "fingerprint": fingerprint,
+            "severity": if effect == Effect::Destroys { "critical" } else { "major" },
+            "location": { "path": path, "lines": { "begin": line.unwrap_or(1) } },
+        })
+    };
+    json_line(&annotations(reports).into_iter().map(entry).collect::<Vec<_>>(), out)
+}

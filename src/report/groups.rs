@@ -1,0 +1,101 @@
+//! The changes of a plan, grouped by the edit or the outside cause behind them.
+
+use std::collections::BTreeMap;
+
+use foldhash::{HashMap, HashSet};
+
+use super::model::Report;
+use crate::blame::{Blame, Culprit, Share};
+use crate::plan::{Action, Owner};
+use crate::value::ChangeId;
+
+/// What a culprit does to a change, the worst first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Effect {
+    Destroys,
+    Replaces,
+    ReplacesNeedlessly,
+    Grants,
+    Forgets,
+    Updates,
+    Creates,
+    /// It sets a value in an object that something else replaces.
+    Alters,
+    MovesOrImports,
+    Defers,
+    UpdatesForNothing,
+    Output,
+}
+
+pub struct Group {
+    /// Edits that have just the same effects share a group. Empty for the changes that could not be traced.
+    pub culprits: Vec<Culprit>,
+    pub effects: Vec<(Effect, Vec<Owner>)>,
+    /// The changes whose notes stand here, since no earlier group has them.
+    pub noted: Vec<ChangeId>,
+}
+
+impl Group {
+    pub fn is_of_edits(&self) -> bool {
+        matches!(self.culprits.first(), Some(Culprit::Edit(_)))
+    }
+}
+
+impl Report {
+    /// Edits come first, then outside causes, each with the worst first.
+    pub fn groups(&self, blame: &Blame) -> Vec<Group> {
+        let granting: HashSet<ChangeId> =
+            self.listed_policies().filter(|policy| policy.may_grant).map(|policy| policy.change).collect();
+        let changes = self.shown_changes().map(|(id, _)| Owner::Change(id));
+        let outputs = (0..self.outputs.len()).filter(|at| self.outputs[*at].is_changed()).map(Owner::Output);
+        let mut by_culprit: BTreeMap<Option<Culprit>, BTreeMap<Effect, Vec<Owner>>> = BTreeMap::new();
+        for owner in changes.chain(outputs) {
+            let untraced = (!blame.is_complete(owner)).then_some(None);
+            for share in blame.shares(owner).iter().map(Some).chain(untraced) {
+                let grants = owner.as_change().is_some_and(|id| granting.contains(&id))
+                    && share.is_none_or(|share| share.alters_policy);
+                let effect = self.effect(owner, share);
+                let effect = Some(effect).filter(|effect| !grants || *effect < Effect::Grants);
+                let effects = by_culprit.entry(share.map(|share| share.culprit)).or_default();
+                effect
+                    .into_iter()
+                    .chain(grants.then_some(Effect::Grants))
+                    .for_each(|effect| effects.entry(effect).or_default().push(owner));
+            }
+        }
+        let (mut groups, mut positions) = (Vec::<Group>::new(), HashMap::default());
+        for (culprit, effects) in by_culprit {
+            let effects = Vec::from_iter(effects);
+            let at = match culprit {
+                Some(Culprit::Edit(_)) => *positions.entry(effects.clone()).or_insert(groups.len()),
+                _ => groups.len(),
+            };
+            groups.extend((at == groups.len()).then(|| Group { culprits: Vec::new(), effects, noted: Vec::new() }));
+            groups[at].culprits.extend(culprit);
+        }
+        groups.sort_by_key(|group| (group.culprits.is_empty(), !group.is_of_edits(), group.effects[0].0));
+        let mut seen = HashSet::default();
+        for group in &mut groups {
+            let owners =
+                group.effects.iter().filter(|(effect, _)| *effect != Effect::Alters).flat_map(|(_, owners)| owners);
+            group.noted = owners.filter_map(|owner| owner.as_change()).filter(|id| seen.insert(*id)).collect();
+        }
+        groups
+    }
+
+    fn effect(&self, owner: Owner, share: Option<&Share>) -> Effect {
+        let Owner::Change(id) = owner else { return Effect::Output };
+        match &self.change(id).action {
+            action if action.replaces() && share.is_some_and(|share| !share.forces_replacement) => Effect::Alters,
+            action if action.replaces() && self.forecasts.needless.contains_key(&id) => Effect::ReplacesNeedlessly,
+            action if action.replaces() => Effect::Replaces,
+            Action::Delete => Effect::Destroys,
+            Action::Forget => Effect::Forgets,
+            Action::Create => Effect::Creates,
+            Action::Read => Effect::Defers,
+            Action::NoOp | Action::Open => Effect::MovesOrImports,
+            _ if self.idle_update(id).is_some() => Effect::UpdatesForNothing,
+            _ => Effect::Updates,
+        }
+    }
+}

@@ -1,0 +1,185 @@
+//! Edited lines, outside causes, and what each brings about.
+
+use foldhash::HashMap;
+
+use super::notes::note;
+use crate::blame::{Blame, Culprit, Idle, Line, Outside};
+use crate::causes::Note;
+use crate::config::edits::Side;
+use crate::plan::Owner;
+use crate::providers::policy::Aspect;
+use crate::report::groups::{Effect, Group};
+use crate::report::model::Report;
+use crate::report::policies::{self, spelled};
+use crate::wording::{Sentence, counted};
+
+const NAMED_EDITS: usize = 4;
+const NAMED_NOTES: usize = 3;
+
+/// `main.tf:12`, or `main.tf:12 (removed)` with its line in the base.
+pub fn position(blame: &Blame, edit: &Line) -> Sentence {
+    let commit = blame
+        .repository
+        .as_ref()
+        .and_then(|git| if edit.side == Side::Base { git.base.clone() } else { git.head.clone() });
+    let place = commit.map(|commit| (commit, blame.path(edit), edit.line));
+    let position = Sentence::default().position(format!("{}:{}", edit.file, edit.line), place);
+    if edit.side == Side::Base { position.words(" (removed)") } else { position }
+}
+
+/// The heading of this group and of those like it.
+pub fn title(group: &Group) -> &'static str {
+    match group.culprits.first() {
+        Some(Culprit::Edit(_)) => "What each edit does",
+        Some(Culprit::Outside(_)) => "Not from this change",
+        None => "Not fully traced",
+    }
+}
+
+/// The lines of a group with what they stand in, or its outside cause.
+pub fn culprits(blame: &Blame, group: &Group) -> Sentence {
+    let mut names: Vec<&str> = Vec::new();
+    let mut culprit = |culprit: &Culprit| match *culprit {
+        Culprit::Outside(at) => outside(&blame.outside[at]),
+        Culprit::Edit(at) => {
+            let name = &*blame.edits[at].name;
+            names.extend((!name.is_empty() && !names.contains(&name)).then_some(name));
+            position(blame, &blame.edits[at])
+        }
+    };
+    let places = Sentence::first_of(NAMED_EDITS, group.culprits.iter().map(&mut culprit).collect::<Vec<_>>());
+    match &names[..] {
+        _ if places.is_empty() => Sentence::of("What lies in source that could not be followed"),
+        [] => places,
+        names => places.words(" in ").then(Sentence::first_of(2, names.iter().map(Sentence::of_code))),
+    }
+}
+
+pub fn outside(outside: &Outside) -> Sentence {
+    match outside {
+        Outside::Drift => Sentence::of("Drift"),
+        Outside::Data { address, certain: true } => Sentence::of("A new result of ").code(address),
+        Outside::Data { address, .. } => Sentence::of("Probably a new result of ").code(address),
+        Outside::File(path) => Sentence::of("The file ").code(path).words(", which Git does not track"),
+        Outside::Variable(name) => Sentence::of_code(format!("var.{name}")).words(", which is set outside these files"),
+        Outside::Requested => Sentence::of_code("-replace"),
+        Outside::Tainted => Sentence::of("A tainted object"),
+        Outside::DestroyPlan => Sentence::of_code("-destroy"),
+        Outside::Always => Sentence::of("What every plan does anew, such as ").code("timestamp()"),
+        Outside::Unapplied => Sentence::of("What the base plans too, as after a commit that was never applied"),
+    }
+}
+
+/// A line for each thing that a group does, and for its first notes. Each names up to `named` addresses.
+pub fn effects(report: &Report, group: &Group, named: usize) -> Vec<Sentence> {
+    let mut lines: Vec<_> = group.effects.iter().map(|(kind, owners)| effect(report, *kind, owners, named)).collect();
+    let causes = group.noted.iter().filter_map(|id| report.causes.get(*id));
+    let notes = causes.flat_map(|cause| cause.notes.iter().map(move |note| (cause, note)));
+    let mut notes = notes.filter(|(_, note)| !matches!(note, Note::ReplacedOnlyByUnknown { needless: Some(_), .. }));
+    for (cause, remark) in notes.by_ref().take(named.max(NAMED_NOTES)).map(|(cause, one)| (cause, note(one))) {
+        let text = Sentence::of("Note on ").code(&cause.address).words(": ").then(remark.text).words(".");
+        lines.push(remark.remedy.into_iter().fold(text, |text, remedy| text.words(" ").then(remedy)));
+    }
+    lines.extend(
+        Some(notes.count())
+            .filter(|more| *more > 0)
+            .map(|more| Sentence::of(format!("and {}", counted(more, "more note")))),
+    );
+    lines
+}
+
+pub fn effect(report: &Report, effect: Effect, owners: &[Owner], named: usize) -> Sentence {
+    let names = addresses(report, owners, named);
+    let (plain, strong) = (|verb: &str| Sentence::of(verb), |verb: &str| Sentence::default().strong(verb).words(" "));
+    let are_counted = named < owners.len();
+    match effect {
+        Effect::Destroys => strong("destroys").then(names),
+        Effect::Replaces => strong("replaces").then(names),
+        Effect::ReplacesNeedlessly => {
+            let is_certain =
+                owners.iter().all(|owner| owner.as_change().is_some_and(|id| report.forecasts.needless[&id]));
+            let verdict = if is_certain { ", which is needless" } else { ", which looks needless" };
+            strong("replaces")
+                .then(names)
+                .words(verdict)
+                .words(". To avoid that, apply what this sets first, by itself.")
+        }
+        Effect::Grants => strong("grants").then(gains(report, owners)).words(" through ").then(names),
+        Effect::Forgets => plain("forgets ").then(names),
+        Effect::Updates => plain("updates ").then(names),
+        Effect::Creates => plain("creates ").then(names),
+        Effect::Alters => plain("sets a value in the replacement of ").then(names),
+        Effect::MovesOrImports => plain("moves or imports ").then(names),
+        Effect::Defers if are_counted => plain(&format!("defers {}", counted(owners.len(), "data source"))),
+        Effect::Defers => plain("defers ").then(names),
+        Effect::UpdatesForNothing if are_counted => {
+            plain(&format!("causes {} that are expected to change nothing", counted(owners.len(), "update")))
+        }
+        Effect::UpdatesForNothing => plain("updates ").then(names).words(", which is expected to change nothing"),
+        Effect::Output => plain("changes ").then(names),
+    }
+}
+
+/// Three or more instances of one resource are counted, unless all can be named.
+fn addresses(report: &Report, owners: &[Owner], named: usize) -> Sentence {
+    let declaration = |owner: &Owner| {
+        report.causes.get(owner.as_change()?).map(|cause| &cause.declaration).filter(|_| owners.len() > named)
+    };
+    let mut counts = HashMap::<_, usize>::default();
+    owners.iter().filter_map(declaration).for_each(|name| *counts.entry(name).or_default() += 1);
+    let mut names = Vec::new();
+    let mut left = owners.len();
+    for owner in owners {
+        let (name, count) = match declaration(owner).and_then(|name| Some((name, counts.get_mut(name)?))) {
+            _ if names.len() == named => break,
+            Some((_, 0)) => continue,
+            Some((name, count @ 3..)) => {
+                (Sentence::of(format!("{count} instances of ")).code(name), std::mem::take(count))
+            }
+            _ => (Sentence::of_code(report.address(*owner)), 1),
+        };
+        names.push(name);
+        left -= count;
+    }
+    let list = Sentence::first_of(named, names);
+    if left == 0 { list } else { list.words(format!(" and {left} more")) }
+}
+
+/// The actions that these changes newly allow, or "more" where it is something else.
+fn gains(report: &Report, owners: &[Owner]) -> Sentence {
+    let policies = report.listed_policies().filter(|policy| owners.contains(&Owner::Change(policy.change)));
+    let statements =
+        policies.flat_map(|policy| &policy.statements).filter(|statement| statement.effect == policies::Effect::Allow);
+    let fields = statements
+        .flat_map(|statement| &statement.gained)
+        .filter(|field| field.aspect == Aspect::Action && !field.name.starts_with("Not"));
+    let mut actions: Vec<String> = fields.flat_map(|field| &field.values).map(spelled).collect();
+    actions.sort_by_cached_key(|action| (!action.contains('*'), action.clone()));
+    actions.dedup();
+    if actions.is_empty() {
+        Sentence::of("more, or may,")
+    } else {
+        Sentence::list(actions.iter().map(Sentence::of_code))
+    }
+}
+
+/// `edited at main.tf:12, main.tf:20; also from outside: ...`, for the entry of one change.
+pub fn blamed(blame: &Blame, owner: Owner) -> Option<Sentence> {
+    let edits = Sentence::first_of(NAMED_EDITS, blame.edits_of(owner).map(|(edit, _)| position(blame, edit)));
+    let others = Sentence::list(blame.outside_of(owner).map(|cause| outside(cause).uncapitalised()));
+    let lead = if edits.is_empty() { "not from this change: " } else { "also from outside this change: " };
+    let parts = [("from ", edits), (lead, others)].into_iter().filter(|(_, list)| !list.is_empty());
+    let text =
+        parts.map(|(lead, list)| Sentence::of(lead).then(list)).reduce(|one, other| one.words("; ").then(other))?;
+    Some(if blame.is_complete(owner) { text } else { text.words("; there may be more") })
+}
+
+pub fn idle_edits(blame: &Blame, named: usize) -> Option<Sentence> {
+    let edit = |edit: &Line| match edit.idle? {
+        Idle::Overridden => Some(position(blame, edit).words(" in ").code(&edit.name).words(" (overridden)")),
+        Idle::Unused if edit.name.is_empty() => Some(position(blame, edit)),
+        Idle::Unused => Some(position(blame, edit).words(" in ").code(&edit.name)),
+    };
+    let list = Sentence::first_of(named, blame.edits.iter().filter_map(edit));
+    (!list.is_empty()).then(|| Sentence::of("Edited with no effect on this plan: ").then(list).words("."))
+}
