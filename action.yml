@@ -10,6 +10,10 @@ inputs:
     default: .
   source:
     description: The root module's directory or the binary plan, if the plan is JSON and its source is elsewhere.
+  base:
+    description: The revision or directory to compare the source with. By default, the pull request's base.
+  var-file:
+    description: The files that the plan got with -var-file, one on each line.
   key:
     description: Names the comment, so that each job of a matrix keeps its own.
   fail-on:
@@ -47,6 +51,8 @@ runs:
         TFPLAN_EXPLAIN_TOKEN: ${{ inputs.token }}
         INPUT_PLAN: ${{ inputs.plan }}
         INPUT_SOURCE: ${{ inputs.source }}
+        INPUT_BASE: ${{ inputs.base }}
+        INPUT_VAR_FILE: ${{ inputs.var-file }}
         INPUT_KEY: ${{ inputs.key }}
         INPUT_FAIL_ON: ${{ inputs.fail-on }}
         INPUT_FAIL_IF: ${{ inputs.fail-if }}
@@ -55,15 +61,21 @@ runs:
         INPUT_MAX_BYTES: ${{ inputs.max-bytes }}
         INPUT_PULL_REQUEST: ${{ inputs.pull-request }}
       run: |
+        # A checkout has one commit by default, and the parent of a pull request's merge commit is its base.
+        if [[ -z $INPUT_BASE && $GITHUB_REF == */merge ]] && ! git rev-parse --quiet --verify "$GITHUB_SHA^1" >/dev/null 2>&1; then
+          git fetch --quiet --no-tags --depth=2 origin "$GITHUB_SHA" || true
+        fi
         args=(comment)
         option() { if [[ -n $2 ]]; then args+=("$1=$2"); fi; }
         option --source "$INPUT_SOURCE"
+        option --base "$INPUT_BASE"
         option --key "$INPUT_KEY"
         option --fail-on "${INPUT_FAIL_ON//[[:space:]]/}"
         option --max-bytes "$INPUT_MAX_BYTES"
         option --pull-request "$INPUT_PULL_REQUEST"
         while read -r query; do option --fail-if "$query"; done <<<"$INPUT_FAIL_IF"
         while read -r pattern; do option --mask "$pattern"; done <<<"$INPUT_MASK"
+        while read -r file; do option --var-file "$file"; done <<<"$INPUT_VAR_FILE"
         if [[ $INPUT_SUMMARY == true ]]; then args+=(--summary); fi
         args+=(--)
         while read -r plan; do if [[ -n $plan ]]; then args+=("$plan"); fi; done <<<"$INPUT_PLAN"

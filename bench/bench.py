@@ -78,6 +78,17 @@ def growth(binary: Path, scratch: Path, runs: int) -> None:
         print(f"| {name} | {seconds[0]:.3f} s | {seconds[1]:.3f} s | {seconds[1] / seconds[0]:.1f} |", flush=True)
 
 
+def edits(binary: Path, scratch: Path, runs: int) -> None:
+    print("\n| 200 edits against 3,500 resources | Without `--base` | With it | Ratio |\n|---|---|---|---|")
+    for name, shape in plans.EDITED.items():
+        base, head = (scratch / f"{shape.__name__}-{side}" for side in ("base", "head"))
+        plans.write(shape(False), base)
+        plans.write(shape(True), head)
+        command: list[str | Path] = [binary, "--source", head, head / "plan.json"]
+        plain, blamed = (measure(one, runs * 2).seconds for one in (command, [*command, "--base", base]))
+        print(f"| {name} | {plain:.3f} s | {blamed:.3f} s | {blamed / plain:.1f} |", flush=True)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("binary", type=Path, help="a release build")
@@ -89,6 +100,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as scratch:
         against_peers(args.binary.resolve(), Path(scratch), args.runs, args.terraform_dir)
         growth(args.binary.resolve(), Path(scratch), args.runs)
+        edits(args.binary.resolve(), Path(scratch), args.runs)
 
 
 if __name__ == "__main__":

@@ -135,6 +135,39 @@ def chain(size: int) -> Shape:
     return source, resources, changes
 
 
+def edited_map(is_edited: bool) -> Shape:
+    """3,500 instances from one map. An edit of one tag updates them all, and 199 have an edit of their own."""
+    sizes = [at + 1 if is_edited and at < 199 * 17 and at % 17 == 0 else at for at in range(3500)]
+    team = "new" if is_edited else "old"
+    members = "".join(f"    k{at} = {{ size = {size} }}\n" for at, size in enumerate(sizes))
+    source = (
+        f'locals {{\n  team = "{team}"\n  things = {{\n{members}  }}\n}}\n'
+        'resource "thing" "a" {\n  for_each = local.things\n  size = each.value.size\n  team = local.team\n}\n'
+    )
+    resource = declared("a", size=["each.value.size", "each.value"], team=["local.team"])
+    changes = [
+        change(f'a["k{at}"]', "update", {"size": at, "team": "old"}, {"size": size, "team": team})
+        for at, size in enumerate(sizes)
+    ]
+    return source, [resource | {"for_each_expression": {"references": ["local.things"]}}], changes
+
+
+def edited_blocks(is_edited: bool) -> Shape:
+    """3,500 blocks, of which 200 are edited."""
+    source, resources, changes = "", [], []
+    for at in range(3500):
+        size = at + 1 if is_edited and at < 200 * 17 and at % 17 == 0 else at
+        source += f'resource "thing" "r{at}" {{\n  size = {size}\n}}\n'
+        resources.append(declared(f"r{at}") | {"expressions": {"size": {"constant_value": size}}})
+        changes.append(change(f"r{at}", "no-op" if size == at else "update", {"size": at}, {"size": size}))
+    return source, resources, changes
+
+
+EDITED: dict[str, Callable[[bool], Shape]] = {
+    "in one map, and all change": edited_map,
+    "in 3,500 blocks, and 200 change": edited_blocks,
+}
+
 SHAPES: dict[str, Callable[[int], Shape]] = {
     "N instances that each index one local of N": indexed_local,
     "a set of N rules with one changed": rule_set,

@@ -55,9 +55,7 @@ impl<'a> Definitions<'a> {
 
     /// The arguments that set the part of a resource at `path`.
     pub fn of_resource(&mut self, instance: &Instance, path: &[Step]) -> Vec<Definition> {
-        let Some(resource) =
-            self.root.descend(&instance.module).and_then(|module| module.resources.get(&instance.resource))
-        else {
+        let Some(resource) = self.root.resource(instance) else {
             return Vec::new();
         };
         let place = Place {

@@ -47,11 +47,10 @@ impl<'a> Versions<'a> {
         Versions { base, head, edits: Mutex::default(), patches: Mutex::default(), trees: Mutex::default() }
     }
 
-    /// The base's file and the head's. One that only the head has and Git does not track is no edit, so it stands for both.
+    /// The base's file and the head's. One that Git ignores is no edit, so it stands for both.
     pub fn both(&self, path: &str, module_dir: &str) -> [Option<Vec<u8>>; 2] {
-        let (base, head) = (self.base.read(path, module_dir), self.head.read(path, module_dir));
-        let untracked = || head.as_ref().filter(|file| file.is_untracked).map(|file| file.bytes.clone());
-        [base.map(|file| file.bytes).or_else(untracked), head.map(|file| file.bytes)]
+        let [base, head] = [self.base, self.head].map(|files| files.read(path, module_dir).map(|file| file.bytes));
+        [base.or_else(|| head.clone().filter(|_| self.base.ignores(path))), head]
     }
 
     fn edit(&self, path: &str, module_dir: &str) -> Option<Arc<FileEdit>> {

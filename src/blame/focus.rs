@@ -68,7 +68,7 @@ impl Focus {
         let shown = plan.changes().filter(|(id, change)| is_shown(*id, change));
         let parts = |(id, change): (ChangeId, &ResourceChange)| {
             let instance = &change.instance;
-            let declared = root.descend(&instance.module).and_then(|module| module.resources.get(&instance.resource));
+            let declared = root.resource(instance);
             // Before Terraform 1.2, the key starts with the module that inherits the provider.
             let provider =
                 declared.and_then(|resource| resource.provider.rsplit(':').next()).unwrap_or_default().into();

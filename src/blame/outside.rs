@@ -122,24 +122,9 @@ impl Inquiry<'_, '_> {
             && differs(&base, &before);
         let is_drift = drifted(cause).any(|drifted| overlap(drifted, path));
 
-        let name = change.instance.resource.to_string();
-        let declared = self
-            .source
-            .root
-            .descend(&change.instance.module)
-            .and_then(|module| module.resources.get(&change.instance.resource));
-        let mut ignored =
-            declared.iter().flat_map(|resource| &resource.lifecycle).flat_map(|lifecycle| &lifecycle.ignore_changes);
-        if ignored.any(|ignored| overlap(ignored, path)) {
-            let edits = [format!("{name}.lifecycle.ignore_changes"), format!("{name}.lifecycle")]
-                .map(|name| self.source.edits_in(&change.instance.module, &name));
-            return edits
-                .into_iter()
-                .find(|edits| !edits.is_empty() && is_unedited)
-                .into_iter()
-                .flatten()
-                .map(Suspect::Edit)
-                .collect();
+        let lifecycle = self.source.root.resource(&change.instance).and_then(|resource| resource.lifecycle.as_ref());
+        if lifecycle.iter().flat_map(|lifecycle| &lifecycle.ignore_changes).any(|ignored| overlap(ignored, path)) {
+            return Vec::new();
         }
         if is_drift && (is_proven || is_unedited && (!is_edited || change.action == Action::Update)) {
             return vec![Suspect::Outside(Outside::Drift)];

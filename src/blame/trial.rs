@@ -10,9 +10,9 @@ use foldhash::{HashMap, HashSet};
 
 use super::files::Patched;
 use super::focus::{Facet, Focus, Subject};
-use crate::address::{Instance, Mode, ModuleStep, Step, Str};
+use crate::address::{Instance, Mode, ModuleStep, Step, Str, overlap};
 use crate::causes::{Causes, LinkKind};
-use crate::config::Repetition;
+use crate::config::{Lifecycle, Reference, Repetition};
 use crate::eval::{Evaluator, Hypothesis, Input, Member, Written};
 use crate::forecast::Forecasts;
 use crate::plan::{Action, Plan, Reason, StateResource};
@@ -125,6 +125,16 @@ impl<'a> Trial<'a> {
             .then(|| evaluator.resource(&change.instance, &|name| attributes.iter().any(|own| **own == *name)));
         let is_outline = matches!(body, Some(Some(Written::Body { complete: false, .. })));
         let mut written = body.flatten().map(|body| body.value()).unwrap_or_default();
+        // A new object takes even what an update would ignore.
+        let forcing = self.setup.focus.forcing(id);
+        let counts = |path: &&Reference| {
+            change.action == Action::Update || forcing.iter().any(|name| overlap(path, &[Step::Key(name.clone())]))
+        };
+        for path in
+            lifecycle(evaluator, &change.instance).iter().flat_map(|lifecycle| &lifecycle.ignore_changes).filter(counts)
+        {
+            written = written.map_at(path, &|_| Value::NULL);
+        }
         for path in self.supposed.relieved.get(&id).into_iter().flatten() {
             match path.split_first() {
                 Some((Step::Key(name), _)) if written.at(path).is_none() => {
@@ -140,8 +150,7 @@ impl<'a> Trial<'a> {
             }
         }
         existence.is_blind |= is_outline;
-        let forcing =
-            existence.and(self.attributes(&written, self.setup.focus.forcing(id))).and(self.triggers(evaluator, id));
+        let forcing = existence.and(self.attributes(&written, forcing)).and(self.triggers(evaluator, id));
         let marks =
             self.setup.focus.marked(id).iter().map(|name| written.field(name).is_sensitive()).collect::<Vec<_>>();
         let whole = [
@@ -197,14 +206,7 @@ impl<'a> Trial<'a> {
 
     fn triggers(&self, evaluator: &mut Evaluator, id: ChangeId) -> Digest {
         let change = self.setup.plan.change(id);
-        let declared = evaluator
-            .context()
-            .root
-            .descend(&change.instance.module)
-            .and_then(|module| module.resources.get(&change.instance.resource));
-        let lifecycle = declared
-            .and_then(|resource| resource.lifecycle.as_ref())
-            .filter(|_| change.reason == Some(Reason::Triggered));
+        let lifecycle = lifecycle(evaluator, &change.instance).filter(|_| change.reason == Some(Reason::Triggered));
         let values = lifecycle
             .iter()
             .flat_map(|lifecycle| &lifecycle.replace_triggered_by)
@@ -368,6 +370,10 @@ impl Hypothesis for Trial<'_> {
     fn compares_holes(&self) -> bool {
         true
     }
+}
+
+fn lifecycle<'a>(evaluator: &Evaluator<'a>, instance: &Instance) -> Option<&'a Lifecycle> {
+    evaluator.context().root.resource(instance)?.lifecycle.as_ref()
 }
 
 /// A hole for a value that would be made from what has this digest.

@@ -155,6 +155,12 @@ impl Link {
 }
 
 impl Cause {
+    /// Whether it tells something of the change that the diff does not.
+    pub fn is_telling(&self) -> bool {
+        let is_telling = |edit: &Edit| matches!(edit, Edit::Value { inputs, .. } if !inputs.is_empty());
+        !self.notes.is_empty() || self.edits.iter().any(is_telling)
+    }
+
     /// Whether its links are facts, and there can be no others.
     pub fn is_fully_traced(&self) -> bool {
         self.links.iter().all(|link| link.certain)

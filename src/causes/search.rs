@@ -88,7 +88,7 @@ impl<'a> Search<'a> {
     }
 
     pub fn declared(&self, instance: &Instance) -> Option<&'a Resource> {
-        self.context.root.descend(&instance.module)?.resources.get(&instance.resource)
+        self.context.root.resource(instance)
     }
 
     pub fn graph(&self) -> &Graph<'a> {

@@ -3,7 +3,9 @@
 use std::io::{BufRead, BufReader, Read, Write};
 use std::path::{Path, PathBuf};
 use std::process::{Child, ChildStdin, ChildStdout, Command, Stdio};
-use std::sync::Mutex;
+use std::sync::{Mutex, OnceLock};
+
+use foldhash::HashSet;
 
 use super::limits::MAX_CODE_BYTES;
 use super::templates::glob;
@@ -39,6 +41,8 @@ pub struct Commit {
     /// The root module's path from the top of the work tree.
     prefix: String,
     reader: Mutex<(Child, ChildStdin, BufReader<ChildStdout>)>,
+    /// From the top of the work tree. A directory ends in a slash.
+    ignored: OnceLock<HashSet<String>>,
 }
 
 impl Commit {
@@ -54,6 +58,7 @@ impl Commit {
             dir: dir.into(),
             prefix: prefix.into(),
             reader: Mutex::new((child, input, output)),
+            ignored: OnceLock::new(),
         })
     }
 
@@ -92,6 +97,14 @@ impl Files for Commit {
             .filter_map(|entry| entry.split_once('\t'))
             .filter(|(about, _)| about.contains(" blob "));
         Some(files.map(|(_, name)| name).filter(|name| glob.is_match(name)).map(String::from).collect())
+    }
+
+    fn ignores(&self, path: &str) -> bool {
+        let arguments =
+            ["ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory", "--full-name", ":/"];
+        let list = || ask(&self.dir, &arguments).unwrap_or_default().split('\0').map(String::from).collect();
+        let (ignored, path) = (self.ignored.get_or_init(list), join_dir(&self.prefix, path));
+        ignored.contains(&*path) || path.match_indices('/').any(|(at, _)| ignored.contains(&path[..=at]))
     }
 }
 

@@ -17,7 +17,7 @@ use std::sync::Arc;
 pub use expr::{Access, Call, Expr, For, Operator, Reference, TemplatePart};
 pub use from_plan::{from_plan, is_expression, join_dir};
 
-use crate::address::{ModuleStep, ResourceName, Str};
+use crate::address::{Instance, ModuleStep, ResourceName, Str};
 use crate::value::{Location, Type, Value};
 
 #[derive(Clone, Debug, Default)]
@@ -190,6 +190,11 @@ pub fn is_local_source(source: &str) -> bool {
 }
 
 impl Module {
+    /// The declaration of an instance, from the root module.
+    pub fn resource(&self, instance: &Instance) -> Option<&Resource> {
+        self.descend(&instance.module)?.resources.get(&instance.resource)
+    }
+
     /// The module that an instance address leads to from here.
     pub fn descend(&self, path: &[ModuleStep]) -> Option<&Module> {
         path.iter().try_fold(self, |module, step| Some(&module.calls.get(&step.call)?.module))

@@ -48,6 +48,11 @@ pub trait Files: Sync {
 
     /// The files under `dir` whose paths from there match `pattern`. None on the same terms, or if there are too many.
     fn list(&self, dir: &str, pattern: &str, module_dir: &str) -> Option<Vec<String>>;
+
+    /// Whether these are the files of a commit, and Git keeps this one out of all commits.
+    fn ignores(&self, _path: &str) -> bool {
+        false
+    }
 }
 
 pub struct File {

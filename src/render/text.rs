@@ -9,7 +9,7 @@ use crate::blame::Blame;
 use crate::plan::Action;
 use crate::report::tree::Tree;
 use crate::report::words;
-use crate::report::{Change, Effect, Report};
+use crate::report::{Change, Report};
 use crate::value::ChangeId;
 use crate::wording::{counted, plural};
 
@@ -116,7 +116,7 @@ fn policies(report: &Report, view: &View, layout: &mut Layout) {
 
 fn causes(report: &Report, view: &View, layout: &mut Layout) {
     let only_creates = report.causes.iter().all(|(_, cause)| matches!(cause.action, Action::Create | Action::Read));
-    let has_notes = report.causes.iter().any(|(_, cause)| !cause.notes.is_empty());
+    let has_notes = report.causes.iter().any(|(_, cause)| cause.is_telling());
     let deferrals = &report.causes.depends_on_costs;
     let needs_no_words = !view.summary && !has_notes && deferrals.is_empty();
     if needs_no_words && only_creates {
@@ -150,7 +150,7 @@ fn edits(report: &Report, blame: &Blame, view: &View, layout: &mut Layout) {
             heading(layout, &format!("{title}{base}:"));
             shown = 0;
         }
-        if shown >= NAMED_GROUPS && !view.full && group.effects[0].0 > Effect::Grants {
+        if shown >= NAMED_GROUPS && !view.full && !group.is_grave() {
             hidden += 1;
             continue;
         }

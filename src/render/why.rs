@@ -89,8 +89,8 @@ impl<'c, 'a> Chain<'c, 'a, '_> {
         let places = Sentence::list(reach.locations.iter().map(Sentence::of_code));
         let verb = match (is_edit, reach.owners.is_empty()) {
             (true, _) => " is edited, which brings about:",
-            (false, true) => " sets nothing that changes in this plan.",
-            (false, false) => " goes into what changes in:",
+            (false, true) => " goes into no change in this plan.",
+            (false, false) => " goes into these changes:",
         };
         self.layout.sentence_line("", Role::Strong, &places.words(verb));
         for owner in &reach.owners {

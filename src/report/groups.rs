@@ -16,6 +16,8 @@ pub enum Effect {
     Replaces,
     ReplacesNeedlessly,
     Grants,
+    /// It is one of several culprits in a policy, so what that gains may be another's doing.
+    HelpsToGrant,
     Forgets,
     Updates,
     Creates,
@@ -35,7 +37,18 @@ pub struct Group {
     pub noted: Vec<ChangeId>,
 }
 
+impl Effect {
+    /// Whether it destroys, replaces or grants.
+    pub fn is_grave(self) -> bool {
+        self <= Effect::HelpsToGrant
+    }
+}
+
 impl Group {
+    pub fn is_grave(&self) -> bool {
+        self.effects[0].0.is_grave()
+    }
+
     pub fn is_of_edits(&self) -> bool {
         matches!(self.culprits.first(), Some(Culprit::Edit(_)))
     }
@@ -54,13 +67,11 @@ impl Report {
             for share in blame.shares(owner).iter().map(Some).chain(untraced) {
                 let grants = owner.as_change().is_some_and(|id| granting.contains(&id))
                     && share.is_none_or(|share| share.alters_policy);
-                let effect = self.effect(owner, share);
-                let effect = Some(effect).filter(|effect| !grants || *effect < Effect::Grants);
+                let is_alone = blame.shares(owner).iter().filter(|share| share.alters_policy).count() <= 1;
+                let grant = grants.then_some(if is_alone { Effect::Grants } else { Effect::HelpsToGrant });
+                let effect = Some(self.effect(owner, share)).filter(|effect| !grants || effect.is_grave());
                 let effects = by_culprit.entry(share.map(|share| share.culprit)).or_default();
-                effect
-                    .into_iter()
-                    .chain(grants.then_some(Effect::Grants))
-                    .for_each(|effect| effects.entry(effect).or_default().push(owner));
+                effect.into_iter().chain(grant).for_each(|effect| effects.entry(effect).or_default().push(owner));
             }
         }
         let (mut groups, mut positions) = (Vec::<Group>::new(), HashMap::default());

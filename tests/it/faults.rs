@@ -95,6 +95,16 @@ fn a_cause_is_called_what_it_is() {
 }
 
 #[test]
+fn a_cause_that_is_no_resource_is_named_without_a_base() {
+    reads("data-source-new-value", &["(from data.local_file.latest_image)"], &[]);
+    reads("hash-names-input-file", &["(from the file sql/ledger_tables.sql)"], &[]);
+    reads("import-then-replace", &["is imported and replaced at once"], &[]);
+    reads("inline-rules-fight-rule-resource", &["takes away what is managed by aws_security_group_rule.scraper"], &[]);
+    let summary = explained("faults/sensitivity-only-update", &["--summary"]);
+    assert!(summary.contains("content only becomes sensitive") && !summary.contains("CANARY"), "{summary}");
+}
+
+#[test]
 fn gates_fail_closed() {
     for case in
         ["unknown-statements-pass-policy-rules", "indented-policy-passes-rules", "renamed-role-hidden-in-policy"]

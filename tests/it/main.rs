@@ -3,6 +3,7 @@
 mod causes;
 mod comment;
 mod diff;
+mod edits;
 mod faults;
 mod findings;
 mod gates;

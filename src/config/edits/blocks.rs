@@ -4,7 +4,8 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use foldhash::HashMap;
 
-use super::expressions::{Patch, Placed, Presence, align, member};
+use super::align::align;
+use super::expressions::{Patch, Placed, Presence, member};
 use super::list::{EditId, Edits, Side, Undone};
 use crate::address::Str;
 use crate::config::Argument;
@@ -78,7 +79,7 @@ impl SectionPatch {
                     {
                         let partner = moved.remove(&digest(block)).filter(|other| edits.all[other.0].side != side);
                         let edit = partner.unwrap_or_else(|| place(block, side, edits));
-                        edits.all[edit.0].is_layout |= partner.is_some();
+                        edits.all[edit.0].is_quiet |= partner.is_some();
                         moved.extend(partner.is_none().then(|| (digest(block), edit)));
                         self.blocks.push(BlockPatch::whole(block, Presence::only_in(side, edit)));
                     }

@@ -3,17 +3,14 @@
 use std::ops::RangeInclusive;
 
 use foldhash::HashMap;
-use similar::{Algorithm, DiffTag};
 
+use super::align::align;
 use super::list::{EditId, Edits, Side, Undone};
 use super::text::TextPatch;
 use crate::address::Str;
 use crate::config::{Argument, Call, Expr, Span, hcl};
 use crate::value::digest::hash;
 use crate::value::{Gap, Location};
-
-/// Beyond this product of their lengths, unlike runs of members are not searched for pairs.
-const MAX_COMPARISONS: usize = 10_000;
 
 pub enum Patch {
     Same(Expr),
@@ -84,6 +81,16 @@ impl<'a> Placed<'a> {
         Some((text.get(range.clone())?, Location { file: self.file.clone(), line: span.first_line }))
     }
 
+    /// For a member that `whole` has lost. If that has one line, it is the line that was edited.
+    fn removed_from(self, whole: Placed, edits: &mut Edits) -> (Presence, Patch) {
+        match whole.lines() {
+            lines if lines.start() == lines.end() => {
+                (Presence::Removed(edits.add(whole.file, Side::Head, lines)), Patch::Same(self.expr.clone()))
+            }
+            _ => self.alone(Side::Base, edits),
+        }
+    }
+
     /// For one that only this side has.
     pub fn alone(self, side: Side, edits: &mut Edits) -> (Presence, Patch) {
         (Presence::only_in(side, edits.add(self.file, side, self.lines())), Patch::Same(self.expr.clone()))
@@ -122,7 +129,7 @@ impl Patch {
                 }
                 for ((key, _), value) in old.iter().zip(olds).filter(|((key, _), _)| old_keys.contains_key(&hash(key)))
                 {
-                    let (presence, patch) = value.alone(Side::Base, edits);
+                    let (presence, patch) = value.removed_from(head, edits);
                     members.push((key.clone(), presence, patch));
                 }
                 Patch::Object(members)
@@ -133,8 +140,10 @@ impl Patch {
                     Expr::Object(entries) => entries.iter().map(hash).collect(),
                     _ => Vec::new(),
                 });
-                let pair =
-                    |(i, j): (Option<usize>, Option<usize>)| member(i.map(|i| olds[i]), j.map(|j| news[j]), edits);
+                let pair = |(i, j): (Option<usize>, Option<usize>)| match (i, j) {
+                    (Some(i), None) => Some(olds[i].removed_from(head, edits)),
+                    _ => member(i.map(|i| olds[i]), j.map(|j| news[j]), edits),
+                };
                 Patch::Tuple(pairs.into_iter().filter_map(pair).collect())
             }
             (Expr::Call(old), Expr::Call(new))
@@ -180,40 +189,4 @@ pub fn member(base: Option<Placed>, head: Option<Placed>, edits: &mut Edits) -> 
         (Some(base), None) => Some(base.alone(Side::Base, edits)),
         (None, head) => Some(head?.alone(Side::Head, edits)),
     }
-}
-
-/// Pairs the members of two sequences, in order. Of those that differ, the ones that share most `parts` are paired.
-pub fn align<T>(
-    old: &[T],
-    new: &[T],
-    digest: impl Fn(&T) -> u64,
-    parts: impl Fn(&T) -> Vec<u64>,
-) -> Vec<(Option<usize>, Option<usize>)> {
-    let [old_keys, new_keys] = [old, new].map(|members| members.iter().map(&digest).collect::<Vec<_>>());
-    let mut pairs = Vec::new();
-    for operation in similar::capture_diff_slices(Algorithm::Patience, &old_keys, &new_keys) {
-        let (tag, removed, mut added) = operation.as_tag_tuple();
-        if tag == DiffTag::Equal || removed.len() == added.len() {
-            pairs.extend(removed.zip(added).map(|(i, j)| (Some(i), Some(j))));
-            continue;
-        }
-        let may_search = removed.len() * added.len() <= MAX_COMPARISONS;
-        let shared = |i: usize, j: usize| {
-            let own = parts(&old[i]);
-            parts(&new[j]).iter().filter(|part| own.contains(part)).count()
-        };
-        for i in removed.clone() {
-            let best = added.clone().rev().take_while(|_| may_search).max_by_key(|j| shared(i, *j));
-            let is_its_best =
-                |j: &usize| shared(i, *j) > 0 && (i + 1..removed.end).all(|later| shared(later, *j) <= shared(i, *j));
-            let partner = best.filter(is_its_best);
-            if let Some(j) = partner {
-                pairs.extend((added.start..j).map(|j| (None, Some(j))));
-                added.start = j + 1;
-            }
-            pairs.push((Some(i), partner));
-        }
-        pairs.extend(added.map(|j| (None, Some(j))));
-    }
-    pairs
 }

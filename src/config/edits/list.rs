@@ -18,8 +18,8 @@ pub struct Edit {
     pub side: Side,
     /// What it stands in, such as `local.tags` or `aws_instance.web.ami`. Empty in a data file.
     pub name: Str,
-    /// It may well be layout alone, so it is not worth a word if it changes nothing.
-    pub is_layout: bool,
+    /// It is not worth a word if it changes nothing, as where it may be layout alone.
+    pub is_quiet: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -62,7 +62,7 @@ impl Edit {
             }
             _ => false,
         };
-        !self.is_layout && !is_setting
+        !self.is_quiet && !is_setting
     }
 }
 
@@ -101,11 +101,11 @@ impl Edits {
         self.add_line(Location { file: file.clone(), line }, side, false)
     }
 
-    pub fn add_line(&mut self, location: Location, side: Side, is_layout: bool) -> EditId {
+    pub fn add_line(&mut self, location: Location, side: Side, is_quiet: bool) -> EditId {
         let id = *self.by_line.entry((location.clone(), side)).or_insert(EditId(self.all.len()));
         match self.all.get_mut(id.0) {
-            Some(edit) => edit.is_layout &= is_layout,
-            None => self.all.push(Edit { location, side, name: self.name.clone(), is_layout }),
+            Some(edit) => edit.is_quiet &= is_quiet,
+            None => self.all.push(Edit { location, side, name: self.name.clone(), is_quiet }),
         }
         self.found.push((self.name.clone(), id));
         id

@@ -2,6 +2,7 @@
 //!
 //! Versions are compared by what they parse to, so comments, layout and blocks that only move are no edits.
 
+mod align;
 mod blocks;
 mod expressions;
 mod list;

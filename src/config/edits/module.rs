@@ -151,8 +151,7 @@ fn alone(block: &LabelledBlock, side: Side, edits: &mut Edits) -> BlockPatch {
         return BlockPatch::whole(block, Presence::Both);
     }
     let edit = place(block, side, edits);
-    // The output of a module, or a data source, does nothing by being there.
-    edits.all[edit.0].is_layout |= matches!(&*block.name, "output" | "data");
+    edits.all[edit.0].is_quiet = true;
     BlockPatch::whole(block, Presence::only_in(side, edit))
 }
 

@@ -5,12 +5,17 @@ use std::ops::Range;
 use foldhash::HashMap;
 use similar::{Algorithm, DiffTag};
 
+use super::align::align;
 use super::list::{EditId, Edits, Side, Undone, is_remark};
 use crate::address::Str;
 use crate::value::Location;
+use crate::value::digest::hash;
 
 /// Where more lines than this differ, they are all one edit.
 const MAX_COMPARED_LINES: usize = 20_000;
+
+/// Lines of the base, and the lines of the head that stand in their place.
+type Hunk = (Range<usize>, Range<usize>);
 
 pub struct TextPatch {
     /// Stretches of the base and the head, with the edit between them if they differ.
@@ -23,7 +28,7 @@ impl TextPatch {
         let [old, new] = [base.0, head.0].map(|text| text.split_inclusive('\n').collect::<Vec<_>>());
         let (mut runs, mut moved) = (Vec::new(), HashMap::default());
         let mut open: Option<(EditId, isize)> = None;
-        for (removed, added) in hunks(&old, &new) {
+        for (removed, added) in hunks(&old, &new, is_structured(&head.1.file)) {
             let texts = [old[removed.clone()].concat(), new[added.clone()].concat()];
             if texts[0] == texts[1] {
                 runs.push((None, texts));
@@ -42,7 +47,7 @@ impl TextPatch {
             let moved_lines = (was.is_empty() != is.is_empty()).then(|| was.clone() + &is);
             let partner = moved_lines.as_ref().and_then(|lines| moved.remove(&(lines.clone(), !added.is_empty())));
             let id = open.map(|(id, _)| id).or(partner).unwrap_or_else(|| edits.add_line(location, side, was == is));
-            edits.all[id.0].is_layout |= partner.is_some();
+            edits.all[id.0].is_quiet |= partner.is_some();
             moved.extend(moved_lines.filter(|_| partner.is_none()).map(|lines| ((lines, added.is_empty()), id)));
             let depth = open.map_or(0, |(_, depth)| depth) + depth(&is) - depth(&was);
             open = (has_brackets && depth != 0).then_some((id, depth));
@@ -67,7 +72,7 @@ impl TextPatch {
 }
 
 /// Cuts both texts into matching stretches. Lines that are replaced one for one are a stretch each.
-fn hunks(old: &[&str], new: &[&str]) -> Vec<(Range<usize>, Range<usize>)> {
+fn hunks(old: &[&str], new: &[&str], has_entries: bool) -> Vec<Hunk> {
     let [old_keys, new_keys] = [old, new].map(|lines| lines.iter().map(|line| squeezed(line)).collect::<Vec<_>>());
     if old.len().max(new.len()) > MAX_COMPARED_LINES && strays(&old_keys, &new_keys) > MAX_COMPARED_LINES {
         return vec![(0..old.len(), 0..new.len())];
@@ -77,11 +82,42 @@ fn hunks(old: &[&str], new: &[&str]) -> Vec<(Range<usize>, Range<usize>)> {
         let (tag, removed, added) = operation.as_tag_tuple();
         if removed.len() == added.len() && (tag != DiffTag::Equal || old[removed.clone()] != new[added.clone()]) {
             hunks.extend(removed.zip(added).map(|(i, j)| (i..i + 1, j..j + 1)));
-        } else {
+        } else if tag == DiffTag::Equal {
             hunks.push((removed, added));
+        } else {
+            split(old, new, (removed, added), has_entries, &mut hunks);
         }
     }
     hunks
+}
+
+/// Keeps apart what only happens to stand together: a line that sets the same key as before, and in a data file,
+/// each entry that comes or goes.
+fn split(old: &[&str], new: &[&str], (removed, added): Hunk, has_entries: bool, hunks: &mut Vec<Hunk>) {
+    let key = |line: &&str| Vec::from_iter(line.split_once([':', '=']).map(|(key, _)| hash(key.trim_end())));
+    let indent = |line: &str| line.len() - line.trim_start().len();
+    let (mut i, mut j) = (removed.start, added.start);
+    // The indent of the entry that the last hunk is a part of, if it may go on.
+    let mut open: Option<usize> = None;
+    for pair in align(&old[removed], &new[added], hash, key) {
+        let (next_i, next_j) = (i + usize::from(pair.0.is_some()), j + usize::from(pair.1.is_some()));
+        let line = if pair.1.is_some() { new[j] } else { old[i] };
+        let is_paired = pair.0.is_some() && pair.1.is_some();
+        let goes_on =
+            |own| !has_entries || indent(line) > own || is_remark(line.trim()) || line.trim().starts_with(['}', ']']);
+        match hunks.last_mut().filter(|_| !is_paired && open.is_some_and(goes_on)) {
+            Some((removed, added)) => (removed.end, added.end) = (next_i, next_j),
+            None => {
+                hunks.push((i..next_i, j..next_j));
+                open = (!is_paired).then(|| indent(line));
+            }
+        }
+        (i, j) = (next_i, next_j);
+    }
+}
+
+fn is_structured(file: &str) -> bool {
+    [".yaml", ".yml", ".json", ".csv"].iter().any(|ending| file.ends_with(ending))
 }
 
 /// How many lines lie between the common start and the common end.

@@ -10,7 +10,7 @@ use crate::blame::Blame;
 use crate::report::policies::PolicyChange;
 use crate::report::tree::{Branch, Tree};
 use crate::report::words;
-use crate::report::{Effect, Group, Tally};
+use crate::report::{Group, Tally};
 use crate::wording::{Phrase, Sentence, counted};
 
 /// The size of the cause tree in the picture, and in the list that stands for the picture.
@@ -146,7 +146,7 @@ impl Review<'_> {
         };
         html! {
             @for groups in groups.chunk_by(|a, b| words::title(a) == words::title(b)) {
-                @let grave = groups.partition_point(|group| group.effects[0].0 <= Effect::Grants);
+                @let grave = groups.partition_point(Group::is_grave);
                 @let (open, others) = groups.split_at(grave.max(NAMED_NOTES).min(groups.len()));
                 section.panel.notes {
                     h2 { (words::title(&groups[0])) @if groups[0].is_of_edits() { ", compared with " (Text(&blame.base)) } }

@@ -61,7 +61,8 @@ pub fn sections(report: &Report, view: &View) -> Vec<Section> {
 /// The whole cause tree, if it says more than the diff does.
 pub fn cause_tree(report: &Report, view: &View) -> Option<Section> {
     let tree = Tree::new(report, if view.full { usize::MAX } else { TREE_LINES });
-    if tree.roots.is_empty() || !tree.has_consequences && !view.summary {
+    let is_telling = tree.has_consequences || report.causes.iter().any(|(_, cause)| cause.is_telling());
+    if tree.roots.is_empty() || !is_telling && !view.summary {
         return None;
     }
     let lines = Blocks { report, full: view.full }.lines(|layout| layout.cause_tree(&tree), |_| " ".into());

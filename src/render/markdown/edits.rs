@@ -4,7 +4,7 @@ use super::document::{Piece, Rank, Section, Topic};
 use super::inline::{self, Link};
 use crate::blame::Blame;
 use crate::render::view::View;
-use crate::report::{Effect, Group, Report, words};
+use crate::report::{Group, Report, words};
 
 const NAMED_ADDRESSES: usize = 3;
 /// Past this many groups, those that neither destroy nor grant are folded.
@@ -12,22 +12,21 @@ const OPEN_GROUPS: usize = 6;
 
 pub fn sections(report: &Report, blame: &Blame, view: &View, link: Option<Link>) -> Vec<Section> {
     let named = if view.full { usize::MAX } else { NAMED_ADDRESSES };
-    let is_grave = |group: &Group| group.effects[0].0 <= Effect::Grants;
     let piece = |group: &Group| {
         let effects: String = words::effects(report, group, named)
             .iter()
             .map(|line| format!("  - {}\n", inline::sentence(line)))
             .collect();
-        let rank = if is_grave(group) { Rank::Cause } else { Rank::Finding };
+        let rank = if group.is_grave() { Rank::Cause } else { Rank::Finding };
         Piece::new(rank, format!("- {}\n{effects}", inline::linked(&words::culprits(blame, group), link)))
     };
     let groups = report.groups(blame);
-    let kinds =
-        groups.chunk_by(|a, b| (a.is_of_edits(), a.culprits.is_empty()) == (b.is_of_edits(), b.culprits.is_empty()));
+    let kinds = groups.chunk_by(|a, b| words::title(a) == words::title(b));
     let mut sections = Vec::new();
     for groups in kinds {
         let title = words::title(&groups[0]);
-        let (open, folded) = groups.split_at(groups.partition_point(is_grave).max(OPEN_GROUPS).min(groups.len()));
+        let (open, folded) =
+            groups.split_at(groups.partition_point(Group::is_grave).max(OPEN_GROUPS).min(groups.len()));
         sections.push(Section::new(Topic::Cause, open.iter().map(piece)).titled(title));
         sections.push(
             Section::new(Topic::Cause, folded.iter().map(piece)).folded(&format!("{title}: {} more", folded.len())),

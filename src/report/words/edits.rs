@@ -104,7 +104,15 @@ pub fn effect(report: &Report, effect: Effect, owners: &[Owner], named: usize) -
                 .words(verdict)
                 .words(". To avoid that, apply what this sets first, by itself.")
         }
-        Effect::Grants => strong("grants").then(gains(report, owners)).words(" through ").then(names),
+        Effect::Grants => {
+            plain("changes ").then(names).words(", which ").strong("grants").words(" ").then(gains(report, owners))
+        }
+        Effect::HelpsToGrant => plain("has a part in ")
+            .then(names)
+            .words(", which ")
+            .strong("grants")
+            .words(" ")
+            .then(gains(report, owners)),
         Effect::Forgets => plain("forgets ").then(names),
         Effect::Updates => plain("updates ").then(names),
         Effect::Creates => plain("creates ").then(names),
@@ -157,7 +165,7 @@ fn gains(report: &Report, owners: &[Owner]) -> Sentence {
     actions.sort_by_cached_key(|action| (!action.contains('*'), action.clone()));
     actions.dedup();
     if actions.is_empty() {
-        Sentence::of("more, or may,")
+        Sentence::of("more access, or may")
     } else {
         Sentence::list(actions.iter().map(Sentence::of_code))
     }

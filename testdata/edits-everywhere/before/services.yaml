@@ -1,0 +1,4 @@
+api:
+  port: 8080
+old:
+  port: 1

@@ -1,0 +1,7 @@
+resource "terraform_data" "own" {
+  input = "plain"
+}
+
+output "flavour" {
+  value = "plain"
+}

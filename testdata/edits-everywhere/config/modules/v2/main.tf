@@ -1,0 +1,7 @@
+resource "terraform_data" "own" {
+  input = "rich"
+}
+
+output "flavour" {
+  value = "rich"
+}
