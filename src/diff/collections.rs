@@ -2,7 +2,7 @@
 
 use super::differ::{Place, is_sequence, present};
 use super::pairing::{self, Pair};
-use super::{Collection, Diff, Differ, Edit, Fold, Key, Kind, Member, Node, Shape, Side, Style, entry, zip_entries};
+use super::{Collection, Diff, Differ, Edit, Fold, Key, Kind, Member, Move, Node, Shape, Side, Style, entry, zip_entries};
 use crate::address::Step;
 use crate::providers::PolicyPart;
 use crate::redact::{Redacted, Text};
@@ -39,7 +39,7 @@ impl<'a> Differ<'a> {
             let is_block = kind == Kind::Object && field.style() == Style::Block;
             members.push(Member { key: Key::Name(name), is_block, diff });
         }
-        let mut diff = whole(before, after, Collection { kind, style: shape.style(), members, reordered: false });
+        let mut diff = whole(before, after, Collection { kind, style: shape.style(), members });
         if matches!(diff.edit, Edit::Create | Edit::Delete) {
             let edit = diff.edit;
             let write_only = diff.members_mut().iter_mut().filter(|member| matches!(member.diff.node, Node::WriteOnly));
@@ -101,8 +101,13 @@ impl<'a> Differ<'a> {
             Shape::Sequence(_) => place.in_preview || self.keeps_order(old, new),
             _ => false,
         };
+        // Objects that may be a set still show where they stand.
+        let may_be_list = matches!(shape, Shape::Sequence(_)) && !place.in_preview && !matches!(after, Some(Redacted::Set(_)));
         let pairs = match (is_set, self.is_readable()) {
             _ if old.is_empty() || new.is_empty() || old == new => pairing::by_position(old.len(), new.len()),
+            (true, true) if may_be_list && !new[0].entries().is_empty() => {
+                pairing::in_order(&self.by_identity(old, new), new.len(), |_, _| false)
+            }
             (true, true) => pairing::as_set(&self.by_identity(old, new), new.len()),
             (true, false) => {
                 pairing::as_set(&pairing::equal(&self.fingerprints(old), &self.fingerprints(new)), new.len())
@@ -112,16 +117,28 @@ impl<'a> Differ<'a> {
             (false, false) => self.as_terraform_list(old, new, shape),
         };
         let members = pairs.into_iter().map(|pair| {
-            let below = place.below(|step| *step == Step::Index(pair.old.or(pair.new).unwrap_or_default()));
-            let mut diff = self.element(pair.old.map(|i| &old[i]), pair.new.map(|j| &new[j]), shape.member(), &below);
-            if self.is_readable() && !shape.is_dynamic() {
-                excuse_blank(&mut diff, false, &below);
-            }
+            let diff = self.member(pair, [old, new], shape, place);
             Member { key: pair.key(), is_block: false, diff }
         });
-        let reordered = self.is_readable() && !is_set && !place.in_preview && self.is_permutation(old, new);
         let kind = if is_set { Kind::Set } else { Kind::List };
-        whole(before, after, Collection { kind, style: shape.style(), members: members.collect(), reordered })
+        whole(before, after, Collection { kind, style: shape.style(), members: members.collect() })
+    }
+
+    fn member(&self, pair: Pair, [old, new]: [&'a [Redacted]; 2], shape: &Shape, place: &Place<'a>) -> Diff<'a> {
+        let (before, after) = (pair.old.map(|i| &old[i]), pair.new.map(|j| &new[j]));
+        let below = place.below(|step| *step == Step::Index(pair.old.or(pair.new).unwrap_or_default()));
+        if let Some((from, to)) = pair.old.zip(pair.new).filter(|_| pair.is_moved) {
+            // Terraform compares by position, so its paths say nothing of what is inside a member that moves.
+            let diff = self.element(before, after, shape.member(), &below.inside());
+            let forces = below.holds_forcing() || place.below(|step| *step == Step::Index(to)).holds_forcing();
+            let moved = Some(Move { from, to, is_all: diff.edit == Edit::Keep });
+            return Diff { edit: Edit::Update, fold: None, decisive: diff.decisive || forces, forces, moved, ..diff };
+        }
+        let mut diff = self.element(before, after, shape.member(), &below);
+        if self.is_readable() && !shape.is_dynamic() {
+            excuse_blank(&mut diff, false, &below);
+        }
+        diff
     }
 
     fn as_terraform_list(&self, old: &[Redacted], new: &[Redacted], shape: &Shape) -> Vec<Pair> {
@@ -138,13 +155,6 @@ impl<'a> Differ<'a> {
             || pairing::equal(&self.fingerprints(old), &self.fingerprints(new)).into_iter().flatten().is_sorted()
     }
 
-    fn is_permutation(&self, old: &[Redacted], new: &[Redacted]) -> bool {
-        if old.len() != new.len() || old.len() < 2 || old == new {
-            return false;
-        }
-        let partners = pairing::equal(&self.fingerprints(old), &self.fingerprints(new));
-        !partners.is_sorted() && partners.iter().all(Option::is_some)
-    }
 }
 
 fn whole<'a>(before: Side<'a>, after: Side<'a>, collection: Collection<'a>) -> Diff<'a> {

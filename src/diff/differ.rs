@@ -1,6 +1,7 @@
 //! Walks two values side by side. Secrets and unknowns are settled before any look at the kind.
 
-use super::text::{self, is_multiline};
+use super::spacing;
+use super::text::{self, Brief, Lines, is_multiline};
 use super::{Collection, Diff, Edit, Key, Kind, Marking, Member, Node, Pending, Shape, Side, Style, zip_entries};
 use crate::address::Step;
 use crate::compare::{self, Verdict};
@@ -44,6 +45,9 @@ pub trait PreviewLookup {
 
     /// The value that an attribute has before this plan.
     fn former(&self, attribute: &Attribute) -> Option<&Redacted>;
+
+    /// The attribute that an unknown value comes from, if it is just one.
+    fn source(&self, id: UnknownId) -> Option<&Attribute>;
 }
 
 /// Where the walk stands within a resource.
@@ -65,7 +69,7 @@ impl<'a> Place<'a> {
     }
 
     /// For a part whose note on replacement, if any, the whole already carries.
-    fn inside(&self) -> Place<'a> {
+    pub fn inside(&self) -> Place<'a> {
         Place { paths: Vec::new(), within_path: self.is_decisive(), ..*self }
     }
 
@@ -73,8 +77,13 @@ impl<'a> Place<'a> {
         self.paths.iter().any(|path| path.is_empty())
     }
 
+    /// Whether a replace path ends here or below.
+    pub fn holds_forcing(&self) -> bool {
+        !self.paths.is_empty()
+    }
+
     pub fn is_decisive(&self) -> bool {
-        self.within_path || !self.paths.is_empty()
+        self.within_path || self.holds_forcing()
     }
 }
 
@@ -138,7 +147,7 @@ impl<'a> Differ<'a> {
             Member { key: Key::Name(name), is_block: false, diff }
         });
         let fields =
-            Collection { kind: Kind::Object, style: shape.style(), members: members.collect(), reordered: false };
+            Collection { kind: Kind::Object, style: shape.style(), members: members.collect() };
         Diff::new(Edit::Delete, Some(old), None, Node::Collection(fields))
     }
 
@@ -154,10 +163,15 @@ impl<'a> Differ<'a> {
             && let Some(diff) = self.json(old, new, place)
         {
             diff
-        } else if all(|side| side.encoding() == Some(Encoding::Base64)) && self.decodes(old, new, place) {
+        } else if let Some(encoding @ (Encoding::Base64 | Encoding::Gzip)) = new.or(old).and_then(Redacted::encoding)
+            && old.into_iter().chain(new).all(|side| side.encoding() == Some(encoding))
+            && self.decodes(old, new, place)
+        {
             let [old_text, new_text] = [old, new].map(|side| side.and_then(Redacted::content));
             let text = self.value(old_text, new_text, &Shape::Dynamic, &place.inside());
-            Diff::new(text.edit, old, new, Node::Encoded(Encoding::Base64, Box::new(text)))
+            // The same text can be compressed in many ways.
+            let edit = if encoding == Encoding::Gzip && old != new { Edit::between(old, new) } else { text.edit };
+            Diff::new(edit, old, new, Node::Encoded(encoding, Box::new(text)))
         } else if all(|side| as_text(side).is_some()) && old.into_iter().chain(new).any(spans_lines) {
             self.lines(old, new, place)
         } else {
@@ -202,14 +216,34 @@ impl<'a> Differ<'a> {
             _ if old == new => Edit::Keep,
             _ => Edit::between(before, after),
         };
-        Diff::new(edit, before, after, Node::Lines(lines))
+        let is_edited = self.is_readable() && edit == Edit::Update;
+        let brief = old.zip(new).filter(|_| is_edited).and_then(|(old, new)| {
+            self.yaml(before, after, place).or_else(|| spacing::without_spacing(old, new))
+        });
+        Diff::new(edit, before, after, Node::Lines(Box::new(Lines { lines, brief })))
+    }
+
+    /// A first line such as `#cloud-config` says how to read the rest, so it is more than a comment.
+    fn yaml(&self, before: Side<'a>, after: Side<'a>, place: &Place<'a>) -> Option<Brief<'a>> {
+        let read = |side: Side<'a>| match side.filter(|side| side.encoding() == Some(Encoding::Yaml)).and_then(as_text)? {
+            Text::Plain(text) => Some((side?.content()?, &**text)),
+            Text::Parts(_) => None,
+        };
+        let ((old, old_text), (new, new_text)) = (read(before)?, read(after)?);
+        let directives = |text: &'a str| text.lines().take_while(|line| line.starts_with('#') && !line.starts_with("# "));
+        let comments = |text: &'a str| {
+            text.lines().filter_map(|line| Some(line.trim_start().strip_prefix('#').or(line.split_once(" #").map(|(_, rest)| rest))?.trim()))
+        };
+        directives(old_text).eq(directives(new_text)).then(|| Brief::Yaml {
+            document: self.value(Some(old), Some(new), &Shape::Dynamic, &place.inside()),
+            changes_comments: !comments(old_text).eq(comments(new_text)),
+        })
     }
 
     /// Two values that are compared as wholes.
     fn plain(&self, before: Side<'a>, after: Side<'a>, shape: &Shape, place: &Place<'a>) -> Diff<'a> {
         let edit = match before.zip(after) {
             Some((old, new)) if old == new => Edit::Keep,
-
             _ => Edit::between(before, after),
         };
         if before.is_none() || after.is_none() || before.into_iter().chain(after).all(fits_one_line) {
@@ -251,7 +285,7 @@ fn secret_blocks<'a>(before: Side<'a>, after: Side<'a>, shape: &Shape, marking: 
         let edit = if tokens == Some(true) && marking.is_none() { Edit::Keep } else { Edit::between(before, after) };
         Member { key: pair.key(), is_block: false, diff: Diff::new(edit, before, after, Node::Sensitive(marking)) }
     });
-    Some(Node::Collection(Collection { kind, style: Style::Block, members: members.collect(), reordered: false }))
+    Some(Node::Collection(Collection { kind, style: Style::Block, members: members.collect() }))
 }
 
 fn secret<'a>(side: Side<'a>) -> Option<&'a Sensitive> {

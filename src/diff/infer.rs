@@ -31,12 +31,14 @@ struct Evidence {
     starts_empty: bool,
     /// The most members of any array.
     longest: usize,
-    /// An array of strings was not in the order of a set.
+    /// An array was not in the order of a set.
     unsorted: bool,
     objects: usize,
     /// How many objects had this place as a key.
     occurrences: usize,
     written: Option<Syntax>,
+    /// It belongs to a data source whose block does not have it.
+    is_never_written: bool,
     /// Of an object, or of the objects in an array.
     fields: HashMap<Str, Evidence>,
     /// Of the members of an array, apart from their fields.
@@ -97,6 +99,7 @@ impl Guesses {
             let mode = if &*text("mode") == "data" { Mode::Data } else { Mode::Managed };
             if let Some((evidence, body)) = self.0.get_mut(&(mode, text("type"))).zip(resource.get("expressions")) {
                 evidence.read_body(body);
+                evidence.fields.values_mut().for_each(|field| field.is_never_written = mode == Mode::Data);
             }
         }
         let calls = module.field("module_calls").children();
@@ -111,6 +114,7 @@ impl Evidence {
         let items = value.unmarked().items();
         self.longest = self.longest.max(items.len());
         self.unsorted |= !items.iter().filter_map(|item| item.unmarked().as_str()).is_sorted_by(|a, b| a < b);
+        self.unsorted = self.unsorted || items.array_windows().any(|[a, b]| is_out_of_set_order(a, b));
         for item in items {
             self.observe_fields(item, plan);
             let members = self.items.get_or_insert_default();
@@ -185,6 +189,8 @@ impl Evidence {
             Some(syntax) => syntax == Syntax::Block,
             // An absent block is an empty array, never null.
             None if self.null || knowledge.is_attribute_as_blocks(name) => false,
+            // A provider's own result, since a block would have been written.
+            None if self.is_never_written && !self.starts_empty && !is_named_like_a_block(name) => false,
             None => self.starts_empty || is_named_like_a_block(name) || holds_objects.is_some() && !self.unknown,
         };
         let member = match &self.items {
@@ -195,7 +201,7 @@ impl Evidence {
             Some(items) => items.shape("", Style::Value, knowledge),
             None => Shape::Primitive,
         };
-        if !self.unsorted && knowledge.is_ordered(name) == Some(false) {
+        if knowledge.is_ordered(name) == Some(false) && (!self.unsorted || holds_objects == Some(true)) {
             return Shape::Collection(Kind::Set, Box::new(member));
         }
         // Most blocks that never repeat are lists of at most one.
@@ -238,4 +244,21 @@ impl Evidence {
     fn field_shapes(&self, style: Style, knowledge: &Knowledge) -> HashMap<Str, Shape> {
         self.fields.iter().map(|(name, field)| (name.clone(), field.shape(name, style, knowledge))).collect()
     }
+}
+
+/// Terraform sorts the objects in a set by their attributes, in the order of the names. This goes by the first
+/// that differs, and only if it is plain text.
+fn is_out_of_set_order(a: &Value, b: &Value) -> bool {
+    fn first_difference<'v>(a: &'v Value, b: &'v Value) -> Option<(&'v Value, &'v Value)> {
+        let (a, b) = (a.unmarked(), b.unmarked());
+        let same_keys = a.entries().iter().map(|(key, _)| key).eq(b.entries().iter().map(|(key, _)| key));
+        match same_keys && a.items().len() == b.items().len() && a.children().next().is_some() {
+            true => a.children().zip(b.children()).find_map(|(a, b)| first_difference(a, b)),
+            false => (a.has_hole() || !a.same(b)).then_some((a, b)),
+        }
+    }
+    let is_plain = |text: &&Str| text.bytes().all(|byte| (b' '..=b'~').contains(&byte) && !b"\"\\".contains(&byte));
+    let quoted = |value: &Value| value.as_str().filter(is_plain).map(|text| format!("{text}\""));
+    let sides = first_difference(a, b).filter(|_| matches!(a.unmarked(), Value::Object(_)));
+    sides.and_then(|(a, b)| quoted(a).zip(quoted(b))).is_some_and(|(a, b)| a > b)
 }

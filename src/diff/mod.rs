@@ -3,6 +3,7 @@
 
 mod collections;
 mod differ;
+mod identity;
 mod infer;
 mod keys;
 mod overlay;
@@ -10,15 +11,20 @@ mod pairing;
 mod schemas;
 mod shape;
 mod similarity;
+mod spacing;
 mod text;
+mod words;
 
 pub use differ::{Dialect, Differ, Holes, Preview, PreviewLookup, as_text};
+pub use identity::telling_field;
 pub use infer::Guesses;
 pub use keys::ChangedKeys;
 pub use schemas::Schemas;
 pub use shape::{Kind, Shape, Style};
 pub use similarity::is_default;
-pub use text::{Piece, TextLine, pieces};
+pub use spacing::{Cosmetic, cosmetic};
+pub use text::{Brief, Lines, Piece, TextLine, pieces};
+pub use words::marked_words;
 
 use crate::redact::{Label, Redacted};
 use crate::value::{Encoding, UnknownId};
@@ -38,6 +44,16 @@ pub struct Diff<'a> {
     pub decisive: bool,
     /// Why a reader can do without it, although it differs.
     pub fold: Option<Fold>,
+    /// It is a member of a list, and changes places with others.
+    pub moved: Option<Move>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Move {
+    pub from: usize,
+    pub to: usize,
+    /// Nothing within it changes.
+    pub is_all: bool,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -65,7 +81,7 @@ pub enum Fold {
 pub enum Node<'a> {
     /// Each side fits on one line.
     Scalar,
-    Lines(Vec<TextLine<'a>>),
+    Lines(Box<Lines<'a>>),
     /// Holds how the mark changes, if it does.
     Sensitive(Option<Marking>),
     WriteOnly,
@@ -100,8 +116,6 @@ pub struct Collection<'a> {
     /// Of an object, or of the objects in any other collection.
     pub style: Style,
     pub members: Vec<Member<'a>>,
-    /// A list that has the same members in another order.
-    pub reordered: bool,
 }
 
 #[derive(Debug)]
@@ -137,8 +151,8 @@ impl Edit {
 }
 
 impl<'a> Diff<'a> {
-    fn new(edit: Edit, before: Side<'a>, after: Side<'a>, node: Node<'a>) -> Diff<'a> {
-        Diff { edit, before, after, node, forces: false, decisive: false, fold: None }
+    pub fn new(edit: Edit, before: Side<'a>, after: Side<'a>, node: Node<'a>) -> Diff<'a> {
+        Diff { edit, before, after, node, forces: false, decisive: false, fold: None, moved: None }
     }
 
     /// The members of a collection; nothing for any other node.
@@ -154,6 +168,10 @@ impl<'a> Diff<'a> {
             Node::Collection(collection) => &mut collection.members,
             _ => &mut [],
         }
+    }
+
+    pub fn only_moves(&self) -> bool {
+        self.moved.is_some_and(|moved| moved.is_all)
     }
 
     /// The unknown values that this node itself stands for.

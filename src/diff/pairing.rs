@@ -16,6 +16,8 @@ const MAX_TABLE: usize = 250_000;
 pub struct Pair {
     pub old: Option<usize>,
     pub new: Option<usize>,
+    /// It changes places with other members.
+    pub is_moved: bool,
 }
 
 /// A stretch of both sequences, in which they are equal or have nothing in common.
@@ -26,6 +28,10 @@ pub struct Run {
 }
 
 impl Pair {
+    fn new(old: Option<usize>, new: Option<usize>) -> Pair {
+        Pair { old, new, is_moved: false }
+    }
+
     pub fn key(self) -> Key<'static> {
         Key::Index(self.new.or(self.old).unwrap_or_default())
     }
@@ -36,13 +42,13 @@ impl Run {
     /// removed, then added.
     pub fn pairs(self, faces: impl Fn(usize, usize) -> bool, pairs: &mut Vec<Pair>) {
         let mut new = self.new.peekable();
-        pairs.extend(self.old.map(|i| Pair { old: Some(i), new: new.next_if(|j| self.is_equal || faces(i, *j)) }));
-        pairs.extend(new.map(|j| Pair { old: None, new: Some(j) }));
+        pairs.extend(self.old.map(|i| Pair::new(Some(i), new.next_if(|j| self.is_equal || faces(i, *j)))));
+        pairs.extend(new.map(|j| Pair::new(None, Some(j))));
     }
 }
 
 pub fn by_position(old: usize, new: usize) -> Vec<Pair> {
-    (0..old.max(new)).map(|at| Pair { old: (at < old).then_some(at), new: (at < new).then_some(at) }).collect()
+    (0..old.max(new)).map(|at| Pair::new((at < old).then_some(at), (at < new).then_some(at))).collect()
 }
 
 /// For each old key, the position of an equal new one that no earlier key has taken.
@@ -54,8 +60,31 @@ pub fn equal<K: Hash + Eq>(old: &[K], new: &[K]) -> Vec<Option<usize>> {
 
 /// The old members in their order, each with its partner, and then the added ones.
 pub fn as_set(partners: &[Option<usize>], new: usize) -> Vec<Pair> {
-    let kept = partners.iter().enumerate().map(|(i, partner)| Pair { old: Some(i), new: *partner });
-    kept.chain(unpaired(partners, new).into_iter().map(|j| Pair { old: None, new: Some(j) })).collect()
+    let kept = partners.iter().enumerate().map(|(i, partner)| Pair::new(Some(i), *partner));
+    kept.chain(unpaired(partners, new).into_iter().map(|j| Pair::new(None, Some(j)))).collect()
+}
+
+/// The members in their new order, with as few as possible said to move. Where as many are removed as
+/// are added in one place, each is edited into the next that it `faces`.
+pub fn in_order(partners: &[Option<usize>], new: usize, faces: impl Fn(usize, usize) -> bool) -> Vec<Pair> {
+    let mut origins = vec![None; new];
+    partners.iter().enumerate().for_each(|(i, partner)| partner.iter().for_each(|j| origins[*j] = Some(i)));
+    let old_keys: Vec<usize> = partners.iter().enumerate().map(|(i, partner)| partner.unwrap_or(new + i)).collect();
+    let mut pairs = Vec::new();
+    for run in runs(&old_keys, &Vec::from_iter(0..new)) {
+        let removed: Vec<usize> = run.old.filter(|i| partners[*i].is_none()).collect();
+        let added = || run.new.clone().filter(|j| origins[*j].is_none());
+        let is_edited = removed.len() == added().count() && removed.iter().zip(added()).all(|(i, j)| faces(*i, j));
+        let mut removed = removed.iter().copied();
+        if !is_edited {
+            pairs.extend(removed.by_ref().map(|i| Pair::new(Some(i), None)));
+        }
+        pairs.extend(run.new.clone().map(|j| match origins[j] {
+            Some(i) => Pair { old: Some(i), new: Some(j), is_moved: !run.is_equal },
+            None => Pair::new(removed.next(), Some(j)),
+        }));
+    }
+    pairs
 }
 
 /// The new positions that are nobody's partner.
@@ -159,6 +188,15 @@ mod tests {
         assert_eq!(spelled("abc", "bcd", as_list(true)), "ab bc cd");
         assert_eq!(spelled("abc", "bcd", as_list(false)), "a- bb cc -d");
         assert_eq!(spelled("ac", "abc", as_list(true)), "aa -b cc");
+    }
+
+    #[test]
+    fn a_list_keeps_its_new_order_and_moves_few_members() {
+        let pairs = |old: &[u8], new: &[u8]| in_order(&equal(old, new), new.len(), |_, _| true);
+        assert_eq!(spelled("abcd", "xbcyz", pairs), "ax bb cc d- -y -z");
+        assert_eq!(spelled("abcd", "dabc", pairs), "dd aa bb cc");
+        let moved: Vec<_> = pairs(b"abcd", b"dabc").iter().map(|pair| pair.is_moved).collect();
+        assert_eq!(moved, [true, false, false, false]);
     }
 
     #[test]

@@ -1,25 +1,20 @@
-//! Pairs members by what they are, so that one changed rule shows as one changed line: equal ones
-//! first, then those of one name, then the most alike.
+//! How alike two members are, for pairing those that nothing identifies.
 
 use std::hash::{DefaultHasher, Hash, Hasher};
 
 use super::collections::{is_blank, members};
 use super::differ::is_sequence;
 use super::overlay::has_hole;
-use super::pairing::{self, Pair};
-use super::{Differ, Side, entry, zip_entries};
-use crate::providers::conventions::MEMBER_NAMES;
+use super::identity::leftovers;
+use super::{Differ, Side, zip_entries};
 use crate::redact::{Redacted, Text};
 
 /// The most work to spend on comparing every member with every other: the product of their sizes.
 const MAX_COMPARISONS: usize = 4_000_000;
-const MAX_NAMES_TRIED: usize = 20;
 /// Members that are less alike than this are shown as one removed and one added.
 const ALIKE: f32 = 0.5;
 /// How alike a hole is to a value that it may stand for. Known text around it counts for more.
 const OPEN: f32 = 0.6;
-/// What it costs two objects to have different names.
-const RENAMED: f32 = 0.15;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Equality {
@@ -35,8 +30,12 @@ impl<'a> Differ<'a> {
         values.iter().map(|value| self.fingerprint(value, Equality::Strict)).collect()
     }
 
-    fn lenient_fingerprints(&self, values: &[Redacted]) -> Vec<u64> {
-        values.iter().map(|value| self.fingerprint(value, Equality::Lenient)).collect()
+    pub(super) fn lenient_fingerprints(&self, values: &[Redacted]) -> Vec<u64> {
+        values.iter().map(|value| self.lenient_fingerprint(value)).collect()
+    }
+
+    pub(super) fn lenient_fingerprint(&self, value: &Redacted) -> u64 {
+        self.fingerprint(value, Equality::Lenient)
     }
 
     fn fingerprint(&self, value: &Redacted, equality: Equality) -> u64 {
@@ -67,47 +66,13 @@ impl<'a> Differ<'a> {
         }
     }
 
-    /// For each old member, the position of the new one that it has become.
-    pub(super) fn by_identity(&self, old: &'a [Redacted], new: &'a [Redacted]) -> Vec<Option<usize>> {
-        let mut partners = pairing::equal(&self.lenient_fingerprints(old), &self.lenient_fingerprints(new));
-        for name in MEMBER_NAMES {
-            self.pair_by_name(name, old, new, &mut partners);
-        }
-        self.pair_by_similarity(old, new, &mut partners);
-        partners
-    }
-
-    /// Keeps the order, so a member that has moved is removed and added.
-    pub(super) fn as_readable_list(&self, old: &'a [Redacted], new: &'a [Redacted]) -> Vec<Pair> {
-        let (old_keys, mut new_keys) = (self.lenient_fingerprints(old), self.lenient_fingerprints(new));
-        for (key, partner) in old_keys.iter().zip(self.by_identity(old, new)) {
-            partner.into_iter().for_each(|j| new_keys[j] = *key);
-        }
-        let mut pairs = Vec::new();
-        for run in pairing::runs(&old_keys, &new_keys) {
-            let is_edited_in_place = run.old.len() == run.new.len();
-            run.pairs(|_, _| is_edited_in_place, &mut pairs);
-        }
-        pairs
-    }
-
-    fn pair_by_name(&self, name: &str, old: &[Redacted], new: &[Redacted], partners: &mut [Option<usize>]) {
-        let (removed, added) = leftovers(partners, new.len());
-        let mut namesakes: foldhash::HashMap<u64, [Vec<usize>; 2]> = foldhash::HashMap::default();
-        for (side, (positions, values)) in [(removed, old), (added, new)].into_iter().enumerate() {
-            for at in positions {
-                let Some(value) = named(&values[at], name) else { continue };
-                namesakes.entry(self.fingerprint(value, Equality::Lenient)).or_default()[side].push(at);
-            }
-        }
-        for [removed, added] in namesakes.values() {
-            if let ([i], [j]) = (&removed[..], &added[..]) {
-                partners[*i] = Some(*j);
-            }
-        }
-    }
-
-    fn pair_by_similarity(&self, old: &'a [Redacted], new: &'a [Redacted], partners: &mut [Option<usize>]) {
+    pub(super) fn pair_by_similarity(
+        &self,
+        old: &'a [Redacted],
+        new: &'a [Redacted],
+        may_pair: &dyn Fn(usize, usize) -> bool,
+        partners: &mut [Option<usize>],
+    ) {
         let (removed, mut added) = leftovers(partners, new.len());
         // Two different known strings are never the same member.
         added.retain(|j| {
@@ -117,11 +82,10 @@ impl<'a> Differ<'a> {
         let old_size: usize = removed.iter().map(|i| size(&old[*i])).sum();
         let new_size: usize = added.iter().map(|j| size(self.previewed(&new[*j]))).sum();
         if old_size.saturating_mul(new_size) > MAX_COMPARISONS {
-            // Among so many, any attribute that sets one member apart is as good as a name.
-            let names = old[removed[0]].entries().iter().take(MAX_NAMES_TRIED);
-            return names.for_each(|(name, _)| self.pair_by_name(name, old, new, partners));
+            return;
         }
         let candidates = removed.iter().flat_map(|i| added.iter().map(move |j| (*i, *j)));
+        let candidates = candidates.filter(|(i, j)| may_pair(*i, *j) && self.may_become(&old[*i], &new[*j]));
         let scored = candidates.map(|(i, j)| (self.similarity(&old[i], &new[j]), i, j));
         let mut alike: Vec<_> = scored.filter(|(score, ..)| *score >= ALIKE).collect();
         alike.sort_by(|a, b| b.0.total_cmp(&a.0));
@@ -131,6 +95,15 @@ impl<'a> Differ<'a> {
                 partners[i] = Some(j);
             }
         }
+    }
+
+    /// A string does not turn into an unknown one unless something ties the two: it was the value of that
+    /// one's source, or it has what is known of it.
+    fn may_become(&self, old: &'a Redacted, new: &'a Redacted) -> bool {
+        let source = if let Redacted::Unknown(id) = new { self.previews.and_then(|all| all.former(all.source(*id)?)) } else { None };
+        let new = self.previewed(new);
+        let is_text = matches!(old, Redacted::String(_) | Redacted::Number(_));
+        !is_text || source == Some(old) || old == new || self.known_share(old, new).is_some_and(|share| share > 0.0)
     }
 
     /// The preview of an unknown value, or else the value itself.
@@ -181,24 +154,13 @@ impl<'a> Differ<'a> {
             }
             count += 1.0;
         }
-        let names = MEMBER_NAMES.iter().find_map(|name| named(old, name).zip(named(new, name)));
-        let is_renamed = names.is_some_and(|(old, new)| old != new && !has_hole(new));
-        total / count.max(1.0) - if is_renamed { RENAMED } else { 0.0 }
+        total / count.max(1.0)
     }
 }
 
 /// Whether a value is what an unset attribute gets, and so tells nothing about its object.
 pub fn is_default(value: &Redacted) -> bool {
     is_blank(value) || matches!(value, Redacted::Bool(false))
-}
-
-fn named<'a>(member: &'a Redacted, name: &str) -> Side<'a> {
-    entry(member, name).filter(|value| !is_blank(value) && !matches!(value, Redacted::Unknown(_)))
-}
-
-/// The positions on each side that have no partner yet.
-fn leftovers(partners: &[Option<usize>], new: usize) -> (Vec<usize>, Vec<usize>) {
-    ((0..partners.len()).filter(|i| partners[*i].is_none()).collect(), pairing::unpaired(partners, new))
 }
 
 fn size(value: &Redacted) -> usize {

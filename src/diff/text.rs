@@ -1,15 +1,13 @@
-//! Diffs multi-line strings by line, and changed lines by word.
-
-use unicode_segmentation::UnicodeSegmentation;
+//! Diffs multi-line strings by line.
 
 use super::pairing::{self, Run};
-use super::{Differ, Edit, overlay};
+use super::spacing::Cosmetic;
+use super::words::mark_words;
+use super::{Diff, Differ, Edit, overlay};
 use crate::redact::{Part, Placeholder, Text, Token};
 
 /// How far ahead to look for the old line that a line with holes stands for.
 const LOOKAHEAD: usize = 50;
-/// Longer lines are not compared by word.
-const MAX_WORDS: usize = 2_000;
 
 /// A stretch of a string.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -17,6 +15,20 @@ pub enum Piece<'a> {
     Literal(&'a str),
     Masked(Token),
     Hole(&'a Placeholder),
+}
+
+#[derive(Debug)]
+pub struct Lines<'a> {
+    pub lines: Vec<TextLine<'a>>,
+    /// What the folded diff shows in their place.
+    pub brief: Option<Brief<'a>>,
+}
+
+#[derive(Debug)]
+pub enum Brief<'a> {
+    Yaml { document: Diff<'a>, changes_comments: bool },
+    /// The lines, compared without these kinds of change.
+    Lines(Vec<TextLine<'a>>, Vec<Cosmetic>),
 }
 
 #[derive(Debug)]
@@ -28,13 +40,15 @@ pub struct TextLine<'a> {
     pub changed: Vec<bool>,
     /// The old line, where this one has holes in it.
     pub was: Option<Vec<Piece<'a>>>,
+    /// The old and the new width of its indentation, where only that changes.
+    pub indent: Option<[usize; 2]>,
 }
 
-type Pieces<'a> = Vec<Piece<'a>>;
+pub(super) type Pieces<'a> = Vec<Piece<'a>>;
 
 impl<'a> TextLine<'a> {
-    fn new(edit: Edit, pieces: &[Piece<'a>]) -> TextLine<'a> {
-        TextLine { edit, pieces: pieces.to_vec(), changed: Vec::new(), was: None }
+    pub(super) fn new(edit: Edit, pieces: &[Piece<'a>]) -> TextLine<'a> {
+        TextLine { edit, pieces: pieces.to_vec(), changed: Vec::new(), was: None, indent: None }
     }
 }
 
@@ -82,7 +96,7 @@ pub(super) fn diff_lines<'a>(differ: &Differ<'a>, old: Option<&'a Text>, new: Op
 }
 
 /// The lines of a string, which is trimmed first if it has several, as Terraform does.
-fn split(text: &Text) -> Vec<Pieces<'_>> {
+pub(super) fn split(text: &Text) -> Vec<Pieces<'_>> {
     let mut all: Pieces = pieces(text).collect();
     if is_multiline(text) {
         if let Some(Piece::Literal(first)) = all.first_mut() {
@@ -110,7 +124,7 @@ fn split(text: &Text) -> Vec<Pieces<'_>> {
 }
 
 /// Within lines that differ, sets each line with holes against an old line that fits it.
-fn fill_holes<'a>(mut old: &[Pieces<'a>], new: &[Pieces<'a>], lines: &mut Vec<TextLine<'a>>) {
+pub(super) fn fill_holes<'a>(mut old: &[Pieces<'a>], new: &[Pieces<'a>], lines: &mut Vec<TextLine<'a>>) {
     let mut done = 0;
     for (at, line) in new.iter().enumerate() {
         if !line.iter().any(|piece| matches!(piece, Piece::Hole(_))) {
@@ -133,34 +147,3 @@ fn replace_lines<'a>(old: &[Pieces<'a>], new: &[Pieces<'a>], lines: &mut Vec<Tex
     lines.extend(removed.into_iter().chain(added));
 }
 
-/// Marks the words in which two lines differ, if they have enough in common for that to help.
-fn mark_words<'a>(old: &mut TextLine<'a>, new: &mut TextLine<'a>) {
-    let (old_words, new_words) = (words(&old.pieces), words(&new.pieces));
-    if old_words.len().max(new_words.len()) > MAX_WORDS {
-        return;
-    }
-    let (mut old_marks, mut new_marks) = (Vec::new(), Vec::new());
-    for run in pairing::runs(&old_words, &new_words) {
-        old_marks.extend(run.old.map(|_| !run.is_equal));
-        new_marks.extend(run.new.map(|_| !run.is_equal));
-    }
-    let is_word = |piece: &Piece| !matches!(piece, Piece::Literal(text) if !text.contains(char::is_alphanumeric));
-    let marks: Vec<bool> =
-        new_words.iter().zip(&new_marks).filter(|(piece, _)| is_word(piece)).map(|(_, m)| *m).collect();
-    let shared = marks.iter().filter(|is_changed| !**is_changed).count();
-    if shared > 0 && shared * 3 >= marks.len() {
-        (old.pieces, old.changed) = (old_words, old_marks);
-        (new.pieces, new.changed) = (new_words, new_marks);
-    }
-}
-
-fn words<'a>(line: &[Piece<'a>]) -> Pieces<'a> {
-    let mut words = Vec::new();
-    for piece in line {
-        match piece {
-            Piece::Literal(text) => words.extend(text.split_word_bounds().map(Piece::Literal)),
-            _ => words.push(*piece),
-        }
-    }
-    words
-}

@@ -28,6 +28,16 @@ pub fn member_name(member: &Value) -> Option<(&'static str, &Str)> {
     ["name", "Name", "key"].into_iter().find_map(|key| Some((key, member.unmarked().field(key).unmarked().as_str()?)))
 }
 
+/// Whether members that differ in this attribute are different members, where it tells them apart.
+pub fn is_a_members_name(attribute: &str) -> bool {
+    ["name", "Name", "key", "title", "role", "device_name"].contains(&attribute)
+}
+
+/// The same for an attribute that may as well name something else, such as `host_name`.
+pub fn may_be_a_members_name(attribute: &str) -> bool {
+    last_word(attribute) == "name"
+}
+
 /// Whether attributes of this name commonly take any type, in whatever provider.
 pub fn may_take_any_type(attribute: &str) -> bool {
     ["input", "output", "outputs", "triggers_replace", "body", "manifest", "object"].contains(&attribute)

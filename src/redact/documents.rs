@@ -1,10 +1,14 @@
 //! Looks into a secret that is a document: for the smaller secrets in it, and for the keys that a reader may see.
 
+use std::io::Read;
+
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
+use flate2::read::MultiGzDecoder;
 
+use super::encodings::{GZIP, MAX_INFLATION};
 use crate::eval::functions;
-use crate::value::Value;
+use crate::value::{Encoding, Value};
 
 /// Longer text is not tried as YAML.
 const MAX_YAML_BYTES: usize = 4 << 20;
@@ -44,10 +48,23 @@ fn setting(pair: &str) -> Option<(&str, &str)> {
 }
 
 pub fn base64_text(text: &str) -> Option<String> {
+    decoded(text).map(|(_, text)| text)
+}
+
+/// The text that base64 holds, as it is or gzipped.
+pub fn decoded(text: &str) -> Option<(Encoding, String)> {
     // Short words decode by chance.
     if text.len() < 16 || !text.len().is_multiple_of(4) {
         return None;
     }
-    let decoded = String::from_utf8(BASE64_STANDARD.decode(text).ok()?).ok()?;
-    decoded.chars().all(|c| !c.is_control() || c.is_ascii_whitespace()).then_some(decoded)
+    let bytes = BASE64_STANDARD.decode(text).ok()?;
+    let (encoding, text) = match bytes.starts_with(&GZIP) {
+        true => {
+            let (mut text, limit) = (String::new(), MAX_INFLATION * bytes.len() as u64);
+            let length = MultiGzDecoder::new(&bytes[..]).take(limit).read_to_string(&mut text).ok()?;
+            (Encoding::Gzip, Some(text).filter(|_| (length as u64) < limit)?)
+        }
+        false => (Encoding::Base64, String::from_utf8(bytes).ok()?),
+    };
+    text.chars().all(|c| !c.is_control() || c.is_ascii_whitespace()).then_some((encoding, text))
 }

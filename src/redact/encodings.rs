@@ -11,7 +11,9 @@ const MIN_RUN: usize = 8;
 /// Base64 that is wrapped has lines at least this long.
 const MIN_WRAPPED_LINE: usize = 60;
 /// What compressed data may grow to, for each of its bytes.
-const MAX_INFLATION: u64 = 50;
+pub const MAX_INFLATION: u64 = 50;
+/// How gzipped data starts.
+pub const GZIP: [u8; 2] = [0x1f, 0x8b];
 
 /// The bytes that can start an escape, and a function that reads one: its length, and what it stands for.
 pub type Escape = (&'static [u8], fn(&[u8]) -> Option<(usize, Vec<u8>)>);
@@ -131,7 +133,7 @@ fn from_base64(run: &[u8]) -> Vec<u8> {
 }
 
 fn inflated(bytes: Vec<u8>) -> Vec<u8> {
-    if !bytes.starts_with(&[0x1f, 0x8b]) {
+    if !bytes.starts_with(&GZIP) {
         return bytes;
     }
     let mut plain = Vec::new();

@@ -12,6 +12,7 @@ mod preview;
 mod secrets;
 #[cfg(test)]
 mod tests;
+mod yaml;
 
 use std::fmt;
 use std::ops::Deref;

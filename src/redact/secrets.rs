@@ -8,8 +8,8 @@ use foldhash::HashSet;
 use regex::bytes::Regex;
 
 use super::copies::Copies;
-use super::documents::base64_text;
-use super::{Encoded, Label, MASK, Part, Path, Redacted, Sensitive, Text, Token, collect};
+use super::documents::decoded;
+use super::{Encoded, Label, MASK, Part, Path, Redacted, Sensitive, Text, Token, collect, yaml};
 use crate::address::{Step, Str};
 use crate::plan::{Plan, mark_forgotten};
 use crate::value::{Encoding, Hole, Mark, UnknownId, Value};
@@ -153,7 +153,7 @@ impl Secrets {
         let is_all_secret = matches!(&text, Text::Parts(parts) if parts.len() == 1);
         let encoded = encodings.checked_sub(1).and_then(|encodings| match is_all_secret {
             true => self.base64(raw, &text, encodings),
-            false => self.json(raw, &text, encodings).or_else(|| self.base64(raw, &text, encodings)),
+            false => self.json(raw, &text, encodings).or_else(|| self.base64(raw, &text, encodings)).or_else(|| self.yaml(raw, &text, encodings)),
         });
         match encoded {
             Some(encoded) => Redacted::Encoded(encoded.into()),
@@ -176,13 +176,20 @@ impl Secrets {
 
     fn base64(&self, raw: &Str, text: &Text, encodings: usize) -> Option<Encoded> {
         let is_itself_secret = || self.copies.as_ref().is_some_and(|copies| copies.has_verbatim(raw));
-        let content = self.string(&base64_text(raw).filter(|_| !is_itself_secret())?.into(), encodings);
+        let (encoding, content) = decoded(raw).filter(|_| !is_itself_secret())?;
+        let content = self.string(&content.into(), encodings);
         let text = match (content.has_mask(), text) {
             (true, _) => Text::Parts([Part::Masked(self.token(&Value::String(raw.clone())))].into()),
             (false, Text::Plain(_)) => text.clone(),
             (false, Text::Parts(_)) => return None,
         };
-        Some(Encoded { encoding: Encoding::Base64, content, text: Some(text), spelling: None })
+        Some(Encoded { encoding, content, text: Some(text), spelling: None })
+    }
+
+    /// A secret may span the structure, so only text without one is read as YAML.
+    fn yaml(&self, raw: &Str, text: &Text, encodings: usize) -> Option<Encoded> {
+        let content = matches!(text, Text::Plain(_)).then(|| yaml::content(raw, &|string| self.string(string, encodings)))??;
+        (!content.has_mask()).then(|| Encoded { encoding: Encoding::Yaml, content, text: Some(text.clone()), spelling: None })
     }
 
     /// Whether each secret in a JSON document lies within one of its strings or numbers.

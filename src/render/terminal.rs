@@ -116,7 +116,7 @@ impl<W: Write> Printer<W> {
     /// Without colour, carets on a line of their own mark the changed words.
     fn underline(&mut self, line: &Line) -> io::Result<()> {
         let mut marks = "    ".repeat(line.depth + 1);
-        for span in line.spans() {
+        for span in line.spans().filter(|span| span.shown.in_view(self.view.full)) {
             let mark = if span.role == Role::Changed { '^' } else { ' ' };
             marks.extend(span.text.chars().map(|c| if c == '\t' { c } else { mark }));
         }

@@ -58,6 +58,10 @@ impl PreviewLookup for Report {
         }
     }
 
+    fn source(&self, id: UnknownId) -> Option<&Attribute> {
+        if let [only] = &*self.origin(id)?.sources { Some(&only.attribute) } else { None }
+    }
+
     fn former(&self, attribute: &Attribute) -> Option<&Redacted> {
         at(&self.changes.get(attribute.change.0).filter(|_| !attribute.path.is_empty())?.before, &attribute.path)
     }

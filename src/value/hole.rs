@@ -70,6 +70,10 @@ pub enum Hole {
 pub enum Encoding {
     Json,
     Base64,
+    /// Gzip within base64. Only known text is read as this.
+    Gzip,
+    /// Only known text is read as this.
+    Yaml,
 }
 
 /// Why we could not work out a value, which Terraform may well know.

@@ -28,6 +28,7 @@ use std::ops::RangeInclusive;
 
 pub use arguments::is_blank;
 pub use json::{encoded_holes, json_text};
+pub use yaml_decode::is_yaml_string;
 
 use crate::value::convert::{is_too_large, too_large};
 use crate::value::{Failure, Hole, Outcome, Value};

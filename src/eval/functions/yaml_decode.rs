@@ -95,6 +95,11 @@ impl<'a> Reader<'a> {
     }
 }
 
+/// Whether a scalar means the same without quotes as with them.
+pub fn is_yaml_string(text: &str) -> bool {
+    matches!(resolve(text), Ok(Value::String(string)) if *string == *text)
+}
+
 /// What a scalar without quotes means.
 fn resolve(text: &str) -> Answer {
     match text {

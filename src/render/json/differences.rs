@@ -21,6 +21,8 @@ pub struct Plain<'a>(pub &'a Redacted);
 struct Context {
     preview: bool,
     forces: bool,
+    /// The old index of the nearest member above that moves.
+    moved_from: Option<usize>,
 }
 
 struct Walk<'a, 's, S> {
@@ -45,10 +47,12 @@ impl Serialize for Differences<'_> {
 
 impl<'a, S: SerializeSeq> Walk<'a, '_, S> {
     fn visit(&mut self, diff: &Diff<'a>, context: Context) -> Result<(), S::Error> {
-        let context = Context { forces: context.forces || diff.forces, ..context };
+        let moved_from = diff.moved.map(|moved| moved.from).or(context.moved_from);
+        let context = Context { forces: context.forces || diff.forces, moved_from, ..context };
         match &diff.node {
             _ if diff.edit == Edit::Keep => Ok(()),
             Node::WriteOnly => Ok(()),
+            _ if diff.only_moves() => self.moved(diff, context),
             Node::Encoded(_, inner) if inner.edit != Edit::Keep => self.visit(inner, context),
             Node::Swap(sides) => sides.iter().try_for_each(|side| self.visit(side, context)),
             Node::Collection(collection) if !collection.members.is_empty() => {
@@ -74,6 +78,16 @@ impl<'a, S: SerializeSeq> Walk<'a, '_, S> {
             }
             _ => self.leaf(diff, context),
         }
+    }
+
+    /// A member that only moves is removed from its old place and added at its new one.
+    fn moved(&mut self, diff: &Diff<'a>, context: Context) -> Result<(), S::Error> {
+        let side = |edit, before, after| Diff::new(edit, before, after, Node::Scalar);
+        let mut path = self.path.clone();
+        path.pop();
+        path.extend(context.moved_from.map(Key::Index));
+        self.list.serialize_element(&Leaf { path: &path, diff: &side(Edit::Delete, diff.before, None), context })?;
+        self.leaf(&side(Edit::Create, None, diff.after), context)
     }
 
     fn leaf(&mut self, diff: &Diff, context: Context) -> Result<(), S::Error> {
@@ -105,6 +119,7 @@ impl Serialize for Leaf<'_> {
             "unknown": matches!(diff.node, Node::Unknown(_)) || diff.after.is_some_and(is_open),
             "sensitive": [diff.before, diff.after].into_iter().flatten().any(Redacted::has_mask),
             "changed_keys": diff.changed_keys(),
+            "moved_from": context.moved_from,
             "preview": context.preview,
             "forces_replacement": context.forces,
         })

@@ -161,11 +161,13 @@ fn node<'a>(value: &'a Redacted, positions: &Positions) -> Node<'a> {
     match value {
         _ if is_known(value) => Node::Known(Known::Value(Plain(value))),
         Redacted::String(text) => Node::Template(diff::pieces(text).map(|piece| part(piece, positions)).collect()),
+        // Compressed text is known, unless it holds a secret.
+        Redacted::Encoded(encoded) if encoded.encoding == Encoding::Gzip => Node::Sensitive(true),
         Redacted::Encoded(encoded) => {
             let content = Box::new(node(&encoded.content, positions));
             match encoded.encoding {
                 Encoding::Json => Node::Json(content),
-                Encoding::Base64 => Node::Unknown(Unknowable::Base64 { base64: content }),
+                _ => Node::Unknown(Unknowable::Base64 { base64: content }),
             }
         }
         Redacted::List(_) => Node::List(items()),

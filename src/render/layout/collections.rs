@@ -4,7 +4,7 @@ use super::line::{Role, Shown};
 use super::values::{Setting, UNKNOWN};
 use super::writer::{Layout, NO_SYMBOL};
 use crate::address::is_identifier;
-use crate::diff::{self, Collection, Diff, Edit, Fold, Key, Kind, Member, Node, Style};
+use crate::diff::{self, Collection, Diff, Edit, Fold, Key, Kind, Member, Node, Side, Style};
 use crate::providers::conventions::{ALWAYS_SHOWN, MEMBER_NAMES};
 use crate::render::escape;
 use crate::report::words;
@@ -46,9 +46,6 @@ impl<'a> Layout<'a, '_> {
             self.plain(close);
             return self.finish(diff, closing);
         }
-        if collection.reordered {
-            self.put(Role::Comment, " # the order changes");
-        }
         self.forces(diff);
         self.end();
         match (collection.kind, collection.style) {
@@ -63,7 +60,7 @@ impl<'a> Layout<'a, '_> {
     }
 
     fn object(&mut self, object: &Diff<'a>, at: Setting, among_others: bool) {
-        let landmarks = if among_others && self.report.explained { landmarks(object) } else { Vec::new() };
+        let landmarks = if (among_others || object.moved.is_some()) && self.report.explained { landmarks(object) } else { Vec::new() };
         let is_attribute = |member: &&Member| !member.is_block || is_previewed(&member.diff);
         let attributes = || object.members().iter().filter(is_attribute);
         let width = attributes().map(|member| key_width(member.name(), false)).max();
@@ -121,9 +118,6 @@ impl<'a> Layout<'a, '_> {
             self.end();
             self.routes(diff.unknowns(), at.depth);
         }
-        if matches!(&diff.node, Node::Collection(all) if all.reordered) {
-            self.count_line(at.depth, format_args!("(the {name} blocks change their order)"));
-        }
         // The blocks of a marked set show nothing of their own, so the keys are named once for all.
         if let Some(keys) =
             diff.changed_keys().filter(|_| self.report.explained && matches!(diff.node, Node::Collection(_)))
@@ -133,9 +127,27 @@ impl<'a> Layout<'a, '_> {
             self.end();
         }
         let at = Setting { among_others: blocks.len() > 1, ..at };
-        for ((key, block), shown) in blocks.into_iter().zip(forms) {
+        let is_list = matches!(&diff.node, Node::Collection(all) if all.kind == Kind::List) && self.report.explained;
+        let field = diff.after.filter(|_| is_list && diff.before.is_some()).and_then(|all| diff::telling_field(all.items()));
+        for (index, (&(key, block), shown)) in blocks.iter().zip(forms).enumerate() {
+            // The blocks around it are folded, so it says where it stands.
+            let next = || blocks[index..].iter().find(|(_, next)| next.before.and(next.after).is_some());
+            if is_list && block.edit == Edit::Create && diff.before.is_some() && let Some((_, next)) = next() {
+                self.inserted(key, field.and_then(|field| diff::entry(next.after?, field)), at.depth);
+            }
             self.only(shown, |layout| layout.block(name, key, block, key.is_some() && block.after == diff.after, at));
         }
+    }
+
+    fn inserted(&mut self, key: Option<Key>, next: Side<'a>, depth: usize) {
+        let Some(Key::Index(index)) = key else { return };
+        self.begin(depth, NO_SYMBOL, Edit::Keep);
+        self.put_display(Role::Comment, format_args!("# (inserted at index {index}"));
+        if let Some(next) = next.filter(|next| diff::as_text(next).is_some()) {
+            self.put_display(Role::Comment, format_args!(", ahead of {}", words::brief(next)));
+        }
+        self.put(Role::Comment, ")");
+        self.end();
     }
 
     fn block(&mut self, name: &str, key: Option<Key>, block: &Diff<'a>, is_in_marked_set: bool, at: Setting) {

@@ -7,6 +7,7 @@ mod entries;
 mod line;
 mod origins;
 mod previews;
+mod strings;
 mod values;
 mod writer;
 

@@ -91,7 +91,8 @@ impl<'a> Layout<'a, '_> {
         // The provider's copy repeats an argument that stands beside it.
         let known = known.filter(|(id, _)| !self.traced(&[*id]).is_empty());
         let Some((id, value)) = known.filter(|_| !forecast.is_some_and(Forecast::is_same)) else {
-            return self.forecast(forecast, unknown.forces);
+            self.forecast(forecast, unknown.forces && unknown.moved.is_none());
+            return unknown.moved.into_iter().for_each(|_| self.forces(unknown));
         };
         let lead = match (self.report.forecasts.expected.get(&id).map(|expected| expected.certain), forecast) {
             (Some(false), Some(_)) => " # expected to change to ",

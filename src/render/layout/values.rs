@@ -3,17 +3,13 @@
 use super::line::{Role, Shown};
 use super::previews::Form;
 use super::writer::Layout;
-use crate::diff::{self, Diff, Edit, Marking, Node, Piece, Side, TextLine};
+use crate::diff::{self, Diff, Edit, Marking, Move, Node, Piece, Side};
 use crate::redact::{MASK, Redacted};
 use crate::render::escape;
 use crate::report::words;
 use crate::value::Encoding;
 
 pub(super) const UNKNOWN: &str = "(known after apply)";
-/// Unchanged lines that stay on each side of a changed one.
-const CONTEXT_LINES: usize = 2;
-/// Shorter strings are shown whole.
-const LONG_TEXT_LINES: usize = 10;
 
 /// Where a value stands.
 #[derive(Clone, Copy)]
@@ -64,7 +60,7 @@ impl<'a> Layout<'a, '_> {
                     _ => lines(layout, &whole),
                 };
                 match self.forms(diff, pending) {
-                    [folded, full] if folded == full => in_form(self, full),
+                    [folded, full] if folded == full && !pending.preview.as_ref().is_some_and(has_brief_form) => in_form(self, full),
                     [folded, full] => {
                         self.only(Shown::Folded, |layout| in_form(layout, folded));
                         self.only(Shown::Full, |layout| in_form(layout, full));
@@ -81,6 +77,11 @@ impl<'a> Layout<'a, '_> {
                 });
                 self.only(Shown::Full, |layout| lines(layout, &whole));
             }
+            // A brief form of text has other lines, and so another first one.
+            _ if has_brief_form(diff) => {
+                self.only(Shown::Folded, |layout| lines(layout, &whole));
+                self.only(Shown::Full, |layout| lines(layout, &whole));
+            }
             _ => lines(self, &whole),
         }
         self.routes(diff.unknowns(), at.depth);
@@ -89,11 +90,10 @@ impl<'a> Layout<'a, '_> {
     pub(super) fn value(&mut self, diff: &Diff<'a>, at: Setting) {
         match &diff.node {
             Node::Scalar => {
-                if diff.edit != Edit::Keep && diff.before.and(diff.after).is_some() {
-                    self.scalar(diff.before, false);
-                    self.plain(" -> ");
+                match diff.before.zip(diff.after).filter(|_| diff.edit != Edit::Keep && !diff.only_moves()) {
+                    Some((old, new)) => self.edited_scalar(old, new),
+                    None => self.scalar(diff.after.or(diff.before), self.in_preview && diff.after.is_some()),
                 }
-                self.scalar(diff.after.or(diff.before), self.in_preview && diff.after.is_some());
                 match diff.after.filter(|_| diff.edit != Edit::Keep) {
                     Some(Redacted::Number(digits)) => self.mark_if_expected([Piece::Literal(digits)].into_iter()),
                     Some(Redacted::Bool(flag)) => {
@@ -132,14 +132,17 @@ impl<'a> Layout<'a, '_> {
                 self.value(&sides[1], at);
                 self.forces(diff);
             }
-            Node::Encoded(Encoding::Base64, text) => {
-                self.plain("base64encode(");
+            Node::Encoded(Encoding::Json, document) => self.json(diff, document, at),
+            Node::Encoded(encoding, text) => {
+                self.plain(if *encoding == Encoding::Gzip { "base64gzip(" } else { "base64encode(" });
                 self.value(text, Setting { to_null: false, ..at });
                 self.plain(")");
+                if is_respelled(diff, text) {
+                    self.put(Role::Comment, " # same content; only the compression changes");
+                }
                 self.finish(diff, at);
             }
-            Node::Lines(lines) => self.heredoc(diff, lines, at),
-            Node::Encoded(Encoding::Json, document) => self.json(diff, document, at),
+            Node::Lines(text) => self.text(diff, text, at),
             Node::Collection(collection) => self.collection(diff, collection, at),
         }
     }
@@ -162,7 +165,11 @@ impl<'a> Layout<'a, '_> {
         }
     }
 
+    /// The notes at the end of a value's first line.
     pub(super) fn forces(&mut self, diff: &Diff) {
+        if let Some(Move { from, to, .. }) = diff.moved {
+            self.put_display(Role::Comment, format_args!(" # moves from index {from} to {to}"));
+        }
         if diff.forces {
             self.put(Role::Danger, " # forces replacement");
         }
@@ -185,7 +192,7 @@ impl<'a> Layout<'a, '_> {
     }
 
     /// Where there may be holes, a literal `${` is written `$${`, as in HCL.
-    fn piece(&mut self, piece: Piece<'a>, role: Role<'a>, push: fn(&mut String, &str), may_have_holes: bool) {
+    pub(super) fn piece(&mut self, piece: Piece<'a>, role: Role<'a>, push: fn(&mut String, &str), may_have_holes: bool) {
         match piece {
             Piece::Literal(text) if may_have_holes && text.contains("${") => {
                 self.line.push(role, self.shown, |out| push(out, &text.replace("${", "$${")));
@@ -231,63 +238,6 @@ impl<'a> Layout<'a, '_> {
         }
     }
 
-    fn heredoc(&mut self, diff: &Diff<'a>, lines: &[TextLine<'a>], at: Setting) {
-        let is_edited = self.report.explained && matches!(diff.edit, Edit::Update);
-        self.plain("<<-EOT");
-        if is_edited && lines.iter().all(|line| line.edit == Edit::Keep) {
-            self.put(Role::Comment, " # whitespace changes");
-        }
-        self.forces(diff);
-        self.end();
-        let mut done = 0;
-        for run in lines.chunk_by(|a, b| (a.edit == Edit::Keep) == (b.edit == Edit::Keep)) {
-            let head = if done == 0 { 0 } else { CONTEXT_LINES };
-            done += run.len();
-            let tail = if done == lines.len() { 0 } else { CONTEXT_LINES };
-            let hidden = run.len().saturating_sub(head + tail);
-            if !is_edited || lines.len() <= LONG_TEXT_LINES || run[0].edit != Edit::Keep || hidden < 2 {
-                self.text_lines(diff, run, at);
-                continue;
-            }
-            self.text_lines(diff, &run[..head], at);
-            self.only(Shown::Full, |layout| layout.text_lines(diff, &run[head..head + hidden], at));
-            self.count_unchanged(at.depth + 1, hidden, "line");
-            self.text_lines(diff, &run[head + hidden..], at);
-        }
-        self.begin_within(at.depth, diff);
-        self.plain("EOT");
-        self.null_suffix(diff, at);
-    }
-
-    fn text_lines(&mut self, diff: &Diff, lines: &[TextLine<'a>], at: Setting) {
-        for line in lines {
-            match line.edit {
-                Edit::Keep => self.begin_within(at.depth + 1, diff),
-                edit => self.begin_edit(at.depth + 1, edit),
-            }
-            // Shell scripts are full of `${`, and doubling it on lines without holes would only distract.
-            let has_holes = line.pieces.iter().any(|piece| matches!(piece, Piece::Hole(_)));
-            for (index, piece) in line.pieces.iter().enumerate() {
-                let role = if line.changed.get(index) == Some(&true) { Role::Changed } else { Role::Plain };
-                self.piece(*piece, role, escape::push_bare, has_holes);
-            }
-            if line.edit == Edit::Create || diff.edit == Edit::Create {
-                self.mark_if_expected(line.pieces.iter().copied());
-            }
-            if let Some(was) = &line.was {
-                self.put(Role::Comment, " # was: ");
-                for (index, piece) in was.iter().enumerate() {
-                    let piece = match piece {
-                        Piece::Literal(text) if index == 0 => Piece::Literal(text.trim_start()),
-                        _ => *piece,
-                    };
-                    self.piece(piece, Role::Comment, escape::push_bare, false);
-                }
-            }
-            self.end();
-        }
-    }
-
     pub(super) fn marking_warning(&mut self, depth: usize, marking: Marking, what: &str) {
         let (first, second) = match marking.now_sensitive {
             true => ("will be marked as sensitive and will not", "display in UI output after applying this change."),
@@ -303,5 +253,13 @@ impl<'a> Layout<'a, '_> {
 }
 
 fn is_respelled(string: &Diff, document: &Diff) -> bool {
-    string.edit == Edit::Update && document.edit == Edit::Keep
+    string.edit == Edit::Update && document.edit == Edit::Keep && !string.only_moves()
+}
+
+fn has_brief_form(diff: &Diff) -> bool {
+    match &diff.node {
+        Node::Lines(text) => text.brief.is_some(),
+        Node::Encoded(_, inner) => has_brief_form(inner),
+        _ => false,
+    }
 }

@@ -41,7 +41,7 @@ impl Reader<'_> {
             Redacted::Unknown(_) | Redacted::Hole(_) | Redacted::Sensitive(_) | Redacted::String(Text::Parts(_)) => {
                 policy.is_partial |= is_policy;
             }
-            Redacted::Encoded(encoded) => {
+            Redacted::Encoded(encoded) if encoded.encoding != Encoding::Yaml => {
                 let found = policy.statements.len();
                 self.search(&encoded.content, is_policy, policy);
                 let has_rules = RULE_LISTS.iter().any(|(key, _)| diff::entry(&encoded.content, key).is_some());

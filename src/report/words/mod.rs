@@ -15,4 +15,4 @@ pub use forecasts::{outcome, outlook, reason};
 pub use notes::{Remark, note};
 pub use policies::policy;
 pub use totals::{left_out, options, recorded_drift, totals};
-pub use values::changed_keys;
+pub use values::{brief, changed_keys};

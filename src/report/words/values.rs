@@ -1,7 +1,7 @@
 //! Values in a few characters, for a line of the summary.
 
 use crate::causes::ValueChange;
-use crate::diff::ChangedKeys;
+use crate::diff::{self, ChangedKeys};
 use crate::redact::{MASK, Redacted, Text};
 use crate::wording::Sentence;
 
@@ -19,7 +19,7 @@ pub fn value_change(change: &ValueChange) -> Sentence {
 pub fn brief(value: &Redacted) -> String {
     match value {
         _ if let Some(short) = short(value) => short,
-        Redacted::String(Text::Plain(text)) => match text.char_indices().nth(2 * MAX_VALUE_CHARS) {
+        _ if let Some(Text::Plain(text)) = diff::as_text(value) => match text.char_indices().nth(2 * MAX_VALUE_CHARS) {
             Some((end, _)) => format!("{:?}...", &text[..end]),
             None => format!("{:?}", &**text),
         },
