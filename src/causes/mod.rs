@@ -8,6 +8,7 @@ mod edits;
 mod inputs;
 mod instances;
 mod model;
+mod moves;
 mod names;
 mod note;
 mod only_unknown;
@@ -18,12 +19,16 @@ mod rename;
 mod rivals;
 mod roots;
 mod search;
+mod shift;
 mod update;
 mod values;
 
 pub use inputs::{Input, Inputs};
 pub use model::{Cause, CauseKind, Causes, DependsOnCost, Edit, Link, LinkKind, Removal};
-pub use note::{Note, ValueChange};
+pub use moves::{MovedBlock, Moves};
+pub use note::{Leaf, Note, ValueChange};
+
+use foldhash::HashSet;
 
 use crate::address::{Mode, without_keys};
 use crate::eval::Context;
@@ -46,8 +51,13 @@ pub fn analyse<'a>(
     let mut search = Search::new(context, assignments, unknowns, forecasts, secrets, &inputs);
     let mut changes: Vec<_> =
         plan.changes().map(|(id, change)| is_explained(change).then(|| search.cause(id))).collect();
-    rename::add_notes(plan, &mut changes);
-    search.add_same_objects(&mut changes);
+    let mut renames = rename::add_notes(plan, &mut changes);
+    let same_objects = search.add_same_objects(&mut changes);
+    // Agreement in a unique name counts for more than a likeness.
+    let named: HashSet<ChangeId> = same_objects.iter().flat_map(|(old, new)| [*old, *new]).collect();
+    renames.retain(|(old, new)| !named.contains(old) && !named.contains(new));
+    renames.extend(same_objects);
+    let moves = moves::of_renames(plan, &renames, secrets).into_iter().chain(shift::find(plan, secrets)).collect();
     let left_out = partial::left_out(context);
     let is_targeted = !plan.errored && (!left_out.is_empty() || plan.complete == Some(false) || plan.is_targeted());
     for (change, cause) in plan.changes.iter().zip(&mut changes) {
@@ -58,6 +68,7 @@ pub fn analyse<'a>(
     roots::find(&mut changes);
     Causes {
         changes,
+        moves,
         left_out: left_out.iter().map(|address| secrets.address(address)).collect(),
         depends_on_costs: search.costs.sorted(),
     }

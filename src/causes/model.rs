@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use super::inputs::Input;
+use super::moves::Moves;
 use super::note::{Note, ValueChange};
 use crate::plan::{Action, Reason};
 use crate::redact::{Label, Path};
@@ -19,6 +20,8 @@ pub struct Causes {
     pub changes: Vec<Option<Cause>>,
     /// What a targeted or failed plan leaves out: instances, or resources that have none yet.
     pub left_out: Vec<Label>,
+    /// The `moved` blocks that would keep objects which only get a new address.
+    pub moves: Vec<Moves>,
     /// The `depends_on` arguments that defer reads, the costliest first.
     pub depends_on_costs: Vec<DependsOnCost>,
 }

@@ -1,5 +1,7 @@
 //! Finds two objects that would hold one name: a replacement that is created first, or a destroy beside a create.
 
+use std::collections::BTreeMap;
+
 use foldhash::HashMap;
 
 use super::model::Cause;
@@ -26,7 +28,8 @@ impl Search<'_> {
         Some(Note::NameStillHeld { path, value, certain: !is_guess })
     }
 
-    pub(super) fn add_same_objects(&self, causes: &mut [Option<Cause>]) {
+    /// Returns each such destroy with its create.
+    pub(super) fn add_same_objects(&self, causes: &mut [Option<Cause>]) -> Vec<(ChangeId, ChangeId)> {
         let key = |change: &ResourceChange, name, values: &Value| {
             let text = Str::from(scalar_text(values.field(name))?);
             Some((change.provider.clone(), change.instance.resource.type_name.clone(), name, text))
@@ -39,13 +42,15 @@ impl Search<'_> {
                 old.knowledge().unique_names().filter_map(|(name, _)| key(old, name, &old.before)).collect();
             keys.into_iter().for_each(|key| destroyed.entry(key).or_default().push(id));
         }
-        for new in self.plan.changes.iter().filter(|change| change.action == Action::Create && !destroyed.is_empty()) {
+        let mut pairs = BTreeMap::new();
+        for (id, new) in self.plan.changes().filter(|(_, change)| change.action == Action::Create && !destroyed.is_empty()) {
             for (name, scope) in new.knowledge().unique_names() {
                 let namesakes = key(new, name, &new.after).and_then(|key| destroyed.get(&key)).into_iter().flatten();
                 let old = namesakes
                     .take(MAX_NAMESAKES)
                     .find(|old| self.takes_name_of(new, self.plan.change(**old), name, scope));
                 let Some(cause) = old.and_then(|old| causes[old.0].as_mut()) else { continue };
+                pairs.extend(old.map(|old| (*old, id)));
                 cause.notes.retain(|note| !matches!(note, Note::SameObject { .. }));
                 cause.notes.push(Note::SameObject {
                     from: cause.address.clone(),
@@ -55,6 +60,7 @@ impl Search<'_> {
                 });
             }
         }
+        pairs.into_iter().collect()
     }
 
     /// Whether the object that `new` creates has the name of the one that `old` destroys, in the same place.

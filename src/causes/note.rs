@@ -66,6 +66,15 @@ pub struct ValueChange {
     pub path: Path,
     /// The old and the new value. None if either is a collection, which is too large to repeat.
     pub sides: Option<[Redacted; 2]>,
+    /// What changes inside a collection or a document, the weightiest first. The report finds these in the diff.
+    pub leaves: Vec<Leaf>,
+}
+
+/// A path here is shortened for a reader.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Leaf {
+    Value { path: String, before: Option<Redacted>, after: Option<Redacted> },
+    Moves(String),
 }
 
 impl Note {
@@ -89,6 +98,7 @@ impl ValueChange {
         ValueChange {
             path: secrets.path(&path.into()),
             sides: are_scalars.then(|| sides.map(|side| secrets.value(side))),
+            leaves: Vec::new(),
         }
     }
 }

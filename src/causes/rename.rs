@@ -1,14 +1,14 @@
 //! Finds a destroy and a create that look like one object under a new address.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 
 use super::model::Cause;
 use super::note::Note;
 use crate::address::{Step, Str};
 use crate::compare::{Comparison, Storage, Verdict, scalar_text};
-use crate::plan::{Action, Plan};
+use crate::plan::{Action, Plan, ResourceChange};
 use crate::providers::conventions::{LABELS, PLACES};
 use crate::value::{ChangeId, Value};
 
@@ -17,12 +17,46 @@ const MAX_LOOK_ALIKES: usize = 100;
 /// Each group of creates takes a pass over the destroys of its type.
 const MAX_GROUPS: usize = 100;
 
-pub fn add_notes(plan: &Plan, causes: &mut [Option<Cause>]) {
-    for (old, new) in renames(plan) {
+/// Returns each such destroy with its create.
+pub fn add_notes(plan: &Plan, causes: &mut [Option<Cause>]) -> Vec<(ChangeId, ChangeId)> {
+    let mut pairs = renames(plan);
+    pairs.extend(companions(plan, &pairs));
+    for &(old, new) in &pairs {
         let Some(to) = causes[new.0].as_ref().map(|cause| cause.address.clone()) else { continue };
         let Some(cause) = &mut causes[old.0] else { continue };
         cause.notes.push(Note::LooksLikeRename { from: cause.address.clone(), to });
     }
+    pairs
+}
+
+/// An object that knows nothing of itself, such as an attachment, has no look-alike. It is still taken for renamed if
+/// its module and key change just as those of a renamed one do, and no other object of its type could be meant.
+fn companions(plan: &Plan, pairs: &[(ChangeId, ChangeId)]) -> Vec<(ChangeId, ChangeId)> {
+    let paired: HashSet<ChangeId> = pairs.iter().flat_map(|(old, new)| [*old, *new]).collect();
+    let left = |action: Action| {
+        let is_left = move |(_, one): &(ChangeId, &ResourceChange)| one.action == action && one.deposed.is_none();
+        plan.changes().filter(is_left).filter(|(id, _)| !pairs.is_empty() && !paired.contains(id))
+    };
+    let place = |change: &ResourceChange| (change.instance.module.clone(), change.instance.key.clone());
+    let mut places: HashMap<_, BTreeSet<_>> = HashMap::default();
+    for (old, new) in pairs {
+ places.entry(place(plan.change(*old))).or_default().insert(place(plan.change(*new)));
+}
+    let mut created: HashMap<_, Vec<ChangeId>> = HashMap::default();
+    for (id, new) in left(Action::Create).filter(|(_, new)| !has_evidence(&new.after)) {
+        created.entry((&new.instance.resource.type_name, place(new))).or_default().push(id);
+    }
+    let mut found: Vec<_> = left(Action::Delete)
+        .filter_map(|(id, old)| {
+            let places = places.get(&place(old)).filter(|places| places.len() == 1)?;
+            let creates = created.get(&(&old.instance.resource.type_name, places.first()?.clone()))?;
+            let namesake = creates.iter().take(MAX_LOOK_ALIKES).find(|new| plan.change(**new).instance.resource == old.instance.resource);
+            let new = *namesake.or(creates.first().filter(|_| creates.len() == 1))?;
+            sole_match(plan, new, &[id]).map(|_| (new, id))
+        })
+        .collect();
+    found.sort_unstable();
+    found.chunk_by(|a, b| a.0 == b.0).filter_map(|same| (same.len() == 1).then_some((same[0].1, same[0].0))).collect()
 }
 
 /// Pairs of a destroy and a create that agree in all that the new one knows, where no other does.

@@ -73,8 +73,8 @@ pub enum Fold {
     Blank,
     /// It repeats the attribute of this name.
     Mirror(&'static str),
-    /// An argument of a deferred read whose result is previewed where it is used.
-    Previewed,
+    /// A member that differs only in what the provider fills in.
+    Filled,
 }
 
 #[derive(Debug)]

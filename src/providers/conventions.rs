@@ -20,6 +20,8 @@ pub const MEMBER_NAMES: [&str; 10] =
     ["Sid", "sid", "name", "Name", "key", "id", "device_name", "rule_no", "description", "priority"];
 /// Attributes that only describe an object. They are often made from its name or key.
 pub const LABELS: [&str; 6] = ["tags", "tags_all", "labels", "effective_labels", "terraform_labels", "description"];
+/// The label by which people know an object that has no name.
+pub const NAME_LABEL: &str = "Name";
 /// Attributes that say where an object is, and that mostly come from the provider's settings.
 pub const PLACES: [&str; 4] = ["region", "project", "location", "zone"];
 
@@ -50,6 +52,21 @@ pub fn is_identifier(attribute: &str) -> bool {
         "link",
     ];
     WORDS.contains(&last_word(attribute))
+}
+
+/// Whether others reach an object by this attribute, so that they lose it if it changes.
+pub fn is_address(attribute: &str) -> bool {
+    const WORDS: [&str; 14] = [
+        "address", "addresses", "ip", "ips", "endpoint", "endpoints", "fqdn", "fqdns", "host", "hostname", "dns", "url",
+        "uri", "servers",
+    ];
+    WORDS.contains(&last_word(attribute)) || attribute.ends_with("dns_name") || attribute == "domain_name"
+}
+
+/// Whether a change of this attribute, or to this value, is the first thing to tell of an object with many.
+pub fn is_weighty(attribute: &str, text: &str) -> bool {
+    ["image", "version", "tag", "privileged"].contains(&last_word(attribute))
+        || ["*", "0.0.0.0/0", "::/0", "Internet", "allUsers", "allAuthenticatedUsers"].contains(&text)
 }
 
 /// Whether `text` is a name, an id or an address, by its key and its form. A URL may carry a token in any part.

@@ -30,6 +30,8 @@ pub enum Fact {
     Respelled(Respell),
     /// The same, in a resource that passes this test.
     RespelledIf(fn(&Value) -> bool, Respell),
+    /// The provider repeats this attribute in it, with other things, in a way that we cannot compute.
+    Repeats(&'static str),
     /// It is a whole document, which a configuration passes on unchanged if it uses it at all.
     Document,
     /// The provider marks it as sensitive, but it is no secret in a resource that passes this test.

@@ -7,7 +7,7 @@ use crate::value::Value;
 #[rustfmt::skip]
 pub const TABLE: &[Row] = &[
     ("kubernetes_*", &[("init_container env env_from", Ordered)]),
-    ("kubernetes_manifest", &[("manifest object", AnyType)]),
+    ("kubernetes_manifest", &[("manifest object", AnyType), ("object", Repeats("manifest"))]),
     ("kubernetes_namespace kubernetes_namespace_v1 kubernetes_cluster_role kubernetes_cluster_role_v1",
         &[("id", Computed(name))]),
     ("kubernetes_config_map kubernetes_config_map_v1 kubernetes_secret kubernetes_secret_v1 kubernetes_service \

@@ -103,6 +103,14 @@ impl Knowledge {
         })
     }
 
+    /// The attributes whose changes a reader has seen in another, each with that other.
+    pub fn repeats(&self) -> impl Iterator<Item = (&'static str, &'static str)> {
+        self.all().filter_map(|(copy, fact)| match fact {
+            Fact::Merges(model) | Fact::Repeats(model) => Some((copy, model)),
+            _ => None,
+        })
+    }
+
     /// The argument that `attribute` repeats.
     pub fn mirrored_by(&self, attribute: &str) -> Option<&'static str> {
         self.mirrors().find(|mirror| mirror.copy == attribute).map(|mirror| mirror.argument)

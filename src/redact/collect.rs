@@ -163,7 +163,7 @@ impl Candidates {
         let Some(nesting) = nesting.checked_sub(1) else { return };
         if let Some(document) = documents::parsed(text) {
             self.add_within(&document, Evidence::Within, nesting);
-        } else if let Some(decoded) = documents::base64_text(trimmed) {
+        } else if let Some((_, decoded)) = documents::decoded(trimmed) {
             self.add_text(&decoded.into(), evidence.min(Evidence::Marked), nesting);
         } else {
             // A key in PEM is copied line by line into YAML.

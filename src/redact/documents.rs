@@ -47,10 +47,6 @@ fn setting(pair: &str) -> Option<(&str, &str)> {
     is_name.then(|| (name, value.trim().trim_matches(['"', '\''])))
 }
 
-pub fn base64_text(text: &str) -> Option<String> {
-    decoded(text).map(|(_, text)| text)
-}
-
 /// The text that base64 holds, as it is or gzipped.
 pub fn decoded(text: &str) -> Option<(Encoding, String)> {
     // Short words decode by chance.

@@ -6,7 +6,7 @@ use super::layout::{Layout, Role, Shown};
 use super::terminal::Terminal;
 use super::view::View;
 use crate::blame::Blame;
-use crate::plan::Action;
+use crate::plan::{Action, Owner};
 use crate::report::tree::Tree;
 use crate::report::words;
 use crate::report::{Change, Report};
@@ -49,15 +49,16 @@ fn sections<'a>(report: &'a Report, view: &View, terminal: &mut Terminal<'a, imp
     if !view.summary {
         let changes: Vec<_> = report.listed_changes().collect();
         terminal.print(|layout| {
-            drift(report, layout);
+            drift(report, view, layout);
             deferred(report, layout);
             introduction(report, &changes, layout);
         })?;
         let (idle, others): (Vec<_>, Vec<_>) =
-            changes.iter().map(|(id, _)| *id).partition(|id| report.is_idle(*id) && !view.full);
-        terminal.print_each(&others, |layout, id| {
+            changes.iter().map(|(id, _)| *id).partition(|id| report.is_one_line(*id) && !view.full);
+        let others = report.alike(others.iter().map(|id| (Owner::Change(*id), report.change(*id))), view.full);
+        terminal.print_each(&others, |layout, group| {
             layout.blank();
-            layout.change(*id);
+            layout.alike(group);
         })?;
         terminal.print(|layout| idle_changes(&idle, layout))?;
         terminal.print(|layout| after_changes(report, layout))?;
@@ -69,6 +70,7 @@ fn sections<'a>(report: &'a Report, view: &View, terminal: &mut Terminal<'a, imp
             policies(report, view, layout);
             causes(report, view, layout);
             report.blame.iter().for_each(|blame| edits(report, blame, view, layout));
+            moves(report, layout);
             totals(report, layout);
         }
     })
@@ -173,12 +175,21 @@ fn edits(report: &Report, blame: &Blame, view: &View, layout: &mut Layout) {
     }
 }
 
+fn moves(report: &Report, layout: &mut Layout) {
+    for moves in &report.causes.moves {
+        layout.blank();
+        layout.sentence_line("", Role::Plain, &words::moves(moves));
+        layout.blank();
+        words::moved_blocks(moves).for_each(|line| layout.prose(&[(Role::Plain, &line)]));
+    }
+}
+
 fn heading(layout: &mut Layout, text: &str) {
     layout.blank();
     layout.prose(&[(Role::Strong, text)]);
 }
 
-fn drift<'a>(report: &'a Report, layout: &mut Layout<'a, '_>) {
+fn drift<'a>(report: &'a Report, view: &View, layout: &mut Layout<'a, '_>) {
     let entries = || report.drift.iter().filter(|drift| report.lists(&drift.change));
     let form = |relevant| if relevant { Shown::Always } else { Shown::Full };
     let any_relevant = entries().any(|drift| drift.relevant);
@@ -186,11 +197,9 @@ fn drift<'a>(report: &'a Report, layout: &mut Layout<'a, '_>) {
         let title = format!("Note: Objects have changed outside of {}", report.engine.name());
         layout.only(form(any_relevant), |layout| heading(layout, &title));
     }
-    for drift in entries() {
-        layout.only(form(drift.relevant), |layout| {
-            layout.blank();
-            layout.drift(&drift.change);
-        });
+    for group in report.alike(report.listed_drift(view.full), view.full) {
+        layout.blank();
+        layout.alike(&group);
     }
     let hidden = entries().filter(|drift| !drift.relevant).count();
     if hidden > 0 && report.explained {

@@ -5,10 +5,9 @@ use std::sync::Arc;
 use foldhash::{HashMap, HashSet};
 
 use super::change::{Change, Check, Deferred, Drift, Import, Invocation, Output};
-use super::folds;
 use super::idle::Idle;
 use super::model::Report;
-use super::policies;
+use super::{leaves, policies};
 use super::summary::Summary;
 use crate::address::{Mode, ModuleStep, Step, Str};
 use crate::blame::Blame;
@@ -79,7 +78,6 @@ pub fn build(plan: &mut Plan, secrets: &Secrets, findings: Findings, options: &O
         outputs: plan.outputs.iter().map(|output| builder.output(output)).collect(),
         checks: plan.checks.iter().map(|check| builder.check(check)).collect(),
         dialect: dialect(plan, secrets),
-        previewed_reads: folds::previewed_reads(&unknowns, &changes),
         changes,
         invocations,
         unknowns,
@@ -88,6 +86,7 @@ pub fn build(plan: &mut Plan, secrets: &Secrets, findings: Findings, options: &O
         blame,
         ..Report::default()
     };
+    leaves::add(&mut report);
     report.policies = policies::find(&report);
     report.drift = builder.drift(&report, &sources);
     report

@@ -1,84 +1,101 @@
 //! Chooses what the explained view of a resource folds into a count. Nothing that has a part in
 //! forcing a replacement is folded.
 
-use foldhash::HashSet;
-
 use super::change::Change;
 use super::model::Report;
-use crate::diff::{self, Diff, Edit, Fold, Member, Node, Side};
-use crate::plan::{Action, Owner};
-use crate::providers::{self, Knowledge, Mirror};
+use crate::diff::{self, Diff, Edit, Fold, Key, Member, Node, Side, Style};
+use crate::providers::conventions::is_address;
+use crate::providers::{self, Knowledge};
 use crate::redact::Redacted;
-use crate::trace::{Kind, Unknown};
-use crate::value::ChangeId;
+use crate::trace::Kind;
 
 /// A resource shows this many of the provider's own unknowns, or else folds them.
 const MAX_PROVIDER_UNKNOWNS: usize = 3;
 
 pub(super) fn apply(report: &Report, change: &Change, resource: &mut Diff) {
     fold_mirrors(&providers::about_type(change.mode, &change.type_name), resource.members_mut());
+    fold_filled_members(report, resource);
     if count_provider_unknowns(report, resource) > MAX_PROVIDER_UNKNOWNS {
         fold_provider_unknowns(report, resource, 1);
     }
     for member in resource.members_mut() {
-        // Such as `terraform_data.output`, which would show as removed what `input` shows as kept.
+        // Such as `terraform_data.output` or Helm's `metadata`, whose old value would fill the screen as if removed.
         if let Node::Unknown(pending) = &member.diff.node
-            && pending.preview.is_some()
             && pending.old.as_ref().is_some_and(|old| !matches!(old.node, Node::Scalar))
         {
             member.diff.fold = member.diff.fold.or(provider_fold(report, member));
         }
     }
-    if is_previewed_read(report, resource) {
-        let blocks = resource.members_mut().iter_mut().filter(|member| member.is_block);
-        for block in blocks.flat_map(|member| member.diff.members_mut()) {
-            block.diff.fold = Some(Fold::Previewed);
-        }
-    }
-}
-
-/// The deferred reads with a previewed result that some other preview is made from.
-pub(super) fn previewed_reads(unknowns: &[Unknown], changes: &[Change]) -> HashSet<ChangeId> {
-    let is_read = |id: ChangeId| changes.get(id.0).is_some_and(|change| change.action == Action::Read);
-    let has_preview = |unknown: &Unknown| unknown.origin.preview.is_some();
-    let users =
-        unknowns.iter().filter(|one| has_preview(one) && matches!(one.owner, Owner::Change(id) if !is_read(id)));
-    let sources = users
-        .filter_map(|user| Some(&user.origin.sources.first().filter(|_| user.origin.sources.len() == 1)?.attribute));
-    let previewed = sources.filter(|source| source.unknown.and_then(|id| unknowns.get(id.0)).is_some_and(has_preview));
-    previewed.map(|source| source.change).filter(|id| is_read(*id)).collect()
-}
-
-fn is_previewed_read(report: &Report, resource: &Diff) -> bool {
-    let unknown = resource.members().iter().find_map(|member| report.unknowns.get(member.diff.unknowns().first()?.0));
-    unknown.is_some_and(|one| matches!(one.owner, Owner::Change(id) if report.previewed_reads.contains(&id)))
 }
 
 fn fold_mirrors(knowledge: &Knowledge, members: &mut [Member]) {
-    for Mirror { argument, copy, .. } in knowledge.mirrors().filter(|mirror| mirror.merged) {
+    for (copy, argument) in knowledge.repeats() {
         let position = |name: &str| members.binary_search_by(|member| member.name().cmp(name)).ok();
         let Some((at, model)) = position(copy).zip(position(argument)) else { continue };
         let model = [members[model].diff.before, members[model].diff.after];
-        let diff = &mut members[at].diff;
-        if diff.edit == Edit::Keep || diff.fold.is_some() || diff.decisive {
-            continue;
-        }
-        let is_repeated = |entry: &Member| repeats(&entry.diff, model.map(|side| diff::entry(side?, entry.name())));
-        let mut changed = diff.members().iter().filter(|entry| entry.diff.edit != Edit::Keep).peekable();
-        if repeats(diff, model) || changed.peek().is_some() && changed.all(is_repeated) {
-            diff.fold = Some(Fold::Mirror(argument));
-            continue;
-        }
-        for entry in diff.members_mut().iter_mut().filter(|entry| entry.diff.edit != Edit::Keep && is_repeated(entry)) {
-            entry.diff.fold = Some(Fold::Mirror(argument));
+        fold_repeats(&mut members[at].diff, model, argument);
+    }
+}
+
+/// Folds each part of `mirror` that changes just as the same part of its model does.
+fn fold_repeats(mirror: &mut Diff, [before, after]: [Side; 2], argument: &'static str) {
+    if mirror.edit == Edit::Keep || mirror.fold.is_some() || mirror.decisive || mirror.moved.is_some() {
+        return;
+    }
+    let is_unknown = |side: Side| matches!(side, Some(Redacted::Unknown(_)));
+    if is_unknown(mirror.after) && is_unknown(after) || (mirror.before, mirror.after) == (before, after) {
+        mirror.fold = Some(Fold::Mirror(argument));
+        return;
+    }
+    for member in mirror.members_mut() {
+        let part = [before, after].map(|side| match member.key {
+            Key::Name(name) => diff::entry(side?, name),
+            Key::Index(index) => side?.items().get(index),
+        });
+        // A member that comes or goes has one side, and its index says nothing of the other.
+        let part = match (member.key, member.diff.edit) {
+            (Key::Index(_), Edit::Create) if !holds(before, part[1]) => [None, part[1]],
+            (Key::Index(_), Edit::Delete) if !holds(after, part[0]) => [part[0], None],
+            _ => part,
+        };
+        fold_repeats(&mut member.diff, part, argument);
+    }
+    let mut changed = mirror.members().iter().filter(|member| member.diff.edit != Edit::Keep).peekable();
+    if changed.peek().is_some() && changed.all(|member| matches!(member.diff.fold, Some(Fold::Mirror(_)))) {
+        mirror.fold = Some(Fold::Mirror(argument));
+    }
+}
+
+fn holds(sequence: Side, member: Side) -> bool {
+    sequence.zip(member).is_some_and(|(sequence, member)| sequence.items().contains(member))
+}
+
+/// When one block of a set changes, the legacy SDK plans all of them anew: their ids become unknown, and an unset
+/// flag turns from false to null.
+fn fold_filled_members(report: &Report, diff: &mut Diff) {
+    let is_among_others = matches!(&diff.node, Node::Collection(all) if all.style == Style::Block && all.members.len() > 1);
+    for member in diff.members_mut().iter_mut().filter(|member| member.diff.edit == Edit::Update) {
+        let is_block = is_among_others && matches!(member.key, Key::Index(_));
+        match is_block && member.diff.fold.is_none() && is_only_filled(report, member) {
+            true => member.diff.fold = Some(Fold::Filled),
+            false => fold_filled_members(report, &mut member.diff),
         }
     }
 }
 
-/// Whether `mirror` shows no difference that the two sides of its model do not.
-fn repeats(mirror: &Diff, [before, after]: [Side; 2]) -> bool {
-    let is_unknown = |side: Side| matches!(side, Some(Redacted::Unknown(_)));
-    is_unknown(mirror.after) && is_unknown(after) || (mirror.before, mirror.after) == (before, after)
+fn is_only_filled(report: &Report, member: &Member) -> bool {
+    let diff = &member.diff;
+    let is_zero = |value: &Redacted| diff::is_default(value) || matches!(value, Redacted::Number(digits) if &**digits == "0");
+    match &diff.node {
+        _ if diff.edit == Edit::Keep || diff.fold == Some(Fold::Blank) => true,
+        _ if diff.decisive || diff.moved.is_some() => false,
+        Node::Scalar => diff.after.is_none() && diff.before.is_some_and(is_zero),
+        Node::Collection(all) => diff.edit == Edit::Update && all.members.iter().all(|inner| {
+            // In a map or a list, a false that goes is an entry that goes.
+            (all.style == Style::Block || inner.diff.edit == Edit::Keep) && is_only_filled(report, inner)
+        }),
+        _ => provider_fold(report, member).is_some(),
+    }
 }
 
 fn count_provider_unknowns(report: &Report, diff: &Diff) -> usize {
@@ -107,5 +124,18 @@ fn provider_fold(report: &Report, member: &Member) -> Option<Fold> {
     let diff = &member.diff;
     let is_foldable = matches!(diff.node, Node::Unknown(_)) && !diff.decisive && diff.fold.is_none();
     let origin = report.origin(*diff.unknowns().first().filter(|_| is_foldable && !member.name().is_empty())?)?;
-    (origin.kind == Kind::Provider).then_some(if origin.certain { Fold::Provider } else { Fold::LikelyProvider })
+    // The provider's copy of an argument loses nothing that the argument does not show.
+    let stays = || origin.preview.is_some() && !is_address(member.name()) || report.forecast_of(diff).is_some_and(|forecast| forecast.is_same());
+    let is_lost = diff.before.is_some_and(|old| holds_address(member.name(), old)) && !stays();
+    (origin.kind == Kind::Provider && !is_lost).then_some(if origin.certain { Fold::Provider } else { Fold::LikelyProvider })
+}
+
+fn holds_address(name: &str, value: &Redacted) -> bool {
+    match value {
+        Redacted::String(_) => is_address(name) && !diff::is_default(value),
+        _ => {
+            value.items().iter().any(|item| holds_address(name, item))
+                || value.entries().iter().any(|(key, child)| holds_address(key, child))
+        }
+    }
 }

@@ -1,4 +1,4 @@
-//! The updates that will do nothing, and the deferred reads that only feed values that stay.
+//! The updates that will do nothing, and the deferred reads that only feed values that stay or are previewed.
 //! The diff folds each to one line. A replacement is carried out even if it is needless, so it is never folded.
 
 use foldhash::{HashMap, HashSet};
@@ -6,6 +6,8 @@ use foldhash::{HashMap, HashSet};
 use super::change::Change;
 use crate::forecast::Forecasts;
 use crate::plan::{Action, Owner};
+use crate::diff::{self, Piece};
+use crate::redact::Redacted;
 use crate::trace::{Kind, Unknown};
 use crate::value::{ChangeId, UnknownId};
 
@@ -14,6 +16,8 @@ pub struct Idle {
     /// Each with whether that is certain.
     pub updates: HashMap<ChangeId, bool>,
     pub reads: HashSet<ChangeId>,
+    /// The deferred reads whose result is previewed where it is used.
+    pub previewed_reads: HashSet<ChangeId>,
 }
 
 impl Idle {
@@ -31,7 +35,7 @@ impl Idle {
         } else {
             reads(changes, unknowns, forecasts, &updates)
         };
-        Idle { updates, reads }
+        Idle { updates, reads, previewed_reads: previewed_reads(changes, unknowns) }
     }
 }
 
@@ -71,4 +75,33 @@ fn reads(
         reached
     };
     &upstream(feed_what_stays) - &upstream(feed_changes)
+}
+
+/// A read counts if its result has a preview, and a resource's preview holds that whole, directly or through other reads.
+fn previewed_reads(changes: &[Change], unknowns: &[Unknown]) -> HashSet<ChangeId> {
+    let is_read = |id: ChangeId| changes[id.0].action == Action::Read;
+    let has_preview = |id: UnknownId| unknowns.get(id.0).is_some_and(|unknown| unknown.origin.preview.is_some());
+    let mut shown_in: HashMap<ChangeId, Vec<ChangeId>> = HashMap::default();
+    for unknown in unknowns {
+        let (Owner::Change(user), Some(preview)) = (unknown.owner, &unknown.origin.preview) else { continue };
+        let sources = unknown.origin.sources.iter().map(|source| &source.attribute);
+        let reads = sources.filter(|source| is_read(source.change) && source.unknown.is_some_and(has_preview));
+        for read in reads.map(|source| source.change).filter(|read| !has_hole_from(preview, *read)) {
+            shown_in.entry(user).or_default().push(read);
+        }
+    }
+    let mut pending: Vec<ChangeId> = shown_in.keys().copied().filter(|user| !is_read(*user)).collect();
+    let mut found = HashSet::default();
+    while let Some(user) = pending.pop() {
+        pending.extend(shown_in.remove(&user).into_iter().flatten().filter(|read| found.insert(*read)));
+    }
+    found
+}
+
+fn has_hole_from(preview: &Redacted, read: ChangeId) -> bool {
+    let own = if let Redacted::Hole(hole) = preview { Some(Piece::Hole(hole)) } else { None };
+    let mut pieces = diff::as_text(preview).into_iter().flat_map(diff::pieces).chain(own);
+    let mut children = preview.items().iter().chain(preview.entries().iter().map(|(_, child)| child)).chain(preview.content());
+    pieces.any(|piece| matches!(piece, Piece::Hole(hole) if hole.sources.iter().any(|source| source.change == read)))
+        || children.any(|child| has_hole_from(child, read))
 }

@@ -1,5 +1,6 @@
 //! Plain data that every view reads. All text from the plan in it has passed through `redact`.
 
+mod alike;
 mod build;
 mod change;
 mod diffs;
@@ -7,6 +8,7 @@ mod flow;
 mod folds;
 mod groups;
 mod idle;
+mod leaves;
 mod model;
 mod only;
 pub mod policies;
@@ -17,6 +19,7 @@ pub mod tree;
 pub mod words;
 
 pub use crate::trace::{Kind, Origin, Role, Source, Unknown};
+pub use alike::Alike;
 pub use build::{Findings, Options, build};
 pub use change::{Change, Check, Deferred, Invocation, Output};
 pub use flow::{Feed, Flow};

@@ -1,7 +1,5 @@
 //! The report of one plan.
 
-use foldhash::HashSet;
-
 use super::change::{Change, Check, Deferred, Drift, Invocation, Output};
 use super::idle::Idle;
 use super::only::Only;
@@ -60,8 +58,6 @@ pub struct Report {
     pub notices: Vec<Notice<Label>>,
     pub(super) idle: Idle,
     pub(super) dialect: Dialect,
-    /// The deferred reads whose result is previewed where it is used.
-    pub(super) previewed_reads: HashSet<ChangeId>,
 }
 
 impl Report {
@@ -84,9 +80,26 @@ impl Report {
         self.idle.updates.contains_key(&id) || self.idle.reads.contains(&id)
     }
 
+    /// Whether it is a deferred read whose result is previewed where it is used.
+    pub fn is_previewed_read(&self, id: ChangeId) -> bool {
+        // `--only` may hide the place.
+        self.idle.previewed_reads.contains(&id) && self.only.admits_all()
+    }
+
+    /// Whether the folded diff gives it one line.
+    pub fn is_one_line(&self, id: ChangeId) -> bool {
+        self.is_idle(id) || self.is_previewed_read(id)
+    }
+
     /// The policies that a reader is told of. A gate also hears of those that are only expected to stay.
     pub fn listed_policies(&self) -> impl Iterator<Item = &PolicyChange> {
         self.policies.iter().filter(|policy| policy.status != Status::ExpectedSame)
+    }
+
+    /// The drift that matters to this plan, or all of it.
+    pub fn listed_drift(&self, all: bool) -> impl Iterator<Item = (Owner, &Change)> {
+        let listed = self.drift.iter().enumerate().filter(move |(_, one)| (one.relevant || all) && self.lists(&one.change));
+        listed.map(|(index, drift)| (Owner::Drift(index), &drift.change))
     }
 
     pub fn changed_outputs(&self) -> impl Iterator<Item = &Output> {

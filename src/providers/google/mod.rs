@@ -14,6 +14,7 @@ const IN_LOCATION: Fact = UniqueWithin(&["project", "location"]);
 pub const TABLE: &[Row] = &[
     ("google_*", &[
         ("effective_labels terraform_labels", Merges("labels")),
+        ("effective_labels", Repeats("terraform_labels")),
         ("effective_annotations", Merges("annotations")),
         ("secondary_ip_range", AttributeAsBlocks),
     ]),

@@ -52,8 +52,13 @@ impl<'a> Review<'a> {
 
         let change = if let Subject::One(Owner::Change(id)) = entry.subject { Some(id) } else { None };
         html! {
-            details class={ "entry" @for category in &entry.categories { " " (category.name()) } } id=(entry.id) open {
-                summary { (entry.categories[0].badge()) " " span { (diff.heading) } }
+            details class={ "entry" @for category in &entry.categories { " " (category.name()) } } id=(entry.id)
+                open[entry.same_as.is_none() || self.view.full] {
+                summary {
+                    (entry.categories[0].badge()) " " span { (diff.heading) }
+                    @if let Some(id) = entry.same_as { " " small { "the same diff as " (Text(&self.report.change(id).address)) } }
+                    @if let Some(count) = entry.differs_from { " " strong { "differs from " (count) " other instances" } }
+                }
                 div.tools {
                     @if diff.has_folds { button type="button" aria-pressed="false" { "Unfold" } }
                     a href={ "#" (entry.id) } { "Link" }

@@ -6,6 +6,7 @@ use super::anchors::Ids;
 use super::category::Category;
 use crate::plan::Owner;
 use crate::report::{Change, Report};
+use crate::value::ChangeId;
 
 pub const ROOT_MODULE: &str = "Root module";
 
@@ -22,6 +23,10 @@ pub struct Entry {
     pub subject: Subject,
     /// Never empty.
     pub categories: Vec<Category>,
+    /// An earlier change that has the same diff.
+    pub same_as: Option<ChangeId>,
+    /// How many instances of its resource change alike, unlike it.
+    pub differs_from: Option<usize>,
 }
 
 #[derive(Clone, Copy)]
@@ -62,9 +67,15 @@ pub fn of(report: &Report, ids: &mut Ids) -> Vec<Group> {
     }
     let mut changes: Vec<_> = report.listed_changes().collect();
     changes.sort_by_key(|(_, change)| change.module.is_some());
+    let mut likeness = HashMap::default();
+    for group in report.alike(changes.iter().map(|(id, change)| (Owner::Change(*id), *change)), false) {
+        let ids = || group.members.iter().filter_map(|(owner, _)| owner.as_change());
+        likeness.extend(ids().map(|id| (id, (ids().next().filter(|first| *first != id), group.differs_from))));
+    }
     for (id, change) in changes {
         let group = change.module.as_deref().map_or(("root", ROOT_MODULE), |module| (module, module));
-        groups.add(group, &name(change), Owner::Change(id), Category::all_of(change));
+        let group = groups.add(group, &name(change), Owner::Change(id), Category::all_of(change));
+        group.entries.last_mut().into_iter().for_each(|entry| (entry.same_as, entry.differs_from) = likeness[&id]);
     }
     for (index, invocation) in report.invocations.iter().enumerate().filter(|(_, one)| !one.has_change) {
         groups.add(
@@ -101,7 +112,7 @@ impl Groups<'_> {
             self.list.push(Group { id: self.ids.take(group), title: title.into(), is_minor: false, entries: vec![] });
         }
         let group = &mut self.list[position];
-        group.entries.push(Entry { id: self.ids.take(name), subject: Subject::of(owner), categories });
+        group.entries.push(Entry { id: self.ids.take(name), subject: Subject::of(owner), categories, same_as: None, differs_from: None });
         group
     }
 

@@ -39,6 +39,12 @@ impl Review<'_> {
                 (self.problems())
                 @if let Some(blame) = &report.blame { (self.edits(blame)) }
                 (self.causes())
+                @for moves in &report.causes.moves {
+                    section.panel {
+                        p { (sentence(&words::moves(moves))) }
+                        pre { @for line in words::moved_blocks(moves) { (Text(line)) "\n" } }
+                    }
+                }
                 (self.policies())
             }
         }

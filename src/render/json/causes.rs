@@ -4,7 +4,7 @@ use serde::{Serialize, Serializer};
 
 use super::notes::NoteEntry;
 use super::shapes::{Each, object};
-use crate::causes::{Cause, CauseKind, Causes, DependsOnCost, Link};
+use crate::causes::{Cause, CauseKind, Causes, DependsOnCost, Link, Moves};
 use crate::redact::Label;
 use crate::report::Report;
 use crate::report::words;
@@ -59,6 +59,19 @@ impl Serialize for CostEntry<'_> {
             "pending_changes": cost.changes,
             "deferred_reads": Each(|| cost.reads.iter().map(|id| &report.change(*id).address)),
             "text": words::depends_on_cost(cost),
+        })
+    }
+}
+
+pub struct MovesEntry<'a>(pub &'a Moves);
+
+impl Serialize for MovesEntry<'_> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        object!(serializer, {
+            "kind": if self.0.shifted.is_some() { "index_shift" } else { "rename" },
+            "needs_for_each": self.0.shifted,
+            "blocks": self.0.blocks,
+            "text": words::moves(self.0),
         })
     }
 }

@@ -21,7 +21,7 @@ use crate::forecast::Forecast;
 use crate::plan::{Action, Engine, Owner, Reason};
 use crate::redact::{Label, Path};
 use crate::report::{Change, Invocation, Output, Report, Summary};
-use causes::{CauseFields, CostEntry};
+use causes::{CauseFields, CostEntry, MovesEntry};
 use differences::{Differences, Plain};
 use edits::{BaseEntry, BlameFields};
 use policies::PolicyEntry;
@@ -91,6 +91,7 @@ impl Serialize for Document<'_> {
             "unknowns": Each(|| unknowns::entries(report)),
             "policies": Each(|| report.policies.iter().map(|policy| PolicyEntry(report, policy))),
             "depends_on_costs": Each(|| report.causes.depends_on_costs.iter().map(|cost| CostEntry(report, cost))),
+            "moves": Each(|| report.causes.moves.iter().map(MovesEntry)),
             "notices": Each(|| report.notices.iter().map(ToString::to_string)),
             "notice_details": report.notices,
         })

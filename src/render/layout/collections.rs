@@ -1,40 +1,17 @@
 //! Lays out the members of blocks, objects, maps, lists and sets, and counts those that are folded.
 
 use super::line::{Role, Shown};
+use super::tally::Tally;
 use super::values::{Setting, UNKNOWN};
 use super::writer::{Layout, NO_SYMBOL};
 use crate::address::is_identifier;
 use crate::diff::{self, Collection, Diff, Edit, Fold, Key, Kind, Member, Node, Side, Style};
-use crate::providers::conventions::{ALWAYS_SHOWN, MEMBER_NAMES};
+use crate::providers::conventions::{ALWAYS_SHOWN, LABELS, MEMBER_NAMES, NAME_LABEL};
 use crate::render::escape;
 use crate::report::words;
-use crate::wording::counted;
 
 /// An edited member shows up to this many unchanged attributes, to tell it from the others.
 const MAX_LANDMARKS: usize = 6;
-
-/// What has been folded among the members of one collection.
-#[derive(Default)]
-struct Tally<'a> {
-    unchanged: usize,
-    /// Each kind of fold with its count and the name of its first member.
-    folds: Vec<(Fold, usize, &'a str)>,
-}
-
-impl<'a> Tally<'a> {
-    /// Decides in which form a member is shown, and counts it if it is folded.
-    fn admit(&mut self, diff: &Diff, name: &'a str, unfolded: bool) -> Shown {
-        match diff.fold {
-            Some(fold) => match self.folds.iter_mut().find(|(kind, ..)| *kind == fold) {
-                Some((_, count, _)) => *count += 1,
-                None => self.folds.push((fold, 1, name)),
-            },
-            None if diff.edit == Edit::Keep && !unfolded => self.unchanged += 1,
-            None => return Shown::Always,
-        }
-        Shown::Full
-    }
-}
 
 impl<'a> Layout<'a, '_> {
     pub(super) fn collection(&mut self, diff: &Diff<'a>, collection: &Collection<'a>, at: Setting) {
@@ -64,12 +41,18 @@ impl<'a> Layout<'a, '_> {
         let is_attribute = |member: &&Member| !member.is_block || is_previewed(&member.diff);
         let attributes = || object.members().iter().filter(is_attribute);
         let width = attributes().map(|member| key_width(member.name(), false)).max();
+        // What names one object is wrong for the others that it stands for.
+        let stands_alone = self.group.as_ref().is_none_or(|group| group.others.is_empty());
         let mut tally = Tally::default();
         for member in attributes() {
             let (name, diff) = (member.name(), &member.diff);
-            let at =
-                Setting { unfolded: at.unfolded || ALWAYS_SHOWN.contains(&name) || landmarks.contains(&name), ..at };
-            let shown = tally.admit(diff, name, at.unfolded || diff.forces && self.report.explained);
+            let is_flat = self.report.explained && !at.unfolded && is_flat_labels(member);
+            let is_known_by = stands_alone && ALWAYS_SHOWN.contains(&name) || landmarks.contains(&name);
+            let at = Setting { unfolded: at.unfolded || is_known_by, ..at };
+            if is_flat {
+                self.only(Shown::Folded, |layout| layout.labels(member, width, at, &mut tally));
+            }
+            let shown = if is_flat { Shown::Full } else { tally.admit(diff, name, at.unfolded || diff.forces && self.report.explained) };
             self.only(shown, |layout| layout.entry(diff, at, &|layout| layout.key(name, false, width), ""));
         }
         let blocks = || object.members().iter().filter(|member| !is_attribute(member));
@@ -77,19 +60,45 @@ impl<'a> Layout<'a, '_> {
         for member in blocks().filter(|member| is_provider_fold(&member.diff)) {
             tally.admit(&member.diff, member.name(), false);
         }
-        self.counts(&tally, at.depth, "attribute");
+        // With no block to show, all counts share a line.
+        let is_quiet = |member: &Member| member.diff.edit == Edit::Keep && !at.unfolded || is_provider_fold(&member.diff);
+        let shares_line = self.report.explained && blocks().all(is_quiet);
+        let attribute_tally = std::mem::take(&mut tally);
+        if !shares_line {
+            self.counts(&[(&attribute_tally, "attribute")], at.depth);
+        }
 
-        let mut tally = Tally::default();
         for member in blocks() {
             match is_provider_fold(&member.diff) {
                 true => self.only(Shown::Full, |layout| layout.blocks(member, object, true, at, &mut Tally::default())),
                 false => self.blocks(member, object, width.is_some(), at, &mut tally),
             }
         }
+        if shares_line {
+            return self.counts(&[(&attribute_tally, "attribute"), (&tally, "block")], at.depth);
+        }
         if tally.unchanged > 0 {
             self.only(Shown::Folded, Layout::blank);
         }
-        self.counts(&tally, at.depth, "block");
+        self.counts(&[(&tally, "block")], at.depth);
+    }
+
+    /// Each entry of a map of labels as an attribute of its own: `tags["Team"] = "web"`.
+    fn labels(&mut self, map: &Member<'a>, width: Option<usize>, at: Setting, tally: &mut Tally<'a>) {
+        tally.unchanged += usize::from(map.diff.members().is_empty());
+        for label in map.diff.members() {
+            let names_the_object = at.unfolded && label.name() == NAME_LABEL;
+            if tally.admit(&label.diff, "", names_the_object) == Shown::Always {
+                let lead = |layout: &mut Self| {
+                    let start = layout.line.len();
+                    layout.put_display(Role::Plain, format_args!("{}[", map.name()));
+                    layout.put_quoted(label.name());
+                    layout.plain("]");
+                    layout.equals_sign(start, width);
+                };
+                self.entry(&label.diff, at, &lead, "");
+            }
+        }
     }
 
     /// All the blocks of one type.
@@ -192,7 +201,7 @@ impl<'a> Layout<'a, '_> {
                 layout.entry(diff, at, &|layout| layout.key(name, true, width), if is_object { "," } else { "" });
             });
         }
-        self.counts(&tally, at.depth, "element");
+        self.counts(&[(&tally, "element")], at.depth);
     }
 
     /// A list keeps one unchanged neighbour on each side of a change, and counts the rest in place.
@@ -209,11 +218,11 @@ impl<'a> Layout<'a, '_> {
             let at = Setting { unfolded: at.unfolded || is_context, among_others: true, ..at };
             let shown = tally.admit(diff, "", at.unfolded);
             if has_context && shown == Shown::Always {
-                self.counts(&std::mem::take(&mut tally), at.depth, "element");
+                self.counts(&[(&std::mem::take(&mut tally), "element")], at.depth);
             }
             self.only(shown, |layout| layout.entry(diff, at, &|_| {}, ","));
         }
-        self.counts(&tally, at.depth, "element");
+        self.counts(&[(&tally, "element")], at.depth);
     }
 
     /// Writes `name = `, padded to `width`.
@@ -224,6 +233,10 @@ impl<'a> Layout<'a, '_> {
         } else {
             self.line.push(Role::Plain, self.shown, |out| out.push_str(name))
         }
+        self.equals_sign(start, width);
+    }
+
+    fn equals_sign(&mut self, start: usize, width: Option<usize>) {
         let padding = width.unwrap_or(0).saturating_sub(self.line.chars_since(start));
         self.line.push(Role::Plain, self.shown, |out| {
             const SPACES: &str = "                                ";
@@ -233,25 +246,19 @@ impl<'a> Layout<'a, '_> {
         });
     }
 
-    fn counts(&mut self, tally: &Tally, depth: usize, noun: &str) {
-        if !tally.folds.is_empty() {
-            let phrases = tally.folds.iter().map(|(fold, count, name)| {
-                let things = counted(*count, noun);
-                match fold {
-                    Fold::Provider => format!("({things} set by the provider)"),
-                    Fold::LikelyProvider => format!("({things} probably set by the provider)"),
-                    Fold::Blank => format!("({things} hidden: empty on one side, null on the other)"),
-                    Fold::Mirror(argument) if *count == 1 && noun == "attribute" => {
-                        format!("({name} repeats {argument})")
-                    }
-                    Fold::Mirror(argument) => format!("({things} repeated from {argument})"),
-                    Fold::Previewed => format!("({things} hidden: previewed where the result is used)"),
-                }
-            });
-            self.count_line(depth, phrases.collect::<Vec<_>>().join(" "));
+    fn counts(&mut self, tallies: &[(&Tally, &str)], depth: usize) {
+        let phrases: Vec<String> = tallies.iter().flat_map(|(tally, noun)| tally.phrases(noun)).collect();
+        if !phrases.is_empty() {
+            self.count_line(depth, phrases.join(" "));
         }
-        self.count_unchanged(depth, tally.unchanged, noun);
     }
+}
+
+fn is_flat_labels(member: &Member) -> bool {
+    let diff = &member.diff;
+    let is_map = matches!(&diff.node, Node::Collection(map) if map.kind == Kind::Map);
+    let has_news = diff.edit == Edit::Keep || diff.members().iter().any(|label| label.diff.edit != Edit::Keep);
+    is_map && has_news && LABELS.contains(&member.name()) && diff.fold.is_none() && !diff.forces
 }
 
 /// Terraform measures keys in bytes. One huge key must not pad every other line to its length.

@@ -5,15 +5,15 @@ use std::fmt::Display;
 use super::collections::key_width;
 use super::line::{Role, Shown};
 use super::values::Setting;
-use super::writer::{Layout, NO_SYMBOL};
+use super::writer::{Group, Layout, NO_SYMBOL};
 use crate::address::Mode;
 use crate::diff::{Edit, Holes, Node};
 use crate::plan::{Action, Engine, Owner, Reason};
 use crate::providers::about_type;
-use crate::report::{Change, Check, Deferred, Invocation, words};
+use crate::report::{Alike, Change, Check, Deferred, Invocation, words};
 use crate::value::ChangeId;
 
-const TOP: Setting = Setting { depth: 0, to_null: true, unfolded: false, among_others: false };
+const TOP: Setting = Setting { depth: 0, to_null: true, unfolded: false, among_others: false, becomes_unknown: false };
 
 /// The symbol of a resource's action, as wide as Terraform makes it.
 pub fn symbol(action: &Action) -> &'static str {
@@ -33,6 +33,16 @@ pub fn symbol(action: &Action) -> &'static str {
 }
 
 impl<'a> Layout<'a, '_> {
+    /// The diff of the first of them, under a header that counts the others.
+    pub fn alike(&mut self, group: &Alike<'a>) {
+        self.group = Some(Group { others: group.others(), differs_from: group.differs_from });
+        match group.members[0] {
+            (Owner::Change(id), _) => self.change(id),
+            (_, change) => self.drift(change),
+        }
+        self.group = None;
+    }
+
     /// A planned change, with the provider actions that it triggers.
     pub fn change(&mut self, id: ChangeId) {
         let change = self.report.change(id);
@@ -42,10 +52,13 @@ impl<'a> Layout<'a, '_> {
             None if self.report.is_idle(id) => {
                 ["will be read during apply, for values that are expected to stay", "", ""]
             }
+            None if self.report.is_previewed_read(id) => {
+                ["will be read during apply, and is previewed where it is used", "", ""]
+            }
             None => self.verdict(change),
         };
         self.header(change, verdict);
-        self.only(if self.report.is_idle(id) { Shown::Full } else { Shown::Always }, |layout| layout.body(id, change));
+        self.only(if self.report.is_one_line(id) { Shown::Full } else { Shown::Always }, |layout| layout.body(id, change));
     }
 
     fn body(&mut self, id: ChangeId, change: &'a Change) {
@@ -180,9 +193,13 @@ impl<'a> Layout<'a, '_> {
         if let Some(key) = &change.deposed {
             self.put_display(Role::Strong, format_args!(" (deposed object {key})"));
         }
+        let others: usize = self.group.iter().flat_map(|group| &group.others).map(|(_, count)| count).sum();
+        if others > 0 {
+            self.put_display(Role::Strong, format_args!(" and {others} others"));
+        }
         if previous.is_none() {
             self.plain(" ");
-            self.plain(lead);
+            self.plain(if others > 0 && lead == "has changed" { "have changed" } else { lead });
             self.put(Role::Danger, alarm);
             self.plain(rest);
         }
@@ -195,6 +212,18 @@ impl<'a> Layout<'a, '_> {
     /// The lines in parentheses under a header.
     fn notes(&mut self, change: &Change) {
         let (mark, action) = (self.comment_mark(change), &change.action);
+        if let Some(group) = self.group.take() {
+            if let Some(count) = group.differs_from {
+                self.prose(&[(Role::Plain, "  # "), (Role::Danger, &format!("(this differs from {count} other instances, which change alike)"))]);
+            }
+            for (address, count) in &group.others {
+                match count {
+                    1 => self.note(mark, format_args!("the same for {address}")),
+                    _ => self.note(mark, format_args!("the same for {count} instances of {address}")),
+                }
+            }
+            self.group = Some(group);
+        }
         if let Some(reason) = explanation(change) {
             self.note(mark, reason);
         }

@@ -5,9 +5,11 @@ mod causes;
 mod collections;
 mod entries;
 mod line;
+mod one_line;
 mod origins;
 mod previews;
 mod strings;
+mod tally;
 mod values;
 mod writer;
 

@@ -21,6 +21,8 @@ pub(super) struct Setting {
     pub unfolded: bool,
     /// It is a member of a sequence, so a reader needs to see which.
     pub among_others: bool,
+    /// It is part of an old value that gives way to an unknown one, so it does not become null.
+    pub becomes_unknown: bool,
 }
 
 impl Setting {
@@ -77,8 +79,8 @@ impl<'a> Layout<'a, '_> {
                 });
                 self.only(Shown::Full, |layout| lines(layout, &whole));
             }
-            // A brief form of text has other lines, and so another first one.
-            _ if has_brief_form(diff) => {
+            // A brief form has other lines, and so another first one.
+            _ if has_brief_form(diff) || self.fits_one_line(diff) => {
                 self.only(Shown::Folded, |layout| lines(layout, &whole));
                 self.only(Shown::Full, |layout| lines(layout, &whole));
             }
@@ -119,7 +121,7 @@ impl<'a> Layout<'a, '_> {
             }
             Node::Unknown(pending) => {
                 if let Some(old) = &pending.old {
-                    self.value(old, Setting { to_null: false, ..at });
+                    self.value(old, Setting { to_null: false, becomes_unknown: self.report.explained, ..at });
                     self.plain(" -> ");
                 }
                 self.plain(UNKNOWN);
@@ -143,6 +145,10 @@ impl<'a> Layout<'a, '_> {
                 self.finish(diff, at);
             }
             Node::Lines(text) => self.text(diff, text, at),
+            Node::Collection(_) if self.shown == Shown::Folded && self.fits_one_line(diff) => {
+                self.one_line(diff);
+                self.finish(diff, at);
+            }
             Node::Collection(collection) => self.collection(diff, collection, at),
         }
     }
@@ -160,7 +166,7 @@ impl<'a> Layout<'a, '_> {
     }
 
     pub(super) fn null_suffix(&mut self, diff: &Diff, at: Setting) {
-        if at.to_null && diff.edit == Edit::Delete {
+        if at.to_null && !at.becomes_unknown && diff.edit == Edit::Delete {
             self.put(Role::Comment, " -> null");
         }
     }

@@ -32,7 +32,15 @@ pub struct Layout<'a, 's> {
     pub(super) is_expected: bool,
     /// Arguments of a provider action, which are not changes.
     pub(super) without_symbols: bool,
+    /// The changes that the current one stands for.
+    pub(super) group: Option<Group>,
     scratch: String,
+}
+
+pub(super) struct Group {
+    /// Addresses, each with a count of instances.
+    pub others: Vec<(String, usize)>,
+    pub differs_from: Option<usize>,
 }
 
 /// Ends the first line of a preview.
@@ -56,6 +64,7 @@ impl<'a, 's> Layout<'a, 's> {
             written: None,
             is_expected: false,
             without_symbols: false,
+            group: None,
             scratch: String::new(),
         }
     }

@@ -3,10 +3,10 @@
 use super::destroys::is_lost;
 use super::document::{Piece, Rank, Section, Topic};
 use crate::diff::Edit;
-use crate::plan::Action;
+use crate::plan::{Action, Owner};
 use crate::render::layout::{Layout, Line};
 use crate::render::view::View;
-use crate::report::Report;
+use crate::report::{Change, Report};
 use crate::report::tree::Tree;
 use crate::wording::counted;
 
@@ -22,10 +22,10 @@ const OTHERS: Ranks = (Some(Rank::OtherAddress), Rank::OtherDiff);
 
 pub fn sections(report: &Report, view: &View) -> Vec<Section> {
     let blocks = Blocks { report, full: view.full };
-    let is_folded = |id| report.is_idle(id) && !view.full;
+    let is_folded = |id| report.is_one_line(id) && !view.full;
     let changes = |noun, ranks, is_of: fn(&Action) -> bool| {
         let changes = report.listed_changes().filter(|(id, change)| is_of(&change.action) && !is_folded(*id));
-        blocks.block(noun, ranks, changes, |layout, (id, _)| layout.change(id))
+        blocks.alike(noun, ranks, changes.map(|(id, change)| (Owner::Change(id), change)))
     };
     let idle = |action: Action, noun, title: &str| {
         let ids = report.listed_changes().filter(|(id, change)| change.action == action && is_folded(*id));
@@ -34,7 +34,6 @@ pub fn sections(report: &Report, view: &View) -> Vec<Section> {
         let title = format!("{} {title}", counted(lines.len(), noun));
         Section::new(Topic::Diff, lines).fenced("diff").folded(&title)
     };
-    let drift = report.drift.iter().filter(|drift| (drift.relevant || view.full) && report.lists(&drift.change));
     let deferred = report.listed_deferred().map(|(_, deferred)| deferred);
     let invocations = report.invocations.iter().filter(|invocation| !invocation.has_change);
     let outputs = report.listed_outputs().count();
@@ -47,13 +46,13 @@ pub fn sections(report: &Report, view: &View) -> Vec<Section> {
         idle(Action::Update, "update", "expected to change nothing"),
         changes("create", OTHERS, |action| *action == Action::Create),
         changes("deferred read", OTHERS, |action| *action == Action::Read),
-        idle(Action::Read, "deferred read", "for values that are expected to stay"),
+        idle(Action::Read, "deferred read", "for values that are previewed, or expected to stay"),
         changes("other change", UPDATES, |action| {
             !is_lost(action) && !matches!(action, Action::Update | Action::Create | Action::Read)
         }),
         blocks.block("provider action", UPDATES, invocations, |layout, one| layout.invocation(one)),
         folded(&counted(outputs, "output"), all_outputs),
-        blocks.block("drifted object", OTHERS, drift, |layout, drift| layout.drift(&drift.change)),
+        blocks.alike("drifted object", OTHERS, report.listed_drift(view.full)),
         blocks.block("deferred change", OTHERS, deferred, |layout, one| layout.deferred(one)),
     ]
 }
@@ -83,19 +82,34 @@ impl<'a> Blocks<'a> {
     fn block<T>(
         &self,
         noun: &str,
-        (name_rank, rank): Ranks,
+        ranks: Ranks,
         entries: impl Iterator<Item = T>,
         lay_out: impl for<'s> Fn(&mut Layout<'a, 's>, T),
     ) -> Section {
-        let piece = |entry| {
-            let text = self.lines(|layout| lay_out(layout, entry), margin) + "\n";
-            match name_rank.zip(text.split_inclusive('\n').next()) {
-                Some((name_rank, header)) => Piece::new(name_rank, header.into()).or_longer(rank, text),
-                None => Piece::new(rank, text),
-            }
-        };
-        let pieces: Vec<Piece> = entries.map(piece).collect();
+        let pieces: Vec<Piece> = entries.map(|entry| self.piece(ranks, |layout| lay_out(layout, entry))).collect();
         folded(&counted(pieces.len(), noun), pieces)
+    }
+
+    /// One that differs from its like is kept longest, and then a diff that stands for many.
+    fn alike(&self, noun: &str, ranks: Ranks, changes: impl Iterator<Item = (Owner, &'a Change)>) -> Section {
+        let groups = self.report.alike(changes, self.full);
+        let pieces = groups.iter().map(|group| {
+            let ranks = match (group.differs_from, group.members.len()) {
+                (Some(_), _) => (None, Rank::OddDiff),
+                (None, 2..) => (None, ranks.0.unwrap_or(ranks.1)),
+                _ => ranks,
+            };
+            self.piece(ranks, |layout| layout.alike(group))
+        });
+        folded(&counted(groups.iter().map(|group| group.members.len()).sum(), noun), pieces)
+    }
+
+    fn piece(&self, (name_rank, rank): Ranks, lay_out: impl for<'s> FnOnce(&mut Layout<'a, 's>)) -> Piece {
+        let text = self.lines(lay_out, margin) + "\n";
+        match name_rank.zip(text.split_inclusive('\n').next()) {
+            Some((name_rank, header)) => Piece::new(name_rank, header.into()).or_longer(rank, text),
+            None => Piece::new(rank, text),
+        }
     }
 
     fn lines(&self, lay_out: impl for<'s> FnOnce(&mut Layout<'a, 's>), margin: fn(&Line) -> String) -> String {

@@ -55,6 +55,7 @@ pub enum Rank {
     Cause,
     Finding,
     Footnote,
+    OddDiff,
     DestroyDiff,
     UpdatedAddress,
     UpdateDiff,

@@ -51,6 +51,7 @@ fn chapter(report: &Report, view: &View, is_named: bool, link: Option<Link>) -> 
         }
         None => sections.extend([causes, addresses]),
     }
+    sections.extend(overview::moves(report));
     sections.extend(overview::deferrals(report));
     sections.extend(overview::policies(report));
     sections.extend(report.blame.is_none().then(|| overview::undone_drift(report)).into_iter().flatten());

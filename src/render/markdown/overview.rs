@@ -2,6 +2,7 @@
 
 use super::document::{Piece, Rank, Section, Topic};
 use super::inline;
+use crate::render::escape::printable;
 use crate::render::view::View;
 use crate::report::words;
 use crate::report::{Report, Summary, Tally};
@@ -135,6 +136,14 @@ pub fn warning(report: &Report) -> Section {
 pub fn deferrals(report: &Report) -> [Section; 2] {
     let entries = report.causes.depends_on_costs.iter().map(|cost| inline::sentence(&words::depends_on_cost(cost)));
     Section::list(Topic::Cause, Rank::Cause, "Why so much is unknown", entries)
+}
+
+pub fn moves(report: &Report) -> impl Iterator<Item = Section> {
+    report.causes.moves.iter().map(|moves| {
+        let blocks: String = words::moved_blocks(moves).map(|line| printable(&line) + "\n").collect();
+        let (lead, fence) = (inline::sentence(&words::moves(moves)), inline::fence([blocks.as_str()].into_iter()));
+        Section::new(Topic::Note, [Piece::new(Rank::Finding, format!("{lead}\n\n{fence}hcl\n{blocks}{fence}\n"))])
+    })
 }
 
 pub fn policies(report: &Report) -> [Section; 2] {

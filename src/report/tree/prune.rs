@@ -4,9 +4,10 @@
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
-use foldhash::HashSet;
+use foldhash::{HashMap, HashSet};
 
 use super::branch::Branch;
+use crate::causes::Note;
 use crate::report::Tally;
 use crate::value::ChangeId;
 use crate::wording::Sentence;
@@ -36,7 +37,7 @@ struct Queue<'a> {
 pub fn prune(roots: &mut Vec<Branch>, max_lines: usize) -> Tally {
     let shown = choose(roots, max_lines);
     let hidden = hide_others(roots, &shown);
-    drop_repeated_remedies(roots, &mut HashSet::default());
+    give_notes_once(roots);
     hidden
 }
 
@@ -90,11 +91,34 @@ fn hide_others(branches: &mut Vec<Branch>, shown: &HashSet<ChangeId>) -> Tally {
     hidden
 }
 
-fn drop_repeated_remedies(branches: &mut [Branch], given: &mut HashSet<Sentence>) {
-    for branch in branches {
-        for note in &mut branch.notes {
-            note.remedy.take_if(|remedy| !given.insert(remedy.clone()));
+/// A note that holds for several branches stands at the first, and names the others.
+fn give_notes_once(roots: &mut [Branch]) {
+    let mut holders: HashMap<Sentence, Vec<String>> = HashMap::default();
+    each_branch(roots, &mut |branch| {
+        branch.notes.retain(|remark| {
+            let names = holders.entry(remark.topic()).or_default();
+            names.push(branch.name.clone());
+            names.len() == 1
+        });
+    });
+    let mut remedies = HashSet::default();
+    each_branch(roots, &mut |branch| {
+        for remark in &mut branch.notes {
+            if let Some([_, others @ ..]) = holders.get(&remark.topic()).map(Vec::as_slice)
+                && !others.is_empty()
+            {
+                let others = Sentence::first_of(usize::MAX, others.iter().map(Sentence::of_code));
+                remark.text = std::mem::take(&mut remark.text).words("; likewise for ").then(others);
+            }
+            // The report lists the `moved` blocks after the tree.
+            remark.remedy.take_if(|remedy| !remedies.insert(remedy.clone()) || matches!(remark.note, Note::LooksLikeRename { .. }));
         }
-        drop_repeated_remedies(&mut branch.children, given);
+    });
+}
+
+fn each_branch<'a>(branches: &mut [Branch<'a>], visit: &mut impl FnMut(&mut Branch<'a>)) {
+    for branch in branches {
+        visit(branch);
+        each_branch(&mut branch.children, visit);
     }
 }

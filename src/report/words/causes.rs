@@ -1,7 +1,7 @@
 //! Why a change happens.
 
 use super::values::value_change;
-use crate::causes::{Cause, DependsOnCost, Edit, Input, Removal};
+use crate::causes::{Cause, DependsOnCost, Edit, Input, MovedBlock, Moves, Removal};
 use crate::plan::Reason;
 use crate::wording::{Sentence, counted};
 
@@ -75,4 +75,23 @@ pub fn depends_on_cost(cost: &DependsOnCost) -> Sentence {
         .words(format!(", where {changes} {are} pending. That defers {reads}. Narrow the "))
         .code("depends_on")
         .words(format!(", or apply {those} first."))
+}
+
+/// What stands above the `moved` blocks.
+pub fn moves(moves: &Moves) -> Sentence {
+    match &moves.shifted {
+        None => Sentence::of("Some objects look renamed. To keep them, add this to the root module:"),
+        Some(holder) => Sentence::of("The instances of ")
+            .code(holder)
+            .words(" only shift to another index. To keep them, turn its ")
+            .code("count")
+            .words(" into a ")
+            .code("for_each")
+            .words(" with these keys, and add this to the root module:"),
+    }
+}
+
+/// The lines of the blocks, in HCL.
+pub fn moved_blocks(moves: &Moves) -> impl Iterator<Item = String> {
+    moves.blocks.iter().flat_map(|MovedBlock { from, to }| ["moved {".into(), format!("  from = {from}"), format!("  to   = {to}"), "}".into()])
 }

@@ -9,7 +9,7 @@ mod policies;
 mod totals;
 mod values;
 
-pub use causes::{depends_on_cost, edits, with_forcing};
+pub use causes::{depends_on_cost, edits, moved_blocks, moves, with_forcing};
 pub use edits::{blamed, culprits, effect, effects, idle_edits, outside, title};
 pub use forecasts::{outcome, outlook, reason};
 pub use notes::{Remark, note};

@@ -13,6 +13,16 @@ pub struct Remark<'a> {
     pub remedy: Option<Sentence>,
 }
 
+impl Remark<'_> {
+    /// Equal for notes that tell of one thing.
+    pub fn topic(&self) -> Sentence {
+        match self.note {
+            Note::ForcedCreateBeforeDestroy { by, .. } => Sentence::of_code(by),
+            _ => self.text.clone(),
+        }
+    }
+}
+
 pub fn note(note: &Note) -> Remark<'_> {
     Remark { note, text: text(note), remedy: remedy(note) }
 }

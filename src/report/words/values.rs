@@ -1,19 +1,52 @@
 //! Values in a few characters, for a line of the summary.
 
-use crate::causes::ValueChange;
+use crate::causes::{Leaf, ValueChange};
 use crate::diff::{self, ChangedKeys};
 use crate::redact::{MASK, Redacted, Text};
 use crate::wording::Sentence;
 
 const MAX_VALUE_CHARS: usize = 48;
+const NAMED_LEAVES: usize = 2;
 
 /// `cidr_block "10.0.1.0/24" -> "10.0.2.0/23"`, or the path alone where the values are too long.
 pub fn value_change(change: &ValueChange) -> Sentence {
-    let name = Sentence::of_code(&change.path);
-    match change.sides.as_ref().map(|sides| sides.each_ref().map(short)) {
-        Some([Some(before), Some(after)]) => name.words(" ").code(before).words(" -> ").code(after),
-        _ => name,
+    match &change.sides {
+        _ if !change.leaves.is_empty() => Sentence::first_of(NAMED_LEAVES, change.leaves.iter().map(leaf)),
+        Some([before, after]) => update(Sentence::of_code(&change.path), before, after),
+        None => Sentence::of_code(&change.path),
     }
+}
+
+fn leaf(leaf: &Leaf) -> Sentence {
+    let (path, verb, value) = match leaf {
+        Leaf::Moves(path) => return Sentence::of_code(path).words(" changes places"),
+        Leaf::Value { path, before: Some(before), after: Some(after) } => {
+            return update(Sentence::of_code(path), before, after);
+        }
+        Leaf::Value { path, before: None, after } => (path, " gains ", after),
+        Leaf::Value { path, before, .. } => (path, " loses ", before),
+    };
+    match value.as_ref().and_then(short) {
+        Some(value) => Sentence::of_code(path).words(verb).code(value),
+        None if verb == " gains " => Sentence::of_code(path).words(" is added"),
+        None => Sentence::of_code(path).words(" is removed"),
+    }
+}
+
+fn update(name: Sentence, before: &Redacted, after: &Redacted) -> Sentence {
+    match short(before).zip(short(after)).or_else(|| ends(before, after)) {
+        Some((before, after)) => name.words(" ").code(before).words(" -> ").code(after),
+        None => name,
+    }
+}
+
+/// `"...api:1.4.2"` and `"...api:1.5.0"`, for long names that start alike.
+fn ends(before: &Redacted, after: &Redacted) -> Option<(String, String)> {
+    let (Redacted::String(Text::Plain(before)), Redacted::String(Text::Plain(after))) = (before, after) else { return None };
+    let shared = before.bytes().zip(after.bytes()).take_while(|(a, b)| a == b).count();
+    let start = before.as_bytes()[..shared].iter().rposition(|byte| *byte == b'/')?;
+    let end = |text: &str| (text.len() - start <= MAX_VALUE_CHARS).then(|| format!("{:?}", format!("...{}", &text[start..])));
+    end(before).zip(end(after))
 }
 
 pub fn brief(value: &Redacted) -> String {

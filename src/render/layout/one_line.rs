@@ -1,0 +1,48 @@
+//! Lays out on one line a small list or object that is added or removed as a whole.
+
+use super::writer::Layout;
+use crate::diff::{self, Diff, Edit, Key, Kind, Node, Piece, Style};
+use crate::redact::Redacted;
+
+const MAX_WIDTH: usize = 90;
+
+impl<'a> Layout<'a, '_> {
+    pub(super) fn fits_one_line(&self, diff: &Diff) -> bool {
+        let is_whole = matches!(diff.edit, Edit::Create | Edit::Delete) && !diff.members().is_empty();
+        self.report.explained && is_whole && room_after(diff, diff.edit, MAX_WIDTH).is_some()
+    }
+
+    pub(super) fn one_line(&mut self, diff: &Diff<'a>) {
+        let Node::Collection(all) = &diff.node else {
+            self.scalar(diff.after.or(diff.before), self.in_preview && diff.after.is_some());
+            return diff.after.and_then(diff::as_text).into_iter().for_each(|text| self.mark_if_expected(diff::pieces(text)));
+        };
+        let is_keyed = matches!(all.kind, Kind::Object | Kind::Map);
+        self.plain(if is_keyed { "{ " } else { "[" });
+        for (index, member) in all.members.iter().enumerate() {
+            self.plain(if index > 0 { ", " } else { "" });
+            if let Key::Name(name) = member.key {
+                self.key(name, all.kind == Kind::Map, None);
+            }
+            self.one_line(&member.diff);
+        }
+        self.plain(if is_keyed { " }" } else { "]" });
+    }
+}
+
+/// What is left of `room` once it is written. None if it does not fit, or has anything to note.
+fn room_after(diff: &Diff, edit: Edit, room: usize) -> Option<usize> {
+    match (&diff.node, diff.after.or(diff.before)?) {
+        _ if diff.edit != edit || diff.fold.is_some() => None,
+        (Node::Scalar, Redacted::String(text)) => diff::pieces(text).try_fold(room.checked_sub(4)?, |room, piece| match piece {
+            Piece::Literal(text) => room.checked_sub(text.len()),
+            _ => None,
+        }),
+        (Node::Scalar, Redacted::Number(digits)) => room.checked_sub(digits.len() + 2),
+        (Node::Scalar, Redacted::Bool(_) | Redacted::Null) => room.checked_sub(7),
+        (Node::Collection(all), _) if all.style == Style::Value => all.members.iter().try_fold(room.checked_sub(4)?, |room, member| {
+            room_after(&member.diff, edit, room.checked_sub(member.name().len() + 3).filter(|_| !member.diff.forces)?)
+        }),
+        _ => None,
+    }
+}

@@ -1,0 +1,150 @@
+//! Finds changes that have the same diff, so that a view can show it once.
+
+use std::hash::{BuildHasher, Hash, Hasher, RandomState};
+use std::mem::discriminant;
+
+use foldhash::HashMap;
+
+use super::change::Change;
+use super::model::Report;
+use super::words;
+use crate::address::without_keys;
+use crate::diff::{self, Side};
+use crate::plan::{Action, Owner};
+use crate::redact::Redacted;
+
+/// Fewer are shown one by one.
+const MIN_GROUP: usize = 3;
+
+/// Changes with the same diff, or one that has a diff of its own.
+#[derive(Debug)]
+pub struct Alike<'a> {
+    /// Never empty.
+    pub members: Vec<(Owner, &'a Change)>,
+    /// If it stands apart from a larger group of instances of its resource: the size of that group.
+    pub differs_from: Option<usize>,
+}
+
+impl Report {
+    /// In the order of their first members. With `is_full`, each change stands alone.
+    pub fn alike<'a>(&self, changes: impl Iterator<Item = (Owner, &'a Change)>, is_full: bool) -> Vec<Alike<'a>> {
+        let hasher = RandomState::new();
+        let key = |(owner, change): &(Owner, &Change)| {
+            let mut hasher = hasher.build_hasher();
+            (self.explained && !is_full).then(|| self.feed_change(*owner, change, &mut hasher))??;
+            Some(hasher.finish())
+        };
+        let keyed: Vec<_> = changes.map(|one| (key(&one), one)).collect();
+        let mut sizes: HashMap<u64, usize> = HashMap::default();
+        keyed.iter().filter_map(|(key, _)| *key).for_each(|key| *sizes.entry(key).or_default() += 1);
+        let (mut groups, mut positions) = (Vec::new(), HashMap::default());
+        for (key, member) in keyed {
+            let key = key.filter(|key| sizes[key] >= MIN_GROUP);
+            let at = key.map_or(groups.len(), |key| *positions.entry(key).or_insert(groups.len()));
+            if at == groups.len() {
+                groups.push(Alike { members: Vec::new(), differs_from: None });
+            }
+            groups[at].members.push(member);
+        }
+        if !positions.is_empty() {
+            mark_odd_ones(&mut groups);
+        }
+        groups
+    }
+
+    /// None for a change that must be seen for itself, such as one that loses an object.
+    fn feed_change(&self, owner: Owner, change: &Change, hasher: &mut impl Hasher) -> Option<()> {
+        let is_plain = change.import.is_none() && change.previous_address.is_none() && change.invocations.is_empty();
+        match change.action {
+            Action::Update if is_plain => {}
+            Action::Create | Action::Read if is_plain => change.type_name.hash(hasher),
+            _ => return None,
+        }
+        (discriminant(&change.action), change.reason.as_ref().map(discriminant)).hash(hasher);
+        self.blame.as_ref().filter(|_| owner.as_change().is_some()).map(|blame| words::blamed(blame, owner)).hash(hasher);
+        self.feed_difference(Some(&change.before), Some(&change.after), hasher)
+    }
+
+    fn feed_difference(&self, before: Side, after: Side, hasher: &mut impl Hasher) -> Option<()> {
+        match (before, after) {
+            (Some(Redacted::Object(_)), Some(Redacted::Object(_))) => {
+                for (key, old, new) in diff::zip_entries(before, after).filter(|(_, old, new)| old != new) {
+                    key.hash(hasher);
+                    self.feed_difference(old, new, hasher)?;
+                }
+                '}'.hash(hasher);
+            }
+            (Some(Redacted::List(old)), Some(Redacted::List(new))) if old.len() == 1 && new.len() == 1 => {
+                '['.hash(hasher);
+                self.feed_difference(old.first(), new.first(), hasher)?;
+            }
+            _ => [before, after].into_iter().try_for_each(|side| self.feed_value(side, hasher))?,
+        }
+        Some(())
+    }
+
+    fn feed_value(&self, value: Side, hasher: &mut impl Hasher) -> Option<()> {
+        value.map(discriminant).hash(hasher);
+        match value {
+            // That two secrets are equal is a secret too.
+            Some(value @ (Redacted::Sensitive(_) | Redacted::String(_) | Redacted::Encoded(_))) if value.has_mask() => return None,
+            Some(Redacted::Unknown(id)) => {
+                let origin = self.origin(*id)?;
+                (discriminant(&origin.kind), origin.certain, &origin.functions, &origin.preview).hash(hasher);
+                origin.stop.as_ref().map(|stop| &stop.at).hash(hasher);
+                // A long list of sources is shared by those who have it.
+                match origin.sources.len() > MIN_GROUP {
+                    true => origin.sources.as_ptr().hash(hasher),
+                    false => origin.sources.iter().for_each(|source| (&source.attribute, discriminant(&source.role)).hash(hasher)),
+                }
+                self.forecasts.unknowns.get(id).map(|forecast| (forecast.outcome, forecast.certain)).hash(hasher);
+                self.forecasts.expected.get(id).map(|expected| &expected.value).hash(hasher);
+            }
+            Some(value @ (Redacted::List(_) | Redacted::Object(_))) => {
+                (value.items().len(), value.entries().len()).hash(hasher);
+                value.items().iter().try_for_each(|item| self.feed_value(Some(item), hasher))?;
+                for (key, child) in value.entries() {
+                    key.hash(hasher);
+                    self.feed_value(Some(child), hasher)?;
+                }
+            }
+            _ => value.hash(hasher),
+        }
+        Some(())
+    }
+}
+
+impl Alike<'_> {
+    /// The resources of all members but the first, each with how many of its instances those are.
+    pub fn others(&self) -> Vec<(String, usize)> {
+        let mut found: Vec<(String, usize)> = Vec::new();
+        let mut positions = HashMap::default();
+        for (_, change) in &self.members[1..] {
+            let declaration = without_keys(&change.address);
+            let at = *positions.entry(declaration.clone()).or_insert(found.len());
+            match found.get_mut(at) {
+                Some(entry) => *entry = (declaration, entry.1 + 1),
+                None => found.push((change.address.to_string(), 1)),
+            }
+        }
+        found
+    }
+}
+
+fn mark_odd_ones(groups: &mut [Alike]) {
+    let resource = |change: &Change| (without_keys(&change.address), discriminant(&change.action));
+    // For each resource, how many of its instances have the commonest diff, and how many there are.
+    let mut counts: HashMap<_, (usize, usize)> = HashMap::default();
+    for group in groups.iter() {
+        let mut own: HashMap<_, usize> = HashMap::default();
+        group.members.iter().for_each(|(_, change)| *own.entry(resource(change)).or_default() += 1);
+        for (resource, count) in own {
+            let (most, all) = counts.entry(resource).or_default();
+            (*most, *all) = (count.max(*most), *all + count);
+        }
+    }
+    for group in groups {
+        let (most, all) = counts[&resource(group.members[0].1)];
+        group.differs_from = Some(most).filter(|most| *most >= MIN_GROUP * group.members.len() && 2 * most > all);
+    }
+}

@@ -1,0 +1,92 @@
+//! Finds what changes inside an edited block or document, so that a summary can say `image` rather than `spec`.
+
+use super::model::Report;
+use crate::address::{Step, is_identifier};
+use crate::causes::{Edit as CauseEdit, Leaf};
+use crate::diff::{self, Diff, Edit, Holes, Key, Node, Brief};
+use crate::providers::conventions::{holds_policy, is_weighty};
+use crate::redact::{Redacted, Text};
+
+/// A path starts at the nearest named member, or else has this many steps at most.
+const NAMED_STEPS: usize = 4;
+
+/// One step of a path: how it is written, and whether it is a member's name.
+type Steps = Vec<(String, bool)>;
+
+pub(super) fn add(report: &mut Report) {
+    let mut causes = std::mem::take(&mut report.causes.changes);
+    for (change, cause) in report.changes.iter().zip(&mut causes) {
+        let mut whole = None;
+        for edit in cause.iter_mut().flat_map(|cause| &mut cause.edits) {
+            let CauseEdit::Value { value, .. } = edit else { continue };
+            let is_scalar = value.sides.as_ref().is_some_and(|sides| sides.iter().all(|side| side.content().is_none()));
+            // A policy has a summary of its own.
+            if is_scalar || value.path.iter().filter_map(Step::as_key).any(|name| holds_policy(name)) {
+                continue;
+            }
+            let whole = &*whole.get_or_insert_with(|| report.diff(change, Holes::Named));
+            let member = |diff, step| named_member(diff, step);
+            let mut found = Vec::new();
+            if let Some(diff) = value.path.iter().try_fold(whole, member) {
+                visit(diff, &mut vec![(value.path.to_string(), false)], false, &mut found);
+            }
+            found.sort_by_key(|(rank, _)| *rank);
+            value.leaves = found.into_iter().map(|(_, leaf)| leaf).collect();
+        }
+    }
+    report.causes.changes = causes;
+}
+
+fn named_member<'d, 'a>(diff: &'d Diff<'a>, step: &Step) -> Option<&'d Diff<'a>> {
+    diff.members().iter().find(|member| step.as_key().is_some_and(|key| **key == *member.name())).map(|member| &member.diff)
+}
+
+fn visit(diff: &Diff, steps: &mut Steps, forces: bool, found: &mut Vec<([bool; 3], Leaf)>) {
+    let forces = forces || diff.forces;
+    match &diff.node {
+        _ if diff.edit == Edit::Keep || diff.fold.is_some() => {}
+        _ if diff.moved.is_some() => found.push(([!forces, true, false], Leaf::Moves(spelled(steps)))),
+        Node::Unknown(_) | Node::WriteOnly => {}
+        Node::Encoded(_, inner) if !matches!(inner.node, Node::Scalar) => visit(inner, steps, forces, found),
+        Node::Lines(text) if let Some(Brief::Yaml { document, .. }) = &text.brief => visit(document, steps, forces, found),
+        Node::Collection(all) if diff.edit == Edit::Update => {
+            let field = diff.after.and_then(|after| diff::telling_field(after.items()));
+            for member in &all.members {
+                let name = member.diff.after.or(member.diff.before).and_then(|value| plain(diff::entry(value, field?)?));
+                let step = match (member.key, name) {
+                    (Key::Name(key), _) if is_identifier(key) => (format!(".{key}"), false),
+                    (Key::Name(key), _) => (format!("[{:?}]", &**key), false),
+                    _ if all.members.len() == 1 && member.diff.edit == Edit::Update => (String::new(), false),
+                    (_, Some(name)) => (format!("[{name:?}]"), true),
+                    (Key::Index(index), None) if member.diff.edit == Edit::Update => (format!("[{index}]"), false),
+                    _ => (String::new(), false),
+                };
+                steps.push(step);
+                visit(&member.diff, steps, forces, found);
+                steps.pop();
+            }
+        }
+        _ => {
+            let key = steps.iter().rev().find_map(|(step, _)| step.strip_prefix('.')).unwrap_or_default();
+            let is_weighty = is_weighty(key, diff.after.and_then(plain).unwrap_or_default());
+            let (path, [before, after]) = (spelled(steps), [diff.before, diff.after].map(Option::<&Redacted>::cloned));
+            found.push(([!forces, !is_weighty, diff.edit != Edit::Update], Leaf::Value { path, before, after }));
+        }
+    }
+}
+
+fn plain(value: &Redacted) -> Option<&str> {
+    if let Redacted::String(Text::Plain(text)) = value { Some(text) } else { None }
+}
+
+/// `container["app"].image` for `spec[0].template[0].spec[0].container[1].image`.
+fn spelled(steps: &Steps) -> String {
+    let starts: Vec<usize> = (0..steps.len()).filter(|at| *at == 0 || steps[*at].0.starts_with('.')).collect();
+    let named = steps.iter().rposition(|(_, is_name)| *is_name);
+    let start = match named {
+        Some(named) => starts.iter().copied().rfind(|start| *start < named),
+        None => starts.get(starts.len().saturating_sub(NAMED_STEPS)).copied(),
+    };
+    let text: String = steps[start.unwrap_or(0)..].iter().map(|(step, _)| step.as_str()).collect();
+    text.trim_start_matches('.').into()
+}
