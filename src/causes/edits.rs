@@ -149,7 +149,7 @@ impl Search<'_> {
         };
         let sources = &self.unknowns[id.0].origin.sources;
         !sources.is_empty()
-            && sources.iter().all(|source| self.is_steady_read(source.attribute.change))
+            && sources.iter().all(|source| self.differs_only_by_edit(source.attribute.change))
             && self.previews.of(*id).is_some_and(|preview| self.differs(place, &preview, Standard::Proof))
     }
 
@@ -165,18 +165,31 @@ impl Search<'_> {
         comparison.compare(value, place.before) == Verdict::Different
     }
 
-    /// Whether it is a read that takes nothing from other changes but unknown values of existing objects.
-    fn is_steady_read(&mut self, id: ChangeId) -> bool {
+    /// Whether it is a read in which only an edit can change what is known. It takes nothing from other changes but
+    /// unknown values of existing objects, or else it has surely been edited.
+    fn differs_only_by_edit(&mut self, id: ChangeId) -> bool {
         let plan = self.plan;
         let change = plan.change(id);
         if change.action != Action::Read {
             return false;
         }
+        // Someone has just written the reference to a resource that is itself just written.
+        let is_new_reference = |input: &Upstream| {
+            let source = match input.target {
+                Target::Changed(id, _) | Target::Instance(id) => Some(plan.change(id)),
+                Target::Unknown(source, _) => plan.resource(plan.site(source).owner),
+            };
+            source.is_some_and(|source| {
+                let has_key = source.instance.key.is_some() || source.instance.module.iter().any(|step| step.key.is_some());
+                source.action == Action::Create && !has_key && plan.drift.iter().all(|drift| drift.address != source.address)
+            })
+        };
         let is_steady = |input: &Upstream| {
             let Target::Unknown(source, _) = input.target else { return false };
             plan.resource(plan.site(source).owner).is_some_and(|owner| owner.action != Action::Create)
         };
         let arguments = self.changed_after.arguments(&change.instance).unwrap_or_default();
-        self.walker.walk(&arguments).upstream.iter().all(is_steady)
+        let upstream = self.walker.walk(&arguments).upstream;
+        upstream.iter().all(is_steady) || upstream.iter().any(is_new_reference)
     }
 }

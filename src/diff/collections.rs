@@ -30,7 +30,8 @@ impl<'a> Differ<'a> {
                 _ => Some(self.element(old, new, field, &below)),
             };
             let Some(mut diff) = diff else { continue };
-            if self.is_readable() && before.and(after).is_some() && !matches!(shape, Shape::Dynamic) {
+            let is_declared = matches!(shape, Shape::Object(..)) && !place.in_preview;
+            if self.is_readable() && (is_declared || before.and(after).is_some()) && !matches!(shape, Shape::Dynamic) {
                 // Where keys are free, one that comes or goes is a change even if it is empty.
                 let may_be_absent =
                     matches!(shape, Shape::Object(..) | Shape::Policy(PolicyPart::Statements | PolicyPart::Statement));
@@ -116,20 +117,21 @@ impl<'a> Differ<'a> {
             (false, false) if shape.style() != Style::Value => pairing::by_position(old.len(), new.len()),
             (false, false) => self.as_terraform_list(old, new, shape),
         };
+        let has_moves = pairs.iter().any(|pair| pair.is_moved);
         let members = pairs.into_iter().map(|pair| {
-            let diff = self.member(pair, [old, new], shape, place);
+            let diff = self.member(pair, has_moves, [old, new], shape, place);
             Member { key: pair.key(), is_block: false, diff }
         });
         let kind = if is_set { Kind::Set } else { Kind::List };
         whole(before, after, Collection { kind, style: shape.style(), members: members.collect() })
     }
 
-    fn member(&self, pair: Pair, [old, new]: [&'a [Redacted]; 2], shape: &Shape, place: &Place<'a>) -> Diff<'a> {
+    fn member(&self, pair: Pair, has_moves: bool, [old, new]: [&'a [Redacted]; 2], shape: &Shape, place: &Place<'a>) -> Diff<'a> {
         let (before, after) = (pair.old.map(|i| &old[i]), pair.new.map(|j| &new[j]));
         let below = place.below(|step| *step == Step::Index(pair.old.or(pair.new).unwrap_or_default()));
         if let Some((from, to)) = pair.old.zip(pair.new).filter(|_| pair.is_moved) {
             // Terraform compares by position, so its paths say nothing of what is inside a member that moves.
-            let diff = self.element(before, after, shape.member(), &below.inside());
+            let diff = self.element(before, after, shape.member(), &place.below(|_| false));
             let forces = below.holds_forcing() || place.below(|step| *step == Step::Index(to)).holds_forcing();
             let moved = Some(Move { from, to, is_all: diff.edit == Edit::Keep });
             return Diff { edit: Edit::Update, fold: None, decisive: diff.decisive || forces, forces, moved, ..diff };
@@ -137,6 +139,9 @@ impl<'a> Differ<'a> {
         let mut diff = self.element(before, after, shape.member(), &below);
         if self.is_readable() && !shape.is_dynamic() {
             excuse_blank(&mut diff, false, &below);
+        }
+        if self.is_readable() && pair.old != pair.new && below.holds_forcing() && has_moves {
+            excuse_unchanged(&mut diff);
         }
         diff
     }
@@ -186,6 +191,12 @@ fn excuse_blank(diff: &mut Diff, may_be_absent: bool, place: &Place) {
     } else if !place.is_decisive() {
         diff.fold = Some(Fold::Blank);
     }
+}
+
+/// A member that only makes room for one that moves is not what forces the replacement.
+fn excuse_unchanged(diff: &mut Diff) {
+    diff.forces &= diff.edit != Edit::Keep;
+    diff.members_mut().iter_mut().for_each(|member| excuse_unchanged(&mut member.diff));
 }
 
 /// Anything but a sequence counts as its own only member.

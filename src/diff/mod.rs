@@ -21,7 +21,7 @@ pub use infer::Guesses;
 pub use keys::ChangedKeys;
 pub use schemas::Schemas;
 pub use shape::{Kind, Shape, Style};
-pub use similarity::is_default;
+pub use similarity::{is_default, is_zero};
 pub use spacing::{Cosmetic, cosmetic};
 pub use text::{Brief, Lines, Piece, TextLine, pieces};
 pub use words::marked_words;

@@ -163,6 +163,11 @@ pub fn is_default(value: &Redacted) -> bool {
     is_blank(value) || matches!(value, Redacted::Bool(false))
 }
 
+/// Whether it is what the legacy SDK stores for an unset attribute.
+pub fn is_zero(value: &Redacted) -> bool {
+    is_default(value) || matches!(value, Redacted::Number(digits) if &**digits == "0")
+}
+
 fn size(value: &Redacted) -> usize {
     let children = value.items().iter().chain(value.entries().iter().map(|(_, child)| child)).chain(value.content());
     1 + children.map(size).sum::<usize>()

@@ -190,18 +190,16 @@ fn heading(layout: &mut Layout, text: &str) {
 }
 
 fn drift<'a>(report: &'a Report, view: &View, layout: &mut Layout<'a, '_>) {
-    let entries = || report.drift.iter().filter(|drift| report.lists(&drift.change));
-    let form = |relevant| if relevant { Shown::Always } else { Shown::Full };
-    let any_relevant = entries().any(|drift| drift.relevant);
-    if entries().next().is_some() {
-        let title = format!("Note: Objects have changed outside of {}", report.engine.name());
-        layout.only(form(any_relevant), |layout| heading(layout, &title));
+    let shown = report.listed_drift(view.full).count();
+    let any_relevant = shown > 0;
+    if any_relevant {
+        heading(layout, &format!("Note: Objects have changed outside of {}", report.engine.name()));
     }
     for group in report.alike(report.listed_drift(view.full), view.full) {
         layout.blank();
         layout.alike(&group);
     }
-    let hidden = entries().filter(|drift| !drift.relevant).count();
+    let hidden = report.listed_drift(true).count() - shown;
     if hidden > 0 && report.explained {
         let (other, objects) = (if any_relevant { " other" } else { "" }, plural(hidden));
         let count =

@@ -62,6 +62,7 @@ impl Report {
         }
         (discriminant(&change.action), change.reason.as_ref().map(discriminant)).hash(hasher);
         self.blame.as_ref().filter(|_| owner.as_change().is_some()).map(|blame| words::blamed(blame, owner)).hash(hasher);
+        owner.as_change().and_then(|id| self.undoing(id)).hash(hasher);
         self.feed_difference(Some(&change.before), Some(&change.after), hasher)
     }
 

@@ -187,19 +187,17 @@ impl Builder<'_> {
         let undone: HashSet<&Str> = undoing.map(|(id, _)| &changes[id.0].address).collect();
         let drift = plan.drift.iter().map(|drift| {
             let mut change = self.change(drift);
-            if undone.contains(&drift.address) {
-                return Drift { change, relevant: true };
-            }
+            let is_undone = undone.contains(&drift.address);
             let Some(paths) = used.get(&*drift.address).filter(|_| has_changes && !report.refresh_only) else {
-                return Drift { change, relevant: report.refresh_only };
+                return Drift { change, relevant: report.refresh_only || is_undone, is_only_undone: is_undone };
             };
             let after = only_at(paths, &change.before, &change.after);
-            let relevant =
+            let is_used =
                 report.differ(Holes::Named).diff(&change.before, &after, &change.shape, &[]).edit != Edit::Keep;
-            if relevant && !report.explained {
+            if is_used && !report.explained {
                 change.after = after;
             }
-            Drift { change, relevant }
+            Drift { change, relevant: is_used || is_undone, is_only_undone: is_undone && !is_used }
         });
         drift.collect()
     }

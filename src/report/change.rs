@@ -48,6 +48,8 @@ pub struct Drift {
     pub change: Change,
     /// It may have affected this plan, which is all the drift that Terraform shows, or the plan undoes it.
     pub relevant: bool,
+    /// The diff of the change that undoes it is all that a reader needs.
+    pub is_only_undone: bool,
 }
 
 #[derive(Debug)]

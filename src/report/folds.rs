@@ -6,11 +6,13 @@ use super::model::Report;
 use crate::diff::{self, Diff, Edit, Fold, Key, Member, Node, Side, Style};
 use crate::providers::conventions::is_address;
 use crate::providers::{self, Knowledge};
-use crate::redact::Redacted;
+use crate::redact::{Redacted, Text};
 use crate::trace::Kind;
 
 /// A resource shows this many of the provider's own unknowns, or else folds them.
 const MAX_PROVIDER_UNKNOWNS: usize = 3;
+/// The provider's copy of a longer argument is always folded.
+const MAX_COPY_BYTES: usize = 100;
 
 pub(super) fn apply(report: &Report, change: &Change, resource: &mut Diff) {
     fold_mirrors(&providers::about_type(change.mode, &change.type_name), resource.members_mut());
@@ -21,11 +23,15 @@ pub(super) fn apply(report: &Report, change: &Change, resource: &mut Diff) {
     for member in resource.members_mut() {
         // Such as `terraform_data.output` or Helm's `metadata`, whose old value would fill the screen as if removed.
         if let Node::Unknown(pending) = &member.diff.node
-            && pending.old.as_ref().is_some_and(|old| !matches!(old.node, Node::Scalar))
+            && pending.old.as_ref().is_some_and(|old| !matches!(old.node, Node::Scalar) || pending.preview.is_some() && is_long(old))
         {
             member.diff.fold = member.diff.fold.or(provider_fold(report, member));
         }
     }
+}
+
+fn is_long(scalar: &Diff) -> bool {
+    matches!(scalar.before.and_then(diff::as_text), Some(Text::Plain(text)) if text.len() > MAX_COPY_BYTES)
 }
 
 fn fold_mirrors(knowledge: &Knowledge, members: &mut [Member]) {
@@ -73,10 +79,10 @@ fn holds(sequence: Side, member: Side) -> bool {
 /// When one block of a set changes, the legacy SDK plans all of them anew: their ids become unknown, and an unset
 /// flag turns from false to null.
 fn fold_filled_members(report: &Report, diff: &mut Diff) {
-    let is_among_others = matches!(&diff.node, Node::Collection(all) if all.style == Style::Block && all.members.len() > 1);
+    let is_among_others = matches!(&diff.node, Node::Collection(all) if all.style == Style::Block)
+        && diff.members().iter().any(|member| matches!(member.key, Key::Index(_)) && !is_only_filled(report, member));
     for member in diff.members_mut().iter_mut().filter(|member| member.diff.edit == Edit::Update) {
-        let is_block = is_among_others && matches!(member.key, Key::Index(_));
-        match is_block && member.diff.fold.is_none() && is_only_filled(report, member) {
+        match is_among_others && member.diff.fold.is_none() && is_only_filled(report, member) {
             true => member.diff.fold = Some(Fold::Filled),
             false => fold_filled_members(report, &mut member.diff),
         }
@@ -85,11 +91,10 @@ fn fold_filled_members(report: &Report, diff: &mut Diff) {
 
 fn is_only_filled(report: &Report, member: &Member) -> bool {
     let diff = &member.diff;
-    let is_zero = |value: &Redacted| diff::is_default(value) || matches!(value, Redacted::Number(digits) if &**digits == "0");
     match &diff.node {
         _ if diff.edit == Edit::Keep || diff.fold == Some(Fold::Blank) => true,
         _ if diff.decisive || diff.moved.is_some() => false,
-        Node::Scalar => diff.after.is_none() && diff.before.is_some_and(is_zero),
+        Node::Scalar => diff.after.is_none() && diff.before.is_some_and(diff::is_zero),
         Node::Collection(all) => diff.edit == Edit::Update && all.members.iter().all(|inner| {
             // In a map or a list, a false that goes is an entry that goes.
             (all.style == Style::Block || inner.diff.edit == Edit::Keep) && is_only_filled(report, inner)

@@ -1,6 +1,7 @@
 //! Finds what changes inside an edited block or document, so that a summary can say `image` rather than `spec`.
 
 use super::model::Report;
+use super::policies::is_known;
 use crate::address::{Step, is_identifier};
 use crate::causes::{Edit as CauseEdit, Leaf};
 use crate::diff::{self, Diff, Edit, Holes, Key, Node, Brief};
@@ -19,7 +20,7 @@ pub(super) fn add(report: &mut Report) {
         let mut whole = None;
         for edit in cause.iter_mut().flat_map(|cause| &mut cause.edits) {
             let CauseEdit::Value { value, .. } = edit else { continue };
-            let is_scalar = value.sides.as_ref().is_some_and(|sides| sides.iter().all(|side| side.content().is_none()));
+            let is_scalar = value.sides.as_ref().is_some_and(|sides| sides.iter().all(|side| side.content().is_none() && !matches!(side, Redacted::Unknown(_))));
             // A policy has a summary of its own.
             if is_scalar || value.path.iter().filter_map(Step::as_key).any(|name| holds_policy(name)) {
                 continue;
@@ -46,7 +47,11 @@ fn visit(diff: &Diff, steps: &mut Steps, forces: bool, found: &mut Vec<([bool; 3
     match &diff.node {
         _ if diff.edit == Edit::Keep || diff.fold.is_some() => {}
         _ if diff.moved.is_some() => found.push(([!forces, true, false], Leaf::Moves(spelled(steps)))),
-        Node::Unknown(_) | Node::WriteOnly => {}
+        Node::Unknown(pending) => pending.preview.iter().for_each(|preview| visit(preview, steps, forces, found)),
+        // What is not known follows from another change. A zero that becomes null is the provider's way to leave it unset.
+        Node::WriteOnly => {}
+        Node::Scalar | Node::Lines(_) if diff.after.is_some_and(|after| !is_known(after)) => {}
+        Node::Scalar if diff.after.is_none() && diff.before.is_some_and(diff::is_zero) => {}
         Node::Encoded(_, inner) if !matches!(inner.node, Node::Scalar) => visit(inner, steps, forces, found),
         Node::Lines(text) if let Some(Brief::Yaml { document, .. }) = &text.brief => visit(document, steps, forces, found),
         Node::Collection(all) if diff.edit == Edit::Update => {

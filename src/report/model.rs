@@ -6,6 +6,8 @@ use super::only::Only;
 use super::policies::{PolicyChange, Status};
 use super::select::Answer;
 use super::summary::Summary;
+use super::words;
+use crate::wording::Sentence;
 use crate::blame::Blame;
 use crate::causes::Causes;
 use crate::diff::Dialect;
@@ -93,13 +95,19 @@ impl Report {
 
     /// The policies that a reader is told of. A gate also hears of those that are only expected to stay.
     pub fn listed_policies(&self) -> impl Iterator<Item = &PolicyChange> {
-        self.policies.iter().filter(|policy| policy.status != Status::ExpectedSame)
+        let is_listed = |policy: &&PolicyChange| self.only.admits(&self.change(policy.change).address);
+        self.policies.iter().filter(|policy| policy.status != Status::ExpectedSame).filter(is_listed)
     }
 
     /// The drift that matters to this plan, or all of it.
     pub fn listed_drift(&self, all: bool) -> impl Iterator<Item = (Owner, &Change)> {
-        let listed = self.drift.iter().enumerate().filter(move |(_, one)| (one.relevant || all) && self.lists(&one.change));
+        let listed = self.drift.iter().enumerate().filter(move |(_, one)| (one.relevant && !one.is_only_undone || all) && self.lists(&one.change));
         listed.map(|(index, drift)| (Owner::Drift(index), &drift.change))
+    }
+
+    /// Says so, if a change undoes one that was made outside Terraform.
+    pub fn undoing(&self, id: ChangeId) -> Option<Sentence> {
+        self.causes.get(id)?.notes.iter().find(|note| note.undoes_drift()).map(|note| words::note(note).text)
     }
 
     pub fn changed_outputs(&self) -> impl Iterator<Item = &Output> {

@@ -1,5 +1,7 @@
 //! Lays out the members of blocks, objects, maps, lists and sets, and counts those that are folded.
 
+use std::iter::repeat_n;
+
 use super::line::{Role, Shown};
 use super::tally::Tally;
 use super::values::{Setting, UNKNOWN};
@@ -12,6 +14,22 @@ use crate::report::words;
 
 /// An edited member shows up to this many unchanged attributes, to tell it from the others.
 const MAX_LANDMARKS: usize = 6;
+
+/// A longer key of a label does not widen the others.
+const MAX_LABEL_WIDTH: usize = 32;
+
+/// What names are padded to, in each form of the diff.
+#[derive(Clone, Copy)]
+pub(super) struct Width {
+    folded: usize,
+    full: usize,
+}
+
+impl Width {
+    pub fn of(width: usize) -> Width {
+        Width { folded: width, full: width }
+    }
+}
 
 impl<'a> Layout<'a, '_> {
     pub(super) fn collection(&mut self, diff: &Diff<'a>, collection: &Collection<'a>, at: Setting) {
@@ -40,15 +58,28 @@ impl<'a> Layout<'a, '_> {
         let landmarks = if (among_others || object.moved.is_some()) && self.report.explained { landmarks(object) } else { Vec::new() };
         let is_attribute = |member: &&Member| !member.is_block || is_previewed(&member.diff);
         let attributes = || object.members().iter().filter(is_attribute);
-        let width = attributes().map(|member| key_width(member.name(), false)).max();
         // What names one object is wrong for the others that it stands for.
         let stands_alone = self.group.as_ref().is_none_or(|group| group.others.is_empty());
+        let explained = self.report.explained;
+        let is_unfolded = |Member { diff, .. }: &Member, name| {
+            let is_telling = !explained || diff.edit != Edit::Keep || !diff.after.is_some_and(diff::is_default);
+            at.unfolded || stands_alone && is_telling && ALWAYS_SHOWN.contains(&name) || landmarks.contains(&name)
+        };
+        let is_flat = |member: &Member| explained && !at.unfolded && is_flat_labels(member);
+        let is_shown = |member: &&Member<'a>| {
+            !explained || member.diff.fold.is_none() && (member.diff.edit != Edit::Keep || is_unfolded(member, member.name()))
+        };
+        let widest = |members: &mut dyn Iterator<Item = &Member>| members.map(|member| key_width(member.name(), false)).max();
+        let width = widest(&mut attributes()).map(|full| {
+            let flat = attributes().filter(is_shown).filter(|member| is_flat(member));
+            let labels = flat.flat_map(|map| map.diff.members().iter().filter(|label| label.diff.fold.is_none()).map(|label| map.name().len() + key_width(label.name(), true) + 2));
+            let folded = widest(&mut attributes().filter(is_shown)).max(labels.filter(|width| *width <= MAX_LABEL_WIDTH).max());
+            Width { folded: folded.unwrap_or(0), full }
+        });
         let mut tally = Tally::default();
         for member in attributes() {
-            let (name, diff) = (member.name(), &member.diff);
-            let is_flat = self.report.explained && !at.unfolded && is_flat_labels(member);
-            let is_known_by = stands_alone && ALWAYS_SHOWN.contains(&name) || landmarks.contains(&name);
-            let at = Setting { unfolded: at.unfolded || is_known_by, ..at };
+            let (name, diff, is_flat) = (member.name(), &member.diff, is_flat(member));
+            let at = Setting { unfolded: is_unfolded(member, name), ..at };
             if is_flat {
                 self.only(Shown::Folded, |layout| layout.labels(member, width, at, &mut tally));
             }
@@ -84,7 +115,7 @@ impl<'a> Layout<'a, '_> {
     }
 
     /// Each entry of a map of labels as an attribute of its own: `tags["Team"] = "web"`.
-    fn labels(&mut self, map: &Member<'a>, width: Option<usize>, at: Setting, tally: &mut Tally<'a>) {
+    fn labels(&mut self, map: &Member<'a>, width: Option<Width>, at: Setting, tally: &mut Tally<'a>) {
         tally.unchanged += usize::from(map.diff.members().is_empty());
         for label in map.diff.members() {
             let names_the_object = at.unfolded && label.name() == NAME_LABEL;
@@ -192,7 +223,7 @@ impl<'a> Layout<'a, '_> {
 
     fn map(&mut self, map: &Collection<'a>, at: Setting) {
         let widths = map.members.iter().map(|member| key_width(member.name(), true));
-        let width = widths.max().filter(|_| map.style == Style::Value);
+        let width = widths.max().filter(|_| map.style == Style::Value).map(Width::of);
         let mut tally = Tally::default();
         for member in &map.members {
             let (name, diff) = (member.name(), &member.diff);
@@ -226,7 +257,7 @@ impl<'a> Layout<'a, '_> {
     }
 
     /// Writes `name = `, padded to `width`.
-    pub(super) fn key(&mut self, name: &str, always_quoted: bool, width: Option<usize>) {
+    pub(super) fn key(&mut self, name: &str, always_quoted: bool, width: Option<Width>) {
         let start = self.line.len();
         if always_quoted || !is_identifier(name) {
             self.put_quoted(name)
@@ -236,14 +267,20 @@ impl<'a> Layout<'a, '_> {
         self.equals_sign(start, width);
     }
 
-    fn equals_sign(&mut self, start: usize, width: Option<usize>) {
-        let padding = width.unwrap_or(0).saturating_sub(self.line.chars_since(start));
-        self.line.push(Role::Plain, self.shown, |out| {
-            const SPACES: &str = "                                ";
-            (0..padding / SPACES.len()).for_each(|_| out.push_str(SPACES));
-            out.push_str(&SPACES[..padding % SPACES.len()]);
-            out.push_str(" = ");
-        });
+    fn equals_sign(&mut self, start: usize, width: Option<Width>) {
+        let Width { folded, full } = width.unwrap_or(Width::of(0));
+        let written = self.line.chars_since(start);
+        let shared = written.max(folded.min(full));
+        let mut pad = |shown, count: usize| {
+            self.only(shown, |layout| layout.line.push(Role::Plain, layout.shown, |out| out.extend(repeat_n(' ', count))));
+        };
+        pad(Shown::Always, shared - written);
+        for (shown, width) in [(Shown::Folded, folded), (Shown::Full, full)] {
+            if width > shared {
+                pad(shown, width - shared);
+            }
+        }
+        self.line.push(Role::Plain, self.shown, |out| out.push_str(" = "));
     }
 
     fn counts(&mut self, tallies: &[(&Tally, &str)], depth: usize) {

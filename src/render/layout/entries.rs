@@ -2,11 +2,11 @@
 
 use std::fmt::Display;
 
-use super::collections::key_width;
+use super::collections::{Width, key_width};
 use super::line::{Role, Shown};
 use super::values::Setting;
 use super::writer::{Group, Layout, NO_SYMBOL};
-use crate::address::Mode;
+use crate::address::{Mode, without_keys};
 use crate::diff::{Edit, Holes, Node};
 use crate::plan::{Action, Engine, Owner, Reason};
 use crate::providers::about_type;
@@ -66,6 +66,7 @@ impl<'a> Layout<'a, '_> {
         if let Some(edits) = self.report.blame.as_ref().and_then(|blame| words::blamed(blame, Owner::Change(id))) {
             self.note(self.comment_mark(change), edits);
         }
+        self.report.undoing(id).iter().for_each(|note| self.note(self.comment_mark(change), note));
         self.resource(change);
         for (event, when) in [(true, "before"), (false, "after")] {
             let invocations = change.invocations.iter().map(|at| &self.report.invocations[*at]);
@@ -128,7 +129,7 @@ impl<'a> Layout<'a, '_> {
     /// All changed outputs.
     pub fn outputs(&mut self) {
         let report = self.report;
-        let width = report.outputs.iter().map(|output| key_width(&output.name, false)).max();
+        let width = report.outputs.iter().map(|output| key_width(&output.name, false)).max().map(Width::of);
         for output in report.listed_outputs() {
             self.entry(
                 &report.output_diff(output, Holes::Expected),
@@ -216,7 +217,9 @@ impl<'a> Layout<'a, '_> {
             if let Some(count) = group.differs_from {
                 self.prose(&[(Role::Plain, "  # "), (Role::Danger, &format!("(this differs from {count} other instances, which change alike)"))]);
             }
-            for (address, count) in &group.others {
+            // The header says it all if they are instances of one resource.
+            let own = without_keys(&change.address);
+            for (address, count) in group.others.iter().filter(|(address, _)| group.others.len() > 1 || *address != own) {
                 match count {
                     1 => self.note(mark, format_args!("the same for {address}")),
                     _ => self.note(mark, format_args!("the same for {count} instances of {address}")),

@@ -46,8 +46,8 @@ impl<'a> Layout<'a, '_> {
         };
         let whole = |layout: &mut Self| {
             layout.value(diff, at);
-            // After a source, a comma would promise another.
-            if layout.traced(diff.unknowns()).is_empty() {
+            // After a source, a comma would promise another. After a note it would be lost.
+            if layout.traced(diff.unknowns()).is_empty() && (diff.moved.is_none() || !matches!(diff.node, Node::Scalar)) {
                 layout.plain(tail);
             }
         };
@@ -174,7 +174,7 @@ impl<'a> Layout<'a, '_> {
     /// The notes at the end of a value's first line.
     pub(super) fn forces(&mut self, diff: &Diff) {
         if let Some(Move { from, to, .. }) = diff.moved {
-            self.put_display(Role::Comment, format_args!(" # moves from index {from} to {to}"));
+            self.put_display(Role::Comment, format_args!(" # moved from index {from} to {to}"));
         }
         if diff.forces {
             self.put(Role::Danger, " # forces replacement");

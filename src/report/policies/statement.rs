@@ -133,6 +133,7 @@ pub fn spelled(value: &Redacted) -> String {
     };
     match value {
         Redacted::Null => "null".into(),
+        Redacted::String(_) if diff::is_default(value) => "\"\"".into(),
         Redacted::Bool(flag) => flag.to_string(),
         Redacted::Number(number) => number.to_string(),
         Redacted::Hole(hole) => hole.to_string(),

@@ -26,7 +26,7 @@ fn leaf(leaf: &Leaf) -> Sentence {
         Leaf::Value { path, before: None, after } => (path, " gains ", after),
         Leaf::Value { path, before, .. } => (path, " loses ", before),
     };
-    match value.as_ref().and_then(short) {
+    match value.as_ref().filter(|value| matches!(value, Redacted::String(_)) || short(value).is_some()).map(brief) {
         Some(value) => Sentence::of_code(path).words(verb).code(value),
         None if verb == " gains " => Sentence::of_code(path).words(" is added"),
         None => Sentence::of_code(path).words(" is removed"),
