@@ -180,8 +180,11 @@ impl Search<'_> {
                 Target::Unknown(source, _) => plan.resource(plan.site(source).owner),
             };
             source.is_some_and(|source| {
-                let has_key = source.instance.key.is_some() || source.instance.module.iter().any(|step| step.key.is_some());
-                source.action == Action::Create && !has_key && plan.drift.iter().all(|drift| drift.address != source.address)
+                let has_key =
+                    source.instance.key.is_some() || source.instance.module.iter().any(|step| step.key.is_some());
+                source.action == Action::Create
+                    && !has_key
+                    && plan.drift.iter().all(|drift| drift.address != source.address)
             })
         };
         let is_steady = |input: &Upstream| {

@@ -48,7 +48,8 @@ pub(super) fn of_renames(plan: &Plan, pairs: &[(ChangeId, ChangeId)], secrets: &
         ruled_out.flat_map(|(parts, _)| (1..=parts.len()).map(|length| &parts[..length])).collect()
     };
     let (declared, occupied) = (starts(|action| *action != Action::Delete), starts(|action| *action != Action::Create));
-    let pairs: Vec<[Parts; 2]> = pairs.iter().map(|(old, new)| [old, new].map(|id| parts(&plan.change(*id).instance))).collect();
+    let pairs: Vec<[Parts; 2]> =
+        pairs.iter().map(|(old, new)| [old, new].map(|id| parts(&plan.change(*id).instance))).collect();
     // For each side and each start of an address: what it must turn into. None if the rest of the address changes too.
     let mut targets = [(); 2].map(|()| HashMap::<&[String], BTreeSet<_>>::default());
     for pair in &pairs {
@@ -64,8 +65,12 @@ pub(super) fn of_renames(plan: &Plan, pairs: &[(ChangeId, ChangeId)], secrets: &
         let shortest = (1..=old.len()).find_map(|length| {
             let (from, to) = (&old[..length], new.strip_suffix(&old[length..]).filter(|to| !to.is_empty())?);
             // Two addresses without a key stand for all instances.
-            let is_spelled_right = from.len() % 2 == 1 || from.last() != Some(&String::new()) || to.last() != Some(&String::new());
-            let is_safe = !declared.contains(from) && !occupied.contains(to) && targets[0][from].len() == 1 && targets[1][to].len() == 1;
+            let is_spelled_right =
+                from.len() % 2 == 1 || from.last() != Some(&String::new()) || to.last() != Some(&String::new());
+            let is_safe = !declared.contains(from)
+                && !occupied.contains(to)
+                && targets[0][from].len() == 1
+                && targets[1][to].len() == 1;
             (is_safe && is_spelled_right).then_some((from, to))
         });
         blocks.extend([shortest.unwrap_or((old, new))]);

@@ -43,7 +43,9 @@ impl Search<'_> {
             keys.into_iter().for_each(|key| destroyed.entry(key).or_default().push(id));
         }
         let mut pairs = BTreeMap::new();
-        for (id, new) in self.plan.changes().filter(|(_, change)| change.action == Action::Create && !destroyed.is_empty()) {
+        for (id, new) in
+            self.plan.changes().filter(|(_, change)| change.action == Action::Create && !destroyed.is_empty())
+        {
             for (name, scope) in new.knowledge().unique_names() {
                 let namesakes = key(new, name, &new.after).and_then(|key| destroyed.get(&key)).into_iter().flatten();
                 let old = namesakes

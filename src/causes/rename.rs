@@ -40,8 +40,8 @@ fn companions(plan: &Plan, pairs: &[(ChangeId, ChangeId)]) -> Vec<(ChangeId, Cha
     let place = |change: &ResourceChange| (change.instance.module.clone(), change.instance.key.clone());
     let mut places: HashMap<_, BTreeSet<_>> = HashMap::default();
     for (old, new) in pairs {
- places.entry(place(plan.change(*old))).or_default().insert(place(plan.change(*new)));
-}
+        places.entry(place(plan.change(*old))).or_default().insert(place(plan.change(*new)));
+    }
     let mut created: HashMap<_, Vec<ChangeId>> = HashMap::default();
     for (id, new) in left(Action::Create).filter(|(_, new)| !has_evidence(&new.after)) {
         created.entry((&new.instance.resource.type_name, place(new))).or_default().push(id);
@@ -50,7 +50,10 @@ fn companions(plan: &Plan, pairs: &[(ChangeId, ChangeId)]) -> Vec<(ChangeId, Cha
         .filter_map(|(id, old)| {
             let places = places.get(&place(old)).filter(|places| places.len() == 1)?;
             let creates = created.get(&(&old.instance.resource.type_name, places.first()?.clone()))?;
-            let namesake = creates.iter().take(MAX_LOOK_ALIKES).find(|new| plan.change(**new).instance.resource == old.instance.resource);
+            let namesake = creates
+                .iter()
+                .take(MAX_LOOK_ALIKES)
+                .find(|new| plan.change(**new).instance.resource == old.instance.resource);
             let new = *namesake.or(creates.first().filter(|_| creates.len() == 1))?;
             sole_match(plan, new, &[id]).map(|_| (new, id))
         })

@@ -20,7 +20,8 @@ pub(super) fn find(plan: &Plan, secrets: &Secrets) -> Vec<Moves> {
     }
     // By what has the count, and the rest of the address.
     let mut groups: BTreeMap<(Vec<String>, String), Siblings> = BTreeMap::new();
-    for change in plan.changes.iter().filter(|one| one.instance.resource.mode == Mode::Managed && one.deposed.is_none()) {
+    for change in plan.changes.iter().filter(|one| one.instance.resource.mode == Mode::Managed && one.deposed.is_none())
+    {
         let keys = change.instance.module.iter().map(|step| &step.key).chain([&change.instance.key]);
         for (level, key) in keys.enumerate() {
             let Some(Step::Index(index)) = key else { continue };
@@ -31,7 +32,9 @@ pub(super) fn find(plan: &Plan, secrets: &Secrets) -> Vec<Moves> {
     }
     let mut found: BTreeMap<&[String], Moves> = BTreeMap::new();
     for ((holder, _), siblings) in &groups {
-        if !found.contains_key(&holder[..]) && let Some(keys) = shifted(siblings) {
+        if !found.contains_key(&holder[..])
+            && let Some(keys) = shifted(siblings, secrets)
+        {
             let address = |key: Step| moves::label(&[&holder[..], &[key.to_string()]].concat(), secrets);
             let block = |(index, key)| MovedBlock { from: address(Step::Index(index)), to: address(Step::Key(key)) };
             let blocks = keys.into_iter().map(block).collect();
@@ -42,13 +45,17 @@ pub(super) fn find(plan: &Plan, secrets: &Secrets) -> Vec<Moves> {
 }
 
 /// If some instance takes on all the changed values of another: the old index of each that stays, and a key for it.
-fn shifted(siblings: &Siblings) -> Option<Vec<(usize, Str)>> {
+fn shifted(siblings: &Siblings, secrets: &Secrets) -> Option<Vec<(usize, Str)>> {
     let edited = siblings.values().filter(|change| change.action.updates_or_replaces());
-    let names: BTreeSet<&Str> = edited.flat_map(|change| {
-        let entries = change.after.entries().iter();
-        let differs = |(name, value): &&(Str, Value)| !value.has_hole() && !value.is_empty() && value.differs(change.before.field(name));
-        entries.filter(differs).map(|(name, _)| name)
-    }).collect();
+    let names: BTreeSet<&Str> = edited
+        .flat_map(|change| {
+            let entries = change.after.entries().iter();
+            let differs = |(name, value): &&(Str, Value)| {
+                !value.has_hole() && !value.is_empty() && value.differs(change.before.field(name))
+            };
+            entries.filter(differs).map(|(name, _)| name)
+        })
+        .collect();
     let texts = |values: &Value| {
         let mut texts = Vec::new();
         names.iter().for_each(|name| add_texts(values.field(name), &mut texts));
@@ -67,7 +74,11 @@ fn shifted(siblings: &Siblings) -> Option<Vec<(usize, Str)>> {
     }
     // The texts of those that go help to tell which part of a text is its own.
     let all: Vec<&Vec<Str>> = kept.iter().map(|(_, (texts, _))| texts).chain(olds.keys()).collect();
-    let columns = (0..all[0].len()).filter_map(|at| own_parts(&all.iter().map(|texts| texts.get(at)).collect::<Option<Vec<_>>>()?));
+    // A part of a secret's copy would no longer be recognised as one.
+    let column = |at: usize| {
+        all.iter().map(|texts| texts.get(at).filter(|text| *secrets.label(text) == ***text)).collect::<Option<Vec<_>>>()
+    };
+    let columns = (0..all[0].len()).filter_map(|at| own_parts(&column(at)?));
     let keys = columns.min_by_key(|keys| keys.iter().map(|key| key.len()).sum::<usize>())?;
     Some(kept.iter().map(|(_, (_, old))| *old).zip(keys).collect())
 }
@@ -85,9 +96,15 @@ fn own_parts(texts: &[&Str]) -> Option<Vec<Str>> {
     let is_break = |c: char| c.is_ascii() && !c.is_ascii_alphanumeric();
     let first = texts.first()?;
     let starts = first.match_indices(is_break).map(|(at, _)| at + 1);
-    let start = starts.take_while(|at| texts.iter().all(|text| text.len() > *at && text.starts_with(&first[..*at]))).last().unwrap_or(0);
+    let start = starts
+        .take_while(|at| texts.iter().all(|text| text.len() > *at && text.starts_with(&first[..*at])))
+        .last()
+        .unwrap_or(0);
     let ends = first[start..].rmatch_indices(is_break).map(|(at, _)| &first[start + at..]);
-    let end = ends.take_while(|end| texts.iter().all(|text| text.len() > start + end.len() && text.ends_with(end))).last().unwrap_or("");
+    let end = ends
+        .take_while(|end| texts.iter().all(|text| text.len() > start + end.len() && text.ends_with(end)))
+        .last()
+        .unwrap_or("");
     let parts: Vec<Str> = texts.iter().map(|text| text[start..text.len() - end.len()].into()).collect();
     (parts.iter().collect::<BTreeSet<_>>().len() == parts.len()).then_some(parts)
 }

@@ -2,7 +2,9 @@
 
 use super::differ::{Place, is_sequence, present};
 use super::pairing::{self, Pair};
-use super::{Collection, Diff, Differ, Edit, Fold, Key, Kind, Member, Move, Node, Shape, Side, Style, entry, zip_entries};
+use super::{
+    Collection, Diff, Differ, Edit, Fold, Key, Kind, Member, Move, Node, Shape, Side, Style, entry, zip_entries,
+};
 use crate::address::Step;
 use crate::providers::PolicyPart;
 use crate::redact::{Redacted, Text};
@@ -103,7 +105,8 @@ impl<'a> Differ<'a> {
             _ => false,
         };
         // Objects that may be a set still show where they stand.
-        let may_be_list = matches!(shape, Shape::Sequence(_)) && !place.in_preview && !matches!(after, Some(Redacted::Set(_)));
+        let may_be_list =
+            matches!(shape, Shape::Sequence(_)) && !place.in_preview && !matches!(after, Some(Redacted::Set(_)));
         let pairs = match (is_set, self.is_readable()) {
             _ if old.is_empty() || new.is_empty() || old == new => pairing::by_position(old.len(), new.len()),
             (true, true) if may_be_list && !new[0].entries().is_empty() => {
@@ -126,7 +129,14 @@ impl<'a> Differ<'a> {
         whole(before, after, Collection { kind, style: shape.style(), members: members.collect() })
     }
 
-    fn member(&self, pair: Pair, has_moves: bool, [old, new]: [&'a [Redacted]; 2], shape: &Shape, place: &Place<'a>) -> Diff<'a> {
+    fn member(
+        &self,
+        pair: Pair,
+        has_moves: bool,
+        [old, new]: [&'a [Redacted]; 2],
+        shape: &Shape,
+        place: &Place<'a>,
+    ) -> Diff<'a> {
         let (before, after) = (pair.old.map(|i| &old[i]), pair.new.map(|j| &new[j]));
         let below = place.below(|step| *step == Step::Index(pair.old.or(pair.new).unwrap_or_default()));
         if let Some((from, to)) = pair.old.zip(pair.new).filter(|_| pair.is_moved) {
@@ -159,7 +169,6 @@ impl<'a> Differ<'a> {
         old.len() < 2
             || pairing::equal(&self.fingerprints(old), &self.fingerprints(new)).into_iter().flatten().is_sorted()
     }
-
 }
 
 fn whole<'a>(before: Side<'a>, after: Side<'a>, collection: Collection<'a>) -> Diff<'a> {

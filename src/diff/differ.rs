@@ -146,8 +146,7 @@ impl<'a> Differ<'a> {
             let diff = self.unknown(None, present(old), shape.field(name), place);
             Member { key: Key::Name(name), is_block: false, diff }
         });
-        let fields =
-            Collection { kind: Kind::Object, style: shape.style(), members: members.collect() };
+        let fields = Collection { kind: Kind::Object, style: shape.style(), members: members.collect() };
         Diff::new(Edit::Delete, Some(old), None, Node::Collection(fields))
     }
 
@@ -217,22 +216,27 @@ impl<'a> Differ<'a> {
             _ => Edit::between(before, after),
         };
         let is_edited = self.is_readable() && edit == Edit::Update;
-        let brief = old.zip(new).filter(|_| is_edited).and_then(|(old, new)| {
-            self.yaml(before, after, place).or_else(|| spacing::without_spacing(old, new))
-        });
+        let brief = old
+            .zip(new)
+            .filter(|_| is_edited)
+            .and_then(|(old, new)| self.yaml(before, after, place).or_else(|| spacing::without_spacing(old, new)));
         Diff::new(edit, before, after, Node::Lines(Box::new(Lines { lines, brief })))
     }
 
     /// A first line such as `#cloud-config` says how to read the rest, so it is more than a comment.
     fn yaml(&self, before: Side<'a>, after: Side<'a>, place: &Place<'a>) -> Option<Brief<'a>> {
-        let read = |side: Side<'a>| match side.filter(|side| side.encoding() == Some(Encoding::Yaml)).and_then(as_text)? {
-            Text::Plain(text) => Some((side?.content()?, &**text)),
-            Text::Parts(_) => None,
-        };
+        let read =
+            |side: Side<'a>| match side.filter(|side| side.encoding() == Some(Encoding::Yaml)).and_then(as_text)? {
+                Text::Plain(text) => Some((side?.content()?, &**text)),
+                Text::Parts(_) => None,
+            };
         let ((old, old_text), (new, new_text)) = (read(before)?, read(after)?);
-        let directives = |text: &'a str| text.lines().take_while(|line| line.starts_with('#') && !line.starts_with("# "));
+        let directives =
+            |text: &'a str| text.lines().take_while(|line| line.starts_with('#') && !line.starts_with("# "));
         let comments = |text: &'a str| {
-            text.lines().filter_map(|line| Some(line.trim_start().strip_prefix('#').or(line.split_once(" #").map(|(_, rest)| rest))?.trim()))
+            text.lines().filter_map(|line| {
+                Some(line.trim_start().strip_prefix('#').or(line.split_once(" #").map(|(_, rest)| rest))?.trim())
+            })
         };
         directives(old_text).eq(directives(new_text)).then(|| Brief::Yaml {
             document: self.value(Some(old), Some(new), &Shape::Dynamic, &place.inside()),

@@ -108,7 +108,8 @@ pub fn telling_field(members: &[Redacted]) -> Option<&str> {
 fn name_field<'m>(old: &'m [Redacted], new: &[Redacted]) -> Option<&'m str> {
     let fields = || old.first().map_or(&[][..], Redacted::entries).iter().map(|(field, _)| &**field);
     let tells_apart = |field: &&str| is_unique(old, field) && is_unique(new, field);
-    let sure = fields().filter(|field| is_a_members_name(field)).filter(tells_apart).min_by_key(|field| *field != "name");
+    let sure =
+        fields().filter(|field| is_a_members_name(field)).filter(tells_apart).min_by_key(|field| *field != "name");
     let mut likely = fields().filter(|field| may_be_a_members_name(field) && old.len() > 1).filter(tells_apart);
     sure.or_else(|| likely.next().filter(|_| likely.next().is_none()))
 }

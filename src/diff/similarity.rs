@@ -4,8 +4,8 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 
 use super::collections::{is_blank, members};
 use super::differ::is_sequence;
-use super::overlay::has_hole;
 use super::identity::leftovers;
+use super::overlay::has_hole;
 use super::{Differ, Side, zip_entries};
 use crate::redact::{Redacted, Text};
 
@@ -100,7 +100,11 @@ impl<'a> Differ<'a> {
     /// A string does not turn into an unknown one unless something ties the two: it was the value of that
     /// one's source, or it has what is known of it.
     fn may_become(&self, old: &'a Redacted, new: &'a Redacted) -> bool {
-        let source = if let Redacted::Unknown(id) = new { self.previews.and_then(|all| all.former(all.source(*id)?)) } else { None };
+        let source = if let Redacted::Unknown(id) = new {
+            self.previews.and_then(|all| all.former(all.source(*id)?))
+        } else {
+            None
+        };
         let new = self.previewed(new);
         let is_text = matches!(old, Redacted::String(_) | Redacted::Number(_));
         !is_text || source == Some(old) || old == new || self.known_share(old, new).is_some_and(|share| share > 0.0)

@@ -39,7 +39,8 @@ struct Bare<'a> {
 pub(super) fn without_spacing<'a>(old: &'a Text, new: &'a Text) -> Option<Brief<'a>> {
     let (old, new) = (text::split(old), text::split(new));
     let [old_bare, new_bare] = [&old, &new].map(|lines| Vec::from_iter(lines.iter().map(|line| bare(line))));
-    let [old_keys, new_keys] = [&old_bare, &new_bare].map(|lines| Vec::from_iter(lines.iter().map(|line| &line.pieces)));
+    let [old_keys, new_keys] =
+        [&old_bare, &new_bare].map(|lines| Vec::from_iter(lines.iter().map(|line| &line.pieces)));
     let runs = pairing::runs(&old_keys, &new_keys);
     let kept = || runs.iter().filter(|run| run.is_equal).flat_map(|run| run.old.clone().zip(run.new.clone()));
     // A text is trimmed, so its ends say nothing.
@@ -69,7 +70,10 @@ pub(super) fn without_spacing<'a>(old: &'a Text, new: &'a Text) -> Option<Brief<
             if keeps_nesting || indents((i, j)).is_none_or(|(old, new)| old == new) {
                 lines.push(TextLine::new(Edit::Keep, &new_shown[j]));
             } else {
-                lines.push(TextLine { indent: Some([old_bare[i].indent.len(), new_bare[j].indent.len()]), ..TextLine::new(Edit::Update, &new_shown[j]) });
+                lines.push(TextLine {
+                    indent: Some([old_bare[i].indent.len(), new_bare[j].indent.len()]),
+                    ..TextLine::new(Edit::Update, &new_shown[j])
+                });
             }
         }
     }

@@ -26,7 +26,10 @@ pub struct Lines<'a> {
 
 #[derive(Debug)]
 pub enum Brief<'a> {
-    Yaml { document: Diff<'a>, changes_comments: bool },
+    Yaml {
+        document: Diff<'a>,
+        changes_comments: bool,
+    },
     /// The lines, compared without these kinds of change.
     Lines(Vec<TextLine<'a>>, Vec<Cosmetic>),
 }
@@ -146,4 +149,3 @@ fn replace_lines<'a>(old: &[Pieces<'a>], new: &[Pieces<'a>], lines: &mut Vec<Tex
     removed.iter_mut().zip(&mut added).for_each(|(old, new)| mark_words(old, new));
     lines.extend(removed.into_iter().chain(added));
 }
-

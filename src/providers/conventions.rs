@@ -57,8 +57,20 @@ pub fn is_identifier(attribute: &str) -> bool {
 /// Whether others reach an object by this attribute, so that they lose it if it changes.
 pub fn is_address(attribute: &str) -> bool {
     const WORDS: [&str; 14] = [
-        "address", "addresses", "ip", "ips", "endpoint", "endpoints", "fqdn", "fqdns", "host", "hostname", "dns", "url",
-        "uri", "servers",
+        "address",
+        "addresses",
+        "ip",
+        "ips",
+        "endpoint",
+        "endpoints",
+        "fqdn",
+        "fqdns",
+        "host",
+        "hostname",
+        "dns",
+        "url",
+        "uri",
+        "servers",
     ];
     WORDS.contains(&last_word(attribute)) || attribute.ends_with("dns_name") || attribute == "domain_name"
 }

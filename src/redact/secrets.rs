@@ -153,7 +153,10 @@ impl Secrets {
         let is_all_secret = matches!(&text, Text::Parts(parts) if parts.len() == 1);
         let encoded = encodings.checked_sub(1).and_then(|encodings| match is_all_secret {
             true => self.base64(raw, &text, encodings),
-            false => self.json(raw, &text, encodings).or_else(|| self.base64(raw, &text, encodings)).or_else(|| self.yaml(raw, &text, encodings)),
+            false => self
+                .json(raw, &text, encodings)
+                .or_else(|| self.base64(raw, &text, encodings))
+                .or_else(|| self.yaml(raw, &text, encodings)),
         });
         match encoded {
             Some(encoded) => Redacted::Encoded(encoded.into()),
@@ -188,8 +191,14 @@ impl Secrets {
 
     /// A secret may span the structure, so only text without one is read as YAML.
     fn yaml(&self, raw: &Str, text: &Text, encodings: usize) -> Option<Encoded> {
-        let content = matches!(text, Text::Plain(_)).then(|| yaml::content(raw, &|string| self.string(string, encodings)))??;
-        (!content.has_mask()).then(|| Encoded { encoding: Encoding::Yaml, content, text: Some(text.clone()), spelling: None })
+        let content =
+            matches!(text, Text::Plain(_)).then(|| yaml::content(raw, &|string| self.string(string, encodings)))??;
+        (!content.has_mask()).then(|| Encoded {
+            encoding: Encoding::Yaml,
+            content,
+            text: Some(text.clone()),
+            spelling: None,
+        })
     }
 
     /// Whether each secret in a JSON document lies within one of its strings or numbers.

@@ -32,7 +32,8 @@ pub fn content(text: &str, string: &dyn Fn(&Str) -> Redacted) -> Option<Redacted
 
 /// A script or prose may happen to parse, so the first entry must be a key of one word.
 fn starts_like_yaml(text: &str) -> bool {
-    let mut lines = text.lines().map(str::trim).filter(|line| !line.is_empty() && !line.starts_with('#') && *line != "---");
+    let mut lines =
+        text.lines().map(str::trim).filter(|line| !line.is_empty() && !line.starts_with('#') && *line != "---");
     let first = lines.next().unwrap_or_default().trim_start_matches("- ");
     let key = first.split_once(": ").map(|(key, _)| key).or(first.strip_suffix(':'));
     !text.starts_with("#!") && key.is_some_and(|key| !key.contains([' ', '=', '{', '[']))
@@ -60,7 +61,9 @@ impl<'a> Reader<'a> {
             Event::Scalar(text, _, _, None) => Some((self.string)(&text.into())),
             Event::SequenceStart(_, None) => {
                 let mut items = Vec::new();
-                while let event = self.next()? && event != Event::SequenceEnd {
+                while let event = self.next()?
+                    && event != Event::SequenceEnd
+                {
                     items.push(self.node(event, depth + 1)?);
                 }
                 Some(Redacted::List(items.into()))
@@ -72,7 +75,9 @@ impl<'a> Reader<'a> {
 
     fn mapping(&mut self, depth: usize) -> Option<Redacted> {
         let mut entries = Vec::new();
-        while let event = self.next()? && event != Event::MappingEnd {
+        while let event = self.next()?
+            && event != Event::MappingEnd
+        {
             let Event::Scalar(key, _, _, None) = event else { return None };
             let (key, event) = (Str::from(key), self.next()?);
             let is_plain = !(self.string)(&key).has_mask();

@@ -223,7 +223,8 @@ fn deferred<'a>(report: &'a Report, layout: &mut Layout<'a, '_>) {
 }
 
 fn introduction(report: &Report, changes: &[(ChangeId, &Change)], layout: &mut Layout) {
-    let is_used = |action: &Action| changes.iter().any(|(_, change)| change.action == *action);
+    // Each header says in words what its symbol means.
+    let is_used = |action: &Action| !report.explained && changes.iter().any(|(_, change)| change.action == *action);
     for (index, (action, meaning)) in LEGEND.iter().filter(|(action, _)| is_used(action)).enumerate() {
         if index == 0 {
             layout.blank();

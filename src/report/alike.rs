@@ -61,7 +61,11 @@ impl Report {
             _ => return None,
         }
         (discriminant(&change.action), change.reason.as_ref().map(discriminant)).hash(hasher);
-        self.blame.as_ref().filter(|_| owner.as_change().is_some()).map(|blame| words::blamed(blame, owner)).hash(hasher);
+        self.blame
+            .as_ref()
+            .filter(|_| owner.as_change().is_some())
+            .map(|blame| words::blamed(blame, owner))
+            .hash(hasher);
         owner.as_change().and_then(|id| self.undoing(id)).hash(hasher);
         self.feed_difference(Some(&change.before), Some(&change.after), hasher)
     }
@@ -88,7 +92,9 @@ impl Report {
         value.map(discriminant).hash(hasher);
         match value {
             // That two secrets are equal is a secret too.
-            Some(value @ (Redacted::Sensitive(_) | Redacted::String(_) | Redacted::Encoded(_))) if value.has_mask() => return None,
+            Some(value @ (Redacted::Sensitive(_) | Redacted::String(_) | Redacted::Encoded(_))) if value.has_mask() => {
+                return None;
+            }
             Some(Redacted::Unknown(id)) => {
                 let origin = self.origin(*id)?;
                 (discriminant(&origin.kind), origin.certain, &origin.functions, &origin.preview).hash(hasher);
@@ -96,7 +102,10 @@ impl Report {
                 // A long list of sources is shared by those who have it.
                 match origin.sources.len() > MIN_GROUP {
                     true => origin.sources.as_ptr().hash(hasher),
-                    false => origin.sources.iter().for_each(|source| (&source.attribute, discriminant(&source.role)).hash(hasher)),
+                    false => origin
+                        .sources
+                        .iter()
+                        .for_each(|source| (&source.attribute, discriminant(&source.role)).hash(hasher)),
                 }
                 self.forecasts.unknowns.get(id).map(|forecast| (forecast.outcome, forecast.certain)).hash(hasher);
                 self.forecasts.expected.get(id).map(|expected| &expected.value).hash(hasher);

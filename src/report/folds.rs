@@ -23,7 +23,10 @@ pub(super) fn apply(report: &Report, change: &Change, resource: &mut Diff) {
     for member in resource.members_mut() {
         // Such as `terraform_data.output` or Helm's `metadata`, whose old value would fill the screen as if removed.
         if let Node::Unknown(pending) = &member.diff.node
-            && pending.old.as_ref().is_some_and(|old| !matches!(old.node, Node::Scalar) || pending.preview.is_some() && is_long(old))
+            && pending
+                .old
+                .as_ref()
+                .is_some_and(|old| !matches!(old.node, Node::Scalar) || pending.preview.is_some() && is_long(old))
         {
             member.diff.fold = member.diff.fold.or(provider_fold(report, member));
         }
@@ -95,10 +98,13 @@ fn is_only_filled(report: &Report, member: &Member) -> bool {
         _ if diff.edit == Edit::Keep || diff.fold == Some(Fold::Blank) => true,
         _ if diff.decisive || diff.moved.is_some() => false,
         Node::Scalar => diff.after.is_none() && diff.before.is_some_and(diff::is_zero),
-        Node::Collection(all) => diff.edit == Edit::Update && all.members.iter().all(|inner| {
-            // In a map or a list, a false that goes is an entry that goes.
-            (all.style == Style::Block || inner.diff.edit == Edit::Keep) && is_only_filled(report, inner)
-        }),
+        Node::Collection(all) => {
+            diff.edit == Edit::Update
+                && all.members.iter().all(|inner| {
+                    // In a map or a list, a false that goes is an entry that goes.
+                    (all.style == Style::Block || inner.diff.edit == Edit::Keep) && is_only_filled(report, inner)
+                })
+        }
         _ => provider_fold(report, member).is_some(),
     }
 }
@@ -130,9 +136,16 @@ fn provider_fold(report: &Report, member: &Member) -> Option<Fold> {
     let is_foldable = matches!(diff.node, Node::Unknown(_)) && !diff.decisive && diff.fold.is_none();
     let origin = report.origin(*diff.unknowns().first().filter(|_| is_foldable && !member.name().is_empty())?)?;
     // The provider's copy of an argument loses nothing that the argument does not show.
-    let stays = || origin.preview.is_some() && !is_address(member.name()) || report.forecast_of(diff).is_some_and(|forecast| forecast.is_same());
+    let stays = || {
+        origin.preview.is_some() && !is_address(member.name())
+            || report.forecast_of(diff).is_some_and(|forecast| forecast.is_same())
+    };
     let is_lost = diff.before.is_some_and(|old| holds_address(member.name(), old)) && !stays();
-    (origin.kind == Kind::Provider && !is_lost).then_some(if origin.certain { Fold::Provider } else { Fold::LikelyProvider })
+    (origin.kind == Kind::Provider && !is_lost).then_some(if origin.certain {
+        Fold::Provider
+    } else {
+        Fold::LikelyProvider
+    })
 }
 
 fn holds_address(name: &str, value: &Redacted) -> bool {

@@ -4,9 +4,9 @@
 use foldhash::{HashMap, HashSet};
 
 use super::change::Change;
+use crate::diff::{self, Piece};
 use crate::forecast::Forecasts;
 use crate::plan::{Action, Owner};
-use crate::diff::{self, Piece};
 use crate::redact::Redacted;
 use crate::trace::{Kind, Unknown};
 use crate::value::{ChangeId, UnknownId};
@@ -101,7 +101,8 @@ fn previewed_reads(changes: &[Change], unknowns: &[Unknown]) -> HashSet<ChangeId
 fn has_hole_from(preview: &Redacted, read: ChangeId) -> bool {
     let own = if let Redacted::Hole(hole) = preview { Some(Piece::Hole(hole)) } else { None };
     let mut pieces = diff::as_text(preview).into_iter().flat_map(diff::pieces).chain(own);
-    let mut children = preview.items().iter().chain(preview.entries().iter().map(|(_, child)| child)).chain(preview.content());
+    let mut children =
+        preview.items().iter().chain(preview.entries().iter().map(|(_, child)| child)).chain(preview.content());
     pieces.any(|piece| matches!(piece, Piece::Hole(hole) if hole.sources.iter().any(|source| source.change == read)))
         || children.any(|child| has_hole_from(child, read))
 }

@@ -4,7 +4,7 @@ use super::model::Report;
 use super::policies::is_known;
 use crate::address::{Step, is_identifier};
 use crate::causes::{Edit as CauseEdit, Leaf};
-use crate::diff::{self, Diff, Edit, Holes, Key, Node, Brief};
+use crate::diff::{self, Brief, Diff, Edit, Holes, Key, Node};
 use crate::providers::conventions::{holds_policy, is_weighty};
 use crate::redact::{Redacted, Text};
 
@@ -20,7 +20,9 @@ pub(super) fn add(report: &mut Report) {
         let mut whole = None;
         for edit in cause.iter_mut().flat_map(|cause| &mut cause.edits) {
             let CauseEdit::Value { value, .. } = edit else { continue };
-            let is_scalar = value.sides.as_ref().is_some_and(|sides| sides.iter().all(|side| side.content().is_none() && !matches!(side, Redacted::Unknown(_))));
+            let is_scalar = value.sides.as_ref().is_some_and(|sides| {
+                sides.iter().all(|side| side.content().is_none() && !matches!(side, Redacted::Unknown(_)))
+            });
             // A policy has a summary of its own.
             if is_scalar || value.path.iter().filter_map(Step::as_key).any(|name| holds_policy(name)) {
                 continue;
@@ -39,7 +41,10 @@ pub(super) fn add(report: &mut Report) {
 }
 
 fn named_member<'d, 'a>(diff: &'d Diff<'a>, step: &Step) -> Option<&'d Diff<'a>> {
-    diff.members().iter().find(|member| step.as_key().is_some_and(|key| **key == *member.name())).map(|member| &member.diff)
+    diff.members()
+        .iter()
+        .find(|member| step.as_key().is_some_and(|key| **key == *member.name()))
+        .map(|member| &member.diff)
 }
 
 fn visit(diff: &Diff, steps: &mut Steps, forces: bool, found: &mut Vec<([bool; 3], Leaf)>) {
@@ -53,11 +58,14 @@ fn visit(diff: &Diff, steps: &mut Steps, forces: bool, found: &mut Vec<([bool; 3
         Node::Scalar | Node::Lines(_) if diff.after.is_some_and(|after| !is_known(after)) => {}
         Node::Scalar if diff.after.is_none() && diff.before.is_some_and(diff::is_zero) => {}
         Node::Encoded(_, inner) if !matches!(inner.node, Node::Scalar) => visit(inner, steps, forces, found),
-        Node::Lines(text) if let Some(Brief::Yaml { document, .. }) = &text.brief => visit(document, steps, forces, found),
+        Node::Lines(text) if let Some(Brief::Yaml { document, .. }) = &text.brief => {
+            visit(document, steps, forces, found)
+        }
         Node::Collection(all) if diff.edit == Edit::Update => {
             let field = diff.after.and_then(|after| diff::telling_field(after.items()));
             for member in &all.members {
-                let name = member.diff.after.or(member.diff.before).and_then(|value| plain(diff::entry(value, field?)?));
+                let name =
+                    member.diff.after.or(member.diff.before).and_then(|value| plain(diff::entry(value, field?)?));
                 let step = match (member.key, name) {
                     (Key::Name(key), _) if is_identifier(key) => (format!(".{key}"), false),
                     (Key::Name(key), _) => (format!("[{:?}]", &**key), false),

@@ -7,7 +7,6 @@ use super::policies::{PolicyChange, Status};
 use super::select::Answer;
 use super::summary::Summary;
 use super::words;
-use crate::wording::Sentence;
 use crate::blame::Blame;
 use crate::causes::Causes;
 use crate::diff::Dialect;
@@ -17,6 +16,7 @@ use crate::plan::{Engine, Owner, PlanOptions};
 use crate::redact::Label;
 use crate::trace::{Origin, Unknown, range_of};
 use crate::value::{ChangeId, UnknownId};
+use crate::wording::Sentence;
 
 #[derive(Debug, Default)]
 pub struct Report {
@@ -101,7 +101,11 @@ impl Report {
 
     /// The drift that matters to this plan, or all of it.
     pub fn listed_drift(&self, all: bool) -> impl Iterator<Item = (Owner, &Change)> {
-        let listed = self.drift.iter().enumerate().filter(move |(_, one)| (one.relevant && !one.is_only_undone || all) && self.lists(&one.change));
+        let listed = self
+            .drift
+            .iter()
+            .enumerate()
+            .filter(move |(_, one)| (one.relevant && !one.is_only_undone || all) && self.lists(&one.change));
         listed.map(|(index, drift)| (Owner::Drift(index), &drift.change))
     }
 

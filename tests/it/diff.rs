@@ -23,7 +23,7 @@ pub fn plan_of(change: Value) -> Value {
     })
 }
 
-fn update(before: Value, after: Value) -> String {
+pub fn update(before: Value, after: Value) -> String {
     edited(&plan_of(json!({"before": before, "after": after})), &[])
 }
 
@@ -220,13 +220,6 @@ fn sensitive_blocks_show_no_contents() {
         "after_sensitive": {"user": true},
     }));
     assert_snapshot!(edited(&plan, &[]));
-}
-
-#[test]
-fn reordered_blocks_are_reported_as_that() {
-    let [a, b] = ["/a", "/b"].map(|path| json!({"path": path}));
-    let text = update(json!({"behavior": [a, b]}), json!({"behavior": [b, a]}));
-    assert!(text.contains("# (the behavior blocks change their order)") && text.contains("+ path = \"/b\""), "{text}");
 }
 
 #[test]

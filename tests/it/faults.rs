@@ -4,7 +4,7 @@ use crate::{explain, explained, outcome, stdout};
 
 /// The text view of a case has all of `shown` and none of `absent`.
 #[track_caller]
-fn reads(case: &str, shown: &[&str], absent: &[&str]) {
+pub fn reads(case: &str, shown: &[&str], absent: &[&str]) {
     let text = explained(&format!("faults/{case}"), &[]);
     assert!(shown.iter().all(|part| text.contains(part)) && !absent.iter().any(|part| text.contains(part)), "{text}");
 }
@@ -21,7 +21,7 @@ fn a_change_within_an_unknown_value_is_shown() {
     reads("edited-file-called-unchanged", &["- echo hello", "+ rm -r data", "# will change"], &calm);
     reads("literal-turned-unknown-called-unchanged", &[r#"Effect = "Deny" -> "Allow""#], &calm);
     reads("renamed-role-hidden-in-policy", &["gains Resource arn:aws:iam::123456789012:role/admin"], &calm);
-    reads("swapped-fn-if-called-same-content", &["Fn::If", r#"- "Allow","#], &calm);
+    reads("swapped-fn-if-called-same-content", &["Fn::If", r#"~ "Allow" # moved from index 2 to 1"#], &calm);
     reads("published-version-may-stay", &["version # expected to change (a new version)"], &["needless"]);
 }
 

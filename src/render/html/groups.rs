@@ -112,7 +112,13 @@ impl Groups<'_> {
             self.list.push(Group { id: self.ids.take(group), title: title.into(), is_minor: false, entries: vec![] });
         }
         let group = &mut self.list[position];
-        group.entries.push(Entry { id: self.ids.take(name), subject: Subject::of(owner), categories, same_as: None, differs_from: None });
+        group.entries.push(Entry {
+            id: self.ids.take(name),
+            subject: Subject::of(owner),
+            categories,
+            same_as: None,
+            differs_from: None,
+        });
         group
     }
 

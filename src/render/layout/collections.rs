@@ -43,19 +43,29 @@ impl<'a> Layout<'a, '_> {
         }
         self.forces(diff);
         self.end();
-        match (collection.kind, collection.style) {
+        let counts = match (collection.kind, collection.style) {
             (Kind::Object, Style::Block) => self.object(diff, at.deeper(at.to_null), at.among_others),
             (Kind::Object, style) => self.object(diff, at.deeper(style == Style::NestedAttribute), at.among_others),
             (Kind::Map, style) => self.map(collection, at.deeper(style == Style::Value && diff.edit != Edit::Delete)),
             _ => self.sequence(collection, at.deeper(false)),
+        };
+        if self.report.explained && at.depth > 0 {
+            self.closing_counts = counts;
+        } else {
+            self.counts(counts, at.depth + 1);
         }
         self.begin_within(at.depth, diff);
         self.plain(close);
         self.null_suffix(diff, closing);
     }
 
-    fn object(&mut self, object: &Diff<'a>, at: Setting, among_others: bool) {
-        let landmarks = if (among_others || object.moved.is_some()) && self.report.explained { landmarks(object) } else { Vec::new() };
+    /// This and the two below return the counts that they have not written.
+    fn object(&mut self, object: &Diff<'a>, at: Setting, among_others: bool) -> Vec<String> {
+        let landmarks = if (among_others || object.moved.is_some()) && self.report.explained {
+            landmarks(object)
+        } else {
+            Vec::new()
+        };
         let is_attribute = |member: &&Member| !member.is_block || is_previewed(&member.diff);
         let attributes = || object.members().iter().filter(is_attribute);
         // What names one object is wrong for the others that it stands for.
@@ -67,13 +77,22 @@ impl<'a> Layout<'a, '_> {
         };
         let is_flat = |member: &Member| explained && !at.unfolded && is_flat_labels(member);
         let is_shown = |member: &&Member<'a>| {
-            !explained || member.diff.fold.is_none() && (member.diff.edit != Edit::Keep || is_unfolded(member, member.name()))
+            !explained
+                || member.diff.fold.is_none() && (member.diff.edit != Edit::Keep || is_unfolded(member, member.name()))
         };
-        let widest = |members: &mut dyn Iterator<Item = &Member>| members.map(|member| key_width(member.name(), false)).max();
+        let widest =
+            |members: &mut dyn Iterator<Item = &Member>| members.map(|member| key_width(member.name(), false)).max();
         let width = widest(&mut attributes()).map(|full| {
             let flat = attributes().filter(is_shown).filter(|member| is_flat(member));
-            let labels = flat.flat_map(|map| map.diff.members().iter().filter(|label| label.diff.fold.is_none()).map(|label| map.name().len() + key_width(label.name(), true) + 2));
-            let folded = widest(&mut attributes().filter(is_shown)).max(labels.filter(|width| *width <= MAX_LABEL_WIDTH).max());
+            let labels = flat.flat_map(|map| {
+                map.diff
+                    .members()
+                    .iter()
+                    .filter(|label| label.diff.fold.is_none())
+                    .map(|label| map.name().len() + key_width(label.name(), true) + 2)
+            });
+            let folded =
+                widest(&mut attributes().filter(is_shown)).max(labels.filter(|width| *width <= MAX_LABEL_WIDTH).max());
             Width { folded: folded.unwrap_or(0), full }
         });
         let mut tally = Tally::default();
@@ -83,7 +102,11 @@ impl<'a> Layout<'a, '_> {
             if is_flat {
                 self.only(Shown::Folded, |layout| layout.labels(member, width, at, &mut tally));
             }
-            let shown = if is_flat { Shown::Full } else { tally.admit(diff, name, at.unfolded || diff.forces && self.report.explained) };
+            let shown = if is_flat {
+                Shown::Full
+            } else {
+                tally.admit(diff, name, at.unfolded || diff.forces && self.report.explained)
+            };
             self.only(shown, |layout| layout.entry(diff, at, &|layout| layout.key(name, false, width), ""));
         }
         let blocks = || object.members().iter().filter(|member| !is_attribute(member));
@@ -91,27 +114,23 @@ impl<'a> Layout<'a, '_> {
         for member in blocks().filter(|member| is_provider_fold(&member.diff)) {
             tally.admit(&member.diff, member.name(), false);
         }
-        // With no block to show, all counts share a line.
-        let is_quiet = |member: &Member| member.diff.edit == Edit::Keep && !at.unfolded || is_provider_fold(&member.diff);
-        let shares_line = self.report.explained && blocks().all(is_quiet);
-        let attribute_tally = std::mem::take(&mut tally);
-        if !shares_line {
-            self.counts(&[(&attribute_tally, "attribute")], at.depth);
+        let mut counts = Vec::from_iter(std::mem::take(&mut tally).phrases("attribute"));
+        if !explained {
+            self.counts(std::mem::take(&mut counts), at.depth);
         }
-
         for member in blocks() {
             match is_provider_fold(&member.diff) {
-                true => self.only(Shown::Full, |layout| layout.blocks(member, object, true, at, &mut Tally::default())),
-                false => self.blocks(member, object, width.is_some(), at, &mut tally),
+                true => {
+                    self.only(Shown::Full, |layout| layout.blocks(member, object, false, at, &mut Tally::default()))
+                }
+                false => self.blocks(member, object, width.is_some() && !explained, at, &mut tally),
             }
         }
-        if shares_line {
-            return self.counts(&[(&attribute_tally, "attribute"), (&tally, "block")], at.depth);
-        }
-        if tally.unchanged > 0 {
+        if tally.unchanged > 0 && !explained {
             self.only(Shown::Folded, Layout::blank);
         }
-        self.counts(&[(&tally, "block")], at.depth);
+        counts.extend(tally.phrases("block"));
+        counts
     }
 
     /// Each entry of a map of labels as an attribute of its own: `tags["Team"] = "web"`.
@@ -168,11 +187,16 @@ impl<'a> Layout<'a, '_> {
         }
         let at = Setting { among_others: blocks.len() > 1, ..at };
         let is_list = matches!(&diff.node, Node::Collection(all) if all.kind == Kind::List) && self.report.explained;
-        let field = diff.after.filter(|_| is_list && diff.before.is_some()).and_then(|all| diff::telling_field(all.items()));
+        let field =
+            diff.after.filter(|_| is_list && diff.before.is_some()).and_then(|all| diff::telling_field(all.items()));
         for (index, (&(key, block), shown)) in blocks.iter().zip(forms).enumerate() {
             // The blocks around it are folded, so it says where it stands.
             let next = || blocks[index..].iter().find(|(_, next)| next.before.and(next.after).is_some());
-            if is_list && block.edit == Edit::Create && diff.before.is_some() && let Some((_, next)) = next() {
+            if is_list
+                && block.edit == Edit::Create
+                && diff.before.is_some()
+                && let Some((_, next)) = next()
+            {
                 self.inserted(key, field.and_then(|field| diff::entry(next.after?, field)), at.depth);
             }
             self.only(shown, |layout| layout.block(name, key, block, key.is_some() && block.after == diff.after, at));
@@ -221,7 +245,7 @@ impl<'a> Layout<'a, '_> {
         }
     }
 
-    fn map(&mut self, map: &Collection<'a>, at: Setting) {
+    fn map(&mut self, map: &Collection<'a>, at: Setting) -> Vec<String> {
         let widths = map.members.iter().map(|member| key_width(member.name(), true));
         let width = widths.max().filter(|_| map.style == Style::Value).map(Width::of);
         let mut tally = Tally::default();
@@ -232,11 +256,11 @@ impl<'a> Layout<'a, '_> {
                 layout.entry(diff, at, &|layout| layout.key(name, true, width), if is_object { "," } else { "" });
             });
         }
-        self.counts(&[(&tally, "element")], at.depth);
+        tally.phrases("element").collect()
     }
 
     /// A list keeps one unchanged neighbour on each side of a change, and counts the rest in place.
-    fn sequence(&mut self, sequence: &Collection<'a>, at: Setting) {
+    fn sequence(&mut self, sequence: &Collection<'a>, at: Setting) -> Vec<String> {
         let members = &sequence.members;
         let has_context = (sequence.kind, sequence.style) == (Kind::List, Style::Value);
         let is_changed =
@@ -249,11 +273,11 @@ impl<'a> Layout<'a, '_> {
             let at = Setting { unfolded: at.unfolded || is_context, among_others: true, ..at };
             let shown = tally.admit(diff, "", at.unfolded);
             if has_context && shown == Shown::Always {
-                self.counts(&[(&std::mem::take(&mut tally), "element")], at.depth);
+                self.counts(std::mem::take(&mut tally).phrases("element").collect(), at.depth);
             }
             self.only(shown, |layout| layout.entry(diff, at, &|_| {}, ","));
         }
-        self.counts(&[(&tally, "element")], at.depth);
+        tally.phrases("element").collect()
     }
 
     /// Writes `name = `, padded to `width`.
@@ -272,7 +296,9 @@ impl<'a> Layout<'a, '_> {
         let written = self.line.chars_since(start);
         let shared = written.max(folded.min(full));
         let mut pad = |shown, count: usize| {
-            self.only(shown, |layout| layout.line.push(Role::Plain, layout.shown, |out| out.extend(repeat_n(' ', count))));
+            self.only(shown, |layout| {
+                layout.line.push(Role::Plain, layout.shown, |out| out.extend(repeat_n(' ', count)))
+            });
         };
         pad(Shown::Always, shared - written);
         for (shown, width) in [(Shown::Folded, folded), (Shown::Full, full)] {
@@ -283,8 +309,7 @@ impl<'a> Layout<'a, '_> {
         self.line.push(Role::Plain, self.shown, |out| out.push_str(" = "));
     }
 
-    fn counts(&mut self, tallies: &[(&Tally, &str)], depth: usize) {
-        let phrases: Vec<String> = tallies.iter().flat_map(|(tally, noun)| tally.phrases(noun)).collect();
+    fn counts(&mut self, phrases: Vec<String>, depth: usize) {
         if !phrases.is_empty() {
             self.count_line(depth, phrases.join(" "));
         }

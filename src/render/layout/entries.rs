@@ -58,7 +58,9 @@ impl<'a> Layout<'a, '_> {
             None => self.verdict(change),
         };
         self.header(change, verdict);
-        self.only(if self.report.is_one_line(id) { Shown::Full } else { Shown::Always }, |layout| layout.body(id, change));
+        self.only(if self.report.is_one_line(id) { Shown::Full } else { Shown::Always }, |layout| {
+            layout.body(id, change)
+        });
     }
 
     fn body(&mut self, id: ChangeId, change: &'a Change) {
@@ -215,11 +217,15 @@ impl<'a> Layout<'a, '_> {
         let (mark, action) = (self.comment_mark(change), &change.action);
         if let Some(group) = self.group.take() {
             if let Some(count) = group.differs_from {
-                self.prose(&[(Role::Plain, "  # "), (Role::Danger, &format!("(this differs from {count} other instances, which change alike)"))]);
+                self.prose(&[
+                    (Role::Plain, "  # "),
+                    (Role::Danger, &format!("(this differs from {count} other instances, which change alike)")),
+                ]);
             }
             // The header says it all if they are instances of one resource.
             let own = without_keys(&change.address);
-            for (address, count) in group.others.iter().filter(|(address, _)| group.others.len() > 1 || *address != own) {
+            for (address, count) in group.others.iter().filter(|(address, _)| group.others.len() > 1 || *address != own)
+            {
                 match count {
                     1 => self.note(mark, format_args!("the same for {address}")),
                     _ => self.note(mark, format_args!("the same for {count} instances of {address}")),

@@ -15,7 +15,11 @@ impl<'a> Layout<'a, '_> {
     pub(super) fn one_line(&mut self, diff: &Diff<'a>) {
         let Node::Collection(all) = &diff.node else {
             self.scalar(diff.after.or(diff.before), self.in_preview && diff.after.is_some());
-            return diff.after.and_then(diff::as_text).into_iter().for_each(|text| self.mark_if_expected(diff::pieces(text)));
+            return diff
+                .after
+                .and_then(diff::as_text)
+                .into_iter()
+                .for_each(|text| self.mark_if_expected(diff::pieces(text)));
         };
         let is_keyed = matches!(all.kind, Kind::Object | Kind::Map);
         self.plain(if is_keyed { "{ " } else { "[" });
@@ -34,15 +38,23 @@ impl<'a> Layout<'a, '_> {
 fn room_after(diff: &Diff, edit: Edit, room: usize) -> Option<usize> {
     match (&diff.node, diff.after.or(diff.before)?) {
         _ if diff.edit != edit || diff.fold.is_some() => None,
-        (Node::Scalar, Redacted::String(text)) => diff::pieces(text).try_fold(room.checked_sub(4)?, |room, piece| match piece {
-            Piece::Literal(text) => room.checked_sub(text.len()),
-            _ => None,
-        }),
+        (Node::Scalar, Redacted::String(text)) => {
+            diff::pieces(text).try_fold(room.checked_sub(4)?, |room, piece| match piece {
+                Piece::Literal(text) => room.checked_sub(text.len()),
+                _ => None,
+            })
+        }
         (Node::Scalar, Redacted::Number(digits)) => room.checked_sub(digits.len() + 2),
         (Node::Scalar, Redacted::Bool(_) | Redacted::Null) => room.checked_sub(7),
-        (Node::Collection(all), _) if all.style == Style::Value => all.members.iter().try_fold(room.checked_sub(4)?, |room, member| {
-            room_after(&member.diff, edit, room.checked_sub(member.name().len() + 3).filter(|_| !member.diff.forces)?)
-        }),
+        (Node::Collection(all), _) if all.style == Style::Value => {
+            all.members.iter().try_fold(room.checked_sub(4)?, |room, member| {
+                room_after(
+                    &member.diff,
+                    edit,
+                    room.checked_sub(member.name().len() + 3).filter(|_| !member.diff.forces)?,
+                )
+            })
+        }
         _ => None,
     }
 }

@@ -21,7 +21,9 @@ impl<'a> Layout<'a, '_> {
         let is_long = |text| diff::pieces(text).map(length).sum::<usize>() > LONG_LINE_BYTES;
         match texts.filter(|(old, new)| is_long(old) && is_long(new)) {
             Some((old, new)) => {
-                for (line, (open, may_have_holes)) in diff::marked_words(old, new).iter().zip([("\"", false), (" -> \"", self.in_preview)]) {
+                for (line, (open, may_have_holes)) in
+                    diff::marked_words(old, new).iter().zip([("\"", false), (" -> \"", self.in_preview)])
+                {
                     self.plain(open);
                     self.words(line, escape::push_quoted, may_have_holes);
                     self.plain("\"");
@@ -51,17 +53,10 @@ impl<'a> Layout<'a, '_> {
             self.put_display(Role::Comment, format_args!(" # same content as YAML; only {what}"));
             return self.forces(diff);
         }
-        self.plain("yamlencode(");
+        self.document("yamlencode(", diff, document, Setting { unfolded: false, ..at });
         if changes_comments {
             self.put(Role::Comment, " # comments change too");
         }
-        self.forces(diff);
-        self.end();
-        self.begin_edit(at.depth + 1, document.edit);
-        self.value(document, Setting { unfolded: false, ..at.deeper(false) });
-        self.end();
-        self.begin_within(at.depth, diff);
-        self.plain(")");
     }
 
     /// `kinds` are the changes that `lines` leave out.
@@ -71,7 +66,8 @@ impl<'a> Layout<'a, '_> {
         if is_edited && !diff.only_moves() {
             let has_edits = lines.iter().any(|line| line.edit != Edit::Keep && line.indent.is_none());
             let texts = diff.before.and_then(diff::as_text).zip(diff.after.and_then(diff::as_text));
-            let whole = texts.and_then(|(old, new)| diff::cosmetic(old, new)).or((!has_edits).then_some(Cosmetic::Whitespace));
+            let whole =
+                texts.and_then(|(old, new)| diff::cosmetic(old, new)).or((!has_edits).then_some(Cosmetic::Whitespace));
             match kinds {
                 [] => self.cosmetic_note(whole.as_slice(), true),
                 _ => self.cosmetic_note(kinds, !has_edits),
@@ -165,7 +161,9 @@ impl<'a> Layout<'a, '_> {
             }
             put(self, &pieces[..head], Role::Plain);
             self.only(Shown::Full, |layout| put(layout, hidden, Role::Plain));
-            self.only(Shown::Folded, |layout| layout.put_display(Role::Comment, format_args!("[{} unchanged bytes]", bytes(hidden))));
+            self.only(Shown::Folded, |layout| {
+                layout.put_display(Role::Comment, format_args!("[{} unchanged bytes]", bytes(hidden)))
+            });
             put(self, &pieces[pieces.len() - tail..], Role::Plain);
         }
     }
@@ -178,5 +176,11 @@ fn length(piece: Piece) -> usize {
 /// How many of these pieces stay beside a change.
 fn context<'p>(pieces: impl Iterator<Item = &'p Piece<'p>>) -> usize {
     let mut bytes = 0;
-    pieces.take_while(|piece| { let had = bytes; bytes += length(**piece); had < CONTEXT_BYTES }).count()
+    pieces
+        .take_while(|piece| {
+            let had = bytes;
+            bytes += length(**piece);
+            had < CONTEXT_BYTES
+        })
+        .count()
 }

@@ -47,7 +47,8 @@ impl<'a> Layout<'a, '_> {
         let whole = |layout: &mut Self| {
             layout.value(diff, at);
             // After a source, a comma would promise another. After a note it would be lost.
-            if layout.traced(diff.unknowns()).is_empty() && (diff.moved.is_none() || !matches!(diff.node, Node::Scalar)) {
+            if layout.traced(diff.unknowns()).is_empty() && (diff.moved.is_none() || !matches!(diff.node, Node::Scalar))
+            {
                 layout.plain(tail);
             }
         };
@@ -62,7 +63,9 @@ impl<'a> Layout<'a, '_> {
                     _ => lines(layout, &whole),
                 };
                 match self.forms(diff, pending) {
-                    [folded, full] if folded == full && !pending.preview.as_ref().is_some_and(has_brief_form) => in_form(self, full),
+                    [folded, full] if folded == full && !pending.preview.as_ref().is_some_and(has_brief_form) => {
+                        in_form(self, full)
+                    }
                     [folded, full] => {
                         self.only(Shown::Folded, |layout| in_form(layout, folded));
                         self.only(Shown::Full, |layout| in_form(layout, full));
@@ -136,13 +139,15 @@ impl<'a> Layout<'a, '_> {
             }
             Node::Encoded(Encoding::Json, document) => self.json(diff, document, at),
             Node::Encoded(encoding, text) => {
-                self.plain(if *encoding == Encoding::Gzip { "base64gzip(" } else { "base64encode(" });
-                self.value(text, Setting { to_null: false, ..at });
-                self.plain(")");
+                self.document(
+                    if *encoding == Encoding::Gzip { "base64gzip(" } else { "base64encode(" },
+                    diff,
+                    text,
+                    at,
+                );
                 if is_respelled(diff, text) {
                     self.put(Role::Comment, " # same content; only the compression changes");
                 }
-                self.finish(diff, at);
             }
             Node::Lines(text) => self.text(diff, text, at),
             Node::Collection(_) if self.shown == Shown::Folded && self.fits_one_line(diff) => {
@@ -198,7 +203,13 @@ impl<'a> Layout<'a, '_> {
     }
 
     /// Where there may be holes, a literal `${` is written `$${`, as in HCL.
-    pub(super) fn piece(&mut self, piece: Piece<'a>, role: Role<'a>, push: fn(&mut String, &str), may_have_holes: bool) {
+    pub(super) fn piece(
+        &mut self,
+        piece: Piece<'a>,
+        role: Role<'a>,
+        push: fn(&mut String, &str),
+        may_have_holes: bool,
+    ) {
         match piece {
             Piece::Literal(text) if may_have_holes && text.contains("${") => {
                 self.line.push(role, self.shown, |out| push(out, &text.replace("${", "$${")));
@@ -209,8 +220,20 @@ impl<'a> Layout<'a, '_> {
         }
     }
 
+    /// What a string holds, within a call of the function that would write it.
+    pub(super) fn document(&mut self, call: &str, string: &Diff<'a>, document: &Diff<'a>, at: Setting) {
+        self.plain(call);
+        self.value(document, Setting { to_null: false, among_others: false, ..at });
+        self.plain(")");
+        self.finish(string, at);
+    }
+
+    /// As Terraform lays it out.
     fn json(&mut self, diff: &Diff<'a>, document: &Diff<'a>, at: Setting) {
         let is_respelled = is_respelled(diff, document);
+        if self.report.explained && !is_respelled {
+            return self.document("jsonencode(", diff, document, at);
+        }
         let note = |layout: &mut Self| match (is_respelled, diff.forces) {
             (true, true) => layout.put(Role::Danger, " # whitespace changes force replacement"),
             (true, false) if layout.report.explained => layout.put(Role::Comment, " # order or whitespace changes"),

@@ -32,6 +32,8 @@ pub struct Layout<'a, 's> {
     pub(super) is_expected: bool,
     /// Arguments of a provider action, which are not changes.
     pub(super) without_symbols: bool,
+    /// What is folded in the collection that the current line closes.
+    pub(super) closing_counts: Vec<String>,
     /// The changes that the current one stands for.
     pub(super) group: Option<Group>,
     scratch: String,
@@ -64,6 +66,7 @@ impl<'a, 's> Layout<'a, 's> {
             written: None,
             is_expected: false,
             without_symbols: false,
+            closing_counts: Vec::new(),
             group: None,
             scratch: String::new(),
         }
@@ -123,6 +126,10 @@ impl<'a, 's> Layout<'a, 's> {
         }
         if let Some(note) = self.preview_note.take() {
             self.put_preview_note(&note);
+        }
+        if !self.closing_counts.is_empty() {
+            let counts = std::mem::take(&mut self.closing_counts).join(" ");
+            self.only(Shown::Folded, |layout| layout.put_display(Role::Comment, format_args!(" # {counts}")));
         }
         self.line.disarm();
         (self.sink)(&self.line);

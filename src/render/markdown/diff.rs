@@ -6,8 +6,8 @@ use crate::diff::Edit;
 use crate::plan::{Action, Owner};
 use crate::render::layout::{Layout, Line};
 use crate::render::view::View;
-use crate::report::{Change, Report};
 use crate::report::tree::Tree;
+use crate::report::{Change, Report};
 use crate::wording::counted;
 
 const TREE_LINES: usize = 60;

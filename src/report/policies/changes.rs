@@ -15,8 +15,8 @@ use crate::providers::policy::{self, Aspect, HOLDERS};
 use crate::redact::{Label, Redacted};
 use crate::report::change::Change;
 use crate::report::model::Report;
-use crate::value::Encoding;
 use crate::value::ChangeId;
+use crate::value::Encoding;
 
 /// With more pairs of unmatched statements than this, none is shown as changed.
 const MAX_PAIRS: usize = 10_000;
@@ -94,7 +94,8 @@ fn sides<'a>(
         };
         let read_old = || reader(Holes::Named).attribute(name, old_value, false);
         let old = read_old();
-        let had_policy = !old.statements.is_empty() && old_value.encoding().is_some_and(|encoding| encoding != Encoding::Yaml);
+        let had_policy =
+            !old.statements.is_empty() && old_value.encoding().is_some_and(|encoding| encoding != Encoding::Yaml);
         let sides = both(Some(name), old, &|reader| reader.attribute(name, new, had_policy));
         found.extend(match forecast.filter(|forecast| forecast.is_same()) {
             Some(forecast) if forecast.certain => None,

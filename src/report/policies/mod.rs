@@ -8,4 +8,4 @@ mod statement;
 
 pub(super) use changes::find;
 pub use model::{PolicyChange, StatementChange, StatementEdit, Status};
-pub use statement::{is_known, Effect, Field, spelled};
+pub use statement::{Effect, Field, is_known, spelled};

@@ -101,7 +101,11 @@ impl Reader<'_> {
             }
             Redacted::List(items) => Redacted::List(items.iter().map(|item| self.resolved(item, previews)).collect()),
             Redacted::Object(entries) => Redacted::Object(
-                entries.iter().filter(|(_, child)| !diff::is_default(child)).map(|(key, child)| (key.clone(), self.resolved(child, previews))).collect(),
+                entries
+                    .iter()
+                    .filter(|(_, child)| !diff::is_default(child))
+                    .map(|(key, child)| (key.clone(), self.resolved(child, previews)))
+                    .collect(),
             ),
             _ => value.clone(),
         }

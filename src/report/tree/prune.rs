@@ -114,7 +114,10 @@ fn give_notes_once(roots: &mut [Branch]) {
                 remark.text = std::mem::take(&mut remark.text).words("; likewise for ").then(others);
             }
             // The report lists the `moved` blocks after the tree.
-            remark.remedy.take_if(|remedy| !remedies.insert(remedy.clone()) || matches!(remark.note, Note::LooksLikeRename { .. } | Note::SameObject { .. }));
+            remark.remedy.take_if(|remedy| {
+                !remedies.insert(remedy.clone())
+                    || matches!(remark.note, Note::LooksLikeRename { .. } | Note::SameObject { .. })
+            });
         }
     });
 }

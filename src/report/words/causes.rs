@@ -93,5 +93,7 @@ pub fn moves(moves: &Moves) -> Sentence {
 
 /// The lines of the blocks, in HCL.
 pub fn moved_blocks(moves: &Moves) -> impl Iterator<Item = String> {
-    moves.blocks.iter().flat_map(|MovedBlock { from, to }| ["moved {".into(), format!("  from = {from}"), format!("  to   = {to}"), "}".into()])
+    moves.blocks.iter().flat_map(|MovedBlock { from, to }| {
+        ["moved {".into(), format!("  from = {from}"), format!("  to   = {to}"), "}".into()]
+    })
 }

@@ -42,10 +42,13 @@ fn update(name: Sentence, before: &Redacted, after: &Redacted) -> Sentence {
 
 /// `"...api:1.4.2"` and `"...api:1.5.0"`, for long names that start alike.
 fn ends(before: &Redacted, after: &Redacted) -> Option<(String, String)> {
-    let (Redacted::String(Text::Plain(before)), Redacted::String(Text::Plain(after))) = (before, after) else { return None };
+    let (Redacted::String(Text::Plain(before)), Redacted::String(Text::Plain(after))) = (before, after) else {
+        return None;
+    };
     let shared = before.bytes().zip(after.bytes()).take_while(|(a, b)| a == b).count();
     let start = before.as_bytes()[..shared].iter().rposition(|byte| *byte == b'/')?;
-    let end = |text: &str| (text.len() - start <= MAX_VALUE_CHARS).then(|| format!("{:?}", format!("...{}", &text[start..])));
+    let end =
+        |text: &str| (text.len() - start <= MAX_VALUE_CHARS).then(|| format!("{:?}", format!("...{}", &text[start..])));
     end(before).zip(end(after))
 }
 

@@ -1,0 +1,9 @@
+locals {
+  names = ["orders", "mail", "reports"]
+}
+
+module "queue" {
+  source = "./queue"
+  count  = length(local.names)
+  name   = "shop-${local.names[count.index]}"
+}
