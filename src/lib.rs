@@ -4,10 +4,12 @@
 mod address;
 mod analysis;
 mod blame;
+mod blocked;
 mod causes;
 mod cli;
 mod compare;
 mod config;
+mod cycles;
 mod diff;
 mod eval;
 mod forecast;

@@ -10,7 +10,7 @@ use crate::plan::Owner;
 use crate::redact::Secrets;
 use crate::report::{self, Answer, Findings, Options, Report};
 use crate::value::Location;
-use crate::{causes, forecast, trace};
+use crate::{blocked, causes, forecast, trace};
 
 pub fn reports(analyses: Vec<Analysis>, options: &Options) -> Vec<Report> {
     let secrets = Secrets::new(analyses.iter().map(|analysis| (&analysis.plan, &analysis.declared)), options.masks);
@@ -36,7 +36,8 @@ fn report(analysis: Analysis, secrets: &Secrets, options: &Options, is_alone: bo
             reach = of_edit.or_else(|| Some(Answer::Reach { reach: blame::reach(&case, question)?, is_edit: false }));
             definitions = Some(Definitions::new(configuration.root(), context, secrets, &var_files));
         }
-        findings = Findings { unknowns, forecasts, causes, blame };
+        let obstacles = blocked::find(context, secrets, trusts_source);
+        findings = Findings { unknowns, forecasts, causes, blame, obstacles };
     }
     // The report is the largest thing that we build, so this makes room for it.
     drop(assignments);

@@ -75,7 +75,7 @@ impl Search<'_> {
         let calls = call_names(&instance.module);
         let mut seen: HashSet<_> =
             links.iter().map(|link| Node::of(&self.plan.change(link.from[0]).instance)).collect();
-        for Mention { reference, location } in mentions::in_resource(declared) {
+        for Mention { reference, location, .. } in mentions::in_resource(declared) {
             if let Some(target) = self.graph().target(&calls, &reference)
                 && target.is_resource()
                 && seen.insert(target.clone())

@@ -21,7 +21,7 @@ Examples:
   terraform show -json plan.tfplan | tfplan-explain
   tfplan-explain comment plan.tfplan --fail-on delete
 
-Exit codes: 0 shown, 1 bad input or failed output, 2 wrong arguments, 3 a gate tripped.";
+Exit codes: 0 shown, 1 bad input or failed output, 2 wrong arguments, 3 a gate tripped or a cycle was found.";
 
 /// Terraform's plan diff, with the source of every (known after apply)
 #[derive(Parser)]
@@ -56,11 +56,32 @@ pub enum Command {
     /// The pull request is found from the CI system's variables. The token is read from TFPLAN_EXPLAIN_TOKEN, or
     /// else from the forge's usual variable: GITHUB_TOKEN, GITLAB_TOKEN or GITEA_TOKEN.
     Comment(CommentArgs),
+    /// Find the cycles in a configuration, for which Terraform saves no plan
+    ///
+    /// It reads the source alone, and exits with 3 if there is a cycle.
+    Cycles(CyclesArgs),
     /// Print a completion script for a shell
     Completions {
         /// The shell that will load the script
         shell: clap_complete::Shell,
     },
+}
+
+#[derive(Args)]
+pub struct CyclesArgs {
+    /// The root module's directory; by default the current one
+    #[arg(value_hint = ValueHint::DirPath)]
+    pub dir: Option<PathBuf>,
+
+    /// What to write
+    #[arg(long, value_enum, default_value = "text")]
+    pub format: CyclesFormat,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum CyclesFormat {
+    Text,
+    Json,
 }
 
 /// Which plans to read, and what to read them with.

@@ -19,6 +19,8 @@ pub enum Error {
     Usage(&'static str),
     #[error("{name} {fault}")]
     Input { name: String, fault: InputFault },
+    #[error("{name} {fault}")]
+    Source { name: String, fault: String },
     #[error("--base {name} {fault}")]
     Base { name: String, fault: BaseFault },
     #[error("--var-file {0} is no file. Give its path from the root module or from the current directory.")]

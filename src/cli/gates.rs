@@ -12,7 +12,7 @@ use crate::report::Report;
 use crate::wording::counted;
 
 /// The exit code for a plan that did not pass.
-const TRIPPED: u8 = 3;
+pub const TRIPPED: u8 = 3;
 const NAMED_CULPRITS: usize = 20;
 
 /// What the gates found, to be told after the report.

@@ -5,6 +5,7 @@ mod args;
 mod base;
 mod command_first;
 mod comment;
+mod cycles;
 mod disk;
 mod documents;
 mod engine;
@@ -68,6 +69,7 @@ fn dispatch(cli: Cli) -> Result<ExitCode, Error> {
     match cli.command {
         None => show(&cli.plans, &cli.output, &cli.gates),
         Some(Command::Comment(args)) => comment::run(&args),
+        Some(Command::Cycles(args)) => cycles::run(&args),
         Some(Command::Why { address, plans, destination }) => why(&address, &plans, &destination),
         Some(Command::Completions { shell }) => {
             // The generator panics if a write fails, so it writes to memory.

@@ -5,12 +5,29 @@ use std::collections::BTreeMap;
 use super::{
     Argument, Block, Body, Dependencies, Expr, Module, ModuleCall, Output, Reference, Repetition, Resource, Variable,
 };
-use crate::address::{Instance, Step, Str, parse_modules, parse_reference};
+use crate::address::{Instance, ModuleStep, Step, Str, parse_modules, parse_reference};
 use crate::value::Value;
 
 /// The root module, or None for a plan from which `configuration` was removed.
 pub fn from_plan(configuration: &Value) -> Option<Module> {
     configuration.get("root_module").map(|root| module(root, Some(".".into())))
+}
+
+/// A `provider` block that a plan records.
+pub struct PlannedProvider {
+    /// As resources name it, such as `module.a:example.west`.
+    pub key: Str,
+    pub module: Vec<ModuleStep>,
+    pub body: Body,
+}
+
+pub fn planned_providers(configuration: &Value) -> Vec<PlannedProvider> {
+    let provider = |(key, json): &(Str, Value)| PlannedProvider {
+        key: key.clone(),
+        module: json.field("module_address").as_str().map(|address| parse_modules(address)).unwrap_or_default(),
+        body: body(json.field("expressions")),
+    };
+    configuration.field("provider_config").entries().iter().map(provider).collect()
 }
 
 fn module(json: &Value, dir: Option<Str>) -> Module {
@@ -31,6 +48,7 @@ fn module(json: &Value, dir: Option<Str>) -> Module {
             value: argument(one.field("expression")),
             sensitive: is_sensitive(one),
             depends_on: depends_on(one),
+            other_references: Vec::new(),
         }),
         dir,
         ..Module::default()
@@ -59,7 +77,7 @@ fn call(json: &Value, parent_dir: Option<&str>) -> ModuleCall {
         depends_on: depends_on(json),
         module: module(json.field("module"), dir),
         source,
-        location: None,
+        ..ModuleCall::default()
     }
 }
 

@@ -2,10 +2,11 @@
 //! through every reference whether or not its value is used.
 
 use std::collections::VecDeque;
+use std::fmt;
 
 use foldhash::{HashMap, HashSet};
 
-use super::mentions::{Mention, in_argument, in_depends_on, in_repetition, in_resource};
+use super::mentions::{Mention, in_argument, in_body, in_depends_on, in_repetition, in_resource, located};
 use crate::address::{Instance, Mode, ModuleStep, ResourceName, Step, Str};
 use crate::config::{Module, Reference};
 
@@ -13,18 +14,19 @@ use crate::config::{Module, Reference};
 const MAX_FOLLOWED: usize = 500;
 
 /// A declaration, by the names of the calls that lead to its module.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Node {
     pub module: Vec<Str>,
     pub item: Item,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum Item {
     Resource(ResourceName),
     Variable(Str),
     Local(Str),
     Output(Str),
+    Provider(Str),
     /// The call's `count`, `for_each` and `depends_on`, for which everything in the module waits.
     Start,
     /// Everything in the module.
@@ -59,6 +61,21 @@ impl Node {
     }
 }
 
+/// The address, which for the start and the end of a module is that of the module.
+impl fmt::Display for Node {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let prefix = module_prefix(&self.module);
+        match &self.item {
+            Item::Resource(name) => write!(f, "{prefix}{name}"),
+            Item::Variable(name) => write!(f, "{prefix}var.{name}"),
+            Item::Local(name) => write!(f, "{prefix}local.{name}"),
+            Item::Output(name) => write!(f, "{prefix}output.{name}"),
+            Item::Provider(name) => write!(f, "{prefix}provider.{name}"),
+            Item::Start | Item::Whole => f.write_str(prefix.trim_end_matches('.')),
+        }
+    }
+}
+
 /// The module that an instance is of.
 pub fn call_names(module: &[ModuleStep]) -> Vec<Str> {
     module.iter().map(|step| step.call.clone()).collect()
@@ -81,6 +98,14 @@ impl<'a> Graph<'a> {
     /// Everything that `node` waits for, and itself.
     pub fn awaited(&self, node: &Node) -> Vec<Node> {
         self.reach(vec![node.clone()]).into_keys().collect()
+    }
+
+    pub fn edges(&self) -> impl Iterator<Item = &Edge<'a>> {
+        self.edges.values().flatten()
+    }
+
+    pub fn edges_from(&self, node: &Node) -> &[Edge<'a>] {
+        self.edges.get(node).map_or(&[], Vec::as_slice)
     }
 
     fn reach(&self, starts: Vec<Node>) -> Reach<'a> {
@@ -134,8 +159,11 @@ impl<'a> Graph<'a> {
             "resource" => resource(Mode::Managed, 1)?,
             "module" => {
                 let path = [module, &[name(1)?]].concat();
-                let child = path.iter().try_fold(self.root, |module, call| Some(&module.calls.get(call)?.module))?;
-                let output = [2, 3].into_iter().filter_map(name).find(|name| child.outputs.contains_key(name));
+                let call = self.root.called(module)?.calls.get(&name(1)?)?;
+                // Of a module that is not at hand, any name is taken for an output.
+                let is_output = |name: &Str| call.module.outputs.contains_key(name) || call.module.dir.is_none() && call.location.is_some() && call.module.outputs.is_empty();
+                let positions = if call.repetition.is_some() && call.location.is_some() { 3..4 } else { 2..4 };
+                let output = positions.filter_map(name).find(is_output);
                 return Some(Node { module: path, item: output.map_or(Item::Whole, Item::Output) });
             }
             _ => resource(Mode::Managed, 0)?,
@@ -151,14 +179,30 @@ impl<'a> Graph<'a> {
             if resource.lifecycle.as_ref().is_some_and(|lifecycle| lifecycle.create_before_destroy) {
                 asking.push(member.clone());
             }
+            if let Some(provider) = resource.written_provider.as_ref().and_then(|name| self.provider(path, name)) {
+                self.add_edge(member.clone(), provider, None);
+            }
             self.add_member(member, in_resource(resource).chain(in_depends_on(&resource.depends_on)));
         }
         for (name, local) in &module.locals {
             self.add_member(node(Item::Local(name.clone())), in_argument(local));
         }
         for (name, output) in &module.outputs {
-            let mentions = in_argument(&output.value).chain(in_depends_on(&output.depends_on));
+            let conditions = located(output.other_references.iter().cloned(), output.value.location.as_ref());
+            let mentions = in_argument(&output.value).chain(in_depends_on(&output.depends_on)).chain(conditions);
             self.add_member(node(Item::Output(name.clone())), mentions);
+        }
+        for (name, variable) in &module.variables {
+            let is_other = |reference: &&Reference| !reference.starts_with(&[Step::key("var"), Step::Key(name.clone())]);
+            let others = variable.other_references.iter().filter(is_other).cloned();
+            self.add_member(node(Item::Variable(name.clone())), located(others, variable.location.as_ref()));
+        }
+        for (name, body) in &module.providers {
+            self.add_mentions(&node(Item::Provider(name.clone())), path, in_body(body, None).into_iter());
+        }
+        for (import, (calls, name)) in module.imports.iter().filter_map(|import| Some((import, import.target()?))) {
+            let mentions = import.id.iter().flat_map(in_argument).chain(in_repetition(import.repetition.as_ref()));
+            self.add_mentions(&Node { module: [path, &calls].concat(), item: Item::Resource(name) }, path, mentions);
         }
         for (name, call) in &module.calls {
             let inner_path = [path, std::slice::from_ref(name)].concat();
@@ -176,7 +220,18 @@ impl<'a> Graph<'a> {
         }
     }
 
-    /// A resource, a local or an output, which comes between the start and the end of its module.
+    /// The block that configures what `module` calls `name`: its own, one that it is passed, or one that it inherits.
+    fn provider(&self, module: &[Str], name: &Str) -> Option<Node> {
+        let own = self.root.called(module)?.providers.get(name);
+        if own.is_some_and(|body| !body.arguments.is_empty() || !body.blocks.is_empty()) {
+            return Some(Node { module: module.to_vec(), item: Item::Provider(name.clone()) });
+        }
+        let (call, outer) = module.split_last()?;
+        let passed = self.root.called(outer)?.calls.get(call)?.providers.get(name);
+        self.provider(outer, passed.or(Some(name).filter(|name| own.is_none() && !name.contains('.')))?)
+    }
+
+    /// A resource, a variable, a local or an output, which comes between the start and the end of its module.
     fn add_member(&mut self, member: Node, mentions: impl Iterator<Item = Mention<'a>>) {
         let [start, whole] = [Item::Start, Item::Whole].map(|item| Node { module: member.module.clone(), item });
         self.add_mentions(&member, &member.module, mentions);

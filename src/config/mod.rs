@@ -6,6 +6,7 @@ mod expr;
 mod from_plan;
 pub mod graph;
 pub mod hcl;
+pub mod load;
 pub mod matching;
 pub mod mentions;
 pub mod references;
@@ -15,7 +16,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 pub use expr::{Access, Call, Expr, For, Operator, Reference, TemplatePart};
-pub use from_plan::{from_plan, is_expression, join_dir};
+pub use from_plan::{PlannedProvider, from_plan, planned_providers, is_expression, join_dir};
 
 use crate::address::{Instance, ModuleStep, ResourceName, Str};
 use crate::value::{Location, Type, Value};
@@ -32,8 +33,17 @@ pub struct Module {
     pub locals: BTreeMap<Str, Argument>,
     /// Only from source. By name, with any alias after a dot.
     pub providers: BTreeMap<Str, Body>,
+    /// Only from source.
+    pub imports: Vec<Import>,
     /// Whether any source was used for it.
     pub has_source_code: bool,
+}
+
+#[derive(Clone, Debug)]
+pub struct Import {
+    pub to: Argument,
+    pub id: Option<Argument>,
+    pub repetition: Option<Repetition>,
 }
 
 #[derive(Clone, Debug)]
@@ -61,6 +71,8 @@ pub struct Resource {
     pub body: Body,
     /// Only from plan JSON: the key of its provider's configuration, such as `aws.west`.
     pub provider: Str,
+    /// Only from source: the provider's configuration as its module names it.
+    pub written_provider: Option<Str>,
     /// Plan JSON leaves it out where it has neither references nor a constant value.
     pub repetition: Option<Repetition>,
     pub depends_on: Dependencies,
@@ -125,6 +137,8 @@ pub struct ModuleCall {
     pub arguments: BTreeMap<Str, Argument>,
     pub repetition: Option<Repetition>,
     pub depends_on: Dependencies,
+    /// Only from source: the providers that it passes, by the module's name for them.
+    pub providers: BTreeMap<Str, Str>,
     pub module: Module,
     pub location: Option<Location>,
 }
@@ -140,6 +154,8 @@ pub struct Variable {
     pub sensitive: bool,
     pub location: Option<Location>,
     pub last_line: usize,
+    /// Only from source: the references in its `validation` blocks.
+    pub other_references: Vec<Reference>,
 }
 
 #[derive(Clone, Debug)]
@@ -150,6 +166,8 @@ pub struct Output {
     /// Declared sensitive or ephemeral.
     pub sensitive: bool,
     pub depends_on: Dependencies,
+    /// Only from source: the references in its conditions.
+    pub other_references: Vec<Reference>,
 }
 
 impl Span {
@@ -171,7 +189,26 @@ impl Argument {
     }
 }
 
+impl Import {
+    /// The calls that lead to its resource, and that resource.
+    pub fn target(&self) -> Option<(Vec<Str>, ResourceName)> {
+        let Expr::Traversal(root, accesses) = &self.to.expr else { return None };
+        let Expr::Name(first) = &**root else { return None };
+        let attributes = accesses.iter().filter_map(|access| if let Access::Attribute(name) = access { Some(&**name) } else { None });
+        let (instance, _) = Instance::parse(&[&**first].into_iter().chain(attributes).collect::<Vec<_>>().join("."))?;
+        Some((instance.module.into_iter().map(|step| step.call).collect(), instance.resource))
+    }
+}
+
 impl Repetition {
+    pub fn name(&self) -> &'static str {
+        match self {
+            Repetition::Count(_) => "count",
+            Repetition::ForEach(_) => "for_each",
+            Repetition::Enabled(_) => "enabled",
+        }
+    }
+
     pub fn argument(&self) -> &Argument {
         let (Repetition::Count(argument) | Repetition::ForEach(argument) | Repetition::Enabled(argument)) = self;
         argument
@@ -193,6 +230,11 @@ impl Module {
     /// The declaration of an instance, from the root module.
     pub fn resource(&self, instance: &Instance) -> Option<&Resource> {
         self.descend(&instance.module)?.resources.get(&instance.resource)
+    }
+
+    /// The module that these calls lead to from here.
+    pub fn called(&self, calls: &[Str]) -> Option<&Module> {
+        calls.iter().try_fold(self, |module, call| Some(&module.calls.get(call)?.module))
     }
 
     /// The module that an instance address leads to from here.

@@ -3,11 +3,11 @@
 use super::differ::{Place, is_sequence, present};
 use super::pairing::{self, Pair};
 use super::{
-    Collection, Diff, Differ, Edit, Fold, Key, Kind, Member, Move, Node, Shape, Side, Style, entry, zip_entries,
+    Collection, Diff, Differ, Edit, Fold, Key, Kind, Member, Move, Node, Shape, Side, Style, entry, is_empty_string, zip_entries,
 };
 use crate::address::Step;
 use crate::providers::PolicyPart;
-use crate::redact::{Redacted, Text};
+use crate::redact::Redacted;
 
 impl<'a> Differ<'a> {
     pub(super) fn keyed(&self, before: Side<'a>, after: Side<'a>, shape: &Shape, place: &Place<'a>) -> Diff<'a> {
@@ -96,6 +96,10 @@ impl<'a> Differ<'a> {
         let (old, new) = (before.map_or(&[][..], members), after.map_or(&[][..], members));
         let shape =
             if matches!(shape, Shape::Object(..) | Shape::Collection(Kind::Map, _)) { &Shape::Dynamic } else { shape };
+        // Terraform forgets within a list or set that empty strings count.
+        let mut place = place.clone();
+        place.exact_strings &= self.is_readable();
+        let place = &place;
         let is_set = match shape {
             _ if matches!(after, Some(Redacted::Set(_))) => true,
             Shape::Policy(part) => part.is_set(),
@@ -211,10 +215,6 @@ fn excuse_unchanged(diff: &mut Diff) {
 /// Anything but a sequence counts as its own only member.
 pub(super) fn members(value: &Redacted) -> &[Redacted] {
     if is_sequence(value) { value.items() } else { std::slice::from_ref(value) }
-}
-
-fn is_empty_string(value: &Redacted) -> bool {
-    matches!(value, Redacted::String(Text::Plain(text)) if text.is_empty())
 }
 
 pub(super) fn is_blank(value: &Redacted) -> bool {

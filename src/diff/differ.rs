@@ -143,7 +143,8 @@ impl<'a> Differ<'a> {
     /// Terraform shows each field of an unknown nested attribute as unknown too.
     fn unknown_fields(&self, old: &'a Redacted, shape: &Shape, place: &Place<'a>) -> Diff<'a> {
         let members = zip_entries(Some(old), None).map(|(name, old, _)| {
-            let diff = self.unknown(None, present(old), shape.field(name), place);
+            let old = present(old).filter(|old| !super::is_empty_string(old));
+            let diff = self.unknown(None, old, shape.field(name), place);
             Member { key: Key::Name(name), is_block: false, diff }
         });
         let fields = Collection { kind: Kind::Object, style: shape.style(), members: members.collect() };

@@ -26,7 +26,7 @@ pub use spacing::{Cosmetic, cosmetic};
 pub use text::{Brief, Lines, Piece, TextLine, pieces};
 pub use words::marked_words;
 
-use crate::redact::{Label, Redacted};
+use crate::redact::{Label, Redacted, Text};
 use crate::value::{Encoding, UnknownId};
 
 /// One side of a difference. An absent value is not the same as an explicit null.
@@ -192,6 +192,10 @@ impl<'a> Member<'a> {
             Key::Index(_) => "",
         }
     }
+}
+
+fn is_empty_string(value: &Redacted) -> bool {
+    matches!(value, Redacted::String(Text::Plain(text)) if text.is_empty())
 }
 
 /// The value of one key of an object or block.

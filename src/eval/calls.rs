@@ -5,13 +5,14 @@ use super::files::unread_template;
 use super::frame::Frame;
 use super::iterate::unordered_members;
 use super::scope::ScopeId;
-use super::{Evaluator, Input, Pass, functions};
+use super::{Evaluator, Input, Pass, functions, shapes};
 use crate::config::{Call, hcl};
 use crate::value::convert::convert;
 use crate::value::{Failure, Hole, Outcome, Value};
 
 /// The functions whose results Terraform keeps partly known when an argument is.
-const KEEP_PARTS: [&str; 14] = [
+const KEEP_PARTS: [&str; 23] = [
+"sensitive", "nonsensitive", "formatlist", "setproduct", "chunklist", "one", "contains", "alltrue", "anytrue",
     "concat",
     "merge",
     "element",
@@ -62,14 +63,17 @@ impl<'a> Evaluator<'a> {
         }
         let result = self.dispatch(name, &arguments, frame.scope)?;
         self.budget.spend_on_building(&result);
-        Ok(result)
+        Ok(if self.pass == Pass::Shapes { shapes::of_call(name, &arguments, result) } else { result })
     }
 
     fn dispatch(&mut self, name: &str, arguments: &[Value], scope: ScopeId) -> Outcome {
-        if self.pass == Pass::AsTerraform && !KEEP_PARTS.contains(&name) && arguments.iter().any(Value::has_hole) {
+        if self.pass.is_coarse() && !KEEP_PARTS.contains(&name) && arguments.iter().any(Value::has_hole) {
             return Ok(Value::derived(arguments));
         }
         Ok(match (name, arguments) {
+            ("length" | "keys", [collection]) if self.pass == Pass::Shapes && collection.as_hole().is_some() && !matches!(collection.as_hole(), Some(Hole::Template(_))) => {
+ Value::derived([&shapes::deciding_shape(collection)])
+}
             ("file", [path]) => self.file(path, scope).unwrap_or_else(|| Value::unseen("file()", arguments)),
             (_, [path]) if let Some(function) = of_file_content(name) => match self.file(path, scope) {
                 Some(text) => functions::call(function, &[text])?,

@@ -2,6 +2,7 @@
 
 use super::budget::OUT_OF_STEPS;
 use super::frame::Frame;
+use super::shapes::NULL_COMPARISON;
 use super::{Evaluator, Input, access, operators};
 use crate::address::{Step, Str};
 use crate::config::{Access, Expr, Operator, Reference, TemplatePart};
@@ -170,7 +171,9 @@ impl<'a> Evaluator<'a> {
                 let operands = [left, right?];
                 let smaller = operands.iter().min_by_key(|operand| operand.extent().size).cloned();
                 match self.budget.afford_reading(smaller.as_slice()) {
-                    true => operators::binary(operator, &operands[0], &operands[1]),
+                    true => operators::binary(operator, &operands[0], &operands[1]).map(|result| {
+                        if operands.iter().any(Value::is_null) { self.lost_by(NULL_COMPARISON, result) } else { result }
+                    }),
                     false => Ok(OUT_OF_STEPS.into()),
                 }
             }

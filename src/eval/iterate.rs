@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use super::expr::{key_text, object, truth};
 use super::frame::Frame;
-use super::{Evaluator, Pass};
+use super::{Evaluator, Pass, shapes};
 use crate::config::{Access, For};
 use crate::value::convert::rerouted;
 use crate::value::{Failure, Hole, Outcome, SequenceKind, Value};
@@ -87,7 +87,7 @@ impl<'a> Evaluator<'a> {
         self.budget.spend(pairs.len());
         let mut mark = collection.mark();
         let mut kept = Vec::new();
-        let mut undecided = Vec::new();
+        let (mut undecided, mut filters) = (Vec::new(), Vec::new());
         for (key, value) in pairs {
             let outer = frame.bindings.len();
             frame.bindings.extend(comprehension.key_name.clone().map(|name| (name, key)));
@@ -96,6 +96,7 @@ impl<'a> Evaluator<'a> {
             frame.bindings.truncate(outer);
             match step {
                 Ok((condition, Some((key, value)))) if condition.has_hole() => {
+                    filters.extend([condition.clone(), key.clone()]);
                     undecided.push(Value::choice(condition, [key, value]))
                 }
                 Ok((condition, entry)) => {
@@ -107,10 +108,13 @@ impl<'a> Evaluator<'a> {
                 Err(failure) => return Err(failure),
             }
         }
-        let gives_up = certainty == Certainty::Unordered && self.pass == Pass::AsTerraform;
+        let gives_up = certainty == Certainty::Unordered && self.pass.is_coarse();
         let result = if !undecided.is_empty() || certainty == Certainty::Unknown || gives_up {
             let shape = (certainty == Certainty::Unknown || gives_up).then_some(&collection);
-            Value::derived(kept.iter().flat_map(|(key, value)| [key, value]).chain(&undecided).chain(shape))
+            let all = Value::derived(kept.iter().flat_map(|(key, value)| [key, value]).chain(&undecided).chain(shape));
+            let keys = kept.iter().map(|(key, _)| key.clone()).chain(shape.map(shapes::deciding_shape));
+            let whole = if self.pass == Pass::Shapes { shapes::with_shape(keys.chain(filters), all) } else { all };
+            if undecided.is_empty() { whole } else { self.lost_by(shapes::FILTER, whole) }
         } else if comprehension.key.is_none() {
             gather(SequenceKind::Tuple, kept.into_iter().map(|(_, value)| value).collect(), certainty, &collection)
         } else if comprehension.group {

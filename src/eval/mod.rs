@@ -22,6 +22,7 @@ mod resources;
 #[cfg(test)]
 pub mod samples;
 mod scope;
+pub mod shapes;
 mod try_can;
 
 use std::sync::Arc;
@@ -30,14 +31,14 @@ use foldhash::{HashMap, HashSet};
 
 pub use body::{Blocks, Written};
 use budget::{Budget, OUT_OF_STEPS};
-use frame::Frame;
+use frame::{Frame, Repeated};
 pub use inventory::{Inventory, Member, ModuleInstance};
 pub use iterate::unordered_members;
 pub use pass::{Hypothesis, Input, Pass};
 use scope::{Scope, ScopeId};
 
-use crate::address::{Instance, ModuleStep, Str};
-use crate::config::{Argument, Expr, Module};
+use crate::address::{Instance, ModuleStep, Step, Str};
+use crate::config::{Argument, Body, Expr, Module, Repetition};
 use crate::value::{Gap, Outcome, Value};
 
 /// The files that `file()` and `templatefile()` name.
@@ -161,6 +162,19 @@ impl<'a> Evaluator<'a> {
         let scope = outer.iter().try_fold(ScopeId::ROOT, |scope, step| self.child(scope, step))?;
         let repetition = self.module(scope).calls.get(&step.call)?.repetition.as_ref();
         Some(repetition.map(|one| self.collection(scope, one.argument())).unwrap_or_default())
+    }
+
+    /// The value of an argument in a module instance. `each` is its block's `for_each`, and a key in that.
+    pub fn argument(&mut self, module: &[ModuleStep], argument: &'a Argument, each: Option<(&'a Repetition, Step)>) -> Option<Value> {
+        let scope = module.iter().try_fold(ScopeId::ROOT, |scope, step| self.child(scope, step))?;
+        let repeated = each.map(|(repetition, key)| Repeated { repetition: Some(repetition), key, instances: 0 });
+        Some(self.whole(&argument.expr, &mut Frame::of_instance(scope, repeated)))
+    }
+
+    /// What a block in a module instance writes.
+    pub fn block(&mut self, module: &[ModuleStep], body: &'a Body) -> Option<Written<'a>> {
+        let scope = module.iter().try_fold(ScopeId::ROOT, |scope, step| self.child(scope, step))?;
+        Some(self.body(body, &mut Frame::new(scope), &|_| true))
     }
 
     /// What the root module writes for a provider, under the names that `wanted` accepts.

@@ -16,6 +16,9 @@ pub enum Pass {
     /// The planned values, but giving up wherever Terraform does. This explains a value that
     /// Terraform calls unknown and we can work out in full.
     AsTerraform,
+    /// The same, for a `count` or `for_each`. A hole keeps what decides its length or keys apart from its members,
+    /// and its route names each call that loses them.
+    Shapes,
     /// The planned values, with a hole for each one that changes: what does an argument take from
     /// other changes?
     ChangedAfter,
@@ -57,6 +60,10 @@ pub enum Input<'a> {
 }
 
 impl Pass {
+    pub(super) fn is_coarse(self) -> bool {
+        matches!(self, Pass::AsTerraform | Pass::Shapes)
+    }
+
     fn tracks_changes(self) -> bool {
         matches!(self, Pass::ChangedAfter | Pass::ChangedBefore)
     }

@@ -1,7 +1,7 @@
 //! `try` and `can`, which must tell what fails now from what may yet fail during the apply.
 
 use super::frame::Frame;
-use super::{Evaluator, Pass};
+use super::Evaluator;
 use crate::config::Expr;
 use crate::value::{Failure, Hole, Outcome, Value};
 
@@ -11,7 +11,7 @@ const MAX_FAILURE_SEARCH: u32 = 2_000;
 impl<'a> Evaluator<'a> {
     pub(super) fn can(&mut self, expr: &Expr, frame: &mut Frame<'a>) -> Value {
         match self.eval(expr, frame) {
-            Ok(value) if self.is_in_doubt(&value) => Value::derived([&value]),
+            Ok(value) if self.is_in_doubt(&value) => self.lost_by("can()", Value::derived([&value])),
             result => result.is_ok().into(),
         }
     }
@@ -28,7 +28,10 @@ impl<'a> Evaluator<'a> {
         }
         match &candidates[..] {
             [] => Err(Failure),
-            _ if self.pass == Pass::AsTerraform && candidates[0].has_hole() => Ok(Value::derived(&candidates[..1])),
+            _ if self.pass.is_coarse() && candidates[0].has_hole() => {
+ let lost = Value::derived(&candidates[..1]);
+ Ok(if candidates[0].as_hole().is_some() { lost } else { self.lost_by("try()", lost) })
+}
             [only] => Ok(only.clone()),
             [_, fallbacks @ ..] if !fallbacks.iter().any(Value::has_hole) => Ok(Value::derived(&candidates)),
             _ => Ok(Value::choice(Value::NULL, candidates)),
@@ -38,7 +41,7 @@ impl<'a> Evaluator<'a> {
     /// Whether an expression that gave this value may fail all the same, once its holes are filled.
     fn is_in_doubt(&self, value: &Value) -> bool {
         match value.unmarked() {
-            _ if self.pass == Pass::AsTerraform => value.has_hole(),
+            _ if self.pass.is_coarse() => value.has_hole(),
             _ => may_fail(value, &mut { MAX_FAILURE_SEARCH }),
         }
     }

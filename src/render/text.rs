@@ -46,6 +46,7 @@ pub fn text(reports: &[Report], view: &View, out: &mut impl Write) -> io::Result
 
 fn sections<'a>(report: &'a Report, view: &View, terminal: &mut Terminal<'a, impl Write>) -> io::Result<()> {
     terminal.print(|layout| report.label.iter().for_each(|label| heading(layout, &format!("=== {label} ==="))))?;
+    terminal.print(|layout| obstacles(report, layout))?;
     if !view.summary {
         let changes: Vec<_> = report.listed_changes().collect();
         terminal.print(|layout| {
@@ -74,6 +75,15 @@ fn sections<'a>(report: &'a Report, view: &View, terminal: &mut Terminal<'a, imp
             totals(report, layout);
         }
     })
+}
+
+fn obstacles(report: &Report, layout: &mut Layout) {
+    for one in words::obstacles(report) {
+        layout.blank();
+        layout.sentence_line("", if one.is_failure { Role::Danger } else { Role::Strong }, &one.headline);
+        one.details.iter().for_each(|detail| layout.sentence_line("  ", Role::Plain, detail));
+        one.command.iter().for_each(|command| layout.prose(&[(Role::Plain, "    "), (Role::Strong, command)]));
+    }
 }
 
 /// A line each, with nothing between them.

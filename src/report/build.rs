@@ -11,6 +11,7 @@ use super::summary::Summary;
 use super::{leaves, policies};
 use crate::address::{Mode, ModuleStep, Step, Str};
 use crate::blame::Blame;
+use crate::blocked::Obstacles;
 use crate::causes::{Causes, Note};
 use crate::compare::scalar_text;
 use crate::diff::{self, Dialect, Edit, Guesses, Holes, Schemas, Shape};
@@ -40,11 +41,12 @@ pub struct Findings {
     pub forecasts: Forecasts,
     pub causes: Causes,
     pub blame: Option<Blame>,
+    pub obstacles: Obstacles,
 }
 
 /// The changes' values are taken out of `plan` one by one, so that the report can reuse their memory.
 pub fn build(plan: &mut Plan, secrets: &Secrets, findings: Findings, options: &Options) -> Report {
-    let Findings { unknowns, forecasts, causes, blame } = findings;
+    let Findings { unknowns, forecasts, causes, blame, obstacles } = findings;
     let refresh_only = plan.is_refresh_only();
     let mut shapes = Shapes { schemas: options.schemas, guesses: None, known: HashMap::default() };
     let resources = plan.changes.iter().chain(&plan.drift).chain(plan.deferred.iter().map(|deferred| &deferred.change));
@@ -84,6 +86,7 @@ pub fn build(plan: &mut Plan, secrets: &Secrets, findings: Findings, options: &O
         forecasts,
         causes,
         blame,
+        obstacles,
         ..Report::default()
     };
     leaves::add(&mut report);

@@ -8,6 +8,7 @@ use super::select::Answer;
 use super::summary::Summary;
 use super::words;
 use crate::blame::Blame;
+use crate::blocked::Obstacles;
 use crate::causes::Causes;
 use crate::diff::Dialect;
 use crate::forecast::Forecasts;
@@ -48,6 +49,8 @@ pub struct Report {
     pub forecasts: Forecasts,
     /// Empty with `--no-explain`.
     pub causes: Causes,
+    /// Empty with `--no-explain`.
+    pub obstacles: Obstacles,
     /// None without a base.
     pub blame: Option<Blame>,
     /// What `why` asked about, if this plan has it.
@@ -136,7 +139,9 @@ impl Report {
 
     /// Why the plan is not the whole story, if it is not.
     pub fn warning(&self) -> Option<&'static str> {
-        if self.errored {
+        if self.errored && !self.obstacles.blocked.is_empty() {
+            Some("Planning failed on the unknown values that are named above. This plan is partial and cannot be applied.")
+        } else if self.errored {
             Some("Planning failed. This plan is partial and cannot be applied; the errors are in the output of `plan`.")
         } else if !self.deferred.is_empty() {
             Some("This plan is incomplete: it defers some changes, so another plan must follow.")

@@ -96,7 +96,7 @@ impl<'a> Claims<'a> {
         }
     }
 
-    fn sources(&mut self, value: &Value) -> (Arc<Traced>, Arc<[Source]>) {
+    pub fn sources(&mut self, value: &Value) -> (Arc<Traced>, Arc<[Source]>) {
         const WORTH_SHARING: usize = 16;
         let identity = value.identity();
         if let Some(shared) = self.shared.get(&identity) {

@@ -49,7 +49,7 @@ fn parse(markdown: &str) -> Parsed {
             NodeValue::CodeBlock(block) if block.info == "diff" => {
                 parsed.diff.extend(block.literal.lines().map(String::from))
             }
-            NodeValue::CodeBlock(block) => assert!(["text", "hcl"].contains(&&*block.info)),
+            NodeValue::CodeBlock(block) => assert!(["text", "hcl", "sh"].contains(&&*block.info)),
             NodeValue::HtmlBlock(html) if html.literal.trim_end() == "</details>" => closed += 1,
             NodeValue::HtmlBlock(html) if fold.is_match(&html.literal) => parsed.folds += 1,
             NodeValue::TableRow(_) => parsed.rows.push(node.children().count()),

@@ -136,7 +136,7 @@ fn a_note_is_given_once_and_a_result_is_no_block() {
 #[test]
 fn like_changes_are_shown_once_and_the_odd_one_is_kept_longest() {
     let change = |index: usize| {
-        let after = json!({"id": index, "owner": "new", "acl": if index == 217 { "public" } else { "private" }});
+        let after = json!({"id": index, "owner": "platform-engineering", "acl": if index == 217 { "public" } else { "private" }});
         let change =
             json!({"actions": ["update"], "before": {"id": index, "owner": "old", "acl": "private"}, "after": after});
         json!({"address": format!("t.n[{index}]"), "mode": "managed", "type": "t", "name": "n", "index": index, "change": change})
@@ -147,7 +147,7 @@ fn like_changes_are_shown_once_and_the_odd_one_is_kept_longest() {
     assert!(text.lines().count() < 30, "{text}");
     assert_eq!(edited(&plan, &["--full"]).matches("will be updated").count(), 300);
     assert_eq!(edited(&plan, &["--format", "html"]).matches("the same diff as").count(), 298);
-    let comment = edited(&plan, &["--format", "markdown", "--max-bytes", "520"]);
+    let comment = edited(&plan, &["--format", "markdown", "--max-bytes", "500"]);
     assert!(comment.contains("\"public\"") && !comment.contains("298 others"), "{comment}");
 }
 

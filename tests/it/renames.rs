@@ -31,8 +31,8 @@ fn no_key_is_cut_from_a_copy_of_a_secret() {
         let change = json!({"actions": ["update"], "before": {"copy": secret(old)}, "after": {"copy": secret(new)}});
         json!({"address": format!("t.n[{index}]"), "mode": "managed", "type": "t", "name": "n", "index": index, "change": change})
     };
-    let all = json!({"all": (["a", "b", "c"].map(secret))});
-    let vault = json!({"actions": ["create"], "before": null, "after": all, "after_sensitive": {"all": true}});
+    let all = json!({"a": secret("a"), "b": secret("b"), "c": secret("c")});
+    let vault = json!({"actions": ["create"], "before": null, "after": all, "after_sensitive": {"a": true, "b": true, "c": true}});
     let changes = [
         instance(0, "a", "b"),
         instance(1, "b", "c"),

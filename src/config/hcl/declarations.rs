@@ -5,13 +5,14 @@ use super::{LabelledBlock, Section, parse_expression, types};
 use crate::address::{Mode, ResourceName, Str};
 use crate::config::references::{as_reference, references, written_value};
 use crate::config::{
-    Argument, Block, Body, Dependencies, Dynamic, Expr, Lifecycle, Module, ModuleCall, Output, Reference, Repetition,
+    Argument, Block, Body, Dependencies, Dynamic, Expr, Import, Lifecycle, Module, ModuleCall, Output, Reference, Repetition,
     Resource, Variable,
 };
 use crate::value::{Location, Type, Value};
 
 pub(in crate::config) fn module(merged: Merged) -> Module {
-    let mut module = Module { locals: merged.locals, ..Module::default() };
+    let imports = merged.imports.into_iter().filter_map(import).collect();
+    let mut module = Module { locals: merged.locals, imports, ..Module::default() };
     merged.blocks.into_values().for_each(|block| declare(&mut module, block));
     module
 }
@@ -24,7 +25,7 @@ pub(in crate::config) fn declare(module: &mut Module, block: LabelledBlock) {
         ("variable", [name]) => drop(module.variables.insert(name.clone(), variable(&section, location, last_line))),
         ("output", [name]) => module.outputs.extend(output(section).map(|output| (name.clone(), output))),
         ("provider", _) => drop(module.providers.insert(labels.join(".").into(), body(section))),
-        _ => module.resources.extend(resource_name(&name, &labels).map(|name| (name, resource(section, location)))),
+        _ => module.resources.extend(resource_name(&name, &labels).map(|name| (name, resource(section, &labels[0], location)))),
     }
 }
 
@@ -39,9 +40,20 @@ pub(in crate::config) fn resource_name(keyword: &str, labels: &[Str]) -> Option<
     Some(ResourceName { mode, type_name: type_name.clone(), name: name.clone() })
 }
 
-fn resource(mut section: Section, location: Location) -> Resource {
+fn import(mut section: Section) -> Option<Import> {
+    let to = section.arguments.remove("to").map(|to| Argument { expr: unquote(&to.expr), ..to })?;
+    Some(Import { to, id: section.arguments.remove("id"), repetition: repetition(&mut section, &mut Section::default()) })
+}
+
+/// `example.west`, as a resource or a module call names a provider's configuration.
+fn provider_name(expr: &Expr) -> Option<Str> {
+    let steps = as_reference(&unquote(expr))?;
+    Some(steps.iter().take(2).filter_map(|step| step.as_key().cloned()).collect::<Vec<_>>().join(".").into())
+}
+
+fn resource(mut section: Section, type_name: &str, location: Location) -> Resource {
     let mut settings = section.take_block("lifecycle");
-    section.arguments.remove("provider");
+    let provider = section.arguments.remove("provider").and_then(|provider| provider_name(&provider.expr));
     let mut other_references = Vec::new();
     let steps = section.blocks.extract_if(.., |block| matches!(&*block.name, "provisioner" | "connection"));
     for block in steps.chain(settings.blocks.drain(..)) {
@@ -54,6 +66,7 @@ fn resource(mut section: Section, location: Location) -> Resource {
         other_references,
         body: body(section.unescaped()),
         provider: Str::default(),
+        written_provider: provider.or_else(|| type_name.split('_').next().map(Str::from)),
         location: Some(location),
     }
 }
@@ -95,8 +108,13 @@ fn call(mut section: Section, location: Location) -> ModuleCall {
         Some(Expr::Literal(Value::String(source))) => source,
         _ => Str::default(),
     };
-    section.arguments.retain(|name, _| !matches!(&**name, "version" | "providers"));
+    section.arguments.remove("version");
+    let providers = match section.arguments.remove("providers").map(|providers| providers.expr) {
+        Some(Expr::Object(entries)) => entries.iter().filter_map(|(inner, outer)| provider_name(inner).zip(provider_name(outer))).collect(),
+        _ => Default::default(),
+    };
     ModuleCall {
+        providers,
         source,
         repetition: repetition(&mut section, &mut settings),
         depends_on: depends_on(&mut section),
@@ -109,6 +127,7 @@ fn call(mut section: Section, location: Location) -> ModuleCall {
 fn variable(section: &Section, location: Location, last_line: usize) -> Variable {
     Variable {
         last_line,
+        other_references: section.references_in_blocks(),
         default: section.arguments.get("default").map(|default| written_value(&default.expr)),
         constraint: section.arguments.get("type").map_or(Some(Type::Any), |it| types::lower(&unquote(&it.expr))),
         rejects_null: section.flag("nullable") == Some(false),
@@ -120,7 +139,7 @@ fn variable(section: &Section, location: Location, last_line: usize) -> Variable
 fn output(mut section: Section) -> Option<Output> {
     let value = section.arguments.remove("value")?;
     let constraint = section.arguments.get("type").and_then(|it| types::lower(&unquote(&it.expr))).unwrap_or_default();
-    Some(Output { value, constraint, sensitive: section.is_sensitive(), depends_on: depends_on(&mut section) })
+    Some(Output { value, constraint, other_references: section.references_in_blocks(), sensitive: section.is_sensitive(), depends_on: depends_on(&mut section) })
 }
 
 fn repetition(section: &mut Section, lifecycle: &mut Section) -> Option<Repetition> {
@@ -179,6 +198,12 @@ impl Section {
     fn is_sensitive(&self) -> bool {
         let may_be_set = |name| self.arguments.contains_key(name) && self.flag(name) != Some(false);
         may_be_set("sensitive") || may_be_set("ephemeral")
+    }
+
+    fn references_in_blocks(&self) -> Vec<Reference> {
+        let mut found = Vec::new();
+        self.blocks.iter().for_each(|block| block.section.collect_references(&mut found));
+        found
     }
 
     fn collect_references(&self, found: &mut Vec<Reference>) {

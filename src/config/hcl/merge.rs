@@ -16,6 +16,7 @@ pub(in crate::config) struct Merged {
     pub locals: BTreeMap<Str, Argument>,
     /// The entries of `required_providers`.
     pub requirements: BTreeMap<Str, Argument>,
+    pub imports: Vec<Section>,
     repeated_blocks: Vec<Name>,
     repeated_locals: Vec<Str>,
 }
@@ -25,6 +26,7 @@ impl Merged {
         for mut block in file.blocks {
             match &*block.name {
                 "locals" => self.add_locals(block.section, overrides),
+                "import" => self.imports.push(block.section),
                 "check" => self.add(block.section, overrides),
                 "resource" | "data" | "ephemeral" | "module" | "variable" | "output" => self.declare(block, overrides),
                 "provider" => {

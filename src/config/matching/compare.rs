@@ -71,6 +71,7 @@ impl Comparison<'_> {
             this.arguments(&mut planned.arguments, &source.arguments);
             this.repetition(&mut planned.repetition, source.repetition.as_ref());
             this.depends_on(&mut planned.depends_on, &source.depends_on);
+            planned.providers.clone_from(&source.providers);
             planned.location.clone_from(&source.location);
         });
     }
@@ -90,6 +91,7 @@ impl Comparison<'_> {
             planned.sensitive |= source.sensitive;
         });
         planned.providers.clone_from(&source.providers);
+        planned.imports.clone_from(&source.imports);
         for (name, local) in &source.locals {
             if self.is_planned(&references(&local.expr)) {
                 planned.locals.insert(name.clone(), local.clone());
@@ -132,6 +134,7 @@ impl Comparison<'_> {
         if self.is_planned(&triggers) || self.record("lifecycle", false) {
             planned.lifecycle.clone_from(&source.lifecycle);
         }
+        planned.written_provider.clone_from(&source.written_provider);
         planned.other_references.extend_from_slice(&source.other_references);
         planned.other_references.sort();
         planned.other_references.dedup();

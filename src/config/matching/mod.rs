@@ -24,6 +24,16 @@ pub trait Tree {
 
     /// The module's configuration files. There are none if it is missing.
     fn files(&mut self, key: &str, dir: &str) -> Vec<File>;
+
+    /// Where the module is that a call in the directory `parent` names, if it is installed or local.
+    fn directory(&self, key: &str, source: &str, parent: Option<&str>) -> Option<Str> {
+        let is_local = super::is_local_source(source);
+        // The record has symbolic links resolved, but may be left from another local path.
+        match self.installed(key).filter(|record| !is_local || record.source == source) {
+            Some(record) => Some(join_dir(&record.dir.replace('\\', "/"), "")),
+            None => parent.filter(|_| is_local).map(|parent| join_dir(parent, source)),
+        }
+    }
 }
 
 /// A record of `modules.json`.
@@ -63,17 +73,8 @@ impl Matcher<'_> {
                 continue;
             }
             let key = if key.is_empty() { name.to_string() } else { format!("{key}.{name}") };
-            call.module.dir = self.directory(&key, &call.source, planned.dir.as_deref());
+            call.module.dir = self.tree.directory(&key, &call.source, planned.dir.as_deref());
             self.module(&mut call.module, &key);
-        }
-    }
-
-    fn directory(&self, key: &str, source: &str, parent: Option<&str>) -> Option<Str> {
-        let is_local = super::is_local_source(source);
-        // The record has symbolic links resolved, but may be left from another local path.
-        match self.tree.installed(key).filter(|record| !is_local || record.source == source) {
-            Some(record) => Some(join_dir(&record.dir.replace('\\', "/"), "")),
-            None => parent.filter(|_| is_local).map(|parent| join_dir(parent, source)),
         }
     }
 

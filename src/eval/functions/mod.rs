@@ -26,7 +26,7 @@ mod yaml_encode;
 
 use std::ops::RangeInclusive;
 
-pub use arguments::is_blank;
+pub use arguments::{is_blank, is_single};
 pub use json::{encoded_holes, json_text};
 pub use yaml_decode::is_yaml_string;
 

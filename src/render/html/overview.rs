@@ -76,6 +76,13 @@ impl Review<'_> {
     fn problems(&self) -> Markup {
         let report = self.report;
         html! {
+            @for one in words::obstacles(report) {
+                div.callout.alarm[one.is_failure] {
+                    b { (sentence(&one.headline)) }
+                    @for detail in &one.details { p { (sentence(detail)) } }
+                    @if let Some(command) = &one.command { pre { (Text(command)) } }
+                }
+            }
             @if let Some(warning) = report.warning() {
                 div.callout.alarm[report.errored] {
                     b { @if report.errored { "Error: " } @else { "Warning: " } } (warning)

@@ -1,6 +1,7 @@
 //! The JSON view: one object for each plan, a line each. Its fields are a contract; see
 //! `docs/json.md`. It is serialised straight from the report, with no tree in between.
 
+mod blocked;
 mod causes;
 mod differences;
 mod edits;
@@ -21,6 +22,7 @@ use crate::forecast::Forecast;
 use crate::plan::{Action, Engine, Owner, Reason};
 use crate::redact::{Label, Path};
 use crate::report::{Change, Invocation, Output, Report, Summary};
+use blocked::BlockedEntry;
 use causes::{CauseFields, CostEntry, MovesEntry};
 use differences::{Differences, Plain};
 use edits::{BaseEntry, BlameFields};
@@ -80,6 +82,9 @@ impl Serialize for Document<'_> {
             "options": report.options,
             "base": report.blame.as_ref().map(BaseEntry),
             "left_out": report.causes.left_out,
+            "blocked": Each(|| report.obstacles.blocked.iter().map(|one| BlockedEntry(report, one))),
+            "apply_first": report.obstacles.apply_first,
+            "unknown_providers": Each(|| report.obstacles.providers.iter().map(|one| BlockedEntry(report, one))),
             "hidden": report.hidden(),
             "summary": Counts(&report.summary),
             "changes": changes,

@@ -85,7 +85,7 @@ impl<'a> Entry<'a> {
     }
 }
 
-struct SourceEntry<'a>(&'a Source);
+pub struct SourceEntry<'a>(pub &'a Source);
 
 impl Serialize for SourceEntry<'_> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {

@@ -42,7 +42,7 @@ fn chapter(report: &Report, view: &View, is_named: bool, link: Option<Link>) -> 
         Some(label) if is_named => format!("#### {}: {}\n\n", inline::code(label), overview::verdict(&[report])),
         _ => String::new(),
     };
-    let mut sections = vec![overview::outlook(report), overview::warning(report)];
+    let mut sections = vec![overview::obstacles(report), overview::outlook(report), overview::warning(report)];
     // The groups of edits say why things are destroyed, and hold the notes.
     let [causes, addresses] = destroys::sections(report, view);
     match &report.blame {

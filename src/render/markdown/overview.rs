@@ -122,6 +122,20 @@ pub fn outlook(report: &Report) -> Section {
     )
 }
 
+pub fn obstacles(report: &Report) -> Section {
+    let piece = |one: words::Explanation| {
+        let headline = inline::sentence(&one.headline) + "\n\n";
+        let details: String = one.details.iter().map(|detail| format!("- {}\n", inline::sentence(detail))).collect();
+        let command = one.command.map(|command| {
+            let (command, fence) = (printable(&command), inline::fence([command.as_str()].into_iter()));
+            format!("{fence}sh\n{command}\n{fence}\n\n")
+        });
+        let whole = format!("{headline}{details}\n{}", command.unwrap_or_default());
+        Piece::new(Rank::Warning, headline).or_longer(Rank::Cause, whole)
+    };
+    Section::new(Topic::Warning, words::obstacles(report).into_iter().map(piece))
+}
+
 pub fn warning(report: &Report) -> Section {
     let piece = report.warning().map(|warning| {
         let kind = if report.errored { "Error" } else { "Warning" };

@@ -1,5 +1,6 @@
 //! The wording of findings, which all views share.
 
+mod blocked;
 mod causes;
 mod edits;
 mod forecasts;
@@ -9,6 +10,7 @@ mod policies;
 mod totals;
 mod values;
 
+pub use blocked::{Explanation, explanation, obstacles};
 pub use causes::{depends_on_cost, edits, moved_blocks, moves, with_forcing};
 pub use edits::{blamed, culprits, effect, effects, idle_edits, outside, title};
 pub use forecasts::{outcome, outlook, reason};

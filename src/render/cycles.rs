@@ -1,0 +1,83 @@
+//! The output of `cycles`.
+
+use std::io::{self, Write};
+
+use serde_json::{Value, json};
+
+use super::escape::printable;
+use super::json::json_line;
+use crate::config::graph::Item;
+use crate::cycles::{Cycle, Member, Split};
+use crate::wording::{Sentence, counted};
+
+const NOT_COVERED: &str = "Cycles that arise only from the order of destroys depend on the state, and are not covered.";
+
+pub fn text(cycles: &[Cycle], out: &mut dyn Write) -> io::Result<()> {
+    let mut line = |text: String| writeln!(out, "{}", printable(&text));
+    for (index, cycle) in cycles.iter().enumerate() {
+        line(format!("Cycle {} of {}:", index + 1, cycles.len()))?;
+        for (member, next) in cycle.members.iter().zip(cycle.members.iter().cycle().skip(1)) {
+            let place = member.location.as_ref().map(|location| format!(" ({location})")).unwrap_or_default();
+            line(format!("  {} {} {}{place}", name(member), verb(member, next), name(next)))?;
+        }
+        if !cycle.others.is_empty() {
+            line(format!("  Further cycles tie these to {}.", Sentence::first_of(8, cycle.others.iter().map(Sentence::of_code))))?;
+        }
+        line(String::new())?;
+        verdict(cycle).into_iter().try_for_each(|sentence| line(format!("  {sentence}")))?;
+        line(String::new())?;
+    }
+    let count = if cycles.is_empty() { "No cycles".into() } else { counted(cycles.len(), "cycle") };
+    line(format!("{count} in the source. {NOT_COVERED}"))
+}
+
+pub fn json(cycles: &[Cycle], notices: &[String], out: &mut dyn Write) -> io::Result<()> {
+    let split = |split: &Split| json!({"address": split.node.to_string(), "fields": split.fields});
+    let member = |member: &Member| json!({"address": member.node.to_string(), "location": member.location});
+    let cycle = |cycle: &Cycle| {
+        json!({
+            "members": Value::from_iter(cycle.members.iter().map(member)),
+            "others": Value::from_iter(cycle.others.iter().map(ToString::to_string)),
+            "real": cycle.splits.is_empty(),
+            "split": cycle.splits.first().map(split),
+            "other_splits": Value::from_iter(cycle.splits.iter().skip(1).map(split)),
+            "text": verdict(cycle).join(" "),
+        })
+    };
+    json_line(&json!({"format_version": "1.0", "cycles": Value::from_iter(cycles.iter().map(cycle)), "notices": notices}), out)
+}
+
+fn name(member: &Member) -> String {
+    match member.node.item {
+        Item::Start => format!("the call of {}", member.node),
+        Item::Whole => format!("all of {}", member.node),
+        _ => member.node.to_string(),
+    }
+}
+
+fn verb(member: &Member, next: &Member) -> &'static str {
+    match (&member.node.item, &next.node.item) {
+        _ if member.only_orders => "waits for",
+        _ if member.location.is_some() => "refers to",
+        (Item::Whole, _) => "includes",
+        (_, Item::Provider(_)) => "is managed by",
+        _ => "waits for",
+    }
+}
+
+fn verdict(cycle: &Cycle) -> Vec<String> {
+    if cycle.splits.is_empty() {
+        let remedy = match cycle.members.iter().any(|member| member.only_orders) {
+            true => "Remove one of these references, or narrow a depends_on to the resources that it is meant for.",
+            false => "Remove one of these references, or move it into a resource of its own that comes after both.",
+        };
+        return vec!["This cycle is real: following objects field by field does not remove it.".into(), remedy.into()];
+    }
+    let remedy = |Split { node, fields }: &Split| match (&node.item, &fields[..]) {
+        (Item::Whole, _) => format!("A reference to {node} as a whole waits for all that is in it. Name one instance and one output."),
+        (_, []) => format!("Terraform treats {node} as one node. Split it, so that each part is read on its own."),
+        (_, [field]) => format!("Terraform treats {node} as one node. Move {field} out of it, into a value of its own."),
+        _ => format!("Terraform treats {node} as one node. Move {} out of it, each into a value of its own.", fields.join(", ")),
+    };
+    ["This cycle is not real: no value depends on itself.".into()].into_iter().chain(cycle.splits.iter().map(remedy)).collect()
+}
