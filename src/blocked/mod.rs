@@ -28,8 +28,12 @@ pub fn find(context: Context, secrets: &Secrets, trusts_source: bool) -> Obstacl
     let providers = config::planned_providers(&plan.configuration);
     let mut evaluator = Evaluator::new(context, Pass::Shapes);
     let is_partial = plan.errored || plan.deferred.iter().any(|one| &*one.reason == "instance_count_unknown");
-    let survey = if is_partial { Survey::of(&mut evaluator) } else { Survey::default() };
-    let providers: Vec<Suspect> = providers.iter().flat_map(|provider| unknown_settings(&mut evaluator, provider)).collect();
+    let mut survey = Survey::new(context);
+    if is_partial {
+        survey.search(&mut evaluator);
+    }
+    let providers: Vec<Suspect> =
+        providers.iter().flat_map(|provider| unknown_settings(&mut evaluator, provider)).collect();
     if survey.suspects.is_empty() && providers.is_empty() {
         return Obstacles::default();
     }
@@ -60,12 +64,14 @@ pub fn find(context: Context, secrets: &Secrets, trusts_source: bool) -> Obstacl
     let providers = providers.iter().filter_map(explain).filter(|one| !one.sources.is_empty()).collect();
 
     // Terraform never gets to what waits for a failure. That is still worth applying first, if an unknown was the failure.
-    let checks = plan.checks.iter().filter(|check| matches!(&*check.status, "fail" | "error") && &*check.kind != "check");
+    let checks =
+        plan.checks.iter().filter(|check| matches!(&*check.status, "fail" | "error") && &*check.kind != "check");
     let failed: Vec<Node> = checks.filter_map(|check| checked_node(&check.address)).collect();
     let unreached = waiting.on(survey.absent.iter().chain(&failed));
     let changes = found.iter().flat_map(|(_, one)| changes(&one.sources)).collect();
     let reached = found.into_iter().filter(|(suspect, _)| !unreached.contains(&suspect.node));
-    let blocked: Vec<Blocked> = reached.map(|(_, one)| one).collect();
+    // A guess is no use where the plan shows another reason to fail.
+    let blocked: Vec<Blocked> = reached.map(|(_, one)| one).filter(|one| one.certain || failed.is_empty()).collect();
     Obstacles { apply_first: if blocked.is_empty() { Vec::new() } else { targets(changes) }, blocked, providers }
 }
 
@@ -105,7 +111,8 @@ fn unknown_settings<'a>(evaluator: &mut Evaluator<'a>, provider: &'a PlannedProv
     let value = written.value();
     let unknown = value.entries().iter().filter(|(name, value)| value.has_hole() && !holds_defaults(name));
     let is_pending = |value: &Value| !Walker::new(evaluator.context().inventory).walk(value).upstream.is_empty();
-    let (argument, _) = unknown.clone().find(|(_, value)| is_pending(value)).filter(|_| is_used(root, &provider.key))?;
+    let (argument, _) =
+        unknown.clone().find(|(_, value)| is_pending(value)).filter(|_| is_used(root, &provider.key))?;
     let node = Node { module: call_names(&provider.module), item: Item::Provider(name.into()) };
     Some(Suspect {
         address: node.to_string(),
@@ -135,7 +142,8 @@ impl<'g> Waiting<'g> {
     /// All that waits for any of `nodes`, directly or not.
     fn on<'n>(&self, nodes: impl IntoIterator<Item = &'n Node>) -> HashSet<&'g Node> {
         let direct = |node: &Node| self.0.get(node).map_or(&[][..], Vec::as_slice);
-        let (mut found, mut pending) = (HashSet::default(), Vec::from_iter(nodes.into_iter().flat_map(direct).copied()));
+        let (mut found, mut pending) =
+            (HashSet::default(), Vec::from_iter(nodes.into_iter().flat_map(direct).copied()));
         while let Some(node) = pending.pop() {
             if found.insert(node) {
                 pending.extend(direct(node));

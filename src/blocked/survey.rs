@@ -6,7 +6,7 @@ use super::model::Block;
 use crate::address::{Instance, Mode, ModuleStep, Step, Str};
 use crate::config::graph::{Item, Node, call_names};
 use crate::config::{Argument, Import, Module, Repetition};
-use crate::eval::{Evaluator, Member, ModuleInstance, shapes};
+use crate::eval::{Context, Evaluator, Member, ModuleInstance, Pass, shapes};
 use crate::value::{Location, SequenceKind, Value};
 
 /// Module instances to go through.
@@ -23,23 +23,37 @@ pub struct Suspect {
     pub value: Value,
 }
 
-#[derive(Default)]
-pub struct Survey {
+pub struct Survey<'a> {
     pub suspects: Vec<Suspect>,
     /// The resources that lack an instance which they should have, or may.
     pub absent: HashSet<Node>,
     visited: usize,
+    refined: Evaluator<'a>,
 }
 
-impl Survey {
-    pub fn of(evaluator: &mut Evaluator) -> Survey {
-        let (mut survey, context) = (Survey::default(), evaluator.context());
-        survey.module(evaluator, context.root, &[], Some(&context.inventory.root));
-        context.root.imports.iter().for_each(|import| survey.import(evaluator, import));
-        survey
+impl<'a> Survey<'a> {
+    pub fn new(context: Context<'a>) -> Self {
+        Survey {
+            suspects: Vec::new(),
+            absent: HashSet::default(),
+            visited: 0,
+            refined: Evaluator::new(context, Pass::Refined),
+        }
     }
 
-    fn module<'a>(&mut self, evaluator: &mut Evaluator<'a>, module: &'a Module, path: &[ModuleStep], planned: Option<&ModuleInstance>) {
+    pub fn search(&mut self, evaluator: &mut Evaluator<'a>) {
+        let context = evaluator.context();
+        self.module(evaluator, context.root, &[], Some(&context.inventory.root));
+        context.root.imports.iter().for_each(|import| self.import(evaluator, import));
+    }
+
+    fn module(
+        &mut self,
+        evaluator: &mut Evaluator<'a>,
+        module: &'a Module,
+        path: &[ModuleStep],
+        planned: Option<&ModuleInstance>,
+    ) {
         self.visited += 1;
         let plan = evaluator.context().inventory.plan;
         for (name, resource) in module.resources.iter().filter(|(name, _)| name.mode != Mode::Ephemeral) {
@@ -84,10 +98,13 @@ impl Survey {
     fn add_all(&mut self, module: &Module, calls: &[Str]) {
         let resources = module.resources.keys().filter(|name| name.mode != Mode::Ephemeral);
         self.absent.extend(resources.map(|name| Node { module: calls.to_vec(), item: Item::Resource(name.clone()) }));
-        module.calls.iter().for_each(|(name, call)| self.add_all(&call.module, &[calls, std::slice::from_ref(name)].concat()));
+        module
+            .calls
+            .iter()
+            .for_each(|(name, call)| self.add_all(&call.module, &[calls, std::slice::from_ref(name)].concat()));
     }
 
-    fn import<'a>(&mut self, evaluator: &mut Evaluator<'a>, import: &'a Import) {
+    fn import(&mut self, evaluator: &mut Evaluator<'a>, import: &'a Import) {
         let Some((module, name)) = import.target() else { return };
         let node = Node { module, item: Item::Resource(name) };
         if !self.absent.contains(&node) {
@@ -96,12 +113,15 @@ impl Survey {
         let address = node.to_string();
         let keys = self.keys(evaluator, &[], import.repetition.as_ref(), (&node, Block::Import, &address));
         let Some(id) = &import.id else { return };
-        let ids = keys.into_iter().flatten().filter_map(|key| evaluator.argument(&[], id, import.repetition.as_ref().zip(key)));
+        let ids = keys
+            .into_iter()
+            .flatten()
+            .filter_map(|key| evaluator.argument(&[], id, import.repetition.as_ref().zip(key)));
         self.add((&node, Block::Import, &address), "id", id, Value::tuple(ids));
     }
 
     /// The keys of a block's instances. None if they are not known, which makes it a suspect.
-    fn keys<'a>(
+    fn keys(
         &mut self,
         evaluator: &mut Evaluator<'a>,
         path: &[ModuleStep],
@@ -110,20 +130,31 @@ impl Survey {
     ) -> Option<Vec<Option<Step>>> {
         let Some(repetition) = repetition else { return Some(vec![None]) };
         let value = evaluator.argument(path, repetition.argument(), None)?;
-        let holes = if let Repetition::ForEach(_) = repetition { shapes::deciding_shape(&value) } else { value.clone() };
+        let holes =
+            if let Repetition::ForEach(_) = repetition { shapes::deciding_shape(&value) } else { value.clone() };
         if holes.has_hole() {
+            let refined = self.refined.argument(path, repetition.argument(), None)?;
+            if refined.is_empty() || refined.same(&0.into()) || refined.same(&false.into()) {
+                return Some(Vec::new());
+            }
             self.add(subject, repetition.name(), repetition.argument(), holes);
             return None;
         }
         Some(match value.unmarked() {
             Value::Bool(is_enabled) => Vec::from_iter(is_enabled.then_some(None)),
-            Value::Number(count) => (0..count.as_index()?.min(MAX_MODULES)).map(|index| Some(Step::Index(index))).collect(),
+            Value::Number(count) => {
+                (0..count.as_index()?.min(MAX_MODULES)).map(|index| Some(Step::Index(index))).collect()
+            }
             Value::Object(object) => object.iter().map(|(key, _)| Some(Step::Key(key.clone()))).collect(),
-            Value::Sequence(items) => items.iter().enumerate().map(|(index, item)| {
-                // An import may go over a list.
-                let key = item.unmarked().as_str().filter(|_| items.kind == SequenceKind::Set);
-                Some(key.map_or(Step::Index(index), |key| Step::Key(key.clone())))
-            }).collect(),
+            Value::Sequence(items) => items
+                .iter()
+                .enumerate()
+                .map(|(index, item)| {
+                    // An import may go over a list.
+                    let key = item.unmarked().as_str().filter(|_| items.kind == SequenceKind::Set);
+                    Some(key.map_or(Step::Index(index), |key| Step::Key(key.clone())))
+                })
+                .collect(),
             _ => return None,
         })
     }
@@ -131,7 +162,14 @@ impl Survey {
     fn add(&mut self, (node, block, address): (&Node, Block, &str), name: &str, argument: &Argument, value: Value) {
         if value.has_hole() {
             let location = argument.location.clone();
-            self.suspects.push(Suspect { node: node.clone(), block, address: address.into(), argument: name.into(), location, value });
+            self.suspects.push(Suspect {
+                node: node.clone(),
+                block,
+                address: address.into(),
+                argument: name.into(),
+                location,
+                value,
+            });
         }
     }
 }
@@ -139,5 +177,6 @@ impl Survey {
 fn has_planned(module: &ModuleInstance, evaluator: &Evaluator) -> bool {
     let plan = evaluator.context().inventory.plan;
     let stays = |member: &Member| matches!(member, Member::Change(id) if !plan.change(*id).action.removes());
-    module.resources.values().flatten().any(stays) || module.calls.values().flat_map(|all| all.values()).any(|child| has_planned(child, evaluator))
+    module.resources.values().flatten().any(stays)
+        || module.calls.values().flat_map(|all| all.values()).any(|child| has_planned(child, evaluator))
 }

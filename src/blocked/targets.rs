@@ -19,7 +19,8 @@ pub fn shortest(changes: BTreeSet<ChangeId>, inventory: &Inventory, graph: &Grap
     }
     // A target brings along all that it waits for. Across the instances of a module that is not certain.
     let nodes: HashSet<Node> = resources.values().map(|ids| Node::of(&plan.change(ids[0]).instance)).collect();
-    let implied: HashSet<Node> = nodes.iter().flat_map(|node| graph.awaited(node).into_iter().filter(move |other| other != node)).collect();
+    let implied: HashSet<Node> =
+        nodes.iter().flat_map(|node| graph.awaited(node).into_iter().filter(move |other| other != node)).collect();
     let mut targets = Vec::new();
     for (address, ids) in resources {
         let instance = &plan.change(ids[0]).instance;
@@ -28,7 +29,8 @@ pub fn shortest(changes: BTreeSet<ChangeId>, inventory: &Inventory, graph: &Grap
         }
         let module = instance.module.iter().try_fold(&inventory.root, ModuleInstance::child);
         let members = module.and_then(|module| module.resources.get(&instance.resource)).into_iter().flatten();
-        let pending = members.filter(|member| matches!(member, Member::Change(id) if plan.change(*id).action.is_pending()));
+        let pending =
+            members.filter(|member| matches!(member, Member::Change(id) if plan.change(*id).action.is_pending()));
         match pending.count() == ids.len() {
             true => targets.push(secrets.address(&address.into())),
             false => targets.extend(ids.iter().map(|id| secrets.address(&plan.change(*id).address))),

@@ -161,7 +161,10 @@ impl<'a> Graph<'a> {
                 let path = [module, &[name(1)?]].concat();
                 let call = self.root.called(module)?.calls.get(&name(1)?)?;
                 // Of a module that is not at hand, any name is taken for an output.
-                let is_output = |name: &Str| call.module.outputs.contains_key(name) || call.module.dir.is_none() && call.location.is_some() && call.module.outputs.is_empty();
+                let is_output = |name: &Str| {
+                    call.module.outputs.contains_key(name)
+                        || call.module.dir.is_none() && call.location.is_some() && call.module.outputs.is_empty()
+                };
                 let positions = if call.repetition.is_some() && call.location.is_some() { 3..4 } else { 2..4 };
                 let output = positions.filter_map(name).find(is_output);
                 return Some(Node { module: path, item: output.map_or(Item::Whole, Item::Output) });
@@ -193,7 +196,8 @@ impl<'a> Graph<'a> {
             self.add_member(node(Item::Output(name.clone())), mentions);
         }
         for (name, variable) in &module.variables {
-            let is_other = |reference: &&Reference| !reference.starts_with(&[Step::key("var"), Step::Key(name.clone())]);
+            let is_other =
+                |reference: &&Reference| !reference.starts_with(&[Step::key("var"), Step::Key(name.clone())]);
             let others = variable.other_references.iter().filter(is_other).cloned();
             self.add_member(node(Item::Variable(name.clone())), located(others, variable.location.as_ref()));
         }

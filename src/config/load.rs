@@ -37,7 +37,7 @@ struct Loader<'a> {
 
 impl Loader<'_> {
     fn module(&mut self, calls: &[Str], dir: Option<Str>) -> Module {
-        if calls.len() > MAX_DEPTH || self.declarations > MAX_DECLARATIONS {
+        if self.loaded.is_too_large || calls.len() > MAX_DEPTH || self.declarations > MAX_DECLARATIONS {
             self.loaded.is_too_large = true;
             return Module::default();
         }
@@ -51,7 +51,11 @@ impl Loader<'_> {
             self.loaded.missing.push(calls.to_vec());
             return Module::default();
         };
-        self.declarations += module.resources.len() + module.calls.len() + module.locals.len() + module.variables.len() + module.outputs.len();
+        self.declarations += module.resources.len()
+            + module.calls.len()
+            + module.locals.len()
+            + module.variables.len()
+            + module.outputs.len();
         for (name, call) in &mut module.calls {
             let calls = [calls, std::slice::from_ref(name)].concat();
             let dir = self.tree.directory(&calls.join("."), &call.source, module.dir.as_deref());

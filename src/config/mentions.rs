@@ -30,7 +30,9 @@ pub fn in_body<'a>(body: &'a Body, location: Option<&'a Location>) -> Vec<Mentio
     for block in &body.blocks {
         let location = block.location.as_ref().or(location);
         mentions.extend(block.dynamic.iter().flat_map(|dynamic| located(references(&dynamic.for_each), location)));
-        let is_free = |mention: &Mention| block.dynamic.as_ref().is_none_or(|it| mention.reference[0].as_key() != Some(&it.iterator));
+        let is_free = |mention: &Mention| {
+            block.dynamic.as_ref().is_none_or(|it| mention.reference[0].as_key() != Some(&it.iterator))
+        };
         mentions.extend(in_body(&block.body, location).into_iter().filter(is_free));
     }
     mentions
@@ -42,7 +44,8 @@ impl Mention<'_> {
         let line = self.argument.and_then(|argument| {
             let start = (&argument.expr, &**argument.span.as_ref()?);
             let holds_it = |(part, _): &(&Expr, &Span)| references(part).contains(&self.reference);
-            let parts = std::iter::successors(Some(start), |(expr, span)| span.parts_of(expr).into_iter().find(holds_it));
+            let parts =
+                std::iter::successors(Some(start), |(expr, span)| span.parts_of(expr).into_iter().find(holds_it));
             let (_, span) = parts.last()?;
             // Within a condition, a `for` or a heredoc, the text must tell.
             let name = Traversal(&self.reference[..self.reference.len().min(2)]).to_string();

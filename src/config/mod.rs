@@ -16,7 +16,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 pub use expr::{Access, Call, Expr, For, Operator, Reference, TemplatePart};
-pub use from_plan::{PlannedProvider, from_plan, planned_providers, is_expression, join_dir};
+pub use from_plan::{PlannedProvider, from_plan, is_expression, join_dir, planned_providers};
 
 use crate::address::{Instance, ModuleStep, ResourceName, Str};
 use crate::value::{Location, Type, Value};
@@ -194,7 +194,9 @@ impl Import {
     pub fn target(&self) -> Option<(Vec<Str>, ResourceName)> {
         let Expr::Traversal(root, accesses) = &self.to.expr else { return None };
         let Expr::Name(first) = &**root else { return None };
-        let attributes = accesses.iter().filter_map(|access| if let Access::Attribute(name) = access { Some(&**name) } else { None });
+        let attributes = accesses
+            .iter()
+            .filter_map(|access| if let Access::Attribute(name) = access { Some(&**name) } else { None });
         let (instance, _) = Instance::parse(&[&**first].into_iter().chain(attributes).collect::<Vec<_>>().join("."))?;
         Some((instance.module.into_iter().map(|step| step.call).collect(), instance.resource))
     }

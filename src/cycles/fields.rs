@@ -15,6 +15,8 @@ pub enum Field {
     One(Step),
     /// Whichever member.
     Any,
+    /// Whichever member of a list, or else the value itself.
+    Splat,
     /// Only the length or the keys. It ends a path.
     Shape,
 }
@@ -34,7 +36,9 @@ pub fn needs(expr: &Expr, path: &[Field], each: Option<&Expr>) -> Vec<Need> {
 /// The entries of an object that is written out, or merged from such, by their keys.
 pub fn entries(expr: &Expr) -> Vec<(Str, &Expr)> {
     match expr {
-        Expr::Object(entries) => entries.iter().filter_map(|(key, value)| Some((constant(key)?.as_str()?.clone(), value))).collect(),
+        Expr::Object(entries) => {
+            entries.iter().filter_map(|(key, value)| Some((constant(key)?.as_str()?.clone(), value))).collect()
+        }
         Expr::Call(call) if passes_on(&call.name) => call.arguments.iter().flat_map(entries).collect(),
         Expr::Conditional(parts) => parts[1..].iter().flat_map(entries).collect(),
         _ => Vec::new(),
@@ -65,17 +69,24 @@ impl<'a> Walk<'a> {
                     self.member(constant(key).as_ref().and_then(Value::as_str).cloned().map(Step::Key), value, path);
                 }
             }
-            (Expr::Tuple(items), _) => items.iter().enumerate().for_each(|(at, item)| self.member(Some(Step::Index(at)), item, path)),
+            (Expr::Tuple(items), _) => {
+                items.iter().enumerate().for_each(|(at, item)| self.member(Some(Step::Index(at)), item, path))
+            }
             (Expr::Conditional(parts), _) => {
                 self.expr(&parts[0], &[]);
                 parts[1..].iter().for_each(|branch| self.expr(branch, path));
             }
             (Expr::Call(call), _) => match (&*call.name, &call.arguments[..]) {
-                (name, arguments) if passes_on(name) && !call.expand => arguments.iter().for_each(|one| self.expr(one, path)),
+                (name, arguments) if passes_on(name) && !call.expand => {
+                    arguments.iter().for_each(|one| self.expr(one, path))
+                }
                 ("length" | "keys", [collection]) => self.expr(collection, &[Field::Shape]),
                 ("lookup", [map, key, default @ ..]) => {
                     self.expr(key, &[]);
-                    let field = constant(key).as_ref().and_then(Value::as_str).map_or(Field::Any, |key| Field::One(Step::Key(key.clone())));
+                    let field = constant(key)
+                        .as_ref()
+                        .and_then(Value::as_str)
+                        .map_or(Field::Any, |key| Field::One(Step::Key(key.clone())));
                     self.expr(map, &[&[field], path].concat());
                     default.iter().for_each(|default| self.expr(default, path));
                 }
@@ -99,15 +110,22 @@ impl<'a> Walk<'a> {
             }
             (Expr::Not(operand) | Expr::Negate(operand), _) => self.expr(operand, &[]),
             (Expr::Binary(_, operands), _) => operands.iter().for_each(|operand| self.expr(operand, &[])),
-            (Expr::Literal(_) | Expr::Opaque(_), _) => self.found.extend(references(expr).into_iter().map(|one| (one, Vec::new()))),
+            (Expr::Literal(_) | Expr::Opaque(_), _) => {
+                self.found.extend(references(expr).into_iter().map(|one| (one, Vec::new())))
+            }
         }
     }
 
     /// One member of a collection, whose key may not be known.
     fn member(&mut self, key: Option<Step>, value: &'a Expr, path: &[Field]) {
-        let spelled = |step: &Step| step.as_key().map_or_else(|| step.to_string().trim_matches(['[', ']']).into(), Clone::clone);
+        let spelled =
+            |step: &Step| step.as_key().map_or_else(|| step.to_string().trim_matches(['[', ']']).into(), Clone::clone);
         match path.split_first() {
             Some((Field::Shape, _)) => {}
+            Some((Field::Splat, rest)) => {
+                self.expr(value, rest);
+                self.member(key, value, rest);
+            }
             Some((Field::One(wanted), _)) if key.is_some_and(|key| spelled(&key) != spelled(wanted)) => {}
             Some((_, rest)) => self.expr(value, rest),
             None => self.expr(value, &[]),
@@ -119,7 +137,8 @@ impl<'a> Walk<'a> {
         self.accesses(accesses, &mut fields);
         fields.extend(path.iter().filter(|_| is_plain).cloned());
         let Expr::Name(name) = root else { return self.expr(root, &fields) };
-        let member = |field: Field, rest: &[Field]| if field == Field::Shape { vec![field] } else { [&[field], rest].concat() };
+        let member =
+            |field: Field, rest: &[Field]| if field == Field::Shape { vec![field] } else { [&[field], rest].concat() };
         if let Some(at) = self.bound.iter().rposition(|(bound, ..)| *bound == name) {
             // Its collection stands outside of the `for` that binds it.
             let inner = self.bound.split_off(at);
@@ -140,7 +159,8 @@ impl<'a> Walk<'a> {
 
     fn accesses(&mut self, accesses: &'a [Access], fields: &mut Path) {
         for access in accesses {
-            fields.push(access.as_step().map_or(Field::Any, Field::One));
+            let open = if let Access::Splat(_) = access { Field::Splat } else { Field::Any };
+            fields.push(access.as_step().map_or(open, Field::One));
             match access {
                 Access::Attribute(_) => {}
                 Access::Index(key) => self.expr(key, &[]),

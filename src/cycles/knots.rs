@@ -52,7 +52,8 @@ pub fn shortest_cycle(edges: &Edges, knot: &[usize], start: usize) -> Vec<usize>
             });
         }
     }
-    let back = std::iter::successors(reached_from.get(&start), |node| reached_from.get(node).filter(|_| **node != start));
+    let back =
+        std::iter::successors(reached_from.get(&start), |node| reached_from.get(node).filter(|_| **node != start));
     let mut cycle: Vec<usize> = back.copied().collect();
     cycle.reverse();
     cycle

@@ -49,7 +49,8 @@ pub fn find(root: &Module) -> Vec<Cycle> {
     let positions: HashMap<&Node, usize> = nodes.iter().enumerate().map(|(at, node)| (*node, at)).collect();
     let waits_for = |node: &&Node| {
         // A provisioner or a `depends_on` may name its own resource, but an argument may not.
-        let edges = graph.edges_from(node).iter().filter(|edge| edge.to != edge.from || values::argument(edge).is_some());
+        let edges =
+            graph.edges_from(node).iter().filter(|edge| edge.to != edge.from || values::argument(edge).is_some());
         edges.filter_map(|edge| positions.get(&edge.to).copied()).collect()
     };
     let edges: Edges = nodes.iter().map(waits_for).collect();
@@ -59,7 +60,8 @@ pub fn find(root: &Module) -> Vec<Cycle> {
         let real = real_cycle(&values);
         let splits = if real.is_some() { Vec::new() } else { splits(&graph, &members, &values) };
         let start = splits.first().map_or(knot[0], |split| positions[&split.node]);
-        let order = real.unwrap_or_else(|| shortest_cycle(&edges, knot, start).into_iter().map(|at| nodes[at]).collect());
+        let order =
+            real.unwrap_or_else(|| shortest_cycle(&edges, knot, start).into_iter().map(|at| nodes[at]).collect());
         let shown = HashSet::from_iter(order.iter().copied());
         let nexts = order.iter().cycle().skip(1);
         Cycle {
@@ -92,12 +94,17 @@ fn member(graph: &Graph, node: &Node, next: &Node) -> Member {
 fn splits(graph: &Graph, knot: &[&Node], values: &Values) -> Vec<Split> {
     let members = HashSet::from_iter(knot.iter().copied());
     let mut read: HashMap<&Node, Vec<&[Field]>> = HashMap::default();
-    values.nodes.iter().filter(|(_, path)| !path.is_empty()).for_each(|(node, path)| read.entry(node).or_default().push(path));
+    values
+        .nodes
+        .iter()
+        .filter(|(_, path)| !path.is_empty())
+        .for_each(|(node, path)| read.entry(node).or_default().push(path));
     let split = |node: &&Node| {
         let (read, mut fields) = (read.get(node)?, BTreeSet::new());
         let argument = graph.edges_from(node).iter().find_map(values::argument)?;
         let leads_back = |expr: &Expr| {
-            let targets = references(expr).into_iter().filter_map(|reference| graph.target(values::home(node), &reference));
+            let targets =
+                references(expr).into_iter().filter_map(|reference| graph.target(values::home(node), &reference));
             targets.into_iter().any(|target| members.contains(&target))
         };
         add_fields(&argument.expr, &[], read, &leads_back, &mut fields);
@@ -110,18 +117,30 @@ fn splits(graph: &Graph, knot: &[&Node], values: &Values) -> Vec<Split> {
         read[&split.node].iter().all(is_moved)
     });
     if splits.is_empty() {
-        let culprit = knot.iter().find(|node| node.item == Item::Whole).or_else(|| knot.iter().find(|node| read.contains_key(*node)));
+        let culprit = knot
+            .iter()
+            .find(|node| node.item == Item::Whole)
+            .or_else(|| knot.iter().find(|node| read.contains_key(*node)));
         splits.push(Split { node: (*culprit.unwrap_or(&knot[0])).clone(), fields: Vec::new() });
     }
     splits
 }
 
 /// The fields of `object` that lead back. One that the knot reads a part of is taken apart further.
-fn add_fields(object: &Expr, at: &[Str], read: &[&[Field]], leads_back: &dyn Fn(&Expr) -> bool, found: &mut BTreeSet<String>) {
+fn add_fields(
+    object: &Expr,
+    at: &[Str],
+    read: &[&[Field]],
+    leads_back: &dyn Fn(&Expr) -> bool,
+    found: &mut BTreeSet<String>,
+) {
     for (key, value) in fields::entries(object).into_iter().filter(|(_, value)| leads_back(value)) {
         let names = [at, &[key]].concat();
         let is_within = |path: &&[Field]| {
-            path.len() > names.len() && names.iter().zip(*path).all(|(name, field)| *field == Field::Any || *field == Field::One(Step::Key(name.clone())))
+            path.len() > names.len()
+                && names.iter().zip(*path).all(|(name, field)| {
+                    matches!(field, Field::Any | Field::Splat) || *field == Field::One(Step::Key(name.clone()))
+                })
         };
         match read.iter().any(is_within) && fields::entries(value).iter().any(|(_, inner)| leads_back(inner)) {
             true => add_fields(value, &names, read, leads_back, found),

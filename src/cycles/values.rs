@@ -24,12 +24,13 @@ impl Values {
     pub fn new(root: &Module, graph: &Graph, knot: &[&Node]) -> Values {
         let (mut values, members) = (Values::default(), HashSet::from_iter(knot.iter().copied()));
         for node in knot {
- values.position((*node).clone(), Vec::new());
-}
+            values.position((*node).clone(), Vec::new());
+        }
         while let Some((node, path)) = values.nodes.get(values.edges.len()).cloned() {
             let mut seen = HashSet::default();
             let edges = graph.edges_from(&node).iter();
-            let edges = edges.filter(|edge| argument(edge).is_none_or(|argument| seen.insert(std::ptr::from_ref(argument))));
+            let edges =
+                edges.filter(|edge| argument(edge).is_none_or(|argument| seen.insert(std::ptr::from_ref(argument))));
             // A provisioner or a `depends_on` may name its own resource.
             let edges = edges.filter(|edge| edge.to != edge.from || argument(edge).is_some());
             let needed = edges.flat_map(|edge| needs(root, graph, edge, &path)).filter(|(to, _)| members.contains(to));
@@ -74,7 +75,9 @@ fn needs(root: &Module, graph: &Graph, edge: &Edge, path: &[Field]) -> Vec<(Node
         _ => None,
     });
     let found = match repetition {
-        Some(Repetition::ForEach(each)) if std::ptr::eq(each, argument) => fields::needs(&each.expr, &[Field::Shape], None),
+        Some(Repetition::ForEach(each)) if std::ptr::eq(each, argument) => {
+            fields::needs(&each.expr, &[Field::Shape], None)
+        }
         Some(Repetition::ForEach(each)) => fields::needs(&argument.expr, path, Some(&each.expr)),
         _ => fields::needs(&argument.expr, path, None),
     };
@@ -85,18 +88,23 @@ fn needs(root: &Module, graph: &Graph, edge: &Edge, path: &[Field]) -> Vec<(Node
 fn targets(root: &Module, graph: &Graph, home: &[Str], (reference, rest): Need) -> Vec<(Node, Path)> {
     let Some(node) = graph.target(home, &reference) else { return Vec::new() };
     let path: Path = reference.into_iter().map(Field::One).chain(rest).collect();
-    let after = |steps: usize| path.get(steps..).unwrap_or_default().to_vec();
     let call = || root.called(home)?.calls.get(node.module.last()?);
     match (&node.item, call()) {
-        (Item::Variable(_) | Item::Local(_), _) => vec![(node, after(2))],
+        (Item::Variable(_) | Item::Local(_), _) => vec![(node, path.get(2..).unwrap_or_default().to_vec())],
         (Item::Output(_) | Item::Whole, Some(call)) => {
-            let at = 2 + usize::from(call.repetition.is_some());
+            let is_list = matches!(call.repetition, Some(Repetition::Count(_)));
+            let is_wrapped = !is_list && path.get(2) == Some(&Field::Splat);
+            let at = 2 + usize::from(is_wrapped) + usize::from(call.repetition.is_some());
             let is_read = |name: &&Str| match path.get(at) {
                 _ if path.iter().take(at + 1).any(|field| *field == Field::Shape) => false,
                 Some(Field::One(step)) => step.as_key() == Some(name),
                 _ => true,
             };
-            let outputs = call.module.outputs.keys().filter(is_read).map(|name| (Item::Output(name.clone()), after(at + 1)));
+            // A splat among the first steps may or may not take one.
+            let is_exact = !path.iter().take(at + 1).skip(3).any(|field| *field == Field::Splat);
+            let within = path.get(at + 1..).filter(|_| is_exact).unwrap_or_default();
+            let outputs =
+                call.module.outputs.keys().filter(is_read).map(|name| (Item::Output(name.clone()), within.to_vec()));
             let items = outputs.chain([(Item::Start, Vec::new())]);
             items.map(|(item, path)| (Node { module: node.module.clone(), item }, path)).collect()
         }

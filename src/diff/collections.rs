@@ -3,7 +3,8 @@
 use super::differ::{Place, is_sequence, present};
 use super::pairing::{self, Pair};
 use super::{
-    Collection, Diff, Differ, Edit, Fold, Key, Kind, Member, Move, Node, Shape, Side, Style, entry, is_empty_string, zip_entries,
+    Collection, Diff, Differ, Edit, Fold, Key, Kind, Member, Move, Node, Shape, Side, Style, entry, is_empty_string,
+    zip_entries,
 };
 use crate::address::Step;
 use crate::providers::PolicyPart;

@@ -5,14 +5,22 @@ use super::files::unread_template;
 use super::frame::Frame;
 use super::iterate::unordered_members;
 use super::scope::ScopeId;
-use super::{Evaluator, Input, Pass, functions, shapes};
+use super::{Evaluator, Input, Pass, functions, refinements, shapes};
 use crate::config::{Call, hcl};
 use crate::value::convert::convert;
 use crate::value::{Failure, Hole, Outcome, Value};
 
 /// The functions whose results Terraform keeps partly known when an argument is.
 const KEEP_PARTS: [&str; 23] = [
-"sensitive", "nonsensitive", "formatlist", "setproduct", "chunklist", "one", "contains", "alltrue", "anytrue",
+    "sensitive",
+    "nonsensitive",
+    "formatlist",
+    "setproduct",
+    "chunklist",
+    "one",
+    "contains",
+    "alltrue",
+    "anytrue",
     "concat",
     "merge",
     "element",
@@ -28,6 +36,8 @@ const KEEP_PARTS: [&str; 23] = [
     "tomap",
     "toset",
 ];
+/// Those that do so in some versions or cases.
+const MAY_KEEP_PARTS: [&str; 6] = ["setunion", "lookup", "coalesce", "issensitive", "sort", "startswith"];
 /// The functions that take the same time on a collection of any size.
 const SELECT: [&str; 4] = ["element", "lookup", "length", "one"];
 
@@ -63,17 +73,26 @@ impl<'a> Evaluator<'a> {
         }
         let result = self.dispatch(name, &arguments, frame.scope)?;
         self.budget.spend_on_building(&result);
-        Ok(if self.pass == Pass::Shapes { shapes::of_call(name, &arguments, result) } else { result })
+        Ok(match self.pass {
+            Pass::Shapes => shapes::of_call(name, &arguments, result),
+            Pass::Refined => refinements::of_call(name, &arguments, result),
+            _ => result,
+        })
     }
 
     fn dispatch(&mut self, name: &str, arguments: &[Value], scope: ScopeId) -> Outcome {
-        if self.pass.is_coarse() && !KEEP_PARTS.contains(&name) && arguments.iter().any(Value::has_hole) {
+        let keeps_parts = || KEEP_PARTS.contains(&name) || self.pass == Pass::Refined && MAY_KEEP_PARTS.contains(&name);
+        if self.pass.is_coarse() && !keeps_parts() && arguments.iter().any(Value::has_hole) {
             return Ok(Value::derived(arguments));
         }
         Ok(match (name, arguments) {
-            ("length" | "keys", [collection]) if self.pass == Pass::Shapes && collection.as_hole().is_some() && !matches!(collection.as_hole(), Some(Hole::Template(_))) => {
- Value::derived([&shapes::deciding_shape(collection)])
-}
+            ("length" | "keys", [collection])
+                if self.pass == Pass::Shapes
+                    && collection.as_hole().is_some()
+                    && !matches!(collection.as_hole(), Some(Hole::Template(_))) =>
+            {
+                Value::derived([&shapes::deciding_shape(collection)])
+            }
             ("file", [path]) => self.file(path, scope).unwrap_or_else(|| Value::unseen("file()", arguments)),
             (_, [path]) if let Some(function) = of_file_content(name) => match self.file(path, scope) {
                 Some(text) => functions::call(function, &[text])?,

@@ -169,6 +169,11 @@ impl<'a> Evaluator<'a> {
             (Operator::And | Operator::Or, Value::Hole(_), Err(_)) => Ok(Value::derived([&left])),
             (_, _, right) => {
                 let operands = [left, right?];
+                if let Operator::Equal | Operator::NotEqual = operator
+                    && self.is_refined_against_null(&operands)
+                {
+                    return Ok((operator == Operator::NotEqual).into());
+                }
                 let smaller = operands.iter().min_by_key(|operand| operand.extent().size).cloned();
                 match self.budget.afford_reading(smaller.as_slice()) {
                     true => operators::binary(operator, &operands[0], &operands[1]).map(|result| {

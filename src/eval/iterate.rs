@@ -108,7 +108,7 @@ impl<'a> Evaluator<'a> {
                 Err(failure) => return Err(failure),
             }
         }
-        let gives_up = certainty == Certainty::Unordered && self.pass.is_coarse();
+        let gives_up = certainty == Certainty::Unordered && self.pass.is_coarse() && self.pass != Pass::Refined;
         let result = if !undecided.is_empty() || certainty == Certainty::Unknown || gives_up {
             let shape = (certainty == Certainty::Unknown || gives_up).then_some(&collection);
             let all = Value::derived(kept.iter().flat_map(|(key, value)| [key, value]).chain(&undecided).chain(shape));

@@ -18,6 +18,7 @@ mod modules;
 mod names;
 pub mod operators;
 mod pass;
+mod refinements;
 mod resources;
 #[cfg(test)]
 pub mod samples;
@@ -165,7 +166,12 @@ impl<'a> Evaluator<'a> {
     }
 
     /// The value of an argument in a module instance. `each` is its block's `for_each`, and a key in that.
-    pub fn argument(&mut self, module: &[ModuleStep], argument: &'a Argument, each: Option<(&'a Repetition, Step)>) -> Option<Value> {
+    pub fn argument(
+        &mut self,
+        module: &[ModuleStep],
+        argument: &'a Argument,
+        each: Option<(&'a Repetition, Step)>,
+    ) -> Option<Value> {
         let scope = module.iter().try_fold(ScopeId::ROOT, |scope, step| self.child(scope, step))?;
         let repeated = each.map(|(repetition, key)| Repeated { repetition: Some(repetition), key, instances: 0 });
         Some(self.whole(&argument.expr, &mut Frame::of_instance(scope, repeated)))

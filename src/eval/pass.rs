@@ -19,6 +19,9 @@ pub enum Pass {
     /// The same, for a `count` or `for_each`. A hole keeps what decides its length or keys apart from its members,
     /// and its route names each call that loses them.
     Shapes,
+    /// As `AsTerraform`, but knowing all that its latest version might: that some unknown values are not null, and
+    /// that a set of them has members. This tells a `count` that failed from one that is zero.
+    Refined,
     /// The planned values, with a hole for each one that changes: what does an argument take from
     /// other changes?
     ChangedAfter,
@@ -61,7 +64,7 @@ pub enum Input<'a> {
 
 impl Pass {
     pub(super) fn is_coarse(self) -> bool {
-        matches!(self, Pass::AsTerraform | Pass::Shapes)
+        matches!(self, Pass::AsTerraform | Pass::Shapes | Pass::Refined)
     }
 
     fn tracks_changes(self) -> bool {

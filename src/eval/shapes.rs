@@ -12,7 +12,8 @@ pub const NULL_COMPARISON: &str = "a comparison with null";
 pub const FILTER: &str = "the if of a for expression";
 
 /// The shape of their result follows from the shapes of their arguments.
-const PASS_SHAPE_ON: [&str; 8] = ["merge", "concat", "tolist", "tomap", "values", "reverse", "sensitive", "nonsensitive"];
+const PASS_SHAPE_ON: [&str; 8] =
+    ["merge", "concat", "tolist", "tomap", "values", "reverse", "sensitive", "nonsensitive"];
 const MAX_DEPTH: usize = 64;
 
 /// Whether a name on a route is where knowledge is lost, rather than a named value.
@@ -80,7 +81,9 @@ fn shape(value: &Value, depth: usize) -> Value {
 
 fn nested_shapes(list: &Value, depth: usize) -> Value {
     match list.unmarked() {
-        Value::Sequence(items) if depth < MAX_DEPTH && !is_set(list) => Value::tuple(items.iter().map(|item| nested_shapes(item, depth + 1))),
+        Value::Sequence(items) if depth < MAX_DEPTH && !is_set(list) => {
+            Value::tuple(items.iter().map(|item| nested_shapes(item, depth + 1)))
+        }
         _ if super::functions::is_single(list) => Value::NULL,
         _ => shape(list, depth),
     }

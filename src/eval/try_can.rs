@@ -1,7 +1,7 @@
 //! `try` and `can`, which must tell what fails now from what may yet fail during the apply.
 
-use super::frame::Frame;
 use super::Evaluator;
+use super::frame::Frame;
 use crate::config::Expr;
 use crate::value::{Failure, Hole, Outcome, Value};
 
@@ -29,9 +29,9 @@ impl<'a> Evaluator<'a> {
         match &candidates[..] {
             [] => Err(Failure),
             _ if self.pass.is_coarse() && candidates[0].has_hole() => {
- let lost = Value::derived(&candidates[..1]);
- Ok(if candidates[0].as_hole().is_some() { lost } else { self.lost_by("try()", lost) })
-}
+                let lost = Value::derived(&candidates[..1]);
+                Ok(if candidates[0].as_hole().is_some() { lost } else { self.lost_by("try()", lost) })
+            }
             [only] => Ok(only.clone()),
             [_, fallbacks @ ..] if !fallbacks.iter().any(Value::has_hole) => Ok(Value::derived(&candidates)),
             _ => Ok(Value::choice(Value::NULL, candidates)),

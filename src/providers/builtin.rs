@@ -6,7 +6,7 @@ use super::facts::Row;
 
 #[rustfmt::skip]
 pub const TABLE: &[Row] = &[
-    ("terraform_data", &[("input output triggers_replace", AnyType), ("output", Copies("input")), ("id", Generated)]),
+    ("terraform_data", &[("id", Refined), ("input output triggers_replace", AnyType), ("output", Copies("input")), ("id", Generated)]),
     ("data.terraform_remote_state", &[("config defaults outputs", AnyType), ("config defaults outputs", LacksMarks)]),
     ("data.external data.http data.local_file data.archive_file",
         &[("result body response_body response_body_base64 response_headers content content_base64", LacksMarks)]),

@@ -32,6 +32,8 @@ pub enum Fact {
     RespelledIf(fn(&Value) -> bool, Respell),
     /// The provider repeats this attribute in it, with other things, in a way that we cannot compute.
     Repeats(&'static str),
+    /// While it is unknown, the provider tells Terraform that it will not be null.
+    Refined,
     /// It is a whole document, which a configuration passes on unchanged if it uses it at all.
     Document,
     /// The provider marks it as sensitive, but it is no secret in a resource that passes this test.

@@ -116,6 +116,10 @@ impl Knowledge {
         self.mirrors().find(|mirror| mirror.copy == attribute).map(|mirror| mirror.argument)
     }
 
+    pub fn is_refined(&self, attribute: &str) -> bool {
+        self.of(attribute).any(|fact| matches!(fact, Fact::Refined))
+    }
+
     pub fn takes_any_type(&self, attribute: &str) -> bool {
         self.of(attribute).any(|fact| matches!(fact, Fact::AnyType))
     }

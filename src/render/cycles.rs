@@ -21,7 +21,10 @@ pub fn text(cycles: &[Cycle], out: &mut dyn Write) -> io::Result<()> {
             line(format!("  {} {} {}{place}", name(member), verb(member, next), name(next)))?;
         }
         if !cycle.others.is_empty() {
-            line(format!("  Further cycles tie these to {}.", Sentence::first_of(8, cycle.others.iter().map(Sentence::of_code))))?;
+            line(format!(
+                "  Further cycles tie these to {}.",
+                Sentence::first_of(8, cycle.others.iter().map(Sentence::of_code))
+            ))?;
         }
         line(String::new())?;
         verdict(cycle).into_iter().try_for_each(|sentence| line(format!("  {sentence}")))?;
@@ -44,7 +47,10 @@ pub fn json(cycles: &[Cycle], notices: &[String], out: &mut dyn Write) -> io::Re
             "text": verdict(cycle).join(" "),
         })
     };
-    json_line(&json!({"format_version": "1.0", "cycles": Value::from_iter(cycles.iter().map(cycle)), "notices": notices}), out)
+    json_line(
+        &json!({"format_version": "1.0", "cycles": Value::from_iter(cycles.iter().map(cycle)), "notices": notices}),
+        out,
+    )
 }
 
 fn name(member: &Member) -> String {
@@ -68,16 +74,26 @@ fn verb(member: &Member, next: &Member) -> &'static str {
 fn verdict(cycle: &Cycle) -> Vec<String> {
     if cycle.splits.is_empty() {
         let remedy = match cycle.members.iter().any(|member| member.only_orders) {
-            true => "Remove one of these references, or narrow a depends_on to the resources that it is meant for.",
+            true => "Remove one of these references, or narrow the depends_on or the condition that makes one wait.",
             false => "Remove one of these references, or move it into a resource of its own that comes after both.",
         };
         return vec!["This cycle is real: following objects field by field does not remove it.".into(), remedy.into()];
     }
     let remedy = |Split { node, fields }: &Split| match (&node.item, &fields[..]) {
-        (Item::Whole, _) => format!("A reference to {node} as a whole waits for all that is in it. Name one instance and one output."),
+        (Item::Whole, _) => {
+            format!("A reference to {node} as a whole waits for all that is in it. Name one instance and one output.")
+        }
         (_, []) => format!("Terraform treats {node} as one node. Split it, so that each part is read on its own."),
-        (_, [field]) => format!("Terraform treats {node} as one node. Move {field} out of it, into a value of its own."),
-        _ => format!("Terraform treats {node} as one node. Move {} out of it, each into a value of its own.", fields.join(", ")),
+        (_, [field]) => {
+            format!("Terraform treats {node} as one node. Move {field} out of it, into a value of its own.")
+        }
+        _ => format!(
+            "Terraform treats {node} as one node. Move {} out of it, each into a value of its own.",
+            fields.join(", ")
+        ),
     };
-    ["This cycle is not real: no value depends on itself.".into()].into_iter().chain(cycle.splits.iter().map(remedy)).collect()
+    ["This cycle is not real: no value depends on itself.".into()]
+        .into_iter()
+        .chain(cycle.splits.iter().map(remedy))
+        .collect()
 }

@@ -140,7 +140,9 @@ impl Report {
     /// Why the plan is not the whole story, if it is not.
     pub fn warning(&self) -> Option<&'static str> {
         if self.errored && !self.obstacles.blocked.is_empty() {
-            Some("Planning failed on the unknown values that are named above. This plan is partial and cannot be applied.")
+            Some(
+                "Planning failed on the unknown values that are named above. This plan is partial and cannot be applied.",
+            )
         } else if self.errored {
             Some("Planning failed. This plan is partial and cannot be applied; the errors are in the output of `plan`.")
         } else if !self.deferred.is_empty() {

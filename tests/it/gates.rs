@@ -158,7 +158,7 @@ fn a_query_that_is_wrong_blind_or_endless_is_refused_before_any_plan_is_read() {
         ("$.changes[?@.action = 'delete']", "not JSONPath"),
         ("$.changes[99999999999999999999]", "not JSONPath"),
         (&filters, "not JSONPath"),
-        ("$.resource_changes[*]", "one of its fields: base, changes"),
+        ("$.resource_changes[*]", "one of its fields: apply_first, base"),
         ("$.changes[?search(@.type, '*')]", "no regular expression"),
         ("$.changes[?in(@.type, $.changes)]", "the only functions"),
         (&calls, "function calls"),

@@ -1,7 +1,9 @@
 //! Tests of the real binary. They share one executable, which keeps linking quick.
 
+mod blocked;
 mod causes;
 mod comment;
+mod cycles;
 mod diff;
 mod edits;
 mod faults;

@@ -5,8 +5,8 @@ use super::{LabelledBlock, Section, parse_expression, types};
 use crate::address::{Mode, ResourceName, Str};
 use crate::config::references::{as_reference, references, written_value};
 use crate::config::{
-    Argument, Block, Body, Dependencies, Dynamic, Expr, Import, Lifecycle, Module, ModuleCall, Output, Reference, Repetition,
-    Resource, Variable,
+    Argument, Block, Body, Dependencies, Dynamic, Expr, Import, Lifecycle, Module, ModuleCall, Output, Reference,
+    Repetition, Resource, Variable,
 };
 use crate::value::{Location, Type, Value};
 
@@ -25,7 +25,9 @@ pub(in crate::config) fn declare(module: &mut Module, block: LabelledBlock) {
         ("variable", [name]) => drop(module.variables.insert(name.clone(), variable(&section, location, last_line))),
         ("output", [name]) => module.outputs.extend(output(section).map(|output| (name.clone(), output))),
         ("provider", _) => drop(module.providers.insert(labels.join(".").into(), body(section))),
-        _ => module.resources.extend(resource_name(&name, &labels).map(|name| (name, resource(section, &labels[0], location)))),
+        _ => module
+            .resources
+            .extend(resource_name(&name, &labels).map(|name| (name, resource(section, &labels[0], location)))),
     }
 }
 
@@ -42,7 +44,11 @@ pub(in crate::config) fn resource_name(keyword: &str, labels: &[Str]) -> Option<
 
 fn import(mut section: Section) -> Option<Import> {
     let to = section.arguments.remove("to").map(|to| Argument { expr: unquote(&to.expr), ..to })?;
-    Some(Import { to, id: section.arguments.remove("id"), repetition: repetition(&mut section, &mut Section::default()) })
+    Some(Import {
+        to,
+        id: section.arguments.remove("id"),
+        repetition: repetition(&mut section, &mut Section::default()),
+    })
 }
 
 /// `example.west`, as a resource or a module call names a provider's configuration.
@@ -110,7 +116,9 @@ fn call(mut section: Section, location: Location) -> ModuleCall {
     };
     section.arguments.remove("version");
     let providers = match section.arguments.remove("providers").map(|providers| providers.expr) {
-        Some(Expr::Object(entries)) => entries.iter().filter_map(|(inner, outer)| provider_name(inner).zip(provider_name(outer))).collect(),
+        Some(Expr::Object(entries)) => {
+            entries.iter().filter_map(|(inner, outer)| provider_name(inner).zip(provider_name(outer))).collect()
+        }
         _ => Default::default(),
     };
     ModuleCall {
@@ -139,7 +147,13 @@ fn variable(section: &Section, location: Location, last_line: usize) -> Variable
 fn output(mut section: Section) -> Option<Output> {
     let value = section.arguments.remove("value")?;
     let constraint = section.arguments.get("type").and_then(|it| types::lower(&unquote(&it.expr))).unwrap_or_default();
-    Some(Output { value, constraint, other_references: section.references_in_blocks(), sensitive: section.is_sensitive(), depends_on: depends_on(&mut section) })
+    Some(Output {
+        value,
+        constraint,
+        other_references: section.references_in_blocks(),
+        sensitive: section.is_sensitive(),
+        depends_on: depends_on(&mut section),
+    })
 }
 
 fn repetition(section: &mut Section, lifecycle: &mut Section) -> Option<Repetition> {

@@ -35,7 +35,8 @@ pub fn obstacles(report: &Report) -> Vec<Explanation> {
     for (blocked, others) in groups {
         let mut one = explanation(report, blocked);
         if others > 0 {
-            one.headline = one.headline.words(format!(" The same holds in {} of its module.", counted(others, "other instance")));
+            one.headline =
+                one.headline.words(format!(" The same holds in {} of its module.", counted(others, "other instance")));
         }
         all.push(one);
     }
@@ -43,7 +44,8 @@ pub fn obstacles(report: &Report) -> Vec<Explanation> {
         last.details.push(Sentence::of("Or apply what is unknown first, and then plan again:"));
         last.command = Some(command(report, &obstacles.apply_first));
     }
-    let provider = |one: &Blocked| Explanation { command: Some(command(report, &one.apply_first)), ..explanation(report, one) };
+    let provider =
+        |one: &Blocked| Explanation { command: Some(command(report, &one.apply_first)), ..explanation(report, one) };
     all.extend(obstacles.providers.iter().map(provider));
     all
 }
@@ -57,10 +59,17 @@ pub fn explanation(report: &Report, blocked: &Blocked) -> Explanation {
         (_, false, _) => "Deferred: ",
     };
     let of = if blocked.block == Block::Import { " of the import to " } else { " of " };
-    let verb = if blocked.certain || report.errored && !is_provider { " is not known yet." } else { " may not be known yet." };
-    let headline = Sentence::of(lead).code(&blocked.argument).words(of).code(&blocked.address).at(blocked.location.as_ref()).words(verb);
+    let verb =
+        if blocked.certain || report.errored && !is_provider { " is not known yet." } else { " may not be known yet." };
+    let headline = Sentence::of(lead)
+        .code(&blocked.argument)
+        .words(of)
+        .code(&blocked.address)
+        .at(blocked.location.as_ref())
+        .words(verb);
 
-    let mut details: Vec<Sentence> = blocked.sources.iter().take(NAMED_ROUTES).map(|source| route(blocked, source)).collect();
+    let mut details: Vec<Sentence> =
+        blocked.sources.iter().take(NAMED_ROUTES).map(|source| route(blocked, source)).collect();
     if let Some(more @ 1..) = blocked.sources.len().checked_sub(NAMED_ROUTES) {
         details.push(Sentence::of(format!("It waits for {}.", counted(more, "more value"))));
     }
@@ -77,15 +86,24 @@ pub fn explanation(report: &Report, blocked: &Blocked) -> Explanation {
 }
 
 fn route(blocked: &Blocked, source: &Source) -> Sentence {
-    let route = source.via.iter().fold(Sentence::of_code(&blocked.argument), |route, hop| route.words(" <- ").code(&hop.name));
+    let route =
+        source.via.iter().fold(Sentence::of_code(&blocked.argument), |route, hop| route.words(" <- ").code(&hop.name));
     route.words(" <- ").code(&source.attribute)
 }
 
 fn loss(Loss { name, location }: &Loss) -> Sentence {
     let (subject, reason) = match &**name {
-        NULL_COMPARISON => (Sentence::of("The comparison with ").code("null"), "is unknown too, since an unknown value may turn out to be null."),
-        FILTER => (Sentence::of("The ").code("if").words(" of a ").code("for").words(" expression"), "cannot tell which members it keeps."),
-        "toset()" | "setunion()" => (Sentence::of_code(name), "makes a set, whose members are its keys and may turn out to be equal."),
+        NULL_COMPARISON => (
+            Sentence::of("The comparison with ").code("null"),
+            "is unknown too, since an unknown value may turn out to be null.",
+        ),
+        FILTER => (
+            Sentence::of("The ").code("if").words(" of a ").code("for").words(" expression"),
+            "cannot tell which members it keeps.",
+        ),
+        "toset()" | "setunion()" => {
+            (Sentence::of_code(name), "makes a set, whose members are its keys and may turn out to be equal.")
+        }
         "compact()" | "distinct()" | "flatten()" | "setsubtract()" | "setintersection()" | "matchkeys()" => {
             (Sentence::of_code(name), "cannot tell how long its result is while a member is unknown.")
         }
@@ -100,8 +118,12 @@ fn remedy(blocked: &Blocked) -> Sentence {
             "The provider plans without it, and may fail, reach the wrong server, or take its objects for deleted. Apply what is unknown first:"
         }
         (_, "id") => "To make it known, write the id out, or pass it in a variable.",
-        (_, "for_each") => "To make it known, use a map whose keys are written out, with the unknown values only as its values.",
-        _ => "To make it known, decide it from values that are known when planning, such as a flag or the length of a plain list.",
+        (_, "for_each") => {
+            "To make it known, use a map whose keys are written out, with the unknown values only as its values."
+        }
+        _ => {
+            "To make it known, decide it from values that are known when planning, such as a flag or the length of a plain list."
+        }
     })
 }
 
