@@ -43,6 +43,12 @@ const PANIC: u8 = 101;
 
 /// Runs the command with this process's arguments.
 pub fn run() -> ExitCode {
+    // A release build does not unwind, and would otherwise end with a signal.
+    let report = std::panic::take_hook();
+    std::panic::set_hook(Box::new(move |panic| {
+        report(panic);
+        std::process::exit(PANIC.into());
+    }));
     let cli = Cli::parse_from(command_first::reorder(std::env::args_os().collect(), &Cli::command()));
     let (sender, receiver) = std::sync::mpsc::channel();
     // The worker is not joined: as a thread ends, the allocator tidies up after a whole plan.

@@ -1,9 +1,10 @@
 //! Finds changes that have the same diff, so that a view can show it once.
 
-use std::hash::{BuildHasher, Hash, Hasher, RandomState};
+use std::hash::{BuildHasher, Hash, Hasher};
 use std::mem::discriminant;
 
 use foldhash::HashMap;
+use foldhash::quality::RandomState;
 
 use super::change::Change;
 use super::model::Report;
@@ -12,9 +13,11 @@ use crate::address::without_keys;
 use crate::diff::{self, Side};
 use crate::plan::{Action, Owner};
 use crate::redact::Redacted;
+use crate::threads;
 
 /// Fewer are shown one by one.
 const MIN_GROUP: usize = 3;
+const WORTH_A_THREAD: usize = 500;
 
 /// Changes with the same diff, or one that has a diff of its own.
 #[derive(Debug)]
@@ -28,13 +31,20 @@ pub struct Alike<'a> {
 impl Report {
     /// In the order of their first members. With `is_full`, each change stands alone.
     pub fn alike<'a>(&self, changes: impl Iterator<Item = (Owner, &'a Change)>, is_full: bool) -> Vec<Alike<'a>> {
-        let hasher = RandomState::new();
+        let hasher = RandomState::default();
         let key = |(owner, change): &(Owner, &Change)| {
             let mut hasher = hasher.build_hasher();
             (self.explained && !is_full).then(|| self.feed_change(*owner, change, &mut hasher))??;
             Some(hasher.finish())
         };
-        let keyed: Vec<_> = changes.map(|one| (key(&one), one)).collect();
+        let changes: Vec<_> = changes.collect();
+        let keyed = |half: &[(Owner, &'a Change)]| Vec::from_iter(half.iter().map(|one| (key(one), *one)));
+        let keyed = match changes.split_at(changes.len() / 2) {
+            (first, second) if first.len() > WORTH_A_THREAD => {
+                <[_; 2]>::from(threads::both(|| keyed(first), || keyed(second))).concat()
+            }
+            _ => keyed(&changes),
+        };
         let mut sizes: HashMap<u64, usize> = HashMap::default();
         keyed.iter().filter_map(|(key, _)| *key).for_each(|key| *sizes.entry(key).or_default() += 1);
         let (mut groups, mut positions) = (Vec::new(), HashMap::default());
