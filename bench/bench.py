@@ -89,6 +89,18 @@ def edits(binary: Path, scratch: Path, runs: int) -> None:
         print(f"| {name} | {plain:.3f} s | {blamed:.3f} s | {blamed / plain:.1f} |", flush=True)
 
 
+def stacks(binary: Path, scratch: Path, runs: int) -> None:
+    print("\n| Run | 20 stacks | 200 stacks | Ratio |\n|---|---|---|---|")
+    for count in (20, 200):
+        plans.stacks(CASE.with_name("terragrunt-run"), count, scratch / f"units-{count}")
+        for copy in range(count):
+            folder = scratch / f"aws-{count}" / "plans" / str(copy)
+            shutil.copytree(CASE, folder, ignore=shutil.ignore_patterns("applied*", "schemas*", "config"))
+    for name, kind in (("Linked Terragrunt units", "units"), ("35 AWS resources each", "aws")):
+        few, many = (measure([binary, "plans"], runs * 2, scratch / f"{kind}-{count}").seconds for count in (20, 200))
+        print(f"| {name} | {few:.3f} s | {many:.3f} s | {many / few:.1f} |", flush=True)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("binary", type=Path, help="a release build")
@@ -101,6 +113,7 @@ def main() -> None:
         against_peers(args.binary.resolve(), Path(scratch), args.runs, args.terraform_dir)
         growth(args.binary.resolve(), Path(scratch), args.runs)
         edits(args.binary.resolve(), Path(scratch), args.runs)
+        stacks(args.binary.resolve(), Path(scratch), args.runs)
 
 
 if __name__ == "__main__":

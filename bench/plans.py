@@ -53,6 +53,17 @@ def enlarge(case: Path, copies: int, out: Path) -> None:
     (out / "plan.json").write_text(json.dumps(plan, separators=(",", ":")))
 
 
+def stacks(case: Path, count: int, out: Path) -> None:
+    """Copies of a Terragrunt run's `hub` and of four units that read it, in `count` folders."""
+    units = ["hub", "indirect", "mocked", "zones", "records"]
+    shutil.copytree(case / "config" / "modules", out / "modules")
+    for copy in range(count // len(units)):
+        group = f"live-{copy}"
+        shutil.copytree(case / "config" / "live", out / group)
+        for unit in units:
+            shutil.copytree(case / "plans" / unit, out / "plans" / group / unit)
+
+
 def write(shape: Shape, out: Path) -> None:
     source, resources, changes = shape
     out.mkdir()

@@ -1,12 +1,12 @@
 //! The analysis of one plan: what its configuration writes for each unknown value, and which values
 //! are secret. It does no I/O, and its result may hold secrets.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use foldhash::HashSet;
 
 use crate::address::Str;
-use crate::blame::Base;
+use crate::blame::{Base, UnitPlace};
 use crate::config::{self, Module};
 use crate::eval::{Context, Files, Inventory, LocalId};
 use crate::notice::Notice;
@@ -44,6 +44,7 @@ pub struct Analysis {
     /// What to compare the source with, and the files that were given to `-var-file`, from the root module.
     pub base: Option<Base>,
     pub var_files: Vec<Str>,
+    pub unit: Option<UnitPlace>,
 }
 
 /// The configuration of one plan, as far as we trust it.
@@ -80,12 +81,16 @@ pub fn analyse(mut plan: Plan, source: Option<SourceCode>) -> Analysis {
         }
     };
     let notices = configuration.notice().into_iter().chain((round > max_rounds).then_some(Notice::AllMasked)).collect();
-    Analysis { plan, configuration, assignments, declared, notices, base: None, var_files: Vec::new() }
+    Analysis { plan, configuration, assignments, declared, notices, base: None, var_files: Vec::new(), unit: None }
 }
 
 impl Configuration {
     pub fn root(&self) -> &Module {
         self.source.as_ref().map_or(&self.outline, |source| &source.root)
+    }
+
+    pub fn dir(&self) -> Option<&Path> {
+        self.source.as_ref()?.dir.as_deref()
     }
 
     pub fn context<'a>(&'a self, inventory: &'a Inventory) -> Context<'a> {

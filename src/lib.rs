@@ -22,6 +22,8 @@ mod redact;
 mod render;
 mod report;
 mod review;
+mod stacks;
+mod terragrunt;
 mod threads;
 mod trace;
 mod value;

@@ -36,6 +36,10 @@ pub enum Notice<T = String> {
         place: T,
         problems: Vec<T>,
     },
+    /// Some of what a Terragrunt unit reads could not be followed.
+    UnreadUnit {
+        problems: Vec<T>,
+    },
     /// Some locals give other values than the plan has.
     StaleLocals,
     /// An unmarked secret passes through too many resources to follow.
@@ -55,6 +59,7 @@ impl<T> Notice<T> {
             OtherRun { place } => OtherRun { place: convert(place) },
             NoHead => NoHead,
             UnreadBase { place, problems } => UnreadBase { place: convert(place), problems: all(problems) },
+            UnreadUnit { problems } => UnreadUnit { problems: all(problems) },
             StaleLocals => StaleLocals,
             AllMasked => AllMasked,
         }

@@ -6,43 +6,98 @@ use crate::blame::{self, Blame, Case, Definitions, Reach};
 use crate::config::edits::Side;
 use crate::config::join_dir;
 use crate::eval::Inventory;
+use crate::forecast::Prospect;
+use crate::notice::Notice;
 use crate::plan::Owner;
 use crate::redact::Secrets;
 use crate::report::{self, Answer, Findings, Options, Report};
+use crate::stacks::{Gone, Home, Missing, Needs, Stack, Tool};
 use crate::value::Location;
-use crate::{blocked, causes, forecast, trace};
+use crate::{blocked, causes, forecast, stacks, threads, trace};
 
-pub fn reports(analyses: Vec<Analysis>, options: &Options) -> Vec<Report> {
-    let secrets = Secrets::new(analyses.iter().map(|analysis| (&analysis.plan, &analysis.declared)), options.masks);
-    let is_alone = analyses.len() == 1;
-    analyses.into_iter().map(|analysis| report(analysis, &secrets, options, is_alone)).collect()
+/// One stack of the run.
+pub struct Member {
+    /// None for a plan that stands alone.
+    pub label: Option<String>,
+    pub home: Home,
+    pub plan: Result<Analysis, Missing>,
 }
 
-fn report(analysis: Analysis, secrets: &Secrets, options: &Options, is_alone: bool) -> Report {
-    let Analysis { mut plan, configuration, assignments, mut notices, base, var_files, .. } = analysis;
-    let (mut findings, mut reach, mut definitions) = (Findings::default(), None, None);
-    if options.explain {
-        let inventory = Inventory::new(&plan);
-        let (context, trusts_source) = (configuration.context(&inventory), configuration.is_trusted());
-        let unknowns = trace::origins(&inventory, &assignments, secrets, context.root.has_source_code);
-        let forecasts = forecast::forecast(context, &assignments, &unknowns, secrets, trusts_source);
-        let causes = causes::analyse(context, &assignments, &unknowns, &forecasts, secrets);
-        let case =
-            Case { context, causes: &causes, forecasts: &forecasts, secrets, var_files: &var_files, trusts_source };
-        let (blame, notice) = base.map(|base| blame::blame(&case, &base)).unwrap_or_default();
-        notices.extend(notice);
-        if let Some(question) = options.question {
-            let of_edit = blame.as_ref().and_then(|blame| reach_of_edit(blame, question));
-            reach = of_edit.or_else(|| Some(Answer::Reach { reach: blame::reach(&case, question)?, is_edit: false }));
-            definitions = Some(Definitions::new(configuration.root(), context, secrets, &var_files));
+/// A member, and what its own plan tells.
+struct Studied {
+    member: Member,
+    findings: Findings,
+    prospects: Vec<Prospect>,
+    reach: Option<Answer>,
+}
+
+pub fn reports(members: Vec<Member>, options: &Options) -> Vec<Report> {
+    let analyses = members.iter().filter_map(|member| member.plan.as_ref().ok());
+    let secrets = &Secrets::new(analyses.map(|analysis| (&analysis.plan, &analysis.declared)), options.masks);
+    let is_alone = members.len() == 1;
+    let studied = threads::each(members, |member| study(member, secrets, options));
+    let may_read_others = !is_alone || matches!(studied[0].member.home.tool, Tool::Terragrunt(_));
+    let needs = if options.explain && may_read_others { needs(&studied, secrets) } else { Vec::new() };
+    let needs = needs.into_iter().chain(std::iter::repeat_with(Needs::default));
+    threads::each(studied.into_iter().zip(needs).collect(), |(one, needs)| {
+        report(one, needs, secrets, options, is_alone)
+    })
+}
+
+fn study(member: Member, secrets: &Secrets, options: &Options) -> Studied {
+    let mut studied = Studied { member, findings: Findings::default(), prospects: Vec::new(), reach: None };
+    let (Ok(analysis), true) = (&mut studied.member.plan, options.explain) else { return studied };
+    // The report is the largest thing that we build, so these make room for it.
+    let (assignments, base) = (std::mem::take(&mut analysis.assignments), analysis.base.take());
+    let inventory = Inventory::new(&analysis.plan);
+    let (context, trusts_source) = (analysis.configuration.context(&inventory), analysis.configuration.is_trusted());
+    let unknowns = trace::origins(&inventory, &assignments, secrets, context.root.has_source_code);
+    let (forecasts, prospects) = forecast::forecast(context, &assignments, &unknowns, secrets, trusts_source);
+    let causes = causes::analyse(context, &assignments, &unknowns, &forecasts, secrets);
+    let (var_files, unit) = (&analysis.var_files, analysis.unit.as_ref());
+    let case = Case { context, causes: &causes, forecasts: &forecasts, secrets, var_files, unit, trusts_source };
+    let (blame, notice) = base.map(|base| blame::blame(&case, &base)).unwrap_or_default();
+    let reach = options.question.and_then(|question| {
+        let of_edit = blame.as_ref().and_then(|blame| reach_of_edit(blame, question));
+        of_edit.or_else(|| Some(Answer::Reach { reach: blame::reach(&case, question)?, is_edit: false }))
+    });
+    let obstacles = blocked::find(context, secrets, trusts_source);
+    analysis.notices.extend(notice);
+    Studied { findings: Findings { unknowns, forecasts, causes, blame, obstacles }, prospects, reach, ..studied }
+}
+
+fn needs(studied: &[Studied], secrets: &Secrets) -> Vec<Needs> {
+    let whole = |one: &'_ Studied| one.member.plan.as_ref().is_ok_and(|analysis| !analysis.plan.errored);
+    let analyses = || studied.iter().map(|one| one.member.plan.as_ref().ok().filter(|_| whole(one)));
+    let inventories: Vec<_> = analyses().map(|analysis| Some(Inventory::new(&analysis?.plan))).collect();
+    let stacks = studied.iter().zip(analyses()).zip(&inventories).map(|((one, analysis), inventory)| {
+        let configuration = analysis.map(|analysis| &analysis.configuration);
+        Stack {
+            label: one.member.label.as_deref().unwrap_or("."),
+            home: &one.member.home,
+            context: configuration.zip(inventory.as_ref()).map(|(it, inventory)| it.context(inventory)),
+            prospects: &one.prospects,
+            is_excluded: one.member.plan.as_ref().is_err_and(|missing| missing.kind == Gone::Excluded),
+            trusts_source: configuration.is_some_and(|it| it.is_trusted() && it.root().has_all_source_code()),
         }
-        let obstacles = blocked::find(context, secrets, trusts_source);
-        findings = Findings { unknowns, forecasts, causes, blame, obstacles };
-    }
-    // The report is the largest thing that we build, so this makes room for it.
-    drop(assignments);
+    });
+    stacks::follow(&stacks.collect::<Vec<_>>(), secrets)
+}
+
+fn report(studied: Studied, needs: Needs, secrets: &Secrets, options: &Options, is_alone: bool) -> Report {
+    let Studied { member: Member { label, plan, .. }, findings, reach, .. } = studied;
+    let Analysis { mut plan, configuration, mut notices, var_files, .. } = match plan {
+        Ok(analysis) => analysis,
+        Err(missing) => return Report::without_plan(label, missing, options.explain),
+    };
+    let definitions = options.question.map(|_| {
+        Definitions::new(configuration.root(), configuration.context(&Inventory::new(&plan)), secrets, &var_files)
+    });
     let mut report = report::build(&mut plan, secrets, findings, options);
+    notices.extend((!needs.problems.is_empty()).then(|| Notice::UnreadUnit { problems: needs.problems.clone() }));
     report.notices.extend(notices.into_iter().map(|notice| notice.map(|text| secrets.label(&text.into()))));
+    report.label = label;
+    report.add_needs(needs.stale_inputs, needs.unplanned);
     report.answer = reach.or_else(|| answer(&report, options.question?, definitions?));
     if is_alone {
         // The process is about to end, which frees a large plan much faster.
@@ -55,7 +110,10 @@ fn report(analysis: Analysis, secrets: &Secrets, options: &Options, is_alone: bo
 fn reach_of_edit(blame: &Blame, question: &str) -> Option<Answer> {
     let (file, line) =
         question.rsplit_once(':').and_then(|(file, line)| Some((join_dir(file, ""), line.parse().ok()?)))?;
-    let at_line = blame.edits.iter().filter(|edit| *edit.file == *file && edit.line == line && edit.idle.is_none());
+    let at_line = blame
+        .edits
+        .iter()
+        .filter(|edit| (*edit.file == *file || blame.path(edit) == *file) && edit.line == line && edit.idle.is_none());
     let edit = at_line.min_by_key(|edit| edit.side == Side::Base)?;
     let is_its = |owner: &Owner| blame.edits_of(*owner).any(|(own, _)| std::ptr::eq(own, edit));
     let mut owners: Vec<Owner> = blame.verdicts.keys().copied().filter(is_its).collect();

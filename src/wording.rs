@@ -90,6 +90,12 @@ impl Sentence {
         }
     }
 
+    /// The parts between words that are just `separator`.
+    pub fn split(&self, separator: &str) -> impl Iterator<Item = Sentence> {
+        let parts = self.0.split(move |phrase| matches!(phrase, Phrase::Words(words) if words == separator));
+        parts.filter(|part| !part.is_empty()).map(|part| Sentence(part.to_vec()))
+    }
+
     pub fn is_empty(&self) -> bool {
         self.0.is_empty()
     }

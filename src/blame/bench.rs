@@ -2,7 +2,7 @@
 
 use foldhash::HashMap;
 
-use super::files::{Patched, Versions, locked};
+use super::files::{Patched, Versions};
 use super::focus::Subject;
 use super::search::culprits;
 use super::source::Source;
@@ -10,6 +10,7 @@ use super::trial::{Baseline, Setup, Supposed, Trial};
 use crate::address::Step;
 use crate::config::edits::{EditId, Undone};
 use crate::eval::{Context, Evaluator};
+use crate::threads::locked;
 use crate::value::ChangeId;
 use crate::value::digest::Digest;
 
@@ -30,7 +31,7 @@ impl Bench<'_> {
     ) -> (Vec<Digest>, Baseline) {
         self.source.undo(undone);
         let (root, files) = (&self.source.root, Patched { versions: self.versions, undone });
-        let variables = self.source.variables.values(root, undone);
+        let variables = self.source.variables.values(setup.plan, root, undone, self.versions);
         let trial = Trial::new(setup, Supposed { variables, files: Some(&files), relieved, probe: None });
         let mut evaluator = Evaluator::supposing(Context { root, files: Some(&files), ..self.context }, &trial);
         let digests = subjects.map(|subject| trial.measure(&mut evaluator, subject)).collect();

@@ -3,7 +3,6 @@
 use foldhash::HashMap;
 
 use super::bench::Bench;
-use super::files::locked;
 use super::focus::{Facet, Focus, Subject};
 use super::model::Outside;
 use super::outside::{Inquiry, Remainders, Suspect};
@@ -16,6 +15,7 @@ use crate::eval::{Context, Evaluator};
 use crate::forecast::Forecasts;
 use crate::plan::{Action, Owner};
 use crate::redact::Secrets;
+use crate::threads::locked;
 use crate::trace::Walker;
 use crate::value::ChangeId;
 use crate::value::digest::Digest;
@@ -106,7 +106,8 @@ fn remainders(
         _ => None,
     };
     let calls: Vec<_> = source.upgrades.iter().map(|upgrade| upgrade.location.clone()).collect();
-    let inputs = Inputs::new(plan, secrets, &source.variables.outside, &calls);
+    let open = source.variables.open(bench.context.root);
+    let inputs = Inputs::new(plan, secrets, &open, &calls);
     let context: Context = bench.context;
     let mut inquiry = Inquiry {
         plan,

@@ -47,7 +47,7 @@ struct Place<'a> {
 impl<'a> Definitions<'a> {
     pub fn new(root: &'a Module, context: Context, secrets: &'a Secrets, var_files: &[Str]) -> Self {
         let find =
-            |files| Variables::new(context.inventory.plan, context.root, &Versions::new(files, files), var_files);
+            |files| Variables::new(context.inventory.plan, context.root, &Versions::new(files, files), var_files, None);
         let variables = context.files.map(find).unwrap_or_default();
         let entries = variables.entries(&Undone::default());
         Definitions { root, secrets, entries, outside: variables.outside, seen: HashSet::default() }

@@ -9,6 +9,7 @@ use crate::address::Str;
 use crate::config::edits::{EditId, Edits, Side, TextPatch, Undone};
 use crate::config::join_dir;
 use crate::eval::{File, Files};
+use crate::threads::locked;
 use crate::value::Location;
 use crate::value::digest::hash;
 
@@ -35,11 +36,6 @@ enum FileEdit {
 pub struct Patched<'a> {
     pub versions: &'a Versions<'a>,
     pub undone: &'a Undone,
-}
-
-/// A lock is poisoned only by a panic, which ends the run.
-pub fn locked<T>(mutex: &Mutex<T>) -> std::sync::MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(std::sync::PoisonError::into_inner)
 }
 
 impl<'a> Versions<'a> {

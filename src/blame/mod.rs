@@ -14,6 +14,7 @@ mod probe;
 mod search;
 mod source;
 mod trial;
+mod unit;
 mod variables;
 
 use foldhash::{HashMap, HashSet};
@@ -21,6 +22,7 @@ use foldhash::{HashMap, HashSet};
 pub use definitions::{Definition, Definitions};
 pub use model::{Blame, Culprit, Idle, Line, Outside, Repository, Share, Verdict};
 pub use probe::{Reach, reach};
+pub use unit::UnitPlace;
 
 use crate::address::Str;
 use crate::causes::Causes;
@@ -29,9 +31,10 @@ use crate::eval::{Context, Files};
 use crate::forecast::Forecasts;
 use crate::notice::Notice;
 use crate::redact::Secrets;
+use crate::threads::locked;
 use bench::Bench;
 use culprits::Findings;
-use files::{Versions, locked};
+use files::Versions;
 use focus::{Facet, Subject};
 use outside::Suspect;
 use source::Source;
@@ -51,6 +54,7 @@ pub struct Case<'a> {
     pub secrets: &'a Secrets,
     /// The files that were given to `-var-file`, from the root module.
     pub var_files: &'a [Str],
+    pub unit: Option<&'a UnitPlace>,
     /// The source is what was planned, as far as we can tell.
     pub trusts_source: bool,
 }
@@ -62,7 +66,7 @@ pub fn blame(case: &Case, base: &Base) -> (Option<Blame>, Option<Notice>) {
         return (None, Some(Notice::NoHead));
     };
     let versions = Versions::new(&*base.files, head);
-    let source = Source::new(plan, context.root, &versions, case.var_files);
+    let source = Source::new(plan, context.root, &versions, case.var_files, case.unit);
     let faults = source
         .faults
         .iter()
@@ -70,7 +74,8 @@ pub fn blame(case: &Case, base: &Base) -> (Option<Blame>, Option<Notice>) {
     let missing = source.missing.iter().map(|dir| {
         if **dir == *"." { "it has no such root module".into() } else { format!("it has no module in {dir}") }
     });
-    let problems: Vec<String> = missing.chain(faults).collect();
+    let of_unit = source.variables.unit.iter().flat_map(|unit| unit.problems(&versions));
+    let problems: Vec<String> = missing.chain(faults).chain(of_unit).collect();
     // What cannot be compared may hold any edit, so nothing could be said to come from outside.
     if !problems.is_empty() {
         return (None, Some(Notice::UnreadBase { place: base.name.clone(), problems }));

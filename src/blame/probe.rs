@@ -116,8 +116,13 @@ impl<'a> Probe<'a> {
         let context = case.context;
         self.add_module(context.root, &at);
         if let Some(files) = context.files {
-            let variables =
-                Variables::new(context.inventory.plan, context.root, &Versions::new(files, files), case.var_files);
+            let variables = Variables::new(
+                context.inventory.plan,
+                context.root,
+                &Versions::new(files, files),
+                case.var_files,
+                None,
+            );
             let entries = variables.entries(&Undone::default());
             let here = entries.iter().filter(|(name, entry)| covers(entry, &at) && !variables.outside.contains(name));
             self.variables

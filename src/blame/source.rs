@@ -4,7 +4,8 @@ use std::collections::BTreeMap;
 
 use foldhash::HashMap;
 
-use super::files::{Versions, locked};
+use super::files::Versions;
+use super::unit::{EditedUnit, UnitPlace};
 use super::variables::Variables;
 use crate::address::{Instance, ModuleStep, Str};
 use crate::config::edits::{EditId, FilePatch, ModulePatch, Side, Undone};
@@ -12,6 +13,8 @@ use crate::config::hcl::{self, Fault};
 use crate::config::{Module, join_dir};
 use crate::eval::Files;
 use crate::plan::{Engine, Plan};
+use crate::terragrunt::UNIT_FILE;
+use crate::threads::locked;
 use crate::value::Location;
 
 const LOCK_FILE: &str = ".terraform.lock.hcl";
@@ -25,7 +28,7 @@ pub struct Source {
     patches: HashMap<Str, ModulePatch>,
     /// Each module that was compared, as the names of the calls that lead to it, with its directory.
     compared: Vec<(Vec<Str>, Str)>,
-    /// The calls whose `source` or `version` is edited, so that their old module is not at hand.
+    /// The calls whose `source` or `version` is edited, so that their old module is not at hand. A unit is such a call too.
     pub upgrades: Vec<Upgrade>,
     lock_file: Option<FilePatch>,
     /// The directories that the base lacks, although it calls a module there.
@@ -40,19 +43,28 @@ pub struct Upgrade {
 }
 
 impl Source {
-    pub fn new(plan: &Plan, root: &Module, versions: &Versions, var_files: &[Str]) -> Source {
-        let mut variables = Variables::new(plan, root, versions, var_files);
-        let locks =
-            versions.both(LOCK_FILE, ".").map(|bytes| String::from_utf8_lossy(&bytes.unwrap_or_default()).into_owned());
+    pub fn new(plan: &Plan, root: &Module, versions: &Versions, var_files: &[Str], unit: Option<&UnitPlace>) -> Source {
+        let edited = unit.map(|place| EditedUnit::new(place, versions));
+        let dir = edited.as_ref().map_or(".".into(), EditedUnit::dir);
+        let edits = edited.as_ref().map(|unit| unit.opaque_edits(versions)).unwrap_or_default();
+        let location = Location { file: join_dir(&dir, UNIT_FILE), line: 0 };
+        let upgrades = Vec::from_iter((!edits.is_empty()).then_some(Upgrade { calls: Vec::new(), location, edits }));
+        let mut variables = Variables::new(plan, root, versions, var_files, edited);
+        let lock_file = join_dir(&dir, LOCK_FILE);
+        let locks = versions
+            .both(&lock_file, &dir)
+            .map(|bytes| String::from_utf8_lossy(&bytes.unwrap_or_default()).into_owned());
         let lock_file = locks
             .iter()
             .all(|text| !text.is_empty())
-            .then(|| FilePatch::versions(&LOCK_FILE.into(), [&locks[0], &locks[1]], &mut locked(&versions.edits)).ok());
-        let (undone, patches, compared, upgrades, missing) = Default::default();
+            .then(|| FilePatch::versions(&lock_file, [&locks[0], &locks[1]], &mut locked(&versions.edits)).ok());
+        let (undone, patches, compared, missing) = Default::default();
         let (lock_file, faults) = (lock_file.flatten(), std::mem::take(&mut variables.faults));
         let mut source =
             Source { root: root.clone(), undone, variables, patches, compared, upgrades, lock_file, missing, faults };
-        source.compare(root, Vec::new(), versions, plan, &renamed(plan, root));
+        if !unit.is_some_and(|unit| unit.is_downloaded) {
+            source.compare(root, Vec::new(), versions, plan, &renamed(plan, root));
+        }
         source
     }
 

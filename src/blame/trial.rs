@@ -18,7 +18,7 @@ use crate::forecast::Forecasts;
 use crate::plan::{Action, Plan, Reason, StateResource};
 use crate::providers::{self, conventions};
 use crate::value::digest::{Digest, Digests};
-use crate::value::{ChangeId, Gap, Hole, Value};
+use crate::value::{ChangeId, Hole, Value};
 
 /// What one change rests on.
 pub struct Footing {
@@ -139,9 +139,9 @@ impl<'a> Trial<'a> {
             match path.split_first() {
                 Some((Step::Key(name), _)) if written.at(path).is_none() => {
                     written =
-                        Value::object(written.entries().iter().cloned().chain([(name.clone(), stand_in(existence))]));
+                        Value::object(written.entries().iter().cloned().chain([(name.clone(), existence.hole())]));
                 }
-                Some(_) => written = written.map_at(path, &|_| stand_in(existence)),
+                Some(_) => written = written.map_at(path, &|_| existence.hole()),
                 None => {
                     existence = existence.and(Digest::of("relieved"));
                     exists =
@@ -284,7 +284,7 @@ impl<'a> Trial<'a> {
             result
                 .entries()
                 .iter()
-                .map(|(name, value)| (name.clone(), if stays(name, value) { value.clone() } else { stand_in(digest) })),
+                .map(|(name, value)| (name.clone(), if stays(name, value) { value.clone() } else { digest.hole() })),
         )
     }
 
@@ -302,7 +302,8 @@ impl<'a> Trial<'a> {
             let digests = match knowledge.mirrored_by(name) {
                 _ if stays.contains(name) => return (name.clone(), value.clone()),
                 _ if is_written => {
-                    return (name.clone(), self.overlay(value, head.written.field(name), now.written.field(name)));
+                    let (head, now) = (head.written.field(name), now.written.field(name));
+                    return (name.clone(), self.digests.borrow_mut().overlay(value, head, now));
                 }
                 _ if !value.has_hole() && value.same(change.before.field(name)) => {
                     return (name.clone(), value.clone());
@@ -310,30 +311,9 @@ impl<'a> Trial<'a> {
                 None if change.action.replaces() || change.action == Action::Create => [head.forcing, now.forcing],
                 _ => [head.whole, now.whole],
             };
-            (name.clone(), if digests[0].hash == digests[1].hash { value.clone() } else { stand_in(digests[1]) })
+            (name.clone(), if digests[0].hash == digests[1].hash { value.clone() } else { digests[1].hole() })
         };
         Value::object(planned.entries().iter().map(attribute))
-    }
-
-    /// `planned`, with `now` in the places where that differs from `head`.
-    fn overlay(&self, planned: &Value, head: &Value, now: &Value) -> Value {
-        match (planned.unmarked(), head.unmarked(), now.unmarked()) {
-            _ if self.digest(head).hash == self.digest(now).hash => planned.clone(),
-            (Value::Object(entries), Value::Object(_), Value::Object(written)) => {
-                let (head, now) = (head.unmarked(), now.unmarked());
-                let kept = entries.iter().filter(|(key, _)| now.get(key).is_some() || head.get(key).is_none());
-                let kept = kept.map(|(key, value)| (key.clone(), self.overlay(value, head.field(key), now.field(key))));
-                Value::keyed(entries.kind, written.iter().cloned().chain(kept))
-            }
-            (Value::Sequence(items), Value::Sequence(old), Value::Sequence(new))
-                if items.len() == old.len() && old.len() == new.len() =>
-            {
-                let members = items.iter().zip(old.iter().zip(new.iter()));
-                Value::sequence(items.kind, members.map(|(item, (old, new))| self.overlay(item, old, new)))
-            }
-            (Value::Hole(_), ..) => stand_in(self.digest(now)),
-            _ => now.clone(),
-        }
     }
 }
 
@@ -361,7 +341,7 @@ impl Hypothesis for Trial<'_> {
 
     fn input(&self, input: Input) -> Option<Value> {
         match input {
-            _ if self.supposed.probe.is_some_and(|is_probed| is_probed(input)) => Some(stand_in(Digest::default())),
+            _ if self.supposed.probe.is_some_and(|is_probed| is_probed(input)) => Some(Digest::default().hole()),
             Input::RootVariable(name) => self.supposed.variables.get(name).cloned(),
             _ => None,
         }
@@ -374,11 +354,6 @@ impl Hypothesis for Trial<'_> {
 
 fn lifecycle<'a>(evaluator: &Evaluator<'a>, instance: &Instance) -> Option<&'a Lifecycle> {
     evaluator.context().root.resource(instance)?.lifecycle.as_ref()
-}
-
-/// A hole for a value that would be made from what has this digest.
-fn stand_in(digest: Digest) -> Value {
-    Gap::Unseen(format!("{:x}", digest.hash).into()).into()
 }
 
 /// Whether a `count`, `for_each` or `enabled` of this value makes the instance with this key. None if a hole decides.

@@ -1,10 +1,11 @@
-//! Where the root module's variables get their values: a file of variables, a default, or outside both.
+//! Where the root module's variables get their values: a file of variables, a Terragrunt unit, a default, or outside all.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use foldhash::HashMap;
 
-use super::files::{Versions, locked};
+use super::files::Versions;
+use super::unit::EditedUnit;
 use crate::address::Str;
 use crate::compare::scalar_text;
 use crate::config::edits::{EditId, FilePatch, Side, Undone};
@@ -12,6 +13,8 @@ use crate::config::hcl::Fault;
 use crate::config::references::written_value;
 use crate::config::{Argument, Module, Variable, join_dir};
 use crate::plan::Plan;
+use crate::terragrunt::Inputs;
+use crate::threads::locked;
 use crate::value::convert::{as_literal, convert};
 use crate::value::{Gap, Value};
 
@@ -23,6 +26,8 @@ const MAX_LIKELY_FILES: usize = 100;
 pub struct Variables {
     /// Of two that set a variable, the later counts.
     files: Vec<FilePatch>,
+    /// Any file counts for more than its inputs.
+    pub unit: Option<EditedUnit>,
     /// Those whose planned value is not what the files and the default give.
     pub outside: Vec<Str>,
     pub faults: Vec<(Side, Fault)>,
@@ -30,15 +35,22 @@ pub struct Variables {
 
 impl Variables {
     /// `named` are the files that were given to `-var-file`.
-    pub fn new(plan: &Plan, root: &Module, versions: &Versions, named: &[Str]) -> Variables {
+    pub fn new(plan: &Plan, root: &Module, versions: &Versions, named: &[Str], unit: Option<EditedUnit>) -> Variables {
+        // Terragrunt copies a unit's files into the module.
+        let dirs: BTreeSet<Str> = unit.iter().map(EditedUnit::dir).chain([".".into()]).collect();
         let names = |pattern| {
-            let lists = [versions.base, versions.head].map(|files| files.list(".", pattern, ".").unwrap_or_default());
-            lists.into_iter().flatten().map(Str::from).collect::<std::collections::BTreeSet<_>>()
+            let in_dir = |dir| {
+                let lists =
+                    [versions.base, versions.head].map(|files| files.list(dir, pattern, dir).unwrap_or_default());
+                lists.into_iter().flatten().filter(|name| !name.starts_with('.')).map(|name| join_dir(dir, &name))
+            };
+            dirs.iter().map(|dir| &**dir).flat_map(in_dir).collect::<BTreeSet<_>>()
         };
-        let standard = ["terraform.tfvars".into(), "terraform.tfvars.json".into()];
+        let standard =
+            dirs.iter().flat_map(|dir| ["terraform.tfvars", "terraform.tfvars.json"].map(|it| join_dir(dir, it)));
         let used: Vec<Str> =
-            standard.into_iter().chain(names("*.auto.{tfvars,tfvars.json}")).chain(named.iter().cloned()).collect();
-        let mut variables = Variables::default();
+            standard.chain(names("*.auto.{tfvars,tfvars.json}")).chain(named.iter().cloned()).collect();
+        let mut variables = Variables { unit, ..Variables::default() };
         for path in &used {
             match patch(path, versions, &mut locked(&versions.edits)) {
                 Ok(patch) => variables.files.push(patch),
@@ -48,7 +60,7 @@ impl Variables {
         variables.find_outside(plan, root);
         // A file that gives just the planned values, some of which nothing else explains, was passed to the plan.
         let others = if variables.outside.is_empty() { Default::default() } else { names(LIKELY_FILES) };
-        for path in others.iter().filter(|path| !used.contains(path) && !path.starts_with('.')).take(MAX_LIKELY_FILES) {
+        for path in others.iter().filter(|path| !used.contains(path)).take(MAX_LIKELY_FILES) {
             let Ok(entries) =
                 patch(path, versions, &mut Default::default()).map(|patch| patch.arguments(&Undone::default()))
             else {
@@ -70,7 +82,9 @@ impl Variables {
     fn find_outside(&mut self, plan: &Plan, root: &Module) {
         let entries = self.entries(&Undone::default());
         let is_explained = |name: &Str, declared: &Variable| {
-            let given = entries.get(name).map(|entry| written_value(&entry.expr)).or_else(|| declared.default.clone());
+            let input = || Some(Inputs::as_planned(self.head_input(name)?, plan.variables.field(name)));
+            let given = entries.get(name).map(|entry| written_value(&entry.expr)).or_else(input);
+            let given = given.or_else(|| declared.default.clone());
             given.is_some_and(|given| is_planned(plan, name, declared, &given))
         };
         self.outside = root
@@ -81,20 +95,33 @@ impl Variables {
             .collect();
     }
 
+    fn head_input(&self, name: &str) -> Option<&Value> {
+        self.unit.as_ref()?.head.inputs.known.get(name)
+    }
+
+    /// Those that can change without an edit: also the inputs that another unit or a command goes into.
+    pub fn open(&self, root: &Module) -> Vec<Str> {
+        let is_open = |name: &&Str| self.outside.contains(name) || self.head_input(name).is_some_and(Value::has_hole);
+        root.variables.keys().filter(is_open).cloned().collect()
+    }
+
     /// The entry that counts for each variable.
     pub fn entries(&self, undone: &Undone) -> BTreeMap<Str, Argument> {
         self.files.iter().flat_map(|file| file.arguments(undone)).collect()
     }
 
     /// What each variable is given, but for those from outside. `root` has the same edits undone.
-    pub fn values(&self, root: &Module, undone: &Undone) -> HashMap<Str, Value> {
+    pub fn values(&self, plan: &Plan, root: &Module, undone: &Undone, versions: &Versions) -> HashMap<Str, Value> {
+        let unit = self.unit.as_ref().map(|unit| (unit, unit.with(undone, versions)));
+        let input =
+            |name: &str| unit.as_ref().and_then(|(unit, now)| unit.input(now, name, plan.variables.field(name)));
         let entries = self.entries(undone);
         let own = root.variables.iter().filter(|(name, _)| !self.outside.contains(name));
         let value = |(name, declared): (&Str, &Variable)| {
             let given = entries
                 .get(name)
                 .map(|entry| written_value(&entry.expr))
-                .or_else(|| declared.default.as_ref().map(as_literal));
+                .or_else(|| input(name).as_ref().or(declared.default.as_ref()).map(as_literal));
             (name.clone(), given.unwrap_or_else(|| Gap::Unseen("a value from outside".into()).into()))
         };
         own.map(value).collect()

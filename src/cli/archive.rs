@@ -31,6 +31,13 @@ pub fn is_zip(bytes: &[u8]) -> bool {
     bytes.starts_with(b"PK\x03\x04")
 }
 
+/// Whether it is a binary plan. Of any other archive, only the table of contents is read.
+pub fn is_plan_file(path: &Path) -> bool {
+    let mut start = [0; 4];
+    let file = File::open(path).ok().filter(|mut file: &File| file.read_exact(&mut start).is_ok() && is_zip(&start));
+    file.and_then(|file| ZipArchive::new(file).ok()).is_some_and(|zip| zip.index_for_name("tfplan").is_some())
+}
+
 impl Archive {
     pub fn open(bytes: Vec<u8>) -> Result<Archive, InputFault> {
         let mut zip = ZipArchive::new(Cursor::new(Arc::from(bytes))).or(Err(InputFault::BadArchive))?;
@@ -60,10 +67,8 @@ impl Archive {
 
     /// The binary plan in a file that may be anything.
     pub fn at(path: &Path) -> Option<Archive> {
-        let mut start = [0; 4];
         // Opening a pipe would wait for a writer.
-        path.is_file().then(|| File::open(path)?.read_exact(&mut start))?.ok()?;
-        is_zip(&start).then(|| Archive::open(read::bytes(Some(path))?))?.ok()
+        (path.is_file() && is_plan_file(path)).then(|| Archive::open(read::bytes(Some(path))?))?.ok()
     }
 
     pub fn bytes(&self) -> Arc<[u8]> {

@@ -19,6 +19,7 @@ Examples:
   terraform plan -out=plan.tfplan
   tfplan-explain plan.tfplan
   terraform show -json plan.tfplan | tfplan-explain
+  tfplan-explain plans/ --source live/
   tfplan-explain comment plan.tfplan --fail-on delete
 
 Exit codes: 0 shown, 1 bad input or failed output, 2 wrong arguments, 3 a gate tripped or a cycle was found.";
@@ -87,13 +88,14 @@ pub enum CyclesFormat {
 /// Which plans to read, and what to read them with.
 #[derive(Args)]
 pub struct PlanArgs {
-    /// A binary plan, or the output of `terraform show -json PLANFILE`; `-` or none reads stdin
-    #[arg(value_name = "PLAN", value_hint = ValueHint::FilePath)]
+    /// A binary plan, the output of `terraform show -json PLANFILE`, or a directory of plans; `-` or none reads stdin
+    #[arg(value_name = "PLAN", value_hint = ValueHint::AnyPath)]
     pub files: Vec<PathBuf>,
 
     /// The root module's directory, or the binary plan, to read the source from
     ///
-    /// By default the plan file's directory or the current directory is used, if it matches the plan.
+    /// By default the plan file's directory or the current directory is used, if it matches the plan. With a directory
+    /// of plans, it is the tree in which each plan's folder names a stack.
     #[arg(long, value_name = "DIR|PLANFILE", value_hint = ValueHint::AnyPath)]
     pub source: Option<PathBuf>,
 
@@ -111,6 +113,10 @@ pub struct PlanArgs {
     /// A file that was given to `plan -var-file`, so that its edits are found; may be repeated
     #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath, conflicts_with = "no_source")]
     pub var_file: Vec<PathBuf>,
+
+    /// The report of `terragrunt run --all`, which names the units that failed or were skipped
+    #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath)]
+    pub run_report: Option<PathBuf>,
 
     /// The program that turns a binary plan into JSON
     ///
@@ -131,6 +137,12 @@ pub struct PlanArgs {
     pub no_explain: bool,
 }
 
+impl PlanArgs {
+    pub fn has_directory(&self) -> bool {
+        self.files.iter().any(|path| path.is_dir())
+    }
+}
+
 /// What to print, and where.
 #[derive(Args)]
 pub struct OutputArgs {
@@ -141,6 +153,10 @@ pub struct OutputArgs {
     /// Print what this JSONPath matches in the JSON report, one JSON value a line
     #[arg(long, value_name = "JSONPATH", conflicts_with_all = ["summary", "full"])]
     pub query: Option<Query>,
+
+    /// Print each match as {"label": PLAN, "value": MATCH}, as for a directory of plans
+    #[arg(long, requires = "query")]
+    pub with_label: bool,
 
     #[command(flatten)]
     pub detail: Detail,

@@ -1,13 +1,15 @@
 //! Finds the previous version of a root module: a directory, or the merge base with a Git revision.
 
-use std::path::{Component, Path, PathBuf};
+use std::path::{Path, PathBuf};
 
+use super::disk::absolute;
 use super::error::{BaseFault, Error};
 use super::git::{self, Commit};
 use super::templates::Templates;
 use crate::address::Str;
 use crate::blame::{Base, Repository};
 use crate::config::hcl::module_files;
+use crate::config::path_between;
 use crate::eval::Files;
 
 /// Stands in for a version where the head is not at hand either, so that the report can say so.
@@ -15,15 +17,15 @@ pub fn absent() -> Base {
     Base { name: String::new(), files: Box::new(Templates::default()), repository: None }
 }
 
-/// What `--base` names, for the root module in `dir`.
-pub fn named(name: &str, dir: &Path) -> Result<Base, Error> {
-    let found = if Path::new(name).is_dir() { directory(name, dir) } else { revision(name, dir) };
+/// What `--base` names, for the root module in `dir`. With `within`, a directory is a tree that has it at that path.
+pub fn named(name: &str, dir: &Path, within: Option<&str>) -> Result<Base, Error> {
+    let found = if Path::new(name).is_dir() { directory(name, dir, within) } else { revision(name, dir) };
     found.map_err(|fault| Error::Base { name: name.into(), fault })
 }
 
-fn directory(name: &str, dir: &Path) -> Result<Base, BaseFault> {
-    let files = Templates::new(Path::new(name));
-    if module_files(files.list(".", "*", ".").unwrap_or_default(), true).is_empty() {
+fn directory(name: &str, dir: &Path, within: Option<&str>) -> Result<Base, BaseFault> {
+    let files = Templates::new(&Path::new(name).join(within.unwrap_or(".")));
+    if within.is_none() && module_files(files.list(".", "*", ".").unwrap_or_default(), true).is_empty() {
         return Err(BaseFault::NoModule);
     }
     let prefix = || Some(relative(&std::env::current_dir().ok()?, dir)?.to_string());
@@ -37,7 +39,7 @@ pub fn revision(name: &str, dir: &Path) -> Result<Base, BaseFault> {
     let tip = git::commit_of(dir, name).ok_or(BaseFault::NoCommit)?;
     let commit = git::ask(dir, &["merge-base", &tip, "HEAD"])
         .ok_or_else(|| if is_shallow() { BaseFault::Shallow } else { BaseFault::Unrelated })?;
-    let files = Commit::open(dir, &commit, &repository.prefix).ok_or(BaseFault::NoRepository)?;
+    let files = Commit::new(dir, &commit, &repository.prefix);
     let short = commit.get(..7).unwrap_or(&commit);
     let is_named = !name.bytes().take(7).all(|byte| byte.is_ascii_hexdigit()) || name.len() < 7;
     let name = if is_named { format!("{name} ({short})") } else { short.into() };
@@ -65,8 +67,5 @@ pub fn var_files(files: &[PathBuf], dir: &Path) -> Result<Vec<Str>, Error> {
 }
 
 fn relative(from: &Path, to: &Path) -> Option<Str> {
-    let (from, to) = (from.canonicalize().ok()?, to.canonicalize().ok()?);
-    let shared = from.components().zip(to.components()).take_while(|(a, b)| a == b).count();
-    let steps = from.components().skip(shared).map(|_| Component::ParentDir).chain(to.components().skip(shared));
-    Some(steps.map(|step| step.as_os_str().to_string_lossy()).collect::<Vec<_>>().join("/").into())
+    Some(path_between(&absolute(from)?, &absolute(to)?))
 }

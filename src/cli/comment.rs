@@ -60,7 +60,7 @@ impl Draft<'_> {
 
     fn post(&self, target: &Target) -> Result<(), Error> {
         let token = Token::resolve(target, ENV)?;
-        let create_if_absent = self.reports.iter().any(markdown::has_news);
+        let create_if_absent = self.reports.iter().any(Report::has_news);
         let (what, link) =
             match forge::post(target, &token, &self.body_for(target.forge), create_if_absent, &SystemClock) {
                 Ok(Outcome::Created(link)) => ("Created the comment", link),

@@ -1,12 +1,14 @@
 //! Reads source code from a directory, within limits.
 
-use std::path::{Path, PathBuf};
+use std::path::{Component, Path, PathBuf};
 
 use foldhash::HashMap;
 
 use super::limits::MAX_CODE_BYTES;
 use super::read::{read_file, text};
+use crate::address::Str;
 use crate::config::hcl::{self, FaultKind};
+use crate::config::join_dir;
 use crate::config::matching::{Installed, Tree};
 
 /// A root module's directory.
@@ -38,9 +40,7 @@ impl Tree for Directory<'_> {
 
     fn files(&mut self, _key: &str, dir: &str) -> Vec<hcl::File> {
         let dir = self.root.join(dir);
-        let entries = dir.read_dir().into_iter().flatten().flatten();
-        let names = hcl::module_files(entries.filter_map(|entry| entry.file_name().into_string().ok()), self.tofu);
-        let files = names.into_iter().filter(|name| !dir.join(name).is_dir());
+        let files = module_files(&dir, self.tofu).into_iter();
         files.map(|name| hcl::File { text: read_code(&dir.join(&name)), name }).collect()
     }
 }
@@ -59,6 +59,21 @@ pub fn directories_near(file: Option<&Path>) -> Vec<PathBuf> {
 
 pub fn parent(file: &Path) -> &Path {
     file.parent().filter(|dir| !dir.as_os_str().is_empty()).unwrap_or(Path::new("."))
+}
+
+/// With links resolved, and with forward slashes from the top of its drive.
+pub fn absolute(path: &Path) -> Option<Str> {
+    let path = path.canonicalize().ok()?;
+    let names = path.components().filter(|part| matches!(part, Component::Normal(_)));
+    Some(join_dir("/", &names.map(|name| name.as_os_str().to_string_lossy()).collect::<Vec<_>>().join("/")))
+}
+
+/// The names of the `.tf` and `.tofu` files in a directory.
+pub fn module_files(dir: &Path, tofu: bool) -> Vec<String> {
+    let entries = dir.read_dir().into_iter().flatten().flatten();
+    let mut names = hcl::module_files(entries.filter_map(|entry| entry.file_name().into_string().ok()), tofu);
+    names.retain(|name| !dir.join(name).is_dir());
+    names
 }
 
 pub fn read_code(path: &Path) -> Result<String, FaultKind> {

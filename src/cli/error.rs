@@ -68,8 +68,14 @@ pub enum BaseFault {
 pub enum InputFault {
     #[error("cannot be read: {0}")]
     Unreadable(#[from] io::Error),
-    #[error("is a directory. {SHOW}")]
+    #[error("is a directory. Name a file.")]
     Directory,
+    #[error("holds no plan, at any depth. {SHOW}")]
+    NoPlans,
+    #[error(
+        "is no run report. --run-report takes the JSON or CSV that `terragrunt run --all --report-file FILE` writes."
+    )]
+    NotRunReport,
     #[error("is larger than the limit of {} MiB. Plan less at a time, with -target.", MAX_INPUT_BYTES >> 20)]
     TooLarge,
     #[error("is empty. If it comes from a pipe, the command before it may have failed. {SHOW}")]

@@ -27,7 +27,7 @@ impl Verdict {
     pub fn of(reports: &[Report], args: &GateArgs) -> Verdict {
         let mut verdict = Verdict::default();
         for report in reports {
-            let label = report.label.as_ref().map(|label| format!("{label}: ")).unwrap_or_default();
+            let label = report.prefix();
             let blind_spots = if args.fail_if.is_empty() { 0 } else { gate::blind_spots(report) };
             if blind_spots > 0 {
                 let values = counted(blind_spots, "unknown value");
@@ -53,11 +53,11 @@ impl Verdict {
 }
 
 /// Prints the matches of `--query` to the file, or to stdout.
-pub fn query(reports: &[Report], query: &Query, file: Option<&Path>) -> Result<(), Error> {
+pub fn query(reports: &[Report], query: &Query, with_label: bool, file: Option<&Path>) -> Result<(), Error> {
     let mut refusal = None;
     let written = output::write(file, |out| {
         reports.iter().try_for_each(|report| {
-            query.print(report, &mut *out).unwrap_or_else(|reason| {
+            query.print(report, with_label, &mut *out).unwrap_or_else(|reason| {
                 refusal = Some(Error::Query(reason.to_string()));
                 // A failed write leaves the file as it was.
                 Err(io::ErrorKind::Other.into())

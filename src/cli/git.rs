@@ -34,32 +34,31 @@ pub fn commit_of(dir: &Path, revision: &str) -> Option<String> {
     ask(dir, &["rev-parse", "--verify", "--quiet", "--end-of-options", &format!("{revision}^{{commit}}")])
 }
 
+type Reader = (Child, ChildStdin, BufReader<ChildStdout>);
+
 /// The files of one commit.
 pub struct Commit {
     id: String,
     dir: PathBuf,
     /// The root module's path from the top of the work tree.
     prefix: String,
-    reader: Mutex<(Child, ChildStdin, BufReader<ChildStdout>)>,
+    /// Started at the first read, so that many stacks do not hold a process each.
+    reader: Mutex<Option<Reader>>,
     /// From the top of the work tree. A directory ends in a slash.
     ignored: OnceLock<HashSet<String>>,
 }
 
 impl Commit {
-    pub fn open(dir: &Path, id: &str, prefix: &str) -> Option<Commit> {
-        let mut child = command(dir, &["cat-file", "--batch", "--follow-symlinks"])
-            .stdin(Stdio::piped())
-            .stdout(Stdio::piped())
-            .spawn()
-            .ok()?;
+    pub fn new(dir: &Path, id: &str, prefix: &str) -> Commit {
+        let (reader, ignored) = Default::default();
+        Commit { id: id.into(), dir: dir.into(), prefix: prefix.into(), reader, ignored }
+    }
+
+    fn start(&self) -> Option<Reader> {
+        let mut command = command(&self.dir, &["cat-file", "--batch", "--follow-symlinks"]);
+        let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().ok()?;
         let (input, output) = (child.stdin.take()?, BufReader::new(child.stdout.take()?));
-        Some(Commit {
-            id: id.into(),
-            dir: dir.into(),
-            prefix: prefix.into(),
-            reader: Mutex::new((child, input, output)),
-            ignored: OnceLock::new(),
-        })
+        Some((child, input, output))
     }
 
     /// The id and the content of what lies at a path from the root module, if it is of this kind.
@@ -68,7 +67,9 @@ impl Commit {
         if path.starts_with('/') || whole.starts_with("..") || whole.contains(['\n', '\r']) {
             return None;
         }
-        let (_, input, output) = &mut *self.reader.lock().ok()?;
+        let mut reader = self.reader.lock().ok()?;
+        *reader = reader.take().or_else(|| self.start());
+        let (_, input, output) = reader.as_mut()?;
         writeln!(input, "{}:{}", self.id, if &*whole == "." { "" } else { &whole }).ok()?;
         let mut header = String::new();
         output.read_line(&mut header).ok()?;
@@ -110,7 +111,7 @@ impl Files for Commit {
 
 impl Drop for Commit {
     fn drop(&mut self) {
-        if let Ok((child, ..)) = self.reader.get_mut() {
+        if let Ok(Some((child, ..))) = self.reader.get_mut() {
             // It only reads, so there is nothing to let it finish.
             let _ = child.kill().and_then(|()| child.wait());
         }

@@ -7,16 +7,18 @@ use super::archive::{self, Archive};
 use super::args::PlanArgs;
 use super::documents::{self, Documents};
 use super::error::{Error, InputFault};
+use super::explain::{Origin, Reading};
 use super::read::{bytes, text};
-use super::same_run::Search;
+use super::site::Site;
 use super::source_code::{self, Place};
-use super::{base, disk, engine, output};
-use crate::address::Str;
-use crate::analysis::{Analysis, analyse};
-use crate::blame::Base;
+use super::{disk, output, run_report, tree};
 use crate::diff::Schemas;
+use crate::plan::Plan;
 use crate::report::{Options, Report};
-use crate::review;
+use crate::review::{self, Member};
+use crate::stacks::Home;
+use crate::terragrunt::UNIT_FILE;
+use crate::threads;
 
 /// What one command adds to the options.
 #[derive(Clone, Copy, Default)]
@@ -38,96 +40,103 @@ pub fn reports(args: &PlanArgs, extra: Extra) -> Result<Vec<Report>, Error> {
         Options { explain: !args.no_explain, schemas: schemas.as_ref(), masks: &args.mask, question: extra.question };
     let named = args.source.as_deref().map(|path| Place::named(path).map_err(|fault| fault.of(path.display())));
     let named = named.transpose()?;
+    let reading =
+        Reading { args, named: named.as_ref(), likely_bases: extra.likely_bases, notices: Default::default() };
+    let members = members(&reading);
+    let mut notices = std::mem::take(&mut *threads::locked(&reading.notices));
+    notices.sort();
+    notices.dedup();
+    notices.iter().for_each(|notice| output::tell("notice", notice));
 
-    let stdin = [PathBuf::from("-")];
-    let files = if args.files.is_empty() { &stdin[..] } else { &args.files };
-    let (mut analyses, mut labels) = (Vec::new(), Vec::new());
-    for file in files {
-        let file = Some(file.as_path()).filter(|file| *file != "-");
-        let name = file.map_or("stdin".into(), Path::to_string_lossy).into_owned();
-        let (documents, places) = read(file, args, named.as_ref()).map_err(|fault| fault.of(&name))?;
-        if let Some(line) = documents.stray_line {
-            output::tell(
-                "notice",
-                &format!("{name} has text that is not a plan, first at line {line}. It was ignored."),
-            );
-        }
-        let count = documents.plans.len();
-        let search = Search {
-            own: places
-                .iter()
-                .find(|place| matches!(place, Place::Archive { name: None, .. }))
-                .and_then(Place::archive),
-            named: args.source.as_deref().zip(named.as_ref().and_then(Place::archive)),
-            file,
-            looks_around: !args.no_source,
-            json_bytes: documents.bytes,
-        };
-        for (index, mut plan) in documents.plans.into_iter().enumerate() {
-            if named.is_some() && plan.configuration.is_null() {
-                output::tell(
-                    "notice",
-                    &format!("{name} has no `configuration` to match --source with, so it was not used."),
-                );
-            }
-            let source = if args.no_source { None } else { source_code::find(&plan, &places) };
-            let stale = search.complete(&mut plan);
-            let dir = source.as_ref().and_then(|source| source.dir.clone());
-            let (base, var_files) = previous_version(args, extra.likely_bases, dir.as_deref())?;
-            let mut analysis = Analysis { base, var_files, ..analyse(plan, source) };
-            analysis.notices.extend(stale);
-            analyses.push(analysis);
-            labels.push(match (files.len(), count) {
-                (1, 1) => None,
-                (_, 1) => Some(name.clone()),
-                _ => Some(format!("{name} #{}", index + 1)),
-            });
-        }
-    }
-    let mut reports = review::reports(analyses, &options);
-    for (report, label) in reports.iter_mut().zip(labels) {
-        let prefix = label.as_ref().map(|label| format!("{label}: ")).unwrap_or_default();
-        report.notices.iter().for_each(|notice| output::tell("notice", &format!("{prefix}{notice}")));
-        report.label = label;
+    let reports = review::reports(members?, &options);
+    for report in &reports {
+        report.notices.iter().for_each(|notice| output::tell("notice", &format!("{}{notice}", report.prefix())));
     }
     Ok(reports)
 }
 
-/// The base of the root module in `dir`, and its files of variables.
-fn previous_version(args: &PlanArgs, likely: &[String], dir: Option<&Path>) -> Result<(Option<Base>, Vec<Str>), Error> {
-    let Some(dir) = dir else { return Ok((args.base.as_ref().map(|_| base::absent()), Vec::new())) };
-    let base = match &args.base {
-        Some(name) => Some(base::named(name, dir)?),
-        None if args.no_explain => None,
-        None => likely.iter().find_map(|revision| base::revision(revision, dir).ok()),
-    };
-    if base.is_none() && !likely.is_empty() && !args.no_explain {
-        output::tell(
-            "notice",
-            "The pull request's base is not in this clone, so no edits are named. Fetch it, or pass --base.",
-        );
+/// Never none.
+fn members(reading: &Reading) -> Result<Vec<Member>, Error> {
+    let args = reading.args;
+    if args.has_directory() && matches!(reading.named, Some(Place::Archive { .. })) {
+        return Err(Error::Usage("with a directory of plans, --source takes the directory that holds the stacks"));
     }
-    Ok((base, base::var_files(&args.var_file, dir)?))
+    let outcomes = args.run_report.as_deref().map(|path| run_report::read(path).map_err(|it| it.of(path.display())));
+    let outcomes = outcomes.transpose()?.unwrap_or_default();
+    let stdin = [PathBuf::from("-")];
+    let files = if args.files.is_empty() { &stdin[..] } else { &args.files };
+    let read = |path: &PathBuf| match path {
+        _ if !path.is_dir() => in_file(reading, Some(path.as_path()).filter(|it| *it != "-"), files.len() > 1),
+        top => match tree::members(reading, top, files.len() > 1)? {
+            none if none.is_empty() && outcomes.is_empty() => Err(InputFault::NoPlans.of(top.display())),
+            members => Ok(members),
+        },
+    };
+    let members = threads::each(files.iter().collect(), read).into_iter().collect::<Result<Vec<_>, _>>()?;
+    let mut members: Vec<Member> = members.into_iter().flatten().collect();
+    tree::apply_report(reading, &mut members, outcomes);
+    if let [top] = files
+        && top.is_dir()
+    {
+        members.sort_by(|a, b| a.label.cmp(&b.label));
+    }
+    number_repeats(&mut members);
+    Ok(members)
 }
 
-/// The plans in a file or on stdin, and the places where their source may be.
-fn read(file: Option<&Path>, args: &PlanArgs, named: Option<&Place>) -> Result<(Documents, Vec<Place>), InputFault> {
-    let bytes = bytes(file)?;
-    if !archive::is_zip(&bytes) {
-        let places = named.map_or_else(|| Place::near(file), |place| vec![place.clone()]);
-        return Ok((documents::decode(&text(&bytes))?, places));
+/// Plans of one input that would have one label get a number each.
+fn number_repeats(members: &mut [Member]) {
+    for same in members.chunk_by_mut(|a, b| a.label == b.label).filter(|same| same.len() > 1) {
+        let labels = same.iter_mut().filter_map(|member| member.label.as_mut());
+        labels.enumerate().for_each(|(at, label)| *label += &format!(" #{}", at + 1));
     }
-    let archive = Archive::open(bytes)?;
-    let dirs = match named {
+}
+
+fn in_file(reading: &Reading, file: Option<&Path>, is_named: bool) -> Result<Vec<Member>, Error> {
+    let name = file.map_or("stdin".into(), Path::to_string_lossy).into_owned();
+    let dirs = match reading.named {
         Some(Place::Directory { path, .. }) => vec![path.clone()],
         _ => disk::directories_near(file),
     };
-    let planned_dir = source_code::planned_dir(&archive, &dirs);
-    let workdir = planned_dir.as_ref().filter(|dir| disk::data_dir(dir).is_dir());
-    let workdir = workdir.or_else(|| dirs.iter().find(|dir| disk::data_dir(dir).is_dir())).unwrap_or(&dirs[0]);
-    let json = engine::show(&archive, file, args.engine.as_deref(), workdir)?;
-    let place = Place::Archive { archive, name: None, planned_dir };
-    Ok((documents::decode(&text(&json))?, vec![place]))
+    let unit_dir = dirs.iter().find(|dir| !reading.args.no_source && dir.join(UNIT_FILE).is_file());
+    let unit = || Site::at(unit_dir?, ".");
+    let (documents, places) = read(reading, file, &dirs, unit().as_ref()).map_err(|fault| fault.of(&name))?;
+    if let Some(line) = documents.stray_line {
+        reading.notice(format!("{name} has text that is not a plan, first at line {line}. It was ignored."));
+    }
+    let label = (is_named || documents.plans.len() > 1 || reading.args.run_report.is_some()).then(|| name.clone());
+    let member = |plan: Plan| {
+        if reading.named.is_some() && plan.configuration.is_null() {
+            reading.notice(format!("{name} has no `configuration` to match --source with, so it was not used."));
+        }
+        let site = unit();
+        let origin =
+            Origin { file, json_bytes: documents.bytes, places: &places, site: site.as_ref(), is_one_of_many: false };
+        let analysis = reading.analyse(plan, &origin)?;
+        let own = || Home { dir: analysis.configuration.dir().and_then(disk::absolute), ..Home::default() };
+        Ok(Member { label: label.clone(), home: site.map_or_else(own, |site| site.home), plan: Ok(analysis) })
+    };
+    documents.plans.into_iter().map(member).collect()
+}
+
+/// The plans in a file or on stdin, and the places where their source may be.
+fn read(
+    reading: &Reading,
+    file: Option<&Path>,
+    dirs: &[PathBuf],
+    unit: Option<&Site>,
+) -> Result<(Documents, Vec<Place>), InputFault> {
+    let bytes = bytes(file)?;
+    if !archive::is_zip(&bytes) {
+        let given = reading.named.map_or_else(|| Place::near(file), |place| vec![place.clone()]);
+        let places = unit.iter().flat_map(|unit| unit.places(true)).chain(given).collect();
+        return Ok((documents::decode(&text(&bytes))?, places));
+    }
+    let archive = Archive::open(bytes)?;
+    let planned_dir = source_code::planned_dir(&archive, dirs).or_else(|| unit?.planned_dir(&archive));
+    let of_unit = unit.iter().flat_map(|unit| unit.workdirs());
+    let workdirs: Vec<PathBuf> = of_unit.chain(planned_dir.clone()).chain(dirs.iter().cloned()).collect();
+    Ok((reading.show(&archive, file, &workdirs)?, vec![Place::Archive { archive, name: None, planned_dir }]))
 }
 
 fn schemas(path: &Path) -> Result<Schemas, InputFault> {

@@ -10,18 +10,24 @@ mod disk;
 mod documents;
 mod engine;
 mod error;
+mod explain;
+mod folders;
+mod found;
 mod gates;
 mod git;
 mod input;
 mod limits;
 mod output;
 mod read;
+mod run_report;
 mod same_run;
+mod site;
 mod source_code;
 mod templates;
+mod tree;
 
 use std::io::Write;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser};
@@ -111,7 +117,7 @@ fn show(plans: &PlanArgs, args: &OutputArgs, gates: &GateArgs) -> Result<ExitCod
     let max_bytes = args.markdown.max_bytes.unwrap_or(forge::GITHUB.max_body_bytes());
     let medium = Medium { max_bytes, html: !args.markdown.no_html, title: None, link: None };
     match &args.query {
-        Some(query) => gates::query(&reports, query, output)?,
+        Some(query) => gates::query(&reports, query, args.with_label || plans.has_directory(), output)?,
         None => output::write(output, |mut out| match args.format {
             Format::Text => render::text(&reports, &view, &mut out),
             Format::Json => render::json(&reports, &mut out),
@@ -138,14 +144,15 @@ fn why(address: &str, plans: &PlanArgs, destination: &Destination) -> Result<Exi
     }
     let view = render::View { color: output::wants_color(destination), ..render::View::default() };
     output::write(destination.output.as_deref(), |mut out| {
-        answers.iter().try_for_each(|(report, answer)| render::why(report, answer, &view, &mut out))
+        answers.iter().try_for_each(|(report, answer)| render::why(&reports, report, answer, &view, &mut out))
     })?;
     Ok(ExitCode::SUCCESS)
 }
 
 fn refuse_to_overwrite(plans: &PlanArgs, destination: &Destination) -> Result<(), Error> {
     let Some(output) = destination.output.as_ref().and_then(|path| path.canonicalize().ok()) else { return Ok(()) };
-    match plans.files.iter().any(|file| file.canonicalize().is_ok_and(|file| file == output)) {
+    let is_read = |input: PathBuf| input == output || output.starts_with(input) && folders::is_named_a_plan(&output);
+    match plans.files.iter().any(|file| file.canonicalize().is_ok_and(is_read)) {
         true => Err(Error::Usage("--output names a plan that is being read: choose another file")),
         false => Ok(()),
     }

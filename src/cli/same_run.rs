@@ -24,7 +24,7 @@ impl Search<'_> {
     /// Gives a notice if a binary plan that should be this plan's is another run's.
     pub fn complete(&self, plan: &mut Plan) -> Option<Notice> {
         if let Some(archive) = self.own {
-            self.add(archive, &self.record(archive)?, plan);
+            self.add(archive, &record(archive, self.json_bytes)?, plan);
             return None;
         }
         let mut stale = None;
@@ -48,7 +48,7 @@ impl Search<'_> {
 
     /// None if that cannot be told.
     fn add_if_same_run(&self, archive: &Archive, plan: &mut Plan) -> Option<bool> {
-        let record = self.record(archive)?;
+        let record = record(archive, self.json_bytes)?;
         let is_same = record.is_same_run(plan);
         if is_same {
             self.add(archive, &record, plan);
@@ -56,12 +56,8 @@ impl Search<'_> {
         Some(is_same)
     }
 
-    fn record(&self, archive: &Archive) -> Option<BinaryPlan> {
-        BinaryPlan::parse(archive.entry("tfplan", max_record_bytes(self.json_bytes)).ok()?)
-    }
-
     fn add(&self, archive: &Archive, record: &BinaryPlan, plan: &mut Plan) {
-        plan.options = Some(record.options());
+        (plan.options, plan.backend) = (Some(record.options()), record.backend());
         if plan.has_data_sources()
             && let Ok(state) = archive.entry("tfstate-prev", max_record_bytes(self.json_bytes))
         {
@@ -88,6 +84,11 @@ impl Search<'_> {
         candidates.truncate(MAX_NEIGHBOURS);
         candidates
     }
+}
+
+/// What a binary plan records of its run.
+pub fn record(archive: &Archive, json_bytes: usize) -> Option<BinaryPlan> {
+    BinaryPlan::parse(archive.entry("tfplan", max_record_bytes(json_bytes)).ok()?)
 }
 
 #[cfg(test)]

@@ -82,6 +82,11 @@ pub fn find(plan: &Plan, places: &[Place]) -> Option<SourceCode> {
     })
 }
 
+/// Has files be read from another directory that holds the same root module.
+pub fn move_to(source: &mut SourceCode, dir: &Path) {
+    (source.dir, source.files) = (Some(dir.into()), Box::new(Templates::new(dir)));
+}
+
 /// The first of `dirs` that still holds the root module of `archive`, letter for letter.
 pub fn planned_dir(archive: &Archive, dirs: &[PathBuf]) -> Option<PathBuf> {
     let planned = archive.clone().files("", ".");

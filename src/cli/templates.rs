@@ -1,15 +1,16 @@
 //! The files that `file()`, `templatefile()` and `fileset()` may see: those in the repository or the module.
 
 use std::path::{Path, PathBuf};
-use std::sync::OnceLock;
+use std::sync::{LazyLock, Mutex};
 
-use foldhash::HashSet;
+use foldhash::{HashMap, HashSet};
 use globset::{GlobBuilder, GlobMatcher};
 use walkdir::WalkDir;
 
 use super::disk::{data_dir, read_regular};
 use super::git;
 use crate::eval::{File, Files};
+use crate::threads::locked;
 
 /// `fileset()` is not worked out for a directory with more entries than this.
 const MAX_LISTED: usize = 20_000;
@@ -21,14 +22,17 @@ pub struct Templates {
     root: Option<PathBuf>,
     /// The Git work tree around it.
     repository: Option<PathBuf>,
-    tracked: OnceLock<HashSet<PathBuf>>,
 }
 
 impl Templates {
     pub fn new(root: &Path) -> Templates {
         let root = root.canonicalize().ok();
         let repository = root.iter().flat_map(|root| root.ancestors()).find(|dir| dir.join(".git").exists());
-        Templates { repository: repository.map(Path::to_owned), root, tracked: OnceLock::new() }
+        Templates { repository: repository.map(Path::to_owned), root }
+    }
+
+    pub fn repository(&self) -> Option<&Path> {
+        self.repository.as_deref()
     }
 
     /// With links resolved. None if it is missing or out of bounds.
@@ -47,14 +51,18 @@ impl Templates {
         else {
             return false;
         };
-        file.strip_prefix(repository).is_ok_and(|path| !self.tracked.get_or_init(|| tracked(repository)).contains(path))
+        file.strip_prefix(repository).is_ok_and(|path| !is_tracked(repository, path))
     }
 }
 
-/// Nothing counts as tracked if Git cannot be asked.
-fn tracked(repository: &Path) -> HashSet<PathBuf> {
-    let listed = git::ask(repository, &["ls-files", "-z", "--recurse-submodules"]);
-    listed.unwrap_or_default().split('\0').map(PathBuf::from).collect()
+/// Nothing counts as tracked if Git cannot be asked. It is asked once for all the stacks in a work tree.
+fn is_tracked(repository: &Path, path: &Path) -> bool {
+    static LISTS: LazyLock<Mutex<HashMap<PathBuf, HashSet<PathBuf>>>> = LazyLock::new(Mutex::default);
+    let list = || {
+        let listed = git::ask(repository, &["ls-files", "-z", "--recurse-submodules"]);
+        listed.unwrap_or_default().split('\0').map(PathBuf::from).collect()
+    };
+    locked(&LISTS).entry(repository.into()).or_insert_with(list).contains(path)
 }
 
 /// A pattern as `fileset` reads it. None if it leads out of its directory.

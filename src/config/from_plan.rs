@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use super::join_dir;
 use super::{
     Argument, Block, Body, Dependencies, Expr, Module, ModuleCall, Output, Reference, Repetition, Resource, Variable,
 };
@@ -79,20 +80,6 @@ fn call(json: &Value, parent_dir: Option<&str>) -> ModuleCall {
         source,
         ..ModuleCall::default()
     }
-}
-
-/// Joins two slash-separated paths and resolves `.` and `..`, as Terraform does for `path.module`.
-pub fn join_dir(parent: &str, relative: &str) -> Str {
-    let mut parts: Vec<&str> = Vec::new();
-    for part in parent.split('/').chain(relative.split('/')) {
-        match part {
-            "" | "." => {}
-            ".." if parts.last().is_some_and(|last| *last != "..") => drop(parts.pop()),
-            _ => parts.push(part),
-        }
-    }
-    let root = if parent.starts_with('/') { "/" } else { "" };
-    if parts.is_empty() && root.is_empty() { ".".into() } else { format!("{root}{}", parts.join("/")).into() }
 }
 
 fn body(json: &Value) -> Body {

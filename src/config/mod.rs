@@ -9,6 +9,7 @@ pub mod hcl;
 pub mod load;
 pub mod matching;
 pub mod mentions;
+mod paths;
 pub mod references;
 
 use std::collections::BTreeMap;
@@ -16,7 +17,8 @@ use std::ops::Range;
 use std::sync::Arc;
 
 pub use expr::{Access, Call, Expr, For, Operator, Reference, TemplatePart};
-pub use from_plan::{PlannedProvider, from_plan, is_expression, join_dir, planned_providers};
+pub use from_plan::{PlannedProvider, from_plan, is_expression, planned_providers};
+pub use paths::{join_dir, path_between};
 
 use crate::address::{Instance, ModuleStep, ResourceName, Str};
 use crate::value::{Location, Type, Value};
@@ -35,6 +37,8 @@ pub struct Module {
     pub providers: BTreeMap<Str, Body>,
     /// Only from source.
     pub imports: Vec<Import>,
+    /// Only from source: the type of its backend, and the settings that `init` does not add.
+    pub backend: Option<(Str, Body)>,
     /// Whether any source was used for it.
     pub has_source_code: bool,
 }
@@ -232,6 +236,10 @@ impl Module {
     /// The declaration of an instance, from the root module.
     pub fn resource(&self, instance: &Instance) -> Option<&Resource> {
         self.descend(&instance.module)?.resources.get(&instance.resource)
+    }
+
+    pub fn has_all_source_code(&self) -> bool {
+        self.has_source_code && self.calls.values().all(|call| call.module.has_all_source_code())
     }
 
     /// The module that these calls lead to from here.

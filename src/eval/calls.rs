@@ -108,7 +108,7 @@ impl<'a> Evaluator<'a> {
                 }
                 _ => unread_template("templatefile()", arguments),
             },
-            (_, _) if let Some(sample) = self.supposed(Input::Function(name)) => {
+            (_, _) if let Some(sample) = self.supposed(Input::Function(name, arguments)) => {
                 sample.marked(arguments.iter().filter_map(Value::deep_mark).max())
             }
             ("templatestring", [template, variables]) => match template.unmarked().as_str() {

@@ -43,7 +43,7 @@ use crate::config::{Argument, Body, Expr, Module, Repetition};
 use crate::value::{Gap, Outcome, Value};
 
 /// The files that `file()` and `templatefile()` name.
-pub trait Files: Sync {
+pub trait Files: Send + Sync {
     /// The file at `path`, which is relative to the root module. None if it is missing, too large,
     /// or outside both the repository and `module_dir`, the module that names it.
     fn read(&self, path: &str, module_dir: &str) -> Option<File>;
@@ -217,6 +217,16 @@ impl<'a> Evaluator<'a> {
         self.budget.close(account);
         if is_spent { OUT_OF_STEPS.into() } else { or_failed(result) }
     }
+}
+
+/// The value of an expression that stands in no module, and sees only these names.
+pub fn evaluate_alone(expr: &Expr, names: Vec<(Str, Value)>, files: &dyn Files, hypothesis: &dyn Hypothesis) -> Value {
+    let plan = crate::plan::Plan::default();
+    let (inventory, root, stale) = (Inventory::new(&plan), Module::default(), HashSet::default());
+    let context = Context { inventory: &inventory, root: &root, files: Some(files), stale: &stale };
+    let mut frame = Frame::new(ScopeId::ROOT);
+    frame.bindings = names;
+    Evaluator::supposing(context, hypothesis).whole(expr, &mut frame)
 }
 
 /// For where Terraform cannot have failed.

@@ -67,6 +67,9 @@ impl<'a> Evaluator<'a> {
             let member = |key: &Value| Some((key.unmarked().as_str()?.clone(), Value::NULL));
             match (&call.repetition, written.unmarked()) {
                 _ if is_prior && !planned.is_empty() => arrange(planned, None, Value::NULL),
+                (Some(_), keys) if keys.has_hole() && keys.entries().is_empty() && this.follows_repetitions(scope) => {
+                    Value::unseen("instances", std::slice::from_ref(keys))
+                }
                 (Some(Repetition::Enabled(_)), Value::Bool(false)) => false.into(),
                 (Some(Repetition::Enabled(_)), _) => Value::NULL,
                 (Some(Repetition::Count(_)), Value::Number(count))

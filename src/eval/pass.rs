@@ -3,6 +3,7 @@
 
 use super::Evaluator;
 use super::inventory::Member;
+use super::scope::ScopeId;
 use crate::address::{Mode, Step, Str};
 use crate::config::{Expr, ModuleCall, Variable};
 use crate::plan::{Action, StateResource};
@@ -44,12 +45,17 @@ pub trait Hypothesis {
     fn compares_holes(&self) -> bool {
         false
     }
+
+    /// Whether a resource has the instances that its `count` or `for_each` gives, and not those of the plan.
+    fn follows_repetitions(&self) -> bool {
+        false
+    }
 }
 
 #[derive(Clone, Copy)]
 pub enum Input<'a> {
     /// The result of a function, such as `timestamp`.
-    Function(&'a str),
+    Function(&'a str, &'a [Value]),
     /// The value that a variable of the root module is given.
     RootVariable(&'a Str),
     /// The value of any variable.
@@ -91,6 +97,10 @@ impl<'a> Evaluator<'a> {
 
     pub(super) fn supposed(&self, input: Input) -> Option<Value> {
         self.hypothesis?.input(input)
+    }
+
+    pub(super) fn follows_repetitions(&self, scope: ScopeId) -> bool {
+        self.hypothesis.is_some_and(|hypothesis| hypothesis.follows_repetitions()) && self.module(scope).has_source_code
     }
 
     fn observe_state(&mut self, resource: &StateResource) -> Value {

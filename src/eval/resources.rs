@@ -4,7 +4,7 @@ use super::Evaluator;
 use super::frame::{Frame, Repeated};
 use super::inventory::Member;
 use super::scope::{Named, ScopeId};
-use crate::address::{Instance, ResourceName, Step};
+use crate::address::{Instance, ResourceName, Step, Str};
 use crate::config::{Repetition, Resource};
 use crate::value::{Gap, Value};
 
@@ -38,6 +38,10 @@ impl<'a> Evaluator<'a> {
                 _ if members.is_empty() && is_deferred() => missing,
                 // Without source, a `count` or `for_each` may have left no trace.
                 None if members.is_empty() && !module.has_source_code && !inventory.plan.errored => Value::object([]),
+                Some(repetition) if this.follows_repetitions(scope) => {
+                    let written = this.collection(scope, repetition.argument());
+                    refitted(arrange(observed, Some(repetition), missing.clone()), repetition, &written, &missing)
+                }
                 repetition => arrange(observed, repetition.as_ref(), missing),
             }
         })
@@ -46,6 +50,29 @@ impl<'a> Evaluator<'a> {
     fn members(&self, scope: ScopeId, name: &ResourceName) -> &'a [Member<'a>] {
         let members = self.scope(scope).planned.and_then(|module| module.resources.get(name));
         members.map_or(&[], Vec::as_slice)
+    }
+}
+
+/// The instances that `written` asks for. `missing` stands for any that `planned` lacks.
+fn refitted(planned: Value, repetition: &Repetition, written: &Value, missing: &Value) -> Value {
+    let instance = |key: &Str| (key.clone(), planned.get(key).unwrap_or(missing).clone());
+    match (repetition, written.unmarked()) {
+        (Repetition::Enabled(_), Value::Bool(false)) => Value::NULL,
+        (Repetition::Enabled(_), Value::Bool(true)) => {
+            if planned.is_null() {
+                missing.clone()
+            } else {
+                planned
+            }
+        }
+        (Repetition::ForEach(_), Value::Object(map)) => Value::object(map.iter().map(|(key, _)| instance(key))),
+        (Repetition::ForEach(_), Value::Sequence(set)) if !written.has_hole() => {
+            Value::object(set.iter().filter_map(|key| key.unmarked().as_str()).map(instance))
+        }
+        (Repetition::Count(_), Value::Number(count)) if let Some(count @ ..MAX_INSTANCES) = count.as_index() => {
+            Value::tuple(planned.items().iter().chain(std::iter::repeat(missing)).take(count).cloned())
+        }
+        _ => Value::unseen("instances", &[written.clone(), planned]),
     }
 }
 

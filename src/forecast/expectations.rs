@@ -61,7 +61,7 @@ impl Hypothesis for Objects<'_> {
     }
 
     fn input(&self, input: Input) -> Option<Value> {
-        let Input::Function(function) = input else { return None };
+        let Input::Function(function, _) = input else { return None };
         let sample = match function {
             _ if self.level < Level::Sampled => return None,
             // The apply comes after the plan.

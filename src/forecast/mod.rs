@@ -14,11 +14,14 @@ mod model;
 mod names;
 mod needless;
 mod object;
+mod outputs;
 mod provider;
 mod reads;
 mod reasons;
 
 pub use model::{Forecast, Forecasts, Outcome, Reason};
+pub use names::sample_like;
+pub use outputs::Prospect;
 
 use crate::eval::{Context, Evaluator};
 use crate::redact::Secrets;
@@ -35,12 +38,13 @@ pub fn forecast(
     unknowns: &[Unknown],
     secrets: &Secrets,
     trusts_source: bool,
-) -> Forecasts {
+) -> (Forecasts, Vec<Prospect>) {
     let plan = context.inventory.plan;
     let has_history = plan.changes.iter().chain(&plan.drift).any(|change| !change.before.is_null())
         || plan.outputs.iter().any(|output| !output.before.is_null());
     if !has_history {
-        return Forecasts::default();
+        let planned = plan.outputs.iter().map(|it| Prospect::of(&it.after));
+        return (Forecasts::default(), planned.collect());
     }
     let inputs = Inputs::new(plan, assignments);
     let objects = Level::ALL.map(|level| Objects::new(&inputs, level));
@@ -52,5 +56,6 @@ pub fn forecast(
     forecaster.add_needless();
     forecaster.add_reasons();
     forecaster.add_expected(context, secrets);
-    forecaster.forecasts
+    let prospects = forecaster.prospects();
+    (forecaster.forecasts, prospects)
 }

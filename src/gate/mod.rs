@@ -6,6 +6,7 @@ pub use query::Query;
 
 use clap::ValueEnum;
 
+use crate::notice::Notice;
 use crate::plan::{Action, Owner};
 use crate::report::{Change, Kind, Report, words};
 use crate::wording::Sentence;
@@ -36,7 +37,7 @@ pub enum Condition {
     Drift,
     /// A check or a condition has failed
     FailedCheck,
-    /// The plan is targeted, or defers changes
+    /// The plan is targeted or defers changes, or a stack has no plan
     Incomplete,
     /// An object is replaced only because of unknown values that are forecast to stay
     Needless,
@@ -44,6 +45,8 @@ pub enum Condition {
     Grant,
     /// A change does not come from the edits since --base, or cannot be shown to
     Outside,
+    /// A stack reads an output that another will change, or was planned on a mock or a default
+    StaleInput,
 }
 
 /// One gate that a plan did not pass.
@@ -58,7 +61,13 @@ pub struct Trip {
 pub fn check(report: &Report, conditions: &[Condition], queries: &[Query]) -> Vec<Trip> {
     let mut trips = Vec::new();
     if report.errored && !(conditions.is_empty() && queries.is_empty()) {
-        let culprits = vec!["planning failed, so its changes are partial".into()];
+        let culprits = vec![
+            report
+                .missing
+                .as_ref()
+                .map_or("planning failed, so its changes are partial", |it| words::gone(it.kind))
+                .into(),
+        ];
         trips.push(Trip { gate: "an errored plan passes no gate".into(), culprits });
     }
     for condition in conditions {
@@ -102,6 +111,7 @@ impl Condition {
             Condition::Needless | Condition::Grant if !report.explained => {
                 culprits.extend((!report.is_empty()).then(|| "it cannot be checked with --no-explain".into()));
             }
+            Condition::StaleInput => culprits.extend(stale_inputs(report)),
             Condition::Outside => culprits.extend(outside(report)),
             Condition::Needless => {
                 let needless = report.shown_changes().filter(|(id, _)| report.forecasts.needless.contains_key(id));
@@ -126,7 +136,8 @@ impl Condition {
             | Condition::Incomplete
             | Condition::Needless
             | Condition::Grant
-            | Condition::Outside => false,
+            | Condition::Outside
+            | Condition::StaleInput => false,
             Condition::Import => change.import.is_some(),
             Condition::Move => change.previous_address.is_some(),
             Condition::Change => true,
@@ -159,6 +170,16 @@ fn outside(report: &Report) -> Vec<String> {
         Some(format!("{} ({causes})", change.object_name()))
     };
     changes.filter_map(culprit).collect()
+}
+
+fn stale_inputs(report: &Report) -> Vec<String> {
+    if !report.explained {
+        return vec!["it cannot be checked with --no-explain".into()];
+    }
+    let found = report.stale_inputs.iter().map(|input| words::stale_input(input).to_string());
+    let unplanned = report.unplanned.iter().map(|label| format!("it reads {label}, which has no whole plan"));
+    let unread = report.notices.iter().filter(|notice| matches!(notice, Notice::UnreadUnit { .. }));
+    found.chain(unplanned).chain(unread.map(|_| "not all that it reads could be followed".into())).collect()
 }
 
 fn describe(change: &Change) -> String {

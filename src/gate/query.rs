@@ -37,6 +37,12 @@ pub struct Query {
 )]
 pub struct TooLarge;
 
+#[derive(Serialize)]
+struct Labelled<'a> {
+    label: &'a Option<String>,
+    value: &'a Value,
+}
+
 impl Query {
     /// Where each match is. A query that is too large to run must not pass a gate, so the reason stands as a match.
     pub fn culprits(&self, report: &Report) -> Vec<String> {
@@ -53,9 +59,17 @@ impl Query {
     }
 
     /// Prints each match as a line of JSON, escaped as the JSON view is.
-    pub fn print(&self, report: &Report, mut out: impl io::Write) -> Result<io::Result<()>, TooLarge> {
+    pub fn print(
+        &self,
+        report: &Report,
+        with_label: bool,
+        mut out: impl io::Write,
+    ) -> Result<io::Result<()>, TooLarge> {
         let document = self.with_whole_matches(&render::document(report), MAX_MEMORY_BYTES)?;
-        Ok(self.run(&document).iter().try_for_each(|found| render::json_line(found.val, &mut out)))
+        Ok(self.run(&document).iter().try_for_each(|found| match with_label {
+            true => render::json_line(&Labelled { label: &report.label, value: found.val }, &mut out),
+            false => render::json_line(found.val, &mut out),
+        }))
     }
 
     fn paths(&self, document: &impl Serialize, max_bytes: usize) -> Result<Vec<String>, TooLarge> {

@@ -1,7 +1,6 @@
 //! The `tfplan` entry of a binary plan, a protobuf that records how the plan was asked for.
 //!
 //! The format is internal. The numbers below are those of `planfile.proto`, which Terraform and OpenTofu agree on.
-//! The backend's settings are not declared, so they are never read.
 
 use foldhash::HashMap;
 use prost::Message;
@@ -9,6 +8,7 @@ use prost::bytes::Bytes;
 
 use super::{Action, Plan, PlanMode, PlanOptions, ResourceChange};
 use crate::address::{Instance, Mode, Str};
+use crate::value::Value;
 
 #[derive(Message)]
 pub struct BinaryPlan {
@@ -35,6 +35,10 @@ pub struct BinaryPlan {
 
 #[derive(Message)]
 struct Backend {
+    #[prost(string, tag = "1")]
+    kind: String,
+    #[prost(message, optional, tag = "2")]
+    config: Option<DynamicValue>,
     #[prost(string, tag = "3")]
     workspace: String,
 }
@@ -91,6 +95,21 @@ impl BinaryPlan {
         }
     }
 
+    /// The backend's type and its settings.
+    pub fn backend(&self) -> Option<(Str, Value)> {
+        let backend = self.backend.as_ref()?;
+        let config = rmpv::decode::read_value(&mut &backend.config.as_ref()?.msgpack[..]).ok()?;
+        Some((backend.kind.as_str().into(), texts(&config)))
+    }
+
+    pub fn is_later_than(&self, plan: &Plan) -> bool {
+        plan.timestamp.as_ref().is_some_and(|time| **time < *self.timestamp) || self.errored && !plan.errored
+    }
+
+    pub fn is_errored(&self) -> bool {
+        self.errored
+    }
+
     /// Whether `plan` was made in the same second, and does the same to the same objects.
     pub fn is_same_run(&self, plan: &Plan) -> bool {
         // The JSON may have been stripped of its time, and has `errored` only since Terraform 1.6.
@@ -130,5 +149,16 @@ impl Change {
         };
         let old_id = other.before.field("id").as_str().zip(self.values.first());
         *action == other.action && old_id.is_none_or(|(id, old)| String::from_utf8_lossy(&old.msgpack).contains(&**id))
+    }
+}
+
+/// Only the strings in it matter to us.
+fn texts(value: &rmpv::Value) -> Value {
+    match value {
+        rmpv::Value::Array(items) => Value::tuple(items.iter().map(texts)),
+        rmpv::Value::Map(entries) => {
+            Value::object(entries.iter().filter_map(|(key, value)| Some((key.as_str()?.into(), texts(value)))))
+        }
+        _ => value.as_str().map(Value::from).unwrap_or_default(),
     }
 }

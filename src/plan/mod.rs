@@ -60,6 +60,8 @@ pub struct Plan {
     pub unknowns: Vec<UnknownSite>,
     /// None without the binary plan.
     pub options: Option<PlanOptions>,
+    /// The type of the backend and its settings, which may hold secrets. None without the binary plan.
+    pub backend: Option<(Str, Value)>,
     /// The old results of data sources. Empty without the binary plan.
     pub previous_reads: HashMap<Instance, Value>,
 }

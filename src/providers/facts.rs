@@ -50,6 +50,10 @@ pub enum Fact {
     AlsoManagedBy { types: &'static str, argument: &'static str, attribute: &'static str },
     /// No two objects of the type can have the same value here, unless they differ in one of these arguments.
     UniqueWithin(&'static [&'static str]),
+    /// Another value of it makes a new object.
+    Replaces,
+    /// Another value of it is an update in place.
+    InPlace,
 
     // Where the provider gets a value from, if the configuration does not set it.
     /// It repeats this argument.

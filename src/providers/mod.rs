@@ -4,6 +4,7 @@
 
 mod aws;
 mod azure;
+mod backends;
 mod blocks;
 mod builtin;
 mod cloudinit;
@@ -22,6 +23,7 @@ use std::sync::LazyLock;
 
 use foldhash::HashMap;
 
+pub use backends::{RemoteState, StatePlace};
 pub use facts::{Compute, Fact, Respell};
 pub use policy::PolicyPart;
 pub use secret_names::{holds_a_secret, is_a_setting, is_named_a_secret, is_range_or_image, names_a_secret};
@@ -176,6 +178,16 @@ impl Knowledge {
     pub fn unique_names(&self) -> impl Iterator<Item = (&'static str, &'static [&'static str])> {
         self.all()
             .filter_map(|(name, fact)| if let Fact::UniqueWithin(scope) = fact { Some((name, scope)) } else { None })
+    }
+
+    /// Whether another value of this argument makes a new object. None if the tables do not say.
+    pub fn forces_replacement(&self, argument: &str) -> Option<bool> {
+        let listed = self.of(argument).find_map(|fact| match fact {
+            Fact::Replaces => Some(true),
+            Fact::InPlace => Some(false),
+            _ => None,
+        });
+        listed.or((conventions::LABELS.contains(&argument) && argument != "description").then_some(false))
     }
 
     pub fn names_files(&self, attribute: &str) -> bool {

@@ -9,15 +9,17 @@ use crate::blame::Blame;
 use crate::plan::{Action, Owner};
 use crate::report::tree::Tree;
 use crate::report::words;
-use crate::report::{Change, Report};
+use crate::report::{Change, Report, Row, Run};
 use crate::value::ChangeId;
-use crate::wording::{counted, plural};
+use crate::wording::{Sentence, counted, plural};
 
 /// With its heading and the totals, the cause tree fits a screen of 40 lines.
 const TREE_LINES: usize = 33;
 const NAMED_DEFERRALS: usize = 3;
 const NAMED_POLICIES: usize = 6;
 const NAMED_ADDRESSES: usize = 3;
+/// A longer name of a stack does not move the others' plans to the right.
+const MAX_COLUMN: usize = 40;
 const NAMED_GROUPS: usize = 10;
 /// Up to this many changes need no tree unless some follow from others.
 const SMALL_PLAN: usize = 10;
@@ -35,18 +37,42 @@ const LEGEND: [(Action, &str); 9] = [
 ];
 
 pub fn text(reports: &[Report], view: &View, out: &mut impl Write) -> io::Result<()> {
-    for (index, report) in reports.iter().enumerate() {
+    let run = Run::new(reports, view.full);
+    let mut rows: Vec<&Row> =
+        run.rows.iter().filter(|row| row.report.missing.is_none() || row.report.errored).collect();
+    rows.sort_by_key(|row| reports.element_offset(row.report));
+    for (index, row) in rows.into_iter().enumerate() {
         if index > 0 {
             out.write_all(b"\n")?;
         }
-        sections(report, view, &mut Terminal::new(report, view, &mut *out))?;
+        sections(row, view, &mut Terminal::new(row.report, view, &mut *out))?;
+    }
+    if run.is_several() || reports.iter().any(|report| report.missing.is_some()) {
+        out.write_all(b"\n")?;
+        Terminal::new(&reports[0], view, out).print(|layout| summary(&run, layout))?;
     }
     Ok(())
 }
 
-fn sections<'a>(report: &'a Report, view: &View, terminal: &mut Terminal<'a, impl Write>) -> io::Result<()> {
-    terminal.print(|layout| report.label.iter().for_each(|label| heading(layout, &format!("=== {label} ==="))))?;
-    terminal.print(|layout| obstacles(report, layout))?;
+/// A line for each stack, with what follows below it.
+fn summary(run: &Run, layout: &mut Layout) {
+    heading(layout, &format!("=== {} ===", words::headline(run)));
+    layout.blank();
+    let rows: Vec<_> = run.rows.iter().map(|row| words::row(run, row)).collect();
+    let width = |names: &Sentence| names.to_string().chars().count();
+    let column = rows.iter().map(|[names, ..]| width(names)).filter(|it| *it <= MAX_COLUMN).max().unwrap_or(0);
+    for [names, plan, then] in rows {
+        let padding = " ".repeat(column.saturating_sub(width(&names)) + 2);
+        layout.sentence_line("  ", Role::Plain, &names.words(padding).then(plan));
+        then.split("; ").for_each(|part| layout.sentence_line(&" ".repeat(column + 6), Role::Origin, &part));
+    }
+}
+
+fn sections<'a>(row: &Row<'a>, view: &View, terminal: &mut Terminal<'a, impl Write>) -> io::Result<()> {
+    let report = row.report;
+    terminal
+        .print(|layout| report.label.iter().for_each(|_| heading(layout, &format!("=== {} ===", words::names(row)))))?;
+    terminal.print(|layout| explanations(row, layout))?;
     if !view.summary {
         let changes: Vec<_> = report.listed_changes().collect();
         terminal.print(|layout| {
@@ -77,8 +103,8 @@ fn sections<'a>(report: &'a Report, view: &View, terminal: &mut Terminal<'a, imp
     })
 }
 
-fn obstacles(report: &Report, layout: &mut Layout) {
-    for one in words::obstacles(report) {
+fn explanations(row: &Row, layout: &mut Layout) {
+    for one in words::explanations(row) {
         layout.blank();
         layout.sentence_line("", if one.is_failure { Role::Danger } else { Role::Strong }, &one.headline);
         one.details.iter().for_each(|detail| layout.sentence_line("  ", Role::Plain, detail));
@@ -294,9 +320,6 @@ fn totals(report: &Report, layout: &mut Layout) {
         layout.prose(&[(Role::Strong, "Plan:"), (Role::Plain, " "), (Role::Plain, &words::totals(report))]);
         words::outlook(&report.summary).iter().for_each(|outlook| layout.prose(&[(Role::Plain, outlook)]));
     } else if report.is_empty() && !report.errored && !has_drift {
-        match report.warning() {
-            Some(_) => heading(layout, "No changes in the part that was planned."),
-            None => heading(layout, "No changes. Your infrastructure matches the configuration."),
-        }
+        heading(layout, words::no_changes(report));
     }
 }

@@ -4,6 +4,7 @@ use std::io::{self, Write};
 
 use foldhash::HashSet;
 
+use super::crossing;
 use super::layout::{Layout, Role};
 use super::terminal::Terminal;
 use super::view::View;
@@ -12,13 +13,13 @@ use crate::blame::{Definition, Reach};
 use crate::causes::{Cause, CauseKind};
 use crate::plan::{Action, Owner};
 use crate::report::words;
-use crate::report::{self, Answer, Feed, Flow, Kind, Report, Subject};
+use crate::report::{self, Answer, Feed, Flow, Kind, Report, Run, Subject};
 use crate::wording::Sentence;
 
 /// A long chain stops moving to the right at this many characters.
 const MAX_MARGIN: usize = 64;
 
-pub fn why(report: &Report, answer: &Answer, view: &View, out: &mut impl Write) -> io::Result<()> {
+pub fn why(reports: &[Report], report: &Report, answer: &Answer, view: &View, out: &mut impl Write) -> io::Result<()> {
     let flow = Flow::new(report);
     Terminal::new(report, view, out).print(|layout| {
         report.label.iter().for_each(|label| layout.prose(&[(Role::Strong, &format!("=== {label} ==="))]));
@@ -33,6 +34,7 @@ pub fn why(report: &Report, answer: &Answer, view: &View, out: &mut impl Write) 
             }
             Answer::Subjects(subjects) => subjects.iter().for_each(|subject| chain.one_of_several(subject)),
         }
+        crossing::sections(&Run::new(reports, true), report, &flow, answer, layout);
         if !flow.is_complete() {
             layout.blank();
             layout.prose(&[
@@ -54,6 +56,7 @@ struct Chain<'c, 'a, 's> {
 impl<'c, 'a> Chain<'c, 'a, '_> {
     fn subject(&mut self, subject: &Subject) {
         let detail = match self.action(subject.owner) {
+            Action::NoOp if self.report.is_stale() => Sentence::of("has no change in this plan"),
             Action::NoOp => Sentence::of("does not change"),
             _ if subject.path.is_empty() => self.own_part(subject.owner),
             _ => self.origin(subject.owner, &subject.path),

@@ -16,7 +16,7 @@ use crate::redact::Redacted;
 use crate::threads;
 
 /// Fewer are shown one by one.
-const MIN_GROUP: usize = 3;
+pub(super) const MIN_GROUP: usize = 3;
 const WORTH_A_THREAD: usize = 500;
 
 /// Changes with the same diff, or one that has a diff of its own.
@@ -80,7 +80,7 @@ impl Report {
         self.feed_difference(Some(&change.before), Some(&change.after), hasher)
     }
 
-    fn feed_difference(&self, before: Side, after: Side, hasher: &mut impl Hasher) -> Option<()> {
+    pub(super) fn feed_difference(&self, before: Side, after: Side, hasher: &mut impl Hasher) -> Option<()> {
         match (before, after) {
             (Some(Redacted::Object(_)), Some(Redacted::Object(_))) => {
                 for (key, old, new) in diff::zip_entries(before, after).filter(|(_, old, new)| old != new) {
@@ -100,6 +100,7 @@ impl Report {
 
     fn feed_value(&self, value: Side, hasher: &mut impl Hasher) -> Option<()> {
         value.map(discriminant).hash(hasher);
+        value.iter().flat_map(|value| self.stand_ins_in(value)).for_each(|input| input.output.hash(hasher));
         match value {
             // That two secrets are equal is a secret too.
             Some(value @ (Redacted::Sensitive(_) | Redacted::String(_) | Redacted::Encoded(_))) if value.has_mask() => {

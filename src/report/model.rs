@@ -1,5 +1,7 @@
 //! The report of one plan.
 
+use foldhash::HashMap;
+
 use super::change::{Change, Check, Deferred, Drift, Invocation, Output};
 use super::idle::Idle;
 use super::only::Only;
@@ -15,6 +17,7 @@ use crate::forecast::Forecasts;
 use crate::notice::Notice;
 use crate::plan::{Engine, Owner, PlanOptions};
 use crate::redact::Label;
+use crate::stacks::{Missing, StaleInput};
 use crate::trace::{Origin, Unknown, range_of};
 use crate::value::{ChangeId, UnknownId};
 use crate::wording::Sentence;
@@ -23,6 +26,13 @@ use crate::wording::Sentence;
 pub struct Report {
     /// Tells several plans apart.
     pub label: Option<String>,
+    /// Why the stack has no plan, if it has none. Nothing else is set then.
+    pub missing: Option<Missing>,
+    pub stale_inputs: Vec<StaleInput>,
+    /// The stacks that it reads, and that have no whole plan.
+    pub unplanned: Vec<String>,
+    /// The positions of the stand-ins that go into each value, by that value's address in memory.
+    pub(super) stand_ins: HashMap<usize, Vec<usize>>,
     /// False keeps to Terraform's own diff.
     pub explained: bool,
     pub engine: Engine,
@@ -137,9 +147,26 @@ impl Report {
         self.refresh_only && self.drift.iter().any(|drift| drift.change.is_shown())
     }
 
+    /// Whether a reviewer would want to hear of this plan.
+    pub fn has_news(&self) -> bool {
+        !self.is_empty()
+            || self.errored
+            || self.warning().is_some()
+            || self.is_stale()
+            || self.failed_checks().next().is_some()
+            || self.drift.iter().any(|drift| drift.relevant && drift.change.is_shown())
+    }
+
+    /// Starts a message about this plan.
+    pub fn prefix(&self) -> String {
+        self.label.as_ref().map(|label| format!("{label}: ")).unwrap_or_default()
+    }
+
     /// Why the plan is not the whole story, if it is not.
     pub fn warning(&self) -> Option<&'static str> {
-        if self.errored && !self.obstacles.blocked.is_empty() {
+        if self.missing.is_some() {
+            None
+        } else if self.errored && !self.obstacles.blocked.is_empty() {
             Some(
                 "Planning failed on the unknown values that are named above. This plan is partial and cannot be applied.",
             )

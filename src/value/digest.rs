@@ -36,6 +36,11 @@ impl Digest {
     pub fn of(value: &(impl Hash + ?Sized)) -> Digest {
         Digest { hash: hash(value), is_blind: false }
     }
+
+    /// A hole for a value that would be made from what has this digest.
+    pub fn hole(self) -> Value {
+        Gap::Unseen(format!("{:x}", self.hash).into()).into()
+    }
 }
 
 impl Digests {
@@ -59,6 +64,30 @@ impl Digests {
         };
         self.known.extend(is_kept.then(|| (value.identity(), (value.clone(), digest))));
         digest
+    }
+
+    pub fn are_equal(&mut self, one: &Value, other: &Value) -> bool {
+        self.of(one).hash == self.of(other).hash
+    }
+
+    /// `planned`, which `was` evaluates to, with `now` in the places where that differs from `was`.
+    pub fn overlay(&mut self, planned: &Value, was: &Value, now: &Value) -> Value {
+        match (planned.unmarked(), was.unmarked(), now.unmarked()) {
+            _ if self.are_equal(was, now) => planned.clone(),
+            (Value::Object(entries), was @ Value::Object(_), now @ Value::Object(written)) => {
+                let kept = entries.iter().filter(|(key, _)| now.get(key).is_some() || was.get(key).is_none());
+                let kept = kept.map(|(key, value)| (key.clone(), self.overlay(value, was.field(key), now.field(key))));
+                Value::keyed(entries.kind, written.iter().cloned().chain(kept))
+            }
+            (Value::Sequence(items), Value::Sequence(old), Value::Sequence(new))
+                if items.len() == old.len() && old.len() == new.len() =>
+            {
+                let members = items.iter().zip(old.iter().zip(new.iter()));
+                Value::sequence(items.kind, members.map(|(item, (old, new))| self.overlay(item, old, new)))
+            }
+            (Value::Hole(_), ..) => self.of(now).hole(),
+            _ => now.clone(),
+        }
     }
 
     fn all<'v>(&mut self, tag: impl Hash, values: impl IntoIterator<Item = &'v Value>) -> Digest {

@@ -193,7 +193,7 @@ fn wrong_input_is_named_with_the_right_command() {
 #[test]
 fn wrong_files_are_named() {
     refuses(explain().arg("no\u{1b}where.json"), &["no\\x1bwhere.json cannot be read"]);
-    refuses(explain().arg("impure"), &["impure is a directory"]);
+    refuses(explain().arg("impure/config"), &["impure/config holds no plan"]);
     refuses(explain().args([PLAN, "impure/plan.txt"]), &["impure/plan.txt is"]);
     refuses(explain().args([PLAN, "--schemas", "impure/plan.txt"]), &["holds no provider schemas"]);
     refuses(explain().args([PLAN, "--source", PLAN]), &["neither a directory nor a binary plan"]);

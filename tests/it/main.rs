@@ -21,6 +21,7 @@ mod robustness;
 mod sample;
 mod secrets;
 mod source;
+mod stacks;
 mod structure;
 
 use std::path::{Path, PathBuf};

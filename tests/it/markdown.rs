@@ -187,9 +187,10 @@ fn file_names_cannot_break_the_table() {
     for name in &names {
         std::fs::copy(testdata("destroy/plan.json"), dir.path().join(name)).unwrap();
     }
-    let run = explain().current_dir(&dir).args(["--format", "markdown", "--"]).args(&names).assert().success();
+    let run =
+        explain().current_dir(&dir).args(["--format", "markdown", "--full", "--"]).args(&names).assert().success();
     let parsed = parse(std::str::from_utf8(&run.get_output().stdout).unwrap());
-    assert_eq!(parsed.rows, [6; HOSTILE.len() + 1]);
+    assert_eq!(parsed.rows, [3; HOSTILE.len() + 1]);
     assert!(!parsed.prose.contains("EVIL"));
 }
 

@@ -27,7 +27,7 @@ pub struct ModulePatch {
     pub faults: Vec<(Side, Fault)>,
 }
 
-/// A file of variables, or the lock file.
+/// A file of variables, the lock file, or one of Terragrunt's.
 pub struct FilePatch {
     patch: SectionPatch,
     names: BTreeMap<Str, Vec<EditId>>,
@@ -203,6 +203,11 @@ impl FilePatch {
         })
     }
 
+    /// For one of Terragrunt's files.
+    pub fn whole(file: &Str, texts: [&str; 2], edits: &mut Edits) -> Result<FilePatch, (Side, Fault)> {
+        FilePatch::new(file, texts, "", edits, |section| section)
+    }
+
     fn new(
         file: &Str,
         [base, head]: [&str; 2],
@@ -223,7 +228,15 @@ impl FilePatch {
     }
 
     pub fn arguments(&self, undone: &Undone) -> BTreeMap<Str, Argument> {
-        self.patch.section(undone).arguments
+        self.section(undone).arguments
+    }
+
+    pub fn section(&self, undone: &Undone) -> Section {
+        self.patch.section(undone)
+    }
+
+    pub fn edits(&self) -> impl Iterator<Item = EditId> {
+        self.names.values().flatten().copied()
     }
 
     pub fn edits_in(&self, name: &str) -> Vec<EditId> {

@@ -12,7 +12,8 @@ use crate::value::{Location, Type, Value};
 
 pub(in crate::config) fn module(merged: Merged) -> Module {
     let imports = merged.imports.into_iter().filter_map(import).collect();
-    let mut module = Module { locals: merged.locals, imports, ..Module::default() };
+    let backend = merged.backend.map(|it| (it.labels.into_iter().next().unwrap_or(it.name), body(it.section)));
+    let mut module = Module { locals: merged.locals, imports, backend, ..Module::default() };
     merged.blocks.into_values().for_each(|block| declare(&mut module, block));
     module
 }

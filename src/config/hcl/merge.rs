@@ -17,6 +17,8 @@ pub(in crate::config) struct Merged {
     /// The entries of `required_providers`.
     pub requirements: BTreeMap<Str, Argument>,
     pub imports: Vec<Section>,
+    /// The `backend` or `cloud` block.
+    pub backend: Option<LabelledBlock>,
     repeated_blocks: Vec<Name>,
     repeated_locals: Vec<Str>,
 }
@@ -38,8 +40,13 @@ impl Merged {
                     self.declare(block, overrides);
                 }
                 "terraform" => {
-                    let required = block.section.blocks.into_iter().filter(|one| &*one.name == "required_providers");
-                    self.requirements.extend(required.flat_map(|one| one.section.arguments));
+                    for block in block.section.blocks {
+                        match &*block.name {
+                            "required_providers" => self.requirements.extend(block.section.arguments),
+                            "backend" | "cloud" => self.backend = Some(block),
+                            _ => {}
+                        }
+                    }
                 }
                 _ => {}
             }

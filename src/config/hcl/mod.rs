@@ -71,13 +71,13 @@ type Rejection = (FaultKind, usize);
 
 /// A body in either syntax, before its names have a meaning.
 #[derive(Clone, Default)]
-pub(super) struct Section {
+pub struct Section {
     pub arguments: BTreeMap<Str, Argument>,
     pub blocks: Vec<LabelledBlock>,
 }
 
 #[derive(Clone)]
-pub(super) struct LabelledBlock {
+pub struct LabelledBlock {
     pub name: Str,
     pub labels: Vec<Str>,
     pub section: Section,
@@ -176,8 +176,8 @@ pub(super) fn merged(dir: &str, mut files: Vec<File>) -> (merge::Merged, Vec<Fau
     (merged, faults, lacks_override)
 }
 
-/// A file that is no part of a module: one of variables, in either syntax, or the lock file.
-pub(super) fn parse_file(file: &Str, text: &str) -> Result<Section, Fault> {
+/// A file that is no part of a module: one of variables, in either syntax, the lock file, or one of Terragrunt's.
+pub fn parse_file(file: &Str, text: &str) -> Result<Section, Fault> {
     let parse = if file.ends_with(".json") { json::parse_values } else { native::parse };
     parse(file, text.trim_start_matches('\u{feff}')).map_err(|(kind, line)| Fault {
         file: file.clone(),

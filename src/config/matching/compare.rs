@@ -91,6 +91,7 @@ impl Comparison<'_> {
             planned.sensitive |= source.sensitive;
         });
         planned.providers.clone_from(&source.providers);
+        planned.backend.clone_from(&source.backend);
         planned.imports.clone_from(&source.imports);
         for (name, local) in &source.locals {
             if self.is_planned(&references(&local.expr)) {

@@ -10,6 +10,7 @@ mod overview;
 mod picture;
 mod review;
 mod routes;
+mod stacks;
 mod words;
 
 use std::io::{self, Write};
@@ -20,16 +21,17 @@ use sha2::{Digest, Sha256};
 
 use super::escape;
 use super::view::View;
-use crate::report::Report;
-use crate::report::words::totals;
+use crate::report::words::{headline, totals};
+use crate::report::{Report, Run};
 use anchors::Ids;
 use review::Review;
 use words::Text;
 
 pub fn html(reports: &[Report], view: &View, out: &mut impl Write) -> io::Result<()> {
     let mut ids = Ids::default();
-    let reviews: Vec<Review> = reports.iter().map(|report| Review::new(report, *view, &mut ids)).collect();
-    let page = page(&reviews, view).into_string();
+    let run = Run::new(reports, view.full);
+    let reviews: Vec<Review> = run.rows.iter().map(|row| Review::new(row, *view, &mut ids)).collect();
+    let page = page(&run, &reviews, view).into_string();
 
     // The page may be printed to a CI log, where these brackets would open a command.
     let mut written = 0;
@@ -40,7 +42,7 @@ pub fn html(reports: &[Report], view: &View, out: &mut impl Write) -> io::Result
     writeln!(out, "{}", &page[written..])
 }
 
-fn page(reviews: &[Review], view: &View) -> Markup {
+fn page(run: &Run, reviews: &[Review], view: &View) -> Markup {
     // A browser hashes the text after it has made the line ends alike.
     let [style, script] = [include_str!("page.css"), include_str!("page.js")].map(|text| text.replace('\r', ""));
     let hash = |text: &str| BASE64_STANDARD.encode(Sha256::digest(text));
@@ -50,8 +52,8 @@ fn page(reviews: &[Review], view: &View) -> Markup {
         hash(&script)
     );
     let title = match reviews {
-        [review] => format!("Plan: {}", totals(review.report)),
-        _ => format!("{} plans", reviews.len()),
+        [review] if !run.is_several() => format!("Plan: {}", totals(review.report)),
+        _ => headline(run),
     };
     html! {
         (DOCTYPE)
@@ -65,7 +67,8 @@ fn page(reviews: &[Review], view: &View) -> Markup {
             }
             body {
                 main {
-                    @for review in reviews { (review.overview()) }
+                    @if run.is_several() { (stacks::summary(run, reviews)) }
+                    @for review in reviews.iter().filter(|it| it.has_overview(run)) { (review.overview()) }
                     (changes::section(reviews, view))
                 }
                 script type="module" { (PreEscaped(script)) }

@@ -23,13 +23,13 @@ impl Review<'_> {
     pub(super) fn overview(&self) -> Markup {
         let report = self.report;
         html! {
-            section.overview {
+            section.overview id=[report.label.is_some().then_some(&self.id)] {
                 header {
                     div {
                         p.muted {
                             (report.engine.name()) @if let Some(version) = &report.version { " " (Text(version)) }
                             @if report.refresh_only { " refresh-only" } " plan"
-                            @if let Some(label) = &report.label { " · " b { (Text(label)) } }
+                            @if report.label.is_some() { " · " b { (Text(words::names(self.row))) } }
                         }
                         h1 { (self.verdict()) }
                         @if let Some(outlook) = words::outlook(&report.summary) { p { (outlook) } }
@@ -53,9 +53,8 @@ impl Review<'_> {
     fn verdict(&self) -> String {
         let report = self.report;
         match report.is_empty() {
-            true if report.errored => "Planning failed.".into(),
-            true if report.warning().is_some() => "No changes in the part that was planned.".into(),
-            true if !report.records_drift() => "No changes. Your infrastructure matches the configuration.".into(),
+            true if report.errored || report.missing.is_some() => words::verdict(&[report]) + ".",
+            true if !report.records_drift() || report.warning().is_some() => words::no_changes(report).into(),
             _ => format!("Plan: {}", words::totals(report)),
         }
     }
@@ -76,7 +75,7 @@ impl Review<'_> {
     fn problems(&self) -> Markup {
         let report = self.report;
         html! {
-            @for one in words::obstacles(report) {
+            @for one in words::explanations(self.row) {
                 div.callout.alarm[one.is_failure] {
                     b { (sentence(&one.headline)) }
                     @for detail in &one.details { p { (sentence(detail)) } }

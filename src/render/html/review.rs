@@ -3,11 +3,14 @@
 use super::anchors::{Anchors, Ids};
 use super::groups::{self, Group};
 use crate::render::view::View;
-use crate::report::{Flow, Report};
+use crate::report::{Flow, Report, Row};
 
 /// One report, with all that the parts of the page need to link to each other.
 pub struct Review<'a> {
     pub report: &'a Report,
+    pub row: &'a Row<'a>,
+    /// That of its overview.
+    pub id: String,
     pub view: View,
     pub flow: Flow<'a>,
     pub groups: Vec<Group>,
@@ -15,11 +18,12 @@ pub struct Review<'a> {
 }
 
 impl<'a> Review<'a> {
-    pub fn new(report: &'a Report, view: View, ids: &mut Ids) -> Self {
+    pub fn new(row: &'a Row<'a>, view: View, ids: &mut Ids) -> Self {
+        let report = row.report;
         let flow = Flow::new(report);
         ids.start_plan(report.label.as_deref());
         let groups = if view.summary { Vec::new() } else { groups::of(report, ids) };
         let anchors = Anchors::new(report, &groups, &flow, ids);
-        Review { report, view, flow, groups, anchors }
+        Review { report, row, id: ids.take("!overview"), view, flow, groups, anchors }
     }
 }

@@ -22,6 +22,7 @@ use crate::forecast::Forecast;
 use crate::plan::{Action, Engine, Owner, Reason};
 use crate::redact::{Label, Path};
 use crate::report::{Change, Invocation, Output, Report, Summary};
+use crate::stacks::StaleInput;
 use blocked::BlockedEntry;
 use causes::{CauseFields, CostEntry, MovesEntry};
 use differences::{Differences, Plain};
@@ -75,6 +76,7 @@ impl Serialize for Document<'_> {
         object!(serializer, {
             "format_version": FORMAT_VERSION,
             "label": report.label,
+            "missing": report.missing,
             "engine": if report.engine == Engine::OpenTofu { "opentofu" } else { "terraform" },
             "engine_version": report.version,
             "errored": report.errored,
@@ -85,6 +87,8 @@ impl Serialize for Document<'_> {
             "blocked": Each(|| report.obstacles.blocked.iter().map(|one| BlockedEntry(report, one))),
             "apply_first": report.obstacles.apply_first,
             "unknown_providers": Each(|| report.obstacles.providers.iter().map(|one| BlockedEntry(report, one))),
+            "stale_inputs": Each(|| report.stale_inputs.iter().map(|input| StaleEntry::new(report, input))),
+            "unplanned_upstreams": report.unplanned,
             "hidden": report.hidden(),
             "summary": Counts(&report.summary),
             "changes": changes,
@@ -192,6 +196,26 @@ impl<'a> ChangeEntry<'a> {
             blame: None,
             differences: Differences(report, report.diff(change, Holes::Named)),
         }
+    }
+}
+
+#[derive(Serialize)]
+struct StaleEntry<'a> {
+    #[serde(flatten)]
+    input: &'a StaleInput,
+    values: Vec<Place<'a>>,
+}
+
+#[derive(Serialize)]
+struct Place<'a> {
+    address: String,
+    path: &'a Path,
+}
+
+impl<'a> StaleEntry<'a> {
+    fn new(report: &Report, input: &'a StaleInput) -> Self {
+        let values = input.places.iter().map(|(owner, path)| Place { address: report.address(*owner), path });
+        StaleEntry { input, values: values.collect() }
     }
 }
 

@@ -9,7 +9,9 @@ const MAX_WIDTH: usize = 90;
 impl<'a> Layout<'a, '_> {
     pub(super) fn fits_one_line(&self, diff: &Diff) -> bool {
         let is_whole = matches!(diff.edit, Edit::Create | Edit::Delete) && !diff.members().is_empty();
-        self.report.explained && is_whole && room_after(diff, diff.edit, MAX_WIDTH).is_some()
+        let is_marked =
+            || diff.members().iter().filter_map(|it| it.diff.after).any(|it| self.report.holds_stand_in(it));
+        self.report.explained && is_whole && !is_marked() && room_after(diff, diff.edit, MAX_WIDTH).is_some()
     }
 
     pub(super) fn one_line(&mut self, diff: &Diff<'a>) {

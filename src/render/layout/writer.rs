@@ -7,8 +7,9 @@ use foldhash::HashSet;
 use super::line::{Line, Role, Shown};
 use crate::diff::{Diff, Edit};
 use crate::forecast::Forecast;
+use crate::redact::Redacted;
 use crate::render::escape;
-use crate::report::Report;
+use crate::report::{Report, words};
 use crate::value::UnknownId;
 use crate::wording::plural;
 
@@ -30,6 +31,8 @@ pub struct Layout<'a, 's> {
     pub(super) written: Option<HashSet<&'a str>>,
     /// The current line shows an expected value.
     pub(super) is_expected: bool,
+    /// The value that the current line opens, which stand-ins may go into.
+    pub(super) opened: Option<&'a Redacted>,
     /// Arguments of a provider action, which are not changes.
     pub(super) without_symbols: bool,
     /// What is folded in the collection that the current line closes.
@@ -65,6 +68,7 @@ impl<'a, 's> Layout<'a, 's> {
             in_preview: false,
             written: None,
             is_expected: false,
+            opened: None,
             without_symbols: false,
             closing_counts: Vec::new(),
             group: None,
@@ -126,6 +130,10 @@ impl<'a, 's> Layout<'a, 's> {
         }
         if let Some(note) = self.preview_note.take() {
             self.put_preview_note(&note);
+        }
+        let report = self.report;
+        for input in self.opened.take().into_iter().flat_map(|value| report.stand_ins_in(value)) {
+            self.put_display(Role::Danger, format_args!(" # {}", words::stand_in(input)));
         }
         if !self.closing_counts.is_empty() {
             let counts = std::mem::take(&mut self.closing_counts).join(" ");

@@ -23,9 +23,9 @@ pub fn code(text: &str) -> String {
     format!("{delimiter}{padding}{text}{padding}{delimiter}")
 }
 
-/// A code span for a table. Parsers disagree on `\|` after a backslash, so no pipe is left in it.
-pub fn cell(text: &str) -> String {
-    code(&text.replace('|', r"\x7c"))
+/// A sentence for a table. Parsers disagree on `\|` after a backslash, so no pipe is left in it.
+pub fn cell(text: &Sentence) -> String {
+    sentence(text).replace('|', r"\x7c")
 }
 
 /// A fence that is longer than the backticks in `text`, within reason. It is the margin of each line

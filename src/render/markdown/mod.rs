@@ -8,10 +8,9 @@ mod inline;
 mod overview;
 
 pub use inline::Link;
-pub use overview::has_news;
 
 use super::view::View;
-use crate::report::Report;
+use crate::report::{Report, Row, Run, words};
 use document::{Chapter, Document};
 
 /// What the place that shows the comment allows.
@@ -26,23 +25,19 @@ pub struct Medium<'a> {
 }
 
 pub fn markdown(reports: &[Report], view: &View, medium: &Medium) -> String {
-    let mut reports: Vec<&Report> = reports.iter().collect();
-    reports.sort_by_key(|report| (!report.errored, report.summary.destroyed() == 0, !has_news(report)));
-    let is_several = reports.len() > 1;
-
-    let mut top = vec![overview::headline(&reports, medium.title)];
-    top.extend(is_several.then(|| overview::stacks(&reports)));
+    let run = Run::new(reports, view.full);
+    let mut top = vec![overview::headline(&run, medium.title)];
+    top.extend(run.is_several().then(|| overview::stacks(&run)));
     let mut chapters = vec![Chapter { heading: String::new(), sections: top }];
-    chapters.extend(reports.iter().map(|report| chapter(report, view, is_several, medium.link)));
+    chapters.extend(run.rows.iter().map(|row| chapter(row, view, run.is_several(), medium.link)));
     Document { chapters, html: medium.html }.fit(medium.max_bytes)
 }
 
-fn chapter(report: &Report, view: &View, is_named: bool, link: Option<Link>) -> Chapter {
-    let heading = match &report.label {
-        Some(label) if is_named => format!("#### {}: {}\n\n", inline::code(label), overview::verdict(&[report])),
-        _ => String::new(),
-    };
-    let mut sections = vec![overview::obstacles(report), overview::outlook(report), overview::warning(report)];
+fn chapter(row: &Row, view: &View, is_named: bool, link: Option<Link>) -> Chapter {
+    let report = row.report;
+    let heading = || format!("#### {}: {}\n\n", inline::sentence(&words::names(row)), words::verdict(&[report]));
+    let heading = if is_named { heading() } else { String::new() };
+    let mut sections = vec![overview::explanations(row), overview::outlook(report), overview::warning(report)];
     // The groups of edits say why things are destroyed, and hold the notes.
     let [causes, addresses] = destroys::sections(report, view);
     match &report.blame {

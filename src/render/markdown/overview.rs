@@ -5,85 +5,11 @@ use super::inline;
 use crate::render::escape::printable;
 use crate::render::view::View;
 use crate::report::words;
-use crate::report::{Report, Summary, Tally};
+use crate::report::{Report, Row, Run};
 use crate::wording::{Phrase, Sentence, counted};
 
-/// Unlike Terraform's totals, these count a replacement once.
-const VERBS: [&str; 10] = [
-    "to destroy",
-    "to replace",
-    "to update",
-    "to create",
-    "to import",
-    "to move",
-    "to forget",
-    "to read",
-    "to invoke",
-    "with an unrecognized action",
-];
-/// The table gives the first verbs a column each.
-const COLUMNS: usize = 4;
-
-/// Whether a reviewer would want to hear of this plan.
-pub fn has_news(report: &Report) -> bool {
-    !report.is_empty()
-        || report.warning().is_some()
-        || report.failed_checks().next().is_some()
-        || report.drift.iter().any(|drift| drift.relevant && drift.change.is_shown())
-}
-
-/// By [`VERBS`].
-fn counts(report: &Report) -> [usize; VERBS.len()] {
-    let Summary { actions, imports, moves, invocations, .. } = report.summary;
-    let Tally { destroys, replacements, updates, creates, reads, unrecognized, .. } = actions;
-    let forgets = report.summary.forgotten();
-    [destroys, replacements, updates, creates, imports, moves, forgets, reads, invocations, unrecognized]
-}
-
-/// `2 to import`, for each verb from `first` on that any of the plans has.
-fn phrases(reports: &[&Report], first: usize) -> Vec<String> {
-    let counts: Vec<_> = reports.iter().map(|report| counts(report)).collect();
-    let totals = (first..VERBS.len()).map(|at| (counts.iter().map(|one| one[at]).sum::<usize>(), at));
-    totals.filter(|(count, _)| *count > 0).map(|(count, at)| format!("{count} {}", VERBS[at])).collect()
-}
-
-/// What stands out about the plans besides their counts.
-fn remarks(reports: &[&Report]) -> Vec<String> {
-    let is_incomplete = reports.iter().any(|report| !report.errored && report.warning().is_some());
-    let checks: usize = reports.iter().map(|report| report.failed_checks().count()).sum();
-    let remarks = [is_incomplete.then(|| "incomplete".into()), (checks > 0).then(|| counted(checks, "failed check"))];
-    remarks.into_iter().flatten().collect()
-}
-
-/// What a plan does if it changes no resource.
-fn side_effects(reports: &[&Report]) -> Option<String> {
-    let outputs: usize = reports.iter().map(|report| report.changed_outputs().count()).sum();
-    let drift = reports.iter().flat_map(|report| &report.drift).filter(|one| one.relevant && one.change.is_shown());
-    match (outputs, drift.count()) {
-        (0, 0) => None,
-        (0, drift) => Some(format!("{} changed outside Terraform", counted(drift, "object"))),
-        _ => Some(format!("{} to change", counted(outputs, "output"))),
-    }
-}
-
-/// `5 to replace, 11 to update (incomplete)`.
-pub fn verdict(reports: &[&Report]) -> String {
-    let phrases = phrases(reports, 0);
-    let counts = if phrases.is_empty() { side_effects(reports) } else { Some(phrases.join(", ")) };
-    let verdict = match (reports.iter().any(|report| report.errored), counts) {
-        (true, Some(counts)) => format!("Planning failed; so far {counts}"),
-        (true, None) => "Planning failed".into(),
-        (false, counts) => counts.unwrap_or_else(|| "No changes".into()),
-    };
-    match remarks(reports).join(", ").as_str() {
-        "" => verdict,
-        remarks => format!("{verdict} ({remarks})"),
-    }
-}
-
-pub fn headline(reports: &[&Report], title: Option<&str>) -> Section {
-    let plans = if reports.len() > 1 { format!("{} plans: ", reports.len()) } else { String::new() };
-    let verdict = format!("{plans}{}", verdict(reports));
+pub fn headline(run: &Run, title: Option<&str>) -> Section {
+    let verdict = words::headline(run);
     let mut piece = Piece::new(Rank::Headline, format!("### {verdict}\n"));
     if let Some(title) = title {
         piece = piece.or_longer(Rank::Warning, format!("### {}: {verdict}\n", inline::code(title)));
@@ -91,25 +17,13 @@ pub fn headline(reports: &[&Report], title: Option<&str>) -> Section {
     Section::new(Topic::Note, [piece])
 }
 
-pub fn stacks(reports: &[&Report]) -> Section {
-    let row = |&report: &&Report| {
-        let cell = |(at, count): (usize, &usize)| match count {
-            0 => " |".to_owned(),
-            _ if at < 2 => format!(" **{count}** |"),
-            _ => format!(" {count} |"),
-        };
-        let cells: String = counts(report)[..COLUMNS].iter().enumerate().map(cell).collect();
-        let mut notes = Vec::from_iter(report.errored.then(|| "**planning failed**".to_owned()));
-        notes.extend(phrases(&[report], COLUMNS).into_iter().chain(remarks(&[report])));
-        if phrases(&[report], 0).is_empty() && !report.errored {
-            notes.insert(0, side_effects(&[report]).unwrap_or_else(|| "no changes".into()));
-        }
-        let label = inline::cell(report.label.as_deref().unwrap_or_default());
-        let rank = if has_news(report) { Rank::Stack } else { Rank::Footnote };
-        Piece::new(rank, format!("| {label} |{cells} {} |\n", notes.join(", ")))
+pub fn stacks(run: &Run) -> Section {
+    let row = |row: &Row| {
+        let [names, plan, then] = words::row(run, row).map(|cell| inline::cell(&cell));
+        let rank = if row.report.has_news() || row.differs_from.is_some() { Rank::Stack } else { Rank::Footnote };
+        Piece::new(rank, format!("| {names} | {plan} | {then} |\n"))
     };
-    Section::new(Topic::Stack, reports.iter().map(row))
-        .under("| Plan | Destroy | Replace | Update | Create | Also |\n|---|--:|--:|--:|--:|---|\n")
+    Section::new(Topic::Stack, run.rows.iter().map(row)).under("| Stack | Plan | Then |\n|---|---|---|\n")
 }
 
 /// What the counts of the headline come to, and how the plan was made.
@@ -122,7 +36,7 @@ pub fn outlook(report: &Report) -> Section {
     )
 }
 
-pub fn obstacles(report: &Report) -> Section {
+pub fn explanations(row: &Row) -> Section {
     let piece = |one: words::Explanation| {
         let headline = inline::sentence(&one.headline) + "\n\n";
         let details: String = one.details.iter().map(|detail| format!("- {}\n", inline::sentence(detail))).collect();
@@ -133,7 +47,7 @@ pub fn obstacles(report: &Report) -> Section {
         let whole = format!("{headline}{details}\n{}", command.unwrap_or_default());
         Piece::new(Rank::Warning, headline).or_longer(Rank::Cause, whole)
     };
-    Section::new(Topic::Warning, words::obstacles(report).into_iter().map(piece))
+    Section::new(Topic::Warning, words::explanations(row).into_iter().map(piece))
 }
 
 pub fn warning(report: &Report) -> Section {

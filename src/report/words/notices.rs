@@ -40,6 +40,11 @@ impl fmt::Display for Notice<Label> {
                 "No edits are named, since the source cannot be compared with {place}: {}. Check what --base names.",
                 listed(problems)
             ),
+            Notice::UnreadUnit { problems } => format!(
+                "This unit may have stale inputs that were not found: {}. Check that --source DIR is the tree in which \
+                 Terragrunt ran.",
+                listed(problems)
+            ),
             Notice::StaleLocals => format!(
                 "Some locals in the source give other values than the plan has, so origins behind them are not \
                  traced. Plan again, or {PASS_BINARY}."

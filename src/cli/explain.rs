@@ -1,0 +1,99 @@
+//! Takes one plan from where it was read to its analysis: finds its source, its binary plan and its base.
+
+use std::path::{Path, PathBuf};
+use std::sync::Mutex;
+
+use super::archive::Archive;
+use super::args::PlanArgs;
+use super::documents::{self, Documents};
+use super::error::{Error, InputFault};
+use super::read::text;
+use super::same_run::Search;
+use super::site::Site;
+use super::source_code::{self, Place};
+use super::{base, disk, engine};
+use crate::analysis::{Analysis, analyse};
+use crate::blame::Base;
+use crate::plan::Plan;
+use crate::threads::locked;
+
+/// What all plans of a run are read with.
+pub struct Reading<'a> {
+    pub args: &'a PlanArgs,
+    /// What `--source` names.
+    pub named: Option<&'a Place>,
+    /// Without `--base`, the first of these revisions that is at hand is the base.
+    pub likely_bases: &'a [String],
+    /// For stderr, once all plans are read.
+    pub notices: Mutex<Vec<String>>,
+}
+
+/// Where one plan lies.
+pub struct Origin<'a> {
+    /// None for stdin.
+    pub file: Option<&'a Path>,
+    pub json_bytes: usize,
+    /// Where its source may be, the likeliest first.
+    pub places: &'a [Place],
+    pub site: Option<&'a Site>,
+    /// It was found in a directory, so that a base and a file of variables are for many stacks.
+    pub is_one_of_many: bool,
+}
+
+impl Reading<'_> {
+    pub fn notice(&self, text: String) {
+        locked(&self.notices).push(text);
+    }
+
+    pub fn analyse(&self, mut plan: Plan, origin: &Origin) -> Result<Analysis, Error> {
+        let (args, places) = (self.args, origin.places);
+        let search = Search {
+            own: places.iter().find(|it| matches!(it, Place::Archive { name: None, .. })).and_then(Place::archive),
+            named: args.source.as_deref().zip(self.named.and_then(Place::archive)),
+            file: origin.file,
+            looks_around: !args.no_source,
+            json_bytes: origin.json_bytes,
+        };
+        let mut source = if args.no_source { None } else { source_code::find(&plan, places) };
+        let stale = search.complete(&mut plan);
+        let unit = origin.site.and_then(|site| Some((site, site.unit.clone()?)));
+        if let Some(((site, _), source)) = unit.as_ref().zip(source.as_mut()) {
+            // The copy that Terragrunt ran in is in no commit.
+            source.dir.is_some().then(|| source_code::move_to(source, &site.root));
+        }
+        let dir = source.as_ref().and_then(|source| source.dir.clone());
+        let within = origin.site.filter(|_| origin.is_one_of_many || unit.is_some()).map(|site| &*site.root_in_tree);
+        let (base, var_files) = match dir {
+            Some(dir) => {
+                let is_its = |file: &&PathBuf| !origin.is_one_of_many || dir.join(file).is_file() || file.is_file();
+                let files: Vec<PathBuf> = args.var_file.iter().filter(is_its).cloned().collect();
+                (self.base(&dir, within)?, base::var_files(&files, &dir)?)
+            }
+            None => (args.base.as_ref().map(|_| base::absent()), Vec::new()),
+        };
+        let mut analysis = Analysis { base, var_files, unit: unit.map(|(_, unit)| unit), ..analyse(plan, source) };
+        analysis.notices.extend(stale);
+        Ok(analysis)
+    }
+
+    fn base(&self, dir: &Path, within: Option<&str>) -> Result<Option<Base>, Error> {
+        if let Some(name) = &self.args.base {
+            return base::named(name, dir, within).map(Some);
+        }
+        let likely = if self.args.no_explain { &[] } else { self.likely_bases };
+        let base = likely.iter().find_map(|revision| base::revision(revision, dir).ok());
+        if base.is_none() && !likely.is_empty() {
+            self.notice(
+                "The pull request's base is not in this clone, so no edits are named. Fetch it, or pass --base.".into(),
+            );
+        }
+        Ok(base)
+    }
+
+    /// The plan in a binary plan. It is read in the first of `dirs` in which `init` was run.
+    pub fn show(&self, archive: &Archive, file: Option<&Path>, dirs: &[PathBuf]) -> Result<Documents, InputFault> {
+        let workdir = dirs.iter().find(|dir| disk::data_dir(dir).is_dir()).or(dirs.iter().find(|dir| dir.is_dir()));
+        let json = engine::show(archive, file, self.args.engine.as_deref(), workdir.map_or(Path::new("."), |it| it))?;
+        documents::decode(&text(&json))
+    }
+}

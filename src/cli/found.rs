@@ -1,0 +1,90 @@
+//! Reads the plans of one folder. JSON and the binary plan that it was made from are one plan.
+
+use std::path::{Path, PathBuf};
+
+use super::archive::Archive;
+use super::documents;
+use super::error::InputFault;
+use super::folders::{Folder, is_named_a_plan, own_name};
+use super::read::{bytes, text};
+use super::same_run::record;
+use crate::plan::{BinaryPlan, Plan};
+
+pub struct Found {
+    pub file: PathBuf,
+    pub content: Content,
+}
+
+pub enum Content {
+    /// With the length of its text, and its binary plan.
+    Json(Box<Plan>, usize, Option<Archive>),
+    Binary(Archive),
+    Unreadable(InputFault),
+}
+
+struct Binary {
+    file: PathBuf,
+    archive: Archive,
+    record: Option<BinaryPlan>,
+    is_taken: bool,
+}
+
+pub fn plans(folder: &Folder) -> Vec<Found> {
+    let mut found: Vec<Found> = folder.texts.iter().flat_map(|file| in_text(file)).collect();
+    let json_bytes = found.iter().map(|it| if let Content::Json(_, bytes, _) = it.content { bytes } else { 0 }).sum();
+    let mut binaries = Vec::new();
+    for file in folder.binaries.iter().cloned() {
+        match bytes(Some(&file)).and_then(Archive::open) {
+            Ok(archive) => {
+                binaries.push(Binary { file, record: record(&archive, json_bytes), archive, is_taken: false })
+            }
+            Err(fault) => found.push(Found { file, content: Content::Unreadable(fault) }),
+        }
+    }
+    found.retain_mut(|one| pair(one, &mut binaries));
+    let alone = binaries.into_iter().filter(|binary| !binary.is_taken);
+    found.extend(alone.map(|Binary { file, archive, .. }| Found { file, content: Content::Binary(archive) }));
+    found
+}
+
+/// Gives JSON its binary plan. False if a binary plan of the same name stands for it.
+fn pair(found: &mut Found, binaries: &mut [Binary]) -> bool {
+    let is_namesake = |binary: &Binary| own_name(&binary.file) == own_name(&found.file);
+    let Content::Json(plan, _, own) = &mut found.content else { return !binaries.iter().any(is_namesake) };
+    for binary in binaries.iter_mut().filter(|it| it.record.as_ref().is_some_and(|it| it.is_same_run(plan))) {
+        // Plans of two workspaces that were made at once can look alike.
+        if own.is_none() || is_namesake(binary) {
+            *own = Some(binary.archive.clone());
+        }
+        binary.is_taken = true;
+    }
+    // Terragrunt leaves the last JSON in place when a later plan fails.
+    let is_later = |binary: &Binary| binary.record.as_ref().is_some_and(|record| record.is_later_than(plan));
+    let mut namesakes = binaries.iter_mut().filter(|binary| is_namesake(binary) && !binary.is_taken);
+    namesakes.all(|binary| {
+        binary.is_taken = !is_later(binary);
+        binary.is_taken
+    })
+}
+
+/// Nothing for JSON of another kind, unless its name says that it should be a plan.
+fn in_text(file: &Path) -> Vec<Found> {
+    let found = |content| Found { file: file.into(), content };
+    let bytes = match bytes(Some(file)) {
+        Ok(bytes) => bytes,
+        Err(fault) => return vec![found(Content::Unreadable(fault))],
+    };
+    let text = text(&bytes);
+    match documents::decode(&text) {
+        Ok(all) => all.plans.into_iter().map(|plan| found(Content::Json(plan.into(), all.bytes, None))).collect(),
+        Err(_) if bytes.starts_with(b"PK") => vec![found(Content::Unreadable(InputFault::BadArchive))],
+        Err(fault) => {
+            let is_other = match fault {
+                InputFault::Other(_) => text.trim_start().starts_with(['{', '[', '/', '"']),
+                InputFault::Syntax { .. } | InputFault::TooDeep => !text.contains("\"format_version\""),
+                _ => false,
+            };
+            Vec::from_iter((!is_other || is_named_a_plan(file)).then(|| found(Content::Unreadable(fault))))
+        }
+    }
+}

@@ -1,0 +1,66 @@
+//! Reads the report that `terragrunt run --all --report-file` writes.
+
+use std::path::Path;
+
+use serde::Deserialize;
+
+use super::error::InputFault;
+use super::read::{bytes, text};
+use crate::config::join_dir;
+use crate::stacks::{Gone, Missing};
+
+pub struct Outcome {
+    /// The unit's path.
+    pub name: String,
+    /// None if it was planned.
+    pub missing: Option<Missing>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "PascalCase")]
+struct Entry {
+    name: String,
+    result: String,
+    reason: Option<String>,
+    /// The text of an error, which may hold secrets, or the name of a unit.
+    cause: Option<String>,
+}
+
+pub fn read(file: &Path) -> Result<Vec<Outcome>, InputFault> {
+    let bytes = bytes(Some(file))?;
+    let text = text(&bytes);
+    let entries: Option<Vec<Entry>> = match text.trim_start() {
+        json if json.starts_with('[') => serde_json::from_str(json).ok(),
+        table if table.starts_with("Name,") => {
+            csv::Reader::from_reader(table.as_bytes()).deserialize().map(Result::ok).collect()
+        }
+        _ => None,
+    };
+    let entries = entries.ok_or(InputFault::NotRunReport)?;
+    let outcome = |entry: &Entry| {
+        let kind = match (&*entry.result, entry.reason.as_deref()) {
+            ("succeeded", reason) if reason != Some("error ignored") => None,
+            ("excluded", _) => Some(Gone::Excluded),
+            ("early exit", _) => Some(Gone::Skipped),
+            _ => Some(Gone::Failed),
+        };
+        let after = entry.cause.as_deref().filter(|_| kind == Some(Gone::Skipped)).and_then(|it| named(&entries, it));
+        Outcome { name: path(&entry.name), missing: kind.map(|kind| Missing { after, ..Missing::of(kind) }) }
+    };
+    Ok(entries.iter().map(outcome).collect())
+}
+
+/// The one unit that was not planned and that `cause` names, in full or by its last part.
+fn named(entries: &[Entry], cause: &str) -> Option<String> {
+    let unplanned = entries.iter().filter(|entry| entry.result != "succeeded").map(|entry| path(&entry.name));
+    let found: Vec<String> = unplanned.filter(|name| ends_with_path(name, &path(cause))).collect();
+    <[String; 1]>::try_from(found).ok().map(|[name]| name)
+}
+
+fn path(name: &str) -> String {
+    join_dir(&name.replace('\\', "/"), "").to_string()
+}
+
+pub fn ends_with_path(path: &str, end: &str) -> bool {
+    path.strip_suffix(end).is_some_and(|start| start.is_empty() || start.ends_with('/'))
+}

@@ -1,0 +1,84 @@
+//! Finds a stack in the source tree: a root module, or a Terragrunt unit and the module that it names.
+
+use std::path::{Path, PathBuf};
+
+use walkdir::WalkDir;
+
+use super::archive::Archive;
+use super::disk::{self, absolute};
+use super::source_code::{self, Place};
+use super::templates::Templates;
+use crate::address::Str;
+use crate::blame::UnitPlace;
+use crate::config::matching::Tree;
+use crate::config::{join_dir, path_between};
+use crate::stacks::{Home, Tool};
+use crate::terragrunt::{self, Disk};
+
+pub const TERRAGRUNT_CACHE: &str = ".terragrunt-cache";
+/// Two directories named by hashes, and the module's path in what was downloaded.
+const MAX_CACHE_DEPTH: usize = 8;
+
+pub struct Site {
+    pub home: Home,
+    pub dir: PathBuf,
+    /// The root module's directory, or the unit's if Terragrunt downloads the module. Also its path from the tree.
+    pub root: PathBuf,
+    pub root_in_tree: Str,
+    pub unit: Option<UnitPlace>,
+}
+
+impl Site {
+    /// The stack at a path in `tree`, if there is one.
+    pub fn at(tree: &Path, path: &str) -> Option<Site> {
+        let top = absolute(tree)?;
+        let dir = join_dir(&top, path);
+        let files = Templates::new(tree);
+        let repository = files.repository().and_then(absolute);
+        let disk = Disk::new(Box::new(files), top.clone(), repository.clone());
+        let unit = terragrunt::unit(&disk, &dir, &terragrunt::unseen_outputs).map(|unit| {
+            let module = unit.module_dir(&dir);
+            UnitPlace {
+                dir: dir.clone(),
+                is_downloaded: module.is_none(),
+                root: module.unwrap_or(dir.clone()),
+                repository,
+            }
+        });
+        let root_in_tree = path_between(&top, unit.as_ref().map_or(&dir, |unit| &unit.root));
+        let on_disk = |path: &str| if path == "." { tree.to_owned() } else { tree.join(path) };
+        let root = on_disk(&root_in_tree);
+        let tool = if unit.is_some() { Tool::Terragrunt(Some(disk)) } else { Tool::Terraform };
+        let is_stack = unit.is_some() || !disk::module_files(&root, true).is_empty();
+        is_stack.then(|| Site { home: Home { dir: Some(dir), tool }, dir: on_disk(path), root, root_in_tree, unit })
+    }
+
+    /// Where its source code may be, if the binary plan is not at hand.
+    pub fn places(&self, is_guess: bool) -> Vec<Place> {
+        let own = (!self.unit.as_ref().is_some_and(|unit| unit.is_downloaded)).then(|| self.root.clone());
+        let cached = self.unit.iter().flat_map(|_| self.cached()).map(|path| Place::Directory { path, is_guess: true });
+        own.map(|path| Place::Directory { path, is_guess }).into_iter().chain(cached).collect()
+    }
+
+    /// Its root, if that holds what was planned. Terragrunt adds files of its own to a module.
+    pub fn planned_dir(&self, archive: &Archive) -> Option<PathBuf> {
+        let Some(unit) = &self.unit else { return source_code::planned_dir(archive, std::slice::from_ref(&self.root)) };
+        let planned = archive.clone().files("", ".");
+        let is_planned = |name: &String| {
+            planned.iter().any(|file| file.name == *name && file.text == disk::read_code(&self.root.join(name)))
+        };
+        (unit.is_downloaded || disk::module_files(&self.root, false).iter().all(is_planned)).then(|| self.root.clone())
+    }
+
+    /// The directories in which `init` may have been run, the likeliest first.
+    pub fn workdirs(&self) -> Vec<PathBuf> {
+        self.cached().chain([self.dir.clone()]).collect()
+    }
+
+    /// The copies of the module that Terragrunt has run in.
+    fn cached(&self) -> impl Iterator<Item = PathBuf> {
+        let entries = WalkDir::new(self.dir.join(TERRAGRUNT_CACHE)).max_depth(MAX_CACHE_DEPTH).sort_by_file_name();
+        let entries = entries.into_iter().filter_entry(|it| it.file_type().is_dir() && it.file_name() != ".terraform");
+        entries.flatten().map(|entry| entry.into_path()).filter(|dir| dir.join(terragrunt::UNIT_FILE).is_file())
+    }
+}

@@ -1,0 +1,189 @@
+//! What one stack means for the others.
+
+use std::collections::BTreeSet;
+
+use super::blocked::{Explanation, obstacles};
+use super::verdict::verdict;
+use crate::report::{Report, Row, Run};
+use crate::stacks::{Certainty, Gone, StaleInput};
+use crate::wording::Sentence;
+
+const NAMED: usize = 5;
+
+pub fn headline(run: &Run) -> String {
+    let stacks = if run.is_several() { format!("{} stacks: ", run.reports.len()) } else { String::new() };
+    stacks + &verdict(&run.reports.iter().collect::<Vec<_>>())
+}
+
+pub fn names(row: &Row) -> Sentence {
+    // The explanations of a stack with news name all the others.
+    let named = if row.report.has_news() { 1 } else { NAMED };
+    Sentence::first_of(named, row.reports().map(|report| Sentence::of_code(report.name())))
+}
+
+/// The cells of a row of the summary: the stacks, their plan, and what follows.
+pub fn row(run: &Run, row: &Row) -> [Sentence; 3] {
+    let report = row.report;
+    let each = if row.others.is_empty() || report.is_empty() { "" } else { ", in each" };
+    let plan = Sentence::of(verdict(&[report]) + each).uncapitalised().to_string();
+    let is_grave = report.errored || report.summary.destroyed() > 0;
+    let odd = row.differs_from.map(|(first, count)| {
+        Sentence::default().strong(format!("differs from {count} similar stacks")).words(" such as ").code(first.name())
+    });
+    let then = odd.into_iter().chain(then(run, report)).reduce(|all, more| all.words("; ").then(more));
+    [names(row), if is_grave { Sentence::default().strong(plan) } else { Sentence::of(plan) }, then.unwrap_or_default()]
+}
+
+/// What follows for a stack from the others, and for the others from it.
+pub fn then(run: &Run, report: &Report) -> Vec<Sentence> {
+    let (stand_ins, changes): (Vec<_>, Vec<_>) = report.stale_inputs.iter().partition(|input| input.is_stand_in());
+    let mut all = Vec::new();
+    if !stand_ins.is_empty() {
+        all.push(
+            Sentence::default().strong(format!("{}:", planned_on(&stand_ins))).words(" do not apply this saved plan"),
+        );
+    }
+    let (sure, possible): (Vec<_>, Vec<_>) = changes.into_iter().partition(|it| it.certainty > Certainty::Possible);
+    for inputs in [sure, possible].iter().filter(|inputs| !inputs.is_empty()) {
+        let reached: Vec<&str> = inputs.iter().flat_map(|input| &input.reaches).map(|it| &**it).collect();
+        let verb = if inputs.len() > 1 { " reach " } else { " reaches " };
+        let reach = (!reached.is_empty()).then(|| Sentence::of(verb).then(codes(reached.into_iter())));
+        let outputs = codes(inputs.iter().map(|input| &*input.output));
+        all.push(once_applied(inputs).words(": ").then(outputs).then(reach.unwrap_or_default()));
+    }
+    all.extend((!report.unplanned.is_empty()).then(|| Sentence::of("reads ").then(unplanned(report))));
+    let after = report.missing.as_ref().and_then(|missing| missing.after.as_ref());
+    all.extend(after.map(|label| Sentence::of("waits for ").code(label)));
+
+    let readers = run.readers(report);
+    if !readers.is_empty() {
+        let (outputs, stacks) = (readers.iter().map(|(_, it)| &*it.output), readers.iter().map(|(it, _)| it.name()));
+        let is_sure = readers.iter().any(|(_, input)| input.certainty > Certainty::Possible);
+        let verb = if is_sure { "changes " } else { "may change " };
+        all.push(Sentence::of(verb).then(codes(outputs)).words(" for ").then(codes(stacks)));
+    }
+    let is_skipped = |other: &&Report| other.missing.as_ref().and_then(|it| it.after.as_deref()) == Some(report.name());
+    let skipped: Vec<_> = run.reports.iter().filter(|_| report.errored).filter(is_skipped).map(Report::name).collect();
+    let verb = if skipped.len() > 1 { " were skipped" } else { " was skipped" };
+    all.extend((!skipped.is_empty()).then(|| codes(skipped.into_iter()).words(verb)));
+    all
+}
+
+/// All that a reader must know of a stack before its diff.
+pub fn explanations(row: &Row) -> Vec<Explanation> {
+    let report = row.report;
+    let plain = |is_failure, headline, details| Explanation { is_failure, headline, details, command: None };
+    let mut all = Vec::new();
+    if !row.others.is_empty() && report.has_news() {
+        let others = Sentence::first_of(usize::MAX, row.others.iter().map(|other| Sentence::of_code(other.name())));
+        let headline = Sentence::of(format!("{} stacks have the same plan. This is that of ", row.others.len() + 1));
+        all.push(plain(
+            false,
+            headline.code(report.name()).words("."),
+            vec![Sentence::of("The others are ").then(others).words(".")],
+        ));
+    }
+    if let Some(missing) = report.missing.as_ref().filter(|_| report.errored) {
+        let text = Sentence::of(format!("This stack is not reviewed: {}.", gone(missing.kind)));
+        let after = missing.after.iter().map(|label| Sentence::of("It waits for ").code(label).words("."));
+        all.push(plain(true, text, missing.reason.iter().map(Sentence::of_code).chain(after).collect()));
+    }
+    let (stand_ins, changes): (Vec<_>, Vec<_>) = report.stale_inputs.iter().partition(|input| input.is_stand_in());
+    let details = |inputs: &[&StaleInput]| inputs.iter().map(|input| stale_input(input).words(".")).collect();
+    if !stand_ins.is_empty() {
+        let headline = Sentence::of("This stack ")
+            .words(if is_sure(&stand_ins) { "is " } else { "" })
+            .strong(planned_on(&stand_ins));
+        let advice = ". Applying this saved plan applies them: plan again once ";
+        all.push(plain(true, headline.words(advice).then(upstreams(&stand_ins)).words("."), details(&stand_ins)));
+    }
+    if !changes.is_empty() {
+        let headline =
+            Sentence::of("This stack ").then(once_applied(&changes)).words(", in ways that this plan does not show.");
+        all.push(plain(false, headline, details(&changes)));
+    }
+    if !report.unplanned.is_empty() {
+        all.push(plain(
+            false,
+            Sentence::of("This stack may change too: it reads ").then(unplanned(report)).words("."),
+            Vec::new(),
+        ));
+    }
+    all.extend(obstacles(report));
+    all
+}
+
+pub fn gone(kind: Gone) -> &'static str {
+    match kind {
+        Gone::Failed => "planning failed, and the errors are in the output of the run",
+        Gone::Skipped => "it was skipped, so what it would do is not known",
+        Gone::Unreadable => "its plan cannot be read",
+        Gone::NotFound => "the run report has it, and its plan was not found",
+        Gone::Excluded => "it was excluded",
+    }
+}
+
+/// `subnet_ids of network is expected to change, and reaches aws_db_instance.main through var.subnets`.
+pub fn stale_input(input: &StaleInput) -> Sentence {
+    let verb = match (input.is_stand_in(), input.certainty) {
+        (true, Certainty::Possible) => " may be a stand-in",
+        (true, _) => " is a stand-in",
+        (false, Certainty::Certain) => " changes",
+        (false, Certainty::Likely) => " is expected to change",
+        (false, Certainty::Possible) => " may change",
+    };
+    let mut text = Sentence::of_code(&input.output).words(" of ").code(&input.upstream).words(verb);
+    text = text.words(". Through ").then(codes(input.through.iter().map(|it| &**it))).words(" it ");
+    let list = |verb: &str, all: Vec<String>| {
+        let named = Sentence::first_of(NAMED, all.iter().map(Sentence::of_code));
+        (!all.is_empty()).then(|| Sentence::of(verb).then(named))
+    };
+    let outputs = input.outputs.iter().map(|name| format!("output.{name}"));
+    let parts = [
+        list("reaches ", input.reaches.iter().map(ToString::to_string).collect()),
+        list("may reach ", input.may_reach.iter().map(ToString::to_string).chain(outputs).collect()),
+        (!input.fully_traced).then(|| Sentence::of("may reach what cannot be traced without the source")),
+    ];
+    let reach = parts.into_iter().flatten().reduce(|all, more| all.words(", and ").then(more));
+    text.then(reach.unwrap_or_else(|| Sentence::of("may reach any resource")))
+}
+
+/// The note beside a value.
+pub fn stand_in(input: &StaleInput) -> String {
+    let hedge = if input.certainty == Certainty::Possible { "perhaps a " } else { "" };
+    let kind = if input.is_default { "default" } else { "mock" };
+    format!("{hedge}{kind} for {} of {}", input.output, input.upstream)
+}
+
+fn is_sure(inputs: &[&StaleInput]) -> bool {
+    inputs.iter().any(|input| input.certainty > Certainty::Possible)
+}
+
+fn planned_on(stand_ins: &[&StaleInput]) -> String {
+    let kind = if stand_ins.iter().all(|input| input.is_default) { "defaults" } else { "mocks" };
+    format!("{}planned on {kind}", if is_sure(stand_ins) { "" } else { "may be " })
+}
+
+fn once_applied(inputs: &[&StaleInput]) -> Sentence {
+    let verb = match inputs.iter().map(|input| input.certainty).max() {
+        Some(Certainty::Certain) => "will change",
+        Some(Certainty::Likely) => "is expected to change",
+        _ => "may change",
+    };
+    Sentence::default().strong(verb).words(" once ").then(upstreams(inputs))
+}
+
+fn upstreams(inputs: &[&StaleInput]) -> Sentence {
+    let is_one = inputs.iter().all(|input| input.upstream == inputs[0].upstream);
+    codes(inputs.iter().map(|input| &*input.upstream)).words(if is_one { " is applied" } else { " are applied" })
+}
+
+fn unplanned(report: &Report) -> Sentence {
+    let verb = if report.unplanned.len() > 1 { "have" } else { "has" };
+    codes(report.unplanned.iter().map(String::as_str)).words(format!(", which {verb} no whole plan"))
+}
+
+/// The first few of them, each once.
+fn codes<'t>(names: impl Iterator<Item = &'t str>) -> Sentence {
+    Sentence::list(names.collect::<BTreeSet<_>>().into_iter().map(Sentence::of_code))
+}

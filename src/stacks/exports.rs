@@ -1,0 +1,78 @@
+//! The outputs of a stack that change, as another stack would see them.
+
+use std::collections::BTreeMap;
+
+use super::Stack;
+use super::model::Certainty;
+use crate::address::Str;
+use crate::compare::{Comparison, Storage, Verdict};
+use crate::forecast::{Prospect, sample_like};
+use crate::providers::Knowledge;
+use crate::value::Value;
+use crate::value::digest::{Digest, Digests};
+
+/// By name, unchanged ones included. A null value stands for an output that does not exist.
+pub type Exports = BTreeMap<Str, Export>;
+
+#[derive(Clone, Default)]
+pub struct Export {
+    pub old: Value,
+    pub new: Prospect,
+}
+
+/// What a stack's own plan does to its outputs.
+pub fn planned(stack: &Stack) -> Exports {
+    let outputs = stack.context.iter().flat_map(|context| &context.inventory.plan.outputs).zip(stack.prospects);
+    outputs.map(|(output, new)| (output.name.clone(), Export::new(stack.label, &output.before, new))).collect()
+}
+
+impl Export {
+    pub fn new(stack: &str, old: &Value, new: &Prospect) -> Export {
+        let [sure, sampled] = [&new.sure, &new.sampled].map(|value| foreign(value, stack, &mut Digests::default()));
+        Export { old: old.clone(), new: Prospect { sure, sampled, ..*new } }
+    }
+
+    /// None if it is certain to stay.
+    pub fn change(&self) -> Option<Certainty> {
+        Some(match compare(&self.new.sure, &self.old) {
+            Verdict::Same => return None,
+            Verdict::Different => Certainty::Certain,
+            Verdict::Open if self.new.is_new => Certainty::Certain,
+            Verdict::Open if compare(&self.new.sampled, &self.old) == Verdict::Different => Certainty::Likely,
+            Verdict::Open => Certainty::Possible,
+        })
+    }
+}
+
+pub fn compare(new: &Value, old: &Value) -> Verdict {
+    Comparison::new(Storage::Exact, &Knowledge::default(), &[]).compare(new, old)
+}
+
+/// With holes that mean nothing, since those of one plan would mean something else in another.
+fn foreign(value: &Value, stack: &str, digests: &mut Digests) -> Value {
+    match value.unmarked() {
+        _ if !value.has_hole() => value.clone(),
+        Value::Hole(_) => digests.of(value).and(Digest::of(stack)).hole(),
+        collection => collection.map_children(|child| foreign(child, stack, digests)),
+    }
+}
+
+/// `open`, with something else than `old` in each of its holes. It shows where a new value would go.
+pub fn otherwise(open: &Value, old: &Value) -> Value {
+    match (open.unmarked(), old.unmarked()) {
+        _ if !open.has_hole() => open.clone(),
+        (Value::Object(entries), old) => {
+            Value::keyed(entries.kind, entries.iter().map(|(key, one)| (key.clone(), otherwise(one, old.field(key)))))
+        }
+        (Value::Sequence(items), old) => {
+            let olds = old.items().iter().chain(std::iter::repeat(&Value::NULL));
+            Value::sequence(items.kind, items.iter().zip(olds).map(|(one, old)| otherwise(one, old)))
+        }
+        (_, Value::Bool(flag)) => Value::from(!flag),
+        (_, old @ (Value::Object(_) | Value::Sequence(_))) if !old.is_empty() => {
+            old.map_children(|it| otherwise(open, it))
+        }
+        (_, Value::Null(_)) => "new".into(),
+        (_, old) => sample_like(old).unwrap_or_else(|| open.clone()),
+    }
+}

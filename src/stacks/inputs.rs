@@ -1,0 +1,105 @@
+//! Turns other outputs of the stacks that are read into other inputs of the stack that reads them.
+
+use super::Stack;
+use super::exports::{compare, otherwise};
+use super::links::{Channel, Links, holds};
+use super::trial::Supposed;
+use crate::address::Str;
+use crate::compare::Verdict;
+use crate::plan::Plan;
+use crate::terragrunt::{Inputs, Unit};
+use crate::value::Value;
+use crate::value::convert::as_literal;
+use crate::value::digest::{Digest, Digests};
+
+/// Another value for one output of one link, which it holds the position of. Null removes the output.
+pub type Swap<'a> = (usize, &'a Str, Value);
+
+pub struct Feeder<'a> {
+    pub stack: &'a Stack<'a>,
+    pub plan: &'a Plan,
+    pub links: &'a Links,
+}
+
+#[derive(Default)]
+pub struct Fed {
+    pub supposed: Supposed,
+    /// How many of the variables have in the plan just what the unit gives them, and how many something else.
+    pub confirmed: usize,
+    pub contradicted: usize,
+}
+
+impl Feeder<'_> {
+    pub fn feed(&self, swaps: &[Swap]) -> Fed {
+        let outputs = |at: usize, seen: &Value| {
+            let own =
+                swaps.iter().filter(|swap| swap.0 == at).map(|(_, name, value)| (Str::clone(name), value.clone()));
+            let all = Value::object(seen.unmarked().entries().iter().cloned().chain(own));
+            let is_swapped = swaps.iter().any(|swap| swap.0 == at);
+            if is_swapped {
+                Value::object(all.entries().iter().filter(|it| !it.1.is_null()).cloned())
+            } else {
+                seen.clone()
+            }
+        };
+        let mut fed = Fed::default();
+        for (at, name, _) in swaps {
+            let link = &self.links.all[*at];
+            match link.channel {
+                Channel::RemoteState(position) => {
+                    fed.supposed.reads.entry(position).or_insert_with(|| outputs(*at, &link.seen));
+                }
+                Channel::Variables => drop(self.open_holders(link.seen.field(name), &mut fed)),
+                Channel::Dependency(..) => {}
+            }
+        }
+        if swaps.iter().any(|swap| matches!(self.links.all[swap.0].channel, Channel::Dependency(..)))
+            && let Some((was, now)) = self.links.unit.as_ref().zip(self.links.evaluate(self.stack, &outputs))
+        {
+            self.compare_units(was, &now, swaps, &mut fed);
+        }
+        fed
+    }
+
+    fn compare_units(&self, was: &Unit, now: &Unit, swaps: &[Swap], fed: &mut Fed) {
+        let mut digests = Digests::default();
+        for (name, planned) in self.plan.variables.entries() {
+            let [old, new] =
+                [was, now].map(|unit| unit.inputs.known.get(name).map(|it| Inputs::as_planned(it, planned)));
+            let (old, new) = (old.unwrap_or_default(), new.unwrap_or_default());
+            if !digests.are_equal(&old, &new) {
+                match compare(&old, planned) {
+                    Verdict::Same => fed.confirmed += 1,
+                    Verdict::Different => fed.contradicted += 1,
+                    Verdict::Open => {}
+                }
+                fed.supposed.variables.insert(name.clone(), as_literal(&digests.overlay(planned, &old, &new)));
+            }
+        }
+        let [old, new] = [was, now].map(|unit| Value::tuple(unit.inputs.unread.clone()));
+        if !digests.are_equal(&old, &new) {
+            let holders =
+                swaps.iter().map(|(at, name, _)| self.open_holders(self.links.all[*at].seen.field(name), fed));
+            if holders.sum::<usize>() == 0 {
+                self.links.unaccounted(self.plan).for_each(|(name, _)| open(name, fed));
+            }
+        }
+        fed.supposed.alters_settings = !digests.are_equal(&was.settings, &now.settings);
+    }
+
+    /// Puts a hole in each variable that holds the output for no reason that we know, and counts them.
+    fn open_holders(&self, output: &Value, fed: &mut Fed) -> usize {
+        let holders = self.links.unaccounted(self.plan).filter(|(_, value)| holds(value, output));
+        holders.map(|(name, _)| open(name, fed)).count()
+    }
+
+    /// With something else than the planned value wherever a variable has a hole. It shows where a new value would go.
+    pub fn sampled(&self, mut supposed: Supposed) -> Supposed {
+        supposed.variables.iter_mut().for_each(|(name, it)| *it = otherwise(it, self.plan.variables.field(name)));
+        Supposed { is_sampled: true, ..supposed }
+    }
+}
+
+fn open(variable: &Str, fed: &mut Fed) {
+    fed.supposed.variables.insert(variable.clone(), Digest::of(variable).hole());
+}

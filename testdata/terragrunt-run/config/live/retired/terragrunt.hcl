@@ -1,0 +1,16 @@
+include "root" {
+  path = find_in_parent_folders("root.hcl")
+}
+
+terraform {
+  source = "../../modules/item"
+}
+
+exclude {
+  if      = true
+  actions = ["all"]
+}
+
+inputs = {
+  first = "old"
+}

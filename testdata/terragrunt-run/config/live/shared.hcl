@@ -1,0 +1,7 @@
+dependency "hub" {
+  config_path = "./hub"
+}
+
+locals {
+  prefix = "edge"
+}
