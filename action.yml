@@ -3,7 +3,7 @@ description: Keep one comment on the pull request that says what a Terraform pla
 
 inputs:
   plan:
-    description: Binary plans or plan JSON, one path on each line.
+    description: Binary plans, plan JSON or directories of plans, one path on each line.
     required: true
   working-directory:
     description: The directory that the paths start from.
@@ -14,6 +14,8 @@ inputs:
     description: The revision or directory to compare the source with. By default, the pull request's base.
   var-file:
     description: The files that the plan got with -var-file, one on each line.
+  run-report:
+    description: The report of `terragrunt run --all`.
   key:
     description: Names the comment, so that each job of a matrix keeps its own.
   fail-on:
@@ -29,6 +31,11 @@ inputs:
     description: The largest comment to post. By default, what the forge takes.
   pull-request:
     description: The pull request's number, for an event that does not name one.
+  verify:
+    description: Set to `true` to post nothing, and fail unless the comment shows this very plan.
+    default: "false"
+  digest-key:
+    description: A secret of at least 16 characters, with which secrets are compared between pushes and by `verify`.
   token:
     description: A token that may write to pull requests.
     default: ${{ github.token }}
@@ -36,12 +43,11 @@ inputs:
 runs:
   using: composite
   steps:
-    - name: Build tfplan-explain
+    - name: Install tfplan-explain
       shell: bash
-      # From the Action's own directory, so that the caller's toolchain file does not apply.
-      run: |
-        cd "$GITHUB_ACTION_PATH"
-        cargo install --locked --force --path . --root "$RUNNER_TEMP/tfplan-explain"
+      env:
+        ACTION_REPOSITORY: ${{ github.action_repository }}
+      run: bash "$GITHUB_ACTION_PATH/.ci/install" "$RUNNER_TEMP/tfplan-explain" "$GITHUB_SERVER_URL/$ACTION_REPOSITORY/releases/download"
 
     - name: Comment on the pull request
       shell: bash
@@ -49,6 +55,9 @@ runs:
       # Inputs reach the script only as variables, so none can become shell code.
       env:
         TFPLAN_EXPLAIN_TOKEN: ${{ inputs.token }}
+        INPUT_DIGEST_KEY: ${{ inputs.digest-key }}
+        INPUT_VERIFY: ${{ inputs.verify }}
+        INPUT_RUN_REPORT: ${{ inputs.run-report }}
         INPUT_PLAN: ${{ inputs.plan }}
         INPUT_SOURCE: ${{ inputs.source }}
         INPUT_BASE: ${{ inputs.base }}
@@ -69,6 +78,7 @@ runs:
         option() { if [[ -n $2 ]]; then args+=("$1=$2"); fi; }
         option --source "$INPUT_SOURCE"
         option --base "$INPUT_BASE"
+        option --run-report "$INPUT_RUN_REPORT"
         option --key "$INPUT_KEY"
         option --fail-on "${INPUT_FAIL_ON//[[:space:]]/}"
         option --max-bytes "$INPUT_MAX_BYTES"
@@ -77,6 +87,8 @@ runs:
         while read -r pattern; do option --mask "$pattern"; done <<<"$INPUT_MASK"
         while read -r file; do option --var-file "$file"; done <<<"$INPUT_VAR_FILE"
         if [[ $INPUT_SUMMARY == true ]]; then args+=(--summary); fi
+        if [[ $INPUT_VERIFY == true ]]; then args+=(--verify); fi
+        if [[ -n $INPUT_DIGEST_KEY ]]; then export TFPLAN_EXPLAIN_DIGEST_KEY=$INPUT_DIGEST_KEY; fi
         args+=(--)
         while read -r plan; do if [[ -n $plan ]]; then args+=("$plan"); fi; done <<<"$INPUT_PLAN"
         "$RUNNER_TEMP/tfplan-explain/bin/tfplan-explain" "${args[@]}" </dev/null

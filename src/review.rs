@@ -31,9 +31,15 @@ struct Studied {
     reach: Option<Answer>,
 }
 
-pub fn reports(members: Vec<Member>, options: &Options) -> Vec<Report> {
-    let analyses = members.iter().filter_map(|member| member.plan.as_ref().ok());
-    let secrets = &Secrets::new(analyses.map(|analysis| (&analysis.plan, &analysis.declared)), options.masks);
+/// The reports of each run. There are two runs where plans are compared.
+pub fn reports<const RUNS: usize>(runs: [Vec<Member>; RUNS], options: &Options) -> [Vec<Report>; RUNS] {
+    let analyses = runs.iter().flatten().filter_map(|member| member.plan.as_ref().ok());
+    let plans = analyses.map(|analysis| (&analysis.plan, &analysis.declared));
+    let secrets = Secrets::new(plans, options.masks, options.digest_key);
+    runs.map(|members| of_run(members, &secrets, options))
+}
+
+fn of_run(members: Vec<Member>, secrets: &Secrets, options: &Options) -> Vec<Report> {
     let is_alone = members.len() == 1;
     let studied = threads::each(members, |member| study(member, secrets, options));
     let may_read_others = !is_alone || matches!(studied[0].member.home.tool, Tool::Terragrunt(_));
@@ -96,7 +102,7 @@ fn report(studied: Studied, needs: Needs, secrets: &Secrets, options: &Options, 
     let mut report = report::build(&mut plan, secrets, findings, options);
     notices.extend((!needs.problems.is_empty()).then(|| Notice::UnreadUnit { problems: needs.problems.clone() }));
     report.notices.extend(notices.into_iter().map(|notice| notice.map(|text| secrets.label(&text.into()))));
-    report.label = label;
+    (report.label, report.has_source) = (label, configuration.root().has_source_code);
     report.add_needs(needs.stale_inputs, needs.unplanned);
     report.answer = reach.or_else(|| answer(&report, options.question?, definitions?));
     if is_alone {

@@ -122,3 +122,7 @@ pub fn counted(count: usize, noun: &str) -> String {
 pub fn plural(count: usize) -> &'static str {
     if count == 1 { "" } else { "s" }
 }
+
+pub fn hex(bytes: &[u8]) -> String {
+    bytes.iter().map(|byte| format!("{byte:02x}")).collect()
+}

@@ -6,10 +6,11 @@ use clap::builder::RangedU64ValueParser;
 use clap::{Args, ColorChoice, Parser, Subcommand, ValueEnum, ValueHint};
 use regex::bytes::Regex;
 
-use crate::forge::Forge;
+use crate::forge::{self, Forge};
 use crate::gate::{Condition, Query};
 use crate::render::View;
-use crate::report::{Only, Report};
+use crate::render::markdown::Medium;
+use crate::report::{Commit, Only, Report};
 
 /// Room for the marker, the headline and the count of what is left out.
 const MIN_COMMENT_BYTES: u64 = 500;
@@ -22,7 +23,7 @@ Examples:
   tfplan-explain plans/ --source live/
   tfplan-explain comment plan.tfplan --fail-on delete
 
-Exit codes: 0 shown, 1 bad input or failed output, 2 wrong arguments, 3 a gate tripped or a cycle was found.";
+Exit codes: 0 shown, 1 bad input or failed output, 2 wrong arguments, 3 a gate tripped, plans differ or there is a cycle.";
 
 /// Terraform's plan diff, with the source of every (known after apply)
 #[derive(Parser)]
@@ -55,8 +56,13 @@ pub enum Command {
     /// Post the plans to the pull request, as one comment that later runs update
     ///
     /// The pull request is found from the CI system's variables. The token is read from TFPLAN_EXPLAIN_TOKEN, or
-    /// else from the forge's usual variable: GITHUB_TOKEN, GITLAB_TOKEN or GITEA_TOKEN.
+    /// else from the forge's usual variable, such as GITHUB_TOKEN. With TFPLAN_EXPLAIN_DIGEST_KEY set, secrets are
+    /// compared between pushes too.
     Comment(CommentArgs),
+    /// List the changes that were added, dropped or altered between two plans
+    ///
+    /// It exits with 3 if there are any.
+    Compare(CompareArgs),
     /// Find the cycles in a configuration, for which Terraform saves no plan
     ///
     /// It reads the source alone, and exits with 3 if there is a cycle.
@@ -66,6 +72,50 @@ pub enum Command {
         /// The shell that will load the script
         shell: clap_complete::Shell,
     },
+}
+
+#[derive(Args)]
+pub struct CompareArgs {
+    /// The earlier plan, or directory of plans
+    #[arg(value_hint = ValueHint::AnyPath)]
+    pub old: PathBuf,
+
+    /// The later one
+    #[arg(value_hint = ValueHint::AnyPath)]
+    pub new: PathBuf,
+
+    /// What to print
+    #[arg(long, value_enum, default_value = "text")]
+    pub format: CompareFormat,
+
+    /// List every value that differs
+    #[arg(long)]
+    pub full: bool,
+
+    /// Read no source, and so compare no previews
+    #[arg(long)]
+    pub no_source: bool,
+
+    /// The program that turns a binary plan into JSON
+    #[arg(long, value_name = "PROGRAM", value_hint = ValueHint::CommandName)]
+    pub engine: Option<PathBuf>,
+
+    /// Mask whatever matches this regular expression; may be repeated
+    #[arg(long, value_name = "REGEX", value_parser = Regex::new)]
+    pub mask: Vec<Regex>,
+
+    #[command(flatten)]
+    pub destination: Destination,
+
+    #[command(flatten)]
+    pub markdown: MarkdownArgs,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum CompareFormat {
+    Text,
+    Markdown,
+    Json,
 }
 
 #[derive(Args)]
@@ -86,7 +136,7 @@ pub enum CyclesFormat {
 }
 
 /// Which plans to read, and what to read them with.
-#[derive(Args)]
+#[derive(Args, Default)]
 pub struct PlanArgs {
     /// A binary plan, the output of `terraform show -json PLANFILE`, or a directory of plans; `-` or none reads stdin
     #[arg(value_name = "PLAN", value_hint = ValueHint::AnyPath)]
@@ -227,6 +277,13 @@ pub struct MarkdownArgs {
     pub no_html: bool,
 }
 
+impl MarkdownArgs {
+    pub fn medium(&self) -> Medium<'static> {
+        let max_bytes = self.max_bytes.unwrap_or(forge::GITHUB.max_body_bytes());
+        Medium { max_bytes, html: !self.no_html, title: None, link: None }
+    }
+}
+
 /// When to exit with 3.
 #[derive(Args)]
 pub struct GateArgs {
@@ -268,6 +325,14 @@ pub struct CommentArgs {
     #[arg(long, value_name = "NUMBER", help_heading = "Pull request")]
     pub pull_request: Option<u64>,
 
+    /// The commit that was planned; by default the one that the CI system builds
+    #[arg(long, value_name = "ID", value_parser = commit_id, help_heading = "Pull request")]
+    pub commit: Option<String>,
+
+    /// Post nothing, and exit with 3 unless the comment shows these very plans
+    #[arg(long, conflicts_with_all = ["dry_run", "no_explain"], help_heading = "Pull request")]
+    pub verify: bool,
+
     /// Print the comment, and post nothing
     #[arg(long, help_heading = "Pull request")]
     pub dry_run: bool,
@@ -276,6 +341,12 @@ pub struct CommentArgs {
     pub markdown: MarkdownArgs,
     #[command(flatten)]
     pub gates: GateArgs,
+}
+
+fn commit_id(text: &str) -> Result<String, &'static str> {
+    Commit::is_id(text)
+        .then(|| text.into())
+        .ok_or("give at least 7 hexadecimal digits, as `git rev-parse HEAD` prints them")
 }
 
 #[derive(Args)]

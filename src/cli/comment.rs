@@ -4,15 +4,25 @@ use std::process::ExitCode;
 
 use super::args::CommentArgs;
 use super::error::Error;
-use super::gates::Verdict;
+use super::gates::{TRIPPED, Verdict};
 use super::input::Extra;
-use super::{input, output};
-use crate::forge::{self, Env, Forge, Marker, Outcome, Overrides, PostError, StepSummary, SystemClock, Target, Token};
+use super::{commit, input, output, verify};
+use crate::forge::{
+    self, Env, Forge, Marker, Outcome, Overrides, PostError, StepSummary, SystemClock, Target, Thread, Token,
+};
+use crate::redact::DigestKey;
 use crate::render;
-use crate::render::markdown::{self, Medium};
-use crate::report::Report;
+use crate::render::markdown::{self, Medium, Preface, Trip};
+use crate::report::{Record, Report};
 
 pub const ENV: Env = &|name| std::env::var(name).ok();
+pub const KEY_VARIABLE: &str = "TFPLAN_EXPLAIN_DIGEST_KEY";
+
+/// The digests are public, so a short key could be found by trying.
+const MIN_KEY_BYTES: usize = 16;
+/// The record may take one part in this many of a comment, and gives way to the report below this size.
+const RECORD_SHARE: usize = 4;
+const MIN_BYTES_FOR_RECORD: usize = 1_000;
 
 pub fn run(args: &CommentArgs) -> Result<ExitCode, Error> {
     let overrides = Overrides {
@@ -22,29 +32,47 @@ pub fn run(args: &CommentArgs) -> Result<ExitCode, Error> {
         pull_request: args.pull_request,
         key: args.key.clone(),
     };
-    let target = Target::resolve(&overrides, ENV);
-    let mut reports = input::reports(&args.plans, Extra { likely_bases: &forge::bases(ENV), question: None })?;
+    let (target, key) = (Target::resolve(&overrides, ENV), digest_key()?);
+    // Edits are no part of the digests.
+    let likely_bases = if args.verify { Vec::new() } else { forge::bases(ENV) };
+    let extra = Extra { likely_bases: &likely_bases, digest_key: key.as_ref(), question: None };
+    let mut reports = input::reports(&args.plans, extra)?;
     let verdict = Verdict::of(&reports, &args.gates);
+    let record = Record::new(&reports, key.as_ref(), commit::planned([args.commit.clone(), forge::commit(ENV)]));
     args.detail.narrow(&mut reports);
 
-    if !args.dry_run && forge::takes_workflow_commands(ENV) {
+    if !args.dry_run && !args.verify && forge::takes_workflow_commands(ENV) {
         output::write(None, |mut out| render::workflow_commands(&reports, &mut out))?;
     }
-    let draft = Draft { reports: &reports, args, target: target.as_ref().ok() };
-    let posted = match &target {
-        _ if args.dry_run => draft.print(target.as_ref()),
-        Ok(target) => draft.post(target),
+    let mut draft = Draft { reports: &reports, args, target: target.as_ref().ok(), record, trips: &verdict.trips };
+    let is_verified = match &target {
+        _ if args.dry_run => draft.print(target.as_ref()).map(|()| true),
+        Ok(target) if args.verify => draft.verify(target),
+        _ if args.pull_request.is_none() && !args.verify && forge::is_in_merge_queue(ENV) => {
+            output::tell("notice", "A merge queue plans several pull requests at once, so no comment is posted.");
+            draft.show_in_job().map(|()| true)
+        }
+        Ok(target) => draft.post(target).map(|()| true),
         Err(error) => Err(error.clone().into()),
     };
     // A gate is worth hearing of even if the comment failed.
     let code = verdict.tell();
-    posted.map(|()| code)
+    Ok(if is_verified? { code } else { ExitCode::from(TRIPPED) })
+}
+
+fn digest_key() -> Result<Option<DigestKey>, Error> {
+    match forge::variable(ENV, KEY_VARIABLE) {
+        Some(text) if text.len() < MIN_KEY_BYTES => Err(Error::ShortKey(MIN_KEY_BYTES)),
+        text => Ok(text.map(|text| DigestKey::new(&text))),
+    }
 }
 
 struct Draft<'a> {
     reports: &'a [Report],
     args: &'a CommentArgs,
     target: Option<&'a Target>,
+    record: Record,
+    trips: &'a [Trip],
 }
 
 impl Draft<'_> {
@@ -54,38 +82,68 @@ impl Draft<'_> {
             Err(error) => output::tell("notice", &format!("without --dry-run this would fail: {error}")),
         }
         let forge = target.map_or(self.args.forge.unwrap_or(forge::GITHUB), |target| target.forge);
-        let text = Marker::new(self.args.key.as_deref().unwrap_or_default()).comment(&self.body_for(forge));
-        output::write(None, |out| writeln!(out, "{text}"))
+        let marker = Marker::for_job(self.args.key.as_deref().unwrap_or_default(), ENV);
+        say(&marker.comment(&self.body_for(forge, &marker)))
     }
 
-    fn post(&self, target: &Target) -> Result<(), Error> {
+    fn verify(&self, target: &Target) -> Result<bool, Error> {
         let token = Token::resolve(target, ENV)?;
-        let create_if_absent = self.reports.iter().any(Report::has_news);
-        let (what, link) =
-            match forge::post(target, &token, &self.body_for(target.forge), create_if_absent, &SystemClock) {
-                Ok(Outcome::Created(link)) => ("Created the comment", link),
-                Ok(Outcome::Updated(link)) => ("Updated the comment", link),
-                Ok(Outcome::Unchanged(link)) => ("The comment is up to date", link),
-                Ok(Outcome::Skipped) => ("No changes, and no earlier comment to update", None),
-                Err(refusal @ PostError::ReadOnly(_)) => return self.write_step_summary(refusal),
-                Err(error) => return Err(error.into()),
-            };
-        let link = link.map(|link| format!(": {link}")).unwrap_or_default();
-        output::write(None, |out| writeln!(out, "{what}{link}"))
+        let earlier = Thread::new(target, &token, &SystemClock).earlier().map_err(Error::Read)?;
+        let failures = verify::failures(&self.record, &earlier);
+        failures.iter().for_each(|failure| output::tell("failed", &format!("--verify: {failure}")));
+        if failures.is_empty() {
+            let secrets = if self.record.has_key() { "" } else { " Secrets were not compared." };
+            say(&format!("The plan is the one that the comment shows.{secrets}"))?;
+        }
+        Ok(failures.is_empty())
     }
 
-    fn write_step_summary(&self, refusal: PostError) -> Result<(), Error> {
-        let Some(summary) = StepSummary::from_env(ENV) else { return Err(refusal.into()) };
-        output::tell("notice", &format!("{refusal}. The report goes to the step summary instead."));
-        let written = summary.append(&self.body(summary.max_body_bytes(), true));
+    fn post(&mut self, target: &Target) -> Result<(), Error> {
+        let token = Token::resolve(target, ENV)?;
+        let mut thread = Thread::new(target, &token, &SystemClock);
+        let earlier = thread.earlier()?;
+        if let Some(shown) = earlier.comments.iter().rev().find_map(|comment| Record::read(&comment.text).ok()) {
+            if let Some((own, shown)) = self.record.commit.as_ref().zip(shown.commit.as_ref())
+                && !own.is(&shown.id)
+                && commit::is_older(own, shown, thread.head().as_deref())
+            {
+                return say(&format!("The comment is for a newer commit, {}, and was left as it is", shown.id));
+            }
+            self.record.follow(&shown);
+        }
+        let has_earlier = !earlier.comments.is_empty();
+        let is_wanted = self.reports.iter().any(Report::has_news) || !self.trips.is_empty();
+        let (what, link) = match thread.post(earlier, &self.body_for(target.forge, &target.marker), is_wanted) {
+            Ok(Outcome::Created(link)) => ("Created the comment", link),
+            Ok(Outcome::Updated(link)) => ("Updated the comment", link),
+            Ok(Outcome::Unchanged(link)) => ("The comment is up to date", link),
+            Ok(Outcome::Skipped) => ("No changes, and no earlier comment to update", None),
+            Err(refusal @ PostError::ReadOnly(_)) if StepSummary::from_env(ENV).is_some() => {
+                let stale = if has_earlier { " The comment on the pull request is out of date." } else { "" };
+                output::tell("notice", &format!("{refusal}. The report goes to the step summary instead.{stale}"));
+                return self.show_in_job();
+            }
+            Err(error) => return Err(error.into()),
+        };
+        say(&link.map_or(what.into(), |link| format!("{what}: {link}")))
+    }
+
+    /// In the step summary, and in the log where nobody may see that.
+    fn show_in_job(&self) -> Result<(), Error> {
+        let summary = StepSummary::from_env(ENV);
+        if summary.is_none() || self.target.is_some_and(|target| target.forge != forge::GITHUB) {
+            output::write(None, |mut out| render::text(self.reports, &self.args.detail.view(false), &mut out))?;
+        }
+        let written = summary.map_or(Ok(()), |summary| summary.append(&self.body(summary.max_body_bytes(), true)));
         written.map_err(|cause| Error::Output { name: "the step summary".into(), cause })
     }
 
-    /// `--max-bytes` is for all that is posted, the marker included.
-    fn body_for(&self, forge: Forge) -> String {
-        let marker = Marker::new("").comment("").len();
-        let asked = self.args.markdown.max_bytes.map_or(usize::MAX, |bytes| bytes - marker);
-        self.body(asked.min(forge.max_body_bytes()), forge.facts().renders_html)
+    /// `--max-bytes` is for all that is posted, the marker and the record included.
+    fn body_for(&self, forge: Forge, marker: &Marker) -> String {
+        let limit = self.args.markdown.max_bytes.unwrap_or(usize::MAX).min(forge.facts().max_comment_bytes);
+        let record = (limit >= MIN_BYTES_FOR_RECORD).then(|| format!("\n{}", self.record.line(limit / RECORD_SHARE)));
+        let record = record.unwrap_or_default();
+        self.body(limit.saturating_sub(marker.comment("").len() + record.len()), forge.facts().renders_html) + &record
     }
 
     fn body(&self, max_bytes: usize, renders_html: bool) -> String {
@@ -94,6 +152,11 @@ impl Draft<'_> {
         let link = files.as_ref().map(|files| |commit: &str, path: &str, line| files.line(commit, path, line));
         let link = link.as_ref().map(|link| link as markdown::Link);
         let medium = Medium { max_bytes, html: renders_html && !self.args.markdown.no_html, title, link };
-        markdown::markdown(self.reports, &self.args.detail.view(false), &medium)
+        let preface = Preface { commit: self.record.commit_id(), since: self.record.since.as_ref(), trips: self.trips };
+        markdown::markdown(self.reports, &preface, &self.args.detail.view(false), &medium)
     }
+}
+
+fn say(line: &str) -> Result<(), Error> {
+    output::write(None, |out| writeln!(out, "{line}"))
 }

@@ -38,6 +38,10 @@ pub enum Error {
     Setup(#[from] SetupError),
     #[error("cannot post the comment: {0}")]
     Post(#[from] PostError),
+    #[error("cannot read the comment: {0}")]
+    Read(PostError),
+    #[error("TFPLAN_EXPLAIN_DIGEST_KEY has fewer than {0} characters. Make one with `openssl rand -hex 32`.")]
+    ShortKey(usize),
     #[error("cannot reserve memory to work in: {0}")]
     Start(io::Error),
 }

@@ -8,6 +8,7 @@ use super::args::GateArgs;
 use super::error::Error;
 use super::output;
 use crate::gate::{self, Query};
+use crate::render::markdown::Trip;
 use crate::report::Report;
 use crate::wording::counted;
 
@@ -19,7 +20,7 @@ const NAMED_CULPRITS: usize = 20;
 #[derive(Default)]
 pub struct Verdict {
     notices: Vec<String>,
-    failures: Vec<String>,
+    pub trips: Vec<Trip>,
 }
 
 impl Verdict {
@@ -35,20 +36,20 @@ impl Verdict {
                     "{label}--fail-if sees no preview of {values} without source and templates. Pass --source."
                 ));
             }
-            for gate::Trip { gate, culprits } in gate::check(report, &args.fail_on, &args.fail_if) {
-                let more =
-                    (culprits.len() > NAMED_CULPRITS).then(|| format!("and {} more", culprits.len() - NAMED_CULPRITS));
-                let culprits = culprits.iter().take(NAMED_CULPRITS).chain(&more);
-                verdict.failures.extend(culprits.map(|culprit| format!("{label}{gate}: {culprit}")));
-            }
+            verdict.trips.extend(gate::check(report, &args.fail_on, &args.fail_if));
         }
         verdict
     }
 
     pub fn tell(self) -> ExitCode {
         self.notices.iter().for_each(|notice| output::tell("notice", notice));
-        self.failures.iter().for_each(|failure| output::tell("failed", failure));
-        if self.failures.is_empty() { ExitCode::SUCCESS } else { ExitCode::from(TRIPPED) }
+        for Trip { prefix, gate, culprits } in &self.trips {
+            let more =
+                (culprits.len() > NAMED_CULPRITS).then(|| format!("and {} more", culprits.len() - NAMED_CULPRITS));
+            let culprits = culprits.iter().take(NAMED_CULPRITS).chain(&more);
+            culprits.for_each(|culprit| output::tell("failed", &format!("{prefix}{gate}: {culprit}")));
+        }
+        if self.trips.is_empty() { ExitCode::SUCCESS } else { ExitCode::from(TRIPPED) }
     }
 }
 

@@ -14,6 +14,7 @@ use super::source_code::{self, Place};
 use super::{disk, output, run_report, tree};
 use crate::diff::Schemas;
 use crate::plan::Plan;
+use crate::redact::DigestKey;
 use crate::report::{Options, Report};
 use crate::review::{self, Member};
 use crate::stacks::Home;
@@ -27,6 +28,7 @@ pub struct Extra<'a> {
     pub question: Option<&'a str>,
     /// Without `--base`, the first of these revisions that is at hand is the base.
     pub likely_bases: &'a [String],
+    pub digest_key: Option<&'a DigestKey>,
 }
 
 /// Reads and explains every plan that `args` names, and prints their notices on stderr.
@@ -34,37 +36,57 @@ pub fn reports(args: &PlanArgs, extra: Extra) -> Result<Vec<Report>, Error> {
     if args.files.is_empty() && io::stdin().is_terminal() {
         return Err(Error::NoInput);
     }
+    let stdin = [PathBuf::from("-")];
+    runs(args, [if args.files.is_empty() { &stdin } else { &args.files }], extra).map(|[reports]| reports)
+}
+
+/// The same for the files of each run, in the place of those in `args`.
+pub fn runs<const RUNS: usize>(
+    args: &PlanArgs,
+    files: [&[PathBuf]; RUNS],
+    extra: Extra,
+) -> Result<[Vec<Report>; RUNS], Error> {
     let schemas = args.schemas.as_deref().map(|path| schemas(path).map_err(|fault| fault.of(path.display())));
     let schemas = schemas.transpose()?;
-    let options =
-        Options { explain: !args.no_explain, schemas: schemas.as_ref(), masks: &args.mask, question: extra.question };
+    let options = Options {
+        explain: !args.no_explain,
+        schemas: schemas.as_ref(),
+        masks: &args.mask,
+        digest_key: extra.digest_key,
+        question: extra.question,
+    };
     let named = args.source.as_deref().map(|path| Place::named(path).map_err(|fault| fault.of(path.display())));
     let named = named.transpose()?;
-    let reading =
-        Reading { args, named: named.as_ref(), likely_bases: extra.likely_bases, notices: Default::default() };
-    let members = members(&reading);
+    let reading = Reading {
+        args,
+        named: named.as_ref(),
+        likely_bases: extra.likely_bases,
+        prefers_binary: RUNS > 1,
+        notices: Default::default(),
+    };
+    let mut runs = files.map(|_| Vec::new());
+    let read = runs.iter_mut().zip(files).try_for_each(|(run, files)| members(&reading, files).map(|it| *run = it));
     let mut notices = std::mem::take(&mut *threads::locked(&reading.notices));
     notices.sort();
     notices.dedup();
     notices.iter().for_each(|notice| output::tell("notice", notice));
 
-    let reports = review::reports(members?, &options);
-    for report in &reports {
+    read?;
+    let reports = review::reports(runs, &options);
+    for report in reports.iter().flatten() {
         report.notices.iter().for_each(|notice| output::tell("notice", &format!("{}{notice}", report.prefix())));
     }
     Ok(reports)
 }
 
 /// Never none.
-fn members(reading: &Reading) -> Result<Vec<Member>, Error> {
+fn members(reading: &Reading, files: &[PathBuf]) -> Result<Vec<Member>, Error> {
     let args = reading.args;
-    if args.has_directory() && matches!(reading.named, Some(Place::Archive { .. })) {
+    if files.iter().any(|path| path.is_dir()) && matches!(reading.named, Some(Place::Archive { .. })) {
         return Err(Error::Usage("with a directory of plans, --source takes the directory that holds the stacks"));
     }
     let outcomes = args.run_report.as_deref().map(|path| run_report::read(path).map_err(|it| it.of(path.display())));
     let outcomes = outcomes.transpose()?.unwrap_or_default();
-    let stdin = [PathBuf::from("-")];
-    let files = if args.files.is_empty() { &stdin[..] } else { &args.files };
     let read = |path: &PathBuf| match path {
         _ if !path.is_dir() => in_file(reading, Some(path.as_path()).filter(|it| *it != "-"), files.len() > 1),
         top => match tree::members(reading, top, files.len() > 1)? {

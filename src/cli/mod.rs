@@ -5,6 +5,8 @@ mod args;
 mod base;
 mod command_first;
 mod comment;
+mod commit;
+mod compare;
 mod cycles;
 mod disk;
 mod documents;
@@ -25,6 +27,7 @@ mod site;
 mod source_code;
 mod templates;
 mod tree;
+mod verify;
 
 use std::io::Write;
 use std::path::{Path, PathBuf};
@@ -34,7 +37,7 @@ use clap::{CommandFactory, Parser};
 
 use crate::forge;
 use crate::render;
-use crate::render::markdown::{Medium, markdown};
+use crate::render::markdown::{Preface, markdown};
 use crate::threads::STACK_BYTES;
 use args::{Cli, Command, Destination, Format, GateArgs, OutputArgs, PlanArgs};
 use error::Error;
@@ -81,6 +84,7 @@ fn dispatch(cli: Cli) -> Result<ExitCode, Error> {
     match cli.command {
         None => show(&cli.plans, &cli.output, &cli.gates),
         Some(Command::Comment(args)) => comment::run(&args),
+        Some(Command::Compare(args)) => compare::run(&args),
         Some(Command::Cycles(args)) => cycles::run(&args),
         Some(Command::Why { address, plans, destination }) => why(&address, &plans, &destination),
         Some(Command::Completions { shell }) => {
@@ -110,18 +114,17 @@ fn show(plans: &PlanArgs, args: &OutputArgs, gates: &GateArgs) -> Result<ExitCod
     if is_for_ci && plans.base.is_none() && likely_bases.is_empty() {
         return Err(Error::Usage("--format codequality marks edited lines: add --base REVISION"));
     }
-    let mut reports = input::reports(plans, Extra { likely_bases: &likely_bases, question: None })?;
+    let mut reports = input::reports(plans, Extra { likely_bases: &likely_bases, ..Extra::default() })?;
     let verdict = Verdict::of(&reports, gates);
     args.detail.narrow(&mut reports);
     let view = args.detail.view(output::wants_color(&args.destination));
-    let max_bytes = args.markdown.max_bytes.unwrap_or(forge::GITHUB.max_body_bytes());
-    let medium = Medium { max_bytes, html: !args.markdown.no_html, title: None, link: None };
+    let preface = Preface { trips: &verdict.trips, ..Preface::default() };
     match &args.query {
         Some(query) => gates::query(&reports, query, args.with_label || plans.has_directory(), output)?,
         None => output::write(output, |mut out| match args.format {
             Format::Text => render::text(&reports, &view, &mut out),
             Format::Json => render::json(&reports, &mut out),
-            Format::Markdown => out.write_all(markdown(&reports, &view, &medium).as_bytes()),
+            Format::Markdown => out.write_all(markdown(&reports, &preface, &view, &args.markdown.medium()).as_bytes()),
             Format::Codequality => render::code_quality(&reports, &mut out),
             Format::Html => render::html::html(&reports, &view, &mut out),
         })?,
@@ -136,7 +139,7 @@ fn why(address: &str, plans: &PlanArgs, destination: &Destination) -> Result<Exi
         return Err(Error::Usage("`why` is nothing but explanation: leave out --no-explain"));
     }
     refuse_to_overwrite(plans, destination)?;
-    let reports = input::reports(plans, Extra { question: Some(address), likely_bases: &[] })?;
+    let reports = input::reports(plans, Extra { question: Some(address), ..Extra::default() })?;
     let answers: Vec<_> = reports.iter().filter_map(|report| Some((report, report.answer.as_ref()?))).collect();
     if answers.is_empty() {
         let nearest = reports.iter().filter_map(|report| report.subjects(address).err()).flatten().collect();

@@ -46,6 +46,13 @@ impl Search<'_> {
         stale.map(|path| Notice::OtherRun { place: path.display().to_string() })
     }
 
+    /// The binary plan beside the input that it was made from, unless the input is one.
+    pub fn beside(&self, plan: &Plan) -> Option<Archive> {
+        let mut archives =
+            self.neighbours(plan).into_iter().filter(|_| self.own.is_none()).filter_map(|(it, _)| Archive::at(&it));
+        archives.find(|archive| record(archive, self.json_bytes).is_some_and(|record| record.is_same_run(plan)))
+    }
+
     /// None if that cannot be told.
     fn add_if_same_run(&self, archive: &Archive, plan: &mut Plan) -> Option<bool> {
         let record = record(archive, self.json_bytes)?;

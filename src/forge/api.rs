@@ -29,9 +29,10 @@ pub trait Api: Sync {
     /// Whether `host` belongs to a public service that runs this forge, such as `gitlab.com`.
     fn is_public_host(&self, host: &str) -> bool;
 
-    /// The `https://HOST` of `page`, which is a pull request's web address without its last two segments.
-    fn site_of<'a>(&self, page: &'a str, repository: &str) -> Option<&'a str> {
-        page.strip_suffix(repository)
+    /// The site and the repository of `page`, which is a pull request's web address without its last two segments.
+    /// `repository` is what the CI system calls it.
+    fn locate<'a>(&self, page: &'a str, repository: &str) -> Option<(&'a str, String)> {
+        Some((page.strip_suffix(repository)?, repository.into()))
     }
 
     /// The API of the server whose web pages are at `site`.
@@ -56,7 +57,7 @@ pub trait Api: Sync {
     /// The headers for every request. `variable` is where the token came from, which can tell its kind.
     fn headers(&self, token: &str, variable: &str) -> Vec<(&'static str, String)>;
 
-    /// Asks for the first page of comments. Oldest first, so that a new comment does not shift the pages.
+    /// Asks for the first page of comments. Oldest first where the forge can, so that a new one does not shift the pages.
     fn list(&self, pull: &PullRequest) -> Request;
 
     /// Reads the page with this `number`, from 1. Like each `read_` method, it gives `None` for another API's answer.
@@ -67,6 +68,9 @@ pub trait Api: Sync {
     fn read_created(&self, pull: &PullRequest, answer: &Answer) -> Option<Comment>;
 
     fn update(&self, pull: &PullRequest, comment: &Comment, text: &str) -> Request;
+
+    /// Asks for the pull request itself.
+    fn describe(&self, pull: &PullRequest) -> Request;
 
     /// Asks whom the token belongs to.
     fn identify(&self, pull: &PullRequest) -> Request;
@@ -103,6 +107,8 @@ pub struct Facts {
     pub help: &'static str,
     /// Where a self-hosted server keeps its API.
     pub api_path: &'static str,
+    /// The same, as a message shows it.
+    pub api_form: &'static str,
     /// The server to use when none is named.
     pub default_server: Option<DefaultServer>,
     /// The longest comment. Forges count characters, so counting bytes is safe.
@@ -111,10 +117,14 @@ pub struct Facts {
     pub renders_html: bool,
     /// The `#` of `acme/infra#7`.
     pub number_sign: char,
-    /// What stands between a repository's web page and `COMMIT/PATH` in the address of a file.
-    pub file_segment: &'static str,
+    /// The JSON pointer to its latest commit, in the answer to [`Api::describe`].
+    pub head_pointer: &'static str,
+    /// A 403 with any of these in its message says that the token may only read.
+    pub read_only_signs: &'static [&'static str],
+    /// What follows a repository's web page in the address of a line.
+    pub line_address: &'static str,
     /// The `pull` of `https://HOST/acme/infra/pull/7`, by which Atlantis shows the forge.
-    pub pull_segment: &'static str,
+    pub pull_segments: &'static [&'static str],
     pub atlantis_token_variable: &'static str,
     /// Follows "The token needs".
     pub permission: &'static str,
@@ -182,6 +192,12 @@ pub struct Job {
     pub repository_url: Option<String>,
     /// Revisions that may be the base of the pull request, the best first.
     pub bases: Vec<String>,
+    /// The pull request's commit, which is not the merge that may have been checked out.
+    pub commit: Option<String>,
+    pub is_fork: bool,
+    pub is_merge_queue: bool,
+    /// Flags that name another server set it aside, and do not make that server a foreign one.
+    pub yields_to_flags: bool,
     /// A variable that holds a token for this forge under this CI system only.
     pub token_variable: Option<&'static str>,
 }
@@ -215,8 +231,10 @@ pub struct Page {
 }
 
 pub struct Comment {
-    /// Whatever [`Api::update`] needs to name it.
-    pub id: String,
+    /// A later comment has a greater one. On Azure DevOps it is the thread's.
+    pub number: u64,
+    /// What else [`Api::update`] needs: its place in the thread, or its version.
+    pub detail: u64,
     pub text: String,
     /// The id of the user who wrote it.
     pub author: Option<String>,

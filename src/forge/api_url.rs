@@ -14,7 +14,7 @@ pub struct ApiUrl {
 pub struct Origin {
     pub https: bool,
     pub host: String,
-    port: u16,
+    pub port: u16,
 }
 
 impl ApiUrl {

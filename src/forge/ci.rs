@@ -7,10 +7,25 @@ use super::api::{Forge, Job};
 use super::env::{Env, number, variable};
 use super::services;
 
-/// Actions comes last because people set its variables by hand in other systems.
+/// Actions comes late because people set its variables by hand in other systems. Those that yield come later still.
 pub(super) fn detect(env: Env) -> Option<(Forge, Job)> {
     let own = services::ALL.iter().find_map(|forge| Some((*forge, forge.own_job(env)?)));
-    own.or_else(|| woodpecker(env)).or_else(|| atlantis(env)).or_else(|| actions(env))
+    let (yielding, own) =
+        if own.as_ref().is_some_and(|(_, job)| job.yields_to_flags) { (own, None) } else { (None, own) };
+    own.or_else(|| woodpecker(env))
+        .or_else(|| atlantis(env))
+        .or_else(|| actions(env))
+        .or(yielding)
+        .or_else(|| github_in_pipelines(env))
+}
+
+/// The pull request's commit that this job is for.
+pub fn commit(env: Env) -> Option<String> {
+    detect(env)?.1.commit
+}
+
+pub fn is_in_merge_queue(env: Env) -> bool {
+    detect(env).is_some_and(|(_, job)| job.is_merge_queue)
 }
 
 /// Revisions that may be the base of the pull request that this job builds, the best first.
@@ -35,6 +50,7 @@ fn woodpecker(env: Env) -> Option<(Forge, Job)> {
         repository: variable(env, "CI_REPO"),
         number: number(env, "CI_COMMIT_PULL_REQUEST"),
         bases: Vec::from_iter(branch(env, "CI_COMMIT_TARGET_BRANCH")),
+        commit: variable(env, "CI_COMMIT_SHA"),
         ..Job::default()
     };
     Some((forge, job))
@@ -46,9 +62,11 @@ fn atlantis(env: Env) -> Option<(Forge, Job)> {
     let url = variable(env, "PULL_URL")?;
     let (page, _number) = url.rsplit_once('/')?;
     let (page, segment) = page.rsplit_once('/')?;
-    let forge = services::find(|forge| forge.facts().pull_segment == segment)?;
+    let mut forges = services::ALL.iter().filter(|forge| forge.facts().pull_segments.contains(&segment));
+    let (forge, (site, repository)) = forges.find_map(|forge| Some((*forge, forge.locate(page, &repository)?)))?;
     let job = Job {
-        api_url: Some(api_of_site(forge, forge.site_of(page, &repository)?)),
+        api_url: Some(api_of_site(forge, site)),
+        commit: variable(env, "HEAD_COMMIT"),
         repository: Some(repository),
         number: number(env, "PULL_NUM"),
         bases: Vec::from_iter(branch(env, "BASE_BRANCH_NAME")),
@@ -56,6 +74,32 @@ fn atlantis(env: Env) -> Option<(Forge, Job)> {
         ..Job::default()
     };
     Some((forge, job))
+}
+
+/// What Azure Pipelines says of any repository. It builds the merge of a pull request into its base.
+pub(super) fn pipelines_job(env: Env) -> Job {
+    let is_merge = variable(env, "BUILD_SOURCEBRANCH").is_some_and(|name| name.ends_with("/merge"));
+    let merged = variable(env, "BUILD_SOURCEVERSION").filter(|_| is_merge).map(|id| format!("{id}^1"));
+    let target = variable(env, "SYSTEM_PULLREQUEST_TARGETBRANCH");
+    let target = target.map(|name| format!("origin/{}", name.trim_start_matches("refs/heads/")));
+    Job {
+        bases: merged.into_iter().chain(target).collect(),
+        commit: variable(env, "SYSTEM_PULLREQUEST_SOURCECOMMITID"),
+        is_fork: variable(env, "SYSTEM_PULLREQUEST_ISFORK").is_some_and(|flag| flag.eq_ignore_ascii_case("true")),
+        yields_to_flags: true,
+        ..Job::default()
+    }
+}
+
+fn github_in_pipelines(env: Env) -> Option<(Forge, Job)> {
+    variable(env, "BUILD_REPOSITORY_PROVIDER").filter(|provider| provider == "GitHub")?;
+    let job = Job {
+        api_url: Some(api_of_site(services::GITHUB, "https://github.com")),
+        repository: variable(env, "BUILD_REPOSITORY_NAME").or_else(|| variable(env, "BUILD_REPOSITORY_ID")),
+        number: number(env, "SYSTEM_PULLREQUEST_PULLREQUESTNUMBER"),
+        ..pipelines_job(env)
+    };
+    Some((services::GITHUB, job))
 }
 
 /// GitHub Actions, and the imitations of it that set the same variables.
@@ -71,7 +115,16 @@ fn actions(env: Env) -> Option<(Forge, Job)> {
         .filter(|_| variable(env, "GITHUB_REF").is_some_and(|name| name.ends_with("/merge")));
     let named = [&event["pull_request"]["base"]["sha"], &event["merge_group"]["base_sha"]]
         .map(|id| id.as_str().map(String::from));
+    let [head, base] = ["head", "base"].map(|side| &event["pull_request"][side]);
+    let is_merge_queue =
+        event["merge_group"].is_object() || variable(env, "GITHUB_EVENT_NAME").is_some_and(|it| it == "merge_group");
     let job = Job {
+        commit: head["sha"]
+            .as_str()
+            .map(String::from)
+            .or_else(|| variable(env, "GITHUB_SHA").filter(|_| request_of_ref(env).is_some())),
+        is_fork: head["repo"]["full_name"] != base["repo"]["full_name"],
+        is_merge_queue,
         bases: [merged.map(|id| format!("{id}^1")), branch(env, "GITHUB_BASE_REF")]
             .into_iter()
             .chain(named)
@@ -79,7 +132,7 @@ fn actions(env: Env) -> Option<(Forge, Job)> {
             .collect(),
         api_url: api_url.or_else(|| Some(api_of_site(forge, &variable(env, "GITHUB_SERVER_URL")?))),
         repository,
-        number: request_of_event(&event).or_else(|| request_of_ref(env)),
+        number: request_of_event(&event).or_else(|| request_of_ref(env)).or_else(|| queued_request(env)),
         token_variable: imitator.map(|_| "GITHUB_TOKEN"),
         ..Job::default()
     };
@@ -95,6 +148,12 @@ fn request_of_event(event: &Value) -> Option<u64> {
 /// `refs/pull/7/merge` on GitHub, `refs/pull/7/head` on Gitea.
 fn request_of_ref(env: Env) -> Option<u64> {
     variable(env, "GITHUB_REF")?.strip_prefix("refs/pull/")?.split_once('/')?.0.parse().ok()
+}
+
+/// `refs/heads/gh-readonly-queue/main/pr-7-COMMIT`.
+fn queued_request(env: Env) -> Option<u64> {
+    let name = variable(env, "GITHUB_REF")?;
+    name.strip_prefix("refs/heads/gh-readonly-queue/")?.rsplit_once("/pr-")?.1.split('-').next()?.parse().ok()
 }
 
 fn api_of_site(forge: Forge, site: &str) -> String {

@@ -10,7 +10,7 @@ use std::sync::Arc;
 use std::time::Duration;
 use ureq::http::{self, HeaderMap, Method, StatusCode};
 use ureq::tls::{RootCerts, TlsConfig};
-use ureq::{Agent, Body, Proxy};
+use ureq::{Agent, Body};
 
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
 const REQUEST_TIMEOUT: Duration = Duration::from_secs(60);
@@ -35,8 +35,7 @@ impl<'a> Client<'a> {
             .user_agent(concat!(env!("CARGO_PKG_NAME"), "/", env!("CARGO_PKG_VERSION")))
             .accept("application/json")
             .tls_config(tls.build())
-            // Plain HTTP is allowed to loopback because it stays on this machine, which through a proxy it would not.
-            .proxy(if target.pull.api.origin.is_loopback() { None } else { Proxy::try_from_env() })
+            .proxy(target.proxy.0.clone())
             .timeout_connect(Some(CONNECT_TIMEOUT))
             .timeout_global(Some(REQUEST_TIMEOUT))
             .http_status_as_error(false)
@@ -59,7 +58,8 @@ impl<'a> Client<'a> {
     /// try is over.
     pub fn send_once(&mut self, request: &Request) -> Result<Option<Answer>, PostError> {
         let (error, may_retry) = match self.follow_redirects(request) {
-            Ok(answer) if answer.status().is_success() => return Ok(Some(answer)),
+            // Azure DevOps answers a bad token with 203 and a page to sign in on.
+            Ok(answer) if answer.status().is_success() && answer.status() != 203 => return Ok(Some(answer)),
             Ok(answer) => self.wait_after_refusal(&answer),
             Err(ureq::Error::BodyExceedsLimit(_)) => (PostError::TooManyComments, false),
             Err(cause) => (self.no_answer(&cause), is_transient(&cause) && self.retries.wait(None)),
@@ -75,8 +75,6 @@ impl<'a> Client<'a> {
         let refusal = Refusal { forge: self.target.forge, status, message, token_variable: self.token.variable };
         if let Some(seconds) = limit {
             (PostError::RateLimited { refusal, seconds }, self.retries.wait(limit))
-        } else if status == StatusCode::FORBIDDEN {
-            (PostError::ReadOnly(refusal), false)
         } else {
             let transient = status.is_server_error() || status == StatusCode::REQUEST_TIMEOUT;
             (PostError::Refused(refusal), transient && self.retries.wait(retry::retry_after(headers)))

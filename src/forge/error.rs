@@ -12,7 +12,7 @@ pub enum SetupError {
          and --pull-request"
     )]
     NoForge,
-    #[error("cannot tell where the {0} server is: pass --api-url, such as https://HOST{path}", path = .0.facts().api_path)]
+    #[error("cannot tell where the {0} server is: pass --api-url, such as {form}", form = .0.facts().api_form)]
     NoApiUrl(Forge),
     #[error(
         "the API URL is not valid: pass --api-url with a URL that starts with https:// and has no user name, password \
@@ -36,6 +36,8 @@ pub enum SetupError {
     NoTokenForOtherServer,
     #[error("{0} holds white space or other characters that no token has: set it to the token alone")]
     BadToken(&'static str),
+    #[error("HTTPS_PROXY or HTTP_PROXY is not valid: set it to an address such as http://HOST:PORT")]
+    BadProxy,
     #[error("the token would travel unencrypted: pass --api-url with an https:// URL")]
     PlainHttp,
 }
@@ -57,11 +59,11 @@ pub enum PostError {
          trusts the server's certificate"
     )]
     NoAnswer { origin: String, cause: String },
-    #[error("the answer is not from {0}'s API: check --forge, and that --api-url ends in {path}", path = .0.facts().api_path)]
+    #[error("the answer is not from {0}'s API: check --forge, and that --api-url is like {form}", form = .0.facts().api_form)]
     NotTheApi(Forge),
     #[error("the pull request has too many comments to search for the earlier one: delete some, or open a new one")]
     TooManyComments,
-    #[error("the comment has {bytes} bytes and {forge} takes {}: lower --max-bytes", forge.max_body_bytes())]
+    #[error("the comment has {bytes} bytes and {forge} takes {}: lower --max-bytes", forge.facts().max_comment_bytes)]
     TooLong { forge: Forge, bytes: usize },
 }
 
@@ -84,11 +86,18 @@ impl Refusal {
             300..=399 => {
                 "A redirect is followed only within the same server: pass the final address as --api-url".into()
             }
-            401 => format!("Set {token_variable} to a token that has not expired and has {}", forge.facts().permission),
+            403 => format!(
+                "Check that the pull request is not locked, and that the token in {token_variable} may be used from here \
+                 and has {}",
+                forge.facts().permission
+            ),
+            203 | 401 => {
+                format!("Set {token_variable} to a token that has not expired and has {}", forge.facts().permission)
+            }
             404 | 410 => format!(
                 "Check --repository and --pull-request, that the token in {token_variable} can see the repository, and \
-                 that a self-hosted --api-url ends in {}",
-                forge.facts().api_path
+                 that --api-url is like {}",
+                forge.facts().api_form
             ),
             413 | 422 => "If the comment is too long for this server, lower --max-bytes".into(),
             408 | 500.. => "Run the job again later".into(),

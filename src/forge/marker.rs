@@ -5,24 +5,38 @@
 
 use sha2::{Digest, Sha256};
 
+use super::env::{Env, variable};
+use crate::wording::hex;
+
+/// Atlantis hides each comment of its user whose first line holds the name of a command, as the marker does.
+const ABOVE_MARKER: &str = "[//]: # (review)";
+
 #[derive(Clone, Debug)]
-pub struct Marker(String);
+pub struct Marker {
+    line: String,
+    is_second: bool,
+}
 
 impl Marker {
     /// No key is the empty key. Hashing makes any key harmless and every marker the same length.
     pub fn new(key: &str) -> Self {
-        let digest: String = Sha256::digest(key).iter().map(|byte| format!("{byte:02x}")).collect();
-        Self(format!("[//]: # (tfplan-explain {digest})"))
+        Self { line: format!("[//]: # (tfplan-explain {})", hex(&Sha256::digest(key))), is_second: false }
+    }
+
+    pub fn for_job(key: &str, env: Env) -> Self {
+        let is_atlantis = ["BASE_REPO_NAME", "PULL_NUM"].iter().all(|name| variable(env, name).is_some());
+        Self { is_second: is_atlantis, ..Self::new(key) }
     }
 
     /// The text that is posted for `body`. Forges drop trailing white space, so none is sent.
     pub fn comment(&self, body: &str) -> String {
-        format!("{}\n\n{}", self.0, body.trim_end())
+        let above = if self.is_second { format!("{ABOVE_MARKER}\n") } else { String::new() };
+        format!("{above}{}\n\n{}", self.line, body.trim_end())
     }
 
     /// A quotation, or a copy below someone's own words, holds the marker too, but not at the very start.
     pub(super) fn opens(&self, comment: &str) -> bool {
-        comment.starts_with(&self.0)
+        comment.strip_prefix(ABOVE_MARKER).map_or(comment, str::trim_start).starts_with(&self.line)
     }
 }
 
@@ -40,6 +54,14 @@ mod tests {
         assert!(Marker::new("prod").opens(
             "[//]: # (tfplan-explain 6754af9632a2745e85c293e5aac0863370d9bd3330b9938c00cadfd215227d77)\r\n\r\nPlan"
         ));
+    }
+
+    #[test]
+    fn under_atlantis_the_first_line_names_no_command() {
+        let marker = Marker::for_job("", &|_| Some("set".into()));
+        assert_eq!(marker.comment("Plan"), format!("[//]: # (review)\n{}", Marker::new("").comment("Plan")));
+        assert!(marker.opens(&Marker::new("").comment("")) && Marker::new("").opens(&marker.comment("")));
+        assert_eq!(comrak::markdown_to_html(&marker.comment("Plan"), &comrak::Options::default()), "<p>Plan</p>\n");
     }
 
     #[test]

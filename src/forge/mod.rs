@@ -1,7 +1,7 @@
 //! Keeps one comment current on a pull request.
 //!
 //! [`Target::resolve`] finds the pull request and needs no token, [`Token::resolve`] finds the token that may go
-//! there, and [`post`] is the only function that uses the network. What differs between forges is behind the trait in
+//! there, and a [`Thread`] is the only thing that uses the network. What differs between forges is behind the trait in
 //! `api.rs`, and `services/` has a file for each.
 
 mod api;
@@ -12,6 +12,7 @@ mod env;
 mod error;
 mod marker;
 mod post;
+mod proxy;
 mod retry;
 mod services;
 mod summary;
@@ -21,11 +22,11 @@ mod tests;
 mod token;
 
 pub use api::Forge;
-pub use ci::{bases, takes_workflow_commands};
-pub use env::Env;
+pub use ci::{bases, commit, is_in_merge_queue, takes_workflow_commands};
+pub use env::{Env, variable};
 pub use error::{PostError, SetupError};
 pub use marker::Marker;
-pub use post::{Outcome, post};
+pub use post::{Earlier, Outcome, Thread};
 pub use retry::SystemClock;
 pub use services::GITHUB;
 pub use summary::StepSummary;

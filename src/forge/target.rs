@@ -5,9 +5,10 @@ use super::api_url::ApiUrl;
 use super::env::{Env, variable};
 use super::error::SetupError;
 use super::marker::Marker;
-use super::{ci, services};
+use super::{ci, proxy, services};
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use std::fmt;
+use ureq::Proxy;
 
 /// The flags of `comment`. Each wins over what the environment says.
 #[derive(Clone, Debug, Default)]
@@ -27,6 +28,17 @@ pub struct Target {
     pub marker: Marker,
     pub(super) pull: PullRequest,
     pub(super) server: Server,
+    pub(super) is_fork: bool,
+    pub(super) proxy: Route,
+}
+
+/// A proxy's address may hold a password.
+pub(super) struct Route(pub Option<Proxy>);
+
+impl fmt::Debug for Route {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_tuple("Route").finish_non_exhaustive()
+    }
 }
 
 /// How the target's server relates to the CI system, which decides what token may go there.
@@ -43,7 +55,11 @@ pub(super) enum Server {
 impl Target {
     pub fn resolve(overrides: &Overrides, env: Env) -> Result<Self, SetupError> {
         let flag_api = overrides.api_url.as_deref().map(parse_api).transpose()?;
-        let detected = ci::detect(env);
+        let is_set_aside = |(forge, job): &(Forge, Job)| {
+            let is_elsewhere = flag_api.as_ref().is_some_and(|api| matches!(Server::of(api, job), Server::Foreign));
+            job.yields_to_flags && (is_elsewhere || overrides.forge.is_some_and(|named| named != *forge))
+        };
+        let detected = ci::detect(env).filter(|detected| !is_set_aside(detected));
         let forge = (overrides.forge)
             .or_else(|| services::by_url(flag_api.as_ref()?))
             .or_else(|| Some(detected.as_ref()?.0))
@@ -69,9 +85,12 @@ impl Target {
         }
         let number = overrides.pull_request.or(job.number).filter(|n| *n > 0).ok_or(SetupError::NoRequest(forge))?;
         let repository_url = job.repository_url.filter(|_| overrides.repository.is_none());
+        let proxy = proxy::for_origin(&api.origin, env).map(|address| Proxy::new(&address)).transpose();
         Ok(Self {
+            is_fork: job.is_fork,
+            proxy: Route(proxy.or(Err(SetupError::BadProxy))?),
             forge,
-            marker: Marker::new(overrides.key.as_deref().unwrap_or_default()),
+            marker: Marker::for_job(overrides.key.as_deref().unwrap_or_default(), env),
             pull: PullRequest { api, repository, number, repository_url },
             server,
         })
@@ -88,17 +107,14 @@ const PLAIN_WITH_SCHEME: &AsciiSet = &PLAIN.remove(b':');
 impl Target {
     pub fn files(&self) -> Option<FilePages> {
         let page = self.forge.page_of(&self.pull)?;
-        Some(FilePages(format!(
-            "{}/{}",
-            utf8_percent_encode(&page, PLAIN_WITH_SCHEME),
-            self.forge.facts().file_segment
-        )))
+        Some(FilePages(format!("{}{}", utf8_percent_encode(&page, PLAIN_WITH_SCHEME), self.forge.facts().line_address)))
     }
 }
 
 impl FilePages {
     pub fn line(&self, commit: &str, path: &str, line: usize) -> String {
-        format!("{}/{}#L{line}", self.0, utf8_percent_encode(&format!("{commit}/{path}"), PLAIN))
+        let [commit, path] = [commit, path].map(|text| utf8_percent_encode(text, PLAIN).to_string());
+        self.0.replace("{commit}", &commit).replace("{path}", &path).replace("{line}", &line.to_string())
     }
 }
 

@@ -8,6 +8,7 @@ use clap::ValueEnum;
 
 use crate::notice::Notice;
 use crate::plan::{Action, Owner};
+use crate::render::markdown::Trip;
 use crate::report::{Change, Kind, Report, words};
 use crate::wording::Sentence;
 
@@ -49,14 +50,6 @@ pub enum Condition {
     StaleInput,
 }
 
-/// One gate that a plan did not pass.
-pub struct Trip {
-    /// The gate as it was typed.
-    pub gate: String,
-    /// What tripped it. Never empty.
-    pub culprits: Vec<String>,
-}
-
 /// The gates that `report` does not pass. Queries see only what it lists, so it must not be narrowed yet.
 pub fn check(report: &Report, conditions: &[Condition], queries: &[Query]) -> Vec<Trip> {
     let mut trips = Vec::new();
@@ -68,14 +61,22 @@ pub fn check(report: &Report, conditions: &[Condition], queries: &[Query]) -> Ve
                 .map_or("planning failed, so its changes are partial", |it| words::gone(it.kind))
                 .into(),
         ];
-        trips.push(Trip { gate: "an errored plan passes no gate".into(), culprits });
+        trips.push(Trip { prefix: report.prefix(), gate: "an errored plan passes no gate".into(), culprits });
     }
     for condition in conditions {
         let name = condition.to_possible_value().map(|value| value.get_name().to_owned()).unwrap_or_default();
-        trips.push(Trip { gate: format!("--fail-on {name}"), culprits: condition.culprits(report) });
+        trips.push(Trip {
+            prefix: report.prefix(),
+            gate: format!("--fail-on {name}"),
+            culprits: condition.culprits(report),
+        });
     }
     for query in queries {
-        trips.push(Trip { gate: format!("--fail-if {query}"), culprits: query.culprits(report) });
+        trips.push(Trip {
+            prefix: report.prefix(),
+            gate: format!("--fail-if {query}"),
+            culprits: query.culprits(report),
+        });
     }
     trips.retain(|trip| !trip.culprits.is_empty());
     trips

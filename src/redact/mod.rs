@@ -12,6 +12,7 @@ mod preview;
 mod secrets;
 #[cfg(test)]
 mod tests;
+mod token;
 mod yaml;
 
 use std::fmt;
@@ -20,6 +21,7 @@ use std::sync::Arc;
 
 pub use collect::Declared;
 pub use secrets::Secrets;
+pub use token::{DigestKey, Token};
 
 use crate::address::{Step, Str, Traversal};
 use crate::value::{ChangeId, Encoding, Hole, SequenceKind, UnknownId, Value};
@@ -76,11 +78,6 @@ pub struct Sensitive {
     /// It is one unknown value as a whole.
     pub is_unknown: bool,
 }
-
-/// Equal for equal content within one run, and nothing more. It has no order, so output cannot
-/// come to depend on it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Token(u64);
 
 /// A string value.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -221,7 +218,7 @@ impl Redacted {
 
     /// A value for `compare`. Equal secrets become equal strings, and what is not known becomes a hole.
     pub fn comparable(&self) -> Value {
-        let masked = |token: &Token| Value::from(format!("\u{fdd0}{}", token.0));
+        let masked = |token: &Token| Value::from(format!("\u{fdd0}{token:?}"));
         let hole = || Value::unseen("a hole", &[]);
         let entries = || Value::object(self.entries().iter().map(|(key, child)| (key.0.clone(), child.comparable())));
         match self {

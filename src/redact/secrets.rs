@@ -1,6 +1,5 @@
 //! Turns values and text into their redacted forms.
 
-use std::hash::{BuildHasher, Hash, Hasher, RandomState};
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -9,6 +8,7 @@ use regex::bytes::Regex;
 
 use super::copies::Copies;
 use super::documents::decoded;
+use super::token::{DigestKey, Tokens};
 use super::{Encoded, Label, MASK, Part, Path, Redacted, Sensitive, Text, Token, collect, yaml};
 use crate::address::{Step, Str};
 use crate::plan::{Plan, mark_forgotten};
@@ -29,18 +29,22 @@ pub struct Secrets {
     /// Every string in a secret, however short, and the keys of sensitive inputs. Each is only its
     /// letters and digits, in lower case.
     words: HashSet<String>,
-    hasher: RandomState,
+    tokens: Tokens,
 }
 
 impl Secrets {
     /// `patterns` match what the user calls secret.
-    pub fn new<'a>(plans: impl Iterator<Item = (&'a Plan, &'a collect::Declared)>, patterns: &[Regex]) -> Secrets {
+    pub fn new<'a>(
+        plans: impl Iterator<Item = (&'a Plan, &'a collect::Declared)>,
+        patterns: &[Regex],
+        key: Option<&DigestKey>,
+    ) -> Secrets {
         let (mut strings, mut words) = (Vec::new(), HashSet::default());
         for (plan, declared) in plans {
             strings.extend(collect::secret_strings(plan, declared));
             words.extend(collect::secret_words(declared).iter().map(|word| simplified(word)));
         }
-        Secrets { copies: Copies::new(strings.iter().map(|text| &**text), patterns), words, hasher: RandomState::new() }
+        Secrets { copies: Copies::new(strings.iter().map(|text| &**text), patterns), words, tokens: Tokens::new(key) }
     }
 
     /// Terraform hides the keys inside a sensitive value. We show one that reads as a plain name, and
@@ -174,7 +178,12 @@ impl Secrets {
         let content = content.filter(|content| is_plain || content.has_mask())?;
         // Terraform shows JSON that starts with white space as text.
         let text = Some(text.clone()).filter(|_| !raw.starts_with(['{', '[']) && is_plain && !content.has_mask());
-        Some(Encoded { encoding: Encoding::Json, content, text, spelling: Some(Token(self.hasher.hash_one(raw))) })
+        Some(Encoded {
+            encoding: Encoding::Json,
+            content,
+            text,
+            spelling: Some(self.token(&Value::String(raw.clone()))),
+        })
     }
 
     fn base64(&self, raw: &Str, text: &Text, encodings: usize) -> Option<Encoded> {
@@ -226,23 +235,8 @@ impl Secrets {
         }))
     }
 
-    pub(super) fn token(&self, value: &Value) -> Token {
-        fn feed(value: &Value, hasher: &mut impl Hasher) {
-            let value = value.unmarked();
-            std::mem::discriminant(value).hash(hasher);
-            match value {
-                Value::Bool(flag) => flag.hash(hasher),
-                Value::Number(number) => number.text().hash(hasher),
-                Value::String(text) => text.hash(hasher),
-                Value::Hole(hole) => std::ptr::hash(hole.core(), hasher),
-                _ => (value.items().len(), value.entries().len()).hash(hasher),
-            }
-            value.entries().iter().for_each(|(key, _)| key.hash(hasher));
-            value.children().for_each(|child| feed(child, hasher));
-        }
-        let mut hasher = self.hasher.build_hasher();
-        feed(value, &mut hasher);
-        Token(hasher.finish())
+    pub fn token(&self, value: &Value) -> Token {
+        self.tokens.of(value)
     }
 }
 

@@ -7,7 +7,7 @@ use crate::plan::Plan;
 /// The secrets of a plan in which the configuration marks this value.
 fn marking(expression: &str, patterns: &[Regex]) -> Secrets {
     let declared = Declared { inputs: Vec::new(), marked: vec![value(expression)] };
-    Secrets::new([(&Plan::default(), &declared)].into_iter(), patterns)
+    Secrets::new([(&Plan::default(), &declared)].into_iter(), patterns, None)
 }
 
 /// Each row is an expression for some text, and that text as it is shown.

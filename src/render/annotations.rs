@@ -11,6 +11,7 @@ use super::json::json_line;
 use crate::blame::Culprit;
 use crate::config::edits::Side;
 use crate::report::{Effect, Report, words};
+use crate::wording::hex;
 
 /// The runner keeps this many of each level for a step, and this much of a message.
 const PER_LEVEL: usize = 10;
@@ -76,8 +77,7 @@ pub fn workflow_commands(reports: &[Report], out: &mut impl Write) -> io::Result
 
 pub fn code_quality(reports: &[Report], out: &mut impl Write) -> io::Result<()> {
     let entry = |Annotation { effect, path, line, message }| {
-        let fingerprint: String =
-            Sha256::digest(format!("{path}:{line:?}:{message}")).iter().map(|byte| format!("{byte:02x}")).collect();
+        let fingerprint = hex(&Sha256::digest(format!("{path}:{line:?}:{message}")));
         json!({
             "description": message,
             "check_name": format!("tfplan-explain/{}", title(effect)),

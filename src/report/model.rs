@@ -9,6 +9,7 @@ use super::policies::{PolicyChange, Status};
 use super::select::Answer;
 use super::summary::Summary;
 use super::words;
+use crate::address::Str;
 use crate::blame::Blame;
 use crate::blocked::Obstacles;
 use crate::causes::Causes;
@@ -16,7 +17,7 @@ use crate::diff::Dialect;
 use crate::forecast::Forecasts;
 use crate::notice::Notice;
 use crate::plan::{Engine, Owner, PlanOptions};
-use crate::redact::Label;
+use crate::redact::{Label, Token};
 use crate::stacks::{Missing, StaleInput};
 use crate::trace::{Origin, Unknown, range_of};
 use crate::value::{ChangeId, UnknownId};
@@ -35,8 +36,13 @@ pub struct Report {
     pub(super) stand_ins: HashMap<usize, Vec<usize>>,
     /// False keeps to Terraform's own diff.
     pub explained: bool,
+    pub has_source: bool,
     pub engine: Engine,
     pub version: Option<Label>,
+    /// When it was planned. It is only ever compared.
+    pub(super) timestamp: Option<Str>,
+    /// The root variables, any of which may be a secret.
+    pub(super) variables: Vec<(Label, Token)>,
     /// Planning failed, so the changes are partial.
     pub errored: bool,
     /// None where the plan does not say.

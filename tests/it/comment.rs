@@ -11,19 +11,19 @@ use serde_json::{Value, json};
 use crate::{explain, outcome};
 
 const TOKEN: &str = "s3cret-t0ken";
-const MARKER: &str = "[//]: # (tfplan-explain e3b0c44298fc1c149afbf4c8996fb92427ae41e4649b934ca495991b7852b855)";
+pub const MARKER: &str = "[//]: # (tfplan-explain e3b0c44298fc1c149afbf4c8996fb92427ae41e4649b934ca495991b7852b855)";
 
 /// The status, a header line and the body. None hangs up.
 type Answer = Option<(u16, &'static str, Value)>;
 
 /// Gives its answers in order, one to each request.
-struct Forge {
+pub struct Forge {
     origin: String,
     requests: Receiver<(String, String)>,
 }
 
 impl Forge {
-    fn start(answers: impl IntoIterator<Item = Answer>) -> Forge {
+    pub fn start(answers: impl IntoIterator<Item = Answer>) -> Forge {
         let listener = TcpListener::bind("127.0.0.1:0").unwrap();
         let origin = format!("http://{}", listener.local_addr().unwrap());
         let (sender, requests) = mpsc::channel();
@@ -49,7 +49,7 @@ impl Forge {
     }
 
     /// `comment` as a job on this kind of forge runs it.
-    fn job(&self, kind: &str) -> Command {
+    pub fn job(&self, kind: &str) -> Command {
         let mut command = explain();
         let actions =
             [("GITHUB_REPOSITORY", "acme/infra"), ("GITHUB_REF", "refs/pull/7/merge"), ("GITHUB_TOKEN", TOKEN)];
@@ -59,26 +59,27 @@ impl Forge {
             "gitea" => ("GITHUB_API_URL", "/api/v1", actions),
             _ => ("CI_API_V4_URL", "/api/v4", gitlab),
         };
-        command.env(name, format!("{}{path}", self.origin)).envs(variables).arg("comment");
+        // Without a `PATH` of its own it would find `git`, and name the commit that these tests are in.
+        command.env("PATH", "").env(name, format!("{}{path}", self.origin)).envs(variables).arg("comment");
         command
     }
 
     /// The last request's line, and the comment that it carried.
-    fn last_request(&self) -> (String, String) {
+    pub fn last_request(&self) -> (String, String) {
         self.requests.try_iter().last().unwrap()
     }
 }
 
-fn ok(body: Value) -> Answer {
+pub fn ok(body: Value) -> Answer {
     Some((200, "", body))
 }
 
-fn refusal(status: u16) -> Answer {
-    Some((status, "", json!({ "message": format!("no, {TOKEN}") })))
+pub fn refusal(status: u16) -> Answer {
+    Some((status, "", json!({ "message": format!("Resource not accessible by {TOKEN}") })))
 }
 
 /// Stdout and stderr of a run that ends with `code`. Neither may hold the token.
-fn finish(command: &mut Command, code: i32) -> [String; 2] {
+pub fn finish(command: &mut Command, code: i32) -> [String; 2] {
     let texts: [String; 2] = outcome(command, code).into();
     assert!(!texts.concat().contains(TOKEN));
     texts
@@ -101,7 +102,8 @@ fn each_forge_gets_its_comment_updated_through_faults_and_pages() {
         ]);
         let [stdout, _] = finish(forge.job(kind).arg("no-changes/plan.json"), 0);
         assert_eq!(stdout, "Updated the comment\n");
-        assert_eq!(forge.last_request(), (edit.into(), format!("{MARKER}\n\n### No changes")));
+        let (request, text) = forge.last_request();
+        assert!(request == edit && text.starts_with(&format!("{MARKER}\n\n### No changes\n\n")), "{request} {text}");
     }
 }
 
@@ -120,6 +122,7 @@ fn it_posts_what_a_dry_run_prints_and_then_runs_the_gates() {
     let (_, posted) = forge.last_request();
     assert_eq!(format!("{posted}\n"), printed);
     assert!(posted.len() <= 2000 && !posted.starts_with(MARKER) && posted.contains("\n### `@prod`: 6 to destroy"));
+    assert!(posted.contains("**Gates that failed**\n\n- `--fail-on forget`: `terraform_data.forgotten`"), "{posted}");
 }
 
 #[test]
@@ -140,6 +143,34 @@ fn a_read_only_token_falls_back_on_the_step_summary() {
 
     let [_, stderr] = finish(forge.job("github").arg("destroy/plan.json"), 1);
     assert!(stderr.starts_with("error: cannot post the comment: GitHub answered 403"), "{stderr}");
+}
+
+#[test]
+fn a_forbidden_read_or_a_locked_pull_request_fails_and_gitea_gets_the_report_in_its_log() {
+    let summary = tempfile::NamedTempFile::new().unwrap();
+    let run = |kind, answers: Vec<Answer>, code| {
+        finish(
+            Forge::start(answers).job(kind).arg("destroy/plan.json").env("GITHUB_STEP_SUMMARY", summary.path()),
+            code,
+        )
+    };
+    let forbidden = |message: &str| vec![ok(json!([])), Some((403, "", json!({ "message": message })))];
+    run("github", vec![refusal(403)], 1);
+    assert!(run("github", forbidden("Unable to create comment because issue is locked."), 1)[1].contains("not locked"));
+    assert!(
+        run("gitea", forbidden("token does not have at least one of required scope(s)"), 0)[0].contains("5 to destroy")
+    );
+}
+
+#[test]
+fn a_merge_queue_posts_nothing_and_runs_the_gates() {
+    let forge = Forge::start([]);
+    let queue =
+        [("GITHUB_EVENT_NAME", "merge_group"), ("GITHUB_REF", "refs/heads/gh-readonly-queue/main/pr-7-3f2a91c")];
+    for (gate, code) in [("create", 0), ("delete", 3)] {
+        let [stdout, _] = finish(forge.job("github").envs(queue).args(["destroy/plan.json", "--fail-on", gate]), code);
+        assert!(stdout.contains("5 to destroy"));
+    }
 }
 
 #[test]

@@ -95,7 +95,9 @@ fn every_format_prints_its_report_and_only_hides_nothing_from_a_gate() {
         for gate in [["--fail-on", "move,delete"], ["--fail-if", "$.changes[?@.action == 'delete']"]] {
             let (code, stdout, stderr) = run("destroy", &[&shown[..], &gate].concat());
             assert_eq!((code, stderr.lines().count()), (3, 5));
-            assert_eq!(stdout, explained("destroy", &shown));
+            let blocks =
+                stdout.split_inclusive("\n\n").filter(|it| !it.contains("Gates that") && !it.contains("--fail-"));
+            assert_eq!(blocks.collect::<String>(), explained("destroy", &shown));
         }
     }
 }

@@ -14,6 +14,7 @@ mod input;
 mod json;
 mod markdown;
 mod origins;
+mod pushes;
 mod real_edit;
 mod regressions;
 mod renames;

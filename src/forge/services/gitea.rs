@@ -20,13 +20,16 @@ impl Api for Gitea {
             aliases: &["forgejo"],
             help: "Gitea and Forgejo",
             api_path: "/api/v1",
+            api_form: "https://HOST/api/v1",
             default_server: None,
             // Gitea sets no limit of its own, but the proxy in front of it usually does.
             max_comment_bytes: 65_536,
             renders_html: true,
             number_sign: '#',
-            file_segment: "src/commit",
-            pull_segment: "pulls",
+            head_pointer: "/head/sha",
+            read_only_signs: &["required scope"],
+            line_address: "/src/commit/{commit}/{path}#L{line}",
+            pull_segments: &["pulls"],
             atlantis_token_variable: "ATLANTIS_GITEA_TOKEN",
             permission: "the `write:issue` and `read:user` scopes",
             read_only_note: Some("Pull requests from forks get a read-only token"),
@@ -72,6 +75,10 @@ impl Api for Gitea {
 
     fn update(&self, pull: &PullRequest, comment: &Comment, text: &str) -> Request {
         issue_comments::update(pull, comment, text)
+    }
+
+    fn describe(&self, pull: &PullRequest) -> Request {
+        issue_comments::describe(pull)
     }
 
     fn identify(&self, _: &PullRequest) -> Request {

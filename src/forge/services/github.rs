@@ -15,6 +15,7 @@ impl Api for GitHub {
             aliases: &[],
             help: "github.com and GitHub Enterprise",
             api_path: "/api/v3",
+            api_form: "https://HOST/api/v3",
             default_server: Some(DefaultServer {
                 host: "github.com",
                 api_url: "https://api.github.com",
@@ -23,8 +24,10 @@ impl Api for GitHub {
             max_comment_bytes: 65_536,
             renders_html: true,
             number_sign: '#',
-            file_segment: "blob",
-            pull_segment: "pull",
+            head_pointer: "/head/sha",
+            read_only_signs: &["Resource not accessible by"],
+            line_address: "/blob/{commit}/{path}#L{line}",
+            pull_segments: &["pull"],
             atlantis_token_variable: "ATLANTIS_GH_TOKEN",
             permission: "the `pull-requests: write` permission",
             read_only_note: Some("Pull requests from forks and from Dependabot get a read-only token"),
@@ -83,6 +86,10 @@ impl Api for GitHub {
 
     fn update(&self, pull: &PullRequest, comment: &Comment, text: &str) -> Request {
         issue_comments::update(pull, comment, text)
+    }
+
+    fn describe(&self, pull: &PullRequest) -> Request {
+        issue_comments::describe(pull)
     }
 
     fn identify(&self, _: &PullRequest) -> Request {

@@ -18,6 +18,7 @@ impl Api for GitLab {
             aliases: &[],
             help: "gitlab.com and self-managed GitLab",
             api_path: API_PATH,
+            api_form: "https://HOST/api/v4",
             default_server: Some(DefaultServer {
                 host: "gitlab.com",
                 api_url: "https://gitlab.com/api/v4",
@@ -26,8 +27,10 @@ impl Api for GitLab {
             max_comment_bytes: 1_000_000,
             renders_html: true,
             number_sign: '!',
-            file_segment: "-/blob",
-            pull_segment: "merge_requests",
+            head_pointer: "/sha",
+            read_only_signs: &["insufficient_scope"],
+            line_address: "/-/blob/{commit}/{path}#L{line}",
+            pull_segments: &["merge_requests"],
             atlantis_token_variable: "ATLANTIS_GITLAB_TOKEN",
             permission: "the `api` scope (CI_JOB_TOKEN cannot comment)",
             read_only_note: None,
@@ -53,7 +56,8 @@ impl Api for GitLab {
                 .iter()
                 .filter_map(|name| variable(env, name))
                 .collect(),
-            token_variable: None,
+            commit: variable(env, "CI_MERGE_REQUEST_SOURCE_BRANCH_SHA").or_else(|| variable(env, "CI_COMMIT_SHA")),
+            ..Job::default()
         })
     }
 
@@ -61,8 +65,8 @@ impl Api for GitLab {
         host == "gitlab.com"
     }
 
-    fn site_of<'a>(&self, page: &'a str, repository: &str) -> Option<&'a str> {
-        page.trim_end_matches("/-").strip_suffix(repository)
+    fn locate<'a>(&self, page: &'a str, repository: &str) -> Option<(&'a str, String)> {
+        Some((page.trim_end_matches("/-").strip_suffix(repository)?, repository.into()))
     }
 
     /// A project's number leads to no page.
@@ -102,7 +106,11 @@ impl Api for GitLab {
     }
 
     fn update(&self, pull: &PullRequest, comment: &Comment, text: &str) -> Request {
-        rest::write(Method::PUT, format!("{}/{}", notes(pull), comment.id), text)
+        rest::write(Method::PUT, format!("{}/{}", notes(pull), comment.number), text)
+    }
+
+    fn describe(&self, pull: &PullRequest) -> Request {
+        Request::get(merge_request(pull))
     }
 
     fn identify(&self, _: &PullRequest) -> Request {
@@ -122,7 +130,11 @@ fn only_open_merge_request(env: Env) -> Option<(String, u64)> {
 }
 
 fn notes(pull: &PullRequest) -> String {
-    format!("/projects/{}/merge_requests/{}/notes", pull.repository.replace('/', "%2F"), pull.number)
+    merge_request(pull) + "/notes"
+}
+
+fn merge_request(pull: &PullRequest) -> String {
+    format!("/projects/{}/merge_requests/{}", pull.repository.replace('/', "%2F"), pull.number)
 }
 
 fn page(pull: &PullRequest, number: u32) -> Request {
@@ -132,6 +144,6 @@ fn page(pull: &PullRequest, number: u32) -> Request {
 /// Adds the note's web address, which the API leaves out. A project's number alone does not give one.
 fn with_link(pull: &PullRequest, note: Comment) -> Comment {
     let project = GitLab.page_of(pull);
-    let link = project.map(|project| format!("{project}/-/merge_requests/{}#note_{}", pull.number, note.id));
+    let link = project.map(|project| format!("{project}/-/merge_requests/{}#note_{}", pull.number, note.number));
     Comment { link, ..note }
 }

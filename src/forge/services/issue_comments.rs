@@ -15,7 +15,11 @@ pub fn create(pull: &PullRequest, text: &str) -> Request {
 }
 
 pub fn update(pull: &PullRequest, comment: &Comment, text: &str) -> Request {
-    rest::write(Method::PATCH, format!("/repos/{}/issues/comments/{}", pull.repository, comment.id), text)
+    rest::write(Method::PATCH, format!("/repos/{}/issues/comments/{}", pull.repository, comment.number), text)
+}
+
+pub fn describe(pull: &PullRequest) -> Request {
+    Request::get(format!("/repos/{}/pulls/{}", pull.repository, pull.number))
 }
 
 fn comments(pull: &PullRequest) -> String {

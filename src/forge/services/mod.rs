@@ -1,5 +1,8 @@
 //! The forges, a file each. To add one, implement `Api` and list it in `ALL`.
 
+mod azure;
+mod bitbucket_cloud;
+mod bitbucket_data_center;
 mod gitea;
 mod github;
 mod gitlab;
@@ -12,7 +15,14 @@ use clap::builder::PossibleValue;
 use super::api::Forge;
 use super::api_url::ApiUrl;
 
-pub const ALL: &[Forge] = &[Forge(&github::GitHub), Forge(&gitlab::GitLab), Forge(&gitea::Gitea)];
+pub const ALL: &[Forge] = &[
+    Forge(&github::GitHub),
+    Forge(&gitlab::GitLab),
+    Forge(&gitea::Gitea),
+    Forge(&azure::AzureDevOps),
+    Forge(&bitbucket_cloud::BitbucketCloud),
+    Forge(&bitbucket_data_center::BitbucketDataCenter),
+];
 
 /// The forge whose Actions the others imitate, and whose limits hold for Markdown when no forge is known.
 pub const GITHUB: Forge = Forge(&github::GitHub);
@@ -28,7 +38,8 @@ pub fn by_host(api: &ApiUrl) -> Option<Forge> {
 
 /// The forge that the host or the path points to.
 pub fn by_url(api: &ApiUrl) -> Option<Forge> {
-    by_host(api).or_else(|| find(|forge| api.path.ends_with(forge.facts().api_path)))
+    by_host(api)
+        .or_else(|| find(|forge| !forge.facts().api_path.is_empty() && api.path.ends_with(forge.facts().api_path)))
 }
 
 impl ValueEnum for Forge {

@@ -1,7 +1,8 @@
-//! What the APIs of GitHub, GitLab and Gitea have in common: a comment's JSON, numbered pages, and `/user`.
+//! What several APIs have in common. GitHub, GitLab and Gitea share a comment's JSON, numbered pages, and `/user`.
 
+use base64::prelude::{BASE64_STANDARD, Engine as _};
 use serde::Deserialize;
-use serde_json::json;
+use serde_json::{Value, json};
 use ureq::http::{HeaderMap, Method};
 
 use crate::forge::api::{Answer, Comment, Identity, Page, Request};
@@ -25,7 +26,8 @@ struct UserJson {
 impl From<CommentJson> for Comment {
     fn from(json: CommentJson) -> Self {
         Self {
-            id: json.id.to_string(),
+            number: json.id,
+            detail: 0,
             text: json.body.unwrap_or_default(),
             author: json.user.as_ref().map(|user| user.id.to_string()),
             is_by_app: json.user.is_some_and(|user| user.kind.as_deref() == Some("Bot")),
@@ -61,4 +63,18 @@ pub fn identify() -> Request {
 
 pub fn read_identity(answer: &Answer) -> Option<Identity> {
     serde_json::from_slice::<UserJson>(answer.body()).ok().map(|user| Identity::User(user.id.to_string()))
+}
+
+pub fn json(answer: &Answer) -> Option<Value> {
+    serde_json::from_slice(answer.body()).ok()
+}
+
+pub fn text(value: &Value) -> Option<String> {
+    value.as_str().map(String::from)
+}
+
+/// `USER:SECRET` goes as such, and anything else as a bearer token.
+pub fn authorization(token: &str) -> (&'static str, String) {
+    let basic = || format!("Basic {}", BASE64_STANDARD.encode(token));
+    ("authorization", if token.contains(':') { basic() } else { format!("Bearer {token}") })
 }

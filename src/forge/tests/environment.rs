@@ -11,6 +11,9 @@ const GITEA: &str = "GITEA_ACTIONS=true GITHUB_API_URL=http://gitea.test:3000/ap
 const GITLAB: &str = "CI_API_V4_URL=https://git.test/api/v4 CI_PROJECT_ID=99";
 const WOODPECKER: &str = "CI_REPO=acme/infra CI_COMMIT_PULL_REQUEST=7";
 const ATLANTIS: &str = "BASE_REPO_OWNER=acme BASE_REPO_NAME=infra PULL_NUM=7";
+const AZURE: &str = "SYSTEM_COLLECTIONURI=https://dev.azure.com/acme/ SYSTEM_TEAMPROJECTID=1f BUILD_REPOSITORY_ID=2e \
+                     SYSTEM_PULLREQUEST_PULLREQUESTID=7";
+const BITBUCKET: &str = "BITBUCKET_WORKSPACE=acme BITBUCKET_REPO_SLUG=infra BITBUCKET_PR_ID=7";
 const TOKENS: &str = "TFPLAN_EXPLAIN_TOKEN= GITHUB_TOKEN=a GITLAB_TOKEN=b ATLANTIS_GITEA_TOKEN=c";
 
 fn forge(id: &str) -> Forge {
@@ -56,6 +59,38 @@ fn reads_each_ci_system() {
             ATLANTIS,
             "PULL_URL=https://git.test/acme/infra/-/merge_requests/7",
             "GitLab acme/infra!7 at https://git.test/api/v4",
+        ),
+        (AZURE, "", "Azure DevOps 1f/2e!7 at https://dev.azure.com/acme"),
+        (
+            AZURE,
+            "BUILD_REPOSITORY_PROVIDER=GitHub BUILD_REPOSITORY_NAME=acme/infra SYSTEM_PULLREQUEST_PULLREQUESTNUMBER=9",
+            "GitHub acme/infra#9 at https://api.github.com",
+        ),
+        (BITBUCKET, "", "Bitbucket Cloud acme/infra#7 at https://api.bitbucket.org/2.0"),
+        (
+            "CHANGE_ID=7",
+            "CHANGE_URL=https://git.test/x/projects/OPS/repos/infra/pull-requests/7/overview",
+            "Bitbucket Data Center OPS/infra#7 at https://git.test/x/rest/api/1.0",
+        ),
+        (
+            ATLANTIS,
+            "PULL_URL=https://bitbucket.org/acme/infra/pull-requests/7",
+            "Bitbucket Cloud acme/infra#7 at https://api.bitbucket.org/2.0",
+        ),
+        (
+            ATLANTIS,
+            "PULL_URL=https://git.test/projects/OPS/repos/infra/pull-requests/7",
+            "Bitbucket Data Center OPS/infra#7 at https://git.test/rest/api/1.0",
+        ),
+        (
+            ATLANTIS,
+            "PULL_URL=https://dev.azure.com/acme/1f/_apis/git/repositories/2e/pullRequests/7",
+            "Azure DevOps 1f/2e!7 at https://dev.azure.com/acme",
+        ),
+        (
+            GITHUB,
+            "GITHUB_REF=refs/heads/gh-readonly-queue/main/pr-8-3f2a91c",
+            "GitHub acme/infra#8 at https://api.github.com",
         ),
     ];
     for (system, more, expected) in cases {
@@ -149,4 +184,16 @@ fn debug_output_has_no_token() {
     let target = Target::resolve(&Overrides::default(), &env(&words)).unwrap();
     let token = Token::resolve(&target, &env(&words)).unwrap();
     assert!(!format!("{target:?} {token:?}").contains("s3cret"));
+}
+
+#[test]
+fn flags_for_another_forge_work_in_azure_and_bitbucket_pipelines_without_the_jobs_token() {
+    for words in [AZURE, BITBUCKET].map(|words| format!("{words} SYSTEM_ACCESSTOKEN=d {TOKENS}")) {
+        assert_eq!(token_variable(&flags(Some(forge("github")), None), &words), Ok("GITHUB_TOKEN"));
+        assert!(token_variable(&flags(Some(forge("azure")), Some("https://other.test/acme")), &words).is_err());
+    }
+    assert_eq!(
+        token_variable(&Overrides::default(), &format!("{AZURE} SYSTEM_ACCESSTOKEN=d")),
+        Ok("SYSTEM_ACCESSTOKEN")
+    );
 }

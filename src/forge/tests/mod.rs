@@ -2,6 +2,7 @@
 
 mod environment;
 mod posting;
+mod routes;
 mod server;
 
 /// An environment written as `NAME=value` words.

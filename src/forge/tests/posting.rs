@@ -1,12 +1,13 @@
 //! Posts to each forge's stand-in.
 
 use super::env;
-use super::server::{Fault, Kind, STRANGER, Server, TOKEN, US};
+use super::routes::Kind;
+use super::server::{Fault, HEAD, STRANGER, Server, TOKEN, US};
 use crate::forge::client::MAX_ANSWER_BYTES;
 use crate::forge::post::MAX_PAGES;
 use crate::forge::retry::Clock;
-use crate::forge::{Marker, Outcome, Overrides, PostError, Target, Token, post};
-use serde_json::json;
+use crate::forge::{Forge, Marker, Outcome, Overrides, PostError, Target, Thread, Token};
+use clap::ValueEnum;
 use std::cell::RefCell;
 
 const NOW: u64 = 1_800_000_000;
@@ -32,8 +33,8 @@ impl Job {
         Self { server: Server::start(forge), sleeps: RefCell::default() }
     }
 
-    fn on_each_forge() -> [Self; 3] {
-        [Kind::GitHub, Kind::GitLab, Kind::Gitea].map(Self::on)
+    fn on_each_forge() -> [Self; 6] {
+        Kind::ALL.map(Self::on)
     }
 
     fn post(&self, body: &str) -> Result<Outcome, PostError> {
@@ -41,14 +42,20 @@ impl Job {
     }
 
     fn post_with(&self, key: &str, body: &str, create_if_absent: bool) -> Result<Outcome, PostError> {
-        let (target, words) = (self.target(key), format!("TFPLAN_EXPLAIN_TOKEN={TOKEN}"));
-        post(&target, &Token::resolve(&target, &env(&words)).unwrap(), body, create_if_absent, self)
+        self.with_thread(self.target(key), TOKEN, |thread| {
+            thread.earlier().and_then(|it| thread.post(it, body, create_if_absent))
+        })
+    }
+
+    fn with_thread<T>(&self, target: Target, token: &str, act: impl FnOnce(&mut Thread) -> T) -> T {
+        let token = Token::resolve(&target, &env(&format!("TFPLAN_EXPLAIN_TOKEN={token}"))).unwrap();
+        act(&mut Thread::new(&target, &token, self))
     }
 
     fn target(&self, key: &str) -> Target {
         let overrides = Overrides {
-            forge: None,
-            api_url: Some(self.server.origin() + self.server.forge.api_path()),
+            forge: Forge::from_str(self.server.forge.routes().id, false).ok(),
+            api_url: Some(self.server.origin() + self.server.forge.routes().api_path),
             repository: Some("acme/infra".into()),
             pull_request: Some(7),
             key: Some(key.into()),
@@ -73,16 +80,26 @@ impl Job {
     }
 
     fn refuse(&self, request: &'static str, status: u16, headers: &str, message: &str) {
-        self.fail(request, Fault::Answer(status, headers.into(), json!({ "message": message }).to_string()));
+        self.fail(request, Fault::Answer(status, headers.into(), self.server.forge.error(message).to_string()));
     }
 
     fn edit_of_first(&self) -> &'static str {
-        if self.server.forge == Kind::GitLab { "notes/0" } else { "comments/0" }
+        match self.server.forge {
+            Kind::GitLab => "notes/0",
+            Kind::Azure => "threads/0",
+            _ => "comments/0",
+        }
     }
 
     fn link(&self, id: usize) -> Option<String> {
         Some(match self.server.forge {
             Kind::GitLab => format!("{}/acme/infra/-/merge_requests/7#note_{id}", self.server.origin()),
+            Kind::Azure => {
+                format!("{}/collection/acme/_git/infra/pullrequest/7?discussionId={id}", self.server.origin())
+            }
+            Kind::BitbucketDataCenter => {
+                format!("{}/projects/acme/repos/infra/pull-requests/7/overview?commentId={id}", self.server.origin())
+            }
             _ => format!("web#{id}"),
         })
     }
@@ -180,16 +197,42 @@ fn a_comment_that_cannot_be_edited_is_replaced_once() {
 }
 
 #[test]
-fn a_read_only_token_is_told_apart_even_when_the_plan_became_empty() {
+fn only_a_write_that_a_read_only_token_or_a_fork_is_refused_may_fall_back() {
+    let not_limited = format!("x-ratelimit-remaining: 4999\nx-ratelimit-reset: {}", NOW + 5);
     for job in Job::on_each_forge() {
         job.comment(US, &marked("old"));
-        let not_limited = format!("x-ratelimit-remaining: 4999\nx-ratelimit-reset: {}", NOW + 5);
-        job.refuse(job.edit_of_first(), 403, &not_limited, "No");
-        job.refuse("POST", 403, &not_limited, "No");
-        let error = job.post_with("", "empty", false).unwrap_err();
-        assert!(matches!(error, PostError::ReadOnly(_)));
-        assert!(error.to_string().contains("403 Forbidden (No). The token in TFPLAN_EXPLAIN_TOKEN may not"), "{error}");
+        let is_read_only = |requests: &[&'static str], message, is_fork| {
+            requests.iter().for_each(|request| job.refuse(request, 403, &not_limited, message));
+            let target = Target { is_fork, ..job.target("") };
+            // The plan has become empty, and the old comment must not stay up unnoticed.
+            let posted = job
+                .with_thread(target, TOKEN, |thread| thread.earlier().and_then(|it| thread.post(it, "empty", false)));
+            matches!(posted.unwrap_err(), PostError::ReadOnly(_))
+        };
+        let writes = [job.edit_of_first(), "POST"];
+        assert!(!is_read_only(&writes, "The issue is locked", false) && is_read_only(&writes, "No", true));
+        assert!(!is_read_only(&["GET"], "No", true));
+        assert!(job.server.forge.routes().read_only.is_none_or(|message| is_read_only(&writes, message, false)));
         assert!(job.sleeps.take().is_empty());
+    }
+}
+
+#[test]
+fn a_deleted_comment_is_not_ours_and_the_oldest_of_two_is() {
+    for job in Job::on_each_forge() {
+        (0..3).for_each(|_| job.comment(US, &marked("old")));
+        job.server.state().deleted.push(0);
+        assert_eq!(job.post("new").unwrap(), Outcome::Updated(job.link(1)), "{:?}", job.server.forge);
+        assert_eq!(job.post("newer").unwrap(), Outcome::Updated(job.link(1)));
+    }
+}
+
+#[test]
+fn each_forge_tells_the_latest_commit_and_a_bad_token() {
+    for job in Job::on_each_forge() {
+        assert_eq!(job.with_thread(job.target(""), TOKEN, |thread| thread.head()).unwrap(), HEAD);
+        let error = job.with_thread(job.target(""), "expired", |thread| thread.earlier().err().unwrap().to_string());
+        assert!(error.contains("Set TFPLAN_EXPLAIN_TOKEN to a token that has not expired"), "{error}");
     }
 }
 
@@ -211,7 +254,7 @@ fn a_lost_create_leaves_exactly_one_comment() {
 fn dropped_lists_and_edits_are_repeated() {
     for job in Job::on_each_forge() {
         job.comment(US, &marked("old"));
-        for request in ["page=1", "/user", job.edit_of_first()] {
+        for request in ["GET", job.server.forge.routes().user, job.edit_of_first()] {
             job.fail(request, Fault::Drop);
         }
         assert_eq!(job.post("new").unwrap(), Outcome::Updated(job.link(0)));
@@ -267,7 +310,7 @@ fn follows_a_redirect_only_within_the_origin() {
 
         let first = job.server.state().requests[0].replace("GET ", "");
         job.refuse("GET", 301, &format!("location: {first}"), "");
-        job.refuse("POST", 307, &format!("location: {}", first.split_once('?').unwrap().0), "");
+        job.refuse("POST", 307, &format!("location: {}", first.replace("activities", "comments")), "");
         assert_eq!(job.post("new").unwrap(), Outcome::Created(job.link(0)));
 
         (0..6).for_each(|_| job.refuse("GET", 301, "location: /loop", ""));
@@ -302,10 +345,10 @@ fn a_servers_text_is_short_inert_and_without_the_token() {
 
 #[test]
 fn the_longest_body_fills_the_forges_limit() {
-    for (job, limit) in Job::on_each_forge().iter().zip([65_536, 1_000_000, 65_536]) {
+    for job in Job::on_each_forge() {
         let body = "x".repeat(job.target("").forge.max_body_bytes());
         assert!(matches!(job.post(&format!("{body}x")), Err(PostError::TooLong { .. })));
         job.post_with("a key", &body, true).unwrap();
-        assert_eq!(job.texts()[0].len(), limit);
+        assert_eq!(job.texts()[0].len(), job.server.forge.routes().limit);
     }
 }

@@ -25,12 +25,13 @@ use crate::report::{Change, Invocation, Output, Report, Summary};
 use crate::stacks::StaleInput;
 use blocked::BlockedEntry;
 use causes::{CauseFields, CostEntry, MovesEntry};
-use differences::{Differences, Plain};
+use differences::Differences;
+pub use differences::Plain;
 use edits::{BaseEntry, BlameFields};
 use policies::PolicyEntry;
 use shapes::{Each, object};
 
-const FORMAT_VERSION: &str = "1.0";
+pub const FORMAT_VERSION: &str = "1.0";
 
 pub fn json(reports: &[Report], out: &mut impl Write) -> io::Result<()> {
     let mut out = io::BufWriter::with_capacity(1 << 16, out);

@@ -80,7 +80,8 @@ impl List<'_> {
             &branch.detail
         };
         let colon = if detail.is_empty() { "" } else { ": " };
-        let margin = "  ".repeat(depth);
+        // Bitbucket Cloud nests a list only at four spaces.
+        let margin = "    ".repeat(depth);
         self.text += &format!("{margin}- {} {name}{colon}{}{through}", verb(&cause.action), inline::sentence(detail));
         for note in branch.notes.iter().filter(|remark| !remark.note.undoes_drift()) {
             let text = note
@@ -96,7 +97,7 @@ impl List<'_> {
 
     fn hidden(&mut self, hidden: Tally, depth: usize) {
         if hidden.losses() > 0 {
-            self.text += &format!("{}- and **{}** besides\n", "  ".repeat(depth), lost(hidden));
+            self.text += &format!("{}- and **{}** besides\n", "    ".repeat(depth), lost(hidden));
         }
     }
 }

@@ -15,7 +15,7 @@ pub fn sections(report: &Report, blame: &Blame, view: &View, link: Option<Link>)
     let piece = |group: &Group| {
         let effects: String = words::effects(report, group, named)
             .iter()
-            .map(|line| format!("  - {}\n", inline::sentence(line)))
+            .map(|line| format!("    - {}\n", inline::sentence(line)))
             .collect();
         let rank = if group.is_grave() { Rank::Cause } else { Rank::Finding };
         Piece::new(rank, format!("- {}\n{effects}", inline::linked(&words::culprits(blame, group), link)))

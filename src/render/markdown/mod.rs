@@ -6,8 +6,10 @@ mod document;
 mod edits;
 mod inline;
 mod overview;
+mod preface;
 
 pub use inline::Link;
+pub use preface::{Preface, Trip, comparison};
 
 use super::view::View;
 use crate::report::{Report, Row, Run, words};
@@ -24,9 +26,10 @@ pub struct Medium<'a> {
     pub link: Option<Link<'a>>,
 }
 
-pub fn markdown(reports: &[Report], view: &View, medium: &Medium) -> String {
+pub fn markdown(reports: &[Report], preface: &Preface, view: &View, medium: &Medium) -> String {
     let run = Run::new(reports, view.full);
     let mut top = vec![overview::headline(&run, medium.title)];
+    top.extend(preface::sections(preface));
     top.extend(run.is_several().then(|| overview::stacks(&run)));
     let mut chapters = vec![Chapter { heading: String::new(), sections: top }];
     chapters.extend(run.rows.iter().map(|row| chapter(row, view, run.is_several(), medium.link)));

@@ -2,6 +2,7 @@
 
 mod blocked;
 mod causes;
+mod differences;
 mod edits;
 mod forecasts;
 mod notes;
@@ -14,6 +15,7 @@ mod verdict;
 
 pub use blocked::{Explanation, explanation};
 pub use causes::{depends_on_cost, edits, moved_blocks, moves, with_forcing};
+pub use differences::{difference, differences, since, value_difference};
 pub use edits::{blamed, culprits, effect, effects, idle_edits, outside, title};
 pub use forecasts::{outcome, outlook, reason};
 pub use notes::{Remark, note};

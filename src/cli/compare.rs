@@ -1,0 +1,37 @@
+//! The `compare` command.
+
+use std::process::ExitCode;
+use std::slice::from_ref;
+
+use super::args::{CompareArgs, CompareFormat, PlanArgs};
+use super::error::Error;
+use super::gates::TRIPPED;
+use super::input::{self, Extra};
+use super::{output, refuse_to_overwrite};
+use crate::render::markdown;
+use crate::render::{View, comparison};
+use crate::report;
+
+pub fn run(args: &CompareArgs) -> Result<ExitCode, Error> {
+    let CompareArgs { old, new, no_source, engine, mask, destination, .. } = args;
+    let files = vec![old.clone(), new.clone()];
+    let plans =
+        PlanArgs { files, no_source: *no_source, engine: engine.clone(), mask: mask.clone(), ..PlanArgs::default() };
+    refuse_to_overwrite(&plans, destination)?;
+    let [old, new] = input::runs(&plans, [from_ref(old), from_ref(new)], Extra::default())?;
+    let has_source = |reports: &[report::Report]| reports.iter().all(|report| report.has_source);
+    if has_source(&old) != has_source(&new) {
+        let advice = "Keep each binary plan beside its JSON, or pass --no-source";
+        output::tell("notice", &format!("Only one side has its source, so equal unknown values may differ. {advice}."));
+    }
+    let differences = report::compare(&old, &new);
+    let view = View { color: output::wants_color(destination), full: args.full, ..View::default() };
+    output::write(destination.output.as_deref(), |mut out| match args.format {
+        CompareFormat::Text => comparison::text(&differences, &view, &mut out),
+        CompareFormat::Json => comparison::json(&differences, &mut out),
+        CompareFormat::Markdown => {
+            out.write_all(markdown::comparison(&differences, &view, &args.markdown.medium()).as_bytes())
+        }
+    })?;
+    Ok(if differences.is_empty() { ExitCode::SUCCESS } else { ExitCode::from(TRIPPED) })
+}

@@ -1,0 +1,149 @@
+//! bitbucket.org.
+
+use serde_json::{Value, json};
+use ureq::http::Method;
+
+use super::rest;
+use crate::forge::api::{Answer, Api, Comment, DefaultServer, Facts, Identity, Job, Page, PullRequest, Request};
+use crate::forge::env::{Env, number, variable};
+
+const API_URL: &str = "https://api.bitbucket.org/2.0";
+const SITE: &str = "https://bitbucket.org";
+
+pub struct BitbucketCloud;
+
+impl Api for BitbucketCloud {
+    fn facts(&self) -> &'static Facts {
+        &Facts {
+            name: "Bitbucket Cloud",
+            id: "bitbucket",
+            aliases: &["bitbucket-cloud"],
+            help: "bitbucket.org",
+            api_path: "/2.0",
+            api_form: API_URL,
+            default_server: Some(DefaultServer {
+                host: "bitbucket.org",
+                api_url: API_URL,
+                host_variable: "BITBUCKET_HOST",
+            }),
+            // No limit is known, and others have posted this much.
+            max_comment_bytes: 200_000,
+            renders_html: false,
+            number_sign: '#',
+            head_pointer: "/source/commit/hash",
+            read_only_signs: &["privilege scopes"],
+            line_address: "/src/{commit}/{path}#lines-{line}",
+            pull_segments: &["pull-requests"],
+            atlantis_token_variable: "ATLANTIS_BITBUCKET_TOKEN",
+            permission: "the `pullrequest` scope",
+            read_only_note: None,
+            repository_variables: "BITBUCKET_WORKSPACE and BITBUCKET_REPO_SLUG",
+            repository_form: "WORKSPACE/SLUG",
+            trigger: "run the step in a `pull-requests:` pipeline",
+        }
+    }
+
+    fn own_job(&self, env: Env) -> Option<Job> {
+        let branch = variable(env, "BITBUCKET_PR_DESTINATION_BRANCH").map(|branch| format!("origin/{branch}"));
+        Some(Job {
+            api_url: Some(API_URL.into()),
+            repository: Some(format!(
+                "{}/{}",
+                variable(env, "BITBUCKET_WORKSPACE")?,
+                variable(env, "BITBUCKET_REPO_SLUG")?
+            )),
+            number: number(env, "BITBUCKET_PR_ID"),
+            bases: variable(env, "BITBUCKET_PR_DESTINATION_COMMIT").into_iter().chain(branch).collect(),
+            commit: variable(env, "BITBUCKET_COMMIT"),
+            yields_to_flags: true,
+            ..Job::default()
+        })
+    }
+
+    fn is_public_host(&self, host: &str) -> bool {
+        matches!(host, "api.bitbucket.org" | "bitbucket.org")
+    }
+
+    fn locate<'a>(&self, page: &'a str, _: &str) -> Option<(&'a str, String)> {
+        Some((SITE, page.strip_prefix(SITE)?.strip_prefix('/')?.into()))
+    }
+
+    fn api_of_site(&self, _: &str) -> String {
+        API_URL.into()
+    }
+
+    fn page_of(&self, pull: &PullRequest) -> Option<String> {
+        Some(format!("{SITE}/{}", pull.repository))
+    }
+
+    fn token_variables(&self, _: &str) -> &'static [&'static str] {
+        &["BITBUCKET_TOKEN"]
+    }
+
+    fn headers(&self, token: &str, _: &str) -> Vec<(&'static str, String)> {
+        vec![rest::authorization(token)]
+    }
+
+    fn list(&self, pull: &PullRequest) -> Request {
+        page(pull, 1)
+    }
+
+    fn read_page(&self, pull: &PullRequest, number: u32, answer: &Answer) -> Option<Page> {
+        let json = rest::json(answer)?;
+        let comments = json["values"].as_array()?.iter().filter_map(comment).collect();
+        Some(Page { comments, next: json["next"].is_string().then(|| page(pull, number + 1)) })
+    }
+
+    fn create(&self, pull: &PullRequest, text: &str) -> Request {
+        write(Method::POST, format!("{}/comments", path(pull)), text)
+    }
+
+    fn read_created(&self, _: &PullRequest, answer: &Answer) -> Option<Comment> {
+        comment(&rest::json(answer)?)
+    }
+
+    fn update(&self, pull: &PullRequest, comment: &Comment, text: &str) -> Request {
+        write(Method::PUT, format!("{}/comments/{}", path(pull), comment.number), text)
+    }
+
+    fn describe(&self, pull: &PullRequest) -> Request {
+        Request::get(path(pull))
+    }
+
+    /// A repository's access token is refused this.
+    fn identify(&self, _: &PullRequest) -> Request {
+        rest::identify()
+    }
+
+    fn read_identity(&self, answer: &Answer) -> Option<Identity> {
+        rest::text(&rest::json(answer)?["uuid"]).map(Identity::User)
+    }
+
+    fn read_error(&self, answer: &Answer) -> String {
+        rest::json(answer).and_then(|json| rest::text(&json["error"]["message"])).unwrap_or_default()
+    }
+}
+
+fn path(pull: &PullRequest) -> String {
+    format!("/repositories/{}/pullrequests/{}", pull.repository, pull.number)
+}
+
+fn page(pull: &PullRequest, number: u32) -> Request {
+    Request::get(format!("{}/comments?pagelen=100&page={number}", path(pull)))
+}
+
+fn write(method: Method, path: String, text: &str) -> Request {
+    Request { method, path, body: Some(json!({ "content": { "raw": text } })) }
+}
+
+/// What is deleted stays in the list.
+fn comment(json: &Value) -> Option<Comment> {
+    Some(Comment {
+        number: json["id"].as_u64().filter(|_| json["deleted"] != true)?,
+        detail: 0,
+        text: rest::text(&json["content"]["raw"])?,
+        author: rest::text(&json["user"]["uuid"]),
+        is_by_app: false,
+        link: rest::text(&json["links"]["html"]["href"]),
+    })
+}

@@ -1,0 +1,67 @@
+//! What stands between the headline and the plans: the commit, the gates, and what is new since the last push.
+
+use super::document::{Chapter, Document, Piece, Rank, Section, Topic};
+use super::{Medium, inline};
+use crate::render::comparison::value_lines;
+use crate::render::view::View;
+use crate::report::{Difference, Since, words};
+use crate::wording::Sentence;
+
+const NAMED_CULPRITS: usize = 5;
+
+#[derive(Clone, Copy, Default)]
+pub struct Preface<'a> {
+    pub commit: Option<&'a str>,
+    pub since: Option<&'a Since>,
+    pub trips: &'a [Trip],
+}
+
+/// One gate that a plan did not pass.
+pub struct Trip {
+    /// The stack's label and a colon, if the run has several.
+    pub prefix: String,
+    /// The gate as it was typed.
+    pub gate: String,
+    /// What tripped it. Never empty.
+    pub culprits: Vec<String>,
+}
+
+pub fn sections(preface: &Preface) -> Vec<Section> {
+    let line = |rank, text: &Sentence| Piece::new(rank, inline::sentence(text) + "\n");
+    let commit = preface.commit.map(|id| Sentence::of("Planned for ").code(id.get(..7).unwrap_or(id)).words("."));
+    let mut all = vec![Section::new(Topic::Note, commit.iter().map(|text| line(Rank::Warning, text)))];
+
+    let mut gates: Vec<&str> = Vec::new();
+    preface.trips.iter().for_each(|trip| gates.extend((!gates.contains(&&*trip.gate)).then_some(&*trip.gate)));
+    let entry = |gate: &str| {
+        let trips = preface.trips.iter().filter(|trip| trip.gate == gate);
+        let culprits =
+            trips.flat_map(|trip| trip.culprits.iter().map(|it| Sentence::of_code(format!("{}{it}", trip.prefix))));
+        inline::sentence(&Sentence::of_code(gate).words(": ").then(Sentence::first_of(NAMED_CULPRITS, culprits)))
+    };
+    all.extend(Section::list(Topic::Warning, Rank::Warning, "Gates that failed", gates.into_iter().map(entry)));
+
+    if let Some(since) = preface.since {
+        all.push(Section::new(Topic::Note, [line(Rank::Warning, &words::since(since, preface.commit))]));
+        let named: Vec<_> = since.differences().map(|difference| words::difference(&difference)).collect();
+        let more = since.count.saturating_sub(named.len());
+        let more = (more > 0 && !named.is_empty()).then(|| Sentence::of(format!("and {more} more")));
+        let entries =
+            named.iter().chain(&more).map(|text| Piece::new(Rank::Cause, format!("- {}\n", inline::sentence(text))));
+        all.push(Section::new(Topic::Note, entries));
+    }
+    all
+}
+
+pub fn comparison(differences: &[Difference], view: &View, medium: &Medium) -> String {
+    let entry = |difference: &Difference| {
+        let head = format!("- {}\n", inline::sentence(&words::difference(difference)));
+        let values =
+            value_lines(difference, view.full).into_iter().map(|line| format!("    - {}\n", inline::sentence(&line)));
+        Piece::new(Rank::Cause, head.clone()).or_longer(Rank::Finding, values.fold(head, |all, line| all + &line))
+    };
+    let headline = Piece::new(Rank::Headline, format!("### {}\n", words::differences(differences)));
+    let sections =
+        vec![Section::new(Topic::Note, [headline]), Section::new(Topic::Diff, differences.iter().map(entry))];
+    Document { chapters: vec![Chapter { heading: String::new(), sections }], html: medium.html }.fit(medium.max_bytes)
+}
