@@ -103,11 +103,9 @@ impl Draft<'_> {
         let mut thread = Thread::new(target, &token, &SystemClock);
         let earlier = thread.earlier()?;
         if let Some(shown) = earlier.comments.iter().rev().find_map(|comment| Record::read(&comment.text).ok()) {
-            if let Some((own, shown)) = self.record.commit.as_ref().zip(shown.commit.as_ref())
-                && !own.is(&shown.id)
-                && commit::is_older(own, shown, thread.head().as_deref())
-            {
-                return say(&format!("The comment is for a newer commit, {}, and was left as it is", shown.id));
+            if self.record.commit.as_ref().is_some_and(|own| commit::is_older(own, &shown, || thread.head())) {
+                let id = shown.commit_id().unwrap_or_default();
+                return say(&format!("The comment is for a newer commit, {id}, and was left as it is"));
             }
             self.record.follow(&shown);
         }

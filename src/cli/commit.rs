@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use super::git;
-use crate::report::Commit;
+use crate::report::{Commit, Record};
 
 /// The first of `named`, or else the one that is checked out.
 pub fn planned(named: [Option<String>; 2]) -> Option<Commit> {
@@ -13,14 +13,16 @@ pub fn planned(named: [Option<String>; 2]) -> Option<Commit> {
     Some(Commit { id, time: time.and_then(|time| time.parse().ok()) })
 }
 
-/// Whether `own` was pushed before `shown`. `head` is the pull request's, if the forge tells it.
-pub fn is_older(own: &Commit, shown: &Commit, head: Option<&str>) -> bool {
+/// Whether `own` was pushed before the commit of `record`. `head` asks the forge for the latest.
+pub fn is_older(own: &Commit, record: &Record, head: impl FnOnce() -> Option<String>) -> bool {
+    let Some(shown) = record.commit.as_ref().filter(|shown| !own.is(&shown.id)) else { return false };
     let is_ancestor =
         |a: &Commit, b: &Commit| git::ask(Path::new("."), &["merge-base", "--is-ancestor", &a.id, &b.id]).is_some();
-    match head {
+    match head().as_deref() {
         // A force push may go back to an older commit.
         Some(head) if own.is(head) => false,
         Some(head) if shown.is(head) => true,
+        _ if record.was_for(own) => true,
         _ if is_ancestor(shown, own) => false,
         _ => is_ancestor(own, shown) || own.time.zip(shown.time).is_some_and(|(own, shown)| own < shown),
     }

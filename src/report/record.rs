@@ -27,6 +27,7 @@ const STEP_DIGEST_BYTES: usize = 4;
 const WHOLE_DIGEST_BYTES: usize = 16;
 /// A record keeps this many of the differences from the push before.
 const KEPT_DIFFERENCES: usize = 20;
+const KEPT_COMMITS: usize = 5;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Commit {
@@ -38,6 +39,8 @@ pub struct Commit {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Record {
     pub commit: Option<Commit>,
+    /// The short ids of the commits that the comment was for before, the latest first.
+    earlier: Vec<String>,
     /// Tells one key from another. None if the digests cover no secrets.
     key: Option<String>,
     whole: Digests,
@@ -87,6 +90,7 @@ impl Record {
         whole[1].extend(unseen_variables(reports, is_named).values().map(|token| format!(" {token:x}")));
         Record {
             commit,
+            earlier: Vec::new(),
             key: key.map(|key| hex(&key.sign(b"key")[..STEP_DIGEST_BYTES])),
             whole: digests([&whole[0], &whole[1]], WHOLE_DIGEST_BYTES),
             steps: Some(all),
@@ -106,8 +110,14 @@ impl Record {
         self.commit.as_ref().map(|commit| &*commit.id)
     }
 
+    pub fn was_for(&self, commit: &Commit) -> bool {
+        self.earlier.iter().any(|id| commit.is(id))
+    }
+
     /// Notes what has changed since `earlier`. A second run for one push keeps what the first has noted.
     pub fn follow(&mut self, earlier: &Record) {
+        let last = earlier.commit_id().filter(|id| Some(*id) != self.commit_id()).and_then(|id| id.get(..7));
+        self.earlier = last.map(String::from).into_iter().chain(earlier.earlier.clone()).take(KEPT_COMMITS).collect();
         let since = self.since(earlier, KEPT_DIFFERENCES);
         self.since =
             if since.is_same && self.commit_id() == earlier.commit_id() { earlier.since.clone() } else { Some(since) };
@@ -141,7 +151,7 @@ impl Record {
     }
 
     /// A line of Markdown that renders as nothing. To fit, it leaves out first the steps and then the names of the
-    /// differences. What is left takes some 350 bytes.
+    /// differences. What is left takes some 400 bytes.
     pub fn line(&self, max_bytes: usize) -> String {
         let mut record = self.clone();
         if record.encoded().len() > max_bytes {

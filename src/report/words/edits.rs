@@ -23,7 +23,9 @@ pub fn position(blame: &Blame, edit: &Line) -> Sentence {
         .as_ref()
         .and_then(|git| if edit.side == Side::Base { git.base.clone() } else { git.head.clone() });
     let place = commit.map(|commit| (commit, blame.path(edit), edit.line));
-    let position = Sentence::default().position(format!("{}:{}", edit.file, edit.line), place);
+    // A file outside the root module is easier to find from the top of the repository.
+    let file = if edit.file.starts_with("../") { blame.path(edit) } else { edit.file.to_string() };
+    let position = Sentence::default().position(format!("{file}:{}", edit.line), place);
     if edit.side == Side::Base { position.words(" (removed)") } else { position }
 }
 
