@@ -47,6 +47,8 @@ pub enum Note {
         path: Path,
         by: Vec<Label>,
     },
+    /// An edit lets in every address, at this path.
+    OpensToAll(String),
     /// The provider dropped the object from the state, since its time ran out then.
     Expired(Redacted),
     /// With `-target`, the apply may skip this destroy.
@@ -84,6 +86,10 @@ impl Note {
 
     pub(super) fn needs_source(at: Label) -> Note {
         Note::NotTraced { at, reason: Label::fixed("it needs the source that was planned") }
+    }
+
+    pub fn opens_to_all(&self) -> bool {
+        matches!(self, Note::OpensToAll(_))
     }
 
     pub fn undoes_drift(&self) -> bool {

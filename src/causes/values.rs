@@ -7,10 +7,10 @@ use foldhash::HashSet;
 
 use super::model::{ChangeIds, Link, LinkKind};
 use super::search::Search;
-use crate::address::Step;
+use crate::address::{ResourceName, Step, Traversal};
 use crate::config::references::references;
 use crate::plan::ResourceChange;
-use crate::redact::Path;
+use crate::redact::{Path, Secrets};
 use crate::trace::{Source, Target, Traced, Upstream};
 use crate::value::{ChangeId, Location};
 use crate::wording::Sentence;
@@ -20,7 +20,7 @@ const MAX_SEPARATE_LINKS: usize = 16;
 
 impl Search<'_> {
     pub(super) fn unknown_links(&mut self, id: ChangeId) -> Vec<Link> {
-        let plan = self.plan;
+        let (plan, secrets) = (self.plan, self.secrets);
         let mut links = Vec::new();
         for (unknown_id, unknown) in self.unknowns_of(id) {
             let origin = &unknown.origin;
@@ -29,7 +29,12 @@ impl Search<'_> {
                 kind: LinkKind::UnknownValue,
                 attribute: unknown.path.clone(),
                 source: source.attribute.path.clone(),
-                summary: takes(&unknown.path, &source.attribute.path),
+                summary: takes(
+                    &unknown.path,
+                    &plan.change(source.attribute.change).instance.resource,
+                    &source.attribute.path,
+                    secrets,
+                ),
                 forces_replacement: plan.change(id).is_forced_by(&plan.site(unknown_id).path),
                 certain: origin.certain,
                 via: source.via.clone(),
@@ -73,7 +78,7 @@ impl Search<'_> {
             links.push(Link {
                 from: [*from].into(),
                 kind: LinkKind::ChangedValue,
-                summary: takes(&attribute, &source),
+                summary: takes(&attribute, &self.plan.change(*from).instance.resource, &source, self.secrets),
                 attribute: attribute.clone(),
                 source,
                 forces_replacement: self.plan.change(id).is_forced_by(path),
@@ -115,7 +120,8 @@ impl Search<'_> {
     }
 }
 
-fn takes(attribute: &Path, source: &Path) -> Sentence {
-    let taker = Sentence::of_code(attribute);
-    if source.is_empty() { taker } else { taker.words(" <- ").code(source) }
+/// The giver's module and key are left out, as they differ among like changes.
+fn takes(attribute: &Path, giver: &ResourceName, source: &Path, secrets: &Secrets) -> Sentence {
+    let giver = secrets.address(&giver.to_string().into());
+    Sentence::of_code(attribute).words(" <- ").code(format!("{giver}{}", Traversal(source)))
 }

@@ -256,8 +256,8 @@ pub struct Detail {
 }
 
 impl Detail {
-    pub fn view(&self, color: bool) -> View {
-        View { color, full: self.full, summary: self.summary }
+    pub fn view(&self, plain: View) -> View {
+        View { full: self.full, summary: self.summary, ..plain }
     }
 
     pub fn narrow(&self, reports: &mut [Report]) {

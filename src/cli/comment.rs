@@ -11,8 +11,8 @@ use crate::forge::{
     self, Env, Forge, Marker, Outcome, Overrides, PostError, StepSummary, SystemClock, Target, Thread, Token,
 };
 use crate::redact::DigestKey;
-use crate::render;
 use crate::render::markdown::{self, Medium, Preface, Trip};
+use crate::render::{self, View};
 use crate::report::{Record, Report};
 
 pub const ENV: Env = &|name| std::env::var(name).ok();
@@ -130,7 +130,9 @@ impl Draft<'_> {
     fn show_in_job(&self) -> Result<(), Error> {
         let summary = StepSummary::from_env(ENV);
         if summary.is_none() || self.target.is_some_and(|target| target.forge != forge::GITHUB) {
-            output::write(None, |mut out| render::text(self.reports, &self.args.detail.view(false), &mut out))?;
+            output::write(None, |mut out| {
+                render::text(self.reports, &self.args.detail.view(View::default()), &mut out)
+            })?;
         }
         let written = summary.map_or(Ok(()), |summary| summary.append(&self.body(summary.max_body_bytes(), true)));
         written.map_err(|cause| Error::Output { name: "the step summary".into(), cause })
@@ -151,7 +153,7 @@ impl Draft<'_> {
         let link = link.as_ref().map(|link| link as markdown::Link);
         let medium = Medium { max_bytes, html: renders_html && !self.args.markdown.no_html, title, link };
         let preface = Preface { commit: self.record.commit_id(), since: self.record.since.as_ref(), trips: self.trips };
-        markdown::markdown(self.reports, &preface, &self.args.detail.view(false), &medium)
+        markdown::markdown(self.reports, &preface, &self.args.detail.view(View::default()), &medium)
     }
 }
 

@@ -25,7 +25,7 @@ pub fn run(args: &CompareArgs) -> Result<ExitCode, Error> {
         output::tell("notice", &format!("Only one side has its source, so equal unknown values may differ. {advice}."));
     }
     let differences = report::compare(&old, &new);
-    let view = View { color: output::wants_color(destination), full: args.full, ..View::default() };
+    let view = View { full: args.full, ..output::view(destination) };
     output::write(destination.output.as_deref(), |mut out| match args.format {
         CompareFormat::Text => comparison::text(&differences, &view, &mut out),
         CompareFormat::Json => comparison::json(&differences, &mut out),

@@ -7,6 +7,7 @@ use super::archive::Archive;
 use super::args::PlanArgs;
 use super::documents::{self, Documents};
 use super::error::{Error, InputFault};
+use super::progress::Progress;
 use super::read::text;
 use super::same_run::Search;
 use super::site::Site;
@@ -26,6 +27,7 @@ pub struct Reading<'a> {
     pub likely_bases: &'a [String],
     /// The binary plan beside JSON gives its source, as an older plan's is not on the disk.
     pub prefers_binary: bool,
+    pub progress: Progress,
     /// For stderr, once all plans are read.
     pub notices: Mutex<Vec<String>>,
 }
@@ -80,6 +82,7 @@ impl Reading<'_> {
         };
         let mut analysis = Analysis { base, var_files, unit: unit.map(|(_, unit)| unit), ..analyse(plan, source) };
         analysis.notices.extend(stale);
+        self.progress.count_plan();
         Ok(analysis)
     }
 
@@ -100,7 +103,9 @@ impl Reading<'_> {
     /// The plan in a binary plan. It is read in the first of `dirs` in which `init` was run.
     pub fn show(&self, archive: &Archive, file: Option<&Path>, dirs: &[PathBuf]) -> Result<Documents, InputFault> {
         let workdir = dirs.iter().find(|dir| disk::data_dir(dir).is_dir()).or(dirs.iter().find(|dir| dir.is_dir()));
-        let json = engine::show(archive, file, self.args.engine.as_deref(), workdir.map_or(Path::new("."), |it| it))?;
+        let json = self.progress.showing(|| {
+            engine::show(archive, file, self.args.engine.as_deref(), workdir.map_or(Path::new("."), |it| it))
+        })?;
         documents::decode(&text(&json))
     }
 }

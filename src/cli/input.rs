@@ -62,17 +62,20 @@ pub fn runs<const RUNS: usize>(
         named: named.as_ref(),
         likely_bases: extra.likely_bases,
         prefers_binary: RUNS > 1,
+        progress: Default::default(),
         notices: Default::default(),
     };
-    let mut runs = files.map(|_| Vec::new());
-    let read = runs.iter_mut().zip(files).try_for_each(|(run, files)| members(&reading, files).map(|it| *run = it));
+    let reports = reading.progress.during(|| {
+        let mut runs = files.map(|_| Vec::new());
+        runs.iter_mut().zip(files).try_for_each(|(run, files)| members(&reading, files).map(|it| *run = it))?;
+        Ok::<_, Error>(review::reports(runs, &options))
+    });
     let mut notices = std::mem::take(&mut *threads::locked(&reading.notices));
     notices.sort();
     notices.dedup();
     notices.iter().for_each(|notice| output::tell("notice", notice));
 
-    read?;
-    let reports = review::reports(runs, &options);
+    let reports = reports?;
     for report in reports.iter().flatten() {
         report.notices.iter().for_each(|notice| output::tell("notice", &format!("{}{notice}", report.prefix())));
     }

@@ -20,6 +20,7 @@ mod git;
 mod input;
 mod limits;
 mod output;
+mod progress;
 mod read;
 mod run_report;
 mod same_run;
@@ -117,7 +118,7 @@ fn show(plans: &PlanArgs, args: &OutputArgs, gates: &GateArgs) -> Result<ExitCod
     let mut reports = input::reports(plans, Extra { likely_bases: &likely_bases, ..Extra::default() })?;
     let verdict = Verdict::of(&reports, gates);
     args.detail.narrow(&mut reports);
-    let view = args.detail.view(output::wants_color(&args.destination));
+    let view = args.detail.view(output::view(&args.destination));
     let preface = Preface { trips: &verdict.trips, ..Preface::default() };
     match &args.query {
         Some(query) => gates::query(&reports, query, args.with_label || plans.has_directory(), output)?,
@@ -145,7 +146,7 @@ fn why(address: &str, plans: &PlanArgs, destination: &Destination) -> Result<Exi
         let nearest = reports.iter().filter_map(|report| report.subjects(address).err()).flatten().collect();
         return Err(Error::NoSuchAddress { address: address.into(), nearest });
     }
-    let view = render::View { color: output::wants_color(destination), ..render::View::default() };
+    let view = output::view(destination);
     output::write(destination.output.as_deref(), |mut out| {
         answers.iter().try_for_each(|(report, answer)| render::why(&reports, report, answer, &view, &mut out))
     })?;

@@ -10,11 +10,19 @@ use clap::ColorChoice;
 use super::args::Destination;
 use super::disk;
 use super::error::Error;
+use crate::render::View;
 use crate::render::escape::printable;
 
 const BUFFER_BYTES: usize = 64 << 10;
 
-pub fn wants_color(args: &Destination) -> bool {
+/// How text is shown where it goes.
+pub fn view(args: &Destination) -> View {
+    let size = args.output.is_none().then(|| terminal_size::terminal_size_of(io::stdout())).flatten();
+    let screen = size.map(|(columns, rows)| (columns.0.into(), rows.0.into()));
+    View { color: wants_color(args), screen, ..View::default() }
+}
+
+fn wants_color(args: &Destination) -> bool {
     match args.color {
         ColorChoice::Always => true,
         ColorChoice::Never => false,

@@ -50,6 +50,8 @@ pub enum Fact {
     AlsoManagedBy { types: &'static str, argument: &'static str, attribute: &'static str },
     /// No two objects of the type can have the same value here, unless they differ in one of these arguments.
     UniqueWithin(&'static [&'static str]),
+    /// The ranges of addresses in it are let in.
+    Admits,
     /// Another value of it makes a new object.
     Replaces,
     /// Another value of it is an update in place.

@@ -190,6 +190,11 @@ impl Knowledge {
         listed.or((conventions::LABELS.contains(&argument) && argument != "description").then_some(false))
     }
 
+    /// Whether this text, somewhere in `argument`, lets in every address.
+    pub fn admits_all(&self, argument: &str, text: &str) -> bool {
+        matches!(text, "0.0.0.0/0" | "::/0") && self.of(argument).any(|fact| matches!(fact, Fact::Admits))
+    }
+
     pub fn names_files(&self, attribute: &str) -> bool {
         self.of(attribute).any(|fact| matches!(fact, Fact::NamesFiles))
     }

@@ -14,6 +14,7 @@ mod terminal;
 mod text;
 mod view;
 mod why;
+mod wrap;
 
 pub use annotations::{code_quality, workflow_commands};
 pub use json::{document, json, json_line};

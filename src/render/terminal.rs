@@ -8,6 +8,7 @@ use owo_colors::Style;
 
 use super::layout::{Layout, Line, Role};
 use super::view::View;
+use super::wrap;
 use crate::diff::Edit;
 use crate::report::Report;
 
@@ -85,7 +86,8 @@ impl<W: Write> Printer<W> {
             return Ok(());
         }
         self.started = true;
-        (0..line.depth).try_for_each(|_| self.out.write_all(b"    "))?;
+        let margin = 4 * line.depth + if line.symbol.is_empty() { 0 } else { line.symbol.len() + 1 };
+        self.indent(4 * line.depth)?;
         if self.view.color {
             line.symbol.chars().try_for_each(|c| write!(self.out, "{}", symbol_style(c).style(c)))?;
         } else {
@@ -94,16 +96,54 @@ impl<W: Write> Printer<W> {
         if !line.symbol.is_empty() {
             self.out.write_all(b" ")?;
         }
-        let mut has_changed_words = false;
-        for span in spans() {
-            has_changed_words |= matches!(span.role, Role::Changed);
-            self.write(span.text, || span_style(span.role, line.edit))?;
-        }
-        self.out.write_all(b"\n")?;
-        if !self.view.color && line.edit == Edit::Create && has_changed_words {
-            self.underline(line)?;
+        let Some((columns, _)) = self.view.screen else {
+            return self.row(spans().map(|span| (span.text, span.role)), line.edit, margin);
+        };
+        let (rows, hang) = wrap::rows(spans().map(|span| (span.text, span.role)).collect(), margin, columns);
+        for (at, row) in rows.iter().enumerate() {
+            if at > 0 {
+                self.write(&hang, || span_style(Role::Comment, line.edit))?;
+            }
+            self.row(row.iter().copied(), line.edit, if at > 0 { hang.chars().count() } else { margin })?;
         }
         Ok(())
+    }
+
+    fn indent(&mut self, columns: usize) -> io::Result<()> {
+        const SPACES: [u8; 64] = [b' '; 64];
+        (0..columns)
+            .step_by(SPACES.len())
+            .try_for_each(|done| self.out.write_all(&SPACES[..SPACES.len().min(columns - done)]))
+    }
+
+    /// Ends a row that has `margin` columns so far. Without colour, carets on a row of their own mark changed words.
+    fn row<'t>(
+        &mut self,
+        spans: impl Iterator<Item = (&'t str, Role<'t>)> + Clone,
+        edit: Edit,
+        margin: usize,
+    ) -> io::Result<()> {
+        let mut has_changed_words = false;
+        for (text, role) in spans.clone() {
+            has_changed_words |= matches!(role, Role::Changed);
+            self.write(text, || span_style(role, edit))?;
+        }
+        self.out.write_all(b"\n")?;
+        if self.view.color || edit != Edit::Create || !has_changed_words {
+            return Ok(());
+        }
+        let mark = |role: Role, c| {
+            if c == '\t' {
+                c
+            } else if matches!(role, Role::Changed) {
+                '^'
+            } else {
+                ' '
+            }
+        };
+        let marks: String = spans.flat_map(|(text, role)| text.chars().map(move |c| mark(role, c))).collect();
+        self.indent(margin)?;
+        writeln!(self.out, "{}", marks.trim_end())
     }
 
     fn write(&mut self, text: &str, style: impl FnOnce() -> Style) -> io::Result<()> {
@@ -111,16 +151,6 @@ impl<W: Write> Printer<W> {
             true => write!(self.out, "{}", style().style(text)),
             false => self.out.write_all(text.as_bytes()),
         }
-    }
-
-    /// Without colour, carets on a line of their own mark the changed words.
-    fn underline(&mut self, line: &Line) -> io::Result<()> {
-        let mut marks = "    ".repeat(line.depth + 1);
-        for span in line.spans().filter(|span| span.shown.in_view(self.view.full)) {
-            let mark = if span.role == Role::Changed { '^' } else { ' ' };
-            marks.extend(span.text.chars().map(|c| if c == '\t' { c } else { mark }));
-        }
-        writeln!(self.out, "{}", marks.trim_end())
     }
 }
 
@@ -136,7 +166,7 @@ fn symbol_style(symbol: char) -> Style {
 
 fn span_style(role: Role, edit: Edit) -> Style {
     match role {
-        Role::Plain => Style::new(),
+        Role::Plain | Role::Padding => Style::new(),
         Role::Strong => Style::new().bold(),
         Role::Comment => Style::new().bright_black(),
         Role::Danger => Style::new().red().bold(),

@@ -13,14 +13,19 @@ use crate::report::{Change, Report, Row, Run};
 use crate::value::ChangeId;
 use crate::wording::{Sentence, counted, plural};
 
-/// With its heading and the totals, the cause tree fits a screen of 40 lines.
-const TREE_LINES: usize = 33;
+/// How much the ending lists. The first is for a pipe, and with the totals fits 40 lines.
+const ROOMS: [Room; 5] = [
+    Room { tree_lines: 33, groups: 10 },
+    Room { tree_lines: 24, groups: 7 },
+    Room { tree_lines: 18, groups: 5 },
+    Room { tree_lines: 13, groups: 3 },
+    Room { tree_lines: 9, groups: 1 },
+];
 const NAMED_DEFERRALS: usize = 3;
-const NAMED_POLICIES: usize = 6;
+const NAMED_FINDINGS: usize = 6;
 const NAMED_ADDRESSES: usize = 3;
 /// A longer name of a stack does not move the others' plans to the right.
 const MAX_COLUMN: usize = 40;
-const NAMED_GROUPS: usize = 10;
 /// Up to this many changes need no tree unless some follow from others.
 const SMALL_PLAN: usize = 10;
 
@@ -35,6 +40,12 @@ const LEGEND: [(Action, &str); 9] = [
     (Action::CreateThenForget, "create replacement and then forget"),
     (Action::ForgetThenCreate, "forget and then create replacement"),
 ];
+
+struct Room {
+    tree_lines: usize,
+    /// Of edits. Those that destroy, replace or grant are always listed.
+    groups: usize,
+}
 
 pub fn text(reports: &[Report], view: &View, out: &mut impl Write) -> io::Result<()> {
     let run = Run::new(reports, view.full);
@@ -56,7 +67,7 @@ pub fn text(reports: &[Report], view: &View, out: &mut impl Write) -> io::Result
 
 /// A line for each stack, with what follows below it.
 fn summary(run: &Run, layout: &mut Layout) {
-    heading(layout, &format!("=== {} ===", words::headline(run)));
+    heading(layout, &format!("=== {}", words::headline(run)));
     layout.blank();
     let rows: Vec<_> = run.rows.iter().map(|row| words::row(run, row)).collect();
     let width = |names: &Sentence| names.to_string().chars().count();
@@ -90,17 +101,27 @@ fn sections<'a>(row: &Row<'a>, view: &View, terminal: &mut Terminal<'a, impl Wri
         terminal.print(|layout| idle_changes(&idle, layout))?;
         terminal.print(|layout| after_changes(report, layout))?;
     }
-    terminal.print(|layout| {
-        problems(report, layout);
-        // The end of the output is what stays on the screen, so the explained view saves these for it.
-        if report.explained {
-            policies(report, view, layout);
-            causes(report, view, layout);
-            report.blame.iter().for_each(|blame| edits(report, blame, view, layout));
-            moves(report, layout);
-            totals(report, layout);
-        }
-    })
+    terminal.print(|layout| problems(report, layout))?;
+    if !report.explained {
+        return Ok(());
+    }
+    // The end of the output is what stays on the screen, so it shrinks until it fits.
+    let fits = |room: &&Room| {
+        let (Some((_, rows)), mut text) = (view.screen.filter(|_| !view.full), Vec::new()) else { return true };
+        let printed = Terminal::new(report, view, &mut text).print(|layout| ending(report, view, room, layout));
+        printed.is_ok() && text.iter().filter(|byte| **byte == b'\n').count() < rows
+    };
+    let room = ROOMS.iter().find(fits).unwrap_or(&ROOMS[ROOMS.len() - 1]);
+    terminal.print(|layout| ending(report, view, room, layout))
+}
+
+fn ending(report: &Report, view: &View, room: &Room, layout: &mut Layout) {
+    causes(report, view, room.tree_lines, layout);
+    report.blame.iter().for_each(|blame| edits(report, blame, view, room.groups, layout));
+    moves(report, layout);
+    policies(report, view, layout);
+    openings(report, view, layout);
+    totals(report, layout);
 }
 
 fn explanations(row: &Row, layout: &mut Layout) {
@@ -138,21 +159,31 @@ fn after_changes<'a>(report: &'a Report, layout: &mut Layout<'a, '_>) {
 }
 
 fn policies(report: &Report, view: &View, layout: &mut Layout) {
-    let (all, named) = (report.listed_policies().count(), if view.full { usize::MAX } else { NAMED_POLICIES });
-    if all > 0 {
-        heading(layout, "Policies:");
-    }
-    for policy in report.listed_policies().take(named) {
+    findings("Policies:", report.listed_policies().collect(), view, layout, |policy, layout| {
         let (heading, statements) = words::policy(report, policy);
         layout.sentence_line("  * ", Role::Plain, &heading);
         statements.iter().for_each(|statement| layout.sentence_line("      - ", Role::Plain, statement));
+    });
+}
+
+/// Without edits, the tree has these.
+fn openings(report: &Report, view: &View, layout: &mut Layout) {
+    let all = words::openings(report).take_while(|_| report.blame.is_some()).collect();
+    findings("Open to all:", all, view, layout, |text, layout| layout.sentence_line("  * ", Role::Plain, text));
+}
+
+fn findings<T>(title: &str, all: Vec<T>, view: &View, layout: &mut Layout, write: impl Fn(&T, &mut Layout)) {
+    let (named, others) = all.split_at(if view.full { all.len() } else { all.len().min(NAMED_FINDINGS) });
+    if !named.is_empty() {
+        heading(layout, title);
     }
-    if all > named {
-        layout.prose(&[(Role::Comment, &format!("  ... and {} more, which --full lists", all - named))]);
+    named.iter().for_each(|finding| write(finding, layout));
+    if !others.is_empty() {
+        layout.prose(&[(Role::Comment, &format!("  ... and {} more, which --full lists", others.len()))]);
     }
 }
 
-fn causes(report: &Report, view: &View, layout: &mut Layout) {
+fn causes(report: &Report, view: &View, lines: usize, layout: &mut Layout) {
     let only_creates = report.causes.iter().all(|(_, cause)| matches!(cause.action, Action::Create | Action::Read));
     let has_notes = report.causes.iter().any(|(_, cause)| cause.is_telling());
     let deferrals = &report.causes.depends_on_costs;
@@ -161,7 +192,7 @@ fn causes(report: &Report, view: &View, layout: &mut Layout) {
         return;
     }
     let deferrals = if view.full { deferrals } else { &deferrals[..deferrals.len().min(NAMED_DEFERRALS)] };
-    let tree = Tree::new(report, if view.full { usize::MAX } else { TREE_LINES - deferrals.len() });
+    let tree = Tree::new(report, if view.full { usize::MAX } else { lines - deferrals.len() });
     if tree.roots.is_empty() || needs_no_words && tree.total.count() <= SMALL_PLAN && !tree.has_consequences {
         return;
     }
@@ -179,7 +210,7 @@ fn causes(report: &Report, view: &View, layout: &mut Layout) {
     }
 }
 
-fn edits(report: &Report, blame: &Blame, view: &View, layout: &mut Layout) {
+fn edits(report: &Report, blame: &Blame, view: &View, groups: usize, layout: &mut Layout) {
     let named = if view.full { usize::MAX } else { NAMED_ADDRESSES };
     let (mut title, mut shown, mut hidden) = ("", 0, 0);
     for group in report.groups(blame) {
@@ -188,7 +219,7 @@ fn edits(report: &Report, blame: &Blame, view: &View, layout: &mut Layout) {
             heading(layout, &format!("{title}{base}:"));
             shown = 0;
         }
-        if shown >= NAMED_GROUPS && !view.full && !group.is_grave() {
+        if shown >= groups && !view.full && !group.is_grave() {
             hidden += 1;
             continue;
         }

@@ -18,6 +18,7 @@ use crate::wording::Sentence;
 
 /// A long chain stops moving to the right at this many characters.
 const MAX_MARGIN: usize = 64;
+const MAX_ROUTE: usize = 80;
 
 pub fn why(reports: &[Report], report: &Report, answer: &Answer, view: &View, out: &mut impl Write) -> io::Result<()> {
     let flow = Flow::new(report);
@@ -213,13 +214,20 @@ impl<'c, 'a> Chain<'c, 'a, '_> {
             "" => whole.to_owned(),
             name => name.to_owned(),
         };
-        let route = feed.summary.cloned().unwrap_or_else(|| {
+        let steps = feed.summary.map(|summary| vec![summary.clone()]).unwrap_or_else(|| {
             let taker = Sentence::of_code(name(feed.attribute, "value")).at(feed.location);
-            let hops =
-                feed.via.iter().fold(taker, |route, hop| route.words(" <- ").code(&hop.name).at(hop.location.as_ref()));
-            hops.words(" <- ").code(name(feed.source, "some attribute"))
+            let hops = feed.via.iter().map(|hop| Sentence::of("<- ").code(&hop.name).at(hop.location.as_ref()));
+            let source = Sentence::of("<- ").code(name(feed.source, "some attribute"));
+            [taker].into_iter().chain(hops).chain([source]).collect()
         });
-        self.layout.sentence_line(&margin, Role::Comment, &Sentence::of(hedge).then(route));
+        // A long route takes a line for each step.
+        let is_long = steps.iter().map(|step| step.to_string().len()).sum::<usize>() > MAX_ROUTE;
+        let mut lines = vec![Sentence::of(hedge)];
+        for (at, step) in steps.into_iter().enumerate() {
+            let start = if at > 0 && is_long { Sentence::of(" ") } else { lines.pop().unwrap_or_default() };
+            lines.push(start.words(if at > 0 { " " } else { "" }).then(step));
+        }
+        lines.iter().for_each(|line| self.layout.sentence_line(&margin, Role::Comment, line));
     }
 
     fn action(&self, owner: Owner) -> &'a Action {

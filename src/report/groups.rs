@@ -33,6 +33,8 @@ pub struct Group {
     /// Edits that have just the same effects share a group. Empty for the changes that could not be traced.
     pub culprits: Vec<Culprit>,
     pub effects: Vec<(Effect, Vec<Owner>)>,
+    /// For an outside cause, the effects that an edit has on just the same changes.
+    pub shared: Vec<Effect>,
     /// The changes whose notes stand here, since no earlier group has them.
     pub noted: Vec<ChangeId>,
 }
@@ -81,10 +83,21 @@ impl Report {
                 Some(Culprit::Edit(_)) => *positions.entry(effects.clone()).or_insert(groups.len()),
                 _ => groups.len(),
             };
-            groups.extend((at == groups.len()).then(|| Group { culprits: Vec::new(), effects, noted: Vec::new() }));
+            groups.extend((at == groups.len()).then(|| Group {
+                culprits: Vec::new(),
+                effects,
+                shared: Vec::new(),
+                noted: Vec::new(),
+            }));
             groups[at].culprits.extend(culprit);
         }
         groups.sort_by_key(|group| (group.culprits.is_empty(), !group.is_of_edits(), group.effects[0].0));
+        let of_edits = groups.partition_point(Group::is_of_edits);
+        let (edits, others) = groups.split_at_mut(of_edits);
+        let edited: HashSet<_> = edits.iter().flat_map(|group| &group.effects).collect();
+        for group in others.iter_mut().filter(|group| !group.culprits.is_empty()) {
+            group.shared = group.effects.iter().filter(|it| edited.contains(it)).map(|(effect, _)| *effect).collect();
+        }
         let mut seen = HashSet::default();
         for group in &mut groups {
             let owners =

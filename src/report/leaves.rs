@@ -1,10 +1,12 @@
 //! Finds what changes inside an edited block or document, so that a summary can say `image` rather than `spec`.
 
+use super::change::Change;
 use super::model::Report;
 use super::policies::is_known;
 use crate::address::{Step, is_identifier};
-use crate::causes::{Edit as CauseEdit, Leaf};
+use crate::causes::{Edit as CauseEdit, Leaf, Note};
 use crate::diff::{self, Brief, Diff, Edit, Holes, Key, Node};
+use crate::providers::about_type;
 use crate::providers::conventions::{holds_policy, is_weighty};
 use crate::redact::{Redacted, Text};
 
@@ -36,8 +38,35 @@ pub(super) fn add(report: &mut Report) {
             found.sort_by_key(|(rank, _)| *rank);
             value.leaves = found.into_iter().map(|(_, leaf)| leaf).collect();
         }
+        cause.iter_mut().for_each(|cause| cause.notes.splice(..0, openings(change, &cause.edits)).for_each(drop));
     }
     report.causes.changes = causes;
+}
+
+fn openings(change: &Change, edits: &[CauseEdit]) -> Vec<Note> {
+    let mut found = Vec::new();
+    for edit in edits {
+        let CauseEdit::Value { value, .. } = edit else { continue };
+        let (knowledge, argument) =
+            (about_type(change.mode, &change.type_name), value.path.first().and_then(Step::as_key));
+        let admits = |side: Option<&Redacted>| {
+            side.is_some_and(|side| has_text(side, &|text| argument.is_some_and(|it| knowledge.admits_all(it, text))))
+        };
+        let whole = value.sides.iter().filter(|_| value.leaves.is_empty());
+        let whole = whole.map(|[before, after]| (value.path.to_string(), Some(before), Some(after)));
+        let leaves = value.leaves.iter().filter_map(|leaf| match leaf {
+            Leaf::Value { path, before, after } => Some((path.clone(), before.as_ref(), after.as_ref())),
+            Leaf::Moves(_) => None,
+        });
+        let opened = whole.chain(leaves).filter(|(_, before, after)| admits(*after) && !admits(*before));
+        found.extend(opened.map(|(path, ..)| Note::OpensToAll(path)));
+    }
+    found
+}
+
+fn has_text(value: &Redacted, is_wanted: &dyn Fn(&str) -> bool) -> bool {
+    let mut parts = value.items().iter().chain(value.entries().iter().map(|(_, part)| part));
+    plain(value).is_some_and(is_wanted) || parts.any(|part| has_text(part, is_wanted))
 }
 
 fn named_member<'d, 'a>(diff: &'d Diff<'a>, step: &Step) -> Option<&'d Diff<'a>> {

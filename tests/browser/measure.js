@@ -2,7 +2,7 @@
 // and the processor time of the page's main thread, which other work on the machine disturbs less.
 
 const { pathToFileURL } = require("node:url");
-const { launch } = require("./chromium.js");
+const { launch } = require("./launch.js");
 
 const RUNS = 3;
 

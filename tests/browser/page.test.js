@@ -1,59 +1,10 @@
 // Uses the review page as a reviewer would. Run it with .ci/browser.
 
 const assert = require("node:assert/strict");
-const { execFileSync } = require("node:child_process");
 const fs = require("node:fs");
-const os = require("node:os");
 const path = require("node:path");
-const { after, before, test } = require("node:test");
-const { pathToFileURL } = require("node:url");
-const { launch } = require("./chromium.js");
-
-const folder = fs.mkdtempSync(path.join(os.tmpdir(), "review-page-"));
-let browser;
-
-before(async () => (browser = await launch()));
-after(async () => {
-  await browser.close();
-  fs.rmSync(folder, { recursive: true });
-});
-
-function explain(name, ...flags) {
-  const options = { cwd: path.join(__dirname, "../../testdata", name), encoding: "utf8" };
-  return execFileSync(process.env.TFPLAN_EXPLAIN, ["--source", "config", "plan.json", ...flags], options);
-}
-
-/** Opens a case's page. The test fails if the page makes a request, opens a dialog or logs anything. */
-async function open(t, name, { flags = [], hash = "", ...options } = {}) {
-  const file = path.join(folder, `${name}.html`);
-  explain(name, "--format", "html", "-o", file, ...flags);
-  const url = pathToFileURL(file).href;
-  const page = await browser.newPage({ viewport: { width: 1280, height: 800 }, ...options });
-  page.setDefaultTimeout(15_000);
-  const faults = [];
-  page.on("request", (request) => request.url() === url || faults.push(request.url()));
-  page.on("console", (message) => faults.push(message.text()));
-  page.on("pageerror", (error) => faults.push(error.message));
-  page.on("dialog", (dialog) => faults.push(dialog.message()) && dialog.dismiss());
-  t.after(async () => {
-    await page.close();
-    assert.deepEqual(faults, []);
-  });
-  await page.goto(url + hash);
-  return page;
-}
-
-const byId = (page, id) => page.locator(`[id="${id}"]`);
-const shown = (page) => page.locator(".entry:not([hidden])").evaluateAll((all) => all.map((entry) => entry.id));
-
-/** Waits until the element is in the window with nothing over it. */
-async function inView(locator) {
-  const isUncovered = (element) => {
-    const box = element.getClientRects()[0];
-    return box && element.contains(document.elementFromPoint(box.left + 10, box.top + 8));
-  };
-  await locator.page().waitForFunction(isUncovered, await locator.elementHandle());
-}
+const { test } = require("node:test");
+const { byId, explain, folder, inView, open, settled, shown } = require("./pages.js");
 
 const INSTANCE = "module.fleet.aws_instance.node/worker-1";
 const SUBNET = "module.vpc.aws_subnet.private/1";
@@ -67,10 +18,10 @@ test("a From: link leads to the source attribute, and Back to the link", async (
   assert.match(await page.locator(":target").innerText(), /~ id +=.*known after apply/);
   assert.equal(await page.locator(":target").evaluate((line) => getComputedStyle(line).outlineStyle), "solid");
 
-  await page.goBack();
+  await page.evaluate(() => history.back());
   await inView(subnetLink(page));
   await page.waitForFunction(() => document.activeElement.matches("pre a"));
-  await page.goForward();
+  await page.evaluate(() => history.forward());
   await inView(byId(page, `${SUBNET}:id`));
 });
 
@@ -125,14 +76,10 @@ test("filters and search narrow the list together", async (t) => {
   assert.deepEqual(await shown(page), ["module.audit.data.aws_iam_policy_document.topic"]);
 });
 
-test("a search unfolds an entry that matches only in folded lines", async (t) => {
-  const page = await open(t, "aws-replace-cascade");
-  await page.getByRole("searchbox").fill("primary_network_interface_id");
-  await byId(page, INSTANCE).getByText("primary_network_interface_id").waitFor();
-});
-
 test("without scripts, links and the switch still work", async (t) => {
-  const page = await open(t, "aws-replace-cascade", { javaScriptEnabled: false, hash: `#${INSTANCE}:arn` });
+  // Playwright cannot turn scripts off in Firefox.
+  const edit = (page) => page.replace(/<script.*<\/script>/s, "");
+  const page = await open(t, "aws-replace-cascade", { edit, javaScriptEnabled: false, hash: `#${INSTANCE}:arn` });
   assert.ok(await byId(page, `${INSTANCE}:arn`).isVisible());
   assert.equal(await page.getByRole("searchbox").count(), 0);
   const route = byId(page, INSTANCE).getByText("# set at").first();
@@ -154,12 +101,8 @@ test("awkward text stays text, through search and links", async (t) => {
 });
 
 test("the policy lets no other script run", async (t) => {
-  const file = path.join(folder, "tampered.html");
-  const extra = "<script>document.title = 'ran'</script></body>";
-  fs.writeFileSync(file, explain("awkward-text", "--format", "html").replace("</body>", extra));
-  const page = await browser.newPage();
-  t.after(() => page.close());
-  await page.goto(pathToFileURL(file).href);
+  const edit = (page) => page.replace("</body>", "<script>document.title = 'ran'</script></body>");
+  const page = await open(t, "awkward-text", { edit });
   assert.match(await page.title(), /^Plan: /);
   assert.ok(await page.getByRole("searchbox").isVisible());
 });
@@ -167,8 +110,131 @@ test("the policy lets no other script run", async (t) => {
 test("a narrow window needs no sideways scrolling", async (t) => {
   for (const name of ["aws-deferred-policy", "awkward-text"]) {
     const page = await open(t, name, { viewport: { width: 380, height: 800 } });
-    assert.equal(await page.evaluate(() => document.documentElement.scrollWidth), 380);
+    assert.ok(await page.locator("html").evaluate((root) => root.scrollWidth <= root.clientWidth), name);
   }
+});
+
+test("a second link to the same value leads there again, and so does a second count", async (t) => {
+  const page = await open(t, "aws-replace-cascade");
+  const links = page.locator(`pre a[href="#${SUBNET}:id"]:visible`);
+  for (const link of [links.first(), links.last()]) {
+    await link.click();
+    await inView(page.locator(":target"));
+    await page.evaluate(() => scrollTo(0, 0));
+  }
+  for (const kind of ["replace", "update"]) {
+    await page.locator(".counts").getByRole("link", { name: kind }).click();
+    await inView(page.locator(`.entry.${kind}`).first());
+    await page.evaluate(() => scrollTo(0, 0));
+  }
+});
+
+test("the page stays where it is while the toolbar is used", async (t) => {
+  const page = await open(t, "aws-replace-cascade");
+  await page.locator(".changes").evaluate((section) => section.scrollIntoView());
+  const top = await settled(page);
+  const word = await page.locator(".filters label.replace").boundingBox();
+  await page.mouse.click(word.x + word.width / 2, word.y + word.height / 2);
+  assert.equal((await shown(page)).length, 8);
+  assert.equal(await settled(page), top);
+  await page.evaluate(() => scrollBy(0, 900));
+  const lower = await settled(page);
+  for (const key of ["Tab", "/"]) {
+    await page.keyboard.press(key);
+    assert.equal(await settled(page), lower, key);
+  }
+});
+
+test("a toolbar of several rows does not cover what a link leads to", async (t) => {
+  const page = await open(t, "aws-replace-cascade", { viewport: { width: 768, height: 900 } });
+  await page.locator("nav").getByRole("link", { name: "module.fleet" }).click();
+  await inView(byId(page, "module.fleet"));
+  await subnetLink(page).click();
+  await page.evaluate((id) => (location.hash = id), SUBNET);
+  await inView(byId(page, SUBNET));
+});
+
+test("a plan's count shows that plan alone, and the index leads to each plan at any width", async (t) => {
+  const page = await open(t, "terragrunt-run", { viewport: { width: 900, height: 800 } });
+  const everything = await shown(page);
+  const count = page.locator(".counts a[data-plan]").last();
+  const [plan, number] = [await count.getAttribute("data-plan"), Number(await count.locator("b").innerText())];
+  await count.click();
+  assert.equal((await shown(page)).length, number);
+  await inView(byId(page, plan).locator(".entry:not([hidden])").first());
+
+  await page.evaluate(() => history.back());
+  await page.waitForFunction(() => !document.querySelector(".entry[hidden]"));
+  assert.deepEqual(await shown(page), everything);
+  await page.locator(`nav a[href="#${plan}"]`).click();
+  await inView(byId(page, plan).locator("h2"));
+});
+
+test("the first screen names the grant, which the picture draws first and on the left", async (t) => {
+  const page = await open(t, "aws-deferred-policy");
+  await inView(page.locator(".notes code", { hasText: "iam:AttachRolePolicy" }));
+  const boxes = await page.locator(".picture .node").evaluateAll((all) =>
+    all.map((node) => {
+      const [box, name] = ["rect", ".name"].map((part) => node.querySelector(part).getBoundingClientRect());
+      const dashes = getComputedStyle(node.querySelector("rect")).strokeDasharray;
+      const isCut = name.right > box.right || node.querySelector(".name").textContent.includes("…");
+      return { text: node.textContent, left: box.left, top: box.top, dashes, isCut };
+    }),
+  );
+  const grant = boxes.find((box) => box.text.includes("iam:AttachRolePolicy"));
+  assert.ok(boxes.every((box) => box.left >= grant.left && box.top >= grant.top && !box.isCut));
+  assert.notEqual(boxes.find((box) => box.text.includes("needless")).dashes, grant.dashes);
+});
+
+test("a search opens what hides a match, puts the exact address first, and is counted", async (t) => {
+  const page = await open(t, "aws-replace-cascade");
+  await byId(page, "module.fleet").locator("> summary").click();
+  await page.getByRole("searchbox").fill("primary_network_interface_id");
+  await byId(page, INSTANCE).getByText("primary_network_interface_id").waitFor();
+  const found = await page.locator(".entry.replace:not([hidden])").count();
+  assert.equal(await page.locator(".filters .replace data").innerText(), String(found));
+  assert.equal(await page.locator(".filters .read data").innerText(), "0");
+
+  await page.getByRole("searchbox").fill("module.vpc.aws_subnet.private[1]");
+  const results = await shown(page);
+  assert.ok(results.length > 1);
+  assert.equal(results[0], SUBNET);
+  await page.getByRole("searchbox").fill("");
+  assert.equal(await byId(page, "module.fleet").getAttribute("open"), null);
+});
+
+test("a failed plan says so first, and a link to nothing says so too", async (t) => {
+  const page = await open(t, "errored-plan", { hash: "#terraform_data.elsewhere" });
+  assert.match(await page.title(), /^Planning failed/);
+  assert.match(await page.locator("h1").innerText(), /^Planning failed/);
+  assert.match(await page.getByRole("alert").innerText(), /no entry for terraform_data\.elsewhere/);
+});
+
+test("on a phone, a short line is not split by its alignment", async (t) => {
+  const page = await open(t, "aws-replace-cascade", { viewport: { width: 380, height: 800 }, hash: `#${SUBNET}:id` });
+  const line = byId(page, `${SUBNET}:id`);
+  await inView(line);
+  assert.match(await line.textContent(), /id {10,}=/);
+  assert.match(await line.innerText(), /id =/);
+});
+
+test("a large page builds few of its entries, yet finds and shows any", async (t) => {
+  const [recorded, large] = [path.join(__dirname, "../../testdata/two-resources"), path.join(folder, "large")];
+  const plan = JSON.parse(fs.readFileSync(path.join(recorded, "plan.json"), "utf8"));
+  const [one] = plan.resource_changes;
+  plan.resource_changes = Array.from({ length: 5000 }, (_, index) => {
+    const change = { ...one.change, after: { ...one.change.after, input: `value <${index}>` } };
+    return { ...one, address: `${one.address}[${index}]`, index, change };
+  });
+  fs.cpSync(path.join(recorded, "config"), path.join(large, "config"), { recursive: true });
+  fs.writeFileSync(path.join(large, "plan.json"), JSON.stringify(plan));
+
+  const page = await open(t, large, { flags: ["--full"], hash: `#${one.address}/4000` });
+  await inView(byId(page, `${one.address}/4000`).locator("pre"));
+  assert.ok((await page.locator("pre").count()) < 500);
+  await page.getByRole("searchbox").fill("value <4999>");
+  await page.getByText("1 of 5").waitFor();
+  await inView(byId(page, `${one.address}/4999`).locator("pre"));
 });
 
 for (const flags of [[], ["--full"], ["--no-explain"]]) {

@@ -246,7 +246,7 @@ fn several_plans_each_stand_under_a_label() {
     let text = stdout(&["--no-source", "two-resources/plan.json", "no-changes/plan.json"]);
     let labels: Vec<_> = text.lines().filter(|line| line.starts_with("=== ")).collect();
     assert!(
-        matches!(labels[..], [a, b, "=== 2 stacks: 2 to create ==="] if a.contains("two-resources") && b.contains("no-changes")),
+        matches!(labels[..], [a, b, "=== 2 stacks: 2 to create"] if a.contains("two-resources") && b.contains("no-changes")),
         "{text}"
     );
 }

@@ -65,7 +65,7 @@ fn several_plans_share_no_id() {
     let plan = "two-resources/plan.json";
     let page = stdout(&["--format", "html", "--no-source", plan, plan]);
     assert_links_resolve(&page, plan);
-    assert_eq!(page.matches("<h1>").count(), 3);
+    assert_eq!(page.matches("<h1").count(), 3);
 }
 
 #[test]

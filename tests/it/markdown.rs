@@ -41,7 +41,7 @@ fn parse(markdown: &str) -> Parsed {
     (extension.table, extension.autolink, extension.strikethrough, extension.math_dollars) = (true, true, true, true);
     let arena = comrak::Arena::new();
     let (mut parsed, mut closed) = (Parsed::default(), 0);
-    let fold = regex::Regex::new("^<details><summary>[A-Za-z0-9 ,:]+</summary>\n$").unwrap();
+    let fold = regex::Regex::new("^<details><summary>[A-Za-z0-9 ,:;]+</summary>\n$").unwrap();
     for node in comrak::parse_document(&arena, markdown, &options).descendants() {
         match &node.data.borrow().value {
             NodeValue::Text(text) => parsed.prose += text,
@@ -141,9 +141,13 @@ fn several_plans_get_a_table() {
 #[test]
 fn every_case_is_inert_and_has_the_lines_of_the_text_view() {
     let content = |line: &str| line.trim_start_matches([' ', '+', '-', '~', '!', '/']).to_owned();
+    // On a long line, what forces a replacement gets a line of its own.
+    let forces = regex::Regex::new("\n[-+! ] +(# forces)").unwrap();
     for case in cases() {
         let comment = markdown(&case, &["--max-bytes", "10000000"]);
-        let lines: std::collections::BTreeSet<_> = parse(&comment).diff.iter().map(|line| content(line)).collect();
+        let diff = parse(&comment).diff.join("\n");
+        let diff = forces.replace_all(&diff, " $1");
+        let lines: std::collections::BTreeSet<_> = diff.lines().map(content).collect();
         let text = explained(&case, &[]);
         // An entry of the diff runs from its header to its closing brace.
         let entries = text.split("\n  # ").skip(1).filter_map(|rest| Some(rest.split_once("\n    }\n")?.0));

@@ -1,37 +1,80 @@
 //! The lower part of the page: the toolbar, the index of modules, and the groups of entries.
 
+use std::io::{self, Write};
+
 use maud::{Markup, html};
 
 use super::category::{Category, tally};
-use super::entry::Budget;
-use super::groups::Group;
+use super::entry::{Allowance, Budget};
+use super::groups::{Entry, Group};
 use super::review::Review;
 use super::routes::Routes;
-use super::words::Text;
+use super::words::{Text, disarmed};
 use crate::render::view::View;
+use crate::threads;
 
 /// The id of this part. No id that is made from an address has a `!`.
 pub const ID: &str = "!changes";
 /// The browser skips batches that are out of view. Skipping single entries costs it more than it saves.
 const BATCH: usize = 20;
+/// A page has this many entries that the browser builds as it opens.
+const EARLY_ENTRIES: usize = 200;
+/// So many batches are made at once and then written, so that the page is never in memory as a whole.
+const BATCHES_AT_ONCE: usize = 100;
 
-pub fn section(reviews: &[Review], view: &View) -> Markup {
-    let listing = || reviews.iter().filter(|review| !review.groups.is_empty());
-    let mut budget = Budget::PAGE;
-    html! {
-        @if listing().next().is_some() {
-            section.changes id=(ID) aria-label="Changes" {
-                (toolbar(reviews, view))
-                div.columns {
-                    nav aria-label="Modules" { @for review in listing() { (index(review)) } }
-                    div.groups {
-                        p.nothing hidden { "Nothing matches. " button.clear type="button" { "Clear the filters" } }
-                        @for review in listing() { (groups(review, &mut budget)) }
-                    }
-                }
-            }
-        }
+/// Some neighbouring entries, with the markup that opens and closes what they stand in.
+struct Batch<'r, 'a> {
+    review: &'r Review<'a>,
+    entries: Vec<(&'r Entry, Allowance)>,
+    is_late: bool,
+    before: String,
+    after: String,
+}
+
+pub fn write(reviews: &[Review], view: &View, out: &mut impl Write) -> io::Result<()> {
+    let listing: Vec<&Review> = reviews.iter().filter(|review| !review.groups.is_empty()).collect();
+    if listing.is_empty() {
+        return Ok(());
     }
+    let nav = html! { nav aria-label="Modules" { @for review in &listing { (index(review)) } } };
+    let nothing = html! { p.nothing hidden { "Nothing matches. " button.clear type="button" { "Clear the filters" } } };
+    let [toolbar, nav, nothing] = [toolbar(reviews, view), nav, nothing].map(Markup::into_string);
+    let start =
+        format!("<section class=\"changes\" id=\"{ID}\" aria-label=\"Changes\">{toolbar}<div class=\"columns\">{nav}");
+    out.write_all(disarmed(format!("{start}<div class=\"groups\">{nothing}")).as_bytes())?;
+    for some in batches(&listing).chunks(BATCHES_AT_ONCE) {
+        let markup = |batch: &Batch| {
+            let (mut routes, mut text) = (Routes::new(batch.review.report), batch.before.clone());
+            for (entry, allowance) in &batch.entries {
+                text += &batch.review.entry(entry, &mut routes, *allowance, batch.is_late).0;
+            }
+            disarmed(text + &batch.after)
+        };
+        threads::each(some.iter().collect(), markup).iter().try_for_each(|text| out.write_all(text.as_bytes()))?;
+    }
+    out.write_all(b"</div></div></section>")
+}
+
+fn batches<'r, 'a>(reviews: &[&'r Review<'a>]) -> Vec<Batch<'r, 'a>> {
+    let (mut all, mut budget, mut count) = (Vec::<Batch>::new(), Budget::PAGE, 0);
+    for &review in reviews {
+        let heading = html! { @if let Some(label) = &review.report.label { h2 { (Text(label)) } } };
+        let mut before = format!("<div class=\"plan\" id=\"{}\">{}", review.diff_id, heading.0);
+        for group in &review.groups {
+            let open = if !group.is_minor || review.view.full { " open" } else { "" };
+            let summary = html! { summary { h3 { (Text(&group.title)) } (counts(group, Category::name)) } };
+            before += &format!("<details class=\"group\" id=\"{}\"{open}>{}", group.id, summary.0);
+            for entries in group.entries.chunks(BATCH) {
+                let entries = entries.iter().map(|entry| (entry, budget.grant(review, entry))).collect::<Vec<_>>();
+                let (is_late, before) = (count >= EARLY_ENTRIES, std::mem::take(&mut before) + "<div class=\"batch\">");
+                count += entries.len();
+                all.push(Batch { review, entries, is_late, before, after: "</div>".into() });
+            }
+            all.last_mut().into_iter().for_each(|batch| batch.after += "</details>");
+        }
+        all.last_mut().into_iter().for_each(|batch| batch.after += "</div>");
+    }
+    all
 }
 
 /// What needs the script is hidden until the script runs.
@@ -46,9 +89,10 @@ fn toolbar(reviews: &[Review], view: &View) -> Markup {
                     label class=(category.name()) {
                         input type="checkbox" value=(category.name()) autocomplete="off";
                         (category.name())
-                        @if category != Category::Outputs { " " b { (count) } }
+                        @if category != Category::Outputs { " " b { data { (count) } } }
                     }
                 }
+                label.scope hidden { input type="checkbox" autocomplete="off"; span {} }
             }
             div.switches {
                 output.status {}
@@ -63,25 +107,10 @@ fn toolbar(reviews: &[Review], view: &View) -> Markup {
 
 fn index(review: &Review) -> Markup {
     html! {
-        @if let Some(label) = &review.report.label { h2 { (Text(label)) } }
+        @if let Some(label) = &review.report.label { a.whole href={ "#" (review.diff_id) } { (Text(label)) } }
         @for group in &review.groups {
             a href={ "#" (group.id) } {
                 span { (Text(group.title.replace(".module.", " › "))) } (counts(group, Category::symbol))
-            }
-        }
-    }
-}
-
-fn groups(review: &Review, budget: &mut Budget) -> Markup {
-    let mut routes = Routes::new(review.report);
-    html! {
-        @if let Some(label) = &review.report.label { h2 { (Text(label)) } }
-        @for group in &review.groups {
-            details.group id=(group.id) open[!group.is_minor || review.view.full] {
-                summary { h3 { (Text(&group.title)) } (counts(group, Category::name)) }
-                @for batch in group.entries.chunks(BATCH) {
-                    div.batch { @for entry in batch { (review.entry(entry, &mut routes, budget)) } }
-                }
             }
         }
     }
@@ -91,7 +120,7 @@ fn counts(group: &Group, label: fn(Category) -> &'static str) -> Markup {
     let counts = tally(group.entries.iter().flat_map(|entry| entry.categories.iter().copied()));
     html! {
         @for (category, count) in counts.into_iter().filter(|(category, _)| *category != Category::Outputs) {
-            " " small class=(category.name()) { (label(category)) " " (count) }
+            " " small class=(category.name()) { (label(category)) " " data { (count) } }
         }
     }
 }

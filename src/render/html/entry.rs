@@ -29,8 +29,26 @@ pub struct Budget {
     uses: usize,
 }
 
+/// What one entry has been granted of that.
+#[derive(Clone, Copy)]
+pub struct Allowance {
+    with_full: bool,
+    uses: usize,
+}
+
 impl Budget {
     pub const PAGE: Budget = Budget { sources: 20_000, uses: 10_000 };
+
+    pub fn grant(&mut self, review: &Review, entry: &Entry) -> Allowance {
+        let owners = entry.subject.owners(review.report);
+        let unknowns = owners.iter().flat_map(|owner| review.report.unknowns_of(*owner));
+        let sources: usize = unknowns.map(|unknown| unknown.origin.sources.len()).sum();
+        let uses = entry.change().map_or(0, |id| review.flow.downstream(id, &[]).len());
+        Allowance {
+            with_full: spend(&mut self.sources, sources.saturating_sub(FREE_SOURCES)),
+            uses: if spend(&mut self.uses, uses.clamp(NAMED, MAX_USES) - NAMED) { MAX_USES } else { NAMED },
+        }
+    }
 }
 
 /// Takes `cost` from `left`, if there is enough.
@@ -39,36 +57,40 @@ fn spend(left: &mut usize, cost: usize) -> bool {
 }
 
 impl<'a> Review<'a> {
-    pub(super) fn entry(&self, entry: &Entry, routes: &mut Routes<'a>, budget: &mut Budget) -> Markup {
+    /// What `is_late` stands in a `<noscript>`, which a browser passes over quickly. The script unpacks it on demand.
+    pub(super) fn entry(&self, entry: &Entry, routes: &mut Routes<'a>, allowance: Allowance, is_late: bool) -> Markup {
         let owners = entry.subject.owners(self.report);
         let unknowns = || owners.iter().flat_map(|owner| self.report.unknowns_of(*owner));
-        let sources: usize = unknowns().map(|unknown| unknown.origin.sources.len()).sum();
-        let with_full = spend(&mut budget.sources, sources.saturating_sub(FREE_SOURCES));
+        let with_full = allowance.with_full;
 
         let mut lines = Lines::new(self, routes, with_full);
         let mut sink = |line: &Line<'a>| lines.push(line);
         self.lay_out(entry.subject, &mut Layout::new(self.report, with_full, &mut sink));
         let diff = lines.finish(unknowns());
 
-        let change = if let Subject::One(Owner::Change(id)) = entry.subject { Some(id) } else { None };
+        let change = entry.change();
+        let body = html! {
+            div.tools {
+                @if diff.has_folds { button type="button" aria-pressed="false" { "Unfold" } }
+                a href={ "#" (entry.id) } { "Link" }
+            }
+            @if let Some(id) = change && let Some(cause) = self.report.causes.get(id) { (self.why(id, cause)) }
+            (diff.body)
+            @if !with_full {
+                p.remark { "This entry has too many sources to unfold here. The text view lists them with --full." }
+            }
+            @if let Some(id) = change { (self.uses(id, allowance.uses)) }
+        };
+        let idle = if change.is_some_and(|id| self.is_for_nothing(id)) { " idle" } else { "" };
         html! {
-            details class={ "entry" @for category in &entry.categories { " " (category.name()) } } id=(entry.id)
+            details class={ "entry" @for category in &entry.categories { " " (category.name()) } (idle) } id=(entry.id)
                 open[entry.same_as.is_none() || self.view.full] {
                 summary {
                     (entry.categories[0].badge()) " " span { (diff.heading) }
                     @if let Some(id) = entry.same_as { " " small { "the same diff as " (Text(&self.report.change(id).address)) } }
                     @if let Some(count) = entry.differs_from { " " strong { "differs from " (count) " other instances" } }
                 }
-                div.tools {
-                    @if diff.has_folds { button type="button" aria-pressed="false" { "Unfold" } }
-                    a href={ "#" (entry.id) } { "Link" }
-                }
-                @if let Some(id) = change && let Some(cause) = self.report.causes.get(id) { (self.why(id, cause)) }
-                (diff.body)
-                @if !with_full {
-                    p.remark { "This entry has too many sources to unfold here. The text view lists them with --full." }
-                }
-                @if let Some(id) = change { (self.uses(id, budget)) }
+                @if is_late { noscript { (body) } } @else { (body) }
             }
         }
     }
@@ -130,10 +152,9 @@ impl<'a> Review<'a> {
         }
     }
 
-    fn uses(&self, id: ChangeId, budget: &mut Budget) -> Markup {
+    fn uses(&self, id: ChangeId, limit: usize) -> Markup {
         let mut feeds = self.flow.downstream(id, &[]);
         feeds.dedup_by_key(|feed| (feed.to, feed.attribute, feed.source, feed.summary));
-        let limit = if spend(&mut budget.uses, feeds.len().clamp(NAMED, MAX_USES) - NAMED) { MAX_USES } else { NAMED };
         let (listed, left_out) = feeds.split_at(feeds.len().min(limit));
         let (named, folded) = listed.split_at(listed.len().min(NAMED));
         html! {

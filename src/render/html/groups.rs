@@ -36,6 +36,12 @@ pub enum Subject {
     Outputs,
 }
 
+impl Entry {
+    pub fn change(&self) -> Option<ChangeId> {
+        if let Subject::One(Owner::Change(id)) = self.subject { Some(id) } else { None }
+    }
+}
+
 impl Subject {
     pub fn of(owner: Owner) -> Subject {
         if matches!(owner, Owner::Output(_)) { Subject::Outputs } else { Subject::One(owner) }

@@ -56,7 +56,7 @@ impl<'r, 'a> Lines<'r, 'a> {
         self.open(line);
         (0..line.depth).for_each(|_| self.out.push_str("    "));
         if !line.symbol.is_empty() {
-            line.symbol.render_to(&mut self.out);
+            escaped(line.symbol, &mut self.out);
             self.out.push(' ');
         }
         self.spans(line);
@@ -94,9 +94,11 @@ impl<'r, 'a> Lines<'r, 'a> {
             Edit::Delete => " del",
             Edit::Update => " mod",
         };
-        let form = self.form(line.shown).map(|form| format!(" {form}")).unwrap_or_default();
-        let id = ids.first().map(|id| format!(" id=\"{id}\"")).unwrap_or_default();
-        self.out.push_str(&format!("<span class=\"d{depth}{edit}{form}\"{id}>"));
+        let form = self.form(line.shown);
+        self.out.extend(["<span class=\"d", &"0123456"[depth..=depth], edit]);
+        form.iter().for_each(|form| self.out.extend([" ", form]));
+        ids.first().iter().for_each(|id| self.out.extend(["\" id=\"", id]));
+        self.out.push_str("\">");
         self.out.push_str(&empty_anchors(ids.get(1..).unwrap_or_default()).0);
     }
 
@@ -120,45 +122,58 @@ impl<'r, 'a> Lines<'r, 'a> {
     fn spans(&mut self, line: &Line<'a>) {
         for span in line.spans().filter(|span| !span.text.is_empty()) {
             let text = span.text;
-            let markup = match span.role {
-                Role::Plain => html! { (text) },
-                Role::Strong => html! { b { (text) } },
-                Role::Comment => html! { i { (text) } },
-                Role::Danger => html! { strong { (text) } },
-                Role::Changed => html! { mark { (text) } },
-                Role::Origin => html! { em { (text) } },
+            let form = self.form(span.shown).filter(|_| span.shown != line.shown);
+            form.iter().for_each(|form| self.out.extend(["<span class=\"", form, "\">"]));
+            match span.role {
+                Role::Plain => escaped(text, &mut self.out),
+                Role::Padding => self.element("s", text),
+                Role::Strong => self.element("b", text),
+                Role::Comment => self.element("i", text),
+                Role::Danger => self.element("strong", text),
+                Role::Changed => self.element("mark", text),
+                Role::Origin => self.element("em", text),
                 Role::Source(attribute) => self.source(attribute, text),
                 Role::Hole(hole) => self.hole(hole, text),
-            };
-            match self.form(span.shown).filter(|_| span.shown != line.shown) {
-                Some(form) => self.out.push_str(&html! { span class=(form) { (markup) } }.0),
-                None => self.out.push_str(&markup.0),
             }
+            self.out.extend(form.map(|_| "</span>"));
         }
     }
 
-    fn source(&mut self, attribute: &'a Attribute, text: &str) -> Markup {
+    fn element(&mut self, name: &str, text: &str) {
+        self.out.extend(["<", name, ">"]);
+        escaped(text, &mut self.out);
+        self.out.extend(["</", name, ">"]);
+    }
+
+    fn source(&mut self, attribute: &'a Attribute, text: &str) {
         let route = self.routes.describe(&self.current, attribute);
-        html! {
+        let markup = html! {
             @match self.review.anchors.source(attribute) {
                 Some(id) => a href={ "#" (id) } title=[route] { (text) },
                 None => em title=[route] { (text) },
             }
-        }
+        };
+        self.out.push_str(&markup.0);
     }
 
     /// Links each source that the text of a hole names.
-    fn hole(&mut self, hole: &'a Placeholder, text: &str) -> Markup {
-        let (mut out, mut rest) = (String::new(), text);
+    fn hole(&mut self, hole: &'a Placeholder, mut text: &str) {
+        self.out.push_str("<var>");
         for attribute in &hole.sources {
             let name = visible(attribute);
-            let Some((before, after)) = rest.split_once(&name) else { break };
-            before.render_to(&mut out);
-            out.push_str(&self.source(attribute, &name).0);
-            rest = after;
+            let Some((before, after)) = text.split_once(&name) else { break };
+            escaped(before, &mut self.out);
+            self.source(attribute, &name);
+            text = after;
         }
-        html! { var { (PreEscaped(out)) (rest) } }
+        escaped(text, &mut self.out);
+        self.out.push_str("</var>");
     }
+}
+
+/// Most text has nothing to escape, and is then copied at once.
+fn escaped(text: &str, out: &mut String) {
+    if text.contains(['&', '<', '>', '"']) { text.render_to(out) } else { out.push_str(text) }
 }
 
 fn empty_anchors(ids: &[&str]) -> Markup {

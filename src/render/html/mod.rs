@@ -4,6 +4,7 @@ mod anchors;
 mod category;
 mod changes;
 mod entry;
+mod findings;
 mod groups;
 mod lines;
 mod overview;
@@ -16,63 +17,57 @@ mod words;
 use std::io::{self, Write};
 
 use base64::prelude::{BASE64_STANDARD, Engine as _};
-use maud::{DOCTYPE, Markup, PreEscaped, html};
+use maud::{DOCTYPE, PreEscaped, html};
 use sha2::{Digest, Sha256};
 
-use super::escape;
 use super::view::View;
-use crate::report::words::{headline, totals};
+use crate::report::words::headline;
 use crate::report::{Report, Run};
 use anchors::Ids;
 use review::Review;
-use words::Text;
+use words::{Text, disarmed};
+
+/// They share their names, as one script.
+const SCRIPTS: [&str; 5] = [
+    include_str!("script/entries.js"),
+    include_str!("script/filters.js"),
+    include_str!("script/links.js"),
+    include_str!("script/pointers.js"),
+    include_str!("script/start.js"),
+];
 
 pub fn html(reports: &[Report], view: &View, out: &mut impl Write) -> io::Result<()> {
     let mut ids = Ids::default();
     let run = Run::new(reports, view.full);
     let reviews: Vec<Review> = run.rows.iter().map(|row| Review::new(row, *view, &mut ids)).collect();
-    let page = page(&run, &reviews, view).into_string();
-
-    // The page may be printed to a CI log, where these brackets would open a command.
-    let mut written = 0;
-    for bracket in escape::command_brackets(&page) {
-        write!(out, "{}&#91;", &page[written..bracket])?;
-        written = bracket + 1;
-    }
-    writeln!(out, "{}", &page[written..])
-}
-
-fn page(run: &Run, reviews: &[Review], view: &View) -> Markup {
     // A browser hashes the text after it has made the line ends alike.
-    let [style, script] = [include_str!("page.css"), include_str!("page.js")].map(|text| text.replace('\r', ""));
+    let [style, script] = [include_str!("page.css").into(), SCRIPTS.concat()].map(|text| text.replace('\r', ""));
     let hash = |text: &str| BASE64_STANDARD.encode(Sha256::digest(text));
     let policy = format!(
         "default-src 'none'; style-src 'sha256-{}'; script-src 'sha256-{}'; base-uri 'none'; form-action 'none'",
         hash(&style),
         hash(&script)
     );
-    let title = match reviews {
-        [review] if !run.is_several() => format!("Plan: {}", totals(review.report)),
-        _ => headline(run),
+    let title = match &reviews[..] {
+        [review] if !run.is_several() => review.verdict(),
+        _ => headline(&run),
     };
-    html! {
-        (DOCTYPE)
-        html lang="en" {
-            head {
-                meta charset="utf-8";
-                meta http-equiv="Content-Security-Policy" content=(policy);
-                meta name="viewport" content="width=device-width, initial-scale=1";
-                title { (Text(title)) }
-                style { (PreEscaped(style)) }
-            }
-            body {
-                main {
-                    @if run.is_several() { (stacks::summary(run, reviews)) }
-                    @for review in reviews.iter().filter(|it| it.has_overview(run)) { (review.overview()) }
-                    (changes::section(reviews, view))
-                }
-                script type="module" { (PreEscaped(script)) }
-            }
+    let head = html! {
+        head {
+            meta charset="utf-8";
+            meta http-equiv="Content-Security-Policy" content=(policy);
+            meta name="viewport" content="width=device-width, initial-scale=1";
+            title { (Text(title)) }
+            style { (PreEscaped(style)) }
         }
-    }
+    };
+    let overview = html! {
+        p.callout.lost hidden role="alert" {}
+        @if run.is_several() { (stacks::summary(&run, &reviews)) }
+        @for review in reviews.iter().filter(|it| it.has_overview(&run)) { (review.overview()) }
+    };
+    let start = format!("{}<html lang=\"en\">{}<body><main>{}", DOCTYPE.0, head.0, overview.0);
+    out.write_all(disarmed(start).as_bytes())?;
+    changes::write(&reviews, view, out)?;
+    writeln!(out, "</main><script type=\"module\">{script}</script></body></html>")
 }

@@ -4,13 +4,15 @@ use super::anchors::{Anchors, Ids};
 use super::groups::{self, Group};
 use crate::render::view::View;
 use crate::report::{Flow, Report, Row};
+use crate::value::ChangeId;
 
 /// One report, with all that the parts of the page need to link to each other.
 pub struct Review<'a> {
     pub report: &'a Report,
     pub row: &'a Row<'a>,
-    /// That of its overview.
+    /// Those of its overview, and of its part of the diff.
     pub id: String,
+    pub diff_id: String,
     pub view: View,
     pub flow: Flow<'a>,
     pub groups: Vec<Group>,
@@ -24,6 +26,11 @@ impl<'a> Review<'a> {
         ids.start_plan(report.label.as_deref());
         let groups = if view.summary { Vec::new() } else { groups::of(report, ids) };
         let anchors = Anchors::new(report, &groups, &flow, ids);
-        Review { report, row, id: ids.take("!overview"), view, flow, groups, anchors }
+        Review { report, row, id: ids.take("!overview"), diff_id: ids.take("!diff"), view, flow, groups, anchors }
+    }
+
+    /// Whether it is a needless replacement, or an update or a read that is expected to change nothing.
+    pub fn is_for_nothing(&self, id: ChangeId) -> bool {
+        self.report.is_idle(id) || self.report.forecasts.needless.contains_key(&id)
     }
 }

@@ -51,3 +51,16 @@ pub fn link(id: Option<&str>, address: impl Display) -> Markup {
         }
     }
 }
+
+/// The page may be printed to a CI log, where these brackets would open a command.
+pub fn disarmed(markup: String) -> String {
+    if !markup.contains("##") {
+        return markup;
+    }
+    let (mut safe, mut done) = (String::new(), 0);
+    for bracket in escape::command_brackets(&markup) {
+        safe.extend([&markup[done..bracket], "&#91;"]);
+        done = bracket + 1;
+    }
+    safe + &markup[done..]
+}

@@ -27,6 +27,7 @@ enum Fields<'a> {
     SameObject { to: &'a Label, path: &'a Path, value: Plain<'a> },
     ImportedAndReplaced,
     FightsResource { path: &'a Path, addresses: &'a [Label] },
+    OpensToAll { place: &'a str },
     Expired { at: Plain<'a> },
     MayBeLeftAlone,
     UndoesDrift { deleted: bool, paths: Vec<&'a Path> },
@@ -51,6 +52,7 @@ impl<'a> NoteEntry<'a> {
             Note::SameObject { to, path, value, .. } => Fields::SameObject { to, path, value: Plain(value) },
             Note::ImportedAndReplaced => Fields::ImportedAndReplaced,
             Note::FightsResource { path, by } => Fields::FightsResource { path, addresses: by },
+            Note::OpensToAll(place) => Fields::OpensToAll { place },
             Note::Expired(time) => Fields::Expired { at: Plain(time) },
             Note::MayBeLeftAlone => Fields::MayBeLeftAlone,
             Note::UndoesDrift(values) => Fields::UndoesDrift {

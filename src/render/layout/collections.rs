@@ -297,10 +297,12 @@ impl<'a> Layout<'a, '_> {
         let shared = written.max(folded.min(full));
         let mut pad = |shown, count: usize| {
             self.only(shown, |layout| {
-                layout.line.push(Role::Plain, layout.shown, |out| out.extend(repeat_n(' ', count)))
+                layout.line.push(Role::Padding, layout.shown, |out| out.extend(repeat_n(' ', count)))
             });
         };
-        pad(Shown::Always, shared - written);
+        if shared > written {
+            pad(Shown::Always, shared - written);
+        }
         for (shown, width) in [(Shown::Folded, folded), (Shown::Full, full)] {
             if width > shared {
                 pad(shown, width - shared);

@@ -42,6 +42,8 @@ pub enum Shown {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Role<'a> {
     Plain,
+    /// Spaces that align a value with those around it.
+    Padding,
     /// A heading, or the address in one.
     Strong,
     Comment,
@@ -55,6 +57,13 @@ pub enum Role<'a> {
     Hole(&'a Placeholder),
 }
 
+impl Span<'_, '_> {
+    /// Such as `# forces replacement`, which must not be lost at the far end of a long line.
+    pub fn is_alarm(&self) -> bool {
+        self.role == Role::Danger && self.text.starts_with(" # ")
+    }
+}
+
 impl Shown {
     pub fn in_view(self, full: bool) -> bool {
         self != if full { Shown::Folded } else { Shown::Full }
@@ -62,7 +71,7 @@ impl Shown {
 }
 
 impl<'a> Line<'a> {
-    pub fn spans(&self) -> impl Iterator<Item = Span<'_, 'a>> {
+    pub fn spans(&self) -> impl Iterator<Item = Span<'_, 'a>> + Clone {
         let starts = std::iter::once(0).chain(self.spans.iter().map(|(end, ..)| *end));
         starts.zip(&self.spans).map(|(start, &(end, role, shown))| Span { text: &self.text[start..end], role, shown })
     }

@@ -23,6 +23,7 @@ impl<'a> Layout<'a, '_> {
         let mut functions: Vec<&str> = origins.iter().flat_map(|origin| origin.functions.iter().copied()).collect();
         functions.sort_unstable();
         functions.dedup();
+        let is_only_decided = values.is_empty() && branches.is_empty() && functions.is_empty();
         let stop = origins.iter().find_map(|origin| origin.stop.as_ref());
 
         let mut separator = match sources.len() + functions.len() {
@@ -42,24 +43,17 @@ impl<'a> Layout<'a, '_> {
             next(self);
             self.put_display(Role::Origin, format_args!("{function}()"));
         }
-        if !deciders.is_empty() {
-            next(self);
-            self.source_list(&deciders);
-            self.put(Role::Origin, if deciders.len() == 1 { " (decides)" } else { " (decide)" });
-        }
         if !branches.is_empty() {
             next(self);
-            self.put(Role::Origin, if deciders.is_empty() { "" } else { "then " });
             let is_hedged = values.is_empty() && deciders.is_empty() && origins.iter().any(|origin| !origin.certain);
-            self.put(
-                Role::Origin,
-                match branches.len() {
-                    _ if is_hedged => "",
-                    1 => "perhaps ",
-                    _ => "one of: ",
-                },
-            );
+            self.put(Role::Origin, if is_hedged || branches.len() == 1 { "" } else { "one of " });
             self.source_list(&branches);
+            self.put(Role::Origin, if is_hedged || branches.len() > 1 { "" } else { " or another value" });
+        }
+        if !deciders.is_empty() {
+            next(self);
+            self.put(Role::Origin, if is_only_decided { "a choice that depends on " } else { "depending on " });
+            self.source_list(&deciders);
         }
         if let Some(stop) = stop {
             next(self);
@@ -67,7 +61,7 @@ impl<'a> Layout<'a, '_> {
         }
     }
 
-    fn source_list(&mut self, sources: &[&'a Source]) {
+    pub(super) fn source_list(&mut self, sources: &[&'a Source]) {
         let list = |layout: &mut Self, sources: &[&'a Source], separator: &str| {
             for (index, source) in sources.iter().enumerate() {
                 layout.put(Role::Origin, if index == 0 { separator } else { ", " });

@@ -2,13 +2,13 @@
 
 use foldhash::HashSet;
 
-use super::line::Role;
+use super::line::{Role, Shown};
 use super::values::{Setting, UNKNOWN};
 use super::writer::{Layout, PreviewNote};
 use crate::diff::{self, Diff, Edit, Node, Pending, Piece};
 use crate::forecast::Forecast;
-use crate::redact::{Redacted, Text};
-use crate::report::{Kind, words};
+use crate::redact::{Attribute, Redacted, Text};
+use crate::report::{self, Kind, Origin, Source, words};
 
 /// How one form of the diff shows an unknown value.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -50,7 +50,9 @@ impl<'a> Layout<'a, '_> {
 
     pub(super) fn preview(&mut self, unknown: &Diff<'a>, preview: &Diff<'a>, at: Setting) {
         let (report, id) = (self.report, unknown.unknowns().first().copied());
-        self.preview_note = Some(PreviewNote { id, forecast: report.forecast_of(unknown), forces: unknown.forces });
+        let unnamed = id.and_then(|id| unnamed_sources(preview, report.origin(id)?));
+        self.preview_note =
+            Some(PreviewNote { id, unnamed, forecast: report.forecast_of(unknown), forces: unknown.forces });
         self.written = id.filter(|id| report.forecasts.expected.contains_key(id)).map(|id| {
             let mut written = HashSet::default();
             report
@@ -74,10 +76,18 @@ impl<'a> Layout<'a, '_> {
         }
     }
 
-    pub(super) fn put_preview_note(&mut self, note: &PreviewNote) {
+    pub(super) fn put_preview_note(&mut self, note: &PreviewNote<'a>) {
         self.put(Role::Comment, " # preview ");
         self.put(Role::Comment, UNKNOWN);
-        self.origins(note.id.as_slice());
+        self.line.defines.extend(note.id);
+        let shown = if note.unnamed.is_some() { Shown::Full } else { Shown::Always };
+        self.only(shown, |layout| layout.origins(note.id.as_slice()));
+        for sources in note.unnamed.iter().filter(|sources| !sources.is_empty()) {
+            self.only(Shown::Folded, |layout| {
+                layout.put(Role::Origin, " Also from: ");
+                layout.source_list(sources);
+            });
+        }
         self.forecast(note.forecast, note.forces);
     }
 
@@ -125,6 +135,31 @@ impl<'a> Layout<'a, '_> {
             );
         }
     }
+}
+
+/// What the holes of the folded form leave for `From:` to name. `None` if it must stand whole.
+fn unnamed_sources<'a>(preview: &Diff, origin: &'a Origin) -> Option<Vec<&'a Source>> {
+    fn add<'a>(diff: &Diff<'a>, named: &mut HashSet<&'a Attribute>) {
+        match &diff.node {
+            _ if diff.edit == Edit::Keep || diff.fold.is_some() => {}
+            Node::Encoded(_, inner) => add(inner, named),
+            Node::Swap(sides) => add(&sides[1], named),
+            Node::Collection(all) => all.members.iter().for_each(|member| add(&member.diff, named)),
+            Node::Lines(text) if text.brief.is_some() => {}
+            _ => {
+                let pieces = diff.after.and_then(diff::as_text).into_iter().flat_map(diff::pieces);
+                let holes = pieces.filter_map(|piece| if let Piece::Hole(hole) = piece { Some(hole) } else { None });
+                let whole = if let Some(Redacted::Hole(hole)) = diff.after { Some(&**hole) } else { None };
+                named.extend(holes.chain(whole).filter(|hole| hole.sources.len() == 1).map(|hole| &hole.sources[0]));
+            }
+        }
+    }
+    let mut named = HashSet::default();
+    add(preview, &mut named);
+    let is_plain = origin.certain && origin.stop.is_none() && origin.functions.is_empty();
+    let others: Vec<_> = origin.sources.iter().filter(|source| !named.contains(&source.attribute)).collect();
+    let are_values = others.iter().all(|source| source.role == report::Role::Value);
+    (is_plain && are_values && others.len() < origin.sources.len()).then_some(others)
 }
 
 fn known_scalar<'a>(preview: &Diff<'a>) -> Option<&'a Redacted> {

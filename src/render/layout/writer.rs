@@ -9,7 +9,7 @@ use crate::diff::{Diff, Edit};
 use crate::forecast::Forecast;
 use crate::redact::Redacted;
 use crate::render::escape;
-use crate::report::{Report, words};
+use crate::report::{Report, Source, words};
 use crate::value::UnknownId;
 use crate::wording::plural;
 
@@ -51,6 +51,8 @@ pub(super) struct Group {
 /// Ends the first line of a preview.
 pub(super) struct PreviewNote<'a> {
     pub id: Option<UnknownId>,
+    /// If its holes name some of its sources, the others.
+    pub unnamed: Option<Vec<&'a Source>>,
     pub forecast: Option<&'a Forecast>,
     pub forces: bool,
 }

@@ -29,13 +29,12 @@ pub fn sections(report: &Report, view: &View) -> [Section; 2] {
     lost.sort_by_key(|change| change.action.replaces());
     let title = format!("{} to destroy or replace, by address", counted(lost.len(), "object"));
     let addresses = Section::new(Topic::Destroyed, lost.iter().map(|change| address(change)));
+    let backing = if list.named == lost.len() { Backing::Repeats } else { Backing::Completes };
+    let is_spare = report.explained && !view.summary && report.only.admits_all();
     [
         Section::new(Topic::Cause, causes.map(|text| Piece::new(Rank::Cause, text)))
             .titled("What is destroyed, and why"),
-        addresses.fenced("diff").folded(&title).backing(match list.named == lost.len() {
-            true => Backing::Repeats,
-            false => Backing::Completes,
-        }),
+        addresses.fenced("diff").folded(&title).spare(is_spare).backing(backing),
     ]
 }
 

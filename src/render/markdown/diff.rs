@@ -11,6 +11,8 @@ use crate::report::{Change, Report};
 use crate::wording::counted;
 
 const TREE_LINES: usize = 60;
+/// What a code block shows before the reader has to scroll.
+const VISIBLE_COLUMNS: usize = 80;
 
 /// The ranks of an entry's first line alone, and of all of it.
 type Ranks = (Option<Rank>, Rank);
@@ -57,16 +59,23 @@ pub fn sections(report: &Report, view: &View) -> Vec<Section> {
     ]
 }
 
-/// The whole cause tree, if it says more than the diff does.
+/// The cause tree, if it says more than the diff does. What leads to a destroy has been told above.
 pub fn cause_tree(report: &Report, view: &View) -> Option<Section> {
-    let tree = Tree::new(report, if view.full { usize::MAX } else { TREE_LINES });
-    let is_telling = tree.has_consequences || report.causes.iter().any(|(_, cause)| cause.is_telling());
+    let is_told = !view.full && report.summary.actions.losses() > 0;
+    let has_news = view.summary || report.causes.iter().any(|(_, cause)| cause.is_telling() || !cause.links.is_empty());
+    let mut tree = has_news.then(|| Tree::new(report, if view.full { usize::MAX } else { TREE_LINES }))?;
+    tree.roots.retain(|root| !is_told || root.total.losses() == 0);
+    let is_telling = match is_told {
+        true => tree.roots.iter().any(|root| !root.children.is_empty() || !root.notes.is_empty()),
+        false => tree.has_consequences || report.causes.iter().any(|(_, cause)| cause.is_telling()),
+    };
     if tree.roots.is_empty() || !is_telling && !view.summary {
         return None;
     }
     let lines = Blocks { report, full: view.full }.lines(|layout| layout.cause_tree(&tree), |_| " ".into());
     let section = Section::new(Topic::Note, [Piece::new(Rank::Background, lines)]);
-    Some(section.fenced("text").folded(&format!("Causes: {}", tree.headline)))
+    let title = if is_told { "Causes of other changes".into() } else { format!("Causes: {}", tree.headline) };
+    Some(section.fenced("text").folded(&title))
 }
 
 fn folded(what: &str, pieces: impl IntoIterator<Item = Piece>) -> Section {
@@ -116,8 +125,14 @@ impl<'a> Blocks<'a> {
         let mut text = String::new();
         let mut sink = |line: &Line| {
             if line.shown.in_view(self.full) {
+                let start = text.len();
                 text += &margin(line);
-                text.extend(line.spans().filter(|span| span.shown.in_view(self.full)).map(|span| span.text));
+                for span in line.spans().filter(|span| span.shown.in_view(self.full)) {
+                    if span.is_alarm() && text.len() - start > VISIBLE_COLUMNS {
+                        text += &format!("\n{}   ", margin(line));
+                    }
+                    text += span.text;
+                }
                 text.push('\n');
             }
         };

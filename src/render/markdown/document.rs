@@ -31,6 +31,8 @@ pub struct Section {
     close: String,
     pieces: Vec<Piece>,
     backing: Option<Backing>,
+    /// It is wanted only if the diff of something destroyed is left out.
+    is_spare: bool,
 }
 
 /// How a section stands in for the one before it. It unfolds if nothing of that one is shown.
@@ -98,7 +100,16 @@ impl Piece {
 impl Section {
     pub fn new(topic: Topic, pieces: impl IntoIterator<Item = Piece>) -> Section {
         let (title, open, close) = Default::default();
-        Section { topic, title, folded: false, open, close, pieces: pieces.into_iter().collect(), backing: None }
+        Section {
+            topic,
+            title,
+            folded: false,
+            open,
+            close,
+            pieces: pieces.into_iter().collect(),
+            backing: None,
+            is_spare: false,
+        }
     }
 
     /// A list under a title, with its tail folded.
@@ -130,6 +141,10 @@ impl Section {
 
     pub fn backing(self, backing: Backing) -> Section {
         Section { backing: Some(backing), ..self }
+    }
+
+    pub fn spare(self, is_spare: bool) -> Section {
+        Section { is_spare, ..self }
     }
 
     pub fn standing_alone(self) -> Section {
@@ -202,8 +217,12 @@ impl Document {
         for (chapter, choice) in self.chapters.iter().zip(choice) {
             let mut heading = Some(&chapter.heading);
             let (mut previous_is_whole, mut previous_is_shown) = (false, false);
+            let mut all =
+                chapter.sections.iter().zip(choice).flat_map(|(section, taken)| section.pieces.iter().zip(taken));
+            let shows_destroys = all.all(|(piece, forms)| piece.0[0].0 != Rank::DestroyDiff || *forms > 0);
             for (section, taken) in chapter.sections.iter().zip(choice) {
-                if section.backing == Some(Backing::Repeats) && previous_is_whole {
+                if section.backing == Some(Backing::Repeats) && previous_is_whole || section.is_spare && shows_destroys
+                {
                     continue;
                 }
                 let pieces = || section.pieces.iter().zip(taken);

@@ -52,7 +52,10 @@ fn chapter(row: &Row, view: &View, is_named: bool, link: Option<Link>) -> Chapte
     sections.extend(overview::moves(report));
     sections.extend(overview::deferrals(report));
     sections.extend(overview::policies(report));
-    sections.extend(report.blame.is_none().then(|| overview::undone_drift(report)).into_iter().flatten());
+    sections.extend(overview::openings(report));
+    if report.blame.is_none() {
+        sections.extend(overview::undone_drift(report));
+    }
     sections.extend(overview::failed_checks(report));
     sections.extend(diff::cause_tree(report, view));
     if !view.summary {

@@ -82,6 +82,10 @@ pub fn policies(report: &Report) -> [Section; 2] {
     Section::list(Topic::Policy, Rank::Finding, "Policies", entries)
 }
 
+pub fn openings(report: &Report) -> [Section; 2] {
+    Section::list(Topic::Note, Rank::Finding, "Open to all", words::openings(report).map(|it| inline::sentence(&it)))
+}
+
 pub fn undone_drift(report: &Report) -> [Section; 2] {
     let entries = report.causes.iter().flat_map(|(_, cause)| {
         let notes = cause.notes.iter().filter(|note| note.undoes_drift()).map(words::note);

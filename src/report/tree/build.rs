@@ -61,7 +61,7 @@ fn headline(total: Tally, consequences: Tally, leading: usize) -> String {
     let headline = format!("{consequences} {verb} from {}", counted(leading, "change"));
     match total.count() - consequences.count() - leading {
         0 => headline,
-        others => format!("{headline}, beside {}", counted(others, "other")),
+        others => format!("{headline}; the plan has {}", counted(others, "other change")),
     }
 }
 
@@ -111,7 +111,8 @@ impl<'a> Builder<'a> {
             branches.extend(group.chunks(size).filter_map(|changes| self.branch(changes, depth)));
         }
         branches.sort_by_key(|Branch { total, notes, .. }| {
-            Reverse((total.losses(), !notes.is_empty(), total.updates, total.creates))
+            let opens = notes.iter().any(|remark| remark.note.opens_to_all());
+            Reverse((total.losses(), opens, !notes.is_empty(), total.updates, total.creates))
         });
         branches
     }

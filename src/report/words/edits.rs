@@ -1,6 +1,6 @@
 //! Edited lines, outside causes, and what each brings about.
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 
 use super::notes::note;
 use crate::blame::{Blame, Culprit, Idle, Line, Outside};
@@ -68,16 +68,21 @@ pub fn outside(outside: &Outside) -> Sentence {
         Outside::Tainted => Sentence::of("A tainted object"),
         Outside::DestroyPlan => Sentence::of_code("-destroy"),
         Outside::Always => Sentence::of("What every plan does anew, such as ").code("timestamp()"),
-        Outside::Unapplied => Sentence::of("What the base plans too, as after a commit that was never applied"),
+        Outside::Unapplied => Sentence::of("What was pending already, such as a commit never applied"),
     }
 }
 
 /// A line for each thing that a group does, and for its first notes. Each names up to `named` addresses.
 pub fn effects(report: &Report, group: &Group, named: usize) -> Vec<Sentence> {
-    let mut lines: Vec<_> = group.effects.iter().map(|(kind, owners)| effect(report, *kind, owners, named)).collect();
+    let is_counted = |kind: &Effect| group.shared.len() > 1 && named < usize::MAX && group.shared.contains(kind);
+    let (shared, own): (Vec<_>, Vec<_>) = group.effects.iter().partition(|(kind, _)| is_counted(kind));
+    let mut lines: Vec<_> = own.iter().map(|(kind, owners)| effect(report, *kind, owners, named)).collect();
+    lines.extend((!shared.is_empty()).then(|| shared_with_edits(&shared)));
     let causes = group.noted.iter().filter_map(|id| report.causes.get(*id));
     let notes = causes.flat_map(|cause| cause.notes.iter().map(move |note| (cause, note)));
-    let mut notes = notes.filter(|(_, note)| !matches!(note, Note::ReplacedOnlyByUnknown { needless: Some(_), .. }));
+    let mut notes = notes.filter(|(_, note)| {
+        !matches!(note, Note::ReplacedOnlyByUnknown { needless: Some(_), .. } | Note::OpensToAll(_))
+    });
     for (cause, remark) in notes.by_ref().take(named.max(NAMED_NOTES)).map(|(cause, one)| (cause, note(one))) {
         let text = Sentence::of("Note on ").code(&cause.address).words(": ").then(remark.text).words(".");
         lines.push(remark.remedy.into_iter().fold(text, |text, remedy| text.words(" ").then(remedy)));
@@ -88,6 +93,29 @@ pub fn effects(report: &Report, group: &Group, named: usize) -> Vec<Sentence> {
             .map(|more| Sentence::of(format!("and {}", counted(more, "more note")))),
     );
     lines
+}
+
+/// The changes that let in every address. They stand apart from the groups, as any of their edits may be the one.
+pub fn openings(report: &Report) -> impl Iterator<Item = Sentence> {
+    report.causes.iter().flat_map(move |(id, cause)| {
+        cause.notes.iter().filter(|one| one.opens_to_all()).map(move |one| {
+            let text = Sentence::of_code(&cause.address).words(" ").then(note(one).text);
+            let edits = report.blame.as_ref().and_then(|blame| blamed(blame, Owner::Change(id)));
+            edits.into_iter().fold(text, |text, edits| text.words(", in a change ").then(edits))
+        })
+    })
+}
+
+fn shared_with_edits(effects: &[&(Effect, Vec<Owner>)]) -> Sentence {
+    let up_to = |last: Effect| {
+        let owners = effects.iter().filter(|(kind, _)| *kind <= last).flat_map(|(_, owners)| owners);
+        owners.collect::<HashSet<_>>().len()
+    };
+    let text = Sentence::of(format!("has a part in {} that edits cause too", counted(up_to(Effect::Output), "change")));
+    match up_to(Effect::ReplacesNeedlessly) {
+        0 => text,
+        lost => text.words(", ").strong(format!("{lost} of them destructive")),
+    }
 }
 
 pub fn effect(report: &Report, effect: Effect, owners: &[Owner], named: usize) -> Sentence {
@@ -156,7 +184,7 @@ fn addresses(report: &Report, owners: &[Owner], named: usize) -> Sentence {
 }
 
 /// The actions that these changes newly allow, or "more" where it is something else.
-fn gains(report: &Report, owners: &[Owner]) -> Sentence {
+pub fn gains(report: &Report, owners: &[Owner]) -> Sentence {
     let policies = report.listed_policies().filter(|policy| owners.contains(&Owner::Change(policy.change)));
     let statements =
         policies.flat_map(|policy| &policy.statements).filter(|statement| statement.effect == policies::Effect::Allow);

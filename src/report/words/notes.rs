@@ -75,6 +75,7 @@ fn text(note: &Note) -> Sentence {
             .words(" takes away what is managed by ")
             .then(Sentence::list(by.iter().map(Sentence::of_code)))
             .words(", which the next apply adds again"),
+        Note::OpensToAll(path) => Sentence::default().strong("opens").words(" ").code(path).words(" to every address"),
         Note::Expired(time) => Sentence::of("expired at ").code(brief(time)).words(", so it starts anew"),
         Note::MayBeLeftAlone => {
             Sentence::of("the apply may leave it alone, unless ").code("-target").words(" covers it")
@@ -115,6 +116,6 @@ fn remedy(note: &Note) -> Option<Sentence> {
         Note::UndoesDrift(_) => {
             Sentence::of("To keep it, write it in the configuration or list it in ").code("ignore_changes").words(".")
         }
-        Note::UndoesDeletion | Note::Expired(_) | Note::NotTraced { .. } => return None,
+        Note::UndoesDeletion | Note::OpensToAll(_) | Note::Expired(_) | Note::NotTraced { .. } => return None,
     })
 }

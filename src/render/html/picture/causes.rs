@@ -6,13 +6,13 @@ use foldhash::HashSet;
 use maud::{Markup, html};
 
 use super::graph::{Edge, Graph, Node, split_address};
-use crate::plan::Action;
+use crate::plan::{Action, Owner};
 use crate::render::html::category::Category;
 use crate::render::html::changes;
 use crate::render::html::review::Review;
 use crate::render::layout::symbol;
-use crate::report::Tally;
 use crate::report::tree::{Branch, Tree};
+use crate::report::{Tally, words};
 use crate::value::ChangeId;
 use crate::wording::counted;
 
@@ -20,8 +20,11 @@ use crate::wording::counted;
 const MAX_FURTHER_CAUSES: usize = 24;
 
 pub fn causes(review: &Review, tree: &Tree) -> Markup {
-    let mut builder = Builder { review, graph: Graph::default(), nodes: BTreeMap::new(), row: 0 };
-    builder.add(&tree.roots, tree.hidden, None);
+    let granting = review.report.listed_policies().filter(|policy| policy.may_grant).map(|it| it.change).collect();
+    let mut builder = Builder { review, granting, graph: Graph::default(), nodes: BTreeMap::new(), row: 0 };
+    // What grants comes before all else, as it may have nothing below it to catch the eye.
+    let (granting, others): (Vec<_>, Vec<_>) = tree.roots.iter().partition(|root| builder.grants(root.changes[0]));
+    builder.add(granting.into_iter().chain(others), tree.hidden, None);
     let undrawn = builder.link();
     html! {
         (builder.graph.legend("leads to"))
@@ -32,6 +35,7 @@ pub fn causes(review: &Review, tree: &Tree) -> Markup {
 
 struct Builder<'r, 'a> {
     review: &'r Review<'a>,
+    granting: HashSet<ChangeId>,
     graph: Graph,
     nodes: BTreeMap<ChangeId, usize>,
     row: usize,
@@ -39,19 +43,23 @@ struct Builder<'r, 'a> {
 
 impl Builder<'_, '_> {
     /// A node shares its row with its first child.
-    fn add(&mut self, branches: &[Branch], hidden: Tally, parent: Option<usize>) {
+    fn add<'b>(&mut self, branches: impl Iterator<Item = &'b Branch<'b>>, hidden: Tally, parent: Option<usize>) {
         for branch in branches {
             let is_leaf = branch.children.is_empty() && branch.hidden.count() == 0;
-            let row = Some(self.row).filter(|_| parent.is_some() || !is_leaf);
+            let row = Some(self.row).filter(|_| parent.is_some() || !is_leaf || self.grants(branch.changes[0]));
             let node = self.push(Node { row, ..self.node(branch) }, parent);
             self.nodes.extend(branch.changes.iter().map(|id| (*id, node)));
             self.row += usize::from(is_leaf);
-            self.add(&branch.children, branch.hidden, Some(node));
+            self.add(branch.children.iter(), branch.hidden, Some(node));
         }
         if hidden.count() > 0 {
             self.push(self.rest(hidden), parent);
             self.row += 1;
         }
+    }
+
+    fn grants(&self, id: ChangeId) -> bool {
+        self.granting.contains(&id)
     }
 
     fn push(&mut self, node: Node, parent: Option<usize>) -> usize {
@@ -69,12 +77,23 @@ impl Builder<'_, '_> {
         let (place, name) = split_address(cause.map_or(&change.address, |cause| &cause.declaration), change);
         let count = cause.map(|_| format!(" ×{}", branch.changes.len())).unwrap_or_default();
         let notes: String = branch.notes.iter().map(|note| format!("; {}", note.text)).collect();
+        let is_idle = self.review.is_for_nothing(id);
+        let report = self.review.report;
+        let idle = match (report.idle_update(id), report.forecasts.needless.get(&id)) {
+            (Some(true), _) => ", no effect",
+            (Some(false), _) => ", likely no effect",
+            (_, Some(true)) => ", needless",
+            (_, Some(false)) => ", looks needless",
+            _ => "",
+        };
+        let grants = self.grants(id).then(|| format!("grants {}", words::gains(report, &[Owner::Change(id)])));
         Node {
             category: Some(category),
-            verb: format!("{} {}{count}", symbol(&change.action).trim(), category.name()),
+            is_idle,
+            verb: format!("{} {}{count}{idle}", symbol(&change.action).trim(), category.name()),
             place: place.into(),
             name: name.into(),
-            detail: branch.detail.to_string(),
+            detail: grants.unwrap_or_else(|| branch.detail.to_string()),
             description: format!("{} {}  {}{notes}", category.name(), branch.name, branch.detail),
             target: self.review.anchors.change(id).map(String::from),
             row: None,
@@ -84,6 +103,7 @@ impl Builder<'_, '_> {
     fn rest(&self, hidden: Tally) -> Node {
         Node {
             category: (hidden.destroys + hidden.replacements > 0).then_some(Category::Replace),
+            is_idle: false,
             verb: "not drawn".into(),
             place: String::new(),
             name: counted(hidden.count(), "more change"),
@@ -111,14 +131,16 @@ impl Builder<'_, '_> {
         for edge in &mut self.graph.edges {
             edge.certain = certainty.remove(&(edge.from, edge.to)).unwrap_or(true);
         }
+        let followers: HashSet<usize> = self.graph.edges.iter().map(|edge| edge.to).collect();
         let limit = self.graph.edges.len() + MAX_FURTHER_CAUSES;
         let mut undrawn = 0;
         for ((from, to), certain) in certainty {
             match self.graph.edges.len() < limit {
                 // The arrows say it already, by a longer way.
                 _ if self.graph.leads(from, to) => {}
-                true => self.graph.edges.push(Edge { from, to, certain, is_minor: true }),
-                false => undrawn += 1,
+                // An edit stays on the left, although something else bears on it too.
+                true if followers.contains(&to) => self.graph.edges.push(Edge { from, to, certain, is_minor: true }),
+                _ => undrawn += 1,
             }
         }
         undrawn

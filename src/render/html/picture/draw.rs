@@ -8,7 +8,7 @@ use crate::render::html::category::Category;
 use crate::render::html::words::visible;
 
 /// A picture up to this wide may shrink to fit a laptop's window and stay legible.
-const MAX_SHRUNK_WIDTH: usize = 1550;
+const MAX_SHRUNK_WIDTH: usize = 1650;
 
 impl Graph {
     pub fn draw(&self, label: &str) -> Markup {
@@ -53,7 +53,7 @@ impl Node {
         let small_room = room * 12 / 11;
         let place_room = small_room.saturating_sub(self.verb.chars().count() + 1);
         html! {
-            a class={ "node " (self.category.map_or("rest", Category::name)) } data-node=(index)
+            a class={ "node " (self.category.map_or("rest", Category::name)) @if self.is_idle { " idle" } } data-node=(index)
                 href=[self.target.as_ref().map(|id| format!("#{id}"))] {
                 title { (visible(&self.description)) }
                 rect x=(x) y=(y) width=(width) height=(HEIGHT) rx="6" {}

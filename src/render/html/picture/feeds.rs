@@ -145,6 +145,7 @@ fn node(review: &Review, part: &Part, given: &BTreeSet<&str>) -> Node {
         description: format!("{}: {}  {detail}", part.name, part.tally),
         detail,
         target: review.anchors.change(part.first).map(String::from),
+        is_idle: false,
         row: None,
     }
 }

@@ -15,6 +15,8 @@ pub struct Graph {
 pub struct Node {
     /// None for a box that counts what did not fit.
     pub category: Option<Category>,
+    /// It is needless, or expected to change nothing.
+    pub is_idle: bool,
     /// What happens, such as `-/+ replace`, and where.
     pub verb: String,
     pub place: String,
@@ -50,6 +52,10 @@ impl Graph {
 }
 
 impl Node {
+    pub fn name_width(&self) -> usize {
+        visible(&self.name).chars().count()
+    }
+
     /// In characters.
     pub fn width(&self) -> usize {
         let length = |text: &str| visible(text).chars().count();

@@ -12,7 +12,7 @@ const GUTTER: usize = 48;
 /// Leaves room for an edge that comes back to the first column or runs above the first row.
 const MARGIN: usize = 16;
 /// The width to aim for, and that of ten characters of a name.
-const PAGE_WIDTH: usize = 1430;
+const PAGE_WIDTH: usize = 1230;
 const TEN_CHARACTERS: usize = 73;
 const MIN_CHARACTERS: usize = 28;
 const MAX_CHARACTERS: usize = 64;
@@ -42,20 +42,23 @@ impl Grid {
         let cells = place(graph);
         let count = cells.iter().map(|cell| cell.column + 1).max().unwrap_or(1);
         let mut columns = vec![MIN_CHARACTERS; count];
+        let mut names = columns.clone();
         for (node, cell) in graph.nodes.iter().zip(&cells) {
+            names[cell.column] = names[cell.column].max(node.name_width().min(MAX_CHARACTERS));
             columns[cell.column] = columns[cell.column].max(node.width().min(MAX_CHARACTERS));
         }
         let mut grid = Grid { cells, columns };
         while grid.size().0 > PAGE_WIDTH
-            && let Some(column) = grid.column_to_cut()
+            && let Some(column) = grid.column_to_cut(&names)
         {
             grid.columns[column] -= 1;
         }
         grid
     }
 
-    fn column_to_cut(&self) -> Option<usize> {
-        let wide = (0..self.columns.len()).filter(|column| self.columns[*column] > MIN_CHARACTERS);
+    /// No column gets narrower than the names in it.
+    fn column_to_cut(&self, names: &[usize]) -> Option<usize> {
+        let wide = (0..self.columns.len()).filter(|column| self.columns[*column] > names[*column]);
         wide.max_by_key(|&column| self.columns[column] + if column == 0 { 0 } else { FIRST_COLUMN_BONUS })
     }
 
@@ -141,8 +144,9 @@ fn top(row: usize) -> usize {
 /// Connected nodes stand in layers, and the others fill rows below them.
 fn place(graph: &Graph) -> Vec<Cell> {
     let layers = layers(graph);
+    let has_edge = |node: usize| graph.edges.iter().any(|edge| edge.from == node || edge.to == node);
     let (mut connected, loose): (Vec<usize>, Vec<usize>) =
-        (0..graph.nodes.len()).partition(|node| graph.edges.iter().any(|edge| edge.from == *node || edge.to == *node));
+        (0..graph.nodes.len()).partition(|node| has_edge(*node) || graph.nodes[*node].row.is_some());
     connected.sort_by_key(|node| (graph.nodes[*node].row.is_none(), layers[*node]));
 
     let mut cells: BTreeMap<usize, Cell> = BTreeMap::new();
@@ -158,7 +162,8 @@ fn place(graph: &Graph) -> Vec<Cell> {
     let rows: BTreeSet<usize> = cells.values().map(|cell| cell.row).collect();
     cells.values_mut().for_each(|cell| cell.row = rows.range(..cell.row).count());
 
-    let columns = cells.values().map(|cell| cell.column + 1).max().unwrap_or(0).max(LOOSE_COLUMNS);
+    let widest = cells.values().map(|cell| cell.column + 1).max().unwrap_or(0);
+    let columns = if widest > 1 && loose.len() <= LOOSE_COLUMNS { 1 } else { widest.max(LOOSE_COLUMNS) };
     for (index, node) in loose.into_iter().enumerate() {
         cells.insert(node, Cell { column: index % columns, row: rows.len() + index / columns });
     }
