@@ -1,8 +1,8 @@
 #!/usr/bin/env python3
-"""Times tfplan-explain and its peers in one run, and prints Markdown tables.
+"""Times tfplan-explain and jq in one run, and prints Markdown tables.
 
 Each time is the median of several runs, from start to exit, with the output thrown away. Source,
-previews and causes are on. Peers that are not on PATH are left out. Needs Linux or macOS.
+previews and causes are on. Needs jq, and Linux or macOS.
 """
 
 import argparse
@@ -20,6 +20,7 @@ from pathlib import Path
 import plans
 
 CASE = Path(__file__).resolve().parents[1] / "testdata" / "aws-web-stack"
+LARGE = {"A first creation": (CASE, 1000), "A second day": (CASE.with_name("aws-deferred-policy"), 700)}
 MEBIBYTE = 1 << 20
 
 
@@ -31,7 +32,8 @@ class Cost:
 
 def measure(command: list[str | Path], runs: int, cwd: Path | None = None) -> Cost:
     times, peak = [], 0
-    for _ in range(runs):
+    # The first run pays for memory that the system has not handed out before.
+    for _ in range(runs + 1):
         start = time.perf_counter()
         process = subprocess.Popen(command, cwd=cwd, stdout=subprocess.DEVNULL)
         _, status, usage = os.wait4(process.pid, 0)
@@ -39,32 +41,48 @@ def measure(command: list[str | Path], runs: int, cwd: Path | None = None) -> Co
         if status:
             sys.exit(f"failed: {command}")
         peak = max(peak, usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024))
-    return Cost(statistics.median(times), peak)
+    return Cost(statistics.median(times[1:]), peak)
 
 
 def row(work: str, program: str, cost: Cost) -> None:
     print(f"| {work} | {program} | {cost.seconds:.3f} s | {cost.peak_bytes / MEBIBYTE:.0f} MiB |", flush=True)
 
 
-def against_peers(binary: Path, scratch: Path, runs: int, initialised: Path | None) -> None:
+def enlarged(case: Path, copies: int, scratch: Path) -> Path:
+    out = scratch / f"{case.name}-{copies}"
+    # A child inherits its parent's peak memory, so this process stays small.
+    writer = Process(target=plans.enlarge, args=(case, copies, out))
+    writer.start()
+    writer.join()
+    return out
+
+
+def small_plan(binary: Path, runs: int, initialised: Path | None) -> None:
     print("| Plan | Program | Time | Peak memory |\n|---|---|---|---|")
     row("35 resources", "tfplan-explain", measure([binary, "--source", CASE / "config", CASE / "plan.json"], runs * 4))
     if initialised:
         os.environ["CHECKPOINT_DISABLE"] = "1"
         row("35 resources", "`terraform show`", measure(["terraform", "show", CASE / "plan.tfplan"], runs, initialised))
-    for copies in (100, 1000):
-        out = scratch / str(copies)
-        # A child inherits its parent's peak memory, so this process stays small.
-        writer = Process(target=plans.enlarge, args=(CASE, copies, out))
-        writer.start()
-        writer.join()
-        plan = out / "plan.json"
-        work = f"{35 * copies:,} resources, {plan.stat().st_size / 1e6:.0f} MB"
-        row(work, "tfplan-explain", measure([binary, "--source", out, plan], runs))
-        if shutil.which("jq"):
-            row(work, "`jq empty`", measure(["jq", "empty", plan], runs))
+
+
+def formats(binary: Path, scratch: Path, runs: int) -> None:
+    print("\n| Plan | Format | Time | To `jq empty` | Peak memory | To the file | To a tenth of the plan |")
+    print("|---|---|---|---|---|---|---|")
+    for name, (case, copies) in LARGE.items():
+        large, tenth = (enlarged(case, count, scratch) for count in (copies, copies // 10))
+        size = (large / "plan.json").stat().st_size
+        jq = measure(["jq", "empty", large / "plan.json"], runs)
+        print(f"| {name}, {size / 1e6:.0f} MB | `jq empty` | {jq.seconds:.2f} s | | {jq.peak_bytes / MEBIBYTE:.0f} MiB | | |")
         if shutil.which("tf-peek"):
-            row(work, "tf-peek", measure(["tf-peek", plan], 1))
+            peer = measure(["tf-peek", large / "plan.json"], 1)
+            print(f"| | tf-peek | {peer.seconds:.2f} s | {peer.seconds / jq.seconds:.2f} | {peer.peak_bytes / MEBIBYTE:.0f} MiB | | |")
+        for view in ("text", "json", "markdown", "html"):
+            cost, less = (
+                measure([binary, "--format", view, "--source", out, out / "plan.json"], runs) for out in (large, tenth)
+            )
+            times = f"{cost.seconds:.2f} s | {cost.seconds / jq.seconds:.2f}"
+            memory = f"{cost.peak_bytes / MEBIBYTE:.0f} MiB | {cost.peak_bytes / size:.1f}"
+            print(f"| | {view} | {times} | {memory} | {cost.seconds / less.seconds:.1f} |", flush=True)
 
 
 def growth(binary: Path, scratch: Path, runs: int) -> None:
@@ -110,7 +128,8 @@ def main() -> None:
     )
     args = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
-        against_peers(args.binary.resolve(), Path(scratch), args.runs, args.terraform_dir)
+        small_plan(args.binary.resolve(), args.runs, args.terraform_dir)
+        formats(args.binary.resolve(), Path(scratch), args.runs)
         growth(args.binary.resolve(), Path(scratch), args.runs)
         edits(args.binary.resolve(), Path(scratch), args.runs)
         stacks(args.binary.resolve(), Path(scratch), args.runs)

@@ -2,10 +2,9 @@
 //! Terraform spells them.
 
 use std::fmt::{self, Display, Write};
-use std::sync::Arc;
 
 /// Text that is cheap to share. Plans repeat the same names many thousand times.
-pub type Str = Arc<str>;
+pub type Str = arcstr::ArcStr;
 
 /// One step into a value, or the key of an instance.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]

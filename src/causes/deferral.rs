@@ -5,6 +5,7 @@
 
 use foldhash::HashSet;
 
+use super::depends_on_costs::Wait;
 use super::model::{Cause, CauseKind, Edit, Link, LinkKind};
 use super::note::Note;
 use super::pending::Depth;
@@ -104,7 +105,8 @@ impl Search<'_> {
             let reference = self.path(reference);
             let argument = Sentence::of_code(format!("depends_on = [{reference}]")).at(location);
             let subject = Sentence::of_code(&holder.name).words(" has ").then(argument.clone());
-            self.costs.add(&holder.name, &reference, location, read, &from);
+            let (name, changes) = (holder.name.clone(), from.clone());
+            self.costs.push(Wait { holder: name, reference, location: location.cloned(), read, changes });
             links.push(Link::new(from, LinkKind::DependsOn, if holder.is_call { subject } else { argument }, location));
         }
     }

@@ -9,44 +9,32 @@ use super::model::{ChangeIds, DependsOnCost};
 use crate::redact::{Label, Path};
 use crate::value::{ChangeId, Location};
 
-/// By holder and reference.
-#[derive(Default)]
-pub struct Costs(BTreeMap<(Label, String), Entry>);
-
-struct Entry {
-    cost: DependsOnCost,
-    /// The shared lists of changes that are already counted.
-    counted: HashSet<*const ChangeId>,
+/// One read that one `depends_on` defers.
+pub struct Wait {
+    pub holder: Label,
+    pub reference: Path,
+    pub location: Option<Location>,
+    pub read: ChangeId,
+    pub changes: ChangeIds,
 }
 
-impl Costs {
-    pub fn add(
-        &mut self,
-        holder: &Label,
-        reference: &Path,
-        location: Option<&Location>,
-        read: ChangeId,
-        changes: &ChangeIds,
-    ) {
-        let entry = self.0.entry((holder.clone(), reference.to_string())).or_insert_with(|| {
-            let (holder, reference, location) = (holder.clone(), reference.clone(), location.cloned());
-            Entry {
-                cost: DependsOnCost { holder, reference, location, changes: 0, reads: Vec::new() },
-                counted: HashSet::default(),
-            }
+/// The costliest first.
+pub fn sum(waits: impl Iterator<Item = Wait>) -> Vec<DependsOnCost> {
+    // By holder and reference, each with the lists of changes that it has counted. Many reads share one,
+    // and those of two instances of a module have no change in common.
+    let mut all: BTreeMap<_, (DependsOnCost, HashSet<_>)> = BTreeMap::new();
+    for Wait { holder, reference, location, read, changes } in waits {
+        let (cost, counted) = all.entry((holder.clone(), reference.to_string())).or_insert_with(|| {
+            (DependsOnCost { holder, reference, location, changes: 0, reads: Vec::new() }, HashSet::default())
         });
-        if entry.cost.reads.last() != Some(&read) {
-            entry.cost.reads.push(read);
+        if cost.reads.last() != Some(&read) {
+            cost.reads.push(read);
         }
-        if entry.counted.insert(changes.as_ptr()) {
-            entry.cost.changes += changes.len();
+        if counted.insert((changes.len(), changes.first().copied(), changes.last().copied())) {
+            cost.changes += changes.len();
         }
     }
-
-    /// The costliest first.
-    pub fn sorted(self) -> Vec<DependsOnCost> {
-        let mut costs: Vec<_> = self.0.into_values().map(|entry| entry.cost).collect();
-        costs.sort_by_key(|cost| Reverse(cost.reads.len()));
-        costs
-    }
+    let mut costs: Vec<_> = all.into_values().map(|(cost, _)| cost).collect();
+    costs.sort_by_key(|cost| Reverse(cost.reads.len()));
+    costs
 }

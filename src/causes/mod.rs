@@ -35,6 +35,7 @@ use crate::eval::Context;
 use crate::forecast::Forecasts;
 use crate::plan::{Action, ResourceChange};
 use crate::redact::Secrets;
+use crate::threads;
 use crate::trace::{Assignments, Unknown};
 use crate::value::ChangeId;
 use search::Search;
@@ -47,10 +48,16 @@ pub fn analyse<'a>(
     secrets: &'a Secrets,
 ) -> Causes {
     let plan = context.inventory.plan;
+    let of_part = |part: std::ops::Range<usize>| {
+        let inputs = Inputs::new(plan, secrets, &[], &[]);
+        let mut search = Search::new(context, assignments, unknowns, forecasts, secrets, &inputs);
+        let causes = part.map(ChangeId).map(|id| is_explained(plan.change(id)).then(|| search.cause(id)));
+        (Vec::from_iter(causes), search.costs)
+    };
+    let (changes, costs): (_, Vec<_>) = threads::in_parts(plan.changes.len(), of_part).into_iter().unzip();
+    let mut changes = threads::joined(changes);
     let inputs = Inputs::new(plan, secrets, &[], &[]);
-    let mut search = Search::new(context, assignments, unknowns, forecasts, secrets, &inputs);
-    let mut changes: Vec<_> =
-        plan.changes().map(|(id, change)| is_explained(change).then(|| search.cause(id))).collect();
+    let search = Search::new(context, assignments, unknowns, forecasts, secrets, &inputs);
     let mut renames = rename::add_notes(plan, &mut changes);
     let same_objects = search.add_same_objects(&mut changes);
     // Agreement in a unique name counts for more than a likeness.
@@ -70,7 +77,7 @@ pub fn analyse<'a>(
         changes,
         moves,
         left_out: left_out.iter().map(|address| secrets.address(address)).collect(),
-        depends_on_costs: search.costs.sorted(),
+        depends_on_costs: depends_on_costs::sum(costs.into_iter().flatten()),
     }
 }
 

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use foldhash::HashMap;
 
-use super::depends_on_costs::Costs;
+use super::depends_on_costs::Wait;
 use super::inputs::Inputs;
 use super::model::ChangeIds;
 use super::pending::Pending;
@@ -32,7 +32,7 @@ pub struct Search<'a> {
     pub walker: Walker<'a>,
     pub drift: HashMap<&'a Str, &'a ResourceChange>,
     pub pending: Pending<'a>,
-    pub costs: Costs,
+    pub costs: Vec<Wait>,
     pub rival_searches: usize,
     /// By the list of sources that several unknowns share.
     pub source_owners: HashMap<*const Source, ChangeIds>,
@@ -66,7 +66,7 @@ impl<'a> Search<'a> {
                 .map(|drift| (&drift.address, drift))
                 .collect(),
             pending: Pending::new(plan, context.root),
-            costs: Costs::default(),
+            costs: Vec::new(),
             rival_searches: 0,
             inputs: (inputs, Evaluator::supposing(context, inputs)),
             source_owners: HashMap::default(),

@@ -65,7 +65,7 @@ impl Budget {
         self.spend(match value.unmarked() {
             Value::Sequence(items) if Arc::strong_count(items) == 1 => items.len(),
             Value::Object(object) if Arc::strong_count(object) == 1 => object.len(),
-            Value::String(text) if Str::strong_count(text) == 1 => text.len() / BYTES_BUILT_PER_STEP,
+            Value::String(text) if Str::strong_count(text) == Some(1) => text.len() / BYTES_BUILT_PER_STEP,
             _ => 0,
         });
     }

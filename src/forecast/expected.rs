@@ -15,7 +15,8 @@ impl Forecaster<'_> {
         let (plan, assignments) = (self.inputs.plan, self.inputs.assignments);
         let mut previews = Previews::new(plan, assignments);
         let mut claims = Claims::new(context.inventory, secrets, context.root.has_source_code);
-        for (index, site) in plan.unknowns.iter().enumerate() {
+        for index in self.own.clone() {
+            let site = &plan.unknowns[index];
             let (id, plain) = (UnknownId(index), self.unknowns[index].origin.preview.as_ref());
             let is_shown = matches!(site.owner, Owner::Change(_) | Owner::Output(_));
             if !is_shown || !matches!(assignments.unknowns[index], Assignment::Written(_)) {

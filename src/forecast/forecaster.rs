@@ -1,5 +1,6 @@
 //! Asks each level in turn whether a value or a change comes out as it was.
 
+use std::ops::Range;
 use std::rc::Rc;
 
 use super::expectations::Objects;
@@ -12,7 +13,7 @@ use crate::compare::Verdict;
 use crate::eval::Evaluator;
 use crate::plan::{Action, Owner};
 use crate::trace::{Kind, Unknown, range_of};
-use crate::value::{UnknownId, Value};
+use crate::value::{ChangeId, UnknownId, Value};
 
 pub struct Forecaster<'a> {
     pub inputs: &'a Inputs<'a>,
@@ -20,6 +21,8 @@ pub struct Forecaster<'a> {
     pub trusts_source: bool,
     /// In the order of [`Level::ALL`].
     pub levels: [(&'a Objects<'a>, Evaluator<'a>); 4],
+    /// The positions of the unknown values that this one forecasts.
+    pub own: Range<usize>,
     pub forecasts: Forecasts,
 }
 
@@ -31,7 +34,7 @@ impl<'a> Forecaster<'a> {
 
     /// The answer of the first level that has one. Its reason is filled in later.
     pub fn settle(&mut self, owner: Owner, ask: impl Fn(&Object) -> Verdict) -> Option<Forecast> {
-        Level::ALL.into_iter().find_map(|level| {
+        self.inputs.levels().find_map(|level| {
             let object = self.object(level, owner)?;
             let outcome = match ask(&object) {
                 Verdict::Different => Outcome::Different,
@@ -44,19 +47,22 @@ impl<'a> Forecaster<'a> {
     }
 
     pub fn add_unknowns(&mut self) {
-        let plan = self.inputs.plan;
-        for (index, site) in plan.unknowns.iter().enumerate() {
-            let id = UnknownId(index);
-            let had_value = matches!(site.owner, Owner::Change(_) | Owner::Output(_))
-                && plan.sides(site.owner).0.within(&site.path).is_some_and(|old| !old.is_null());
-            if had_value && let Some(forecast) = self.settle(site.owner, |object| object.unknown_verdict(id)) {
-                self.forecasts.unknowns.insert(id, forecast);
-            }
+        for id in self.own.clone().map(UnknownId) {
+            let forecast = self.of_unknown(id);
+            self.forecasts.unknowns.extend(forecast.map(|forecast| (id, forecast)));
         }
     }
 
-    pub fn add_changes(&mut self) {
-        for (id, change) in self.inputs.plan.changes().filter(|(_, change)| change.action.updates_or_replaces()) {
+    pub fn of_unknown(&mut self, id: UnknownId) -> Option<Forecast> {
+        let (plan, site) = (self.inputs.plan, self.inputs.plan.site(id));
+        let had_value = matches!(site.owner, Owner::Change(_) | Owner::Output(_))
+            && plan.sides(site.owner).0.within(&site.path).is_some_and(|old| !old.is_null());
+        had_value.then(|| self.settle(site.owner, |object| object.unknown_verdict(id)))?
+    }
+
+    pub fn add_changes(&mut self, changes: Range<usize>) {
+        let changes = changes.map(|at| (ChangeId(at), &self.inputs.plan.changes[at]));
+        for (id, change) in changes.filter(|(_, change)| change.action.updates_or_replaces()) {
             let owner = Owner::Change(id);
             let range = range_of(self.unknowns, owner);
             let inherits = self.unknowns[range.clone()].iter().any(|unknown| unknown.origin.kind != Kind::Provider);

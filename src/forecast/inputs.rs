@@ -1,9 +1,8 @@
 //! What every level of a forecast reads.
 
-use std::cell::OnceCell;
-
 use foldhash::{HashMap, HashSet};
 
+use super::level::Level;
 use super::reads::Writers;
 use crate::address::{Step, Str};
 use crate::compare::{Comparison, Standard, Storage, Verdict};
@@ -16,16 +15,30 @@ pub struct Inputs<'a> {
     pub plan: &'a Plan,
     pub assignments: &'a Assignments,
     contradicted: HashSet<(Owner, &'a str)>,
-    writers: OnceCell<Writers<'a>>,
-    history: OnceCell<History<'a>>,
-    changed_defaults: OnceCell<HashSet<&'a Str>>,
+    /// None if no deferred read has an old result.
+    writers: Option<Writers<'a>>,
+    history: History<'a>,
+    changed_defaults: HashSet<&'a Str>,
 }
 
 impl<'a> Inputs<'a> {
     pub fn new(plan: &'a Plan, assignments: &'a Assignments) -> Self {
-        let contradicted = assignments.contradicted.iter().map(|(owner, name)| (*owner, &**name)).collect();
-        let (writers, history, changed_defaults) = Default::default();
-        Inputs { plan, assignments, contradicted, writers, history, changed_defaults }
+        let mut reads = plan.changes.iter().filter(|change| change.action == Action::Read);
+        let has_old_reads = reads.any(|read| !read.before.is_null() || plan.previous_read(&read.instance).is_some());
+        Inputs {
+            plan,
+            assignments,
+            contradicted: assignments.contradicted.iter().map(|(owner, name)| (*owner, &**name)).collect(),
+            writers: has_old_reads.then(|| Writers::new(plan)),
+            history: History::new(plan),
+            changed_defaults: plan.changes.iter().filter(|it| shows_new_defaults(it)).map(|it| &it.provider).collect(),
+        }
+    }
+
+    /// Those that can tell more than the ones around them.
+    pub fn levels(&self) -> impl Iterator<Item = Level> + use<> {
+        let has_old_reads = self.writers.is_some();
+        Level::ALL.into_iter().filter(move |level| has_old_reads || *level != Level::Private)
     }
 
     /// Whether the source code of an attribute is not what was planned. An output's has no name.
@@ -41,7 +54,7 @@ impl<'a> Inputs<'a> {
     pub fn old(&self, owner: Owner) -> &'a Value {
         let old = match self.plan.resource(owner) {
             Some(change) if change.action == Action::Read => self.plan.previous_read(&change.instance),
-            Some(change) if change.action == Action::Create => self.history().deleted.get(&change.address).copied(),
+            Some(change) if change.action == Action::Create => self.history.deleted.get(&change.address).copied(),
             _ => None,
         };
         old.unwrap_or(self.plan.sides(owner).0)
@@ -54,25 +67,7 @@ impl<'a> Inputs<'a> {
 
     /// The existing objects of the same type and provider. Those that are removed come first.
     pub fn siblings(&self, change: &'a ResourceChange) -> &[&'a ResourceChange] {
-        self.history().by_type.get(&(&change.provider, &change.instance.resource.type_name)).map_or(&[], Vec::as_slice)
-    }
-
-    fn history(&self) -> &History<'a> {
-        self.history.get_or_init(|| {
-            let mut history = History::default();
-            for change in self.plan.changes.iter().filter(|change| !change.before.is_null()) {
-                history
-                    .by_type
-                    .entry((&change.provider, &change.instance.resource.type_name))
-                    .or_default()
-                    .push(change);
-            }
-            history.by_type.values_mut().for_each(|changes| changes.sort_by_key(|change| !change.action.removes()));
-            let deleted =
-                self.plan.drift.iter().filter(|drift| drift.action == Action::Delete && drift.deposed.is_none());
-            history.deleted = deleted.map(|drift| (&drift.address, &drift.before)).collect();
-            history
-        })
+        self.history.by_type.get(&(&change.provider, &change.instance.resource.type_name)).map_or(&[], Vec::as_slice)
     }
 
     /// Compares two values at `path` in a resource or an output. `own` are the unknown values that count as
@@ -101,20 +96,30 @@ impl<'a> Inputs<'a> {
 
     /// Whether this plan may change what a data source with these arguments reads.
     pub fn changes_what_is_read(&self, read: &ResourceChange, arguments: &Value) -> bool {
-        self.writers.get_or_init(|| Writers::new(self.plan)).may_write(read, arguments)
+        self.writers.as_ref().is_none_or(|writers| writers.may_write(read, arguments))
     }
 
     /// Whether the defaults that a provider merges into maps are seen to change anywhere in the plan.
     pub fn defaults_change(&self, provider: &Str) -> bool {
-        let find = || self.plan.changes.iter().filter(|change| shows_new_defaults(change)).map(|one| &one.provider);
-        self.changed_defaults.get_or_init(|| find().collect()).contains(provider)
+        self.changed_defaults.contains(provider)
     }
 }
 
-#[derive(Default)]
 struct History<'a> {
     by_type: HashMap<(&'a Str, &'a Str), Vec<&'a ResourceChange>>,
     deleted: HashMap<&'a Str, &'a Value>,
+}
+
+impl<'a> History<'a> {
+    fn new(plan: &'a Plan) -> Self {
+        let mut by_type: HashMap<_, Vec<_>> = HashMap::default();
+        for change in plan.changes.iter().filter(|change| !change.before.is_null()) {
+            by_type.entry((&change.provider, &change.instance.resource.type_name)).or_default().push(change);
+        }
+        by_type.values_mut().for_each(|changes| changes.sort_by_key(|change| !change.action.removes()));
+        let deleted = plan.drift.iter().filter(|drift| drift.action == Action::Delete && drift.deposed.is_none());
+        History { by_type, deleted: deleted.map(|drift| (&drift.address, &drift.before)).collect() }
+    }
 }
 
 /// A place in a resource or an output.

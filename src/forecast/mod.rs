@@ -25,6 +25,7 @@ pub use outputs::Prospect;
 
 use crate::eval::{Context, Evaluator};
 use crate::redact::Secrets;
+use crate::threads;
 use crate::trace::{Assignments, Unknown};
 use expectations::Objects;
 use forecaster::Forecaster;
@@ -47,15 +48,28 @@ pub fn forecast(
         return (Forecasts::default(), planned.collect());
     }
     let inputs = Inputs::new(plan, assignments);
-    let objects = Level::ALL.map(|level| Objects::new(&inputs, level));
-    let levels = objects.each_ref().map(|objects| (objects, Evaluator::supposing(context, objects)));
-    let mut forecaster =
-        Forecaster { inputs: &inputs, unknowns, trusts_source, levels, forecasts: Forecasts::default() };
-    forecaster.add_unknowns();
-    forecaster.add_changes();
-    forecaster.add_needless();
-    forecaster.add_reasons();
-    forecaster.add_expected(context, secrets);
-    let prospects = forecaster.prospects();
-    (forecaster.forecasts, prospects)
+    let of_part = |changes: std::ops::Range<usize>| {
+        let objects = Level::ALL.map(|level| Objects::new(&inputs, level));
+        let levels = objects.each_ref().map(|objects| (objects, Evaluator::supposing(context, objects)));
+        let (forecasts, own) = (Forecasts::default(), plan.unknowns_of(&changes));
+        let mut forecaster = Forecaster { inputs: &inputs, unknowns, trusts_source, levels, own, forecasts };
+        forecaster.add_unknowns();
+        forecaster.add_changes(changes.clone());
+        forecaster.add_needless(changes.clone());
+        forecaster.add_reasons();
+        forecaster.add_expected(context, secrets);
+        let prospects = if changes.end == plan.changes.len() { forecaster.prospects() } else { Vec::new() };
+        (forecaster.forecasts, prospects)
+    };
+    let (mut all, mut prospects) = (Forecasts::default(), Vec::new());
+    for (part, of_outputs) in threads::in_parts(plan.changes.len(), of_part) {
+        all.unknowns.extend(part.unknowns);
+        all.changes.extend(part.changes);
+        all.needless.extend(part.needless);
+        all.expected.extend(part.expected);
+        all.respelled.extend(part.respelled);
+        prospects.extend(of_outputs);
+    }
+    needless::drop_attached(&mut all.needless, plan, unknowns);
+    (all, prospects)
 }

@@ -1,14 +1,20 @@
 //! A planned resource or output, with its arguments as they are expected to be at one level.
 
+use std::cell::RefCell;
+
 use super::fill::{Filled, Filler, stands_for_dynamic_blocks};
 use super::inputs::{At, Inputs};
 use super::level::Level;
+use super::model::Reason;
 use crate::address::{Step, Str};
 use crate::compare::{Standard, Storage, Verdict};
 use crate::eval::{Evaluator, Written};
 use crate::plan::{Action, Owner};
 use crate::providers::Knowledge;
 use crate::value::{Hole, UnknownId, Value};
+
+/// A value that the provider sets, and why it is expected. None if that is open.
+pub type Provided = Option<(Value, Reason)>;
 
 pub struct Object<'a> {
     pub inputs: &'a Inputs<'a>,
@@ -21,6 +27,8 @@ pub struct Object<'a> {
     /// `planned`, with what the configuration writes in its holes. The provider's own values are still unknown.
     pub arguments: Value,
     pub filled: Filled,
+    /// What [`Object::provided`] has answered.
+    pub answers: RefCell<Vec<(Str, Provided)>>,
 }
 
 impl<'a> Object<'a> {
@@ -48,7 +56,7 @@ impl<'a> Object<'a> {
             _ => planned.clone(),
         };
         let (knowledge, old) = (inputs.knowledge(owner), inputs.old(owner));
-        Object { inputs, level, owner, knowledge, planned, old, arguments, filled }
+        Object { inputs, level, owner, knowledge, planned, old, arguments, filled, answers: RefCell::default() }
     }
 
     pub fn action(&self) -> &'a Action {

@@ -4,7 +4,7 @@ use super::inputs::derivation;
 use super::level::Level;
 use super::model::Reason;
 use super::names::{Pattern, Piece, looks_generated, sample_like};
-use super::object::Object;
+use super::object::{Object, Provided};
 use crate::address::{Step, Str};
 use crate::compare::{Comparison, Storage, Verdict, scalar_text};
 use crate::plan::{Action, ResourceChange};
@@ -18,12 +18,16 @@ const MAX_NESTING: usize = 3;
 const SIBLINGS_ASKED: usize = 8;
 
 impl<'a> Object<'a> {
-    /// None if that is open at this level.
-    pub fn provided(&self, name: &Str) -> Option<(Value, Reason)> {
-        self.provided_within(name, 0)
+    pub fn provided(&self, name: &Str) -> Provided {
+        if let Some((_, answer)) = self.answers.borrow().iter().find(|(asked, _)| asked == name) {
+            return answer.clone();
+        }
+        let answer = self.provided_within(name, 0);
+        self.answers.borrow_mut().push((name.clone(), answer.clone()));
+        answer
     }
 
-    fn provided_within(&self, name: &Str, depth: usize) -> Option<(Value, Reason)> {
+    fn provided_within(&self, name: &Str, depth: usize) -> Provided {
         let action = self.action();
         let (is_update, is_read) = (*action == Action::Update, *action == Action::Read);
         let fact = derivation(&self.knowledge, name, is_update);
@@ -173,7 +177,7 @@ impl<'a> Object<'a> {
         }
     }
 
-    fn read(&self, name: &str, fact: Option<Fact>) -> Option<(Value, Reason)> {
+    fn read(&self, name: &str, fact: Option<Fact>) -> Provided {
         let old = self.old_at(name).filter(|_| self.verdict(|_| true) == Verdict::Same);
         let old = match fact {
             Some(Fact::Picked | Fact::Generated) => return Some((self.sample(name)?, Reason::NewObject)),
@@ -186,7 +190,7 @@ impl<'a> Object<'a> {
         Some((old, Reason::OldResult))
     }
 
-    fn updated(&self, name: &str, fact: Option<Fact>) -> Option<(Value, Reason)> {
+    fn updated(&self, name: &str, fact: Option<Fact>) -> Provided {
         let is_version = matches!(fact, Some(Fact::NewOnUpdate));
         let is_identity = IDENTITIES.contains(&name) && matches!(fact, None | Some(Fact::Generated));
         // An update that comes to nothing is not carried out.
@@ -197,7 +201,7 @@ impl<'a> Object<'a> {
         Some((self.sample(name).filter(|_| is_edited)?, Reason::NewVersion))
     }
 
-    fn created(&self, name: &Str, fact: Option<Fact>, depth: usize) -> Option<(Value, Reason)> {
+    fn created(&self, name: &Str, fact: Option<Fact>, depth: usize) -> Provided {
         let sample = || Some((self.sample(name)?, Reason::NewObject));
         if self.is_made_up(name) {
             return sample().filter(|_| self.arguments.field(SEED).is_empty());

@@ -49,11 +49,9 @@ impl Forecaster<'_> {
     /// A source that stays is no reason for a difference, and one that is new none for the lack of one.
     fn reason_of_source(&mut self, source: UnknownId, claim: Claim, memo: &mut Memo) -> Option<Reason> {
         let (outcome, certain) = claim;
-        let agrees = self
-            .forecasts
-            .unknowns
-            .get(&source)
-            .is_none_or(|forecast| forecast.outcome == outcome && forecast.certain >= certain);
+        let is_own = self.own.contains(&source.0);
+        let forecast = if is_own { self.forecasts.unknowns.get(&source).copied() } else { self.of_unknown(source) };
+        let agrees = forecast.is_none_or(|forecast| forecast.outcome == outcome && forecast.certain >= certain);
         agrees.then(|| self.reason(source, claim, memo)).filter(|reason| match reason {
             Reason::Kept | Reason::OldResult => outcome == Outcome::Same,
             Reason::NewVersion | Reason::NewObject => outcome == Outcome::Different,
@@ -68,7 +66,7 @@ impl Forecaster<'_> {
             let Hole::Unknown { id: copied, .. } = change.after.field(argument).as_hole()? else { return None };
             return Some(self.reason(*copied, claim, memo));
         }
-        let mut levels = Level::ALL.into_iter().filter(|level| !claim.1 || *level == Level::Certain);
+        let mut levels = self.inputs.levels().filter(|level| !claim.1 || *level == Level::Certain);
         match levels.find_map(|level| self.object(level, site.owner)?.provided(name)) {
             Some((_, Reason::Built)) if change.action == Action::Create && claim.0 == Outcome::Different => {
                 Some(Reason::NewObject)

@@ -285,6 +285,16 @@ impl Plan {
         self.resource(site.owner).is_none_or(|change| change.knowledge().takes_any_type(attribute))
     }
 
+    /// The positions of the unknown values of these changes. What follows the last change goes with it.
+    pub fn unknowns_of(&self, changes: &std::ops::Range<usize>) -> std::ops::Range<usize> {
+        let first_of = |at| self.unknowns.partition_point(|site| site.owner < Owner::Change(ChangeId(at)));
+        first_of(changes.start)..if changes.end == self.changes.len() {
+            self.unknowns.len()
+        } else {
+            first_of(changes.end)
+        }
+    }
+
     pub fn site(&self, id: UnknownId) -> &UnknownSite {
         &self.unknowns[id.0]
     }

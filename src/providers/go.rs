@@ -11,9 +11,13 @@ pub type Fields = &'static [&'static [&'static str]];
 /// set in it is, then the result only tells which document the text encodes.
 pub fn json(document: &Value, fields: Fields, indented: bool) -> Value {
     let spelled = Spelled(document, fields);
-    let text = if indented { serde_json::to_string_pretty(&spelled) } else { serde_json::to_string(&spelled) };
-    let Ok(text) = text else { return Hole::Encoded(Encoding::Json, document.clone()).into() };
-    let escape = |text: String, c: char| text.replace(c, &format!("\\u{:04x}", u32::from(c)));
+    let spell = || if indented { serde_json::to_string_pretty(&spelled) } else { serde_json::to_string(&spelled) };
+    let Some(Ok(text)) = (!document.has_hole()).then(spell) else {
+        return Hole::Encoded(Encoding::Json, document.clone()).into();
+    };
+    let escape = |text: String, c: char| {
+        if text.contains(c) { text.replace(c, &format!("\\u{:04x}", u32::from(c))) } else { text }
+    };
     ['<', '>', '&', '\u{2028}', '\u{2029}'].into_iter().fold(text, escape).into()
 }
 

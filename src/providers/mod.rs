@@ -19,7 +19,7 @@ mod secret_names;
 mod tests;
 
 use std::cmp::Reverse;
-use std::sync::LazyLock;
+use std::sync::{LazyLock, OnceLock};
 
 use foldhash::HashMap;
 
@@ -38,12 +38,20 @@ const TABLES: &[&[Row]] =
 /// Each with the name of one attribute.
 type Facts = Vec<(&'static str, Fact)>;
 
+/// The rows for one type, or for the types that start alike.
+#[derive(Default)]
+struct Rows {
+    facts: Facts,
+    /// With those of the shorter prefixes: for resources, then for data sources.
+    merged: [OnceLock<Merged>; 2],
+}
+
 #[derive(Default)]
 struct Index {
     /// By type: for resources, then for data sources.
-    exact: [HashMap<&'static str, Facts>; 2],
+    exact: [HashMap<&'static str, Rows>; 2],
     /// By whether it is for data sources alone, and by how a type starts, the longest first.
-    prefixes: Vec<((bool, &'static str), Facts)>,
+    prefixes: Vec<((bool, &'static str), Rows)>,
 }
 
 static INDEX: LazyLock<Index> = LazyLock::new(|| {
@@ -53,8 +61,10 @@ static INDEX: LazyLock<Index> = LazyLock::new(|| {
         for pattern in patterns.split_whitespace() {
             let (is_data, name) = pattern.strip_prefix("data.").map_or((false, pattern), |name| (true, name));
             match name.strip_suffix('*') {
-                Some(prefix) => index.prefixes.push(((is_data, prefix), facts().collect())),
-                None => index.exact[usize::from(is_data)].entry(name).or_default().extend(facts()),
+                Some(prefix) => {
+                    index.prefixes.push(((is_data, prefix), Rows { facts: facts().collect(), ..Rows::default() }))
+                }
+                None => index.exact[usize::from(is_data)].entry(name).or_default().facts.extend(facts()),
             }
         }
     }
@@ -62,11 +72,45 @@ static INDEX: LazyLock<Index> = LazyLock::new(|| {
     index
 });
 
+/// All facts about one type, arranged for the questions that are asked of every value in a plan.
+#[derive(Debug, Default)]
+struct Merged {
+    all: Facts,
+    by_attribute: HashMap<&'static str, Vec<Fact>>,
+    of_any_attribute: Vec<Fact>,
+    mirrors: Vec<Mirror>,
+}
+
+impl Merged {
+    fn new(all: Facts) -> Merged {
+        let of = |wanted| Vec::from_iter(all.iter().filter(|(name, _)| [wanted, "*"].contains(name)).map(|it| it.1));
+        let mirror = |&(copy, fact): &(&'static str, Fact)| match fact {
+            Fact::Copies(argument) => Some(Mirror { argument, copy, merged: false }),
+            Fact::Merges(argument) => Some(Mirror { argument, copy, merged: true }),
+            _ => None,
+        };
+        Merged {
+            by_attribute: all.iter().map(|(name, _)| (*name, of(*name))).collect(),
+            of_any_attribute: of("*"),
+            mirrors: all.iter().filter_map(mirror).collect(),
+            all,
+        }
+    }
+}
+
 /// The facts about one resource type. The default knows nothing, as for an output.
-#[derive(Clone, Debug, Default)]
-pub struct Knowledge(Vec<&'static Facts>);
+#[derive(Clone, Debug)]
+pub struct Knowledge(&'static Merged);
+
+impl Default for Knowledge {
+    fn default() -> Self {
+        static NOTHING: LazyLock<Merged> = LazyLock::new(Merged::default);
+        Knowledge(&NOTHING)
+    }
+}
 
 /// An attribute in which the provider repeats an argument.
+#[derive(Clone, Copy, Debug)]
 pub struct Mirror {
     pub argument: &'static str,
     pub copy: &'static str,
@@ -83,26 +127,24 @@ pub fn about_type(mode: Mode, type_name: &str) -> Knowledge {
     let is_data = mode == Mode::Data;
     let prefixes = INDEX.prefixes.iter();
     let prefixes = prefixes.filter(|((only_data, prefix), _)| *only_data <= is_data && type_name.starts_with(prefix));
-    Knowledge(
-        INDEX.exact[usize::from(is_data)].get(type_name).into_iter().chain(prefixes.map(|(_, facts)| facts)).collect(),
-    )
+    let exact = INDEX.exact[usize::from(is_data)].get(type_name);
+    let mut rows = exact.into_iter().chain(prefixes.map(|(_, rows)| rows)).peekable();
+    let Some(&closest) = rows.peek() else { return Knowledge::default() };
+    let merge = || Merged::new(rows.flat_map(|rows| &rows.facts).copied().collect());
+    Knowledge(closest.merged[usize::from(is_data)].get_or_init(merge))
 }
 
 impl Knowledge {
     fn all(&self) -> impl Iterator<Item = (&'static str, Fact)> {
-        self.0.iter().flat_map(|facts| facts.iter().copied())
+        self.0.all.iter().copied()
     }
 
     fn of(&self, attribute: &str) -> impl Iterator<Item = Fact> {
-        self.all().filter(move |(name, _)| *name == attribute || *name == "*").map(|(_, fact)| fact)
+        self.0.by_attribute.get(attribute).unwrap_or(&self.0.of_any_attribute).iter().copied()
     }
 
     pub fn mirrors(&self) -> impl Iterator<Item = Mirror> {
-        self.all().filter_map(|(copy, fact)| match fact {
-            Fact::Copies(argument) => Some(Mirror { argument, copy, merged: false }),
-            Fact::Merges(argument) => Some(Mirror { argument, copy, merged: true }),
-            _ => None,
-        })
+        self.0.mirrors.iter().copied()
     }
 
     /// The attributes whose changes a reader has seen in another, each with that other.

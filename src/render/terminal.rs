@@ -1,8 +1,6 @@
 //! Writes laid-out lines to a terminal, with or without colour.
 
 use std::io::{self, Write};
-use std::sync::mpsc;
-use std::thread;
 
 use owo_colors::Style;
 
@@ -11,12 +9,10 @@ use super::view::View;
 use super::wrap;
 use crate::diff::Edit;
 use crate::report::Report;
+use crate::threads;
 
 /// Entries that one thread lays out at a time. A plan with fewer starts no thread.
 const BATCH: usize = 500;
-const MAX_THREADS: usize = 4;
-/// Enough for the deepest value that a report can hold.
-const STACK_BYTES: usize = 64 << 20;
 
 pub struct Terminal<'a, W> {
     report: &'a Report,
@@ -56,18 +52,11 @@ impl<'a, W: Write> Terminal<'a, W> {
                 .print(|layout| batch.iter().for_each(|entry| lay_out(layout, entry)))
                 .map(|()| terminal.printer.out)
         };
-        let threads = thread::available_parallelism().map_or(1, usize::from).min(MAX_THREADS);
-        thread::scope(|scope| {
-            let start = |first: usize| {
-                let (sender, receiver) = mpsc::sync_channel(1);
-                let mut batches = entries.chunks(BATCH).skip(first).step_by(threads);
-                let work = move || batches.all(|batch| sender.send(text_of(batch)).is_ok());
-                thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, work).map(|_| receiver)
-            };
-            let receivers = (0..threads).map(start).collect::<io::Result<Vec<_>>>()?;
-            let mut texts = receivers.iter().cycle().map_while(|receiver| receiver.recv().ok());
-            texts.try_for_each(|text| self.printer.out.write_all(&text?))
-        })
+        threads::stream(
+            &Vec::from_iter(entries.chunks(BATCH)),
+            |batch| text_of(batch),
+            |text| self.printer.out.write_all(&text?),
+        )
     }
 }
 

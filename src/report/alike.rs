@@ -17,7 +17,6 @@ use crate::threads;
 
 /// Fewer are shown one by one.
 pub(super) const MIN_GROUP: usize = 3;
-const WORTH_A_THREAD: usize = 500;
 
 /// Changes with the same diff, or one that has a diff of its own.
 #[derive(Debug)]
@@ -38,13 +37,9 @@ impl Report {
             Some(hasher.finish())
         };
         let changes: Vec<_> = changes.collect();
-        let keyed = |half: &[(Owner, &'a Change)]| Vec::from_iter(half.iter().map(|one| (key(one), *one)));
-        let keyed = match changes.split_at(changes.len() / 2) {
-            (first, second) if first.len() > WORTH_A_THREAD => {
-                <[_; 2]>::from(threads::both(|| keyed(first), || keyed(second))).concat()
-            }
-            _ => keyed(&changes),
-        };
+        let keyed =
+            threads::halves(changes.len(), |half| Vec::from_iter(changes[half].iter().map(|one| (key(one), *one))));
+        let keyed = threads::joined(keyed);
         let mut sizes: HashMap<u64, usize> = HashMap::default();
         keyed.iter().filter_map(|(key, _)| *key).for_each(|key| *sizes.entry(key).or_default() += 1);
         let (mut groups, mut positions) = (Vec::new(), HashMap::default());

@@ -18,6 +18,7 @@ use crate::diff::{self, Dialect, Edit, Guesses, Holes, Schemas, Shape};
 use crate::forecast::Forecasts;
 use crate::plan::{self, Action, Engine, Importing, Plan, Reason, ResourceChange};
 use crate::redact::{DigestKey, Label, MASK, Redacted, Secrets};
+use crate::threads;
 use crate::trace::Unknown;
 use crate::value::{Mark, Value};
 
@@ -53,14 +54,20 @@ pub fn build(plan: &mut Plan, secrets: &Secrets, findings: Findings, options: &O
     let resources = plan.changes.iter().chain(&plan.drift).chain(plan.deferred.iter().map(|deferred| &deferred.change));
     resources.for_each(|change| shapes.add(change, plan));
     let mut sources = std::mem::take(&mut plan.changes);
-    let mut builder = Builder { plan, secrets, shapes: shapes.known, module: Default::default() };
-    let plan = builder.plan;
-    let redact = |change: &mut ResourceChange| {
-        let redacted = builder.change(change);
-        (change.before, change.after) = Default::default();
-        redacted
+    let plan = &*plan;
+    let new_builder = || Builder { plan, secrets, shapes: &shapes.known, module: Default::default() };
+    let redact = |changes: &mut [ResourceChange]| {
+        let mut builder = new_builder();
+        let take = |change: &mut ResourceChange| {
+            let redacted = builder.change(change);
+            (change.before, change.after) = Default::default();
+            redacted
+        };
+        changes.iter_mut().map(take).collect()
     };
-    let mut changes: Vec<Change> = sources.iter_mut().map(redact).collect();
+    let half = threads::parts(sources.len(), 2)[0].len();
+    let mut changes: Vec<Change> = threads::joined(threads::each(sources.chunks_mut(half + 1).collect(), redact));
+    let mut builder = new_builder();
     let mut invocations: Vec<Invocation> = plan.invocations.iter().map(|one| builder.invocation(one)).collect();
     attach(&mut invocations, &mut changes);
     let deferred = plan.deferred.iter();
@@ -106,7 +113,7 @@ pub fn build(plan: &mut Plan, secrets: &Secrets, findings: Findings, options: &O
 struct Builder<'a> {
     plan: &'a Plan,
     secrets: &'a Secrets,
-    shapes: HashMap<(Mode, Str), Arc<Shape>>,
+    shapes: &'a HashMap<(Mode, Str), Arc<Shape>>,
     /// That of the last change, which is nearly always that of the next.
     module: (Vec<ModuleStep>, Option<Label>),
 }

@@ -13,12 +13,11 @@ use crate::address::{Step, Str};
 use crate::config::{Module, Resource};
 use crate::eval::{Context, Evaluator, Pass, Written};
 use crate::plan::{Owner, Plan};
-use crate::threads::both;
-use crate::value::{Gap, Hole, Location, UnknownId, Value};
+use crate::threads;
+use crate::value::{ChangeId, Gap, Hole, Location, UnknownId, Value};
 
 /// Stale source shows in the first instances of a resource, if it shows at all.
 const CHECKED_INSTANCES: usize = 64;
-const WORTH_TWO_THREADS: usize = 2_000;
 
 #[derive(Clone, Debug)]
 pub enum Assignment {
@@ -93,11 +92,8 @@ impl Assignments {
 /// `outline` is the configuration from plan JSON alone. It may be the context's root as well.
 pub fn assign<'a>(context: Context<'a>, outline: &'a Module) -> Assignments {
     let plan = context.inventory.plan;
-    let changes = plan.changes().filter(|(_, change)| change.deposed.is_none()).map(|(id, _)| Owner::Change(id));
-    let outputs = (0..plan.outputs.len()).map(Owner::Output);
-    let owners: Vec<Owner> = changes.chain(outputs).chain((0..plan.deferred.len()).map(Owner::Deferred)).collect();
     let may_leak = plan.has_unfollowed_secret();
-    let run = |owners: &[Owner], unknowns: &mut [Assignment], first_unknown| {
+    let run = |half: std::ops::Range<usize>| {
         let has_source_code = !std::ptr::eq(context.root, outline);
         let mut assigner = Assigner {
             plan,
@@ -110,27 +106,25 @@ pub fn assign<'a>(context: Context<'a>, outline: &'a Module) -> Assignments {
             may_leak,
             result: Assignments::default(),
         };
-        for owner in owners {
-            assigner.object(*owner, &mut |id, assignment| unknowns[id.0 - first_unknown] = assignment);
+        let changes = half.clone().map(ChangeId).filter(|id| plan.change(*id).deposed.is_none()).map(Owner::Change);
+        let others = (0..plan.outputs.len()).map(Owner::Output).chain((0..plan.deferred.len()).map(Owner::Deferred));
+        let own = plan.unknowns_of(&half);
+        let mut unknowns = vec![Assignment::Undeclared; own.len()];
+        for owner in changes.chain(others.filter(|_| half.end == plan.changes.len())) {
+            assigner.object(owner, &mut |id, assignment| unknowns[id.0 - own.start] = assignment);
         }
-        Assignments { secrets: assigner.precise.take_secrets(), ..assigner.result }
+        Assignments { unknowns, secrets: assigner.precise.take_secrets(), ..assigner.result }
     };
-
-    let mut unknowns = vec![Assignment::Undeclared; plan.unknowns.len()];
-    if owners.len() < WORTH_TWO_THREADS {
-        let result = run(&owners, &mut unknowns, 0);
-        return Assignments { unknowns, ..result };
-    }
-    let (early, late) = owners.split_at(owners.len() / 2);
-    let middle = plan.unknowns.partition_point(|site| site.owner < late[0]);
-    let (early_unknowns, late_unknowns) = unknowns.split_at_mut(middle);
-    let (mut all, more) = both(|| run(early, early_unknowns, 0), || run(late, late_unknowns, middle));
-    all.sets.extend(more.sets);
-    all.unmarked.extend(more.unmarked);
-    all.secrets.extend(more.secrets);
-    all.sampled.extend(more.sampled);
-    all.contradicted.extend(more.contradicted);
-    Assignments { unknowns, ..all }
+    let join = |mut all: Assignments, more: Assignments| {
+        all.unknowns.extend(more.unknowns);
+        all.sets.extend(more.sets);
+        all.unmarked.extend(more.unmarked);
+        all.secrets.extend(more.secrets);
+        all.sampled.extend(more.sampled);
+        all.contradicted.extend(more.contradicted);
+        all
+    };
+    threads::halves(plan.changes.len(), run).into_iter().reduce(join).unwrap_or_default()
 }
 
 struct Assigner<'a> {

@@ -1,5 +1,6 @@
 //! Words each assignment as a claim that we can stand by.
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use foldhash::HashMap;
@@ -12,6 +13,7 @@ use crate::address::{Step, Str};
 use crate::eval::Inventory;
 use crate::plan::{Owner, Plan};
 use crate::redact::{Attribute, Label, MASK, Path, Placeholder, Redacted, Secrets};
+use crate::threads;
 use crate::value::{Gap, Hole, UnknownId, Value};
 
 /// An entry for each unknown of the plan.
@@ -21,8 +23,14 @@ pub fn origins(
     secrets: &Secrets,
     has_source_code: bool,
 ) -> Vec<Unknown> {
-    let plan = inventory.plan;
-    let mut claims = Claims::new(inventory, secrets, has_source_code);
+    let of_half = |half| {
+        origins_in(inventory.plan.unknowns_of(&half), Claims::new(inventory, secrets, has_source_code), assignments)
+    };
+    threads::joined(threads::halves(inventory.plan.changes.len(), of_half))
+}
+
+fn origins_in(range: Range<usize>, mut claims: Claims, assignments: &Assignments) -> Vec<Unknown> {
+    let plan = claims.plan;
     let mut previews = Previews::new(plan, assignments);
     let provider = |certain| Arc::new(Origin { certain, ..Origin::of_kind(Kind::Provider) });
     let (surely_provider, likely_provider) = (provider(true), provider(false));
@@ -30,8 +38,8 @@ pub fn origins(
     let undeclared = Arc::new(Origin { certain: false, stop: Some(stop), ..Origin::of_kind(Kind::Unresolved) });
 
     let mut last_address: Option<(Owner, Label)> = None;
-    let unknowns = plan.unknowns.iter().zip(&assignments.unknowns).enumerate().map(|(index, (site, assignment))| {
-        let id = UnknownId(index);
+    let unknowns = range.map(UnknownId).map(|id| {
+        let (site, assignment) = (plan.site(id), &assignments.unknowns[id.0]);
         let preview = previews.of(id).map(|shape| claims.preview(&shape));
         let origin = match assignment {
             Assignment::Written(expression) => {

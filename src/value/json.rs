@@ -45,6 +45,8 @@ impl<'de> Deserialize<'de> for Key {
                 Ok(Key(KEYS.with_borrow_mut(|keys| {
                     keys.get(text).cloned().unwrap_or_else(|| {
                         let key = Str::from(text);
+                        // It is then copied without a count, for which threads would contend.
+                        key.leak();
                         keys.insert(key.clone());
                         key
                     })

@@ -250,3 +250,11 @@ fn several_plans_each_stand_under_a_label() {
         "{text}"
     );
 }
+
+#[test]
+fn a_preview_names_each_source_once() {
+    let text = crate::explained("aws-replace-cascade", &["--only", "aws_iam_policy.operators"]);
+    let (diff, _) = text.split_once("\n    }\n").unwrap();
+    assert_eq!(diff.matches("node[\"worker-1\"].arn").count(), 1, "{diff}");
+    assert!(diff.contains("(known after apply) Also from: module.audit.aws_sns_topic_policy.this.arn #"), "{diff}");
+}

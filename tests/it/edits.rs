@@ -249,3 +249,13 @@ fn a_comment_finds_its_base_links_the_lines_and_marks_them() {
     let (text, notices) = outcome(comment("absent").arg("--dry-run"), 0);
     assert!(text.contains("What is destroyed, and why") && notices.contains("base is not in this clone"), "{notices}");
 }
+
+#[test]
+fn an_opening_stands_apart_from_the_edits_that_have_no_part_in_it() {
+    let base = base_of("aws-day-two");
+    for format in ["text", "markdown", "html"] {
+        let text = compared("aws-day-two", &base, &["--summary", "--format", format]);
+        let (edits, rest) = text.split_once("Open to all").unwrap();
+        assert!(!edits.contains("to every address") && rest.contains("to every address, in a change from "), "{text}");
+    }
+}

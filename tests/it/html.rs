@@ -154,6 +154,6 @@ fn page_of_many(count: usize) -> String {
 fn a_page_stays_bounded_when_everything_uses_everything() {
     let page = page_of_many(250);
     assert_links_resolve(&page, "many");
-    assert!(page.contains("too many sources to unfold") && page.contains("not listed here"));
+    assert!(page.contains("Too much to unfold") && page.contains("not listed here"));
     assert!(page.matches("<a href").count() < 250 * 250);
 }

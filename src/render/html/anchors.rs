@@ -55,22 +55,23 @@ pub struct Anchors<'a> {
     report: &'a Report,
     entries: HashMap<Owner, String>,
     values: HashMap<(Owner, &'a [Step]), String>,
+    /// For each unknown value.
+    is_linked: Vec<bool>,
 }
 
 impl<'a> Anchors<'a> {
     pub fn new(report: &'a Report, groups: &[Group], flow: &Flow, ids: &mut Ids) -> Self {
-        let mut anchors = Anchors { report, entries: HashMap::default(), values: HashMap::default() };
-        let mut is_source = vec![false; report.unknowns.len()];
+        // Most unknowns neither feed nor are fed, and an id on each would only weigh on the page.
+        let mut is_linked = Vec::from_iter(report.unknowns.iter().map(|unknown| !unknown.origin.sources.is_empty()));
         let feeds = (0..report.changes.len()).flat_map(|index| flow.downstream(ChangeId(index), &[]));
-        feeds.filter_map(|feed| feed.unknown).for_each(|id| is_source[id.0] = true);
+        feeds.filter_map(|feed| feed.unknown).for_each(|id| is_linked[id.0] = true);
+        let mut anchors = Anchors { report, entries: HashMap::default(), values: HashMap::default(), is_linked };
 
         for entry in groups.iter().flat_map(|group| &group.entries) {
             anchors.entries.extend(entry.subject.owners(report).into_iter().map(|owner| (owner, entry.id.clone())));
         }
-        // Most unknowns neither feed nor are fed, and an id on each would only weigh on the page.
-        for (unknown, is_source) in report.unknowns.iter().zip(is_source) {
-            let is_linked = is_source || !unknown.origin.sources.is_empty();
-            let Some(entry) = anchors.entries.get(&unknown.owner).filter(|_| is_linked) else { continue };
+        for (unknown, is_linked) in report.unknowns.iter().zip(&anchors.is_linked) {
+            let Some(entry) = is_linked.then(|| anchors.entries.get(&unknown.owner)).flatten() else { continue };
             let base = match Subject::of(unknown.owner) {
                 Subject::Outputs => format!("{}{}", ids.plan, slug(&unknown.address)),
                 _ => entry.clone(),
@@ -88,7 +89,8 @@ impl<'a> Anchors<'a> {
 
     /// The line of an unknown value, if anything links to it.
     pub fn unknown(&self, unknown: &'a Unknown) -> Option<&str> {
-        self.values.get(&(unknown.owner, &*unknown.path)).map(String::as_str)
+        let at = self.report.unknowns.element_offset(unknown).filter(|at| self.is_linked[*at]);
+        at.and_then(|_| self.values.get(&(unknown.owner, &*unknown.path))).map(String::as_str)
     }
 
     /// The line of the value at `path`, or else its entry.

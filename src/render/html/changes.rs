@@ -19,8 +19,8 @@ pub const ID: &str = "!changes";
 const BATCH: usize = 20;
 /// A page has this many entries that the browser builds as it opens.
 const EARLY_ENTRIES: usize = 200;
-/// So many batches are made at once and then written, so that the page is never in memory as a whole.
-const BATCHES_AT_ONCE: usize = 100;
+/// What one thread lays out at a time.
+const BATCHES_AT_ONCE: usize = 16;
 
 /// Some neighbouring entries, with the markup that opens and closes what they stand in.
 struct Batch<'r, 'a> {
@@ -31,28 +31,43 @@ struct Batch<'r, 'a> {
     after: String,
 }
 
-pub fn write(reviews: &[Review], view: &View, out: &mut impl Write) -> io::Result<()> {
-    let listing: Vec<&Review> = reviews.iter().filter(|review| !review.groups.is_empty()).collect();
-    if listing.is_empty() {
-        return Ok(());
+pub struct Changes<'r, 'a> {
+    start: String,
+    batches: Vec<Batch<'r, 'a>>,
+}
+
+impl<'r, 'a> Changes<'r, 'a> {
+    /// None if no plan lists anything.
+    pub fn new(reviews: &'r [Review<'a>], view: &View) -> Option<Self> {
+        let listing: Vec<&Review> = reviews.iter().filter(|review| !review.groups.is_empty()).collect();
+        let nav = html! { nav aria-label="Modules" { @for review in &listing { (index(review)) } } };
+        let nothing =
+            html! { p.nothing hidden { "Nothing matches. " button.clear type="button" { "Clear the filters" } } };
+        let [toolbar, nav, nothing] = [toolbar(reviews, view), nav, nothing].map(Markup::into_string);
+        let section = format!("<section class=\"changes\" id=\"{ID}\" aria-label=\"Changes\">{toolbar}");
+        let start = disarmed(format!("{section}<div class=\"columns\">{nav}<div class=\"groups\">{nothing}"));
+        (!listing.is_empty()).then(|| Changes { start, batches: batches(&listing) })
     }
-    let nav = html! { nav aria-label="Modules" { @for review in &listing { (index(review)) } } };
-    let nothing = html! { p.nothing hidden { "Nothing matches. " button.clear type="button" { "Clear the filters" } } };
-    let [toolbar, nav, nothing] = [toolbar(reviews, view), nav, nothing].map(Markup::into_string);
-    let start =
-        format!("<section class=\"changes\" id=\"{ID}\" aria-label=\"Changes\">{toolbar}<div class=\"columns\">{nav}");
-    out.write_all(disarmed(format!("{start}<div class=\"groups\">{nothing}")).as_bytes())?;
-    for some in batches(&listing).chunks(BATCHES_AT_ONCE) {
-        let markup = |batch: &Batch| {
-            let (mut routes, mut text) = (Routes::new(batch.review.report), batch.before.clone());
-            for (entry, allowance) in &batch.entries {
-                text += &batch.review.entry(entry, &mut routes, *allowance, batch.is_late).0;
+
+    /// The page is never in memory as a whole.
+    pub fn write(&self, out: &mut impl Write) -> io::Result<()> {
+        let markup = |batches: &&[Batch]| {
+            let mut text = String::new();
+            for batch in *batches {
+                let mut routes = Routes::new(batch.review.report);
+                text += &batch.before;
+                for (entry, allowance) in &batch.entries {
+                    text += &batch.review.entry(entry, &mut routes, *allowance, batch.is_late).0;
+                }
+                text += &batch.after;
             }
-            disarmed(text + &batch.after)
+            disarmed(text)
         };
-        threads::each(some.iter().collect(), markup).iter().try_for_each(|text| out.write_all(text.as_bytes()))?;
+        out.write_all(self.start.as_bytes())?;
+        let parts = Vec::from_iter(self.batches.chunks(BATCHES_AT_ONCE));
+        threads::stream(&parts, markup, |text| out.write_all(text.as_bytes()))?;
+        out.write_all(b"</div></div></section>")
     }
-    out.write_all(b"</div></div></section>")
 }
 
 fn batches<'r, 'a>(reviews: &[&'r Review<'a>]) -> Vec<Batch<'r, 'a>> {

@@ -25,6 +25,8 @@ const FREE_SOURCES: usize = 50;
 /// What the entries of a page may add to their free share. Without it, 5,000 readers of 5,000 ids
 /// would make 25 million links each way.
 pub struct Budget {
+    /// That may be unfolded.
+    entries: usize,
     sources: usize,
     uses: usize,
 }
@@ -37,7 +39,7 @@ pub struct Allowance {
 }
 
 impl Budget {
-    pub const PAGE: Budget = Budget { sources: 20_000, uses: 10_000 };
+    pub const PAGE: Budget = Budget { entries: 10_000, sources: 20_000, uses: 10_000 };
 
     pub fn grant(&mut self, review: &Review, entry: &Entry) -> Allowance {
         let owners = entry.subject.owners(review.report);
@@ -45,7 +47,8 @@ impl Budget {
         let sources: usize = unknowns.map(|unknown| unknown.origin.sources.len()).sum();
         let uses = entry.change().map_or(0, |id| review.flow.downstream(id, &[]).len());
         Allowance {
-            with_full: spend(&mut self.sources, sources.saturating_sub(FREE_SOURCES)),
+            with_full: (review.view.full || spend(&mut self.entries, 1))
+                && spend(&mut self.sources, sources.saturating_sub(FREE_SOURCES)),
             uses: if spend(&mut self.uses, uses.clamp(NAMED, MAX_USES) - NAMED) { MAX_USES } else { NAMED },
         }
     }
@@ -77,7 +80,7 @@ impl<'a> Review<'a> {
             @if let Some(id) = change && let Some(cause) = self.report.causes.get(id) { (self.why(id, cause)) }
             (diff.body)
             @if !with_full {
-                p.remark { "This entry has too many sources to unfold here. The text view lists them with --full." }
+                p.remark { "Too much to unfold here: see the text view with --full." }
             }
             @if let Some(id) = change { (self.uses(id, allowance.uses)) }
         };

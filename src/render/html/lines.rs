@@ -4,11 +4,11 @@
 //! look alike share an element: the number of elements is what makes a large page slow to open.
 
 use foldhash::HashSet;
-use maud::{Markup, PreEscaped, Render, html};
+use maud::{Markup, PreEscaped, html};
 
 use super::review::Review;
 use super::routes::Routes;
-use super::words::visible;
+use super::words::{escaped, visible};
 use crate::diff::Edit;
 use crate::redact::{Attribute, Placeholder};
 use crate::render::layout::{Line, Role, Shown};
@@ -147,13 +147,16 @@ impl<'r, 'a> Lines<'r, 'a> {
 
     fn source(&mut self, attribute: &'a Attribute, text: &str) {
         let route = self.routes.describe(&self.current, attribute);
-        let markup = html! {
-            @match self.review.anchors.source(attribute) {
-                Some(id) => a href={ "#" (id) } title=[route] { (text) },
-                None => em title=[route] { (text) },
-            }
-        };
-        self.out.push_str(&markup.0);
+        let id = self.review.anchors.source(attribute);
+        self.out.extend(id.map_or(["<em", "", ""], |id| ["<a href=\"#", id, "\""]));
+        if let Some(route) = route {
+            self.out.push_str(" title=\"");
+            escaped(&route, &mut self.out);
+            self.out.push('"');
+        }
+        self.out.push('>');
+        escaped(text, &mut self.out);
+        self.out.push_str(if id.is_some() { "</a>" } else { "</em>" });
     }
 
     /// Links each source that the text of a hole names.
@@ -169,11 +172,6 @@ impl<'r, 'a> Lines<'r, 'a> {
         escaped(text, &mut self.out);
         self.out.push_str("</var>");
     }
-}
-
-/// Most text has nothing to escape, and is then copied at once.
-fn escaped(text: &str, out: &mut String) {
-    if text.contains(['&', '<', '>', '"']) { text.render_to(out) } else { out.push_str(text) }
 }
 
 fn empty_anchors(ids: &[&str]) -> Markup {

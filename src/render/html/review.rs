@@ -4,6 +4,7 @@ use super::anchors::{Anchors, Ids};
 use super::groups::{self, Group};
 use crate::render::view::View;
 use crate::report::{Flow, Report, Row};
+use crate::threads;
 use crate::value::ChangeId;
 
 /// One report, with all that the parts of the page need to link to each other.
@@ -22,9 +23,9 @@ pub struct Review<'a> {
 impl<'a> Review<'a> {
     pub fn new(row: &'a Row<'a>, view: View, ids: &mut Ids) -> Self {
         let report = row.report;
-        let flow = Flow::new(report);
         ids.start_plan(report.label.as_deref());
-        let groups = if view.summary { Vec::new() } else { groups::of(report, ids) };
+        let groups = || if view.summary { Vec::new() } else { groups::of(report, ids) };
+        let (groups, flow) = threads::both(groups, || Flow::new(report));
         let anchors = Anchors::new(report, &groups, &flow, ids);
         Review { report, row, id: ids.take("!overview"), diff_id: ids.take("!diff"), view, flow, groups, anchors }
     }

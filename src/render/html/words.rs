@@ -1,8 +1,8 @@
 //! Sets text from a plan as text. Maud escapes markup; these also escape what is invisible.
 
-use std::fmt::Display;
+use std::fmt::{self, Display, Write};
 
-use maud::{Markup, Render, html};
+use maud::{Markup, PreEscaped, Render, html};
 
 use crate::render::escape;
 use crate::report::words::Remark;
@@ -12,8 +12,37 @@ pub struct Text<T>(pub T);
 
 impl<T: Display> Render for Text<T> {
     fn render_to(&self, out: &mut String) {
-        visible(&self.0).render_to(out);
+        // Writing to a string cannot fail.
+        let _ = write!(Escaper(out), "{}", self.0);
     }
+}
+
+struct Escaper<'a>(&'a mut String);
+
+impl Write for Escaper<'_> {
+    fn write_str(&mut self, text: &str) -> fmt::Result {
+        match text.bytes().fold(true, |all, byte| all & matches!(byte, b' '..=b'~')) {
+            true => escaped(text, self.0),
+            false => escaped(&visible(text), self.0),
+        }
+        Ok(())
+    }
+}
+
+/// As Maud escapes, but not byte by byte, which took a tenth of a large page's time.
+pub fn escaped(text: &str, out: &mut String) {
+    let mut done = 0;
+    for (at, byte) in text.bytes().enumerate().filter(|(_, byte)| matches!(byte, b'&' | b'<' | b'>' | b'"')) {
+        out.push_str(&text[done..at]);
+        out.push_str(match byte {
+            b'&' => "&amp;",
+            b'<' => "&lt;",
+            b'>' => "&gt;",
+            _ => "&quot;",
+        });
+        done = at + 1;
+    }
+    out.push_str(&text[done..]);
 }
 
 /// With control and bidirectional characters spelled out, as in the diff.
@@ -42,11 +71,11 @@ pub fn remark(note: &Remark) -> Markup {
     }
 }
 
-/// An address, which is a link if the page has what it names.
+/// An address, which is a link if the page has what it names. No id has anything to escape.
 pub fn link(id: Option<&str>, address: impl Display) -> Markup {
     html! {
         @match id {
-            Some(id) => a href={ "#" (id) } { (Text(address)) },
+            Some(id) => a href={ "#" (PreEscaped(id)) } { (Text(address)) },
             None => code { (Text(address)) },
         }
     }

@@ -23,6 +23,8 @@ use crate::plan::{Action, Engine, Owner, Reason};
 use crate::redact::{Label, Path};
 use crate::report::{Change, Invocation, Output, Report, Summary};
 use crate::stacks::StaleInput;
+use crate::threads;
+use crate::value::ChangeId;
 use blocked::BlockedEntry;
 use causes::{CauseFields, CostEntry, MovesEntry};
 use differences::Differences;
@@ -33,39 +35,74 @@ use shapes::{Each, object};
 
 pub const FORMAT_VERSION: &str = "1.0";
 
+/// Entries that one thread writes at a time.
+const BATCH: usize = 500;
+
 pub fn json(reports: &[Report], out: &mut impl Write) -> io::Result<()> {
-    let mut out = io::BufWriter::with_capacity(1 << 16, out);
     for report in reports {
-        json_line(&document(report), &mut out)?;
+        // The same as `document`, but its two long lists are written on several threads.
+        let mut head = Vec::new();
+        write(&Head(report), &mut head)?;
+        head.pop();
+        out.write_all(&head)?;
+        write_list("changes", report.listed_changes(), |(id, _)| ChangeEntry::planned(report, *id), out)?;
+        write_list("unknowns", unknowns::listed(report), |id| unknowns::entry(report, *id), out)?;
+        out.write_all(b"}\n")?;
     }
-    out.flush()
+    Ok(())
+}
+
+fn write_list<T: Sync, E: Serialize>(
+    name: &str,
+    items: impl Iterator<Item = T>,
+    entry: impl Fn(&T) -> E + Sync,
+    out: &mut impl Write,
+) -> io::Result<()> {
+    let text = |batch: &&[T]| {
+        let mut text = Vec::with_capacity(1 << 18);
+        write(&Each(|| batch.iter().map(&entry)), &mut text).map(|()| text)
+    };
+    let (items, mut separator) = (Vec::from_iter(items), "");
+    write!(out, ",\"{name}\":[")?;
+    threads::stream(&Vec::from_iter(items.chunks(BATCH)), text, |text| {
+        let list = text?;
+        out.write_all(std::mem::replace(&mut separator, ",").as_bytes())?;
+        out.write_all(&list[1..list.len() - 1])
+    })?;
+    out.write_all(b"]")
+}
+
+fn write(value: &impl Serialize, out: impl Write) -> io::Result<()> {
+    Ok(value.serialize(&mut serde_json::Serializer::with_formatter(out, Inert))?)
 }
 
 /// Writes one line of JSON that is safe in a terminal and a CI log.
 pub fn json_line(value: &impl Serialize, mut out: impl Write) -> io::Result<()> {
-    value.serialize(&mut serde_json::Serializer::with_formatter(&mut out, Inert))?;
+    write(value, &mut out)?;
     out.write_all(b"\n")
 }
 
 /// A report as the JSON view has it.
 pub fn document(report: &Report) -> impl Serialize {
-    Document(report)
+    let changes = Each(|| report.listed_changes().map(|(id, _)| ChangeEntry::planned(report, id)));
+    let unknowns = Each(|| unknowns::listed(report).map(|id| unknowns::entry(report, id)));
+    Document { head: Head(report), changes, unknowns }
 }
 
-struct Document<'a>(&'a Report);
+#[derive(Serialize)]
+struct Document<'a, C, U> {
+    #[serde(flatten)]
+    head: Head<'a>,
+    changes: C,
+    unknowns: U,
+}
 
-impl Serialize for Document<'_> {
+struct Head<'a>(&'a Report);
+
+impl Serialize for Head<'_> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         let report = self.0;
         let entry = |change| ChangeEntry::new(report, change);
-        let changes = Each(|| {
-            report.listed_changes().map(|(id, change)| {
-                let causes = report.explained.then(|| CauseFields(&report.causes, report.causes.get(id)));
-                let needless = report.forecasts.needless.get(&id).map(|certain| Needless { certain: *certain });
-                let blame = report.blame.as_ref().map(|blame| BlameFields(blame, Owner::Change(id)));
-                ChangeEntry { causes, blame, forecast: report.forecasts.changes.get(&id), needless, ..entry(change) }
-            })
-        });
         let drift = Each(|| {
             let shown = report.drift.iter().filter(|drift| report.lists(&drift.change));
             shown.map(|drift| ChangeEntry { relevant: Some(drift.relevant), ..entry(&drift.change) })
@@ -92,13 +129,11 @@ impl Serialize for Document<'_> {
             "unplanned_upstreams": report.unplanned,
             "hidden": report.hidden(),
             "summary": Counts(&report.summary),
-            "changes": changes,
             "outputs": Each(|| report.listed_outputs().map(|output| OutputEntry::new(report, output))),
             "drift": drift,
             "deferred": deferred,
             "invocations": Each(|| report.invocations.iter().map(InvocationEntry::new)),
             "checks": report.checks,
-            "unknowns": Each(|| unknowns::entries(report)),
             "policies": Each(|| report.policies.iter().map(|policy| PolicyEntry(report, policy))),
             "depends_on_costs": Each(|| report.causes.depends_on_costs.iter().map(|cost| CostEntry(report, cost))),
             "moves": Each(|| report.causes.moves.iter().map(MovesEntry)),
@@ -169,6 +204,16 @@ struct Needless {
 }
 
 impl<'a> ChangeEntry<'a> {
+    fn planned(report: &'a Report, id: ChangeId) -> Self {
+        ChangeEntry {
+            causes: report.explained.then(|| CauseFields(&report.causes, report.causes.get(id))),
+            blame: report.blame.as_ref().map(|blame| BlameFields(blame, Owner::Change(id))),
+            forecast: report.forecasts.changes.get(&id),
+            needless: report.forecasts.needless.get(&id).map(|certain| Needless { certain: *certain }),
+            ..ChangeEntry::new(report, report.change(id))
+        }
+    }
+
     fn new(report: &'a Report, change: &'a Change) -> Self {
         ChangeEntry {
             address: &change.address,
@@ -279,7 +324,8 @@ struct Inert;
 
 impl Formatter for Inert {
     fn write_string_fragment<W: ?Sized + Write>(&mut self, out: &mut W, text: &str) -> io::Result<()> {
-        if text.bytes().all(|byte| byte < 0x7f && byte != b'#') {
+        // Without an early exit, many bytes are tested at once.
+        if text.bytes().fold(true, |is_plain, byte| is_plain & (byte < 0x7f) & (byte != b'#')) {
             return out.write_all(text.as_bytes());
         }
         let mut brackets = escape::command_brackets(text).peekable();

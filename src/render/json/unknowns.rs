@@ -15,9 +15,12 @@ use crate::redact::{Attribute, Label, Path, Placeholder, Redacted, Text};
 use crate::report::{Kind, Report, Role, Source, Unknown};
 use crate::value::{Encoding, Location, UnknownId};
 
-pub fn entries(report: &Report) -> impl Iterator<Item = impl Serialize> {
-    let listed = report.unknowns.iter().enumerate().filter(|(_, unknown)| report.only.admits(&unknown.address));
-    listed.map(|(at, unknown)| Entry::new(report, UnknownId(at), unknown))
+pub fn listed(report: &Report) -> impl Iterator<Item = UnknownId> {
+    (0..report.unknowns.len()).filter(|at| report.only.admits(&report.unknowns[*at].address)).map(UnknownId)
+}
+
+pub fn entry(report: &Report, id: UnknownId) -> impl Serialize {
+    Entry::new(report, id, &report.unknowns[id.0])
 }
 
 #[derive(Serialize)]

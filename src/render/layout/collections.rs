@@ -1,7 +1,5 @@
 //! Lays out the members of blocks, objects, maps, lists and sets, and counts those that are folded.
 
-use std::iter::repeat_n;
-
 use super::line::{Role, Shown};
 use super::tally::Tally;
 use super::values::{Setting, UNKNOWN};
@@ -17,6 +15,13 @@ const MAX_LANDMARKS: usize = 6;
 
 /// A longer key of a label does not widen the others.
 const MAX_LABEL_WIDTH: usize = 32;
+
+/// No name is padded to more than this.
+const MAX_WIDTH: usize = 256;
+const SPACES: &str = match str::from_utf8(&[b' '; MAX_WIDTH]) {
+    Ok(spaces) => spaces,
+    Err(_) => "",
+};
 
 /// What names are padded to, in each form of the diff.
 #[derive(Clone, Copy)]
@@ -82,7 +87,9 @@ impl<'a> Layout<'a, '_> {
         };
         let widest =
             |members: &mut dyn Iterator<Item = &Member>| members.map(|member| key_width(member.name(), false)).max();
-        let width = widest(&mut attributes()).map(|full| {
+        let needs_full = self.with_full || !explained;
+        let full = if needs_full { widest(&mut attributes()) } else { attributes().next().map(|_| MAX_WIDTH) };
+        let width = full.map(|full| {
             let flat = attributes().filter(is_shown).filter(|member| is_flat(member));
             let labels = flat.flat_map(|map| {
                 map.diff
@@ -297,7 +304,7 @@ impl<'a> Layout<'a, '_> {
         let shared = written.max(folded.min(full));
         let mut pad = |shown, count: usize| {
             self.only(shown, |layout| {
-                layout.line.push(Role::Padding, layout.shown, |out| out.extend(repeat_n(' ', count)))
+                layout.line.push(Role::Padding, layout.shown, |out| out.push_str(&SPACES[..count.min(MAX_WIDTH)]))
             });
         };
         if shared > written {
@@ -327,7 +334,6 @@ fn is_flat_labels(member: &Member) -> bool {
 
 /// Terraform measures keys in bytes. One huge key must not pad every other line to its length.
 pub(super) fn key_width(name: &str, always_quoted: bool) -> usize {
-    const MAX_WIDTH: usize = 256;
     if !always_quoted && is_identifier(name) {
         return name.len().min(MAX_WIDTH);
     }

@@ -88,7 +88,7 @@ impl<'a> Line<'a> {
     pub(super) fn push(&mut self, role: Role<'a>, shown: Shown, write: impl FnOnce(&mut String)) {
         write(&mut self.text);
         match self.spans.last_mut() {
-            Some((end, last, last_shown)) if (*last, *last_shown) == (role, shown) => *end = self.text.len(),
+            Some((end, last, last_shown)) if *last_shown == shown && *last == role => *end = self.text.len(),
             _ => self.spans.push((self.text.len(), role, shown)),
         }
     }

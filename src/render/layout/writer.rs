@@ -19,7 +19,7 @@ pub const NO_SYMBOL: &str = "   ";
 pub struct Layout<'a, 's> {
     pub(super) report: &'a Report,
     /// Whether the sink wants the lines that only the full form has.
-    with_full: bool,
+    pub(super) with_full: bool,
     sink: &'s mut dyn FnMut(&Line<'a>),
     pub(super) line: Line<'a>,
     /// The form that is being laid out.

@@ -22,12 +22,12 @@ const DESTROYS: Ranks = (None, Rank::DestroyDiff);
 const UPDATES: Ranks = (Some(Rank::UpdatedAddress), Rank::UpdateDiff);
 const OTHERS: Ranks = (Some(Rank::OtherAddress), Rank::OtherDiff);
 
-pub fn sections(report: &Report, view: &View) -> Vec<Section> {
+pub fn sections(report: &Report, view: &View, max_bytes: usize) -> Vec<Section> {
     let blocks = Blocks { report, full: view.full };
     let is_folded = |id| report.is_one_line(id) && !view.full;
     let changes = |noun, ranks, is_of: fn(&Action) -> bool| {
         let changes = report.listed_changes().filter(|(id, change)| is_of(&change.action) && !is_folded(*id));
-        blocks.alike(noun, ranks, changes.map(|(id, change)| (Owner::Change(id), change)))
+        blocks.alike(noun, ranks, changes.map(|(id, change)| (Owner::Change(id), change)), max_bytes)
     };
     let idle = |action: Action, noun, title: &str| {
         let ids = report.listed_changes().filter(|(id, change)| change.action == action && is_folded(*id));
@@ -54,7 +54,7 @@ pub fn sections(report: &Report, view: &View) -> Vec<Section> {
         }),
         blocks.block("provider action", UPDATES, invocations, |layout, one| layout.invocation(one)),
         folded(&counted(outputs, "output"), all_outputs),
-        blocks.alike("drifted object", OTHERS, report.listed_drift(view.full)),
+        blocks.alike("drifted object", OTHERS, report.listed_drift(view.full), max_bytes),
         blocks.block("deferred change", OTHERS, deferred, |layout, one| layout.deferred(one)),
     ]
 }
@@ -100,17 +100,30 @@ impl<'a> Blocks<'a> {
     }
 
     /// One that differs from its like is kept longest, and then a diff that stands for many.
-    fn alike(&self, noun: &str, ranks: Ranks, changes: impl Iterator<Item = (Owner, &'a Change)>) -> Section {
+    fn alike(
+        &self,
+        noun: &str,
+        ranks: Ranks,
+        changes: impl Iterator<Item = (Owner, &'a Change)>,
+        max_bytes: usize,
+    ) -> Section {
         let groups = self.report.alike(changes, self.full);
-        let pieces = groups.iter().map(|group| {
+        let mut least = 0;
+        let pieces = groups.iter().filter_map(|group| {
+            // Past what could ever fit, a diff is only counted.
+            if least / 2 > max_bytes && group.differs_from.is_none() && group.members.len() == 1 {
+                return None;
+            }
             let ranks = match (group.differs_from, group.members.len()) {
                 (Some(_), _) => (None, Rank::OddDiff),
                 (None, 2..) => (None, ranks.0.unwrap_or(ranks.1)),
                 _ => ranks,
             };
-            self.piece(ranks, |layout| layout.alike(group))
+            let piece = self.piece(ranks, |layout| layout.alike(group));
+            least += piece.least_bytes();
+            Some(piece)
         });
-        folded(&counted(groups.iter().map(|group| group.members.len()).sum(), noun), pieces)
+        folded(&counted(groups.iter().map(|group| group.members.len()).sum(), noun), pieces).out_of(groups.len())
     }
 
     fn piece(&self, (name_rank, rank): Ranks, lay_out: impl for<'s> FnOnce(&mut Layout<'a, 's>)) -> Piece {

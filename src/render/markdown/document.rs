@@ -33,6 +33,8 @@ pub struct Section {
     backing: Option<Backing>,
     /// It is wanted only if the diff of something destroyed is left out.
     is_spare: bool,
+    /// How many more pieces there would be, if any of them could fit.
+    unmade: usize,
 }
 
 /// How a section stands in for the one before it. It unfolds if nothing of that one is shown.
@@ -92,6 +94,10 @@ impl Piece {
         self
     }
 
+    pub fn least_bytes(&self) -> usize {
+        self.text(1).len()
+    }
+
     fn text(&self, forms: usize) -> &str {
         self.0[..forms].last().map_or("", |(_, text)| text)
     }
@@ -109,6 +115,7 @@ impl Section {
             pieces: pieces.into_iter().collect(),
             backing: None,
             is_spare: false,
+            unmade: 0,
         }
     }
 
@@ -145,6 +152,10 @@ impl Section {
 
     pub fn spare(self, is_spare: bool) -> Section {
         Section { is_spare, ..self }
+    }
+
+    pub fn out_of(self, count: usize) -> Section {
+        Section { unmade: count - self.pieces.len(), ..self }
     }
 
     pub fn standing_alone(self) -> Section {
@@ -231,7 +242,7 @@ impl Document {
                     text.extend(heading.take().map(String::as_str));
                     text += &section.frame(&body, self.html && (section.backing.is_none() || previous_is_shown));
                 }
-                let missing = pieces().filter(|(piece, forms)| **forms < piece.0.len()).count();
+                let missing = section.unmade + pieces().filter(|(piece, forms)| **forms < piece.0.len()).count();
                 *left_out.entry(section.topic).or_default() += missing;
                 (previous_is_whole, previous_is_shown) = (missing == 0, !body.is_empty());
             }

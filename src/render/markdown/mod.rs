@@ -32,11 +32,11 @@ pub fn markdown(reports: &[Report], preface: &Preface, view: &View, medium: &Med
     top.extend(preface::sections(preface));
     top.extend(run.is_several().then(|| overview::stacks(&run)));
     let mut chapters = vec![Chapter { heading: String::new(), sections: top }];
-    chapters.extend(run.rows.iter().map(|row| chapter(row, view, run.is_several(), medium.link)));
+    chapters.extend(run.rows.iter().map(|row| chapter(row, view, run.is_several(), medium)));
     Document { chapters, html: medium.html }.fit(medium.max_bytes)
 }
 
-fn chapter(row: &Row, view: &View, is_named: bool, link: Option<Link>) -> Chapter {
+fn chapter(row: &Row, view: &View, is_named: bool, medium: &Medium) -> Chapter {
     let report = row.report;
     let heading = || format!("#### {}: {}\n\n", inline::sentence(&words::names(row)), words::verdict(&[report]));
     let heading = if is_named { heading() } else { String::new() };
@@ -44,9 +44,8 @@ fn chapter(row: &Row, view: &View, is_named: bool, link: Option<Link>) -> Chapte
     // The groups of edits say why things are destroyed, and hold the notes.
     let [causes, addresses] = destroys::sections(report, view);
     match &report.blame {
-        Some(blame) => {
-            sections.extend(edits::sections(report, blame, view, link).into_iter().chain([addresses.standing_alone()]))
-        }
+        Some(blame) => sections
+            .extend(edits::sections(report, blame, view, medium.link).into_iter().chain([addresses.standing_alone()])),
         None => sections.extend([causes, addresses]),
     }
     sections.extend(overview::moves(report));
@@ -59,7 +58,7 @@ fn chapter(row: &Row, view: &View, is_named: bool, link: Option<Link>) -> Chapte
     sections.extend(overview::failed_checks(report));
     sections.extend(diff::cause_tree(report, view));
     if !view.summary {
-        sections.extend(diff::sections(report, view));
+        sections.extend(diff::sections(report, view, medium.max_bytes));
     }
     sections.push(overview::footnotes(report, view));
     Chapter { heading, sections }

@@ -15,8 +15,8 @@ use crate::providers::policy::{self, Aspect, HOLDERS};
 use crate::redact::{Label, Redacted};
 use crate::report::change::Change;
 use crate::report::model::Report;
-use crate::value::ChangeId;
-use crate::value::Encoding;
+use crate::threads;
+use crate::value::{ChangeId, Encoding};
 
 /// With more pairs of unmatched statements than this, none is shown as changed.
 const MAX_PAIRS: usize = 10_000;
@@ -36,24 +36,27 @@ struct Sides<'a> {
 /// A statement that comes or goes, whatever its name.
 type Content<'a> = (Effect, &'a [Field]);
 
-pub fn find(report: &Report) -> Vec<PolicyChange> {
-    let changes = report.shown_changes().filter(|(_, change)| {
+pub fn find<'a>(report: &'a Report) -> Vec<PolicyChange> {
+    let changes = Vec::from_iter(report.shown_changes().filter(|(_, change)| {
         report.explained && change.mode == Mode::Managed && !matches!(change.action, Action::NoOp | Action::Forget)
-    });
-    let mut bindings = HashMap::default();
-    let all: Vec<Sides> = changes
-        .flat_map(|(id, change)| {
+    }));
+    let all: Vec<Sides> = threads::joined(threads::halves(changes.len(), |half| {
+        let mut bindings = HashMap::default();
+        let of_change = |&(id, change): &(ChangeId, &'a Change)| {
             let binding = bindings.entry(&change.type_name).or_insert_with(|| policy::binding(&change.type_name));
             sides(report, id, change, binding.as_deref())
-        })
-        .collect();
-    let (mut leaving, mut arriving): (HashMap<Content, &Sides>, HashMap<Content, &Sides>) = Default::default();
-    for sides in &all {
-        let (old, new) = (&sides.old, &sides.new);
-        leaving.extend(missing(old, new).into_iter().filter(|_| !new.is_partial).map(|one| (content(one), sides)));
-        arriving.extend(missing(new, old).into_iter().map(|one| (content(one), sides)));
-    }
-    let mut found: Vec<_> = all.iter().filter_map(|sides| sides.compare(&leaving, &arriving)).collect();
+        };
+        changes[half].iter().flat_map(of_change).collect()
+    }));
+    let moving = |of: for<'s> fn(&'s Sides) -> Vec<&'s Statement>| -> HashMap<Content, &Sides> {
+        all.iter().flat_map(|sides| of(sides).into_iter().map(move |one| (content(one), sides))).collect()
+    };
+    let leaving = moving(|sides| if sides.new.is_partial { Vec::new() } else { missing(&sides.old, &sides.new) });
+    let are_all_new = all.iter().all(|sides| sides.old.statements.is_empty());
+    let arriving = if are_all_new { HashMap::default() } else { moving(|sides| missing(&sides.new, &sides.old)) };
+    let compare =
+        |half: std::ops::Range<usize>| all[half].iter().filter_map(|it| it.compare(&leaving, &arriving)).collect();
+    let mut found: Vec<_> = threads::joined(threads::halves(all.len(), compare));
     found.sort_by_key(|policy| (policy.status, !policy.may_grant));
     found
 }
@@ -123,6 +126,9 @@ fn content(statement: &Statement) -> Content<'_> {
 
 /// The statements of one policy that the other lacks.
 fn missing<'a>(one: &'a Policy, other: &Policy) -> Vec<&'a Statement> {
+    if one.statements.is_empty() || other.statements.is_empty() {
+        return one.statements.iter().collect();
+    }
     let others: HashSet<Content> = other.statements.iter().map(content).collect();
     one.statements.iter().filter(|statement| !others.contains(&content(statement))).collect()
 }

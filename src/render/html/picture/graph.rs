@@ -66,10 +66,13 @@ impl Node {
 /// Splits a change's address, or one without keys, into its module and the rest.
 pub fn split_address<'t>(address: &'t str, change: &Change) -> (&'t str, &'t str) {
     let data = if change.mode == Mode::Data { "data." } else { "" };
-    let module_end = match &change.module {
-        Some(module) if address.starts_with(&format!("{module}.{data}{}.", change.type_name)) => Some(module.len()),
-        Some(_) => address.rfind(&format!(".{data}{}.{}", change.type_name, change.name)),
-        None => None,
+    let is_before_type = |end: &usize| {
+        let rest = address.get(*end..).and_then(|rest| rest.strip_prefix('.')?.strip_prefix(data));
+        rest.and_then(|rest| rest.strip_prefix(&*change.type_name)).is_some_and(|rest| rest.starts_with('.'))
     };
+    let module_end = change.module.as_ref().and_then(|module| {
+        let whole = address.starts_with(&**module).then_some(module.len()).filter(is_before_type);
+        whole.or_else(|| address.match_indices('.').map(|(at, _)| at).rfind(is_before_type))
+    });
     module_end.map_or(("", address), |end| (&address[..end], &address[end + 1..]))
 }
