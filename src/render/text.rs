@@ -233,7 +233,7 @@ fn edits(report: &Report, blame: &Blame, view: &View, groups: usize, layout: &mu
         layout.blank();
         layout.prose(&[(
             Role::Comment,
-            &format!("--full lists {hidden} more, of which none destroys, replaces or grants."),
+            &format!("--full lists {}, of which none destroys, replaces or grants.", counted(hidden, "more cause")),
         )]);
     }
     if let Some(idle) = words::idle_edits(blame, named) {

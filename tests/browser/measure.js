@@ -1,4 +1,4 @@
-// Times a review page: node measure.js PAGE.html SEARCH. Prints medians in milliseconds: by the clock,
+// Times a review page in Chromium: node measure.js PAGE.html SEARCH. Prints medians in milliseconds: by the clock,
 // and the processor time of the page's main thread, which other work on the machine disturbs less.
 
 const { pathToFileURL } = require("node:url");

@@ -255,7 +255,8 @@ fn an_opening_stands_apart_from_the_edits_that_have_no_part_in_it() {
     let base = base_of("aws-day-two");
     for format in ["text", "markdown", "html"] {
         let text = compared("aws-day-two", &base, &["--summary", "--format", format]);
-        let (edits, rest) = text.split_once("Open to all").unwrap();
-        assert!(!edits.contains("to every address") && rest.contains("to every address, in a change from "), "{text}");
+        let (_, section) = text.split_once("Open to all").unwrap();
+        assert!(section.lines().take(3).any(|line| line.contains("to every address, in a change from ")), "{text}");
+        assert!(!text.lines().any(|line| line.contains("Note on aws_security_group.proxy: opens")), "{text}");
     }
 }

@@ -35,11 +35,11 @@ impl Review<'_> {
                 }
                 (self.problems())
                 @match &report.blame {
-                    Some(blame) => (self.edits(blame)),
+                    Some(blame) => { (self.openings()) (self.edits(blame)) },
                     None => (self.losses(&tree)),
                 }
                 (self.policies())
-                @if report.blame.is_some() { (self.openings()) } @else { (self.notes(&tree)) }
+                @if report.blame.is_none() { (self.notes(&tree)) }
                 (self.causes(&tree))
                 @for moves in &report.causes.moves {
                     section.panel {

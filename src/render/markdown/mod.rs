@@ -41,6 +41,7 @@ fn chapter(row: &Row, view: &View, is_named: bool, medium: &Medium) -> Chapter {
     let heading = || format!("#### {}: {}\n\n", inline::sentence(&words::names(row)), words::verdict(&[report]));
     let heading = if is_named { heading() } else { String::new() };
     let mut sections = vec![overview::explanations(row), overview::outlook(report), overview::warning(report)];
+    sections.extend(overview::openings(report));
     // The groups of edits say why things are destroyed, and hold the notes.
     let [causes, addresses] = destroys::sections(report, view);
     match &report.blame {
@@ -51,7 +52,6 @@ fn chapter(row: &Row, view: &View, is_named: bool, medium: &Medium) -> Chapter {
     sections.extend(overview::moves(report));
     sections.extend(overview::deferrals(report));
     sections.extend(overview::policies(report));
-    sections.extend(overview::openings(report));
     if report.blame.is_none() {
         sections.extend(overview::undone_drift(report));
     }

@@ -45,6 +45,9 @@ impl Graph {
     }
 }
 
+/// Fewer characters of a module's address tell nothing.
+const MIN_PLACE: usize = 8;
+
 impl Node {
     fn draw(&self, index: usize, grid: &Grid) -> Markup {
         let (x, y, width) = grid.frame(index);
@@ -59,7 +62,7 @@ impl Node {
                 rect x=(x) y=(y) width=(width) height=(HEIGHT) rx="6" {}
                 // An inner picture clips glyphs that are wider than we reckon.
                 svg x=(x + PADDING) y=(y) width=(width - PADDING - 2) height=(HEIGHT) aria-hidden="true" {
-                    text y="15" { tspan { (self.verb) } " " (shorten(&self.place, place_room, 0)) }
+                    text y="15" { tspan { (self.verb) } @if place_room >= MIN_PLACE { " " (shorten(&self.place, place_room, 0)) } }
                     text.name y=(if self.detail.is_empty() { 35 } else { 30 }) { (shorten(&self.name, room, room / 2)) }
                     text y="45" { (shorten(&self.detail, small_room, small_room - 1)) }
                 }
