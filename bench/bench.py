@@ -21,6 +21,7 @@ import plans
 
 CASE = Path(__file__).resolve().parents[1] / "testdata" / "aws-web-stack"
 LARGE = {"A first creation": (CASE, 1000), "A second day": (CASE.with_name("aws-deferred-policy"), 700)}
+FORMATS = ("text", "json", "markdown", "html")
 MEBIBYTE = 1 << 20
 
 
@@ -30,18 +31,30 @@ class Cost:
     peak_bytes: int
 
 
-def measure(command: list[str | Path], runs: int, cwd: Path | None = None) -> Cost:
-    times, peak = [], 0
-    # The first run pays for memory that the system has not handed out before.
-    for _ in range(runs + 1):
-        start = time.perf_counter()
-        process = subprocess.Popen(command, cwd=cwd, stdout=subprocess.DEVNULL)
-        _, status, usage = os.wait4(process.pid, 0)
-        times.append(time.perf_counter() - start)
-        if status:
-            sys.exit(f"failed: {command}")
-        peak = max(peak, usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024))
-    return Cost(statistics.median(times[1:]), peak)
+Command = list[str | Path]
+
+
+def measure_all(commands: list[Command], runs: int, cwd: Path | None = None) -> list[Cost]:
+    """The commands take turns, so that a slow minute of the machine slows them all."""
+    # Each runs twice in its turn. The first time it pays for the memory that the one before gave back.
+    rounds = [[[once(command, cwd), once(command, cwd)][1] for command in commands] for _ in range(runs)]
+    return [
+        Cost(statistics.median(cost.seconds for cost in costs), max(cost.peak_bytes for cost in costs))
+        for costs in zip(*rounds)
+    ]
+
+
+def measure(command: Command, runs: int, cwd: Path | None = None) -> Cost:
+    return measure_all([command], runs, cwd)[0]
+
+
+def once(command: Command, cwd: Path | None = None) -> Cost:
+    start = time.perf_counter()
+    process = subprocess.Popen(command, cwd=cwd, stdout=subprocess.DEVNULL)
+    _, status, usage = os.wait4(process.pid, 0)
+    if status:
+        sys.exit(f"failed: {command}")
+    return Cost(time.perf_counter() - start, usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024))
 
 
 def row(work: str, program: str, cost: Cost) -> None:
@@ -71,15 +84,15 @@ def formats(binary: Path, scratch: Path, runs: int) -> None:
     for name, (case, copies) in LARGE.items():
         large, tenth = (enlarged(case, count, scratch) for count in (copies, copies // 10))
         size = (large / "plan.json").stat().st_size
-        jq = measure(["jq", "empty", large / "plan.json"], runs)
+        commands: list[Command] = [["jq", "empty", large / "plan.json"]]
+        for out in (large, tenth):
+            commands += [[binary, "--format", view, "--source", out, out / "plan.json"] for view in FORMATS]
+        jq, *costs = measure_all(commands, runs)
         print(f"| {name}, {size / 1e6:.0f} MB | `jq empty` | {jq.seconds:.2f} s | | {jq.peak_bytes / MEBIBYTE:.0f} MiB | | |")
         if shutil.which("tf-peek"):
-            peer = measure(["tf-peek", large / "plan.json"], 1)
+            peer = once(["tf-peek", large / "plan.json"])
             print(f"| | tf-peek | {peer.seconds:.2f} s | {peer.seconds / jq.seconds:.2f} | {peer.peak_bytes / MEBIBYTE:.0f} MiB | | |")
-        for view in ("text", "json", "markdown", "html"):
-            cost, less = (
-                measure([binary, "--format", view, "--source", out, out / "plan.json"], runs) for out in (large, tenth)
-            )
+        for view, cost, less in zip(FORMATS, costs, costs[len(FORMATS) :]):
             times = f"{cost.seconds:.2f} s | {cost.seconds / jq.seconds:.2f}"
             memory = f"{cost.peak_bytes / MEBIBYTE:.0f} MiB | {cost.peak_bytes / size:.1f}"
             print(f"| | {view} | {times} | {memory} | {cost.seconds / less.seconds:.1f} |", flush=True)
@@ -102,8 +115,8 @@ def edits(binary: Path, scratch: Path, runs: int) -> None:
         base, head = (scratch / f"{shape.__name__}-{side}" for side in ("base", "head"))
         plans.write(shape(False), base)
         plans.write(shape(True), head)
-        command: list[str | Path] = [binary, "--source", head, head / "plan.json"]
-        plain, blamed = (measure(one, runs * 2).seconds for one in (command, [*command, "--base", base]))
+        command: Command = [binary, "--source", head, head / "plan.json"]
+        plain, blamed = (cost.seconds for cost in measure_all([command, [*command, "--base", base]], runs * 2))
         print(f"| {name} | {plain:.3f} s | {blamed:.3f} s | {blamed / plain:.1f} |", flush=True)
 
 

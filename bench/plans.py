@@ -33,7 +33,8 @@ def enlarge(case: Path, copies: int, out: Path) -> None:
     for values in (plan["planned_values"], plan["prior_state"]["values"]):
         values.pop("outputs", None)
         values["root_module"] = {"child_modules": [nested_module(values["root_module"], one) for one in prefixes]}
-    plan["resource_changes"] = [nested(change, one) for one in prefixes for change in plan["resource_changes"]]
+    for section in {"resource_changes", "resource_drift"} & plan.keys():
+        plan[section] = [nested(change, one) for one in prefixes for change in plan[section]]
     relevant = plan["relevant_attributes"]
     plan["relevant_attributes"] = [it | {"resource": joined(one, it["resource"])} for one in prefixes for it in relevant]
     inputs = {name: variable["value"] for name, variable in plan.pop("variables", {}).items()}

@@ -9,11 +9,14 @@ pub const STACK_BYTES: usize = 512 << 20;
 
 /// Fewer changes than this are not worth a second thread.
 const MIN_SHARED: usize = 2_000;
-const PART: usize = 1_000;
+/// The changes that are worth handing to a thread.
+pub const PART: usize = 1_000;
 /// Each part works out anew what all have in common, on a budget of its own.
 const MAX_PARTS: usize = 12;
 /// More threads than this would only wait for the one that writes.
 const MAX_STREAMS: usize = 4;
+/// How many results each of them may hold ready.
+const AHEAD: usize = 6;
 
 /// Runs `here` on this thread and `beside` on another, at the same time.
 pub fn both<A, B: Send>(here: impl FnOnce() -> A, beside: impl FnOnce() -> B + Send) -> (A, B) {
@@ -63,7 +66,7 @@ pub fn joined<T>(parts: Vec<Vec<T>>) -> Vec<T> {
 }
 
 /// Where a long list is cut depends on its length alone, and not on the machine.
-pub fn parts(length: usize, count: usize) -> Vec<Range<usize>> {
+fn parts(length: usize, count: usize) -> Vec<Range<usize>> {
     let count = if length < MIN_SHARED { 1 } else { count };
     (0..count).map(|at| length * at / count..length * (at + 1) / count).collect()
 }
@@ -80,7 +83,7 @@ pub fn stream<T: Sync, R: Send, E>(
     let threads = thread::available_parallelism().map_or(1, usize::from).min(MAX_STREAMS);
     thread::scope(|scope| {
         let start = |first| {
-            let ((sender, receiver), map) = (mpsc::sync_channel(2), &map);
+            let ((sender, receiver), map) = (mpsc::sync_channel(AHEAD), &map);
             let work = move || items.iter().skip(first).step_by(threads).all(|item| sender.send(map(item)).is_ok());
             let builder = thread::Builder::new().stack_size(STACK_BYTES);
             builder.spawn_scoped(scope, work).expect("the system starts a further thread, as it did the first");

@@ -30,9 +30,13 @@ impl<'a> Evaluator<'a> {
             let (inventory, module) = (this.context.inventory, this.module(scope));
             let members = this.members(scope, &name);
             let observe = |member: &Member<'a>| Some((inventory.instance(*member).key.clone(), this.observe(*member)?));
-            let observed = members.iter().filter_map(observe).collect();
+            let observed: Vec<_> = members.iter().filter_map(observe).collect();
+            let declared = module.resources.get(&name);
+            if let ([(None, only)], Some(None)) = (&observed[..], declared.map(|it| &it.repetition)) {
+                return only.clone();
+            }
             let missing = Value::from(Gap::Missing(name.to_string().into()));
-            let Some(declared) = module.resources.get(&name) else { return missing };
+            let Some(declared) = declared else { return missing };
             let is_deferred = || inventory.plan.deferred.iter().any(|one| one.change.instance.resource == name);
             match &declared.repetition {
                 _ if members.is_empty() && is_deferred() => missing,

@@ -1,6 +1,6 @@
 //! A planned resource or output, with its arguments as they are expected to be at one level.
 
-use std::cell::RefCell;
+use std::cell::{OnceCell, RefCell};
 
 use super::fill::{Filled, Filler, stands_for_dynamic_blocks};
 use super::inputs::{At, Inputs};
@@ -29,6 +29,8 @@ pub struct Object<'a> {
     pub filled: Filled,
     /// What [`Object::provided`] has answered.
     pub answers: RefCell<Vec<(Str, Provided)>>,
+    /// For each planned attribute.
+    verdicts: OnceCell<Vec<OnceCell<Verdict>>>,
 }
 
 impl<'a> Object<'a> {
@@ -56,7 +58,18 @@ impl<'a> Object<'a> {
             _ => planned.clone(),
         };
         let (knowledge, old) = (inputs.knowledge(owner), inputs.old(owner));
-        Object { inputs, level, owner, knowledge, planned, old, arguments, filled, answers: RefCell::default() }
+        Object {
+            inputs,
+            level,
+            owner,
+            knowledge,
+            planned,
+            old,
+            arguments,
+            filled,
+            answers: RefCell::default(),
+            verdicts: OnceCell::new(),
+        }
     }
 
     pub fn action(&self) -> &'a Action {
@@ -111,8 +124,10 @@ impl<'a> Object<'a> {
         if self.old.is_null() || self.planned.mark().is_some() {
             return Verdict::Open;
         }
-        let names = self.planned.entries().iter().map(|(name, _)| name).filter(|name| wanted(name));
-        Verdict::all(names.map(|name| self.argument_verdict(name)))
+        let entries = self.planned.entries();
+        let known = self.verdicts.get_or_init(|| vec![OnceCell::new(); entries.len()]);
+        let asked = entries.iter().zip(known).filter(|((name, _), _)| wanted(name));
+        Verdict::all(asked.map(|((name, _), known)| *known.get_or_init(|| self.argument_verdict(name))))
     }
 
     fn argument_verdict(&self, name: &Str) -> Verdict {

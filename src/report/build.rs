@@ -65,8 +65,7 @@ pub fn build(plan: &mut Plan, secrets: &Secrets, findings: Findings, options: &O
         };
         changes.iter_mut().map(take).collect()
     };
-    let half = threads::parts(sources.len(), 2)[0].len();
-    let mut changes: Vec<Change> = threads::joined(threads::each(sources.chunks_mut(half + 1).collect(), redact));
+    let mut changes: Vec<Change> = threads::joined(threads::each(sources.chunks_mut(threads::PART).collect(), redact));
     let mut builder = new_builder();
     let mut invocations: Vec<Invocation> = plan.invocations.iter().map(|one| builder.invocation(one)).collect();
     attach(&mut invocations, &mut changes);

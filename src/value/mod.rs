@@ -157,9 +157,11 @@ impl Value {
     }
 
     /// The part at `path`, also within a secret, under the marks of all that holds it.
-    pub fn within(&self, path: &[Step]) -> Option<Value> {
-        path.iter()
-            .try_fold(self.clone(), |value, step| Some(value.unmarked().child(step)?.clone().marked(value.mark())))
+    pub fn within<'a>(&'a self, path: &[Step]) -> Option<Value> {
+        let below = |(value, mark): (&'a Value, Option<Mark>), step| {
+            Some((value.unmarked().child(step)?, mark.max(value.mark())))
+        };
+        path.iter().try_fold((self, None), below).map(|(value, mark)| value.clone().marked(mark))
     }
 
     /// The members of a sequence or the values of an object.

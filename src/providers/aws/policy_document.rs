@@ -26,7 +26,8 @@ pub fn minified_json(arguments: &Value) -> Option<Value> {
 }
 
 pub fn id(arguments: &Value) -> Option<Value> {
-    go::hashcode(&json(arguments)?)
+    let is_known = !arguments.field("statement").has_hole();
+    go::hashcode(&is_known.then(|| json(arguments))??)
 }
 
 fn text(arguments: &Value, indented: bool) -> Option<Value> {

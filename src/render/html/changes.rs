@@ -31,43 +31,39 @@ struct Batch<'r, 'a> {
     after: String,
 }
 
-pub struct Changes<'r, 'a> {
-    start: String,
-    batches: Vec<Batch<'r, 'a>>,
+/// Writes `top` and then the diff, which is never in memory as a whole.
+pub fn write(reviews: &[Review], view: &View, top: impl FnOnce() -> String, out: &mut impl Write) -> io::Result<()> {
+    let listing: Vec<&Review> = reviews.iter().filter(|review| !review.groups.is_empty()).collect();
+    if listing.is_empty() {
+        return out.write_all(disarmed(top()).as_bytes());
+    }
+    let markup = |batches: &&[Batch]| {
+        let mut text = String::new();
+        for batch in *batches {
+            let mut routes = Routes::new(batch.review.report);
+            text += &batch.before;
+            for (entry, allowance) in &batch.entries {
+                text += &batch.review.entry(entry, &mut routes, *allowance, batch.is_late).0;
+            }
+            text += &batch.after;
+        }
+        disarmed(text)
+    };
+    // It is made while other threads lay out the first entries.
+    let mut start = Some(|| disarmed(top() + &opening(reviews, &listing, view)));
+    threads::stream(&Vec::from_iter(batches(&listing).chunks(BATCHES_AT_ONCE)), markup, |text| {
+        start.take().into_iter().try_for_each(|start| out.write_all(start().as_bytes()))?;
+        out.write_all(text.as_bytes())
+    })?;
+    out.write_all(b"</div></div></section>")
 }
 
-impl<'r, 'a> Changes<'r, 'a> {
-    /// None if no plan lists anything.
-    pub fn new(reviews: &'r [Review<'a>], view: &View) -> Option<Self> {
-        let listing: Vec<&Review> = reviews.iter().filter(|review| !review.groups.is_empty()).collect();
-        let nav = html! { nav aria-label="Modules" { @for review in &listing { (index(review)) } } };
-        let nothing =
-            html! { p.nothing hidden { "Nothing matches. " button.clear type="button" { "Clear the filters" } } };
-        let [toolbar, nav, nothing] = [toolbar(reviews, view), nav, nothing].map(Markup::into_string);
-        let section = format!("<section class=\"changes\" id=\"{ID}\" aria-label=\"Changes\">{toolbar}");
-        let start = disarmed(format!("{section}<div class=\"columns\">{nav}<div class=\"groups\">{nothing}"));
-        (!listing.is_empty()).then(|| Changes { start, batches: batches(&listing) })
-    }
-
-    /// The page is never in memory as a whole.
-    pub fn write(&self, out: &mut impl Write) -> io::Result<()> {
-        let markup = |batches: &&[Batch]| {
-            let mut text = String::new();
-            for batch in *batches {
-                let mut routes = Routes::new(batch.review.report);
-                text += &batch.before;
-                for (entry, allowance) in &batch.entries {
-                    text += &batch.review.entry(entry, &mut routes, *allowance, batch.is_late).0;
-                }
-                text += &batch.after;
-            }
-            disarmed(text)
-        };
-        out.write_all(self.start.as_bytes())?;
-        let parts = Vec::from_iter(self.batches.chunks(BATCHES_AT_ONCE));
-        threads::stream(&parts, markup, |text| out.write_all(text.as_bytes()))?;
-        out.write_all(b"</div></div></section>")
-    }
+fn opening(reviews: &[Review], listing: &[&Review], view: &View) -> String {
+    let nav = html! { nav aria-label="Modules" { @for review in listing { (index(review)) } } };
+    let nothing = html! { p.nothing hidden { "Nothing matches. " button.clear type="button" { "Clear the filters" } } };
+    let [toolbar, nav, nothing] = [toolbar(reviews, view), nav, nothing].map(Markup::into_string);
+    let section = format!("<section class=\"changes\" id=\"{ID}\" aria-label=\"Changes\">{toolbar}");
+    format!("{section}<div class=\"columns\">{nav}<div class=\"groups\">{nothing}")
 }
 
 fn batches<'r, 'a>(reviews: &[&'r Review<'a>]) -> Vec<Batch<'r, 'a>> {

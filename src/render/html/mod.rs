@@ -23,11 +23,9 @@ use sha2::{Digest, Sha256};
 use super::view::View;
 use crate::report::words::headline;
 use crate::report::{Report, Run};
-use crate::threads;
 use anchors::Ids;
-use changes::Changes;
 use review::Review;
-use words::{Text, disarmed};
+use words::Text;
 
 /// They share their names, as one script.
 const SCRIPTS: [&str; 5] = [
@@ -63,16 +61,14 @@ pub fn html(reports: &[Report], view: &View, out: &mut impl Write) -> io::Result
             style { (PreEscaped(style)) }
         }
     };
-    let overview = || {
-        html! {
+    let top = || {
+        let overview = html! {
             p.callout.lost hidden role="alert" {}
             @if run.is_several() { (stacks::summary(&run, &reviews)) }
             @for review in reviews.iter().filter(|it| it.has_overview(&run)) { (review.overview()) }
-        }
+        };
+        format!("{}<html lang=\"en\">{}<body><main>{}", DOCTYPE.0, head.0, overview.0)
     };
-    let (overview, changes) = threads::both(overview, || Changes::new(&reviews, view));
-    let start = format!("{}<html lang=\"en\">{}<body><main>{}", DOCTYPE.0, head.0, overview.0);
-    out.write_all(disarmed(start).as_bytes())?;
-    changes.iter().try_for_each(|changes| changes.write(out))?;
+    changes::write(&reviews, view, top, out)?;
     writeln!(out, "</main><script type=\"module\">{script}</script></body></html>")
 }

@@ -51,9 +51,11 @@ pub fn find<'a>(report: &'a Report) -> Vec<PolicyChange> {
     let moving = |of: for<'s> fn(&'s Sides) -> Vec<&'s Statement>| -> HashMap<Content, &Sides> {
         all.iter().flat_map(|sides| of(sides).into_iter().map(move |one| (content(one), sides))).collect()
     };
-    let leaving = moving(|sides| if sides.new.is_partial { Vec::new() } else { missing(&sides.old, &sides.new) });
     let are_all_new = all.iter().all(|sides| sides.old.statements.is_empty());
-    let arriving = if are_all_new { HashMap::default() } else { moving(|sides| missing(&sides.new, &sides.old)) };
+    let (leaving, arriving) = threads::both(
+        || moving(|sides| if sides.new.is_partial { Vec::new() } else { missing(&sides.old, &sides.new) }),
+        || if are_all_new { HashMap::default() } else { moving(|sides| missing(&sides.new, &sides.old)) },
+    );
     let compare =
         |half: std::ops::Range<usize>| all[half].iter().filter_map(|it| it.compare(&leaving, &arriving)).collect();
     let mut found: Vec<_> = threads::joined(threads::halves(all.len(), compare));
