@@ -4,7 +4,7 @@
 const { pathToFileURL } = require("node:url");
 const { launch } = require("./launch.js");
 
-const RUNS = 3;
+const RUNS = 5;
 
 async function measure(page, file, term, record) {
   const devtools = await page.context().newCDPSession(page);
@@ -23,7 +23,12 @@ async function measure(page, file, term, record) {
     await drawn();
   };
   const click = (selector) => () => page.evaluate((selector) => document.querySelector(selector).click(), selector);
-  const enter = (value) => Object.assign(document.querySelector(".search"), { value }).dispatchEvent(new Event("input"));
+  // A search waits for further keys, so it is done only when the count changes.
+  const enter = (value) =>
+    new Promise((done) => {
+      new MutationObserver(() => done()).observe(document.querySelector(".status"), { childList: true });
+      Object.assign(document.querySelector(".search"), { value }).dispatchEvent(new Event("input"));
+    });
 
   await time("load", () => page.goto(pathToFileURL(file).href, { timeout: 0 }));
   record("first paint, clock", await page.evaluate(() => performance.getEntriesByType("paint").at(-1).startTime));

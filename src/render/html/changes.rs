@@ -63,7 +63,9 @@ fn opening(reviews: &[Review], listing: &[&Review], view: &View) -> String {
     let nothing = html! { p.nothing hidden { "Nothing matches. " button.clear type="button" { "Clear the filters" } } };
     let [toolbar, nav, nothing] = [toolbar(reviews, view), nav, nothing].map(Markup::into_string);
     let section = format!("<section class=\"changes\" id=\"{ID}\" aria-label=\"Changes\">{toolbar}");
-    format!("{section}<div class=\"columns\">{nav}<div class=\"groups\">{nothing}")
+    let entries: usize = listing.iter().flat_map(|review| &review.groups).map(|group| group.entries.len()).sum();
+    let size = if entries > EARLY_ENTRIES { " large" } else { "" };
+    format!("{section}<div class=\"columns{size}\">{nav}<div class=\"groups\">{nothing}")
 }
 
 fn batches<'r, 'a>(reviews: &[&'r Review<'a>]) -> Vec<Batch<'r, 'a>> {
