@@ -8,7 +8,7 @@ use crate::eval::Context;
 use crate::plan::{Action, Owner};
 use crate::redact::Secrets;
 use crate::trace::{Assignment, Claims, Previews};
-use crate::value::{Encoding, Hole, UnknownId, Value};
+use crate::value::{Encoding, Hole, SequenceKind, UnknownId, Value};
 
 impl Forecaster<'_> {
     pub fn add_expected(&mut self, context: Context, secrets: &Secrets) {
@@ -44,7 +44,15 @@ impl Forecaster<'_> {
     }
 
     fn written(&mut self, level: Level, id: UnknownId) -> Option<Value> {
-        self.object(level, self.inputs.plan.site(id).owner)?.filled.values.get(&id).cloned()
+        let site = self.inputs.plan.site(id);
+        let object = self.object(level, site.owner)?;
+        // The apply sorts a set anew, so another member may come to stand at this place.
+        let is_set = |depth| {
+            let value = object.arguments.within(&site.path[..depth]).unwrap_or_default();
+            matches!(value.unmarked(), Value::Sequence(all) if all.kind == SequenceKind::Set && all.len() > 1)
+        };
+        let may_move = self.inputs.plan.takes_any_type(id) && (0..site.path.len()).any(is_set);
+        object.filled.values.get(&id).filter(|_| !may_move).cloned()
     }
 
     /// The old value and a preview, if both are JSON that the provider rewrites.

@@ -63,9 +63,14 @@ impl Filler<'_, '_> {
         match &self.inputs.assignments.unknowns[id.0] {
             Assignment::Written(expression) => {
                 let is_copy = self.is_taken_for_a_copy(id, &expression.value);
-                let written = sole_input(written).filter(|_| is_copy).unwrap_or(written);
+                let written = match sole_input(written) {
+                    Some(input) if is_copy => input.clone(),
+                    // A copy of this value must not pass for a copy of its input.
+                    Some(input) if input.identity() != written.identity() => Value::derived([written]),
+                    _ => written.clone(),
+                };
                 self.filled.values.insert(id, written.clone().marked(mark));
-                Some(written.clone())
+                Some(written)
             }
             _ if written.is_empty() && self.inputs.assignments.is_left_to_provider(self.inputs.plan, id) => {
                 self.filled.own.insert(id);

@@ -127,6 +127,15 @@ impl<'a> Descent<'a> {
                 let bodies = members.iter().map(argument).collect();
                 let first = self.unknowns.len();
                 self.members(items, &Blocks { bodies, ordered, deciders: Vec::new(), location });
+                // `sort` hides its known members too, so an unknown one need not be any that has a hole.
+                let open = |all: &[Value]| all.iter().filter(|member| member.has_hole()).count();
+                let hides_known =
+                    !ordered && items.iter().all(|it| it.as_hole().is_some()) && items.len() > open(&members);
+                for (_, found) in &mut self.unknowns[first..] {
+                    if let Found::Value { shared, .. } = found {
+                        *shared |= hides_known;
+                    }
+                }
                 if !ordered && items.len() > 1 {
                     self.note_set(first, Some(Value::choice(Value::NULL, members)));
                 }

@@ -115,3 +115,17 @@ fn gates_fail_closed() {
     assert!(gate("tofu-target-typo", &["--fail-on", "incomplete"], 3).contains("incomplete"));
     gate("nested-documents-unfolded", &["--fail-on", "grant,needless"], 0);
 }
+
+#[test]
+fn the_members_that_sort_hides_are_not_taken_for_the_unknown_one() {
+    let report =
+        explained("faults/sorted-members-previewed-as-one", &["--query", "$.unknowns[?@.path[0] == 'output']"]);
+    let sorted = report.lines().find(|line| line.contains(r#""address":"terraform_data.sorted""#)).unwrap();
+    assert!(!sorted.contains(r#""known":"first""#), "{sorted}");
+}
+
+#[test]
+fn without_source_a_copy_of_a_part_is_not_forecast_like_the_whole() {
+    let text = stdout(&["--no-source", "faults/part-taken-for-a-copy/plan.json", "--only", "terraform_data.copy"]);
+    assert!(text.contains("(known after apply) From: terraform_data.part.input\n"), "{text}");
+}
