@@ -1,4 +1,4 @@
-//! How much input is read. `docs/usage.md` lists these.
+//! How much input is read. `docs/input.md` lists these.
 
 /// The largest plan, binary plan or schema file.
 pub const MAX_INPUT_BYTES: u64 = 1 << 30;
