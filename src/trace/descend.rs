@@ -127,15 +127,6 @@ impl<'a> Descent<'a> {
                 let bodies = members.iter().map(argument).collect();
                 let first = self.unknowns.len();
                 self.members(items, &Blocks { bodies, ordered, deciders: Vec::new(), location });
-                // `sort` hides its known members too, so an unknown one need not be any that has a hole.
-                let open = |all: &[Value]| all.iter().filter(|member| member.has_hole()).count();
-                let hides_known =
-                    !ordered && items.iter().all(|it| it.as_hole().is_some()) && items.len() > open(&members);
-                for (_, found) in &mut self.unknowns[first..] {
-                    if let Found::Value { shared, .. } = found {
-                        *shared |= hides_known;
-                    }
-                }
                 if !ordered && items.len() > 1 {
                     self.note_set(first, Some(Value::choice(Value::NULL, members)));
                 }
@@ -168,6 +159,8 @@ impl<'a> Descent<'a> {
         let has_secret = !self.within_mark && values.iter().any(Value::has_secret);
         let ordered = written.ordered && written.deciders.is_empty();
         let pairs = pair(planned, &values, ordered, |member| has_secret || member.has_hole());
+        let mut uses = vec![0; values.len()];
+        pairs.iter().filter(|candidates| candidates.len() == 1).for_each(|only| uses[only[0]] += 1);
         for (index, (member, candidates)) in planned.iter().zip(pairs).enumerate() {
             let first = self.unknowns.len();
             for candidate in &candidates {
@@ -187,7 +180,14 @@ impl<'a> Descent<'a> {
                     self.unmarked.extend(is_exposed.then(|| [&self.path[..], &[Step::Index(index)]].concat()));
                     self.all(member, &Found::Stop(Gap::Budget("set members")));
                 }
-                1 => {}
+                // `sort` hides its known members too, so several may look like the one that has a hole.
+                1 => {
+                    for (_, found) in &mut self.unknowns[first..] {
+                        if let Found::Value { shared, .. } = found {
+                            *shared |= uses[candidates[0]] > 1 && written.deciders.is_empty();
+                        }
+                    }
+                }
                 _ => {
                     let mut alternatives = self.unknowns.split_off(first);
                     alternatives.sort_by_key(|(id, _)| *id);

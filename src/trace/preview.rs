@@ -205,7 +205,10 @@ impl<'a> Previews<'a> {
                 Some(shape.value)
             }
             Hole::Converted(inner, constraint) => {
-                convert(&self.carried(inner)?, constraint).ok().filter(|shape| unordered_members(shape).is_none())
+                let shape = self.carried(inner)?;
+                // A set in a preview has no order that a list could take over.
+                let is_faithful = |new: &Value| unordered_members(new).is_none() && sets_in(new) >= sets_in(&shape);
+                convert(&shape, constraint).ok().filter(is_faithful)
             }
             Hole::Part(whole, step) => match self.carried(whole)? {
                 Value::Sequence(set) if set.kind == SequenceKind::Set => None,
@@ -236,6 +239,11 @@ impl<'a> Previews<'a> {
             _ => pieces.push(part.clone()),
         }
     }
+}
+
+fn sets_in(shape: &Value) -> usize {
+    let is_set = matches!(shape.unmarked(), Value::Sequence(all) if all.kind == SequenceKind::Set && all.len() > 1);
+    usize::from(is_set) + shape.unmarked().children().map(sets_in).sum::<usize>()
 }
 
 fn is_marked(after: &Value, path: &[Step]) -> bool {

@@ -117,11 +117,12 @@ fn gates_fail_closed() {
 }
 
 #[test]
-fn the_members_that_sort_hides_are_not_taken_for_the_unknown_one() {
-    let report =
-        explained("faults/sorted-members-previewed-as-one", &["--query", "$.unknowns[?@.path[0] == 'output']"]);
-    let sorted = report.lines().find(|line| line.contains(r#""address":"terraform_data.sorted""#)).unwrap();
-    assert!(!sorted.contains(r#""known":"first""#), "{sorted}");
+fn a_preview_makes_up_neither_members_nor_their_order() {
+    for name in ["sorted", "wrapped", "listed"] {
+        let query = format!("$.unknowns[?@.address == 'terraform_data.{name}'].preview");
+        let previews = explained("faults/sorted-members-previewed-as-one", &["--query", &query]);
+        assert!(!previews.contains("first"), "{name}: {previews}");
+    }
 }
 
 #[test]
