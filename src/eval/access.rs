@@ -56,7 +56,14 @@ fn part_of_hole(whole: &Value, hole: &Hole, at: &Step) -> Outcome {
         Hole::Routed(hop, inner)
             if matches!(inner.core(), Hole::Choice { .. } | Hole::Unordered(_) | Hole::Opaque { .. }) =>
         {
-            part_of_hole(&Value::Hole(inner.clone()), inner, at)?.routed(hop)
+            let part = part_of_hole(&Value::Hole(inner.clone()), inner, at)?;
+            match part.as_hole() {
+                // The route goes inside, since `try` takes what comes by name for something that cannot fail.
+                Some(Hole::Choice { decider, candidates }) if may_lack(inner.core(), at) => {
+                    Value::choice(decider.routed(hop), candidates.iter().map(|one| one.routed(hop)))
+                }
+                _ => part.routed(hop),
+            }
         }
         Hole::Choice { decider, candidates } if candidates.len() <= MAX_CANDIDATES => {
             let parts = parts(candidates);
@@ -80,6 +87,14 @@ fn part_of_hole(whole: &Value, hole: &Hole, at: &Step) -> Outcome {
         Hole::Template(_) | Hole::Encoded(..) => return Err(Failure),
         _ => Hole::Part(whole.clone(), at.clone()).into(),
     })
+}
+
+/// Whether the apply may find no such part.
+fn may_lack(hole: &Hole, at: &Step) -> bool {
+    match hole {
+        Hole::Choice { candidates, .. } => candidates.iter().any(|one| one.unmarked().child(at).is_none()),
+        _ => true,
+    }
 }
 
 /// What a chain of opaque expressions leads to, if each has a single reference.

@@ -54,6 +54,8 @@ fn may_fail(value: &Value, budget: &mut u32) -> bool {
         _ if !value.has_hole() => false,
         _ if *budget == 0 => true,
         Value::Hole(hole) => match &**hole {
+            // A part of what we cannot see keeps the route of the whole.
+            Hole::Routed(..) if is_part_of_opaque(hole.core()) => true,
             // What comes by name was evaluated outside this `try`.
             Hole::Unknown { .. } | Hole::Changed(..) | Hole::Impure(_) | Hole::Routed(..) => false,
             Hole::Template(parts) | Hole::Unordered(parts) | Hole::Replaced(parts) => {
@@ -69,5 +71,13 @@ fn may_fail(value: &Value, budget: &mut u32) -> bool {
             | Hole::Choice { .. } => true,
         },
         collection => collection.children().filter(|child| child.has_hole()).any(|child| may_fail(child, budget)),
+    }
+}
+
+fn is_part_of_opaque(hole: &Hole) -> bool {
+    match hole {
+        Hole::Opaque { guessed, .. } => *guessed,
+        Hole::Part(whole, _) => matches!(whole.as_hole(), Some(Hole::Opaque { .. })),
+        _ => false,
     }
 }

@@ -130,3 +130,13 @@ fn without_source_a_copy_of_a_part_is_not_forecast_like_the_whole() {
     let text = stdout(&["--no-source", "faults/part-taken-for-a-copy/plan.json", "--only", "terraform_data.copy"]);
     assert!(text.contains("(known after apply) From: terraform_data.part.input\n"), "{text}");
 }
+
+#[test]
+fn a_part_of_a_named_value_may_be_missing() {
+    let case = "can-of-a-named-choice";
+    reads(case, &["From one of: terraform_data.switch.id, terraform_data.spare.id, depending on"], &["\"true $"]);
+    let source = crate::sample::Scratch::of(&crate::testdata(&format!("faults/{case}/config")));
+    std::fs::remove_dir_all(source.dir.path().join("child")).unwrap();
+    let text = stdout(&["--source", source.dir.path().to_str().unwrap(), &format!("faults/{case}/plan.json")]);
+    assert!(text.contains("module_user") && !text.contains("\"true $"), "{text}");
+}

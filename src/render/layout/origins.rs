@@ -45,7 +45,7 @@ impl<'a> Layout<'a, '_> {
         }
         if !branches.is_empty() {
             next(self);
-            let is_hedged = values.is_empty() && deciders.is_empty() && origins.iter().any(|origin| !origin.certain);
+            let is_hedged = values.is_empty() && origins.iter().any(|origin| !origin.certain);
             self.put(Role::Origin, if is_hedged || branches.len() == 1 { "" } else { "one of " });
             self.source_list(&branches);
             self.put(Role::Origin, if is_hedged || branches.len() > 1 { "" } else { " or another value" });

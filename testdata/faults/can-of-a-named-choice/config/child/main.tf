@@ -1,0 +1,3 @@
+output "map" {
+  value = merge({ other = "x" })
+}
