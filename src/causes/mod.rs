@@ -54,7 +54,11 @@ pub fn analyse<'a>(
         let causes = part.map(ChangeId).map(|id| is_explained(plan.change(id)).then(|| search.cause(id)));
         (Vec::from_iter(causes), search.costs)
     };
-    let (changes, costs): (_, Vec<_>) = threads::in_parts(plan.changes.len(), of_part).into_iter().unzip();
+    let (parts, (shifts, left_out)) = threads::both(
+        || threads::in_parts(plan.changes.len(), of_part),
+        || (shift::find(plan, secrets), partial::left_out(context)),
+    );
+    let (changes, costs): (_, Vec<_>) = parts.into_iter().unzip();
     let mut changes = threads::joined(changes);
     let inputs = Inputs::new(plan, secrets, &[], &[]);
     let search = Search::new(context, assignments, unknowns, forecasts, secrets, &inputs);
@@ -64,8 +68,7 @@ pub fn analyse<'a>(
     let named: HashSet<ChangeId> = same_objects.iter().flat_map(|(old, new)| [*old, *new]).collect();
     renames.retain(|(old, new)| !named.contains(old) && !named.contains(new));
     renames.extend(same_objects);
-    let moves = moves::of_renames(plan, &renames, secrets).into_iter().chain(shift::find(plan, secrets)).collect();
-    let left_out = partial::left_out(context);
+    let moves = moves::of_renames(plan, &renames, secrets).into_iter().chain(shifts).collect();
     let is_targeted = !plan.errored && (!left_out.is_empty() || plan.complete == Some(false) || plan.is_targeted());
     for (change, cause) in plan.changes.iter().zip(&mut changes) {
         if is_targeted && let Some(cause) = cause {

@@ -4,7 +4,7 @@
 const { pathToFileURL } = require("node:url");
 const { launch } = require("./launch.js");
 
-const RUNS = 5;
+const RUNS = 9;
 
 async function measure(page, file, term, record) {
   const devtools = await page.context().newCDPSession(page);
@@ -32,6 +32,8 @@ async function measure(page, file, term, record) {
 
   await time("load", () => page.goto(pathToFileURL(file).href, { timeout: 0 }));
   record("first paint, clock", await page.evaluate(() => performance.getEntriesByType("paint").at(-1).startTime));
+  const scriptHasRun = () => performance.getEntriesByType("navigation")[0].domContentLoadedEventEnd;
+  record("search and filters work, clock", await page.evaluate(scriptHasRun));
   await time("go to the diff", () => page.evaluate(() => document.querySelector(".changes").scrollIntoView()));
   await time("filter", click(".filters input[value=read]"));
   await time("clear the filter", click(".filters input[value=read]"));

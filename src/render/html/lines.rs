@@ -123,6 +123,11 @@ impl<'r, 'a> Lines<'r, 'a> {
         for span in line.spans().filter(|span| !span.text.is_empty()) {
             let text = span.text;
             let form = self.form(span.shown).filter(|_| span.shown != line.shown);
+            // Nearly every line has one, so it is worth an element less.
+            if let (Some(form), Role::Padding) = (form, span.role) {
+                self.out.extend(["<s class=\"", form, "\">", text, "</s>"]);
+                continue;
+            }
             form.iter().for_each(|form| self.out.extend(["<span class=\"", form, "\">"]));
             match span.role {
                 Role::Plain => escaped(text, &mut self.out),

@@ -31,8 +31,12 @@ impl Write for Escaper<'_> {
 
 /// As Maud escapes, but not byte by byte, which took a tenth of a large page's time.
 pub fn escaped(text: &str, out: &mut String) {
+    let is_special = |byte: u8| matches!(byte, b'&' | b'<' | b'>' | b'"');
+    if !text.bytes().fold(false, |any, byte| any | is_special(byte)) {
+        return out.push_str(text);
+    }
     let mut done = 0;
-    for (at, byte) in text.bytes().enumerate().filter(|(_, byte)| matches!(byte, b'&' | b'<' | b'>' | b'"')) {
+    for (at, byte) in text.bytes().enumerate().filter(|(_, byte)| is_special(*byte)) {
         out.push_str(&text[done..at]);
         out.push_str(match byte {
             b'&' => "&amp;",
