@@ -96,7 +96,7 @@ def main() -> int:
         early = engine([options.engine, "get", "-no-color"]).stderr
         is_early = "Error: Cycle" in early
         messages = early if is_early else engine([options.engine, "validate", "-no-color"]).stderr
-        ours = subprocess.run([options.binary, "cycles", folder, "--format", "json"], capture_output=True)
+        ours = subprocess.run([options.binary, "cycles", folder, "--format", "json"], check=False, capture_output=True)
         cycles = json.loads(ours.stdout)["cycles"]
         errors = re.findall(r"Error: Cycle: (.*)", messages)
         theirs = {frozenset(values(re.sub(r" \(.*?\)", "", error).split(", "))) for error in errors}
