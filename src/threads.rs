@@ -28,6 +28,11 @@ pub fn both<A, B: Send>(here: impl FnOnce() -> A, beside: impl FnOnce() -> B + S
     })
 }
 
+/// The same for work on a list of this length. A short one starts no thread.
+pub fn both_if_long<A, B: Send>(length: usize, here: impl FnOnce() -> A, beside: impl FnOnce() -> B + Send) -> (A, B) {
+    if length < MIN_SHARED { (here(), beside()) } else { both(here, beside) }
+}
+
 /// Maps the items on as many threads as there are cores, and keeps their order.
 pub fn each<T: Send, R: Send>(items: Vec<T>, map: impl Fn(T) -> R + Sync) -> Vec<R> {
     let helpers = thread::available_parallelism().map_or(1, usize::from).min(items.len()).saturating_sub(1);

@@ -54,7 +54,8 @@ pub fn analyse<'a>(
         let causes = part.map(ChangeId).map(|id| is_explained(plan.change(id)).then(|| search.cause(id)));
         (Vec::from_iter(causes), search.costs)
     };
-    let (parts, (shifts, left_out)) = threads::both(
+    let (parts, (shifts, left_out)) = threads::both_if_long(
+        plan.changes.len(),
         || threads::in_parts(plan.changes.len(), of_part),
         || (shift::find(plan, secrets), partial::left_out(context)),
     );

@@ -8,7 +8,7 @@ use crate::eval::Context;
 use crate::plan::{Action, Owner};
 use crate::redact::Secrets;
 use crate::trace::{Assignment, Claims, Previews};
-use crate::value::{Encoding, Hole, SequenceKind, UnknownId, Value};
+use crate::value::{Encoding, Hole, UnknownId, Value};
 
 impl Forecaster<'_> {
     pub fn add_expected(&mut self, context: Context, secrets: &Secrets) {
@@ -47,10 +47,8 @@ impl Forecaster<'_> {
         let site = self.inputs.plan.site(id);
         let object = self.object(level, site.owner)?;
         // The apply sorts a set anew, so another member may come to stand at this place.
-        let is_set = |depth| {
-            let value = object.arguments.within(&site.path[..depth]).unwrap_or_default();
-            matches!(value.unmarked(), Value::Sequence(all) if all.kind == SequenceKind::Set && all.len() > 1)
-        };
+        let is_set =
+            |depth| object.arguments.within(&site.path[..depth]).is_some_and(|it| it.unmarked().is_set_of_several());
         let may_move = self.inputs.plan.takes_any_type(id) && (0..site.path.len()).any(is_set);
         object.filled.values.get(&id).filter(|_| !may_move).cloned()
     }

@@ -66,8 +66,8 @@ impl Filler<'_, '_> {
                 let written = match sole_input(written) {
                     Some(input) if is_copy => input.clone(),
                     // A copy of this value must not pass for a copy of its input.
-                    Some(input) if input.identity() != written.identity() => Value::derived([written]),
-                    _ => written.clone(),
+                    Some(_) => Value::derived([written]),
+                    None => written.clone(),
                 };
                 self.filled.values.insert(id, written.clone().marked(mark));
                 Some(written)

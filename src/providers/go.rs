@@ -2,7 +2,7 @@
 
 use serde::{Serialize, Serializer};
 
-use crate::value::{Encoding, Hole, SequenceKind, Value};
+use crate::value::{Encoding, Hole, Value};
 
 /// The order of an object's keys, by its depth. Keys that are not listed are sorted, like those of a Go map.
 pub type Fields = &'static [&'static [&'static str]];
@@ -35,7 +35,7 @@ impl Serialize for Spelled<'_> {
         let (order, deeper) = (self.1.first().copied().unwrap_or_default(), self.1.get(1..).unwrap_or_default());
         match self.0 {
             Value::String(text) => serializer.serialize_str(text),
-            Value::Sequence(items) if items.kind != SequenceKind::Set || items.len() < 2 => {
+            Value::Sequence(items) if !self.0.is_set_of_several() => {
                 serializer.collect_seq(items.iter().map(|item| Spelled(item, self.1)))
             }
             Value::Object(object) => {

@@ -31,7 +31,7 @@ struct Annotation {
 fn annotations(reports: &[Report]) -> Vec<Annotation> {
     let mut all = Vec::new();
     for (report, blame) in reports.iter().filter_map(|report| Some((report, report.blame.as_ref()?))) {
-        for group in report.groups(blame).iter().filter(|group| group.effects[0].0.is_grave()) {
+        for group in report.groups(blame).iter().filter(|group| group.is_grave()) {
             let grave = group.effects.iter().filter(|(effect, _)| effect.is_grave());
             let effects: Vec<_> = grave
                 .map(|(effect, owners)| words::effect(report, *effect, owners, NAMED_ADDRESSES).to_string())

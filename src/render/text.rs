@@ -120,7 +120,13 @@ fn ending(report: &Report, view: &View, room: &Room, layout: &mut Layout) {
     report.blame.iter().for_each(|blame| edits(report, blame, view, room.groups, layout));
     moves(report, layout);
     policies(report, view, layout);
-    openings(report, view, layout);
+    // Without edits, the tree has these.
+    if report.blame.is_some() {
+        let openings = words::openings(report).collect();
+        findings("Open to all:", openings, view, layout, |text, layout| {
+            layout.sentence_line("  * ", Role::Plain, text)
+        });
+    }
     totals(report, layout);
 }
 
@@ -164,12 +170,6 @@ fn policies(report: &Report, view: &View, layout: &mut Layout) {
         layout.sentence_line("  * ", Role::Plain, &heading);
         statements.iter().for_each(|statement| layout.sentence_line("      - ", Role::Plain, statement));
     });
-}
-
-/// Without edits, the tree has these.
-fn openings(report: &Report, view: &View, layout: &mut Layout) {
-    let all = words::openings(report).take_while(|_| report.blame.is_some()).collect();
-    findings("Open to all:", all, view, layout, |text, layout| layout.sentence_line("  * ", Role::Plain, text));
 }
 
 fn findings<T>(title: &str, all: Vec<T>, view: &View, layout: &mut Layout, write: impl Fn(&T, &mut Layout)) {

@@ -59,8 +59,7 @@ impl Group {
 impl Report {
     /// Edits come first, then outside causes, each with the worst first.
     pub fn groups(&self, blame: &Blame) -> Vec<Group> {
-        let granting: HashSet<ChangeId> =
-            self.listed_policies().filter(|policy| policy.may_grant).map(|policy| policy.change).collect();
+        let granting = self.granting();
         let changes = self.shown_changes().map(|(id, _)| Owner::Change(id));
         let outputs = (0..self.outputs.len()).filter(|at| self.outputs[*at].is_changed()).map(Owner::Output);
         let mut by_culprit: BTreeMap<Option<Culprit>, BTreeMap<Effect, Vec<Owner>>> = BTreeMap::new();
@@ -105,6 +104,11 @@ impl Report {
             group.noted = owners.filter_map(|owner| owner.as_change()).filter(|id| seen.insert(*id)).collect();
         }
         groups
+    }
+
+    /// The listed changes in which a policy may allow more.
+    pub fn granting(&self) -> HashSet<ChangeId> {
+        self.listed_policies().filter(|policy| policy.may_grant).map(|policy| policy.change).collect()
     }
 
     fn effect(&self, owner: Owner, share: Option<&Share>) -> Effect {

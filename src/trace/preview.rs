@@ -242,8 +242,8 @@ impl<'a> Previews<'a> {
 }
 
 fn sets_in(shape: &Value) -> usize {
-    let is_set = matches!(shape.unmarked(), Value::Sequence(all) if all.kind == SequenceKind::Set && all.len() > 1);
-    usize::from(is_set) + shape.unmarked().children().map(sets_in).sum::<usize>()
+    let shape = shape.unmarked();
+    usize::from(shape.is_set_of_several()) + shape.children().map(sets_in).sum::<usize>()
 }
 
 fn is_marked(after: &Value, path: &[Step]) -> bool {

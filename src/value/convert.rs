@@ -201,7 +201,7 @@ fn is_untouched(old: &Value, new: &Value) -> bool {
 
 /// A set whose order and length depend on the holes in its members.
 pub fn is_unsettled_set(value: &Value) -> bool {
-    matches!(value, Value::Sequence(items) if items.kind == SequenceKind::Set && items.len() > 1 && value.has_hole())
+    value.is_set_of_several() && value.has_hole()
 }
 
 /// A list or set of `members` in an order that their holes decide. A sensitive member marks the whole.

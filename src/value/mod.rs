@@ -164,6 +164,11 @@ impl Value {
         path.iter().try_fold((self, None), below).map(|(value, mark)| value.clone().marked(mark))
     }
 
+    /// Whether it is a set with more than one member, so that the order of those is in question.
+    pub fn is_set_of_several(&self) -> bool {
+        matches!(self, Value::Sequence(all) if all.kind == SequenceKind::Set && all.len() > 1)
+    }
+
     /// The members of a sequence or the values of an object.
     pub fn children(&self) -> impl Iterator<Item = &Value> {
         self.items().iter().chain(self.entries().iter().map(|(_, value)| value))

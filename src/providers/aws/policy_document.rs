@@ -67,8 +67,7 @@ fn document(arguments: &Value) -> Option<Value> {
     let written = || all.iter().flat_map(|document| &document.statements);
     let statements = merged(written());
     // Where statements or documents come from a set with holes, so does their order.
-    let is_set =
-        |name| matches!(arguments.field(name), Value::Sequence(own) if own.kind == SequenceKind::Set && own.len() > 1);
+    let is_set = |name| arguments.field(name).is_set_of_several();
     if is_set("override_policy_documents") && statements.len() < written().count() {
         return None;
     }

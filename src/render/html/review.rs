@@ -25,7 +25,7 @@ impl<'a> Review<'a> {
         let report = row.report;
         ids.start_plan(report.label.as_deref());
         let groups = || if view.summary { Vec::new() } else { groups::of(report, ids) };
-        let (groups, flow) = threads::both(groups, || Flow::new(report));
+        let (groups, flow) = threads::both_if_long(report.changes.len(), groups, || Flow::new(report));
         let anchors = Anchors::new(report, &groups, &flow, ids);
         Review { report, row, id: ids.take("!overview"), diff_id: ids.take("!diff"), view, flow, groups, anchors }
     }

@@ -29,7 +29,7 @@ impl Write for Escaper<'_> {
     }
 }
 
-/// As Maud escapes, but not byte by byte, which took a tenth of a large page's time.
+/// As Maud escapes, but copying whole runs of text, which is faster on a large page.
 pub fn escaped(text: &str, out: &mut String) {
     let is_special = |byte: u8| matches!(byte, b'&' | b'<' | b'>' | b'"');
     if !text.bytes().fold(false, |any, byte| any | is_special(byte)) {

@@ -52,7 +52,8 @@ pub fn find<'a>(report: &'a Report) -> Vec<PolicyChange> {
         all.iter().flat_map(|sides| of(sides).into_iter().map(move |one| (content(one), sides))).collect()
     };
     let are_all_new = all.iter().all(|sides| sides.old.statements.is_empty());
-    let (leaving, arriving) = threads::both(
+    let (leaving, arriving) = threads::both_if_long(
+        all.len(),
         || moving(|sides| if sides.new.is_partial { Vec::new() } else { missing(&sides.old, &sides.new) }),
         || if are_all_new { HashMap::default() } else { moving(|sides| missing(&sides.new, &sides.old)) },
     );

@@ -20,7 +20,7 @@ use crate::wording::counted;
 const MAX_FURTHER_CAUSES: usize = 24;
 
 pub fn causes(review: &Review, tree: &Tree) -> Markup {
-    let granting = review.report.listed_policies().filter(|policy| policy.may_grant).map(|it| it.change).collect();
+    let granting = review.report.granting();
     let mut builder = Builder { review, granting, graph: Graph::default(), nodes: BTreeMap::new(), row: 0 };
     // What grants comes before all else, as it may have nothing below it to catch the eye.
     let (granting, others): (Vec<_>, Vec<_>) = tree.roots.iter().partition(|root| builder.grants(root.changes[0]));
