@@ -142,7 +142,17 @@ pub struct Instance {
     pub key: Option<Step>,
 }
 
+/// An address in the parts after which a `moved` block may end: each call, resource and key.
+pub type Parts = Vec<String>;
+
 impl Instance {
+    pub fn parts(&self) -> Parts {
+        let calls = self.module.iter().map(|step| (format!(".module.{}", step.call), &step.key));
+        let named = calls.chain([(format!(".{}", self.resource), &self.key)]);
+        // A missing key is an empty part, so that the parts of two addresses line up from the end.
+        named.flat_map(|(name, key)| [name, key.as_ref().map(ToString::to_string).unwrap_or_default()]).collect()
+    }
+
     /// Parses an instance address and returns the attribute path that follows it, if any.
     pub fn parse(text: &str) -> Option<(Instance, Vec<Step>)> {
         let mut cursor = Cursor(text);

@@ -6,6 +6,7 @@ use super::bench::Bench;
 use super::focus::{Facet, Focus, Subject};
 use super::model::Outside;
 use super::outside::{Inquiry, Remainders, Suspect};
+use super::refactorings::{self, Refactored};
 use super::search::culprits;
 use super::trial::{Baseline, Setup};
 use crate::address::Step;
@@ -56,13 +57,13 @@ pub fn find(bench: &mut Bench, causes: &Causes, forecasts: &Forecasts, secrets: 
     let mut suspects: HashMap<Subject, Vec<Suspect>> =
         ends.subjects.iter().cloned().zip(edits.into_iter().map(named)).collect();
 
-    let remainders = remainders(bench, setup, &ends, &suspects, secrets);
+    let refactored = refactorings::find(plan, bench.context.root, &bench.source);
+    let remainders = remainders(bench, setup, &ends, &suspects, &refactored, secrets);
     add_inherited(bench, setup, &ends, &remainders, &mut suspects);
-    for (id, change) in plan.changes().filter(|(_, change)| change.previous_address.is_some()) {
-        let renames = bench.source.edits_around(&change.instance, crate::config::edits::RENAME);
-        suspects
-            .entry(Subject::Change(id, Facet::Whole))
-            .and_modify(|all| all.extend(renames.into_iter().map(Suspect::Edit)));
+    for (id, edits) in refactored.asked {
+        // An object that is moved to where nothing is declared is destroyed by that.
+        let facet = if plan.change(id).action.removes() { Facet::Whole } else { Facet::Address };
+        suspects.entry(Subject::Change(id, facet)).or_default().extend(edits.into_iter().map(Suspect::Edit));
     }
     add_outputs(&ends, &mut suspects);
     add_policies(bench, Setup { forecasts: Some(forecasts), baseline: None, ..setup }, &mut suspects);
@@ -79,7 +80,7 @@ impl Ends {
     fn new(bench: &mut Bench, causes: &Causes, focus: &Focus) -> Ends {
         let plan = bench.context.inventory.plan;
         let mut subjects = focus.subjects(plan);
-        subjects.extend(bench.context.root.providers.keys().cloned().map(Subject::Provider));
+        subjects.extend(focus.providers().into_iter().cloned().map(Subject::Provider));
         let setup = Setup { plan, causes, focus, baseline: None, forecasts: None };
         let head = bench.run(setup, &Undone::default(), HashMap::default(), subjects.iter());
         let base =
@@ -97,6 +98,7 @@ fn remainders(
     setup: Setup,
     ends: &Ends,
     suspects: &HashMap<Subject, Vec<Suspect>>,
+    refactored: &Refactored,
     secrets: &Secrets,
 ) -> Remainders {
     bench.source.undo(&Undone::all());
@@ -114,6 +116,7 @@ fn remainders(
         causes,
         focus,
         source,
+        refactored,
         files: bench.versions.head,
         head: &ends.head.1,
         base: &ends.base.1,

@@ -1,9 +1,12 @@
 //! What to compare of each change: the parts that make it one.
 
+use std::collections::BTreeSet;
+
 use foldhash::HashMap;
 
+use super::refactorings::is_refactored;
 use super::source::Source;
-use crate::address::{Mode, Step, Str};
+use crate::address::{Instance, Mode, ModuleStep, Step, Str};
 use crate::causes::Causes;
 use crate::config::Module;
 use crate::config::edits::EditId;
@@ -16,9 +19,12 @@ use crate::value::ChangeId;
 pub enum Subject {
     Change(ChangeId, Facet),
     Output(usize),
-    /// The settings of a provider, by its key.
-    Provider(Str),
+    /// The settings of a provider.
+    Provider(ProviderBlock),
 }
+
+/// The module that configures a provider, and the provider's name there with any alias.
+pub type ProviderBlock = (Vec<ModuleStep>, Str);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Facet {
@@ -26,6 +32,8 @@ pub enum Facet {
     /// What forces its replacement.
     Forcing,
     Policy,
+    /// That it is moved or imported.
+    Address,
     /// All that is written for it, whether it changes or not.
     Arguments,
 }
@@ -41,7 +49,7 @@ struct Parts {
     policy: Vec<Str>,
     /// Those whose sensitivity changes.
     marked: Vec<Str>,
-    provider: Str,
+    provider: ProviderBlock,
     /// The provider's defaults go into an attribute that changes.
     takes_defaults: bool,
     /// The edits of the `depends_on` that can defer it.
@@ -60,18 +68,10 @@ impl Subject {
 
 impl Focus {
     pub fn new(plan: &Plan, causes: &Causes, root: &Module, source: Option<&Source>) -> Focus {
-        let is_shown = |id, change: &ResourceChange| {
-            causes.get(id).is_some()
-                || change.importing.is_some()
-                || change.previous_address.as_ref().is_some_and(|old| *old != change.address)
-        };
-        let shown = plan.changes().filter(|(id, change)| is_shown(*id, change));
+        let shown = plan.changes().filter(|(id, change)| causes.get(*id).is_some() || is_refactored(change));
         let parts = |(id, change): (ChangeId, &ResourceChange)| {
             let instance = &change.instance;
-            let declared = root.resource(instance);
-            // Before Terraform 1.2, the key starts with the module that inherits the provider.
-            let provider =
-                declared.and_then(|resource| resource.provider.rsplit(':').next()).unwrap_or_default().into();
+            let provider = provider_block(source.map_or(root, |source| &source.root), instance);
             let is_unexplained = causes.get(id).is_some_and(|cause| cause.links.is_empty() && cause.edits.is_empty());
             let mut parts = Parts { provider, ..Parts::of(change, is_unexplained) };
             if let Some(source) = source.filter(|_| instance.resource.mode == Mode::Data) {
@@ -116,12 +116,16 @@ impl Focus {
         &self.0[&id].marked
     }
 
-    pub fn provider(&self, id: ChangeId) -> &Str {
+    pub fn provider(&self, id: ChangeId) -> &ProviderBlock {
         &self.0[&id].provider
     }
 
-    /// The key of the provider whose defaults it takes.
-    pub fn defaults(&self, id: ChangeId) -> Option<&Str> {
+    pub fn providers(&self) -> BTreeSet<&ProviderBlock> {
+        self.0.values().map(|parts| &parts.provider).collect()
+    }
+
+    /// The provider whose defaults it takes.
+    pub fn defaults(&self, id: ChangeId) -> Option<&ProviderBlock> {
         Some(&self.0[&id]).filter(|parts| parts.takes_defaults).map(|parts| &parts.provider)
     }
 
@@ -176,6 +180,15 @@ impl Parts {
             ..Parts::default()
         }
     }
+}
+
+fn provider_block(root: &Module, instance: &Instance) -> ProviderBlock {
+    let key = root.resource(instance).map_or("", |resource| &resource.provider);
+    let Some((_, name)) = key.rsplit_once(':') else { return (Vec::new(), key.into()) };
+    // Before Terraform 1.2, the key starts with the module that uses the provider, even if that inherits it.
+    let configures = |path: &&[ModuleStep]| root.descend(path).is_some_and(|module| module.configures(name));
+    let path = (1..=instance.module.len()).rev().map(|depth| &instance.module[..depth]).find(configures);
+    (path.unwrap_or_default().to_vec(), name.into())
 }
 
 fn names(change: &ResourceChange, wanted: impl Fn(&str) -> bool) -> Vec<Str> {

@@ -11,6 +11,7 @@ mod focus;
 mod model;
 mod outside;
 mod probe;
+mod refactorings;
 mod search;
 mod source;
 mod trial;
@@ -30,6 +31,7 @@ use crate::config::edits::{EditId, Side};
 use crate::eval::{Context, Files};
 use crate::forecast::Forecasts;
 use crate::notice::Notice;
+use crate::plan::Action;
 use crate::redact::Secrets;
 use crate::threads::locked;
 use bench::Bench;
@@ -135,6 +137,7 @@ fn assemble(case: &Case, bench: &Bench, Findings { suspects, blind, idle }: Find
         let has = |facet, suspect| {
             owner.as_change().and_then(|id| suspects.get(&Subject::Change(id, facet))).map(|all| all.contains(suspect))
         };
+        let moves = owner.as_change().and_then(|id| suspects.get(&Subject::Change(id, Facet::Address)));
         let mut share = |suspect| {
             let culprit = *positions.entry(Suspect::clone(suspect)).or_insert_with_key(|suspect| {
                 blame.outside.extend(if let Suspect::Outside(outside) = suspect {
@@ -144,25 +147,29 @@ fn assemble(case: &Case, bench: &Bench, Findings { suspects, blind, idle }: Find
                 });
                 Culprit::Outside(blame.outside.len() - 1)
             });
+            let only_moves = moves.is_some_and(|moves| moves.contains(suspect)) && !all.contains(suspect);
             Share {
                 culprit,
                 forces_replacement: has(Facet::Forcing, suspect).unwrap_or(false),
-                alters_policy: has(Facet::Policy, suspect).unwrap_or(true),
+                alters_policy: !only_moves && has(Facet::Policy, suspect).unwrap_or(true),
+                only_moves,
             }
         };
-        let mut shares: Vec<Share> = all.iter().map(&mut share).collect();
+        let mut shares: Vec<Share> = all.iter().chain(moves.into_iter().flatten()).map(&mut share).collect();
         shares.sort();
         shares.dedup();
         let is_forced = owner.as_change().is_none_or(|id| !plan.change(id).action.replaces())
             || shares.iter().any(|share| share.forces_replacement);
         // If we cannot tell which of them forces it, any may.
-        shares.iter_mut().for_each(|share| share.forces_replacement |= !is_forced);
+        shares.iter_mut().for_each(|share| share.forces_replacement |= !is_forced && !share.only_moves);
         let is_sure = case.trusts_source && !blind.contains(&owner);
         // What we cannot see may hold an edit, so that is no ground for clearing the author.
         shares.retain(|share| {
             is_sure || !matches!(share.culprit, Culprit::Outside(at) if blame.outside[at] == Outside::Unapplied)
         });
-        blame.verdicts.insert(owner, Verdict { is_complete: is_sure && !shares.is_empty(), shares });
+        let is_only_moved = owner.as_change().is_some_and(|id| plan.change(id).action == Action::NoOp);
+        let is_explained = shares.iter().any(|share| is_only_moved || !share.only_moves);
+        blame.verdicts.insert(owner, Verdict { is_complete: is_sure && is_explained, shares });
     }
     blame
 }

@@ -2,11 +2,12 @@
 
 use foldhash::HashMap;
 
-use super::focus::Focus;
+use super::focus::{Focus, ProviderBlock};
 use super::model::Outside;
+use super::refactorings::Refactored;
 use super::source::Source;
 use super::trial::Baseline;
-use crate::address::{Step, Str, overlap};
+use crate::address::{Step, overlap};
 use crate::causes::{Cause, Causes, Edit, Input, Inputs, Note, Removal};
 use crate::compare::{Comparison, Storage, Verdict};
 use crate::config::edits::EditId;
@@ -33,11 +34,12 @@ pub struct Inquiry<'a, 'e> {
     pub focus: &'a Focus,
     /// With all edits undone.
     pub source: &'a Source,
+    pub refactored: &'a Refactored,
     pub files: &'a dyn Files,
     pub head: &'a Baseline,
     pub base: &'a Baseline,
     /// The edits that alter the settings of each provider.
-    pub settings: &'a HashMap<Str, Vec<EditId>>,
+    pub settings: &'a HashMap<ProviderBlock, Vec<EditId>>,
     pub inputs: (&'a Inputs<'e>, Evaluator<'e>),
     pub walker: Walker<'e>,
 }
@@ -46,7 +48,10 @@ impl Inquiry<'_, '_> {
     /// A change that `is_edited` needs proof that it would happen anyway.
     pub fn remainders(&mut self, id: ChangeId, is_edited: bool) -> Remainders {
         let change = self.plan.change(id);
-        let Some(cause) = self.causes.get(id) else { return Vec::new() };
+        let Some(cause) = self.causes.get(id) else {
+            let suspects = if is_edited { Vec::new() } else { self.suspects_of_address(id) };
+            return suspects.into_iter().map(|suspect| (suspect, id, Vec::new())).collect();
+        };
         let mut found: Vec<(Vec<Suspect>, Vec<Step>)> = Vec::new();
         let whole = |outside| (vec![Suspect::Outside(outside)], Vec::new());
         for edit in &cause.edits {
@@ -79,11 +84,8 @@ impl Inquiry<'_, '_> {
         let comes_anyway = self.base.changes[&id].exists == Some(change.action == Action::Create)
             && (change.action == Action::Create || change.action.removes());
         let is_unexplained = !is_edited && found.iter().all(|(suspects, _)| suspects.is_empty());
-        // A read always waits for something, and only a `moved` block or the like can be behind a move.
-        let may_be_own = cause.links.is_empty()
-            && change.action != Action::Read
-            && change.previous_address.is_none()
-            && change.importing.is_none();
+        // A read always waits for something.
+        let may_be_own = cause.links.is_empty() && change.action != Action::Read;
         if may_be_own && (is_unexplained || comes_anyway && found.is_empty()) {
             found.push((self.suspects_of_whole(id, cause), Vec::new()));
         }
@@ -141,7 +143,7 @@ impl Inquiry<'_, '_> {
         let body = body.map(|body| body.value()).unwrap_or_default();
         let inputs = self.inputs(&body.within(path).unwrap_or(body), [&before, &after]);
         let provider = if head.is_null() { self.provider_edits(id) } else { Vec::new() };
-        [inputs, provider]
+        [self.refactored.behind(id, change), inputs, provider]
             .into_iter()
             .find(|suspects| !suspects.is_empty())
             .unwrap_or(vec![Suspect::Outside(Outside::Unapplied)])
@@ -155,6 +157,7 @@ impl Inquiry<'_, '_> {
             let edits: Vec<_> = settings.chain(self.choice_of_provider(change)).map(Suspect::Edit).collect();
             return if edits.is_empty() { vec![Suspect::Outside(Outside::Drift)] } else { edits };
         }
+        let blocks = self.refactored.behind(id, change);
         let instance = &change.instance;
         let is_declared = !matches!(change.reason, Some(Reason::NoResourceConfig));
         let others = if change.action.updates_or_replaces() {
@@ -170,10 +173,23 @@ impl Inquiry<'_, '_> {
         } else {
             Vec::new()
         };
-        [self.upgrades(change), others]
+        [blocks, self.upgrades(change), others]
             .into_iter()
             .find(|suspects| !suspects.is_empty())
             .unwrap_or(vec![Suspect::Outside(Outside::Unapplied)])
+    }
+
+    /// For an object that is only moved or imported.
+    fn suspects_of_address(&self, id: ChangeId) -> Vec<Suspect> {
+        let upgrades = self.upgrades(self.plan.change(id));
+        // We do not follow an edit into the `for_each` of an import.
+        let is_unseen = self.plan.change(id).importing.is_some()
+            && self.source.root.imports.iter().any(|import| import.repetition.is_some());
+        match upgrades.is_empty() {
+            _ if self.refactored.asked.contains_key(&id) || is_unseen => Vec::new(),
+            true => vec![Suspect::Outside(Outside::Unapplied)],
+            false => upgrades,
+        }
     }
 
     fn inputs(&mut self, written: &Value, sides: [&Value; 2]) -> Vec<Suspect> {

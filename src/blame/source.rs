@@ -110,8 +110,12 @@ impl Source {
 
     /// The edits in what has this name in a module, such as `aws_instance.web.lifecycle`.
     pub fn edits_in(&self, module: &[ModuleStep], name: &str) -> Vec<EditId> {
-        let patch = self.root.descend(module).and_then(|module| self.patches.get(module.dir.as_ref()?));
+        let patch = self.root.descend(module).and_then(|module| self.patch(module));
         patch.map(|patch| patch.edits_in(name)).unwrap_or_default()
+    }
+
+    pub fn patch(&self, module: &Module) -> Option<&ModulePatch> {
+        self.patches.get(module.dir.as_ref()?)
     }
 
     /// The edits in one argument or block of the resource, and in that of each call around it.

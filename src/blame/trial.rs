@@ -99,7 +99,9 @@ impl<'a> Trial<'a> {
                 };
             }
             Subject::Output(at) => evaluator.root_output(&plan.outputs[*at].name).map(|written| written.value()),
-            Subject::Provider(key) => evaluator.provider(key, &|name| !conventions::holds_defaults(name)),
+            Subject::Provider((module, key)) => {
+                evaluator.provider(module, key, &|name| !conventions::holds_defaults(name))
+            }
         };
         value.map_or(Digest::of("absent"), |value| self.digest(&value).and(Digest::of(&value.is_sensitive())))
     }
@@ -216,8 +218,11 @@ impl<'a> Trial<'a> {
 
     /// What the provider merges into a map that changes.
     fn defaults(&self, evaluator: &mut Evaluator, id: ChangeId) -> Digest {
-        let defaults =
-            self.setup.focus.defaults(id).and_then(|key| evaluator.provider(key, &conventions::holds_defaults));
+        let defaults = self
+            .setup
+            .focus
+            .defaults(id)
+            .and_then(|(module, key)| evaluator.provider(module, key, &conventions::holds_defaults));
         self.digest(&defaults.unwrap_or_default())
     }
 

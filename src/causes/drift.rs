@@ -21,6 +21,12 @@ impl Search<'_> {
         let mut undone = Vec::new();
         find(&change.knowledge(), &mut Vec::new(), [&drift.before, &drift.after, &change.after], &mut undone);
         for mirror in change.knowledge().mirrors() {
+            // Once a default tag is edited, a refresh counts its old value among the resource's own tags.
+            let defaults = drift.before.field(mirror.copy);
+            let was_default = |one: &Undone| {
+                mirror.merged && one.recorded.is_null() && defaults.at(&one.path[1..]).is_some_and(|it| it.same(one.actual))
+            };
+            undone.retain(|one| !(one.is_in(mirror.argument) && was_default(one)));
             if undone.iter().any(|one| one.is_in(mirror.argument)) {
                 undone.retain(|one| !one.is_in(mirror.copy));
             }

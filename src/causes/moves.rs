@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use foldhash::{HashMap, HashSet};
 
-use crate::address::{Instance, Mode, Str};
+use crate::address::{Mode, Parts, Str};
 use crate::plan::{Action, Plan};
 use crate::redact::{Label, Secrets};
 use crate::value::ChangeId;
@@ -23,16 +23,6 @@ pub struct MovedBlock {
     pub to: Label,
 }
 
-/// An address in the parts after which a `moved` block may end: each call, resource and key.
-type Parts = Vec<String>;
-
-pub(super) fn parts(instance: &Instance) -> Parts {
-    let calls = instance.module.iter().map(|step| (format!(".module.{}", step.call), &step.key));
-    let named = calls.chain([(format!(".{}", instance.resource), &instance.key)]);
-    // A missing key is an empty part, so that the parts of two addresses line up from the end.
-    named.flat_map(|(name, key)| [name, key.as_ref().map(ToString::to_string).unwrap_or_default()]).collect()
-}
-
 pub(super) fn label(parts: &[String], secrets: &Secrets) -> Label {
     secrets.address(&Str::from(parts.concat().trim_start_matches('.')))
 }
@@ -41,7 +31,7 @@ pub(super) fn label(parts: &[String], secrets: &Secrets) -> Label {
 pub(super) fn of_renames(plan: &Plan, pairs: &[(ChangeId, ChangeId)], secrets: &Secrets) -> Option<Moves> {
     pairs.first()?;
     let managed = plan.changes.iter().filter(|change| change.instance.resource.mode == Mode::Managed);
-    let all: Vec<(Parts, &Action)> = managed.map(|change| (parts(&change.instance), &change.action)).collect();
+    let all: Vec<(Parts, &Action)> = managed.map(|change| (change.instance.parts(), &change.action)).collect();
     // A block is refused if its old address is still declared, and has no effect if its new one has an object.
     let starts = |is_ruled_out: fn(&Action) -> bool| -> HashSet<&[String]> {
         let ruled_out = all.iter().filter(|(_, action)| is_ruled_out(action));
@@ -49,7 +39,7 @@ pub(super) fn of_renames(plan: &Plan, pairs: &[(ChangeId, ChangeId)], secrets: &
     };
     let (declared, occupied) = (starts(|action| *action != Action::Delete), starts(|action| *action != Action::Create));
     let pairs: Vec<[Parts; 2]> =
-        pairs.iter().map(|(old, new)| [old, new].map(|id| parts(&plan.change(*id).instance))).collect();
+        pairs.iter().map(|(old, new)| [old, new].map(|id| plan.change(*id).instance.parts())).collect();
     // For each side and each start of an address: what it must turn into. None if the rest of the address changes too.
     let mut targets = [(); 2].map(|()| HashMap::<&[String], BTreeSet<_>>::default());
     for pair in &pairs {

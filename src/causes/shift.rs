@@ -25,7 +25,7 @@ pub(super) fn find(plan: &Plan, secrets: &Secrets) -> Vec<Moves> {
         let keys = change.instance.module.iter().map(|step| &step.key).chain([&change.instance.key]);
         for (level, key) in keys.enumerate() {
             let Some(Step::Index(index)) = key else { continue };
-            let mut parts = moves::parts(&change.instance);
+            let mut parts = change.instance.parts();
             let rest = parts.split_off(2 * level + 1)[1..].concat();
             groups.entry((parts, rest)).or_default().insert(*index, change);
         }

@@ -226,13 +226,16 @@ impl<'a> Graph<'a> {
 
     /// The block that configures what `module` calls `name`: its own, one that it is passed, or one that it inherits.
     fn provider(&self, module: &[Str], name: &Str) -> Option<Node> {
-        let own = self.root.called(module)?.providers.get(name);
-        if own.is_some_and(|body| !body.arguments.is_empty() || !body.blocks.is_empty()) {
+        let own = self.root.called(module)?;
+        if own.configures(name) {
             return Some(Node { module: module.to_vec(), item: Item::Provider(name.clone()) });
         }
         let (call, outer) = module.split_last()?;
         let passed = self.root.called(outer)?.calls.get(call)?.providers.get(name);
-        self.provider(outer, passed.or(Some(name).filter(|name| own.is_none() && !name.contains('.')))?)
+        self.provider(
+            outer,
+            passed.or(Some(name).filter(|name| !own.providers.contains_key(*name) && !name.contains('.')))?,
+        )
     }
 
     /// A resource, a variable, a local or an output, which comes between the start and the end of its module.

@@ -10,6 +10,7 @@ pub mod load;
 pub mod matching;
 pub mod mentions;
 mod paths;
+pub mod refactoring;
 pub mod references;
 
 use std::collections::BTreeMap;
@@ -37,6 +38,8 @@ pub struct Module {
     pub providers: BTreeMap<Str, Body>,
     /// Only from source.
     pub imports: Vec<Import>,
+    /// Only from source.
+    pub refactorings: Vec<refactoring::Refactoring>,
     /// Only from source: the type of its backend, and the settings that `init` does not add.
     pub backend: Option<(Str, Body)>,
     /// Whether any source was used for it.
@@ -236,6 +239,11 @@ impl Module {
     /// The declaration of an instance, from the root module.
     pub fn resource(&self, instance: &Instance) -> Option<&Resource> {
         self.descend(&instance.module)?.resources.get(&instance.resource)
+    }
+
+    /// Whether it has its own settings for a provider. An empty block only stands for one that is passed in.
+    pub fn configures(&self, provider: &str) -> bool {
+        self.providers.get(provider).is_some_and(|body| !body.arguments.is_empty() || !body.blocks.is_empty())
     }
 
     pub fn has_all_source_code(&self) -> bool {

@@ -160,7 +160,7 @@ impl<'a> Evaluator<'a> {
     /// The `count`, `for_each` or `enabled` of the last call on a path. Null if it has none.
     pub fn call_repetition(&mut self, path: &[ModuleStep]) -> Option<Value> {
         let (step, outer) = path.split_last()?;
-        let scope = outer.iter().try_fold(ScopeId::ROOT, |scope, step| self.child(scope, step))?;
+        let scope = self.scope_of(outer)?;
         let repetition = self.module(scope).calls.get(&step.call)?.repetition.as_ref();
         Some(repetition.map(|one| self.collection(scope, one.argument())).unwrap_or_default())
     }
@@ -172,21 +172,22 @@ impl<'a> Evaluator<'a> {
         argument: &'a Argument,
         each: Option<(&'a Repetition, Step)>,
     ) -> Option<Value> {
-        let scope = module.iter().try_fold(ScopeId::ROOT, |scope, step| self.child(scope, step))?;
+        let scope = self.scope_of(module)?;
         let repeated = each.map(|(repetition, key)| Repeated { repetition: Some(repetition), key, instances: 0 });
         Some(self.whole(&argument.expr, &mut Frame::of_instance(scope, repeated)))
     }
 
     /// What a block in a module instance writes.
     pub fn block(&mut self, module: &[ModuleStep], body: &'a Body) -> Option<Written<'a>> {
-        let scope = module.iter().try_fold(ScopeId::ROOT, |scope, step| self.child(scope, step))?;
+        let scope = self.scope_of(module)?;
         Some(self.body(body, &mut Frame::new(scope), &|_| true))
     }
 
-    /// What the root module writes for a provider, under the names that `wanted` accepts.
-    pub fn provider(&mut self, key: &str, wanted: &dyn Fn(&str) -> bool) -> Option<Value> {
-        let body = self.context.root.providers.get(key)?;
-        Some(self.body(body, &mut Frame::new(ScopeId::ROOT), wanted).value())
+    /// What a module writes for a provider, under the names that `wanted` accepts.
+    pub fn provider(&mut self, module: &[ModuleStep], name: &str, wanted: &dyn Fn(&str) -> bool) -> Option<Value> {
+        let scope = self.scope_of(module)?;
+        let body = self.module(scope).providers.get(name)?;
+        Some(self.body(body, &mut Frame::new(scope), wanted).value())
     }
 
     /// What the configuration writes for an output of the root module.

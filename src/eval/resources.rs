@@ -14,7 +14,7 @@ pub const MAX_INSTANCES: usize = 100_000;
 impl<'a> Evaluator<'a> {
     /// The declaration of an instance, and the frame in which its expressions stand.
     pub(super) fn resource_frame(&mut self, instance: &Instance) -> Option<(Frame<'a>, &'a Resource)> {
-        let scope = instance.module.iter().try_fold(ScopeId::ROOT, |scope, step| self.child(scope, step))?;
+        let scope = self.scope_of(&instance.module)?;
         let resource = self.module(scope).resources.get(&instance.resource)?;
         let repeated = instance.key.clone().map(|key| Repeated {
             repetition: resource.repetition.as_ref(),

@@ -67,6 +67,10 @@ impl<'a> Evaluator<'a> {
         self.scope(scope).module
     }
 
+    pub(super) fn scope_of(&mut self, path: &[ModuleStep]) -> Option<ScopeId> {
+        path.iter().try_fold(ScopeId::ROOT, |scope, step| self.child(scope, step))
+    }
+
     /// None if the configuration has no such call.
     pub(super) fn child(&mut self, scope: ScopeId, step: &ModuleStep) -> Option<ScopeId> {
         let parent = self.scope(scope);

@@ -114,6 +114,7 @@ impl Report {
     fn effect(&self, owner: Owner, share: Option<&Share>) -> Effect {
         let Owner::Change(id) = owner else { return Effect::Output };
         match &self.change(id).action {
+            _ if share.is_some_and(|share| share.only_moves) => Effect::MovesOrImports,
             action if action.replaces() && share.is_some_and(|share| !share.forces_replacement) => Effect::Alters,
             action if action.replaces() && self.forecasts.needless.contains_key(&id) => Effect::ReplacesNeedlessly,
             action if action.replaces() => Effect::Replaces,

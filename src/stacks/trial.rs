@@ -70,7 +70,7 @@ impl Trial<'_> {
             Subject::Object(member) => Some(self.written(evaluator, *member)),
             Subject::Instances(instance) => evaluator.repetition(instance).map(keys),
             Subject::Call(path) => evaluator.call_repetition(path).map(keys),
-            Subject::Provider(key) => evaluator.provider(key, &|_| true),
+            Subject::Provider(key) => evaluator.provider(&[], key, &|_| true),
             Subject::Output(at) => evaluator.root_output(&plan.outputs[*at].name).map(|written| written.value()),
         }
     }

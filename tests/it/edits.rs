@@ -97,6 +97,44 @@ fn an_edit_is_found_wherever_it_stands() {
 }
 
 #[test]
+fn moved_import_and_removed_blocks_are_edits() {
+    let case = "edits-refactoring";
+    let base = Scratch::of(&testdata(case).join("base"));
+    let expected = [
+        "terraform_data.chained_first refactoring.tf:-7",
+        "terraform_data.chained_third refactoring.tf:-7",
+        "terraform_data.handed_over main.tf:-6 refactoring.tf:39",
+        "terraform_data.imported refactoring.tf:46",
+        "terraform_data.listed[\"a\"] main.tf:8 main.tf:-8 refactoring.tf:24",
+        "terraform_data.listed[\"b\"] main.tf:8 main.tf:-8 refactoring.tf:29",
+        "terraform_data.no_longer_imported refactoring.tf:-34",
+        "terraform_data.no_longer_kept refactoring.tf:14",
+        "terraform_data.nowhere refactoring.tf:34",
+        "terraform_data.pending_new unapplied",
+        "terraform_data.reader refactoring.tf:-2",
+        "terraform_data.renamed_new main.tf:1 main.tf:2 refactoring.tf:19",
+        "terraform_data.shrunk[1] main.tf:9",
+        "terraform_data.unmoved_new refactoring.tf:-2",
+        "terraform_data.unmoved_old refactoring.tf:-2",
+        "module.store.terraform_data.new store/main.tf:1 store/moved.tf.json:1",
+    ];
+    assert_eq!(blamed(case, &base), expected);
+    let text = compared(case, &base, &["--summary", "--full"]);
+    assert!(text.contains("refactoring.tf:19 in terraform_data.renamed_new, moved\n      moves or imports"), "{text}");
+    assert!(!text.contains("no effect"), "{text}");
+}
+
+#[test]
+fn default_tags_are_edits_in_a_new_block_and_in_a_child_module_and_no_drift() {
+    let expected = [
+        "aws_sns_topic.root main.tf:2",
+        "module.legacy.aws_sns_topic.audit legacy/main.tf:13",
+        "module.legacy.aws_sns_topic.own main.tf:13",
+    ];
+    assert_eq!(blamed("edits-providers", &base_of("edits-providers")), expected);
+}
+
+#[test]
 fn reformatting_and_moving_blocks_are_no_edits() {
     let base = Scratch::of(&testdata(CASE).join("config"));
     let text = fs::read_to_string(base.dir.path().join("main.tf")).unwrap();

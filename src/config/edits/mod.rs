@@ -7,6 +7,7 @@ mod blocks;
 mod expressions;
 mod list;
 mod module;
+mod refactorings;
 mod text;
 
 pub use list::{EditId, Edits, Side, Undone};

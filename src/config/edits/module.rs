@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::blocks::{ArgumentPatch, BlockPatch, SectionPatch, digest, place};
 use super::expressions::Presence;
 use super::list::{EditId, Edits, Side, Undone};
+use super::refactorings::{self, EditedRefactorings};
 use crate::address::{ResourceName, Str};
 use crate::config::hcl::declarations::{declare, resource_name};
 use crate::config::hcl::merge::{Merged, Name};
@@ -23,6 +24,7 @@ pub struct ModulePatch {
     locals: Vec<(ArgumentPatch, Vec<EditId>)>,
     /// By what they stand in, such as `module.vpc.version`.
     names: BTreeMap<Str, Vec<EditId>>,
+    pub refactorings: EditedRefactorings,
     /// The files that could not be compared.
     pub faults: Vec<(Side, Fault)>,
 }
@@ -50,6 +52,7 @@ impl ModulePatch {
         if patch.faults.is_empty() {
             patch.add_blocks(&base, &head, renamed, edits);
             patch.add_values(&base, &head, edits);
+            patch.refactorings = refactorings::compare(&base.refactorings, &head.refactorings, edits);
         }
         patch
     }
@@ -145,8 +148,14 @@ fn declare_resource(module: &mut Module, name: &ResourceName, block: LabelledBlo
     }
 }
 
-/// A variable or a provider that comes or goes is no edit: what starts or stops using it is.
+/// A variable or an alias of a provider that comes or goes is no edit: what starts or stops using it is.
 fn alone(block: &LabelledBlock, side: Side, edits: &mut Edits) -> BlockPatch {
+    // Without its block, a provider is used with no settings.
+    if &*block.name == "provider" && block.labels.len() == 1 {
+        let empty = &LabelledBlock { section: Section::default(), ..block.clone() };
+        let [base, head] = if side == Side::Head { [empty, block] } else { [block, empty] };
+        return BlockPatch::new(base, head, edits);
+    }
     if matches!(&*block.name, "variable" | "provider") {
         return BlockPatch::whole(block, Presence::Both);
     }

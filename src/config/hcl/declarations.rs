@@ -3,6 +3,7 @@
 use super::merge::Merged;
 use super::{LabelledBlock, Section, parse_expression, types};
 use crate::address::{Mode, ResourceName, Str};
+use crate::config::refactoring::Refactoring;
 use crate::config::references::{as_reference, references, written_value};
 use crate::config::{
     Argument, Block, Body, Dependencies, Dynamic, Expr, Import, Lifecycle, Module, ModuleCall, Output, Reference,
@@ -11,9 +12,11 @@ use crate::config::{
 use crate::value::{Location, Type, Value};
 
 pub(in crate::config) fn module(merged: Merged) -> Module {
-    let imports = merged.imports.into_iter().filter_map(import).collect();
+    let refactorings = merged.refactorings.iter().filter_map(refactoring).collect();
+    let imports = merged.refactorings.into_iter().filter(|block| &*block.name == "import");
+    let imports = imports.filter_map(|block| import(block.section)).collect();
     let backend = merged.backend.map(|it| (it.labels.into_iter().next().unwrap_or(it.name), body(it.section)));
-    let mut module = Module { locals: merged.locals, imports, backend, ..Module::default() };
+    let mut module = Module { locals: merged.locals, imports, refactorings, backend, ..Module::default() };
     merged.blocks.into_values().for_each(|block| declare(&mut module, block));
     module
 }
@@ -41,6 +44,15 @@ pub(in crate::config) fn resource_name(keyword: &str, labels: &[Str]) -> Option<
     };
     let [type_name, name] = labels else { return None };
     Some(ResourceName { mode, type_name: type_name.clone(), name: name.clone() })
+}
+
+pub(in crate::config) fn refactoring(block: &LabelledBlock) -> Option<Refactoring> {
+    let address = |name| block.section.arguments.get(name).map(|argument| unquote(&argument.expr));
+    match &*block.name {
+        "moved" => Refactoring::moving(&address("from")?, &address("to")?),
+        "import" => Refactoring::importing(&address("to")?),
+        _ => Refactoring::removing(&address("from")?, block.section.clone().take_block("lifecycle").flag("destroy")),
+    }
 }
 
 fn import(mut section: Section) -> Option<Import> {

@@ -38,7 +38,7 @@ pub fn parse(file: &Str, text: &str) -> Result<Section, Rejection> {
         let labels = match name {
             "resource" | "data" | "ephemeral" => 2,
             "module" | "variable" | "output" | "check" | "provider" => 1,
-            "locals" | "terraform" | "import" => 0,
+            "locals" | "terraform" | "import" | "moved" | "removed" => 0,
             _ => continue,
         };
         blocks(name, Vec::new(), labels, value, Some(name), &mut file.blocks)?;

@@ -16,7 +16,8 @@ pub(in crate::config) struct Merged {
     pub locals: BTreeMap<Str, Argument>,
     /// The entries of `required_providers`.
     pub requirements: BTreeMap<Str, Argument>,
-    pub imports: Vec<Section>,
+    /// The `moved`, `import` and `removed` blocks.
+    pub refactorings: Vec<LabelledBlock>,
     /// The `backend` or `cloud` block.
     pub backend: Option<LabelledBlock>,
     repeated_blocks: Vec<Name>,
@@ -28,7 +29,7 @@ impl Merged {
         for mut block in file.blocks {
             match &*block.name {
                 "locals" => self.add_locals(block.section, overrides),
-                "import" => self.imports.push(block.section),
+                "moved" | "import" | "removed" => self.refactorings.push(block),
                 "check" => self.add(block.section, overrides),
                 "resource" | "data" | "ephemeral" | "module" | "variable" | "output" => self.declare(block, overrides),
                 "provider" => {

@@ -93,6 +93,7 @@ impl Comparison<'_> {
         planned.providers.clone_from(&source.providers);
         planned.backend.clone_from(&source.backend);
         planned.imports.clone_from(&source.imports);
+        planned.refactorings.clone_from(&source.refactorings);
         for (name, local) in &source.locals {
             if self.is_planned(&references(&local.expr)) {
                 planned.locals.insert(name.clone(), local.clone());

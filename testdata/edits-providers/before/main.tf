@@ -1,0 +1,8 @@
+resource "aws_sns_topic" "root" {
+  name = "root"
+}
+
+module "legacy" {
+  source = "./legacy"
+  owner  = "billing"
+}
