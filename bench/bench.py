@@ -113,8 +113,8 @@ def edits(binary: Path, scratch: Path, runs: int) -> None:
     print("\n| 200 edits against 3,500 resources | Without `--base` | With it | Ratio |\n|---|---|---|---|")
     for name, shape in plans.EDITED.items():
         base, head = (scratch / f"{shape.__name__}-{side}" for side in ("base", "head"))
-        plans.write(shape(False), base)
-        plans.write(shape(True), head)
+        shape(False, base)
+        shape(True, head)
         command: Command = [binary, "--source", head, head / "plan.json"]
         plain, blamed = (cost.seconds for cost in measure_all([command, [*command, "--base", base]], runs * 2))
         print(f"| {name} | {plain:.3f} s | {blamed:.3f} s | {blamed / plain:.1f} |", flush=True)

@@ -65,10 +65,11 @@ def stacks(case: Path, count: int, out: Path) -> None:
             shutil.copytree(case / "plans" / unit, out / "plans" / group / unit)
 
 
-def write(shape: Shape, out: Path) -> None:
+def write(shape: Shape, out: Path, files: dict[str, str] | None = None, sections: Json | None = None) -> None:
     source, resources, changes = shape
     out.mkdir()
-    (out / "main.tf").write_text(source)
+    for name, text in ({"main.tf": source} | (files or {})).items():
+        (out / name).write_text(text)
     plan = {
         "format_version": "1.2",
         "terraform_version": "1.15.5",
@@ -77,7 +78,7 @@ def write(shape: Shape, out: Path) -> None:
         "resource_changes": changes,
         "configuration": {"root_module": {"resources": resources}},
     }
-    (out / "plan.json").write_text(json.dumps(plan))
+    (out / "plan.json").write_text(json.dumps(plan | (sections or {})))
 
 
 def declared(name: str, count: int | None = None, **references: list[str]) -> Json:
@@ -147,10 +148,13 @@ def chain(size: int) -> Shape:
     return source, resources, changes
 
 
-def edited_map(is_edited: bool) -> Shape:
+def edited_sizes(is_edited: bool, edits: int) -> list[int]:
+    return [at + 1 if is_edited and at < edits * 17 and at % 17 == 0 else at for at in range(3500)]
+
+
+def edited_map(is_edited: bool, out: Path) -> None:
     """3,500 instances from one map. An edit of one tag updates them all, and 199 have an edit of their own."""
-    sizes = [at + 1 if is_edited and at < 199 * 17 and at % 17 == 0 else at for at in range(3500)]
-    team = "new" if is_edited else "old"
+    sizes, team = edited_sizes(is_edited, 199), "new" if is_edited else "old"
     members = "".join(f"    k{at} = {{ size = {size} }}\n" for at, size in enumerate(sizes))
     source = (
         f'locals {{\n  team = "{team}"\n  things = {{\n{members}  }}\n}}\n'
@@ -161,22 +165,46 @@ def edited_map(is_edited: bool) -> Shape:
         change(f'a["k{at}"]', "update", {"size": at, "team": "old"}, {"size": size, "team": team})
         for at, size in enumerate(sizes)
     ]
-    return source, [resource | {"for_each_expression": {"references": ["local.things"]}}], changes
+    write((source, [resource | {"for_each_expression": {"references": ["local.things"]}}], changes), out)
 
 
-def edited_blocks(is_edited: bool) -> Shape:
+def edited_yaml(is_edited: bool, out: Path) -> None:
+    """3,500 instances from a YAML file, of which 200 are edited. One output lists them all."""
+    sizes = edited_sizes(is_edited, 200)
+    source = (
+        'locals {\n  things = yamldecode(file("${path.module}/things.yaml"))\n}\n'
+        'resource "thing" "a" {\n  for_each = local.things\n  size = each.value.size\n}\n'
+        'output "sizes" {\n  value = { for key, one in thing.a : key => one.size }\n}\n'
+    )
+    resource = declared("a", size=["each.value.size", "each.value"])
+    resource["for_each_expression"] = {"references": ["local.things"]}
+    changes = [
+        change(f'a["k{at}"]', "no-op" if size == at else "update", {"size": at}, {"size": size})
+        for at, size in enumerate(sizes)
+    ]
+    before, after = ({f"k{at}": size for at, size in enumerate(side)} for side in (range(3500), sizes))
+    root = {"resources": [resource], "outputs": {"sizes": {"expression": {"references": ["thing.a"]}}}}
+    sections = {
+        "configuration": {"root_module": root},
+        "output_changes": {"sizes": {"actions": ["update"], "before": before, "after": after}},
+    }
+    things = "".join(f"k{at}:\n  size: {size}\n" for at, size in enumerate(sizes))
+    write((source, [resource], changes), out, {"things.yaml": things}, sections)
+
+
+def edited_blocks(is_edited: bool, out: Path) -> None:
     """3,500 blocks, of which 200 are edited."""
     source, resources, changes = "", [], []
-    for at in range(3500):
-        size = at + 1 if is_edited and at < 200 * 17 and at % 17 == 0 else at
+    for at, size in enumerate(edited_sizes(is_edited, 200)):
         source += f'resource "thing" "r{at}" {{\n  size = {size}\n}}\n'
         resources.append(declared(f"r{at}") | {"expressions": {"size": {"constant_value": size}}})
         changes.append(change(f"r{at}", "no-op" if size == at else "update", {"size": at}, {"size": size}))
-    return source, resources, changes
+    write((source, resources, changes), out)
 
 
-EDITED: dict[str, Callable[[bool], Shape]] = {
+EDITED: dict[str, Callable[[bool, Path], None]] = {
     "in one map, and all change": edited_map,
+    "in a YAML file, and all reach one output": edited_yaml,
     "in 3,500 blocks, and 200 change": edited_blocks,
 }
 

@@ -33,6 +33,13 @@ pub fn both_if_long<A, B: Send>(length: usize, here: impl FnOnce() -> A, beside:
     if length < MIN_SHARED { (here(), beside()) } else { both(here, beside) }
 }
 
+/// Maps the items on this thread and one other, if the work comes to `length` changes, and keeps their order.
+pub fn each_if_long<T: Sync, R: Send>(length: usize, items: &[T], map: impl Fn(&T) -> R + Sync) -> Vec<R> {
+    let (first, second) = items.split_at(items.len() / 2);
+    let half = |items: &[T]| Vec::from_iter(items.iter().map(&map));
+    joined(<[_; 2]>::from(both_if_long(length, || half(first), || half(second))).into())
+}
+
 /// Maps the items on as many threads as there are cores, and keeps their order.
 pub fn each<T: Send, R: Send>(items: Vec<T>, map: impl Fn(T) -> R + Sync) -> Vec<R> {
     let helpers = thread::available_parallelism().map_or(1, usize::from).min(items.len()).saturating_sub(1);

@@ -1,91 +1,110 @@
 //! Runs trials on the source, to find which edits alter which changes.
 
+use std::sync::Mutex;
+
 use foldhash::HashMap;
 
 use super::files::{Patched, Versions};
 use super::focus::Subject;
+use super::measure::{Measure, Part};
 use super::search::culprits;
-use super::source::Source;
+use super::source::{Draft, Source};
 use super::trial::{Baseline, Setup, Supposed, Trial};
 use crate::address::Step;
 use crate::config::edits::{EditId, Undone};
 use crate::eval::{Context, Evaluator};
 use crate::threads::locked;
 use crate::value::ChangeId;
-use crate::value::digest::Digest;
+use crate::value::digest::Digests;
 
 pub struct Bench<'a> {
     pub context: Context<'a>,
     pub versions: &'a Versions<'a>,
     pub source: Source,
+    /// Those that no trial is using.
+    pub drafts: Mutex<Vec<Draft>>,
 }
 
 impl Bench<'_> {
     /// `relieved` are the parts of changes that lose a cause of their own.
     pub fn run<'s>(
-        &mut self,
+        &self,
         setup: Setup,
         undone: &Undone,
         relieved: HashMap<ChangeId, Vec<&[Step]>>,
         subjects: impl Iterator<Item = &'s Subject>,
-    ) -> (Vec<Digest>, Baseline) {
-        self.source.undo(undone);
-        let (root, files) = (&self.source.root, Patched { versions: self.versions, undone });
+    ) -> (Vec<Measure>, Baseline) {
+        let earlier = locked(&self.drafts).pop();
+        let draft = self.source.draft(earlier, undone);
+        let (root, files) = (&draft.root, Patched { versions: self.versions, undone });
         let variables = self.source.variables.values(setup.plan, root, undone, self.versions);
         let trial = Trial::new(setup, Supposed { variables, files: Some(&files), relieved, probe: None });
         let mut evaluator = Evaluator::supposing(Context { root, files: Some(&files), ..self.context }, &trial);
-        let digests = subjects.map(|subject| trial.measure(&mut evaluator, subject)).collect();
+        let measures = subjects.map(|subject| trial.measure(&mut evaluator, subject)).collect();
         drop(evaluator);
-        (digests, trial.into_baseline())
+        locked(&self.drafts).push(draft);
+        (measures, trial.into_baseline())
     }
 
     pub fn measure<'s>(
-        &mut self,
+        &self,
         setup: Setup,
         undone: &Undone,
         subjects: impl Iterator<Item = &'s Subject>,
-    ) -> Vec<Digest> {
+    ) -> Vec<Measure> {
         self.run(setup, undone, HashMap::default(), subjects).0
     }
 
-    pub fn all_edits(&self) -> Vec<usize> {
-        (0..locked(&self.versions.edits).all.len()).collect()
-    }
-
-    /// For each subject, the edits among `suspects` without which it would be otherwise. Where no single one is
-    /// needed, it gets those that are enough by themselves. `digests` are those of the base and of the head.
-    pub fn edits_behind(
-        &mut self,
-        setup: Setup,
-        suspects: &[usize],
-        subjects: &[Subject],
-        [base, head]: [&[Digest]; 2],
-    ) -> Vec<Vec<usize>> {
+    /// For each subject, the edits without which a part of it would be otherwise. A part for which no single one
+    /// is needed gets those that are enough by themselves.
+    pub fn edits_behind(&self, setup: Setup, subjects: &[Subject], [base, head]: [&[Measure]; 2]) -> Vec<Vec<usize>> {
+        let suspects: Vec<usize> = (0..locked(&self.versions.edits).all.len()).collect();
+        let mut open = differences(base, head);
         let mut found = vec![Vec::new(); subjects.len()];
         for (start, others) in [(head, false), (base, true)] {
-            let is_open = |at: usize| base[at].hash != head[at].hash && found[at].is_empty();
-            let expected: Vec<_> = (0..subjects.len()).map(|at| is_open(at).then_some(start[at].hash)).collect();
-            let more = self.search(setup, suspects, subjects, &expected, others);
-            found.iter_mut().zip(more).for_each(|(found, more)| found.extend(more));
+            let mut edits = self.search(setup, &suspects, subjects, start, &open, others).into_iter();
+            open.retain(|(at, _)| {
+                let edits = edits.next().unwrap_or_default();
+                found[*at].extend(&edits);
+                edits.is_empty()
+            });
+        }
+        for edits in &mut found {
+            edits.sort_unstable();
+            edits.dedup();
         }
         found
     }
 
-    /// The edits that alter each subject when they are flipped. `others` says whether the rest are undone.
+    /// The edits that alter each part when they are flipped. `start` has none flipped, and the rest undone if `others`.
     pub fn search(
-        &mut self,
+        &self,
         setup: Setup,
         suspects: &[usize],
         subjects: &[Subject],
-        expected: &[Option<u64>],
+        start: &[Measure],
+        parts: &[(usize, Part)],
         others: bool,
     ) -> Vec<Vec<usize>> {
-        culprits(suspects, expected, |flipped, asked| {
+        let mut digests = Digests::default();
+        let expected: Vec<u64> = parts.iter().map(|(at, part)| start[*at].hash(part, &mut digests)).collect();
+        culprits(suspects, &expected, |flipped, asked| {
             let undone = Undone { others, exceptions: flipped.iter().copied().map(EditId).collect() };
-            self.measure(setup, &undone, asked.iter().map(|at| &subjects[*at]))
-                .iter()
-                .map(|digest| digest.hash)
-                .collect()
+            let mut needed: Vec<usize> = asked.iter().map(|at| parts[*at].0).collect();
+            needed.sort_unstable();
+            needed.dedup();
+            let measures = self.measure(setup, &undone, needed.iter().map(|at| &subjects[*at]));
+            let mut digests = Digests::default();
+            let hash =
+                |(at, part): &(usize, Part)| measures[needed.partition_point(|own| own < at)].hash(part, &mut digests);
+            asked.iter().map(|at| &parts[*at]).map(hash).collect()
         })
     }
+}
+
+/// The parts that differ between two trials, each with the position of its subject.
+pub fn differences(one: &[Measure], other: &[Measure]) -> Vec<(usize, Part)> {
+    let mut digests = Digests::default();
+    let parts = one.iter().zip(other).map(|(one, other)| one.parts_unlike(other, &mut digests));
+    parts.enumerate().flat_map(|(at, parts)| parts.into_iter().map(move |part| (at, part))).collect()
 }

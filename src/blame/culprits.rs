@@ -2,8 +2,9 @@
 
 use foldhash::HashMap;
 
-use super::bench::Bench;
+use super::bench::{Bench, differences};
 use super::focus::{Facet, Focus, Subject};
+use super::measure::Measure;
 use super::model::Outside;
 use super::outside::{Inquiry, Remainders, Suspect};
 use super::refactorings::{self, Refactored};
@@ -19,7 +20,6 @@ use crate::redact::Secrets;
 use crate::threads::locked;
 use crate::trace::Walker;
 use crate::value::ChangeId;
-use crate::value::digest::Digest;
 
 /// Who is behind each subject.
 pub struct Findings {
@@ -33,11 +33,11 @@ pub struct Findings {
 /// The trials of the two versions themselves.
 struct Ends {
     subjects: Vec<Subject>,
-    head: (Vec<Digest>, Baseline),
-    base: (Vec<Digest>, Baseline),
+    head: (Vec<Measure>, Baseline),
+    base: (Vec<Measure>, Baseline),
 }
 
-pub fn find(bench: &mut Bench, causes: &Causes, forecasts: &Forecasts, secrets: &Secrets) -> Findings {
+pub fn find(bench: &Bench, causes: &Causes, forecasts: &Forecasts, secrets: &Secrets) -> Findings {
     let plan = bench.context.inventory.plan;
     let mut focus = Focus::new(plan, causes, bench.context.root, Some(&bench.source));
     let mut ends = Ends::new(bench, causes, &focus);
@@ -52,7 +52,7 @@ pub fn find(bench: &mut Bench, causes: &Causes, forecasts: &Forecasts, secrets: 
         ends = Ends::new(bench, causes, &focus);
     }
     let setup = Setup { plan, causes, focus: &focus, baseline: Some(&ends.head.1), forecasts: None };
-    let edits = bench.edits_behind(setup, &bench.all_edits(), &ends.subjects, [&ends.base.0, &ends.head.0]);
+    let edits = bench.edits_behind(setup, &ends.subjects, [&ends.base.0, &ends.head.0]);
     let named = |edits: Vec<usize>| edits.into_iter().map(|edit| Suspect::Edit(EditId(edit))).collect();
     let mut suspects: HashMap<Subject, Vec<Suspect>> =
         ends.subjects.iter().cloned().zip(edits.into_iter().map(named)).collect();
@@ -68,7 +68,7 @@ pub fn find(bench: &mut Bench, causes: &Causes, forecasts: &Forecasts, secrets: 
     add_outputs(&ends, &mut suspects);
     add_policies(bench, Setup { forecasts: Some(forecasts), baseline: None, ..setup }, &mut suspects);
 
-    let blind = ends.subjects.iter().zip(&ends.head.0).filter(|(_, digest)| digest.is_blind);
+    let blind = ends.subjects.iter().zip(&ends.head.0).filter(|(_, measure)| measure.digest.is_blind);
     Findings {
         blind: blind.filter_map(|(subject, _)| subject.owner()).collect(),
         idle: idle(bench, setup, &ends, &suspects),
@@ -77,7 +77,7 @@ pub fn find(bench: &mut Bench, causes: &Causes, forecasts: &Forecasts, secrets: 
 }
 
 impl Ends {
-    fn new(bench: &mut Bench, causes: &Causes, focus: &Focus) -> Ends {
+    fn new(bench: &Bench, causes: &Causes, focus: &Focus) -> Ends {
         let plan = bench.context.inventory.plan;
         let mut subjects = focus.subjects(plan);
         subjects.extend(focus.providers().into_iter().cloned().map(Subject::Provider));
@@ -94,14 +94,13 @@ fn edit_ids(suspects: &[Suspect]) -> impl Iterator<Item = EditId> {
 }
 
 fn remainders(
-    bench: &mut Bench,
+    bench: &Bench,
     setup: Setup,
     ends: &Ends,
     suspects: &HashMap<Subject, Vec<Suspect>>,
     refactored: &Refactored,
     secrets: &Secrets,
 ) -> Remainders {
-    bench.source.undo(&Undone::all());
     let (Setup { plan, causes, focus, .. }, source) = (setup, &bench.source);
     let of_provider = |(subject, suspects): (&Subject, &Vec<Suspect>)| match subject {
         Subject::Provider(key) => Some((key.clone(), edit_ids(suspects).collect())),
@@ -125,7 +124,7 @@ fn remainders(
         walker: Walker::new(context.inventory),
     };
     let changes = ends.subjects.iter().enumerate().filter_map(|(at, subject)| match subject {
-        Subject::Change(id, Facet::Whole) => Some((*id, ends.base.0[at].hash != ends.head.0[at].hash)),
+        Subject::Change(id, Facet::Whole) => Some((*id, ends.base.0[at].digest.hash != ends.head.0[at].digest.hash)),
         _ => None,
     });
     changes.flat_map(|(id, is_edited)| inquiry.remainders(id, is_edited)).collect()
@@ -133,7 +132,7 @@ fn remainders(
 
 /// Takes each cause away from the base, to see which changes follow from it.
 fn add_inherited(
-    bench: &mut Bench,
+    bench: &Bench,
     setup: Setup,
     ends: &Ends,
     remainders: &Remainders,
@@ -146,12 +145,12 @@ fn add_inherited(
         parts.extend((at == parts.len()).then(|| (suspect, Vec::new())));
         parts[at].1.push((*id, &path[..]));
     }
-    let expected: Vec<_> = ends.base.0.iter().map(|digest| Some(digest.hash)).collect();
+    let expected: Vec<_> = ends.base.0.iter().map(|measure| measure.digest.hash).collect();
     let found = culprits(&(0..parts.len()).collect::<Vec<_>>(), &expected, |flipped, asked| {
         let mut relieved: HashMap<ChangeId, Vec<&[Step]>> = HashMap::default();
         flipped.iter().flat_map(|at| &parts[*at].1).for_each(|(id, path)| relieved.entry(*id).or_default().push(path));
-        let (digests, _) = bench.run(setup, &Undone::all(), relieved, asked.iter().map(|at| &ends.subjects[*at]));
-        digests.iter().map(|digest| digest.hash).collect()
+        let (measures, _) = bench.run(setup, &Undone::all(), relieved, asked.iter().map(|at| &ends.subjects[*at]));
+        measures.iter().map(|measure| measure.digest.hash).collect()
     });
     for (subject, found) in ends.subjects.iter().zip(found) {
         suspects.entry(subject.clone()).or_default().extend(found.into_iter().map(|at| parts[at].0.clone()));
@@ -165,7 +164,7 @@ fn add_outputs(ends: &Ends, suspects: &mut HashMap<Subject, Vec<Suspect>>) {
         .iter()
         .zip(ends.base.0.iter().zip(&ends.head.0))
         .filter(|(subject, _)| matches!(subject, Subject::Output(_)));
-    for (subject, _) in outputs.filter(|(_, (base, head))| base.hash == head.hash) {
+    for (subject, _) in outputs.filter(|(_, (base, head))| base.digest.hash == head.digest.hash) {
         suspects
             .entry(subject.clone())
             .and_modify(|all| all.extend(all.is_empty().then_some(Suspect::Outside(Outside::Unapplied))));
@@ -173,7 +172,7 @@ fn add_outputs(ends: &Ends, suspects: &mut HashMap<Subject, Vec<Suspect>>) {
 }
 
 /// Of a change's edits, some may only make its policy unknown, or alter another attribute.
-fn add_policies(bench: &mut Bench, setup: Setup, suspects: &mut HashMap<Subject, Vec<Suspect>>) {
+fn add_policies(bench: &Bench, setup: Setup, suspects: &mut HashMap<Subject, Vec<Suspect>>) {
     let has_choice = |(id, change): &(ChangeId, &crate::plan::ResourceChange)| {
         change.action.updates_or_replaces()
             && suspects.get(&Subject::Change(*id, Facet::Whole)).is_some_and(|all| all.len() > 1)
@@ -189,7 +188,7 @@ fn add_policies(bench: &mut Bench, setup: Setup, suspects: &mut HashMap<Subject,
     let (head, baseline) = bench.run(setup, &Undone::default(), HashMap::default(), subjects.iter().chain(&everything));
     let setup = Setup { baseline: Some(&baseline), ..setup };
     let base = bench.measure(setup, &Undone::all(), subjects.iter());
-    let edits = bench.edits_behind(setup, &bench.all_edits(), &subjects, [&base, &head]);
+    let edits = bench.edits_behind(setup, &subjects, [&base, &head]);
     // If no edit of a value does it, any of the other culprits may.
     for (subject, edits) in subjects.into_iter().zip(edits).filter(|(_, edits)| !edits.is_empty()) {
         suspects.insert(subject, edits.into_iter().map(|edit| Suspect::Edit(EditId(edit))).collect());
@@ -197,7 +196,7 @@ fn add_policies(bench: &mut Bench, setup: Setup, suspects: &mut HashMap<Subject,
 }
 
 /// An edit that causes no change may still set a value in one, as in a new object.
-fn idle(bench: &mut Bench, setup: Setup, ends: &Ends, suspects: &HashMap<Subject, Vec<Suspect>>) -> Vec<EditId> {
+fn idle(bench: &Bench, setup: Setup, ends: &Ends, suspects: &HashMap<Subject, Vec<Suspect>>) -> Vec<EditId> {
     let mut is_idle: Vec<bool> = locked(&bench.versions.edits).all.iter().map(|edit| edit.is_of_value()).collect();
     suspects.values().flat_map(|all| edit_ids(all)).for_each(|edit| is_idle[edit.0] = false);
     let is_new = |id: &ChangeId| setup.plan.change(*id).action.creates();
@@ -216,13 +215,8 @@ fn idle(bench: &mut Bench, setup: Setup, ends: &Ends, suspects: &HashMap<Subject
             &Undone { others, exceptions: open.iter().copied().map(EditId).collect() },
             subjects.iter(),
         );
-        let expected: Vec<_> = start
-            .iter()
-            .zip(flipped)
-            .map(|(start, flipped)| (start.hash != flipped.hash).then_some(start.hash))
-            .collect();
         bench
-            .search(setup, &open, subjects, &expected, others)
+            .search(setup, &open, subjects, &start, &differences(&start, &flipped), others)
             .into_iter()
             .flatten()
             .for_each(|edit| is_idle[edit] = false);

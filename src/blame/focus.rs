@@ -23,7 +23,7 @@ pub enum Subject {
     Provider(ProviderBlock),
 }
 
-/// The module that configures a provider, and the provider's name there with any alias.
+/// The innermost module that configures a provider in either version, and the provider's name there with any alias.
 pub type ProviderBlock = (Vec<ModuleStep>, Str);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -184,10 +184,10 @@ impl Parts {
 
 fn provider_block(root: &Module, instance: &Instance) -> ProviderBlock {
     let key = root.resource(instance).map_or("", |resource| &resource.provider);
-    let Some((_, name)) = key.rsplit_once(':') else { return (Vec::new(), key.into()) };
     // Before Terraform 1.2, the key starts with the module that uses the provider, even if that inherits it.
-    let configures = |path: &&[ModuleStep]| root.descend(path).is_some_and(|module| module.configures(name));
-    let path = (1..=instance.module.len()).rev().map(|depth| &instance.module[..depth]).find(configures);
+    let name = key.rsplit(':').next().unwrap_or_default();
+    let has_block = |path: &&[ModuleStep]| root.descend(path).is_some_and(|it| it.providers.contains_key(name));
+    let path = (1..=instance.module.len()).rev().map(|depth| &instance.module[..depth]).find(has_block);
     (path.unwrap_or_default().to_vec(), name.into())
 }
 

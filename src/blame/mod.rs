@@ -8,11 +8,13 @@ mod culprits;
 mod definitions;
 mod files;
 mod focus;
+mod measure;
 mod model;
 mod outside;
 mod probe;
 mod refactorings;
 mod search;
+mod sieve;
 mod source;
 mod trial;
 mod unit;
@@ -82,8 +84,8 @@ pub fn blame(case: &Case, base: &Base) -> (Option<Blame>, Option<Notice>) {
     if !problems.is_empty() {
         return (None, Some(Notice::UnreadBase { place: base.name.clone(), problems }));
     }
-    let mut bench = Bench { context, versions: &versions, source };
-    let findings = culprits::find(&mut bench, case.causes, case.forecasts, case.secrets);
+    let bench = Bench { context, versions: &versions, source, drafts: Default::default() };
+    let findings = culprits::find(&bench, case.causes, case.forecasts, case.secrets);
     let blame = Blame {
         base: case.secrets.label(&base.name.as_str().into()),
         repository: base.repository.clone(),

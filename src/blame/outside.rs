@@ -32,7 +32,6 @@ pub struct Inquiry<'a, 'e> {
     pub plan: &'a Plan,
     pub causes: &'a Causes,
     pub focus: &'a Focus,
-    /// With all edits undone.
     pub source: &'a Source,
     pub refactored: &'a Refactored,
     pub files: &'a dyn Files,

@@ -56,7 +56,8 @@ pub fn reach(case: &Case, question: &str) -> Option<Reach> {
     let run = |baseline: Option<&Baseline>, supposed| {
         let trial = Trial::new(Setup { plan, causes: case.causes, focus: &focus, baseline, forecasts: None }, supposed);
         let mut evaluator = Evaluator::supposing(context, &trial);
-        let hashes: Vec<u64> = subjects.iter().map(|subject| trial.measure(&mut evaluator, subject).hash).collect();
+        let hashes: Vec<u64> =
+            subjects.iter().map(|subject| trial.measure(&mut evaluator, subject).digest.hash).collect();
         drop(evaluator);
         (hashes, trial.into_baseline())
     };

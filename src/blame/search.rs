@@ -1,106 +1,128 @@
 //! Finds the switches that alter each of many results, with few trials.
 //!
-//! A trial flips a group of switches and measures all results at once. A result that does not move clears the
-//! whole group. The switches are then grouped anew, so 200 take about 20 trials.
+//! A trial flips a group of switches and measures many results at once. A result that does not move clears the
+//! whole group. The sieve settles most results. For the rest, the groups shrink until each suspect is tried alone.
 
-use foldhash::HashSet;
+use foldhash::{HashMap, HashSet};
 
+use super::sieve::{Open, sieve};
+use crate::threads;
 use crate::value::digest::hash;
 
 /// Up to this many switches are tried one by one.
 const FEW: usize = 12;
-const FIRST_GROUPS: usize = 6;
-/// From this round on there are twice as many groups each time, for the results that many switches alter.
-const NARROW_ROUNDS: u64 = 3;
 
 /// `measure` flips some switches, and gives the results at some positions. `expected` are those with none flipped.
-/// Returns the switches that alter each result. One without an expectation is not looked into.
+/// Returns the switches that alter each result.
 pub fn culprits(
     switches: &[usize],
-    expected: &[Option<u64>],
-    mut measure: impl FnMut(&[usize], &[usize]) -> Vec<u64>,
+    expected: &[u64],
+    measure: impl Fn(&[usize], &[usize]) -> Vec<u64> + Sync,
 ) -> Vec<Vec<usize>> {
-    // Results with the same suspects share one list.
-    let mut open: Vec<(Vec<usize>, Vec<usize>)> =
-        vec![(switches.to_vec(), (0..expected.len()).filter(|at| expected[*at].is_some()).collect())];
     let mut found = vec![Vec::new(); expected.len()];
-    let mut count = FIRST_GROUPS;
-    for round in 0.. {
-        open.retain(|(suspects, results)| !suspects.is_empty() && !results.is_empty());
-        let mut left: Vec<usize> =
-            open.iter().flat_map(|(suspects, _)| suspects).copied().collect::<HashSet<_>>().into_iter().collect();
-        if left.is_empty() {
+    let mut open = match switches.len() {
+        ..=FEW => vec![(switches.to_vec(), (0..expected.len()).collect())],
+        _ => sieve(switches, expected, &mut found, &measure),
+    };
+    for count in (0..).map(|round| FEW << round) {
+        let suspects: HashSet<usize> = open.iter().flat_map(|(suspects, _)| suspects).copied().collect();
+        let mut left = Vec::from_iter(suspects);
+        left.sort_by_key(|switch| hash(&(count, switch)));
+        let size = if left.len() <= 2 * count { 1 } else { left.len().div_ceil(count) };
+        open = narrowed(&open, left.chunks(size).collect(), expected, &measure);
+        if size == 1 {
             break;
         }
-        left.sort_by_key(|switch| (hash(&(round, switch)), *switch));
-        count = if left.len() <= FEW.max(count) {
-            left.len()
-        } else if round < NARROW_ROUNDS {
-            count
-        } else {
-            2 * count
-        };
-        for group in left.chunks(left.len().div_ceil(count)) {
-            open = trial(group, open, expected, &mut found, &mut measure);
-        }
+    }
+    for (culprits, results) in open {
+        results.into_iter().for_each(|at| found[at].clone_from(&culprits));
     }
     found.iter_mut().for_each(|switches| switches.sort_unstable());
     found
 }
 
-/// Flips one group, and returns what is still open.
-fn trial(
-    group: &[usize],
-    open: Vec<(Vec<usize>, Vec<usize>)>,
-    expected: &[Option<u64>],
-    found: &mut [Vec<usize>],
-    measure: &mut impl FnMut(&[usize], &[usize]) -> Vec<u64>,
-) -> Vec<(Vec<usize>, Vec<usize>)> {
-    let members: HashSet<&usize> = group.iter().collect();
-    let (tried, mut open): (Vec<_>, Vec<_>) =
-        open.into_iter().partition(|(suspects, _)| suspects.iter().any(|one| members.contains(one)));
-    // A result that a known culprit in the group would move anyway learns nothing here.
-    let is_telling = |found: &[Vec<usize>], at: usize| !found[at].iter().any(|one| members.contains(one));
-    let asked: Vec<usize> =
-        tried.iter().flat_map(|(_, results)| results).copied().filter(|at| is_telling(found, *at)).collect();
-    let answers = if asked.is_empty() { Vec::new() } else { measure(group, &asked) };
-    let mut answers = answers.into_iter();
-    for (suspects, results) in tried {
-        let (inside, others): (Vec<usize>, Vec<usize>) = suspects.iter().partition(|one| members.contains(one));
-        let (mut settled, mut unsettled) = (Vec::new(), Vec::new());
-        for at in results {
-            match is_telling(found, at).then(|| answers.next() != expected[at]) {
-                Some(false) => settled.push(at),
-                Some(true) if inside.len() == 1 => {
-                    found[at].push(inside[0]);
-                    settled.push(at);
-                }
-                _ => unsettled.push(at),
-            }
-        }
-        open.extend([(others, settled), (suspects, unsettled)].into_iter().filter(|(_, results)| !results.is_empty()));
+/// Flips each group, and keeps for each result the suspects in the groups that moved it.
+fn narrowed(
+    open: &Open,
+    groups: Vec<&[usize]>,
+    expected: &[u64],
+    measure: &(impl Fn(&[usize], &[usize]) -> Vec<u64> + Sync),
+) -> Open {
+    let group_of: HashMap<usize, usize> =
+        groups.iter().enumerate().flat_map(|(at, group)| group.iter().map(move |switch| (*switch, at))).collect();
+    let mut asked = vec![Vec::new(); groups.len()];
+    for (suspects, results) in open {
+        let own: HashSet<usize> = suspects.iter().map(|switch| group_of[switch]).collect();
+        own.into_iter().for_each(|at| asked[at].push(results));
     }
+    let trials: Vec<_> = groups.into_iter().zip(asked).collect();
+    let moved = threads::each_if_long(expected.len() * trials.len(), &trials, |(group, asked)| {
+        let asked: Vec<usize> = asked.iter().copied().flatten().copied().collect();
+        let answers = if asked.is_empty() { Vec::new() } else { measure(group, &asked) };
+        HashSet::from_iter(asked.into_iter().zip(answers).filter(|(at, it)| *it != expected[*at]).map(|(at, _)| at))
+    });
+    let mut alike: HashMap<Vec<usize>, Vec<usize>> = HashMap::default();
+    for (suspects, at) in open.iter().flat_map(|(suspects, results)| results.iter().map(move |at| (suspects, at))) {
+        let left = suspects.iter().filter(|switch| moved[group_of[*switch]].contains(at));
+        alike.entry(left.copied().collect()).or_default().push(*at);
+    }
+    let mut open = Open::from_iter(alike);
+    open.sort_unstable();
     open
 }
 
 #[cfg(test)]
 mod tests {
+    use std::sync::atomic::{AtomicUsize, Ordering};
+
     use super::*;
+
+    /// 0 if there are none.
+    fn digest<'a>(flipped: impl Iterator<Item = &'a usize>) -> u64 {
+        flipped.fold(0, |all, one| hash(&(all, one)))
+    }
+
+    #[test]
+    fn no_other_switch_is_named_where_switches_mask_or_need_each_other() {
+        let switches: Vec<usize> = (0..200).collect();
+        type Shape = fn([bool; 3]) -> u64;
+        let shapes: [(Shape, usize); 4] = [
+            (|[a, b, _]| u64::from(a || b), 2),
+            (|[a, b, c]| if a { 9 } else { u64::from(b) + 2 * u64::from(c) }, 3),
+            (|[a, b, _]| u64::from(a) * (1 + u64::from(b)), 1),
+            (|[a, b, c]| u64::from(a) + 2 * u64::from(b && c), 1),
+        ];
+        for (shape, needed) in shapes {
+            let found = culprits(&switches, &[0; 198], |flipped, asked| {
+                asked.iter().map(|at| shape([0, 1, 2].map(|next| flipped.contains(&(at + next))))).collect()
+            });
+            assert_eq!(found, (0..198).map(|at| Vec::from_iter(at..at + needed)).collect::<Vec<_>>());
+        }
+    }
+
+    #[test]
+    fn switches_that_only_count_together_are_no_culprits_and_make_none() {
+        let switches: Vec<usize> = (0..200).collect();
+        let found = culprits(&switches, &[0; 199], |flipped, asked| {
+            asked.iter().map(|at| u64::from(flipped.contains(at) && flipped.contains(&(at + 1)))).collect()
+        });
+        assert_eq!(found, vec![Vec::<usize>::new(); 199]);
+    }
 
     #[test]
     fn each_result_gets_its_own_switches_in_few_trials() {
         let switches: Vec<usize> = (0..200).collect();
         let run = |truth: &[Vec<usize>]| {
-            let mut measured = 0;
-            let found = culprits(&switches, &vec![Some(0); truth.len()], |flipped, asked| {
-                measured += asked.len();
-                asked.iter().map(|at| truth[*at].iter().filter(|one| flipped.contains(one)).count() as u64).collect()
+            let measured = AtomicUsize::new(0);
+            let found = culprits(&switches, &vec![0; truth.len()], |flipped, asked| {
+                measured.fetch_add(asked.len(), Ordering::Relaxed);
+                asked.iter().map(|at| digest(truth[*at].iter().filter(|one| flipped.contains(one)))).collect()
             });
             assert_eq!(found, truth);
-            measured / truth.len()
+            measured.into_inner() / truth.len()
         };
-        assert!(run(&(0..200).map(|one| vec![one]).collect::<Vec<_>>()) <= 20);
-        assert!(run(&(1..200).map(|one| vec![0, one]).collect::<Vec<_>>()) <= 40);
+        assert!(run(&(0..200).map(|one| vec![one]).collect::<Vec<_>>()) == 10);
+        assert!(run(&(1..200).map(|one| vec![0, one]).collect::<Vec<_>>()) <= 22);
         run(&[Vec::new(), switches.clone(), vec![3, 50, 51, 199]]);
     }
 }

@@ -20,9 +20,8 @@ use crate::value::Location;
 const LOCK_FILE: &str = ".terraform.lock.hcl";
 
 pub struct Source {
-    /// As `undone` has it.
+    /// With all edits undone. It still declares what only the head has.
     pub root: Module,
-    undone: Option<Undone>,
     pub variables: Variables,
     /// By directory.
     patches: HashMap<Str, ModulePatch>,
@@ -34,6 +33,12 @@ pub struct Source {
     /// The directories that the base lacks, although it calls a module there.
     pub missing: Vec<Str>,
     pub faults: Vec<(Side, Fault)>,
+}
+
+/// The configuration as one trial has it. The next rewrites only what it has otherwise.
+pub struct Draft {
+    pub root: Module,
+    undone: Undone,
 }
 
 pub struct Upgrade {
@@ -58,14 +63,16 @@ impl Source {
             .iter()
             .all(|text| !text.is_empty())
             .then(|| FilePatch::versions(&lock_file, [&locks[0], &locks[1]], &mut locked(&versions.edits)).ok());
-        let (undone, patches, compared, missing) = Default::default();
+        let (patches, compared, missing) = Default::default();
         let (lock_file, faults) = (lock_file.flatten(), std::mem::take(&mut variables.faults));
         let mut source =
-            Source { root: root.clone(), undone, variables, patches, compared, upgrades, lock_file, missing, faults };
+            Source { root: Module::default(), variables, patches, compared, upgrades, lock_file, missing, faults };
         if !unit.is_some_and(|unit| unit.is_downloaded) {
             source.compare(root, Vec::new(), versions, plan, &renamed(plan, root));
         }
-        source
+        let mut base = root.clone();
+        source.undo(&mut base, &Undone::all(), None);
+        Source { root: base, ..source }
     }
 
     fn compare(&mut self, module: &Module, calls: Vec<Str>, versions: &Versions, plan: &Plan, renamed: &Renamed) {
@@ -99,13 +106,19 @@ impl Source {
         }
     }
 
-    pub fn undo(&mut self, undone: &Undone) {
+    pub fn draft(&self, earlier: Option<Draft>, undone: &Undone) -> Draft {
+        let Draft { mut root, undone: was } =
+            earlier.unwrap_or_else(|| Draft { root: self.root.clone(), undone: Undone::all() });
+        self.undo(&mut root, undone, Some(&was));
+        Draft { root, undone: undone.clone() }
+    }
+
+    fn undo(&self, root: &mut Module, undone: &Undone, was: Option<&Undone>) {
         for (calls, dir) in &self.compared {
             let module =
-                calls.iter().try_fold(&mut self.root, |module, name| Some(&mut module.calls.get_mut(name)?.module));
-            module.into_iter().for_each(|module| self.patches[dir].apply(module, undone, self.undone.as_ref()));
+                calls.iter().try_fold(&mut *root, |module, name| Some(&mut module.calls.get_mut(name)?.module));
+            module.into_iter().for_each(|module| self.patches[dir].apply(module, undone, was));
         }
-        self.undone = Some(undone.clone());
     }
 
     /// The edits in what has this name in a module, such as `aws_instance.web.lifecycle`.

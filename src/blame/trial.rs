@@ -4,12 +4,13 @@
 //! gets its other value, and what the provider would make anew becomes a hole. So a difference travels down the cascade.
 
 use std::cell::RefCell;
-use std::rc::Rc;
+use std::sync::Arc;
 
 use foldhash::{HashMap, HashSet};
 
 use super::files::Patched;
 use super::focus::{Facet, Focus, Subject};
+use super::measure::Measure;
 use crate::address::{Instance, Mode, ModuleStep, Step, Str, overlap};
 use crate::causes::{Causes, LinkKind};
 use crate::config::{Lifecycle, Reference, Repetition};
@@ -26,6 +27,10 @@ pub struct Footing {
     pub exists: Option<bool>,
     /// What the configuration writes for the attributes in focus.
     pub written: Value,
+    /// Whether it exists, and what triggers its replacement.
+    identity: Digest,
+    /// All but `written`.
+    rest: Digest,
     whole: Digest,
     /// What makes it a new object.
     forcing: Digest,
@@ -34,8 +39,9 @@ pub struct Footing {
 /// The trial of the head, against which the others tell what they alter.
 #[derive(Default)]
 pub struct Baseline {
-    pub changes: HashMap<ChangeId, Rc<Footing>>,
-    reads: HashMap<*const StateResource, u64>,
+    pub changes: HashMap<ChangeId, Arc<Footing>>,
+    /// The hash of each data source's arguments, by its address in memory.
+    reads: HashMap<usize, u64>,
 }
 
 /// What all trials of a plan share.
@@ -65,8 +71,8 @@ pub struct Trial<'a> {
     setup: Setup<'a>,
     supposed: Supposed<'a>,
     /// None while one is being worked out.
-    footings: RefCell<HashMap<ChangeId, Option<Rc<Footing>>>>,
-    reads: RefCell<HashMap<*const StateResource, u64>>,
+    footings: RefCell<HashMap<ChangeId, Option<Arc<Footing>>>>,
+    reads: RefCell<HashMap<usize, u64>>,
     /// By the list of changes that several reads wait for.
     waits: RefCell<HashMap<*const ChangeId, Digest>>,
     digests: RefCell<Digests>,
@@ -84,18 +90,16 @@ impl<'a> Trial<'a> {
         Baseline { changes: changes.collect(), reads: self.reads.into_inner() }
     }
 
-    pub fn measure(&self, evaluator: &mut Evaluator, subject: &Subject) -> Digest {
-        let plan = self.setup.plan;
+    pub fn measure(&self, evaluator: &mut Evaluator, subject: &Subject) -> Measure {
+        let (plan, focus) = (self.setup.plan, self.setup.focus);
         let value = match subject {
             Subject::Change(id, Facet::Arguments) => evaluator.arguments(&plan.change(*id).instance),
             Subject::Change(id, facet) => {
-                let Some(footing) = self.footing(evaluator, *id) else { return Digest::default() };
-                return match facet {
-                    Facet::Forcing => footing.forcing,
-                    Facet::Policy if let Some(names) = self.setup.focus.policy(*id) => {
-                        self.attributes(&footing.written, names)
-                    }
-                    _ => footing.whole,
+                let Some(footing) = self.footing(evaluator, *id) else { return Measure::default() };
+                return match (facet, focus.policy(*id)) {
+                    (Facet::Forcing, _) => self.measured(only(&footing.written, focus.forcing(*id)), footing.identity),
+                    (Facet::Policy, Some(names)) => self.measured(only(&footing.written, names), Digest::default()),
+                    _ => Measure { digest: footing.whole, value: footing.written.clone(), rest: footing.rest.hash },
                 };
             }
             Subject::Output(at) => evaluator.root_output(&plan.outputs[*at].name).map(|written| written.value()),
@@ -103,19 +107,20 @@ impl<'a> Trial<'a> {
                 evaluator.provider(module, key, &|name| !conventions::holds_defaults(name))
             }
         };
-        value.map_or(Digest::of("absent"), |value| self.digest(&value).and(Digest::of(&value.is_sensitive())))
+        let is_sensitive = Digest::of(&value.as_ref().map(Value::is_sensitive));
+        self.measured(value.unwrap_or_default(), is_sensitive)
+    }
+
+    fn measured(&self, value: Value, rest: Digest) -> Measure {
+        Measure { digest: self.digest(&value).and(rest), value, rest: rest.hash }
     }
 
     pub fn digest(&self, value: &Value) -> Digest {
         self.digests.borrow_mut().of(value)
     }
 
-    fn attributes(&self, written: &Value, names: &[Str]) -> Digest {
-        names.iter().fold(Digest::default(), |all, name| all.and(self.digest(written.field(name))))
-    }
-
     /// None for a change that is not in focus, or where references lead round in a circle.
-    pub fn footing(&self, evaluator: &mut Evaluator, id: ChangeId) -> Option<Rc<Footing>> {
+    pub fn footing(&self, evaluator: &mut Evaluator, id: ChangeId) -> Option<Arc<Footing>> {
         let attributes = self.setup.focus.attributes(id)?;
         if let Some(done) = self.footings.borrow().get(&id) {
             return done.clone();
@@ -152,18 +157,19 @@ impl<'a> Trial<'a> {
             }
         }
         existence.is_blind |= is_outline;
-        let forcing = existence.and(self.attributes(&written, forcing)).and(self.triggers(evaluator, id));
+        let identity = existence.and(self.triggers(evaluator, id));
+        let forcing = forcing.iter().fold(identity, |all, name| all.and(self.digest(written.field(name))));
         let marks =
             self.setup.focus.marked(id).iter().map(|name| written.field(name).is_sensitive()).collect::<Vec<_>>();
-        let whole = [
-            self.digest(&written),
+        let rest = [
             Digest::of(&marks),
             self.defaults(evaluator, id),
             self.waiting(evaluator, id),
             self.named_files(&change.instance, &written),
         ];
-        let footing =
-            Rc::new(Footing { exists, written, whole: whole.into_iter().fold(forcing, Digest::and), forcing });
+        let rest = rest.into_iter().fold(identity, Digest::and);
+        let whole = rest.and(self.digest(&written));
+        let footing = Arc::new(Footing { exists, written, identity, rest, whole, forcing });
         self.footings.borrow_mut().insert(id, Some(footing.clone()));
         Some(footing)
     }
@@ -276,10 +282,9 @@ impl<'a> Trial<'a> {
     fn result(&self, evaluator: &mut Evaluator, resource: &StateResource, result: Value) -> Value {
         let arguments = evaluator.arguments(&resource.instance).unwrap_or_default();
         let digest = self.digest(&arguments).and(self.named_files(&resource.instance, &arguments));
-        self.reads.borrow_mut().insert(resource, digest.hash);
-        let is_altered = |baseline: &Baseline| {
-            baseline.reads.get(&std::ptr::from_ref(resource)).is_some_and(|own| *own != digest.hash)
-        };
+        let key = std::ptr::from_ref(resource).addr();
+        self.reads.borrow_mut().insert(key, digest.hash);
+        let is_altered = |baseline: &Baseline| baseline.reads.get(&key).is_some_and(|own| *own != digest.hash);
         if !self.setup.baseline.is_some_and(is_altered) {
             return result;
         }
@@ -355,6 +360,10 @@ impl Hypothesis for Trial<'_> {
     fn compares_holes(&self) -> bool {
         true
     }
+}
+
+fn only(written: &Value, names: &[Str]) -> Value {
+    Value::tuple(names.iter().map(|name| written.field(name).clone()))
 }
 
 fn lifecycle<'a>(evaluator: &Evaluator<'a>, instance: &Instance) -> Option<&'a Lifecycle> {

@@ -1,8 +1,7 @@
 //! The Terragrunt unit that gives the root module its inputs, with any choice of its edits undone.
 
-use std::cell::RefCell;
 use std::collections::BTreeMap;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 
 use super::files::{Patched, Versions};
 use crate::address::Str;
@@ -29,7 +28,7 @@ pub struct EditedUnit {
     pub place: UnitPlace,
     pub head: Unit,
     /// By path from the root. Their edits are found as they are read.
-    files: RefCell<BTreeMap<Str, EditedFile>>,
+    files: Mutex<BTreeMap<Str, EditedFile>>,
 }
 
 struct EditedFile {
@@ -45,7 +44,7 @@ struct Version<'a> {
 
 impl EditedUnit {
     pub fn new(place: &UnitPlace, versions: &Versions) -> EditedUnit {
-        let mut unit = EditedUnit { place: place.clone(), head: Unit::default(), files: RefCell::default() };
+        let mut unit = EditedUnit { place: place.clone(), head: Unit::default(), files: Mutex::default() };
         unit.head = unit.with(&Undone::default(), versions);
         unit
     }
@@ -85,7 +84,7 @@ impl EditedUnit {
     /// Why the two versions cannot be compared.
     pub fn problems(&self, versions: &Versions) -> Vec<String> {
         let mut problems = self.head.problems.clone();
-        let files = self.files.borrow();
+        let files = locked(&self.files);
         let faults = files.values().filter_map(|file| file.patch.as_ref().err());
         problems.extend(faults.filter(|(side, _)| *side == Side::Base).map(|(_, fault)| format!("its {fault}")));
         let dir = self.dir();
@@ -128,7 +127,7 @@ impl Tree for Version<'_> {
     }
 
     fn section(&self, path: &Str) -> Option<Result<Arc<Section>, Fault>> {
-        let (mut files, undone) = (self.unit.files.borrow_mut(), self.files.undone);
+        let (mut files, undone) = (locked(&self.unit.files), self.files.undone);
         let file = files.entry(path.clone()).or_insert_with_key(|path| self.unit.compare(path, self.files.versions));
         match &file.patch {
             Ok(patch) => {

@@ -24,7 +24,9 @@ impl Search<'_> {
             // Once a default tag is edited, a refresh counts its old value among the resource's own tags.
             let defaults = drift.before.field(mirror.copy);
             let was_default = |one: &Undone| {
-                mirror.merged && one.recorded.is_null() && defaults.at(&one.path[1..]).is_some_and(|it| it.same(one.actual))
+                mirror.merged
+                    && one.recorded.is_null()
+                    && defaults.at(&one.path[1..]).is_some_and(|it| it.same(one.actual))
             };
             undone.retain(|one| !(one.is_in(mirror.argument) && was_default(one)));
             if undone.iter().any(|one| one.is_in(mirror.argument)) {

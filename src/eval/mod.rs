@@ -183,9 +183,11 @@ impl<'a> Evaluator<'a> {
         Some(self.body(body, &mut Frame::new(scope), &|_| true))
     }
 
-    /// What a module writes for a provider, under the names that `wanted` accepts.
+    /// The settings that a module writes or inherits for a provider, under the names that `wanted` accepts.
     pub fn provider(&mut self, module: &[ModuleStep], name: &str, wanted: &dyn Fn(&str) -> bool) -> Option<Value> {
-        let scope = self.scope_of(module)?;
+        let configures =
+            |depth: &usize| self.context.root.descend(&module[..*depth]).is_some_and(|it| it.configures(name));
+        let scope = self.scope_of(&module[..(1..=module.len()).rfind(configures).unwrap_or(0)])?;
         let body = self.module(scope).providers.get(name)?;
         Some(self.body(body, &mut Frame::new(scope), wanted).value())
     }

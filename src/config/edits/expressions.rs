@@ -8,6 +8,7 @@ use super::align::align;
 use super::list::{EditId, Edits, Side, Undone};
 use super::text::TextPatch;
 use crate::address::Str;
+use crate::config::references::constant;
 use crate::config::{Argument, Call, Expr, Span, hcl};
 use crate::value::digest::hash;
 use crate::value::{Gap, Location};
@@ -125,7 +126,7 @@ impl Patch {
                 let mut members = Vec::new();
                 for ((key, _), value) in new.iter().zip(news) {
                     let (presence, patch) = member(old_keys.remove(&hash(key)).map(|at| olds[at]), Some(value), edits)?;
-                    members.push((key.clone(), presence, patch));
+                    members.push((key.clone(), presence, patch.folded()));
                 }
                 for ((key, _), value) in old.iter().zip(olds).filter(|((key, _), _)| old_keys.contains_key(&hash(key)))
                 {
@@ -144,7 +145,7 @@ impl Patch {
                     (Some(i), None) => Some(olds[i].removed_from(head, edits)),
                     _ => member(i.map(|i| olds[i]), j.map(|j| news[j]), edits),
                 };
-                Patch::Tuple(pairs.into_iter().filter_map(pair).collect())
+                Patch::Tuple(pairs.into_iter().filter_map(pair).map(|(presence, it)| (presence, it.folded())).collect())
             }
             (Expr::Call(old), Expr::Call(new))
                 if (&old.name, old.expand, old.arguments.len()) == (&new.name, new.expand, new.arguments.len()) =>
@@ -155,6 +156,14 @@ impl Patch {
             }
             _ => return None,
         })
+    }
+
+    /// Every trial evaluates a large table again, so its constant members are worked out here, once.
+    fn folded(self) -> Patch {
+        match self {
+            Patch::Same(expr) => Patch::Same(constant(&expr).map_or(expr, Expr::Literal)),
+            edited => edited,
+        }
     }
 
     pub fn expr(&self, undone: &Undone) -> Expr {

@@ -224,12 +224,19 @@ impl FilePatch {
         edits: &mut Edits,
         read: impl Fn(Section) -> Section,
     ) -> Result<FilePatch, (Side, Fault)> {
-        let mut parse = |text: &str, side| {
-            edits.add_text(file, side, text);
+        let parse = |text: &str, side| {
             let section = if text.is_empty() { Ok(Section::default()) } else { hcl::parse_file(file, text) };
-            section.map(&read).map_err(|fault| (side, fault))
+            section.map_err(|fault| (side, fault))
         };
-        let (base, head) = (parse(base, Side::Base)?, parse(head, Side::Head)?);
+        let (old, new) = if base == head {
+            parse(head, Side::Head).map(|section| (section.clone(), section))?
+        } else {
+            edits.add_text(file, Side::Base, base);
+            edits.add_text(file, Side::Head, head);
+            let (old, new) = threads::both(|| parse(base, Side::Base), || parse(head, Side::Head));
+            (old?, new?)
+        };
+        let (base, head) = (read(old), read(new));
         let (patch, mut names) =
             (edits.within(prefix, |edits| SectionPatch::new(&base, &head, edits)), BTreeMap::new());
         note_names(&mut names, edits);
