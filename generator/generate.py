@@ -4,21 +4,27 @@
 A seed always gives the same configuration. An even seed starts from nothing. An odd seed edits one
 resource of an applied configuration, so that is the root cause of every change. With --second-day every
 seed edits an applied configuration, in a way that leaves many unknown values as they were.
+With --edits, lines and blocks differ all over the configuration, as in a large pull request.
 See docs/testing.md.
 """
 
 import argparse
 import json
 import random
+import re
 import shutil
 import subprocess
 import sys
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 from expressions import CONSTANTS, TEMPLATE, TYPES, Scope
 
 RECORD = Path(__file__).resolve().parents[1] / "testdata" / "record"
 EDITED = "terraform_data.edited"
+# Stands in a block's text for what the previous commit has there, and what this one has.
+VERSIONS = re.compile("\x01(.*?)\x02(.*?)\x03", re.DOTALL)
 ROW = "object({ k = string, v = string })"
 CONSTRAINTS = {
     "string": ["string", "any"],
@@ -31,10 +37,11 @@ CONSTRAINTS = {
 class Module:
     """One module's source. Each declaration refers only to earlier ones, so there is no cycle."""
 
-    def __init__(self, rng: random.Random, directory: Path, depth: int, providers: bool) -> None:
-        self.rng, self.directory, self.depth, self.providers = rng, directory, depth, providers
+    def __init__(self, rng: random.Random, directory: Path, args: argparse.Namespace) -> None:
+        self.rng, self.directory, self.args = rng, directory, args
         self.scope = Scope(rng)
         self.blocks: list[str] = []
+        self.files: dict[Path, str] = {}
 
     def name(self, prefix: str) -> str:
         return f"{prefix}{len(self.blocks)}"
@@ -42,13 +49,21 @@ class Module:
     def block(self, header: str, *lines: str) -> None:
         self.blocks.append("".join([f"{header} {{\n", *(f"  {line}\n" for line in lines if line), "}\n"]))
 
+    def is_edited(self) -> bool:
+        return bool(self.args.edits) and self.rng.random() * 100 < self.args.edits
+
+    def line(self, make: Callable[[], str]) -> str:
+        """A line that may have been another in the previous commit."""
+        return f"\x01{make()}\x02{make()}\x03" if self.is_edited() else make()
+
     def repetition(self) -> tuple[str, Scope, list[str]]:
         """A `count`, a `for_each` or neither; the scope inside the block; the keys of its instances."""
         match self.rng.randrange(5):
             case 0:
-                return "count = 2", self.scope.plus("number", "count.index"), ["[0]", "[1]"]
+                line = self.rng.choice(["count = \x013\x022\x03", "count = \x012\x023\x03"]) if self.is_edited() else "count = 2"
+                return line, self.scope.plus("number", "count.index"), ["[0]", "[1]"]
             case 1:
-                line = self.scope.fill("for_each = { a = <string>, b = <string> }", 1)
+                line = self.line(lambda: self.scope.fill("for_each = { a = <string>, b = <string> }", 1))
                 return line, self.scope.plus("string", "each.value", "each.key"), ['["a"]', '["b"]']
             case 2:
                 line = self.scope.fill("for_each = { a = { m = <map> }, b = { m = <map> } }", 1)
@@ -67,36 +82,39 @@ class Module:
     def resource(self, depth: int = 2) -> None:
         name, kind = self.name("r"), self.rng.choice(TYPES)
         repetition, scope, keys = self.repetition()
-        self.block(f'resource "terraform_data" "{name}"', repetition, f"input = {scope.expression(kind, depth)}")
+        line = self.line(lambda: f"input = {scope.expression(kind, depth)}")
+        self.block(f'resource "terraform_data" "{name}"', repetition, line)
         self.offer(f"terraform_data.{name}", keys, "id", "string")
         self.offer(f"terraform_data.{name}", keys, self.rng.choice(["input", "output"]), kind)
 
     def sink(self) -> None:
         """A resource that nothing refers to. Beside an unknown, even a known value gets a preview."""
         form = self.rng.choice(["<any>", "<any>", "toset(<list>)", "jsonencode([<any>, <bool>, <number>, <string>])"])
-        if self.providers and self.rng.random() < 0.3:
+        if self.args.providers and self.rng.random() < 0.3:
             self.block(f'resource "null_resource" "{self.name("s")}"', self.scope.fill("triggers = <map>", 3))
         else:
-            self.block(f'resource "terraform_data" "{self.name("s")}"', self.scope.fill(f"input = {form}", 3))
+            self.block(f'resource "terraform_data" "{self.name("s")}"', self.line(lambda: self.scope.fill(f"input = {form}", 3)))
+        if VERSIONS.search(self.blocks[-1]) is None and self.is_edited():
+            self.blocks[-1] = self.rng.choice(["\x01{}\x02\x03", "\x01\x02{}\x03"]).format(self.blocks[-1])
 
     def local(self) -> None:
         name, kind = self.name("l"), self.rng.choice(TYPES)
-        self.block("locals", f"{name} = {self.scope.expression(kind, 2)}")
+        self.block("locals", self.line(lambda: f"{name} = {self.scope.expression(kind, 2)}"))
         self.scope.add(kind, f"local.{name}")
 
     def call(self) -> None:
         name = self.name("m")
         repetition, scope, keys = self.repetition()
-        child = Module(self.rng, self.directory / name, self.depth + 1, self.providers)
-        arguments = [scope.fill(child.variable(), 1) for _ in range(3)]
+        child = Module(self.rng, self.directory / name, self.args)
+        arguments = [self.line(partial(scope.fill, child.variable(), 1)) for _ in range(3)]
         steps = [child.local, child.local]
         steps += [child.resource, child.sink] if self.rng.random() < 0.6 else []
-        steps += [child.call] if child.depth < 3 and self.rng.random() < 0.4 else []
+        steps += [child.call] if len(child.directory.parts) < 3 and self.rng.random() < 0.4 else []
         for step in self.rng.sample(steps, len(steps)):
             step()
         for kind in ("string", self.rng.choice(TYPES)):
             self.offer(f"module.{name}", keys, child.output(kind), kind)
-        child.write()
+        self.files |= child.sources()
         self.block(f'module "{name}"', f'source = "./{name}"', repetition, *arguments)
 
     def variable(self) -> str:
@@ -125,12 +143,12 @@ class Module:
 
     def output(self, kind: str) -> str:
         name = self.name("o")
-        self.block(f'output "{name}"', f"value = {self.scope.expression(kind, 2)}")
+        self.block(f'output "{name}"', self.line(lambda: f"value = {self.scope.expression(kind, 2)}"))
         return name
 
-    def write(self) -> None:
-        self.directory.mkdir(parents=True, exist_ok=True)
-        (self.directory / "main.tf").write_text("\n".join(self.blocks), encoding="utf-8")
+    def sources(self) -> dict[Path, str]:
+        """Its file and those of the modules that it calls."""
+        return self.files | {self.directory / "main.tf": "\n".join(self.blocks)}
 
 
 def add_steady_values(root: Module) -> None:
@@ -143,13 +161,13 @@ def add_steady_values(root: Module) -> None:
     root.scope.add("string", "local.release")
 
 
-def write_case(case: Path, seed: int, providers: bool, second_day: bool) -> None:
+def write_case(case: Path, seed: int, args: argparse.Namespace) -> None:
     rng = random.Random(seed)
-    root = Module(rng, case / "config", 0, providers)
+    root = Module(rng, Path(), args)
     trigger = rng.choice(["", "triggers_replace = local.release"])
     root.block('resource "terraform_data" "edited"', "input = local.release", trigger)
     root.scope.add("string", f"{EDITED}.id", f"{EDITED}.input", f"{EDITED}.output")
-    if second_day:
+    if args.second_day:
         add_steady_values(root)
     root.resource(0)
     root.resource(0)
@@ -159,11 +177,12 @@ def write_case(case: Path, seed: int, providers: bool, second_day: bool) -> None
         root.sink()
     for kind in TYPES:
         root.output(kind)
-    root.write()
+    has_before = args.second_day or args.edits or seed % 2
+    for folder, release, version in [("config", "pre-two", r"\2"), ("before", "one", r"\1")][: 2 if has_before else 1]:
+        for path, text in (root.sources() | {Path("release.tf"): f'locals {{\n  release = "{release}"\n}}\n'}).items():
+            (case / folder / path).parent.mkdir(parents=True, exist_ok=True)
+            (case / folder / path).write_text(VERSIONS.sub(version, text), encoding="utf-8")
     (case / "config" / "list.tftpl").write_text(TEMPLATE)
-    for folder, release in [("config", "pre-two"), ("before", "one")][: 2 if second_day else 1 + seed % 2]:
-        (case / folder).mkdir(exist_ok=True)
-        (case / folder / "release.tf").write_text(f'locals {{\n  release = "{release}"\n}}\n')
 
 
 def label_causes(case: Path) -> None:
@@ -180,20 +199,21 @@ def main() -> int:
     parser.add_argument("--engine", default="terraform", help="terraform (the default), tofu or a path")
     parser.add_argument("--providers", action="store_true", help="use the null provider too")
     parser.add_argument("--second-day", action="store_true", help="write cases that judge forecasts")
+    parser.add_argument("--edits", type=int, default=0, metavar="PERCENT", help="edit this share of the lines too")
     args = parser.parse_args()
 
     recorded = 0
     for seed in range(args.first, args.first + args.count):
         case = args.directory / f"{Path(args.engine).name}-{seed}"
         shutil.rmtree(case, ignore_errors=True)
-        write_case(case, seed, args.providers, args.second_day)
+        write_case(case, seed, args)
         status = subprocess.run([RECORD, case, args.engine], check=False).returncode
         if status or not (case / "applied.json").exists():
             # A partial state proves nothing. The configuration stays, for a look at why.
             print(f"seed {seed}: it could not be planned or applied", file=sys.stderr)
             (case / "applied.json").unlink(missing_ok=True)
             continue
-        if seed % 2 and not args.second_day:
+        if seed % 2 and not args.second_day and not args.edits:
             label_causes(case)
         recorded += 1
     print(f"recorded {recorded} of {args.count} cases")

@@ -57,7 +57,7 @@ impl Bench<'_> {
 
     /// For each subject, the edits without which a part of it would be otherwise. A part for which no single one
     /// is needed gets those that are enough by themselves.
-    pub fn edits_behind(&self, setup: Setup, subjects: &[Subject], [base, head]: [&[Measure]; 2]) -> Vec<Vec<usize>> {
+    pub fn edits_behind(&self, setup: Setup, subjects: &[Subject], [base, head]: [&[Measure]; 2]) -> Vec<Vec<EditId>> {
         let suspects: Vec<usize> = (0..locked(&self.versions.edits).all.len()).collect();
         let mut open = differences(base, head);
         let mut found = vec![Vec::new(); subjects.len()];
@@ -65,7 +65,7 @@ impl Bench<'_> {
             let mut edits = self.search(setup, &suspects, subjects, start, &open, others).into_iter();
             open.retain(|(at, _)| {
                 let edits = edits.next().unwrap_or_default();
-                found[*at].extend(&edits);
+                found[*at].extend(edits.iter().copied().map(EditId));
                 edits.is_empty()
             });
         }

@@ -1,17 +1,18 @@
 //! Gives each change its edits, and its causes that are no edit.
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 
 use super::bench::{Bench, differences};
 use super::focus::{Facet, Focus, Subject};
 use super::measure::Measure;
 use super::model::Outside;
-use super::outside::{Inquiry, Remainders, Suspect};
+use super::outside::{Inquiry, Remainders, Suspect, named};
 use super::refactorings::{self, Refactored};
 use super::search::culprits;
+use super::settings::{self, Settings};
 use super::trial::{Baseline, Setup};
-use crate::address::Step;
-use crate::causes::{Causes, Inputs};
+use crate::address::{Mode, Step};
+use crate::causes::{Causes, Inputs, Watched};
 use crate::config::edits::{EditId, Undone};
 use crate::eval::{Context, Evaluator};
 use crate::forecast::Forecasts;
@@ -21,11 +22,14 @@ use crate::threads::locked;
 use crate::trace::Walker;
 use crate::value::ChangeId;
 
+/// A longer chain of changes that only follow from others stays untraced.
+const MAX_FOLLOWED: usize = 16;
+
 /// Who is behind each subject.
 pub struct Findings {
     pub suspects: HashMap<Subject, Vec<Suspect>>,
     /// The changes and outputs that rest on something that we cannot see.
-    pub blind: Vec<Owner>,
+    pub blind: HashSet<Owner>,
     /// The edits that reach nothing in the plan.
     pub idle: Vec<EditId>,
 }
@@ -53,7 +57,6 @@ pub fn find(bench: &Bench, causes: &Causes, forecasts: &Forecasts, secrets: &Sec
     }
     let setup = Setup { plan, causes, focus: &focus, baseline: Some(&ends.head.1), forecasts: None };
     let edits = bench.edits_behind(setup, &ends.subjects, [&ends.base.0, &ends.head.0]);
-    let named = |edits: Vec<usize>| edits.into_iter().map(|edit| Suspect::Edit(EditId(edit))).collect();
     let mut suspects: HashMap<Subject, Vec<Suspect>> =
         ends.subjects.iter().cloned().zip(edits.into_iter().map(named)).collect();
 
@@ -63,24 +66,29 @@ pub fn find(bench: &Bench, causes: &Causes, forecasts: &Forecasts, secrets: &Sec
     for (id, edits) in refactored.asked {
         // An object that is moved to where nothing is declared is destroyed by that.
         let facet = if plan.change(id).action.removes() { Facet::Whole } else { Facet::Address };
-        suspects.entry(Subject::Change(id, facet)).or_default().extend(edits.into_iter().map(Suspect::Edit));
+        suspects.entry(Subject::Change(id, facet)).or_default().extend(named(edits));
     }
+    let blind = ends.subjects.iter().zip(&ends.head.0).filter(|(_, measure)| measure.digest.is_blind);
+    let mut blind: HashSet<Owner> = blind.filter_map(|(subject, _)| subject.owner()).collect();
+    add_followed(causes, &blind, &mut suspects);
     add_outputs(&ends, &mut suspects);
+    add_openings(bench, setup, &ends, &mut suspects);
     add_policies(bench, Setup { forecasts: Some(forecasts), baseline: None, ..setup }, &mut suspects);
 
-    let blind = ends.subjects.iter().zip(&ends.head.0).filter(|(_, measure)| measure.digest.is_blind);
-    Findings {
-        blind: blind.filter_map(|(subject, _)| subject.owner()).collect(),
-        idle: idle(bench, setup, &ends, &suspects),
-        suspects,
+    // A state that holds objects may have been migrated, and then the backend is not what causes the change.
+    if plan.changes.iter().any(|change| !change.before.is_null()) {
+        let backend = named(settings::of_backend(&bench.source));
+        let doubted = suspects.iter().filter(|(_, all)| backend.iter().any(|edit| all.contains(edit)));
+        blind.extend(doubted.filter_map(|(subject, _)| subject.owner()));
     }
+    Findings { blind, idle: idle(bench, setup, &ends, &suspects), suspects }
 }
 
 impl Ends {
     fn new(bench: &Bench, causes: &Causes, focus: &Focus) -> Ends {
         let plan = bench.context.inventory.plan;
         let mut subjects = focus.subjects(plan);
-        subjects.extend(focus.providers().into_iter().cloned().map(Subject::Provider));
+        subjects.extend(settings::provider_blocks(&bench.source.root, &[]).into_iter().map(Subject::Provider));
         let setup = Setup { plan, causes, focus, baseline: None, forecasts: None };
         let head = bench.run(setup, &Undone::default(), HashMap::default(), subjects.iter());
         let base =
@@ -101,25 +109,30 @@ fn remainders(
     refactored: &Refactored,
     secrets: &Secrets,
 ) -> Remainders {
-    let (Setup { plan, causes, focus, .. }, source) = (setup, &bench.source);
+    let (Setup { plan, causes, .. }, source) = (setup, &bench.source);
     let of_provider = |(subject, suspects): (&Subject, &Vec<Suspect>)| match subject {
         Subject::Provider(key) => Some((key.clone(), edit_ids(suspects).collect())),
         _ => None,
     };
-    let calls: Vec<_> = source.upgrades.iter().map(|upgrade| upgrade.location.clone()).collect();
-    let open = source.variables.open(bench.context.root);
-    let inputs = Inputs::new(plan, secrets, &open, &calls);
+    let settings = &Settings { source, providers: suspects.iter().filter_map(of_provider).collect() };
+    let reads = plan.state.iter().map(|resource| &resource.instance).filter(|it| it.resource.mode == Mode::Data);
+    let watched = Watched {
+        variables: source.variables.open(bench.context.root),
+        calls: source.upgrades.iter().map(|upgrade| upgrade.location.clone()).collect(),
+        reads: reads.filter(|read| !settings.of_whereabouts(read).is_empty()).collect(),
+    };
+    let inputs = Inputs::new(plan, secrets, watched);
     let context: Context = bench.context;
     let mut inquiry = Inquiry {
         plan,
         causes,
-        focus,
         source,
         refactored,
-        files: bench.versions.head,
+        versions: bench.versions,
         head: &ends.head.1,
         base: &ends.base.1,
-        settings: &suspects.iter().filter_map(of_provider).collect(),
+        settings,
+        backend: &settings::of_backend(source),
         inputs: (&inputs, Evaluator::supposing(context, &inputs)),
         walker: Walker::new(context.inventory),
     };
@@ -157,6 +170,27 @@ fn add_inherited(
     }
 }
 
+/// Terraform calls some values unknown that come out the same in every trial, such as a member that it picks from
+/// a list with other unknown members. Such a change has the culprits of the changes that it follows from.
+fn add_followed(causes: &Causes, blind: &HashSet<Owner>, suspects: &mut HashMap<Subject, Vec<Suspect>>) {
+    let whole = |id| Subject::Change(id, Facet::Whole);
+    let mut open: Vec<_> =
+        causes.iter().filter(|(id, _)| suspects.get(&whole(*id)).is_some_and(Vec::is_empty)).collect();
+    for _ in 0..MAX_FOLLOWED {
+        open.retain(|(id, cause)| {
+            let of_source = |from: &ChangeId| {
+                suspects.get(&whole(*from)).filter(|all| !all.is_empty() && !blind.contains(&Owner::Change(*from)))
+            };
+            let sources =
+                cause.links.iter().flat_map(|link| link.from.iter().map(|it| of_source(it).filter(|_| link.certain)));
+            let Some(lists) = sources.collect::<Option<Vec<_>>>() else { return true };
+            let all: HashSet<Suspect> = lists.into_iter().flatten().cloned().collect();
+            suspects.insert(whole(*id), all.into_iter().collect());
+            false
+        });
+    }
+}
+
 /// An output that nothing else explains would change in the base too.
 fn add_outputs(ends: &Ends, suspects: &mut HashMap<Subject, Vec<Suspect>>) {
     let outputs = ends
@@ -168,6 +202,20 @@ fn add_outputs(ends: &Ends, suspects: &mut HashMap<Subject, Vec<Suspect>>) {
         suspects
             .entry(subject.clone())
             .and_modify(|all| all.extend(all.is_empty().then_some(Suspect::Outside(Outside::Unapplied))));
+    }
+}
+
+fn add_openings(bench: &Bench, setup: Setup, ends: &Ends, suspects: &mut HashMap<Subject, Vec<Suspect>>) {
+    let opens = |id: &ChangeId| {
+        let [base, head] = [&ends.base, &ends.head].map(|end| Some(end.1.changes.get(id)?.openings(setup.plan, *id)));
+        base < head
+    };
+    let opened = setup.causes.iter().map(|(id, _)| id).filter(opens);
+    let subjects: Vec<_> = opened.map(|id| Subject::Change(id, Facet::Opening)).collect();
+    if !subjects.is_empty() {
+        let [base, head] = [Undone::all(), Undone::default()].map(|it| bench.measure(setup, &it, subjects.iter()));
+        let edits = bench.edits_behind(setup, &subjects, [&base, &head]);
+        suspects.extend(subjects.into_iter().zip(edits.into_iter().map(named)));
     }
 }
 
@@ -191,7 +239,7 @@ fn add_policies(bench: &Bench, setup: Setup, suspects: &mut HashMap<Subject, Vec
     let edits = bench.edits_behind(setup, &subjects, [&base, &head]);
     // If no edit of a value does it, any of the other culprits may.
     for (subject, edits) in subjects.into_iter().zip(edits).filter(|(_, edits)| !edits.is_empty()) {
-        suspects.insert(subject, edits.into_iter().map(|edit| Suspect::Edit(EditId(edit))).collect());
+        suspects.insert(subject, named(edits));
     }
 }
 

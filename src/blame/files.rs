@@ -5,13 +5,14 @@ use std::sync::{Arc, Mutex};
 
 use foldhash::HashMap;
 
-use crate::address::Str;
+use crate::address::{Instance, Str, is_identifier};
 use crate::config::edits::{EditId, Edits, Side, TextPatch, Undone};
 use crate::config::join_dir;
 use crate::eval::{File, Files};
+use crate::providers;
 use crate::threads::locked;
-use crate::value::Location;
 use crate::value::digest::hash;
+use crate::value::{Location, Value};
 
 /// A directory with more files than this is not compared.
 const MAX_COMPARED_FILES: usize = 2_000;
@@ -70,7 +71,7 @@ impl<'a> Versions<'a> {
     }
 
     /// None if the files cannot be listed.
-    fn edits_below(&self, path: &str) -> Option<Arc<[EditId]>> {
+    pub fn edits_below(&self, path: &str) -> Option<Arc<[EditId]>> {
         let find = |path: &Str| {
             let listed = [self.base, self.head].map(|files| files.list(path, "**", "."));
             let names: BTreeSet<Str> = listed.iter().flatten().flatten().map(|name| join_dir(path, name)).collect();
@@ -82,6 +83,23 @@ impl<'a> Versions<'a> {
         };
         locked(&self.trees).entry(join_dir(path, "")).or_insert_with_key(find).clone()
     }
+}
+
+/// What may be the paths of files that the provider reads, given what is written for an instance.
+pub fn named_paths(instance: &Instance, written: &Value) -> Vec<String> {
+    let knowledge = providers::about(&instance.resource);
+    let arguments = written.entries().iter().filter(|(name, _)| knowledge.names_files(name));
+    let members = arguments.flat_map(|(_, value)| value.unmarked().children().chain([value]));
+    let mut paths = Vec::new();
+    for text in members.filter_map(|member| member.unmarked().as_str()) {
+        paths.extend((!text.is_empty() && !text.contains('\n')).then(|| text.to_string()));
+        // A command for a shell names files among its words.
+        let words = text.split(|c: char| c.is_whitespace() || "\"'<>|;=()".contains(c));
+        let is_file =
+            |word: &&str| word.len() < text.len() && word.rsplit_once('.').is_some_and(|it| is_identifier(it.1));
+        paths.extend(words.filter(is_file).map(String::from));
+    }
+    paths
 }
 
 impl FileEdit {

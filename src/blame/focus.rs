@@ -1,12 +1,11 @@
 //! What to compare of each change: the parts that make it one.
 
-use std::collections::BTreeSet;
-
 use foldhash::HashMap;
 
 use super::refactorings::is_refactored;
+use super::settings::{ProviderBlock, provider_block};
 use super::source::Source;
-use crate::address::{Instance, Mode, ModuleStep, Step, Str};
+use crate::address::{Mode, Step, Str};
 use crate::causes::Causes;
 use crate::config::Module;
 use crate::config::edits::EditId;
@@ -23,15 +22,14 @@ pub enum Subject {
     Provider(ProviderBlock),
 }
 
-/// The innermost module that configures a provider in either version, and the provider's name there with any alias.
-pub type ProviderBlock = (Vec<ModuleStep>, Str);
-
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Facet {
     Whole,
     /// What forces its replacement.
     Forcing,
     Policy,
+    /// That it lets in every address.
+    Opening,
     /// That it is moved or imported.
     Address,
     /// All that is written for it, whether it changes or not.
@@ -116,14 +114,6 @@ impl Focus {
         &self.0[&id].marked
     }
 
-    pub fn provider(&self, id: ChangeId) -> &ProviderBlock {
-        &self.0[&id].provider
-    }
-
-    pub fn providers(&self) -> BTreeSet<&ProviderBlock> {
-        self.0.values().map(|parts| &parts.provider).collect()
-    }
-
     /// The provider whose defaults it takes.
     pub fn defaults(&self, id: ChangeId) -> Option<&ProviderBlock> {
         Some(&self.0[&id]).filter(|parts| parts.takes_defaults).map(|parts| &parts.provider)
@@ -180,15 +170,6 @@ impl Parts {
             ..Parts::default()
         }
     }
-}
-
-fn provider_block(root: &Module, instance: &Instance) -> ProviderBlock {
-    let key = root.resource(instance).map_or("", |resource| &resource.provider);
-    // Before Terraform 1.2, the key starts with the module that uses the provider, even if that inherits it.
-    let name = key.rsplit(':').next().unwrap_or_default();
-    let has_block = |path: &&[ModuleStep]| root.descend(path).is_some_and(|it| it.providers.contains_key(name));
-    let path = (1..=instance.module.len()).rev().map(|depth| &instance.module[..depth]).find(has_block);
-    (path.unwrap_or_default().to_vec(), name.into())
 }
 
 fn names(change: &ResourceChange, wanted: impl Fn(&str) -> bool) -> Vec<Str> {

@@ -14,6 +14,7 @@ mod outside;
 mod probe;
 mod refactorings;
 mod search;
+mod settings;
 mod sieve;
 mod source;
 mod trial;
@@ -96,7 +97,6 @@ pub fn blame(case: &Case, base: &Base) -> (Option<Blame>, Option<Notice>) {
 
 fn assemble(case: &Case, bench: &Bench, Findings { suspects, blind, idle }: Findings) -> Blame {
     let (plan, edits) = (case.context.inventory.plan, &locked(&bench.versions.edits).all);
-    let blind: HashSet<_> = blind.into_iter().collect();
     // A plan that leaves things out may leave out what an edit reaches.
     let sees_all = case.trusts_source
         && blind.is_empty()
@@ -154,6 +154,7 @@ fn assemble(case: &Case, bench: &Bench, Findings { suspects, blind, idle }: Find
                 culprit,
                 forces_replacement: has(Facet::Forcing, suspect).unwrap_or(false),
                 alters_policy: !only_moves && has(Facet::Policy, suspect).unwrap_or(true),
+                opens_to_all: has(Facet::Opening, suspect).unwrap_or(false),
                 only_moves,
             }
         };

@@ -91,6 +91,8 @@ pub struct Share {
     pub forces_replacement: bool,
     /// It makes the resource's policy come out otherwise.
     pub alters_policy: bool,
+    /// It adds a place that lets in every address.
+    pub opens_to_all: bool,
     /// It moves or imports the object, and has no part in the rest of the change.
     pub only_moves: bool,
 }

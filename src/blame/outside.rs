@@ -1,17 +1,16 @@
 //! Finds the parts of changes that no edit of a value accounts for, and what is behind each.
 
-use foldhash::HashMap;
-
-use super::focus::{Focus, ProviderBlock};
+use super::files::{Versions, named_paths};
 use super::model::Outside;
 use super::refactorings::Refactored;
+use super::settings::Settings;
 use super::source::Source;
 use super::trial::Baseline;
 use crate::address::{Step, overlap};
 use crate::causes::{Cause, Causes, Edit, Input, Inputs, Note, Removal};
 use crate::compare::{Comparison, Storage, Verdict};
 use crate::config::edits::EditId;
-use crate::eval::{Evaluator, Files};
+use crate::eval::Evaluator;
 use crate::plan::{Action, Plan, Reason, ResourceChange};
 use crate::redact::MASK;
 use crate::trace::Walker;
@@ -31,14 +30,14 @@ pub type Remainders = Vec<(Suspect, ChangeId, Vec<Step>)>;
 pub struct Inquiry<'a, 'e> {
     pub plan: &'a Plan,
     pub causes: &'a Causes,
-    pub focus: &'a Focus,
     pub source: &'a Source,
     pub refactored: &'a Refactored,
-    pub files: &'a dyn Files,
+    pub versions: &'a Versions<'a>,
     pub head: &'a Baseline,
     pub base: &'a Baseline,
-    /// The edits that alter the settings of each provider.
-    pub settings: &'a HashMap<ProviderBlock, Vec<EditId>>,
+    pub settings: &'a Settings<'a>,
+    /// The edits that have the plan start from another state.
+    pub backend: &'a [EditId],
     pub inputs: (&'a Inputs<'e>, Evaluator<'e>),
     pub walker: Walker<'e>,
 }
@@ -141,65 +140,57 @@ impl Inquiry<'_, '_> {
         let body = self.inputs.1.resource(&change.instance, &|name| attribute.is_some_and(|own| **own == *name));
         let body = body.map(|body| body.value()).unwrap_or_default();
         let inputs = self.inputs(&body.within(path).unwrap_or(body), [&before, &after]);
-        let provider = if head.is_null() { self.provider_edits(id) } else { Vec::new() };
-        [self.refactored.behind(id, change), inputs, provider]
-            .into_iter()
-            .find(|suspects| !suspects.is_empty())
-            .unwrap_or(vec![Suspect::Outside(Outside::Unapplied)])
+        let provider = if head.is_null() { self.provider_edits(change) } else { Vec::new() };
+        self.first_of([self.refactored.behind(id, change), inputs, provider])
     }
 
     fn suspects_of_whole(&mut self, id: ChangeId, cause: &Cause) -> Vec<Suspect> {
         let change = self.plan.change(id);
         if cause.notes.iter().any(|note| matches!(note, Note::UndoesDeletion | Note::Expired(_))) {
             // A provider that looks in another region finds nothing there.
-            let settings = self.settings.get(self.focus.provider(id)).into_iter().flatten().copied();
-            let edits: Vec<_> = settings.chain(self.choice_of_provider(change)).map(Suspect::Edit).collect();
+            let edits = named(self.settings.of_whereabouts(&change.instance));
             return if edits.is_empty() { vec![Suspect::Outside(Outside::Drift)] } else { edits };
         }
         let blocks = self.refactored.behind(id, change);
         let instance = &change.instance;
         let is_declared = !matches!(change.reason, Some(Reason::NoResourceConfig));
         let others = if change.action.updates_or_replaces() {
-            self.provider_edits(id)
+            self.provider_edits(change)
         } else if is_declared {
             let calls = (0..instance.module.len()).map(|at| self.inputs.1.call_repetition(&instance.module[..=at]));
             let mut repetitions: Vec<Value> = calls.flatten().collect();
             repetitions.extend(self.inputs.1.repetition(instance));
             // Only a hole in the place of the keys can decide which instances there are.
             repetitions.retain(|value| value.as_hole().is_some() || !value.unmarked().items().is_empty());
-            let key = instance.key.as_ref().map(Value::from).unwrap_or_default();
+            let key = instance.key.as_ref().filter(|_| !change.action.removes()).map(Value::from).unwrap_or_default();
             self.inputs(&Value::tuple(repetitions), [&Value::NULL, &key])
         } else {
             Vec::new()
         };
-        [blocks, self.upgrades(change), others]
-            .into_iter()
-            .find(|suspects| !suspects.is_empty())
-            .unwrap_or(vec![Suspect::Outside(Outside::Unapplied)])
+        self.first_of([blocks, self.upgrades(change), others])
     }
 
     /// For an object that is only moved or imported.
     fn suspects_of_address(&self, id: ChangeId) -> Vec<Suspect> {
-        let upgrades = self.upgrades(self.plan.change(id));
         // We do not follow an edit into the `for_each` of an import.
         let is_unseen = self.plan.change(id).importing.is_some()
             && self.source.root.imports.iter().any(|import| import.repetition.is_some());
-        match upgrades.is_empty() {
-            _ if self.refactored.asked.contains_key(&id) || is_unseen => Vec::new(),
-            true => vec![Suspect::Outside(Outside::Unapplied)],
-            false => upgrades,
+        if self.refactored.asked.contains_key(&id) || is_unseen {
+            return Vec::new();
         }
+        self.first_of([self.upgrades(self.plan.change(id))])
     }
 
     fn inputs(&mut self, written: &Value, sides: [&Value; 2]) -> Vec<Suspect> {
         let suspects = |input| match input {
             Input::Data { address, certain } => vec![Suspect::Outside(Outside::Data { address, certain })],
             Input::Variable(name) => vec![Suspect::Outside(Outside::Variable(name))],
-            Input::File(path) if self.files.read(&path, ".").is_some_and(|file| file.is_untracked) => {
+            Input::File(path) if self.versions.head.read(&path, ".").is_some_and(|file| file.is_untracked) => {
                 vec![Suspect::Outside(Outside::File(path))]
             }
             Input::File(_) => Vec::new(),
-            Input::Module(at) => self.source.upgrades[at].edits.iter().copied().map(Suspect::Edit).collect(),
+            Input::Module(at) => named(self.source.upgrades[at].edits.iter().copied()),
+            Input::Read(at) => named(self.settings.of_whereabouts(self.inputs.0.watched.reads[at])),
         };
         let mut found: Vec<Suspect> =
             self.inputs.0.behind(written, sides, &mut self.walker).into_iter().flat_map(suspects).collect();
@@ -210,23 +201,28 @@ impl Inquiry<'_, '_> {
         found
     }
 
-    /// The edits that give a module around it another version.
     fn upgrades(&self, change: &ResourceChange) -> Vec<Suspect> {
-        let calls = || change.instance.module.iter().map(|step| &step.call);
-        let around = self.source.upgrades.iter().filter(|upgrade| calls().take(upgrade.calls.len()).eq(&upgrade.calls));
-        around.flat_map(|upgrade| upgrade.edits.iter().copied().map(Suspect::Edit)).collect()
+        named(self.settings.of_modules(&change.instance))
     }
 
-    fn provider_edits(&self, id: ChangeId) -> Vec<Suspect> {
-        let change = self.plan.change(id);
-        let settings = self.settings.get(self.focus.provider(id)).into_iter().flatten().copied();
-        let versions = self.source.provider_upgrade(change.provider.rsplit('/').next().unwrap_or_default());
-        settings.chain(self.choice_of_provider(change)).chain(versions).map(Suspect::Edit).collect()
+    /// The edits that may alter what the provider fills in: its own, and those of the files that it reads.
+    fn provider_edits(&mut self, change: &ResourceChange) -> Vec<Suspect> {
+        let knowledge = change.knowledge();
+        let written = self.inputs.1.resource(&change.instance, &|name| knowledge.names_files(name));
+        let paths = named_paths(&change.instance, &written.map(|body| body.value()).unwrap_or_default());
+        let files = paths.iter().filter_map(|path| self.versions.edits_below(path)).flat_map(|edits| edits.to_vec());
+        named(self.settings.of_provider(change).into_iter().chain(files))
     }
 
-    fn choice_of_provider(&self, change: &ResourceChange) -> Vec<EditId> {
-        ["provider", "providers"].iter().flat_map(|name| self.source.edits_around(&change.instance, name)).collect()
+    /// The first of these that has any. If none has, the base plans the change too, unless it has another state.
+    fn first_of<const N: usize>(&self, explanations: [Vec<Suspect>; N]) -> Vec<Suspect> {
+        let mut all = explanations.into_iter().chain([named(self.backend.iter().copied())]);
+        all.find(|suspects| !suspects.is_empty()).unwrap_or(vec![Suspect::Outside(Outside::Unapplied)])
     }
+}
+
+pub fn named(edits: impl IntoIterator<Item = EditId>) -> Vec<Suspect> {
+    edits.into_iter().map(Suspect::Edit).collect()
 }
 
 fn drifted(cause: &Cause) -> impl Iterator<Item = &crate::redact::Path> {

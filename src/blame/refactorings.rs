@@ -2,7 +2,7 @@
 
 use foldhash::{HashMap, HashSet};
 
-use super::outside::Suspect;
+use super::outside::{Suspect, named};
 use super::source::Source;
 use crate::address::{Instance, Parts};
 use crate::config::Module;
@@ -80,7 +80,7 @@ impl Refactored {
     /// without an import there would be no old value to differ from.
     pub fn behind(&self, id: ChangeId, change: &ResourceChange) -> Vec<Suspect> {
         let asked = self.asked.get(&id).filter(|_| change.action.removes() || change.importing.is_some());
-        asked.into_iter().chain(self.lost.get(&id)).flatten().copied().map(Suspect::Edit).collect()
+        named(asked.into_iter().chain(self.lost.get(&id)).flatten().copied())
     }
 }
 
@@ -141,9 +141,12 @@ impl<'a> Blocks<'a> {
         })
     }
 
-    fn edits(&self, address: &[String], named: impl Fn(&Refactoring) -> Option<&Parts> + Copy) -> Vec<EditId> {
+    fn edits(&self, address: &[String], address_of: impl Fn(&Refactoring) -> Option<&Parts> + Copy) -> Vec<EditId> {
         let covering = self.around(address).flat_map(|(start, blocks)| {
-            blocks.others.iter().filter(move |(block, _)| named(block).is_some_and(|it| covers(it, &address[start..])))
+            blocks
+                .others
+                .iter()
+                .filter(move |(block, _)| address_of(block).is_some_and(|it| covers(it, &address[start..])))
         });
         covering.flat_map(|(_, edits)| *edits).copied().collect()
     }

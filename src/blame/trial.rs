@@ -8,7 +8,7 @@ use std::sync::Arc;
 
 use foldhash::{HashMap, HashSet};
 
-use super::files::Patched;
+use super::files::{Patched, named_paths};
 use super::focus::{Facet, Focus, Subject};
 use super::measure::Measure;
 use crate::address::{Instance, Mode, ModuleStep, Step, Str, overlap};
@@ -17,7 +17,7 @@ use crate::config::{Lifecycle, Reference, Repetition};
 use crate::eval::{Evaluator, Hypothesis, Input, Member, Written};
 use crate::forecast::Forecasts;
 use crate::plan::{Action, Plan, Reason, StateResource};
-use crate::providers::{self, conventions};
+use crate::providers::conventions;
 use crate::value::digest::{Digest, Digests};
 use crate::value::{ChangeId, Hole, Value};
 
@@ -78,6 +78,18 @@ pub struct Trial<'a> {
     digests: RefCell<Digests>,
 }
 
+impl Footing {
+    /// In how many places it lets in every address.
+    pub fn openings(&self, plan: &Plan, id: ChangeId) -> usize {
+        fn count(value: &Value, is_open: &dyn Fn(&str) -> bool) -> usize {
+            let inner = value.unmarked().children().map(|child| count(child, is_open));
+            usize::from(value.as_str().is_some_and(|text| is_open(text))) + inner.sum::<usize>()
+        }
+        let knowledge = plan.change(id).knowledge();
+        self.written.entries().iter().map(|(name, value)| count(value, &|text| knowledge.admits_all(name, text))).sum()
+    }
+}
+
 impl<'a> Trial<'a> {
     pub fn new(setup: Setup<'a>, supposed: Supposed<'a>) -> Self {
         let (footings, reads, waits, digests) = Default::default();
@@ -99,6 +111,12 @@ impl<'a> Trial<'a> {
                 return match (facet, focus.policy(*id)) {
                     (Facet::Forcing, _) => self.measured(only(&footing.written, focus.forcing(*id)), footing.identity),
                     (Facet::Policy, Some(names)) => self.measured(only(&footing.written, names), Digest::default()),
+                    (Facet::Opening, _) => {
+                        let head = self.setup.baseline.and_then(|baseline| baseline.changes.get(id));
+                        let opens_less =
+                            head.is_some_and(|head| footing.openings(plan, *id) < head.openings(plan, *id));
+                        self.measured(opens_less.into(), Digest::default())
+                    }
                     _ => Measure { digest: footing.whole, value: footing.written.clone(), rest: footing.rest.hash },
                 };
             }
@@ -267,15 +285,10 @@ impl<'a> Trial<'a> {
         let Some(files) = self.supposed.files.filter(|_| !written.entries().is_empty()) else {
             return Digest::default();
         };
-        let knowledge = providers::about(&instance.resource);
-        let arguments =
-            written.entries().iter().filter(|(name, _)| knowledge.names_files(name)).map(|(_, value)| value.unmarked());
-        let paths =
-            arguments.flat_map(|value| value.items().iter().chain([value])).filter_map(|path| path.unmarked().as_str());
-        let digest = |path: &Str| {
+        let digest = |path: &String| {
             files.undone_below(path).map_or(Digest { hash: 0, is_blind: true }, |edits| Digest::of(&edits))
         };
-        paths.filter(|path| !path.is_empty() && !path.contains('\n')).map(digest).fold(Digest::default(), Digest::and)
+        named_paths(instance, written).iter().map(digest).fold(Digest::default(), Digest::and)
     }
 
     /// A data source that was read while planning has another result if it has other arguments.

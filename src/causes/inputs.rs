@@ -24,26 +24,34 @@ pub enum Input {
     },
     File(Label),
     Variable(Label),
-    /// By its position among the calls that were asked for.
+    /// These two hold a position in the list that was asked for.
     Module(usize),
+    Read(usize),
+}
+
+/// The inputs that count besides data sources and files.
+#[derive(Default)]
+pub struct Watched<'a> {
+    pub variables: Vec<Str>,
+    pub calls: Vec<Location>,
+    /// The data sources that ask somewhere else than before, so that any result may be new.
+    pub reads: Vec<&'a Instance>,
 }
 
 pub struct Inputs<'a> {
     plan: &'a Plan,
     secrets: &'a Secrets,
-    /// The root variables and the module calls that count.
-    variables: &'a [Str],
-    calls: &'a [Location],
+    pub watched: Watched<'a>,
     /// By the name of its hole, with its value where that can tell whether it is the cause.
     named: RefCell<HashMap<Str, (Input, Option<Value>)>>,
 }
 
 impl<'a> Inputs<'a> {
-    pub fn new(plan: &'a Plan, secrets: &'a Secrets, variables: &'a [Str], calls: &'a [Location]) -> Self {
-        Inputs { plan, secrets, variables, calls, named: RefCell::default() }
+    pub fn new(plan: &'a Plan, secrets: &'a Secrets, watched: Watched<'a>) -> Self {
+        Inputs { plan, secrets, watched, named: RefCell::default() }
     }
 
-    /// The inputs in `written` that can have turned `before` into `after`.
+    /// The inputs in `written` that can have turned `before` into `after`. If both are null, any can.
     pub fn behind(&self, written: &Value, [before, after]: [&Value; 2], walker: &mut Walker) -> Vec<Input> {
         let named = self.named.borrow();
         let mut found = Vec::new();
@@ -51,7 +59,9 @@ impl<'a> Inputs<'a> {
             let text = value.as_ref().and_then(scalar_text);
             let shows = |side| text.as_deref().map(str::trim).is_some_and(|text| text.len() > 2 && holds(side, text));
             let is_cause = match input {
-                Input::Data { certain: false, .. } => shows(after) && !shows(before),
+                Input::Data { certain: false, .. } => {
+                    shows(after) && !shows(before) || before.is_null() && after.is_null()
+                }
                 _ => !(shows(before) && shows(after)),
             };
             found.extend((is_cause && !found.contains(input)).then(|| input.clone()));
@@ -67,21 +77,20 @@ impl<'a> Inputs<'a> {
     }
 
     /// `old` is None where the old result is not at hand.
-    fn result(&self, address: &Label, new: &Value, old: Option<&Value>) -> Value {
-        let data = |certain| Input::Data { address: address.clone(), certain };
+    fn result(&self, data: &dyn Fn(bool) -> Input, new: &Value, old: Option<&Value>) -> Value {
         match (new.unmarked(), old.map(Value::unmarked)) {
             (_, Some(old)) if !new.differs(old) => new.clone(),
             (Value::Object(object), None | Some(Value::Object(_)))
                 if old.is_none_or(|old| old.unmarked().entries().len() == object.len()) =>
             {
                 let entry = |(key, child): &(Str, Value)| {
-                    (key.clone(), self.result(address, child, old.map(|old| old.unmarked().field(key))))
+                    (key.clone(), self.result(data, child, old.map(|old| old.unmarked().field(key))))
                 };
                 Value::keyed(object.kind, object.iter().map(entry))
             }
             (_, Some(_)) => self.hole(data(true), None),
             (Value::String(_), None) => self.hole(data(false), Some(new)),
-            (other, None) => other.map_children(|child| self.result(address, child, None)),
+            (other, None) => other.map_children(|child| self.result(data, child, None)),
         }
     }
 }
@@ -94,27 +103,25 @@ impl Hypothesis for Inputs<'_> {
         if resource.instance.resource.mode != Mode::Data || old.is_none() && self.plan.options.is_some() {
             return planned;
         }
-        Some(self.result(&self.secrets.address(&address(&resource.instance).into()), result, old))
+        let address = self.secrets.address(&resource.instance.to_string().into());
+        let watched = self.watched.reads.iter().position(|read| **read == resource.instance);
+        let data = |certain| watched.map_or_else(|| Input::Data { address: address.clone(), certain }, Input::Read);
+        Some(self.result(&data, result, old))
     }
 
     fn input(&self, asked: Asked) -> Option<Value> {
         match asked {
             Asked::File(path) => Some(self.hole(Input::File(self.secrets.label(&join_dir(path, ""))), None)),
-            Asked::RootVariable(name) if self.variables.contains(name) => {
+            Asked::RootVariable(name) if self.watched.variables.contains(name) => {
                 Some(self.hole(Input::Variable(self.secrets.address(name)), self.plan.variables.get(name)))
             }
             Asked::Output(call) => {
-                let position = self.calls.iter().position(|at| Some(at) == call.location.as_ref())?;
+                let position = self.watched.calls.iter().position(|at| Some(at) == call.location.as_ref())?;
                 Some(self.hole(Input::Module(position), None))
             }
             _ => None,
         }
     }
-}
-
-fn address(instance: &Instance) -> String {
-    let modules: String = instance.module.iter().map(|step| format!("{step}.")).collect();
-    format!("{modules}{}{}", instance.resource, instance.key.as_ref().map(ToString::to_string).unwrap_or_default())
 }
 
 fn holds(value: &Value, text: &str) -> bool {

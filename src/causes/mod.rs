@@ -23,7 +23,7 @@ mod shift;
 mod update;
 mod values;
 
-pub use inputs::{Input, Inputs};
+pub use inputs::{Input, Inputs, Watched};
 pub use model::{Cause, CauseKind, Causes, DependsOnCost, Edit, Link, LinkKind, Removal};
 pub use moves::{MovedBlock, Moves};
 pub use note::{Leaf, Note, ValueChange};
@@ -49,7 +49,7 @@ pub fn analyse<'a>(
 ) -> Causes {
     let plan = context.inventory.plan;
     let of_part = |part: std::ops::Range<usize>| {
-        let inputs = Inputs::new(plan, secrets, &[], &[]);
+        let inputs = Inputs::new(plan, secrets, Watched::default());
         let mut search = Search::new(context, assignments, unknowns, forecasts, secrets, &inputs);
         let causes = part.map(ChangeId).map(|id| is_explained(plan.change(id)).then(|| search.cause(id)));
         (Vec::from_iter(causes), search.costs)
@@ -61,7 +61,7 @@ pub fn analyse<'a>(
     );
     let (changes, costs): (_, Vec<_>) = parts.into_iter().unzip();
     let mut changes = threads::joined(changes);
-    let inputs = Inputs::new(plan, secrets, &[], &[]);
+    let inputs = Inputs::new(plan, secrets, Watched::default());
     let search = Search::new(context, assignments, unknowns, forecasts, secrets, &inputs);
     let mut renames = rename::add_notes(plan, &mut changes);
     let same_objects = search.add_same_objects(&mut changes);

@@ -21,6 +21,12 @@ const SETTINGS: [(&str, &[&str]); 12] = [
     ("oci", &["namespace", "bucket", "key=terraform.tfstate"]),
 ];
 
+/// The settings of any backend that tell which state it keeps.
+pub fn naming_settings() -> impl Iterator<Item = &'static str> {
+    let names = SETTINGS.iter().flat_map(|(_, settings)| *settings).filter_map(|setting| setting.split('=').next());
+    names.chain(["workspaces", "workspace_dir", "workspace_key_prefix"])
+}
+
 /// It may hold secrets, and is only ever compared.
 pub struct StatePlace {
     kind: Str,

@@ -17,6 +17,7 @@ pub const TABLE: &[Row] = &[
     ("kubernetes_service kubernetes_service_v1", &[("external_ips load_balancer_source_ranges", Unordered)]),
     ("helm_release", &[
         ("values", Ordered),
+        ("chart", NamesFiles),
         ("id", Built("{name}")),
         ("metadata", NewOnUpdate),
         ("name", UniqueWithin(&["namespace"])),

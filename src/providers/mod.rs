@@ -4,7 +4,7 @@
 
 mod aws;
 mod azure;
-mod backends;
+pub mod backends;
 mod blocks;
 mod builtin;
 mod cloudinit;

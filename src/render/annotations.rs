@@ -58,7 +58,7 @@ fn annotations(reports: &[Report]) -> Vec<Annotation> {
 fn title(effect: Effect) -> &'static str {
     match effect {
         Effect::Destroys => "destroys",
-        Effect::Grants | Effect::HelpsToGrant => "grants",
+        Effect::Opens | Effect::Grants | Effect::HelpsToGrant => "grants",
         _ => "replaces",
     }
 }

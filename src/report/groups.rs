@@ -15,6 +15,8 @@ pub enum Effect {
     Destroys,
     Replaces,
     ReplacesNeedlessly,
+    /// It lets in every address.
+    Opens,
     Grants,
     /// It is one of several culprits in a policy, so what that gains may be another's doing.
     HelpsToGrant,
@@ -70,9 +72,14 @@ impl Report {
                     && share.is_none_or(|share| share.alters_policy);
                 let is_alone = blame.shares(owner).iter().filter(|share| share.alters_policy).count() <= 1;
                 let grant = grants.then_some(if is_alone { Effect::Grants } else { Effect::HelpsToGrant });
-                let effect = Some(self.effect(owner, share)).filter(|effect| !grants || effect.is_grave());
+                let opens = share.is_some_and(|share| share.opens_to_all) && self.opens_to_all(owner);
+                let effect = Some(self.effect(owner, share)).filter(|effect| !grants && !opens || effect.is_grave());
                 let effects = by_culprit.entry(share.map(|share| share.culprit)).or_default();
-                effect.into_iter().chain(grant).for_each(|effect| effects.entry(effect).or_default().push(owner));
+                effect
+                    .into_iter()
+                    .chain(grant)
+                    .chain(opens.then_some(Effect::Opens))
+                    .for_each(|effect| effects.entry(effect).or_default().push(owner));
             }
         }
         let (mut groups, mut positions) = (Vec::<Group>::new(), HashMap::default());
@@ -109,6 +116,11 @@ impl Report {
     /// The listed changes in which a policy may allow more.
     pub fn granting(&self) -> HashSet<ChangeId> {
         self.listed_policies().filter(|policy| policy.may_grant).map(|policy| policy.change).collect()
+    }
+
+    fn opens_to_all(&self, owner: Owner) -> bool {
+        let cause = owner.as_change().and_then(|id| self.causes.get(id));
+        cause.is_some_and(|cause| cause.notes.iter().any(|note| note.opens_to_all()))
     }
 
     fn effect(&self, owner: Owner, share: Option<&Share>) -> Effect {

@@ -135,6 +135,35 @@ fn default_tags_are_edits_in_a_new_block_and_in_a_child_module_and_no_drift() {
 }
 
 #[test]
+fn an_edit_that_works_at_a_distance_is_not_taken_for_an_outside_cause() {
+    let expected = [
+        "terraform_data.by_coarseness main.tf:24",
+        "terraform_data.by_command answer.json:1",
+        "terraform_data.by_override override.tf:-2",
+        "terraform_data.by_region[\"eu-west-1\"] main.tf:2",
+        "terraform_data.by_region[\"eu-west-2\"] main.tf:2",
+        "terraform_data.replaced main.tf:24",
+    ];
+    assert_eq!(blamed("edits-indirect", &base_of("edits-indirect")), expected);
+}
+
+#[test]
+fn a_backend_that_names_another_state_is_behind_what_nothing_else_explains() {
+    let with_backend = |case: &str| {
+        let base = Scratch::of(&testdata(case).join("config"));
+        let backend = "terraform {\n  backend \"local\" { path = \"old.tfstate\" }\n}\n";
+        fs::write(base.dir.path().join("backend.tf"), backend).unwrap();
+        base
+    };
+    let expected = ["terraform_data.one backend.tf:-2", "terraform_data.two backend.tf:-2"];
+    assert_eq!(blamed("two-resources", &with_backend("two-resources")), expected);
+    // This state holds objects, so it may be the old one in a new place.
+    let text = compared(CASE, &with_backend(CASE), &[]);
+    assert!(text.contains("# (from backend.tf:2 (removed); there may be more)"), "{text}");
+    assert!(text.contains("A new result of data.external.image") && !text.contains("pending already"), "{text}");
+}
+
+#[test]
 fn reformatting_and_moving_blocks_are_no_edits() {
     let base = Scratch::of(&testdata(CASE).join("config"));
     let text = fs::read_to_string(base.dir.path().join("main.tf")).unwrap();
@@ -289,12 +318,17 @@ fn a_comment_finds_its_base_links_the_lines_and_marks_them() {
 }
 
 #[test]
-fn an_opening_stands_apart_from_the_edits_that_have_no_part_in_it() {
+fn an_opening_names_the_one_line_that_makes_it() {
     let base = base_of("aws-day-two");
     for format in ["text", "markdown", "html"] {
         let text = compared("aws-day-two", &base, &["--summary", "--format", format]);
         let (_, section) = text.split_once("Open to all").unwrap();
-        assert!(section.lines().take(3).any(|line| line.contains("to every address, in a change from ")), "{text}");
+        let (_, lines) = section.split_once("to every address, from ").unwrap();
+        assert!(lines.trim_start_matches("<code>").trim_start_matches('`').starts_with("main.tf:12"), "{text}");
         assert!(!text.lines().any(|line| line.contains("Note on aws_security_group.proxy: opens")), "{text}");
     }
+    let marks = compared("aws-day-two", &base, &["--format", "codequality"]);
+    assert_eq!(marks.matches("This line opens aws_security_group.proxy to every address").count(), 1, "{marks}");
+    let text = compared("aws-day-two", &base, &["--summary"]);
+    assert!(text.contains("* main.tf:12 in local.ingress\n      opens aws_security_group.proxy to every"), "{text}");
 }

@@ -60,6 +60,10 @@ impl<'a> Placed<'a> {
         Some(Placed { expr: &argument.expr, file, line: *line, span: argument.span.as_deref() })
     }
 
+    fn is_override(&self) -> bool {
+        self.file.rsplit('/').next().is_some_and(hcl::is_override)
+    }
+
     fn lines(&self) -> RangeInclusive<usize> {
         self.line..=self.span.map_or(self.line, |span| span.last_line)
     }
@@ -103,8 +107,13 @@ impl Patch {
         if hash(base.expr) == hash(head.expr) {
             return Patch::Same(head.expr.clone());
         }
+        let exprs = || Box::new([base.expr.clone(), head.expr.clone()]);
+        // The line that counts again was there all along, and what is edited is the override that hid it.
+        if base.is_override() && !head.is_override() {
+            return Patch::Swap(edits.add(base.file, Side::Base, base.lines()), exprs());
+        }
         Patch::of_parts(base, head, edits).unwrap_or_else(|| {
-            let exprs = Box::new([base.expr.clone(), head.expr.clone()]);
+            let exprs = exprs();
             match base.text().zip(head.text()).filter(|(old, new)| old.0 != new.0) {
                 Some((old, new)) => Patch::Text(TextPatch::new((old.0, &old.1), (new.0, &new.1), true, edits), exprs),
                 None => Patch::Swap(edits.add(head.file, Side::Head, head.lines()), exprs),

@@ -56,7 +56,7 @@ impl Edit {
             ["var", _, part, ..] => part != "default",
             ["output", _, part, ..] => part != "value",
             ["module", _, part, ..] => matches!(part, "source" | "version" | "providers" | "depends_on"),
-            ["provider" | "required_providers", ..] => true,
+            ["provider" | "required_providers" | "backend", ..] => true,
             ["data", _, _, part, ..] | [_, _, part, ..] => {
                 matches!(part, "lifecycle" | "provisioner" | "connection" | "provider" | "depends_on")
             }

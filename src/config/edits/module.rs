@@ -52,6 +52,7 @@ impl ModulePatch {
         if patch.faults.is_empty() {
             patch.add_blocks(&base, &head, renamed, edits);
             patch.add_values(&base, &head, edits);
+            patch.add_backend(base.backend.as_ref(), head.backend.as_ref(), edits);
             patch.refactorings = refactorings::compare(&base.refactorings, &head.refactorings, edits);
         }
         patch
@@ -100,6 +101,19 @@ impl ModulePatch {
             edits.within(&format!("required_providers.{name}"), compare);
             note_names(&mut self.names, edits);
         }
+    }
+
+    /// No trial undoes these edits, since a backend sets no value.
+    fn add_backend(&mut self, base: Option<&LabelledBlock>, head: Option<&LabelledBlock>, edits: &mut Edits) {
+        edits.within("backend", |edits| match (base, head) {
+            (Some(base), Some(head)) if (&base.name, &base.labels) == (&head.name, &head.labels) => {
+                drop(BlockPatch::new(base, head, edits));
+            }
+            (_, Some(head)) => _ = place(head, Side::Head, edits),
+            (Some(base), None) => _ = place(base, Side::Base, edits),
+            (None, None) => {}
+        });
+        note_names(&mut self.names, edits);
     }
 
     /// The edits in what has this name, and in its parts.

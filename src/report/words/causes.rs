@@ -47,7 +47,7 @@ fn input(input: &Input) -> Option<Sentence> {
         Input::Data { address, certain: true } => Some(Sentence::of_code(address).words(", whose result is new")),
         Input::Data { address, .. } => Some(Sentence::of_code(address)),
         Input::File(path) => Some(Sentence::of("the file ").code(path)),
-        Input::Variable(_) | Input::Module(_) => None,
+        Input::Variable(_) | Input::Module(_) | Input::Read(_) => None,
     }
 }
 

@@ -95,13 +95,19 @@ pub fn effects(report: &Report, group: &Group, named: usize) -> Vec<Sentence> {
     lines
 }
 
-/// The changes that let in every address. They stand apart from the groups, as any of their edits may be the one.
+/// The changes that let in every address. Where no line is seen to do that, any of the change may.
 pub fn openings(report: &Report) -> impl Iterator<Item = Sentence> {
     report.causes.iter().flat_map(move |(id, cause)| {
         cause.notes.iter().filter(|one| one.opens_to_all()).map(move |one| {
             let text = Sentence::of_code(&cause.address).words(" ").then(note(one).text);
-            let edits = report.blame.as_ref().and_then(|blame| blamed(blame, Owner::Change(id)));
-            edits.into_iter().fold(text, |text, edits| text.words(", in a change ").then(edits))
+            let Some(blame) = &report.blame else { return text };
+            let lines = blame.edits_of(Owner::Change(id)).filter(|(_, share)| share.opens_to_all);
+            match Sentence::first_of(NAMED_EDITS, lines.map(|(edit, _)| position(blame, edit))) {
+                lines if !lines.is_empty() => text.words(", from ").then(lines),
+                _ => blamed(blame, Owner::Change(id))
+                    .into_iter()
+                    .fold(text, |text, all| text.words(", in a change ").then(all)),
+            }
         })
     })
 }
@@ -134,6 +140,7 @@ pub fn effect(report: &Report, effect: Effect, owners: &[Owner], named: usize) -
                 .words(verdict)
                 .words(". To avoid that, apply what this sets first, by itself.")
         }
+        Effect::Opens => strong("opens").then(names).words(" to every address"),
         Effect::Grants => {
             plain("changes ").then(names).words(", which ").strong("grants").words(" ").then(gains(report, owners))
         }

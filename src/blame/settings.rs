@@ -1,0 +1,65 @@
+//! The edits that can change an object without altering what is written for it: of its provider, of the version of a
+//! module around it, and of the backend.
+
+use foldhash::HashMap;
+
+use super::source::Source;
+use crate::address::{Instance, ModuleStep, Str};
+use crate::config::Module;
+use crate::config::edits::EditId;
+use crate::plan::ResourceChange;
+use crate::providers::backends;
+
+/// The innermost module that configures a provider in either version, and the provider's name there with any alias.
+pub type ProviderBlock = (Vec<ModuleStep>, Str);
+
+pub struct Settings<'a> {
+    pub source: &'a Source,
+    /// The edits that alter the settings of each provider.
+    pub providers: HashMap<ProviderBlock, Vec<EditId>>,
+}
+
+impl Settings<'_> {
+    /// The edits that give a module around it another version.
+    pub fn of_modules(&self, instance: &Instance) -> Vec<EditId> {
+        let calls = || instance.module.iter().map(|step| &step.call);
+        let around = self.source.upgrades.iter().filter(|upgrade| calls().take(upgrade.calls.len()).eq(&upgrade.calls));
+        around.flat_map(|upgrade| upgrade.edits.iter().copied()).collect()
+    }
+
+    /// The edits that may have its provider look somewhere else, such as in another region.
+    pub fn of_whereabouts(&self, instance: &Instance) -> Vec<EditId> {
+        let settings = self.providers.get(&provider_block(&self.source.root, instance)).into_iter().flatten().copied();
+        let choice = ["provider", "providers"].into_iter().flat_map(|name| self.source.edits_around(instance, name));
+        settings.chain(choice).collect()
+    }
+
+    /// Those, and the edits of the provider's version.
+    pub fn of_provider(&self, change: &ResourceChange) -> Vec<EditId> {
+        let versions = self.source.provider_upgrade(change.provider.rsplit('/').next().unwrap_or_default());
+        [self.of_whereabouts(&change.instance), versions].concat()
+    }
+}
+
+/// The edits that have the plan start from another state.
+pub fn of_backend(source: &Source) -> Vec<EditId> {
+    let whole = source.patch(&source.root).into_iter().flat_map(|patch| patch.edits_of("backend")).copied();
+    whole.chain(backends::naming_settings().flat_map(|name| source.edits_in(&[], &format!("backend.{name}")))).collect()
+}
+
+pub fn provider_block(root: &Module, instance: &Instance) -> ProviderBlock {
+    let key = root.resource(instance).map_or("", |resource| &resource.provider);
+    // Before Terraform 1.2, the key starts with the module that uses the provider, even if that inherits it.
+    let name = key.rsplit(':').next().unwrap_or_default();
+    let has_block = |path: &&[ModuleStep]| root.descend(path).is_some_and(|it| it.providers.contains_key(name));
+    let path = (1..=instance.module.len()).rev().map(|depth| &instance.module[..depth]).find(has_block);
+    (path.unwrap_or_default().to_vec(), name.into())
+}
+
+/// Those of `module`, which is at `path`, and of all below it. A module that has one cannot be repeated.
+pub fn provider_blocks(module: &Module, path: &[ModuleStep]) -> Vec<ProviderBlock> {
+    let inner = module.calls.iter().flat_map(|(name, call)| {
+        provider_blocks(&call.module, &[path, &[ModuleStep { call: name.clone(), key: None }]].concat())
+    });
+    module.providers.keys().map(|name| (path.to_vec(), name.clone())).chain(inner).collect()
+}
