@@ -121,10 +121,12 @@ fn reach_of_edit(blame: &Blame, question: &str) -> Option<Answer> {
         .iter()
         .filter(|edit| (*edit.file == *file || blame.path(edit) == *file) && edit.line == line && edit.idle.is_none());
     let edit = at_line.min_by_key(|edit| edit.side == Side::Base)?;
-    let is_its = |owner: &Owner| blame.edits_of(*owner).any(|(own, _)| std::ptr::eq(own, edit));
-    let mut owners: Vec<Owner> = blame.verdicts.keys().copied().filter(is_its).collect();
+    let share = |owner: &Owner| blame.edits_of(*owner).find(|(own, _)| std::ptr::eq(*own, edit)).map(|(_, it)| it);
+    let mut owners: Vec<Owner> = blame.verdicts.keys().copied().filter(|owner| share(owner).is_some()).collect();
     owners.sort();
-    Some(Answer::Reach { reach: Reach { locations: vec![Location { file, line }], owners }, is_edit: true })
+    let moved = owners.iter().copied().filter(|owner| share(owner).is_some_and(|it| it.only_moves)).collect();
+    let reach = Reach { locations: vec![Location { file, line }], owners, moved, is_unfollowed: false };
+    Some(Answer::Reach { reach, is_edit: true })
 }
 
 fn answer(report: &Report, question: &str, mut definitions: Definitions) -> Option<Answer> {

@@ -5,12 +5,14 @@ use std::sync::Mutex;
 use foldhash::HashMap;
 
 use super::files::{Patched, Versions};
-use super::focus::Subject;
+use super::focus::{Focus, Subject};
 use super::measure::{Measure, Part};
 use super::search::culprits;
+use super::settings;
 use super::source::{Draft, Source};
 use super::trial::{Baseline, Setup, Supposed, Trial};
 use crate::address::Step;
+use crate::causes::Causes;
 use crate::config::edits::{EditId, Undone};
 use crate::eval::{Context, Evaluator};
 use crate::threads::locked;
@@ -99,6 +101,26 @@ impl Bench<'_> {
                 |(at, part): &(usize, Part)| measures[needed.partition_point(|own| own < at)].hash(part, &mut digests);
             asked.iter().map(|at| &parts[*at]).map(hash).collect()
         })
+    }
+}
+
+/// The trials of the two versions themselves.
+pub struct Ends {
+    pub subjects: Vec<Subject>,
+    pub head: (Vec<Measure>, Baseline),
+    pub base: (Vec<Measure>, Baseline),
+}
+
+impl Ends {
+    pub fn new(bench: &Bench, causes: &Causes, focus: &Focus) -> Ends {
+        let plan = bench.context.inventory.plan;
+        let mut subjects = focus.subjects(plan);
+        subjects.extend(settings::provider_blocks(&bench.source.root, &[]).into_iter().map(Subject::Provider));
+        let setup = Setup { plan, causes, focus, baseline: None, forecasts: None };
+        let head = bench.run(setup, &Undone::default(), HashMap::default(), subjects.iter());
+        let base =
+            bench.run(Setup { baseline: Some(&head.1), ..setup }, &Undone::all(), HashMap::default(), subjects.iter());
+        Ends { subjects, head, base }
     }
 }
 

@@ -2,15 +2,15 @@
 
 use foldhash::{HashMap, HashSet};
 
-use super::bench::{Bench, differences};
+use super::bench::{Bench, Ends};
 use super::focus::{Facet, Focus, Subject};
-use super::measure::Measure;
 use super::model::Outside;
-use super::outside::{Inquiry, Remainders, Suspect, named};
+use super::outside::{Inquiry, Remainders, Suspect, Suspects, edit_ids, named};
 use super::refactorings::{self, Refactored};
 use super::search::culprits;
 use super::settings::{self, Settings};
-use super::trial::{Baseline, Setup};
+use super::trial::Setup;
+use super::{grants, idle};
 use crate::address::{Mode, Step};
 use crate::causes::{Causes, Inputs, Watched};
 use crate::config::edits::{EditId, Undone};
@@ -18,7 +18,6 @@ use crate::eval::{Context, Evaluator};
 use crate::forecast::Forecasts;
 use crate::plan::{Action, Owner};
 use crate::redact::Secrets;
-use crate::threads::locked;
 use crate::trace::Walker;
 use crate::value::ChangeId;
 
@@ -27,18 +26,11 @@ const MAX_FOLLOWED: usize = 16;
 
 /// Who is behind each subject.
 pub struct Findings {
-    pub suspects: HashMap<Subject, Vec<Suspect>>,
+    pub suspects: Suspects,
     /// The changes and outputs that rest on something that we cannot see.
     pub blind: HashSet<Owner>,
     /// The edits that reach nothing in the plan.
     pub idle: Vec<EditId>,
-}
-
-/// The trials of the two versions themselves.
-struct Ends {
-    subjects: Vec<Subject>,
-    head: (Vec<Measure>, Baseline),
-    base: (Vec<Measure>, Baseline),
 }
 
 pub fn find(bench: &Bench, causes: &Causes, forecasts: &Forecasts, secrets: &Secrets) -> Findings {
@@ -57,8 +49,7 @@ pub fn find(bench: &Bench, causes: &Causes, forecasts: &Forecasts, secrets: &Sec
     }
     let setup = Setup { plan, causes, focus: &focus, baseline: Some(&ends.head.1), forecasts: None };
     let edits = bench.edits_behind(setup, &ends.subjects, [&ends.base.0, &ends.head.0]);
-    let mut suspects: HashMap<Subject, Vec<Suspect>> =
-        ends.subjects.iter().cloned().zip(edits.into_iter().map(named)).collect();
+    let mut suspects: Suspects = ends.subjects.iter().cloned().zip(edits.into_iter().map(named)).collect();
 
     let refactored = refactorings::find(plan, bench.context.root, &bench.source);
     let remainders = remainders(bench, setup, &ends, &suspects, &refactored, secrets);
@@ -72,8 +63,8 @@ pub fn find(bench: &Bench, causes: &Causes, forecasts: &Forecasts, secrets: &Sec
     let mut blind: HashSet<Owner> = blind.filter_map(|(subject, _)| subject.owner()).collect();
     add_followed(causes, &blind, &mut suspects);
     add_outputs(&ends, &mut suspects);
-    add_openings(bench, setup, &ends, &mut suspects);
-    add_policies(bench, Setup { forecasts: Some(forecasts), baseline: None, ..setup }, &mut suspects);
+    grants::add_openings(bench, setup, &ends, &mut suspects);
+    grants::add_policies(bench, Setup { forecasts: Some(forecasts), baseline: None, ..setup }, &mut suspects);
 
     // A state that holds objects may have been migrated, and then the backend is not what causes the change.
     if plan.changes.iter().any(|change| !change.before.is_null()) {
@@ -81,31 +72,14 @@ pub fn find(bench: &Bench, causes: &Causes, forecasts: &Forecasts, secrets: &Sec
         let doubted = suspects.iter().filter(|(_, all)| backend.iter().any(|edit| all.contains(edit)));
         blind.extend(doubted.filter_map(|(subject, _)| subject.owner()));
     }
-    Findings { blind, idle: idle(bench, setup, &ends, &suspects), suspects }
-}
-
-impl Ends {
-    fn new(bench: &Bench, causes: &Causes, focus: &Focus) -> Ends {
-        let plan = bench.context.inventory.plan;
-        let mut subjects = focus.subjects(plan);
-        subjects.extend(settings::provider_blocks(&bench.source.root, &[]).into_iter().map(Subject::Provider));
-        let setup = Setup { plan, causes, focus, baseline: None, forecasts: None };
-        let head = bench.run(setup, &Undone::default(), HashMap::default(), subjects.iter());
-        let base =
-            bench.run(Setup { baseline: Some(&head.1), ..setup }, &Undone::all(), HashMap::default(), subjects.iter());
-        Ends { subjects, head, base }
-    }
-}
-
-fn edit_ids(suspects: &[Suspect]) -> impl Iterator<Item = EditId> {
-    suspects.iter().filter_map(|suspect| if let Suspect::Edit(edit) = suspect { Some(*edit) } else { None })
+    Findings { blind, idle: idle::edits(bench, setup, &ends, &suspects), suspects }
 }
 
 fn remainders(
     bench: &Bench,
     setup: Setup,
     ends: &Ends,
-    suspects: &HashMap<Subject, Vec<Suspect>>,
+    suspects: &Suspects,
     refactored: &Refactored,
     secrets: &Secrets,
 ) -> Remainders {
@@ -144,13 +118,7 @@ fn remainders(
 }
 
 /// Takes each cause away from the base, to see which changes follow from it.
-fn add_inherited(
-    bench: &Bench,
-    setup: Setup,
-    ends: &Ends,
-    remainders: &Remainders,
-    suspects: &mut HashMap<Subject, Vec<Suspect>>,
-) {
+fn add_inherited(bench: &Bench, setup: Setup, ends: &Ends, remainders: &Remainders, suspects: &mut Suspects) {
     let mut positions: HashMap<&Suspect, usize> = HashMap::default();
     let mut parts: Vec<(&Suspect, Vec<_>)> = Vec::new();
     for (suspect, id, path) in remainders {
@@ -172,7 +140,7 @@ fn add_inherited(
 
 /// Terraform calls some values unknown that come out the same in every trial, such as a member that it picks from
 /// a list with other unknown members. Such a change has the culprits of the changes that it follows from.
-fn add_followed(causes: &Causes, blind: &HashSet<Owner>, suspects: &mut HashMap<Subject, Vec<Suspect>>) {
+fn add_followed(causes: &Causes, blind: &HashSet<Owner>, suspects: &mut Suspects) {
     let whole = |id| Subject::Change(id, Facet::Whole);
     let mut open: Vec<_> =
         causes.iter().filter(|(id, _)| suspects.get(&whole(*id)).is_some_and(Vec::is_empty)).collect();
@@ -192,7 +160,7 @@ fn add_followed(causes: &Causes, blind: &HashSet<Owner>, suspects: &mut HashMap<
 }
 
 /// An output that nothing else explains would change in the base too.
-fn add_outputs(ends: &Ends, suspects: &mut HashMap<Subject, Vec<Suspect>>) {
+fn add_outputs(ends: &Ends, suspects: &mut Suspects) {
     let outputs = ends
         .subjects
         .iter()
@@ -203,71 +171,4 @@ fn add_outputs(ends: &Ends, suspects: &mut HashMap<Subject, Vec<Suspect>>) {
             .entry(subject.clone())
             .and_modify(|all| all.extend(all.is_empty().then_some(Suspect::Outside(Outside::Unapplied))));
     }
-}
-
-fn add_openings(bench: &Bench, setup: Setup, ends: &Ends, suspects: &mut HashMap<Subject, Vec<Suspect>>) {
-    let opens = |id: &ChangeId| {
-        let [base, head] = [&ends.base, &ends.head].map(|end| Some(end.1.changes.get(id)?.openings(setup.plan, *id)));
-        base < head
-    };
-    let opened = setup.causes.iter().map(|(id, _)| id).filter(opens);
-    let subjects: Vec<_> = opened.map(|id| Subject::Change(id, Facet::Opening)).collect();
-    if !subjects.is_empty() {
-        let [base, head] = [Undone::all(), Undone::default()].map(|it| bench.measure(setup, &it, subjects.iter()));
-        let edits = bench.edits_behind(setup, &subjects, [&base, &head]);
-        suspects.extend(subjects.into_iter().zip(edits.into_iter().map(named)));
-    }
-}
-
-/// Of a change's edits, some may only make its policy unknown, or alter another attribute.
-fn add_policies(bench: &Bench, setup: Setup, suspects: &mut HashMap<Subject, Vec<Suspect>>) {
-    let has_choice = |(id, change): &(ChangeId, &crate::plan::ResourceChange)| {
-        change.action.updates_or_replaces()
-            && suspects.get(&Subject::Change(*id, Facet::Whole)).is_some_and(|all| all.len() > 1)
-            && (setup.focus.policy(*id).is_some()
-                || crate::providers::policy::binding(&change.instance.resource.type_name).is_some())
-    };
-    let subjects: Vec<_> =
-        setup.plan.changes().filter(has_choice).map(|(id, _)| Subject::Change(id, Facet::Policy)).collect();
-    if subjects.is_empty() {
-        return;
-    }
-    let everything = setup.focus.subjects(setup.plan);
-    let (head, baseline) = bench.run(setup, &Undone::default(), HashMap::default(), subjects.iter().chain(&everything));
-    let setup = Setup { baseline: Some(&baseline), ..setup };
-    let base = bench.measure(setup, &Undone::all(), subjects.iter());
-    let edits = bench.edits_behind(setup, &subjects, [&base, &head]);
-    // If no edit of a value does it, any of the other culprits may.
-    for (subject, edits) in subjects.into_iter().zip(edits).filter(|(_, edits)| !edits.is_empty()) {
-        suspects.insert(subject, named(edits));
-    }
-}
-
-/// An edit that causes no change may still set a value in one, as in a new object.
-fn idle(bench: &Bench, setup: Setup, ends: &Ends, suspects: &HashMap<Subject, Vec<Suspect>>) -> Vec<EditId> {
-    let mut is_idle: Vec<bool> = locked(&bench.versions.edits).all.iter().map(|edit| edit.is_of_value()).collect();
-    suspects.values().flat_map(|all| edit_ids(all)).for_each(|edit| is_idle[edit.0] = false);
-    let is_new = |id: &ChangeId| setup.plan.change(*id).action.creates();
-    let created = setup.causes.iter().map(|(id, _)| id).filter(is_new).map(|id| Subject::Change(id, Facet::Arguments));
-    let subjects: Vec<Subject> = created.chain(ends.subjects.iter().cloned()).collect();
-    for others in [false, true] {
-        let open: Vec<usize> = (0..is_idle.len()).filter(|at| is_idle[*at]).collect();
-        if open.is_empty() {
-            break;
-        }
-        // The base has no new objects to compare.
-        let subjects = &subjects[if others { subjects.len() - ends.subjects.len() } else { 0 }..];
-        let start = bench.measure(setup, &Undone { others, ..Undone::default() }, subjects.iter());
-        let flipped = bench.measure(
-            setup,
-            &Undone { others, exceptions: open.iter().copied().map(EditId).collect() },
-            subjects.iter(),
-        );
-        bench
-            .search(setup, &open, subjects, &start, &differences(&start, &flipped), others)
-            .into_iter()
-            .flatten()
-            .for_each(|edit| is_idle[edit] = false);
-    }
-    (0..is_idle.len()).filter(|at| is_idle[*at]).map(EditId).collect()
 }

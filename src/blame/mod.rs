@@ -6,8 +6,11 @@
 mod bench;
 mod culprits;
 mod definitions;
+mod existence;
 mod files;
 mod focus;
+mod grants;
+mod idle;
 mod measure;
 mod model;
 mod outside;
@@ -41,7 +44,7 @@ use bench::Bench;
 use culprits::Findings;
 use files::Versions;
 use focus::{Facet, Subject};
-use outside::Suspect;
+use outside::{Suspect, edit_ids};
 use source::Source;
 
 /// The previous version of the root module, and of all around it.
@@ -105,8 +108,7 @@ fn assemble(case: &Case, bench: &Bench, Findings { suspects, blind, idle }: Find
         && case.causes.left_out.is_empty();
     let idle: HashSet<EditId> =
         idle.into_iter().filter(|_| sees_all && !plan.is_targeted() && !plan.plans_nothing).collect();
-    let named = suspects.iter().filter(|(subject, _)| subject.owner().is_some()).flat_map(|(_, all)| all);
-    let named = named.filter_map(|suspect| if let Suspect::Edit(edit) = suspect { Some(*edit) } else { None });
+    let named = suspects.iter().filter(|(subject, _)| subject.owner().is_some()).flat_map(|(_, all)| edit_ids(all));
     let mut listed: Vec<EditId> = named.chain(idle.iter().copied()).collect::<HashSet<_>>().into_iter().collect();
     listed.sort_by_key(|id| (&edits[id.0].location.file, edits[id.0].location.line, edits[id.0].side == Side::Base));
     let line = |id: &EditId| {

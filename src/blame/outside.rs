@@ -1,6 +1,9 @@
 //! Finds the parts of changes that no edit of a value accounts for, and what is behind each.
 
+use foldhash::HashMap;
+
 use super::files::{Versions, named_paths};
+use super::focus::Subject;
 use super::model::Outside;
 use super::refactorings::Refactored;
 use super::settings::Settings;
@@ -23,6 +26,8 @@ pub enum Suspect {
     Edit(EditId),
     Outside(Outside),
 }
+
+pub type Suspects = HashMap<Subject, Vec<Suspect>>;
 
 /// The parts are paths into a change. An empty one stands for the whole.
 pub type Remainders = Vec<(Suspect, ChangeId, Vec<Step>)>;
@@ -219,6 +224,10 @@ impl Inquiry<'_, '_> {
         let mut all = explanations.into_iter().chain([named(self.backend.iter().copied())]);
         all.find(|suspects| !suspects.is_empty()).unwrap_or(vec![Suspect::Outside(Outside::Unapplied)])
     }
+}
+
+pub fn edit_ids(suspects: &[Suspect]) -> impl Iterator<Item = EditId> {
+    suspects.iter().filter_map(|suspect| if let Suspect::Edit(edit) = suspect { Some(*edit) } else { None })
 }
 
 pub fn named(edits: impl IntoIterator<Item = EditId>) -> Vec<Suspect> {

@@ -1,5 +1,7 @@
 //! Finds the changes that rest on one line, one local or one variable, by putting a hole in its place.
 
+use std::path::Path;
+
 use foldhash::{HashMap, HashSet};
 
 use super::Case;
@@ -9,9 +11,11 @@ use super::trial::{Baseline, Setup, Supposed, Trial};
 use super::variables::Variables;
 use crate::address::{Str, parse_modules};
 use crate::config::edits::Undone;
+use crate::config::hcl::module_files;
 use crate::config::{Argument, Body, Expr, Module, Span, Variable, join_dir};
 use crate::eval::{Evaluator, Input};
 use crate::plan::{Action, Owner};
+use crate::providers::conventions::holds_defaults;
 use crate::value::Location;
 
 /// What rests on the thing that was asked about.
@@ -20,6 +24,10 @@ pub struct Reach {
     /// Where that thing stands.
     pub locations: Vec<Location>,
     pub owners: Vec<Owner>,
+    /// Those of them that it only moves or imports.
+    pub moved: Vec<Owner>,
+    /// It is a line of source that gives no value, such as a `depends_on`, so that nothing is known of it.
+    pub is_unfollowed: bool,
 }
 
 /// The parts of the configuration that get a hole.
@@ -42,7 +50,11 @@ pub fn reach(case: &Case, question: &str) -> Option<Reach> {
         Some((file, line)) => probe.add_line(case, Location { file, line }),
         None => probe.add_name(context.root, question),
     }
-    probe.locations.first()?;
+    let file = probe.locations.first()?.file.rsplit('/').next()?.to_owned();
+    let is_source = file.ends_with(".hcl") || !module_files([file], true).is_empty();
+    if is_source && probe.expressions.is_empty() && probe.variables.is_empty() && probe.blocks.is_empty() {
+        return Some(Reach { locations: probe.locations, is_unfollowed: true, ..Reach::default() });
+    }
 
     let mut focus = Focus::new(plan, case.causes, context.root, None);
     plan.changes()
@@ -76,13 +88,19 @@ pub fn reach(case: &Case, question: &str) -> Option<Reach> {
     let is_probed = |input: Input| match input {
         Input::Expression(expr) => probe.expressions.contains(&std::ptr::from_ref(expr)),
         Input::Variable(declared) => probe.variables.contains(&std::ptr::from_ref(declared)),
-        Input::File(path) => probe.file.as_ref() == Some(&join_dir(path, "")),
+        Input::File(path) => {
+            probe.file.as_ref().is_some_and(|file| Path::new(&**file).starts_with(&*join_dir(path, "")))
+        }
         _ => false,
     };
     let (plain, baseline) = run(None, Supposed::default());
     let (probed, _) = run(Some(&baseline), Supposed { relieved, probe: Some(&is_probed), ..Supposed::default() });
     let altered = subjects.iter().zip(plain.iter().zip(probed)).filter(|(_, (plain, probed))| *plain != probed);
-    Some(Reach { owners: altered.filter_map(|(subject, _)| subject.owner()).collect(), locations: probe.locations })
+    Some(Reach {
+        owners: altered.filter_map(|(subject, _)| subject.owner()).collect(),
+        locations: probe.locations,
+        ..Reach::default()
+    })
 }
 
 impl<'a> Probe<'a> {
@@ -139,7 +157,14 @@ impl<'a> Probe<'a> {
     fn add_module(&mut self, module: &'a Module, at: &Location) {
         let named = module.locals.values().chain(module.outputs.values().map(|output| &output.value));
         named.for_each(|argument| self.add_argument(argument, at));
-        module.providers.values().for_each(|body| self.add_body(body, at));
+        for body in module.providers.values() {
+            let defaults = body.arguments.iter().filter(|(name, _)| holds_defaults(name));
+            defaults.for_each(|(_, argument)| self.add_argument(argument, at));
+            body.blocks
+                .iter()
+                .filter(|block| holds_defaults(&block.name))
+                .for_each(|block| self.add_body(&block.body, at));
+        }
         let declared = module.variables.values().filter(|variable| {
             variable
                 .location

@@ -8,12 +8,13 @@ use std::sync::Arc;
 
 use foldhash::{HashMap, HashSet};
 
+use super::existence::existence;
 use super::files::{Patched, named_paths};
 use super::focus::{Facet, Focus, Subject};
 use super::measure::Measure;
-use crate::address::{Instance, Mode, ModuleStep, Step, Str, overlap};
+use crate::address::{Instance, Mode, Step, Str, overlap};
 use crate::causes::{Causes, LinkKind};
-use crate::config::{Lifecycle, Reference, Repetition};
+use crate::config::{Lifecycle, Reference};
 use crate::eval::{Evaluator, Hypothesis, Input, Member, Written};
 use crate::forecast::Forecasts;
 use crate::plan::{Action, Plan, Reason, StateResource};
@@ -145,7 +146,7 @@ impl<'a> Trial<'a> {
         }
         self.footings.borrow_mut().insert(id, None);
         let change = self.setup.plan.change(id);
-        let (mut exists, mut existence) = self.existence(evaluator, &change.instance);
+        let (mut exists, mut existence) = existence(evaluator, &change.instance, &|value| self.digest(value));
         let body = (!attributes.is_empty())
             .then(|| evaluator.resource(&change.instance, &|name| attributes.iter().any(|own| **own == *name)));
         let is_outline = matches!(body, Some(Some(Written::Body { complete: false, .. })));
@@ -190,44 +191,6 @@ impl<'a> Trial<'a> {
         let footing = Arc::new(Footing { exists, written, identity, rest, whole, forcing });
         self.footings.borrow_mut().insert(id, Some(footing.clone()));
         Some(footing)
-    }
-
-    fn existence(&self, evaluator: &mut Evaluator, instance: &Instance) -> (Option<bool>, Digest) {
-        let mut module = evaluator.context().root;
-        let mut holes = None::<Digest>;
-        let mut asks = |repetition: Option<&Repetition>, value: Option<Value>, key: &Option<Step>| {
-            let value = value.unwrap_or_default();
-            asks_for(repetition, &value, key).unwrap_or_else(|| {
-                holes = Some(holes.unwrap_or_default().and(self.digest(&value)));
-                true
-            })
-        };
-        let mut exists = 'declared: {
-            for (at, ModuleStep { call, key }) in instance.module.iter().enumerate() {
-                let Some(call) = module.calls.get(call) else { break 'declared false };
-                let value = call.repetition.as_ref().and_then(|_| evaluator.call_repetition(&instance.module[..=at]));
-                if !asks(call.repetition.as_ref(), value, key) {
-                    break 'declared false;
-                }
-                module = &call.module;
-            }
-            match module.resources.get(&instance.resource) {
-                Some(resource) => {
-                    let value = resource.repetition.as_ref().and_then(|_| evaluator.repetition(instance));
-                    asks(resource.repetition.as_ref(), value, &instance.key)
-                }
-                None => false,
-            }
-        };
-        // A call that only the base has comes without its module, which is taken to have declared what the state holds.
-        exists |= !instance.module.is_empty()
-            && module.dir.is_none()
-            && module.calls.is_empty()
-            && module.resources.is_empty();
-        match holes.filter(|_| exists) {
-            Some(digest) => (None, digest),
-            None => (Some(exists), Digest::of(&exists)),
-        }
     }
 
     fn triggers(&self, evaluator: &mut Evaluator, id: ChangeId) -> Digest {
@@ -282,13 +245,14 @@ impl<'a> Trial<'a> {
 
     /// The undone edits in the files that the provider reads, such as those of an archive.
     fn named_files(&self, instance: &Instance, written: &Value) -> Digest {
-        let Some(files) = self.supposed.files.filter(|_| !written.entries().is_empty()) else {
-            return Digest::default();
+        let digest = |path: &String| match self.supposed.files {
+            Some(files) => {
+                files.undone_below(path).map_or(Digest { hash: 0, is_blind: true }, |edits| Digest::of(&edits))
+            }
+            None => Digest::of(&self.input(Input::File(path)).is_some()),
         };
-        let digest = |path: &String| {
-            files.undone_below(path).map_or(Digest { hash: 0, is_blind: true }, |edits| Digest::of(&edits))
-        };
-        named_paths(instance, written).iter().map(digest).fold(Digest::default(), Digest::and)
+        let paths = if written.entries().is_empty() { Vec::new() } else { named_paths(instance, written) };
+        paths.iter().map(digest).fold(Digest::default(), Digest::and)
     }
 
     /// A data source that was read while planning has another result if it has other arguments.
@@ -381,21 +345,4 @@ fn only(written: &Value, names: &[Str]) -> Value {
 
 fn lifecycle<'a>(evaluator: &Evaluator<'a>, instance: &Instance) -> Option<&'a Lifecycle> {
     evaluator.context().root.resource(instance)?.lifecycle.as_ref()
-}
-
-/// Whether a `count`, `for_each` or `enabled` of this value makes the instance with this key. None if a hole decides.
-fn asks_for(repetition: Option<&Repetition>, value: &Value, key: &Option<Step>) -> Option<bool> {
-    match (repetition, value.unmarked(), key) {
-        (None, _, key) => Some(key.is_none()),
-        (Some(Repetition::Enabled(_)), Value::Bool(flag), key) => Some(*flag && key.is_none()),
-        (Some(Repetition::Count(_)), count, Some(Step::Index(index))) => {
-            Some(*index < crate::compare::scalar_text(count)?.parse().ok()?)
-        }
-        (Some(Repetition::ForEach(_)), Value::Object(map), Some(Step::Key(key))) => Some(map.get(key).is_some()),
-        (Some(Repetition::ForEach(_)), Value::Sequence(set), Some(Step::Key(key))) => {
-            Some(set.iter().any(|one| one.unmarked().as_str() == Some(key))).filter(|has| *has || !value.has_hole())
-        }
-        (Some(Repetition::Enabled(_)), _, None) | (Some(Repetition::ForEach(_)), _, Some(Step::Key(_))) => None,
-        _ => Some(false),
-    }
 }

@@ -92,14 +92,19 @@ impl<'c, 'a> Chain<'c, 'a, '_> {
     fn reach(&mut self, reach: &Reach, is_edit: bool) {
         let places = Sentence::list(reach.locations.iter().map(Sentence::of_code));
         let verb = match (is_edit, reach.owners.is_empty()) {
+            _ if reach.is_unfollowed => {
+                " gives no value to follow. If it is edited, --base tells what that brings about."
+            }
             (true, _) => " is edited, which brings about:",
             (false, true) => " goes into no change in this plan.",
             (false, false) => " goes into these changes:",
         };
         self.layout.sentence_line("", Role::Strong, &places.words(verb));
+        let moved: HashSet<_> = reach.moved.iter().collect();
         for owner in &reach.owners {
             self.layout.begin_action("  ", self.action(*owner));
-            self.layout.end_action(&self.report.address(*owner), &self.own_part(*owner));
+            let detail = if moved.contains(owner) { Sentence::of("moved or imported") } else { self.own_part(*owner) };
+            self.layout.end_action(&self.report.address(*owner), &detail);
         }
     }
 

@@ -229,6 +229,19 @@ fn why_takes_a_known_value_a_line_a_local_and_an_end_of_an_address() {
     assert!(errors.contains("nearest: module.jobs.terraform_data.settings"), "{errors}");
 }
 
+#[test]
+fn why_does_not_clear_a_line_that_it_cannot_follow() {
+    let why = |case: &str, question| {
+        stdout(&["why", question, &format!("{case}/plan.json"), "--source", &format!("{case}/config")])
+    };
+    assert!(why("edits-indirect", "main.tf:2").starts_with("main.tf:2 gives no value to follow."));
+    assert!(why("edits-indirect", "answer.json:1").contains("terraform_data.by_command"));
+    let case = "edits-refactoring";
+    assert!(why(case, "refactoring.tf:19").contains("--base tells"));
+    let moved = compared(case, &Scratch::of(&testdata(case).join("base")), &["why", "refactoring.tf:19"]);
+    assert!(moved.contains("terraform_data.renamed_new    moved or imported"), "{moved}");
+}
+
 fn git(dir: &Path, arguments: &[&str]) -> String {
     let identity = ["-c", "user.name=Test", "-c", "user.email=test@example.com", "-c", "commit.gpgsign=false"];
     let output = Command::new("git").args(identity).args(arguments).current_dir(dir).output().unwrap();
