@@ -124,7 +124,8 @@ fn reach_of_edit(blame: &Blame, question: &str) -> Option<Answer> {
     let share = |owner: &Owner| blame.edits_of(*owner).find(|(own, _)| std::ptr::eq(*own, edit)).map(|(_, it)| it);
     let mut owners: Vec<Owner> = blame.verdicts.keys().copied().filter(|owner| share(owner).is_some()).collect();
     owners.sort();
-    let moved = owners.iter().copied().filter(|owner| share(owner).is_some_and(|it| it.only_moves)).collect();
+    let moved =
+        owners.iter().copied().filter(|owner| share(owner).is_some_and(|it| it.role == blame::Role::Moves)).collect();
     let reach = Reach { locations: vec![Location { file, line }], owners, moved, is_unfollowed: false };
     Some(Answer::Reach { reach, is_edit: true })
 }

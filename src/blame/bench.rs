@@ -115,7 +115,7 @@ impl Ends {
     pub fn new(bench: &Bench, causes: &Causes, focus: &Focus) -> Ends {
         let plan = bench.context.inventory.plan;
         let mut subjects = focus.subjects(plan);
-        subjects.extend(settings::provider_blocks(&bench.source.root, &[]).into_iter().map(Subject::Provider));
+        subjects.extend(settings::subjects(&bench.source.root, &[]));
         let setup = Setup { plan, causes, focus, baseline: None, forecasts: None };
         let head = bench.run(setup, &Undone::default(), HashMap::default(), subjects.iter());
         let base =

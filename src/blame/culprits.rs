@@ -5,19 +5,21 @@ use foldhash::{HashMap, HashSet};
 use super::bench::{Bench, Ends};
 use super::focus::{Facet, Focus, Subject};
 use super::model::Outside;
-use super::outside::{Inquiry, Remainders, Suspect, Suspects, edit_ids, named};
+use super::named_files::NamedFiles;
+use super::outside::{Inquiry, Remainders, Suspect, Suspects, named};
 use super::refactorings::{self, Refactored};
 use super::search::culprits;
 use super::settings::{self, Settings};
 use super::trial::Setup;
 use super::{grants, idle};
-use crate::address::{Mode, Step};
+use crate::address::{Instance, Mode, Step};
 use crate::causes::{Causes, Inputs, Watched};
 use crate::config::edits::{EditId, Undone};
-use crate::eval::{Context, Evaluator};
+use crate::eval::{Context, Evaluator, Pass};
 use crate::forecast::Forecasts;
-use crate::plan::{Action, Owner};
+use crate::plan::{Action, Owner, StateResource};
 use crate::redact::Secrets;
+use crate::threads::locked;
 use crate::trace::Walker;
 use crate::value::ChangeId;
 
@@ -38,18 +40,20 @@ pub fn find(bench: &Bench, causes: &Causes, forecasts: &Forecasts, secrets: &Sec
     let mut focus = Focus::new(plan, causes, bench.context.root, Some(&bench.source));
     let mut ends = Ends::new(bench, causes, &focus);
     // The base creates these too, so what counts is whether it would create them otherwise.
-    let created = ends
-        .base
-        .1
-        .changes
-        .iter()
-        .filter(|(id, footing)| footing.exists == Some(true) && plan.change(**id).action == Action::Create);
-    if created.map(|(id, _)| focus.widen(*id, plan.change(*id))).count() > 0 {
+    let is_created =
+        |id: &ChangeId| plan.change(*id).action == Action::Create && ends.base.1.changes[id].exists == Some(true);
+    let created: Vec<ChangeId> = ends.base.1.changes.keys().copied().filter(is_created).collect();
+    created.iter().for_each(|id| focus.widen(*id, plan.change(*id)));
+    if !created.is_empty() {
         ends = Ends::new(bench, causes, &focus);
     }
     let setup = Setup { plan, causes, focus: &focus, baseline: Some(&ends.head.1), forecasts: None };
     let edits = bench.edits_behind(setup, &ends.subjects, [&ends.base.0, &ends.head.0]);
     let mut suspects: Suspects = ends.subjects.iter().cloned().zip(edits.into_iter().map(named)).collect();
+    for id in created {
+        let edits = suspects.insert(Subject::Change(id, Facet::Whole), Vec::new());
+        suspects.extend(edits.map(|edits| (Subject::Change(id, Facet::Arguments), edits)));
+    }
 
     let refactored = refactorings::find(plan, bench.context.root, &bench.source);
     let remainders = remainders(bench, setup, &ends, &suspects, &refactored, secrets);
@@ -84,16 +88,14 @@ fn remainders(
     secrets: &Secrets,
 ) -> Remainders {
     let (Setup { plan, causes, .. }, source) = (setup, &bench.source);
-    let of_provider = |(subject, suspects): (&Subject, &Vec<Suspect>)| match subject {
-        Subject::Provider(key) => Some((key.clone(), edit_ids(suspects).collect())),
-        _ => None,
-    };
-    let settings = &Settings { source, providers: suspects.iter().filter_map(of_provider).collect() };
-    let reads = plan.state.iter().map(|resource| &resource.instance).filter(|it| it.resource.mode == Mode::Data);
+    let settings = &Settings::new(source, bench.context.root, suspects);
+    let used = locked(&bench.versions.edits).all.len();
+    let reads = edited_reads(bench, settings, used);
     let watched = Watched {
         variables: source.variables.open(bench.context.root),
-        calls: source.upgrades.iter().map(|upgrade| upgrade.location.clone()).collect(),
-        reads: reads.filter(|read| !settings.of_whereabouts(read).is_empty()).collect(),
+        calls: settings.upgrades.iter().map(|upgrade| upgrade.location.clone()).collect(),
+        reads: reads.iter().map(|(read, _)| *read).collect(),
+        doubts_first_reads: true,
     };
     let inputs = Inputs::new(plan, secrets, watched);
     let context: Context = bench.context;
@@ -106,6 +108,7 @@ fn remainders(
         head: &ends.head.1,
         base: &ends.base.1,
         settings,
+        reads: &reads,
         backend: &settings::of_backend(source),
         inputs: (&inputs, Evaluator::supposing(context, &inputs)),
         walker: Walker::new(context.inventory),
@@ -114,7 +117,25 @@ fn remainders(
         Subject::Change(id, Facet::Whole) => Some((*id, ends.base.0[at].digest.hash != ends.head.0[at].digest.hash)),
         _ => None,
     });
-    changes.flat_map(|(id, is_edited)| inquiry.remainders(id, is_edited)).collect()
+    let remainders = changes.flat_map(|(id, is_edited)| inquiry.remainders(id, is_edited)).collect();
+    // These files were only looked at on a guess, so it is no news if they change nothing.
+    locked(&bench.versions.edits).all[used..].iter_mut().for_each(|edit| edit.is_quiet = true);
+    remainders
+}
+
+/// The data sources whose results an edit may alter while their arguments stay, each with those edits.
+fn edited_reads<'a>(bench: &Bench<'a>, settings: &Settings, used: usize) -> Vec<(&'a Instance, Vec<EditId>)> {
+    let plan = bench.context.inventory.plan;
+    let mut evaluator = Evaluator::new(bench.context, Pass::Planned);
+    let may_be_new = |read: &&StateResource| {
+        read.instance.resource.mode == Mode::Data
+            && plan.previous_read(&read.instance).is_none_or(|old| old.differs(&read.values))
+    };
+    let with_edits = |StateResource { instance, .. }: &'a StateResource| {
+        let files = NamedFiles::of(instance, &mut evaluator).unseen_edits(bench.versions, used);
+        (instance, [settings.of_whereabouts(instance), files].concat())
+    };
+    plan.state.iter().filter(may_be_new).map(with_edits).filter(|(_, edits)| !edits.is_empty()).collect()
 }
 
 /// Takes each cause away from the base, to see which changes follow from it.

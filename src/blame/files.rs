@@ -5,14 +5,13 @@ use std::sync::{Arc, Mutex};
 
 use foldhash::HashMap;
 
-use crate::address::{Instance, Str, is_identifier};
+use crate::address::Str;
 use crate::config::edits::{EditId, Edits, Side, TextPatch, Undone};
 use crate::config::join_dir;
 use crate::eval::{File, Files};
-use crate::providers;
 use crate::threads::locked;
+use crate::value::Location;
 use crate::value::digest::hash;
-use crate::value::{Location, Value};
 
 /// A directory with more files than this is not compared.
 const MAX_COMPARED_FILES: usize = 2_000;
@@ -24,9 +23,11 @@ pub struct Versions<'a> {
     pub edits: Mutex<Edits>,
     /// By path. None if the file is not edited.
     patches: Mutex<HashMap<Str, Option<Arc<FileEdit>>>>,
-    /// The edits of all files at or below a path.
-    trees: Mutex<HashMap<Str, Option<Arc<[EditId]>>>>,
+    /// By a path and a pattern below it.
+    trees: Mutex<HashMap<(Str, Str), Option<EditIds>>>,
 }
+
+type EditIds = Arc<[EditId]>;
 
 enum FileEdit {
     Text(TextPatch),
@@ -53,7 +54,6 @@ impl<'a> Versions<'a> {
     fn edit(&self, path: &str, module_dir: &str) -> Option<Arc<FileEdit>> {
         let find = |file: &Str| {
             let contents = self.both(path, module_dir);
-            // Git may check a file out with other line ends than it stores.
             let texts =
                 contents.each_ref().map(|bytes| Some(str::from_utf8(bytes.as_deref()?).ok()?.replace("\r\n", "\n")));
             let mut edits = locked(&self.edits);
@@ -70,10 +70,22 @@ impl<'a> Versions<'a> {
         locked(&self.patches).entry(join_dir(path, "")).or_insert_with_key(find).clone()
     }
 
-    /// None if the files cannot be listed.
-    pub fn edits_below(&self, path: &str) -> Option<Arc<[EditId]>> {
-        let find = |path: &Str| {
-            let listed = [self.base, self.head].map(|files| files.list(path, "**", "."));
+    /// No trial undoes this edit, since Git may check a file out with other line ends than it stores.
+    pub fn edit_of_line_ends(&self, path: &str) -> Option<EditId> {
+        let [base, head] = self.both(path, ".");
+        let is_edited = base != head && self.edit(path, ".").is_none() && !self.base.is_as_in_index(path);
+        is_edited.then(|| self.edit_of_whole(path))
+    }
+
+    /// An edit that the lines of a file do not show, such as that of its mode.
+    pub fn edit_of_whole(&self, file: &str) -> EditId {
+        locked(&self.edits).add_line(Location { file: join_dir(file, ""), line: 1 }, Side::Head, true)
+    }
+
+    /// The edits of the file at `path`, or of the files below it that match. None if they cannot be listed.
+    pub fn edits_below(&self, path: &str, pattern: &str) -> Option<EditIds> {
+        let find = |(path, pattern): &(Str, Str)| {
+            let listed = [self.base, self.head].map(|files| files.list(path, pattern, "."));
             let names: BTreeSet<Str> = listed.iter().flatten().flatten().map(|name| join_dir(path, name)).collect();
             let names = if names.is_empty() { [path.clone()].into() } else { names };
             // The source code is compared as such, and Terraform's own files are no part of a commit.
@@ -81,25 +93,8 @@ impl<'a> Versions<'a> {
             let edits = names.iter().filter(is_data).filter_map(|name| self.edit(name, "."));
             (names.len() <= MAX_COMPARED_FILES).then(|| edits.flat_map(|edit| edit.edits()).collect())
         };
-        locked(&self.trees).entry(join_dir(path, "")).or_insert_with_key(find).clone()
+        locked(&self.trees).entry((join_dir(path, ""), pattern.into())).or_insert_with_key(find).clone()
     }
-}
-
-/// What may be the paths of files that the provider reads, given what is written for an instance.
-pub fn named_paths(instance: &Instance, written: &Value) -> Vec<String> {
-    let knowledge = providers::about(&instance.resource);
-    let arguments = written.entries().iter().filter(|(name, _)| knowledge.names_files(name));
-    let members = arguments.flat_map(|(_, value)| value.unmarked().children().chain([value]));
-    let mut paths = Vec::new();
-    for text in members.filter_map(|member| member.unmarked().as_str()) {
-        paths.extend((!text.is_empty() && !text.contains('\n')).then(|| text.to_string()));
-        // A command for a shell names files among its words.
-        let words = text.split(|c: char| c.is_whitespace() || "\"'<>|;=()".contains(c));
-        let is_file =
-            |word: &&str| word.len() < text.len() && word.rsplit_once('.').is_some_and(|it| is_identifier(it.1));
-        paths.extend(words.filter(is_file).map(String::from));
-    }
-    paths
 }
 
 impl FileEdit {
@@ -108,13 +103,6 @@ impl FileEdit {
             FileEdit::Text(patch) => patch.edits().collect(),
             FileEdit::Whole(edit, _) => vec![*edit],
         }
-    }
-}
-
-impl Patched<'_> {
-    /// The undone edits of the files at or below `path`. None if they cannot be told.
-    pub fn undone_below(&self, path: &str) -> Option<Vec<EditId>> {
-        Some(self.versions.edits_below(path)?.iter().copied().filter(|edit| self.undone.has(*edit)).collect())
     }
 }
 

@@ -5,7 +5,7 @@ use foldhash::HashMap;
 use super::refactorings::is_refactored;
 use super::settings::{ProviderBlock, provider_block};
 use super::source::Source;
-use crate::address::{Mode, Step, Str};
+use crate::address::{Instance, Mode, ModuleStep, Step, Str};
 use crate::causes::Causes;
 use crate::config::Module;
 use crate::config::edits::EditId;
@@ -20,6 +20,8 @@ pub enum Subject {
     Output(usize),
     /// The settings of a provider.
     Provider(ProviderBlock),
+    /// The `source` and `version` of the last of these calls.
+    Source(Vec<ModuleStep>),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -47,6 +49,10 @@ struct Parts {
     policy: Vec<Str>,
     /// Those whose sensitivity changes.
     marked: Vec<Str>,
+    /// Those that are seen to stay the same, if only their type can be behind the change.
+    retyped: Vec<Str>,
+    /// Where it is moved from, if it is updated or replaced too.
+    previous: Option<Instance>,
     provider: ProviderBlock,
     /// The provider's defaults go into an attribute that changes.
     takes_defaults: bool,
@@ -59,7 +65,7 @@ impl Subject {
         match self {
             Subject::Change(id, _) => Some(Owner::Change(*id)),
             Subject::Output(at) => Some(Owner::Output(*at)),
-            Subject::Provider(_) => None,
+            Subject::Provider(_) | Subject::Source(_) => None,
         }
     }
 }
@@ -88,10 +94,14 @@ impl Focus {
     /// In the plan's order.
     pub fn subjects(&self, plan: &Plan) -> Vec<Subject> {
         let changes = plan.changes().filter(|(id, _)| self.0.contains_key(id)).flat_map(|(id, change)| {
-            [Some(Facet::Whole), change.action.replaces().then_some(Facet::Forcing)]
-                .into_iter()
-                .flatten()
-                .map(move |facet| Subject::Change(id, facet))
+            [
+                Some(Facet::Whole),
+                change.action.replaces().then_some(Facet::Forcing),
+                self.previous(id).and(Some(Facet::Address)),
+            ]
+            .into_iter()
+            .flatten()
+            .map(move |facet| Subject::Change(id, facet))
         });
         let outputs = plan.outputs.iter().enumerate().filter(|(_, output)| output.action != Action::NoOp);
         changes.chain(outputs.map(|(at, _)| Subject::Output(at))).collect()
@@ -108,6 +118,14 @@ impl Focus {
     /// None if no attribute is named like a policy.
     pub fn policy(&self, id: ChangeId) -> Option<&[Str]> {
         Some(&self.0[&id].policy[..]).filter(|names| !names.is_empty())
+    }
+
+    pub fn retyped(&self, id: ChangeId) -> &[Str] {
+        &self.0[&id].retyped
+    }
+
+    pub fn previous(&self, id: ChangeId) -> Option<&Instance> {
+        self.0[&id].previous.as_ref()
     }
 
     pub fn marked(&self, id: ChangeId) -> &[Str] {
@@ -165,6 +183,10 @@ impl Parts {
                 .collect(),
             policy: attributes.iter().filter(|name| policy::is_named_like_a_policy(name)).cloned().collect(),
             takes_defaults: merged.any(|(old, new)| !new.has_hole() && old.differs(new)),
+            retyped: names(change, |name| {
+                (is_unexplained || is_forcing(name)) && before.field(name).same(after.field(name))
+            }),
+            previous: change.previous_address.as_ref().and_then(|address| Some(Instance::parse(address)?.0)),
             attributes,
             marked,
             ..Parts::default()

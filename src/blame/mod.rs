@@ -13,6 +13,7 @@ mod grants;
 mod idle;
 mod measure;
 mod model;
+mod named_files;
 mod outside;
 mod probe;
 mod refactorings;
@@ -27,7 +28,7 @@ mod variables;
 use foldhash::{HashMap, HashSet};
 
 pub use definitions::{Definition, Definitions};
-pub use model::{Blame, Culprit, Idle, Line, Outside, Repository, Share, Verdict};
+pub use model::{Blame, Culprit, Idle, Line, Outside, Repository, Role, Share, Verdict};
 pub use probe::{Reach, reach};
 pub use unit::UnitPlace;
 
@@ -141,8 +142,12 @@ fn assemble(case: &Case, bench: &Bench, Findings { suspects, blind, idle }: Find
         let has = |facet, suspect| {
             owner.as_change().and_then(|id| suspects.get(&Subject::Change(id, facet))).map(|all| all.contains(suspect))
         };
-        let moves = owner.as_change().and_then(|id| suspects.get(&Subject::Change(id, Facet::Address)));
-        let mut share = |suspect| {
+        let of_facet = |facet| owner.as_change().and_then(|id| suspects.get(&Subject::Change(id, facet)));
+        let lesser =
+            [(Facet::Address, Role::Moves), (Facet::Arguments, Role::Sets)].into_iter().flat_map(|(facet, role)| {
+                of_facet(facet).into_iter().flatten().filter(|suspect| !all.contains(suspect)).map(move |it| (it, role))
+            });
+        let mut share = |(suspect, role)| {
             let culprit = *positions.entry(Suspect::clone(suspect)).or_insert_with_key(|suspect| {
                 blame.outside.extend(if let Suspect::Outside(outside) = suspect {
                     Some(outside.clone())
@@ -151,29 +156,28 @@ fn assemble(case: &Case, bench: &Bench, Findings { suspects, blind, idle }: Find
                 });
                 Culprit::Outside(blame.outside.len() - 1)
             });
-            let only_moves = moves.is_some_and(|moves| moves.contains(suspect)) && !all.contains(suspect);
             Share {
                 culprit,
                 forces_replacement: has(Facet::Forcing, suspect).unwrap_or(false),
-                alters_policy: !only_moves && has(Facet::Policy, suspect).unwrap_or(true),
+                alters_policy: role != Role::Moves && has(Facet::Policy, suspect).unwrap_or(true),
                 opens_to_all: has(Facet::Opening, suspect).unwrap_or(false),
-                only_moves,
+                role,
             }
         };
-        let mut shares: Vec<Share> = all.iter().chain(moves.into_iter().flatten()).map(&mut share).collect();
+        let mut shares: Vec<Share> = all.iter().map(|it| (it, Role::Causes)).chain(lesser).map(&mut share).collect();
         shares.sort();
         shares.dedup();
         let is_forced = owner.as_change().is_none_or(|id| !plan.change(id).action.replaces())
             || shares.iter().any(|share| share.forces_replacement);
         // If we cannot tell which of them forces it, any may.
-        shares.iter_mut().for_each(|share| share.forces_replacement |= !is_forced && !share.only_moves);
+        shares.iter_mut().for_each(|share| share.forces_replacement |= !is_forced && share.role == Role::Causes);
         let is_sure = case.trusts_source && !blind.contains(&owner);
         // What we cannot see may hold an edit, so that is no ground for clearing the author.
         shares.retain(|share| {
             is_sure || !matches!(share.culprit, Culprit::Outside(at) if blame.outside[at] == Outside::Unapplied)
         });
         let is_only_moved = owner.as_change().is_some_and(|id| plan.change(id).action == Action::NoOp);
-        let is_explained = shares.iter().any(|share| is_only_moved || !share.only_moves);
+        let is_explained = shares.iter().any(|share| is_only_moved || share.role == Role::Causes);
         blame.verdicts.insert(owner, Verdict { is_complete: is_sure && is_explained, shares });
     }
     blame

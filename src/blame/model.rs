@@ -93,8 +93,16 @@ pub struct Share {
     pub alters_policy: bool,
     /// It adds a place that lets in every address.
     pub opens_to_all: bool,
+    pub role: Role,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Role {
+    Causes,
     /// It moves or imports the object, and has no part in the rest of the change.
-    pub only_moves: bool,
+    Moves,
+    /// It sets a value in an object that the base creates too.
+    Sets,
 }
 
 impl Blame {

@@ -2,14 +2,15 @@
 
 use foldhash::HashMap;
 
-use super::files::{Versions, named_paths};
+use super::files::Versions;
 use super::focus::Subject;
 use super::model::Outside;
+use super::named_files::NamedFiles;
 use super::refactorings::Refactored;
 use super::settings::Settings;
 use super::source::Source;
 use super::trial::Baseline;
-use crate::address::{Step, overlap};
+use crate::address::{Instance, Step, overlap};
 use crate::causes::{Cause, Causes, Edit, Input, Inputs, Note, Removal};
 use crate::compare::{Comparison, Storage, Verdict};
 use crate::config::edits::EditId;
@@ -41,6 +42,8 @@ pub struct Inquiry<'a, 'e> {
     pub head: &'a Baseline,
     pub base: &'a Baseline,
     pub settings: &'a Settings<'a>,
+    /// The data sources that `inputs` watches, each with the edits that may alter its result.
+    pub reads: &'a [(&'a Instance, Vec<EditId>)],
     /// The edits that have the plan start from another state.
     pub backend: &'a [EditId],
     pub inputs: (&'a Inputs<'e>, Evaluator<'e>),
@@ -193,9 +196,9 @@ impl Inquiry<'_, '_> {
             Input::File(path) if self.versions.head.read(&path, ".").is_some_and(|file| file.is_untracked) => {
                 vec![Suspect::Outside(Outside::File(path))]
             }
-            Input::File(_) => Vec::new(),
-            Input::Module(at) => named(self.source.upgrades[at].edits.iter().copied()),
-            Input::Read(at) => named(self.settings.of_whereabouts(self.inputs.0.watched.reads[at])),
+            Input::File(path) => named(self.versions.edit_of_line_ends(&path)),
+            Input::Module(at) => named(self.settings.upgrades[at].edits.iter().copied()),
+            Input::Read(at) => named(self.reads[at].1.iter().copied()),
         };
         let mut found: Vec<Suspect> =
             self.inputs.0.behind(written, sides, &mut self.walker).into_iter().flat_map(suspects).collect();
@@ -212,10 +215,7 @@ impl Inquiry<'_, '_> {
 
     /// The edits that may alter what the provider fills in: its own, and those of the files that it reads.
     fn provider_edits(&mut self, change: &ResourceChange) -> Vec<Suspect> {
-        let knowledge = change.knowledge();
-        let written = self.inputs.1.resource(&change.instance, &|name| knowledge.names_files(name));
-        let paths = named_paths(&change.instance, &written.map(|body| body.value()).unwrap_or_default());
-        let files = paths.iter().filter_map(|path| self.versions.edits_below(path)).flat_map(|edits| edits.to_vec());
+        let files = NamedFiles::of(&change.instance, &mut self.inputs.1).edits(self.versions).unwrap_or_default();
         named(self.settings.of_provider(change).into_iter().chain(files))
     }
 

@@ -7,6 +7,7 @@ use foldhash::{HashMap, HashSet};
 use super::Case;
 use super::files::Versions;
 use super::focus::{Facet, Focus, Subject};
+use super::settings;
 use super::trial::{Baseline, Setup, Supposed, Trial};
 use super::variables::Variables;
 use crate::address::{Str, parse_modules};
@@ -15,7 +16,6 @@ use crate::config::hcl::module_files;
 use crate::config::{Argument, Body, Expr, Module, Span, Variable, join_dir};
 use crate::eval::{Evaluator, Input};
 use crate::plan::{Action, Owner};
-use crate::providers::conventions::holds_defaults;
 use crate::value::Location;
 
 /// What rests on the thing that was asked about.
@@ -26,7 +26,7 @@ pub struct Reach {
     pub owners: Vec<Owner>,
     /// Those of them that it only moves or imports.
     pub moved: Vec<Owner>,
-    /// It is a line of source that gives no value, such as a `depends_on`, so that nothing is known of it.
+    /// It may matter in a way that is not followed, as a `depends_on` or a provider's region does.
     pub is_unfollowed: bool,
 }
 
@@ -63,7 +63,8 @@ pub fn reach(case: &Case, question: &str) -> Option<Reach> {
     let subjects: Vec<_> = focus
         .subjects(plan)
         .into_iter()
-        .filter(|subject| !matches!(subject, Subject::Change(_, Facet::Forcing)))
+        .filter(|subject| !matches!(subject, Subject::Change(_, Facet::Forcing | Facet::Address)))
+        .chain(settings::subjects(context.root, &[]))
         .collect();
     let run = |baseline: Option<&Baseline>, supposed| {
         let trial = Trial::new(Setup { plan, causes: case.causes, focus: &focus, baseline, forecasts: None }, supposed);
@@ -96,11 +97,10 @@ pub fn reach(case: &Case, question: &str) -> Option<Reach> {
     let (plain, baseline) = run(None, Supposed::default());
     let (probed, _) = run(Some(&baseline), Supposed { relieved, probe: Some(&is_probed), ..Supposed::default() });
     let altered = subjects.iter().zip(plain.iter().zip(probed)).filter(|(_, (plain, probed))| *plain != probed);
-    Some(Reach {
-        owners: altered.filter_map(|(subject, _)| subject.owner()).collect(),
-        locations: probe.locations,
-        ..Reach::default()
-    })
+    let altered: Vec<Option<Owner>> = altered.map(|(subject, _)| subject.owner()).collect();
+    let owners: Vec<Owner> = altered.iter().flatten().copied().collect();
+    let is_unfollowed = owners.is_empty() && !altered.is_empty();
+    Some(Reach { owners, locations: probe.locations, moved: Vec::new(), is_unfollowed })
 }
 
 impl<'a> Probe<'a> {
@@ -157,14 +157,7 @@ impl<'a> Probe<'a> {
     fn add_module(&mut self, module: &'a Module, at: &Location) {
         let named = module.locals.values().chain(module.outputs.values().map(|output| &output.value));
         named.for_each(|argument| self.add_argument(argument, at));
-        for body in module.providers.values() {
-            let defaults = body.arguments.iter().filter(|(name, _)| holds_defaults(name));
-            defaults.for_each(|(_, argument)| self.add_argument(argument, at));
-            body.blocks
-                .iter()
-                .filter(|block| holds_defaults(&block.name))
-                .for_each(|block| self.add_body(&block.body, at));
-        }
+        module.providers.values().for_each(|body| self.add_body(body, at));
         let declared = module.variables.values().filter(|variable| {
             variable
                 .location

@@ -3,7 +3,9 @@
 
 use foldhash::HashMap;
 
-use super::source::Source;
+use super::focus::Subject;
+use super::outside::{Suspects, edit_ids};
+use super::source::{Source, Upgrade};
 use crate::address::{Instance, ModuleStep, Str};
 use crate::config::Module;
 use crate::config::edits::EditId;
@@ -14,16 +16,36 @@ use crate::providers::backends;
 pub type ProviderBlock = (Vec<ModuleStep>, Str);
 
 pub struct Settings<'a> {
-    pub source: &'a Source,
+    source: &'a Source,
     /// The edits that alter the settings of each provider.
-    pub providers: HashMap<ProviderBlock, Vec<EditId>>,
+    providers: HashMap<ProviderBlock, Vec<EditId>>,
+    pub upgrades: Vec<Upgrade>,
 }
 
-impl Settings<'_> {
+impl<'a> Settings<'a> {
+    /// `suspects` has the edits behind `subjects`.
+    pub fn new(source: &'a Source, head: &Module, suspects: &Suspects) -> Self {
+        let mut settings = Settings { source, providers: HashMap::default(), upgrades: source.upgrades.clone() };
+        for subject in subjects(&source.root, &[]) {
+            let edits: Vec<EditId> = suspects.get(&subject).into_iter().flat_map(|all| edit_ids(all)).collect();
+            match subject {
+                Subject::Provider(block) => drop(settings.providers.insert(block, edits)),
+                Subject::Source(path) if !edits.is_empty() => {
+                    let calls: Vec<Str> = path.into_iter().map(|step| step.call).collect();
+                    let call = calls.split_last().and_then(|(name, outer)| head.called(outer)?.calls.get(name));
+                    let location = call.and_then(|call| call.location.clone());
+                    settings.upgrades.extend(location.map(|location| Upgrade { calls, location, edits }));
+                }
+                _ => {}
+            }
+        }
+        settings
+    }
+
     /// The edits that give a module around it another version.
     pub fn of_modules(&self, instance: &Instance) -> Vec<EditId> {
         let calls = || instance.module.iter().map(|step| &step.call);
-        let around = self.source.upgrades.iter().filter(|upgrade| calls().take(upgrade.calls.len()).eq(&upgrade.calls));
+        let around = self.upgrades.iter().filter(|upgrade| calls().take(upgrade.calls.len()).eq(&upgrade.calls));
         around.flat_map(|upgrade| upgrade.edits.iter().copied()).collect()
     }
 
@@ -56,10 +78,15 @@ pub fn provider_block(root: &Module, instance: &Instance) -> ProviderBlock {
     (path.unwrap_or_default().to_vec(), name.into())
 }
 
-/// Those of `module`, which is at `path`, and of all below it. A module that has one cannot be repeated.
-pub fn provider_blocks(module: &Module, path: &[ModuleStep]) -> Vec<ProviderBlock> {
-    let inner = module.calls.iter().flat_map(|(name, call)| {
-        provider_blocks(&call.module, &[path, &[ModuleStep { call: name.clone(), key: None }]].concat())
-    });
-    module.providers.keys().map(|name| (path.to_vec(), name.clone())).chain(inner).collect()
+/// The providers and the computed sources in `module`, which is at `path`, and in all below it. Neither can differ
+/// between the instances of a module.
+pub fn subjects(module: &Module, path: &[ModuleStep]) -> Vec<Subject> {
+    let mut all: Vec<_> =
+        module.providers.keys().map(|name| Subject::Provider((path.to_vec(), name.clone()))).collect();
+    for (name, call) in &module.calls {
+        let inner = [path, &[ModuleStep { call: name.clone(), key: None }]].concat();
+        all.extend(subjects(&call.module, &inner));
+        all.extend((!call.computed_source.is_empty()).then_some(Subject::Source(inner)));
+    }
+    all
 }

@@ -1,14 +1,12 @@
 //! The whole configuration, with any choice of its edits undone.
 
-use std::collections::BTreeMap;
-
 use foldhash::HashMap;
 
 use super::files::Versions;
 use super::unit::{EditedUnit, UnitPlace};
 use super::variables::Variables;
 use crate::address::{Instance, ModuleStep, Str};
-use crate::config::edits::{EditId, FilePatch, ModulePatch, Side, Undone};
+use crate::config::edits::{EditId, FilePatch, ModulePatch, Renames, Side, Undone};
 use crate::config::hcl::{self, Fault};
 use crate::config::{Module, join_dir};
 use crate::eval::Files;
@@ -41,6 +39,7 @@ pub struct Draft {
     undone: Undone,
 }
 
+#[derive(Clone)]
 pub struct Upgrade {
     pub calls: Vec<Str>,
     pub location: Location,
@@ -86,7 +85,7 @@ impl Source {
             let mut patch = ModulePatch::new(
                 &dir,
                 files,
-                renamed.get(&dir).unwrap_or(&BTreeMap::new()),
+                renamed.get(&dir).unwrap_or(&Renames::new()),
                 &mut locked(&versions.edits),
             );
             self.faults.append(&mut patch.faults);
@@ -149,7 +148,7 @@ impl Source {
 }
 
 /// By directory, the old name of each resource and call that the plan moves within its module.
-type Renamed = HashMap<Str, BTreeMap<String, String>>;
+type Renamed = HashMap<Str, Renames>;
 
 fn renamed(plan: &Plan, root: &Module) -> Renamed {
     let mut renamed = Renamed::default();

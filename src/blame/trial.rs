@@ -9,9 +9,10 @@ use std::sync::Arc;
 use foldhash::{HashMap, HashSet};
 
 use super::existence::existence;
-use super::files::{Patched, named_paths};
+use super::files::Patched;
 use super::focus::{Facet, Focus, Subject};
 use super::measure::Measure;
+use super::named_files::NamedFiles;
 use crate::address::{Instance, Mode, Step, Str, overlap};
 use crate::causes::{Causes, LinkKind};
 use crate::config::{Lifecycle, Reference};
@@ -28,7 +29,7 @@ pub struct Footing {
     pub exists: Option<bool>,
     /// What the configuration writes for the attributes in focus.
     pub written: Value,
-    /// Whether it exists, and what triggers its replacement.
+    /// Whether it exists, and what replaces it while its values stay: a trigger, or another type.
     identity: Digest,
     /// All but `written`.
     rest: Digest,
@@ -107,6 +108,10 @@ impl<'a> Trial<'a> {
         let (plan, focus) = (self.setup.plan, self.setup.focus);
         let value = match subject {
             Subject::Change(id, Facet::Arguments) => evaluator.arguments(&plan.change(*id).instance),
+            Subject::Change(id, Facet::Address) => {
+                return self
+                    .measured(Value::NULL, existence(evaluator, &plan.change(*id).instance, &|it| self.digest(it)).1);
+            }
             Subject::Change(id, facet) => {
                 let Some(footing) = self.footing(evaluator, *id) else { return Measure::default() };
                 return match (facet, focus.policy(*id)) {
@@ -122,6 +127,7 @@ impl<'a> Trial<'a> {
                 };
             }
             Subject::Output(at) => evaluator.root_output(&plan.outputs[*at].name).map(|written| written.value()),
+            Subject::Source(calls) => evaluator.computed_source(calls),
             Subject::Provider((module, key)) => {
                 evaluator.provider(module, key, &|name| !conventions::holds_defaults(name))
             }
@@ -146,9 +152,9 @@ impl<'a> Trial<'a> {
         }
         self.footings.borrow_mut().insert(id, None);
         let change = self.setup.plan.change(id);
-        let (mut exists, mut existence) = existence(evaluator, &change.instance, &|value| self.digest(value));
+        let (instance, (mut exists, mut existence)) = self.declared(evaluator, id);
         let body = (!attributes.is_empty())
-            .then(|| evaluator.resource(&change.instance, &|name| attributes.iter().any(|own| **own == *name)));
+            .then(|| evaluator.resource(instance, &|name| attributes.iter().any(|own| **own == *name)));
         let is_outline = matches!(body, Some(Some(Written::Body { complete: false, .. })));
         let mut written = body.flatten().map(|body| body.value()).unwrap_or_default();
         // A new object takes even what an update would ignore.
@@ -156,8 +162,7 @@ impl<'a> Trial<'a> {
         let counts = |path: &&Reference| {
             change.action == Action::Update || forcing.iter().any(|name| overlap(path, &[Step::Key(name.clone())]))
         };
-        for path in
-            lifecycle(evaluator, &change.instance).iter().flat_map(|lifecycle| &lifecycle.ignore_changes).filter(counts)
+        for path in lifecycle(evaluator, instance).iter().flat_map(|lifecycle| &lifecycle.ignore_changes).filter(counts)
         {
             written = written.map_at(path, &|_| Value::NULL);
         }
@@ -176,7 +181,8 @@ impl<'a> Trial<'a> {
             }
         }
         existence.is_blind |= is_outline;
-        let identity = existence.and(self.triggers(evaluator, id));
+        let types = self.setup.focus.retyped(id).iter().map(|name| Digest::of_type(written.field(name)));
+        let identity = types.fold(existence, Digest::and).and(self.triggers(evaluator, id));
         let forcing = forcing.iter().fold(identity, |all, name| all.and(self.digest(written.field(name))));
         let marks =
             self.setup.focus.marked(id).iter().map(|name| written.field(name).is_sensitive()).collect::<Vec<_>>();
@@ -191,6 +197,17 @@ impl<'a> Trial<'a> {
         let footing = Arc::new(Footing { exists, written, identity, rest, whole, forcing });
         self.footings.borrow_mut().insert(id, Some(footing.clone()));
         Some(footing)
+    }
+
+    /// The instance that sets a change's arguments, and whether it exists. Where an object that is moved and changed
+    /// lacks its new block, that is the old one, since the move by itself changes nothing.
+    fn declared(&self, evaluator: &mut Evaluator, id: ChangeId) -> (&'a Instance, (Option<bool>, Digest)) {
+        let instance = &self.setup.plan.change(id).instance;
+        let own = existence(evaluator, instance, &|value| self.digest(value));
+        match self.setup.focus.previous(id).filter(|old| evaluator.context().root.resource(old).is_some()) {
+            Some(old) if own.0 == Some(false) => (old, (Some(true), Digest::of(&true))),
+            _ => (instance, own),
+        }
     }
 
     fn triggers(&self, evaluator: &mut Evaluator, id: ChangeId) -> Digest {
@@ -245,14 +262,15 @@ impl<'a> Trial<'a> {
 
     /// The undone edits in the files that the provider reads, such as those of an archive.
     fn named_files(&self, instance: &Instance, written: &Value) -> Digest {
-        let digest = |path: &String| match self.supposed.files {
-            Some(files) => {
-                files.undone_below(path).map_or(Digest { hash: 0, is_blind: true }, |edits| Digest::of(&edits))
-            }
-            None => Digest::of(&self.input(Input::File(path)).is_some()),
+        if written.entries().is_empty() {
+            return Digest::default();
+        }
+        let named = NamedFiles::new(instance, written);
+        let Some(Patched { versions, undone }) = self.supposed.files else {
+            return Digest::of(&named.paths.iter().any(|path| self.input(Input::File(path)).is_some()));
         };
-        let paths = if written.entries().is_empty() { Vec::new() } else { named_paths(instance, written) };
-        paths.iter().map(digest).fold(Digest::default(), Digest::and)
+        let undone = |edits: Vec<_>| Digest::of(&Vec::from_iter(edits.into_iter().filter(|edit| undone.has(*edit))));
+        named.edits(versions).map_or(Digest { hash: 0, is_blind: true }, undone)
     }
 
     /// A data source that was read while planning has another result if it has other arguments.

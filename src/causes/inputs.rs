@@ -34,14 +34,16 @@ pub enum Input {
 pub struct Watched<'a> {
     pub variables: Vec<Str>,
     pub calls: Vec<Location>,
-    /// The data sources that ask somewhere else than before, so that any result may be new.
+    /// The data sources that an edit may give a new result.
     pub reads: Vec<&'a Instance>,
+    /// A data source that has no old result may have had one under another name.
+    pub doubts_first_reads: bool,
 }
 
 pub struct Inputs<'a> {
     plan: &'a Plan,
     secrets: &'a Secrets,
-    pub watched: Watched<'a>,
+    watched: Watched<'a>,
     /// By the name of its hole, with its value where that can tell whether it is the cause.
     named: RefCell<HashMap<Str, (Input, Option<Value>)>>,
 }
@@ -100,7 +102,9 @@ impl Hypothesis for Inputs<'_> {
         let (Member::State(resource), Some(result)) = (member, &planned) else { return planned };
         let old = self.plan.previous_read(&resource.instance);
         // With the binary plan, a data source that has no old result is new itself.
-        if resource.instance.resource.mode != Mode::Data || old.is_none() && self.plan.options.is_some() {
+        if resource.instance.resource.mode != Mode::Data
+            || old.is_none() && self.plan.options.is_some() && !self.watched.doubts_first_reads
+        {
             return planned;
         }
         let address = self.secrets.address(&resource.instance.to_string().into());

@@ -9,6 +9,7 @@ use foldhash::HashSet;
 
 use super::limits::MAX_CODE_BYTES;
 use super::templates::glob;
+use crate::address::Str;
 use crate::config::join_dir;
 use crate::eval::{File, Files};
 
@@ -98,6 +99,17 @@ impl Files for Commit {
             .filter_map(|entry| entry.split_once('\t'))
             .filter(|(about, _)| about.contains(" blob "));
         Some(files.map(|(_, name)| name).filter(|name| glob.is_match(name)).map(String::from).collect())
+    }
+
+    fn is_as_in_index(&self, path: &str) -> bool {
+        let staged = ask(&self.dir, &["--literal-pathspecs", "ls-files", "--stage", "--", path]).unwrap_or_default();
+        self.object(path, "blob").is_some_and(|(id, _)| staged.contains(&id))
+    }
+
+    fn executables(&self, path: &str) -> Option<Vec<Str>> {
+        let listing = ask(&self.dir, &["--literal-pathspecs", "ls-tree", "-r", "-z", &self.id, "--", path])?;
+        let files = listing.split('\0').filter_map(|entry| entry.strip_prefix("100755 ")?.split_once('\t'));
+        Some(files.map(|(_, name)| join_dir(name, "")).collect())
     }
 
     fn ignores(&self, path: &str) -> bool {

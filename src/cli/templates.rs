@@ -91,6 +91,17 @@ impl Files for Templates {
         }
         Some(names)
     }
+
+    #[cfg(unix)]
+    fn executables(&self, path: &str) -> Option<Vec<crate::address::Str>> {
+        use std::os::unix::fs::PermissionsExt;
+        let names = self.list(path, "**", ".")?.into_iter().chain([String::new()]);
+        let is_executable = |file: &str| {
+            let found = self.resolve(file, ".").and_then(|file| file.metadata().ok());
+            found.is_some_and(|it| it.is_file() && it.permissions().mode() & 0o100 != 0)
+        };
+        Some(names.map(|name| crate::config::join_dir(path, &name)).filter(|file| is_executable(file)).collect())
+    }
 }
 
 #[cfg(all(test, unix))]

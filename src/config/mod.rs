@@ -141,6 +141,8 @@ pub struct Dynamic {
 pub struct ModuleCall {
     /// As written, such as `./modules/network`.
     pub source: Str,
+    /// Only from source: its `source` and `version`, where they are no constants.
+    pub computed_source: Vec<Argument>,
     pub arguments: BTreeMap<Str, Argument>,
     pub repetition: Option<Repetition>,
     pub depends_on: Dependencies,

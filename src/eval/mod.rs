@@ -55,6 +55,16 @@ pub trait Files: Send + Sync {
     fn ignores(&self, _path: &str) -> bool {
         false
     }
+
+    /// Whether these are the files of a commit, and Git's index has this one just as that does.
+    fn is_as_in_index(&self, _path: &str) -> bool {
+        false
+    }
+
+    /// The paths of the files at or below `path` that may be executed. None where that is not known.
+    fn executables(&self, _path: &str) -> Option<Vec<Str>> {
+        None
+    }
 }
 
 pub struct File {
@@ -163,6 +173,17 @@ impl<'a> Evaluator<'a> {
         let scope = self.scope_of(outer)?;
         let repetition = self.module(scope).calls.get(&step.call)?.repetition.as_ref();
         Some(repetition.map(|one| self.collection(scope, one.argument())).unwrap_or_default())
+    }
+
+    /// What is no constant of the `source` and `version` of the last call on a path.
+    pub fn computed_source(&mut self, path: &[ModuleStep]) -> Option<Value> {
+        let (step, outer) = path.split_last()?;
+        let call = self.context.root.descend(outer)?.calls.get(&step.call)?;
+        call.computed_source
+            .iter()
+            .map(|it| self.argument(outer, it, None))
+            .collect::<Option<Vec<_>>>()
+            .map(Value::tuple)
     }
 
     /// The value of an argument in a module instance. `each` is its block's `for_each`, and a key in that.

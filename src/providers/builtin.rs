@@ -25,9 +25,9 @@ pub const TABLE: &[Row] = &[
         ("part", Ordered),
     ]),
     ("archive_file data.archive_file", &[("source excludes", Unordered)]),
-    ("archive_file data.archive_file", &[("source_dir source_file", NamesFiles)]),
+    ("archive_file data.archive_file", &[("source_dir source_file", NamesFiles), ("excludes", ExcludesFiles)]),
     ("data.local_file data.local_sensitive_file", &[("filename", NamesFiles)]),
-    ("data.external", &[("program query", NamesFiles)]),
+    ("data.external", &[("program query", NamesFiles), ("program", RunsProgram)]),
     ("local_file local_sensitive_file", &[
         ("filename", UniqueWithin(&[])),
         ("id content_md5 content_sha1 content_sha256 content_sha512 content_base64sha256 content_base64sha512",

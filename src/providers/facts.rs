@@ -46,6 +46,10 @@ pub enum Fact {
     Expiry,
     /// It names a file or a directory, or lists arguments that may, and the result depends on what is there.
     NamesFiles,
+    /// It lists patterns for the files that are left out of the directory that is named.
+    ExcludesFiles,
+    /// It names a program, which may read further files.
+    RunsProgram,
     /// Resources of these types manage members of it too. Each has an argument that holds an attribute of this resource.
     AlsoManagedBy { types: &'static str, argument: &'static str, attribute: &'static str },
     /// No two objects of the type can have the same value here, unless they differ in one of these arguments.

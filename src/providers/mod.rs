@@ -241,6 +241,14 @@ impl Knowledge {
         self.of(attribute).any(|fact| matches!(fact, Fact::NamesFiles))
     }
 
+    pub fn excludes_files(&self, attribute: &str) -> bool {
+        self.of(attribute).any(|fact| matches!(fact, Fact::ExcludesFiles))
+    }
+
+    pub fn runs_program(&self) -> bool {
+        self.all().any(|(_, fact)| matches!(fact, Fact::RunsProgram))
+    }
+
     /// Whether `other`, a resource of this type, manages a member of `attribute` in the resource with these values.
     pub fn is_also_managed_by(&self, attribute: &str, values: &Value, other_type: &str, other: &Value) -> bool {
         self.of(attribute).any(|fact| {

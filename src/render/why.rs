@@ -93,7 +93,7 @@ impl<'c, 'a> Chain<'c, 'a, '_> {
         let places = Sentence::list(reach.locations.iter().map(Sentence::of_code));
         let verb = match (is_edit, reach.owners.is_empty()) {
             _ if reach.is_unfollowed => {
-                " gives no value to follow. If it is edited, --base tells what that brings about."
+                " gives no change a value, but may matter in another way. If it is edited, --base tells how."
             }
             (true, _) => " is edited, which brings about:",
             (false, true) => " goes into no change in this plan.",

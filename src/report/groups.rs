@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use foldhash::{HashMap, HashSet};
 
 use super::model::Report;
-use crate::blame::{Blame, Culprit, Share};
+use crate::blame::{Blame, Culprit, Role, Share};
 use crate::plan::{Action, Owner};
 use crate::value::ChangeId;
 
@@ -23,7 +23,7 @@ pub enum Effect {
     Forgets,
     Updates,
     Creates,
-    /// It sets a value in an object that something else replaces.
+    /// It sets a value in an object that something else creates or replaces.
     Alters,
     MovesOrImports,
     Defers,
@@ -126,7 +126,8 @@ impl Report {
     fn effect(&self, owner: Owner, share: Option<&Share>) -> Effect {
         let Owner::Change(id) = owner else { return Effect::Output };
         match &self.change(id).action {
-            _ if share.is_some_and(|share| share.only_moves) => Effect::MovesOrImports,
+            _ if share.is_some_and(|share| share.role == Role::Moves) => Effect::MovesOrImports,
+            _ if share.is_some_and(|share| share.role == Role::Sets) => Effect::Alters,
             action if action.replaces() && share.is_some_and(|share| !share.forces_replacement) => Effect::Alters,
             action if action.replaces() && self.forecasts.needless.contains_key(&id) => Effect::ReplacesNeedlessly,
             action if action.replaces() => Effect::Replaces,

@@ -37,6 +37,16 @@ impl Digest {
         Digest { hash: hash(value), is_blind: false }
     }
 
+    /// What the digest of a value leaves out: the kinds of the collections in it.
+    pub fn of_type(value: &Value) -> Digest {
+        let own = match value.unmarked() {
+            Value::Sequence(items) => Digest::of(&std::mem::discriminant(&items.kind)),
+            Value::Object(entries) => Digest::of(&std::mem::discriminant(&entries.kind)),
+            _ => Digest::default(),
+        };
+        value.unmarked().children().map(Digest::of_type).fold(own, Digest::and)
+    }
+
     /// A hole for a value that would be made from what has this digest.
     pub fn hole(self) -> Value {
         Gap::Unseen(format!("{:x}", self.hash).into()).into()

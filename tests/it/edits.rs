@@ -93,7 +93,7 @@ fn an_edit_is_found_wherever_it_stands() {
     assert_blamed("edits-everywhere", &base, &expected);
     let text = compared("edits-everywhere", &base, &["--summary", "--full", "--var-file", "env/prod.tfvars"]);
     assert!(text.contains("no effect on this plan: main.tf:15 in var.stage.default (overridden)"), "{text}");
-    assert!(text.contains("sets a value in the replacement of terraform_data.replaced"), "{text}");
+    assert!(text.contains("sets a value in the new terraform_data.replaced"), "{text}");
 }
 
 #[test]
@@ -145,6 +145,44 @@ fn an_edit_that_works_at_a_distance_is_not_taken_for_an_outside_cause() {
         "terraform_data.replaced main.tf:24",
     ];
     assert_eq!(blamed("edits-indirect", &base_of("edits-indirect")), expected);
+}
+
+#[test]
+#[cfg(unix)]
+fn a_refactoring_is_told_from_the_edit_or_the_outside_cause_beside_it() {
+    use std::os::unix::fs::PermissionsExt;
+    let case = "edits-and-refactors";
+    let base = base_of(case);
+    fs::set_permissions(base.dir.path().join("tool/run"), fs::Permissions::from_mode(0o644)).unwrap();
+    let expected = [
+        "terraform_data.by_code code/app.txt:1",
+        "terraform_data.by_helper helper.sh:2",
+        "terraform_data.by_line_ends ends.txt:1",
+        "terraform_data.by_mode tool/run:1",
+        "terraform_data.by_renamed_read data",
+        "terraform_data.counted[0] main.tf:9 main.tf:31",
+        "terraform_data.new_name main.tf:9 main.tf:22 moved.tf:7",
+        "terraform_data.reader main.tf:9",
+        "terraform_data.retyped main.tf:14",
+        "module.chosen.terraform_data.size main.tf:10",
+        "module.extracted.terraform_data.this main.tf:17 moved.tf:2 variable",
+    ];
+    assert_eq!(blamed(case, &base), expected);
+    let text = compared(case, &base, &["--summary", "--full"]);
+    assert!(text.contains("moves or imports module.extracted.terraform_data.this"), "{text}");
+    assert!(text.contains("moves or imports terraform_data.counted[0]"), "{text}");
+    assert!(text.contains("no effect on this plan: code/notes.md:1.\n"), "{text}");
+    let why = stdout(&["why", "local.flavour", &format!("{case}/plan.json"), "--source", &format!("{case}/config")]);
+    assert!(why.contains("may matter in another way"), "{why}");
+}
+
+#[test]
+fn an_edit_only_sets_a_value_in_what_the_base_creates_too() {
+    let base = Scratch::of(&testdata("two-resources").join("config"));
+    base.edit("main.tf", "terraform_data.one.output", "\"other\"");
+    let text = compared("two-resources", &base, &["--summary"]);
+    assert!(text.contains("in terraform_data.two.input\n      sets a value in the new terraform_data.two"), "{text}");
+    assert!(text.contains("never applied\n      creates terraform_data.one, terraform_data.two"), "{text}");
 }
 
 #[test]
@@ -234,7 +272,7 @@ fn why_does_not_clear_a_line_that_it_cannot_follow() {
     let why = |case: &str, question| {
         stdout(&["why", question, &format!("{case}/plan.json"), "--source", &format!("{case}/config")])
     };
-    assert!(why("edits-indirect", "main.tf:2").starts_with("main.tf:2 gives no value to follow."));
+    assert!(why("edits-indirect", "main.tf:2").starts_with("main.tf:2 gives no change a value, but may matter"));
     assert!(why("edits-indirect", "answer.json:1").contains("terraform_data.by_command"));
     let case = "edits-refactoring";
     assert!(why(case, "refactoring.tf:19").contains("--base tells"));
@@ -294,6 +332,28 @@ fn a_revision_is_compared_from_its_merge_base() {
         let (_, errors) = outcome(in_checkout(clone.path()).arg(&plan).args(["--base", revision]), 1);
         assert!(errors.contains("shallow") && errors.contains("fetch-depth: 0"), "{errors}");
     }
+}
+
+#[test]
+#[cfg(unix)]
+fn git_tells_an_edit_of_modes_and_line_ends_from_its_own_conversion() {
+    let (case, repository) = (testdata("edits-and-refactors"), tempfile::tempdir().unwrap());
+    let (top, infra) = (repository.path(), repository.path().join("infra"));
+    git(top, &["init", "-q", "-b", "main"]);
+    copy(&case.join("config"), &infra);
+    fs::write(infra.join("ends.txt"), "one\n").unwrap();
+    git(top, &["add", "-A"]);
+    git(top, &["update-index", "--chmod=-x", "infra/tool/run"]);
+    git(top, &["commit", "-qm", "base"]);
+    fs::write(infra.join("ends.txt"), "one\r\n").unwrap();
+    let summary = || outcome(in_checkout(top).arg(case.join("plan.json")).args(["--base", "main", "--summary"]), 0).0;
+    let text = summary();
+    assert!(
+        text.contains("* tool/run:1\n      replaces terraform_data.by_mode") && !text.contains("ends.txt:1"),
+        "{text}"
+    );
+    git(top, &["-c", "core.autocrlf=false", "add", "infra/ends.txt"]);
+    assert!(summary().contains("* ends.txt:1\n      replaces terraform_data.by_line_ends"));
 }
 
 #[test]

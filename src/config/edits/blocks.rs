@@ -128,7 +128,7 @@ pub fn digest(block: &LabelledBlock) -> u64 {
     hash(&(&block.name, &block.labels, parts(&block.section)))
 }
 
-fn parts(section: &Section) -> Vec<u64> {
+pub fn parts(section: &Section) -> Vec<u64> {
     let arguments = section.arguments.iter().map(|(name, argument)| hash(&(name, &argument.expr)));
     arguments.chain(section.blocks.iter().map(digest)).collect()
 }

@@ -8,8 +8,10 @@ mod expressions;
 mod list;
 mod module;
 mod refactorings;
+mod renames;
 mod text;
 
 pub use list::{EditId, Edits, Side, Undone};
 pub use module::{FilePatch, ModulePatch, RENAME};
+pub use renames::Renames;
 pub use text::TextPatch;

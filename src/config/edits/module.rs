@@ -6,6 +6,7 @@ use super::blocks::{ArgumentPatch, BlockPatch, SectionPatch, digest, place};
 use super::expressions::Presence;
 use super::list::{EditId, Edits, Side, Undone};
 use super::refactorings::{self, EditedRefactorings};
+use super::renames::{self, Renames};
 use crate::address::{ResourceName, Str};
 use crate::config::hcl::declarations::{declare, resource_name};
 use crate::config::hcl::merge::{Merged, Name};
@@ -37,20 +38,27 @@ pub struct FilePatch {
 
 impl ModulePatch {
     /// `renamed` gives the old name of each block that the plan moves, as in `module.a` or `aws_vpc.main`.
-    pub fn new(dir: &str, versions: [Vec<File>; 2], renamed: &BTreeMap<String, String>, edits: &mut Edits) -> Self {
+    pub fn new(dir: &str, versions: [Vec<File>; 2], renamed: &Renames, edits: &mut Edits) -> Self {
         let [base, head] = differing(versions);
         for (side, files) in [(Side::Base, &base), (Side::Head, &head)] {
             let texts = files.iter().filter_map(|file| Some((join_dir(dir, &file.name), file.text.as_ref().ok()?)));
             texts.for_each(|(file, text)| edits.add_text(&file, side, text));
         }
-        let ((base, base_faults, _), (head, head_faults, _)) =
+        let ((mut base, base_faults, _), (head, head_faults, _)) =
             threads::both(|| hcl::merged(dir, base), || hcl::merged(dir, head));
         let mut patch = ModulePatch::default();
         patch.faults.extend(base_faults.into_iter().map(|fault| (Side::Base, fault)));
         patch.faults.extend(head_faults.into_iter().map(|fault| (Side::Head, fault)));
         // All that such a file declares would look added or removed.
         if patch.faults.is_empty() {
-            patch.add_blocks(&base, &head, renamed, edits);
+            let [old, new] = [&base, &head].map(|side| BTreeSet::from_iter(side.blocks.keys().map(address)));
+            let is_rename = |(name, former): &(String, String)| {
+                new.contains(name) && !old.contains(name) && old.contains(former) && !new.contains(former)
+            };
+            let renamed =
+                renamed.clone().into_iter().chain(renames::of_data_sources(&base, &head)).filter(is_rename).collect();
+            renames::respell(&mut base, &renamed);
+            patch.add_blocks(&base, &head, &renamed, edits);
             patch.add_values(&base, &head, edits);
             patch.add_backend(base.backend.as_ref(), head.backend.as_ref(), edits);
             patch.refactorings = refactorings::compare(&base.refactorings, &head.refactorings, edits);
@@ -58,13 +66,13 @@ impl ModulePatch {
         patch
     }
 
-    fn add_blocks(&mut self, base: &Merged, head: &Merged, renamed: &BTreeMap<String, String>, edits: &mut Edits) {
+    fn add_blocks(&mut self, base: &Merged, head: &Merged, renamed: &Renames, edits: &mut Edits) {
         let mut old: BTreeMap<String, &LabelledBlock> =
             base.blocks.iter().map(|(name, one)| (address(name), one)).collect();
         let new: BTreeMap<String, &LabelledBlock> =
             head.blocks.iter().map(|(name, one)| (address(name), one)).collect();
         for (name, block) in &new {
-            let former = renamed.get(name).filter(|former| !old.contains_key(name) && !new.contains_key(*former));
+            let former = renamed.get(name);
             let patch = edits.within(name, |edits| match old.remove(former.unwrap_or(name)) {
                 Some(base) if digest(base) == digest(block) => None,
                 Some(base) => {

@@ -123,6 +123,8 @@ fn block(LabelledBlock { name, labels, mut section, location, .. }: LabelledBloc
 
 fn call(mut section: Section, location: Location) -> ModuleCall {
     let mut settings = section.take_block("lifecycle");
+    let named = ["source", "version"].into_iter().filter_map(|name| section.arguments.get(name));
+    let computed_source = named.filter(|argument| !matches!(argument.expr, Expr::Literal(_))).cloned().collect();
     let source = match section.arguments.remove("source").map(|source| source.expr) {
         Some(Expr::Literal(Value::String(source))) => source,
         _ => Str::default(),
@@ -137,6 +139,7 @@ fn call(mut section: Section, location: Location) -> ModuleCall {
     ModuleCall {
         providers,
         source,
+        computed_source,
         repetition: repetition(&mut section, &mut settings),
         depends_on: depends_on(&mut section),
         arguments: section.unescaped().arguments,

@@ -72,6 +72,7 @@ impl Comparison<'_> {
             this.repetition(&mut planned.repetition, source.repetition.as_ref());
             this.depends_on(&mut planned.depends_on, &source.depends_on);
             planned.providers.clone_from(&source.providers);
+            planned.computed_source.clone_from(&source.computed_source);
             planned.location.clone_from(&source.location);
         });
     }

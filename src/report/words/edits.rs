@@ -153,7 +153,7 @@ pub fn effect(report: &Report, effect: Effect, owners: &[Owner], named: usize) -
         Effect::Forgets => plain("forgets ").then(names),
         Effect::Updates => plain("updates ").then(names),
         Effect::Creates => plain("creates ").then(names),
-        Effect::Alters => plain("sets a value in the replacement of ").then(names),
+        Effect::Alters => plain("sets a value in the new ").then(names),
         Effect::MovesOrImports => plain("moves or imports ").then(names),
         Effect::Defers if are_counted => plain(&format!("defers {}", counted(owners.len(), "data source"))),
         Effect::Defers => plain("defers ").then(names),

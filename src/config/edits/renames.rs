@@ -1,0 +1,82 @@
+//! Spells the base's references as the head does, so that a line which only follows a rename is no edit.
+
+use std::collections::BTreeMap;
+
+use foldhash::HashMap;
+
+use super::blocks::parts;
+use crate::config::hcl::merge::Merged;
+use crate::config::hcl::{LabelledBlock, Section};
+use crate::config::{Access, Expr, TemplatePart};
+use crate::value::digest::hash;
+
+/// The old name of each block by its new one, as references spell them.
+pub type Renames = BTreeMap<String, String>;
+
+/// The data sources that only the head has, where one that only the base has is just the same. They need no `moved` block.
+pub fn of_data_sources(base: &Merged, head: &Merged) -> Renames {
+    let only_in = |own: &Merged, other: &Merged| {
+        let blocks = own.blocks.iter().filter(|(name, _)| &*name.0 == "data" && !other.blocks.contains_key(name));
+        let content = |block: &LabelledBlock| hash(&(block.labels.first(), parts(&block.section)));
+        Vec::from_iter(blocks.map(|(_, block)| (content(block), format!("data.{}", block.labels.join(".")))))
+    };
+    let mut old: HashMap<u64, String> = only_in(base, head).into_iter().collect();
+    only_in(head, base).into_iter().filter_map(|(content, name)| Some((name, old.remove(&content)?))).collect()
+}
+
+pub fn respell(base: &mut Merged, renames: &Renames) {
+    let names = Names(renames.iter().map(|(new, old)| (&**old, &**new)).collect());
+    if !renames.is_empty() {
+        base.blocks.values_mut().for_each(|block| names.section(&mut block.section));
+        base.locals.values_mut().for_each(|local| names.expr(&mut local.expr));
+    }
+}
+
+/// The new names by the old.
+struct Names<'a>(HashMap<&'a str, &'a str>);
+
+impl Names<'_> {
+    fn section(&self, section: &mut Section) {
+        section.arguments.values_mut().for_each(|argument| self.expr(&mut argument.expr));
+        section.blocks.iter_mut().for_each(|block| self.section(&mut block.section));
+    }
+
+    fn expr(&self, expr: &mut Expr) {
+        let parts: Vec<&mut Expr> = match expr {
+            Expr::Literal(_) | Expr::Opaque(_) | Expr::Name(_) => Vec::new(),
+            Expr::Traversal(base, accesses) => {
+                self.reference(base, accesses);
+                let keys =
+                    accesses.iter_mut().filter_map(|it| if let Access::Index(key) = it { Some(key) } else { None });
+                keys.chain([&mut **base]).collect()
+            }
+            Expr::Template(parts) => Vec::from_iter(parts.iter_mut().filter_map(|part| match part {
+                TemplatePart::Interpolation(inner) | TemplatePart::Join(inner) => Some(inner),
+                TemplatePart::Text(_) => None,
+            })),
+            Expr::Tuple(items) => items.iter_mut().collect(),
+            Expr::Object(entries) => entries.iter_mut().flat_map(|(key, value)| [key, value]).collect(),
+            Expr::Call(call) => call.arguments.iter_mut().collect(),
+            Expr::Not(operand) | Expr::Negate(operand) => vec![operand],
+            Expr::Binary(_, operands) => operands.iter_mut().collect(),
+            Expr::Conditional(parts) => parts.iter_mut().collect(),
+            Expr::For(it) => {
+                [&mut it.collection, &mut it.value].into_iter().chain(&mut it.key).chain(&mut it.condition).collect()
+            }
+        };
+        parts.into_iter().for_each(|part| self.expr(part));
+    }
+
+    /// Only the last part of a name can differ: an object that changes its type has other attributes.
+    fn reference(&self, base: &Expr, accesses: &mut [Access]) -> Option<()> {
+        let (kind, name) = match (base, accesses) {
+            (Expr::Name(root), [Access::Attribute(kind), Access::Attribute(name), ..]) if &**root == "data" => {
+                (format!("data.{kind}."), name)
+            }
+            (Expr::Name(root), [Access::Attribute(name), ..]) => (format!("{root}."), name),
+            _ => return None,
+        };
+        *name = self.0.get(&*format!("{kind}{name}"))?.strip_prefix(&kind)?.into();
+        Some(())
+    }
+}

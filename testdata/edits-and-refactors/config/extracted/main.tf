@@ -1,0 +1,5 @@
+variable "stage" {}
+
+resource "terraform_data" "this" {
+  triggers_replace = var.stage
+}
