@@ -59,8 +59,7 @@ pub fn find(bench: &Bench, causes: &Causes, forecasts: &Forecasts, secrets: &Sec
     let remainders = remainders(bench, setup, &ends, &suspects, &refactored, secrets);
     add_inherited(bench, setup, &ends, &remainders, &mut suspects);
     for (id, edits) in refactored.asked {
-        // An object that is moved to where nothing is declared is destroyed by that.
-        let facet = if plan.change(id).action.removes() { Facet::Whole } else { Facet::Address };
+        let facet = if plan.change(id).action == Action::Forget { Facet::Whole } else { Facet::Address };
         suspects.entry(Subject::Change(id, facet)).or_default().extend(named(edits));
     }
     let blind = ends.subjects.iter().zip(&ends.head.0).filter(|(_, measure)| measure.digest.is_blind);

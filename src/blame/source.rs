@@ -1,11 +1,11 @@
 //! The whole configuration, with any choice of its edits undone.
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 
 use super::files::Versions;
 use super::unit::{EditedUnit, UnitPlace};
 use super::variables::Variables;
-use crate::address::{Instance, ModuleStep, Str};
+use crate::address::{Instance, Mode, ModuleStep, Str};
 use crate::config::edits::{EditId, FilePatch, ModulePatch, Renames, Side, Undone};
 use crate::config::hcl::{self, Fault};
 use crate::config::{Module, join_dir};
@@ -67,14 +67,17 @@ impl Source {
         let mut source =
             Source { root: Module::default(), variables, patches, compared, upgrades, lock_file, missing, faults };
         if !unit.is_some_and(|unit| unit.is_downloaded) {
-            source.compare(root, Vec::new(), versions, plan, &renamed(plan, root));
+            let objects = plan.changes.iter().filter(|change| change.instance.resource.mode == Mode::Managed);
+            let calls_with_objects = objects.flat_map(|it| &it.instance.module).map(|step| &step.call).collect();
+            let names = Names { renamed: renamed(plan, root), calls_with_objects };
+            source.compare(root, Vec::new(), versions, plan, &names);
         }
         let mut base = root.clone();
         source.undo(&mut base, &Undone::all(), None);
         Source { root: base, ..source }
     }
 
-    fn compare(&mut self, module: &Module, calls: Vec<Str>, versions: &Versions, plan: &Plan, renamed: &Renamed) {
+    fn compare(&mut self, module: &Module, calls: Vec<Str>, versions: &Versions, plan: &Plan, names: &Names) {
         let Some(dir) = module.dir.clone().filter(|_| module.has_source_code) else { return };
         if !self.patches.contains_key(&dir) {
             let files = [versions.base, versions.head].map(|files| module_files(files, &dir, plan.engine));
@@ -85,7 +88,8 @@ impl Source {
             let mut patch = ModulePatch::new(
                 &dir,
                 files,
-                renamed.get(&dir).unwrap_or(&Renames::new()),
+                names.renamed.get(&dir).unwrap_or(&Renames::new()),
+                &names.calls_with_objects,
                 &mut locked(&versions.edits),
             );
             self.faults.append(&mut patch.faults);
@@ -100,7 +104,7 @@ impl Source {
             if let Some(location) = call.location.clone().filter(|_| !edits.is_empty()) {
                 self.upgrades.push(Upgrade { calls: inner, location, edits });
             } else if call.is_local() && patch.edits_of(&format!("module.{name}")).is_empty() {
-                self.compare(&call.module, inner, versions, plan, renamed);
+                self.compare(&call.module, inner, versions, plan, names);
             }
         }
     }
@@ -145,6 +149,12 @@ impl Source {
             self.compared.iter().flat_map(|(_, dir)| self.patches[dir].edits_in(&format!("required_providers.{name}")));
         locked.chain(required).collect()
     }
+}
+
+/// What the plan tells of which blocks are renamed.
+struct Names<'a> {
+    renamed: Renamed,
+    calls_with_objects: HashSet<&'a Str>,
 }
 
 /// By directory, the old name of each resource and call that the plan moves within its module.

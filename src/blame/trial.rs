@@ -109,8 +109,9 @@ impl<'a> Trial<'a> {
         let value = match subject {
             Subject::Change(id, Facet::Arguments) => evaluator.arguments(&plan.change(*id).instance),
             Subject::Change(id, Facet::Address) => {
-                return self
-                    .measured(Value::NULL, existence(evaluator, &plan.change(*id).instance, &|it| self.digest(it)).1);
+                let both = [&plan.change(*id).instance].into_iter().chain(focus.previous(*id));
+                let hashes = both.map(|instance| existence(evaluator, instance, &|it| self.digest(it)).1.hole());
+                Some(Value::tuple(hashes))
             }
             Subject::Change(id, facet) => {
                 let Some(footing) = self.footing(evaluator, *id) else { return Measure::default() };

@@ -59,7 +59,9 @@ impl<'a> Inputs<'a> {
         let mut found = Vec::new();
         for (input, value) in walker.walk(written).unseen.iter().filter_map(|name| named.get(name)) {
             let text = value.as_ref().and_then(scalar_text);
-            let shows = |side| text.as_deref().map(str::trim).is_some_and(|text| text.len() > 2 && holds(side, text));
+            // A short text may stand in a longer one by chance.
+            let holds = |side, text: &str| if text.len() > 2 { holds(side, text) } else { is_just(side, text) };
+            let shows = |side| text.as_deref().map(str::trim).is_some_and(|text| holds(side, text));
             let is_cause = match input {
                 Input::Data { certain: false, .. } => {
                     shows(after) && !shows(before) || before.is_null() && after.is_null()
@@ -131,4 +133,8 @@ impl Hypothesis for Inputs<'_> {
 fn holds(value: &Value, text: &str) -> bool {
     scalar_text(value).is_some_and(|own| own.contains(text))
         || value.unmarked().children().any(|child| holds(child, text))
+}
+
+fn is_just(value: &Value, text: &str) -> bool {
+    !text.is_empty() && scalar_text(value).is_some_and(|own| *own == *text)
 }

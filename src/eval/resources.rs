@@ -32,8 +32,12 @@ impl<'a> Evaluator<'a> {
             let observe = |member: &Member<'a>| Some((inventory.instance(*member).key.clone(), this.observe(*member)?));
             let observed: Vec<_> = members.iter().filter_map(observe).collect();
             let declared = module.resources.get(&name);
-            if let ([(None, only)], Some(None)) = (&observed[..], declared.map(|it| &it.repetition)) {
-                return only.clone();
+            match (&observed[..], declared.map(|it| &it.repetition)) {
+                ([(None, only)], Some(None)) => return only.clone(),
+                // In a trial that undoes a `count`, the object is the one that Terraform moves by itself.
+                ([(Some(Step::Index(0)), only)], Some(None)) if module.has_source_code => return only.clone(),
+                ([(None, only)], Some(Some(Repetition::Count(_)))) => return Value::tuple([only.clone()]),
+                _ => {}
             }
             let missing = Value::from(Gap::Missing(name.to_string().into()));
             let Some(declared) = declared else { return missing };

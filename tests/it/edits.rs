@@ -156,20 +156,27 @@ fn a_refactoring_is_told_from_the_edit_or_the_outside_cause_beside_it() {
     fs::set_permissions(base.dir.path().join("tool/run"), fs::Permissions::from_mode(0o644)).unwrap();
     let expected = [
         "terraform_data.by_code code/app.txt:1",
+        "terraform_data.by_flagged requested",
         "terraform_data.by_helper helper.sh:2",
         "terraform_data.by_line_ends ends.txt:1",
         "terraform_data.by_mode tool/run:1",
+        "terraform_data.by_prefix renames.tf:12",
+        "terraform_data.by_query renames.tf:3",
         "terraform_data.by_renamed_read data",
         "terraform_data.counted[0] main.tf:9 main.tf:31",
-        "terraform_data.new_name main.tf:9 main.tf:22 moved.tf:7",
+        "terraform_data.flagged[0] renames.tf:20 requested",
+        "terraform_data.new_name main.tf:9 main.tf:22 moved.tf:6",
         "terraform_data.reader main.tf:9",
         "terraform_data.retyped main.tf:14",
         "module.chosen.terraform_data.size main.tf:10",
-        "module.extracted.terraform_data.this main.tf:17 moved.tf:2 variable",
+        "module.extracted.terraform_data.this main.tf:17 main.tf:-17 moved.tf:1 variable",
+        "module.workers.terraform_data.node[0] renames.tf:27 renames.tf:32",
+        "module.workers.terraform_data.node[1] renames.tf:27 renames.tf:29 renames.tf:32",
     ];
     assert_eq!(blamed(case, &base), expected);
     let text = compared(case, &base, &["--summary", "--full"]);
     assert!(text.contains("moves or imports module.extracted.terraform_data.this"), "{text}");
+    assert!(text.contains("* renames.tf:29 in module.workers.size\n      destroys"), "{text}");
     assert!(text.contains("moves or imports terraform_data.counted[0]"), "{text}");
     assert!(text.contains("no effect on this plan: code/notes.md:1.\n"), "{text}");
     let why = stdout(&["why", "local.flavour", &format!("{case}/plan.json"), "--source", &format!("{case}/config")]);

@@ -4,6 +4,7 @@
 
 mod align;
 mod blocks;
+mod entries;
 mod expressions;
 mod list;
 mod module;
@@ -11,7 +12,7 @@ mod refactorings;
 mod renames;
 mod text;
 
-pub use list::{EditId, Edits, Side, Undone};
+pub use list::{Edit, EditId, Edits, Side, Undone};
 pub use module::{FilePatch, ModulePatch, RENAME};
 pub use renames::Renames;
 pub use text::TextPatch;

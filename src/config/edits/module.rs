@@ -2,6 +2,8 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use foldhash::HashSet;
+
 use super::blocks::{ArgumentPatch, BlockPatch, SectionPatch, digest, place};
 use super::expressions::Presence;
 use super::list::{EditId, Edits, Side, Undone};
@@ -38,7 +40,13 @@ pub struct FilePatch {
 
 impl ModulePatch {
     /// `renamed` gives the old name of each block that the plan moves, as in `module.a` or `aws_vpc.main`.
-    pub fn new(dir: &str, versions: [Vec<File>; 2], renamed: &Renames, edits: &mut Edits) -> Self {
+    pub fn new(
+        dir: &str,
+        versions: [Vec<File>; 2],
+        renamed: &Renames,
+        calls_with_objects: &HashSet<&Str>,
+        edits: &mut Edits,
+    ) -> Self {
         let [base, head] = differing(versions);
         for (side, files) in [(Side::Base, &base), (Side::Head, &head)] {
             let texts = files.iter().filter_map(|file| Some((join_dir(dir, &file.name), file.text.as_ref().ok()?)));
@@ -55,8 +63,12 @@ impl ModulePatch {
             let is_rename = |(name, former): &(String, String)| {
                 new.contains(name) && !old.contains(name) && old.contains(former) && !new.contains(former)
             };
-            let renamed =
-                renamed.clone().into_iter().chain(renames::of_data_sources(&base, &head)).filter(is_rename).collect();
+            let renamed = renamed
+                .clone()
+                .into_iter()
+                .chain(renames::without_objects(&base, &head, calls_with_objects))
+                .filter(is_rename)
+                .collect();
             renames::respell(&mut base, &renamed);
             patch.add_blocks(&base, &head, &renamed, edits);
             patch.add_values(&base, &head, edits);
@@ -198,7 +210,7 @@ fn differing([mut base, mut head]: [Vec<File>; 2]) -> [Vec<File>; 2] {
 }
 
 /// As a reference spells it.
-fn address((keyword, labels): &Name) -> String {
+pub fn address((keyword, labels): &Name) -> String {
     match &**keyword {
         "resource" => labels.join("."),
         "variable" => format!("var.{}", labels.join(".")),

@@ -2,9 +2,11 @@
 
 use std::collections::BTreeMap;
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 
 use super::blocks::parts;
+use super::module::address;
+use crate::address::Str;
 use crate::config::hcl::merge::Merged;
 use crate::config::hcl::{LabelledBlock, Section};
 use crate::config::{Access, Expr, TemplatePart};
@@ -13,15 +15,32 @@ use crate::value::digest::hash;
 /// The old name of each block by its new one, as references spell them.
 pub type Renames = BTreeMap<String, String>;
 
-/// The data sources that only the head has, where one that only the base has is just the same. They need no `moved` block.
-pub fn of_data_sources(base: &Merged, head: &Merged) -> Renames {
-    let only_in = |own: &Merged, other: &Merged| {
-        let blocks = own.blocks.iter().filter(|(name, _)| &*name.0 == "data" && !other.blocks.contains_key(name));
-        let content = |block: &LabelledBlock| hash(&(block.labels.first(), parts(&block.section)));
-        Vec::from_iter(blocks.map(|(_, block)| (content(block), format!("data.{}", block.labels.join(".")))))
+/// The data sources and the calls without objects that have another name in the head. They need no `moved` block.
+/// Of those of one type or source, two are one if they are just the same, or if they are the only two left.
+pub fn without_objects(base: &Merged, head: &Merged, calls_with_objects: &HashSet<&Str>) -> Renames {
+    let kind = |block: &LabelledBlock| match (&*block.name, block.labels.first()?) {
+        ("data", type_name) => Some(hash(type_name)),
+        ("module", name) if !calls_with_objects.contains(name) => {
+            Some(hash(&block.section.arguments.get("source")?.expr))
+        }
+        _ => None,
     };
-    let mut old: HashMap<u64, String> = only_in(base, head).into_iter().collect();
-    only_in(head, base).into_iter().filter_map(|(content, name)| Some((name, old.remove(&content)?))).collect()
+    let mut by_kind: HashMap<u64, [Vec<(u64, String)>; 2]> = HashMap::default();
+    for (side, [own, other]) in [[base, head], [head, base]].into_iter().enumerate() {
+        for (name, block) in own.blocks.iter().filter(|(name, _)| !other.blocks.contains_key(name)) {
+            let Some(kind) = kind(block) else { continue };
+            by_kind.entry(kind).or_default()[side].push((hash(&parts(&block.section)), address(name)));
+        }
+    }
+    let mut renames = Renames::new();
+    for [old, mut new] in by_kind.into_values() {
+        let mut old: HashMap<u64, String> = old.into_iter().collect();
+        new.retain(|(content, name)| old.remove(content).map(|former| renames.insert(name.clone(), former)).is_none());
+        if let ([(_, name)], 1) = (&new[..], old.len()) {
+            renames.extend(old.into_values().map(|former| (name.clone(), former)));
+        }
+    }
+    renames
 }
 
 pub fn respell(base: &mut Merged, renames: &Renames) {

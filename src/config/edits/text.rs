@@ -3,9 +3,11 @@
 use std::ops::Range;
 
 use foldhash::HashMap;
+use serde::de::IgnoredAny;
 use similar::{Algorithm, DiffTag};
 
 use super::align::align;
+use super::entries::{self, DataFile, is_data_file};
 use super::list::{EditId, Edits, Side, Undone, is_remark};
 use crate::address::Str;
 use crate::value::Location;
@@ -15,11 +17,13 @@ use crate::value::digest::hash;
 const MAX_COMPARED_LINES: usize = 20_000;
 
 /// Lines of the base, and the lines of the head that stand in their place.
-type Hunk = (Range<usize>, Range<usize>);
+pub type Hunk = (Range<usize>, Range<usize>);
 
 pub struct TextPatch {
     /// Stretches of the base and the head, with the edit between them if they differ.
     runs: Vec<(Option<EditId>, [String; 2])>,
+    /// A comma then comes and goes with the next line, and is no edit.
+    is_json: bool,
 }
 
 impl TextPatch {
@@ -28,36 +32,57 @@ impl TextPatch {
         let [old, new] = [base.0, head.0].map(|text| text.split_inclusive('\n').collect::<Vec<_>>());
         let (mut runs, mut moved) = (Vec::new(), HashMap::default());
         let mut open: Option<(EditId, isize)> = None;
-        for (removed, added) in hunks(&old, &new, is_structured(&head.1.file)) {
+        // A template may have that ending too.
+        let is_json = head.1.file.ends_with(".json") && serde_json::from_str::<IgnoredAny>(head.0).is_ok();
+        let data = is_data_file(&head.1.file).then(|| [DataFile::new(&old), DataFile::new(&new)]);
+        let hunks = match &data {
+            _ if strays(&old, &new) > MAX_COMPARED_LINES => vec![(0..old.len(), 0..new.len())],
+            Some([old, new]) => entries::hunks(old, new),
+            None => hunks(&old, &new),
+        };
+        for (removed, added) in hunks {
             let texts = [old[removed.clone()].concat(), new[added.clone()].concat()];
-            if texts[0] == texts[1] {
+            let [bare_old, bare_new] = texts.each_ref().map(|text| text.trim_end().trim_end_matches(','));
+            if texts[0] == texts[1] || is_json && bare_old == bare_new && !bare_new.is_empty() {
                 runs.push((None, texts));
                 continue;
             }
-            let place = |lines: &[&str], range: &Range<usize>, start: &Location| {
-                let line = range.clone().find(|at| !is_remark(&squeezed(lines[*at]))).unwrap_or(range.start);
-                Location { file: start.file.clone(), line: start.line + line }
+            let (own, side, lines, range, start) = match added.is_empty() {
+                true => (0, Side::Base, &old, removed, base.1),
+                false => (1, Side::Head, &new, added, head.1),
             };
-            let (location, side) = match added.is_empty() {
-                true => (place(&old, &removed, base.1), Side::Base),
-                false => (place(&new, &added, head.1), Side::Head),
-            };
+            let first = range.clone().find(|at| !is_remark(&squeezed(lines[*at]))).unwrap_or(range.start);
+            // An entry that is moved and edited stands at the line that is edited.
+            let line = data.as_ref().and_then(|data| data[own].own_line(range, &data[1 - own])).unwrap_or(first);
+            let location = Location { file: start.file.clone(), line: start.line + line };
             let [was, is] = texts.each_ref().map(|text| content(text));
-            // Lines that are removed here and added there are one edit, which may change nothing.
-            let moved_lines = (was.is_empty() != is.is_empty()).then(|| was.clone() + &is);
-            let partner = moved_lines.as_ref().and_then(|lines| moved.remove(&(lines.clone(), !added.is_empty())));
-            let id = open.map(|(id, _)| id).or(partner).unwrap_or_else(|| edits.add_line(location, side, was == is));
-            edits.all[id.0].is_quiet |= partner.is_some();
-            moved.extend(moved_lines.filter(|_| partner.is_none()).map(|lines| ((lines, added.is_empty()), id)));
+            // Lines that are removed here and added there are one edit, which may change nothing. An entry goes by its
+            // first line, since undoing only its removal would leave the file with two of it.
+            let lines = was.clone() + &is;
+            let name = (was.is_empty() != is.is_empty())
+                .then(|| data.as_ref().map_or(hash(&lines), |data| data[own].names[first]));
+            let partner: Option<(EditId, String)> = name.and_then(|name| moved.remove(&(name, 1 - own)));
+            let id = open.map(|(id, _)| id).or(partner.as_ref().map(|(id, _)| *id));
+            let id = id.unwrap_or_else(|| edits.add_line(location.clone(), side, was == is));
+            let edit = &mut edits.all[id.0];
+            match partner {
+                Some((_, other)) if other == lines => edit.is_quiet = true,
+                Some(_) if side == Side::Head => (edit.location, edit.side) = (location, side),
+                Some(_) => {}
+                None => moved.extend(name.map(|name| ((name, own), (id, lines)))),
+            }
             let depth = open.map_or(0, |(_, depth)| depth) + depth(&is) - depth(&was);
             open = (has_brackets && depth != 0).then_some((id, depth));
             runs.push((Some(id), texts));
         }
-        TextPatch { runs }
+        TextPatch { runs, is_json }
     }
 
     pub fn text(&self, undone: &Undone) -> String {
-        self.runs.iter().map(|(edit, texts)| &*texts[usize::from(!edit.is_some_and(|edit| undone.has(edit)))]).collect()
+        let is_base = self.edits().all(|edit| undone.has(edit));
+        let side = |edit: &Option<EditId>| usize::from(!edit.map_or(is_base, |edit| undone.has(edit)));
+        let text: String = self.runs.iter().map(|(edit, texts)| &*texts[side(edit)]).collect();
+        if self.is_json && !is_base { entries::with_commas(&text) } else { text }
     }
 
     pub fn edits(&self) -> impl Iterator<Item = EditId> {
@@ -72,11 +97,8 @@ impl TextPatch {
 }
 
 /// Cuts both texts into matching stretches. Lines that are replaced one for one are a stretch each.
-fn hunks(old: &[&str], new: &[&str], has_entries: bool) -> Vec<Hunk> {
+fn hunks(old: &[&str], new: &[&str]) -> Vec<Hunk> {
     let [old_keys, new_keys] = [old, new].map(|lines| lines.iter().map(|line| squeezed(line)).collect::<Vec<_>>());
-    if old.len().max(new.len()) > MAX_COMPARED_LINES && strays(&old_keys, &new_keys) > MAX_COMPARED_LINES {
-        return vec![(0..old.len(), 0..new.len())];
-    }
     let mut hunks = Vec::new();
     for operation in similar::capture_diff_slices(Algorithm::Patience, &old_keys, &new_keys) {
         let (tag, removed, added) = operation.as_tag_tuple();
@@ -85,57 +107,94 @@ fn hunks(old: &[&str], new: &[&str], has_entries: bool) -> Vec<Hunk> {
         } else if tag == DiffTag::Equal {
             hunks.push((removed, added));
         } else {
-            split(old, new, (removed, added), has_entries, &mut hunks);
+            split(old, new, (removed, added), &mut hunks);
         }
     }
     hunks
 }
 
-/// Keeps apart what only happens to stand together: a line that sets the same key as before, and in a data file,
-/// each entry that comes or goes.
-fn split(old: &[&str], new: &[&str], (removed, added): Hunk, has_entries: bool, hunks: &mut Vec<Hunk>) {
+/// Keeps a line that sets the same key as before apart from what only happens to stand beside it.
+fn split(old: &[&str], new: &[&str], (removed, added): Hunk, hunks: &mut Vec<Hunk>) {
     let key = |line: &&str| Vec::from_iter(line.split_once([':', '=']).map(|(key, _)| hash(key.trim_end())));
-    let indent = |line: &str| line.len() - line.trim_start().len();
-    let (mut i, mut j) = (removed.start, added.start);
-    // The indent of the entry that the last hunk is a part of, if it may go on.
-    let mut open: Option<usize> = None;
+    let (mut i, mut j, mut is_open) = (removed.start, added.start, false);
     for pair in align(&old[removed], &new[added], hash, key) {
         let (next_i, next_j) = (i + usize::from(pair.0.is_some()), j + usize::from(pair.1.is_some()));
-        let line = if pair.1.is_some() { new[j] } else { old[i] };
-        let is_paired = pair.0.is_some() && pair.1.is_some();
-        let goes_on =
-            |own| !has_entries || indent(line) > own || is_remark(line.trim()) || line.trim().starts_with(['}', ']']);
-        match hunks.last_mut().filter(|_| !is_paired && open.is_some_and(goes_on)) {
+        let is_alone = pair.0.is_none() || pair.1.is_none();
+        match hunks.last_mut().filter(|_| is_alone && is_open) {
             Some((removed, added)) => (removed.end, added.end) = (next_i, next_j),
-            None => {
-                hunks.push((i..next_i, j..next_j));
-                open = (!is_paired).then(|| indent(line));
-            }
+            None => hunks.push((i..next_i, j..next_j)),
         }
-        (i, j) = (next_i, next_j);
+        (i, j, is_open) = (next_i, next_j, is_alone);
     }
 }
 
-fn is_structured(file: &str) -> bool {
-    [".yaml", ".yml", ".json", ".csv"].iter().any(|ending| file.ends_with(ending))
-}
-
-/// How many lines lie between the common start and the common end.
-fn strays(old: &[String], new: &[String]) -> usize {
-    let start = old.iter().zip(new).take_while(|(a, b)| a == b).count();
-    let end = old.iter().rev().zip(new.iter().rev()).take_while(|(a, b)| a == b).count();
-    old.len().max(new.len()).saturating_sub(start + end)
+/// How many lines of either text the other lacks.
+fn strays(old: &[&str], new: &[&str]) -> usize {
+    let mut surplus: HashMap<&str, isize> = HashMap::default();
+    for (lines, step) in [(old, 1), (new, -1)] {
+        lines.iter().for_each(|line| *surplus.entry(line.trim()).or_default() += step);
+    }
+    surplus.into_values().map(isize::unsigned_abs).sum()
 }
 
 /// Without white space, and without the empty comments that stand for line ends in parsed HCL.
-fn squeezed(line: &str) -> String {
+pub fn squeezed(line: &str) -> String {
     line.trim().trim_start_matches("*/").trim_end_matches("/*").split_whitespace().collect()
 }
 
 fn content(text: &str) -> String {
-    text.lines().map(squeezed).filter(|line| !is_remark(line)).collect()
+    text.lines().map(squeezed).filter(|line| !is_remark(line)).collect::<String>().replace(',', "")
 }
 
 fn depth(text: &str) -> isize {
     text.matches(['(', '[', '{']).count() as isize - text.matches([')', ']', '}']).count() as isize
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+    use proptest::test_runner::{Config, RngAlgorithm, TestRng, TestRunner};
+    use serde_json::{Value, json};
+
+    use super::*;
+
+    fn lines_of_edits(file: &str, base: &str, head: &str) -> Vec<(usize, Side)> {
+        let mut edits = Edits::default();
+        TextPatch::of_file(&file.into(), base, head, &mut edits);
+        edits.all.iter().map(|edit| (edit.location.line, edit.side)).collect()
+    }
+
+    #[test]
+    fn an_edit_stands_in_its_own_entry_among_others_that_look_alike() {
+        let users = |users: &[(&str, &str)]| {
+            String::from_iter(users.iter().map(|(name, team)| format!("- name: {name}\n  role: dev\n  team: {team}\n")))
+        };
+        let base = users(&[("a", "x"), ("b", "x"), ("c", "x"), ("d", "x")]);
+        let head = users(&[("b", "x"), ("c", "x"), ("d", "y"), ("a", "z")]);
+        assert_eq!(lines_of_edits("users.yaml", &base, &head), [(12, Side::Head), (9, Side::Head)]);
+
+        let (base, head) = ("db:\n  zone: a\nold:\n  zone: q\n", "db:\n  zone: a\n  note: b\nnew:\n  zone: q\n");
+        assert_eq!(lines_of_edits("services.yaml", base, head), [(3, Side::Head), (4, Side::Head)]);
+        assert_eq!(lines_of_edits("list.json", "[\n  1\n]\n", "[\n  1,\n  2\n]\n"), [(3, Side::Head)]);
+    }
+
+    #[test]
+    fn json_parses_with_any_choice_of_its_edits_undone() {
+        let document = (0..3u8).prop_map(Value::from).prop_recursive(3, 30, 4, |inner| {
+            let list = prop::collection::vec(inner.clone(), 0..4).prop_map(Value::from);
+            list.boxed().prop_union(prop::collection::btree_map("[a-d]", inner, 0..4).prop_map(|it| json!(it)).boxed())
+        });
+        let config = Config { failure_persistence: None, ..Config::default() };
+        let mut runner = TestRunner::new_with_rng(config, TestRng::deterministic_rng(RngAlgorithm::ChaCha));
+        let check = |(base, head, choice): (Value, Value, u64)| {
+            let [base, head] = [base, head].map(|value| format!("{:#}\n", json!({ "all": value })));
+            let patch = TextPatch::of_file(&"a.json".into(), &base, &head, &mut Edits::default());
+            let exceptions = patch.edits().filter(|edit| choice >> (edit.0 % 64) & 1 == 1).collect();
+            let mixed = patch.text(&Undone { others: false, exceptions });
+            prop_assert!(serde_json::from_str::<Value>(&mixed).is_ok(), "{mixed}");
+            prop_assert_eq!(patch.text(&Undone::all()), base);
+            Ok(())
+        };
+        runner.run(&(document.clone(), document, any::<u64>()), check).unwrap();
+    }
 }

@@ -176,6 +176,9 @@ impl<'a> Layout<'a, '_> {
             (Action::NoOp | Action::Open, _) if change.import.is_some() => plain("will be imported"),
             (Action::NoOp | Action::Open, _) => plain("is unchanged"),
             (Action::Other(_), _) => ["has an ", "unrecognized action", ""],
+            (_, Some(Reason::Tainted)) if self.report.engine == Engine::OpenTofu => {
+                ["is tainted, so it must be ", "replaced", ""]
+            }
             (_, Some(Reason::Tainted)) => ["is tainted, so must be ", "replaced", ""],
             (_, Some(Reason::Requested)) => ["will be ", "replaced", ", as requested"],
             (_, Some(Reason::Triggered)) => ["will be ", "replaced", " due to changes in replace_triggered_by"],

@@ -1,0 +1,5 @@
+variable "prefix" {}
+
+output "name" {
+  value = "${var.prefix}-app"
+}
