@@ -27,7 +27,7 @@ mod variables;
 mod verdicts;
 
 pub use definitions::{Definition, Definitions};
-pub use model::{Blame, Culprit, Idle, Line, Outside, Repository, Role, Share, Verdict};
+pub use model::{Blame, Culprit, Idle, Line, Outside, Repository, Role, Share};
 pub use probe::{Reach, reach};
 pub use unit::UnitPlace;
 
