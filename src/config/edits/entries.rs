@@ -41,7 +41,7 @@ impl<'a> DataFile<'a> {
             around.truncate(around.partition_point(|(own, _)| indent.is_none_or(|indent| *own < indent)));
             // A member of a list that starts on the next line goes by that.
             let next = bare.get(at + 1).filter(|_| matches!(&**text, "{" | "[" | "-"));
-            let name = hash(&(around.last(), text, next.map(|(text, _)| text)));
+            let name = hash(&(around.last().map(|(_, name)| name), text, next.map(|(text, _)| text)));
             around.extend(indent.map(|indent| (indent, name)));
             *counts.entry(name).or_default() += 1;
             names.push(name);
@@ -58,6 +58,16 @@ impl<'a> DataFile<'a> {
 
     fn closes(&self, at: usize) -> bool {
         self.bare[at].0.starts_with(['}', ']'])
+    }
+
+    /// Whether the lines below are a text in YAML, in which indents count.
+    fn starts_text(&self, at: usize) -> bool {
+        self.bare[at].0.trim_end_matches(|c: char| c.is_ascii_digit() || c == '-' || c == '+').ends_with(['|', '>'])
+    }
+
+    /// The indent of the first entry among these lines, in characters.
+    fn margin(&self, lines: &Range<usize>) -> Option<isize> {
+        lines.clone().find_map(|at| self.bare[at].1).map(|indent| indent.cast_signed() / 2)
     }
 
     fn entries(&self, Range { mut start, end }: Range<usize>) -> Vec<Range<usize>> {
@@ -91,14 +101,16 @@ impl<'a> DataFile<'a> {
     }
 }
 
-pub fn hunks(old: &DataFile, new: &DataFile) -> Vec<Hunk> {
+/// Each comes with how far the base's lines must move to the right to fit among the head's.
+pub fn hunks(old: &DataFile, new: &DataFile) -> Vec<(Hunk, isize)> {
     let mut hunks = Vec::new();
-    add_hunks([old, new], (0..old.lines.len(), 0..new.lines.len()), &mut hunks);
+    add_hunks([old, new], (0..old.lines.len(), 0..new.lines.len()), 0, &mut hunks);
     hunks
 }
 
-fn add_hunks([old, new]: [&DataFile; 2], (removed, added): Hunk, hunks: &mut Vec<Hunk>) {
+fn add_hunks([old, new]: [&DataFile; 2], (removed, added): Hunk, outer_shift: isize, hunks: &mut Vec<(Hunk, isize)>) {
     let (mut i, mut j) = (removed.start, added.start);
+    let shift = new.margin(&added).zip(old.margin(&removed)).map_or(outer_shift, |(new, old)| new - old);
     let [olds, news] = [(old, removed), (new, added)]
         .map(|(file, lines)| Vec::from_iter(file.entries(lines).into_iter().map(|entry| (file, entry))));
     let digest = |(file, entry): &(&DataFile, Range<usize>)| {
@@ -107,23 +119,38 @@ fn add_hunks([old, new]: [&DataFile; 2], (removed, added): Hunk, hunks: &mut Vec
     for (one, other) in align(&olds, &news, digest, |(file, entry)| file.parts(entry)) {
         let (was, is) = (one.map_or(i..i, |at| olds[at].1.clone()), other.map_or(j..j, |at| news[at].1.clone()));
         (i, j) = (was.end, is.end);
-        if was.is_empty() || is.is_empty() || old.lines[was.clone()] == new.lines[is.clone()] {
-            hunks.push((was, is));
+        if old.lines[was.clone()] == new.lines[is.clone()] {
+            hunks.push(((was, is), 0));
+        } else if was.is_empty() || is.is_empty() {
+            hunks.push(((was, is), shift));
         } else if old.is_moved(&was, new, &is) || new.is_moved(&is, old, &was) {
-            hunks.extend([(was, is.start..is.start), (i..i, is)]);
+            hunks.extend([((was, is.start..is.start), shift), ((i..i, is), 0)]);
         } else {
             let inside = (old.inside(&was), new.inside(&is));
             let ends = (inside.0.end..i, inside.1.end..j);
             let bracket = |file: &DataFile, end: &Range<usize>| end.clone().next().map(|at| file.bare[at].0.clone());
-            if inside.0.is_empty() || inside.1.is_empty() || bracket(old, &ends.0) != bracket(new, &ends.1) {
-                hunks.push((was, is));
+            if inside.0.is_empty()
+                || inside.1.is_empty()
+                || new.starts_text(is.start)
+                || old.starts_text(was.start)
+                || bracket(old, &ends.0) != bracket(new, &ends.1)
+            {
+                hunks.push(((was, is), shift));
             } else {
-                hunks.push((was.start..was.start + 1, is.start..is.start + 1));
-                add_hunks([old, new], inside, hunks);
-                hunks.push(ends);
+                hunks.push(((was.start..was.start + 1, is.start..is.start + 1), shift));
+                add_hunks([old, new], inside, shift, hunks);
+                hunks.push((ends, shift));
             }
         }
     }
+}
+
+pub fn shifted(lines: &[&str], shift: isize) -> String {
+    let line = |line: &&str| match line.trim_start_matches(' ') {
+        rest if rest.trim().is_empty() => line.to_string(),
+        rest => " ".repeat((line.len() - rest.len()).saturating_add_signed(shift)) + rest,
+    };
+    lines.iter().map(line).collect()
 }
 
 /// JSON with a comma after just those lines that need one.

@@ -22,6 +22,9 @@ pub type Hunk = (Range<usize>, Range<usize>);
 pub struct TextPatch {
     /// Stretches of the base and the head, with the edit between them if they differ.
     runs: Vec<(Option<EditId>, [String; 2])>,
+    /// The base as it is. In `runs` a data file's has the indents of the head, and all that differs in those is one edit.
+    base: String,
+    indents: Option<EditId>,
     /// A comma then comes and goes with the next line, and is no edit.
     is_json: bool,
 }
@@ -36,12 +39,14 @@ impl TextPatch {
         let is_json = head.1.file.ends_with(".json") && serde_json::from_str::<IgnoredAny>(head.0).is_ok();
         let data = is_data_file(&head.1.file).then(|| [DataFile::new(&old), DataFile::new(&new)]);
         let hunks = match &data {
-            _ if strays(&old, &new) > MAX_COMPARED_LINES => vec![(0..old.len(), 0..new.len())],
+            _ if strays(&old, &new) > MAX_COMPARED_LINES => vec![((0..old.len(), 0..new.len()), 0)],
             Some([old, new]) => entries::hunks(old, new),
-            None => hunks(&old, &new),
+            None => hunks(&old, &new).into_iter().map(|hunk| (hunk, 0)).collect(),
         };
-        for (removed, added) in hunks {
-            let texts = [old[removed.clone()].concat(), new[added.clone()].concat()];
+        let indented = hunks.iter().find(|((_, added), shift)| *shift != 0 && !added.is_empty());
+        let indents = indented.map(|((_, added), _)| Location { line: head.1.line + added.start, ..head.1.clone() });
+        for ((removed, added), shift) in hunks {
+            let texts = [entries::shifted(&old[removed.clone()], shift), new[added.clone()].concat()];
             let [bare_old, bare_new] = texts.each_ref().map(|text| text.trim_end().trim_end_matches(','));
             if texts[0] == texts[1] || is_json && bare_old == bare_new && !bare_new.is_empty() {
                 runs.push((None, texts));
@@ -75,18 +80,23 @@ impl TextPatch {
             open = (has_brackets && depth != 0).then_some((id, depth));
             runs.push((Some(id), texts));
         }
-        TextPatch { runs, is_json }
+        let indents = indents.map(|location| edits.add_line(location, Side::Head, true));
+        TextPatch { runs, base: base.0.into(), indents, is_json }
     }
 
     pub fn text(&self, undone: &Undone) -> String {
-        let is_base = self.edits().all(|edit| undone.has(edit));
-        let side = |edit: &Option<EditId>| usize::from(!edit.map_or(is_base, |edit| undone.has(edit)));
+        if self.edits().all(|edit| undone.has(edit)) {
+            return self.base.clone();
+        }
+        let side = |edit: &Option<EditId>| usize::from(!edit.is_some_and(|edit| undone.has(edit)));
         let text: String = self.runs.iter().map(|(edit, texts)| &*texts[side(edit)]).collect();
-        if self.is_json && !is_base { entries::with_commas(&text) } else { text }
+        // Other indents make another text that decodes to the same, and so does an empty line.
+        let end = if self.indents.is_some_and(|edit| undone.has(edit)) { "\n" } else { "" };
+        (if self.is_json { entries::with_commas(&text) } else { text }) + end
     }
 
     pub fn edits(&self) -> impl Iterator<Item = EditId> {
-        self.runs.iter().filter_map(|(edit, _)| *edit)
+        self.runs.iter().filter_map(|(edit, _)| *edit).chain(self.indents)
     }
 
     /// For two versions of a file.
@@ -139,7 +149,12 @@ fn strays(old: &[&str], new: &[&str]) -> usize {
 
 /// Without white space, and without the empty comments that stand for line ends in parsed HCL.
 pub fn squeezed(line: &str) -> String {
-    line.trim().trim_start_matches("*/").trim_end_matches("/*").split_whitespace().collect()
+    line.trim_start_matches('\u{feff}')
+        .trim()
+        .trim_start_matches("*/")
+        .trim_end_matches("/*")
+        .split_whitespace()
+        .collect()
 }
 
 fn content(text: &str) -> String {
@@ -176,6 +191,19 @@ mod tests {
         let (base, head) = ("db:\n  zone: a\nold:\n  zone: q\n", "db:\n  zone: a\n  note: b\nnew:\n  zone: q\n");
         assert_eq!(lines_of_edits("services.yaml", base, head), [(3, Side::Head), (4, Side::Head)]);
         assert_eq!(lines_of_edits("list.json", "[\n  1\n]\n", "[\n  1,\n  2\n]\n"), [(3, Side::Head)]);
+    }
+
+    #[test]
+    fn other_indents_are_one_quiet_edit_and_an_undone_line_takes_them() {
+        let base = "users:\n- name: a\n  team: x\n- name: b\n  team: x\nend: 1\n";
+        let head = "users:\n    - name: a\n      team: y\nend: 1\n";
+        let mut edits = Edits::default();
+        let patch = TextPatch::of_file(&"users.yaml".into(), base, head, &mut edits);
+        let found = edits.all.iter().map(|edit| (edit.location.line, edit.side, edit.is_quiet));
+        assert_eq!(Vec::from_iter(found), [(3, Side::Head, false), (4, Side::Base, false), (2, Side::Head, true)]);
+        let undone = Undone { others: false, exceptions: [EditId(0), EditId(1)].into_iter().collect() };
+        assert_eq!(patch.text(&undone), "users:\n    - name: a\n      team: x\n    - name: b\n      team: x\nend: 1\n");
+        assert_eq!(patch.text(&Undone::all()), base);
     }
 
     #[test]
