@@ -16,6 +16,7 @@ use crate::compare::{Comparison, Storage, Verdict};
 use crate::config::edits::EditId;
 use crate::eval::Evaluator;
 use crate::plan::{Action, Plan, Reason, ResourceChange};
+use crate::providers::conventions::LABELS;
 use crate::redact::MASK;
 use crate::trace::Walker;
 use crate::value::digest::hash;
@@ -149,7 +150,14 @@ impl Inquiry<'_, '_> {
         let body = body.map(|body| body.value()).unwrap_or_default();
         let inputs = self.inputs(&body.within(path).unwrap_or(body), [&before, &after]);
         let provider = if head.is_null() { self.provider_edits(change) } else { Vec::new() };
-        self.first_of([self.refactored.behind(id, change), inputs, provider])
+        let mut suspects = self.first_of([self.refactored.behind(id, change), inputs, provider]);
+        // A replacement also shows the differences that the provider would overlook in the old object.
+        let is_kept_as_written =
+            attribute.is_some_and(|name| knowledge.takes_any_type(name) || LABELS.contains(&&**name));
+        if is_edited && change.action.replaces() && !change.is_forced_by(path) && !is_kept_as_written {
+            suspects.retain(|suspect| *suspect != Suspect::Outside(Outside::Unapplied));
+        }
+        suspects
     }
 
     fn suspects_of_whole(&mut self, id: ChangeId, cause: &Cause) -> Vec<Suspect> {

@@ -87,8 +87,10 @@ impl Footing {
             let inner = value.unmarked().children().map(|child| count(child, is_open));
             usize::from(value.as_str().is_some_and(|text| is_open(text))) + inner.sum::<usize>()
         }
-        let knowledge = plan.change(id).knowledge();
-        self.written.entries().iter().map(|(name, value)| count(value, &|text| knowledge.admits_all(name, text))).sum()
+        let (knowledge, planned) = (plan.change(id).knowledge(), &plan.change(id).after);
+        let text_of = |name: &str| planned.field(name).as_str().map(|text| &**text);
+        let arguments = self.written.entries().iter();
+        arguments.map(|(name, value)| count(value, &|text| knowledge.admits_all(name, text, text_of))).sum()
     }
 }
 

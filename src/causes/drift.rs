@@ -2,7 +2,7 @@
 
 use super::note::{Note, ValueChange};
 use super::search::{Search, keys_of_either};
-use crate::address::Step;
+use crate::address::{Step, Str};
 use crate::compare::{Comparison, Standard, Storage, Verdict};
 use crate::plan::{Action, ResourceChange};
 use crate::providers::Knowledge;
@@ -20,6 +20,8 @@ impl Search<'_> {
         }
         let mut undone = Vec::new();
         find(&change.knowledge(), &mut Vec::new(), [&drift.before, &drift.after, &change.after], &mut undone);
+        let is_ignored = |name: &Str| change.knowledge().ignores(name, [&drift.before, &drift.after]);
+        undone.retain(|one| !one.path.first().and_then(Step::as_key).is_some_and(is_ignored));
         for mirror in change.knowledge().mirrors() {
             // Once a default tag is edited, a refresh counts its old value among the resource's own tags.
             let defaults = drift.before.field(mirror.copy);

@@ -61,7 +61,8 @@ impl Search<'_> {
             let may_be_edited =
                 change.action == Action::Update && (after.is_empty() || may_hide_blocks && !after.has_hole());
             let is_mirror = change.knowledge().mirrored_by(name).is_some_and(differs);
-            if !is_mirror && (!place.now.is_null() || may_be_edited) {
+            let is_ignored = change.knowledge().ignores(name, [&change.before, &change.after]);
+            if !is_mirror && !is_ignored && (!place.now.is_null() || may_be_edited) {
                 self.compare(&place, &mut found);
             }
         }

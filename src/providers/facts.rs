@@ -30,6 +30,8 @@ pub enum Fact {
     Respelled(Respell),
     /// The same, in a resource that passes this test.
     RespelledIf(fn(&Value) -> bool, Respell),
+    /// It means nothing in a resource that passes this test, and the provider reads back another value.
+    IgnoredIf(fn(&Value) -> bool),
     /// The provider repeats this attribute in it, with other things, in a way that we cannot compute.
     Repeats(&'static str),
     /// While it is unknown, the provider tells Terraform that it will not be null.
@@ -56,6 +58,8 @@ pub enum Fact {
     UniqueWithin(&'static [&'static str]),
     /// The ranges of addresses in it are let in.
     Admits,
+    /// The same, where this argument has this text.
+    AdmitsIf(&'static str, &'static str),
     /// Another value of it makes a new object.
     Replaces,
     /// Another value of it is an update in place.

@@ -190,6 +190,11 @@ impl Knowledge {
         })
     }
 
+    /// Whether the provider overlooks this argument on both sides of a change.
+    pub fn ignores(&self, argument: &str, sides: [&Value; 2]) -> bool {
+        self.of(argument).any(|fact| matches!(fact, Fact::IgnoredIf(test) if sides.into_iter().all(test)))
+    }
+
     /// Whether it is a data source whose result any command or file may change.
     pub fn reads_anything(&self) -> bool {
         self.all().any(|(_, fact)| matches!(fact, Fact::ReadsAnything))
@@ -232,9 +237,13 @@ impl Knowledge {
         listed.or((conventions::LABELS.contains(&argument) && argument != "description").then_some(false))
     }
 
-    /// Whether this text, somewhere in `argument`, lets in every address.
-    pub fn admits_all(&self, argument: &str, text: &str) -> bool {
-        matches!(text, "0.0.0.0/0" | "::/0") && self.of(argument).any(|fact| matches!(fact, Fact::Admits))
+    /// Whether this text, somewhere in `argument`, lets in every address. `text_of` gives the resource's other arguments.
+    pub fn admits_all<'a>(&self, argument: &str, text: &str, text_of: impl Fn(&str) -> Option<&'a str>) -> bool {
+        let admits = |fact| match fact {
+            Fact::AdmitsIf(other, wanted) => text_of(other) == Some(wanted),
+            _ => matches!(fact, Fact::Admits),
+        };
+        matches!(text, "0.0.0.0/0" | "::/0") && self.of(argument).any(admits)
     }
 
     pub fn names_files(&self, attribute: &str) -> bool {

@@ -44,14 +44,14 @@ pub(super) fn add(report: &mut Report) {
 }
 
 fn openings(change: &Change, edits: &[CauseEdit]) -> Vec<Note> {
+    let text_of = |name: &str| plain(&change.after.entries().iter().find(|(key, _)| **key == *name)?.1);
     let mut found = Vec::new();
     for edit in edits {
         let CauseEdit::Value { value, .. } = edit else { continue };
         let (knowledge, argument) =
             (about_type(change.mode, &change.type_name), value.path.first().and_then(Step::as_key));
-        let admits = |side: Option<&Redacted>| {
-            side.is_some_and(|side| has_text(side, &|text| argument.is_some_and(|it| knowledge.admits_all(it, text))))
-        };
+        let is_open = |text: &str| argument.is_some_and(|it| knowledge.admits_all(it, text, text_of));
+        let admits = |side: Option<&Redacted>| side.is_some_and(|side| has_text(side, &is_open));
         let whole = value.sides.iter().filter(|_| value.leaves.is_empty());
         let whole = whole.map(|[before, after]| (value.path.to_string(), Some(before), Some(after)));
         let leaves = value.leaves.iter().filter_map(|leaf| match leaf {

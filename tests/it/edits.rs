@@ -184,6 +184,21 @@ fn a_refactoring_is_told_from_the_edit_or_the_outside_cause_beside_it() {
 }
 
 #[test]
+fn a_value_that_the_provider_respells_is_no_outside_cause_of_a_replacement() {
+    let expected = [
+        "aws_network_acl_rule.https main.tf:5",
+        "aws_security_group.web main.tf:2",
+        "aws_security_group_rule.any_protocol main.tf:2",
+        "aws_security_group_rule.https[\"egress\"] main.tf:4",
+        "aws_security_group_rule.https[\"ingress\"] main.tf:3",
+    ];
+    let base = base_of("edits-rules");
+    assert_eq!(blamed("edits-rules", &base), expected);
+    let text = compared("edits-rules", &base, &["--summary", "--full"]);
+    assert!(!text.contains("from_port"), "{text}");
+}
+
+#[test]
 fn an_edit_only_sets_a_value_in_what_the_base_creates_too() {
     let base = Scratch::of(&testdata("two-resources").join("config"));
     base.edit("main.tf", "terraform_data.one.output", "\"other\"");
@@ -411,4 +426,11 @@ fn an_opening_names_the_one_line_that_makes_it() {
     assert_eq!(marks.matches("This line opens aws_security_group.proxy to every address").count(), 1, "{marks}");
     let text = compared("aws-day-two", &base, &["--summary"]);
     assert!(text.contains("* main.tf:12 in local.ingress\n      opens aws_security_group.proxy to every"), "{text}");
+}
+
+#[test]
+fn a_rule_of_either_direction_opens_only_if_it_is_for_ingress() {
+    let text = compared("edits-rules", &base_of("edits-rules"), &["--summary"]);
+    assert!(!text.lines().any(|line| line.contains("opens") && line.contains("egress")), "{text}");
+    assert!(text.contains("https[\"ingress\"] opens cidr_blocks to every address, from main.tf:3"), "{text}");
 }

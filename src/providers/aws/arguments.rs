@@ -12,6 +12,7 @@ pub const ARGUMENTS: &[Row] = &[
     ("aws_*", &[("ingress egress route", AttributeAsBlocks)]),
     ("aws_ssm_parameter data.aws_ssm_parameter", &[("value", PlainTextIf(is_not_secure_string))]),
     ("data.aws_s3_object data.aws_lambda_invocation data.aws_cloudformation_stack", &[("body result outputs", LacksMarks)]),
+    ("aws_security_group_rule", &[("from_port to_port", IgnoredIf(is_for_all_protocols))]),
     ("aws_ecs_task_definition", &[
         ("container_definitions", RespelledIf(is_awsvpc, respelled_for_awsvpc)),
         ("container_definitions", Respelled(respelled)),
@@ -53,6 +54,7 @@ pub const ARGUMENTS: &[Row] = &[
     ("aws_eks_node_group", &[("node_group_name", UniqueWithin(&["region", "cluster_name"]))]),
     ("aws_security_group aws_default_security_group", &[("ingress", Admits)]),
     ("aws_vpc_security_group_ingress_rule", &[("cidr_ipv4 cidr_ipv6", Admits)]),
+    ("aws_security_group_rule", &[("cidr_blocks ipv6_cidr_blocks", AdmitsIf("type", "ingress"))]),
     ("aws_eks_cluster", &[("vpc_config", Admits)]),
     ("aws_security_group", &[("name", UniqueWithin(&["region", "vpc_id"]))]),
     ("aws_subnet", &[("cidr_block", UniqueWithin(&["vpc_id"]))]),
@@ -134,6 +136,10 @@ pub const ARGUMENTS: &[Row] = &[
     ("aws_wafv2_web_acl", &[("rule text_transformation", Unordered)]),
     ("aws_wafv2_ip_set", &[("addresses", Unordered)]),
 ];
+
+fn is_for_all_protocols(rule: &Value) -> bool {
+    rule.field("protocol").as_str().is_some_and(|protocol| matches!(&**protocol, "-1" | "all"))
+}
 
 fn is_not_secure_string(parameter: &Value) -> bool {
     parameter.field("type").as_str().is_some_and(|kind| &**kind != "SecureString")
