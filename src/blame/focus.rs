@@ -186,7 +186,7 @@ impl Parts {
             retyped: names(change, |name| {
                 (is_unexplained || is_forcing(name)) && before.field(name).same(after.field(name))
             }),
-            previous: change.previous_address.as_ref().and_then(|address| Some(Instance::parse(address)?.0)),
+            previous: change.previous_instance(),
             attributes,
             marked,
             ..Parts::default()

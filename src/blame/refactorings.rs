@@ -4,7 +4,7 @@ use foldhash::{HashMap, HashSet};
 
 use super::outside::{Suspect, named};
 use super::source::Source;
-use crate::address::{Instance, Parts};
+use crate::address::Parts;
 use crate::config::Module;
 use crate::config::edits::{EditId, RENAME, Side};
 use crate::config::refactoring::{Refactoring, covers};
@@ -40,7 +40,7 @@ pub fn find(plan: &Plan, root: &Module, source: &Source) -> Refactored {
     // Where the base would move the objects that the head destroys, and by which edits it no longer does.
     let mut destinations: HashMap<Parts, Vec<EditId>> = HashMap::default();
     for (id, change) in plan.changes().filter(|(_, change)| change.action != Action::NoOp || is_refactored(change)) {
-        let previous = change.previous_address.as_ref().and_then(|address| Some(Instance::parse(address)?.0));
+        let previous = change.previous_instance();
         let mut asked = Vec::new();
         if let Some(previous) = &previous {
             asked.extend(head.follow(previous.parts()).1);
@@ -118,10 +118,10 @@ impl<'a> Blocks<'a> {
         let (mut used, mut edits) = (HashSet::default(), Vec::new());
         loop {
             let next = self.around(&address).find_map(|(start, blocks)| {
-                let moves = (start + 1..=address.len())
+                let mut moves = (start + 1..=address.len())
                     .rev()
                     .filter_map(|end| Some((end, blocks.moves.get(&address[start..end])?)));
-                moves.into_iter().find(|(_, (to, _))| used.insert(to.as_ptr())).map(|(end, block)| (start..end, *block))
+                moves.find(|(_, (to, _))| used.insert(to.as_ptr())).map(|(end, block)| (start..end, *block))
             });
             let Some((from, (to, own))) = next else { return (address, edits) };
             address.splice(from, to.iter().cloned());

@@ -164,8 +164,7 @@ fn renamed(plan: &Plan, root: &Module) -> Renamed {
     let mut renamed = Renamed::default();
     for change in &plan.changes {
         let new = &change.instance;
-        let old = change.previous_address.as_ref().and_then(|address| Instance::parse(address));
-        let Some((old, _)) = old.filter(|(old, _)| old.module.len() == new.module.len()) else { continue };
+        let Some(old) = change.previous_instance().filter(|old| old.module.len() == new.module.len()) else { continue };
         let names = |one: &Instance| {
             one.module
                 .iter()

@@ -15,7 +15,7 @@ use crate::threads::locked;
 pub fn assemble(case: &Case, bench: &Bench, Findings { suspects, blind, idle }: Findings) -> Blame {
     let (plan, edits) = (case.context.inventory.plan, &locked(&bench.versions.edits).all);
     // A plan that leaves things out may leave out what an edit reaches.
-    let is_partial = plan.errored || plan.complete == Some(false) || plan.is_targeted() || plan.plans_nothing;
+    let is_partial = plan.is_partial() || plan.plans_nothing;
     let sees_all = case.trusts_source && blind.is_empty() && !is_partial && case.causes.left_out.is_empty();
     let idle: HashSet<EditId> = idle.into_iter().filter(|_| sees_all).collect();
     let named = suspects.iter().filter(|(subject, _)| subject.owner().is_some()).flat_map(|(_, all)| edit_ids(all));

@@ -18,11 +18,12 @@ impl Search<'_> {
             let expiry = drift.knowledge().expiry().map(|name| self.secrets.value(drift.before.field(name)));
             return Some(expiry.map_or(Note::UndoesDeletion, Note::Expired));
         }
+        let knowledge = change.knowledge();
         let mut undone = Vec::new();
-        find(&change.knowledge(), &mut Vec::new(), [&drift.before, &drift.after, &change.after], &mut undone);
-        let is_ignored = |name: &Str| change.knowledge().ignores(name, [&drift.before, &drift.after]);
+        find(&knowledge, &mut Vec::new(), [&drift.before, &drift.after, &change.after], &mut undone);
+        let is_ignored = |name: &Str| knowledge.ignores(name, [&drift.before, &drift.after]);
         undone.retain(|one| !one.path.first().and_then(Step::as_key).is_some_and(is_ignored));
-        for mirror in change.knowledge().mirrors() {
+        for mirror in knowledge.mirrors() {
             // Once a default tag is edited, a refresh counts its old value among the resource's own tags.
             let defaults = drift.before.field(mirror.copy);
             let was_default = |one: &Undone| {

@@ -42,6 +42,7 @@ impl Search<'_> {
         let prior = self.changed_before.resource(&change.instance, &differs);
         let exact_prior = self.prior.resource(&change.instance, &differs);
         let may_hide_blocks = matches!(now, None | Some(Written::Body { complete: false, .. }));
+        let knowledge = change.knowledge();
         let mut found = Differences::default();
         for (name, after) in change.after.entries().iter().filter(|(name, _)| differs(name)) {
             let [now, prior, exact_prior] =
@@ -60,8 +61,8 @@ impl Search<'_> {
             // or stands in a `dynamic` block that we cannot see.
             let may_be_edited =
                 change.action == Action::Update && (after.is_empty() || may_hide_blocks && !after.has_hole());
-            let is_mirror = change.knowledge().mirrored_by(name).is_some_and(differs);
-            let is_ignored = change.knowledge().ignores(name, [&change.before, &change.after]);
+            let is_mirror = knowledge.mirrored_by(name).is_some_and(differs);
+            let is_ignored = knowledge.ignores(name, [&change.before, &change.after]);
             if !is_mirror && !is_ignored && (!place.now.is_null() || may_be_edited) {
                 self.compare(&place, &mut found);
             }

@@ -60,8 +60,8 @@ impl<'a> Inputs<'a> {
         for (input, value) in walker.walk(written).unseen.iter().filter_map(|name| named.get(name)) {
             let text = value.as_ref().and_then(scalar_text);
             // A short text may stand in a longer one by chance.
-            let holds = |side, text: &str| if text.len() > 2 { holds(side, text) } else { is_just(side, text) };
-            let shows = |side| text.as_deref().map(str::trim).is_some_and(|text| holds(side, text));
+            let has = |side, text: &str| if text.len() > 2 { holds(side, text) } else { is_just(side, text) };
+            let shows = |side| text.as_deref().map(str::trim).is_some_and(|text| has(side, text));
             let is_cause = match input {
                 Input::Data { certain: false, .. } => {
                     shows(after) && !shows(before) || before.is_null() && after.is_null()

@@ -70,7 +70,7 @@ pub fn analyse<'a>(
     renames.retain(|(old, new)| !named.contains(old) && !named.contains(new));
     renames.extend(same_objects);
     let moves = moves::of_renames(plan, &renames, secrets).into_iter().chain(shifts).collect();
-    let is_targeted = !plan.errored && (!left_out.is_empty() || plan.complete == Some(false) || plan.is_targeted());
+    let is_targeted = !plan.errored && (!left_out.is_empty() || plan.is_partial());
     for (change, cause) in plan.changes.iter().zip(&mut changes) {
         if is_targeted && let Some(cause) = cause {
             cause.notes.extend(removal::may_be_left_alone(change));

@@ -19,7 +19,7 @@ pub fn left_out(context: Context) -> Vec<Str> {
     let existing = existing.filter(|instance| instance.resource.mode == Mode::Managed && !deferred.contains(instance));
     let found: Vec<Str> = existing.map(|instance| instance.to_string().into()).collect();
 
-    let is_partial = plan.errored || plan.complete == Some(false) || plan.is_targeted() || !found.is_empty();
+    let is_partial = plan.is_partial() || !found.is_empty();
     let is_destroy = plan.plans_nothing && !plan.errored;
     let mut search = NeverPlanned { plan, is_partial, found };
     if (is_partial || context.root.has_source_code) && !is_destroy && plan.deferred.is_empty() {

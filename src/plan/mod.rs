@@ -224,6 +224,11 @@ impl ResourceChange {
         providers::about(&self.instance.resource)
     }
 
+    /// Where it is moved from.
+    pub fn previous_instance(&self) -> Option<Instance> {
+        Some(Instance::parse(self.previous_address.as_ref()?)?.0)
+    }
+
     /// Whether the value at `path` has a part in forcing a replacement.
     pub fn is_forced_by(&self, path: &[Step]) -> bool {
         self.replace_paths.iter().any(|forcing| overlap(forcing, path))
@@ -241,6 +246,11 @@ impl Plan {
     /// Whether the binary plan shows a `-target` or an `-exclude`.
     pub fn is_targeted(&self) -> bool {
         self.options.as_ref().is_some_and(PlanOptions::is_targeted)
+    }
+
+    /// Whether it says itself that it may leave changes out.
+    pub fn is_partial(&self) -> bool {
+        self.errored || self.complete == Some(false) || self.is_targeted()
     }
 
     /// Only the binary plan names it.
