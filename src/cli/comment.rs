@@ -8,7 +8,7 @@ use super::gates::{TRIPPED, Verdict};
 use super::input::Extra;
 use super::{commit, input, output, verify};
 use crate::forge::{
-    self, Env, Forge, Marker, Outcome, Overrides, PostError, StepSummary, SystemClock, Target, Thread, Token,
+    self, Content, Env, Forge, Marker, Outcome, Overrides, PostError, StepSummary, SystemClock, Target, Thread, Token,
 };
 use crate::redact::DigestKey;
 use crate::render::markdown::{self, Medium, Preface, Trip};
@@ -48,7 +48,7 @@ pub fn run(args: &CommentArgs) -> Result<ExitCode, Error> {
     let is_verified = match &target {
         _ if args.dry_run => draft.print(target.as_ref()).map(|()| true),
         Ok(target) if args.verify => draft.verify(target),
-        _ if args.pull_request.is_none() && !args.verify && forge::is_in_merge_queue(ENV) => {
+        _ if !args.verify && forge::is_in_merge_queue(ENV) => {
             output::tell("notice", "A merge queue plans several pull requests at once, so no comment is posted.");
             draft.show_in_job().map(|()| true)
         }
@@ -100,21 +100,16 @@ impl Draft<'_> {
 
     fn post(&mut self, target: &Target) -> Result<(), Error> {
         let token = Token::resolve(target, ENV)?;
-        let mut thread = Thread::new(target, &token, &SystemClock);
-        let earlier = thread.earlier()?;
-        if let Some(shown) = earlier.comments.iter().rev().find_map(|comment| Record::read(&comment.text).ok()) {
-            if self.record.commit.as_ref().is_some_and(|own| commit::is_older(own, &shown, || thread.head())) {
-                let id = shown.commit_id().unwrap_or_default();
-                return say(&format!("The comment is for a newer commit, {id}, and was left as it is"));
-            }
-            self.record.follow(&shown);
-        }
-        let has_earlier = !earlier.comments.is_empty();
-        let is_wanted = self.reports.iter().any(Report::has_news) || !self.trips.is_empty();
-        let (what, link) = match thread.post(earlier, &self.body_for(target.forge, &target.marker), is_wanted) {
+        let mut posting = Posting { draft: self, target, has_earlier: false };
+        let posted = Thread::new(target, &token, &SystemClock).post(&mut posting);
+        let has_earlier = posting.has_earlier;
+        let (what, link) = match posted {
             Ok(Outcome::Created(link)) => ("Created the comment", link),
             Ok(Outcome::Updated(link)) => ("Updated the comment", link),
             Ok(Outcome::Unchanged(link)) => ("The comment is up to date", link),
+            Ok(Outcome::Superseded(id)) => {
+                return say(&format!("The comment is for a newer commit, {id}, and was left as it is"));
+            }
             Ok(Outcome::Skipped) => ("No changes, and no earlier comment to update", None),
             Err(refusal @ PostError::ReadOnly(_)) if StepSummary::from_env(ENV).is_some() => {
                 let stale = if has_earlier { " The comment on the pull request is out of date." } else { "" };
@@ -154,6 +149,32 @@ impl Draft<'_> {
         let medium = Medium { max_bytes, html: renders_html && !self.args.markdown.no_html, title, link };
         let preface = Preface { commit: self.record.commit_id(), since: self.record.since.as_ref(), trips: self.trips };
         markdown::markdown(self.reports, &preface, &self.args.detail.view(View::default()), &medium)
+    }
+}
+
+/// A draft on its way to the pull request.
+struct Posting<'a, 'b> {
+    draft: &'a mut Draft<'b>,
+    target: &'a Target,
+    has_earlier: bool,
+}
+
+impl Content for Posting<'_, '_> {
+    fn newer_commit(&self, comment: &str, head: &mut dyn FnMut() -> Option<String>) -> Option<String> {
+        let (own, shown) = (self.draft.record.commit.as_ref()?, Record::read(comment).ok()?);
+        if commit::is_older(own, &shown, head) { shown.commit_id().map(String::from) } else { None }
+    }
+
+    fn body(&mut self, earlier: Option<&str>) -> String {
+        self.has_earlier |= earlier.is_some();
+        if let Some(Ok(shown)) = earlier.map(Record::read) {
+            self.draft.record.follow(&shown);
+        }
+        self.draft.body_for(self.target.forge, &self.target.marker)
+    }
+
+    fn deserves_new_comment(&self) -> bool {
+        self.draft.reports.iter().any(Report::has_news) || !self.draft.trips.is_empty()
     }
 }
 

@@ -75,11 +75,17 @@ pub trait Api: Sync {
     /// Asks whom the token belongs to.
     fn identify(&self, pull: &PullRequest) -> Request;
 
+    /// Reads the answer to [`Api::identify`] or [`Api::identify_app`].
     fn read_identity(&self, answer: &Answer) -> Option<Identity>;
 
     /// Whom the token belongs to, if [`Api::identify`] was answered with 403 and this message.
     fn identity_if_forbidden(&self, _message: &str) -> Identity {
         Identity::Unknown
+    }
+
+    /// Asks which app the token belongs to, once it is known to be an app's.
+    fn identify_app(&self, _pull: &PullRequest) -> Option<Request> {
+        None
     }
 
     /// The explanation in a refusal. Anything else, such as a proxy's HTML page, has none.
@@ -196,6 +202,8 @@ pub struct Job {
     pub commit: Option<String>,
     pub is_fork: bool,
     pub is_merge_queue: bool,
+    /// The login of the app whose token the CI system gives to each job.
+    pub app: Option<&'static str>,
     /// Flags that name another server set it aside, and do not make that server a foreign one.
     pub yields_to_flags: bool,
     /// A variable that holds a token for this forge under this CI system only.
@@ -212,7 +220,7 @@ pub struct PullRequest {
 
 pub struct Request {
     pub method: Method,
-    /// Follows the API's URL, so that no forge can send the token to another server.
+    /// Is [joined](ApiUrl::join) to the API's URL, so that no forge can send the token to another server.
     pub path: String,
     pub body: Option<Value>,
 }
@@ -238,25 +246,34 @@ pub struct Comment {
     pub text: String,
     /// The id of the user who wrote it.
     pub author: Option<String>,
-    pub is_by_app: bool,
+    /// The login of its author, if that is an app.
+    pub app: Option<String>,
     /// Its web address.
     pub link: Option<String>,
 }
 
 /// Whom a token belongs to.
 pub enum Identity {
-    /// The user with this id.
+    /// The user with this id. An app that comments has one too.
     User(String),
-    App,
+    /// The app with this login.
+    App(&'static str),
+    /// An app, but the forge did not tell which.
+    SomeApp,
     /// The token may not read its own profile, so our comment is known by the marker alone.
     Unknown,
 }
 
 impl Identity {
-    pub fn wrote(&self, comment: &Comment) -> bool {
+    pub fn is_known(&self) -> bool {
+        matches!(self, Self::User(_) | Self::App(_))
+    }
+
+    pub fn may_have_written(&self, comment: &Comment) -> bool {
         match self {
             Self::User(id) => comment.author.as_ref() == Some(id),
-            Self::App => comment.is_by_app,
+            Self::App(login) => comment.app.as_deref() == Some(login),
+            Self::SomeApp => comment.app.is_some(),
             Self::Unknown => true,
         }
     }

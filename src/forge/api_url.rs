@@ -22,6 +22,17 @@ impl ApiUrl {
         let uri: Uri = text.parse().ok().filter(|_| !text.contains(['?', '#']))?;
         Some(Self { origin: Origin::of(&uri)?, path: uri.path().trim_end_matches('/').to_owned() })
     }
+
+    /// The URL of `path` under the API. `/../graphql` takes the place of the API's last segment, if it has one.
+    pub fn join(&self, path: &str) -> String {
+        match path.strip_prefix("/../") {
+            Some(sibling) => {
+                let parent = self.path.rsplit_once('/').map_or("", |(parent, _)| parent);
+                format!("{}{parent}/{sibling}", self.origin)
+            }
+            None => format!("{self}{path}"),
+        }
+    }
 }
 
 impl Origin {
@@ -87,6 +98,13 @@ mod tests {
         {
             assert_eq!(ApiUrl::parse(url), None, "{url}");
         }
+    }
+
+    #[test]
+    fn a_path_beside_the_api_stays_on_its_server() {
+        let graphql = |api| ApiUrl::parse(api).unwrap().join("/../graphql");
+        assert_eq!(graphql("https://api.github.com"), "https://api.github.com/graphql");
+        assert_eq!(graphql("https://git.test/api/v3"), "https://git.test/api/graphql");
     }
 
     #[test]

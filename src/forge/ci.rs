@@ -116,8 +116,11 @@ fn actions(env: Env) -> Option<(Forge, Job)> {
     let named = [&event["pull_request"]["base"]["sha"], &event["merge_group"]["base_sha"]]
         .map(|id| id.as_str().map(String::from));
     let [head, base] = ["head", "base"].map(|side| &event["pull_request"][side]);
-    let is_merge_queue =
-        event["merge_group"].is_object() || variable(env, "GITHUB_EVENT_NAME").is_some_and(|it| it == "merge_group");
+    // The queue's branch starts workflows on `push` too.
+    let is_merge_queue = event["merge_group"].is_object()
+        || variable(env, "GITHUB_EVENT_NAME").is_some_and(|it| it == "merge_group")
+        || queued_request(env).is_some();
+    let is_github_actions = imitator.is_none() && variable(env, "GITHUB_ACTIONS").is_some();
     let job = Job {
         commit: head["sha"]
             .as_str()
@@ -125,6 +128,7 @@ fn actions(env: Env) -> Option<(Forge, Job)> {
             .or_else(|| variable(env, "GITHUB_SHA").filter(|_| request_of_ref(env).is_some())),
         is_fork: head["repo"]["full_name"] != base["repo"]["full_name"],
         is_merge_queue,
+        app: is_github_actions.then_some("github-actions[bot]"),
         bases: [merged.map(|id| format!("{id}^1")), branch(env, "GITHUB_BASE_REF")]
             .into_iter()
             .chain(named)

@@ -10,10 +10,10 @@ use std::sync::Arc;
 use std::time::Duration;
 use ureq::http::{self, HeaderMap, Method, StatusCode};
 use ureq::tls::{RootCerts, TlsConfig};
-use ureq::{Agent, Body};
+use ureq::{Agent, AsSendBody, Body, Timeout};
 
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
-const REQUEST_TIMEOUT: Duration = Duration::from_secs(60);
+const MAX_REQUEST_SECONDS: u64 = 60;
 const MAX_REDIRECTS: usize = 5;
 pub(super) const MAX_ANSWER_BYTES: u64 = 64 << 20;
 
@@ -37,12 +37,21 @@ impl<'a> Client<'a> {
             .tls_config(tls.build())
             .proxy(target.proxy.0.clone())
             .timeout_connect(Some(CONNECT_TIMEOUT))
-            .timeout_global(Some(REQUEST_TIMEOUT))
             .http_status_as_error(false)
             // ureq would carry GitLab's token header to any host.
             .max_redirects(0)
             .build();
         Self { agent: config.into(), target, token, retries: Retries::new(clock) }
+    }
+
+    /// How often it has waited to try again. What was read before a wait may be out of date.
+    pub fn waits(&self) -> u32 {
+        self.retries.count()
+    }
+
+    /// Sends a request that the run can do without, once and with no wait.
+    pub fn send_optional(&self, request: &Request) -> Option<Answer> {
+        self.follow_redirects(request).ok().filter(|answer| answer.status().is_success())
     }
 
     /// Sends a request that does no harm when repeated, until it succeeds or the retries run out.
@@ -76,7 +85,9 @@ impl<'a> Client<'a> {
         if let Some(seconds) = limit {
             (PostError::RateLimited { refusal, seconds }, self.retries.wait(limit))
         } else {
-            let transient = status.is_server_error() || status == StatusCode::REQUEST_TIMEOUT;
+            // Bitbucket Data Center answers 409 if another job has edited the comment since it was read.
+            let transient =
+                status.is_server_error() || matches!(status, StatusCode::REQUEST_TIMEOUT | StatusCode::CONFLICT);
             (PostError::Refused(refusal), transient && self.retries.wait(retry::retry_after(headers)))
         }
     }
@@ -90,7 +101,7 @@ impl<'a> Client<'a> {
 
     /// A renamed repository redirects. A redirect that is not followed is returned as the answer.
     fn follow_redirects(&self, request: &Request) -> Result<Answer, ureq::Error> {
-        let mut answer = self.exchange(request, &format!("{}{}", self.target.pull.api, request.path))?;
+        let mut answer = self.exchange(request, &self.target.pull.api.join(&request.path))?;
         for _ in 0..MAX_REDIRECTS {
             let moved =
                 matches!((answer.status().as_u16(), &request.method), (301 | 307 | 308, _) | (302, &Method::GET));
@@ -107,11 +118,20 @@ impl<'a> Client<'a> {
             head = head.header(name, value);
         }
         let response = match &request.body {
-            Some(json) => self.agent.run(head.header("content-type", "application/json").body(json.to_string())?),
-            None => self.agent.run(head.body(())?),
+            Some(json) => self.run(head.header("content-type", "application/json").body(json.to_string())?),
+            None => self.run(head.body(())?),
         };
         let (head, body): (_, Body) = response?.into_parts();
         Ok(Answer::from_parts(head, body.into_with_config().limit(MAX_ANSWER_BYTES).read_to_vec()?))
+    }
+
+    /// The time limit also covers reading the answer's body.
+    fn run(&self, request: http::Request<impl AsSendBody>) -> Result<http::Response<Body>, ureq::Error> {
+        let limit = Duration::from_secs(self.retries.seconds_left().min(MAX_REQUEST_SECONDS));
+        if limit.is_zero() {
+            return Err(ureq::Error::Timeout(Timeout::Global));
+        }
+        self.agent.run(self.agent.configure_request(request).timeout_global(Some(limit)).build())
     }
 }
 

@@ -26,7 +26,7 @@ pub use ci::{bases, commit, is_in_merge_queue, takes_workflow_commands};
 pub use env::{Env, variable};
 pub use error::{PostError, SetupError};
 pub use marker::Marker;
-pub use post::{Earlier, Outcome, Thread};
+pub use post::{Content, Earlier, Outcome, Thread};
 pub use retry::SystemClock;
 pub use services::GITHUB;
 pub use summary::StepSummary;

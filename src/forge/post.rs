@@ -1,4 +1,7 @@
 //! Finds our comment and brings it up to date, or creates it, and never leaves two.
+//!
+//! Other jobs may post at the same moment, and few forges can make a write depend on what it replaces. So each write
+//! follows a fresh look at the comments, and all jobs agree that the oldest of our comments is the one to keep.
 
 use super::api::{Comment, Identity};
 use super::client::Client;
@@ -10,6 +13,21 @@ use serde_json::Value;
 use ureq::http::StatusCode;
 
 pub(super) const MAX_PAGES: u32 = 100;
+/// Replaces the text of a second comment. It has no marker, so later runs pass over it. Unlike a deletion, this keeps
+/// the replies.
+pub(super) const DUPLICATE: &str = "Two jobs posted at the same moment. The plan is in the earlier comment.";
+
+/// What a job has to post. It is asked again after each look at the comments.
+pub trait Content {
+    /// The commit that `comment` is for, if it is newer than the job's. `head` asks the forge for the latest.
+    fn newer_commit(&self, comment: &str, head: &mut dyn FnMut() -> Option<String>) -> Option<String>;
+
+    /// The text below the marker, to replace the `earlier` comment if there is one.
+    fn body(&mut self, earlier: Option<&str>) -> String;
+
+    /// If not, it only replaces an earlier comment.
+    fn deserves_new_comment(&self) -> bool;
+}
 
 /// What became of the comment, with its web address where that is known.
 #[derive(Debug, PartialEq, Eq)]
@@ -17,6 +35,8 @@ pub enum Outcome {
     Created(Option<String>),
     Updated(Option<String>),
     Unchanged(Option<String>),
+    /// It is for this newer commit, and was left as it is.
+    Superseded(String),
     /// There was no comment, and none was wanted.
     Skipped,
 }
@@ -24,16 +44,20 @@ pub enum Outcome {
 /// Our comments on the pull request, the oldest first.
 pub struct Earlier {
     pub comments: Vec<Comment>,
-    /// False if they are known by their marker alone.
+    /// False if another user or app may have written them.
     pub knows_author: bool,
 }
 
-/// The state of our earlier comment after the attempt to update it.
-enum Updated {
-    Current(Outcome),
-    /// It may not be edited, so only a new comment can correct it.
-    Stale,
-    Absent,
+/// What the attempts of one job have done so far. A write whose answer is lost may have worked.
+#[derive(Default)]
+struct Attempts {
+    has_sent_create: bool,
+    has_sent_update: bool,
+    created: Option<Comment>,
+    /// The numbers of the comments that turned out to be gone, or not ours to edit.
+    passed_over: Vec<u64>,
+    /// One of those is still there, so only a new comment can correct it.
+    leaves_stale_comment: bool,
 }
 
 /// The comments of one pull request.
@@ -41,49 +65,126 @@ pub struct Thread<'a> {
     client: Client<'a>,
     target: &'a Target,
     token: &'a Token,
+    identity: Option<Identity>,
+    /// [`Client::waits`] when the latest look at the comments began to arrive.
+    waits_before_look: u32,
 }
 
 impl<'a> Thread<'a> {
     pub fn new(target: &'a Target, token: &'a Token, clock: &'a dyn Clock) -> Self {
-        Thread { client: Client::new(target, token, clock), target, token }
+        Thread { client: Client::new(target, token, clock), target, token, identity: None, waits_before_look: 0 }
     }
 
     pub fn earlier(&mut self) -> Result<Earlier, PostError> {
         let mut comments = self.marked_comments()?;
         comments.sort_by_key(|comment| comment.number);
-        let identity = if comments.is_empty() { Identity::Unknown } else { self.identity()? };
-        comments.retain(|comment| identity.wrote(comment));
-        Ok(Earlier { comments, knows_author: !matches!(identity, Identity::Unknown) })
+        if self.identity.is_none() && !comments.is_empty() {
+            self.identity = Some(self.identify()?);
+        }
+        let identity = self.identity.as_ref().unwrap_or(&Identity::Unknown);
+        comments.retain(|comment| identity.may_have_written(comment));
+        Ok(Earlier { comments, knows_author: identity.is_known() })
+    }
+
+    /// Makes the target's comment show `content`, unless it is for a newer commit.
+    pub fn post(&mut self, content: &mut dyn Content) -> Result<Outcome, PostError> {
+        let mut attempts = Attempts::default();
+        // Each turn but the last creates the comment, which happens once, or uses up one of the client's retries.
+        loop {
+            if let Some(outcome) = self.attempt(content, &mut attempts)? {
+                return Ok(outcome);
+            }
+        }
+    }
+
+    /// Looks at the comments and acts on what it finds. `None` calls for another look.
+    fn attempt(&mut self, content: &mut dyn Content, attempts: &mut Attempts) -> Result<Option<Outcome>, PostError> {
+        let mut comments = self.earlier()?.comments;
+        if let Some(created) = &attempts.created
+            && comments.iter().all(|comment| comment.number == created.number || attempts.has_passed_over(comment))
+        {
+            return Ok(Some(Outcome::Created(self.link(created))));
+        }
+        if let Some((position, commit)) = self.find_newer(&comments, content) {
+            let is_done = self.retire_duplicates(&comments[position], &comments)?;
+            return Ok(is_done.then_some(Outcome::Superseded(commit)));
+        }
+        if self.client.waits() > self.waits_before_look {
+            return Ok(None);
+        }
+        let latest = comments.last().map(|comment| comment.text.clone());
+        comments.retain(|comment| !attempts.has_passed_over(comment));
+        for comment in &comments {
+            let text = self.text(content, Some(&comment.text))?;
+            if !comment.text.trim_end().lines().eq(text.lines()) {
+                let request = self.target.forge.update(&self.target.pull, comment, &text);
+                match self.client.send_once(&request) {
+                    Ok(answer) => {
+                        attempts.has_sent_update = true;
+                        if answer.is_none() {
+                            return Ok(None);
+                        }
+                    }
+                    Err(PostError::Refused(refusal)) if is_out_of_reach(refusal.status) => {
+                        attempts.passed_over.push(comment.number);
+                        attempts.leaves_stale_comment |= refusal.status == StatusCode::FORBIDDEN;
+                        continue;
+                    }
+                    Err(error) => return Err(error),
+                }
+            }
+            let is_done = self.retire_duplicates(comment, &comments)?;
+            return Ok(is_done.then(|| attempts.outcome(self.link(comment))));
+        }
+        if let Some(created) = &attempts.created {
+            return Ok(Some(Outcome::Created(self.link(created))));
+        }
+        if !content.deserves_new_comment() && !attempts.leaves_stale_comment {
+            return Ok(Some(Outcome::Skipped));
+        }
+        let text = self.text(content, latest.as_deref())?;
+        attempts.has_sent_create = true;
+        attempts.created = self.create(&text).map_err(|error| self.if_read_only(error))?;
+        // Another first job may have created a comment too.
+        Ok(None)
+    }
+
+    /// The position of the first comment that is for a newer commit, and that commit.
+    fn find_newer(&mut self, comments: &[Comment], content: &dyn Content) -> Option<(usize, String)> {
+        let mut answer = None;
+        let mut head = || answer.get_or_insert_with(|| self.head()).clone();
+        let mut newer = |comment: &Comment| content.newer_commit(&comment.text, &mut head);
+        comments.iter().enumerate().find_map(|(position, comment)| Some((position, newer(comment)?)))
     }
 
     /// The pull request's latest commit, if the forge tells it.
-    pub fn head(&mut self) -> Option<String> {
+    pub(super) fn head(&mut self) -> Option<String> {
         let Target { forge, pull, .. } = self.target;
         let answer: Value = serde_json::from_slice(self.client.send(&forge.describe(pull)).ok()?.body()).ok()?;
         answer.pointer(forge.facts().head_pointer)?.as_str().map(String::from)
     }
 
-    /// Makes the target's comment read `body`. Without `create_if_absent`, only an earlier comment is replaced.
-    pub fn post(&mut self, mut earlier: Earlier, body: &str, create_if_absent: bool) -> Result<Outcome, PostError> {
-        let (forge, text) = (self.target.forge, self.target.marker.comment(body));
+    fn text(&self, content: &mut dyn Content, earlier: Option<&str>) -> Result<String, PostError> {
+        let (forge, text) = (self.target.forge, self.target.marker.comment(&content.body(earlier)));
         if text.len() > forge.facts().max_comment_bytes {
             return Err(PostError::TooLong { forge, bytes: text.len() });
         }
-        let mut tried_to_create = false;
-        // Each turn but the last uses up one of the client's retries.
-        loop {
-            match self.update(earlier, &text)? {
-                Updated::Current(Outcome::Unchanged(link)) if tried_to_create => return Ok(Outcome::Created(link)),
-                Updated::Current(outcome) => return Ok(outcome),
-                Updated::Absent if !create_if_absent => return Ok(Outcome::Skipped),
-                Updated::Absent | Updated::Stale => {}
+        Ok(text)
+    }
+
+    /// Takes the plan out of each later comment by the author of `kept`. Never out of an earlier one: another job may
+    /// be keeping that, and between them the two would leave none. False calls for another look.
+    fn retire_duplicates(&mut self, kept: &Comment, comments: &[Comment]) -> Result<bool, PostError> {
+        let Target { forge, pull, .. } = self.target;
+        for duplicate in comments.iter().filter(|it| it.number > kept.number && it.author == kept.author) {
+            match self.client.send_once(&forge.update(pull, duplicate, DUPLICATE)) {
+                Ok(Some(_)) => {}
+                Ok(None) => return Ok(false),
+                Err(PostError::Refused(refusal)) if is_out_of_reach(refusal.status) => {}
+                Err(error) => return Err(error),
             }
-            if let Some(created) = self.create(&text).map_err(|error| self.if_read_only(error))? {
-                return Ok(Outcome::Created(self.link(&created)));
-            }
-            // A create whose answer is lost may have worked, so it is never repeated without looking first.
-            (tried_to_create, earlier) = (true, self.earlier()?);
         }
+        Ok(true)
     }
 
     /// A write is also forbidden on a locked pull request or from the wrong network, which must not pass unnoticed.
@@ -98,28 +199,15 @@ impl<'a> Thread<'a> {
         }
     }
 
-    /// Updates the oldest of our comments that can be edited: a copy is always younger than its original.
-    fn update(&mut self, earlier: Earlier, text: &str) -> Result<Updated, PostError> {
-        let Target { forge, pull, .. } = self.target;
-        let mut updated = Updated::Absent;
-        for comment in earlier.comments {
-            if comment.text.trim_end().lines().eq(text.lines()) {
-                return Ok(Updated::Current(Outcome::Unchanged(self.link(&comment))));
-            }
-            match self.client.send(&forge.update(pull, &comment, text)) {
-                Ok(_) => return Ok(Updated::Current(Outcome::Updated(self.link(&comment)))),
-                Err(PostError::Refused(refusal)) if refusal.status == StatusCode::FORBIDDEN => updated = Updated::Stale,
-                Err(PostError::Refused(refusal)) if refusal.status == StatusCode::NOT_FOUND => {}
-                Err(error) => return Err(error),
-            }
-        }
-        Ok(updated)
-    }
-
     fn create(&mut self, text: &str) -> Result<Option<Comment>, PostError> {
         let Target { forge, pull, .. } = self.target;
-        let answer = self.client.send_once(&forge.create(pull, text))?;
-        answer.map(|answer| forge.read_created(pull, &answer).ok_or(PostError::NotTheApi(*forge))).transpose()
+        let Some(answer) = self.client.send_once(&forge.create(pull, text))? else { return Ok(None) };
+        let created = forge.read_created(pull, &answer).ok_or(PostError::NotTheApi(*forge))?;
+        // This tells even a token that may not ask.
+        if let Some(author) = &created.author {
+            self.identity = Some(Identity::User(author.clone()));
+        }
+        Ok(Some(created))
     }
 
     fn marked_comments(&mut self) -> Result<Vec<Comment>, PostError> {
@@ -127,6 +215,9 @@ impl<'a> Thread<'a> {
         let (mut marked, mut request) = (Vec::new(), forge.list(pull));
         for number in 1..=MAX_PAGES {
             let answer = self.client.send(&request)?;
+            if number == 1 {
+                self.waits_before_look = self.client.waits();
+            }
             let page = forge.read_page(pull, number, &answer).ok_or(PostError::NotTheApi(*forge))?;
             marked.extend(page.comments.into_iter().filter(|comment| marker.opens(&comment.text)));
             let Some(next) = page.next else { return Ok(marked) };
@@ -135,19 +226,50 @@ impl<'a> Thread<'a> {
         Err(PostError::TooManyComments)
     }
 
-    fn identity(&mut self) -> Result<Identity, PostError> {
+    fn identify(&mut self) -> Result<Identity, PostError> {
         let Target { forge, pull, .. } = self.target;
         match self.client.send(&forge.identify(pull)) {
             Ok(answer) => forge.read_identity(&answer).ok_or(PostError::NotTheApi(*forge)),
             Err(PostError::Refused(refusal)) if refusal.status == StatusCode::FORBIDDEN => {
-                Ok(forge.identity_if_forbidden(&refusal.message))
+                Ok(match forge.identity_if_forbidden(&refusal.message) {
+                    Identity::SomeApp => self.identify_app(),
+                    identity => identity,
+                })
             }
             Err(PostError::Refused(refusal)) if refusal.status.is_client_error() => Ok(Identity::Unknown),
             Err(error) => Err(error),
         }
     }
 
+    /// If the forge does not tell, the token is taken for the job's own. That trusts nobody new: whoever can post with
+    /// a job's token can edit any comment with it.
+    fn identify_app(&self) -> Identity {
+        let Target { forge, pull, job_app, .. } = self.target;
+        let answer = forge.identify_app(pull).and_then(|request| self.client.send_optional(&request));
+        let told = answer.and_then(|answer| forge.read_identity(&answer));
+        told.or(job_app.map(Identity::App)).unwrap_or(Identity::SomeApp)
+    }
+
     fn link(&self, comment: &Comment) -> Option<String> {
         comment.link.as_deref().map(|link| self.token.printable(link))
     }
+}
+
+impl Attempts {
+    fn has_passed_over(&self, comment: &Comment) -> bool {
+        self.passed_over.contains(&comment.number)
+    }
+
+    fn outcome(&self, link: Option<String>) -> Outcome {
+        match self {
+            Self { has_sent_update: true, .. } => Outcome::Updated(link),
+            Self { has_sent_create: true, .. } => Outcome::Created(link),
+            _ => Outcome::Unchanged(link),
+        }
+    }
+}
+
+/// Whether this answer to an edit says that the comment is gone, or may not be edited.
+fn is_out_of_reach(status: StatusCode) -> bool {
+    matches!(status, StatusCode::FORBIDDEN | StatusCode::NOT_FOUND)
 }

@@ -4,7 +4,8 @@ use std::time::{Duration, SystemTime};
 use ureq::http::{HeaderMap, StatusCode};
 
 const MAX_RETRIES: u32 = 5;
-const MAX_TOTAL_WAIT_SECONDS: u64 = 180;
+/// For all requests and waits together. It leaves a margin, so that the whole command ends within two minutes.
+const MAX_TOTAL_SECONDS: u64 = 110;
 /// What GitHub asks of a client that is limited without being told for how long.
 const UNSTATED_LIMIT_SECONDS: u64 = 60;
 
@@ -26,27 +27,34 @@ impl Clock for SystemClock {
     }
 }
 
-/// One budget of retries and of waiting, shared by all the requests of a run.
+/// One budget of retries and of time, shared by all the requests of a run.
 pub(super) struct Retries<'a> {
     pub clock: &'a dyn Clock,
     count: u32,
-    waited: u64,
+    deadline: u64,
 }
 
 impl<'a> Retries<'a> {
     pub fn new(clock: &'a dyn Clock) -> Self {
-        Self { clock, count: 0, waited: 0 }
+        Self { clock, count: 0, deadline: clock.unix_time() + MAX_TOTAL_SECONDS }
+    }
+
+    pub fn count(&self) -> u32 {
+        self.count
+    }
+
+    pub fn seconds_left(&self) -> u64 {
+        self.deadline.saturating_sub(self.clock.unix_time())
     }
 
     /// Waits as long as the server asked, or else twice as long each time. Returns false, at once, if that is over
     /// the budget: trying sooner than asked would only lengthen a ban.
     pub fn wait(&mut self, asked: Option<u64>) -> bool {
         let seconds = asked.unwrap_or(2 << self.count).max(1);
-        if self.count == MAX_RETRIES || seconds > MAX_TOTAL_WAIT_SECONDS - self.waited {
+        if self.count == MAX_RETRIES || seconds >= self.seconds_left() {
             return false;
         }
         self.count += 1;
-        self.waited += seconds;
         self.clock.sleep(seconds);
         true
     }

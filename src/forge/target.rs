@@ -29,6 +29,8 @@ pub struct Target {
     pub(super) pull: PullRequest,
     pub(super) server: Server,
     pub(super) is_fork: bool,
+    /// The login of the app whose token the CI system gives to each job.
+    pub(super) job_app: Option<&'static str>,
     pub(super) proxy: Route,
 }
 
@@ -88,6 +90,7 @@ impl Target {
         let proxy = proxy::for_origin(&api.origin, env).map(|address| Proxy::new(&address)).transpose();
         Ok(Self {
             is_fork: job.is_fork,
+            job_app: if matches!(server, Server::Foreign) { None } else { job.app },
             proxy: Route(proxy.or(Err(SetupError::BadProxy))?),
             forge,
             marker: Marker::for_job(overrides.key.as_deref().unwrap_or_default(), env),

@@ -64,9 +64,9 @@ impl Forge {
         command
     }
 
-    /// The last request's line, and the comment that it carried.
+    /// The line and the comment of the last request that wrote one, or else of the last request.
     pub fn last_request(&self) -> (String, String) {
-        self.requests.try_iter().last().unwrap()
+        self.requests.try_iter().max_by_key(|(_, comment)| !comment.is_empty()).unwrap()
     }
 }
 
@@ -109,7 +109,7 @@ fn each_forge_gets_its_comment_updated_through_faults_and_pages() {
 
 #[test]
 fn it_posts_what_a_dry_run_prints_and_then_runs_the_gates() {
-    let forge = Forge::start([ok(json!([])), ok(json!({ "id": 1, "html_url": "web#1" }))]);
+    let forge = Forge::start([ok(json!([])), ok(json!({ "id": 1, "html_url": "web#1" })), ok(json!([]))]);
     let arguments = ["every-action/plan.json", "--key", "@prod", "--max-bytes", "2000", "--fail-on", "forget"];
     let [printed, _] = finish(forge.job("github").args(arguments).arg("--dry-run").env_remove("GITHUB_TOKEN"), 3);
     assert!(forge.requests.try_recv().is_err());
@@ -171,6 +171,9 @@ fn a_merge_queue_posts_nothing_and_runs_the_gates() {
         let [stdout, _] = finish(forge.job("github").envs(queue).args(["destroy/plan.json", "--fail-on", gate]), code);
         assert!(stdout.contains("5 to destroy"));
     }
+    let mut train = forge.job("gitlab");
+    train.env("CI_MERGE_REQUEST_EVENT_TYPE", "merge_train").args(["destroy/plan.json", "--pull-request", "7"]);
+    assert!(finish(&mut train, 0)[1].contains("no comment is posted"));
 }
 
 #[test]

@@ -86,8 +86,8 @@ fn run(earlier: Option<&str>, head: Option<&str>, arguments: &[&str], key: &str,
     let comments = Vec::from_iter(earlier.map(|text| json!({ "id": 1, "body": text, "user": { "id": 9 } })));
     let identity = earlier.map(|_| ok(json!({ "id": 9 })));
     let head = head.map(|id| ok(json!({ "head": { "sha": id } })));
-    let forge =
-        Forge::start([ok(json!(comments))].into_iter().chain(identity).chain(head).chain([ok(json!({ "id": 1 }))]));
+    let write_and_look = [ok(json!({ "id": 1 })), ok(json!([]))];
+    let forge = Forge::start([ok(json!(comments))].into_iter().chain(identity).chain(head).chain(write_and_look));
     let texts = finish(forge.job("github").args(arguments).env("TFPLAN_EXPLAIN_DIGEST_KEY", key), code);
     let posted = forge.last_request().1;
     assert!(!(texts.concat() + &posted).contains("CANARY"));

@@ -136,7 +136,7 @@ fn first_comment(pull: &PullRequest, thread: &Value) -> Option<Comment> {
         detail: comment["id"].as_u64()?,
         text: rest::text(&comment["content"])?,
         author: rest::text(&comment["author"]["id"]),
-        is_by_app: false,
+        app: None,
         link: AzureDevOps.page_of(pull).map(|page| format!("{page}/pullrequest/{}?discussionId={number}", pull.number)),
     })
 }

@@ -55,6 +55,7 @@ impl Api for BitbucketCloud {
             number: number(env, "BITBUCKET_PR_ID"),
             bases: variable(env, "BITBUCKET_PR_DESTINATION_COMMIT").into_iter().chain(branch).collect(),
             commit: variable(env, "BITBUCKET_COMMIT"),
+            is_merge_queue: variable(env, "BITBUCKET_MERGE_QUEUE_PR_IDS").is_some(),
             yields_to_flags: true,
             ..Job::default()
         })
@@ -143,7 +144,7 @@ fn comment(json: &Value) -> Option<Comment> {
         detail: 0,
         text: rest::text(&json["content"]["raw"])?,
         author: rest::text(&json["user"]["uuid"]),
-        is_by_app: false,
+        app: None,
         link: rest::text(&json["links"]["html"]["href"]),
     })
 }

@@ -140,7 +140,7 @@ fn comment(pull: &PullRequest, json: &Value) -> Option<Comment> {
         detail: json["version"].as_u64().unwrap_or(0),
         text: rest::text(&json["text"])?,
         author: json["author"]["name"].as_str().map(str::to_lowercase),
-        is_by_app: false,
+        app: None,
         link: BitbucketDataCenter.page_of(pull).map(link),
     })
 }

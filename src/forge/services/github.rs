@@ -1,5 +1,8 @@
 //! github.com and GitHub Enterprise.
 
+use serde_json::json;
+use ureq::http::Method;
+
 use super::{issue_comments, rest};
 use crate::forge::api::{Answer, Api, Comment, DefaultServer, Facts, Identity, Page, PullRequest, Request};
 
@@ -97,12 +100,19 @@ impl Api for GitHub {
     }
 
     fn read_identity(&self, answer: &Answer) -> Option<Identity> {
-        rest::read_identity(answer)
+        let viewer = rest::json(answer)?["data"]["viewer"]["databaseId"].as_u64();
+        viewer.map(|id| Identity::User(id.to_string())).or_else(|| rest::read_identity(answer))
     }
 
     /// The Actions token and other apps' tokens belong to no user.
     fn identity_if_forbidden(&self, _: &str) -> Identity {
-        Identity::App
+        Identity::SomeApp
+    }
+
+    /// Only GraphQL tells an app the id under which it comments.
+    fn identify_app(&self, _: &PullRequest) -> Option<Request> {
+        let query = json!({ "query": "query { viewer { databaseId } }" });
+        Some(Request { method: Method::POST, path: "/../graphql".into(), body: Some(query) })
     }
 }
 

@@ -57,6 +57,7 @@ impl Api for GitLab {
                 .filter_map(|name| variable(env, name))
                 .collect(),
             commit: variable(env, "CI_MERGE_REQUEST_SOURCE_BRANCH_SHA").or_else(|| variable(env, "CI_COMMIT_SHA")),
+            is_merge_queue: variable(env, "CI_MERGE_REQUEST_EVENT_TYPE").is_some_and(|event| event == "merge_train"),
             ..Job::default()
         })
     }

@@ -19,6 +19,7 @@ struct CommentJson {
 #[derive(Deserialize)]
 struct UserJson {
     id: i64,
+    login: Option<String>,
     #[serde(rename = "type")]
     kind: Option<String>,
 }
@@ -30,7 +31,7 @@ impl From<CommentJson> for Comment {
             detail: 0,
             text: json.body.unwrap_or_default(),
             author: json.user.as_ref().map(|user| user.id.to_string()),
-            is_by_app: json.user.is_some_and(|user| user.kind.as_deref() == Some("Bot")),
+            app: json.user.filter(|user| user.kind.as_deref() == Some("Bot")).and_then(|user| user.login),
             link: json.html_url,
         }
     }

@@ -34,6 +34,18 @@ fn token_variable(overrides: &Overrides, words: &str) -> Result<&'static str, Se
 }
 
 #[test]
+fn knows_each_merge_queue() {
+    let is_queue = |system: &str, words: &str| crate::forge::is_in_merge_queue(&env(&format!("{words} {system}")));
+    assert!(is_queue(GITHUB, "GITHUB_EVENT_NAME=merge_group"));
+    assert!(is_queue(GITHUB, "GITHUB_EVENT_NAME=push GITHUB_REF=refs/heads/gh-readonly-queue/main/pr-8-3f2a91c"));
+    assert!(is_queue(GITLAB, "CI_MERGE_REQUEST_EVENT_TYPE=merge_train"));
+    assert!(is_queue(BITBUCKET, "BITBUCKET_MERGE_QUEUE_PR_IDS=7"));
+    for system in [GITHUB, GITLAB, BITBUCKET] {
+        assert!(!is_queue(system, "CI_MERGE_REQUEST_EVENT_TYPE=merged_result"));
+    }
+}
+
+#[test]
 fn reads_each_ci_system() {
     let cases = [
         (GITHUB, "", "GitHub acme/infra#7 at https://api.github.com"),

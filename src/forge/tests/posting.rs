@@ -2,25 +2,44 @@
 
 use super::env;
 use super::routes::Kind;
-use super::server::{Fault, HEAD, STRANGER, Server, TOKEN, US};
+use super::server::{ACTIONS, Fault, HEAD, OTHER_APP, STRANGER, Server, State, TOKEN, US};
 use crate::forge::client::MAX_ANSWER_BYTES;
-use crate::forge::post::MAX_PAGES;
+use crate::forge::post::{DUPLICATE, MAX_PAGES};
 use crate::forge::retry::Clock;
-use crate::forge::{Forge, Marker, Outcome, Overrides, PostError, Target, Thread, Token};
+use crate::forge::{Content, Forge, Marker, Outcome, Overrides, PostError, Target, Thread, Token};
 use clap::ValueEnum;
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 
 const NOW: u64 = 1_800_000_000;
 
-/// A server, and a clock that only notes how long it was asked to sleep.
+/// A server, and a clock that moves only with sleeps and requests.
 struct Job {
     server: Server,
     sleeps: RefCell<Vec<u64>>,
+    seconds_per_request: Cell<u64>,
+}
+
+/// A body, and whether it deserves a new comment. A comment that ends in `newest` is for the latest commit.
+struct Body<'a>(&'a str, bool);
+
+impl Content for Body<'_> {
+    fn newer_commit(&self, comment: &str, head: &mut dyn FnMut() -> Option<String>) -> Option<String> {
+        if comment.ends_with("newest") && self.0 != "newest" { head() } else { None }
+    }
+
+    fn body(&mut self, _: Option<&str>) -> String {
+        self.0.into()
+    }
+
+    fn deserves_new_comment(&self) -> bool {
+        self.1
+    }
 }
 
 impl Clock for Job {
     fn unix_time(&self) -> u64 {
-        NOW
+        let requests = self.server.state().requests.len() as u64;
+        NOW + self.sleeps.borrow().iter().sum::<u64>() + requests * self.seconds_per_request.get()
     }
 
     fn sleep(&self, seconds: u64) {
@@ -30,7 +49,7 @@ impl Clock for Job {
 
 impl Job {
     fn on(forge: Kind) -> Self {
-        Self { server: Server::start(forge), sleeps: RefCell::default() }
+        Self { server: Server::start(forge), sleeps: RefCell::default(), seconds_per_request: Cell::new(0) }
     }
 
     fn on_each_forge() -> [Self; 6] {
@@ -42,9 +61,7 @@ impl Job {
     }
 
     fn post_with(&self, key: &str, body: &str, create_if_absent: bool) -> Result<Outcome, PostError> {
-        self.with_thread(self.target(key), TOKEN, |thread| {
-            thread.earlier().and_then(|it| thread.post(it, body, create_if_absent))
-        })
+        self.with_thread(self.target(key), TOKEN, |thread| thread.post(&mut Body(body, create_if_absent)))
     }
 
     fn with_thread<T>(&self, target: Target, token: &str, act: impl FnOnce(&mut Thread) -> T) -> T {
@@ -165,13 +182,40 @@ fn leaves_quotations_and_copies_alone() {
 }
 
 #[test]
-fn an_actions_token_edits_only_a_bots_comment() {
-    for (forge, bot) in [(Kind::GitHub, 99), (Kind::Gitea, -2)] {
-        let job = Job::on(forge);
-        job.comment(STRANGER, &marked("old"));
-        job.comment(bot, &marked("old"));
+fn an_apps_token_takes_only_its_own_comment_for_ours() {
+    let job = Job::on(Kind::GitHub);
+    [STRANGER, OTHER_APP, ACTIONS, US].into_iter().for_each(|author| job.comment(author, &marked("old")));
+    let ours = |job_app, graphql: Option<Fault>| {
         job.refuse("/user", 403, "", "Resource not accessible by integration");
-        assert_eq!(job.post("new").unwrap(), Outcome::Updated(job.link(1)));
+        graphql.into_iter().for_each(|fault| job.fail("graphql", fault));
+        let earlier = job.with_thread(Target { job_app, ..job.target("") }, TOKEN, |thread| thread.earlier()).unwrap();
+        (earlier.comments.iter().map(|comment| comment.number).collect::<Vec<_>>(), earlier.knows_author)
+    };
+    let in_actions = Some("github-actions[bot]");
+    let refused = || Some(Fault::Answer(200, String::new(), r#"{"data":null,"errors":[]}"#.into()));
+    assert_eq!(ours(None, None), (vec![3], true));
+    assert_eq!(ours(in_actions, None), (vec![3], true));
+    assert_eq!(ours(in_actions, refused()), (vec![2], true));
+    assert_eq!(ours(in_actions, Some(Fault::Drop)), (vec![2], true));
+    assert_eq!(ours(None, refused()), (vec![1, 2, 3], false));
+}
+
+#[test]
+fn the_token_of_gitea_actions_edits_only_its_own_comment() {
+    let job = Job::on(Kind::Gitea);
+    [STRANGER, OTHER_APP, -2].into_iter().for_each(|author| job.comment(author, &marked("old")));
+    job.refuse("/user", 403, "", "Forbidden");
+    assert_eq!(job.post("new").unwrap(), Outcome::Updated(job.link(2)));
+}
+
+#[test]
+fn each_forge_tells_our_comment_from_a_copy_or_says_that_it_cannot() {
+    for job in Job::on_each_forge() {
+        [STRANGER, OTHER_APP].into_iter().for_each(|author| job.comment(author, &marked("copy")));
+        let earlier = || job.with_thread(job.target(""), TOKEN, |thread| thread.earlier()).unwrap();
+        assert!(earlier().comments.is_empty());
+        job.refuse(job.server.forge.routes().user, 404, "", "No");
+        assert!(!earlier().knows_author);
     }
 }
 
@@ -182,6 +226,7 @@ fn a_token_that_may_not_read_its_user_edits_the_original_not_the_copy() {
     job.comment(STRANGER, &marked("old"));
     job.refuse("/user", 403, "", "token does not have at least one of required scope(s), required=[read:user]");
     assert_eq!(job.post("new").unwrap(), Outcome::Updated(job.link(0)));
+    assert_eq!(job.texts(), [marked("new"), marked("old")]);
 }
 
 #[test]
@@ -205,8 +250,7 @@ fn only_a_write_that_a_read_only_token_or_a_fork_is_refused_may_fall_back() {
             requests.iter().for_each(|request| job.refuse(request, 403, &not_limited, message));
             let target = Target { is_fork, ..job.target("") };
             // The plan has become empty, and the old comment must not stay up unnoticed.
-            let posted = job
-                .with_thread(target, TOKEN, |thread| thread.earlier().and_then(|it| thread.post(it, "empty", false)));
+            let posted = job.with_thread(target, TOKEN, |thread| thread.post(&mut Body("empty", false)));
             matches!(posted.unwrap_err(), PostError::ReadOnly(_))
         };
         let writes = [job.edit_of_first(), "POST"];
@@ -260,6 +304,90 @@ fn dropped_lists_and_edits_are_repeated() {
         assert_eq!(job.post("new").unwrap(), Outcome::Updated(job.link(0)));
         assert_eq!(job.sleeps.take(), [2, 4, 8]);
     }
+}
+
+fn newest_job_edits(state: &mut State) {
+    state.comments[0].1 = marked("newest");
+    state.edits.push(0);
+}
+
+#[test]
+fn a_retry_leaves_the_comment_of_a_newer_commit() {
+    for job in Job::on_each_forge() {
+        for request in [job.edit_of_first(), job.server.forge.routes().user] {
+            job.server.state().comments = vec![(US, marked("old"))];
+            let bad_gateway = Fault::Answer(502, String::new(), String::new());
+            job.fail(request, Fault::Race(newest_job_edits, Some(bad_gateway.into())));
+            assert_eq!(job.post("new").unwrap(), Outcome::Superseded(HEAD.into()));
+            assert_eq!(job.texts(), [marked("newest")]);
+        }
+    }
+}
+
+#[test]
+fn a_conflict_of_versions_leads_to_another_look() {
+    let job = Job::on(Kind::BitbucketDataCenter);
+    job.comment(US, &marked("old"));
+    job.fail("PUT", Fault::Race(newest_job_edits, None));
+    assert_eq!(job.post("new").unwrap(), Outcome::Superseded(HEAD.into()));
+}
+
+#[test]
+fn an_edit_whose_answer_is_lost_is_not_repeated() {
+    for job in Job::on_each_forge() {
+        job.comment(US, &marked("old"));
+        job.fail(job.edit_of_first(), Fault::TimeOutAfterActing);
+        assert_eq!(job.post("new").unwrap(), Outcome::Updated(job.link(0)));
+        assert_eq!(job.server.state().edits, [0]);
+    }
+}
+
+#[test]
+fn of_two_first_jobs_only_the_newer_leaves_its_plan() {
+    for job in Job::on_each_forge() {
+        job.fail("POST", Fault::Race(|state| state.comments.push((US, marked("old"))), None));
+        assert_eq!(job.post("newest").unwrap(), Outcome::Updated(job.link(0)));
+        assert_eq!(job.texts(), [marked("newest"), DUPLICATE.into()]);
+
+        job.server.state().comments.clear();
+        job.fail("POST", Fault::Race(|state| state.comments.push((US, marked("newest"))), None));
+        assert_eq!(job.post("old").unwrap(), Outcome::Superseded(HEAD.into()));
+        assert_eq!(job.texts(), [marked("newest"), DUPLICATE.into()]);
+
+        // The older job created the first comment. It must leave both to the newer job, which has yet to look again.
+        job.server.state().comments = vec![(US, marked("old")), (US, marked("newest"))];
+        assert_eq!(job.post("old").unwrap(), Outcome::Superseded(HEAD.into()));
+        assert_eq!(job.texts(), [marked("old"), marked("newest")]);
+        job.post("newest").unwrap();
+        assert_eq!(job.texts(), [marked("newest"), DUPLICATE.into()]);
+    }
+}
+
+#[test]
+fn a_list_that_lags_behind_a_create_leads_to_no_second_comment() {
+    let job = Job::on(Kind::GitHub);
+    (0..2).for_each(|_| job.fail("GET", Fault::Answer(200, String::new(), "[]".into())));
+    assert_eq!(job.post("new").unwrap(), Outcome::Created(job.link(0)));
+    assert_eq!(job.texts(), [marked("new")]);
+}
+
+#[test]
+fn slow_answers_use_up_the_same_time_as_waits() {
+    for job in Job::on_each_forge() {
+        job.seconds_per_request.set(60);
+        (0..6).for_each(|_| job.fail("GET", Fault::Drop));
+        assert!(job.error().starts_with("no answer from"));
+        assert_eq!((job.server.state().requests.len(), job.sleeps.take()), (2, vec![2]));
+    }
+}
+
+#[test]
+fn a_request_that_hangs_gets_only_the_time_that_is_left() {
+    let job = Job::on(Kind::GitHub);
+    job.refuse("GET", 429, "retry-after: 109", "");
+    job.fail("GET", Fault::Hang);
+    assert!(job.error().contains("timeout"));
+    assert_eq!(job.sleeps.take(), [109]);
 }
 
 #[test]

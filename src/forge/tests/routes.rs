@@ -3,7 +3,7 @@
 use base64::prelude::{BASE64_STANDARD, Engine as _};
 use serde_json::{Value, json};
 
-use super::server::{HEAD, Request, STRANGER, State, TOKEN, US};
+use super::server::{ACTIONS, HEAD, Request, STRANGER, State, TOKEN, US};
 
 const PAGE_SIZE: usize = 3;
 
@@ -129,6 +129,9 @@ pub fn act(forge: Kind, request: &Request, state: &mut State) -> Answer {
             200,
             json!({ "id": US, "uuid": format!("{{{US}}}"), "authenticatedUser": { "id": format!("id-{US}") } }),
         ),
+        Kind::GitHub if line == "POST /api/graphql" && text("/query").contains("viewer { databaseId }") => {
+            answer(200, json!({ "data": { "viewer": { "databaseId": US } } }))
+        }
         Kind::Azure if !query.contains("api-version=") => answer(400, forge.error("No api-version was supplied")),
         _ if line == format!("GET {}", routes.pull) => answer(200, pull_request(forge)),
         _ if line == routes.list => page(forge, query.rsplit('=').next().unwrap().parse().unwrap_or(0), state),
@@ -198,7 +201,9 @@ fn comment(forge: Kind, id: usize, state: &State) -> Value {
     let ((author, text), is_deleted, link) = (&state.comments[id], state.deleted.contains(&id), format!("web#{id}"));
     match forge {
         Kind::GitHub | Kind::Gitea => {
-            let user = json!({ "id": author, "type": if *author == STRANGER { "User" } else { "Bot" } });
+            let login = if *author == ACTIONS { "github-actions[bot]".into() } else { format!("user-{author}") };
+            let user =
+                json!({ "id": author, "login": login, "type": if *author == STRANGER { "User" } else { "Bot" } });
             json!({ "id": id, "body": text, "user": user, "html_url": link })
         }
         Kind::GitLab => json!({ "id": id, "body": text, "author": { "id": author } }),

@@ -9,6 +9,8 @@ use std::sync::{Arc, Mutex, MutexGuard};
 pub const TOKEN: &str = "s3cret-t0ken";
 pub const US: i64 = 1;
 pub const STRANGER: i64 = 2;
+pub const ACTIONS: i64 = 3;
+pub const OTHER_APP: i64 = 4;
 pub const HEAD: &str = "3f2a91c07be4";
 
 pub enum Fault {
@@ -20,6 +22,10 @@ pub enum Fault {
     DropAfterActing,
     /// Does what was asked, then answers as a gateway that gave up.
     TimeOutAfterActing,
+    /// Keeps the connection open and never answers.
+    Hang,
+    /// Another job does this first. Then comes the other fault, or else the request is served.
+    Race(fn(&mut State), Option<Box<Fault>>),
 }
 
 #[derive(Default)]
@@ -35,6 +41,7 @@ pub struct State {
     pub requests: Vec<String>,
     /// The origin that `Link` headers name.
     pub link_origin: String,
+    hanging: Vec<TcpStream>,
 }
 
 pub struct Server {
@@ -77,12 +84,17 @@ fn serve(forge: Kind, mut stream: &TcpStream, state: &Mutex<State>) {
     let request = read(stream);
     let mut state = state.lock().unwrap();
     state.requests.push(request.line.clone());
-    let fault =
+    let mut fault =
         state.faults.iter().position(|(text, _)| request.line.contains(text)).map(|at| state.faults.remove(at).1);
+    if let Some(Fault::Race(other_job, then)) = fault {
+        other_job(&mut state);
+        fault = then.map(|fault| *fault);
+    }
     let (status, headers, body) = match fault {
-        None => act(forge, &request, &mut state),
+        None | Some(Fault::Race(..)) => act(forge, &request, &mut state),
         Some(Fault::Answer(status, headers, body)) => (status, headers, body),
         Some(Fault::Drop) => return,
+        Some(Fault::Hang) => return state.hanging.push(stream.try_clone().unwrap()),
         Some(Fault::DropAfterActing) => return drop(act(forge, &request, &mut state)),
         Some(Fault::TimeOutAfterActing) => {
             act(forge, &request, &mut state);
