@@ -58,8 +58,8 @@ pub struct Configuration {
 pub fn analyse(mut plan: Plan, source: Option<SourceCode>) -> Analysis {
     let outline = config::from_plan(&plan.configuration).unwrap_or_default();
     let mut configuration = Configuration { outline, source, stale: HashSet::default() };
-    let mut declared = Declared { inputs: plan_inputs(&plan, configuration.root()), marked: Vec::new() };
-    sensitive_constants(configuration.root(), &mut declared.inputs);
+    let mut declared = Declared { inputs: plan_inputs(&plan, configuration.root()), ..Declared::default() };
+    sensitive_constants(configuration.root(), &mut declared.constants);
 
     // Evaluate until that finds no more stale locals and no more secrets that the plan misses.
     let max_rounds = MIN_ROUNDS.max(CHANGES_IN_ALL_ROUNDS / plan.changes.len().max(1));

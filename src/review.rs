@@ -9,7 +9,7 @@ use crate::eval::Inventory;
 use crate::forecast::Prospect;
 use crate::notice::Notice;
 use crate::plan::Owner;
-use crate::redact::Secrets;
+use crate::redact::{Secrets, StackLabels};
 use crate::report::{self, Answer, Findings, Options, Report};
 use crate::stacks::{Gone, Home, Missing, Needs, Stack, Tool};
 use crate::value::Location;
@@ -41,12 +41,13 @@ pub fn reports<const RUNS: usize>(runs: [Vec<Member>; RUNS], options: &Options) 
 
 fn of_run(members: Vec<Member>, secrets: &Secrets, options: &Options) -> Vec<Report> {
     let is_alone = members.len() == 1;
+    let labels = secrets.stack_labels(members.iter().filter_map(|member| member.label.as_deref()));
     let studied = threads::each(members, |member| study(member, secrets, options));
     let may_read_others = !is_alone || matches!(studied[0].member.home.tool, Tool::Terragrunt(_));
-    let needs = if options.explain && may_read_others { needs(&studied, secrets) } else { Vec::new() };
+    let needs = if options.explain && may_read_others { needs(&studied, &labels, secrets) } else { Vec::new() };
     let needs = needs.into_iter().chain(std::iter::repeat_with(Needs::default));
     threads::each(studied.into_iter().zip(needs).collect(), |(one, needs)| {
-        report(one, needs, secrets, options, is_alone)
+        report(one, needs, &labels, secrets, options, is_alone)
     })
 }
 
@@ -64,7 +65,7 @@ fn study(member: Member, secrets: &Secrets, options: &Options) -> Studied {
     let case = Case { context, causes: &causes, forecasts: &forecasts, secrets, var_files, unit, trusts_source };
     let (blame, notice) = base.map(|base| blame::blame(&case, &base)).unwrap_or_default();
     let reach = options.question.and_then(|question| {
-        let of_edit = blame.as_ref().and_then(|blame| reach_of_edit(blame, question));
+        let of_edit = blame.as_ref().and_then(|blame| reach_of_edit(blame, question, secrets));
         of_edit.or_else(|| Some(Answer::Reach { reach: blame::reach(&case, question)?, is_edit: false }))
     });
     let obstacles = blocked::find(context, secrets, trusts_source);
@@ -72,14 +73,16 @@ fn study(member: Member, secrets: &Secrets, options: &Options) -> Studied {
     Studied { findings: Findings { unknowns, forecasts, causes, blame, obstacles }, prospects, reach, ..studied }
 }
 
-fn needs(studied: &[Studied], secrets: &Secrets) -> Vec<Needs> {
+fn needs(studied: &[Studied], labels: &StackLabels, secrets: &Secrets) -> Vec<Needs> {
     let whole = |one: &'_ Studied| one.member.plan.as_ref().is_ok_and(|analysis| !analysis.plan.errored);
     let analyses = || studied.iter().map(|one| one.member.plan.as_ref().ok().filter(|_| whole(one)));
     let inventories: Vec<_> = analyses().map(|analysis| Some(Inventory::new(&analysis?.plan))).collect();
     let stacks = studied.iter().zip(analyses()).zip(&inventories).map(|((one, analysis), inventory)| {
         let configuration = analysis.map(|analysis| &analysis.configuration);
+        let name = one.member.label.as_deref().unwrap_or(".");
         Stack {
-            label: one.member.label.as_deref().unwrap_or("."),
+            name,
+            label: labels.of(name),
             home: &one.member.home,
             context: configuration.zip(inventory.as_ref()).map(|(it, inventory)| it.context(inventory)),
             prospects: &one.prospects,
@@ -90,11 +93,22 @@ fn needs(studied: &[Studied], secrets: &Secrets) -> Vec<Needs> {
     stacks::follow(&stacks.collect::<Vec<_>>(), secrets)
 }
 
-fn report(studied: Studied, needs: Needs, secrets: &Secrets, options: &Options, is_alone: bool) -> Report {
+fn report(
+    studied: Studied,
+    needs: Needs,
+    labels: &StackLabels,
+    secrets: &Secrets,
+    options: &Options,
+    is_alone: bool,
+) -> Report {
     let Studied { member: Member { label, plan, .. }, findings, reach, .. } = studied;
+    let label = label.map(|name| labels.of(&name));
     let Analysis { mut plan, configuration, mut notices, var_files, .. } = match plan {
         Ok(analysis) => analysis,
-        Err(missing) => return Report::without_plan(label, missing, options.explain),
+        Err(Missing { kind, reason, after }) => {
+            let (reason, after) = (reason.map(|text| secrets.label(&text.into())), after.map(|name| labels.of(&name)));
+            return Report::without_plan(label, Missing { kind, reason, after }, options.explain);
+        }
     };
     let definitions = options.question.map(|_| {
         Definitions::new(configuration.root(), configuration.context(&Inventory::new(&plan)), secrets, &var_files)
@@ -104,7 +118,7 @@ fn report(studied: Studied, needs: Needs, secrets: &Secrets, options: &Options, 
     report.notices.extend(notices.into_iter().map(|notice| notice.map(|text| secrets.label(&text.into()))));
     (report.label, report.has_source) = (label, configuration.root().has_source_code);
     report.add_needs(needs.stale_inputs, needs.unplanned);
-    report.answer = reach.or_else(|| answer(&report, options.question?, definitions?));
+    report.answer = reach.or_else(|| answer(&report, options.question?, definitions?, secrets));
     if is_alone {
         // The process is about to end, which frees a large plan much faster.
         std::mem::forget(plan);
@@ -113,9 +127,10 @@ fn report(studied: Studied, needs: Needs, secrets: &Secrets, options: &Options, 
 }
 
 /// What the edit at `FILE:LINE` brings about, if there is one that does anything.
-fn reach_of_edit(blame: &Blame, question: &str) -> Option<Answer> {
-    let (file, line) =
-        question.rsplit_once(':').and_then(|(file, line)| Some((join_dir(file, ""), line.parse().ok()?)))?;
+fn reach_of_edit(blame: &Blame, question: &str, secrets: &Secrets) -> Option<Answer> {
+    let (file, line) = question
+        .rsplit_once(':')
+        .and_then(|(file, line)| Some((secrets.name(&join_dir(file, "")), line.parse().ok()?)))?;
     let at_line = blame
         .edits
         .iter()
@@ -130,7 +145,7 @@ fn reach_of_edit(blame: &Blame, question: &str) -> Option<Answer> {
     Some(Answer::Reach { reach, is_edit: true })
 }
 
-fn answer(report: &Report, question: &str, mut definitions: Definitions) -> Option<Answer> {
+fn answer(report: &Report, question: &str, mut definitions: Definitions, secrets: &Secrets) -> Option<Answer> {
     let mut subjects = report.subjects(question).ok()?;
     if let [subject] = &mut subjects[..]
         && !report.unknowns_of(subject.owner).iter().any(|unknown| subject.path.starts_with(&unknown.path))
@@ -142,6 +157,10 @@ fn answer(report: &Report, question: &str, mut definitions: Definitions) -> Opti
                 .map(|(instance, _)| definitions.of_resource(&instance, &subject.path))
                 .unwrap_or_default(),
         };
+    }
+    // A path comes from the question, and is printed back.
+    for subject in &mut subjects {
+        subject.path = secrets.path(&subject.path[..].into()).to_vec();
     }
     Some(Answer::Subjects(subjects))
 }

@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use crate::redact::Label;
 use crate::value::Location;
 
 /// Our own words with names and values among them, which a view may set as code.
@@ -69,7 +70,7 @@ impl Sentence {
     }
 
     /// Adds ` (main.tf:12)`, if the place is known.
-    pub fn at(self, location: Option<&Location>) -> Self {
+    pub fn at(self, location: Option<&Location<Label>>) -> Self {
         match location {
             Some(location) => self.words(" (").code(location).words(")"),
             None => self,

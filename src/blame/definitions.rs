@@ -20,7 +20,7 @@ const MAX_DEFINITIONS: usize = 200;
 #[derive(Debug)]
 pub struct Definition {
     pub name: Label,
-    pub location: Option<Location>,
+    pub location: Option<Location<Label>>,
     /// Such as `its default`.
     pub remark: Option<&'static str>,
     /// What its expression refers to.
@@ -94,7 +94,7 @@ impl<'a> Definitions<'a> {
             );
             found.push(Definition {
                 name: self.secrets.address(&block.name),
-                location: block.location.clone(),
+                location: self.secrets.location(block.location.as_ref()),
                 remark: None,
                 from,
             });
@@ -122,7 +122,7 @@ impl<'a> Definitions<'a> {
             None => references(expr),
         };
         let from = references.iter().filter_map(|reference| self.of_reference(reference, place)).collect();
-        Definition { name: self.name(&name), location, remark: None, from }
+        Definition { name: self.name(&name), location: self.secrets.location(location.as_ref()), remark: None, from }
     }
 
     fn of_reference(&mut self, reference: &[Step], place: Place) -> Option<Definition> {
@@ -153,7 +153,12 @@ impl<'a> Definitions<'a> {
                     .map(|(_, resource)| resource.location.clone());
                 let location = location
                     .or_else(|| Some(module.calls.get(name).filter(|_| &**root == "module")?.location.clone()))?;
-                Definition { name: self.name(reference), location, remark: None, from: Vec::new() }
+                Definition {
+                    name: self.name(reference),
+                    location: self.secrets.location(location.as_ref()),
+                    remark: None,
+                    from: Vec::new(),
+                }
             }
         })
     }
@@ -178,7 +183,7 @@ impl<'a> Definitions<'a> {
         };
         Some(Definition {
             name: self.name(named),
-            location: declared.location.clone(),
+            location: self.secrets.location(declared.location.as_ref()),
             remark: Some(remark),
             from: Vec::new(),
         })

@@ -87,7 +87,7 @@ pub fn blame(case: &Case, base: &Base) -> (Option<Blame>, Option<Notice>) {
     let findings = culprits::find(&bench, case.causes, case.forecasts, case.secrets);
     let blame = Blame {
         base: case.secrets.label(&base.name.as_str().into()),
-        repository: base.repository.clone(),
+        repository: base.repository.as_ref().map(|repository| repository.redacted(case.secrets)),
         ..verdicts::assemble(case, &bench, findings)
     };
     (Some(blame), None)

@@ -4,13 +4,13 @@ use foldhash::HashMap;
 
 use crate::config::edits::Side;
 use crate::plan::Owner;
-use crate::redact::Label;
+use crate::redact::{Label, Secrets};
 
 #[derive(Debug, Default)]
 pub struct Blame {
     /// What the source was compared with, such as `origin/main (3f2a91c)`.
     pub base: Label,
-    pub repository: Option<Repository>,
+    pub repository: Option<Repository<Label>>,
     /// In the order of their files and lines.
     pub edits: Vec<Line>,
     pub outside: Vec<Outside>,
@@ -18,14 +18,14 @@ pub struct Blame {
     pub verdicts: HashMap<Owner, Verdict>,
 }
 
-/// Where the root module stands in Git.
+/// Where the root module stands in Git. In a report, `T` is a `Label`.
 #[derive(Clone, Debug, Default)]
-pub struct Repository {
+pub struct Repository<T = String> {
     /// Its path from the top of the work tree.
-    pub prefix: String,
+    pub prefix: T,
     /// The commit that is checked out, and the base if that is one.
-    pub head: Option<String>,
-    pub base: Option<String>,
+    pub head: Option<T>,
+    pub base: Option<T>,
 }
 
 /// An edited line.
@@ -103,6 +103,13 @@ pub enum Role {
     Moves,
     /// It sets a value in an object that the base creates too.
     Sets,
+}
+
+impl Repository {
+    pub(super) fn redacted(&self, secrets: &Secrets) -> Repository<Label> {
+        let [head, base] = [&self.head, &self.base].map(|commit| commit.as_deref().map(|id| secrets.name(id)));
+        Repository { prefix: secrets.name(&self.prefix), head, base }
+    }
 }
 
 impl Blame {

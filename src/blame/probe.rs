@@ -16,13 +16,14 @@ use crate::config::hcl::module_files;
 use crate::config::{Argument, Body, Expr, Module, Span, Variable, join_dir};
 use crate::eval::{Evaluator, Input};
 use crate::plan::{Action, Owner};
+use crate::redact::Label;
 use crate::value::Location;
 
 /// What rests on the thing that was asked about.
 #[derive(Debug, Default)]
 pub struct Reach {
     /// Where that thing stands.
-    pub locations: Vec<Location>,
+    pub locations: Vec<Location<Label>>,
     pub owners: Vec<Owner>,
     /// Those of them that it only moves or imports.
     pub moved: Vec<Owner>,
@@ -51,9 +52,10 @@ pub fn reach(case: &Case, question: &str) -> Option<Reach> {
         None => probe.add_name(context.root, question),
     }
     let file = probe.locations.first()?.file.rsplit('/').next()?.to_owned();
+    let locations = probe.locations.iter().filter_map(|at| case.secrets.location(Some(at))).collect();
     let is_source = file.ends_with(".hcl") || !module_files([file], true).is_empty();
     if is_source && probe.expressions.is_empty() && probe.variables.is_empty() && probe.blocks.is_empty() {
-        return Some(Reach { locations: probe.locations, is_unfollowed: true, ..Reach::default() });
+        return Some(Reach { locations, is_unfollowed: true, ..Reach::default() });
     }
 
     let mut focus = Focus::new(plan, case.causes, context.root, None);
@@ -100,7 +102,7 @@ pub fn reach(case: &Case, question: &str) -> Option<Reach> {
     let altered: Vec<Option<Owner>> = altered.map(|(subject, _)| subject.owner()).collect();
     let owners: Vec<Owner> = altered.iter().flatten().copied().collect();
     let is_unfollowed = owners.is_empty() && !altered.is_empty();
-    Some(Reach { owners, locations: probe.locations, moved: Vec::new(), is_unfollowed })
+    Some(Reach { owners, locations, moved: Vec::new(), is_unfollowed })
 }
 
 impl<'a> Probe<'a> {

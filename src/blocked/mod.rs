@@ -51,8 +51,8 @@ pub fn find(context: Context, secrets: &Secrets, trusts_source: bool) -> Obstacl
             block: suspect.block,
             address: secrets.address(&suspect.address.as_str().into()),
             argument: secrets.address(&suspect.argument.as_str().into()),
-            location: suspect.location.clone(),
-            loss: loss(&sources, suspect),
+            location: secrets.location(suspect.location.as_ref()),
+            loss: loss(&sources, suspect, secrets),
             functions: traced.functions.clone(),
             certain: trusts_source && !traced.opaque && !traced.in_doubt,
             missing: missing.into_iter().map(|address| secrets.address(&address.into())).collect(),
@@ -94,10 +94,13 @@ fn checked_node(address: &str) -> Option<Node> {
 }
 
 /// The call nearest to the argument that loses the knowledge. It stands in the named value before it.
-fn loss(sources: &[Source], suspect: &Suspect) -> Option<Loss> {
+fn loss(sources: &[Source], suspect: &Suspect, secrets: &Secrets) -> Option<Loss> {
     sources.iter().find_map(|source| {
         let at = source.via.iter().position(|hop| shapes::is_loss(&hop.name))?;
-        let location = source.via[..at].last().map_or(&suspect.location, |hop| &hop.location).clone();
+        let location = match source.via[..at].last() {
+            Some(hop) => hop.location.clone(),
+            None => secrets.location(suspect.location.as_ref()),
+        };
         Some(Loss { name: source.via[at].name.clone(), location })
     })
 }

@@ -23,7 +23,7 @@ pub struct Blocked {
     /// Of the resource or the call, in one instance of its module. For an import, that of its target.
     pub address: Label,
     pub argument: Label,
-    pub location: Option<Location>,
+    pub location: Option<Location<Label>>,
     pub sources: Arc<[Source]>,
     /// Impure functions that go into it, which no apply makes known.
     pub functions: Vec<&'static str>,
@@ -51,5 +51,5 @@ pub enum Block {
 pub struct Loss {
     /// A function such as `compact()`, or a few words.
     pub name: Label,
-    pub location: Option<Location>,
+    pub location: Option<Location<Label>>,
 }

@@ -22,7 +22,7 @@ impl Search<'_> {
             by: self.secrets.address(&format!("{}{dependent}", module_prefix(module)).into()),
             reference: self.path(&mention.reference),
             whole_module: edge.to.item == Item::Whole,
-            location: mention.location.cloned(),
+            location: self.secrets.location(mention.location),
         })
     }
 }

@@ -82,7 +82,8 @@ impl Search<'_> {
                 && seen.insert(target.clone())
                 && let Some(from) = self.pending.behind(target, Depth::Direct, &instance.module)
             {
-                let summary = Sentence::of("refers to ").code(self.path(&reference)).at(location);
+                let location = self.secrets.location(location);
+                let summary = Sentence::of("refers to ").code(self.path(&reference)).at(location.as_ref());
                 links.push(Link::new(from, LinkKind::DirectReference, summary, location));
             }
         }
@@ -96,18 +97,23 @@ impl Search<'_> {
         links: &mut Vec<Link>,
     ) {
         let calls = call_names(holder.module);
-        let location = depends_on.location.as_ref();
+        let location = self.secrets.location(depends_on.location.as_ref());
         for reference in &depends_on.references {
             let Some(target) = self.graph().target(&calls, reference) else { continue };
             // Only a data source's own `depends_on` on a resource stops at that resource.
             let depth = if target.is_resource() && !holder.is_call { Depth::Direct } else { Depth::Transitive };
             let Some(from) = self.pending.behind(target, depth, holder.module) else { continue };
             let reference = self.path(reference);
-            let argument = Sentence::of_code(format!("depends_on = [{reference}]")).at(location);
+            let argument = Sentence::of_code(format!("depends_on = [{reference}]")).at(location.as_ref());
             let subject = Sentence::of_code(&holder.name).words(" has ").then(argument.clone());
             let (name, changes) = (holder.name.clone(), from.clone());
-            self.costs.push(Wait { holder: name, reference, location: location.cloned(), read, changes });
-            links.push(Link::new(from, LinkKind::DependsOn, if holder.is_call { subject } else { argument }, location));
+            self.costs.push(Wait { holder: name, reference, location: location.clone(), read, changes });
+            links.push(Link::new(
+                from,
+                LinkKind::DependsOn,
+                if holder.is_call { subject } else { argument },
+                location.clone(),
+            ));
         }
     }
 }

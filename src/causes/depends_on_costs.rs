@@ -13,7 +13,7 @@ use crate::value::{ChangeId, Location};
 pub struct Wait {
     pub holder: Label,
     pub reference: Path,
-    pub location: Option<Location>,
+    pub location: Option<Location<Label>>,
     pub read: ChangeId,
     pub changes: ChangeIds,
 }

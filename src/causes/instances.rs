@@ -52,7 +52,8 @@ impl Search<'_> {
             let from = self.pending.turnover(&pending, instance.key.as_ref());
             if !from.is_empty() {
                 let summary = Sentence::of_code(&attribute).words(" <- its instances");
-                let link = Link::new(from, LinkKind::Instances, summary, argument.location.as_ref());
+                let location = self.secrets.location(argument.location.as_ref());
+                let link = Link::new(from, LinkKind::Instances, summary, location);
                 links.push(Link {
                     attribute: attribute.clone(),
                     forces_replacement: change.is_forced_by(path),

@@ -105,7 +105,7 @@ pub struct Link {
     /// False where plan JSON gives only candidates.
     pub certain: bool,
     pub via: Vec<Hop>,
-    pub location: Option<Location>,
+    pub location: Option<Location<Label>>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
@@ -127,7 +127,7 @@ pub struct DependsOnCost {
     /// The data source or module call in which it is written.
     pub holder: Label,
     pub reference: Path,
-    pub location: Option<Location>,
+    pub location: Option<Location<Label>>,
     /// How many pending changes it waits for.
     pub changes: usize,
     /// The reads that it defers.
@@ -142,7 +142,7 @@ impl Edit {
 
 impl Link {
     /// A certain link that passes no value and forces nothing.
-    pub(super) fn new(from: ChangeIds, kind: LinkKind, summary: Sentence, location: Option<&Location>) -> Link {
+    pub(super) fn new(from: ChangeIds, kind: LinkKind, summary: Sentence, location: Option<Location<Label>>) -> Link {
         Link {
             from,
             kind,
@@ -152,7 +152,7 @@ impl Link {
             forces_replacement: false,
             certain: true,
             via: Vec::new(),
-            location: location.cloned(),
+            location,
         }
     }
 }

@@ -20,7 +20,7 @@ pub enum Note {
         by: Label,
         reference: Path,
         whole_module: bool,
-        location: Option<Location>,
+        location: Option<Location<Label>>,
     },
     LooksLikeRename {
         from: Label,
@@ -48,7 +48,7 @@ pub enum Note {
         by: Vec<Label>,
     },
     /// An edit lets in every address, at this path.
-    OpensToAll(String),
+    OpensToAll(Label),
     /// The provider dropped the object from the state, since its time ran out then.
     Expired(Redacted),
     /// With `-target`, the apply may skip this destroy.
@@ -75,8 +75,8 @@ pub struct ValueChange {
 /// A path here is shortened for a reader.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Leaf {
-    Value { path: String, before: Option<Redacted>, after: Option<Redacted> },
-    Moves(String),
+    Value { path: Label, before: Option<Redacted>, after: Option<Redacted> },
+    Moves(Label),
 }
 
 impl Note {

@@ -41,7 +41,7 @@ impl Search<'_> {
             && !edits.iter().any(Edit::forces_replacement)
             && !cause.links.iter().any(|link| link.forces_replacement)
         {
-            cause.forced_by = change.replace_paths.iter().map(|path| self.path(path)).collect();
+            cause.forced_by = self.secrets.replace_paths(change);
         }
         cause.edits = edits;
         cause

@@ -84,7 +84,7 @@ impl Search<'_> {
                 forces_replacement: self.plan.change(id).is_forced_by(path),
                 certain: !traced.in_doubt && traced.stop.is_none(),
                 via: input.route(self.secrets),
-                location: location.cloned(),
+                location: self.secrets.location(location),
             });
         }
         links
@@ -102,8 +102,9 @@ impl Search<'_> {
                 continue;
             }
             let named = references(&trigger.expr).into_iter().next().unwrap_or_default();
-            let location = trigger.location.as_ref();
-            let summary = Sentence::of_code(format!("replace_triggered_by = [{}]", self.path(&named))).at(location);
+            let location = self.secrets.location(trigger.location.as_ref());
+            let summary =
+                Sentence::of_code(format!("replace_triggered_by = [{}]", self.path(&named))).at(location.as_ref());
             let link = Link::new(from.into_iter().collect(), LinkKind::ReplaceTriggeredBy, summary, location);
             links.push(Link { forces_replacement: true, ..link });
         }

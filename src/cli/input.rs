@@ -46,6 +46,7 @@ pub fn runs<const RUNS: usize>(
     files: [&[PathBuf]; RUNS],
     extra: Extra,
 ) -> Result<[Vec<Report>; RUNS], Error> {
+    output::mask_messages(&args.mask);
     let schemas = args.schemas.as_deref().map(|path| schemas(path).map_err(|fault| fault.of(path.display())));
     let schemas = schemas.transpose()?;
     let options = Options {

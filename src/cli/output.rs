@@ -3,17 +3,22 @@
 use std::fs::{self, File};
 use std::io::{self, BufWriter, Write};
 use std::path::Path;
+use std::sync::OnceLock;
 
 use anstream::AutoStream;
 use clap::ColorChoice;
+use regex::bytes::Regex;
 
 use super::args::Destination;
 use super::disk;
 use super::error::Error;
+use crate::redact::without_matches;
 use crate::render::View;
 use crate::render::escape::printable;
 
 const BUFFER_BYTES: usize = 64 << 10;
+
+static MASKS: OnceLock<Vec<Regex>> = OnceLock::new();
 
 /// How text is shown where it goes.
 pub fn view(args: &Destination) -> View {
@@ -66,7 +71,13 @@ fn replace(path: &Path, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) ->
     draft.persist(target).map(drop).map_err(|failure| failure.error)
 }
 
+/// Has `--mask` apply to the messages that follow. They name files and arguments, and so come from no report.
+pub fn mask_messages(patterns: &[Regex]) {
+    MASKS.get_or_init(|| patterns.to_vec());
+}
+
 /// Prints one line on stderr. If even that fails, there is nobody left to tell.
 pub fn tell(kind: &str, message: &str) {
-    let _ = writeln!(io::stderr(), "{kind}: {}", printable(message));
+    let message = without_matches(message, MASKS.get().map_or(&[], Vec::as_slice));
+    let _ = writeln!(io::stderr(), "{kind}: {}", printable(&message));
 }

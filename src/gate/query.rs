@@ -14,6 +14,7 @@ use jsonpath_rust::query::{JsonPathEvalContext, QueryRef};
 use serde::Serialize;
 use serde_json::Value;
 
+use crate::redact::Label;
 use crate::render;
 use crate::report::Report;
 use check::QueryError;
@@ -39,7 +40,7 @@ pub struct TooLarge;
 
 #[derive(Serialize)]
 struct Labelled<'a> {
-    label: &'a Option<String>,
+    label: &'a Option<Label>,
     value: &'a Value,
 }
 

@@ -30,6 +30,14 @@ pub fn member_name(member: &Value) -> Option<(&'static str, &Str)> {
     ["name", "Name", "key"].into_iter().find_map(|key| Some((key, member.unmarked().field(key).unmarked().as_str()?)))
 }
 
+/// The same for a member that is a name with a value, or with a reference to one.
+pub fn setting_name(member: &Value) -> Option<(&'static str, &Str)> {
+    let name = member_name(member)?;
+    let has_value =
+        ["value", "Value", "valueFrom", "value_from"].iter().any(|key| member.unmarked().get(key).is_some());
+    has_value.then_some(name)
+}
+
 /// Whether members that differ in this attribute are different members, where it tells them apart.
 pub fn is_a_members_name(attribute: &str) -> bool {
     ["name", "Name", "key", "title", "role", "device_name"].contains(&attribute)

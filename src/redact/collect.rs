@@ -6,6 +6,7 @@
 use foldhash::{HashMap, HashSet};
 
 use super::documents;
+use super::keys::reads_as_name;
 use crate::address::{ResourceName, Str};
 use crate::plan::Plan;
 use crate::providers::{self, conventions, is_a_setting, is_range_or_image, names_a_secret};
@@ -36,8 +37,10 @@ struct Candidates(HashMap<Str, Evidence>);
 /// The values that the configuration calls sensitive or ephemeral.
 #[derive(Default)]
 pub struct Declared {
-    /// Root variables and defaults: secrets that come from outside.
+    /// What the root variables were given: secrets that come from outside.
     pub inputs: Vec<Value>,
+    /// Defaults and the arguments of module calls, whether or not they are used.
+    pub constants: Vec<Value>,
     /// Marked on the way, by a variable, an output or `sensitive()`. Some are merely identifiers.
     pub marked: Vec<Value>,
 }
@@ -59,7 +62,7 @@ pub fn secret_strings(plan: &Plan, declared: &Declared) -> Vec<Str> {
     }
     let outputs = plan.outputs.iter().flat_map(|output| [&output.before, &output.after]);
     outputs.chain(plan.invocations.iter().map(|one| &one.config)).for_each(|value| candidates.add_marked(value));
-    declared.inputs.iter().for_each(|value| candidates.add(value, Evidence::Input));
+    declared.inputs.iter().chain(&declared.constants).for_each(|value| candidates.add(value, Evidence::Input));
     declared.marked.iter().for_each(|value| candidates.add(value, Evidence::Marked));
 
     let public = public_evidence(&resources, &candidates);
@@ -76,7 +79,7 @@ pub fn secret_words(declared: &Declared) -> HashSet<Str> {
         value.children().for_each(|child| add(child, words));
     }
     let mut words = declared.marked.iter().filter_map(|value| value.unmarked().as_str().cloned()).collect();
-    declared.inputs.iter().for_each(|value| add(value, &mut words));
+    declared.inputs.iter().chain(&declared.constants).for_each(|value| add(value, &mut words));
     words
 }
 
@@ -142,10 +145,12 @@ impl Candidates {
             Value::Number(number) => self.add_text(number.text(), evidence, 0),
             collection => {
                 collection.items().iter().for_each(|item| self.add_within(item, evidence_of(item, ""), nesting));
-                collection
-                    .entries()
-                    .iter()
-                    .for_each(|(key, child)| self.add_within(child, evidence_of(child, key), nesting));
+                for (key, child) in collection.entries() {
+                    let evidence = evidence_of(child, key);
+                    if evidence > Evidence::Within || !is_name_of_setting(collection, key) {
+                        self.add_within(child, evidence, nesting);
+                    }
+                }
             }
         }
     }
@@ -175,6 +180,11 @@ impl Candidates {
             [value, &decoded].into_iter().for_each(|value| self.add_text(&value.into(), Evidence::Marked, 0));
         }
     }
+}
+
+/// Whether `key` holds the name in a pair such as `{name = "MAPS_V2_URL", value = "..."}`.
+fn is_name_of_setting(pair: &Value, key: &str) -> bool {
+    conventions::setting_name(pair).is_some_and(|(own, name)| own == key && reads_as_name(name))
 }
 
 fn is_distinctive(text: &str, evidence: Evidence) -> bool {

@@ -56,9 +56,8 @@ impl Copies {
         joined(text, self.find(text.as_bytes(), MAX_DEPTH))
     }
 
-    /// The same for the patterns alone.
-    pub fn matches(&self, text: &str) -> Vec<Range<usize>> {
-        joined(text, self.matching(text.as_bytes()).collect())
+    pub fn patterns(&self) -> &[Regex] {
+        &self.patterns
     }
 
     /// Whether any secret stands in `text` just as it is.
@@ -66,17 +65,9 @@ impl Copies {
         !self.find(text.as_bytes(), 0).is_empty()
     }
 
-    fn matching(&self, text: &[u8]) -> impl Iterator<Item = Range<usize>> {
-        self.patterns
-            .iter()
-            .flat_map(|pattern| pattern.find_iter(text))
-            .map(|found| found.range())
-            .filter(|range| !range.is_empty())
-    }
-
     fn find(&self, text: &[u8], depth: usize) -> Vec<Range<usize>> {
         let mut found = self.verbatim(text);
-        found.extend(self.matching(text));
+        found.extend(matching(text, &self.patterns));
         let is_all_found = found.iter().any(|range| range.len() == text.len());
         let Some(depth) = depth.checked_sub(1).filter(|_| text.len() > STARTS[0] && !is_all_found) else {
             return found;
@@ -108,6 +99,16 @@ impl Copies {
         }
         found
     }
+}
+
+/// Where the patterns match `text` just as it is, in order.
+pub fn pattern_matches(text: &str, patterns: &[Regex]) -> Vec<Range<usize>> {
+    joined(text, matching(text.as_bytes(), patterns).collect())
+}
+
+fn matching(text: &[u8], patterns: &[Regex]) -> impl Iterator<Item = Range<usize>> {
+    let found = patterns.iter().flat_map(|pattern| pattern.find_iter(text));
+    found.map(|found| found.range()).filter(|range| !range.is_empty())
 }
 
 fn hash(bytes: &[u8]) -> u64 {

@@ -7,6 +7,8 @@ mod collect;
 mod copies;
 mod documents;
 mod encodings;
+mod keys;
+mod names;
 mod outline;
 mod preview;
 mod secrets;
@@ -20,6 +22,7 @@ use std::ops::Deref;
 use std::sync::Arc;
 
 pub use collect::Declared;
+pub use names::{StackLabels, without_matches};
 pub use secrets::Secrets;
 pub use token::{DigestKey, Token};
 

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use super::{Label, MASK, Secrets, Token, documents};
 use crate::address::Str;
+use crate::providers::PolicyPart;
 use crate::providers::conventions::member_name;
 use crate::value::Value;
 
@@ -12,47 +13,86 @@ const MAX_LEAVES: usize = 5_000;
 /// How often to look into text that was itself found in a document.
 const MAX_NESTING: usize = 3;
 
+pub(super) struct Leaf {
+    /// The keys that lead to it. A member of a list goes by its name, or else shares the path of the list.
+    pub keys: Vec<Str>,
+    /// How many lists it lies in, which tells `["a"]` from `"a"`. In a policy, those two mean the same.
+    lists: usize,
+    value: Value,
+}
+
 impl Secrets {
     /// Empty for a value that has no keys.
     pub(super) fn outline(&self, value: &Value) -> Vec<(Label, Token)> {
-        let mut leaves = Vec::new();
-        self.add_leaves(String::new(), value, MAX_NESTING, &mut leaves);
-        if leaves.len() > MAX_LEAVES || leaves.iter().all(|(path, _)| path.is_empty()) {
+        let leaves = leaves(value);
+        if leaves.iter().all(|leaf| leaf.keys.is_empty()) {
             return Vec::new();
         }
-        // The members of a list, and masked keys, share a path.
-        let mut by_path: BTreeMap<String, Vec<Value>> = BTreeMap::new();
-        leaves.into_iter().for_each(|(path, leaf)| by_path.entry(path).or_default().push(leaf));
-        by_path
-            .into_iter()
-            .map(|(path, leaves)| (self.label(&path.into()), self.token(&Value::tuple(leaves))))
-            .collect()
+        let mut by_path: BTreeMap<Label, Vec<Value>> = BTreeMap::new();
+        for Leaf { keys, lists, value } in leaves {
+            let shown: Vec<&str> = keys.iter().map(|key| if self.may_show_key(key) { key } else { MASK }).collect();
+            let path = self.label(&shown.join(".").into());
+            // Masked keys share a path, so the token must tell them apart.
+            let keys = Value::tuple(keys.into_iter().map(Value::String));
+            by_path.entry(path).or_default().extend([keys, lists.into(), value]);
+        }
+        by_path.into_iter().map(|(path, leaves)| (path, self.token(&Value::tuple(leaves)))).collect()
     }
+}
 
-    fn add_leaves(&self, path: String, value: &Value, nesting: usize, leaves: &mut Vec<(String, Value)>) {
-        let below = |key: &Str| {
-            let key = if self.may_show_key(key) { key } else { MASK };
-            if path.is_empty() { key.to_owned() } else { format!("{path}.{key}") }
-        };
+/// Empty if there are too many.
+pub(super) fn leaves(value: &Value) -> Vec<Leaf> {
+    let mut walk = LeafWalk { keys: Vec::new(), found: Vec::new() };
+    walk.add(value, Within { lists: 0, documents: 0, policy: false });
+    if walk.found.len() > MAX_LEAVES { Vec::new() } else { walk.found }
+}
+
+struct LeafWalk {
+    keys: Vec<Str>,
+    found: Vec<Leaf>,
+}
+
+/// What a part lies in.
+#[derive(Clone, Copy)]
+struct Within {
+    lists: usize,
+    documents: usize,
+    policy: bool,
+}
+
+impl LeafWalk {
+    fn add(&mut self, value: &Value, within: Within) {
         match value.unmarked() {
-            _ if leaves.len() > MAX_LEAVES => {}
+            _ if self.found.len() > MAX_LEAVES => {}
             Value::Object(object) if !object.is_empty() => {
-                object.iter().for_each(|(key, child)| self.add_leaves(below(key), child, nesting, leaves));
+                for (key, child) in object.iter() {
+                    let statements = child.unmarked().items().iter().chain([child]);
+                    let has_key = |key: &str| statements.clone().any(|one| one.unmarked().get(key).is_some());
+                    let policy = within.policy || PolicyPart::starts_at(key, has_key);
+                    self.add_below(Some(key), child, Within { policy, ..within });
+                }
             }
             Value::Sequence(items) if !items.is_empty() => {
+                let lists = within.lists + usize::from(!within.policy);
                 for item in items.iter() {
-                    let name = member_name(item).filter(|(_, name)| self.may_show_key(name));
-                    self.add_leaves(name.map_or_else(|| path.clone(), |(_, name)| below(name)), item, nesting, leaves);
+                    self.add_below(member_name(item).map(|(_, name)| name), item, Within { lists, ..within });
                 }
             }
             Value::String(text)
-                if nesting > 0
+                if within.documents < MAX_NESTING
                     && let Some(document) = documents::parsed(text) =>
             {
-                self.add_leaves(path, &document, nesting - 1, leaves);
+                self.add(&document, Within { documents: within.documents + 1, ..within });
             }
-            leaf if leaf.is_empty() && !path.is_empty() => {}
-            leaf => leaves.push((path, leaf.clone())),
+            leaf if leaf.is_empty() && !self.keys.is_empty() => {}
+            leaf => self.found.push(Leaf { keys: self.keys.clone(), lists: within.lists, value: leaf.clone() }),
         }
+    }
+
+    fn add_below(&mut self, key: Option<&Str>, value: &Value, within: Within) {
+        let depth = self.keys.len();
+        self.keys.extend(key.cloned());
+        self.add(value, within);
+        self.keys.truncate(depth);
     }
 }

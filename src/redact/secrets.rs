@@ -3,11 +3,11 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use foldhash::HashSet;
 use regex::bytes::Regex;
 
 use super::copies::Copies;
 use super::documents::decoded;
+use super::keys::SecretKeys;
 use super::token::{DigestKey, Tokens};
 use super::{Encoded, Label, MASK, Part, Path, Redacted, Sensitive, Text, Token, collect, yaml};
 use crate::address::{Step, Str};
@@ -17,18 +17,11 @@ use crate::value::{Encoding, Hole, Mark, UnknownId, Value};
 /// How often to look for JSON or base64 inside a string that was itself found in one.
 const MAX_ENCODINGS: usize = 4;
 
-/// A key is compared with no more secrets than this. With more, none is shown.
-const MAX_WORDS: usize = 5_000;
-/// A shorter word may stand in a key by chance.
-const MIN_SHARED_LENGTH: usize = 6;
-
 /// The secrets of all plans of a run.
 pub struct Secrets {
     /// None if there are none to find.
     copies: Option<Copies>,
-    /// Every string in a secret, however short, and the keys of sensitive inputs. Each is only its
-    /// letters and digits, in lower case.
-    words: HashSet<String>,
+    pub(super) keys: SecretKeys,
     tokens: Tokens,
 }
 
@@ -39,28 +32,21 @@ impl Secrets {
         patterns: &[Regex],
         key: Option<&DigestKey>,
     ) -> Secrets {
-        let (mut strings, mut words) = (Vec::new(), HashSet::default());
-        for (plan, declared) in plans {
-            strings.extend(collect::secret_strings(plan, declared));
-            words.extend(collect::secret_words(declared).iter().map(|word| simplified(word)));
-        }
-        Secrets { copies: Copies::new(strings.iter().map(|text| &**text), patterns), words, tokens: Tokens::new(key) }
+        let plans: Vec<_> = plans.collect();
+        let strings: Vec<Str> =
+            plans.iter().flat_map(|(plan, declared)| collect::secret_strings(plan, declared)).collect();
+        let mut secrets = Secrets {
+            copies: Copies::new(strings.iter().map(|text| &**text), patterns),
+            keys: SecretKeys::new(plans.iter().map(|(_, declared)| *declared)),
+            tokens: Tokens::new(key),
+        };
+        secrets.keys.former = secrets.former_keys(&plans);
+        secrets
     }
 
-    /// Terraform hides the keys inside a sensitive value. We show one that reads as a plain name, and
-    /// that no secret could have been turned into.
-    pub fn may_show_key(&self, key: &str) -> bool {
-        let simple = simplified(key);
-        let overlaps = |word: &String| {
-            let (short, long) = if word.len() < simple.len() { (word, &simple) } else { (&simple, word) };
-            short.len() >= MIN_SHARED_LENGTH
-                && 2 * short.len() >= long.len().min(4 * MIN_SHARED_LENGTH)
-                && long.contains(short)
-        };
-        reads_as_name(key)
-            && !self.words.contains(&simple)
-            && self.words.len() <= MAX_WORDS
-            && !self.words.iter().any(overlaps)
+    /// Those of `--mask`.
+    pub(super) fn patterns(&self) -> &[Regex] {
+        self.copies.as_ref().map_or(&[], Copies::patterns)
     }
 
     /// One side of a change.
@@ -74,7 +60,9 @@ impl Secrets {
 
     /// The names in an address are identifiers from the source, so only its keys can be copies of a secret.
     pub fn address(&self, address: &Str) -> Label {
-        let Some(copies) = &self.copies else { return Label(address.clone()) };
+        if self.copies.is_none() {
+            return Label(address.clone());
+        }
         let mut is_escaped = false;
         let is_quote = |c| {
             let follows_backslash = is_escaped;
@@ -84,8 +72,7 @@ impl Secrets {
         let parts = address.split(is_quote).enumerate();
         let parts: Vec<Str> =
             parts.map(|(at, part)| if at % 2 == 1 { self.label(&part.into()).0 } else { part.into() }).collect();
-        let address: Str = parts.join("\"").into();
-        masked(&address, copies.matches(&address))
+        self.name(&parts.join("\""))
     }
 
     pub fn path(&self, path: &Arc<[Step]>) -> Path {
@@ -112,7 +99,7 @@ impl Secrets {
         Text::Parts(parts.into())
     }
 
-    fn stretches(&self, text: &str) -> Vec<Range<usize>> {
+    pub(super) fn stretches(&self, text: &str) -> Vec<Range<usize>> {
         self.copies.as_ref().map_or_else(Vec::new, |copies| copies.stretches(text))
     }
 
@@ -248,7 +235,7 @@ fn find_unknowns(value: &Value, found: &mut Vec<UnknownId>) {
     }
 }
 
-fn masked(text: &Str, stretches: Vec<Range<usize>>) -> Label {
+pub(super) fn masked(text: &Str, stretches: Vec<Range<usize>>) -> Label {
     if stretches.is_empty() {
         return Label(text.clone());
     }
@@ -258,17 +245,4 @@ fn masked(text: &Str, stretches: Vec<Range<usize>>) -> Label {
         done = stretch.end;
     }
     Label((masked + &text[done..]).into())
-}
-
-fn simplified(word: &str) -> String {
-    const MAX_LENGTH: usize = 256;
-    word.chars().filter(|c| c.is_alphanumeric()).take(MAX_LENGTH).flat_map(char::to_lowercase).collect()
-}
-
-/// `db_host`, `DB_HOST` or `dbHost`, but not the mix of cases and digits that keys and tokens have.
-fn reads_as_name(key: &str) -> bool {
-    let count = |test: fn(&char) -> bool| key.chars().filter(test).count();
-    let (lower, upper) = (count(char::is_ascii_lowercase), count(char::is_ascii_uppercase));
-    let is_camel_case = lower + upper == key.len() && 3 * upper <= key.len();
-    key.len() <= 64 && count(char::is_ascii_digit) <= 2 && (lower == 0 || upper == 0 || is_camel_case)
 }

@@ -103,7 +103,7 @@ pub fn build(plan: &mut Plan, secrets: &Secrets, findings: Findings, options: &O
         obstacles,
         ..Report::default()
     };
-    leaves::add(&mut report);
+    leaves::add(&mut report, secrets);
     report.policies = policies::find(&report);
     report.drift = builder.drift(&report, &sources);
     report
@@ -162,7 +162,7 @@ impl Builder<'_> {
                 known => known.clone(),
             }),
             import: change.importing.as_ref().map(|importing| self.import(importing, change)),
-            replace_paths: change.replace_paths.iter().map(|path| secrets.path(&path[..].into())).collect(),
+            replace_paths: secrets.replace_paths(change),
             before: Redacted::Null,
             after: Redacted::Null,
             invocations: Vec::new(),

@@ -6,6 +6,7 @@ use super::model::Report;
 use crate::address::{Step, overlap};
 use crate::causes::LinkKind;
 use crate::plan::Owner;
+use crate::redact::Label;
 use crate::trace::{Hop, Role};
 use crate::value::{ChangeId, Location, UnknownId};
 use crate::wording::Sentence;
@@ -24,7 +25,7 @@ pub struct Feed<'a> {
     pub certain: bool,
     pub role: Role,
     pub via: &'a [Hop],
-    pub location: Option<&'a Location>,
+    pub location: Option<&'a Location<Label>>,
 }
 
 #[derive(Default)]

@@ -8,7 +8,7 @@ use crate::causes::{Edit as CauseEdit, Leaf, Note};
 use crate::diff::{self, Brief, Diff, Edit, Holes, Key, Node};
 use crate::providers::about_type;
 use crate::providers::conventions::{holds_policy, is_weighty};
-use crate::redact::{Redacted, Text};
+use crate::redact::{Redacted, Secrets, Text};
 
 /// A path starts at the nearest named member, or else has this many steps at most.
 const NAMED_STEPS: usize = 4;
@@ -16,7 +16,7 @@ const NAMED_STEPS: usize = 4;
 /// One step of a path: how it is written, and whether it is a member's name.
 type Steps = Vec<(String, bool)>;
 
-pub(super) fn add(report: &mut Report) {
+pub(super) fn add(report: &mut Report, secrets: &Secrets) {
     let mut causes = std::mem::take(&mut report.causes.changes);
     for (change, cause) in report.changes.iter().zip(&mut causes) {
         let mut whole = None;
@@ -33,17 +33,19 @@ pub(super) fn add(report: &mut Report) {
             let member = |diff, step| named_member(diff, step);
             let mut found = Vec::new();
             if let Some(diff) = value.path.iter().try_fold(whole, member) {
-                visit(diff, &mut vec![(value.path.to_string(), false)], false, &mut found);
+                visit(diff, &mut vec![(value.path.to_string(), false)], false, &mut found, secrets);
             }
             found.sort_by_key(|(rank, _)| *rank);
             value.leaves = found.into_iter().map(|(_, leaf)| leaf).collect();
         }
-        cause.iter_mut().for_each(|cause| cause.notes.splice(..0, openings(change, &cause.edits)).for_each(drop));
+        cause
+            .iter_mut()
+            .for_each(|cause| cause.notes.splice(..0, openings(change, &cause.edits, secrets)).for_each(drop));
     }
     report.causes.changes = causes;
 }
 
-fn openings(change: &Change, edits: &[CauseEdit]) -> Vec<Note> {
+fn openings(change: &Change, edits: &[CauseEdit], secrets: &Secrets) -> Vec<Note> {
     let text_of = |name: &str| plain(&change.after.entries().iter().find(|(key, _)| **key == *name)?.1);
     let mut found = Vec::new();
     for edit in edits {
@@ -53,7 +55,7 @@ fn openings(change: &Change, edits: &[CauseEdit]) -> Vec<Note> {
         let is_open = |text: &str| argument.is_some_and(|it| knowledge.admits_all(it, text, text_of));
         let admits = |side: Option<&Redacted>| side.is_some_and(|side| has_text(side, &is_open));
         let whole = value.sides.iter().filter(|_| value.leaves.is_empty());
-        let whole = whole.map(|[before, after]| (value.path.to_string(), Some(before), Some(after)));
+        let whole = whole.map(|[before, after]| (secrets.name(&value.path.to_string()), Some(before), Some(after)));
         let leaves = value.leaves.iter().filter_map(|leaf| match leaf {
             Leaf::Value { path, before, after } => Some((path.clone(), before.as_ref(), after.as_ref())),
             Leaf::Moves(_) => None,
@@ -76,19 +78,21 @@ fn named_member<'d, 'a>(diff: &'d Diff<'a>, step: &Step) -> Option<&'d Diff<'a>>
         .map(|member| &member.diff)
 }
 
-fn visit(diff: &Diff, steps: &mut Steps, forces: bool, found: &mut Vec<([bool; 3], Leaf)>) {
+fn visit(diff: &Diff, steps: &mut Steps, forces: bool, found: &mut Vec<([bool; 3], Leaf)>, secrets: &Secrets) {
     let forces = forces || diff.forces;
     match &diff.node {
         _ if diff.edit == Edit::Keep || diff.fold.is_some() => {}
-        _ if diff.moved.is_some() => found.push(([!forces, true, false], Leaf::Moves(spelled(steps)))),
-        Node::Unknown(pending) => pending.preview.iter().for_each(|preview| visit(preview, steps, forces, found)),
+        _ if diff.moved.is_some() => found.push(([!forces, true, false], Leaf::Moves(secrets.name(&spelled(steps))))),
+        Node::Unknown(pending) => {
+            pending.preview.iter().for_each(|preview| visit(preview, steps, forces, found, secrets))
+        }
         // What is not known follows from another change. A zero that becomes null is the provider's way to leave it unset.
         Node::WriteOnly => {}
         Node::Scalar | Node::Lines(_) if diff.after.is_some_and(|after| !is_known(after)) => {}
         Node::Scalar if diff.after.is_none() && diff.before.is_some_and(diff::is_zero) => {}
-        Node::Encoded(_, inner) if !matches!(inner.node, Node::Scalar) => visit(inner, steps, forces, found),
+        Node::Encoded(_, inner) if !matches!(inner.node, Node::Scalar) => visit(inner, steps, forces, found, secrets),
         Node::Lines(text) if let Some(Brief::Yaml { document, .. }) = &text.brief => {
-            visit(document, steps, forces, found)
+            visit(document, steps, forces, found, secrets)
         }
         Node::Collection(all) if diff.edit == Edit::Update => {
             let field = diff.after.and_then(|after| diff::telling_field(after.items()));
@@ -104,14 +108,15 @@ fn visit(diff: &Diff, steps: &mut Steps, forces: bool, found: &mut Vec<([bool; 3
                     _ => (String::new(), false),
                 };
                 steps.push(step);
-                visit(&member.diff, steps, forces, found);
+                visit(&member.diff, steps, forces, found, secrets);
                 steps.pop();
             }
         }
         _ => {
             let key = steps.iter().rev().find_map(|(step, _)| step.strip_prefix('.')).unwrap_or_default();
             let is_weighty = is_weighty(key, diff.after.and_then(plain).unwrap_or_default());
-            let (path, [before, after]) = (spelled(steps), [diff.before, diff.after].map(Option::<&Redacted>::cloned));
+            let (path, [before, after]) =
+                (secrets.name(&spelled(steps)), [diff.before, diff.after].map(Option::<&Redacted>::cloned));
             found.push(([!forces, !is_weighty, diff.edit != Edit::Update], Leaf::Value { path, before, after }));
         }
     }

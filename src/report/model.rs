@@ -26,12 +26,12 @@ use crate::wording::Sentence;
 #[derive(Debug, Default)]
 pub struct Report {
     /// Tells several plans apart.
-    pub label: Option<String>,
+    pub label: Option<Label>,
     /// Why the stack has no plan, if it has none. Nothing else is set then.
-    pub missing: Option<Missing>,
+    pub missing: Option<Missing<Label>>,
     pub stale_inputs: Vec<StaleInput>,
     /// The stacks that it reads, and that have no whole plan.
-    pub unplanned: Vec<String>,
+    pub unplanned: Vec<Label>,
     /// The positions of the stand-ins that go into each value, by that value's address in memory.
     pub(super) stand_ins: HashMap<usize, Vec<usize>>,
     /// False keeps to Terraform's own diff.

@@ -3,16 +3,16 @@
 use super::model::Report;
 use crate::address::Step;
 use crate::plan::Owner;
-use crate::redact::Redacted;
+use crate::redact::{Label, Redacted};
 use crate::stacks::{Gone, Missing, StaleInput};
 
 impl Report {
-    pub fn without_plan(label: Option<String>, missing: Missing, explained: bool) -> Report {
+    pub fn without_plan(label: Option<Label>, missing: Missing<Label>, explained: bool) -> Report {
         let errored = missing.kind != Gone::Excluded;
         Report { label, errored, complete: Some(!errored), missing: Some(missing), explained, ..Report::default() }
     }
 
-    pub fn add_needs(&mut self, stale_inputs: Vec<StaleInput>, unplanned: Vec<String>) {
+    pub fn add_needs(&mut self, stale_inputs: Vec<StaleInput>, unplanned: Vec<Label>) {
         for (at, input) in stale_inputs.iter().enumerate() {
             for (owner, path) in &input.places {
                 let planned = match *owner {

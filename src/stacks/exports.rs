@@ -23,7 +23,7 @@ pub struct Export {
 /// What a stack's own plan does to its outputs.
 pub fn planned(stack: &Stack) -> Exports {
     let outputs = stack.context.iter().flat_map(|context| &context.inventory.plan.outputs).zip(stack.prospects);
-    outputs.map(|(output, new)| (output.name.clone(), Export::new(stack.label, &output.before, new))).collect()
+    outputs.map(|(output, new)| (output.name.clone(), Export::new(stack.name, &output.before, new))).collect()
 }
 
 impl Export {

@@ -9,6 +9,7 @@ use crate::config::{join_dir, path_between};
 use crate::eval::{Context, Evaluator, Pass};
 use crate::plan::Plan;
 use crate::providers::{RemoteState, StatePlace};
+use crate::redact::{Label, Secrets};
 use crate::terragrunt::{self, Dependency, Mocking, Unit};
 use crate::value::Value;
 
@@ -18,6 +19,7 @@ const MIN_TELLING_LENGTH: usize = 4;
 /// The stacks of the run, as links find them.
 pub struct Run<'a> {
     stacks: &'a [Stack<'a>],
+    secrets: &'a Secrets,
     by_dir: HashMap<&'a Str, Vec<usize>>,
     /// The outputs of each before its apply. None if it has no plan.
     outputs: Vec<Option<Value>>,
@@ -35,7 +37,7 @@ pub struct Links {
 pub struct Link {
     /// None for a stack outside the run.
     pub upstream: Option<usize>,
-    pub label: String,
+    pub label: Label,
     pub channel: Channel,
     /// The outputs as they were read, and the stand-ins among them.
     pub seen: Value,
@@ -57,13 +59,13 @@ pub enum Channel {
 }
 
 impl<'a> Run<'a> {
-    pub fn new(stacks: &'a [Stack<'a>]) -> Self {
+    pub fn new(stacks: &'a [Stack<'a>], secrets: &'a Secrets) -> Self {
         let mut by_dir: HashMap<_, Vec<_>> = HashMap::default();
         for (at, stack) in stacks.iter().enumerate() {
             stack.home.dir.iter().for_each(|dir| by_dir.entry(dir).or_default().push(at));
         }
         let outputs = stacks.iter().map(|stack| Some(old_outputs(stack.context?.inventory.plan))).collect();
-        Run { stacks, by_dir, outputs, states: stacks.iter().map(written_state).collect() }
+        Run { stacks, secrets, by_dir, outputs, states: stacks.iter().map(written_state).collect() }
     }
 
     fn dependency(&self, reader: &Stack, dependency: &Dependency) -> Option<Link> {
@@ -83,7 +85,8 @@ impl<'a> Run<'a> {
         };
         let real = old.filter(|_| dependency.mocking == Mocking::MergedDeeply).cloned().unwrap_or_default();
         let is_sure = old.is_some() || dependency.mocking == Mocking::Always;
-        let label = upstream.map_or_else(|| outside_label(reader, dir), |at| self.stacks[at].label.into());
+        let label =
+            upstream.map_or_else(|| self.secrets.name(&outside_name(reader, dir)), |at| self.stacks[at].label.clone());
         let channel = Channel::Dependency(dependency.name.clone(), dir.clone());
         Some(Link { upstream, label, channel, seen, stand_ins, real, is_sure })
     }
@@ -103,7 +106,7 @@ impl<'a> Run<'a> {
         found.extend(others().filter(|at| !is_sure && is_open(at) && has_its_outputs(*at)));
         let link = |at: usize| Link {
             upstream: Some(at),
-            label: self.stacks[at].label.into(),
+            label: self.stacks[at].label.clone(),
             channel: Channel::RemoteState(position),
             seen: read.outputs.clone(),
             stand_ins: self.outputs[at].as_ref().map(|old| merged(old, read.defaults, false).1).unwrap_or_default(),
@@ -118,7 +121,7 @@ impl<'a> Run<'a> {
         let link = |(at, outputs): (usize, &Option<Value>)| {
             let seen = outputs.clone().filter(|_| at != reader)?;
             let is_read = seen.children().any(|output| variables.iter().any(|variable| holds(variable, output)));
-            let (label, channel) = (self.stacks[at].label.into(), Channel::Variables);
+            let (label, channel) = (self.stacks[at].label.clone(), Channel::Variables);
             let (stand_ins, real) = Default::default();
             is_read.then_some(Link { upstream: Some(at), label, channel, seen, stand_ins, real, is_sure: false })
         };
@@ -201,9 +204,9 @@ fn merged(real: &Value, stand_ins: &Value, is_deep: bool) -> (Value, Value) {
     (Value::object(real.entries().iter().chain(&added).cloned()), Value::object(added))
 }
 
-/// The label that a stack in `dir` would have.
-fn outside_label(reader: &Stack, dir: &str) -> String {
-    join_dir(reader.label, &path_between(reader.home.dir.as_deref().unwrap_or_default(), dir)).to_string()
+/// The name that a stack in `dir` would have.
+fn outside_name(reader: &Stack, dir: &str) -> Str {
+    join_dir(reader.name, &path_between(reader.home.dir.as_deref().unwrap_or_default(), dir))
 }
 
 fn locator<'s>(stack: &'s Stack) -> impl Fn(&str) -> Option<Str> + 's {

@@ -17,7 +17,7 @@ pub use model::{Certainty, Gone, Missing, Needs, StaleInput};
 use crate::address::Str;
 use crate::eval::Context;
 use crate::forecast::Prospect;
-use crate::redact::Secrets;
+use crate::redact::{Label, Secrets};
 use crate::terragrunt::Disk;
 use crate::threads;
 use exports::Exports;
@@ -44,7 +44,9 @@ pub enum Tool {
 
 /// One stack of the run.
 pub struct Stack<'a> {
-    pub label: &'a str,
+    pub name: &'a str,
+    /// Its name as it is shown.
+    pub label: Label,
     pub home: &'a Home,
     /// None if it has no plan, or one that failed.
     pub context: Option<Context<'a>>,
@@ -56,7 +58,7 @@ pub struct Stack<'a> {
 
 /// What each stack needs of the others.
 pub fn follow(stacks: &[Stack], secrets: &Secrets) -> Vec<Needs> {
-    let run = links::Run::new(stacks);
+    let run = links::Run::new(stacks, secrets);
     let links = threads::each((0..stacks.len()).collect(), |at| Links::new(&run, at));
     let own: Vec<Exports> = stacks.iter().map(exports::planned).collect();
     let (mut exports, mut needs) = (own.clone(), Vec::from_iter(stacks.iter().map(|_| Needs::default())));

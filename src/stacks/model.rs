@@ -10,7 +10,7 @@ use crate::redact::{Label, Path};
 pub struct Needs {
     pub stale_inputs: Vec<StaleInput>,
     /// The stacks of the run that it reads, and that have no whole plan.
-    pub unplanned: Vec<String>,
+    pub unplanned: Vec<Label>,
     /// Why it may read more than was found. These are not redacted yet.
     pub problems: Vec<String>,
 }
@@ -18,7 +18,7 @@ pub struct Needs {
 /// An output of another stack, for which this plan has another value than the apply of that stack will leave.
 #[derive(Debug, Serialize)]
 pub struct StaleInput {
-    pub upstream: String,
+    pub upstream: Label,
     pub output: Label,
     pub kind: StaleKind,
     pub certainty: Certainty,
@@ -56,14 +56,14 @@ pub enum Certainty {
     Certain,
 }
 
-/// Why a stack of the run has no plan to show.
+/// Why a stack of the run has no plan to show. In a report, `T` is a `Label`.
 #[derive(Clone, Debug, Serialize)]
-pub struct Missing {
+pub struct Missing<T = String> {
     pub kind: Gone,
     /// For a plan that cannot be read: what is wrong with it.
-    pub reason: Option<String>,
+    pub reason: Option<T>,
     /// For a stack that was skipped: the one that failed.
-    pub after: Option<String>,
+    pub after: Option<T>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]

@@ -46,7 +46,7 @@ pub fn read(
 ) -> (Needs, Exports) {
     let stack = &stacks[at];
     let is_unplanned = |it: usize| stacks[it].context.is_none() && !stacks[it].is_excluded;
-    let mut unplanned: Vec<String> = links
+    let mut unplanned: Vec<Label> = links
         .all
         .iter()
         .filter(|link| link.upstream.is_some_and(is_unplanned))
@@ -218,7 +218,7 @@ impl Reader<'_> {
             if !stack.trusts_source && digests.of(&was[at]).is_blind {
                 new.sure = Digest::of(&at).hole();
             }
-            *export = Export::new(stack.label, &export.old, &new);
+            *export = Export::new(stack.name, &export.old, &new);
         }
         exports
     }

@@ -12,7 +12,7 @@ use super::{Kind, Origin, Role, Source, Stop, Unknown};
 use crate::address::{Step, Str};
 use crate::eval::Inventory;
 use crate::plan::{Owner, Plan};
-use crate::redact::{Attribute, Label, MASK, Path, Placeholder, Redacted, Secrets};
+use crate::redact::{Attribute, Label, Path, Placeholder, Redacted, Secrets};
 use crate::threads;
 use crate::value::{Gap, Hole, UnknownId, Value};
 
@@ -99,7 +99,7 @@ impl<'a> Claims<'a> {
             sources,
             functions: traced.functions.clone(),
             stop,
-            location: expression.location.clone(),
+            location: self.secrets.location(expression.location.as_ref()),
             preview: None,
         }
     }
@@ -160,21 +160,14 @@ impl<'a> Claims<'a> {
         }
     }
 
-    /// The path of an unknown, and of a part of it. Terraform hides the keys inside a sensitive
-    /// value, so those are shown only if they read as plain names.
+    /// The path of an unknown, and of a part of it.
     fn path(&self, id: UnknownId, part: &[Step]) -> Path {
         let site = self.plan.site(id);
         let after = self.plan.sides(site.owner).1;
         if part.is_empty() && !after.has_secret() {
             return self.secrets.path(&site.path);
         }
-        let is_marked = |depth: &usize| after.at(&site.path[..*depth]).is_some_and(|value| value.mark().is_some());
-        let hidden_from = (0..=site.path.len()).find(is_marked).unwrap_or(usize::MAX);
-        let steps = site.path.iter().chain(part).enumerate().map(|(depth, step)| match step {
-            Step::Key(key) if depth >= hidden_from && !self.secrets.may_show_key(key) => Step::key(MASK),
-            _ => step.clone(),
-        });
-        self.secrets.path(&steps.collect())
+        self.secrets.path_in(&[after], &[&site.path, part].concat())
     }
 
     fn stop(&self, gap: &Gap) -> Stop {

@@ -27,7 +27,7 @@ pub struct Origin {
     /// Why the trace ended early. Present exactly when the kind is `Unresolved`.
     pub stop: Option<Stop>,
     /// Where the argument is written.
-    pub location: Option<Location>,
+    pub location: Option<Location<Label>>,
     /// What is known of the value. Never a bare hole.
     pub preview: Option<Redacted>,
 }
@@ -78,7 +78,7 @@ pub enum Role {
 #[derive(Clone, Debug)]
 pub struct Hop {
     pub name: Label,
-    pub location: Option<Location>,
+    pub location: Option<Location<Label>>,
 }
 
 /// Reads as `From: local.role (not traced: pass --source)`.

@@ -42,7 +42,10 @@ pub struct Upstream {
 impl Upstream {
     /// `via`, as a report may hold it.
     pub fn route(&self, secrets: &Secrets) -> Vec<super::Hop> {
-        let redact = |hop: &Arc<Hop>| super::Hop { name: secrets.address(&hop.name), location: hop.location.clone() };
+        let redact = |hop: &Arc<Hop>| super::Hop {
+            name: secrets.address(&hop.name),
+            location: secrets.location(hop.location.as_ref()),
+        };
         self.via.iter().map(redact).collect()
     }
 }

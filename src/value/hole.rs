@@ -104,14 +104,15 @@ pub struct Hop {
     pub location: Option<Location>,
 }
 
+/// A file and a line. In a report, `T` is a `Label`, since `--mask` may match the file's name.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, serde::Serialize)]
-pub struct Location {
+pub struct Location<T = Str> {
     /// Relative to the root module.
-    pub file: Str,
+    pub file: T,
     pub line: usize,
 }
 
-impl fmt::Display for Location {
+impl<T: fmt::Display> fmt::Display for Location<T> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{}:{}", self.file, self.line)
     }

@@ -1,5 +1,7 @@
 //! No view shows a secret, and masking spares what is none. Every planted secret contains `CANARY`.
 
+mod keys;
+mod mask;
 mod planted;
 
 use std::fs;

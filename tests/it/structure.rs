@@ -57,3 +57,20 @@ fn modules_use_what_the_table_says_and_form_no_circle() {
     }
     assert!(earlier.iter().eq(used.keys()), "{used:#?}");
 }
+
+/// Only `redact` makes a `Label`, so text cannot reach a view without passing it.
+#[test]
+fn no_type_of_a_report_holds_plain_text() {
+    let field = Regex::new(r"(?m)^    (pub \w+: |[A-Z]\w*(\(| \{ )|    \w+: ).*,$").unwrap();
+    let plain = Regex::new(r"\b(String|Str|Step|Instance)\b|[ <(\[](Value|Location|Missing|Notice)[>,;)]").unwrap();
+    let declaration = Regex::new(r"(?ms)^pub (struct|enum) (\w+)[^\n]*\{$.*?^\}").unwrap();
+    let is_of_report =
+        |name: &str| name.ends_with("/model") || ["report/change", "causes/note", "trace/origin"].contains(&name);
+    for (name, text) in code().iter().filter(|(name, _)| is_of_report(name)) {
+        // `Needs` is on its way to a report, and its text is redacted there.
+        for found in declaration.captures_iter(text).filter(|found| &found[2] != "Needs") {
+            let lines = field.find_iter(&found[0]).map(|line| line.as_str());
+            assert_eq!(lines.filter(|line| plain.is_match(line)).collect::<Vec<_>>(), [""; 0], "{name}: {}", &found[2]);
+        }
+    }
+}

@@ -5,6 +5,7 @@ use foldhash::HashMap;
 use super::words::visible;
 use crate::plan::Owner;
 use crate::redact::Attribute;
+use crate::redact::Label;
 use crate::report::{Origin, Report, Source};
 use crate::value::{Location, UnknownId};
 
@@ -69,7 +70,7 @@ fn hops(source: &Source) -> impl Iterator<Item = String> {
     source.via.iter().map(|hop| step(&hop.name, hop.location.as_ref()))
 }
 
-fn step(name: impl std::fmt::Display, location: Option<&Location>) -> String {
+fn step(name: impl std::fmt::Display, location: Option<&Location<Label>>) -> String {
     match location {
         Some(location) => visible(format_args!("via {name} ({location})")),
         None => visible(format_args!("via {name}")),

@@ -21,7 +21,7 @@ pub struct NoteEntry<'a> {
 #[serde(tag = "kind", rename_all = "snake_case")]
 enum Fields<'a> {
     ReplacedOnlyByUnknown { path: &'a Path, before: Plain<'a>, other_paths: usize },
-    ForcedCreateBeforeDestroy { forced_by: &'a Label, reference: String, location: Option<&'a Location> },
+    ForcedCreateBeforeDestroy { forced_by: &'a Label, reference: String, location: Option<&'a Location<Label>> },
     LooksLikeRename { to: &'a Label },
     NameStillHeld { path: &'a Path, value: Plain<'a>, certain: bool },
     SameObject { to: &'a Label, path: &'a Path, value: Plain<'a> },

@@ -39,7 +39,7 @@ struct Entry<'a> {
     #[serde(skip_serializing_if = "Option::is_none")]
     reason: Option<&'a Label>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    location: Option<&'a Location>,
+    location: Option<&'a Location<Label>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     preview: Option<Preview<'a>>,
     #[serde(skip_serializing_if = "Option::is_none")]

@@ -8,6 +8,7 @@ use crate::causes::Note;
 use crate::config::edits::Side;
 use crate::plan::Owner;
 use crate::providers::policy::Aspect;
+use crate::redact::MASK;
 use crate::report::groups::{Effect, Group};
 use crate::report::model::Report;
 use crate::report::policies::{self, spelled};
@@ -22,7 +23,9 @@ pub fn position(blame: &Blame, edit: &Line) -> Sentence {
         .repository
         .as_ref()
         .and_then(|git| if edit.side == Side::Base { git.base.clone() } else { git.head.clone() });
-    let place = commit.map(|commit| (commit, blame.path(edit), edit.line));
+    let place = commit.map(|commit| (commit.to_string(), blame.path(edit), edit.line));
+    // A link with a masked part would lead nowhere.
+    let place = place.filter(|(commit, path, _)| !commit.contains(MASK) && !path.contains(MASK));
     // A file outside the root module is easier to find from the top of the repository.
     let file = if edit.file.starts_with("../") { blame.path(edit) } else { edit.file.to_string() };
     let position = Sentence::default().position(format!("{file}:{}", edit.line), place);

@@ -180,7 +180,7 @@ fn upstreams(inputs: &[&StaleInput]) -> Sentence {
 
 fn unplanned(report: &Report) -> Sentence {
     let verb = if report.unplanned.len() > 1 { "have" } else { "has" };
-    codes(report.unplanned.iter().map(String::as_str)).words(format!(", which {verb} no whole plan"))
+    codes(report.unplanned.iter().map(|label| &**label)).words(format!(", which {verb} no whole plan"))
 }
 
 /// The first few of them, each once.
