@@ -13,11 +13,11 @@ use super::source::{Draft, Source};
 use super::trial::{Baseline, Setup, Supposed, Trial};
 use crate::address::Step;
 use crate::causes::Causes;
+use crate::compare::Formulas;
 use crate::config::edits::{EditId, Undone};
 use crate::eval::{Context, Evaluator};
 use crate::threads::locked;
 use crate::value::ChangeId;
-use crate::value::digest::Digests;
 
 pub struct Bench<'a> {
     pub context: Context<'a>,
@@ -88,17 +88,17 @@ impl Bench<'_> {
         parts: &[(usize, Part)],
         others: bool,
     ) -> Vec<Vec<usize>> {
-        let mut digests = Digests::default();
-        let expected: Vec<u64> = parts.iter().map(|(at, part)| start[*at].hash(part, &mut digests)).collect();
+        let mut formulas = Formulas::default();
+        let expected: Vec<u64> = parts.iter().map(|(at, part)| start[*at].hash(part, &mut formulas)).collect();
         culprits(suspects, &expected, |flipped, asked| {
             let undone = Undone { others, exceptions: flipped.iter().copied().map(EditId).collect() };
             let mut needed: Vec<usize> = asked.iter().map(|at| parts[*at].0).collect();
             needed.sort_unstable();
             needed.dedup();
             let measures = self.measure(setup, &undone, needed.iter().map(|at| &subjects[*at]));
-            let mut digests = Digests::default();
+            let mut formulas = Formulas::default();
             let hash =
-                |(at, part): &(usize, Part)| measures[needed.partition_point(|own| own < at)].hash(part, &mut digests);
+                |(at, part): &(usize, Part)| measures[needed.partition_point(|own| own < at)].hash(part, &mut formulas);
             asked.iter().map(|at| &parts[*at]).map(hash).collect()
         })
     }
@@ -126,7 +126,7 @@ impl Ends {
 
 /// The parts that differ between two trials, each with the position of its subject.
 pub fn differences(one: &[Measure], other: &[Measure]) -> Vec<(usize, Part)> {
-    let mut digests = Digests::default();
-    let parts = one.iter().zip(other).map(|(one, other)| one.parts_unlike(other, &mut digests));
+    let mut formulas = Formulas::default();
+    let parts = one.iter().zip(other).map(|(one, other)| one.parts_unlike(other, &mut formulas));
     parts.enumerate().flat_map(|(at, parts)| parts.into_iter().map(move |part| (at, part))).collect()
 }

@@ -62,7 +62,7 @@ pub fn find(bench: &Bench, causes: &Causes, forecasts: &Forecasts, secrets: &Sec
         let facet = if plan.change(id).action == Action::Forget { Facet::Whole } else { Facet::Address };
         suspects.entry(Subject::Change(id, facet)).or_default().extend(named(edits));
     }
-    let blind = ends.subjects.iter().zip(&ends.head.0).filter(|(_, measure)| measure.digest.is_blind);
+    let blind = ends.subjects.iter().zip(&ends.head.0).filter(|(_, measure)| measure.fingerprint.is_blind);
     let mut blind: HashSet<Owner> = blind.filter_map(|(subject, _)| subject.owner()).collect();
     add_followed(causes, &blind, &mut suspects);
     add_outputs(&ends, &mut suspects);
@@ -113,7 +113,9 @@ fn remainders(
         walker: Walker::new(context.inventory),
     };
     let changes = ends.subjects.iter().enumerate().filter_map(|(at, subject)| match subject {
-        Subject::Change(id, Facet::Whole) => Some((*id, ends.base.0[at].digest.hash != ends.head.0[at].digest.hash)),
+        Subject::Change(id, Facet::Whole) => {
+            Some((*id, ends.base.0[at].fingerprint.hash != ends.head.0[at].fingerprint.hash))
+        }
         _ => None,
     });
     let remainders = changes.flat_map(|(id, is_edited)| inquiry.remainders(id, is_edited)).collect();
@@ -146,12 +148,12 @@ fn add_inherited(bench: &Bench, setup: Setup, ends: &Ends, remainders: &Remainde
         parts.extend((at == parts.len()).then(|| (suspect, Vec::new())));
         parts[at].1.push((*id, &path[..]));
     }
-    let expected: Vec<_> = ends.base.0.iter().map(|measure| measure.digest.hash).collect();
+    let expected: Vec<_> = ends.base.0.iter().map(|measure| measure.fingerprint.hash).collect();
     let found = culprits(&(0..parts.len()).collect::<Vec<_>>(), &expected, |flipped, asked| {
         let mut relieved: HashMap<ChangeId, Vec<&[Step]>> = HashMap::default();
         flipped.iter().flat_map(|at| &parts[*at].1).for_each(|(id, path)| relieved.entry(*id).or_default().push(path));
         let (measures, _) = bench.run(setup, &Undone::all(), relieved, asked.iter().map(|at| &ends.subjects[*at]));
-        measures.iter().map(|measure| measure.digest.hash).collect()
+        measures.iter().map(|measure| measure.fingerprint.hash).collect()
     });
     for (subject, found) in ends.subjects.iter().zip(found) {
         suspects.entry(subject.clone()).or_default().extend(found.into_iter().map(|at| parts[at].0.clone()));
@@ -186,7 +188,7 @@ fn add_outputs(ends: &Ends, suspects: &mut Suspects) {
         .iter()
         .zip(ends.base.0.iter().zip(&ends.head.0))
         .filter(|(subject, _)| matches!(subject, Subject::Output(_)));
-    for (subject, _) in outputs.filter(|(_, (base, head))| base.digest.hash == head.digest.hash) {
+    for (subject, _) in outputs.filter(|(_, (base, head))| base.fingerprint.hash == head.fingerprint.hash) {
         suspects
             .entry(subject.clone())
             .and_modify(|all| all.extend(all.is_empty().then_some(Suspect::Outside(Outside::Unapplied))));

@@ -1,24 +1,23 @@
 //! Whether a configuration asks for an instance.
 
 use crate::address::{Instance, ModuleStep, Step};
-use crate::compare::scalar_text;
+use crate::compare::{Fingerprint, scalar_text};
 use crate::config::Repetition;
 use crate::eval::Evaluator;
 use crate::value::Value;
-use crate::value::digest::Digest;
 
-/// None if a hole decides. The digest is that of the answer, or of those holes.
+/// None if a hole decides. The fingerprint is that of the answer, or of those holes.
 pub fn existence(
     evaluator: &mut Evaluator,
     instance: &Instance,
-    digest: &dyn Fn(&Value) -> Digest,
-) -> (Option<bool>, Digest) {
+    fingerprint: &dyn Fn(&Value) -> Fingerprint,
+) -> (Option<bool>, Fingerprint) {
     let mut module = evaluator.context().root;
-    let mut holes = None::<Digest>;
+    let mut holes = None::<Fingerprint>;
     let mut asks = |repetition: Option<&Repetition>, value: Option<Value>, key: &Option<Step>| {
         let value = value.unwrap_or_default();
         asks_for(repetition, &value, key).unwrap_or_else(|| {
-            holes = Some(holes.unwrap_or_default().and(digest(&value)));
+            holes = Some(holes.unwrap_or_default().and(fingerprint(&value)));
             true
         })
     };
@@ -43,8 +42,8 @@ pub fn existence(
     exists |=
         !instance.module.is_empty() && module.dir.is_none() && module.calls.is_empty() && module.resources.is_empty();
     match holes.filter(|_| exists) {
-        Some(digest) => (None, digest),
-        None => (Some(exists), Digest::of(&exists)),
+        Some(fingerprint) => (None, fingerprint),
+        None => (Some(exists), Fingerprint::of(&exists)),
     }
 }
 

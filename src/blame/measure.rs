@@ -3,13 +3,13 @@
 //! Each part is searched by itself. Most have one culprit, even in an output that all edits reach.
 
 use crate::address::Step;
-use crate::value::digest::{Digest, Digests};
+use crate::compare::{Fingerprint, Formulas};
 use crate::value::{SequenceKind, Value};
 
 #[derive(Default)]
 pub struct Measure {
-    pub digest: Digest,
-    /// What is written for it, and a hash of all else that goes into `digest`.
+    pub fingerprint: Fingerprint,
+    /// What is written for it, and a hash of all else that goes into `fingerprint`.
     pub value: Value,
     pub rest: u64,
 }
@@ -21,29 +21,29 @@ pub enum Part {
 }
 
 impl Measure {
-    pub fn parts_unlike(&self, other: &Measure, digests: &mut Digests) -> Vec<Part> {
+    pub fn parts_unlike(&self, other: &Measure, formulas: &mut Formulas) -> Vec<Part> {
         let mut parts = Vec::new();
-        if self.digest.hash != other.digest.hash {
+        if self.fingerprint.hash != other.fingerprint.hash {
             parts.extend((self.rest != other.rest).then_some(Part::Rest));
-            add_unlike([&self.value, &other.value], &mut Vec::new(), digests, &mut parts);
+            add_unlike([&self.value, &other.value], &mut Vec::new(), formulas, &mut parts);
         }
         parts
     }
 
     /// Where the value lacks the part, a hole around it stands for it.
-    pub fn hash(&self, part: &Part, digests: &mut Digests) -> u64 {
+    pub fn hash(&self, part: &Part, formulas: &mut Formulas) -> u64 {
         let Part::Value(path) = part else { return self.rest };
         let inner = path.iter().try_fold(&self.value, |value, step| value.unmarked().child(step).ok_or(value));
         match inner {
-            Ok(value) => digests.of(value).hash,
-            Err(outer) if outer.unmarked().as_hole().is_some() => digests.of(outer).hash,
-            Err(_) => Digest::of("missing").hash,
+            Ok(value) => formulas.of(value).hash,
+            Err(outer) if outer.unmarked().as_hole().is_some() => formulas.of(outer).hash,
+            Err(_) => Fingerprint::of("missing").hash,
         }
     }
 }
 
-fn add_unlike(values: [&Value; 2], path: &mut Vec<Step>, digests: &mut Digests, parts: &mut Vec<Part>) {
-    if digests.are_equal(values[0], values[1]) {
+fn add_unlike(values: [&Value; 2], path: &mut Vec<Step>, formulas: &mut Formulas, parts: &mut Vec<Part>) {
+    if formulas.read_alike(values[0], values[1]) {
         return;
     }
     let [one, other] = values.map(Value::unmarked);
@@ -63,7 +63,7 @@ fn add_unlike(values: [&Value; 2], path: &mut Vec<Step>, digests: &mut Digests, 
         let children = one.child(&step).zip(other.child(&step));
         path.push(step);
         match children {
-            Some(children) => add_unlike(children.into(), path, digests, parts),
+            Some(children) => add_unlike(children.into(), path, formulas, parts),
             None => parts.push(Part::Value(path.clone())),
         }
         path.pop();

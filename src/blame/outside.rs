@@ -12,14 +12,13 @@ use super::source::Source;
 use super::trial::Baseline;
 use crate::address::{Instance, Step, overlap};
 use crate::causes::{Cause, Causes, Edit, Input, Inputs, Note, Removal};
-use crate::compare::{Comparison, Storage, Verdict};
+use crate::compare::{Comparison, Formulas, Storage, Verdict};
 use crate::config::edits::EditId;
 use crate::eval::Evaluator;
 use crate::plan::{Action, Plan, Reason, ResourceChange};
 use crate::providers::conventions::LABELS;
 use crate::redact::MASK;
 use crate::trace::Walker;
-use crate::value::digest::hash;
 use crate::value::{ChangeId, Mark, Value};
 
 /// What is behind such a part. An edit can be, where we cannot see what it does: a new version, say.
@@ -114,7 +113,7 @@ impl Inquiry<'_, '_> {
 
     fn is_unedited(&self, id: ChangeId, path: &[Step]) -> bool {
         let [base, head] = self.written(id, path);
-        hash(&base) == hash(&head)
+        Formulas::default().compare(&base, &head) == Verdict::Same
     }
 
     fn suspects_at(&mut self, id: ChangeId, cause: &Cause, path: &[Step], is_edited: bool) -> Vec<Suspect> {
@@ -124,7 +123,7 @@ impl Inquiry<'_, '_> {
         let knowledge = change.knowledge();
         let differs =
             |new, old| Comparison::new(Storage::Written, &knowledge, path).compare(new, old) == Verdict::Different;
-        let is_unedited = hash(&base) == hash(&head);
+        let is_unedited = Formulas::default().read_alike(&base, &head);
         let is_proven = !base.is_null()
             && base.deep_mark() != Some(Mark::File)
             && !differs(&head, &after)

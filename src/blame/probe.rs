@@ -72,7 +72,7 @@ pub fn reach(case: &Case, question: &str) -> Option<Reach> {
         let trial = Trial::new(Setup { plan, causes: case.causes, focus: &focus, baseline, forecasts: None }, supposed);
         let mut evaluator = Evaluator::supposing(context, &trial);
         let hashes: Vec<u64> =
-            subjects.iter().map(|subject| trial.measure(&mut evaluator, subject).digest.hash).collect();
+            subjects.iter().map(|subject| trial.measure(&mut evaluator, subject).fingerprint.hash).collect();
         drop(evaluator);
         (hashes, trial.into_baseline())
     };

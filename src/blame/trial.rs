@@ -15,12 +15,12 @@ use super::measure::Measure;
 use super::named_files::NamedFiles;
 use crate::address::{Instance, Mode, Step, Str, overlap};
 use crate::causes::{Causes, LinkKind};
+use crate::compare::{Fingerprint, Formulas};
 use crate::config::{Lifecycle, Reference};
 use crate::eval::{Evaluator, Hypothesis, Input, Member, Written};
 use crate::forecast::Forecasts;
 use crate::plan::{Action, Plan, Reason, StateResource};
 use crate::providers::conventions;
-use crate::value::digest::{Digest, Digests};
 use crate::value::{ChangeId, Hole, Value};
 
 /// What one change rests on.
@@ -30,12 +30,12 @@ pub struct Footing {
     /// What the configuration writes for the attributes in focus.
     pub written: Value,
     /// Whether it exists, and what replaces it while its values stay: a trigger, or another type.
-    identity: Digest,
+    identity: Fingerprint,
     /// All but `written`.
-    rest: Digest,
-    whole: Digest,
+    rest: Fingerprint,
+    whole: Fingerprint,
     /// What makes it a new object.
-    forcing: Digest,
+    forcing: Fingerprint,
 }
 
 /// The trial of the head, against which the others tell what they alter.
@@ -76,8 +76,8 @@ pub struct Trial<'a> {
     footings: RefCell<HashMap<ChangeId, Option<Arc<Footing>>>>,
     reads: RefCell<HashMap<usize, u64>>,
     /// By the list of changes that several reads wait for.
-    waits: RefCell<HashMap<*const ChangeId, Digest>>,
-    digests: RefCell<Digests>,
+    waits: RefCell<HashMap<*const ChangeId, Fingerprint>>,
+    formulas: RefCell<Formulas>,
 }
 
 impl Footing {
@@ -96,8 +96,8 @@ impl Footing {
 
 impl<'a> Trial<'a> {
     pub fn new(setup: Setup<'a>, supposed: Supposed<'a>) -> Self {
-        let (footings, reads, waits, digests) = Default::default();
-        Trial { setup, supposed, footings, reads, waits, digests }
+        let (footings, reads, waits, formulas) = Default::default();
+        Trial { setup, supposed, footings, reads, waits, formulas }
     }
 
     /// What it has worked out so far.
@@ -112,21 +112,25 @@ impl<'a> Trial<'a> {
             Subject::Change(id, Facet::Arguments) => evaluator.arguments(&plan.change(*id).instance),
             Subject::Change(id, Facet::Address) => {
                 let both = [&plan.change(*id).instance].into_iter().chain(focus.previous(*id));
-                let hashes = both.map(|instance| existence(evaluator, instance, &|it| self.digest(it)).1.hole());
+                let hashes = both.map(|instance| existence(evaluator, instance, &|it| self.fingerprint(it)).1.hole());
                 Some(Value::tuple(hashes))
             }
             Subject::Change(id, facet) => {
                 let Some(footing) = self.footing(evaluator, *id) else { return Measure::default() };
                 return match (facet, focus.policy(*id)) {
                     (Facet::Forcing, _) => self.measured(only(&footing.written, focus.forcing(*id)), footing.identity),
-                    (Facet::Policy, Some(names)) => self.measured(only(&footing.written, names), Digest::default()),
+                    (Facet::Policy, Some(names)) => {
+                        self.measured(only(&footing.written, names), Fingerprint::default())
+                    }
                     (Facet::Opening, _) => {
                         let head = self.setup.baseline.and_then(|baseline| baseline.changes.get(id));
                         let opens_less =
                             head.is_some_and(|head| footing.openings(plan, *id) < head.openings(plan, *id));
-                        self.measured(opens_less.into(), Digest::default())
+                        self.measured(opens_less.into(), Fingerprint::default())
                     }
-                    _ => Measure { digest: footing.whole, value: footing.written.clone(), rest: footing.rest.hash },
+                    _ => {
+                        Measure { fingerprint: footing.whole, value: footing.written.clone(), rest: footing.rest.hash }
+                    }
                 };
             }
             Subject::Output(at) => evaluator.root_output(&plan.outputs[*at].name).map(|written| written.value()),
@@ -135,16 +139,16 @@ impl<'a> Trial<'a> {
                 evaluator.provider(module, key, &|name| !conventions::holds_defaults(name))
             }
         };
-        let is_sensitive = Digest::of(&value.as_ref().map(Value::is_sensitive));
+        let is_sensitive = Fingerprint::of(&value.as_ref().map(Value::is_sensitive));
         self.measured(value.unwrap_or_default(), is_sensitive)
     }
 
-    fn measured(&self, value: Value, rest: Digest) -> Measure {
-        Measure { digest: self.digest(&value).and(rest), value, rest: rest.hash }
+    fn measured(&self, value: Value, rest: Fingerprint) -> Measure {
+        Measure { fingerprint: self.fingerprint(&value).and(rest), value, rest: rest.hash }
     }
 
-    pub fn digest(&self, value: &Value) -> Digest {
-        self.digests.borrow_mut().of(value)
+    pub fn fingerprint(&self, value: &Value) -> Fingerprint {
+        self.formulas.borrow_mut().of(value)
     }
 
     /// None for a change that is not in focus, or where references lead round in a circle.
@@ -177,26 +181,26 @@ impl<'a> Trial<'a> {
                 }
                 Some(_) => written = written.map_at(path, &|_| existence.hole()),
                 None => {
-                    existence = existence.and(Digest::of("relieved"));
+                    existence = existence.and(Fingerprint::of("relieved"));
                     exists =
                         exists.map(|exists| exists != (change.action == Action::Create || change.action.removes()));
                 }
             }
         }
         existence.is_blind |= is_outline;
-        let types = self.setup.focus.retyped(id).iter().map(|name| Digest::of_type(written.field(name)));
-        let identity = types.fold(existence, Digest::and).and(self.triggers(evaluator, id));
-        let forcing = forcing.iter().fold(identity, |all, name| all.and(self.digest(written.field(name))));
+        let types = self.setup.focus.retyped(id).iter().map(|name| Fingerprint::of_type(written.field(name)));
+        let identity = types.fold(existence, Fingerprint::and).and(self.triggers(evaluator, id));
+        let forcing = forcing.iter().fold(identity, |all, name| all.and(self.fingerprint(written.field(name))));
         let marks =
             self.setup.focus.marked(id).iter().map(|name| written.field(name).is_sensitive()).collect::<Vec<_>>();
         let rest = [
-            Digest::of(&marks),
+            Fingerprint::of(&marks),
             self.defaults(evaluator, id),
             self.waiting(evaluator, id),
             self.named_files(&change.instance, &written),
         ];
-        let rest = rest.into_iter().fold(identity, Digest::and);
-        let whole = rest.and(self.digest(&written));
+        let rest = rest.into_iter().fold(identity, Fingerprint::and);
+        let whole = rest.and(self.fingerprint(&written));
         let footing = Arc::new(Footing { exists, written, identity, rest, whole, forcing });
         self.footings.borrow_mut().insert(id, Some(footing.clone()));
         Some(footing)
@@ -204,37 +208,37 @@ impl<'a> Trial<'a> {
 
     /// The instance that sets a change's arguments, and whether it exists. Where an object that is moved and changed
     /// lacks its new block, that is the old one, since the move by itself changes nothing.
-    fn declared(&self, evaluator: &mut Evaluator, id: ChangeId) -> (&'a Instance, (Option<bool>, Digest)) {
+    fn declared(&self, evaluator: &mut Evaluator, id: ChangeId) -> (&'a Instance, (Option<bool>, Fingerprint)) {
         let instance = &self.setup.plan.change(id).instance;
-        let own = existence(evaluator, instance, &|value| self.digest(value));
+        let own = existence(evaluator, instance, &|value| self.fingerprint(value));
         match self.setup.focus.previous(id).filter(|old| evaluator.context().root.resource(old).is_some()) {
-            Some(old) if own.0 == Some(false) => (old, (Some(true), Digest::of(&true))),
+            Some(old) if own.0 == Some(false) => (old, (Some(true), Fingerprint::of(&true))),
             _ => (instance, own),
         }
     }
 
-    fn triggers(&self, evaluator: &mut Evaluator, id: ChangeId) -> Digest {
+    fn triggers(&self, evaluator: &mut Evaluator, id: ChangeId) -> Fingerprint {
         let change = self.setup.plan.change(id);
         let lifecycle = lifecycle(evaluator, &change.instance).filter(|_| change.reason == Some(Reason::Triggered));
         let values = lifecycle
             .iter()
             .flat_map(|lifecycle| &lifecycle.replace_triggered_by)
             .filter_map(|trigger| evaluator.within(&change.instance, &trigger.expr));
-        self.digest(&Value::tuple(values.collect::<Vec<_>>()))
+        self.fingerprint(&Value::tuple(values.collect::<Vec<_>>()))
     }
 
     /// What the provider merges into a map that changes.
-    fn defaults(&self, evaluator: &mut Evaluator, id: ChangeId) -> Digest {
+    fn defaults(&self, evaluator: &mut Evaluator, id: ChangeId) -> Fingerprint {
         let defaults = self
             .setup
             .focus
             .defaults(id)
             .and_then(|(module, key)| evaluator.provider(module, key, &conventions::holds_defaults));
-        self.digest(&defaults.unwrap_or_default())
+        self.fingerprint(&defaults.unwrap_or_default())
     }
 
     /// The changes that defer a read without passing it a value, and the `depends_on` that make it wait.
-    fn waiting(&self, evaluator: &mut Evaluator, id: ChangeId) -> Digest {
+    fn waiting(&self, evaluator: &mut Evaluator, id: ChangeId) -> Fingerprint {
         let links = self
             .setup
             .causes
@@ -242,57 +246,57 @@ impl<'a> Trial<'a> {
             .filter(|_| self.setup.forecasts.is_none())
             .into_iter()
             .flat_map(|cause| &cause.links);
-        let mut all = Digest::default();
+        let mut all = Fingerprint::default();
         for link in links.filter(|link| matches!(link.kind, LinkKind::DependsOn | LinkKind::DirectReference)) {
             let known = self.waits.borrow().get(&link.from.as_ptr()).copied();
-            let digest = known.unwrap_or_else(|| {
+            let fingerprint = known.unwrap_or_else(|| {
                 link.from
                     .iter()
                     .filter_map(|from| self.footing(evaluator, *from))
-                    .fold(Digest::default(), |all, one| all.and(one.whole))
+                    .fold(Fingerprint::default(), |all, one| all.and(one.whole))
             });
-            self.waits.borrow_mut().insert(link.from.as_ptr(), digest);
+            self.waits.borrow_mut().insert(link.from.as_ptr(), fingerprint);
             let undone = self
                 .setup
                 .focus
                 .depends_on(id)
                 .iter()
                 .filter(|edit| self.supposed.files.is_some_and(|files| files.undone.has(**edit)));
-            all = all.and(digest).and(Digest::of(&undone.collect::<Vec<_>>()));
+            all = all.and(fingerprint).and(Fingerprint::of(&undone.collect::<Vec<_>>()));
         }
         all
     }
 
     /// The undone edits in the files that the provider reads, such as those of an archive.
-    fn named_files(&self, instance: &Instance, written: &Value) -> Digest {
+    fn named_files(&self, instance: &Instance, written: &Value) -> Fingerprint {
         if written.entries().is_empty() {
-            return Digest::default();
+            return Fingerprint::default();
         }
         let named = NamedFiles::new(instance, written);
         let Some(Patched { versions, undone }) = self.supposed.files else {
-            return Digest::of(&named.paths.iter().any(|path| self.input(Input::File(path)).is_some()));
+            return Fingerprint::of(&named.paths.iter().any(|path| self.input(Input::File(path)).is_some()));
         };
-        let undone = |edits: Vec<_>| Digest::of(&Vec::from_iter(edits.into_iter().filter(|edit| undone.has(*edit))));
-        named.edits(versions).map_or(Digest { hash: 0, is_blind: true }, undone)
+        let undone =
+            |edits: Vec<_>| Fingerprint::of(&Vec::from_iter(edits.into_iter().filter(|edit| undone.has(*edit))));
+        named.edits(versions).map_or(Fingerprint { hash: 0, is_blind: true }, undone)
     }
 
     /// A data source that was read while planning has another result if it has other arguments.
     fn result(&self, evaluator: &mut Evaluator, resource: &StateResource, result: Value) -> Value {
         let arguments = evaluator.arguments(&resource.instance).unwrap_or_default();
-        let digest = self.digest(&arguments).and(self.named_files(&resource.instance, &arguments));
+        let fingerprint = self.fingerprint(&arguments).and(self.named_files(&resource.instance, &arguments));
         let key = std::ptr::from_ref(resource).addr();
-        self.reads.borrow_mut().insert(key, digest.hash);
-        let is_altered = |baseline: &Baseline| baseline.reads.get(&key).is_some_and(|own| *own != digest.hash);
+        self.reads.borrow_mut().insert(key, fingerprint.hash);
+        let is_altered = |baseline: &Baseline| baseline.reads.get(&key).is_some_and(|own| *own != fingerprint.hash);
         if !self.setup.baseline.is_some_and(is_altered) {
             return result;
         }
         let old = self.setup.plan.previous_read(&resource.instance);
         let stays = |name: &str, value: &Value| old.is_some_and(|old| !old.field(name).differs(value));
         Value::object(
-            result
-                .entries()
-                .iter()
-                .map(|(name, value)| (name.clone(), if stays(name, value) { value.clone() } else { digest.hole() })),
+            result.entries().iter().map(|(name, value)| {
+                (name.clone(), if stays(name, value) { value.clone() } else { fingerprint.hole() })
+            }),
         )
     }
 
@@ -307,11 +311,11 @@ impl<'a> Trial<'a> {
         };
         let attribute = |(name, value): &(Str, Value)| {
             let is_written = [head, now].iter().any(|footing| !footing.written.field(name).is_null());
-            let digests = match knowledge.mirrored_by(name) {
+            let pair = match knowledge.mirrored_by(name) {
                 _ if stays.contains(name) => return (name.clone(), value.clone()),
                 _ if is_written => {
                     let (head, now) = (head.written.field(name), now.written.field(name));
-                    return (name.clone(), self.digests.borrow_mut().overlay(value, head, now));
+                    return (name.clone(), self.formulas.borrow_mut().overlay(value, head, now));
                 }
                 _ if !value.has_hole() && value.same(change.before.field(name)) => {
                     return (name.clone(), value.clone());
@@ -319,7 +323,7 @@ impl<'a> Trial<'a> {
                 None if change.action.replaces() || change.action == Action::Create => [head.forcing, now.forcing],
                 _ => [head.whole, now.whole],
             };
-            (name.clone(), if digests[0].hash == digests[1].hash { value.clone() } else { digests[1].hole() })
+            (name.clone(), if pair[0].hash == pair[1].hash { value.clone() } else { pair[1].hole() })
         };
         Value::object(planned.entries().iter().map(attribute))
     }
@@ -349,14 +353,10 @@ impl Hypothesis for Trial<'_> {
 
     fn input(&self, input: Input) -> Option<Value> {
         match input {
-            _ if self.supposed.probe.is_some_and(|is_probed| is_probed(input)) => Some(Digest::default().hole()),
+            _ if self.supposed.probe.is_some_and(|is_probed| is_probed(input)) => Some(Fingerprint::default().hole()),
             Input::RootVariable(name) => self.supposed.variables.get(name).cloned(),
             _ => None,
         }
-    }
-
-    fn compares_holes(&self) -> bool {
-        true
     }
 }
 

@@ -5,6 +5,7 @@ use std::sync::{Arc, Mutex};
 
 use super::files::{Patched, Versions};
 use crate::address::Str;
+use crate::compare::Formulas;
 use crate::config::edits::{EditId, FilePatch, Side, Undone};
 use crate::config::hcl::{Fault, Section, module_files};
 use crate::config::{join_dir, path_between};
@@ -12,7 +13,6 @@ use crate::eval::Files;
 use crate::terragrunt::{self, Inputs, Tree, UNIT_FILE, Unit};
 use crate::threads::locked;
 use crate::value::Value;
-use crate::value::digest::{Digests, hash};
 
 /// Where a unit stands. All paths are absolute.
 #[derive(Clone)]
@@ -63,19 +63,23 @@ impl EditedUnit {
     pub fn input(&self, now: &Unit, name: &str, planned: &Value) -> Option<Value> {
         let [head, now] =
             [&self.head, now].map(|unit| unit.inputs.known.get(name).map(|it| Inputs::as_planned(it, planned)));
-        Some(Digests::default().overlay(planned, &head.unwrap_or_default(), &now?))
+        Some(Formulas::default().overlay(planned, &head.unwrap_or_default(), &now?))
     }
 
     /// The edits that we cannot see the effect of: those of the module's `source`, of generated files and the like.
     pub fn opaque_edits(&self, versions: &Versions) -> Vec<EditId> {
-        let digest = |unit: &Unit| hash(&(&unit.source, &unit.settings, &unit.inputs.unread));
-        let head = digest(&self.head);
-        if digest(&self.with(&Undone::all(), versions)) == head {
+        let fingerprint = |unit: &Unit| {
+            let unread = Value::tuple(unit.inputs.unread.iter().cloned());
+            Formulas::default().of(&Value::tuple([unit.source.clone(), unit.settings.clone(), unread])).hash
+        };
+        let head = fingerprint(&self.head);
+        if fingerprint(&self.with(&Undone::all(), versions)) == head {
             return Vec::new();
         }
         let all: Vec<EditId> = (0..locked(&versions.edits).all.len()).map(EditId).collect();
         let is_needed = |edit: &EditId| {
-            digest(&self.with(&Undone { others: false, exceptions: [*edit].into_iter().collect() }, versions)) != head
+            fingerprint(&self.with(&Undone { others: false, exceptions: [*edit].into_iter().collect() }, versions))
+                != head
         };
         let needed: Vec<EditId> = all.iter().copied().filter(is_needed).collect();
         if needed.is_empty() { all } else { needed }

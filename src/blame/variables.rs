@@ -122,7 +122,7 @@ impl Variables {
                 .get(name)
                 .map(|entry| written_value(&entry.expr))
                 .or_else(|| input(name).as_ref().or(declared.default.as_ref()).map(as_literal));
-            (name.clone(), given.unwrap_or_else(|| Gap::Unseen("a value from outside".into()).into()))
+            (name.clone(), given.unwrap_or_else(|| Gap::External(format!("var.{name}").into()).into()))
         };
         own.map(value).collect()
     }

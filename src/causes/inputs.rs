@@ -1,10 +1,8 @@
 //! Finds what a changed value takes from outside the plan's resources: a data source, a file, a variable or a module.
 //!
-//! Each of those is evaluated as a hole that bears its name.
+//! Each of those is evaluated as a hole that bears its number.
 
 use std::cell::RefCell;
-
-use foldhash::HashMap;
 
 use crate::address::{Instance, Mode, Str};
 use crate::compare::scalar_text;
@@ -44,8 +42,8 @@ pub struct Inputs<'a> {
     plan: &'a Plan,
     secrets: &'a Secrets,
     watched: Watched<'a>,
-    /// By the name of its hole, with its value where that can tell whether it is the cause.
-    named: RefCell<HashMap<Str, (Input, Option<Value>)>>,
+    /// By the number of its hole, with its value where that can tell whether it is the cause.
+    named: RefCell<Vec<(Input, Option<Value>)>>,
 }
 
 impl<'a> Inputs<'a> {
@@ -57,7 +55,7 @@ impl<'a> Inputs<'a> {
     pub fn behind(&self, written: &Value, [before, after]: [&Value; 2], walker: &mut Walker) -> Vec<Input> {
         let named = self.named.borrow();
         let mut found = Vec::new();
-        for (input, value) in walker.walk(written).unseen.iter().filter_map(|name| named.get(name)) {
+        for (input, value) in walker.walk(written).supposed.iter().filter_map(|number| named.get(*number as usize)) {
             let text = value.as_ref().and_then(scalar_text);
             // A short text may stand in a longer one by chance.
             let has = |side, text: &str| if text.len() > 2 { holds(side, text) } else { is_just(side, text) };
@@ -75,9 +73,8 @@ impl<'a> Inputs<'a> {
 
     fn hole(&self, input: Input, value: Option<&Value>) -> Value {
         let mut named = self.named.borrow_mut();
-        let name = Str::from(format!("input {}", named.len()));
-        named.insert(name.clone(), (input, value.cloned()));
-        Gap::Unseen(name).into()
+        named.push((input, value.cloned()));
+        Gap::Supposed(named.len() as u64 - 1).into()
     }
 
     /// `old` is None where the old result is not at hand.

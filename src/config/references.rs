@@ -52,7 +52,7 @@ pub fn constant(expr: &Expr) -> Option<Value> {
 /// The value of a default, or of an entry in a file of variables. One that takes computing is a hole, which is
 /// the same for the same expression.
 pub fn written_value(expr: &Expr) -> Value {
-    constant(expr).unwrap_or_else(|| Gap::Unseen(format!("a constant {:x}", digest::hash(expr)).into()).into())
+    constant(expr).unwrap_or_else(|| Gap::Supposed(digest::hash(expr)).into())
 }
 
 #[derive(Default)]

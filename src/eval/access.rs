@@ -2,7 +2,7 @@
 
 use crate::address::{Step, Str};
 use crate::value::convert::{MAX_CANDIDATES, convert, rerouted};
-use crate::value::{Failure, Hole, ObjectKind, Outcome, SequenceKind, Type, Value};
+use crate::value::{Failure, Formula, Hole, ObjectKind, Outcome, SequenceKind, Type, Value};
 
 pub fn attribute(value: &Value, name: &Str) -> Outcome {
     match value.unmarked() {
@@ -32,15 +32,30 @@ pub fn index(collection: &Value, key: &Value) -> Outcome {
             _ => Err(Failure),
         },
     };
-    Ok(part?.marked(collection.mark().max(key.mark())))
+    let mut part = part?.marked(collection.mark().max(key.mark()));
+    if collection.as_hole().is_some() || !matches!(key.unmarked(), Value::String(_)) {
+        part = part.or_computed_by(|| Formula::operator("[]", [collection.clone(), key.clone()]));
+    }
+    Ok(part)
 }
 
 fn step(value: &Value, step: &Step) -> Outcome {
     let part = match value.unmarked() {
-        Value::Hole(hole) => part_of_hole(value.unmarked(), hole, step)?,
+        Value::Hole(hole) => {
+            part_of_hole(value.unmarked(), hole, step)?.or_computed_by(|| formula_of_part(value, step))
+        }
         known => known.child(step).ok_or(Failure)?.clone(),
     };
     Ok(part.marked(value.mark()))
+}
+
+fn formula_of_part(whole: &Value, at: &Step) -> Formula {
+    let part = |branch: &Value| match branch.as_hole() {
+        Some(_) => Some(Hole::Part(branch.clone(), at.clone()).into()),
+        None => branch.within(std::slice::from_ref(at)),
+    };
+    let of_branches = whole.formula().and_then(|formula| formula.map_branches(part));
+    of_branches.unwrap_or_else(|| Formula::operator("[]", [whole.clone(), at.into()]))
 }
 
 /// Where the hole is a choice between known shapes, only that part of each can matter.
@@ -53,6 +68,7 @@ fn part_of_hole(whole: &Value, hole: &Hole, at: &Step) -> Outcome {
         candidates.iter().filter_map(part).collect()
     };
     Ok(match hole {
+        Hole::Computed(_, inner) => part_of_hole(whole, inner, at)?,
         Hole::Routed(hop, inner)
             if matches!(inner.core(), Hole::Choice { .. } | Hole::Unordered(_) | Hole::Opaque { .. }) =>
         {

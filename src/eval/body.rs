@@ -8,7 +8,7 @@ use super::frame::Frame;
 use super::iterate::{Certainty, Elements, elements};
 use crate::address::Str;
 use crate::config::{Block, Body};
-use crate::value::{Gap, Location, SequenceKind, Value};
+use crate::value::{Formula, Gap, Location, SequenceKind, Value};
 
 /// What the configuration writes at one place in a resource.
 #[derive(Clone, Debug)]
@@ -31,6 +31,8 @@ pub struct Blocks<'a> {
     pub ordered: bool,
     /// The holes that decide how many there are. A body may then stand for any number of blocks.
     pub deciders: Vec<Value>,
+    /// For each of those, the position of the body that it repeats.
+    pub repeated: Vec<usize>,
     pub location: Option<&'a Location>,
 }
 
@@ -61,7 +63,11 @@ impl<'a> Written<'a> {
                 if blocks.deciders.is_empty() {
                     bodies
                 } else {
+                    let in_order = Value::tuple(bodies.items().iter().cloned());
+                    let repeated = Value::tuple(blocks.repeated.iter().copied().map(Value::from));
+                    let operands = [in_order, repeated].into_iter().chain(blocks.deciders.iter().cloned());
                     Value::derived(blocks.deciders.iter().chain([&bodies]))
+                        .computed_by(|| Formula::operator("dynamic", operands))
                 }
             }
         }
@@ -89,18 +95,21 @@ impl<'a> Evaluator<'a> {
             return blocks.bodies.push(self.body(&block.body, frame, &|_| true));
         };
         let collection = self.whole(&dynamic.for_each, frame);
-        let Ok(Elements { pairs, certainty }) = elements(&collection) else {
+        let Ok(Elements { pairs, certainty }) = elements(&collection, self.unknown_loops) else {
             return blocks.deciders.push(Gap::Failed.into());
         };
         if !self.budget.afford_blocks(pairs.len()) {
             return blocks.deciders.push(OUT_OF_STEPS.into());
         }
         blocks.ordered &= certainty == Certainty::Exact;
-        blocks.deciders.extend((certainty == Certainty::Unknown).then(|| collection.clone()));
+        if certainty == Certainty::Unknown {
+            blocks.deciders.push(collection.clone());
+            blocks.repeated.push(blocks.bodies.len());
+        }
         for (key, value) in pairs {
             let iterator = Value::object([("key".into(), key), ("value".into(), value)]).marked(collection.mark());
             frame.bindings.push((dynamic.iterator.clone(), iterator));
-            blocks.bodies.push(self.body(&block.body, frame, &|_| true));
+            blocks.bodies.push(self.in_loop(certainty, |this| this.body(&block.body, frame, &|_| true)));
             frame.bindings.pop();
         }
     }

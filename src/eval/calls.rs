@@ -8,7 +8,7 @@ use super::scope::ScopeId;
 use super::{Evaluator, Input, Pass, functions, refinements, shapes};
 use crate::config::{Call, hcl};
 use crate::value::convert::convert;
-use crate::value::{Failure, Hole, Outcome, Value};
+use crate::value::{Failure, Formula, Hole, Outcome, Value};
 
 /// The functions whose results Terraform keeps partly known when an argument is.
 const KEEP_PARTS: [&str; 23] = [
@@ -46,7 +46,8 @@ impl<'a> Evaluator<'a> {
         let name = call.name.strip_prefix("core::").unwrap_or(&call.name);
         match (name, &call.arguments[..]) {
             ("try" | "can", _) if call.expand => {
-                return Ok(Value::unseen("try()", &self.each(&call.arguments, frame)?));
+                let arguments = self.each(&call.arguments, frame)?;
+                return Ok(Value::unseen("try()", &arguments).computed_by(|| expanded(name, arguments)));
             }
             ("try", alternatives) => return self.first_success(alternatives, frame),
             ("can", [expr]) => return Ok(self.can(expr, frame)),
@@ -56,14 +57,19 @@ impl<'a> Evaluator<'a> {
             _ => {}
         }
         let mut arguments = self.each(&call.arguments, frame)?;
+        let mut unordered = None;
         if let Some(last) = arguments.pop_if(|_| call.expand) {
             match last.unmarked() {
                 Value::Sequence(items) => arguments.extend(items.iter().map(|item| item.clone().marked(last.mark()))),
-                // The order of the arguments does not matter to these.
+                // The order of the arguments does not matter to the sources of these.
                 hole if let ("merge" | "setunion", Some(members)) = (name, unordered_members(hole)) => {
+                    unordered = Some([&arguments[..], std::slice::from_ref(&last)].concat());
                     arguments.extend(members.into_iter().map(|member| member.marked(last.mark())));
                 }
-                Value::Hole(_) => return Ok(Value::derived(arguments.iter().chain([&last]))),
+                Value::Hole(_) => {
+                    arguments.push(last);
+                    return Ok(Value::derived(&arguments).computed_by(|| expanded(name, arguments)));
+                }
                 _ => return Err(Failure),
             }
         }
@@ -73,6 +79,14 @@ impl<'a> Evaluator<'a> {
         }
         let result = self.dispatch(name, &arguments, frame.scope)?;
         self.budget.spend_on_building(&result);
+        let formula = || match unordered {
+            Some(written) => expanded(name, written),
+            None => Formula::function(
+                name,
+                arguments.iter().cloned().chain(self.what_is_read(name, &arguments, frame.scope)),
+            ),
+        };
+        let result = if reads_little { result.or_computed_by(formula) } else { result.or_parts_computed_by(formula) };
         Ok(match self.pass {
             Pass::Shapes => shapes::of_call(name, &arguments, result),
             Pass::Refined => refinements::of_call(name, &arguments, result),
@@ -122,6 +136,11 @@ impl<'a> Evaluator<'a> {
             _ => functions::call(name, arguments)?,
         })
     }
+}
+
+/// The formula of a call whose last argument is followed by `...`.
+fn expanded(name: &str, arguments: Vec<Value>) -> Formula {
+    Formula::function(&format!("{name}..."), arguments)
 }
 
 /// The function that one such as `filesha256` applies to the content of its file.

@@ -7,7 +7,7 @@ use super::{Evaluator, Input, access, operators};
 use crate::address::{Step, Str};
 use crate::config::{Access, Expr, Operator, Reference, TemplatePart};
 use crate::value::convert::{convert, unify};
-use crate::value::{Failure, Gap, Hole, Mark, Outcome, Type, Value};
+use crate::value::{Failure, Formula, Gap, Mark, Operation, Outcome, Type, Value};
 
 /// Expressions within expressions, through any number of locals and modules.
 const MAX_DEPTH: usize = 20_000;
@@ -19,23 +19,9 @@ const WORTH_KEEPING: usize = 24;
 
 impl<'a> Evaluator<'a> {
     pub(super) fn eval(&mut self, expr: &Expr, frame: &mut Frame<'a>) -> Outcome {
-        let Some(start) = self.parts.as_ref().map(Vec::len) else { return self.eval_within_budget(expr, frame) };
-        let result = self.supposed(Input::Expression(expr)).map_or_else(|| self.eval_within_budget(expr, frame), Ok);
-        let parts = self.parts.get_or_insert_default();
-        // Such a hole has forgotten the known values that went into it, as `cidrsubnet(unknown, 8, 1)` has the 1.
-        let result = result.map(|value| match value.as_hole() {
-            Some(Hole::Derived(_) | Hole::Keyed(_) | Hole::Opaque { .. }) if parts.len() > start => {
-                let inputs = parts[start..].iter().chain([&value]).cloned().collect();
-                Value::from(Hole::Derived(inputs)).marked(value.mark())
-            }
-            _ => value,
-        });
-        parts.truncate(start);
-        parts.extend(result.clone());
-        result
-    }
-
-    fn eval_within_budget(&mut self, expr: &Expr, frame: &mut Frame<'a>) -> Outcome {
+        if let Some(supposed) = self.supposed(Input::Expression(expr)) {
+            return Ok(supposed);
+        }
         if self.budget.is_spent() {
             return Ok(OUT_OF_STEPS.into());
         }
@@ -89,8 +75,14 @@ impl<'a> Evaluator<'a> {
                 object(entries.collect::<Outcome<_>>()?)
             }
             Expr::Call(call) => self.call(call, frame),
-            Expr::Not(operand) => operators::not(&self.eval(operand, frame)?),
-            Expr::Negate(operand) => operators::negate(&self.eval(operand, frame)?),
+            Expr::Not(operand) => {
+                let operand = self.eval(operand, frame)?;
+                Ok(operators::not(&operand)?.or_computed_by(|| Formula::operator("!", [operand])))
+            }
+            Expr::Negate(operand) => {
+                let operand = self.eval(operand, frame)?;
+                Ok(operators::negate(&operand)?.or_computed_by(|| Formula::operator("-", [operand])))
+            }
             Expr::Binary(operator, operands) => self.binary(*operator, operands, frame),
             Expr::Conditional(parts) => self.conditional(parts, frame),
             Expr::For(comprehension) => self.comprehension(comprehension, frame),
@@ -151,7 +143,8 @@ impl<'a> Evaluator<'a> {
                         Value::Sequence(items) => {
                             pieces.extend(items.iter().map(|item| item.clone().marked(results.mark())))
                         }
-                        _ => pieces.push(Value::derived([&results])),
+                        _ => pieces
+                            .push(Value::derived([&results]).computed_by(|| Formula::operator("%{for}", [results]))),
                     }
                 }
             }
@@ -166,7 +159,9 @@ impl<'a> Evaluator<'a> {
         match (operator, left.unmarked(), self.eval(right, frame)) {
             // Since Terraform 1.12, an operand that cannot matter may fail.
             (Operator::And, Value::Bool(false), Err(_)) | (Operator::Or, Value::Bool(true), Err(_)) => Ok(left),
-            (Operator::And | Operator::Or, Value::Hole(_), Err(_)) => Ok(Value::derived([&left])),
+            (Operator::And | Operator::Or, Value::Hole(_), Err(_)) => {
+                Ok(Value::derived([&left]).computed_by(|| operators::formula(operator, vec![left])))
+            }
             (_, _, right) => {
                 let operands = [left, right?];
                 if let Operator::Equal | Operator::NotEqual = operator
@@ -177,6 +172,7 @@ impl<'a> Evaluator<'a> {
                 let smaller = operands.iter().min_by_key(|operand| operand.extent().size).cloned();
                 match self.budget.afford_reading(smaller.as_slice()) {
                     true => operators::binary(operator, &operands[0], &operands[1]).map(|result| {
+                        let result = result.or_computed_by(|| operators::formula(operator, operands.to_vec()));
                         if operands.iter().any(Value::is_null) { self.lost_by(NULL_COMPARISON, result) } else { result }
                     }),
                     false => Ok(OUT_OF_STEPS.into()),
@@ -192,7 +188,14 @@ impl<'a> Evaluator<'a> {
             Some(false) => (if_false, if_true),
             None => {
                 let branches = [self.eval(if_true, frame), self.eval(if_false, frame)];
-                return Ok(Value::choice(condition, branches.into_iter().flatten()));
+                let operation = match branches {
+                    [Ok(_), Ok(_)] => Operation::Conditional,
+                    [Ok(_), Err(_)] => Operation::Operator("if true"),
+                    [Err(_), _] => Operation::Operator("if false"),
+                };
+                let results = branches.into_iter().flatten();
+                let choice = Value::choice(condition.clone(), results.clone());
+                return Ok(choice.computed_by(|| Formula::new(operation, [condition].into_iter().chain(results))));
             }
         };
         let mut result = self.eval(taken, frame)?;
@@ -229,7 +232,8 @@ pub fn text(value: &Value) -> Outcome {
 /// An object from evaluated keys and values. A marked key marks the whole.
 pub fn object(entries: Vec<(Value, Value)>) -> Outcome {
     if entries.iter().any(|(key, _)| key.has_hole()) {
-        return Ok(Value::keyed_by_holes(entries.iter().map(|(key, _)| key), entries.iter().map(|(_, value)| value)));
+        let map = Value::keyed_by_holes(entries.iter().map(|(key, _)| key), entries.iter().map(|(_, value)| value));
+        return Ok(map.computed_by(|| Formula::operator("{}", entries.into_iter().flat_map(<[Value; 2]>::from))));
     }
     let mark = entries.iter().filter_map(|(key, _)| key.mark()).max();
     let entries = entries.into_iter().map(|(key, value)| Ok((key_text(&key)?, value)));

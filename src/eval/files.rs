@@ -2,13 +2,16 @@
 
 use std::sync::Arc;
 
+use base64::prelude::{BASE64_STANDARD, Engine as _};
+use sha2::{Digest, Sha256};
+
 use super::frame::Frame;
 use super::scope::ScopeId;
 use super::{Evaluator, Input, or_failed};
 use crate::address::Str;
 use crate::config::hcl;
 use crate::value::convert::set_of;
-use crate::value::{Hole, Mark, Type, Value};
+use crate::value::{Gap, Hole, Mark, Type, Value};
 
 /// What one `fileset` takes from the budget, so that a loop cannot walk the disk without end.
 const STEPS_PER_LISTING: usize = 20_000;
@@ -29,6 +32,30 @@ impl Evaluator<'_> {
             Some(Value::from(text).marked(may_be_credential.then_some(Mark::File)))
         });
         Some(text.clone()?.marked(path.mark()))
+    }
+
+    /// For the formula of a call that reads the disk: what stands for all that it reads. None for any other call.
+    pub(super) fn what_is_read(&mut self, function: &str, arguments: &[Value], scope: ScopeId) -> Option<Value> {
+        if !function.starts_with("file") && function != "templatefile" {
+            return None;
+        }
+        let path = arguments.first()?;
+        let content = self.file(path, scope).or_else(|| {
+            // It is no text, such as an archive that `filesha256` reads.
+            let key = (path.unmarked().as_str()?.clone(), self.module_dir(scope));
+            let files = self.context.files?;
+            let hash = self.file_hashes.entry(key).or_insert_with_key(|(name, module_dir)| {
+                let file = files.read(name, module_dir)?;
+                let hash = Value::from(BASE64_STANDARD.encode(Sha256::digest(file.bytes)));
+                Some(hash.marked(file.is_untracked.then_some(Mark::File)))
+            });
+            hash.clone()
+        });
+        Some(content.unwrap_or_else(|| match function {
+            // No edit lies behind a file that is in neither version.
+            "fileexists" => Gap::External("a missing file".into()).into(),
+            _ => Gap::Unevaluated("a file".into()).into(),
+        }))
     }
 
     pub(super) fn file_names(&mut self, dir: &Value, pattern: &Value, scope: ScopeId) -> Option<Value> {

@@ -7,7 +7,7 @@ use super::frame::Frame;
 use super::{Evaluator, Pass, shapes};
 use crate::config::{Access, For};
 use crate::value::convert::rerouted;
-use crate::value::{Failure, Hole, Outcome, SequenceKind, Value};
+use crate::value::{Failure, Formula, Hole, Outcome, SequenceKind, Value};
 
 /// The keys and values that a `for` or a `dynamic` block goes over.
 pub struct Elements {
@@ -24,7 +24,10 @@ pub enum Certainty {
     Unknown,
 }
 
-pub fn elements(collection: &Value) -> Outcome<Elements> {
+/// `depth` is the number of loops over unknown collections around this one. It tells the elements of two nested loops
+/// over one collection apart, as their names do in the source.
+pub fn elements(collection: &Value, depth: usize) -> Outcome<Elements> {
+    let formula = |symbol, number: usize| move || Formula::operator(symbol, [collection.clone(), number.into()]);
     let (pairs, certainty) = match collection.unmarked() {
         Value::Object(object) => {
             (object.iter().map(|(key, value)| (Value::String(key.clone()), value.clone())).collect(), Certainty::Exact)
@@ -36,20 +39,31 @@ pub fn elements(collection: &Value) -> Outcome<Elements> {
         }
         // The key of a set's member is the member, and plan JSON does not tell a set from a list.
         Value::Sequence(items) if items.kind == SequenceKind::Untyped && may_be_set(items) => {
-            let key = |item| Value::unseen("the type of an attribute", std::slice::from_ref(item));
-            (items.iter().map(|item| (key(item), item.clone())).collect(), Certainty::Exact)
+            let key = |at: usize, item: &Value| {
+                let key = Value::unseen("the type of an attribute", std::slice::from_ref(item));
+                key.computed_by(|| Formula::operator("index or member", [at.into(), item.clone()]))
+            };
+            (items.iter().enumerate().map(|(at, item)| (key(at, item), item.clone())).collect(), Certainty::Exact)
         }
         Value::Sequence(items) => {
             (items.iter().enumerate().map(|(index, item)| (index.into(), item.clone())).collect(), Certainty::Exact)
         }
         hole @ Value::Hole(_) => match unordered_members(hole) {
             Some(members) => {
-                let position = Value::derived([hole]);
-                (members.into_iter().map(|member| (position.clone(), member)).collect(), Certainty::Unordered)
+                // Whether a member comes at all, and where, depends on the whole collection.
+                let (position, whole) = (Value::derived([hole]), collection.clone());
+                let within = |part: &Value| {
+                    part.clone().computed_by(|| Formula::operator("member", [whole.clone(), part.clone()]))
+                };
+                let pair = |(at, member): (usize, &Value)| {
+                    (position.clone().computed_by(formula("position", at)), member.map_holes(&within))
+                };
+                (members.iter().enumerate().map(pair).collect(), Certainty::Unordered)
             }
             None => {
                 let element = Value::derived([hole]);
-                (vec![(element.clone(), element)], Certainty::Unknown)
+                let [key, value] = ["each key", "each value"].map(|it| element.clone().computed_by(formula(it, depth)));
+                (vec![(key, value)], Certainty::Unknown)
             }
         },
         _ => return Err(Failure),
@@ -75,25 +89,44 @@ impl<'a> Evaluator<'a> {
             Value::Sequence(_) | Value::Hole(_) => (SequenceKind::List, value.clone()),
             single => (SequenceKind::Tuple, Value::tuple([single.clone()])),
         };
-        let Elements { pairs, certainty } = elements(&source)?;
+        let Elements { pairs, certainty } = elements(&source, self.unknown_loops)?;
         self.budget.spend(pairs.len());
-        let results = pairs.into_iter().map(|(_, item)| self.apply(item, each, frame)).collect::<Outcome<_>>()?;
-        Ok(gather(kind, results, certainty, value).marked(value.mark()))
+        let apply = |this: &mut Self| pairs.into_iter().map(|(_, item)| this.apply(item, each, frame)).collect();
+        let results: Vec<Value> = self.in_loop::<Outcome<_>>(certainty, apply)?;
+        let operands = if certainty == Certainty::Exact { Vec::new() } else { [&[source][..], &results].concat() };
+        let gathered = gather(kind, results, certainty, value).or_computed_by(|| Formula::operator("[*]", operands));
+        Ok(gathered.marked(value.mark()))
+    }
+
+    /// Evaluates the body of a loop.
+    pub(super) fn in_loop<T>(&mut self, certainty: Certainty, body: impl FnOnce(&mut Self) -> T) -> T {
+        let step = usize::from(certainty == Certainty::Unknown);
+        self.unknown_loops += step;
+        let result = body(self);
+        self.unknown_loops -= step;
+        result
     }
 
     pub(super) fn comprehension(&mut self, comprehension: &For, frame: &mut Frame<'a>) -> Outcome {
         let collection = self.eval(&comprehension.collection, frame)?;
-        let Elements { pairs, certainty } = elements(&collection)?;
+        let Elements { pairs, certainty } = elements(&collection, self.unknown_loops)?;
         self.budget.spend(pairs.len());
         let mut mark = collection.mark();
         let mut kept = Vec::new();
         let (mut undecided, mut filters) = (Vec::new(), Vec::new());
+        // For its formula: each filter, key and value, and the collection where those do not tell all of it.
+        let mut operands = vec![if certainty == Certainty::Exact { Value::NULL } else { collection.clone() }];
         for (key, value) in pairs {
             let outer = frame.bindings.len();
             frame.bindings.extend(comprehension.key_name.clone().map(|name| (name, key)));
             frame.bindings.push((comprehension.value_name.clone(), value));
-            let step = self.iteration(comprehension, frame);
+            let step = self.in_loop(certainty, |this| this.iteration(comprehension, frame));
             frame.bindings.truncate(outer);
+            match &step {
+                Ok((condition, Some((key, value)))) => operands.extend([condition, key, value].map(Value::clone)),
+                _ if certainty == Certainty::Exact => {}
+                _ => operands.extend([false.into(), Value::NULL, Value::NULL]),
+            }
             match step {
                 Ok((condition, Some((key, value)))) if condition.has_hole() => {
                     filters.extend([condition.clone(), key.clone()]);
@@ -124,6 +157,16 @@ impl<'a> Evaluator<'a> {
             let result = object(kept)?;
             let has_duplicates = result.as_hole().is_none() && result.unmarked().entries().len() < count;
             if has_duplicates { return Err(Failure) } else { result }
+        };
+        let symbol = match (&comprehension.key, comprehension.group) {
+            (None, _) => "[for]",
+            (Some(_), false) => "{for}",
+            (Some(_), true) => "{for...}",
+        };
+        let formula = || Formula::operator(symbol, operands);
+        let result = match certainty {
+            Certainty::Unordered if result.as_hole().is_none() => result.or_parts_computed_by(formula),
+            _ => result.computed_by(formula),
         };
         Ok(result.marked(mark))
     }

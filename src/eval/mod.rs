@@ -97,8 +97,8 @@ pub struct Evaluator<'a> {
     context: Context<'a>,
     pass: Pass,
     hypothesis: Option<&'a dyn Hypothesis>,
-    /// The results of the parts of the expressions that are being evaluated, if the hypothesis compares holes.
-    parts: Option<Vec<Value>>,
+    /// How many loops over unknown collections enclose the expression that is being evaluated.
+    unknown_loops: usize,
     scopes: Vec<Scope<'a>>,
     /// Results that are the same for every instance and iteration, by scope and expression.
     invariants: HashMap<(ScopeId, *const Expr), Outcome>,
@@ -106,6 +106,8 @@ pub struct Evaluator<'a> {
     templates: HashMap<Str, Option<Arc<Expr>>>,
     /// By path and by the directory of the module that names it.
     file_texts: HashMap<(Str, Str), Option<Value>>,
+    /// The same for the files that are no text.
+    file_hashes: HashMap<(Str, Str), Option<Value>>,
     budget: Budget,
     depth: usize,
     locals_read: HashSet<LocalId>,
@@ -121,11 +123,12 @@ impl<'a> Evaluator<'a> {
             context,
             pass,
             hypothesis: None,
-            parts: None,
+            unknown_loops: 0,
             scopes: vec![Scope::new(context.root, None, Some(&context.inventory.root))],
             invariants: HashMap::default(),
             templates: HashMap::default(),
             file_texts: HashMap::default(),
+            file_hashes: HashMap::default(),
             budget: Budget::new(context.inventory.plan.changes.len()),
             depth: 0,
             locals_read: HashSet::default(),
@@ -135,8 +138,7 @@ impl<'a> Evaluator<'a> {
     }
 
     pub fn supposing(context: Context<'a>, hypothesis: &'a dyn Hypothesis) -> Self {
-        let parts = hypothesis.compares_holes().then(Vec::new);
-        Evaluator { hypothesis: Some(hypothesis), parts, ..Evaluator::new(context, Pass::Planned) }
+        Evaluator { hypothesis: Some(hypothesis), ..Evaluator::new(context, Pass::Planned) }
     }
 
     pub fn context(&self) -> Context<'a> {
@@ -233,10 +235,7 @@ impl<'a> Evaluator<'a> {
     /// is ours, and no `try` further on may take it for Terraform's.
     fn whole(&mut self, expr: &Expr, frame: &mut Frame<'a>) -> Value {
         let account = self.budget.open();
-        // A named value is no part of the expression that happens to need it first.
-        let outer_parts = self.parts.as_ref().map_or(0, Vec::len);
         let result = self.eval(expr, frame);
-        self.parts.iter_mut().for_each(|parts| parts.truncate(outer_parts));
         let is_spent = self.budget.is_spent();
         self.budget.close(account);
         if is_spent { OUT_OF_STEPS.into() } else { or_failed(result) }
@@ -258,7 +257,7 @@ fn or_failed(outcome: Outcome) -> Value {
     outcome.unwrap_or_else(|_| Gap::Failed.into())
 }
 
-/// The value of an expression that names nothing.
+/// The value of an expression that names nothing but the holes in [`samples::HOLES`].
 #[cfg(test)]
 pub fn evaluate_constant(expr: &Expr) -> Outcome {
     let plan = crate::plan::Plan::default();
@@ -266,5 +265,7 @@ pub fn evaluate_constant(expr: &Expr) -> Outcome {
     let mut evaluator =
         Evaluator::new(Context { inventory: &inventory, root: &root, files: None, stale: &stale }, Pass::Planned);
     evaluator.budget.open();
-    evaluator.eval(expr, &mut Frame::new(ScopeId::ROOT))
+    let mut frame = Frame::new(ScopeId::ROOT);
+    frame.bindings.extend(samples::HOLES.map(|name| (name.into(), samples::value(name))));
+    evaluator.eval(expr, &mut frame)
 }

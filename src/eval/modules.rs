@@ -9,7 +9,7 @@ use super::{Evaluator, Input, or_failed};
 use crate::address::{ModuleStep, Step, Str};
 use crate::config::{ModuleCall, Output, Repetition};
 use crate::value::convert::convert;
-use crate::value::{Gap, Hole, Value};
+use crate::value::{Formula, Gap, Hole, Value};
 
 impl<'a> Evaluator<'a> {
     /// A reference to one output reads that output alone, so two modules can feed each other.
@@ -69,6 +69,7 @@ impl<'a> Evaluator<'a> {
                 _ if is_prior && !planned.is_empty() => arrange(planned, None, Value::NULL),
                 (Some(_), keys) if keys.has_hole() && keys.entries().is_empty() && this.follows_repetitions(scope) => {
                     Value::unseen("instances", std::slice::from_ref(keys))
+                        .computed_by(|| Formula::operator("instances", [keys.clone()]))
                 }
                 (Some(Repetition::Enabled(_)), Value::Bool(false)) => false.into(),
                 (Some(Repetition::Enabled(_)), _) => Value::NULL,

@@ -4,12 +4,13 @@ use std::sync::Arc;
 
 use super::LocalId;
 use super::frame::{Frame, Repeated};
+use super::resources::MAX_INSTANCES;
 use super::scope::{Caller, Named, ScopeId};
 use super::{Evaluator, Input, access, or_failed};
 use crate::address::{Mode, ResourceName, Step, Str};
 use crate::config::{Argument, Repetition, Variable};
 use crate::value::convert::{as_literal, convert};
-use crate::value::{Failure, Gap, Hop, Mark, Outcome, Value};
+use crate::value::{Failure, Formula, Gap, Hop, Mark, Outcome, Value};
 
 /// A value larger than this skips `each.value` in its route, since every instance would copy it.
 const MAX_ROUTED_PER_INSTANCE: u32 = 2_000;
@@ -30,10 +31,11 @@ impl<'a> Evaluator<'a> {
             "module" => self.module_reference(scope, name(0)?, &steps[1..]),
             "each" | "count" => (self.repetition_value(name(0)?, frame), 1),
             "path" if let Some(dir) = self.path(scope, name(0)?) => (dir, 1),
-            "path" | "terraform" | "tofu" => (Gap::Unseen(format!("{root}.{}", name(0)?).into()).into(), 1),
-            "ephemeral" => {
-                (Value::from(Gap::Unseen("an ephemeral resource".into())).marked(Mark::Sensitive), 2.min(steps.len()))
+            "terraform" | "tofu" if let ("workspace", Some(workspace)) = (&**name(0)?, self.workspace()) => {
+                (workspace, 1)
             }
+            "path" | "terraform" | "tofu" => (Gap::External(format!("{root}.{}", name(0)?).into()).into(), 1),
+            "ephemeral" => (self.ephemeral(scope, resource(Mode::Ephemeral, name(0)?, name(1)?)), 2),
             "data" => (self.instances(scope, resource(Mode::Data, name(0)?, name(1)?)), 2),
             "resource" => (self.instances(scope, resource(Mode::Managed, name(0)?, name(1)?)), 2),
             _ => (self.instances(scope, resource(Mode::Managed, root, name(0)?)), 1),
@@ -46,6 +48,39 @@ impl<'a> Evaluator<'a> {
             "module" => self.module(scope).dir.clone().map(Value::String),
             _ => None,
         }
+    }
+
+    /// Only the binary plan names it.
+    fn workspace(&self) -> Option<Value> {
+        self.context.inventory.plan.options.as_ref()?.workspace.clone().map(Value::String)
+    }
+
+    /// No plan holds its result, so all that is known of it is its formula: its address and its arguments.
+    fn ephemeral(&mut self, scope: ScopeId, name: ResourceName) -> Value {
+        self.once(scope, Named::Resource(name.clone()), |this| {
+            let declared = this.module(scope).resources.get(&name);
+            let instances = declared.map(|declared| {
+                let repetition = declared.repetition.as_ref();
+                let collection = repetition.map(|it| this.collection(scope, it.argument())).unwrap_or_default();
+                let keys: Vec<Option<Step>> = match collection.unmarked() {
+                    Value::Object(map) => map.iter().map(|(key, _)| Some(Step::Key(key.clone()))).collect(),
+                    Value::Sequence(set) => set.iter().map(|key| key.as_str().cloned().map(Step::Key)).collect(),
+                    Value::Number(count) if let Some(count @ ..MAX_INSTANCES) = count.as_index() => {
+                        (0..count).map(|index| Some(Step::Index(index))).collect()
+                    }
+                    _ => vec![None],
+                };
+                let arguments = keys.into_iter().map(|key| {
+                    let instance = key.map(|key| Repeated { repetition, key, instances: 0 });
+                    this.body(&declared.body, &mut Frame::of_instance(scope, instance), &|_| true).value()
+                });
+                Value::tuple(arguments.chain([collection.clone()]))
+            });
+            let instances = instances.unwrap_or_else(|| Gap::Missing(name.to_string().into()).into());
+            Value::from(Gap::External("an ephemeral resource".into()))
+                .computed_by(|| Formula::operator("ephemeral", [name.to_string().into(), instances]))
+                .marked(Mark::Sensitive)
+        })
     }
 
     fn local(&mut self, scope: ScopeId, name: &Str) -> Value {
@@ -77,7 +112,7 @@ impl<'a> Evaluator<'a> {
             // The plan has every root variable but the ephemeral ones.
             let planned = || this.context.inventory.plan.variables.get(name).map(as_literal);
             let given = this.supposed(Input::RootVariable(name)).or_else(planned);
-            this.accept(given.unwrap_or_else(|| Gap::Unseen(reference()).into()), declared)
+            this.accept(given.unwrap_or_else(|| Gap::External(reference()).into()), declared)
         })
     }
 
@@ -134,7 +169,7 @@ impl<'a> Evaluator<'a> {
         }
         let Some(Repetition::ForEach(argument)) = repetition else {
             // Plan JSON drops a `for_each` that refers to nothing, so nothing in it is unknown.
-            return Gap::Unseen("each.value".into()).into();
+            return Gap::Unevaluated("each.value".into()).into();
         };
         let collection = self.collection(frame.scope, argument);
         // Without source, a `for_each` that refers to one map with as many keys is taken to keep them.

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use crate::config::Operator;
 use crate::value::convert::{convert, is_too_large, is_unsettled_set, too_large};
-use crate::value::{Failure, Hole, Number, ObjectKind, Outcome, SequenceKind, Type, Value};
+use crate::value::{Failure, Formula, Hole, Number, ObjectKind, Outcome, SequenceKind, Type, Value};
 
 pub fn binary(operator: Operator, left: &Value, right: &Value) -> Outcome {
     let ordered = |test: fn(Ordering) -> bool| numeric(left, right, |a, b| Ok(a.compare(b).map(|o| test(o).into())));
@@ -30,6 +30,27 @@ pub fn binary(operator: Operator, left: &Value, right: &Value) -> Outcome {
             false => Ok(a.divided_by(b).map(Value::Number)),
         }),
     }
+}
+
+/// `a > b` has the formula of `b < a`.
+pub fn formula(operator: Operator, mut operands: Vec<Value>) -> Formula {
+    if matches!(operator, Operator::Greater | Operator::GreaterOrEqual) {
+        operands.reverse();
+    }
+    let symbol = match operator {
+        Operator::Or => "||",
+        Operator::And => "&&",
+        Operator::Equal => "==",
+        Operator::NotEqual => "!=",
+        Operator::Less | Operator::Greater => "<",
+        Operator::LessOrEqual | Operator::GreaterOrEqual => "<=",
+        Operator::Add => "+",
+        Operator::Subtract => "-",
+        Operator::Multiply => "*",
+        Operator::Divide => "/",
+        Operator::Modulo => "%",
+    };
+    Formula::operator(symbol, operands)
 }
 
 pub fn not(operand: &Value) -> Outcome {

@@ -41,11 +41,6 @@ pub trait Hypothesis {
     /// What to take for something that comes into the configuration, if not the real thing.
     fn input(&self, input: Input) -> Option<Value>;
 
-    /// Whether a hole must keep the known values that go into it, so that two evaluations can be compared.
-    fn compares_holes(&self) -> bool {
-        false
-    }
-
     /// Whether a resource has the instances that its `count` or `for_each` gives, and not those of the plan.
     fn follows_repetitions(&self) -> bool {
         false
@@ -64,7 +59,7 @@ pub enum Input<'a> {
     File(&'a str),
     /// Any output of this call.
     Output(&'a ModuleCall),
-    /// The value of this very expression. It is asked only if holes are compared.
+    /// The value of this very expression.
     Expression(&'a Expr),
 }
 

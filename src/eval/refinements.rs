@@ -46,11 +46,9 @@ impl Evaluator<'_> {
     fn is_never_null(&self, value: &Value, depth: usize) -> bool {
         const MAX_DEPTH: usize = 8;
         let Value::Hole(hole) = value.unmarked() else { return !value.is_null() };
-        let mut route =
-            std::iter::successors(
-                Some(&**hole),
-                |hole| if let Hole::Routed(_, inner) = hole { Some(&**inner) } else { None },
-            );
+        let mut route = std::iter::successors(Some(&**hole), |hole| {
+            if let Hole::Routed(_, inner) | Hole::Computed(_, inner) = hole { Some(&**inner) } else { None }
+        });
         let plan = self.context.inventory.plan;
         route.any(|hole| match hole {
             Hole::Routed(hop, _) => &*hop.name == NOT_NULL,

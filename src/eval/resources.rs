@@ -6,7 +6,7 @@ use super::inventory::Member;
 use super::scope::{Named, ScopeId};
 use crate::address::{Instance, ResourceName, Step, Str};
 use crate::config::{Repetition, Resource};
-use crate::value::{Gap, Value};
+use crate::value::{Formula, Gap, Value};
 
 /// The most instances of one resource or module call that evaluation makes room for.
 pub const MAX_INSTANCES: usize = 100_000;
@@ -80,7 +80,10 @@ fn refitted(planned: Value, repetition: &Repetition, written: &Value, missing: &
         (Repetition::Count(_), Value::Number(count)) if let Some(count @ ..MAX_INSTANCES) = count.as_index() => {
             Value::tuple(planned.items().iter().chain(std::iter::repeat(missing)).take(count).cloned())
         }
-        _ => Value::unseen("instances", &[written.clone(), planned]),
+        _ => {
+            let operands = [written.clone(), planned];
+            Value::unseen("instances", &operands).computed_by(|| Formula::operator("instances", operands))
+        }
     }
 }
 

@@ -92,7 +92,10 @@ impl<'a> Evaluator<'a> {
             Some(None) => return Gap::Failed.into(),
             None => self.scopes[scope.0].values.insert(name.clone(), None),
         };
+        // A named value is no part of the loop that happens to need it first.
+        let loops = std::mem::take(&mut self.unknown_loops);
         let value = compute(self);
+        self.unknown_loops = loops;
         self.keep(scope, name, value.clone());
         value
     }

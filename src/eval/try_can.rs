@@ -3,7 +3,7 @@
 use super::Evaluator;
 use super::frame::Frame;
 use crate::config::Expr;
-use crate::value::{Failure, Hole, Outcome, Value};
+use crate::value::{Failure, Formula, Hole, Outcome, Value};
 
 /// How far to look into a value for something that may yet fail.
 const MAX_FAILURE_SEARCH: u32 = 2_000;
@@ -11,7 +11,9 @@ const MAX_FAILURE_SEARCH: u32 = 2_000;
 impl<'a> Evaluator<'a> {
     pub(super) fn can(&mut self, expr: &Expr, frame: &mut Frame<'a>) -> Value {
         match self.eval(expr, frame) {
-            Ok(value) if self.is_in_doubt(&value) => self.lost_by("can()", Value::derived([&value])),
+            Ok(value) if self.is_in_doubt(&value) => {
+                self.lost_by("can()", Value::derived([&value]).computed_by(|| Formula::function("can", [value])))
+            }
             result => result.is_ok().into(),
         }
     }
@@ -26,6 +28,7 @@ impl<'a> Evaluator<'a> {
                 break;
             }
         }
+        let formula = || Formula::function("try", candidates.clone());
         match &candidates[..] {
             [] => Err(Failure),
             _ if self.pass.is_coarse() && candidates[0].has_hole() => {
@@ -33,8 +36,10 @@ impl<'a> Evaluator<'a> {
                 Ok(if candidates[0].as_hole().is_some() { lost } else { self.lost_by("try()", lost) })
             }
             [only] => Ok(only.clone()),
-            [_, fallbacks @ ..] if !fallbacks.iter().any(Value::has_hole) => Ok(Value::derived(&candidates)),
-            _ => Ok(Value::choice(Value::NULL, candidates)),
+            [_, fallbacks @ ..] if !fallbacks.iter().any(Value::has_hole) => {
+                Ok(Value::derived(&candidates).computed_by(formula))
+            }
+            _ => Ok(Value::choice(Value::NULL, candidates.clone()).computed_by(formula)),
         }
     }
 
@@ -54,6 +59,7 @@ fn may_fail(value: &Value, budget: &mut u32) -> bool {
         _ if !value.has_hole() => false,
         _ if *budget == 0 => true,
         Value::Hole(hole) => match &**hole {
+            Hole::Computed(_, inner) => may_fail(&Value::Hole(inner.clone()), budget),
             // A part of what we cannot see keeps the route of the whole.
             Hole::Routed(..) if is_part_of_opaque(hole.core()) => true,
             // What comes by name was evaluated outside this `try`.

@@ -5,11 +5,10 @@ use std::collections::BTreeMap;
 use super::Stack;
 use super::model::Certainty;
 use crate::address::Str;
-use crate::compare::{Comparison, Storage, Verdict};
+use crate::compare::{Comparison, Fingerprint, Formulas, Storage, Verdict};
 use crate::forecast::{Prospect, sample_like};
 use crate::providers::Knowledge;
 use crate::value::Value;
-use crate::value::digest::{Digest, Digests};
 
 /// By name, unchanged ones included. A null value stands for an output that does not exist.
 pub type Exports = BTreeMap<Str, Export>;
@@ -28,7 +27,7 @@ pub fn planned(stack: &Stack) -> Exports {
 
 impl Export {
     pub fn new(stack: &str, old: &Value, new: &Prospect) -> Export {
-        let [sure, sampled] = [&new.sure, &new.sampled].map(|value| foreign(value, stack, &mut Digests::default()));
+        let [sure, sampled] = [&new.sure, &new.sampled].map(|value| foreign(value, stack, &mut Formulas::default()));
         Export { old: old.clone(), new: Prospect { sure, sampled, ..*new } }
     }
 
@@ -49,11 +48,11 @@ pub fn compare(new: &Value, old: &Value) -> Verdict {
 }
 
 /// With holes that mean nothing, since those of one plan would mean something else in another.
-fn foreign(value: &Value, stack: &str, digests: &mut Digests) -> Value {
+fn foreign(value: &Value, stack: &str, formulas: &mut Formulas) -> Value {
     match value.unmarked() {
         _ if !value.has_hole() => value.clone(),
-        Value::Hole(_) => digests.of(value).and(Digest::of(stack)).hole(),
-        collection => collection.map_children(|child| foreign(child, stack, digests)),
+        Value::Hole(_) => formulas.of(value).and(Fingerprint::of(stack)).hole(),
+        collection => collection.map_children(|child| foreign(child, stack, formulas)),
     }
 }
 

@@ -5,12 +5,11 @@ use super::exports::{compare, otherwise};
 use super::links::{Channel, Links, holds};
 use super::trial::Supposed;
 use crate::address::Str;
-use crate::compare::Verdict;
+use crate::compare::{Fingerprint, Formulas, Verdict};
 use crate::plan::Plan;
 use crate::terragrunt::{Inputs, Unit};
 use crate::value::Value;
 use crate::value::convert::as_literal;
-use crate::value::digest::{Digest, Digests};
 
 /// Another value for one output of one link, which it holds the position of. Null removes the output.
 pub type Swap<'a> = (usize, &'a Str, Value);
@@ -62,29 +61,29 @@ impl Feeder<'_> {
     }
 
     fn compare_units(&self, was: &Unit, now: &Unit, swaps: &[Swap], fed: &mut Fed) {
-        let mut digests = Digests::default();
+        let mut formulas = Formulas::default();
         for (name, planned) in self.plan.variables.entries() {
             let [old, new] =
                 [was, now].map(|unit| unit.inputs.known.get(name).map(|it| Inputs::as_planned(it, planned)));
             let (old, new) = (old.unwrap_or_default(), new.unwrap_or_default());
-            if !digests.are_equal(&old, &new) {
+            if !formulas.read_alike(&old, &new) {
                 match compare(&old, planned) {
                     Verdict::Same => fed.confirmed += 1,
                     Verdict::Different => fed.contradicted += 1,
                     Verdict::Open => {}
                 }
-                fed.supposed.variables.insert(name.clone(), as_literal(&digests.overlay(planned, &old, &new)));
+                fed.supposed.variables.insert(name.clone(), as_literal(&formulas.overlay(planned, &old, &new)));
             }
         }
         let [old, new] = [was, now].map(|unit| Value::tuple(unit.inputs.unread.clone()));
-        if !digests.are_equal(&old, &new) {
+        if !formulas.read_alike(&old, &new) {
             let holders =
                 swaps.iter().map(|(at, name, _)| self.open_holders(self.links.all[*at].seen.field(name), fed));
             if holders.sum::<usize>() == 0 {
                 self.links.unaccounted(self.plan).for_each(|(name, _)| open(name, fed));
             }
         }
-        fed.supposed.alters_settings = !digests.are_equal(&was.settings, &now.settings);
+        fed.supposed.alters_settings = !formulas.read_alike(&was.settings, &now.settings);
     }
 
     /// Puts a hole in each variable that holds the output for no reason that we know, and counts them.
@@ -101,5 +100,5 @@ impl Feeder<'_> {
 }
 
 fn open(variable: &Str, fed: &mut Fed) {
-    fed.supposed.variables.insert(variable.clone(), Digest::of(variable).hole());
+    fed.supposed.variables.insert(variable.clone(), Fingerprint::of(variable).hole());
 }

@@ -1,15 +1,14 @@
 //! Finds the planned values that are made from a stand-in.
 
 use crate::address::Step;
-use crate::compare::scalar_text;
+use crate::compare::{Formulas, scalar_text};
 use crate::plan::{Owner, Plan};
 use crate::value::Value;
-use crate::value::digest::Digests;
 
 /// The paths in what `owner` plans at which the configuration writes `now` in the place of `was`.
 pub fn altered(plan: &Plan, owner: Owner, was: &Value, now: &Value) -> Vec<Vec<Step>> {
     let mut found = Vec::new();
-    descend([plan.sides(owner).1, was, now], &mut Vec::new(), &mut found, &mut Digests::default());
+    descend([plan.sides(owner).1, was, now], &mut Vec::new(), &mut found, &mut Formulas::default());
     let Some(change) = plan.resource(owner) else { return found };
     found.retain(|path| !path.is_empty());
     let knowledge = change.knowledge();
@@ -20,9 +19,9 @@ pub fn altered(plan: &Plan, owner: Owner, was: &Value, now: &Value) -> Vec<Vec<S
     found.iter().flat_map(copies).chain(found.clone()).collect()
 }
 
-fn descend(values: [&Value; 3], path: &mut Vec<Step>, found: &mut Vec<Vec<Step>>, digests: &mut Digests) {
+fn descend(values: [&Value; 3], path: &mut Vec<Step>, found: &mut Vec<Vec<Step>>, formulas: &mut Formulas) {
     let [planned, was, now] = values.map(Value::unmarked);
-    if digests.are_equal(was, now) {
+    if formulas.read_alike(was, now) {
         return;
     }
     let parts: Vec<(Step, [&Value; 3])> = match (planned, was, now) {
@@ -38,7 +37,7 @@ fn descend(values: [&Value; 3], path: &mut Vec<Step>, found: &mut Vec<Vec<Step>>
     };
     for (step, part) in parts {
         path.push(step);
-        descend(part, path, found, digests);
+        descend(part, path, found, formulas);
         path.pop();
     }
 }

@@ -11,12 +11,11 @@ use super::places;
 use super::subjects::{self, Subject};
 use super::trial::{self, Outcome, Supposed};
 use crate::address::Str;
-use crate::compare::Verdict;
+use crate::compare::{Fingerprint, Formulas, Verdict};
 use crate::eval::Context;
 use crate::forecast::Prospect;
 use crate::redact::{Label, Secrets};
 use crate::value::Value;
-use crate::value::digest::{Digest, Digests};
 
 /// An output that a link has seen with another value than it will have, whether or not the stack uses it.
 struct Suspect<'a> {
@@ -72,7 +71,7 @@ fn suspects<'a>(at: usize, link: &'a Link, exports: &'a [Exports]) -> Vec<Suspec
         let export = exports.and_then(|all| all.get(output));
         // A default for an output that does not come is the real value.
         let comes = export.is_some_and(|it| it.change().is_some()) || matches!(link.channel, Channel::Dependency(..));
-        let hole = Digest::of(&(&link.label, output)).hole();
+        let hole = Fingerprint::of(&(&link.label, output)).hole();
         let new = export.map_or(Prospect::of(&hole), |it| it.new.clone());
         comes.then_some(Suspect { link: at, output, kind: StaleKind::StandIn, certainty: limit, new })
     });
@@ -114,7 +113,7 @@ impl Reader<'_> {
     fn stale_input(&self, suspect: &Suspect) -> Option<StaleInput> {
         let link = &self.feeder.links.all[suspect.link];
         let (seen, is_stand_in) = (link.seen.field(suspect.output), suspect.kind == StaleKind::StandIn);
-        let hole = Digest::of(suspect.output).hole();
+        let hole = Fingerprint::of(suspect.output).hole();
         let open = if is_stand_in {
             holes_for(seen, link.real.field(suspect.output), &hole)
         } else {
@@ -128,9 +127,9 @@ impl Reader<'_> {
             return None;
         }
         let (was, now) = (&self.planned().values, self.run(&fed.supposed));
-        let mut digests = Digests::default();
-        let reached: Vec<usize> = (0..was.len()).filter(|at| !digests.are_equal(&was[*at], &now[*at])).collect();
-        let is_blind = !self.feeder.stack.trusts_source && was.iter().any(|value| digests.of(value).is_blind);
+        let mut formulas = Formulas::default();
+        let reached: Vec<usize> = (0..was.len()).filter(|at| !formulas.read_alike(&was[*at], &now[*at])).collect();
+        let is_blind = !self.feeder.stack.trusts_source && was.iter().any(|value| formulas.of(value).is_blind);
         if reached.is_empty() && !alters_settings && !is_blind {
             return None;
         }
@@ -198,7 +197,7 @@ impl Reader<'_> {
         }
         let run = |is_sampled: bool| {
             let swap = |it: &'_ Suspect<'_>| match it.certainty {
-                Certainty::Possible => Digest::of(&(it.link, it.output)).hole(),
+                Certainty::Possible => Fingerprint::of(&(it.link, it.output)).hole(),
                 _ if is_sampled => it.new.sampled.clone(),
                 _ => it.new.sure.clone(),
             };
@@ -206,17 +205,17 @@ impl Reader<'_> {
             self.run(&Supposed { is_sampled, ..self.feeder.feed(&swaps).supposed })
         };
         let (was, sure, sampled) = (&self.planned().values, run(false), run(true));
-        let (stack, mut digests) = (self.feeder.stack, Digests::default());
+        let (stack, mut formulas) = (self.feeder.stack, Formulas::default());
         for (at, subject) in self.subjects.iter().enumerate() {
             let Subject::Output(index) = subject else { continue };
             let Some(export) = exports.get_mut(&self.feeder.plan.outputs[*index].name) else { continue };
             let mut new = Prospect {
-                sure: digests.overlay(&export.new.sure, &was[at], &sure[at]),
-                sampled: digests.overlay(&export.new.sampled, &was[at], &sampled[at]),
-                is_new: export.new.is_new && digests.are_equal(&was[at], &sure[at]),
+                sure: formulas.overlay(&export.new.sure, &was[at], &sure[at]),
+                sampled: formulas.overlay(&export.new.sampled, &was[at], &sampled[at]),
+                is_new: export.new.is_new && formulas.read_alike(&was[at], &sure[at]),
             };
-            if !stack.trusts_source && digests.of(&was[at]).is_blind {
-                new.sure = Digest::of(&at).hole();
+            if !stack.trusts_source && formulas.of(&was[at]).is_blind {
+                new.sure = Fingerprint::of(&at).hole();
             }
             *export = Export::new(stack.name, &export.old, &new);
         }

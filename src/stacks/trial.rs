@@ -10,12 +10,11 @@ use foldhash::HashMap;
 use super::exports::compare;
 use super::subjects::Subject;
 use crate::address::{Instance, Mode, Step, Str};
-use crate::compare::Verdict;
+use crate::compare::{Formulas, Verdict};
 use crate::eval::{Context, Evaluator, Hypothesis, Input, Member};
 use crate::forecast::sample_like;
 use crate::providers::{self, Fact, Knowledge, RemoteState};
 use crate::value::Value;
-use crate::value::digest::Digests;
 
 /// A key of our own among the arguments. No argument can be called so.
 const TRIGGERS: &str = "(replace_triggered_by)";
@@ -46,7 +45,7 @@ struct Trial<'a> {
     /// None for the trial that supposes nothing.
     planned: Option<&'a Outcome>,
     written: RefCell<HashMap<*const Instance, Value>>,
-    digests: RefCell<Digests>,
+    formulas: RefCell<Formulas>,
 }
 
 pub fn run<'a>(
@@ -55,7 +54,7 @@ pub fn run<'a>(
     supposed: &'a Supposed,
     planned: Option<&'a Outcome>,
 ) -> Outcome {
-    let trial = Trial { supposed, planned, written: RefCell::default(), digests: RefCell::default() };
+    let trial = Trial { supposed, planned, written: RefCell::default(), formulas: RefCell::default() };
     let mut evaluator = Evaluator::supposing(context, &trial);
     let values = subjects.iter().map(|subject| trial.measure(&mut evaluator, subject).unwrap_or_default()).collect();
     drop(evaluator);
@@ -98,9 +97,9 @@ impl Trial<'_> {
 
     /// `object`, as it would be if `new` were written in the place of `old`.
     fn altered(&self, instance: &Instance, knowledge: &Knowledge, object: &Value, old: &Value, new: &Value) -> Value {
-        let digests = &mut *self.digests.borrow_mut();
+        let formulas = &mut *self.formulas.borrow_mut();
         let names = old.entries().iter().chain(new.entries()).map(|(name, _)| name);
-        let edited: Vec<&Str> = names.filter(|name| !digests.are_equal(old.field(name), new.field(name))).collect();
+        let edited: Vec<&Str> = names.filter(|name| !formulas.read_alike(old.field(name), new.field(name))).collect();
         let forces = |name: &Str| match instance.resource.mode {
             Mode::Managed if &**name == TRIGGERS => Some(true),
             Mode::Managed => knowledge.forces_replacement(name),
@@ -110,7 +109,7 @@ impl Trial<'_> {
         let differs = |old, new| compare(new, old) == Verdict::Different;
         let is_new = self.supposed.is_sampled
             && edited.iter().any(|name| forces(name) == Some(true) && differs(old.field(name), new.field(name)));
-        let hole = digests.of(new).hole();
+        let hole = formulas.of(new).hole();
         Value::object(object.entries().iter().map(|(name, value)| {
             let argument = knowledge.mirrored_by(name).unwrap_or(name);
             let is_written = [old, new].iter().any(|side| !side.field(argument).is_null());
@@ -118,7 +117,7 @@ impl Trial<'_> {
             let value = match value {
                 // It takes whatever the apply gives it, so nothing is stale there.
                 Value::Hole(_) if !is_written => value.clone(),
-                _ if is_written => digests.overlay(value, old.field(argument), new.field(argument)),
+                _ if is_written => formulas.overlay(value, old.field(argument), new.field(argument)),
                 _ if is_kept || !is_written && argument != &**name => value.clone(),
                 _ if is_new && is_made_anew() => sample_like(value).unwrap_or_else(|| hole.clone()),
                 _ => hole.clone(),
@@ -147,7 +146,7 @@ impl Hypothesis for Trial<'_> {
         }
         let now = self.written(evaluator, member);
         let was = self.planned.and_then(|planned| planned.written.get(&std::ptr::from_ref(instance)));
-        let is_same = |was: &&Value| self.digests.borrow_mut().are_equal(was, &now);
+        let is_same = |was: &&Value| self.formulas.borrow_mut().read_alike(was, &now);
         Some(
             was.filter(|was| !is_same(was))
                 .map_or(object.clone(), |was| self.altered(instance, &knowledge, &object, was, &now)),
@@ -160,10 +159,6 @@ impl Hypothesis for Trial<'_> {
     }
 
     fn follows_repetitions(&self) -> bool {
-        true
-    }
-
-    fn compares_holes(&self) -> bool {
         true
     }
 }

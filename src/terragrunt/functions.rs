@@ -23,7 +23,7 @@ pub struct Scope<'a> {
 impl<'a> Scope<'a> {
     pub fn new(reader: &'a Reader<'a>, place: Place) -> Self {
         // A flag may be set on the command line, so its default tells nothing.
-        let unseen = ["dependency", "feature"].map(|name| (name.into(), Value::unseen(name, &[])));
+        let unseen = ["dependency", "feature"].map(|name| (name.into(), Gap::External(name.into()).into()));
         let names = unseen.into_iter().chain([("values".into(), place.values.clone())]).collect();
         Scope { reader, place, includes: Vec::new(), names }
     }
@@ -130,9 +130,5 @@ impl Hypothesis for Scope<'_> {
             "read_terragrunt_config" => return Some(self.read_config(first?, arguments.get(1))),
             _ => return None,
         }))
-    }
-
-    fn compares_holes(&self) -> bool {
-        true
     }
 }

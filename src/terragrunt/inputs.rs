@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use crate::address::Str;
 use crate::config::Expr;
 use crate::eval::functions;
-use crate::value::Value;
+use crate::value::{Formula, Value};
 
 #[derive(Clone, Default)]
 pub struct Inputs {
@@ -46,7 +46,7 @@ impl Inputs {
 
     pub(super) fn value(&self) -> Value {
         let known = Value::object(self.known.clone());
-        if self.unread.is_empty() { known } else { Value::unseen("inputs", &[&self.unread[..], &[known]].concat()) }
+        if self.unread.is_empty() { known } else { merge_of_holes([&self.unread[..], &[known]].concat()) }
     }
 
     /// What Terraform makes of an input, which it gets as text: JSON stays text for a variable of no type.
@@ -62,6 +62,10 @@ impl Inputs {
     }
 }
 
+fn merge_of_holes(values: Vec<Value>) -> Value {
+    Value::unseen("a merge of inputs", &values).computed_by(|| Formula::operator("merge of inputs", values))
+}
+
 /// Maps are merged and lists are joined.
 fn deep_merge(earlier: &Value, later: &Value) -> Value {
     match (earlier.unmarked(), later.unmarked()) {
@@ -72,7 +76,7 @@ fn deep_merge(earlier: &Value, later: &Value) -> Value {
         (Value::Sequence(old), Value::Sequence(new)) => Value::tuple(old.iter().chain(new.iter()).cloned()),
         (Value::Hole(_), Value::Object(_) | Value::Sequence(_) | Value::Hole(_))
         | (Value::Object(_) | Value::Sequence(_), Value::Hole(_)) => {
-            Value::unseen("a deep merge", &[earlier.clone(), later.clone()])
+            merge_of_holes(vec![earlier.clone(), later.clone()])
         }
         _ => later.clone(),
     }

@@ -13,7 +13,7 @@ pub use tree::{Disk, Tree};
 
 use crate::address::Str;
 use crate::config::{is_local_source, join_dir};
-use crate::value::Value;
+use crate::value::{Gap, Value};
 use config::{Place, Reader};
 
 pub const UNIT_FILE: &str = "terragrunt.hcl";
@@ -69,7 +69,7 @@ pub fn unit(tree: &dyn Tree, dir: &Str, outputs: Outputs) -> Option<Unit> {
 
 /// For where the outputs do not matter, as long as those of two dependencies differ.
 pub fn unseen_outputs(dependency: &Dependency) -> Value {
-    Value::unseen(&format!("the outputs of {}", dependency.dir.as_ref().unwrap_or(&dependency.name)), &[])
+    Gap::External(format!("the outputs of {}", dependency.dir.as_ref().unwrap_or(&dependency.name)).into()).into()
 }
 
 impl Unit {

@@ -178,7 +178,8 @@ impl<'a> Claims<'a> {
             Gap::DynamicBlock => ("a dynamic block".into(), remedy.into()),
             Gap::Stale(name) => (name.clone(), "its source does not match the plan".into()),
             Gap::Missing(name) => (name.clone(), "it is not in this plan".into()),
-            Gap::Unseen(name) => (name.clone(), "we do not evaluate it".into()),
+            Gap::Unevaluated(name) | Gap::External(name) => (name.clone(), "we do not evaluate it".into()),
+            Gap::Supposed(_) => ("a constant".into(), "we do not evaluate it".into()),
             Gap::Failed => ("an expression".into(), "it does not evaluate against this plan".into()),
             Gap::Budget(name) => ("a large expression".into(), format!("past the limit on {name}").into()),
         };
@@ -189,7 +190,7 @@ impl<'a> Claims<'a> {
     fn dead_end(&self, traced: &Traced) -> Stop {
         match traced.unseen.first() {
             _ if traced.opaque => self.stop(&Gap::Local("a function or the provider".into())),
-            Some(name) => self.stop(&Gap::Unseen(name.clone())),
+            Some(name) => self.stop(&Gap::Unevaluated(name.clone())),
             None => Stop { at: Label::fixed("an expression"), reason: Label::fixed("we find no unknown value in it") },
         }
     }
@@ -198,7 +199,7 @@ impl<'a> Claims<'a> {
 fn is_verbatim(value: &Value) -> bool {
     match value.as_hole() {
         Some(Hole::Part(whole, _) | Hole::Converted(whole, _)) => is_verbatim(whole),
-        Some(Hole::Unknown { .. } | Hole::Impure(_) | Hole::Gap(Gap::Unseen(_))) => true,
+        Some(Hole::Unknown { .. } | Hole::Impure(_) | Hole::Gap(Gap::Unevaluated(_) | Gap::External(_))) => true,
         _ => false,
     }
 }

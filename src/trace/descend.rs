@@ -126,7 +126,7 @@ impl<'a> Descent<'a> {
             (Value::Sequence(items), Some((members, ordered))) => {
                 let bodies = members.iter().map(argument).collect();
                 let first = self.unknowns.len();
-                self.members(items, &Blocks { bodies, ordered, deciders: Vec::new(), location });
+                self.members(items, &Blocks { bodies, ordered, location, ..Blocks::default() });
                 if !ordered && items.len() > 1 {
                     self.note_set(first, Some(Value::choice(Value::NULL, members)));
                 }

@@ -59,6 +59,8 @@ pub struct Traced {
     pub stop: Option<Gap>,
     /// What Terraform knows and we do not, by name.
     pub unseen: Vec<Str>,
+    /// The values that a hypothesis supposes, by their numbers.
+    pub supposed: Vec<u64>,
     /// The upstream are only candidates.
     pub in_doubt: bool,
     /// Some expression on the way is known only by its references.
@@ -145,9 +147,11 @@ impl Walk<'_> {
     }
 
     fn visit_hole(&mut self, hole: &Hole, role: Role, part: &[&Step]) {
-        self.visits_left = self.visits_left.saturating_sub(1);
-        let passes_part_on =
-            matches!(hole, Hole::Unknown { .. } | Hole::Routed(..) | Hole::Part(..) | Hole::Converted(..));
+        self.visits_left = self.visits_left.saturating_sub(usize::from(!matches!(hole, Hole::Computed(..))));
+        let passes_part_on = matches!(
+            hole,
+            Hole::Unknown { .. } | Hole::Routed(..) | Hole::Computed(..) | Hole::Part(..) | Hole::Converted(..)
+        );
         if !passes_part_on && !self.seen.insert((hole, role)) {
             return;
         }
@@ -158,7 +162,9 @@ impl Walk<'_> {
             Hole::Changed(id, attribute) => self.add(Target::Changed(*id, attribute.clone()), role),
             Hole::Impure(name) if !self.traced.functions.contains(name) => self.traced.functions.push(name),
             Hole::Impure(_) => {}
-            Hole::Gap(Gap::Unseen(name)) => {
+            Hole::Computed(_, inner) => self.visit_hole(inner, role, part),
+            Hole::Gap(Gap::Supposed(number)) => self.traced.supposed.push(*number),
+            Hole::Gap(Gap::Unevaluated(name) | Gap::External(name)) => {
                 self.undecidable |= role == Role::Decides;
                 self.unseen_met += 1;
                 self.note_unseen(name);

@@ -10,7 +10,10 @@ use std::sync::Arc;
 pub use common::{unify, unify_all};
 pub use set::{distinct, identity, set_of};
 
-use super::{AttributeType, Failure, Gap, Hole, Mark, Number, ObjectKind, Outcome, Sample, SequenceKind, Type, Value};
+use super::{
+    AttributeType, Failure, Formula, Gap, Hole, Mark, Number, ObjectKind, Operation, Outcome, Sample, SequenceKind,
+    Type, Value,
+};
 
 /// The largest [`super::Extent::size`] of a value that we walk or build in full.
 pub const MAX_VALUE_SIZE: usize = 1 << 22;
@@ -20,6 +23,7 @@ pub const MAX_CANDIDATES: usize = 64;
 
 /// Converts `value` to `constraint`, filling in the defaults of optional attributes.
 pub fn convert(value: &Value, constraint: &Type) -> Outcome {
+    let formula = || Formula::new(Operation::Convert(constraint.clone()), [value.clone()]);
     match (value, constraint) {
         (Value::Null(None), _) => Ok(Value::Null(constraint.sample())),
         (Value::Null(Some(_)), Type::String | Type::Number | Type::Bool) => Ok(Value::Null(constraint.sample())),
@@ -32,13 +36,23 @@ pub fn convert(value: &Value, constraint: &Type) -> Outcome {
             let converted = convert(secret.reveal(), constraint)?;
             Ok(if is_untouched(secret.reveal(), &converted) { value.clone() } else { converted.marked(secret.mark()) })
         }
-        (Value::Hole(_), _) => Ok(convert_hole(value, constraint)),
+        (Value::Hole(_), _)
+            if value.primitive_type().is_some_and(|own| discriminant(&own) == discriminant(constraint)) =>
+        {
+            Ok(value.clone())
+        }
+        (Value::Hole(_), _) => {
+            let known =
+                |branch: &Value| if branch.as_hole().is_some() { None } else { convert(branch, constraint).ok() };
+            let of_branches = || value.formula()?.map_branches(known);
+            Ok(convert_hole(value, constraint).computed_by(|| of_branches().unwrap_or_else(formula)))
+        }
         (Value::Number(number), Type::String) => Ok(match number.certain_text() {
             Some(text) => Value::String(text.clone()),
-            None => Value::unseen("inexact arithmetic", &[]),
+            None => Value::unseen("inexact arithmetic", &[]).computed_by(formula),
         }),
         (Value::Bool(flag), Type::String) => Ok(flag.to_string().into()),
-        (Value::String(text), Type::Number) => to_number(text),
+        (Value::String(text), Type::Number) => Ok(to_number(text)?.computed_by(formula)),
         (Value::String(text), Type::Bool) => match &**text {
             "true" | "1" => Ok(true.into()),
             "false" | "0" => Ok(false.into()),
@@ -139,7 +153,7 @@ fn to_object(value: &Value, attributes: &[AttributeType]) -> Outcome {
                         Some(Hole::Unknown { scalar: false, present: false, .. } | Hole::Part(..))
                     ) =>
             {
-                &Value::derived([given])
+                &Value::derived([given]).computed_by(|| Formula::operator("optional", [given.clone(), default.clone()]))
             }
             (given, _) => given.ok_or(Failure)?,
         };
@@ -158,7 +172,9 @@ fn as_sequence(original: &Value, kind: SequenceKind, members: Vec<Value>) -> Val
         Value::Sequence(old) if old.kind == kind && are_untouched(old.iter(), &members) => original.clone(),
         _ if members.is_empty() => Value::sequence(kind, []).or_members_like(|| member_sample(original)),
         _ if kind == SequenceKind::Set => set_of(members),
-        _ if is_unsettled_set(original) => unordered(members),
+        _ if is_unsettled_set(original) => unordered(members.clone()).computed_by(|| {
+            Formula::operator("sorted", [original.clone(), Value::sequence(SequenceKind::Set, members)])
+        }),
         _ => Value::sequence(kind, members),
     }
 }
@@ -215,8 +231,10 @@ pub fn rerouted(content: Value, hole: &Value) -> Value {
     let mut hops = Vec::new();
     if let Value::Hole(outermost) = hole.unmarked() {
         let mut hole = outermost;
-        while let Hole::Routed(hop, inner) = &**hole {
-            hops.push(hop);
+        while let Hole::Routed(_, inner) | Hole::Computed(_, inner) = &**hole {
+            if let Hole::Routed(hop, _) = &**hole {
+                hops.push(hop);
+            }
             hole = inner;
         }
     }

@@ -6,7 +6,7 @@
 use std::fmt;
 use std::sync::Arc;
 
-use super::{Extent, Mark, Type, Value};
+use super::{Extent, Formula, Mark, Type, Value};
 use crate::address::{Step, Str};
 
 /// Position of a change in the plan's `resource_changes`.
@@ -61,6 +61,8 @@ pub enum Hole {
     Keyed(Box<[Value; 2]>),
     /// Only in a preview: an object with these arguments, to which the provider may add others.
     Block(Value),
+    /// A hole, with the computation that gives it.
+    Computed(Box<Formula>, Arc<Hole>),
     /// A hole that has passed through a variable, a local or a module output.
     Routed(Arc<Hop>, Arc<Hole>),
 }
@@ -79,9 +81,13 @@ pub enum Encoding {
 /// Why we could not work out a value, which Terraform may well know.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Gap {
-    /// Known to Terraform but not to us, such as `path.cwd`. It hides no source. Holds a short
-    /// name for it.
-    Unseen(Str),
+    /// Something that we do not compute, such as a provider's function. It hides no source. Holds words for a reader.
+    Unevaluated(Str),
+    /// A value that is given from outside the source and the plan, such as `path.cwd`. Holds its name: two gaps with
+    /// one name are one value.
+    External(Str),
+    /// A value that a hypothesis supposes. Two gaps with one number are one value.
+    Supposed(u64),
     /// A local, of which plan JSON has nothing. Holds the reference, such as `local.name`.
     Local(Str),
     /// A local whose source disagrees with the plan. Holds the reference.
@@ -119,10 +125,10 @@ impl<T: fmt::Display> fmt::Display for Location<T> {
 }
 
 impl Hole {
-    /// The hole itself, whatever route it took.
+    /// The hole itself, whatever route it took and whatever its formula.
     pub fn core(&self) -> &Hole {
         let mut hole = self;
-        while let Hole::Routed(_, inner) = hole {
+        while let Hole::Routed(_, inner) | Hole::Computed(_, inner) = hole {
             hole = inner;
         }
         hole
@@ -171,7 +177,7 @@ impl Value {
     /// The result of something that we do not compute, named by `what`: it depends on the holes in
     /// `inputs`, if there are any, and is otherwise known to Terraform alone.
     pub fn unseen(what: &str, inputs: &[Value]) -> Value {
-        Value::derived(inputs.iter().chain([&Gap::Unseen(what.into()).into()]))
+        Value::derived(inputs.iter().chain([&Gap::Unevaluated(what.into()).into()]))
     }
 
     /// A hole that depends on some of `inputs`, or on none. Unlike [`Value::derived`], it takes no marks from them.
@@ -216,7 +222,7 @@ impl Value {
             Value::Hole(hole) => Hole::Routed(hop.clone(), hole.clone()).into(),
             _ => leaf.clone(),
         };
-        self.rebuilt(&Value::has_hole, &route, true, &mut Default::default())
+        self.map_holes(&route)
     }
 }
 

@@ -4,6 +4,7 @@
 mod collection;
 pub mod convert;
 pub mod digest;
+mod formula;
 pub mod hole;
 mod json;
 pub mod json_template;
@@ -17,6 +18,7 @@ use foldhash::HashMap;
 use unicode_normalization::UnicodeNormalization;
 
 pub use collection::{Extent, Object, ObjectKind, Sequence, SequenceKind};
+pub use formula::{Formula, Operation};
 pub use hole::{ChangeId, Encoding, Gap, Hole, Hop, Location, UnknownId};
 pub use json::Key;
 pub use number::Number;

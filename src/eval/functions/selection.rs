@@ -8,7 +8,7 @@ use super::{Answer, Stop};
 use crate::eval::access;
 use crate::eval::operators::equals;
 use crate::value::convert::{MAX_CANDIDATES, convert, is_unsettled_set, rerouted, unify, unify_all};
-use crate::value::{Hole, ObjectKind, Type, Value};
+use crate::value::{Formula, Hole, ObjectKind, Type, Value};
 
 /// Applies `select` to `value` or, if that is a choice, to each candidate: the holes in their other
 /// parts cannot matter.
@@ -40,19 +40,23 @@ pub fn length(arguments: &[Value]) -> Answer {
 
 pub fn element(arguments: &[Value]) -> Answer {
     let position = &arguments[1];
+    // An index finds the same sources, but is another formula: it does not wrap round.
+    let any_member = |list: &Value, key: &Value| -> Answer {
+        Ok(access::index(list, key)?.computed_by(|| Formula::function("element", [list.clone(), position.clone()])))
+    };
     let selected = within_choice(&arguments[0], |list| {
         if let Some(hole) = list.as_hole() {
             // Any later position wraps round a length that is not known.
-            let is_direct = matches!(integer(position), Ok(0)) || matches!(hole, Hole::Unordered(_));
             return Ok(match position.as_hole() {
-                None if is_direct => access::index(list, &0_usize.into())?,
+                None if matches!(integer(position), Ok(0)) => access::index(list, &0_usize.into())?,
+                None if matches!(hole, Hole::Unordered(_)) => any_member(list, &0_usize.into())?,
                 _ => Value::derived([list, position]),
             });
         }
         let items = indexed(list)?.items;
         require(!items.is_empty())?;
         if position.as_hole().is_some() {
-            return Ok(access::index(list, position)?);
+            return any_member(list, position);
         }
         Ok(items[integer(position)?.rem_euclid(items.len() as i64) as usize].clone())
     });

@@ -35,7 +35,7 @@ pub fn tomap(arguments: &[Value]) -> Answer {
 /// A hole that comes by name must show that it was converted, or `try` would think that nothing here can fail.
 fn to_type(value: &Value, constraint: Type) -> Answer {
     let converted = convert(value, &constraint)?;
-    let is_routed = matches!(converted.unmarked(), Value::Hole(hole) if matches!(**hole, Hole::Routed(..)));
+    let is_routed = matches!(converted.unmarked(), Value::Hole(hole) if is_routed(hole));
     let may_fail = match converted.as_hole() {
         Some(Hole::Derived(_) | Hole::Opaque { .. } | Hole::Gap(_)) => true,
         _ => matches!(constraint, Type::Number | Type::Bool),
@@ -46,6 +46,13 @@ fn to_type(value: &Value, constraint: Type) -> Answer {
     } else {
         converted
     })
+}
+
+fn is_routed(hole: &Hole) -> bool {
+    match hole {
+        Hole::Computed(_, inner) => is_routed(inner),
+        _ => matches!(hole, Hole::Routed(..)),
+    }
 }
 
 pub fn sensitive(arguments: &[Value]) -> Answer {

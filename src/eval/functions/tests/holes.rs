@@ -24,6 +24,7 @@ fn show(value: &Value) -> String {
         Value::Hole(hole) => match &**hole {
             Hole::Converted(inner, _) => show(inner),
             Hole::Unknown { id, .. } => HOLES[id.0].into(),
+            Hole::Computed(_, inner) => show(&Value::Hole(inner.clone())),
             Hole::Routed(hop, inner) => format!("{}({})", hop.name, show(&Value::Hole(inner.clone()))),
             Hole::Part(whole, step) => format!("{}[{}]", show(whole), show(&step.into())),
             Hole::Derived(inputs) => format!("from({})", leaves(inputs).join(", ")),
@@ -60,7 +61,7 @@ fn other_functions_depend_on_all_their_arguments() {
         cidrsubnet(x, 8, y) => from(x, y)
         md5(sensitive(x)) => Sensitive(from(x))
         substr(x, null, 1) => 'fails'
-        abspath(x) => from(x, Gap(Unseen("abspath()")))
+        abspath(x) => from(x, Gap(Unevaluated("abspath()")))
         timestamp() => Impure("timestamp")
         bcrypt(sensitive(x)) => Sensitive(from(x, Impure("bcrypt")))
         "#,
