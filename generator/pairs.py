@@ -193,8 +193,11 @@ def random_pair(rng: random.Random, has_providers: bool) -> tuple[dict[str, obje
     return {"is_respelling": is_respelling, "kind": kind, "place": place}, expression_pair(rng, edit, *places[place])
 
 
-def provider_pairs() -> list[tuple[dict[str, object], Files]]:
+def provider_pairs(scenario: str) -> list[tuple[dict[str, object], Files]]:
     settings = [(False, one) for one in PROVIDER_MUTATIONS] + [(True, one) for one in PROVIDER_RESPELLINGS]
+    if scenario != "fresh":
+        # The provider fails to apply an unknown default tag to an object that exists.
+        settings = [(is_respelling, one) for is_respelling, one in settings if "local." not in one]
     return [
         ({"is_respelling": is_respelling, "kind": "provider setting", "place": "provider"}, {"NAME.tf": TOPIC.replace("SETTING", setting)})
         for is_respelling, setting in settings
@@ -213,7 +216,7 @@ def write_batch(batch: Path, seed: int, args: argparse.Namespace) -> dict[str, o
     rng, scenario = random.Random(seed), SCENARIOS[seed % len(SCENARIOS)]
     files = {"source.tf": source(rng), "list.tftpl": TEMPLATE}
     applied_source = source(rng) if scenario == "edited" else files["source.tf"]
-    pairs = provider_pairs() if args.aws else [random_pair(rng, args.providers) for _ in range(args.pairs)]
+    pairs = provider_pairs(scenario) if args.aws else [random_pair(rng, args.providers) for _ in range(args.pairs)]
     for number, (pair, own_files) in enumerate(pairs):
         pair["name"] = name = f"pair{number}"
         files |= {path.replace("NAME", name): text.replace("NAME", name) for path, text in own_files.items()}
