@@ -317,7 +317,7 @@ for _type in ("string", "list", "map"):
     for _kind, _edits in moved(_type).items():
         RESPELLINGS[_kind] += _edits
 
-# The settings of an AWS provider, which the ARN or the tags of a topic then show.
+# The settings of an AWS provider, which the ARN or the tags of a log group then show.
 PROVIDER_MUTATIONS = [
     'region = "«eu-west-1¦us-east-2»"',
     'assume_role {\n    role_arn = "arn:aws:iam::«111111111111¦222222222222»:role/deploy"\n  }',

@@ -75,12 +75,12 @@ PROVIDER_PLACES = {
     "dynamic for_each": (DYNAMIC % ("[for x in local.list : [x, VALUE]]", "part.value"), ""),
     "dynamic content": (DYNAMIC % ("local.list", "[part.value, VALUE]"), ""),
 }
-TOPIC = """provider "aws" {
+LOG_GROUP = """provider "aws" {
   alias = "NAME"
   SETTING
 }
 
-resource "aws_sns_topic" "NAME" {
+resource "aws_cloudwatch_log_group" "NAME" {
   provider = aws.NAME
   name     = "NAME"
 }
@@ -199,7 +199,7 @@ def provider_pairs(scenario: str) -> list[tuple[dict[str, object], Files]]:
         # The provider fails to apply an unknown default tag to an object that exists.
         settings = [(is_respelling, one) for is_respelling, one in settings if "local." not in one]
     return [
-        ({"is_respelling": is_respelling, "kind": "provider setting", "place": "provider"}, {"NAME.tf": TOPIC.replace("SETTING", setting)})
+        ({"is_respelling": is_respelling, "kind": "provider setting", "place": "provider"}, {"NAME.tf": LOG_GROUP.replace("SETTING", setting)})
         for is_respelling, setting in settings
     ]
 
