@@ -36,7 +36,7 @@ pub enum Notice<T = String> {
         place: T,
         problems: Vec<T>,
     },
-    /// Some of what a Terragrunt unit reads could not be followed.
+    /// Some of what a stack reads of the others could not be followed.
     UnreadUnit {
         problems: Vec<T>,
     },

@@ -87,6 +87,11 @@ fn needs(studied: &[Studied], labels: &StackLabels, secrets: &Secrets) -> Vec<Ne
             context: configuration.zip(inventory.as_ref()).map(|(it, inventory)| it.context(inventory)),
             prospects: &one.prospects,
             is_excluded: one.member.plan.as_ref().is_err_and(|missing| missing.kind == Gone::Excluded),
+            is_located: match (&one.member.home.tool, configuration) {
+                (Tool::Terragrunt(tree), _) => tree.is_some(),
+                (Tool::Terraform, Some(it)) => it.dir().is_some() && it.root().has_source_code,
+                (Tool::Terraform, None) => one.member.home.dir.is_some(),
+            },
             trusts_source: configuration.is_some_and(|it| it.is_trusted() && it.root().has_all_source_code()),
         }
     });

@@ -124,6 +124,10 @@ impl Files for Patched<'_> {
         })
     }
 
+    fn is_stored_encrypted(&self, path: &str) -> bool {
+        self.versions.head.is_stored_encrypted(path)
+    }
+
     fn list(&self, dir: &str, pattern: &str, module_dir: &str) -> Option<Vec<String>> {
         let [base, head] = [self.versions.base, self.versions.head].map(|files| files.list(dir, pattern, module_dir));
         base.as_ref().or(head.as_ref())?;

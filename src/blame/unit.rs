@@ -10,7 +10,7 @@ use crate::config::edits::{EditId, FilePatch, Side, Undone};
 use crate::config::hcl::{Fault, Section, module_files};
 use crate::config::{join_dir, path_between};
 use crate::eval::Files;
-use crate::terragrunt::{self, Inputs, Tree, UNIT_FILE, Unit};
+use crate::terragrunt::{self, Inputs, Tree, UNIT_FILES, Unit};
 use crate::threads::locked;
 use crate::value::Value;
 
@@ -108,7 +108,7 @@ impl EditedUnit {
         let edits = &mut *locked(&versions.edits);
         let patch = FilePatch::whole(path, [&base, &head], edits);
         // What a shared file sets is for other units too, so it is no surprise if it changes nothing here.
-        let is_own = *path == join_dir(&self.dir(), UNIT_FILE);
+        let is_own = UNIT_FILES.iter().any(|name| *path == join_dir(&self.dir(), name));
         for edit in patch.iter().flat_map(FilePatch::edits) {
             let edit = &mut edits.all[edit.0];
             edit.is_quiet |= !is_own || !edit.name.starts_with("inputs");

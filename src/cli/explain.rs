@@ -12,7 +12,7 @@ use super::read::text;
 use super::same_run::Search;
 use super::site::Site;
 use super::source_code::{self, Place};
-use super::{base, disk, engine};
+use super::{base, disk, engine, private_variables};
 use crate::analysis::{Analysis, analyse};
 use crate::blame::Base;
 use crate::plan::Plan;
@@ -80,6 +80,10 @@ impl Reading<'_> {
             }
             None => (args.base.as_ref().map(|_| base::absent()), Vec::new()),
         };
+        if let Some(source) = &source {
+            let inputs = origin.site.and_then(|site| site.inputs.as_ref());
+            plan.private_variables = private_variables::find(&plan, &*source.files, &var_files, inputs);
+        }
         let mut analysis = Analysis { base, var_files, unit: unit.map(|(_, unit)| unit), ..analyse(plan, source) };
         analysis.notices.extend(stale);
         self.progress.count_plan();

@@ -55,6 +55,11 @@ impl Commit {
         Commit { id: id.into(), dir: dir.into(), prefix: prefix.into(), reader, ignored }
     }
 
+    /// The files that the index of the work tree in `top` holds. They can only be read.
+    pub fn index(top: &Path) -> Commit {
+        Commit::new(top, ":0", "")
+    }
+
     fn start(&self) -> Option<Reader> {
         let mut command = command(&self.dir, &["cat-file", "--batch", "--follow-symlinks"]);
         let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().ok()?;

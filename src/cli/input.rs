@@ -9,7 +9,7 @@ use super::documents::{self, Documents};
 use super::error::{Error, InputFault};
 use super::explain::{Origin, Reading};
 use super::read::{bytes, text};
-use super::site::Site;
+use super::site::{Site, has_unit_file};
 use super::source_code::{self, Place};
 use super::{disk, output, run_report, tree};
 use crate::diff::Schemas;
@@ -17,8 +17,7 @@ use crate::plan::Plan;
 use crate::redact::DigestKey;
 use crate::report::{Options, Report};
 use crate::review::{self, Member};
-use crate::stacks::Home;
-use crate::terragrunt::UNIT_FILE;
+use crate::stacks::{Home, Tool};
 use crate::threads;
 
 /// What one command adds to the options.
@@ -124,9 +123,10 @@ fn in_file(reading: &Reading, file: Option<&Path>, is_named: bool) -> Result<Vec
         Some(Place::Directory { path, .. }) => vec![path.clone()],
         _ => disk::directories_near(file),
     };
-    let unit_dir = dirs.iter().find(|dir| !reading.args.no_source && dir.join(UNIT_FILE).is_file());
-    let unit = || Site::at(unit_dir?, ".");
-    let (documents, places) = read(reading, file, &dirs, unit().as_ref()).map_err(|fault| fault.of(&name))?;
+    let unit_dir = dirs.iter().find(|dir| !reading.args.no_source && has_unit_file(dir));
+    let site =
+        || file.and_then(|file| tree::site_of_file(reading, file, is_named)).or_else(|| Site::at(unit_dir?, "."));
+    let (documents, places) = read(reading, file, &dirs, site().as_ref()).map_err(|fault| fault.of(&name))?;
     if let Some(line) = documents.stray_line {
         reading.notice(format!("{name} has text that is not a plan, first at line {line}. It was ignored."));
     }
@@ -135,11 +135,14 @@ fn in_file(reading: &Reading, file: Option<&Path>, is_named: bool) -> Result<Vec
         if reading.named.is_some() && plan.configuration.is_null() {
             reading.notice(format!("{name} has no `configuration` to match --source with, so it was not used."));
         }
-        let site = unit();
+        let site = site().filter(|site| site.unit.is_some());
         let origin =
             Origin { file, json_bytes: documents.bytes, places: &places, site: site.as_ref(), is_one_of_many: false };
         let analysis = reading.analyse(plan, &origin)?;
-        let own = || Home { dir: analysis.configuration.dir().and_then(disk::absolute), ..Home::default() };
+        let own = || match analysis.configuration.dir().and_then(disk::absolute) {
+            None if file.is_some_and(tree::is_from_terragrunt) => Home { dir: None, tool: Tool::Terragrunt(None) },
+            dir => Home { dir, tool: Tool::Terraform },
+        };
         Ok(Member { label: label.clone(), home: site.map_or_else(own, |site| site.home), plan: Ok(analysis) })
     };
     documents.plans.into_iter().map(member).collect()
@@ -150,18 +153,18 @@ fn read(
     reading: &Reading,
     file: Option<&Path>,
     dirs: &[PathBuf],
-    unit: Option<&Site>,
+    site: Option<&Site>,
 ) -> Result<(Documents, Vec<Place>), InputFault> {
     let bytes = bytes(file)?;
     if !archive::is_zip(&bytes) {
         let given = reading.named.map_or_else(|| Place::near(file), |place| vec![place.clone()]);
-        let places = unit.iter().flat_map(|unit| unit.places(true)).chain(given).collect();
+        let places = site.iter().flat_map(|site| site.places(true)).chain(given).collect();
         return Ok((documents::decode(&text(&bytes))?, places));
     }
     let archive = Archive::open(bytes)?;
-    let planned_dir = source_code::planned_dir(&archive, dirs).or_else(|| unit?.planned_dir(&archive));
-    let of_unit = unit.iter().flat_map(|unit| unit.workdirs());
-    let workdirs: Vec<PathBuf> = of_unit.chain(planned_dir.clone()).chain(dirs.iter().cloned()).collect();
+    let planned_dir = source_code::planned_dir(&archive, dirs).or_else(|| site?.planned_dir(&archive));
+    let of_site = site.iter().flat_map(|site| site.workdirs());
+    let workdirs: Vec<PathBuf> = of_site.chain(planned_dir.clone()).chain(dirs.iter().cloned()).collect();
     Ok((reading.show(&archive, file, &workdirs)?, vec![Place::Archive { archive, name: None, planned_dir }]))
 }
 

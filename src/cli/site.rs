@@ -13,7 +13,7 @@ use crate::blame::UnitPlace;
 use crate::config::matching::Tree;
 use crate::config::{join_dir, path_between};
 use crate::stacks::{Home, Tool};
-use crate::terragrunt::{self, Disk};
+use crate::terragrunt::{self, Disk, Inputs};
 
 pub const TERRAGRUNT_CACHE: &str = ".terragrunt-cache";
 /// Two directories named by hashes, and the module's path in what was downloaded.
@@ -26,6 +26,7 @@ pub struct Site {
     pub root: PathBuf,
     pub root_in_tree: Str,
     pub unit: Option<UnitPlace>,
+    pub inputs: Option<Inputs>,
 }
 
 impl Site {
@@ -36,7 +37,9 @@ impl Site {
         let files = Templates::new(tree);
         let repository = files.repository().and_then(absolute);
         let disk = Disk::new(Box::new(files), top.clone(), repository.clone());
-        let unit = terragrunt::unit(&disk, &dir, &terragrunt::unseen_outputs).map(|unit| {
+        let unit = terragrunt::unit(&disk, &dir, &terragrunt::unseen_outputs);
+        let inputs = unit.as_ref().map(|unit| unit.inputs.clone());
+        let unit = unit.map(|unit| {
             let module = unit.module_dir(&dir);
             UnitPlace {
                 dir: dir.clone(),
@@ -50,7 +53,14 @@ impl Site {
         let root = on_disk(&root_in_tree);
         let tool = if unit.is_some() { Tool::Terragrunt(Some(disk)) } else { Tool::Terraform };
         let is_stack = unit.is_some() || !disk::module_files(&root, true).is_empty();
-        is_stack.then(|| Site { home: Home { dir: Some(dir), tool }, dir: on_disk(path), root, root_in_tree, unit })
+        is_stack.then(|| Site {
+            home: Home { dir: Some(dir), tool },
+            dir: on_disk(path),
+            root,
+            root_in_tree,
+            unit,
+            inputs,
+        })
     }
 
     /// Where its source code may be, if the binary plan is not at hand.
@@ -79,6 +89,10 @@ impl Site {
     fn cached(&self) -> impl Iterator<Item = PathBuf> {
         let entries = WalkDir::new(self.dir.join(TERRAGRUNT_CACHE)).max_depth(MAX_CACHE_DEPTH).sort_by_file_name();
         let entries = entries.into_iter().filter_entry(|it| it.file_type().is_dir() && it.file_name() != ".terraform");
-        entries.flatten().map(|entry| entry.into_path()).filter(|dir| dir.join(terragrunt::UNIT_FILE).is_file())
+        entries.flatten().map(|entry| entry.into_path()).filter(|dir| has_unit_file(dir))
     }
+}
+
+pub fn has_unit_file(dir: &Path) -> bool {
+    terragrunt::UNIT_FILES.iter().any(|name| dir.join(name).is_file())
 }

@@ -8,7 +8,7 @@ use globset::{GlobBuilder, GlobMatcher};
 use walkdir::WalkDir;
 
 use super::disk::{data_dir, read_regular};
-use super::git;
+use super::{encrypted, git};
 use crate::eval::{File, Files};
 use crate::threads::locked;
 
@@ -75,6 +75,11 @@ impl Files for Templates {
     fn read(&self, path: &str, module_dir: &str) -> Option<File> {
         let file = self.resolve(path, module_dir)?;
         Some(File { bytes: read_regular(&file).ok()?, is_untracked: self.is_untracked(&file) })
+    }
+
+    fn is_stored_encrypted(&self, path: &str) -> bool {
+        let file = self.root.as_ref().and_then(|root| root.join(path).canonicalize().ok());
+        file.is_some_and(|file| encrypted::is_stored_encrypted(&file))
     }
 
     fn list(&self, dir: &str, pattern: &str, module_dir: &str) -> Option<Vec<String>> {

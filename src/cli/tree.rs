@@ -3,13 +3,14 @@
 use std::path::{Path, PathBuf};
 
 use super::archive::Archive;
+use super::disk;
 use super::error::{Error, InputFault};
 use super::explain::{Origin, Reading};
 use super::folders::{self, Folder, own_name};
 use super::found::{self, Content, Found};
 use super::run_report::{Outcome, ends_with_path};
 use super::same_run::record;
-use super::site::Site;
+use super::site::{Site, TERRAGRUNT_CACHE};
 use super::source_code::Place;
 use crate::analysis::Analysis;
 use crate::config::join_dir;
@@ -38,7 +39,7 @@ fn in_folder(reading: &Reading, mut folder: Folder, prefix: &str) -> Result<Vec<
         let path = join_dir(&join_dir(prefix, &folder.path), &name);
         let site = site(reading, &[&path, &join_dir(prefix, &folder.path)], Some(&folder.dir));
         let plan = analysis(reading, &file, content, site.as_ref())?;
-        let is_unit = plan.is_ok() && TERRAGRUNT_NAMES.iter().all(|name| folder.dir.join(name).is_file());
+        let is_unit = plan.is_ok() && is_from_terragrunt(&file);
         let unknown = || Home { dir: None, tool: if is_unit { Tool::Terragrunt(None) } else { Tool::Terraform } };
         let top = || Some(folder.dir.canonicalize().ok()?.file_name()?.to_string_lossy().into_owned());
         let label = (&*path == ".").then(top).flatten().unwrap_or_else(|| path.to_string());
@@ -50,19 +51,44 @@ fn in_folder(reading: &Reading, mut folder: Folder, prefix: &str) -> Result<Vec<
 /// The stack that one of `paths`, or an end of it, names in the source tree, or the one in the plan's own folder.
 fn site(reading: &Reading, paths: &[&str], own: Option<&Path>) -> Option<Site> {
     let tree = reading.args.source.as_deref();
-    let ends = |path: &'_ str| -> Vec<String> {
-        [path].into_iter().chain(path.match_indices('/').map(|(at, _)| &path[at + 1..])).map(String::from).collect()
-    };
-    let in_tree = || {
-        let mut ends =
-            paths.iter().flat_map(|path| ends(path)).filter(|end| !end.starts_with(['/']) && !end.starts_with(".."));
-        ends.find_map(|end| Site::at(tree.unwrap_or(Path::new(".")), &end))
-    };
     let beside = || Site::at(own?, ".");
     // One root module may have several plans, as for its workspaces.
     let whole = || Site::at(tree.unwrap_or(Path::new(".")), ".").filter(|site| site.unit.is_none());
-    let found = (!reading.args.no_source).then(|| in_tree().or_else(beside).or_else(whole));
+    let found = (!reading.args.no_source).then(|| in_tree(reading, paths).or_else(beside).or_else(whole));
     found.flatten()
+}
+
+/// The stack of a plan that is named as a file, by the same rules. For a plan that stands alone, only a unit counts:
+/// there `--source` names the root module itself.
+pub fn site_of_file(reading: &Reading, file: &Path, is_one_of_many: bool) -> Option<Site> {
+    if reading.args.no_source {
+        return None;
+    }
+    let dir: PathBuf = disk::parent(file).iter().take_while(|name| *name != TERRAGRUNT_CACHE).collect();
+    let folder = join_dir(&dir.to_string_lossy().replace('\\', "/"), "");
+    let own_unit = || Site::at(&Path::new(".").join(&dir), ".").filter(|site| site.unit.is_some());
+    let named = || {
+        let site = in_tree(reading, &[&join_dir(&folder, &own_name(file)), &folder])?;
+        (is_one_of_many || site.unit.is_some()).then_some(site)
+    };
+    match reading.args.source {
+        None => own_unit().or_else(named),
+        Some(_) if is_one_of_many => named().or_else(own_unit),
+        Some(_) => named(),
+    }
+}
+
+/// Whether the place of a plan shows that Terragrunt wrote it.
+pub fn is_from_terragrunt(file: &Path) -> bool {
+    file.iter().any(|name| name == TERRAGRUNT_CACHE)
+        || TERRAGRUNT_NAMES.iter().all(|name| disk::parent(file).join(name).is_file())
+}
+
+fn in_tree(reading: &Reading, paths: &[&str]) -> Option<Site> {
+    let tree = reading.args.source.as_deref().unwrap_or(Path::new("."));
+    let ends =
+        paths.iter().flat_map(|path| [*path].into_iter().chain(path.match_indices('/').map(|(at, _)| &path[at + 1..])));
+    ends.filter(|end| !end.starts_with('/') && !end.starts_with("..")).find_map(|end| Site::at(tree, end))
 }
 
 fn analysis(

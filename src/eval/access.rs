@@ -1,6 +1,7 @@
 //! Taking one part of a value: `value.name` and `value[key]`.
 
 use crate::address::{Step, Str};
+use crate::plan::withheld;
 use crate::value::convert::{MAX_CANDIDATES, convert, rerouted};
 use crate::value::{Failure, Formula, Hole, ObjectKind, Outcome, SequenceKind, Type, Value};
 
@@ -44,7 +45,11 @@ fn step(value: &Value, step: &Step) -> Outcome {
         Value::Hole(hole) => {
             part_of_hole(value.unmarked(), hole, step)?.or_computed_by(|| formula_of_part(value, step))
         }
-        known => known.child(step).ok_or(Failure)?.clone(),
+        known => match (known.child(step).ok_or(Failure)?, step) {
+            // What is written in the configuration is marked already, but not what a provider gives.
+            (text @ Value::String(_), Step::Key(key)) => withheld::part_of(known, key, text.clone()),
+            (part, _) => part.clone(),
+        },
     };
     Ok(part.marked(value.mark()))
 }

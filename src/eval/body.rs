@@ -78,7 +78,7 @@ impl<'a> Evaluator<'a> {
     pub(super) fn body(&mut self, body: &'a Body, frame: &mut Frame<'a>, wanted: &dyn Fn(&str) -> bool) -> Written<'a> {
         let mut members = Vec::new();
         for (name, argument) in body.arguments.iter().filter(|(name, _)| wanted(name)) {
-            members.push((name, Written::Argument(self.whole(&argument.expr, frame), argument.location.as_ref())));
+            members.push((name, Written::Argument(self.argument_value(argument, frame), argument.location.as_ref())));
         }
         let mut groups: BTreeMap<&Str, Blocks> = BTreeMap::new();
         for block in body.blocks.iter().filter(|block| wanted(&block.name)) {

@@ -7,6 +7,7 @@ use super::iterate::unordered_members;
 use super::scope::ScopeId;
 use super::{Evaluator, Input, Pass, functions, refinements, shapes};
 use crate::config::{Call, hcl};
+use crate::plan::withheld;
 use crate::value::convert::convert;
 use crate::value::{Failure, Formula, Hole, Outcome, Value};
 
@@ -131,6 +132,9 @@ impl<'a> Evaluator<'a> {
             },
             ("replace", [text, Value::String(old), new]) if can_replace_later(text, old, new) => {
                 Hole::Replaced(arguments.into()).into()
+            }
+            ("jsondecode" | "yamldecode" | "csvdecode" | "zipmap", _) => {
+                withheld::nested(&functions::call(name, arguments)?)
             }
             ("sensitive", [value]) => self.mark_if(true, value.clone()),
             _ => functions::call(name, arguments)?,

@@ -6,6 +6,7 @@ use super::shapes::NULL_COMPARISON;
 use super::{Evaluator, Input, access, operators};
 use crate::address::{Step, Str};
 use crate::config::{Access, Expr, Operator, Reference, TemplatePart};
+use crate::plan::withheld;
 use crate::value::convert::{convert, unify};
 use crate::value::{Failure, Formula, Gap, Mark, Operation, Outcome, Type, Value};
 
@@ -237,7 +238,7 @@ pub fn object(entries: Vec<(Value, Value)>) -> Outcome {
     }
     let mark = entries.iter().filter_map(|(key, _)| key.mark()).max();
     let entries = entries.into_iter().map(|(key, value)| Ok((key_text(&key)?, value)));
-    Ok(Value::object(entries.collect::<Outcome<Vec<_>>>()?).marked(mark))
+    Ok(withheld::entries(Value::object(entries.collect::<Outcome<Vec<_>>>()?)).marked(mark))
 }
 
 pub fn key_text(key: &Value) -> Outcome<Str> {

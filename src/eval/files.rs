@@ -9,14 +9,15 @@ use super::frame::Frame;
 use super::scope::ScopeId;
 use super::{Evaluator, Input, or_failed};
 use crate::address::Str;
-use crate::config::hcl;
+use crate::config::{Argument, hcl, join_dir};
+use crate::providers::secret_hints::{holds_private_key, is_secret_file};
 use crate::value::convert::set_of;
-use crate::value::{Gap, Hole, Mark, Type, Value};
+use crate::value::{Gap, Hole, Location, Mark, Type, Value};
 
 /// What one `fileset` takes from the budget, so that a loop cannot walk the disk without end.
 const STEPS_PER_LISTING: usize = 20_000;
 
-impl Evaluator<'_> {
+impl<'a> Evaluator<'a> {
     /// The text of a file, marked if it must not be shown.
     pub(super) fn file(&mut self, path: &Value, scope: ScopeId) -> Option<Value> {
         let (files, name) = (self.context.files?, path.unmarked().as_str()?);
@@ -28,7 +29,10 @@ impl Evaluator<'_> {
             let file = files.read(name, module_dir)?;
             // Terraform takes these bytes as they are, with any byte order mark.
             let text = String::from_utf8(file.bytes).ok()?;
-            let may_be_credential = file.is_untracked || holds_private_key(&text);
+            let may_be_credential = file.is_untracked
+                || files.is_stored_encrypted(name)
+                || holds_private_key(&text)
+                || is_secret_file(&from_module(name, module_dir), &text);
             Some(Value::from(text).marked(may_be_credential.then_some(Mark::File)))
         });
         Some(text.clone()?.marked(path.mark()))
@@ -56,6 +60,16 @@ impl Evaluator<'_> {
             "fileexists" => Gap::External("a missing file".into()).into(),
             _ => Gap::Unevaluated("a file".into()).into(),
         }))
+    }
+
+    /// The value of an argument, marked if it stands in a source file that must not be shown.
+    pub(super) fn argument_value(&mut self, argument: &Argument, frame: &mut Frame<'a>) -> Value {
+        self.whole(&argument.expr, frame).marked(self.mark_of_source(argument.location.as_ref()))
+    }
+
+    pub(super) fn mark_of_source(&mut self, location: Option<&Location>) -> Option<Mark> {
+        let (files, file) = (self.context.files?, &location?.file);
+        self.encrypted.entry(file.clone()).or_insert_with(|| files.is_stored_encrypted(file)).then_some(Mark::File)
     }
 
     pub(super) fn file_names(&mut self, dir: &Value, pattern: &Value, scope: ScopeId) -> Option<Value> {
@@ -92,6 +106,8 @@ pub fn unread_template(name: &str, arguments: &[Value]) -> Value {
     Value::from(Hole::Opaque { inputs: [hole].into(), guessed: true }).marked(mark)
 }
 
-fn holds_private_key(text: &str) -> bool {
-    ["PRIVATE KEY", "PuTTY-User-Key-File", "AGE-SECRET-KEY-", "client-key-data"].iter().any(|sign| text.contains(sign))
+/// The folders above a module are named for the module: `modules/secrets/init.sh` holds no secret.
+fn from_module(path: &str, module_dir: &str) -> Str {
+    let path = join_dir(path, "");
+    path.strip_prefix(module_dir).and_then(|rest| rest.strip_prefix('/')).map_or_else(|| path.clone(), Str::from)
 }

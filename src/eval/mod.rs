@@ -40,6 +40,7 @@ use scope::{Scope, ScopeId};
 
 use crate::address::{Instance, ModuleStep, Step, Str};
 use crate::config::{Argument, Body, Expr, Module, Repetition};
+use crate::plan::withheld;
 use crate::value::{Gap, Outcome, Value};
 
 /// The files that `file()` and `templatefile()` name.
@@ -58,6 +59,11 @@ pub trait Files: Send + Sync {
 
     /// Whether these are the files of a commit, and Git's index has this one just as that does.
     fn is_as_in_index(&self, _path: &str) -> bool {
+        false
+    }
+
+    /// Whether Git holds this file only in another form, so that the repository's readers may be unable to read it.
+    fn is_stored_encrypted(&self, _path: &str) -> bool {
         false
     }
 
@@ -108,6 +114,8 @@ pub struct Evaluator<'a> {
     file_texts: HashMap<(Str, Str), Option<Value>>,
     /// The same for the files that are no text.
     file_hashes: HashMap<(Str, Str), Option<Value>>,
+    /// By the path of a source file: whether Git holds it only encrypted.
+    encrypted: HashMap<Str, bool>,
     budget: Budget,
     depth: usize,
     locals_read: HashSet<LocalId>,
@@ -128,6 +136,7 @@ impl<'a> Evaluator<'a> {
             invariants: HashMap::default(),
             templates: HashMap::default(),
             file_texts: HashMap::default(),
+            encrypted: HashMap::default(),
             file_hashes: HashMap::default(),
             budget: Budget::new(context.inventory.plan.changes.len()),
             depth: 0,
@@ -218,7 +227,10 @@ impl<'a> Evaluator<'a> {
     /// What the configuration writes for an output of the root module.
     pub fn root_output(&mut self, name: &str) -> Option<Written<'a>> {
         let output = self.context.root.outputs.get(name)?;
-        Some(Written::Argument(self.output_value(output, ScopeId::ROOT), output.value.location.as_ref()))
+        Some(Written::Argument(
+            withheld::named(name, self.output_value(output, ScopeId::ROOT)),
+            output.value.location.as_ref(),
+        ))
     }
 
     /// The locals that evaluation has needed so far.

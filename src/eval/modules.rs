@@ -8,6 +8,7 @@ use super::scope::{Named, ScopeId};
 use super::{Evaluator, Input, or_failed};
 use crate::address::{ModuleStep, Step, Str};
 use crate::config::{ModuleCall, Output, Repetition};
+use crate::plan::withheld;
 use crate::value::convert::convert;
 use crate::value::{Formula, Gap, Hole, Value};
 
@@ -88,7 +89,7 @@ impl<'a> Evaluator<'a> {
     }
 
     pub(super) fn output_value(&mut self, output: &Output, scope: ScopeId) -> Value {
-        or_failed(convert(&self.whole(&output.value.expr, &mut Frame::new(scope)), &output.constraint))
+        or_failed(convert(&self.argument_value(&output.value, &mut Frame::new(scope)), &output.constraint))
     }
 
     fn output(&mut self, scope: ScopeId, name: &Str) -> Value {
@@ -98,7 +99,11 @@ impl<'a> Evaluator<'a> {
                 this.scope(scope).caller.as_ref().and_then(|caller| this.supposed(Input::Output(caller.call)));
             let value = supposed.unwrap_or_else(|| this.output_value(output, scope));
             let step = this.scope(scope).caller.as_ref().map(|caller| caller.step.to_string()).unwrap_or_default();
-            routed(this.mark_if(output.sensitive, value), || format!("{step}.{name}"), &output.value)
+            routed(
+                this.mark_if(output.sensitive, withheld::named(name, value)),
+                || format!("{step}.{name}"),
+                &output.value,
+            )
         })
     }
 }

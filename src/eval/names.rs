@@ -9,6 +9,7 @@ use super::scope::{Caller, Named, ScopeId};
 use super::{Evaluator, Input, access, or_failed};
 use crate::address::{Mode, ResourceName, Step, Str};
 use crate::config::{Argument, Repetition, Variable};
+use crate::plan::withheld;
 use crate::value::convert::{as_literal, convert};
 use crate::value::{Failure, Formula, Gap, Hop, Mark, Outcome, Value};
 
@@ -93,7 +94,7 @@ impl<'a> Evaluator<'a> {
                 return Gap::Stale(reference().into()).into();
             }
             this.locals_read.insert(LocalId::of(argument));
-            routed(this.whole(&argument.expr, &mut Frame::new(scope)), reference, argument)
+            routed(withheld::named(name, this.argument_value(argument, &mut Frame::new(scope))), reference, argument)
         })
     }
 
@@ -110,16 +111,22 @@ impl<'a> Evaluator<'a> {
                 return this.passed(caller, name, declared);
             }
             // The plan has every root variable but the ephemeral ones.
-            let planned = || this.context.inventory.plan.variables.get(name).map(as_literal);
+            let plan = this.context.inventory.plan;
+            let planned = || plan.variables.get(name).map(as_literal);
             let given = this.supposed(Input::RootVariable(name)).or_else(planned);
-            this.accept(given.unwrap_or_else(|| Gap::External(reference()).into()), declared)
+            let value = this.accept(name, given.unwrap_or_else(|| Gap::External(reference()).into()), declared);
+            withheld::credentials(&withheld::nested(&value)).marked_like(plan.private_variables.field(name))
         })
     }
 
     /// The value that a module call gives to one of its variables.
     fn passed(&mut self, Caller { scope, call, step }: Caller<'a>, name: &Str, declared: &Variable) -> Value {
         let Some(argument) = call.arguments.get(name) else {
-            return self.accept(declared.default.as_ref().map(as_literal).unwrap_or_default(), declared);
+            return withheld::nested(&self.accept(
+                name,
+                declared.default.as_ref().map(as_literal).unwrap_or_default(),
+                declared,
+            ));
         };
         let shared = Named::SharedArgument(argument);
         if let Some(value) = self.scope(scope).known(&shared) {
@@ -128,8 +135,8 @@ impl<'a> Evaluator<'a> {
         let planned = self.scope(scope).planned.and_then(|module| module.calls.get(&step.call));
         let (repetition, instances) = (call.repetition.as_ref(), planned.map_or(0, |instances| instances.len()));
         let mut frame = Frame::of_instance(scope, step.key.map(|key| Repeated { repetition, key, instances }));
-        let given = self.whole(&argument.expr, &mut frame);
-        let value = routed(self.accept(given, declared), || format!("var.{name}"), argument);
+        let given = self.argument_value(argument, &mut frame);
+        let value = routed(self.accept(name, given, declared), || format!("var.{name}"), argument);
         if frame.is_same_for_other_instances() {
             self.keep(scope, shared, value.clone());
         }
@@ -137,7 +144,7 @@ impl<'a> Evaluator<'a> {
     }
 
     /// What a variable makes of the value that it is given.
-    fn accept(&mut self, given: Value, declared: &Variable) -> Value {
+    fn accept(&mut self, name: &str, given: Value, declared: &Variable) -> Value {
         let given = declared.default.clone().filter(|_| declared.rejects_null && given.is_null()).unwrap_or(given);
         let value = match &declared.constraint {
             Some(constraint) => or_failed(convert(&given, constraint)),
@@ -145,6 +152,7 @@ impl<'a> Evaluator<'a> {
             None if !given.has_hole() && !given.is_null() && given.as_str().is_none() => Value::opaque([given]),
             None => given,
         };
+        let value = withheld::named(name, value).marked(self.mark_of_source(declared.location.as_ref()));
         self.mark_if(declared.sensitive, value)
     }
 

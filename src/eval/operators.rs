@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use crate::config::Operator;
 use crate::value::convert::{convert, is_too_large, is_unsettled_set, too_large};
-use crate::value::{Failure, Formula, Hole, Number, ObjectKind, Outcome, SequenceKind, Type, Value};
+use crate::value::{Failure, Formula, Hole, Mark, Number, ObjectKind, Outcome, SequenceKind, Type, Value};
 
 pub fn binary(operator: Operator, left: &Value, right: &Value) -> Outcome {
     let ordered = |test: fn(Ordering) -> bool| numeric(left, right, |a, b| Ok(a.compare(b).map(|o| test(o).into())));
@@ -15,8 +15,8 @@ pub fn binary(operator: Operator, left: &Value, right: &Value) -> Outcome {
     match operator {
         Operator::Or => logical(true, left, right),
         Operator::And => logical(false, left, right),
-        Operator::Equal => Ok(equals(left, right)),
-        Operator::NotEqual => not(&equals(left, right)),
+        Operator::Equal => Ok(equals_openly(left, right)),
+        Operator::NotEqual => not(&equals_openly(left, right)),
         Operator::Less => ordered(Ordering::is_lt),
         Operator::LessOrEqual => ordered(Ordering::is_le),
         Operator::Greater => ordered(Ordering::is_gt),
@@ -29,6 +29,16 @@ pub fn binary(operator: Operator, left: &Value, right: &Value) -> Outcome {
             true => Err(Failure),
             false => Ok(a.divided_by(b).map(Value::Number)),
         }),
+    }
+}
+
+/// Whether a value that is not shown is set at all gives nothing away, so `var.token != ""` hides no branch.
+fn equals_openly(left: &Value, right: &Value) -> Value {
+    match equals(left, right) {
+        result if result.mark() == Some(Mark::File) && (left.is_empty() || right.is_empty()) => {
+            result.unmarked().clone()
+        }
+        result => result,
     }
 }
 

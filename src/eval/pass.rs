@@ -6,7 +6,7 @@ use super::inventory::Member;
 use super::scope::ScopeId;
 use crate::address::{Mode, Step, Str};
 use crate::config::{Expr, ModuleCall, Variable};
-use crate::plan::{Action, StateResource};
+use crate::plan::{self, Action, StateResource};
 use crate::providers;
 use crate::value::{ChangeId, Hole, Mark, SequenceKind, Value};
 
@@ -122,7 +122,7 @@ impl<'a> Evaluator<'a> {
             _ => (name.clone(), value.clone()),
         };
         match &resource.values {
-            Value::Object(object) => Value::keyed(object.kind, object.iter().map(typed)),
+            Value::Object(object) => plan::withheld::nested(&Value::keyed(object.kind, object.iter().map(typed))),
             other => other.clone(),
         }
     }
@@ -147,6 +147,8 @@ impl<'a> Evaluator<'a> {
                     |(name, value): &(Str, Value)| (name.clone(), changed(value, other.get(name), id, name));
                 Value::object(seen.entries().iter().map(attribute))
             }
+            // Terraform prints nothing of an object that stays, so its keys must say what is not for a preview.
+            _ if change.action == Action::NoOp => plan::withheld::nested(seen),
             // The plan shows an unknown copy unmarked, but it will be the secret that it copies.
             false if seen.has_secret() => {
                 let knowledge = change.knowledge();

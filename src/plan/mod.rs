@@ -11,6 +11,7 @@ mod mask;
 mod previous;
 mod unmasked;
 mod wire;
+pub mod withheld;
 
 use std::sync::Arc;
 
@@ -49,6 +50,8 @@ pub struct Plan {
     pub relevant_attributes: Vec<(Str, Vec<Step>)>,
     /// Root variables by name, before type conversion and not marked.
     pub variables: Value,
+    /// Those of them that come from a file that is not shown, each marked where it does.
+    pub private_variables: Value,
     /// Objects that only `prior_state` holds: data sources read while planning, and whatever a
     /// targeted or failed plan leaves out.
     pub state: Vec<StateResource>,

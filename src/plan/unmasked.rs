@@ -96,6 +96,12 @@ pub fn mark_forgotten(value: &Value) -> Value {
 /// None if there is nothing to mark, as there nearly always is not.
 fn forgotten(value: &Value) -> Option<Value> {
     let below = |key: &str, child: &Value| match child {
+        Value::Secret(secret)
+            if secret.mark() == Mark::File
+                && let Some(text) = secret.reveal().as_str() =>
+        {
+            holds_a_secret(key, text).then(|| child.clone().marked(Mark::Inferred))
+        }
         Value::String(text) => holds_a_secret(key, text).then(|| child.clone().marked(Mark::Inferred)),
         Value::Hole(hole) if matches!(hole.core(), Hole::Template(_)) => {
             is_named_a_secret(key).then(|| child.clone().marked(Mark::Inferred))

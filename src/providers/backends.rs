@@ -59,6 +59,11 @@ impl<'a> RemoteState<'a> {
     }
 }
 
+/// Whether a data source asks a service for the outputs of another workspace, as `tfe_outputs` does.
+pub fn reads_hosted_outputs(resource: &ResourceName) -> bool {
+    resource.mode == Mode::Data && resource.type_name.ends_with("_outputs")
+}
+
 impl StatePlace {
     /// `is_complete` says that a setting that `config` lacks has its default. `locate` makes a local path absolute.
     pub fn new(

@@ -30,7 +30,16 @@ pub fn member_name(member: &Value) -> Option<(&'static str, &Str)> {
     ["name", "Name", "key"].into_iter().find_map(|key| Some((key, member.unmarked().field(key).unmarked().as_str()?)))
 }
 
-/// The same for a member that is a name with a value, or with a reference to one.
+/// For two objects of one type that share an identity: whether they are certainly one. None if they are two.
+/// An id may be just a name, which another account can have too.
+pub fn is_same_object(one: &Value, other: &Value) -> Option<bool> {
+    match [one, other].map(|object| object.field("arn").unmarked().as_str().filter(|arn| !arn.is_empty())) {
+        [Some(one), Some(other)] => (one == other).then_some(true),
+        _ => Some(false),
+    }
+}
+
+/// As `member_name`, for a member that is a name with a value, or with a reference to one.
 pub fn setting_name(member: &Value) -> Option<(&'static str, &Str)> {
     let name = member_name(member)?;
     let has_value =

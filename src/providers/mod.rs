@@ -14,6 +14,7 @@ mod go;
 mod google;
 mod kubernetes;
 pub mod policy;
+pub mod secret_hints;
 mod secret_names;
 #[cfg(test)]
 mod tests;

@@ -8,7 +8,7 @@ use foldhash::{HashMap, HashSet};
 use super::documents;
 use super::keys::reads_as_name;
 use crate::address::{ResourceName, Str};
-use crate::plan::Plan;
+use crate::plan::{Plan, mark_forgotten, withheld};
 use crate::providers::{self, conventions, is_a_setting, is_range_or_image, names_a_secret};
 use crate::value::{Mark, Value};
 
@@ -64,6 +64,8 @@ pub fn secret_strings(plan: &Plan, declared: &Declared) -> Vec<Str> {
     outputs.chain(plan.invocations.iter().map(|one| &one.config)).for_each(|value| candidates.add_marked(value));
     declared.inputs.iter().chain(&declared.constants).for_each(|value| candidates.add(value, Evidence::Input));
     declared.marked.iter().for_each(|value| candidates.add(value, Evidence::Marked));
+    // A variable that is named like a secret may also reach a preview through a resource that does not change.
+    candidates.add_marked(&mark_forgotten(&withheld::nested(&plan.variables)));
 
     let public = public_evidence(&resources, &candidates);
     let is_secret = |text: &Str, evidence: &Evidence| public.get(text).is_none_or(|outweighed| evidence > outweighed);
@@ -119,6 +121,7 @@ impl Candidates {
     fn add_marked(&mut self, value: &Value) {
         match value {
             Value::Secret(secret) if secret.mark() > Mark::File => self.add(secret.reveal(), Evidence::Marked),
+            Value::Secret(secret) => self.add(secret.reveal(), Evidence::Within),
             _ if value.has_secret() => value.children().for_each(|child| self.add_marked(child)),
             _ => {}
         }

@@ -9,7 +9,9 @@ impl Secrets {
     /// `shape` holds no template within a template. `name` names any other hole.
     pub fn preview(&self, shape: &Value, name: &mut dyn FnMut(&Value) -> Placeholder) -> Redacted {
         match shape {
-            Value::Secret(secret) if secret.mark() == Mark::File => Redacted::Hole(name(shape).into()),
+            Value::Secret(secret) if secret.mark() == Mark::File && !self.is_masked_everywhere(shape) => {
+                Redacted::Hole(name(shape).into())
+            }
             Value::Secret(_) => self.sensitive(shape),
             Value::Sequence(items) => {
                 let previews = items.iter().map(|item| self.preview(item, name)).collect();
@@ -35,6 +37,14 @@ impl Secrets {
         }
     }
 
+    /// Then the old value has a token for it, and a token in the preview shows that it stays.
+    fn is_masked_everywhere(&self, value: &Value) -> bool {
+        value
+            .unmarked()
+            .as_str()
+            .is_some_and(|text| matches!(&self.stretches(text)[..], [all] if all.len() == text.len()))
+    }
+
     fn template(&self, pieces: &[Value], name: &mut dyn FnMut(&Value) -> Placeholder) -> Text {
         let mut parts = Vec::new();
         for piece in pieces {
@@ -43,7 +53,9 @@ impl Secrets {
                     Text::Plain(literal) => parts.push(Part::Literal(literal)),
                     Text::Parts(masked) => parts.extend(masked.iter().cloned()),
                 },
-                _ if piece.mark() > Some(Mark::File) => parts.push(Part::Masked(self.token(piece))),
+                _ if piece.mark() > Some(Mark::File) || self.is_masked_everywhere(piece) => {
+                    parts.push(Part::Masked(self.token(piece)))
+                }
                 _ => parts.push(Part::Hole(name(piece).into())),
             }
         }

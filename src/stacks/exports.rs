@@ -4,9 +4,11 @@ use std::collections::BTreeMap;
 
 use super::Stack;
 use super::model::Certainty;
-use crate::address::Str;
+use super::objects::ObjectAttribute;
+use crate::address::{Step, Str};
 use crate::compare::{Comparison, Fingerprint, Formulas, Storage, Verdict};
 use crate::forecast::{Prospect, sample_like};
+use crate::plan::Action;
 use crate::providers::Knowledge;
 use crate::value::Value;
 
@@ -17,6 +19,8 @@ pub type Exports = BTreeMap<Str, Export>;
 pub struct Export {
     pub old: Value,
     pub new: Prospect,
+    /// Set if it is no output, but a part of an object that another stack's data source reads.
+    pub attribute: Option<ObjectAttribute>,
 }
 
 /// What a stack's own plan does to its outputs.
@@ -25,10 +29,24 @@ pub fn planned(stack: &Stack) -> Exports {
     outputs.map(|(output, new)| (output.name.clone(), Export::new(stack.name, &output.before, new))).collect()
 }
 
+/// What it does to these attributes of its objects, each under the name that it comes with.
+pub fn of_attributes(stack: &Stack, attributes: &[(Str, ObjectAttribute)]) -> Exports {
+    let export = |(name, (id, attribute)): &(Str, ObjectAttribute)| {
+        let change = stack.context?.inventory.plan.change(*id);
+        let [old, new] = [&change.before, &change.after]
+            .map(|side| side.within(&[Step::Key(attribute.clone())]).unwrap_or_default());
+        // An object that is only forgotten stays as it is.
+        let new = if change.action == Action::Forget || !new.differs(&old) { &old } else { &new };
+        let attribute = Some((*id, attribute.clone()));
+        Some((name.clone(), Export { attribute, ..Export::new(stack.name, &old, &Prospect::of(new)) }))
+    };
+    attributes.iter().filter_map(export).collect()
+}
+
 impl Export {
     pub fn new(stack: &str, old: &Value, new: &Prospect) -> Export {
         let [sure, sampled] = [&new.sure, &new.sampled].map(|value| foreign(value, stack, &mut Formulas::default()));
-        Export { old: old.clone(), new: Prospect { sure, sampled, ..*new } }
+        Export { old: old.clone(), new: Prospect { sure, sampled, ..*new }, attribute: None }
     }
 
     /// None if it is certain to stay.

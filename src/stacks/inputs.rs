@@ -7,6 +7,7 @@ use super::trial::Supposed;
 use crate::address::Str;
 use crate::compare::{Fingerprint, Formulas, Verdict};
 use crate::plan::Plan;
+use crate::providers::RemoteState;
 use crate::terragrunt::{Inputs, Unit};
 use crate::value::Value;
 use crate::value::convert::as_literal;
@@ -42,11 +43,19 @@ impl Feeder<'_> {
             }
         };
         let mut fed = Fed::default();
-        for (at, name, _) in swaps {
+        for (at, name, value) in swaps {
             let link = &self.links.all[*at];
             match link.channel {
                 Channel::RemoteState(position) => {
-                    fed.supposed.reads.entry(position).or_insert_with(|| outputs(*at, &link.seen));
+                    fed.supposed
+                        .reads
+                        .entry(position)
+                        .or_insert_with(|| Value::object([(RemoteState::OUTPUTS.into(), outputs(*at, &link.seen))]));
+                }
+                Channel::Object(position, _) => {
+                    let attribute = name.rsplit('.').next().unwrap_or_default();
+                    let read = fed.supposed.reads.entry(position).or_default();
+                    *read = Value::object(read.entries().iter().cloned().chain([(attribute.into(), value.clone())]));
                 }
                 Channel::Variables => drop(self.open_holders(link.seen.field(name), &mut fed)),
                 Channel::Dependency(..) => {}
@@ -83,7 +92,14 @@ impl Feeder<'_> {
                 self.links.unaccounted(self.plan).for_each(|(name, _)| open(name, fed));
             }
         }
-        fed.supposed.alters_settings = !formulas.read_alike(&was.settings, &now.settings);
+        let [old_state, new_state] = [was, now].map(|unit| unit.backend.clone().unwrap_or_default().1);
+        let blocks = [
+            ("generate", &was.settings, &now.settings),
+            ("terraform.source", &was.source, &now.source),
+            ("remote_state", &old_state, &new_state),
+        ];
+        let altered = blocks.into_iter().filter(|(_, old, new)| !formulas.read_alike(old, new));
+        fed.supposed.altered_blocks = altered.map(|(name, ..)| name).collect();
     }
 
     /// Puts a hole in each variable that holds the output for no reason that we know, and counts them.

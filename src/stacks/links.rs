@@ -2,15 +2,18 @@
 
 use foldhash::HashMap;
 
+use super::doubts::{Candidates, Doubt};
+use super::objects::{ObjectAttribute, Objects};
 use super::{Stack, Tool};
 use crate::address::Str;
 use crate::compare::scalar_text;
 use crate::config::{join_dir, path_between};
 use crate::eval::{Context, Evaluator, Pass};
 use crate::plan::Plan;
+use crate::providers::backends::reads_hosted_outputs;
 use crate::providers::{RemoteState, StatePlace};
 use crate::redact::{Label, Secrets};
-use crate::terragrunt::{self, Dependency, Mocking, Unit};
+use crate::terragrunt::{self, Dependency, Disk, Mocking, Unit};
 use crate::value::Value;
 
 /// A shorter value is equal to another by chance too often.
@@ -24,6 +27,7 @@ pub struct Run<'a> {
     /// The outputs of each before its apply. None if it has no plan.
     outputs: Vec<Option<Value>>,
     states: Vec<Option<StatePlace>>,
+    objects: Objects<'a>,
 }
 
 #[derive(Default)]
@@ -32,6 +36,7 @@ pub struct Links {
     /// As it was planned, as far as we can tell.
     pub unit: Option<Unit>,
     pub problems: Vec<String>,
+    pub doubts: Vec<Doubt>,
 }
 
 pub struct Link {
@@ -54,6 +59,8 @@ pub enum Channel {
     Dependency(Str, Str),
     /// Holds a position in the plan's `state`.
     RemoteState(usize),
+    /// Holds such a position too, and for each of the link's outputs the attribute that it is read from.
+    Object(usize, Vec<(Str, ObjectAttribute)>),
     /// Whichever variables hold the value, of those that we cannot account for.
     Variables,
 }
@@ -65,7 +72,14 @@ impl<'a> Run<'a> {
             stack.home.dir.iter().for_each(|dir| by_dir.entry(dir).or_default().push(at));
         }
         let outputs = stacks.iter().map(|stack| Some(old_outputs(stack.context?.inventory.plan))).collect();
-        Run { stacks, secrets, by_dir, outputs, states: stacks.iter().map(written_state).collect() }
+        Run {
+            stacks,
+            secrets,
+            by_dir,
+            outputs,
+            states: stacks.iter().map(written_state).collect(),
+            objects: Objects::new(stacks),
+        }
     }
 
     fn dependency(&self, reader: &Stack, dependency: &Dependency) -> Option<Link> {
@@ -91,18 +105,33 @@ impl<'a> Run<'a> {
         Some(Link { upstream, label, channel, seen, stand_ins, real, is_sure })
     }
 
+    /// None if it leads to just one stack of the run.
+    fn doubt(&self, tree: &Disk, dependency: &Dependency) -> Option<Doubt> {
+        let (name, dir) = (&dependency.name, dependency.dir.as_ref()?);
+        let (reason, candidates) = match self.by_dir.get(dir).map_or(0, Vec::len) {
+            _ if dependency.mocking == Mocking::Always => return None,
+            0 if terragrunt::is_unit(tree, dir) => ("no plan was found for", Candidates::In(dir.clone())),
+            0 => ("no unit was found for", Candidates::All),
+            1 => return None,
+            _ => ("several plans are for", Candidates::In(dir.clone())),
+        };
+        Some(Doubt { reason: format!("{reason} its dependency `{name}`"), candidates })
+    }
+
     fn remote_states(&self, reader: usize, position: usize, read: &RemoteState) -> Vec<Link> {
         let place = StatePlace::new(read.backend, read.config, read.workspace, true, locator(&self.stacks[reader]));
         let is_same = |at: usize| self.states[at].as_ref().and_then(|own| own.is_same(&place));
         let has_its_outputs = |at: usize| {
-            let old = self.outputs[at].as_ref().filter(|old| !old.is_empty());
+            let old = self.outputs[at].as_ref();
             old.is_some_and(|old| merged(old, read.defaults, false).0.same(read.outputs))
         };
         let others = || (0..self.stacks.len()).filter(|at| *at != reader);
         let mut found: Vec<usize> = others().filter(|at| is_same(*at) == Some(true)).collect();
         let is_sure = !found.is_empty();
         // A place may be spelled otherwise than we know, as a path is on the machine that planned.
-        let is_open = |at: &usize| is_same(*at).is_none() || place.is_local();
+        // Only the binary plan tells the workspace, and what `init` has overridden.
+        let is_exact = |at: usize| self.stacks[at].context.is_some_and(|it| it.inventory.plan.backend.is_some());
+        let is_open = |at: &usize| is_same(*at).is_none() || place.is_local() || !is_exact(*at);
         found.extend(others().filter(|at| !is_sure && is_open(at) && has_its_outputs(*at)));
         let link = |at: usize| Link {
             upstream: Some(at),
@@ -136,14 +165,27 @@ impl Links {
         for (position, resource) in plan.state.iter().enumerate() {
             let read = RemoteState::of(&resource.instance.resource, &resource.values);
             links.all.extend(read.iter().flat_map(|read| run.remote_states(at, position, read)));
+            if reads_hosted_outputs(&resource.instance.resource) {
+                links.doubts.push(Doubt::about_all(format!("{} is not followed", resource.instance.resource)));
+            }
         }
-        let Tool::Terragrunt(tree) = &stack.home.tool else { return links };
+        links.all.extend(run.objects.links(run.stacks, at, plan));
+        let Tool::Terragrunt(tree) = &stack.home.tool else {
+            if !stack.is_located && !plan.variables.is_empty() {
+                links
+                    .doubts
+                    .push(Doubt::about_all("its directory was not found, so what sets its variables is not known"));
+            }
+            return links;
+        };
         let unit = tree.as_ref().zip(stack.home.dir.as_ref());
         match unit.and_then(|(tree, dir)| terragrunt::unit(tree, dir, &terragrunt::unseen_outputs)) {
             Some(unit) => {
                 links.all.extend(unit.dependencies.iter().filter_map(|one| run.dependency(stack, one)));
                 links.unit = links.evaluate(stack, &|_, seen| seen.clone());
                 links.problems = unit.problems;
+                links.doubts.extend(unit.unfollowed.into_iter().map(Doubt::about_all));
+                links.doubts.extend(unit.dependencies.iter().filter_map(|one| run.doubt(tree.as_ref()?, one)));
             }
             None => links.problems.push(format!("its {} was not found", terragrunt::UNIT_FILE)),
         }

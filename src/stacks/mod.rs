@@ -3,10 +3,12 @@
 //! A stack is evaluated again with what it reads in the place of what it has read. What comes out otherwise is reached,
 //! its own outputs included, and those go on to the next stack.
 
+mod doubts;
 mod exports;
 mod inputs;
 mod links;
 mod model;
+mod objects;
 mod places;
 mod reader;
 mod subjects;
@@ -21,7 +23,7 @@ use crate::redact::{Label, Secrets};
 use crate::terragrunt::Disk;
 use crate::threads;
 use exports::Exports;
-use links::Links;
+use links::{Channel, Links};
 
 /// Stacks that read each other in a circle are gone through this often.
 const ROUNDS_IN_A_CIRCLE: usize = 3;
@@ -52,6 +54,8 @@ pub struct Stack<'a> {
     pub context: Option<Context<'a>>,
     pub prospects: &'a [Prospect],
     pub is_excluded: bool,
+    /// Its directory was found, so we can tell whether Terragrunt sets its variables.
+    pub is_located: bool,
     /// All its source is at hand and is what was planned, as far as we can tell.
     pub trusts_source: bool,
 }
@@ -60,7 +64,12 @@ pub struct Stack<'a> {
 pub fn follow(stacks: &[Stack], secrets: &Secrets) -> Vec<Needs> {
     let run = links::Run::new(stacks, secrets);
     let links = threads::each((0..stacks.len()).collect(), |at| Links::new(&run, at));
-    let own: Vec<Exports> = stacks.iter().map(exports::planned).collect();
+    let mut own: Vec<Exports> = stacks.iter().map(exports::planned).collect();
+    for link in links.iter().flat_map(|links| &links.all) {
+        if let (Some(at), Channel::Object(_, attributes)) = (link.upstream, &link.channel) {
+            own[at].extend(exports::of_attributes(&stacks[at], attributes));
+        }
+    }
     let (mut exports, mut needs) = (own.clone(), Vec::from_iter(stacks.iter().map(|_| Needs::default())));
     let (waves, has_circle) = waves(&links);
     for wave in waves.iter().cycle().take(waves.len() * if has_circle { ROUNDS_IN_A_CIRCLE } else { 1 }) {
@@ -68,6 +77,10 @@ pub fn follow(stacks: &[Stack], secrets: &Secrets) -> Vec<Needs> {
         for (at, found) in threads::each(wave.clone(), read) {
             (needs[at], exports[at]) = found;
         }
+    }
+    let changing = doubts::changing(stacks, &exports);
+    for (at, links) in links.iter().enumerate() {
+        needs[at].problems.extend(links.doubts.iter().filter_map(|doubt| doubt.problem(at, stacks, &changing)));
     }
     needs
 }

@@ -2,6 +2,8 @@
 
 use std::cell::OnceCell;
 
+use foldhash::HashMap;
+
 use super::Stack;
 use super::exports::{Export, Exports, compare, otherwise};
 use super::inputs::{Feeder, Swap};
@@ -14,6 +16,7 @@ use crate::address::Str;
 use crate::compare::{Fingerprint, Formulas, Verdict};
 use crate::eval::Context;
 use crate::forecast::Prospect;
+use crate::plan::Owner;
 use crate::redact::{Label, Secrets};
 use crate::value::Value;
 
@@ -75,7 +78,11 @@ fn suspects<'a>(at: usize, link: &'a Link, exports: &'a [Exports]) -> Vec<Suspec
         let new = export.map_or(Prospect::of(&hole), |it| it.new.clone());
         comes.then_some(Suspect { link: at, output, kind: StaleKind::StandIn, certainty: limit, new })
     });
-    let real = exports.into_iter().flatten().filter(|(output, _)| link.stand_ins.get(output).is_none());
+    let is_read = |(output, export): &(&Str, &Export)| match link.channel {
+        Channel::Object(..) => link.seen.get(output).is_some(),
+        _ => export.attribute.is_none() && link.stand_ins.get(output).is_none(),
+    };
+    let real = exports.into_iter().flatten().filter(is_read);
     let changes = real.filter_map(|(output, export)| {
         let certainty = export.change()?.min(limit);
         Some(Suspect { link: at, output, kind: StaleKind::Changes, certainty, new: export.new.clone() })
@@ -120,17 +127,17 @@ impl Reader<'_> {
             suspect.new.sure.clone()
         };
         let fed = self.feeder.feed(&[(suspect.link, suspect.output, open.clone())]);
-        let Supposed { variables, reads, alters_settings, .. } = &fed.supposed;
+        let Supposed { variables, reads, altered_blocks, .. } = &fed.supposed;
         // Without a plan of the other stack, only the values tell that a mock was taken.
         let is_real = is_stand_in && reads.is_empty() && (fed.contradicted > 0 || !link.is_sure && fed.confirmed == 0);
-        if variables.is_empty() && reads.is_empty() && !alters_settings || is_real && fed.confirmed == 0 {
+        if variables.is_empty() && reads.is_empty() && altered_blocks.is_empty() || is_real && fed.confirmed == 0 {
             return None;
         }
         let (was, now) = (&self.planned().values, self.run(&fed.supposed));
         let mut formulas = Formulas::default();
         let reached: Vec<usize> = (0..was.len()).filter(|at| !formulas.read_alike(&was[*at], &now[*at])).collect();
         let is_blind = !self.feeder.stack.trusts_source && was.iter().any(|value| formulas.of(value).is_blind);
-        if reached.is_empty() && !alters_settings && !is_blind {
+        if reached.is_empty() && altered_blocks.is_empty() && !is_blind {
             return None;
         }
         let is_expected = !is_stand_in && suspect.certainty > Certainty::Possible;
@@ -168,7 +175,7 @@ impl Reader<'_> {
         let reads = supposed.reads.keys().map(|at| self.feeder.plan.state[*at].instance.to_string());
         let mut through: Vec<Label> = variables.chain(reads).map(|name| self.address(name)).collect();
         through.sort();
-        through.extend(supposed.alters_settings.then(|| Label::fixed("generate")));
+        through.extend(supposed.altered_blocks.iter().copied().map(Label::fixed));
         let (reaches, may_reach, outputs, places) = Default::default();
         StaleInput {
             upstream: self.feeder.links.all[suspect.link].label.clone(),
@@ -206,18 +213,27 @@ impl Reader<'_> {
         };
         let (was, sure, sampled) = (&self.planned().values, run(false), run(true));
         let (stack, mut formulas) = (self.feeder.stack, Formulas::default());
-        for (at, subject) in self.subjects.iter().enumerate() {
-            let Subject::Output(index) = subject else { continue };
-            let Some(export) = exports.get_mut(&self.feeder.plan.outputs[*index].name) else { continue };
-            let mut new = Prospect {
-                sure: formulas.overlay(&export.new.sure, &was[at], &sure[at]),
-                sampled: formulas.overlay(&export.new.sampled, &was[at], &sampled[at]),
-                is_new: export.new.is_new && formulas.read_alike(&was[at], &sure[at]),
+        let owners = self.subjects.iter().enumerate().filter_map(|(at, subject)| Some((subject.owner()?, at)));
+        let positions: HashMap<Owner, usize> = owners.collect();
+        for (name, export) in &mut exports {
+            let owner = match &export.attribute {
+                Some((id, _)) => Some(Owner::Change(*id)),
+                None => self.feeder.plan.outputs.binary_search_by(|it| it.name.cmp(name)).ok().map(Owner::Output),
             };
-            if !stack.trusts_source && formulas.of(&was[at]).is_blind {
+            let Some(&at) = owner.and_then(|owner| positions.get(&owner)) else { continue };
+            let [was, sure, sampled] = [was, &sure, &sampled].map(|values| match &export.attribute {
+                Some((_, attribute)) => values[at].field(attribute),
+                None => &values[at],
+            });
+            let mut new = Prospect {
+                sure: formulas.overlay(&export.new.sure, was, sure),
+                sampled: formulas.overlay(&export.new.sampled, was, sampled),
+                is_new: export.new.is_new && formulas.read_alike(was, sure),
+            };
+            if !stack.trusts_source && formulas.of(was).is_blind {
                 new.sure = Fingerprint::of(&at).hole();
             }
-            *export = Export::new(stack.name, &export.old, &new);
+            export.new = Export::new(stack.name, &export.old, &new).new;
         }
         exports
     }

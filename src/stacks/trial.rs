@@ -13,7 +13,7 @@ use crate::address::{Instance, Mode, Step, Str};
 use crate::compare::{Formulas, Verdict};
 use crate::eval::{Context, Evaluator, Hypothesis, Input, Member};
 use crate::forecast::sample_like;
-use crate::providers::{self, Fact, Knowledge, RemoteState};
+use crate::providers::{self, Fact, Knowledge};
 use crate::value::Value;
 
 /// A key of our own among the arguments. No argument can be called so.
@@ -23,12 +23,12 @@ const TRIGGERS: &str = "(replace_triggered_by)";
 #[derive(Default)]
 pub struct Supposed {
     pub variables: HashMap<Str, Value>,
-    /// The outputs of remote states, by position in the plan's `state`.
+    /// The attributes that data sources give otherwise, by position in the plan's `state`.
     pub reads: HashMap<usize, Value>,
     /// Whether a new object gets made-up values.
     pub is_sampled: bool,
-    /// The files that Terragrunt generates would differ, and so may any provider's settings.
-    pub alters_settings: bool,
+    /// Terragrunt's blocks that would differ, such as `generate`. Any provider's settings may then differ too.
+    pub altered_blocks: Vec<&'static str>,
 }
 
 /// What the configuration gave in one trial.
@@ -139,10 +139,12 @@ impl Hypothesis for Trial<'_> {
                 .map_at(&[Step::key(mirror.copy)], &|copy| if copy.has_hole() { &argument } else { copy }.clone());
         }
         if let Member::State(resource) = member
-            && let Some(outputs) =
+            && let Some(attributes) =
                 inventory.plan.state.element_offset(resource).and_then(|at| self.supposed.reads.get(&at))
         {
-            object = object.map_at(&[Step::key(RemoteState::OUTPUTS)], &|_| outputs.clone());
+            for (name, value) in attributes.entries() {
+                object = object.map_at(&[Step::Key(name.clone())], &|_| value.clone());
+            }
         }
         let now = self.written(evaluator, member);
         let was = self.planned.and_then(|planned| planned.written.get(&std::ptr::from_ref(instance)));

@@ -1,13 +1,12 @@
 //! Evaluates one configuration file together with those that it includes.
 
 use std::cell::{Cell, RefCell};
-use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use super::functions::Scope;
 use super::inputs::Inputs;
 use super::tree::Tree;
-use super::{Dependency, Mocking, Outputs, UNIT_FILE, resolve};
+use super::{Dependency, Outputs, Unit, resolve, stack_file};
 use crate::address::Str;
 use crate::config::hcl::{LabelledBlock, Section};
 use crate::config::{join_dir, path_between};
@@ -15,7 +14,7 @@ use crate::value::{Gap, Value};
 
 /// A file that reads itself would have no end.
 const MAX_CONFIGS: usize = 200;
-/// What a stack file adds to a unit that it generates.
+/// What a stack file adds to a unit that it generates. It wins over the unit's own file.
 const AUTOINCLUDE_FILE: &str = "terragrunt.autoinclude.hcl";
 
 pub struct Reader<'a> {
@@ -26,6 +25,7 @@ pub struct Reader<'a> {
     configs: Cell<usize>,
     dependencies: RefCell<Vec<Dependency>>,
     problems: RefCell<Vec<String>>,
+    unfollowed: RefCell<Vec<String>>,
 }
 
 /// Where a file is evaluated.
@@ -50,25 +50,42 @@ pub struct Config {
 }
 
 /// One of the files that are merged.
-struct Layer<'a> {
+pub struct Layer<'a> {
     /// The label of its `include` block.
     name: Option<Str>,
     merge_strategy: Str,
-    section: Arc<Section>,
-    scope: Scope<'a>,
+    pub section: Arc<Section>,
+    pub scope: Scope<'a>,
+    /// Its inputs and its `dependency` blocks replace those of the same name, even if the others are merged deeply.
+    pub is_autoinclude: bool,
 }
 
 impl<'a> Reader<'a> {
     pub fn new(tree: &'a dyn Tree, unit: &'a Str, outputs: Outputs<'a>) -> Self {
-        let (configs, dependencies, problems) = Default::default();
-        Reader { tree, unit, outputs, configs, dependencies, problems }
+        let (configs, dependencies, problems, unfollowed) = Default::default();
+        Reader { tree, unit, outputs, configs, dependencies, problems, unfollowed }
     }
 
-    pub fn finish(self) -> (Vec<Dependency>, Vec<String>) {
-        let mut problems = self.problems.into_inner();
-        problems.sort();
-        problems.dedup();
-        (self.dependencies.into_inner(), problems)
+    /// A unit with only what was noted while reading.
+    pub fn finish(self) -> Unit {
+        let [problems, unfollowed] = [self.problems, self.unfollowed].map(|notes| {
+            let mut notes = notes.into_inner();
+            notes.sort();
+            notes.dedup();
+            notes
+        });
+        Unit { dependencies: self.dependencies.into_inner(), problems, unfollowed, ..Unit::default() }
+    }
+
+    /// Notes the dependency, and gives its outputs.
+    pub fn read_outputs(&self, dependency: Dependency) -> Value {
+        let outputs = (self.outputs)(&dependency);
+        self.dependencies.borrow_mut().push(dependency);
+        outputs
+    }
+
+    pub fn note_unfollowed(&self, reason: &str) {
+        self.unfollowed.borrow_mut().push(reason.into());
     }
 
     pub fn has(&self, file: &str) -> bool {
@@ -91,9 +108,11 @@ impl<'a> Reader<'a> {
 
     pub fn config(&self, file: &str, place: &Place) -> Config {
         let mut layers = self.layers(file, place);
+        let own = layers.len() - 1;
+        layers.extend(self.autoinclude(file, place));
         let dependency = self.dependency_values(&layers, place);
         layers.iter_mut().for_each(|layer| layer.scope.bind("dependency", dependency.clone()));
-        let (own, included) = layers.split_last_mut().expect("the file itself is a layer");
+        let (own, included) = layers[..=own].split_last_mut().expect("the file itself is a layer");
         own.scope.bind("include", exposed(included, &own.section));
         let locals = own.scope.named("local");
 
@@ -112,7 +131,7 @@ impl<'a> Reader<'a> {
             let section = self.section(path);
             let mut scope = Scope::new(self, Place { included: Some(join_dir(path, "..")), ..place.clone() });
             scope.bind_locals(&section);
-            Layer { name, merge_strategy, section, scope }
+            Layer { name, merge_strategy, section, scope, is_autoinclude: false }
         };
         let mut layers = Vec::new();
         for block in blocks(&section, "include") {
@@ -122,49 +141,39 @@ impl<'a> Reader<'a> {
                 None => self.note_unresolved("path", block),
             }
         }
-        let added = join_dir(&place.dir, AUTOINCLUDE_FILE);
-        layers.extend(self.has(&added).then(|| layer(Some(AUTOINCLUDE_FILE.into()), Str::default(), &added)));
         scope.includes =
             layers.iter().filter_map(|it| Some((it.name.clone(), it.scope.place.included.clone()?))).collect();
         scope.bind("include", exposed(&layers, &section));
         scope.bind_locals(&section);
-        layers.push(Layer { name: None, merge_strategy: Str::default(), section, scope });
+        layers.push(Layer { name: None, merge_strategy: Str::default(), section, scope, is_autoinclude: false });
         layers
     }
 
-    /// The value of the name `dependency`. Blocks of one name are merged, argument by argument.
-    fn dependency_values(&self, layers: &[Layer], place: &Place) -> Value {
-        let mut merged: BTreeMap<&Str, (&LabelledBlock, BTreeMap<Str, Value>)> = BTreeMap::new();
-        for layer in layers.iter().filter(|layer| layer.is_merged()) {
-            for block in blocks(&layer.section, "dependency") {
-                let Some(name) = block.labels.first() else { continue };
-                let arguments = layer.scope.arguments(&block.section);
-                merged.entry(name).or_insert((block, BTreeMap::new())).1.extend(arguments.entries().iter().cloned());
-            }
-        }
-        Value::object(merged.into_iter().map(|(name, (block, arguments))| {
-            let arguments = Value::object(arguments);
-            let dependency = dependency(name, &arguments, place);
-            let outputs = match arguments.field("enabled") {
-                Value::Bool(false) => dependency.mocks,
-                _ => {
-                    dependency.dir.is_none().then(|| self.note_unresolved("config_path", block));
-                    let outputs = (self.outputs)(&dependency);
-                    self.dependencies.borrow_mut().push(dependency);
-                    outputs
+    /// The generated file, or else the block in a stack file that it would be generated from.
+    fn autoinclude(&self, file: &str, place: &Place) -> Option<Layer<'_>> {
+        let paths = [&place.dir, &join_dir(file, "..")].map(|dir| join_dir(dir, AUTOINCLUDE_FILE));
+        let (section, scope) = match paths.iter().find(|path| self.has(path)) {
+            Some(path) => {
+                let (section, mut scope) = (self.section(path), Scope::new(self, place.clone()));
+                scope.bind_locals(&section);
+                if blocks(&section, "include").next().is_some() {
+                    self.note_unfollowed("its autoinclude includes another file");
                 }
-            };
-            (name.clone(), Value::object(arguments.entries().iter().cloned().chain([("outputs".into(), outputs)])))
-        }))
+                (section, scope)
+            }
+            None if place.dir == *self.unit => stack_file::autoinclude(self, &place.dir)?,
+            None => return None,
+        };
+        Some(Layer { name: None, merge_strategy: Str::default(), section, scope, is_autoinclude: true })
     }
 
-    fn note_unresolved(&self, argument: &str, block: &LabelledBlock) {
+    pub fn note_unresolved(&self, argument: &str, block: &LabelledBlock) {
         self.problems.borrow_mut().push(format!("the `{argument}` at {} cannot be worked out", block.location));
     }
 }
 
 impl Layer<'_> {
-    fn is_merged(&self) -> bool {
+    pub fn is_merged(&self) -> bool {
         &*self.merge_strategy != "no_merge"
     }
 
@@ -177,12 +186,14 @@ impl Layer<'_> {
     }
 
     fn add_to(&self, config: &mut Config, is_deep: bool) {
-        config.inputs.merge(self.inputs(), is_deep);
+        config.inputs.merge(self.inputs(), is_deep && !self.is_autoinclude);
         for block in &self.section.blocks {
             let arguments = || self.scope.arguments(&block.section);
             match &*block.name {
                 "terraform" => {
                     config.source = arguments().get("source").unwrap_or(&config.source).clone();
+                    // JSON has these blocks as an argument.
+                    config.settings.extend(arguments().get("extra_arguments").cloned());
                     let added = blocks(&block.section, "extra_arguments");
                     config.settings.extend(added.map(|added| self.scope.arguments(&added.section)));
                 }
@@ -215,22 +226,5 @@ fn exposed(included: &[Layer], section: &Section) -> Value {
     match included.iter().find(|layer| layer.name.is_none()) {
         Some(bare) => value(bare),
         None => Value::object(included.iter().filter_map(|layer| Some((layer.name.clone()?, value(layer))))),
-    }
-}
-
-fn dependency(name: &Str, arguments: &Value, place: &Place) -> Dependency {
-    let is_set = |name| matches!(arguments.field(name), Value::Bool(true));
-    let dir = arguments.field("config_path").as_str().map(|path| resolve(&place.dir, path));
-    Dependency {
-        name: name.clone(),
-        dir: dir.map(|dir| if dir.ends_with(UNIT_FILE) { join_dir(&dir, "..") } else { dir }),
-        mocks: arguments.field("mock_outputs").clone(),
-        mocking: match arguments.field("mock_outputs_merge_strategy_with_state").as_str().map(|it| &**it) {
-            _ if is_set("skip_outputs") => Mocking::Always,
-            Some("deep_map_only") => Mocking::MergedDeeply,
-            Some("shallow") => Mocking::Merged,
-            None if is_set("mock_outputs_merge_with_state") => Mocking::Merged,
-            _ => Mocking::WithoutState,
-        },
     }
 }

@@ -4,13 +4,13 @@ use std::collections::BTreeMap;
 
 use super::config::{Place, Reader, blocks};
 use super::tree::Seen;
-use super::{UNIT_FILE, resolve};
+use super::{UNIT_FILE, UNIT_FILES, resolve};
 use crate::address::{Step, Str};
 use crate::config::hcl::Section;
 use crate::config::references::references;
 use crate::config::{Argument, Expr, join_dir, path_between};
 use crate::eval::{Evaluator, Hypothesis, Input, Member, evaluate_alone};
-use crate::value::{Gap, Value};
+use crate::value::{Gap, Mark, Value};
 
 pub struct Scope<'a> {
     reader: &'a Reader<'a>,
@@ -93,8 +93,8 @@ impl<'a> Scope<'a> {
 
     fn read_config(&self, path: &str, fallback: Option<&Value>) -> Value {
         let path = resolve(&self.place.dir, path);
-        let in_dir = join_dir(&path, UNIT_FILE);
-        let file = if self.reader.has(&in_dir) { in_dir } else { path };
+        let in_dir = UNIT_FILES.iter().map(|name| join_dir(&path, name)).find(|file| self.reader.has(file));
+        let file = in_dir.unwrap_or(path);
         let place = Place { dir: join_dir(&file, ".."), values: Value::NULL, included: None };
         let fallback = fallback.filter(|_| !self.reader.has(&file));
         fallback.cloned().unwrap_or_else(|| self.reader.config(&file, &place).value)
@@ -108,6 +108,16 @@ impl Hypothesis for Scope<'_> {
 
     fn input(&self, input: Input) -> Option<Value> {
         let Input::Function(name, arguments) = input else { return None };
+        let mentions_outputs = |argument: &Value| argument.as_str().is_some_and(|text| text.contains("output"));
+        match name {
+            "run_cmd" if arguments.iter().any(mentions_outputs) => {
+                self.reader.note_unfollowed("it runs a command that may read outputs");
+            }
+            "read_terragrunt_config" if arguments.first().and_then(Value::as_str).is_none() => {
+                self.reader.note_unfollowed("a path for `read_terragrunt_config()` cannot be worked out");
+            }
+            _ => {}
+        }
         let first = match arguments.first() {
             Some(argument) => Some(argument.as_str()?),
             None => None,
@@ -127,6 +137,7 @@ impl Hypothesis for Scope<'_> {
                 let found = self.find_in_parents(first.map_or(UNIT_FILE, |name| name));
                 return found.map(Value::String).or_else(|| arguments.get(1).cloned());
             }
+            "sops_decrypt_file" => return Some(Value::unseen("sops_decrypt_file()", arguments).marked(Mark::File)),
             "read_terragrunt_config" => return Some(self.read_config(first?, arguments.get(1))),
             _ => return None,
         }))

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use crate::address::Str;
 use crate::config::Expr;
 use crate::eval::functions;
-use crate::value::{Formula, Value};
+use crate::value::{Formula, Gap, Hole, Value};
 
 #[derive(Clone, Default)]
 pub struct Inputs {
@@ -31,7 +31,10 @@ impl Inputs {
             }
             _ => match evaluate(expr) {
                 value if value.as_hole().is_some() => self.unread.push(value),
-                value => self.known.extend(value.unmarked().entries().iter().cloned()),
+                value => {
+                    let entries = value.unmarked().entries().iter();
+                    self.known.extend(entries.map(|(name, input)| (name.clone(), input.clone().marked(value.mark()))));
+                }
             },
         }
     }
@@ -42,6 +45,11 @@ impl Inputs {
             self.known.insert(name, merged.unwrap_or(value));
         }
         self.unread.extend(later.unread);
+    }
+
+    /// Whether an expression fails for us, although Terragrunt evaluated it.
+    pub(super) fn has_failure(&self) -> bool {
+        self.known.values().chain(&self.unread).any(|value| matches!(value.as_hole(), Some(Hole::Gap(Gap::Failed))))
     }
 
     pub(super) fn value(&self) -> Value {

@@ -3,6 +3,7 @@
 //! What we cannot work out, such as `run_cmd()`, is a hole that keeps what went into it. All paths are absolute.
 
 mod config;
+mod dependencies;
 mod functions;
 mod inputs;
 mod stack_file;
@@ -17,6 +18,8 @@ use crate::value::{Gap, Value};
 use config::{Place, Reader};
 
 pub const UNIT_FILE: &str = "terragrunt.hcl";
+/// In the order in which Terragrunt looks for them.
+pub const UNIT_FILES: [&str; 2] = ["terragrunt.hcl.json", UNIT_FILE];
 
 #[derive(Clone, Default)]
 pub struct Unit {
@@ -30,8 +33,11 @@ pub struct Unit {
     pub dependencies: Vec<Dependency>,
     /// The files that make it up and could not be read, and the like.
     pub problems: Vec<String>,
+    /// The ways in which it may read another unit that `dependencies` does not list.
+    pub unfollowed: Vec<String>,
 }
 
+/// A `dependency` block. One that names a stack counts once for each unit of that stack.
 #[derive(Clone)]
 pub struct Dependency {
     pub name: Str,
@@ -62,9 +68,16 @@ pub fn unit(tree: &dyn Tree, dir: &Str, outputs: Outputs) -> Option<Unit> {
     let reader = Reader::new(tree, dir, outputs);
     let (file, values) = stack_file::origin(&reader, dir, "unit")?;
     let config = reader.config(&file, &Place { dir: dir.clone(), values, included: None });
-    let (dependencies, problems) = reader.finish();
     let (inputs, source, backend) = (config.inputs, config.source, config.backend);
-    Some(Unit { inputs, source, settings: Value::tuple(config.settings), backend, dependencies, problems })
+    let mut unit = Unit { inputs, source, settings: Value::tuple(config.settings), backend, ..reader.finish() };
+    if !unit.dependencies.is_empty() && unit.inputs.has_failure() {
+        unit.unfollowed.push("some of its `inputs` cannot be worked out".into());
+    }
+    Some(unit)
+}
+
+pub fn is_unit(tree: &dyn Tree, dir: &Str) -> bool {
+    stack_file::origin(&Reader::new(tree, dir, &unseen_outputs), dir, "unit").is_some()
 }
 
 /// For where the outputs do not matter, as long as those of two dependencies differ.

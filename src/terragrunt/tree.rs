@@ -80,6 +80,10 @@ impl Files for Seen<'_> {
         self.files.read(&self.path(path), &self.path("."))
     }
 
+    fn is_stored_encrypted(&self, path: &str) -> bool {
+        self.files.is_stored_encrypted(&self.path(path))
+    }
+
     fn list(&self, dir: &str, pattern: &str, _: &str) -> Option<Vec<String>> {
         self.files.list(&self.path(dir), pattern, &self.path("."))
     }

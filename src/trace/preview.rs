@@ -4,10 +4,10 @@ use foldhash::HashMap;
 
 use super::assign::{Assignment, Assignments};
 use super::attribute::as_attribute;
-use super::shape::{flat_template, is_leaf, replace};
+use super::shape::{flat_template, is_leaf, replace, withhold_secrets};
 use crate::address::Step;
 use crate::eval::{access, functions, unordered_members};
-use crate::plan::{Plan, mark_forgotten};
+use crate::plan::{Plan, mark_forgotten, withheld};
 use crate::providers::{Fact, is_named_a_secret};
 use crate::value::convert::convert;
 use crate::value::{Encoding, Hole, SequenceKind, Type, UnknownId, Value, json_template};
@@ -115,15 +115,29 @@ impl<'a> Previews<'a> {
         let old = self.plan.sides(site.owner).0.at(&site.path).unwrap_or(&Value::NULL);
         let shape = Some(self.resolve(value)).filter(|_| !self.is_over_budget())?;
         let shape = json_template::parse(&shape).unwrap_or(shape).marked_like(old);
-        let shape = mark_forgotten(&shape);
+        let shape = self.with_secrets_marked(id, &shape);
         if self.plan.takes_any_type(id) { Some(shape) } else { as_attribute(&shape, old) }
+    }
+
+    /// Marks the secrets that only names give away: those within the shape, and that of its place in the plan.
+    fn with_secrets_marked(&self, id: UnknownId, shape: &Value) -> Value {
+        let (site, shape) = (self.plan.site(id), withhold_secrets(&mark_forgotten(shape)));
+        match site.path.split_last() {
+            Some((Step::Key(key), outer)) => {
+                withheld::part_of(self.plan.sides(site.owner).1.at(outer).unwrap_or(&Value::NULL), key, shape)
+            }
+            _ => shape,
+        }
     }
 
     /// A resource's planned values, with what its configuration writes in the place of each unknown.
     fn arguments(&mut self, planned: &Value, depth: usize) -> Value {
         match planned {
             Value::Hole(hole) if let Hole::Unknown { id, .. } = **hole => match &self.assignments.unknowns[id.0] {
-                Assignment::Written(expression) if !expression.shared => self.resolve(&expression.value),
+                Assignment::Written(expression) if !expression.shared => {
+                    let shape = self.resolve(&expression.value);
+                    if self.is_over_budget() { shape } else { self.with_secrets_marked(id, &shape) }
+                }
                 Assignment::Written(expression) => Value::derived([&expression.value]),
                 _ => planned.clone(),
             },

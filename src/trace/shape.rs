@@ -1,7 +1,8 @@
 //! Shapes: values whose only holes with structure are flat templates, JSON, base64 and blocks. Any
 //! other hole in one is a leaf, which the report names by its sources.
 
-use crate::value::{Encoding, Hole, Value};
+use crate::plan::withheld;
+use crate::value::{Encoding, Hole, Mark, Value};
 
 /// Replaces `old` in the known text of a shape, where it is a placeholder such as `_BUCKET_`. In
 /// JSON, that holds only if neither text could mean anything to the syntax.
@@ -50,6 +51,28 @@ fn may_match_across_a_hole(parts: &[Value], old: &str) -> bool {
                 || follows_hole && precedes_hole && old.len() > text.len() && old.contains(&**text)
         })
     })
+}
+
+/// Marks what only the finished shape shows to be named like a secret: a key of a template's JSON, or a setting in its text.
+pub fn withhold_secrets(shape: &Value) -> Value {
+    let pieces = |part: &Value| {
+        let Some(text) = part.as_str() else { return vec![part.clone()] };
+        let (mut pieces, mut done) = (Vec::new(), 0);
+        for secret in withheld::settings_in(text) {
+            pieces.extend([text[done..secret.start].into(), Value::from(&text[secret.clone()]).marked(Mark::File)]);
+            done = secret.end;
+        }
+        pieces.push(if done == 0 { part.clone() } else { text[done..].into() });
+        pieces
+    };
+    match (shape, shape.as_hole()) {
+        (Value::Secret(_), _) => shape.clone(),
+        (Value::String(_), _) => flat_template(pieces(shape)),
+        (_, Some(Hole::Template(parts))) => flat_template(parts.iter().flat_map(pieces).collect()),
+        (_, Some(Hole::Encoded(encoding, content))) => Hole::Encoded(*encoding, withhold_secrets(content)).into(),
+        _ if shape.is_empty() => shape.clone(),
+        _ => withheld::entries(shape.map_children(withhold_secrets)),
+    }
 }
 
 /// Joins neighbouring strings.

@@ -54,12 +54,13 @@ impl Value {
         }
     }
 
-    /// This value with its known parts marked wherever `model`, of which it is a copy, is sensitive.
+    /// This value with its known parts marked wherever `model`, of which it is a copy, is marked.
     pub fn marked_like(&self, model: &Value) -> Value {
         match self {
             Value::Hole(_) | Value::Secret(_) => self.clone(),
             _ if !model.has_secret() => self.clone(),
             _ if model.mark() > Some(Mark::File) => self.clone().marked(Mark::Inferred),
+            _ if model.mark().is_some() => self.clone().marked(Mark::File),
             Value::Sequence(items) => {
                 let models = model.items().iter().chain(std::iter::repeat(&Value::NULL));
                 Value::sequence(items.kind, items.iter().zip(models).map(|(item, model)| item.marked_like(model)))

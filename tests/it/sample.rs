@@ -52,3 +52,13 @@ pub fn copy(from: &Path, to: &Path) -> Vec<PathBuf> {
     fs::create_dir_all(to).unwrap();
     from.read_dir().unwrap().flatten().flat_map(|entry| copy(&entry.path(), &to.join(entry.file_name()))).collect()
 }
+
+/// Copies the source of a recorded case to `head`, and its previous version to `base`. Returns the files of each.
+pub fn copy_versions(case: &Path, head: &Path, base: &Path) -> [Vec<PathBuf>; 2] {
+    let mut files = [head, base].map(|to| copy(&case.join("config"), to));
+    if case.join("before").is_dir() {
+        copy(&case.join("before"), base);
+    }
+    files.iter_mut().for_each(|files| files.sort());
+    files
+}

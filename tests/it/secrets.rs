@@ -3,6 +3,7 @@
 mod keys;
 mod mask;
 mod planted;
+mod previews;
 
 use std::fs;
 

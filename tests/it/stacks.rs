@@ -1,5 +1,7 @@
 //! A directory of plans as one review. `terragrunt-run/applied.tsv` is what applying all its units did.
 
+mod links;
+
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::path::Path;

@@ -53,6 +53,26 @@ pub fn parse_values(file: &Str, text: &str) -> Result<Section, Rejection> {
     Ok(Section { arguments: arguments.collect::<Result<_, _>>()?, blocks: Vec::new() })
 }
 
+/// A `terragrunt.hcl.json`, or a file that one includes.
+pub fn parse_terragrunt(file: &Str, text: &str) -> Result<Section, Rejection> {
+    let root = root(file, text)?;
+    let mut file = Section::default();
+    for (name, value) in properties(&root) {
+        let labels = match name {
+            "include" if properties(value).any(|(_, inner)| matches!(inner.kind, Kind::String(_))) => 0,
+            "include" | "dependency" => 1,
+            "locals" | "terraform" | "remote_state" => 0,
+            _ => {
+                file.arguments.insert(name.into(), argument(value, true)?);
+                continue;
+            }
+        };
+        // As in `locals`, all that these blocks hold is read as arguments.
+        blocks(name, Vec::new(), labels, value, Some("locals"), &mut file.blocks)?;
+    }
+    Ok(file)
+}
+
 fn root(file: &Str, text: &str) -> Result<Node, Rejection> {
     let raw = serde_json::from_str(text).map_err(|error| (FaultKind::Syntax, error.line().max(1)))?;
     node(raw, text, &Lines::new(file, text), 0, &mut 0)

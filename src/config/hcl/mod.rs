@@ -178,7 +178,11 @@ pub(super) fn merged(dir: &str, mut files: Vec<File>) -> (merge::Merged, Vec<Fau
 
 /// A file that is no part of a module: one of variables, in either syntax, the lock file, or one of Terragrunt's.
 pub fn parse_file(file: &Str, text: &str) -> Result<Section, Fault> {
-    let parse = if file.ends_with(".json") { json::parse_values } else { native::parse };
+    let parse = match file.strip_suffix(".json") {
+        Some(stem) if stem.ends_with(".hcl") => json::parse_terragrunt,
+        Some(_) => json::parse_values,
+        None => native::parse,
+    };
     parse(file, text.trim_start_matches('\u{feff}')).map_err(|(kind, line)| Fault {
         file: file.clone(),
         line: Some(line),

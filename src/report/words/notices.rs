@@ -41,8 +41,8 @@ impl fmt::Display for Notice<Label> {
                 listed(problems)
             ),
             Notice::UnreadUnit { problems } => format!(
-                "This unit may have stale inputs that were not found: {}. Check that --source DIR is the tree in which \
-                 Terragrunt ran.",
+                "This stack may have stale inputs that were not found: {}. Check that --source DIR is the tree that \
+                 holds the stacks.",
                 listed(problems)
             ),
             Notice::StaleLocals => format!(

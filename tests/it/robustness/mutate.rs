@@ -117,7 +117,7 @@ fn mangle(text: &mut String, random: &mut Random) {
 }
 
 pub fn source(file: &Path, random: &mut Random) {
-    let mut text = fs::read_to_string(file).unwrap();
+    let Ok(mut text) = fs::read_to_string(file) else { return };
     let argument = Regex::new(r"(?m)= (.*[^\s{\[(,])$").unwrap();
     let values: Vec<_> = argument.captures_iter(&text).map(|found| found.get(1).unwrap().range()).collect();
     if values.is_empty() || random.below(5) == 0 {

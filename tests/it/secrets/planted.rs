@@ -1,5 +1,7 @@
-//! Marks a random secret in one recorded plan, and plants encoded copies of it in that plan and another.
+//! Marks a random secret in one recorded plan, and plants encoded copies of it in that plan, in another, and in
+//! their source. They are then shown as files, as a directory with a base, by `why` and by `compare`.
 
+use std::fs;
 use std::io::Write;
 
 use base64::prelude::{BASE64_STANDARD, BASE64_URL_SAFE_NO_PAD, Engine};
@@ -7,8 +9,8 @@ use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::{Value, json};
 
 use super::{PLANTED, VIEWS, assert_no_leak};
-use crate::recorded_plan;
-use crate::sample::Random;
+use crate::sample::{Random, copy_versions};
+use crate::{recorded_plan, testdata};
 
 const CASES: [&str; 5] = ["cascades", "readable-diff", "preview-diffs", "every-action", "value-shapes"];
 
@@ -61,10 +63,11 @@ fn plant(random: &mut Random, plan: &mut Value, name: &str, value: Value, is_mar
 }
 
 #[test]
-fn no_view_shows_a_copy_in_any_plan_of_the_run() {
+fn no_view_or_command_shows_a_copy_in_any_plan_of_the_run() {
     for seed in 0..40 {
         let mut random = Random(seed);
-        let mut plans = [(); 2].map(|()| recorded_plan(random.pick::<&str>(&CASES)));
+        let cases = [(); 2].map(|()| *random.pick(&CASES));
+        let mut plans = cases.map(recorded_plan);
         let secret = secret(&mut random);
         let (holder, value) = (random.below(2), marked(&mut random, &secret));
         plant(&mut random, &mut plans[holder], "marked", value, true);
@@ -78,10 +81,29 @@ fn no_view_shows_a_copy_in_any_plan_of_the_run() {
             plant(&mut random, &mut plans[index % 2], &format!("copy{index}"), value, false);
         }
         let directory = tempfile::Builder::new().prefix(&format!("seed-{seed}-")).tempdir().unwrap();
-        let files = ["a.json", "b.json"].map(|name| directory.path().join(name).to_str().unwrap().to_owned());
-        files.iter().zip(&plans).for_each(|(file, plan)| std::fs::write(file, plan.to_string()).unwrap());
-        for view in VIEWS {
-            assert_no_leak(&[&["--no-source", &files[0], &files[1]], view].concat(), 0, &forbidden);
+        let path = |name: &str| directory.path().join(name).to_str().unwrap().to_owned();
+        for ((stack, case), plan) in ["a", "b"].iter().zip(cases).zip(&plans) {
+            fs::create_dir_all(path(&format!("plans/{stack}"))).unwrap();
+            fs::write(path(&format!("plans/{stack}/plan.json")), plan.to_string()).unwrap();
+            let [head, base] = ["head", "base"].map(|tree| directory.path().join(tree).join(stack));
+            copy_versions(&testdata(case), &head, &base);
+            // An edit of the source, in which the secret is both a key and a value.
+            let literal = json!(secret.replace("${", "$${").replace("%{", "%%{"));
+            fs::write(head.join("planted.tf"), format!("locals {{\n  planted = {{ {literal} = {literal} }}\n}}\n"))
+                .unwrap();
+            fs::write(base.join("planted.tf"), format!("locals {{\n  planted = {{ {literal} = 1 }}\n}}\n")).unwrap();
         }
+        let [a, b, all, head, base] = ["plans/a/plan.json", "plans/b/plan.json", "plans", "head", "base"].map(path);
+        let (files, tree) = (["--no-source", &a, &b], [&*all, "--source", &head, "--base", &base]);
+        for view in VIEWS.iter().skip(seed as usize % 2).step_by(2) {
+            let input = if random.below(2) == 0 || view.contains(&"--no-explain") { &files[..] } else { &tree };
+            assert_no_leak(&[input, view].concat(), 0, &forbidden);
+        }
+        let changes = plans[0]["resource_changes"].as_array().unwrap().iter();
+        let holders: Vec<_> = changes.filter(|one| one["change"].to_string().contains("copy0")).collect();
+        let questions = [holders[0]["address"].as_str().unwrap(), "local.planted", "planted.tf:2"];
+        assert_no_leak(&[&["why", *random.pick(&questions)], &tree[..]].concat(), 0, &forbidden);
+        let format = *random.pick(&["text", "json", "markdown"]);
+        assert_no_leak(&["compare", &a, &b, "--full", "--format", format], 3, &forbidden);
     }
 }

@@ -1,0 +1,40 @@
+//! Finds the root variables that get their values from a file that is not shown, such as an encrypted `.tfvars`.
+
+use crate::address::Str;
+use crate::config::hcl;
+use crate::eval::Files;
+use crate::plan::Plan;
+use crate::providers::secret_hints::is_secret_file;
+use crate::terragrunt::Inputs;
+use crate::value::{Mark, Value};
+
+/// No plan says which files `-var-file` named, so those near the root module are looked at too.
+const NEARBY: [&str; 2] = ["*.{tfvars,tfvars.json}", "*/*.{tfvars,tfvars.json}"];
+
+/// The value for `Plan::private_variables`.
+pub fn find(plan: &Plan, files: &dyn Files, var_files: &[Str], inputs: Option<&Inputs>) -> Value {
+    let nearby = NEARBY.iter().flat_map(|pattern| files.list(".", pattern, ".").unwrap_or_default()).map(Str::from);
+    let private = nearby
+        .chain(var_files.iter().cloned())
+        .filter(|path| files.is_stored_encrypted(path) || is_secret_file(path, ""));
+    let sections = private
+        .filter_map(|path| hcl::parse_file(&path, &String::from_utf8_lossy(&files.read(&path, ".")?.bytes)).ok());
+    let mut names: Vec<Str> = sections.flat_map(|section| section.arguments.into_keys()).collect();
+    let mut models = Vec::new();
+    if let Some(inputs) = inputs {
+        // A map that we cannot read may set any variable that no other input sets.
+        if inputs.unread.iter().any(Value::has_secret) {
+            let all = plan.variables.entries().iter().map(|(name, _)| name);
+            names.extend(all.filter(|name| !inputs.known.contains_key(*name)).cloned());
+        }
+        for (name, input) in inputs.known.iter().filter(|(_, input)| input.has_secret()) {
+            // Terragrunt passes a collection as JSON, which stays text in a variable of no type.
+            match plan.variables.field(name) {
+                Value::String(_) => names.push(name.clone()),
+                _ => models.push((name.clone(), input.clone())),
+            }
+        }
+    }
+    let whole = names.into_iter().map(|name| (name, Value::from("").marked(Mark::File)));
+    Value::object(models.into_iter().chain(whole))
+}

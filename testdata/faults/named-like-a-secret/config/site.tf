@@ -1,0 +1,3 @@
+locals {
+  site = "HIDDEN-source"
+}
