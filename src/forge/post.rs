@@ -78,6 +78,8 @@ impl<'a> Thread<'a> {
     pub fn earlier(&mut self) -> Result<Earlier, PostError> {
         let mut comments = self.marked_comments()?;
         comments.sort_by_key(|comment| comment.number);
+        // Where the newest come first, a comment that is posted meanwhile shifts another onto the next page too.
+        comments.dedup_by_key(|comment| comment.number);
         if self.identity.is_none() && !comments.is_empty() {
             self.identity = Some(self.identify()?);
         }

@@ -160,6 +160,16 @@ fn finds_the_comment_on_a_later_page_without_following_links_elsewhere() {
 }
 
 #[test]
+fn a_comment_that_shifts_onto_the_next_page_counts_once() {
+    let job = Job::on(Kind::BitbucketDataCenter);
+    job.comment(US, &marked("old"));
+    (0..2).for_each(|_| job.comment(STRANGER, "Looks good"));
+    job.fail("start=3", Fault::Race(|state| state.comments.push((STRANGER, "Agreed".into())), None));
+    assert_eq!(job.with_thread(job.target(""), TOKEN, |thread| thread.earlier()).unwrap().comments.len(), 1);
+    assert_eq!(job.texts().len(), 4);
+}
+
+#[test]
 fn endless_or_enormous_lists_create_nothing() {
     let job = Job::on(Kind::GitLab);
     (0..MAX_PAGES).for_each(|_| job.fail("GET", Fault::Answer(200, "x-next-page: 2".into(), "[]".into())));
