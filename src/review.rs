@@ -136,12 +136,18 @@ fn reach_of_edit(blame: &Blame, question: &str, secrets: &Secrets) -> Option<Ans
     let (file, line) = question
         .rsplit_once(':')
         .and_then(|(file, line)| Some((secrets.name(&join_dir(file, "")), line.parse().ok()?)))?;
-    let at_line = blame
-        .edits
-        .iter()
-        .filter(|edit| (*edit.file == *file || blame.path(edit) == *file) && edit.line == line && edit.idle.is_none());
-    let edit = at_line.min_by_key(|edit| edit.side == Side::Base)?;
-    let share = |owner: &Owner| blame.edits_of(*owner).find(|(own, _)| std::ptr::eq(*own, edit)).map(|(_, it)| it);
+    let at_line = blame.edits.iter().filter(|edit| {
+        (*edit.file == *file || blame.path(edit) == *file)
+            && edit.line == line
+            && edit.idle.is_none()
+            && !edit.is_untraced
+    });
+    let side = at_line.clone().min_by_key(|edit| edit.side == Side::Base)?.side;
+    let edits: Vec<_> = at_line.filter(|edit| edit.side == side).collect();
+    let share = |owner: &Owner| {
+        let shares = blame.edits_of(*owner).filter(|(own, _)| edits.iter().any(|edit| std::ptr::eq(*own, *edit)));
+        shares.map(|(_, share)| share).min_by_key(|share| share.role)
+    };
     let mut owners: Vec<Owner> = blame.verdicts.keys().copied().filter(|owner| share(owner).is_some()).collect();
     owners.sort();
     let moved =

@@ -2,7 +2,7 @@
 
 use std::sync::Mutex;
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 
 use super::files::{Patched, Versions};
 use super::focus::{Focus, Subject};
@@ -10,12 +10,12 @@ use super::measure::{Measure, Part};
 use super::search::culprits;
 use super::settings;
 use super::source::{Draft, Source};
-use super::trial::{Baseline, Setup, Supposed, Trial};
+use super::trial::{Baseline, Setup, Supposed, Trial, Viewpoint};
 use crate::address::Step;
 use crate::causes::Causes;
 use crate::compare::Formulas;
 use crate::config::edits::{EditId, Undone};
-use crate::eval::{Context, Evaluator};
+use crate::eval::{Context, Evaluator, Input};
 use crate::threads::locked;
 use crate::value::ChangeId;
 
@@ -40,7 +40,14 @@ impl Bench<'_> {
         let draft = self.source.draft(earlier, undone);
         let (root, files) = (&draft.root, Patched { versions: self.versions, undone });
         let variables = self.source.variables.values(setup.plan, root, undone, self.versions);
-        let trial = Trial::new(setup, Supposed { variables, files: Some(&files), relieved, probe: None });
+        let gone = match setup.viewpoint {
+            Viewpoint::Declarations => self.source.new_locals(root, undone),
+            _ => HashSet::default(),
+        };
+        let is_gone =
+            |input: Input| matches!(input, Input::Expression(expr) if gone.contains(&std::ptr::from_ref(expr)));
+        let probe: Option<&dyn Fn(Input) -> bool> = if gone.is_empty() { None } else { Some(&is_gone) };
+        let trial = Trial::new(setup, Supposed { variables, files: Some(&files), relieved, probe });
         let mut evaluator = Evaluator::supposing(Context { root, files: Some(&files), ..self.context }, &trial);
         let measures = subjects.map(|subject| trial.measure(&mut evaluator, subject)).collect();
         drop(evaluator);
@@ -57,51 +64,37 @@ impl Bench<'_> {
         self.run(setup, undone, HashMap::default(), subjects).0
     }
 
-    /// For each subject, the edits without which a part of it would be otherwise. A part for which no single one
-    /// is needed gets those that are enough by themselves.
-    pub fn edits_behind(&self, setup: Setup, subjects: &[Subject], [base, head]: [&[Measure]; 2]) -> Vec<Vec<EditId>> {
-        let suspects: Vec<usize> = (0..locked(&self.versions.edits).all.len()).collect();
-        let mut open = differences(base, head);
-        let mut found = vec![Vec::new(); subjects.len()];
-        for (start, others) in [(head, false), (base, true)] {
-            let mut edits = self.search(setup, &suspects, subjects, start, &open, others).into_iter();
-            open.retain(|(at, _)| {
-                let edits = edits.next().unwrap_or_default();
-                found[*at].extend(edits.iter().copied().map(EditId));
-                edits.is_empty()
-            });
-        }
-        for edits in &mut found {
-            edits.sort_unstable();
-            edits.dedup();
-        }
-        found
-    }
-
-    /// The edits that alter each part when they are flipped. `start` has none flipped, and the rest undone if `others`.
+    /// The edits that alter each part when they are flipped. With `start` undone, the parts have the hashes `expected`.
     pub fn search(
         &self,
         setup: Setup,
         suspects: &[usize],
         subjects: &[Subject],
-        start: &[Measure],
         parts: &[(usize, Part)],
-        others: bool,
+        expected: &[u64],
+        start: &Undone,
     ) -> Vec<Vec<usize>> {
-        let mut formulas = Formulas::default();
-        let expected: Vec<u64> = parts.iter().map(|(at, part)| start[*at].hash(part, &mut formulas)).collect();
-        culprits(suspects, &expected, |flipped, asked| {
-            let undone = Undone { others, exceptions: flipped.iter().copied().map(EditId).collect() };
-            let mut needed: Vec<usize> = asked.iter().map(|at| parts[*at].0).collect();
-            needed.sort_unstable();
-            needed.dedup();
-            let measures = self.measure(setup, &undone, needed.iter().map(|at| &subjects[*at]));
-            let mut formulas = Formulas::default();
-            let hash =
-                |(at, part): &(usize, Part)| measures[needed.partition_point(|own| own < at)].hash(part, &mut formulas);
-            asked.iter().map(|at| &parts[*at]).map(hash).collect()
+        culprits(suspects, expected, |flipped, asked| {
+            let mut undone = start.clone();
+            undone.exceptions.extend(flipped.iter().copied().map(EditId));
+            self.try_parts(setup, &undone, subjects, &Vec::from_iter(asked.iter().map(|at| parts[*at].clone())))
         })
     }
+
+    /// The hash of each part in one trial.
+    pub fn try_parts(&self, setup: Setup, undone: &Undone, subjects: &[Subject], parts: &[(usize, Part)]) -> Vec<u64> {
+        let mut needed: Vec<usize> = parts.iter().map(|(at, _)| *at).collect();
+        needed.sort_unstable();
+        needed.dedup();
+        let measures = self.measure(setup, undone, needed.iter().map(|at| &subjects[*at]));
+        hashes(parts, |at| &measures[needed.partition_point(|own| *own < at)])
+    }
+}
+
+/// `measure` gives what was found for the subject at a position.
+pub fn hashes<'m>(parts: &[(usize, Part)], measure: impl Fn(usize) -> &'m Measure) -> Vec<u64> {
+    let mut formulas = Formulas::default();
+    parts.iter().map(|(at, part)| measure(*at).hash(part, &mut formulas)).collect()
 }
 
 /// The trials of the two versions themselves.
@@ -116,7 +109,7 @@ impl Ends {
         let plan = bench.context.inventory.plan;
         let mut subjects = focus.subjects(plan);
         subjects.extend(settings::subjects(&bench.source.root, &[]));
-        let setup = Setup { plan, causes, focus, baseline: None, forecasts: None };
+        let setup = Setup { plan, causes, focus, baseline: None, forecasts: None, viewpoint: Viewpoint::Planned };
         let head = bench.run(setup, &Undone::default(), HashMap::default(), subjects.iter());
         let base =
             bench.run(Setup { baseline: Some(&head.1), ..setup }, &Undone::all(), HashMap::default(), subjects.iter());

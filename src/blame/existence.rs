@@ -39,8 +39,7 @@ pub fn existence(
         }
     };
     // A call that only the base has comes without its module, which is taken to have declared what the state holds.
-    exists |=
-        !instance.module.is_empty() && module.dir.is_none() && module.calls.is_empty() && module.resources.is_empty();
+    exists |= !instance.module.is_empty() && module.is_unread();
     match holes.filter(|_| exists) {
         Some(fingerprint) => (None, fingerprint),
         None => (Some(exists), Fingerprint::of(&exists)),

@@ -82,19 +82,55 @@ impl<'a> Versions<'a> {
         locked(&self.edits).add_line(Location { file: join_dir(file, ""), line: 1 }, Side::Head, true)
     }
 
+    /// The files below `dir` that both versions have and that differ. None if they cannot be listed.
+    pub fn modified_below(&self, dir: &str) -> Option<Vec<Str>> {
+        let names = self.base.list(dir, "**", ".")?.into_iter().map(|name| join_dir(dir, &name));
+        let names: Vec<Str> = names.filter(|name| !is_terraforms_own(name) && !is_source_code(name)).collect();
+        // Git may check a file out with other line ends than it stores.
+        let bare = |bytes: Vec<u8>| bytes.into_iter().filter(|byte| *byte != b'\r');
+        let is_modified = |name: &Str| match self.both(name, ".") {
+            [Some(base), Some(head)] => base != head && bare(base).ne(bare(head)),
+            _ => false,
+        };
+        (names.len() <= MAX_COMPARED_FILES).then(|| names.into_iter().filter(is_modified).collect())
+    }
+
     /// The edits of the file at `path`, or of the files below it that match. None if they cannot be listed.
     pub fn edits_below(&self, path: &str, pattern: &str) -> Option<EditIds> {
         let find = |(path, pattern): &(Str, Str)| {
             let listed = [self.base, self.head].map(|files| files.list(path, pattern, "."));
             let names: BTreeSet<Str> = listed.iter().flatten().flatten().map(|name| join_dir(path, name)).collect();
             let names = if names.is_empty() { [path.clone()].into() } else { names };
-            // The source code is compared as such, and Terraform's own files are no part of a commit.
-            let is_data = |name: &&Str| !name.contains(".tf") && !name.contains(".terraform");
-            let edits = names.iter().filter(is_data).filter_map(|name| self.edit(name, "."));
-            (names.len() <= MAX_COMPARED_FILES).then(|| edits.flat_map(|edit| edit.edits()).collect())
+            let names: Vec<&Str> = names.iter().filter(|name| !is_terraforms_own(name)).collect();
+            if names.len() > MAX_COMPARED_FILES {
+                return None;
+            }
+            let mut all = Vec::new();
+            for name in names {
+                let edits = self.edit(name, ".").map(|edit| edit.edits()).unwrap_or_default();
+                // Source code is compared as such too, and only that tells whether a line of it has no effect.
+                if is_source_code(name) {
+                    let found = &mut locked(&self.edits).all;
+                    edits.iter().for_each(|edit| found[edit.0].is_quiet = true);
+                }
+                all.extend(edits);
+            }
+            Some(all.into())
         };
         locked(&self.trees).entry((join_dir(path, ""), pattern.into())).or_insert_with_key(find).clone()
     }
+}
+
+/// Whether Terraform reads the file as configuration or as variables.
+pub fn is_source_code(path: &str) -> bool {
+    let stem = path.strip_suffix(".json").unwrap_or(path);
+    [".tf", ".tofu", ".tfvars", ".hcl"].iter().any(|ending| stem.ends_with(ending))
+}
+
+/// Whether Terraform writes the file while it works, so that it is no part of a commit.
+fn is_terraforms_own(path: &str) -> bool {
+    path.split('/').any(|name| name == ".terraform")
+        || [".tfstate", ".tfstate.backup", ".tfplan"].iter().any(|ending| path.ends_with(ending))
 }
 
 impl FileEdit {

@@ -1,7 +1,8 @@
 //! What to compare of each change: the parts that make it one.
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 
+use super::imports;
 use super::refactorings::is_refactored;
 use super::settings::{ProviderBlock, provider_block};
 use super::source::Source;
@@ -10,7 +11,7 @@ use crate::causes::Causes;
 use crate::config::Module;
 use crate::config::edits::EditId;
 use crate::plan::{Action, Owner, Plan, Reason, ResourceChange};
-use crate::providers::policy;
+use crate::providers::{conventions, policy};
 use crate::value::ChangeId;
 
 /// What a trial measures.
@@ -22,6 +23,8 @@ pub enum Subject {
     Provider(ProviderBlock),
     /// The `source` and `version` of the last of these calls.
     Source(Vec<ModuleStep>),
+    /// What the last of these calls passes to its module.
+    Inputs(Vec<ModuleStep>),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -34,7 +37,11 @@ pub enum Facet {
     Opening,
     /// That it is moved or imported.
     Address,
-    /// All that is written for it, whether it changes or not.
+    /// Whether an `import` block covers it, and with which id.
+    Import,
+    /// The values of an update that are not forecast to stay.
+    Outcome,
+    /// All that is written for it and that the apply heeds, whether it changes or not.
     Arguments,
 }
 
@@ -53,6 +60,8 @@ struct Parts {
     retyped: Vec<Str>,
     /// Where it is moved from, if it is updated or replaced too.
     previous: Option<Instance>,
+    /// An `import` block names its resource.
+    may_be_imported: bool,
     provider: ProviderBlock,
     /// The provider's defaults go into an attribute that changes.
     takes_defaults: bool,
@@ -65,7 +74,7 @@ impl Subject {
         match self {
             Subject::Change(id, _) => Some(Owner::Change(*id)),
             Subject::Output(at) => Some(Owner::Output(*at)),
-            Subject::Provider(_) | Subject::Source(_) => None,
+            Subject::Provider(_) | Subject::Source(_) | Subject::Inputs(_) => None,
         }
     }
 }
@@ -73,11 +82,15 @@ impl Subject {
 impl Focus {
     pub fn new(plan: &Plan, causes: &Causes, root: &Module, source: Option<&Source>) -> Focus {
         let shown = plan.changes().filter(|(id, change)| causes.get(*id).is_some() || is_refactored(change));
+        let imported: HashSet<String> = root.imports.iter().filter_map(imports::target).collect();
         let parts = |(id, change): (ChangeId, &ResourceChange)| {
             let instance = &change.instance;
             let provider = provider_block(source.map_or(root, |source| &source.root), instance);
             let is_unexplained = causes.get(id).is_some_and(|cause| cause.links.is_empty() && cause.edits.is_empty());
             let mut parts = Parts { provider, ..Parts::of(change, is_unexplained) };
+            parts.may_be_imported = (change.importing.is_some() || change.action == Action::Create)
+                && !imported.is_empty()
+                && imported.contains(&imports::resource_of(instance));
             if let Some(source) = source.filter(|_| instance.resource.mode == Mode::Data) {
                 parts.depends_on = source.edits_around(instance, "depends_on");
             }
@@ -88,7 +101,9 @@ impl Focus {
 
     /// Compares the arguments of a new object too.
     pub fn widen(&mut self, id: ChangeId, change: &ResourceChange) {
-        self.0.entry(id).and_modify(|parts| parts.attributes = names(change, |_| true));
+        let Some(parts) = self.0.get_mut(&id) else { return };
+        parts.attributes = names(change, |_| true);
+        parts.takes_defaults = change.knowledge().mirrors().any(|mirror| mirror.merged);
     }
 
     /// In the plan's order.
@@ -98,6 +113,7 @@ impl Focus {
                 Some(Facet::Whole),
                 change.action.replaces().then_some(Facet::Forcing),
                 self.previous(id).and(Some(Facet::Address)),
+                self.0[&id].may_be_imported.then_some(Facet::Import),
             ]
             .into_iter()
             .flatten()
@@ -162,7 +178,17 @@ impl Parts {
             before.field(name).is_sensitive() != after.field(name).is_sensitive()
                 && before.field(name).same(after.field(name))
         });
+        // The plan has null for a write-only argument, whatever the provider is sent.
+        let is_sent = |name: &str| {
+            let triggers = names(change, |other| conventions::triggers_writing(other, name));
+            change.action.replaces()
+                || triggers.is_empty()
+                || triggers.iter().any(|trigger| !before.field(trigger).same(after.field(trigger)))
+        };
         let attributes = names(change, |name| {
+            if conventions::is_write_only(name) {
+                return is_sent(name);
+            }
             is_unexplained
                 || is_forcing(name)
                 || !before.field(name).same(after.field(name))
@@ -182,7 +208,7 @@ impl Parts {
                 .cloned()
                 .collect(),
             policy: attributes.iter().filter(|name| policy::is_named_like_a_policy(name)).cloned().collect(),
-            takes_defaults: merged.any(|(old, new)| !new.has_hole() && old.differs(new)),
+            takes_defaults: merged.any(|(old, new)| old.differs(new)),
             retyped: names(change, |name| {
                 (is_unexplained || is_forcing(name)) && before.field(name).same(after.field(name))
             }),

@@ -1,13 +1,14 @@
-//! Tells which of a change's edits widen access: those that alter its policy, and those that let in every address.
+//! Tells which of a change's edits widen access: those that write a new policy, and those that let in every address.
 
 use foldhash::HashMap;
 
 use super::bench::{Bench, Ends};
+use super::edits_behind::edits_behind;
 use super::focus::{Facet, Subject};
-use super::outside::{Suspects, named};
-use super::trial::Setup;
+use super::suspects::{Suspects, edit_ids, named};
+use super::trial::{Setup, Viewpoint};
 use crate::config::edits::Undone;
-use crate::plan::ResourceChange;
+use crate::plan::{Action, ResourceChange};
 use crate::providers::policy;
 use crate::value::ChangeId;
 
@@ -20,30 +21,29 @@ pub fn add_openings(bench: &Bench, setup: Setup, ends: &Ends, suspects: &mut Sus
     let subjects: Vec<_> = opened.map(|id| Subject::Change(id, Facet::Opening)).collect();
     if !subjects.is_empty() {
         let [base, head] = [Undone::all(), Undone::default()].map(|it| bench.measure(setup, &it, subjects.iter()));
-        let edits = bench.edits_behind(setup, &subjects, [&base, &head]);
-        suspects.extend(subjects.into_iter().zip(edits.into_iter().map(named)));
+        let edits = edits_behind(bench, setup, &subjects, [&base, &head]);
+        suspects.extend(subjects.into_iter().zip(edits));
     }
 }
 
-/// Of a change's edits, some may only make its policy unknown, or alter another attribute.
-pub fn add_policies(bench: &Bench, setup: Setup, suspects: &mut Suspects) {
-    let has_choice = |(id, change): &(ChangeId, &ResourceChange)| {
-        change.action.updates_or_replaces()
-            && suspects.get(&Subject::Change(*id, Facet::Whole)).is_some_and(|all| all.len() > 1)
-            && (setup.focus.policy(*id).is_some() || policy::binding(&change.instance.resource.type_name).is_some())
+/// A new policy is there because of the block that asks for it, but what it allows may be written somewhere else.
+pub fn add_new_policies(bench: &Bench, setup: Setup, ends: &Ends, suspects: &mut Suspects) {
+    let is_new_policy = |(id, change): &(ChangeId, &ResourceChange)| {
+        change.action == Action::Create
+            && !suspects.contains_key(&Subject::Change(*id, Facet::Arguments))
+            && change.after.entries().iter().any(|(name, it)| policy::is_named_like_a_policy(name) && !it.is_empty())
     };
-    let subjects: Vec<_> =
-        setup.plan.changes().filter(has_choice).map(|(id, _)| Subject::Change(id, Facet::Policy)).collect();
-    if subjects.is_empty() {
+    let ids: Vec<ChangeId> = setup.plan.changes().filter(is_new_policy).map(|(id, _)| id).collect();
+    if ids.is_empty() {
         return;
     }
-    let everything = setup.focus.subjects(setup.plan);
-    let (head, baseline) = bench.run(setup, &Undone::default(), HashMap::default(), subjects.iter().chain(&everything));
+    let subjects: Vec<_> = ids.iter().map(|id| Subject::Change(*id, Facet::Policy)).collect();
+    let setup = Setup { viewpoint: Viewpoint::Declarations, baseline: None, ..setup };
+    let everything = subjects.iter().chain(&ends.subjects);
+    let (head, baseline) = bench.run(setup, &Undone::default(), HashMap::default(), everything);
     let setup = Setup { baseline: Some(&baseline), ..setup };
     let base = bench.measure(setup, &Undone::all(), subjects.iter());
-    let edits = bench.edits_behind(setup, &subjects, [&base, &head]);
-    // If no edit of a value does it, any of the other culprits may.
-    for (subject, edits) in subjects.into_iter().zip(edits).filter(|(_, edits)| !edits.is_empty()) {
-        suspects.insert(subject, named(edits));
+    for (id, found) in ids.into_iter().zip(edits_behind(bench, setup, &subjects, [&base, &head])) {
+        suspects.insert(Subject::Change(id, Facet::Arguments), named(edit_ids(&found)));
     }
 }

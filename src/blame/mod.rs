@@ -1,33 +1,41 @@
 //! Names the edited lines behind each change, and the changes that no edit caused.
 //!
 //! The source is evaluated with some of its edits undone. An edit is behind a change if undoing it alters what that
-//! change rests on. What is left over when all are undone comes from outside, or from a new version.
+//! change rests on. A cause lies outside the edits only if the base is seen to differ from the state. What is left over
+//! is not traced, and a [`Doubt`] says why.
 
 mod bench;
 mod culprits;
+mod defaults;
 mod definitions;
+mod edits_behind;
 mod existence;
 mod files;
 mod focus;
 mod grants;
 mod idle;
+mod imports;
 mod measure;
 mod model;
 mod named_files;
 mod outside;
+mod outside_outputs;
+mod outside_values;
 mod probe;
 mod refactorings;
 mod search;
 mod settings;
 mod sieve;
 mod source;
+mod suspects;
 mod trial;
 mod unit;
+mod unknown_parts;
 mod variables;
 mod verdicts;
 
 pub use definitions::{Definition, Definitions};
-pub use model::{Blame, Culprit, Idle, Line, Outside, Repository, Role, Share};
+pub use model::{Blame, Culprit, Doubt, Idle, Line, Outside, Repository, Role, Share};
 pub use probe::{Reach, reach};
 pub use unit::UnitPlace;
 

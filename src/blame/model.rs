@@ -38,8 +38,10 @@ pub struct Line {
     pub side: Side,
     /// What it stands in, such as `local.tags`. Empty in a data file.
     pub name: Label,
-    /// Set if it edits a value, and that reaches no change.
+    /// Set if it edits a value, and is shown to have no effect.
     pub idle: Option<Idle>,
+    /// It edits a value, and is neither behind a change nor shown to have no effect.
+    pub is_untraced: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -52,7 +54,10 @@ pub enum Idle {
 /// A cause that is no edit: the base would plan the change too.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Outside {
-    Drift,
+    /// It is not `certain` where the provider may only have read a value back in another form.
+    Drift {
+        certain: bool,
+    },
     Data {
         address: Label,
         certain: bool,
@@ -65,7 +70,32 @@ pub enum Outside {
     DestroyPlan,
     /// Every plan has it, as where a value calls `timestamp()`.
     Always,
+    /// The provider asks for an update in which no argument differs.
+    Provider,
+    /// The base differs from the state, and nothing above explains that.
     Unapplied,
+}
+
+/// Why a change may have other causes than those that are named. The most telling comes first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub enum Doubt {
+    /// It rests on source that is missing or does not match the plan, or on a file or formula that could not be read.
+    UnreadSource,
+    /// An edited value depends on `terraform.workspace`, which only the binary plan has.
+    Workspace,
+    /// The backend is edited, and the state may have been migrated.
+    Backend,
+    /// A program gives a new result, and may read an edited file.
+    Program,
+    /// It undoes drift, which the base may have left alone.
+    Drift,
+    /// A value in it cannot be compared with the state, and comes from a module with a new version.
+    Upgrade,
+    /// A value in it cannot be compared with the state, and takes something from outside the edits.
+    OutsideInput,
+    /// The base has a value otherwise than the state, which the provider may or may not overlook.
+    Spelling,
+    NoCause,
 }
 
 /// Each holds a position in the list of that name.
@@ -79,8 +109,8 @@ pub enum Culprit {
 pub struct Verdict {
     /// Sorted.
     pub shares: Vec<Share>,
-    /// False if there may be other culprits.
-    pub is_complete: bool,
+    /// Set if there may be other culprits.
+    pub doubt: Option<Doubt>,
 }
 
 /// One culprit's part in a change.
@@ -89,6 +119,8 @@ pub struct Share {
     pub culprit: Culprit,
     /// In a replacement, it is a reason for that and not only for a new value.
     pub forces_replacement: bool,
+    /// False if all that it does to an update is to make values unknown that are forecast to stay.
+    pub changes_values: bool,
     /// It makes the resource's policy come out otherwise.
     pub alters_policy: bool,
     /// It adds a place that lets in every address.
@@ -101,7 +133,7 @@ pub enum Role {
     Causes,
     /// It moves or imports the object, and has no part in the rest of the change.
     Moves,
-    /// It sets a value in an object that the base creates too.
+    /// It sets a value in an object that something else creates.
     Sets,
 }
 
@@ -132,7 +164,11 @@ impl Blame {
     }
 
     pub fn is_complete(&self, owner: Owner) -> bool {
-        self.verdicts.get(&owner).is_some_and(|verdict| verdict.is_complete)
+        self.doubt(owner).is_none()
+    }
+
+    pub fn doubt(&self, owner: Owner) -> Option<Doubt> {
+        self.verdicts.get(&owner).map_or(Some(Doubt::NoCause), |verdict| verdict.doubt)
     }
 
     /// From the top of the work tree, if there is one.

@@ -8,7 +8,7 @@ use super::Case;
 use super::files::Versions;
 use super::focus::{Facet, Focus, Subject};
 use super::settings;
-use super::trial::{Baseline, Setup, Supposed, Trial};
+use super::trial::{Baseline, Setup, Supposed, Trial, Viewpoint};
 use super::variables::Variables;
 use crate::address::{Str, parse_modules};
 use crate::config::edits::Undone;
@@ -69,7 +69,17 @@ pub fn reach(case: &Case, question: &str) -> Option<Reach> {
         .chain(settings::subjects(context.root, &[]))
         .collect();
     let run = |baseline: Option<&Baseline>, supposed| {
-        let trial = Trial::new(Setup { plan, causes: case.causes, focus: &focus, baseline, forecasts: None }, supposed);
+        let trial = Trial::new(
+            Setup {
+                plan,
+                causes: case.causes,
+                focus: &focus,
+                baseline,
+                forecasts: None,
+                viewpoint: Viewpoint::Planned,
+            },
+            supposed,
+        );
         let mut evaluator = Evaluator::supposing(context, &trial);
         let hashes: Vec<u64> =
             subjects.iter().map(|subject| trial.measure(&mut evaluator, subject).fingerprint.hash).collect();

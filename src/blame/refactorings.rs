@@ -2,8 +2,8 @@
 
 use foldhash::{HashMap, HashSet};
 
-use super::outside::{Suspect, named};
 use super::source::Source;
+use super::suspects::{Suspect, named};
 use crate::address::Parts;
 use crate::config::Module;
 use crate::config::edits::{EditId, RENAME, Side};
@@ -76,6 +76,12 @@ pub fn is_refactored(change: &ResourceChange) -> bool {
 }
 
 impl Refactored {
+    /// Adds the edits of values that decide whether an `import` block covers an object, or with which id.
+    pub fn add_imports(&mut self, id: ChangeId, change: &ResourceChange, edits: impl Iterator<Item = EditId>) {
+        let lists = if change.importing.is_some() { &mut self.asked } else { &mut self.lost };
+        edits.for_each(|edit| lists.entry(id).or_default().push(edit));
+    }
+
     /// The edits that bring about a change although its own block is as it was. A move alters no value, but
     /// without an import there would be no old value to differ from.
     pub fn behind(&self, id: ChangeId, change: &ResourceChange) -> Vec<Suspect> {

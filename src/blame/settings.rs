@@ -4,11 +4,11 @@
 use foldhash::HashMap;
 
 use super::focus::Subject;
-use super::outside::{Suspects, edit_ids};
 use super::source::{Source, Upgrade};
+use super::suspects::{Suspects, edit_ids, named};
 use crate::address::{Instance, ModuleStep, Str};
 use crate::config::Module;
-use crate::config::edits::EditId;
+use crate::config::edits::{EditId, Edits, Side};
 use crate::plan::ResourceChange;
 use crate::providers::backends;
 
@@ -40,6 +40,25 @@ impl<'a> Settings<'a> {
             }
         }
         settings
+    }
+
+    /// An input that is no longer passed takes its default from the module's new version, so the edits of that version
+    /// are behind all that the removal of the input is.
+    pub fn add_new_defaults(&self, edits: &Edits, suspects: &mut Suspects) {
+        for upgrade in &self.upgrades {
+            let Some((name, outer)) = upgrade.calls.split_last() else { continue };
+            let Some(patch) = self.source.root.called(outer).and_then(|module| self.source.patch(module)) else {
+                continue;
+            };
+            let mut removals = patch.edits_in(&format!("module.{name}"));
+            removals.retain(|edit| edits.all[edit.0].side == Side::Base);
+            if removals.is_empty() {
+                continue;
+            }
+            for all in suspects.values_mut().filter(|all| edit_ids(all).any(|edit| removals.contains(&edit))) {
+                all.extend(named(upgrade.edits.iter().copied()));
+            }
+        }
     }
 
     /// The edits that give a module around it another version.

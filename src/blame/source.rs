@@ -8,7 +8,7 @@ use super::variables::Variables;
 use crate::address::{Instance, Mode, ModuleStep, Str};
 use crate::config::edits::{EditId, FilePatch, ModulePatch, Renames, Side, Undone};
 use crate::config::hcl::{self, Fault};
-use crate::config::{Module, join_dir};
+use crate::config::{Expr, Module, join_dir};
 use crate::eval::Files;
 use crate::plan::{Engine, Plan};
 use crate::terragrunt::UNIT_FILE;
@@ -128,6 +128,16 @@ impl Source {
     pub fn edits_in(&self, module: &[ModuleStep], name: &str) -> Vec<EditId> {
         let patch = self.root.descend(module).and_then(|module| self.patch(module));
         patch.map(|patch| patch.edits_in(name)).unwrap_or_default()
+    }
+
+    /// The expressions in `root` of the locals that only the head has, if their edits are undone.
+    pub fn new_locals(&self, root: &Module, undone: &Undone) -> HashSet<*const Expr> {
+        let mut found = HashSet::default();
+        for (calls, dir) in &self.compared {
+            let names = self.patches[dir].new_locals.iter().filter(|(_, edit)| undone.has(*edit));
+            found.extend(names.filter_map(|(name, _)| Some(&raw const root.called(calls)?.locals.get(name)?.expr)));
+        }
+        found
     }
 
     pub fn patch(&self, module: &Module) -> Option<&ModulePatch> {

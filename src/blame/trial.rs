@@ -3,7 +3,7 @@
 //! It is no second plan. A reference reads the plan, but for the parts that the other source would alter: an argument
 //! gets its other value, and what the provider would make anew becomes a hole. So a difference travels down the cascade.
 
-use std::cell::RefCell;
+use std::cell::{OnceCell, RefCell};
 use std::sync::Arc;
 
 use foldhash::{HashMap, HashSet};
@@ -11,26 +11,33 @@ use foldhash::{HashMap, HashSet};
 use super::existence::existence;
 use super::files::Patched;
 use super::focus::{Facet, Focus, Subject};
+use super::imports::Imports;
 use super::measure::Measure;
-use super::named_files::NamedFiles;
-use crate::address::{Instance, Mode, Step, Str, overlap};
+use super::{defaults, named_files, unknown_parts};
+use crate::address::{Instance, Mode, ModuleStep, Step, Str, overlap};
+use crate::causes::named_files::NamedFiles;
 use crate::causes::{Causes, LinkKind};
 use crate::compare::{Fingerprint, Formulas};
-use crate::config::{Lifecycle, Reference};
+use crate::config::{Access, Expr, Lifecycle, Reference};
 use crate::eval::{Evaluator, Hypothesis, Input, Member, Written};
 use crate::forecast::Forecasts;
 use crate::plan::{Action, Plan, Reason, StateResource};
-use crate::providers::conventions;
+use crate::providers::{conventions, policy};
+use crate::trace::Walker;
 use crate::value::{ChangeId, Hole, Value};
 
 /// What one change rests on.
 pub struct Footing {
     /// None if a hole decides.
     pub exists: Option<bool>,
+    /// False if it is moved, and its arguments are those of its old block.
+    pub has_own_block: bool,
     /// What the configuration writes for the attributes in focus.
     pub written: Value,
+    /// What it takes from its provider's defaults, by the attribute that changes for it.
+    pub defaults: Value,
     /// Whether it exists, and what replaces it while its values stay: a trigger, or another type.
-    identity: Fingerprint,
+    pub identity: Fingerprint,
     /// All but `written`.
     rest: Fingerprint,
     whole: Fingerprint,
@@ -56,6 +63,27 @@ pub struct Setup<'a> {
     pub baseline: Option<&'a Baseline>,
     /// If given, values that are forecast to stay do not carry a difference, and nor does waiting.
     pub forecasts: Option<&'a Forecasts>,
+    pub viewpoint: Viewpoint,
+}
+
+/// What a trial takes the objects to be, and how closely it looks at values.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Viewpoint {
+    Planned,
+    /// As planned, but a value is unknown wherever it is to Terraform.
+    Terraform,
+    /// The objects are as in the state, so the result can be compared with an old value.
+    State,
+    /// Managed objects stay as planned. A data source or a local that only the head has is gone with its edit.
+    Declarations,
+}
+
+impl Baseline {
+    /// Whether a data source has other arguments in the two trials, or other files.
+    pub fn reads_otherwise(&self, other: &Baseline, read: &StateResource) -> bool {
+        let key = std::ptr::from_ref(read).addr();
+        self.reads.get(&key) != other.reads.get(&key)
+    }
 }
 
 /// What a trial supposes besides its source.
@@ -78,6 +106,7 @@ pub struct Trial<'a> {
     /// By the list of changes that several reads wait for.
     waits: RefCell<HashMap<*const ChangeId, Fingerprint>>,
     formulas: RefCell<Formulas>,
+    imports: OnceCell<Imports>,
 }
 
 impl Footing {
@@ -96,8 +125,8 @@ impl Footing {
 
 impl<'a> Trial<'a> {
     pub fn new(setup: Setup<'a>, supposed: Supposed<'a>) -> Self {
-        let (footings, reads, waits, formulas) = Default::default();
-        Trial { setup, supposed, footings, reads, waits, formulas }
+        let (footings, reads, waits, formulas, imports) = Default::default();
+        Trial { setup, supposed, footings, reads, waits, formulas, imports }
     }
 
     /// What it has worked out so far.
@@ -109,7 +138,13 @@ impl<'a> Trial<'a> {
     pub fn measure(&self, evaluator: &mut Evaluator, subject: &Subject) -> Measure {
         let (plan, focus) = (self.setup.plan, self.setup.focus);
         let value = match subject {
-            Subject::Change(id, Facet::Arguments) => evaluator.arguments(&plan.change(*id).instance),
+            Subject::Change(id, Facet::Arguments) => return self.heeded(evaluator, *id),
+            Subject::Change(id, Facet::Import) => {
+                Some(self.imports.get_or_init(|| Imports::new(evaluator)).of(&plan.change(*id).instance))
+            }
+            Subject::Change(id, Facet::Policy) if plan.change(*id).action == Action::Create => {
+                evaluator.resource(&plan.change(*id).instance, &policy::is_named_like_a_policy).map(|it| it.value())
+            }
             Subject::Change(id, Facet::Address) => {
                 let both = [&plan.change(*id).instance].into_iter().chain(focus.previous(*id));
                 let hashes = both.map(|instance| existence(evaluator, instance, &|it| self.fingerprint(it)).1.hole());
@@ -133,7 +168,11 @@ impl<'a> Trial<'a> {
                     }
                 };
             }
-            Subject::Output(at) => evaluator.root_output(&plan.outputs[*at].name).map(|written| written.value()),
+            Subject::Output(at) => {
+                let written = evaluator.root_output(&plan.outputs[*at].name);
+                written.map(|written| self.as_seen(evaluator, written.value()))
+            }
+            Subject::Inputs(calls) => inputs(evaluator, calls),
             Subject::Source(calls) => evaluator.computed_source(calls),
             Subject::Provider((module, key)) => {
                 evaluator.provider(module, key, &|name| !conventions::holds_defaults(name))
@@ -141,6 +180,40 @@ impl<'a> Trial<'a> {
         };
         let is_sensitive = Fingerprint::of(&value.as_ref().map(Value::is_sensitive));
         self.measured(value.unwrap_or_default(), is_sensitive)
+    }
+
+    /// All that an apply heeds of what is written for an instance.
+    fn heeded(&self, evaluator: &mut Evaluator, id: ChangeId) -> Measure {
+        let change = self.setup.plan.change(id);
+        let instance = &change.instance;
+        let (_, mut rest) = existence(evaluator, instance, &|value| self.fingerprint(value));
+        let mut written = Value::NULL;
+        if !change.action.removes() {
+            written = evaluator.arguments(instance).unwrap_or_default();
+        }
+        if change.action != Action::NoOp {
+            rest = rest.and(self.named_files(instance, &written));
+        }
+        if matches!(change.action, Action::NoOp | Action::Update) {
+            // The write-only arguments that an update sends are in focus.
+            written = without_write_only(&written);
+            for path in lifecycle(evaluator, instance).iter().flat_map(|lifecycle| &lifecycle.ignore_changes) {
+                written = written.map_at(path, &|_| Value::NULL);
+            }
+        } else if let Some(resource) = evaluator.context().root.resource(instance) {
+            // Its provisioners run.
+            for expr in resource.other_references.iter().filter_map(as_expr) {
+                rest = rest.and(self.fingerprint(&evaluator.within(instance, &expr).unwrap_or_default()));
+            }
+        }
+        self.measured(written, rest)
+    }
+
+    fn as_seen(&self, evaluator: &Evaluator, value: Value) -> Value {
+        if self.setup.viewpoint != Viewpoint::Terraform {
+            return value;
+        }
+        unknown_parts::as_planned(&value, &mut Walker::new(evaluator.context().inventory))
     }
 
     fn measured(&self, value: Value, rest: Fingerprint) -> Measure {
@@ -163,7 +236,7 @@ impl<'a> Trial<'a> {
         let body = (!attributes.is_empty())
             .then(|| evaluator.resource(instance, &|name| attributes.iter().any(|own| **own == *name)));
         let is_outline = matches!(body, Some(Some(Written::Body { complete: false, .. })));
-        let mut written = body.flatten().map(|body| body.value()).unwrap_or_default();
+        let mut written = self.as_seen(evaluator, body.flatten().map(|body| body.value()).unwrap_or_default());
         // A new object takes even what an update would ignore.
         let forcing = self.setup.focus.forcing(id);
         let counts = |path: &&Reference| {
@@ -193,15 +266,20 @@ impl<'a> Trial<'a> {
         let forcing = forcing.iter().fold(identity, |all, name| all.and(self.fingerprint(written.field(name))));
         let marks =
             self.setup.focus.marked(id).iter().map(|name| written.field(name).is_sensitive()).collect::<Vec<_>>();
+        let defaults = match self.setup.focus.defaults(id) {
+            Some(provider) => defaults::inherited(evaluator, change, provider),
+            None => Value::NULL,
+        };
         let rest = [
             Fingerprint::of(&marks),
-            self.defaults(evaluator, id),
+            self.fingerprint(&defaults),
             self.waiting(evaluator, id),
             self.named_files(&change.instance, &written),
         ];
         let rest = rest.into_iter().fold(identity, Fingerprint::and);
+        let has_own_block = *instance == change.instance;
         let whole = rest.and(self.fingerprint(&written));
-        let footing = Arc::new(Footing { exists, written, identity, rest, whole, forcing });
+        let footing = Arc::new(Footing { exists, has_own_block, written, defaults, identity, rest, whole, forcing });
         self.footings.borrow_mut().insert(id, Some(footing.clone()));
         Some(footing)
     }
@@ -225,16 +303,6 @@ impl<'a> Trial<'a> {
             .flat_map(|lifecycle| &lifecycle.replace_triggered_by)
             .filter_map(|trigger| evaluator.within(&change.instance, &trigger.expr));
         self.fingerprint(&Value::tuple(values.collect::<Vec<_>>()))
-    }
-
-    /// What the provider merges into a map that changes.
-    fn defaults(&self, evaluator: &mut Evaluator, id: ChangeId) -> Fingerprint {
-        let defaults = self
-            .setup
-            .focus
-            .defaults(id)
-            .and_then(|(module, key)| evaluator.provider(module, key, &conventions::holds_defaults));
-        self.fingerprint(&defaults.unwrap_or_default())
     }
 
     /// The changes that defer a read without passing it a value, and the `depends_on` that make it wait.
@@ -278,13 +346,16 @@ impl<'a> Trial<'a> {
         };
         let undone =
             |edits: Vec<_>| Fingerprint::of(&Vec::from_iter(edits.into_iter().filter(|edit| undone.has(*edit))));
-        named.edits(versions).map_or(Fingerprint { hash: 0, is_blind: true }, undone)
+        named_files::edits(&named, versions).map_or(Fingerprint { hash: 0, is_blind: true }, undone)
     }
 
     /// A data source that was read while planning has another result if it has other arguments.
     fn result(&self, evaluator: &mut Evaluator, resource: &StateResource, result: Value) -> Value {
         let arguments = evaluator.arguments(&resource.instance).unwrap_or_default();
-        let fingerprint = self.fingerprint(&arguments).and(self.named_files(&resource.instance, &arguments));
+        let mut fingerprint = self.fingerprint(&arguments).and(self.named_files(&resource.instance, &arguments));
+        if self.setup.viewpoint == Viewpoint::Declarations {
+            fingerprint = fingerprint.and(existence(evaluator, &resource.instance, &|value| self.fingerprint(value)).1);
+        }
         let key = std::ptr::from_ref(resource).addr();
         self.reads.borrow_mut().insert(key, fingerprint.hash);
         let is_altered = |baseline: &Baseline| baseline.reads.get(&key).is_some_and(|own| *own != fingerprint.hash);
@@ -292,6 +363,9 @@ impl<'a> Trial<'a> {
             return result;
         }
         let old = self.setup.plan.previous_read(&resource.instance);
+        if let (Viewpoint::State, Some(old)) = (self.setup.viewpoint, old) {
+            return old.clone();
+        }
         let stays = |name: &str, value: &Value| old.is_some_and(|old| !old.field(name).differs(value));
         Value::object(
             result.entries().iter().map(|(name, value)| {
@@ -311,7 +385,7 @@ impl<'a> Trial<'a> {
         };
         let attribute = |(name, value): &(Str, Value)| {
             let is_written = [head, now].iter().any(|footing| !footing.written.field(name).is_null());
-            let pair = match knowledge.mirrored_by(name) {
+            let sides = match knowledge.mirrored_by(name) {
                 _ if stays.contains(name) => return (name.clone(), value.clone()),
                 _ if is_written => {
                     let (head, now) = (head.written.field(name), now.written.field(name));
@@ -323,7 +397,7 @@ impl<'a> Trial<'a> {
                 None if change.action.replaces() || change.action == Action::Create => [head.forcing, now.forcing],
                 _ => [head.whole, now.whole],
             };
-            (name.clone(), if pair[0].hash == pair[1].hash { value.clone() } else { pair[1].hole() })
+            (name.clone(), if sides[0].hash == sides[1].hash { value.clone() } else { sides[1].hole() })
         };
         Value::object(planned.entries().iter().map(attribute))
     }
@@ -338,6 +412,19 @@ impl Hypothesis for Trial<'_> {
             Member::State(_) => return planned,
             Member::Change(id) => id,
         };
+        let change = self.setup.plan.change(id);
+        match (self.setup.viewpoint, &change.action) {
+            (Viewpoint::State, Action::Create) => return None,
+            (Viewpoint::State, Action::Read) => {
+                let old = self.setup.plan.previous_read(&change.instance).cloned();
+                return Some(
+                    old.unwrap_or_else(|| change.after.map_children(|_| Fingerprint::of("an earlier read").hole())),
+                );
+            }
+            (Viewpoint::State, _) => return Some(change.before.clone()),
+            (Viewpoint::Declarations, action) if *action != Action::Read => return planned,
+            _ => {}
+        }
         let head = self.setup.baseline.and_then(|baseline| baseline.changes.get(&id));
         let Some((head, now)) = head.and_then(|head| Some((head, self.footing(evaluator, id)?))) else {
             return planned;
@@ -345,8 +432,8 @@ impl Hypothesis for Trial<'_> {
         match (planned, now.exists) {
             (planned, _) if head.whole.hash == now.whole.hash => planned,
             (None, Some(false)) => None,
-            (None, _) => Some(self.setup.plan.change(id).before.clone()),
-            (Some(_), Some(false)) if self.setup.plan.change(id).action == Action::Create => None,
+            (None, _) => Some(change.before.clone()),
+            (Some(_), Some(false)) if change.action == Action::Create => None,
             (Some(planned), _) => Some(self.altered(id, &planned, head, &now)),
         }
     }
@@ -357,6 +444,41 @@ impl Hypothesis for Trial<'_> {
             Input::RootVariable(name) => self.supposed.variables.get(name).cloned(),
             _ => None,
         }
+    }
+
+    /// An instance that the base asks for may have been moved away, and must not pass for one that never was.
+    fn follows_repetitions(&self) -> bool {
+        self.setup.viewpoint == Viewpoint::State
+    }
+
+    fn sees_as_terraform(&self) -> bool {
+        self.setup.viewpoint == Viewpoint::Terraform
+    }
+}
+
+/// What the last call on a path passes to its module.
+fn inputs(evaluator: &mut Evaluator, path: &[ModuleStep]) -> Option<Value> {
+    let (step, outer) = path.split_last()?;
+    let call = evaluator.context().root.descend(outer)?.calls.get(&step.call)?;
+    let each = call.repetition.as_ref().zip(step.key.clone());
+    let input = |(name, argument): (&Str, _)| Some((name.clone(), evaluator.argument(outer, argument, each.clone())?));
+    Some(Value::object(call.arguments.iter().filter_map(input).collect::<Vec<_>>()))
+}
+
+/// A reference as an expression. None if it starts at the resource itself.
+fn as_expr(reference: &Reference) -> Option<Expr> {
+    let [Step::Key(root), steps @ ..] = &reference[..] else { return None };
+    let accesses = steps.iter().map(|step| Access::Index(Expr::Literal(step.into())));
+    (&**root != "self").then(|| Expr::Traversal(Box::new(Expr::Name(root.clone())), accesses.collect()))
+}
+
+fn without_write_only(written: &Value) -> Value {
+    match written {
+        Value::Object(object) => {
+            let kept = object.iter().filter(|(name, _)| !conventions::is_write_only(name));
+            Value::object(kept.map(|(name, value)| (name.clone(), without_write_only(value))))
+        }
+        other => other.map_children(without_write_only),
     }
 }
 

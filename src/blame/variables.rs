@@ -127,6 +127,11 @@ impl Variables {
         own.map(value).collect()
     }
 
+    /// Whether it is an edit in a file of variables.
+    pub fn has_edit(&self, edit: EditId) -> bool {
+        self.files.iter().any(|file| file.edits().any(|own| own == edit))
+    }
+
     /// Whether something of higher precedence sets the variable whose default or entry this edits.
     pub fn overrides(&self, name: &str, edit: EditId) -> bool {
         let later = self.files.iter().rev().take_while(|file| !file.edits_in(&format!("var.{name}")).contains(&edit));

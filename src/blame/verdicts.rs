@@ -6,21 +6,29 @@ use super::Case;
 use super::bench::Bench;
 use super::culprits::Findings;
 use super::focus::{Facet, Subject};
-use super::model::{Blame, Culprit, Idle, Line, Outside, Role, Share, Verdict};
-use super::outside::{Suspect, Suspects, edit_ids};
+use super::model::{Blame, Culprit, Doubt, Idle, Line, Outside, Role, Share, Verdict};
+use super::suspects::{Suspect, Suspects, edit_ids};
 use crate::config::edits::{Edit, EditId, RENAME, Side};
 use crate::plan::{Action, Owner};
 use crate::threads::locked;
 
-pub fn assemble(case: &Case, bench: &Bench, Findings { suspects, blind, idle }: Findings) -> Blame {
+pub fn assemble(case: &Case, bench: &Bench, Findings { suspects, blind, unblamed }: Findings) -> Blame {
     let (plan, edits) = (case.context.inventory.plan, &locked(&bench.versions.edits).all);
     // A plan that leaves things out may leave out what an edit reaches.
     let is_partial = plan.is_partial() || plan.plans_nothing;
-    let sees_all = case.trusts_source && blind.is_empty() && !is_partial && case.causes.left_out.is_empty();
-    let idle: HashSet<EditId> = idle.into_iter().filter(|_| sees_all).collect();
+    let mut idle: HashSet<EditId> = unblamed.idle.into_iter().collect();
+    let mut untraced: HashSet<EditId> = unblamed.untraced.into_iter().collect();
+    // No trial evaluates what a provider action is given.
+    if !case.trusts_source || is_partial || !case.causes.left_out.is_empty() || !plan.invocations.is_empty() {
+        untraced.extend(idle.drain());
+    }
     let named = suspects.iter().filter(|(subject, _)| subject.owner().is_some()).flat_map(|(_, all)| edit_ids(all));
-    let mut listed: Vec<EditId> = named.chain(idle.iter().copied()).collect::<HashSet<_>>().into_iter().collect();
-    listed.sort_by_key(|id| (&edits[id.0].location.file, edits[id.0].location.line, edits[id.0].side == Side::Base));
+    let mut listed: Vec<EditId> =
+        named.chain(idle.union(&untraced).copied()).collect::<HashSet<_>>().into_iter().collect();
+    listed.sort_by_key(|id| {
+        let Edit { location, side, name, .. } = &edits[id.0];
+        (&location.file, location.line, *side == Side::Base, name)
+    });
 
     let line = |id: &EditId| {
         let edit = &edits[id.0];
@@ -30,6 +38,7 @@ pub fn assemble(case: &Case, bench: &Bench, Findings { suspects, blind, idle }: 
             side: edit.side,
             name: case.secrets.address(&edit.name.trim_end_matches(RENAME).trim_end_matches('.').into()),
             idle: idle.contains(id).then(|| why_idle(bench, edit, *id)),
+            is_untraced: untraced.contains(id),
         }
     };
     let mut blame = Blame { edits: listed.iter().map(line).collect(), ..Blame::default() };
@@ -39,9 +48,12 @@ pub fn assemble(case: &Case, bench: &Bench, Findings { suspects, blind, idle }: 
     let changes = plan.changes().map(|(id, _)| Subject::Change(id, Facet::Whole));
     for subject in changes.chain((0..plan.outputs.len()).map(Subject::Output)) {
         let Some((owner, all)) = subject.owner().zip(suspects.get(&subject)) else { continue };
-        let is_sure = case.trusts_source && !blind.contains(&owner);
-        // What we cannot see may hold an edit, so that is no ground for clearing the author.
-        let causes = all.iter().filter(|suspect| is_sure || **suspect != Suspect::Outside(Outside::Unapplied));
+        let causes = all.iter().filter(|suspect| match suspect {
+            // Source that is not what was planned may hide an edit.
+            Suspect::Outside(Outside::Unapplied | Outside::Provider) => case.trusts_source,
+            Suspect::Unnamed(_) => false,
+            _ => true,
+        });
         let culprit = |suspect| {
             *positions.entry(suspect).or_insert_with(|| {
                 blame.outside.extend(if let Suspect::Outside(it) = suspect { Some(it.clone()) } else { None });
@@ -55,13 +67,20 @@ pub fn assemble(case: &Case, bench: &Bench, Findings { suspects, blind, idle }: 
             shares.iter_mut().for_each(|share| share.forces_replacement = share.role == Role::Causes);
         }
         let is_explained = shares.iter().any(|share| action == Some(&Action::NoOp) || share.role == Role::Causes);
-        blame.verdicts.insert(owner, Verdict { is_complete: is_sure && is_explained, shares });
+        let doubt = if !case.trusts_source || blind.contains(&owner) {
+            Some(Doubt::UnreadSource)
+        } else {
+            let doubts = all.iter().filter_map(|it| if let Suspect::Unnamed(doubt) = it { Some(*doubt) } else { None });
+            doubts.min().or(if is_explained { None } else { Some(Doubt::NoCause) })
+        };
+        blame.verdicts.insert(owner, Verdict { doubt, shares });
     }
     blame
 }
 
 fn why_idle(bench: &Bench, edit: &Edit, id: EditId) -> Idle {
-    let is_of_root = !edit.location.file.contains('/') || edit.location.file.contains(".tfvars");
+    // A file of variables may lie anywhere, and have any name.
+    let is_of_root = !edit.location.file.contains('/') || bench.source.variables.has_edit(id);
     let variable = edit.name.strip_prefix("var.").filter(|_| is_of_root).and_then(|name| name.split('.').next());
     if variable.is_some_and(|name| bench.source.variables.overrides(name, id)) {
         Idle::Overridden
@@ -87,6 +106,7 @@ fn shares<'a>(
     let share = |(suspect, role)| Share {
         culprit: culprit(suspect),
         forces_replacement: has(Facet::Forcing, suspect).unwrap_or(false),
+        changes_values: has(Facet::Outcome, suspect).unwrap_or(true),
         alters_policy: role != Role::Moves && has(Facet::Policy, suspect).unwrap_or(true),
         opens_to_all: has(Facet::Opening, suspect).unwrap_or(false),
         role,

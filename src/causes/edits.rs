@@ -102,7 +102,8 @@ impl Search<'_> {
         let [Step::Key(name), rest @ ..] = &place.path[..] else { return Vec::new() };
         let body = evaluator.resource(&self.plan.change(place.change).instance, &|own| own == &**name);
         let whole = body.as_ref().and_then(|body| body.member(name)).map(Written::value).unwrap_or_default();
-        inputs.behind(&whole.within(rest).unwrap_or(whole), [place.before, place.after], &mut self.walker)
+        let written = whole.within(rest).unwrap_or(whole);
+        inputs.by_folder(inputs.behind(&written, [place.before, place.after], &mut self.walker))
     }
 
     fn compare_entries(&mut self, place: &Place, found: &mut Differences) {

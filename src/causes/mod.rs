@@ -9,8 +9,10 @@ mod inputs;
 mod instances;
 mod model;
 mod moves;
+pub mod named_files;
 mod names;
 mod note;
+mod only_provider;
 mod only_unknown;
 mod partial;
 mod pending;
@@ -49,7 +51,7 @@ pub fn analyse<'a>(
 ) -> Causes {
     let plan = context.inventory.plan;
     let of_part = |part: std::ops::Range<usize>| {
-        let inputs = Inputs::new(plan, secrets, Watched::default());
+        let inputs = Inputs::new(plan, secrets, Watched::for_causes());
         let mut search = Search::new(context, assignments, unknowns, forecasts, secrets, &inputs);
         let causes = part.map(ChangeId).map(|id| is_explained(plan.change(id)).then(|| search.cause(id)));
         (Vec::from_iter(causes), search.costs)
@@ -61,7 +63,7 @@ pub fn analyse<'a>(
     );
     let (changes, costs): (_, Vec<_>) = parts.into_iter().unzip();
     let mut changes = threads::joined(changes);
-    let inputs = Inputs::new(plan, secrets, Watched::default());
+    let inputs = Inputs::new(plan, secrets, Watched::for_causes());
     let search = Search::new(context, assignments, unknowns, forecasts, secrets, &inputs);
     let mut renames = rename::add_notes(plan, &mut changes);
     let same_objects = search.add_same_objects(&mut changes);

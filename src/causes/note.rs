@@ -15,6 +15,8 @@ pub enum Note {
         /// If they are forecast to stay: whether that is certain.
         needless: Option<bool>,
     },
+    /// No argument has a new value. The provider asks for the update, and leaves these attributes unknown.
+    OnlyProviderAsks(Vec<Path>),
     /// The resource `by` has `create_before_destroy`, and waits for this one through `reference`.
     ForcedCreateBeforeDestroy {
         by: Label,

@@ -67,6 +67,9 @@ fn shifted(siblings: &Siblings, secrets: &Secrets) -> Option<Vec<(usize, Str)>> 
     }
     let kept = siblings.iter().filter_map(|(index, change)| Some((*index, olds.remove_entry(&texts(&change.after)?)?)));
     let kept: Vec<(usize, (Vec<Str>, usize))> = kept.collect();
+    if kept.iter().any(|(new, (_, old))| is_another_object(siblings[new], siblings[old], *new)) {
+        return None;
+    }
     let shifts = kept.iter().filter(|(new, (_, old))| new != old).count();
     let is_resized = siblings.values().any(|change| matches!(change.action, Action::Create | Action::Delete));
     if shifts < if is_resized { 1 } else { 2 } {
@@ -81,6 +84,21 @@ fn shifted(siblings: &Siblings, secrets: &Secrets) -> Option<Vec<(usize, Str)>> 
     let columns = (0..all[0].len()).filter_map(|at| own_parts(&column(at)?));
     let keys = columns.min_by_key(|keys| keys.iter().map(|key| key.len()).sum::<usize>())?;
     Some(kept.iter().map(|(_, (_, old))| *old).zip(keys).collect())
+}
+
+/// Whether the replacement at `index` differs from the old object of `old` in more than what the index goes into.
+/// An update keeps the id and the like of its own object, so there nothing tells.
+fn is_another_object(new: &ResourceChange, old: &ResourceChange, index: usize) -> bool {
+    let may_hold_index = |value: &Value| {
+        let holds = |text: &str, number: usize| {
+            text.split(|c: char| !c.is_ascii_digit()).any(|digits| digits.parse() == Ok(number))
+        };
+        scalar_text(value).is_none_or(|text| holds(&text, index) || holds(&text, index + 1))
+    };
+    let differs = |(name, value): &(Str, Value)| {
+        value.same(new.before.field(name)) && value.differs(old.before.field(name)) && !may_hold_index(value)
+    };
+    new.action.replaces() && new.after.entries().iter().any(differs)
 }
 
 /// A secret is left out, since no key may show it.

@@ -43,6 +43,9 @@ impl Search<'_> {
         {
             cause.forced_by = self.secrets.replace_paths(change);
         }
+        if edits.is_empty() && cause.links.is_empty() && untraced.is_none() {
+            cause.notes.extend(self.only_provider_asks(id));
+        }
         cause.edits = edits;
         cause
             .notes

@@ -177,6 +177,8 @@ pub struct Output {
     pub depends_on: Dependencies,
     /// Only from source: the references in its conditions.
     pub other_references: Vec<Reference>,
+    /// Only where edits are undone: this version of the module lacks it. A reference by its name still reads it.
+    pub is_absent: bool,
 }
 
 impl Span {
@@ -246,6 +248,11 @@ impl Module {
     /// Whether it has its own settings for a provider. An empty block only stands for one that is passed in.
     pub fn configures(&self, provider: &str) -> bool {
         self.providers.get(provider).is_some_and(|body| !body.arguments.is_empty() || !body.blocks.is_empty())
+    }
+
+    /// Whether nothing at all is known of it, as of the module behind a call that only the base has.
+    pub fn is_unread(&self) -> bool {
+        self.dir.is_none() && self.calls.is_empty() && self.resources.is_empty() && self.outputs.is_empty()
     }
 
     pub fn has_all_source_code(&self) -> bool {

@@ -147,7 +147,8 @@ impl<'a> Evaluator<'a> {
     }
 
     pub fn supposing(context: Context<'a>, hypothesis: &'a dyn Hypothesis) -> Self {
-        Evaluator { hypothesis: Some(hypothesis), ..Evaluator::new(context, Pass::Planned) }
+        let pass = if hypothesis.sees_as_terraform() { Pass::AsTerraform } else { Pass::Planned };
+        Evaluator { hypothesis: Some(hypothesis), ..Evaluator::new(context, pass) }
     }
 
     pub fn context(&self) -> Context<'a> {
@@ -167,7 +168,7 @@ impl<'a> Evaluator<'a> {
     }
 
     /// The value of an expression that stands in the block of a resource instance.
-    pub fn within(&mut self, instance: &Instance, expr: &'a Expr) -> Option<Value> {
+    pub fn within(&mut self, instance: &Instance, expr: &Expr) -> Option<Value> {
         let (mut frame, _) = self.resource_frame(instance)?;
         Some(self.whole(expr, &mut frame))
     }
@@ -201,7 +202,7 @@ impl<'a> Evaluator<'a> {
     pub fn argument(
         &mut self,
         module: &[ModuleStep],
-        argument: &'a Argument,
+        argument: &Argument,
         each: Option<(&'a Repetition, Step)>,
     ) -> Option<Value> {
         let scope = self.scope_of(module)?;
@@ -226,7 +227,7 @@ impl<'a> Evaluator<'a> {
 
     /// What the configuration writes for an output of the root module.
     pub fn root_output(&mut self, name: &str) -> Option<Written<'a>> {
-        let output = self.context.root.outputs.get(name)?;
+        let output = self.context.root.outputs.get(name).filter(|output| !output.is_absent)?;
         Some(Written::Argument(
             withheld::named(name, self.output_value(output, ScopeId::ROOT)),
             output.value.location.as_ref(),

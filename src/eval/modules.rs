@@ -18,6 +18,9 @@ impl<'a> Evaluator<'a> {
     pub(super) fn module_reference(&mut self, scope: ScopeId, name: &Str, steps: &[Step]) -> (Value, usize) {
         let missing = || Value::from(Gap::Missing(format!("module.{name}").into()));
         let Some(call) = self.module(scope).calls.get(name) else { return (missing(), 1) };
+        if self.hypothesis.is_some() && call.location.is_some() && call.module.is_unread() {
+            return (missing(), 1);
+        }
         let keys = self.instance_keys(scope, name, call);
         let (key, output) = match (&keys, steps) {
             (Value::Null(_), [Step::Key(output), ..]) => (None, Some(output)),
@@ -34,7 +37,8 @@ impl<'a> Evaluator<'a> {
         let whole = self.once(scope, Named::Call(name.clone()), |this| {
             let mut outputs = |key| match this.child(scope, &ModuleStep { call: name.clone(), key }) {
                 Some(child) => {
-                    Value::object(call.module.outputs.keys().map(|one| (one.clone(), this.output(child, one))))
+                    let present = call.module.outputs.iter().filter(|(_, output)| !output.is_absent);
+                    Value::object(present.map(|(one, _)| (one.clone(), this.output(child, one))))
                 }
                 None => missing(),
             };

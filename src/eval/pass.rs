@@ -41,6 +41,11 @@ pub trait Hypothesis {
     /// What to take for something that comes into the configuration, if not the real thing.
     fn input(&self, input: Input) -> Option<Value>;
 
+    /// Whether to give up on a value wherever Terraform does, as in [`Pass::AsTerraform`].
+    fn sees_as_terraform(&self) -> bool {
+        false
+    }
+
     /// Whether a resource has the instances that its `count` or `for_each` gives, and not those of the plan.
     fn follows_repetitions(&self) -> bool {
         false

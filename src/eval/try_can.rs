@@ -31,6 +31,14 @@ impl<'a> Evaluator<'a> {
         let formula = || Formula::function("try", candidates.clone());
         match &candidates[..] {
             [] => Err(Failure),
+            // Terraform may know the type of an unknown value, and so that it lacks a member.
+            [first, _, ..]
+                if self.pass.is_coarse()
+                    && self.hypothesis.is_some()
+                    && may_fail(first, &mut { MAX_FAILURE_SEARCH }) =>
+            {
+                Ok(Value::choice(Value::NULL, candidates.clone()).computed_by(formula))
+            }
             _ if self.pass.is_coarse() && candidates[0].has_hole() => {
                 let lost = Value::derived(&candidates[..1]);
                 Ok(if candidates[0].as_hole().is_some() { lost } else { self.lost_by("try()", lost) })

@@ -25,7 +25,7 @@ pub const TABLE: &[Row] = &[
         ("part", Ordered),
     ]),
     ("archive_file data.archive_file", &[("source excludes", Unordered)]),
-    ("archive_file data.archive_file", &[("source_dir source_file", NamesFiles), ("excludes", ExcludesFiles)]),
+    ("archive_file data.archive_file", &[("source_dir source_file", NamesFiles), ("excludes", ExcludesFiles), ("output_path", WritesFile)]),
     ("data.local_file data.local_sensitive_file", &[("filename", NamesFiles)]),
     ("data.external", &[("program query", NamesFiles), ("program", RunsProgram)]),
     ("local_file local_sensitive_file", &[

@@ -145,10 +145,14 @@ pub fn may_be_stored_as(written: &str, stored: &str) -> bool {
         long.strip_suffix(short).is_some_and(|rest| rest.ends_with(['/', ':']))
             || long.strip_prefix(short).is_some_and(|rest| rest.starts_with(['.', ':']))
     };
+    let is_protocol = |number: &str, name: &str| {
+        matches!((number, name), ("1", "icmp") | ("6", "tcp") | ("17", "udp") | ("58", "icmpv6"))
+    };
     written.is_empty()
         || bare(written).eq_ignore_ascii_case(bare(stored))
         || written.eq_ignore_ascii_case("all") && stored == "-1"
-        || matches!((written, stored), ("1", "icmp") | ("6", "tcp") | ("17", "udp") | ("58", "icmpv6"))
+        || is_protocol(written, stored)
+        || is_protocol(stored, written)
         || written.parse::<f64>().is_ok_and(|number| stored.parse() == Ok(number))
         || is_digest(stored) && !is_digest(written)
         || extends(stored, written)
@@ -158,4 +162,42 @@ pub fn may_be_stored_as(written: &str, stored: &str) -> bool {
 /// Whether a provider's own argument holds what it merges into the maps of its resources, as `default_tags` does.
 pub fn holds_defaults(argument: &str) -> bool {
     argument.starts_with("default_")
+}
+
+/// The map that a provider's settings give every resource: `default_labels`, or the `tags` in `default_tags`.
+pub fn default_map(settings: &Value, argument: &str) -> Value {
+    let defaults = settings.field(&format!("default_{argument}"));
+    match defaults.unmarked().items() {
+        [block] => block.field(argument).clone(),
+        _ => defaults.clone(),
+    }
+}
+
+/// Whether an argument is named like those that Terraform passes to the provider and keeps out of plan and state.
+pub fn is_write_only(argument: &str) -> bool {
+    argument.ends_with("_wo") || argument == "sensitive_body"
+}
+
+/// Whether a provider writes the write-only `argument` when `other` changes, as with `password_wo_version`.
+pub fn triggers_writing(other: &str, argument: &str) -> bool {
+    matches!(other.strip_prefix(argument), Some("_version" | "_revision"))
+}
+
+/// Whether an argument is named like the path of a file or a folder that the provider reads.
+pub fn is_named_like_a_path(argument: &str) -> bool {
+    const WORDS: [&str; 12] = [
+        "file",
+        "files",
+        "filename",
+        "path",
+        "paths",
+        "dir",
+        "directory",
+        "folder",
+        "source",
+        "context",
+        "pattern",
+        "root",
+    ];
+    WORDS.contains(&last_word(argument))
 }

@@ -50,6 +50,8 @@ pub enum Fact {
     NamesFiles,
     /// It lists patterns for the files that are left out of the directory that is named.
     ExcludesFiles,
+    /// It names a file that is written from the files that are named.
+    WritesFile,
     /// It names a program, which may read further files.
     RunsProgram,
     /// Resources of these types manage members of it too. Each has an argument that holds an attribute of this resource.

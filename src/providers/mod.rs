@@ -255,6 +255,12 @@ impl Knowledge {
         self.of(attribute).any(|fact| matches!(fact, Fact::ExcludesFiles))
     }
 
+    /// The path of the file that an object with these values writes, such as an archive.
+    pub fn written_file<'v>(&self, values: &'v Value) -> Option<&'v str> {
+        let (name, _) = self.all().find(|(_, fact)| matches!(fact, Fact::WritesFile))?;
+        values.field(name).as_str().map(|path| &**path)
+    }
+
     pub fn runs_program(&self) -> bool {
         self.all().any(|(_, fact)| matches!(fact, Fact::RunsProgram))
     }

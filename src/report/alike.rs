@@ -71,7 +71,7 @@ impl Report {
             .filter(|_| owner.as_change().is_some())
             .map(|blame| words::blamed(blame, owner))
             .hash(hasher);
-        owner.as_change().and_then(|id| self.undoing(id)).hash(hasher);
+        owner.as_change().and_then(|id| self.note_in_diff(id)).hash(hasher);
         self.feed_difference(Some(&change.before), Some(&change.after), hasher)
     }
 

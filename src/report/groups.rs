@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use foldhash::{HashMap, HashSet};
 
 use super::model::Report;
-use crate::blame::{Blame, Culprit, Role, Share};
+use crate::blame::{Blame, Culprit, Doubt, Role, Share};
 use crate::plan::{Action, Owner};
 use crate::value::ChangeId;
 
@@ -34,6 +34,8 @@ pub enum Effect {
 pub struct Group {
     /// Edits that have just the same effects share a group. Empty for the changes that could not be traced.
     pub culprits: Vec<Culprit>,
+    /// For those, why not.
+    pub doubt: Option<Doubt>,
     pub effects: Vec<(Effect, Vec<Owner>)>,
     /// For an outside cause, the effects that an edit has on just the same changes.
     pub shared: Vec<Effect>,
@@ -64,17 +66,17 @@ impl Report {
         let granting = self.granting();
         let changes = self.shown_changes().map(|(id, _)| Owner::Change(id));
         let outputs = (0..self.outputs.len()).filter(|at| self.outputs[*at].is_changed()).map(Owner::Output);
-        let mut by_culprit: BTreeMap<Option<Culprit>, BTreeMap<Effect, Vec<Owner>>> = BTreeMap::new();
+        let mut by_culprit: BTreeMap<Result<Culprit, Doubt>, BTreeMap<Effect, Vec<Owner>>> = BTreeMap::new();
         for owner in changes.chain(outputs) {
-            let untraced = (!blame.is_complete(owner)).then_some(None);
-            for share in blame.shares(owner).iter().map(Some).chain(untraced) {
+            let named = blame.shares(owner).iter().map(|share| (Ok(share.culprit), Some(share)));
+            for (culprit, share) in named.chain(blame.doubt(owner).map(|doubt| (Err(doubt), None))) {
                 let grants = owner.as_change().is_some_and(|id| granting.contains(&id))
                     && share.is_none_or(|share| share.alters_policy);
                 let is_alone = blame.shares(owner).iter().filter(|share| share.alters_policy).count() <= 1;
                 let grant = grants.then_some(if is_alone { Effect::Grants } else { Effect::HelpsToGrant });
                 let opens = share.is_some_and(|share| share.opens_to_all) && self.opens_to_all(owner);
                 let effect = Some(self.effect(owner, share)).filter(|effect| !grants && !opens || effect.is_grave());
-                let effects = by_culprit.entry(share.map(|share| share.culprit)).or_default();
+                let effects = by_culprit.entry(culprit).or_default();
                 effect
                     .into_iter()
                     .chain(grant)
@@ -86,11 +88,12 @@ impl Report {
         for (culprit, effects) in by_culprit {
             let effects = Vec::from_iter(effects);
             let at = match culprit {
-                Some(Culprit::Edit(_)) => *positions.entry(effects.clone()).or_insert(groups.len()),
+                Ok(Culprit::Edit(_)) => *positions.entry(effects.clone()).or_insert(groups.len()),
                 _ => groups.len(),
             };
             groups.extend((at == groups.len()).then(|| Group {
                 culprits: Vec::new(),
+                doubt: culprit.err(),
                 effects,
                 shared: Vec::new(),
                 noted: Vec::new(),
@@ -137,6 +140,7 @@ impl Report {
             Action::Read => Effect::Defers,
             Action::NoOp | Action::Open => Effect::MovesOrImports,
             _ if self.idle_update(id).is_some() => Effect::UpdatesForNothing,
+            _ if share.is_some_and(|share| !share.changes_values) => Effect::UpdatesForNothing,
             _ => Effect::Updates,
         }
     }

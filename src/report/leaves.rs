@@ -1,5 +1,7 @@
 //! Finds what changes inside an edited block or document, so that a summary can say `image` rather than `spec`.
 
+use foldhash::HashMap;
+
 use super::change::Change;
 use super::model::Report;
 use super::policies::is_known;
@@ -8,16 +10,20 @@ use crate::causes::{Edit as CauseEdit, Leaf, Note};
 use crate::diff::{self, Brief, Diff, Edit, Holes, Key, Node};
 use crate::providers::about_type;
 use crate::providers::conventions::{holds_policy, is_weighty};
-use crate::redact::{Redacted, Secrets, Text};
+use crate::redact::{Label, Redacted, Secrets, Text};
 
 /// A path starts at the nearest named member, or else has this many steps at most.
 const NAMED_STEPS: usize = 4;
+
+/// An opening is compared with no more instances of its resource than this.
+const MAX_SIBLINGS: usize = 200;
 
 /// One step of a path: how it is written, and whether it is a member's name.
 type Steps = Vec<(String, bool)>;
 
 pub(super) fn add(report: &mut Report, secrets: &Secrets) {
     let mut causes = std::mem::take(&mut report.causes.changes);
+    let mut siblings = None;
     for (change, cause) in report.changes.iter().zip(&mut causes) {
         let mut whole = None;
         for edit in cause.iter_mut().flat_map(|cause| &mut cause.edits) {
@@ -38,11 +44,50 @@ pub(super) fn add(report: &mut Report, secrets: &Secrets) {
             found.sort_by_key(|(rank, _)| *rank);
             value.leaves = found.into_iter().map(|(_, leaf)| leaf).collect();
         }
-        cause
-            .iter_mut()
-            .for_each(|cause| cause.notes.splice(..0, openings(change, &cause.edits, secrets)).for_each(drop));
+        let Some(cause) = cause else { continue };
+        let opened = openings(change, &cause.edits, secrets);
+        if !opened.is_empty() && !is_shifted(change, siblings.get_or_insert_with(|| by_resource(&report.changes))) {
+            cause.notes.splice(..0, opened);
+        }
     }
     report.causes.changes = causes;
+}
+
+type Siblings<'a> = HashMap<(Option<&'a Label>, &'a Label, &'a Label), Vec<&'a Change>>;
+
+/// The changes of the instances of each resource.
+fn by_resource(changes: &[Change]) -> Siblings<'_> {
+    let mut siblings = Siblings::default();
+    for change in changes.iter().filter(|change| change.key.is_some() && change.action.is_pending()) {
+        siblings.entry((change.module.as_ref(), &change.type_name, &change.name)).or_default().push(change);
+    }
+    siblings
+}
+
+/// Whether it only becomes what a changing instance of its resource was, as when a list behind a `count` loses a member.
+fn is_shifted(change: &Change, siblings: &Siblings) -> bool {
+    let was_alike = |other: &&Change| {
+        let was = |name| diff::entry(&other.before, name);
+        change.after.entries().iter().all(|(name, new)| match was(name) {
+            Some(old) if is_known(new) => old == new || is_blank(old) && is_blank(new),
+            // What the provider fills in says nothing of the rule, but an argument that is not known may hold anything.
+            Some(_) => !change
+                .replace_paths
+                .iter()
+                .any(|path| path.first().and_then(Step::as_key).is_some_and(|it| **it == **name)),
+            None => false,
+        })
+    };
+    let all = siblings.get(&(change.module.as_ref(), &change.type_name, &change.name));
+    all.into_iter()
+        .flatten()
+        .take(MAX_SIBLINGS)
+        .filter(|other| other.address != change.address)
+        .any(|it| was_alike(&it))
+}
+
+fn is_blank(value: &Redacted) -> bool {
+    matches!(value, Redacted::Null) || plain(value) == Some("")
 }
 
 fn openings(change: &Change, edits: &[CauseEdit], secrets: &Secrets) -> Vec<Note> {

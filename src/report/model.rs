@@ -12,7 +12,7 @@ use super::words;
 use crate::address::Str;
 use crate::blame::Blame;
 use crate::blocked::Obstacles;
-use crate::causes::Causes;
+use crate::causes::{Causes, Note};
 use crate::diff::Dialect;
 use crate::forecast::Forecasts;
 use crate::notice::Notice;
@@ -128,9 +128,10 @@ impl Report {
         listed.map(|(index, drift)| (Owner::Drift(index), &drift.change))
     }
 
-    /// Says so, if a change undoes one that was made outside Terraform.
-    pub fn undoing(&self, id: ChangeId) -> Option<Sentence> {
-        self.causes.get(id)?.notes.iter().find(|note| note.undoes_drift()).map(|note| words::note(note).text)
+    /// The note that the diff of a change lacks otherwise: that it undoes drift, or that no argument differs.
+    pub fn note_in_diff(&self, id: ChangeId) -> Option<Sentence> {
+        let belongs = |note: &&Note| note.undoes_drift() || matches!(note, Note::OnlyProviderAsks(_));
+        self.causes.get(id)?.notes.iter().find(belongs).map(|note| words::note(note).text)
     }
 
     pub fn changed_outputs(&self) -> impl Iterator<Item = &Output> {

@@ -12,7 +12,7 @@ use crate::{explain, outcome, stdout, testdata};
 const CASE: &str = "edits-pull-request";
 
 /// The previous commit of a case.
-fn base_of(case: &str) -> Scratch {
+pub fn base_of(case: &str) -> Scratch {
     let base = Scratch::of(&testdata(case).join("config"));
     copy(&testdata(case).join("before"), base.dir.path());
     let removed = fs::read_to_string(testdata(case).join("before.remove")).unwrap_or_default();
@@ -22,7 +22,7 @@ fn base_of(case: &str) -> Scratch {
     base
 }
 
-fn compared(case: &str, base: &Scratch, arguments: &[&str]) -> String {
+pub fn compared(case: &str, base: &Scratch, arguments: &[&str]) -> String {
     let [plan, config] = ["plan.json", "config"].map(|name| format!("{case}/{name}"));
     stdout(&[arguments, &[&plan, "--source", &config, "--base", base.dir.path().to_str().unwrap()]].concat())
 }
@@ -204,7 +204,10 @@ fn an_edit_only_sets_a_value_in_what_the_base_creates_too() {
     base.edit("main.tf", "terraform_data.one.output", "\"other\"");
     let text = compared("two-resources", &base, &["--summary"]);
     assert!(text.contains("in terraform_data.two.input\n      sets a value in the new terraform_data.two"), "{text}");
-    assert!(text.contains("never applied\n      creates terraform_data.one, terraform_data.two"), "{text}");
+    assert!(
+        text.contains("Also planned without this change\n      creates terraform_data.one, terraform_data.two"),
+        "{text}"
+    );
 }
 
 #[test]
@@ -220,7 +223,7 @@ fn a_backend_that_names_another_state_is_behind_what_nothing_else_explains() {
     // This state holds objects, so it may be the old one in a new place.
     let text = compared(CASE, &with_backend(CASE), &[]);
     assert!(text.contains("# (from backend.tf:2 (removed); there may be more)"), "{text}");
-    assert!(text.contains("A new result of data.external.image") && !text.contains("pending already"), "{text}");
+    assert!(text.contains("A new result of data.external.image") && !text.contains("Also planned"), "{text}");
 }
 
 #[test]

@@ -96,7 +96,7 @@ fn a_cause_is_called_what_it_is() {
 
 #[test]
 fn a_cause_that_is_no_resource_is_named_without_a_base() {
-    reads("data-source-new-value", &["(from data.local_file.latest_image)"], &[]);
+    reads("data-source-new-value", &["(from the contents of image-id.txt and data.local_file.latest_image)"], &[]);
     reads("hash-names-input-file", &["(from the file sql/ledger_tables.sql)"], &[]);
     reads("import-then-replace", &["is imported and replaced at once"], &[]);
     reads("inline-rules-fight-rule-resource", &["takes away what is managed by aws_security_group_rule.scraper"], &[]);

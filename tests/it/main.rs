@@ -12,6 +12,7 @@ mod gates;
 mod html;
 mod input;
 mod json;
+mod labels;
 mod large;
 mod markdown;
 mod origins;

@@ -10,7 +10,7 @@ use crate::value::Location;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct EditId(pub usize);
 
-/// A line that differs. All that differs on one line is one edit.
+/// A line that differs. A line that sets several arguments or variables has an edit for each.
 #[derive(Clone, Debug)]
 pub struct Edit {
     /// In the base, if the line is gone.
@@ -39,7 +39,7 @@ pub struct Undone {
 #[derive(Default)]
 pub struct Edits {
     pub all: Vec<Edit>,
-    by_line: HashMap<(Location, Side), EditId>,
+    by_place: HashMap<(Location, Side, Str), EditId>,
     /// The trimmed lines of the files that differ.
     texts: HashMap<(Str, Side), Vec<Str>>,
     lines: HashSet<(Str, Side)>,
@@ -102,7 +102,11 @@ impl Edits {
     }
 
     pub fn add_line(&mut self, location: Location, side: Side, is_quiet: bool) -> EditId {
-        let id = *self.by_line.entry((location.clone(), side)).or_insert(EditId(self.all.len()));
+        // JSON syntax is compared both as an argument and as a block, and what differs within the two is one edit.
+        let mut outer_names = self.name.match_indices('.').map(|(at, _)| Str::from(&self.name[..at]));
+        let outer = outer_names.find_map(|name| self.by_place.get(&(location.clone(), side, name)).copied());
+        let place = (location.clone(), side, self.name.clone());
+        let id = outer.unwrap_or_else(|| *self.by_place.entry(place).or_insert(EditId(self.all.len())));
         match self.all.get_mut(id.0) {
             Some(edit) => edit.is_quiet &= is_quiet,
             None => self.all.push(Edit { location, side, name: self.name.clone(), is_quiet }),

@@ -27,6 +27,8 @@ pub struct ModulePatch {
     locals: Vec<(ArgumentPatch, Vec<EditId>)>,
     /// By what they stand in, such as `module.vpc.version`.
     names: BTreeMap<Str, Vec<EditId>>,
+    /// The locals that only the head has. Undoing one of these edits leaves the local declared.
+    pub new_locals: Vec<(Str, EditId)>,
     pub refactorings: EditedRefactorings,
     /// The files that could not be compared.
     pub faults: Vec<(Side, Fault)>,
@@ -115,6 +117,12 @@ impl ModulePatch {
                 self.locals.extend(patch.map(|patch| (patch, found)));
             }
         }
+        for (name, new) in head.locals.iter().filter(|(name, _)| !base.locals.contains_key(*name)) {
+            let Some(location) = new.location.clone() else { continue };
+            let edit = edits.within(&format!("local.{name}"), |edits| edits.add_line(location, Side::Head, true));
+            note_names(&mut self.names, edits);
+            self.new_locals.push((name.clone(), edit));
+        }
         for (name, new) in &head.requirements {
             let old = base.requirements.get(name);
             let compare = |edits: &mut Edits| ArgumentPatch::new(name, old.or(Some(new)), Some(new), edits);
@@ -167,6 +175,10 @@ impl ModulePatch {
                         (call.module, call.source) = (former.module, former.source);
                         call.repetition = absent.or(call.repetition.take());
                     });
+                }
+                (_, "output", Some(name)) => {
+                    declare(module, block);
+                    module.outputs.entry(name).and_modify(|output| output.is_absent = absent.is_some());
                 }
                 _ => declare(module, block),
             }

@@ -167,6 +167,7 @@ fn output(mut section: Section) -> Option<Output> {
         value,
         constraint,
         other_references: section.references_in_blocks(),
+        is_absent: false,
         sensitive: section.is_sensitive(),
         depends_on: depends_on(&mut section),
     })

@@ -23,6 +23,7 @@ impl Serialize for BlameFields<'_> {
         object!(serializer, {
             "edits": Each(|| blame.edits_of(owner).map(edit)),
             "edits_complete": blame.is_complete(owner),
+            "not_traced": blame.doubt(owner).map(words::doubt),
             "outside": Each(|| blame.outside_of(owner).map(OutsideEntry::new)),
         })
     }
@@ -39,6 +40,7 @@ impl Serialize for BaseEntry<'_> {
             "name": blame.base,
             "commit": blame.repository.as_ref().and_then(|repository| repository.base.as_ref()),
             "idle_edits": Each(|| blame.edits.iter().filter(|line| line.idle.is_some()).map(|line| EditEntry { overridden: idle(line), ..EditEntry::new(line) })),
+            "untraced_edits": Each(|| blame.edits.iter().filter(|line| line.is_untraced).map(EditEntry::new)),
         })
     }
 }
@@ -76,17 +78,18 @@ struct OutsideEntry<'a> {
 impl<'a> OutsideEntry<'a> {
     fn new(outside: &'a Outside) -> Self {
         let (kind, name) = match outside {
-            Outside::Drift => ("drift", None),
+            Outside::Drift { .. } => ("drift", None),
             Outside::Data { address: name, .. } | Outside::File(name) => ("data", Some(name)),
             Outside::Variable(name) => ("variable", Some(name)),
             Outside::Requested | Outside::Tainted | Outside::DestroyPlan => ("requested", None),
             Outside::Always => ("always", None),
+            Outside::Provider => ("provider", None),
             Outside::Unapplied => ("unapplied", None),
         };
         OutsideEntry {
             kind,
             name,
-            certain: !matches!(outside, Outside::Data { certain: false, .. }),
+            certain: !matches!(outside, Outside::Data { certain: false, .. } | Outside::Drift { certain: false }),
             text: words::outside(outside),
         }
     }

@@ -22,6 +22,7 @@ pub struct NoteEntry<'a> {
 enum Fields<'a> {
     ReplacedOnlyByUnknown { path: &'a Path, before: Plain<'a>, other_paths: usize },
     ForcedCreateBeforeDestroy { forced_by: &'a Label, reference: String, location: Option<&'a Location<Label>> },
+    OnlyProviderAsks { paths: &'a [Path] },
     LooksLikeRename { to: &'a Label },
     NameStillHeld { path: &'a Path, value: Plain<'a>, certain: bool },
     SameObject { to: &'a Label, path: &'a Path, value: Plain<'a> },
@@ -45,6 +46,7 @@ impl<'a> NoteEntry<'a> {
                 reference: reference.to_string(),
                 location: location.as_ref(),
             },
+            Note::OnlyProviderAsks(paths) => Fields::OnlyProviderAsks { paths },
             Note::LooksLikeRename { to, .. } => Fields::LooksLikeRename { to },
             Note::NameStillHeld { path, value, certain } => {
                 Fields::NameStillHeld { path, value: Plain(value), certain: *certain }

@@ -24,7 +24,10 @@ fn edit(edit: &Edit) -> Sentence {
     match edit {
         Edit::Value { value, inputs, .. } if inputs.is_empty() => value_change(value),
         Edit::Value { value, inputs, .. } => {
-            value_change(value).words(" (from ").then(Sentence::list(inputs.iter().filter_map(input))).words(")")
+            let (reads, files): (Vec<_>, Vec<_>) = inputs.iter().partition(|one| matches!(one, Input::Data { .. }));
+            let [files, reads] = [files, reads].map(|all| Sentence::list(all.into_iter().filter_map(input)));
+            let and = if files.is_empty() || reads.is_empty() { "" } else { " and " };
+            value_change(value).words(" (from ").then(files).words(and).then(reads).words(")")
         }
         Edit::Sensitivity { path, is_sensitive } => Sentence::of_code(path).words(if *is_sensitive {
             " only becomes sensitive"
@@ -47,7 +50,8 @@ fn input(input: &Input) -> Option<Sentence> {
         Input::Data { address, certain: true } => Some(Sentence::of_code(address).words(", whose result is new")),
         Input::Data { address, .. } => Some(Sentence::of_code(address)),
         Input::File(path) => Some(Sentence::of("the file ").code(path)),
-        Input::Variable(_) | Input::Module(_) | Input::Read(_) => None,
+        Input::Contents(path) => Some(Sentence::of("the contents of ").code(path)),
+        Input::Variable(_) | Input::Drift | Input::Module(_) | Input::Read(_) => None,
     }
 }
 

@@ -3,7 +3,7 @@
 use foldhash::{HashMap, HashSet};
 
 use super::notes::note;
-use crate::blame::{Blame, Culprit, Idle, Line, Outside};
+use crate::blame::{Blame, Culprit, Doubt, Idle, Line, Outside};
 use crate::causes::Note;
 use crate::config::edits::Side;
 use crate::plan::Owner;
@@ -52,17 +52,51 @@ pub fn culprits(blame: &Blame, group: &Group) -> Sentence {
             position(blame, &blame.edits[at])
         }
     };
-    let places = Sentence::first_of(NAMED_EDITS, group.culprits.iter().map(&mut culprit).collect::<Vec<_>>());
-    match &names[..] {
-        _ if places.is_empty() => Sentence::of("What lies in source that could not be followed"),
-        [] => places,
-        names => places.words(" in ").then(Sentence::first_of(2, names.iter().map(Sentence::of_code))),
+    let places = distinct(group.culprits.iter().map(&mut culprit));
+    match (group.doubt, &names[..]) {
+        (Some(reason), _) => doubt(reason),
+        (None, []) => places,
+        (None, names) => places.words(" in ").then(Sentence::first_of(2, names.iter().map(Sentence::of_code))),
     }
+}
+
+/// The first few places. A line may hold several edits, and is named once.
+fn distinct(places: impl Iterator<Item = Sentence>) -> Sentence {
+    let mut places: Vec<Sentence> = places.collect();
+    places.dedup();
+    Sentence::first_of(NAMED_EDITS, places)
+}
+
+/// Why a change is not fully traced, and what would tell.
+pub fn doubt(doubt: Doubt) -> Sentence {
+    let cause = match doubt {
+        Doubt::UnreadSource => {
+            return Sentence::of(
+                "Source, a file or an expression that could not be read. Check out the planned commit, and pass the binary plan",
+            );
+        }
+        Doubt::Workspace => {
+            return Sentence::of("An edited value that depends on ")
+                .code("terraform.workspace")
+                .words(". Pass the binary plan, which names the workspace");
+        }
+        Doubt::Backend => "An edited backend, to which the state may have been migrated",
+        Doubt::Program => "A new result of a program, which may read an edited file",
+        Doubt::Drift => "Drift that the provider may or may not undo without this change",
+        Doubt::Upgrade => "A value that the new version of a module may compute in another way",
+        Doubt::OutsideInput => "A value that cannot be compared with the state, and has an input that may be new",
+        Doubt::Spelling => {
+            "A value that the state has otherwise than the base, which the provider may or may not overlook"
+        }
+        Doubt::NoCause => "A cause that was not found",
+    };
+    Sentence::of(cause).words(". Plan the base to find out")
 }
 
 pub fn outside(outside: &Outside) -> Sentence {
     match outside {
-        Outside::Drift => Sentence::of("Drift"),
+        Outside::Drift { certain: true } => Sentence::of("Drift"),
+        Outside::Drift { certain: false } => Sentence::of("Probably drift"),
         Outside::Data { address, certain: true } => Sentence::of("A new result of ").code(address),
         Outside::Data { address, .. } => Sentence::of("Probably a new result of ").code(address),
         Outside::File(path) => Sentence::of("The file ").code(path).words(", which Git does not track"),
@@ -71,7 +105,8 @@ pub fn outside(outside: &Outside) -> Sentence {
         Outside::Tainted => Sentence::of("A tainted object"),
         Outside::DestroyPlan => Sentence::of_code("-destroy"),
         Outside::Always => Sentence::of("What every plan does anew, such as ").code("timestamp()"),
-        Outside::Unapplied => Sentence::of("What was pending already, such as a commit never applied"),
+        Outside::Provider => Sentence::of("An update that only the provider asks for"),
+        Outside::Unapplied => Sentence::of("Also planned without this change"),
     }
 }
 
@@ -105,7 +140,7 @@ pub fn openings(report: &Report) -> impl Iterator<Item = Sentence> {
             let text = Sentence::of_code(&cause.address).words(" ").then(note(one).text);
             let Some(blame) = &report.blame else { return text };
             let lines = blame.edits_of(Owner::Change(id)).filter(|(_, share)| share.opens_to_all);
-            match Sentence::first_of(NAMED_EDITS, lines.map(|(edit, _)| position(blame, edit))) {
+            match distinct(lines.map(|(edit, _)| position(blame, edit))) {
                 lines if !lines.is_empty() => text.words(", from ").then(lines),
                 _ => blamed(blame, Owner::Change(id))
                     .into_iter()
@@ -213,7 +248,7 @@ pub fn gains(report: &Report, owners: &[Owner]) -> Sentence {
 
 /// `edited at main.tf:12, main.tf:20; also from outside: ...`, for the entry of one change.
 pub fn blamed(blame: &Blame, owner: Owner) -> Option<Sentence> {
-    let edits = Sentence::first_of(NAMED_EDITS, blame.edits_of(owner).map(|(edit, _)| position(blame, edit)));
+    let edits = distinct(blame.edits_of(owner).map(|(edit, _)| position(blame, edit)));
     let others = Sentence::list(blame.outside_of(owner).map(|cause| outside(cause).uncapitalised()));
     let lead = if edits.is_empty() { "not from this change: " } else { "also from outside this change: " };
     let parts = [("from ", edits), (lead, others)].into_iter().filter(|(_, list)| !list.is_empty());
@@ -222,12 +257,16 @@ pub fn blamed(blame: &Blame, owner: Owner) -> Option<Sentence> {
     Some(if blame.is_complete(owner) { text } else { text.words("; there may be more") })
 }
 
+/// The edits that are behind no change: those that have no effect, and those of which we cannot tell.
 pub fn idle_edits(blame: &Blame, named: usize) -> Option<Sentence> {
-    let edit = |edit: &Line| match edit.idle? {
-        Idle::Overridden => Some(position(blame, edit).words(" in ").code(&edit.name).words(" (overridden)")),
-        Idle::Unused if edit.name.is_empty() => Some(position(blame, edit)),
-        Idle::Unused => Some(position(blame, edit).words(" in ").code(&edit.name)),
+    let edit = |edit: &Line| match position(blame, edit) {
+        place if edit.name.is_empty() => place,
+        place if edit.idle == Some(Idle::Overridden) => place.words(" in ").code(&edit.name).words(" (overridden)"),
+        place => place.words(" in ").code(&edit.name),
     };
-    let list = Sentence::first_of(named, blame.edits.iter().filter_map(edit));
-    (!list.is_empty()).then(|| Sentence::of("Edited with no effect on this plan: ").then(list).words("."))
+    let idle = Sentence::first_of(named, blame.edits.iter().filter(|line| line.idle.is_some()).map(edit));
+    let untraced = Sentence::first_of(named, blame.edits.iter().filter(|line| line.is_untraced).map(edit));
+    let lists = [("Edited with no effect on this plan: ", idle), ("Edited, but not traced to a change: ", untraced)];
+    let sentences = lists.into_iter().filter(|(_, list)| !list.is_empty());
+    sentences.map(|(lead, list)| Sentence::of(lead).then(list).words(".")).reduce(|one, next| one.words(" ").then(next))
 }

@@ -39,6 +39,9 @@ fn text(note: &Note) -> Sentence {
             let cause = Sentence::of(verdict).words("replaced only because ").code(path);
             cause.words(format!(" is unknown{more}; {outlook} ")).code(brief(before))
         }
+        Note::OnlyProviderAsks(paths) => Sentence::of("no argument has a new value; the provider only sets ")
+            .then(Sentence::list(paths.iter().map(Sentence::of_code)))
+            .words(" again"),
         Note::ForcedCreateBeforeDestroy { by, reference, whole_module, location } => {
             Sentence::of_code("create_before_destroy")
                 .words(" is forced on it by ")
@@ -116,6 +119,10 @@ fn remedy(note: &Note) -> Option<Sentence> {
         Note::UndoesDrift(_) => {
             Sentence::of("To keep it, write it in the configuration or list it in ").code("ignore_changes").words(".")
         }
-        Note::UndoesDeletion | Note::OpensToAll(_) | Note::Expired(_) | Note::NotTraced { .. } => return None,
+        Note::OnlyProviderAsks(_)
+        | Note::UndoesDeletion
+        | Note::OpensToAll(_)
+        | Note::Expired(_)
+        | Note::NotTraced { .. } => return None,
     })
 }

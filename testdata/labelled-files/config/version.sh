@@ -1,0 +1,2 @@
+#!/bin/sh
+printf '{"version": "%s"}' "$(cat VERSION)"

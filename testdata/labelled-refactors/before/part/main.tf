@@ -1,0 +1,9 @@
+resource "terraform_data" "this" {}
+
+output "id" {
+  value = terraform_data.this.id
+}
+
+output "legacy" {
+  value = true
+}

@@ -1,0 +1,5 @@
+variable "given" {}
+
+output "result" {
+  value = var.given
+}

@@ -1,0 +1,7 @@
+resource "terraform_data" "read_retired" {
+  input = "none"
+}
+
+output "read_retired" {
+  value = "none"
+}

@@ -1,0 +1,5 @@
+variable "taken" {}
+
+output "result" {
+  value = var.taken
+}
