@@ -8,6 +8,7 @@ use foldhash::HashSet;
 use crate::address::Str;
 use crate::blame::{Base, UnitPlace};
 use crate::config::{self, Module};
+use crate::effects::Disk;
 use crate::eval::{Context, Files, Inventory, LocalId};
 use crate::notice::Notice;
 use crate::plan::Plan;
@@ -29,6 +30,8 @@ pub struct SourceCode {
     /// The root module's directory, if it is at hand, and the files that can be read from there.
     pub dir: Option<PathBuf>,
     pub files: Box<dyn Files>,
+    /// The source in that directory is no longer the binary plan's, so the files there may have been edited too.
+    pub is_dir_edited: bool,
     /// What matching it with the plan cost.
     pub notice: Option<Notice>,
 }
@@ -100,6 +103,19 @@ impl Configuration {
             files: self.source.as_ref().map(|source| &*source.files),
             stale: &self.stale,
         }
+    }
+
+    /// The same with only what is proven to have been planned, and how far that holds of the disk. Two plans that
+    /// `share` a directory may have been made from other source than it holds now.
+    pub fn as_planned<'a>(&'a self, inventory: &'a Inventory, shares: bool) -> (Context<'a>, Disk) {
+        let is_exact = self.source.as_ref().is_some_and(|source| source.exact);
+        let root = if self.is_trusted() && (is_exact || !shares) { self.root() } else { &self.outline };
+        let disk = match self.dir() {
+            None => Disk::Missing,
+            Some(_) if shares || self.source.as_ref().is_some_and(|source| source.is_dir_edited) => Disk::InDoubt,
+            Some(_) => Disk::Own,
+        };
+        (Context { root, ..self.context(inventory) }, disk)
     }
 
     /// Whether nothing shows that the source differs from what was planned.

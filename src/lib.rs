@@ -11,6 +11,7 @@ mod compare;
 mod config;
 mod cycles;
 mod diff;
+mod effects;
 mod eval;
 mod forecast;
 mod forge;

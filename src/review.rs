@@ -5,6 +5,7 @@ use crate::analysis::Analysis;
 use crate::blame::{self, Blame, Case, Definitions, Reach};
 use crate::config::edits::Side;
 use crate::config::join_dir;
+use crate::effects::{self, Coverage, Effects};
 use crate::eval::Inventory;
 use crate::forecast::Prospect;
 use crate::notice::Notice;
@@ -19,6 +20,10 @@ use crate::{blocked, causes, forecast, stacks, threads, trace};
 pub struct Member {
     /// None for a plan that stands alone.
     pub label: Option<String>,
+    /// The label names a stack. It does not for a plan that was given by itself, or as the directory that holds it.
+    pub is_named: bool,
+    /// A plan of the other run, where two are compared, was made in the same directory.
+    pub shares_directory: bool,
     pub home: Home,
     pub plan: Result<Analysis, Missing>,
 }
@@ -27,6 +32,7 @@ pub struct Member {
 struct Studied {
     member: Member,
     findings: Findings,
+    effects: Effects,
     prospects: Vec<Prospect>,
     reach: Option<Answer>,
 }
@@ -35,14 +41,18 @@ struct Studied {
 pub fn reports<const RUNS: usize>(runs: [Vec<Member>; RUNS], options: &Options) -> [Vec<Report>; RUNS] {
     let analyses = runs.iter().flatten().filter_map(|member| member.plan.as_ref().ok());
     let plans = analyses.map(|analysis| (&analysis.plan, &analysis.declared));
-    let secrets = Secrets::new(plans, options.masks, options.digest_key);
+    let secrets = Secrets::new(plans, options.masks);
     runs.map(|members| of_run(members, &secrets, options))
 }
 
 fn of_run(members: Vec<Member>, secrets: &Secrets, options: &Options) -> Vec<Report> {
     let is_alone = members.len() == 1;
     let labels = secrets.stack_labels(members.iter().filter_map(|member| member.label.as_deref()));
-    let studied = threads::each(members, |member| study(member, secrets, options));
+    let coverage = match options.compares_plans {
+        true => Some(Coverage::Whole),
+        false => (members.len() >= report::MIN_GROUP).then_some(Coverage::Computation),
+    };
+    let studied = threads::each(members, |member| study(member, secrets, options, coverage));
     let may_read_others = !is_alone || matches!(studied[0].member.home.tool, Tool::Terragrunt(_));
     let needs = if options.explain && may_read_others { needs(&studied, &labels, secrets) } else { Vec::new() };
     let needs = needs.into_iter().chain(std::iter::repeat_with(Needs::default));
@@ -51,8 +61,20 @@ fn of_run(members: Vec<Member>, secrets: &Secrets, options: &Options) -> Vec<Rep
     })
 }
 
-fn study(member: Member, secrets: &Secrets, options: &Options) -> Studied {
-    let mut studied = Studied { member, findings: Findings::default(), prospects: Vec::new(), reach: None };
+/// `coverage` is None where nothing is compared with the plan.
+fn study(member: Member, secrets: &Secrets, options: &Options, coverage: Option<Coverage>) -> Studied {
+    let mut studied = Studied {
+        member,
+        findings: Findings::default(),
+        effects: Effects::default(),
+        prospects: Vec::new(),
+        reach: None,
+    };
+    if let (Ok(analysis), Some(coverage)) = (&studied.member.plan, coverage) {
+        let inventory = Inventory::new(&analysis.plan);
+        let (context, disk) = analysis.configuration.as_planned(&inventory, studied.member.shares_directory);
+        studied.effects = effects::find(context, disk, secrets, coverage);
+    }
     let (Ok(analysis), true) = (&mut studied.member.plan, options.explain) else { return studied };
     // The report is the largest thing that we build, so these make room for it.
     let (assignments, base) = (std::mem::take(&mut analysis.assignments), analysis.base.take());
@@ -106,13 +128,15 @@ fn report(
     options: &Options,
     is_alone: bool,
 ) -> Report {
-    let Studied { member: Member { label, plan, .. }, findings, reach, .. } = studied;
+    let Studied { member: Member { label, is_named, plan, .. }, findings, effects, reach, .. } = studied;
     let label = label.map(|name| labels.of(&name));
     let Analysis { mut plan, configuration, mut notices, var_files, .. } = match plan {
         Ok(analysis) => analysis,
         Err(Missing { kind, reason, after }) => {
             let (reason, after) = (reason.map(|text| secrets.label(&text.into())), after.map(|name| labels.of(&name)));
-            return Report::without_plan(label, Missing { kind, reason, after }, options.explain);
+            let mut report = Report::without_plan(label, Missing { kind, reason, after }, options.explain);
+            report.is_named = is_named;
+            return report;
         }
     };
     let definitions = options.question.map(|_| {
@@ -121,7 +145,7 @@ fn report(
     let mut report = report::build(&mut plan, secrets, findings, options);
     notices.extend((!needs.problems.is_empty()).then(|| Notice::UnreadUnit { problems: needs.problems.clone() }));
     report.notices.extend(notices.into_iter().map(|notice| notice.map(|text| secrets.label(&text.into()))));
-    (report.label, report.has_source) = (label, configuration.root().has_source_code);
+    (report.label, report.is_named, report.effects) = (label, is_named, effects);
     report.add_needs(needs.stale_inputs, needs.unplanned);
     report.answer = reach.or_else(|| answer(&report, options.question?, definitions?, secrets));
     if is_alone {

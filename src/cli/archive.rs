@@ -12,6 +12,7 @@ use super::error::InputFault;
 use super::limits::{MAX_CODE_BYTES, MAX_ENTRIES, MAX_INFLATED_BYTES};
 use super::read::{self, read_at_most, text};
 use crate::config::hcl::{self, FaultKind};
+use crate::config::join_dir;
 use crate::config::matching::{Installed, Tree};
 use crate::plan::Engine;
 
@@ -69,6 +70,13 @@ impl Archive {
     pub fn at(path: &Path) -> Option<Archive> {
         // Opening a pipe would wait for a writer.
         (path.is_file() && is_plan_file(path)).then(|| Archive::open(read::bytes(Some(path))?))?.ok()
+    }
+
+    /// The source files of the module in `dir`: each name, and its entry in the archive. None if no module is there.
+    pub fn source_files(&self, dir: &str) -> Option<Vec<(String, String)>> {
+        let dir = join_dir(dir, "");
+        let key = &self.installed.values().find(|record| join_dir(&record.dir.replace('\\', "/"), "") == dir)?.key;
+        Some(self.modules.get(key)?.iter().map(|name| (name.clone(), format!("tfconfig/m-{key}/{name}"))).collect())
     }
 
     pub fn bytes(&self) -> Arc<[u8]> {

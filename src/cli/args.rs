@@ -61,7 +61,7 @@ pub enum Command {
     Comment(CommentArgs),
     /// List the changes that were added, dropped or altered between two plans
     ///
-    /// It exits with 3 if there are any.
+    /// It exits with 3 if there are any, or if it cannot tell.
     Compare(CompareArgs),
     /// Find the cycles in a configuration, for which Terraform saves no plan
     ///

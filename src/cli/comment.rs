@@ -13,7 +13,7 @@ use crate::forge::{
 use crate::redact::DigestKey;
 use crate::render::markdown::{self, Medium, Preface, Trip};
 use crate::render::{self, View};
-use crate::report::{Record, Report};
+use crate::report::{Record, Report, Sealer};
 
 pub const ENV: Env = &|name| std::env::var(name).ok();
 pub const KEY_VARIABLE: &str = "TFPLAN_EXPLAIN_DIGEST_KEY";
@@ -35,7 +35,7 @@ pub fn run(args: &CommentArgs) -> Result<ExitCode, Error> {
     let (target, key) = (Target::resolve(&overrides, ENV), digest_key()?);
     // Edits are no part of the digests.
     let likely_bases = if args.verify { Vec::new() } else { forge::bases(ENV) };
-    let extra = Extra { likely_bases: &likely_bases, digest_key: key.as_ref(), question: None };
+    let extra = Extra { likely_bases: &likely_bases, compares_plans: true, question: None };
     let mut reports = input::reports(&args.plans, extra)?;
     let verdict = Verdict::of(&reports, &args.gates);
     let record = Record::new(&reports, key.as_ref(), commit::planned([args.commit.clone(), forge::commit(ENV)]));
@@ -44,7 +44,10 @@ pub fn run(args: &CommentArgs) -> Result<ExitCode, Error> {
     if !args.dry_run && !args.verify && forge::takes_workflow_commands(ENV) {
         output::write(None, |mut out| render::workflow_commands(&reports, &mut out))?;
     }
-    let mut draft = Draft { reports: &reports, args, target: target.as_ref().ok(), record, trips: &verdict.trips };
+    let pull_request = target.as_ref().map(Target::pull_request).unwrap_or_default();
+    let sealer = key.as_ref().map(|key| Sealer { key, pull_request });
+    let mut draft =
+        Draft { reports: &reports, args, target: target.as_ref().ok(), record, sealer, trips: &verdict.trips };
     let is_verified = match &target {
         _ if args.dry_run => draft.print(target.as_ref()).map(|()| true),
         Ok(target) if args.verify => draft.verify(target),
@@ -72,6 +75,8 @@ struct Draft<'a> {
     args: &'a CommentArgs,
     target: Option<&'a Target>,
     record: Record,
+    /// None without a key.
+    sealer: Option<Sealer<'a>>,
     trips: &'a [Trip],
 }
 
@@ -89,11 +94,10 @@ impl Draft<'_> {
     fn verify(&self, target: &Target) -> Result<bool, Error> {
         let token = Token::resolve(target, ENV)?;
         let earlier = Thread::new(target, &token, &SystemClock).earlier().map_err(Error::Read)?;
-        let failures = verify::failures(&self.record, &earlier);
+        let failures = verify::failures(&self.record, self.sealer.as_ref(), &earlier);
         failures.iter().for_each(|failure| output::tell("failed", &format!("--verify: {failure}")));
         if failures.is_empty() {
-            let secrets = if self.record.has_key() { "" } else { " Secrets were not compared." };
-            say(&format!("The plan is the one that the comment shows.{secrets}"))?;
+            say("The plan is the one that the comment shows.")?;
         }
         Ok(failures.is_empty())
     }
@@ -137,8 +141,14 @@ impl Draft<'_> {
     fn body_for(&self, forge: Forge, marker: &Marker) -> String {
         let limit = self.args.markdown.max_bytes.unwrap_or(usize::MAX).min(forge.facts().max_comment_bytes);
         let record = (limit >= MIN_BYTES_FOR_RECORD).then(|| format!("\n{}", self.record.line(limit / RECORD_SHARE)));
+        let sealer = self.sealer.as_ref().filter(|_| record.is_some());
         let record = record.unwrap_or_default();
-        self.body(limit.saturating_sub(marker.comment("").len() + record.len()), forge.facts().renders_html) + &record
+        let reserved = marker.comment("").len() + record.len() + sealer.map_or(0, |_| Sealer::LENGTH);
+        let body = self.body(limit.saturating_sub(reserved), forge.facts().renders_html) + &record;
+        match sealer {
+            Some(sealer) => sealer.sealed(&body, &marker.comment(&body)),
+            None => body,
+        }
     }
 
     fn body(&self, max_bytes: usize, renders_html: bool) -> String {
@@ -167,7 +177,12 @@ impl Content for Posting<'_, '_> {
 
     fn body(&mut self, earlier: Option<&str>) -> String {
         self.has_earlier |= earlier.is_some();
-        if let Some(Ok(shown)) = earlier.map(Record::read) {
+        if let Some(text) = earlier
+            && let Ok(mut shown) = Record::read(text)
+        {
+            // Digests that anyone may have written are no ground for saying that nothing has changed.
+            shown.is_void |=
+                shown.has_key_of(&self.draft.record) && self.draft.sealer.as_ref().is_some_and(|it| !it.holds(text));
             self.draft.record.follow(&shown);
         }
         self.draft.body_for(self.target.forge, &self.target.marker)

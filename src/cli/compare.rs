@@ -18,13 +18,11 @@ pub fn run(args: &CompareArgs) -> Result<ExitCode, Error> {
     let plans =
         PlanArgs { files, no_source: *no_source, engine: engine.clone(), mask: mask.clone(), ..PlanArgs::default() };
     refuse_to_overwrite(&plans, destination)?;
-    let [old, new] = input::runs(&plans, [from_ref(old), from_ref(new)], Extra::default())?;
-    let has_source = |reports: &[report::Report]| reports.iter().all(|report| report.has_source);
-    if has_source(&old) != has_source(&new) {
-        let advice = "Keep each binary plan beside its JSON, or pass --no-source";
-        output::tell("notice", &format!("Only one side has its source, so equal unknown values may differ. {advice}."));
-    }
-    let differences = report::compare(&old, &new);
+    let extra = Extra { compares_plans: true, ..Extra::default() };
+    let is_one_plan = old.canonicalize().is_ok_and(|old| new.canonicalize().is_ok_and(|new| old == new));
+    let [old, new] = input::runs(&plans, [from_ref(old), from_ref(new)], extra)?;
+    // A plan does what it does, however little of it can be read.
+    let differences = if is_one_plan { Vec::new() } else { report::compare(&old, &new) };
     let view = View { full: args.full, ..output::view(destination) };
     output::write(destination.output.as_deref(), |mut out| match args.format {
         CompareFormat::Text => comparison::text(&differences, &view, &mut out),

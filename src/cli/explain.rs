@@ -25,8 +25,6 @@ pub struct Reading<'a> {
     pub named: Option<&'a Place>,
     /// Without `--base`, the first of these revisions that is at hand is the base.
     pub likely_bases: &'a [String],
-    /// The binary plan beside JSON gives its source, as an older plan's is not on the disk.
-    pub prefers_binary: bool,
     pub progress: Progress,
     /// For stderr, once all plans are read.
     pub notices: Mutex<Vec<String>>,
@@ -58,13 +56,15 @@ impl Reading<'_> {
             looks_around: !args.no_source,
             json_bytes: origin.json_bytes,
         };
-        let beside = self.prefers_binary.then(|| search.beside(&plan)).flatten().map(|archive| {
-            let planned_dir = source_code::planned_dir(&archive, &disk::directories_near(origin.file));
-            [Place::Archive { archive, name: None, planned_dir }]
-        });
-        let places = beside.as_ref().map_or(places, |exact| exact);
-        let mut source = if args.no_source { None } else { source_code::find(&plan, places) };
-        let stale = search.complete(&mut plan);
+        let (binary, stale) = search.complete(&mut plan);
+        let mut source = match binary {
+            _ if args.no_source => None,
+            Some(archive) => {
+                let unit_dir = origin.site.and_then(|site| site.planned_dir(&archive));
+                source_code::of_binary(&plan, archive, places, unit_dir)
+            }
+            None => source_code::find(&plan, places),
+        };
         let unit = origin.site.and_then(|site| Some((site, site.unit.clone()?)));
         if let Some(((site, _), source)) = unit.as_ref().zip(source.as_mut()) {
             // The copy that Terragrunt ran in is in no commit.

@@ -1,5 +1,6 @@
 //! From the options that name plans to their reports.
 
+use std::collections::BTreeSet;
 use std::io::{self, IsTerminal};
 use std::path::{Path, PathBuf};
 
@@ -14,7 +15,6 @@ use super::source_code::{self, Place};
 use super::{disk, output, run_report, tree};
 use crate::diff::Schemas;
 use crate::plan::Plan;
-use crate::redact::DigestKey;
 use crate::report::{Options, Report};
 use crate::review::{self, Member};
 use crate::stacks::{Home, Tool};
@@ -27,7 +27,8 @@ pub struct Extra<'a> {
     pub question: Option<&'a str>,
     /// Without `--base`, the first of these revisions that is at hand is the base.
     pub likely_bases: &'a [String],
-    pub digest_key: Option<&'a DigestKey>,
+    /// The plans are compared with others.
+    pub compares_plans: bool,
 }
 
 /// Reads and explains every plan that `args` names, and prints their notices on stderr.
@@ -52,7 +53,7 @@ pub fn runs<const RUNS: usize>(
         explain: !args.no_explain,
         schemas: schemas.as_ref(),
         masks: &args.mask,
-        digest_key: extra.digest_key,
+        compares_plans: extra.compares_plans,
         question: extra.question,
     };
     let named = args.source.as_deref().map(|path| Place::named(path).map_err(|fault| fault.of(path.display())));
@@ -61,13 +62,15 @@ pub fn runs<const RUNS: usize>(
         args,
         named: named.as_ref(),
         likely_bases: extra.likely_bases,
-        prefers_binary: RUNS > 1,
         progress: Default::default(),
         notices: Default::default(),
     };
     let reports = reading.progress.during(|| {
         let mut runs = files.map(|_| Vec::new());
         runs.iter_mut().zip(files).try_for_each(|(run, files)| members(&reading, files).map(|it| *run = it))?;
+        if let [old, new] = &mut runs[..] {
+            note_shared_directories(old, new);
+        }
         Ok::<_, Error>(review::reports(runs, &options))
     });
     let mut notices = std::mem::take(&mut *threads::locked(&reading.notices));
@@ -80,6 +83,14 @@ pub fn runs<const RUNS: usize>(
         report.notices.iter().for_each(|notice| output::tell("notice", &format!("{}{notice}", report.prefix())));
     }
     Ok(reports)
+}
+
+fn note_shared_directories(old: &mut [Member], new: &mut [Member]) {
+    let directory = |member: &Member| member.plan.as_ref().ok()?.configuration.dir()?.canonicalize().ok();
+    let [olds, news] = [&*old, &*new].map(|members| BTreeSet::from_iter(members.iter().filter_map(directory)));
+    for member in old.iter_mut().chain(new) {
+        member.shares_directory = directory(member).is_some_and(|dir| olds.contains(&dir) && news.contains(&dir));
+    }
 }
 
 /// Never none.
@@ -143,7 +154,8 @@ fn in_file(reading: &Reading, file: Option<&Path>, is_named: bool) -> Result<Vec
             None if file.is_some_and(tree::is_from_terragrunt) => Home { dir: None, tool: Tool::Terragrunt(None) },
             dir => Home { dir, tool: Tool::Terraform },
         };
-        Ok(Member { label: label.clone(), home: site.map_or_else(own, |site| site.home), plan: Ok(analysis) })
+        let home = site.map_or_else(own, |site| site.home);
+        Ok(Member { label: label.clone(), is_named, shares_directory: false, home, plan: Ok(analysis) })
     };
     documents.plans.into_iter().map(member).collect()
 }

@@ -21,36 +21,35 @@ pub struct Search<'a> {
 }
 
 impl Search<'_> {
-    /// Gives a notice if a binary plan that should be this plan's is another run's.
-    pub fn complete(&self, plan: &mut Plan) -> Option<Notice> {
+    /// Gives the binary plan if it is not the input itself, and a notice if one that should be this plan's is another run's.
+    pub fn complete(&self, plan: &mut Plan) -> (Option<Archive>, Option<Notice>) {
         if let Some(archive) = self.own {
-            self.add(archive, &record(archive, self.json_bytes)?, plan);
-            return None;
+            if let Some(record) = record(archive, self.json_bytes) {
+                self.add(archive, &record, plan);
+            }
+            return (None, None);
         }
-        let mut stale = None;
+        let (mut found, mut stale) = (None, None);
         if let Some((path, archive)) = self.named {
             match self.add_if_same_run(archive, plan) {
-                Some(true) => return None,
+                Some(true) => return (Some(archive.clone()), None),
                 Some(false) => stale = Some(path.to_owned()),
                 None => {}
             }
         }
         for (path, is_namesake) in self.neighbours(plan) {
-            match Archive::at(&path).and_then(|archive| self.add_if_same_run(&archive, plan)) {
-                Some(true) if is_namesake && self.named.is_none() => return None,
-                Some(true) => break,
+            let Some(archive) = Archive::at(&path) else { continue };
+            match self.add_if_same_run(&archive, plan) {
+                Some(true) if is_namesake && self.named.is_none() => return (Some(archive), None),
+                Some(true) => {
+                    found = Some(archive);
+                    break;
+                }
                 Some(false) if is_namesake => stale = stale.or(Some(path)),
                 _ => {}
             }
         }
-        stale.map(|path| Notice::OtherRun { place: path.display().to_string() })
-    }
-
-    /// The binary plan beside the input that it was made from, unless the input is one.
-    pub fn beside(&self, plan: &Plan) -> Option<Archive> {
-        let mut archives =
-            self.neighbours(plan).into_iter().filter(|_| self.own.is_none()).filter_map(|(it, _)| Archive::at(&it));
-        archives.find(|archive| record(archive, self.json_bytes).is_some_and(|record| record.is_same_run(plan)))
+        (found, stale.map(|path| Notice::OtherRun { place: path.display().to_string() }))
     }
 
     /// None if that cannot be told.
@@ -107,7 +106,7 @@ mod tests {
         let file = Path::new(env!("CARGO_MANIFEST_DIR")).join("testdata").join(case).join("plan.json");
         let mut plan = crate::plan::decode(&std::fs::read_to_string(&file).unwrap()).unwrap();
         let search = Search { own: None, named: None, file: Some(&file), looks_around, json_bytes: 0 };
-        assert_eq!(search.complete(&mut plan), None);
+        assert_eq!(search.complete(&mut plan).1, None);
         plan
     }
 

@@ -42,6 +42,13 @@ impl Place {
         if let Place::Archive { archive, .. } = self { Some(archive) } else { None }
     }
 
+    fn directory(&self) -> Option<&Path> {
+        match self {
+            Place::Directory { path, .. } => Some(path),
+            Place::Archive { planned_dir, .. } => planned_dir.as_deref(),
+        }
+    }
+
     fn add_to(&self, root: &mut Module, plan: &Plan) -> Findings {
         let tree: &mut dyn Tree = match self {
             Place::Directory { path, .. } => &mut Directory::new(path, plan.engine == Engine::OpenTofu),
@@ -78,8 +85,19 @@ pub fn find(plan: &Plan, places: &[Place]) -> Option<SourceCode> {
         exact: matches!(place, Place::Archive { name: None, .. }) && findings.count() == 0,
         notice: findings.notice(&name),
         dir: dir.cloned(),
-        files: Box::new(dir.map(|dir| Templates::new(dir)).unwrap_or_default()),
+        is_dir_edited: false,
+        files: Box::new(dir.map(|dir| Templates::new(dir).with_source_of(place.archive())).unwrap_or_default()),
     })
+}
+
+/// The source code in the binary plan that `plan` was made from. `places` are where the files that it reads may be, even
+/// if the source there has been edited since.
+pub fn of_binary(plan: &Plan, archive: Archive, places: &[Place], unit_dir: Option<PathBuf>) -> Option<SourceCode> {
+    let dirs: Vec<PathBuf> = places.iter().filter_map(Place::directory).map(Path::to_owned).collect();
+    let unedited = planned_dir(&archive, &dirs).or(unit_dir);
+    let is_dir_edited = unedited.is_none();
+    let planned_dir = unedited.or_else(|| find(plan, places).filter(|found| found.root.has_source_code)?.dir);
+    Some(SourceCode { is_dir_edited, ..find(plan, &[Place::Archive { archive, name: None, planned_dir }])? })
 }
 
 /// Has files be read from another directory that holds the same root module.

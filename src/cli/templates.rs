@@ -1,14 +1,20 @@
 //! The files that `file()`, `templatefile()` and `fileset()` may see: those in the repository or the module.
 
+use std::io::{BufRead, BufReader};
 use std::path::{Path, PathBuf};
 use std::sync::{LazyLock, Mutex};
 
 use foldhash::{HashMap, HashSet};
 use globset::{GlobBuilder, GlobMatcher};
+use sha2::{Digest, Sha256};
 use walkdir::WalkDir;
 
+use super::archive::Archive;
 use super::disk::{data_dir, read_regular};
+use super::limits::MAX_CODE_BYTES;
 use super::{encrypted, git};
+use crate::config::hcl::module_files;
+use crate::config::join_dir;
 use crate::eval::{File, Files};
 use crate::threads::locked;
 
@@ -22,13 +28,19 @@ pub struct Templates {
     root: Option<PathBuf>,
     /// The Git work tree around it.
     repository: Option<PathBuf>,
+    /// Gives the source files in the place of the disk, so that `--base` is compared with what was planned.
+    planned: Option<Archive>,
 }
 
 impl Templates {
     pub fn new(root: &Path) -> Templates {
         let root = root.canonicalize().ok();
         let repository = root.iter().flat_map(|root| root.ancestors()).find(|dir| dir.join(".git").exists());
-        Templates { repository: repository.map(Path::to_owned), root }
+        Templates { repository: repository.map(Path::to_owned), root, planned: None }
+    }
+
+    pub fn with_source_of(self, archive: Option<&Archive>) -> Templates {
+        Templates { planned: archive.cloned(), ..self }
     }
 
     pub fn repository(&self) -> Option<&Path> {
@@ -65,6 +77,10 @@ fn is_tracked(repository: &Path, path: &Path) -> bool {
     locked(&LISTS).entry(repository.into()).or_insert_with(list).contains(path)
 }
 
+fn is_source(name: &str) -> bool {
+    !module_files([name.to_owned()], true).is_empty()
+}
+
 /// A pattern as `fileset` reads it. None if it leads out of its directory.
 pub fn glob(pattern: &str) -> Option<GlobMatcher> {
     let pattern = Some(pattern.trim_start_matches("./")).filter(|it| !it.contains("..") && !it.starts_with('/'))?;
@@ -73,6 +89,13 @@ pub fn glob(pattern: &str) -> Option<GlobMatcher> {
 
 impl Files for Templates {
     fn read(&self, path: &str, module_dir: &str) -> Option<File> {
+        let name = path.rsplit('/').next().unwrap_or(path);
+        if let Some(archive) = self.planned.as_ref().filter(|_| is_source(name))
+            && let Some(files) = archive.source_files(&join_dir(path, ".."))
+        {
+            let (_, entry) = files.iter().find(|(own, _)| own == name)?;
+            return Some(File { bytes: archive.entry(entry, MAX_CODE_BYTES).ok()?, is_untracked: false });
+        }
         let file = self.resolve(path, module_dir)?;
         Some(File { bytes: read_regular(&file).ok()?, is_untracked: self.is_untracked(&file) })
     }
@@ -83,6 +106,7 @@ impl Files for Templates {
     }
 
     fn list(&self, dir: &str, pattern: &str, module_dir: &str) -> Option<Vec<String>> {
+        let planned = self.planned.as_ref().and_then(|archive| archive.source_files(dir));
         let (dir, glob) = (self.resolve(dir, module_dir)?, glob(pattern)?);
         let depth = if pattern.contains("**") { usize::MAX } else { pattern.matches('/').count() + 1 };
         let mut names = Vec::new();
@@ -94,7 +118,30 @@ impl Files for Templates {
             let name = entry.path().strip_prefix(&dir).ok()?.to_str()?.replace(std::path::MAIN_SEPARATOR, "/");
             names.extend((glob.is_match(&name) && entry.path().is_file()).then_some(name));
         }
+        if let Some(files) = planned {
+            names.retain(|name| name.contains('/') || !is_source(name));
+            names.extend(files.into_iter().map(|(name, _)| name).filter(|name| glob.is_match(name)));
+        }
         Some(names)
+    }
+
+    fn sha256(&self, path: &str, module_dir: &str) -> Option<[u8; 32]> {
+        let path = self.resolve(path, module_dir).filter(|path| path.is_file())?;
+        let (mut reader, mut hasher) = (BufReader::new(std::fs::File::open(path).ok()?), Sha256::new());
+        loop {
+            let bytes = reader.fill_buf().ok()?;
+            if bytes.is_empty() {
+                return Some(hasher.finalize().into());
+            }
+            hasher.update(bytes);
+            let length = bytes.len();
+            reader.consume(length);
+        }
+    }
+
+    fn modified(&self, path: &str, module_dir: &str) -> Option<i64> {
+        let time = self.resolve(path, module_dir)?.metadata().and_then(|found| found.modified()).ok()?;
+        time.duration_since(std::time::UNIX_EPOCH).ok()?.as_secs().try_into().ok()
     }
 
     #[cfg(unix)]
@@ -105,7 +152,7 @@ impl Files for Templates {
             let found = self.resolve(file, ".").and_then(|file| file.metadata().ok());
             found.is_some_and(|it| it.is_file() && it.permissions().mode() & 0o100 != 0)
         };
-        Some(names.map(|name| crate::config::join_dir(path, &name)).filter(|file| is_executable(file)).collect())
+        Some(names.map(|name| join_dir(path, &name)).filter(|file| is_executable(file)).collect())
     }
 }
 
@@ -116,7 +163,6 @@ mod tests {
 
     use super::*;
     use crate::cli::disk::parent;
-    use crate::cli::limits::MAX_CODE_BYTES;
 
     #[test]
     fn templates_come_only_from_the_repository_or_the_module() {

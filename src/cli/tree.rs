@@ -43,7 +43,13 @@ fn in_folder(reading: &Reading, mut folder: Folder, prefix: &str) -> Result<Vec<
         let unknown = || Home { dir: None, tool: if is_unit { Tool::Terragrunt(None) } else { Tool::Terraform } };
         let top = || Some(folder.dir.canonicalize().ok()?.file_name()?.to_string_lossy().into_owned());
         let label = (&*path == ".").then(top).flatten().unwrap_or_else(|| path.to_string());
-        Ok(Member { label: Some(label), home: site.map_or_else(unknown, |site| site.home), plan })
+        Ok(Member {
+            label: Some(label),
+            is_named: &*path != ".",
+            shares_directory: false,
+            home: site.map_or_else(unknown, |site| site.home),
+            plan,
+        })
     };
     all.into_iter().map(member).collect()
 }
@@ -149,6 +155,8 @@ pub fn apply_report(reading: &Reading, members: &mut Vec<Member>, outcomes: Vec<
             (Some(member), Some(missing)) => member.plan = Err(missing.clone()),
             (None, missing) => members.push(Member {
                 label: Some(name.clone()),
+                is_named: true,
+                shares_directory: false,
                 home: site(reading, &[name], None).map(|site| site.home).unwrap_or_default(),
                 plan: Err(missing.clone().unwrap_or(Missing::of(Gone::NotFound))),
             }),

@@ -2,13 +2,13 @@
 
 use super::comment::KEY_VARIABLE;
 use crate::forge::Earlier;
-use crate::report::{NoRecord, Record, words};
+use crate::report::{Difference, NoRecord, Record, Sealer, words};
 
 const NAMED_DIFFERENCES: usize = 50;
 const AGAIN: &str = "Run the pull request's job again, and have that comment reviewed";
 
 /// Why they cannot be taken for the same. Empty if they are.
-pub fn failures(record: &Record, earlier: &Earlier) -> Vec<String> {
+pub fn failures(record: &Record, sealer: Option<&Sealer>, earlier: &Earlier) -> Vec<String> {
     if earlier.comments.is_empty() {
         return vec![
             "the pull request has no comment of ours. Check that --key and the token's user are those that posted it"
@@ -20,14 +20,15 @@ pub fn failures(record: &Record, earlier: &Earlier) -> Vec<String> {
             "the token cannot tell who wrote the comment, so anyone may have. Set {KEY_VARIABLE} in both jobs"
         )];
     }
-    let mut all: Vec<String> = earlier.comments.iter().flat_map(|comment| against(record, &comment.text)).collect();
+    let mut all: Vec<String> =
+        earlier.comments.iter().flat_map(|comment| against(record, sealer, &comment.text)).collect();
     if !all.is_empty() && earlier.comments.len() > 1 {
         all.push("the pull request has several comments for this key. Delete those that are out of date".into());
     }
     all
 }
 
-fn against(record: &Record, comment: &str) -> Vec<String> {
+fn against(record: &Record, sealer: Option<&Sealer>, comment: &str) -> Vec<String> {
     let shown = match Record::read(comment) {
         Ok(shown) => shown,
         Err(NoRecord::Absent) => return vec![format!("the comment has no digests to compare. {AGAIN}")],
@@ -35,20 +36,38 @@ fn against(record: &Record, comment: &str) -> Vec<String> {
             return vec![format!("the comment's digests are damaged, or from a later release. {AGAIN}")];
         }
     };
-    let since = record.since(&shown, NAMED_DIFFERENCES);
-    let mut all: Vec<String> =
-        since.differences().map(|difference| words::difference(&difference).to_string()).collect();
-    match since.count.saturating_sub(all.len()) {
-        0 if all.is_empty() && !since.is_same => {
-            all.push(
-                "the plan differs, either in a variable or in a change that the comment had no room to name".into(),
-            );
-        }
+    if shown.is_void {
+        return vec![format!(
+            "the comment is from an earlier release, whose digests cannot prove that two plans do the same. {AGAIN}"
+        )];
+    }
+    if !record.has_key_of(&shown) {
+        return vec![format!(
+            "{KEY_VARIABLE} is not what it was when the comment was posted. Give both jobs the same key"
+        )];
+    }
+    if sealer.is_some_and(|sealer| !sealer.holds(comment)) {
+        return vec![format!("the comment has been edited, or was copied from another pull request. {AGAIN}")];
+    }
+    if record.is_same_as(&shown) {
+        return Vec::new();
+    }
+    let differences = record.differences(&shown);
+    let named = differences.iter().take(NAMED_DIFFERENCES);
+    let mut all: Vec<String> = named.map(|difference| words::difference(difference).to_string()).collect();
+    match differences.len() - all.len() {
+        0 if all.is_empty() => all.push("the plan differs in a change that the comment had no room to name".into()),
         0 => {}
         more => all.push(format!("and {more} more")),
     }
-    if !record.has_key_of(&shown) {
-        all.push(format!("secrets cannot be compared: {KEY_VARIABLE} is not what it was when the comment was posted"));
+    let open: Vec<&Difference> = differences.iter().filter(|difference| difference.is_open()).collect();
+    if open.iter().any(|difference| !difference.is_secret) {
+        all.push(
+            "plan JSON does not hold all that the apply will do. In both jobs, pass the binary plan, in the checkout that was planned".into(),
+        );
+    }
+    if open.iter().any(|difference| difference.is_secret) {
+        all.push(format!("secrets are compared only with a key. Set {KEY_VARIABLE} in both jobs. {AGAIN}"));
     }
     all
 }

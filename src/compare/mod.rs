@@ -13,6 +13,6 @@ mod text;
 mod verdict;
 
 pub use comparison::{Comparison, Standard, Storage, documents};
-pub use formula::{Fingerprint, Formulas};
+pub use formula::{Fingerprint, Formulas, Hashing};
 pub use text::scalar_text;
 pub use verdict::Verdict;

@@ -18,13 +18,23 @@ pub fn from_plan(configuration: &Value) -> Option<Module> {
 pub struct PlannedProvider {
     /// As resources name it, such as `module.a:example.west`.
     pub key: Str,
+    /// Its address with the registry, or in an old plan its name.
+    provider: Str,
     pub module: Vec<ModuleStep>,
     pub body: Body,
+}
+
+impl PlannedProvider {
+    /// Whether it configures the provider that a change names.
+    pub fn may_be(&self, provider: &str) -> bool {
+        provider.strip_suffix(&*self.provider).is_some_and(|start| start.is_empty() || start.ends_with('/'))
+    }
 }
 
 pub fn planned_providers(configuration: &Value) -> Vec<PlannedProvider> {
     let provider = |(key, json): &(Str, Value)| PlannedProvider {
         key: key.clone(),
+        provider: json.get("full_name").or(json.get("name")).and_then(Value::as_str).cloned().unwrap_or_default(),
         module: json.field("module_address").as_str().map(|address| parse_modules(address)).unwrap_or_default(),
         body: body(json.field("expressions")),
     };
@@ -59,12 +69,19 @@ fn module(json: &Value, dir: Option<Str>) -> Module {
 
 fn resource(json: &Value) -> Resource {
     let provisioners = json.field("provisioners").items().iter();
-    let provisioner_arguments = provisioners.flat_map(|one| one.field("expressions").children());
+    let provisioner_arguments = provisioners.clone().flat_map(|one| one.field("expressions").children());
+    let provisioner = |json: &Value| Block {
+        name: json.field("type").as_str().cloned().unwrap_or_default(),
+        body: body(json.field("expressions")),
+        dynamic: None,
+        location: None,
+    };
     Resource {
         body: body(json.field("expressions")),
         provider: json.field("provider_config_key").as_str().cloned().unwrap_or_default(),
         repetition: repetition(json),
         depends_on: depends_on(json),
+        provisioners: provisioners.map(provisioner).collect(),
         other_references: provisioner_arguments.flat_map(references).collect(),
         ..Resource::default()
     }

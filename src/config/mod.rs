@@ -21,7 +21,7 @@ pub use expr::{Access, Call, Expr, For, Operator, Reference, TemplatePart};
 pub use from_plan::{PlannedProvider, from_plan, is_expression, planned_providers};
 pub use paths::{join_dir, path_between};
 
-use crate::address::{Instance, ModuleStep, ResourceName, Str};
+use crate::address::{Instance, ModuleStep, Parts, ResourceName, Str};
 use crate::value::{Location, Type, Value};
 
 #[derive(Clone, Debug, Default)]
@@ -40,6 +40,8 @@ pub struct Module {
     pub imports: Vec<Import>,
     /// Only from source.
     pub refactorings: Vec<refactoring::Refactoring>,
+    /// Only from source: the address that each `removed` block names, and its provisioners.
+    pub removed_provisioners: Vec<(Parts, Vec<Block>)>,
     /// Only from source: the type of its backend, and the settings that `init` does not add.
     pub backend: Option<(Str, Body)>,
     /// Whether any source was used for it.
@@ -85,6 +87,8 @@ pub struct Resource {
     pub depends_on: Dependencies,
     /// Only from source.
     pub lifecycle: Option<Lifecycle>,
+    /// Each is named by its type. From source, its `connection` block is among them.
+    pub provisioners: Vec<Block>,
     /// References in provisioners and conditions, which order the resource but set no attribute.
     pub other_references: Vec<Reference>,
     pub location: Option<Location>,

@@ -7,7 +7,7 @@ use sha2::{Digest, Sha256};
 
 use super::frame::Frame;
 use super::scope::ScopeId;
-use super::{Evaluator, Input, or_failed};
+use super::{Evaluator, Files, Input, or_failed};
 use crate::address::Str;
 use crate::config::{Argument, hcl, join_dir};
 use crate::providers::secret_hints::{holds_private_key, is_secret_file};
@@ -48,12 +48,7 @@ impl<'a> Evaluator<'a> {
             // It is no text, such as an archive that `filesha256` reads.
             let key = (path.unmarked().as_str()?.clone(), self.module_dir(scope));
             let files = self.context.files?;
-            let hash = self.file_hashes.entry(key).or_insert_with_key(|(name, module_dir)| {
-                let file = files.read(name, module_dir)?;
-                let hash = Value::from(BASE64_STANDARD.encode(Sha256::digest(file.bytes)));
-                Some(hash.marked(file.is_untracked.then_some(Mark::File)))
-            });
-            hash.clone()
+            self.file_hashes.entry(key).or_insert_with_key(|(name, dir)| content_hash(files, name, dir)).clone()
         });
         Some(content.unwrap_or_else(|| match function {
             // No edit lies behind a file that is in neither version.
@@ -97,6 +92,15 @@ impl<'a> Evaluator<'a> {
         // Unlike the configuration, a template file is in no plan, so it may have been edited since.
         or_failed(self.eval(&template, &mut frame)).marked(variables.mark())
     }
+}
+
+/// What stands for the content of a file in a formula. It is marked unless the repository's readers can read the file.
+pub fn content_hash(files: &dyn Files, path: &str, module_dir: &str) -> Option<Value> {
+    let (hash, is_public) = match files.read(path, module_dir) {
+        Some(file) => (Sha256::digest(&file.bytes).into(), !file.is_untracked),
+        None => (files.sha256(path, module_dir)?, false),
+    };
+    Some(Value::from(BASE64_STANDARD.encode(hash)).marked((!is_public).then_some(Mark::File)))
 }
 
 /// A template that we cannot read may use any of its variables.

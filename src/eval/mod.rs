@@ -32,6 +32,7 @@ use foldhash::{HashMap, HashSet};
 
 pub use body::{Blocks, Written};
 use budget::{Budget, OUT_OF_STEPS};
+pub use files::content_hash;
 use frame::{Frame, Repeated};
 pub use inventory::{Inventory, Member, ModuleInstance};
 pub use iterate::unordered_members;
@@ -51,6 +52,16 @@ pub trait Files: Send + Sync {
 
     /// The files under `dir` whose paths from there match `pattern`. None on the same terms, or if there are too many.
     fn list(&self, dir: &str, pattern: &str, module_dir: &str) -> Option<Vec<String>>;
+
+    /// The SHA-256 of a file, also of one that is too large to read.
+    fn sha256(&self, _path: &str, _module_dir: &str) -> Option<[u8; 32]> {
+        None
+    }
+
+    /// When the file or directory was last written, in Unix time. None where that is not known.
+    fn modified(&self, _path: &str, _module_dir: &str) -> Option<i64> {
+        None
+    }
 
     /// Whether these are the files of a commit, and Git keeps this one out of all commits.
     fn ignores(&self, _path: &str) -> bool {
@@ -214,6 +225,25 @@ impl<'a> Evaluator<'a> {
     pub fn block(&mut self, module: &[ModuleStep], body: &'a Body) -> Option<Written<'a>> {
         let scope = self.scope_of(module)?;
         Some(self.body(body, &mut Frame::new(scope), &|_| true))
+    }
+
+    /// What a provisioner writes that stands in `module` and runs for `instance`. `own` is what `self` stands for.
+    pub fn provisioner(
+        &mut self,
+        module: &[ModuleStep],
+        instance: &Instance,
+        body: &'a Body,
+        own: &Value,
+    ) -> Option<Written<'a>> {
+        let mut frame = match self.resource_frame(instance) {
+            Some((frame, _)) => frame,
+            None => {
+                let repeated = instance.key.clone().map(|key| Repeated { repetition: None, key, instances: 0 });
+                Frame::of_instance(self.scope_of(module)?, repeated)
+            }
+        };
+        frame.bindings.push(("self".into(), own.clone()));
+        Some(self.body(body, &mut frame, &|_| true))
     }
 
     /// The settings that a module writes or inherits for a provider, under the names that `wanted` accepts.

@@ -133,6 +133,13 @@ impl Server {
     }
 }
 
+impl Target {
+    /// Names the pull request in the same way in every job. Forges take a repository's name in either case.
+    pub fn pull_request(&self) -> String {
+        format!("{}#{}", self.pull.repository.to_lowercase(), self.pull.number)
+    }
+}
+
 impl fmt::Display for Target {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let PullRequest { api, repository, number, .. } = &self.pull;

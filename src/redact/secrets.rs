@@ -8,7 +8,7 @@ use regex::bytes::Regex;
 use super::copies::Copies;
 use super::documents::decoded;
 use super::keys::SecretKeys;
-use super::token::{DigestKey, Tokens};
+use super::token::Tokens;
 use super::{Encoded, Label, MASK, Part, Path, Redacted, Sensitive, Text, Token, collect, yaml};
 use crate::address::{Step, Str};
 use crate::plan::{Plan, mark_forgotten};
@@ -27,18 +27,14 @@ pub struct Secrets {
 
 impl Secrets {
     /// `patterns` match what the user calls secret.
-    pub fn new<'a>(
-        plans: impl Iterator<Item = (&'a Plan, &'a collect::Declared)>,
-        patterns: &[Regex],
-        key: Option<&DigestKey>,
-    ) -> Secrets {
+    pub fn new<'a>(plans: impl Iterator<Item = (&'a Plan, &'a collect::Declared)>, patterns: &[Regex]) -> Secrets {
         let plans: Vec<_> = plans.collect();
         let strings: Vec<Str> =
             plans.iter().flat_map(|(plan, declared)| collect::secret_strings(plan, declared)).collect();
         let mut secrets = Secrets {
             copies: Copies::new(strings.iter().map(|text| &**text), patterns),
             keys: SecretKeys::new(plans.iter().map(|(_, declared)| *declared)),
-            tokens: Tokens::new(key),
+            tokens: Tokens::default(),
         };
         secrets.keys.former = secrets.former_keys(&plans);
         secrets

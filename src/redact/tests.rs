@@ -7,7 +7,7 @@ use crate::plan::Plan;
 /// The secrets of a plan in which the configuration marks this value.
 fn marking(expression: &str, patterns: &[Regex]) -> Secrets {
     let declared = Declared { marked: vec![value(expression)], ..Declared::default() };
-    Secrets::new([(&Plan::default(), &declared)].into_iter(), patterns, None)
+    Secrets::new([(&Plan::default(), &declared)].into_iter(), patterns)
 }
 
 /// Each row is an expression for some text, and that text as it is shown.

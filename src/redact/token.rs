@@ -10,7 +10,7 @@ use crate::value::{Hole, Value};
 /// Equal for equal content, and nothing more. It has no order, so output cannot come to depend on it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Token {
-    /// Of all that is known. It is the same in another run only if both have the same [`DigestKey`].
+    /// Of all that is known. Each run has other tokens.
     pub known: u64,
     /// Tells its holes from any others.
     holes: usize,
@@ -20,10 +20,8 @@ pub struct Token {
 #[derive(Clone, Debug)]
 pub struct DigestKey(Hmac<Sha256>);
 
-pub(super) struct Tokens {
-    key: Option<DigestKey>,
-    random: RandomState,
-}
+#[derive(Default)]
+pub(super) struct Tokens(RandomState);
 
 impl DigestKey {
     pub fn new(text: &str) -> DigestKey {
@@ -36,28 +34,13 @@ impl DigestKey {
 }
 
 impl Tokens {
-    pub fn new(key: Option<&DigestKey>) -> Tokens {
-        Tokens { key: key.cloned(), random: RandomState::new() }
-    }
-
     pub fn of(&self, value: &Value) -> Token {
-        let mut holes = 0;
-        let known = match self.key.clone() {
-            Some(DigestKey(mut mac)) => {
-                feed(value, &mut |bytes| mac.update(bytes), &mut holes);
-                mac.finalize().into_bytes()[..8].iter().fold(0, |all, byte| all << 8 | u64::from(*byte))
-            }
-            None => {
-                let mut hasher = self.random.build_hasher();
-                feed(value, &mut |bytes| hasher.write(bytes), &mut holes);
-                hasher.finish()
-            }
-        };
-        Token { known, holes }
+        let (mut hasher, mut holes) = (self.0.build_hasher(), 0);
+        feed(value, &mut |bytes| hasher.write(bytes), &mut holes);
+        Token { known: hasher.finish(), holes }
     }
 }
 
-/// Stored digests rest on these bytes, so they never change.
 fn feed(value: &Value, write: &mut dyn FnMut(&[u8]), holes: &mut usize) {
     let mut part = |tag: u8, length: usize, text: &str| {
         [&[tag], &(length as u64).to_be_bytes()[..], text.as_bytes()].into_iter().for_each(&mut *write);

@@ -30,6 +30,9 @@ pub fn text(differences: &[Difference], view: &View, out: &mut impl Write) -> io
         }
         layout.blank();
         layout.prose(&[(Role::Strong, &words::differences(differences)), (Role::Strong, ".")]);
+        if let Some(remedy) = words::remedy_for_open(differences) {
+            layout.prose(&[(Role::Plain, remedy)]);
+        }
     })
 }
 
@@ -40,7 +43,14 @@ pub fn json(differences: &[Difference], out: &mut impl Write) -> io::Result<()> 
             let [before, after] = [side.old, side.new].map(|value| value.map(Plain));
             Some(json!({ "before": before, "after": after, "unknown": matches!(side.new, Some(Redacted::Unknown(_))) }))
         });
-        json!({ "path": value.path, "old": old, "new": new, "only_secrets": value.is_secret() })
+        json!({
+            "path": value.path,
+            "old": old,
+            "new": new,
+            "only_secrets": value.is_secret,
+            "cannot_tell": value.is_open,
+            "text": words::value_difference(value).to_string(),
+        })
     };
     let entry = |difference: &Difference| {
         json!({

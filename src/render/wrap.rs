@@ -125,7 +125,13 @@ mod tests {
     fn report(case: &str) -> Vec<Report> {
         let file = Path::new(env!("CARGO_MANIFEST_DIR")).join("testdata").join(case).join("plan.json");
         let plan = crate::plan::decode(&std::fs::read_to_string(file).unwrap()).unwrap();
-        let member = Member { label: None, home: Default::default(), plan: Ok(analyse(plan, None)) };
+        let member = Member {
+            label: None,
+            is_named: false,
+            shares_directory: false,
+            home: Default::default(),
+            plan: Ok(analyse(plan, None)),
+        };
         let [reports] = reports([vec![member]], &Options { explain: true, ..Options::default() });
         reports
     }

@@ -16,7 +16,7 @@ use crate::redact::Redacted;
 use crate::threads;
 
 /// Fewer are shown one by one.
-pub(super) const MIN_GROUP: usize = 3;
+pub const MIN_GROUP: usize = 3;
 
 /// Changes with the same diff, or one that has a diff of its own.
 #[derive(Debug)]

@@ -17,7 +17,7 @@ use crate::compare::scalar_text;
 use crate::diff::{self, Dialect, Edit, Guesses, Holes, Schemas, Shape};
 use crate::forecast::Forecasts;
 use crate::plan::{self, Action, Engine, Importing, Plan, Reason, ResourceChange};
-use crate::redact::{DigestKey, Label, MASK, Redacted, Secrets};
+use crate::redact::{Label, MASK, Redacted, Secrets};
 use crate::threads;
 use crate::trace::Unknown;
 use crate::value::{Mark, Value};
@@ -30,7 +30,8 @@ pub struct Options<'a> {
     pub schemas: Option<&'a Schemas>,
     /// What the user calls secret.
     pub masks: &'a [regex::bytes::Regex],
-    pub digest_key: Option<&'a DigestKey>,
+    /// The plans are compared with others, by `compare` or through a comment's digests.
+    pub compares_plans: bool,
     /// What `why` asks about.
     pub question: Option<&'a str>,
 }
@@ -78,12 +79,6 @@ pub fn build(plan: &mut Plan, secrets: &Secrets, findings: Findings, options: &O
         engine: plan.engine,
         version: plan.version.as_ref().map(|version| secrets.label(version)),
         timestamp: plan.timestamp.clone(),
-        variables: plan
-            .variables
-            .entries()
-            .iter()
-            .map(|(name, it)| (secrets.address(name), secrets.token(it)))
-            .collect(),
         errored: plan.errored,
         complete: plan.complete,
         refresh_only,

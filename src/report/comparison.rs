@@ -1,19 +1,24 @@
 //! What differs between two runs.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
 
+use super::alterations::{Alteration, alterations};
 use super::model::Report;
-use super::steps::{Alteration, Name, Step, steps, unseen_variables};
+use super::steps::{Name, Step, steps};
+use crate::compare::{Fingerprint, Verdict};
+use crate::effects::{Aspect, Hashes};
+use crate::plan::Owner;
+use crate::providers::conventions::IDENTITIES;
 
-/// One step that is not the same in both.
+/// One step that is not known to be the same in both.
 pub struct Difference<'a> {
     pub name: Name,
     pub kind: DifferenceKind,
     /// In the old run and in the new one.
     pub actions: [Option<String>; 2],
-    /// Only secrets tell the two apart.
+    /// Only secrets tell the two apart, or would if they could be compared.
     pub is_secret: bool,
     /// Empty where only digests were compared.
     pub values: Vec<ValueDifference<'a>>,
@@ -25,41 +30,120 @@ pub enum DifferenceKind {
     Added,
     Altered,
     Dropped,
+    /// Nothing differs that could be compared, and something could not.
+    CannotTell,
 }
 
 pub struct ValueDifference<'a> {
     pub path: String,
-    /// None where that run leaves the value alone.
+    /// None where that run leaves the value alone, and for what is no value of the plan.
     pub sides: [Option<Alteration<'a>>; 2],
+    /// Set where the sides do not show the difference: in what it lies.
+    pub unshown: Option<Aspect>,
+    pub is_secret: bool,
+    /// It could not be compared.
+    pub is_open: bool,
 }
 
 pub fn compare<'a>(old: &'a [Report], new: &'a [Report]) -> Vec<Difference<'a>> {
-    let is_named = old.len() > 1 || new.len() > 1;
+    let is_named = old.len() > 1 || new.len() > 1 || old.iter().chain(new).all(|report| report.is_named);
     let [mut olds, mut news] = [old, new].map(|reports| steps(reports, is_named));
     let names: BTreeSet<Name> = olds.keys().chain(news.keys()).cloned().collect();
     let mut all: Vec<_> =
         names.into_iter().filter_map(|name| difference([olds.remove(&name), news.remove(&name)], name)).collect();
-    let [olds, news] = [old, new].map(|reports| unseen_variables(reports, is_named));
-    let unseen = news.into_iter().filter(|(name, token)| olds.get(name).is_some_and(|old| old != token));
-    // Where a stack differs anyway, a variable is most likely the reason for that.
-    let differing: BTreeSet<String> = all.iter().map(|difference| difference.name.0.clone()).collect();
-    all.extend(unseen.filter(|(name, _)| !differing.contains(&name.0)).map(|(name, _)| Difference::of_variable(name)));
     all.sort_by_key(|difference| difference.kind);
     all
 }
 
 fn difference<'a>(sides: [Option<Step<'a>>; 2], name: Name) -> Option<Difference<'a>> {
     let actions = sides.each_ref().map(|step| Some(step.as_ref()?.action.clone()));
-    let [Some(mut old), Some(mut new)] = sides else { return Some(Difference::new(name, actions, false)) };
-    let is_secret = old.text(false) == new.text(false);
-    let paths: BTreeSet<String> = old.values.keys().chain(new.values.keys()).cloned().collect();
-    let values = paths
-        .into_iter()
-        .map(|path| ValueDifference { sides: [old.values.remove(&path), new.values.remove(&path)], path });
-    let values: Vec<_> =
-        values.filter(|it| !matches!(&it.sides, [Some(a), Some(b)] if a.private == b.private)).collect();
-    (actions[0] != actions[1] || !values.is_empty())
-        .then(|| Difference { values, ..Difference::new(name, actions, is_secret) })
+    let [Some(old), Some(new)] = sides else { return Some(Difference::new(name, actions, false)) };
+    if old.whole.compare(&new.whole) == Verdict::Same {
+        return None;
+    }
+    let unequal = unequal_parts(&old, &new);
+    let differs = match old.owner {
+        Some(_) => unequal.iter().any(|part| !part.is_open),
+        None => old.whole.hash != new.whole.hash,
+    };
+    let is_secret = differs && old.whole.hash.public == new.whole.hash.public;
+    let mut difference =
+        Difference { values: values(&old, &new, unequal), ..Difference::new(name, actions, is_secret) };
+    if !differs {
+        difference.kind = DifferenceKind::CannotTell;
+    }
+    Some(difference)
+}
+
+/// A part of an effect that is not known to be the same in both plans.
+struct UnequalPart {
+    aspect: Aspect,
+    is_open: bool,
+    is_secret: bool,
+}
+
+fn unequal_parts(old: &Step, new: &Step) -> Vec<UnequalPart> {
+    let mut both: BTreeMap<&Aspect, [Option<Fingerprint<Hashes>>; 2]> = BTreeMap::new();
+    for (side, step) in [old, new].into_iter().enumerate() {
+        step.parts.iter().for_each(|(aspect, it)| both.entry(aspect).or_default()[side] = Some(*it));
+    }
+    let unequal = |(aspect, sides): (&Aspect, [Option<Fingerprint<Hashes>>; 2])| {
+        let (verdict, is_secret) = match sides {
+            [Some(old), Some(new)] => (old.compare(&new), old.hash.public == new.hash.public),
+            _ if sides.iter().flatten().any(|side| side.is_blind) => (Verdict::Open, false),
+            _ => (Verdict::Different, false),
+        };
+        let is_open = verdict == Verdict::Open;
+        (verdict != Verdict::Same).then(|| UnequalPart {
+            aspect: aspect.clone(),
+            is_open,
+            is_secret: is_secret && !is_open,
+        })
+    };
+    both.into_iter().filter_map(unequal).collect()
+}
+
+/// The values that show each difference, and an entry of its own for each that none shows.
+fn values<'a>(old: &Step<'a>, new: &Step<'a>, unequal: Vec<UnequalPart>) -> Vec<ValueDifference<'a>> {
+    let [mut olds, mut news] =
+        [old, new].map(|step| step.owner.map(|it| alterations(step.report, it)).unwrap_or_default());
+    let is_output = matches!(new.owner, Some(Owner::Output(_)));
+    let is_in = |aspect: &Aspect, attribute: &str| match aspect {
+        Aspect::Values(name) | Aspect::Formula(name) => is_output || **name == *attribute,
+        Aspect::Object => IDENTITIES.contains(&attribute),
+        _ => false,
+    };
+    let mut is_shown = vec![false; unequal.len()];
+    let mut all = Vec::new();
+    for path in olds.keys().chain(news.keys()).cloned().collect::<BTreeSet<String>>() {
+        let sides = [olds.remove(&path), news.remove(&path)];
+        let is_secret = match &sides {
+            [Some(old), Some(new)] if old.private == new.private => continue,
+            [Some(old), Some(new)] => old.public == new.public,
+            _ => false,
+        };
+        let attribute = sides.iter().flatten().next().map(|side| side.attribute.clone()).unwrap_or_default();
+        let parts = unequal.iter().enumerate().filter(|(_, part)| !part.is_open && is_in(&part.aspect, &attribute));
+        let parts: Vec<usize> = parts.map(|(at, _)| at).collect();
+        if !parts.is_empty() {
+            // A secret that differs does not show what else differs in it, as in a script that holds a password.
+            parts.into_iter().for_each(|at| is_shown[at] |= !is_secret || unequal[at].is_secret);
+            all.push(ValueDifference { path, sides, unshown: None, is_secret, is_open: false });
+        }
+    }
+    for (UnequalPart { aspect, is_open, is_secret }, _) in unequal.into_iter().zip(is_shown).filter(|(_, it)| !it) {
+        let path = match &aspect {
+            Aspect::Values(name) | Aspect::Formula(name) => name.to_string(),
+            // The action says it.
+            Aspect::Object if old.action != new.action => continue,
+            Aspect::Object => "(object)".into(),
+            Aspect::Files => "(files)".into(),
+            Aspect::Provisioners => "(provisioners)".into(),
+            Aspect::Provider => "(provider)".into(),
+        };
+        all.push(ValueDifference { path, sides: [None, None], unshown: Some(aspect), is_secret, is_open });
+    }
+    all
 }
 
 impl Difference<'_> {
@@ -72,14 +156,7 @@ impl Difference<'_> {
         Difference { name, kind, actions, is_secret, values: Vec::new() }
     }
 
-    /// A variable has no action, and its value is never shown.
-    pub fn of_variable(name: Name) -> Self {
-        Difference::new(name, [None, None], true)
-    }
-}
-
-impl ValueDifference<'_> {
-    pub fn is_secret(&self) -> bool {
-        matches!(&self.sides, [Some(old), Some(new)] if old.public == new.public)
+    pub fn is_open(&self) -> bool {
+        self.kind == DifferenceKind::CannotTell
     }
 }

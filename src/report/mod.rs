@@ -1,6 +1,7 @@
 //! Plain data that every view reads. All text from the plan in it has passed through `redact`.
 
 mod alike;
+mod alterations;
 mod build;
 mod change;
 mod comparison;
@@ -15,6 +16,7 @@ mod only;
 pub mod policies;
 mod record;
 mod run;
+mod seal;
 mod select;
 mod stack;
 mod steps;
@@ -24,7 +26,7 @@ pub mod tree;
 pub mod words;
 
 pub use crate::trace::{Kind, Origin, Role, Source, Unknown};
-pub use alike::Alike;
+pub use alike::{Alike, MIN_GROUP};
 pub use build::{Findings, Options, build};
 pub use change::{Change, Check, Deferred, Invocation, Output};
 pub use comparison::{Difference, DifferenceKind, ValueDifference, compare};
@@ -34,6 +36,7 @@ pub use model::Report;
 pub use only::Only;
 pub use record::{Commit, NoRecord, Record, Since};
 pub use run::{Row, Run};
+pub use seal::Sealer;
 pub use select::{Answer, Subject};
 pub use summary::Summary;
 pub use tally::Tally;

@@ -14,10 +14,11 @@ use crate::blame::Blame;
 use crate::blocked::Obstacles;
 use crate::causes::{Causes, Note};
 use crate::diff::Dialect;
+use crate::effects::Effects;
 use crate::forecast::Forecasts;
 use crate::notice::Notice;
 use crate::plan::{Engine, Owner, PlanOptions};
-use crate::redact::{Label, Token};
+use crate::redact::Label;
 use crate::stacks::{Missing, StaleInput};
 use crate::trace::{Origin, Unknown, range_of};
 use crate::value::{ChangeId, UnknownId};
@@ -27,6 +28,8 @@ use crate::wording::Sentence;
 pub struct Report {
     /// Tells several plans apart.
     pub label: Option<Label>,
+    /// The label names a stack, so it counts when two runs are compared.
+    pub is_named: bool,
     /// Why the stack has no plan, if it has none. Nothing else is set then.
     pub missing: Option<Missing<Label>>,
     pub stale_inputs: Vec<StaleInput>,
@@ -36,13 +39,12 @@ pub struct Report {
     pub(super) stand_ins: HashMap<usize, Vec<usize>>,
     /// False keeps to Terraform's own diff.
     pub explained: bool,
-    pub has_source: bool,
     pub engine: Engine,
     pub version: Option<Label>,
     /// When it was planned. It is only ever compared.
     pub(super) timestamp: Option<Str>,
-    /// The root variables, any of which may be a secret.
-    pub(super) variables: Vec<(Label, Token)>,
+    /// Empty unless the plan is compared with another, or is one of several stacks.
+    pub effects: Effects,
     /// Planning failed, so the changes are partial.
     pub errored: bool,
     /// None where the plan does not say.

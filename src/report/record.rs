@@ -11,20 +11,23 @@ use flate2::Compression;
 use flate2::read::DeflateDecoder;
 use flate2::write::DeflateEncoder;
 use serde::{Deserialize, Serialize};
-use sha2::{Digest, Sha256};
 
-use super::comparison::Difference;
+use super::comparison::{Difference, DifferenceKind};
 use super::model::Report;
-use super::steps::{Name, steps, unseen_variables};
+use super::steps::{Name, steps};
+use crate::compare::Fingerprint;
+use crate::effects::Hashes;
 use crate::redact::DigestKey;
 use crate::wording::hex;
 
 const PREFIX: &str = "[//]: # (digests ";
-const VERSION: &str = "1";
+const VERSION: &str = "2";
+/// Its digests were made from other text, so of its steps only the names and the actions can be compared.
+const VERSION_1: &str = "1";
 const MAX_INFLATED_BYTES: u64 = 32 << 20;
 /// The digests of a step only name what differs. Those of the whole decide whether anything does.
 const STEP_DIGEST_BYTES: usize = 4;
-const WHOLE_DIGEST_BYTES: usize = 16;
+const WHOLE_DIGEST_BYTES: usize = 32;
 /// A record keeps this many of the differences from the push before.
 const KEPT_DIFFERENCES: usize = 20;
 const KEPT_COMMITS: usize = 5;
@@ -47,18 +50,44 @@ pub struct Record {
     /// None if they did not fit.
     steps: Option<Vec<(Name, String, Digests)>>,
     pub since: Option<Since>,
+    /// Its digests are of no use: it is of version 1, or someone may have edited it.
+    #[serde(skip)]
+    pub is_void: bool,
 }
 
-/// Without secrets, and with them if there is a key.
+/// Without secrets, with them if there is a key, and what both or the first leave out.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-struct Digests(String, Option<String>);
+struct Digests(String, Option<String>, #[serde(default)] LeftOut);
+
+/// Whether a part could not be read, and whether there is a secret.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+struct LeftOut(bool, bool);
+
+/// What two digests tell.
+#[derive(Clone, Copy, PartialEq)]
+enum Told {
+    Same,
+    Different,
+    OtherSecret,
+    /// These two are the same as far as they could be compared.
+    Unread,
+    SecretsNotCompared,
+}
 
 /// How a record differs from an earlier one.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Since {
     pub commit: Option<String>,
+    /// Nothing differs that could be compared.
     pub is_same: bool,
+    /// False if there are secrets, and no key that both have.
     pub compares_secrets: bool,
+    /// Some formulas could not be compared, as without source.
+    #[serde(default)]
+    pub lacks_source: bool,
+    /// Only the names and the actions of the steps could be compared.
+    #[serde(default)]
+    pub lacks_digests: bool,
     /// The first of them: each with its actions, and whether only a secret differs. Empty if they cannot be named.
     differences: Vec<(Name, [Option<String>; 2], bool)>,
     pub count: usize,
@@ -73,28 +102,26 @@ pub enum NoRecord {
 }
 
 impl Record {
-    /// The reports must have been made with `key`.
     pub fn new(reports: &[Report], key: Option<&DigestKey>, commit: Option<Commit>) -> Record {
-        let digests = |[public, private]: [&str; 2], bytes: usize| {
-            Digests(hex(&Sha256::digest(public)[..bytes]), key.map(|key| hex(&key.sign(private.as_bytes())[..bytes])))
+        let digests = |Fingerprint { hash, is_blind }: Fingerprint<Hashes>, bytes: usize| {
+            let keyed = key.map(|key| hex(&hash.signed(key)[..bytes]));
+            Digests(hex(&hash.public[..bytes]), keyed, LeftOut(is_blind, hash.has_secret()))
         };
-        let is_named = reports.len() > 1;
-        let mut whole = [String::new(), String::new()];
-        let mut all = Vec::new();
+        let is_named = reports.len() > 1 || reports.iter().all(|report| report.is_named);
+        let (mut hashes, mut is_blind, mut all) = (Vec::new(), false, Vec::new());
         for (name, step) in steps(reports, is_named) {
-            let texts = [false, true]
-                .map(|it| format!("{}:{}{}:{}{}\n", name.0.len(), name.0, name.1.len(), name.1, step.text(it)));
-            whole.iter_mut().zip(&texts).for_each(|(whole, text)| *whole += &hex(&Sha256::digest(text)));
-            all.push((name, step.action, digests([&texts[0], &texts[1]], STEP_DIGEST_BYTES)));
+            hashes.push(Hashes::of("step", &name.0, &[step.whole.hash]));
+            is_blind |= step.whole.is_blind;
+            all.push((name, step.action, digests(step.whole, STEP_DIGEST_BYTES)));
         }
-        whole[1].extend(unseen_variables(reports, is_named).values().map(|token| format!(" {token:x}")));
         Record {
             commit,
             earlier: Vec::new(),
             key: key.map(|key| hex(&key.sign(b"key")[..STEP_DIGEST_BYTES])),
-            whole: digests([&whole[0], &whole[1]], WHOLE_DIGEST_BYTES),
+            whole: digests(Fingerprint { hash: Hashes::unordered("steps", &hashes), is_blind }, WHOLE_DIGEST_BYTES),
             steps: Some(all),
             since: None,
+            is_void: false,
         }
     }
 
@@ -118,40 +145,86 @@ impl Record {
     pub fn follow(&mut self, earlier: &Record) {
         let last = earlier.commit_id().filter(|id| Some(*id) != self.commit_id()).and_then(|id| id.get(..7));
         self.earlier = last.map(String::from).into_iter().chain(earlier.earlier.clone()).take(KEPT_COMMITS).collect();
-        let since = self.since(earlier, KEPT_DIFFERENCES);
-        self.since =
-            if since.is_same && self.commit_id() == earlier.commit_id() { earlier.since.clone() } else { Some(since) };
+        let since = self.since(earlier);
+        let is_second_run = since.is_same && !earlier.is_void && self.commit_id() == earlier.commit_id();
+        self.since = if is_second_run { earlier.since.clone() } else { Some(since) };
     }
 
-    pub fn since(&self, earlier: &Record, named: usize) -> Since {
-        let compares_secrets = self.has_key() && self.has_key_of(earlier);
-        let differ = |a: &Digests, b: &Digests| a.0 != b.0 || compares_secrets && a.1 != b.1;
+    fn since(&self, earlier: &Record) -> Since {
+        let mut all = self.differences(earlier);
+        all.retain(|difference| !difference.is_open());
+        let told = self.tell(earlier, &earlier.whole, &self.whole);
+        let [LeftOut(was_blind, had_secret), LeftOut(is_blind, has_secret)] = [earlier.whole.2, self.whole.2];
+        Since {
+            commit: earlier.commit_id().map(String::from),
+            is_same: all.is_empty() && !matches!(told, Told::Different | Told::OtherSecret),
+            compares_secrets: self.compares_secrets_with(earlier) || !had_secret && !has_secret,
+            lacks_source: was_blind || is_blind,
+            lacks_digests: earlier.is_void,
+            count: all.len(),
+            differences: all.into_iter().take(KEPT_DIFFERENCES).map(|it| (it.name, it.actions, it.is_secret)).collect(),
+        }
+    }
+
+    /// Whether applying both is proven to do the same.
+    pub fn is_same_as(&self, earlier: &Record) -> bool {
+        self.tell(earlier, &earlier.whole, &self.whole) == Told::Same
+    }
+
+    /// The steps that are not proven to be the same. If `earlier` had no room for its steps, only those that cannot be.
+    pub fn differences(&self, earlier: &Record) -> Vec<Difference<'static>> {
         let mut both: BTreeMap<&Name, [Option<(&String, &Digests)>; 2]> = BTreeMap::new();
-        if let (Some(old), Some(new)) = (&earlier.steps, &self.steps) {
-            for (side, steps) in [old, new].into_iter().enumerate() {
-                steps.iter().for_each(|(name, action, it)| both.entry(name).or_default()[side] = Some((action, it)));
+        for (side, steps) in [earlier.steps.as_ref().or(self.steps.as_ref()), self.steps.as_ref()].iter().enumerate() {
+            for (name, action, digests) in steps.iter().copied().flatten() {
+                both.entry(name).or_default()[side] = Some((action, digests));
             }
         }
         let difference = |(name, sides): (&Name, [Option<(&String, &Digests)>; 2])| {
-            let is_secret = match sides {
-                [Some((_, old)), Some((_, new))] => differ(old, new).then_some(old.0 == new.0)?,
-                _ => false,
+            let told = match sides {
+                [Some((was, old)), Some((now, new))] if was == now => self.tell(earlier, old, new),
+                _ => Told::Different,
             };
-            Some(Difference::new(name.clone(), sides.map(|side| Some(side?.0.clone())), is_secret))
+            let is_secret = matches!(told, Told::OtherSecret | Told::SecretsNotCompared);
+            let difference = Difference::new(name.clone(), sides.map(|side| Some(side?.0.clone())), is_secret);
+            match told {
+                Told::Same => None,
+                Told::Different | Told::OtherSecret => Some(difference),
+                Told::Unread | Told::SecretsNotCompared => {
+                    Some(Difference { kind: DifferenceKind::CannotTell, ..difference })
+                }
+            }
         };
         let mut all: Vec<Difference> = both.into_iter().filter_map(difference).collect();
         all.sort_by_key(|difference| difference.kind);
-        Since {
-            commit: earlier.commit_id().map(String::from),
-            is_same: !differ(&self.whole, &earlier.whole),
-            compares_secrets,
-            count: all.len(),
-            differences: all.into_iter().take(named).map(|it| (it.name, it.actions, it.is_secret)).collect(),
+        all
+    }
+
+    fn compares_secrets_with(&self, earlier: &Record) -> bool {
+        self.has_key() && self.has_key_of(earlier)
+    }
+
+    /// With a key, the keyed digests decide alone: they stay the same when more is masked, as by a later release.
+    fn tell(&self, earlier: &Record, old: &Digests, new: &Digests) -> Told {
+        let (LeftOut(was_blind, had_secret), LeftOut(is_blind, has_secret)) = (old.2, new.2);
+        let is_keyed = self.compares_secrets_with(earlier);
+        let differs = if is_keyed { old.1 != new.1 } else { old.0 != new.0 };
+        if earlier.is_void || was_blind != is_blind {
+            Told::Unread
+        } else if differs && old.0 == new.0 {
+            Told::OtherSecret
+        } else if differs {
+            Told::Different
+        } else if is_blind {
+            Told::Unread
+        } else if !is_keyed && (had_secret || has_secret) {
+            Told::SecretsNotCompared
+        } else {
+            Told::Same
         }
     }
 
     /// A line of Markdown that renders as nothing. To fit, it leaves out first the steps and then the names of the
-    /// differences. What is left takes some 400 bytes.
+    /// differences. What is left takes some 500 bytes.
     pub fn line(&self, max_bytes: usize) -> String {
         let mut record = self.clone();
         if record.encoded().len() > max_bytes {
@@ -175,11 +248,14 @@ impl Record {
         let line =
             comment.trim_end().lines().last().and_then(|line| line.strip_prefix(PREFIX)).ok_or(NoRecord::Absent)?;
         let decode = || {
-            let (_, encoded) = line.strip_suffix(')')?.split_once(' ').filter(|(version, _)| *version == VERSION)?;
+            // A seal may follow.
+            let mut words = line.strip_suffix(')')?.split(' ');
+            let (version, encoded) = (words.next().filter(|it| [VERSION, VERSION_1].contains(it))?, words.next()?);
             let bytes = BASE64_URL_SAFE_NO_PAD.decode(encoded).ok()?;
             let mut json = Vec::new();
             DeflateDecoder::new(&bytes[..]).take(MAX_INFLATED_BYTES).read_to_end(&mut json).ok()?;
-            serde_json::from_slice::<Record>(&json).ok().filter(|record| record.commit_id().is_none_or(Commit::is_id))
+            let record = Record { is_void: version == VERSION_1, ..serde_json::from_slice(&json).ok()? };
+            record.commit_id().is_none_or(Commit::is_id).then_some(record)
         };
         decode().ok_or(NoRecord::Unreadable)
     }

@@ -104,6 +104,13 @@ impl<'a> Run<'a> {
         report.missing.as_ref().map(|missing| (missing.kind, &missing.reason, &missing.after)).hash(hasher);
         (words::then(self, report), words::options(report)).hash(hasher);
         report.notices.iter().for_each(|notice| discriminant(notice).hash(hasher));
+        for effect in report.effects.by_owner.values() {
+            // A fold says that the stacks do the same, and it would tell that their secrets are equal.
+            if effect.whole.is_blind || effect.whole.hash.has_secret() {
+                return None;
+            }
+            effect.whole.hash.hash(hasher);
+        }
         for (id, change) in report.shown_changes() {
             (&change.address, &change.previous_address, &change.replace_paths, change.action.steps()).hash(hasher);
             (change.reason.as_ref().map(discriminant), change.import.as_ref().map(|it| &it.id)).hash(hasher);

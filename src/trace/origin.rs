@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use crate::plan::Owner;
-use crate::redact::{Attribute, Label, Part, Path, Redacted, Text};
+use crate::redact::{Attribute, Label, Path, Redacted};
 use crate::value::Location;
 
 /// One `true` of an `after_unknown` mask. An `UnknownId` is a position in the report's list of these.
@@ -30,23 +30,6 @@ pub struct Origin {
     pub location: Option<Location<Label>>,
     /// What is known of the value. Never a bare hole.
     pub preview: Option<Redacted>,
-}
-
-impl Origin {
-    /// Whether its preview and its sources tell all that goes into it.
-    pub fn is_fully_shown(&self) -> bool {
-        fn is_exact(preview: &Redacted) -> bool {
-            match preview {
-                Redacted::Hole(hole) => hole.verbatim,
-                Redacted::String(Text::Parts(parts)) => {
-                    parts.iter().all(|it| !matches!(it, Part::Hole(hole) if !hole.verbatim))
-                }
-                Redacted::Encoded(encoded) => is_exact(&encoded.content),
-                _ => preview.items().iter().chain(preview.entries().iter().map(|(_, part)| part)).all(is_exact),
-            }
-        }
-        self.preview.as_ref().is_some_and(is_exact)
-    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

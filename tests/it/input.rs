@@ -39,7 +39,7 @@ pub fn zip(entries: &[(&str, &[u8])]) -> Vec<u8> {
 
 #[test]
 fn a_plan_reads_the_same_however_it_was_saved() {
-    let (plan, expected) = (read(PLAN), stdout(&[PLAN]));
+    let (plan, expected) = (read(PLAN), stdout(&[PLAN, "--no-source"]));
     assert!(expected.contains("terraform_data.two"));
     let pretty = format!("{:#}\n", serde_json::from_str::<serde_json::Value>(&plan).unwrap());
     let marked = format!("\u{feff}{plan}");
@@ -62,21 +62,21 @@ fn a_plan_reads_the_same_however_it_was_saved() {
 
 #[test]
 fn a_file_wins_over_stdin_and_a_dash_names_stdin() {
-    let expected = stdout(&[PLAN]);
-    assert_eq!(outcome(piped("not a plan").arg(PLAN), 0).0, expected);
+    let expected = stdout(&[PLAN, "--no-source"]);
+    assert_eq!(outcome(piped("not a plan").args([PLAN, "--no-source"]), 0).0, expected);
     assert_eq!(outcome(piped(read(PLAN)).arg("-"), 0).0, expected);
 }
 
 #[test]
 fn other_text_around_a_plan_is_reported() {
     let (text, notice) = outcome(&mut piped(format!("{}CANARY\n", read(PLAN))), 0);
-    assert_eq!(text, stdout(&[PLAN]));
+    assert_eq!(text, stdout(&[PLAN, "--no-source"]));
     assert_eq!(notice, "notice: stdin has text that is not a plan, first at line 2. It was ignored.\n");
 }
 
 #[test]
 fn json_log_lines_around_a_plan_are_skipped() {
-    let (plan, expected) = (read(PLAN), stdout(&[PLAN]));
+    let (plan, expected) = (read(PLAN), stdout(&[PLAN, "--no-source"]));
     for log in [
         r#"{"level":"info","msg":"CANARY"}"#,
         r#"{"timestamp":1766000000,"resource":{"type":"job"},"errored":"no"}"#,

@@ -21,6 +21,7 @@ mod real_edit;
 mod regressions;
 mod renames;
 mod robustness;
+mod same_plan;
 mod sample;
 mod secrets;
 mod source;

@@ -116,7 +116,7 @@ fn the_comment_says_what_changed_since_the_last_push() {
     assert!(push(Some(&second), "2-again", 2, KEY).contains("(`2222222`): the plan makes the same changes.\n"));
     assert!(
         push(Some(&second), "2-other-secret", 2, KEY)
-            .contains("`terraform_data.webhook` (`update`, with another secret)")
+            .contains("`terraform_data.webhook` (`update`, with another sensitive value)")
     );
 
     let (posted, [stdout, _]) = run(Some(&second), Some(COMMITS[1]), &[&plan("1"), "--commit", COMMITS[0]], KEY, 0);
@@ -139,14 +139,16 @@ fn without_a_key_nothing_in_the_comment_depends_on_a_secret() {
 fn verify_passes_only_the_plan_that_the_comment_shows() {
     let [keyed, plain] = [KEY, ""].map(|key| push(None, "2", 1, key));
     verify(Some(&keyed), "2-again", KEY, 0);
-    assert!(verify(Some(&plain), "2-other-secret", "", 0).contains("Secrets were not compared"));
-    let damaged = keyed.replace("(digests 1 ", "(digests 2 ");
+    let damaged = keyed.replace("(digests 2 ", "(digests 3 ");
+    let edited = keyed.replace("terraform_data.cache", "terraform_data.scratch");
     for (comment, name, key, reason) in [
-        (Some(&*keyed), "2-other-secret", KEY, "Altered: terraform_data.webhook"),
+        (Some(&*edited), "2", KEY, "has been edited"),
+        (Some(&plain), "2-other-secret", "", "Cannot tell: terraform_data.webhook (update, with a secret)"),
+        (Some(&keyed), "2-other-secret", KEY, "Altered: terraform_data.webhook"),
         (Some(&plain), "1", "", "Dropped: terraform_data.cache"),
-        (Some(&keyed), "2", "", "secrets cannot be compared"),
-        (Some(&keyed), "2", &KEY[1..], "secrets cannot be compared"),
-        (Some(&plain), "2", KEY, "secrets cannot be compared"),
+        (Some(&keyed), "2", "", "Give both jobs the same key"),
+        (Some(&keyed), "2", &KEY[1..], "Give both jobs the same key"),
+        (Some(&plain), "2", KEY, "Give both jobs the same key"),
         (Some(&damaged), "2", KEY, "from a later release"),
         (Some(MARKER), "2", KEY, "no digests"),
         (None, "2", KEY, "no comment of ours"),
@@ -158,10 +160,48 @@ fn verify_passes_only_the_plan_that_the_comment_shows() {
 }
 
 #[test]
+fn verify_sees_another_formula_and_needs_the_source_to_see_the_same() {
+    let post = |arguments: &[&str], key| run(None, None, arguments, key, 0).0;
+    let verify = |comment: &str, arguments: &[&str], key, code| {
+        run(Some(comment), None, &[arguments, &["--verify"]].concat(), key, code).1.concat()
+    };
+    let keyed = post(&["two-plans/old/plan.json"], KEY);
+    verify(&keyed.replace('\n', "\r\n"), &["two-plans/old/plan.json"], KEY, 0);
+    let failures = verify(&keyed, &["two-plans/new/plan.json"], KEY, 3);
+    assert!(failures.contains("Altered: terraform_data.altered_secret_script") && !failures.contains("same_"));
+
+    let plain = post(&["alike-stacks/dev/plan.json"], "");
+    verify(&plain, &["alike-stacks/staging/plan.json"], "", 0);
+    assert!(verify(&plain, &["alike-stacks/prod/plan.json"], "", 3).contains("Altered: terraform_data.ingress"));
+
+    let json_only = ["alike-stacks/dev/plan.json", "--no-source"];
+    let failures = verify(&post(&json_only, KEY), &json_only, KEY, 3);
+    assert!(failures.contains("Cannot tell: terraform_data.ingress") && failures.contains("pass the binary plan"));
+}
+
+#[test]
+fn a_keyed_comment_holds_only_where_it_was_posted() {
+    let keyed = push(None, "2", 1, KEY);
+    for elsewhere in [["--pull-request", "8"], ["--repository", "acme/other"]] {
+        let [_, failures] = run(Some(&keyed), None, &[&plan("2"), "--verify", elsewhere[0], elsewhere[1]], KEY, 3).1;
+        assert!(failures.contains("copied from another pull request"), "{failures}");
+    }
+    let edited = keyed.replace("terraform_data.cache", "terraform_data.scratch");
+    assert!(push(Some(&edited), "2-again", 2, KEY).contains("cannot tell whether the plan does the same"));
+}
+
+#[test]
 fn a_record_that_has_no_room_for_each_change_still_verifies() {
-    let small = run(None, None, &["aws-web-stack/plan.json", "--max-bytes", "1500"], KEY, 0).0;
+    let small = run(
+        None,
+        None,
+        &["aws-web-stack/plan.json", "--source", "aws-web-stack/config", "--max-bytes", "1500"],
+        KEY,
+        0,
+    )
+    .0;
     assert!(small.len() <= 1500);
-    run(Some(&small), None, &["aws-web-stack/plan.json", "--verify"], KEY, 0);
+    run(Some(&small), None, &["aws-web-stack/plan.json", "--source", "aws-web-stack/config", "--verify"], KEY, 0);
     assert!(verify(Some(&small), "2", KEY, 3).contains("no room"));
 }
 
@@ -172,8 +212,8 @@ fn every_stored_comment_is_still_found_and_read() {
     let updated = run(Some(&stored("marker-only.md")), None, &[&plan("2")], "", 0);
     assert!(updated.0.starts_with(MARKER) && updated.1[0].starts_with("Updated"));
     for (name, key) in [("digests-1.md", ""), ("digests-1-keyed.md", KEY)] {
-        verify(Some(&stored(name)), "2-again", key, 0);
+        assert!(verify(Some(&stored(name)), "2-again", key, 3).contains("Run the pull request's job again"));
         assert!(push(Some(&stored(name)), "1", 2, key).contains("**Dropped:** `terraform_data.cache`"));
+        assert!(push(Some(&stored(name)), "2-again", 2, key).contains("cannot tell whether the plan does the same"));
     }
-    verify(Some(&stored("digests-1-keyed.md")), "2-other-secret", KEY, 3);
 }

@@ -12,16 +12,14 @@ use crate::{cases, explain, explained, outcome, stdout, testdata};
 
 const CASE: &str = "aws-web-stack";
 
-/// A copy of a case's configuration in `stack/`, with its plans beside the source.
+/// A copy of a case's configuration in `stack/`, with its plan JSON beside the source. The binary plan would win over that.
 struct Checkout(TempDir);
 
 impl Checkout {
     fn of(case: &str) -> Checkout {
         let checkout = Checkout(tempfile::tempdir().unwrap());
         copy(&testdata(case).join("config"), &checkout.path(""));
-        for plan in ["plan.json", "plan.tfplan"] {
-            copy(&testdata(case).join(plan), &checkout.path(plan));
-        }
+        copy(&testdata(case).join("plan.json"), &checkout.path("plan.json"));
         checkout
     }
 
@@ -89,7 +87,8 @@ fn blurred(claims: &[Value], case: &str) -> Vec<String> {
 fn every_case_agrees_with_its_own_source_in_both_forms() {
     for case in cases() {
         let [directory, archive] = ["config", "plan.tfplan"].map(|source| {
-            run(explain().current_dir(testdata(&case)).args(["plan.json", "--format", "json", "--source", source]))
+            let plan = fs::read(testdata(&case).join("plan.json")).unwrap();
+            run(explain().args(["--format", "json", "--source", &format!("{case}/{source}")]).write_stdin(plan))
         });
         assert_eq!((directory.1.as_str(), archive.1.as_str()), ("", ""), "{case}");
     }
@@ -103,14 +102,18 @@ fn source_is_found_in_the_current_directory_or_beside_the_plan() {
     assert_eq!(run(checkout.command().pipe_stdin(checkout.path("plan.json")).unwrap()), expected);
     assert_eq!(run(checkout.command().arg(testdata(CASE).join("plan.json"))), expected);
     assert_eq!(run(other.command().arg(checkout.path("plan.json"))), expected);
-    assert_eq!(run(checkout.command().args(["plan.json", "--source", "plan.tfplan"])), expected);
+    assert_eq!(
+        run(checkout.command().args(["plan.json", "--source"]).arg(testdata(CASE).join("plan.tfplan"))),
+        expected
+    );
     assert_eq!(run(checkout.command().args(["plan.json", "--no-source"])).0, without_source(CASE));
 }
 
 #[test]
 fn another_stack_changes_no_claim() {
     for (case, other) in [("generated-1", "generated-2"), (CASE, "aws-day-two"), ("two-resources", "impure")] {
-        let (checkout, plan) = (Checkout::of(other), testdata(case).join("plan.json"));
+        let (checkout, plan) = (Checkout::of(other), tempfile::NamedTempFile::new().unwrap().into_temp_path());
+        fs::copy(testdata(case).join("plan.json"), &plan).unwrap();
         let (claims, notice) = run(checkout.command().arg(&plan).args(["--source", "."]));
         assert_eq!(claims, without_source(case));
         assert!(notice.contains("does not match this plan and was not used"), "{notice}");
@@ -120,8 +123,10 @@ fn another_stack_changes_no_claim() {
 
 #[test]
 fn a_directory_that_is_only_a_guess_gets_no_notice() {
-    assert_eq!(run(Checkout::of("impure").command().arg(testdata(CASE).join("plan.json"))).1, "");
-    let (_, notice) = run(explain().args(["impure/plan.json", "--format", "json", "--source", "."]));
+    let plan = fs::read(testdata(CASE).join("plan.json")).unwrap();
+    assert_eq!(run(Checkout::of("impure").command().write_stdin(plan)).1, "");
+    let (_, notice) =
+        run(explain().arg(Checkout::of("impure").path("plan.json")).args(["--format", "json", "--source", "."]));
     assert!(notice.contains("No source was found in the current directory"), "{notice}");
 }
 
@@ -231,6 +236,12 @@ mod unix {
         r#"[ "$1 $2 $CHECKPOINT_DISABLE" = "show -json 1" ] && /usr/bin/cmp -s "$3" plan.tfplan && /bin/cat plan.json"#;
 
     impl Checkout {
+        fn with_binary_plan(case: &str) -> Checkout {
+            let checkout = Checkout::of(case);
+            copy(&testdata(case).join("plan.tfplan"), &checkout.path("plan.tfplan"));
+            checkout
+        }
+
         fn with_program(&self, name: &str, script: &str) -> Command {
             // A script that this process wrote could still be open in a child of another test.
             self.write(&format!("../bin/{name}.sh"), &format!("#!/bin/sh\n{script}\n"));
@@ -246,7 +257,7 @@ mod unix {
     #[test]
     fn a_binary_plan_is_shown_by_the_product_that_wrote_it() {
         for (case, program) in [(CASE, "terraform"), ("tofu-features", "tofu")] {
-            let (checkout, expected) = (Checkout::of(case), (exact(case), String::new()));
+            let (checkout, expected) = (Checkout::with_binary_plan(case), (exact(case), String::new()));
             let command = || checkout.with_program(program, SHOW);
             assert_eq!(run(command().arg("plan.tfplan")), expected);
             assert_eq!(run(command().current_dir(checkout.path("..")).arg("stack/plan.tfplan")), expected);
@@ -256,7 +267,7 @@ mod unix {
 
     #[test]
     fn a_binary_plan_is_shown_where_it_was_initialised_and_ignores_later_edits() {
-        let checkout = Checkout::of("json-syntax");
+        let checkout = Checkout::with_binary_plan("json-syntax");
         checkout.write("main_override.tf", "not HCL");
         checkout.write(".terraform/environment", "default");
         copy(&checkout.path("plan.tfplan"), &checkout.path("../saved"));
@@ -266,7 +277,7 @@ mod unix {
 
     #[test]
     fn a_failing_program_is_explained_by_its_headlines() {
-        let checkout = Checkout::of("two-resources");
+        let checkout = Checkout::with_binary_plan("two-resources");
         refuses(checkout.with_program("other", SHOW).arg("plan.tfplan"), &["`terraform` cannot be run", "--engine"]);
         let script =
             r#"printf '\033[31m│ Error: \033[0mFailed to load plugin schemas\n│ 3: key = "CANARY"\n' >&2; exit 1"#;

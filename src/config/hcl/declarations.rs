@@ -13,10 +13,17 @@ use crate::value::{Location, Type, Value};
 
 pub(in crate::config) fn module(merged: Merged) -> Module {
     let refactorings = merged.refactorings.iter().filter_map(refactoring).collect();
+    let removal = |block: &LabelledBlock| match refactoring(block)? {
+        Refactoring::Removal { from, .. } => Some((from, provisioners(&mut block.section.clone()))),
+        _ => None,
+    };
+    let removed_provisioners =
+        merged.refactorings.iter().filter_map(removal).filter(|(_, it)| !it.is_empty()).collect();
     let imports = merged.refactorings.into_iter().filter(|block| &*block.name == "import");
     let imports = imports.filter_map(|block| import(block.section)).collect();
     let backend = merged.backend.map(|it| (it.labels.into_iter().next().unwrap_or(it.name), body(it.section)));
-    let mut module = Module { locals: merged.locals, imports, refactorings, backend, ..Module::default() };
+    let mut module =
+        Module { locals: merged.locals, imports, refactorings, removed_provisioners, backend, ..Module::default() };
     merged.blocks.into_values().for_each(|block| declare(&mut module, block));
     module
 }
@@ -74,8 +81,7 @@ fn resource(mut section: Section, type_name: &str, location: Location) -> Resour
     let mut settings = section.take_block("lifecycle");
     let provider = section.arguments.remove("provider").and_then(|provider| provider_name(&provider.expr));
     let mut other_references = Vec::new();
-    let steps = section.blocks.extract_if(.., |block| matches!(&*block.name, "provisioner" | "connection"));
-    for block in steps.chain(settings.blocks.drain(..)) {
+    for block in section.blocks.iter().filter(|block| is_provisioning(block)).chain(&settings.blocks) {
         block.section.collect_references(&mut other_references);
     }
     Resource {
@@ -83,11 +89,32 @@ fn resource(mut section: Section, type_name: &str, location: Location) -> Resour
         depends_on: depends_on(&mut section),
         lifecycle: Some(lifecycle(settings)),
         other_references,
+        provisioners: provisioners(&mut section),
         body: body(section.unescaped()),
         provider: Str::default(),
         written_provider: provider.or_else(|| type_name.split('_').next().map(Str::from)),
         location: Some(location),
     }
+}
+
+fn is_provisioning(block: &LabelledBlock) -> bool {
+    matches!(&*block.name, "provisioner" | "connection")
+}
+
+fn provisioners(section: &mut Section) -> Vec<Block> {
+    let provisioner = |mut written: LabelledBlock| {
+        // These take a keyword, which is no reference.
+        for (_, argument) in
+            written.section.arguments.iter_mut().filter(|(name, _)| matches!(&***name, "when" | "on_failure"))
+        {
+            if let Expr::Name(keyword) = unquote(&argument.expr) {
+                argument.expr = Expr::Literal(Value::String(keyword));
+            }
+        }
+        let name = written.labels.first().unwrap_or(&written.name).clone();
+        Block { name, body: body(written.section.unescaped()), dynamic: None, location: Some(written.location) }
+    };
+    section.blocks.extract_if(.., |block| is_provisioning(block)).map(provisioner).collect()
 }
 
 fn lifecycle(mut section: Section) -> Lifecycle {

@@ -95,6 +95,7 @@ impl Comparison<'_> {
         planned.backend.clone_from(&source.backend);
         planned.imports.clone_from(&source.imports);
         planned.refactorings.clone_from(&source.refactorings);
+        planned.removed_provisioners.clone_from(&source.removed_provisioners);
         for (name, local) in &source.locals {
             if self.is_planned(&references(&local.expr)) {
                 planned.locals.insert(name.clone(), local.clone());
@@ -137,11 +138,26 @@ impl Comparison<'_> {
         if self.is_planned(&triggers) || self.record("lifecycle", false) {
             planned.lifecycle.clone_from(&source.lifecycle);
         }
+        if self.provisioners_agree(&planned.provisioners, &source.provisioners) {
+            planned.provisioners.clone_from(&source.provisioners);
+        }
         planned.written_provider.clone_from(&source.written_provider);
         planned.other_references.extend_from_slice(&source.other_references);
         planned.other_references.sort();
         planned.other_references.dedup();
         planned.location.clone_from(&source.location);
+    }
+
+    /// The plan records neither a `connection`, nor when a provisioner runs.
+    fn provisioners_agree(&self, planned: &[Block], source: &[Block]) -> bool {
+        let written: Vec<&Block> = source.iter().filter(|block| &*block.name != "connection").collect();
+        let agree = |(planned, written): (&Block, &&Block)| {
+            let is_written = |(name, recorded): (&Str, &Argument)| {
+                written.body.arguments.get(name).is_some_and(|own| agreed(&recorded.expr, own, self.era).is_some())
+            };
+            planned.name == written.name && planned.body.arguments.iter().all(is_written)
+        };
+        planned.len() == written.len() && planned.iter().zip(&written).all(agree)
     }
 
     fn body(&mut self, planned: &mut Body, source: &Body) {

@@ -61,7 +61,11 @@ pub fn comparison(differences: &[Difference], view: &View, medium: &Medium) -> S
         Piece::new(Rank::Cause, head.clone()).or_longer(Rank::Finding, values.fold(head, |all, line| all + &line))
     };
     let headline = Piece::new(Rank::Headline, format!("### {}\n", words::differences(differences)));
-    let sections =
-        vec![Section::new(Topic::Note, [headline]), Section::new(Topic::Diff, differences.iter().map(entry))];
+    let remedy = words::remedy_for_open(differences).map(|text| Piece::new(Rank::Warning, format!("{text}\n")));
+    let sections = vec![
+        Section::new(Topic::Note, [headline]),
+        Section::new(Topic::Note, remedy),
+        Section::new(Topic::Diff, differences.iter().map(entry)),
+    ];
     Document { chapters: vec![Chapter { heading: String::new(), sections }], html: medium.html }.fit(medium.max_bytes)
 }

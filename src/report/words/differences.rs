@@ -2,21 +2,32 @@
 
 use super::values::brief;
 use crate::diff::{self, Piece, Side};
+use crate::effects::Aspect;
 use crate::redact::{MASK, Redacted};
 use crate::report::{Difference, DifferenceKind, Since, ValueDifference};
 use crate::wording::{Sentence, counted};
 
-/// `The plans differ: 1 change added, 2 altered`.
+/// `The plans differ: 1 added, 2 altered`.
 pub fn differences(all: &[Difference]) -> String {
+    let count = |kind| all.iter().filter(|one| one.kind == kind).count();
     let kinds = [DifferenceKind::Added, DifferenceKind::Altered, DifferenceKind::Dropped];
-    let counts = kinds.map(|kind| (all.iter().filter(|one| one.kind == kind).count(), verb(kind).to_lowercase()));
-    let counts: Vec<_> =
-        counts.iter().filter(|(count, _)| *count > 0).map(|(count, verb)| format!("{count} {verb}")).collect();
-    if all.is_empty() {
-        "The plans make the same changes".into()
-    } else {
-        format!("The plans differ: {}", counts.join(", "))
+    let found = kinds.into_iter().filter(|kind| count(*kind) > 0);
+    let found: Vec<_> = found.map(|kind| format!("{} {}", count(kind), verb(kind).to_lowercase())).collect();
+    let open = format!("{} could not be compared", counted(count(DifferenceKind::CannotTell), "step"));
+    match (found.is_empty(), count(DifferenceKind::CannotTell)) {
+        (true, 0) => "The plans make the same changes".into(),
+        (true, _) => format!("Cannot tell whether the plans do the same: {open}"),
+        (false, 0) => format!("The plans differ: {}", found.join(", ")),
+        (false, _) => format!("The plans differ: {}, and {open}", found.join(", ")),
     }
+}
+
+/// What to do if something could not be compared.
+pub fn remedy_for_open(all: &[Difference]) -> Option<&'static str> {
+    all.iter().any(|one| one.is_open() || one.values.iter().any(|value| value.is_open)).then_some(
+        "Pass each binary plan, or keep it beside its JSON: it holds the source that was planned. If that source reads \
+         files, keep each plan in a checkout of its own.",
+    )
 }
 
 fn verb(kind: DifferenceKind) -> &'static str {
@@ -24,6 +35,7 @@ fn verb(kind: DifferenceKind) -> &'static str {
         DifferenceKind::Added => "Added",
         DifferenceKind::Altered => "Altered",
         DifferenceKind::Dropped => "Dropped",
+        DifferenceKind::CannotTell => "Cannot tell",
     }
 }
 
@@ -33,10 +45,12 @@ pub fn difference(one: &Difference) -> Sentence {
     let text = Sentence::default().strong(format!("{}:", verb(one.kind))).words(" ").code(address);
     let text = if stack.is_empty() { text } else { text.words(" in ").code(stack) };
     let how = match &one.actions {
-        [None, None] => Sentence::of("it may go into a value that is known after apply"),
+        [None, None] => return text,
+        [Some(action), Some(_)] if one.is_open() && one.is_secret => Sentence::of_code(action).words(", with a secret"),
+        [Some(action), Some(_)] if one.is_open() => Sentence::of_code(action),
         [Some(old), Some(new)] if old != new => Sentence::of("was ").code(old).words(", now ").code(new),
-        [Some(action), Some(_)] if one.is_secret => Sentence::of_code(action).words(", with another secret"),
-        [Some(action), Some(_)] => Sentence::of_code(action).words(", with other values"),
+        [Some(action), Some(_)] if one.is_secret => Sentence::of_code(action).words(", with another sensitive value"),
+        [Some(action), Some(_)] => Sentence::of_code(action).words(", with other values or settings"),
         [Some(action), None] | [None, Some(action)] => Sentence::of_code(action),
     };
     text.words(" (").then(how).words(")")
@@ -45,8 +59,11 @@ pub fn difference(one: &Difference) -> Sentence {
 /// `input.replicas: was to be 4, now 8`.
 pub fn value_difference(value: &ValueDifference) -> Sentence {
     let name = if value.path.is_empty() { Sentence::of("value: ") } else { Sentence::of_code(&value.path).words(": ") };
+    if let Some(aspect) = &value.unshown {
+        return unshown(name, aspect, value);
+    }
     name.then(match &value.sides {
-        _ if value.is_secret() => Sentence::of("another secret"),
+        _ if value.is_secret => Sentence::of("another secret"),
         [Some(was), Some(now)] if shown(was.new) != shown(now.new) => {
             Sentence::of("was to be ").code(shown(was.new)).words(", now ").code(shown(now.new))
         }
@@ -58,6 +75,25 @@ pub fn value_difference(value: &ValueDifference) -> Sentence {
         [Some(was), None] => Sentence::of("is no longer to be ").code(shown(was.new)),
         [None, now] => Sentence::of("is now to be ").code(shown(now.as_ref().and_then(|now| now.new))),
     })
+}
+
+fn unshown(name: Sentence, aspect: &Aspect, value: &ValueDifference) -> Sentence {
+    let (text, open) = match aspect {
+        Aspect::Values(_) | Aspect::Formula(_) if value.is_secret => {
+            return name.words("another secret, or other text around one");
+        }
+        Aspect::Values(_) => return name.words("its text differs, in a comment, its layout or its encoding"),
+        Aspect::Formula(_) if value.is_open => return name.words("how it is computed could not be read"),
+        Aspect::Formula(_) => return name.words("is computed in another way"),
+        Aspect::Object => ("It acts on another object.", "Which object it acts on could not be read."),
+        Aspect::Files => (
+            "A file that it reads during the apply differs.",
+            "A file that it names could not be read as it was planned.",
+        ),
+        Aspect::Provisioners => ("Its provisioners differ.", "Its provisioners could not be read."),
+        Aspect::Provider => ("Its provider has other settings.", "Its provider's settings could not be read."),
+    };
+    Sentence::of(if value.is_open { open } else { text })
 }
 
 fn shown(side: Side) -> String {
@@ -86,10 +122,20 @@ pub fn since(since: &Since, commit: Option<&str>) -> Sentence {
             .words("): "),
         None => Sentence::default().strong("Since the last run").words(": "),
     };
+    let doubts = [
+        (
+            since.lacks_digests,
+            " The last comment was edited, or came from an earlier release, so values were not compared.",
+        ),
+        (since.lacks_source && !since.lacks_digests, " Some changes could not be compared without their source."),
+        (!since.compares_secrets && !since.lacks_digests, " Secrets were not compared."),
+    ];
+    let doubts: String = doubts.iter().filter(|(applies, _)| *applies).map(|(_, text)| *text).collect();
     let verdict = match since.count {
-        _ if since.is_same => "the plan makes the same changes.".into(),
+        _ if since.is_same && doubts.is_empty() => "the plan makes the same changes.".into(),
+        _ if since.is_same => "cannot tell whether the plan does the same.".into(),
         0 => "the plan differs, in ways that cannot be named.".into(),
         count => format!("{} in the plan.", counted(count, "difference")),
     };
-    lead.words(verdict).words(if since.compares_secrets { "" } else { " Secrets were not compared." })
+    lead.words(verdict).words(doubts)
 }

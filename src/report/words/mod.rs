@@ -15,7 +15,7 @@ mod verdict;
 
 pub use blocked::{Explanation, explanation};
 pub use causes::{depends_on_cost, edits, moved_blocks, moves, with_forcing};
-pub use differences::{difference, differences, since, value_difference};
+pub use differences::{difference, differences, remedy_for_open, since, value_difference};
 pub use edits::{blamed, culprits, doubt, effect, effects, gains, idle_edits, openings, outside, title};
 pub use forecasts::{outcome, outlook, reason};
 pub use notes::{Remark, note};

@@ -33,7 +33,8 @@ impl fmt::Display for Notice<Label> {
                  else. Make the JSON again with `terraform show -json PLANFILE`."
             ),
             Notice::NoHead => {
-                "No edits are named, since the directory that was planned was not found. Name it with --source DIR."
+                "No edits are named, since the directory that was planned was not found, or has been edited since. \
+                 Name it with --source DIR, or plan again."
                     .into()
             }
             Notice::UnreadBase { place, problems } => format!(

@@ -1,9 +1,11 @@
 //! Laws that hold whatever the configuration, checked by varying recorded cases.
 
 use std::fs;
+use std::path::Path;
 
 use regex::Regex;
 use serde_json::{Value, json};
+use tempfile::TempDir;
 
 use super::case::{Case, items, text};
 use super::judge::{Tally, Verdict, claim, fits, sources};
@@ -37,8 +39,16 @@ fn assert_nothing_wrong(case: &Case, report: &Value) {
     assert_none(&tally, Verdict::Wrong);
 }
 
+/// A directory with the case's `plan.json` alone. Beside its binary plan, no other source would be read.
+fn json_alone(case: &Path) -> TempDir {
+    let dir = tempfile::tempdir().unwrap();
+    fs::copy(case.join("plan.json"), dir.path().join("plan.json")).unwrap();
+    dir
+}
+
 pub fn assert_less_source_only_blurs(case: &Case) {
-    let (plan, config) = (case.dir.join("plan.json"), case.dir.join("config"));
+    let alone = json_alone(&case.dir);
+    let (plan, config) = (alone.path().join("plan.json"), case.dir.join("config"));
     let (full, _) = report(&plan, Some(&config));
     assert_only_blurs(case, &report(&plan, None).0, &full);
     let mut random = Random(3);
@@ -103,7 +113,8 @@ fn another_stack_changes_no_claim() {
     for case in &cases {
         let other = random.pick(&cases);
         if other.plan["configuration"] != case.plan["configuration"] {
-            let plan = case.dir.join("plan.json");
+            let alone = json_alone(&case.dir);
+            let plan = alone.path().join("plan.json");
             let claims = |report: Value| {
                 let fields =
                     |one: &Value| json!([one["kind"], one["certain"], one["preview"], Vec::from_iter(sources(one))]);
@@ -128,7 +139,7 @@ fn stale_source_gives_one_notice_and_no_wrong_claim() {
     for (file, old, new) in edits {
         let scratch = Scratch::of(&case.dir.join("config"));
         scratch.edit(file, old, new);
-        let (report, notices) = report(&case.dir.join("plan.json"), Some(scratch.dir.path()));
+        let (report, notices) = report(&json_alone(&case.dir).path().join("plan.json"), Some(scratch.dir.path()));
         assert_nothing_wrong(&case, &report);
         assert_eq!(notices.lines().count(), 1, "{new}: {notices}");
     }
@@ -139,7 +150,7 @@ fn an_edited_default_changes_no_claim_since_the_plan_has_the_value() {
     let case = testdata("aws-web-stack");
     let scratch = Scratch::of(&case.join("config"));
     scratch.edit("main.tf", r#"default = "staging""#, r#"default = "live""#);
-    let [edited, planned] =
-        [scratch.dir.path(), &case.join("config")].map(|dir| report(&case.join("plan.json"), Some(dir)));
+    let [edited, planned] = [scratch.dir.path(), &case.join("config")]
+        .map(|dir| report(&json_alone(&case).path().join("plan.json"), Some(dir)));
     assert_eq!(edited, planned);
 }
