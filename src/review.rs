@@ -81,7 +81,10 @@ fn study(member: Member, secrets: &Secrets, options: &Options, coverage: Option<
     let inventory = Inventory::new(&analysis.plan);
     let (context, trusts_source) = (analysis.configuration.context(&inventory), analysis.configuration.is_trusted());
     let unknowns = trace::origins(&inventory, &assignments, secrets, context.root.has_source_code);
-    let (forecasts, prospects) = forecast::forecast(context, &assignments, &unknowns, secrets, trusts_source);
+    // Terragrunt copies and generates files that no commit holds, so its base says nothing of them.
+    let base_files = base.as_ref().filter(|_| analysis.unit.is_none()).map(|base| &*base.files);
+    let (forecasts, prospects) =
+        forecast::forecast(context, base_files, &assignments, &unknowns, secrets, trusts_source);
     let causes = causes::analyse(context, &assignments, &unknowns, &forecasts, secrets);
     let (var_files, unit) = (&analysis.var_files, analysis.unit.as_ref());
     let case = Case { context, causes: &causes, forecasts: &forecasts, secrets, var_files, unit, trusts_source };

@@ -9,8 +9,6 @@ mod targets;
 
 use std::collections::BTreeSet;
 
-use foldhash::{HashMap, HashSet};
-
 pub use model::{Block, Blocked, Loss, Obstacles};
 
 use crate::address::{Instance, without_keys};
@@ -40,7 +38,7 @@ pub fn find(context: Context, secrets: &Secrets, trusts_source: bool) -> Obstacl
     let graph = Graph::new(context.root);
     let mut claims = Claims::new(context.inventory, secrets, context.root.has_source_code);
     let targets = |changes| targets::shortest(changes, context.inventory, &graph, secrets);
-    let waiting = Waiting::new(&graph);
+    let waiting = graph.waiting();
     let mut explain = |suspect: &Suspect| {
         let (traced, sources) = claims.sources(&suspect.value);
         let has_cause = !sources.is_empty() || !traced.functions.is_empty();
@@ -108,15 +106,13 @@ fn loss(sources: &[Source], suspect: &Suspect, secrets: &Secrets) -> Option<Loss
 /// All that is unknown in a provider's block, if a resource uses it.
 fn unknown_settings<'a>(evaluator: &mut Evaluator<'a>, provider: &'a PlannedProvider) -> Option<Suspect> {
     let root = evaluator.context().root;
-    let name = provider.key.rsplit(':').next()?;
-    let body = root.descend(&provider.module)?.providers.get(name).unwrap_or(&provider.body);
-    let written = evaluator.block(&provider.module, body)?;
+    let written = evaluator.block(&provider.module, provider.body_in(root))?;
     let value = written.value();
     let unknown = value.entries().iter().filter(|(name, value)| value.has_hole() && !holds_defaults(name));
     let is_pending = |value: &Value| !Walker::new(evaluator.context().inventory).walk(value).upstream.is_empty();
     let (argument, _) =
         unknown.clone().find(|(_, value)| is_pending(value)).filter(|_| is_used(root, &provider.key))?;
-    let node = Node { module: call_names(&provider.module), item: Item::Provider(name.into()) };
+    let node = Node { module: call_names(&provider.module), item: Item::Provider(provider.name().into()) };
     Some(Suspect {
         address: node.to_string(),
         node,
@@ -130,28 +126,4 @@ fn unknown_settings<'a>(evaluator: &mut Evaluator<'a>, provider: &'a PlannedProv
 fn is_used(module: &Module, provider: &str) -> bool {
     module.resources.values().any(|resource| *resource.provider == *provider)
         || module.calls.values().any(|call| is_used(&call.module, provider))
-}
-
-/// The graph the other way round.
-struct Waiting<'g>(HashMap<&'g Node, Vec<&'g Node>>);
-
-impl<'g> Waiting<'g> {
-    fn new(graph: &'g Graph) -> Self {
-        let mut waiting = HashMap::<_, Vec<_>>::default();
-        graph.edges().for_each(|edge| waiting.entry(&edge.to).or_default().push(&edge.from));
-        Waiting(waiting)
-    }
-
-    /// All that waits for any of `nodes`, directly or not.
-    fn on<'n>(&self, nodes: impl IntoIterator<Item = &'n Node>) -> HashSet<&'g Node> {
-        let direct = |node: &Node| self.0.get(node).map_or(&[][..], Vec::as_slice);
-        let (mut found, mut pending) =
-            (HashSet::default(), Vec::from_iter(nodes.into_iter().flat_map(direct).copied()));
-        while let Some(node) = pending.pop() {
-            if found.insert(node) {
-                pending.extend(direct(node));
-            }
-        }
-        found
-    }
 }

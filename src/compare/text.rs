@@ -2,6 +2,8 @@
 
 use std::borrow::Cow;
 
+use unicode_normalization::UnicodeNormalization;
+
 use crate::value::{Hole, Value};
 
 /// Templates within templates can double at each level.
@@ -43,6 +45,15 @@ pub(super) fn literals(pieces: &[Value]) -> Vec<String> {
 
 /// Whether some filling of the holes between `literals` gives `text`.
 pub(super) fn can_give(literals: &[String], text: &str) -> bool {
+    if text.is_ascii() {
+        return fits(literals, text);
+    }
+    // Terraform joins a letter and an accent that follows it into one character, also across a hole.
+    let decomposed = |text: &str| text.nfd().collect::<String>();
+    fits(&literals.iter().map(|literal| decomposed(literal)).collect::<Vec<_>>(), &decomposed(text))
+}
+
+fn fits(literals: &[String], text: &str) -> bool {
     let [first, middle @ .., last] = literals else { return literals.concat() == text };
     let rest = text.strip_prefix(first).and_then(|rest| rest.strip_suffix(last));
     rest.and_then(|rest| middle.iter().try_fold(rest, |rest, literal| Some(rest.split_once(literal)?.1))).is_some()

@@ -29,6 +29,16 @@ impl PlannedProvider {
     pub fn may_be(&self, provider: &str) -> bool {
         provider.strip_suffix(&*self.provider).is_some_and(|start| start.is_empty() || start.ends_with('/'))
     }
+
+    /// With any alias, and without its module.
+    pub fn name(&self) -> &str {
+        self.key.rsplit(':').next().unwrap_or_default()
+    }
+
+    /// Its block in the source, or else what plan JSON has of it.
+    pub fn body_in<'a>(&'a self, root: &'a Module) -> &'a Body {
+        root.descend(&self.module).and_then(|module| module.providers.get(self.name())).unwrap_or(&self.body)
+    }
 }
 
 pub fn planned_providers(configuration: &Value) -> Vec<PlannedProvider> {

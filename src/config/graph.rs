@@ -51,6 +51,24 @@ pub struct Graph<'a> {
 /// The edge by which each node was first reached. None for where the search started.
 type Reach<'a> = HashMap<Node, Option<Edge<'a>>>;
 
+/// The graph the other way round.
+pub struct Waiting<'g>(HashMap<&'g Node, Vec<&'g Node>>);
+
+impl<'g> Waiting<'g> {
+    /// All that waits for any of `nodes`, directly or not.
+    pub fn on<'n>(&self, nodes: impl IntoIterator<Item = &'n Node>) -> HashSet<&'g Node> {
+        let direct = |node: &Node| self.0.get(node).map_or(&[][..], Vec::as_slice);
+        let (mut found, mut pending) =
+            (HashSet::default(), Vec::from_iter(nodes.into_iter().flat_map(direct).copied()));
+        while let Some(node) = pending.pop() {
+            if found.insert(node) {
+                pending.extend(direct(node));
+            }
+        }
+        found
+    }
+}
+
 impl Node {
     pub fn of(instance: &Instance) -> Node {
         Node { module: call_names(&instance.module), item: Item::Resource(instance.resource.clone()) }
@@ -98,6 +116,12 @@ impl<'a> Graph<'a> {
     /// Everything that `node` waits for, and itself.
     pub fn awaited(&self, node: &Node) -> Vec<Node> {
         self.reach(vec![node.clone()]).into_keys().collect()
+    }
+
+    pub fn waiting(&self) -> Waiting<'_> {
+        let mut waiting = HashMap::<_, Vec<_>>::default();
+        self.edges().for_each(|edge| waiting.entry(&edge.to).or_default().push(&edge.from));
+        Waiting(waiting)
     }
 
     pub fn edges(&self) -> impl Iterator<Item = &Edge<'a>> {

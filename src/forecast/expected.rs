@@ -7,7 +7,7 @@ use crate::address::Step;
 use crate::eval::Context;
 use crate::plan::{Action, Owner};
 use crate::redact::Secrets;
-use crate::trace::{Assignment, Claims, Previews};
+use crate::trace::{Assignment, Claims, Previews, as_written};
 use crate::value::{Encoding, Hole, UnknownId, Value};
 
 impl Forecaster<'_> {
@@ -61,7 +61,7 @@ impl Forecaster<'_> {
         let respelled = |text: &Value| {
             let document = match (text, text.as_hole()) {
                 (Value::String(text), _) => Value::from_json(text)?,
-                (Value::Hole(_), Some(Hole::Encoded(Encoding::Json, document))) => document.clone(),
+                (Value::Hole(_), Some(Hole::Encoded(Encoding::Json, document))) => as_written(document),
                 _ => return None,
             };
             Some(Value::from(Hole::Encoded(Encoding::Json, respell(&document))))

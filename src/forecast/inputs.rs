@@ -2,10 +2,13 @@
 
 use foldhash::{HashMap, HashSet};
 
+use super::files::ReadFiles;
 use super::level::Level;
 use super::reads::Writers;
+use super::settings::ProviderSettings;
 use crate::address::{Step, Str};
 use crate::compare::{Comparison, Standard, Storage, Verdict};
+use crate::eval::{Context, Files};
 use crate::plan::{Action, Owner, Plan, ResourceChange};
 use crate::providers::{Fact, Knowledge};
 use crate::trace::{Assignment, Assignments};
@@ -14,30 +17,37 @@ use crate::value::{UnknownId, Value};
 pub struct Inputs<'a> {
     pub plan: &'a Plan,
     pub assignments: &'a Assignments,
+    pub settings: ProviderSettings<'a>,
+    pub files: ReadFiles<'a>,
+    pub writers: Writers<'a>,
     contradicted: HashSet<(Owner, &'a str)>,
-    /// None if no deferred read has an old result.
-    writers: Option<Writers<'a>>,
+    has_old_reads: bool,
     history: History<'a>,
     changed_defaults: HashSet<&'a Str>,
 }
 
 impl<'a> Inputs<'a> {
-    pub fn new(plan: &'a Plan, assignments: &'a Assignments) -> Self {
+    pub fn new(context: Context<'a>, base: Option<&'a dyn Files>, assignments: &'a Assignments) -> Self {
+        let plan = context.inventory.plan;
+        let settings = ProviderSettings::new(context, base);
         let mut reads = plan.changes.iter().filter(|change| change.action == Action::Read);
         let has_old_reads = reads.any(|read| !read.before.is_null() || plan.previous_read(&read.instance).is_some());
         Inputs {
             plan,
             assignments,
             contradicted: assignments.contradicted.iter().map(|(owner, name)| (*owner, &**name)).collect(),
-            writers: has_old_reads.then(|| Writers::new(plan)),
-            history: History::new(plan),
+            has_old_reads,
+            writers: Writers::new(context),
+            files: ReadFiles::new(context.files, base),
+            history: History::new(plan, &settings),
+            settings,
             changed_defaults: plan.changes.iter().filter(|it| shows_new_defaults(it)).map(|it| &it.provider).collect(),
         }
     }
 
     /// Those that can tell more than the ones around them.
     pub fn levels(&self) -> impl Iterator<Item = Level> + use<> {
-        let has_old_reads = self.writers.is_some();
+        let has_old_reads = self.has_old_reads;
         Level::ALL.into_iter().filter(move |level| has_old_reads || *level != Level::Private)
     }
 
@@ -65,9 +75,16 @@ impl<'a> Inputs<'a> {
         self.old(site.owner).within(&site.path).filter(|old| !old.is_null())
     }
 
-    /// The existing objects of the same type and provider. Those that are removed come first.
+    /// The existing objects of the same type and provider configuration. Without any, those that are no longer
+    /// declared, of which the plan does not tell the configuration.
     pub fn siblings(&self, change: &'a ResourceChange) -> &[&'a ResourceChange] {
-        self.history.by_type.get(&(&change.provider, &change.instance.resource.type_name)).map_or(&[], Vec::as_slice)
+        let of = |key| self.history.by_type.get(&(key, &change.instance.resource.type_name));
+        of(self.settings.key(&change.instance)).or(of(None)).map_or(&[], Vec::as_slice)
+    }
+
+    /// Whether the plan removes an object of the same type, whose identifier a new one may take over.
+    pub fn removes_one_like(&self, change: &ResourceChange) -> bool {
+        self.history.removed_types.contains(&change.instance.resource.type_name)
     }
 
     /// Compares two values at `path` in a resource or an output. `own` are the unknown values that count as
@@ -94,11 +111,6 @@ impl<'a> Inputs<'a> {
             && matches!(derivation(&change.knowledge(), name, false), Some(Fact::Generated))
     }
 
-    /// Whether this plan may change what a data source with these arguments reads.
-    pub fn changes_what_is_read(&self, read: &ResourceChange, arguments: &Value) -> bool {
-        self.writers.as_ref().is_none_or(|writers| writers.may_write(read, arguments))
-    }
-
     /// Whether the defaults that a provider merges into maps are seen to change anywhere in the plan.
     pub fn defaults_change(&self, provider: &Str) -> bool {
         self.changed_defaults.contains(provider)
@@ -106,19 +118,24 @@ impl<'a> Inputs<'a> {
 }
 
 struct History<'a> {
-    by_type: HashMap<(&'a Str, &'a Str), Vec<&'a ResourceChange>>,
+    /// By the key of their provider configuration and by type.
+    by_type: HashMap<(Option<&'a Str>, &'a Str), Vec<&'a ResourceChange>>,
+    removed_types: HashSet<&'a Str>,
     deleted: HashMap<&'a Str, &'a Value>,
 }
 
 impl<'a> History<'a> {
-    fn new(plan: &'a Plan) -> Self {
-        let mut by_type: HashMap<_, Vec<_>> = HashMap::default();
+    fn new(plan: &'a Plan, settings: &ProviderSettings<'a>) -> Self {
+        let (mut by_type, mut removed_types) = (HashMap::<_, Vec<_>>::default(), HashSet::default());
         for change in plan.changes.iter().filter(|change| !change.before.is_null()) {
-            by_type.entry((&change.provider, &change.instance.resource.type_name)).or_default().push(change);
+            let type_name = &change.instance.resource.type_name;
+            by_type.entry((settings.key(&change.instance), type_name)).or_default().push(change);
+            if change.action.removes() {
+                removed_types.insert(type_name);
+            }
         }
-        by_type.values_mut().for_each(|changes| changes.sort_by_key(|change| !change.action.removes()));
         let deleted = plan.drift.iter().filter(|drift| drift.action == Action::Delete && drift.deposed.is_none());
-        History { by_type, deleted: deleted.map(|drift| (&drift.address, &drift.before)).collect() }
+        History { by_type, removed_types, deleted: deleted.map(|drift| (&drift.address, &drift.before)).collect() }
     }
 }
 

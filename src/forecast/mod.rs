@@ -6,8 +6,10 @@
 
 mod expectations;
 mod expected;
+mod files;
 mod fill;
 mod forecaster;
+mod identity;
 mod inputs;
 mod level;
 mod model;
@@ -18,12 +20,13 @@ mod outputs;
 mod provider;
 mod reads;
 mod reasons;
+mod settings;
 
 pub use model::{Forecast, Forecasts, Outcome, Reason};
 pub use names::sample_like;
 pub use outputs::Prospect;
 
-use crate::eval::{Context, Evaluator};
+use crate::eval::{Context, Evaluator, Files};
 use crate::redact::Secrets;
 use crate::threads;
 use crate::trace::{Assignments, Unknown};
@@ -32,9 +35,11 @@ use forecaster::Forecaster;
 use inputs::Inputs;
 use level::Level;
 
-/// Nothing is certain unless `trusts_source`: the source is what was planned, as far as we can tell.
+/// Nothing is certain unless `trusts_source`: the source is what was planned, as far as we can tell. `base` has the
+/// files of the previous version, which show whether a file that is read or a provider's block was edited.
 pub fn forecast(
     context: Context,
+    base: Option<&dyn Files>,
     assignments: &Assignments,
     unknowns: &[Unknown],
     secrets: &Secrets,
@@ -47,7 +52,7 @@ pub fn forecast(
         let planned = plan.outputs.iter().map(|it| Prospect::of(&it.after));
         return (Forecasts::default(), planned.collect());
     }
-    let inputs = Inputs::new(plan, assignments);
+    let inputs = Inputs::new(context, base, assignments);
     let of_part = |changes: std::ops::Range<usize>| {
         let objects = Level::ALL.map(|level| Objects::new(&inputs, level));
         let levels = objects.each_ref().map(|objects| (objects, Evaluator::supposing(context, objects)));

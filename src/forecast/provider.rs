@@ -8,9 +8,9 @@ use super::object::{Object, Provided};
 use crate::address::{Step, Str};
 use crate::compare::{Comparison, Storage, Verdict, scalar_text};
 use crate::plan::{Action, ResourceChange};
-use crate::providers::conventions::{IDENTITIES, LABELS, PLACES, SEED, is_digest};
+use crate::providers::conventions::{IDENTITIES, LABELS, PLACES, SEED, is_digest, is_qualified};
 use crate::providers::{Compute, Fact};
-use crate::value::{Encoding, Hole, Value};
+use crate::value::{Encoding, Hole, Mark, Value};
 
 /// An identifier may be built from another, as an ARN from a generated name.
 const MAX_NESTING: usize = 3;
@@ -28,6 +28,9 @@ impl<'a> Object<'a> {
     }
 
     fn provided_within(&self, name: &Str, depth: usize) -> Provided {
+        if [self.old, self.planned].iter().any(|values| self.knowledge.is_exception(name, values)) {
+            return None;
+        }
         let action = self.action();
         let (is_update, is_read) = (*action == Action::Update, *action == Action::Read);
         let fact = derivation(&self.knowledge, name, is_update);
@@ -39,16 +42,8 @@ impl<'a> Object<'a> {
             Some(Fact::Built(pattern)) => self.built(name, &Pattern::parse(pattern), depth).map(with(Reason::Built)),
             _ => None,
         };
-        let decided = || {
-            let deciders = self.knowledge.derivations(name).find_map(|fact| match fact {
-                Fact::DecidedBy(arguments) => Some(arguments),
-                _ => None,
-            });
-            let reason = if is_read { Reason::Computed } else { Reason::Built };
-            self.decided(name, |argument| deciders.unwrap_or_default().contains(&argument))
-                .filter(|_| deciders.is_some())
-                .map(with(reason))
-        };
+        let reason = if is_read { Reason::Computed } else { Reason::Built };
+        let decided = || self.decided(name).or_else(|| self.changed_with(name, depth)).map(with(reason));
         by_fact.or_else(decided).or_else(|| match action {
             _ if self.level == Level::Certain => None,
             Action::Read => self.read(name, fact),
@@ -105,20 +100,69 @@ impl<'a> Object<'a> {
         }
     }
 
-    /// The old value, if the arguments that decide it stay.
-    fn decided(&self, name: &str, decides: impl Fn(&str) -> bool) -> Option<Value> {
-        let deciders = || self.arguments.entries().iter().filter(|(argument, _)| decides(argument));
+    /// Whether, at this level, the account and region in `old` are those of the new object.
+    fn is_in_place_of(&self, old: &Value) -> bool {
+        let first = self.change().and_then(|change| self.inputs.settings.give_same_place(change, old));
+        first.is_some_and(|first| first <= self.level)
+    }
+
+    /// Whether the files that the arguments name are as they were. Nothing is certain of a file, since the plan
+    /// may have been made, or may be applied, in another checkout.
+    fn files_verdict(&self) -> Verdict {
+        let Some(change) = self.change() else { return Verdict::Open };
+        if self.knowledge.paths_read(&self.arguments).is_empty() {
+            return Verdict::Same;
+        }
+        if self.level == Level::Certain || self.inputs.writers.may_write_files_of(change, &self.arguments) {
+            return Verdict::Open;
+        }
+        self.inputs.files.verdict(&self.knowledge, &self.arguments, self.old)
+    }
+
+    /// The old value, if all that decides it stays.
+    fn decided(&self, name: &str) -> Option<Value> {
+        let deciders = self.knowledge.derivations(name).find_map(|fact| match fact {
+            Fact::DecidedBy(arguments) => Some(arguments),
+            _ => None,
+        })?;
         // One that the provider sets, such as a generated name, may come out otherwise.
-        let is_settled = |(argument, _): &(Str, Value)| {
+        let is_settled = |argument: &&str| {
             self.own(argument).is_none()
-                || self.level >= Level::Likely && (*self.action() == Action::Read || !self.is_made_up(argument))
+                || self.level >= Level::Likely && (*self.action() == Action::Read || PLACES.contains(argument))
         };
-        let value = match self.verdict(&decides) {
-            Verdict::Same if deciders().all(is_settled) => self.old_at(name),
+        let stays = self.verdict(|argument| deciders.contains(&argument)) == Verdict::Same
+            && deciders.iter().all(is_settled)
+            && (self.knowledge.is_local() || self.is_in_place_of(self.old));
+        let file = self.knowledge.hashed_file().filter(|(_, path)| !self.arguments.field(path).is_empty());
+        let value = match file.map_or(Verdict::Same, |_| self.files_verdict()) {
+            Verdict::Same if stays => self.old_at(name),
             Verdict::Different => self.sample(name),
             _ => None,
         };
-        Some(value?.marked(deciders().filter_map(|(_, value)| value.deep_mark()).max()))
+        Some(value?.marked(self.mark_of(deciders)))
+    }
+
+    /// A made-up value, if an argument that it changes with gets another.
+    fn changed_with(&self, name: &str, depth: usize) -> Option<Value> {
+        let arguments = self.knowledge.derivations(name).find_map(|fact| match fact {
+            Fact::ChangesWith(arguments) => Some(arguments),
+            _ => None,
+        })?;
+        let sample = self.sample(name).filter(|_| depth < MAX_NESTING)?;
+        let differs = |argument: &&str| {
+            let (argument, old) = (Str::from(*argument), self.old.field(argument));
+            let new = match self.own(&argument) {
+                Some(_) => self.provided_within(&argument, depth + 1).map(|(value, _)| value).unwrap_or_default(),
+                None => self.arguments.field(&argument).clone(),
+            };
+            // What comes or goes may only have moved to another argument, as from `content` to `content_base64`.
+            !new.is_empty() && !old.is_empty() && self.compare(&[Step::Key(argument)], &new, old) == Verdict::Different
+        };
+        arguments.iter().any(differs).then(|| sample.marked(self.mark_of(arguments)))
+    }
+
+    fn mark_of(&self, arguments: &[&str]) -> Option<Mark> {
+        arguments.iter().filter_map(|argument| self.arguments.field(argument).deep_mark()).max()
     }
 
     fn is_made_up(&self, name: &str) -> bool {
@@ -134,8 +178,10 @@ impl<'a> Object<'a> {
                 let is_named = pattern.0.contains(&Piece::Attribute((*place).into()));
                 is_named || self.own(place).is_some() && self.level >= Level::Likely || !new.differs(old.field(place))
             });
-            let text = old.field(name).as_str().filter(|_| is_in_same_place || !pattern.0.contains(&Piece::Setting))?;
-            pattern.settled(old, text)
+            if pattern.0.contains(&Piece::Setting) && !(is_in_same_place && self.is_in_place_of(old)) {
+                return None;
+            }
+            pattern.settled(old, old.field(name).as_str()?)
         };
         let siblings = self.inputs.siblings(self.change()?);
         let shared = || {
@@ -168,6 +214,8 @@ impl<'a> Object<'a> {
         };
         let value = value.unwrap_or_else(|| planned.clone());
         match scalar_text(&value) {
+            // An argument that takes a name or a whole identifier gives only the name to this one.
+            Some(text) if is_qualified(&text) && old.as_str().is_some_and(|old| !is_qualified(old)) => None,
             Some(text) if self.compare(&[Step::Key(name.clone())], &value, old) != Verdict::Open || old.is_null() => {
                 Some(Value::from(&*text).marked(value.mark()))
             }
@@ -178,16 +226,38 @@ impl<'a> Object<'a> {
     }
 
     fn read(&self, name: &str, fact: Option<Fact>) -> Provided {
-        let old = self.old_at(name).filter(|_| self.verdict(|_| true) == Verdict::Same);
-        let old = match fact {
-            Some(Fact::Picked | Fact::Generated) => return Some((self.sample(name)?, Reason::NewObject)),
-            Some(Fact::Setting) => old?,
-            _ if self.level < Level::Private => return None,
-            _ => old.filter(|_| {
-                self.change().is_some_and(|read| !self.inputs.changes_what_is_read(read, &self.arguments))
-            })?,
-        };
-        Some((old, Reason::OldResult))
+        let read = self.change()?;
+        if matches!(fact, Some(Fact::Picked | Fact::Generated)) {
+            return Some((self.sample(name)?, Reason::NewObject));
+        }
+        let old = self.old_at(name).filter(|_| self.verdict(|_| true) == Verdict::Same)?;
+        if matches!(fact, Some(Fact::Setting)) {
+            return self.setting(read, name, old);
+        }
+        if self.level < Level::Private
+            || self.inputs.writers.may_write(read, &self.arguments)
+            || !self.knowledge.is_local() && !self.inputs.settings.stay(read, self.old)
+        {
+            return None;
+        }
+        match self.files_verdict() {
+            Verdict::Same => Some((old, Reason::OldResult)),
+            Verdict::Different => Some((self.sample(name)?, Reason::Computed)),
+            Verdict::Open => None,
+        }
+    }
+
+    /// What a data source says of its provider's settings.
+    fn setting(&self, read: &ResourceChange, name: &str, old: Value) -> Provided {
+        if self.is_in_place_of(self.old) {
+            return Some((old, Reason::OldResult));
+        }
+        // An argument could ask for another place than the provider's.
+        let is_asked = self.planned.entries().iter().any(|(name, value)| !value.is_empty() && self.own(name).is_none());
+        if self.level < Level::Private || is_asked {
+            return None;
+        }
+        Some((self.inputs.settings.stated(read, self.knowledge.setting_shown_by(name)?)?.into(), Reason::Computed))
     }
 
     fn updated(&self, name: &str, fact: Option<Fact>) -> Provided {
@@ -212,19 +282,26 @@ impl<'a> Object<'a> {
         let is_identity = IDENTITIES.contains(&&**name);
         let Some(old) = self.old_at(name) else {
             // It may take the place, and so the identifier, of an object that goes.
-            let has_forerunner = self.inputs.siblings(self.change()?).first().is_some_and(|one| one.action.removes());
+            let has_forerunner = self.inputs.removes_one_like(self.change()?);
             return sample().filter(|_| is_identity && !has_forerunner);
         };
         if PLACES.contains(&&**name) {
-            return Some((old, Reason::Kept));
+            return self.is_in_place_of(self.old).then_some((old, Reason::Kept));
         }
         let text = old.as_str()?;
         let is_argument = |argument: &str| {
             argument != &**name
                 && (self.own(argument).is_none() || PLACES.contains(&argument) || self.is_made_up(argument))
         };
-        if let Some(pattern) = Pattern::guess(self.old, text, &is_argument) {
-            return Some((self.built(name, &pattern, depth)?, Reason::Built));
+        let by_identity = if &**name == "id" { self.id_by_identity(text) } else { None };
+        let pattern = Pattern::guess(self.old, text, &is_argument);
+        match (by_identity, pattern) {
+            (None, None) => {}
+            (Some(Verdict::Different), None) => return Some((self.sample(name)?, Reason::Built)),
+            // The rest of the old text may well name the account or the region.
+            _ if !self.is_in_place_of(self.old) => return None,
+            (Some(Verdict::Same), _) => return Some((old, Reason::Built)),
+            (_, pattern) => return Some((self.built(name, &pattern?, depth)?, Reason::Built)),
         }
         // A hash is likely made of the arguments.
         let may_repeat = is_digest(text) && text.len() > 32 && self.verdict(|_| true) != Verdict::Different;

@@ -56,6 +56,7 @@ impl<'a> Decoder<'a> {
             previous_address: wire.previous_address.filter(|address| !address.is_empty()),
             action: action(&change),
             reason: wire.action_reason.filter(|name| !name.0.is_empty()).map(|name| Reason::from_name(&name.0)),
+            identity: change.before_identity.clone(),
             replace_paths: change.replace_paths.items().iter().map(path).collect(),
             importing,
             generated_config: change.generated_config.is_some(),

@@ -20,6 +20,7 @@ use foldhash::HashMap;
 pub use action::{Action, Reason};
 pub use binary::BinaryPlan;
 pub use decode::{DecodeError, decode};
+pub use previous::ProviderAddress;
 pub use unmasked::{mark_by_name, mark_forgotten};
 
 use crate::address::{Instance, Step, Str, overlap};
@@ -67,6 +68,8 @@ pub struct Plan {
     pub backend: Option<(Str, Value)>,
     /// The old results of data sources. Empty without the binary plan.
     pub previous_reads: HashMap<Instance, Value>,
+    /// The provider configurations through which those were read.
+    pub previous_providers: HashMap<Instance, ProviderAddress>,
 }
 
 /// How the plan was asked for. In a report, `T` is redacted text.
@@ -110,6 +113,9 @@ pub struct ResourceChange {
     pub reason: Option<Reason>,
     pub before: Value,
     pub after: Value,
+    /// The values by which the provider finds the old object. Null before Terraform 1.12, and for many types.
+    /// Nothing marks a secret among them.
+    pub identity: Value,
     pub replace_paths: Vec<Vec<Step>>,
     pub importing: Option<Importing>,
     /// Terraform wrote configuration for this import. The text can hold secrets and is not kept.

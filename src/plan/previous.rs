@@ -26,12 +26,34 @@ struct Resource<'a> {
     #[serde(rename = "type")]
     type_name: Str,
     name: Str,
+    provider: Option<Str>,
     /// Parsed only for a data source.
     #[serde(borrow)]
     instances: &'a RawValue,
 }
 
+/// A provider configuration as a state names it, such as `module.a.provider["example.com/acme/example"].west`.
+#[derive(Clone, Debug)]
+pub struct ProviderAddress(Str);
+
+impl ProviderAddress {
+    /// Whether it has the module and the alias of the configuration that a plan calls `key`, as in
+    /// `module.a:example.west`.
+    pub fn is(&self, key: &str) -> bool {
+        let (module, name) = key.rsplit_once(':').unwrap_or(("", key));
+        let alias = name.split_once('.').map_or("", |(_, alias)| alias);
+        let Some((own_module, rest)) = self.0.split_once("provider[") else { return false };
+        let own_alias = rest.split_once(']').map_or("", |(_, alias)| alias);
+        own_module.trim_end_matches('.') == module && own_alias.trim_start_matches('.') == alias
+    }
+}
+
 impl Plan {
+    /// The provider configuration that gave [`Plan::previous_read`].
+    pub fn previous_provider(&self, data_source: &Instance) -> Option<&ProviderAddress> {
+        self.previous_providers.get(data_source)
+    }
+
     /// The attributes of a data source as it was last read, shaped and marked as in plan JSON.
     /// None without the binary plan, and for a new data source.
     pub fn previous_read(&self, data_source: &Instance) -> Option<&Value> {
@@ -46,13 +68,16 @@ impl Plan {
     pub fn add_previous_reads(&mut self, state: &str) {
         let resources = serde_json::from_str::<State>(state).map(|state| state.resources).unwrap_or_default();
         let current: HashMap<&Instance, &Value> = self.data_sources().collect();
-        let mut reads = HashMap::default();
+        let (mut reads, mut providers) = (HashMap::default(), HashMap::default());
         for resource in resources.into_iter().filter(|resource| &*resource.mode.0 == "data") {
             let name = ResourceName { mode: Mode::Data, type_name: resource.type_name, name: resource.name };
             let module = parse_modules(resource.module.as_deref().unwrap_or_default());
             for object in Value::from_json(resource.instances.get()).unwrap_or_default().items() {
                 let key = step(object.field("index_key"));
                 let instance = Instance { module: module.clone(), resource: name.clone(), key };
+                if let Some(provider) = &resource.provider {
+                    providers.insert(instance.clone(), ProviderAddress(provider.clone()));
+                }
                 // Older states lack the marks that come from the schema, which the plan has.
                 let model = current.get(&instance).copied().unwrap_or(&Value::NULL);
                 let attributes = attributes(object, &providers::about(&name));
@@ -60,7 +85,7 @@ impl Plan {
                     .extend(attributes.map(|it| (instance, mark_mirrors(&name, mark_by_name(&it).marked_like(model)))));
             }
         }
-        self.previous_reads = reads;
+        (self.previous_reads, self.previous_providers) = (reads, providers);
     }
 
     fn data_sources(&self) -> impl Iterator<Item = (&Instance, &Value)> {

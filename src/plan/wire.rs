@@ -76,6 +76,7 @@ pub struct Change<'a> {
     pub before_sensitive: Option<&'a RawValue>,
     #[serde(borrow)]
     pub after_sensitive: Option<&'a RawValue>,
+    pub before_identity: Value,
     pub replace_paths: Value,
     pub importing: Value,
     pub generated_config: Option<IgnoredAny>,

@@ -2,6 +2,7 @@
 
 use super::facts::Fact::*;
 use super::facts::{Fact, Row};
+use crate::value::Value;
 
 /// The second `*` is the name of the type, such as `Microsoft.Network/virtualNetworks`.
 const ID_IN_GROUP: Fact = Built("/subscriptions/*/resourceGroups/{resource_group_name}/providers/*/{name}");
@@ -78,6 +79,7 @@ pub const TABLE: &[Row] = &[
     ("azurerm_storage_account", &[
         ("primary_access_key secondary_access_key primary_connection_string secondary_connection_string", Generated),
         ("primary_blob_endpoint primary_blob_host", DecidedBy(&["name", "dns_endpoint_type", "account_kind"])),
+        ("primary_blob_endpoint primary_blob_host", ExceptIf(is_in_picked_zone)),
     ]),
     ("azurerm_key_vault", &[("vault_uri", DecidedBy(&["name"]))]),
     ("azurerm_container_registry", &[("login_server", DecidedBy(&["name"]))]),
@@ -86,7 +88,7 @@ pub const TABLE: &[Row] = &[
     ("azurerm_redis_cache", &[("hostname", Built("{name}.*")), ("primary_access_key secondary_access_key", Generated)]),
     ("azurerm_cosmosdb_account", &[("endpoint", Built("https://{name}.*")), ("primary_key secondary_key", Generated)]),
     ("azurerm_user_assigned_identity", &[("client_id principal_id", Generated), ("tenant_id", Built("*"))]),
-    ("azurerm_role_assignment", &[("id name", Picked)]),
+    ("azurerm_role_assignment", &[("name", Picked), ("id", DecidedBy(&["scope", "name"])), ("id", ChangesWith(&["scope", "name"]))]),
     ("azurerm_virtual_network", &[("guid", Generated)]),
     ("azurerm_public_ip", &[("ip_address", Picked)]),
     ("azurerm_linux_virtual_machine azurerm_windows_virtual_machine", &[("virtual_machine_id", Generated)]),
@@ -113,3 +115,8 @@ pub const TABLE: &[Row] = &[
     ("azurerm_linux_virtual_machine azurerm_windows_virtual_machine", &[("network_interface_ids", Ordered)]),
     ("azurerm_monitor_diagnostic_setting", &[("enabled_log enabled_metric metric", Unordered)]),
 ];
+
+/// Azure picks the DNS zone of such an account anew, and the endpoint holds its number.
+fn is_in_picked_zone(account: &Value) -> bool {
+    account.field("dns_endpoint_type").same(&"AzureDnsZone".into())
+}

@@ -4,6 +4,19 @@ use super::cloudinit;
 use super::facts::Fact::*;
 use super::facts::Row;
 
+const CONTENT: &[&str] = &["content", "content_base64", "sensitive_content", "source"];
+const CONTENT_HASHES: &str =
+    "id content_md5 content_sha1 content_sha256 content_sha512 content_base64sha256 content_base64sha512";
+const OFFSET: &[&str] = &[
+    "base_rfc3339",
+    "offset_years",
+    "offset_months",
+    "offset_days",
+    "offset_hours",
+    "offset_minutes",
+    "offset_seconds",
+];
+
 #[rustfmt::skip]
 pub const TABLE: &[Row] = &[
     ("terraform_data", &[("id", Refined), ("input output triggers_replace", AnyType), ("output", Copies("input")), ("id", Generated)]),
@@ -22,17 +35,24 @@ pub const TABLE: &[Row] = &[
         ("rendered", Computed(cloudinit::rendered)),
         ("id", Computed(cloudinit::id)),
         ("rendered id", DecidedBy(&["part", "gzip", "base64_encode", "boundary"])),
+        ("rendered id", ChangesWith(&["part"])),
         ("part", Ordered),
     ]),
     ("archive_file data.archive_file", &[("source excludes", Unordered)]),
     ("archive_file data.archive_file", &[("source_dir source_file", NamesFiles), ("excludes", ExcludesFiles), ("output_path", WritesFile)]),
     ("data.local_file data.local_sensitive_file", &[("filename", NamesFiles)]),
-    ("data.external", &[("program query", NamesFiles), ("program", RunsProgram)]),
+    ("data.external", &[("program query", NamesFiles), ("program", RunsProgram), ("working_dir", WorkingDirectory)]),
+    ("archive_file data.archive_file", &[("output_path", WritesFile)]),
+    ("data.local_file data.local_sensitive_file", &[("id", Sha1Of("filename"))]),
     ("local_file local_sensitive_file", &[
         ("filename", UniqueWithin(&[])),
-        ("id content_md5 content_sha1 content_sha256 content_sha512 content_base64sha256 content_base64sha512",
-            DecidedBy(&["content", "content_base64", "sensitive_content", "source"])),
+        ("filename", WritesFile),
+        ("id", Sha1Of("source")),
+        (CONTENT_HASHES, DecidedBy(CONTENT)),
+        (CONTENT_HASHES, ChangesWith(&["content", "content_base64", "sensitive_content"])),
     ]),
+    ("local_* time_* tls_* cloudinit_* archive_* data.external data.http", &[("id", Local)]),
+    ("terraform_data null_resource random_* time_* tls_* cloudinit_config", &[("id", OnlyInState)]),
     ("data.external data.http data.local_file data.local_sensitive_file data.archive_file", &[("*", ReadsAnything)]),
 
     // A short or seeded random value may well come up again.
@@ -45,10 +65,19 @@ pub const TABLE: &[Row] = &[
     ("random_shuffle", &[("result", Picked), ("id", Built("-")), ("input result", Ordered)]),
 
     ("time_sleep", &[("id", Picked)]),
-    ("time_static", &[("id", Built("{rfc3339}")), ("rfc3339 unix", Picked)]),
-    ("time_static", &[("year month day hour minute second", DecidedBy(&["rfc3339"]))]),
-    ("time_offset", &[("id base_rfc3339 rfc3339 unix", Picked)]),
-    ("time_rotating", &[("id rfc3339 rotation_rfc3339 unix", Picked), ("rotation_rfc3339", Expiry)]),
+    ("time_static", &[("id", Built("{rfc3339}")), ("rfc3339", Picked), ("unix", ChangesWith(&["rfc3339"]))]),
+    ("time_static", &[("unix year month day hour minute second", DecidedBy(&["rfc3339"]))]),
+    ("time_offset", &[
+        ("base_rfc3339", Picked),
+        ("id", DecidedBy(&["base_rfc3339"])),
+        ("rfc3339 unix year month day hour minute second", DecidedBy(OFFSET)),
+        ("id rfc3339 unix", ChangesWith(&["base_rfc3339"])),
+    ]),
+    ("time_rotating", &[
+        ("rfc3339", Picked),
+        ("id rotation_rfc3339 unix", ChangesWith(&["rfc3339"])),
+        ("rotation_rfc3339", Expiry),
+    ]),
 
     ("tls_private_key", &[("id private_key_pem private_key_pem_pkcs8 private_key_openssh", Generated)]),
     ("tls_private_key", &[("public_key_pem public_key_openssh", Generated)]),

@@ -132,12 +132,17 @@ pub fn is_digest(text: &str) -> bool {
     matches!(text.len(), 32 | 40 | 64) && text.bytes().all(|byte| byte.is_ascii_hexdigit())
 }
 
+/// Whether a string is a whole identifier, where an argument may also take the bare name.
+pub fn is_qualified(text: &str) -> bool {
+    ["arn:", "projects/", "https://"].iter().any(|start| text.starts_with(start))
+}
+
 /// Whether a string is JSON, XML or several lines, all of which a provider may reformat.
 pub fn is_document(text: &str) -> bool {
     text.trim_start().starts_with(['{', '[', '<']) || text.trim().contains('\n')
 }
 
-fn last_word(name: &str) -> &str {
+pub(super) fn last_word(name: &str) -> &str {
     name.rsplit('_').next().unwrap_or(name)
 }
 

@@ -30,6 +30,10 @@ pub enum Fact {
     Respelled(Respell),
     /// The same, in a resource that passes this test.
     RespelledIf(fn(&Value) -> bool, Respell),
+    /// It is JSON that the provider stores with other members and in another order. This keeps what surely stays.
+    StoredFrom(Respell),
+    /// It is a DNS name, which the provider stores in lower case and without a final dot.
+    DnsName,
     /// It means nothing in a resource that passes this test, and the provider reads back another value.
     IgnoredIf(fn(&Value) -> bool),
     /// The provider repeats this attribute in it, with other things, in a way that we cannot compute.
@@ -54,6 +58,18 @@ pub enum Fact {
     WritesFile,
     /// It names a program, which may read further files.
     RunsProgram,
+    /// It names the directory in which that program runs.
+    WorkingDirectory,
+    /// It names a file that the provider writes.
+    WritesFile,
+    /// It is the SHA-1 of the file that this argument names.
+    Sha1Of(&'static str),
+    /// The provider works it out by itself, in no account or region.
+    Local,
+    /// The object exists nowhere but in the state.
+    OnlyInState,
+    /// It repeats this part of where the provider works, such as `region`, under another name.
+    ShowsSetting(&'static str),
     /// Resources of these types manage members of it too. Each has an argument that holds an attribute of this resource.
     AlsoManagedBy { types: &'static str, argument: &'static str, attribute: &'static str },
     /// No two objects of the type can have the same value here, unless they differ in one of these arguments.
@@ -77,8 +93,12 @@ pub enum Fact {
     /// It is made of arguments, as in `*:role{path}{name}`. A `*` is text that depends on the provider's
     /// settings alone, such as the account and the region. An argument such as `region` overrides a setting.
     Built(&'static str),
-    /// It stays if these arguments do. Other arguments may still give the same value.
+    /// It stays if these arguments do. This predicts no change, since other arguments may give the same value.
     DecidedBy(&'static [&'static str]),
+    /// Another value in one of these arguments gives it another value, as with a hash.
+    ChangesWith(&'static [&'static str]),
+    /// None of these facts holds for it if the old or the new object passes this test.
+    ExceptIf(fn(&Value) -> bool),
     /// Every new object gets a value that no other had.
     Generated,
     /// A new object picks it anew, and might pick the old value.

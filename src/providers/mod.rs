@@ -13,6 +13,8 @@ mod facts;
 mod go;
 mod google;
 mod kubernetes;
+mod paths;
+mod places;
 pub mod policy;
 pub mod secret_hints;
 mod secret_names;
@@ -26,6 +28,8 @@ use foldhash::HashMap;
 
 pub use backends::{RemoteState, StatePlace};
 pub use facts::{Compute, Fact, Respell};
+pub use paths::NamedPath;
+pub use places::{Whereabouts, is_given_in_identity};
 pub use policy::PolicyPart;
 pub use secret_names::{holds_a_secret, is_a_setting, is_named_a_secret, is_range_or_image, names_a_secret};
 
@@ -191,6 +195,15 @@ impl Knowledge {
         })
     }
 
+    /// What the provider keeps of JSON that it completes and sorts before it stores it.
+    pub fn stored_from(&self, attribute: &str) -> Option<Respell> {
+        self.of(attribute).find_map(|fact| if let Fact::StoredFrom(keep) = fact { Some(keep) } else { None })
+    }
+
+    pub fn is_dns_name(&self, attribute: &str) -> bool {
+        self.of(attribute).any(|fact| matches!(fact, Fact::DnsName))
+    }
+
     /// Whether the provider overlooks this argument on both sides of a change.
     pub fn ignores(&self, argument: &str, sides: [&Value; 2]) -> bool {
         self.of(argument).any(|fact| matches!(fact, Fact::IgnoredIf(test) if sides.into_iter().all(test)))
@@ -285,6 +298,11 @@ impl Knowledge {
         self.all().find_map(|(name, fact)| matches!(fact, Fact::Expiry).then_some(name))
     }
 
+    /// Whether the facts on where an attribute comes from do not hold for an object with these values.
+    pub fn is_exception(&self, attribute: &str, values: &Value) -> bool {
+        self.of(attribute).any(|fact| matches!(fact, Fact::ExceptIf(test) if test(values)))
+    }
+
     /// Where the provider gets an attribute from. A version has two answers: for a new object and for an update.
     pub fn derivations(&self, attribute: &str) -> impl Iterator<Item = Fact> {
         use Fact::*;
@@ -296,6 +314,7 @@ impl Knowledge {
                     | Computed(_)
                     | Built(_)
                     | DecidedBy(_)
+                    | ChangesWith(_)
                     | Generated
                     | Picked
                     | NewOnUpdate

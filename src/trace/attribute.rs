@@ -3,9 +3,11 @@
 //! Plan JSON has no types, so a preview claims no order for a sequence, and no full list of a
 //! block's attributes.
 
+use super::shape::flat_template;
 use crate::plan::mark_by_name;
+use crate::providers::Knowledge;
 use crate::value::convert::convert;
-use crate::value::{Hole, ObjectKind, SequenceKind, Type, Value};
+use crate::value::{Encoding, Hole, ObjectKind, SequenceKind, Type, Value};
 
 /// `old` is the attribute's value before the change. None if its type cannot be told.
 pub fn as_attribute(shape: &Value, old: &Value) -> Option<Value> {
@@ -35,6 +37,59 @@ pub fn as_attribute(shape: &Value, old: &Value) -> Option<Value> {
         Value::Sequence(_) | Value::Object(_) => as_blocks(&mark_by_name(shape)),
         _ => shape.clone(),
     })
+}
+
+/// What still holds of previewed text once the provider has rewritten it. Most providers respell JSON.
+pub fn as_stored(shape: Value, knowledge: &Knowledge, attribute: &str) -> Value {
+    if knowledge.is_dns_name(attribute) {
+        return as_dns_name(&shape);
+    }
+    let keep = knowledge.stored_from(attribute);
+    let document = match &shape {
+        Value::String(text) if text.trim_start().starts_with(['{', '[']) => Value::from_json(text),
+        Value::Hole(hole) if let Hole::Encoded(Encoding::Json, document) = hole.core() => Some(document.clone()),
+        _ => None,
+    };
+    match (document, keep) {
+        (Some(document), Some(keep)) => Hole::Encoded(Encoding::Json, opened(&keep(&document))).into(),
+        (Some(document), None) => Hole::Encoded(Encoding::Json, document).into(),
+        (None, _) => shape,
+    }
+}
+
+fn as_dns_name(shape: &Value) -> Value {
+    let mut pieces = match shape {
+        Value::String(_) => vec![shape.clone()],
+        Value::Hole(hole) if let Hole::Template(parts) = hole.core() => parts.to_vec(),
+        _ => return shape.clone(),
+    };
+    let last = pieces.len().saturating_sub(1);
+    for (at, piece) in pieces.iter_mut().enumerate() {
+        if let Some(text) = piece.as_str() {
+            *piece = if at == last { text.trim_end_matches('.') } else { text }.to_lowercase().into();
+        }
+    }
+    flat_template(pieces)
+}
+
+/// With no claim that an object has only these keys, or that objects keep their order.
+fn opened(document: &Value) -> Value {
+    match document {
+        Value::Object(_) => Hole::Block(document.map_children(opened)).into(),
+        Value::Sequence(items) if items.iter().any(|item| matches!(item.unmarked(), Value::Object(_))) => {
+            Value::sequence(SequenceKind::Set, items.iter().map(opened))
+        }
+        _ => document.map_children(opened),
+    }
+}
+
+/// The document that [`as_stored`] was given, as far as it kept it.
+pub fn as_written(document: &Value) -> Value {
+    match document {
+        Value::Hole(hole) if let Hole::Block(arguments) = hole.core() => arguments.map_children(as_written),
+        Value::Sequence(items) => Value::tuple(items.iter().map(as_written)),
+        _ => document.map_children(as_written),
+    }
 }
 
 fn as_blocks(shape: &Value) -> Value {

@@ -16,6 +16,7 @@ mod stale;
 mod walk;
 
 pub use assign::{Assignment, Assignments, assign, write};
+pub use attribute::as_written;
 pub use claims::{Claims, origins};
 pub use conflicts::conflicts;
 pub use origin::{Hop, Kind, Origin, Role, Source, Stop, Unknown, range_of};

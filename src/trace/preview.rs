@@ -3,7 +3,7 @@
 use foldhash::HashMap;
 
 use super::assign::{Assignment, Assignments};
-use super::attribute::as_attribute;
+use super::attribute::{as_attribute, as_stored};
 use super::shape::{flat_template, is_leaf, replace, withhold_secrets};
 use crate::address::Step;
 use crate::eval::{access, functions, unordered_members};
@@ -116,7 +116,11 @@ impl<'a> Previews<'a> {
         let shape = Some(self.resolve(value)).filter(|_| !self.is_over_budget())?;
         let shape = json_template::parse(&shape).unwrap_or(shape).marked_like(old);
         let shape = self.with_secrets_marked(id, &shape);
-        if self.plan.takes_any_type(id) { Some(shape) } else { as_attribute(&shape, old) }
+        let Some(change) = self.plan.resource(site.owner).filter(|_| !self.plan.takes_any_type(id)) else {
+            return Some(shape);
+        };
+        let name = site.path.last().and_then(Step::as_key).map_or("", |name| name);
+        Some(as_stored(as_attribute(&shape, old)?, &change.knowledge(), name))
     }
 
     /// Marks the secrets that only names give away: those within the shape, and that of its place in the plan.

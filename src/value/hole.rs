@@ -205,7 +205,7 @@ impl Value {
             return Gap::Budget("value size").into();
         }
         let text: String = parts.iter().filter_map(|part| part.unmarked().as_str().map(|text| &**text)).collect();
-        Value::from(text).marked(mark)
+        Value::String(super::normalised(&text)).marked(mark)
     }
 
     /// The hole that this value is as a whole, whatever its route and mark.

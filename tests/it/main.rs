@@ -8,6 +8,7 @@ mod diff;
 mod edits;
 mod faults;
 mod findings;
+mod forecasts;
 mod gates;
 mod html;
 mod input;

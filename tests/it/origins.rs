@@ -69,7 +69,10 @@ fn with_source_nearly_all_is_exact() {
 
 #[test]
 fn nearly_all_values_get_a_forecast_that_comes_true() {
-    let tally = tally(&recorded(), Some("plan.tfplan"));
+    // These two are made of values that must get no forecast.
+    let open = ["forecast-files", "forecast-places"];
+    assert_none(&tally(&open.map(|name| Case::read(&testdata(name))), Some("config")), Verdict::Missed);
+    let tally = tally(&recorded_but(&open), Some("plan.tfplan"));
     assert_none(&tally, Verdict::Missed);
     assert!(tally.percent_exact(Subject::Forecast) >= 90, "{:#?}", tally.all(Verdict::Unresolved));
     assert!(tally.count(Subject::OtherForecast, Verdict::Exact) >= 100);

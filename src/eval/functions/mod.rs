@@ -31,7 +31,7 @@ pub use json::{encoded_holes, json_text};
 pub use yaml_decode::is_yaml_string;
 
 use crate::value::convert::{is_too_large, too_large};
-use crate::value::{Failure, Hole, Outcome, Value};
+use crate::value::{Failure, Hole, Outcome, Value, normalised};
 
 /// Why a function has no value to give.
 #[derive(Clone, Copy, Debug)]
@@ -100,7 +100,12 @@ fn apply(sees: Sees, body: Body, arguments: &[Value]) -> Answer {
         Sees::Known if arguments.iter().any(Value::has_hole) => return Err(Stop::Unknown),
         Sees::Known => arguments.iter().map(Value::unmarked_deep).unzip(),
     };
-    Ok(body(&bare)?.marked(marks.into_iter().flatten().max()))
+    let result = match body(&bare)? {
+        // Joining or cutting text may bring a letter and an accent together.
+        Value::String(text) if !text.is_ascii() => Value::String(normalised(&text)),
+        other => other,
+    };
+    Ok(result.marked(marks.into_iter().flatten().max()))
 }
 
 fn impure(name: &'static str, arguments: &[Value]) -> Answer {

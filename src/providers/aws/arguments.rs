@@ -1,6 +1,6 @@
 //! What the arguments of AWS resources hold.
 
-use super::container_definitions::{is_awsvpc, respelled, respelled_for_awsvpc};
+use super::container_definitions::{is_awsvpc, respelled, respelled_for_awsvpc, tidied};
 use crate::providers::facts::Fact::*;
 use crate::providers::facts::{Fact, Row};
 use crate::value::Value;
@@ -13,9 +13,11 @@ pub const ARGUMENTS: &[Row] = &[
     ("aws_ssm_parameter data.aws_ssm_parameter", &[("value", PlainTextIf(is_not_secure_string))]),
     ("data.aws_s3_object data.aws_lambda_invocation data.aws_cloudformation_stack", &[("body result outputs", LacksMarks)]),
     ("aws_security_group_rule", &[("from_port to_port", IgnoredIf(is_for_all_protocols))]),
+    ("aws_route53_record aws_route53_zone", &[("name", DnsName)]),
     ("aws_ecs_task_definition", &[
         ("container_definitions", RespelledIf(is_awsvpc, respelled_for_awsvpc)),
         ("container_definitions", Respelled(respelled)),
+        ("container_definitions", StoredFrom(tidied)),
     ]),
 
     // Inline blocks that take over what separate resources manage.

@@ -53,7 +53,7 @@ fn is_unset(key: &str, value: &Value) -> bool {
 }
 
 /// Without what is unset, and with keys that start in lower case: the provider reads `Name` as `name`.
-fn tidied(value: &Value) -> Value {
+pub fn tidied(value: &Value) -> Value {
     let Value::Object(object) = value else { return value.map_children(tidied) };
     let lowered = |key: &Str| -> Str {
         let lowered = key.split_at_checked(1).map(|(first, rest)| first.to_ascii_lowercase() + rest);

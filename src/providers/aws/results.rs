@@ -3,19 +3,22 @@
 use super::policy_document;
 use crate::providers::facts::Fact::*;
 use crate::providers::facts::Row;
+use crate::value::Value;
+
+const RECORD: &[&str] = &["zone_id", "name", "type", "set_identifier"];
 
 #[rustfmt::skip]
 pub const RESULTS: &[Row] = &[
     ("aws_*", &[("tags_all", Merges("tags"))]),
 
     // A caller's `arn` and `user_id` hold the name of its session, so they are no settings.
-    ("data.aws_caller_identity", &[("id account_id", Setting)]),
+    ("data.aws_caller_identity", &[("id account_id", Setting), ("id", ShowsSetting("account_id"))]),
     ("data.aws_partition", &[("id partition dns_suffix reverse_dns_prefix", Setting)]),
-    ("data.aws_region", &[("id name region endpoint description", Setting)]),
+    ("data.aws_region", &[("id name region endpoint description", Setting), ("id name", ShowsSetting("region"))]),
     ("data.aws_canonical_user_id", &[("id", Setting)]),
     ("data.aws_elb_service_account", &[("id arn", Setting)]),
     ("data.aws_service_principal", &[("id name suffix", Setting)]),
-    ("data.aws_arn", &[("id account partition region resource service", DecidedBy(&["arn"]))]),
+    ("data.aws_arn", &[("id account partition region resource service", DecidedBy(&["arn"])), ("id", Local)]),
     ("data.aws_iam_policy_document", &[
         ("json", Computed(policy_document::json)),
         ("minified_json", Computed(policy_document::minified_json)),
@@ -129,7 +132,7 @@ pub const RESULTS: &[Row] = &[
         ("registry_id", Built("*")),
     ]),
     ("aws_ecs_cluster", &[("id arn", Built("*:cluster/{name}"))]),
-    ("aws_ecs_service", &[("id arn", DecidedBy(&["name", "cluster", "region"]))]),
+    ("aws_ecs_service", &[("id arn", DecidedBy(&["name", "cluster", "region"])), ("id arn", ExceptIf(has_short_arn))]),
     ("aws_ecs_task_definition", &[
         ("id", Built("{family}")),
         ("arn_without_revision", Built("*:task-definition/{family}")),
@@ -159,9 +162,13 @@ pub const RESULTS: &[Row] = &[
     ("aws_vpc", &[("default_network_acl_id default_route_table_id default_security_group_id", Generated)]),
     ("aws_vpc", &[("main_route_table_id", Generated)]),
     ("aws_vpc_security_group_ingress_rule aws_vpc_security_group_egress_rule", &[("security_group_rule_id", Generated)]),
-    ("aws_eip", &[("allocation_id", Generated), ("public_ip public_dns", Picked)]),
-    ("aws_network_interface", &[("private_ip", Picked)]),
-    ("aws_instance", &[("private_ip private_dns public_ip public_dns", Picked)]),
+    ("aws_eip", &[("allocation_id", Generated), ("public_ip public_dns", Picked), ("public_ip public_dns", ExceptIf(names_its_address))]),
+    ("aws_network_interface", &[("private_ip", Picked), ("private_ip", ExceptIf(lists_its_addresses))]),
+    ("aws_instance", &[
+        ("private_ip public_ip public_dns", Picked),
+        ("private_dns", ChangesWith(&["private_ip"])),
+        ("private_ip private_dns public_ip public_dns", ExceptIf(is_given_an_interface)),
+    ]),
     ("aws_key_pair", &[
         ("key_name key_pair_id", Generated),
         ("id", Built("{key_name}")),
@@ -172,11 +179,41 @@ pub const RESULTS: &[Row] = &[
     ("aws_autoscaling_group", &[("arn", Picked)]),
     ("aws_lb aws_alb aws_lb_target_group aws_alb_target_group", &[("arn_suffix", Generated)]),
     ("aws_lb aws_alb", &[("dns_name", Picked), ("zone_id", DecidedBy(&["load_balancer_type", "region"]))]),
-    ("aws_route53_zone", &[("zone_id", Generated), ("name_servers primary_name_server", Picked)]),
-    ("aws_route53_record", &[("id fqdn", DecidedBy(&["zone_id", "name", "type", "set_identifier"]))]),
+    ("aws_route53_zone", &[
+        ("zone_id", Generated),
+        ("name_servers primary_name_server", Picked),
+        ("name_servers primary_name_server", ExceptIf(has_given_name_servers)),
+    ]),
+    ("aws_route53_record", &[("id", DecidedBy(RECORD)), ("id", ChangesWith(RECORD)), ("fqdn", DecidedBy(&["zone_id", "name"]))]),
     ("aws_cloudfront_distribution", &[("domain_name", Generated), ("hosted_zone_id", Built("*"))]),
     ("aws_cloudfront_function", &[("arn", Built("*:function/{name}"))]),
     ("aws_api_gateway_rest_api", &[("execution_arn root_resource_id", Generated)]),
     ("aws_apigatewayv2_api", &[("execution_arn api_endpoint", Generated)]),
     ("aws_cognito_user_pool", &[("endpoint", Generated)]),
 ];
+
+/// The ARN of an old service lacks the name of its cluster, which that of a new one has.
+fn has_short_arn(service: &Value) -> bool {
+    service.field("id").as_str().is_some_and(|arn| arn.matches('/').count() < 2)
+}
+
+/// All zones of a delegation set have the same name servers, and so have all private zones.
+fn has_given_name_servers(zone: &Value) -> bool {
+    !zone.field("delegation_set_id").is_empty() || !zone.field("vpc").is_empty()
+}
+
+fn names_its_address(address: &Value) -> bool {
+    !address.field("address").is_empty()
+}
+
+/// The state of every interface lists its addresses, but only there does it have an id.
+fn lists_its_addresses(interface: &Value) -> bool {
+    let is_listed = |name| !interface.field(name).items().is_empty();
+    interface.field("id").has_hole() && (is_listed("private_ips") || is_listed("private_ip_list"))
+}
+
+/// Such an interface outlives the instance, with its addresses.
+fn is_given_an_interface(instance: &Value) -> bool {
+    let is_listed = |name| !instance.field(name).items().is_empty();
+    instance.field("id").has_hole() && (is_listed("network_interface") || is_listed("primary_network_interface"))
+}

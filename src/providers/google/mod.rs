@@ -20,7 +20,7 @@ pub const TABLE: &[Row] = &[
     ]),
     ("data.google_client_config", &[("project region zone", Setting), ("access_token", Picked)]),
     ("data.google_compute_zones data.google_compute_regions", &[("names", Ordered)]),
-    ("data.google_project", &[("id number", Setting)]),
+    ("data.google_project", &[("id number", Setting), ("project_id", ShowsSetting("project"))]),
     ("data.google_iam_policy", &[
         ("policy_data", Computed(iam_policy::policy_data)),
         ("policy_data", Document),
@@ -105,7 +105,9 @@ pub const TABLE: &[Row] = &[
         ("name", UniqueWithin(&["bucket"])),
     ]),
     ("google_sql_database_instance", &[
+        ("name", Picked),
         ("id", DecidedBy(&["project", "name"])),
+        ("id", ChangesWith(&["name"])),
         ("self_link", Built("*/projects/{project}/instances/{name}")),
         ("connection_name", Built("{project}:{region}:{name}")),
         ("first_ip_address private_ip_address public_ip_address", Picked),

@@ -1,0 +1,1 @@
+. ./helper.sh; echo "{\"version\": \"$version\"}"
