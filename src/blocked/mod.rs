@@ -26,7 +26,7 @@ pub fn find(context: Context, secrets: &Secrets, trusts_source: bool) -> Obstacl
     let providers = config::planned_providers(&plan.configuration);
     let mut evaluator = Evaluator::new(context, Pass::Shapes);
     let is_partial = plan.errored || plan.deferred.iter().any(|one| &*one.reason == "instance_count_unknown");
-    let mut survey = Survey::new(context);
+    let mut survey = Survey::default();
     if is_partial {
         survey.search(&mut evaluator);
     }

@@ -6,7 +6,7 @@ use super::model::Block;
 use crate::address::{Instance, Mode, ModuleStep, Step, Str};
 use crate::config::graph::{Item, Node, call_names};
 use crate::config::{Argument, Import, Module, Repetition};
-use crate::eval::{Context, Evaluator, Member, ModuleInstance, Pass, shapes};
+use crate::eval::{Evaluator, Member, ModuleInstance, shapes};
 use crate::value::{Location, SequenceKind, Value};
 
 /// Module instances to go through.
@@ -23,31 +23,22 @@ pub struct Suspect {
     pub value: Value,
 }
 
-pub struct Survey<'a> {
+#[derive(Default)]
+pub struct Survey {
     pub suspects: Vec<Suspect>,
     /// The resources that lack an instance which they should have, or may.
     pub absent: HashSet<Node>,
     visited: usize,
-    refined: Evaluator<'a>,
 }
 
-impl<'a> Survey<'a> {
-    pub fn new(context: Context<'a>) -> Self {
-        Survey {
-            suspects: Vec::new(),
-            absent: HashSet::default(),
-            visited: 0,
-            refined: Evaluator::new(context, Pass::Refined),
-        }
-    }
-
-    pub fn search(&mut self, evaluator: &mut Evaluator<'a>) {
+impl Survey {
+    pub fn search<'a>(&mut self, evaluator: &mut Evaluator<'a>) {
         let context = evaluator.context();
         self.module(evaluator, context.root, &[], Some(&context.inventory.root));
         context.root.imports.iter().for_each(|import| self.import(evaluator, import));
     }
 
-    fn module(
+    fn module<'a>(
         &mut self,
         evaluator: &mut Evaluator<'a>,
         module: &'a Module,
@@ -104,7 +95,7 @@ impl<'a> Survey<'a> {
             .for_each(|(name, call)| self.add_all(&call.module, &[calls, std::slice::from_ref(name)].concat()));
     }
 
-    fn import(&mut self, evaluator: &mut Evaluator<'a>, import: &'a Import) {
+    fn import<'a>(&mut self, evaluator: &mut Evaluator<'a>, import: &'a Import) {
         let Some((module, name)) = import.target() else { return };
         let node = Node { module, item: Item::Resource(name) };
         if !self.absent.contains(&node) {
@@ -121,7 +112,7 @@ impl<'a> Survey<'a> {
     }
 
     /// The keys of a block's instances. None if they are not known, which makes it a suspect.
-    fn keys(
+    fn keys<'a>(
         &mut self,
         evaluator: &mut Evaluator<'a>,
         path: &[ModuleStep],
@@ -133,10 +124,6 @@ impl<'a> Survey<'a> {
         let holes =
             if let Repetition::ForEach(_) = repetition { shapes::deciding_shape(&value) } else { value.clone() };
         if holes.has_hole() {
-            let refined = self.refined.argument(path, repetition.argument(), None)?;
-            if refined.is_empty() || refined.same(&0.into()) || refined.same(&false.into()) {
-                return Some(Vec::new());
-            }
             self.add(subject, repetition.name(), repetition.argument(), holes);
             return None;
         }

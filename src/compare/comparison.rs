@@ -196,6 +196,13 @@ impl Walk<'_> {
                 let old = BASE64_STANDARD.decode(&**old).ok().and_then(|bytes| String::from_utf8(bytes).ok());
                 old.map_or(Open, |old| self.value(content, &old.into(), Place::Exact).unless_same())
             }
+            // Another release of Terraform may compress the same text otherwise.
+            (Hole::Encoded(Encoding::Gzip, content), Some(old)) => {
+                match text::gunzipped(old).map_or(Open, |old| self.value(content, &old.into(), Place::Exact)) {
+                    Same => self.usually(Same),
+                    verdict => verdict,
+                }
+            }
             (Hole::Block(arguments), _) => self.value(arguments, old, place).unless_same(),
             (Hole::Unordered(members), _) if matches!(old, Value::Sequence(_)) => {
                 // What makes such a list, as `compact` and `flatten` do, may drop any member.

@@ -1,7 +1,10 @@
 //! Strings, and strings with holes in them.
 
 use std::borrow::Cow;
+use std::io::Read;
 
+use base64::prelude::{BASE64_STANDARD, Engine as _};
+use flate2::read::MultiGzDecoder;
 use unicode_normalization::UnicodeNormalization;
 
 use crate::value::{Hole, Value};
@@ -21,6 +24,14 @@ pub fn scalar_text(value: &Value) -> Option<Cow<'_, str>> {
 
 pub(super) fn is_json(text: &str) -> bool {
     text.trim_start().starts_with(['{', '['])
+}
+
+/// The text in gzipped base64. None if it is no such thing, or is too long.
+pub(super) fn gunzipped(base64: &str) -> Option<String> {
+    let (bytes, limit) = (BASE64_STANDARD.decode(base64).ok()?, crate::value::hole::MAX_TEXT_BYTES);
+    let mut text = String::new();
+    let length = MultiGzDecoder::new(&bytes[..]).take(limit as u64).read_to_string(&mut text).ok()?;
+    (length < limit).then_some(text)
 }
 
 /// The strings and holes of a template, without marks or inner templates. None if there are too many.

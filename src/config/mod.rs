@@ -29,6 +29,8 @@ pub struct Module {
     /// Its directory, relative to the root module, as `path.module` spells it.
     pub dir: Option<Str>,
     pub resources: BTreeMap<ResourceName, Resource>,
+    /// Only from source. Each is named like a resource, and its body is its `config` block.
+    pub actions: BTreeMap<ResourceName, Resource>,
     pub calls: BTreeMap<Str, ModuleCall>,
     pub variables: BTreeMap<Str, Variable>,
     pub outputs: BTreeMap<Str, Output>,

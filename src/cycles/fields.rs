@@ -26,9 +26,17 @@ pub type Path = Vec<Field>;
 /// A reference, and the part of its value that is needed.
 pub type Need = (Reference, Path);
 
+/// What one field of the result needs of a function that we do not follow, such as `flatten`.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Unfollowed {
+    AllArguments,
+    /// A cycle that remains even so is certain to be real.
+    Nothing,
+}
+
 /// What the part of `expr` at `path` needs. `each` is the `for_each` of its block.
-pub fn needs(expr: &Expr, path: &[Field], each: Option<&Expr>) -> Vec<Need> {
-    let mut walk = Walk { each, bound: Vec::new(), found: Vec::new() };
+pub fn needs(expr: &Expr, path: &[Field], each: Option<&Expr>, unfollowed: Unfollowed) -> Vec<Need> {
+    let mut walk = Walk { each, unfollowed, bound: Vec::new(), found: Vec::new() };
     walk.expr(expr, path);
     walk.found
 }
@@ -52,6 +60,7 @@ fn passes_on(function: &str) -> bool {
 
 struct Walk<'a> {
     each: Option<&'a Expr>,
+    unfollowed: Unfollowed,
     /// The names that enclosing `for` expressions bind, each with its collection and the part of that which it is.
     bound: Vec<(&'a Str, &'a Expr, Field)>,
     found: Vec<Need>,
@@ -90,6 +99,7 @@ impl<'a> Walk<'a> {
                     self.expr(map, &[&[field], path].concat());
                     default.iter().for_each(|default| self.expr(default, path));
                 }
+                _ if !path.is_empty() && self.unfollowed == Unfollowed::Nothing => {}
                 (_, arguments) => arguments.iter().for_each(|one| self.expr(one, &[])),
             },
             (Expr::For(it), _) => {
@@ -149,7 +159,7 @@ impl<'a> Walk<'a> {
             && let Some(each) = self.each
         {
             let field = if *part == Step::key("value") { Field::Any } else { Field::Shape };
-            return self.found.extend(needs(each, &member(field, rest), None));
+            return self.found.extend(needs(each, &member(field, rest), None, self.unfollowed));
         }
         let step = |field: &Field| if let Field::One(step) = field { Some(step.clone()) } else { None };
         let reference: Reference = [Step::Key(name.clone())].into_iter().chain(fields.iter().map_while(step)).collect();

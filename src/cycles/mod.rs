@@ -13,7 +13,7 @@ use crate::config::graph::{Edge, Graph, Item, Node};
 use crate::config::references::references;
 use crate::config::{Expr, Module};
 use crate::value::Location;
-use fields::Field;
+use fields::{Field, Unfollowed};
 use knots::{Edges, knots, shortest_cycle};
 use values::Values;
 
@@ -25,6 +25,8 @@ pub struct Cycle {
     pub others: Vec<Node>,
     /// What to take apart, for a cycle in which no value depends on itself. Empty for a real one.
     pub splits: Vec<Split>,
+    /// False where it is real only if a function that we do not follow mixes the fields of its arguments.
+    pub certain: bool,
 }
 
 #[derive(Debug)]
@@ -56,8 +58,9 @@ pub fn find(root: &Module) -> Vec<Cycle> {
     let edges: Edges = nodes.iter().map(waits_for).collect();
     let explain = |knot: &Vec<usize>| {
         let members: Vec<&Node> = knot.iter().map(|at| nodes[*at]).collect();
-        let values = Values::new(root, &graph, &members);
+        let values = Values::new(root, &graph, &members, Unfollowed::AllArguments);
         let real = real_cycle(&values);
+        let certain = real.is_none() || real_cycle(&Values::new(root, &graph, &members, Unfollowed::Nothing)).is_some();
         let splits = if real.is_some() { Vec::new() } else { splits(&graph, &members, &values) };
         let start = splits.first().map_or(knot[0], |split| positions[&split.node]);
         let order =
@@ -68,6 +71,7 @@ pub fn find(root: &Module) -> Vec<Cycle> {
             members: order.iter().zip(nexts).map(|(node, next)| member(&graph, node, next)).collect(),
             others: members.iter().filter(|node| !shown.contains(*node)).map(|node| (*node).clone()).collect(),
             splits,
+            certain,
         }
     };
     knots(&edges).iter().map(explain).collect()

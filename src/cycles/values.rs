@@ -2,7 +2,7 @@
 
 use foldhash::{HashMap, HashSet};
 
-use super::fields::{self, Field, Need, Path};
+use super::fields::{self, Field, Need, Path, Unfollowed};
 use super::knots::Edges;
 use crate::address::Str;
 use crate::config::graph::{Edge, Graph, Item, Node};
@@ -21,7 +21,7 @@ pub struct Values {
 }
 
 impl Values {
-    pub fn new(root: &Module, graph: &Graph, knot: &[&Node]) -> Values {
+    pub fn new(root: &Module, graph: &Graph, knot: &[&Node], unfollowed: Unfollowed) -> Values {
         let (mut values, members) = (Values::default(), HashSet::from_iter(knot.iter().copied()));
         for node in knot {
             values.position((*node).clone(), Vec::new());
@@ -33,7 +33,9 @@ impl Values {
                 edges.filter(|edge| argument(edge).is_none_or(|argument| seen.insert(std::ptr::from_ref(argument))));
             // A provisioner or a `depends_on` may name its own resource.
             let edges = edges.filter(|edge| edge.to != edge.from || argument(edge).is_some());
-            let needed = edges.flat_map(|edge| needs(root, graph, edge, &path)).filter(|(to, _)| members.contains(to));
+            let needed = edges
+                .flat_map(|edge| needs(root, graph, edge, &path, unfollowed))
+                .filter(|(to, _)| members.contains(to));
             let needed = needed.map(|(to, path)| values.position(to, path)).collect();
             values.edges.push(needed);
         }
@@ -62,7 +64,7 @@ pub fn home(node: &Node) -> &[Str] {
 }
 
 /// What the part of a node at `path` needs through the argument of one edge.
-fn needs(root: &Module, graph: &Graph, edge: &Edge, path: &[Field]) -> Vec<(Node, Path)> {
+fn needs(root: &Module, graph: &Graph, edge: &Edge, path: &[Field], unfollowed: Unfollowed) -> Vec<(Node, Path)> {
     let (node, home) = (&edge.from, home(&edge.from));
     // An import's arguments are written in the root module, wherever its resource is.
     let is_written_here = |mention: &&Mention| graph.target(home, &mention.reference).is_none_or(|to| to == edge.to);
@@ -76,10 +78,10 @@ fn needs(root: &Module, graph: &Graph, edge: &Edge, path: &[Field]) -> Vec<(Node
     });
     let found = match repetition {
         Some(Repetition::ForEach(each)) if std::ptr::eq(each, argument) => {
-            fields::needs(&each.expr, &[Field::Shape], None)
+            fields::needs(&each.expr, &[Field::Shape], None, unfollowed)
         }
-        Some(Repetition::ForEach(each)) => fields::needs(&argument.expr, path, Some(&each.expr)),
-        _ => fields::needs(&argument.expr, path, None),
+        Some(Repetition::ForEach(each)) => fields::needs(&argument.expr, path, Some(&each.expr), unfollowed),
+        _ => fields::needs(&argument.expr, path, None, unfollowed),
     };
     found.into_iter().flat_map(|need| targets(root, graph, home, need)).collect()
 }

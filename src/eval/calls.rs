@@ -5,10 +5,10 @@ use super::files::unread_template;
 use super::frame::Frame;
 use super::iterate::unordered_members;
 use super::scope::ScopeId;
-use super::{Evaluator, Input, Pass, functions, refinements, shapes};
+use super::{Evaluator, Input, Pass, functions, shapes};
 use crate::config::{Call, hcl};
 use crate::plan::withheld;
-use crate::value::convert::convert;
+use crate::value::convert::{convert, is_unsettled_set};
 use crate::value::{Failure, Formula, Hole, Outcome, Value};
 
 /// The functions whose results Terraform keeps partly known when an argument is.
@@ -37,8 +37,10 @@ const KEEP_PARTS: [&str; 23] = [
     "tomap",
     "toset",
 ];
-/// Those that do so in some versions or cases.
-const MAY_KEEP_PARTS: [&str; 6] = ["setunion", "lookup", "coalesce", "issensitive", "sort", "startswith"];
+/// Those that do so in some cases. A `count` must not be called unknown in any of them.
+const MAY_KEEP_PARTS: [&str; 4] = ["setunion", "lookup", "coalesce", "issensitive"];
+/// What one decryption takes from the budget, so that a loop of them ends soon.
+const STEPS_PER_DECRYPTION: usize = 200_000;
 /// The functions that take the same time on a collection of any size.
 const SELECT: [&str; 4] = ["element", "lookup", "length", "one"];
 
@@ -80,6 +82,7 @@ impl<'a> Evaluator<'a> {
         }
         let result = self.dispatch(name, &arguments, frame.scope)?;
         self.budget.spend_on_building(&result);
+        let result = if self.pass == Pass::Shapes { shapes::of_call(name, &arguments, result) } else { result };
         let formula = || match unordered {
             Some(written) => expanded(name, written),
             None => Formula::function(
@@ -87,16 +90,15 @@ impl<'a> Evaluator<'a> {
                 arguments.iter().cloned().chain(self.what_is_read(name, &arguments, frame.scope)),
             ),
         };
-        let result = if reads_little { result.or_computed_by(formula) } else { result.or_parts_computed_by(formula) };
-        Ok(match self.pass {
-            Pass::Shapes => shapes::of_call(name, &arguments, result),
-            Pass::Refined => refinements::of_call(name, &arguments, result),
-            _ => result,
-        })
+        Ok(if reads_little { result.or_computed_by(formula) } else { result.or_parts_computed_by(formula) })
     }
 
     fn dispatch(&mut self, name: &str, arguments: &[Value], scope: ScopeId) -> Outcome {
-        let keeps_parts = || KEEP_PARTS.contains(&name) || self.pass == Pass::Refined && MAY_KEEP_PARTS.contains(&name);
+        let keeps_parts = || {
+            KEEP_PARTS.contains(&name)
+                || name.starts_with("assume")
+                || self.pass == Pass::Shapes && MAY_KEEP_PARTS.contains(&name)
+        };
         if self.pass.is_coarse() && !keeps_parts() && arguments.iter().any(Value::has_hole) {
             return Ok(Value::derived(arguments));
         }
@@ -107,6 +109,9 @@ impl<'a> Evaluator<'a> {
                     && !matches!(collection.as_hole(), Some(Hole::Template(_))) =>
             {
                 Value::derived([&shapes::deciding_shape(collection)])
+            }
+            ("setproduct", _) if self.pass == Pass::Shapes && arguments.iter().any(is_unsettled_set) => {
+                Value::derived(arguments)
             }
             ("file", [path]) => self.file(path, scope).unwrap_or_else(|| Value::unseen("file()", arguments)),
             (_, [path]) if let Some(function) = of_file_content(name) => match self.file(path, scope) {
@@ -135,6 +140,10 @@ impl<'a> Evaluator<'a> {
             }
             ("jsondecode" | "yamldecode" | "csvdecode" | "zipmap", _) => {
                 withheld::nested(&functions::call(name, arguments)?)
+            }
+            ("rsadecrypt", _) => {
+                self.budget.spend(STEPS_PER_DECRYPTION);
+                functions::call(name, arguments)?
             }
             ("sensitive", [value]) => self.mark_if(true, value.clone()),
             _ => functions::call(name, arguments)?,

@@ -75,7 +75,7 @@ impl<'a> Evaluator<'a> {
                 let entries = entries.iter().map(|(key, value)| Ok((self.key(key, frame)?, self.eval(value, frame)?)));
                 object(entries.collect::<Outcome<_>>()?)
             }
-            Expr::Call(call) => self.call(call, frame),
+            Expr::Call(call) => self.call(call, frame).map(|value| self.refined(value)),
             Expr::Not(operand) => {
                 let operand = self.eval(operand, frame)?;
                 Ok(operators::not(&operand)?.or_computed_by(|| Formula::operator("!", [operand])))
@@ -84,8 +84,10 @@ impl<'a> Evaluator<'a> {
                 let operand = self.eval(operand, frame)?;
                 Ok(operators::negate(&operand)?.or_computed_by(|| Formula::operator("-", [operand])))
             }
-            Expr::Binary(operator, operands) => self.binary(*operator, operands, frame),
-            Expr::Conditional(parts) => self.conditional(parts, frame),
+            Expr::Binary(operator, operands) => {
+                self.binary(*operator, operands, frame).map(|value| self.refined(value))
+            }
+            Expr::Conditional(parts) => self.conditional(parts, frame).map(|value| self.refined(value)),
             Expr::For(comprehension) => self.comprehension(comprehension, frame),
         }
     }
@@ -163,13 +165,13 @@ impl<'a> Evaluator<'a> {
             (Operator::And | Operator::Or, Value::Hole(_), Err(_)) => {
                 Ok(Value::derived([&left]).computed_by(|| operators::formula(operator, vec![left])))
             }
+            (Operator::And | Operator::Or, _, Ok(right))
+                if (left.has_hole() || right.has_hole()) && !self.short_circuits() =>
+            {
+                Ok(Value::derived([&left, &right]).computed_by(|| operators::formula(operator, vec![left, right])))
+            }
             (_, _, right) => {
                 let operands = [left, right?];
-                if let Operator::Equal | Operator::NotEqual = operator
-                    && self.is_refined_against_null(&operands)
-                {
-                    return Ok((operator == Operator::NotEqual).into());
-                }
                 let smaller = operands.iter().min_by_key(|operand| operand.extent().size).cloned();
                 match self.budget.afford_reading(smaller.as_slice()) {
                     true => operators::binary(operator, &operands[0], &operands[1]).map(|result| {

@@ -6,6 +6,7 @@ use base64::prelude::{BASE64_STANDARD, Engine as _};
 use sha2::{Digest, Sha256};
 
 use super::frame::Frame;
+use super::functions::readable_path;
 use super::scope::ScopeId;
 use super::{Evaluator, Files, Input, or_failed};
 use crate::address::Str;
@@ -20,11 +21,11 @@ const STEPS_PER_LISTING: usize = 20_000;
 impl<'a> Evaluator<'a> {
     /// The text of a file, marked if it must not be shown.
     pub(super) fn file(&mut self, path: &Value, scope: ScopeId) -> Option<Value> {
-        let (files, name) = (self.context.files?, path.unmarked().as_str()?);
-        if let Some(text) = self.supposed(Input::File(name)) {
+        let (files, name) = (self.context.files?, readable_path(path)?);
+        if let Some(text) = self.supposed(Input::File(&name)) {
             return Some(text);
         }
-        let key = (name.clone(), self.module_dir(scope));
+        let key = (name, self.module_dir(scope));
         let text = self.file_texts.entry(key).or_insert_with_key(|(name, module_dir)| {
             let file = files.read(name, module_dir)?;
             // Terraform takes these bytes as they are, with any byte order mark.
@@ -46,7 +47,7 @@ impl<'a> Evaluator<'a> {
         let path = arguments.first()?;
         let content = self.file(path, scope).or_else(|| {
             // It is no text, such as an archive that `filesha256` reads.
-            let key = (path.unmarked().as_str()?.clone(), self.module_dir(scope));
+            let key = (readable_path(path)?, self.module_dir(scope));
             let files = self.context.files?;
             self.file_hashes.entry(key).or_insert_with_key(|(name, dir)| content_hash(files, name, dir)).clone()
         });
@@ -68,8 +69,8 @@ impl<'a> Evaluator<'a> {
     }
 
     pub(super) fn file_names(&mut self, dir: &Value, pattern: &Value, scope: ScopeId) -> Option<Value> {
-        let (dir_name, glob) = (dir.unmarked().as_str()?, pattern.unmarked().as_str()?);
-        let names = self.context.files?.list(dir_name, glob, &self.module_dir(scope))?;
+        let (dir_name, glob) = (readable_path(dir)?, pattern.unmarked().as_str()?);
+        let names = self.context.files?.list(&dir_name, glob, &self.module_dir(scope))?;
         self.budget.spend(STEPS_PER_LISTING);
         let names = set_of(names.into_iter().map(Value::from)).or_members_like(|| Type::String.sample());
         Some(names.marked(dir.mark().max(pattern.mark())))

@@ -89,13 +89,22 @@ impl<'a> Evaluator<'a> {
             Value::Sequence(_) | Value::Hole(_) => (SequenceKind::List, value.clone()),
             single => (SequenceKind::Tuple, Value::tuple([single.clone()])),
         };
-        let Elements { pairs, certainty } = elements(&source, self.unknown_loops)?;
+        let Elements { pairs, certainty } = self.elements(&source)?;
         self.budget.spend(pairs.len());
         let apply = |this: &mut Self| pairs.into_iter().map(|(_, item)| this.apply(item, each, frame)).collect();
         let results: Vec<Value> = self.in_loop::<Outcome<_>>(certainty, apply)?;
         let operands = if certainty == Certainty::Exact { Vec::new() } else { [&[source][..], &results].concat() };
         let gathered = gather(kind, results, certainty, value).or_computed_by(|| Formula::operator("[*]", operands));
         Ok(gathered.marked(value.mark()))
+    }
+
+    /// When planning, Terraform goes over a set as it stands, and takes each unknown member for another.
+    fn elements(&self, collection: &Value) -> Outcome<Elements> {
+        let mut found = elements(collection, self.unknown_loops)?;
+        if self.pass == Pass::Shapes && collection.as_hole().is_none() {
+            found.certainty = Certainty::Exact;
+        }
+        Ok(found)
     }
 
     /// Evaluates the body of a loop.
@@ -109,7 +118,7 @@ impl<'a> Evaluator<'a> {
 
     pub(super) fn comprehension(&mut self, comprehension: &For, frame: &mut Frame<'a>) -> Outcome {
         let collection = self.eval(&comprehension.collection, frame)?;
-        let Elements { pairs, certainty } = elements(&collection, self.unknown_loops)?;
+        let Elements { pairs, certainty } = self.elements(&collection)?;
         self.budget.spend(pairs.len());
         let mut mark = collection.mark();
         let mut kept = Vec::new();
@@ -141,7 +150,7 @@ impl<'a> Evaluator<'a> {
                 Err(failure) => return Err(failure),
             }
         }
-        let gives_up = certainty == Certainty::Unordered && self.pass.is_coarse() && self.pass != Pass::Refined;
+        let gives_up = certainty == Certainty::Unordered && self.pass.is_coarse();
         let result = if !undecided.is_empty() || certainty == Certainty::Unknown || gives_up {
             let shape = (certainty == Certainty::Unknown || gives_up).then_some(&collection);
             let all = Value::derived(kept.iter().flat_map(|(key, value)| [key, value]).chain(&undecided).chain(shape));

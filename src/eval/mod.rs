@@ -6,6 +6,7 @@
 
 pub mod access;
 mod body;
+mod bounds;
 mod budget;
 mod calls;
 mod expr;
@@ -116,6 +117,8 @@ pub struct Evaluator<'a> {
     hypothesis: Option<&'a dyn Hypothesis>,
     /// How many loops over unknown collections enclose the expression that is being evaluated.
     unknown_loops: usize,
+    /// Through how many resources the bounds of a value are being followed.
+    resources_followed: usize,
     scopes: Vec<Scope<'a>>,
     /// Results that are the same for every instance and iteration, by scope and expression.
     invariants: HashMap<(ScopeId, *const Expr), Outcome>,
@@ -143,6 +146,7 @@ impl<'a> Evaluator<'a> {
             pass,
             hypothesis: None,
             unknown_loops: 0,
+            resources_followed: 0,
             scopes: vec![Scope::new(context.root, None, Some(&context.inventory.root))],
             invariants: HashMap::default(),
             templates: HashMap::default(),
@@ -171,6 +175,15 @@ impl<'a> Evaluator<'a> {
     pub fn resource(&mut self, instance: &Instance, wanted: &dyn Fn(&str) -> bool) -> Option<Written<'a>> {
         let (mut frame, resource) = self.resource_frame(instance)?;
         Some(self.body(&resource.body, &mut frame, wanted))
+    }
+
+    /// What the `config` block of an action writes. Only the source has it.
+    pub fn action(&mut self, instance: &Instance, wanted: &dyn Fn(&str) -> bool) -> Option<Written<'a>> {
+        let scope = self.scope_of(&instance.module)?;
+        let action = self.module(scope).actions.get(&instance.resource)?;
+        let repeated =
+            instance.key.clone().map(|key| Repeated { repetition: action.repetition.as_ref(), key, instances: 0 });
+        Some(self.body(&action.body, &mut Frame::of_instance(scope, repeated), wanted))
     }
 
     /// All that the configuration writes for a resource instance, as one object.

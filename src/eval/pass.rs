@@ -18,11 +18,8 @@ pub enum Pass {
     /// Terraform calls unknown and we can work out in full.
     AsTerraform,
     /// The same, for a `count` or `for_each`. A hole keeps what decides its length or keys apart from its members,
-    /// and its route names each call that loses them.
+    /// and its route names each call that loses them. What Terraform can tell from the bounds of a hole is known.
     Shapes,
-    /// As `AsTerraform`, but knowing all that its latest version might: that some unknown values are not null, and
-    /// that a set of them has members. This tells a `count` that failed from one that is zero.
-    Refined,
     /// The planned values, with a hole for each one that changes: what does an argument take from
     /// other changes?
     ChangedAfter,
@@ -70,7 +67,7 @@ pub enum Input<'a> {
 
 impl Pass {
     pub(super) fn is_coarse(self) -> bool {
-        matches!(self, Pass::AsTerraform | Pass::Shapes | Pass::Refined)
+        matches!(self, Pass::AsTerraform | Pass::Shapes)
     }
 
     fn tracks_changes(self) -> bool {

@@ -1,66 +1,134 @@
-//! For [`Pass::Refined`]: what Terraform knows of a value that it calls unknown.
+//! For [`Pass::Shapes`]: the results that Terraform works out from the [`Bounds`] of unknown
+//! values alone, such as that `"logs-${x}" == ""` is false.
 
-use std::sync::Arc;
+use super::bounds::{Bounds, is_collection};
+use super::{Evaluator, Pass, access};
+use crate::plan::{Action, Engine};
+use crate::value::convert::is_unsettled_set;
+use crate::value::{Number, Operation, SequenceKind, Type, UnknownId, Value};
 
-use super::iterate::unordered_members;
-use super::{Evaluator, Pass};
-use crate::value::{Hole, Hop, Value};
+/// Through so many resources are bounds followed. Each of them is evaluated for it.
+const MAX_RESOURCES: usize = 2;
 
-/// Stands on the route of a hole that is not null.
-const NOT_NULL: &str = "not null";
-/// The result of any other function is never null.
-const MAY_GIVE_NULL: [&str; 14] = [
-    "lookup",
-    "element",
-    "one",
-    "jsondecode",
-    "yamldecode",
-    "tostring",
-    "tonumber",
-    "tobool",
-    "tolist",
-    "tomap",
-    "toset",
-    "sensitive",
-    "nonsensitive",
-    "ephemeralasnull",
-];
+impl Evaluator<'_> {
+    /// The known value that a hole must be, or else the hole.
+    pub(super) fn refined(&mut self, value: Value) -> Value {
+        let (Pass::Shapes, Some(formula)) = (self.pass, value.formula()) else { return value };
+        let known = match (&formula.operation, &*formula.operands) {
+            (Operation::Operator("=="), [left, right]) => self.differ(left, right).then(|| false.into()),
+            (Operation::Operator("!="), [left, right]) => self.differ(left, right).then(|| true.into()),
+            (Operation::Operator("<" | "<="), [left, right]) => self.is_less(left, right).map(Value::from),
+            (Operation::Function(name), [text, start]) if &**name == "startswith" => {
+                self.starts_with(text, start).map(Value::from)
+            }
+            (Operation::Function(name), [list, wanted]) if &**name == "contains" => {
+                let is_known = list.as_hole().is_none() && !wanted.has_hole();
+                (is_known && list.unmarked().children().all(|one| self.differ(one, wanted))).then(|| false.into())
+            }
+            (Operation::Conditional, [_, if_true, if_false]) if if_true.is_null() && if_false.is_null() => {
+                Some(Value::NULL)
+            }
+            (Operation::Conditional, [_, branch, _]) if branch.as_hole().is_none() && is_collection(branch) => {
+                self.with_exact_length(&value, branch)
+            }
+            (Operation::Function(name), [list]) if &**name == "sort" => self.with_exact_length(&value, list),
+            _ => self.exact_number(&value),
+        };
+        known.map_or_else(|| value.clone(), |known| known.marked(value.mark()))
+    }
 
-pub(super) fn of_call(name: &str, arguments: &[Value], result: Value) -> Value {
-    match (name, arguments) {
-        _ if result.as_hole().is_none() || MAY_GIVE_NULL.contains(&name) => result,
-        // Terraform has bounds for the length of a set, and this is the upper one.
-        ("length", [set]) if let Some(members) = unordered_members(set) => members.len().into(),
-        ("length", [set]) if !set.unmarked().items().is_empty() => set.unmarked().items().len().into(),
-        _ => result.routed(&Arc::new(Hop { name: NOT_NULL.into(), location: None })),
+    /// Whether `false && x` and `true || x` are known whatever `x` is.
+    pub(super) fn short_circuits(&self) -> bool {
+        let plan = self.context.inventory.plan;
+        let since = if plan.engine == Engine::OpenTofu { (1, 10) } else { (1, 12) };
+        self.pass != Pass::Shapes || !plan.is_older_than(since)
+    }
+
+    fn bounds(&mut self, value: &Value) -> Bounds {
+        Bounds::of(value, &mut |id| self.bounds_of_unknown(id))
+    }
+
+    /// Nearly all providers drop the bounds of what they are given, and tell none of what they set.
+    fn bounds_of_unknown(&mut self, id: UnknownId) -> Bounds {
+        let plan = self.context.inventory.plan;
+        let site = plan.site(id);
+        let (Some(change), Some(name)) = (plan.resource(site.owner), site.path.first().and_then(|it| it.as_key()))
+        else {
+            return Bounds::default();
+        };
+        let knowledge = change.knowledge();
+        if site.path.len() == 1 && knowledge.is_refined(name) {
+            return Bounds::never_null();
+        }
+        // No provider has seen the arguments of a deferred read.
+        let keeps_bounds = change.action == Action::Read || knowledge.keeps_bounds(name);
+        if !keeps_bounds || self.resources_followed == MAX_RESOURCES {
+            return Bounds::default();
+        }
+        self.resources_followed += 1;
+        let written = self.resource(&change.instance, &|wanted| wanted == &**name);
+        let written = written.and_then(|body| body.value().within(&site.path)).filter(Value::has_hole);
+        let bounds = written.map(|value| self.bounds(&value)).unwrap_or_default();
+        self.resources_followed -= 1;
+        bounds
+    }
+
+    /// Whether two values are unequal, whatever fills their holes.
+    fn differ(&mut self, left: &Value, right: &Value) -> bool {
+        match (left.unmarked(), right.unmarked()) {
+            (Value::Hole(_), Value::Hole(_)) => false,
+            (hole @ Value::Hole(_), known) | (known, hole @ Value::Hole(_)) => {
+                has_another_type(hole, known) || self.bounds(hole).exclude(known)
+            }
+            (left, right) if !left.has_hole() && !right.has_hole() => !left.same(right),
+            (left, right) if is_unsettled_set(left) || is_unsettled_set(right) => false,
+            (left, right) => left.children().zip(right.children()).any(|(a, b)| self.differ(a, b)),
+        }
+    }
+
+    /// Terraform answers only where the two ranges do not even touch, so `<` and `<=` come out alike.
+    fn is_less(&mut self, left: &Value, right: &Value) -> Option<bool> {
+        let ((least, most), (other_least, other_most)) = (self.bounds(left).number?, self.bounds(right).number?);
+        if most < other_least {
+            Some(true)
+        } else if least > other_most {
+            Some(false)
+        } else {
+            None
+        }
+    }
+
+    fn starts_with(&mut self, text: &Value, start: &Value) -> Option<bool> {
+        let (start, prefix) = (start.unmarked().as_str()?, self.bounds(text).prefix);
+        (prefix.len() >= start.len()).then(|| prefix.starts_with(&**start))
+    }
+
+    fn exact_number(&mut self, value: &Value) -> Option<Value> {
+        let bounds = self.bounds(value);
+        let (least, most) = bounds.number.filter(|_| bounds.is_never_null)?;
+        if least == most { Number::from_float(least).map(Value::Number) } else { None }
+    }
+
+    /// A collection whose length is known is a known list of unknown members, or is simply empty. It is of the kind
+    /// of `model`.
+    fn with_exact_length(&mut self, hole: &Value, model: &Value) -> Option<Value> {
+        match (self.bounds(hole).length?, model.unmarked()) {
+            ((0, 0), empty) => Some(empty.clone()),
+            ((least, most), Value::Sequence(items)) if least == most && items.kind != SequenceKind::Set => {
+                let members = (0..most).map(|at| access::index(hole, &at.into()).ok());
+                Some(Value::sequence(SequenceKind::List, members.collect::<Option<Vec<_>>>()?))
+            }
+            _ => None,
+        }
     }
 }
 
-impl Evaluator<'_> {
-    /// Whether one operand is null, and the other a hole that cannot be.
-    pub(super) fn is_refined_against_null(&self, [left, right]: &[Value; 2]) -> bool {
-        self.pass == Pass::Refined
-            && (left.is_null() && self.is_never_null(right, 0) || right.is_null() && self.is_never_null(left, 0))
-    }
-
-    fn is_never_null(&self, value: &Value, depth: usize) -> bool {
-        const MAX_DEPTH: usize = 8;
-        let Value::Hole(hole) = value.unmarked() else { return !value.is_null() };
-        let mut route = std::iter::successors(Some(&**hole), |hole| {
-            if let Hole::Routed(_, inner) | Hole::Computed(_, inner) = hole { Some(&**inner) } else { None }
-        });
-        let plan = self.context.inventory.plan;
-        route.any(|hole| match hole {
-            Hole::Routed(hop, _) => &*hop.name == NOT_NULL,
-            Hole::Converted(inner, _) if depth < MAX_DEPTH => self.is_never_null(inner, depth + 1),
-            Hole::Choice { candidates, .. } if depth < MAX_DEPTH => {
-                candidates.iter().all(|one| self.is_never_null(one, depth + 1))
-            }
-            Hole::Unknown { id, .. } => match (plan.resource(plan.site(*id).owner), &*plan.site(*id).path) {
-                (Some(change), [step]) => step.as_key().is_some_and(|name| change.knowledge().is_refined(name)),
-                _ => false,
-            },
-            _ => false,
-        })
+fn has_another_type(hole: &Value, known: &Value) -> bool {
+    match (hole.primitive_type(), known) {
+        (None, _) | (_, Value::Null(_)) => false,
+        (Some(Type::String), Value::String(_)) => false,
+        (Some(Type::Number), Value::Number(_)) => false,
+        (Some(Type::Bool), Value::Bool(_)) => false,
+        _ => true,
     }
 }

@@ -47,7 +47,9 @@ pub(super) fn of_call(name: &str, arguments: &[Value], result: Value) -> Value {
         }
         _ if is_lost && PASS_SHAPE_ON.contains(&name) => with_shape(arguments.iter().map(deciding_shape), result),
         "zipmap" if is_lost => with_shape(arguments.iter().take(1).cloned(), result),
-        "element" | "one" | "length" => result,
+        "element" | "one" | "length" | "lookup" => result,
+        // Terraform gives a new unknown value here, without the bounds of the one that we pick.
+        "coalesce" if is_lost => Value::derived([&result]),
         _ if (is_lost || is_set(&result)) && arguments.iter().any(has_shape) => lost_by(&format!("{name}()"), result),
         _ => result,
     }

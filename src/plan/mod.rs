@@ -23,7 +23,7 @@ pub use decode::{DecodeError, decode};
 pub use previous::ProviderAddress;
 pub use unmasked::{mark_by_name, mark_forgotten};
 
-use crate::address::{Instance, Step, Str, overlap};
+use crate::address::{Instance, Mode, ResourceName, Step, Str, overlap};
 use crate::providers::{self, Knowledge};
 use crate::value::{ChangeId, UnknownId, Value};
 
@@ -244,6 +244,15 @@ impl ResourceChange {
     }
 }
 
+impl Invocation {
+    /// Its address as that of a resource, without the word `action`.
+    pub fn instance(&self) -> Option<Instance> {
+        let (instance, rest) = Instance::parse(&self.address)?;
+        let resource = ResourceName { mode: Mode::Managed, type_name: self.type_name.clone(), name: self.name.clone() };
+        Some(Instance { module: instance.module, resource, key: rest.get(1).cloned() })
+    }
+}
+
 impl Plan {
     pub fn is_refresh_only(&self) -> bool {
         match self.mode() {
@@ -260,6 +269,12 @@ impl Plan {
     /// Whether it says itself that it may leave changes out.
     pub fn is_partial(&self) -> bool {
         self.errored || self.complete == Some(false) || self.is_targeted()
+    }
+
+    /// Whether a release before this major and minor version made it.
+    pub fn is_older_than(&self, release: (u32, u32)) -> bool {
+        let mut numbers = self.version.iter().flat_map(|version| version.split('.')).map_while(|it| it.parse().ok());
+        numbers.next().zip(numbers.next()).is_some_and(|own| own < release)
     }
 
     /// Only the binary plan names it.

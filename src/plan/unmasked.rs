@@ -32,7 +32,11 @@ impl Plan {
                 (output.before, output.after) = (concealed(&output.before), concealed(&output.after));
                 return;
             }
-            Owner::Drift(_) | Owner::Invocation(_) => return,
+            Owner::Invocation(index) => {
+                self.invocations[index].config = concealed(&self.invocations[index].config);
+                return;
+            }
+            Owner::Drift(_) => return,
         };
         for side in [&mut change.before, &mut change.after] {
             *side = mark_mirrors(&change.instance.resource, concealed(side));
@@ -44,6 +48,9 @@ impl Plan {
         let deferred = self.deferred.iter_mut().map(|deferred| &mut deferred.change);
         for side in self.changes.iter_mut().chain(deferred).flat_map(|change| [&mut change.before, &mut change.after]) {
             *side = side.map_children(|attribute| attribute.clone().marked(Mark::Inferred));
+        }
+        for invocation in &mut self.invocations {
+            invocation.config = invocation.config.map_children(|argument| argument.clone().marked(Mark::Inferred));
         }
         (0..self.outputs.len()).for_each(|index| self.conceal(Owner::Output(index), &[&[]]));
     }

@@ -24,7 +24,7 @@ pub const TABLE: &[Row] = &[
     ("data.external data.http data.local_file data.archive_file",
         &[("result body response_body response_body_base64 response_headers content content_base64", LacksMarks)]),
     ("random_string random_id random_uuid random_uuid4 random_uuid7", &[("*", MayBeSecret)]),
-    ("terraform_data", &[("triggers_replace", Replaces), ("input", InPlace)]),
+    ("terraform_data", &[("triggers_replace", Replaces), ("input", InPlace), ("input triggers_replace", KeepsBounds)]),
     ("null_resource", &[("id", Generated), ("triggers", Replaces)]),
     ("random_* tls_private_key local_file local_sensitive_file", &[("*", Replaces)]),
     ("time_sleep time_static time_offset time_rotating", &[("triggers", Replaces)]),

@@ -40,6 +40,8 @@ pub enum Fact {
     Repeats(&'static str),
     /// While it is unknown, the provider tells Terraform that it will not be null.
     Refined,
+    /// While it is unknown, the provider keeps what Terraform knows of it, such as how it starts.
+    KeepsBounds,
     /// It is a whole document, which a configuration passes on unchanged if it uses it at all.
     Document,
     /// The provider marks it as sensitive, but it is no secret in a resource that passes this test.

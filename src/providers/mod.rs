@@ -169,6 +169,10 @@ impl Knowledge {
         self.of(attribute).any(|fact| matches!(fact, Fact::Refined))
     }
 
+    pub fn keeps_bounds(&self, attribute: &str) -> bool {
+        self.of(attribute).any(|fact| matches!(fact, Fact::KeepsBounds))
+    }
+
     pub fn takes_any_type(&self, attribute: &str) -> bool {
         self.of(attribute).any(|fact| matches!(fact, Fact::AnyType))
     }

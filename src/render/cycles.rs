@@ -42,6 +42,7 @@ pub fn json(cycles: &[Cycle], notices: &[String], out: &mut dyn Write) -> io::Re
             "members": Value::from_iter(cycle.members.iter().map(member)),
             "others": Value::from_iter(cycle.others.iter().map(ToString::to_string)),
             "real": cycle.splits.is_empty(),
+            "certain": cycle.certain,
             "split": cycle.splits.first().map(split),
             "other_splits": Value::from_iter(cycle.splits.iter().skip(1).map(split)),
             "text": verdict(cycle).join(" "),
@@ -77,7 +78,13 @@ fn verdict(cycle: &Cycle) -> Vec<String> {
             true => "Remove one of these references, or narrow the depends_on or the condition that makes one wait.",
             false => "Remove one of these references, or move it into a resource of its own that comes after both.",
         };
-        return vec!["This cycle is real: following objects field by field does not remove it.".into(), remedy.into()];
+        let verdict = match cycle.certain {
+            true => "This cycle is real: following objects field by field does not remove it.",
+            false => {
+                "Cannot tell whether this cycle is real: it passes through a function whose fields are not followed."
+            }
+        };
+        return vec![verdict.into(), remedy.into()];
     }
     let remedy = |Split { node, fields }: &Split| match (&node.item, &fields[..]) {
         (Item::Whole, _) => {

@@ -108,6 +108,7 @@ pub fn assign<'a>(context: Context<'a>, outline: &'a Module) -> Assignments {
         };
         let changes = half.clone().map(ChangeId).filter(|id| plan.change(*id).deposed.is_none()).map(Owner::Change);
         let others = (0..plan.outputs.len()).map(Owner::Output).chain((0..plan.deferred.len()).map(Owner::Deferred));
+        let others = others.chain((0..plan.invocations.len()).map(Owner::Invocation));
         let own = plan.unknowns_of(&half);
         let mut unknowns = vec![Assignment::Undeclared; own.len()];
         for owner in changes.chain(others.filter(|_| half.end == plan.changes.len())) {
@@ -159,7 +160,10 @@ impl Assigner<'_> {
         if after.is_null() || !wants_known && !after.has_hole() {
             return;
         }
-        self.result.sampled.extend(is_sampled.then_some(owner));
+        // What only an action reads is not among the plan's `relevant_attributes`.
+        if is_sampled && !matches!(owner, Owner::Invocation(_)) {
+            self.result.sampled.insert(owner);
+        }
         let is_unknown = |name: &str| after.unmarked().get(name).is_none_or(Value::has_hole);
         let Some(written) = write(&mut self.precise, plan, owner, &|name| wants_known || is_unknown(name)) else {
             return;
@@ -242,7 +246,7 @@ impl Assigner<'_> {
     }
 }
 
-/// What the configuration writes for a resource or an output.
+/// What the configuration writes for a resource, an output or an action.
 pub fn write<'a>(
     evaluator: &mut Evaluator<'a>,
     plan: &Plan,
@@ -251,6 +255,7 @@ pub fn write<'a>(
 ) -> Option<Written<'a>> {
     match owner {
         Owner::Output(index) => evaluator.root_output(&plan.outputs[index].name),
+        Owner::Invocation(index) => evaluator.action(&plan.invocations[index].instance()?, wanted),
         _ => evaluator.resource(&plan.resource(owner)?.instance, wanted),
     }
 }

@@ -41,12 +41,15 @@ fn origins_in(range: Range<usize>, mut claims: Claims, assignments: &Assignments
     let unknowns = range.map(UnknownId).map(|id| {
         let (site, assignment) = (plan.site(id), &assignments.unknowns[id.0]);
         let preview = previews.of(id).map(|shape| claims.preview(&shape));
+        let preview_is_guess = preview.is_some() && previews.is_guess(id);
         let origin = match assignment {
-            Assignment::Written(expression) => {
-                Arc::new(Origin { preview, ..claims.origin(expression, assignments.any_member(plan, id)) })
-            }
+            Assignment::Written(expression) => Arc::new(Origin {
+                preview,
+                preview_is_guess,
+                ..claims.origin(expression, assignments.any_member(plan, id))
+            }),
             Assignment::Provider { .. } if preview.is_some() => {
-                Arc::new(Origin { preview, ..Origin::of_kind(Kind::Provider) })
+                Arc::new(Origin { preview, preview_is_guess, ..Origin::of_kind(Kind::Provider) })
             }
             Assignment::Provider { .. } if assignments.is_left_to_provider(plan, id) => surely_provider.clone(),
             Assignment::Provider { .. } => likely_provider.clone(),
@@ -101,6 +104,7 @@ impl<'a> Claims<'a> {
             stop,
             location: self.secrets.location(expression.location.as_ref()),
             preview: None,
+            preview_is_guess: false,
         }
     }
 

@@ -30,6 +30,8 @@ pub struct Origin {
     pub location: Option<Location<Label>>,
     /// What is known of the value. Never a bare hole.
     pub preview: Option<Redacted>,
+    /// The preview takes an argument for a plain copy of a document, which plan JSON cannot show.
+    pub preview_is_guess: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -76,7 +78,16 @@ pub struct Stop {
 impl Origin {
     pub fn of_kind(kind: Kind) -> Origin {
         let sources = Arc::default();
-        Origin { kind, certain: true, sources, functions: Vec::new(), stop: None, location: None, preview: None }
+        Origin {
+            kind,
+            certain: true,
+            sources,
+            functions: Vec::new(),
+            stop: None,
+            location: None,
+            preview: None,
+            preview_is_guess: false,
+        }
     }
 }
 

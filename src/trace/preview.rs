@@ -25,6 +25,8 @@ pub struct Previews<'a> {
     plan: &'a Plan,
     assignments: &'a Assignments,
     done: HashMap<UnknownId, Option<Shape>>,
+    /// Whether the preview that is being built takes an expression that we cannot see for a copy.
+    has_guessed: bool,
     shared_size_left: usize,
     /// Of the preview that is being built.
     cost: Cost,
@@ -34,6 +36,7 @@ pub struct Previews<'a> {
 struct Shape {
     value: Value,
     cost: Cost,
+    is_guess: bool,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -44,7 +47,14 @@ struct Cost {
 
 impl<'a> Previews<'a> {
     pub fn new(plan: &'a Plan, assignments: &'a Assignments) -> Self {
-        Previews { plan, assignments, done: HashMap::default(), shared_size_left: SHARED_SIZE, cost: Cost::default() }
+        Previews {
+            plan,
+            assignments,
+            done: HashMap::default(),
+            has_guessed: false,
+            shared_size_left: SHARED_SIZE,
+            cost: Cost::default(),
+        }
     }
 
     /// None if nothing is known of it, or it is sensitive: its literals may then be the secret.
@@ -53,7 +63,12 @@ impl<'a> Previews<'a> {
         shape.map(|shape| shape.value).filter(|value| !is_leaf(value))
     }
 
-    /// The same, if the configuration comes to write `value` there.
+    /// Whether the preview that [`Previews::of`] gave rests on a guess.
+    pub fn is_guess(&self, id: UnknownId) -> bool {
+        self.done.get(&id).and_then(Option::as_ref).is_some_and(|shape| shape.is_guess)
+    }
+
+    /// The preview of a value, if the configuration comes to write `value` there.
     pub fn of_expected(&mut self, id: UnknownId, value: &Value) -> Option<Value> {
         let site = self.plan.site(id);
         if is_marked(self.plan.sides(site.owner).1, &site.path) || self.assignments.any_member(self.plan, id).is_some()
@@ -99,11 +114,12 @@ impl<'a> Previews<'a> {
     }
 
     fn within_budget(&mut self, build: impl FnOnce(&mut Self) -> Option<Value>) -> Option<Shape> {
-        let outer = std::mem::take(&mut self.cost);
+        let (outer, outer_guessed) = (std::mem::take(&mut self.cost), std::mem::take(&mut self.has_guessed));
         let value = build(self).filter(|value| !self.is_over_budget() && value.mark().is_none());
         let cost = std::mem::replace(&mut self.cost, outer);
         self.shared_size_left = self.shared_size_left.saturating_sub(cost.size.saturating_sub(FREE_SIZE));
-        value.map(|value| Shape { value, cost })
+        let is_guess = std::mem::replace(&mut self.has_guessed, outer_guessed);
+        value.map(|value| Shape { value, cost, is_guess })
     }
 
     fn is_over_budget(&self) -> bool {
@@ -177,8 +193,7 @@ impl<'a> Previews<'a> {
                 parts.iter().for_each(|part| self.splice(part, &mut pieces));
                 flat_template(pieces)
             }
-            Hole::Encoded(Encoding::Json, inner) => Hole::Encoded(Encoding::Json, self.resolve(inner)).into(),
-            Hole::Encoded(Encoding::Base64, inner) => Hole::Encoded(Encoding::Base64, self.resolve(inner)).into(),
+            Hole::Encoded(encoding, inner) => Hole::Encoded(*encoding, self.resolve(inner)).into(),
             Hole::Unordered(_) => {
                 let members = unordered_members(value).unwrap_or_default();
                 let set = Value::sequence(SequenceKind::Set, members.iter().map(|member| self.resolve(member)));
@@ -198,8 +213,11 @@ impl<'a> Previews<'a> {
             Hole::Unknown { .. } | Hole::Part(..) | Hole::Converted(..) => {
                 self.carried(value).filter(|shape| !is_leaf(shape)).unwrap_or_else(|| value.clone())
             }
-            // Without source, a lone reference to a whole policy document is as good as a copy.
-            Hole::Opaque { .. } if let Some(source) = self.copied_document(value) => self.resolve(source),
+            // Without source, a lone reference to a whole policy document is most likely a copy.
+            Hole::Opaque { .. } if let Some(source) = self.copied_document(value) => {
+                self.has_guessed = true;
+                self.resolve(source)
+            }
             _ => value.clone(),
         }
     }
@@ -220,6 +238,7 @@ impl<'a> Previews<'a> {
                 let shape = self.shape(*id).filter(|shape| shape.cost.hops < MAX_HOPS)?;
                 self.cost =
                     Cost { size: self.cost.size + shape.cost.size, hops: self.cost.hops.max(shape.cost.hops + 1) };
+                self.has_guessed |= shape.is_guess;
                 Some(shape.value)
             }
             Hole::Converted(inner, constraint) => {

@@ -31,7 +31,7 @@ pub fn replace(shape: &Value, old: &str, new: &[Value]) -> Option<Value> {
             let is_safe = is_plain(old) && old.contains(|c: char| c.is_ascii_uppercase() || c == '_') && new_is_plain;
             Some(Hole::Encoded(Encoding::Json, inner(document).filter(|_| is_safe)?).into())
         }
-        (_, Some(Hole::Encoded(Encoding::Base64, _))) => None,
+        (_, Some(Hole::Encoded(..))) => None,
         _ if shape.entries().iter().any(|(key, _)| key.contains(old)) => None,
         _ => {
             let mut children = shape.children().map(inner).collect::<Option<Vec<_>>>()?.into_iter();

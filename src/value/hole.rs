@@ -72,7 +72,7 @@ pub enum Hole {
 pub enum Encoding {
     Json,
     Base64,
-    /// Gzip within base64. Only known text is read as this.
+    /// Gzip within base64.
     Gzip,
     /// Only known text is read as this.
     Yaml,

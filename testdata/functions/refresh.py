@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
-"""Refreshes the results in table.tsv from `terraform console`.
+"""Refreshes the results in table.tsv from `terraform console`, and those in tofu.tsv from `tofu console`.
 
-Usage: refresh.py [TERRAFORM]
+Usage: refresh.py [TERRAFORM [TOFU]]
 
 A row holds an expression, its value as JSON or `error`, and its traits: `list`, `set`, `map` and
 `sensitive`. To add a row, write the expression alone and run this. A row that starts with `? `
@@ -15,7 +15,12 @@ import sys
 import tempfile
 from pathlib import Path
 
-TABLE = Path(__file__).with_name("table.tsv")
+BUILT_IN_PROVIDER = """terraform {
+  required_providers {
+    terraform = { source = "terraform.io/builtin/terraform" }
+  }
+}
+"""
 
 
 def probe(row: str) -> str:
@@ -30,20 +35,20 @@ def probe(row: str) -> str:
     return f'try(nonsensitive(join("\\t", {columns})), "error")'
 
 
-def main() -> None:
-    terraform = sys.argv[1] if len(sys.argv) > 1 else "terraform"
+def refresh(table: Path, engine: str) -> None:
     rows = [
         line.split("\t")[0]
-        for line in TABLE.read_text(encoding="utf-8").split("\n")
+        for line in table.read_text(encoding="utf-8").split("\n")
         if line
     ]
     probes = ",\n".join(probe(row) for row in rows if not row.startswith("#"))
     with tempfile.TemporaryDirectory() as directory:
         Path(directory, "main.tf").write_text(
-            f"locals {{\n results = [\n{probes}\n]\n}}\n", encoding="utf-8"
+            f"{BUILT_IN_PROVIDER}locals {{\n results = [\n{probes}\n]\n}}\n",
+            encoding="utf-8",
         )
         printed = subprocess.check_output(
-            [terraform, "console"],
+            [engine, "console"],
             input=b"base64encode(jsonencode(local.results))",
             cwd=directory,
         )
@@ -52,7 +57,14 @@ def main() -> None:
         row if row.startswith("#") else f"{row}\t{next(results)}".rstrip("\t")
         for row in rows
     ]
-    TABLE.write_text("\n".join(lines) + "\n", encoding="utf-8")
+    table.write_text("\n".join(lines) + "\n", encoding="utf-8")
+
+
+def main() -> None:
+    terraform = sys.argv[1] if len(sys.argv) > 1 else "terraform"
+    tofu = sys.argv[2] if len(sys.argv) > 2 else "tofu"
+    refresh(Path(__file__).with_name("table.tsv"), terraform)
+    refresh(Path(__file__).with_name("tofu.tsv"), tofu)
 
 
 if __name__ == "__main__":

@@ -95,3 +95,28 @@ fn a_provider_that_is_configured_from_an_unknown_gets_a_warning() {
     let report = report("unknown-provider");
     assert_eq!((&report["blocked"], &report["unknown_providers"][0]["address"]), (&json!([]), &json!("provider.tls")));
 }
+
+fn report_on_bounds(engine: &str) -> Value {
+    let plan = format!("bounds/{engine}.json");
+    serde_json::from_str(&crate::stdout(&["--source", "bounds/config", &plan, "--format", "json"])).unwrap()
+}
+
+#[test]
+fn a_count_that_bounds_decide_is_not_blocked_and_any_other_is() {
+    for engine in ["terraform-1.9.8", "terraform-1.15.5", "tofu-1.11.5"] {
+        let report = report_on_bounds(engine);
+        let addresses = report["blocked"].as_array().unwrap().iter().map(|one| one["address"].as_str().unwrap());
+        let mut named: Vec<&str> = addresses.map(|address| address.trim_start_matches("terraform_data.")).collect();
+        named.sort_unstable();
+        let rejected = std::fs::read_to_string(testdata(&format!("bounds/{engine}.txt"))).unwrap();
+        assert_eq!(named, rejected.lines().collect::<Vec<_>>(), "{engine}");
+    }
+}
+
+#[test]
+fn only_the_sources_that_block_are_named() {
+    let lines = blocked(&report_on_bounds("terraform-1.15.5"));
+    for name in ["lookup_one_member", "one_side_blocks"] {
+        assert!(lines.contains(&format!("count of terraform_data.{name}: -: terraform_data.second")), "{lines:#?}");
+    }
+}

@@ -90,3 +90,14 @@ fn what_cannot_be_read_is_said() {
     let endless = "module \"a\" {\n  source = \"./\"\n}\nmodule \"b\" {\n  source = \"./\"\n}\n";
     assert!(run(&[("main.tf", endless)], 1).1.contains("calls too many modules"));
 }
+
+#[test]
+fn a_cycle_through_a_function_that_is_not_followed_is_not_called_real() {
+    for (field, verdict) in [("flatten([local.pair])[0].plain", "Cannot tell"), ("upper(local.pair.back)", "is real")] {
+        let dir = tempfile::tempdir().unwrap();
+        let source = format!("locals {{\n  pair = {{ plain = 1, back = local.part }}\n  part = {field}\n}}\n");
+        std::fs::write(dir.path().join("main.tf"), source).unwrap();
+        let (text, _) = crate::outcome(crate::explain().arg("cycles").arg(dir.path()), 3);
+        assert!(text.contains(verdict), "{text}");
+    }
+}

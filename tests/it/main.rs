@@ -14,6 +14,7 @@ mod html;
 mod input;
 mod json;
 mod labels;
+mod language;
 mod large;
 mod markdown;
 mod origins;

@@ -22,8 +22,10 @@ pub(in crate::config) fn module(merged: Merged) -> Module {
     let imports = merged.refactorings.into_iter().filter(|block| &*block.name == "import");
     let imports = imports.filter_map(|block| import(block.section)).collect();
     let backend = merged.backend.map(|it| (it.labels.into_iter().next().unwrap_or(it.name), body(it.section)));
+    let actions = merged.actions.into_values().filter_map(action).collect();
+    let locals = merged.locals;
     let mut module =
-        Module { locals: merged.locals, imports, refactorings, removed_provisioners, backend, ..Module::default() };
+        Module { locals, imports, refactorings, removed_provisioners, backend, actions, ..Module::default() };
     merged.blocks.into_values().for_each(|block| declare(&mut module, block));
     module
 }
@@ -115,6 +117,16 @@ fn provisioners(section: &mut Section) -> Vec<Block> {
         Block { name, body: body(written.section.unescaped()), dynamic: None, location: Some(written.location) }
     };
     section.blocks.extract_if(.., |block| is_provisioning(block)).map(provisioner).collect()
+}
+
+fn action(LabelledBlock { labels, mut section, location, .. }: LabelledBlock) -> Option<(ResourceName, Resource)> {
+    let action = Resource {
+        repetition: repetition(&mut section, &mut Section::default()),
+        body: body(section.take_block("config")),
+        location: Some(location),
+        ..Resource::default()
+    };
+    Some((resource_name("resource", &labels)?, action))
 }
 
 fn lifecycle(mut section: Section) -> Lifecycle {

@@ -36,7 +36,7 @@ pub fn parse(file: &Str, text: &str) -> Result<Section, Rejection> {
     let mut file = Section::default();
     for (name, value) in properties(&root) {
         let labels = match name {
-            "resource" | "data" | "ephemeral" => 2,
+            "resource" | "data" | "ephemeral" | "action" => 2,
             "module" | "variable" | "output" | "check" | "provider" => 1,
             "locals" | "terraform" | "import" | "moved" | "removed" => 0,
             _ => continue,

@@ -13,6 +13,8 @@ pub type Name = (Str, Vec<Str>);
 #[derive(Default)]
 pub(in crate::config) struct Merged {
     pub blocks: BTreeMap<Name, LabelledBlock>,
+    /// By their labels.
+    pub actions: BTreeMap<Vec<Str>, LabelledBlock>,
     pub locals: BTreeMap<Str, Argument>,
     /// The entries of `required_providers`.
     pub requirements: BTreeMap<Str, Argument>,
@@ -30,6 +32,7 @@ impl Merged {
             match &*block.name {
                 "locals" => self.add_locals(block.section, overrides),
                 "moved" | "import" | "removed" => self.refactorings.push(block),
+                "action" => self.add_action(block, overrides),
                 "check" => self.add(block.section, overrides),
                 "resource" | "data" | "ephemeral" | "module" | "variable" | "output" => self.declare(block, overrides),
                 "provider" => {
@@ -67,6 +70,13 @@ impl Merged {
             if self.locals.insert(name.clone(), argument).is_some() && !overrides {
                 self.repeated_locals.push(name);
             }
+        }
+    }
+
+    fn add_action(&mut self, block: LabelledBlock, overrides: bool) {
+        match self.actions.get_mut(&block.labels) {
+            Some(base) if overrides => apply(&mut base.section, block.section),
+            _ => drop(self.actions.insert(block.labels.clone(), block)),
         }
     }
 

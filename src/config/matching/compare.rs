@@ -96,6 +96,13 @@ impl Comparison<'_> {
         planned.imports.clone_from(&source.imports);
         planned.refactorings.clone_from(&source.refactorings);
         planned.removed_provisioners.clone_from(&source.removed_provisioners);
+        for (name, action) in &source.actions {
+            if self.is_planned(&body_references(&action.body)) {
+                planned.actions.insert(name.clone(), Resource { body: settled_body(&action.body), ..action.clone() });
+            } else {
+                self.differences.insert(format!("action.{name}"));
+            }
+        }
         for (name, local) in &source.locals {
             if self.is_planned(&references(&local.expr)) {
                 planned.locals.insert(name.clone(), local.clone());
@@ -281,7 +288,8 @@ impl Comparison<'_> {
 
     /// Whether the plan declares every resource, module and variable that `references` name.
     fn is_planned(&self, references: &[Reference]) -> bool {
-        const OTHER_ROOTS: [&str; 8] = ["local", "each", "count", "self", "path", "terraform", "tofu", "ephemeral"];
+        const OTHER_ROOTS: [&str; 9] =
+            ["local", "each", "count", "self", "caller", "path", "terraform", "tofu", "ephemeral"];
         let is_other = |root: &Step| root.as_key().is_some_and(|root| OTHER_ROOTS.contains(&&**root));
         subjects(references).into_iter().all(|subject| is_other(&subject[0]) || self.declared.contains(subject))
     }
@@ -305,16 +313,19 @@ fn has_dynamic(body: &Body) -> bool {
 /// A block of which the plan has no record. Where JSON syntax offers a property as both argument
 /// and block, nothing tells which it is. We take the argument unless `dynamic` shows otherwise.
 fn settled(block: &Block) -> Block {
-    let Body { arguments, blocks, complete } = &block.body;
+    Block {
+        name: block.name.clone(),
+        body: settled_body(&block.body),
+        dynamic: block.dynamic.clone(),
+        location: block.location.clone(),
+    }
+}
+
+fn settled_body(Body { arguments, blocks, complete }: &Body) -> Body {
     let generating = blocks.iter().filter(|block| block.dynamic.is_some() || has_dynamic(&block.body));
     let generating: BTreeSet<&Str> = generating.map(|block| &block.name).collect();
     let blocks = blocks.iter().filter(|block| generating.contains(&block.name) || !arguments.contains_key(&block.name));
     let mut arguments = arguments.clone();
     arguments.retain(|name, _| !generating.contains(name));
-    Block {
-        name: block.name.clone(),
-        body: Body { arguments, blocks: blocks.map(settled).collect(), complete: *complete },
-        dynamic: block.dynamic.clone(),
-        location: block.location.clone(),
-    }
+    Body { arguments, blocks: blocks.map(settled).collect(), complete: *complete }
 }

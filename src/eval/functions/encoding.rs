@@ -1,7 +1,10 @@
 //! Base64, URL and CSV encodings, and hashes.
 
+use std::io::Read;
+
 use base64::engine::{GeneralPurpose, GeneralPurposeConfig};
 use base64::{Engine, alphabet};
+use flate2::read::MultiGzDecoder;
 use sha1::Sha1;
 use sha2::Digest;
 
@@ -10,6 +13,7 @@ use super::text::spreading_mark;
 use super::{Answer, Stop};
 use crate::address::Str;
 use crate::value::convert::rerouted;
+use crate::value::hole::MAX_TEXT_BYTES;
 use crate::value::{Encoding, Hole, Value, normalised};
 
 const BASE64: GeneralPurpose =
@@ -32,12 +36,31 @@ pub fn base64decode(arguments: &[Value]) -> Answer {
     Ok(Value::String(normalised(&text)))
 }
 
+/// Only Go's own compressor gives Terraform's bytes, so the result is always a hole. It keeps the text.
+pub fn base64gzip(arguments: &[Value]) -> Answer {
+    let value = template_part(&arguments[0])?;
+    let mark = spreading_mark(&value);
+    Ok(Value::from(Hole::Encoded(Encoding::Gzip, value)).marked(mark))
+}
+
+pub fn base64gunzip(arguments: &[Value]) -> Answer {
+    if let Some(Hole::Encoded(Encoding::Gzip, text)) = arguments[0].as_hole() {
+        return Ok(rerouted(text.clone(), &arguments[0]));
+    }
+    let (compressed, mut bytes) = (from_base64(&arguments[0])?, Vec::new());
+    require(!compressed.is_empty())?;
+    let mut decoder = MultiGzDecoder::new(&compressed[..]).take(MAX_TEXT_BYTES as u64 + 1);
+    decoder.read_to_end(&mut bytes).map_err(|_| Stop::Fails)?;
+    afford_text(bytes.len())?;
+    Ok(String::from_utf8(bytes).map_err(|_| Stop::Unsure)?.into())
+}
+
 fn to_base64(bytes: &[u8]) -> Answer {
     afford_text(bytes.len() / 3 * 4)?;
     Ok(BASE64.encode(bytes).into())
 }
 
-fn from_base64(value: &Value) -> Answer<Vec<u8>> {
+pub fn from_base64(value: &Value) -> Answer<Vec<u8>> {
     BASE64.decode(string(value)?.replace(['\r', '\n'], "")).map_err(|_| Stop::Fails)
 }
 
@@ -76,6 +99,13 @@ pub fn urlencode(arguments: &[Value]) -> Answer {
         }
     }
     Ok(encoded.into())
+}
+
+pub fn urldecode(arguments: &[Value]) -> Answer {
+    let text = string(&arguments[0])?.replace('+', " ");
+    let is_escape = |rest: &str| rest.as_bytes().get(..2).is_some_and(|two| two.iter().all(u8::is_ascii_hexdigit));
+    require(text.split('%').skip(1).all(is_escape))?;
+    Ok(Value::from(&*percent_encoding::percent_decode_str(&text).decode_utf8().map_err(|_| Stop::Unsure)?))
 }
 
 pub fn csvdecode(arguments: &[Value]) -> Answer {

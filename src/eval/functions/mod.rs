@@ -4,6 +4,7 @@
 //! them, and may still answer [`Stop::Unknown`] wherever it cannot.
 
 mod arguments;
+mod assumptions;
 mod dates;
 mod encoding;
 mod format;
@@ -14,12 +15,14 @@ mod network;
 mod numeric;
 mod paths;
 mod patterns;
+mod rsa;
 mod selection;
 mod sets;
 mod strings;
 #[cfg(test)]
 mod tests;
 mod text;
+mod tfvars;
 mod types;
 mod yaml_decode;
 mod yaml_encode;
@@ -27,7 +30,9 @@ mod yaml_encode;
 use std::ops::RangeInclusive;
 
 pub use arguments::{is_blank, is_single};
+pub use assumptions::assumed_lengths;
 pub use json::{encoded_holes, json_text};
+pub use paths::readable_path;
 pub use yaml_decode::is_yaml_string;
 
 use crate::value::convert::{is_too_large, too_large};
@@ -116,20 +121,37 @@ fn impure(name: &'static str, arguments: &[Value]) -> Answer {
 /// The number of arguments that a function takes, what it sees of them, and its body.
 fn function(name: &str) -> Option<(RangeInclusive<usize>, Sees, Body)> {
     use Sees::{All, Known, Parts, Top, TopParts};
+    use assumptions::assume_length;
     const MANY: usize = usize::MAX;
     Some(match name {
         "abs" => (1..=1, Known, numeric::abs),
+        "abspath" => (1..=1, Parts, paths::abspath),
         "alltrue" => (1..=1, Parts, selection::alltrue),
         "anytrue" => (1..=1, Parts, selection::anytrue),
+        "assumeequal" => (2..=2, Parts, assumptions::assumeequal),
+        "assumelistlength" => (3..=3, Parts, |all| assume_length("assumelistlength", all)),
+        "assumelistlengthmax" => (2..=2, Parts, |all| assume_length("assumelistlengthmax", all)),
+        "assumelistlengthmin" => (2..=2, Parts, |all| assume_length("assumelistlengthmin", all)),
+        "assumemaplength" => (3..=3, Parts, |all| assume_length("assumemaplength", all)),
+        "assumemaplengthmax" => (2..=2, Parts, |all| assume_length("assumemaplengthmax", all)),
+        "assumemaplengthmin" => (2..=2, Parts, |all| assume_length("assumemaplengthmin", all)),
+        "assumesetlength" => (3..=3, Parts, |all| assume_length("assumesetlength", all)),
+        "assumesetlengthmax" => (2..=2, Parts, |all| assume_length("assumesetlengthmax", all)),
+        "assumesetlengthmin" => (2..=2, Parts, |all| assume_length("assumesetlengthmin", all)),
+        "assumenotnull" => (1..=1, Parts, assumptions::assumenotnull),
+        "assumestringprefix" => (2..=2, Parts, assumptions::assumestringprefix),
         "base64decode" => (1..=1, Parts, encoding::base64decode),
         "base64encode" => (1..=1, All, encoding::base64encode),
+        "base64gunzip" => (1..=1, Parts, encoding::base64gunzip),
+        "base64gzip" => (1..=1, All, encoding::base64gzip),
         "base64sha256" => (1..=1, Known, encoding::base64_digest::<sha2::Sha256>),
         "base64sha512" => (1..=1, Known, encoding::base64_digest::<sha2::Sha512>),
-        "basename" => (1..=1, Known, paths::basename),
+        "basename" => (1..=1, Parts, paths::basename),
         "bcrypt" => (1..=2, All, |arguments| impure("bcrypt", arguments)),
         "ceil" => (1..=1, Known, numeric::ceil),
         "chomp" => (1..=1, All, strings::chomp),
         "chunklist" => (2..=2, Parts, lists::chunklist),
+        "cidrcontains" => (2..=2, Known, network::cidrcontains),
         "cidrhost" => (2..=2, Known, network::cidrhost),
         "cidrnetmask" => (1..=1, Known, network::cidrnetmask),
         "cidrsubnet" => (3..=3, Known, network::cidrsubnet),
@@ -172,11 +194,15 @@ fn function(name: &str) -> Option<(RangeInclusive<usize>, Sees, Body)> {
         "parseint" => (2..=2, Known, numeric::parseint),
         "pathexpand" => (1..=1, Known, paths::pathexpand),
         "pow" => (2..=2, Known, numeric::pow),
+        "provider::terraform::decode_tfvars" => (1..=1, Known, tfvars::decode_tfvars),
+        "provider::terraform::encode_expr" => (1..=1, Parts, tfvars::encode_expr),
+        "provider::terraform::encode_tfvars" => (1..=1, Known, tfvars::encode_tfvars),
         "range" => (1..=3, Known, numeric::range),
         "regex" => (2..=2, Known, patterns::regex),
         "regexall" => (2..=2, Known, patterns::regexall),
         "replace" => (3..=3, Parts, strings::replace),
         "reverse" => (1..=1, Parts, lists::reverse),
+        "rsadecrypt" => (2..=2, Known, rsa::rsadecrypt),
         "sensitive" => (1..=1, Top, types::sensitive),
         "setintersection" => (1..=MANY, Known, sets::setintersection),
         "setproduct" => (2..=MANY, Parts, sets::setproduct),
@@ -212,6 +238,7 @@ fn function(name: &str) -> Option<(RangeInclusive<usize>, Sees, Body)> {
         "trimspace" => (1..=1, All, strings::trimspace),
         "trimsuffix" => (2..=2, Parts, strings::trimsuffix),
         "upper" => (1..=1, Parts, strings::upper),
+        "urldecode" => (1..=1, Known, encoding::urldecode),
         "urlencode" => (1..=1, Known, encoding::urlencode),
         "uuid" => (0..=0, All, |_| impure("uuid", &[])),
         "uuidv5" => (2..=2, Known, encoding::uuidv5),

@@ -64,6 +64,21 @@ fn ordinal(value: &Value) -> Answer<i128> {
     whole_number(value)?.text().parse().map_err(|_| Stop::Unsure)
 }
 
+/// The second argument is an address or a network.
+pub fn cidrcontains(arguments: &[Value]) -> Answer {
+    let (outer, text) = (Network::parse(&arguments[0])?, string(&arguments[1])?);
+    let length = match (text.contains('/'), text.contains(':')) {
+        (true, _) => "",
+        (false, true) => "/128",
+        (false, false) => "/32",
+    };
+    let inner = Network::parse(&format!("{text}{length}").into())?;
+    // An IPv4 address within IPv6 counts as either.
+    outer.address(outer.first).and(inner.address(inner.first))?;
+    require(outer.bits == inner.bits)?;
+    Ok((inner.host_bits <= outer.host_bits && inner.first & !ones(outer.host_bits) == outer.first).into())
+}
+
 pub fn cidrhost(arguments: &[Value]) -> Answer {
     let (network, number) = (Network::parse(&arguments[0])?, ordinal(&arguments[1])?);
     let last = ones(network.host_bits);

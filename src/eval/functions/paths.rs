@@ -3,7 +3,9 @@
 use super::arguments::string;
 use super::{Answer, Stop};
 use crate::address::Str;
-use crate::value::Value;
+use crate::value::{Gap, Hole, Value};
+
+const ROOT_MODULE: &str = "abspath(path.root)";
 
 /// A backslash means one thing on Windows and another elsewhere, and a plan does not say where it was made.
 fn portable(path: &Value) -> Answer<Str> {
@@ -11,22 +13,63 @@ fn portable(path: &Value) -> Answer<Str> {
 }
 
 pub fn basename(arguments: &[Value]) -> Answer {
+    if let Some(Hole::Template(parts)) = arguments[0].as_hole()
+        && let Some(end) = parts.last().and_then(Value::as_str)
+        && end.trim_end_matches('/').contains('/')
+    {
+        return basename(&[end.as_str().into()]);
+    }
     let path = portable(&arguments[0])?;
     Ok(path.split('/').rfind(|name| !name.is_empty()).unwrap_or(if path.is_empty() { "." } else { "/" }).into())
 }
 
 pub fn dirname(arguments: &[Value]) -> Answer {
     let path = portable(&arguments[0])?;
+    Ok(cleaned(&path[..path.rfind('/').map_or(0, |at| at + 1)]).into())
+}
+
+/// A plan does not say where it was made, so a relative path gets a hole for the root module's directory.
+pub fn abspath(arguments: &[Value]) -> Answer {
+    let given = readable_path(&arguments[0]).map_or_else(|| arguments[0].clone(), Value::String);
+    let (path, root) = (cleaned(&portable(&given)?), Value::from(Gap::External(ROOT_MODULE.into())));
+    match &*path {
+        // On Windows, this names a drive.
+        _ if path.contains(':') => Err(Stop::Unsure),
+        _ if path.starts_with('/') => Ok(path.into()),
+        _ if path == ".." || path.starts_with("../") => Err(Stop::Unsure),
+        "." => Ok(Value::template([root])),
+        _ => Ok(Value::template([root, format!("/{path}").into()])),
+    }
+}
+
+/// The text of a path, or for one that starts with a result of `abspath`, the same path from the root module.
+pub fn readable_path(path: &Value) -> Option<Str> {
+    let (mut first, mut rest) = (path.unmarked(), String::new());
+    while let Some(Hole::Template(parts)) = first.as_hole() {
+        let (start, others) = parts.split_first()?;
+        let texts: Option<Vec<&str>> = others.iter().map(|part| Some(part.as_str()?.as_str())).collect();
+        (first, rest) = (start, texts?.concat() + &rest);
+    }
+    match first.as_hole() {
+        Some(Hole::Gap(Gap::External(name))) if *name == ROOT_MODULE && (rest.is_empty() || rest.starts_with('/')) => {
+            Some(format!(".{rest}").into())
+        }
+        _ => path.unmarked().as_str().cloned(),
+    }
+}
+
+/// Without `.`, doubled slashes, and any `..` that can be resolved.
+fn cleaned(path: &str) -> String {
     let root = if path.starts_with('/') { "/" } else { "" };
     let mut names = Vec::new();
-    for name in path[..path.rfind('/').unwrap_or(0)].split('/') {
+    for name in path.split('/') {
         match name {
             "" | "." => {}
             ".." if names.pop_if(|last| *last != "..").is_some() || !root.is_empty() => {}
             name => names.push(name),
         }
     }
-    Ok(if root.is_empty() && names.is_empty() { ".".into() } else { format!("{root}{}", names.join("/")).into() })
+    if root.is_empty() && names.is_empty() { ".".into() } else { format!("{root}{}", names.join("/")) }
 }
 
 pub fn pathexpand(arguments: &[Value]) -> Answer {

@@ -33,7 +33,37 @@ fn columns(outcome: Outcome) -> String {
 
 #[test]
 fn results_agree_with_terraform() {
-    let table = std::fs::read_to_string(concat!(env!("CARGO_MANIFEST_DIR"), "/testdata/functions/table.tsv")).unwrap();
+    assert_results(&recorded("table.tsv"));
+}
+
+#[test]
+fn results_agree_with_opentofu() {
+    assert_results(&recorded("tofu.tsv"));
+}
+
+/// No release that has these was at hand, so the results follow OpenTofu's description of them.
+#[test]
+fn an_assumption_gives_its_value_or_fails() {
+    assert_results(
+        r#"assumenotnull("a")	"a"
+assumenotnull(tostring(null))	error
+assumestringprefix(12, "1")	"12"
+assumestringprefix("vpc-1", "sg-")	error
+assumelistlength(["a"], 1, 2)	["a"]	list
+assumelistlengthmin(["a"], 2)	error
+assumesetlengthmax(["a", "a"], 1)	["a"]	set
+assumemaplength({a = 1}, 2, 3)	error
+assumeequal(1, 1)	1
+assumeequal("a", "b")	error"#,
+    );
+}
+
+fn recorded(name: &str) -> String {
+    std::fs::read_to_string(format!("{}/testdata/functions/{name}", env!("CARGO_MANIFEST_DIR"))).unwrap()
+}
+
+#[track_caller]
+fn assert_results(table: &str) {
     let rows = table.lines().filter(|row| !row.starts_with('#')).map(|row| row.split_once('\t').unwrap());
     let wrong: Vec<String> = rows
         .filter_map(|(expression, recorded)| {

@@ -42,6 +42,8 @@ struct Entry<'a> {
     location: Option<&'a Location<Label>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     preview: Option<Preview<'a>>,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    preview_is_guess: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
     forecast: Option<&'a Forecast>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -78,6 +80,7 @@ impl<'a> Entry<'a> {
             reason: origin.stop.as_ref().map(|stop| &stop.reason),
             location: origin.location.as_ref(),
             preview: origin.preview.as_ref().map(|value| Preview(value, positions())),
+            preview_is_guess: origin.preview_is_guess,
             forecast: report.forecasts.unknowns.get(&id),
             expected: report
                 .forecasts
@@ -149,6 +152,7 @@ enum Known<'a> {
 enum Unknowable<'a> {
     Hole { sources: Vec<usize>, from: Vec<String> },
     Base64 { base64: Box<Node<'a>> },
+    Gzip { base64gzip: Box<Node<'a>> },
     Block { arguments: Box<Node<'a>> },
 }
 
@@ -164,12 +168,11 @@ fn node<'a>(value: &'a Redacted, positions: &Positions) -> Node<'a> {
     match value {
         _ if is_known(value) => Node::Known(Known::Value(Plain(value))),
         Redacted::String(text) => Node::Template(diff::pieces(text).map(|piece| part(piece, positions)).collect()),
-        // Compressed text is known, unless it holds a secret.
-        Redacted::Encoded(encoded) if encoded.encoding == Encoding::Gzip => Node::Sensitive(true),
         Redacted::Encoded(encoded) => {
             let content = Box::new(node(&encoded.content, positions));
             match encoded.encoding {
                 Encoding::Json => Node::Json(content),
+                Encoding::Gzip => Node::Unknown(Unknowable::Gzip { base64gzip: content }),
                 _ => Node::Unknown(Unknowable::Base64 { base64: content }),
             }
         }

@@ -77,7 +77,8 @@ impl<'a> Layout<'a, '_> {
     }
 
     pub(super) fn put_preview_note(&mut self, note: &PreviewNote<'a>) {
-        self.put(Role::Comment, " # preview ");
+        let is_guess = note.id.and_then(|id| self.report.origin(id)).is_some_and(|origin| origin.preview_is_guess);
+        self.put(Role::Comment, if is_guess { " # probable preview " } else { " # preview " });
         self.put(Role::Comment, UNKNOWN);
         self.line.defines.extend(note.id);
         let shown = if note.unnamed.is_some() { Shown::Full } else { Shown::Always };

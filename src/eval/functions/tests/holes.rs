@@ -61,9 +61,23 @@ fn other_functions_depend_on_all_their_arguments() {
         cidrsubnet(x, 8, y) => from(x, y)
         md5(sensitive(x)) => Sensitive(from(x))
         substr(x, null, 1) => 'fails'
-        abspath(x) => from(x, Gap(Unevaluated("abspath()")))
+        abspath(x) => from(x)
+        provider::terraform::encode_tfvars({a = x, b = y}) => from(x, y)
+        provider::example::other(x) => from(x, Gap(Unevaluated("provider::example::other()")))
         timestamp() => Impure("timestamp")
         bcrypt(sensitive(x)) => Sensitive(from(x, Impure("bcrypt")))
+        "#,
+    );
+}
+
+#[test]
+fn what_is_assumed_or_compressed_is_still_the_same_hole() {
+    check(
+        r#"
+        assumenotnull(x) => x
+        assumeequal(x, "a") => "a"
+        length(assumelistlength(x, 2, 2)) => 2
+        base64gunzip(base64gzip(x)) => x
         "#,
     );
 }

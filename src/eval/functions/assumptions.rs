@@ -1,0 +1,75 @@
+//! OpenTofu's `assume` functions. Each gives its first argument back, and fails if that is not as assumed.
+
+use super::arguments::{count, require, string};
+use super::{Answer, Stop};
+use crate::eval::bounds::sure_prefix;
+use crate::eval::{access, operators};
+use crate::value::convert::{convert, is_unsettled_set, unify};
+use crate::value::{Formula, SequenceKind, Type, Value};
+
+/// A list that is assumed to have exactly so many members, or fewer, is taken apart into them.
+const MAX_MEMBERS: usize = 1_024;
+
+pub fn assumeequal(arguments: &[Value]) -> Answer {
+    let (actual, assumed) = (&arguments[0], &arguments[1]);
+    if assumed.has_hole() {
+        return Err(Stop::Unknown);
+    }
+    let is_refuted = matches!(operators::equals(&unify(actual, assumed), assumed).unmarked(), Value::Bool(false));
+    if is_refuted && !actual.has_hole() {
+        // OpenTofu converts to the type of the assumed value, which may be another than the common one.
+        let are_alike = std::mem::discriminant(actual) == std::mem::discriminant(assumed);
+        return Err(if are_alike && actual.children().next().is_none() { Stop::Fails } else { Stop::Unsure });
+    }
+    Ok(assumed.clone().marked(actual.deep_mark()))
+}
+
+pub fn assumenotnull(arguments: &[Value]) -> Answer {
+    require(!arguments[0].is_null())?;
+    Ok(assumed("assumenotnull", arguments[0].clone(), arguments))
+}
+
+pub fn assumestringprefix(arguments: &[Value]) -> Answer {
+    let (value, prefix) = (convert(&arguments[0], &Type::String)?, string(&arguments[1])?);
+    require(value.as_str().is_none_or(|text| text.starts_with(sure_prefix(&prefix))))?;
+    Ok(assumed("assumestringprefix", value, arguments))
+}
+
+/// The nine functions from `assumelistlength` to `assumemaplengthmax`.
+pub fn assume_length(name: &str, arguments: &[Value]) -> Answer {
+    let members = Type::Any;
+    let constraint = match name {
+        _ if name.starts_with("assumelist") => Type::List(members.into()),
+        _ if name.starts_with("assumeset") => Type::Set(members.into()),
+        _ => Type::Map(members.into()),
+    };
+    let value = convert(&arguments[0], &constraint)?;
+    let limits = arguments[1..].iter().map(count).collect::<Answer<Vec<_>>>()?;
+    let (least, most) = assumed_lengths(name, &limits).ok_or(Stop::Fails)?;
+    require(least <= most)?;
+    match value.unmarked() {
+        Value::Hole(_) if least == most && most <= MAX_MEMBERS && matches!(constraint, Type::List(_)) => {
+            let members = (0..most).map(|at| access::index(&value, &at.into()));
+            return Ok(Value::sequence(SequenceKind::List, members.collect::<Result<Vec<_>, _>>()?));
+        }
+        Value::Hole(_) | Value::Null(_) => {}
+        known => require(is_unsettled_set(known) || (least..=most).contains(&known.children().count()))?,
+    }
+    Ok(assumed(name, value, arguments))
+}
+
+/// The least and the greatest length that such a function assumes. None for any other function.
+pub fn assumed_lengths(name: &str, limits: &[usize]) -> Option<(usize, usize)> {
+    let (_, end) = name.strip_prefix("assume")?.split_once("length")?;
+    match (end, limits) {
+        ("", &[least, most]) => Some((least, most)),
+        ("min", &[least]) => Some((least, usize::MAX)),
+        ("max", &[most]) => Some((0, most)),
+        _ => None,
+    }
+}
+
+/// A hole stays the one that it was, for its sources and its preview. Its formula keeps the assumption.
+fn assumed(name: &str, value: Value, arguments: &[Value]) -> Value {
+    value.computed_by(|| Formula::function(name, arguments.iter().cloned()))
+}

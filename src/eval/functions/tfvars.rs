@@ -1,0 +1,154 @@
+//! The functions of Terraform's built-in provider, which write and read values in Terraform's own syntax.
+
+use super::arguments::{afford_text, object, require, string};
+use super::{Answer, Stop};
+use crate::address::{Str, is_identifier};
+use crate::config::hcl;
+use crate::config::references::constant;
+use crate::value::Value;
+
+pub fn encode_expr(arguments: &[Value]) -> Answer {
+    require(!arguments[0].is_null())?;
+    if arguments[0].has_hole() {
+        return Err(Stop::Unknown);
+    }
+    let (value, mark) = arguments[0].unmarked_deep();
+    let mut lines = Lines::default();
+    lines.value(&value)?;
+    Ok(Value::from(lines.formatted()?).marked(mark))
+}
+
+pub fn encode_tfvars(arguments: &[Value]) -> Answer {
+    let mut lines = Lines::default();
+    for (name, value) in object(&arguments[0])?.iter() {
+        require(is_identifier(name))?;
+        lines.entry(name, value)?;
+    }
+    Ok(lines.formatted()?.into())
+}
+
+pub fn decode_tfvars(arguments: &[Value]) -> Answer {
+    // Our parser may refuse what Terraform's takes, so its faults prove no failure.
+    let section = hcl::parse_file(&Str::default(), &string(&arguments[0])?).map_err(|_| Stop::Unsure)?;
+    require(section.blocks.is_empty())?;
+    let entries = section.arguments.iter().map(|(name, argument)| Some((name.clone(), constant(&argument.expr)?)));
+    Ok(Value::object(entries.collect::<Option<Vec<_>>>().ok_or(Stop::Unsure)?))
+}
+
+/// Source code that is yet to be indented and aligned as `terraform fmt` does it.
+#[derive(Default)]
+struct Lines {
+    done: Vec<Line>,
+    current: Line,
+}
+
+#[derive(Default)]
+struct Line {
+    /// What stands before an `=`.
+    key: Option<String>,
+    text: String,
+    /// The brackets that it opens, less those that it closes.
+    opened: isize,
+}
+
+impl Lines {
+    fn value(&mut self, value: &Value) -> Answer<()> {
+        match value {
+            Value::Null(_) => self.put("null", 0),
+            Value::Bool(flag) => self.put(&flag.to_string(), 0),
+            Value::Number(number) => self.put(number.certain_text().ok_or(Stop::Unsure)?, 0),
+            Value::String(text) => self.put(&quoted(text)?, 0),
+            Value::Sequence(items) => {
+                self.put("[", 1);
+                for (at, item) in items.iter().enumerate() {
+                    self.put(if at > 0 { ", " } else { "" }, 0);
+                    self.value(item)?;
+                }
+                self.put("]", -1);
+            }
+            Value::Object(entries) if entries.is_empty() => self.put("{}", 0),
+            Value::Object(entries) => {
+                self.put("{", 1);
+                self.end_line();
+                entries.iter().try_for_each(|(key, child)| self.entry(key, child))?;
+                self.put("}", -1);
+            }
+            Value::Hole(_) | Value::Secret(_) => return Err(Stop::Unknown),
+        }
+        Ok(())
+    }
+
+    fn entry(&mut self, key: &str, value: &Value) -> Answer<()> {
+        // Columns are counted in characters as a reader sees them, which we are sure of only for ASCII.
+        if !key.is_ascii() {
+            return Err(Stop::Unsure);
+        }
+        self.current.key = Some(if is_identifier(key) { key.into() } else { quoted(key)? });
+        self.value(value)?;
+        self.end_line();
+        Ok(())
+    }
+
+    fn put(&mut self, text: &str, opened: isize) {
+        self.current.text.push_str(text);
+        self.current.opened += opened;
+    }
+
+    fn end_line(&mut self) {
+        self.done.push(std::mem::take(&mut self.current));
+    }
+
+    fn formatted(mut self) -> Answer<String> {
+        self.end_line();
+        // The `=` of neighbouring entries line up, if each has all its value on its line.
+        let is_aligned = |line: &Line| line.key.is_some() && line.opened == 0;
+        let (mut printed, mut bytes) = (Vec::new(), 0);
+        // For each level of indentation, the brackets that are still open there.
+        let mut levels: Vec<isize> = Vec::new();
+        for run in self.done.chunk_by(|a, b| is_aligned(a) && is_aligned(b)) {
+            let width = run.iter().filter_map(|line| line.key.as_ref()).map(String::len).max().unwrap_or(0);
+            for line in run {
+                close(&mut levels, -line.opened);
+                let key = line.key.as_ref().map(|key| format!("{key}{} = ", " ".repeat(width - key.len())));
+                let text = format!("{}{}{}", "  ".repeat(levels.len()), key.unwrap_or_default(), line.text);
+                bytes += text.len();
+                afford_text(bytes)?;
+                printed.push(text);
+                if line.opened > 0 {
+                    levels.push(line.opened);
+                }
+            }
+        }
+        Ok(printed.join("\n"))
+    }
+}
+
+fn close(levels: &mut Vec<isize>, mut brackets: isize) {
+    while brackets > 0
+        && let Some(open) = levels.pop()
+    {
+        if open > brackets {
+            levels.push(open - brackets);
+        }
+        brackets -= open;
+    }
+}
+
+fn quoted(text: &str) -> Answer<String> {
+    let mut quoted = String::from('"');
+    let mut chars = text.chars().peekable();
+    while let Some(c) = chars.next() {
+        match c {
+            '"' | '\\' => quoted.extend(['\\', c]),
+            '\n' => quoted.push_str("\\n"),
+            '\r' => quoted.push_str("\\r"),
+            '\t' => quoted.push_str("\\t"),
+            '$' | '%' if chars.peek() == Some(&'{') => quoted.extend([c, c]),
+            _ if c.is_control() => quoted.push_str(&format!("\\u{:04x}", u32::from(c))),
+            _ if c.is_ascii() || c.is_alphanumeric() => quoted.push(c),
+            // Whether Go calls it printable depends on its tables of Unicode.
+            _ => return Err(Stop::Unsure),
+        }
+    }
+    Ok(quoted + "\"")
+}
