@@ -25,6 +25,10 @@ pub enum Notice<T = String> {
         place: T,
         problems: Vec<T>,
     },
+    /// These files were edited after the plan was made, and were not used.
+    EditedFiles {
+        files: Vec<T>,
+    },
     /// The binary plan at `place` should be the one that this JSON was made from, and is not.
     OtherRun {
         place: T,
@@ -56,6 +60,7 @@ impl<T> Notice<T> {
             IncompleteSource { place, problems } => IncompleteSource { place: convert(place), problems: all(problems) },
             UnreadSource { place, problems } => UnreadSource { place: convert(place), problems: all(problems) },
             ChangedSource { place, problems } => ChangedSource { place: convert(place), problems: all(problems) },
+            EditedFiles { files } => EditedFiles { files: all(files) },
             OtherRun { place } => OtherRun { place: convert(place) },
             NoHead => NoHead,
             UnreadBase { place, problems } => UnreadBase { place: convert(place), problems: all(problems) },

@@ -88,7 +88,12 @@ fn study(member: Member, secrets: &Secrets, options: &Options, coverage: Option<
     let causes = causes::analyse(context, &assignments, &unknowns, &forecasts, secrets);
     let (var_files, unit) = (&analysis.var_files, analysis.unit.as_ref());
     let case = Case { context, causes: &causes, forecasts: &forecasts, secrets, var_files, unit, trusts_source };
-    let (blame, notice) = base.map(|base| blame::blame(&case, &base)).unwrap_or_default();
+    let (mut blame, mut notice) = base.map(|base| blame::blame(&case, &base)).unwrap_or_default();
+    let edited = context.files.map(|files| files.edited_since_plan()).unwrap_or_default();
+    if !edited.is_empty() {
+        // A file that was not read looks like one that the edits remove.
+        (blame, notice) = (None, Some(Notice::EditedFiles { files: edited }));
+    }
     let reach = options.question.and_then(|question| {
         let of_edit = blame.as_ref().and_then(|blame| reach_of_edit(blame, question, secrets));
         of_edit.or_else(|| Some(Answer::Reach { reach: blame::reach(&case, question)?, is_edit: false }))

@@ -5,11 +5,13 @@ use std::path::{Component, Path, PathBuf};
 use foldhash::HashMap;
 
 use super::limits::MAX_CODE_BYTES;
+use super::plan_time::PlanTime;
 use super::read::{read_file, text};
 use crate::address::Str;
 use crate::config::hcl::{self, FaultKind};
 use crate::config::join_dir;
 use crate::config::matching::{Installed, Tree};
+use crate::plan::{Engine, Plan};
 
 /// A root module's directory.
 pub struct Directory<'a> {
@@ -17,6 +19,8 @@ pub struct Directory<'a> {
     installed: HashMap<String, Installed>,
     /// Whether `.tofu` files count.
     tofu: bool,
+    /// A file that was edited after this is not read.
+    plan_time: Option<PlanTime>,
 }
 
 impl<'a> Directory<'a> {
@@ -29,7 +33,21 @@ impl<'a> Directory<'a> {
         let manifest = read_code(&data_dir(root).join("modules/modules.json")).ok();
         let manifest = manifest.and_then(|json| serde_json::from_str::<Manifest>(&json).ok());
         let records = manifest.into_iter().flat_map(|manifest| manifest.modules);
-        Directory { root, installed: records.map(|record| (record.key.clone(), record)).collect(), tofu }
+        let installed = records.map(|record| (record.key.clone(), record)).collect();
+        Directory { root, installed, tofu, plan_time: None }
+    }
+
+    /// The files in `root` that are as they were when `plan` was made.
+    pub fn as_planned(root: &'a Path, plan: &Plan) -> Self {
+        let plan_time = PlanTime::in_directory(plan, root);
+        Directory { plan_time, ..Directory::new(root, plan.engine == Engine::OpenTofu) }
+    }
+
+    fn read(&self, file: &Path) -> Result<String, FaultKind> {
+        if self.plan_time.is_some_and(|time| time.is_before_edit_of(file)) {
+            return Err(FaultKind::EditedSincePlan);
+        }
+        read_code(file)
     }
 }
 
@@ -41,7 +59,7 @@ impl Tree for Directory<'_> {
     fn files(&mut self, _key: &str, dir: &str) -> Vec<hcl::File> {
         let dir = self.root.join(dir);
         let files = module_files(&dir, self.tofu).into_iter();
-        files.map(|name| hcl::File { text: read_code(&dir.join(&name)), name }).collect()
+        files.map(|name| hcl::File { text: self.read(&dir.join(&name)), name }).collect()
     }
 }
 

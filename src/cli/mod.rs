@@ -21,6 +21,7 @@ mod git;
 mod input;
 mod limits;
 mod output;
+mod plan_time;
 mod private_variables;
 mod progress;
 mod read;

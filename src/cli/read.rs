@@ -7,6 +7,11 @@ use std::path::Path;
 
 use super::error::InputFault;
 use super::limits::MAX_INPUT_BYTES;
+use crate::terragrunt::UNIT_FILES;
+
+pub fn has_unit_file(dir: &Path) -> bool {
+    UNIT_FILES.iter().any(|name| dir.join(name).is_file())
+}
 
 /// All of a file or of stdin. A pipe is welcome here, as process substitution makes one.
 pub fn bytes(file: Option<&Path>) -> Result<Vec<u8>, InputFault> {

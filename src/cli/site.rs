@@ -6,6 +6,7 @@ use walkdir::WalkDir;
 
 use super::archive::Archive;
 use super::disk::{self, absolute};
+use super::read::has_unit_file;
 use super::source_code::{self, Place};
 use super::templates::Templates;
 use crate::address::Str;
@@ -91,8 +92,4 @@ impl Site {
         let entries = entries.into_iter().filter_entry(|it| it.file_type().is_dir() && it.file_name() != ".terraform");
         entries.flatten().map(|entry| entry.into_path()).filter(|dir| has_unit_file(dir))
     }
-}
-
-pub fn has_unit_file(dir: &Path) -> bool {
-    terragrunt::UNIT_FILES.iter().any(|name| dir.join(name).is_file())
 }

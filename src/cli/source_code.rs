@@ -10,7 +10,7 @@ use super::templates::Templates;
 use crate::analysis::SourceCode;
 use crate::config::matching::{Findings, Tree, add_source};
 use crate::config::{Module, from_plan};
-use crate::plan::{Engine, Plan};
+use crate::plan::Plan;
 
 #[derive(Clone)]
 pub enum Place {
@@ -51,7 +51,7 @@ impl Place {
 
     fn add_to(&self, root: &mut Module, plan: &Plan) -> Findings {
         let tree: &mut dyn Tree = match self {
-            Place::Directory { path, .. } => &mut Directory::new(path, plan.engine == Engine::OpenTofu),
+            Place::Directory { path, .. } => &mut Directory::as_planned(path, plan),
             Place::Archive { archive, .. } => &mut archive.clone(),
         };
         add_source(root, plan.version.as_deref(), tree)
@@ -86,7 +86,7 @@ pub fn find(plan: &Plan, places: &[Place]) -> Option<SourceCode> {
         notice: findings.notice(&name),
         dir: dir.cloned(),
         is_dir_edited: false,
-        files: Box::new(dir.map(|dir| Templates::new(dir).with_source_of(place.archive())).unwrap_or_default()),
+        files: Box::new(dir.map(|dir| Templates::as_planned(dir, plan, place.archive())).unwrap_or_default()),
     })
 }
 

@@ -1,5 +1,6 @@
 //! The files that `file()`, `templatefile()` and `fileset()` may see: those in the repository or the module.
 
+use std::collections::BTreeSet;
 use std::io::{BufRead, BufReader};
 use std::path::{Path, PathBuf};
 use std::sync::{LazyLock, Mutex};
@@ -12,10 +13,12 @@ use walkdir::WalkDir;
 use super::archive::Archive;
 use super::disk::{data_dir, read_regular};
 use super::limits::MAX_CODE_BYTES;
+use super::plan_time::{PlanTime, unix_time};
 use super::{encrypted, git};
 use crate::config::hcl::module_files;
 use crate::config::join_dir;
 use crate::eval::{File, Files};
+use crate::plan::Plan;
 use crate::threads::locked;
 
 /// `fileset()` is not worked out for a directory with more entries than this.
@@ -30,17 +33,21 @@ pub struct Templates {
     repository: Option<PathBuf>,
     /// Gives the source files in the place of the disk, so that `--base` is compared with what was planned.
     planned: Option<Archive>,
+    /// A text file that was edited after this is not read, and is noted in `edited`.
+    plan_time: Option<PlanTime>,
+    edited: Mutex<BTreeSet<String>>,
 }
 
 impl Templates {
     pub fn new(root: &Path) -> Templates {
         let root = root.canonicalize().ok();
         let repository = root.iter().flat_map(|root| root.ancestors()).find(|dir| dir.join(".git").exists());
-        Templates { repository: repository.map(Path::to_owned), root, planned: None }
+        Templates { repository: repository.map(Path::to_owned), root, ..Templates::default() }
     }
 
-    pub fn with_source_of(self, archive: Option<&Archive>) -> Templates {
-        Templates { planned: archive.cloned(), ..self }
+    /// The files in `root` as they were when `plan` was made.
+    pub fn as_planned(root: &Path, plan: &Plan, archive: Option<&Archive>) -> Templates {
+        Templates { planned: archive.cloned(), plan_time: PlanTime::in_directory(plan, root), ..Templates::new(root) }
     }
 
     pub fn repository(&self) -> Option<&Path> {
@@ -97,7 +104,20 @@ impl Files for Templates {
             return Some(File { bytes: archive.entry(entry, MAX_CODE_BYTES).ok()?, is_untracked: false });
         }
         let file = self.resolve(path, module_dir)?;
-        Some(File { bytes: read_regular(&file).ok()?, is_untracked: self.is_untracked(&file) })
+        let (bytes, is_untracked) = (read_regular(&file).ok()?, self.is_untracked(&file));
+        // Planning writes files too, such as an archive. Those are no text, or are not in Git.
+        if !is_untracked
+            && self.plan_time.is_some_and(|time| time.is_before_edit_of(&file))
+            && std::str::from_utf8(&bytes).is_ok()
+        {
+            locked(&self.edited).insert(join_dir(path, "").to_string());
+            return None;
+        }
+        Some(File { bytes, is_untracked })
+    }
+
+    fn edited_since_plan(&self) -> Vec<String> {
+        locked(&self.edited).iter().cloned().collect()
     }
 
     fn is_stored_encrypted(&self, path: &str) -> bool {
@@ -140,8 +160,7 @@ impl Files for Templates {
     }
 
     fn modified(&self, path: &str, module_dir: &str) -> Option<i64> {
-        let time = self.resolve(path, module_dir)?.metadata().and_then(|found| found.modified()).ok()?;
-        time.duration_since(std::time::UNIX_EPOCH).ok()?.as_secs().try_into().ok()
+        unix_time(self.resolve(path, module_dir)?.metadata().ok()?.modified().ok()?)
     }
 
     #[cfg(unix)]

@@ -29,9 +29,8 @@ pub struct PlannedFiles<'a> {
 
 impl<'a> PlannedFiles<'a> {
     pub fn new(files: Option<&'a dyn Files>, disk: Disk, plan: &Plan) -> Self {
-        let time = plan.timestamp.as_ref().and_then(|time| chrono::DateTime::parse_from_rfc3339(time).ok());
         let files = files.filter(|_| disk != Disk::Missing);
-        PlannedFiles { files, disk, planned_at: time.map(|time| time.timestamp()), contents: Mutex::default() }
+        PlannedFiles { files, disk, planned_at: plan.unix_time(), contents: Mutex::default() }
     }
 
     /// The content of the files that a change and its provisioners name, such as `./migrate.sh` in a command. Null if
@@ -98,6 +97,10 @@ impl Files for PlannedFiles<'_> {
 
     fn sha256(&self, path: &str, module_dir: &str) -> Option<[u8; 32]> {
         self.files?.sha256(path, module_dir).filter(|_| self.is_as_planned(path, module_dir))
+    }
+
+    fn is_stored_encrypted(&self, path: &str) -> bool {
+        self.files.is_some_and(|files| files.is_stored_encrypted(path))
     }
 
     /// Nothing tells that a file was deleted from a directory below `dir`.

@@ -8,7 +8,7 @@ use sha2::{Digest, Sha256};
 use super::frame::Frame;
 use super::functions::readable_path;
 use super::scope::ScopeId;
-use super::{Evaluator, Files, Input, or_failed};
+use super::{Evaluator, File, Files, Input, or_failed};
 use crate::address::Str;
 use crate::config::{Argument, hcl, join_dir};
 use crate::providers::secret_hints::{holds_private_key, is_secret_file};
@@ -28,13 +28,9 @@ impl<'a> Evaluator<'a> {
         let key = (name, self.module_dir(scope));
         let text = self.file_texts.entry(key).or_insert_with_key(|(name, module_dir)| {
             let file = files.read(name, module_dir)?;
+            let mark = mark_of_file(files, name, module_dir, &file);
             // Terraform takes these bytes as they are, with any byte order mark.
-            let text = String::from_utf8(file.bytes).ok()?;
-            let may_be_credential = file.is_untracked
-                || files.is_stored_encrypted(name)
-                || holds_private_key(&text)
-                || is_secret_file(&from_module(name, module_dir), &text);
-            Some(Value::from(text).marked(may_be_credential.then_some(Mark::File)))
+            Some(Value::from(String::from_utf8(file.bytes).ok()?).marked(mark))
         });
         Some(text.clone()?.marked(path.mark()))
     }
@@ -95,13 +91,23 @@ impl<'a> Evaluator<'a> {
     }
 }
 
-/// What stands for the content of a file in a formula. It is marked unless the repository's readers can read the file.
+/// The mark of a file that must not be shown, because the repository's readers cannot read it or it may be a credential.
+fn mark_of_file(files: &dyn Files, path: &str, module_dir: &str, file: &File) -> Option<Mark> {
+    let text = std::str::from_utf8(&file.bytes).unwrap_or_default();
+    let may_be_secret = file.is_untracked
+        || files.is_stored_encrypted(path)
+        || holds_private_key(text)
+        || is_secret_file(&from_module(path, module_dir), text);
+    may_be_secret.then_some(Mark::File)
+}
+
+/// What stands for the content of a file in a formula. It has the mark that the content would have.
 pub fn content_hash(files: &dyn Files, path: &str, module_dir: &str) -> Option<Value> {
-    let (hash, is_public) = match files.read(path, module_dir) {
-        Some(file) => (Sha256::digest(&file.bytes).into(), !file.is_untracked),
-        None => (files.sha256(path, module_dir)?, false),
+    let (hash, mark) = match files.read(path, module_dir) {
+        Some(file) => (Sha256::digest(&file.bytes).into(), mark_of_file(files, path, module_dir, &file)),
+        None => (files.sha256(path, module_dir)?, Some(Mark::File)),
     };
-    Some(Value::from(BASE64_STANDARD.encode(hash)).marked((!is_public).then_some(Mark::File)))
+    Some(Value::from(BASE64_STANDARD.encode(hash)).marked(mark))
 }
 
 /// A template that we cannot read may use any of its variables.

@@ -64,6 +64,11 @@ pub trait Files: Send + Sync {
         None
     }
 
+    /// The files that `read` has refused so far, because they were edited after the plan was made.
+    fn edited_since_plan(&self) -> Vec<String> {
+        Vec::new()
+    }
+
     /// Whether these are the files of a commit, and Git keeps this one out of all commits.
     fn ignores(&self, _path: &str) -> bool {
         false

@@ -254,6 +254,11 @@ impl Invocation {
 }
 
 impl Plan {
+    /// When it was made. Plans say so from Terraform 1.5 on.
+    pub fn unix_time(&self) -> Option<i64> {
+        Some(chrono::DateTime::parse_from_rfc3339(self.timestamp.as_ref()?).ok()?.timestamp())
+    }
+
     pub fn is_refresh_only(&self) -> bool {
         match self.mode() {
             Some(mode) => mode == PlanMode::RefreshOnly,

@@ -42,7 +42,6 @@ pub const TABLE: &[Row] = &[
     ("archive_file data.archive_file", &[("source_dir source_file", NamesFiles), ("excludes", ExcludesFiles), ("output_path", WritesFile)]),
     ("data.local_file data.local_sensitive_file", &[("filename", NamesFiles)]),
     ("data.external", &[("program query", NamesFiles), ("program", RunsProgram), ("working_dir", WorkingDirectory)]),
-    ("archive_file data.archive_file", &[("output_path", WritesFile)]),
     ("data.local_file data.local_sensitive_file", &[("id", Sha1Of("filename"))]),
     ("local_file local_sensitive_file", &[
         ("filename", UniqueWithin(&[])),

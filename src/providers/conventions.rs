@@ -10,10 +10,6 @@ pub(super) const TABLE: &[Row] = &[("*", &[("args", Ordered), ("command", Ordere
 /// The attributes that identify an object. An apply leaves them neither null nor empty.
 pub const IDENTITIES: [&str; 2] = ["id", "arn"];
 
-/// Whether an argument is named as providers name those that no plan or state holds, such as `password_wo`.
-pub fn is_write_only(name: &str) -> bool {
-    name.ends_with("_wo")
-}
 /// The arguments that commonly give an object its name.
 pub const NAMES: [&str; 6] = ["name", "bucket", "key", "identifier", "family", "filename"];
 /// The argument that makes a random value repeat.

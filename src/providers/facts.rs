@@ -56,8 +56,6 @@ pub enum Fact {
     NamesFiles,
     /// It lists patterns for the files that are left out of the directory that is named.
     ExcludesFiles,
-    /// It names a file that is written from the files that are named.
-    WritesFile,
     /// It names a program, which may read further files.
     RunsProgram,
     /// It names the directory in which that program runs.

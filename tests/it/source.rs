@@ -300,3 +300,26 @@ mod unix {
         assert!(run(checkout.command().args(["plan.json", "--source", "big"])).1.contains("a.tf is too large"));
     }
 }
+
+#[test]
+fn a_file_that_was_edited_after_the_plan_is_not_used() {
+    let checkout = Checkout::of("gzip-and-actions");
+    let now = std::time::SystemTime::now();
+    let seconds = now.duration_since(std::time::UNIX_EPOCH).unwrap().as_secs() as i64;
+    let time = chrono::DateTime::from_timestamp(seconds + 1, 0).unwrap().to_rfc3339();
+    checkout.edit("plan.json", crate::recorded_plan("gzip-and-actions")["timestamp"].as_str().unwrap(), &time);
+    let touch = |name: &str| {
+        let file = fs::File::options().write(true).open(checkout.path(name)).unwrap();
+        file.set_modified(now + std::time::Duration::from_secs(60)).unwrap();
+    };
+    let report = || outcome(checkout.command().arg("plan.json"), 0);
+
+    checkout.write("boot.tftpl", &(fs::read_to_string(checkout.path("boot.tftpl")).unwrap() + "added line\n"));
+    let (json, notices) = report();
+    assert!(json.contains("added line") && notices.is_empty(), "{notices}");
+    touch("boot.tftpl");
+    let (json, notices) = report();
+    assert!(!json.contains("added line") && notices.contains("edited after the plan was made: boot.tftpl"));
+    touch("main.tf");
+    assert!(report().1.contains("main.tf was edited after the plan was made"));
+}

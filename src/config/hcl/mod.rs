@@ -50,6 +50,7 @@ pub enum FaultKind {
     TooLarge,
     Unreadable,
     Duplicate,
+    EditedSincePlan,
 }
 
 impl fmt::Display for Fault {
@@ -62,6 +63,7 @@ impl fmt::Display for Fault {
             FaultKind::TooLarge => " is too large",
             FaultKind::Unreadable => " is not a readable file",
             FaultKind::Duplicate => " repeats a declaration",
+            FaultKind::EditedSincePlan => " was edited after the plan was made",
         })
     }
 }

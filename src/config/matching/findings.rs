@@ -1,6 +1,6 @@
 //! What a match left out, and the one notice that says so.
 
-use crate::config::hcl::Fault;
+use crate::config::hcl::{Fault, FaultKind};
 use crate::notice::Notice;
 
 #[derive(Default)]
@@ -33,15 +33,17 @@ impl Findings {
             _ if self.list.iter().all(|finding| matches!(finding, Finding::Missing(_))) => {
                 Notice::IncompleteSource { place, problems }
             }
-            _ if self.list.iter().all(|finding| matches!(finding, Finding::Fault(_))) => {
-                Notice::UnreadSource { place, problems }
-            }
+            _ if self.list.iter().all(Finding::is_unreadable) => Notice::UnreadSource { place, problems },
             _ => Notice::ChangedSource { place, problems },
         })
     }
 }
 
 impl Finding {
+    fn is_unreadable(&self) -> bool {
+        matches!(self, Finding::Fault(fault) if fault.kind != FaultKind::EditedSincePlan)
+    }
+
     fn describe(&self) -> String {
         match self {
             Finding::Fault(fault) => fault.to_string(),

@@ -28,6 +28,11 @@ impl fmt::Display for Notice<Label> {
             Notice::ChangedSource { place, problems } => {
                 in_part(place, "matches this plan only in part", problems, "Plan again")
             }
+            Notice::EditedFiles { files } => format!(
+                "Some files were edited after the plan was made: {}. What comes from them has no preview or forecast, \
+                 and no edits are named. Plan again.",
+                listed(files)
+            ),
             Notice::OtherRun { place } => format!(
                 "This JSON and the binary plan {place} are from different runs, so applying that file may do something \
                  else. Make the JSON again with `terraform show -json PLANFILE`."
