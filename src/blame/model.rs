@@ -92,7 +92,7 @@ pub enum Doubt {
     /// A value in it cannot be compared with the state, and comes from a module with a new version.
     Upgrade,
     /// A value in it cannot be compared with the state, and takes something from outside the edits.
-    OutsideInput,
+    Uncompared,
     /// The base has a value otherwise than the state, which the provider may or may not overlook.
     Spelling,
     NoCause,

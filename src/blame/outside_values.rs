@@ -98,6 +98,13 @@ impl Inquiry<'_, '_> {
         !self.walker.walk(value).functions.is_empty()
     }
 
+    /// Whether the base's value is one that no state could agree with: it is new in every plan, or it stands for
+    /// something that the edits take away, such as the result of an edited read.
+    fn has_no_old_value(&mut self, value: &Value) -> bool {
+        let traced = self.walker.walk(value);
+        value.has_hole() && (traced.upstream.is_empty() || !traced.functions.is_empty() || !traced.supposed.is_empty())
+    }
+
     fn suspects_at(&mut self, value: &ValueAt) -> Vec<Suspect> {
         let &ValueAt { id, path, is_own, is_drift, is_in_edited } = value;
         let change = self.plan.change(id);
@@ -147,6 +154,9 @@ impl Inquiry<'_, '_> {
         let inputs = self.inputs(&body.within(path).unwrap_or(body), [&before, &after]);
         if !is_planned_alike && !(is_own && standing == Standing::Differs) {
             return match standing {
+                Standing::Unread if is_own && inputs.is_empty() && !self.has_no_old_value(&applied) => {
+                    vec![Suspect::Unnamed(Doubt::Uncompared)]
+                }
                 Standing::Unread => doubt_of(&inputs),
                 Standing::LikelyDiffers if is_own && inputs.is_empty() => vec![Suspect::Unnamed(Doubt::Spelling)],
                 _ => inputs,
@@ -225,7 +235,7 @@ impl Inquiry<'_, '_> {
 pub fn doubt_of(inputs: &[Suspect]) -> Vec<Suspect> {
     let doubt = |input: &Suspect| match input {
         Suspect::Unnamed(doubt) => *doubt,
-        Suspect::Edit(_) | Suspect::Outside(_) => Doubt::OutsideInput,
+        Suspect::Edit(_) | Suspect::Outside(_) => Doubt::Uncompared,
     };
     inputs.iter().map(doubt).min().map(Suspect::Unnamed).into_iter().collect()
 }

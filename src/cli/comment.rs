@@ -35,7 +35,7 @@ pub fn run(args: &CommentArgs) -> Result<ExitCode, Error> {
     let (target, key) = (Target::resolve(&overrides, ENV), digest_key()?);
     // Edits are no part of the digests.
     let likely_bases = if args.verify { Vec::new() } else { forge::bases(ENV) };
-    let extra = Extra { likely_bases: &likely_bases, compares_plans: true, question: None };
+    let extra = Extra { likely_bases: &likely_bases, compares_plans: true, ..Extra::for_gates(&args.gates) };
     let mut reports = input::reports(&args.plans, extra)?;
     let verdict = Verdict::of(&reports, &args.gates);
     let record = Record::new(&reports, key.as_ref(), commit::planned([args.commit.clone(), forge::commit(ENV)]));

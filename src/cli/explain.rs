@@ -25,6 +25,7 @@ pub struct Reading<'a> {
     pub named: Option<&'a Place>,
     /// Without `--base`, the first of these revisions that is at hand is the base.
     pub likely_bases: &'a [String],
+    pub gates_stale_inputs: bool,
     pub progress: Progress,
     /// For stderr, once all plans are read.
     pub notices: Mutex<Vec<String>>,

@@ -5,7 +5,7 @@ use std::io::{self, IsTerminal};
 use std::path::{Path, PathBuf};
 
 use super::archive::{self, Archive};
-use super::args::PlanArgs;
+use super::args::{GateArgs, PlanArgs};
 use super::documents::{self, Documents};
 use super::error::{Error, InputFault};
 use super::explain::{Origin, Reading};
@@ -14,6 +14,7 @@ use super::site::Site;
 use super::source_code::{self, Place};
 use super::{disk, output, run_report, tree};
 use crate::diff::Schemas;
+use crate::gate::Condition;
 use crate::plan::Plan;
 use crate::report::{Options, Report};
 use crate::review::{self, Member};
@@ -29,6 +30,14 @@ pub struct Extra<'a> {
     pub likely_bases: &'a [String],
     /// The plans are compared with others.
     pub compares_plans: bool,
+    /// `--fail-on stale-input` is given.
+    pub gates_stale_inputs: bool,
+}
+
+impl Extra<'_> {
+    pub fn for_gates(gates: &GateArgs) -> Self {
+        Extra { gates_stale_inputs: gates.fail_on.contains(&Condition::StaleInput), ..Extra::default() }
+    }
 }
 
 /// Reads and explains every plan that `args` names, and prints their notices on stderr.
@@ -62,6 +71,7 @@ pub fn runs<const RUNS: usize>(
         args,
         named: named.as_ref(),
         likely_bases: extra.likely_bases,
+        gates_stale_inputs: extra.gates_stale_inputs,
         progress: Default::default(),
         notices: Default::default(),
     };
@@ -150,8 +160,12 @@ fn in_file(reading: &Reading, file: Option<&Path>, is_named: bool) -> Result<Vec
         let origin =
             Origin { file, json_bytes: documents.bytes, places: &places, site: site.as_ref(), is_one_of_many: false };
         let analysis = reading.analyse(plan, &origin)?;
+        // Whoever reads one plan by itself has no use for a notice that its unit was not found, but a gate has.
+        let needs_unit = is_named || reading.gates_stale_inputs;
         let own = || match analysis.configuration.dir().and_then(disk::absolute) {
-            None if file.is_some_and(tree::is_from_terragrunt) => Home { dir: None, tool: Tool::Terragrunt(None) },
+            None if needs_unit && file.is_some_and(tree::is_from_terragrunt) => {
+                Home { dir: None, tool: Tool::Terragrunt(None) }
+            }
             dir => Home { dir, tool: Tool::Terraform },
         };
         let home = site.map_or_else(own, |site| site.home);

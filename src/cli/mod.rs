@@ -118,7 +118,7 @@ fn show(plans: &PlanArgs, args: &OutputArgs, gates: &GateArgs) -> Result<ExitCod
     if is_for_ci && plans.base.is_none() && likely_bases.is_empty() {
         return Err(Error::Usage("--format codequality marks edited lines: add --base REVISION"));
     }
-    let mut reports = input::reports(plans, Extra { likely_bases: &likely_bases, ..Extra::default() })?;
+    let mut reports = input::reports(plans, Extra { likely_bases: &likely_bases, ..Extra::for_gates(gates) })?;
     let verdict = Verdict::of(&reports, gates);
     args.detail.narrow(&mut reports);
     let view = args.detail.view(output::view(&args.destination));

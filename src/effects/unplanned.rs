@@ -1,8 +1,10 @@
 //! Finds the part of an argument that the plan does not show: what is unknown there, or write-only and so null.
 
+use std::mem::discriminant;
+
 use crate::address::Str;
 use crate::providers::conventions::is_write_only;
-use crate::value::Value;
+use crate::value::{Gap, Value};
 
 pub struct Search {
     pub finds_write_only: bool,
@@ -46,7 +48,11 @@ impl Search {
 /// One value that is unknown wherever any of these is, and null only where all of them are.
 fn merged(values: Vec<&Value>) -> Value {
     let values: Vec<&Value> = values.into_iter().map(Value::unmarked).filter(|value| !value.is_null()).collect();
-    match values.iter().find(|value| value.as_hole().is_some()).or(values.first()) {
+    let are_of_one_kind = values.windows(2).all(|two| discriminant(two[0]) == discriminant(two[1]));
+    if !are_of_one_kind && values.iter().any(|value| value.has_hole()) {
+        return Gap::Failed.into();
+    }
+    match values.first() {
         None => Value::NULL,
         Some(Value::Object(_)) => {
             let mut entries: Vec<&(Str, Value)> = values.iter().flat_map(|value| value.entries()).collect();
@@ -73,6 +79,8 @@ mod tests {
             {a = [{port = 1, id = x}, {port = 2, id = y}]} vs {a = [{port = 2}, {port = 1}]} => nothing
             {a = [{port = 1, id = x}, {port = 2, id = "i"}]} vs {a = [{port = 2, id = "i"}, {port = 1, id = y}]} => a
             {a = [{port = 1, to = null}, {port = 2, to = 3}]} vs {a = [{port = 2, to = 3}, {port = 1}]} => nothing
+            {a = [0, [x]]} vs {a = [0, [y]]} => a
+            {a = [{b = x}, [y]]} vs {a = [{b = 1}, [y]]} => a
             {a = {b = x}} vs {a = [{b = y}]} => a
         "#;
         check(table, |row| {

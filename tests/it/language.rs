@@ -29,7 +29,7 @@ fn a_hole_that_brings_json_syntax_stands_for_the_whole_list() {
     for key in ["quoted", "bare"] {
         let query =
             format!("$.unknowns[?@.address == 'terraform_data.lists'].preview.json.object.{key}.unknown.from[0]");
-        assert_eq!(explained("gzip-and-actions", &["--query", &query]).trim(), "terraform_data.host.id");
+        assert_eq!(explained("gzip-and-actions", &["--query", &query]).trim(), r#""terraform_data.host.id""#);
     }
 }
 

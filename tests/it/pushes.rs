@@ -1,5 +1,6 @@
 //! `compare`, and the comment from one push to the next.
 
+use base64::prelude::{BASE64_URL_SAFE_NO_PAD, Engine as _};
 use serde_json::{Value, json};
 
 use crate::comment::{Forge, MARKER, finish, ok, refusal};
@@ -215,5 +216,24 @@ fn every_stored_comment_is_still_found_and_read() {
         assert!(verify(Some(&stored(name)), "2-again", key, 3).contains("Run the pull request's job again"));
         assert!(push(Some(&stored(name)), "1", 2, key).contains("**Dropped:** `terraform_data.cache`"));
         assert!(push(Some(&stored(name)), "2-again", 2, key).contains("cannot tell whether the plan does the same"));
+    }
+    verify(Some(&stored("digests-2-keyed.md")), "2-again", KEY, 0);
+    for (name, key) in [("digests-2.md", ""), ("digests-2-keyed.md", KEY)] {
+        assert!(push(Some(&stored(name)), "1", 2, key).contains("**Dropped:** `terraform_data.cache`"));
+        let same = if key.is_empty() { "Secrets were not compared" } else { "the plan makes the same changes" };
+        assert!(push(Some(&stored(name)), "2-again", 2, key).contains(same));
+    }
+}
+
+/// If this fails, comments that are already posted no longer verify. Mend the code and not the file.
+#[test]
+fn stored_digests_are_those_that_this_release_gives() {
+    let rows = std::fs::read_to_string(testdata("stored-comments/digests-2.tsv")).unwrap();
+    for (arguments, stored) in rows.lines().map(|row| row.split_once('\t').unwrap()) {
+        let comment = run(None, None, &Vec::from_iter(arguments.split(' ')), KEY, 0).0;
+        let data = comment.rsplit("(digests 2 ").next().unwrap().split(' ').next().unwrap();
+        let deflated = BASE64_URL_SAFE_NO_PAD.decode(data).unwrap();
+        let record: Value = serde_json::from_reader(flate2::read::DeflateDecoder::new(&deflated[..])).unwrap();
+        assert_eq!(record["whole"][1], stored, "{arguments}");
     }
 }

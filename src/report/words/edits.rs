@@ -84,7 +84,7 @@ pub fn doubt(doubt: Doubt) -> Sentence {
         Doubt::Program => "A new result of a program, which may read an edited file",
         Doubt::Drift => "Drift that the provider may or may not undo without this change",
         Doubt::Upgrade => "A value that the new version of a module may compute in another way",
-        Doubt::OutsideInput => "A value that cannot be compared with the state, and has an input that may be new",
+        Doubt::Uncompared => "A value whose version in the base cannot be compared with the state",
         Doubt::Spelling => {
             "A value that the state has otherwise than the base, which the provider may or may not overlook"
         }

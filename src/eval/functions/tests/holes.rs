@@ -75,7 +75,7 @@ fn what_is_assumed_or_compressed_is_still_the_same_hole() {
     check(
         r#"
         assumenotnull(x) => x
-        assumeequal(x, "a") => "a"
+        assumeequal(x, "a") => 'a'
         length(assumelistlength(x, 2, 2)) => 2
         base64gunzip(base64gzip(x)) => x
         "#,
