@@ -1,20 +1,25 @@
 //! From the analyses of a run's plans to their reports. A secret of any plan is masked in all of them.
 
-use crate::address::Instance;
-use crate::analysis::Analysis;
-use crate::blame::{self, Blame, Case, Definitions, Reach};
-use crate::config::edits::Side;
-use crate::config::join_dir;
-use crate::effects::{self, Coverage, Effects};
+use crate::base::address::Instance;
+use crate::base::threads;
+use crate::base::value::Location;
 use crate::eval::Inventory;
-use crate::forecast::Prospect;
-use crate::notice::Notice;
-use crate::plan::Owner;
+use crate::explain::analysis::Analysis;
+use crate::explain::blame::{self, Blame, Case, Definitions, Reach};
+use crate::explain::blocked;
+use crate::explain::causes;
+use crate::explain::effects::{self, Coverage, Effects};
+use crate::explain::forecast;
+use crate::explain::forecast::Prospect;
+use crate::explain::stacks;
+use crate::explain::stacks::{Gone, Home, Missing, Needs, Stack, Tool};
+use crate::explain::trace;
+use crate::input::config::edits::Side;
+use crate::input::config::join_dir;
+use crate::input::notice::Notice;
+use crate::input::plan::Owner;
 use crate::redact::{Secrets, StackLabels};
 use crate::report::{self, Answer, Findings, Options, Report};
-use crate::stacks::{Gone, Home, Missing, Needs, Stack, Tool};
-use crate::value::Location;
-use crate::{blocked, causes, forecast, stacks, threads, trace};
 
 /// One stack of the run.
 pub struct Member {

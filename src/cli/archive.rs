@@ -11,10 +11,10 @@ use zip::ZipArchive;
 use super::error::InputFault;
 use super::limits::{MAX_CODE_BYTES, MAX_ENTRIES, MAX_INFLATED_BYTES};
 use super::read::{self, read_at_most, text};
-use crate::config::hcl::{self, FaultKind};
-use crate::config::join_dir;
-use crate::config::matching::{Installed, Tree};
-use crate::plan::Engine;
+use crate::input::config::hcl::{self, FaultKind};
+use crate::input::config::join_dir;
+use crate::input::config::matching::{Installed, Tree};
+use crate::input::plan::Engine;
 
 /// How much of an entry is read for what its first lines say.
 const HEAD_BYTES: u64 = 200;

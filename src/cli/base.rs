@@ -6,11 +6,11 @@ use super::disk::absolute;
 use super::error::{BaseFault, Error};
 use super::git::{self, Commit};
 use super::templates::Templates;
-use crate::address::Str;
-use crate::blame::{Base, Repository};
-use crate::config::hcl::module_files;
-use crate::config::path_between;
+use crate::base::address::Str;
 use crate::eval::Files;
+use crate::explain::blame::{Base, Repository};
+use crate::input::config::hcl::module_files;
+use crate::input::config::path_between;
 
 /// Stands in for a version where the head is not at hand either, so that the report can say so.
 pub fn absent() -> Base {

@@ -8,9 +8,10 @@ use super::disk::{self, Directory};
 use super::error::Error;
 use super::gates::TRIPPED;
 use super::output;
-use crate::config::graph::module_prefix;
-use crate::config::load::load;
-use crate::{cycles, render};
+use crate::explain::cycles;
+use crate::input::config::graph::module_prefix;
+use crate::input::config::load::load;
+use crate::render;
 
 pub fn run(args: &CyclesArgs) -> Result<ExitCode, Error> {
     let dir = args.dir.as_deref().unwrap_or(Path::new("."));

@@ -7,11 +7,11 @@ use foldhash::HashMap;
 use super::limits::MAX_CODE_BYTES;
 use super::plan_time::PlanTime;
 use super::read::{read_file, text};
-use crate::address::Str;
-use crate::config::hcl::{self, FaultKind};
-use crate::config::join_dir;
-use crate::config::matching::{Installed, Tree};
-use crate::plan::{Engine, Plan};
+use crate::base::address::Str;
+use crate::input::config::hcl::{self, FaultKind};
+use crate::input::config::join_dir;
+use crate::input::config::matching::{Installed, Tree};
+use crate::input::plan::{Engine, Plan};
 
 /// A root module's directory.
 pub struct Directory<'a> {

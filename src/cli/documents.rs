@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use serde::de::IgnoredAny;
 
 use super::error::InputFault;
-use crate::plan::{self, DecodeError, Plan};
+use crate::input::plan::{self, DecodeError, Plan};
 
 /// How the lines start that GitHub Actions, Azure Pipelines and shell tracing put around output.
 const WRAPPER_PREFIXES: [&str; 4] = ["[command]", "::", "##[", "+ "];

@@ -7,8 +7,8 @@ use foldhash::{HashMap, HashSet};
 
 use super::disk::read_regular;
 use super::git::{self, Commit};
+use crate::base::threads::locked;
 use crate::eval::Files;
-use crate::threads::locked;
 
 /// What SOPS, Ansible Vault, eyaml, ejson, dotenvx, GnuPG, age and OpenSSL leave in a file that they encrypt.
 const SIGNS: [&str; 9] = [

@@ -8,7 +8,7 @@ use super::archive::Archive;
 use super::disk;
 use super::error::InputFault;
 use super::read::text;
-use crate::plan::Engine;
+use crate::input::plan::Engine;
 
 /// How much of the program's stderr is passed on.
 const MAX_HEADLINES: usize = 3;

@@ -13,10 +13,10 @@ use super::same_run::Search;
 use super::site::Site;
 use super::source_code::{self, Place};
 use super::{base, disk, engine, private_variables};
-use crate::analysis::{Analysis, analyse};
-use crate::blame::Base;
-use crate::plan::Plan;
-use crate::threads::locked;
+use crate::base::threads::locked;
+use crate::explain::analysis::{Analysis, analyse};
+use crate::explain::blame::Base;
+use crate::input::plan::Plan;
 
 /// What all plans of a run are read with.
 pub struct Reading<'a> {

@@ -8,7 +8,7 @@ use super::error::InputFault;
 use super::folders::{Folder, is_named_a_plan, own_name};
 use super::read::{bytes, text};
 use super::same_run::record;
-use crate::plan::{BinaryPlan, Plan};
+use crate::input::plan::{BinaryPlan, Plan};
 
 pub struct Found {
     pub file: PathBuf,

@@ -7,10 +7,10 @@ use std::process::ExitCode;
 use super::args::GateArgs;
 use super::error::Error;
 use super::output;
+use crate::base::text::counted;
 use crate::gate::{self, Query};
 use crate::render::markdown::Trip;
 use crate::report::Report;
-use crate::wording::counted;
 
 /// The exit code for a plan that did not pass.
 pub const TRIPPED: u8 = 3;

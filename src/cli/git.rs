@@ -9,9 +9,9 @@ use foldhash::HashSet;
 
 use super::limits::MAX_CODE_BYTES;
 use super::templates::glob;
-use crate::address::Str;
-use crate::config::join_dir;
+use crate::base::address::Str;
 use crate::eval::{File, Files};
+use crate::input::config::join_dir;
 
 fn command(dir: &Path, arguments: &[&str]) -> Command {
     let mut command = Command::new("git");

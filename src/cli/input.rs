@@ -13,13 +13,13 @@ use super::read::{bytes, has_unit_file, text};
 use super::site::Site;
 use super::source_code::{self, Place};
 use super::{disk, output, run_report, tree};
-use crate::diff::Schemas;
+use crate::base::threads;
+use crate::explain::stacks::{Home, Tool};
 use crate::gate::Condition;
-use crate::plan::Plan;
+use crate::input::plan::Plan;
+use crate::report::diff::Schemas;
 use crate::report::{Options, Report};
 use crate::review::{self, Member};
-use crate::stacks::{Home, Tool};
-use crate::threads;
 
 /// What one command adds to the options.
 #[derive(Clone, Copy, Default)]

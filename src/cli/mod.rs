@@ -39,10 +39,10 @@ use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser};
 
+use crate::base::threads::STACK_BYTES;
 use crate::forge;
 use crate::render;
 use crate::render::markdown::{Preface, markdown};
-use crate::threads::STACK_BYTES;
 use args::{Cli, Command, Destination, Format, GateArgs, OutputArgs, PlanArgs};
 use error::Error;
 use gates::Verdict;

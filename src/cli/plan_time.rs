@@ -6,7 +6,7 @@ use std::time::{SystemTime, UNIX_EPOCH};
 
 use super::git;
 use super::read::has_unit_file;
-use crate::plan::Plan;
+use crate::input::plan::Plan;
 
 /// When a plan was made, in Unix time.
 #[derive(Clone, Copy)]

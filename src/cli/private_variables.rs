@@ -1,12 +1,12 @@
 //! Finds the root variables that get their values from a file that is not shown, such as an encrypted `.tfvars`.
 
-use crate::address::Str;
-use crate::config::hcl;
+use crate::base::address::Str;
+use crate::base::providers::secret_hints::is_secret_file;
+use crate::base::value::{Mark, Value};
 use crate::eval::Files;
-use crate::plan::Plan;
-use crate::providers::secret_hints::is_secret_file;
-use crate::terragrunt::Inputs;
-use crate::value::{Mark, Value};
+use crate::eval::terragrunt::Inputs;
+use crate::input::config::hcl;
+use crate::input::plan::Plan;
 
 /// No plan says which files `-var-file` named, so those near the root module are looked at too.
 const NEARBY: [&str; 2] = ["*.{tfvars,tfvars.json}", "*/*.{tfvars,tfvars.json}"];

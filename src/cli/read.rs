@@ -7,7 +7,7 @@ use std::path::Path;
 
 use super::error::InputFault;
 use super::limits::MAX_INPUT_BYTES;
-use crate::terragrunt::UNIT_FILES;
+use crate::eval::terragrunt::UNIT_FILES;
 
 pub fn has_unit_file(dir: &Path) -> bool {
     UNIT_FILES.iter().any(|name| dir.join(name).is_file())

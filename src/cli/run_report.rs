@@ -6,8 +6,8 @@ use serde::Deserialize;
 
 use super::error::InputFault;
 use super::read::{bytes, text};
-use crate::config::join_dir;
-use crate::stacks::{Gone, Missing};
+use crate::explain::stacks::{Gone, Missing};
+use crate::input::config::join_dir;
 
 pub struct Outcome {
     /// The unit's path.

@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 use super::archive::Archive;
 use super::limits::{MAX_NEIGHBOURS, max_record_bytes};
 use super::{disk, read};
-use crate::notice::Notice;
-use crate::plan::{BinaryPlan, Plan};
+use crate::input::notice::Notice;
+use crate::input::plan::{BinaryPlan, Plan};
 
 /// Where the binary plan of one input may be.
 pub struct Search<'a> {
@@ -100,11 +100,11 @@ pub fn record(archive: &Archive, json_bytes: usize) -> Option<BinaryPlan> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::address::Instance;
+    use crate::base::address::Instance;
 
     fn completed(case: &str, looks_around: bool) -> Plan {
         let file = Path::new(env!("CARGO_MANIFEST_DIR")).join("testdata").join(case).join("plan.json");
-        let mut plan = crate::plan::decode(&std::fs::read_to_string(&file).unwrap()).unwrap();
+        let mut plan = crate::input::plan::decode(&std::fs::read_to_string(&file).unwrap()).unwrap();
         let search = Search { own: None, named: None, file: Some(&file), looks_around, json_bytes: 0 };
         assert_eq!(search.complete(&mut plan).1, None);
         plan

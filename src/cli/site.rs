@@ -9,12 +9,12 @@ use super::disk::{self, absolute};
 use super::read::has_unit_file;
 use super::source_code::{self, Place};
 use super::templates::Templates;
-use crate::address::Str;
-use crate::blame::UnitPlace;
-use crate::config::matching::Tree;
-use crate::config::{join_dir, path_between};
-use crate::stacks::{Home, Tool};
-use crate::terragrunt::{self, Disk, Inputs};
+use crate::base::address::Str;
+use crate::eval::terragrunt::{self, Disk, Inputs};
+use crate::explain::blame::UnitPlace;
+use crate::explain::stacks::{Home, Tool};
+use crate::input::config::matching::Tree;
+use crate::input::config::{join_dir, path_between};
 
 pub const TERRAGRUNT_CACHE: &str = ".terragrunt-cache";
 /// Two directories named by hashes, and the module's path in what was downloaded.

@@ -7,10 +7,10 @@ use super::disk::{self, Directory};
 use super::error::InputFault;
 use super::read;
 use super::templates::Templates;
-use crate::analysis::SourceCode;
-use crate::config::matching::{Findings, Tree, add_source};
-use crate::config::{Module, from_plan};
-use crate::plan::Plan;
+use crate::explain::analysis::SourceCode;
+use crate::input::config::matching::{Findings, Tree, add_source};
+use crate::input::config::{Module, from_plan};
+use crate::input::plan::Plan;
 
 #[derive(Clone)]
 pub enum Place {

@@ -15,11 +15,11 @@ use super::disk::{data_dir, read_regular};
 use super::limits::MAX_CODE_BYTES;
 use super::plan_time::{PlanTime, unix_time};
 use super::{encrypted, git};
-use crate::config::hcl::module_files;
-use crate::config::join_dir;
+use crate::base::threads::locked;
 use crate::eval::{File, Files};
-use crate::plan::Plan;
-use crate::threads::locked;
+use crate::input::config::hcl::module_files;
+use crate::input::config::join_dir;
+use crate::input::plan::Plan;
 
 /// `fileset()` is not worked out for a directory with more entries than this.
 const MAX_LISTED: usize = 20_000;
@@ -164,7 +164,7 @@ impl Files for Templates {
     }
 
     #[cfg(unix)]
-    fn executables(&self, path: &str) -> Option<Vec<crate::address::Str>> {
+    fn executables(&self, path: &str) -> Option<Vec<crate::base::address::Str>> {
         use std::os::unix::fs::PermissionsExt;
         let names = self.list(path, "**", ".")?.into_iter().chain([String::new()]);
         let is_executable = |file: &str| {

@@ -12,11 +12,11 @@ use super::run_report::{Outcome, ends_with_path};
 use super::same_run::record;
 use super::site::{Site, TERRAGRUNT_CACHE};
 use super::source_code::Place;
-use crate::analysis::Analysis;
-use crate::config::join_dir;
+use crate::base::threads;
+use crate::explain::analysis::Analysis;
+use crate::explain::stacks::{Gone, Home, Missing, Tool};
+use crate::input::config::join_dir;
 use crate::review::Member;
-use crate::stacks::{Gone, Home, Missing, Tool};
-use crate::threads;
 
 /// What Terragrunt calls the plans that it writes to a directory.
 const TERRAGRUNT_NAMES: [&str; 2] = ["tfplan.json", "tfplan.tfplan"];

@@ -1,9 +1,9 @@
 //! Taking one part of a value: `value.name` and `value[key]`.
 
-use crate::address::{Step, Str};
-use crate::plan::withheld;
-use crate::value::convert::{MAX_CANDIDATES, convert, rerouted};
-use crate::value::{Failure, Formula, Hole, ObjectKind, Outcome, SequenceKind, Type, Value};
+use crate::base::address::{Step, Str};
+use crate::base::value::convert::{MAX_CANDIDATES, convert, rerouted};
+use crate::base::value::{Failure, Formula, Hole, ObjectKind, Outcome, SequenceKind, Type, Value};
+use crate::input::plan::withheld;
 
 pub fn attribute(value: &Value, name: &Str) -> Outcome {
     match value.unmarked() {

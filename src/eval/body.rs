@@ -6,9 +6,9 @@ use super::Evaluator;
 use super::budget::OUT_OF_STEPS;
 use super::frame::Frame;
 use super::iterate::{Certainty, Elements, elements};
-use crate::address::Str;
-use crate::config::{Block, Body};
-use crate::value::{Formula, Gap, Location, SequenceKind, Value};
+use crate::base::address::Str;
+use crate::base::value::{Formula, Gap, Location, SequenceKind, Value};
+use crate::input::config::{Block, Body};
 
 /// What the configuration writes at one place in a resource.
 #[derive(Clone, Debug)]

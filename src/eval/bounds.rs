@@ -7,9 +7,9 @@
 use unicode_segmentation::UnicodeSegmentation;
 
 use super::functions::assumed_lengths;
-use crate::compare::scalar_text;
-use crate::value::convert::is_unsettled_set;
-use crate::value::{Formula, Hole, ObjectKind, Operation, SequenceKind, Type, UnknownId, Value};
+use crate::base::compare::scalar_text;
+use crate::base::value::convert::is_unsettled_set;
+use crate::base::value::{Formula, Hole, ObjectKind, Operation, SequenceKind, Type, UnknownId, Value};
 
 /// Formulas may share their parts, so a search is cut off by the parts that it visits.
 const MAX_VISITS: usize = 256;

@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
-use crate::address::Str;
-use crate::value::{Gap, Value};
+use crate::base::address::Str;
+use crate::base::value::{Gap, Value};
 
 pub const OUT_OF_STEPS: Gap = Gap::Budget("evaluation steps");
 

@@ -6,10 +6,10 @@ use super::frame::Frame;
 use super::iterate::unordered_members;
 use super::scope::ScopeId;
 use super::{Evaluator, Input, Pass, functions, shapes};
-use crate::config::{Call, hcl};
-use crate::plan::withheld;
-use crate::value::convert::{convert, is_unsettled_set};
-use crate::value::{Failure, Formula, Hole, Outcome, Value};
+use crate::base::value::convert::{convert, is_unsettled_set};
+use crate::base::value::{Failure, Formula, Hole, Outcome, Value};
+use crate::input::config::{Call, hcl};
+use crate::input::plan::withheld;
 
 /// The functions whose results Terraform keeps partly known when an argument is.
 const KEEP_PARTS: [&str; 23] = [

@@ -4,11 +4,11 @@ use super::budget::OUT_OF_STEPS;
 use super::frame::Frame;
 use super::shapes::NULL_COMPARISON;
 use super::{Evaluator, Input, access, operators};
-use crate::address::{Step, Str};
-use crate::config::{Access, Expr, Operator, Reference, TemplatePart};
-use crate::plan::withheld;
-use crate::value::convert::{convert, unify};
-use crate::value::{Failure, Formula, Gap, Mark, Operation, Outcome, Type, Value};
+use crate::base::address::{Step, Str};
+use crate::base::value::convert::{convert, unify};
+use crate::base::value::{Failure, Formula, Gap, Mark, Operation, Outcome, Type, Value};
+use crate::input::config::{Access, Expr, Operator, Reference, TemplatePart};
+use crate::input::plan::withheld;
 
 /// Expressions within expressions, through any number of locals and modules.
 const MAX_DEPTH: usize = 20_000;

@@ -9,11 +9,11 @@ use super::frame::Frame;
 use super::functions::readable_path;
 use super::scope::ScopeId;
 use super::{Evaluator, File, Files, Input, or_failed};
-use crate::address::Str;
-use crate::config::{Argument, hcl, join_dir};
-use crate::providers::secret_hints::{holds_private_key, is_secret_file};
-use crate::value::convert::set_of;
-use crate::value::{Gap, Hole, Location, Mark, Type, Value};
+use crate::base::address::Str;
+use crate::base::providers::secret_hints::{holds_private_key, is_secret_file};
+use crate::base::value::convert::set_of;
+use crate::base::value::{Gap, Hole, Location, Mark, Type, Value};
+use crate::input::config::{Argument, hcl, join_dir};
 
 /// What one `fileset` takes from the budget, so that a loop cannot walk the disk without end.
 const STEPS_PER_LISTING: usize = 20_000;

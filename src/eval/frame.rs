@@ -1,9 +1,9 @@
 //! Where an expression stands: its module instance, its own instance and the names bound around it.
 
 use super::scope::ScopeId;
-use crate::address::{Step, Str};
-use crate::config::Repetition;
-use crate::value::Value;
+use crate::base::address::{Step, Str};
+use crate::base::value::Value;
+use crate::input::config::Repetition;
 
 pub struct Frame<'a> {
     pub scope: ScopeId,

@@ -4,9 +4,9 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use foldhash::HashMap;
 
-use crate::address::{Instance, ModuleStep, ResourceName, Step, Str};
-use crate::plan::{Plan, StateResource};
-use crate::value::{ChangeId, Value};
+use crate::base::address::{Instance, ModuleStep, ResourceName, Step, Str};
+use crate::base::value::{ChangeId, Value};
+use crate::input::plan::{Plan, StateResource};
 
 pub struct Inventory<'a> {
     pub plan: &'a Plan,

@@ -5,9 +5,9 @@ use std::collections::BTreeMap;
 use super::expr::{key_text, object, truth};
 use super::frame::Frame;
 use super::{Evaluator, Pass, shapes};
-use crate::config::{Access, For};
-use crate::value::convert::rerouted;
-use crate::value::{Failure, Formula, Hole, Outcome, SequenceKind, Value};
+use crate::base::value::convert::rerouted;
+use crate::base::value::{Failure, Formula, Hole, Outcome, SequenceKind, Value};
+use crate::input::config::{Access, For};
 
 /// The keys and values that a `for` or a `dynamic` block goes over.
 pub struct Elements {

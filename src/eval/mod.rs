@@ -25,6 +25,7 @@ mod resources;
 pub mod samples;
 mod scope;
 pub mod shapes;
+pub mod terragrunt;
 mod try_can;
 
 use std::sync::Arc;
@@ -40,10 +41,10 @@ pub use iterate::unordered_members;
 pub use pass::{Hypothesis, Input, Pass};
 use scope::{Scope, ScopeId};
 
-use crate::address::{Instance, ModuleStep, Step, Str};
-use crate::config::{Argument, Body, Expr, Module, Repetition};
-use crate::plan::withheld;
-use crate::value::{Gap, Outcome, Value};
+use crate::base::address::{Instance, ModuleStep, Step, Str};
+use crate::base::value::{Gap, Outcome, Value};
+use crate::input::config::{Argument, Body, Expr, Module, Repetition};
+use crate::input::plan::withheld;
 
 /// The files that `file()` and `templatefile()` name.
 pub trait Files: Send + Sync {
@@ -305,7 +306,7 @@ impl<'a> Evaluator<'a> {
 
 /// The value of an expression that stands in no module, and sees only these names.
 pub fn evaluate_alone(expr: &Expr, names: Vec<(Str, Value)>, files: &dyn Files, hypothesis: &dyn Hypothesis) -> Value {
-    let plan = crate::plan::Plan::default();
+    let plan = crate::input::plan::Plan::default();
     let (inventory, root, stale) = (Inventory::new(&plan), Module::default(), HashSet::default());
     let context = Context { inventory: &inventory, root: &root, files: Some(files), stale: &stale };
     let mut frame = Frame::new(ScopeId::ROOT);
@@ -321,7 +322,7 @@ fn or_failed(outcome: Outcome) -> Value {
 /// The value of an expression that names nothing but the holes in [`samples::HOLES`].
 #[cfg(test)]
 pub fn evaluate_constant(expr: &Expr) -> Outcome {
-    let plan = crate::plan::Plan::default();
+    let plan = crate::input::plan::Plan::default();
     let (inventory, root, stale) = (Inventory::new(&plan), Module::default(), HashSet::default());
     let mut evaluator =
         Evaluator::new(Context { inventory: &inventory, root: &root, files: None, stale: &stale }, Pass::Planned);

@@ -6,11 +6,11 @@ use super::names::routed;
 use super::resources::{MAX_INSTANCES, arrange};
 use super::scope::{Named, ScopeId};
 use super::{Evaluator, Input, or_failed};
-use crate::address::{ModuleStep, Step, Str};
-use crate::config::{ModuleCall, Output, Repetition};
-use crate::plan::withheld;
-use crate::value::convert::convert;
-use crate::value::{Formula, Gap, Hole, Value};
+use crate::base::address::{ModuleStep, Step, Str};
+use crate::base::value::convert::convert;
+use crate::base::value::{Formula, Gap, Hole, Value};
+use crate::input::config::{ModuleCall, Output, Repetition};
+use crate::input::plan::withheld;
 
 impl<'a> Evaluator<'a> {
     /// A reference to one output reads that output alone, so two modules can feed each other.

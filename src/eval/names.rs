@@ -7,11 +7,11 @@ use super::frame::{Frame, Repeated};
 use super::resources::MAX_INSTANCES;
 use super::scope::{Caller, Named, ScopeId};
 use super::{Evaluator, Input, access, or_failed};
-use crate::address::{Mode, ResourceName, Step, Str};
-use crate::config::{Argument, Repetition, Variable};
-use crate::plan::withheld;
-use crate::value::convert::{as_literal, convert};
-use crate::value::{Failure, Formula, Gap, Hop, Mark, Outcome, Value};
+use crate::base::address::{Mode, ResourceName, Step, Str};
+use crate::base::value::convert::{as_literal, convert};
+use crate::base::value::{Failure, Formula, Gap, Hop, Mark, Outcome, Value};
+use crate::input::config::{Argument, Repetition, Variable};
+use crate::input::plan::withheld;
 
 /// A value larger than this skips `each.value` in its route, since every instance would copy it.
 const MAX_ROUTED_PER_INSTANCE: u32 = 2_000;

@@ -3,9 +3,9 @@
 use std::cmp::Ordering;
 use std::sync::Arc;
 
-use crate::config::Operator;
-use crate::value::convert::{convert, is_too_large, is_unsettled_set, too_large};
-use crate::value::{Failure, Formula, Hole, Mark, Number, ObjectKind, Outcome, SequenceKind, Type, Value};
+use crate::base::value::convert::{convert, is_too_large, is_unsettled_set, too_large};
+use crate::base::value::{Failure, Formula, Hole, Mark, Number, ObjectKind, Outcome, SequenceKind, Type, Value};
+use crate::input::config::Operator;
 
 pub fn binary(operator: Operator, left: &Value, right: &Value) -> Outcome {
     let ordered = |test: fn(Ordering) -> bool| numeric(left, right, |a, b| Ok(a.compare(b).map(|o| test(o).into())));

@@ -4,11 +4,11 @@
 use super::Evaluator;
 use super::inventory::Member;
 use super::scope::ScopeId;
-use crate::address::{Mode, Step, Str};
-use crate::config::{Expr, ModuleCall, Variable};
-use crate::plan::{self, Action, StateResource};
-use crate::providers;
-use crate::value::{ChangeId, Hole, Mark, SequenceKind, Value};
+use crate::base::address::{Mode, Step, Str};
+use crate::base::providers;
+use crate::base::value::{ChangeId, Hole, Mark, SequenceKind, Value};
+use crate::input::config::{Expr, ModuleCall, Variable};
+use crate::input::plan::{self, Action, StateResource};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Pass {

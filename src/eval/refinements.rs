@@ -3,9 +3,9 @@
 
 use super::bounds::{Bounds, is_collection};
 use super::{Evaluator, Pass, access};
-use crate::plan::{Action, Engine};
-use crate::value::convert::is_unsettled_set;
-use crate::value::{Number, Operation, SequenceKind, Type, UnknownId, Value};
+use crate::base::value::convert::is_unsettled_set;
+use crate::base::value::{Number, Operation, SequenceKind, Type, UnknownId, Value};
+use crate::input::plan::{Action, Engine};
 
 /// Through so many resources are bounds followed. Each of them is evaluated for it.
 const MAX_RESOURCES: usize = 2;

@@ -4,9 +4,9 @@ use super::Evaluator;
 use super::frame::{Frame, Repeated};
 use super::inventory::Member;
 use super::scope::{Named, ScopeId};
-use crate::address::{Instance, ResourceName, Step, Str};
-use crate::config::{Repetition, Resource};
-use crate::value::{Formula, Gap, Value};
+use crate::base::address::{Instance, ResourceName, Step, Str};
+use crate::base::value::{Formula, Gap, Value};
+use crate::input::config::{Repetition, Resource};
 
 /// The most instances of one resource or module call that evaluation makes room for.
 pub const MAX_INSTANCES: usize = 100_000;

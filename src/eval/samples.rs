@@ -4,9 +4,9 @@ use std::sync::Arc;
 
 use super::functions::{call, json_text};
 use super::operators::binary;
-use crate::config::Expr;
-use crate::config::hcl::parse_expression;
-use crate::value::{Hole, Hop, Mark, UnknownId, Value};
+use crate::base::value::{Hole, Hop, Mark, UnknownId, Value};
+use crate::input::config::Expr;
+use crate::input::config::hcl::parse_expression;
 
 /// The first two are like an `id`: neither null nor empty.
 pub const HOLES: [&str; 4] = ["id", "arn", "x", "y"];

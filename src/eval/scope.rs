@@ -4,9 +4,9 @@ use foldhash::HashMap;
 
 use super::Evaluator;
 use super::inventory::ModuleInstance;
-use crate::address::{ModuleStep, ResourceName, Str};
-use crate::config::{Argument, Module, ModuleCall};
-use crate::value::{Gap, Value};
+use crate::base::address::{ModuleStep, ResourceName, Str};
+use crate::base::value::{Gap, Value};
+use crate::input::config::{Argument, Module, ModuleCall};
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct ScopeId(usize);

@@ -4,8 +4,8 @@
 use std::sync::Arc;
 
 use super::{Evaluator, Pass};
-use crate::value::convert::rerouted;
-use crate::value::{Hole, Hop, SequenceKind, Type, Value};
+use crate::base::value::convert::rerouted;
+use crate::base::value::{Hole, Hop, SequenceKind, Type, Value};
 
 /// The names on a route that are no function's.
 pub const NULL_COMPARISON: &str = "a comparison with null";

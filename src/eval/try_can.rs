@@ -2,8 +2,8 @@
 
 use super::Evaluator;
 use super::frame::Frame;
-use crate::config::Expr;
-use crate::value::{Failure, Formula, Hole, Outcome, Value};
+use crate::base::value::{Failure, Formula, Hole, Outcome, Value};
+use crate::input::config::Expr;
 
 /// How far to look into a value for something that may yet fail.
 const MAX_FAILURE_SEARCH: u32 = 2_000;

@@ -6,7 +6,7 @@
 use sha2::{Digest, Sha256};
 
 use super::env::{Env, variable};
-use crate::wording::hex;
+use crate::base::text::hex;
 
 /// Atlantis hides each comment of its user whose first line holds the name of a command, as the marker does.
 const ABOVE_MARKER: &str = "[//]: # (review)";

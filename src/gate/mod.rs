@@ -6,11 +6,11 @@ pub use query::Query;
 
 use clap::ValueEnum;
 
-use crate::notice::Notice;
-use crate::plan::{Action, Owner};
+use crate::input::notice::Notice;
+use crate::input::plan::{Action, Owner};
+use crate::redact::sentence::Sentence;
 use crate::render::markdown::Trip;
 use crate::report::{Change, Kind, Report, words};
-use crate::wording::Sentence;
 
 /// What `--fail-on` can look for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]

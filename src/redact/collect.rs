@@ -7,10 +7,10 @@ use foldhash::{HashMap, HashSet};
 
 use super::documents;
 use super::keys::reads_as_name;
-use crate::address::{ResourceName, Str};
-use crate::plan::{Plan, mark_forgotten, withheld};
-use crate::providers::{self, conventions, is_a_setting, is_range_or_image, names_a_secret};
-use crate::value::{Mark, Value};
+use crate::base::address::{ResourceName, Str};
+use crate::base::providers::{self, conventions, is_a_setting, is_range_or_image, names_a_secret};
+use crate::base::value::{Mark, Value};
+use crate::input::plan::{Plan, mark_forgotten, withheld};
 
 /// Shorter strings turn up by chance.
 const MIN_LENGTH: usize = 8;

@@ -7,8 +7,8 @@ use base64::prelude::BASE64_STANDARD;
 use flate2::read::MultiGzDecoder;
 
 use super::encodings::{GZIP, MAX_INFLATION};
+use crate::base::value::{Encoding, Value};
 use crate::eval::functions;
-use crate::value::{Encoding, Value};
 
 /// Longer text is not tried as YAML.
 const MAX_YAML_BYTES: usize = 4 << 20;

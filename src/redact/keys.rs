@@ -8,9 +8,9 @@ use foldhash::{HashMap, HashSet};
 use super::collect::{Declared, secret_words};
 use super::outline::leaves;
 use super::{MASK, Path, Secrets};
-use crate::address::{Step, Str};
-use crate::plan::{Plan, ResourceChange};
-use crate::value::Value;
+use crate::base::address::{Step, Str};
+use crate::base::value::Value;
+use crate::input::plan::{Plan, ResourceChange};
 
 /// A key is compared with no more secrets than this. With more, none is shown.
 const MAX_WORDS: usize = 5_000;

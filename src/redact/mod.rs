@@ -12,6 +12,7 @@ mod names;
 mod outline;
 mod preview;
 mod secrets;
+pub mod sentence;
 #[cfg(test)]
 mod tests;
 mod token;
@@ -26,8 +27,8 @@ pub use names::{StackLabels, without_matches};
 pub use secrets::Secrets;
 pub use token::{DigestKey, Token};
 
-use crate::address::{Step, Str, Traversal};
-use crate::value::{ChangeId, Encoding, Hole, SequenceKind, UnknownId, Value};
+use crate::base::address::{Step, Str, Traversal};
+use crate::base::value::{ChangeId, Encoding, Hole, SequenceKind, UnknownId, Value};
 
 /// What stands in the place of a secret.
 pub const MASK: &str = "(sensitive value)";

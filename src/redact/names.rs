@@ -9,7 +9,7 @@ use regex::bytes::Regex;
 use super::copies::pattern_matches;
 use super::secrets::masked;
 use super::{Label, Secrets};
-use crate::value::Location;
+use crate::base::value::Location;
 
 /// The label of each stack of a run. No two stacks share one, even if their names are masked.
 pub struct StackLabels<'a> {

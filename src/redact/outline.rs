@@ -3,10 +3,10 @@
 use std::collections::BTreeMap;
 
 use super::{Label, MASK, Secrets, Token, documents};
-use crate::address::Str;
-use crate::providers::PolicyPart;
-use crate::providers::conventions::member_name;
-use crate::value::Value;
+use crate::base::address::Str;
+use crate::base::providers::PolicyPart;
+use crate::base::providers::conventions::member_name;
+use crate::base::value::Value;
 
 /// A value with more leaves has no outline.
 const MAX_LEAVES: usize = 5_000;

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::{Encoded, Part, Placeholder, Redacted, Secrets, Text};
-use crate::value::{Hole, Mark, SequenceKind, Value};
+use crate::base::value::{Hole, Mark, SequenceKind, Value};
 
 impl Secrets {
     /// `shape` holds no template within a template. `name` names any other hole.

@@ -10,9 +10,9 @@ use super::documents::decoded;
 use super::keys::SecretKeys;
 use super::token::Tokens;
 use super::{Encoded, Label, MASK, Part, Path, Redacted, Sensitive, Text, Token, collect, yaml};
-use crate::address::{Step, Str};
-use crate::plan::{Plan, mark_forgotten};
-use crate::value::{Encoding, Hole, Mark, UnknownId, Value};
+use crate::base::address::{Step, Str};
+use crate::base::value::{Encoding, Hole, Mark, UnknownId, Value};
+use crate::input::plan::{Plan, mark_forgotten};
 
 /// How often to look for JSON or base64 inside a string that was itself found in one.
 const MAX_ENCODINGS: usize = 4;

@@ -2,7 +2,7 @@ use regex::bytes::Regex;
 
 use super::{Declared, Secrets};
 use crate::eval::samples::{check, value};
-use crate::plan::Plan;
+use crate::input::plan::Plan;
 
 /// The secrets of a plan in which the configuration marks this value.
 fn marking(expression: &str, patterns: &[Regex]) -> Secrets {

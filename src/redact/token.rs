@@ -5,7 +5,7 @@ use std::hash::{BuildHasher, Hasher, RandomState};
 use hmac::{Hmac, KeyInit, Mac};
 use sha2::Sha256;
 
-use crate::value::{Hole, Value};
+use crate::base::value::{Hole, Value};
 
 /// Equal for equal content, and nothing more. It has no order, so output cannot come to depend on it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

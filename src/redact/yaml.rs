@@ -4,7 +4,7 @@
 use saphyr_parser::{Event, Parser, ScalarStyle, StrInput};
 
 use super::{Label, Redacted};
-use crate::address::Str;
+use crate::base::address::Str;
 use crate::eval::functions::is_yaml_string;
 
 const MAX_BYTES: usize = 1 << 20;

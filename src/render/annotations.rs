@@ -8,10 +8,10 @@ use sha2::{Digest, Sha256};
 
 use super::escape::printable;
 use super::json::json_line;
-use crate::blame::Culprit;
-use crate::config::edits::Side;
+use crate::base::text::hex;
+use crate::explain::blame::Culprit;
+use crate::input::config::edits::Side;
 use crate::report::{Effect, Report, words};
-use crate::wording::hex;
 
 /// The runner keeps this many of each level for a step, and this much of a message.
 const PER_LEVEL: usize = 10;

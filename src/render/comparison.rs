@@ -9,8 +9,8 @@ use super::layout::Role;
 use super::terminal::Terminal;
 use super::view::View;
 use crate::redact::Redacted;
+use crate::redact::sentence::Sentence;
 use crate::report::{Difference, Report, ValueDifference, words};
-use crate::wording::Sentence;
 
 const NAMED_VALUES: usize = 8;
 

@@ -3,11 +3,11 @@
 use std::collections::BTreeSet;
 
 use super::layout::{Layout, Role};
-use crate::address::Step;
-use crate::plan::Owner;
+use crate::base::address::Step;
+use crate::explain::stacks::StaleInput;
+use crate::input::plan::Owner;
+use crate::redact::sentence::Sentence;
 use crate::report::{Answer, Flow, Report, Run, words};
-use crate::stacks::StaleInput;
-use crate::wording::Sentence;
 
 /// A long chain stops moving to the right at this depth.
 const MAX_DEPTH: usize = 16;

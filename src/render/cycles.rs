@@ -6,9 +6,10 @@ use serde_json::{Value, json};
 
 use super::escape::printable;
 use super::json::json_line;
-use crate::config::graph::Item;
-use crate::cycles::{Cycle, Member, Split};
-use crate::wording::{Sentence, counted};
+use crate::base::text::counted;
+use crate::explain::cycles::{Cycle, Member, Split};
+use crate::input::config::graph::Item;
+use crate::redact::sentence::Sentence;
 
 const NOT_COVERED: &str = "Cycles that arise only from the order of destroys depend on the state, and are not covered.";
 

@@ -7,9 +7,9 @@ use owo_colors::Style;
 use super::layout::{Layout, Line, Role};
 use super::view::View;
 use super::wrap;
-use crate::diff::Edit;
+use crate::base::threads;
 use crate::report::Report;
-use crate::threads;
+use crate::report::diff::Edit;
 
 /// Entries that one thread lays out at a time. A plan with fewer starts no thread.
 const BATCH: usize = 500;

@@ -5,13 +5,14 @@ use std::io::{self, Write};
 use super::layout::{Layout, Role, Shown};
 use super::terminal::Terminal;
 use super::view::View;
-use crate::blame::Blame;
-use crate::plan::{Action, Owner};
+use crate::base::text::{counted, plural};
+use crate::base::value::ChangeId;
+use crate::explain::blame::Blame;
+use crate::input::plan::{Action, Owner};
+use crate::redact::sentence::Sentence;
 use crate::report::tree::Tree;
 use crate::report::words;
 use crate::report::{Change, Report, Row, Run};
-use crate::value::ChangeId;
-use crate::wording::{Sentence, counted, plural};
 
 /// How much the ending lists. The first is for a pipe, and with the totals fits 40 lines.
 const ROOMS: [Room; 5] = [

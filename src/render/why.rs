@@ -8,13 +8,13 @@ use super::crossing;
 use super::layout::{Layout, Role};
 use super::terminal::Terminal;
 use super::view::View;
-use crate::address::{Step, Traversal, overlap};
-use crate::blame::{Definition, Reach};
-use crate::causes::{Cause, CauseKind};
-use crate::plan::{Action, Owner};
+use crate::base::address::{Step, Traversal, overlap};
+use crate::explain::blame::{Definition, Reach};
+use crate::explain::causes::{Cause, CauseKind};
+use crate::input::plan::{Action, Owner};
+use crate::redact::sentence::Sentence;
 use crate::report::words;
 use crate::report::{self, Answer, Feed, Flow, Kind, Report, Run, Subject};
-use crate::wording::Sentence;
 
 /// A long chain stops moving to the right at this many characters.
 const MAX_MARGIN: usize = 64;

@@ -117,14 +117,14 @@ mod tests {
     use std::path::Path;
 
     use super::*;
-    use crate::analysis::analyse;
+    use crate::explain::analysis::analyse;
     use crate::render::{View, text};
     use crate::report::{Options, Report};
     use crate::review::{Member, reports};
 
     fn report(case: &str) -> Vec<Report> {
         let file = Path::new(env!("CARGO_MANIFEST_DIR")).join("testdata").join(case).join("plan.json");
-        let plan = crate::plan::decode(&std::fs::read_to_string(file).unwrap()).unwrap();
+        let plan = crate::input::plan::decode(&std::fs::read_to_string(file).unwrap()).unwrap();
         let member = Member {
             label: None,
             is_named: false,

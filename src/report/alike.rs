@@ -9,11 +9,11 @@ use foldhash::quality::RandomState;
 use super::change::Change;
 use super::model::Report;
 use super::words;
-use crate::address::without_keys;
-use crate::diff::{self, Side};
-use crate::plan::{Action, Owner};
+use crate::base::address::without_keys;
+use crate::base::threads;
+use crate::input::plan::{Action, Owner};
 use crate::redact::Redacted;
-use crate::threads;
+use crate::report::diff::{self, Side};
 
 /// Fewer are shown one by one.
 pub const MIN_GROUP: usize = 3;

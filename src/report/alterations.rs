@@ -7,12 +7,12 @@ use std::fmt::Write;
 
 use super::change::Change;
 use super::model::Report;
-use crate::address::{Step as PathStep, Str, Traversal};
-use crate::diff::{self, Side};
-use crate::plan::Owner;
-use crate::providers::conventions::IDENTITIES;
+use crate::base::address::{Step as PathStep, Str, Traversal};
+use crate::base::providers::conventions::IDENTITIES;
+use crate::explain::trace::Kind;
+use crate::input::plan::Owner;
 use crate::redact::{Part, Placeholder, Redacted, Text, Token};
-use crate::trace::Kind;
+use crate::report::diff::{self, Side};
 
 pub struct Alteration<'a> {
     /// The first key on its path.

@@ -9,18 +9,18 @@ use super::idle::Idle;
 use super::model::Report;
 use super::summary::Summary;
 use super::{leaves, policies};
-use crate::address::{Mode, ModuleStep, Step, Str};
-use crate::blame::Blame;
-use crate::blocked::Obstacles;
-use crate::causes::{Causes, Note};
-use crate::compare::scalar_text;
-use crate::diff::{self, Dialect, Edit, Guesses, Holes, Schemas, Shape};
-use crate::forecast::Forecasts;
-use crate::plan::{self, Action, Engine, Importing, Plan, Reason, ResourceChange};
+use crate::base::address::{Mode, ModuleStep, Step, Str};
+use crate::base::compare::scalar_text;
+use crate::base::threads;
+use crate::base::value::{Mark, Value};
+use crate::explain::blame::Blame;
+use crate::explain::blocked::Obstacles;
+use crate::explain::causes::{Causes, Note};
+use crate::explain::forecast::Forecasts;
+use crate::explain::trace::Unknown;
+use crate::input::plan::{self, Action, Engine, Importing, Plan, Reason, ResourceChange};
 use crate::redact::{Label, MASK, Redacted, Secrets};
-use crate::threads;
-use crate::trace::Unknown;
-use crate::value::{Mark, Value};
+use crate::report::diff::{self, Dialect, Edit, Guesses, Holes, Schemas, Shape};
 
 /// How to lay out the diff.
 #[derive(Clone, Copy, Debug, Default)]

@@ -2,10 +2,10 @@
 
 use std::sync::Arc;
 
-use crate::address::Mode;
-use crate::diff::Shape;
-use crate::plan::{Action, Reason};
+use crate::base::address::Mode;
+use crate::input::plan::{Action, Reason};
 use crate::redact::{Label, Path, Redacted};
+use crate::report::diff::Shape;
 
 /// What happens to one resource instance object.
 #[derive(Debug)]

@@ -7,10 +7,10 @@ use serde::{Deserialize, Serialize};
 use super::alterations::{Alteration, alterations};
 use super::model::Report;
 use super::steps::{Name, Step, steps};
-use crate::compare::{Fingerprint, Verdict};
-use crate::effects::{Aspect, Hashes};
-use crate::plan::Owner;
-use crate::providers::conventions::IDENTITIES;
+use crate::base::compare::{Fingerprint, Verdict};
+use crate::base::providers::conventions::IDENTITIES;
+use crate::explain::effects::{Aspect, Hashes};
+use crate::input::plan::Owner;
 
 /// One step that is not known to be the same in both.
 pub struct Difference<'a> {

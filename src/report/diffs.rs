@@ -3,12 +3,12 @@
 use super::change::{Change, Invocation, Output};
 use super::folds;
 use super::model::Report;
-use crate::address::Step;
-use crate::diff::{self, Diff, Differ, Holes, Preview, PreviewLookup, Shape};
-use crate::forecast::Forecast;
-use crate::plan::{Action, Owner};
+use crate::base::address::Step;
+use crate::base::value::UnknownId;
+use crate::explain::forecast::Forecast;
+use crate::input::plan::{Action, Owner};
 use crate::redact::{Attribute, Redacted};
-use crate::value::UnknownId;
+use crate::report::diff::{self, Diff, Differ, Holes, Preview, PreviewLookup, Shape};
 
 impl Report {
     /// Made on demand, since the diffs of a large plan would take more memory than its values.

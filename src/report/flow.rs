@@ -3,13 +3,13 @@
 use foldhash::HashMap;
 
 use super::model::Report;
-use crate::address::{Step, overlap};
-use crate::causes::LinkKind;
-use crate::plan::Owner;
+use crate::base::address::{Step, overlap};
+use crate::base::value::{ChangeId, Location, UnknownId};
+use crate::explain::causes::LinkKind;
+use crate::explain::trace::{Hop, Role};
+use crate::input::plan::Owner;
 use crate::redact::Label;
-use crate::trace::{Hop, Role};
-use crate::value::{ChangeId, Location, UnknownId};
-use crate::wording::Sentence;
+use crate::redact::sentence::Sentence;
 
 /// One change feeding another change or an output.
 pub struct Feed<'a> {

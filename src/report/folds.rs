@@ -3,11 +3,11 @@
 
 use super::change::Change;
 use super::model::Report;
-use crate::diff::{self, Diff, Edit, Fold, Key, Member, Node, Side, Style};
-use crate::providers::conventions::is_address;
-use crate::providers::{self, Knowledge};
+use crate::base::providers::conventions::is_address;
+use crate::base::providers::{self, Knowledge};
+use crate::explain::trace::Kind;
 use crate::redact::{Redacted, Text};
-use crate::trace::Kind;
+use crate::report::diff::{self, Diff, Edit, Fold, Key, Member, Node, Side, Style};
 
 /// A resource shows this many of the provider's own unknowns, or else folds them.
 const MAX_PROVIDER_UNKNOWNS: usize = 3;

@@ -5,9 +5,9 @@ use std::collections::BTreeMap;
 use foldhash::{HashMap, HashSet};
 
 use super::model::Report;
-use crate::blame::{Blame, Culprit, Doubt, Role, Share};
-use crate::plan::{Action, Owner};
-use crate::value::ChangeId;
+use crate::base::value::ChangeId;
+use crate::explain::blame::{Blame, Culprit, Doubt, Role, Share};
+use crate::input::plan::{Action, Owner};
 
 /// What a culprit does to a change, the worst first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]

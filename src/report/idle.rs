@@ -4,12 +4,12 @@
 use foldhash::{HashMap, HashSet};
 
 use super::change::Change;
-use crate::diff::{self, Piece};
-use crate::forecast::Forecasts;
-use crate::plan::{Action, Owner};
+use crate::base::value::{ChangeId, UnknownId};
+use crate::explain::forecast::Forecasts;
+use crate::explain::trace::{Kind, Unknown};
+use crate::input::plan::{Action, Owner};
 use crate::redact::Redacted;
-use crate::trace::{Kind, Unknown};
-use crate::value::{ChangeId, UnknownId};
+use crate::report::diff::{self, Piece};
 
 #[derive(Debug, Default)]
 pub struct Idle {

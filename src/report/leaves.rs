@@ -5,12 +5,12 @@ use foldhash::HashMap;
 use super::change::Change;
 use super::model::Report;
 use super::policies::is_known;
-use crate::address::{Step, is_identifier};
-use crate::causes::{Edit as CauseEdit, Leaf, Note};
-use crate::diff::{self, Brief, Diff, Edit, Holes, Key, Node};
-use crate::providers::about_type;
-use crate::providers::conventions::{holds_policy, is_weighty};
+use crate::base::address::{Step, is_identifier};
+use crate::base::providers::about_type;
+use crate::base::providers::conventions::{holds_policy, is_weighty};
+use crate::explain::causes::{Edit as CauseEdit, Leaf, Note};
 use crate::redact::{Label, Redacted, Secrets, Text};
+use crate::report::diff::{self, Brief, Diff, Edit, Holes, Key, Node};
 
 /// A path starts at the nearest named member, or else has this many steps at most.
 const NAMED_STEPS: usize = 4;

@@ -5,6 +5,7 @@ mod alterations;
 mod build;
 mod change;
 mod comparison;
+pub mod diff;
 mod diffs;
 mod flow;
 mod folds;
@@ -25,7 +26,7 @@ mod tally;
 pub mod tree;
 pub mod words;
 
-pub use crate::trace::{Kind, Origin, Role, Source, Unknown};
+pub use crate::explain::trace::{Kind, Origin, Role, Source, Unknown};
 pub use alike::{Alike, MIN_GROUP};
 pub use build::{Findings, Options, build};
 pub use change::{Change, Check, Deferred, Invocation, Output};

@@ -9,20 +9,20 @@ use super::policies::{PolicyChange, Status};
 use super::select::Answer;
 use super::summary::Summary;
 use super::words;
-use crate::address::Str;
-use crate::blame::Blame;
-use crate::blocked::Obstacles;
-use crate::causes::{Causes, Note};
-use crate::diff::Dialect;
-use crate::effects::Effects;
-use crate::forecast::Forecasts;
-use crate::notice::Notice;
-use crate::plan::{Engine, Owner, PlanOptions};
+use crate::base::address::Str;
+use crate::base::value::{ChangeId, UnknownId};
+use crate::explain::blame::Blame;
+use crate::explain::blocked::Obstacles;
+use crate::explain::causes::{Causes, Note};
+use crate::explain::effects::Effects;
+use crate::explain::forecast::Forecasts;
+use crate::explain::stacks::{Missing, StaleInput};
+use crate::explain::trace::{Origin, Unknown, range_of};
+use crate::input::notice::Notice;
+use crate::input::plan::{Engine, Owner, PlanOptions};
 use crate::redact::Label;
-use crate::stacks::{Missing, StaleInput};
-use crate::trace::{Origin, Unknown, range_of};
-use crate::value::{ChangeId, UnknownId};
-use crate::wording::Sentence;
+use crate::redact::sentence::Sentence;
+use crate::report::diff::Dialect;
 
 #[derive(Debug, Default)]
 pub struct Report {

@@ -15,10 +15,10 @@ use serde::{Deserialize, Serialize};
 use super::comparison::{Difference, DifferenceKind};
 use super::model::Report;
 use super::steps::{Name, steps};
-use crate::compare::Fingerprint;
-use crate::effects::Hashes;
+use crate::base::compare::Fingerprint;
+use crate::base::text::hex;
+use crate::explain::effects::Hashes;
 use crate::redact::DigestKey;
-use crate::wording::hex;
 
 const PREFIX: &str = "[//]: # (digests ";
 const VERSION: &str = "2";

@@ -11,12 +11,12 @@ use super::alike::MIN_GROUP;
 use super::change::Change;
 use super::model::Report;
 use super::words;
-use crate::address::without_keys;
-use crate::diff::{self, Side};
-use crate::plan::Owner;
-use crate::providers::about_type;
+use crate::base::address::without_keys;
+use crate::base::providers::about_type;
+use crate::explain::stacks::StaleInput;
+use crate::input::plan::Owner;
 use crate::redact::Redacted;
-use crate::stacks::StaleInput;
+use crate::report::diff::{self, Side};
 
 /// Stacks are compared with this many of the largest groups.
 const MAX_MODELS: usize = 20;

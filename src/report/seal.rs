@@ -2,8 +2,8 @@
 //!
 //! This is a stored format, which `docs/stored-formats.md` describes.
 
+use crate::base::text::hex;
 use crate::redact::DigestKey;
-use crate::wording::hex;
 
 const SEAL_BYTES: usize = 16;
 

@@ -4,11 +4,11 @@ use std::collections::BTreeSet;
 
 use super::change::{Change, Deferred, Output};
 use super::model::Report;
-use crate::address::{Step, Traversal, parse_reference};
-use crate::blame::{Definition, Reach};
-use crate::plan::Owner;
+use crate::base::address::{Step, Traversal, parse_reference};
+use crate::base::value::ChangeId;
+use crate::explain::blame::{Definition, Reach};
+use crate::input::plan::Owner;
 use crate::redact::Redacted;
-use crate::value::ChangeId;
 
 /// How many near misses a mistyped address gets.
 const SUGGESTIONS: usize = 5;

@@ -1,10 +1,10 @@
 //! A report as that of one stack among others.
 
 use super::model::Report;
-use crate::address::Step;
-use crate::plan::Owner;
+use crate::base::address::Step;
+use crate::explain::stacks::{Gone, Missing, StaleInput};
+use crate::input::plan::Owner;
 use crate::redact::{Label, Redacted};
-use crate::stacks::{Gone, Missing, StaleInput};
 
 impl Report {
     pub fn without_plan(label: Option<Label>, missing: Missing<Label>, explained: bool) -> Report {

@@ -4,10 +4,10 @@ use std::collections::BTreeMap;
 
 use super::change::Change;
 use super::model::Report;
-use crate::compare::Fingerprint;
-use crate::effects::{Aspect, Hashes};
-use crate::plan::{Action, Owner};
-use crate::stacks::Gone;
+use crate::base::compare::Fingerprint;
+use crate::explain::effects::{Aspect, Hashes};
+use crate::explain::stacks::Gone;
+use crate::input::plan::{Action, Owner};
 
 /// The stack, which is empty for a plan that stands alone, and the address.
 pub type Name = (String, String);

@@ -5,8 +5,8 @@ use foldhash::HashMap;
 use super::change::{Change, Invocation};
 use super::idle::Idle;
 use super::tally::Tally;
-use crate::forecast::Forecasts;
-use crate::value::ChangeId;
+use crate::base::value::ChangeId;
+use crate::explain::forecast::Forecasts;
 
 #[derive(Debug, Default)]
 pub struct Summary {

@@ -1,6 +1,6 @@
 //! Counts changes by what they do. Each change counts once.
 
-use crate::plan::Action;
+use crate::input::plan::Action;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Tally {

@@ -4,10 +4,10 @@
 use std::borrow::Cow;
 
 use super::{Answer, Stop};
-use crate::address::Str;
-use crate::value::convert::{MAX_VALUE_SIZE, convert, is_unsettled_set, rerouted, unordered};
-use crate::value::hole::MAX_TEXT_BYTES;
-use crate::value::{Encoding, Hole, Number, Object, SequenceKind, Type, Value};
+use crate::base::address::Str;
+use crate::base::value::convert::{MAX_VALUE_SIZE, convert, is_unsettled_set, rerouted, unordered};
+use crate::base::value::hole::MAX_TEXT_BYTES;
+use crate::base::value::{Encoding, Hole, Number, Object, SequenceKind, Type, Value};
 
 /// Why `value`, which is not what a function needs, stops it.
 pub fn mismatch(value: &Value) -> Stop {

@@ -2,10 +2,10 @@
 
 use super::arguments::{count, require, string};
 use super::{Answer, Stop};
+use crate::base::value::convert::{convert, is_unsettled_set, unify};
+use crate::base::value::{Formula, SequenceKind, Type, Value};
 use crate::eval::bounds::sure_prefix;
 use crate::eval::{access, operators};
-use crate::value::convert::{convert, is_unsettled_set, unify};
-use crate::value::{Formula, SequenceKind, Type, Value};
 
 /// A list that is assumed to have exactly so many members, or fewer, is taken apart into them.
 const MAX_MEMBERS: usize = 1_024;

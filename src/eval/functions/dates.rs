@@ -4,7 +4,7 @@ use chrono::{DateTime, Datelike, FixedOffset, SecondsFormat, TimeDelta, Timelike
 
 use super::arguments::{require, string};
 use super::{Answer, Stop};
-use crate::value::{Number, Value};
+use crate::base::value::{Number, Value};
 
 const SECOND: i64 = 1_000_000_000;
 

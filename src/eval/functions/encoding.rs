@@ -11,10 +11,10 @@ use sha2::Digest;
 use super::arguments::{afford_nodes, afford_text, list_of, require, string, template_part};
 use super::text::spreading_mark;
 use super::{Answer, Stop};
-use crate::address::Str;
-use crate::value::convert::rerouted;
-use crate::value::hole::MAX_TEXT_BYTES;
-use crate::value::{Encoding, Hole, Value, normalised};
+use crate::base::address::Str;
+use crate::base::value::convert::rerouted;
+use crate::base::value::hole::MAX_TEXT_BYTES;
+use crate::base::value::{Encoding, Hole, Value, normalised};
 
 const BASE64: GeneralPurpose =
     GeneralPurpose::new(&alphabet::STANDARD, GeneralPurposeConfig::new().with_decode_allow_trailing_bits(true));

@@ -9,8 +9,8 @@ use super::arguments::{
 use super::json::encoded;
 use super::text::{Text, spreading_mark};
 use super::{Answer, Stop};
-use crate::value::convert::convert;
-use crate::value::{Number, SequenceKind, Type, Value};
+use crate::base::value::convert::convert;
+use crate::base::value::{Number, SequenceKind, Type, Value};
 
 /// The most decimal places for which we round a number.
 const MAX_PLACES: usize = 15;

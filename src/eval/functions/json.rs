@@ -5,8 +5,8 @@ use serde::de::IgnoredAny;
 use super::arguments::string;
 use super::text::{Text, literal, parts, spreading_mark};
 use super::{Answer, Stop};
-use crate::value::convert::{is_too_large, is_unsettled_set, rerouted, too_large, unordered};
-use crate::value::{Encoding, Hole, Value, normalised};
+use crate::base::value::convert::{is_too_large, is_unsettled_set, rerouted, too_large, unordered};
+use crate::base::value::{Encoding, Hole, Value, normalised};
 
 /// JSON inside a string inside JSON is spelled out to this depth, and is one hole below it.
 const MAX_NESTING: usize = 4;

@@ -6,8 +6,8 @@ use super::arguments::{
     Members, afford_nodes, count, indexed, is_blank, is_single, list, list_of, members, require, sequence_of,
 };
 use super::{Answer, Stop};
-use crate::value::convert::{self, identity, is_too_large, unify_all};
-use crate::value::{Mark, SequenceKind, Type, Value};
+use crate::base::value::convert::{self, identity, is_too_large, unify_all};
+use crate::base::value::{Mark, SequenceKind, Type, Value};
 
 pub fn concat(arguments: &[Value]) -> Answer {
     require(!arguments.iter().any(Value::is_null))?;

@@ -5,9 +5,9 @@ use std::mem::discriminant;
 
 use super::Answer;
 use super::arguments::{afford_nodes, indexed, list_of, object, require, strings};
-use crate::address::Str;
-use crate::value::convert::rerouted;
-use crate::value::{Hole, Object, ObjectKind, SequenceKind, Value};
+use crate::base::address::Str;
+use crate::base::value::convert::rerouted;
+use crate::base::value::{Hole, Object, ObjectKind, SequenceKind, Value};
 
 pub fn merge(arguments: &[Value]) -> Answer {
     let (holes, known): (Vec<&Value>, Vec<&Value>) =

@@ -35,8 +35,8 @@ pub use json::{encoded_holes, json_text};
 pub use paths::readable_path;
 pub use yaml_decode::is_yaml_string;
 
-use crate::value::convert::{is_too_large, too_large};
-use crate::value::{Failure, Hole, Outcome, Value, normalised};
+use crate::base::value::convert::{is_too_large, too_large};
+use crate::base::value::{Failure, Hole, Outcome, Value, normalised};
 
 /// Why a function has no value to give.
 #[derive(Clone, Copy, Debug)]

@@ -4,7 +4,7 @@ use std::net::{Ipv4Addr, Ipv6Addr};
 
 use super::arguments::{integer, list_of, require, string, whole_number};
 use super::{Answer, Stop};
-use crate::value::Value;
+use crate::base::value::Value;
 
 /// `cidrsubnets` extends a prefix by no more than this.
 const MAX_NEW_BITS: i64 = 32;

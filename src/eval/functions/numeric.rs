@@ -6,7 +6,7 @@ use num_bigint::BigUint;
 
 use super::arguments::{integer, list_of, members, number, require};
 use super::{Answer, Stop};
-use crate::value::{Number, Value};
+use crate::base::value::{Number, Value};
 
 /// Terraform refuses a longer range.
 const MAX_RANGE: usize = 1024;

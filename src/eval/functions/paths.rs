@@ -2,8 +2,8 @@
 
 use super::arguments::string;
 use super::{Answer, Stop};
-use crate::address::Str;
-use crate::value::{Gap, Hole, Value};
+use crate::base::address::Str;
+use crate::base::value::{Gap, Hole, Value};
 
 const ROOT_MODULE: &str = "abspath(path.root)";
 

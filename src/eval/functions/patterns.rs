@@ -8,7 +8,7 @@ use regex::{Captures, Regex};
 
 use super::arguments::{afford_nodes, afford_text, list_of, require, string};
 use super::{Answer, Stop};
-use crate::value::Value;
+use crate::base::value::Value;
 
 const MAX_CACHED: usize = 256;
 

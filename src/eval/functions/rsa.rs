@@ -7,7 +7,7 @@ use num_bigint::BigUint;
 use super::arguments::{require, string};
 use super::encoding::from_base64;
 use super::{Answer, Stop};
-use crate::value::{Mark, Value, normalised};
+use crate::base::value::{Mark, Value, normalised};
 
 /// The time to decrypt grows with the cube of this.
 const MAX_KEY_BITS: u64 = 4_096;

@@ -5,10 +5,10 @@ use unicode_segmentation::UnicodeSegmentation;
 use super::arguments::{indexed, integer, is_blank, list, members, object, require, string};
 use super::maps::keys_of_hole;
 use super::{Answer, Stop};
+use crate::base::value::convert::{MAX_CANDIDATES, convert, is_unsettled_set, rerouted, unify, unify_all};
+use crate::base::value::{Formula, Hole, ObjectKind, Type, Value};
 use crate::eval::access;
 use crate::eval::operators::equals;
-use crate::value::convert::{MAX_CANDIDATES, convert, is_unsettled_set, rerouted, unify, unify_all};
-use crate::value::{Formula, Hole, ObjectKind, Type, Value};
 
 /// Applies `select` to `value` or, if that is a choice, to each candidate: the holes in their other
 /// parts cannot matter.

@@ -4,8 +4,8 @@ use foldhash::HashSet;
 
 use super::arguments::{afford_nodes, list, list_of, members};
 use super::{Answer, Stop};
-use crate::value::convert::{identity, set_of, unify_all, unordered};
-use crate::value::{SequenceKind, Type, Value};
+use crate::base::value::convert::{identity, set_of, unify_all, unordered};
+use crate::base::value::{SequenceKind, Type, Value};
 
 pub fn setunion(arguments: &[Value]) -> Answer {
     let all = unified(arguments)?.concat();

@@ -5,7 +5,7 @@ use unicode_segmentation::UnicodeSegmentation;
 use super::arguments::{afford_nodes, afford_text, count, integer, list_of, members, string, template_part};
 use super::text::{Text, is_solid, literal, parts};
 use super::{Answer, Stop, patterns};
-use crate::value::Value;
+use crate::base::value::Value;
 
 pub fn join(arguments: &[Value]) -> Answer {
     let separator = template_part(&arguments[0])?;

@@ -6,9 +6,9 @@ use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
 use super::{call, json_text};
-use crate::config::hcl::parse_expression;
+use crate::base::value::{Gap, Hole, Mark, Number, ObjectKind, Outcome, SequenceKind, Value};
 use crate::eval::evaluate_constant;
-use crate::value::{Gap, Hole, Mark, Number, ObjectKind, Outcome, SequenceKind, Value};
+use crate::input::config::hcl::parse_expression;
 
 const DECLINED: &str = "declined";
 

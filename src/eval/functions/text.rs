@@ -2,8 +2,8 @@
 
 use super::arguments::afford_text;
 use super::{Answer, Stop};
-use crate::value::convert::rerouted;
-use crate::value::{Encoding, Hole, Mark, Value};
+use crate::base::value::convert::rerouted;
+use crate::base::value::{Encoding, Hole, Mark, Value};
 
 /// A template is opened only if it has at most this many parts, those of inner templates included.
 const MAX_PARTS: usize = 4096;

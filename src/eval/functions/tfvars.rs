@@ -2,10 +2,10 @@
 
 use super::arguments::{afford_text, object, require, string};
 use super::{Answer, Stop};
-use crate::address::{Str, is_identifier};
-use crate::config::hcl;
-use crate::config::references::constant;
-use crate::value::Value;
+use crate::base::address::{Str, is_identifier};
+use crate::base::value::Value;
+use crate::input::config::hcl;
+use crate::input::config::references::constant;
 
 pub fn encode_expr(arguments: &[Value]) -> Answer {
     require(!arguments[0].is_null())?;

@@ -1,8 +1,8 @@
 //! Functions that convert types, and those that set or ask about marks.
 
 use super::{Answer, Stop};
-use crate::value::convert::convert;
-use crate::value::{Hole, Mark, Type, Value};
+use crate::base::value::convert::convert;
+use crate::base::value::{Hole, Mark, Type, Value};
 
 pub fn tostring(arguments: &[Value]) -> Answer {
     let value = convert(&arguments[0], &Type::String)?;

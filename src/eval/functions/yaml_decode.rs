@@ -6,7 +6,7 @@ use saphyr_parser::{Event, Parser, ScalarStyle, StrInput};
 
 use super::arguments::{afford_nodes, require, string};
 use super::{Answer, Stop};
-use crate::value::{Number, Value, normalised};
+use crate::base::value::{Number, Value, normalised};
 
 const MAX_DEPTH: u16 = 128;
 

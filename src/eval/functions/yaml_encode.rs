@@ -3,8 +3,8 @@
 use super::arguments::template_part;
 use super::text::{Text, literal, parts};
 use super::{Answer, Stop};
-use crate::value::convert::is_unsettled_set;
-use crate::value::{Hole, Value};
+use crate::base::value::convert::is_unsettled_set;
+use crate::base::value::{Hole, Value};
 
 /// A quoted string is folded at the first space past this column.
 const WIDTH: usize = 80;

@@ -5,11 +5,11 @@ use std::fmt::Write;
 use foldhash::HashMap;
 
 use super::groups::{Group, Subject};
-use crate::address::Step;
-use crate::plan::Owner;
+use crate::base::address::Step;
+use crate::base::value::ChangeId;
+use crate::input::plan::Owner;
 use crate::redact::Attribute;
 use crate::report::{Flow, Report, Unknown};
-use crate::value::ChangeId;
 
 /// Hands out the ids of one page, none of them twice.
 #[derive(Default)]

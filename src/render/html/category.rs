@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use maud::{Markup, html};
 
-use crate::plan::Action;
+use crate::input::plan::Action;
 use crate::report::{Change, Summary};
 
 /// The most alarming first.

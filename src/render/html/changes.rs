@@ -10,8 +10,8 @@ use super::groups::{Entry, Group};
 use super::review::Review;
 use super::routes::Routes;
 use super::words::{Text, disarmed};
+use crate::base::threads;
 use crate::render::view::View;
-use crate::threads;
 
 /// The id of this part. No id that is made from an address has a `!`.
 pub const ID: &str = "!changes";

@@ -8,13 +8,13 @@ use super::lines::Lines;
 use super::review::Review;
 use super::routes::Routes;
 use super::words::{Text, link, remark, sentence};
-use crate::address::Traversal;
-use crate::causes::{Cause, CauseKind, Link};
-use crate::plan::{Action, Owner};
+use crate::base::address::Traversal;
+use crate::base::value::ChangeId;
+use crate::explain::causes::{Cause, CauseKind, Link};
+use crate::input::plan::{Action, Owner};
 use crate::render::layout::{self, Layout, Line};
 use crate::report::words;
 use crate::report::{Feed, Role};
-use crate::value::ChangeId;
 
 /// This many causes and uses are in view.
 const NAMED: usize = 5;

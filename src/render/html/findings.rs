@@ -5,10 +5,11 @@ use maud::{Markup, html};
 use super::category::Category;
 use super::review::Review;
 use super::words::{Text, link, remark, sentence};
-use crate::blame::Blame;
+use crate::base::text::counted;
+use crate::explain::blame::Blame;
+use crate::redact::sentence::{Phrase, Sentence};
 use crate::report::tree::{Branch, Tree};
 use crate::report::{Effect, Group, words};
-use crate::wording::{Phrase, Sentence, counted};
 
 const NAMED_ADDRESSES: usize = 5;
 const OPEN_POLICIES: usize = 8;

@@ -4,9 +4,9 @@ use foldhash::HashMap;
 
 use super::anchors::Ids;
 use super::category::Category;
-use crate::plan::Owner;
+use crate::base::value::ChangeId;
+use crate::input::plan::Owner;
 use crate::report::{Change, Report};
-use crate::value::ChangeId;
 
 pub const ROOT_MODULE: &str = "Root module";
 

@@ -9,11 +9,11 @@ use maud::{Markup, PreEscaped, html};
 use super::review::Review;
 use super::routes::Routes;
 use super::words::{escaped, visible};
-use crate::diff::Edit;
+use crate::base::value::UnknownId;
 use crate::redact::{Attribute, Placeholder};
 use crate::render::layout::{Line, Role, Shown};
 use crate::report::Unknown;
-use crate::value::UnknownId;
+use crate::report::diff::Edit;
 
 /// The style sheet indents wrapped lines down to this depth.
 const MAX_DEPTH: usize = 6;

@@ -6,10 +6,10 @@ use super::category::Category;
 use super::review::Review;
 use super::words::{Text, link, remark, sentence};
 use super::{changes, picture};
+use crate::base::text::counted;
 use crate::report::Tally;
 use crate::report::tree::{Branch, Tree};
 use crate::report::words;
-use crate::wording::counted;
 
 /// The size of the cause tree in the picture, and in the list that stands for the picture.
 const PICTURE_LINES: usize = 40;

@@ -2,10 +2,10 @@
 
 use super::anchors::{Anchors, Ids};
 use super::groups::{self, Group};
+use crate::base::threads;
+use crate::base::value::ChangeId;
 use crate::render::view::View;
 use crate::report::{Flow, Report, Row};
-use crate::threads;
-use crate::value::ChangeId;
 
 /// One report, with all that the parts of the page need to link to each other.
 pub struct Review<'a> {

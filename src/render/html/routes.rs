@@ -3,11 +3,11 @@
 use foldhash::HashMap;
 
 use super::words::visible;
-use crate::plan::Owner;
+use crate::base::value::{Location, UnknownId};
+use crate::input::plan::Owner;
 use crate::redact::Attribute;
 use crate::redact::Label;
 use crate::report::{Origin, Report, Source};
-use crate::value::{Location, UnknownId};
 
 /// A hole may come from beyond the sources, as through a deferred policy document. The search for
 /// its route looks at this many values.

@@ -4,9 +4,9 @@ use std::fmt::{self, Display, Write};
 
 use maud::{Markup, PreEscaped, Render, html};
 
+use crate::redact::sentence::{Phrase, Sentence};
 use crate::render::escape;
 use crate::report::words::Remark;
-use crate::wording::{Phrase, Sentence};
 
 pub struct Text<T>(pub T);
 

@@ -4,7 +4,7 @@ use serde::{Serialize, Serializer};
 
 use super::shapes::{Each, object};
 use super::unknowns::SourceEntry;
-use crate::blocked::Blocked;
+use crate::explain::blocked::Blocked;
 use crate::report::{Report, words};
 
 pub struct BlockedEntry<'a>(pub &'a Report, pub &'a Blocked);

@@ -4,11 +4,11 @@ use serde::{Serialize, Serializer};
 
 use super::notes::NoteEntry;
 use super::shapes::{Each, object};
-use crate::causes::{Cause, CauseKind, Causes, DependsOnCost, Link, Moves};
+use crate::base::value::ChangeId;
+use crate::explain::causes::{Cause, CauseKind, Causes, DependsOnCost, Link, Moves};
 use crate::redact::Label;
 use crate::report::Report;
 use crate::report::words;
-use crate::value::ChangeId;
 
 pub struct CauseFields<'a>(pub &'a Causes, pub Option<&'a Cause>);
 

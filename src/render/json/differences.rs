@@ -7,8 +7,8 @@ use serde::ser::SerializeSeq;
 use serde::{Serialize, Serializer};
 
 use super::shapes::object;
-use crate::diff::{self, Diff, Edit, Key, Node, Piece};
 use crate::redact::{MASK, Part, Redacted, Text};
+use crate::report::diff::{self, Diff, Edit, Key, Node, Piece};
 use crate::report::{Kind, Report};
 
 pub struct Differences<'a>(pub &'a Report, pub Diff<'a>);

@@ -3,12 +3,12 @@
 use serde::{Serialize, Serializer};
 
 use super::shapes::{Each, object};
-use crate::blame::{Blame, Idle, Line, Outside};
-use crate::config::edits::Side;
-use crate::plan::Owner;
+use crate::explain::blame::{Blame, Idle, Line, Outside};
+use crate::input::config::edits::Side;
+use crate::input::plan::Owner;
 use crate::redact::Label;
+use crate::redact::sentence::Sentence;
 use crate::report::words;
-use crate::wording::Sentence;
 
 /// Those of one change or output.
 pub struct BlameFields<'a>(pub &'a Blame, pub Owner);
@@ -16,7 +16,7 @@ pub struct BlameFields<'a>(pub &'a Blame, pub Owner);
 impl Serialize for BlameFields<'_> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         let BlameFields(blame, owner) = *self;
-        let edit = |(line, share): (_, &crate::blame::Share)| EditEntry {
+        let edit = |(line, share): (_, &crate::explain::blame::Share)| EditEntry {
             forces_replacement: Some(share.forces_replacement),
             ..EditEntry::new(line)
         };

@@ -3,11 +3,11 @@
 use serde::Serialize;
 
 use super::differences::Plain;
-use crate::causes::{Note, ValueChange};
+use crate::base::value::Location;
+use crate::explain::causes::{Note, ValueChange};
+use crate::redact::sentence::Sentence;
 use crate::redact::{Label, Path};
 use crate::report::words::{self, Remark};
-use crate::value::Location;
-use crate::wording::Sentence;
 
 #[derive(Serialize)]
 pub struct NoteEntry<'a> {

@@ -8,12 +8,12 @@ use serde::{Serialize, Serializer};
 
 use super::differences::Plain;
 use super::shapes::{Each, object};
-use crate::diff::{self, Piece};
-use crate::forecast::Forecast;
-use crate::plan::Owner;
+use crate::base::value::{Encoding, Location, UnknownId};
+use crate::explain::forecast::Forecast;
+use crate::input::plan::Owner;
 use crate::redact::{Attribute, Label, Path, Placeholder, Redacted, Text};
+use crate::report::diff::{self, Piece};
 use crate::report::{Kind, Report, Role, Source, Unknown};
-use crate::value::{Encoding, Location, UnknownId};
 
 pub fn listed(report: &Report) -> impl Iterator<Item = UnknownId> {
     (0..report.unknowns.len()).filter(|at| report.only.admits(&report.unknowns[*at].address)).map(UnknownId)

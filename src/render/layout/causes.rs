@@ -3,11 +3,11 @@
 use super::entries::symbol;
 use super::line::Role;
 use super::writer::Layout;
-use crate::diff::Edit;
-use crate::plan::Action;
+use crate::input::plan::Action;
+use crate::redact::sentence::{Phrase, Sentence};
 use crate::report::Tally;
+use crate::report::diff::Edit;
 use crate::report::tree::{Branch, Tree};
-use crate::wording::{Phrase, Sentence};
 
 impl Layout<'_, '_> {
     pub fn cause_tree(&mut self, tree: &Tree) {

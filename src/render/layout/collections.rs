@@ -4,10 +4,10 @@ use super::line::{Role, Shown};
 use super::tally::Tally;
 use super::values::{Setting, UNKNOWN};
 use super::writer::{Layout, NO_SYMBOL};
-use crate::address::is_identifier;
-use crate::diff::{self, Collection, Diff, Edit, Fold, Key, Kind, Member, Node, Side, Style};
-use crate::providers::conventions::{ALWAYS_SHOWN, LABELS, MEMBER_NAMES, NAME_LABEL};
+use crate::base::address::is_identifier;
+use crate::base::providers::conventions::{ALWAYS_SHOWN, LABELS, MEMBER_NAMES, NAME_LABEL};
 use crate::render::escape;
+use crate::report::diff::{self, Collection, Diff, Edit, Fold, Key, Kind, Member, Node, Side, Style};
 use crate::report::words;
 
 /// An edited member shows up to this many unchanged attributes, to tell it from the others.

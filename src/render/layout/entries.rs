@@ -6,12 +6,12 @@ use super::collections::{Width, key_width};
 use super::line::{Role, Shown};
 use super::values::Setting;
 use super::writer::{Group, Layout, NO_SYMBOL};
-use crate::address::{Mode, without_keys};
-use crate::diff::{Edit, Holes, Node};
-use crate::plan::{Action, Engine, Owner, Reason};
-use crate::providers::about_type;
+use crate::base::address::{Mode, without_keys};
+use crate::base::providers::about_type;
+use crate::base::value::ChangeId;
+use crate::input::plan::{Action, Engine, Owner, Reason};
+use crate::report::diff::{Edit, Holes, Node};
 use crate::report::{Alike, Change, Check, Deferred, Invocation, words};
-use crate::value::ChangeId;
 
 const TOP: Setting = Setting { depth: 0, to_null: true, unfolded: false, among_others: false, becomes_unknown: false };
 

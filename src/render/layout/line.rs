@@ -1,9 +1,9 @@
 //! One line of the diff, as typed spans of text that is safe to print.
 
-use crate::diff::Edit;
+use crate::base::value::UnknownId;
 use crate::redact::{Attribute, Placeholder};
 use crate::render::escape;
-use crate::value::UnknownId;
+use crate::report::diff::Edit;
 
 /// As text it is four spaces for each level of `depth`, the symbol and a space, then the spans.
 #[derive(Debug, Default)]

@@ -1,8 +1,8 @@
 //! Lays out on one line a small list or object that is added or removed as a whole.
 
 use super::writer::Layout;
-use crate::diff::{self, Diff, Edit, Key, Kind, Node, Piece, Style};
 use crate::redact::Redacted;
+use crate::report::diff::{self, Diff, Edit, Key, Kind, Node, Piece, Style};
 
 const MAX_WIDTH: usize = 90;
 

@@ -4,9 +4,9 @@ use foldhash::HashSet;
 
 use super::line::{Role, Shown};
 use super::writer::{Layout, NO_SYMBOL};
-use crate::diff::Edit;
+use crate::base::value::UnknownId;
+use crate::report::diff::Edit;
 use crate::report::{self, Kind, Origin, Source};
-use crate::value::UnknownId;
 
 /// The folded form names this many sources, and counts the rest.
 const NAMED_SOURCES: usize = 3;

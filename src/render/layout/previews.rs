@@ -5,9 +5,9 @@ use foldhash::HashSet;
 use super::line::{Role, Shown};
 use super::values::{Setting, UNKNOWN};
 use super::writer::{Layout, PreviewNote};
-use crate::diff::{self, Diff, Edit, Node, Pending, Piece};
-use crate::forecast::Forecast;
+use crate::explain::forecast::Forecast;
 use crate::redact::{Attribute, Redacted, Text};
+use crate::report::diff::{self, Diff, Edit, Node, Pending, Piece};
 use crate::report::{self, Kind, Origin, Source, words};
 
 /// How one form of the diff shows an unknown value.

@@ -3,9 +3,9 @@
 use super::line::{Role, Shown};
 use super::values::Setting;
 use super::writer::Layout;
-use crate::diff::{self, Brief, Cosmetic, Diff, Edit, Lines, Piece, TextLine};
 use crate::redact::Redacted;
 use crate::render::escape;
+use crate::report::diff::{self, Brief, Cosmetic, Diff, Edit, Lines, Piece, TextLine};
 
 /// Unchanged lines that stay on each side of a changed one.
 const CONTEXT_LINES: usize = 2;

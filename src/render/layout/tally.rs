@@ -1,8 +1,8 @@
 //! Counts what is folded among the members of one collection.
 
 use super::line::Shown;
-use crate::diff::{Diff, Edit, Fold};
-use crate::wording::{counted, plural};
+use crate::base::text::{counted, plural};
+use crate::report::diff::{Diff, Edit, Fold};
 
 #[derive(Default)]
 pub(super) struct Tally<'a> {

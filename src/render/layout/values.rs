@@ -3,11 +3,11 @@
 use super::line::{Role, Shown};
 use super::previews::Form;
 use super::writer::Layout;
-use crate::diff::{self, Diff, Edit, Marking, Move, Node, Piece, Side};
+use crate::base::value::Encoding;
 use crate::redact::{MASK, Redacted};
 use crate::render::escape;
+use crate::report::diff::{self, Diff, Edit, Marking, Move, Node, Piece, Side};
 use crate::report::words;
-use crate::value::Encoding;
 
 pub(super) const UNKNOWN: &str = "(known after apply)";
 

@@ -5,13 +5,13 @@ use std::fmt::{Display, Write};
 use foldhash::HashSet;
 
 use super::line::{Line, Role, Shown};
-use crate::diff::{Diff, Edit};
-use crate::forecast::Forecast;
+use crate::base::text::plural;
+use crate::base::value::UnknownId;
+use crate::explain::forecast::Forecast;
 use crate::redact::Redacted;
 use crate::render::escape;
+use crate::report::diff::{Diff, Edit};
 use crate::report::{Report, Source, words};
-use crate::value::UnknownId;
-use crate::wording::plural;
 
 /// The symbol of a line that does not change.
 pub const NO_SYMBOL: &str = "   ";

@@ -2,13 +2,14 @@
 
 use super::document::{Backing, Piece, Rank, Section, Topic};
 use super::inline;
-use crate::plan::Action;
+use crate::base::text::counted;
+use crate::input::plan::Action;
+use crate::redact::sentence::Sentence;
 use crate::render::escape::printable;
 use crate::render::view::View;
 use crate::report::tree::{Branch, Tree};
 use crate::report::words;
 use crate::report::{Change, Report, Tally};
-use crate::wording::{Sentence, counted};
 
 /// The tree is pruned to this before the branches that destroy nothing are taken out.
 const TREE_LINES: usize = 32;

@@ -2,13 +2,13 @@
 
 use super::destroys::is_lost;
 use super::document::{Piece, Rank, Section, Topic};
-use crate::diff::Edit;
-use crate::plan::{Action, Owner};
+use crate::base::text::counted;
+use crate::input::plan::{Action, Owner};
 use crate::render::layout::{Layout, Line};
 use crate::render::view::View;
+use crate::report::diff::Edit;
 use crate::report::tree::Tree;
 use crate::report::{Change, Report};
-use crate::wording::counted;
 
 const TREE_LINES: usize = 60;
 /// What a code block shows before the reader has to scroll.

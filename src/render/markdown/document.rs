@@ -5,7 +5,7 @@
 use std::collections::BTreeMap;
 
 use super::inline;
-use crate::wording::counted;
+use crate::base::text::counted;
 
 /// A list on the first screen folds what comes after this many entries.
 const OPEN_ENTRIES: usize = 6;

@@ -2,7 +2,7 @@
 
 use super::document::{Piece, Rank, Section, Topic};
 use super::inline::{self, Link};
-use crate::blame::Blame;
+use crate::explain::blame::Blame;
 use crate::render::view::View;
 use crate::report::{Group, Report, words};
 

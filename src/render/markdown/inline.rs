@@ -3,8 +3,8 @@
 //! Backslashes would not do: forges find mentions, references and links after parsing, in all text
 //! but code. So whatever is more than a plain word is set as code.
 
+use crate::redact::sentence::{Phrase, Sentence};
 use crate::render::escape::printable;
-use crate::wording::{Phrase, Sentence};
 
 /// The web address of a line, from its commit, its path and its number. Nothing in it needs escaping.
 pub type Link<'a> = &'a dyn Fn(&str, &str, usize) -> String;

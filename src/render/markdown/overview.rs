@@ -2,11 +2,12 @@
 
 use super::document::{Piece, Rank, Section, Topic};
 use super::inline;
+use crate::base::text::counted;
+use crate::redact::sentence::{Phrase, Sentence};
 use crate::render::escape::printable;
 use crate::render::view::View;
 use crate::report::words;
 use crate::report::{Report, Row, Run};
-use crate::wording::{Phrase, Sentence, counted};
 
 pub fn headline(run: &Run, title: Option<&str>) -> Section {
     let verdict = words::headline(run);

@@ -2,10 +2,10 @@
 
 use super::document::{Chapter, Document, Piece, Rank, Section, Topic};
 use super::{Medium, inline};
+use crate::redact::sentence::Sentence;
 use crate::render::comparison::value_lines;
 use crate::render::view::View;
 use crate::report::{Difference, Since, words};
-use crate::wording::Sentence;
 
 const NAMED_CULPRITS: usize = 5;
 

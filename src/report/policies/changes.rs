@@ -8,15 +8,15 @@ use super::grants::may_grant;
 use super::model::{PolicyChange, StatementChange, StatementEdit, Status};
 use super::read::{Policy, Reader};
 use super::statement::{Effect, Field, Statement};
-use crate::address::{Mode, Step};
-use crate::diff::{self, Holes};
-use crate::plan::Action;
-use crate::providers::policy::{self, Aspect, HOLDERS};
+use crate::base::address::{Mode, Step};
+use crate::base::providers::policy::{self, Aspect, HOLDERS};
+use crate::base::threads;
+use crate::base::value::{ChangeId, Encoding};
+use crate::input::plan::Action;
 use crate::redact::{Label, Redacted};
 use crate::report::change::Change;
+use crate::report::diff::{self, Holes};
 use crate::report::model::Report;
-use crate::threads;
-use crate::value::{ChangeId, Encoding};
 
 /// With more pairs of unmatched statements than this, none is shown as changed.
 const MAX_PAIRS: usize = 10_000;
@@ -89,7 +89,8 @@ fn sides<'a>(
     let mut found = Vec::new();
     for (name, old, new) in diff::zip_entries(Some(before), Some(after)).filter(|(_, old, new)| old != new) {
         let (old_value, new) = (old.unwrap_or(&Redacted::Null), new.unwrap_or(&Redacted::Null));
-        let is_providers = |id| report.origin(id).is_some_and(|origin| origin.kind == crate::trace::Kind::Provider);
+        let is_providers =
+            |id| report.origin(id).is_some_and(|origin| origin.kind == crate::explain::trace::Kind::Provider);
         let forecast = match new {
             Redacted::Unknown(id) if is_providers(*id) => continue,
             Redacted::Unknown(id) => report.forecasts.unknowns.get(id),

@@ -3,9 +3,9 @@
 use wildmatch::WildMatch;
 
 use super::statement::{Effect, Field, Statement, is_known};
-use crate::diff;
-use crate::providers::policy::{Aspect, is_negated};
+use crate::base::providers::policy::{Aspect, is_negated};
 use crate::redact::{Redacted, Text};
+use crate::report::diff;
 
 /// Past this product of their sizes, two policies are not compared.
 const MAX_COMPARISONS: usize = 4_000_000;

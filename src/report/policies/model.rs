@@ -1,8 +1,8 @@
 //! What a report says of a policy.
 
 use super::statement::{Effect, Field};
+use crate::base::value::ChangeId;
 use crate::redact::{Label, Redacted};
-use crate::value::ChangeId;
 
 #[derive(Debug)]
 pub struct PolicyChange {

@@ -1,12 +1,12 @@
 //! Finds the statements in one side of a change.
 
 use super::statement::{Effect, Fields, Statement};
-use crate::diff::{self, Holes, PreviewLookup};
-use crate::providers::policy::{Aspect, RULE_LISTS, is_named_like_a_policy};
+use crate::base::providers::policy::{Aspect, RULE_LISTS, is_named_like_a_policy};
+use crate::base::value::{Encoding, UnknownId};
+use crate::explain::trace::Kind;
 use crate::redact::{Placeholder, Redacted, Text};
+use crate::report::diff::{self, Holes, PreviewLookup};
 use crate::report::model::Report;
-use crate::trace::Kind;
-use crate::value::{Encoding, UnknownId};
 
 /// The statements of all the policies in one attribute, or of one binding.
 #[derive(Default)]

@@ -4,9 +4,9 @@ use std::collections::BTreeMap;
 
 use foldhash::HashSet;
 
-use crate::diff::{self, Piece};
-use crate::providers::policy::{Aspect, EFFECT, RULE_NAMES};
+use crate::base::providers::policy::{Aspect, EFFECT, RULE_NAMES};
 use crate::redact::{MASK, Part, Redacted, Text};
+use crate::report::diff::{self, Piece};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, serde::Serialize)]
 #[serde(rename_all = "snake_case")]

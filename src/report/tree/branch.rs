@@ -1,9 +1,9 @@
 //! One line of the cause tree, with all that stands below it.
 
+use crate::base::value::ChangeId;
+use crate::redact::sentence::Sentence;
 use crate::report::tally::Tally;
 use crate::report::words::Remark;
-use crate::value::ChangeId;
-use crate::wording::Sentence;
 
 #[derive(Debug)]
 pub struct Branch<'a> {

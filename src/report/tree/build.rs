@@ -8,11 +8,12 @@ use foldhash::{HashMap, HashSet};
 
 use super::branch::Branch;
 use super::prune::prune;
-use crate::causes::{Cause, CauseKind, Causes};
+use crate::base::text::counted;
+use crate::base::value::ChangeId;
+use crate::explain::causes::{Cause, CauseKind, Causes};
+use crate::redact::sentence::Sentence;
 use crate::report::words;
 use crate::report::{Report, Tally};
-use crate::value::ChangeId;
-use crate::wording::{Sentence, counted};
 
 /// Fewer like changes than this are listed one by one.
 const MIN_GROUP: usize = 3;

@@ -7,10 +7,10 @@ use std::collections::BinaryHeap;
 use foldhash::{HashMap, HashSet};
 
 use super::branch::Branch;
-use crate::causes::Note;
+use crate::base::value::ChangeId;
+use crate::explain::causes::Note;
+use crate::redact::sentence::Sentence;
 use crate::report::Tally;
-use crate::value::ChangeId;
-use crate::wording::Sentence;
 
 /// This many roots rank with the destroys.
 const FIRST_ROOTS: usize = 6;

@@ -1,12 +1,13 @@
 //! The unknown values that stop a plan, and what to do about them.
 
-use crate::address::without_keys;
-use crate::blocked::{Block, Blocked, Loss};
+use crate::base::address::without_keys;
+use crate::base::text::counted;
 use crate::eval::shapes::{FILTER, NULL_COMPARISON};
-use crate::plan::Engine;
+use crate::explain::blocked::{Block, Blocked, Loss};
+use crate::input::plan::Engine;
 use crate::redact::Label;
+use crate::redact::sentence::Sentence;
 use crate::report::{Report, Source};
-use crate::wording::{Sentence, counted};
 
 const NAMED_ROUTES: usize = 3;
 

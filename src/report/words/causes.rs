@@ -1,9 +1,10 @@
 //! Why a change happens.
 
 use super::values::value_change;
-use crate::causes::{Cause, DependsOnCost, Edit, Input, MovedBlock, Moves, Removal};
-use crate::plan::Reason;
-use crate::wording::{Sentence, counted};
+use crate::base::text::counted;
+use crate::explain::causes::{Cause, DependsOnCost, Edit, Input, MovedBlock, Moves, Removal};
+use crate::input::plan::Reason;
+use crate::redact::sentence::Sentence;
 
 /// The change in its own right, in a few words.
 pub fn edits(cause: &Cause) -> Sentence {

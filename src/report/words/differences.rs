@@ -1,11 +1,12 @@
 //! What differs between two runs.
 
 use super::values::brief;
-use crate::diff::{self, Piece, Side};
-use crate::effects::Aspect;
+use crate::base::text::counted;
+use crate::explain::effects::Aspect;
+use crate::redact::sentence::Sentence;
 use crate::redact::{MASK, Redacted};
+use crate::report::diff::{self, Piece, Side};
 use crate::report::{Difference, DifferenceKind, Since, ValueDifference};
-use crate::wording::{Sentence, counted};
 
 /// `The plans differ: 1 added, 2 altered`.
 pub fn differences(all: &[Difference]) -> String {

@@ -3,16 +3,17 @@
 use foldhash::{HashMap, HashSet};
 
 use super::notes::note;
-use crate::blame::{Blame, Culprit, Doubt, Idle, Line, Outside};
-use crate::causes::Note;
-use crate::config::edits::Side;
-use crate::plan::Owner;
-use crate::providers::policy::Aspect;
+use crate::base::providers::policy::Aspect;
+use crate::base::text::counted;
+use crate::explain::blame::{Blame, Culprit, Doubt, Idle, Line, Outside};
+use crate::explain::causes::Note;
+use crate::input::config::edits::Side;
+use crate::input::plan::Owner;
 use crate::redact::MASK;
+use crate::redact::sentence::Sentence;
 use crate::report::groups::{Effect, Group};
 use crate::report::model::Report;
 use crate::report::policies::{self, spelled};
-use crate::wording::{Sentence, counted};
 
 const NAMED_EDITS: usize = 4;
 const NAMED_NOTES: usize = 3;

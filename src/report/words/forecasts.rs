@@ -1,8 +1,8 @@
 //! How values and changes are forecast to come out. "Will" is for what is certain, and "expected" for what is likely.
 
-use crate::forecast::{Forecast, Outcome, Reason};
+use crate::base::text::counted;
+use crate::explain::forecast::{Forecast, Outcome, Reason};
 use crate::report::summary::Summary;
-use crate::wording::counted;
 
 /// `4 replacements look needless, and 8 updates are expected to change nothing.`
 pub fn outlook(summary: &Summary) -> Option<String> {

@@ -1,8 +1,8 @@
 //! The notes on a change, each with what to do about it.
 
 use super::values::{brief, value_change};
-use crate::causes::Note;
-use crate::wording::Sentence;
+use crate::explain::causes::Note;
+use crate::redact::sentence::Sentence;
 
 /// A note in words.
 #[derive(Clone, Debug)]

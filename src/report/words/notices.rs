@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use crate::notice::Notice;
+use crate::input::notice::Notice;
 use crate::redact::Label;
 
 const NAMED_PROBLEMS: usize = 4;

@@ -1,8 +1,9 @@
 //! What a policy gains and loses.
 
+use crate::base::text::counted;
+use crate::redact::sentence::Sentence;
 use crate::report::model::Report;
 use crate::report::policies::{Effect, Field, PolicyChange, StatementChange, StatementEdit, Status, spelled};
-use crate::wording::{Sentence, counted};
 
 const NAMED_STATEMENTS: usize = 4;
 const NAMED_VALUES: usize = 5;

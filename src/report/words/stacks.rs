@@ -4,9 +4,9 @@ use std::collections::BTreeSet;
 
 use super::blocked::{Explanation, obstacles};
 use super::verdict::verdict;
+use crate::explain::stacks::{Certainty, Gone, StaleInput};
+use crate::redact::sentence::Sentence;
 use crate::report::{Report, Row, Run};
-use crate::stacks::{Certainty, Gone, StaleInput};
-use crate::wording::Sentence;
 
 const NAMED: usize = 5;
 

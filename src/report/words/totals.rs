@@ -2,9 +2,10 @@
 
 use std::fmt;
 
-use crate::plan::{Engine, PlanMode};
+use crate::base::text::counted;
+use crate::input::plan::{Engine, PlanMode};
+use crate::redact::sentence::Sentence;
 use crate::report::{Report, Tally};
-use crate::wording::{Sentence, counted};
 
 const NAMED_OPTIONS: usize = 6;
 

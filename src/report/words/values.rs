@@ -1,9 +1,9 @@
 //! Values in a few characters, for a line of the summary.
 
-use crate::causes::{Leaf, ValueChange};
-use crate::diff::{self, ChangedKeys};
+use crate::explain::causes::{Leaf, ValueChange};
+use crate::redact::sentence::Sentence;
 use crate::redact::{MASK, Redacted, Text};
-use crate::wording::Sentence;
+use crate::report::diff::{self, ChangedKeys};
 
 const MAX_VALUE_CHARS: usize = 48;
 const NAMED_LEAVES: usize = 2;

@@ -1,8 +1,8 @@
 //! What one plan or several come to, in a few words.
 
+use crate::base::text::counted;
+use crate::explain::stacks::Gone;
 use crate::report::{Report, Summary, Tally};
-use crate::stacks::Gone;
-use crate::wording::counted;
 
 /// Unlike Terraform's totals, these count a replacement once.
 const VERBS: [&str; 10] = [

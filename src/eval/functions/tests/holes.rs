@@ -2,11 +2,11 @@
 
 use std::sync::Arc;
 
-use crate::config::Operator;
+use crate::base::value::convert::{convert, unify};
+use crate::base::value::{AttributeType, Encoding, Hole, Type, Value};
 use crate::eval::operators::binary;
 use crate::eval::samples::{self, HOLES, value};
-use crate::value::convert::{convert, unify};
-use crate::value::{AttributeType, Encoding, Hole, Type, Value};
+use crate::input::config::Operator;
 
 fn show(value: &Value) -> String {
     let list = |values: &[Value]| values.iter().map(show).collect::<Vec<_>>().join(", ");

@@ -6,15 +6,15 @@ use foldhash::HashSet;
 use maud::{Markup, html};
 
 use super::graph::{Edge, Graph, Node, split_address};
-use crate::plan::{Action, Owner};
+use crate::base::text::counted;
+use crate::base::value::ChangeId;
+use crate::input::plan::{Action, Owner};
 use crate::render::html::category::Category;
 use crate::render::html::changes;
 use crate::render::html::review::Review;
 use crate::render::layout::symbol;
 use crate::report::tree::{Branch, Tree};
 use crate::report::{Tally, words};
-use crate::value::ChangeId;
-use crate::wording::counted;
 
 /// More arrows than this would hide the tree.
 const MAX_FURTHER_CAUSES: usize = 24;

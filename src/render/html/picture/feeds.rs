@@ -7,15 +7,16 @@ use foldhash::{HashMap, HashSet};
 use maud::{Markup, html};
 
 use super::graph::{Edge, Graph, Node, split_address};
-use crate::causes::Cause;
-use crate::plan::Owner;
+use crate::base::text::counted;
+use crate::base::value::ChangeId;
+use crate::explain::causes::Cause;
+use crate::input::plan::Owner;
+use crate::redact::sentence::Sentence;
 use crate::render::html::category::Category;
 use crate::render::html::groups::ROOT_MODULE;
 use crate::render::html::review::Review;
 use crate::render::html::words::{link, sentence};
 use crate::report::Tally;
-use crate::value::ChangeId;
-use crate::wording::{Sentence, counted};
 
 const MAX_NODES: usize = 24;
 const MAX_EDGES: usize = 48;

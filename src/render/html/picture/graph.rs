@@ -1,6 +1,6 @@
 //! The boxes and arrows of a picture.
 
-use crate::address::Mode;
+use crate::base::address::Mode;
 use crate::render::html::category::Category;
 use crate::render::html::words::visible;
 use crate::report::Change;

@@ -1,0 +1,84 @@
+//! Strings, and strings with holes in them.
+
+use std::borrow::Cow;
+use std::io::Read;
+
+use base64::prelude::{BASE64_STANDARD, Engine as _};
+use flate2::read::MultiGzDecoder;
+use unicode_normalization::UnicodeNormalization;
+
+use crate::base::value::{Hole, Value};
+
+/// Templates within templates can double at each level.
+const MAX_PIECES: usize = 10_000;
+
+/// A string, number or bool as a string attribute would hold it.
+pub fn scalar_text(value: &Value) -> Option<Cow<'_, str>> {
+    match value.unmarked() {
+        Value::String(text) => Some(Cow::Borrowed(text)),
+        Value::Number(number) => Some(Cow::Borrowed(number.text())),
+        Value::Bool(flag) => Some(Cow::Owned(flag.to_string())),
+        _ => None,
+    }
+}
+
+pub(super) fn is_json(text: &str) -> bool {
+    text.trim_start().starts_with(['{', '['])
+}
+
+/// The text in gzipped base64. None if it is no such thing, or is too long.
+pub(super) fn gunzipped(base64: &str) -> Option<String> {
+    let (bytes, limit) = (BASE64_STANDARD.decode(base64).ok()?, crate::base::value::hole::MAX_TEXT_BYTES);
+    let mut text = String::new();
+    let length = MultiGzDecoder::new(&bytes[..]).take(limit as u64).read_to_string(&mut text).ok()?;
+    (length < limit).then_some(text)
+}
+
+/// The strings and holes of a template, without marks or inner templates. None if there are too many.
+pub(super) fn pieces(parts: &[Value]) -> Option<Vec<Value>> {
+    let mut pending: Vec<&Value> = parts.iter().rev().collect();
+    let mut pieces = Vec::new();
+    for _ in 0..MAX_PIECES {
+        let Some(part) = pending.pop() else { return Some(pieces) };
+        match part.as_hole() {
+            Some(Hole::Template(inner)) => pending.extend(inner.iter().rev()),
+            _ => pieces.push(part.unmarked().clone()),
+        }
+    }
+    None
+}
+
+/// The known text before, between and after the holes.
+pub(super) fn literals(pieces: &[Value]) -> Vec<String> {
+    let join = |run: &[Value]| run.iter().filter_map(scalar_text).collect();
+    pieces.split(Value::has_hole).map(join).collect()
+}
+
+/// Whether some filling of the holes between `literals` gives `text`.
+pub(super) fn can_give(literals: &[String], text: &str) -> bool {
+    if text.is_ascii() {
+        return fits(literals, text);
+    }
+    // Terraform joins a letter and an accent that follows it into one character, also across a hole.
+    let decomposed = |text: &str| text.nfd().collect::<String>();
+    fits(&literals.iter().map(|literal| decomposed(literal)).collect::<Vec<_>>(), &decomposed(text))
+}
+
+fn fits(literals: &[String], text: &str) -> bool {
+    let [first, middle @ .., last] = literals else { return literals.concat() == text };
+    let rest = text.strip_prefix(first).and_then(|rest| rest.strip_suffix(last));
+    rest.and_then(|rest| middle.iter().try_fold(rest, |rest, literal| Some(rest.split_once(literal)?.1))).is_some()
+}
+
+/// The same for a provider that may trim a value, change its case, or store a name as a longer path.
+pub(super) fn can_be_stored_as(literals: &[String], text: &str) -> bool {
+    let mut literals: Vec<String> = literals.iter().map(|literal| literal.to_lowercase()).collect();
+    if let [first, .., last] = &mut literals[..] {
+        *first = first.trim_start().into();
+        *last = last.trim_end().trim_end_matches(['.', '/']).into();
+    }
+    let text = text.to_lowercase();
+    let whole = text.trim().trim_end_matches(['.', '/']);
+    let name = whole.rsplit(['/', ':']).next().unwrap_or(whole);
+    [&text, whole, name].into_iter().any(|text| can_give(&literals, text))
+}

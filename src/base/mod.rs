@@ -1,0 +1,8 @@
+//! What every stage works with: addresses, values and how they compare, and what is known of providers.
+
+pub mod address;
+pub mod compare;
+pub mod providers;
+pub mod text;
+pub mod threads;
+pub mod value;

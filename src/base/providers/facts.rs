@@ -1,0 +1,112 @@
+//! The form of the tables: what can be said of one attribute of a resource type.
+
+use crate::base::value::Value;
+
+/// Resource types and facts about their attributes. Several types or attributes are separated by spaces.
+/// A data source is written `data.TYPE`. A type may end in `*`, and an attribute may be `*`. Of two facts of
+/// one kind, that of the longer type counts.
+pub type Row = (&'static str, &'static [(&'static str, Fact)]);
+
+/// Computes an attribute from a resource's arguments, which may hold holes. None if those leave it open.
+/// What the configuration does not set must be null, even where the plan has it as unknown.
+pub type Compute = fn(&Value) -> Option<Value>;
+
+/// Rewrites a parsed JSON document, which may hold holes, so that all spellings that the provider takes for
+/// one document come out equal. A sequence whose order means nothing becomes a set.
+pub type Respell = fn(&Value) -> Value;
+
+#[derive(Clone, Copy, Debug)]
+pub enum Fact {
+    // What an attribute holds.
+    /// It takes any value as it is, with no conversion to a declared type.
+    AnyType,
+    /// It is a list whose order matters, even if it looks sorted like a set.
+    Ordered,
+    /// It is a set, or the provider ignores its order. This holds for that name at any depth.
+    Unordered,
+    /// It may be written as blocks, and Terraform shows it as an attribute.
+    AttributeAsBlocks,
+    /// It is JSON that the provider rewrites.
+    Respelled(Respell),
+    /// The same, in a resource that passes this test.
+    RespelledIf(fn(&Value) -> bool, Respell),
+    /// It is JSON that the provider stores with other members and in another order. This keeps what surely stays.
+    StoredFrom(Respell),
+    /// It is a DNS name, which the provider stores in lower case and without a final dot.
+    DnsName,
+    /// It means nothing in a resource that passes this test, and the provider reads back another value.
+    IgnoredIf(fn(&Value) -> bool),
+    /// The provider repeats this attribute in it, with other things, in a way that we cannot compute.
+    Repeats(&'static str),
+    /// While it is unknown, the provider tells Terraform that it will not be null.
+    Refined,
+    /// While it is unknown, the provider keeps what Terraform knows of it, such as how it starts.
+    KeepsBounds,
+    /// It is a whole document, which a configuration passes on unchanged if it uses it at all.
+    Document,
+    /// The provider marks it as sensitive, but it is no secret in a resource that passes this test.
+    PlainTextIf(fn(&Value) -> bool),
+    /// A data source's result that may hold secrets, and has no marks. Terraform does not print it, so neither does a preview.
+    LacksMarks,
+    /// It is not marked, but if something else holds it as a secret, it is one.
+    MayBeSecret,
+    /// It is the time at which the provider drops the object from the state, as if someone had deleted it.
+    Expiry,
+    /// It names a file or a directory, or lists arguments that may, and the result depends on what is there.
+    NamesFiles,
+    /// It lists patterns for the files that are left out of the directory that is named.
+    ExcludesFiles,
+    /// It names a program, which may read further files.
+    RunsProgram,
+    /// It names the directory in which that program runs.
+    WorkingDirectory,
+    /// It names a file that the provider writes.
+    WritesFile,
+    /// It is the SHA-1 of the file that this argument names.
+    Sha1Of(&'static str),
+    /// The provider works it out by itself, in no account or region.
+    Local,
+    /// The object exists nowhere but in the state.
+    OnlyInState,
+    /// It repeats this part of where the provider works, such as `region`, under another name.
+    ShowsSetting(&'static str),
+    /// Resources of these types manage members of it too. Each has an argument that holds an attribute of this resource.
+    AlsoManagedBy { types: &'static str, argument: &'static str, attribute: &'static str },
+    /// No two objects of the type can have the same value here, unless they differ in one of these arguments.
+    UniqueWithin(&'static [&'static str]),
+    /// The ranges of addresses in it are let in.
+    Admits,
+    /// The same, where this argument has this text.
+    AdmitsIf(&'static str, &'static str),
+    /// Another value of it makes a new object.
+    Replaces,
+    /// Another value of it is an update in place.
+    InPlace,
+
+    // Where the provider gets a value from, if the configuration does not set it.
+    /// It repeats this argument.
+    Copies(&'static str),
+    /// It is this map together with the provider's defaults.
+    Merges(&'static str),
+    /// It follows from the arguments alone.
+    Computed(Compute),
+    /// It is made of arguments, as in `*:role{path}{name}`. A `*` is text that depends on the provider's
+    /// settings alone, such as the account and the region. An argument such as `region` overrides a setting.
+    Built(&'static str),
+    /// It stays if these arguments do. This predicts no change, since other arguments may give the same value.
+    DecidedBy(&'static [&'static str]),
+    /// Another value in one of these arguments gives it another value, as with a hash.
+    ChangesWith(&'static [&'static str]),
+    /// None of these facts holds for it if the old or the new object passes this test.
+    ExceptIf(fn(&Value) -> bool),
+    /// Every new object gets a value that no other had.
+    Generated,
+    /// A new object picks it anew, and might pick the old value.
+    Picked,
+    /// An update of anything but labels gives it a new value, as with a version number.
+    NewOnUpdate,
+    /// A data source's result that only describes the provider's settings, such as the account.
+    Setting,
+    /// A data source's result that a command or a file decides, so that a provisioner may change it.
+    ReadsAnything,
+}

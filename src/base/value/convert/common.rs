@@ -1,0 +1,145 @@
+//! The type that several values have in common. Most holes fit any type, and so does a null
+//! that has none.
+
+use super::{are_untouched, as_object, as_sequence, convert, is_too_large};
+use crate::base::value::{Failure, Hole, ObjectKind, Outcome, SequenceKind, Type, Value};
+
+/// The members of a list, set or map have one type, which this many of them are taken to show.
+const SAMPLE: usize = 16;
+
+/// What it takes to bring values to their common type.
+enum Shape {
+    Unchanged,
+    String,
+    Tuple(Vec<Shape>),
+    Object(Vec<Shape>),
+    Sequence(SequenceKind, Box<Shape>),
+    Map(Box<Shape>),
+}
+
+/// Converts `value` to the type that it has in common with `other`, as a conditional does with
+/// its result. Where they have none, or we cannot tell, `value` stays as it is.
+pub fn unify(value: &Value, other: &Value) -> Value {
+    if is_too_large(value) || is_too_large(other) {
+        return value.clone();
+    }
+    common_shape(vec![value, other]).map_or_else(|Failure| value.clone(), |shape| reshape(value, &shape))
+}
+
+/// Converts all of `values` to one type, as the members of a list have.
+pub fn unify_all(values: Vec<Value>) -> Outcome<Vec<Value>> {
+    match common_shape(values.iter().collect()) {
+        Ok(shape) => Ok(values.iter().map(|value| reshape(value, &shape)).collect()),
+        // A hole of no fixed type makes Terraform put the question off.
+        Err(Failure) if values.iter().any(Value::has_hole) => Ok(values),
+        Err(Failure) => Err(Failure),
+    }
+}
+
+pub(super) fn is_uniform(collection: &Value) -> bool {
+    match collection {
+        Value::Sequence(items) => matches!(items.kind, SequenceKind::List | SequenceKind::Set),
+        Value::Object(object) => object.kind == ObjectKind::Map,
+        _ => false,
+    }
+}
+
+fn is_string(value: &Value) -> bool {
+    let known_type =
+        matches!(value.as_hole(), Some(Hole::Template(_) | Hole::Encoded(..) | Hole::Unknown { present: true, .. }));
+    known_type || value.as_str().is_some()
+}
+
+/// A value that shows the type of this one.
+fn typed(value: &Value) -> &Value {
+    match value.unmarked() {
+        Value::Null(Some(sample)) => sample,
+        other => other,
+    }
+}
+
+fn common_shape(values: Vec<&Value>) -> Outcome<Shape> {
+    let shows_type = |value: &&Value| is_string(value) || !matches!(value, Value::Null(_) | Value::Hole(_));
+    let count = values.len();
+    let values: Vec<&Value> = values.into_iter().map(typed).filter(shows_type).collect();
+    let all = |test: fn(&Value) -> bool| values.iter().all(|value| test(value));
+    if count > 1 && matches!(values[..], [only] if is_string(only)) {
+        // A hole of no known type beside a string will be a string too.
+        Ok(Shape::String)
+    } else if values.len() < 2
+        || all(|value| matches!(value, Value::Number(_)))
+        || all(|value| matches!(value, Value::Bool(_)))
+    {
+        Ok(Shape::Unchanged)
+    } else if all(|value| matches!(value, Value::Sequence(_))) {
+        sequence_shape(&values)
+    } else if all(|value| matches!(value, Value::Object(_))) {
+        object_shape(&values)
+    } else if values.iter().any(|value| is_string(value))
+        && all(|value| !matches!(value, Value::Sequence(_) | Value::Object(_)))
+    {
+        Ok(Shape::String)
+    } else {
+        Err(Failure)
+    }
+}
+
+fn sequence_shape(values: &[&Value]) -> Outcome<Shape> {
+    let has = |kind| values.iter().any(|value| matches!(value, Value::Sequence(items) if items.kind == kind));
+    let length = values[0].items().len();
+    let kind = [SequenceKind::List, SequenceKind::Ordered, SequenceKind::Untyped, SequenceKind::Set]
+        .into_iter()
+        .find(|kind| has(*kind));
+    if kind.is_none() && values.iter().all(|value| value.items().len() == length) {
+        let column = |index| common_shape(values.iter().map(|value| &value.items()[index]).collect());
+        return (0..length).map(column).collect::<Outcome<_>>().map(Shape::Tuple);
+    }
+    Ok(Shape::Sequence(kind.unwrap_or(SequenceKind::List), member_shape(values)?))
+}
+
+fn object_shape(values: &[&Value]) -> Outcome<Shape> {
+    let first = values[0].entries();
+    let has_same_keys = |value: &Value| value.entries().iter().map(|(key, _)| key).eq(first.iter().map(|(key, _)| key));
+    if values.iter().all(|value| !is_uniform(value) && has_same_keys(value)) {
+        let column = |index: usize| common_shape(values.iter().map(|value| &value.entries()[index].1).collect());
+        return (0..first.len()).map(column).collect::<Outcome<_>>().map(Shape::Object);
+    }
+    Ok(Shape::Map(member_shape(values)?))
+}
+
+fn member_shape(collections: &[&Value]) -> Outcome<Box<Shape>> {
+    let limit = |collection| if is_uniform(collection) { SAMPLE } else { usize::MAX };
+    let members = collections.iter().flat_map(|collection| collection.children_or_sample().take(limit(collection)));
+    common_shape(members.collect()).map(Box::new)
+}
+
+fn reshape(value: &Value, shape: &Shape) -> Value {
+    let each = |shapes: &[Shape]| value.children().zip(shapes).map(|(child, shape)| reshape(child, shape)).collect();
+    let members = |shape| value.children().map(|child| reshape(child, shape)).collect::<Vec<_>>();
+    // Trying a sample first pays only on a long collection, and would double the work at each level.
+    let fits = |shape| {
+        let sample = || value.children().take(SAMPLE).map(|child| reshape(child, shape)).collect::<Vec<_>>();
+        is_uniform(value) && value.children().nth(4 * SAMPLE).is_some() && are_untouched(value.children(), &sample())
+    };
+    match (value, shape) {
+        (Value::Secret(secret), _) => reshape(secret.reveal(), shape).marked(secret.mark()),
+        (_, Shape::String) => convert(value, &Type::String).unwrap_or_else(|Failure| value.clone()),
+        (Value::Sequence(items), Shape::Tuple(shapes)) if items.len() == shapes.len() => {
+            as_sequence(value, items.kind, each(shapes))
+        }
+        (Value::Object(object), Shape::Object(shapes)) if object.len() == shapes.len() => {
+            as_object(value, object.kind, each(shapes))
+        }
+        (Value::Sequence(items), Shape::Sequence(kind, member)) => {
+            // An untyped sequence may be a set itself, so a set beside it stays one.
+            let stays_set = *kind == SequenceKind::Untyped && items.kind == SequenceKind::Set;
+            let kind = if stays_set { items.kind } else { *kind };
+            if kind == items.kind && fits(member) {
+                return value.clone();
+            }
+            as_sequence(value, kind, members(member))
+        }
+        (Value::Object(_), Shape::Map(member)) if !fits(member) => as_object(value, ObjectKind::Map, members(member)),
+        _ => value.clone(),
+    }
+}

@@ -1,0 +1,126 @@
+//! Reading JSON into values, with exact numbers and shared keys.
+
+use std::cell::RefCell;
+use std::fmt;
+
+use foldhash::HashSet;
+use serde::de::{self, Deserialize, Deserializer, MapAccess, SeqAccess, Visitor};
+
+use super::{Number, ObjectKind, SequenceKind, Value};
+use crate::base::address::Str;
+
+/// With `arbitrary_precision`, serde_json hands over a long number as a map with this one key.
+const NUMBER_KEY: &str = "$serde_json::private::Number";
+
+thread_local! {
+    /// A large plan has millions of keys and a few hundred different ones. Derived decoders
+    /// cannot pass a table down, so it lives here.
+    static KEYS: RefCell<HashSet<Str>> = RefCell::default();
+    /// The entries of the objects that are being read, so that each is allocated once, at its size.
+    static ENTRIES: RefCell<Vec<(Str, Value)>> = const { RefCell::new(Vec::new()) };
+    static EMPTY_ARRAY: Value = Value::sequence(SequenceKind::Untyped, []);
+}
+
+impl Value {
+    /// Parses JSON text. Collections come out untyped.
+    pub fn from_json(text: &str) -> Option<Value> {
+        serde_json::from_str(text).ok()
+    }
+}
+
+/// An object key that shares its text with all equal keys.
+pub struct Key(pub Str);
+
+impl<'de> Deserialize<'de> for Key {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        struct KeyVisitor;
+        impl Visitor<'_> for KeyVisitor {
+            type Value = Key;
+
+            fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+                f.write_str("a name")
+            }
+
+            fn visit_str<E>(self, text: &str) -> Result<Key, E> {
+                Ok(Key(KEYS.with_borrow_mut(|keys| {
+                    keys.get(text).cloned().unwrap_or_else(|| {
+                        let key = Str::from(text);
+                        // It is then copied without a count, for which threads would contend.
+                        key.leak();
+                        keys.insert(key.clone());
+                        key
+                    })
+                })))
+            }
+        }
+        deserializer.deserialize_str(KeyVisitor)
+    }
+}
+
+impl<'de> Deserialize<'de> for Value {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        deserializer.deserialize_any(ValueVisitor)
+    }
+}
+
+struct ValueVisitor;
+
+impl<'de> Visitor<'de> for ValueVisitor {
+    type Value = Value;
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("a value")
+    }
+
+    fn visit_unit<E>(self) -> Result<Value, E> {
+        Ok(Value::NULL)
+    }
+
+    fn visit_bool<E>(self, flag: bool) -> Result<Value, E> {
+        Ok(flag.into())
+    }
+
+    fn visit_i64<E>(self, integer: i64) -> Result<Value, E> {
+        Ok(Value::Number(i128::from(integer).into()))
+    }
+
+    fn visit_u64<E>(self, integer: u64) -> Result<Value, E> {
+        Ok(Value::Number(i128::from(integer).into()))
+    }
+
+    fn visit_str<E>(self, text: &str) -> Result<Value, E> {
+        Ok(text.into())
+    }
+
+    fn visit_seq<A: SeqAccess<'de>>(self, mut seq: A) -> Result<Value, A::Error> {
+        let mut items = Vec::new();
+        while let Some(item) = seq.next_element()? {
+            items.push(item);
+        }
+        Ok(if items.is_empty() {
+            EMPTY_ARRAY.with(Value::clone)
+        } else {
+            Value::sequence(SequenceKind::Untyped, items)
+        })
+    }
+
+    fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<Value, A::Error> {
+        let start = ENTRIES.with_borrow(Vec::len);
+        let number = read_entries(&mut map);
+        let entries: Vec<_> = ENTRIES.with_borrow_mut(|entries| entries.drain(start..).collect());
+        Ok(number?.map_or_else(|| Value::keyed(ObjectKind::Untyped, entries), Value::Number))
+    }
+}
+
+/// Adds the entries of an object to `ENTRIES`, unless it is a number in disguise.
+fn read_entries<'de, A: MapAccess<'de>>(map: &mut A) -> Result<Option<Number>, A::Error> {
+    while let Some(Key(key)) = map.next_key()? {
+        if &*key == NUMBER_KEY {
+            let number = Number::parse(&map.next_value::<String>()?);
+            return number.map(Some).ok_or_else(|| de::Error::custom("number out of range"));
+        }
+        let value = map.next_value()?;
+        ENTRIES.with_borrow_mut(|entries| entries.push((key, value)));
+    }
+    Ok(None)
+}

@@ -1,0 +1,230 @@
+//! Evaluates one configuration file together with those that it includes.
+
+use std::cell::{Cell, RefCell};
+use std::sync::Arc;
+
+use super::functions::Scope;
+use super::inputs::Inputs;
+use super::tree::Tree;
+use super::{Dependency, Outputs, Unit, resolve, stack_file};
+use crate::base::address::Str;
+use crate::base::value::{Gap, Value};
+use crate::input::config::hcl::{LabelledBlock, Section};
+use crate::input::config::{join_dir, path_between};
+
+/// A file that reads itself would have no end.
+const MAX_CONFIGS: usize = 200;
+/// What a stack file adds to a unit that it generates. It wins over the unit's own file.
+const AUTOINCLUDE_FILE: &str = "terragrunt.autoinclude.hcl";
+
+pub struct Reader<'a> {
+    pub tree: &'a dyn Tree,
+    /// The directory of the unit that all this is read for.
+    pub unit: &'a Str,
+    outputs: Outputs<'a>,
+    configs: Cell<usize>,
+    dependencies: RefCell<Vec<Dependency>>,
+    problems: RefCell<Vec<String>>,
+    unfollowed: RefCell<Vec<String>>,
+}
+
+/// Where a file is evaluated.
+#[derive(Clone)]
+pub struct Place {
+    /// What `get_terragrunt_dir()` gives: for an included file, the directory of the one that includes it.
+    pub dir: Str,
+    /// The `values` that a stack file passes.
+    pub values: Value,
+    /// In an included file, its own directory.
+    pub included: Option<Str>,
+}
+
+#[derive(Default)]
+pub struct Config {
+    pub inputs: Inputs,
+    pub source: Value,
+    pub settings: Vec<Value>,
+    pub backend: Option<(Str, Value)>,
+    /// What `read_terragrunt_config()` gives.
+    pub value: Value,
+}
+
+/// One of the files that are merged.
+pub struct Layer<'a> {
+    /// The label of its `include` block.
+    name: Option<Str>,
+    merge_strategy: Str,
+    pub section: Arc<Section>,
+    pub scope: Scope<'a>,
+    /// Its inputs and its `dependency` blocks replace those of the same name, even if the others are merged deeply.
+    pub is_autoinclude: bool,
+}
+
+impl<'a> Reader<'a> {
+    pub fn new(tree: &'a dyn Tree, unit: &'a Str, outputs: Outputs<'a>) -> Self {
+        let (configs, dependencies, problems, unfollowed) = Default::default();
+        Reader { tree, unit, outputs, configs, dependencies, problems, unfollowed }
+    }
+
+    /// A unit with only what was noted while reading.
+    pub fn finish(self) -> Unit {
+        let [problems, unfollowed] = [self.problems, self.unfollowed].map(|notes| {
+            let mut notes = notes.into_inner();
+            notes.sort();
+            notes.dedup();
+            notes
+        });
+        Unit { dependencies: self.dependencies.into_inner(), problems, unfollowed, ..Unit::default() }
+    }
+
+    /// Notes the dependency, and gives its outputs.
+    pub fn read_outputs(&self, dependency: Dependency) -> Value {
+        let outputs = (self.outputs)(&dependency);
+        self.dependencies.borrow_mut().push(dependency);
+        outputs
+    }
+
+    pub fn note_unfollowed(&self, reason: &str) {
+        self.unfollowed.borrow_mut().push(reason.into());
+    }
+
+    pub fn has(&self, file: &str) -> bool {
+        self.tree.section(&path_between(self.tree.root(), file)).is_some()
+    }
+
+    /// A file that cannot be read counts as empty, and is noted.
+    pub fn section(&self, file: &str) -> Arc<Section> {
+        let path = path_between(self.tree.root(), file);
+        self.configs.set(self.configs.get() + 1);
+        let problem = match self.tree.section(&path) {
+            _ if self.configs.get() > MAX_CONFIGS => format!("it reads more than {MAX_CONFIGS} files"),
+            Some(Ok(section)) => return section,
+            Some(Err(fault)) => fault.to_string(),
+            None => format!("{path} is not a readable file"),
+        };
+        self.problems.borrow_mut().push(problem);
+        Arc::default()
+    }
+
+    pub fn config(&self, file: &str, place: &Place) -> Config {
+        let mut layers = self.layers(file, place);
+        let own = layers.len() - 1;
+        layers.extend(self.autoinclude(file, place));
+        let dependency = self.dependency_values(&layers, place);
+        layers.iter_mut().for_each(|layer| layer.scope.bind("dependency", dependency.clone()));
+        let (own, included) = layers[..=own].split_last_mut().expect("the file itself is a layer");
+        own.scope.bind("include", exposed(included, &own.section));
+        let locals = own.scope.named("local");
+
+        let is_deep = layers.iter().any(|layer| &*layer.merge_strategy == "deep");
+        let mut config = Config::default();
+        layers.iter().filter(|layer| layer.is_merged()).for_each(|layer| layer.add_to(&mut config, is_deep));
+        let parts = [("locals", locals), ("inputs", config.inputs.value()), ("dependency", dependency)];
+        Config { value: Value::object(parts.map(|(name, value)| (name.into(), value))), ..config }
+    }
+
+    /// The included files and then the file itself, each with its locals.
+    fn layers(&self, file: &str, place: &Place) -> Vec<Layer<'_>> {
+        let section = self.section(file);
+        let mut scope = Scope::new(self, place.clone());
+        let layer = |name, merge_strategy, path: &str| {
+            let section = self.section(path);
+            let mut scope = Scope::new(self, Place { included: Some(join_dir(path, "..")), ..place.clone() });
+            scope.bind_locals(&section);
+            Layer { name, merge_strategy, section, scope, is_autoinclude: false }
+        };
+        let mut layers = Vec::new();
+        for block in blocks(&section, "include") {
+            let strategy = scope.text(&block.section, "merge_strategy").unwrap_or_default();
+            match scope.text(&block.section, "path") {
+                Some(path) => layers.push(layer(block.labels.first().cloned(), strategy, &resolve(&place.dir, &path))),
+                None => self.note_unresolved("path", block),
+            }
+        }
+        scope.includes =
+            layers.iter().filter_map(|it| Some((it.name.clone(), it.scope.place.included.clone()?))).collect();
+        scope.bind("include", exposed(&layers, &section));
+        scope.bind_locals(&section);
+        layers.push(Layer { name: None, merge_strategy: Str::default(), section, scope, is_autoinclude: false });
+        layers
+    }
+
+    /// The generated file, or else the block in a stack file that it would be generated from.
+    fn autoinclude(&self, file: &str, place: &Place) -> Option<Layer<'_>> {
+        let paths = [&place.dir, &join_dir(file, "..")].map(|dir| join_dir(dir, AUTOINCLUDE_FILE));
+        let (section, scope) = match paths.iter().find(|path| self.has(path)) {
+            Some(path) => {
+                let (section, mut scope) = (self.section(path), Scope::new(self, place.clone()));
+                scope.bind_locals(&section);
+                if blocks(&section, "include").next().is_some() {
+                    self.note_unfollowed("its autoinclude includes another file");
+                }
+                (section, scope)
+            }
+            None if place.dir == *self.unit => stack_file::autoinclude(self, &place.dir)?,
+            None => return None,
+        };
+        Some(Layer { name: None, merge_strategy: Str::default(), section, scope, is_autoinclude: true })
+    }
+
+    pub fn note_unresolved(&self, argument: &str, block: &LabelledBlock) {
+        self.problems.borrow_mut().push(format!("the `{argument}` at {} cannot be worked out", block.location));
+    }
+}
+
+impl Layer<'_> {
+    pub fn is_merged(&self) -> bool {
+        &*self.merge_strategy != "no_merge"
+    }
+
+    fn inputs(&self) -> Inputs {
+        let mut inputs = Inputs::default();
+        if let Some(argument) = self.section.arguments.get("inputs") {
+            inputs.add(&argument.expr, &|expr| self.scope.evaluate(expr));
+        }
+        inputs
+    }
+
+    fn add_to(&self, config: &mut Config, is_deep: bool) {
+        config.inputs.merge(self.inputs(), is_deep && !self.is_autoinclude);
+        for block in &self.section.blocks {
+            let arguments = || self.scope.arguments(&block.section);
+            match &*block.name {
+                "terraform" => {
+                    config.source = arguments().get("source").unwrap_or(&config.source).clone();
+                    // JSON has these blocks as an argument.
+                    config.settings.extend(arguments().get("extra_arguments").cloned());
+                    let added = blocks(&block.section, "extra_arguments");
+                    config.settings.extend(added.map(|added| self.scope.arguments(&added.section)));
+                }
+                "generate" => config.settings.push(arguments()),
+                "remote_state" => {
+                    let state = arguments();
+                    config.backend =
+                        state.field("backend").as_str().map(|it| (it.clone(), state.field("config").clone()));
+                }
+                _ => {}
+            }
+        }
+        config.settings.extend(self.section.arguments.get("generate").map(|it| self.scope.evaluate(&it.expr)));
+    }
+}
+
+pub fn blocks<'s>(section: &'s Section, name: &'s str) -> impl Iterator<Item = &'s LabelledBlock> {
+    section.blocks.iter().filter(move |block| &*block.name == name)
+}
+
+/// The value of the name `include`, if `section` exposes anything. An `include` without a label is that value itself.
+fn exposed(included: &[Layer], section: &Section) -> Value {
+    if !blocks(section, "include").any(|block| block.section.arguments.contains_key("expose")) {
+        return Gap::Failed.into();
+    }
+    let value = |layer: &Layer| {
+        let parts = [("locals", layer.scope.named("local")), ("inputs", layer.inputs().value())];
+        Value::object(parts.map(|(name, value)| (name.into(), value)))
+    };
+    match included.iter().find(|layer| layer.name.is_none()) {
+        Some(bare) => value(bare),
+        None => Value::object(included.iter().filter_map(|layer| Some((layer.name.clone()?, value(layer))))),
+    }
+}

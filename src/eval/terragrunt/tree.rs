@@ -1,0 +1,90 @@
+//! The files that a unit is made of.
+
+use std::sync::{Arc, Mutex};
+
+use foldhash::HashMap;
+
+use super::resolve;
+use crate::base::address::Str;
+use crate::base::threads::locked;
+use crate::eval::{File, Files};
+use crate::input::config::hcl::{self, Fault, Section};
+use crate::input::config::{join_dir, path_between};
+
+pub type Parsed = Result<Arc<Section>, Fault>;
+
+pub trait Tree {
+    fn files(&self) -> &dyn Files;
+
+    /// The directory from which `files` takes its paths.
+    fn root(&self) -> &str;
+
+    /// The top of the Git work tree.
+    fn repository(&self) -> Option<&Str>;
+
+    /// The parsed file at a path from the root. None if there is none.
+    fn section(&self, path: &Str) -> Option<Parsed>;
+}
+
+/// A tree as it stands.
+pub struct Disk {
+    files: Box<dyn Files>,
+    root: Str,
+    repository: Option<Str>,
+    parsed: Mutex<HashMap<Str, Option<Parsed>>>,
+}
+
+impl Disk {
+    pub fn new(files: Box<dyn Files>, root: Str, repository: Option<Str>) -> Disk {
+        Disk { files, root, repository, parsed: Mutex::default() }
+    }
+}
+
+impl Tree for Disk {
+    fn files(&self) -> &dyn Files {
+        &*self.files
+    }
+
+    fn root(&self) -> &str {
+        &self.root
+    }
+
+    fn repository(&self) -> Option<&Str> {
+        self.repository.as_ref()
+    }
+
+    fn section(&self, path: &Str) -> Option<Parsed> {
+        let parse = |path: &Str| {
+            let file = self.files.read(path, &join_dir(path, ".."))?;
+            Some(hcl::parse_file(path, &encoding_rs::UTF_8.decode(&file.bytes).0).map(Arc::new))
+        };
+        locked(&self.parsed).entry(path.clone()).or_insert_with_key(parse).clone()
+    }
+}
+
+/// The files that `file()` and the like see from one directory.
+pub(super) struct Seen<'a> {
+    pub files: &'a dyn Files,
+    pub root: &'a str,
+    pub dir: &'a str,
+}
+
+impl Seen<'_> {
+    fn path(&self, path: &str) -> Str {
+        path_between(self.root, &resolve(self.dir, path))
+    }
+}
+
+impl Files for Seen<'_> {
+    fn read(&self, path: &str, _: &str) -> Option<File> {
+        self.files.read(&self.path(path), &self.path("."))
+    }
+
+    fn is_stored_encrypted(&self, path: &str) -> bool {
+        self.files.is_stored_encrypted(&self.path(path))
+    }
+
+    fn list(&self, dir: &str, pattern: &str, _: &str) -> Option<Vec<String>> {
+        self.files.list(&self.path(dir), pattern, &self.path("."))
+    }
+}

@@ -1,0 +1,157 @@
+//! The analysis of one plan: what its configuration writes for each unknown value, and which values
+//! are secret. It does no I/O, and its result may hold secrets.
+
+use std::path::{Path, PathBuf};
+
+use foldhash::HashSet;
+
+use crate::base::address::Str;
+use crate::base::value::Value;
+use crate::eval::{Context, Files, Inventory, LocalId};
+use crate::explain::blame::{Base, UnitPlace};
+use crate::explain::effects::Disk;
+use crate::explain::trace::{self, Assignments};
+use crate::input::config::{self, Module};
+use crate::input::notice::Notice;
+use crate::input::plan::Plan;
+use crate::redact::Declared;
+
+/// Each round of evaluation follows an unmarked secret through one more resource. A small plan
+/// gets as many as make up this many changes, and a large one no fewer than `MIN_ROUNDS`.
+const CHANGES_IN_ALL_ROUNDS: usize = 200_000;
+const MIN_ROUNDS: usize = 16;
+
+/// The `.tf` files, matched with a plan.
+pub struct SourceCode {
+    /// The plan's configuration, with the source's expressions wherever the two agree.
+    pub root: Module,
+    /// It comes from the binary plan, so it cannot be stale.
+    pub exact: bool,
+    /// The root module's directory, if it is at hand, and the files that can be read from there.
+    pub dir: Option<PathBuf>,
+    pub files: Box<dyn Files>,
+    /// The source in that directory is no longer the binary plan's, so the files there may have been edited too.
+    pub is_dir_edited: bool,
+    /// What matching it with the plan cost.
+    pub notice: Option<Notice>,
+}
+
+pub struct Analysis {
+    /// With a mark on every value that derives from a secret.
+    pub plan: Plan,
+    pub configuration: Configuration,
+    pub assignments: Assignments,
+    pub declared: Declared,
+    /// What cost precision.
+    pub notices: Vec<Notice>,
+    /// What to compare the source with, and the files that were given to `-var-file`, from the root module.
+    pub base: Option<Base>,
+    pub var_files: Vec<Str>,
+    pub unit: Option<UnitPlace>,
+}
+
+/// The configuration of one plan, as far as we trust it.
+pub struct Configuration {
+    /// From plan JSON alone.
+    outline: Module,
+    source: Option<SourceCode>,
+    stale: HashSet<LocalId>,
+}
+
+pub fn analyse(mut plan: Plan, source: Option<SourceCode>) -> Analysis {
+    let outline = config::from_plan(&plan.configuration).unwrap_or_default();
+    let mut configuration = Configuration { outline, source, stale: HashSet::default() };
+    let mut declared = Declared { inputs: plan_inputs(&plan, configuration.root()), ..Declared::default() };
+    sensitive_constants(configuration.root(), &mut declared.constants);
+
+    // Evaluate until that finds no more stale locals and no more secrets that the plan misses.
+    let max_rounds = MIN_ROUNDS.max(CHANGES_IN_ALL_ROUNDS / plan.changes.len().max(1));
+    let mut round = 0;
+    let assignments = loop {
+        round += 1;
+        let inventory = Inventory::new(&plan);
+        let mut assignments = trace::assign(configuration.context(&inventory), &configuration.outline);
+        declared.marked.append(&mut assignments.secrets);
+        let found_stale = round == 1 && configuration.find_stale_locals(&inventory, &assignments);
+        if assignments.unmarked.is_empty() && !found_stale || round > max_rounds {
+            break assignments;
+        }
+        for same in assignments.unmarked.chunk_by(|a, b| a.0 == b.0) {
+            plan.conceal(same[0].0, &same.iter().map(|(_, path)| &path[..]).collect::<Vec<_>>());
+        }
+        if round == max_rounds {
+            plan.conceal_all();
+        }
+    };
+    let notices = configuration.notice().into_iter().chain((round > max_rounds).then_some(Notice::AllMasked)).collect();
+    Analysis { plan, configuration, assignments, declared, notices, base: None, var_files: Vec::new(), unit: None }
+}
+
+impl Configuration {
+    pub fn root(&self) -> &Module {
+        self.source.as_ref().map_or(&self.outline, |source| &source.root)
+    }
+
+    pub fn dir(&self) -> Option<&Path> {
+        self.source.as_ref()?.dir.as_deref()
+    }
+
+    pub fn context<'a>(&'a self, inventory: &'a Inventory) -> Context<'a> {
+        Context {
+            inventory,
+            root: self.root(),
+            files: self.source.as_ref().map(|source| &*source.files),
+            stale: &self.stale,
+        }
+    }
+
+    /// The same with only what is proven to have been planned, and how far that holds of the disk. Two plans that
+    /// `share` a directory may have been made from other source than it holds now.
+    pub fn as_planned<'a>(&'a self, inventory: &'a Inventory, shares: bool) -> (Context<'a>, Disk) {
+        let is_exact = self.source.as_ref().is_some_and(|source| source.exact);
+        let root = if self.is_trusted() && (is_exact || !shares) { self.root() } else { &self.outline };
+        let disk = match self.dir() {
+            None => Disk::Missing,
+            Some(_) if shares || self.source.as_ref().is_some_and(|source| source.is_dir_edited) => Disk::InDoubt,
+            Some(_) => Disk::Own,
+        };
+        (Context { root, ..self.context(inventory) }, disk)
+    }
+
+    /// Whether nothing shows that the source differs from what was planned.
+    pub fn is_trusted(&self) -> bool {
+        !matches!(self.notice(), Some(Notice::ChangedSource { .. } | Notice::StaleLocals))
+    }
+
+    /// Whether there are any. They are not traced from then on.
+    fn find_stale_locals(&mut self, inventory: &Inventory, assignments: &Assignments) -> bool {
+        if self.source.as_ref().is_some_and(|source| !source.exact) {
+            self.stale = trace::stale_locals(self.context(inventory), assignments);
+        }
+        !self.stale.is_empty()
+    }
+
+    /// Matching has a notice of its own if it found a fault, and one is enough.
+    fn notice(&self) -> Option<Notice> {
+        self.source.as_ref()?.notice.clone().or_else(|| (!self.stale.is_empty()).then_some(Notice::StaleLocals))
+    }
+}
+
+/// The values that were given to sensitive root variables.
+fn plan_inputs(plan: &Plan, root: &Module) -> Vec<Value> {
+    let sensitive = root.variables.iter().filter(|(_, variable)| variable.sensitive);
+    sensitive.filter_map(|(name, _)| plan.variables.get(name).cloned()).collect()
+}
+
+/// The defaults of sensitive variables and the constants passed to them, used or not.
+fn sensitive_constants(module: &Module, found: &mut Vec<Value>) {
+    found.extend(
+        module.variables.values().filter(|variable| variable.sensitive).filter_map(|variable| variable.default.clone()),
+    );
+    for call in module.calls.values() {
+        let is_sensitive = |name| call.module.variables.get(name).is_some_and(|variable| variable.sensitive);
+        let passed = call.arguments.iter().filter(|(name, _)| is_sensitive(*name));
+        found.extend(passed.filter_map(|(_, argument)| config::references::constant(&argument.expr)));
+        sensitive_constants(&call.module, found);
+    }
+}

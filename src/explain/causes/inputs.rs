@@ -1,0 +1,266 @@
+//! Finds what a changed value takes from outside the plan's resources: a data source, a file, a variable or a module.
+//!
+//! Each of those is evaluated as a hole that bears its number.
+
+use std::cell::{OnceCell, RefCell};
+
+use foldhash::{HashMap, HashSet};
+
+use super::named_files::NamedFiles;
+use crate::base::address::{Instance, Mode, Str};
+use crate::base::compare::scalar_text;
+use crate::base::providers;
+use crate::base::value::{Gap, Location, Value};
+use crate::eval::{Evaluator, Hypothesis, Input as Asked, Member};
+use crate::explain::trace::Walker;
+use crate::input::config::join_dir;
+use crate::input::plan::{Plan, ResourceChange, StateResource};
+use crate::redact::{Label, Secrets};
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Input {
+    /// A data source that returns something new. Without its old result, that is not `certain`.
+    Data {
+        address: Label,
+        certain: bool,
+    },
+    File(Label),
+    /// A file or a folder that a data source reads or packs, or a folder of which many files are read.
+    Contents(Label),
+    Variable(Label),
+    /// An attribute of another object that changed outside Terraform, and stays so.
+    Drift,
+    /// These two hold a position in the list that was asked for.
+    Module(usize),
+    Read(usize),
+}
+
+/// More files than this are named by their folder.
+const MAX_NAMED_FILES: usize = 3;
+
+/// The inputs that count besides data sources and files.
+#[derive(Default)]
+pub struct Watched<'a> {
+    pub variables: Vec<Str>,
+    pub calls: Vec<Location>,
+    /// The data sources that an edit may give a new result.
+    pub reads: Vec<&'a Instance>,
+    /// The data sources that an edit is seen to give other arguments. These are no inputs.
+    pub edited_reads: HashSet<&'a Instance>,
+    /// By address, the objects that changed outside Terraform.
+    pub drift: HashMap<&'a Str, &'a ResourceChange>,
+    /// A data source that has no old result may have had one under another name.
+    pub doubts_first_reads: bool,
+    /// The files that go into a data source count too.
+    pub follows_reads: bool,
+}
+
+pub struct Inputs<'a> {
+    plan: &'a Plan,
+    secrets: &'a Secrets,
+    watched: Watched<'a>,
+    /// By the number of its hole.
+    named: RefCell<Vec<NamedInput>>,
+    /// By the path of each file that a data source writes, such as an archive, the paths that it is made from.
+    packed: OnceCell<HashMap<Str, Vec<Str>>>,
+}
+
+struct NamedInput {
+    input: Input,
+    /// Its value, where that can tell whether it is the cause.
+    value: Option<Value>,
+    /// For a data source, what goes into it.
+    arguments: Value,
+}
+
+impl Watched<'_> {
+    pub(super) fn for_causes() -> Self {
+        Watched { follows_reads: true, ..Watched::default() }
+    }
+}
+
+impl<'a> Inputs<'a> {
+    pub fn new(plan: &'a Plan, secrets: &'a Secrets, watched: Watched<'a>) -> Self {
+        Inputs { plan, secrets, watched, named: RefCell::default(), packed: OnceCell::new() }
+    }
+
+    /// The inputs in `written` that can have turned `before` into `after`. If both are null, any can.
+    pub fn behind(&self, written: &Value, [before, after]: [&Value; 2], walker: &mut Walker) -> Vec<Input> {
+        let named = self.named.borrow();
+        let (mut found, mut arguments) = (Vec::new(), Vec::new());
+        for one in walker.walk(written).supposed.iter().filter_map(|number| named.get(*number as usize)) {
+            let text = one.value.as_ref().and_then(scalar_text);
+            // A short text may stand in a longer one by chance.
+            let has = |side, text: &str| if text.len() > 2 { holds(side, text) } else { is_just(side, text) };
+            let shows = |side| text.as_deref().map(str::trim).is_some_and(|text| has(side, text));
+            let is_cause = match one.input {
+                Input::Data { certain: false, .. } => {
+                    shows(after) && !shows(before) || before.is_null() && after.is_null()
+                }
+                _ => !(shows(before) && (shows(after) || after.has_hole())),
+            };
+            if is_cause && !found.contains(&one.input) {
+                found.push(one.input.clone());
+            }
+            // A hash of a result shows on neither side, and is still made from the files behind that result.
+            if !shows(before) {
+                arguments.push(&one.arguments);
+            }
+        }
+        let mut seen = HashSet::default();
+        while let Some(value) = arguments.pop() {
+            let numbers = walker.walk(value).supposed.into_iter().filter(|number| seen.insert(*number));
+            for one in numbers.filter_map(|number| named.get(number as usize)) {
+                if matches!(one.input, Input::File(_) | Input::Contents(_)) && !found.contains(&one.input) {
+                    found.push(one.input.clone());
+                }
+                arguments.push(&one.arguments);
+            }
+        }
+        found
+    }
+
+    /// The same inputs, with the folder in the place of many files from it.
+    pub(super) fn by_folder(&self, mut inputs: Vec<Input>) -> Vec<Input> {
+        let path = |input: &'_ Input| if let Input::File(path) = input { Some(path.to_string()) } else { None };
+        let files: Vec<String> = inputs.iter().filter_map(path).collect();
+        if files.len() <= MAX_NAMED_FILES {
+            return inputs;
+        }
+        let mut folders = files[0].rmatch_indices('/').map(|(at, _)| &files[0][..=at]);
+        if let Some(folder) = folders.find(|folder| files.iter().all(|file| file.starts_with(folder))) {
+            inputs.retain(|input| !matches!(input, Input::File(_)));
+            inputs.push(Input::Contents(self.secrets.label(&folder.into())));
+        }
+        inputs
+    }
+
+    fn hole(&self, input: Input, value: Option<&Value>) -> Value {
+        self.add(NamedInput { input, value: value.cloned(), arguments: Value::NULL })
+    }
+
+    fn add(&self, input: NamedInput) -> Value {
+        let mut named = self.named.borrow_mut();
+        named.push(input);
+        Gap::Supposed(named.len() as u64 - 1).into()
+    }
+
+    fn contents(&self, path: &str) -> Value {
+        self.hole(Input::Contents(self.secrets.label(&join_dir(path, ""))), None)
+    }
+
+    /// The arguments of a data source, and the files that it reads by itself.
+    fn arguments(&self, evaluator: &mut Evaluator, read: &StateResource) -> Value {
+        if !self.watched.follows_reads {
+            return Value::NULL;
+        }
+        let (named, files) = (NamedFiles::new(&read.instance, &read.values), evaluator.context().files);
+        // Most of the words of a command are no files.
+        let exists = |path: &str| {
+            files.is_some_and(|files| files.read(path, ".").is_some() || files.list(path, "*", ".").is_some())
+        };
+        let is_file = |path: &&Str| !named.runs_program || exists(path) && &*join_dir(path, "") != ".";
+        let contents = named.paths.iter().filter(is_file).map(|path| self.contents(path));
+        Value::tuple(contents.chain(evaluator.arguments(&read.instance)))
+    }
+
+    /// A file, and what it is made from if a data source writes it.
+    fn file(&self, path: &str) -> Value {
+        let path = join_dir(path, "");
+        let packed = self.packed.get_or_init(|| {
+            let mut packed = HashMap::default();
+            for read in self.plan.state.iter().filter(|one| one.instance.resource.mode == Mode::Data) {
+                if let Some(output) = providers::about(&read.instance.resource).written_file(&read.values) {
+                    packed.insert(join_dir(output, ""), NamedFiles::new(&read.instance, &read.values).paths);
+                }
+            }
+            packed
+        });
+        let own = self.hole(Input::File(self.secrets.label(&path)), None);
+        match packed.get(&path) {
+            Some(sources) => Value::derived(&Vec::from_iter(sources.iter().map(|it| self.contents(it)).chain([own]))),
+            None => own,
+        }
+    }
+
+    /// An object, with a hole for each attribute that keeps a value from outside Terraform.
+    fn with_drift(&self, planned: &Value, drift: &ResourceChange) -> Value {
+        let attribute = |(name, value): &(Str, Value)| {
+            let actual = drift.after.field(name);
+            if drift.before.field(name).differs(actual) && value.same(actual) {
+                (name.clone(), self.hole(Input::Drift, Some(value)))
+            } else {
+                (name.clone(), value.clone())
+            }
+        };
+        Value::object(planned.entries().iter().map(attribute))
+    }
+
+    /// `old` is None where the old result is not at hand. `hole` is given whether the result is certainly new.
+    fn result(hole: &dyn Fn(bool, Option<&Value>) -> Value, new: &Value, old: Option<&Value>) -> Value {
+        match (new.unmarked(), old.map(Value::unmarked)) {
+            (_, Some(old)) if !new.differs(old) => new.clone(),
+            (Value::Object(object), None | Some(Value::Object(_)))
+                if old.is_none_or(|old| old.unmarked().entries().len() == object.len()) =>
+            {
+                let entry = |(key, child): &(Str, Value)| {
+                    (key.clone(), Self::result(hole, child, old.map(|old| old.unmarked().field(key))))
+                };
+                Value::keyed(object.kind, object.iter().map(entry))
+            }
+            (_, Some(_)) => hole(true, None),
+            (Value::String(_), None) => hole(false, Some(new)),
+            (other, None) => other.map_children(|child| Self::result(hole, child, None)),
+        }
+    }
+}
+
+impl Hypothesis for Inputs<'_> {
+    fn object<'a>(&self, evaluator: &mut Evaluator<'a>, member: Member<'a>, planned: Option<Value>) -> Option<Value> {
+        let result = planned.as_ref()?;
+        let read = match member {
+            Member::State(resource) if resource.instance.resource.mode == Mode::Data => resource,
+            Member::Change(id) if let Some(drift) = self.watched.drift.get(&self.plan.change(id).address) => {
+                return Some(self.with_drift(result, drift));
+            }
+            _ => return planned,
+        };
+        let old = self.plan.previous_read(&read.instance);
+        // With the binary plan, a data source that has no old result is new itself.
+        let is_new = old.is_none() && self.plan.options.is_some() && !self.watched.doubts_first_reads;
+        if is_new || old.is_some_and(|old| !old.differs(result)) || self.watched.edited_reads.contains(&read.instance) {
+            return planned;
+        }
+        let address = self.secrets.address(&read.instance.to_string().into());
+        let watched = self.watched.reads.iter().position(|one| **one == read.instance);
+        let arguments = self.arguments(evaluator, read);
+        let hole = |certain, value: Option<&Value>| {
+            let input = watched.map_or_else(|| Input::Data { address: address.clone(), certain }, Input::Read);
+            self.add(NamedInput { input, value: value.cloned(), arguments: arguments.clone() })
+        };
+        Some(Self::result(&hole, result, old))
+    }
+
+    fn input(&self, asked: Asked) -> Option<Value> {
+        match asked {
+            Asked::File(path) => Some(self.file(path)),
+            Asked::RootVariable(name) if self.watched.variables.contains(name) => {
+                Some(self.hole(Input::Variable(self.secrets.address(name)), self.plan.variables.get(name)))
+            }
+            Asked::Output(call) => {
+                let position = self.watched.calls.iter().position(|at| Some(at) == call.location.as_ref())?;
+                Some(self.hole(Input::Module(position), None))
+            }
+            _ => None,
+        }
+    }
+}
+
+fn holds(value: &Value, text: &str) -> bool {
+    scalar_text(value).is_some_and(|own| own.contains(text))
+        || value.unmarked().children().any(|child| holds(child, text))
+}
+
+fn is_just(value: &Value, text: &str) -> bool {
+    !text.is_empty() && scalar_text(value).is_some_and(|own| *own == *text)
+}

@@ -1,0 +1,112 @@
+//! What is worth a second look in a change. The views word these, and the JSON view lists their fields.
+
+use crate::base::address::Step;
+use crate::base::value::{Location, Value};
+use crate::explain::trace::Stop;
+use crate::redact::{Label, Path, Redacted, Secrets};
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Note {
+    /// All that forces the replacement is unknown: `path`, which was `before`, and `others` more.
+    ReplacedOnlyByUnknown {
+        path: Path,
+        before: Redacted,
+        others: usize,
+        /// If they are forecast to stay: whether that is certain.
+        needless: Option<bool>,
+    },
+    /// No argument has a new value. The provider asks for the update, and leaves these attributes unknown.
+    OnlyProviderAsks(Vec<Path>),
+    /// The resource `by` has `create_before_destroy`, and waits for this one through `reference`.
+    ForcedCreateBeforeDestroy {
+        by: Label,
+        reference: Path,
+        whole_module: bool,
+        location: Option<Location<Label>>,
+    },
+    LooksLikeRename {
+        from: Label,
+        to: Label,
+    },
+    /// The replacement is created first, under a name that the old object still has. It is not `certain`
+    /// that names of this type are unique.
+    NameStillHeld {
+        path: Path,
+        value: Redacted,
+        certain: bool,
+    },
+    /// This destroy and the create of `to` are about one real object, which has this name.
+    SameObject {
+        from: Label,
+        to: Label,
+        path: Path,
+        value: Redacted,
+    },
+    /// The object that is imported is destroyed in the same apply.
+    ImportedAndReplaced,
+    /// The inline blocks at `path` take away members that these resources manage.
+    FightsResource {
+        path: Path,
+        by: Vec<Label>,
+    },
+    /// An edit lets in every address, at this path.
+    OpensToAll(Label),
+    /// The provider dropped the object from the state, since its time ran out then.
+    Expired(Redacted),
+    /// With `-target`, the apply may skip this destroy.
+    MayBeLeftAlone,
+    /// These values were changed outside Terraform, and will not stay so.
+    UndoesDrift(Vec<ValueChange>),
+    /// The object was deleted outside Terraform, and is created again.
+    UndoesDeletion,
+    NotTraced {
+        at: Label,
+        reason: Label,
+    },
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct ValueChange {
+    pub path: Path,
+    /// The old and the new value. None if either is a collection, which is too large to repeat.
+    pub sides: Option<[Redacted; 2]>,
+    /// What changes inside a collection or a document, the weightiest first. The report finds these in the diff.
+    pub leaves: Vec<Leaf>,
+}
+
+/// A path here is shortened for a reader.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Leaf {
+    Value { path: Label, before: Option<Redacted>, after: Option<Redacted> },
+    Moves(Label),
+}
+
+impl Note {
+    pub(super) fn stopped(stop: &Stop) -> Note {
+        Note::NotTraced { at: stop.at.clone(), reason: stop.reason.clone() }
+    }
+
+    pub(super) fn needs_source(at: Label) -> Note {
+        Note::NotTraced { at, reason: Label::fixed("it needs the source that was planned") }
+    }
+
+    pub fn opens_to_all(&self) -> bool {
+        matches!(self, Note::OpensToAll(_))
+    }
+
+    pub fn undoes_drift(&self) -> bool {
+        matches!(self, Note::UndoesDrift(_) | Note::UndoesDeletion)
+    }
+}
+
+impl ValueChange {
+    pub(super) fn new(secrets: &Secrets, path: &[Step], before: &Value, after: &Value) -> ValueChange {
+        let sides = [before, after];
+        let are_scalars = sides.iter().all(|side| side.children().next().is_none());
+        ValueChange {
+            path: secrets.path(&path.into()),
+            sides: are_scalars.then(|| sides.map(|side| secrets.value(side))),
+            leaves: Vec::new(),
+        }
+    }
+}

@@ -1,0 +1,186 @@
+//! Which references one field of a value needs. Terraform does not ask this: to it an object is one node.
+//!
+//! Whatever is not followed here needs all of its operands, so a cycle is never wrongly explained away.
+
+use crate::base::address::{Step, Str};
+use crate::base::value::Value;
+use crate::input::config::references::{constant, references};
+use crate::input::config::{Access, Expr, Reference, TemplatePart};
+
+/// Deeper fields count as the one above them.
+const MAX_PATH: usize = 12;
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Field {
+    One(Step),
+    /// Whichever member.
+    Any,
+    /// Whichever member of a list, or else the value itself.
+    Splat,
+    /// Only the length or the keys. It ends a path.
+    Shape,
+}
+
+pub type Path = Vec<Field>;
+
+/// A reference, and the part of its value that is needed.
+pub type Need = (Reference, Path);
+
+/// What one field of the result needs of a function that we do not follow, such as `flatten`.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Unfollowed {
+    AllArguments,
+    /// A cycle that remains even so is certain to be real.
+    Nothing,
+}
+
+/// What the part of `expr` at `path` needs. `each` is the `for_each` of its block.
+pub fn needs(expr: &Expr, path: &[Field], each: Option<&Expr>, unfollowed: Unfollowed) -> Vec<Need> {
+    let mut walk = Walk { each, unfollowed, bound: Vec::new(), found: Vec::new() };
+    walk.expr(expr, path);
+    walk.found
+}
+
+/// The entries of an object that is written out, or merged from such, by their keys.
+pub fn entries(expr: &Expr) -> Vec<(Str, &Expr)> {
+    match expr {
+        Expr::Object(entries) => {
+            entries.iter().filter_map(|(key, value)| Some((constant(key)?.as_str()?.clone(), value))).collect()
+        }
+        Expr::Call(call) if passes_on(&call.name) => call.arguments.iter().flat_map(entries).collect(),
+        Expr::Conditional(parts) => parts[1..].iter().flat_map(entries).collect(),
+        _ => Vec::new(),
+    }
+}
+
+/// Whether each field of a function's result is that field of one of its arguments.
+fn passes_on(function: &str) -> bool {
+    ["merge", "tomap", "tolist", "sensitive", "nonsensitive", "try"].contains(&function)
+}
+
+struct Walk<'a> {
+    each: Option<&'a Expr>,
+    unfollowed: Unfollowed,
+    /// The names that enclosing `for` expressions bind, each with its collection and the part of that which it is.
+    bound: Vec<(&'a Str, &'a Expr, Field)>,
+    found: Vec<Need>,
+}
+
+impl<'a> Walk<'a> {
+    fn expr(&mut self, expr: &'a Expr, path: &[Field]) {
+        let path = &path[..path.len().min(MAX_PATH)];
+        match (expr, path) {
+            (Expr::Name(_), _) => self.traversal(expr, &[], path),
+            (Expr::Traversal(root, accesses), _) => self.traversal(root, accesses, path),
+            (Expr::Object(entries), _) => {
+                for (key, value) in entries {
+                    self.expr(key, &[]);
+                    self.member(constant(key).as_ref().and_then(Value::as_str).cloned().map(Step::Key), value, path);
+                }
+            }
+            (Expr::Tuple(items), _) => {
+                items.iter().enumerate().for_each(|(at, item)| self.member(Some(Step::Index(at)), item, path))
+            }
+            (Expr::Conditional(parts), _) => {
+                self.expr(&parts[0], &[]);
+                parts[1..].iter().for_each(|branch| self.expr(branch, path));
+            }
+            (Expr::Call(call), _) => match (&*call.name, &call.arguments[..]) {
+                (name, arguments) if passes_on(name) && !call.expand => {
+                    arguments.iter().for_each(|one| self.expr(one, path))
+                }
+                ("length" | "keys", [collection]) => self.expr(collection, &[Field::Shape]),
+                ("lookup", [map, key, default @ ..]) => {
+                    self.expr(key, &[]);
+                    let field = constant(key)
+                        .as_ref()
+                        .and_then(Value::as_str)
+                        .map_or(Field::Any, |key| Field::One(Step::Key(key.clone())));
+                    self.expr(map, &[&[field], path].concat());
+                    default.iter().for_each(|default| self.expr(default, path));
+                }
+                _ if !path.is_empty() && self.unfollowed == Unfollowed::Nothing => {}
+                (_, arguments) => arguments.iter().for_each(|one| self.expr(one, &[])),
+            },
+            (Expr::For(it), _) => {
+                self.expr(&it.collection, &[Field::Shape]);
+                let outer = self.bound.len();
+                self.bound.extend(it.key_name.iter().map(|name| (name, &it.collection, Field::Shape)));
+                self.bound.push((&it.value_name, &it.collection, Field::Any));
+                it.key.iter().chain(&it.condition).for_each(|part| self.expr(part, &[]));
+                self.member(None, &it.value, if it.group { &[] } else { path });
+                self.bound.truncate(outer);
+            }
+            (Expr::Template(parts), _) => {
+                for part in parts {
+                    if let TemplatePart::Interpolation(inner) | TemplatePart::Join(inner) = part {
+                        self.expr(inner, &[]);
+                    }
+                }
+            }
+            (Expr::Not(operand) | Expr::Negate(operand), _) => self.expr(operand, &[]),
+            (Expr::Binary(_, operands), _) => operands.iter().for_each(|operand| self.expr(operand, &[])),
+            (Expr::Literal(_) | Expr::Opaque(_), _) => {
+                self.found.extend(references(expr).into_iter().map(|one| (one, Vec::new())))
+            }
+        }
+    }
+
+    /// One member of a collection, whose key may not be known.
+    fn member(&mut self, key: Option<Step>, value: &'a Expr, path: &[Field]) {
+        let spelled =
+            |step: &Step| step.as_key().map_or_else(|| step.to_string().trim_matches(['[', ']']).into(), Clone::clone);
+        match path.split_first() {
+            Some((Field::Shape, _)) => {}
+            Some((Field::Splat, rest)) => {
+                self.expr(value, rest);
+                self.member(key, value, rest);
+            }
+            Some((Field::One(wanted), _)) if key.is_some_and(|key| spelled(&key) != spelled(wanted)) => {}
+            Some((_, rest)) => self.expr(value, rest),
+            None => self.expr(value, &[]),
+        }
+    }
+
+    fn traversal(&mut self, root: &'a Expr, accesses: &'a [Access], path: &[Field]) {
+        let (mut fields, is_plain) = (Vec::new(), !accesses.iter().any(|access| matches!(access, Access::Splat(_))));
+        self.accesses(accesses, &mut fields);
+        fields.extend(path.iter().filter(|_| is_plain).cloned());
+        let Expr::Name(name) = root else { return self.expr(root, &fields) };
+        let member =
+            |field: Field, rest: &[Field]| if field == Field::Shape { vec![field] } else { [&[field], rest].concat() };
+        if let Some(at) = self.bound.iter().rposition(|(bound, ..)| *bound == name) {
+            // Its collection stands outside of the `for` that binds it.
+            let inner = self.bound.split_off(at);
+            self.expr(inner[0].1, &member(inner[0].2.clone(), &fields));
+            return self.bound.extend(inner);
+        }
+        if let ("each", [Field::One(part), rest @ ..]) = (&**name, &fields[..])
+            && let Some(each) = self.each
+        {
+            let field = if *part == Step::key("value") { Field::Any } else { Field::Shape };
+            return self.found.extend(needs(each, &member(field, rest), None, self.unfollowed));
+        }
+        let step = |field: &Field| if let Field::One(step) = field { Some(step.clone()) } else { None };
+        let reference: Reference = [Step::Key(name.clone())].into_iter().chain(fields.iter().map_while(step)).collect();
+        let rest = fields.split_off(reference.len() - 1);
+        self.found.push((reference, rest));
+    }
+
+    fn accesses(&mut self, accesses: &'a [Access], fields: &mut Path) {
+        for access in accesses {
+            let open = if let Access::Splat(_) = access { Field::Splat } else { Field::Any };
+            fields.push(access.as_step().map_or(open, Field::One));
+            match access {
+                Access::Attribute(_) => {}
+                Access::Index(key) => self.expr(key, &[]),
+                Access::Splat(each) => {
+                    self.accesses(each, fields);
+                    // What follows picks among the results, and not within them.
+                    let rest = accesses.iter().skip_while(|other| !std::ptr::eq(*other, access)).skip(1);
+                    return rest.for_each(|later| self.accesses(std::slice::from_ref(later), &mut Vec::new()));
+                }
+            }
+        }
+    }
+}

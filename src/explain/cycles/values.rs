@@ -1,0 +1,115 @@
+//! The graph of one knot once more, with a node for each field that is read. A cycle here is a real one.
+
+use foldhash::{HashMap, HashSet};
+
+use super::fields::{self, Field, Need, Path, Unfollowed};
+use super::knots::Edges;
+use crate::base::address::Str;
+use crate::input::config::graph::{Edge, Graph, Item, Node};
+use crate::input::config::mentions::Mention;
+use crate::input::config::{Argument, Module, Repetition};
+
+/// Past this many, a field counts as the whole value.
+const MAX_FIELDS: usize = 20_000;
+
+#[derive(Default)]
+pub struct Values {
+    /// Each with the field that is meant. The first are the nodes of the knot, as wholes.
+    pub nodes: Vec<(Node, Path)>,
+    pub edges: Edges,
+    positions: HashMap<(Node, Path), usize>,
+}
+
+impl Values {
+    pub fn new(root: &Module, graph: &Graph, knot: &[&Node], unfollowed: Unfollowed) -> Values {
+        let (mut values, members) = (Values::default(), HashSet::from_iter(knot.iter().copied()));
+        for node in knot {
+            values.position((*node).clone(), Vec::new());
+        }
+        while let Some((node, path)) = values.nodes.get(values.edges.len()).cloned() {
+            let mut seen = HashSet::default();
+            let edges = graph.edges_from(&node).iter();
+            let edges =
+                edges.filter(|edge| argument(edge).is_none_or(|argument| seen.insert(std::ptr::from_ref(argument))));
+            // A provisioner or a `depends_on` may name its own resource.
+            let edges = edges.filter(|edge| edge.to != edge.from || argument(edge).is_some());
+            let needed = edges
+                .flat_map(|edge| needs(root, graph, edge, &path, unfollowed))
+                .filter(|(to, _)| members.contains(to));
+            let needed = needed.map(|(to, path)| values.position(to, path)).collect();
+            values.edges.push(needed);
+        }
+        values
+    }
+
+    fn position(&mut self, node: Node, path: Path) -> usize {
+        let key = (node, if self.nodes.len() < MAX_FIELDS { path } else { Vec::new() });
+        *self.positions.entry(key).or_insert_with_key(|key| {
+            self.nodes.push(key.clone());
+            self.nodes.len() - 1
+        })
+    }
+}
+
+pub fn argument<'a>(edge: &Edge<'a>) -> Option<&'a Argument> {
+    edge.mention.as_ref()?.argument
+}
+
+/// The module in which a node's arguments are written.
+pub fn home(node: &Node) -> &[Str] {
+    match (&node.item, node.module.split_last()) {
+        (Item::Variable(_) | Item::Start, Some((_, outer))) => outer,
+        _ => &node.module,
+    }
+}
+
+/// What the part of a node at `path` needs through the argument of one edge.
+fn needs(root: &Module, graph: &Graph, edge: &Edge, path: &[Field], unfollowed: Unfollowed) -> Vec<(Node, Path)> {
+    let (node, home) = (&edge.from, home(&edge.from));
+    // An import's arguments are written in the root module, wherever its resource is.
+    let is_written_here = |mention: &&Mention| graph.target(home, &mention.reference).is_none_or(|to| to == edge.to);
+    let Some(argument) = edge.mention.as_ref().filter(is_written_here).and_then(|mention| mention.argument) else {
+        return vec![(edge.to.clone(), Vec::new())];
+    };
+    let repetition = root.called(home).and_then(|module| match &node.item {
+        Item::Resource(name) => module.resources.get(name)?.repetition.as_ref(),
+        Item::Variable(_) | Item::Start => module.calls.get(node.module.last()?)?.repetition.as_ref(),
+        _ => None,
+    });
+    let found = match repetition {
+        Some(Repetition::ForEach(each)) if std::ptr::eq(each, argument) => {
+            fields::needs(&each.expr, &[Field::Shape], None, unfollowed)
+        }
+        Some(Repetition::ForEach(each)) => fields::needs(&argument.expr, path, Some(&each.expr), unfollowed),
+        _ => fields::needs(&argument.expr, path, None, unfollowed),
+    };
+    found.into_iter().flat_map(|need| targets(root, graph, home, need)).collect()
+}
+
+/// The nodes that a reference reads, each with the field of it. A module is an object of its outputs.
+fn targets(root: &Module, graph: &Graph, home: &[Str], (reference, rest): Need) -> Vec<(Node, Path)> {
+    let Some(node) = graph.target(home, &reference) else { return Vec::new() };
+    let path: Path = reference.into_iter().map(Field::One).chain(rest).collect();
+    let call = || root.called(home)?.calls.get(node.module.last()?);
+    match (&node.item, call()) {
+        (Item::Variable(_) | Item::Local(_), _) => vec![(node, path.get(2..).unwrap_or_default().to_vec())],
+        (Item::Output(_) | Item::Whole, Some(call)) => {
+            let is_list = matches!(call.repetition, Some(Repetition::Count(_)));
+            let is_wrapped = !is_list && path.get(2) == Some(&Field::Splat);
+            let at = 2 + usize::from(is_wrapped) + usize::from(call.repetition.is_some());
+            let is_read = |name: &&Str| match path.get(at) {
+                _ if path.iter().take(at + 1).any(|field| *field == Field::Shape) => false,
+                Some(Field::One(step)) => step.as_key() == Some(name),
+                _ => true,
+            };
+            // A splat among the first steps may or may not take one.
+            let is_exact = !path.iter().take(at + 1).skip(3).any(|field| *field == Field::Splat);
+            let within = path.get(at + 1..).filter(|_| is_exact).unwrap_or_default();
+            let outputs =
+                call.module.outputs.keys().filter(is_read).map(|name| (Item::Output(name.clone()), within.to_vec()));
+            let items = outputs.chain([(Item::Start, Vec::new())]);
+            items.map(|(item, path)| (Node { module: node.module.clone(), item }, path)).collect()
+        }
+        _ => vec![(node, Vec::new())],
+    }
+}

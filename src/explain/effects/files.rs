@@ -1,0 +1,112 @@
+//! The files that an apply reads. No plan holds them, so they are taken from the disk where that can be trusted.
+
+use std::sync::Mutex;
+
+use foldhash::HashMap;
+
+use super::Disk;
+use crate::base::address::{Str, is_identifier};
+use crate::base::threads::locked;
+use crate::base::value::{Gap, Hole, Value};
+use crate::eval::{File, Files, content_hash};
+use crate::input::config::join_dir;
+use crate::input::plan::{Plan, ResourceChange};
+
+/// The arguments in which resources and provisioners name a file or a directory that they read, and those that hold a
+/// command, in which any word may be a file. Stored digests rest on these lists.
+const PATHS: [&str; 6] = ["chart", "script", "scripts", "source", "source_dir", "source_file"];
+const COMMANDS: [&str; 2] = ["command", "program"];
+
+/// Gives only those files that are as they were when the plan was made.
+pub struct PlannedFiles<'a> {
+    files: Option<&'a dyn Files>,
+    disk: Disk,
+    /// In Unix time.
+    planned_at: Option<i64>,
+    /// What stands for the content of each path that was asked about.
+    contents: Mutex<HashMap<(Str, bool), Option<Value>>>,
+}
+
+impl<'a> PlannedFiles<'a> {
+    pub fn new(files: Option<&'a dyn Files>, disk: Disk, plan: &Plan) -> Self {
+        let files = files.filter(|_| disk != Disk::Missing);
+        PlannedFiles { files, disk, planned_at: plan.unix_time(), contents: Mutex::default() }
+    }
+
+    /// The content of the files that a change and its provisioners name, such as `./migrate.sh` in a command. Null if
+    /// they name none.
+    pub fn named_by(&self, change: &ResourceChange, provisioners: &Value) -> Value {
+        let own = change.action.is_pending().then_some(&change.after);
+        let mut found = Vec::new();
+        for body in own.into_iter().chain(provisioners.children().flat_map(Value::children)) {
+            for name in PATHS.iter().chain(&COMMANDS) {
+                let (argument, is_command) = (body.unmarked().field(name), COMMANDS.contains(name));
+                let members = argument.unmarked().items().iter().chain([argument]);
+                let pieces = members.flat_map(|member| match member.as_hole() {
+                    Some(Hole::Template(parts)) if is_command => parts,
+                    _ => std::slice::from_ref(member),
+                });
+                let separates = |c: char| is_command && (c.is_whitespace() || "\"'<>|;=()&".contains(c));
+                let words = pieces.filter_map(|piece| piece.unmarked().as_str()).flat_map(|text| text.split(separates));
+                found.extend(
+                    words.filter_map(|word| Some(self.content(word, is_command)?.marked(argument.deep_mark()))),
+                );
+            }
+        }
+        if found.is_empty() { Value::NULL } else { Value::tuple(found) }
+    }
+
+    /// None if the word names no file. Of a directory that a command names, nothing tells what it reads.
+    fn content(&self, word: &str, is_command: bool) -> Option<Value> {
+        let path = join_dir(word, "");
+        // The root module and what lies around it also hold the state and the plan.
+        if word.starts_with('/') || word.contains(':') || path.split('/').all(|part| matches!(part, "" | "." | "..")) {
+            return None;
+        }
+        let unread = || Value::from(Gap::Unevaluated("a file".into()));
+        let Some(files) = self.files else {
+            let has_extension = word.rsplit_once('.').is_some_and(|(_, end)| end.len() <= 4 && is_identifier(end));
+            return (has_extension || word.starts_with("./") || word.starts_with("../")).then(unread);
+        };
+        let read = |(path, _): &(Str, bool)| {
+            files.modified(path, ".")?;
+            let of_file = |path: &str| content_hash(self, path, ".").unwrap_or_else(unread);
+            if files.sha256(path, ".").is_some() {
+                return Some(of_file(path));
+            } else if is_command {
+                return None;
+            }
+            let names = files.list(path, "**", ".").filter(|_| self.disk == Disk::Own);
+            let entries =
+                names.map(|names| names.into_iter().map(|name| (Str::from(&name), of_file(&join_dir(path, &name)))));
+            Some(entries.map_or_else(unread, Value::object))
+        };
+        locked(&self.contents).entry((path, is_command)).or_insert_with_key(read).clone()
+    }
+
+    fn is_as_planned(&self, path: &str, module_dir: &str) -> bool {
+        let modified = || self.files?.modified(path, module_dir);
+        self.disk == Disk::Own || modified().zip(self.planned_at).is_some_and(|(modified, planned)| modified < planned)
+    }
+}
+
+impl Files for PlannedFiles<'_> {
+    fn read(&self, path: &str, module_dir: &str) -> Option<File> {
+        self.files?.read(path, module_dir).filter(|_| self.is_as_planned(path, module_dir))
+    }
+
+    fn sha256(&self, path: &str, module_dir: &str) -> Option<[u8; 32]> {
+        self.files?.sha256(path, module_dir).filter(|_| self.is_as_planned(path, module_dir))
+    }
+
+    fn is_stored_encrypted(&self, path: &str) -> bool {
+        self.files.is_some_and(|files| files.is_stored_encrypted(path))
+    }
+
+    /// Nothing tells that a file was deleted from a directory below `dir`.
+    fn list(&self, dir: &str, pattern: &str, module_dir: &str) -> Option<Vec<String>> {
+        let is_flat = !pattern.contains('/') && !pattern.contains("**");
+        let is_sure = self.disk == Disk::Own || is_flat && self.is_as_planned(dir, module_dir);
+        self.files?.list(dir, pattern, module_dir).filter(|_| is_sure)
+    }
+}

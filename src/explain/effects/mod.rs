@@ -1,0 +1,311 @@
+//! What applying each change would do, as fingerprints that can be compared between two plans.
+//!
+//! Take `input = upper(terraform_data.a.output)` in a new resource. Its effect has a part for which object it is, one
+//! for each known value, one for the formula of `input`, and one each for its provider's settings and its provisioners.
+//! Two plans do the same if all their effects are the same.
+//!
+//! The comment's digests are made of these, so what goes into them is a stored format (`docs/stored-formats.md`). It
+//! rests on the plan and the source alone, and not on previews, forecasts or the tables of providers.
+
+mod files;
+mod hashing;
+mod reading;
+mod settings;
+mod unplanned;
+
+use std::collections::BTreeMap;
+
+pub use hashing::Hashes;
+
+use crate::base::address::{Mode, Step, Str};
+use crate::base::compare::{Fingerprint, Formulas};
+use crate::base::providers::conventions::IDENTITIES;
+use crate::base::threads;
+use crate::base::value::{Gap, Value};
+use crate::eval::{Context, Evaluator, Written};
+use crate::explain::trace;
+use crate::input::config::planned_providers;
+use crate::input::plan::{Action, Importing, Owner, Plan, ResourceChange};
+use crate::redact::{Label, Secrets};
+use files::PlannedFiles;
+use hashing::BetweenPlans;
+use reading::Reading;
+use settings::Settings;
+
+/// All that counts of one change, output or provider action.
+#[derive(Debug)]
+pub struct Effect {
+    pub parts: Vec<(Aspect, Fingerprint<Hashes>)>,
+    pub whole: Fingerprint<Hashes>,
+}
+
+/// A part of an effect. Those that hold a name are of that attribute, and an output has one with an empty name.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub enum Aspect {
+    /// Its address, its action, and the `id` of the object that it acts on.
+    Object,
+    /// The known values that it sets, and those that they replace.
+    Values(Label),
+    /// What the configuration writes where the plan shows no value: an unknown one, or a write-only argument.
+    Formula(Label),
+    /// The content of the files that it names, which a provider or a provisioner reads during the apply.
+    Files,
+    Provisioners,
+    Provider,
+}
+
+#[derive(Debug, Default)]
+pub struct Effects {
+    pub by_owner: BTreeMap<Owner, Effect>,
+    /// None for the default workspace, and without the binary plan.
+    pub workspace: Option<(Label, Fingerprint<Hashes>)>,
+}
+
+/// How much of each effect is wanted.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Coverage {
+    Whole,
+    /// Only what the diff does not show, and not the provider's settings. This tells stacks that are alike.
+    Computation,
+}
+
+/// How far the files on the disk can be taken for those that were planned.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Disk {
+    /// The directory that was planned is not at hand.
+    Missing,
+    Own,
+    /// A file may have been edited since: the source there has been, or the other of two plans was made there too.
+    InDoubt,
+}
+
+/// `context` must hold no source but that which was planned.
+pub fn find(context: Context, disk: Disk, secrets: &Secrets, coverage: Coverage) -> Effects {
+    let plan = context.inventory.plan;
+    let files = PlannedFiles::new(context.files, disk, plan);
+    let context = Context { files: Some(&files), ..context };
+    let providers = planned_providers(&plan.configuration);
+    let readings = [false, true].map(|is_for_settings| Reading { disk, is_for_settings });
+    let changes = plan.changes().filter(|(_, it)| {
+        it.action != Action::NoOp
+            || it.importing.is_some()
+            || it.previous_address.as_ref().is_some_and(|old| *old != it.address)
+    });
+    let owners: Vec<Owner> = (changes.map(|(id, _)| Owner::Change(id)))
+        .chain((0..plan.deferred.len()).map(Owner::Deferred))
+        .chain((0..plan.drift.len()).filter(|_| plan.is_refresh_only()).map(Owner::Drift))
+        .chain((0..plan.outputs.len()).filter(|at| plan.outputs[*at].action != Action::NoOp).map(Owner::Output))
+        .chain((0..plan.invocations.len()).map(Owner::Invocation))
+        .collect();
+    let of_half = |half: std::ops::Range<usize>| {
+        let mut builder = Builder {
+            plan,
+            secrets,
+            coverage,
+            files: &files,
+            evaluator: Evaluator::supposing(context, &readings[0]),
+            settings: Settings::new(&providers, Evaluator::supposing(context, &readings[1])),
+            formulas: Formulas::new(BetweenPlans { plan, secrets }),
+        };
+        Vec::from_iter(owners[half].iter().map(|owner| (*owner, builder.effect(*owner))))
+    };
+    let workspace = plan.options.as_ref().and_then(|options| options.workspace.as_ref());
+    let named =
+        |name: &Str| (secrets.label(name), Formulas::new(BetweenPlans { plan, secrets }).text("workspace", name));
+    Effects {
+        by_owner: threads::joined(threads::halves(owners.len(), of_half)).into_iter().collect(),
+        workspace: workspace.filter(|name| &***name != "default").map(named),
+    }
+}
+
+struct Builder<'a> {
+    plan: &'a Plan,
+    secrets: &'a Secrets,
+    coverage: Coverage,
+    files: &'a PlannedFiles<'a>,
+    evaluator: Evaluator<'a>,
+    settings: Settings<'a>,
+    formulas: Formulas<BetweenPlans<'a>>,
+}
+
+impl Builder<'_> {
+    fn effect(&mut self, owner: Owner) -> Effect {
+        let change = self.plan.resource(owner);
+        let mut parts = Vec::new();
+        if self.coverage == Coverage::Whole {
+            parts.push((Aspect::Object, self.object(owner)));
+        }
+        if !change.is_some_and(|change| change.action.removes()) {
+            parts.extend(self.attributes(owner));
+        }
+        if let Some(change) = change.filter(|_| !matches!(owner, Owner::Drift(_))) {
+            let provisioners = settings::provisioners(&mut self.evaluator, change);
+            parts.push((Aspect::Files, self.files.named_by(change, &provisioners)));
+            parts.push((Aspect::Provisioners, provisioners));
+            if self.coverage == Coverage::Whole {
+                parts.push((Aspect::Provider, self.settings.of(change)));
+            }
+        }
+        let mut hashed = Vec::new();
+        for (aspect, value) in parts.into_iter().filter(|(_, value)| !value.is_null()) {
+            // What little is read of a blind part may differ between two plans that do the same.
+            let own = self.formulas.of(&value);
+            let own =
+                if own.is_blind { Fingerprint { is_blind: true, ..self.formulas.node("unread", "", []) } } else { own };
+            hashed.push((self.formulas.node(aspect.tag(), "", [own]), aspect));
+        }
+        let whole = self.formulas.node("effect", "", hashed.iter().map(|(fingerprint, _)| *fingerprint));
+        Effect { parts: hashed.into_iter().map(|(fingerprint, aspect)| (aspect, fingerprint)).collect(), whole }
+    }
+
+    fn object(&self, owner: Owner) -> Value {
+        let text = |text: &Option<Str>| text.clone().map(Value::String).unwrap_or_default();
+        let (kind, change) = match owner {
+            Owner::Output(at) => {
+                let output = &self.plan.outputs[at];
+                return Value::tuple(["output", &output.name, output.action.steps()].map(Value::from));
+            }
+            Owner::Invocation(at) => {
+                let invocation = &self.plan.invocations[at];
+                let (by, event) = invocation.trigger.clone().unzip();
+                let address = Value::String(invocation.address.clone());
+                return Value::tuple(["action".into(), address, text(&by), text(&event), text(&invocation.deferred)]);
+            }
+            Owner::Change(id) => ("change", self.plan.change(id)),
+            Owner::Deferred(at) => ("deferred", &self.plan.deferred[at].change),
+            Owner::Drift(at) => ("drift", &self.plan.drift[at]),
+        };
+        let import = change.importing.as_ref().map(|importing| match importing {
+            // Some objects are imported by their secret.
+            Importing::Id(id) => {
+                id.clone().marked(change.before.deep_mark().filter(|_| holds_marked(&change.before, id)))
+            }
+            Importing::Other => change.before.clone(),
+        });
+        Value::tuple([
+            kind.into(),
+            Value::String(change.address.clone()),
+            change.action.steps().into(),
+            text(&change.deposed),
+            text(&change.previous_address.clone().filter(|old| *old != change.address)),
+            import.unwrap_or_default(),
+            identity(change),
+        ])
+    }
+
+    /// The known values and the formula of each attribute. Each is an object with that one key, since the name of an
+    /// attribute can tell that it is a secret.
+    fn attributes(&mut self, owner: Owner) -> Vec<(Aspect, Value)> {
+        let (before, after) = self.plan.sides(owner);
+        let change = self.plan.resource(owner);
+        let written = match owner {
+            Owner::Drift(_) => None,
+            _ => trace::write(&mut self.evaluator, self.plan, owner, &|_| true),
+        };
+        let as_object = |value: &Value| match owner {
+            Owner::Output(_) => Value::object([(Str::default(), value.clone())]),
+            _ => value.clone(),
+        };
+        let (before, after) = (as_object(before), as_object(after));
+        let is_complete = !matches!(written, Some(Written::Body { complete: false, .. }));
+        let arguments = written.as_ref().map(|written| as_object(&written.value()));
+        let is_new = change.is_some_and(|change| change.action.creates());
+        let takes_write_only = change.is_some_and(|it| it.instance.resource.mode == Mode::Managed);
+        let ignored = change.and_then(|it| self.evaluator.context().root.resource(&it.instance)?.lifecycle.as_ref());
+        let ignored = ignored.filter(|_| !is_new).map_or(&[][..], |lifecycle| &lifecycle.ignore_changes);
+
+        let mut parts = Vec::new();
+        let gone = before.unmarked().entries().iter().filter(|(name, _)| after.unmarked().get(name).is_none());
+        for (name, _) in after.unmarked().entries().iter().chain(gone) {
+            let path = [Step::Key(name.clone())];
+            let [old, new] = [&before, &after].map(|side| side.within(&path).unwrap_or_default());
+            let named = |value: Value| Value::object([(name.clone(), value)]);
+            if self.coverage == Coverage::Whole {
+                // A new object gets every value, also one that the old object had.
+                let sides = [is_new.then(|| new.clone()), altered(&old, &new)];
+                if sides.iter().flatten().any(|side| !side.is_null()) {
+                    let sides = sides.map(|side| named(side.unwrap_or_default()));
+                    parts.push((Aspect::Values(self.secrets.address(name)), Value::tuple(sides)));
+                }
+            }
+            let is_argument =
+                matches!(&written, Some(body) if matches!(body.member(name), Some(Written::Argument(..))));
+            let is_ignored = ignored.iter().any(|own| own.first().is_none_or(|step| *step == path[0]));
+            let search = unplanned::Search { finds_write_only: takes_write_only && !is_ignored, is_complete };
+            let formula = match &arguments {
+                None if new.has_hole() => Some(Gap::Missing("its configuration".into()).into()),
+                None => None,
+                Some(_) if !is_complete && !is_argument && self.may_be_dynamic_blocks(change, name, &new) => {
+                    Some(Gap::DynamicBlock.into())
+                }
+                Some(all) => search.formula(name, &new, &all.within(&path).unwrap_or_default()),
+            };
+            parts.extend(formula.map(|formula| (Aspect::Formula(self.secrets.address(name)), named(formula))));
+        }
+        parts
+    }
+
+    /// Plan JSON leaves `dynamic` blocks out, so an unknown collection that seems not to be written may be.
+    fn may_be_dynamic_blocks(&self, change: Option<&ResourceChange>, name: &str, planned: &Value) -> bool {
+        let is_collection = match planned.as_hole() {
+            Some(crate::base::value::Hole::Unknown { id, .. }) => self.plan.site(*id).shape.is_some(),
+            _ => planned.has_hole(),
+        };
+        let knowledge = change.map(ResourceChange::knowledge).unwrap_or_default();
+        is_collection && knowledge.mirrored_by(name).is_none() && knowledge.derivations(name).next().is_none()
+    }
+}
+
+impl Aspect {
+    fn tag(&self) -> &'static str {
+        match self {
+            Aspect::Object => "object",
+            Aspect::Values(_) => "values",
+            Aspect::Formula(_) => "formula",
+            Aspect::Files => "files",
+            Aspect::Provisioners => "provisioners",
+            Aspect::Provider => "provider",
+        }
+    }
+}
+
+/// What tells the old object from another at the same address. If it is destroyed and has no id, all of it does.
+fn identity(change: &ResourceChange) -> Value {
+    let ids = IDENTITIES.map(|name| change.before.within(&[Step::key(name)]).unwrap_or_default());
+    if change.action.removes() && ids.iter().all(Value::is_null) { change.before.clone() } else { Value::tuple(ids) }
+}
+
+/// The parts in which two values differ, each as its old and its new value. None if there are none.
+fn altered(old: &Value, new: &Value) -> Option<Value> {
+    let parts: Vec<(Str, Option<Value>)> = match (old, new) {
+        _ if old.same(new) => return None,
+        // What an unknown value replaces may move by itself, as a time of the last modification does.
+        _ if new.as_hole().is_some() => return Some(new.clone()),
+        (Value::Object(olds), Value::Object(news)) => {
+            let entry = |key: &Str| match (olds.get(key), news.get(key)) {
+                (Some(old), Some(new)) => altered(old, new),
+                (old, new) => Some(Value::tuple([old, new].map(|side| Value::tuple(side.cloned())))),
+            };
+            olds.iter()
+                .chain(news.iter().filter(|(key, _)| olds.get(key).is_none()))
+                .map(|(key, _)| (key.clone(), entry(key)))
+                .collect()
+        }
+        (Value::Sequence(olds), Value::Sequence(news)) if olds.len() == news.len() => {
+            let pairs = olds.iter().zip(news.iter()).enumerate();
+            pairs.map(|(at, (old, new))| (format!("[{at}]").into(), altered(old, new))).collect()
+        }
+        _ => return Some(Value::tuple([old.clone(), new.clone()])),
+    };
+    Some(Value::object(parts.into_iter().filter_map(|(key, part)| Some((key, part?)))))
+}
+
+fn holds_marked(value: &Value, wanted: &Value) -> bool {
+    fn holds(value: &Value, wanted: &Value) -> bool {
+        value.same(wanted) || value.unmarked().children().any(|child| holds(child, wanted))
+    }
+    match value.mark() {
+        Some(_) => holds(value, wanted),
+        None => value.children().any(|child| holds_marked(child, wanted)),
+    }
+}

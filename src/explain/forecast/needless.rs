@@ -1,0 +1,76 @@
+//! Finds the replacements that only values that will stay are forcing.
+
+use std::ops::Range;
+
+use foldhash::HashMap;
+
+use super::forecaster::Forecaster;
+use super::object::Object;
+use crate::base::address::{Mode, Step};
+use crate::base::compare::Verdict;
+use crate::base::value::{ChangeId, UnknownId};
+use crate::explain::trace::{Kind, Source, Unknown, range_of};
+use crate::input::plan::{Action, Owner, Plan, Reason, ResourceChange};
+
+impl Forecaster<'_> {
+    pub fn add_needless(&mut self, changes: Range<usize>) {
+        let (plan, unknowns) = (self.inputs.plan, self.unknowns);
+        for (id, change) in
+            changes.map(|at| (ChangeId(at), &plan.changes[at])).filter(|(_, it)| is_forced_by_values(it))
+        {
+            let is_inherited = forcing(plan, unknowns, id).any(|at| self.unknowns[at].origin.kind != Kind::Provider);
+            let sets_itself = forcing(plan, unknowns, id).any(|at| {
+                change.replace_paths.iter().any(|path| **path == *plan.site(UnknownId(at)).path)
+                    && self.unknowns[at].origin.kind == Kind::Provider
+            });
+            let verdict = |object: &Object| {
+                Verdict::all(change.replace_paths.iter().map(|path| object.verdict_at(above_members(path))))
+            };
+            if is_inherited
+                && !sets_itself
+                && let Some(forecast) = self.settle(Owner::Change(id), verdict).filter(|it| it.is_same())
+            {
+                self.forecasts.needless.insert(id, forecast.certain);
+            }
+        }
+    }
+}
+
+/// What is attached to an object that really is replaced must be made again, even under the same name.
+pub fn drop_attached(needless: &mut HashMap<ChangeId, bool>, plan: &Plan, unknowns: &[Unknown]) {
+    let mut dependents: HashMap<ChangeId, Vec<ChangeId>> = HashMap::default();
+    for id in needless.keys() {
+        let sources = forcing(plan, unknowns, *id).flat_map(|at| unknowns[at].origin.sources.iter());
+        let parents = sources.filter(|source| is_of_new_object(plan, source));
+        parents.for_each(|source| dependents.entry(source.attribute.change).or_default().push(*id));
+    }
+    let mut needed: Vec<ChangeId> = dependents.keys().copied().filter(|id| !needless.contains_key(id)).collect();
+    while let Some(parent) = needed.pop() {
+        needed.extend(dependents.remove(&parent).into_iter().flatten().filter(|id| needless.remove(id).is_some()));
+    }
+}
+
+/// The positions of the unknown values that force a replacement.
+fn forcing(plan: &Plan, unknowns: &[Unknown], id: ChangeId) -> impl Iterator<Item = usize> {
+    range_of(unknowns, Owner::Change(id))
+        .filter(move |at| plan.change(id).is_forced_by(&plan.site(UnknownId(*at)).path))
+}
+
+fn is_of_new_object(plan: &Plan, source: &Source) -> bool {
+    let change = plan.change(source.attribute.change);
+    let name = source.attribute.path.first().and_then(Step::as_key);
+    change.instance.resource.mode == Mode::Managed
+        && change.action != Action::Update
+        && name.is_none_or(|name| change.knowledge().mirrored_by(name).is_none())
+}
+
+fn is_forced_by_values(change: &ResourceChange) -> bool {
+    change.action.replaces()
+        && !change.replace_paths.is_empty()
+        && matches!(change.reason, None | Some(Reason::CannotUpdate))
+}
+
+/// Members may move, so a sequence is compared as a whole.
+fn above_members(path: &[Step]) -> &[Step] {
+    &path[..path.iter().position(|step| matches!(step, Step::Index(_))).unwrap_or(path.len())]
+}

@@ -1,0 +1,11 @@
+//! The stages that work out what the plan does not say. They see secrets, and redact what they hand on to the report.
+
+pub mod analysis;
+pub mod blame;
+pub mod blocked;
+pub mod causes;
+pub mod cycles;
+pub mod effects;
+pub mod forecast;
+pub mod stacks;
+pub mod trace;

@@ -1,0 +1,95 @@
+//! What a report says of its stack's place in the run.
+
+use serde::Serialize;
+
+use crate::input::plan::Owner;
+use crate::redact::{Label, Path};
+
+/// What one stack needs of the others.
+#[derive(Debug, Default)]
+pub struct Needs {
+    pub stale_inputs: Vec<StaleInput>,
+    /// The stacks of the run that it reads, and that have no whole plan.
+    pub unplanned: Vec<Label>,
+    /// Why it may read more than was found. These are not redacted yet.
+    pub problems: Vec<String>,
+}
+
+/// An output of another stack, for which this plan has another value than the apply of that stack will leave.
+#[derive(Debug, Serialize)]
+pub struct StaleInput {
+    pub upstream: Label,
+    pub output: Label,
+    pub kind: StaleKind,
+    pub certainty: Certainty,
+    /// A stand-in is from `defaults`, and not from `mock_outputs`.
+    #[serde(skip)]
+    pub is_default: bool,
+    /// The variables or the data source through which it comes in.
+    pub through: Vec<Label>,
+    /// The resources whose arguments or instances it goes into.
+    pub reaches: Vec<Label>,
+    /// Those that it goes into if another resource is replaced, or through what we cannot work out.
+    pub may_reach: Vec<Label>,
+    /// The names of this stack's outputs that it may go into.
+    pub outputs: Vec<Label>,
+    /// False where some source is not at hand, so that it may reach more.
+    pub fully_traced: bool,
+    /// For a stand-in: the planned values that are made from it.
+    #[serde(skip)]
+    pub places: Vec<(Owner, Path)>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum StaleKind {
+    /// The plan has a value from `mock_outputs` or `defaults`.
+    StandIn,
+    Changes,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Certainty {
+    Possible,
+    Likely,
+    Certain,
+}
+
+/// Why a stack of the run has no plan to show. In a report, `T` is a `Label`.
+#[derive(Clone, Debug, Serialize)]
+pub struct Missing<T = String> {
+    pub kind: Gone,
+    /// For a plan that cannot be read: what is wrong with it.
+    pub reason: Option<T>,
+    /// For a stack that was skipped: the one that failed.
+    pub after: Option<T>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Gone {
+    Failed,
+    Skipped,
+    Unreadable,
+    /// The run report says that it was planned.
+    NotFound,
+    Excluded,
+}
+
+impl Missing {
+    pub fn of(kind: Gone) -> Missing {
+        Missing { kind, reason: None, after: None }
+    }
+}
+
+impl StaleInput {
+    pub fn is_stand_in(&self) -> bool {
+        self.kind == StaleKind::StandIn
+    }
+
+    /// All the resources that it may go into.
+    pub fn resources(&self) -> impl Iterator<Item = &Label> {
+        self.reaches.iter().chain(&self.may_reach)
+    }
+}

@@ -1,0 +1,285 @@
+//! Finds, for each unknown of the plan, the value that the configuration writes there.
+//!
+//! The plan is the authority. Where an argument's value contradicts it, that argument is explained
+//! from plan JSON alone.
+
+use std::sync::Arc;
+
+use foldhash::{HashMap, HashSet};
+
+use super::conflicts::conflicts;
+use super::descend::{Descent, Found, Set};
+use crate::base::address::{Step, Str};
+use crate::base::threads;
+use crate::base::value::{ChangeId, Gap, Hole, Location, UnknownId, Value};
+use crate::eval::{Context, Evaluator, Pass, Written};
+use crate::input::config::{Module, Resource};
+use crate::input::plan::{Owner, Plan};
+
+/// Stale source shows in the first instances of a resource, if it shows at all.
+const CHECKED_INSTANCES: usize = 64;
+
+#[derive(Clone, Debug)]
+pub enum Assignment {
+    /// The configuration writes nothing here, or null.
+    Provider {
+        certain: bool,
+    },
+    Written(Arc<Expression>),
+    /// The plan does not hold the configuration of this object.
+    Undeclared,
+}
+
+#[derive(Debug)]
+pub struct Expression {
+    pub value: Value,
+    pub location: Option<Location>,
+    /// The expression also writes other unknown values, and we cannot tell its parts apart.
+    pub shared: bool,
+    /// Where we know `value` in full: the holes that keep Terraform from knowing it.
+    pub obscured_by: Option<Value>,
+}
+
+#[derive(Default)]
+pub struct Assignments {
+    /// By [`UnknownId`].
+    pub unknowns: Vec<Assignment>,
+    /// The unknowns that stand in what is or may be a set.
+    pub sets: HashMap<UnknownId, Arc<Set>>,
+    /// Values that derive from a secret, and that the plan does not mark.
+    pub unmarked: Vec<(Owner, Vec<Step>)>,
+    /// The values that the configuration marked.
+    pub secrets: Vec<Value>,
+    /// The objects in which to look for signs of stale source.
+    pub sampled: HashSet<Owner>,
+    /// Attributes whose source contradicts the plan.
+    pub contradicted: Vec<(Owner, Str)>,
+}
+
+impl Assignments {
+    /// For an unknown in a set of no declared type: any member, since the apply sorts them anew.
+    /// A provider's sets are not read by position, so there each member keeps its own source.
+    pub fn any_member(&self, plan: &Plan, id: UnknownId) -> Option<&Value> {
+        let any_member = self.sets.get(&id)?.any_member.as_ref();
+        any_member.filter(|_| plan.takes_any_type(id))
+    }
+
+    /// The arguments of `owner` as the provider gets them: null wherever the plan has an unknown value
+    /// because nothing is written.
+    pub fn without_unset(&self, plan: &Plan, owner: Owner, arguments: &Value) -> Value {
+        match arguments {
+            Value::Hole(hole) => match **hole {
+                Hole::Unknown { id, .. } if plan.site(id).owner == owner && self.is_left_to_provider(plan, id) => {
+                    Value::NULL
+                }
+                _ => arguments.clone(),
+            },
+            _ if arguments.has_hole() => arguments.map_children(|child| self.without_unset(plan, owner, child)),
+            _ => arguments.clone(),
+        }
+    }
+
+    /// Whether the configuration surely writes nothing there. Only a collection can be made of `dynamic` blocks.
+    pub fn is_left_to_provider(&self, plan: &Plan, id: UnknownId) -> bool {
+        let site = plan.site(id);
+        let after = plan.sides(site.owner).1;
+        // A sensitive value shows no shape, whatever it is.
+        let is_open = || !after.has_secret() || after.at(&site.path).is_some_and(|value| value.mark().is_none());
+        matches!(self.unknowns[id.0], Assignment::Provider { certain } if certain || site.shape.is_none() && is_open())
+    }
+}
+
+/// `outline` is the configuration from plan JSON alone. It may be the context's root as well.
+pub fn assign<'a>(context: Context<'a>, outline: &'a Module) -> Assignments {
+    let plan = context.inventory.plan;
+    let may_leak = plan.has_unfollowed_secret();
+    let run = |half: std::ops::Range<usize>| {
+        let has_source_code = !std::ptr::eq(context.root, outline);
+        let mut assigner = Assigner {
+            plan,
+            root: context.root,
+            precise: Evaluator::new(context, Pass::Planned),
+            coarse: Evaluator::new(context, Pass::AsTerraform),
+            prior: Evaluator::new(context, Pass::Prior),
+            fallback: has_source_code.then(|| Evaluator::new(Context { root: outline, ..context }, Pass::Planned)),
+            checked: HashMap::default(),
+            may_leak,
+            result: Assignments::default(),
+        };
+        let changes = half.clone().map(ChangeId).filter(|id| plan.change(*id).deposed.is_none()).map(Owner::Change);
+        let others = (0..plan.outputs.len()).map(Owner::Output).chain((0..plan.deferred.len()).map(Owner::Deferred));
+        let others = others.chain((0..plan.invocations.len()).map(Owner::Invocation));
+        let own = plan.unknowns_of(&half);
+        let mut unknowns = vec![Assignment::Undeclared; own.len()];
+        for owner in changes.chain(others.filter(|_| half.end == plan.changes.len())) {
+            assigner.object(owner, &mut |id, assignment| unknowns[id.0 - own.start] = assignment);
+        }
+        Assignments { unknowns, secrets: assigner.precise.take_secrets(), ..assigner.result }
+    };
+    let join = |mut all: Assignments, more: Assignments| {
+        all.unknowns.extend(more.unknowns);
+        all.sets.extend(more.sets);
+        all.unmarked.extend(more.unmarked);
+        all.secrets.extend(more.secrets);
+        all.sampled.extend(more.sampled);
+        all.contradicted.extend(more.contradicted);
+        all
+    };
+    threads::halves(plan.changes.len(), run).into_iter().reduce(join).unwrap_or_default()
+}
+
+struct Assigner<'a> {
+    plan: &'a Plan,
+    root: &'a Module,
+    precise: Evaluator<'a>,
+    coarse: Evaluator<'a>,
+    prior: Evaluator<'a>,
+    /// Evaluates the outline, if `precise` evaluates source.
+    fallback: Option<Evaluator<'a>>,
+    /// How many instances of each resource have been held against the plan in full.
+    checked: HashMap<*const Resource, usize>,
+    /// The plan holds a secret that Terraform does not follow, so any known value may derive from it.
+    may_leak: bool,
+    result: Assignments,
+}
+
+impl Assigner<'_> {
+    fn object(&mut self, owner: Owner, assign: &mut dyn FnMut(UnknownId, Assignment)) {
+        let (plan, after) = (self.plan, self.plan.sides(owner).1);
+        let has_source_code = self.fallback.is_some();
+        let change = plan.resource(owner);
+        let declared = change
+            .and_then(|change| self.root.descend(&change.instance.module)?.resources.get(&change.instance.resource));
+        let is_sampled = declared.is_none_or(|declared| {
+            let count = self.checked.entry(declared).or_default();
+            *count += 1;
+            *count <= CHECKED_INSTANCES
+        });
+        // Known arguments are evaluated too, for they show stale source and unmarked secrets.
+        let wants_known = has_source_code && (is_sampled || self.may_leak);
+        if after.is_null() || !wants_known && !after.has_hole() {
+            return;
+        }
+        // What only an action reads is not among the plan's `relevant_attributes`.
+        if is_sampled && !matches!(owner, Owner::Invocation(_)) {
+            self.result.sampled.insert(owner);
+        }
+        let is_unknown = |name: &str| after.unmarked().get(name).is_none_or(Value::has_hole);
+        let Some(written) = write(&mut self.precise, plan, owner, &|name| wants_known || is_unknown(name)) else {
+            return;
+        };
+        let descent = Descent::run(after, &written);
+        self.result.unmarked.extend(descent.unmarked.into_iter().map(|path| (owner, path)));
+
+        // Where the new value is unknown, only the old objects show that the old one derives from a secret.
+        let before = plan.sides(owner).0;
+        if self.may_leak
+            && has_source_code
+            && after.has_hole()
+            && !before.is_null()
+            && let Some(written) = write(&mut self.prior, plan, owner, &is_unknown)
+        {
+            self.result.unmarked.extend(Descent::run(before, &written).unmarked.into_iter().map(|path| (owner, path)));
+        }
+        self.result.sets.extend(descent.sets);
+
+        let contradicted = if has_source_code { self.contradictions(owner, declared, &written) } else { Vec::new() };
+        let (mut coarse, mut fallback) = (None, None);
+        for (id, found) in descent.unknowns {
+            let attribute = attribute_of(plan, id);
+            let is_contradicted = contradicted.iter().any(|(name, is_argument)| *is_argument && **name == *attribute);
+            let assignment = match found {
+                _ if is_contradicted => None,
+                Found::Value { value, location, shared }
+                    if !value.has_hole() && !value.is_empty() && has_source_code =>
+                {
+                    let coarse = coarse.get_or_insert_with(|| findings(&mut self.coarse, plan, owner));
+                    match coarse.get(&id) {
+                        Some(Found::Value { value: holes, .. }) if holes.has_hole() => {
+                            let (location, obscured_by) = (location.cloned(), Some(holes.clone()));
+                            Some(Assignment::Written(Arc::new(Expression { value, location, shared, obscured_by })))
+                        }
+                        // The provider overrides what is written, or else the source is stale.
+                        _ => None,
+                    }
+                }
+                found => Some(found.into()),
+            };
+            let assignment = assignment.unwrap_or_else(|| {
+                let outline = self
+                    .fallback
+                    .as_mut()
+                    .map(|outline| fallback.get_or_insert_with(|| findings(outline, plan, owner)));
+                outline.and_then(|found| found.remove(&id)).map_or(Assignment::Undeclared, Assignment::from)
+            });
+            assign(id, assignment);
+        }
+        self.result.contradicted.extend(contradicted.into_iter().map(|(name, _)| (owner, name)));
+    }
+
+    /// The attributes that contradict the plan, and whether each is an argument. Nested blocks are
+    /// paired by what they do agree on, so one odd field need not cost the others their sources.
+    fn contradictions(&self, owner: Owner, declared: Option<&Resource>, written: &Written) -> Vec<(Str, bool)> {
+        let after = self.plan.sides(owner).1;
+        let Written::Body { members, .. } = written else {
+            return Vec::from_iter((conflicts(&written.value(), after) > 0).then(|| (Str::default(), true)));
+        };
+        let ignored =
+            declared.and_then(|resource| resource.lifecycle.as_ref()).map(|lifecycle| &lifecycle.ignore_changes);
+        let is_ignored = |name: &Str| {
+            ignored.into_iter().flatten().any(|path| path.first().is_none_or(|step| step.as_key() == Some(name)))
+        };
+        // A write-only argument is null in the plan, whatever is written.
+        let planned = |name: &Str| after.get(name).filter(|value| !value.is_null() && !is_ignored(name));
+        let before = self.plan.sides(owner).0;
+        let contradicts = |(name, member): &&(&Str, Written)| {
+            let written = member.value();
+            // Some providers keep the old value of an attribute whose argument is unknown.
+            let is_kept = |value: &Value| written.has_hole() && before.get(name).is_some_and(|old| old.same(value));
+            planned(name).is_some_and(|value| !is_kept(value) && conflicts(&written, value) > 0)
+        };
+        members
+            .iter()
+            .filter(contradicts)
+            .map(|(name, member)| ((*name).clone(), matches!(member, Written::Argument(..))))
+            .collect()
+    }
+}
+
+/// What the configuration writes for a resource, an output or an action.
+pub fn write<'a>(
+    evaluator: &mut Evaluator<'a>,
+    plan: &Plan,
+    owner: Owner,
+    wanted: &dyn Fn(&str) -> bool,
+) -> Option<Written<'a>> {
+    match owner {
+        Owner::Output(index) => evaluator.root_output(&plan.outputs[index].name),
+        Owner::Invocation(index) => evaluator.action(&plan.invocations[index].instance()?, wanted),
+        _ => evaluator.resource(&plan.resource(owner)?.instance, wanted),
+    }
+}
+
+/// The top-level attribute that an unknown is in. An output has only one, whose name is empty.
+pub fn attribute_of(plan: &Plan, id: UnknownId) -> &str {
+    let site = plan.site(id);
+    site.path.first().and_then(Step::as_key).filter(|_| !matches!(site.owner, Owner::Output(_))).map_or("", |name| name)
+}
+
+fn findings<'a>(evaluator: &mut Evaluator<'a>, plan: &Plan, owner: Owner) -> HashMap<UnknownId, Found<'a>> {
+    let after = plan.sides(owner).1;
+    let written = write(evaluator, plan, owner, &|name| after.get(name).is_none_or(Value::has_hole));
+    written.into_iter().flat_map(|written| Descent::run(after, &written).unknowns).collect()
+}
+
+impl From<Found<'_>> for Assignment {
+    fn from(found: Found) -> Self {
+        let (value, location, shared) = match found {
+            Found::Nothing { certain } => return Assignment::Provider { certain },
+            Found::Value { value, .. } if !value.has_hole() => return Assignment::Provider { certain: true },
+            Found::Value { value, location, shared } => (value, location.cloned(), shared),
+            Found::Stop(gap) => (Gap::into(gap), None, false),
+        };
+        Assignment::Written(Arc::new(Expression { value, location, shared, obscured_by: None }))
+    }
+}

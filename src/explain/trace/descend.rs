@@ -1,0 +1,252 @@
+//! Descends a planned object and its configuration side by side, down to each unknown.
+
+use std::sync::Arc;
+
+use super::pairing::pair;
+use crate::base::address::Step;
+use crate::base::value::{Gap, Hole, Location, Mark, SequenceKind, UnknownId, Value};
+use crate::eval::{Blocks, Written, access, unordered_members};
+
+/// What stands in the configuration at the place of an unknown.
+#[derive(Clone, Debug)]
+pub enum Found<'a> {
+    /// Not `certain` where a `dynamic` block could stand there unseen.
+    Nothing {
+        certain: bool,
+    },
+    /// `shared`: the value also covers other unknowns, or is one of several that this one stands for.
+    Value {
+        value: Value,
+        location: Option<&'a Location>,
+        shared: bool,
+    },
+    Stop(Gap),
+}
+
+/// A sequence whose unknown members decide its order.
+#[derive(Debug)]
+pub struct Set {
+    /// The length of its path.
+    pub depth: usize,
+    /// One of its members, where the configuration shows that it is a set.
+    pub any_member: Option<Value>,
+}
+
+#[derive(Default)]
+pub struct Descent<'a> {
+    pub unknowns: Vec<(UnknownId, Found<'a>)>,
+    /// Where the configuration's value is secret and the plan's is not marked.
+    pub unmarked: Vec<Vec<Step>>,
+    /// The unknowns within what is or may be a set. For each, the outermost set comes last.
+    pub sets: Vec<(UnknownId, Arc<Set>)>,
+    path: Vec<Step>,
+    within_mark: bool,
+}
+
+impl<'a> Descent<'a> {
+    pub fn run(planned: &Value, written: &Written<'a>) -> Self {
+        let mut descent = Descent::default();
+        descent.descend(planned, written);
+        descent
+    }
+
+    fn descend(&mut self, planned: &Value, written: &Written<'a>) {
+        let is_secret = matches!(written, Written::Argument(value, _) if value.mark() > Some(Mark::File));
+        let outer = self.within_mark;
+        if is_secret && !outer && planned.mark().is_none() && !planned.is_empty() {
+            self.unmarked.push(self.path.clone());
+        }
+        self.within_mark |= is_secret || planned.mark().is_some();
+        if planned.has_hole() || !self.within_mark && holds_secret(written) {
+            self.descend_unmarked(planned.unmarked(), written);
+        }
+        self.within_mark = outer;
+    }
+
+    fn descend_unmarked(&mut self, planned: &Value, written: &Written<'a>) {
+        match (planned, written) {
+            (Value::Hole(_), Written::Blocks(blocks)) if blocks.bodies.is_empty() && blocks.deciders.is_empty() => {
+                self.all(planned, &Found::Nothing { certain: true });
+            }
+            (Value::Hole(_), _) => {
+                self.all(planned, &Found::Value { value: written.value(), location: written.location(), shared: false })
+            }
+            (Value::Object(object), Written::Body { complete, .. }) => {
+                let seeks_secrets = holds_secret(written);
+                for (name, child) in object.iter().filter(|(_, child)| seeks_secrets || child.has_hole()) {
+                    match written.member(name) {
+                        Some(member) => self.below(Step::Key(name.clone()), child, member, *complete),
+                        None if *complete || child.as_hole().is_some() => {
+                            self.all(child, &Found::Nothing { certain: *complete })
+                        }
+                        None => self.all(child, &Found::Stop(Gap::DynamicBlock)),
+                    }
+                }
+            }
+            (Value::Sequence(items), Written::Blocks(blocks)) => {
+                let first = self.unknowns.len();
+                self.members(items, blocks);
+                if !blocks.ordered {
+                    self.note_set(first, None);
+                }
+            }
+            (Value::Object(_), Written::Blocks(blocks))
+                if let [only] = &blocks.bodies[..]
+                    && blocks.deciders.is_empty() =>
+            {
+                self.descend(planned, only);
+            }
+            (_, Written::Argument(value, location)) => self.argument(planned, value, *location),
+            _ => {
+                self.all(planned, &Found::Value { value: written.value(), location: written.location(), shared: true })
+            }
+        }
+    }
+
+    /// `complete` is false where `dynamic` blocks may be mixed in with the static ones that we see.
+    fn below(&mut self, step: Step, planned: &Value, written: &Written<'a>, complete: bool) {
+        if let Written::Blocks(blocks) = written
+            && !complete
+            && planned.unmarked().items().len() > blocks.bodies.len()
+        {
+            return self.all(planned, &Found::Stop(Gap::DynamicBlock));
+        }
+        self.path.push(step);
+        self.descend(planned, written);
+        self.path.pop();
+    }
+
+    fn argument(&mut self, planned: &Value, value: &Value, location: Option<&'a Location>) {
+        let argument = |part: &Value| Written::Argument(part.clone().marked(value.mark()), location);
+        let sequence = match value.unmarked() {
+            Value::Sequence(items) => Some((items.to_vec(), items.kind != SequenceKind::Set)),
+            other => unordered_members(other).map(|members| (members, false)),
+        };
+        match (planned, sequence) {
+            (Value::Sequence(items), Some((members, ordered))) => {
+                let bodies = members.iter().map(argument).collect();
+                let first = self.unknowns.len();
+                self.members(items, &Blocks { bodies, ordered, location, ..Blocks::default() });
+                if !ordered && items.len() > 1 {
+                    self.note_set(first, Some(Value::choice(Value::NULL, members)));
+                }
+            }
+            (Value::Object(object), _) if !matches!(value.as_hole(), Some(Hole::Opaque { .. })) => {
+                for (name, child) in object.iter() {
+                    let part = access::attribute(value, name).unwrap_or_default();
+                    self.below(Step::Key(name.clone()), child, &argument(&part), true);
+                }
+            }
+            _ => {
+                let first = self.unknowns.len();
+                self.all(planned, &Found::Value { value: value.clone(), location, shared: true });
+                if let [(_, Found::Value { shared, .. })] = &mut self.unknowns[first..] {
+                    *shared = false;
+                }
+                self.note_set(first, None);
+            }
+        }
+    }
+
+    /// The unknowns found since `first` stand in a set at the present path.
+    fn note_set(&mut self, first: usize, any_member: Option<Value>) {
+        let set = Arc::new(Set { depth: self.path.len(), any_member });
+        self.sets.extend(self.unknowns[first..].iter().map(|(id, _)| (*id, set.clone())));
+    }
+
+    fn members(&mut self, planned: &[Value], written: &Blocks<'a>) {
+        let values: Vec<Value> = written.bodies.iter().map(Written::value).collect();
+        let has_secret = !self.within_mark && values.iter().any(Value::has_secret);
+        let ordered = written.ordered && written.deciders.is_empty();
+        let pairs = pair(planned, &values, ordered, |member| has_secret || member.has_hole());
+        let mut uses = vec![0; values.len()];
+        pairs.iter().filter(|candidates| candidates.len() == 1).for_each(|only| uses[only[0]] += 1);
+        for (index, (member, candidates)) in planned.iter().zip(pairs).enumerate() {
+            let first = self.unknowns.len();
+            for candidate in &candidates {
+                self.below(Step::Index(index), member, &written.bodies[*candidate], true);
+            }
+            match candidates.len() {
+                0 if written.bodies.is_empty() && written.deciders.is_empty() => {
+                    self.all(member, &Found::Nothing { certain: true })
+                }
+                0 if written.bodies.is_empty() => {
+                    let value = Value::derived(&written.deciders);
+                    self.all(member, &Found::Value { value, location: written.location, shared: true });
+                }
+                0 => {
+                    // It may be the member that holds the secret.
+                    let is_exposed = has_secret && member.mark().is_none() && !member.is_null();
+                    self.unmarked.extend(is_exposed.then(|| [&self.path[..], &[Step::Index(index)]].concat()));
+                    self.all(member, &Found::Stop(Gap::Budget("set members")));
+                }
+                // `sort` hides its known members too, so several may look like the one that has a hole.
+                1 => {
+                    for (_, found) in &mut self.unknowns[first..] {
+                        if let Found::Value { shared, .. } = found {
+                            *shared |= uses[candidates[0]] > 1 && written.deciders.is_empty();
+                        }
+                    }
+                }
+                _ => {
+                    let mut alternatives = self.unknowns.split_off(first);
+                    alternatives.sort_by_key(|(id, _)| *id);
+                    self.unknowns
+                        .extend(alternatives.chunk_by(|a, b| a.0 == b.0).map(|same| (same[0].0, one_of(same))));
+                }
+            }
+            // One block with every argument unknown stands for those of an unknown `for_each`.
+            for (_, found) in self.unknowns[first..].iter_mut().filter(|_| !written.deciders.is_empty()) {
+                if let Found::Value { value, .. } = found
+                    && !value.has_hole()
+                    && !value.is_null()
+                {
+                    *value = Value::choice(Value::derived(&written.deciders), []);
+                }
+            }
+        }
+    }
+
+    /// Gives the same answer for every unknown in `planned`.
+    fn all(&mut self, planned: &Value, found: &Found<'a>) {
+        match planned.as_hole() {
+            Some(Hole::Unknown { id, .. }) => self.unknowns.push((*id, found.clone())),
+            _ => {
+                planned.unmarked().children().filter(|child| child.has_hole()).for_each(|child| self.all(child, found))
+            }
+        }
+    }
+}
+
+/// Merges what several candidate members write for one unknown.
+fn one_of<'a>(alternatives: &[(UnknownId, Found<'a>)]) -> Found<'a> {
+    let value = |found: &Found| match found {
+        Found::Nothing { .. } => Value::NULL,
+        Found::Value { value, .. } => value.clone(),
+        Found::Stop(gap) => gap.clone().into(),
+    };
+    let values: Vec<Value> = alternatives.iter().map(|(_, found)| value(found)).collect();
+    let mut written = alternatives.iter().zip(&values).filter(|(_, value)| value.has_hole());
+    match written.next() {
+        Some(((_, Found::Value { location, .. }), first)) if !values.iter().all(|other| other.same(first)) => {
+            Found::Value { value: Value::choice(Value::NULL, values.clone()), location: *location, shared: false }
+        }
+        Some(((_, found), _)) => found.clone(),
+        None => match alternatives.iter().zip(&values).find(|(_, value)| !value.is_empty()) {
+            Some(((_, Found::Value { location, .. }), value)) => Found::Value {
+                value: value.clone(),
+                location: *location,
+                shared: !values.iter().all(|other| other.same(value)),
+            },
+            _ => alternatives[0].1.clone(),
+        },
+    }
+}
+
+fn holds_secret(written: &Written) -> bool {
+    match written {
+        Written::Argument(value, _) => value.has_secret(),
+        Written::Body { members, .. } => members.iter().any(|(_, member)| holds_secret(member)),
+        Written::Blocks(blocks) => blocks.bodies.iter().any(holds_secret),
+    }
+}

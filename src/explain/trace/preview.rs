@@ -1,0 +1,289 @@
+//! Works out what is already known of an unknown value, as a [shape](super::shape).
+
+use foldhash::HashMap;
+
+use super::assign::{Assignment, Assignments};
+use super::attribute::{as_attribute, as_stored};
+use super::shape::{flat_template, is_leaf, replace, withhold_secrets};
+use crate::base::address::Step;
+use crate::base::providers::{Fact, is_named_a_secret};
+use crate::base::value::convert::convert;
+use crate::base::value::{Encoding, Hole, SequenceKind, Type, UnknownId, Value, json_template};
+use crate::eval::{access, functions, unordered_members};
+use crate::input::plan::{Plan, mark_forgotten, withheld};
+
+/// Nodes in one preview.
+const MAX_SIZE: usize = 100_000;
+/// Nodes that any preview may have, however large the others were.
+const FREE_SIZE: usize = 500;
+/// Nodes beyond the free ones, for the whole plan.
+const SHARED_SIZE: usize = 500_000;
+/// How many resources a preview is carried through before it starts afresh from a hole.
+const MAX_HOPS: usize = 16;
+
+pub struct Previews<'a> {
+    plan: &'a Plan,
+    assignments: &'a Assignments,
+    done: HashMap<UnknownId, Option<Shape>>,
+    /// Whether the preview that is being built takes an expression that we cannot see for a copy.
+    has_guessed: bool,
+    shared_size_left: usize,
+    /// Of the preview that is being built.
+    cost: Cost,
+}
+
+#[derive(Clone)]
+struct Shape {
+    value: Value,
+    cost: Cost,
+    is_guess: bool,
+}
+
+#[derive(Clone, Copy, Default)]
+struct Cost {
+    size: usize,
+    hops: usize,
+}
+
+impl<'a> Previews<'a> {
+    pub fn new(plan: &'a Plan, assignments: &'a Assignments) -> Self {
+        Previews {
+            plan,
+            assignments,
+            done: HashMap::default(),
+            has_guessed: false,
+            shared_size_left: SHARED_SIZE,
+            cost: Cost::default(),
+        }
+    }
+
+    /// None if nothing is known of it, or it is sensitive: its literals may then be the secret.
+    pub fn of(&mut self, id: UnknownId) -> Option<Value> {
+        let shape = self.shape(id).filter(|_| self.assignments.any_member(self.plan, id).is_none());
+        shape.map(|shape| shape.value).filter(|value| !is_leaf(value))
+    }
+
+    /// Whether the preview that [`Previews::of`] gave rests on a guess.
+    pub fn is_guess(&self, id: UnknownId) -> bool {
+        self.done.get(&id).and_then(Option::as_ref).is_some_and(|shape| shape.is_guess)
+    }
+
+    /// The preview of a value, if the configuration comes to write `value` there.
+    pub fn of_expected(&mut self, id: UnknownId, value: &Value) -> Option<Value> {
+        let site = self.plan.site(id);
+        if is_marked(self.plan.sides(site.owner).1, &site.path) || self.assignments.any_member(self.plan, id).is_some()
+        {
+            return None;
+        }
+        self.within_budget(|this| this.written(id, value)).map(|shape| shape.value).filter(|value| !is_leaf(value))
+    }
+
+    fn shape(&mut self, id: UnknownId) -> Option<Shape> {
+        let site = self.plan.site(id);
+        let (expression, computation) = match (&self.assignments.unknowns[id.0], &*site.path) {
+            (Assignment::Written(expression), _) if expression.shared => return None,
+            (Assignment::Written(expression), _) => (Some(expression), None),
+            (_, [Step::Key(name)]) => {
+                let knowledge = self.plan.resource(site.owner)?.knowledge();
+                let computation =
+                    knowledge.derivations(name).find(|fact| matches!(fact, Fact::Copies(_) | Fact::Computed(_)));
+                (None, Some(computation?))
+            }
+            _ => return None,
+        };
+        let after = self.plan.sides(site.owner).1;
+        if is_marked(after, &site.path) {
+            return None;
+        }
+        if let Some(done) = self.done.get(&id) {
+            return done.clone();
+        }
+        self.done.insert(id, None);
+
+        let shape = self.within_budget(|this| match (expression, computation) {
+            (Some(expression), _) => this.written(id, &expression.value),
+            (_, Some(Fact::Copies(argument))) => this.arguments(after, 0).get(argument).cloned(),
+            (_, Some(Fact::Computed(compute))) => {
+                let arguments = this.arguments(after, 0);
+                compute(&this.assignments.without_unset(this.plan, site.owner, &arguments))
+            }
+            _ => None,
+        });
+        self.done.insert(id, shape.clone());
+        shape
+    }
+
+    fn within_budget(&mut self, build: impl FnOnce(&mut Self) -> Option<Value>) -> Option<Shape> {
+        let (outer, outer_guessed) = (std::mem::take(&mut self.cost), std::mem::take(&mut self.has_guessed));
+        let value = build(self).filter(|value| !self.is_over_budget() && value.mark().is_none());
+        let cost = std::mem::replace(&mut self.cost, outer);
+        self.shared_size_left = self.shared_size_left.saturating_sub(cost.size.saturating_sub(FREE_SIZE));
+        let is_guess = std::mem::replace(&mut self.has_guessed, outer_guessed);
+        value.map(|value| Shape { value, cost, is_guess })
+    }
+
+    fn is_over_budget(&self) -> bool {
+        self.cost.size > MAX_SIZE.min(FREE_SIZE + self.shared_size_left)
+    }
+
+    fn written(&mut self, id: UnknownId, value: &Value) -> Option<Value> {
+        let site = self.plan.site(id);
+        let old = self.plan.sides(site.owner).0.at(&site.path).unwrap_or(&Value::NULL);
+        let shape = Some(self.resolve(value)).filter(|_| !self.is_over_budget())?;
+        let shape = json_template::parse(&shape).unwrap_or(shape).marked_like(old);
+        let shape = self.with_secrets_marked(id, &shape);
+        let Some(change) = self.plan.resource(site.owner).filter(|_| !self.plan.takes_any_type(id)) else {
+            return Some(shape);
+        };
+        let name = site.path.last().and_then(Step::as_key).map_or("", |name| name);
+        Some(as_stored(as_attribute(&shape, old)?, &change.knowledge(), name))
+    }
+
+    /// Marks the secrets that only names give away: those within the shape, and that of its place in the plan.
+    fn with_secrets_marked(&self, id: UnknownId, shape: &Value) -> Value {
+        let (site, shape) = (self.plan.site(id), withhold_secrets(&mark_forgotten(shape)));
+        match site.path.split_last() {
+            Some((Step::Key(key), outer)) => {
+                withheld::part_of(self.plan.sides(site.owner).1.at(outer).unwrap_or(&Value::NULL), key, shape)
+            }
+            _ => shape,
+        }
+    }
+
+    /// A resource's planned values, with what its configuration writes in the place of each unknown.
+    fn arguments(&mut self, planned: &Value, depth: usize) -> Value {
+        match planned {
+            Value::Hole(hole) if let Hole::Unknown { id, .. } = **hole => match &self.assignments.unknowns[id.0] {
+                Assignment::Written(expression) if !expression.shared => {
+                    let shape = self.resolve(&expression.value);
+                    if self.is_over_budget() { shape } else { self.with_secrets_marked(id, &shape) }
+                }
+                Assignment::Written(expression) => Value::derived([&expression.value]),
+                _ => planned.clone(),
+            },
+            Value::Sequence(items) if self.may_be_set(planned, depth) => {
+                Value::sequence(SequenceKind::Set, items.iter().map(|item| self.arguments(item, depth + 1)))
+            }
+            _ if planned.has_hole() => planned.map_children(|child| self.arguments(child, depth + 1)),
+            _ => self.resolve(planned),
+        }
+    }
+
+    /// Whether the holes in a planned sequence, at this depth in its resource, may move its members.
+    fn may_be_set(&self, planned: &Value, depth: usize) -> bool {
+        match planned.as_hole() {
+            Some(Hole::Unknown { id, .. }) => self.assignments.sets.get(id).is_some_and(|set| set.depth <= depth),
+            _ => planned
+                .unmarked()
+                .children()
+                .find(|child| child.has_hole())
+                .is_some_and(|child| self.may_be_set(child, depth)),
+        }
+    }
+
+    fn resolve(&mut self, value: &Value) -> Value {
+        self.cost.size += if value.has_hole() { 1 } else { value.extent().size as usize };
+        if !value.has_hole() || self.is_over_budget() {
+            return value.clone();
+        }
+        let Value::Hole(hole) = value else { return value.map_children(|child| self.resolve(child)) };
+        match hole.core() {
+            Hole::Template(parts) => {
+                let mut pieces = Vec::new();
+                parts.iter().for_each(|part| self.splice(part, &mut pieces));
+                flat_template(pieces)
+            }
+            Hole::Encoded(encoding, inner) => Hole::Encoded(*encoding, self.resolve(inner)).into(),
+            Hole::Unordered(_) => {
+                let members = unordered_members(value).unwrap_or_default();
+                let set = Value::sequence(SequenceKind::Set, members.iter().map(|member| self.resolve(member)));
+                // After `compact`, any member that may be empty may be gone, and so may all.
+                let is_filled = |member: &Value| functions::is_blank(member) == Some(false);
+                let turned_blank =
+                    members.iter().zip(set.items()).any(|(member, shape)| member.has_hole() && shape.is_empty());
+                if set.children().any(is_filled) && !turned_blank { set } else { value.clone() }
+            }
+            Hole::Replaced(arguments) if let [text, Value::String(old), new] = &**arguments => {
+                let mut pieces = Vec::new();
+                self.splice(new, &mut pieces);
+                let replaced = replace(&self.resolve(text), old, &pieces).filter(|shape| !is_leaf(shape));
+                self.cost.size = (2 * self.cost.size).min(2 * MAX_SIZE);
+                replaced.unwrap_or_else(|| value.clone())
+            }
+            Hole::Unknown { .. } | Hole::Part(..) | Hole::Converted(..) => {
+                self.carried(value).filter(|shape| !is_leaf(shape)).unwrap_or_else(|| value.clone())
+            }
+            // Without source, a lone reference to a whole policy document is most likely a copy.
+            Hole::Opaque { .. } if let Some(source) = self.copied_document(value) => {
+                self.has_guessed = true;
+                self.resolve(source)
+            }
+            _ => value.clone(),
+        }
+    }
+
+    /// The unknown that a chain of single references leads to, if it is one that is used as it is.
+    fn copied_document<'v>(&self, value: &'v Value) -> Option<&'v Value> {
+        let source = access::sole_input(value).filter(|source| source.mark().is_none())?;
+        let Hole::Unknown { id, .. } = source.as_hole()? else { return None };
+        let site = self.plan.site(*id);
+        let [Step::Key(name)] = &*site.path else { return None };
+        self.plan.resource(site.owner)?.knowledge().is_document(name).then_some(source)
+    }
+
+    /// The preview of the unknown attribute that `value` is, or is a part of.
+    fn carried(&mut self, value: &Value) -> Option<Value> {
+        match value.as_hole().filter(|_| value.mark().is_none())? {
+            Hole::Unknown { id, .. } => {
+                let shape = self.shape(*id).filter(|shape| shape.cost.hops < MAX_HOPS)?;
+                self.cost =
+                    Cost { size: self.cost.size + shape.cost.size, hops: self.cost.hops.max(shape.cost.hops + 1) };
+                self.has_guessed |= shape.is_guess;
+                Some(shape.value)
+            }
+            Hole::Converted(inner, constraint) => {
+                let shape = self.carried(inner)?;
+                // A set in a preview has no order that a list could take over.
+                let is_faithful = |new: &Value| unordered_members(new).is_none() && sets_in(new) >= sets_in(&shape);
+                convert(&shape, constraint).ok().filter(is_faithful)
+            }
+            Hole::Part(whole, step) => match self.carried(whole)? {
+                Value::Sequence(set) if set.kind == SequenceKind::Set => None,
+                whole => whole.child(step).cloned(),
+            },
+            _ => None,
+        }
+    }
+
+    /// Adds one part of a template to `pieces`, as strings and leaves.
+    fn splice(&mut self, part: &Value, pieces: &mut Vec<Value>) {
+        let resolved = match part.as_hole() {
+            // Only for our own `jsonencode` do we know the spelling: a provider may have its own.
+            Some(Hole::Encoded(Encoding::Json, inner)) if part.mark().is_none() => {
+                self.cost.size += inner.extent().size as usize;
+                let text = functions::encoded_holes(&functions::json_text(inner));
+                self.resolve(&text)
+            }
+            _ => self.resolve(part),
+        };
+        match (&resolved, resolved.as_hole()) {
+            (Value::Secret(_), _) => pieces.push(resolved),
+            (_, Some(Hole::Template(parts))) => pieces.extend(parts.iter().cloned()),
+            (Value::String(_) | Value::Number(_) | Value::Bool(_), _) => {
+                pieces.extend(convert(&resolved, &Type::String))
+            }
+            _ if matches!(part.as_hole(), Some(Hole::Encoded(..))) => pieces.push(Value::derived([part])),
+            _ => pieces.push(part.clone()),
+        }
+    }
+}
+
+fn sets_in(shape: &Value) -> usize {
+    let shape = shape.unmarked();
+    usize::from(shape.is_set_of_several()) + shape.children().map(sets_in).sum::<usize>()
+}
+
+fn is_marked(after: &Value, path: &[Step]) -> bool {
+    path.last().and_then(Step::as_key).is_some_and(|key| is_named_a_secret(key))
+        || after.has_secret() && (0..=path.len()).any(|depth| after.at(&path[..depth]).and_then(Value::mark).is_some())
+}

@@ -1,0 +1,248 @@
+//! Follows the holes in a value to what they are made from.
+
+use std::sync::Arc;
+
+use foldhash::{HashMap, HashSet};
+
+use super::Role;
+use crate::base::address::{Step, Str};
+use crate::base::value::{ChangeId, Gap, Hole, Hop, Mark, UnknownId, Value};
+use crate::eval::Inventory;
+use crate::redact::Secrets;
+
+/// Holes that any one value may visit, however many the others did.
+const FREE_VISITS: usize = 400;
+/// Visits beyond the free ones, for the whole plan. 5,000 values that each depend on 5,000 others
+/// would otherwise list 25 million sources.
+const SHARED_VISITS: usize = 1_000_000;
+/// Without source, more candidates than this tell a reader nothing.
+const MAX_CANDIDATES: usize = 100;
+
+/// No real value is nested deeper, so the steps past this are forgotten.
+const MAX_PART_STEPS: usize = 128;
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Target {
+    /// An unknown value, or the part of it at a path.
+    Unknown(UnknownId, Vec<Step>),
+    /// Some unknown attribute of this instance.
+    Instance(ChangeId),
+    /// A known attribute that changes.
+    Changed(ChangeId, Str),
+}
+
+#[derive(Debug)]
+pub struct Upstream {
+    pub target: Target,
+    pub role: Role,
+    /// From the use to the target.
+    pub via: Vec<Arc<Hop>>,
+}
+
+impl Upstream {
+    /// `via`, as a report may hold it.
+    pub fn route(&self, secrets: &Secrets) -> Vec<super::Hop> {
+        let redact = |hop: &Arc<Hop>| super::Hop {
+            name: secrets.address(&hop.name),
+            location: secrets.location(hop.location.as_ref()),
+        };
+        self.via.iter().map(redact).collect()
+    }
+}
+
+#[derive(Debug, Default)]
+pub struct Traced {
+    /// In the order in which the expression names them.
+    pub upstream: Vec<Upstream>,
+    pub functions: Vec<&'static str>,
+    /// The first gap that may hide a source.
+    pub stop: Option<Gap>,
+    /// What Terraform knows and we do not, by name.
+    pub unseen: Vec<Str>,
+    /// The values that a hypothesis supposes, by their numbers.
+    pub supposed: Vec<u64>,
+    /// The upstream are only candidates.
+    pub in_doubt: bool,
+    /// Some expression on the way is known only by its references.
+    pub opaque: bool,
+    /// One of those references is null or empty.
+    pub meets_null: bool,
+}
+
+pub struct Walker<'a> {
+    inventory: &'a Inventory<'a>,
+    shared_visits: usize,
+}
+
+struct Walk<'a> {
+    inventory: &'a Inventory<'a>,
+    traced: Traced,
+    visits_left: usize,
+    route: Vec<Arc<Hop>>,
+    seen: HashSet<(*const Hole, Role)>,
+    positions: HashMap<Target, usize>,
+    /// A choice on the way is decided by something that is no source.
+    undecidable: bool,
+    /// How often the walk has met something that we do not evaluate.
+    unseen_met: usize,
+}
+
+impl<'a> Walker<'a> {
+    pub fn new(inventory: &'a Inventory<'a>) -> Self {
+        Walker { inventory, shared_visits: SHARED_VISITS }
+    }
+
+    pub fn walk(&mut self, value: &Value) -> Traced {
+        let allowed = FREE_VISITS + self.shared_visits;
+        let (traced, route, seen, positions) = Default::default();
+        let mut walk = Walk {
+            inventory: self.inventory,
+            traced,
+            visits_left: allowed,
+            route,
+            seen,
+            positions,
+            undecidable: false,
+            unseen_met: 0,
+        };
+        walk.visit(value, Role::Value, &[]);
+        self.shared_visits = self.shared_visits.min(walk.visits_left);
+
+        let mut traced = walk.traced;
+        traced.in_doubt |= walk.undecidable && traced.upstream.iter().any(|input| input.role == Role::Branch);
+        if walk.visits_left == 0 {
+            traced.stop.get_or_insert(Gap::Budget("sources"));
+        }
+        if traced.stop.is_some() || traced.opaque && traced.upstream.len() > MAX_CANDIDATES {
+            traced.stop.get_or_insert(Gap::Budget("candidates"));
+            traced.upstream.truncate(MAX_CANDIDATES);
+        }
+        traced
+    }
+}
+
+impl Walk<'_> {
+    /// `part` holds the steps that were taken into `value`, innermost last.
+    fn visit(&mut self, value: &Value, role: Role, part: &[&Step]) {
+        if self.visits_left == 0 || self.traced.opaque && self.traced.upstream.len() > MAX_CANDIDATES {
+            return;
+        }
+        match value {
+            Value::Hole(hole) => self.visit_hole(hole, role, part),
+            Value::Secret(secret) if secret.mark() == Mark::File && !value.has_hole() => {
+                self.note_unseen(&"a value that is not shown".into())
+            }
+            Value::Secret(secret) => self.visit(secret.reveal(), role, part),
+            _ => self.visit_all(value.children().filter(|child| child.has_hole()), role),
+        }
+    }
+
+    fn visit_all<'v>(&mut self, values: impl IntoIterator<Item = &'v Value>, role: Role) {
+        for value in values {
+            if self.visits_left == 0 || self.traced.opaque && self.traced.upstream.len() > MAX_CANDIDATES {
+                return;
+            }
+            self.visit(value, role, &[]);
+        }
+    }
+
+    fn visit_hole(&mut self, hole: &Hole, role: Role, part: &[&Step]) {
+        self.visits_left = self.visits_left.saturating_sub(usize::from(!matches!(hole, Hole::Computed(..))));
+        let passes_part_on = matches!(
+            hole,
+            Hole::Unknown { .. } | Hole::Routed(..) | Hole::Computed(..) | Hole::Part(..) | Hole::Converted(..)
+        );
+        if !passes_part_on && !self.seen.insert((hole, role)) {
+            return;
+        }
+        match hole {
+            Hole::Unknown { id, .. } => {
+                self.add(Target::Unknown(*id, part.iter().rev().copied().cloned().collect()), role)
+            }
+            Hole::Changed(id, attribute) => self.add(Target::Changed(*id, attribute.clone()), role),
+            Hole::Impure(name) if !self.traced.functions.contains(name) => self.traced.functions.push(name),
+            Hole::Impure(_) => {}
+            Hole::Computed(_, inner) => self.visit_hole(inner, role, part),
+            Hole::Gap(Gap::Supposed(number)) => self.traced.supposed.push(*number),
+            Hole::Gap(Gap::Unevaluated(name) | Gap::External(name)) => {
+                self.undecidable |= role == Role::Decides;
+                self.unseen_met += 1;
+                self.note_unseen(name);
+            }
+            Hole::Gap(gap) => drop(self.traced.stop.get_or_insert_with(|| gap.clone())),
+            Hole::Routed(hop, inner) => {
+                self.route.push(hop.clone());
+                self.visit_hole(inner, role, part);
+                self.route.pop();
+            }
+            Hole::Part(whole, _) if part.len() == MAX_PART_STEPS => self.visit(whole, role, &[]),
+            Hole::Part(whole, step) => self.visit(whole, role, &[part, &[step]].concat()),
+            Hole::Converted(inner, _) => self.visit(inner, role, part),
+            Hole::Encoded(_, inner) | Hole::Block(inner) => self.visit(inner, role, &[]),
+            Hole::Derived(inputs) => {
+                let is_collection = |input: &Value| input.as_hole().is_none();
+                let mut lost_structure = false;
+                for input in inputs {
+                    let met = self.unseen_met;
+                    self.visit(input, role, &[]);
+                    lost_structure |= self.unseen_met > met
+                        && !is_collection(input)
+                        && !matches!(input.as_hole(), Some(Hole::Gap(_) | Hole::Template(_)));
+                }
+                // Terraform sees what we do not, and so may keep the parts of a collection apart.
+                self.traced.in_doubt |= lost_structure && inputs.iter().any(is_collection);
+            }
+            Hole::Replaced(inputs) | Hole::Template(inputs) | Hole::Unordered(inputs) => self.visit_all(inputs, role),
+            Hole::Keyed(inputs) => self.visit_all(&**inputs, role),
+            Hole::Choice { decider, candidates } => {
+                self.undecidable |= !decider.has_hole();
+                self.visit(decider, Role::Decides, &[]);
+                self.visit_all(candidates, role.max(Role::Branch));
+            }
+            Hole::Opaque { inputs, guessed } => {
+                self.traced.opaque = true;
+                // One reference to one unknown value is all that plan JSON can vouch for.
+                self.traced.in_doubt |=
+                    *guessed || !part.is_empty() || !matches!(&**inputs, [only] if only.as_hole().is_some());
+                self.traced.meets_null |= inputs.iter().any(Value::is_empty);
+                inputs.iter().for_each(|input| self.visit_reference(input, role));
+            }
+        }
+    }
+
+    /// Where a reference is to whole instances, plan JSON has lost the attribute.
+    fn visit_reference(&mut self, value: &Value, role: Role) {
+        match self.inventory.owner_of(value) {
+            _ if !value.has_hole() => {}
+            Some(id) if value.children().filter(|child| child.has_hole()).nth(1).is_some() => {
+                self.visits_left = self.visits_left.saturating_sub(1);
+                self.add(Target::Instance(id), role);
+            }
+            None if value.children().next().is_some() => {
+                let children = value.children().filter(|child| child.has_hole());
+                children.take(MAX_CANDIDATES + 1).for_each(|child| self.visit_reference(child, role));
+                if value.children().filter(|child| child.has_hole()).nth(MAX_CANDIDATES + 1).is_some() {
+                    self.traced.stop.get_or_insert(Gap::Budget("candidates"));
+                }
+            }
+            _ => self.visit(value, role, &[]),
+        }
+    }
+
+    fn add(&mut self, target: Target, role: Role) {
+        let upstream = &mut self.traced.upstream;
+        let position = *self.positions.entry(target.clone()).or_insert(upstream.len());
+        match upstream.get_mut(position) {
+            None => upstream.push(Upstream { target, role, via: self.route.clone() }),
+            // A source that decides is needed whichever branch is taken.
+            Some(input) if role == Role::Value || input.role == Role::Branch => input.role = role,
+            Some(_) => {}
+        }
+    }
+
+    fn note_unseen(&mut self, name: &Str) {
+        if !self.traced.unseen.contains(name) {
+            self.traced.unseen.push(name.clone());
+        }
+    }
+}

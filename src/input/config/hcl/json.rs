@@ -1,0 +1,238 @@
+//! Reads a `.tf.json` or `.tofu.json` file. Only a provider's schema tells whether a property of a
+//! resource is an argument or a block, so one that could be either is lowered as both, and the
+//! plan decides later.
+
+use std::fmt;
+
+use serde::de::{Deserialize, Deserializer, MapAccess, Visitor};
+use serde_json::value::RawValue;
+
+use super::{FaultKind, LabelledBlock, Lines, Rejection, Section, expression, parse_template};
+use crate::base::address::Str;
+use crate::base::value::{Location, Value};
+use crate::input::config::{Argument, Expr, Span};
+
+/// As deep as hcl-edit lets native syntax nest.
+const MAX_DEPTH: usize = 64;
+/// A value is lowered once for each level above it, so this bounds the sum of all values' depths.
+const MAX_WORK: usize = 8 << 20;
+
+/// A value, with its members in file order and repeated keys kept.
+struct Node {
+    location: Location,
+    last_line: usize,
+    kind: Kind,
+}
+
+enum Kind {
+    Scalar(Expr),
+    String(String),
+    Array(Vec<Node>),
+    Object(Vec<(String, Node)>),
+}
+
+pub fn parse(file: &Str, text: &str) -> Result<Section, Rejection> {
+    let root = root(file, text)?;
+    let mut file = Section::default();
+    for (name, value) in properties(&root) {
+        let labels = match name {
+            "resource" | "data" | "ephemeral" | "action" => 2,
+            "module" | "variable" | "output" | "check" | "provider" => 1,
+            "locals" | "terraform" | "import" | "moved" | "removed" => 0,
+            _ => continue,
+        };
+        blocks(name, Vec::new(), labels, value, Some(name), &mut file.blocks)?;
+    }
+    Ok(file)
+}
+
+/// A `.tfvars.json` file, whose strings are not templates.
+pub fn parse_values(file: &Str, text: &str) -> Result<Section, Rejection> {
+    let root = root(file, text)?;
+    let arguments = properties(&root).map(|(name, value)| Ok((name.into(), argument(value, false)?)));
+    Ok(Section { arguments: arguments.collect::<Result<_, _>>()?, blocks: Vec::new() })
+}
+
+/// A `terragrunt.hcl.json`, or a file that one includes.
+pub fn parse_terragrunt(file: &Str, text: &str) -> Result<Section, Rejection> {
+    let root = root(file, text)?;
+    let mut file = Section::default();
+    for (name, value) in properties(&root) {
+        let labels = match name {
+            "include" if properties(value).any(|(_, inner)| matches!(inner.kind, Kind::String(_))) => 0,
+            "include" | "dependency" => 1,
+            "locals" | "terraform" | "remote_state" => 0,
+            _ => {
+                file.arguments.insert(name.into(), argument(value, true)?);
+                continue;
+            }
+        };
+        // As in `locals`, all that these blocks hold is read as arguments.
+        blocks(name, Vec::new(), labels, value, Some("locals"), &mut file.blocks)?;
+    }
+    Ok(file)
+}
+
+fn root(file: &Str, text: &str) -> Result<Node, Rejection> {
+    let raw = serde_json::from_str(text).map_err(|error| (FaultKind::Syntax, error.line().max(1)))?;
+    node(raw, text, &Lines::new(file, text), 0, &mut 0)
+}
+
+fn node(raw: &RawValue, text: &str, lines: &Lines, depth: usize, work: &mut usize) -> Result<Node, Rejection> {
+    let json = raw.get();
+    let start = json.as_ptr() as usize - text.as_ptr() as usize;
+    let (location, last_line) = (lines.locate(start), lines.line(start + json.len() - 1));
+    *work += depth + json.len() / 64;
+    if depth > MAX_DEPTH || *work > MAX_WORK {
+        return Err((FaultKind::TooComplex, location.line));
+    }
+    let invalid = (FaultKind::Syntax, location.line);
+    let mut child = |raw| node(raw, text, lines, depth + 1, work);
+    let kind = match json.as_bytes().first() {
+        Some(b'{') => {
+            let Members(members) = serde_json::from_str(json).or(Err(invalid))?;
+            Kind::Object(members.into_iter().map(|(key, raw)| Ok((key, child(raw)?))).collect::<Result<_, _>>()?)
+        }
+        Some(b'[') => {
+            let items: Vec<&RawValue> = serde_json::from_str(json).or(Err(invalid))?;
+            Kind::Array(items.into_iter().map(child).collect::<Result<_, _>>()?)
+        }
+        Some(b'"') => Kind::String(serde_json::from_str(json).or(Err(invalid))?),
+        Some(b'n') => Kind::Scalar(Expr::Literal(Value::NULL)),
+        Some(b't' | b'f') => Kind::Scalar(Expr::Literal(Value::Bool(json == "true"))),
+        _ => Kind::Scalar(expression::number_literal(json).ok_or(invalid)?),
+    };
+    Ok(Node { location, last_line, kind })
+}
+
+/// The node itself if it is an object, or the objects in it if it is an array.
+fn objects(node: &Node) -> impl Iterator<Item = &Node> {
+    let candidates = match &node.kind {
+        Kind::Array(items) => &items[..],
+        _ => std::slice::from_ref(node),
+    };
+    candidates.iter().filter(|node| matches!(node.kind, Kind::Object(_)))
+}
+
+/// The members of [`objects`], without comments.
+fn properties(node: &Node) -> impl Iterator<Item = (&str, &Node)> {
+    let members = objects(node).flat_map(|object| match &object.kind {
+        Kind::Object(members) => &members[..],
+        _ => &[],
+    });
+    members.map(|(name, value)| (name.as_str(), value)).filter(|(name, _)| *name != "//")
+}
+
+/// Adds the blocks under `node`, which lie `missing` labels further down. `declaration` is their
+/// name where they stand at the top of the file.
+fn blocks(
+    name: &str,
+    labels: Vec<Str>,
+    missing: usize,
+    node: &Node,
+    declaration: Option<&str>,
+    found: &mut Vec<LabelledBlock>,
+) -> Result<(), Rejection> {
+    if missing > 0 {
+        return properties(node).try_for_each(|(label, inner)| {
+            blocks(name, [&labels[..], &[label.into()]].concat(), missing - 1, inner, declaration, found)
+        });
+    }
+    for object in objects(node) {
+        let (section, location) = (section(object, declaration)?, object.location.clone());
+        found.push(LabelledBlock {
+            name: name.into(),
+            labels: labels.clone(),
+            section,
+            location,
+            last_line: object.last_line,
+        });
+    }
+    Ok(())
+}
+
+fn section(object: &Node, declaration: Option<&str>) -> Result<Section, Rejection> {
+    let mut section = Section::default();
+    for (name, value) in properties(object) {
+        // How many labels it has if it can be a block, and whether it can be an argument.
+        let (labels, is_argument) = match (declaration, name) {
+            // These strings are not templates.
+            (Some("variable" | "output"), "description") => continue,
+            (Some("variable"), "default") => {
+                section.arguments.insert(name.into(), argument(value, false)?);
+                continue;
+            }
+            (Some("locals" | "module" | "variable" | "output"), _) => (None, true),
+            (Some("check"), "data") => {
+                blocks(name, Vec::new(), 2, value, Some(name), &mut section.blocks)?;
+                continue;
+            }
+            (Some(_), "for_each") => (None, true),
+            (Some(_), "lifecycle" | "connection") => (Some(0), false),
+            (Some(_), "provisioner") => (Some(1), false),
+            (_, "dynamic") if objects(value).next().is_some() => (Some(1), false),
+            _ => (Some(0), true),
+        };
+        if let Some(labels) = labels {
+            blocks(name, Vec::new(), labels, value, None, &mut section.blocks)?;
+        }
+        if is_argument {
+            section.arguments.insert(name.into(), argument(value, true)?);
+        }
+    }
+    Ok(section)
+}
+
+fn argument(node: &Node, has_templates: bool) -> Result<Argument, Rejection> {
+    let span = (node.last_line > node.location.line).then(|| span(node).into());
+    Ok(Argument { expr: lower(node, has_templates)?, location: Some(node.location.clone()), span })
+}
+
+fn span(node: &Node) -> Span {
+    let parts = match &node.kind {
+        Kind::Array(items) => items.iter().map(span).collect(),
+        Kind::Object(members) => members.iter().map(|(_, value)| span(value)).collect(),
+        _ => Vec::new(),
+    };
+    Span { first_line: node.location.line, last_line: node.last_line, text: None, parts }
+}
+
+fn lower(node: &Node, has_templates: bool) -> Result<Expr, Rejection> {
+    let string = |text: &str| match has_templates {
+        true => parse_template(text).ok_or((FaultKind::Syntax, node.location.line)),
+        false => Ok(expression::string_literal(text)),
+    };
+    let lower = |inner| lower(inner, has_templates);
+    Ok(match &node.kind {
+        Kind::Scalar(literal) => literal.clone(),
+        Kind::String(text) => string(text)?,
+        Kind::Array(items) => Expr::Tuple(items.iter().map(lower).collect::<Result<_, _>>()?),
+        Kind::Object(members) => {
+            let entries = members.iter().map(|(key, value)| Ok((string(key)?, lower(value)?)));
+            Expr::Object(entries.collect::<Result<_, _>>()?)
+        }
+    })
+}
+
+struct Members<'a>(Vec<(String, &'a RawValue)>);
+
+impl<'de> Deserialize<'de> for Members<'de> {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        deserializer.deserialize_map(Members(Vec::new()))
+    }
+}
+
+impl<'de> Visitor<'de> for Members<'de> {
+    type Value = Self;
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("an object")
+    }
+
+    fn visit_map<A: MapAccess<'de>>(mut self, mut map: A) -> Result<Self, A::Error> {
+        while let Some(member) = map.next_entry()? {
+            self.0.push(member);
+        }
+        Ok(self)
+    }
+}

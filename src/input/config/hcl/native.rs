@@ -1,0 +1,52 @@
+//! Reads a `.tf` or `.tofu` file.
+
+use hcl_edit::Span as _;
+use hcl_edit::expr::Expression;
+use hcl_edit::structure::{Body, Structure};
+
+use super::{FaultKind, LabelledBlock, Lines, Rejection, Section, expression, prepare};
+use crate::base::address::Str;
+use crate::input::config::{Argument, Span};
+
+pub fn parse(file: &Str, text: &str) -> Result<Section, Rejection> {
+    let (body, text) = prepare::parse(text, false, hcl_edit::parser::parse_body)?;
+    section(&body, &text.as_str().into(), &Lines::new(file, &text))
+}
+
+fn section(body: &Body, text: &Str, lines: &Lines) -> Result<Section, Rejection> {
+    let mut lowered = Section::default();
+    for structure in body {
+        match structure {
+            Structure::Attribute(attribute) => {
+                let location = lines.locate(attribute.key.span().unwrap_or_default().start);
+                let expr = expression::lower(&attribute.value, text).ok_or((FaultKind::TooComplex, location.line))?;
+                let span = Some(span(&attribute.value, text, lines)).filter(|span| span.last_line > location.line);
+                let argument = Argument { expr, location: Some(location), span: span.map(Into::into) };
+                lowered.arguments.insert(attribute.key.as_str().into(), argument);
+            }
+            Structure::Block(block) => lowered.blocks.push(LabelledBlock {
+                name: block.ident.as_str().into(),
+                labels: block.labels.iter().map(|label| label.as_str().into()).collect(),
+                section: section(&block.body, text, lines)?,
+                location: lines.locate(block.ident.span().unwrap_or_default().start),
+                last_line: lines.line(block.span().unwrap_or_default().end.saturating_sub(1)),
+            }),
+        }
+    }
+    Ok(lowered)
+}
+
+fn span(expression: &Expression, text: &Str, lines: &Lines) -> Span {
+    let range = expression.span().unwrap_or_default();
+    let (first_line, last_line) = (lines.line(range.start), lines.line(range.end.saturating_sub(1)));
+    let part = |inner| span(inner, text, lines);
+    let parts = match expression {
+        _ if last_line <= first_line => Vec::new(),
+        Expression::Parenthesis(inner) => return part(inner.inner()),
+        Expression::Array(items) => items.iter().map(part).collect(),
+        Expression::Object(object) => object.iter().map(|(_, value)| part(value.expr())).collect(),
+        Expression::FuncCall(call) => call.args.iter().map(part).collect(),
+        _ => Vec::new(),
+    };
+    Span { first_line, last_line, text: Some((text.clone(), range)), parts }
+}

@@ -1,0 +1,24 @@
+//! Paths with forward slashes, worked out without a look at the disk.
+
+use crate::base::address::Str;
+
+/// Joins two slash-separated paths and resolves `.` and `..`, as Terraform does for `path.module`.
+pub fn join_dir(parent: &str, relative: &str) -> Str {
+    let mut parts: Vec<&str> = Vec::new();
+    for part in parent.split('/').chain(relative.split('/')) {
+        match part {
+            "" | "." => {}
+            ".." if parts.last().is_some_and(|last| *last != "..") => drop(parts.pop()),
+            _ => parts.push(part),
+        }
+    }
+    let root = if parent.starts_with('/') { "/" } else { "" };
+    if parts.is_empty() && root.is_empty() { ".".into() } else { format!("{root}{}", parts.join("/")).into() }
+}
+
+/// The relative path from one absolute directory to another path.
+pub fn path_between(from: &str, to: &str) -> Str {
+    let [from, to] = [from, to].map(|path| path.split('/').filter(|part| !part.is_empty()).collect::<Vec<_>>());
+    let shared = from.iter().zip(&to).take_while(|(a, b)| a == b).count();
+    join_dir(&"../".repeat(from.len() - shared), &to[shared..].join("/"))
+}

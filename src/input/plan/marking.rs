@@ -1,0 +1,141 @@
+//! Folds the masks into the values that they describe.
+
+use std::sync::Arc;
+
+use super::mask::Mask;
+use super::{CollectionKind, Owner, UnknownSite};
+use crate::base::address::{Step, Str};
+use crate::base::providers::conventions;
+use crate::base::value::{Hole, Mark, ObjectKind, SequenceKind, UnknownId, Value};
+
+/// In longer sequences, a mark goes by position.
+const MAX_FOLLOWED: usize = 100;
+
+/// Turns the unknown parts of one value into holes, and adds to `sites` where they are.
+pub fn punch(value: &Value, unknown: &Mask, sensitive: &Mask, owner: Owner, sites: &mut Vec<UnknownSite>) -> Value {
+    let shows_shapes = matches!(sensitive, Mask::Entries { .. });
+    Holes { sites, owner, path: Vec::new(), shows_shapes }.punch(value, unknown, Some(sensitive))
+}
+
+struct Holes<'a> {
+    sites: &'a mut Vec<UnknownSite>,
+    owner: Owner,
+    path: Vec<Step>,
+    /// There is a sensitivity mask, in which an unknown collection shows as an empty one.
+    shows_shapes: bool,
+}
+
+impl Holes<'_> {
+    fn punch(&mut self, value: &Value, unknown: &Mask, sensitive: Option<&Mask>) -> Value {
+        match unknown {
+            Mask::Set(path) => {
+                let path = path.get_or_init(|| self.path.as_slice().into());
+                self.hole(path.clone(), sensitive)
+            }
+            Mask::Items { items, any: true } => self.items(value.items(), items, sensitive),
+            Mask::Entries { entries, any: true } => self.entries(value.entries(), entries, sensitive),
+            _ => value.clone(),
+        }
+    }
+
+    fn hole(&mut self, path: Arc<[Step]>, sensitive: Option<&Mask>) -> Value {
+        let shape = match sensitive {
+            Some(Mask::Items { .. }) => Some(CollectionKind::Sequence),
+            Some(Mask::Entries { .. }) => Some(CollectionKind::Object),
+            _ => None,
+        };
+        let present = matches!(&*path, [Step::Key(name)] if conventions::IDENTITIES.contains(&&**name));
+        let is_typed = path.first().and_then(Step::as_key).is_some_and(|name| !conventions::may_take_any_type(name));
+        let scalar = self.shows_shapes && is_typed && matches!(sensitive, None | Some(Mask::Clear));
+        let id = UnknownId(self.sites.len());
+        self.sites.push(UnknownSite { owner: self.owner, path, shape });
+        Hole::Unknown { id, present, scalar }.into()
+    }
+
+    fn items(&mut self, known: &[Value], masks: &[Mask], sensitive: Option<&Mask>) -> Value {
+        let items = (0..masks.len().max(known.len())).map(|index| {
+            let item = known.get(index).unwrap_or(&Value::NULL);
+            let Some(mask) = masks.get(index) else { return item.clone() };
+            self.below(Step::Index(index), item, mask, sensitive.and_then(|mask| mask.item(index)))
+        });
+        Value::sequence(SequenceKind::Untyped, items)
+    }
+
+    /// An unknown attribute is missing from the value, so the two sorted lists are merged.
+    fn entries(&mut self, known: &[(Str, Value)], masks: &[(Str, Mask)], sensitive: Option<&Mask>) -> Value {
+        let masks = masks.iter().filter(|(_, mask)| mask.any());
+        let mut known = known.iter().peekable();
+        let mut entries = Vec::with_capacity(known.len() + masks.clone().count());
+        for (key, mask) in masks {
+            while let Some(earlier) = known.next_if(|(name, _)| name < key) {
+                entries.push(earlier.clone());
+            }
+            let child = known.next_if(|(name, _)| name == key).map_or(&Value::NULL, |(_, child)| child);
+            let child = self.below(Step::Key(key.clone()), child, mask, sensitive.and_then(|mask| mask.entry(key)));
+            entries.push((key.clone(), child));
+        }
+        entries.extend(known.cloned());
+        Value::keyed(ObjectKind::Untyped, entries)
+    }
+
+    fn below(&mut self, step: Step, value: &Value, unknown: &Mask, sensitive: Option<&Mask>) -> Value {
+        self.path.push(step);
+        let value = self.punch(value, unknown, sensitive);
+        self.path.pop();
+        value
+    }
+}
+
+/// Marks what `own` calls sensitive, and what the other side of the change does: a value that only
+/// now turns sensitive was a secret before, too. `others` are what `value` may have been, or become.
+pub fn mark(value: &Value, own: Option<&Mask>, others: &[(&Value, &Mask)]) -> Value {
+    let own = own.filter(|mask| mask.any());
+    let others: Vec<_> = others.iter().copied().filter(|(_, mask)| mask.any()).collect();
+    match (value, own) {
+        (_, None) if others.is_empty() => value.clone(),
+        (_, Some(Mask::Set(_))) => value.clone().marked(Mark::Sensitive),
+        _ if others.iter().any(|(_, mask)| matches!(mask, Mask::Set(_))) => {
+            mark(value, own, &[]).marked(Mark::Inferred)
+        }
+        (Value::Sequence(items), _) => {
+            let marked = |(at, item)| {
+                let partners = others.iter().flat_map(|(other, mask)| {
+                    let positions = counterparts(at, items, other.items()).into_iter();
+                    positions.filter_map(|at| Some((other.items().get(at).unwrap_or(&Value::NULL), mask.item(at)?)))
+                });
+                mark(
+                    item,
+                    own.and_then(|mask| mask.item(at)),
+                    &partners.filter(|(_, mask)| mask.any()).take(MAX_FOLLOWED).collect::<Vec<_>>(),
+                )
+            };
+            Value::sequence(SequenceKind::Untyped, items.iter().enumerate().map(marked))
+        }
+        (Value::Object(object), _) => {
+            let marked = |key, child| {
+                let partners = others.iter().filter_map(|(other, mask)| Some((other.field(key), mask.entry(key)?)));
+                mark(child, own.and_then(|mask| mask.entry(key)), &partners.collect::<Vec<_>>())
+            };
+            Value::keyed(ObjectKind::Untyped, object.iter().map(|(key, child)| (key.clone(), marked(key, child))))
+        }
+        // A mask that does not fit its value still says that something here is secret.
+        (Value::String(_) | Value::Number(_), Some(_)) => value.clone().marked(Mark::Sensitive),
+        _ => value.clone(),
+    }
+}
+
+/// The positions in `others` of what the member at `at` may be: its equals and namesakes, or else any
+/// that has no counterpart of its own.
+fn counterparts(at: usize, members: &[Value], others: &[Value]) -> Vec<usize> {
+    if members.len().max(others.len()) > MAX_FOLLOWED || others.is_empty() {
+        return vec![at];
+    }
+    let are_alike = |one: &Value, other: &Value| {
+        one.same(other) || conventions::member_name(one).is_some_and(|own| Some(own) == conventions::member_name(other))
+    };
+    let positions = |test: &dyn Fn(&Value) -> bool| -> Vec<usize> {
+        (0..others.len()).filter(|other| test(&others[*other])).collect()
+    };
+    let alike = positions(&|other| are_alike(&members[at], other));
+    if alike.is_empty() { positions(&|other| !members.iter().any(|member| are_alike(member, other))) } else { alike }
+}

@@ -1,0 +1,158 @@
+//! The parts of plan JSON that we read, as they stand in the file. Every field is optional and may
+//! be null, since edited plans circulate and each version has its own set.
+
+use std::collections::BTreeMap;
+
+use serde::Deserialize;
+use serde::de::IgnoredAny;
+use serde_json::value::RawValue;
+
+use super::changes::Changes;
+use crate::base::address::Str;
+use crate::base::value::{Key, Value};
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub struct Plan<'a> {
+    pub format_version: Value,
+    pub terraform_version: Option<Str>,
+    pub timestamp: Value,
+    pub errored: Option<bool>,
+    pub complete: Option<bool>,
+    pub applyable: Option<bool>,
+    pub variables: Value,
+    pub planned_values: Option<PlannedValues>,
+    #[serde(borrow)]
+    pub resource_changes: Option<Changes<'a>>,
+    #[serde(borrow)]
+    pub resource_drift: Option<Vec<ResourceChange<'a>>>,
+    #[serde(borrow)]
+    pub deferred_changes: Option<Vec<DeferredChange<'a>>>,
+    #[serde(borrow)]
+    pub output_changes: Option<BTreeMap<Str, Change<'a>>>,
+    #[serde(borrow)]
+    pub action_invocations: Option<Vec<Invocation<'a>>>,
+    #[serde(borrow)]
+    pub deferred_action_invocations: Option<Vec<DeferredInvocation<'a>>>,
+    pub prior_state: Option<State<'a>>,
+    pub configuration: Value,
+    pub relevant_attributes: Value,
+    pub checks: Value,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub struct PlannedValues {
+    pub root_module: Option<BTreeMap<String, IgnoredAny>>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub struct ResourceChange<'a> {
+    pub address: Option<Str>,
+    pub module_address: Option<Key>,
+    pub mode: Option<Key>,
+    #[serde(rename = "type")]
+    pub type_name: Option<Key>,
+    pub name: Option<Key>,
+    pub index: Value,
+    pub provider_name: Option<Key>,
+    pub deposed: Option<Str>,
+    pub previous_address: Option<Str>,
+    pub action_reason: Option<Key>,
+    #[serde(borrow)]
+    pub change: Option<Change<'a>>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub struct Change<'a> {
+    pub actions: Option<Vec<Key>>,
+    pub before: Value,
+    pub after: Value,
+    #[serde(borrow)]
+    pub after_unknown: Option<&'a RawValue>,
+    #[serde(borrow)]
+    pub before_sensitive: Option<&'a RawValue>,
+    #[serde(borrow)]
+    pub after_sensitive: Option<&'a RawValue>,
+    pub before_identity: Value,
+    pub replace_paths: Value,
+    pub importing: Value,
+    pub generated_config: Option<IgnoredAny>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub struct DeferredChange<'a> {
+    pub reason: Option<Str>,
+    #[serde(borrow)]
+    pub resource_change: ResourceChange<'a>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub struct Invocation<'a> {
+    pub address: Option<Str>,
+    #[serde(rename = "type")]
+    pub type_name: Option<Str>,
+    pub name: Option<Str>,
+    pub config_values: Value,
+    #[serde(borrow)]
+    pub config_unknown: Option<&'a RawValue>,
+    #[serde(borrow)]
+    pub config_sensitive: Option<&'a RawValue>,
+    pub lifecycle_action_trigger: Value,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub struct DeferredInvocation<'a> {
+    pub reason: Option<Str>,
+    #[serde(borrow)]
+    pub action_invocation: Invocation<'a>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub struct State<'a> {
+    #[serde(borrow)]
+    pub values: Option<StateValues<'a>>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub struct StateValues<'a> {
+    #[serde(borrow)]
+    pub root_module: Option<StateModule<'a>>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub struct StateModule<'a> {
+    pub address: Option<String>,
+    #[serde(borrow)]
+    pub resources: Option<Vec<StateResource<'a>>>,
+    pub child_modules: Option<Vec<StateModule<'a>>>,
+}
+
+/// Most of these repeat a change's `before`, so the values stay unparsed until they are wanted.
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub struct StateResource<'a> {
+    pub mode: Option<Key>,
+    #[serde(rename = "type")]
+    pub type_name: Option<Key>,
+    pub name: Option<Key>,
+    pub index: Value,
+    pub deposed_key: Option<IgnoredAny>,
+    #[serde(borrow)]
+    pub values: Option<&'a RawValue>,
+    pub sensitive_values: Option<&'a RawValue>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub struct Version {
+    pub format_version: Value,
+}

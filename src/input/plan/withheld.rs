@@ -1,0 +1,116 @@
+//! Marks what is named like a secret as not for previews, whether it is a variable, a local, an output or a key.
+//!
+//! Only text is marked, and no collection that holds it. Its keys and its length still decide a `for_each`.
+
+use std::ops::Range;
+use std::sync::LazyLock;
+
+use regex::Regex;
+
+use crate::base::providers::conventions::setting_name;
+use crate::base::providers::is_named_a_secret;
+use crate::base::providers::secret_hints::{
+    describes_a_secret, holds_a_credential, is_harmless, is_key_of_policy, is_random_key, suggests_a_secret,
+};
+use crate::base::value::{Hole, Mark, Value};
+
+/// A larger collection is marked as a whole, since a loop may name it many times.
+const MAX_SEARCHED_SIZE: u32 = 2_000;
+/// A shorter number is a count or a duration.
+const MIN_DIGITS: usize = 6;
+
+/// A value that goes by this name.
+pub fn named(name: &str, value: Value) -> Value {
+    if value.as_str().is_some_and(|text| is_random_key(name, text)) {
+        value.marked(Mark::File)
+    } else if suggests_a_secret(name) {
+        all_text(&value)
+    } else {
+        value
+    }
+}
+
+/// The part at `key` of an object. In `{name = "DB_PASSWORD", value = "..."}`, the value goes by that name.
+pub fn part_of(object: &Value, key: &str, part: Value) -> Value {
+    match key {
+        "value" | "Value" if let Some((_, name)) = setting_name(object) => named(name, part),
+        _ => named(key, part),
+    }
+}
+
+/// An object, by its own keys.
+pub fn entries(value: Value) -> Value {
+    with_parts(&value, |key, part| part_of(&value, key, part.clone()))
+}
+
+/// A value that comes into the configuration as a whole, by its keys at any depth.
+pub fn nested(value: &Value) -> Value {
+    with_parts(value, |key, part| part_of(value, key, nested(part)))
+}
+
+/// A value that comes from outside the repository, by the form of its text.
+pub fn credentials(value: &Value) -> Value {
+    match value {
+        Value::String(text) if holds_a_credential(text) => value.clone().marked(Mark::File),
+        _ => with_parts(value, |_, part| credentials(part)),
+    }
+}
+
+/// The places in text where a script or a URL spells out a secret: `DB_PASSWORD=hunter2`, `//app:hunter2@`.
+pub fn settings_in(text: &str) -> Vec<Range<usize>> {
+    static SETTING: LazyLock<Regex> = LazyLock::new(|| {
+        let value = r#"(?:"([^"\n]+)|'([^'\n]+)|([^\s"',;&]+))"#;
+        let pair = format!(
+            r#"([A-Za-z0-9_.-]*(?i-u:pass|token|key|secret)[A-Za-z0-9_]*)(?:[ \t]*=|"[ \t]*:|: )[ \t]*{value}"#
+        );
+        Regex::new(&format!(r"://[^/\s:@]*:([^/\s@]+)@|{pair}")).expect("it is valid")
+    });
+    let secret = |found: regex::Captures| {
+        let value = [1, 3, 4, 5].into_iter().find_map(|group| found.get(group))?;
+        let is_named = found.get(2).is_none_or(|name| is_named_a_secret(name.as_str()));
+        // A shell's variable is no secret, and neither is the start of a block.
+        let is_literal = !value.as_str().starts_with(['$', '{', '[', '|', '>', '`']) && !is_harmless(value.as_str());
+        (is_named && is_literal).then(|| value.range())
+    };
+    SETTING.captures_iter(text).filter_map(secret).collect()
+}
+
+fn all_text(value: &Value) -> Value {
+    let is_policy = |value: &Value| value.entries().iter().any(|(key, _)| is_key_of_policy(key));
+    let is_secret = match value {
+        Value::String(text) => !is_harmless(text),
+        Value::Number(number) => number.text().len() >= MIN_DIGITS,
+        Value::Hole(hole) => match hole.core() {
+            Hole::Template(parts) => {
+                !parts.first().and_then(Value::as_str).is_some_and(|it| !it.is_empty() && is_harmless(it))
+            }
+            Hole::Encoded(_, content) => !is_policy(content),
+            // These are only references, and hold nothing that is known.
+            Hole::Unknown { .. } | Hole::Part(..) | Hole::Converted(..) | Hole::Changed(..) => false,
+            Hole::Gap(_) | Hole::Opaque { .. } => false,
+            _ => true,
+        },
+        Value::Sequence(_) | Value::Object(_) if is_policy(value) => false,
+        Value::Sequence(_) | Value::Object(_) if value.extent().size > MAX_SEARCHED_SIZE => true,
+        _ => {
+            // A URL may carry a token in any part.
+            let is_url = |part: &Value| part.as_str().is_some_and(|text| text.contains("://"));
+            let is_plain = |key: &str, part: &Value| describes_a_secret(key) && !is_url(part);
+            return with_parts(value, |key, part| if is_plain(key, part) { part.clone() } else { all_text(part) });
+        }
+    };
+    if is_secret { value.clone().marked(Mark::File) } else { value.clone() }
+}
+
+/// `value` with a mark added to some of its parts. The key of a list's member is empty.
+fn with_parts(value: &Value, mark: impl Fn(&str, &Value) -> Value) -> Value {
+    let keys = value.entries().iter().map(|(key, _)| &**key).chain(std::iter::repeat(""));
+    let parts: Vec<Value> = value.children().zip(keys).map(|(part, key)| mark(key, part)).collect();
+    // Other code knows an object of the plan by its identity, so one that gets no mark is kept.
+    let is_kept = |(old, new): (&Value, &Value)| old.mark() == new.mark() && old.identity() == new.identity();
+    if value.children().zip(&parts).all(is_kept) {
+        return value.clone();
+    }
+    let mut parts = parts.into_iter();
+    value.map_children(|_| parts.next().unwrap_or_default())
+}

@@ -1,0 +1,228 @@
+//! Diffs objects, maps, lists and sets, member by member.
+
+use super::differ::{Place, is_sequence, present};
+use super::pairing::{self, Pair};
+use super::{
+    Collection, Diff, Differ, Edit, Fold, Key, Kind, Member, Move, Node, Shape, Side, Style, entry, is_empty_string,
+    zip_entries,
+};
+use crate::base::address::Step;
+use crate::base::providers::PolicyPart;
+use crate::redact::Redacted;
+
+impl<'a> Differ<'a> {
+    pub(super) fn keyed(&self, before: Side<'a>, after: Side<'a>, shape: &Shape, place: &Place<'a>) -> Diff<'a> {
+        let (kind, shape) = match shape {
+            Shape::Collection(Kind::Map, _) => (Kind::Map, shape),
+            Shape::Object(..) | Shape::Policy(_) => (Kind::Object, shape),
+            _ => (Kind::Object, &Shape::Dynamic),
+        };
+        let mut place = place.clone();
+        place.exact_strings = place.exact_strings || self.dialect.modern && shape.rules_out_legacy_sdk();
+        let is_partial = matches!(after, Some(Redacted::Block(_)));
+        let mut members = Vec::with_capacity(after.or(before).map_or(0, |side| side.entries().len()));
+        for (name, old, new) in zip_entries(before, after) {
+            let below = place.below(|step| step.as_key().is_some_and(|key| **key == **name));
+            let has_key =
+                |key: &str| old.into_iter().chain(new).flat_map(self::members).any(|one| entry(one, key).is_some());
+            let is_policy = self.is_readable() && shape.is_dynamic() && PolicyPart::starts_at(name, has_key);
+            let field = if is_policy { Shape::of_policy(Some(PolicyPart::Statements)) } else { shape.field(name) };
+            let diff = match shape {
+                _ if is_partial && present(new).is_none() => self.left_to_provider(old, field, &below),
+                Shape::Object(style, _) => self.field(old, new, field, *style, &below),
+                _ => Some(self.element(old, new, field, &below)),
+            };
+            let Some(mut diff) = diff else { continue };
+            let is_declared = matches!(shape, Shape::Object(..)) && !place.in_preview;
+            if self.is_readable() && (is_declared || before.and(after).is_some()) && !matches!(shape, Shape::Dynamic) {
+                // Where keys are free, one that comes or goes is a change even if it is empty.
+                let may_be_absent =
+                    matches!(shape, Shape::Object(..) | Shape::Policy(PolicyPart::Statements | PolicyPart::Statement));
+                excuse_blank(&mut diff, may_be_absent, &below);
+            }
+            let is_block = kind == Kind::Object && field.style() == Style::Block;
+            members.push(Member { key: Key::Name(name), is_block, diff });
+        }
+        let mut diff = whole(before, after, Collection { kind, style: shape.style(), members });
+        if matches!(diff.edit, Edit::Create | Edit::Delete) {
+            let edit = diff.edit;
+            let write_only = diff.members_mut().iter_mut().filter(|member| matches!(member.diff.node, Node::WriteOnly));
+            write_only.for_each(|member| member.diff.edit = edit);
+        }
+        diff
+    }
+
+    /// A declared attribute or block. None if it is unset on both sides.
+    fn field(&self, old: Side<'a>, new: Side<'a>, shape: &Shape, of: Style, place: &Place<'a>) -> Option<Diff<'a>> {
+        let (old, new) = (present(old), present(new));
+        if matches!(shape, Shape::WriteOnly) && old.or(new).is_none() {
+            return (!place.in_preview).then(|| Diff::new(Edit::Keep, None, None, Node::WriteOnly));
+        }
+        old.or(new)?;
+        let empty_is_null = if self.dialect.modern { !place.exact_strings } else { of == Style::Block };
+        let [before, after] = [old, new].map(|side| side.filter(|value| !empty_is_null || !self.is_empty_text(value)));
+        if before.or(after).is_some() {
+            return Some(self.value(before, after, shape, place));
+        }
+        if self.is_readable() && place.forces() {
+            return Some(self.value(old, new, shape, place));
+        }
+        let is_secret = matches!(new.or(old), Some(Redacted::Sensitive(_)));
+        let shown = new.or(old).filter(|_| is_secret || self.is_readable());
+        self.dialect.modern.then(|| Diff::new(Edit::Keep, shown, shown, Node::Scalar))
+    }
+
+    /// A member of a map, list or set, or of an object of no fixed type.
+    fn element(&self, old: Side<'a>, new: Side<'a>, shape: &Shape, place: &Place<'a>) -> Diff<'a> {
+        let empty_is_null = self.dialect.modern && !place.exact_strings && !shape.is_dynamic() && !self.is_readable();
+        let as_shown =
+            |value: &'a Redacted| if empty_is_null && is_empty_string(value) { &Redacted::Null } else { value };
+        self.value(old.map(as_shown), new.map(as_shown), shape, place)
+    }
+
+    /// An attribute that the preview of a block does not set.
+    fn left_to_provider(&self, old: Side<'a>, shape: &Shape, place: &Place<'a>) -> Option<Diff<'a>> {
+        let old = old.filter(|old| !super::is_default(old))?;
+        Some(self.unknown(None, Some(old), shape, place))
+    }
+
+    fn is_empty_text(&self, value: &Redacted) -> bool {
+        match value {
+            Redacted::Sensitive(secret) => Some(secret.token) == self.dialect.empty_secret,
+            _ => is_empty_string(value),
+        }
+    }
+
+    pub(super) fn sequence(&self, before: Side<'a>, after: Side<'a>, shape: &Shape, place: &Place<'a>) -> Diff<'a> {
+        let (old, new) = (before.map_or(&[][..], members), after.map_or(&[][..], members));
+        let shape =
+            if matches!(shape, Shape::Object(..) | Shape::Collection(Kind::Map, _)) { &Shape::Dynamic } else { shape };
+        // Terraform forgets within a list or set that empty strings count.
+        let mut place = place.clone();
+        place.exact_strings &= self.is_readable();
+        let place = &place;
+        let is_set = match shape {
+            _ if matches!(after, Some(Redacted::Set(_))) => true,
+            Shape::Policy(part) => part.is_set(),
+            Shape::Collection(Kind::Set, _) => true,
+            // Terraform writes the members of a set in one order, so whatever is reordered is a list.
+            Shape::Sequence(_) => place.in_preview || self.keeps_order(old, new),
+            _ => false,
+        };
+        // Objects that may be a set still show where they stand.
+        let may_be_list =
+            matches!(shape, Shape::Sequence(_)) && !place.in_preview && !matches!(after, Some(Redacted::Set(_)));
+        let pairs = match (is_set, self.is_readable()) {
+            _ if old.is_empty() || new.is_empty() || old == new => pairing::by_position(old.len(), new.len()),
+            (true, true) if may_be_list && !new[0].entries().is_empty() => {
+                pairing::in_order(&self.by_identity(old, new), new.len(), |_, _| false)
+            }
+            (true, true) => pairing::as_set(&self.by_identity(old, new), new.len()),
+            (true, false) => {
+                pairing::as_set(&pairing::equal(&self.fingerprints(old), &self.fingerprints(new)), new.len())
+            }
+            (false, true) => self.as_readable_list(old, new),
+            (false, false) if shape.style() != Style::Value => pairing::by_position(old.len(), new.len()),
+            (false, false) => self.as_terraform_list(old, new, shape),
+        };
+        let has_moves = pairs.iter().any(|pair| pair.is_moved);
+        let members = pairs.into_iter().map(|pair| {
+            let diff = self.member(pair, has_moves, [old, new], shape, place);
+            Member { key: pair.key(), is_block: false, diff }
+        });
+        let kind = if is_set { Kind::Set } else { Kind::List };
+        whole(before, after, Collection { kind, style: shape.style(), members: members.collect() })
+    }
+
+    fn member(
+        &self,
+        pair: Pair,
+        has_moves: bool,
+        [old, new]: [&'a [Redacted]; 2],
+        shape: &Shape,
+        place: &Place<'a>,
+    ) -> Diff<'a> {
+        let (before, after) = (pair.old.map(|i| &old[i]), pair.new.map(|j| &new[j]));
+        let below = place.below(|step| *step == Step::Index(pair.old.or(pair.new).unwrap_or_default()));
+        if let Some((from, to)) = pair.old.zip(pair.new).filter(|_| pair.is_moved) {
+            // Terraform compares by position, so its paths say nothing of what is inside a member that moves.
+            let diff = self.element(before, after, shape.member(), &place.below(|_| false));
+            let forces = below.holds_forcing() || place.below(|step| *step == Step::Index(to)).holds_forcing();
+            let moved = Some(Move { from, to, is_all: diff.edit == Edit::Keep });
+            return Diff { edit: Edit::Update, fold: None, decisive: diff.decisive || forces, forces, moved, ..diff };
+        }
+        let mut diff = self.element(before, after, shape.member(), &below);
+        if self.is_readable() && !shape.is_dynamic() {
+            excuse_blank(&mut diff, false, &below);
+        }
+        if self.is_readable() && pair.old != pair.new && below.holds_forcing() && has_moves {
+            excuse_unchanged(&mut diff);
+        }
+        diff
+    }
+
+    fn as_terraform_list(&self, old: &[Redacted], new: &[Redacted], shape: &Shape) -> Vec<Pair> {
+        let is_object = |value: &Redacted| match shape.member() {
+            Shape::Object(..) => true,
+            member => member.is_dynamic() && matches!(value, Redacted::Object(_)),
+        };
+        let faces = |i: usize, j: usize| is_object(&old[i]) && is_object(&new[j]);
+        pairing::as_terraform_list(&self.fingerprints(old), &self.fingerprints(new), self.dialect.modern, faces)
+    }
+
+    fn keeps_order(&self, old: &[Redacted], new: &[Redacted]) -> bool {
+        old.len() < 2
+            || pairing::equal(&self.fingerprints(old), &self.fingerprints(new)).into_iter().flatten().is_sorted()
+    }
+}
+
+fn whole<'a>(before: Side<'a>, after: Side<'a>, collection: Collection<'a>) -> Diff<'a> {
+    if before.and(after).is_none() {
+        return Diff::new(Edit::between(before, after), before, after, Node::Collection(collection));
+    }
+    let diffs = || collection.members.iter().map(|member| &member.diff);
+    let edit = Edit::of_parts(diffs().map(|diff| diff.edit));
+    let only_blanks =
+        edit != Edit::Keep && diffs().all(|diff| diff.edit == Edit::Keep || diff.fold == Some(Fold::Blank));
+    Diff { fold: only_blanks.then_some(Fold::Blank), ..Diff::new(edit, before, after, Node::Collection(collection)) }
+}
+
+/// Providers swap null and empty values freely, which is no change of content.
+fn excuse_blank(diff: &mut Diff, may_be_absent: bool, place: &Place) {
+    let is_nothing = |side: Side| match side {
+        Some(value) if !may_be_absent => matches!(value, Redacted::Null) || is_empty_string(value),
+        _ => may_be_absent && side.is_none_or(is_blank),
+    };
+    if diff.edit == Edit::Keep
+        || matches!(diff.node, Node::Unknown(_))
+        || !is_nothing(diff.before)
+        || !is_nothing(diff.after)
+    {
+        return;
+    }
+    if place.in_preview {
+        diff.edit = Edit::Keep;
+    } else if !place.is_decisive() {
+        diff.fold = Some(Fold::Blank);
+    }
+}
+
+/// A member that only makes room for one that moves is not what forces the replacement.
+fn excuse_unchanged(diff: &mut Diff) {
+    diff.forces &= diff.edit != Edit::Keep;
+    diff.members_mut().iter_mut().for_each(|member| excuse_unchanged(&mut member.diff));
+}
+
+/// Anything but a sequence counts as its own only member.
+pub(super) fn members(value: &Redacted) -> &[Redacted] {
+    if is_sequence(value) { value.items() } else { std::slice::from_ref(value) }
+}
+
+pub(super) fn is_blank(value: &Redacted) -> bool {
+    match value {
+        Redacted::Null => true,
+        Redacted::List(items) | Redacted::Set(items) => items.is_empty(),
+        Redacted::Object(entries) => entries.is_empty(),
+        _ => is_empty_string(value),
+    }
+}

@@ -1,0 +1,335 @@
+//! Walks two values side by side. Secrets and unknowns are settled before any look at the kind.
+
+use super::spacing;
+use super::text::{self, Brief, Lines, is_multiline};
+use super::{Collection, Diff, Edit, Key, Kind, Marking, Member, Node, Pending, Shape, Side, Style, zip_entries};
+use crate::base::address::Step;
+use crate::base::compare::{self, Verdict};
+use crate::base::value::{Encoding, UnknownId};
+use crate::redact::{Attribute, Path, Redacted, Sensitive, Text, Token};
+
+pub struct Differ<'a> {
+    pub dialect: Dialect,
+    /// None gives Terraform's own diff; anything else the readable one, with previews.
+    pub previews: Option<&'a dyn PreviewLookup>,
+    pub holes: Holes,
+}
+
+/// What stands in the holes of a preview.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Holes {
+    /// The names of their sources. Gates read these previews, since a forecast may miss.
+    Named,
+    /// What they are expected to be, where there is a forecast.
+    Expected,
+}
+
+pub struct Preview<'a> {
+    pub new: &'a Redacted,
+    /// The old value, if it must be respelled to be compared.
+    pub old: Option<&'a Redacted>,
+}
+
+/// What differs between the programs that write plans.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Dialect {
+    /// Terraform 1.8 or later, as against earlier versions and OpenTofu.
+    pub modern: bool,
+    /// Stands for a sensitive `""`, which counts as null wherever a plain one does.
+    pub empty_secret: Option<Token>,
+}
+
+/// What is known of unknown values.
+pub trait PreviewLookup {
+    fn preview(&self, id: UnknownId, holes: Holes) -> Option<Preview<'_>>;
+
+    /// The value that an attribute has before this plan.
+    fn former(&self, attribute: &Attribute) -> Option<&Redacted>;
+
+    /// The attribute that an unknown value comes from, if it is just one.
+    fn source(&self, id: UnknownId) -> Option<&Attribute>;
+}
+
+/// Where the walk stands within a resource.
+#[derive(Clone, Default)]
+pub(super) struct Place<'a> {
+    /// What is left of each replace path that leads here.
+    paths: Vec<&'a [Step]>,
+    /// A replace path ends above here.
+    within_path: bool,
+    /// `""` and null are different values to this provider.
+    pub exact_strings: bool,
+    pub in_preview: bool,
+}
+
+impl<'a> Place<'a> {
+    pub fn below(&self, leads_here: impl Fn(&Step) -> bool) -> Place<'a> {
+        let rests = self.paths.iter().filter_map(|path| path.split_first()).filter(|(step, _)| leads_here(step));
+        Place { paths: rests.map(|(_, rest)| rest).collect(), within_path: self.within_path || self.forces(), ..*self }
+    }
+
+    /// For a part whose note on replacement, if any, the whole already carries.
+    pub fn inside(&self) -> Place<'a> {
+        Place { paths: Vec::new(), within_path: self.is_decisive(), ..*self }
+    }
+
+    pub fn forces(&self) -> bool {
+        self.paths.iter().any(|path| path.is_empty())
+    }
+
+    /// Whether a replace path ends here or below.
+    pub fn holds_forcing(&self) -> bool {
+        !self.paths.is_empty()
+    }
+
+    pub fn is_decisive(&self) -> bool {
+        self.within_path || self.holds_forcing()
+    }
+}
+
+impl<'a> Differ<'a> {
+    /// Diffs a resource or an output. A null side is one that does not exist.
+    pub fn diff(&self, before: &'a Redacted, after: &'a Redacted, shape: &Shape, replace: &'a [Path]) -> Diff<'a> {
+        let place = Place { paths: replace.iter().map(|path| &**path).collect(), ..Place::default() };
+        self.value(present(Some(before)), present(Some(after)), shape, &place)
+    }
+
+    pub(super) fn is_readable(&self) -> bool {
+        self.previews.is_some()
+    }
+
+    pub(super) fn value(&self, before: Side<'a>, after: Side<'a>, shape: &Shape, place: &Place<'a>) -> Diff<'a> {
+        let mut diff = match after {
+            _ if is_concealed(before, after) => sensitive(before, after, shape, place),
+            Some(Redacted::Unknown(id)) => Diff { after, ..self.unknown(Some(*id), before, shape, place) },
+            // Terraform forgets to say that a value of no fixed type forces replacement.
+            _ if shape.is_dynamic() && !self.is_readable() => return self.known(before, after, shape, &place.inside()),
+            _ => self.known(before, after, shape, place),
+        };
+        diff.decisive = place.is_decisive();
+        diff.forces = place.forces();
+        if let Node::Collection(collection) = &mut diff.node
+            && diff.forces
+            && collection.style != Style::Value
+            && collection.kind != Kind::Object
+            && (collection.style, collection.kind) != (Style::NestedAttribute, Kind::List)
+        {
+            collection.members.iter_mut().for_each(|member| member.diff.forces |= member.diff.edit != Edit::Keep);
+            diff.forces = false;
+        }
+        diff
+    }
+
+    pub(super) fn unknown(&self, id: Option<UnknownId>, old: Side<'a>, shape: &Shape, place: &Place<'a>) -> Diff<'a> {
+        let inside = place.inside();
+        let removal = present(old).map(|old| match shape {
+            Shape::Object(Style::NestedAttribute, _) if !self.is_readable() => self.unknown_fields(old, shape, &inside),
+            _ => self.value(Some(old), None, shape, &inside),
+        });
+        let preview =
+            id.zip(self.previews).and_then(|(id, previews)| previews.preview(id, self.holes)).map(|preview| {
+                self.value(
+                    present(old).map(|old| preview.old.unwrap_or(old)),
+                    Some(preview.new),
+                    shape,
+                    &Place { in_preview: true, ..inside.clone() },
+                )
+            });
+        let is_new = old.is_none() || shape.is_dynamic() && removal.is_none();
+        let edit = if is_new { Edit::Create } else { Edit::Update };
+        Diff::new(edit, old, None, Node::Unknown(Box::new(Pending { id, old: removal, preview })))
+    }
+
+    /// Terraform shows each field of an unknown nested attribute as unknown too.
+    fn unknown_fields(&self, old: &'a Redacted, shape: &Shape, place: &Place<'a>) -> Diff<'a> {
+        let members = zip_entries(Some(old), None).map(|(name, old, _)| {
+            let old = present(old).filter(|old| !super::is_empty_string(old));
+            let diff = self.unknown(None, old, shape.field(name), place);
+            Member { key: Key::Name(name), is_block: false, diff }
+        });
+        let fields = Collection { kind: Kind::Object, style: shape.style(), members: members.collect() };
+        Diff::new(Edit::Delete, Some(old), None, Node::Collection(fields))
+    }
+
+    fn known(&self, before: Side<'a>, after: Side<'a>, shape: &Shape, place: &Place<'a>) -> Diff<'a> {
+        // To a provider, a null collection is an absent one.
+        let [old, new] = [before, after].map(|side| if shape.is_dynamic() { side } else { present(side) });
+        let all = |test: fn(&Redacted) -> bool| old.or(new).is_some() && old.into_iter().chain(new).all(test);
+        if all(|side| matches!(side, Redacted::Object(_) | Redacted::Block(_))) {
+            self.keyed(old, new, shape, place)
+        } else if all(is_sequence) || is_bare_member(old, new, shape) {
+            self.sequence(old, new, shape, place)
+        } else if all(|side| side.encoding() == Some(Encoding::Json))
+            && let Some(diff) = self.json(old, new, place)
+        {
+            diff
+        } else if let Some(encoding @ (Encoding::Base64 | Encoding::Gzip)) = new.or(old).and_then(Redacted::encoding)
+            && old.into_iter().chain(new).all(|side| side.encoding() == Some(encoding))
+            && self.decodes(old, new, place)
+        {
+            let [old_text, new_text] = [old, new].map(|side| side.and_then(Redacted::content));
+            let text = self.value(old_text, new_text, &Shape::Dynamic, &place.inside());
+            // The same text can be compressed in many ways.
+            let edit = if encoding == Encoding::Gzip && old != new { Edit::between(old, new) } else { text.edit };
+            Diff::new(edit, old, new, Node::Encoded(encoding, Box::new(text)))
+        } else if all(|side| as_text(side).is_some()) && old.into_iter().chain(new).any(spans_lines) {
+            self.lines(old, new, place)
+        } else {
+            self.plain(before, after, shape, place)
+        }
+    }
+
+    /// None if the two are better shown as they are written.
+    fn json(&self, before: Side<'a>, after: Side<'a>, place: &Place<'a>) -> Option<Diff<'a>> {
+        if !self.is_readable() && before.into_iter().chain(after).any(|side| as_text(side).is_some()) {
+            return None;
+        }
+        let [old, new] = [before, after].map(|side| side.and_then(Redacted::content));
+        let document = self.value(old, new, &Shape::Dynamic, &place.inside());
+        let is_respelled = document.edit == Edit::Keep && before != after && !place.in_preview;
+        let has_same_content = |(old, new): (&Redacted, &Redacted)| {
+            old == new || compare::documents(&new.comparable(), &old.comparable()) == Verdict::Same
+        };
+        if is_respelled && self.is_readable() && !old.zip(new).is_some_and(has_same_content) {
+            return None;
+        }
+        let edit = if is_respelled { Edit::Update } else { document.edit };
+        Some(Diff {
+            fold: document.fold,
+            ..Diff::new(edit, before, after, Node::Encoded(Encoding::Json, Box::new(document)))
+        })
+    }
+
+    /// Some identifiers are base64 too, and are best known as they are written.
+    fn decodes(&self, before: Side<'a>, after: Side<'a>, place: &Place<'a>) -> bool {
+        let is_document = |text: &Redacted| spans_lines(text) || text.encoding() == Some(Encoding::Json);
+        let has_document = before.into_iter().chain(after).filter_map(Redacted::content).any(is_document);
+        let is_edited = before.is_some() && after.is_some() && before != after;
+        self.is_readable() && (place.in_preview || has_document || is_edited)
+    }
+
+    fn lines(&self, before: Side<'a>, after: Side<'a>, place: &Place<'a>) -> Diff<'a> {
+        let [old, new] = [before, after].map(|side| side.and_then(as_text));
+        let lines = text::diff_lines(self, old, new);
+        let edit = match (old, new) {
+            (Some(_), Some(_)) if place.in_preview => Edit::of_parts(lines.iter().map(|line| line.edit)),
+            _ if old == new => Edit::Keep,
+            _ => Edit::between(before, after),
+        };
+        let is_edited = self.is_readable() && edit == Edit::Update;
+        let brief = old
+            .zip(new)
+            .filter(|_| is_edited)
+            .and_then(|(old, new)| self.yaml(before, after, place).or_else(|| spacing::without_spacing(old, new)));
+        Diff::new(edit, before, after, Node::Lines(Box::new(Lines { lines, brief })))
+    }
+
+    /// A first line such as `#cloud-config` says how to read the rest, so it is more than a comment.
+    fn yaml(&self, before: Side<'a>, after: Side<'a>, place: &Place<'a>) -> Option<Brief<'a>> {
+        let read =
+            |side: Side<'a>| match side.filter(|side| side.encoding() == Some(Encoding::Yaml)).and_then(as_text)? {
+                Text::Plain(text) => Some((side?.content()?, &**text)),
+                Text::Parts(_) => None,
+            };
+        let ((old, old_text), (new, new_text)) = (read(before)?, read(after)?);
+        let directives =
+            |text: &'a str| text.lines().take_while(|line| line.starts_with('#') && !line.starts_with("# "));
+        let comments = |text: &'a str| {
+            text.lines().filter_map(|line| {
+                Some(line.trim_start().strip_prefix('#').or(line.split_once(" #").map(|(_, rest)| rest))?.trim())
+            })
+        };
+        directives(old_text).eq(directives(new_text)).then(|| Brief::Yaml {
+            document: self.value(Some(old), Some(new), &Shape::Dynamic, &place.inside()),
+            changes_comments: !comments(old_text).eq(comments(new_text)),
+        })
+    }
+
+    /// Two values that are compared as wholes.
+    fn plain(&self, before: Side<'a>, after: Side<'a>, shape: &Shape, place: &Place<'a>) -> Diff<'a> {
+        let edit = match before.zip(after) {
+            Some((old, new)) if old == new => Edit::Keep,
+            _ => Edit::between(before, after),
+        };
+        if before.is_none() || after.is_none() || before.into_iter().chain(after).all(fits_one_line) {
+            return Diff::new(edit, before, after, Node::Scalar);
+        }
+        let sides = [(before, None), (None, after)].map(|(old, new)| self.value(old, new, shape, &place.inside()));
+        Diff::new(edit, before, after, Node::Swap(Box::new(sides)))
+    }
+}
+
+/// Whether neither side may be shown. What follows a mere copy of a secret is no secret itself.
+fn is_concealed(before: Side, after: Side) -> bool {
+    secret(after).is_some() || secret(before).is_some_and(|old| old.marked || after.is_none())
+}
+
+fn sensitive<'a>(before: Side<'a>, after: Side<'a>, shape: &Shape, place: &Place<'a>) -> Diff<'a> {
+    let (old, new) = (secret(before), secret(after));
+    let same_value = old.zip(new).is_some_and(|(old, new)| old.token == new.token);
+    let [was_sensitive, now_sensitive] = [old, new].map(|side| side.is_some_and(|secret| secret.marked));
+    let is_remarked = was_sensitive != now_sensitive && present(before).and(present(after)).is_some();
+    let marking = (is_remarked && !place.in_preview).then_some(Marking { now_sensitive, same_value });
+    let edit = if same_value && marking.is_none() { Edit::Keep } else { Edit::between(before, after) };
+    let node = if shape.style() == Style::Block { secret_blocks(before, after, shape, marking) } else { None };
+    Diff::new(edit, before, after, node.unwrap_or(Node::Sensitive(marking)))
+}
+
+/// A marked sequence of blocks still shows how many blocks come and go.
+fn secret_blocks<'a>(before: Side<'a>, after: Side<'a>, shape: &Shape, marking: Option<Marking>) -> Option<Node<'a>> {
+    let tokens = |side: Side<'a>| side.map_or(Some(&[][..]), |_| secret(side)?.members.as_deref());
+    let (old, new) = (tokens(before)?, tokens(after)?);
+    let (kind, pairs) = match shape {
+        Shape::Collection(Kind::List, _) => (Kind::List, super::pairing::by_position(old.len(), new.len())),
+        _ => (Kind::Set, super::pairing::as_set(&super::pairing::equal(old, new), new.len())),
+    };
+    let members = pairs.into_iter().map(|pair| {
+        let (before, after) = (pair.old.and(before), pair.new.and(after));
+        let tokens = pair.old.zip(pair.new).map(|(i, j)| old[i] == new[j]);
+        let marking = marking.zip(tokens).map(|(marking, same_value)| Marking { same_value, ..marking });
+        let edit = if tokens == Some(true) && marking.is_none() { Edit::Keep } else { Edit::between(before, after) };
+        Member { key: pair.key(), is_block: false, diff: Diff::new(edit, before, after, Node::Sensitive(marking)) }
+    });
+    Some(Node::Collection(Collection { kind, style: Style::Block, members: members.collect() }))
+}
+
+fn secret<'a>(side: Side<'a>) -> Option<&'a Sensitive> {
+    match side? {
+        Redacted::Sensitive(secret) => Some(secret),
+        _ => None,
+    }
+}
+
+pub(super) fn present(side: Side) -> Side {
+    side.filter(|value| !matches!(value, Redacted::Null))
+}
+
+pub(super) fn is_sequence(value: &Redacted) -> bool {
+    matches!(value, Redacted::List(_) | Redacted::Set(_))
+}
+
+/// Whether one side is a set and the other its only member, as policies write it.
+fn is_bare_member(before: Side, after: Side, shape: &Shape) -> bool {
+    let Some((old, new)) = present(before).zip(present(after)) else { return false };
+    let is_set = shape.is_policy_set() || matches!(new, Redacted::Set(_));
+    is_set && is_sequence(old) != is_sequence(new) && !matches!(new, Redacted::Hole(_))
+}
+
+/// A string as it is written, unless it is shown as JSON.
+pub fn as_text(value: &Redacted) -> Option<&Text> {
+    match value {
+        Redacted::String(text) => Some(text),
+        Redacted::Encoded(encoded) => encoded.text.as_ref(),
+        _ => None,
+    }
+}
+
+fn spans_lines(value: &Redacted) -> bool {
+    as_text(value).is_some_and(is_multiline)
+}
+
+fn fits_one_line(value: &Redacted) -> bool {
+    use Redacted::{Bool, Hole, Null, Number, Sensitive};
+    matches!(value, Null | Bool(_) | Number(_) | Hole(_) | Sensitive(_))
+        || as_text(value).is_some_and(|text| !is_multiline(text))
+}

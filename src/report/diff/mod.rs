@@ -1,0 +1,218 @@
+//! The before and after tree. It is made from redacted values, borrows from them, and lives only
+//! while one change is laid out.
+
+mod collections;
+mod differ;
+mod identity;
+mod infer;
+mod keys;
+mod overlay;
+mod pairing;
+mod schemas;
+mod shape;
+mod similarity;
+mod spacing;
+mod text;
+mod words;
+
+pub use differ::{Dialect, Differ, Holes, Preview, PreviewLookup, as_text};
+pub use identity::telling_field;
+pub use infer::Guesses;
+pub use keys::ChangedKeys;
+pub use schemas::Schemas;
+pub use shape::{Kind, Shape, Style};
+pub use similarity::{is_default, is_zero};
+pub use spacing::{Cosmetic, cosmetic};
+pub use text::{Brief, Lines, Piece, TextLine, pieces};
+pub use words::marked_words;
+
+use crate::base::value::{Encoding, UnknownId};
+use crate::redact::{Label, Redacted, Text};
+
+/// One side of a difference. An absent value is not the same as an explicit null.
+pub type Side<'a> = Option<&'a Redacted>;
+
+#[derive(Debug)]
+pub struct Diff<'a> {
+    pub edit: Edit,
+    pub before: Side<'a>,
+    pub after: Side<'a>,
+    pub node: Node<'a>,
+    /// It carries the note `# forces replacement`.
+    pub forces: bool,
+    /// It is, holds or lies within something that forces replacement, so it is never folded.
+    pub decisive: bool,
+    /// Why a reader can do without it, although it differs.
+    pub fold: Option<Fold>,
+    /// It is a member of a list, and changes places with others.
+    pub moved: Option<Move>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Move {
+    pub from: usize,
+    pub to: usize,
+    /// Nothing within it changes.
+    pub is_all: bool,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Edit {
+    #[default]
+    Keep,
+    Create,
+    Delete,
+    Update,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Fold {
+    Provider,
+    LikelyProvider,
+    /// Empty on one side and null on the other.
+    Blank,
+    /// It repeats the attribute of this name.
+    Mirror(&'static str),
+    /// A member that differs only in what the provider fills in.
+    Filled,
+}
+
+#[derive(Debug)]
+pub enum Node<'a> {
+    /// Each side fits on one line.
+    Scalar,
+    Lines(Box<Lines<'a>>),
+    /// Holds how the mark changes, if it does.
+    Sensitive(Option<Marking>),
+    WriteOnly,
+    Unknown(Box<Pending<'a>>),
+    /// The old value removed and the new one added, since they are of different kinds.
+    Swap(Box<[Diff<'a>; 2]>),
+    /// Two strings of one encoding, compared by what they hold.
+    Encoded(Encoding, Box<Diff<'a>>),
+    Collection(Collection<'a>),
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Marking {
+    pub now_sensitive: bool,
+    pub same_value: bool,
+}
+
+/// A value that is `(known after apply)`.
+#[derive(Debug)]
+pub struct Pending<'a> {
+    /// None for a part of a larger unknown value.
+    pub id: Option<UnknownId>,
+    /// The removal of the old value.
+    pub old: Option<Diff<'a>>,
+    /// From the old value to the preview.
+    pub preview: Option<Diff<'a>>,
+}
+
+#[derive(Debug)]
+pub struct Collection<'a> {
+    pub kind: Kind,
+    /// Of an object, or of the objects in any other collection.
+    pub style: Style,
+    pub members: Vec<Member<'a>>,
+}
+
+#[derive(Debug)]
+pub struct Member<'a> {
+    pub key: Key<'a>,
+    /// It is written as nested blocks, not as an attribute.
+    pub is_block: bool,
+    pub diff: Diff<'a>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum Key<'a> {
+    Name(&'a Label),
+    /// The new position, or the old one of a removed member.
+    Index(usize),
+}
+
+impl Edit {
+    /// For two sides that are known to differ if both are present.
+    fn between(before: Side, after: Side) -> Edit {
+        match (before, after) {
+            (None, None) => Edit::Keep,
+            (None, _) => Edit::Create,
+            (_, None) => Edit::Delete,
+            _ => Edit::Update,
+        }
+    }
+
+    /// The edit of something that is present on both sides and has parts with these edits.
+    fn of_parts(parts: impl IntoIterator<Item = Edit>) -> Edit {
+        if parts.into_iter().all(|part| part == Edit::Keep) { Edit::Keep } else { Edit::Update }
+    }
+}
+
+impl<'a> Diff<'a> {
+    pub fn new(edit: Edit, before: Side<'a>, after: Side<'a>, node: Node<'a>) -> Diff<'a> {
+        Diff { edit, before, after, node, forces: false, decisive: false, fold: None, moved: None }
+    }
+
+    /// The members of a collection; nothing for any other node.
+    pub fn members(&self) -> &[Member<'a>] {
+        match &self.node {
+            Node::Collection(collection) => &collection.members,
+            _ => &[],
+        }
+    }
+
+    pub fn members_mut(&mut self) -> &mut [Member<'a>] {
+        match &mut self.node {
+            Node::Collection(collection) => &mut collection.members,
+            _ => &mut [],
+        }
+    }
+
+    pub fn only_moves(&self) -> bool {
+        self.moved.is_some_and(|moved| moved.is_all)
+    }
+
+    /// The unknown values that this node itself stands for.
+    pub fn unknowns(&self) -> &[UnknownId] {
+        match (&self.node, self.after) {
+            (Node::Unknown(pending), _) => pending.id.as_slice(),
+            (Node::Sensitive(_), Some(Redacted::Sensitive(secret))) => &secret.unknowns,
+            _ => &[],
+        }
+    }
+}
+
+impl<'a> Member<'a> {
+    /// Empty for a member of a list or set.
+    pub fn name(&self) -> &'a str {
+        match self.key {
+            Key::Name(name) => name,
+            Key::Index(_) => "",
+        }
+    }
+}
+
+fn is_empty_string(value: &Redacted) -> bool {
+    matches!(value, Redacted::String(Text::Plain(text)) if text.is_empty())
+}
+
+/// The value of one key of an object or block.
+pub fn entry<'a>(object: &'a Redacted, key: &str) -> Side<'a> {
+    let entries = object.entries();
+    entries.binary_search_by(|(name, _)| (**name).cmp(key)).ok().map(|at| &entries[at].1)
+}
+
+/// The keys of both sides in order, each with its old and new value.
+pub fn zip_entries<'a>(before: Side<'a>, after: Side<'a>) -> impl Iterator<Item = (&'a Label, Side<'a>, Side<'a>)> {
+    let [mut old, mut new] = [before, after].map(|side| side.map_or(&[][..], Redacted::entries).iter().peekable());
+    std::iter::from_fn(move || {
+        let order = match (old.peek(), new.peek()) {
+            (Some((old, _)), Some((new, _))) => old.cmp(new),
+            (old, new) => new.is_some().cmp(&old.is_some()),
+        };
+        let (old, new) = (old.next_if(|_| order.is_le()), new.next_if(|_| order.is_ge()));
+        Some((&old.or(new)?.0, old.map(|(_, value)| value), new.map(|(_, value)| value)))
+    })
+}

@@ -1,0 +1,111 @@
+//! What plan JSON leaves out of a value: whether it is a block or an attribute, a list or a set, a
+//! map or an object. A shape steers pairing and layout, and is never printed.
+
+use foldhash::HashMap;
+
+use crate::base::address::Str;
+use crate::base::providers::PolicyPart;
+
+#[derive(Debug)]
+pub enum Shape {
+    /// Only the value tells: arrays are lists, and objects are objects.
+    Dynamic,
+    /// Within the statements of a policy, where some arrays are sets, and a set of one may stand bare.
+    Policy(PolicyPart),
+    Primitive,
+    WriteOnly,
+    Object(Style, HashMap<Str, Shape>),
+    Collection(Kind, Box<Shape>),
+    /// A list or a set, with nothing to tell which.
+    Sequence(Box<Shape>),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Kind {
+    Object,
+    Map,
+    List,
+    Set,
+}
+
+/// How a provider declares an object. Terraform lays out each a little differently.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Style {
+    Value,
+    NestedAttribute,
+    Block,
+}
+
+impl Shape {
+    pub(super) fn is_dynamic(&self) -> bool {
+        matches!(self, Shape::Dynamic | Shape::Policy(_))
+    }
+
+    /// The style of an object, or of the objects in a collection.
+    pub(super) fn style(&self) -> Style {
+        match self {
+            Shape::Object(style, _) => *style,
+            Shape::Collection(_, member) | Shape::Sequence(member) => match **member {
+                Shape::Object(style, _) => style,
+                _ => Style::Value,
+            },
+            _ => Style::Value,
+        }
+    }
+
+    /// The shape of any member of a collection.
+    pub(super) fn member(&self) -> &Shape {
+        match self {
+            Shape::Collection(_, member) | Shape::Sequence(member) => member,
+            Shape::Policy(part) => Shape::of_policy(part.member()),
+            _ => &Shape::Dynamic,
+        }
+    }
+
+    pub(super) fn field(&self, name: &str) -> &Shape {
+        match self {
+            Shape::Object(_, fields) => fields.get(name).unwrap_or(&Shape::Dynamic),
+            Shape::Policy(part) => Shape::of_policy(part.field(name)),
+            _ => self.member(),
+        }
+    }
+
+    pub(super) fn of_policy(part: Option<PolicyPart>) -> &'static Shape {
+        match part {
+            None => &Shape::Dynamic,
+            Some(PolicyPart::Statements) => &Shape::Policy(PolicyPart::Statements),
+            Some(PolicyPart::Statement) => &Shape::Policy(PolicyPart::Statement),
+            Some(PolicyPart::Principals) => &Shape::Policy(PolicyPart::Principals),
+            Some(PolicyPart::Conditions) => &Shape::Policy(PolicyPart::Conditions),
+            Some(PolicyPart::Tests) => &Shape::Policy(PolicyPart::Tests),
+            Some(PolicyPart::Values) => &Shape::Policy(PolicyPart::Values),
+        }
+    }
+
+    pub(super) fn is_policy_set(&self) -> bool {
+        matches!(self, Shape::Policy(part) if part.is_set())
+    }
+
+    /// Whether a block has a field that the legacy SDK cannot declare. That SDK confuses `""` with
+    /// null, and Terraform hides the confusion wherever it cannot rule the SDK out.
+    pub(super) fn rules_out_legacy_sdk(&self) -> bool {
+        let Shape::Object(Style::Block, fields) = self else { return false };
+        fields.values().any(|field| match (field, field.style()) {
+            (Shape::Collection(Kind::Map, _), Style::Block) | (_, Style::NestedAttribute) => true,
+            (_, Style::Block) => false,
+            (Shape::Object(..), _) => true,
+            (Shape::Collection(_, member), _) if let Shape::Collection(_, inner) = &**member => {
+                !matches!(**inner, Shape::Primitive)
+            }
+            _ => field.has_dynamic(),
+        })
+    }
+
+    fn has_dynamic(&self) -> bool {
+        match self {
+            Shape::Object(_, fields) => fields.values().any(Shape::has_dynamic),
+            Shape::Collection(_, member) | Shape::Sequence(member) => member.has_dynamic(),
+            _ => self.is_dynamic(),
+        }
+    }
+}
