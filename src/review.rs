@@ -5,7 +5,7 @@ use crate::base::threads;
 use crate::base::value::Location;
 use crate::eval::Inventory;
 use crate::explain::analysis::Analysis;
-use crate::explain::blame::{self, Blame, Case, Definitions, Reach};
+use crate::explain::blame::{self, Blame, Case, Definitions, Dependents};
 use crate::explain::blocked;
 use crate::explain::causes;
 use crate::explain::effects::{self, Coverage, Effects};
@@ -19,10 +19,10 @@ use crate::input::config::join_dir;
 use crate::input::notice::Notice;
 use crate::input::plan::Owner;
 use crate::redact::{Secrets, StackLabels};
-use crate::report::{self, Answer, Findings, Options, Report};
+use crate::report::{self, Options, Report, StageResults, WhyAnswer};
 
 /// One stack of the run.
-pub struct Member {
+pub struct RunMember {
     /// None for a plan that stands alone.
     pub label: Option<String>,
     /// The label names a stack. It does not for a plan that was given by itself, or as the directory that holds it.
@@ -35,22 +35,22 @@ pub struct Member {
 
 /// A member, and what its own plan tells.
 struct Studied {
-    member: Member,
-    findings: Findings,
+    member: RunMember,
+    findings: StageResults,
     effects: Effects,
     prospects: Vec<Prospect>,
-    reach: Option<Answer>,
+    reach: Option<WhyAnswer>,
 }
 
 /// The reports of each run. There are two runs where plans are compared.
-pub fn reports<const RUNS: usize>(runs: [Vec<Member>; RUNS], options: &Options) -> [Vec<Report>; RUNS] {
+pub fn reports<const RUNS: usize>(runs: [Vec<RunMember>; RUNS], options: &Options) -> [Vec<Report>; RUNS] {
     let analyses = runs.iter().flatten().filter_map(|member| member.plan.as_ref().ok());
     let plans = analyses.map(|analysis| (&analysis.plan, &analysis.declared));
     let secrets = Secrets::new(plans, options.masks);
     runs.map(|members| of_run(members, &secrets, options))
 }
 
-fn of_run(members: Vec<Member>, secrets: &Secrets, options: &Options) -> Vec<Report> {
+fn of_run(members: Vec<RunMember>, secrets: &Secrets, options: &Options) -> Vec<Report> {
     let is_alone = members.len() == 1;
     let labels = secrets.stack_labels(members.iter().filter_map(|member| member.label.as_deref()));
     let coverage = match options.compares_plans {
@@ -67,10 +67,10 @@ fn of_run(members: Vec<Member>, secrets: &Secrets, options: &Options) -> Vec<Rep
 }
 
 /// `coverage` is None where nothing is compared with the plan.
-fn study(member: Member, secrets: &Secrets, options: &Options, coverage: Option<Coverage>) -> Studied {
+fn study(member: RunMember, secrets: &Secrets, options: &Options, coverage: Option<Coverage>) -> Studied {
     let mut studied = Studied {
         member,
-        findings: Findings::default(),
+        findings: StageResults::default(),
         effects: Effects::default(),
         prospects: Vec::new(),
         reach: None,
@@ -101,11 +101,11 @@ fn study(member: Member, secrets: &Secrets, options: &Options, coverage: Option<
     }
     let reach = options.question.and_then(|question| {
         let of_edit = blame.as_ref().and_then(|blame| reach_of_edit(blame, question, secrets));
-        of_edit.or_else(|| Some(Answer::Reach { reach: blame::reach(&case, question)?, is_edit: false }))
+        of_edit.or_else(|| Some(WhyAnswer::Reach { reach: blame::reach(&case, question)?, is_edit: false }))
     });
     let obstacles = blocked::find(context, secrets, trusts_source);
     analysis.notices.extend(notice);
-    Studied { findings: Findings { unknowns, forecasts, causes, blame, obstacles }, prospects, reach, ..studied }
+    Studied { findings: StageResults { unknowns, forecasts, causes, blame, obstacles }, prospects, reach, ..studied }
 }
 
 fn needs(studied: &[Studied], labels: &StackLabels, secrets: &Secrets) -> Vec<Needs> {
@@ -141,7 +141,7 @@ fn report(
     options: &Options,
     is_alone: bool,
 ) -> Report {
-    let Studied { member: Member { label, is_named, plan, .. }, findings, effects, reach, .. } = studied;
+    let Studied { member: RunMember { label, is_named, plan, .. }, findings, effects, reach, .. } = studied;
     let label = label.map(|name| labels.of(&name));
     let Analysis { mut plan, configuration, mut notices, var_files, .. } = match plan {
         Ok(analysis) => analysis,
@@ -169,7 +169,7 @@ fn report(
 }
 
 /// What the edit at `FILE:LINE` brings about, if there is one that does anything.
-fn reach_of_edit(blame: &Blame, question: &str, secrets: &Secrets) -> Option<Answer> {
+fn reach_of_edit(blame: &Blame, question: &str, secrets: &Secrets) -> Option<WhyAnswer> {
     let (file, line) = question
         .rsplit_once(':')
         .and_then(|(file, line)| Some((secrets.name(&join_dir(file, "")), line.parse().ok()?)))?;
@@ -187,13 +187,16 @@ fn reach_of_edit(blame: &Blame, question: &str, secrets: &Secrets) -> Option<Ans
     };
     let mut owners: Vec<Owner> = blame.verdicts.keys().copied().filter(|owner| share(owner).is_some()).collect();
     owners.sort();
-    let moved =
-        owners.iter().copied().filter(|owner| share(owner).is_some_and(|it| it.role == blame::Role::Moves)).collect();
-    let reach = Reach { locations: vec![Location { file, line }], owners, moved, is_unfollowed: false };
-    Some(Answer::Reach { reach, is_edit: true })
+    let moved = owners
+        .iter()
+        .copied()
+        .filter(|owner| share(owner).is_some_and(|it| it.role == blame::CulpritRole::Moves))
+        .collect();
+    let reach = Dependents { locations: vec![Location { file, line }], owners, moved, is_unfollowed: false };
+    Some(WhyAnswer::Reach { reach, is_edit: true })
 }
 
-fn answer(report: &Report, question: &str, mut definitions: Definitions, secrets: &Secrets) -> Option<Answer> {
+fn answer(report: &Report, question: &str, mut definitions: Definitions, secrets: &Secrets) -> Option<WhyAnswer> {
     let mut subjects = report.subjects(question).ok()?;
     if let [subject] = &mut subjects[..]
         && !report.unknowns_of(subject.owner).iter().any(|unknown| subject.path.starts_with(&unknown.path))
@@ -210,5 +213,5 @@ fn answer(report: &Report, question: &str, mut definitions: Definitions, secrets
     for subject in &mut subjects {
         subject.path = secrets.path(&subject.path[..].into()).to_vec();
     }
-    Some(Answer::Subjects(subjects))
+    Some(WhyAnswer::Subjects(subjects))
 }

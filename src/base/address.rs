@@ -143,10 +143,10 @@ pub struct Instance {
 }
 
 /// An address in the parts after which a `moved` block may end: each call, resource and key.
-pub type Parts = Vec<String>;
+pub type AddressParts = Vec<String>;
 
 impl Instance {
-    pub fn parts(&self) -> Parts {
+    pub fn parts(&self) -> AddressParts {
         let calls = self.module.iter().map(|step| (format!(".module.{}", step.call), &step.key));
         let named = calls.chain([(format!(".{}", self.resource), &self.key)]);
         // A missing key is an empty part, so that the parts of two addresses line up from the end.

@@ -13,7 +13,7 @@ use super::limits::{MAX_CODE_BYTES, MAX_ENTRIES, MAX_INFLATED_BYTES};
 use super::read::{self, read_at_most, text};
 use crate::input::config::hcl::{self, FaultKind};
 use crate::input::config::join_dir;
-use crate::input::config::matching::{Installed, Tree};
+use crate::input::config::matching::{Installed, SourceTree};
 use crate::input::plan::Engine;
 
 /// How much of an entry is read for what its first lines say.
@@ -115,14 +115,17 @@ impl Archive {
     }
 }
 
-impl Tree for Archive {
+impl SourceTree for Archive {
     fn installed(&self, key: &str) -> Option<&Installed> {
         self.installed.get(key)
     }
 
-    fn files(&mut self, key: &str, _dir: &str) -> Vec<hcl::File> {
+    fn files(&mut self, key: &str, _dir: &str) -> Vec<hcl::SourceFile> {
         // It has only the files that were loaded, so a `.tofu` file here counts.
         let names = hcl::module_files(self.modules.get(key).cloned().unwrap_or_default(), true);
-        names.into_iter().map(|name| hcl::File { text: self.read(&format!("tfconfig/m-{key}/{name}")), name }).collect()
+        names
+            .into_iter()
+            .map(|name| hcl::SourceFile { text: self.read(&format!("tfconfig/m-{key}/{name}")), name })
+            .collect()
     }
 }

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use super::disk::absolute;
 use super::error::{BaseFault, Error};
-use super::git::{self, Commit};
+use super::git::{self, CommitFiles};
 use super::templates::Templates;
 use crate::base::address::Str;
 use crate::eval::Files;
@@ -39,7 +39,7 @@ pub fn revision(name: &str, dir: &Path) -> Result<Base, BaseFault> {
     let tip = git::commit_of(dir, name).ok_or(BaseFault::NoCommit)?;
     let commit = git::ask(dir, &["merge-base", &tip, "HEAD"])
         .ok_or_else(|| if is_shallow() { BaseFault::Shallow } else { BaseFault::Unrelated })?;
-    let files = Commit::new(dir, &commit, &repository.prefix);
+    let files = CommitFiles::new(dir, &commit, &repository.prefix);
     let short = commit.get(..7).unwrap_or(&commit);
     let is_named = !name.bytes().take(7).all(|byte| byte.is_ascii_hexdigit()) || name.len() < 7;
     let name = if is_named { format!("{name} ({short})") } else { short.into() };

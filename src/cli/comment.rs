@@ -4,11 +4,12 @@ use std::process::ExitCode;
 
 use super::args::CommentArgs;
 use super::error::Error;
-use super::gates::{TRIPPED, Verdict};
+use super::gates::{GateResults, TRIPPED};
 use super::input::Extra;
 use super::{commit, input, output, verify};
 use crate::forge::{
-    self, Content, Env, Forge, Marker, Outcome, Overrides, PostError, StepSummary, SystemClock, Target, Thread, Token,
+    self, AccessToken, CommentContent, CommentTarget, Env, Forge, Marker, Overrides, PostError, PostResult,
+    StepSummary, SystemClock, Thread,
 };
 use crate::redact::DigestKey;
 use crate::render::markdown::{self, Medium, Preface, Trip};
@@ -32,22 +33,22 @@ pub fn run(args: &CommentArgs) -> Result<ExitCode, Error> {
         pull_request: args.pull_request,
         key: args.key.clone(),
     };
-    let (target, key) = (Target::resolve(&overrides, ENV), digest_key()?);
+    let (target, key) = (CommentTarget::resolve(&overrides, ENV), digest_key()?);
     // Edits are no part of the digests.
     let likely_bases = if args.verify { Vec::new() } else { forge::bases(ENV) };
     let extra = Extra { likely_bases: &likely_bases, compares_plans: true, ..Extra::for_gates(&args.gates) };
     let mut reports = input::reports(&args.plans, extra)?;
-    let verdict = Verdict::of(&reports, &args.gates);
+    let verdict = GateResults::of(&reports, &args.gates);
     let record = Record::new(&reports, key.as_ref(), commit::planned([args.commit.clone(), forge::commit(ENV)]));
     args.detail.narrow(&mut reports);
 
     if !args.dry_run && !args.verify && forge::takes_workflow_commands(ENV) {
         output::write(None, |mut out| render::workflow_commands(&reports, &mut out))?;
     }
-    let pull_request = target.as_ref().map(Target::pull_request).unwrap_or_default();
+    let pull_request = target.as_ref().map(CommentTarget::pull_request).unwrap_or_default();
     let sealer = key.as_ref().map(|key| Sealer { key, pull_request });
     let mut draft =
-        Draft { reports: &reports, args, target: target.as_ref().ok(), record, sealer, trips: &verdict.trips };
+        CommentDraft { reports: &reports, args, target: target.as_ref().ok(), record, sealer, trips: &verdict.trips };
     let is_verified = match &target {
         _ if args.dry_run => draft.print(target.as_ref()).map(|()| true),
         Ok(target) if args.verify => draft.verify(target),
@@ -70,18 +71,18 @@ fn digest_key() -> Result<Option<DigestKey>, Error> {
     }
 }
 
-struct Draft<'a> {
+struct CommentDraft<'a> {
     reports: &'a [Report],
     args: &'a CommentArgs,
-    target: Option<&'a Target>,
+    target: Option<&'a CommentTarget>,
     record: Record,
     /// None without a key.
     sealer: Option<Sealer<'a>>,
     trips: &'a [Trip],
 }
 
-impl Draft<'_> {
-    fn print(&self, target: Result<&Target, &forge::SetupError>) -> Result<(), Error> {
+impl CommentDraft<'_> {
+    fn print(&self, target: Result<&CommentTarget, &forge::SetupError>) -> Result<(), Error> {
         match target {
             Ok(target) => output::tell("notice", &format!("this would be the comment on {target}")),
             Err(error) => output::tell("notice", &format!("without --dry-run this would fail: {error}")),
@@ -91,8 +92,8 @@ impl Draft<'_> {
         say(&marker.comment(&self.body_for(forge, &marker)))
     }
 
-    fn verify(&self, target: &Target) -> Result<bool, Error> {
-        let token = Token::resolve(target, ENV)?;
+    fn verify(&self, target: &CommentTarget) -> Result<bool, Error> {
+        let token = AccessToken::resolve(target, ENV)?;
         let earlier = Thread::new(target, &token, &SystemClock).earlier().map_err(Error::Read)?;
         let failures = verify::failures(&self.record, self.sealer.as_ref(), &earlier);
         failures.iter().for_each(|failure| output::tell("failed", &format!("--verify: {failure}")));
@@ -102,19 +103,19 @@ impl Draft<'_> {
         Ok(failures.is_empty())
     }
 
-    fn post(&mut self, target: &Target) -> Result<(), Error> {
-        let token = Token::resolve(target, ENV)?;
+    fn post(&mut self, target: &CommentTarget) -> Result<(), Error> {
+        let token = AccessToken::resolve(target, ENV)?;
         let mut posting = Posting { draft: self, target, has_earlier: false };
         let posted = Thread::new(target, &token, &SystemClock).post(&mut posting);
         let has_earlier = posting.has_earlier;
         let (what, link) = match posted {
-            Ok(Outcome::Created(link)) => ("Created the comment", link),
-            Ok(Outcome::Updated(link)) => ("Updated the comment", link),
-            Ok(Outcome::Unchanged(link)) => ("The comment is up to date", link),
-            Ok(Outcome::Superseded(id)) => {
+            Ok(PostResult::Created(link)) => ("Created the comment", link),
+            Ok(PostResult::Updated(link)) => ("Updated the comment", link),
+            Ok(PostResult::Unchanged(link)) => ("The comment is up to date", link),
+            Ok(PostResult::Superseded(id)) => {
                 return say(&format!("The comment is for a newer commit, {id}, and was left as it is"));
             }
-            Ok(Outcome::Skipped) => ("No changes, and no earlier comment to update", None),
+            Ok(PostResult::Skipped) => ("No changes, and no earlier comment to update", None),
             Err(refusal @ PostError::ReadOnly(_)) if StepSummary::from_env(ENV).is_some() => {
                 let stale = if has_earlier { " The comment on the pull request is out of date." } else { "" };
                 output::tell("notice", &format!("{refusal}. The report goes to the step summary instead.{stale}"));
@@ -153,9 +154,9 @@ impl Draft<'_> {
 
     fn body(&self, max_bytes: usize, renders_html: bool) -> String {
         let title = self.args.key.as_deref().filter(|key| !key.is_empty());
-        let files = self.target.and_then(Target::files);
+        let files = self.target.and_then(CommentTarget::files);
         let link = files.as_ref().map(|files| |commit: &str, path: &str, line| files.line(commit, path, line));
-        let link = link.as_ref().map(|link| link as markdown::Link);
+        let link = link.as_ref().map(|link| link as markdown::LineUrl);
         let medium = Medium { max_bytes, html: renders_html && !self.args.markdown.no_html, title, link };
         let preface = Preface { commit: self.record.commit_id(), since: self.record.since.as_ref(), trips: self.trips };
         markdown::markdown(self.reports, &preface, &self.args.detail.view(View::default()), &medium)
@@ -164,12 +165,12 @@ impl Draft<'_> {
 
 /// A draft on its way to the pull request.
 struct Posting<'a, 'b> {
-    draft: &'a mut Draft<'b>,
-    target: &'a Target,
+    draft: &'a mut CommentDraft<'b>,
+    target: &'a CommentTarget,
     has_earlier: bool,
 }
 
-impl Content for Posting<'_, '_> {
+impl CommentContent for Posting<'_, '_> {
     fn newer_commit(&self, comment: &str, head: &mut dyn FnMut() -> Option<String>) -> Option<String> {
         let (own, shown) = (self.draft.record.commit.as_ref()?, Record::read(comment).ok()?);
         if commit::is_older(own, &shown, head) { shown.commit_id().map(String::from) } else { None }

@@ -10,7 +10,7 @@ use super::read::{read_file, text};
 use crate::base::address::Str;
 use crate::input::config::hcl::{self, FaultKind};
 use crate::input::config::join_dir;
-use crate::input::config::matching::{Installed, Tree};
+use crate::input::config::matching::{Installed, SourceTree};
 use crate::input::plan::{Engine, Plan};
 
 /// A root module's directory.
@@ -51,15 +51,15 @@ impl<'a> Directory<'a> {
     }
 }
 
-impl Tree for Directory<'_> {
+impl SourceTree for Directory<'_> {
     fn installed(&self, key: &str) -> Option<&Installed> {
         self.installed.get(key)
     }
 
-    fn files(&mut self, _key: &str, dir: &str) -> Vec<hcl::File> {
+    fn files(&mut self, _key: &str, dir: &str) -> Vec<hcl::SourceFile> {
         let dir = self.root.join(dir);
         let files = module_files(&dir, self.tofu).into_iter();
-        files.map(|name| hcl::File { text: self.read(&dir.join(&name)), name }).collect()
+        files.map(|name| hcl::SourceFile { text: self.read(&dir.join(&name)), name }).collect()
     }
 }
 

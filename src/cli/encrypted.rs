@@ -6,7 +6,7 @@ use std::sync::{LazyLock, Mutex};
 use foldhash::{HashMap, HashSet};
 
 use super::disk::read_regular;
-use super::git::{self, Commit};
+use super::git::{self, CommitFiles};
 use crate::base::threads::locked;
 use crate::eval::Files;
 
@@ -26,7 +26,7 @@ const SIGNS: [&str; 9] = [
 struct WorkTree {
     /// The files that pass through a filter, such as that of git-crypt. No filter is run to find them.
     filtered: HashSet<PathBuf>,
-    index: Commit,
+    index: CommitFiles,
     answers: HashMap<PathBuf, bool>,
 }
 
@@ -40,7 +40,7 @@ pub fn is_stored_encrypted(file: &Path) -> bool {
         let listed =
             git::ask(top, &["ls-files", "-z", "--", ".", ":(exclude,attr:!filter)", ":(exclude,attr:-filter)"]);
         let filtered = listed.unwrap_or_default().split('\0').map(PathBuf::from).collect();
-        WorkTree { filtered, index: Commit::index(top), answers: HashMap::default() }
+        WorkTree { filtered, index: CommitFiles::index(top), answers: HashMap::default() }
     });
     *answers.entry(path.into()).or_insert_with(|| {
         let stored = || index.read(&path.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/"), ".");

@@ -9,9 +9,9 @@ use super::documents::{self, Documents};
 use super::error::{Error, InputFault};
 use super::progress::Progress;
 use super::read::text;
-use super::same_run::Search;
+use super::same_run::BinaryPlanSearch;
 use super::site::Site;
-use super::source_code::{self, Place};
+use super::source_code::{self, SourcePlace};
 use super::{base, disk, engine, private_variables};
 use crate::base::threads::locked;
 use crate::explain::analysis::{Analysis, analyse};
@@ -19,10 +19,10 @@ use crate::explain::blame::Base;
 use crate::input::plan::Plan;
 
 /// What all plans of a run are read with.
-pub struct Reading<'a> {
+pub struct PlanReader<'a> {
     pub args: &'a PlanArgs,
     /// What `--source` names.
-    pub named: Option<&'a Place>,
+    pub named: Option<&'a SourcePlace>,
     /// Without `--base`, the first of these revisions that is at hand is the base.
     pub likely_bases: &'a [String],
     pub gates_stale_inputs: bool,
@@ -32,27 +32,30 @@ pub struct Reading<'a> {
 }
 
 /// Where one plan lies.
-pub struct Origin<'a> {
+pub struct PlanLocation<'a> {
     /// None for stdin.
     pub file: Option<&'a Path>,
     pub json_bytes: usize,
     /// Where its source may be, the likeliest first.
-    pub places: &'a [Place],
+    pub places: &'a [SourcePlace],
     pub site: Option<&'a Site>,
     /// It was found in a directory, so that a base and a file of variables are for many stacks.
     pub is_one_of_many: bool,
 }
 
-impl Reading<'_> {
+impl PlanReader<'_> {
     pub fn notice(&self, text: String) {
         locked(&self.notices).push(text);
     }
 
-    pub fn analyse(&self, mut plan: Plan, origin: &Origin) -> Result<Analysis, Error> {
+    pub fn analyse(&self, mut plan: Plan, origin: &PlanLocation) -> Result<Analysis, Error> {
         let (args, places) = (self.args, origin.places);
-        let search = Search {
-            own: places.iter().find(|it| matches!(it, Place::Archive { name: None, .. })).and_then(Place::archive),
-            named: args.source.as_deref().zip(self.named.and_then(Place::archive)),
+        let search = BinaryPlanSearch {
+            own: places
+                .iter()
+                .find(|it| matches!(it, SourcePlace::Archive { name: None, .. }))
+                .and_then(SourcePlace::archive),
+            named: args.source.as_deref().zip(self.named.and_then(SourcePlace::archive)),
             file: origin.file,
             looks_around: !args.no_source,
             json_bytes: origin.json_bytes,

@@ -10,12 +10,12 @@ use super::read::{bytes, text};
 use super::same_run::record;
 use crate::input::plan::{BinaryPlan, Plan};
 
-pub struct Found {
+pub struct PlanFile {
     pub file: PathBuf,
-    pub content: Content,
+    pub content: PlanFileContent,
 }
 
-pub enum Content {
+pub enum PlanFileContent {
     /// With the length of its text, and its binary plan.
     Json(Box<Plan>, usize, Option<Archive>),
     Binary(Archive),
@@ -29,28 +29,30 @@ struct Binary {
     is_taken: bool,
 }
 
-pub fn plans(folder: &Folder) -> Vec<Found> {
-    let mut found: Vec<Found> = folder.texts.iter().flat_map(|file| in_text(file)).collect();
-    let json_bytes = found.iter().map(|it| if let Content::Json(_, bytes, _) = it.content { bytes } else { 0 }).sum();
+pub fn plans(folder: &Folder) -> Vec<PlanFile> {
+    let mut found: Vec<PlanFile> = folder.texts.iter().flat_map(|file| in_text(file)).collect();
+    let json_bytes =
+        found.iter().map(|it| if let PlanFileContent::Json(_, bytes, _) = it.content { bytes } else { 0 }).sum();
     let mut binaries = Vec::new();
     for file in folder.binaries.iter().cloned() {
         match bytes(Some(&file)).and_then(Archive::open) {
             Ok(archive) => {
                 binaries.push(Binary { file, record: record(&archive, json_bytes), archive, is_taken: false })
             }
-            Err(fault) => found.push(Found { file, content: Content::Unreadable(fault) }),
+            Err(fault) => found.push(PlanFile { file, content: PlanFileContent::Unreadable(fault) }),
         }
     }
     found.retain_mut(|one| pair(one, &mut binaries));
     let alone = binaries.into_iter().filter(|binary| !binary.is_taken);
-    found.extend(alone.map(|Binary { file, archive, .. }| Found { file, content: Content::Binary(archive) }));
+    found
+        .extend(alone.map(|Binary { file, archive, .. }| PlanFile { file, content: PlanFileContent::Binary(archive) }));
     found
 }
 
 /// Gives JSON its binary plan. False if a binary plan of the same name stands for it.
-fn pair(found: &mut Found, binaries: &mut [Binary]) -> bool {
+fn pair(found: &mut PlanFile, binaries: &mut [Binary]) -> bool {
     let is_namesake = |binary: &Binary| own_name(&binary.file) == own_name(&found.file);
-    let Content::Json(plan, _, own) = &mut found.content else { return !binaries.iter().any(is_namesake) };
+    let PlanFileContent::Json(plan, _, own) = &mut found.content else { return !binaries.iter().any(is_namesake) };
     for binary in binaries.iter_mut().filter(|it| it.record.as_ref().is_some_and(|it| it.is_same_run(plan))) {
         // Plans of two workspaces that were made at once can look alike.
         if own.is_none() || is_namesake(binary) {
@@ -68,23 +70,25 @@ fn pair(found: &mut Found, binaries: &mut [Binary]) -> bool {
 }
 
 /// Nothing for JSON of another kind, unless its name says that it should be a plan.
-fn in_text(file: &Path) -> Vec<Found> {
-    let found = |content| Found { file: file.into(), content };
+fn in_text(file: &Path) -> Vec<PlanFile> {
+    let found = |content| PlanFile { file: file.into(), content };
     let bytes = match bytes(Some(file)) {
         Ok(bytes) => bytes,
-        Err(fault) => return vec![found(Content::Unreadable(fault))],
+        Err(fault) => return vec![found(PlanFileContent::Unreadable(fault))],
     };
     let text = text(&bytes);
     match documents::decode(&text) {
-        Ok(all) => all.plans.into_iter().map(|plan| found(Content::Json(plan.into(), all.bytes, None))).collect(),
-        Err(_) if bytes.starts_with(b"PK") => vec![found(Content::Unreadable(InputFault::BadArchive))],
+        Ok(all) => {
+            all.plans.into_iter().map(|plan| found(PlanFileContent::Json(plan.into(), all.bytes, None))).collect()
+        }
+        Err(_) if bytes.starts_with(b"PK") => vec![found(PlanFileContent::Unreadable(InputFault::BadArchive))],
         Err(fault) => {
             let is_other = match fault {
                 InputFault::Other(_) => text.trim_start().starts_with(['{', '[', '/', '"']),
                 InputFault::Syntax { .. } | InputFault::TooDeep => !text.contains("\"format_version\""),
                 _ => false,
             };
-            Vec::from_iter((!is_other || is_named_a_plan(file)).then(|| found(Content::Unreadable(fault))))
+            Vec::from_iter((!is_other || is_named_a_plan(file)).then(|| found(PlanFileContent::Unreadable(fault))))
         }
     }
 }

@@ -18,15 +18,15 @@ const NAMED_CULPRITS: usize = 20;
 
 /// What the gates found, to be told after the report.
 #[derive(Default)]
-pub struct Verdict {
+pub struct GateResults {
     notices: Vec<String>,
     pub trips: Vec<Trip>,
 }
 
-impl Verdict {
+impl GateResults {
     /// Call this before `--only` narrows the reports.
-    pub fn of(reports: &[Report], args: &GateArgs) -> Verdict {
-        let mut verdict = Verdict::default();
+    pub fn of(reports: &[Report], args: &GateArgs) -> GateResults {
+        let mut verdict = GateResults::default();
         for report in reports {
             let label = report.prefix();
             let blind_spots = if args.fail_if.is_empty() { 0 } else { gate::blind_spots(report) };

@@ -10,7 +10,7 @@ use foldhash::HashSet;
 use super::limits::MAX_CODE_BYTES;
 use super::templates::glob;
 use crate::base::address::Str;
-use crate::eval::{File, Files};
+use crate::eval::{FileContent, Files};
 use crate::input::config::join_dir;
 
 fn command(dir: &Path, arguments: &[&str]) -> Command {
@@ -35,32 +35,32 @@ pub fn commit_of(dir: &Path, revision: &str) -> Option<String> {
     ask(dir, &["rev-parse", "--verify", "--quiet", "--end-of-options", &format!("{revision}^{{commit}}")])
 }
 
-type Reader = (Child, ChildStdin, BufReader<ChildStdout>);
+type CatFile = (Child, ChildStdin, BufReader<ChildStdout>);
 
 /// The files of one commit.
-pub struct Commit {
+pub struct CommitFiles {
     id: String,
     dir: PathBuf,
     /// The root module's path from the top of the work tree.
     prefix: String,
     /// Started at the first read, so that many stacks do not hold a process each.
-    reader: Mutex<Option<Reader>>,
+    reader: Mutex<Option<CatFile>>,
     /// From the top of the work tree. A directory ends in a slash.
     ignored: OnceLock<HashSet<String>>,
 }
 
-impl Commit {
-    pub fn new(dir: &Path, id: &str, prefix: &str) -> Commit {
+impl CommitFiles {
+    pub fn new(dir: &Path, id: &str, prefix: &str) -> CommitFiles {
         let (reader, ignored) = Default::default();
-        Commit { id: id.into(), dir: dir.into(), prefix: prefix.into(), reader, ignored }
+        CommitFiles { id: id.into(), dir: dir.into(), prefix: prefix.into(), reader, ignored }
     }
 
     /// The files that the index of the work tree in `top` holds. They can only be read.
-    pub fn index(top: &Path) -> Commit {
-        Commit::new(top, ":0", "")
+    pub fn index(top: &Path) -> CommitFiles {
+        CommitFiles::new(top, ":0", "")
     }
 
-    fn start(&self) -> Option<Reader> {
+    fn start(&self) -> Option<CatFile> {
         let mut command = command(&self.dir, &["cat-file", "--batch", "--follow-symlinks"]);
         let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().ok()?;
         let (input, output) = (child.stdin.take()?, BufReader::new(child.stdout.take()?));
@@ -90,9 +90,9 @@ impl Commit {
     }
 }
 
-impl Files for Commit {
-    fn read(&self, path: &str, _: &str) -> Option<File> {
-        Some(File { bytes: self.object(path, "blob")?.1, is_untracked: false })
+impl Files for CommitFiles {
+    fn read(&self, path: &str, _: &str) -> Option<FileContent> {
+        Some(FileContent { bytes: self.object(path, "blob")?.1, is_untracked: false })
     }
 
     fn list(&self, dir: &str, pattern: &str, _: &str) -> Option<Vec<String>> {
@@ -126,7 +126,7 @@ impl Files for Commit {
     }
 }
 
-impl Drop for Commit {
+impl Drop for CommitFiles {
     fn drop(&mut self) {
         if let Ok(Some((child, ..))) = self.reader.get_mut() {
             // It only reads, so there is nothing to let it finish.

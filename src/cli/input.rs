@@ -8,10 +8,10 @@ use super::archive::{self, Archive};
 use super::args::{GateArgs, PlanArgs};
 use super::documents::{self, Documents};
 use super::error::{Error, InputFault};
-use super::explain::{Origin, Reading};
+use super::explain::{PlanLocation, PlanReader};
 use super::read::{bytes, has_unit_file, text};
 use super::site::Site;
-use super::source_code::{self, Place};
+use super::source_code::{self, SourcePlace};
 use super::{disk, output, run_report, tree};
 use crate::base::threads;
 use crate::explain::stacks::{Home, Tool};
@@ -19,7 +19,7 @@ use crate::gate::Condition;
 use crate::input::plan::Plan;
 use crate::report::diff::Schemas;
 use crate::report::{Options, Report};
-use crate::review::{self, Member};
+use crate::review::{self, RunMember};
 
 /// What one command adds to the options.
 #[derive(Clone, Copy, Default)]
@@ -65,9 +65,9 @@ pub fn runs<const RUNS: usize>(
         compares_plans: extra.compares_plans,
         question: extra.question,
     };
-    let named = args.source.as_deref().map(|path| Place::named(path).map_err(|fault| fault.of(path.display())));
+    let named = args.source.as_deref().map(|path| SourcePlace::named(path).map_err(|fault| fault.of(path.display())));
     let named = named.transpose()?;
-    let reading = Reading {
+    let reading = PlanReader {
         args,
         named: named.as_ref(),
         likely_bases: extra.likely_bases,
@@ -95,8 +95,8 @@ pub fn runs<const RUNS: usize>(
     Ok(reports)
 }
 
-fn note_shared_directories(old: &mut [Member], new: &mut [Member]) {
-    let directory = |member: &Member| member.plan.as_ref().ok()?.configuration.dir()?.canonicalize().ok();
+fn note_shared_directories(old: &mut [RunMember], new: &mut [RunMember]) {
+    let directory = |member: &RunMember| member.plan.as_ref().ok()?.configuration.dir()?.canonicalize().ok();
     let [olds, news] = [&*old, &*new].map(|members| BTreeSet::from_iter(members.iter().filter_map(directory)));
     for member in old.iter_mut().chain(new) {
         member.shares_directory = directory(member).is_some_and(|dir| olds.contains(&dir) && news.contains(&dir));
@@ -104,9 +104,9 @@ fn note_shared_directories(old: &mut [Member], new: &mut [Member]) {
 }
 
 /// Never none.
-fn members(reading: &Reading, files: &[PathBuf]) -> Result<Vec<Member>, Error> {
+fn members(reading: &PlanReader, files: &[PathBuf]) -> Result<Vec<RunMember>, Error> {
     let args = reading.args;
-    if files.iter().any(|path| path.is_dir()) && matches!(reading.named, Some(Place::Archive { .. })) {
+    if files.iter().any(|path| path.is_dir()) && matches!(reading.named, Some(SourcePlace::Archive { .. })) {
         return Err(Error::Usage("with a directory of plans, --source takes the directory that holds the stacks"));
     }
     let outcomes = args.run_report.as_deref().map(|path| run_report::read(path).map_err(|it| it.of(path.display())));
@@ -119,7 +119,7 @@ fn members(reading: &Reading, files: &[PathBuf]) -> Result<Vec<Member>, Error> {
         },
     };
     let members = threads::each(files.iter().collect(), read).into_iter().collect::<Result<Vec<_>, _>>()?;
-    let mut members: Vec<Member> = members.into_iter().flatten().collect();
+    let mut members: Vec<RunMember> = members.into_iter().flatten().collect();
     tree::apply_report(reading, &mut members, outcomes);
     if let [top] = files
         && top.is_dir()
@@ -131,17 +131,17 @@ fn members(reading: &Reading, files: &[PathBuf]) -> Result<Vec<Member>, Error> {
 }
 
 /// Plans of one input that would have one label get a number each.
-fn number_repeats(members: &mut [Member]) {
+fn number_repeats(members: &mut [RunMember]) {
     for same in members.chunk_by_mut(|a, b| a.label == b.label).filter(|same| same.len() > 1) {
         let labels = same.iter_mut().filter_map(|member| member.label.as_mut());
         labels.enumerate().for_each(|(at, label)| *label += &format!(" #{}", at + 1));
     }
 }
 
-fn in_file(reading: &Reading, file: Option<&Path>, is_named: bool) -> Result<Vec<Member>, Error> {
+fn in_file(reading: &PlanReader, file: Option<&Path>, is_named: bool) -> Result<Vec<RunMember>, Error> {
     let name = file.map_or("stdin".into(), Path::to_string_lossy).into_owned();
     let dirs = match reading.named {
-        Some(Place::Directory { path, .. }) => vec![path.clone()],
+        Some(SourcePlace::Directory { path, .. }) => vec![path.clone()],
         _ => disk::directories_near(file),
     };
     let unit_dir = dirs.iter().find(|dir| !reading.args.no_source && has_unit_file(dir));
@@ -157,8 +157,13 @@ fn in_file(reading: &Reading, file: Option<&Path>, is_named: bool) -> Result<Vec
             reading.notice(format!("{name} has no `configuration` to match --source with, so it was not used."));
         }
         let site = site().filter(|site| site.unit.is_some());
-        let origin =
-            Origin { file, json_bytes: documents.bytes, places: &places, site: site.as_ref(), is_one_of_many: false };
+        let origin = PlanLocation {
+            file,
+            json_bytes: documents.bytes,
+            places: &places,
+            site: site.as_ref(),
+            is_one_of_many: false,
+        };
         let analysis = reading.analyse(plan, &origin)?;
         // Whoever reads one plan by itself has no use for a notice that its unit was not found, but a gate has.
         let needs_unit = is_named || reading.gates_stale_inputs;
@@ -169,21 +174,21 @@ fn in_file(reading: &Reading, file: Option<&Path>, is_named: bool) -> Result<Vec
             dir => Home { dir, tool: Tool::Terraform },
         };
         let home = site.map_or_else(own, |site| site.home);
-        Ok(Member { label: label.clone(), is_named, shares_directory: false, home, plan: Ok(analysis) })
+        Ok(RunMember { label: label.clone(), is_named, shares_directory: false, home, plan: Ok(analysis) })
     };
     documents.plans.into_iter().map(member).collect()
 }
 
 /// The plans in a file or on stdin, and the places where their source may be.
 fn read(
-    reading: &Reading,
+    reading: &PlanReader,
     file: Option<&Path>,
     dirs: &[PathBuf],
     site: Option<&Site>,
-) -> Result<(Documents, Vec<Place>), InputFault> {
+) -> Result<(Documents, Vec<SourcePlace>), InputFault> {
     let bytes = bytes(file)?;
     if !archive::is_zip(&bytes) {
-        let given = reading.named.map_or_else(|| Place::near(file), |place| vec![place.clone()]);
+        let given = reading.named.map_or_else(|| SourcePlace::near(file), |place| vec![place.clone()]);
         let places = site.iter().flat_map(|site| site.places(true)).chain(given).collect();
         return Ok((documents::decode(&text(&bytes))?, places));
     }
@@ -191,7 +196,7 @@ fn read(
     let planned_dir = source_code::planned_dir(&archive, dirs).or_else(|| site?.planned_dir(&archive));
     let of_site = site.iter().flat_map(|site| site.workdirs());
     let workdirs: Vec<PathBuf> = of_site.chain(planned_dir.clone()).chain(dirs.iter().cloned()).collect();
-    Ok((reading.show(&archive, file, &workdirs)?, vec![Place::Archive { archive, name: None, planned_dir }]))
+    Ok((reading.show(&archive, file, &workdirs)?, vec![SourcePlace::Archive { archive, name: None, planned_dir }]))
 }
 
 fn schemas(path: &Path) -> Result<Schemas, InputFault> {

@@ -45,7 +45,7 @@ use crate::render;
 use crate::render::markdown::{Preface, markdown};
 use args::{Cli, Command, Destination, Format, GateArgs, OutputArgs, PlanArgs};
 use error::Error;
-use gates::Verdict;
+use gates::GateResults;
 use input::Extra;
 
 /// The exit code for wrong arguments, which is also clap's.
@@ -119,7 +119,7 @@ fn show(plans: &PlanArgs, args: &OutputArgs, gates: &GateArgs) -> Result<ExitCod
         return Err(Error::Usage("--format codequality marks edited lines: add --base REVISION"));
     }
     let mut reports = input::reports(plans, Extra { likely_bases: &likely_bases, ..Extra::for_gates(gates) })?;
-    let verdict = Verdict::of(&reports, gates);
+    let verdict = GateResults::of(&reports, gates);
     args.detail.narrow(&mut reports);
     let view = args.detail.view(output::view(&args.destination));
     let preface = Preface { trips: &verdict.trips, ..Preface::default() };

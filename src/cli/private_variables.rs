@@ -4,7 +4,7 @@ use crate::base::address::Str;
 use crate::base::providers::secret_hints::is_secret_file;
 use crate::base::value::{Mark, Value};
 use crate::eval::Files;
-use crate::eval::terragrunt::Inputs;
+use crate::eval::terragrunt::UnitInputs;
 use crate::input::config::hcl;
 use crate::input::plan::Plan;
 
@@ -12,7 +12,7 @@ use crate::input::plan::Plan;
 const NEARBY: [&str; 2] = ["*.{tfvars,tfvars.json}", "*/*.{tfvars,tfvars.json}"];
 
 /// The value for `Plan::private_variables`.
-pub fn find(plan: &Plan, files: &dyn Files, var_files: &[Str], inputs: Option<&Inputs>) -> Value {
+pub fn find(plan: &Plan, files: &dyn Files, var_files: &[Str], inputs: Option<&UnitInputs>) -> Value {
     let nearby = NEARBY.iter().flat_map(|pattern| files.list(".", pattern, ".").unwrap_or_default()).map(Str::from);
     let private = nearby
         .chain(var_files.iter().cloned())
@@ -35,6 +35,6 @@ pub fn find(plan: &Plan, files: &dyn Files, var_files: &[Str], inputs: Option<&I
             }
         }
     }
-    let whole = names.into_iter().map(|name| (name, Value::from("").marked(Mark::File)));
+    let whole = names.into_iter().map(|name| (name, Value::from("").marked(Mark::CompareOnly)));
     Value::object(models.into_iter().chain(whole))
 }

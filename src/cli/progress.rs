@@ -13,10 +13,10 @@ const REFRESH: Duration = Duration::from_millis(200);
 
 /// What is being done, as the threads that read plans report it.
 #[derive(Default)]
-pub struct Progress(Mutex<Status>);
+pub struct Progress(Mutex<ProgressCounts>);
 
 #[derive(Default)]
-struct Status {
+struct ProgressCounts {
     shows_running: usize,
     plans_read: usize,
 }
@@ -55,7 +55,7 @@ impl Progress {
     }
 }
 
-impl Status {
+impl ProgressCounts {
     fn text(&self) -> String {
         match (self.plans_read, self.shows_running) {
             (0, 1..) => "Running `show -json` on the binary plan...".into(),

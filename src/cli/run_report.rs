@@ -9,7 +9,7 @@ use super::read::{bytes, text};
 use crate::explain::stacks::{Gone, Missing};
 use crate::input::config::join_dir;
 
-pub struct Outcome {
+pub struct UnitResult {
     /// The unit's path.
     pub name: String,
     /// None if it was planned.
@@ -18,7 +18,7 @@ pub struct Outcome {
 
 #[derive(Deserialize)]
 #[serde(rename_all = "PascalCase")]
-struct Entry {
+struct RunReportEntry {
     name: String,
     result: String,
     reason: Option<String>,
@@ -26,10 +26,10 @@ struct Entry {
     cause: Option<String>,
 }
 
-pub fn read(file: &Path) -> Result<Vec<Outcome>, InputFault> {
+pub fn read(file: &Path) -> Result<Vec<UnitResult>, InputFault> {
     let bytes = bytes(Some(file))?;
     let text = text(&bytes);
-    let entries: Option<Vec<Entry>> = match text.trim_start() {
+    let entries: Option<Vec<RunReportEntry>> = match text.trim_start() {
         json if json.starts_with('[') => serde_json::from_str(json).ok(),
         table if table.starts_with("Name,") => {
             csv::Reader::from_reader(table.as_bytes()).deserialize().map(Result::ok).collect()
@@ -37,7 +37,7 @@ pub fn read(file: &Path) -> Result<Vec<Outcome>, InputFault> {
         _ => None,
     };
     let entries = entries.ok_or(InputFault::NotRunReport)?;
-    let outcome = |entry: &Entry| {
+    let outcome = |entry: &RunReportEntry| {
         let kind = match (&*entry.result, entry.reason.as_deref()) {
             ("succeeded", reason) if reason != Some("error ignored") => None,
             ("excluded", _) => Some(Gone::Excluded),
@@ -45,13 +45,13 @@ pub fn read(file: &Path) -> Result<Vec<Outcome>, InputFault> {
             _ => Some(Gone::Failed),
         };
         let after = entry.cause.as_deref().filter(|_| kind == Some(Gone::Skipped)).and_then(|it| named(&entries, it));
-        Outcome { name: path(&entry.name), missing: kind.map(|kind| Missing { after, ..Missing::of(kind) }) }
+        UnitResult { name: path(&entry.name), missing: kind.map(|kind| Missing { after, ..Missing::of(kind) }) }
     };
     Ok(entries.iter().map(outcome).collect())
 }
 
 /// The one unit that was not planned and that `cause` names, in full or by its last part.
-fn named(entries: &[Entry], cause: &str) -> Option<String> {
+fn named(entries: &[RunReportEntry], cause: &str) -> Option<String> {
     let unplanned = entries.iter().filter(|entry| entry.result != "succeeded").map(|entry| path(&entry.name));
     let found: Vec<String> = unplanned.filter(|name| ends_with_path(name, &path(cause))).collect();
     <[String; 1]>::try_from(found).ok().map(|[name]| name)

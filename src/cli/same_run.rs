@@ -9,7 +9,7 @@ use crate::input::notice::Notice;
 use crate::input::plan::{BinaryPlan, Plan};
 
 /// Where the binary plan of one input may be.
-pub struct Search<'a> {
+pub struct BinaryPlanSearch<'a> {
     /// The input itself.
     pub own: Option<&'a Archive>,
     /// What `--source` names.
@@ -20,7 +20,7 @@ pub struct Search<'a> {
     pub json_bytes: usize,
 }
 
-impl Search<'_> {
+impl BinaryPlanSearch<'_> {
     /// Gives the binary plan if it is not the input itself, and a notice if one that should be this plan's is another run's.
     pub fn complete(&self, plan: &mut Plan) -> (Option<Archive>, Option<Notice>) {
         if let Some(archive) = self.own {
@@ -105,7 +105,7 @@ mod tests {
     fn completed(case: &str, looks_around: bool) -> Plan {
         let file = Path::new(env!("CARGO_MANIFEST_DIR")).join("testdata").join(case).join("plan.json");
         let mut plan = crate::input::plan::decode(&std::fs::read_to_string(&file).unwrap()).unwrap();
-        let search = Search { own: None, named: None, file: Some(&file), looks_around, json_bytes: 0 };
+        let search = BinaryPlanSearch { own: None, named: None, file: Some(&file), looks_around, json_bytes: 0 };
         assert_eq!(search.complete(&mut plan).1, None);
         plan
     }

@@ -7,13 +7,13 @@ use walkdir::WalkDir;
 use super::archive::Archive;
 use super::disk::{self, absolute};
 use super::read::has_unit_file;
-use super::source_code::{self, Place};
+use super::source_code::{self, SourcePlace};
 use super::templates::Templates;
 use crate::base::address::Str;
-use crate::eval::terragrunt::{self, Disk, Inputs};
+use crate::eval::terragrunt::{self, TreeOnDisk, UnitInputs};
 use crate::explain::blame::UnitPlace;
 use crate::explain::stacks::{Home, Tool};
-use crate::input::config::matching::Tree;
+use crate::input::config::matching::SourceTree;
 use crate::input::config::{join_dir, path_between};
 
 pub const TERRAGRUNT_CACHE: &str = ".terragrunt-cache";
@@ -27,7 +27,7 @@ pub struct Site {
     pub root: PathBuf,
     pub root_in_tree: Str,
     pub unit: Option<UnitPlace>,
-    pub inputs: Option<Inputs>,
+    pub inputs: Option<UnitInputs>,
 }
 
 impl Site {
@@ -37,7 +37,7 @@ impl Site {
         let dir = join_dir(&top, path);
         let files = Templates::new(tree);
         let repository = files.repository().and_then(absolute);
-        let disk = Disk::new(Box::new(files), top.clone(), repository.clone());
+        let disk = TreeOnDisk::new(Box::new(files), top.clone(), repository.clone());
         let unit = terragrunt::unit(&disk, &dir, &terragrunt::unseen_outputs);
         let inputs = unit.as_ref().map(|unit| unit.inputs.clone());
         let unit = unit.map(|unit| {
@@ -65,10 +65,11 @@ impl Site {
     }
 
     /// Where its source code may be, if the binary plan is not at hand.
-    pub fn places(&self, is_guess: bool) -> Vec<Place> {
+    pub fn places(&self, is_guess: bool) -> Vec<SourcePlace> {
         let own = (!self.unit.as_ref().is_some_and(|unit| unit.is_downloaded)).then(|| self.root.clone());
-        let cached = self.unit.iter().flat_map(|_| self.cached()).map(|path| Place::Directory { path, is_guess: true });
-        own.map(|path| Place::Directory { path, is_guess }).into_iter().chain(cached).collect()
+        let cached =
+            self.unit.iter().flat_map(|_| self.cached()).map(|path| SourcePlace::Directory { path, is_guess: true });
+        own.map(|path| SourcePlace::Directory { path, is_guess }).into_iter().chain(cached).collect()
     }
 
     /// Its root, if that holds what was planned. Terragrunt adds files of its own to a module.

@@ -8,12 +8,12 @@ use super::error::InputFault;
 use super::read;
 use super::templates::Templates;
 use crate::explain::analysis::SourceCode;
-use crate::input::config::matching::{Findings, Tree, add_source};
+use crate::input::config::matching::{Mismatches, SourceTree, add_source};
 use crate::input::config::{Module, from_plan};
 use crate::input::plan::Plan;
 
 #[derive(Clone)]
-pub enum Place {
+pub enum SourcePlace {
     /// One that is only a guess gets no notice if it turns out to be another plan's.
     Directory { path: PathBuf, is_guess: bool },
     /// It has no `name` if it is the input itself. `planned_dir` is the directory that was planned, for the
@@ -21,51 +21,51 @@ pub enum Place {
     Archive { archive: Archive, name: Option<String>, planned_dir: Option<PathBuf> },
 }
 
-impl Place {
+impl SourcePlace {
     /// What `--source` names.
-    pub fn named(path: &Path) -> Result<Place, InputFault> {
+    pub fn named(path: &Path) -> Result<SourcePlace, InputFault> {
         if path.metadata()?.is_dir() {
-            return Ok(Place::Directory { path: path.to_owned(), is_guess: false });
+            return Ok(SourcePlace::Directory { path: path.to_owned(), is_guess: false });
         }
         let bytes = path.is_file().then(|| read::bytes(Some(path))).transpose()?;
         let archive = Archive::open(bytes.filter(|bytes| archive::is_zip(bytes)).ok_or(InputFault::NotSource)?)?;
         let planned_dir = planned_dir(&archive, &disk::directories_near(Some(path)));
-        Ok(Place::Archive { archive, name: Some(path.display().to_string()), planned_dir })
+        Ok(SourcePlace::Archive { archive, name: Some(path.display().to_string()), planned_dir })
     }
 
     /// Where to look for the source code of the plan JSON in `file`, the likeliest first.
-    pub fn near(file: Option<&Path>) -> Vec<Place> {
-        disk::directories_near(file).into_iter().map(|path| Place::Directory { path, is_guess: true }).collect()
+    pub fn near(file: Option<&Path>) -> Vec<SourcePlace> {
+        disk::directories_near(file).into_iter().map(|path| SourcePlace::Directory { path, is_guess: true }).collect()
     }
 
     pub fn archive(&self) -> Option<&Archive> {
-        if let Place::Archive { archive, .. } = self { Some(archive) } else { None }
+        if let SourcePlace::Archive { archive, .. } = self { Some(archive) } else { None }
     }
 
     fn directory(&self) -> Option<&Path> {
         match self {
-            Place::Directory { path, .. } => Some(path),
-            Place::Archive { planned_dir, .. } => planned_dir.as_deref(),
+            SourcePlace::Directory { path, .. } => Some(path),
+            SourcePlace::Archive { planned_dir, .. } => planned_dir.as_deref(),
         }
     }
 
-    fn add_to(&self, root: &mut Module, plan: &Plan) -> Findings {
-        let tree: &mut dyn Tree = match self {
-            Place::Directory { path, .. } => &mut Directory::as_planned(path, plan),
-            Place::Archive { archive, .. } => &mut archive.clone(),
+    fn add_to(&self, root: &mut Module, plan: &Plan) -> Mismatches {
+        let tree: &mut dyn SourceTree = match self {
+            SourcePlace::Directory { path, .. } => &mut Directory::as_planned(path, plan),
+            SourcePlace::Archive { archive, .. } => &mut archive.clone(),
         };
         add_source(root, plan.version.as_deref(), tree)
     }
 }
 
 /// The source code in the place that matches `plan` best.
-pub fn find(plan: &Plan, places: &[Place]) -> Option<SourceCode> {
+pub fn find(plan: &Plan, places: &[SourcePlace]) -> Option<SourceCode> {
     let mut matches = Vec::new();
     for place in places {
         let mut root = from_plan(&plan.configuration)?;
         let findings = place.add_to(&mut root, plan);
         let is_perfect = findings.count() == 0;
-        if findings.is_related || !matches!(place, Place::Directory { is_guess: true, .. }) {
+        if findings.is_related || !matches!(place, SourcePlace::Directory { is_guess: true, .. }) {
             matches.push((place, root, findings));
         }
         if is_perfect {
@@ -75,14 +75,14 @@ pub fn find(plan: &Plan, places: &[Place]) -> Option<SourceCode> {
     let (place, root, findings) =
         matches.into_iter().min_by_key(|(_, root, it)| (!root.has_source_code, it.count()))?;
     let (name, dir) = match place {
-        Place::Directory { path, .. } => (disk::describe(path), Some(path)),
-        Place::Archive { name, planned_dir, .. } => {
+        SourcePlace::Directory { path, .. } => (disk::describe(path), Some(path)),
+        SourcePlace::Archive { name, planned_dir, .. } => {
             (name.clone().unwrap_or_else(|| "the binary plan".into()), planned_dir.as_ref())
         }
     };
     Some(SourceCode {
         root,
-        exact: matches!(place, Place::Archive { name: None, .. }) && findings.count() == 0,
+        exact: matches!(place, SourcePlace::Archive { name: None, .. }) && findings.count() == 0,
         notice: findings.notice(&name),
         dir: dir.cloned(),
         is_dir_edited: false,
@@ -92,12 +92,17 @@ pub fn find(plan: &Plan, places: &[Place]) -> Option<SourceCode> {
 
 /// The source code in the binary plan that `plan` was made from. `places` are where the files that it reads may be, even
 /// if the source there has been edited since.
-pub fn of_binary(plan: &Plan, archive: Archive, places: &[Place], unit_dir: Option<PathBuf>) -> Option<SourceCode> {
-    let dirs: Vec<PathBuf> = places.iter().filter_map(Place::directory).map(Path::to_owned).collect();
+pub fn of_binary(
+    plan: &Plan,
+    archive: Archive,
+    places: &[SourcePlace],
+    unit_dir: Option<PathBuf>,
+) -> Option<SourceCode> {
+    let dirs: Vec<PathBuf> = places.iter().filter_map(SourcePlace::directory).map(Path::to_owned).collect();
     let unedited = planned_dir(&archive, &dirs).or(unit_dir);
     let is_dir_edited = unedited.is_none();
     let planned_dir = unedited.or_else(|| find(plan, places).filter(|found| found.root.has_source_code)?.dir);
-    Some(SourceCode { is_dir_edited, ..find(plan, &[Place::Archive { archive, name: None, planned_dir }])? })
+    Some(SourceCode { is_dir_edited, ..find(plan, &[SourcePlace::Archive { archive, name: None, planned_dir }])? })
 }
 
 /// Has files be read from another directory that holds the same root module.

@@ -16,7 +16,7 @@ use super::limits::MAX_CODE_BYTES;
 use super::plan_time::{PlanTime, unix_time};
 use super::{encrypted, git};
 use crate::base::threads::locked;
-use crate::eval::{File, Files};
+use crate::eval::{FileContent, Files};
 use crate::input::config::hcl::module_files;
 use crate::input::config::join_dir;
 use crate::input::plan::Plan;
@@ -95,13 +95,13 @@ pub fn glob(pattern: &str) -> Option<GlobMatcher> {
 }
 
 impl Files for Templates {
-    fn read(&self, path: &str, module_dir: &str) -> Option<File> {
+    fn read(&self, path: &str, module_dir: &str) -> Option<FileContent> {
         let name = path.rsplit('/').next().unwrap_or(path);
         if let Some(archive) = self.planned.as_ref().filter(|_| is_source(name))
             && let Some(files) = archive.source_files(&join_dir(path, ".."))
         {
             let (_, entry) = files.iter().find(|(own, _)| own == name)?;
-            return Some(File { bytes: archive.entry(entry, MAX_CODE_BYTES).ok()?, is_untracked: false });
+            return Some(FileContent { bytes: archive.entry(entry, MAX_CODE_BYTES).ok()?, is_untracked: false });
         }
         let file = self.resolve(path, module_dir)?;
         let (bytes, is_untracked) = (read_regular(&file).ok()?, self.is_untracked(&file));
@@ -113,7 +113,7 @@ impl Files for Templates {
             locked(&self.edited).insert(join_dir(path, "").to_string());
             return None;
         }
-        Some(File { bytes, is_untracked })
+        Some(FileContent { bytes, is_untracked })
     }
 
     fn edited_since_plan(&self) -> Vec<String> {

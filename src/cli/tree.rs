@@ -5,36 +5,39 @@ use std::path::{Path, PathBuf};
 use super::archive::Archive;
 use super::disk;
 use super::error::{Error, InputFault};
-use super::explain::{Origin, Reading};
+use super::explain::{PlanLocation, PlanReader};
 use super::folders::{self, Folder, own_name};
-use super::found::{self, Content, Found};
-use super::run_report::{Outcome, ends_with_path};
+use super::found::{self, PlanFile, PlanFileContent};
+use super::run_report::{UnitResult, ends_with_path};
 use super::same_run::record;
 use super::site::{Site, TERRAGRUNT_CACHE};
-use super::source_code::Place;
+use super::source_code::SourcePlace;
 use crate::base::threads;
 use crate::explain::analysis::Analysis;
 use crate::explain::stacks::{Gone, Home, Missing, Tool};
 use crate::input::config::join_dir;
-use crate::review::Member;
+use crate::review::RunMember;
 
 /// What Terragrunt calls the plans that it writes to a directory.
 const TERRAGRUNT_NAMES: [&str; 2] = ["tfplan.json", "tfplan.tfplan"];
 
 /// With `is_named`, each label starts with `top`.
-pub fn members(reading: &Reading, top: &Path, is_named: bool) -> Result<Vec<Member>, Error> {
+pub fn members(reading: &PlanReader, top: &Path, is_named: bool) -> Result<Vec<RunMember>, Error> {
     let prefix = if is_named { top.to_string_lossy().replace('\\', "/") } else { String::new() };
     let members = threads::each(folders::below(top), |folder| in_folder(reading, folder, &prefix));
     Ok(members.into_iter().collect::<Result<Vec<_>, _>>()?.into_iter().flatten().collect())
 }
 
-fn in_folder(reading: &Reading, mut folder: Folder, prefix: &str) -> Result<Vec<Member>, Error> {
+fn in_folder(reading: &PlanReader, mut folder: Folder, prefix: &str) -> Result<Vec<RunMember>, Error> {
     let mut all = found::plans(&folder);
     all.extend(
-        folder.fault.take().map(|fault| Found { file: folder.dir.clone(), content: Content::Unreadable(fault) }),
+        folder
+            .fault
+            .take()
+            .map(|fault| PlanFile { file: folder.dir.clone(), content: PlanFileContent::Unreadable(fault) }),
     );
     let needs_names = all.len() > 1 || folder.path.is_empty();
-    let member = |Found { file, content }| {
+    let member = |PlanFile { file, content }| {
         let name = if needs_names && file != folder.dir { own_name(&file) } else { String::new() };
         let path = join_dir(&join_dir(prefix, &folder.path), &name);
         let site = site(reading, &[&path, &join_dir(prefix, &folder.path)], Some(&folder.dir));
@@ -43,7 +46,7 @@ fn in_folder(reading: &Reading, mut folder: Folder, prefix: &str) -> Result<Vec<
         let unknown = || Home { dir: None, tool: if is_unit { Tool::Terragrunt(None) } else { Tool::Terraform } };
         let top = || Some(folder.dir.canonicalize().ok()?.file_name()?.to_string_lossy().into_owned());
         let label = (&*path == ".").then(top).flatten().unwrap_or_else(|| path.to_string());
-        Ok(Member {
+        Ok(RunMember {
             label: Some(label),
             is_named: &*path != ".",
             shares_directory: false,
@@ -55,7 +58,7 @@ fn in_folder(reading: &Reading, mut folder: Folder, prefix: &str) -> Result<Vec<
 }
 
 /// The stack that one of `paths`, or an end of it, names in the source tree, or the one in the plan's own folder.
-fn site(reading: &Reading, paths: &[&str], own: Option<&Path>) -> Option<Site> {
+fn site(reading: &PlanReader, paths: &[&str], own: Option<&Path>) -> Option<Site> {
     let tree = reading.args.source.as_deref();
     let beside = || Site::at(own?, ".");
     // One root module may have several plans, as for its workspaces.
@@ -66,7 +69,7 @@ fn site(reading: &Reading, paths: &[&str], own: Option<&Path>) -> Option<Site> {
 
 /// The stack of a plan that is named as a file, by the same rules. For a plan that stands alone, only a unit counts:
 /// there `--source` names the root module itself.
-pub fn site_of_file(reading: &Reading, file: &Path, is_one_of_many: bool) -> Option<Site> {
+pub fn site_of_file(reading: &PlanReader, file: &Path, is_one_of_many: bool) -> Option<Site> {
     if reading.args.no_source {
         return None;
     }
@@ -90,7 +93,7 @@ pub fn is_from_terragrunt(file: &Path) -> bool {
         || TERRAGRUNT_NAMES.iter().all(|name| disk::parent(file).join(name).is_file())
 }
 
-fn in_tree(reading: &Reading, paths: &[&str]) -> Option<Site> {
+fn in_tree(reading: &PlanReader, paths: &[&str]) -> Option<Site> {
     let tree = reading.args.source.as_deref().unwrap_or(Path::new("."));
     let ends =
         paths.iter().flat_map(|path| [*path].into_iter().chain(path.match_indices('/').map(|(at, _)| &path[at + 1..])));
@@ -98,15 +101,15 @@ fn in_tree(reading: &Reading, paths: &[&str]) -> Option<Site> {
 }
 
 fn analysis(
-    reading: &Reading,
+    reading: &PlanReader,
     file: &Path,
-    content: Content,
+    content: PlanFileContent,
     site: Option<&Site>,
 ) -> Result<Result<Analysis, Missing>, Error> {
     let (plan, json_bytes, archive) = match content {
-        Content::Json(plan, bytes, archive) => (*plan, bytes, archive),
-        Content::Unreadable(fault) => return Ok(Err(unreadable(file, &fault))),
-        Content::Binary(archive) => {
+        PlanFileContent::Json(plan, bytes, archive) => (*plan, bytes, archive),
+        PlanFileContent::Unreadable(fault) => return Ok(Err(unreadable(file, &fault))),
+        PlanFileContent::Binary(archive) => {
             let dirs: Vec<PathBuf> =
                 file.parent().map(Path::to_owned).into_iter().chain(site.iter().flat_map(|it| it.workdirs())).collect();
             match reading.show(&archive, Some(file), &dirs) {
@@ -118,12 +121,18 @@ fn analysis(
     };
     let places = match (archive, site) {
         (Some(archive), _) => {
-            vec![Place::Archive { planned_dir: site.and_then(|site| site.planned_dir(&archive)), archive, name: None }]
+            vec![SourcePlace::Archive {
+                planned_dir: site.and_then(|site| site.planned_dir(&archive)),
+                archive,
+                name: None,
+            }]
         }
         (None, Some(site)) => site.places(reading.named.is_none()),
         (None, None) => Vec::new(),
     };
-    reading.analyse(plan, &Origin { file: Some(file), json_bytes, places: &places, site, is_one_of_many: true }).map(Ok)
+    reading
+        .analyse(plan, &PlanLocation { file: Some(file), json_bytes, places: &places, site, is_one_of_many: true })
+        .map(Ok)
 }
 
 fn has_failed(archive: &Archive) -> bool {
@@ -136,10 +145,10 @@ fn unreadable(file: &Path, fault: &InputFault) -> Missing {
 }
 
 /// Adds the units that have no plan, and drops the plans that an earlier run left behind.
-pub fn apply_report(reading: &Reading, members: &mut Vec<Member>, outcomes: Vec<Outcome>) {
+pub fn apply_report(reading: &PlanReader, members: &mut Vec<RunMember>, outcomes: Vec<UnitResult>) {
     let labels: Vec<String> = members.iter().map(|member| member.label.clone().unwrap_or_default()).collect();
     let is_taken = |label: &str| outcomes.iter().any(|outcome| outcome.name == label);
-    for Outcome { name, missing } in &outcomes {
+    for UnitResult { name, missing } in &outcomes {
         let is_near = |label: &String| {
             let folder = join_dir(label, "..");
             !is_taken(label)
@@ -150,10 +159,10 @@ pub fn apply_report(reading: &Reading, members: &mut Vec<Member>, outcomes: Vec<
         match (labels.iter().position(|label| label == name).or_else(near).map(|at| &mut members[at]), missing) {
             (Some(member), None) if let Tool::Terraform = member.home.tool => member.home.tool = Tool::Terragrunt(None),
             (Some(_), None) => {}
-            (Some(Member { plan: Ok(analysis), .. }), Some(it)) if it.kind == Gone::Failed && analysis.plan.errored => {
-            }
+            (Some(RunMember { plan: Ok(analysis), .. }), Some(it))
+                if it.kind == Gone::Failed && analysis.plan.errored => {}
             (Some(member), Some(missing)) => member.plan = Err(missing.clone()),
-            (None, missing) => members.push(Member {
+            (None, missing) => members.push(RunMember {
                 label: Some(name.clone()),
                 is_named: true,
                 shares_directory: false,

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use super::Evaluator;
 use super::budget::OUT_OF_STEPS;
 use super::frame::Frame;
-use super::iterate::{Certainty, Elements, elements};
+use super::iterate::{Elements, Enumeration, elements};
 use crate::base::address::Str;
 use crate::base::value::{Formula, Gap, Location, SequenceKind, Value};
 use crate::input::config::{Block, Body};
@@ -20,12 +20,12 @@ pub enum Written<'a> {
         /// False if there may be `dynamic` blocks that we cannot see.
         complete: bool,
     },
-    Blocks(Blocks<'a>),
+    Blocks(NestedBlocks<'a>),
 }
 
 /// All nested blocks of one name.
 #[derive(Clone, Debug, Default)]
-pub struct Blocks<'a> {
+pub struct NestedBlocks<'a> {
     pub bodies: Vec<Written<'a>>,
     /// The bodies are in the order in which Terraform expands them.
     pub ordered: bool,
@@ -80,9 +80,9 @@ impl<'a> Evaluator<'a> {
         for (name, argument) in body.arguments.iter().filter(|(name, _)| wanted(name)) {
             members.push((name, Written::Argument(self.argument_value(argument, frame), argument.location.as_ref())));
         }
-        let mut groups: BTreeMap<&Str, Blocks> = BTreeMap::new();
+        let mut groups: BTreeMap<&Str, NestedBlocks> = BTreeMap::new();
         for block in body.blocks.iter().filter(|block| wanted(&block.name)) {
-            let first = || Blocks { ordered: true, location: block.location.as_ref(), ..Blocks::default() };
+            let first = || NestedBlocks { ordered: true, location: block.location.as_ref(), ..NestedBlocks::default() };
             self.expand(block, frame, groups.entry(&block.name).or_insert_with(first));
         }
         members.extend(groups.into_iter().map(|(name, blocks)| (name, Written::Blocks(blocks))));
@@ -90,7 +90,7 @@ impl<'a> Evaluator<'a> {
         Written::Body { members, complete: body.complete }
     }
 
-    fn expand(&mut self, block: &'a Block, frame: &mut Frame<'a>, blocks: &mut Blocks<'a>) {
+    fn expand(&mut self, block: &'a Block, frame: &mut Frame<'a>, blocks: &mut NestedBlocks<'a>) {
         let Some(dynamic) = &block.dynamic else {
             return blocks.bodies.push(self.body(&block.body, frame, &|_| true));
         };
@@ -101,8 +101,8 @@ impl<'a> Evaluator<'a> {
         if !self.budget.afford_blocks(pairs.len()) {
             return blocks.deciders.push(OUT_OF_STEPS.into());
         }
-        blocks.ordered &= certainty == Certainty::Exact;
-        if certainty == Certainty::Unknown {
+        blocks.ordered &= certainty == Enumeration::Exact;
+        if certainty == Enumeration::Unknown {
             blocks.deciders.push(collection.clone());
             blocks.repeated.push(blocks.bodies.len());
         }

@@ -45,7 +45,7 @@ pub struct Bounds {
     pub number: Option<(f64, f64)>,
 }
 
-struct Search<'s> {
+struct BoundsSearch<'s> {
     of_unknown: &'s mut dyn FnMut(UnknownId) -> Bounds,
     visits_left: usize,
 }
@@ -53,7 +53,7 @@ struct Search<'s> {
 impl Bounds {
     /// `of_unknown` says what is known of an unknown value of the plan.
     pub fn of(value: &Value, of_unknown: &mut dyn FnMut(UnknownId) -> Bounds) -> Bounds {
-        Search { of_unknown, visits_left: MAX_VISITS }.value(value)
+        BoundsSearch { of_unknown, visits_left: MAX_VISITS }.value(value)
     }
 
     pub fn never_null() -> Bounds {
@@ -80,7 +80,7 @@ impl Bounds {
     }
 }
 
-impl Search<'_> {
+impl BoundsSearch<'_> {
     fn value(&mut self, value: &Value) -> Bounds {
         let Some(visits_left) = self.visits_left.checked_sub(1) else { return Bounds::default() };
         self.visits_left = visits_left;

@@ -95,7 +95,7 @@ impl<'a> Evaluator<'a> {
     /// A key that is computed from a secret is a secret.
     pub(super) fn key(&mut self, expr: &Expr, frame: &mut Frame<'a>) -> Outcome {
         let key = self.eval(expr, frame)?;
-        self.secrets.extend((key.mark() > Some(Mark::File)).then(|| key.clone()));
+        self.secrets.extend((key.mark() > Some(Mark::CompareOnly)).then(|| key.clone()));
         Ok(key)
     }
 

@@ -8,7 +8,7 @@ use sha2::{Digest, Sha256};
 use super::frame::Frame;
 use super::functions::readable_path;
 use super::scope::ScopeId;
-use super::{Evaluator, File, Files, Input, or_failed};
+use super::{Evaluator, FileContent, Files, Input, or_failed};
 use crate::base::address::Str;
 use crate::base::providers::secret_hints::{holds_private_key, is_secret_file};
 use crate::base::value::convert::set_of;
@@ -61,7 +61,10 @@ impl<'a> Evaluator<'a> {
 
     pub(super) fn mark_of_source(&mut self, location: Option<&Location>) -> Option<Mark> {
         let (files, file) = (self.context.files?, &location?.file);
-        self.encrypted.entry(file.clone()).or_insert_with(|| files.is_stored_encrypted(file)).then_some(Mark::File)
+        self.encrypted
+            .entry(file.clone())
+            .or_insert_with(|| files.is_stored_encrypted(file))
+            .then_some(Mark::CompareOnly)
     }
 
     pub(super) fn file_names(&mut self, dir: &Value, pattern: &Value, scope: ScopeId) -> Option<Value> {
@@ -92,20 +95,20 @@ impl<'a> Evaluator<'a> {
 }
 
 /// The mark of a file that must not be shown, because the repository's readers cannot read it or it may be a credential.
-fn mark_of_file(files: &dyn Files, path: &str, module_dir: &str, file: &File) -> Option<Mark> {
+fn mark_of_file(files: &dyn Files, path: &str, module_dir: &str, file: &FileContent) -> Option<Mark> {
     let text = std::str::from_utf8(&file.bytes).unwrap_or_default();
     let may_be_secret = file.is_untracked
         || files.is_stored_encrypted(path)
         || holds_private_key(text)
         || is_secret_file(&from_module(path, module_dir), text);
-    may_be_secret.then_some(Mark::File)
+    may_be_secret.then_some(Mark::CompareOnly)
 }
 
 /// What stands for the content of a file in a formula. It has the mark that the content would have.
 pub fn content_hash(files: &dyn Files, path: &str, module_dir: &str) -> Option<Value> {
     let (hash, mark) = match files.read(path, module_dir) {
         Some(file) => (Sha256::digest(&file.bytes).into(), mark_of_file(files, path, module_dir, &file)),
-        None => (files.sha256(path, module_dir)?, Some(Mark::File)),
+        None => (files.sha256(path, module_dir)?, Some(Mark::CompareOnly)),
     };
     Some(Value::from(BASE64_STANDARD.encode(hash)).marked(mark))
 }

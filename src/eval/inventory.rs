@@ -17,7 +17,7 @@ pub struct Inventory<'a> {
 #[derive(Default)]
 pub struct ModuleInstance<'a> {
     /// Deposed objects are left out: nothing can refer to them.
-    pub resources: BTreeMap<&'a ResourceName, Vec<Member<'a>>>,
+    pub resources: BTreeMap<&'a ResourceName, Vec<ResourceInstance<'a>>>,
     /// Those of them that have an instance already.
     existing: BTreeSet<&'a ResourceName>,
     /// By the name of the call, then by key.
@@ -26,7 +26,7 @@ pub struct ModuleInstance<'a> {
 
 /// One instance of a resource.
 #[derive(Clone, Copy)]
-pub enum Member<'a> {
+pub enum ResourceInstance<'a> {
     Change(ChangeId),
     State(&'a StateResource),
 }
@@ -35,19 +35,19 @@ impl<'a> Inventory<'a> {
     pub fn new(plan: &'a Plan) -> Self {
         let mut inventory = Inventory { plan, root: ModuleInstance::default(), planned_objects: HashMap::default() };
         for (id, change) in plan.changes().filter(|(_, change)| change.deposed.is_none()) {
-            inventory.root.insert(&change.instance, Member::Change(id), !change.before.is_null());
+            inventory.root.insert(&change.instance, ResourceInstance::Change(id), !change.before.is_null());
             inventory.planned_objects.extend(change.after.has_hole().then(|| (change.after.identity().addr(), id)));
         }
         for resource in &plan.state {
-            inventory.root.insert(&resource.instance, Member::State(resource), true);
+            inventory.root.insert(&resource.instance, ResourceInstance::State(resource), true);
         }
         inventory
     }
 
-    pub fn instance(&self, member: Member<'a>) -> &'a Instance {
+    pub fn instance(&self, member: ResourceInstance<'a>) -> &'a Instance {
         match member {
-            Member::Change(id) => &self.plan.change(id).instance,
-            Member::State(resource) => &resource.instance,
+            ResourceInstance::Change(id) => &self.plan.change(id).instance,
+            ResourceInstance::State(resource) => &resource.instance,
         }
     }
 
@@ -64,7 +64,7 @@ impl<'a> Inventory<'a> {
 }
 
 impl<'a> ModuleInstance<'a> {
-    fn insert(&mut self, instance: &'a Instance, member: Member<'a>, exists: bool) {
+    fn insert(&mut self, instance: &'a Instance, member: ResourceInstance<'a>, exists: bool) {
         let module = instance
             .module
             .iter()
@@ -80,7 +80,7 @@ impl<'a> ModuleInstance<'a> {
 
     /// Whether it holds any object after the apply.
     pub fn will_exist(&self, plan: &Plan) -> bool {
-        let stays = |member: &Member| !matches!(member, Member::Change(id) if plan.change(*id).action.removes());
+        let stays = |member: &ResourceInstance| !matches!(member, ResourceInstance::Change(id) if plan.change(*id).action.removes());
         self.resources.values().flatten().any(stays) || self.children().any(|child| child.will_exist(plan))
     }
 

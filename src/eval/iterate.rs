@@ -12,11 +12,11 @@ use crate::input::config::{Access, For};
 /// The keys and values that a `for` or a `dynamic` block goes over.
 pub struct Elements {
     pub pairs: Vec<(Value, Value)>,
-    pub certainty: Certainty,
+    pub certainty: Enumeration,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Certainty {
+pub enum Enumeration {
     Exact,
     /// These are the members, but their holes decide their order.
     Unordered,
@@ -29,12 +29,13 @@ pub enum Certainty {
 pub fn elements(collection: &Value, depth: usize) -> Outcome<Elements> {
     let formula = |symbol, number: usize| move || Formula::operator(symbol, [collection.clone(), number.into()]);
     let (pairs, certainty) = match collection.unmarked() {
-        Value::Object(object) => {
-            (object.iter().map(|(key, value)| (Value::String(key.clone()), value.clone())).collect(), Certainty::Exact)
-        }
+        Value::Object(object) => (
+            object.iter().map(|(key, value)| (Value::String(key.clone()), value.clone())).collect(),
+            Enumeration::Exact,
+        ),
         Value::Sequence(set) if set.kind == SequenceKind::Set => {
             let certainty =
-                if collection.has_hole() && set.len() > 1 { Certainty::Unordered } else { Certainty::Exact };
+                if collection.has_hole() && set.len() > 1 { Enumeration::Unordered } else { Enumeration::Exact };
             (set.iter().map(|member| (member.clone(), member.clone())).collect(), certainty)
         }
         // The key of a set's member is the member, and plan JSON does not tell a set from a list.
@@ -43,10 +44,10 @@ pub fn elements(collection: &Value, depth: usize) -> Outcome<Elements> {
                 let key = Value::unseen("the type of an attribute", std::slice::from_ref(item));
                 key.computed_by(|| Formula::operator("index or member", [at.into(), item.clone()]))
             };
-            (items.iter().enumerate().map(|(at, item)| (key(at, item), item.clone())).collect(), Certainty::Exact)
+            (items.iter().enumerate().map(|(at, item)| (key(at, item), item.clone())).collect(), Enumeration::Exact)
         }
         Value::Sequence(items) => {
-            (items.iter().enumerate().map(|(index, item)| (index.into(), item.clone())).collect(), Certainty::Exact)
+            (items.iter().enumerate().map(|(index, item)| (index.into(), item.clone())).collect(), Enumeration::Exact)
         }
         hole @ Value::Hole(_) => match unordered_members(hole) {
             Some(members) => {
@@ -58,12 +59,12 @@ pub fn elements(collection: &Value, depth: usize) -> Outcome<Elements> {
                 let pair = |(at, member): (usize, &Value)| {
                     (position.clone().computed_by(formula("position", at)), member.map_holes(&within))
                 };
-                (members.iter().enumerate().map(pair).collect(), Certainty::Unordered)
+                (members.iter().enumerate().map(pair).collect(), Enumeration::Unordered)
             }
             None => {
                 let element = Value::derived([hole]);
                 let [key, value] = ["each key", "each value"].map(|it| element.clone().computed_by(formula(it, depth)));
-                (vec![(key, value)], Certainty::Unknown)
+                (vec![(key, value)], Enumeration::Unknown)
             }
         },
         _ => return Err(Failure),
@@ -93,7 +94,7 @@ impl<'a> Evaluator<'a> {
         self.budget.spend(pairs.len());
         let apply = |this: &mut Self| pairs.into_iter().map(|(_, item)| this.apply(item, each, frame)).collect();
         let results: Vec<Value> = self.in_loop::<Outcome<_>>(certainty, apply)?;
-        let operands = if certainty == Certainty::Exact { Vec::new() } else { [&[source][..], &results].concat() };
+        let operands = if certainty == Enumeration::Exact { Vec::new() } else { [&[source][..], &results].concat() };
         let gathered = gather(kind, results, certainty, value).or_computed_by(|| Formula::operator("[*]", operands));
         Ok(gathered.marked(value.mark()))
     }
@@ -102,14 +103,14 @@ impl<'a> Evaluator<'a> {
     fn elements(&self, collection: &Value) -> Outcome<Elements> {
         let mut found = elements(collection, self.unknown_loops)?;
         if self.pass == Pass::Shapes && collection.as_hole().is_none() {
-            found.certainty = Certainty::Exact;
+            found.certainty = Enumeration::Exact;
         }
         Ok(found)
     }
 
     /// Evaluates the body of a loop.
-    pub(super) fn in_loop<T>(&mut self, certainty: Certainty, body: impl FnOnce(&mut Self) -> T) -> T {
-        let step = usize::from(certainty == Certainty::Unknown);
+    pub(super) fn in_loop<T>(&mut self, certainty: Enumeration, body: impl FnOnce(&mut Self) -> T) -> T {
+        let step = usize::from(certainty == Enumeration::Unknown);
         self.unknown_loops += step;
         let result = body(self);
         self.unknown_loops -= step;
@@ -124,7 +125,7 @@ impl<'a> Evaluator<'a> {
         let mut kept = Vec::new();
         let (mut undecided, mut filters) = (Vec::new(), Vec::new());
         // For its formula: each filter, key and value, and the collection where those do not tell all of it.
-        let mut operands = vec![if certainty == Certainty::Exact { Value::NULL } else { collection.clone() }];
+        let mut operands = vec![if certainty == Enumeration::Exact { Value::NULL } else { collection.clone() }];
         for (key, value) in pairs {
             let outer = frame.bindings.len();
             frame.bindings.extend(comprehension.key_name.clone().map(|name| (name, key)));
@@ -133,7 +134,7 @@ impl<'a> Evaluator<'a> {
             frame.bindings.truncate(outer);
             match &step {
                 Ok((condition, Some((key, value)))) => operands.extend([condition, key, value].map(Value::clone)),
-                _ if certainty == Certainty::Exact => {}
+                _ if certainty == Enumeration::Exact => {}
                 _ => operands.extend([false.into(), Value::NULL, Value::NULL]),
             }
             match step {
@@ -146,13 +147,13 @@ impl<'a> Evaluator<'a> {
                     kept.extend(entry);
                 }
                 // The unknown collection may well be empty.
-                Err(_) if certainty == Certainty::Unknown => {}
+                Err(_) if certainty == Enumeration::Unknown => {}
                 Err(failure) => return Err(failure),
             }
         }
-        let gives_up = certainty == Certainty::Unordered && self.pass.is_coarse();
-        let result = if !undecided.is_empty() || certainty == Certainty::Unknown || gives_up {
-            let shape = (certainty == Certainty::Unknown || gives_up).then_some(&collection);
+        let gives_up = certainty == Enumeration::Unordered && self.pass.is_coarse();
+        let result = if !undecided.is_empty() || certainty == Enumeration::Unknown || gives_up {
+            let shape = (certainty == Enumeration::Unknown || gives_up).then_some(&collection);
             let all = Value::derived(kept.iter().flat_map(|(key, value)| [key, value]).chain(&undecided).chain(shape));
             let keys = kept.iter().map(|(key, _)| key.clone()).chain(shape.map(shapes::deciding_shape));
             let whole = if self.pass == Pass::Shapes { shapes::with_shape(keys.chain(filters), all) } else { all };
@@ -174,7 +175,7 @@ impl<'a> Evaluator<'a> {
         };
         let formula = || Formula::operator(symbol, operands);
         let result = match certainty {
-            Certainty::Unordered if result.as_hole().is_none() => result.or_parts_computed_by(formula),
+            Enumeration::Unordered if result.as_hole().is_none() => result.or_parts_computed_by(formula),
             _ => result.computed_by(formula),
         };
         Ok(result.marked(mark))
@@ -195,19 +196,19 @@ impl<'a> Evaluator<'a> {
     }
 }
 
-fn gather(kind: SequenceKind, results: Vec<Value>, certainty: Certainty, collection: &Value) -> Value {
+fn gather(kind: SequenceKind, results: Vec<Value>, certainty: Enumeration, collection: &Value) -> Value {
     match certainty {
-        Certainty::Unknown => Value::derived(results.iter().chain([collection])),
+        Enumeration::Unknown => Value::derived(results.iter().chain([collection])),
         // The results are known, and only their number is not.
-        Certainty::Unordered if results.len() > 1 && !results.iter().any(Value::has_hole) => {
+        Enumeration::Unordered if results.len() > 1 && !results.iter().any(Value::has_hole) => {
             Value::derived([collection])
         }
-        Certainty::Unordered if results.len() > 1 => Hole::Unordered(results.into()).into(),
+        Enumeration::Unordered if results.len() > 1 => Hole::Unordered(results.into()).into(),
         _ => Value::sequence(kind, results),
     }
 }
 
-fn group(entries: Vec<(Value, Value)>, certainty: Certainty, collection: &Value) -> Outcome {
+fn group(entries: Vec<(Value, Value)>, certainty: Enumeration, collection: &Value) -> Outcome {
     if entries.iter().any(|(key, _)| key.has_hole()) {
         return object(entries);
     }

@@ -32,11 +32,11 @@ use std::sync::Arc;
 
 use foldhash::{HashMap, HashSet};
 
-pub use body::{Blocks, Written};
+pub use body::{NestedBlocks, Written};
 use budget::{Budget, OUT_OF_STEPS};
 pub use files::content_hash;
 use frame::{Frame, Repeated};
-pub use inventory::{Inventory, Member, ModuleInstance};
+pub use inventory::{Inventory, ModuleInstance, ResourceInstance};
 pub use iterate::unordered_members;
 pub use pass::{Hypothesis, Input, Pass};
 use scope::{Scope, ScopeId};
@@ -50,7 +50,7 @@ use crate::input::plan::withheld;
 pub trait Files: Send + Sync {
     /// The file at `path`, which is relative to the root module. None if it is missing, too large,
     /// or outside both the repository and `module_dir`, the module that names it.
-    fn read(&self, path: &str, module_dir: &str) -> Option<File>;
+    fn read(&self, path: &str, module_dir: &str) -> Option<FileContent>;
 
     /// The files under `dir` whose paths from there match `pattern`. None on the same terms, or if there are too many.
     fn list(&self, dir: &str, pattern: &str, module_dir: &str) -> Option<Vec<String>>;
@@ -91,7 +91,7 @@ pub trait Files: Send + Sync {
     }
 }
 
-pub struct File {
+pub struct FileContent {
     pub bytes: Vec<u8>,
     /// It is in a Git work tree and not in Git, like the credentials that CI writes.
     pub is_untracked: bool,

@@ -9,7 +9,7 @@ use super::{Evaluator, Input, or_failed};
 use crate::base::address::{ModuleStep, Step, Str};
 use crate::base::value::convert::convert;
 use crate::base::value::{Formula, Gap, Hole, Value};
-use crate::input::config::{ModuleCall, Output, Repetition};
+use crate::input::config::{ModuleCall, OutputBlock, Repetition};
 use crate::input::plan::withheld;
 
 impl<'a> Evaluator<'a> {
@@ -92,7 +92,7 @@ impl<'a> Evaluator<'a> {
         })
     }
 
-    pub(super) fn output_value(&mut self, output: &Output, scope: ScopeId) -> Value {
+    pub(super) fn output_value(&mut self, output: &OutputBlock, scope: ScopeId) -> Value {
         or_failed(convert(&self.argument_value(&output.value, &mut Frame::new(scope)), &output.constraint))
     }
 

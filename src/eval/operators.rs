@@ -35,7 +35,7 @@ pub fn binary(operator: Operator, left: &Value, right: &Value) -> Outcome {
 /// Whether a value that is not shown is set at all gives nothing away, so `var.token != ""` hides no branch.
 fn equals_openly(left: &Value, right: &Value) -> Value {
     match equals(left, right) {
-        result if result.mark() == Some(Mark::File) && (left.is_empty() || right.is_empty()) => {
+        result if result.mark() == Some(Mark::CompareOnly) && (left.is_empty() || right.is_empty()) => {
             result.unmarked().clone()
         }
         result => result,

@@ -2,7 +2,7 @@
 //! answers a different question.
 
 use super::Evaluator;
-use super::inventory::Member;
+use super::inventory::ResourceInstance;
 use super::scope::ScopeId;
 use crate::base::address::{Mode, Step, Str};
 use crate::base::providers;
@@ -33,7 +33,12 @@ pub enum Pass {
 /// Has evaluation suppose something else than the plan says: that holes are filled, or that an edit was not made.
 pub trait Hypothesis {
     /// What a reference sees of an instance, for which the plan gives `planned`. None if it does not exist.
-    fn object<'a>(&self, evaluator: &mut Evaluator<'a>, member: Member<'a>, planned: Option<Value>) -> Option<Value>;
+    fn object<'a>(
+        &self,
+        evaluator: &mut Evaluator<'a>,
+        member: ResourceInstance<'a>,
+        planned: Option<Value>,
+    ) -> Option<Value>;
 
     /// What to take for something that comes into the configuration, if not the real thing.
     fn input(&self, input: Input) -> Option<Value>;
@@ -81,10 +86,10 @@ impl Pass {
 
 impl<'a> Evaluator<'a> {
     /// The object that a reference sees, or None if the instance does not exist on that side.
-    pub(super) fn observe(&mut self, member: Member<'a>) -> Option<Value> {
+    pub(super) fn observe(&mut self, member: ResourceInstance<'a>) -> Option<Value> {
         let planned = match member {
-            Member::Change(id) => self.observe_change(id),
-            Member::State(resource) => Some(self.observe_state(resource)),
+            ResourceInstance::Change(id) => self.observe_change(id),
+            ResourceInstance::State(resource) => Some(self.observe_state(resource)),
         };
         match self.hypothesis {
             Some(hypothesis) => hypothesis.object(self, member, planned),
@@ -191,7 +196,7 @@ fn withheld(key: &str, value: &Value) -> Value {
             Value::keyed(object.kind, object.iter().map(|(key, child)| (key.clone(), withheld(key, child))))
         }
         Value::String(text) if providers::conventions::is_plain_identifier(key, text) => value.clone(),
-        Value::String(_) => value.clone().marked(Mark::File),
+        Value::String(_) => value.clone().marked(Mark::CompareOnly),
         _ => value.map_children(|child| withheld(key, child)),
     }
 }

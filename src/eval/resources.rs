@@ -2,7 +2,7 @@
 
 use super::Evaluator;
 use super::frame::{Frame, Repeated};
-use super::inventory::Member;
+use super::inventory::ResourceInstance;
 use super::scope::{Named, ScopeId};
 use crate::base::address::{Instance, ResourceName, Step, Str};
 use crate::base::value::{Formula, Gap, Value};
@@ -29,7 +29,8 @@ impl<'a> Evaluator<'a> {
         self.once(scope, Named::Resource(name.clone()), |this| {
             let (inventory, module) = (this.context.inventory, this.module(scope));
             let members = this.members(scope, &name);
-            let observe = |member: &Member<'a>| Some((inventory.instance(*member).key.clone(), this.observe(*member)?));
+            let observe =
+                |member: &ResourceInstance<'a>| Some((inventory.instance(*member).key.clone(), this.observe(*member)?));
             let observed: Vec<_> = members.iter().filter_map(observe).collect();
             let declared = module.resources.get(&name);
             match (&observed[..], declared.map(|it| &it.repetition)) {
@@ -55,7 +56,7 @@ impl<'a> Evaluator<'a> {
         })
     }
 
-    fn members(&self, scope: ScopeId, name: &ResourceName) -> &'a [Member<'a>] {
+    fn members(&self, scope: ScopeId, name: &ResourceName) -> &'a [ResourceInstance<'a>] {
         let members = self.scope(scope).planned.and_then(|module| module.resources.get(name));
         members.map_or(&[], Vec::as_slice)
     }

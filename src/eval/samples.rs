@@ -30,7 +30,7 @@ fn evaluate(expr: &Expr) -> Value {
         Expr::Call(function) => {
             let arguments: Vec<Value> = function.arguments.iter().map(evaluate).collect();
             match &*function.name {
-                "file" => arguments[0].clone().marked(Mark::File),
+                "file" => arguments[0].clone().marked(Mark::CompareOnly),
                 "via" => arguments[0].routed(&Arc::new(Hop { name: "via".into(), location: None })),
                 "choice" => Value::choice(arguments[0].clone(), arguments[1..].to_vec()),
                 "json_text" => json_text(&arguments[0]),

@@ -9,7 +9,7 @@ use crate::base::address::Str;
 use crate::base::value::Value;
 use crate::eval::{Context, Files, Inventory, LocalId};
 use crate::explain::blame::{Base, UnitPlace};
-use crate::explain::effects::Disk;
+use crate::explain::effects::DiskTrust;
 use crate::explain::trace::{self, Assignments};
 use crate::input::config::{self, Module};
 use crate::input::notice::Notice;
@@ -107,13 +107,13 @@ impl Configuration {
 
     /// The same with only what is proven to have been planned, and how far that holds of the disk. Two plans that
     /// `share` a directory may have been made from other source than it holds now.
-    pub fn as_planned<'a>(&'a self, inventory: &'a Inventory, shares: bool) -> (Context<'a>, Disk) {
+    pub fn as_planned<'a>(&'a self, inventory: &'a Inventory, shares: bool) -> (Context<'a>, DiskTrust) {
         let is_exact = self.source.as_ref().is_some_and(|source| source.exact);
         let root = if self.is_trusted() && (is_exact || !shares) { self.root() } else { &self.outline };
         let disk = match self.dir() {
-            None => Disk::Missing,
-            Some(_) if shares || self.source.as_ref().is_some_and(|source| source.is_dir_edited) => Disk::InDoubt,
-            Some(_) => Disk::Own,
+            None => DiskTrust::Missing,
+            Some(_) if shares || self.source.as_ref().is_some_and(|source| source.is_dir_edited) => DiskTrust::InDoubt,
+            Some(_) => DiskTrust::Own,
         };
         (Context { root, ..self.context(inventory) }, disk)
     }

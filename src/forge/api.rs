@@ -14,7 +14,7 @@ use super::marker::Marker;
 
 /// All that differs between forges.
 pub trait Api: Sync {
-    fn facts(&self) -> &'static Facts;
+    fn facts(&self) -> &'static ForgeFacts;
 
     /// The job, if this runs in a CI system that only this forge has, such as GitLab CI.
     fn own_job(&self, _env: Env) -> Option<Job> {
@@ -61,11 +61,11 @@ pub trait Api: Sync {
     fn list(&self, pull: &PullRequest) -> Request;
 
     /// Reads the page with this `number`, from 1. Like each `read_` method, it gives `None` for another API's answer.
-    fn read_page(&self, pull: &PullRequest, number: u32, answer: &Answer) -> Option<Page>;
+    fn read_page(&self, pull: &PullRequest, number: u32, answer: &HttpResponse) -> Option<Page>;
 
     fn create(&self, pull: &PullRequest, text: &str) -> Request;
 
-    fn read_created(&self, pull: &PullRequest, answer: &Answer) -> Option<Comment>;
+    fn read_created(&self, pull: &PullRequest, answer: &HttpResponse) -> Option<Comment>;
 
     fn update(&self, pull: &PullRequest, comment: &Comment, text: &str) -> Request;
 
@@ -76,7 +76,7 @@ pub trait Api: Sync {
     fn identify(&self, pull: &PullRequest) -> Request;
 
     /// Reads the answer to [`Api::identify`] or [`Api::identify_app`].
-    fn read_identity(&self, answer: &Answer) -> Option<Identity>;
+    fn read_identity(&self, answer: &HttpResponse) -> Option<Identity>;
 
     /// Whom the token belongs to, if [`Api::identify`] was answered with 403 and this message.
     fn identity_if_forbidden(&self, _message: &str) -> Identity {
@@ -89,7 +89,7 @@ pub trait Api: Sync {
     }
 
     /// The explanation in a refusal. Anything else, such as a proxy's HTML page, has none.
-    fn read_error(&self, answer: &Answer) -> String {
+    fn read_error(&self, answer: &HttpResponse) -> String {
         let error: Value = serde_json::from_slice(answer.body()).unwrap_or_default();
         let text =
             |field: &Value| field.as_str().map(str::to_owned).or_else(|| field.is_object().then(|| field.to_string()));
@@ -104,7 +104,7 @@ pub trait Api: Sync {
 }
 
 /// A forge's names and limits, and its words in error messages.
-pub struct Facts {
+pub struct ForgeFacts {
     pub name: &'static str,
     /// Its value for `--forge` and for Woodpecker's `CI_FORGE_TYPE`.
     pub id: &'static str,
@@ -231,7 +231,7 @@ impl Request {
     }
 }
 
-pub type Answer = Response<Vec<u8>>;
+pub type HttpResponse = Response<Vec<u8>>;
 
 pub struct Page {
     pub comments: Vec<Comment>,

@@ -6,12 +6,12 @@ use ureq::http::Uri;
 /// An `http` or `https` URL with no credentials, query or trailing slash.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct ApiUrl {
-    pub origin: Origin,
+    pub origin: WebOrigin,
     pub path: String,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Origin {
+pub struct WebOrigin {
     pub https: bool,
     pub host: String,
     pub port: u16,
@@ -20,7 +20,7 @@ pub struct Origin {
 impl ApiUrl {
     pub fn parse(text: &str) -> Option<Self> {
         let uri: Uri = text.parse().ok().filter(|_| !text.contains(['?', '#']))?;
-        Some(Self { origin: Origin::of(&uri)?, path: uri.path().trim_end_matches('/').to_owned() })
+        Some(Self { origin: WebOrigin::of(&uri)?, path: uri.path().trim_end_matches('/').to_owned() })
     }
 
     /// The URL of `path` under the API. `/../graphql` takes the place of the API's last segment, if it has one.
@@ -35,7 +35,7 @@ impl ApiUrl {
     }
 }
 
-impl Origin {
+impl WebOrigin {
     fn of(uri: &Uri) -> Option<Self> {
         let https = match uri.scheme_str()? {
             "https" => true,
@@ -66,7 +66,7 @@ fn default_port(https: bool) -> u16 {
     if https { 443 } else { 80 }
 }
 
-impl fmt::Display for Origin {
+impl fmt::Display for WebOrigin {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{}://{}", if self.https { "https" } else { "http" }, self.host)?;
         if self.port != default_port(self.https) {
@@ -86,7 +86,7 @@ impl fmt::Display for ApiUrl {
 mod tests {
     use super::*;
 
-    fn origin(url: &str) -> Origin {
+    fn origin(url: &str) -> WebOrigin {
         ApiUrl::parse(url).unwrap().origin
     }
 

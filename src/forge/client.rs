@@ -1,10 +1,10 @@
 //! Sends requests with the token, to the target's origin and nowhere else, and retries those that are safe to repeat.
 
-use super::api::{Answer, Request};
+use super::api::{HttpResponse, Request};
 use super::error::{PostError, Refusal};
 use super::retry::{self, Clock, Retries};
-use super::target::Target;
-use super::token::Token;
+use super::target::CommentTarget;
+use super::token::AccessToken;
 use std::io::ErrorKind;
 use std::sync::Arc;
 use std::time::Duration;
@@ -19,13 +19,13 @@ pub(super) const MAX_ANSWER_BYTES: u64 = 64 << 20;
 
 pub(super) struct Client<'a> {
     agent: Agent,
-    target: &'a Target,
-    token: &'a Token,
+    target: &'a CommentTarget,
+    token: &'a AccessToken,
     retries: Retries<'a>,
 }
 
 impl<'a> Client<'a> {
-    pub fn new(target: &'a Target, token: &'a Token, clock: &'a dyn Clock) -> Self {
+    pub fn new(target: &'a CommentTarget, token: &'a AccessToken, clock: &'a dyn Clock) -> Self {
         #[expect(deprecated, reason = "ring has no post-quantum key exchange, but aws-lc takes 90 s to build")]
         let provider = rustls::crypto::ring::default_provider();
         let tls = TlsConfig::builder()
@@ -50,12 +50,12 @@ impl<'a> Client<'a> {
     }
 
     /// Sends a request that the run can do without, once and with no wait.
-    pub fn send_optional(&self, request: &Request) -> Option<Answer> {
+    pub fn send_optional(&self, request: &Request) -> Option<HttpResponse> {
         self.follow_redirects(request).ok().filter(|answer| answer.status().is_success())
     }
 
     /// Sends a request that does no harm when repeated, until it succeeds or the retries run out.
-    pub fn send(&mut self, request: &Request) -> Result<Answer, PostError> {
+    pub fn send(&mut self, request: &Request) -> Result<HttpResponse, PostError> {
         loop {
             if let Some(answer) = self.send_once(request)? {
                 return Ok(answer);
@@ -65,7 +65,7 @@ impl<'a> Client<'a> {
 
     /// Sends a request once. `None` means that it may or may not have taken effect, and that the wait before the next
     /// try is over.
-    pub fn send_once(&mut self, request: &Request) -> Result<Option<Answer>, PostError> {
+    pub fn send_once(&mut self, request: &Request) -> Result<Option<HttpResponse>, PostError> {
         let (error, may_retry) = match self.follow_redirects(request) {
             // Azure DevOps answers a bad token with 203 and a page to sign in on.
             Ok(answer) if answer.status().is_success() && answer.status() != 203 => return Ok(Some(answer)),
@@ -77,7 +77,7 @@ impl<'a> Client<'a> {
     }
 
     /// The error that a refusal stands for, and whether it was waited out.
-    fn wait_after_refusal(&mut self, answer: &Answer) -> (PostError, bool) {
+    fn wait_after_refusal(&mut self, answer: &HttpResponse) -> (PostError, bool) {
         let (status, headers) = (answer.status(), answer.headers());
         let message = self.token.printable(&self.target.forge.read_error(answer));
         let limit = retry::rate_limit(status, headers, &message, self.retries.clock.unix_time());
@@ -100,7 +100,7 @@ impl<'a> Client<'a> {
     }
 
     /// A renamed repository redirects. A redirect that is not followed is returned as the answer.
-    fn follow_redirects(&self, request: &Request) -> Result<Answer, ureq::Error> {
+    fn follow_redirects(&self, request: &Request) -> Result<HttpResponse, ureq::Error> {
         let mut answer = self.exchange(request, &self.target.pull.api.join(&request.path))?;
         for _ in 0..MAX_REDIRECTS {
             let moved =
@@ -112,7 +112,7 @@ impl<'a> Client<'a> {
         Ok(answer)
     }
 
-    fn exchange(&self, request: &Request, url: &str) -> Result<Answer, ureq::Error> {
+    fn exchange(&self, request: &Request, url: &str) -> Result<HttpResponse, ureq::Error> {
         let mut head = http::Request::builder().method(&request.method).uri(url);
         for (name, value) in self.token.headers(self.target.forge) {
             head = head.header(name, value);
@@ -122,7 +122,7 @@ impl<'a> Client<'a> {
             None => self.run(head.body(())?),
         };
         let (head, body): (_, Body) = response?.into_parts();
-        Ok(Answer::from_parts(head, body.into_with_config().limit(MAX_ANSWER_BYTES).read_to_vec()?))
+        Ok(HttpResponse::from_parts(head, body.into_with_config().limit(MAX_ANSWER_BYTES).read_to_vec()?))
     }
 
     /// The time limit also covers reading the answer's body.

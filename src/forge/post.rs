@@ -7,8 +7,8 @@ use super::api::{Comment, Identity};
 use super::client::Client;
 use super::error::PostError;
 use super::retry::Clock;
-use super::target::Target;
-use super::token::Token;
+use super::target::CommentTarget;
+use super::token::AccessToken;
 use serde_json::Value;
 use ureq::http::StatusCode;
 
@@ -18,7 +18,7 @@ pub(super) const MAX_PAGES: u32 = 100;
 pub(super) const DUPLICATE: &str = "Two jobs posted at the same moment. The plan is in the earlier comment.";
 
 /// What a job has to post. It is asked again after each look at the comments.
-pub trait Content {
+pub trait CommentContent {
     /// The commit that `comment` is for, if it is newer than the job's. `head` asks the forge for the latest.
     fn newer_commit(&self, comment: &str, head: &mut dyn FnMut() -> Option<String>) -> Option<String>;
 
@@ -31,7 +31,7 @@ pub trait Content {
 
 /// What became of the comment, with its web address where that is known.
 #[derive(Debug, PartialEq, Eq)]
-pub enum Outcome {
+pub enum PostResult {
     Created(Option<String>),
     Updated(Option<String>),
     Unchanged(Option<String>),
@@ -63,15 +63,15 @@ struct Attempts {
 /// The comments of one pull request.
 pub struct Thread<'a> {
     client: Client<'a>,
-    target: &'a Target,
-    token: &'a Token,
+    target: &'a CommentTarget,
+    token: &'a AccessToken,
     identity: Option<Identity>,
     /// [`Client::waits`] when the latest look at the comments began to arrive.
     waits_before_look: u32,
 }
 
 impl<'a> Thread<'a> {
-    pub fn new(target: &'a Target, token: &'a Token, clock: &'a dyn Clock) -> Self {
+    pub fn new(target: &'a CommentTarget, token: &'a AccessToken, clock: &'a dyn Clock) -> Self {
         Thread { client: Client::new(target, token, clock), target, token, identity: None, waits_before_look: 0 }
     }
 
@@ -89,7 +89,7 @@ impl<'a> Thread<'a> {
     }
 
     /// Makes the target's comment show `content`, unless it is for a newer commit.
-    pub fn post(&mut self, content: &mut dyn Content) -> Result<Outcome, PostError> {
+    pub fn post(&mut self, content: &mut dyn CommentContent) -> Result<PostResult, PostError> {
         let mut attempts = Attempts::default();
         // Each turn but the last creates the comment, which happens once, or uses up one of the client's retries.
         loop {
@@ -100,16 +100,20 @@ impl<'a> Thread<'a> {
     }
 
     /// Looks at the comments and acts on what it finds. `None` calls for another look.
-    fn attempt(&mut self, content: &mut dyn Content, attempts: &mut Attempts) -> Result<Option<Outcome>, PostError> {
+    fn attempt(
+        &mut self,
+        content: &mut dyn CommentContent,
+        attempts: &mut Attempts,
+    ) -> Result<Option<PostResult>, PostError> {
         let mut comments = self.earlier()?.comments;
         if let Some(created) = &attempts.created
             && comments.iter().all(|comment| comment.number == created.number || attempts.has_passed_over(comment))
         {
-            return Ok(Some(Outcome::Created(self.link(created))));
+            return Ok(Some(PostResult::Created(self.link(created))));
         }
         if let Some((position, commit)) = self.find_newer(&comments, content) {
             let is_done = self.retire_duplicates(&comments[position], &comments)?;
-            return Ok(is_done.then_some(Outcome::Superseded(commit)));
+            return Ok(is_done.then_some(PostResult::Superseded(commit)));
         }
         if self.client.waits() > self.waits_before_look {
             return Ok(None);
@@ -139,10 +143,10 @@ impl<'a> Thread<'a> {
             return Ok(is_done.then(|| attempts.outcome(self.link(comment))));
         }
         if let Some(created) = &attempts.created {
-            return Ok(Some(Outcome::Created(self.link(created))));
+            return Ok(Some(PostResult::Created(self.link(created))));
         }
         if !content.deserves_new_comment() && !attempts.leaves_stale_comment {
-            return Ok(Some(Outcome::Skipped));
+            return Ok(Some(PostResult::Skipped));
         }
         let text = self.text(content, latest.as_deref())?;
         attempts.has_sent_create = true;
@@ -152,7 +156,7 @@ impl<'a> Thread<'a> {
     }
 
     /// The position of the first comment that is for a newer commit, and that commit.
-    fn find_newer(&mut self, comments: &[Comment], content: &dyn Content) -> Option<(usize, String)> {
+    fn find_newer(&mut self, comments: &[Comment], content: &dyn CommentContent) -> Option<(usize, String)> {
         let mut answer = None;
         let mut head = || answer.get_or_insert_with(|| self.head()).clone();
         let mut newer = |comment: &Comment| content.newer_commit(&comment.text, &mut head);
@@ -161,12 +165,12 @@ impl<'a> Thread<'a> {
 
     /// The pull request's latest commit, if the forge tells it.
     pub(super) fn head(&mut self) -> Option<String> {
-        let Target { forge, pull, .. } = self.target;
+        let CommentTarget { forge, pull, .. } = self.target;
         let answer: Value = serde_json::from_slice(self.client.send(&forge.describe(pull)).ok()?.body()).ok()?;
         answer.pointer(forge.facts().head_pointer)?.as_str().map(String::from)
     }
 
-    fn text(&self, content: &mut dyn Content, earlier: Option<&str>) -> Result<String, PostError> {
+    fn text(&self, content: &mut dyn CommentContent, earlier: Option<&str>) -> Result<String, PostError> {
         let (forge, text) = (self.target.forge, self.target.marker.comment(&content.body(earlier)));
         if text.len() > forge.facts().max_comment_bytes {
             return Err(PostError::TooLong { forge, bytes: text.len() });
@@ -177,7 +181,7 @@ impl<'a> Thread<'a> {
     /// Takes the plan out of each later comment by the author of `kept`. Never out of an earlier one: another job may
     /// be keeping that, and between them the two would leave none. False calls for another look.
     fn retire_duplicates(&mut self, kept: &Comment, comments: &[Comment]) -> Result<bool, PostError> {
-        let Target { forge, pull, .. } = self.target;
+        let CommentTarget { forge, pull, .. } = self.target;
         for duplicate in comments.iter().filter(|it| it.number > kept.number && it.author == kept.author) {
             match self.client.send_once(&forge.update(pull, duplicate, DUPLICATE)) {
                 Ok(Some(_)) => {}
@@ -202,7 +206,7 @@ impl<'a> Thread<'a> {
     }
 
     fn create(&mut self, text: &str) -> Result<Option<Comment>, PostError> {
-        let Target { forge, pull, .. } = self.target;
+        let CommentTarget { forge, pull, .. } = self.target;
         let Some(answer) = self.client.send_once(&forge.create(pull, text))? else { return Ok(None) };
         let created = forge.read_created(pull, &answer).ok_or(PostError::NotTheApi(*forge))?;
         // This tells even a token that may not ask.
@@ -213,7 +217,7 @@ impl<'a> Thread<'a> {
     }
 
     fn marked_comments(&mut self) -> Result<Vec<Comment>, PostError> {
-        let Target { forge, pull, marker, .. } = self.target;
+        let CommentTarget { forge, pull, marker, .. } = self.target;
         let (mut marked, mut request) = (Vec::new(), forge.list(pull));
         for number in 1..=MAX_PAGES {
             let answer = self.client.send(&request)?;
@@ -229,7 +233,7 @@ impl<'a> Thread<'a> {
     }
 
     fn identify(&mut self) -> Result<Identity, PostError> {
-        let Target { forge, pull, .. } = self.target;
+        let CommentTarget { forge, pull, .. } = self.target;
         match self.client.send(&forge.identify(pull)) {
             Ok(answer) => forge.read_identity(&answer).ok_or(PostError::NotTheApi(*forge)),
             Err(PostError::Refused(refusal)) if refusal.status == StatusCode::FORBIDDEN => {
@@ -246,7 +250,7 @@ impl<'a> Thread<'a> {
     /// If the forge does not tell, the token is taken for the job's own. That trusts nobody new: whoever can post with
     /// a job's token can edit any comment with it.
     fn identify_app(&self) -> Identity {
-        let Target { forge, pull, job_app, .. } = self.target;
+        let CommentTarget { forge, pull, job_app, .. } = self.target;
         let answer = forge.identify_app(pull).and_then(|request| self.client.send_optional(&request));
         let told = answer.and_then(|answer| forge.read_identity(&answer));
         told.or(job_app.map(Identity::App)).unwrap_or(Identity::SomeApp)
@@ -262,11 +266,11 @@ impl Attempts {
         self.passed_over.contains(&comment.number)
     }
 
-    fn outcome(&self, link: Option<String>) -> Outcome {
+    fn outcome(&self, link: Option<String>) -> PostResult {
         match self {
-            Self { has_sent_update: true, .. } => Outcome::Updated(link),
-            Self { has_sent_create: true, .. } => Outcome::Created(link),
-            _ => Outcome::Unchanged(link),
+            Self { has_sent_update: true, .. } => PostResult::Updated(link),
+            Self { has_sent_create: true, .. } => PostResult::Created(link),
+            _ => PostResult::Unchanged(link),
         }
     }
 }

@@ -4,18 +4,18 @@ use std::net::IpAddr;
 
 use ipnet::IpNet;
 
-use super::api_url::Origin;
+use super::api_url::WebOrigin;
 use super::env::{Env, variable};
 
 /// The address of the proxy for `origin`. Plain HTTP to loopback must stay on this machine, so that never has one.
-pub fn for_origin(origin: &Origin, env: Env) -> Option<String> {
+pub fn for_origin(origin: &WebOrigin, env: Env) -> Option<String> {
     let either_case = |name: &str| variable(env, name).or_else(|| variable(env, &name.to_lowercase()));
     let exceptions = either_case("NO_PROXY").unwrap_or_default().to_lowercase();
     let is_direct = origin.is_loopback() || exceptions.split(',').any(|entry| covers(entry.trim(), origin));
     either_case(if origin.https { "HTTPS_PROXY" } else { "HTTP_PROXY" }).filter(|_| !is_direct)
 }
 
-fn covers(entry: &str, origin: &Origin) -> bool {
+fn covers(entry: &str, origin: &WebOrigin) -> bool {
     let address = |host: &str| host.trim_matches(['[', ']']).parse::<IpAddr>().ok();
     let (host, port) = match entry.rsplit_once(':') {
         Some((host, port)) if address(entry).is_none() => (host, Some(port)),

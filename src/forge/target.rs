@@ -23,7 +23,7 @@ pub struct Overrides {
 
 /// One comment on one pull request. It holds no token, so a dry run needs none.
 #[derive(Debug)]
-pub struct Target {
+pub struct CommentTarget {
     pub forge: Forge,
     pub marker: Marker,
     pub(super) pull: PullRequest,
@@ -54,7 +54,7 @@ pub(super) enum Server {
     Undeclared,
 }
 
-impl Target {
+impl CommentTarget {
     pub fn resolve(overrides: &Overrides, env: Env) -> Result<Self, SetupError> {
         let flag_api = overrides.api_url.as_deref().map(parse_api).transpose()?;
         let is_set_aside = |(forge, job): &(Forge, Job)| {
@@ -107,7 +107,7 @@ pub struct FilePages(String);
 const PLAIN: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_');
 const PLAIN_WITH_SCHEME: &AsciiSet = &PLAIN.remove(b':');
 
-impl Target {
+impl CommentTarget {
     pub fn files(&self) -> Option<FilePages> {
         let page = self.forge.page_of(&self.pull)?;
         Some(FilePages(format!("{}{}", utf8_percent_encode(&page, PLAIN_WITH_SCHEME), self.forge.facts().line_address)))
@@ -133,14 +133,14 @@ impl Server {
     }
 }
 
-impl Target {
+impl CommentTarget {
     /// Names the pull request in the same way in every job. Forges take a repository's name in either case.
     pub fn pull_request(&self) -> String {
         format!("{}#{}", self.pull.repository.to_lowercase(), self.pull.number)
     }
 }
 
-impl fmt::Display for Target {
+impl fmt::Display for CommentTarget {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let PullRequest { api, repository, number, .. } = &self.pull;
         write!(f, "{repository}{}{number} at {api}", self.forge.facts().number_sign)

@@ -3,19 +3,19 @@
 use super::api::Forge;
 use super::env::{Env, variable};
 use super::error::SetupError;
-use super::target::{Server, Target};
+use super::target::{CommentTarget, Server};
 use std::fmt;
 
 const OWN_VARIABLE: &str = "TFPLAN_EXPLAIN_TOKEN";
 
-pub struct Token {
+pub struct AccessToken {
     secret: String,
     /// The variable that it came from, for errors to name.
     pub(super) variable: &'static str,
 }
 
-impl Token {
-    pub fn resolve(target: &Target, env: Env) -> Result<Self, SetupError> {
+impl AccessToken {
+    pub fn resolve(target: &CommentTarget, env: Env) -> Result<Self, SetupError> {
         let origin = &target.pull.api.origin;
         if !(origin.https || origin.is_loopback() || matches!(target.server, Server::Declared { .. })) {
             return Err(SetupError::PlainHttp);
@@ -60,7 +60,7 @@ impl Token {
 }
 
 /// The variables that may hold a token for this target, first choice first.
-fn variables(target: &Target) -> Vec<&'static str> {
+fn variables(target: &CommentTarget) -> Vec<&'static str> {
     let of_ci = match target.server {
         Server::Declared { token_variable } => token_variable,
         Server::Undeclared => None,
@@ -70,7 +70,7 @@ fn variables(target: &Target) -> Vec<&'static str> {
     [OWN_VARIABLE].iter().chain(usual).copied().chain(of_ci).collect()
 }
 
-impl fmt::Debug for Token {
+impl fmt::Debug for AccessToken {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Token").field("variable", &self.variable).finish_non_exhaustive()
     }

@@ -10,7 +10,7 @@ use crate::input::notice::Notice;
 use crate::input::plan::{Action, Owner};
 use crate::redact::sentence::Sentence;
 use crate::render::markdown::Trip;
-use crate::report::{Change, Kind, Report, words};
+use crate::report::{Change, OriginKind, Report, words};
 
 /// What `--fail-on` can look for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
@@ -86,7 +86,7 @@ pub fn check(report: &Report, conditions: &[Condition], queries: &[Query]) -> Ve
 pub fn blind_spots(report: &Report) -> usize {
     let origins = report.unknowns.iter().map(|unknown| &unknown.origin);
     origins
-        .filter(|of| of.kind != Kind::Provider && (of.location.is_none() || !of.certain) && of.preview.is_none())
+        .filter(|of| of.kind != OriginKind::Provider && (of.location.is_none() || !of.certain) && of.preview.is_none())
         .count()
 }
 

@@ -19,7 +19,7 @@ use crate::render;
 use crate::report::Report;
 use check::QueryError;
 use excerpt::excerpt;
-use reach::Reach;
+use reach::QueryReach;
 
 /// How much memory one query of one report may take, by estimate.
 const MAX_MEMORY_BYTES: usize = 1 << 30;
@@ -54,7 +54,7 @@ impl Query {
             Err(reason) => return vec![reason.to_string()],
         };
         let addresses = check::parse("$.*[*].address", &[]).expect("this query is valid");
-        let addresses = excerpt(&document, &[&Reach::of_query(&addresses.segments)], MAX_MEMORY_BYTES);
+        let addresses = excerpt(&document, &[&QueryReach::of_query(&addresses.segments)], MAX_MEMORY_BYTES);
         let addresses = addresses.unwrap_or_default();
         paths.iter().map(|path| locate(&addresses, path)).collect()
     }
@@ -74,20 +74,20 @@ impl Query {
     }
 
     fn paths(&self, document: &impl Serialize, max_bytes: usize) -> Result<Vec<String>, TooLarge> {
-        let part = excerpt(document, &[&Reach::of_query(&self.parsed.segments)], max_bytes).ok_or(TooLarge)?;
+        let part = excerpt(document, &[&QueryReach::of_query(&self.parsed.segments)], max_bytes).ok_or(TooLarge)?;
         Ok(self.run(&part).into_iter().map(QueryRef::path).collect())
     }
 
     /// As much of `document` as gives the same matches. They are found first, so that only they are built in full.
     fn with_whole_matches(&self, document: &impl Serialize, max_bytes: usize) -> Result<Value, TooLarge> {
-        let to_find = Reach::of_query(&self.parsed.segments);
+        let to_find = QueryReach::of_query(&self.parsed.segments);
         let part = excerpt(document, &[&to_find], max_bytes).ok_or(TooLarge)?;
         let mut hollow: Vec<&Value> = self.run(&part).into_iter().map(QueryRef::val).collect();
         hollow.retain(|value| value.is_array() || value.is_object());
         if hollow.is_empty() {
             return Ok(part);
         }
-        let to_fill = Reach::of_values(&part, hollow.into_iter());
+        let to_fill = QueryReach::of_values(&part, hollow.into_iter());
         drop(part);
         excerpt(document, &[&to_find, &to_fill], max_bytes).ok_or(TooLarge)
     }
@@ -117,7 +117,7 @@ impl FromStr for Query {
     type Err = QueryError;
 
     fn from_str(text: &str) -> Result<Query, QueryError> {
-        let empty = excerpt(&render::document(&Report::default()), &[&Reach::whole()], MAX_MEMORY_BYTES);
+        let empty = excerpt(&render::document(&Report::default()), &[&QueryReach::whole()], MAX_MEMORY_BYTES);
         let fields: Vec<String> = empty.iter().filter_map(Value::as_object).flat_map(|it| it.keys().cloned()).collect();
         let text = text.trim();
         Ok(Query { text: text.into(), parsed: check::parse(text, &fields)? })

@@ -23,7 +23,7 @@ const MAX_WORD_LENGTH: usize = 11;
 
 /// How strongly a string is known to be a secret.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Evidence {
+enum SecretEvidence {
     /// Part of a collection or JSON document that is marked as a whole.
     Within,
     Marked,
@@ -32,7 +32,7 @@ enum Evidence {
 }
 
 #[derive(Default)]
-struct Candidates(HashMap<Str, Evidence>);
+struct SecretCandidates(HashMap<Str, SecretEvidence>);
 
 /// The values that the configuration calls sensitive or ephemeral.
 #[derive(Default)]
@@ -47,7 +47,7 @@ pub struct Declared {
 
 /// The strings to mask.
 pub fn secret_strings(plan: &Plan, declared: &Declared) -> Vec<Str> {
-    let mut candidates = Candidates::default();
+    let mut candidates = SecretCandidates::default();
     let mut resources = Vec::new();
     let deferred = plan.deferred.iter().map(|deferred| &deferred.change);
     for change in plan.changes.iter().chain(&plan.drift).chain(deferred) {
@@ -62,13 +62,14 @@ pub fn secret_strings(plan: &Plan, declared: &Declared) -> Vec<Str> {
     }
     let outputs = plan.outputs.iter().flat_map(|output| [&output.before, &output.after]);
     outputs.chain(plan.invocations.iter().map(|one| &one.config)).for_each(|value| candidates.add_marked(value));
-    declared.inputs.iter().chain(&declared.constants).for_each(|value| candidates.add(value, Evidence::Input));
-    declared.marked.iter().for_each(|value| candidates.add(value, Evidence::Marked));
+    declared.inputs.iter().chain(&declared.constants).for_each(|value| candidates.add(value, SecretEvidence::Input));
+    declared.marked.iter().for_each(|value| candidates.add(value, SecretEvidence::Marked));
     // A variable that is named like a secret may also reach a preview through a resource that does not change.
     candidates.add_marked(&mark_forgotten(&withheld::nested(&plan.variables)));
 
     let public = public_evidence(&resources, &candidates);
-    let is_secret = |text: &Str, evidence: &Evidence| public.get(text).is_none_or(|outweighed| evidence > outweighed);
+    let is_secret =
+        |text: &Str, evidence: &SecretEvidence| public.get(text).is_none_or(|outweighed| evidence > outweighed);
     candidates.0.iter().filter(|(text, evidence)| is_secret(text, evidence)).map(|(text, _)| text.clone()).collect()
 }
 
@@ -86,14 +87,17 @@ pub fn secret_words(declared: &Declared) -> HashSet<Str> {
 }
 
 /// For each candidate that a resource shows openly as an attribute, the evidence that this outweighs.
-fn public_evidence(resources: &[(&ResourceName, &Value)], candidates: &Candidates) -> HashMap<Str, Evidence> {
+fn public_evidence(
+    resources: &[(&ResourceName, &Value)],
+    candidates: &SecretCandidates,
+) -> HashMap<Str, SecretEvidence> {
     let mut public = HashMap::default();
     for (resource, values) in resources.iter().filter(|_| !candidates.0.is_empty()) {
         let mut own: Option<HashSet<Str>> = None;
         for (name, value) in values.entries() {
             // An example's `client_secret = "client_secret"` must not mask the attribute's name.
             if candidates.0.contains_key(name) {
-                public.insert(name.clone(), Evidence::Input);
+                public.insert(name.clone(), SecretEvidence::Input);
             }
             let Some(text) = value.as_str().filter(|text| candidates.0.contains_key(*text)) else { continue };
             // A resource that also holds it marked is only echoing its secret.
@@ -102,9 +106,9 @@ fn public_evidence(resources: &[(&ResourceName, &Value)], candidates: &Candidate
             {
                 continue;
             }
-            let outweighed = public.entry(text.clone()).or_insert(Evidence::Within);
+            let outweighed = public.entry(text.clone()).or_insert(SecretEvidence::Within);
             if conventions::is_identifier(name) {
-                *outweighed = Evidence::Marked.max(*outweighed);
+                *outweighed = SecretEvidence::Marked.max(*outweighed);
             }
         }
     }
@@ -112,34 +116,36 @@ fn public_evidence(resources: &[(&ResourceName, &Value)], candidates: &Candidate
 }
 
 fn marked_strings(values: &Value) -> HashSet<Str> {
-    let mut own = Candidates::default();
+    let mut own = SecretCandidates::default();
     own.add_marked(values);
     own.0.into_keys().collect()
 }
 
-impl Candidates {
+impl SecretCandidates {
     fn add_marked(&mut self, value: &Value) {
         match value {
-            Value::Secret(secret) if secret.mark() > Mark::File => self.add(secret.reveal(), Evidence::Marked),
-            Value::Secret(secret) => self.add(secret.reveal(), Evidence::Within),
+            Value::Secret(secret) if secret.mark() > Mark::CompareOnly => {
+                self.add(secret.reveal(), SecretEvidence::Marked)
+            }
+            Value::Secret(secret) => self.add(secret.reveal(), SecretEvidence::Within),
             _ if value.has_secret() => value.children().for_each(|child| self.add_marked(child)),
             _ => {}
         }
     }
 
-    fn add(&mut self, value: &Value, evidence: Evidence) {
+    fn add(&mut self, value: &Value, evidence: SecretEvidence) {
         self.add_within(value, evidence, MAX_NESTING);
     }
 
-    fn add_within(&mut self, value: &Value, evidence: Evidence, nesting: usize) {
+    fn add_within(&mut self, value: &Value, evidence: SecretEvidence, nesting: usize) {
         // An object may carry identifiers beside its password, so its parts count for less.
-        let for_parts = if evidence == Evidence::Input { Evidence::Marked } else { Evidence::Within };
+        let for_parts = if evidence == SecretEvidence::Input { SecretEvidence::Marked } else { SecretEvidence::Within };
         let evidence_of = |part: &Value, key: &str| {
             let is_named = names_a_secret(key)
                 || conventions::member_name(value).is_some_and(|(own, name)| own != key && names_a_secret(name));
             match is_named {
-                true => evidence.max(Evidence::Marked),
-                false if part.mark() > Some(Mark::File) => Evidence::Marked,
+                true => evidence.max(SecretEvidence::Marked),
+                false if part.mark() > Some(Mark::CompareOnly) => SecretEvidence::Marked,
                 false => for_parts,
             }
         };
@@ -150,7 +156,7 @@ impl Candidates {
                 collection.items().iter().for_each(|item| self.add_within(item, evidence_of(item, ""), nesting));
                 for (key, child) in collection.entries() {
                     let evidence = evidence_of(child, key);
-                    if evidence > Evidence::Within || !is_name_of_setting(collection, key) {
+                    if evidence > SecretEvidence::Within || !is_name_of_setting(collection, key) {
                         self.add_within(child, evidence, nesting);
                     }
                 }
@@ -159,7 +165,7 @@ impl Candidates {
     }
 
     /// The secrets in a document are its leaves, not only its whole text.
-    fn add_text(&mut self, text: &Str, evidence: Evidence, nesting: usize) {
+    fn add_text(&mut self, text: &Str, evidence: SecretEvidence, nesting: usize) {
         let trimmed = text.trim();
         let is_known = self.0.get(trimmed).is_some_and(|known| *known >= evidence);
         if is_known || trimmed.len() < MIN_INPUT_LENGTH {
@@ -170,17 +176,17 @@ impl Candidates {
         }
         let Some(nesting) = nesting.checked_sub(1) else { return };
         if let Some(document) = documents::parsed(text) {
-            self.add_within(&document, Evidence::Within, nesting);
+            self.add_within(&document, SecretEvidence::Within, nesting);
         } else if let Some((_, decoded)) = documents::decoded(trimmed) {
-            self.add_text(&decoded.into(), evidence.min(Evidence::Marked), nesting);
+            self.add_text(&decoded.into(), evidence.min(SecretEvidence::Marked), nesting);
         } else {
             // A key in PEM is copied line by line into YAML.
             let lines = trimmed.lines().map(str::trim).filter(|line| line.len() < trimmed.len() && !line.contains(' '));
-            lines.for_each(|line| self.add_text(&line.into(), Evidence::Within, 0));
+            lines.for_each(|line| self.add_text(&line.into(), SecretEvidence::Within, 0));
         }
         for (_, value) in documents::settings(trimmed).filter(|(name, _)| names_a_secret(name)) {
             let decoded = percent_encoding::percent_decode_str(value).decode_utf8_lossy();
-            [value, &decoded].into_iter().for_each(|value| self.add_text(&value.into(), Evidence::Marked, 0));
+            [value, &decoded].into_iter().for_each(|value| self.add_text(&value.into(), SecretEvidence::Marked, 0));
         }
     }
 }
@@ -190,16 +196,16 @@ fn is_name_of_setting(pair: &Value, key: &str) -> bool {
     conventions::setting_name(pair).is_some_and(|(own, name)| own == key && reads_as_name(name))
 }
 
-fn is_distinctive(text: &str, evidence: Evidence) -> bool {
+fn is_distinctive(text: &str, evidence: SecretEvidence) -> bool {
     let is_word = text.len() <= MAX_WORD_LENGTH && text.chars().skip(1).all(|c| c.is_ascii_lowercase());
     let mixes_letters_and_digits = text.contains(char::is_alphabetic) && text.contains(char::is_numeric);
     match evidence {
         _ if matches!(text, "0.0.0.0/0" | "::/0") => false,
-        Evidence::Marked | Evidence::Within if is_range_or_image(text) => false,
-        Evidence::Input => text.len() >= MIN_LENGTH || text.len() >= MIN_INPUT_LENGTH && mixes_letters_and_digits,
-        Evidence::Marked => text.len() >= MIN_LENGTH && !is_word,
+        SecretEvidence::Marked | SecretEvidence::Within if is_range_or_image(text) => false,
+        SecretEvidence::Input => text.len() >= MIN_LENGTH || text.len() >= MIN_INPUT_LENGTH && mixes_letters_and_digits,
+        SecretEvidence::Marked => text.len() >= MIN_LENGTH && !is_word,
         // Beside a password stand settings such as `fixed-response` and `10.0.0.0/16`.
-        Evidence::Within => {
+        SecretEvidence::Within => {
             let mixes_cases = text.contains(char::is_lowercase) && text.contains(char::is_uppercase);
             text.len() >= MIN_LENGTH && !is_word && (mixes_letters_and_digits || mixes_cases) && !is_a_setting(text)
         }

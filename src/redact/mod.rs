@@ -88,11 +88,11 @@ pub struct Sensitive {
 pub enum Text {
     Plain(Label),
     /// At least one part is no literal, and no two literals are neighbours.
-    Parts(Arc<[Part]>),
+    Parts(Arc<[TextPart]>),
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub enum Part {
+pub enum TextPart {
     Literal(Label),
     Masked(Token),
     /// Only in a preview.
@@ -231,9 +231,9 @@ impl Redacted {
             Redacted::Number(digits) => Value::from_json(digits).unwrap_or_else(hole),
             Redacted::String(Text::Plain(text)) => Value::String(text.0.clone()),
             Redacted::String(Text::Parts(parts)) => Value::template(parts.iter().map(|part| match part {
-                Part::Literal(text) => Value::String(text.0.clone()),
-                Part::Masked(token) => masked(token),
-                Part::Hole(_) => hole(),
+                TextPart::Literal(text) => Value::String(text.0.clone()),
+                TextPart::Masked(token) => masked(token),
+                TextPart::Hole(_) => hole(),
             })),
             Redacted::Encoded(encoded) => match (&encoded.spelling, &encoded.text) {
                 (Some(spelling), _) => masked(spelling),
@@ -253,7 +253,7 @@ impl Redacted {
     pub fn has_mask(&self) -> bool {
         match self {
             Redacted::Sensitive(_) => true,
-            Redacted::String(Text::Parts(parts)) => parts.iter().any(|part| matches!(part, Part::Masked(_))),
+            Redacted::String(Text::Parts(parts)) => parts.iter().any(|part| matches!(part, TextPart::Masked(_))),
             Redacted::Encoded(encoded) => encoded.content.has_mask(),
             _ => self.items().iter().chain(self.entries().iter().map(|(_, value)| value)).any(Redacted::has_mask),
         }

@@ -13,7 +13,7 @@ const MAX_LEAVES: usize = 5_000;
 /// How often to look into text that was itself found in a document.
 const MAX_NESTING: usize = 3;
 
-pub(super) struct Leaf {
+pub(super) struct OutlineLeaf {
     /// The keys that lead to it. A member of a list goes by its name, or else shares the path of the list.
     pub keys: Vec<Str>,
     /// How many lists it lies in, which tells `["a"]` from `"a"`. In a policy, those two mean the same.
@@ -29,7 +29,7 @@ impl Secrets {
             return Vec::new();
         }
         let mut by_path: BTreeMap<Label, Vec<Value>> = BTreeMap::new();
-        for Leaf { keys, lists, value } in leaves {
+        for OutlineLeaf { keys, lists, value } in leaves {
             let shown: Vec<&str> = keys.iter().map(|key| if self.may_show_key(key) { key } else { MASK }).collect();
             let path = self.label(&shown.join(".").into());
             // Masked keys share a path, so the token must tell them apart.
@@ -41,7 +41,7 @@ impl Secrets {
 }
 
 /// Empty if there are too many.
-pub(super) fn leaves(value: &Value) -> Vec<Leaf> {
+pub(super) fn leaves(value: &Value) -> Vec<OutlineLeaf> {
     let mut walk = LeafWalk { keys: Vec::new(), found: Vec::new() };
     walk.add(value, Within { lists: 0, documents: 0, policy: false });
     if walk.found.len() > MAX_LEAVES { Vec::new() } else { walk.found }
@@ -49,7 +49,7 @@ pub(super) fn leaves(value: &Value) -> Vec<Leaf> {
 
 struct LeafWalk {
     keys: Vec<Str>,
-    found: Vec<Leaf>,
+    found: Vec<OutlineLeaf>,
 }
 
 /// What a part lies in.
@@ -85,7 +85,7 @@ impl LeafWalk {
                 self.add(&document, Within { documents: within.documents + 1, ..within });
             }
             leaf if leaf.is_empty() && !self.keys.is_empty() => {}
-            leaf => self.found.push(Leaf { keys: self.keys.clone(), lists: within.lists, value: leaf.clone() }),
+            leaf => self.found.push(OutlineLeaf { keys: self.keys.clone(), lists: within.lists, value: leaf.clone() }),
         }
     }
 

@@ -2,14 +2,14 @@
 
 use std::sync::Arc;
 
-use super::{Encoded, Part, Placeholder, Redacted, Secrets, Text};
+use super::{Encoded, Placeholder, Redacted, Secrets, Text, TextPart};
 use crate::base::value::{Hole, Mark, SequenceKind, Value};
 
 impl Secrets {
     /// `shape` holds no template within a template. `name` names any other hole.
     pub fn preview(&self, shape: &Value, name: &mut dyn FnMut(&Value) -> Placeholder) -> Redacted {
         match shape {
-            Value::Secret(secret) if secret.mark() == Mark::File && !self.is_masked_everywhere(shape) => {
+            Value::Secret(secret) if secret.mark() == Mark::CompareOnly && !self.is_masked_everywhere(shape) => {
                 Redacted::Hole(name(shape).into())
             }
             Value::Secret(_) => self.sensitive(shape),
@@ -50,13 +50,13 @@ impl Secrets {
         for piece in pieces {
             match piece {
                 Value::String(text) => match self.text(text) {
-                    Text::Plain(literal) => parts.push(Part::Literal(literal)),
+                    Text::Plain(literal) => parts.push(TextPart::Literal(literal)),
                     Text::Parts(masked) => parts.extend(masked.iter().cloned()),
                 },
-                _ if piece.mark() > Some(Mark::File) || self.is_masked_everywhere(piece) => {
-                    parts.push(Part::Masked(self.token(piece)))
+                _ if piece.mark() > Some(Mark::CompareOnly) || self.is_masked_everywhere(piece) => {
+                    parts.push(TextPart::Masked(self.token(piece)))
                 }
-                _ => parts.push(Part::Hole(name(piece).into())),
+                _ => parts.push(TextPart::Hole(name(piece).into())),
             }
         }
         Text::Parts(parts.into())

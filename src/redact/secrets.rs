@@ -9,7 +9,7 @@ use super::copies::Copies;
 use super::documents::decoded;
 use super::keys::SecretKeys;
 use super::token::Tokens;
-use super::{Encoded, Label, MASK, Part, Path, Redacted, Sensitive, Text, Token, collect, yaml};
+use super::{Encoded, Label, MASK, Path, Redacted, Sensitive, Text, TextPart, Token, collect, yaml};
 use crate::base::address::{Step, Str};
 use crate::base::value::{Encoding, Hole, Mark, UnknownId, Value};
 use crate::input::plan::{Plan, mark_forgotten};
@@ -83,13 +83,13 @@ impl Secrets {
         if stretches.is_empty() {
             return Text::Plain(Label(text.clone()));
         }
-        let literal = |range: Range<usize>| (!range.is_empty()).then(|| Part::Literal(Label(text[range].into())));
+        let literal = |range: Range<usize>| (!range.is_empty()).then(|| TextPart::Literal(Label(text[range].into())));
         let mut parts = Vec::new();
         let mut done = 0;
         for stretch in stretches {
             parts.extend(literal(done..stretch.start));
             done = stretch.end;
-            parts.push(Part::Masked(self.token(&text[stretch].into())));
+            parts.push(TextPart::Masked(self.token(&text[stretch].into())));
         }
         parts.extend(literal(done..text.len()));
         Text::Parts(parts.into())
@@ -174,7 +174,7 @@ impl Secrets {
         let (encoding, content) = decoded(raw).filter(|_| !is_itself_secret())?;
         let content = self.string(&content.into(), encodings);
         let text = match (content.has_mask(), text) {
-            (true, _) => Text::Parts([Part::Masked(self.token(&Value::String(raw.clone())))].into()),
+            (true, _) => Text::Parts([TextPart::Masked(self.token(&Value::String(raw.clone())))].into()),
             (false, Text::Plain(_)) => text.clone(),
             (false, Text::Parts(_)) => return None,
         };

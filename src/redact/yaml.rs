@@ -15,7 +15,7 @@ pub fn content(text: &str, string: &dyn Fn(&Str) -> Redacted) -> Option<Redacted
     if text.len() > MAX_BYTES || !text.contains('\n') || !starts_like_yaml(text) {
         return None;
     }
-    let mut reader = Reader { parser: Parser::new_from_str(text), string };
+    let mut reader = YamlRedactor { parser: Parser::new_from_str(text), string };
     let mut documents = Vec::new();
     loop {
         match reader.next()? {
@@ -39,12 +39,12 @@ fn starts_like_yaml(text: &str) -> bool {
     !text.starts_with("#!") && key.is_some_and(|key| !key.contains([' ', '=', '{', '[']))
 }
 
-struct Reader<'a> {
+struct YamlRedactor<'a> {
     parser: Parser<'a, StrInput<'a>>,
     string: &'a dyn Fn(&Str) -> Redacted,
 }
 
-impl<'a> Reader<'a> {
+impl<'a> YamlRedactor<'a> {
     fn next(&mut self) -> Option<Event<'a>> {
         Some(self.parser.next()?.ok()?.0)
     }

@@ -11,7 +11,7 @@ use super::json::json_line;
 use crate::base::text::hex;
 use crate::explain::blame::Culprit;
 use crate::input::config::edits::Side;
-use crate::report::{Effect, Report, words};
+use crate::report::{Consequence, Report, words};
 
 /// The runner keeps this many of each level for a step, and this much of a message.
 const PER_LEVEL: usize = 10;
@@ -19,7 +19,7 @@ const MAX_MESSAGE_BYTES: usize = 4_000;
 const NAMED_ADDRESSES: usize = 5;
 
 struct Annotation {
-    effect: Effect,
+    effect: Consequence,
     /// From the top of the repository.
     path: String,
     /// None for a line that is gone.
@@ -55,10 +55,10 @@ fn annotations(reports: &[Report]) -> Vec<Annotation> {
     all
 }
 
-fn title(effect: Effect) -> &'static str {
+fn title(effect: Consequence) -> &'static str {
     match effect {
-        Effect::Destroys => "destroys",
-        Effect::Opens | Effect::Grants | Effect::HelpsToGrant => "grants",
+        Consequence::Destroys => "destroys",
+        Consequence::Opens | Consequence::Grants | Consequence::HelpsToGrant => "grants",
         _ => "replaces",
     }
 }
@@ -82,7 +82,7 @@ pub fn code_quality(reports: &[Report], out: &mut impl Write) -> io::Result<()> 
             "description": message,
             "check_name": format!("tfplan-explain/{}", title(effect)),
             "fingerprint": fingerprint,
-            "severity": if effect == Effect::Destroys { "critical" } else { "major" },
+            "severity": if effect == Consequence::Destroys { "critical" } else { "major" },
             "location": { "path": path, "lines": { "begin": line.unwrap_or(1) } },
         })
     };

@@ -7,7 +7,7 @@ use crate::base::address::Step;
 use crate::explain::stacks::StaleInput;
 use crate::input::plan::Owner;
 use crate::redact::sentence::Sentence;
-use crate::report::{Answer, Flow, Report, Run, words};
+use crate::report::{Flow, Report, Run, WhyAnswer, words};
 
 /// A long chain stops moving to the right at this depth.
 const MAX_DEPTH: usize = 16;
@@ -18,12 +18,12 @@ struct Crossing<'c, 'a, 's> {
     seen: BTreeSet<*const StaleInput>,
 }
 
-pub fn sections(run: &Run, report: &Report, flow: &Flow, answer: &Answer, layout: &mut Layout) {
+pub fn sections(run: &Run, report: &Report, flow: &Flow, answer: &WhyAnswer, layout: &mut Layout) {
     let starts: Vec<(Owner, &[Step])> = match answer {
-        Answer::Subjects(subjects) => subjects.iter().map(|subject| (subject.owner, &subject.path[..])).collect(),
-        Answer::Reach { reach, .. } => reach.owners.iter().map(|owner| (*owner, &[][..])).collect(),
+        WhyAnswer::Subjects(subjects) => subjects.iter().map(|subject| (subject.owner, &subject.path[..])).collect(),
+        WhyAnswer::Reach { reach, .. } => reach.owners.iter().map(|owner| (*owner, &[][..])).collect(),
     };
-    let asked = starts.iter().filter(|_| matches!(answer, Answer::Subjects(_)));
+    let asked = starts.iter().filter(|_| matches!(answer, WhyAnswer::Subjects(_)));
     let stale: Vec<_> =
         report.stale_inputs.iter().filter(|it| asked.clone().any(|(owner, _)| goes_into(report, it, *owner))).collect();
     let mut crossing = Crossing { run, layout, seen: BTreeSet::new() };

@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 use super::escape::printable;
 use super::json::json_line;
 use crate::base::text::counted;
-use crate::explain::cycles::{Cycle, Member, Split};
+use crate::explain::cycles::{Cycle, CycleMember, Split};
 use crate::input::config::graph::Item;
 use crate::redact::sentence::Sentence;
 
@@ -37,7 +37,7 @@ pub fn text(cycles: &[Cycle], out: &mut dyn Write) -> io::Result<()> {
 
 pub fn json(cycles: &[Cycle], notices: &[String], out: &mut dyn Write) -> io::Result<()> {
     let split = |split: &Split| json!({"address": split.node.to_string(), "fields": split.fields});
-    let member = |member: &Member| json!({"address": member.node.to_string(), "location": member.location});
+    let member = |member: &CycleMember| json!({"address": member.node.to_string(), "location": member.location});
     let cycle = |cycle: &Cycle| {
         json!({
             "members": Value::from_iter(cycle.members.iter().map(member)),
@@ -55,7 +55,7 @@ pub fn json(cycles: &[Cycle], notices: &[String], out: &mut dyn Write) -> io::Re
     )
 }
 
-fn name(member: &Member) -> String {
+fn name(member: &CycleMember) -> String {
     match member.node.item {
         Item::Start => format!("the call of {}", member.node),
         Item::Whole => format!("all of {}", member.node),
@@ -63,7 +63,7 @@ fn name(member: &Member) -> String {
     }
 }
 
-fn verb(member: &Member, next: &Member) -> &'static str {
+fn verb(member: &CycleMember, next: &CycleMember) -> &'static str {
     match (&member.node.item, &next.node.item) {
         _ if member.only_orders => "waits for",
         _ if member.location.is_some() => "refers to",

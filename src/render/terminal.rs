@@ -9,7 +9,7 @@ use super::view::View;
 use super::wrap;
 use crate::base::threads;
 use crate::report::Report;
-use crate::report::diff::Edit;
+use crate::report::diff::DiffAction;
 
 /// Entries that one thread lays out at a time. A plan with fewer starts no thread.
 const BATCH: usize = 500;
@@ -109,7 +109,7 @@ impl<W: Write> Printer<W> {
     fn row<'t>(
         &mut self,
         spans: impl Iterator<Item = (&'t str, Role<'t>)> + Clone,
-        edit: Edit,
+        edit: DiffAction,
         margin: usize,
     ) -> io::Result<()> {
         let mut has_changed_words = false;
@@ -118,7 +118,7 @@ impl<W: Write> Printer<W> {
             self.write(text, || span_style(role, edit))?;
         }
         self.out.write_all(b"\n")?;
-        if self.view.color || edit != Edit::Create || !has_changed_words {
+        if self.view.color || edit != DiffAction::Create || !has_changed_words {
             return Ok(());
         }
         let mark = |role: Role, c| {
@@ -153,13 +153,13 @@ fn symbol_style(symbol: char) -> Style {
     }
 }
 
-fn span_style(role: Role, edit: Edit) -> Style {
+fn span_style(role: Role, edit: DiffAction) -> Style {
     match role {
         Role::Plain | Role::Padding => Style::new(),
         Role::Strong => Style::new().bold(),
         Role::Comment => Style::new().bright_black(),
         Role::Danger => Style::new().red().bold(),
-        Role::Changed if edit == Edit::Delete => Style::new().red().reversed(),
+        Role::Changed if edit == DiffAction::Delete => Style::new().red().reversed(),
         Role::Changed => Style::new().green().reversed(),
         Role::Origin => Style::new().cyan(),
         Role::Source(_) => Style::new().cyan().bold(),

@@ -10,9 +10,9 @@ use crate::base::value::ChangeId;
 use crate::explain::blame::Blame;
 use crate::input::plan::{Action, Owner};
 use crate::redact::sentence::Sentence;
-use crate::report::tree::Tree;
+use crate::report::tree::CauseTree;
 use crate::report::words;
-use crate::report::{Change, Report, Row, Run};
+use crate::report::{Change, Report, Run, StackRow};
 
 /// How much the ending lists. The first is for a pipe, and with the totals fits 40 lines.
 const ROOMS: [Room; 5] = [
@@ -50,7 +50,7 @@ struct Room {
 
 pub fn text(reports: &[Report], view: &View, out: &mut impl Write) -> io::Result<()> {
     let run = Run::new(reports, view.full);
-    let mut rows: Vec<&Row> =
+    let mut rows: Vec<&StackRow> =
         run.rows.iter().filter(|row| row.report.missing.is_none() || row.report.errored).collect();
     rows.sort_by_key(|row| reports.element_offset(row.report));
     for (index, row) in rows.into_iter().enumerate() {
@@ -80,7 +80,7 @@ fn summary(run: &Run, layout: &mut Layout) {
     }
 }
 
-fn sections<'a>(row: &Row<'a>, view: &View, terminal: &mut Terminal<'a, impl Write>) -> io::Result<()> {
+fn sections<'a>(row: &StackRow<'a>, view: &View, terminal: &mut Terminal<'a, impl Write>) -> io::Result<()> {
     let report = row.report;
     terminal
         .print(|layout| report.label.iter().for_each(|_| heading(layout, &format!("=== {} ===", words::names(row)))))?;
@@ -131,7 +131,7 @@ fn ending(report: &Report, view: &View, room: &Room, layout: &mut Layout) {
     totals(report, layout);
 }
 
-fn explanations(row: &Row, layout: &mut Layout) {
+fn explanations(row: &StackRow, layout: &mut Layout) {
     for one in words::explanations(row) {
         layout.blank();
         layout.sentence_line("", if one.is_failure { Role::Danger } else { Role::Strong }, &one.headline);
@@ -193,7 +193,7 @@ fn causes(report: &Report, view: &View, lines: usize, layout: &mut Layout) {
         return;
     }
     let deferrals = if view.full { deferrals } else { &deferrals[..deferrals.len().min(NAMED_DEFERRALS)] };
-    let tree = Tree::new(report, if view.full { usize::MAX } else { lines - deferrals.len() });
+    let tree = CauseTree::new(report, if view.full { usize::MAX } else { lines - deferrals.len() });
     if tree.roots.is_empty() || needs_no_words && tree.total.count() <= SMALL_PLAN && !tree.has_consequences {
         return;
     }

@@ -9,31 +9,37 @@ use super::layout::{Layout, Role};
 use super::terminal::Terminal;
 use super::view::View;
 use crate::base::address::{Step, Traversal, overlap};
-use crate::explain::blame::{Definition, Reach};
+use crate::explain::blame::{Definition, Dependents};
 use crate::explain::causes::{Cause, CauseKind};
 use crate::input::plan::{Action, Owner};
 use crate::redact::sentence::Sentence;
 use crate::report::words;
-use crate::report::{self, Answer, Feed, Flow, Kind, Report, Run, Subject};
+use crate::report::{self, Feed, Flow, OriginKind, Report, Run, WhyAnswer, WhySubject};
 
 /// A long chain stops moving to the right at this many characters.
 const MAX_MARGIN: usize = 64;
 const MAX_ROUTE: usize = 80;
 
-pub fn why(reports: &[Report], report: &Report, answer: &Answer, view: &View, out: &mut impl Write) -> io::Result<()> {
+pub fn why(
+    reports: &[Report],
+    report: &Report,
+    answer: &WhyAnswer,
+    view: &View,
+    out: &mut impl Write,
+) -> io::Result<()> {
     let flow = Flow::new(report);
     Terminal::new(report, view, out).print(|layout| {
         report.label.iter().for_each(|label| layout.prose(&[(Role::Strong, &format!("=== {label} ==="))]));
         let mut chain = Chain { report, flow: &flow, layout, seen: HashSet::default() };
         match answer {
-            Answer::Reach { reach, is_edit } => chain.reach(reach, *is_edit),
-            Answer::Subjects(subjects) if let [subject] = &subjects[..] => {
+            WhyAnswer::Reach { reach, is_edit } => chain.reach(reach, *is_edit),
+            WhyAnswer::Subjects(subjects) if let [subject] = &subjects[..] => {
                 chain.subject(subject);
                 chain.definitions(subject);
                 chain.upstream(subject);
                 chain.downstream(subject);
             }
-            Answer::Subjects(subjects) => subjects.iter().for_each(|subject| chain.one_of_several(subject)),
+            WhyAnswer::Subjects(subjects) => subjects.iter().for_each(|subject| chain.one_of_several(subject)),
         }
         crossing::sections(&Run::new(reports, true), report, &flow, answer, layout);
         if !flow.is_complete() {
@@ -55,7 +61,7 @@ struct Chain<'c, 'a, 's> {
 }
 
 impl<'c, 'a> Chain<'c, 'a, '_> {
-    fn subject(&mut self, subject: &Subject) {
+    fn subject(&mut self, subject: &WhySubject) {
         let detail = match self.action(subject.owner) {
             Action::NoOp if self.report.is_stale() => Sentence::of("has no change in this plan"),
             Action::NoOp => Sentence::of("does not change"),
@@ -81,7 +87,7 @@ impl<'c, 'a> Chain<'c, 'a, '_> {
     }
 
     /// With what is upstream of it, which is shown once for all.
-    fn one_of_several(&mut self, subject: &Subject) {
+    fn one_of_several(&mut self, subject: &WhySubject) {
         self.subject(subject);
         if self.seen.insert((subject.owner, Vec::new())) {
             self.list(&self.flow.upstream(subject.owner, &[]), "", Self::hop_up);
@@ -89,7 +95,7 @@ impl<'c, 'a> Chain<'c, 'a, '_> {
         self.layout.blank();
     }
 
-    fn reach(&mut self, reach: &Reach, is_edit: bool) {
+    fn reach(&mut self, reach: &Dependents, is_edit: bool) {
         let places = Sentence::list(reach.locations.iter().map(Sentence::of_code));
         let verb = match (is_edit, reach.owners.is_empty()) {
             _ if reach.is_unfollowed => {
@@ -108,7 +114,7 @@ impl<'c, 'a> Chain<'c, 'a, '_> {
         }
     }
 
-    fn definitions(&mut self, subject: &Subject) {
+    fn definitions(&mut self, subject: &WhySubject) {
         if !subject.definitions.is_empty() {
             self.heading("Set at", None);
             self.definition_lines(&subject.definitions, "");
@@ -127,7 +133,7 @@ impl<'c, 'a> Chain<'c, 'a, '_> {
         }
     }
 
-    fn upstream(&mut self, subject: &Subject) {
+    fn upstream(&mut self, subject: &WhySubject) {
         let path = if self.is_providers(subject.owner, &subject.path) { &[] } else { &subject.path[..] };
         self.seen.insert((subject.owner, path.to_vec()));
         let feeds = self.flow.upstream(subject.owner, path);
@@ -141,7 +147,7 @@ impl<'c, 'a> Chain<'c, 'a, '_> {
         self.list(&feeds, "", Self::hop_up);
     }
 
-    fn downstream(&mut self, subject: &Subject) {
+    fn downstream(&mut self, subject: &WhySubject) {
         self.seen.clear();
         let feeds = self.fed_by(subject.owner, &subject.path);
         let is_blind = self.report.unknowns.iter().any(|unknown| unknown.origin.stop.is_some());
@@ -211,9 +217,9 @@ impl<'c, 'a> Chain<'c, 'a, '_> {
         let margin = format!("{margin}{}", if goes_on { " │    " } else { "      " });
         let hedge = match feed.role {
             _ if !feed.certain => "perhaps: ",
-            report::Role::Decides => "decides: ",
-            report::Role::Branch => "in one branch: ",
-            report::Role::Value => "",
+            report::SourceRole::Decides => "decides: ",
+            report::SourceRole::Branch => "in one branch: ",
+            report::SourceRole::Value => "",
         };
         let name = |path: &[Step], whole: &str| match Traversal(path).to_string().trim_start_matches('.') {
             "" => whole.to_owned(),
@@ -274,7 +280,7 @@ impl<'c, 'a> Chain<'c, 'a, '_> {
 
     fn is_providers(&self, owner: Owner, path: &[Step]) -> bool {
         let mut kinds = self.origins(owner, path).map(|origin| origin.kind).peekable();
-        kinds.peek().is_some() && kinds.all(|kind| kind == Kind::Provider)
+        kinds.peek().is_some() && kinds.all(|kind| kind == OriginKind::Provider)
     }
 
     /// What a value is made of, besides the sources that the chain goes on to list.

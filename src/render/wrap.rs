@@ -8,15 +8,15 @@ use super::layout::Role;
 const MIN_ROOM: usize = 20;
 const TAB_COLUMNS: usize = 8;
 
-pub type Piece<'t> = (&'t str, Role<'t>);
+pub type StyledText<'t> = (&'t str, Role<'t>);
 
 /// The rows of a line whose text starts at `margin`, and what stands before each row but the first.
-pub fn rows(pieces: Vec<Piece>, margin: usize, columns: usize) -> (Vec<Vec<Piece>>, String) {
+pub fn rows(pieces: Vec<StyledText>, margin: usize, columns: usize) -> (Vec<Vec<StyledText>>, String) {
     if margin + pieces.iter().map(|(text, _)| width(text)).sum::<usize>() <= columns {
         return (vec![pieces], String::new());
     }
     let hang = hanging_indent(&pieces, margin, columns.saturating_sub(MIN_ROOM));
-    let mut rows = Rows {
+    let mut rows = WrappedRows {
         all: vec![Vec::new()],
         left: columns.saturating_sub(margin),
         room: columns.saturating_sub(hang.width()).max(1),
@@ -34,7 +34,7 @@ pub fn rows(pieces: Vec<Piece>, margin: usize, columns: usize) -> (Vec<Vec<Piece
 }
 
 /// A note, the sources of a value, or the details after an address.
-fn starts_clause((text, role): &Piece) -> bool {
+fn starts_clause((text, role): &StyledText) -> bool {
     match role {
         Role::Comment | Role::Danger => text.starts_with(" # "),
         Role::Origin => text.starts_with(' ') && text.contains(": ") && text.to_lowercase().contains("from"),
@@ -43,7 +43,7 @@ fn starts_clause((text, role): &Piece) -> bool {
 }
 
 /// Past the line's own indent and marks. The bars of a tree go on.
-fn hanging_indent(pieces: &[Piece], margin: usize, limit: usize) -> String {
+fn hanging_indent(pieces: &[StyledText], margin: usize, limit: usize) -> String {
     let start = pieces.iter().flat_map(|(text, _)| text.chars()).take_while(|c| " │├└─*#-/+~<=.".contains(*c));
     let start: String = start.map(|c| if matches!(c, '│' | '├') { '│' } else { ' ' }).collect();
     let step = if margin > 0 { 4 } else { 2 * usize::from(!start.is_empty()) };
@@ -54,14 +54,14 @@ fn width(text: &str) -> usize {
     text.chars().map(|c| if c == '\t' { TAB_COLUMNS } else { c.width().unwrap_or(0) }).sum()
 }
 
-struct Rows<'t> {
-    all: Vec<Vec<Piece<'t>>>,
+struct WrappedRows<'t> {
+    all: Vec<Vec<StyledText<'t>>>,
     left: usize,
     /// That of each row after the first.
     room: usize,
 }
 
-impl<'t> Rows<'t> {
+impl<'t> WrappedRows<'t> {
     fn next(&mut self) {
         if self.all.last().is_some_and(|row| !row.is_empty()) {
             self.all.push(Vec::new());
@@ -70,8 +70,8 @@ impl<'t> Rows<'t> {
     }
 
     /// A word may span several pieces. It keeps the spaces before it, unless it starts a row.
-    fn add(&mut self, clause: &[Piece<'t>]) {
-        let parts: Vec<Piece> =
+    fn add(&mut self, clause: &[StyledText<'t>]) {
+        let parts: Vec<StyledText> =
             clause.iter().flat_map(|(text, role)| before_spaces(text).map(|part| (part, *role))).collect();
         for word in parts.chunk_by(|_, (next, _)| !next.starts_with(' ')) {
             let size: usize = word.iter().map(|(text, _)| width(text)).sum();
@@ -83,7 +83,7 @@ impl<'t> Rows<'t> {
         }
     }
 
-    fn put(&mut self, (mut text, role): Piece<'t>) {
+    fn put(&mut self, (mut text, role): StyledText<'t>) {
         if self.all.len() > 1 && self.all.last().is_some_and(Vec::is_empty) {
             text = text.strip_prefix(' ').unwrap_or(text);
         }
@@ -120,12 +120,12 @@ mod tests {
     use crate::explain::analysis::analyse;
     use crate::render::{View, text};
     use crate::report::{Options, Report};
-    use crate::review::{Member, reports};
+    use crate::review::{RunMember, reports};
 
     fn report(case: &str) -> Vec<Report> {
         let file = Path::new(env!("CARGO_MANIFEST_DIR")).join("testdata").join(case).join("plan.json");
         let plan = crate::input::plan::decode(&std::fs::read_to_string(file).unwrap()).unwrap();
-        let member = Member {
+        let member = RunMember {
             label: None,
             is_named: false,
             shares_directory: false,

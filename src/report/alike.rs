@@ -13,14 +13,14 @@ use crate::base::address::without_keys;
 use crate::base::threads;
 use crate::input::plan::{Action, Owner};
 use crate::redact::Redacted;
-use crate::report::diff::{self, Side};
+use crate::report::diff::{self, DiffSide};
 
 /// Fewer are shown one by one.
 pub const MIN_GROUP: usize = 3;
 
 /// Changes with the same diff, or one that has a diff of its own.
 #[derive(Debug)]
-pub struct Alike<'a> {
+pub struct AlikeChanges<'a> {
     /// Never empty.
     pub members: Vec<(Owner, &'a Change)>,
     /// If it stands apart from a larger group of instances of its resource: the size of that group.
@@ -29,7 +29,11 @@ pub struct Alike<'a> {
 
 impl Report {
     /// In the order of their first members. With `is_full`, each change stands alone.
-    pub fn alike<'a>(&self, changes: impl Iterator<Item = (Owner, &'a Change)>, is_full: bool) -> Vec<Alike<'a>> {
+    pub fn alike<'a>(
+        &self,
+        changes: impl Iterator<Item = (Owner, &'a Change)>,
+        is_full: bool,
+    ) -> Vec<AlikeChanges<'a>> {
         let hasher = RandomState::default();
         let key = |(owner, change): &(Owner, &Change)| {
             let mut hasher = hasher.build_hasher();
@@ -47,7 +51,7 @@ impl Report {
             let key = key.filter(|key| sizes[key] >= MIN_GROUP);
             let at = key.map_or(groups.len(), |key| *positions.entry(key).or_insert(groups.len()));
             if at == groups.len() {
-                groups.push(Alike { members: Vec::new(), differs_from: None });
+                groups.push(AlikeChanges { members: Vec::new(), differs_from: None });
             }
             groups[at].members.push(member);
         }
@@ -75,7 +79,7 @@ impl Report {
         self.feed_difference(Some(&change.before), Some(&change.after), hasher)
     }
 
-    pub(super) fn feed_difference(&self, before: Side, after: Side, hasher: &mut impl Hasher) -> Option<()> {
+    pub(super) fn feed_difference(&self, before: DiffSide, after: DiffSide, hasher: &mut impl Hasher) -> Option<()> {
         match (before, after) {
             (Some(Redacted::Object(_)), Some(Redacted::Object(_))) => {
                 for (key, old, new) in diff::zip_entries(before, after).filter(|(_, old, new)| old != new) {
@@ -93,7 +97,7 @@ impl Report {
         Some(())
     }
 
-    fn feed_value(&self, value: Side, hasher: &mut impl Hasher) -> Option<()> {
+    fn feed_value(&self, value: DiffSide, hasher: &mut impl Hasher) -> Option<()> {
         value.map(discriminant).hash(hasher);
         value.iter().flat_map(|value| self.stand_ins_in(value)).for_each(|input| input.output.hash(hasher));
         match value {
@@ -130,7 +134,7 @@ impl Report {
     }
 }
 
-impl Alike<'_> {
+impl AlikeChanges<'_> {
     /// The resources of all members but the first, each with how many of its instances those are.
     pub fn others(&self) -> Vec<(String, usize)> {
         let mut found: Vec<(String, usize)> = Vec::new();
@@ -147,7 +151,7 @@ impl Alike<'_> {
     }
 }
 
-fn mark_odd_ones(groups: &mut [Alike]) {
+fn mark_odd_ones(groups: &mut [AlikeChanges]) {
     let resource = |change: &Change| (without_keys(&change.address), discriminant(&change.action));
     // For each resource, how many of its instances have the commonest diff, and how many there are.
     let mut counts: HashMap<_, (usize, usize)> = HashMap::default();

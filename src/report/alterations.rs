@@ -7,19 +7,19 @@ use std::fmt::Write;
 
 use super::change::Change;
 use super::model::Report;
-use crate::base::address::{Step as PathStep, Str, Traversal};
+use crate::base::address::{Step, Str, Traversal};
 use crate::base::providers::conventions::IDENTITIES;
-use crate::explain::trace::Kind;
+use crate::explain::trace::OriginKind;
 use crate::input::plan::Owner;
-use crate::redact::{Part, Placeholder, Redacted, Text, Token};
-use crate::report::diff::{self, Side};
+use crate::redact::{Placeholder, Redacted, Text, TextPart, Token};
+use crate::report::diff::{self, DiffSide};
 
 pub struct Alteration<'a> {
     /// The first key on its path.
     pub attribute: Str,
-    pub old: Side<'a>,
+    pub old: DiffSide<'a>,
     /// For an unknown value, its preview if it has one.
-    pub new: Side<'a>,
+    pub new: DiffSide<'a>,
     /// Both sides as text: with every secret left out, and with a token for each.
     pub public: String,
     pub private: String,
@@ -28,62 +28,65 @@ pub struct Alteration<'a> {
 /// By path: each value that the step alters, and those that say which object it is.
 pub fn alterations(report: &Report, owner: Owner) -> BTreeMap<String, Alteration<'_>> {
     match owner {
-        Owner::Change(id) => Walk::of_change(report, report.change(id)),
-        Owner::Deferred(at) => Walk::of_change(report, &report.deferred[at].change),
-        Owner::Drift(at) => Walk::of_change(report, &report.drift[at].change),
-        Owner::Output(at) => Walk::of(report, &report.outputs[at].before, &report.outputs[at].after),
-        Owner::Invocation(at) => Walk::of(report, &Redacted::Null, &report.invocations[at].config),
+        Owner::Change(id) => AlterationWalk::of_change(report, report.change(id)),
+        Owner::Deferred(at) => AlterationWalk::of_change(report, &report.deferred[at].change),
+        Owner::Drift(at) => AlterationWalk::of_change(report, &report.drift[at].change),
+        Owner::Output(at) => AlterationWalk::of(report, &report.outputs[at].before, &report.outputs[at].after),
+        Owner::Invocation(at) => AlterationWalk::of(report, &Redacted::Null, &report.invocations[at].config),
     }
 }
 
-struct Walk<'a> {
+struct AlterationWalk<'a> {
     report: &'a Report,
-    path: Vec<PathStep>,
+    path: Vec<Step>,
     found: BTreeMap<String, Alteration<'a>>,
 }
 
-impl<'a> Walk<'a> {
+impl<'a> AlterationWalk<'a> {
     fn of(report: &'a Report, old: &'a Redacted, new: &'a Redacted) -> BTreeMap<String, Alteration<'a>> {
-        let mut walk = Walk { report, path: Vec::new(), found: BTreeMap::new() };
+        let mut walk = AlterationWalk { report, path: Vec::new(), found: BTreeMap::new() };
         walk.visit(Some(old), Some(new));
         walk.found
     }
 
     /// Of an object that goes, all that counts is which it is.
     fn of_change(report: &'a Report, change: &'a Change) -> BTreeMap<String, Alteration<'a>> {
-        let mut walk = Walk { report, path: Vec::new(), found: BTreeMap::new() };
+        let mut walk = AlterationWalk { report, path: Vec::new(), found: BTreeMap::new() };
         if !change.action.removes() {
             walk.visit(Some(&change.before), Some(&change.after));
         }
         for name in IDENTITIES {
             let Some(identity) = diff::entry(&change.before, name) else { continue };
-            walk.path = vec![PathStep::key(name)];
+            walk.path = vec![Step::key(name)];
             walk.add(Some(identity), diff::entry(&change.after, name));
         }
         walk.found
     }
 
-    fn visit(&mut self, old: Side<'a>, new: Side<'a>) {
+    fn visit(&mut self, old: DiffSide<'a>, new: DiffSide<'a>) {
         let [old, new] = [old, new].map(|side| side.filter(|value| **value != Redacted::Null));
         if old == new {
             return;
         }
-        let parts: Vec<(PathStep, Side, Side)> = match new {
-            Some(Redacted::Unknown(id)) => match self.report.origin(*id).filter(|origin| origin.kind != Kind::Provider)
-            {
-                Some(origin) if origin.preview.is_some() => return self.visit_preview(old, origin.preview.as_ref()),
-                _ => return self.add(None, new),
-            },
+        let parts: Vec<(Step, DiffSide, DiffSide)> = match new {
+            Some(Redacted::Unknown(id)) => {
+                match self.report.origin(*id).filter(|origin| origin.kind != OriginKind::Provider) {
+                    Some(origin) if origin.preview.is_some() => {
+                        return self.visit_preview(old, origin.preview.as_ref());
+                    }
+                    _ => return self.add(None, new),
+                }
+            }
             Some(Redacted::Encoded(encoded)) => match old.and_then(Redacted::content) {
                 Some(content) if *content == encoded.content && !content.has_mask() => Vec::new(),
                 content => return self.visit(content.or(old), Some(&encoded.content)),
             },
             Some(Redacted::Object(_) | Redacted::Block(_)) if old.is_none_or(|old| !old.entries().is_empty()) => {
-                diff::zip_entries(old, new).map(|(key, old, new)| (PathStep::key(key), old, new)).collect()
+                diff::zip_entries(old, new).map(|(key, old, new)| (Step::key(key), old, new)).collect()
             }
             Some(Redacted::List(items) | Redacted::Set(items)) if old.is_none_or(|old| !old.items().is_empty()) => {
                 let olds = old.map_or(&[][..], Redacted::items);
-                (0..items.len().max(olds.len())).map(|at| (PathStep::Index(at), olds.get(at), items.get(at))).collect()
+                (0..items.len().max(olds.len())).map(|at| (Step::Index(at), olds.get(at), items.get(at))).collect()
             }
             _ => Vec::new(),
         };
@@ -98,7 +101,7 @@ impl<'a> Walk<'a> {
     }
 
     /// It counts as unknown even if its preview is the old value.
-    fn visit_preview(&mut self, old: Side<'a>, preview: Side<'a>) {
+    fn visit_preview(&mut self, old: DiffSide<'a>, preview: DiffSide<'a>) {
         let count = self.found.len();
         self.visit(old, preview);
         if self.found.len() == count {
@@ -106,7 +109,7 @@ impl<'a> Walk<'a> {
         }
     }
 
-    fn add(&mut self, old: Side<'a>, new: Side<'a>) {
+    fn add(&mut self, old: DiffSide<'a>, new: DiffSide<'a>) {
         let [public, private] = [false, true].map(|with_secrets| {
             let mut speller = Speller { report: self.report, with_secrets, text: String::new() };
             [old, new].into_iter().for_each(|side| speller.value(side.unwrap_or(&Redacted::Null)));
@@ -117,7 +120,7 @@ impl<'a> Walk<'a> {
         if self.path.len() > 1 && self.found.contains_key(&path) {
             let _ = write!(path, " #{}", self.found.len());
         }
-        let attribute = self.path.first().and_then(PathStep::as_key).cloned().unwrap_or_default();
+        let attribute = self.path.first().and_then(Step::as_key).cloned().unwrap_or_default();
         self.found.insert(path, Alteration { attribute, old, new, public, private });
     }
 }
@@ -140,9 +143,9 @@ impl Speller<'_> {
             Redacted::Number(digits) => self.part('#', digits),
             Redacted::String(Text::Plain(text)) => self.literal(text),
             Redacted::String(Text::Parts(parts)) => parts.iter().for_each(|part| match part {
-                Part::Literal(text) => self.literal(text),
-                Part::Masked(token) => self.secret(token),
-                Part::Hole(hole) => self.hole(hole),
+                TextPart::Literal(text) => self.literal(text),
+                TextPart::Masked(token) => self.secret(token),
+                TextPart::Hole(hole) => self.hole(hole),
             }),
             Redacted::Encoded(encoded) => self.value(&encoded.content),
             Redacted::List(_) | Redacted::Set(_) | Redacted::Object(_) | Redacted::Block(_) => {
@@ -162,7 +165,7 @@ impl Speller<'_> {
             }
             Redacted::Unknown(id) => {
                 self.part('?', "");
-                let Some(origin) = self.report.origin(*id).filter(|origin| origin.kind != Kind::Provider) else {
+                let Some(origin) = self.report.origin(*id).filter(|origin| origin.kind != OriginKind::Provider) else {
                     return;
                 };
                 origin.sources.iter().for_each(|source| self.part('<', &source.attribute.to_string()));

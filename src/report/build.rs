@@ -5,7 +5,7 @@ use std::sync::Arc;
 use foldhash::{HashMap, HashSet};
 
 use super::change::{Change, Check, Deferred, Drift, Import, Invocation, Output};
-use super::idle::Idle;
+use super::idle::IdleChanges;
 use super::model::Report;
 use super::summary::Summary;
 use super::{leaves, policies};
@@ -18,9 +18,9 @@ use crate::explain::blocked::Obstacles;
 use crate::explain::causes::{Causes, Note};
 use crate::explain::forecast::Forecasts;
 use crate::explain::trace::Unknown;
-use crate::input::plan::{self, Action, Engine, Importing, Plan, Reason, ResourceChange};
+use crate::input::plan::{self, Action, ActionReason, Engine, Importing, Plan, ResourceChange};
 use crate::redact::{Label, MASK, Redacted, Secrets};
-use crate::report::diff::{self, Dialect, Edit, Guesses, Holes, Schemas, Shape};
+use crate::report::diff::{self, Dialect, DiffAction, Guesses, HoleFilling, Schemas, Shape};
 
 /// How to lay out the diff.
 #[derive(Clone, Copy, Debug, Default)]
@@ -38,7 +38,7 @@ pub struct Options<'a> {
 
 /// What the analysis found. The default is for `--no-explain`.
 #[derive(Default)]
-pub struct Findings {
+pub struct StageResults {
     /// Empty, or with an entry for each unknown of the plan.
     pub unknowns: Vec<Unknown>,
     pub forecasts: Forecasts,
@@ -48,15 +48,15 @@ pub struct Findings {
 }
 
 /// The changes' values are taken out of `plan` one by one, so that the report can reuse their memory.
-pub fn build(plan: &mut Plan, secrets: &Secrets, findings: Findings, options: &Options) -> Report {
-    let Findings { unknowns, forecasts, causes, blame, obstacles } = findings;
+pub fn build(plan: &mut Plan, secrets: &Secrets, findings: StageResults, options: &Options) -> Report {
+    let StageResults { unknowns, forecasts, causes, blame, obstacles } = findings;
     let refresh_only = plan.is_refresh_only();
     let mut shapes = Shapes { schemas: options.schemas, guesses: None, known: HashMap::default() };
     let resources = plan.changes.iter().chain(&plan.drift).chain(plan.deferred.iter().map(|deferred| &deferred.change));
     resources.for_each(|change| shapes.add(change, plan));
     let mut sources = std::mem::take(&mut plan.changes);
     let plan = &*plan;
-    let new_builder = || Builder { plan, secrets, shapes: &shapes.known, module: Default::default() };
+    let new_builder = || ReportBuilder { plan, secrets, shapes: &shapes.known, module: Default::default() };
     let redact = |changes: &mut [ResourceChange]| {
         let mut builder = new_builder();
         let take = |change: &mut ResourceChange| {
@@ -73,7 +73,7 @@ pub fn build(plan: &mut Plan, secrets: &Secrets, findings: Findings, options: &O
     let deferred = plan.deferred.iter();
     let deferred =
         deferred.map(|one| Deferred { reason: secrets.label(&one.reason), change: builder.change(&one.change) });
-    let idle = Idle::find(&changes, &unknowns, &forecasts);
+    let idle = IdleChanges::find(&changes, &unknowns, &forecasts);
     let mut report = Report {
         explained: options.explain,
         engine: plan.engine,
@@ -104,7 +104,7 @@ pub fn build(plan: &mut Plan, secrets: &Secrets, findings: Findings, options: &O
     report
 }
 
-struct Builder<'a> {
+struct ReportBuilder<'a> {
     plan: &'a Plan,
     secrets: &'a Secrets,
     shapes: &'a HashMap<(Mode, Str), Arc<Shape>>,
@@ -132,7 +132,7 @@ impl Shapes<'_> {
     }
 }
 
-impl Builder<'_> {
+impl ReportBuilder<'_> {
     fn change(&mut self, change: &ResourceChange) -> Change {
         let (secrets, instance) = (self.secrets, &change.instance);
         if self.module.0 != instance.module {
@@ -153,7 +153,7 @@ impl Builder<'_> {
             previous_address: previous_address.map(|address| secrets.address(address)),
             action: self.action(&change.action),
             reason: change.reason.as_ref().map(|reason| match reason {
-                Reason::Other(name) => Reason::Other(Str::from(&*secrets.label(name))),
+                ActionReason::Other(name) => ActionReason::Other(Str::from(&*secrets.label(name))),
                 known => known.clone(),
             }),
             import: change.importing.as_ref().map(|importing| self.import(importing, change)),
@@ -204,8 +204,8 @@ impl Builder<'_> {
                 return Drift { change, relevant: report.refresh_only || is_undone, is_only_undone: is_undone };
             };
             let after = only_at(paths, &change.before, &change.after);
-            let is_used =
-                report.differ(Holes::Named).diff(&change.before, &after, &change.shape, &[]).edit != Edit::Keep;
+            let is_used = report.differ(HoleFilling::Named).diff(&change.before, &after, &change.shape, &[]).edit
+                != DiffAction::Keep;
             if is_used && !report.explained {
                 change.after = after;
             }
@@ -223,7 +223,7 @@ impl Builder<'_> {
         }
     }
 
-    fn invocation(&self, invocation: &plan::Invocation) -> Invocation {
+    fn invocation(&self, invocation: &plan::PlannedInvocation) -> Invocation {
         let secrets = self.secrets;
         Invocation {
             address: secrets.address(&invocation.address),
@@ -237,7 +237,7 @@ impl Builder<'_> {
         }
     }
 
-    fn check(&self, check: &plan::Check) -> Check {
+    fn check(&self, check: &plan::CheckResult) -> Check {
         Check {
             address: self.secrets.address(&check.address),
             kind: self.secrets.address(&check.kind),

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use crate::base::address::Mode;
-use crate::input::plan::{Action, Reason};
+use crate::input::plan::{Action, ActionReason};
 use crate::redact::{Label, Path, Redacted};
 use crate::report::diff::Shape;
 
@@ -24,7 +24,7 @@ pub struct Change {
     pub previous_address: Option<Label>,
     /// The text of an action or reason that we do not know is redacted too.
     pub action: Action,
-    pub reason: Option<Reason>,
+    pub reason: Option<ActionReason>,
     pub import: Option<Import>,
     pub replace_paths: Vec<Path>,
     /// Both sides are null if the change is not shown.

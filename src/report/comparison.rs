@@ -6,15 +6,15 @@ use serde::{Deserialize, Serialize};
 
 use super::alterations::{Alteration, alterations};
 use super::model::Report;
-use super::steps::{Name, Step, steps};
+use super::steps::{ApplyStep, StepName, steps};
 use crate::base::compare::{Fingerprint, Verdict};
 use crate::base::providers::conventions::IDENTITIES;
-use crate::explain::effects::{Aspect, Hashes};
+use crate::explain::effects::{EffectPart, Hashes};
 use crate::input::plan::Owner;
 
 /// One step that is not known to be the same in both.
 pub struct Difference<'a> {
-    pub name: Name,
+    pub name: StepName,
     pub kind: DifferenceKind,
     /// In the old run and in the new one.
     pub actions: [Option<String>; 2],
@@ -39,7 +39,7 @@ pub struct ValueDifference<'a> {
     /// None where that run leaves the value alone, and for what is no value of the plan.
     pub sides: [Option<Alteration<'a>>; 2],
     /// Set where the sides do not show the difference: in what it lies.
-    pub unshown: Option<Aspect>,
+    pub unshown: Option<EffectPart>,
     pub is_secret: bool,
     /// It could not be compared.
     pub is_open: bool,
@@ -48,14 +48,14 @@ pub struct ValueDifference<'a> {
 pub fn compare<'a>(old: &'a [Report], new: &'a [Report]) -> Vec<Difference<'a>> {
     let is_named = old.len() > 1 || new.len() > 1 || old.iter().chain(new).all(|report| report.is_named);
     let [mut olds, mut news] = [old, new].map(|reports| steps(reports, is_named));
-    let names: BTreeSet<Name> = olds.keys().chain(news.keys()).cloned().collect();
+    let names: BTreeSet<StepName> = olds.keys().chain(news.keys()).cloned().collect();
     let mut all: Vec<_> =
         names.into_iter().filter_map(|name| difference([olds.remove(&name), news.remove(&name)], name)).collect();
     all.sort_by_key(|difference| difference.kind);
     all
 }
 
-fn difference<'a>(sides: [Option<Step<'a>>; 2], name: Name) -> Option<Difference<'a>> {
+fn difference<'a>(sides: [Option<ApplyStep<'a>>; 2], name: StepName) -> Option<Difference<'a>> {
     let actions = sides.each_ref().map(|step| Some(step.as_ref()?.action.clone()));
     let [Some(old), Some(new)] = sides else { return Some(Difference::new(name, actions, false)) };
     if old.whole.compare(&new.whole) == Verdict::Same {
@@ -77,17 +77,17 @@ fn difference<'a>(sides: [Option<Step<'a>>; 2], name: Name) -> Option<Difference
 
 /// A part of an effect that is not known to be the same in both plans.
 struct UnequalPart {
-    aspect: Aspect,
+    aspect: EffectPart,
     is_open: bool,
     is_secret: bool,
 }
 
-fn unequal_parts(old: &Step, new: &Step) -> Vec<UnequalPart> {
-    let mut both: BTreeMap<&Aspect, [Option<Fingerprint<Hashes>>; 2]> = BTreeMap::new();
+fn unequal_parts(old: &ApplyStep, new: &ApplyStep) -> Vec<UnequalPart> {
+    let mut both: BTreeMap<&EffectPart, [Option<Fingerprint<Hashes>>; 2]> = BTreeMap::new();
     for (side, step) in [old, new].into_iter().enumerate() {
         step.parts.iter().for_each(|(aspect, it)| both.entry(aspect).or_default()[side] = Some(*it));
     }
-    let unequal = |(aspect, sides): (&Aspect, [Option<Fingerprint<Hashes>>; 2])| {
+    let unequal = |(aspect, sides): (&EffectPart, [Option<Fingerprint<Hashes>>; 2])| {
         let (verdict, is_secret) = match sides {
             [Some(old), Some(new)] => (old.compare(&new), old.hash.public == new.hash.public),
             _ if sides.iter().flatten().any(|side| side.is_blind) => (Verdict::Open, false),
@@ -104,13 +104,13 @@ fn unequal_parts(old: &Step, new: &Step) -> Vec<UnequalPart> {
 }
 
 /// The values that show each difference, and an entry of its own for each that none shows.
-fn values<'a>(old: &Step<'a>, new: &Step<'a>, unequal: Vec<UnequalPart>) -> Vec<ValueDifference<'a>> {
+fn values<'a>(old: &ApplyStep<'a>, new: &ApplyStep<'a>, unequal: Vec<UnequalPart>) -> Vec<ValueDifference<'a>> {
     let [mut olds, mut news] =
         [old, new].map(|step| step.owner.map(|it| alterations(step.report, it)).unwrap_or_default());
     let is_output = matches!(new.owner, Some(Owner::Output(_)));
-    let is_in = |aspect: &Aspect, attribute: &str| match aspect {
-        Aspect::Values(name) | Aspect::Formula(name) => is_output || **name == *attribute,
-        Aspect::Object => IDENTITIES.contains(&attribute),
+    let is_in = |aspect: &EffectPart, attribute: &str| match aspect {
+        EffectPart::Values(name) | EffectPart::Formula(name) => is_output || **name == *attribute,
+        EffectPart::Object => IDENTITIES.contains(&attribute),
         _ => false,
     };
     let mut is_shown = vec![false; unequal.len()];
@@ -133,13 +133,13 @@ fn values<'a>(old: &Step<'a>, new: &Step<'a>, unequal: Vec<UnequalPart>) -> Vec<
     }
     for (UnequalPart { aspect, is_open, is_secret }, _) in unequal.into_iter().zip(is_shown).filter(|(_, it)| !it) {
         let path = match &aspect {
-            Aspect::Values(name) | Aspect::Formula(name) => name.to_string(),
+            EffectPart::Values(name) | EffectPart::Formula(name) => name.to_string(),
             // The action says it.
-            Aspect::Object if old.action != new.action => continue,
-            Aspect::Object => "(object)".into(),
-            Aspect::Files => "(files)".into(),
-            Aspect::Provisioners => "(provisioners)".into(),
-            Aspect::Provider => "(provider)".into(),
+            EffectPart::Object if old.action != new.action => continue,
+            EffectPart::Object => "(object)".into(),
+            EffectPart::Files => "(files)".into(),
+            EffectPart::Provisioners => "(provisioners)".into(),
+            EffectPart::Provider => "(provider)".into(),
         };
         all.push(ValueDifference { path, sides: [None, None], unshown: Some(aspect), is_secret, is_open });
     }
@@ -147,7 +147,7 @@ fn values<'a>(old: &Step<'a>, new: &Step<'a>, unequal: Vec<UnequalPart>) -> Vec<
 }
 
 impl Difference<'_> {
-    pub fn new(name: Name, actions: [Option<String>; 2], is_secret: bool) -> Self {
+    pub fn new(name: StepName, actions: [Option<String>; 2], is_secret: bool) -> Self {
         let kind = match &actions {
             [None, Some(_)] => DifferenceKind::Added,
             [Some(_), None] => DifferenceKind::Dropped,

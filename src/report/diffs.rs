@@ -8,11 +8,11 @@ use crate::base::value::UnknownId;
 use crate::explain::forecast::Forecast;
 use crate::input::plan::{Action, Owner};
 use crate::redact::{Attribute, Redacted};
-use crate::report::diff::{self, Diff, Differ, Holes, Preview, PreviewLookup, Shape};
+use crate::report::diff::{self, Diff, Differ, HoleFilling, PreviewLookup, PreviewSides, Shape};
 
 impl Report {
     /// Made on demand, since the diffs of a large plan would take more memory than its values.
-    pub fn diff<'a>(&'a self, change: &'a Change, holes: Holes) -> Diff<'a> {
+    pub fn diff<'a>(&'a self, change: &'a Change, holes: HoleFilling) -> Diff<'a> {
         // A forgotten object stays as it is.
         let after = if change.action == Action::Forget { &change.before } else { &change.after };
         let mut diff = self.differ(holes).diff(&change.before, after, &change.shape, &change.replace_paths);
@@ -22,12 +22,12 @@ impl Report {
         diff
     }
 
-    pub fn output_diff<'a>(&'a self, output: &'a Output, holes: Holes) -> Diff<'a> {
+    pub fn output_diff<'a>(&'a self, output: &'a Output, holes: HoleFilling) -> Diff<'a> {
         self.differ(holes).diff(&output.before, &output.after, &Shape::Dynamic, &[])
     }
 
     pub fn invocation_diff<'a>(&'a self, invocation: &'a Invocation) -> Diff<'a> {
-        self.differ(Holes::Named).diff(&Redacted::Null, &invocation.config, &invocation.shape, &[])
+        self.differ(HoleFilling::Named).diff(&Redacted::Null, &invocation.config, &invocation.shape, &[])
     }
 
     /// The forecast of the unknown value that `diff` is, if it shows the old value that the forecast is about.
@@ -42,19 +42,19 @@ impl Report {
         (at(before, &unknown.path) == diff.before).then_some(forecast)
     }
 
-    pub(super) fn differ(&self, holes: Holes) -> Differ<'_> {
+    pub(super) fn differ(&self, holes: HoleFilling) -> Differ<'_> {
         Differ { dialect: self.dialect, previews: self.explained.then_some(self), holes }
     }
 }
 
 impl PreviewLookup for Report {
-    fn preview(&self, id: UnknownId, holes: Holes) -> Option<Preview<'_>> {
+    fn preview(&self, id: UnknownId, holes: HoleFilling) -> Option<PreviewSides<'_>> {
         match (self.forecasts.expected.get(&id), self.forecasts.respelled.get(&id)) {
-            (Some(expected), _) if holes == Holes::Expected => {
-                Some(Preview { new: &expected.value, old: expected.old.as_ref() })
+            (Some(expected), _) if holes == HoleFilling::Expected => {
+                Some(PreviewSides { new: &expected.value, old: expected.old.as_ref() })
             }
-            (_, Some([old, new])) => Some(Preview { new, old: Some(old) }),
-            _ => Some(Preview { new: self.origin(id)?.preview.as_ref()?, old: None }),
+            (_, Some([old, new])) => Some(PreviewSides { new, old: Some(old) }),
+            _ => Some(PreviewSides { new: self.origin(id)?.preview.as_ref()?, old: None }),
         }
     }
 

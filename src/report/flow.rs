@@ -6,7 +6,7 @@ use super::model::Report;
 use crate::base::address::{Step, overlap};
 use crate::base::value::{ChangeId, Location, UnknownId};
 use crate::explain::causes::LinkKind;
-use crate::explain::trace::{Hop, Role};
+use crate::explain::trace::{RouteStep, SourceRole};
 use crate::input::plan::Owner;
 use crate::redact::Label;
 use crate::redact::sentence::Sentence;
@@ -23,8 +23,8 @@ pub struct Feed<'a> {
     /// The link in words, where it is not an unknown value.
     pub summary: Option<&'a Sentence>,
     pub certain: bool,
-    pub role: Role,
-    pub via: &'a [Hop],
+    pub role: SourceRole,
+    pub via: &'a [RouteStep],
     pub location: Option<&'a Location<Label>>,
 }
 
@@ -64,7 +64,7 @@ impl<'a> Flow<'a> {
                 to: Owner::Change(id),
                 summary: Some(&link.summary).filter(|_| link.kind != LinkKind::ChangedValue),
                 certain: link.certain,
-                role: Role::Value,
+                role: SourceRole::Value,
                 via: &link.via,
                 location: link.location.as_ref(),
             })

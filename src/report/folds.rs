@@ -5,9 +5,9 @@ use super::change::Change;
 use super::model::Report;
 use crate::base::providers::conventions::is_address;
 use crate::base::providers::{self, Knowledge};
-use crate::explain::trace::Kind;
+use crate::explain::trace::OriginKind;
 use crate::redact::{Redacted, Text};
-use crate::report::diff::{self, Diff, Edit, Fold, Key, Member, Node, Side, Style};
+use crate::report::diff::{self, Diff, DiffAction, DiffNode, DiffSide, Fold, MemberDiff, MemberKey, Style};
 
 /// A resource shows this many of the provider's own unknowns, or else folds them.
 const MAX_PROVIDER_UNKNOWNS: usize = 3;
@@ -22,11 +22,11 @@ pub(super) fn apply(report: &Report, change: &Change, resource: &mut Diff) {
     }
     for member in resource.members_mut() {
         // Such as `terraform_data.output` or Helm's `metadata`, whose old value would fill the screen as if removed.
-        if let Node::Unknown(pending) = &member.diff.node
+        if let DiffNode::Unknown(pending) = &member.diff.node
             && pending
                 .old
                 .as_ref()
-                .is_some_and(|old| !matches!(old.node, Node::Scalar) || pending.preview.is_some() && is_long(old))
+                .is_some_and(|old| !matches!(old.node, DiffNode::Scalar) || pending.preview.is_some() && is_long(old))
         {
             member.diff.fold = member.diff.fold.or(provider_fold(report, member));
         }
@@ -37,7 +37,7 @@ fn is_long(scalar: &Diff) -> bool {
     matches!(scalar.before.and_then(diff::as_text), Some(Text::Plain(text)) if text.len() > MAX_COPY_BYTES)
 }
 
-fn fold_mirrors(knowledge: &Knowledge, members: &mut [Member]) {
+fn fold_mirrors(knowledge: &Knowledge, members: &mut [MemberDiff]) {
     for (copy, argument) in knowledge.repeats() {
         let position = |name: &str| members.binary_search_by(|member| member.name().cmp(name)).ok();
         let Some((at, model)) = position(copy).zip(position(argument)) else { continue };
@@ -47,44 +47,47 @@ fn fold_mirrors(knowledge: &Knowledge, members: &mut [Member]) {
 }
 
 /// Folds each part of `mirror` that changes just as the same part of its model does.
-fn fold_repeats(mirror: &mut Diff, [before, after]: [Side; 2], argument: &'static str) {
-    if mirror.edit == Edit::Keep || mirror.fold.is_some() || mirror.decisive || mirror.moved.is_some() {
+fn fold_repeats(mirror: &mut Diff, [before, after]: [DiffSide; 2], argument: &'static str) {
+    if mirror.edit == DiffAction::Keep || mirror.fold.is_some() || mirror.decisive || mirror.moved.is_some() {
         return;
     }
-    let is_unknown = |side: Side| matches!(side, Some(Redacted::Unknown(_)));
+    let is_unknown = |side: DiffSide| matches!(side, Some(Redacted::Unknown(_)));
     if is_unknown(mirror.after) && is_unknown(after) || (mirror.before, mirror.after) == (before, after) {
         mirror.fold = Some(Fold::Mirror(argument));
         return;
     }
     for member in mirror.members_mut() {
         let part = [before, after].map(|side| match member.key {
-            Key::Name(name) => diff::entry(side?, name),
-            Key::Index(index) => side?.items().get(index),
+            MemberKey::Name(name) => diff::entry(side?, name),
+            MemberKey::Index(index) => side?.items().get(index),
         });
         // A member that comes or goes has one side, and its index says nothing of the other.
         let part = match (member.key, member.diff.edit) {
-            (Key::Index(_), Edit::Create) if !holds(before, part[1]) => [None, part[1]],
-            (Key::Index(_), Edit::Delete) if !holds(after, part[0]) => [part[0], None],
+            (MemberKey::Index(_), DiffAction::Create) if !holds(before, part[1]) => [None, part[1]],
+            (MemberKey::Index(_), DiffAction::Delete) if !holds(after, part[0]) => [part[0], None],
             _ => part,
         };
         fold_repeats(&mut member.diff, part, argument);
     }
-    let mut changed = mirror.members().iter().filter(|member| member.diff.edit != Edit::Keep).peekable();
+    let mut changed = mirror.members().iter().filter(|member| member.diff.edit != DiffAction::Keep).peekable();
     if changed.peek().is_some() && changed.all(|member| matches!(member.diff.fold, Some(Fold::Mirror(_)))) {
         mirror.fold = Some(Fold::Mirror(argument));
     }
 }
 
-fn holds(sequence: Side, member: Side) -> bool {
+fn holds(sequence: DiffSide, member: DiffSide) -> bool {
     sequence.zip(member).is_some_and(|(sequence, member)| sequence.items().contains(member))
 }
 
 /// When one block of a set changes, the legacy SDK plans all of them anew: their ids become unknown, and an unset
 /// flag turns from false to null.
 fn fold_filled_members(report: &Report, diff: &mut Diff) {
-    let is_among_others = matches!(&diff.node, Node::Collection(all) if all.style == Style::Block)
-        && diff.members().iter().any(|member| matches!(member.key, Key::Index(_)) && !is_only_filled(report, member));
-    for member in diff.members_mut().iter_mut().filter(|member| member.diff.edit == Edit::Update) {
+    let is_among_others = matches!(&diff.node, DiffNode::Collection(all) if all.style == Style::Block)
+        && diff
+            .members()
+            .iter()
+            .any(|member| matches!(member.key, MemberKey::Index(_)) && !is_only_filled(report, member));
+    for member in diff.members_mut().iter_mut().filter(|member| member.diff.edit == DiffAction::Update) {
         match is_among_others && member.diff.fold.is_none() && is_only_filled(report, member) {
             true => member.diff.fold = Some(Fold::Filled),
             false => fold_filled_members(report, &mut member.diff),
@@ -92,17 +95,17 @@ fn fold_filled_members(report: &Report, diff: &mut Diff) {
     }
 }
 
-fn is_only_filled(report: &Report, member: &Member) -> bool {
+fn is_only_filled(report: &Report, member: &MemberDiff) -> bool {
     let diff = &member.diff;
     match &diff.node {
-        _ if diff.edit == Edit::Keep || diff.fold == Some(Fold::Blank) => true,
+        _ if diff.edit == DiffAction::Keep || diff.fold == Some(Fold::Blank) => true,
         _ if diff.decisive || diff.moved.is_some() => false,
-        Node::Scalar => diff.after.is_none() && diff.before.is_some_and(diff::is_zero),
-        Node::Collection(all) => {
-            diff.edit == Edit::Update
+        DiffNode::Scalar => diff.after.is_none() && diff.before.is_some_and(diff::is_zero),
+        DiffNode::Collection(all) => {
+            diff.edit == DiffAction::Update
                 && all.members.iter().all(|inner| {
                     // In a map or a list, a false that goes is an entry that goes.
-                    (all.style == Style::Block || inner.diff.edit == Edit::Keep) && is_only_filled(report, inner)
+                    (all.style == Style::Block || inner.diff.edit == DiffAction::Keep) && is_only_filled(report, inner)
                 })
         }
         _ => provider_fold(report, member).is_some(),
@@ -110,7 +113,7 @@ fn is_only_filled(report: &Report, member: &Member) -> bool {
 }
 
 fn count_provider_unknowns(report: &Report, diff: &Diff) -> usize {
-    let count = |member: &Member| match provider_fold(report, member) {
+    let count = |member: &MemberDiff| match provider_fold(report, member) {
         Some(_) => 1,
         None => count_provider_unknowns(report, &member.diff),
     };
@@ -131,9 +134,9 @@ fn fold_provider_unknowns(report: &Report, diff: &mut Diff, least: usize) {
     }
 }
 
-fn provider_fold(report: &Report, member: &Member) -> Option<Fold> {
+fn provider_fold(report: &Report, member: &MemberDiff) -> Option<Fold> {
     let diff = &member.diff;
-    let is_foldable = matches!(diff.node, Node::Unknown(_)) && !diff.decisive && diff.fold.is_none();
+    let is_foldable = matches!(diff.node, DiffNode::Unknown(_)) && !diff.decisive && diff.fold.is_none();
     let origin = report.origin(*diff.unknowns().first().filter(|_| is_foldable && !member.name().is_empty())?)?;
     // The provider's copy of an argument loses nothing that the argument does not show.
     let stays = || {
@@ -141,7 +144,7 @@ fn provider_fold(report: &Report, member: &Member) -> Option<Fold> {
             || report.forecast_of(diff).is_some_and(|forecast| forecast.is_same())
     };
     let is_lost = diff.before.is_some_and(|old| holds_address(member.name(), old)) && !stays();
-    (origin.kind == Kind::Provider && !is_lost).then_some(if origin.certain {
+    (origin.kind == OriginKind::Provider && !is_lost).then_some(if origin.certain {
         Fold::Provider
     } else {
         Fold::LikelyProvider

@@ -6,13 +6,13 @@ use foldhash::{HashMap, HashSet};
 use super::change::Change;
 use crate::base::value::{ChangeId, UnknownId};
 use crate::explain::forecast::Forecasts;
-use crate::explain::trace::{Kind, Unknown};
+use crate::explain::trace::{OriginKind, Unknown};
 use crate::input::plan::{Action, Owner};
 use crate::redact::Redacted;
-use crate::report::diff::{self, Piece};
+use crate::report::diff::{self, TextPiece};
 
 #[derive(Debug, Default)]
-pub struct Idle {
+pub struct IdleChanges {
     /// Each with whether that is certain.
     pub updates: HashMap<ChangeId, bool>,
     pub reads: HashSet<ChangeId>,
@@ -20,8 +20,8 @@ pub struct Idle {
     pub previewed_reads: HashSet<ChangeId>,
 }
 
-impl Idle {
-    pub(super) fn find(changes: &[Change], unknowns: &[Unknown], forecasts: &Forecasts) -> Idle {
+impl IdleChanges {
+    pub(super) fn find(changes: &[Change], unknowns: &[Unknown], forecasts: &Forecasts) -> IdleChanges {
         let only_updates = |change: &Change| {
             change.action == Action::Update
                 && change.import.is_none()
@@ -35,7 +35,7 @@ impl Idle {
         } else {
             reads(changes, unknowns, forecasts, &updates)
         };
-        Idle { updates, reads, previewed_reads: previewed_reads(changes, unknowns) }
+        IdleChanges { updates, reads, previewed_reads: previewed_reads(changes, unknowns) }
     }
 }
 
@@ -54,7 +54,7 @@ fn reads(
         let stays = forecasts.unknowns.get(&UnknownId(at)).is_some_and(|forecast| forecast.is_same())
             || unknown.owner.as_change().is_some_and(|id| updates.contains_key(&id));
         // It may come from any read, whose arguments are then all that a reviewer sees of it.
-        if unknown.origin.kind == Kind::Unresolved && !stays {
+        if unknown.origin.kind == OriginKind::Unresolved && !stays {
             return HashSet::default();
         }
         let (list, key) = match unknown.owner {
@@ -99,10 +99,11 @@ fn previewed_reads(changes: &[Change], unknowns: &[Unknown]) -> HashSet<ChangeId
 }
 
 fn has_hole_from(preview: &Redacted, read: ChangeId) -> bool {
-    let own = if let Redacted::Hole(hole) = preview { Some(Piece::Hole(hole)) } else { None };
+    let own = if let Redacted::Hole(hole) = preview { Some(TextPiece::Hole(hole)) } else { None };
     let mut pieces = diff::as_text(preview).into_iter().flat_map(diff::pieces).chain(own);
     let mut children =
         preview.items().iter().chain(preview.entries().iter().map(|(_, child)| child)).chain(preview.content());
-    pieces.any(|piece| matches!(piece, Piece::Hole(hole) if hole.sources.iter().any(|source| source.change == read)))
+    pieces
+        .any(|piece| matches!(piece, TextPiece::Hole(hole) if hole.sources.iter().any(|source| source.change == read)))
         || children.any(|child| has_hole_from(child, read))
 }

@@ -8,9 +8,9 @@ use super::policies::is_known;
 use crate::base::address::{Step, is_identifier};
 use crate::base::providers::about_type;
 use crate::base::providers::conventions::{holds_policy, is_weighty};
-use crate::explain::causes::{Edit as CauseEdit, Leaf, Note};
+use crate::explain::causes::{ChangedLeaf, Note, OwnCause};
 use crate::redact::{Label, Redacted, Secrets, Text};
-use crate::report::diff::{self, Brief, Diff, Edit, Holes, Key, Node};
+use crate::report::diff::{self, Brief, Diff, DiffAction, DiffNode, HoleFilling, MemberKey};
 
 /// A path starts at the nearest named member, or else has this many steps at most.
 const NAMED_STEPS: usize = 4;
@@ -19,7 +19,7 @@ const NAMED_STEPS: usize = 4;
 const MAX_SIBLINGS: usize = 200;
 
 /// One step of a path: how it is written, and whether it is a member's name.
-type Steps = Vec<(String, bool)>;
+type SpelledSteps = Vec<(String, bool)>;
 
 pub(super) fn add(report: &mut Report, secrets: &Secrets) {
     let mut causes = std::mem::take(&mut report.causes.changes);
@@ -27,7 +27,7 @@ pub(super) fn add(report: &mut Report, secrets: &Secrets) {
     for (change, cause) in report.changes.iter().zip(&mut causes) {
         let mut whole = None;
         for edit in cause.iter_mut().flat_map(|cause| &mut cause.edits) {
-            let CauseEdit::Value { value, .. } = edit else { continue };
+            let OwnCause::Value { value, .. } = edit else { continue };
             let is_scalar = value.sides.as_ref().is_some_and(|sides| {
                 sides.iter().all(|side| side.content().is_none() && !matches!(side, Redacted::Unknown(_)))
             });
@@ -35,7 +35,7 @@ pub(super) fn add(report: &mut Report, secrets: &Secrets) {
             if is_scalar || value.path.iter().filter_map(Step::as_key).any(|name| holds_policy(name)) {
                 continue;
             }
-            let whole = &*whole.get_or_insert_with(|| report.diff(change, Holes::Named));
+            let whole = &*whole.get_or_insert_with(|| report.diff(change, HoleFilling::Named));
             let member = |diff, step| named_member(diff, step);
             let mut found = Vec::new();
             if let Some(diff) = value.path.iter().try_fold(whole, member) {
@@ -53,11 +53,11 @@ pub(super) fn add(report: &mut Report, secrets: &Secrets) {
     report.causes.changes = causes;
 }
 
-type Siblings<'a> = HashMap<(Option<&'a Label>, &'a Label, &'a Label), Vec<&'a Change>>;
+type SiblingChanges<'a> = HashMap<(Option<&'a Label>, &'a Label, &'a Label), Vec<&'a Change>>;
 
 /// The changes of the instances of each resource.
-fn by_resource(changes: &[Change]) -> Siblings<'_> {
-    let mut siblings = Siblings::default();
+fn by_resource(changes: &[Change]) -> SiblingChanges<'_> {
+    let mut siblings = SiblingChanges::default();
     for change in changes.iter().filter(|change| change.key.is_some() && change.action.is_pending()) {
         siblings.entry((change.module.as_ref(), &change.type_name, &change.name)).or_default().push(change);
     }
@@ -65,7 +65,7 @@ fn by_resource(changes: &[Change]) -> Siblings<'_> {
 }
 
 /// Whether it only becomes what a changing instance of its resource was, as when a list behind a `count` loses a member.
-fn is_shifted(change: &Change, siblings: &Siblings) -> bool {
+fn is_shifted(change: &Change, siblings: &SiblingChanges) -> bool {
     let was_alike = |other: &&Change| {
         let was = |name| diff::entry(&other.before, name);
         change.after.entries().iter().all(|(name, new)| match was(name) {
@@ -90,11 +90,11 @@ fn is_blank(value: &Redacted) -> bool {
     matches!(value, Redacted::Null) || plain(value) == Some("")
 }
 
-fn openings(change: &Change, edits: &[CauseEdit], secrets: &Secrets) -> Vec<Note> {
+fn openings(change: &Change, edits: &[OwnCause], secrets: &Secrets) -> Vec<Note> {
     let text_of = |name: &str| plain(&change.after.entries().iter().find(|(key, _)| **key == *name)?.1);
     let mut found = Vec::new();
     for edit in edits {
-        let CauseEdit::Value { value, .. } = edit else { continue };
+        let OwnCause::Value { value, .. } = edit else { continue };
         let (knowledge, argument) =
             (about_type(change.mode, &change.type_name), value.path.first().and_then(Step::as_key));
         let is_open = |text: &str| argument.is_some_and(|it| knowledge.admits_all(it, text, text_of));
@@ -102,8 +102,8 @@ fn openings(change: &Change, edits: &[CauseEdit], secrets: &Secrets) -> Vec<Note
         let whole = value.sides.iter().filter(|_| value.leaves.is_empty());
         let whole = whole.map(|[before, after]| (secrets.name(&value.path.to_string()), Some(before), Some(after)));
         let leaves = value.leaves.iter().filter_map(|leaf| match leaf {
-            Leaf::Value { path, before, after } => Some((path.clone(), before.as_ref(), after.as_ref())),
-            Leaf::Moves(_) => None,
+            ChangedLeaf::Value { path, before, after } => Some((path.clone(), before.as_ref(), after.as_ref())),
+            ChangedLeaf::Moves(_) => None,
         });
         let opened = whole.chain(leaves).filter(|(_, before, after)| admits(*after) && !admits(*before));
         found.extend(opened.map(|(path, ..)| Note::OpensToAll(path)));
@@ -123,33 +123,45 @@ fn named_member<'d, 'a>(diff: &'d Diff<'a>, step: &Step) -> Option<&'d Diff<'a>>
         .map(|member| &member.diff)
 }
 
-fn visit(diff: &Diff, steps: &mut Steps, forces: bool, found: &mut Vec<([bool; 3], Leaf)>, secrets: &Secrets) {
+fn visit(
+    diff: &Diff,
+    steps: &mut SpelledSteps,
+    forces: bool,
+    found: &mut Vec<([bool; 3], ChangedLeaf)>,
+    secrets: &Secrets,
+) {
     let forces = forces || diff.forces;
     match &diff.node {
-        _ if diff.edit == Edit::Keep || diff.fold.is_some() => {}
-        _ if diff.moved.is_some() => found.push(([!forces, true, false], Leaf::Moves(secrets.name(&spelled(steps))))),
-        Node::Unknown(pending) => {
+        _ if diff.edit == DiffAction::Keep || diff.fold.is_some() => {}
+        _ if diff.moved.is_some() => {
+            found.push(([!forces, true, false], ChangedLeaf::Moves(secrets.name(&spelled(steps)))))
+        }
+        DiffNode::Unknown(pending) => {
             pending.preview.iter().for_each(|preview| visit(preview, steps, forces, found, secrets))
         }
         // What is not known follows from another change. A zero that becomes null is the provider's way to leave it unset.
-        Node::WriteOnly => {}
-        Node::Scalar | Node::Lines(_) if diff.after.is_some_and(|after| !is_known(after)) => {}
-        Node::Scalar if diff.after.is_none() && diff.before.is_some_and(diff::is_zero) => {}
-        Node::Encoded(_, inner) if !matches!(inner.node, Node::Scalar) => visit(inner, steps, forces, found, secrets),
-        Node::Lines(text) if let Some(Brief::Yaml { document, .. }) = &text.brief => {
+        DiffNode::WriteOnly => {}
+        DiffNode::Scalar | DiffNode::Lines(_) if diff.after.is_some_and(|after| !is_known(after)) => {}
+        DiffNode::Scalar if diff.after.is_none() && diff.before.is_some_and(diff::is_zero) => {}
+        DiffNode::Encoded(_, inner) if !matches!(inner.node, DiffNode::Scalar) => {
+            visit(inner, steps, forces, found, secrets)
+        }
+        DiffNode::Lines(text) if let Some(Brief::Yaml { document, .. }) = &text.brief => {
             visit(document, steps, forces, found, secrets)
         }
-        Node::Collection(all) if diff.edit == Edit::Update => {
+        DiffNode::Collection(all) if diff.edit == DiffAction::Update => {
             let field = diff.after.and_then(|after| diff::telling_field(after.items()));
             for member in &all.members {
                 let name =
                     member.diff.after.or(member.diff.before).and_then(|value| plain(diff::entry(value, field?)?));
                 let step = match (member.key, name) {
-                    (Key::Name(key), _) if is_identifier(key) => (format!(".{key}"), false),
-                    (Key::Name(key), _) => (format!("[{:?}]", &**key), false),
-                    _ if all.members.len() == 1 && member.diff.edit == Edit::Update => (String::new(), false),
+                    (MemberKey::Name(key), _) if is_identifier(key) => (format!(".{key}"), false),
+                    (MemberKey::Name(key), _) => (format!("[{:?}]", &**key), false),
+                    _ if all.members.len() == 1 && member.diff.edit == DiffAction::Update => (String::new(), false),
                     (_, Some(name)) => (format!("[{name:?}]"), true),
-                    (Key::Index(index), None) if member.diff.edit == Edit::Update => (format!("[{index}]"), false),
+                    (MemberKey::Index(index), None) if member.diff.edit == DiffAction::Update => {
+                        (format!("[{index}]"), false)
+                    }
                     _ => (String::new(), false),
                 };
                 steps.push(step);
@@ -162,7 +174,10 @@ fn visit(diff: &Diff, steps: &mut Steps, forces: bool, found: &mut Vec<([bool; 3
             let is_weighty = is_weighty(key, diff.after.and_then(plain).unwrap_or_default());
             let (path, [before, after]) =
                 (secrets.name(&spelled(steps)), [diff.before, diff.after].map(Option::<&Redacted>::cloned));
-            found.push(([!forces, !is_weighty, diff.edit != Edit::Update], Leaf::Value { path, before, after }));
+            found.push((
+                [!forces, !is_weighty, diff.edit != DiffAction::Update],
+                ChangedLeaf::Value { path, before, after },
+            ));
         }
     }
 }
@@ -172,7 +187,7 @@ fn plain(value: &Redacted) -> Option<&str> {
 }
 
 /// `container["app"].image` for `spec[0].template[0].spec[0].container[1].image`.
-fn spelled(steps: &Steps) -> String {
+fn spelled(steps: &SpelledSteps) -> String {
     let starts: Vec<usize> = (0..steps.len()).filter(|at| *at == 0 || steps[*at].0.starts_with('.')).collect();
     let named = steps.iter().rposition(|(_, is_name)| *is_name);
     let start = match named {

@@ -3,10 +3,10 @@
 use foldhash::HashMap;
 
 use super::change::{Change, Check, Deferred, Drift, Invocation, Output};
-use super::idle::Idle;
+use super::idle::IdleChanges;
 use super::only::Only;
-use super::policies::{PolicyChange, Status};
-use super::select::Answer;
+use super::policies::{PolicyChange, PolicyStatus};
+use super::select::WhyAnswer;
 use super::summary::Summary;
 use super::words;
 use crate::base::address::Str;
@@ -72,14 +72,14 @@ pub struct Report {
     /// None without a base.
     pub blame: Option<Blame>,
     /// What `why` asked about, if this plan has it.
-    pub answer: Option<Answer>,
+    pub answer: Option<WhyAnswer>,
     /// Those that matter most come first. Empty with `--no-explain`.
     pub policies: Vec<PolicyChange>,
     /// Narrows what is listed, but no count and no cause.
     pub only: Only,
     /// What cost precision, such as source that does not match the plan.
     pub notices: Vec<Notice<Label>>,
-    pub(super) idle: Idle,
+    pub(super) idle: IdleChanges,
     pub(super) dialect: Dialect,
 }
 
@@ -117,7 +117,7 @@ impl Report {
     /// The policies that a reader is told of. A gate also hears of those that are only expected to stay.
     pub fn listed_policies(&self) -> impl Iterator<Item = &PolicyChange> {
         let is_listed = |policy: &&PolicyChange| self.only.admits(&self.change(policy.change).address);
-        self.policies.iter().filter(|policy| policy.status != Status::ExpectedSame).filter(is_listed)
+        self.policies.iter().filter(|policy| policy.status != PolicyStatus::ExpectedSame).filter(is_listed)
     }
 
     /// The drift that matters to this plan, or all of it.

@@ -14,7 +14,7 @@ use serde::{Deserialize, Serialize};
 
 use super::comparison::{Difference, DifferenceKind};
 use super::model::Report;
-use super::steps::{Name, steps};
+use super::steps::{StepName, steps};
 use crate::base::compare::Fingerprint;
 use crate::base::text::hex;
 use crate::explain::effects::Hashes;
@@ -48,7 +48,7 @@ pub struct Record {
     key: Option<String>,
     whole: Digests,
     /// None if they did not fit.
-    steps: Option<Vec<(Name, String, Digests)>>,
+    steps: Option<Vec<(StepName, String, Digests)>>,
     pub since: Option<Since>,
     /// Its digests are of no use: it is of version 1, or someone may have edited it.
     #[serde(skip)]
@@ -89,7 +89,7 @@ pub struct Since {
     #[serde(default)]
     pub lacks_digests: bool,
     /// The first of them: each with its actions, and whether only a secret differs. Empty if they cannot be named.
-    differences: Vec<(Name, [Option<String>; 2], bool)>,
+    differences: Vec<(StepName, [Option<String>; 2], bool)>,
     pub count: usize,
 }
 
@@ -173,13 +173,13 @@ impl Record {
 
     /// The steps that are not proven to be the same. If `earlier` had no room for its steps, only those that cannot be.
     pub fn differences(&self, earlier: &Record) -> Vec<Difference<'static>> {
-        let mut both: BTreeMap<&Name, [Option<(&String, &Digests)>; 2]> = BTreeMap::new();
+        let mut both: BTreeMap<&StepName, [Option<(&String, &Digests)>; 2]> = BTreeMap::new();
         for (side, steps) in [earlier.steps.as_ref().or(self.steps.as_ref()), self.steps.as_ref()].iter().enumerate() {
             for (name, action, digests) in steps.iter().copied().flatten() {
                 both.entry(name).or_default()[side] = Some((action, digests));
             }
         }
-        let difference = |(name, sides): (&Name, [Option<(&String, &Digests)>; 2])| {
+        let difference = |(name, sides): (&StepName, [Option<(&String, &Digests)>; 2])| {
             let told = match sides {
                 [Some((was, old)), Some((now, new))] if was == now => self.tell(earlier, old, new),
                 _ => Told::Different,

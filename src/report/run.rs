@@ -16,7 +16,7 @@ use crate::base::providers::about_type;
 use crate::explain::stacks::StaleInput;
 use crate::input::plan::Owner;
 use crate::redact::Redacted;
-use crate::report::diff::{self, Side};
+use crate::report::diff::{self, DiffSide};
 
 /// Stacks are compared with this many of the largest groups.
 const MAX_MODELS: usize = 20;
@@ -24,13 +24,13 @@ const MAX_MODELS: usize = 20;
 pub struct Run<'a> {
     pub reports: &'a [Report],
     /// The worst first.
-    pub rows: Vec<Row<'a>>,
+    pub rows: Vec<StackRow<'a>>,
     /// By the label of the stack that they read.
     readers: HashMap<&'a str, Vec<(&'a Report, &'a StaleInput)>>,
 }
 
 /// One stack, or several with the same plan.
-pub struct Row<'a> {
+pub struct StackRow<'a> {
     pub report: &'a Report,
     pub others: Vec<&'a Report>,
     /// If it stands apart from many stacks with the same resources: the first of those, and how many they are.
@@ -58,7 +58,7 @@ impl<'a> Run<'a> {
             odd_ones(reports, &declared, model).for_each(|at| _ = odd.entry(at).or_insert((model[0], model.len())));
         }
 
-        let mut alike: Vec<Row> = Vec::new();
+        let mut alike: Vec<StackRow> = Vec::new();
         let mut positions = HashMap::default();
         for (at, (key, report)) in keys.iter().zip(reports).enumerate() {
             let differs_from = odd.get(&at).copied();
@@ -66,16 +66,16 @@ impl<'a> Run<'a> {
                 key.map(|key| *positions.entry((key, differs_from.map(|it| it.0.name()))).or_insert(alike.len()));
             match place.and_then(|at| alike.get_mut(at)) {
                 Some(row) => row.others.push(report),
-                None => alike.push(Row { report, others: Vec::new(), differs_from }),
+                None => alike.push(StackRow { report, others: Vec::new(), differs_from }),
             }
         }
         for mut row in alike {
             let few = if row.others.len() + 1 < MIN_GROUP { std::mem::take(&mut row.others) } else { Vec::new() };
             let differs_from = row.differs_from;
             run.rows.push(row);
-            run.rows.extend(few.into_iter().map(|report| Row { report, others: Vec::new(), differs_from }));
+            run.rows.extend(few.into_iter().map(|report| StackRow { report, others: Vec::new(), differs_from }));
         }
-        run.rows.sort_by_key(Row::rank);
+        run.rows.sort_by_key(StackRow::rank);
         run
     }
 
@@ -125,7 +125,7 @@ impl<'a> Run<'a> {
     }
 }
 
-impl Row<'_> {
+impl StackRow<'_> {
     pub fn reports(&self) -> impl Iterator<Item = &Report> {
         std::iter::once(self.report).chain(self.others.iter().copied())
     }
@@ -175,7 +175,7 @@ fn feed_change(report: &Report, change: &Change, hasher: &mut impl Hasher) -> Op
 }
 
 /// An unknown value counts by its preview, and not by what it replaces.
-fn feed(report: &Report, old: Side, new: Side, hasher: &mut impl Hasher) -> Option<()> {
+fn feed(report: &Report, old: DiffSide, new: DiffSide, hasher: &mut impl Hasher) -> Option<()> {
     let Some(Redacted::Unknown(id)) = new else { return report.feed_difference(old, new, hasher) };
     let origin = report.origin(*id)?;
     origin.sources.iter().for_each(|source| (&source.attribute.address, &source.attribute.path).hash(hasher));

@@ -6,7 +6,7 @@ use super::change::{Change, Deferred, Output};
 use super::model::Report;
 use crate::base::address::{Step, Traversal, parse_reference};
 use crate::base::value::ChangeId;
-use crate::explain::blame::{Definition, Reach};
+use crate::explain::blame::{Definition, Dependents};
 use crate::input::plan::Owner;
 use crate::redact::Redacted;
 
@@ -17,7 +17,7 @@ const MAX_COMPARED: usize = 200;
 
 /// A change or an output, or a part of one.
 #[derive(Debug)]
-pub struct Subject {
+pub struct WhySubject {
     pub owner: Owner,
     pub address: String,
     pub path: Vec<Step>,
@@ -26,16 +26,16 @@ pub struct Subject {
 }
 
 #[derive(Debug)]
-pub enum Answer {
+pub enum WhyAnswer {
     /// One subject, or all the changes of a module or of a resource with several instances.
-    Subjects(Vec<Subject>),
+    Subjects(Vec<WhySubject>),
     /// For a line, a local or a variable. If it `is_edit`, its changes are those that the edit causes.
-    Reach { reach: Reach, is_edit: bool },
+    Reach { reach: Dependents, is_edit: bool },
 }
 
 impl Report {
     /// What `text` names in full or by a unique end, or else the addresses nearest to it.
-    pub fn subjects(&self, text: &str) -> Result<Vec<Subject>, Vec<String>> {
+    pub fn subjects(&self, text: &str) -> Result<Vec<WhySubject>, Vec<String>> {
         let live = self.changes.iter().enumerate().filter(|(_, change)| change.deposed.is_none());
         let changes = live.map(|(at, change)| {
             (Owner::Change(ChangeId(at)), change.address.to_string(), [&change.before, &change.after])
@@ -50,8 +50,12 @@ impl Report {
         let named = all.iter().filter_map(|(owner, address, sides)| {
             Some((*owner, address, sides, parse_reference(&format!("_{}", after(text, address)?))?.split_off(1)))
         });
-        let subject =
-            |owner, address: &String, path| Subject { owner, address: address.clone(), path, definitions: Vec::new() };
+        let subject = |owner, address: &String, path| WhySubject {
+            owner,
+            address: address.clone(),
+            path,
+            definitions: Vec::new(),
+        };
         let Some((owner, address, sides, path)) = named.max_by_key(|(_, address, ..)| address.len()) else {
             let within: Vec<_> = all.iter().filter(|(_, address, _)| after(address, text).is_some()).collect();
             let is_shown = |owner: &Owner| owner.as_change().is_none_or(|id| self.change(id).is_shown());

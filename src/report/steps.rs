@@ -5,27 +5,27 @@ use std::collections::BTreeMap;
 use super::change::Change;
 use super::model::Report;
 use crate::base::compare::Fingerprint;
-use crate::explain::effects::{Aspect, Hashes};
+use crate::explain::effects::{EffectPart, Hashes};
 use crate::explain::stacks::Gone;
 use crate::input::plan::{Action, Owner};
 
 /// The stack, which is empty for a plan that stands alone, and the address.
-pub type Name = (String, String);
-pub type Steps<'a> = BTreeMap<Name, Step<'a>>;
+pub type StepName = (String, String);
+pub type ApplySteps<'a> = BTreeMap<StepName, ApplyStep<'a>>;
 
-pub struct Step<'a> {
+pub struct ApplyStep<'a> {
     /// In words for people.
     pub action: String,
     pub report: &'a Report,
     /// None for a step that says something of the plan as a whole.
     pub owner: Option<Owner>,
-    pub parts: &'a [(Aspect, Fingerprint<Hashes>)],
+    pub parts: &'a [(EffectPart, Fingerprint<Hashes>)],
     pub whole: Fingerprint<Hashes>,
 }
 
 /// Without `is_named`, the stack is left out of each name.
-pub fn steps(reports: &[Report], is_named: bool) -> Steps<'_> {
-    let mut all = Steps::new();
+pub fn steps(reports: &[Report], is_named: bool) -> ApplySteps<'_> {
+    let mut all = ApplySteps::new();
     for report in reports {
         let stack = if is_named { report.name() } else { "" };
         let mut add = |address: String, step| {
@@ -37,9 +37,9 @@ pub fn steps(reports: &[Report], is_named: bool) -> Steps<'_> {
         };
         for (owner, effect) in &report.effects.by_owner {
             let (address, action) = name_and_action(report, *owner);
-            add(address, Step { action, report, owner: Some(*owner), parts: &effect.parts, whole: effect.whole });
+            add(address, ApplyStep { action, report, owner: Some(*owner), parts: &effect.parts, whole: effect.whole });
         }
-        let of_plan = |action: &str, whole| Step { action: action.into(), report, owner: None, parts: &[], whole };
+        let of_plan = |action: &str, whole| ApplyStep { action: action.into(), report, owner: None, parts: &[], whole };
         if let Some((name, whole)) = &report.effects.workspace {
             add("(the workspace)".into(), of_plan(name, *whole));
         }

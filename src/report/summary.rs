@@ -3,7 +3,7 @@
 use foldhash::HashMap;
 
 use super::change::{Change, Invocation};
-use super::idle::Idle;
+use super::idle::IdleChanges;
 use super::tally::Tally;
 use crate::base::value::ChangeId;
 use crate::explain::forecast::Forecasts;
@@ -37,7 +37,12 @@ impl Forecasted {
 }
 
 impl Summary {
-    pub(super) fn new(changes: &[Change], invocations: &[Invocation], forecasts: &Forecasts, idle: &Idle) -> Summary {
+    pub(super) fn new(
+        changes: &[Change],
+        invocations: &[Invocation],
+        forecasts: &Forecasts,
+        idle: &IdleChanges,
+    ) -> Summary {
         let invocations = invocations.iter().filter(|invocation| invocation.deferred.is_none()).count();
         let mut summary = Summary {
             invocations,

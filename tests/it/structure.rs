@@ -1,6 +1,6 @@
 //! The rules of docs/architecture.md that a search can check.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::path::Path;
 
 use regex::Regex;
@@ -22,7 +22,7 @@ fn code() -> BTreeMap<String, String> {
 #[test]
 fn only_providers_names_a_cloud() {
     let cloud = Regex::new(r"\b(aws|google|azurerm|kubernetes|helm)_[a-z]|tags_all|effective_labels|\barn\b").unwrap();
-    for (name, text) in code().iter().filter(|(name, _)| !name.starts_with("providers/")) {
+    for (name, text) in code().iter().filter(|(name, _)| !name.starts_with("base/providers/")) {
         assert_eq!(cloud.find(text).map(|found| found.as_str()), None, "{name}");
     }
 }
@@ -36,26 +36,23 @@ fn only_the_edge_touches_the_system() {
     }
 }
 
-/// The table lists modules so that each uses only earlier ones.
+/// A module is a row of the table: `cli`, or `base/value` within a folder that only groups others.
 #[test]
-fn modules_use_what_the_table_says_and_form_no_circle() {
-    let (import, group) = (Regex::new(r"crate::(\w+)").unwrap(), Regex::new(r"use crate::\{([^;]*)\};").unwrap());
-    let mut used: BTreeMap<String, BTreeSet<String>> = BTreeMap::new();
-    for (name, text) in code().iter().filter(|(name, _)| !matches!(name.as_str(), "lib" | "main")) {
-        let module = name.split('/').next().unwrap();
-        let names = import.captures_iter(text).chain(group.captures_iter(text)).map(|found| found.get(1).unwrap());
-        let names = names.flat_map(|names| names.as_str().split(", ")).filter(|other| *other != module);
-        used.entry(module.into()).or_default().extend(names.map(String::from));
+fn each_module_uses_only_those_above_it_in_the_table() {
+    let row = Regex::new(r"(?m)^\| `([a-z/]+?)/?` \|").unwrap();
+    let table = include_str!("../../docs/architecture.md").split("\n## ").next().unwrap();
+    let order: Vec<String> = row.captures_iter(table).map(|row| row[1].to_owned() + "/").collect();
+    let position = |path: &str| {
+        let rows = order.iter().enumerate().filter(|(_, row)| format!("{path}/").starts_with(*row));
+        rows.max_by_key(|(_, row)| row.len()).map(|(at, _)| at)
+    };
+    let import = Regex::new(r"crate::(\w+(::[a-z]\w*)?)").unwrap();
+    for (name, text) in code().iter().filter(|(_, text)| import.is_match(text)) {
+        let own = position(name).unwrap_or_else(|| panic!("{name} is not in the table"));
+        for used in import.captures_iter(text).map(|found| found[1].replace("::", "/")) {
+            assert!(position(&used).is_some_and(|at| at <= own), "{name} uses {used}");
+        }
     }
-    let row = Regex::new(r"(?m)^\| `(\w+)/?` \|[^|]*\|([^|]*)\|$").unwrap();
-    let mut earlier = BTreeSet::new();
-    for row in row.captures_iter(include_str!("../../docs/architecture.md")) {
-        let listed: BTreeSet<String> = row[2].split('`').skip(1).step_by(2).map(String::from).collect();
-        assert_eq!(Some(&listed), used.get(&row[1]), "{}", &row[1]);
-        assert!(listed.is_subset(&earlier), "{} uses a later module", &row[1]);
-        earlier.insert(row[1].to_owned());
-    }
-    assert!(earlier.iter().eq(used.keys()), "{used:#?}");
 }
 
 /// Only `redact` makes a `Label`, so text cannot reach a view without passing it.
@@ -64,8 +61,9 @@ fn no_type_of_a_report_holds_plain_text() {
     let field = Regex::new(r"(?m)^    (pub \w+: |[A-Z]\w*(\(| \{ )|    \w+: ).*,$").unwrap();
     let plain = Regex::new(r"\b(String|Str|Step|Instance)\b|[ <(\[](Value|Location|Missing|Notice)[>,;)]").unwrap();
     let declaration = Regex::new(r"(?ms)^pub (struct|enum) (\w+)[^\n]*\{$.*?^\}").unwrap();
-    let is_of_report =
-        |name: &str| name.ends_with("/model") || ["report/change", "causes/note", "trace/origin"].contains(&name);
+    let is_of_report = |name: &str| {
+        name.ends_with("/model") || ["report/change", "explain/causes/note", "explain/trace/origin"].contains(&name)
+    };
     for (name, text) in code().iter().filter(|(name, _)| is_of_report(name)) {
         // `Needs` is on its way to a report, and its text is redacted there.
         for found in declaration.captures_iter(text).filter(|found| &found[2] != "Needs") {

@@ -52,7 +52,7 @@ pub struct Comparison<'a> {
 
 /// Where the walk stands.
 #[derive(Clone, Copy)]
-enum Place {
+enum ComparedAs {
     Exact,
     Typed {
         is_ordered: Option<bool>,
@@ -65,9 +65,9 @@ enum Place {
     Policy(PolicyPart),
 }
 
-const JSON: Place = Place::Json { is_final: true };
+const JSON: ComparedAs = ComparedAs::Json { is_final: true };
 
-struct Walk<'a> {
+struct ComparisonWalk<'a> {
     rules: Comparison<'a>,
     steps_left: Cell<usize>,
 }
@@ -86,16 +86,16 @@ impl<'a> Comparison<'a> {
     pub fn compare(self, new: &Value, old: &Value) -> Verdict {
         let walk = self.walk(new, old);
         let place = match self.storage {
-            _ if self.knowledge.takes_any_type(self.attribute()) => Place::Exact,
-            Storage::Exact => Place::Exact,
+            _ if self.knowledge.takes_any_type(self.attribute()) => ComparedAs::Exact,
+            Storage::Exact => ComparedAs::Exact,
             _ => walk.typed(self.path.iter().rev().find_map(Step::as_key).map_or("", |name| name)),
         };
         walk.value(new, old, place)
     }
 
-    fn walk(self, new: &Value, old: &Value) -> Walk<'a> {
+    fn walk(self, new: &Value, old: &Value) -> ComparisonWalk<'a> {
         let steps = SPARE_STEPS + 4 * (new.extent().size as usize + old.extent().size as usize);
-        Walk { rules: self, steps_left: Cell::new(steps) }
+        ComparisonWalk { rules: self, steps_left: Cell::new(steps) }
     }
 
     fn attribute(&self) -> &str {
@@ -103,10 +103,10 @@ impl<'a> Comparison<'a> {
     }
 }
 
-impl Walk<'_> {
-    fn typed(&self, name: &str) -> Place {
+impl ComparisonWalk<'_> {
+    fn typed(&self, name: &str) -> ComparedAs {
         let knowledge = self.rules.knowledge;
-        Place::Typed {
+        ComparedAs::Typed {
             is_ordered: knowledge.is_ordered(name),
             respell: knowledge.respelling(self.rules.resource, name),
         }
@@ -118,32 +118,32 @@ impl Walk<'_> {
     }
 
     /// Whether a provider is yet to see the new value.
-    fn may_rewrite(&self, place: Place) -> bool {
-        matches!(place, Place::Typed { .. }) && self.rules.storage == Storage::Written
+    fn may_rewrite(&self, place: ComparedAs) -> bool {
+        matches!(place, ComparedAs::Typed { .. }) && self.rules.storage == Storage::Written
     }
 
-    fn value(&self, new: &Value, old: &Value, place: Place) -> Verdict {
+    fn value(&self, new: &Value, old: &Value, place: ComparedAs) -> Verdict {
         let Some(steps_left) = self.steps_left.get().checked_sub(1) else { return Open };
         self.steps_left.set(steps_left);
         let (new, old) = (new.unmarked(), old.unmarked());
-        let is_typed = matches!(place, Place::Typed { .. });
+        let is_typed = matches!(place, ComparedAs::Typed { .. });
         match (new, old) {
             (_, Value::Hole(_)) => Open,
             (Value::Hole(hole), _) => self.hole(hole.core(), old, place),
             (Value::Null(_), Value::Null(_)) => Same,
-            _ if (is_typed || matches!(place, Place::Policy(_))) && new.is_empty() && old.is_empty() => Same,
+            _ if (is_typed || matches!(place, ComparedAs::Policy(_))) && new.is_empty() && old.is_empty() => Same,
             // Providers on the legacy SDK store `false` or 0 for what is not set.
             (Value::Null(_), _) if is_typed && is_zero(old) => self.usually(Same),
             (_, Value::Null(_)) if is_typed && is_zero(new) => Open,
             (Value::Null(_), _) if self.may_rewrite(place) => Open,
-            (Value::Null(_), _) if matches!(place, Place::Json { is_final: false }) => self.completed(old),
+            (Value::Null(_), _) if matches!(place, ComparedAs::Json { is_final: false }) => self.completed(old),
             (Value::Sequence(_), Value::Sequence(_)) => self.sequence(new, old, place),
             (Value::Object(_), Value::Object(_)) => self.object(new, old, place),
             (Value::Sequence(_), _) | (_, Value::Sequence(_)) => match place {
                 // A policy may write a set of one as its member, and a plan writes a single block so.
-                Place::Typed { .. } => self.sequence(new, old, place),
-                Place::Policy(part) if part.is_set() => self.sequence(new, old, place),
-                Place::Json { is_final: false } => self.sequence(new, old, place).unless_same(),
+                ComparedAs::Typed { .. } => self.sequence(new, old, place),
+                ComparedAs::Policy(part) if part.is_set() => self.sequence(new, old, place),
+                ComparedAs::Json { is_final: false } => self.sequence(new, old, place).unless_same(),
                 _ => Different,
             },
             _ => self.scalar(new, old, place),
@@ -155,12 +155,12 @@ impl Walk<'_> {
         if old.is_empty() || is_zero(old) { Open } else { self.usually(Different) }
     }
 
-    fn scalar(&self, new: &Value, old: &Value, place: Place) -> Verdict {
+    fn scalar(&self, new: &Value, old: &Value, place: ComparedAs) -> Verdict {
         let Some((new_text, old_text)) = scalar_text(new).zip(scalar_text(old)) else { return Different };
         match (new, place) {
             (Value::Number(number), _) if !number.is_exact() => Open,
             _ if new.same(old) => Same,
-            (_, Place::Typed { .. } | Place::Policy(PolicyPart::Values)) if new_text == old_text => Same,
+            (_, ComparedAs::Typed { .. } | ComparedAs::Policy(PolicyPart::Values)) if new_text == old_text => Same,
             // Whether 80 has become "80" depends on types that plan JSON does not show.
             _ if new_text == old_text => Open,
             _ if let Some(document) = parsed(&new_text).filter(|_| is_json(&old_text)) => {
@@ -174,19 +174,19 @@ impl Walk<'_> {
     }
 
     /// JSON text that is spelled differently, or whose spelling is not known.
-    fn document(&self, new: &Value, old: &str, place: Place) -> Verdict {
+    fn document(&self, new: &Value, old: &str, place: ComparedAs) -> Verdict {
         let Some(old) = Value::from_json(old) else {
             return if self.may_rewrite(place) && (is_digest(old) || is_document(old)) { Open } else { Different };
         };
         match place {
-            Place::Typed { respell: Some(respell), .. } => self.value(&respell(new), &respell(&old), JSON),
-            Place::Typed { .. } if self.rules.storage == Storage::Document => self.value(new, &old, JSON),
-            Place::Typed { .. } if holds_policy(self.rules.attribute()) => self.value(new, &old, JSON),
-            _ => self.value(new, &old, Place::Json { is_final: !self.may_rewrite(place) }).unless_same(),
+            ComparedAs::Typed { respell: Some(respell), .. } => self.value(&respell(new), &respell(&old), JSON),
+            ComparedAs::Typed { .. } if self.rules.storage == Storage::Document => self.value(new, &old, JSON),
+            ComparedAs::Typed { .. } if holds_policy(self.rules.attribute()) => self.value(new, &old, JSON),
+            _ => self.value(new, &old, ComparedAs::Json { is_final: !self.may_rewrite(place) }).unless_same(),
         }
     }
 
-    fn hole(&self, hole: &Hole, old: &Value, place: Place) -> Verdict {
+    fn hole(&self, hole: &Hole, old: &Value, place: ComparedAs) -> Verdict {
         match (hole, old.as_str()) {
             (Hole::Unknown { id, .. }, _) => (self.rules.unknown)(*id),
             (Hole::Converted(inner, _), _) if self.is_new(inner) => Different,
@@ -194,11 +194,11 @@ impl Walk<'_> {
             (Hole::Encoded(Encoding::Json, document), Some(old)) => self.document(document, old, place),
             (Hole::Encoded(Encoding::Base64, content), Some(old)) => {
                 let old = BASE64_STANDARD.decode(&**old).ok().and_then(|bytes| String::from_utf8(bytes).ok());
-                old.map_or(Open, |old| self.value(content, &old.into(), Place::Exact).unless_same())
+                old.map_or(Open, |old| self.value(content, &old.into(), ComparedAs::Exact).unless_same())
             }
             // Another release of Terraform may compress the same text otherwise.
             (Hole::Encoded(Encoding::Gzip, content), Some(old)) => {
-                match text::gunzipped(old).map_or(Open, |old| self.value(content, &old.into(), Place::Exact)) {
+                match text::gunzipped(old).map_or(Open, |old| self.value(content, &old.into(), ComparedAs::Exact)) {
                     Same => self.usually(Same),
                     verdict => verdict,
                 }
@@ -223,7 +223,7 @@ impl Walk<'_> {
         }
     }
 
-    fn template(&self, parts: &[Value], old: &Value, place: Place) -> Verdict {
+    fn template(&self, parts: &[Value], old: &Value, place: ComparedAs) -> Verdict {
         let Some(pieces) = text::pieces(parts) else { return Open };
         let Some(old_text) = scalar_text(old) else { return Open };
         let literals = text::literals(&pieces);
@@ -245,14 +245,14 @@ impl Walk<'_> {
         }
     }
 
-    fn object(&self, new: &Value, old: &Value, place: Place) -> Verdict {
+    fn object(&self, new: &Value, old: &Value, place: ComparedAs) -> Verdict {
         let entry = |(key, child): &(Str, Value)| match old.get(key) {
-            None if matches!(place, Place::Exact) => self.turnover(child),
+            None if matches!(place, ComparedAs::Exact) => self.turnover(child),
             None if child.is_empty() && self.is_map(old, place) => Open,
             old => self.value(child, old.unwrap_or(&Value::NULL), self.field(key, child, place)),
         };
         let lost = old.entries().iter().filter(|(key, _)| new.get(key).is_none()).map(|(key, child)| match place {
-            Place::Exact => self.turnover(child),
+            ComparedAs::Exact => self.turnover(child),
             _ if child.is_empty() && self.is_map(old, place) => Open,
             // Providers add defaults to a block, but seldom entries to a map.
             _ if self.may_rewrite(place) && (self.is_map(old, place) || has_kind(new, ObjectKind::Map)) => {
@@ -269,45 +269,47 @@ impl Walk<'_> {
     }
 
     /// Whether the keys of an object may be free, so that an empty entry still counts.
-    fn is_map(&self, object: &Value, place: Place) -> bool {
+    fn is_map(&self, object: &Value, place: ComparedAs) -> bool {
         match place {
-            Place::Typed { .. } => object.children().all(|child| child.unmarked().as_str().is_some()),
-            Place::Policy(part) => !matches!(part, PolicyPart::Statements | PolicyPart::Statement),
+            ComparedAs::Typed { .. } => object.children().all(|child| child.unmarked().as_str().is_some()),
+            ComparedAs::Policy(part) => !matches!(part, PolicyPart::Statements | PolicyPart::Statement),
             _ => true,
         }
     }
 
-    fn field(&self, key: &str, value: &Value, place: Place) -> Place {
+    fn field(&self, key: &str, value: &Value, place: ComparedAs) -> ComparedAs {
         let has_key = |key: &str| members(value.unmarked()).iter().any(|one| one.unmarked().get(key).is_some());
         match place {
-            Place::Exact => place,
-            Place::Typed { .. } => self.typed(key),
-            Place::Policy(part) => part.field(key).map_or(JSON, Place::Policy),
-            Place::Json { .. } if PolicyPart::starts_at(key, has_key) => Place::Policy(PolicyPart::Statements),
-            Place::Json { .. } => place,
+            ComparedAs::Exact => place,
+            ComparedAs::Typed { .. } => self.typed(key),
+            ComparedAs::Policy(part) => part.field(key).map_or(JSON, ComparedAs::Policy),
+            ComparedAs::Json { .. } if PolicyPart::starts_at(key, has_key) => {
+                ComparedAs::Policy(PolicyPart::Statements)
+            }
+            ComparedAs::Json { .. } => place,
         }
     }
 
-    fn member(&self, new: &Value, old: &Value, place: Place) -> Verdict {
+    fn member(&self, new: &Value, old: &Value, place: ComparedAs) -> Verdict {
         let is_scalar = scalar_text(old).is_some();
         let inner = match place {
-            Place::Typed { respell, .. } => Place::Typed { is_ordered: None, respell },
-            Place::Policy(PolicyPart::Values) if is_scalar => place,
-            Place::Policy(part) => part.member().map_or(JSON, Place::Policy),
+            ComparedAs::Typed { respell, .. } => ComparedAs::Typed { is_ordered: None, respell },
+            ComparedAs::Policy(PolicyPart::Values) if is_scalar => place,
+            ComparedAs::Policy(part) => part.member().map_or(JSON, ComparedAs::Policy),
             _ => place,
         };
         self.value(new, old, inner)
     }
 
-    fn sequence(&self, new: &Value, old: &Value, place: Place) -> Verdict {
+    fn sequence(&self, new: &Value, old: &Value, place: ComparedAs) -> Verdict {
         let kind = if let Value::Sequence(items) = new { items.kind } else { SequenceKind::Tuple };
         let is_ordered = match place {
-            Place::Typed { is_ordered: Some(is_ordered), .. } => Some(is_ordered),
-            Place::Policy(part) => Some(!part.is_set()),
+            ComparedAs::Typed { is_ordered: Some(is_ordered), .. } => Some(is_ordered),
+            ComparedAs::Policy(part) => Some(!part.is_set()),
             _ if kind == SequenceKind::Set && !self.may_rewrite(place) => Some(false),
             // A plan writes a set with unknown members in another order than the apply will.
-            _ if kind == SequenceKind::Untyped && new.has_hole() && !matches!(place, Place::Json { .. }) => None,
-            Place::Json { is_final: false } => None,
+            _ if kind == SequenceKind::Untyped && new.has_hole() && !matches!(place, ComparedAs::Json { .. }) => None,
+            ComparedAs::Json { is_final: false } => None,
             _ if self.may_rewrite(place) => None,
             _ => Some(true),
         };
@@ -319,13 +321,15 @@ impl Walk<'_> {
         match is_ordered {
             _ if in_order == Same => Same,
             Some(true) => in_order,
-            Some(false) if news.len() == olds.len() || matches!(place, Place::Policy(_)) => self.set(news, olds, place),
+            Some(false) if news.len() == olds.len() || matches!(place, ComparedAs::Policy(_)) => {
+                self.set(news, olds, place)
+            }
             _ => self.set(news, olds, place).unless_same(),
         }
     }
 
     /// In any order, and with duplicates counted once.
-    fn set(&self, news: &[Value], olds: &[Value], place: Place) -> Verdict {
+    fn set(&self, news: &[Value], olds: &[Value], place: ComparedAs) -> Verdict {
         let texts = |members: &[Value]| -> HashSet<_> {
             members.iter().filter_map(|member| member.unmarked().as_str().cloned()).collect()
         };
@@ -342,7 +346,7 @@ impl Walk<'_> {
             let verdicts: Vec<Verdict> = olds.iter().map(|old| self.member(new, old, place)).collect();
             let has_twin = verdicts.contains(&Same);
             // A provider drops a member that is null or empty.
-            let may_vanish = !matches!(place, Place::Exact) && (new.is_empty() || self.may_be_empty(new));
+            let may_vanish = !matches!(place, ComparedAs::Exact) && (new.is_empty() || self.may_be_empty(new));
             if !has_twin && !verdicts.contains(&Open) && !may_vanish {
                 return Different;
             }

@@ -1,14 +1,14 @@
 //! The Azure providers.
 
 use super::facts::Fact::*;
-use super::facts::{Fact, Row};
+use super::facts::{Fact, FactRow};
 use crate::base::value::Value;
 
 /// The second `*` is the name of the type, such as `Microsoft.Network/virtualNetworks`.
 const ID_IN_GROUP: Fact = Built("/subscriptions/*/resourceGroups/{resource_group_name}/providers/*/{name}");
 
 #[rustfmt::skip]
-pub const TABLE: &[Row] = &[
+pub const TABLE: &[FactRow] = &[
     ("azurerm_*", &[("security_rule subnet route", AttributeAsBlocks), ("identity_ids", Unordered)]),
     ("azurerm_network_security_group", &[("security_rule", AlsoManagedBy {
         types: "azurerm_network_security_rule", argument: "network_security_group_name", attribute: "name" })]),

@@ -2,7 +2,7 @@
 
 use super::cloudinit;
 use super::facts::Fact::*;
-use super::facts::Row;
+use super::facts::FactRow;
 
 const CONTENT: &[&str] = &["content", "content_base64", "sensitive_content", "source"];
 const CONTENT_HASHES: &str =
@@ -18,7 +18,7 @@ const OFFSET: &[&str] = &[
 ];
 
 #[rustfmt::skip]
-pub const TABLE: &[Row] = &[
+pub const TABLE: &[FactRow] = &[
     ("terraform_data", &[("id", Refined), ("input output triggers_replace", AnyType), ("output", Copies("input")), ("id", Generated)]),
     ("data.terraform_remote_state", &[("config defaults outputs", AnyType), ("config defaults outputs", LacksMarks)]),
     ("data.external data.http data.local_file data.archive_file",

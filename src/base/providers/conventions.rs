@@ -1,11 +1,11 @@
 //! How providers commonly name things. These are hints, and hold for providers that have no table.
 
 use super::facts::Fact::*;
-use super::facts::Row;
+use super::facts::FactRow;
 use crate::base::address::Str;
 use crate::base::value::Value;
 
-pub(super) const TABLE: &[Row] = &[("*", &[("args", Ordered), ("command", Ordered)])];
+pub(super) const TABLE: &[FactRow] = &[("*", &[("args", Ordered), ("command", Ordered)])];
 
 /// The attributes that identify an object. An apply leaves them neither null nor empty.
 pub const IDENTITIES: [&str; 2] = ["id", "arn"];

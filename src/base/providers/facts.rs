@@ -5,7 +5,7 @@ use crate::base::value::Value;
 /// Resource types and facts about their attributes. Several types or attributes are separated by spaces.
 /// A data source is written `data.TYPE`. A type may end in `*`, and an attribute may be `*`. Of two facts of
 /// one kind, that of the longer type counts.
-pub type Row = (&'static str, &'static [(&'static str, Fact)]);
+pub type FactRow = (&'static str, &'static [(&'static str, Fact)]);
 
 /// Computes an attribute from a resource's arguments, which may hold holes. None if those leave it open.
 /// What the configuration does not set must be null, even where the plan has it as unknown.

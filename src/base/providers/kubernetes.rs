@@ -1,11 +1,11 @@
 //! The Kubernetes and Helm providers.
 
 use super::facts::Fact::*;
-use super::facts::Row;
+use super::facts::FactRow;
 use crate::base::value::Value;
 
 #[rustfmt::skip]
-pub const TABLE: &[Row] = &[
+pub const TABLE: &[FactRow] = &[
     ("kubernetes_*", &[("init_container env env_from", Ordered)]),
     ("kubernetes_manifest", &[("manifest object", AnyType), ("object", Repeats("manifest"))]),
     ("kubernetes_namespace kubernetes_namespace_v1 kubernetes_cluster_role kubernetes_cluster_role_v1",

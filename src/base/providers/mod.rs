@@ -35,9 +35,9 @@ pub use secret_names::{holds_a_secret, is_a_setting, is_named_a_secret, is_range
 
 use crate::base::address::{Mode, ResourceName};
 use crate::base::value::Value;
-use facts::Row;
+use facts::FactRow;
 
-const TABLES: &[&[Row]] =
+const TABLES: &[&[FactRow]] =
     &[conventions::TABLE, builtin::TABLE, aws::ARGUMENTS, aws::RESULTS, azure::TABLE, google::TABLE, kubernetes::TABLE];
 
 /// Each with the name of one attribute.
@@ -45,18 +45,18 @@ type Facts = Vec<(&'static str, Fact)>;
 
 /// The rows for one type, or for the types that start alike.
 #[derive(Default)]
-struct Rows {
+struct TypeRows {
     facts: Facts,
     /// With those of the shorter prefixes: for resources, then for data sources.
-    merged: [OnceLock<Merged>; 2],
+    merged: [OnceLock<TypeFacts>; 2],
 }
 
 #[derive(Default)]
 struct Index {
     /// By type: for resources, then for data sources.
-    exact: [HashMap<&'static str, Rows>; 2],
+    exact: [HashMap<&'static str, TypeRows>; 2],
     /// By whether it is for data sources alone, and by how a type starts, the longest first.
-    prefixes: Vec<((bool, &'static str), Rows)>,
+    prefixes: Vec<((bool, &'static str), TypeRows)>,
 }
 
 static INDEX: LazyLock<Index> = LazyLock::new(|| {
@@ -66,9 +66,9 @@ static INDEX: LazyLock<Index> = LazyLock::new(|| {
         for pattern in patterns.split_whitespace() {
             let (is_data, name) = pattern.strip_prefix("data.").map_or((false, pattern), |name| (true, name));
             match name.strip_suffix('*') {
-                Some(prefix) => {
-                    index.prefixes.push(((is_data, prefix), Rows { facts: facts().collect(), ..Rows::default() }))
-                }
+                Some(prefix) => index
+                    .prefixes
+                    .push(((is_data, prefix), TypeRows { facts: facts().collect(), ..TypeRows::default() })),
                 None => index.exact[usize::from(is_data)].entry(name).or_default().facts.extend(facts()),
             }
         }
@@ -79,22 +79,22 @@ static INDEX: LazyLock<Index> = LazyLock::new(|| {
 
 /// All facts about one type, arranged for the questions that are asked of every value in a plan.
 #[derive(Debug, Default)]
-struct Merged {
+struct TypeFacts {
     all: Facts,
     by_attribute: HashMap<&'static str, Vec<Fact>>,
     of_any_attribute: Vec<Fact>,
     mirrors: Vec<Mirror>,
 }
 
-impl Merged {
-    fn new(all: Facts) -> Merged {
+impl TypeFacts {
+    fn new(all: Facts) -> TypeFacts {
         let of = |wanted| Vec::from_iter(all.iter().filter(|(name, _)| [wanted, "*"].contains(name)).map(|it| it.1));
         let mirror = |&(copy, fact): &(&'static str, Fact)| match fact {
             Fact::Copies(argument) => Some(Mirror { argument, copy, merged: false }),
             Fact::Merges(argument) => Some(Mirror { argument, copy, merged: true }),
             _ => None,
         };
-        Merged {
+        TypeFacts {
             by_attribute: all.iter().map(|(name, _)| (*name, of(*name))).collect(),
             of_any_attribute: of("*"),
             mirrors: all.iter().filter_map(mirror).collect(),
@@ -105,11 +105,11 @@ impl Merged {
 
 /// The facts about one resource type. The default knows nothing, as for an output.
 #[derive(Clone, Debug)]
-pub struct Knowledge(&'static Merged);
+pub struct Knowledge(&'static TypeFacts);
 
 impl Default for Knowledge {
     fn default() -> Self {
-        static NOTHING: LazyLock<Merged> = LazyLock::new(Merged::default);
+        static NOTHING: LazyLock<TypeFacts> = LazyLock::new(TypeFacts::default);
         Knowledge(&NOTHING)
     }
 }
@@ -135,7 +135,7 @@ pub fn about_type(mode: Mode, type_name: &str) -> Knowledge {
     let exact = INDEX.exact[usize::from(is_data)].get(type_name);
     let mut rows = exact.into_iter().chain(prefixes.map(|(_, rows)| rows)).peekable();
     let Some(&closest) = rows.peek() else { return Knowledge::default() };
-    let merge = || Merged::new(rows.flat_map(|rows| &rows.facts).copied().collect());
+    let merge = || TypeFacts::new(rows.flat_map(|rows| &rows.facts).copied().collect());
     Knowledge(closest.merged[usize::from(is_data)].get_or_init(merge))
 }
 

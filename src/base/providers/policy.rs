@@ -14,21 +14,21 @@ pub const HOLDERS: [&str; 8] = ["role", "user", "group", "bucket", "queue_url", 
 
 /// What one field of a rule says.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub enum Aspect {
+pub enum PolicyField {
     Action,
     Resource,
     Principal,
     Condition,
 }
 
-impl Aspect {
+impl PolicyField {
     /// Whatever else stands in a rule is taken to restrict it, so that losing it counts as a grant.
-    pub fn of_key(key: &str) -> Aspect {
+    pub fn of_key(key: &str) -> PolicyField {
         match key.strip_prefix("Not").unwrap_or(key) {
-            "Action" | "role" => Aspect::Action,
-            "Resource" => Aspect::Resource,
-            "Principal" | "members" => Aspect::Principal,
-            _ => Aspect::Condition,
+            "Action" | "role" => PolicyField::Action,
+            "Resource" => PolicyField::Resource,
+            "Principal" | "members" => PolicyField::Principal,
+            _ => PolicyField::Condition,
         }
     }
 }
@@ -43,7 +43,7 @@ pub fn is_named_like_a_policy(attribute: &str) -> bool {
     ["policy", "policies", "policy_data", "policy_document"].iter().any(|ending| attribute.ends_with(ending))
 }
 
-/// Types that grant by their arguments, and those arguments by [`Aspect`]. Any other argument that forces
+/// Types that grant by their arguments, and those arguments by [`PolicyField`]. Any other argument that forces
 /// replacement counts as the resource.
 #[rustfmt::skip]
 const BINDINGS: &[(&str, [&str; 4])] = &[
@@ -72,7 +72,7 @@ const BINDINGS: &[(&str, [&str; 4])] = &[
 ];
 
 /// The arguments by which a resource of this type grants something. None if it is no binding.
-pub fn binding(type_name: &str) -> Option<Vec<(&'static str, Aspect)>> {
+pub fn binding(type_name: &str) -> Option<Vec<(&'static str, PolicyField)>> {
     static PATTERNS: LazyLock<Vec<(WildMatch, [&str; 4])>> = LazyLock::new(|| {
         let patterns = |(types, arguments): &(&'static str, [&'static str; 4])| {
             let arguments = *arguments;
@@ -81,7 +81,12 @@ pub fn binding(type_name: &str) -> Option<Vec<(&'static str, Aspect)>> {
         BINDINGS.iter().flat_map(patterns).collect()
     });
     let (_, arguments) = PATTERNS.iter().find(|(pattern, _)| pattern.matches(type_name))?;
-    let aspects = arguments.iter().zip([Aspect::Action, Aspect::Resource, Aspect::Principal, Aspect::Condition]);
+    let aspects = arguments.iter().zip([
+        PolicyField::Action,
+        PolicyField::Resource,
+        PolicyField::Principal,
+        PolicyField::Condition,
+    ]);
     Some(aspects.flat_map(|(names, aspect)| names.split_whitespace().map(move |name| (name, aspect))).collect())
 }
 

@@ -223,7 +223,7 @@ pub fn is_unsettled_set(value: &Value) -> bool {
 /// A list or set of `members` in an order that their holes decide. A sensitive member marks the whole.
 pub fn unordered(members: Vec<Value>) -> Value {
     let mark = members.iter().filter_map(|member| member.deep_mark()).max();
-    Value::from(Hole::Unordered(members.into())).marked(mark.filter(|mark| *mark > Mark::File))
+    Value::from(Hole::Unordered(members.into())).marked(mark.filter(|mark| *mark > Mark::CompareOnly))
 }
 
 /// `content`, which was taken out of `hole`, with the route of that hole.

@@ -198,7 +198,7 @@ impl Value {
         let parts: Vec<Value> = parts.into_iter().collect();
         let mark = parts.iter().filter_map(Value::mark).max();
         if parts.iter().any(Value::has_hole) {
-            return Value::from(Hole::Template(parts.into())).marked(mark.filter(|mark| *mark > Mark::File));
+            return Value::from(Hole::Template(parts.into())).marked(mark.filter(|mark| *mark > Mark::CompareOnly));
         }
         let bytes: usize = parts.iter().filter_map(|part| Some(part.unmarked().as_str()?.len())).sum();
         if bytes > MAX_TEXT_BYTES {

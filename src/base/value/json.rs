@@ -29,20 +29,20 @@ impl Value {
 }
 
 /// An object key that shares its text with all equal keys.
-pub struct Key(pub Str);
+pub struct SharedKey(pub Str);
 
-impl<'de> Deserialize<'de> for Key {
+impl<'de> Deserialize<'de> for SharedKey {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         struct KeyVisitor;
         impl Visitor<'_> for KeyVisitor {
-            type Value = Key;
+            type Value = SharedKey;
 
             fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
                 f.write_str("a name")
             }
 
-            fn visit_str<E>(self, text: &str) -> Result<Key, E> {
-                Ok(Key(KEYS.with_borrow_mut(|keys| {
+            fn visit_str<E>(self, text: &str) -> Result<SharedKey, E> {
+                Ok(SharedKey(KEYS.with_borrow_mut(|keys| {
                     keys.get(text).cloned().unwrap_or_else(|| {
                         let key = Str::from(text);
                         // It is then copied without a count, for which threads would contend.
@@ -114,7 +114,7 @@ impl<'de> Visitor<'de> for ValueVisitor {
 
 /// Adds the entries of an object to `ENTRIES`, unless it is a number in disguise.
 fn read_entries<'de, A: MapAccess<'de>>(map: &mut A) -> Result<Option<Number>, A::Error> {
-    while let Some(Key(key)) = map.next_key()? {
+    while let Some(SharedKey(key)) = map.next_key()? {
         if &*key == NUMBER_KEY {
             let number = Number::parse(&map.next_value::<String>()?);
             return number.map(Some).ok_or_else(|| de::Error::custom("number out of range"));

@@ -20,7 +20,7 @@ use unicode_normalization::UnicodeNormalization;
 pub use collection::{Extent, Object, ObjectKind, Sequence, SequenceKind};
 pub use formula::{Formula, Operation};
 pub use hole::{ChangeId, Encoding, Gap, Hole, Hop, Location, UnknownId};
-pub use json::Key;
+pub use json::SharedKey;
 pub use number::Number;
 pub use secret::{Mark, Secret};
 pub use types::{AttributeType, Type};

@@ -10,7 +10,7 @@ use super::{Extent, Value};
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Mark {
     /// From `nonsensitive()`, or a file that could be a credential. Terraform may print it, but it is not ours to put in a preview.
-    File,
+    CompareOnly,
     /// Sensitive on the other side of the change only, or by what it derives from.
     Inferred,
     /// Terraform marks it as sensitive or ephemeral.
@@ -59,8 +59,8 @@ impl Value {
         match self {
             Value::Hole(_) | Value::Secret(_) => self.clone(),
             _ if !model.has_secret() => self.clone(),
-            _ if model.mark() > Some(Mark::File) => self.clone().marked(Mark::Inferred),
-            _ if model.mark().is_some() => self.clone().marked(Mark::File),
+            _ if model.mark() > Some(Mark::CompareOnly) => self.clone().marked(Mark::Inferred),
+            _ if model.mark().is_some() => self.clone().marked(Mark::CompareOnly),
             Value::Sequence(items) => {
                 let models = model.items().iter().chain(std::iter::repeat(&Value::NULL));
                 Value::sequence(items.kind, items.iter().zip(models).map(|(item, model)| item.marked_like(model)))

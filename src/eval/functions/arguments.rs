@@ -3,43 +3,43 @@
 
 use std::borrow::Cow;
 
-use super::{Answer, Stop};
+use super::{CallResult, NoResult};
 use crate::base::address::Str;
 use crate::base::value::convert::{MAX_VALUE_SIZE, convert, is_unsettled_set, rerouted, unordered};
 use crate::base::value::hole::MAX_TEXT_BYTES;
 use crate::base::value::{Encoding, Hole, Number, Object, SequenceKind, Type, Value};
 
 /// Why `value`, which is not what a function needs, stops it.
-pub fn mismatch(value: &Value) -> Stop {
-    if value.as_hole().is_some() { Stop::Unknown } else { Stop::Fails }
+pub fn mismatch(value: &Value) -> NoResult {
+    if value.as_hole().is_some() { NoResult::Unknown } else { NoResult::Fails }
 }
 
-pub fn require(condition: bool) -> Answer<()> {
-    if condition { Ok(()) } else { Err(Stop::Fails) }
+pub fn require(condition: bool) -> CallResult<()> {
+    if condition { Ok(()) } else { Err(NoResult::Fails) }
 }
 
 /// Stops before building text of this many bytes, if that is too much.
-pub fn afford_text(bytes: usize) -> Answer<()> {
-    if bytes > MAX_TEXT_BYTES { Err(Stop::TooLarge) } else { Ok(()) }
+pub fn afford_text(bytes: usize) -> CallResult<()> {
+    if bytes > MAX_TEXT_BYTES { Err(NoResult::TooLarge) } else { Ok(()) }
 }
 
 /// Stops before building a collection of this many nodes, if that is too much.
-pub fn afford_nodes(nodes: usize) -> Answer<()> {
-    if nodes > MAX_VALUE_SIZE { Err(Stop::TooLarge) } else { Ok(()) }
+pub fn afford_nodes(nodes: usize) -> CallResult<()> {
+    if nodes > MAX_VALUE_SIZE { Err(NoResult::TooLarge) } else { Ok(()) }
 }
 
-pub fn string(value: &Value) -> Answer<Str> {
+pub fn string(value: &Value) -> CallResult<Str> {
     let converted = convert(value.unmarked(), &Type::String)?;
     converted.as_str().cloned().ok_or_else(|| mismatch(&converted))
 }
 
 /// A string or a hole, with its mark, for a template.
-pub fn template_part(value: &Value) -> Answer {
+pub fn template_part(value: &Value) -> CallResult {
     require(!value.is_null())?;
     Ok(convert(value, &Type::String)?)
 }
 
-pub fn number(value: &Value) -> Answer<Number> {
+pub fn number(value: &Value) -> CallResult<Number> {
     match convert(value.unmarked(), &Type::Number)? {
         Value::Number(number) => Ok(number),
         other => Err(mismatch(&other)),
@@ -47,25 +47,25 @@ pub fn number(value: &Value) -> Answer<Number> {
 }
 
 /// A whole number of any size.
-pub fn whole_number(value: &Value) -> Answer<Number> {
+pub fn whole_number(value: &Value) -> CallResult<Number> {
     let number = number(value)?;
     if !number.is_exact() && number.floor().is_none() {
-        return Err(Stop::Unsure);
+        return Err(NoResult::Unsure);
     }
     require(number.is_integer())?;
     Ok(number)
 }
 
-pub fn integer(value: &Value) -> Answer<i64> {
-    whole_number(value)?.as_i64().ok_or(Stop::Fails)
+pub fn integer(value: &Value) -> CallResult<i64> {
+    whole_number(value)?.as_i64().ok_or(NoResult::Fails)
 }
 
 /// An integer that is not negative.
-pub fn count(value: &Value) -> Answer<usize> {
-    usize::try_from(integer(value)?).map_err(|_| Stop::Fails)
+pub fn count(value: &Value) -> CallResult<usize> {
+    usize::try_from(integer(value)?).map_err(|_| NoResult::Fails)
 }
 
-pub fn object(value: &Value) -> Answer<&Object> {
+pub fn object(value: &Value) -> CallResult<&Object> {
     match value.unmarked() {
         Value::Object(object) => Ok(object),
         other => Err(mismatch(other)),
@@ -91,7 +91,7 @@ pub fn sequence_of(kind: SequenceKind, items: Vec<Value>, settled: bool) -> Valu
     if settled { Value::sequence(kind, items) } else { unordered(items) }
 }
 
-pub fn members(value: &Value) -> Answer<Members<'_>> {
+pub fn members(value: &Value) -> CallResult<Members<'_>> {
     match (value.unmarked(), value.as_hole()) {
         (sequence @ Value::Sequence(items), _) => {
             Ok(Members { items: Cow::Borrowed(items), kind: items.kind, settled: !is_unsettled_set(sequence) })
@@ -105,21 +105,21 @@ pub fn members(value: &Value) -> Answer<Members<'_>> {
 }
 
 /// The members of a list or tuple, which must be in a known order.
-pub fn indexed(value: &Value) -> Answer<Members<'_>> {
+pub fn indexed(value: &Value) -> CallResult<Members<'_>> {
     let members = members(value)?;
     require(members.kind != SequenceKind::Set)?;
-    if members.settled { Ok(members) } else { Err(Stop::Unknown) }
+    if members.settled { Ok(members) } else { Err(NoResult::Unknown) }
 }
 
 /// The members of an argument that Terraform declares as a list of `member`.
-pub fn list(value: &Value, member: Type) -> Answer<Members<'static>> {
+pub fn list(value: &Value, member: Type) -> CallResult<Members<'static>> {
     let converted = convert(value, &Type::List(member.into()))?;
     let Members { items, kind, settled } = members(&converted)?;
     Ok(Members { items: items.into_owned().into(), kind, settled })
 }
 
 /// The members of a list of strings, none of them null or a hole.
-pub fn strings(value: &Value) -> Answer<Vec<Str>> {
+pub fn strings(value: &Value) -> CallResult<Vec<Str>> {
     members(value)?.items.iter().map(string).collect()
 }
 

@@ -1,7 +1,7 @@
 //! OpenTofu's `assume` functions. Each gives its first argument back, and fails if that is not as assumed.
 
 use super::arguments::{count, require, string};
-use super::{Answer, Stop};
+use super::{CallResult, NoResult};
 use crate::base::value::convert::{convert, is_unsettled_set, unify};
 use crate::base::value::{Formula, SequenceKind, Type, Value};
 use crate::eval::bounds::sure_prefix;
@@ -10,33 +10,33 @@ use crate::eval::{access, operators};
 /// A list that is assumed to have exactly so many members, or fewer, is taken apart into them.
 const MAX_MEMBERS: usize = 1_024;
 
-pub fn assumeequal(arguments: &[Value]) -> Answer {
+pub fn assumeequal(arguments: &[Value]) -> CallResult {
     let (actual, assumed) = (&arguments[0], &arguments[1]);
     if assumed.has_hole() {
-        return Err(Stop::Unknown);
+        return Err(NoResult::Unknown);
     }
     let is_refuted = matches!(operators::equals(&unify(actual, assumed), assumed).unmarked(), Value::Bool(false));
     if is_refuted && !actual.has_hole() {
         // OpenTofu converts to the type of the assumed value, which may be another than the common one.
         let are_alike = std::mem::discriminant(actual) == std::mem::discriminant(assumed);
-        return Err(if are_alike && actual.children().next().is_none() { Stop::Fails } else { Stop::Unsure });
+        return Err(if are_alike && actual.children().next().is_none() { NoResult::Fails } else { NoResult::Unsure });
     }
     Ok(assumed.clone().marked(actual.deep_mark()))
 }
 
-pub fn assumenotnull(arguments: &[Value]) -> Answer {
+pub fn assumenotnull(arguments: &[Value]) -> CallResult {
     require(!arguments[0].is_null())?;
     Ok(assumed("assumenotnull", arguments[0].clone(), arguments))
 }
 
-pub fn assumestringprefix(arguments: &[Value]) -> Answer {
+pub fn assumestringprefix(arguments: &[Value]) -> CallResult {
     let (value, prefix) = (convert(&arguments[0], &Type::String)?, string(&arguments[1])?);
     require(value.as_str().is_none_or(|text| text.starts_with(sure_prefix(&prefix))))?;
     Ok(assumed("assumestringprefix", value, arguments))
 }
 
 /// The nine functions from `assumelistlength` to `assumemaplengthmax`.
-pub fn assume_length(name: &str, arguments: &[Value]) -> Answer {
+pub fn assume_length(name: &str, arguments: &[Value]) -> CallResult {
     let members = Type::Any;
     let constraint = match name {
         _ if name.starts_with("assumelist") => Type::List(members.into()),
@@ -44,8 +44,8 @@ pub fn assume_length(name: &str, arguments: &[Value]) -> Answer {
         _ => Type::Map(members.into()),
     };
     let value = convert(&arguments[0], &constraint)?;
-    let limits = arguments[1..].iter().map(count).collect::<Answer<Vec<_>>>()?;
-    let (least, most) = assumed_lengths(name, &limits).ok_or(Stop::Fails)?;
+    let limits = arguments[1..].iter().map(count).collect::<CallResult<Vec<_>>>()?;
+    let (least, most) = assumed_lengths(name, &limits).ok_or(NoResult::Fails)?;
     require(least <= most)?;
     match value.unmarked() {
         Value::Hole(_) if least == most && most <= MAX_MEMBERS && matches!(constraint, Type::List(_)) => {

@@ -10,7 +10,7 @@ use sha2::Digest;
 
 use super::arguments::{afford_nodes, afford_text, list_of, require, string, template_part};
 use super::text::spreading_mark;
-use super::{Answer, Stop};
+use super::{CallResult, NoResult};
 use crate::base::address::Str;
 use crate::base::value::convert::rerouted;
 use crate::base::value::hole::MAX_TEXT_BYTES;
@@ -19,7 +19,7 @@ use crate::base::value::{Encoding, Hole, Value, normalised};
 const BASE64: GeneralPurpose =
     GeneralPurpose::new(&alphabet::STANDARD, GeneralPurposeConfig::new().with_decode_allow_trailing_bits(true));
 
-pub fn base64encode(arguments: &[Value]) -> Answer {
+pub fn base64encode(arguments: &[Value]) -> CallResult {
     let value = template_part(&arguments[0])?;
     if value.has_hole() {
         let mark = spreading_mark(&value);
@@ -28,58 +28,58 @@ pub fn base64encode(arguments: &[Value]) -> Answer {
     Ok(to_base64(string(&value)?.as_bytes())?.marked(value.mark()))
 }
 
-pub fn base64decode(arguments: &[Value]) -> Answer {
+pub fn base64decode(arguments: &[Value]) -> CallResult {
     if let Some(Hole::Encoded(Encoding::Base64, text)) = arguments[0].as_hole() {
         return Ok(rerouted(text.clone(), &arguments[0]));
     }
-    let text = String::from_utf8(from_base64(&arguments[0])?).map_err(|_| Stop::Fails)?;
+    let text = String::from_utf8(from_base64(&arguments[0])?).map_err(|_| NoResult::Fails)?;
     Ok(Value::String(normalised(&text)))
 }
 
 /// Only Go's own compressor gives Terraform's bytes, so the result is always a hole. It keeps the text.
-pub fn base64gzip(arguments: &[Value]) -> Answer {
+pub fn base64gzip(arguments: &[Value]) -> CallResult {
     let value = template_part(&arguments[0])?;
     let mark = spreading_mark(&value);
     Ok(Value::from(Hole::Encoded(Encoding::Gzip, value)).marked(mark))
 }
 
-pub fn base64gunzip(arguments: &[Value]) -> Answer {
+pub fn base64gunzip(arguments: &[Value]) -> CallResult {
     if let Some(Hole::Encoded(Encoding::Gzip, text)) = arguments[0].as_hole() {
         return Ok(rerouted(text.clone(), &arguments[0]));
     }
     let (compressed, mut bytes) = (from_base64(&arguments[0])?, Vec::new());
     require(!compressed.is_empty())?;
     let mut decoder = MultiGzDecoder::new(&compressed[..]).take(MAX_TEXT_BYTES as u64 + 1);
-    decoder.read_to_end(&mut bytes).map_err(|_| Stop::Fails)?;
+    decoder.read_to_end(&mut bytes).map_err(|_| NoResult::Fails)?;
     afford_text(bytes.len())?;
-    Ok(String::from_utf8(bytes).map_err(|_| Stop::Unsure)?.into())
+    Ok(String::from_utf8(bytes).map_err(|_| NoResult::Unsure)?.into())
 }
 
-fn to_base64(bytes: &[u8]) -> Answer {
+fn to_base64(bytes: &[u8]) -> CallResult {
     afford_text(bytes.len() / 3 * 4)?;
     Ok(BASE64.encode(bytes).into())
 }
 
-pub fn from_base64(value: &Value) -> Answer<Vec<u8>> {
-    BASE64.decode(string(value)?.replace(['\r', '\n'], "")).map_err(|_| Stop::Fails)
+pub fn from_base64(value: &Value) -> CallResult<Vec<u8>> {
+    BASE64.decode(string(value)?.replace(['\r', '\n'], "")).map_err(|_| NoResult::Fails)
 }
 
-pub fn textencodebase64(arguments: &[Value]) -> Answer {
+pub fn textencodebase64(arguments: &[Value]) -> CallResult {
     let text = string(&arguments[0])?;
     to_base64(&match &*string(&arguments[1])?.to_uppercase() {
         "UTF-8" => text.as_bytes().to_vec(),
         "UTF-16LE" => text.encode_utf16().flat_map(u16::to_le_bytes).collect(),
         "UTF-16BE" => text.encode_utf16().flat_map(u16::to_be_bytes).collect(),
-        _ => return Err(Stop::Unsure),
+        _ => return Err(NoResult::Unsure),
     })
 }
 
-pub fn textdecodebase64(arguments: &[Value]) -> Answer {
+pub fn textdecodebase64(arguments: &[Value]) -> CallResult {
     let encoding = match &*string(&arguments[1])?.to_uppercase() {
         "UTF-8" => encoding_rs::UTF_8,
         "UTF-16LE" => encoding_rs::UTF_16LE,
         "UTF-16BE" => encoding_rs::UTF_16BE,
-        _ => return Err(Stop::Unsure),
+        _ => return Err(NoResult::Unsure),
     };
     let bytes = from_base64(&arguments[0])?;
     let (text, _) = encoding.decode_without_bom_handling(&bytes);
@@ -87,7 +87,7 @@ pub fn textdecodebase64(arguments: &[Value]) -> Answer {
     Ok(Value::String(normalised(&text)))
 }
 
-pub fn urlencode(arguments: &[Value]) -> Answer {
+pub fn urlencode(arguments: &[Value]) -> CallResult {
     let text = string(&arguments[0])?;
     afford_text(text.len() * 3)?;
     let mut encoded = String::new();
@@ -101,18 +101,18 @@ pub fn urlencode(arguments: &[Value]) -> Answer {
     Ok(encoded.into())
 }
 
-pub fn urldecode(arguments: &[Value]) -> Answer {
+pub fn urldecode(arguments: &[Value]) -> CallResult {
     let text = string(&arguments[0])?.replace('+', " ");
     let is_escape = |rest: &str| rest.as_bytes().get(..2).is_some_and(|two| two.iter().all(u8::is_ascii_hexdigit));
     require(text.split('%').skip(1).all(is_escape))?;
-    Ok(Value::from(&*percent_encoding::percent_decode_str(&text).decode_utf8().map_err(|_| Stop::Unsure)?))
+    Ok(Value::from(&*percent_encoding::percent_decode_str(&text).decode_utf8().map_err(|_| NoResult::Unsure)?))
 }
 
-pub fn csvdecode(arguments: &[Value]) -> Answer {
+pub fn csvdecode(arguments: &[Value]) -> CallResult {
     let text = string(&arguments[0])?.replace("\r\n", "\n");
     afford_nodes(text.matches([',', '\n']).count())?;
     let mut rest = text.strip_suffix('\r').unwrap_or(&text);
-    let header = csv_record(&mut rest)?.ok_or(Stop::Fails)?;
+    let header = csv_record(&mut rest)?.ok_or(NoResult::Fails)?;
     require(header.iter().collect::<foldhash::HashSet<_>>().len() == header.len())?;
     let mut rows = Vec::new();
     while let Some(fields) = csv_record(&mut rest)? {
@@ -123,7 +123,7 @@ pub fn csvdecode(arguments: &[Value]) -> Answer {
 }
 
 /// Takes the next record from `rest`. Terraform refuses stray quotes, which CSV libraries let pass.
-fn csv_record(rest: &mut &str) -> Answer<Option<Vec<Str>>> {
+fn csv_record(rest: &mut &str) -> CallResult<Option<Vec<Str>>> {
     *rest = rest.trim_start_matches('\n');
     if rest.is_empty() {
         return Ok(None);
@@ -132,7 +132,7 @@ fn csv_record(rest: &mut &str) -> Answer<Option<Vec<Str>>> {
     loop {
         let mut pieces = Vec::new();
         while let Some(quoted) = rest.strip_prefix('"') {
-            let (piece, after) = quoted.split_once('"').ok_or(Stop::Fails)?;
+            let (piece, after) = quoted.split_once('"').ok_or(NoResult::Fails)?;
             pieces.push(piece);
             *rest = after;
         }
@@ -146,11 +146,11 @@ fn csv_record(rest: &mut &str) -> Answer<Option<Vec<Str>>> {
     }
 }
 
-pub fn hex_digest<D: Digest>(arguments: &[Value]) -> Answer {
+pub fn hex_digest<D: Digest>(arguments: &[Value]) -> CallResult {
     Ok(hex(&D::digest(string(&arguments[0])?.as_bytes())).into())
 }
 
-pub fn base64_digest<D: Digest>(arguments: &[Value]) -> Answer {
+pub fn base64_digest<D: Digest>(arguments: &[Value]) -> CallResult {
     to_base64(&D::digest(string(&arguments[0])?.as_bytes()))
 }
 
@@ -158,16 +158,16 @@ fn hex(bytes: &[u8]) -> String {
     bytes.iter().map(|byte| format!("{byte:02x}")).collect()
 }
 
-pub fn uuidv5(arguments: &[Value]) -> Answer {
+pub fn uuidv5(arguments: &[Value]) -> CallResult {
     let namespace = match &*string(&arguments[0])? {
         "dns" => 0x6ba7b810_9dad_11d1_80b4_00c04fd430c8,
         "url" => 0x6ba7b811_9dad_11d1_80b4_00c04fd430c8,
         "oid" => 0x6ba7b812_9dad_11d1_80b4_00c04fd430c8,
         "x500" => 0x6ba7b814_9dad_11d1_80b4_00c04fd430c8,
         uuid if uuid.split('-').map(str::len).eq([8, 4, 4, 4, 12]) => {
-            u128::from_str_radix(&uuid.replace('-', ""), 16).map_err(|_| Stop::Fails)?
+            u128::from_str_radix(&uuid.replace('-', ""), 16).map_err(|_| NoResult::Fails)?
         }
-        other => return Err(if other.len() < 32 { Stop::Fails } else { Stop::Unsure }),
+        other => return Err(if other.len() < 32 { NoResult::Fails } else { NoResult::Unsure }),
     };
     let mut bytes = Sha1::new_with_prefix(namespace.to_be_bytes()).chain_update(&*string(&arguments[1])?).finalize();
     bytes[6] = bytes[6] & 0x0f | 0x50;

@@ -7,17 +7,17 @@ use super::arguments::{
     afford_nodes, afford_text, is_single, members, number, require, sequence_of, string, template_part, whole_number,
 };
 use super::json::encoded;
-use super::text::{Text, spreading_mark};
-use super::{Answer, Stop};
+use super::text::{TextBuilder, spreading_mark};
+use super::{CallResult, NoResult};
 use crate::base::value::convert::convert;
 use crate::base::value::{Number, SequenceKind, Type, Value};
 
 /// The most decimal places for which we round a number.
 const MAX_PLACES: usize = 15;
 
-pub fn format(arguments: &[Value]) -> Answer {
+pub fn format(arguments: &[Value]) -> CallResult {
     let (specification, values) = (string(&arguments[0])?, &arguments[1..]);
-    let mut text = Text::default();
+    let mut text = TextBuilder::default();
     let (mut rest, mut next, mut used) = (&*specification, 0, 0);
     while let Some((literal, after)) = rest.split_once('%') {
         text.push(literal)?;
@@ -28,7 +28,7 @@ pub fn format(arguments: &[Value]) -> Answer {
         }
         let verb = Verb::parse(&mut rest)?;
         let position = verb.position.unwrap_or(next);
-        text.part(&verb.apply(values.get(position).ok_or(Stop::Fails)?)?)?;
+        text.part(&verb.apply(values.get(position).ok_or(NoResult::Fails)?)?)?;
         next = position + 1;
         used = used.max(next);
     }
@@ -37,7 +37,7 @@ pub fn format(arguments: &[Value]) -> Answer {
     Ok(text.finish().marked(values.iter().filter_map(spreading_mark).chain(arguments[0].mark()).max()))
 }
 
-pub fn formatlist(arguments: &[Value]) -> Answer {
+pub fn formatlist(arguments: &[Value]) -> CallResult {
     let lists: Vec<_> = arguments.iter().map(|argument| members(argument).ok()).collect();
     require(lists[0].is_none())?;
     let sequences = || lists.iter().flatten();
@@ -46,7 +46,7 @@ pub fn formatlist(arguments: &[Value]) -> Answer {
     let may_be_list = |(argument, list): (&Value, &Option<_>)| list.is_none() && !is_single(argument);
     let unknown_lists = arguments.iter().zip(&lists).any(may_be_list);
     if unknown_lists && (length.is_none() || !settled) || !settled && sequences().count() > 1 {
-        return Err(Stop::Unknown);
+        return Err(NoResult::Unknown);
     }
     require(sequences().all(|list| Some(list.items.len()) == length))?;
     let mut size = 0;
@@ -60,7 +60,7 @@ pub fn formatlist(arguments: &[Value]) -> Answer {
         size += text.extent().size.max(arguments[0].extent().size) as usize;
         afford_nodes(size).map(|()| text)
     });
-    Ok(sequence_of(SequenceKind::List, rows.collect::<Answer<_>>()?, settled))
+    Ok(sequence_of(SequenceKind::List, rows.collect::<CallResult<_>>()?, settled))
 }
 
 fn take(rest: &mut &str, character: char) -> bool {
@@ -89,17 +89,17 @@ struct Verb<'a> {
 
 impl<'a> Verb<'a> {
     /// Takes what follows a `%` from `rest`.
-    fn parse(rest: &mut &'a str) -> Answer<Self> {
+    fn parse(rest: &mut &'a str) -> CallResult<Self> {
         let flags = take_while(rest, |character| "0#-+ ".contains(character));
         let width = take_count(rest).unwrap_or(0);
-        let precision = if take(rest, '.') { Some(take_count(rest).ok_or(Stop::Unsure)?) } else { None };
+        let precision = if take(rest, '.') { Some(take_count(rest).ok_or(NoResult::Unsure)?) } else { None };
         let mut position = None;
         if take(rest, '[') {
             require(!rest.starts_with('0'))?;
-            position = Some(take_count(rest).ok_or(Stop::Fails)? - 1);
+            position = Some(take_count(rest).ok_or(NoResult::Fails)? - 1);
             require(take(rest, ']'))?;
         }
-        let letter = "vtbdoxXeEfgGsq".chars().find(|letter| take(rest, *letter)).ok_or(Stop::Fails)?;
+        let letter = "vtbdoxXeEfgGsq".chars().find(|letter| take(rest, *letter)).ok_or(NoResult::Fails)?;
         Ok(Verb { flags, width, precision, position, letter })
     }
 
@@ -107,7 +107,7 @@ impl<'a> Verb<'a> {
         self.flags.contains(flag)
     }
 
-    fn apply(&self, argument: &Value) -> Answer {
+    fn apply(&self, argument: &Value) -> CallResult {
         require(self.letter == 'v' || !argument.is_null())?;
         afford_text(self.width.max(self.precision.unwrap_or(0)))?;
         let is_whole = self.width == 0 && self.precision.is_none();
@@ -126,13 +126,13 @@ impl<'a> Verb<'a> {
             's' => self.padded(&self.shortened(&bare)?),
             'q' => self.padded(&string(&encoded(&self.shortened(&bare)?.into())?)?),
             'f' => self.fixed(&number(&bare)?)?,
-            'e' | 'E' | 'g' | 'G' => return number(&bare).and(Err(Stop::Unsure)),
+            'e' | 'E' | 'g' | 'G' => return number(&bare).and(Err(NoResult::Unsure)),
             _ => self.integer(&whole_number(&bare)?)?,
         };
         Ok(Value::from(text).marked(mark))
     }
 
-    fn plain(&self, value: &Value) -> Answer<String> {
+    fn plain(&self, value: &Value) -> CallResult<String> {
         match value {
             Value::String(text) if !self.has('#') => Ok(text.to_string()),
             Value::Number(_) if !self.has('#') => Ok(shortest(&string(value)?)),
@@ -140,7 +140,7 @@ impl<'a> Verb<'a> {
         }
     }
 
-    fn shortened(&self, value: &Value) -> Answer<String> {
+    fn shortened(&self, value: &Value) -> CallResult<String> {
         let length = self.precision.filter(|length| *length > 0).unwrap_or(usize::MAX);
         Ok(string(value)?.graphemes(true).take(length).collect())
     }
@@ -151,11 +151,11 @@ impl<'a> Verb<'a> {
         if self.has('-') { format!("{text}{padding}") } else { padding + text }
     }
 
-    fn integer(&self, number: &Number) -> Answer<String> {
+    fn integer(&self, number: &Number) -> CallResult<String> {
         if self.has('#') || self.precision.is_some() || !number.is_exact() {
-            return Err(Stop::Unsure);
+            return Err(NoResult::Unsure);
         }
-        let magnitude: BigUint = number.text().trim_start_matches('-').parse().map_err(|_| Stop::Unsure)?;
+        let magnitude: BigUint = number.text().trim_start_matches('-').parse().map_err(|_| NoResult::Unsure)?;
         let digits = match self.letter {
             'b' => format!("{magnitude:b}"),
             'o' => format!("{magnitude:o}"),
@@ -166,19 +166,19 @@ impl<'a> Verb<'a> {
         self.signed(number, &digits)
     }
 
-    fn fixed(&self, number: &Number) -> Answer<String> {
+    fn fixed(&self, number: &Number) -> CallResult<String> {
         let places = self.precision.unwrap_or(6);
-        let digits = format!("{:0>1$}", rounded_digits(number, places).ok_or(Stop::Unsure)?, places + 1);
+        let digits = format!("{:0>1$}", rounded_digits(number, places).ok_or(NoResult::Unsure)?, places + 1);
         let (whole, fraction) = digits.split_at(digits.len() - places);
         self.signed(number, &if places == 0 { whole.into() } else { format!("{whole}.{fraction}") })
     }
 
-    fn signed(&self, number: &Number, digits: &str) -> Answer<String> {
+    fn signed(&self, number: &Number, digits: &str) -> CallResult<String> {
         let sign = if number.is_negative() { Some('-') } else { ['+', ' '].into_iter().find(|flag| self.has(*flag)) };
         let sign = String::from_iter(sign);
         let room = self.width.saturating_sub(sign.len() + digits.len());
         match (self.has('-'), self.has('0')) {
-            (true, true) => Err(Stop::Unsure),
+            (true, true) => Err(NoResult::Unsure),
             (true, false) => Ok(format!("{sign}{digits}{}", " ".repeat(room))),
             (false, true) => Ok(format!("{sign}{}{digits}", "0".repeat(room))),
             (false, false) => Ok(format!("{}{sign}{digits}", " ".repeat(room))),

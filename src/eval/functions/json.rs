@@ -3,15 +3,15 @@
 use serde::de::IgnoredAny;
 
 use super::arguments::string;
-use super::text::{Text, literal, parts, spreading_mark};
-use super::{Answer, Stop};
+use super::text::{TextBuilder, literal, parts, spreading_mark};
+use super::{CallResult, NoResult};
 use crate::base::value::convert::{is_too_large, is_unsettled_set, rerouted, too_large, unordered};
 use crate::base::value::{Encoding, Hole, Value, normalised};
 
 /// JSON inside a string inside JSON is spelled out to this depth, and is one hole below it.
 const MAX_NESTING: usize = 4;
 
-pub fn jsonencode(arguments: &[Value]) -> Answer {
+pub fn jsonencode(arguments: &[Value]) -> CallResult {
     let value = with_certain_numbers(&arguments[0]);
     if value.has_hole() {
         Ok(Value::from(Hole::Encoded(Encoding::Json, value)).marked(spreading_mark(&arguments[0])))
@@ -29,7 +29,7 @@ fn with_certain_numbers(value: &Value) -> Value {
     .marked(value.mark())
 }
 
-pub fn jsondecode(arguments: &[Value]) -> Answer {
+pub fn jsondecode(arguments: &[Value]) -> CallResult {
     if let Some(Hole::Encoded(Encoding::Json, value)) = arguments[0].as_hole() {
         return Ok(rerouted(decoded(value), &arguments[0]));
     }
@@ -37,8 +37,8 @@ pub fn jsondecode(arguments: &[Value]) -> Answer {
     match Value::from_json(&text) {
         Some(value) => Ok(decoded(&value)),
         // It is JSON, but too deep for us or with half of a surrogate pair.
-        None if serde_json::from_str::<IgnoredAny>(&text).is_ok() => Err(Stop::Unsure),
-        None => Err(Stop::Fails),
+        None if serde_json::from_str::<IgnoredAny>(&text).is_ok() => Err(NoResult::Unsure),
+        None => Err(NoResult::Fails),
     }
 }
 
@@ -57,7 +57,7 @@ fn decoded(value: &Value) -> Value {
 /// The text that `jsonencode` gives for `value`, as a template if it has holes. A hole that is a
 /// whole value is one part, quotes and all; a template is quoted, with its literals escaped.
 pub fn json_text(value: &Value) -> Value {
-    let text = if is_too_large(value) { Err(Stop::TooLarge) } else { encoded(value) };
+    let text = if is_too_large(value) { Err(NoResult::TooLarge) } else { encoded(value) };
     text.unwrap_or_else(|_| too_large(std::slice::from_ref(value)))
 }
 
@@ -68,27 +68,27 @@ pub fn encoded_holes(text: &Value) -> Value {
         .marked(text.mark())
 }
 
-pub fn encoded(value: &Value) -> Answer {
-    let mut writer = Writer { text: Text::default(), nesting: 0 };
+pub fn encoded(value: &Value) -> CallResult {
+    let mut writer = JsonWriter { text: TextBuilder::default(), nesting: 0 };
     writer.value(&with_certain_numbers(value))?;
     Ok(writer.text.finish())
 }
 
-struct Writer {
-    text: Text,
+struct JsonWriter {
+    text: TextBuilder,
     /// The number of strings around what is being written, each of which escapes it once more.
     nesting: usize,
 }
 
-impl Writer {
-    fn push(&mut self, text: &str) -> Answer<()> {
+impl JsonWriter {
+    fn push(&mut self, text: &str) -> CallResult<()> {
         match self.nesting {
             0 => self.text.push(text),
             nesting => self.text.push(&(1..nesting).fold(escaped(text), |text, _| escaped(&text))),
         }
     }
 
-    fn value(&mut self, value: &Value) -> Answer<()> {
+    fn value(&mut self, value: &Value) -> CallResult<()> {
         let outer = self.text.raise_mark(value.mark());
         match value.unmarked() {
             Value::Null(_) => self.push("null")?,
@@ -123,7 +123,7 @@ impl Writer {
         Ok(())
     }
 
-    fn string(&mut self, parts: &[Value]) -> Answer<()> {
+    fn string(&mut self, parts: &[Value]) -> CallResult<()> {
         self.push("\"")?;
         self.nesting += 1;
         for part in parts {

@@ -3,16 +3,16 @@
 use std::collections::BTreeMap;
 use std::mem::discriminant;
 
-use super::Answer;
+use super::CallResult;
 use super::arguments::{afford_nodes, indexed, list_of, object, require, strings};
 use crate::base::address::Str;
 use crate::base::value::convert::rerouted;
 use crate::base::value::{Hole, Object, ObjectKind, SequenceKind, Value};
 
-pub fn merge(arguments: &[Value]) -> Answer {
+pub fn merge(arguments: &[Value]) -> CallResult {
     let (holes, known): (Vec<&Value>, Vec<&Value>) =
         arguments.iter().filter(|argument| !argument.is_null()).partition(|argument| argument.as_hole().is_some());
-    let maps = known.into_iter().map(object).collect::<Answer<Vec<_>>>()?;
+    let maps = known.into_iter().map(object).collect::<CallResult<Vec<_>>>()?;
     let merged = Value::keyed(merged_kind(&maps), maps.iter().flat_map(|map| map.iter().cloned()));
     if holes.is_empty() {
         let sample = || arguments.iter().find_map(|map| map.children_or_sample().next().cloned().map(Into::into));
@@ -47,7 +47,7 @@ pub fn keys_of_hole(map: &Value) -> Value {
     }
 }
 
-pub fn keys(arguments: &[Value]) -> Answer {
+pub fn keys(arguments: &[Value]) -> CallResult {
     if arguments[0].as_hole().is_some() {
         return Ok(Value::derived([&keys_of_hole(&arguments[0])]));
     }
@@ -55,7 +55,7 @@ pub fn keys(arguments: &[Value]) -> Answer {
     Ok(Value::sequence(sequence_kind(map), map.iter().map(|(key, _)| Value::String(key.clone()))))
 }
 
-pub fn values(arguments: &[Value]) -> Answer {
+pub fn values(arguments: &[Value]) -> CallResult {
     let map = object(&arguments[0])?;
     Ok(Value::sequence(sequence_kind(map), map.iter().map(|(_, value)| value.clone())))
 }
@@ -68,7 +68,7 @@ fn sequence_kind(map: &Object) -> SequenceKind {
     }
 }
 
-pub fn zipmap(arguments: &[Value]) -> Answer {
+pub fn zipmap(arguments: &[Value]) -> CallResult {
     if arguments[0].has_hole() {
         return Ok(Value::keyed_by_holes(&arguments[..1], &arguments[1..]));
     }
@@ -82,7 +82,7 @@ pub fn zipmap(arguments: &[Value]) -> Answer {
     Ok(Value::keyed(kind, keys.into_iter().zip(values.items.iter().cloned())).marked(arguments[0].deep_mark()))
 }
 
-pub fn transpose(arguments: &[Value]) -> Answer {
+pub fn transpose(arguments: &[Value]) -> CallResult {
     let mut owners: BTreeMap<Str, Vec<Value>> = BTreeMap::new();
     for (key, list) in object(&arguments[0])?.iter() {
         for member in strings(list)? {

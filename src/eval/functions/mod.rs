@@ -40,7 +40,7 @@ use crate::base::value::{Failure, Hole, Outcome, Value, normalised};
 
 /// Why a function has no value to give.
 #[derive(Clone, Copy, Debug)]
-enum Stop {
+enum NoResult {
     /// Terraform certainly fails.
     Fails,
     /// The result depends on holes in the arguments, in a way that shows nothing of it.
@@ -50,15 +50,15 @@ enum Stop {
     TooLarge,
 }
 
-impl From<Failure> for Stop {
+impl From<Failure> for NoResult {
     fn from(_: Failure) -> Self {
-        Stop::Fails
+        NoResult::Fails
     }
 }
 
-type Answer<T = Value> = Result<T, Stop>;
+type CallResult<T = Value> = Result<T, NoResult>;
 
-type Body = fn(&[Value]) -> Answer;
+type Implementation = fn(&[Value]) -> CallResult;
 
 /// What a function is shown of its arguments.
 #[derive(Clone, Copy, PartialEq)]
@@ -80,29 +80,29 @@ enum Sees {
 pub fn call(name: &str, arguments: &[Value]) -> Outcome {
     let oversized = arguments.iter().any(is_too_large);
     let answer = match function(name) {
-        Some((arity, ..)) if !arity.contains(&arguments.len()) => Err(Stop::Fails),
+        Some((arity, ..)) if !arity.contains(&arguments.len()) => Err(NoResult::Fails),
         Some((_, sees, body)) if matches!(sees, Sees::Top | Sees::TopParts) || !oversized => {
             apply(sees, body, arguments)
         }
-        _ => Err(Stop::Unsure),
+        _ => Err(NoResult::Unsure),
     };
     match answer {
         Ok(value) => Ok(value),
-        Err(Stop::Fails) => Err(Failure),
-        Err(Stop::Unknown) if !oversized && arguments.iter().any(Value::has_hole) => Ok(Value::derived(arguments)),
-        Err(Stop::Unknown | Stop::Unsure) if !oversized => Ok(Value::unseen(&format!("{name}()"), arguments)),
+        Err(NoResult::Fails) => Err(Failure),
+        Err(NoResult::Unknown) if !oversized && arguments.iter().any(Value::has_hole) => Ok(Value::derived(arguments)),
+        Err(NoResult::Unknown | NoResult::Unsure) if !oversized => Ok(Value::unseen(&format!("{name}()"), arguments)),
         Err(_) => Ok(too_large(arguments)),
     }
 }
 
-fn apply(sees: Sees, body: Body, arguments: &[Value]) -> Answer {
+fn apply(sees: Sees, body: Implementation, arguments: &[Value]) -> CallResult {
     let (bare, marks): (Vec<Value>, Vec<_>) = match sees {
         Sees::All | Sees::Top => return body(arguments),
         Sees::Parts | Sees::TopParts => {
             arguments.iter().map(|argument| (argument.unmarked().clone(), argument.mark())).unzip()
         }
-        Sees::Known if arguments.iter().any(Value::is_null) => return Err(Stop::Fails),
-        Sees::Known if arguments.iter().any(Value::has_hole) => return Err(Stop::Unknown),
+        Sees::Known if arguments.iter().any(Value::is_null) => return Err(NoResult::Fails),
+        Sees::Known if arguments.iter().any(Value::has_hole) => return Err(NoResult::Unknown),
         Sees::Known => arguments.iter().map(Value::unmarked_deep).unzip(),
     };
     let result = match body(&bare)? {
@@ -113,13 +113,13 @@ fn apply(sees: Sees, body: Body, arguments: &[Value]) -> Answer {
     Ok(result.marked(marks.into_iter().flatten().max()))
 }
 
-fn impure(name: &'static str, arguments: &[Value]) -> Answer {
+fn impure(name: &'static str, arguments: &[Value]) -> CallResult {
     let hole = Value::from(Hole::Impure(name));
     Ok(if arguments.is_empty() { hole } else { Value::derived(arguments.iter().chain([&hole])) })
 }
 
 /// The number of arguments that a function takes, what it sees of them, and its body.
-fn function(name: &str) -> Option<(RangeInclusive<usize>, Sees, Body)> {
+fn function(name: &str) -> Option<(RangeInclusive<usize>, Sees, Implementation)> {
     use Sees::{All, Known, Parts, Top, TopParts};
     use assumptions::assume_length;
     const MANY: usize = usize::MAX;
@@ -180,7 +180,7 @@ fn function(name: &str) -> Option<(RangeInclusive<usize>, Sees, Body)> {
         "jsonencode" => (1..=1, All, json::jsonencode),
         "keys" => (1..=1, TopParts, maps::keys),
         "length" => (1..=1, Top, selection::length),
-        "list" | "map" => (0..=MANY, Top, |_| Err(Stop::Fails)),
+        "list" | "map" => (0..=MANY, Top, |_| Err(NoResult::Fails)),
         "log" => (2..=2, Known, numeric::log),
         "lookup" => (2..=3, Top, selection::lookup),
         "lower" => (1..=1, Parts, strings::lower),

@@ -5,7 +5,7 @@ use std::cmp::Ordering;
 use num_bigint::BigUint;
 
 use super::arguments::{integer, list_of, members, number, require};
-use super::{Answer, Stop};
+use super::{CallResult, NoResult};
 use crate::base::value::{Number, Value};
 
 /// Terraform refuses a longer range.
@@ -16,49 +16,49 @@ const MAX_FLOAT_INTEGER: i64 = 1 << 53;
 
 const MAX_PARSED_DIGITS: usize = 1000;
 
-fn certain(number: Option<Number>) -> Answer {
-    number.map(Value::Number).ok_or(Stop::Unsure)
+fn certain(number: Option<Number>) -> CallResult {
+    number.map(Value::Number).ok_or(NoResult::Unsure)
 }
 
-pub fn abs(arguments: &[Value]) -> Answer {
+pub fn abs(arguments: &[Value]) -> CallResult {
     let number = number(&arguments[0])?;
     Ok(Value::Number(if number.is_negative() { number.negated() } else { number }))
 }
 
-pub fn ceil(arguments: &[Value]) -> Answer {
+pub fn ceil(arguments: &[Value]) -> CallResult {
     certain(number(&arguments[0])?.ceil())
 }
 
-pub fn floor(arguments: &[Value]) -> Answer {
+pub fn floor(arguments: &[Value]) -> CallResult {
     certain(number(&arguments[0])?.floor())
 }
 
-pub fn signum(arguments: &[Value]) -> Answer {
+pub fn signum(arguments: &[Value]) -> CallResult {
     Ok(Value::Number(i128::from(integer(&arguments[0])?.signum()).into()))
 }
 
-pub fn max(arguments: &[Value]) -> Answer {
+pub fn max(arguments: &[Value]) -> CallResult {
     extreme(arguments, Ordering::Greater)
 }
 
-pub fn min(arguments: &[Value]) -> Answer {
+pub fn min(arguments: &[Value]) -> CallResult {
     extreme(arguments, Ordering::Less)
 }
 
-fn extreme(arguments: &[Value], wanted: Ordering) -> Answer {
+fn extreme(arguments: &[Value], wanted: Ordering) -> CallResult {
     let mut best = number(&arguments[0])?;
     for argument in &arguments[1..] {
         let candidate = number(argument)?;
-        if candidate.compare(&best).ok_or(Stop::Unsure)? == wanted {
+        if candidate.compare(&best).ok_or(NoResult::Unsure)? == wanted {
             best = candidate;
         }
     }
     Ok(Value::Number(best))
 }
 
-pub fn sum(arguments: &[Value]) -> Answer {
-    let mut numbers = members(&arguments[0])?.items.iter().map(number).collect::<Answer<Vec<_>>>()?.into_iter();
-    let first = numbers.next().ok_or(Stop::Fails)?;
+pub fn sum(arguments: &[Value]) -> CallResult {
+    let mut numbers = members(&arguments[0])?.items.iter().map(number).collect::<CallResult<Vec<_>>>()?.into_iter();
+    let first = numbers.next().ok_or(NoResult::Fails)?;
     certain(numbers.try_fold(first, |sum, number| sum.plus(&number)))
 }
 
@@ -66,7 +66,7 @@ fn exact_integer(number: &Number) -> Option<i64> {
     number.as_i64().filter(|_| number.is_exact())
 }
 
-pub fn pow(arguments: &[Value]) -> Answer {
+pub fn pow(arguments: &[Value]) -> CallResult {
     let (base, exponent) = (number(&arguments[0])?, number(&arguments[1])?);
     let exact = || exact_integer(&base)?.checked_pow(exact_integer(&exponent)?.try_into().ok()?);
     match exact().filter(|power| (1 - MAX_FLOAT_INTEGER..MAX_FLOAT_INTEGER).contains(power)) {
@@ -75,7 +75,7 @@ pub fn pow(arguments: &[Value]) -> Answer {
     }
 }
 
-pub fn log(arguments: &[Value]) -> Answer {
+pub fn log(arguments: &[Value]) -> CallResult {
     let (number, base) = (number(&arguments[0])?, number(&arguments[1])?);
     match (exact_integer(&number), exact_integer(&base)) {
         // Terraform's quotient of two logarithms is exact here, which the sizing of subnets relies on.
@@ -84,21 +84,21 @@ pub fn log(arguments: &[Value]) -> Answer {
     }
 }
 
-pub fn parseint(arguments: &[Value]) -> Answer {
-    let (text, base) = (arguments[0].as_str().ok_or(Stop::Fails)?, integer(&arguments[1])?);
+pub fn parseint(arguments: &[Value]) -> CallResult {
+    let (text, base) = (arguments[0].as_str().ok_or(NoResult::Fails)?, integer(&arguments[1])?);
     let digits = text.strip_prefix(['-', '+']).unwrap_or(text);
     require((2..=62).contains(&base) && !digits.is_empty())?;
     if digits.len() > MAX_PARSED_DIGITS {
-        return Err(Stop::TooLarge);
+        return Err(NoResult::TooLarge);
     }
     let value = |digit: char| Some(digit.to_digit(36)? as u8 + if base > 36 && digit.is_uppercase() { 26 } else { 0 });
     let values = digits.chars().map(value).collect::<Option<Vec<u8>>>();
-    let magnitude = values.and_then(|values| BigUint::from_radix_be(&values, base as u32)).ok_or(Stop::Fails)?;
+    let magnitude = values.and_then(|values| BigUint::from_radix_be(&values, base as u32)).ok_or(NoResult::Fails)?;
     certain(Number::parse(&format!("{}{magnitude}", if text.starts_with('-') { "-" } else { "" })))
 }
 
-pub fn range(arguments: &[Value]) -> Answer {
-    let mut numbers = arguments.iter().map(number).collect::<Answer<Vec<_>>>()?;
+pub fn range(arguments: &[Value]) -> CallResult {
+    let mut numbers = arguments.iter().map(number).collect::<CallResult<Vec<_>>>()?;
     if numbers.len() == 1 {
         numbers.insert(0, 0_usize.into());
     }
@@ -107,10 +107,10 @@ pub fn range(arguments: &[Value]) -> Answer {
     let onward = if step.is_negative() { Ordering::Greater } else { Ordering::Less };
     require(next.order(end) != onward.reverse())?;
     let mut items = Vec::new();
-    while next.compare(end).ok_or(Stop::Unsure)? == onward {
+    while next.compare(end).ok_or(NoResult::Unsure)? == onward {
         require(items.len() < MAX_RANGE)?;
         items.push(Value::Number(next.clone()));
-        next = next.plus(&step).ok_or(Stop::Unsure)?;
+        next = next.plus(&step).ok_or(NoResult::Unsure)?;
     }
     Ok(list_of(items))
 }

@@ -1,18 +1,18 @@
 //! Functions on the text of a path. None of them looks at a file.
 
 use super::arguments::string;
-use super::{Answer, Stop};
+use super::{CallResult, NoResult};
 use crate::base::address::Str;
 use crate::base::value::{Gap, Hole, Value};
 
 const ROOT_MODULE: &str = "abspath(path.root)";
 
 /// A backslash means one thing on Windows and another elsewhere, and a plan does not say where it was made.
-fn portable(path: &Value) -> Answer<Str> {
-    Some(string(path)?).filter(|path| !path.contains('\\')).ok_or(Stop::Unsure)
+fn portable(path: &Value) -> CallResult<Str> {
+    Some(string(path)?).filter(|path| !path.contains('\\')).ok_or(NoResult::Unsure)
 }
 
-pub fn basename(arguments: &[Value]) -> Answer {
+pub fn basename(arguments: &[Value]) -> CallResult {
     if let Some(Hole::Template(parts)) = arguments[0].as_hole()
         && let Some(end) = parts.last().and_then(Value::as_str)
         && end.trim_end_matches('/').contains('/')
@@ -23,20 +23,20 @@ pub fn basename(arguments: &[Value]) -> Answer {
     Ok(path.split('/').rfind(|name| !name.is_empty()).unwrap_or(if path.is_empty() { "." } else { "/" }).into())
 }
 
-pub fn dirname(arguments: &[Value]) -> Answer {
+pub fn dirname(arguments: &[Value]) -> CallResult {
     let path = portable(&arguments[0])?;
     Ok(cleaned(&path[..path.rfind('/').map_or(0, |at| at + 1)]).into())
 }
 
 /// A plan does not say where it was made, so a relative path gets a hole for the root module's directory.
-pub fn abspath(arguments: &[Value]) -> Answer {
+pub fn abspath(arguments: &[Value]) -> CallResult {
     let given = readable_path(&arguments[0]).map_or_else(|| arguments[0].clone(), Value::String);
     let (path, root) = (cleaned(&portable(&given)?), Value::from(Gap::External(ROOT_MODULE.into())));
     match &*path {
         // On Windows, this names a drive.
-        _ if path.contains(':') => Err(Stop::Unsure),
+        _ if path.contains(':') => Err(NoResult::Unsure),
         _ if path.starts_with('/') => Ok(path.into()),
-        _ if path == ".." || path.starts_with("../") => Err(Stop::Unsure),
+        _ if path == ".." || path.starts_with("../") => Err(NoResult::Unsure),
         "." => Ok(Value::template([root])),
         _ => Ok(Value::template([root, format!("/{path}").into()])),
     }
@@ -72,6 +72,6 @@ fn cleaned(path: &str) -> String {
     if root.is_empty() && names.is_empty() { ".".into() } else { format!("{root}{}", names.join("/")) }
 }
 
-pub fn pathexpand(arguments: &[Value]) -> Answer {
-    Some(string(&arguments[0])?).filter(|path| !path.starts_with('~')).map(Value::String).ok_or(Stop::Unsure)
+pub fn pathexpand(arguments: &[Value]) -> CallResult {
+    Some(string(&arguments[0])?).filter(|path| !path.starts_with('~')).map(Value::String).ok_or(NoResult::Unsure)
 }

@@ -7,7 +7,7 @@ use foldhash::HashMap;
 use regex::{Captures, Regex};
 
 use super::arguments::{afford_nodes, afford_text, list_of, require, string};
-use super::{Answer, Stop};
+use super::{CallResult, NoResult};
 use crate::base::value::Value;
 
 const MAX_CACHED: usize = 256;
@@ -17,12 +17,12 @@ thread_local! {
     static COMPILED: RefCell<HashMap<String, Option<Arc<Regex>>>> = RefCell::default();
 }
 
-pub fn regex(arguments: &[Value]) -> Answer {
+pub fn regex(arguments: &[Value]) -> CallResult {
     let (regex, text) = (extractor(&arguments[0])?, string(&arguments[1])?);
-    regex.captures(&text).map(|captures| extract(&regex, &captures)).ok_or(Stop::Fails)
+    regex.captures(&text).map(|captures| extract(&regex, &captures)).ok_or(NoResult::Fails)
 }
 
-pub fn regexall(arguments: &[Value]) -> Answer {
+pub fn regexall(arguments: &[Value]) -> CallResult {
     let (regex, text) = (extractor(&arguments[0])?, string(&arguments[1])?);
     let mut size = 0;
     let matches = regex.captures_iter(&text).map(|captures| {
@@ -30,10 +30,10 @@ pub fn regexall(arguments: &[Value]) -> Answer {
         size += found.extent().size as usize;
         afford_nodes(size).map(|()| found)
     });
-    matches.collect::<Answer<Vec<_>>>().map(list_of)
+    matches.collect::<CallResult<Vec<_>>>().map(list_of)
 }
 
-pub fn replace(text: &str, pattern: &str, replacement: &str) -> Answer {
+pub fn replace(text: &str, pattern: &str, replacement: &str) -> CallResult {
     let references = replacement.matches('$').count();
     let (mut result, mut end) = (String::new(), 0);
     for captures in compile(pattern)?.captures_iter(text) {
@@ -47,7 +47,7 @@ pub fn replace(text: &str, pattern: &str, replacement: &str) -> Answer {
 }
 
 /// A pattern whose groups all have names, or none has.
-fn extractor(pattern: &Value) -> Answer<Arc<Regex>> {
+fn extractor(pattern: &Value) -> CallResult<Arc<Regex>> {
     let regex = compile(&string(pattern)?)?;
     let named = regex.capture_names().flatten().count();
     require(named == 0 || named == regex.captures_len() - 1)?;
@@ -64,13 +64,13 @@ fn extract(regex: &Regex, captures: &Captures<'_>) -> Value {
 }
 
 /// Go may well accept a pattern that Rust refuses, so that is no failure.
-fn compile(pattern: &str) -> Answer<Arc<Regex>> {
+fn compile(pattern: &str) -> CallResult<Arc<Regex>> {
     COMPILED.with_borrow_mut(|compiled| {
         if compiled.len() > MAX_CACHED {
             compiled.clear();
         }
         let build = || Regex::new(&translate(pattern)?).ok().map(Arc::new);
-        compiled.entry(pattern.into()).or_insert_with(build).clone().ok_or(Stop::Unsure)
+        compiled.entry(pattern.into()).or_insert_with(build).clone().ok_or(NoResult::Unsure)
     })
 }
 

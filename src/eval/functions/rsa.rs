@@ -6,7 +6,7 @@ use num_bigint::BigUint;
 
 use super::arguments::{require, string};
 use super::encoding::from_base64;
-use super::{Answer, Stop};
+use super::{CallResult, NoResult};
 use crate::base::value::{Mark, Value, normalised};
 
 /// The time to decrypt grows with the cube of this.
@@ -20,19 +20,19 @@ struct PrivateKey {
 }
 
 /// What was worth encrypting is never shown, whether or not Terraform marks it.
-pub fn rsadecrypt(arguments: &[Value]) -> Answer {
+pub fn rsadecrypt(arguments: &[Value]) -> CallResult {
     let (cipher, pem) = (from_base64(&arguments[0])?, string(&arguments[1])?);
     require(pem.contains("-----BEGIN "))?;
     let key = PrivateKey::parse(&pem).filter(|key| key.modulus.bits().max(key.exponent.bits()) <= MAX_KEY_BITS);
-    let PrivateKey { modulus, exponent } = key.ok_or(Stop::Unsure)?;
+    let PrivateKey { modulus, exponent } = key.ok_or(NoResult::Unsure)?;
     let number = BigUint::from_bytes_be(&cipher);
     require(number < modulus)?;
     // The block is a zero, a two, the padding, a zero and the message. As a number it has lost the first zero.
     let block = number.modpow(&exponent, &modulus).to_bytes_be();
     require(block.len() + 1 == modulus.to_bytes_be().len() && block[0] == 2)?;
-    let end = block.iter().position(|byte| *byte == 0).filter(|end| *end > MIN_PADDING).ok_or(Stop::Fails)?;
-    let message = str::from_utf8(&block[end + 1..]).map_err(|_| Stop::Unsure)?;
-    Ok(Value::String(normalised(message)).marked(Mark::File))
+    let end = block.iter().position(|byte| *byte == 0).filter(|end| *end > MIN_PADDING).ok_or(NoResult::Fails)?;
+    let message = str::from_utf8(&block[end + 1..]).map_err(|_| NoResult::Unsure)?;
+    Ok(Value::String(normalised(message)).marked(Mark::CompareOnly))
 }
 
 impl PrivateKey {

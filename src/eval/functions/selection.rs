@@ -4,7 +4,7 @@ use unicode_segmentation::UnicodeSegmentation;
 
 use super::arguments::{indexed, integer, is_blank, list, members, object, require, string};
 use super::maps::keys_of_hole;
-use super::{Answer, Stop};
+use super::{CallResult, NoResult};
 use crate::base::value::convert::{MAX_CANDIDATES, convert, is_unsettled_set, rerouted, unify, unify_all};
 use crate::base::value::{Formula, Hole, ObjectKind, Type, Value};
 use crate::eval::access;
@@ -12,36 +12,36 @@ use crate::eval::operators::equals;
 
 /// Applies `select` to `value` or, if that is a choice, to each candidate: the holes in their other
 /// parts cannot matter.
-fn within_choice(value: &Value, select: impl Fn(&Value) -> Answer) -> Answer {
+fn within_choice(value: &Value, select: impl Fn(&Value) -> CallResult) -> CallResult {
     let selected = match value.as_hole() {
         Some(Hole::Choice { decider, candidates }) if decider.has_hole() && candidates.len() <= MAX_CANDIDATES => {
             let parts = candidates.iter().filter_map(|candidate| match select(candidate) {
                 Ok(part) => Some(Ok(part.marked(candidate.mark()))),
-                Err(Stop::Fails) => None,
+                Err(NoResult::Fails) => None,
                 Err(stop) => Some(Err(stop)),
             });
-            rerouted(Value::choice(decider.clone(), parts.collect::<Answer<Vec<_>>>()?), value)
+            rerouted(Value::choice(decider.clone(), parts.collect::<CallResult<Vec<_>>>()?), value)
         }
         _ => select(value)?,
     };
     Ok(selected.marked(value.mark()))
 }
 
-pub fn length(arguments: &[Value]) -> Answer {
+pub fn length(arguments: &[Value]) -> CallResult {
     within_choice(&arguments[0], |value| match value.unmarked() {
         set if is_unsettled_set(set) => Ok(Value::derived([set])),
         Value::Sequence(items) => Ok(items.len().into()),
         Value::Object(object) => Ok(object.len().into()),
         Value::String(text) => Ok(text.graphemes(true).count().into()),
         Value::Hole(_) => Ok(Value::derived([&keys_of_hole(value)])),
-        _ => Err(Stop::Fails),
+        _ => Err(NoResult::Fails),
     })
 }
 
-pub fn element(arguments: &[Value]) -> Answer {
+pub fn element(arguments: &[Value]) -> CallResult {
     let position = &arguments[1];
     // An index finds the same sources, but is another formula: it does not wrap round.
-    let any_member = |list: &Value, key: &Value| -> Answer {
+    let any_member = |list: &Value, key: &Value| -> CallResult {
         Ok(access::index(list, key)?.computed_by(|| Formula::function("element", [list.clone(), position.clone()])))
     };
     let selected = within_choice(&arguments[0], |list| {
@@ -63,7 +63,7 @@ pub fn element(arguments: &[Value]) -> Answer {
     Ok(selected?.marked(position.mark()))
 }
 
-pub fn lookup(arguments: &[Value]) -> Answer {
+pub fn lookup(arguments: &[Value]) -> CallResult {
     let (key, default) = (&arguments[1], arguments.get(2));
     let selected = within_choice(&arguments[0], |map| {
         if let Some(default) = default.filter(|_| map.unmarked().is_empty() && key.as_hole().is_some()) {
@@ -83,13 +83,13 @@ pub fn lookup(arguments: &[Value]) -> Answer {
                 default.map(|one| like(one, found)).transpose().map(|_| found.clone())
             }
             Some(found) => Ok(found.clone()),
-            None => default_in(map.unmarked(), default.ok_or(Stop::Fails)?),
+            None => default_in(map.unmarked(), default.ok_or(NoResult::Fails)?),
         }
     });
     Ok(selected?.marked(key.mark()))
 }
 
-fn default_in(map: &Value, default: &Value) -> Answer {
+fn default_in(map: &Value, default: &Value) -> CallResult {
     let is_text =
         |member: &Value| member.is_null() || member.unmarked().as_str().is_some() || member.as_hole().is_some();
     match (object(map)?.kind, map.children_or_sample().find(|member| !matches!(member, Value::Null(None)))) {
@@ -99,7 +99,7 @@ fn default_in(map: &Value, default: &Value) -> Answer {
         (ObjectKind::Untyped, _)
             if matches!(default.unmarked(), Value::Number(_) | Value::Bool(_)) && map.children().all(is_text) =>
         {
-            Err(Stop::Unsure)
+            Err(NoResult::Unsure)
         }
         _ => Ok(default.clone()),
     }
@@ -107,33 +107,33 @@ fn default_in(map: &Value, default: &Value) -> Answer {
 
 /// The default of a lookup in a map takes the type of its members. Where it cannot, Terraform
 /// fails, unless what we take for a map is an object after all.
-fn like(default: &Value, sample: &Value) -> Answer {
+fn like(default: &Value, sample: &Value) -> CallResult {
     let constraint = match sample.unmarked() {
         Value::String(_) => Type::String,
         Value::Number(_) => Type::Number,
         Value::Bool(_) => Type::Bool,
         _ => return Ok(unify(default, sample)),
     };
-    convert(default, &constraint).map_err(|_| Stop::Unsure)
+    convert(default, &constraint).map_err(|_| NoResult::Unsure)
 }
 
-pub fn one(arguments: &[Value]) -> Answer {
+pub fn one(arguments: &[Value]) -> CallResult {
     within_choice(&arguments[0], |list| {
         let members = members(list)?;
         match &*members.items {
-            _ if !members.settled => Err(Stop::Unknown),
+            _ if !members.settled => Err(NoResult::Unknown),
             [] => Ok(Value::NULL),
             [only] => Ok(only.clone()),
-            _ => Err(Stop::Fails),
+            _ => Err(NoResult::Fails),
         }
     })
 }
 
-pub fn coalesce(arguments: &[Value]) -> Answer {
+pub fn coalesce(arguments: &[Value]) -> CallResult {
     first_filled(&unify_all(arguments.to_vec())?, is_blank)
 }
 
-pub fn coalescelist(arguments: &[Value]) -> Answer {
+pub fn coalescelist(arguments: &[Value]) -> CallResult {
     for argument in arguments.iter().filter(|argument| !argument.is_null() && argument.as_hole().is_none()) {
         indexed(argument)?;
     }
@@ -145,13 +145,13 @@ pub fn coalescelist(arguments: &[Value]) -> Answer {
 }
 
 /// The first of `values` that is not empty, or a choice if holes come before it.
-fn first_filled(values: &[Value], is_empty: impl Fn(&Value) -> Option<bool>) -> Answer {
+fn first_filled(values: &[Value], is_empty: impl Fn(&Value) -> Option<bool>) -> CallResult {
     let end = values.iter().position(|value| is_empty(value) == Some(false));
     let skipped = &values[..end.unwrap_or(values.len())];
     let holes: Vec<Value> = skipped.iter().filter(|value| is_empty(value).is_none()).cloned().collect();
     let candidates: Vec<Value> = holes.iter().chain(end.map(|end| &values[end])).cloned().collect();
     let chosen = match &*candidates {
-        [] => return Err(Stop::Fails),
+        [] => return Err(NoResult::Fails),
         [only] => only.clone(),
         [decider, _] => Value::choice(decider.clone(), candidates.clone()),
         [deciders @ .., _] => Value::choice(Value::derived(deciders), candidates.clone()),
@@ -159,17 +159,17 @@ fn first_filled(values: &[Value], is_empty: impl Fn(&Value) -> Option<bool>) -> 
     Ok(chosen.marked(skipped.iter().filter_map(Value::mark).max()))
 }
 
-pub fn contains(arguments: &[Value]) -> Answer {
+pub fn contains(arguments: &[Value]) -> CallResult {
     let wanted = &arguments[1];
     let items = members(&arguments[0])?.items;
     if wanted.is_null() {
         // Whether this fails depends on the version of the library behind it.
-        return Err(Stop::Unsure);
+        return Err(NoResult::Unsure);
     }
     Ok(any_is(true, items.iter().map(|item| equals(item, wanted))))
 }
 
-pub fn index(arguments: &[Value]) -> Answer {
+pub fn index(arguments: &[Value]) -> CallResult {
     require(!arguments[1].is_null())?;
     let mut earlier = Vec::new();
     for (position, item) in indexed(&arguments[0])?.items.iter().enumerate() {
@@ -188,15 +188,15 @@ pub fn index(arguments: &[Value]) -> Answer {
     Ok(Value::derived(&earlier))
 }
 
-pub fn anytrue(arguments: &[Value]) -> Answer {
+pub fn anytrue(arguments: &[Value]) -> CallResult {
     Ok(any_is(true, flags(&arguments[0])?))
 }
 
-pub fn alltrue(arguments: &[Value]) -> Answer {
+pub fn alltrue(arguments: &[Value]) -> CallResult {
     Ok(any_is(false, flags(&arguments[0])?))
 }
 
-fn flags(value: &Value) -> Answer<Vec<Value>> {
+fn flags(value: &Value) -> CallResult<Vec<Value>> {
     let flag = |item: &Value| if item.is_null() { false.into() } else { item.clone() };
     Ok(list(value, Type::Bool)?.items.iter().map(flag).collect())
 }

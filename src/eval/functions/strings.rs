@@ -3,18 +3,18 @@
 use unicode_segmentation::UnicodeSegmentation;
 
 use super::arguments::{afford_nodes, afford_text, count, integer, list_of, members, string, template_part};
-use super::text::{Text, is_solid, literal, parts};
-use super::{Answer, Stop, patterns};
+use super::text::{TextBuilder, is_solid, literal, parts};
+use super::{CallResult, NoResult, patterns};
 use crate::base::value::Value;
 
-pub fn join(arguments: &[Value]) -> Answer {
+pub fn join(arguments: &[Value]) -> CallResult {
     let separator = template_part(&arguments[0])?;
-    let mut text = Text::default();
+    let mut text = TextBuilder::default();
     let mut is_first = true;
     for list in &arguments[1..] {
         let members = members(list)?;
         if !members.settled {
-            return Err(Stop::Unknown);
+            return Err(NoResult::Unknown);
         }
         let outer = text.raise_mark(list.mark());
         for item in members.items.iter() {
@@ -30,20 +30,24 @@ pub fn join(arguments: &[Value]) -> Answer {
     Ok(if joined.has_hole() { joined } else { joined.marked(mark) })
 }
 
-pub fn split(arguments: &[Value]) -> Answer {
+pub fn split(arguments: &[Value]) -> CallResult {
     let (separator, text) = (string(&arguments[0])?, string(&arguments[1])?);
     afford_nodes(text.matches(&*separator).count())?;
     Ok(list_of(text.split(&*separator).filter(|piece| !separator.is_empty() || !piece.is_empty())))
 }
 
 /// Applies a change that works character by character. A hole stays as it is if it is `unaffected`.
-fn each_literal(value: &Value, unaffected: fn(&Value) -> bool, change: impl Fn(&str) -> Answer<String>) -> Answer {
+fn each_literal(
+    value: &Value,
+    unaffected: fn(&Value) -> bool,
+    change: impl Fn(&str) -> CallResult<String>,
+) -> CallResult {
     let value = template_part(value)?;
     let parts = parts(&value)?;
     if value.has_hole() && !parts.iter().any(|part| literal(part).is_some() || unaffected(part)) {
-        return Err(Stop::Unknown);
+        return Err(NoResult::Unknown);
     }
-    let mut text = Text::default();
+    let mut text = TextBuilder::default();
     for part in parts {
         text.part(&match literal(&part) {
             Some(literal) => Value::from(change(literal)?).marked(part.mark()),
@@ -54,41 +58,41 @@ fn each_literal(value: &Value, unaffected: fn(&Value) -> bool, change: impl Fn(&
     Ok(text.finish())
 }
 
-pub fn lower(arguments: &[Value]) -> Answer {
+pub fn lower(arguments: &[Value]) -> CallResult {
     each_literal(&arguments[0], |_| false, |text| text.chars().map(|one| only(one.to_lowercase())).collect())
 }
 
-pub fn upper(arguments: &[Value]) -> Answer {
+pub fn upper(arguments: &[Value]) -> CallResult {
     each_literal(&arguments[0], |_| false, |text| text.chars().map(capital).collect())
 }
 
-fn capital(character: char) -> Answer<char> {
+fn capital(character: char) -> CallResult<char> {
     if character == 'ß' { Ok(character) } else { only(character.to_uppercase()) }
 }
 
 /// Terraform changes case one character for one, by a table that Rust does not have.
-fn only(mut characters: impl Iterator<Item = char>) -> Answer<char> {
-    characters.next().filter(|_| characters.next().is_none()).ok_or(Stop::Unsure)
+fn only(mut characters: impl Iterator<Item = char>) -> CallResult<char> {
+    characters.next().filter(|_| characters.next().is_none()).ok_or(NoResult::Unsure)
 }
 
-pub fn title(arguments: &[Value]) -> Answer {
+pub fn title(arguments: &[Value]) -> CallResult {
     let mut starts_word = true;
     let text = string(&arguments[0])?;
     let characters = text.chars().map(|one| {
         let separates = one.is_whitespace() || one.is_ascii() && !one.is_ascii_alphanumeric() && one != '_';
         if std::mem::replace(&mut starts_word, separates) { capital(one) } else { Ok(one) }
     });
-    characters.collect::<Answer<String>>().map(Value::from)
+    characters.collect::<CallResult<String>>().map(Value::from)
 }
 
-pub fn indent(arguments: &[Value]) -> Answer {
+pub fn indent(arguments: &[Value]) -> CallResult {
     let width = count(&arguments[0])?;
     afford_text(width)?;
     let line_break = format!("\n{}", " ".repeat(width));
     each_literal(&arguments[1], is_solid, |text| replaced(text, "\n", &line_break))
 }
 
-pub fn replace(arguments: &[Value]) -> Answer {
+pub fn replace(arguments: &[Value]) -> CallResult {
     let (old, new) = (string(&arguments[1])?, string(&arguments[2])?);
     match old.strip_prefix('/').and_then(|rest| rest.strip_suffix('/')) {
         Some(pattern) => patterns::replace(&string(&arguments[0])?, pattern, &new),
@@ -98,7 +102,7 @@ pub fn replace(arguments: &[Value]) -> Answer {
     }
 }
 
-fn replaced(text: &str, old: &str, new: &str) -> Answer<String> {
+fn replaced(text: &str, old: &str, new: &str) -> CallResult<String> {
     afford_text(text.matches(old).count().saturating_mul(new.len()))?;
     Ok(text.replace(old, new))
 }
@@ -132,16 +136,16 @@ impl End {
     }
 }
 
-pub fn trimspace(arguments: &[Value]) -> Answer {
+pub fn trimspace(arguments: &[Value]) -> CallResult {
     trim_end(&trim_end(&arguments[0], End::Start, char::is_whitespace)?, End::Finish, char::is_whitespace)
 }
 
-pub fn chomp(arguments: &[Value]) -> Answer {
+pub fn chomp(arguments: &[Value]) -> CallResult {
     trim_end(&arguments[0], End::Finish, |character| matches!(character, '\r' | '\n'))
 }
 
 /// Holes that the trimming may reach become one, which also stands for the blanks beside them.
-fn trim_end(value: &Value, end: End, blank: fn(char) -> bool) -> Answer {
+fn trim_end(value: &Value, end: End, blank: fn(char) -> bool) -> CallResult {
     let mut parts = parts(&template_part(value)?)?;
     end.turn(&mut parts);
     let mut reached = Vec::new();
@@ -156,7 +160,7 @@ fn trim_end(value: &Value, end: End, blank: fn(char) -> bool) -> Answer {
     }
     if reached.iter().any(Value::has_hole) {
         if parts.is_empty() {
-            return Err(Stop::Unknown);
+            return Err(NoResult::Unknown);
         }
         parts.push(Value::derived(&reached));
     }
@@ -164,54 +168,54 @@ fn trim_end(value: &Value, end: End, blank: fn(char) -> bool) -> Answer {
     Ok(Value::template(parts).marked(value.mark()))
 }
 
-pub fn trim(arguments: &[Value]) -> Answer {
+pub fn trim(arguments: &[Value]) -> CallResult {
     let unwanted: foldhash::HashSet<char> = string(&arguments[1])?.chars().collect();
     Ok(string(&arguments[0])?.trim_matches(|character| unwanted.contains(&character)).into())
 }
 
 /// The string without the affix at one end, or None if it certainly has no such end.
-fn stripped(arguments: &[Value], end: End) -> Answer<Option<Value>> {
+fn stripped(arguments: &[Value], end: End) -> CallResult<Option<Value>> {
     let (value, affix) = (template_part(&arguments[0])?, string(&arguments[1])?);
     if let Some(text) = literal(&value) {
         return Ok(end.strip(text, &affix).map(Value::from));
     }
     let mut parts = parts(&value)?;
     end.turn(&mut parts);
-    let Some(Value::String(text)) = parts.pop() else { return Err(Stop::Unknown) };
+    let Some(Value::String(text)) = parts.pop() else { return Err(NoResult::Unknown) };
     match end.strip(&text, &affix) {
         Some(rest) => parts.push(rest.into()),
-        None if end.strip(&affix, &text).is_some() => return Err(Stop::Unknown),
+        None if end.strip(&affix, &text).is_some() => return Err(NoResult::Unknown),
         None => return Ok(None),
     }
     end.turn(&mut parts);
     Ok(Some(Value::template(parts)))
 }
 
-pub fn trimprefix(arguments: &[Value]) -> Answer {
+pub fn trimprefix(arguments: &[Value]) -> CallResult {
     stripped(arguments, End::Start)?.map_or_else(|| template_part(&arguments[0]), Ok)
 }
 
-pub fn trimsuffix(arguments: &[Value]) -> Answer {
+pub fn trimsuffix(arguments: &[Value]) -> CallResult {
     stripped(arguments, End::Finish)?.map_or_else(|| template_part(&arguments[0]), Ok)
 }
 
-pub fn startswith(arguments: &[Value]) -> Answer {
+pub fn startswith(arguments: &[Value]) -> CallResult {
     Ok(stripped(arguments, End::Start)?.is_some().into())
 }
 
-pub fn endswith(arguments: &[Value]) -> Answer {
+pub fn endswith(arguments: &[Value]) -> CallResult {
     Ok(stripped(arguments, End::Finish)?.is_some().into())
 }
 
-pub fn strcontains(arguments: &[Value]) -> Answer {
+pub fn strcontains(arguments: &[Value]) -> CallResult {
     Ok(string(&arguments[0])?.contains(&*string(&arguments[1])?).into())
 }
 
-pub fn strrev(arguments: &[Value]) -> Answer {
+pub fn strrev(arguments: &[Value]) -> CallResult {
     Ok(string(&arguments[0])?.graphemes(true).rev().collect::<String>().into())
 }
 
-pub fn substr(arguments: &[Value]) -> Answer {
+pub fn substr(arguments: &[Value]) -> CallResult {
     let (text, offset, length) = (string(&arguments[0])?, integer(&arguments[1])?, integer(&arguments[2])?);
     let start = if offset < 0 { offset + text.graphemes(true).count() as i64 } else { offset };
     // From a negative offset, Terraform takes a length of zero to mean the rest.

@@ -27,7 +27,7 @@ fn columns(outcome: Outcome) -> String {
         Value::Object(object) if object.kind == ObjectKind::Map => Some("map"),
         _ => None,
     };
-    let traits: Vec<&str> = kind.into_iter().chain((mark > Some(Mark::File)).then_some("sensitive")).collect();
+    let traits: Vec<&str> = kind.into_iter().chain((mark > Some(Mark::CompareOnly)).then_some("sensitive")).collect();
     format!("{json}\t{}", traits.join(" ")).trim_end_matches('\t').into()
 }
 

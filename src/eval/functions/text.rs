@@ -1,7 +1,7 @@
 //! Building a string that may have holes and marked parts, and opening one that has.
 
 use super::arguments::afford_text;
-use super::{Answer, Stop};
+use super::{CallResult, NoResult};
 use crate::base::value::convert::rerouted;
 use crate::base::value::{Encoding, Hole, Mark, Value};
 
@@ -12,22 +12,22 @@ const MAX_PARTS: usize = 4096;
 const HOLE_BYTES: usize = 64;
 
 #[derive(Default)]
-pub struct Text {
+pub struct TextBuilder {
     parts: Vec<Value>,
     literal: String,
     mark: Option<Mark>,
     bytes: usize,
 }
 
-impl Text {
-    pub fn push(&mut self, literal: &str) -> Answer<()> {
+impl TextBuilder {
+    pub fn push(&mut self, literal: &str) -> CallResult<()> {
         self.spend(literal.len())?;
         self.literal.push_str(literal);
         Ok(())
     }
 
     /// Adds a string or a hole, which may be marked.
-    pub fn part(&mut self, part: &Value) -> Answer<()> {
+    pub fn part(&mut self, part: &Value) -> CallResult<()> {
         if let Value::String(literal) = part {
             return self.push(literal);
         }
@@ -56,7 +56,7 @@ impl Text {
         Value::template(self.parts)
     }
 
-    fn spend(&mut self, bytes: usize) -> Answer<()> {
+    fn spend(&mut self, bytes: usize) -> CallResult<()> {
         self.bytes += bytes;
         afford_text(self.bytes)
     }
@@ -69,7 +69,7 @@ impl Text {
 }
 
 /// The literals and holes that a string is joined from, each with its route and marks.
-pub fn parts(string: &Value) -> Answer<Vec<Value>> {
+pub fn parts(string: &Value) -> CallResult<Vec<Value>> {
     let (mut pending, mut parts) = (vec![string.clone()], Vec::new());
     for _ in 0..MAX_PARTS {
         let Some(part) = pending.pop() else { return Ok(parts) };
@@ -84,7 +84,7 @@ pub fn parts(string: &Value) -> Answer<Vec<Value>> {
             break;
         }
     }
-    Err(Stop::Unknown)
+    Err(NoResult::Unknown)
 }
 
 /// The text of a part that is no hole.
@@ -99,5 +99,5 @@ pub fn is_solid(part: &Value) -> bool {
 
 /// The mark that the parts of `value` put on any text made of it, even text with holes.
 pub fn spreading_mark(value: &Value) -> Option<Mark> {
-    value.deep_mark().filter(|mark| *mark > Mark::File)
+    value.deep_mark().filter(|mark| *mark > Mark::CompareOnly)
 }

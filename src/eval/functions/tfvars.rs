@@ -1,25 +1,25 @@
 //! The functions of Terraform's built-in provider, which write and read values in Terraform's own syntax.
 
 use super::arguments::{afford_text, object, require, string};
-use super::{Answer, Stop};
+use super::{CallResult, NoResult};
 use crate::base::address::{Str, is_identifier};
 use crate::base::value::Value;
 use crate::input::config::hcl;
 use crate::input::config::references::constant;
 
-pub fn encode_expr(arguments: &[Value]) -> Answer {
+pub fn encode_expr(arguments: &[Value]) -> CallResult {
     require(!arguments[0].is_null())?;
     if arguments[0].has_hole() {
-        return Err(Stop::Unknown);
+        return Err(NoResult::Unknown);
     }
     let (value, mark) = arguments[0].unmarked_deep();
-    let mut lines = Lines::default();
+    let mut lines = TfvarsLines::default();
     lines.value(&value)?;
     Ok(Value::from(lines.formatted()?).marked(mark))
 }
 
-pub fn encode_tfvars(arguments: &[Value]) -> Answer {
-    let mut lines = Lines::default();
+pub fn encode_tfvars(arguments: &[Value]) -> CallResult {
+    let mut lines = TfvarsLines::default();
     for (name, value) in object(&arguments[0])?.iter() {
         require(is_identifier(name))?;
         lines.entry(name, value)?;
@@ -27,23 +27,23 @@ pub fn encode_tfvars(arguments: &[Value]) -> Answer {
     Ok(lines.formatted()?.into())
 }
 
-pub fn decode_tfvars(arguments: &[Value]) -> Answer {
+pub fn decode_tfvars(arguments: &[Value]) -> CallResult {
     // Our parser may refuse what Terraform's takes, so its faults prove no failure.
-    let section = hcl::parse_file(&Str::default(), &string(&arguments[0])?).map_err(|_| Stop::Unsure)?;
+    let section = hcl::parse_file(&Str::default(), &string(&arguments[0])?).map_err(|_| NoResult::Unsure)?;
     require(section.blocks.is_empty())?;
     let entries = section.arguments.iter().map(|(name, argument)| Some((name.clone(), constant(&argument.expr)?)));
-    Ok(Value::object(entries.collect::<Option<Vec<_>>>().ok_or(Stop::Unsure)?))
+    Ok(Value::object(entries.collect::<Option<Vec<_>>>().ok_or(NoResult::Unsure)?))
 }
 
 /// Source code that is yet to be indented and aligned as `terraform fmt` does it.
 #[derive(Default)]
-struct Lines {
-    done: Vec<Line>,
-    current: Line,
+struct TfvarsLines {
+    done: Vec<TfvarsLine>,
+    current: TfvarsLine,
 }
 
 #[derive(Default)]
-struct Line {
+struct TfvarsLine {
     /// What stands before an `=`.
     key: Option<String>,
     text: String,
@@ -51,12 +51,12 @@ struct Line {
     opened: isize,
 }
 
-impl Lines {
-    fn value(&mut self, value: &Value) -> Answer<()> {
+impl TfvarsLines {
+    fn value(&mut self, value: &Value) -> CallResult<()> {
         match value {
             Value::Null(_) => self.put("null", 0),
             Value::Bool(flag) => self.put(&flag.to_string(), 0),
-            Value::Number(number) => self.put(number.certain_text().ok_or(Stop::Unsure)?, 0),
+            Value::Number(number) => self.put(number.certain_text().ok_or(NoResult::Unsure)?, 0),
             Value::String(text) => self.put(&quoted(text)?, 0),
             Value::Sequence(items) => {
                 self.put("[", 1);
@@ -73,15 +73,15 @@ impl Lines {
                 entries.iter().try_for_each(|(key, child)| self.entry(key, child))?;
                 self.put("}", -1);
             }
-            Value::Hole(_) | Value::Secret(_) => return Err(Stop::Unknown),
+            Value::Hole(_) | Value::Secret(_) => return Err(NoResult::Unknown),
         }
         Ok(())
     }
 
-    fn entry(&mut self, key: &str, value: &Value) -> Answer<()> {
+    fn entry(&mut self, key: &str, value: &Value) -> CallResult<()> {
         // Columns are counted in characters as a reader sees them, which we are sure of only for ASCII.
         if !key.is_ascii() {
-            return Err(Stop::Unsure);
+            return Err(NoResult::Unsure);
         }
         self.current.key = Some(if is_identifier(key) { key.into() } else { quoted(key)? });
         self.value(value)?;
@@ -98,10 +98,10 @@ impl Lines {
         self.done.push(std::mem::take(&mut self.current));
     }
 
-    fn formatted(mut self) -> Answer<String> {
+    fn formatted(mut self) -> CallResult<String> {
         self.end_line();
         // The `=` of neighbouring entries line up, if each has all its value on its line.
-        let is_aligned = |line: &Line| line.key.is_some() && line.opened == 0;
+        let is_aligned = |line: &TfvarsLine| line.key.is_some() && line.opened == 0;
         let (mut printed, mut bytes) = (Vec::new(), 0);
         // For each level of indentation, the brackets that are still open there.
         let mut levels: Vec<isize> = Vec::new();
@@ -134,7 +134,7 @@ fn close(levels: &mut Vec<isize>, mut brackets: isize) {
     }
 }
 
-fn quoted(text: &str) -> Answer<String> {
+fn quoted(text: &str) -> CallResult<String> {
     let mut quoted = String::from('"');
     let mut chars = text.chars().peekable();
     while let Some(c) = chars.next() {
@@ -147,7 +147,7 @@ fn quoted(text: &str) -> Answer<String> {
             _ if c.is_control() => quoted.push_str(&format!("\\u{:04x}", u32::from(c))),
             _ if c.is_ascii() || c.is_alphanumeric() => quoted.push(c),
             // Whether Go calls it printable depends on its tables of Unicode.
-            _ => return Err(Stop::Unsure),
+            _ => return Err(NoResult::Unsure),
         }
     }
     Ok(quoted + "\"")

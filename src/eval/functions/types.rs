@@ -1,10 +1,10 @@
 //! Functions that convert types, and those that set or ask about marks.
 
-use super::{Answer, Stop};
+use super::{CallResult, NoResult};
 use crate::base::value::convert::convert;
 use crate::base::value::{Hole, Mark, Type, Value};
 
-pub fn tostring(arguments: &[Value]) -> Answer {
+pub fn tostring(arguments: &[Value]) -> CallResult {
     let value = convert(&arguments[0], &Type::String)?;
     Ok(match value.as_hole() {
         None | Some(Hole::Template(_) | Hole::Encoded(..)) => value,
@@ -12,28 +12,28 @@ pub fn tostring(arguments: &[Value]) -> Answer {
     })
 }
 
-pub fn tonumber(arguments: &[Value]) -> Answer {
+pub fn tonumber(arguments: &[Value]) -> CallResult {
     to_type(&arguments[0], Type::Number)
 }
 
-pub fn tobool(arguments: &[Value]) -> Answer {
+pub fn tobool(arguments: &[Value]) -> CallResult {
     to_type(&arguments[0], Type::Bool)
 }
 
-pub fn tolist(arguments: &[Value]) -> Answer {
+pub fn tolist(arguments: &[Value]) -> CallResult {
     to_type(&arguments[0], Type::List(Type::Any.into()))
 }
 
-pub fn toset(arguments: &[Value]) -> Answer {
+pub fn toset(arguments: &[Value]) -> CallResult {
     to_type(&arguments[0], Type::Set(Type::Any.into()))
 }
 
-pub fn tomap(arguments: &[Value]) -> Answer {
+pub fn tomap(arguments: &[Value]) -> CallResult {
     to_type(&arguments[0], Type::Map(Type::Any.into()))
 }
 
 /// A hole that comes by name must show that it was converted, or `try` would think that nothing here can fail.
-fn to_type(value: &Value, constraint: Type) -> Answer {
+fn to_type(value: &Value, constraint: Type) -> CallResult {
     let converted = convert(value, &constraint)?;
     let is_routed = matches!(converted.unmarked(), Value::Hole(hole) if is_routed(hole));
     let may_fail = match converted.as_hole() {
@@ -55,29 +55,29 @@ fn is_routed(hole: &Hole) -> bool {
     }
 }
 
-pub fn sensitive(arguments: &[Value]) -> Answer {
+pub fn sensitive(arguments: &[Value]) -> CallResult {
     Ok(arguments[0].clone().marked(Mark::Sensitive))
 }
 
 /// The author vouches for showing the value where the plan does, not for our showing it elsewhere.
-pub fn nonsensitive(arguments: &[Value]) -> Answer {
+pub fn nonsensitive(arguments: &[Value]) -> CallResult {
     let value = &arguments[0];
-    Ok(value.unmarked().clone().marked(value.mark().map(|_| Mark::File)))
+    Ok(value.unmarked().clone().marked(value.mark().map(|_| Mark::CompareOnly)))
 }
 
-pub fn issensitive(arguments: &[Value]) -> Answer {
+pub fn issensitive(arguments: &[Value]) -> CallResult {
     let value = &arguments[0];
     match value.mark() {
         Some(Mark::Sensitive) => Ok(true.into()),
-        _ if value.as_hole().is_some() => Err(Stop::Unknown),
+        _ if value.as_hole().is_some() => Err(NoResult::Unknown),
         // We keep no mark on null, and keep on a part some marks that Terraform moves to the whole.
-        _ if value.is_null() || value.deep_mark() > Some(Mark::File) => Err(Stop::Unsure),
+        _ if value.is_null() || value.deep_mark() > Some(Mark::CompareOnly) => Err(NoResult::Unsure),
         _ => Ok(false.into()),
     }
 }
 
 /// One mark stands for both sensitive and ephemeral, so only a value without it is certain.
-pub fn ephemeralasnull(arguments: &[Value]) -> Answer {
+pub fn ephemeralasnull(arguments: &[Value]) -> CallResult {
     fn blur(value: &Value) -> Value {
         match value.mark() {
             Some(Mark::Sensitive) => Value::unseen("ephemeralasnull()", std::slice::from_ref(value)),

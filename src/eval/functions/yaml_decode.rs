@@ -5,27 +5,27 @@ use foldhash::HashMap;
 use saphyr_parser::{Event, Parser, ScalarStyle, StrInput};
 
 use super::arguments::{afford_nodes, require, string};
-use super::{Answer, Stop};
+use super::{CallResult, NoResult};
 use crate::base::value::{Number, Value, normalised};
 
 const MAX_DEPTH: u16 = 128;
 
-pub fn yamldecode(arguments: &[Value]) -> Answer {
+pub fn yamldecode(arguments: &[Value]) -> CallResult {
     let text = string(&arguments[0])?;
     let parser = Parser::new_from_str(text.trim_start_matches('\u{feff}'));
     let last_line = text.rsplit('\n').next().filter(|line| !line.trim().is_empty());
     let open_line = last_line.map(|line| (text.lines().count(), line));
-    let mut reader = Reader { parser, anchors: HashMap::default(), size: 0, open_line };
+    let mut reader = YamlReader { parser, anchors: HashMap::default(), size: 0, open_line };
     require(matches!((reader.next()?, reader.next()?), (Event::StreamStart, Event::DocumentStart(_))))?;
     let first = reader.next()?;
     let value = reader.node(first, 0)?;
     match (reader.next()?, reader.next()?) {
         (Event::DocumentEnd, Event::StreamEnd) => Ok(value),
-        _ => Err(Stop::Fails),
+        _ => Err(NoResult::Fails),
     }
 }
 
-struct Reader<'a> {
+struct YamlReader<'a> {
     parser: Parser<'a, StrInput<'a>>,
     anchors: HashMap<usize, Value>,
     /// Of all that aliases have copied so far.
@@ -34,9 +34,9 @@ struct Reader<'a> {
     open_line: Option<(usize, &'a str)>,
 }
 
-impl<'a> Reader<'a> {
-    fn next(&mut self) -> Answer<Event<'a>> {
-        let (mut event, span) = self.parser.next().and_then(Result::ok).ok_or(Stop::Unsure)?;
+impl<'a> YamlReader<'a> {
+    fn next(&mut self) -> CallResult<Event<'a>> {
+        let (mut event, span) = self.parser.next().and_then(Result::ok).ok_or(NoResult::Unsure)?;
         // The parser ends a block with a line break even where the text has none.
         if let Event::Scalar(text, ScalarStyle::Literal | ScalarStyle::Folded, ..) = &mut event
             && let Some((number, line)) = self.open_line
@@ -48,26 +48,30 @@ impl<'a> Reader<'a> {
         Ok(event)
     }
 
-    fn node(&mut self, event: Event<'a>, depth: u16) -> Answer {
+    fn node(&mut self, event: Event<'a>, depth: u16) -> CallResult {
         let (value, anchor) = match event {
-            _ if depth > MAX_DEPTH => return Err(Stop::TooLarge),
+            _ if depth > MAX_DEPTH => return Err(NoResult::TooLarge),
             Event::Alias(anchor) => {
-                let value = self.anchors.get(&anchor).ok_or(Stop::Fails)?;
+                let value = self.anchors.get(&anchor).ok_or(NoResult::Fails)?;
                 self.size += value.extent().size as usize;
                 afford_nodes(self.size)?;
-                return if depth + value.extent().depth > MAX_DEPTH { Err(Stop::TooLarge) } else { Ok(value.clone()) };
+                return if depth + value.extent().depth > MAX_DEPTH {
+                    Err(NoResult::TooLarge)
+                } else {
+                    Ok(value.clone())
+                };
             }
             Event::Scalar(text, ScalarStyle::Plain, anchor, None) => (resolve(&text)?, anchor),
             Event::Scalar(text, _, anchor, None) => (Value::String(normalised(&text)), anchor),
             Event::SequenceStart(anchor, None) => (self.sequence(depth + 1)?, anchor),
             Event::MappingStart(anchor, None) => (self.mapping(depth + 1)?, anchor),
-            _ => return Err(Stop::Unsure),
+            _ => return Err(NoResult::Unsure),
         };
         self.anchors.insert(anchor, value.clone());
         Ok(value)
     }
 
-    fn sequence(&mut self, depth: u16) -> Answer {
+    fn sequence(&mut self, depth: u16) -> CallResult {
         let mut items = Vec::new();
         loop {
             match self.next()? {
@@ -77,19 +81,19 @@ impl<'a> Reader<'a> {
         }
     }
 
-    fn mapping(&mut self, depth: u16) -> Answer {
+    fn mapping(&mut self, depth: u16) -> CallResult {
         let mut entries = Vec::new();
         loop {
             let key = match self.next()? {
                 Event::MappingEnd => return Ok(Value::object(entries)),
                 event @ Event::Scalar(..) => string(&self.node(event, depth)?)?,
-                _ => return Err(Stop::Fails),
+                _ => return Err(NoResult::Fails),
             };
             let event = self.next()?;
             match self.node(event, depth)? {
                 value if &*key != "<<" => entries.push((key, value)),
                 Value::Object(merged) => entries.extend(merged.iter().cloned()),
-                _ => return Err(Stop::Unsure),
+                _ => return Err(NoResult::Unsure),
             }
         }
     }
@@ -101,7 +105,7 @@ pub fn is_yaml_string(text: &str) -> bool {
 }
 
 /// What a scalar without quotes means.
-fn resolve(text: &str) -> Answer {
+fn resolve(text: &str) -> CallResult {
     match text {
         "" | "~" | "null" | "Null" | "NULL" => Ok(Value::NULL),
         "y" | "Y" | "yes" | "Yes" | "YES" | "true" | "True" | "TRUE" | "on" | "On" | "ON" => Ok(true.into()),
@@ -111,7 +115,7 @@ fn resolve(text: &str) -> Answer {
     }
 }
 
-fn resolve_numeric(text: &str) -> Answer {
+fn resolve_numeric(text: &str) -> CallResult {
     require(![".nan", ".NaN", ".NAN"].contains(&text))?;
     let in_base = |prefix, radix| u64::from_str_radix(text.strip_prefix(prefix)?, radix).ok();
     let number = in_base("0x", 16).or(in_base("0o", 8)).map(|integer| i128::from(integer).into());
@@ -122,7 +126,7 @@ fn resolve_numeric(text: &str) -> Answer {
     if starts_with_year && let Ok((date, time)) = NaiveDate::parse_and_remainder(text, "%Y-%m-%d") {
         return match time {
             "" => Ok(format!("{date}T00:00:00Z").into()),
-            _ if time.contains(':') => Err(Stop::Unsure),
+            _ if time.contains(':') => Err(NoResult::Unsure),
             _ => Ok(text.into()),
         };
     }
@@ -130,5 +134,5 @@ fn resolve_numeric(text: &str) -> Answer {
     let is_odd_number = text.replace('_', "").parse::<f64>().is_ok()
         || text.trim_start_matches(['+', '-']).eq_ignore_ascii_case(".inf")
         || ["0x", "0o", "0b"].iter().any(|prefix| text.contains(prefix) && text.find(prefix) < Some(2));
-    if is_odd_number { Err(Stop::Unsure) } else { Ok(Value::String(normalised(text))) }
+    if is_odd_number { Err(NoResult::Unsure) } else { Ok(Value::String(normalised(text))) }
 }

@@ -1,8 +1,8 @@
 //! `yamlencode`, byte for byte. With holes it gives a template that the applied text will fit.
 
 use super::arguments::template_part;
-use super::text::{Text, literal, parts};
-use super::{Answer, Stop};
+use super::text::{TextBuilder, literal, parts};
+use super::{CallResult, NoResult};
 use crate::base::value::convert::is_unsettled_set;
 use crate::base::value::{Hole, Value};
 
@@ -12,13 +12,13 @@ const WIDTH: usize = 80;
 /// A longer key is written in another form, as is a key of several lines.
 const MAX_KEY_BYTES: usize = 128;
 
-pub fn yamlencode(arguments: &[Value]) -> Answer {
+pub fn yamlencode(arguments: &[Value]) -> CallResult {
     let value = &arguments[0];
     if value.as_hole().is_some() || is_unsettled_set(value.unmarked()) {
-        return Err(Stop::Unknown);
+        return Err(NoResult::Unknown);
     }
-    let mut writer = Writer::default();
-    writer.node(value, Place::Root, 0)?;
+    let mut writer = YamlWriter::default();
+    writer.node(value, YamlPosition::Root, 0)?;
     writer.start_line(0)?;
     // Nothing else shows where a scalar without quotes ends.
     if matches!(value.unmarked(), Value::Null(_) | Value::Bool(_) | Value::Number(_)) {
@@ -28,33 +28,33 @@ pub fn yamlencode(arguments: &[Value]) -> Answer {
 }
 
 #[derive(Clone, Copy, PartialEq)]
-enum Place {
+enum YamlPosition {
     Root,
     AfterKey,
     AfterDash,
 }
 
 #[derive(Default)]
-struct Writer {
-    text: Text,
+struct YamlWriter {
+    text: TextBuilder,
     column: usize,
 }
 
-impl Writer {
-    fn push(&mut self, text: &str) -> Answer<()> {
+impl YamlWriter {
+    fn push(&mut self, text: &str) -> CallResult<()> {
         let last_line = text.rsplit_once('\n').map(|(_, line)| line);
         self.column = last_line.map_or(self.column + text.chars().count(), |line| line.chars().count());
         self.text.push(text)
     }
 
-    fn start_line(&mut self, indent: usize) -> Answer<()> {
+    fn start_line(&mut self, indent: usize) -> CallResult<()> {
         self.push(&format!("{}{}", if self.column > 0 { "\n" } else { "" }, " ".repeat(indent)))
     }
 
     /// `indent` is that of the key or dash before the node.
-    fn node(&mut self, value: &Value, place: Place, indent: usize) -> Answer<()> {
+    fn node(&mut self, value: &Value, place: YamlPosition, indent: usize) -> CallResult<()> {
         let outer = self.text.raise_mark(value.mark());
-        let space = if place == Place::Root { "" } else { " " };
+        let space = if place == YamlPosition::Root { "" } else { " " };
         match value.unmarked() {
             hole if hole.as_hole().is_some() || is_unsettled_set(hole) => self.hole(hole)?,
             Value::Sequence(items) if items.is_empty() => self.push(&format!("{space}[]"))?,
@@ -75,25 +75,25 @@ impl Writer {
         Ok(())
     }
 
-    fn block(&mut self, collection: &Value, place: Place, indent: usize) -> Answer<()> {
+    fn block(&mut self, collection: &Value, place: YamlPosition, indent: usize) -> CallResult<()> {
         let is_sequence = matches!(collection, Value::Sequence(_));
-        let is_indented = place == Place::AfterDash || place == Place::AfterKey && !is_sequence;
+        let is_indented = place == YamlPosition::AfterDash || place == YamlPosition::AfterKey && !is_sequence;
         let indent = if is_indented { indent + 2 } else { indent };
         for (index, child) in collection.children().enumerate() {
-            if index == 0 && place == Place::AfterDash { self.push(" ") } else { self.start_line(indent) }?;
+            if index == 0 && place == YamlPosition::AfterDash { self.push(" ") } else { self.start_line(indent) }?;
             match collection.entries().get(index) {
-                Some((key, _)) if key.len() > MAX_KEY_BYTES || key.contains(is_break) => return Err(Stop::Unsure),
+                Some((key, _)) if key.len() > MAX_KEY_BYTES || key.contains(is_break) => return Err(NoResult::Unsure),
                 Some((key, _)) => self.push(&format!("\"{}\":", escaped(key)))?,
                 None => self.push("-")?,
             }
-            self.node(child, if is_sequence { Place::AfterDash } else { Place::AfterKey }, indent)?;
+            self.node(child, if is_sequence { YamlPosition::AfterDash } else { YamlPosition::AfterKey }, indent)?;
         }
         Ok(())
     }
 
     /// A hole stands for the whole node and the space or line break before it, unless we know
     /// that it is a string, or even that it is quoted and cannot be folded.
-    fn hole(&mut self, hole: &Value) -> Answer<()> {
+    fn hole(&mut self, hole: &Value) -> CallResult<()> {
         let is_name = |part: &Value| matches!(part.as_hole(), Some(Hole::Unknown { present: true, .. }));
         let is_word = |part: &Value| literal(part).map_or_else(|| is_name(part), |text| !text.contains([' ', '\n']));
         let parts = parts(hole).unwrap_or_default();
@@ -111,18 +111,18 @@ impl Writer {
         self.text.part(&Value::derived([hole]))
     }
 
-    fn string(&mut self, text: &str, indent: usize) -> Answer<()> {
+    fn string(&mut self, text: &str, indent: usize) -> CallResult<()> {
         let fits_block = text.chars().all(is_printable) && !text.ends_with(' ') && !text.contains(" \n");
         if !fits_block || !text.contains('\n') {
             self.quoted(text, indent)
         } else if text.contains(['\u{2028}', '\u{2029}']) {
-            Err(Stop::Unsure)
+            Err(NoResult::Unsure)
         } else {
             self.literal_block(text, indent)
         }
     }
 
-    fn literal_block(&mut self, text: &str, indent: usize) -> Answer<()> {
+    fn literal_block(&mut self, text: &str, indent: usize) -> CallResult<()> {
         self.push(if text.starts_with([' ', '\n']) { "|2" } else { "|" })?;
         self.push(match text.ends_with('\n') {
             true if text == "\n" || text.ends_with("\n\n") => "+\n",
@@ -136,7 +136,7 @@ impl Writer {
         Ok(())
     }
 
-    fn quoted(&mut self, text: &str, indent: usize) -> Answer<()> {
+    fn quoted(&mut self, text: &str, indent: usize) -> CallResult<()> {
         self.push("\"")?;
         let mut end = 0;
         for (at, _) in text.match_indices(' ') {

@@ -3,13 +3,13 @@
 use std::cell::{Cell, RefCell};
 use std::sync::Arc;
 
-use super::functions::Scope;
-use super::inputs::Inputs;
-use super::tree::Tree;
+use super::functions::UnitScope;
+use super::inputs::UnitInputs;
+use super::tree::UnitTree;
 use super::{Dependency, Outputs, Unit, resolve, stack_file};
 use crate::base::address::Str;
 use crate::base::value::{Gap, Value};
-use crate::input::config::hcl::{LabelledBlock, Section};
+use crate::input::config::hcl::{LabelledBlock, RawBody};
 use crate::input::config::{join_dir, path_between};
 
 /// A file that reads itself would have no end.
@@ -17,8 +17,8 @@ const MAX_CONFIGS: usize = 200;
 /// What a stack file adds to a unit that it generates. It wins over the unit's own file.
 const AUTOINCLUDE_FILE: &str = "terragrunt.autoinclude.hcl";
 
-pub struct Reader<'a> {
-    pub tree: &'a dyn Tree,
+pub struct UnitReader<'a> {
+    pub tree: &'a dyn UnitTree,
     /// The directory of the unit that all this is read for.
     pub unit: &'a Str,
     outputs: Outputs<'a>,
@@ -30,7 +30,7 @@ pub struct Reader<'a> {
 
 /// Where a file is evaluated.
 #[derive(Clone)]
-pub struct Place {
+pub struct FileContext {
     /// What `get_terragrunt_dir()` gives: for an included file, the directory of the one that includes it.
     pub dir: Str,
     /// The `values` that a stack file passes.
@@ -41,7 +41,7 @@ pub struct Place {
 
 #[derive(Default)]
 pub struct Config {
-    pub inputs: Inputs,
+    pub inputs: UnitInputs,
     pub source: Value,
     pub settings: Vec<Value>,
     pub backend: Option<(Str, Value)>,
@@ -54,16 +54,16 @@ pub struct Layer<'a> {
     /// The label of its `include` block.
     name: Option<Str>,
     merge_strategy: Str,
-    pub section: Arc<Section>,
-    pub scope: Scope<'a>,
+    pub section: Arc<RawBody>,
+    pub scope: UnitScope<'a>,
     /// Its inputs and its `dependency` blocks replace those of the same name, even if the others are merged deeply.
     pub is_autoinclude: bool,
 }
 
-impl<'a> Reader<'a> {
-    pub fn new(tree: &'a dyn Tree, unit: &'a Str, outputs: Outputs<'a>) -> Self {
+impl<'a> UnitReader<'a> {
+    pub fn new(tree: &'a dyn UnitTree, unit: &'a Str, outputs: Outputs<'a>) -> Self {
         let (configs, dependencies, problems, unfollowed) = Default::default();
-        Reader { tree, unit, outputs, configs, dependencies, problems, unfollowed }
+        UnitReader { tree, unit, outputs, configs, dependencies, problems, unfollowed }
     }
 
     /// A unit with only what was noted while reading.
@@ -93,7 +93,7 @@ impl<'a> Reader<'a> {
     }
 
     /// A file that cannot be read counts as empty, and is noted.
-    pub fn section(&self, file: &str) -> Arc<Section> {
+    pub fn section(&self, file: &str) -> Arc<RawBody> {
         let path = path_between(self.tree.root(), file);
         self.configs.set(self.configs.get() + 1);
         let problem = match self.tree.section(&path) {
@@ -106,7 +106,7 @@ impl<'a> Reader<'a> {
         Arc::default()
     }
 
-    pub fn config(&self, file: &str, place: &Place) -> Config {
+    pub fn config(&self, file: &str, place: &FileContext) -> Config {
         let mut layers = self.layers(file, place);
         let own = layers.len() - 1;
         layers.extend(self.autoinclude(file, place));
@@ -124,12 +124,12 @@ impl<'a> Reader<'a> {
     }
 
     /// The included files and then the file itself, each with its locals.
-    fn layers(&self, file: &str, place: &Place) -> Vec<Layer<'_>> {
+    fn layers(&self, file: &str, place: &FileContext) -> Vec<Layer<'_>> {
         let section = self.section(file);
-        let mut scope = Scope::new(self, place.clone());
+        let mut scope = UnitScope::new(self, place.clone());
         let layer = |name, merge_strategy, path: &str| {
             let section = self.section(path);
-            let mut scope = Scope::new(self, Place { included: Some(join_dir(path, "..")), ..place.clone() });
+            let mut scope = UnitScope::new(self, FileContext { included: Some(join_dir(path, "..")), ..place.clone() });
             scope.bind_locals(&section);
             Layer { name, merge_strategy, section, scope, is_autoinclude: false }
         };
@@ -150,11 +150,11 @@ impl<'a> Reader<'a> {
     }
 
     /// The generated file, or else the block in a stack file that it would be generated from.
-    fn autoinclude(&self, file: &str, place: &Place) -> Option<Layer<'_>> {
+    fn autoinclude(&self, file: &str, place: &FileContext) -> Option<Layer<'_>> {
         let paths = [&place.dir, &join_dir(file, "..")].map(|dir| join_dir(dir, AUTOINCLUDE_FILE));
         let (section, scope) = match paths.iter().find(|path| self.has(path)) {
             Some(path) => {
-                let (section, mut scope) = (self.section(path), Scope::new(self, place.clone()));
+                let (section, mut scope) = (self.section(path), UnitScope::new(self, place.clone()));
                 scope.bind_locals(&section);
                 if blocks(&section, "include").next().is_some() {
                     self.note_unfollowed("its autoinclude includes another file");
@@ -177,8 +177,8 @@ impl Layer<'_> {
         &*self.merge_strategy != "no_merge"
     }
 
-    fn inputs(&self) -> Inputs {
-        let mut inputs = Inputs::default();
+    fn inputs(&self) -> UnitInputs {
+        let mut inputs = UnitInputs::default();
         if let Some(argument) = self.section.arguments.get("inputs") {
             inputs.add(&argument.expr, &|expr| self.scope.evaluate(expr));
         }
@@ -210,12 +210,12 @@ impl Layer<'_> {
     }
 }
 
-pub fn blocks<'s>(section: &'s Section, name: &'s str) -> impl Iterator<Item = &'s LabelledBlock> {
+pub fn blocks<'s>(section: &'s RawBody, name: &'s str) -> impl Iterator<Item = &'s LabelledBlock> {
     section.blocks.iter().filter(move |block| &*block.name == name)
 }
 
 /// The value of the name `include`, if `section` exposes anything. An `include` without a label is that value itself.
-fn exposed(included: &[Layer], section: &Section) -> Value {
+fn exposed(included: &[Layer], section: &RawBody) -> Value {
     if !blocks(section, "include").any(|block| block.section.arguments.contains_key("expose")) {
         return Gap::Failed.into();
     }

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::config::{Layer, Place, Reader, blocks};
+use super::config::{FileContext, Layer, UnitReader, blocks};
 use super::stack_file::{self, STACK_FILE};
 use super::{Dependency, Mocking, UNIT_FILES, resolve};
 use crate::base::address::Str;
@@ -10,9 +10,9 @@ use crate::base::value::Value;
 use crate::input::config::hcl::LabelledBlock;
 use crate::input::config::join_dir;
 
-impl Reader<'_> {
+impl UnitReader<'_> {
     /// The value of the name `dependency`. Blocks of one name are merged, argument by argument.
-    pub fn dependency_values(&self, layers: &[Layer], place: &Place) -> Value {
+    pub fn dependency_values(&self, layers: &[Layer], place: &FileContext) -> Value {
         let mut merged: BTreeMap<&Str, (&LabelledBlock, BTreeMap<Str, Value>)> = BTreeMap::new();
         for layer in layers.iter().filter(|layer| layer.is_merged()) {
             for block in blocks(&layer.section, "dependency") {
@@ -30,7 +30,7 @@ impl Reader<'_> {
         }))
     }
 
-    fn outputs_of(&self, name: &Str, block: &LabelledBlock, arguments: &Value, place: &Place) -> Value {
+    fn outputs_of(&self, name: &Str, block: &LabelledBlock, arguments: &Value, place: &FileContext) -> Value {
         let (mocks, mocking) = (arguments.field("mock_outputs").clone(), mocking(arguments));
         if let Value::Bool(false) = arguments.field("enabled") {
             return mocks;

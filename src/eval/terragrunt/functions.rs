@@ -2,30 +2,30 @@
 
 use std::collections::BTreeMap;
 
-use super::config::{Place, Reader, blocks};
+use super::config::{FileContext, UnitReader, blocks};
 use super::tree::Seen;
 use super::{UNIT_FILE, UNIT_FILES, resolve};
 use crate::base::address::{Step, Str};
 use crate::base::value::{Gap, Mark, Value};
-use crate::eval::{Evaluator, Hypothesis, Input, Member, evaluate_alone};
-use crate::input::config::hcl::Section;
+use crate::eval::{Evaluator, Hypothesis, Input, ResourceInstance, evaluate_alone};
+use crate::input::config::hcl::RawBody;
 use crate::input::config::references::references;
 use crate::input::config::{Argument, Expr, join_dir, path_between};
 
-pub struct Scope<'a> {
-    reader: &'a Reader<'a>,
-    pub place: Place,
+pub struct UnitScope<'a> {
+    reader: &'a UnitReader<'a>,
+    pub place: FileContext,
     /// The label and the directory of each file that this one includes.
     pub includes: Vec<(Option<Str>, Str)>,
     names: BTreeMap<Str, Value>,
 }
 
-impl<'a> Scope<'a> {
-    pub fn new(reader: &'a Reader<'a>, place: Place) -> Self {
+impl<'a> UnitScope<'a> {
+    pub fn new(reader: &'a UnitReader<'a>, place: FileContext) -> Self {
         // A flag may be set on the command line, so its default tells nothing.
         let unseen = ["dependency", "feature"].map(|name| (name.into(), Gap::External(name.into()).into()));
         let names = unseen.into_iter().chain([("values".into(), place.values.clone())]).collect();
-        Scope { reader, place, includes: Vec::new(), names }
+        UnitScope { reader, place, includes: Vec::new(), names }
     }
 
     pub fn bind(&mut self, name: &str, value: Value) {
@@ -36,7 +36,7 @@ impl<'a> Scope<'a> {
         self.names.get(name).cloned().unwrap_or_default()
     }
 
-    pub fn bind_locals(&mut self, section: &Section) {
+    pub fn bind_locals(&mut self, section: &RawBody) {
         let locals: BTreeMap<&Str, &Argument> =
             blocks(section, "locals").flat_map(|it| &it.section.arguments).collect();
         let mut done = BTreeMap::new();
@@ -66,12 +66,12 @@ impl<'a> Scope<'a> {
         evaluate_alone(expr, self.names.clone().into_iter().collect(), &files, self)
     }
 
-    pub fn arguments(&self, section: &Section) -> Value {
+    pub fn arguments(&self, section: &RawBody) -> Value {
         Value::object(section.arguments.iter().map(|(name, argument)| (name.clone(), self.evaluate(&argument.expr))))
     }
 
     /// None for text from a file that may be a credential, since a path can end up in a message.
-    pub fn text(&self, section: &Section, name: &str) -> Option<Str> {
+    pub fn text(&self, section: &RawBody, name: &str) -> Option<Str> {
         self.evaluate(&section.arguments.get(name)?.expr).as_str().cloned()
     }
 
@@ -95,14 +95,14 @@ impl<'a> Scope<'a> {
         let path = resolve(&self.place.dir, path);
         let in_dir = UNIT_FILES.iter().map(|name| join_dir(&path, name)).find(|file| self.reader.has(file));
         let file = in_dir.unwrap_or(path);
-        let place = Place { dir: join_dir(&file, ".."), values: Value::NULL, included: None };
+        let place = FileContext { dir: join_dir(&file, ".."), values: Value::NULL, included: None };
         let fallback = fallback.filter(|_| !self.reader.has(&file));
         fallback.cloned().unwrap_or_else(|| self.reader.config(&file, &place).value)
     }
 }
 
-impl Hypothesis for Scope<'_> {
-    fn object<'a>(&self, _: &mut Evaluator<'a>, _: Member<'a>, planned: Option<Value>) -> Option<Value> {
+impl Hypothesis for UnitScope<'_> {
+    fn object<'a>(&self, _: &mut Evaluator<'a>, _: ResourceInstance<'a>, planned: Option<Value>) -> Option<Value> {
         planned
     }
 
@@ -137,7 +137,9 @@ impl Hypothesis for Scope<'_> {
                 let found = self.find_in_parents(first.map_or(UNIT_FILE, |name| name));
                 return found.map(Value::String).or_else(|| arguments.get(1).cloned());
             }
-            "sops_decrypt_file" => return Some(Value::unseen("sops_decrypt_file()", arguments).marked(Mark::File)),
+            "sops_decrypt_file" => {
+                return Some(Value::unseen("sops_decrypt_file()", arguments).marked(Mark::CompareOnly));
+            }
             "read_terragrunt_config" => return Some(self.read_config(first?, arguments.get(1))),
             _ => return None,
         }))

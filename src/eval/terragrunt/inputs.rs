@@ -8,13 +8,13 @@ use crate::eval::functions;
 use crate::input::config::Expr;
 
 #[derive(Clone, Default)]
-pub struct Inputs {
+pub struct UnitInputs {
     pub known: BTreeMap<Str, Value>,
     /// Maps that are merged in and that we cannot work out. Each may set any variable.
     pub unread: Vec<Value>,
 }
 
-impl Inputs {
+impl UnitInputs {
     pub(super) fn add(&mut self, expr: &Expr, evaluate: &dyn Fn(&Expr) -> Value) {
         match expr {
             Expr::Call(call) if &*call.name == "merge" && !call.expand => {
@@ -39,7 +39,7 @@ impl Inputs {
         }
     }
 
-    pub(super) fn merge(&mut self, later: Inputs, is_deep: bool) {
+    pub(super) fn merge(&mut self, later: UnitInputs, is_deep: bool) {
         for (name, value) in later.known {
             let merged = self.known.get(&name).filter(|_| is_deep).map(|earlier| deep_merge(earlier, &value));
             self.known.insert(name, merged.unwrap_or(value));

@@ -9,13 +9,13 @@ mod inputs;
 mod stack_file;
 mod tree;
 
-pub use inputs::Inputs;
-pub use tree::{Disk, Tree};
+pub use inputs::UnitInputs;
+pub use tree::{TreeOnDisk, UnitTree};
 
 use crate::base::address::Str;
 use crate::base::value::{Gap, Value};
 use crate::input::config::{is_local_source, join_dir};
-use config::{Place, Reader};
+use config::{FileContext, UnitReader};
 
 pub const UNIT_FILE: &str = "terragrunt.hcl";
 /// In the order in which Terragrunt looks for them.
@@ -23,7 +23,7 @@ pub const UNIT_FILES: [&str; 2] = ["terragrunt.hcl.json", UNIT_FILE];
 
 #[derive(Clone, Default)]
 pub struct Unit {
-    pub inputs: Inputs,
+    pub inputs: UnitInputs,
     /// The `source` in its `terraform` block. Null if it has none.
     pub source: Value,
     /// All else that shapes the plan: the files that it generates, and the arguments that it adds.
@@ -64,10 +64,10 @@ pub enum Mocking {
 pub type Outputs<'a> = &'a dyn Fn(&Dependency) -> Value;
 
 /// None if there is no unit in `dir`.
-pub fn unit(tree: &dyn Tree, dir: &Str, outputs: Outputs) -> Option<Unit> {
-    let reader = Reader::new(tree, dir, outputs);
+pub fn unit(tree: &dyn UnitTree, dir: &Str, outputs: Outputs) -> Option<Unit> {
+    let reader = UnitReader::new(tree, dir, outputs);
     let (file, values) = stack_file::origin(&reader, dir, "unit")?;
-    let config = reader.config(&file, &Place { dir: dir.clone(), values, included: None });
+    let config = reader.config(&file, &FileContext { dir: dir.clone(), values, included: None });
     let (inputs, source, backend) = (config.inputs, config.source, config.backend);
     let mut unit = Unit { inputs, source, settings: Value::tuple(config.settings), backend, ..reader.finish() };
     if !unit.dependencies.is_empty() && unit.inputs.has_failure() {
@@ -76,8 +76,8 @@ pub fn unit(tree: &dyn Tree, dir: &Str, outputs: Outputs) -> Option<Unit> {
     Some(unit)
 }
 
-pub fn is_unit(tree: &dyn Tree, dir: &Str) -> bool {
-    stack_file::origin(&Reader::new(tree, dir, &unseen_outputs), dir, "unit").is_some()
+pub fn is_unit(tree: &dyn UnitTree, dir: &Str) -> bool {
+    stack_file::origin(&UnitReader::new(tree, dir, &unseen_outputs), dir, "unit").is_some()
 }
 
 /// For where the outputs do not matter, as long as those of two dependencies differ.

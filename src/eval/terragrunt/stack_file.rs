@@ -3,12 +3,12 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use super::config::{Place, Reader, blocks};
-use super::functions::Scope;
+use super::config::{FileContext, UnitReader, blocks};
+use super::functions::UnitScope;
 use super::{UNIT_FILES, local_dir, resolve};
 use crate::base::address::Str;
 use crate::base::value::Value;
-use crate::input::config::hcl::{LabelledBlock, Section};
+use crate::input::config::hcl::{LabelledBlock, RawBody};
 use crate::input::config::join_dir;
 
 pub const STACK_FILE: &str = "terragrunt.stack.hcl";
@@ -19,12 +19,12 @@ const GENERATED_DIR: &str = "/.terragrunt-stack/";
 struct StackFile<'a> {
     dir: Str,
     /// The files that it includes, itself and its autoinclude. Of two blocks with one name, the later counts.
-    sections: Vec<Arc<Section>>,
-    scope: Scope<'a>,
+    sections: Vec<Arc<RawBody>>,
+    scope: UnitScope<'a>,
 }
 
 /// The file that defines the `unit` or the `stack` in `dir`, and its `values`. None if there is none.
-pub fn origin(reader: &Reader, dir: &str, kind: &str) -> Option<(Str, Value)> {
+pub fn origin(reader: &UnitReader, dir: &str, kind: &str) -> Option<(Str, Value)> {
     let names = if kind == "unit" { &UNIT_FILES[..] } else { &[STACK_FILE] };
     let (source, values) = declaration(reader, dir, kind).unzip();
     let dirs = source.flatten().into_iter().chain([dir.into()]);
@@ -33,7 +33,7 @@ pub fn origin(reader: &Reader, dir: &str, kind: &str) -> Option<(Str, Value)> {
 }
 
 /// The name and the directory of each unit of the stack in `dir`. None if there is no stack.
-pub fn units(reader: &Reader, dir: &str) -> Option<Vec<(Str, Str)>> {
+pub fn units(reader: &UnitReader, dir: &str) -> Option<Vec<(Str, Str)>> {
     let stack = StackFile::open(reader, dir)?;
     let mut units = Vec::new();
     for (name, block) in stack.components("unit") {
@@ -46,30 +46,30 @@ pub fn units(reader: &Reader, dir: &str) -> Option<Vec<(Str, Str)>> {
 }
 
 /// The `autoinclude` block for the unit in `dir`, with the names that it can use.
-pub fn autoinclude<'a>(reader: &'a Reader<'a>, dir: &str) -> Option<(Arc<Section>, Scope<'a>)> {
+pub fn autoinclude<'a>(reader: &'a UnitReader<'a>, dir: &str) -> Option<(Arc<RawBody>, UnitScope<'a>)> {
     let stack = StackFile::open(reader, dir.rsplit_once(GENERATED_DIR)?.0)?;
     let section = blocks(&stack.block_for(dir, "unit")?.section, "autoinclude").next()?.section.clone();
     Some((Arc::new(section), stack.scope))
 }
 
 /// The directory that the block for `dir` copies, if that is on this disk, and the values that it passes.
-fn declaration(reader: &Reader, dir: &str, kind: &str) -> Option<(Option<Str>, Value)> {
+fn declaration(reader: &UnitReader, dir: &str, kind: &str) -> Option<(Option<Str>, Value)> {
     let stack = StackFile::open(reader, dir.rsplit_once(GENERATED_DIR)?.0)?;
     let arguments = stack.scope.arguments(&stack.block_for(dir, kind)?.section);
     Some((local_dir(&stack.dir, arguments.field("source")), arguments.field("values").clone()))
 }
 
-fn generated_values(reader: &Reader, dir: &str) -> Value {
+fn generated_values(reader: &UnitReader, dir: &str) -> Value {
     let file = join_dir(dir, VALUES_FILE);
-    let scope = Scope::new(reader, Place { dir: dir.into(), values: Value::NULL, included: None });
+    let scope = UnitScope::new(reader, FileContext { dir: dir.into(), values: Value::NULL, included: None });
     if reader.has(&file) { scope.arguments(&reader.section(&file)) } else { Value::object([]) }
 }
 
 impl<'a> StackFile<'a> {
-    fn open(reader: &'a Reader<'a>, dir: &str) -> Option<StackFile<'a>> {
+    fn open(reader: &'a UnitReader<'a>, dir: &str) -> Option<StackFile<'a>> {
         let (file, values) = origin(reader, dir, "stack")?;
         let own = reader.section(&file);
-        let mut scope = Scope::new(reader, Place { dir: dir.into(), values, included: None });
+        let mut scope = UnitScope::new(reader, FileContext { dir: dir.into(), values, included: None });
         scope.bind_locals(&own);
         let mut sections = Vec::new();
         for block in blocks(&own, "include") {

@@ -7,13 +7,13 @@ use foldhash::HashMap;
 use super::resolve;
 use crate::base::address::Str;
 use crate::base::threads::locked;
-use crate::eval::{File, Files};
-use crate::input::config::hcl::{self, Fault, Section};
+use crate::eval::{FileContent, Files};
+use crate::input::config::hcl::{self, Fault, RawBody};
 use crate::input::config::{join_dir, path_between};
 
-pub type Parsed = Result<Arc<Section>, Fault>;
+pub type ParsedFile = Result<Arc<RawBody>, Fault>;
 
-pub trait Tree {
+pub trait UnitTree {
     fn files(&self) -> &dyn Files;
 
     /// The directory from which `files` takes its paths.
@@ -23,24 +23,24 @@ pub trait Tree {
     fn repository(&self) -> Option<&Str>;
 
     /// The parsed file at a path from the root. None if there is none.
-    fn section(&self, path: &Str) -> Option<Parsed>;
+    fn section(&self, path: &Str) -> Option<ParsedFile>;
 }
 
 /// A tree as it stands.
-pub struct Disk {
+pub struct TreeOnDisk {
     files: Box<dyn Files>,
     root: Str,
     repository: Option<Str>,
-    parsed: Mutex<HashMap<Str, Option<Parsed>>>,
+    parsed: Mutex<HashMap<Str, Option<ParsedFile>>>,
 }
 
-impl Disk {
-    pub fn new(files: Box<dyn Files>, root: Str, repository: Option<Str>) -> Disk {
-        Disk { files, root, repository, parsed: Mutex::default() }
+impl TreeOnDisk {
+    pub fn new(files: Box<dyn Files>, root: Str, repository: Option<Str>) -> TreeOnDisk {
+        TreeOnDisk { files, root, repository, parsed: Mutex::default() }
     }
 }
 
-impl Tree for Disk {
+impl UnitTree for TreeOnDisk {
     fn files(&self) -> &dyn Files {
         &*self.files
     }
@@ -53,7 +53,7 @@ impl Tree for Disk {
         self.repository.as_ref()
     }
 
-    fn section(&self, path: &Str) -> Option<Parsed> {
+    fn section(&self, path: &Str) -> Option<ParsedFile> {
         let parse = |path: &Str| {
             let file = self.files.read(path, &join_dir(path, ".."))?;
             Some(hcl::parse_file(path, &encoding_rs::UTF_8.decode(&file.bytes).0).map(Arc::new))
@@ -76,7 +76,7 @@ impl Seen<'_> {
 }
 
 impl Files for Seen<'_> {
-    fn read(&self, path: &str, _: &str) -> Option<File> {
+    fn read(&self, path: &str, _: &str) -> Option<FileContent> {
         self.files.read(&self.path(path), &self.path("."))
     }
 

@@ -6,10 +6,10 @@ use foldhash::{HashMap, HashSet};
 
 use super::files::{Patched, Versions};
 use super::focus::{Focus, Subject};
-use super::measure::{Measure, Part};
+use super::measure::{Measure, MeasuredPart};
 use super::search::culprits;
 use super::settings;
-use super::source::{Draft, Source};
+use super::source::{EditedSource, TrialSource};
 use super::trial::{Baseline, Setup, Supposed, Trial, Viewpoint};
 use crate::base::address::Step;
 use crate::base::compare::Formulas;
@@ -17,14 +17,14 @@ use crate::base::threads::locked;
 use crate::base::value::ChangeId;
 use crate::eval::{Context, Evaluator, Input};
 use crate::explain::causes::Causes;
-use crate::input::config::edits::{EditId, Undone};
+use crate::input::config::edits::{EditId, UndoneEdits};
 
 pub struct Bench<'a> {
     pub context: Context<'a>,
     pub versions: &'a Versions<'a>,
-    pub source: Source,
+    pub source: EditedSource,
     /// Those that no trial is using.
-    pub drafts: Mutex<Vec<Draft>>,
+    pub drafts: Mutex<Vec<TrialSource>>,
 }
 
 impl Bench<'_> {
@@ -32,7 +32,7 @@ impl Bench<'_> {
     pub fn run<'s>(
         &self,
         setup: Setup,
-        undone: &Undone,
+        undone: &UndoneEdits,
         relieved: HashMap<ChangeId, Vec<&[Step]>>,
         subjects: impl Iterator<Item = &'s Subject>,
     ) -> (Vec<Measure>, Baseline) {
@@ -58,7 +58,7 @@ impl Bench<'_> {
     pub fn measure<'s>(
         &self,
         setup: Setup,
-        undone: &Undone,
+        undone: &UndoneEdits,
         subjects: impl Iterator<Item = &'s Subject>,
     ) -> Vec<Measure> {
         self.run(setup, undone, HashMap::default(), subjects).0
@@ -70,9 +70,9 @@ impl Bench<'_> {
         setup: Setup,
         suspects: &[usize],
         subjects: &[Subject],
-        parts: &[(usize, Part)],
+        parts: &[(usize, MeasuredPart)],
         expected: &[u64],
-        start: &Undone,
+        start: &UndoneEdits,
     ) -> Vec<Vec<usize>> {
         culprits(suspects, expected, |flipped, asked| {
             let mut undone = start.clone();
@@ -82,7 +82,13 @@ impl Bench<'_> {
     }
 
     /// The hash of each part in one trial.
-    pub fn try_parts(&self, setup: Setup, undone: &Undone, subjects: &[Subject], parts: &[(usize, Part)]) -> Vec<u64> {
+    pub fn try_parts(
+        &self,
+        setup: Setup,
+        undone: &UndoneEdits,
+        subjects: &[Subject],
+        parts: &[(usize, MeasuredPart)],
+    ) -> Vec<u64> {
         let mut needed: Vec<usize> = parts.iter().map(|(at, _)| *at).collect();
         needed.sort_unstable();
         needed.dedup();
@@ -92,7 +98,7 @@ impl Bench<'_> {
 }
 
 /// `measure` gives what was found for the subject at a position.
-pub fn hashes<'m>(parts: &[(usize, Part)], measure: impl Fn(usize) -> &'m Measure) -> Vec<u64> {
+pub fn hashes<'m>(parts: &[(usize, MeasuredPart)], measure: impl Fn(usize) -> &'m Measure) -> Vec<u64> {
     let mut formulas = Formulas::default();
     parts.iter().map(|(at, part)| measure(*at).hash(part, &mut formulas)).collect()
 }
@@ -110,15 +116,19 @@ impl Ends {
         let mut subjects = focus.subjects(plan);
         subjects.extend(settings::subjects(&bench.source.root, &[]));
         let setup = Setup { plan, causes, focus, baseline: None, forecasts: None, viewpoint: Viewpoint::Planned };
-        let head = bench.run(setup, &Undone::default(), HashMap::default(), subjects.iter());
-        let base =
-            bench.run(Setup { baseline: Some(&head.1), ..setup }, &Undone::all(), HashMap::default(), subjects.iter());
+        let head = bench.run(setup, &UndoneEdits::default(), HashMap::default(), subjects.iter());
+        let base = bench.run(
+            Setup { baseline: Some(&head.1), ..setup },
+            &UndoneEdits::all(),
+            HashMap::default(),
+            subjects.iter(),
+        );
         Ends { subjects, head, base }
     }
 }
 
 /// The parts that differ between two trials, each with the position of its subject.
-pub fn differences(one: &[Measure], other: &[Measure]) -> Vec<(usize, Part)> {
+pub fn differences(one: &[Measure], other: &[Measure]) -> Vec<(usize, MeasuredPart)> {
     let mut formulas = Formulas::default();
     let parts = one.iter().zip(other).map(|(one, other)| one.parts_unlike(other, &mut formulas));
     parts.enumerate().flat_map(|(at, parts)| parts.into_iter().map(move |part| (at, part))).collect()

@@ -7,11 +7,11 @@ use super::edits_behind::edits_behind;
 use super::focus::{Facet, Focus, Subject};
 use super::idle::{self, Unblamed};
 use super::measure::Measure;
-use super::model::Doubt;
+use super::model::NotTraced;
 use super::outside::Inquiry;
 use super::refactorings::{self, Refactored};
 use super::search::culprits;
-use super::settings::{self, Settings};
+use super::settings::{self, SettingEdits};
 use super::suspects::{Remainders, Suspect, Suspects, edit_ids, named};
 use super::trial::{Setup, Viewpoint};
 use super::{grants, named_files, unknown_parts};
@@ -22,10 +22,10 @@ use crate::base::threads::locked;
 use crate::base::value::ChangeId;
 use crate::eval::{Evaluator, Pass};
 use crate::explain::causes::named_files::NamedFiles;
-use crate::explain::causes::{Causes, Inputs, Watched};
+use crate::explain::causes::{Causes, OutsideInputs, Watched};
 use crate::explain::forecast::Forecasts;
 use crate::explain::trace::Walker;
-use crate::input::config::edits::Undone;
+use crate::input::config::edits::UndoneEdits;
 use crate::input::plan::{Action, Owner, ResourceChange, StateResource};
 use crate::redact::Secrets;
 
@@ -33,14 +33,14 @@ use crate::redact::Secrets;
 const MAX_FOLLOWED: usize = 16;
 
 /// Who is behind each subject.
-pub struct Findings {
+pub struct SearchResults {
     pub suspects: Suspects,
     /// The changes and outputs that rest on something that we cannot see.
     pub blind: HashSet<Owner>,
     pub unblamed: Unblamed,
 }
 
-pub fn find(bench: &Bench, causes: &Causes, forecasts: &Forecasts, secrets: &Secrets) -> Findings {
+pub fn find(bench: &Bench, causes: &Causes, forecasts: &Forecasts, secrets: &Secrets) -> SearchResults {
     let plan = bench.context.inventory.plan;
     let mut focus = Focus::new(plan, causes, bench.context.root, Some(&bench.source));
     let mut ends = Ends::new(bench, causes, &focus);
@@ -57,7 +57,7 @@ pub fn find(bench: &Bench, causes: &Causes, forecasts: &Forecasts, secrets: &Sec
     let edits = edits_behind(bench, setup, &ends.subjects, [&ends.base.0, &ends.head.0]);
     let mut suspects: Suspects = ends.subjects.iter().cloned().zip(edits).collect();
     unknown_parts::add(bench, setup, &ends, &mut suspects);
-    let settings = Settings::new(&bench.source, bench.context.root, &suspects);
+    let settings = SettingEdits::new(&bench.source, bench.context.root, &suspects);
     for id in created {
         let mut edits = suspects.insert(Subject::Change(id, Facet::Whole), Vec::new()).unwrap_or_default();
         // Its provider decides where it is created.
@@ -73,7 +73,7 @@ pub fn find(bench: &Bench, causes: &Causes, forecasts: &Forecasts, secrets: &Sec
             refactored.add_imports(*id, plan.change(*id), edit_ids(found));
         }
     }
-    let known = Known { settings: &settings, refactored: &refactored, blind: &blind, secrets };
+    let known = SearchContext { settings: &settings, refactored: &refactored, blind: &blind, secrets };
     let remainders = add_outside(bench, setup, &ends, known, &mut suspects);
     for (id, edits) in refactored.asked {
         let facet = if plan.change(id).action == Action::Forget { Facet::Whole } else { Facet::Address };
@@ -89,25 +89,25 @@ pub fn find(bench: &Bench, causes: &Causes, forecasts: &Forecasts, secrets: &Sec
     if plan.changes.iter().any(|change| !change.before.is_null()) {
         let backend = named(settings::of_backend(&bench.source));
         let doubted = suspects.values_mut().filter(|all| backend.iter().any(|edit| all.contains(edit)));
-        doubted.for_each(|all| all.push(Suspect::Unnamed(Doubt::Backend)));
+        doubted.for_each(|all| all.push(Suspect::Unnamed(NotTraced::Backend)));
     }
-    Findings { blind, unblamed: idle::sort(bench, setup, &ends, &settings, &suspects), suspects }
+    SearchResults { blind, unblamed: idle::sort(bench, setup, &ends, &settings, &suspects), suspects }
 }
 
 /// What is known before the search for causes outside the edits.
-struct Known<'a> {
-    settings: &'a Settings<'a>,
+struct SearchContext<'a> {
+    settings: &'a SettingEdits<'a>,
     refactored: &'a Refactored,
     blind: &'a HashSet<Owner>,
     secrets: &'a Secrets,
 }
 
 /// Adds the causes that no trial of the edits shows. Returns the parts of changes in which each starts.
-fn add_outside(bench: &Bench, setup: Setup, ends: &Ends, known: Known, suspects: &mut Suspects) -> Remainders {
+fn add_outside(bench: &Bench, setup: Setup, ends: &Ends, known: SearchContext, suspects: &mut Suspects) -> Remainders {
     let (Setup { plan, causes, .. }, source) = (setup, &bench.source);
-    let Known { settings, refactored, blind, secrets } = known;
+    let SearchContext { settings, refactored, blind, secrets } = known;
     let in_state = Setup { viewpoint: Viewpoint::State, ..setup };
-    let applied = bench.run(in_state, &Undone::all(), HashMap::default(), ends.subjects.iter());
+    let applied = bench.run(in_state, &UndoneEdits::all(), HashMap::default(), ends.subjects.iter());
     let used = locked(&bench.versions.edits).all.len();
     let reads = guessed_reads(bench, settings, used);
     let edited_reads = plan.state.iter().filter(|read| ends.head.1.reads_otherwise(&ends.base.1, read));
@@ -120,7 +120,7 @@ fn add_outside(bench: &Bench, setup: Setup, ends: &Ends, known: Known, suspects:
         doubts_first_reads: true,
         follows_reads: false,
     };
-    let inputs = Inputs::new(plan, secrets, watched);
+    let inputs = OutsideInputs::new(plan, secrets, watched);
     let mut inquiry = Inquiry {
         plan,
         causes,
@@ -160,7 +160,7 @@ fn add_outside(bench: &Bench, setup: Setup, ends: &Ends, known: Known, suspects:
 }
 
 /// The data sources whose results an edit may alter while their arguments stay, each with what may do that.
-fn guessed_reads<'a>(bench: &Bench<'a>, settings: &Settings, used: usize) -> Vec<(&'a Instance, Vec<Suspect>)> {
+fn guessed_reads<'a>(bench: &Bench<'a>, settings: &SettingEdits, used: usize) -> Vec<(&'a Instance, Vec<Suspect>)> {
     let (plan, versions) = (bench.context.inventory.plan, bench.versions);
     let mut evaluator = Evaluator::new(bench.context, Pass::Planned);
     let may_be_new = |read: &&StateResource| {
@@ -182,7 +182,7 @@ fn guessed_reads<'a>(bench: &Bench<'a>, settings: &Settings, used: usize) -> Vec
         }
     }
     if !programs.is_empty() && named_files::has_unread_edits(versions) {
-        reads.extend(programs.into_iter().map(|program| (program, vec![Suspect::Unnamed(Doubt::Program)])));
+        reads.extend(programs.into_iter().map(|program| (program, vec![Suspect::Unnamed(NotTraced::Program)])));
     }
     reads
 }
@@ -208,9 +208,9 @@ fn add_outcomes(bench: &Bench, setup: Setup, ends: &Ends, remainders: &Remainder
     }
     let everything = subjects.iter().chain(&ends.subjects);
     let (head, baseline) =
-        bench.run(Setup { baseline: None, ..setup }, &Undone::default(), HashMap::default(), everything);
+        bench.run(Setup { baseline: None, ..setup }, &UndoneEdits::default(), HashMap::default(), everything);
     let setup = Setup { baseline: Some(&baseline), ..setup };
-    let base = bench.measure(setup, &Undone::all(), subjects.iter());
+    let base = bench.measure(setup, &UndoneEdits::all(), subjects.iter());
     let mut found: Suspects =
         subjects.iter().cloned().zip(edits_behind(bench, setup, &subjects, [&base, &head])).collect();
     add_inherited(bench, setup, (&subjects, &base), remainders, &mut found);
@@ -238,7 +238,7 @@ fn add_inherited(
     let found = culprits(&(0..parts.len()).collect::<Vec<_>>(), &expected, |flipped, asked| {
         let mut relieved: HashMap<ChangeId, Vec<&[Step]>> = HashMap::default();
         flipped.iter().flat_map(|at| &parts[*at].1).for_each(|(id, path)| relieved.entry(*id).or_default().push(path));
-        let (measures, _) = bench.run(setup, &Undone::all(), relieved, asked.iter().map(|at| &subjects[*at]));
+        let (measures, _) = bench.run(setup, &UndoneEdits::all(), relieved, asked.iter().map(|at| &subjects[*at]));
         measures.iter().map(|measure| measure.fingerprint.hash).collect()
     });
     for (subject, found) in subjects.iter().zip(found) {

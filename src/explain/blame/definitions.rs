@@ -9,7 +9,7 @@ use super::variables::Variables;
 use crate::base::address::{Instance, ModuleStep, Step, Str, Traversal};
 use crate::base::value::Location;
 use crate::eval::Context;
-use crate::input::config::edits::Undone;
+use crate::input::config::edits::UndoneEdits;
 use crate::input::config::references::{as_reference, references};
 use crate::input::config::{Argument, Body, Expr, Module, Reference, Repetition};
 use crate::redact::{Label, Secrets};
@@ -38,7 +38,7 @@ pub struct Definitions<'a> {
 
 /// Where an expression stands.
 #[derive(Clone, Copy)]
-struct Place<'a> {
+struct ExpressionScope<'a> {
     module: &'a [ModuleStep],
     /// Of its block, with the key of the instance.
     repetition: Option<(&'a Repetition, Option<&'a Step>)>,
@@ -49,7 +49,7 @@ impl<'a> Definitions<'a> {
         let find =
             |files| Variables::new(context.inventory.plan, context.root, &Versions::new(files, files), var_files, None);
         let variables = context.files.map(find).unwrap_or_default();
-        let entries = variables.entries(&Undone::default());
+        let entries = variables.entries(&UndoneEdits::default());
         Definitions { root, secrets, entries, outside: variables.outside, seen: HashSet::default() }
     }
 
@@ -58,7 +58,7 @@ impl<'a> Definitions<'a> {
         let Some(resource) = self.root.resource(instance) else {
             return Vec::new();
         };
-        let place = Place {
+        let place = ExpressionScope {
             module: &instance.module,
             repetition: resource.repetition.as_ref().map(|one| (one, instance.key.as_ref())),
         };
@@ -68,11 +68,16 @@ impl<'a> Definitions<'a> {
     pub fn of_output(&mut self, name: &str, path: &[Step]) -> Vec<Definition> {
         let output = self.root.outputs.get(name).filter(|output| output.value.location.is_some());
         Vec::from_iter(output.map(|output| {
-            self.of_argument(&[Step::key("value")], &output.value, path, Place { module: &[], repetition: None })
+            self.of_argument(
+                &[Step::key("value")],
+                &output.value,
+                path,
+                ExpressionScope { module: &[], repetition: None },
+            )
         }))
     }
 
-    fn of_body(&mut self, body: &Body, path: &[Step], place: Place) -> Vec<Definition> {
+    fn of_body(&mut self, body: &Body, path: &[Step], place: ExpressionScope) -> Vec<Definition> {
         let is_asked = |name: &Str| path.first().and_then(Step::as_key).is_none_or(|own| own == name);
         let rest = path.get(1..).unwrap_or_default();
         let arguments = body.arguments.iter().filter(|(name, argument)| is_asked(name) && argument.location.is_some());
@@ -103,7 +108,13 @@ impl<'a> Definitions<'a> {
     }
 
     /// Goes as far along `path` as the expression is written out.
-    fn of_argument(&mut self, name: &[Step], argument: &Argument, mut path: &[Step], place: Place) -> Definition {
+    fn of_argument(
+        &mut self,
+        name: &[Step],
+        argument: &Argument,
+        mut path: &[Step],
+        place: ExpressionScope,
+    ) -> Definition {
         let (mut expr, mut span, mut location, mut name) =
             (&argument.expr, argument.span.as_deref(), argument.location.clone(), name.to_vec());
         while let Some((step, rest)) = path.split_first()
@@ -125,13 +136,13 @@ impl<'a> Definitions<'a> {
         Definition { name: self.name(&name), location: self.secrets.location(location.as_ref()), remark: None, from }
     }
 
-    fn of_reference(&mut self, reference: &[Step], place: Place) -> Option<Definition> {
+    fn of_reference(&mut self, reference: &[Step], place: ExpressionScope) -> Option<Definition> {
         if self.seen.len() >= MAX_DEFINITIONS || !self.seen.insert((place.module.to_vec(), reference.to_vec())) {
             return None;
         }
         let [Step::Key(root), Step::Key(name), path @ ..] = reference else { return None };
         let (module, named, plain) =
-            (self.root.descend(place.module)?, &reference[..2], Place { repetition: None, ..place });
+            (self.root.descend(place.module)?, &reference[..2], ExpressionScope { repetition: None, ..place });
         Some(match (&**root, place.repetition) {
             ("local", _) => self.of_argument(named, module.locals.get(name)?, path, plain),
             ("var", _) => self.of_variable(named, name, path, place.module)?,
@@ -168,8 +179,10 @@ impl<'a> Definitions<'a> {
         let remark = match module.split_last() {
             Some((step, outer)) => {
                 let call = self.root.descend(outer)?.calls.get(&step.call)?;
-                let place =
-                    Place { module: outer, repetition: call.repetition.as_ref().map(|one| (one, step.key.as_ref())) };
+                let place = ExpressionScope {
+                    module: outer,
+                    repetition: call.repetition.as_ref().map(|one| (one, step.key.as_ref())),
+                };
                 if let Some(argument) = call.arguments.get(name) {
                     return Some(self.of_argument(named, argument, path, place));
                 }
@@ -177,7 +190,7 @@ impl<'a> Definitions<'a> {
             }
             None if self.outside.contains(name) => "set from outside these files",
             None if let Some(entry) = self.entries.get(name).cloned() => {
-                return Some(self.of_argument(named, &entry, path, Place { module, repetition: None }));
+                return Some(self.of_argument(named, &entry, path, ExpressionScope { module, repetition: None }));
             }
             None => "its default",
         };
@@ -197,7 +210,7 @@ impl<'a> Definitions<'a> {
         let module =
             [outer, &[ModuleStep { call: name.clone(), key: call.repetition.as_ref().map(|_| named[2].clone()) }]]
                 .concat();
-        Some(self.of_argument(named, &output.value, path, Place { module: &module, repetition: None }))
+        Some(self.of_argument(named, &output.value, path, ExpressionScope { module: &module, repetition: None }))
     }
 
     fn name(&self, steps: &[Step]) -> Label {

@@ -6,12 +6,12 @@ use foldhash::{HashMap, HashSet};
 
 use super::bench::{Bench, differences, hashes};
 use super::focus::Subject;
-use super::measure::{Measure, Part};
-use super::model::Doubt;
+use super::measure::{Measure, MeasuredPart};
+use super::model::NotTraced;
 use super::suspects::{Suspect, named};
 use super::trial::Setup;
 use crate::base::threads::locked;
-use crate::input::config::edits::{EditId, Undone};
+use crate::input::config::edits::{EditId, UndoneEdits};
 
 /// Each step after the search gets as many trials as make up this many changes, within `TRIALS`.
 const CHANGES_IN_ALL_TRIALS: usize = 20_000;
@@ -25,13 +25,13 @@ struct Differing<'a> {
     setup: Setup<'a>,
     subjects: &'a [Subject],
     /// Each with the position of its subject.
-    parts: Vec<(usize, Part)>,
+    parts: Vec<(usize, MeasuredPart)>,
     at_head: Vec<u64>,
     found: Vec<Vec<usize>>,
 }
 
 /// Some edits, and the positions of the parts that have just these.
-type Alike = (Vec<usize>, Vec<usize>);
+type PartsWithEdits = (Vec<usize>, Vec<usize>);
 
 /// For each subject, the edits without which a part of it would be otherwise. A part for which no single one
 /// is needed gets those that are enough by themselves. Together they must turn the base's part into the head's.
@@ -44,18 +44,18 @@ pub fn edits_behind(
     let all: Vec<usize> = (0..locked(&bench.versions.edits).all.len()).collect();
     let parts = differences(base, head);
     let at_head = hashes(&parts, |at| &head[at]);
-    let found = bench.search(setup, &all, subjects, &parts, &at_head, &Undone::default());
+    let found = bench.search(setup, &all, subjects, &parts, &at_head, &UndoneEdits::default());
     let mut differing = Differing { bench, setup, subjects, parts, at_head, found };
     differing.drop_respellings();
 
     let open: Vec<usize> = (0..differing.parts.len()).filter(|at| differing.found[*at].is_empty()).collect();
     let asked = differing.at(&open);
-    let enough = bench.search(setup, &all, subjects, &asked, &hashes(&asked, |at| &base[at]), &Undone::all());
+    let enough = bench.search(setup, &all, subjects, &asked, &hashes(&asked, |at| &base[at]), &UndoneEdits::all());
     open.iter().zip(enough).for_each(|(at, edits)| differing.found[*at] = edits);
 
     let mut results: Vec<Vec<Suspect>> = vec![Vec::new(); subjects.len()];
     for at in differing.complete(&all) {
-        results[differing.parts[at].0].push(Suspect::Unnamed(Doubt::NoCause));
+        results[differing.parts[at].0].push(Suspect::Unnamed(NotTraced::NoCause));
     }
     for ((at, _), edits) in differing.parts.iter().zip(differing.found) {
         results[*at].extend(named(edits.into_iter().map(EditId)));
@@ -122,7 +122,7 @@ impl Differing<'_> {
     }
 
     /// Where there are more groups than trials, one trial makes the edits of several.
-    fn unconfirmed(&self) -> Vec<Alike> {
+    fn unconfirmed(&self) -> Vec<PartsWithEdits> {
         let groups = self.groups();
         let mut unconfirmed = Vec::new();
         for batch in groups.chunks(groups.len().div_ceil(self.trials()).max(1)) {
@@ -150,13 +150,13 @@ impl Differing<'_> {
         positions.iter().zip(results).filter(|(at, result)| *result != self.at_head[**at]).map(|(at, _)| *at).collect()
     }
 
-    fn groups(&self) -> Vec<Alike> {
+    fn groups(&self) -> Vec<PartsWithEdits> {
         let mut by_edits: BTreeMap<&[usize], Vec<usize>> = BTreeMap::new();
         self.found.iter().enumerate().for_each(|(at, edits)| by_edits.entry(edits).or_default().push(at));
         by_edits.into_iter().map(|(edits, positions)| (edits.to_vec(), positions)).collect()
     }
 
-    fn at(&self, positions: &[usize]) -> Vec<(usize, Part)> {
+    fn at(&self, positions: &[usize]) -> Vec<(usize, MeasuredPart)> {
         positions.iter().map(|at| self.parts[*at].clone()).collect()
     }
 
@@ -176,6 +176,6 @@ fn choices(edits: &[usize]) -> Vec<Vec<usize>> {
     all
 }
 
-fn base_with(edits: &[usize]) -> Undone {
-    Undone { others: true, exceptions: edits.iter().copied().map(EditId).collect() }
+fn base_with(edits: &[usize]) -> UndoneEdits {
+    UndoneEdits { others: true, exceptions: edits.iter().copied().map(EditId).collect() }
 }

@@ -9,8 +9,8 @@ use crate::base::address::Str;
 use crate::base::threads::locked;
 use crate::base::value::Location;
 use crate::base::value::digest::hash;
-use crate::eval::{File, Files};
-use crate::input::config::edits::{EditId, Edits, Side, TextPatch, Undone};
+use crate::eval::{FileContent, Files};
+use crate::input::config::edits::{EditId, Edits, Side, TextPatch, UndoneEdits};
 use crate::input::config::join_dir;
 
 /// A directory with more files than this is not compared.
@@ -37,7 +37,7 @@ enum FileEdit {
 
 pub struct Patched<'a> {
     pub versions: &'a Versions<'a>,
-    pub undone: &'a Undone,
+    pub undone: &'a UndoneEdits,
 }
 
 impl<'a> Versions<'a> {
@@ -143,20 +143,20 @@ impl FileEdit {
 }
 
 impl Files for Patched<'_> {
-    fn read(&self, path: &str, module_dir: &str) -> Option<File> {
+    fn read(&self, path: &str, module_dir: &str) -> Option<FileContent> {
         let file = match self.versions.edit(path, module_dir).as_deref() {
             Some(FileEdit::Text(patch)) if patch.edits().any(|edit| self.undone.has(edit)) => {
-                File { bytes: patch.text(self.undone).into(), is_untracked: false }
+                FileContent { bytes: patch.text(self.undone).into(), is_untracked: false }
             }
             Some(FileEdit::Whole(edit, [base, _])) if self.undone.has(*edit) => {
-                File { bytes: base.clone()?, is_untracked: false }
+                FileContent { bytes: base.clone()?, is_untracked: false }
             }
             _ => self.versions.head.read(path, module_dir)?,
         };
         // Evaluation reads only text, so a digest stands in for anything else.
         Some(match str::from_utf8(&file.bytes) {
             Ok(_) => file,
-            Err(_) => File { bytes: hash(&file.bytes).to_string().into(), is_untracked: true },
+            Err(_) => FileContent { bytes: hash(&file.bytes).to_string().into(), is_untracked: true },
         })
     }
 

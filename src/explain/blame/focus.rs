@@ -5,14 +5,14 @@ use foldhash::{HashMap, HashSet};
 use super::imports;
 use super::refactorings::is_refactored;
 use super::settings::{ProviderBlock, provider_block};
-use super::source::Source;
+use super::source::EditedSource;
 use crate::base::address::{Instance, Mode, ModuleStep, Step, Str};
 use crate::base::providers::{conventions, policy};
 use crate::base::value::ChangeId;
 use crate::explain::causes::Causes;
 use crate::input::config::Module;
 use crate::input::config::edits::EditId;
-use crate::input::plan::{Action, Owner, Plan, Reason, ResourceChange};
+use crate::input::plan::{Action, ActionReason, Owner, Plan, ResourceChange};
 
 /// What a trial measures.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -46,10 +46,10 @@ pub enum Facet {
 }
 
 #[derive(Default)]
-pub struct Focus(HashMap<ChangeId, Parts>);
+pub struct Focus(HashMap<ChangeId, ChangeParts>);
 
 #[derive(Default)]
-struct Parts {
+struct ChangeParts {
     /// None is needed of a create or a destroy: only whether it is asked for.
     attributes: Vec<Str>,
     forcing: Vec<Str>,
@@ -80,14 +80,14 @@ impl Subject {
 }
 
 impl Focus {
-    pub fn new(plan: &Plan, causes: &Causes, root: &Module, source: Option<&Source>) -> Focus {
+    pub fn new(plan: &Plan, causes: &Causes, root: &Module, source: Option<&EditedSource>) -> Focus {
         let shown = plan.changes().filter(|(id, change)| causes.get(*id).is_some() || is_refactored(change));
         let imported: HashSet<String> = root.imports.iter().filter_map(imports::target).collect();
         let parts = |(id, change): (ChangeId, &ResourceChange)| {
             let instance = &change.instance;
             let provider = provider_block(source.map_or(root, |source| &source.root), instance);
             let is_unexplained = causes.get(id).is_some_and(|cause| cause.links.is_empty() && cause.edits.is_empty());
-            let mut parts = Parts { provider, ..Parts::of(change, is_unexplained) };
+            let mut parts = ChangeParts { provider, ..ChangeParts::of(change, is_unexplained) };
             parts.may_be_imported = (change.importing.is_some() || change.action == Action::Create)
                 && !imported.is_empty()
                 && imported.contains(&imports::resource_of(instance));
@@ -158,14 +158,14 @@ impl Focus {
     }
 }
 
-impl Parts {
+impl ChangeParts {
     /// If `is_unexplained`, no argument is seen to differ, so any may be behind the change.
-    fn of(change: &ResourceChange, is_unexplained: bool) -> Parts {
+    fn of(change: &ResourceChange, is_unexplained: bool) -> ChangeParts {
         if change.action == Action::Read {
-            return Parts { attributes: names(change, |_| true), ..Parts::default() };
+            return ChangeParts { attributes: names(change, |_| true), ..ChangeParts::default() };
         }
         if !change.action.updates_or_replaces() {
-            return Parts::default();
+            return ChangeParts::default();
         }
         let (before, after) = (&change.before, &change.after);
         let is_forcing = |name: &str| {
@@ -195,13 +195,13 @@ impl Parts {
                 || marked.iter().any(|own| **own == *name)
         });
         let has_reason =
-            !change.replace_paths.is_empty() || !matches!(change.reason, None | Some(Reason::CannotUpdate));
+            !change.replace_paths.is_empty() || !matches!(change.reason, None | Some(ActionReason::CannotUpdate));
         let knowledge = change.knowledge();
         let mut merged = knowledge
             .mirrors()
             .filter(|mirror| mirror.merged)
             .map(|mirror| (before.field(mirror.copy), after.field(mirror.copy)));
-        Parts {
+        ChangeParts {
             forcing: attributes
                 .iter()
                 .filter(|name| change.action.replaces() && (is_forcing(name) || !has_reason))
@@ -215,7 +215,7 @@ impl Parts {
             previous: change.previous_instance(),
             attributes,
             marked,
-            ..Parts::default()
+            ..ChangeParts::default()
         }
     }
 }

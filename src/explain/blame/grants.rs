@@ -9,7 +9,7 @@ use super::suspects::{Suspects, edit_ids, named};
 use super::trial::{Setup, Viewpoint};
 use crate::base::providers::policy;
 use crate::base::value::ChangeId;
-use crate::input::config::edits::Undone;
+use crate::input::config::edits::UndoneEdits;
 use crate::input::plan::{Action, ResourceChange};
 
 pub fn add_openings(bench: &Bench, setup: Setup, ends: &Ends, suspects: &mut Suspects) {
@@ -20,7 +20,8 @@ pub fn add_openings(bench: &Bench, setup: Setup, ends: &Ends, suspects: &mut Sus
     let opened = setup.causes.iter().map(|(id, _)| id).filter(opens);
     let subjects: Vec<_> = opened.map(|id| Subject::Change(id, Facet::Opening)).collect();
     if !subjects.is_empty() {
-        let [base, head] = [Undone::all(), Undone::default()].map(|it| bench.measure(setup, &it, subjects.iter()));
+        let [base, head] =
+            [UndoneEdits::all(), UndoneEdits::default()].map(|it| bench.measure(setup, &it, subjects.iter()));
         let edits = edits_behind(bench, setup, &subjects, [&base, &head]);
         suspects.extend(subjects.into_iter().zip(edits));
     }
@@ -40,9 +41,9 @@ pub fn add_new_policies(bench: &Bench, setup: Setup, ends: &Ends, suspects: &mut
     let subjects: Vec<_> = ids.iter().map(|id| Subject::Change(*id, Facet::Policy)).collect();
     let setup = Setup { viewpoint: Viewpoint::Declarations, baseline: None, ..setup };
     let everything = subjects.iter().chain(&ends.subjects);
-    let (head, baseline) = bench.run(setup, &Undone::default(), HashMap::default(), everything);
+    let (head, baseline) = bench.run(setup, &UndoneEdits::default(), HashMap::default(), everything);
     let setup = Setup { baseline: Some(&baseline), ..setup };
-    let base = bench.measure(setup, &Undone::all(), subjects.iter());
+    let base = bench.measure(setup, &UndoneEdits::all(), subjects.iter());
     for (id, found) in ids.into_iter().zip(edits_behind(bench, setup, &subjects, [&base, &head])) {
         suspects.insert(Subject::Change(id, Facet::Arguments), named(edit_ids(&found)));
     }

@@ -5,13 +5,13 @@ use foldhash::HashSet;
 use super::bench::{Bench, Ends, differences, hashes};
 use super::focus::{Facet, Subject};
 use super::measure::Measure;
-use super::settings::Settings;
+use super::settings::SettingEdits;
 use super::suspects::{Suspects, edit_ids};
 use super::trial::Setup;
 use crate::base::address::{Mode, ModuleStep};
 use crate::base::compare::Verdict;
 use crate::base::threads::locked;
-use crate::input::config::edits::{EditId, Undone};
+use crate::input::config::edits::{EditId, UndoneEdits};
 use crate::input::plan::Action;
 
 /// The edits of values that are behind no change. Those that only set a value in a new object are in neither list,
@@ -23,7 +23,7 @@ pub struct Unblamed {
     pub untraced: Vec<EditId>,
 }
 
-pub fn sort(bench: &Bench, setup: Setup, ends: &Ends, settings: &Settings, suspects: &Suspects) -> Unblamed {
+pub fn sort(bench: &Bench, setup: Setup, ends: &Ends, settings: &SettingEdits, suspects: &Suspects) -> Unblamed {
     let blamed: HashSet<EditId> = suspects.values().flat_map(|all| edit_ids(all)).collect();
     let of_values = locked(&bench.versions.edits).all.iter().map(|edit| edit.is_of_value()).collect::<Vec<_>>();
     let mut open: Vec<usize> =
@@ -32,7 +32,7 @@ pub fn sort(bench: &Bench, setup: Setup, ends: &Ends, settings: &Settings, suspe
         return Unblamed::default();
     }
     let subjects = everything(setup, ends, settings);
-    let head = bench.measure(setup, &Undone::default(), subjects.iter());
+    let head = bench.measure(setup, &UndoneEdits::default(), subjects.iter());
     let is_new = |subject: &Subject| matches!(subject, Subject::Change(id, _) if !matches!(setup.plan.change(*id).action, Action::NoOp | Action::Update));
     let (mut reaching, mut explained) = (HashSet::default(), HashSet::default());
     for (at, edit) in altering(bench, setup, &open, (&subjects, &head), false) {
@@ -48,8 +48,11 @@ pub fn sort(bench: &Bench, setup: Setup, ends: &Ends, settings: &Settings, suspe
     let (mut untraced, mut idle): (Vec<_>, Vec<_>) =
         open.into_iter().map(EditId).partition(|it| reaching.contains(&it.0));
     // That the search found nothing for an edit shows nothing yet.
-    let without =
-        bench.measure(setup, &Undone { others: false, exceptions: idle.iter().copied().collect() }, subjects.iter());
+    let without = bench.measure(
+        setup,
+        &UndoneEdits { others: false, exceptions: idle.iter().copied().collect() },
+        subjects.iter(),
+    );
     let is_same =
         |(with, without): (&Measure, &Measure)| with.fingerprint.compare(&without.fingerprint) == Verdict::Same;
     let is_root_upgraded = settings.upgrades.iter().any(|upgrade| upgrade.calls.is_empty());
@@ -68,16 +71,16 @@ fn altering(
     (subjects, start): (&[Subject], &[Measure]),
     from_base: bool,
 ) -> Vec<(usize, usize)> {
-    let all_flipped = Undone { others: from_base, exceptions: open.iter().copied().map(EditId).collect() };
+    let all_flipped = UndoneEdits { others: from_base, exceptions: open.iter().copied().map(EditId).collect() };
     let parts = differences(start, &bench.measure(setup, &all_flipped, subjects.iter()));
-    let none_flipped = Undone { others: from_base, ..Undone::default() };
+    let none_flipped = UndoneEdits { others: from_base, ..UndoneEdits::default() };
     let found = bench.search(setup, open, subjects, &parts, &hashes(&parts, |at| &start[at]), &none_flipped);
     parts.iter().zip(found).flat_map(|((at, _), edits)| edits.into_iter().map(|edit| (*at, edit))).collect()
 }
 
 /// All that an edited value can go into. An object that the plan leaves alone counts too, since the edit may be what
 /// keeps it from changing.
-fn everything(setup: Setup, ends: &Ends, settings: &Settings) -> Vec<Subject> {
+fn everything(setup: Setup, ends: &Ends, settings: &SettingEdits) -> Vec<Subject> {
     let plan = setup.plan;
     let mut subjects = ends.subjects.clone();
     let objects = plan.changes().filter(|(_, change)| change.instance.resource.mode == Mode::Managed);

@@ -5,7 +5,7 @@ use foldhash::HashMap;
 use crate::base::address::{Instance, Step};
 use crate::base::value::Value;
 use crate::eval::Evaluator;
-use crate::input::config::{Access, Argument, Expr, Import};
+use crate::input::config::{Access, Argument, Expr, ImportBlock};
 
 #[derive(Default)]
 pub struct Imports {
@@ -22,7 +22,7 @@ struct Targets {
 }
 
 /// The address without keys of the resource that a block imports into.
-pub fn target(import: &Import) -> Option<String> {
+pub fn target(import: &ImportBlock) -> Option<String> {
     let (calls, resource) = import.target()?;
     Some(calls.iter().map(|call| format!("module.{call}.")).chain([resource.to_string()]).collect())
 }
@@ -50,7 +50,7 @@ impl Imports {
     }
 }
 
-fn targets<'a>(evaluator: &mut Evaluator<'a>, import: &'a Import) -> Targets {
+fn targets<'a>(evaluator: &mut Evaluator<'a>, import: &'a ImportBlock) -> Targets {
     let mut targets = Targets::default();
     let mut rounds = vec![None];
     if let Some(repetition) = &import.repetition {

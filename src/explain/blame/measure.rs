@@ -15,24 +15,24 @@ pub struct Measure {
 }
 
 #[derive(Clone)]
-pub enum Part {
+pub enum MeasuredPart {
     Value(Vec<Step>),
     Rest,
 }
 
 impl Measure {
-    pub fn parts_unlike(&self, other: &Measure, formulas: &mut Formulas) -> Vec<Part> {
+    pub fn parts_unlike(&self, other: &Measure, formulas: &mut Formulas) -> Vec<MeasuredPart> {
         let mut parts = Vec::new();
         if self.fingerprint.hash != other.fingerprint.hash {
-            parts.extend((self.rest != other.rest).then_some(Part::Rest));
+            parts.extend((self.rest != other.rest).then_some(MeasuredPart::Rest));
             add_unlike([&self.value, &other.value], &mut Vec::new(), formulas, &mut parts);
         }
         parts
     }
 
     /// Where the value lacks the part, a hole around it stands for it.
-    pub fn hash(&self, part: &Part, formulas: &mut Formulas) -> u64 {
-        let Part::Value(path) = part else { return self.rest };
+    pub fn hash(&self, part: &MeasuredPart, formulas: &mut Formulas) -> u64 {
+        let MeasuredPart::Value(path) = part else { return self.rest };
         let inner = path.iter().try_fold(&self.value, |value, step| value.unmarked().child(step).ok_or(value));
         match inner {
             Ok(value) => formulas.of(value).hash,
@@ -42,7 +42,7 @@ impl Measure {
     }
 }
 
-fn add_unlike(values: [&Value; 2], path: &mut Vec<Step>, formulas: &mut Formulas, parts: &mut Vec<Part>) {
+fn add_unlike(values: [&Value; 2], path: &mut Vec<Step>, formulas: &mut Formulas, parts: &mut Vec<MeasuredPart>) {
     if formulas.read_alike(values[0], values[1]) {
         return;
     }
@@ -57,14 +57,14 @@ fn add_unlike(values: [&Value; 2], path: &mut Vec<Step>, formulas: &mut Formulas
         {
             (0..own.len()).map(Step::Index).collect()
         }
-        _ => return parts.push(Part::Value(path.clone())),
+        _ => return parts.push(MeasuredPart::Value(path.clone())),
     };
     for step in steps {
         let children = one.child(&step).zip(other.child(&step));
         path.push(step);
         match children {
             Some(children) => add_unlike(children.into(), path, formulas, parts),
-            None => parts.push(Part::Value(path.clone())),
+            None => parts.push(MeasuredPart::Value(path.clone())),
         }
         path.pop();
     }

@@ -35,8 +35,8 @@ mod variables;
 mod verdicts;
 
 pub use definitions::{Definition, Definitions};
-pub use model::{Blame, Culprit, Doubt, Idle, Line, Outside, Repository, Role, Share};
-pub use probe::{Reach, reach};
+pub use model::{Blame, Culprit, CulpritRole, EditedLine, NoEffect, NotTraced, Outside, Repository, Share};
+pub use probe::{Dependents, reach};
 pub use unit::UnitPlace;
 
 use crate::base::address::Str;
@@ -48,7 +48,7 @@ use crate::input::notice::Notice;
 use crate::redact::Secrets;
 use bench::Bench;
 use files::Versions;
-use source::Source;
+use source::EditedSource;
 
 /// The previous version of the root module, and of all around it.
 pub struct Base {
@@ -77,7 +77,7 @@ pub fn blame(case: &Case, base: &Base) -> (Option<Blame>, Option<Notice>) {
         return (None, Some(Notice::NoHead));
     };
     let versions = Versions::new(&*base.files, head);
-    let source = Source::new(plan, context.root, &versions, case.var_files, case.unit);
+    let source = EditedSource::new(plan, context.root, &versions, case.var_files, case.unit);
     let faults = source
         .faults
         .iter()

@@ -12,10 +12,10 @@ pub struct Blame {
     pub base: Label,
     pub repository: Option<Repository<Label>>,
     /// In the order of their files and lines.
-    pub edits: Vec<Line>,
+    pub edits: Vec<EditedLine>,
     pub outside: Vec<Outside>,
     /// For changes and outputs.
-    pub verdicts: HashMap<Owner, Verdict>,
+    pub verdicts: HashMap<Owner, ChangeBlame>,
 }
 
 /// Where the root module stands in Git. In a report, `T` is a `Label`.
@@ -30,7 +30,7 @@ pub struct Repository<T = String> {
 
 /// An edited line.
 #[derive(Debug)]
-pub struct Line {
+pub struct EditedLine {
     /// Relative to the root module.
     pub file: Label,
     pub line: usize,
@@ -39,13 +39,13 @@ pub struct Line {
     /// What it stands in, such as `local.tags`. Empty in a data file.
     pub name: Label,
     /// Set if it edits a value, and is shown to have no effect.
-    pub idle: Option<Idle>,
+    pub idle: Option<NoEffect>,
     /// It edits a value, and is neither behind a change nor shown to have no effect.
     pub is_untraced: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Idle {
+pub enum NoEffect {
     Unused,
     /// The variable gets its value from somewhere else.
     Overridden,
@@ -78,7 +78,7 @@ pub enum Outside {
 
 /// Why a change may have other causes than those that are named. The most telling comes first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub enum Doubt {
+pub enum NotTraced {
     /// It rests on source that is missing or does not match the plan, or on a file or formula that could not be read.
     UnreadSource,
     /// An edited value depends on `terraform.workspace`, which only the binary plan has.
@@ -106,11 +106,11 @@ pub enum Culprit {
 }
 
 #[derive(Debug, Default)]
-pub struct Verdict {
+pub struct ChangeBlame {
     /// Sorted.
     pub shares: Vec<Share>,
     /// Set if there may be other culprits.
-    pub doubt: Option<Doubt>,
+    pub doubt: Option<NotTraced>,
 }
 
 /// One culprit's part in a change.
@@ -125,11 +125,11 @@ pub struct Share {
     pub alters_policy: bool,
     /// It adds a place that lets in every address.
     pub opens_to_all: bool,
-    pub role: Role,
+    pub role: CulpritRole,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Role {
+pub enum CulpritRole {
     Causes,
     /// It moves or imports the object, and has no part in the rest of the change.
     Moves,
@@ -149,7 +149,7 @@ impl Blame {
         self.verdicts.get(&owner).map_or(&[], |verdict| &verdict.shares)
     }
 
-    pub fn edits_of(&self, owner: Owner) -> impl Iterator<Item = (&Line, &Share)> {
+    pub fn edits_of(&self, owner: Owner) -> impl Iterator<Item = (&EditedLine, &Share)> {
         self.shares(owner).iter().filter_map(|share| match share.culprit {
             Culprit::Edit(at) => Some((&self.edits[at], share)),
             Culprit::Outside(_) => None,
@@ -167,12 +167,12 @@ impl Blame {
         self.doubt(owner).is_none()
     }
 
-    pub fn doubt(&self, owner: Owner) -> Option<Doubt> {
-        self.verdicts.get(&owner).map_or(Some(Doubt::NoCause), |verdict| verdict.doubt)
+    pub fn doubt(&self, owner: Owner) -> Option<NotTraced> {
+        self.verdicts.get(&owner).map_or(Some(NotTraced::NoCause), |verdict| verdict.doubt)
     }
 
     /// From the top of the work tree, if there is one.
-    pub fn path(&self, edit: &Line) -> String {
+    pub fn path(&self, edit: &EditedLine) -> String {
         crate::input::config::join_dir(self.repository.as_ref().map_or("", |repository| &repository.prefix), &edit.file)
             .to_string()
     }

@@ -7,11 +7,11 @@ use foldhash::HashSet;
 
 use super::files::Versions;
 use super::focus::Focus;
-use super::model::{Doubt, Outside};
+use super::model::{NotTraced, Outside};
 use super::named_files;
 use super::refactorings::Refactored;
-use super::settings::Settings;
-use super::source::Source;
+use super::settings::SettingEdits;
+use super::source::EditedSource;
 use super::suspects::{Remainders, Suspect, named};
 use super::trial::Baseline;
 use crate::base::address::{Instance, Step};
@@ -19,30 +19,30 @@ use crate::base::compare::Formulas;
 use crate::base::value::{ChangeId, Hole, Value};
 use crate::eval::Evaluator;
 use crate::explain::causes::named_files::NamedFiles;
-use crate::explain::causes::{Cause, Causes, Edit, Input, Inputs, Note, Removal};
+use crate::explain::causes::{Cause, Causes, Note, OutsideInput, OutsideInputs, OwnCause, Removal};
 use crate::explain::trace::Walker;
 use crate::input::config::edits::EditId;
-use crate::input::plan::{Action, Owner, Plan, Reason, ResourceChange};
+use crate::input::plan::{Action, ActionReason, Owner, Plan, ResourceChange};
 
 pub struct Inquiry<'a, 'e> {
     pub plan: &'a Plan,
     pub causes: &'a Causes,
     pub focus: &'a Focus,
-    pub source: &'a Source,
+    pub source: &'a EditedSource,
     pub refactored: &'a Refactored,
     pub versions: &'a Versions<'a>,
     pub head: &'a Baseline,
     pub base: &'a Baseline,
     /// The base, evaluated with the objects of the state.
     pub applied: &'a Baseline,
-    pub settings: &'a Settings<'a>,
+    pub settings: &'a SettingEdits<'a>,
     /// The data sources that `inputs` watches, each with what may alter its result.
     pub reads: &'a [(&'a Instance, Vec<Suspect>)],
     /// The edits that have the plan start from another state.
     pub backend: &'a [EditId],
     /// The changes and outputs that rest on something that we cannot see.
     pub blind: &'a HashSet<Owner>,
-    pub inputs: (&'a Inputs<'e>, Evaluator<'e>),
+    pub inputs: (&'a OutsideInputs<'e>, Evaluator<'e>),
     pub walker: Walker<'e>,
     pub formulas: Formulas,
 }
@@ -69,11 +69,11 @@ impl Inquiry<'_, '_> {
         let mut found = Vec::new();
         for edit in &cause.edits {
             let outside = match edit {
-                Edit::Requested => Outside::Requested,
-                Edit::Tainted => Outside::Tainted,
-                Edit::Removal(Removal::DestroyPlan) => Outside::DestroyPlan,
-                Edit::Removal(Removal::Deposed) => Outside::Unapplied,
-                Edit::CheckRead if !is_edited => Outside::Always,
+                OwnCause::Requested => Outside::Requested,
+                OwnCause::Tainted => Outside::Tainted,
+                OwnCause::Removal(Removal::DestroyPlan) => Outside::DestroyPlan,
+                OwnCause::Removal(Removal::Deposed) => Outside::Unapplied,
+                OwnCause::CheckRead if !is_edited => Outside::Always,
                 _ => continue,
             };
             found.push((vec![Suspect::Outside(outside)], Vec::new()));
@@ -91,7 +91,7 @@ impl Inquiry<'_, '_> {
             found.push((self.suspects_of_whole(id, cause), Vec::new()));
         }
         if is_edited && self.is_edited_by_workspace(id) {
-            found.push((vec![Suspect::Unnamed(Doubt::Workspace)], Vec::new()));
+            found.push((vec![Suspect::Unnamed(NotTraced::Workspace)], Vec::new()));
         }
         found
     }
@@ -102,7 +102,7 @@ impl Inquiry<'_, '_> {
             if matches!(suspect, Suspect::Outside(Outside::Unapplied | Outside::Provider))
                 && self.blind.contains(&owner)
             {
-                *suspect = Suspect::Unnamed(Doubt::UnreadSource);
+                *suspect = Suspect::Unnamed(NotTraced::UnreadSource);
             }
         }
         suspects
@@ -153,7 +153,7 @@ impl Inquiry<'_, '_> {
         }
         let blocks = self.refactored.behind(id, change);
         let instance = &change.instance;
-        let is_declared = !matches!(change.reason, Some(Reason::NoResourceConfig));
+        let is_declared = !matches!(change.reason, Some(ActionReason::NoResourceConfig));
         let others = if change.action.updates_or_replaces() {
             self.provider_edits(change)
         } else if is_declared {
@@ -184,16 +184,18 @@ impl Inquiry<'_, '_> {
     /// What goes into `written` from outside the edits, and can have turned the one side into the other.
     pub(super) fn inputs(&mut self, written: &Value, sides: [&Value; 2]) -> Vec<Suspect> {
         let suspects = |input| match input {
-            Input::Data { address, certain } => vec![Suspect::Outside(Outside::Data { address, certain })],
-            Input::Variable(name) => vec![Suspect::Outside(Outside::Variable(name))],
-            Input::Drift => vec![Suspect::Outside(Outside::Drift { certain: true })],
-            Input::File(path) if self.versions.head.read(&path, ".").is_some_and(|file| file.is_untracked) => {
+            OutsideInput::Data { address, certain } => vec![Suspect::Outside(Outside::Data { address, certain })],
+            OutsideInput::Variable(name) => vec![Suspect::Outside(Outside::Variable(name))],
+            OutsideInput::Drift => vec![Suspect::Outside(Outside::Drift { certain: true })],
+            OutsideInput::File(path) if self.versions.head.read(&path, ".").is_some_and(|file| file.is_untracked) => {
                 vec![Suspect::Outside(Outside::File(path))]
             }
-            Input::File(path) => named(self.versions.edit_of_line_ends(&path)),
-            Input::Contents(path) => named(self.versions.edits_below(&path, "**").iter().flat_map(|all| all.to_vec())),
-            Input::Module(at) => named(self.settings.upgrades[at].edits.iter().copied()),
-            Input::Read(at) => self.reads[at].1.clone(),
+            OutsideInput::File(path) => named(self.versions.edit_of_line_ends(&path)),
+            OutsideInput::Contents(path) => {
+                named(self.versions.edits_below(&path, "**").iter().flat_map(|all| all.to_vec()))
+            }
+            OutsideInput::Module(at) => named(self.settings.upgrades[at].edits.iter().copied()),
+            OutsideInput::Read(at) => self.reads[at].1.clone(),
         };
         let mut found: Vec<Suspect> =
             self.inputs.0.behind(written, sides, &mut self.walker).into_iter().flat_map(suspects).collect();

@@ -1,7 +1,7 @@
 //! Tells for each output that changes whether the base differs from the state there too.
 
 use super::measure::Measure;
-use super::model::{Doubt, Outside};
+use super::model::{NotTraced, Outside};
 use super::outside::Inquiry;
 use super::outside_values::{Standing, doubt_of};
 use super::suspects::{Suspect, named};
@@ -43,7 +43,7 @@ impl Inquiry<'_, '_> {
             };
         }
         if self.differ_by_workspace(&base.value, &head.value) {
-            suspects.push(Suspect::Unnamed(Doubt::Workspace));
+            suspects.push(Suspect::Unnamed(NotTraced::Workspace));
         }
         self.unless_blind(Owner::Output(at), suspects)
     }

@@ -2,7 +2,7 @@
 
 use foldhash::HashSet;
 
-use super::model::{Doubt, Outside};
+use super::model::{NotTraced, Outside};
 use super::outside::Inquiry;
 use super::suspects::{Suspect, named};
 use super::trial::Baseline;
@@ -10,7 +10,7 @@ use crate::base::address::{Instance, Step, overlap};
 use crate::base::compare::{Comparison, Standard, Storage, Verdict, scalar_text};
 use crate::base::providers::conventions::{LABELS, default_map, holds_defaults, is_digest};
 use crate::base::value::{ChangeId, Mark, Value};
-use crate::explain::causes::{Cause, Edit, LinkKind, Note};
+use crate::explain::causes::{Cause, LinkKind, Note, OwnCause};
 use crate::input::config::edits::RENAME;
 use crate::redact::{MASK, Path};
 
@@ -38,7 +38,7 @@ impl Standing {
         match comparison.compare(applied, before) {
             Verdict::Same => Standing::Agrees,
             // A trial has only a digest in the place of a file that is no text.
-            _ if applied.deep_mark() == Some(Mark::File) => Standing::Unread,
+            _ if applied.deep_mark() == Some(Mark::CompareOnly) => Standing::Unread,
             Verdict::Different => Standing::Differs,
             Verdict::Open if applied.is_null() => Standing::Unwritten,
             Verdict::Open if applied.has_hole() || before.unmarked().as_str().is_some_and(|it| is_digest(it)) => {
@@ -65,8 +65,8 @@ impl Inquiry<'_, '_> {
     /// The causes outside the edits of each value that changes, with its path.
     pub(super) fn values(&mut self, id: ChangeId, cause: &Cause, is_edited: bool) -> Vec<(Vec<Suspect>, Vec<Step>)> {
         let own = cause.edits.iter().filter_map(|edit| match edit {
-            Edit::Value { value, .. } => Some(&value.path),
-            Edit::Sensitivity { path, .. } => Some(path),
+            OwnCause::Value { value, .. } => Some(&value.path),
+            OwnCause::Sensitivity { path, .. } => Some(path),
             _ => None,
         });
         let passes_value = |kind| matches!(kind, LinkKind::UnknownValue | LinkKind::ChangedValue);
@@ -82,7 +82,7 @@ impl Inquiry<'_, '_> {
             }
         }
         for edit in &cause.edits {
-            if let Edit::Impure { path, .. } = edit
+            if let OwnCause::Impure { path, .. } = edit
                 && self.is_new_in_every_plan(&written(self.base, id, unmasked(path)))
             {
                 found.push((vec![Suspect::Outside(Outside::Always)], path.to_vec()));
@@ -125,7 +125,7 @@ impl Inquiry<'_, '_> {
             is_in_edited && change.action.replaces() && !change.is_forced_by(path) && !is_kept_as_written;
         let is_unedited = is_own && self.formulas.compare(&base, &head) == Verdict::Same;
         if is_unedited && self.formulas.of(&applied).is_blind {
-            return vec![Suspect::Unnamed(Doubt::NoCause)];
+            return vec![Suspect::Unnamed(NotTraced::NoCause)];
         }
         let fits_plan = !after.has_hole() && comparison.compare(&head, &after) != Verdict::Different;
         // The base gives the provider what the head does, and the plan shows what the provider makes of that.
@@ -135,13 +135,13 @@ impl Inquiry<'_, '_> {
             return vec![Suspect::Outside(Outside::Drift { certain: !may_be_overlooked })];
         }
         if is_drift && standing != Standing::Agrees {
-            return vec![Suspect::Unnamed(Doubt::Drift)];
+            return vec![Suspect::Unnamed(NotTraced::Drift)];
         }
         if !upgrades.is_empty() {
             return match standing {
                 Standing::Differs | Standing::LikelyDiffers => upgrades,
                 _ if is_planned_alike || is_unedited && fits_plan => upgrades,
-                Standing::Unread => vec![Suspect::Unnamed(Doubt::Upgrade)],
+                Standing::Unread => vec![Suspect::Unnamed(NotTraced::Upgrade)],
                 Standing::Agrees | Standing::Unwritten => Vec::new(),
             };
         }
@@ -155,10 +155,10 @@ impl Inquiry<'_, '_> {
         if !is_planned_alike && !(is_own && standing == Standing::Differs) {
             return match standing {
                 Standing::Unread if is_own && inputs.is_empty() && !self.has_no_old_value(&applied) => {
-                    vec![Suspect::Unnamed(Doubt::Uncompared)]
+                    vec![Suspect::Unnamed(NotTraced::Uncompared)]
                 }
                 Standing::Unread => doubt_of(&inputs),
-                Standing::LikelyDiffers if is_own && inputs.is_empty() => vec![Suspect::Unnamed(Doubt::Spelling)],
+                Standing::LikelyDiffers if is_own && inputs.is_empty() => vec![Suspect::Unnamed(NotTraced::Spelling)],
                 _ => inputs,
             };
         }
@@ -171,7 +171,7 @@ impl Inquiry<'_, '_> {
             [Suspect::Outside(Outside::Unapplied)]
                 if may_be_overlooked || is_in_edited && standing == Standing::Unwritten =>
             {
-                vec![Suspect::Unnamed(Doubt::Spelling)]
+                vec![Suspect::Unnamed(NotTraced::Spelling)]
             }
             _ => suspects,
         }
@@ -235,7 +235,7 @@ impl Inquiry<'_, '_> {
 pub fn doubt_of(inputs: &[Suspect]) -> Vec<Suspect> {
     let doubt = |input: &Suspect| match input {
         Suspect::Unnamed(doubt) => *doubt,
-        Suspect::Edit(_) | Suspect::Outside(_) => Doubt::Uncompared,
+        Suspect::Edit(_) | Suspect::Outside(_) => NotTraced::Uncompared,
     };
     inputs.iter().map(doubt).min().map(Suspect::Unnamed).into_iter().collect()
 }

@@ -13,15 +13,15 @@ use super::variables::Variables;
 use crate::base::address::{Str, parse_modules};
 use crate::base::value::Location;
 use crate::eval::{Evaluator, Input};
-use crate::input::config::edits::Undone;
+use crate::input::config::edits::UndoneEdits;
 use crate::input::config::hcl::module_files;
-use crate::input::config::{Argument, Body, Expr, Module, Span, Variable, join_dir};
+use crate::input::config::{Argument, Body, Expr, Module, SourceSpan, Variable, join_dir};
 use crate::input::plan::{Action, Owner};
 use crate::redact::Label;
 
 /// What rests on the thing that was asked about.
 #[derive(Debug, Default)]
-pub struct Reach {
+pub struct Dependents {
     /// Where that thing stands.
     pub locations: Vec<Location<Label>>,
     pub owners: Vec<Owner>,
@@ -44,7 +44,7 @@ struct Probe<'a> {
 
 /// `question` is `FILE:LINE`, or a local or a variable with as much of its module's address as tells it apart.
 /// None if it names nothing in the source.
-pub fn reach(case: &Case, question: &str) -> Option<Reach> {
+pub fn reach(case: &Case, question: &str) -> Option<Dependents> {
     let (context, plan) = (case.context, case.context.inventory.plan);
     let mut probe = Probe::default();
     match question.rsplit_once(':').and_then(|(file, line)| Some((join_dir(file, ""), line.parse().ok()?))) {
@@ -55,7 +55,7 @@ pub fn reach(case: &Case, question: &str) -> Option<Reach> {
     let locations = probe.locations.iter().filter_map(|at| case.secrets.location(Some(at))).collect();
     let is_source = file.ends_with(".hcl") || !module_files([file], true).is_empty();
     if is_source && probe.expressions.is_empty() && probe.variables.is_empty() && probe.blocks.is_empty() {
-        return Some(Reach { locations, is_unfollowed: true, ..Reach::default() });
+        return Some(Dependents { locations, is_unfollowed: true, ..Dependents::default() });
     }
 
     let mut focus = Focus::new(plan, case.causes, context.root, None);
@@ -112,7 +112,7 @@ pub fn reach(case: &Case, question: &str) -> Option<Reach> {
     let altered: Vec<Option<Owner>> = altered.map(|(subject, _)| subject.owner()).collect();
     let owners: Vec<Owner> = altered.iter().flatten().copied().collect();
     let is_unfollowed = owners.is_empty() && !altered.is_empty();
-    Some(Reach { owners, locations, moved: Vec::new(), is_unfollowed })
+    Some(Dependents { owners, locations, moved: Vec::new(), is_unfollowed })
 }
 
 impl<'a> Probe<'a> {
@@ -154,7 +154,7 @@ impl<'a> Probe<'a> {
                 case.var_files,
                 None,
             );
-            let entries = variables.entries(&Undone::default());
+            let entries = variables.entries(&UndoneEdits::default());
             let here = entries.iter().filter(|(name, entry)| covers(entry, &at) && !variables.outside.contains(name));
             self.variables
                 .extend(here.filter_map(|(name, _)| context.root.variables.get(name)).map(std::ptr::from_ref));
@@ -214,7 +214,7 @@ fn covers(argument: &Argument, at: &Location) -> bool {
 }
 
 /// The smallest part that holds all there is of the expression on a line.
-fn innermost<'e>(expr: &'e Expr, span: Option<&Span>, line: usize) -> &'e Expr {
+fn innermost<'e>(expr: &'e Expr, span: Option<&SourceSpan>, line: usize) -> &'e Expr {
     let mut parts = span
         .into_iter()
         .flat_map(|span| span.parts_of(expr))

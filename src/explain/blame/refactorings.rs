@@ -2,9 +2,9 @@
 
 use foldhash::{HashMap, HashSet};
 
-use super::source::Source;
+use super::source::EditedSource;
 use super::suspects::{Suspect, named};
-use crate::base::address::Parts;
+use crate::base::address::AddressParts;
 use crate::base::value::ChangeId;
 use crate::input::config::Module;
 use crate::input::config::edits::{EditId, RENAME, Side};
@@ -20,7 +20,7 @@ pub struct Refactored {
 }
 
 /// The blocks of one version, by the calls that lead to their module.
-struct Blocks<'a>(HashMap<Parts, InModule<'a>>);
+struct RefactoringBlocks<'a>(HashMap<AddressParts, InModule<'a>>);
 
 #[derive(Default)]
 struct InModule<'a> {
@@ -30,15 +30,15 @@ struct InModule<'a> {
     others: Vec<(&'a Refactoring, &'a [EditId])>,
 }
 
-pub fn find(plan: &Plan, root: &Module, source: &Source) -> Refactored {
+pub fn find(plan: &Plan, root: &Module, source: &EditedSource) -> Refactored {
     let [base, head] = [Side::Base, Side::Head].map(|side| {
-        let mut blocks = Blocks(HashMap::default());
-        blocks.add(root, Parts::new(), side, source);
+        let mut blocks = RefactoringBlocks(HashMap::default());
+        blocks.add(root, AddressParts::new(), side, source);
         blocks
     });
     let mut found = Refactored::default();
     // Where the base would move the objects that the head destroys, and by which edits it no longer does.
-    let mut destinations: HashMap<Parts, Vec<EditId>> = HashMap::default();
+    let mut destinations: HashMap<AddressParts, Vec<EditId>> = HashMap::default();
     for (id, change) in plan.changes().filter(|(_, change)| change.action != Action::NoOp || is_refactored(change)) {
         let previous = change.previous_instance();
         let mut asked = Vec::new();
@@ -90,8 +90,8 @@ impl Refactored {
     }
 }
 
-impl<'a> Blocks<'a> {
-    fn add(&mut self, module: &'a Module, calls: Parts, side: Side, source: &'a Source) {
+impl<'a> RefactoringBlocks<'a> {
+    fn add(&mut self, module: &'a Module, calls: AddressParts, side: Side, source: &'a EditedSource) {
         let edited = source.patch(module).map(|patch| &patch.refactorings);
         let is_unedited =
             |one: &&Refactoring| edited.is_none_or(|all| !all.contains_key(&(Side::Head, (*one).clone())));
@@ -114,12 +114,12 @@ impl<'a> Blocks<'a> {
     fn around(&self, address: &[String]) -> impl Iterator<Item = (usize, &InModule<'a>)> {
         let starts = (0..address.len()).step_by(2).rev().filter(|_| !self.0.is_empty());
         starts.filter_map(|start| {
-            Some((start, self.0.get(&Parts::from_iter(address[..start].iter().step_by(2).cloned()))?))
+            Some((start, self.0.get(&AddressParts::from_iter(address[..start].iter().step_by(2).cloned()))?))
         })
     }
 
     /// Where the `moved` blocks take an object, and the edits of those on the way.
-    fn follow(&self, mut address: Parts) -> (Parts, Vec<EditId>) {
+    fn follow(&self, mut address: AddressParts) -> (AddressParts, Vec<EditId>) {
         // A block that moves a module into itself would match again.
         let (mut used, mut edits) = (HashSet::default(), Vec::new());
         loop {
@@ -147,7 +147,11 @@ impl<'a> Blocks<'a> {
         })
     }
 
-    fn edits(&self, address: &[String], address_of: impl Fn(&Refactoring) -> Option<&Parts> + Copy) -> Vec<EditId> {
+    fn edits(
+        &self,
+        address: &[String],
+        address_of: impl Fn(&Refactoring) -> Option<&AddressParts> + Copy,
+    ) -> Vec<EditId> {
         let covering = self.around(address).flat_map(|(start, blocks)| {
             blocks
                 .others

@@ -4,7 +4,7 @@
 use foldhash::HashMap;
 
 use super::focus::Subject;
-use super::source::{Source, Upgrade};
+use super::source::{EditedSource, Upgrade};
 use super::suspects::{Suspects, edit_ids, named};
 use crate::base::address::{Instance, ModuleStep, Str};
 use crate::base::providers::backends;
@@ -15,17 +15,17 @@ use crate::input::plan::ResourceChange;
 /// The innermost module that configures a provider in either version, and the provider's name there with any alias.
 pub type ProviderBlock = (Vec<ModuleStep>, Str);
 
-pub struct Settings<'a> {
-    source: &'a Source,
+pub struct SettingEdits<'a> {
+    source: &'a EditedSource,
     /// The edits that alter the settings of each provider.
     providers: HashMap<ProviderBlock, Vec<EditId>>,
     pub upgrades: Vec<Upgrade>,
 }
 
-impl<'a> Settings<'a> {
+impl<'a> SettingEdits<'a> {
     /// `suspects` has the edits behind `subjects`.
-    pub fn new(source: &'a Source, head: &Module, suspects: &Suspects) -> Self {
-        let mut settings = Settings { source, providers: HashMap::default(), upgrades: source.upgrades.clone() };
+    pub fn new(source: &'a EditedSource, head: &Module, suspects: &Suspects) -> Self {
+        let mut settings = SettingEdits { source, providers: HashMap::default(), upgrades: source.upgrades.clone() };
         for subject in subjects(&source.root, &[]) {
             let edits: Vec<EditId> = suspects.get(&subject).into_iter().flat_map(|all| edit_ids(all)).collect();
             match subject {
@@ -83,7 +83,7 @@ impl<'a> Settings<'a> {
 }
 
 /// The edits that have the plan start from another state.
-pub fn of_backend(source: &Source) -> Vec<EditId> {
+pub fn of_backend(source: &EditedSource) -> Vec<EditId> {
     let whole = source.patch(&source.root).into_iter().flat_map(|patch| patch.edits_of("backend")).copied();
     whole.chain(backends::naming_settings().flat_map(|name| source.edits_in(&[], &format!("backend.{name}")))).collect()
 }

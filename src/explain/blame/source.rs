@@ -10,14 +10,14 @@ use crate::base::threads::locked;
 use crate::base::value::Location;
 use crate::eval::Files;
 use crate::eval::terragrunt::UNIT_FILE;
-use crate::input::config::edits::{EditId, FilePatch, ModulePatch, Renames, Side, Undone};
+use crate::input::config::edits::{EditId, FilePatch, ModulePatch, Renames, Side, UndoneEdits};
 use crate::input::config::hcl::{self, Fault};
 use crate::input::config::{Expr, Module, join_dir};
 use crate::input::plan::{Engine, Plan};
 
 const LOCK_FILE: &str = ".terraform.lock.hcl";
 
-pub struct Source {
+pub struct EditedSource {
     /// With all edits undone. It still declares what only the head has.
     pub root: Module,
     pub variables: Variables,
@@ -34,9 +34,9 @@ pub struct Source {
 }
 
 /// The configuration as one trial has it. The next rewrites only what it has otherwise.
-pub struct Draft {
+pub struct TrialSource {
     pub root: Module,
-    undone: Undone,
+    undone: UndoneEdits,
 }
 
 #[derive(Clone)]
@@ -46,8 +46,14 @@ pub struct Upgrade {
     pub edits: Vec<EditId>,
 }
 
-impl Source {
-    pub fn new(plan: &Plan, root: &Module, versions: &Versions, var_files: &[Str], unit: Option<&UnitPlace>) -> Source {
+impl EditedSource {
+    pub fn new(
+        plan: &Plan,
+        root: &Module,
+        versions: &Versions,
+        var_files: &[Str],
+        unit: Option<&UnitPlace>,
+    ) -> EditedSource {
         let edited = unit.map(|place| EditedUnit::new(place, versions));
         let dir = edited.as_ref().map_or(".".into(), EditedUnit::dir);
         let edits = edited.as_ref().map(|unit| unit.opaque_edits(versions)).unwrap_or_default();
@@ -64,20 +70,28 @@ impl Source {
             .then(|| FilePatch::versions(&lock_file, [&locks[0], &locks[1]], &mut locked(&versions.edits)).ok());
         let (patches, compared, missing) = Default::default();
         let (lock_file, faults) = (lock_file.flatten(), std::mem::take(&mut variables.faults));
-        let mut source =
-            Source { root: Module::default(), variables, patches, compared, upgrades, lock_file, missing, faults };
+        let mut source = EditedSource {
+            root: Module::default(),
+            variables,
+            patches,
+            compared,
+            upgrades,
+            lock_file,
+            missing,
+            faults,
+        };
         if !unit.is_some_and(|unit| unit.is_downloaded) {
             let objects = plan.changes.iter().filter(|change| change.instance.resource.mode == Mode::Managed);
             let calls_with_objects = objects.flat_map(|it| &it.instance.module).map(|step| &step.call).collect();
-            let names = Names { renamed: renamed(plan, root), calls_with_objects };
+            let names = RenamedBlocks { renamed: renamed(plan, root), calls_with_objects };
             source.compare(root, Vec::new(), versions, plan, &names);
         }
         let mut base = root.clone();
-        source.undo(&mut base, &Undone::all(), None);
-        Source { root: base, ..source }
+        source.undo(&mut base, &UndoneEdits::all(), None);
+        EditedSource { root: base, ..source }
     }
 
-    fn compare(&mut self, module: &Module, calls: Vec<Str>, versions: &Versions, plan: &Plan, names: &Names) {
+    fn compare(&mut self, module: &Module, calls: Vec<Str>, versions: &Versions, plan: &Plan, names: &RenamedBlocks) {
         let Some(dir) = module.dir.clone().filter(|_| module.has_source_code) else { return };
         if !self.patches.contains_key(&dir) {
             let files = [versions.base, versions.head].map(|files| module_files(files, &dir, plan.engine));
@@ -109,14 +123,14 @@ impl Source {
         }
     }
 
-    pub fn draft(&self, earlier: Option<Draft>, undone: &Undone) -> Draft {
-        let Draft { mut root, undone: was } =
-            earlier.unwrap_or_else(|| Draft { root: self.root.clone(), undone: Undone::all() });
+    pub fn draft(&self, earlier: Option<TrialSource>, undone: &UndoneEdits) -> TrialSource {
+        let TrialSource { mut root, undone: was } =
+            earlier.unwrap_or_else(|| TrialSource { root: self.root.clone(), undone: UndoneEdits::all() });
         self.undo(&mut root, undone, Some(&was));
-        Draft { root, undone: undone.clone() }
+        TrialSource { root, undone: undone.clone() }
     }
 
-    fn undo(&self, root: &mut Module, undone: &Undone, was: Option<&Undone>) {
+    fn undo(&self, root: &mut Module, undone: &UndoneEdits, was: Option<&UndoneEdits>) {
         for (calls, dir) in &self.compared {
             let module =
                 calls.iter().try_fold(&mut *root, |module, name| Some(&mut module.calls.get_mut(name)?.module));
@@ -131,7 +145,7 @@ impl Source {
     }
 
     /// The expressions in `root` of the locals that only the head has, if their edits are undone.
-    pub fn new_locals(&self, root: &Module, undone: &Undone) -> HashSet<*const Expr> {
+    pub fn new_locals(&self, root: &Module, undone: &UndoneEdits) -> HashSet<*const Expr> {
         let mut found = HashSet::default();
         for (calls, dir) in &self.compared {
             let names = self.patches[dir].new_locals.iter().filter(|(_, edit)| undone.has(*edit));
@@ -162,7 +176,7 @@ impl Source {
 }
 
 /// What the plan tells of which blocks are renamed.
-struct Names<'a> {
+struct RenamedBlocks<'a> {
     renamed: Renamed,
     calls_with_objects: HashSet<&'a Str>,
 }
@@ -195,8 +209,11 @@ fn renamed(plan: &Plan, root: &Module) -> Renamed {
     renamed
 }
 
-fn module_files(files: &dyn Files, dir: &str, engine: Engine) -> Vec<hcl::File> {
+fn module_files(files: &dyn Files, dir: &str, engine: Engine) -> Vec<hcl::SourceFile> {
     let names = hcl::module_files(files.list(dir, "*", dir).unwrap_or_default(), engine == Engine::OpenTofu);
     let text = |name: &str| Some(String::from_utf8_lossy(&files.read(&join_dir(dir, name), dir)?.bytes).into_owned());
-    names.into_iter().map(|name| hcl::File { text: text(&name).ok_or(hcl::FaultKind::Unreadable), name }).collect()
+    names
+        .into_iter()
+        .map(|name| hcl::SourceFile { text: text(&name).ok_or(hcl::FaultKind::Unreadable), name })
+        .collect()
 }

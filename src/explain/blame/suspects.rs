@@ -3,7 +3,7 @@
 use foldhash::HashMap;
 
 use super::focus::Subject;
-use super::model::{Doubt, Outside};
+use super::model::{NotTraced, Outside};
 use crate::base::address::Step;
 use crate::base::value::ChangeId;
 use crate::input::config::edits::EditId;
@@ -13,7 +13,7 @@ pub enum Suspect {
     Edit(EditId),
     Outside(Outside),
     /// Something that we cannot name. It passes to the changes that follow, as the others do.
-    Unnamed(Doubt),
+    Unnamed(NotTraced),
 }
 
 pub type Suspects = HashMap<Subject, Vec<Suspect>>;

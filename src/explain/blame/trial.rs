@@ -18,16 +18,16 @@ use crate::base::address::{Instance, Mode, ModuleStep, Step, Str, overlap};
 use crate::base::compare::{Fingerprint, Formulas};
 use crate::base::providers::{conventions, policy};
 use crate::base::value::{ChangeId, Hole, Value};
-use crate::eval::{Evaluator, Hypothesis, Input, Member, Written};
+use crate::eval::{Evaluator, Hypothesis, Input, ResourceInstance, Written};
 use crate::explain::causes::named_files::NamedFiles;
 use crate::explain::causes::{Causes, LinkKind};
 use crate::explain::forecast::Forecasts;
 use crate::explain::trace::Walker;
 use crate::input::config::{Access, Expr, Lifecycle, Reference};
-use crate::input::plan::{Action, Plan, Reason, StateResource};
+use crate::input::plan::{Action, ActionReason, Plan, StateResource};
 
 /// What one change rests on.
-pub struct Footing {
+pub struct ChangeInputs {
     /// None if a hole decides.
     pub exists: Option<bool>,
     /// False if it is moved, and its arguments are those of its old block.
@@ -48,7 +48,7 @@ pub struct Footing {
 /// The trial of the head, against which the others tell what they alter.
 #[derive(Default)]
 pub struct Baseline {
-    pub changes: HashMap<ChangeId, Arc<Footing>>,
+    pub changes: HashMap<ChangeId, Arc<ChangeInputs>>,
     /// The hash of each data source's arguments, by its address in memory.
     reads: HashMap<usize, u64>,
 }
@@ -101,7 +101,7 @@ pub struct Trial<'a> {
     setup: Setup<'a>,
     supposed: Supposed<'a>,
     /// None while one is being worked out.
-    footings: RefCell<HashMap<ChangeId, Option<Arc<Footing>>>>,
+    footings: RefCell<HashMap<ChangeId, Option<Arc<ChangeInputs>>>>,
     reads: RefCell<HashMap<usize, u64>>,
     /// By the list of changes that several reads wait for.
     waits: RefCell<HashMap<*const ChangeId, Fingerprint>>,
@@ -109,7 +109,7 @@ pub struct Trial<'a> {
     imports: OnceCell<Imports>,
 }
 
-impl Footing {
+impl ChangeInputs {
     /// In how many places it lets in every address.
     pub fn openings(&self, plan: &Plan, id: ChangeId) -> usize {
         fn count(value: &Value, is_open: &dyn Fn(&str) -> bool) -> usize {
@@ -225,7 +225,7 @@ impl<'a> Trial<'a> {
     }
 
     /// None for a change that is not in focus, or where references lead round in a circle.
-    pub fn footing(&self, evaluator: &mut Evaluator, id: ChangeId) -> Option<Arc<Footing>> {
+    pub fn footing(&self, evaluator: &mut Evaluator, id: ChangeId) -> Option<Arc<ChangeInputs>> {
         let attributes = self.setup.focus.attributes(id)?;
         if let Some(done) = self.footings.borrow().get(&id) {
             return done.clone();
@@ -279,7 +279,8 @@ impl<'a> Trial<'a> {
         let rest = rest.into_iter().fold(identity, Fingerprint::and);
         let has_own_block = *instance == change.instance;
         let whole = rest.and(self.fingerprint(&written));
-        let footing = Arc::new(Footing { exists, has_own_block, written, defaults, identity, rest, whole, forcing });
+        let footing =
+            Arc::new(ChangeInputs { exists, has_own_block, written, defaults, identity, rest, whole, forcing });
         self.footings.borrow_mut().insert(id, Some(footing.clone()));
         Some(footing)
     }
@@ -297,7 +298,8 @@ impl<'a> Trial<'a> {
 
     fn triggers(&self, evaluator: &mut Evaluator, id: ChangeId) -> Fingerprint {
         let change = self.setup.plan.change(id);
-        let lifecycle = lifecycle(evaluator, &change.instance).filter(|_| change.reason == Some(Reason::Triggered));
+        let lifecycle =
+            lifecycle(evaluator, &change.instance).filter(|_| change.reason == Some(ActionReason::Triggered));
         let values = lifecycle
             .iter()
             .flat_map(|lifecycle| &lifecycle.replace_triggered_by)
@@ -374,7 +376,7 @@ impl<'a> Trial<'a> {
         )
     }
 
-    fn altered(&self, id: ChangeId, planned: &Value, head: &Footing, now: &Footing) -> Value {
+    fn altered(&self, id: ChangeId, planned: &Value, head: &ChangeInputs, now: &ChangeInputs) -> Value {
         let change = self.setup.plan.change(id);
         let knowledge = change.knowledge();
         let stays: HashSet<&Str> = match self.setup.forecasts {
@@ -404,13 +406,18 @@ impl<'a> Trial<'a> {
 }
 
 impl Hypothesis for Trial<'_> {
-    fn object<'a>(&self, evaluator: &mut Evaluator<'a>, member: Member<'a>, planned: Option<Value>) -> Option<Value> {
+    fn object<'a>(
+        &self,
+        evaluator: &mut Evaluator<'a>,
+        member: ResourceInstance<'a>,
+        planned: Option<Value>,
+    ) -> Option<Value> {
         let id = match member {
-            Member::State(resource) if resource.instance.resource.mode == Mode::Data => {
+            ResourceInstance::State(resource) if resource.instance.resource.mode == Mode::Data => {
                 return Some(self.result(evaluator, resource, planned?));
             }
-            Member::State(_) => return planned,
-            Member::Change(id) => id,
+            ResourceInstance::State(_) => return planned,
+            ResourceInstance::Change(id) => id,
         };
         let change = self.setup.plan.change(id);
         match (self.setup.viewpoint, &change.action) {

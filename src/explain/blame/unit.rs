@@ -9,9 +9,9 @@ use crate::base::compare::Formulas;
 use crate::base::threads::locked;
 use crate::base::value::Value;
 use crate::eval::Files;
-use crate::eval::terragrunt::{self, Inputs, Tree, UNIT_FILES, Unit};
-use crate::input::config::edits::{EditId, FilePatch, Side, Undone};
-use crate::input::config::hcl::{Fault, Section, module_files};
+use crate::eval::terragrunt::{self, UNIT_FILES, Unit, UnitInputs, UnitTree};
+use crate::input::config::edits::{EditId, FilePatch, Side, UndoneEdits};
+use crate::input::config::hcl::{Fault, RawBody, module_files};
 use crate::input::config::{join_dir, path_between};
 
 /// Where a unit stands. All paths are absolute.
@@ -37,7 +37,7 @@ struct EditedFile {
     patch: Result<FilePatch, (Side, Fault)>,
 }
 
-struct Version<'a> {
+struct UnitVersion<'a> {
     unit: &'a EditedUnit,
     files: Patched<'a>,
 }
@@ -45,7 +45,7 @@ struct Version<'a> {
 impl EditedUnit {
     pub fn new(place: &UnitPlace, versions: &Versions) -> EditedUnit {
         let mut unit = EditedUnit { place: place.clone(), head: Unit::default(), files: Mutex::default() };
-        unit.head = unit.with(&Undone::default(), versions);
+        unit.head = unit.with(&UndoneEdits::default(), versions);
         unit
     }
 
@@ -54,15 +54,15 @@ impl EditedUnit {
         path_between(&self.place.root, &self.place.dir)
     }
 
-    pub fn with(&self, undone: &Undone, versions: &Versions) -> Unit {
-        let version = Version { unit: self, files: Patched { versions, undone } };
+    pub fn with(&self, undone: &UndoneEdits, versions: &Versions) -> Unit {
+        let version = UnitVersion { unit: self, files: Patched { versions, undone } };
         terragrunt::unit(&version, &self.place.dir, &terragrunt::unseen_outputs).unwrap_or_default()
     }
 
     /// What `now` gives a variable. Where that is what the head gives, it is the planned value.
     pub fn input(&self, now: &Unit, name: &str, planned: &Value) -> Option<Value> {
         let [head, now] =
-            [&self.head, now].map(|unit| unit.inputs.known.get(name).map(|it| Inputs::as_planned(it, planned)));
+            [&self.head, now].map(|unit| unit.inputs.known.get(name).map(|it| UnitInputs::as_planned(it, planned)));
         Some(Formulas::default().overlay(planned, &head.unwrap_or_default(), &now?))
     }
 
@@ -73,12 +73,12 @@ impl EditedUnit {
             Formulas::default().of(&Value::tuple([unit.source.clone(), unit.settings.clone(), unread])).hash
         };
         let head = fingerprint(&self.head);
-        if fingerprint(&self.with(&Undone::all(), versions)) == head {
+        if fingerprint(&self.with(&UndoneEdits::all(), versions)) == head {
             return Vec::new();
         }
         let all: Vec<EditId> = (0..locked(&versions.edits).all.len()).map(EditId).collect();
         let is_needed = |edit: &EditId| {
-            fingerprint(&self.with(&Undone { others: false, exceptions: [*edit].into_iter().collect() }, versions))
+            fingerprint(&self.with(&UndoneEdits { others: false, exceptions: [*edit].into_iter().collect() }, versions))
                 != head
         };
         let needed: Vec<EditId> = all.iter().copied().filter(is_needed).collect();
@@ -117,7 +117,7 @@ impl EditedUnit {
     }
 }
 
-impl Tree for Version<'_> {
+impl UnitTree for UnitVersion<'_> {
     fn files(&self) -> &dyn Files {
         &self.files
     }
@@ -130,7 +130,7 @@ impl Tree for Version<'_> {
         self.unit.place.repository.as_ref()
     }
 
-    fn section(&self, path: &Str) -> Option<Result<Arc<Section>, Fault>> {
+    fn section(&self, path: &Str) -> Option<Result<Arc<RawBody>, Fault>> {
         let (mut files, undone) = (locked(&self.unit.files), self.files.undone);
         let file = files.entry(path.clone()).or_insert_with_key(|path| self.unit.compare(path, self.files.versions));
         match &file.patch {

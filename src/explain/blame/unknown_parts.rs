@@ -12,8 +12,8 @@ use super::suspects::{Suspects, edit_ids, named};
 use super::trial::{Setup, Viewpoint};
 use crate::base::compare::{Fingerprint, Formulas};
 use crate::base::value::{ChangeId, Value};
-use crate::explain::trace::{Role, Target, Walker};
-use crate::input::config::edits::Undone;
+use crate::explain::trace::{SourceRole, WalkTarget, Walker};
+use crate::input::config::edits::UndoneEdits;
 use crate::input::plan::Owner;
 
 pub fn add(bench: &Bench, setup: Setup, ends: &Ends, suspects: &mut Suspects) {
@@ -29,9 +29,10 @@ pub fn add(bench: &Bench, setup: Setup, ends: &Ends, suspects: &mut Suspects) {
     }
     let subjects = || positions.iter().map(|at| &ends.subjects[*at]);
     let setup = Setup { viewpoint: Viewpoint::Terraform, baseline: None, ..setup };
-    let (head, baseline) = bench.run(setup, &Undone::default(), HashMap::default(), subjects().chain(&ends.subjects));
+    let (head, baseline) =
+        bench.run(setup, &UndoneEdits::default(), HashMap::default(), subjects().chain(&ends.subjects));
     let setup = Setup { baseline: Some(&baseline), ..setup };
-    let base = bench.measure(setup, &Undone::all(), subjects());
+    let base = bench.measure(setup, &UndoneEdits::all(), subjects());
 
     let mut walker = Walker::new(bench.context.inventory);
     let mut formulas = Formulas::default();
@@ -73,10 +74,10 @@ pub fn as_planned(value: &Value, walker: &mut Walker) -> Value {
         return value.unmarked().map_children(|child| as_planned(child, walker));
     }
     let mut traced = walker.walk(value);
-    if !traced.functions.is_empty() || traced.upstream.iter().any(|source| source.role == Role::Value) {
+    if !traced.functions.is_empty() || traced.upstream.iter().any(|source| source.role == SourceRole::Value) {
         return Fingerprint::of("unknown").hole();
     }
-    let unknown = |source: &Target| if let Target::Unknown(id, _) = source { Some(*id) } else { None };
+    let unknown = |source: &WalkTarget| if let WalkTarget::Unknown(id, _) = source { Some(*id) } else { None };
     let mut sources: Vec<_> = traced.upstream.iter().filter_map(|source| unknown(&source.target)).collect();
     sources.sort_unstable();
     sources.dedup();

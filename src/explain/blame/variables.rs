@@ -11,8 +11,8 @@ use crate::base::compare::scalar_text;
 use crate::base::threads::locked;
 use crate::base::value::convert::{as_literal, convert};
 use crate::base::value::{Gap, Value};
-use crate::eval::terragrunt::Inputs;
-use crate::input::config::edits::{EditId, FilePatch, Side, Undone};
+use crate::eval::terragrunt::UnitInputs;
+use crate::input::config::edits::{EditId, FilePatch, Side, UndoneEdits};
 use crate::input::config::hcl::Fault;
 use crate::input::config::references::written_value;
 use crate::input::config::{Argument, Module, Variable, join_dir};
@@ -62,7 +62,7 @@ impl Variables {
         let others = if variables.outside.is_empty() { Default::default() } else { names(LIKELY_FILES) };
         for path in others.iter().filter(|path| !used.contains(path)).take(MAX_LIKELY_FILES) {
             let Ok(entries) =
-                patch(path, versions, &mut Default::default()).map(|patch| patch.arguments(&Undone::default()))
+                patch(path, versions, &mut Default::default()).map(|patch| patch.arguments(&UndoneEdits::default()))
             else {
                 continue;
             };
@@ -80,9 +80,9 @@ impl Variables {
     }
 
     fn find_outside(&mut self, plan: &Plan, root: &Module) {
-        let entries = self.entries(&Undone::default());
+        let entries = self.entries(&UndoneEdits::default());
         let is_explained = |name: &Str, declared: &Variable| {
-            let input = || Some(Inputs::as_planned(self.head_input(name)?, plan.variables.field(name)));
+            let input = || Some(UnitInputs::as_planned(self.head_input(name)?, plan.variables.field(name)));
             let given = entries.get(name).map(|entry| written_value(&entry.expr)).or_else(input);
             let given = given.or_else(|| declared.default.clone());
             given.is_some_and(|given| is_planned(plan, name, declared, &given))
@@ -106,12 +106,12 @@ impl Variables {
     }
 
     /// The entry that counts for each variable.
-    pub fn entries(&self, undone: &Undone) -> BTreeMap<Str, Argument> {
+    pub fn entries(&self, undone: &UndoneEdits) -> BTreeMap<Str, Argument> {
         self.files.iter().flat_map(|file| file.arguments(undone)).collect()
     }
 
     /// What each variable is given, but for those from outside. `root` has the same edits undone.
-    pub fn values(&self, plan: &Plan, root: &Module, undone: &Undone, versions: &Versions) -> HashMap<Str, Value> {
+    pub fn values(&self, plan: &Plan, root: &Module, undone: &UndoneEdits, versions: &Versions) -> HashMap<Str, Value> {
         let unit = self.unit.as_ref().map(|unit| (unit, unit.with(undone, versions)));
         let input =
             |name: &str| unit.as_ref().and_then(|(unit, now)| unit.input(now, name, plan.variables.field(name)));
@@ -136,7 +136,7 @@ impl Variables {
     pub fn overrides(&self, name: &str, edit: EditId) -> bool {
         let later = self.files.iter().rev().take_while(|file| !file.edits_in(&format!("var.{name}")).contains(&edit));
         self.outside.iter().any(|own| **own == *name)
-            || later.into_iter().any(|file| file.arguments(&Undone::default()).contains_key(name))
+            || later.into_iter().any(|file| file.arguments(&UndoneEdits::default()).contains_key(name))
     }
 }
 

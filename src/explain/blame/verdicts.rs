@@ -4,15 +4,15 @@ use foldhash::{HashMap, HashSet};
 
 use super::Case;
 use super::bench::Bench;
-use super::culprits::Findings;
+use super::culprits::SearchResults;
 use super::focus::{Facet, Subject};
-use super::model::{Blame, Culprit, Doubt, Idle, Line, Outside, Role, Share, Verdict};
+use super::model::{Blame, ChangeBlame, Culprit, CulpritRole, EditedLine, NoEffect, NotTraced, Outside, Share};
 use super::suspects::{Suspect, Suspects, edit_ids};
 use crate::base::threads::locked;
 use crate::input::config::edits::{Edit, EditId, RENAME, Side};
 use crate::input::plan::{Action, Owner};
 
-pub fn assemble(case: &Case, bench: &Bench, Findings { suspects, blind, unblamed }: Findings) -> Blame {
+pub fn assemble(case: &Case, bench: &Bench, SearchResults { suspects, blind, unblamed }: SearchResults) -> Blame {
     let (plan, edits) = (case.context.inventory.plan, &locked(&bench.versions.edits).all);
     // A plan that leaves things out may leave out what an edit reaches.
     let is_partial = plan.is_partial() || plan.plans_nothing;
@@ -32,7 +32,7 @@ pub fn assemble(case: &Case, bench: &Bench, Findings { suspects, blind, unblamed
 
     let line = |id: &EditId| {
         let edit = &edits[id.0];
-        Line {
+        EditedLine {
             file: case.secrets.label(&edit.location.file),
             line: edit.location.line,
             side: edit.side,
@@ -64,28 +64,29 @@ pub fn assemble(case: &Case, bench: &Bench, Findings { suspects, blind, unblamed
         let mut shares = shares(owner, causes.collect(), &suspects, culprit);
         // If we cannot tell which of them forces it, any may.
         if action.is_some_and(Action::replaces) && !shares.iter().any(|share| share.forces_replacement) {
-            shares.iter_mut().for_each(|share| share.forces_replacement = share.role == Role::Causes);
+            shares.iter_mut().for_each(|share| share.forces_replacement = share.role == CulpritRole::Causes);
         }
-        let is_explained = shares.iter().any(|share| action == Some(&Action::NoOp) || share.role == Role::Causes);
+        let is_explained =
+            shares.iter().any(|share| action == Some(&Action::NoOp) || share.role == CulpritRole::Causes);
         let doubt = if !case.trusts_source || blind.contains(&owner) {
-            Some(Doubt::UnreadSource)
+            Some(NotTraced::UnreadSource)
         } else {
             let doubts = all.iter().filter_map(|it| if let Suspect::Unnamed(doubt) = it { Some(*doubt) } else { None });
-            doubts.min().or(if is_explained { None } else { Some(Doubt::NoCause) })
+            doubts.min().or(if is_explained { None } else { Some(NotTraced::NoCause) })
         };
-        blame.verdicts.insert(owner, Verdict { doubt, shares });
+        blame.verdicts.insert(owner, ChangeBlame { doubt, shares });
     }
     blame
 }
 
-fn why_idle(bench: &Bench, edit: &Edit, id: EditId) -> Idle {
+fn why_idle(bench: &Bench, edit: &Edit, id: EditId) -> NoEffect {
     // A file of variables may lie anywhere, and have any name.
     let is_of_root = !edit.location.file.contains('/') || bench.source.variables.has_edit(id);
     let variable = edit.name.strip_prefix("var.").filter(|_| is_of_root).and_then(|name| name.split('.').next());
     if variable.is_some_and(|name| bench.source.variables.overrides(name, id)) {
-        Idle::Overridden
+        NoEffect::Overridden
     } else {
-        Idle::Unused
+        NoEffect::Unused
     }
 }
 
@@ -98,21 +99,22 @@ fn shares<'a>(
 ) -> Vec<Share> {
     let of_facet = |facet| owner.as_change().and_then(|id| suspects.get(&Subject::Change(id, facet)));
     let has = |facet, suspect| of_facet(facet).map(|all| all.contains(suspect));
-    let lesser =
-        [(Facet::Address, Role::Moves), (Facet::Arguments, Role::Sets)].into_iter().flat_map(|(facet, role)| {
+    let lesser = [(Facet::Address, CulpritRole::Moves), (Facet::Arguments, CulpritRole::Sets)].into_iter().flat_map(
+        |(facet, role)| {
             let edits = of_facet(facet).into_iter().flatten().filter(|suspect| matches!(suspect, Suspect::Edit(_)));
             edits.filter(|edit| !causes.contains(edit)).map(move |edit| (edit, role))
-        });
+        },
+    );
     let share = |(suspect, role)| Share {
         culprit: culprit(suspect),
         forces_replacement: has(Facet::Forcing, suspect).unwrap_or(false),
         changes_values: has(Facet::Outcome, suspect).unwrap_or(true),
-        alters_policy: role != Role::Moves && has(Facet::Policy, suspect).unwrap_or(true),
+        alters_policy: role != CulpritRole::Moves && has(Facet::Policy, suspect).unwrap_or(true),
         opens_to_all: has(Facet::Opening, suspect).unwrap_or(false),
         role,
     };
     let mut shares: Vec<Share> =
-        causes.iter().map(|suspect| (*suspect, Role::Causes)).chain(lesser).map(share).collect();
+        causes.iter().map(|suspect| (*suspect, CulpritRole::Causes)).chain(lesser).map(share).collect();
     shares.sort();
     shares.dedup();
     shares

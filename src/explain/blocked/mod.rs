@@ -9,7 +9,7 @@ mod targets;
 
 use std::collections::BTreeSet;
 
-pub use model::{Block, Blocked, Loss, Obstacles};
+pub use model::{BlockKind, Blocked, Loss, Obstacles};
 
 use crate::base::address::{Instance, without_keys};
 use crate::base::providers::conventions::holds_defaults;
@@ -19,7 +19,7 @@ use crate::explain::trace::{Claims, Source, Walker};
 use crate::input::config::graph::{Graph, Item, Node, call_names};
 use crate::input::config::{self, Module, PlannedProvider};
 use crate::redact::Secrets;
-use survey::{Survey, Suspect};
+use survey::{Survey, UnknownArgument};
 
 pub fn find(context: Context, secrets: &Secrets, trusts_source: bool) -> Obstacles {
     let plan = context.inventory.plan;
@@ -30,7 +30,7 @@ pub fn find(context: Context, secrets: &Secrets, trusts_source: bool) -> Obstacl
     if is_partial {
         survey.search(&mut evaluator);
     }
-    let providers: Vec<Suspect> =
+    let providers: Vec<UnknownArgument> =
         providers.iter().flat_map(|provider| unknown_settings(&mut evaluator, provider)).collect();
     if survey.suspects.is_empty() && providers.is_empty() {
         return Obstacles::default();
@@ -39,7 +39,7 @@ pub fn find(context: Context, secrets: &Secrets, trusts_source: bool) -> Obstacl
     let mut claims = Claims::new(context.inventory, secrets, context.root.has_source_code);
     let targets = |changes| targets::shortest(changes, context.inventory, &graph, secrets);
     let waiting = graph.waiting();
-    let mut explain = |suspect: &Suspect| {
+    let mut explain = |suspect: &UnknownArgument| {
         let (traced, sources) = claims.sources(&suspect.value);
         let has_cause = !sources.is_empty() || !traced.functions.is_empty();
         let missing = waiting.on([&suspect.node]).into_iter().filter(|node| survey.absent.contains(node));
@@ -58,7 +58,8 @@ pub fn find(context: Context, secrets: &Secrets, trusts_source: bool) -> Obstacl
             sources: sources.iter().map(without_losses).collect(),
         })
     };
-    let found: Vec<(&Suspect, Blocked)> = survey.suspects.iter().filter_map(|one| Some((one, explain(one)?))).collect();
+    let found: Vec<(&UnknownArgument, Blocked)> =
+        survey.suspects.iter().filter_map(|one| Some((one, explain(one)?))).collect();
     let providers = providers.iter().filter_map(explain).filter(|one| !one.sources.is_empty()).collect();
 
     // Terraform never gets to what waits for a failure. That is still worth applying first, if an unknown was the failure.
@@ -92,7 +93,7 @@ fn checked_node(address: &str) -> Option<Node> {
 }
 
 /// The call nearest to the argument that loses the knowledge. It stands in the named value before it.
-fn loss(sources: &[Source], suspect: &Suspect, secrets: &Secrets) -> Option<Loss> {
+fn loss(sources: &[Source], suspect: &UnknownArgument, secrets: &Secrets) -> Option<Loss> {
     sources.iter().find_map(|source| {
         let at = source.via.iter().position(|hop| shapes::is_loss(&hop.name))?;
         let location = match source.via[..at].last() {
@@ -104,7 +105,7 @@ fn loss(sources: &[Source], suspect: &Suspect, secrets: &Secrets) -> Option<Loss
 }
 
 /// All that is unknown in a provider's block, if a resource uses it.
-fn unknown_settings<'a>(evaluator: &mut Evaluator<'a>, provider: &'a PlannedProvider) -> Option<Suspect> {
+fn unknown_settings<'a>(evaluator: &mut Evaluator<'a>, provider: &'a PlannedProvider) -> Option<UnknownArgument> {
     let root = evaluator.context().root;
     let written = evaluator.block(&provider.module, provider.body_in(root))?;
     let value = written.value();
@@ -113,10 +114,10 @@ fn unknown_settings<'a>(evaluator: &mut Evaluator<'a>, provider: &'a PlannedProv
     let (argument, _) =
         unknown.clone().find(|(_, value)| is_pending(value)).filter(|_| is_used(root, &provider.key))?;
     let node = Node { module: call_names(&provider.module), item: Item::Provider(provider.name().into()) };
-    Some(Suspect {
+    Some(UnknownArgument {
         address: node.to_string(),
         node,
-        block: Block::Provider,
+        block: BlockKind::Provider,
         argument: argument.to_string(),
         location: written.member(argument).and_then(|member| member.location()).cloned(),
         value: Value::tuple(unknown.map(|(_, value)| value.clone())),

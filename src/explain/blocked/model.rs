@@ -19,7 +19,7 @@ pub struct Obstacles {
 /// An argument that must be known when planning, and is not.
 #[derive(Debug)]
 pub struct Blocked {
-    pub block: Block,
+    pub block: BlockKind,
     /// Of the resource or the call, in one instance of its module. For an import, that of its target.
     pub address: Label,
     pub argument: Label,
@@ -39,7 +39,7 @@ pub struct Blocked {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Block {
+pub enum BlockKind {
     Resource,
     Data,
     Module,

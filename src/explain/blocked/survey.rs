@@ -2,20 +2,20 @@
 
 use foldhash::HashSet;
 
-use super::model::Block;
+use super::model::BlockKind;
 use crate::base::address::{Instance, Mode, ModuleStep, Step, Str};
 use crate::base::value::{Location, SequenceKind, Value};
-use crate::eval::{Evaluator, Member, ModuleInstance, shapes};
+use crate::eval::{Evaluator, ModuleInstance, ResourceInstance, shapes};
 use crate::input::config::graph::{Item, Node, call_names};
-use crate::input::config::{Argument, Import, Module, Repetition};
+use crate::input::config::{Argument, ImportBlock, Module, Repetition};
 
 /// Module instances to go through.
 const MAX_MODULES: usize = 100_000;
 
 /// An argument with holes where Terraform needs it to be known.
-pub struct Suspect {
+pub struct UnknownArgument {
     pub node: Node,
-    pub block: Block,
+    pub block: BlockKind,
     pub address: String,
     pub argument: String,
     pub location: Option<Location>,
@@ -25,7 +25,7 @@ pub struct Suspect {
 
 #[derive(Default)]
 pub struct Survey {
-    pub suspects: Vec<Suspect>,
+    pub suspects: Vec<UnknownArgument>,
     /// The resources that lack an instance which they should have, or may.
     pub absent: HashSet<Node>,
     visited: usize,
@@ -49,12 +49,12 @@ impl Survey {
         let plan = evaluator.context().inventory.plan;
         for (name, resource) in module.resources.iter().filter(|(name, _)| name.mode != Mode::Ephemeral) {
             let members = planned.and_then(|planned| planned.resources.get(name)).map_or(&[][..], Vec::as_slice);
-            let stays = |member: &Member| matches!(member, Member::Change(id) if !plan.change(*id).action.removes());
+            let stays = |member: &ResourceInstance| matches!(member, ResourceInstance::Change(id) if !plan.change(*id).action.removes());
             if members.iter().any(stays) {
                 continue;
             }
             let instance = Instance { module: path.to_vec(), resource: name.clone(), key: None };
-            let block = if name.mode == Mode::Data { Block::Data } else { Block::Resource };
+            let block = if name.mode == Mode::Data { BlockKind::Data } else { BlockKind::Resource };
             let (node, address) = (Node::of(&instance), instance.to_string());
             let keys = self.keys(evaluator, path, resource.repetition.as_ref(), (&node, block, &address));
             // A data source that was read is only in the state.
@@ -70,7 +70,7 @@ impl Survey {
             let with_changes = instances.into_iter().flatten().filter(|(_, instance)| has_planned(instance, evaluator));
             let planned_keys: Vec<Option<Step>> = with_changes.map(|(key, _)| (*key).clone()).collect();
             let suspects = self.suspects.len();
-            let keys = self.keys(evaluator, path, call.repetition.as_ref(), (&node, Block::Module, &address));
+            let keys = self.keys(evaluator, path, call.repetition.as_ref(), (&node, BlockKind::Module, &address));
             // Terraform has expanded it, so it knew more than we do.
             if !planned_keys.is_empty() {
                 self.suspects.truncate(suspects);
@@ -95,20 +95,20 @@ impl Survey {
             .for_each(|(name, call)| self.add_all(&call.module, &[calls, std::slice::from_ref(name)].concat()));
     }
 
-    fn import<'a>(&mut self, evaluator: &mut Evaluator<'a>, import: &'a Import) {
+    fn import<'a>(&mut self, evaluator: &mut Evaluator<'a>, import: &'a ImportBlock) {
         let Some((module, name)) = import.target() else { return };
         let node = Node { module, item: Item::Resource(name) };
         if !self.absent.contains(&node) {
             return;
         }
         let address = node.to_string();
-        let keys = self.keys(evaluator, &[], import.repetition.as_ref(), (&node, Block::Import, &address));
+        let keys = self.keys(evaluator, &[], import.repetition.as_ref(), (&node, BlockKind::Import, &address));
         let Some(id) = &import.id else { return };
         let ids = keys
             .into_iter()
             .flatten()
             .filter_map(|key| evaluator.argument(&[], id, import.repetition.as_ref().zip(key)));
-        self.add((&node, Block::Import, &address), "id", id, Value::tuple(ids));
+        self.add((&node, BlockKind::Import, &address), "id", id, Value::tuple(ids));
     }
 
     /// The keys of a block's instances. None if they are not known, which makes it a suspect.
@@ -117,7 +117,7 @@ impl Survey {
         evaluator: &mut Evaluator<'a>,
         path: &[ModuleStep],
         repetition: Option<&'a Repetition>,
-        subject: (&Node, Block, &str),
+        subject: (&Node, BlockKind, &str),
     ) -> Option<Vec<Option<Step>>> {
         let Some(repetition) = repetition else { return Some(vec![None]) };
         let value = evaluator.argument(path, repetition.argument(), None)?;
@@ -146,10 +146,10 @@ impl Survey {
         })
     }
 
-    fn add(&mut self, (node, block, address): (&Node, Block, &str), name: &str, argument: &Argument, value: Value) {
+    fn add(&mut self, (node, block, address): (&Node, BlockKind, &str), name: &str, argument: &Argument, value: Value) {
         if value.has_hole() {
             let location = argument.location.clone();
-            self.suspects.push(Suspect {
+            self.suspects.push(UnknownArgument {
                 node: node.clone(),
                 block,
                 address: address.into(),
@@ -163,7 +163,7 @@ impl Survey {
 
 fn has_planned(module: &ModuleInstance, evaluator: &Evaluator) -> bool {
     let plan = evaluator.context().inventory.plan;
-    let stays = |member: &Member| matches!(member, Member::Change(id) if !plan.change(*id).action.removes());
+    let stays = |member: &ResourceInstance| matches!(member, ResourceInstance::Change(id) if !plan.change(*id).action.removes());
     module.resources.values().flatten().any(stays)
         || module.calls.values().flat_map(|all| all.values()).any(|child| has_planned(child, evaluator))
 }

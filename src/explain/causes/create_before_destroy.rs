@@ -2,11 +2,11 @@
 //! everything that a resource with that setting waits for.
 
 use super::note::Note;
-use super::search::Search;
+use super::search::CauseSearch;
 use crate::input::config::graph::{Item, Node, module_prefix};
 use crate::input::plan::{Action, ResourceChange};
 
-impl Search<'_> {
+impl CauseSearch<'_> {
     pub(super) fn forced_create_before_destroy(&self, change: &ResourceChange) -> Option<Note> {
         if change.action != Action::CreateThenDelete {
             return None;

@@ -6,16 +6,16 @@
 use foldhash::HashSet;
 
 use super::depends_on_costs::Wait;
-use super::model::{Cause, CauseKind, Edit, Link, LinkKind};
+use super::model::{Cause, CauseKind, CauseLink, LinkKind, OwnCause};
 use super::note::Note;
 use super::pending::Depth;
-use super::search::Search;
+use super::search::CauseSearch;
 use crate::base::address::{Instance, ModuleStep};
 use crate::base::value::ChangeId;
 use crate::input::config::graph::{Node, call_names, module_prefix};
 use crate::input::config::mentions::{self, Mention};
 use crate::input::config::{Dependencies, Resource};
-use crate::input::plan::Reason;
+use crate::input::plan::ActionReason;
 use crate::redact::Label;
 use crate::redact::sentence::Sentence;
 
@@ -27,13 +27,13 @@ struct Holder<'a> {
     is_call: bool,
 }
 
-impl Search<'_> {
+impl CauseSearch<'_> {
     pub(super) fn explain_read(&mut self, id: ChangeId, cause: &mut Cause) {
         let change = self.plan.change(id);
         let instance = &change.instance;
         cause.links = self.unknown_links(id);
-        if change.reason == Some(Reason::CheckNested) {
-            cause.edits.push(Edit::CheckRead);
+        if change.reason == Some(ActionReason::CheckNested) {
+            cause.edits.push(OwnCause::CheckRead);
             return;
         }
         if let Some(declared) = self.declared(instance) {
@@ -56,11 +56,11 @@ impl Search<'_> {
         }
         // A data source with a precondition or postcondition waits for all that it depends on.
         if cause.links.is_empty()
-            && change.reason == Some(Reason::DependencyPending)
+            && change.reason == Some(ActionReason::DependencyPending)
             && let Some(from) = self.pending.behind(Node::of(instance), Depth::Transitive, &instance.module)
         {
-            let link = Link::new(from, LinkKind::DependsOn, Sentence::of("waits for it"), None);
-            cause.links.push(Link { certain: false, ..link });
+            let link = CauseLink::new(from, LinkKind::DependsOn, Sentence::of("waits for it"), None);
+            cause.links.push(CauseLink { certain: false, ..link });
         }
         cause.notes.extend(self.first_stop(id).map(Note::stopped));
         let is_impure = self.unknowns_of(id).any(|(_, unknown)| !unknown.origin.functions.is_empty());
@@ -72,7 +72,7 @@ impl Search<'_> {
     }
 
     /// Links to the resources that the block refers to, but for those that `links` lead to already.
-    fn add_reference_links(&mut self, declared: &Resource, instance: &Instance, links: &mut Vec<Link>) {
+    fn add_reference_links(&mut self, declared: &Resource, instance: &Instance, links: &mut Vec<CauseLink>) {
         let calls = call_names(&instance.module);
         let mut seen: HashSet<_> =
             links.iter().map(|link| Node::of(&self.plan.change(link.from[0]).instance)).collect();
@@ -84,7 +84,7 @@ impl Search<'_> {
             {
                 let location = self.secrets.location(location);
                 let summary = Sentence::of("refers to ").code(self.path(&reference)).at(location.as_ref());
-                links.push(Link::new(from, LinkKind::DirectReference, summary, location));
+                links.push(CauseLink::new(from, LinkKind::DirectReference, summary, location));
             }
         }
     }
@@ -94,7 +94,7 @@ impl Search<'_> {
         read: ChangeId,
         depends_on: &Dependencies,
         holder: &Holder,
-        links: &mut Vec<Link>,
+        links: &mut Vec<CauseLink>,
     ) {
         let calls = call_names(holder.module);
         let location = self.secrets.location(depends_on.location.as_ref());
@@ -108,7 +108,7 @@ impl Search<'_> {
             let subject = Sentence::of_code(&holder.name).words(" has ").then(argument.clone());
             let (name, changes) = (holder.name.clone(), from.clone());
             self.costs.push(Wait { holder: name, reference, location: location.clone(), read, changes });
-            links.push(Link::new(
+            links.push(CauseLink::new(
                 from,
                 LinkKind::DependsOn,
                 if holder.is_call { subject } else { argument },

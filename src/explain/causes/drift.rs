@@ -1,7 +1,7 @@
 //! Finds changes that undo something done outside Terraform.
 
 use super::note::{Note, ValueChange};
-use super::search::{Search, keys_of_either};
+use super::search::{CauseSearch, keys_of_either};
 use crate::base::address::{Step, Str};
 use crate::base::compare::{Comparison, Standard, Storage, Verdict};
 use crate::base::providers::Knowledge;
@@ -11,7 +11,7 @@ use crate::input::plan::{Action, ResourceChange};
 /// Sequences longer than this are compared as a whole.
 const MAX_MEMBERS: usize = 300;
 
-impl Search<'_> {
+impl CauseSearch<'_> {
     pub(super) fn undone_drift(&self, change: &ResourceChange) -> Option<Note> {
         let drift = self.drift.get(&change.address).filter(|_| change.deposed.is_none() && !change.action.removes())?;
         if drift.action == Action::Delete {
@@ -26,7 +26,7 @@ impl Search<'_> {
         for mirror in knowledge.mirrors() {
             // Once a default tag is edited, a refresh counts its old value among the resource's own tags.
             let defaults = drift.before.field(mirror.copy);
-            let was_default = |one: &Undone| {
+            let was_default = |one: &UndoneDrift| {
                 mirror.merged
                     && one.recorded.is_null()
                     && defaults.at(&one.path[1..]).is_some_and(|it| it.same(one.actual))
@@ -39,25 +39,25 @@ impl Search<'_> {
         if undone.is_empty() {
             return None;
         }
-        let change = |one: &Undone| ValueChange::new(self.secrets, &one.path, one.recorded, one.actual);
+        let change = |one: &UndoneDrift| ValueChange::new(self.secrets, &one.path, one.recorded, one.actual);
         Some(Note::UndoesDrift(undone.iter().map(change).collect()))
     }
 }
 
 /// A place that drifted and will not stay so.
-struct Undone<'a> {
+struct UndoneDrift<'a> {
     path: Vec<Step>,
     recorded: &'a Value,
     actual: &'a Value,
 }
 
-impl Undone<'_> {
+impl UndoneDrift<'_> {
     fn is_in(&self, attribute: &str) -> bool {
         self.path.first().and_then(Step::as_key).is_some_and(|name| &**name == attribute)
     }
 }
 
-fn find<'a>(knowledge: &Knowledge, path: &mut Vec<Step>, sides: [&'a Value; 3], undone: &mut Vec<Undone<'a>>) {
+fn find<'a>(knowledge: &Knowledge, path: &mut Vec<Step>, sides: [&'a Value; 3], undone: &mut Vec<UndoneDrift<'a>>) {
     let [recorded, actual, planned] = sides;
     if !recorded.differs(actual) || !actual.differs(planned) || planned.as_hole().is_some() {
         return;
@@ -86,6 +86,6 @@ fn find<'a>(knowledge: &Knowledge, path: &mut Vec<Step>, sides: [&'a Value; 3], 
         _ => differ(recorded, actual) && differ(planned, actual),
     };
     if is_undone && !path.is_empty() {
-        undone.push(Undone { path: path.clone(), recorded, actual });
+        undone.push(UndoneDrift { path: path.clone(), recorded, actual });
     }
 }

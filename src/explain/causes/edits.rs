@@ -1,26 +1,26 @@
 //! Tells, attribute by attribute, whether a difference is an edit or follows from another change.
 
-use super::inputs::Input;
-use super::model::{Edit, Link};
+use super::inputs::OutsideInput;
+use super::model::{CauseLink, OwnCause};
 use super::note::ValueChange;
-use super::search::{Search, keys_of_either};
+use super::search::{CauseSearch, keys_of_either};
 use crate::base::address::Step;
 use crate::base::compare::{Comparison, Standard, Storage, Verdict};
 use crate::base::value::{ChangeId, Gap, Hole, Location, Value};
 use crate::eval::{Written, access};
-use crate::explain::trace::{Target, Traced, Upstream};
+use crate::explain::trace::{Traced, Upstream, WalkTarget};
 use crate::input::plan::Action;
 
 #[derive(Default)]
-pub struct Differences {
-    pub edits: Vec<Edit>,
-    pub links: Vec<Link>,
+pub struct ChangeReasons {
+    pub edits: Vec<OwnCause>,
+    pub links: Vec<CauseLink>,
     /// A known value changes, and what it is made from lies behind something that we cannot see.
     pub blind_spot: Option<Gap>,
 }
 
 /// One place in a changed resource.
-struct Place<'a> {
+struct ChangedPath<'a> {
     change: ChangeId,
     path: Vec<Step>,
     before: &'a Value,
@@ -34,8 +34,8 @@ struct Place<'a> {
     location: Option<&'a Location>,
 }
 
-impl Search<'_> {
-    pub(super) fn compare_attributes(&mut self, id: ChangeId) -> Differences {
+impl CauseSearch<'_> {
+    pub(super) fn compare_attributes(&mut self, id: ChangeId) -> ChangeReasons {
         let change = self.plan.change(id);
         let differs = |name: &str| change.before.field(name).differs(change.after.field(name));
         let now = self.changed_after.resource(&change.instance, &differs);
@@ -43,11 +43,11 @@ impl Search<'_> {
         let exact_prior = self.prior.resource(&change.instance, &differs);
         let may_hide_blocks = matches!(now, None | Some(Written::Body { complete: false, .. }));
         let knowledge = change.knowledge();
-        let mut found = Differences::default();
+        let mut found = ChangeReasons::default();
         for (name, after) in change.after.entries().iter().filter(|(name, _)| differs(name)) {
             let [now, prior, exact_prior] =
                 [&now, &prior, &exact_prior].map(|body| body.as_ref().and_then(|body| body.member(name)));
-            let place = Place {
+            let place = ChangedPath {
                 change: id,
                 path: vec![Step::Key(name.clone())],
                 before: change.before.field(name),
@@ -70,7 +70,7 @@ impl Search<'_> {
         found
     }
 
-    fn compare(&mut self, place: &Place, found: &mut Differences) {
+    fn compare(&mut self, place: &ChangedPath, found: &mut ChangeReasons) {
         if [place.before, place.after, &place.now].iter().all(|value| matches!(value, Value::Object(_))) {
             return self.compare_entries(place, found);
         }
@@ -88,7 +88,7 @@ impl Search<'_> {
             would_differ_anyway || links.is_empty() && self.known_parts_differ(place)
         };
         if is_edit {
-            found.edits.push(Edit::Value {
+            found.edits.push(OwnCause::Value {
                 value: ValueChange::new(self.secrets, &place.path, place.before, place.after),
                 forces_replacement: self.plan.change(place.change).is_forced_by(&place.path),
                 inputs: self.inputs_at(place),
@@ -97,7 +97,7 @@ impl Search<'_> {
         found.links.extend(links);
     }
 
-    fn inputs_at(&mut self, place: &Place) -> Vec<Input> {
+    fn inputs_at(&mut self, place: &ChangedPath) -> Vec<OutsideInput> {
         let (inputs, evaluator) = &mut self.inputs;
         let [Step::Key(name), rest @ ..] = &place.path[..] else { return Vec::new() };
         let body = evaluator.resource(&self.plan.change(place.change).instance, &|own| own == &**name);
@@ -106,7 +106,7 @@ impl Search<'_> {
         inputs.by_folder(inputs.behind(&written, [place.before, place.after], &mut self.walker))
     }
 
-    fn compare_entries(&mut self, place: &Place, found: &mut Differences) {
+    fn compare_entries(&mut self, place: &ChangedPath, found: &mut ChangeReasons) {
         for key in keys_of_either(place.before, place.after) {
             let (before, after) = (place.before.field(key), place.after.field(key));
             // A key that is not written is the provider's, if it is there at all.
@@ -114,19 +114,19 @@ impl Search<'_> {
                 let [now, prior, exact_prior] = [&place.now, &place.prior, &place.exact_prior]
                     .map(|value| access::attribute(value, key).unwrap_or_default());
                 let path = [&place.path[..], &[Step::Key(key.clone())]].concat();
-                self.compare(&Place { path, before, after, now, prior, exact_prior, ..*place }, found);
+                self.compare(&ChangedPath { path, before, after, now, prior, exact_prior, ..*place }, found);
             }
         }
     }
 
     /// The links by known values and by instances. `traced` are those of `place.now`.
-    fn links_at(&mut self, place: &Place, traced: &Traced) -> Vec<Link> {
-        let Place { change: id, ref path, location, .. } = *place;
+    fn links_at(&mut self, place: &ChangedPath, traced: &Traced) -> Vec<CauseLink> {
+        let ChangedPath { change: id, ref path, location, .. } = *place;
         let mut links = self.changed_links(id, path, traced, location);
         // What is gone from the plan can only be seen from the other side.
         let mut lost = self.walker.walk(&place.prior);
         lost.upstream.retain(
-            |input| matches!(input.target, Target::Changed(from, _) if self.plan.change(from).action.removes()),
+            |input| matches!(input.target, WalkTarget::Changed(from, _) if self.plan.change(from).action.removes()),
         );
         links.extend(self.changed_links(id, path, &lost, location));
         // Without source, a candidate explains nothing that the unknown values already do.
@@ -145,7 +145,7 @@ impl Search<'_> {
     }
 
     /// An edit to the arguments of a deferred data source shows only where its result is used.
-    fn known_parts_differ(&mut self, place: &Place) -> bool {
+    fn known_parts_differ(&mut self, place: &ChangedPath) -> bool {
         let Some(Hole::Unknown { id, .. }) = place.after.as_hole() else {
             return matches!(place.now.as_hole(), Some(Hole::Opaque { .. }))
                 && self.differs(place, place.after, Standard::Proof);
@@ -157,7 +157,7 @@ impl Search<'_> {
     }
 
     /// Whether writing `value` there would change the old value.
-    fn differs(&self, place: &Place, value: &Value, standard: Standard) -> bool {
+    fn differs(&self, place: &ChangedPath, value: &Value, standard: Standard) -> bool {
         let change = self.plan.change(place.change);
         let knowledge = change.knowledge();
         let comparison = Comparison {
@@ -179,8 +179,8 @@ impl Search<'_> {
         // Someone has just written the reference to a resource that is itself just written.
         let is_new_reference = |input: &Upstream| {
             let source = match input.target {
-                Target::Changed(id, _) | Target::Instance(id) => Some(plan.change(id)),
-                Target::Unknown(source, _) => plan.resource(plan.site(source).owner),
+                WalkTarget::Changed(id, _) | WalkTarget::Instance(id) => Some(plan.change(id)),
+                WalkTarget::Unknown(source, _) => plan.resource(plan.site(source).owner),
             };
             source.is_some_and(|source| {
                 let has_key =
@@ -191,7 +191,7 @@ impl Search<'_> {
             })
         };
         let is_steady = |input: &Upstream| {
-            let Target::Unknown(source, _) = input.target else { return false };
+            let WalkTarget::Unknown(source, _) = input.target else { return false };
             plan.resource(plan.site(source).owner).is_some_and(|owner| owner.action != Action::Create)
         };
         let arguments = self.changed_after.arguments(&change.instance).unwrap_or_default();

@@ -11,14 +11,14 @@ use crate::base::address::{Instance, Mode, Str};
 use crate::base::compare::scalar_text;
 use crate::base::providers;
 use crate::base::value::{Gap, Location, Value};
-use crate::eval::{Evaluator, Hypothesis, Input as Asked, Member};
+use crate::eval::{Evaluator, Hypothesis, Input, ResourceInstance};
 use crate::explain::trace::Walker;
 use crate::input::config::join_dir;
 use crate::input::plan::{Plan, ResourceChange, StateResource};
 use crate::redact::{Label, Secrets};
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub enum Input {
+pub enum OutsideInput {
     /// A data source that returns something new. Without its old result, that is not `certain`.
     Data {
         address: Label,
@@ -55,7 +55,7 @@ pub struct Watched<'a> {
     pub follows_reads: bool,
 }
 
-pub struct Inputs<'a> {
+pub struct OutsideInputs<'a> {
     plan: &'a Plan,
     secrets: &'a Secrets,
     watched: Watched<'a>,
@@ -66,7 +66,7 @@ pub struct Inputs<'a> {
 }
 
 struct NamedInput {
-    input: Input,
+    input: OutsideInput,
     /// Its value, where that can tell whether it is the cause.
     value: Option<Value>,
     /// For a data source, what goes into it.
@@ -79,13 +79,13 @@ impl Watched<'_> {
     }
 }
 
-impl<'a> Inputs<'a> {
+impl<'a> OutsideInputs<'a> {
     pub fn new(plan: &'a Plan, secrets: &'a Secrets, watched: Watched<'a>) -> Self {
-        Inputs { plan, secrets, watched, named: RefCell::default(), packed: OnceCell::new() }
+        OutsideInputs { plan, secrets, watched, named: RefCell::default(), packed: OnceCell::new() }
     }
 
     /// The inputs in `written` that can have turned `before` into `after`. If both are null, any can.
-    pub fn behind(&self, written: &Value, [before, after]: [&Value; 2], walker: &mut Walker) -> Vec<Input> {
+    pub fn behind(&self, written: &Value, [before, after]: [&Value; 2], walker: &mut Walker) -> Vec<OutsideInput> {
         let named = self.named.borrow();
         let (mut found, mut arguments) = (Vec::new(), Vec::new());
         for one in walker.walk(written).supposed.iter().filter_map(|number| named.get(*number as usize)) {
@@ -94,7 +94,7 @@ impl<'a> Inputs<'a> {
             let has = |side, text: &str| if text.len() > 2 { holds(side, text) } else { is_just(side, text) };
             let shows = |side| text.as_deref().map(str::trim).is_some_and(|text| has(side, text));
             let is_cause = match one.input {
-                Input::Data { certain: false, .. } => {
+                OutsideInput::Data { certain: false, .. } => {
                     shows(after) && !shows(before) || before.is_null() && after.is_null()
                 }
                 _ => !(shows(before) && (shows(after) || after.has_hole())),
@@ -111,7 +111,8 @@ impl<'a> Inputs<'a> {
         while let Some(value) = arguments.pop() {
             let numbers = walker.walk(value).supposed.into_iter().filter(|number| seen.insert(*number));
             for one in numbers.filter_map(|number| named.get(number as usize)) {
-                if matches!(one.input, Input::File(_) | Input::Contents(_)) && !found.contains(&one.input) {
+                if matches!(one.input, OutsideInput::File(_) | OutsideInput::Contents(_)) && !found.contains(&one.input)
+                {
                     found.push(one.input.clone());
                 }
                 arguments.push(&one.arguments);
@@ -121,21 +122,22 @@ impl<'a> Inputs<'a> {
     }
 
     /// The same inputs, with the folder in the place of many files from it.
-    pub(super) fn by_folder(&self, mut inputs: Vec<Input>) -> Vec<Input> {
-        let path = |input: &'_ Input| if let Input::File(path) = input { Some(path.to_string()) } else { None };
+    pub(super) fn by_folder(&self, mut inputs: Vec<OutsideInput>) -> Vec<OutsideInput> {
+        let path =
+            |input: &'_ OutsideInput| if let OutsideInput::File(path) = input { Some(path.to_string()) } else { None };
         let files: Vec<String> = inputs.iter().filter_map(path).collect();
         if files.len() <= MAX_NAMED_FILES {
             return inputs;
         }
         let mut folders = files[0].rmatch_indices('/').map(|(at, _)| &files[0][..=at]);
         if let Some(folder) = folders.find(|folder| files.iter().all(|file| file.starts_with(folder))) {
-            inputs.retain(|input| !matches!(input, Input::File(_)));
-            inputs.push(Input::Contents(self.secrets.label(&folder.into())));
+            inputs.retain(|input| !matches!(input, OutsideInput::File(_)));
+            inputs.push(OutsideInput::Contents(self.secrets.label(&folder.into())));
         }
         inputs
     }
 
-    fn hole(&self, input: Input, value: Option<&Value>) -> Value {
+    fn hole(&self, input: OutsideInput, value: Option<&Value>) -> Value {
         self.add(NamedInput { input, value: value.cloned(), arguments: Value::NULL })
     }
 
@@ -146,7 +148,7 @@ impl<'a> Inputs<'a> {
     }
 
     fn contents(&self, path: &str) -> Value {
-        self.hole(Input::Contents(self.secrets.label(&join_dir(path, ""))), None)
+        self.hole(OutsideInput::Contents(self.secrets.label(&join_dir(path, ""))), None)
     }
 
     /// The arguments of a data source, and the files that it reads by itself.
@@ -176,7 +178,7 @@ impl<'a> Inputs<'a> {
             }
             packed
         });
-        let own = self.hole(Input::File(self.secrets.label(&path)), None);
+        let own = self.hole(OutsideInput::File(self.secrets.label(&path)), None);
         match packed.get(&path) {
             Some(sources) => Value::derived(&Vec::from_iter(sources.iter().map(|it| self.contents(it)).chain([own]))),
             None => own,
@@ -188,7 +190,7 @@ impl<'a> Inputs<'a> {
         let attribute = |(name, value): &(Str, Value)| {
             let actual = drift.after.field(name);
             if drift.before.field(name).differs(actual) && value.same(actual) {
-                (name.clone(), self.hole(Input::Drift, Some(value)))
+                (name.clone(), self.hole(OutsideInput::Drift, Some(value)))
             } else {
                 (name.clone(), value.clone())
             }
@@ -215,12 +217,17 @@ impl<'a> Inputs<'a> {
     }
 }
 
-impl Hypothesis for Inputs<'_> {
-    fn object<'a>(&self, evaluator: &mut Evaluator<'a>, member: Member<'a>, planned: Option<Value>) -> Option<Value> {
+impl Hypothesis for OutsideInputs<'_> {
+    fn object<'a>(
+        &self,
+        evaluator: &mut Evaluator<'a>,
+        member: ResourceInstance<'a>,
+        planned: Option<Value>,
+    ) -> Option<Value> {
         let result = planned.as_ref()?;
         let read = match member {
-            Member::State(resource) if resource.instance.resource.mode == Mode::Data => resource,
-            Member::Change(id) if let Some(drift) = self.watched.drift.get(&self.plan.change(id).address) => {
+            ResourceInstance::State(resource) if resource.instance.resource.mode == Mode::Data => resource,
+            ResourceInstance::Change(id) if let Some(drift) = self.watched.drift.get(&self.plan.change(id).address) => {
                 return Some(self.with_drift(result, drift));
             }
             _ => return planned,
@@ -235,21 +242,22 @@ impl Hypothesis for Inputs<'_> {
         let watched = self.watched.reads.iter().position(|one| **one == read.instance);
         let arguments = self.arguments(evaluator, read);
         let hole = |certain, value: Option<&Value>| {
-            let input = watched.map_or_else(|| Input::Data { address: address.clone(), certain }, Input::Read);
+            let input =
+                watched.map_or_else(|| OutsideInput::Data { address: address.clone(), certain }, OutsideInput::Read);
             self.add(NamedInput { input, value: value.cloned(), arguments: arguments.clone() })
         };
         Some(Self::result(&hole, result, old))
     }
 
-    fn input(&self, asked: Asked) -> Option<Value> {
+    fn input(&self, asked: Input) -> Option<Value> {
         match asked {
-            Asked::File(path) => Some(self.file(path)),
-            Asked::RootVariable(name) if self.watched.variables.contains(name) => {
-                Some(self.hole(Input::Variable(self.secrets.address(name)), self.plan.variables.get(name)))
+            Input::File(path) => Some(self.file(path)),
+            Input::RootVariable(name) if self.watched.variables.contains(name) => {
+                Some(self.hole(OutsideInput::Variable(self.secrets.address(name)), self.plan.variables.get(name)))
             }
-            Asked::Output(call) => {
+            Input::Output(call) => {
                 let position = self.watched.calls.iter().position(|at| Some(at) == call.location.as_ref())?;
-                Some(self.hole(Input::Module(position), None))
+                Some(self.hole(OutsideInput::Module(position), None))
             }
             _ => None,
         }

@@ -1,9 +1,9 @@
 //! Links changes to the instances that come and go upstream. `length`, `keys` and a chained
 //! `for_each` depend on those without taking any value from them.
 
-use super::model::{Cause, CauseKind, Link, LinkKind};
+use super::model::{Cause, CauseKind, CauseLink, LinkKind};
 use super::pending::Depth;
-use super::search::Search;
+use super::search::CauseSearch;
 use crate::base::address::{Instance, Step};
 use crate::base::value::{ChangeId, Value};
 use crate::input::config::Argument;
@@ -12,7 +12,7 @@ use crate::input::config::references::references;
 use crate::input::plan::Action;
 use crate::redact::sentence::Sentence;
 
-impl Search<'_> {
+impl CauseSearch<'_> {
     /// A create or a destroy follows from others if its `count` or `for_each` would not have asked
     /// for it without them. The first instances of a resource are there because it was written.
     pub(super) fn explain_instance(&mut self, id: ChangeId, cause: &mut Cause) {
@@ -42,7 +42,7 @@ impl Search<'_> {
     }
 
     /// Links to the created and removed instances of the resources that `argument` reads.
-    pub(super) fn instance_links(&mut self, id: ChangeId, path: &[Step], argument: &Argument) -> Vec<Link> {
+    pub(super) fn instance_links(&mut self, id: ChangeId, path: &[Step], argument: &Argument) -> Vec<CauseLink> {
         let change = self.plan.change(id);
         let instance = &change.instance;
         let attribute = self.path(path);
@@ -53,8 +53,8 @@ impl Search<'_> {
             if !from.is_empty() {
                 let summary = Sentence::of_code(&attribute).words(" <- its instances");
                 let location = self.secrets.location(argument.location.as_ref());
-                let link = Link::new(from, LinkKind::Instances, summary, location);
-                links.push(Link {
+                let link = CauseLink::new(from, LinkKind::Instances, summary, location);
+                links.push(CauseLink {
                     attribute: attribute.clone(),
                     forces_replacement: change.is_forced_by(path),
                     ..link

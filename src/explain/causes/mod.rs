@@ -25,10 +25,10 @@ mod shift;
 mod update;
 mod values;
 
-pub use inputs::{Input, Inputs, Watched};
-pub use model::{Cause, CauseKind, Causes, DependsOnCost, Edit, Link, LinkKind, Removal};
+pub use inputs::{OutsideInput, OutsideInputs, Watched};
+pub use model::{Cause, CauseKind, CauseLink, Causes, DependsOnCost, LinkKind, OwnCause, Removal};
 pub use moves::{MovedBlock, Moves};
-pub use note::{Leaf, Note, ValueChange};
+pub use note::{ChangedLeaf, Note, ValueChange};
 
 use foldhash::HashSet;
 
@@ -40,7 +40,7 @@ use crate::explain::forecast::Forecasts;
 use crate::explain::trace::{Assignments, Unknown};
 use crate::input::plan::{Action, ResourceChange};
 use crate::redact::Secrets;
-use search::Search;
+use search::CauseSearch;
 
 pub fn analyse<'a>(
     context: Context<'a>,
@@ -51,8 +51,8 @@ pub fn analyse<'a>(
 ) -> Causes {
     let plan = context.inventory.plan;
     let of_part = |part: std::ops::Range<usize>| {
-        let inputs = Inputs::new(plan, secrets, Watched::for_causes());
-        let mut search = Search::new(context, assignments, unknowns, forecasts, secrets, &inputs);
+        let inputs = OutsideInputs::new(plan, secrets, Watched::for_causes());
+        let mut search = CauseSearch::new(context, assignments, unknowns, forecasts, secrets, &inputs);
         let causes = part.map(ChangeId).map(|id| is_explained(plan.change(id)).then(|| search.cause(id)));
         (Vec::from_iter(causes), search.costs)
     };
@@ -63,8 +63,8 @@ pub fn analyse<'a>(
     );
     let (changes, costs): (_, Vec<_>) = parts.into_iter().unzip();
     let mut changes = threads::joined(changes);
-    let inputs = Inputs::new(plan, secrets, Watched::for_causes());
-    let search = Search::new(context, assignments, unknowns, forecasts, secrets, &inputs);
+    let inputs = OutsideInputs::new(plan, secrets, Watched::for_causes());
+    let search = CauseSearch::new(context, assignments, unknowns, forecasts, secrets, &inputs);
     let mut renames = rename::add_notes(plan, &mut changes);
     let same_objects = search.add_same_objects(&mut changes);
     // Agreement in a unique name counts for more than a likeness.
@@ -92,7 +92,7 @@ fn is_explained(change: &ResourceChange) -> bool {
     change.action.is_pending() && !(change.action.removes() && change.instance.resource.mode == Mode::Data)
 }
 
-impl Search<'_> {
+impl CauseSearch<'_> {
     fn cause(&mut self, id: ChangeId) -> Cause {
         let change = self.plan.change(id);
         let mut cause = Cause {
@@ -110,7 +110,7 @@ impl Search<'_> {
             Action::Read => self.explain_read(id, &mut cause),
             action if action.updates_or_replaces() => self.explain_update(id, &mut cause),
             action if action.removes() => {
-                cause.edits.extend(removal::reason(self.plan, change, self.secrets).map(Edit::Removal));
+                cause.edits.extend(removal::reason(self.plan, change, self.secrets).map(OwnCause::Removal));
                 self.explain_instance(id, &mut cause);
             }
             // A new object is there because someone asked for it, whatever values it takes from others.

@@ -2,12 +2,12 @@
 
 use std::sync::Arc;
 
-use super::inputs::Input;
+use super::inputs::OutsideInput;
 use super::moves::Moves;
 use super::note::{Note, ValueChange};
 use crate::base::value::{ChangeId, Location};
-use crate::explain::trace::Hop;
-use crate::input::plan::{Action, Reason};
+use crate::explain::trace::RouteStep;
+use crate::input::plan::{Action, ActionReason};
 use crate::redact::sentence::Sentence;
 use crate::redact::{Label, Path};
 
@@ -33,10 +33,10 @@ pub struct Cause {
     /// The address without keys, which like changes share.
     pub declaration: Label,
     /// The most telling first: one that forces a replacement, if any does.
-    pub links: Vec<Link>,
+    pub links: Vec<CauseLink>,
     pub kind: CauseKind,
     /// The change in its own right, starting with what forces a replacement. Empty if the action says it all.
-    pub edits: Vec<Edit>,
+    pub edits: Vec<OwnCause>,
     /// What forces its replacement, where neither a link nor an edit does.
     pub forced_by: Vec<Path>,
     /// Those that are [`CauseKind::Untraced`] may follow from yet others.
@@ -56,12 +56,12 @@ pub enum CauseKind {
 
 /// A reason for a change that is not another change.
 #[derive(Clone, Debug, PartialEq)]
-pub enum Edit {
+pub enum OwnCause {
     Value {
         value: ValueChange,
         forces_replacement: bool,
         /// The files that it is made from, and the data sources with a new result.
-        inputs: Vec<Input>,
+        inputs: Vec<OutsideInput>,
     },
     /// The value stays, and only becomes sensitive or stops being so.
     Sensitivity {
@@ -87,12 +87,12 @@ pub enum Removal {
     Deposed,
     Forgotten,
     /// As the plan gives it. The name of one that we do not know is redacted.
-    Reason(Reason),
+    Reason(ActionReason),
     DestroyPlan,
 }
 
 #[derive(Debug)]
-pub struct Link {
+pub struct CauseLink {
     pub from: ChangeIds,
     pub kind: LinkKind,
     /// The attribute that takes the value, where a value is what links them.
@@ -104,7 +104,7 @@ pub struct Link {
     pub forces_replacement: bool,
     /// False where plan JSON gives only candidates.
     pub certain: bool,
-    pub via: Vec<Hop>,
+    pub via: Vec<RouteStep>,
     pub location: Option<Location<Label>>,
 }
 
@@ -134,16 +134,21 @@ pub struct DependsOnCost {
     pub reads: Vec<ChangeId>,
 }
 
-impl Edit {
+impl OwnCause {
     pub fn forces_replacement(&self) -> bool {
-        matches!(self, Edit::Value { forces_replacement: true, .. } | Edit::Requested | Edit::Tainted)
+        matches!(self, OwnCause::Value { forces_replacement: true, .. } | OwnCause::Requested | OwnCause::Tainted)
     }
 }
 
-impl Link {
+impl CauseLink {
     /// A certain link that passes no value and forces nothing.
-    pub(super) fn new(from: ChangeIds, kind: LinkKind, summary: Sentence, location: Option<Location<Label>>) -> Link {
-        Link {
+    pub(super) fn new(
+        from: ChangeIds,
+        kind: LinkKind,
+        summary: Sentence,
+        location: Option<Location<Label>>,
+    ) -> CauseLink {
+        CauseLink {
             from,
             kind,
             attribute: Path::default(),
@@ -160,7 +165,7 @@ impl Link {
 impl Cause {
     /// Whether it tells something of the change that the diff does not.
     pub fn is_telling(&self) -> bool {
-        let is_telling = |edit: &Edit| matches!(edit, Edit::Value { inputs, .. } if !inputs.is_empty());
+        let is_telling = |edit: &OwnCause| matches!(edit, OwnCause::Value { inputs, .. } if !inputs.is_empty());
         !self.notes.is_empty() || self.edits.iter().any(is_telling)
     }
 

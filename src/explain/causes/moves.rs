@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use foldhash::{HashMap, HashSet};
 
-use crate::base::address::{Mode, Parts, Str};
+use crate::base::address::{AddressParts, Mode, Str};
 use crate::base::value::ChangeId;
 use crate::input::plan::{Action, Plan};
 use crate::redact::{Label, Secrets};
@@ -31,14 +31,14 @@ pub(super) fn label(parts: &[String], secrets: &Secrets) -> Label {
 pub(super) fn of_renames(plan: &Plan, pairs: &[(ChangeId, ChangeId)], secrets: &Secrets) -> Option<Moves> {
     pairs.first()?;
     let managed = plan.changes.iter().filter(|change| change.instance.resource.mode == Mode::Managed);
-    let all: Vec<(Parts, &Action)> = managed.map(|change| (change.instance.parts(), &change.action)).collect();
+    let all: Vec<(AddressParts, &Action)> = managed.map(|change| (change.instance.parts(), &change.action)).collect();
     // A block is refused if its old address is still declared, and has no effect if its new one has an object.
     let starts = |is_ruled_out: fn(&Action) -> bool| -> HashSet<&[String]> {
         let ruled_out = all.iter().filter(|(_, action)| is_ruled_out(action));
         ruled_out.flat_map(|(parts, _)| (1..=parts.len()).map(|length| &parts[..length])).collect()
     };
     let (declared, occupied) = (starts(|action| *action != Action::Delete), starts(|action| *action != Action::Create));
-    let pairs: Vec<[Parts; 2]> =
+    let pairs: Vec<[AddressParts; 2]> =
         pairs.iter().map(|(old, new)| [old, new].map(|id| plan.change(*id).instance.parts())).collect();
     // For each side and each start of an address: what it must turn into. None if the rest of the address changes too.
     let mut targets = [(); 2].map(|()| HashMap::<&[String], BTreeSet<_>>::default());

@@ -6,7 +6,7 @@ use foldhash::HashMap;
 
 use super::model::Cause;
 use super::note::Note;
-use super::search::Search;
+use super::search::CauseSearch;
 use crate::base::address::{Step, Str};
 use crate::base::compare::scalar_text;
 use crate::base::providers::conventions::{NAMES, PLACES};
@@ -16,7 +16,7 @@ use crate::input::plan::{Action, ResourceChange};
 /// More destroyed objects of one name than this are not compared one by one.
 const MAX_NAMESAKES: usize = 100;
 
-impl Search<'_> {
+impl CauseSearch<'_> {
     pub(super) fn name_still_held(&self, change: &ResourceChange) -> Option<Note> {
         let listed: Vec<_> = change.knowledge().unique_names().collect();
         // Of a type that we know, and know no unique name for, two objects may share any.
@@ -71,7 +71,9 @@ impl Search<'_> {
             Some(Hole::Unknown { id, .. }) => match self.forecasts.unknowns.get(id) {
                 Some(forecast) => forecast.is_same(),
                 // A place that is not written is the provider's, as it was before.
-                None => argument != name && self.unknowns[id.0].origin.kind == crate::explain::trace::Kind::Provider,
+                None => {
+                    argument != name && self.unknowns[id.0].origin.kind == crate::explain::trace::OriginKind::Provider
+                }
             },
             _ => !new.after.field(argument).differs(old.before.field(argument)),
         };

@@ -2,7 +2,7 @@
 
 use crate::base::address::Step;
 use crate::base::value::{Location, Value};
-use crate::explain::trace::Stop;
+use crate::explain::trace::TraceStop;
 use crate::redact::{Label, Path, Redacted, Secrets};
 
 #[derive(Clone, Debug, PartialEq)]
@@ -71,18 +71,18 @@ pub struct ValueChange {
     /// The old and the new value. None if either is a collection, which is too large to repeat.
     pub sides: Option<[Redacted; 2]>,
     /// What changes inside a collection or a document, the weightiest first. The report finds these in the diff.
-    pub leaves: Vec<Leaf>,
+    pub leaves: Vec<ChangedLeaf>,
 }
 
 /// A path here is shortened for a reader.
 #[derive(Clone, Debug, PartialEq)]
-pub enum Leaf {
+pub enum ChangedLeaf {
     Value { path: Label, before: Option<Redacted>, after: Option<Redacted> },
     Moves(Label),
 }
 
 impl Note {
-    pub(super) fn stopped(stop: &Stop) -> Note {
+    pub(super) fn stopped(stop: &TraceStop) -> Note {
         Note::NotTraced { at: stop.at.clone(), reason: stop.reason.clone() }
     }
 

@@ -1,19 +1,19 @@
 //! Finds updates in which no argument differs, and only the provider's own attributes become unknown.
 
 use super::note::Note;
-use super::search::Search;
+use super::search::CauseSearch;
 use crate::base::value::{ChangeId, Value};
-use crate::explain::trace::Kind;
+use crate::explain::trace::OriginKind;
 use crate::input::plan::Action;
 
-impl Search<'_> {
+impl CauseSearch<'_> {
     pub(super) fn only_provider_asks(&self, id: ChangeId) -> Option<Note> {
         let change = self.plan.change(id);
         // A copy such as `tags_all` becomes unknown with what it is made of.
         let has_unknown_copy =
             change.knowledge().mirrors().any(|it| it.merged && change.after.field(it.copy).has_hole());
         let is_all_the_providers =
-            !has_unknown_copy && self.unknowns_of(id).all(|(_, unknown)| unknown.origin.kind == Kind::Provider);
+            !has_unknown_copy && self.unknowns_of(id).all(|(_, unknown)| unknown.origin.kind == OriginKind::Provider);
         if change.action != Action::Update || !is_all_the_providers || !keeps_known_parts(&change.before, &change.after)
         {
             return None;

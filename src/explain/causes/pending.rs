@@ -23,7 +23,7 @@ pub enum Depth {
 /// Each change is listed under every module instance that encloses it.
 type ByModule = HashMap<Vec<ModuleStep>, ChangeIds>;
 
-pub struct Pending<'a> {
+pub struct PendingChanges<'a> {
     plan: &'a Plan,
     root: &'a Module,
     graph: OnceCell<Graph<'a>>,
@@ -33,10 +33,10 @@ pub struct Pending<'a> {
     turnovers: HashMap<*const ChangeId, Turnover<'a>>,
 }
 
-impl<'a> Pending<'a> {
+impl<'a> PendingChanges<'a> {
     pub fn new(plan: &'a Plan, root: &'a Module) -> Self {
         let (graph, by_declaration, behind, turnovers) = Default::default();
-        Pending { plan, root, graph, by_declaration, behind, turnovers }
+        PendingChanges { plan, root, graph, by_declaration, behind, turnovers }
     }
 
     pub fn graph(&self) -> &Graph<'a> {

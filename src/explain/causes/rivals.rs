@@ -1,7 +1,7 @@
 //! Finds inline blocks that take away what a separate resource manages, so that the two undo each other on every apply.
 
 use super::note::Note;
-use super::search::Search;
+use super::search::CauseSearch;
 use crate::base::address::{Step, Str};
 use crate::base::value::Value;
 use crate::input::plan::{Action, ResourceChange};
@@ -9,7 +9,7 @@ use crate::input::plan::{Action, ResourceChange};
 /// Each takes a pass over the plan.
 const MAX_SEARCHES: usize = 200;
 
-impl Search<'_> {
+impl CauseSearch<'_> {
     pub(super) fn rivals(&mut self, change: &ResourceChange) -> Option<Note> {
         let knowledge = change.knowledge();
         let shared = change

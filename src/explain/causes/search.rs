@@ -5,20 +5,20 @@ use std::collections::BTreeSet;
 use foldhash::HashMap;
 
 use super::depends_on_costs::Wait;
-use super::inputs::Inputs;
+use super::inputs::OutsideInputs;
 use super::model::ChangeIds;
-use super::pending::Pending;
+use super::pending::PendingChanges;
 use crate::base::address::{Instance, Step, Str};
 use crate::base::value::{ChangeId, UnknownId, Value};
 use crate::eval::{Context, Evaluator, Pass};
 use crate::explain::forecast::Forecasts;
-use crate::explain::trace::{Assignments, Previews, Source, Stop, Unknown, Walker, range_of};
+use crate::explain::trace::{Assignments, Previews, Source, TraceStop, Unknown, Walker, range_of};
 use crate::input::config::Resource;
 use crate::input::config::graph::Graph;
 use crate::input::plan::{Owner, Plan, ResourceChange};
 use crate::redact::{Path, Secrets};
 
-pub struct Search<'a> {
+pub struct CauseSearch<'a> {
     pub context: Context<'a>,
     pub plan: &'a Plan,
     pub secrets: &'a Secrets,
@@ -27,28 +27,28 @@ pub struct Search<'a> {
     pub changed_after: Evaluator<'a>,
     pub changed_before: Evaluator<'a>,
     pub prior: Evaluator<'a>,
-    pub inputs: (&'a Inputs<'a>, Evaluator<'a>),
+    pub inputs: (&'a OutsideInputs<'a>, Evaluator<'a>),
     pub previews: Previews<'a>,
     pub walker: Walker<'a>,
     pub drift: HashMap<&'a Str, &'a ResourceChange>,
-    pub pending: Pending<'a>,
+    pub pending: PendingChanges<'a>,
     pub costs: Vec<Wait>,
     pub rival_searches: usize,
     /// By the list of sources that several unknowns share.
     pub source_owners: HashMap<*const Source, ChangeIds>,
 }
 
-impl<'a> Search<'a> {
+impl<'a> CauseSearch<'a> {
     pub fn new(
         context: Context<'a>,
         assignments: &'a Assignments,
         unknowns: &'a [Unknown],
         forecasts: &'a Forecasts,
         secrets: &'a Secrets,
-        inputs: &'a Inputs<'a>,
+        inputs: &'a OutsideInputs<'a>,
     ) -> Self {
         let plan = context.inventory.plan;
-        Search {
+        CauseSearch {
             context,
             plan,
             secrets,
@@ -65,7 +65,7 @@ impl<'a> Search<'a> {
                 .filter(|drift| drift.deposed.is_none())
                 .map(|drift| (&drift.address, drift))
                 .collect(),
-            pending: Pending::new(plan, context.root),
+            pending: PendingChanges::new(plan, context.root),
             costs: Vec::new(),
             rival_searches: 0,
             inputs: (inputs, Evaluator::supposing(context, inputs)),
@@ -79,7 +79,7 @@ impl<'a> Search<'a> {
     }
 
     /// Where the first trace of one of its unknown values ends early.
-    pub fn first_stop(&self, id: ChangeId) -> Option<&'a Stop> {
+    pub fn first_stop(&self, id: ChangeId) -> Option<&'a TraceStop> {
         self.unknowns_of(id).find_map(|(_, unknown)| unknown.origin.stop.as_ref())
     }
 

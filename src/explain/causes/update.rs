@@ -1,14 +1,14 @@
 //! Explains an update or a replacement: what was edited, and what only follows from other changes.
 
-use super::model::{Cause, CauseKind, Edit, LinkKind};
+use super::model::{Cause, CauseKind, LinkKind, OwnCause};
 use super::note::Note;
-use super::search::Search;
+use super::search::CauseSearch;
 use crate::base::address::{Step, Str};
 use crate::base::value::{ChangeId, Gap};
-use crate::input::plan::{Action, Reason, ResourceChange};
+use crate::input::plan::{Action, ActionReason, ResourceChange};
 use crate::redact::Label;
 
-impl Search<'_> {
+impl CauseSearch<'_> {
     pub(super) fn explain_update(&mut self, id: ChangeId, cause: &mut Cause) {
         let change = self.plan.change(id);
         cause.links = self.unknown_links(id);
@@ -16,14 +16,14 @@ impl Search<'_> {
         let mut edits = found.edits;
         cause.links.extend(found.links);
         match change.reason {
-            Some(Reason::Requested) => edits.push(Edit::Requested),
-            Some(Reason::Tainted) => edits.push(Edit::Tainted),
-            Some(Reason::Triggered) => cause.links.extend(self.trigger_links(change)),
+            Some(ActionReason::Requested) => edits.push(OwnCause::Requested),
+            Some(ActionReason::Tainted) => edits.push(OwnCause::Tainted),
+            Some(ActionReason::Triggered) => cause.links.extend(self.trigger_links(change)),
             _ => {}
         }
         for (_, unknown) in self.unknowns_of(id) {
             let functions = unknown.origin.functions.iter();
-            edits.extend(functions.map(|function| Edit::Impure { path: unknown.path.clone(), function }));
+            edits.extend(functions.map(|function| OwnCause::Impure { path: unknown.path.clone(), function }));
         }
 
         if change.action == Action::Update && change.before.same(&change.after) {
@@ -38,7 +38,7 @@ impl Search<'_> {
         };
         edits.sort_by_key(|edit| !edit.forces_replacement());
         if change.action.replaces()
-            && !edits.iter().any(Edit::forces_replacement)
+            && !edits.iter().any(OwnCause::forces_replacement)
             && !cause.links.iter().any(|link| link.forces_replacement)
         {
             cause.forced_by = self.secrets.replace_paths(change);
@@ -58,13 +58,13 @@ impl Search<'_> {
     }
 
     /// We mark a value on both sides if the plan marks it on one, so the kind of mark tells which that is.
-    fn sensitivity_edits(&self, change: &ResourceChange) -> Vec<Edit> {
+    fn sensitivity_edits(&self, change: &ResourceChange) -> Vec<OwnCause> {
         let marked = change
             .after
             .entries()
             .iter()
             .map(|(name, after)| (name, change.before.field(name).is_sensitive(), after.is_sensitive()));
-        let edit = |(name, _, is_sensitive): (&Str, bool, bool)| Edit::Sensitivity {
+        let edit = |(name, _, is_sensitive): (&Str, bool, bool)| OwnCause::Sensitivity {
             path: self.path(&[Step::Key(name.clone())]),
             is_sensitive,
         };
@@ -74,7 +74,7 @@ impl Search<'_> {
     /// Names the first thing behind which further causes may lie.
     fn untraced(&self, id: ChangeId, cause: &Cause, blind_spot: Option<Gap>) -> Option<Note> {
         let has_trigger = cause.links.iter().any(|link| link.kind == LinkKind::ReplaceTriggeredBy);
-        if self.plan.change(id).reason == Some(Reason::Triggered) && !has_trigger {
+        if self.plan.change(id).reason == Some(ActionReason::Triggered) && !has_trigger {
             return Some(Note::needs_source(Label::fixed("replace_triggered_by")));
         }
         match (self.first_stop(id), blind_spot) {

@@ -5,11 +5,11 @@ use std::sync::Arc;
 
 use foldhash::HashSet;
 
-use super::model::{ChangeIds, Link, LinkKind};
-use super::search::Search;
+use super::model::{CauseLink, ChangeIds, LinkKind};
+use super::search::CauseSearch;
 use crate::base::address::{ResourceName, Step, Traversal};
 use crate::base::value::{ChangeId, Location};
-use crate::explain::trace::{Source, Target, Traced, Upstream};
+use crate::explain::trace::{Source, Traced, Upstream, WalkTarget};
 use crate::input::config::references::references;
 use crate::input::plan::ResourceChange;
 use crate::redact::sentence::Sentence;
@@ -18,13 +18,13 @@ use crate::redact::{Path, Secrets};
 /// Beyond this many sources, one link stands for them all.
 const MAX_SEPARATE_LINKS: usize = 16;
 
-impl Search<'_> {
-    pub(super) fn unknown_links(&mut self, id: ChangeId) -> Vec<Link> {
+impl CauseSearch<'_> {
+    pub(super) fn unknown_links(&mut self, id: ChangeId) -> Vec<CauseLink> {
         let (plan, secrets) = (self.plan, self.secrets);
         let mut links = Vec::new();
         for (unknown_id, unknown) in self.unknowns_of(id) {
             let origin = &unknown.origin;
-            let link = |from, source: &Source| Link {
+            let link = |from, source: &Source| CauseLink {
                 from,
                 kind: LinkKind::UnknownValue,
                 attribute: unknown.path.clone(),
@@ -65,17 +65,17 @@ impl Search<'_> {
         path: &[Step],
         traced: &Traced,
         location: Option<&Location>,
-    ) -> Vec<Link> {
+    ) -> Vec<CauseLink> {
         let attribute = self.path(path);
         let mut seen = HashSet::default();
         let mut links = Vec::new();
         for input @ Upstream { target, .. } in &traced.upstream {
-            let Target::Changed(from, name) = target else { continue };
+            let WalkTarget::Changed(from, name) = target else { continue };
             if *from == id || !seen.insert(*from) {
                 continue;
             }
             let source = self.path(&[Step::Key(name.clone())]);
-            links.push(Link {
+            links.push(CauseLink {
                 from: [*from].into(),
                 kind: LinkKind::ChangedValue,
                 summary: takes(&attribute, &self.plan.change(*from).instance.resource, &source, self.secrets),
@@ -91,7 +91,7 @@ impl Search<'_> {
     }
 
     /// The entries of `replace_triggered_by` that fire.
-    pub(super) fn trigger_links(&mut self, change: &ResourceChange) -> Vec<Link> {
+    pub(super) fn trigger_links(&mut self, change: &ResourceChange) -> Vec<CauseLink> {
         let lifecycle = self.declared(&change.instance).and_then(|resource| resource.lifecycle.as_ref());
         let mut links = Vec::new();
         for trigger in lifecycle.iter().flat_map(|lifecycle| &lifecycle.replace_triggered_by) {
@@ -105,17 +105,17 @@ impl Search<'_> {
             let location = self.secrets.location(trigger.location.as_ref());
             let summary =
                 Sentence::of_code(format!("replace_triggered_by = [{}]", self.path(&named))).at(location.as_ref());
-            let link = Link::new(from.into_iter().collect(), LinkKind::ReplaceTriggeredBy, summary, location);
-            links.push(Link { forces_replacement: true, ..link });
+            let link = CauseLink::new(from.into_iter().collect(), LinkKind::ReplaceTriggeredBy, summary, location);
+            links.push(CauseLink { forces_replacement: true, ..link });
         }
         links
     }
 
     /// The change that `target` is in, if it fires a trigger. Only an update or a replacement does.
-    fn firing(&self, target: &Target) -> Option<ChangeId> {
+    fn firing(&self, target: &WalkTarget) -> Option<ChangeId> {
         let id = match *target {
-            Target::Changed(id, _) | Target::Instance(id) => id,
-            Target::Unknown(unknown, _) => self.plan.site(unknown).owner.as_change()?,
+            WalkTarget::Changed(id, _) | WalkTarget::Instance(id) => id,
+            WalkTarget::Unknown(unknown, _) => self.plan.site(unknown).owner.as_change()?,
         };
         self.plan.change(id).action.updates_or_replaces().then_some(id)
     }

@@ -11,7 +11,7 @@ use crate::input::config::{Access, Expr, Reference, TemplatePart};
 const MAX_PATH: usize = 12;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub enum Field {
+pub enum FieldStep {
     One(Step),
     /// Whichever member.
     Any,
@@ -21,10 +21,10 @@ pub enum Field {
     Shape,
 }
 
-pub type Path = Vec<Field>;
+pub type FieldPath = Vec<FieldStep>;
 
 /// A reference, and the part of its value that is needed.
-pub type Need = (Reference, Path);
+pub type Need = (Reference, FieldPath);
 
 /// What one field of the result needs of a function that we do not follow, such as `flatten`.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -35,8 +35,8 @@ pub enum Unfollowed {
 }
 
 /// What the part of `expr` at `path` needs. `each` is the `for_each` of its block.
-pub fn needs(expr: &Expr, path: &[Field], each: Option<&Expr>, unfollowed: Unfollowed) -> Vec<Need> {
-    let mut walk = Walk { each, unfollowed, bound: Vec::new(), found: Vec::new() };
+pub fn needs(expr: &Expr, path: &[FieldStep], each: Option<&Expr>, unfollowed: Unfollowed) -> Vec<Need> {
+    let mut walk = FieldWalk { each, unfollowed, bound: Vec::new(), found: Vec::new() };
     walk.expr(expr, path);
     walk.found
 }
@@ -58,16 +58,16 @@ fn passes_on(function: &str) -> bool {
     ["merge", "tomap", "tolist", "sensitive", "nonsensitive", "try"].contains(&function)
 }
 
-struct Walk<'a> {
+struct FieldWalk<'a> {
     each: Option<&'a Expr>,
     unfollowed: Unfollowed,
     /// The names that enclosing `for` expressions bind, each with its collection and the part of that which it is.
-    bound: Vec<(&'a Str, &'a Expr, Field)>,
+    bound: Vec<(&'a Str, &'a Expr, FieldStep)>,
     found: Vec<Need>,
 }
 
-impl<'a> Walk<'a> {
-    fn expr(&mut self, expr: &'a Expr, path: &[Field]) {
+impl<'a> FieldWalk<'a> {
+    fn expr(&mut self, expr: &'a Expr, path: &[FieldStep]) {
         let path = &path[..path.len().min(MAX_PATH)];
         match (expr, path) {
             (Expr::Name(_), _) => self.traversal(expr, &[], path),
@@ -89,13 +89,13 @@ impl<'a> Walk<'a> {
                 (name, arguments) if passes_on(name) && !call.expand => {
                     arguments.iter().for_each(|one| self.expr(one, path))
                 }
-                ("length" | "keys", [collection]) => self.expr(collection, &[Field::Shape]),
+                ("length" | "keys", [collection]) => self.expr(collection, &[FieldStep::Shape]),
                 ("lookup", [map, key, default @ ..]) => {
                     self.expr(key, &[]);
                     let field = constant(key)
                         .as_ref()
                         .and_then(Value::as_str)
-                        .map_or(Field::Any, |key| Field::One(Step::Key(key.clone())));
+                        .map_or(FieldStep::Any, |key| FieldStep::One(Step::Key(key.clone())));
                     self.expr(map, &[&[field], path].concat());
                     default.iter().for_each(|default| self.expr(default, path));
                 }
@@ -103,10 +103,10 @@ impl<'a> Walk<'a> {
                 (_, arguments) => arguments.iter().for_each(|one| self.expr(one, &[])),
             },
             (Expr::For(it), _) => {
-                self.expr(&it.collection, &[Field::Shape]);
+                self.expr(&it.collection, &[FieldStep::Shape]);
                 let outer = self.bound.len();
-                self.bound.extend(it.key_name.iter().map(|name| (name, &it.collection, Field::Shape)));
-                self.bound.push((&it.value_name, &it.collection, Field::Any));
+                self.bound.extend(it.key_name.iter().map(|name| (name, &it.collection, FieldStep::Shape)));
+                self.bound.push((&it.value_name, &it.collection, FieldStep::Any));
                 it.key.iter().chain(&it.condition).for_each(|part| self.expr(part, &[]));
                 self.member(None, &it.value, if it.group { &[] } else { path });
                 self.bound.truncate(outer);
@@ -127,50 +127,51 @@ impl<'a> Walk<'a> {
     }
 
     /// One member of a collection, whose key may not be known.
-    fn member(&mut self, key: Option<Step>, value: &'a Expr, path: &[Field]) {
+    fn member(&mut self, key: Option<Step>, value: &'a Expr, path: &[FieldStep]) {
         let spelled =
             |step: &Step| step.as_key().map_or_else(|| step.to_string().trim_matches(['[', ']']).into(), Clone::clone);
         match path.split_first() {
-            Some((Field::Shape, _)) => {}
-            Some((Field::Splat, rest)) => {
+            Some((FieldStep::Shape, _)) => {}
+            Some((FieldStep::Splat, rest)) => {
                 self.expr(value, rest);
                 self.member(key, value, rest);
             }
-            Some((Field::One(wanted), _)) if key.is_some_and(|key| spelled(&key) != spelled(wanted)) => {}
+            Some((FieldStep::One(wanted), _)) if key.is_some_and(|key| spelled(&key) != spelled(wanted)) => {}
             Some((_, rest)) => self.expr(value, rest),
             None => self.expr(value, &[]),
         }
     }
 
-    fn traversal(&mut self, root: &'a Expr, accesses: &'a [Access], path: &[Field]) {
+    fn traversal(&mut self, root: &'a Expr, accesses: &'a [Access], path: &[FieldStep]) {
         let (mut fields, is_plain) = (Vec::new(), !accesses.iter().any(|access| matches!(access, Access::Splat(_))));
         self.accesses(accesses, &mut fields);
         fields.extend(path.iter().filter(|_| is_plain).cloned());
         let Expr::Name(name) = root else { return self.expr(root, &fields) };
-        let member =
-            |field: Field, rest: &[Field]| if field == Field::Shape { vec![field] } else { [&[field], rest].concat() };
+        let member = |field: FieldStep, rest: &[FieldStep]| {
+            if field == FieldStep::Shape { vec![field] } else { [&[field], rest].concat() }
+        };
         if let Some(at) = self.bound.iter().rposition(|(bound, ..)| *bound == name) {
             // Its collection stands outside of the `for` that binds it.
             let inner = self.bound.split_off(at);
             self.expr(inner[0].1, &member(inner[0].2.clone(), &fields));
             return self.bound.extend(inner);
         }
-        if let ("each", [Field::One(part), rest @ ..]) = (&**name, &fields[..])
+        if let ("each", [FieldStep::One(part), rest @ ..]) = (&**name, &fields[..])
             && let Some(each) = self.each
         {
-            let field = if *part == Step::key("value") { Field::Any } else { Field::Shape };
+            let field = if *part == Step::key("value") { FieldStep::Any } else { FieldStep::Shape };
             return self.found.extend(needs(each, &member(field, rest), None, self.unfollowed));
         }
-        let step = |field: &Field| if let Field::One(step) = field { Some(step.clone()) } else { None };
+        let step = |field: &FieldStep| if let FieldStep::One(step) = field { Some(step.clone()) } else { None };
         let reference: Reference = [Step::Key(name.clone())].into_iter().chain(fields.iter().map_while(step)).collect();
         let rest = fields.split_off(reference.len() - 1);
         self.found.push((reference, rest));
     }
 
-    fn accesses(&mut self, accesses: &'a [Access], fields: &mut Path) {
+    fn accesses(&mut self, accesses: &'a [Access], fields: &mut FieldPath) {
         for access in accesses {
-            let open = if let Access::Splat(_) = access { Field::Splat } else { Field::Any };
-            fields.push(access.as_step().map_or(open, Field::One));
+            let open = if let Access::Splat(_) = access { FieldStep::Splat } else { FieldStep::Any };
+            fields.push(access.as_step().map_or(open, FieldStep::One));
             match access {
                 Access::Attribute(_) => {}
                 Access::Index(key) => self.expr(key, &[]),

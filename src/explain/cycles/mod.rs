@@ -13,14 +13,14 @@ use crate::base::value::Location;
 use crate::input::config::graph::{Edge, Graph, Item, Node};
 use crate::input::config::references::references;
 use crate::input::config::{Expr, Module};
-use fields::{Field, Unfollowed};
+use fields::{FieldStep, Unfollowed};
 use knots::{Edges, knots, shortest_cycle};
 use values::Values;
 
 #[derive(Debug)]
 pub struct Cycle {
     /// Each waits for the next, and the last for the first.
-    pub members: Vec<Member>,
+    pub members: Vec<CycleMember>,
     /// What else is part of some cycle with these. Terraform's error lists it too.
     pub others: Vec<Node>,
     /// What to take apart, for a cycle in which no value depends on itself. Empty for a real one.
@@ -30,7 +30,7 @@ pub struct Cycle {
 }
 
 #[derive(Debug)]
-pub struct Member {
+pub struct CycleMember {
     pub node: Node,
     /// Where it refers to the next. None where a module's structure makes it wait.
     pub location: Option<Location>,
@@ -82,12 +82,12 @@ fn real_cycle(values: &Values) -> Option<Vec<&Node>> {
     Some(shortest_cycle(&values.edges, &knot, knot[0]).into_iter().map(|at| &values.nodes[at].0).collect())
 }
 
-fn member(graph: &Graph, node: &Node, next: &Node) -> Member {
+fn member(graph: &Graph, node: &Node, next: &Node) -> CycleMember {
     // A value may reach an output through a reference to its whole module.
     let leads_there = |edge: &&Edge| edge.to == *next || edge.to.module == next.module && edge.to.item == Item::Whole;
     let edges = graph.edges_from(node).iter().filter(leads_there);
     let mention = edges.filter_map(|edge| edge.mention.as_ref()).min_by_key(|mention| mention.argument.is_none());
-    Member {
+    CycleMember {
         node: node.clone(),
         location: mention.and_then(|mention| mention.exact_location()),
         only_orders: mention.is_some_and(|mention| mention.argument.is_none()),
@@ -97,7 +97,7 @@ fn member(graph: &Graph, node: &Node, next: &Node) -> Member {
 /// The objects in a knot that hold a field which leads back into it, beside another field that it reads.
 fn splits(graph: &Graph, knot: &[&Node], values: &Values) -> Vec<Split> {
     let members = HashSet::from_iter(knot.iter().copied());
-    let mut read: HashMap<&Node, Vec<&[Field]>> = HashMap::default();
+    let mut read: HashMap<&Node, Vec<&[FieldStep]>> = HashMap::default();
     values
         .nodes
         .iter()
@@ -117,7 +117,8 @@ fn splits(graph: &Graph, knot: &[&Node], values: &Values) -> Vec<Split> {
     let mut splits: Vec<Split> = knot.iter().filter_map(split).collect();
     // An object of which the knot reads none of those fields is where the false edge is.
     splits.sort_by_cached_key(|split| {
-        let is_moved = |path: &&[Field]| split.fields.iter().any(|field| path[0] == Field::One(Step::key(field)));
+        let is_moved =
+            |path: &&[FieldStep]| split.fields.iter().any(|field| path[0] == FieldStep::One(Step::key(field)));
         read[&split.node].iter().all(is_moved)
     });
     if splits.is_empty() {
@@ -134,16 +135,17 @@ fn splits(graph: &Graph, knot: &[&Node], values: &Values) -> Vec<Split> {
 fn add_fields(
     object: &Expr,
     at: &[Str],
-    read: &[&[Field]],
+    read: &[&[FieldStep]],
     leads_back: &dyn Fn(&Expr) -> bool,
     found: &mut BTreeSet<String>,
 ) {
     for (key, value) in fields::entries(object).into_iter().filter(|(_, value)| leads_back(value)) {
         let names = [at, &[key]].concat();
-        let is_within = |path: &&[Field]| {
+        let is_within = |path: &&[FieldStep]| {
             path.len() > names.len()
                 && names.iter().zip(*path).all(|(name, field)| {
-                    matches!(field, Field::Any | Field::Splat) || *field == Field::One(Step::Key(name.clone()))
+                    matches!(field, FieldStep::Any | FieldStep::Splat)
+                        || *field == FieldStep::One(Step::Key(name.clone()))
                 })
         };
         match read.iter().any(is_within) && fields::entries(value).iter().any(|(_, inner)| leads_back(inner)) {

@@ -2,7 +2,7 @@
 
 use foldhash::{HashMap, HashSet};
 
-use super::fields::{self, Field, Need, Path, Unfollowed};
+use super::fields::{self, FieldPath, FieldStep, Need, Unfollowed};
 use super::knots::Edges;
 use crate::base::address::Str;
 use crate::input::config::graph::{Edge, Graph, Item, Node};
@@ -15,9 +15,9 @@ const MAX_FIELDS: usize = 20_000;
 #[derive(Default)]
 pub struct Values {
     /// Each with the field that is meant. The first are the nodes of the knot, as wholes.
-    pub nodes: Vec<(Node, Path)>,
+    pub nodes: Vec<(Node, FieldPath)>,
     pub edges: Edges,
-    positions: HashMap<(Node, Path), usize>,
+    positions: HashMap<(Node, FieldPath), usize>,
 }
 
 impl Values {
@@ -42,7 +42,7 @@ impl Values {
         values
     }
 
-    fn position(&mut self, node: Node, path: Path) -> usize {
+    fn position(&mut self, node: Node, path: FieldPath) -> usize {
         let key = (node, if self.nodes.len() < MAX_FIELDS { path } else { Vec::new() });
         *self.positions.entry(key).or_insert_with_key(|key| {
             self.nodes.push(key.clone());
@@ -64,7 +64,13 @@ pub fn home(node: &Node) -> &[Str] {
 }
 
 /// What the part of a node at `path` needs through the argument of one edge.
-fn needs(root: &Module, graph: &Graph, edge: &Edge, path: &[Field], unfollowed: Unfollowed) -> Vec<(Node, Path)> {
+fn needs(
+    root: &Module,
+    graph: &Graph,
+    edge: &Edge,
+    path: &[FieldStep],
+    unfollowed: Unfollowed,
+) -> Vec<(Node, FieldPath)> {
     let (node, home) = (&edge.from, home(&edge.from));
     // An import's arguments are written in the root module, wherever its resource is.
     let is_written_here = |mention: &&Mention| graph.target(home, &mention.reference).is_none_or(|to| to == edge.to);
@@ -78,7 +84,7 @@ fn needs(root: &Module, graph: &Graph, edge: &Edge, path: &[Field], unfollowed: 
     });
     let found = match repetition {
         Some(Repetition::ForEach(each)) if std::ptr::eq(each, argument) => {
-            fields::needs(&each.expr, &[Field::Shape], None, unfollowed)
+            fields::needs(&each.expr, &[FieldStep::Shape], None, unfollowed)
         }
         Some(Repetition::ForEach(each)) => fields::needs(&argument.expr, path, Some(&each.expr), unfollowed),
         _ => fields::needs(&argument.expr, path, None, unfollowed),
@@ -87,23 +93,23 @@ fn needs(root: &Module, graph: &Graph, edge: &Edge, path: &[Field], unfollowed: 
 }
 
 /// The nodes that a reference reads, each with the field of it. A module is an object of its outputs.
-fn targets(root: &Module, graph: &Graph, home: &[Str], (reference, rest): Need) -> Vec<(Node, Path)> {
+fn targets(root: &Module, graph: &Graph, home: &[Str], (reference, rest): Need) -> Vec<(Node, FieldPath)> {
     let Some(node) = graph.target(home, &reference) else { return Vec::new() };
-    let path: Path = reference.into_iter().map(Field::One).chain(rest).collect();
+    let path: FieldPath = reference.into_iter().map(FieldStep::One).chain(rest).collect();
     let call = || root.called(home)?.calls.get(node.module.last()?);
     match (&node.item, call()) {
         (Item::Variable(_) | Item::Local(_), _) => vec![(node, path.get(2..).unwrap_or_default().to_vec())],
         (Item::Output(_) | Item::Whole, Some(call)) => {
             let is_list = matches!(call.repetition, Some(Repetition::Count(_)));
-            let is_wrapped = !is_list && path.get(2) == Some(&Field::Splat);
+            let is_wrapped = !is_list && path.get(2) == Some(&FieldStep::Splat);
             let at = 2 + usize::from(is_wrapped) + usize::from(call.repetition.is_some());
             let is_read = |name: &&Str| match path.get(at) {
-                _ if path.iter().take(at + 1).any(|field| *field == Field::Shape) => false,
-                Some(Field::One(step)) => step.as_key() == Some(name),
+                _ if path.iter().take(at + 1).any(|field| *field == FieldStep::Shape) => false,
+                Some(FieldStep::One(step)) => step.as_key() == Some(name),
                 _ => true,
             };
             // A splat among the first steps may or may not take one.
-            let is_exact = !path.iter().take(at + 1).skip(3).any(|field| *field == Field::Splat);
+            let is_exact = !path.iter().take(at + 1).skip(3).any(|field| *field == FieldStep::Splat);
             let within = path.get(at + 1..).filter(|_| is_exact).unwrap_or_default();
             let outputs =
                 call.module.outputs.keys().filter(is_read).map(|name| (Item::Output(name.clone()), within.to_vec()));

@@ -4,11 +4,11 @@ use std::sync::Mutex;
 
 use foldhash::HashMap;
 
-use super::Disk;
+use super::DiskTrust;
 use crate::base::address::{Str, is_identifier};
 use crate::base::threads::locked;
 use crate::base::value::{Gap, Hole, Value};
-use crate::eval::{File, Files, content_hash};
+use crate::eval::{FileContent, Files, content_hash};
 use crate::input::config::join_dir;
 use crate::input::plan::{Plan, ResourceChange};
 
@@ -20,7 +20,7 @@ const COMMANDS: [&str; 2] = ["command", "program"];
 /// Gives only those files that are as they were when the plan was made.
 pub struct PlannedFiles<'a> {
     files: Option<&'a dyn Files>,
-    disk: Disk,
+    disk: DiskTrust,
     /// In Unix time.
     planned_at: Option<i64>,
     /// What stands for the content of each path that was asked about.
@@ -28,8 +28,8 @@ pub struct PlannedFiles<'a> {
 }
 
 impl<'a> PlannedFiles<'a> {
-    pub fn new(files: Option<&'a dyn Files>, disk: Disk, plan: &Plan) -> Self {
-        let files = files.filter(|_| disk != Disk::Missing);
+    pub fn new(files: Option<&'a dyn Files>, disk: DiskTrust, plan: &Plan) -> Self {
+        let files = files.filter(|_| disk != DiskTrust::Missing);
         PlannedFiles { files, disk, planned_at: plan.unix_time(), contents: Mutex::default() }
     }
 
@@ -76,7 +76,7 @@ impl<'a> PlannedFiles<'a> {
             } else if is_command {
                 return None;
             }
-            let names = files.list(path, "**", ".").filter(|_| self.disk == Disk::Own);
+            let names = files.list(path, "**", ".").filter(|_| self.disk == DiskTrust::Own);
             let entries =
                 names.map(|names| names.into_iter().map(|name| (Str::from(&name), of_file(&join_dir(path, &name)))));
             Some(entries.map_or_else(unread, Value::object))
@@ -86,12 +86,13 @@ impl<'a> PlannedFiles<'a> {
 
     fn is_as_planned(&self, path: &str, module_dir: &str) -> bool {
         let modified = || self.files?.modified(path, module_dir);
-        self.disk == Disk::Own || modified().zip(self.planned_at).is_some_and(|(modified, planned)| modified < planned)
+        self.disk == DiskTrust::Own
+            || modified().zip(self.planned_at).is_some_and(|(modified, planned)| modified < planned)
     }
 }
 
 impl Files for PlannedFiles<'_> {
-    fn read(&self, path: &str, module_dir: &str) -> Option<File> {
+    fn read(&self, path: &str, module_dir: &str) -> Option<FileContent> {
         self.files?.read(path, module_dir).filter(|_| self.is_as_planned(path, module_dir))
     }
 
@@ -106,7 +107,7 @@ impl Files for PlannedFiles<'_> {
     /// Nothing tells that a file was deleted from a directory below `dir`.
     fn list(&self, dir: &str, pattern: &str, module_dir: &str) -> Option<Vec<String>> {
         let is_flat = !pattern.contains('/') && !pattern.contains("**");
-        let is_sure = self.disk == Disk::Own || is_flat && self.is_as_planned(dir, module_dir);
+        let is_sure = self.disk == DiskTrust::Own || is_flat && self.is_as_planned(dir, module_dir);
         self.files?.list(dir, pattern, module_dir).filter(|_| is_sure)
     }
 }

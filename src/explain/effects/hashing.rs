@@ -10,7 +10,7 @@ use crate::base::providers::conventions::is_write_only;
 use crate::base::providers::is_named_a_secret;
 use crate::base::value::{Gap, Hole, Operation, Type, UnknownId, Value};
 use crate::input::plan::Plan;
-use crate::redact::{DigestKey, Part, Redacted, Secrets, Text};
+use crate::redact::{DigestKey, Redacted, Secrets, Text, TextPart};
 
 type Sha = [u8; 32];
 
@@ -160,7 +160,7 @@ fn spell_without_secrets(value: &Redacted, out: &mut String) {
         Redacted::Bool(flag) => write!(out, "{flag},"),
         Redacted::Number(text) | Redacted::String(Text::Plain(text)) => write!(out, "{}:{text}", text.len()),
         Redacted::String(Text::Parts(parts)) => parts.iter().try_for_each(|part| match part {
-            Part::Literal(text) => write!(out, "{}:{text}", text.len()),
+            TextPart::Literal(text) => write!(out, "{}:{text}", text.len()),
             _ => write!(out, "*"),
         }),
         Redacted::Encoded(encoded) => return spell_without_secrets(&encoded.content, out),

@@ -29,19 +29,19 @@ use crate::input::plan::{Action, Importing, Owner, Plan, ResourceChange};
 use crate::redact::{Label, Secrets};
 use files::PlannedFiles;
 use hashing::BetweenPlans;
-use reading::Reading;
-use settings::Settings;
+use reading::StableEvaluation;
+use settings::SettingsReader;
 
 /// All that counts of one change, output or provider action.
 #[derive(Debug)]
 pub struct Effect {
-    pub parts: Vec<(Aspect, Fingerprint<Hashes>)>,
+    pub parts: Vec<(EffectPart, Fingerprint<Hashes>)>,
     pub whole: Fingerprint<Hashes>,
 }
 
 /// A part of an effect. Those that hold a name are of that attribute, and an output has one with an empty name.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub enum Aspect {
+pub enum EffectPart {
     /// Its address, its action, and the `id` of the object that it acts on.
     Object,
     /// The known values that it sets, and those that they replace.
@@ -71,7 +71,7 @@ pub enum Coverage {
 
 /// How far the files on the disk can be taken for those that were planned.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Disk {
+pub enum DiskTrust {
     /// The directory that was planned is not at hand.
     Missing,
     Own,
@@ -80,12 +80,12 @@ pub enum Disk {
 }
 
 /// `context` must hold no source but that which was planned.
-pub fn find(context: Context, disk: Disk, secrets: &Secrets, coverage: Coverage) -> Effects {
+pub fn find(context: Context, disk: DiskTrust, secrets: &Secrets, coverage: Coverage) -> Effects {
     let plan = context.inventory.plan;
     let files = PlannedFiles::new(context.files, disk, plan);
     let context = Context { files: Some(&files), ..context };
     let providers = planned_providers(&plan.configuration);
-    let readings = [false, true].map(|is_for_settings| Reading { disk, is_for_settings });
+    let readings = [false, true].map(|is_for_settings| StableEvaluation { disk, is_for_settings });
     let changes = plan.changes().filter(|(_, it)| {
         it.action != Action::NoOp
             || it.importing.is_some()
@@ -98,13 +98,13 @@ pub fn find(context: Context, disk: Disk, secrets: &Secrets, coverage: Coverage)
         .chain((0..plan.invocations.len()).map(Owner::Invocation))
         .collect();
     let of_half = |half: std::ops::Range<usize>| {
-        let mut builder = Builder {
+        let mut builder = EffectBuilder {
             plan,
             secrets,
             coverage,
             files: &files,
             evaluator: Evaluator::supposing(context, &readings[0]),
-            settings: Settings::new(&providers, Evaluator::supposing(context, &readings[1])),
+            settings: SettingsReader::new(&providers, Evaluator::supposing(context, &readings[1])),
             formulas: Formulas::new(BetweenPlans { plan, secrets }),
         };
         Vec::from_iter(owners[half].iter().map(|owner| (*owner, builder.effect(*owner))))
@@ -118,32 +118,32 @@ pub fn find(context: Context, disk: Disk, secrets: &Secrets, coverage: Coverage)
     }
 }
 
-struct Builder<'a> {
+struct EffectBuilder<'a> {
     plan: &'a Plan,
     secrets: &'a Secrets,
     coverage: Coverage,
     files: &'a PlannedFiles<'a>,
     evaluator: Evaluator<'a>,
-    settings: Settings<'a>,
+    settings: SettingsReader<'a>,
     formulas: Formulas<BetweenPlans<'a>>,
 }
 
-impl Builder<'_> {
+impl EffectBuilder<'_> {
     fn effect(&mut self, owner: Owner) -> Effect {
         let change = self.plan.resource(owner);
         let mut parts = Vec::new();
         if self.coverage == Coverage::Whole {
-            parts.push((Aspect::Object, self.object(owner)));
+            parts.push((EffectPart::Object, self.object(owner)));
         }
         if !change.is_some_and(|change| change.action.removes()) {
             parts.extend(self.attributes(owner));
         }
         if let Some(change) = change.filter(|_| !matches!(owner, Owner::Drift(_))) {
             let provisioners = settings::provisioners(&mut self.evaluator, change);
-            parts.push((Aspect::Files, self.files.named_by(change, &provisioners)));
-            parts.push((Aspect::Provisioners, provisioners));
+            parts.push((EffectPart::Files, self.files.named_by(change, &provisioners)));
+            parts.push((EffectPart::Provisioners, provisioners));
             if self.coverage == Coverage::Whole {
-                parts.push((Aspect::Provider, self.settings.of(change)));
+                parts.push((EffectPart::Provider, self.settings.of(change)));
             }
         }
         let mut hashed = Vec::new();
@@ -195,7 +195,7 @@ impl Builder<'_> {
 
     /// The known values and the formula of each attribute. Each is an object with that one key, since the name of an
     /// attribute can tell that it is a secret.
-    fn attributes(&mut self, owner: Owner) -> Vec<(Aspect, Value)> {
+    fn attributes(&mut self, owner: Owner) -> Vec<(EffectPart, Value)> {
         let (before, after) = self.plan.sides(owner);
         let change = self.plan.resource(owner);
         let written = match owner {
@@ -225,13 +225,13 @@ impl Builder<'_> {
                 let sides = [is_new.then(|| new.clone()), altered(&old, &new)];
                 if sides.iter().flatten().any(|side| !side.is_null()) {
                     let sides = sides.map(|side| named(side.unwrap_or_default()));
-                    parts.push((Aspect::Values(self.secrets.address(name)), Value::tuple(sides)));
+                    parts.push((EffectPart::Values(self.secrets.address(name)), Value::tuple(sides)));
                 }
             }
             let is_argument =
                 matches!(&written, Some(body) if matches!(body.member(name), Some(Written::Argument(..))));
             let is_ignored = ignored.iter().any(|own| own.first().is_none_or(|step| *step == path[0]));
-            let search = unplanned::Search { finds_write_only: takes_write_only && !is_ignored, is_complete };
+            let search = unplanned::UnplannedSearch { finds_write_only: takes_write_only && !is_ignored, is_complete };
             let formula = match &arguments {
                 None if new.has_hole() => Some(Gap::Missing("its configuration".into()).into()),
                 None => None,
@@ -240,7 +240,7 @@ impl Builder<'_> {
                 }
                 Some(all) => search.formula(name, &new, &all.within(&path).unwrap_or_default()),
             };
-            parts.extend(formula.map(|formula| (Aspect::Formula(self.secrets.address(name)), named(formula))));
+            parts.extend(formula.map(|formula| (EffectPart::Formula(self.secrets.address(name)), named(formula))));
         }
         parts
     }
@@ -256,15 +256,15 @@ impl Builder<'_> {
     }
 }
 
-impl Aspect {
+impl EffectPart {
     fn tag(&self) -> &'static str {
         match self {
-            Aspect::Object => "object",
-            Aspect::Values(_) => "values",
-            Aspect::Formula(_) => "formula",
-            Aspect::Files => "files",
-            Aspect::Provisioners => "provisioners",
-            Aspect::Provider => "provider",
+            EffectPart::Object => "object",
+            EffectPart::Values(_) => "values",
+            EffectPart::Formula(_) => "formula",
+            EffectPart::Files => "files",
+            EffectPart::Provisioners => "provisioners",
+            EffectPart::Provider => "provider",
         }
     }
 }

@@ -1,9 +1,9 @@
 //! How the source is evaluated for effects, where that differs from how it is for previews.
 
-use super::Disk;
+use super::DiskTrust;
 use crate::base::address::{Mode, Str};
 use crate::base::value::{Formula, Gap, Value};
-use crate::eval::{Evaluator, Hypothesis, Input, Member};
+use crate::eval::{Evaluator, Hypothesis, Input, ResourceInstance};
 
 /// The functions whose results stand in stored digests. Any other call stands there as its name and its arguments, even
 /// in a later release that can evaluate it, so that the same plan keeps its digest. So this list never changes.
@@ -16,16 +16,21 @@ const FOLDED: &str = "abs alltrue anytrue base64decode base64encode base64sha256
     timeadd timecmp timestamp title tobool tolist tomap tonumber toset tostring transpose trim trimprefix trimspace \
     trimsuffix upper urlencode uuid uuidv5 values yamldecode yamlencode zipmap";
 
-pub struct Reading {
-    pub disk: Disk,
+pub struct StableEvaluation {
+    pub disk: DiskTrust,
     /// It reads the settings of providers.
     pub is_for_settings: bool,
 }
 
-impl Hypothesis for Reading {
+impl Hypothesis for StableEvaluation {
     /// A token that a data source hands to a provider is a new one in every plan, so what counts is where it is read.
-    fn object<'a>(&self, evaluator: &mut Evaluator<'a>, member: Member<'a>, planned: Option<Value>) -> Option<Value> {
-        let (Member::State(read), Some(result)) = (member, &planned) else { return planned };
+    fn object<'a>(
+        &self,
+        evaluator: &mut Evaluator<'a>,
+        member: ResourceInstance<'a>,
+        planned: Option<Value>,
+    ) -> Option<Value> {
+        let (ResourceInstance::State(read), Some(result)) = (member, &planned) else { return planned };
         if !self.is_for_settings || read.instance.resource.mode != Mode::Data || !result.has_secret() {
             return planned;
         }
@@ -47,7 +52,7 @@ impl Hypothesis for Reading {
             std::sync::LazyLock::new(|| FOLDED.split_whitespace().collect());
         match input {
             // It is asked only about a file that is not found, which may have been there when this was planned.
-            Input::Function("fileexists", _) if self.disk != Disk::Own => {
+            Input::Function("fileexists", _) if self.disk != DiskTrust::Own => {
                 Some(Gap::Unevaluated("a file".into()).into())
             }
             Input::Function(name, arguments) if !NAMES.contains(name) => Some(Value::unseen(name, arguments)),

@@ -10,16 +10,16 @@ use crate::input::config::refactoring::covers;
 use crate::input::config::{Block, Expr, PlannedProvider};
 use crate::input::plan::{Action, ResourceChange, mark_by_name};
 
-pub struct Settings<'a> {
+pub struct SettingsReader<'a> {
     providers: &'a [PlannedProvider],
     evaluator: Evaluator<'a>,
     /// By the provider's address, and the key of its configuration where the plan names that.
     known: HashMap<(Str, Str), Value>,
 }
 
-impl<'a> Settings<'a> {
+impl<'a> SettingsReader<'a> {
     pub fn new(providers: &'a [PlannedProvider], evaluator: Evaluator<'a>) -> Self {
-        Settings { providers, evaluator, known: HashMap::default() }
+        SettingsReader { providers, evaluator, known: HashMap::default() }
     }
 
     /// Null for a change that asks nothing of its provider.

@@ -6,13 +6,13 @@ use crate::base::address::Str;
 use crate::base::providers::conventions::is_write_only;
 use crate::base::value::{Gap, Value};
 
-pub struct Search {
+pub struct UnplannedSearch {
     pub finds_write_only: bool,
     /// The source is at hand. Without it, any argument that has a reference may simply be null.
     pub is_complete: bool,
 }
 
-impl Search {
+impl UnplannedSearch {
     /// `written` without the parts that `planned` shows. None if it shows all. `name` is the key that both stand at.
     pub fn formula(&self, name: &str, planned: &Value, written: &Value) -> Option<Value> {
         let found = match (planned.unmarked(), written.unmarked()) {
@@ -67,7 +67,7 @@ fn merged(values: Vec<&Value>) -> Value {
 
 #[cfg(test)]
 mod tests {
-    use super::Search;
+    use super::UnplannedSearch;
     use crate::eval::samples::{check, two};
 
     #[test]
@@ -85,7 +85,7 @@ mod tests {
         "#;
         check(table, |row| {
             let [planned, written] = two(row);
-            let found = Search { finds_write_only: true, is_complete: true }.formula("", &planned, &written);
+            let found = UnplannedSearch { finds_write_only: true, is_complete: true }.formula("", &planned, &written);
             found.map_or("nothing".into(), |found| found.entries().iter().map(|(key, _)| key.to_string()).collect())
         });
     }

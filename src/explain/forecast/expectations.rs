@@ -5,51 +5,56 @@ use std::rc::Rc;
 
 use foldhash::HashMap;
 
-use super::inputs::Inputs;
+use super::inputs::ForecastInputs;
 use super::level::Level;
-use super::object::Object;
+use super::object::ExpectedObject;
 use crate::base::address::{Step, Str};
 use crate::base::compare::Verdict;
 use crate::base::providers::conventions::is_document;
 use crate::base::value::convert::convert;
 use crate::base::value::{Hole, SequenceKind, Type, Value};
-use crate::eval::{Evaluator, Hypothesis, Input, Member, functions};
+use crate::eval::{Evaluator, Hypothesis, Input, ResourceInstance, functions};
 use crate::input::plan::Owner;
 
 /// A value is followed through this many resources that are not worked out yet. Past that it stays unknown.
 const MAX_HOPS: usize = 512;
 
-pub struct Objects<'a> {
-    inputs: &'a Inputs<'a>,
+pub struct ExpectedObjects<'a> {
+    inputs: &'a ForecastInputs<'a>,
     pub level: Level,
     /// None while one is being worked out.
-    done: RefCell<HashMap<Owner, Option<Rc<Object<'a>>>>>,
+    done: RefCell<HashMap<Owner, Option<Rc<ExpectedObject<'a>>>>>,
     hops: Cell<usize>,
 }
 
-impl<'a> Objects<'a> {
-    pub fn new(inputs: &'a Inputs<'a>, level: Level) -> Self {
-        Objects { inputs, level, done: RefCell::default(), hops: Cell::new(0) }
+impl<'a> ExpectedObjects<'a> {
+    pub fn new(inputs: &'a ForecastInputs<'a>, level: Level) -> Self {
+        ExpectedObjects { inputs, level, done: RefCell::default(), hops: Cell::new(0) }
     }
 
     /// None where references from plan JSON lead round in a circle, or too far.
-    pub fn get(&self, evaluator: &mut Evaluator, owner: Owner) -> Option<Rc<Object<'a>>> {
+    pub fn get(&self, evaluator: &mut Evaluator, owner: Owner) -> Option<Rc<ExpectedObject<'a>>> {
         if let Some(done) = self.done.borrow().get(&owner) {
             return done.clone();
         }
         let hops = Some(self.hops.get()).filter(|hops| *hops < MAX_HOPS)?;
         self.done.borrow_mut().insert(owner, None);
         self.hops.set(hops + 1);
-        let object = Rc::new(Object::new(self.inputs, self.level, evaluator, owner));
+        let object = Rc::new(ExpectedObject::new(self.inputs, self.level, evaluator, owner));
         self.hops.set(hops);
         self.done.borrow_mut().insert(owner, Some(object.clone()));
         Some(object)
     }
 }
 
-impl Hypothesis for Objects<'_> {
-    fn object<'a>(&self, evaluator: &mut Evaluator<'a>, member: Member<'a>, planned: Option<Value>) -> Option<Value> {
-        let (Member::Change(id), Some(Value::Object(entries))) = (member, &planned) else { return planned };
+impl Hypothesis for ExpectedObjects<'_> {
+    fn object<'a>(
+        &self,
+        evaluator: &mut Evaluator<'a>,
+        member: ResourceInstance<'a>,
+        planned: Option<Value>,
+    ) -> Option<Value> {
+        let (ResourceInstance::Change(id), Some(Value::Object(entries))) = (member, &planned) else { return planned };
         let object =
             planned.as_ref().is_some_and(Value::has_hole).then(|| self.get(evaluator, Owner::Change(id))).flatten();
         let Some(object) = object else { return planned };
@@ -76,7 +81,7 @@ impl Hypothesis for Objects<'_> {
     }
 }
 
-impl Object<'_> {
+impl ExpectedObject<'_> {
     /// What an attribute with a hole in it will be after the apply. None if that is open.
     pub fn attribute(&self, name: &Str) -> Option<Value> {
         match self.own(name).is_some() || self.is_unknown_mirror(name) {

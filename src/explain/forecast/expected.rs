@@ -2,7 +2,7 @@
 
 use super::forecaster::Forecaster;
 use super::level::Level;
-use super::model::Expected;
+use super::model::ExpectedPreview;
 use crate::base::address::Step;
 use crate::base::value::{Encoding, Hole, UnknownId, Value};
 use crate::eval::Context;
@@ -36,8 +36,10 @@ impl Forecaster<'_> {
             let surely = self.written(Level::Certain, id).and_then(|value| previews.of_expected(id, &value));
             let certain = self.trusts_source && surely.is_some_and(|shape| claims.preview(&shape) == shown);
             let expected = match self.respelled(id, || Some(shape)) {
-                Some([old, new]) => Expected { value: claims.preview(&new), certain, old: Some(claims.preview(&old)) },
-                None => Expected { value: shown, certain, old: None },
+                Some([old, new]) => {
+                    ExpectedPreview { value: claims.preview(&new), certain, old: Some(claims.preview(&old)) }
+                }
+                None => ExpectedPreview { value: shown, certain, old: None },
             };
             self.forecasts.expected.insert(id, expected);
         }

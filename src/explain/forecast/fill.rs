@@ -2,7 +2,7 @@
 
 use foldhash::{HashMap, HashSet};
 
-use super::inputs::Inputs;
+use super::inputs::ForecastInputs;
 use super::level::Level;
 use crate::base::address::Step;
 use crate::base::value::{Hole, Mark, SequenceKind, UnknownId, Value};
@@ -22,7 +22,7 @@ pub struct Filled {
 }
 
 pub struct Filler<'a, 'f> {
-    pub inputs: &'a Inputs<'a>,
+    pub inputs: &'a ForecastInputs<'a>,
     pub level: Level,
     pub filled: &'f mut Filled,
 }

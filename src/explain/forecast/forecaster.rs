@@ -3,46 +3,46 @@
 use std::ops::Range;
 use std::rc::Rc;
 
-use super::expectations::Objects;
-use super::inputs::Inputs;
+use super::expectations::ExpectedObjects;
+use super::inputs::ForecastInputs;
 use super::level::Level;
-use super::model::{Forecast, Forecasts, Outcome, Reason};
-use super::object::Object;
+use super::model::{Forecast, ForecastOutcome, ForecastReason, Forecasts};
+use super::object::ExpectedObject;
 use crate::base::address::Step;
 use crate::base::compare::Verdict;
 use crate::base::value::{ChangeId, UnknownId, Value};
 use crate::eval::Evaluator;
-use crate::explain::trace::{Kind, Unknown, range_of};
+use crate::explain::trace::{OriginKind, Unknown, range_of};
 use crate::input::plan::{Action, Owner};
 
 pub struct Forecaster<'a> {
-    pub inputs: &'a Inputs<'a>,
+    pub inputs: &'a ForecastInputs<'a>,
     pub unknowns: &'a [Unknown],
     pub trusts_source: bool,
     /// In the order of [`Level::ALL`].
-    pub levels: [(&'a Objects<'a>, Evaluator<'a>); 4],
+    pub levels: [(&'a ExpectedObjects<'a>, Evaluator<'a>); 4],
     /// The positions of the unknown values that this one forecasts.
     pub own: Range<usize>,
     pub forecasts: Forecasts,
 }
 
 impl<'a> Forecaster<'a> {
-    pub fn object(&mut self, level: Level, owner: Owner) -> Option<Rc<Object<'a>>> {
+    pub fn object(&mut self, level: Level, owner: Owner) -> Option<Rc<ExpectedObject<'a>>> {
         let (objects, evaluator) = &mut self.levels[level as usize];
         objects.get(evaluator, owner)
     }
 
     /// The answer of the first level that has one. Its reason is filled in later.
-    pub fn settle(&mut self, owner: Owner, ask: impl Fn(&Object) -> Verdict) -> Option<Forecast> {
+    pub fn settle(&mut self, owner: Owner, ask: impl Fn(&ExpectedObject) -> Verdict) -> Option<Forecast> {
         self.inputs.levels().find_map(|level| {
             let object = self.object(level, owner)?;
             let outcome = match ask(&object) {
-                Verdict::Different => Outcome::Different,
-                Verdict::Same if level < Level::Sampled => Outcome::Same,
+                Verdict::Different => ForecastOutcome::Different,
+                Verdict::Same if level < Level::Sampled => ForecastOutcome::Same,
                 _ => return None,
             };
             let certain = level == Level::Certain && (self.trusts_source || object.filled.values.is_empty());
-            Some(Forecast { outcome, certain, reason: Reason::Arguments })
+            Some(Forecast { outcome, certain, reason: ForecastReason::Arguments })
         })
     }
 
@@ -65,10 +65,11 @@ impl<'a> Forecaster<'a> {
         for (id, change) in changes.filter(|(_, change)| change.action.updates_or_replaces()) {
             let owner = Owner::Change(id);
             let range = range_of(self.unknowns, owner);
-            let inherits = self.unknowns[range.clone()].iter().any(|unknown| unknown.origin.kind != Kind::Provider);
+            let inherits =
+                self.unknowns[range.clone()].iter().any(|unknown| unknown.origin.kind != OriginKind::Provider);
             // Terraform saw a reason for this update, so if we see none, we are missing it.
             let is_explained = inherits || change.action != Action::Update;
-            let verdict = |object: &Object| match object.verdict(|_| true) {
+            let verdict = |object: &ExpectedObject| match object.verdict(|_| true) {
                 verdict if is_explained => verdict,
                 verdict => verdict.unless_same(),
             };
@@ -77,14 +78,14 @@ impl<'a> Forecaster<'a> {
                 let stays =
                     |at| self.forecasts.unknowns.get(&UnknownId(at)).is_some_and(|one| one.is_same() && one.certain);
                 forecast.certain &=
-                    range.into_iter().all(|at| stays(at) || self.unknowns[at].origin.kind != Kind::Provider);
+                    range.into_iter().all(|at| stays(at) || self.unknowns[at].origin.kind != OriginKind::Provider);
             }
             self.forecasts.changes.insert(id, forecast);
         }
     }
 }
 
-impl Object<'_> {
+impl ExpectedObject<'_> {
     fn unknown_verdict(&self, id: UnknownId) -> Verdict {
         let path = &*self.inputs.plan.site(id).path;
         let Some(old) = self.old.within(path) else { return Verdict::Open };

@@ -2,14 +2,14 @@
 //! object's identity: the values by which its provider finds it. If all of them are arguments, so is the id.
 
 use super::names::looks_generated;
-use super::object::Object;
+use super::object::ExpectedObject;
 use crate::base::address::Step;
 use crate::base::compare::{Verdict, scalar_text};
 use crate::base::providers::conventions::IDENTITIES;
 use crate::base::providers::is_given_in_identity;
 use crate::base::value::{Hole, Value};
 
-impl Object<'_> {
+impl ExpectedObject<'_> {
     /// Whether the new object gets the id of the old one. None unless its identity is made of arguments.
     pub fn id_by_identity(&self, old_id: &str) -> Option<Verdict> {
         let identity = &self.inputs.plan.resource(self.owner)?.identity;

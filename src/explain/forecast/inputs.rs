@@ -14,7 +14,7 @@ use crate::eval::{Context, Files};
 use crate::explain::trace::{Assignment, Assignments};
 use crate::input::plan::{Action, Owner, Plan, ResourceChange};
 
-pub struct Inputs<'a> {
+pub struct ForecastInputs<'a> {
     pub plan: &'a Plan,
     pub assignments: &'a Assignments,
     pub settings: ProviderSettings<'a>,
@@ -26,13 +26,13 @@ pub struct Inputs<'a> {
     changed_defaults: HashSet<&'a Str>,
 }
 
-impl<'a> Inputs<'a> {
+impl<'a> ForecastInputs<'a> {
     pub fn new(context: Context<'a>, base: Option<&'a dyn Files>, assignments: &'a Assignments) -> Self {
         let plan = context.inventory.plan;
         let settings = ProviderSettings::new(context, base);
         let mut reads = plan.changes.iter().filter(|change| change.action == Action::Read);
         let has_old_reads = reads.any(|read| !read.before.is_null() || plan.previous_read(&read.instance).is_some());
-        Inputs {
+        ForecastInputs {
             plan,
             assignments,
             contradicted: assignments.contradicted.iter().map(|(owner, name)| (*owner, &**name)).collect(),

@@ -22,7 +22,7 @@ mod reads;
 mod reasons;
 mod settings;
 
-pub use model::{Forecast, Forecasts, Outcome, Reason};
+pub use model::{Forecast, ForecastOutcome, ForecastReason, Forecasts};
 pub use names::sample_like;
 pub use outputs::Prospect;
 
@@ -30,9 +30,9 @@ use crate::base::threads;
 use crate::eval::{Context, Evaluator, Files};
 use crate::explain::trace::{Assignments, Unknown};
 use crate::redact::Secrets;
-use expectations::Objects;
+use expectations::ExpectedObjects;
 use forecaster::Forecaster;
-use inputs::Inputs;
+use inputs::ForecastInputs;
 use level::Level;
 
 /// Nothing is certain unless `trusts_source`: the source is what was planned, as far as we can tell. `base` has the
@@ -52,9 +52,9 @@ pub fn forecast(
         let planned = plan.outputs.iter().map(|it| Prospect::of(&it.after));
         return (Forecasts::default(), planned.collect());
     }
-    let inputs = Inputs::new(context, base, assignments);
+    let inputs = ForecastInputs::new(context, base, assignments);
     let of_part = |changes: std::ops::Range<usize>| {
-        let objects = Level::ALL.map(|level| Objects::new(&inputs, level));
+        let objects = Level::ALL.map(|level| ExpectedObjects::new(&inputs, level));
         let levels = objects.each_ref().map(|objects| (objects, Evaluator::supposing(context, objects)));
         let (forecasts, own) = (Forecasts::default(), plan.unknowns_of(&changes));
         let mut forecaster = Forecaster { inputs: &inputs, unknowns, trusts_source, levels, own, forecasts };

@@ -15,21 +15,21 @@ pub struct Forecasts {
     /// The replacements that only values that will stay are forcing, and whether that is certain.
     pub needless: HashMap<ChangeId, bool>,
     /// For unknown values of which the forecast tells more than their preview does.
-    pub expected: HashMap<UnknownId, Expected>,
+    pub expected: HashMap<UnknownId, ExpectedPreview>,
     /// For previews of JSON that the provider rewrites: the old value and the preview, both as it would spell them.
     pub respelled: HashMap<UnknownId, [Redacted; 2]>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
 pub struct Forecast {
-    pub outcome: Outcome,
+    pub outcome: ForecastOutcome,
     pub certain: bool,
-    pub reason: Reason,
+    pub reason: ForecastReason,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, serde::Serialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Outcome {
+pub enum ForecastOutcome {
     Same,
     Different,
 }
@@ -37,7 +37,7 @@ pub enum Outcome {
 /// Where a forecast's value comes from. Of several that go into one value, the later is the more telling.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, serde::Serialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Reason {
+pub enum ForecastReason {
     /// The arguments of a change, taken together.
     Arguments,
     /// The configuration alone.
@@ -57,7 +57,7 @@ pub enum Reason {
 
 /// A preview in which holes are filled by what they are expected to be.
 #[derive(Debug)]
-pub struct Expected {
+pub struct ExpectedPreview {
     pub value: Redacted,
     pub certain: bool,
     /// The old value, where the provider respells both before it compares them.
@@ -66,6 +66,6 @@ pub struct Expected {
 
 impl Forecast {
     pub fn is_same(&self) -> bool {
-        self.outcome == Outcome::Same
+        self.outcome == ForecastOutcome::Same
     }
 }

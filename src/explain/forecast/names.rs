@@ -12,10 +12,10 @@ const MIN_ARGUMENT_LENGTH: usize = 3;
 
 /// How an identifier is built.
 #[derive(Debug, PartialEq, Eq)]
-pub struct Pattern(pub Vec<Piece>);
+pub struct Pattern(pub Vec<NamePiece>);
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Piece {
+pub enum NamePiece {
     Text(Str),
     Attribute(Str),
     /// Text from the provider's settings, such as the account.
@@ -28,12 +28,12 @@ impl Pattern {
         let mut pieces = Vec::new();
         for (position, run) in pattern.split(['{', '}']).enumerate() {
             if position % 2 == 1 {
-                pieces.push(Piece::Attribute(run.into()));
+                pieces.push(NamePiece::Attribute(run.into()));
                 continue;
             }
             for (at, text) in run.split('*').enumerate() {
-                pieces.extend((at > 0).then_some(Piece::Setting));
-                pieces.extend((!text.is_empty()).then(|| Piece::Text(text.into())));
+                pieces.extend((at > 0).then_some(NamePiece::Setting));
+                pieces.extend((!text.is_empty()).then(|| NamePiece::Text(text.into())));
             }
         }
         Pattern(pieces)
@@ -41,16 +41,16 @@ impl Pattern {
 
     /// With the settings that the old object's `text` shows. None if the pattern does not give that text.
     pub fn settled(&self, old: &Value, text: &str) -> Option<Pattern> {
-        let spell = |run: &[Piece]| -> Option<String> {
+        let spell = |run: &[NamePiece]| -> Option<String> {
             let texts = run.iter().map(|piece| match piece {
-                Piece::Attribute(name) if old.field(name).is_null() => Some("".into()),
-                Piece::Attribute(name) => scalar_text(old.field(name)),
-                Piece::Text(text) => Some((&**text).into()),
-                Piece::Setting => None,
+                NamePiece::Attribute(name) if old.field(name).is_null() => Some("".into()),
+                NamePiece::Attribute(name) => scalar_text(old.field(name)),
+                NamePiece::Text(text) => Some((&**text).into()),
+                NamePiece::Setting => None,
             });
             texts.collect()
         };
-        let runs: Vec<String> = self.0.split(|piece| *piece == Piece::Setting).map(spell).collect::<Option<_>>()?;
+        let runs: Vec<String> = self.0.split(|piece| *piece == NamePiece::Setting).map(spell).collect::<Option<_>>()?;
         let mut settings = Vec::new();
         match &runs[..] {
             [first, middle @ .., last] => {
@@ -66,8 +66,8 @@ impl Pattern {
             _ => return None,
         }
         let mut settings = settings.into_iter();
-        let settle = |piece: &Piece| match piece {
-            Piece::Setting => Piece::Text(settings.next().unwrap_or_default().into()),
+        let settle = |piece: &NamePiece| match piece {
+            NamePiece::Setting => NamePiece::Text(settings.next().unwrap_or_default().into()),
             other => other.clone(),
         };
         Some(Pattern(self.0.iter().map(settle).collect()))
@@ -83,25 +83,28 @@ impl Pattern {
             })
             .collect();
         arguments.sort_by_key(|(name, value)| (std::cmp::Reverse(value.len()), !NAMES.contains(&&***name)));
-        let mut pieces = vec![Piece::Text(Some(text).filter(|text| text.len() <= MAX_LENGTH)?.into())];
+        let mut pieces = vec![NamePiece::Text(Some(text).filter(|text| text.len() <= MAX_LENGTH)?.into())];
         for (name, value) in arguments {
             // A name stands late in an identifier, and may by chance be a word that stands earlier.
             let found = pieces.iter().enumerate().rev().find_map(|(at, piece)| match piece {
-                Piece::Text(text) => split_at_word(text, value).map(|sides| (at, sides.map(Str::from))),
+                NamePiece::Text(text) => split_at_word(text, value).map(|sides| (at, sides.map(Str::from))),
                 _ => None,
             });
             if let Some((at, [before, after])) = found {
-                pieces.splice(at..=at, [Piece::Text(before), Piece::Attribute(name.clone()), Piece::Text(after)]);
+                pieces.splice(
+                    at..=at,
+                    [NamePiece::Text(before), NamePiece::Attribute(name.clone()), NamePiece::Text(after)],
+                );
             }
         }
         let is_name = |name: &str| NAMES.contains(&name) || name.ends_with("_name") || name.ends_with("_id");
-        let has_name = pieces.iter().any(|piece| matches!(piece, Piece::Attribute(name) if is_name(name)));
-        let is_plain = |piece: &Piece| !matches!(piece, Piece::Text(text) if looks_generated(text));
+        let has_name = pieces.iter().any(|piece| matches!(piece, NamePiece::Attribute(name) if is_name(name)));
+        let is_plain = |piece: &NamePiece| !matches!(piece, NamePiece::Text(text) if looks_generated(text));
         // A number or a code after the name is the provider's own.
-        let ends_plainly = !matches!(pieces.last(), Some(Piece::Text(text))
+        let ends_plainly = !matches!(pieces.last(), Some(NamePiece::Text(text))
             if text.contains(|c: char| c.is_ascii_digit() || c.is_ascii_uppercase()) || text.starts_with('-'));
         let is_one_argument =
-            pieces.iter().filter(|piece| !matches!(piece, Piece::Text(text) if text.is_empty())).count() == 1
+            pieces.iter().filter(|piece| !matches!(piece, NamePiece::Text(text) if text.is_empty())).count() == 1
                 && pieces.len() > 1;
         ((has_name || is_one_argument) && ends_plainly && pieces.iter().all(is_plain)).then_some(Pattern(pieces))
     }
@@ -156,10 +159,10 @@ mod tests {
     }
 
     fn spelled(pattern: Option<Pattern>) -> Option<String> {
-        let spell = |piece: &Piece| match piece {
-            Piece::Text(text) => text.to_string(),
-            Piece::Attribute(name) => format!("{{{name}}}"),
-            Piece::Setting => "*".into(),
+        let spell = |piece: &NamePiece| match piece {
+            NamePiece::Text(text) => text.to_string(),
+            NamePiece::Attribute(name) => format!("{{{name}}}"),
+            NamePiece::Setting => "*".into(),
         };
         pattern.map(|pattern| pattern.0.iter().map(spell).collect())
     }

@@ -5,12 +5,12 @@ use std::ops::Range;
 use foldhash::HashMap;
 
 use super::forecaster::Forecaster;
-use super::object::Object;
+use super::object::ExpectedObject;
 use crate::base::address::{Mode, Step};
 use crate::base::compare::Verdict;
 use crate::base::value::{ChangeId, UnknownId};
-use crate::explain::trace::{Kind, Source, Unknown, range_of};
-use crate::input::plan::{Action, Owner, Plan, Reason, ResourceChange};
+use crate::explain::trace::{OriginKind, Source, Unknown, range_of};
+use crate::input::plan::{Action, ActionReason, Owner, Plan, ResourceChange};
 
 impl Forecaster<'_> {
     pub fn add_needless(&mut self, changes: Range<usize>) {
@@ -18,12 +18,13 @@ impl Forecaster<'_> {
         for (id, change) in
             changes.map(|at| (ChangeId(at), &plan.changes[at])).filter(|(_, it)| is_forced_by_values(it))
         {
-            let is_inherited = forcing(plan, unknowns, id).any(|at| self.unknowns[at].origin.kind != Kind::Provider);
+            let is_inherited =
+                forcing(plan, unknowns, id).any(|at| self.unknowns[at].origin.kind != OriginKind::Provider);
             let sets_itself = forcing(plan, unknowns, id).any(|at| {
                 change.replace_paths.iter().any(|path| **path == *plan.site(UnknownId(at)).path)
-                    && self.unknowns[at].origin.kind == Kind::Provider
+                    && self.unknowns[at].origin.kind == OriginKind::Provider
             });
-            let verdict = |object: &Object| {
+            let verdict = |object: &ExpectedObject| {
                 Verdict::all(change.replace_paths.iter().map(|path| object.verdict_at(above_members(path))))
             };
             if is_inherited
@@ -67,7 +68,7 @@ fn is_of_new_object(plan: &Plan, source: &Source) -> bool {
 fn is_forced_by_values(change: &ResourceChange) -> bool {
     change.action.replaces()
         && !change.replace_paths.is_empty()
-        && matches!(change.reason, None | Some(Reason::CannotUpdate))
+        && matches!(change.reason, None | Some(ActionReason::CannotUpdate))
 }
 
 /// Members may move, so a sequence is compared as a whole.

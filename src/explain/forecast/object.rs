@@ -3,9 +3,9 @@
 use std::cell::{OnceCell, RefCell};
 
 use super::fill::{Filled, Filler, stands_for_dynamic_blocks};
-use super::inputs::{At, Inputs};
+use super::inputs::{At, ForecastInputs};
 use super::level::Level;
-use super::model::Reason;
+use super::model::ForecastReason;
 use crate::base::address::{Step, Str};
 use crate::base::compare::{Standard, Storage, Verdict};
 use crate::base::providers::Knowledge;
@@ -14,10 +14,10 @@ use crate::eval::{Evaluator, Written};
 use crate::input::plan::{Action, Owner};
 
 /// A value that the provider sets, and why it is expected. None if that is open.
-pub type Provided = Option<(Value, Reason)>;
+pub type Provided = Option<(Value, ForecastReason)>;
 
-pub struct Object<'a> {
-    pub inputs: &'a Inputs<'a>,
+pub struct ExpectedObject<'a> {
+    pub inputs: &'a ForecastInputs<'a>,
     pub level: Level,
     pub owner: Owner,
     pub knowledge: Knowledge,
@@ -33,8 +33,8 @@ pub struct Object<'a> {
     verdicts: OnceCell<Vec<OnceCell<Verdict>>>,
 }
 
-impl<'a> Object<'a> {
-    pub fn new(inputs: &'a Inputs<'a>, level: Level, evaluator: &mut Evaluator, owner: Owner) -> Self {
+impl<'a> ExpectedObject<'a> {
+    pub fn new(inputs: &'a ForecastInputs<'a>, level: Level, evaluator: &mut Evaluator, owner: Owner) -> Self {
         let planned = inputs.plan.sides(owner).1;
         let mut filled = Filled::default();
         let mut filler = Filler { inputs, level, filled: &mut filled };
@@ -59,7 +59,7 @@ impl<'a> Object<'a> {
             _ => planned.clone(),
         };
         let (knowledge, old) = (inputs.knowledge(owner), inputs.old(owner));
-        Object {
+        ExpectedObject {
             inputs,
             level,
             owner,

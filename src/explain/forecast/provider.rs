@@ -2,9 +2,9 @@
 
 use super::inputs::derivation;
 use super::level::Level;
-use super::model::Reason;
-use super::names::{Pattern, Piece, looks_generated, sample_like};
-use super::object::{Object, Provided};
+use super::model::ForecastReason;
+use super::names::{NamePiece, Pattern, looks_generated, sample_like};
+use super::object::{ExpectedObject, Provided};
 use crate::base::address::{Step, Str};
 use crate::base::compare::{Comparison, Storage, Verdict, scalar_text};
 use crate::base::providers::conventions::{IDENTITIES, LABELS, PLACES, SEED, is_digest, is_qualified};
@@ -17,7 +17,7 @@ const MAX_NESTING: usize = 3;
 /// So many existing objects are asked for the provider's settings.
 const SIBLINGS_ASKED: usize = 8;
 
-impl<'a> Object<'a> {
+impl<'a> ExpectedObject<'a> {
     pub fn provided(&self, name: &Str) -> Provided {
         if let Some((_, answer)) = self.answers.borrow().iter().find(|(asked, _)| asked == name) {
             return answer.clone();
@@ -36,13 +36,17 @@ impl<'a> Object<'a> {
         let fact = derivation(&self.knowledge, name, is_update);
         let with = |reason| move |value| (value, reason);
         let by_fact = match fact.filter(|_| depth < MAX_NESTING) {
-            Some(Fact::Copies(argument)) => return self.attribute(&argument.into()).map(with(Reason::Evaluated)),
-            Some(Fact::Merges(argument)) => return self.merged(name, argument).map(with(Reason::Evaluated)),
-            Some(Fact::Computed(compute)) => self.computed(name, compute).map(with(Reason::Computed)),
-            Some(Fact::Built(pattern)) => self.built(name, &Pattern::parse(pattern), depth).map(with(Reason::Built)),
+            Some(Fact::Copies(argument)) => {
+                return self.attribute(&argument.into()).map(with(ForecastReason::Evaluated));
+            }
+            Some(Fact::Merges(argument)) => return self.merged(name, argument).map(with(ForecastReason::Evaluated)),
+            Some(Fact::Computed(compute)) => self.computed(name, compute).map(with(ForecastReason::Computed)),
+            Some(Fact::Built(pattern)) => {
+                self.built(name, &Pattern::parse(pattern), depth).map(with(ForecastReason::Built))
+            }
             _ => None,
         };
-        let reason = if is_read { Reason::Computed } else { Reason::Built };
+        let reason = if is_read { ForecastReason::Computed } else { ForecastReason::Built };
         let decided = || self.decided(name).or_else(|| self.changed_with(name, depth)).map(with(reason));
         by_fact.or_else(decided).or_else(|| match action {
             _ if self.level == Level::Certain => None,
@@ -175,10 +179,10 @@ impl<'a> Object<'a> {
         let settled = |old: &Value| {
             let is_in_same_place = PLACES.iter().all(|place| {
                 let new = self.arguments.field(place);
-                let is_named = pattern.0.contains(&Piece::Attribute((*place).into()));
+                let is_named = pattern.0.contains(&NamePiece::Attribute((*place).into()));
                 is_named || self.own(place).is_some() && self.level >= Level::Likely || !new.differs(old.field(place))
             });
-            if pattern.0.contains(&Piece::Setting) && !(is_in_same_place && self.is_in_place_of(old)) {
+            if pattern.0.contains(&NamePiece::Setting) && !(is_in_same_place && self.is_in_place_of(old)) {
                 return None;
             }
             pattern.settled(old, old.field(name).as_str()?)
@@ -191,14 +195,14 @@ impl<'a> Object<'a> {
         let pattern = match self.old_at(name) {
             Some(_) => settled(self.old)?,
             None if self.level == Level::Certain => return None,
-            None if !pattern.0.contains(&Piece::Setting) => Pattern(pattern.0.clone()),
+            None if !pattern.0.contains(&NamePiece::Setting) => Pattern(pattern.0.clone()),
             // A template with a hole for the settings can show a difference, but would make a poor preview.
             None => shared().or_else(|| (self.level >= Level::Private).then(|| Pattern(pattern.0.clone())))?,
         };
-        let piece = |piece: &Piece| match piece {
-            Piece::Text(text) => Some(Value::String(text.clone())),
-            Piece::Setting => Some(Value::derived([self.planned.field(name)])),
-            Piece::Attribute(argument) => self.part_of_name(argument, depth),
+        let piece = |piece: &NamePiece| match piece {
+            NamePiece::Text(text) => Some(Value::String(text.clone())),
+            NamePiece::Setting => Some(Value::derived([self.planned.field(name)])),
+            NamePiece::Attribute(argument) => self.part_of_name(argument, depth),
         };
         let pieces = pattern.0.iter().map(piece).collect::<Option<Vec<_>>>()?;
         Some(if let [only] = &pieces[..] { only.clone() } else { Value::template(pieces) })
@@ -228,7 +232,7 @@ impl<'a> Object<'a> {
     fn read(&self, name: &str, fact: Option<Fact>) -> Provided {
         let read = self.change()?;
         if matches!(fact, Some(Fact::Picked | Fact::Generated)) {
-            return Some((self.sample(name)?, Reason::NewObject));
+            return Some((self.sample(name)?, ForecastReason::NewObject));
         }
         let old = self.old_at(name).filter(|_| self.verdict(|_| true) == Verdict::Same)?;
         if matches!(fact, Some(Fact::Setting)) {
@@ -241,8 +245,8 @@ impl<'a> Object<'a> {
             return None;
         }
         match self.files_verdict() {
-            Verdict::Same => Some((old, Reason::OldResult)),
-            Verdict::Different => Some((self.sample(name)?, Reason::Computed)),
+            Verdict::Same => Some((old, ForecastReason::OldResult)),
+            Verdict::Different => Some((self.sample(name)?, ForecastReason::Computed)),
             Verdict::Open => None,
         }
     }
@@ -250,14 +254,17 @@ impl<'a> Object<'a> {
     /// What a data source says of its provider's settings.
     fn setting(&self, read: &ResourceChange, name: &str, old: Value) -> Provided {
         if self.is_in_place_of(self.old) {
-            return Some((old, Reason::OldResult));
+            return Some((old, ForecastReason::OldResult));
         }
         // An argument could ask for another place than the provider's.
         let is_asked = self.planned.entries().iter().any(|(name, value)| !value.is_empty() && self.own(name).is_none());
         if self.level < Level::Private || is_asked {
             return None;
         }
-        Some((self.inputs.settings.stated(read, self.knowledge.setting_shown_by(name)?)?.into(), Reason::Computed))
+        Some((
+            self.inputs.settings.stated(read, self.knowledge.setting_shown_by(name)?)?.into(),
+            ForecastReason::Computed,
+        ))
     }
 
     fn updated(&self, name: &str, fact: Option<Fact>) -> Provided {
@@ -265,14 +272,14 @@ impl<'a> Object<'a> {
         let is_identity = IDENTITIES.contains(&name) && matches!(fact, None | Some(Fact::Generated));
         // An update that comes to nothing is not carried out.
         if is_identity || self.verdict(|_| true) == Verdict::Same {
-            return Some((self.old_at(name)?, Reason::Kept));
+            return Some((self.old_at(name)?, ForecastReason::Kept));
         }
         let is_edited = is_version && self.verdict(|argument| !LABELS.contains(&argument)) == Verdict::Different;
-        Some((self.sample(name).filter(|_| is_edited)?, Reason::NewVersion))
+        Some((self.sample(name).filter(|_| is_edited)?, ForecastReason::NewVersion))
     }
 
     fn created(&self, name: &Str, fact: Option<Fact>, depth: usize) -> Provided {
-        let sample = || Some((self.sample(name)?, Reason::NewObject));
+        let sample = || Some((self.sample(name)?, ForecastReason::NewObject));
         if self.is_made_up(name) {
             return sample().filter(|_| self.arguments.field(SEED).is_empty());
         }
@@ -286,7 +293,7 @@ impl<'a> Object<'a> {
             return sample().filter(|_| is_identity && !has_forerunner);
         };
         if PLACES.contains(&&**name) {
-            return self.is_in_place_of(self.old).then_some((old, Reason::Kept));
+            return self.is_in_place_of(self.old).then_some((old, ForecastReason::Kept));
         }
         let text = old.as_str()?;
         let is_argument = |argument: &str| {
@@ -297,11 +304,11 @@ impl<'a> Object<'a> {
         let pattern = Pattern::guess(self.old, text, &is_argument);
         match (by_identity, pattern) {
             (None, None) => {}
-            (Some(Verdict::Different), None) => return Some((self.sample(name)?, Reason::Built)),
+            (Some(Verdict::Different), None) => return Some((self.sample(name)?, ForecastReason::Built)),
             // The rest of the old text may well name the account or the region.
             _ if !self.is_in_place_of(self.old) => return None,
-            (Some(Verdict::Same), _) => return Some((old, Reason::Built)),
-            (_, pattern) => return Some((self.built(name, &pattern?, depth)?, Reason::Built)),
+            (Some(Verdict::Same), _) => return Some((old, ForecastReason::Built)),
+            (_, pattern) => return Some((self.built(name, &pattern?, depth)?, ForecastReason::Built)),
         }
         // A hash is likely made of the arguments.
         let may_repeat = is_digest(text) && text.len() > 32 && self.verdict(|_| true) != Verdict::Different;

@@ -19,13 +19,13 @@ const MAX_COMPARED: usize = 200;
 /// What the apply writes. It is worked out when it is first asked for, since most plans never ask.
 pub struct Writers<'a> {
     context: Context<'a>,
-    pending: OnceLock<Pending>,
+    pending: OnceLock<PendingObjects>,
     /// The data sources whose own `depends_on` leads to a change of something outside the state.
     told_to_wait: OnceLock<HashSet<Node>>,
 }
 
 #[derive(Default)]
-struct Pending {
+struct PendingObjects {
     by_type: BTreeMap<Str, Vec<ChangeId>>,
     /// The names and identifiers of their objects.
     names: HashSet<Str>,
@@ -42,8 +42,8 @@ impl<'a> Writers<'a> {
         Writers { context, pending: OnceLock::new(), told_to_wait: OnceLock::new() }
     }
 
-    fn pending(&self) -> &Pending {
-        self.pending.get_or_init(|| Pending::new(self.context.inventory.plan))
+    fn pending(&self) -> &PendingObjects {
+        self.pending.get_or_init(|| PendingObjects::new(self.context.inventory.plan))
     }
 
     pub fn may_write(&self, read: &ResourceChange, arguments: &Value) -> bool {
@@ -85,9 +85,10 @@ impl<'a> Writers<'a> {
     }
 }
 
-impl Pending {
+impl PendingObjects {
     fn new(plan: &Plan) -> Self {
-        let mut pending = Pending { may_write_anything: !plan.invocations.is_empty(), ..Pending::default() };
+        let mut pending =
+            PendingObjects { may_write_anything: !plan.invocations.is_empty(), ..PendingObjects::default() };
         for (id, change) in plan.changes().filter(|(_, change)| change.action.is_pending()) {
             pending.add_files(change);
             if change.instance.resource.mode != Mode::Managed {

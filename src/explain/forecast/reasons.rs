@@ -4,19 +4,19 @@ use foldhash::HashMap;
 
 use super::forecaster::Forecaster;
 use super::level::Level;
-use super::model::{Outcome, Reason};
+use super::model::{ForecastOutcome, ForecastReason};
 use crate::base::address::Step;
 use crate::base::value::{Hole, UnknownId};
-use crate::explain::trace::Kind;
+use crate::explain::trace::OriginKind;
 use crate::input::plan::Action;
 
 /// Of a value with more sources, the first speak for all.
 const SOURCES_ASKED: usize = 16;
 
 /// The outcome to explain, and whether it is certain.
-type Claim = (Outcome, bool);
+type Claim = (ForecastOutcome, bool);
 
-type Memo = HashMap<(UnknownId, Claim), Reason>;
+type Memo = HashMap<(UnknownId, Claim), ForecastReason>;
 
 impl Forecaster<'_> {
     pub fn add_reasons(&mut self) {
@@ -30,36 +30,36 @@ impl Forecaster<'_> {
         }
     }
 
-    fn reason(&mut self, id: UnknownId, claim: Claim, memo: &mut Memo) -> Reason {
+    fn reason(&mut self, id: UnknownId, claim: Claim, memo: &mut Memo) -> ForecastReason {
         if let Some(reason) = memo.get(&(id, claim)) {
             return *reason;
         }
-        memo.insert((id, claim), Reason::Evaluated);
+        memo.insert((id, claim), ForecastReason::Evaluated);
         let origin = &self.unknowns[id.0].origin;
         let sources = origin.sources.iter().take(SOURCES_ASKED).filter_map(|source| source.attribute.unknown);
         let reason = match origin.kind {
-            Kind::Provider => self.provider_reason(id, claim, memo),
+            OriginKind::Provider => self.provider_reason(id, claim, memo),
             _ => sources.filter_map(|source| self.reason_of_source(source, claim, memo)).max(),
         };
-        let reason = reason.unwrap_or(Reason::Evaluated);
+        let reason = reason.unwrap_or(ForecastReason::Evaluated);
         memo.insert((id, claim), reason);
         reason
     }
 
     /// A source that stays is no reason for a difference, and one that is new none for the lack of one.
-    fn reason_of_source(&mut self, source: UnknownId, claim: Claim, memo: &mut Memo) -> Option<Reason> {
+    fn reason_of_source(&mut self, source: UnknownId, claim: Claim, memo: &mut Memo) -> Option<ForecastReason> {
         let (outcome, certain) = claim;
         let is_own = self.own.contains(&source.0);
         let forecast = if is_own { self.forecasts.unknowns.get(&source).copied() } else { self.of_unknown(source) };
         let agrees = forecast.is_none_or(|forecast| forecast.outcome == outcome && forecast.certain >= certain);
         agrees.then(|| self.reason(source, claim, memo)).filter(|reason| match reason {
-            Reason::Kept | Reason::OldResult => outcome == Outcome::Same,
-            Reason::NewVersion | Reason::NewObject => outcome == Outcome::Different,
+            ForecastReason::Kept | ForecastReason::OldResult => outcome == ForecastOutcome::Same,
+            ForecastReason::NewVersion | ForecastReason::NewObject => outcome == ForecastOutcome::Different,
             _ => true,
         })
     }
 
-    fn provider_reason(&mut self, id: UnknownId, claim: Claim, memo: &mut Memo) -> Option<Reason> {
+    fn provider_reason(&mut self, id: UnknownId, claim: Claim, memo: &mut Memo) -> Option<ForecastReason> {
         let site = self.inputs.plan.site(id);
         let ([Step::Key(name)], change) = (&*site.path, self.inputs.plan.resource(site.owner)?) else { return None };
         if let Some(argument) = change.knowledge().mirrored_by(name) {
@@ -68,11 +68,13 @@ impl Forecaster<'_> {
         }
         let mut levels = self.inputs.levels().filter(|level| !claim.1 || *level == Level::Certain);
         match levels.find_map(|level| self.object(level, site.owner)?.provided(name)) {
-            Some((_, Reason::Built)) if change.action == Action::Create && claim.0 == Outcome::Different => {
-                Some(Reason::NewObject)
+            Some((_, ForecastReason::Built))
+                if change.action == Action::Create && claim.0 == ForecastOutcome::Different =>
+            {
+                Some(ForecastReason::NewObject)
             }
             Some((_, reason)) => Some(reason),
-            None => self.inputs.is_generated(id).then_some(Reason::NewObject),
+            None => self.inputs.is_generated(id).then_some(ForecastReason::NewObject),
         }
     }
 }

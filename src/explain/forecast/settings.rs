@@ -23,11 +23,11 @@ pub struct ProviderSettings<'a> {
     plan: &'a Plan,
     root: &'a Module,
     /// By the key under which resources name the configuration, such as `example.west`.
-    evidence: HashMap<Str, Evidence>,
+    evidence: HashMap<Str, PlaceEvidence>,
 }
 
 #[derive(Default)]
-struct Evidence {
+struct PlaceEvidence {
     /// By its block, or by a data source that has read its settings for this plan.
     stated: Whereabouts,
     /// Of the objects that the refresh found through it. One that it did not find proves nothing.
@@ -46,7 +46,8 @@ impl<'a> ProviderSettings<'a> {
         let base = base.filter(|_| root.has_source_code).and_then(|files| Some((root_module(files, plan)?, files)));
         let base = base.as_ref().map(|(root, files)| Context { root, files: Some(*files), ..context });
         let providers = config::planned_providers(&plan.configuration);
-        let evidence = providers.iter().map(|provider| (provider.key.clone(), Evidence::of(provider, context, base)));
+        let evidence =
+            providers.iter().map(|provider| (provider.key.clone(), PlaceEvidence::of(provider, context, base)));
         let mut settings = ProviderSettings { plan, root, evidence: evidence.collect() };
         settings.add_objects();
         settings
@@ -87,7 +88,7 @@ impl<'a> ProviderSettings<'a> {
     /// The first level at which the account and region in `old` may be taken for those of the new object. `old` is
     /// the object before the change, one that the refresh did not find, an old read, or another object of the type.
     pub fn give_same_place(&self, change: &ResourceChange, old: &Value) -> Option<Level> {
-        let unlisted = Evidence::default();
+        let unlisted = PlaceEvidence::default();
         let evidence = self.key(&change.instance).and_then(|key| self.evidence.get(key)).unwrap_or(&unlisted);
         let is_own = was_found(change) && std::ptr::eq(old, &change.before);
         let identity = if is_own { &change.identity } else { &Value::NULL };
@@ -106,7 +107,7 @@ impl<'a> ProviderSettings<'a> {
     pub fn stay(&self, change: &ResourceChange, old: &Value) -> bool {
         let Some(key) = self.key(&change.instance) else { return false };
         // A provider without a block is not listed by all versions. Before 1.2, neither is one that a module is given.
-        let unlisted = Evidence { is_unedited: !key.contains([':', '.']), ..Evidence::default() };
+        let unlisted = PlaceEvidence { is_unedited: !key.contains([':', '.']), ..PlaceEvidence::default() };
         let evidence = self.evidence.get(key).unwrap_or(&unlisted);
         let shown = Whereabouts::of_object(&change.knowledge(), old, &Value::NULL).left_open_in(&change.after);
         let is_switched = self.plan.previous_provider(&change.instance).is_some_and(|previous| !previous.is(key));
@@ -117,8 +118,8 @@ impl<'a> ProviderSettings<'a> {
     }
 }
 
-impl Evidence {
-    fn of(provider: &PlannedProvider, context: Context, base: Option<Context>) -> Evidence {
+impl PlaceEvidence {
+    fn of(provider: &PlannedProvider, context: Context, base: Option<Context>) -> PlaceEvidence {
         let body = provider.body_in(context.root);
         let settings = evaluated(context, provider, Some(body));
         let references = body_references(body);
@@ -129,7 +130,7 @@ impl Evidence {
         let is_edited = earlier.as_ref().is_some_and(|earlier| differ(earlier, &settings));
         // The base is evaluated with this plan's variables, so it proves nothing of a block that reads any.
         let is_as_in_base = references.is_empty() && earlier.is_some_and(|earlier| earlier.same(&settings));
-        Evidence {
+        PlaceEvidence {
             stated: Whereabouts::of_settings(&settings),
             found: Vec::new(),
             is_unedited: settings.is_empty() || is_as_in_base,
@@ -168,9 +169,9 @@ fn root_module(base: &dyn Files, plan: &Plan) -> Option<Module> {
     let names = hcl::module_files(base.list(".", "*", ".")?, plan.engine == Engine::OpenTofu);
     let file = |name: String| {
         let text = String::from_utf8(base.read(&name, ".")?.bytes).ok()?;
-        Some(hcl::File { name, text: Ok(text) })
+        Some(hcl::SourceFile { name, text: Ok(text) })
     };
-    let files: Vec<hcl::File> = names.into_iter().map(file).collect::<Option<_>>()?;
+    let files: Vec<hcl::SourceFile> = names.into_iter().map(file).collect::<Option<_>>()?;
     let parsed = hcl::parse_module(".", Some(files).filter(|files| !files.is_empty())?);
     parsed.faults.is_empty().then(|| Module { dir: Some(".".into()), has_source_code: true, ..parsed.module })
 }

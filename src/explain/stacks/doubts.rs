@@ -7,13 +7,13 @@ use super::Stack;
 use super::exports::Exports;
 use crate::base::address::Str;
 
-pub struct Doubt {
+pub struct UnfollowedLink {
     pub reason: String,
-    pub candidates: Candidates,
+    pub candidates: PossibleUpstreams,
 }
 
 /// The stacks that may be read.
-pub enum Candidates {
+pub enum PossibleUpstreams {
     All,
     /// Those that were planned in this directory, or in one that was not found.
     In(Str),
@@ -28,15 +28,15 @@ pub fn changing(stacks: &[Stack], exports: &[Exports]) -> Vec<usize> {
     (0..stacks.len()).filter(may_change).collect()
 }
 
-impl Doubt {
-    pub fn about_all(reason: impl Into<String>) -> Doubt {
-        Doubt { reason: reason.into(), candidates: Candidates::All }
+impl UnfollowedLink {
+    pub fn about_all(reason: impl Into<String>) -> UnfollowedLink {
+        UnfollowedLink { reason: reason.into(), candidates: PossibleUpstreams::All }
     }
 
     /// None if none of its candidates is `changing`.
     pub fn problem(&self, reader: usize, stacks: &[Stack], changing: &[usize]) -> Option<String> {
         let is_candidate = |at: usize| match (&self.candidates, &stacks[at].home.dir) {
-            (Candidates::In(dir), Some(own)) => dir == own || !stacks[at].is_located,
+            (PossibleUpstreams::In(dir), Some(own)) => dir == own || !stacks[at].is_located,
             _ => true,
         };
         let other = changing.iter().find(|at| **at != reader && is_candidate(**at))?;

@@ -3,13 +3,13 @@
 use super::Stack;
 use super::exports::{compare, otherwise};
 use super::links::{Channel, Links, holds};
-use super::trial::Supposed;
+use super::trial::OtherInputs;
 use crate::base::address::Str;
 use crate::base::compare::{Fingerprint, Formulas, Verdict};
 use crate::base::providers::RemoteState;
 use crate::base::value::Value;
 use crate::base::value::convert::as_literal;
-use crate::eval::terragrunt::{Inputs, Unit};
+use crate::eval::terragrunt::{Unit, UnitInputs};
 use crate::input::plan::Plan;
 
 /// Another value for one output of one link, which it holds the position of. Null removes the output.
@@ -23,7 +23,7 @@ pub struct Feeder<'a> {
 
 #[derive(Default)]
 pub struct Fed {
-    pub supposed: Supposed,
+    pub supposed: OtherInputs,
     /// How many of the variables have in the plan just what the unit gives them, and how many something else.
     pub confirmed: usize,
     pub contradicted: usize,
@@ -73,7 +73,7 @@ impl Feeder<'_> {
         let mut formulas = Formulas::default();
         for (name, planned) in self.plan.variables.entries() {
             let [old, new] =
-                [was, now].map(|unit| unit.inputs.known.get(name).map(|it| Inputs::as_planned(it, planned)));
+                [was, now].map(|unit| unit.inputs.known.get(name).map(|it| UnitInputs::as_planned(it, planned)));
             let (old, new) = (old.unwrap_or_default(), new.unwrap_or_default());
             if !formulas.read_alike(&old, &new) {
                 match compare(&old, planned) {
@@ -109,9 +109,9 @@ impl Feeder<'_> {
     }
 
     /// With something else than the planned value wherever a variable has a hole. It shows where a new value would go.
-    pub fn sampled(&self, mut supposed: Supposed) -> Supposed {
+    pub fn sampled(&self, mut supposed: OtherInputs) -> OtherInputs {
         supposed.variables.iter_mut().for_each(|(name, it)| *it = otherwise(it, self.plan.variables.field(name)));
-        Supposed { is_sampled: true, ..supposed }
+        OtherInputs { is_sampled: true, ..supposed }
     }
 }
 

@@ -2,15 +2,15 @@
 
 use foldhash::HashMap;
 
-use super::doubts::{Candidates, Doubt};
-use super::objects::{ObjectAttribute, Objects};
+use super::doubts::{PossibleUpstreams, UnfollowedLink};
+use super::objects::{ManagedObjects, ObjectAttribute};
 use super::{Stack, Tool};
 use crate::base::address::Str;
 use crate::base::compare::scalar_text;
 use crate::base::providers::backends::reads_hosted_outputs;
 use crate::base::providers::{RemoteState, StatePlace};
 use crate::base::value::Value;
-use crate::eval::terragrunt::{self, Dependency, Disk, Mocking, Unit};
+use crate::eval::terragrunt::{self, Dependency, Mocking, TreeOnDisk, Unit};
 use crate::eval::{Context, Evaluator, Pass};
 use crate::input::config::{join_dir, path_between};
 use crate::input::plan::Plan;
@@ -20,26 +20,26 @@ use crate::redact::{Label, Secrets};
 const MIN_TELLING_LENGTH: usize = 4;
 
 /// The stacks of the run, as links find them.
-pub struct Run<'a> {
+pub struct StackIndex<'a> {
     stacks: &'a [Stack<'a>],
     secrets: &'a Secrets,
     by_dir: HashMap<&'a Str, Vec<usize>>,
     /// The outputs of each before its apply. None if it has no plan.
     outputs: Vec<Option<Value>>,
     states: Vec<Option<StatePlace>>,
-    objects: Objects<'a>,
+    objects: ManagedObjects<'a>,
 }
 
 #[derive(Default)]
 pub struct Links {
-    pub all: Vec<Link>,
+    pub all: Vec<StackLink>,
     /// As it was planned, as far as we can tell.
     pub unit: Option<Unit>,
     pub problems: Vec<String>,
-    pub doubts: Vec<Doubt>,
+    pub doubts: Vec<UnfollowedLink>,
 }
 
-pub struct Link {
+pub struct StackLink {
     /// None for a stack outside the run.
     pub upstream: Option<usize>,
     pub label: Label,
@@ -65,24 +65,24 @@ pub enum Channel {
     Variables,
 }
 
-impl<'a> Run<'a> {
+impl<'a> StackIndex<'a> {
     pub fn new(stacks: &'a [Stack<'a>], secrets: &'a Secrets) -> Self {
         let mut by_dir: HashMap<_, Vec<_>> = HashMap::default();
         for (at, stack) in stacks.iter().enumerate() {
             stack.home.dir.iter().for_each(|dir| by_dir.entry(dir).or_default().push(at));
         }
         let outputs = stacks.iter().map(|stack| Some(old_outputs(stack.context?.inventory.plan))).collect();
-        Run {
+        StackIndex {
             stacks,
             secrets,
             by_dir,
             outputs,
             states: stacks.iter().map(written_state).collect(),
-            objects: Objects::new(stacks),
+            objects: ManagedObjects::new(stacks),
         }
     }
 
-    fn dependency(&self, reader: &Stack, dependency: &Dependency) -> Option<Link> {
+    fn dependency(&self, reader: &Stack, dependency: &Dependency) -> Option<StackLink> {
         let dir = dependency.dir.as_ref()?;
         // Several plans of one directory are for several workspaces, and we cannot tell which is read.
         let upstream = self.by_dir.get(dir).filter(|all| all.len() == 1).map(|all| all[0]);
@@ -102,23 +102,23 @@ impl<'a> Run<'a> {
         let label =
             upstream.map_or_else(|| self.secrets.name(&outside_name(reader, dir)), |at| self.stacks[at].label.clone());
         let channel = Channel::Dependency(dependency.name.clone(), dir.clone());
-        Some(Link { upstream, label, channel, seen, stand_ins, real, is_sure })
+        Some(StackLink { upstream, label, channel, seen, stand_ins, real, is_sure })
     }
 
     /// None if it leads to just one stack of the run.
-    fn doubt(&self, tree: &Disk, dependency: &Dependency) -> Option<Doubt> {
+    fn doubt(&self, tree: &TreeOnDisk, dependency: &Dependency) -> Option<UnfollowedLink> {
         let (name, dir) = (&dependency.name, dependency.dir.as_ref()?);
         let (reason, candidates) = match self.by_dir.get(dir).map_or(0, Vec::len) {
             _ if dependency.mocking == Mocking::Always => return None,
-            0 if terragrunt::is_unit(tree, dir) => ("no plan was found for", Candidates::In(dir.clone())),
-            0 => ("no unit was found for", Candidates::All),
+            0 if terragrunt::is_unit(tree, dir) => ("no plan was found for", PossibleUpstreams::In(dir.clone())),
+            0 => ("no unit was found for", PossibleUpstreams::All),
             1 => return None,
-            _ => ("several plans are for", Candidates::In(dir.clone())),
+            _ => ("several plans are for", PossibleUpstreams::In(dir.clone())),
         };
-        Some(Doubt { reason: format!("{reason} its dependency `{name}`"), candidates })
+        Some(UnfollowedLink { reason: format!("{reason} its dependency `{name}`"), candidates })
     }
 
-    fn remote_states(&self, reader: usize, position: usize, read: &RemoteState) -> Vec<Link> {
+    fn remote_states(&self, reader: usize, position: usize, read: &RemoteState) -> Vec<StackLink> {
         let place = StatePlace::new(read.backend, read.config, read.workspace, true, locator(&self.stacks[reader]));
         let is_same = |at: usize| self.states[at].as_ref().and_then(|own| own.is_same(&place));
         let has_its_outputs = |at: usize| {
@@ -133,7 +133,7 @@ impl<'a> Run<'a> {
         let is_exact = |at: usize| self.stacks[at].context.is_some_and(|it| it.inventory.plan.backend.is_some());
         let is_open = |at: &usize| is_same(*at).is_none() || place.is_local() || !is_exact(*at);
         found.extend(others().filter(|at| !is_sure && is_open(at) && has_its_outputs(*at)));
-        let link = |at: usize| Link {
+        let link = |at: usize| StackLink {
             upstream: Some(at),
             label: self.stacks[at].label.clone(),
             channel: Channel::RemoteState(position),
@@ -146,35 +146,35 @@ impl<'a> Run<'a> {
     }
 
     /// The stacks of which an output stands in one of these variables.
-    fn by_value(&self, reader: usize, variables: &[&Value]) -> Vec<Link> {
+    fn by_value(&self, reader: usize, variables: &[&Value]) -> Vec<StackLink> {
         let link = |(at, outputs): (usize, &Option<Value>)| {
             let seen = outputs.clone().filter(|_| at != reader)?;
             let is_read = seen.children().any(|output| variables.iter().any(|variable| holds(variable, output)));
             let (label, channel) = (self.stacks[at].label.clone(), Channel::Variables);
             let (stand_ins, real) = Default::default();
-            is_read.then_some(Link { upstream: Some(at), label, channel, seen, stand_ins, real, is_sure: false })
+            is_read.then_some(StackLink { upstream: Some(at), label, channel, seen, stand_ins, real, is_sure: false })
         };
         self.outputs.iter().enumerate().filter_map(link).collect()
     }
 }
 
 impl Links {
-    pub fn new(run: &Run, at: usize) -> Links {
+    pub fn new(run: &StackIndex, at: usize) -> Links {
         let (stack, mut links) = (&run.stacks[at], Links::default());
         let Some(plan) = stack.context.map(|context| context.inventory.plan) else { return links };
         for (position, resource) in plan.state.iter().enumerate() {
             let read = RemoteState::of(&resource.instance.resource, &resource.values);
             links.all.extend(read.iter().flat_map(|read| run.remote_states(at, position, read)));
             if reads_hosted_outputs(&resource.instance.resource) {
-                links.doubts.push(Doubt::about_all(format!("{} is not followed", resource.instance.resource)));
+                links.doubts.push(UnfollowedLink::about_all(format!("{} is not followed", resource.instance.resource)));
             }
         }
         links.all.extend(run.objects.links(run.stacks, at, plan));
         let Tool::Terragrunt(tree) = &stack.home.tool else {
             if !stack.is_located && !plan.variables.is_empty() {
-                links
-                    .doubts
-                    .push(Doubt::about_all("its directory was not found, so what sets its variables is not known"));
+                links.doubts.push(UnfollowedLink::about_all(
+                    "its directory was not found, so what sets its variables is not known",
+                ));
             }
             return links;
         };
@@ -184,7 +184,7 @@ impl Links {
                 links.all.extend(unit.dependencies.iter().filter_map(|one| run.dependency(stack, one)));
                 links.unit = links.evaluate(stack, &|_, seen| seen.clone());
                 links.problems = unit.problems;
-                links.doubts.extend(unit.unfollowed.into_iter().map(Doubt::about_all));
+                links.doubts.extend(unit.unfollowed.into_iter().map(UnfollowedLink::about_all));
                 links.doubts.extend(unit.dependencies.iter().filter_map(|one| run.doubt(tree.as_ref()?, one)));
             }
             None => links.problems.push(format!("its {} was not found", terragrunt::UNIT_FILE)),

@@ -19,7 +19,7 @@ pub use model::{Certainty, Gone, Missing, Needs, StaleInput};
 use crate::base::address::Str;
 use crate::base::threads;
 use crate::eval::Context;
-use crate::eval::terragrunt::Disk;
+use crate::eval::terragrunt::TreeOnDisk;
 use crate::explain::forecast::Prospect;
 use crate::redact::{Label, Secrets};
 use exports::Exports;
@@ -41,7 +41,7 @@ pub enum Tool {
     #[default]
     Terraform,
     /// With the tree that holds the unit, if that was found.
-    Terragrunt(Option<Disk>),
+    Terragrunt(Option<TreeOnDisk>),
 }
 
 /// One stack of the run.
@@ -62,7 +62,7 @@ pub struct Stack<'a> {
 
 /// What each stack needs of the others.
 pub fn follow(stacks: &[Stack], secrets: &Secrets) -> Vec<Needs> {
-    let run = links::Run::new(stacks, secrets);
+    let run = links::StackIndex::new(stacks, secrets);
     let links = threads::each((0..stacks.len()).collect(), |at| Links::new(&run, at));
     let mut own: Vec<Exports> = stacks.iter().map(exports::planned).collect();
     for link in links.iter().flat_map(|links| &links.all) {

@@ -3,7 +3,7 @@
 use foldhash::{HashMap, HashSet};
 
 use super::Stack;
-use super::links::{Channel, Link};
+use super::links::{Channel, StackLink};
 use crate::base::address::{Mode, Str};
 use crate::base::providers::conventions::{IDENTITIES, is_same_object};
 use crate::base::value::{ChangeId, Value};
@@ -13,9 +13,9 @@ use crate::input::plan::{Plan, StateResource};
 pub type ObjectAttribute = (ChangeId, Str);
 
 /// The managed objects of the types that some stack reads, by their type and by each of their identities.
-pub struct Objects<'a>(HashMap<(&'a Str, &'a Str), Vec<(usize, ChangeId)>>);
+pub struct ManagedObjects<'a>(HashMap<(&'a Str, &'a Str), Vec<(usize, ChangeId)>>);
 
-impl<'a> Objects<'a> {
+impl<'a> ManagedObjects<'a> {
     pub fn new(stacks: &'a [Stack<'a>]) -> Self {
         let plans = || stacks.iter().enumerate().filter_map(|(at, stack)| Some((at, stack.context?.inventory.plan)));
         let read: HashSet<&Str> =
@@ -31,10 +31,10 @@ impl<'a> Objects<'a> {
                 }
             }
         }
-        Objects(objects)
+        ManagedObjects(objects)
     }
 
-    pub fn links(&self, stacks: &[Stack], reader: usize, plan: &'a Plan) -> Vec<Link> {
+    pub fn links(&self, stacks: &[Stack], reader: usize, plan: &'a Plan) -> Vec<StackLink> {
         let mut links = Vec::new();
         for (position, read) in reads(plan) {
             let found = identities(&read.values).filter_map(|it| self.0.get(&(&read.instance.resource.type_name, it)));
@@ -51,7 +51,7 @@ impl<'a> Objects<'a> {
 }
 
 /// Each attribute that was read counts as an output of the name `ADDRESS.ATTRIBUTE`.
-fn link(upstream: &Stack, at: usize, id: ChangeId, position: usize, read: &StateResource) -> Option<Link> {
+fn link(upstream: &Stack, at: usize, id: ChangeId, position: usize, read: &StateResource) -> Option<StackLink> {
     let change = upstream.context?.inventory.plan.change(id);
     let (old, values) = (change.before.unmarked(), read.values.unmarked());
     let is_sure = is_same_object(old, values)?;
@@ -71,7 +71,7 @@ fn link(upstream: &Stack, at: usize, id: ChangeId, position: usize, read: &State
             attributes.push((output, (id, source.clone())));
         }
     }
-    Some(Link {
+    Some(StackLink {
         upstream: Some(at),
         label: upstream.label.clone(),
         channel: Channel::Object(position, attributes),

@@ -7,11 +7,11 @@ use foldhash::HashMap;
 use super::Stack;
 use super::exports::{Export, Exports, compare, otherwise};
 use super::inputs::{Feeder, Swap};
-use super::links::{Channel, Link, Links};
+use super::links::{Channel, Links, StackLink};
 use super::model::{Certainty, Needs, StaleInput, StaleKind};
 use super::places;
-use super::subjects::{self, Subject};
-use super::trial::{self, Outcome, Supposed};
+use super::subjects::{self, StackSubject};
+use super::trial::{self, OtherInputs, TrialResult};
 use crate::base::address::Str;
 use crate::base::compare::{Fingerprint, Formulas, Verdict};
 use crate::base::value::Value;
@@ -21,7 +21,7 @@ use crate::input::plan::Owner;
 use crate::redact::{Label, Secrets};
 
 /// An output that a link has seen with another value than it will have, whether or not the stack uses it.
-struct Suspect<'a> {
+struct StaleOutput<'a> {
     link: usize,
     output: &'a Str,
     kind: StaleKind,
@@ -29,12 +29,12 @@ struct Suspect<'a> {
     new: Prospect,
 }
 
-struct Reader<'a> {
+struct DownstreamStack<'a> {
     feeder: Feeder<'a>,
     context: Context<'a>,
     secrets: &'a Secrets,
-    subjects: Vec<Subject<'a>>,
-    planned: OnceCell<Outcome>,
+    subjects: Vec<StackSubject<'a>>,
+    planned: OnceCell<TrialResult>,
 }
 
 /// `own` is what the stack's own plan does to its outputs, and `exports` all that is known of each stack's so far.
@@ -57,17 +57,18 @@ pub fn read(
     unplanned.sort();
     unplanned.dedup();
     let mut needs = Needs { stale_inputs: Vec::new(), unplanned, problems: links.problems.clone() };
-    let mut suspects: Vec<Suspect> =
+    let mut suspects: Vec<StaleOutput> =
         links.all.iter().enumerate().flat_map(|(at, it)| suspects(at, it, exports)).collect();
     let Some(context) = stack.context.filter(|_| !suspects.is_empty()) else { return (needs, own.clone()) };
     let feeder = Feeder { stack, plan: context.inventory.plan, links };
-    let reader = Reader { feeder, context, secrets, subjects: subjects::all(context), planned: OnceCell::new() };
+    let reader =
+        DownstreamStack { feeder, context, secrets, subjects: subjects::all(context), planned: OnceCell::new() };
     suspects.retain(|suspect| reader.stale_input(suspect).map(|found| add(&mut needs.stale_inputs, found)).is_some());
     needs.stale_inputs.sort_by(|a, b| (a.kind, &a.upstream, &a.output).cmp(&(b.kind, &b.upstream, &b.output)));
     (needs, reader.exports(own, &suspects))
 }
 
-fn suspects<'a>(at: usize, link: &'a Link, exports: &'a [Exports]) -> Vec<Suspect<'a>> {
+fn suspects<'a>(at: usize, link: &'a StackLink, exports: &'a [Exports]) -> Vec<StaleOutput<'a>> {
     let exports = link.upstream.map(|upstream| &exports[upstream]);
     let limit = if link.is_sure { Certainty::Certain } else { Certainty::Possible };
     let stand_ins = link.stand_ins.entries().iter().filter_map(|(output, _)| {
@@ -76,7 +77,7 @@ fn suspects<'a>(at: usize, link: &'a Link, exports: &'a [Exports]) -> Vec<Suspec
         let comes = export.is_some_and(|it| it.change().is_some()) || matches!(link.channel, Channel::Dependency(..));
         let hole = Fingerprint::of(&(&link.label, output)).hole();
         let new = export.map_or(Prospect::of(&hole), |it| it.new.clone());
-        comes.then_some(Suspect { link: at, output, kind: StaleKind::StandIn, certainty: limit, new })
+        comes.then_some(StaleOutput { link: at, output, kind: StaleKind::StandIn, certainty: limit, new })
     });
     let is_read = |(output, export): &(&Str, &Export)| match link.channel {
         Channel::Object(..) => link.seen.get(output).is_some(),
@@ -85,7 +86,7 @@ fn suspects<'a>(at: usize, link: &'a Link, exports: &'a [Exports]) -> Vec<Suspec
     let real = exports.into_iter().flatten().filter(is_read);
     let changes = real.filter_map(|(output, export)| {
         let certainty = export.change()?.min(limit);
-        Some(Suspect { link: at, output, kind: StaleKind::Changes, certainty, new: export.new.clone() })
+        Some(StaleOutput { link: at, output, kind: StaleKind::Changes, certainty, new: export.new.clone() })
     });
     stand_ins.chain(changes).collect()
 }
@@ -107,17 +108,17 @@ fn add(all: &mut Vec<StaleInput>, found: StaleInput) {
     known.may_reach.retain(|address| !known.reaches.contains(address));
 }
 
-impl Reader<'_> {
-    fn planned(&self) -> &Outcome {
-        self.planned.get_or_init(|| trial::run(self.context, &self.subjects, &Supposed::default(), None))
+impl DownstreamStack<'_> {
+    fn planned(&self) -> &TrialResult {
+        self.planned.get_or_init(|| trial::run(self.context, &self.subjects, &OtherInputs::default(), None))
     }
 
-    fn run(&self, supposed: &Supposed) -> Vec<Value> {
+    fn run(&self, supposed: &OtherInputs) -> Vec<Value> {
         trial::run(self.context, &self.subjects, supposed, Some(self.planned())).values
     }
 
     /// None if it reaches nothing.
-    fn stale_input(&self, suspect: &Suspect) -> Option<StaleInput> {
+    fn stale_input(&self, suspect: &StaleOutput) -> Option<StaleInput> {
         let link = &self.feeder.links.all[suspect.link];
         let (seen, is_stand_in) = (link.seen.field(suspect.output), suspect.kind == StaleKind::StandIn);
         let hole = Fingerprint::of(suspect.output).hole();
@@ -127,7 +128,7 @@ impl Reader<'_> {
             suspect.new.sure.clone()
         };
         let fed = self.feeder.feed(&[(suspect.link, suspect.output, open.clone())]);
-        let Supposed { variables, reads, altered_blocks, .. } = &fed.supposed;
+        let OtherInputs { variables, reads, altered_blocks, .. } = &fed.supposed;
         // Without a plan of the other stack, only the values tell that a mock was taken.
         let is_real = is_stand_in && reads.is_empty() && (fed.contradicted > 0 || !link.is_sure && fed.confirmed == 0);
         if variables.is_empty() && reads.is_empty() && altered_blocks.is_empty() || is_real && fed.confirmed == 0 {
@@ -153,8 +154,8 @@ impl Reader<'_> {
             let differs = compare(&sampled[at], &was[at]) == Verdict::Different;
             is_sure |= differs;
             let list = match subject {
-                Subject::Output(_) => &mut found.outputs,
-                Subject::Provider(_) => &mut found.may_reach,
+                StackSubject::Output(_) => &mut found.outputs,
+                StackSubject::Provider(_) => &mut found.may_reach,
                 _ if differs => &mut found.reaches,
                 _ => &mut found.may_reach,
             };
@@ -170,7 +171,7 @@ impl Reader<'_> {
         Some(found)
     }
 
-    fn unreached(&self, suspect: &Suspect, supposed: &Supposed) -> StaleInput {
+    fn unreached(&self, suspect: &StaleOutput, supposed: &OtherInputs) -> StaleInput {
         let variables = supposed.variables.keys().map(|name| format!("var.{name}"));
         let reads = supposed.reads.keys().map(|at| self.feeder.plan.state[*at].instance.to_string());
         let mut through: Vec<Label> = variables.chain(reads).map(|name| self.address(name)).collect();
@@ -197,19 +198,19 @@ impl Reader<'_> {
     }
 
     /// The stack's outputs once it is planned again, after all that it reads is applied.
-    fn exports(&self, own: &Exports, stale: &[Suspect]) -> Exports {
+    fn exports(&self, own: &Exports, stale: &[StaleOutput]) -> Exports {
         let mut exports = own.clone();
         if stale.is_empty() {
             return exports;
         }
         let run = |is_sampled: bool| {
-            let swap = |it: &'_ Suspect<'_>| match it.certainty {
+            let swap = |it: &'_ StaleOutput<'_>| match it.certainty {
                 Certainty::Possible => Fingerprint::of(&(it.link, it.output)).hole(),
                 _ if is_sampled => it.new.sampled.clone(),
                 _ => it.new.sure.clone(),
             };
             let swaps: Vec<Swap> = stale.iter().map(|it| (it.link, it.output, swap(it))).collect();
-            self.run(&Supposed { is_sampled, ..self.feeder.feed(&swaps).supposed })
+            self.run(&OtherInputs { is_sampled, ..self.feeder.feed(&swaps).supposed })
         };
         let (was, sure, sampled) = (&self.planned().values, run(false), run(true));
         let (stack, mut formulas) = (self.feeder.stack, Formulas::default());

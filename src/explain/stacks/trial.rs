@@ -8,12 +8,12 @@ use std::cell::RefCell;
 use foldhash::HashMap;
 
 use super::exports::compare;
-use super::subjects::Subject;
+use super::subjects::StackSubject;
 use crate::base::address::{Instance, Mode, Step, Str};
 use crate::base::compare::{Formulas, Verdict};
 use crate::base::providers::{self, Fact, Knowledge};
 use crate::base::value::Value;
-use crate::eval::{Context, Evaluator, Hypothesis, Input, Member};
+use crate::eval::{Context, Evaluator, Hypothesis, Input, ResourceInstance};
 use crate::explain::forecast::sample_like;
 
 /// A key of our own among the arguments. No argument can be called so.
@@ -21,7 +21,7 @@ const TRIGGERS: &str = "(replace_triggered_by)";
 
 /// Other inputs than the planned ones.
 #[derive(Default)]
-pub struct Supposed {
+pub struct OtherInputs {
     pub variables: HashMap<Str, Value>,
     /// The attributes that data sources give otherwise, by position in the plan's `state`.
     pub reads: HashMap<usize, Value>,
@@ -33,48 +33,48 @@ pub struct Supposed {
 
 /// What the configuration gave in one trial.
 #[derive(Default)]
-pub struct Outcome {
+pub struct TrialResult {
     /// For each subject.
     pub values: Vec<Value>,
     /// The arguments, by the address of the instance in memory.
     written: HashMap<*const Instance, Value>,
 }
 
-struct Trial<'a> {
-    supposed: &'a Supposed,
+struct StackTrial<'a> {
+    supposed: &'a OtherInputs,
     /// None for the trial that supposes nothing.
-    planned: Option<&'a Outcome>,
+    planned: Option<&'a TrialResult>,
     written: RefCell<HashMap<*const Instance, Value>>,
     formulas: RefCell<Formulas>,
 }
 
 pub fn run<'a>(
     context: Context<'a>,
-    subjects: &[Subject<'a>],
-    supposed: &'a Supposed,
-    planned: Option<&'a Outcome>,
-) -> Outcome {
-    let trial = Trial { supposed, planned, written: RefCell::default(), formulas: RefCell::default() };
+    subjects: &[StackSubject<'a>],
+    supposed: &'a OtherInputs,
+    planned: Option<&'a TrialResult>,
+) -> TrialResult {
+    let trial = StackTrial { supposed, planned, written: RefCell::default(), formulas: RefCell::default() };
     let mut evaluator = Evaluator::supposing(context, &trial);
     let values = subjects.iter().map(|subject| trial.measure(&mut evaluator, subject).unwrap_or_default()).collect();
     drop(evaluator);
-    Outcome { values, written: trial.written.into_inner() }
+    TrialResult { values, written: trial.written.into_inner() }
 }
 
-impl Trial<'_> {
-    fn measure<'a>(&self, evaluator: &mut Evaluator<'a>, subject: &Subject<'a>) -> Option<Value> {
+impl StackTrial<'_> {
+    fn measure<'a>(&self, evaluator: &mut Evaluator<'a>, subject: &StackSubject<'a>) -> Option<Value> {
         let plan = evaluator.context().inventory.plan;
         match subject {
-            Subject::Object(Member::Change(id)) if plan.change(*id).action.removes() => None,
-            Subject::Object(member) => Some(self.written(evaluator, *member)),
-            Subject::Instances(instance) => evaluator.repetition(instance).map(keys),
-            Subject::Call(path) => evaluator.call_repetition(path).map(keys),
-            Subject::Provider(key) => evaluator.provider(&[], key, &|_| true),
-            Subject::Output(at) => evaluator.root_output(&plan.outputs[*at].name).map(|written| written.value()),
+            StackSubject::Object(ResourceInstance::Change(id)) if plan.change(*id).action.removes() => None,
+            StackSubject::Object(member) => Some(self.written(evaluator, *member)),
+            StackSubject::Instances(instance) => evaluator.repetition(instance).map(keys),
+            StackSubject::Call(path) => evaluator.call_repetition(path).map(keys),
+            StackSubject::Provider(key) => evaluator.provider(&[], key, &|_| true),
+            StackSubject::Output(at) => evaluator.root_output(&plan.outputs[*at].name).map(|written| written.value()),
         }
     }
 
-    fn written<'a>(&self, evaluator: &mut Evaluator<'a>, member: Member<'a>) -> Value {
+    fn written<'a>(&self, evaluator: &mut Evaluator<'a>, member: ResourceInstance<'a>) -> Value {
         let context = evaluator.context();
         let instance = context.inventory.instance(member);
         if let Some(done) = self.written.borrow().get(&std::ptr::from_ref(instance)) {
@@ -83,7 +83,8 @@ impl Trial<'_> {
         // References from plan JSON may lead round in a circle.
         self.written.borrow_mut().insert(instance, Value::NULL);
         let mut arguments = evaluator.arguments(instance).unwrap_or_default();
-        let stays = !matches!(member, Member::Change(id) if context.inventory.plan.change(id).action.creates());
+        let stays =
+            !matches!(member, ResourceInstance::Change(id) if context.inventory.plan.change(id).action.creates());
         if let Some(lifecycle) = context.root.resource(instance).and_then(|it| it.lifecycle.as_ref()).filter(|_| stays)
         {
             arguments = lifecycle.ignore_changes.iter().fold(arguments, |all, path| all.map_at(path, &|_| Value::NULL));
@@ -127,8 +128,13 @@ impl Trial<'_> {
     }
 }
 
-impl Hypothesis for Trial<'_> {
-    fn object<'a>(&self, evaluator: &mut Evaluator<'a>, member: Member<'a>, planned: Option<Value>) -> Option<Value> {
+impl Hypothesis for StackTrial<'_> {
+    fn object<'a>(
+        &self,
+        evaluator: &mut Evaluator<'a>,
+        member: ResourceInstance<'a>,
+        planned: Option<Value>,
+    ) -> Option<Value> {
         let inventory = evaluator.context().inventory;
         let (instance, mut object) = (inventory.instance(member), planned?);
         let knowledge = providers::about(&instance.resource);
@@ -138,7 +144,7 @@ impl Hypothesis for Trial<'_> {
             object = object
                 .map_at(&[Step::key(mirror.copy)], &|copy| if copy.has_hole() { &argument } else { copy }.clone());
         }
-        if let Member::State(resource) = member
+        if let ResourceInstance::State(resource) = member
             && let Some(attributes) =
                 inventory.plan.state.element_offset(resource).and_then(|at| self.supposed.reads.get(&at))
         {

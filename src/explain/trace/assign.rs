@@ -8,7 +8,7 @@ use std::sync::Arc;
 use foldhash::{HashMap, HashSet};
 
 use super::conflicts::conflicts;
-use super::descend::{Descent, Found, Set};
+use super::descend::{Descent, Set, WrittenAt};
 use crate::base::address::{Step, Str};
 use crate::base::threads;
 use crate::base::value::{ChangeId, Gap, Hole, Location, UnknownId, Value};
@@ -190,12 +190,12 @@ impl Assigner<'_> {
             let is_contradicted = contradicted.iter().any(|(name, is_argument)| *is_argument && **name == *attribute);
             let assignment = match found {
                 _ if is_contradicted => None,
-                Found::Value { value, location, shared }
+                WrittenAt::Value { value, location, shared }
                     if !value.has_hole() && !value.is_empty() && has_source_code =>
                 {
                     let coarse = coarse.get_or_insert_with(|| findings(&mut self.coarse, plan, owner));
                     match coarse.get(&id) {
-                        Some(Found::Value { value: holes, .. }) if holes.has_hole() => {
+                        Some(WrittenAt::Value { value: holes, .. }) if holes.has_hole() => {
                             let (location, obscured_by) = (location.cloned(), Some(holes.clone()));
                             Some(Assignment::Written(Arc::new(Expression { value, location, shared, obscured_by })))
                         }
@@ -266,19 +266,19 @@ pub fn attribute_of(plan: &Plan, id: UnknownId) -> &str {
     site.path.first().and_then(Step::as_key).filter(|_| !matches!(site.owner, Owner::Output(_))).map_or("", |name| name)
 }
 
-fn findings<'a>(evaluator: &mut Evaluator<'a>, plan: &Plan, owner: Owner) -> HashMap<UnknownId, Found<'a>> {
+fn findings<'a>(evaluator: &mut Evaluator<'a>, plan: &Plan, owner: Owner) -> HashMap<UnknownId, WrittenAt<'a>> {
     let after = plan.sides(owner).1;
     let written = write(evaluator, plan, owner, &|name| after.get(name).is_none_or(Value::has_hole));
     written.into_iter().flat_map(|written| Descent::run(after, &written).unknowns).collect()
 }
 
-impl From<Found<'_>> for Assignment {
-    fn from(found: Found) -> Self {
+impl From<WrittenAt<'_>> for Assignment {
+    fn from(found: WrittenAt) -> Self {
         let (value, location, shared) = match found {
-            Found::Nothing { certain } => return Assignment::Provider { certain },
-            Found::Value { value, .. } if !value.has_hole() => return Assignment::Provider { certain: true },
-            Found::Value { value, location, shared } => (value, location.cloned(), shared),
-            Found::Stop(gap) => (Gap::into(gap), None, false),
+            WrittenAt::Nothing { certain } => return Assignment::Provider { certain },
+            WrittenAt::Value { value, .. } if !value.has_hole() => return Assignment::Provider { certain: true },
+            WrittenAt::Value { value, location, shared } => (value, location.cloned(), shared),
+            WrittenAt::Stop(gap) => (Gap::into(gap), None, false),
         };
         Assignment::Written(Arc::new(Expression { value, location, shared, obscured_by: None }))
     }

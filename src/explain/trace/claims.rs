@@ -7,8 +7,8 @@ use foldhash::HashMap;
 
 use super::assign::{Assignment, Assignments, Expression};
 use super::preview::Previews;
-use super::walk::{Target, Traced, Upstream, Walker};
-use super::{Kind, Origin, Role, Source, Stop, Unknown};
+use super::walk::{Traced, Upstream, WalkTarget, Walker};
+use super::{Origin, OriginKind, Source, SourceRole, TraceStop, Unknown};
 use crate::base::address::{Step, Str};
 use crate::base::threads;
 use crate::base::value::{Gap, Hole, UnknownId, Value};
@@ -32,10 +32,10 @@ pub fn origins(
 fn origins_in(range: Range<usize>, mut claims: Claims, assignments: &Assignments) -> Vec<Unknown> {
     let plan = claims.plan;
     let mut previews = Previews::new(plan, assignments);
-    let provider = |certain| Arc::new(Origin { certain, ..Origin::of_kind(Kind::Provider) });
+    let provider = |certain| Arc::new(Origin { certain, ..Origin::of_kind(OriginKind::Provider) });
     let (surely_provider, likely_provider) = (provider(true), provider(false));
-    let stop = Stop { at: Label::fixed("its configuration"), reason: Label::fixed("the plan does not hold it") };
-    let undeclared = Arc::new(Origin { certain: false, stop: Some(stop), ..Origin::of_kind(Kind::Unresolved) });
+    let stop = TraceStop { at: Label::fixed("its configuration"), reason: Label::fixed("the plan does not hold it") };
+    let undeclared = Arc::new(Origin { certain: false, stop: Some(stop), ..Origin::of_kind(OriginKind::Unresolved) });
 
     let mut last_address: Option<(Owner, Label)> = None;
     let unknowns = range.map(UnknownId).map(|id| {
@@ -49,7 +49,7 @@ fn origins_in(range: Range<usize>, mut claims: Claims, assignments: &Assignments
                 ..claims.origin(expression, assignments.any_member(plan, id))
             }),
             Assignment::Provider { .. } if preview.is_some() => {
-                Arc::new(Origin { preview, preview_is_guess, ..Origin::of_kind(Kind::Provider) })
+                Arc::new(Origin { preview, preview_is_guess, ..Origin::of_kind(OriginKind::Provider) })
             }
             Assignment::Provider { .. } if assignments.is_left_to_provider(plan, id) => surely_provider.clone(),
             Assignment::Provider { .. } => likely_provider.clone(),
@@ -86,19 +86,19 @@ impl<'a> Claims<'a> {
         let (traced, mut sources) =
             self.sources(expression.obscured_by.as_ref().or(any_member).unwrap_or(&expression.value));
         if expression.obscured_by.is_some() {
-            sources = sources.iter().map(|source| Source { role: Role::Decides, ..source.clone() }).collect();
+            sources = sources.iter().map(|source| Source { role: SourceRole::Decides, ..source.clone() }).collect();
         }
         let (kind, stop) = match &traced.stop {
-            Some(gap) => (Kind::Unresolved, Some(self.stop(gap))),
-            None if !sources.is_empty() => (Kind::Reference, None),
-            None if !traced.functions.is_empty() => (Kind::Function, None),
-            None if traced.meets_null && traced.unseen.is_empty() => (Kind::Provider, None),
-            None => (Kind::Unresolved, Some(self.dead_end(&traced))),
+            Some(gap) => (OriginKind::Unresolved, Some(self.stop(gap))),
+            None if !sources.is_empty() => (OriginKind::Reference, None),
+            None if !traced.functions.is_empty() => (OriginKind::Function, None),
+            None if traced.meets_null && traced.unseen.is_empty() => (OriginKind::Provider, None),
+            None => (OriginKind::Unresolved, Some(self.dead_end(&traced))),
         };
         let is_sure = !traced.in_doubt && (!expression.shared || expression.obscured_by.is_some());
         Origin {
             kind,
-            certain: is_sure && matches!(kind, Kind::Reference | Kind::Function),
+            certain: is_sure && matches!(kind, OriginKind::Reference | OriginKind::Function),
             sources,
             functions: traced.functions.clone(),
             stop,
@@ -127,13 +127,13 @@ impl<'a> Claims<'a> {
         Some(Source { attribute: self.attribute(&input.target)?, role: input.role, via: input.route(self.secrets) })
     }
 
-    fn attribute(&self, target: &Target) -> Option<Attribute> {
+    fn attribute(&self, target: &WalkTarget) -> Option<Attribute> {
         let (change, path, unknown) = match target {
-            Target::Unknown(id, part) => {
+            WalkTarget::Unknown(id, part) => {
                 let Owner::Change(change) = self.plan.site(*id).owner else { return None };
                 (change, self.path(*id, part), Some(*id))
             }
-            Target::Instance(change) | Target::Changed(change, _) => (*change, Path::default(), None),
+            WalkTarget::Instance(change) | WalkTarget::Changed(change, _) => (*change, Path::default(), None),
         };
         Some(Attribute { address: self.address(Owner::Change(change)), path, change, unknown })
     }
@@ -174,7 +174,7 @@ impl<'a> Claims<'a> {
         self.secrets.path_in(&[after], &[&site.path, part].concat())
     }
 
-    fn stop(&self, gap: &Gap) -> Stop {
+    fn stop(&self, gap: &Gap) -> TraceStop {
         let remedy =
             if self.has_source_code { "its source is missing or does not match the plan" } else { "pass --source" };
         let (at, reason): (Str, Str) = match gap {
@@ -187,15 +187,17 @@ impl<'a> Claims<'a> {
             Gap::Failed => ("an expression".into(), "it does not evaluate against this plan".into()),
             Gap::Budget(name) => ("a large expression".into(), format!("past the limit on {name}").into()),
         };
-        Stop { at: self.secrets.label(&at), reason: self.secrets.label(&reason) }
+        TraceStop { at: self.secrets.label(&at), reason: self.secrets.label(&reason) }
     }
 
     /// Nothing that the value depends on is unknown, as far as we can see.
-    fn dead_end(&self, traced: &Traced) -> Stop {
+    fn dead_end(&self, traced: &Traced) -> TraceStop {
         match traced.unseen.first() {
             _ if traced.opaque => self.stop(&Gap::Local("a function or the provider".into())),
             Some(name) => self.stop(&Gap::Unevaluated(name.clone())),
-            None => Stop { at: Label::fixed("an expression"), reason: Label::fixed("we find no unknown value in it") },
+            None => {
+                TraceStop { at: Label::fixed("an expression"), reason: Label::fixed("we find no unknown value in it") }
+            }
         }
     }
 }

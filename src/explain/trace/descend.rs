@@ -5,11 +5,11 @@ use std::sync::Arc;
 use super::pairing::pair;
 use crate::base::address::Step;
 use crate::base::value::{Gap, Hole, Location, Mark, SequenceKind, UnknownId, Value};
-use crate::eval::{Blocks, Written, access, unordered_members};
+use crate::eval::{NestedBlocks, Written, access, unordered_members};
 
 /// What stands in the configuration at the place of an unknown.
 #[derive(Clone, Debug)]
-pub enum Found<'a> {
+pub enum WrittenAt<'a> {
     /// Not `certain` where a `dynamic` block could stand there unseen.
     Nothing {
         certain: bool,
@@ -34,7 +34,7 @@ pub struct Set {
 
 #[derive(Default)]
 pub struct Descent<'a> {
-    pub unknowns: Vec<(UnknownId, Found<'a>)>,
+    pub unknowns: Vec<(UnknownId, WrittenAt<'a>)>,
     /// Where the configuration's value is secret and the plan's is not marked.
     pub unmarked: Vec<Vec<Step>>,
     /// The unknowns within what is or may be a set. For each, the outermost set comes last.
@@ -51,7 +51,7 @@ impl<'a> Descent<'a> {
     }
 
     fn descend(&mut self, planned: &Value, written: &Written<'a>) {
-        let is_secret = matches!(written, Written::Argument(value, _) if value.mark() > Some(Mark::File));
+        let is_secret = matches!(written, Written::Argument(value, _) if value.mark() > Some(Mark::CompareOnly));
         let outer = self.within_mark;
         if is_secret && !outer && planned.mark().is_none() && !planned.is_empty() {
             self.unmarked.push(self.path.clone());
@@ -66,20 +66,21 @@ impl<'a> Descent<'a> {
     fn descend_unmarked(&mut self, planned: &Value, written: &Written<'a>) {
         match (planned, written) {
             (Value::Hole(_), Written::Blocks(blocks)) if blocks.bodies.is_empty() && blocks.deciders.is_empty() => {
-                self.all(planned, &Found::Nothing { certain: true });
+                self.all(planned, &WrittenAt::Nothing { certain: true });
             }
-            (Value::Hole(_), _) => {
-                self.all(planned, &Found::Value { value: written.value(), location: written.location(), shared: false })
-            }
+            (Value::Hole(_), _) => self.all(
+                planned,
+                &WrittenAt::Value { value: written.value(), location: written.location(), shared: false },
+            ),
             (Value::Object(object), Written::Body { complete, .. }) => {
                 let seeks_secrets = holds_secret(written);
                 for (name, child) in object.iter().filter(|(_, child)| seeks_secrets || child.has_hole()) {
                     match written.member(name) {
                         Some(member) => self.below(Step::Key(name.clone()), child, member, *complete),
                         None if *complete || child.as_hole().is_some() => {
-                            self.all(child, &Found::Nothing { certain: *complete })
+                            self.all(child, &WrittenAt::Nothing { certain: *complete })
                         }
-                        None => self.all(child, &Found::Stop(Gap::DynamicBlock)),
+                        None => self.all(child, &WrittenAt::Stop(Gap::DynamicBlock)),
                     }
                 }
             }
@@ -97,9 +98,8 @@ impl<'a> Descent<'a> {
                 self.descend(planned, only);
             }
             (_, Written::Argument(value, location)) => self.argument(planned, value, *location),
-            _ => {
-                self.all(planned, &Found::Value { value: written.value(), location: written.location(), shared: true })
-            }
+            _ => self
+                .all(planned, &WrittenAt::Value { value: written.value(), location: written.location(), shared: true }),
         }
     }
 
@@ -109,7 +109,7 @@ impl<'a> Descent<'a> {
             && !complete
             && planned.unmarked().items().len() > blocks.bodies.len()
         {
-            return self.all(planned, &Found::Stop(Gap::DynamicBlock));
+            return self.all(planned, &WrittenAt::Stop(Gap::DynamicBlock));
         }
         self.path.push(step);
         self.descend(planned, written);
@@ -126,7 +126,7 @@ impl<'a> Descent<'a> {
             (Value::Sequence(items), Some((members, ordered))) => {
                 let bodies = members.iter().map(argument).collect();
                 let first = self.unknowns.len();
-                self.members(items, &Blocks { bodies, ordered, location, ..Blocks::default() });
+                self.members(items, &NestedBlocks { bodies, ordered, location, ..NestedBlocks::default() });
                 if !ordered && items.len() > 1 {
                     self.note_set(first, Some(Value::choice(Value::NULL, members)));
                 }
@@ -139,8 +139,8 @@ impl<'a> Descent<'a> {
             }
             _ => {
                 let first = self.unknowns.len();
-                self.all(planned, &Found::Value { value: value.clone(), location, shared: true });
-                if let [(_, Found::Value { shared, .. })] = &mut self.unknowns[first..] {
+                self.all(planned, &WrittenAt::Value { value: value.clone(), location, shared: true });
+                if let [(_, WrittenAt::Value { shared, .. })] = &mut self.unknowns[first..] {
                     *shared = false;
                 }
                 self.note_set(first, None);
@@ -154,7 +154,7 @@ impl<'a> Descent<'a> {
         self.sets.extend(self.unknowns[first..].iter().map(|(id, _)| (*id, set.clone())));
     }
 
-    fn members(&mut self, planned: &[Value], written: &Blocks<'a>) {
+    fn members(&mut self, planned: &[Value], written: &NestedBlocks<'a>) {
         let values: Vec<Value> = written.bodies.iter().map(Written::value).collect();
         let has_secret = !self.within_mark && values.iter().any(Value::has_secret);
         let ordered = written.ordered && written.deciders.is_empty();
@@ -168,22 +168,22 @@ impl<'a> Descent<'a> {
             }
             match candidates.len() {
                 0 if written.bodies.is_empty() && written.deciders.is_empty() => {
-                    self.all(member, &Found::Nothing { certain: true })
+                    self.all(member, &WrittenAt::Nothing { certain: true })
                 }
                 0 if written.bodies.is_empty() => {
                     let value = Value::derived(&written.deciders);
-                    self.all(member, &Found::Value { value, location: written.location, shared: true });
+                    self.all(member, &WrittenAt::Value { value, location: written.location, shared: true });
                 }
                 0 => {
                     // It may be the member that holds the secret.
                     let is_exposed = has_secret && member.mark().is_none() && !member.is_null();
                     self.unmarked.extend(is_exposed.then(|| [&self.path[..], &[Step::Index(index)]].concat()));
-                    self.all(member, &Found::Stop(Gap::Budget("set members")));
+                    self.all(member, &WrittenAt::Stop(Gap::Budget("set members")));
                 }
                 // `sort` hides its known members too, so several may look like the one that has a hole.
                 1 => {
                     for (_, found) in &mut self.unknowns[first..] {
-                        if let Found::Value { shared, .. } = found {
+                        if let WrittenAt::Value { shared, .. } = found {
                             *shared |= uses[candidates[0]] > 1 && written.deciders.is_empty();
                         }
                     }
@@ -197,7 +197,7 @@ impl<'a> Descent<'a> {
             }
             // One block with every argument unknown stands for those of an unknown `for_each`.
             for (_, found) in self.unknowns[first..].iter_mut().filter(|_| !written.deciders.is_empty()) {
-                if let Found::Value { value, .. } = found
+                if let WrittenAt::Value { value, .. } = found
                     && !value.has_hole()
                     && !value.is_null()
                 {
@@ -208,7 +208,7 @@ impl<'a> Descent<'a> {
     }
 
     /// Gives the same answer for every unknown in `planned`.
-    fn all(&mut self, planned: &Value, found: &Found<'a>) {
+    fn all(&mut self, planned: &Value, found: &WrittenAt<'a>) {
         match planned.as_hole() {
             Some(Hole::Unknown { id, .. }) => self.unknowns.push((*id, found.clone())),
             _ => {
@@ -219,21 +219,21 @@ impl<'a> Descent<'a> {
 }
 
 /// Merges what several candidate members write for one unknown.
-fn one_of<'a>(alternatives: &[(UnknownId, Found<'a>)]) -> Found<'a> {
-    let value = |found: &Found| match found {
-        Found::Nothing { .. } => Value::NULL,
-        Found::Value { value, .. } => value.clone(),
-        Found::Stop(gap) => gap.clone().into(),
+fn one_of<'a>(alternatives: &[(UnknownId, WrittenAt<'a>)]) -> WrittenAt<'a> {
+    let value = |found: &WrittenAt| match found {
+        WrittenAt::Nothing { .. } => Value::NULL,
+        WrittenAt::Value { value, .. } => value.clone(),
+        WrittenAt::Stop(gap) => gap.clone().into(),
     };
     let values: Vec<Value> = alternatives.iter().map(|(_, found)| value(found)).collect();
     let mut written = alternatives.iter().zip(&values).filter(|(_, value)| value.has_hole());
     match written.next() {
-        Some(((_, Found::Value { location, .. }), first)) if !values.iter().all(|other| other.same(first)) => {
-            Found::Value { value: Value::choice(Value::NULL, values.clone()), location: *location, shared: false }
+        Some(((_, WrittenAt::Value { location, .. }), first)) if !values.iter().all(|other| other.same(first)) => {
+            WrittenAt::Value { value: Value::choice(Value::NULL, values.clone()), location: *location, shared: false }
         }
         Some(((_, found), _)) => found.clone(),
         None => match alternatives.iter().zip(&values).find(|(_, value)| !value.is_empty()) {
-            Some(((_, Found::Value { location, .. }), value)) => Found::Value {
+            Some(((_, WrittenAt::Value { location, .. }), value)) => WrittenAt::Value {
                 value: value.clone(),
                 location: *location,
                 shared: !values.iter().all(|other| other.same(value)),

@@ -18,14 +18,14 @@ pub struct Unknown {
 
 #[derive(Debug)]
 pub struct Origin {
-    pub kind: Kind,
+    pub kind: OriginKind,
     /// False where the sources are only candidates, or the provider is only the likely origin.
     pub certain: bool,
     pub sources: Arc<[Source]>,
     /// Impure functions that go into it, such as `timestamp`.
     pub functions: Vec<&'static str>,
     /// Why the trace ended early. Present exactly when the kind is `Unresolved`.
-    pub stop: Option<Stop>,
+    pub stop: Option<TraceStop>,
     /// Where the argument is written.
     pub location: Option<Location<Label>>,
     /// What is known of the value. Never a bare hole.
@@ -35,7 +35,7 @@ pub struct Origin {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Kind {
+pub enum OriginKind {
     Reference,
     Provider,
     Function,
@@ -45,13 +45,13 @@ pub enum Kind {
 #[derive(Clone, Debug)]
 pub struct Source {
     pub attribute: Attribute,
-    pub role: Role,
+    pub role: SourceRole,
     /// From the use to the source: `each.value`, `var.rules`, `local.ports`.
-    pub via: Vec<Hop>,
+    pub via: Vec<RouteStep>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub enum Role {
+pub enum SourceRole {
     /// The value is made from it.
     Value,
     /// The value is made from it only if a condition that is still unknown turns out so.
@@ -61,14 +61,14 @@ pub enum Role {
 }
 
 #[derive(Clone, Debug)]
-pub struct Hop {
+pub struct RouteStep {
     pub name: Label,
     pub location: Option<Location<Label>>,
 }
 
 /// Reads as `From: local.role (not traced: pass --source)`.
 #[derive(Debug)]
-pub struct Stop {
+pub struct TraceStop {
     /// What the trace stopped at, such as `local.role` or `a dynamic block`.
     pub at: Label,
     /// The reason or the remedy, such as `pass --source`.
@@ -76,7 +76,7 @@ pub struct Stop {
 }
 
 impl Origin {
-    pub fn of_kind(kind: Kind) -> Origin {
+    pub fn of_kind(kind: OriginKind) -> Origin {
         let sources = Arc::default();
         Origin {
             kind,

@@ -24,7 +24,7 @@ const MAX_HOPS: usize = 16;
 pub struct Previews<'a> {
     plan: &'a Plan,
     assignments: &'a Assignments,
-    done: HashMap<UnknownId, Option<Shape>>,
+    done: HashMap<UnknownId, Option<ResolvedPreview>>,
     /// Whether the preview that is being built takes an expression that we cannot see for a copy.
     has_guessed: bool,
     shared_size_left: usize,
@@ -33,7 +33,7 @@ pub struct Previews<'a> {
 }
 
 #[derive(Clone)]
-struct Shape {
+struct ResolvedPreview {
     value: Value,
     cost: Cost,
     is_guess: bool,
@@ -78,7 +78,7 @@ impl<'a> Previews<'a> {
         self.within_budget(|this| this.written(id, value)).map(|shape| shape.value).filter(|value| !is_leaf(value))
     }
 
-    fn shape(&mut self, id: UnknownId) -> Option<Shape> {
+    fn shape(&mut self, id: UnknownId) -> Option<ResolvedPreview> {
         let site = self.plan.site(id);
         let (expression, computation) = match (&self.assignments.unknowns[id.0], &*site.path) {
             (Assignment::Written(expression), _) if expression.shared => return None,
@@ -113,13 +113,13 @@ impl<'a> Previews<'a> {
         shape
     }
 
-    fn within_budget(&mut self, build: impl FnOnce(&mut Self) -> Option<Value>) -> Option<Shape> {
+    fn within_budget(&mut self, build: impl FnOnce(&mut Self) -> Option<Value>) -> Option<ResolvedPreview> {
         let (outer, outer_guessed) = (std::mem::take(&mut self.cost), std::mem::take(&mut self.has_guessed));
         let value = build(self).filter(|value| !self.is_over_budget() && value.mark().is_none());
         let cost = std::mem::replace(&mut self.cost, outer);
         self.shared_size_left = self.shared_size_left.saturating_sub(cost.size.saturating_sub(FREE_SIZE));
         let is_guess = std::mem::replace(&mut self.has_guessed, outer_guessed);
-        value.map(|value| Shape { value, cost, is_guess })
+        value.map(|value| ResolvedPreview { value, cost, is_guess })
     }
 
     fn is_over_budget(&self) -> bool {

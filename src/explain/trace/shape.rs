@@ -59,7 +59,10 @@ pub fn withhold_secrets(shape: &Value) -> Value {
         let Some(text) = part.as_str() else { return vec![part.clone()] };
         let (mut pieces, mut done) = (Vec::new(), 0);
         for secret in withheld::settings_in(text) {
-            pieces.extend([text[done..secret.start].into(), Value::from(&text[secret.clone()]).marked(Mark::File)]);
+            pieces.extend([
+                text[done..secret.start].into(),
+                Value::from(&text[secret.clone()]).marked(Mark::CompareOnly),
+            ]);
             done = secret.end;
         }
         pieces.push(if done == 0 { part.clone() } else { text[done..].into() });

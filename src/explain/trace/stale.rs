@@ -4,7 +4,7 @@
 use foldhash::{HashMap, HashSet};
 
 use super::assign::{Assignment, Assignments, attribute_of, write};
-use super::walk::{Target, Walker};
+use super::walk::{WalkTarget, Walker};
 use crate::base::address::{Step, without_keys};
 use crate::base::value::UnknownId;
 use crate::eval::{Context, Evaluator, LocalId, Pass};
@@ -54,7 +54,7 @@ fn unexpected_sources<'a>(context: Context<'a>, assignments: &Assignments) -> Ve
         let upstream = walker.walk(&expression.value).upstream;
         let through_locals = upstream.iter().filter(|input| input.via.iter().any(|hop| hop.name.starts_with("local.")));
         let mut sources = through_locals.filter_map(|input| match input.target {
-            Target::Unknown(source, _) => Some(plan.site(source)),
+            WalkTarget::Unknown(source, _) => Some(plan.site(source)),
             _ => None,
         });
         if sources.any(|source| !is_relevant(source)) {

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use foldhash::{HashMap, HashSet};
 
-use super::Role;
+use super::SourceRole;
 use crate::base::address::{Step, Str};
 use crate::base::value::{ChangeId, Gap, Hole, Hop, Mark, UnknownId, Value};
 use crate::eval::Inventory;
@@ -22,7 +22,7 @@ const MAX_CANDIDATES: usize = 100;
 const MAX_PART_STEPS: usize = 128;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub enum Target {
+pub enum WalkTarget {
     /// An unknown value, or the part of it at a path.
     Unknown(UnknownId, Vec<Step>),
     /// Some unknown attribute of this instance.
@@ -33,16 +33,16 @@ pub enum Target {
 
 #[derive(Debug)]
 pub struct Upstream {
-    pub target: Target,
-    pub role: Role,
+    pub target: WalkTarget,
+    pub role: SourceRole,
     /// From the use to the target.
     pub via: Vec<Arc<Hop>>,
 }
 
 impl Upstream {
     /// `via`, as a report may hold it.
-    pub fn route(&self, secrets: &Secrets) -> Vec<super::Hop> {
-        let redact = |hop: &Arc<Hop>| super::Hop {
+    pub fn route(&self, secrets: &Secrets) -> Vec<super::RouteStep> {
+        let redact = |hop: &Arc<Hop>| super::RouteStep {
             name: secrets.address(&hop.name),
             location: secrets.location(hop.location.as_ref()),
         };
@@ -74,13 +74,13 @@ pub struct Walker<'a> {
     shared_visits: usize,
 }
 
-struct Walk<'a> {
+struct HoleWalk<'a> {
     inventory: &'a Inventory<'a>,
     traced: Traced,
     visits_left: usize,
     route: Vec<Arc<Hop>>,
-    seen: HashSet<(*const Hole, Role)>,
-    positions: HashMap<Target, usize>,
+    seen: HashSet<(*const Hole, SourceRole)>,
+    positions: HashMap<WalkTarget, usize>,
     /// A choice on the way is decided by something that is no source.
     undecidable: bool,
     /// How often the walk has met something that we do not evaluate.
@@ -95,7 +95,7 @@ impl<'a> Walker<'a> {
     pub fn walk(&mut self, value: &Value) -> Traced {
         let allowed = FREE_VISITS + self.shared_visits;
         let (traced, route, seen, positions) = Default::default();
-        let mut walk = Walk {
+        let mut walk = HoleWalk {
             inventory: self.inventory,
             traced,
             visits_left: allowed,
@@ -105,11 +105,11 @@ impl<'a> Walker<'a> {
             undecidable: false,
             unseen_met: 0,
         };
-        walk.visit(value, Role::Value, &[]);
+        walk.visit(value, SourceRole::Value, &[]);
         self.shared_visits = self.shared_visits.min(walk.visits_left);
 
         let mut traced = walk.traced;
-        traced.in_doubt |= walk.undecidable && traced.upstream.iter().any(|input| input.role == Role::Branch);
+        traced.in_doubt |= walk.undecidable && traced.upstream.iter().any(|input| input.role == SourceRole::Branch);
         if walk.visits_left == 0 {
             traced.stop.get_or_insert(Gap::Budget("sources"));
         }
@@ -121,15 +121,15 @@ impl<'a> Walker<'a> {
     }
 }
 
-impl Walk<'_> {
+impl HoleWalk<'_> {
     /// `part` holds the steps that were taken into `value`, innermost last.
-    fn visit(&mut self, value: &Value, role: Role, part: &[&Step]) {
+    fn visit(&mut self, value: &Value, role: SourceRole, part: &[&Step]) {
         if self.visits_left == 0 || self.traced.opaque && self.traced.upstream.len() > MAX_CANDIDATES {
             return;
         }
         match value {
             Value::Hole(hole) => self.visit_hole(hole, role, part),
-            Value::Secret(secret) if secret.mark() == Mark::File && !value.has_hole() => {
+            Value::Secret(secret) if secret.mark() == Mark::CompareOnly && !value.has_hole() => {
                 self.note_unseen(&"a value that is not shown".into())
             }
             Value::Secret(secret) => self.visit(secret.reveal(), role, part),
@@ -137,7 +137,7 @@ impl Walk<'_> {
         }
     }
 
-    fn visit_all<'v>(&mut self, values: impl IntoIterator<Item = &'v Value>, role: Role) {
+    fn visit_all<'v>(&mut self, values: impl IntoIterator<Item = &'v Value>, role: SourceRole) {
         for value in values {
             if self.visits_left == 0 || self.traced.opaque && self.traced.upstream.len() > MAX_CANDIDATES {
                 return;
@@ -146,7 +146,7 @@ impl Walk<'_> {
         }
     }
 
-    fn visit_hole(&mut self, hole: &Hole, role: Role, part: &[&Step]) {
+    fn visit_hole(&mut self, hole: &Hole, role: SourceRole, part: &[&Step]) {
         self.visits_left = self.visits_left.saturating_sub(usize::from(!matches!(hole, Hole::Computed(..))));
         let passes_part_on = matches!(
             hole,
@@ -157,15 +157,15 @@ impl Walk<'_> {
         }
         match hole {
             Hole::Unknown { id, .. } => {
-                self.add(Target::Unknown(*id, part.iter().rev().copied().cloned().collect()), role)
+                self.add(WalkTarget::Unknown(*id, part.iter().rev().copied().cloned().collect()), role)
             }
-            Hole::Changed(id, attribute) => self.add(Target::Changed(*id, attribute.clone()), role),
+            Hole::Changed(id, attribute) => self.add(WalkTarget::Changed(*id, attribute.clone()), role),
             Hole::Impure(name) if !self.traced.functions.contains(name) => self.traced.functions.push(name),
             Hole::Impure(_) => {}
             Hole::Computed(_, inner) => self.visit_hole(inner, role, part),
             Hole::Gap(Gap::Supposed(number)) => self.traced.supposed.push(*number),
             Hole::Gap(Gap::Unevaluated(name) | Gap::External(name)) => {
-                self.undecidable |= role == Role::Decides;
+                self.undecidable |= role == SourceRole::Decides;
                 self.unseen_met += 1;
                 self.note_unseen(name);
             }
@@ -196,8 +196,8 @@ impl Walk<'_> {
             Hole::Keyed(inputs) => self.visit_all(&**inputs, role),
             Hole::Choice { decider, candidates } => {
                 self.undecidable |= !decider.has_hole();
-                self.visit(decider, Role::Decides, &[]);
-                self.visit_all(candidates, role.max(Role::Branch));
+                self.visit(decider, SourceRole::Decides, &[]);
+                self.visit_all(candidates, role.max(SourceRole::Branch));
             }
             Hole::Opaque { inputs, guessed } => {
                 self.traced.opaque = true;
@@ -211,12 +211,12 @@ impl Walk<'_> {
     }
 
     /// Where a reference is to whole instances, plan JSON has lost the attribute.
-    fn visit_reference(&mut self, value: &Value, role: Role) {
+    fn visit_reference(&mut self, value: &Value, role: SourceRole) {
         match self.inventory.owner_of(value) {
             _ if !value.has_hole() => {}
             Some(id) if value.children().filter(|child| child.has_hole()).nth(1).is_some() => {
                 self.visits_left = self.visits_left.saturating_sub(1);
-                self.add(Target::Instance(id), role);
+                self.add(WalkTarget::Instance(id), role);
             }
             None if value.children().next().is_some() => {
                 let children = value.children().filter(|child| child.has_hole());
@@ -229,13 +229,13 @@ impl Walk<'_> {
         }
     }
 
-    fn add(&mut self, target: Target, role: Role) {
+    fn add(&mut self, target: WalkTarget, role: SourceRole) {
         let upstream = &mut self.traced.upstream;
         let position = *self.positions.entry(target.clone()).or_insert(upstream.len());
         match upstream.get_mut(position) {
             None => upstream.push(Upstream { target, role, via: self.route.clone() }),
             // A source that decides is needed whichever branch is taken.
-            Some(input) if role == Role::Value || input.role == Role::Branch => input.role = role,
+            Some(input) if role == SourceRole::Value || input.role == SourceRole::Branch => input.role = role,
             Some(_) => {}
         }
     }

@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 use ureq::http::{Method, StatusCode};
 
 use super::rest;
-use crate::forge::api::{Answer, Api, Comment, Facts, Identity, Job, Page, PullRequest, Request};
+use crate::forge::api::{Api, Comment, ForgeFacts, HttpResponse, Identity, Job, Page, PullRequest, Request};
 use crate::forge::ci::pipelines_job;
 use crate::forge::env::{Env, number, variable};
 
@@ -15,8 +15,8 @@ const JOB_TOKEN: &str = "SYSTEM_ACCESSTOKEN";
 pub struct AzureDevOps;
 
 impl Api for AzureDevOps {
-    fn facts(&self) -> &'static Facts {
-        &Facts {
+    fn facts(&self) -> &'static ForgeFacts {
+        &ForgeFacts {
             name: "Azure DevOps",
             id: "azure-devops",
             aliases: &["azure"],
@@ -80,7 +80,7 @@ impl Api for AzureDevOps {
         Request::get(path(pull, "/threads"))
     }
 
-    fn read_page(&self, pull: &PullRequest, _: u32, answer: &Answer) -> Option<Page> {
+    fn read_page(&self, pull: &PullRequest, _: u32, answer: &HttpResponse) -> Option<Page> {
         let comments =
             rest::json(answer)?["value"].as_array()?.iter().filter_map(|it| first_comment(pull, it)).collect();
         Some(Page { comments, next: None })
@@ -93,7 +93,7 @@ impl Api for AzureDevOps {
         Request { method: Method::POST, path: path(pull, "/threads"), body: Some(thread) }
     }
 
-    fn read_created(&self, pull: &PullRequest, answer: &Answer) -> Option<Comment> {
+    fn read_created(&self, pull: &PullRequest, answer: &HttpResponse) -> Option<Comment> {
         first_comment(pull, &rest::json(answer)?)
     }
 
@@ -110,7 +110,7 @@ impl Api for AzureDevOps {
         Request::get("/_apis/connectionData".into())
     }
 
-    fn read_identity(&self, answer: &Answer) -> Option<Identity> {
+    fn read_identity(&self, answer: &HttpResponse) -> Option<Identity> {
         rest::text(&rest::json(answer)?["authenticatedUser"]["id"]).map(Identity::User)
     }
 

@@ -4,7 +4,9 @@ use serde_json::{Value, json};
 use ureq::http::Method;
 
 use super::rest;
-use crate::forge::api::{Answer, Api, Comment, DefaultServer, Facts, Identity, Job, Page, PullRequest, Request};
+use crate::forge::api::{
+    Api, Comment, DefaultServer, ForgeFacts, HttpResponse, Identity, Job, Page, PullRequest, Request,
+};
 use crate::forge::env::{Env, number, variable};
 
 const API_URL: &str = "https://api.bitbucket.org/2.0";
@@ -13,8 +15,8 @@ const SITE: &str = "https://bitbucket.org";
 pub struct BitbucketCloud;
 
 impl Api for BitbucketCloud {
-    fn facts(&self) -> &'static Facts {
-        &Facts {
+    fn facts(&self) -> &'static ForgeFacts {
+        &ForgeFacts {
             name: "Bitbucket Cloud",
             id: "bitbucket",
             aliases: &["bitbucket-cloud"],
@@ -89,7 +91,7 @@ impl Api for BitbucketCloud {
         page(pull, 1)
     }
 
-    fn read_page(&self, pull: &PullRequest, number: u32, answer: &Answer) -> Option<Page> {
+    fn read_page(&self, pull: &PullRequest, number: u32, answer: &HttpResponse) -> Option<Page> {
         let json = rest::json(answer)?;
         let comments = json["values"].as_array()?.iter().filter_map(comment).collect();
         Some(Page { comments, next: json["next"].is_string().then(|| page(pull, number + 1)) })
@@ -99,7 +101,7 @@ impl Api for BitbucketCloud {
         write(Method::POST, format!("{}/comments", path(pull)), text)
     }
 
-    fn read_created(&self, _: &PullRequest, answer: &Answer) -> Option<Comment> {
+    fn read_created(&self, _: &PullRequest, answer: &HttpResponse) -> Option<Comment> {
         comment(&rest::json(answer)?)
     }
 
@@ -116,11 +118,11 @@ impl Api for BitbucketCloud {
         rest::identify()
     }
 
-    fn read_identity(&self, answer: &Answer) -> Option<Identity> {
+    fn read_identity(&self, answer: &HttpResponse) -> Option<Identity> {
         rest::text(&rest::json(answer)?["uuid"]).map(Identity::User)
     }
 
-    fn read_error(&self, answer: &Answer) -> String {
+    fn read_error(&self, answer: &HttpResponse) -> String {
         rest::json(answer).and_then(|json| rest::text(&json["error"]["message"])).unwrap_or_default()
     }
 }

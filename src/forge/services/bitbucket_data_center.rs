@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 use ureq::http::{Method, StatusCode};
 
 use super::rest;
-use crate::forge::api::{Answer, Api, Comment, Facts, Identity, Job, Page, PullRequest, Request};
+use crate::forge::api::{Api, Comment, ForgeFacts, HttpResponse, Identity, Job, Page, PullRequest, Request};
 use crate::forge::env::{Env, number, variable};
 
 const API_PATH: &str = "/rest/api/1.0";
@@ -13,8 +13,8 @@ const API_PATH: &str = "/rest/api/1.0";
 pub struct BitbucketDataCenter;
 
 impl Api for BitbucketDataCenter {
-    fn facts(&self) -> &'static Facts {
-        &Facts {
+    fn facts(&self) -> &'static ForgeFacts {
+        &ForgeFacts {
             name: "Bitbucket Data Center",
             id: "bitbucket-data-center",
             aliases: &["bitbucket-server", "bitbucket_dc"],
@@ -77,7 +77,7 @@ impl Api for BitbucketDataCenter {
         page(pull, 0)
     }
 
-    fn read_page(&self, pull: &PullRequest, _: u32, answer: &Answer) -> Option<Page> {
+    fn read_page(&self, pull: &PullRequest, _: u32, answer: &HttpResponse) -> Option<Page> {
         let json = rest::json(answer)?;
         let added = json["values"]
             .as_array()?
@@ -91,7 +91,7 @@ impl Api for BitbucketDataCenter {
         Request { method: Method::POST, path: format!("{}/comments", path(pull)), body: Some(json!({ "text": text })) }
     }
 
-    fn read_created(&self, pull: &PullRequest, answer: &Answer) -> Option<Comment> {
+    fn read_created(&self, pull: &PullRequest, answer: &HttpResponse) -> Option<Comment> {
         comment(pull, &rest::json(answer)?)
     }
 
@@ -109,7 +109,7 @@ impl Api for BitbucketDataCenter {
         Request::get("/application-properties".into())
     }
 
-    fn read_identity(&self, answer: &Answer) -> Option<Identity> {
+    fn read_identity(&self, answer: &HttpResponse) -> Option<Identity> {
         let name = answer.headers().get("x-ausername").map(|name| percent_decode(name.as_bytes()).decode_utf8_lossy());
         Some(name.map_or(Identity::Unknown, |name| Identity::User(name.to_lowercase())))
     }

@@ -3,7 +3,7 @@
 use ureq::http::StatusCode;
 
 use super::{issue_comments, rest};
-use crate::forge::api::{Answer, Api, Comment, Facts, Identity, Page, PullRequest, Request};
+use crate::forge::api::{Api, Comment, ForgeFacts, HttpResponse, Identity, Page, PullRequest, Request};
 use crate::forge::env::{Env, variable};
 
 const PAGE_SIZE: &str = "limit=50";
@@ -13,8 +13,8 @@ const ACTIONS_USER: &str = "-2";
 pub struct Gitea;
 
 impl Api for Gitea {
-    fn facts(&self) -> &'static Facts {
-        &Facts {
+    fn facts(&self) -> &'static ForgeFacts {
+        &ForgeFacts {
             name: "Gitea",
             id: "gitea",
             aliases: &["forgejo"],
@@ -61,7 +61,7 @@ impl Api for Gitea {
         issue_comments::page(pull, PAGE_SIZE, 1)
     }
 
-    fn read_page(&self, pull: &PullRequest, number: u32, answer: &Answer) -> Option<Page> {
+    fn read_page(&self, pull: &PullRequest, number: u32, answer: &HttpResponse) -> Option<Page> {
         rest::read_page(answer, issue_comments::page(pull, PAGE_SIZE, number + 1))
     }
 
@@ -69,7 +69,7 @@ impl Api for Gitea {
         issue_comments::create(pull, text)
     }
 
-    fn read_created(&self, _: &PullRequest, answer: &Answer) -> Option<Comment> {
+    fn read_created(&self, _: &PullRequest, answer: &HttpResponse) -> Option<Comment> {
         rest::read_comment(answer)
     }
 
@@ -85,7 +85,7 @@ impl Api for Gitea {
         rest::identify()
     }
 
-    fn read_identity(&self, answer: &Answer) -> Option<Identity> {
+    fn read_identity(&self, answer: &HttpResponse) -> Option<Identity> {
         rest::read_identity(answer)
     }
 

@@ -4,15 +4,15 @@ use serde_json::json;
 use ureq::http::Method;
 
 use super::{issue_comments, rest};
-use crate::forge::api::{Answer, Api, Comment, DefaultServer, Facts, Identity, Page, PullRequest, Request};
+use crate::forge::api::{Api, Comment, DefaultServer, ForgeFacts, HttpResponse, Identity, Page, PullRequest, Request};
 
 const PAGE_SIZE: &str = "per_page=100";
 
 pub struct GitHub;
 
 impl Api for GitHub {
-    fn facts(&self) -> &'static Facts {
-        &Facts {
+    fn facts(&self) -> &'static ForgeFacts {
+        &ForgeFacts {
             name: "GitHub",
             id: "github",
             aliases: &[],
@@ -75,7 +75,7 @@ impl Api for GitHub {
         issue_comments::page(pull, PAGE_SIZE, 1)
     }
 
-    fn read_page(&self, pull: &PullRequest, number: u32, answer: &Answer) -> Option<Page> {
+    fn read_page(&self, pull: &PullRequest, number: u32, answer: &HttpResponse) -> Option<Page> {
         rest::read_page(answer, issue_comments::page(pull, PAGE_SIZE, number + 1))
     }
 
@@ -83,7 +83,7 @@ impl Api for GitHub {
         issue_comments::create(pull, text)
     }
 
-    fn read_created(&self, _: &PullRequest, answer: &Answer) -> Option<Comment> {
+    fn read_created(&self, _: &PullRequest, answer: &HttpResponse) -> Option<Comment> {
         rest::read_comment(answer)
     }
 
@@ -99,7 +99,7 @@ impl Api for GitHub {
         rest::identify()
     }
 
-    fn read_identity(&self, answer: &Answer) -> Option<Identity> {
+    fn read_identity(&self, answer: &HttpResponse) -> Option<Identity> {
         let viewer = rest::json(answer)?["data"]["viewer"]["databaseId"].as_u64();
         viewer.map(|id| Identity::User(id.to_string())).or_else(|| rest::read_identity(answer))
     }

@@ -3,7 +3,9 @@
 use ureq::http::Method;
 
 use super::rest;
-use crate::forge::api::{Answer, Api, Comment, DefaultServer, Facts, Identity, Job, Page, PullRequest, Request};
+use crate::forge::api::{
+    Api, Comment, DefaultServer, ForgeFacts, HttpResponse, Identity, Job, Page, PullRequest, Request,
+};
 use crate::forge::env::{Env, number, variable};
 
 const API_PATH: &str = "/api/v4";
@@ -11,8 +13,8 @@ const API_PATH: &str = "/api/v4";
 pub struct GitLab;
 
 impl Api for GitLab {
-    fn facts(&self) -> &'static Facts {
-        &Facts {
+    fn facts(&self) -> &'static ForgeFacts {
+        &ForgeFacts {
             name: "GitLab",
             id: "gitlab",
             aliases: &[],
@@ -93,7 +95,7 @@ impl Api for GitLab {
         page(pull, 1)
     }
 
-    fn read_page(&self, pull: &PullRequest, number: u32, answer: &Answer) -> Option<Page> {
+    fn read_page(&self, pull: &PullRequest, number: u32, answer: &HttpResponse) -> Option<Page> {
         let Page { comments, next } = rest::read_page(answer, page(pull, number + 1))?;
         Some(Page { comments: comments.into_iter().map(|note| with_link(pull, note)).collect(), next })
     }
@@ -102,7 +104,7 @@ impl Api for GitLab {
         rest::write(Method::POST, notes(pull), text)
     }
 
-    fn read_created(&self, pull: &PullRequest, answer: &Answer) -> Option<Comment> {
+    fn read_created(&self, pull: &PullRequest, answer: &HttpResponse) -> Option<Comment> {
         rest::read_comment(answer).map(|note| with_link(pull, note))
     }
 
@@ -118,7 +120,7 @@ impl Api for GitLab {
         rest::identify()
     }
 
-    fn read_identity(&self, answer: &Answer) -> Option<Identity> {
+    fn read_identity(&self, answer: &HttpResponse) -> Option<Identity> {
         rest::read_identity(answer)
     }
 }

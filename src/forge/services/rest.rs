@@ -5,7 +5,7 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 use ureq::http::{HeaderMap, Method};
 
-use crate::forge::api::{Answer, Comment, Identity, Page, Request};
+use crate::forge::api::{Comment, HttpResponse, Identity, Page, Request};
 
 #[derive(Deserialize)]
 struct CommentJson {
@@ -41,12 +41,12 @@ pub fn write(method: Method, path: String, text: &str) -> Request {
     Request { method, path, body: Some(json!({ "body": text })) }
 }
 
-pub fn read_comment(answer: &Answer) -> Option<Comment> {
+pub fn read_comment(answer: &HttpResponse) -> Option<Comment> {
     serde_json::from_slice::<CommentJson>(answer.body()).ok().map(Comment::from)
 }
 
 /// The server only says whether `next` is needed. A server behind a proxy may name the wrong origin in its `Link`.
-pub fn read_page(answer: &Answer, next: Request) -> Option<Page> {
+pub fn read_page(answer: &HttpResponse, next: Request) -> Option<Page> {
     let comments: Vec<CommentJson> = serde_json::from_slice(answer.body()).ok()?;
     // A short page is not the end: GitLab drops what the token may not see after paging.
     let next = has_next_page(answer.headers()).then_some(next);
@@ -62,11 +62,11 @@ pub fn identify() -> Request {
     Request::get("/user".into())
 }
 
-pub fn read_identity(answer: &Answer) -> Option<Identity> {
+pub fn read_identity(answer: &HttpResponse) -> Option<Identity> {
     serde_json::from_slice::<UserJson>(answer.body()).ok().map(|user| Identity::User(user.id.to_string()))
 }
 
-pub fn json(answer: &Answer) -> Option<Value> {
+pub fn json(answer: &HttpResponse) -> Option<Value> {
     serde_json::from_slice(answer.body()).ok()
 }
 

@@ -3,7 +3,7 @@
 use clap::ValueEnum;
 
 use super::env;
-use crate::forge::{Forge, Overrides, SetupError, Target, Token};
+use crate::forge::{AccessToken, CommentTarget, Forge, Overrides, SetupError};
 
 const GITHUB: &str = "GITHUB_API_URL=https://api.github.com GITHUB_REPOSITORY=acme/infra GITHUB_REF=refs/pull/7/merge";
 const GITEA: &str = "GITEA_ACTIONS=true GITHUB_API_URL=http://gitea.test:3000/api/v1 GITHUB_REPOSITORY=acme/infra \
@@ -26,11 +26,11 @@ fn flags(forge: Option<Forge>, api_url: Option<&str>) -> Overrides {
 }
 
 fn target(overrides: &Overrides, words: &str) -> Result<String, SetupError> {
-    Target::resolve(overrides, &env(words)).map(|target| format!("{} {target}", target.forge))
+    CommentTarget::resolve(overrides, &env(words)).map(|target| format!("{} {target}", target.forge))
 }
 
 fn token_variable(overrides: &Overrides, words: &str) -> Result<&'static str, SetupError> {
-    Ok(Token::resolve(&Target::resolve(overrides, &env(words))?, &env(words))?.variable)
+    Ok(AccessToken::resolve(&CommentTarget::resolve(overrides, &env(words))?, &env(words))?.variable)
 }
 
 #[test]
@@ -123,7 +123,7 @@ fn the_event_names_a_pull_request_but_not_an_issue() {
         ("[", false),
     ] {
         std::fs::write(&file, event).unwrap();
-        let target = Target::resolve(&Overrides::default(), &env);
+        let target = CommentTarget::resolve(&Overrides::default(), &env);
         assert_eq!(target.is_ok_and(|target| target.to_string().contains("#8 ")), found, "{event}");
     }
 }
@@ -193,8 +193,8 @@ fn a_token_never_goes_to_another_server() {
 #[test]
 fn debug_output_has_no_token() {
     let words = format!("{GITHUB} GITHUB_TOKEN=s3cret");
-    let target = Target::resolve(&Overrides::default(), &env(&words)).unwrap();
-    let token = Token::resolve(&target, &env(&words)).unwrap();
+    let target = CommentTarget::resolve(&Overrides::default(), &env(&words)).unwrap();
+    let token = AccessToken::resolve(&target, &env(&words)).unwrap();
     assert!(!format!("{target:?} {token:?}").contains("s3cret"));
 }
 

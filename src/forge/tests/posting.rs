@@ -6,7 +6,9 @@ use super::server::{ACTIONS, Fault, HEAD, OTHER_APP, STRANGER, Server, State, TO
 use crate::forge::client::MAX_ANSWER_BYTES;
 use crate::forge::post::{DUPLICATE, MAX_PAGES};
 use crate::forge::retry::Clock;
-use crate::forge::{Content, Forge, Marker, Outcome, Overrides, PostError, Target, Thread, Token};
+use crate::forge::{
+    AccessToken, CommentContent, CommentTarget, Forge, Marker, Overrides, PostError, PostResult, Thread,
+};
 use clap::ValueEnum;
 use std::cell::{Cell, RefCell};
 
@@ -22,7 +24,7 @@ struct Job {
 /// A body, and whether it deserves a new comment. A comment that ends in `newest` is for the latest commit.
 struct Body<'a>(&'a str, bool);
 
-impl Content for Body<'_> {
+impl CommentContent for Body<'_> {
     fn newer_commit(&self, comment: &str, head: &mut dyn FnMut() -> Option<String>) -> Option<String> {
         if comment.ends_with("newest") && self.0 != "newest" { head() } else { None }
     }
@@ -56,20 +58,20 @@ impl Job {
         Kind::ALL.map(Self::on)
     }
 
-    fn post(&self, body: &str) -> Result<Outcome, PostError> {
+    fn post(&self, body: &str) -> Result<PostResult, PostError> {
         self.post_with("", body, true)
     }
 
-    fn post_with(&self, key: &str, body: &str, create_if_absent: bool) -> Result<Outcome, PostError> {
+    fn post_with(&self, key: &str, body: &str, create_if_absent: bool) -> Result<PostResult, PostError> {
         self.with_thread(self.target(key), TOKEN, |thread| thread.post(&mut Body(body, create_if_absent)))
     }
 
-    fn with_thread<T>(&self, target: Target, token: &str, act: impl FnOnce(&mut Thread) -> T) -> T {
-        let token = Token::resolve(&target, &env(&format!("TFPLAN_EXPLAIN_TOKEN={token}"))).unwrap();
+    fn with_thread<T>(&self, target: CommentTarget, token: &str, act: impl FnOnce(&mut Thread) -> T) -> T {
+        let token = AccessToken::resolve(&target, &env(&format!("TFPLAN_EXPLAIN_TOKEN={token}"))).unwrap();
         act(&mut Thread::new(&target, &token, self))
     }
 
-    fn target(&self, key: &str) -> Target {
+    fn target(&self, key: &str) -> CommentTarget {
         let overrides = Overrides {
             forge: Forge::from_str(self.server.forge.routes().id, false).ok(),
             api_url: Some(self.server.origin() + self.server.forge.routes().api_path),
@@ -77,7 +79,7 @@ impl Job {
             pull_request: Some(7),
             key: Some(key.into()),
         };
-        Target::resolve(&overrides, &env("")).unwrap()
+        CommentTarget::resolve(&overrides, &env("")).unwrap()
     }
 
     fn error(&self) -> String {
@@ -129,10 +131,10 @@ fn marked(body: &str) -> String {
 #[test]
 fn keeps_one_comment_current() {
     for job in Job::on_each_forge() {
-        assert_eq!(job.post_with("", "empty", false).unwrap(), Outcome::Skipped);
-        assert_eq!(job.post("old\n").unwrap(), Outcome::Created(job.link(0)));
-        assert_eq!(job.post("old\n").unwrap(), Outcome::Unchanged(job.link(0)));
-        assert_eq!(job.post_with("", "empty", false).unwrap(), Outcome::Updated(job.link(0)));
+        assert_eq!(job.post_with("", "empty", false).unwrap(), PostResult::Skipped);
+        assert_eq!(job.post("old\n").unwrap(), PostResult::Created(job.link(0)));
+        assert_eq!(job.post("old\n").unwrap(), PostResult::Unchanged(job.link(0)));
+        assert_eq!(job.post_with("", "empty", false).unwrap(), PostResult::Updated(job.link(0)));
         assert_eq!(job.texts(), [marked("empty")]);
     }
 }
@@ -154,7 +156,7 @@ fn finds_the_comment_on_a_later_page_without_following_links_elsewhere() {
         job.server.state().link_origin = other.origin();
         (0..7).for_each(|_| job.comment(STRANGER, "Looks good"));
         job.comment(US, &marked("old"));
-        assert_eq!(job.post("new").unwrap(), Outcome::Updated(job.link(7)));
+        assert_eq!(job.post("new").unwrap(), PostResult::Updated(job.link(7)));
         assert!(other.state().requests.is_empty());
     }
 }
@@ -185,8 +187,8 @@ fn leaves_quotations_and_copies_alone() {
         job.comment(US, &format!("> {}", marked("old")));
         job.comment(STRANGER, &marked("old"));
         let before = job.texts();
-        assert_eq!(job.post("new").unwrap(), Outcome::Created(job.link(2)));
-        assert_eq!(job.post("newer").unwrap(), Outcome::Updated(job.link(2)));
+        assert_eq!(job.post("new").unwrap(), PostResult::Created(job.link(2)));
+        assert_eq!(job.post("newer").unwrap(), PostResult::Updated(job.link(2)));
         assert_eq!(job.texts()[..2], before);
     }
 }
@@ -198,7 +200,8 @@ fn an_apps_token_takes_only_its_own_comment_for_ours() {
     let ours = |job_app, graphql: Option<Fault>| {
         job.refuse("/user", 403, "", "Resource not accessible by integration");
         graphql.into_iter().for_each(|fault| job.fail("graphql", fault));
-        let earlier = job.with_thread(Target { job_app, ..job.target("") }, TOKEN, |thread| thread.earlier()).unwrap();
+        let earlier =
+            job.with_thread(CommentTarget { job_app, ..job.target("") }, TOKEN, |thread| thread.earlier()).unwrap();
         (earlier.comments.iter().map(|comment| comment.number).collect::<Vec<_>>(), earlier.knows_author)
     };
     let in_actions = Some("github-actions[bot]");
@@ -215,7 +218,7 @@ fn the_token_of_gitea_actions_edits_only_its_own_comment() {
     let job = Job::on(Kind::Gitea);
     [STRANGER, OTHER_APP, -2].into_iter().for_each(|author| job.comment(author, &marked("old")));
     job.refuse("/user", 403, "", "Forbidden");
-    assert_eq!(job.post("new").unwrap(), Outcome::Updated(job.link(2)));
+    assert_eq!(job.post("new").unwrap(), PostResult::Updated(job.link(2)));
 }
 
 #[test]
@@ -235,7 +238,7 @@ fn a_token_that_may_not_read_its_user_edits_the_original_not_the_copy() {
     job.comment(US, &marked("old"));
     job.comment(STRANGER, &marked("old"));
     job.refuse("/user", 403, "", "token does not have at least one of required scope(s), required=[read:user]");
-    assert_eq!(job.post("new").unwrap(), Outcome::Updated(job.link(0)));
+    assert_eq!(job.post("new").unwrap(), PostResult::Updated(job.link(0)));
     assert_eq!(job.texts(), [marked("new"), marked("old")]);
 }
 
@@ -245,8 +248,8 @@ fn a_comment_that_cannot_be_edited_is_replaced_once() {
         for job in Job::on_each_forge() {
             job.comment(US, &marked("old"));
             (0..2).for_each(|_| job.refuse(job.edit_of_first(), status, "", "No"));
-            assert_eq!(job.post("new").unwrap(), Outcome::Created(job.link(1)));
-            assert_eq!(job.post("newer").unwrap(), Outcome::Updated(job.link(1)));
+            assert_eq!(job.post("new").unwrap(), PostResult::Created(job.link(1)));
+            assert_eq!(job.post("newer").unwrap(), PostResult::Updated(job.link(1)));
         }
     }
 }
@@ -258,7 +261,7 @@ fn only_a_write_that_a_read_only_token_or_a_fork_is_refused_may_fall_back() {
         job.comment(US, &marked("old"));
         let is_read_only = |requests: &[&'static str], message, is_fork| {
             requests.iter().for_each(|request| job.refuse(request, 403, &not_limited, message));
-            let target = Target { is_fork, ..job.target("") };
+            let target = CommentTarget { is_fork, ..job.target("") };
             // The plan has become empty, and the old comment must not stay up unnoticed.
             let posted = job.with_thread(target, TOKEN, |thread| thread.post(&mut Body("empty", false)));
             matches!(posted.unwrap_err(), PostError::ReadOnly(_))
@@ -276,8 +279,8 @@ fn a_deleted_comment_is_not_ours_and_the_oldest_of_two_is() {
     for job in Job::on_each_forge() {
         (0..3).for_each(|_| job.comment(US, &marked("old")));
         job.server.state().deleted.push(0);
-        assert_eq!(job.post("new").unwrap(), Outcome::Updated(job.link(1)), "{:?}", job.server.forge);
-        assert_eq!(job.post("newer").unwrap(), Outcome::Updated(job.link(1)));
+        assert_eq!(job.post("new").unwrap(), PostResult::Updated(job.link(1)), "{:?}", job.server.forge);
+        assert_eq!(job.post("newer").unwrap(), PostResult::Updated(job.link(1)));
     }
 }
 
@@ -297,7 +300,7 @@ fn a_lost_create_leaves_exactly_one_comment() {
         for fault in [Fault::Drop, Fault::DropAfterActing, Fault::TimeOutAfterActing, unavailable] {
             job.server.state().comments.clear();
             job.fail("POST", fault);
-            assert_eq!(job.post("new").unwrap(), Outcome::Created(job.link(0)));
+            assert_eq!(job.post("new").unwrap(), PostResult::Created(job.link(0)));
             assert_eq!(job.texts(), [marked("new")]);
             assert_eq!(job.sleeps.take(), [2]);
         }
@@ -311,7 +314,7 @@ fn dropped_lists_and_edits_are_repeated() {
         for request in ["GET", job.server.forge.routes().user, job.edit_of_first()] {
             job.fail(request, Fault::Drop);
         }
-        assert_eq!(job.post("new").unwrap(), Outcome::Updated(job.link(0)));
+        assert_eq!(job.post("new").unwrap(), PostResult::Updated(job.link(0)));
         assert_eq!(job.sleeps.take(), [2, 4, 8]);
     }
 }
@@ -328,7 +331,7 @@ fn a_retry_leaves_the_comment_of_a_newer_commit() {
             job.server.state().comments = vec![(US, marked("old"))];
             let bad_gateway = Fault::Answer(502, String::new(), String::new());
             job.fail(request, Fault::Race(newest_job_edits, Some(bad_gateway.into())));
-            assert_eq!(job.post("new").unwrap(), Outcome::Superseded(HEAD.into()));
+            assert_eq!(job.post("new").unwrap(), PostResult::Superseded(HEAD.into()));
             assert_eq!(job.texts(), [marked("newest")]);
         }
     }
@@ -339,7 +342,7 @@ fn a_conflict_of_versions_leads_to_another_look() {
     let job = Job::on(Kind::BitbucketDataCenter);
     job.comment(US, &marked("old"));
     job.fail("PUT", Fault::Race(newest_job_edits, None));
-    assert_eq!(job.post("new").unwrap(), Outcome::Superseded(HEAD.into()));
+    assert_eq!(job.post("new").unwrap(), PostResult::Superseded(HEAD.into()));
 }
 
 #[test]
@@ -347,7 +350,7 @@ fn an_edit_whose_answer_is_lost_is_not_repeated() {
     for job in Job::on_each_forge() {
         job.comment(US, &marked("old"));
         job.fail(job.edit_of_first(), Fault::TimeOutAfterActing);
-        assert_eq!(job.post("new").unwrap(), Outcome::Updated(job.link(0)));
+        assert_eq!(job.post("new").unwrap(), PostResult::Updated(job.link(0)));
         assert_eq!(job.server.state().edits, [0]);
     }
 }
@@ -356,17 +359,17 @@ fn an_edit_whose_answer_is_lost_is_not_repeated() {
 fn of_two_first_jobs_only_the_newer_leaves_its_plan() {
     for job in Job::on_each_forge() {
         job.fail("POST", Fault::Race(|state| state.comments.push((US, marked("old"))), None));
-        assert_eq!(job.post("newest").unwrap(), Outcome::Updated(job.link(0)));
+        assert_eq!(job.post("newest").unwrap(), PostResult::Updated(job.link(0)));
         assert_eq!(job.texts(), [marked("newest"), DUPLICATE.into()]);
 
         job.server.state().comments.clear();
         job.fail("POST", Fault::Race(|state| state.comments.push((US, marked("newest"))), None));
-        assert_eq!(job.post("old").unwrap(), Outcome::Superseded(HEAD.into()));
+        assert_eq!(job.post("old").unwrap(), PostResult::Superseded(HEAD.into()));
         assert_eq!(job.texts(), [marked("newest"), DUPLICATE.into()]);
 
         // The older job created the first comment. It must leave both to the newer job, which has yet to look again.
         job.server.state().comments = vec![(US, marked("old")), (US, marked("newest"))];
-        assert_eq!(job.post("old").unwrap(), Outcome::Superseded(HEAD.into()));
+        assert_eq!(job.post("old").unwrap(), PostResult::Superseded(HEAD.into()));
         assert_eq!(job.texts(), [marked("old"), marked("newest")]);
         job.post("newest").unwrap();
         assert_eq!(job.texts(), [marked("newest"), DUPLICATE.into()]);
@@ -377,7 +380,7 @@ fn of_two_first_jobs_only_the_newer_leaves_its_plan() {
 fn a_list_that_lags_behind_a_create_leads_to_no_second_comment() {
     let job = Job::on(Kind::GitHub);
     (0..2).for_each(|_| job.fail("GET", Fault::Answer(200, String::new(), "[]".into())));
-    assert_eq!(job.post("new").unwrap(), Outcome::Created(job.link(0)));
+    assert_eq!(job.post("new").unwrap(), PostResult::Created(job.link(0)));
     assert_eq!(job.texts(), [marked("new")]);
 }
 
@@ -417,7 +420,7 @@ fn waits_as_long_as_the_server_asks() {
         for (status, headers, message, seconds) in &cases {
             job.server.state().comments.clear();
             job.refuse("POST", *status, headers, message);
-            assert_eq!(job.post("new").unwrap(), Outcome::Created(job.link(0)));
+            assert_eq!(job.post("new").unwrap(), PostResult::Created(job.link(0)));
             assert_eq!(job.sleeps.take(), [*seconds], "{headers}");
         }
     }
@@ -449,7 +452,7 @@ fn follows_a_redirect_only_within_the_origin() {
         let first = job.server.state().requests[0].replace("GET ", "");
         job.refuse("GET", 301, &format!("location: {first}"), "");
         job.refuse("POST", 307, &format!("location: {}", first.replace("activities", "comments")), "");
-        assert_eq!(job.post("new").unwrap(), Outcome::Created(job.link(0)));
+        assert_eq!(job.post("new").unwrap(), PostResult::Created(job.link(0)));
 
         (0..6).for_each(|_| job.refuse("GET", 301, "location: /loop", ""));
         assert!(job.error().contains("301 Moved Permanently"));

@@ -5,7 +5,7 @@ use std::cell::Cell;
 use serde::ser::{self, Error as _, Serialize, Serializer};
 use serde_json::{Error, Map, Value};
 
-use super::reach::{Key, Reach, Visits};
+use super::reach::{QueryKey, QueryReach, Visits};
 
 /// Estimates of the memory that is taken, with the spare room in each collection.
 const VALUE_BYTES: usize = 2 * size_of::<Value>();
@@ -16,14 +16,14 @@ const VISIT_BYTES: usize = 64;
 
 /// `document` without what no reach reads, or None if that and its query would take more than `max_bytes`.
 /// An item that is left out before one that is kept becomes null, so that indices stay the same.
-pub fn excerpt(document: &impl Serialize, reaches: &[&Reach], max_bytes: usize) -> Option<Value> {
+pub fn excerpt(document: &impl Serialize, reaches: &[&QueryReach], max_bytes: usize) -> Option<Value> {
     let room = Cell::new(max_bytes);
-    let root = Builder { visits: Visits::at_root(reaches), path_bytes: 1, room: &room };
+    let root = ExcerptBuilder { visits: Visits::at_root(reaches), path_bytes: 1, room: &room };
     document.serialize(root).ok().map(Option::unwrap_or_default)
 }
 
 /// Builds one value. None stands for one that is left out.
-struct Builder<'a> {
+struct ExcerptBuilder<'a> {
     visits: Visits<'a>,
     path_bytes: usize,
     room: &'a Cell<usize>,
@@ -31,13 +31,17 @@ struct Builder<'a> {
 
 type Built = Result<Option<Value>, Error>;
 
-impl<'a> Builder<'a> {
-    fn child(&self, key: Key) -> Option<Builder<'a>> {
+impl<'a> ExcerptBuilder<'a> {
+    fn child(&self, key: QueryKey) -> Option<ExcerptBuilder<'a>> {
         let key_bytes = match key {
-            Key::Name(name) => name.len() + "['']".len(),
-            Key::Index(_) => "[1000]".len(),
+            QueryKey::Name(name) => name.len() + "['']".len(),
+            QueryKey::Index(_) => "[1000]".len(),
         };
-        Some(Builder { visits: self.visits.child(key)?, path_bytes: self.path_bytes + key_bytes, room: self.room })
+        Some(ExcerptBuilder {
+            visits: self.visits.child(key)?,
+            path_bytes: self.path_bytes + key_bytes,
+            room: self.room,
+        })
     }
 
     fn spend(&self, bytes: usize) -> Result<(), Error> {
@@ -60,12 +64,12 @@ impl<'a> Builder<'a> {
         self.keep(value, bytes)
     }
 
-    fn collect(self, variant: Option<&'static str>, empty: Value) -> Result<Collection<'a>, Error> {
+    fn collect(self, variant: Option<&'static str>, empty: Value) -> Result<ExcerptCollection<'a>, Error> {
         let (builder, outer) = match variant {
-            Some(name) => (self.child(Key::Name(name)), Some((self, name))),
+            Some(name) => (self.child(QueryKey::Name(name)), Some((self, name))),
             None => (Some(self), None),
         };
-        Ok(Collection { builder, outer, value: empty, length: 0, key: String::new(), is_number: false })
+        Ok(ExcerptCollection { builder, outer, value: empty, length: 0, key: String::new(), is_number: false })
     }
 }
 
@@ -77,16 +81,16 @@ macro_rules! scalars {
     )*};
 }
 
-impl<'a> Serializer for Builder<'a> {
+impl<'a> Serializer for ExcerptBuilder<'a> {
     type Ok = Option<Value>;
     type Error = Error;
-    type SerializeSeq = Collection<'a>;
-    type SerializeTuple = Collection<'a>;
-    type SerializeTupleStruct = Collection<'a>;
-    type SerializeTupleVariant = Collection<'a>;
-    type SerializeMap = Collection<'a>;
-    type SerializeStruct = Collection<'a>;
-    type SerializeStructVariant = Collection<'a>;
+    type SerializeSeq = ExcerptCollection<'a>;
+    type SerializeTuple = ExcerptCollection<'a>;
+    type SerializeTupleStruct = ExcerptCollection<'a>;
+    type SerializeTupleVariant = ExcerptCollection<'a>;
+    type SerializeMap = ExcerptCollection<'a>;
+    type SerializeStruct = ExcerptCollection<'a>;
+    type SerializeStructVariant = ExcerptCollection<'a>;
 
     scalars!(serialize_bool: bool, serialize_char: char, serialize_str: &str, serialize_f32: f32, serialize_f64: f64);
     scalars!(serialize_i8: i8, serialize_i16: i16, serialize_i32: i32, serialize_i64: i64, serialize_i128: i128);
@@ -126,42 +130,54 @@ impl<'a> Serializer for Builder<'a> {
         object.finish()
     }
 
-    fn serialize_seq(self, _: Option<usize>) -> Result<Collection<'a>, Error> {
+    fn serialize_seq(self, _: Option<usize>) -> Result<ExcerptCollection<'a>, Error> {
         self.collect(None, Value::Array(Vec::new()))
     }
 
-    fn serialize_tuple(self, _: usize) -> Result<Collection<'a>, Error> {
+    fn serialize_tuple(self, _: usize) -> Result<ExcerptCollection<'a>, Error> {
         self.serialize_seq(None)
     }
 
-    fn serialize_tuple_struct(self, _: &str, _: usize) -> Result<Collection<'a>, Error> {
+    fn serialize_tuple_struct(self, _: &str, _: usize) -> Result<ExcerptCollection<'a>, Error> {
         self.serialize_seq(None)
     }
 
-    fn serialize_tuple_variant(self, _: &str, _: u32, name: &'static str, _: usize) -> Result<Collection<'a>, Error> {
+    fn serialize_tuple_variant(
+        self,
+        _: &str,
+        _: u32,
+        name: &'static str,
+        _: usize,
+    ) -> Result<ExcerptCollection<'a>, Error> {
         self.collect(Some(name), Value::Array(Vec::new()))
     }
 
-    fn serialize_map(self, _: Option<usize>) -> Result<Collection<'a>, Error> {
+    fn serialize_map(self, _: Option<usize>) -> Result<ExcerptCollection<'a>, Error> {
         self.collect(None, Value::Object(Map::new()))
     }
 
-    fn serialize_struct(self, name: &str, _: usize) -> Result<Collection<'a>, Error> {
+    fn serialize_struct(self, name: &str, _: usize) -> Result<ExcerptCollection<'a>, Error> {
         // serde_json passes an exact number as a struct, under a name that no Rust type can have.
-        Ok(Collection { is_number: name.starts_with('$'), ..self.serialize_map(None)? })
+        Ok(ExcerptCollection { is_number: name.starts_with('$'), ..self.serialize_map(None)? })
     }
 
-    fn serialize_struct_variant(self, _: &str, _: u32, name: &'static str, _: usize) -> Result<Collection<'a>, Error> {
+    fn serialize_struct_variant(
+        self,
+        _: &str,
+        _: u32,
+        name: &'static str,
+        _: usize,
+    ) -> Result<ExcerptCollection<'a>, Error> {
         self.collect(Some(name), Value::Object(Map::new()))
     }
 }
 
 /// An array or an object that is being built.
-struct Collection<'a> {
+struct ExcerptCollection<'a> {
     /// None if it is left out.
-    builder: Option<Builder<'a>>,
+    builder: Option<ExcerptBuilder<'a>>,
     /// For an enum's variant: the object around it, and its one key.
-    outer: Option<(Builder<'a>, &'static str)>,
+    outer: Option<(ExcerptBuilder<'a>, &'static str)>,
     value: Value,
     /// How many items an array has had, kept or not.
     length: usize,
@@ -170,31 +186,31 @@ struct Collection<'a> {
     is_number: bool,
 }
 
-impl<'a> Collection<'a> {
+impl<'a> ExcerptCollection<'a> {
     fn item<T: Serialize + ?Sized>(&mut self, value: &T) -> Result<(), Error> {
         self.length += 1;
-        self.add(Key::Index(self.length - 1), &|child| value.serialize(child))
+        self.add(QueryKey::Index(self.length - 1), &|child| value.serialize(child))
     }
 
     fn field<T: Serialize + ?Sized>(&mut self, name: &str, value: &T) -> Result<(), Error> {
-        self.add(Key::Name(name), &|child| value.serialize(child))
+        self.add(QueryKey::Name(name), &|child| value.serialize(child))
     }
 
-    fn add(&mut self, key: Key, build: &dyn Fn(Builder<'a>) -> Built) -> Result<(), Error> {
+    fn add(&mut self, key: QueryKey, build: &dyn Fn(ExcerptBuilder<'a>) -> Built) -> Result<(), Error> {
         let Some(builder) = &self.builder else { return Ok(()) };
         if self.is_number {
-            let digits = build(Builder { visits: Visits::whole(), ..*builder })?.unwrap_or_default();
+            let digits = build(ExcerptBuilder { visits: Visits::whole(), ..*builder })?.unwrap_or_default();
             self.value = Value::Number(digits.as_str().unwrap_or_default().parse()?);
             return Ok(());
         }
         let Some(child) = builder.child(key).map_or(Ok(None), build)? else { return Ok(()) };
         match (&mut self.value, key) {
-            (Value::Array(items), Key::Index(index)) => {
+            (Value::Array(items), QueryKey::Index(index)) => {
                 builder.spend((index - items.len()) * VALUE_BYTES)?;
                 items.resize(index, Value::Null);
                 items.push(child);
             }
-            (Value::Object(fields), Key::Name(name)) => {
+            (Value::Object(fields), QueryKey::Name(name)) => {
                 builder.spend(FIELD_BYTES + name.len() + if fields.is_empty() { OBJECT_BYTES } else { 0 })?;
                 fields.insert(name.into(), child);
             }
@@ -215,7 +231,7 @@ impl<'a> Collection<'a> {
 
 macro_rules! arrays {
     ($($trait:ident: $method:ident),*) => {$(
-        impl ser::$trait for Collection<'_> {
+        impl ser::$trait for ExcerptCollection<'_> {
             type Ok = Option<Value>;
             type Error = Error;
 
@@ -234,7 +250,7 @@ arrays!(SerializeTupleStruct: serialize_field, SerializeTupleVariant: serialize_
 
 macro_rules! structs {
     ($($trait:ident),*) => {$(
-        impl ser::$trait for Collection<'_> {
+        impl ser::$trait for ExcerptCollection<'_> {
             type Ok = Option<Value>;
             type Error = Error;
 
@@ -250,7 +266,7 @@ macro_rules! structs {
 }
 structs!(SerializeStruct, SerializeStructVariant);
 
-impl ser::SerializeMap for Collection<'_> {
+impl ser::SerializeMap for ExcerptCollection<'_> {
     type Ok = Option<Value>;
     type Error = Error;
 

@@ -13,63 +13,63 @@ use serde_json::Value;
 
 /// What is read of one value. The default reads a scalar, and of an array or object only that it is there.
 #[derive(Clone, Default)]
-pub struct Reach {
+pub struct QueryReach {
     whole: bool,
-    by_name: HashMap<String, Vec<Rc<Reach>>>,
-    by_index: HashMap<usize, Rc<Reach>>,
-    of_each_child: Vec<Rc<Reach>>,
+    by_name: HashMap<String, Vec<Rc<QueryReach>>>,
+    by_index: HashMap<usize, Rc<QueryReach>>,
+    of_each_child: Vec<Rc<QueryReach>>,
     /// For `..`: what is read of this value and of every array or object below it.
-    at_any_depth: Vec<Rc<Reach>>,
+    at_any_depth: Vec<Rc<QueryReach>>,
 }
 
 #[derive(Clone, Copy)]
-pub enum Key<'a> {
+pub enum QueryKey<'a> {
     Name(&'a str),
     Index(usize),
 }
 
-impl Reach {
-    pub fn whole() -> Reach {
-        Reach { whole: true, ..Reach::default() }
+impl QueryReach {
+    pub fn whole() -> QueryReach {
+        QueryReach { whole: true, ..QueryReach::default() }
     }
 
     /// What is needed to find the matches of a query. That leaves out what is inside a match.
-    pub fn of_query(segments: &[Segment]) -> Reach {
+    pub fn of_query(segments: &[Segment]) -> QueryReach {
         let mut root = Root::default();
-        let reach = root.segments(segments, Reach::default());
+        let reach = root.segments(segments, QueryReach::default());
         root.0.merge(reach);
         root.0
     }
 
     /// All of each of `targets`, which are values within `document`.
-    pub fn of_values<'a>(document: &Value, targets: impl Iterator<Item = &'a Value>) -> Reach {
-        fn visit(value: &Value, targets: &HashSet<*const Value>) -> Option<Reach> {
+    pub fn of_values<'a>(document: &Value, targets: impl Iterator<Item = &'a Value>) -> QueryReach {
+        fn visit(value: &Value, targets: &HashSet<*const Value>) -> Option<QueryReach> {
             if targets.contains(&std::ptr::from_ref(value)) {
-                return Some(Reach::whole());
+                return Some(QueryReach::whole());
             }
             let inside = |child| visit(child, targets).map(Rc::new);
             let items = value.as_array().into_iter().flatten().enumerate();
             let fields = value.as_object().into_iter().flatten();
-            let reach = Reach {
+            let reach = QueryReach {
                 by_index: items.filter_map(|(index, item)| Some((index, inside(item)?))).collect(),
                 by_name: fields.filter_map(|(name, field)| inside(field).map(|it| (name.clone(), vec![it]))).collect(),
-                ..Reach::default()
+                ..QueryReach::default()
             };
             (!reach.by_index.is_empty() || !reach.by_name.is_empty()).then_some(reach)
         }
         visit(document, &targets.map(std::ptr::from_ref).collect()).unwrap_or_default()
     }
 
-    fn each_child(inner: Rc<Reach>) -> Reach {
-        Reach { of_each_child: vec![inner], ..Reach::default() }
+    fn each_child(inner: Rc<QueryReach>) -> QueryReach {
+        QueryReach { of_each_child: vec![inner], ..QueryReach::default() }
     }
 
-    fn field(name: &str, inner: Rc<Reach>) -> Reach {
-        Reach { by_name: [(name.to_owned(), vec![inner])].into_iter().collect(), ..Reach::default() }
+    fn field(name: &str, inner: Rc<QueryReach>) -> QueryReach {
+        QueryReach { by_name: [(name.to_owned(), vec![inner])].into_iter().collect(), ..QueryReach::default() }
     }
 
     /// For the reach of queries, which have nothing `by_index`.
-    fn merge(&mut self, other: Reach) {
+    fn merge(&mut self, other: QueryReach) {
         self.whole |= other.whole;
         for (name, inner) in other.by_name {
             self.by_name.entry(name).or_default().extend(inner);
@@ -81,40 +81,40 @@ impl Reach {
 
 /// Collects what filters read from `$`, while each method returns what is read from `@`.
 #[derive(Default)]
-struct Root(Reach);
+struct Root(QueryReach);
 
 impl Root {
     /// `last` is what is read of each value that the segments select.
-    fn segments(&mut self, segments: &[Segment], last: Reach) -> Reach {
+    fn segments(&mut self, segments: &[Segment], last: QueryReach) -> QueryReach {
         segments.iter().rev().fold(last, |rest, segment| self.segment(segment, Rc::new(rest)))
     }
 
-    fn segment(&mut self, segment: &Segment, rest: Rc<Reach>) -> Reach {
+    fn segment(&mut self, segment: &Segment, rest: Rc<QueryReach>) -> QueryReach {
         match segment {
             Segment::Descendant(inner) => {
-                Reach { at_any_depth: vec![Rc::new(self.segment(inner, rest))], ..Reach::default() }
+                QueryReach { at_any_depth: vec![Rc::new(self.segment(inner, rest))], ..QueryReach::default() }
             }
             Segment::Selector(selector) => self.selector(selector, rest),
             Segment::Selectors(selectors) => merged(selectors.iter().map(|one| self.selector(one, rest.clone()))),
         }
     }
 
-    fn selector(&mut self, selector: &Selector, rest: Rc<Reach>) -> Reach {
+    fn selector(&mut self, selector: &Selector, rest: Rc<QueryReach>) -> QueryReach {
         match selector {
-            Selector::Name(name) => Reach::field(name, rest),
+            Selector::Name(name) => QueryReach::field(name, rest),
             // `[-1]` depends on the length, which is not known until all items are built.
-            Selector::Wildcard | Selector::Index(_) | Selector::Slice(..) => Reach::each_child(rest),
+            Selector::Wildcard | Selector::Index(_) | Selector::Slice(..) => QueryReach::each_child(rest),
             Selector::Filter(filter) => {
-                Reach::each_child(Rc::new(merged([self.filter(filter), Rc::unwrap_or_clone(rest)])))
+                QueryReach::each_child(Rc::new(merged([self.filter(filter), Rc::unwrap_or_clone(rest)])))
             }
         }
     }
 
-    fn filter(&mut self, filter: &Filter) -> Reach {
+    fn filter(&mut self, filter: &Filter) -> QueryReach {
         match filter {
             Filter::Or(parts) | Filter::And(parts) => merged(parts.iter().map(|part| self.filter(part))),
             Filter::Atom(FilterAtom::Filter { expr, .. }) => self.filter(expr),
-            Filter::Atom(FilterAtom::Test { expr, .. }) => self.test(expr, Reach::default()),
+            Filter::Atom(FilterAtom::Test { expr, .. }) => self.test(expr, QueryReach::default()),
             Filter::Atom(FilterAtom::Comparison(comparison)) => {
                 let sides: [&Comparable; 2] = comparison.vals().into();
                 merged(sides.map(|side| self.comparable(side)))
@@ -122,22 +122,22 @@ impl Root {
         }
     }
 
-    fn comparable(&mut self, side: &Comparable) -> Reach {
+    fn comparable(&mut self, side: &Comparable) -> QueryReach {
         let along = |steps: &[SingularQuerySegment]| {
-            steps.iter().rev().fold(Reach::whole(), |rest, step| match step {
-                SingularQuerySegment::Name(name) => Reach::field(name, Rc::new(rest)),
-                SingularQuerySegment::Index(_) => Reach::each_child(Rc::new(rest)),
+            steps.iter().rev().fold(QueryReach::whole(), |rest, step| match step {
+                SingularQuerySegment::Name(name) => QueryReach::field(name, Rc::new(rest)),
+                SingularQuerySegment::Index(_) => QueryReach::each_child(Rc::new(rest)),
             })
         };
         match side {
-            Comparable::Literal(_) => Reach::default(),
+            Comparable::Literal(_) => QueryReach::default(),
             Comparable::Function(function) => self.function(function),
             Comparable::SingularQuery(SingularQuery::Current(steps)) => along(steps),
             Comparable::SingularQuery(SingularQuery::Root(steps)) => self.keep(along(steps)),
         }
     }
 
-    fn test(&mut self, test: &Test, last: Reach) -> Reach {
+    fn test(&mut self, test: &Test, last: QueryReach) -> QueryReach {
         match test {
             Test::RelQuery(segments) => self.segments(segments, last),
             Test::AbsQuery(query) => {
@@ -148,31 +148,31 @@ impl Root {
         }
     }
 
-    fn function(&mut self, function: &TestFunction) -> Reach {
+    fn function(&mut self, function: &TestFunction) -> QueryReach {
         let mut argument = |argument: &FnArg, last| match argument {
-            FnArg::Literal(_) => Reach::default(),
+            FnArg::Literal(_) => QueryReach::default(),
             FnArg::Test(test) => self.test(test, last),
             FnArg::Filter(filter) => self.filter(filter),
         };
         match function {
-            TestFunction::Count(nodes) => argument(nodes, Reach::default()),
-            TestFunction::Length(value) => argument(value, Reach::each_child(Rc::default())),
-            TestFunction::Value(nodes) => argument(nodes, Reach::whole()),
+            TestFunction::Count(nodes) => argument(nodes, QueryReach::default()),
+            TestFunction::Length(value) => argument(value, QueryReach::each_child(Rc::default())),
+            TestFunction::Value(nodes) => argument(nodes, QueryReach::whole()),
             TestFunction::Search(text, pattern) | TestFunction::Match(text, pattern) => {
-                merged([text, pattern].map(|string| argument(string, Reach::default())))
+                merged([text, pattern].map(|string| argument(string, QueryReach::default())))
             }
-            TestFunction::Custom(_, values) => merged(values.iter().map(|value| argument(value, Reach::whole()))),
+            TestFunction::Custom(_, values) => merged(values.iter().map(|value| argument(value, QueryReach::whole()))),
         }
     }
 
-    fn keep(&mut self, from_root: Reach) -> Reach {
+    fn keep(&mut self, from_root: QueryReach) -> QueryReach {
         self.0.merge(from_root);
-        Reach::default()
+        QueryReach::default()
     }
 }
 
-fn merged(parts: impl IntoIterator<Item = Reach>) -> Reach {
-    let mut all = Reach::default();
+fn merged(parts: impl IntoIterator<Item = QueryReach>) -> QueryReach {
+    let mut all = QueryReach::default();
     parts.into_iter().for_each(|part| all.merge(part));
     all
 }
@@ -182,9 +182,9 @@ fn merged(parts: impl IntoIterator<Item = Reach>) -> Reach {
 pub struct Visits<'r> {
     whole: bool,
     /// One for each time that the value is selected.
-    selected: Vec<&'r Reach>,
+    selected: Vec<&'r QueryReach>,
     /// One for each `..` that passes through it.
-    passing: Vec<&'r Reach>,
+    passing: Vec<&'r QueryReach>,
 }
 
 impl<'r> Visits<'r> {
@@ -192,19 +192,19 @@ impl<'r> Visits<'r> {
         Visits { whole: true, ..Visits::default() }
     }
 
-    pub fn at_root(reaches: &[&'r Reach]) -> Self {
+    pub fn at_root(reaches: &[&'r QueryReach]) -> Self {
         let mut visits = Visits::default();
         reaches.iter().for_each(|reach| visits.add(reach));
         visits
     }
 
     /// None if nothing in that child is read.
-    pub fn child(&self, key: Key) -> Option<Self> {
+    pub fn child(&self, key: QueryKey) -> Option<Self> {
         let mut child = Visits { whole: self.whole, selected: Vec::new(), passing: self.passing.clone() };
         for reach in self.selected.iter().chain(&self.passing) {
             let own = match key {
-                Key::Name(name) => reach.by_name.get(name).map(Vec::as_slice),
-                Key::Index(index) => reach.by_index.get(&index).map(std::slice::from_ref),
+                QueryKey::Name(name) => reach.by_name.get(name).map(Vec::as_slice),
+                QueryKey::Index(index) => reach.by_index.get(&index).map(std::slice::from_ref),
             };
             own.into_iter().flatten().chain(&reach.of_each_child).for_each(|inner| child.add(inner));
         }
@@ -220,7 +220,7 @@ impl<'r> Visits<'r> {
         self.selected.len() + self.passing.len()
     }
 
-    fn add(&mut self, reach: &'r Reach) {
+    fn add(&mut self, reach: &'r QueryReach) {
         self.whole |= reach.whole;
         self.selected.push(reach);
         self.passing.extend(reach.at_any_depth.iter().map(Rc::as_ref));

@@ -79,7 +79,7 @@ fn every_shape_of_data_is_built_as_serde_json_builds_it() {
     let exact = "123456789012345678901234567890.5".parse().unwrap();
     let shapes = [Shape::Unit, Shape::One(None), Shape::Two('a', 0.5), Shape::Named { exact }];
     let data = (shapes, std::collections::BTreeMap::from([(7, ())]));
-    assert_eq!(excerpt(&data, &[&Reach::whole()], usize::MAX), serde_json::to_value(&data).ok());
+    assert_eq!(excerpt(&data, &[&QueryReach::whole()], usize::MAX), serde_json::to_value(&data).ok());
 }
 
 #[test]

@@ -4,7 +4,8 @@ use std::collections::BTreeMap;
 
 use super::join_dir;
 use super::{
-    Argument, Block, Body, Dependencies, Expr, Module, ModuleCall, Output, Reference, Repetition, Resource, Variable,
+    Argument, Block, Body, Dependencies, Expr, Module, ModuleCall, OutputBlock, Reference, Repetition, Resource,
+    Variable,
 };
 use crate::base::address::{Instance, ModuleStep, Step, Str, parse_modules, parse_reference};
 use crate::base::value::Value;
@@ -64,7 +65,7 @@ fn module(json: &Value, dir: Option<Str>) -> Module {
             sensitive: is_sensitive(one),
             ..Variable::default()
         }),
-        outputs: each(json.field("outputs"), |one| Output {
+        outputs: each(json.field("outputs"), |one| OutputBlock {
             constraint: Default::default(),
             value: argument(one.field("expression")),
             sensitive: is_sensitive(one),

@@ -45,11 +45,11 @@ pub struct Graph<'a> {
     root: &'a Module,
     edges: HashMap<Node, Vec<Edge<'a>>>,
     /// All that the resources which ask for `create_before_destroy` wait for.
-    create_before_destroy: Reach<'a>,
+    create_before_destroy: SearchTree<'a>,
 }
 
 /// The edge by which each node was first reached. None for where the search started.
-type Reach<'a> = HashMap<Node, Option<Edge<'a>>>;
+type SearchTree<'a> = HashMap<Node, Option<Edge<'a>>>;
 
 /// The graph the other way round.
 pub struct Waiting<'g>(HashMap<&'g Node, Vec<&'g Node>>);
@@ -106,7 +106,7 @@ pub fn module_prefix(calls: &[Str]) -> String {
 
 impl<'a> Graph<'a> {
     pub fn new(root: &'a Module) -> Self {
-        let mut graph = Graph { root, edges: HashMap::default(), create_before_destroy: Reach::default() };
+        let mut graph = Graph { root, edges: HashMap::default(), create_before_destroy: SearchTree::default() };
         let mut asking = Vec::new();
         graph.add_module(root, &[], &mut asking);
         graph.create_before_destroy = graph.reach(asking);
@@ -132,8 +132,8 @@ impl<'a> Graph<'a> {
         self.edges.get(node).map_or(&[], Vec::as_slice)
     }
 
-    fn reach(&self, starts: Vec<Node>) -> Reach<'a> {
-        let mut reach: Reach = starts.iter().map(|node| (node.clone(), None)).collect();
+    fn reach(&self, starts: Vec<Node>) -> SearchTree<'a> {
+        let mut reach: SearchTree = starts.iter().map(|node| (node.clone(), None)).collect();
         let mut queue = VecDeque::from(starts);
         while let Some(node) = queue.pop_front() {
             for edge in self.edges.get(&node).into_iter().flatten() {

@@ -4,7 +4,7 @@ use foldhash::HashMap;
 
 use super::Module;
 use super::hcl::{self, Fault};
-use super::matching::Tree;
+use super::matching::SourceTree;
 use crate::base::address::Str;
 
 /// A module that calls itself would have no end.
@@ -21,14 +21,14 @@ pub struct Loaded {
     pub is_too_large: bool,
 }
 
-pub fn load(tree: &mut dyn Tree) -> Loaded {
+pub fn load(tree: &mut dyn SourceTree) -> Loaded {
     let mut loader = Loader { tree, parsed: HashMap::default(), declarations: 0, loaded: Loaded::default() };
     let root = loader.module(&[], Some(".".into()));
     Loaded { root, ..loader.loaded }
 }
 
 struct Loader<'a> {
-    tree: &'a mut dyn Tree,
+    tree: &'a mut dyn SourceTree,
     /// By directory. None where it has no files.
     parsed: HashMap<Str, Option<Module>>,
     declarations: usize,

@@ -3,7 +3,7 @@
 use crate::base::address::Traversal;
 use crate::base::value::Location;
 use crate::input::config::references::references;
-use crate::input::config::{Argument, Body, Dependencies, Expr, Reference, Repetition, Resource, Span};
+use crate::input::config::{Argument, Body, Dependencies, Expr, Reference, Repetition, Resource, SourceSpan};
 
 #[derive(Clone, Debug)]
 pub struct Mention<'a> {
@@ -43,7 +43,7 @@ impl Mention<'_> {
     pub fn exact_location(&self) -> Option<Location> {
         let line = self.argument.and_then(|argument| {
             let start = (&argument.expr, &**argument.span.as_ref()?);
-            let holds_it = |(part, _): &(&Expr, &Span)| references(part).contains(&self.reference);
+            let holds_it = |(part, _): &(&Expr, &SourceSpan)| references(part).contains(&self.reference);
             let parts =
                 std::iter::successors(Some(start), |(expr, span)| span.parts_of(expr).into_iter().find(holds_it));
             let (_, span) = parts.last()?;

@@ -21,7 +21,7 @@ pub use expr::{Access, Call, Expr, For, Operator, Reference, TemplatePart};
 pub use from_plan::{PlannedProvider, from_plan, is_expression, planned_providers};
 pub use paths::{join_dir, path_between};
 
-use crate::base::address::{Instance, ModuleStep, Parts, ResourceName, Str};
+use crate::base::address::{AddressParts, Instance, ModuleStep, ResourceName, Str};
 use crate::base::value::{Location, Type, Value};
 
 #[derive(Clone, Debug, Default)]
@@ -33,17 +33,17 @@ pub struct Module {
     pub actions: BTreeMap<ResourceName, Resource>,
     pub calls: BTreeMap<Str, ModuleCall>,
     pub variables: BTreeMap<Str, Variable>,
-    pub outputs: BTreeMap<Str, Output>,
+    pub outputs: BTreeMap<Str, OutputBlock>,
     /// Only from source.
     pub locals: BTreeMap<Str, Argument>,
     /// Only from source. By name, with any alias after a dot.
     pub providers: BTreeMap<Str, Body>,
     /// Only from source.
-    pub imports: Vec<Import>,
+    pub imports: Vec<ImportBlock>,
     /// Only from source.
     pub refactorings: Vec<refactoring::Refactoring>,
     /// Only from source: the address that each `removed` block names, and its provisioners.
-    pub removed_provisioners: Vec<(Parts, Vec<Block>)>,
+    pub removed_provisioners: Vec<(AddressParts, Vec<Block>)>,
     /// Only from source: the type of its backend, and the settings that `init` does not add.
     pub backend: Option<(Str, Body)>,
     /// Whether any source was used for it.
@@ -51,7 +51,7 @@ pub struct Module {
 }
 
 #[derive(Clone, Debug)]
-pub struct Import {
+pub struct ImportBlock {
     pub to: Argument,
     pub id: Option<Argument>,
     pub repetition: Option<Repetition>,
@@ -63,18 +63,18 @@ pub struct Argument {
     /// Only from source.
     pub location: Option<Location>,
     /// Only from source, and only if the expression has several lines.
-    pub span: Option<Arc<Span>>,
+    pub span: Option<Arc<SourceSpan>>,
 }
 
 /// Where an expression and its parts stand.
 #[derive(Debug)]
-pub struct Span {
+pub struct SourceSpan {
     pub first_line: usize,
     pub last_line: usize,
     /// The text of the file as it was parsed, and the expression's place in it. JSON syntax has none.
     pub text: Option<(Str, Range<usize>)>,
     /// For the members of an object or a tuple, or the arguments of a call. Empty if it has only one line.
-    pub parts: Vec<Span>,
+    pub parts: Vec<SourceSpan>,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -174,7 +174,7 @@ pub struct Variable {
 }
 
 #[derive(Clone, Debug)]
-pub struct Output {
+pub struct OutputBlock {
     /// Its `type`, which only the source has.
     pub constraint: Type,
     pub value: Argument,
@@ -187,9 +187,9 @@ pub struct Output {
     pub is_absent: bool,
 }
 
-impl Span {
+impl SourceSpan {
     /// Each part of the expression that this is the span of, with its own span.
-    pub fn parts_of<'e>(&self, expr: &'e Expr) -> Vec<(&'e Expr, &Span)> {
+    pub fn parts_of<'e>(&self, expr: &'e Expr) -> Vec<(&'e Expr, &SourceSpan)> {
         let parts: Vec<&Expr> = match expr {
             Expr::Object(entries) => entries.iter().map(|(_, value)| value).collect(),
             Expr::Tuple(items) => items.iter().collect(),
@@ -206,7 +206,7 @@ impl Argument {
     }
 }
 
-impl Import {
+impl ImportBlock {
     /// The calls that lead to its resource, and that resource.
     pub fn target(&self) -> Option<(Vec<Str>, ResourceName)> {
         let Expr::Traversal(root, accesses) = &self.to.expr else { return None };

@@ -1,7 +1,7 @@
 //! What `moved`, `import` and `removed` blocks ask for.
 
 use super::{Access, Expr};
-use crate::base::address::Parts;
+use crate::base::address::AddressParts;
 
 /// Stands for a key that is computed or left out, and so may be any.
 const ANY_KEY: &str = "[*]";
@@ -9,9 +9,9 @@ const ANY_KEY: &str = "[*]";
 /// Its addresses start at the module that declares it.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Refactoring {
-    Move { from: Parts, to: Parts },
-    Import(Parts),
-    Removal { from: Parts, destroy: Option<bool> },
+    Move { from: AddressParts, to: AddressParts },
+    Import(AddressParts),
+    Removal { from: AddressParts, destroy: Option<bool> },
 }
 
 impl Refactoring {
@@ -39,10 +39,10 @@ pub fn covers(named: &[String], address: &[String]) -> bool {
     named.len() <= address.len() && named.iter().zip(address).all(|(named, own)| named == own || named == ANY_KEY)
 }
 
-fn parts(expr: &Expr, missing_key: &str) -> Option<Parts> {
+fn parts(expr: &Expr, missing_key: &str) -> Option<AddressParts> {
     let Expr::Traversal(root, accesses) = expr else { return None };
     let Expr::Name(first) = &**root else { return None };
-    let (mut parts, mut name) = (Parts::new(), format!(".{first}"));
+    let (mut parts, mut name) = (AddressParts::new(), format!(".{first}"));
     for access in accesses {
         match access {
             Access::Attribute(step) if name.is_empty() || name == ".data" => name = format!("{name}.{step}"),

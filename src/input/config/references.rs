@@ -8,14 +8,14 @@ use crate::base::value::{Gap, Value, digest};
 /// The references in `expr` as plan JSON lists them: in source order, each up to its first step
 /// that is not a constant.
 pub fn references(expr: &Expr) -> Vec<Reference> {
-    let mut walk = Walk::default();
+    let mut walk = ReferenceWalk::default();
     walk.expr(expr);
     walk.found
 }
 
 /// The references in all the arguments and blocks of `body`.
 pub fn body_references(body: &Body) -> Vec<Reference> {
-    let mut walk = Walk::default();
+    let mut walk = ReferenceWalk::default();
     walk.body(body);
     walk.found
 }
@@ -56,13 +56,13 @@ pub fn written_value(expr: &Expr) -> Value {
 }
 
 #[derive(Default)]
-struct Walk<'a> {
+struct ReferenceWalk<'a> {
     /// The names that enclosing `for` expressions and `dynamic` blocks bind.
     bound: Vec<&'a Str>,
     found: Vec<Reference>,
 }
 
-impl<'a> Walk<'a> {
+impl<'a> ReferenceWalk<'a> {
     fn body(&mut self, body: &'a Body) {
         body.arguments.values().for_each(|argument| self.expr(&argument.expr));
         for block in &body.blocks {

@@ -2,7 +2,7 @@
 //! variant that keeps what we do not know.
 
 use crate::base::address::Str;
-use crate::base::value::Key;
+use crate::base::value::SharedKey;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Action {
@@ -38,7 +38,7 @@ const ACTIONS: [(&str, Action); 12] = [
 ];
 
 impl Action {
-    pub(super) fn from_names(names: &[Key]) -> Action {
+    pub(super) fn from_names(names: &[SharedKey]) -> Action {
         let name = names.iter().map(|name| &*name.0).collect::<Vec<_>>().join(",");
         named(&ACTIONS, &name).unwrap_or_else(|| Action::Other(name.into()))
     }
@@ -89,7 +89,7 @@ impl Action {
 
 /// A change's `action_reason`.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Reason {
+pub enum ActionReason {
     CannotUpdate,
     Tainted,
     Requested,
@@ -109,34 +109,34 @@ pub enum Reason {
     Other(Str),
 }
 
-const REASONS: [(&str, Reason); 16] = [
-    ("replace_because_cannot_update", Reason::CannotUpdate),
-    ("replace_because_tainted", Reason::Tainted),
-    ("replace_by_request", Reason::Requested),
-    ("replace_by_triggers", Reason::Triggered),
-    ("delete_because_no_resource_config", Reason::NoResourceConfig),
-    ("delete_because_no_module", Reason::NoModule),
-    ("delete_because_wrong_repetition", Reason::WrongRepetition),
-    ("delete_because_count_index", Reason::CountIndex),
-    ("delete_because_each_key", Reason::EachKey),
-    ("delete_because_no_move_target", Reason::NoMoveTarget),
-    ("delete_because_enabled_false", Reason::EnabledFalse),
-    ("read_because_config_unknown", Reason::ConfigUnknown),
-    ("read_because_dependency_pending", Reason::DependencyPending),
-    ("read_because_check_nested", Reason::CheckNested),
-    ("forgot_because_lifecycle_destroy_in_config", Reason::DestroyFalseInConfig),
-    ("forgot_because_lifecycle_destroy_in_state", Reason::DestroyFalseInState),
+const REASONS: [(&str, ActionReason); 16] = [
+    ("replace_because_cannot_update", ActionReason::CannotUpdate),
+    ("replace_because_tainted", ActionReason::Tainted),
+    ("replace_by_request", ActionReason::Requested),
+    ("replace_by_triggers", ActionReason::Triggered),
+    ("delete_because_no_resource_config", ActionReason::NoResourceConfig),
+    ("delete_because_no_module", ActionReason::NoModule),
+    ("delete_because_wrong_repetition", ActionReason::WrongRepetition),
+    ("delete_because_count_index", ActionReason::CountIndex),
+    ("delete_because_each_key", ActionReason::EachKey),
+    ("delete_because_no_move_target", ActionReason::NoMoveTarget),
+    ("delete_because_enabled_false", ActionReason::EnabledFalse),
+    ("read_because_config_unknown", ActionReason::ConfigUnknown),
+    ("read_because_dependency_pending", ActionReason::DependencyPending),
+    ("read_because_check_nested", ActionReason::CheckNested),
+    ("forgot_because_lifecycle_destroy_in_config", ActionReason::DestroyFalseInConfig),
+    ("forgot_because_lifecycle_destroy_in_state", ActionReason::DestroyFalseInState),
 ];
 
-impl Reason {
-    pub(super) fn from_name(name: &str) -> Reason {
-        named(&REASONS, name).unwrap_or_else(|| Reason::Other(name.into()))
+impl ActionReason {
+    pub(super) fn from_name(name: &str) -> ActionReason {
+        named(&REASONS, name).unwrap_or_else(|| ActionReason::Other(name.into()))
     }
 
     /// As the plan spells it.
     pub fn name(&self) -> &str {
         match self {
-            Reason::Other(name) => name,
+            ActionReason::Other(name) => name,
             _ => name_of(&REASONS, self),
         }
     }

@@ -48,13 +48,13 @@ struct InstanceChange {
     #[prost(string, tag = "7")]
     deposed_key: String,
     #[prost(message, optional, tag = "9")]
-    change: Option<Change>,
+    change: Option<BinaryChange>,
     #[prost(string, tag = "13")]
     addr: String,
 }
 
 #[derive(Message)]
-struct Change {
+struct BinaryChange {
     #[prost(int32, tag = "1")]
     action: i32,
     /// The old object comes first, if there is one.
@@ -135,7 +135,7 @@ impl BinaryPlan {
     }
 }
 
-impl Change {
+impl BinaryChange {
     /// The old id tells apart two workspaces that were planned at once. MessagePack holds a string as it is.
     fn matches(&self, other: &ResourceChange) -> bool {
         let action = match self.action {

@@ -9,7 +9,7 @@ use serde_json::Result;
 use super::fields::{instance, path, string, text};
 use super::mask::Masks;
 use super::unmasked::{mark_by_name, mark_forgotten, mark_mirrors};
-use super::{Action, Importing, Invocation, Owner, Reason, ResourceChange, UnknownSite, marking, wire};
+use super::{Action, ActionReason, Importing, Owner, PlannedInvocation, ResourceChange, UnknownSite, marking, wire};
 use crate::base::address::{Instance, Str};
 use crate::base::threads::both;
 use crate::base::value::{ChangeId, Value};
@@ -30,7 +30,7 @@ pub struct Decoder<'a> {
 }
 
 impl<'a> Decoder<'a> {
-    pub fn resource_change(&mut self, wire: wire::ResourceChange<'a>, owner: Owner) -> Result<ResourceChange> {
+    pub fn resource_change(&mut self, wire: wire::WireResourceChange<'a>, owner: Owner) -> Result<ResourceChange> {
         let change = wire.change.unwrap_or_default();
         let has_masks = change.before_sensitive.is_some() || change.after_sensitive.is_some();
         let (mut before, mut after) = self.sides(&change, owner)?;
@@ -55,7 +55,7 @@ impl<'a> Decoder<'a> {
             deposed: wire.deposed.filter(|key| !key.is_empty()),
             previous_address: wire.previous_address.filter(|address| !address.is_empty()),
             action: action(&change),
-            reason: wire.action_reason.filter(|name| !name.0.is_empty()).map(|name| Reason::from_name(&name.0)),
+            reason: wire.action_reason.filter(|name| !name.0.is_empty()).map(|name| ActionReason::from_name(&name.0)),
             identity: change.before_identity.clone(),
             replace_paths: change.replace_paths.items().iter().map(path).collect(),
             importing,
@@ -64,7 +64,7 @@ impl<'a> Decoder<'a> {
     }
 
     /// The values before and after.
-    pub fn sides(&mut self, change: &wire::Change<'a>, owner: Owner) -> Result<(Value, Value)> {
+    pub fn sides(&mut self, change: &wire::WireChange<'a>, owner: Owner) -> Result<(Value, Value)> {
         let old_mask = self.masks.parse(change.before_sensitive)?;
         let new_mask = self.masks.parse(change.after_sensitive)?;
         let unknown = self.masks.parse(change.after_unknown)?;
@@ -77,14 +77,14 @@ impl<'a> Decoder<'a> {
 
     pub fn invocation(
         &mut self,
-        wire: wire::Invocation<'a>,
+        wire: wire::WireInvocation<'a>,
         deferred: Option<Str>,
         owner: Owner,
-    ) -> Result<Invocation> {
+    ) -> Result<PlannedInvocation> {
         let (unknown, sensitive) = (self.masks.parse(wire.config_unknown)?, self.masks.parse(wire.config_sensitive)?);
         let config = marking::punch(&wire.config_values, &unknown, &sensitive, owner, &mut self.sites);
         let trigger = |name| string(&wire.lifecycle_action_trigger, name);
-        Ok(Invocation {
+        Ok(PlannedInvocation {
             address: wire.address.unwrap_or_default(),
             type_name: wire.type_name.unwrap_or_default(),
             name: wire.name.unwrap_or_default(),
@@ -95,7 +95,7 @@ impl<'a> Decoder<'a> {
     }
 }
 
-pub fn action(change: &wire::Change) -> Action {
+pub fn action(change: &wire::WireChange) -> Action {
     Action::from_names(change.actions.as_deref().unwrap_or_default())
 }
 
@@ -141,7 +141,7 @@ impl<'de: 'a, 'a> Visitor<'de> for Changes<'a> {
 }
 
 impl<'a> Changes<'a> {
-    fn add(&mut self, batch: Vec<wire::ResourceChange<'a>>) -> Result<()> {
+    fn add(&mut self, batch: Vec<wire::WireResourceChange<'a>>) -> Result<()> {
         for wire in batch {
             self.changes.push(self.decoder.resource_change(wire, Owner::Change(ChangeId(self.changes.len())))?);
         }

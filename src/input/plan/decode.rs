@@ -8,7 +8,8 @@ use super::changes::{Changes, action};
 use super::fields::{instance, path, string};
 use super::unmasked::{mark_by_name, mark_forgotten, mark_mirrors};
 use super::{
-    Action, Check, DeferredChange, Engine, OutputChange, Owner, Plan, ResourceChange, StateResource, marking, wire,
+    Action, CheckResult, DeferredChange, Engine, OutputChange, Owner, Plan, ResourceChange, StateResource, marking,
+    wire,
 };
 use crate::base::address::{Instance, Step, Str};
 use crate::base::value::Value;
@@ -35,10 +36,10 @@ pub enum DecodeError {
 
 /// Decodes one plan. `text` holds that JSON document and nothing else.
 pub fn decode(text: &str) -> Result<Plan, DecodeError> {
-    let wire: wire::Plan = match parse(text, text) {
+    let wire: wire::WirePlan = match parse(text, text) {
         // A later format may well have other types, and its version says more than a position.
         Err(malformed @ DecodeError::Malformed { .. }) => {
-            check_version(&parse::<wire::Version>(text, text)?.format_version)?;
+            check_version(&parse::<wire::WireVersion>(text, text)?.format_version)?;
             return Err(malformed);
         }
         parsed => parsed?,
@@ -162,9 +163,9 @@ fn state_resources(
 }
 
 /// One entry for each instance, or for the object itself where its instances are not known.
-fn checks(check: &Value) -> Vec<Check> {
+fn checks(check: &Value) -> Vec<CheckResult> {
     let kind = string(check.field("address"), "kind").unwrap_or_default();
-    let outcome = |one: &Value| Check {
+    let outcome = |one: &Value| CheckResult {
         address: string(one.field("address"), "to_display").unwrap_or_default(),
         kind: kind.clone(),
         status: string(one, "status").unwrap_or_default(),

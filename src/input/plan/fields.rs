@@ -1,13 +1,13 @@
 //! Reads the small fields that several sections of plan JSON share.
 
 use crate::base::address::{self, Instance, Mode, ResourceName, Step, Str};
-use crate::base::value::{Key, Value};
+use crate::base::value::{SharedKey, Value};
 
 pub fn instance(
     module: Option<&str>,
-    mode: Option<Key>,
-    type_name: Option<Key>,
-    name: Option<Key>,
+    mode: Option<SharedKey>,
+    type_name: Option<SharedKey>,
+    name: Option<SharedKey>,
     index: &Value,
 ) -> Instance {
     let mode = match &*text(mode) {
@@ -42,6 +42,6 @@ pub fn string(object: &Value, name: &str) -> Option<Str> {
     object.get(name)?.as_str().cloned()
 }
 
-pub fn text(key: Option<Key>) -> Str {
+pub fn text(key: Option<SharedKey>) -> Str {
     key.map(|key| key.0).unwrap_or_default()
 }

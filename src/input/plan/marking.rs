@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::mask::Mask;
-use super::{CollectionKind, Owner, UnknownSite};
+use super::{Owner, UnknownShape, UnknownSite};
 use crate::base::address::{Step, Str};
 use crate::base::providers::conventions;
 use crate::base::value::{Hole, Mark, ObjectKind, SequenceKind, UnknownId, Value};
@@ -14,10 +14,10 @@ const MAX_FOLLOWED: usize = 100;
 /// Turns the unknown parts of one value into holes, and adds to `sites` where they are.
 pub fn punch(value: &Value, unknown: &Mask, sensitive: &Mask, owner: Owner, sites: &mut Vec<UnknownSite>) -> Value {
     let shows_shapes = matches!(sensitive, Mask::Entries { .. });
-    Holes { sites, owner, path: Vec::new(), shows_shapes }.punch(value, unknown, Some(sensitive))
+    HoleMaker { sites, owner, path: Vec::new(), shows_shapes }.punch(value, unknown, Some(sensitive))
 }
 
-struct Holes<'a> {
+struct HoleMaker<'a> {
     sites: &'a mut Vec<UnknownSite>,
     owner: Owner,
     path: Vec<Step>,
@@ -25,7 +25,7 @@ struct Holes<'a> {
     shows_shapes: bool,
 }
 
-impl Holes<'_> {
+impl HoleMaker<'_> {
     fn punch(&mut self, value: &Value, unknown: &Mask, sensitive: Option<&Mask>) -> Value {
         match unknown {
             Mask::Set(path) => {
@@ -40,8 +40,8 @@ impl Holes<'_> {
 
     fn hole(&mut self, path: Arc<[Step]>, sensitive: Option<&Mask>) -> Value {
         let shape = match sensitive {
-            Some(Mask::Items { .. }) => Some(CollectionKind::Sequence),
-            Some(Mask::Entries { .. }) => Some(CollectionKind::Object),
+            Some(Mask::Items { .. }) => Some(UnknownShape::Sequence),
+            Some(Mask::Entries { .. }) => Some(UnknownShape::Object),
             _ => None,
         };
         let present = matches!(&*path, [Step::Key(name)] if conventions::IDENTITIES.contains(&&**name));

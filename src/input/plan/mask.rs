@@ -9,7 +9,7 @@ use serde::de::{Deserialize, Deserializer, MapAccess, SeqAccess, Visitor};
 use serde_json::value::RawValue;
 
 use crate::base::address::{Step, Str};
-use crate::base::value::Key;
+use crate::base::value::SharedKey;
 
 /// A tree parallel to a value, in which only `true` means anything.
 #[derive(Debug)]
@@ -98,7 +98,7 @@ impl<'de> Visitor<'de> for MaskVisitor {
 
     fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<Mask, A::Error> {
         let mut entries: Vec<(Str, Mask)> = Vec::new();
-        while let Some((Key(key), mask)) = map.next_entry()? {
+        while let Some((SharedKey(key), mask)) = map.next_entry()? {
             entries.push((key, mask));
         }
         entries.sort_by(|a, b| a.0.cmp(&b.0));

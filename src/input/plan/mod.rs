@@ -17,7 +17,7 @@ use std::sync::Arc;
 
 use foldhash::HashMap;
 
-pub use action::{Action, Reason};
+pub use action::{Action, ActionReason};
 pub use binary::BinaryPlan;
 pub use decode::{DecodeError, decode};
 pub use previous::ProviderAddress;
@@ -45,8 +45,8 @@ pub struct Plan {
     pub deferred: Vec<DeferredChange>,
     /// Sorted by name, no-ops included.
     pub outputs: Vec<OutputChange>,
-    pub invocations: Vec<Invocation>,
-    pub checks: Vec<Check>,
+    pub invocations: Vec<PlannedInvocation>,
+    pub checks: Vec<CheckResult>,
     /// Upstream attributes that feed some change: an address, perhaps without keys, and a path.
     pub relevant_attributes: Vec<(Str, Vec<Step>)>,
     /// Root variables by name, before type conversion and not marked.
@@ -110,7 +110,7 @@ pub struct ResourceChange {
     pub deposed: Option<Str>,
     pub previous_address: Option<Str>,
     pub action: Action,
-    pub reason: Option<Reason>,
+    pub reason: Option<ActionReason>,
     pub before: Value,
     pub after: Value,
     /// The values by which the provider finds the old object. Null before Terraform 1.12, and for many types.
@@ -146,7 +146,7 @@ pub struct OutputChange {
 
 /// A provider action that the apply will run.
 #[derive(Debug)]
-pub struct Invocation {
+pub struct PlannedInvocation {
     pub address: Str,
     pub type_name: Str,
     pub name: Str,
@@ -159,7 +159,7 @@ pub struct Invocation {
 
 /// The outcome of the conditions of one object.
 #[derive(Debug)]
-pub struct Check {
+pub struct CheckResult {
     pub address: Str,
     /// `resource`, `output_value`, `check` or `var`.
     pub kind: Str,
@@ -181,7 +181,7 @@ pub struct UnknownSite {
     pub owner: Owner,
     pub path: Arc<[Step]>,
     /// What kind of collection it will be, where the sensitivity mask gives that away.
-    pub shape: Option<CollectionKind>,
+    pub shape: Option<UnknownShape>,
 }
 
 /// Each variant holds a position in the plan's list of that name.
@@ -195,7 +195,7 @@ pub enum Owner {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum CollectionKind {
+pub enum UnknownShape {
     Sequence,
     Object,
 }
@@ -244,7 +244,7 @@ impl ResourceChange {
     }
 }
 
-impl Invocation {
+impl PlannedInvocation {
     /// Its address as that of a resource, without the word `action`.
     pub fn instance(&self) -> Option<Instance> {
         let (instance, rest) = Instance::parse(&self.address)?;

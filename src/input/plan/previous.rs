@@ -11,18 +11,18 @@ use super::unmasked::{mark_by_name, mark_mirrors};
 use super::{Action, Plan};
 use crate::base::address::{Instance, Mode, ResourceName, Step, Str, parse_modules};
 use crate::base::providers::{self, Knowledge, conventions};
-use crate::base::value::{Key, Mark, Value};
+use crate::base::value::{Mark, SharedKey, Value};
 
 #[derive(Deserialize)]
-struct State<'a> {
+struct PreviousState<'a> {
     #[serde(borrow)]
-    resources: Vec<Resource<'a>>,
+    resources: Vec<PreviousResource<'a>>,
 }
 
 #[derive(Deserialize)]
-struct Resource<'a> {
+struct PreviousResource<'a> {
     module: Option<String>,
-    mode: Key,
+    mode: SharedKey,
     #[serde(rename = "type")]
     type_name: Str,
     name: Str,
@@ -66,7 +66,7 @@ impl Plan {
 
     /// `state` is a state file. One that does not parse adds nothing.
     pub fn add_previous_reads(&mut self, state: &str) {
-        let resources = serde_json::from_str::<State>(state).map(|state| state.resources).unwrap_or_default();
+        let resources = serde_json::from_str::<PreviousState>(state).map(|state| state.resources).unwrap_or_default();
         let current: HashMap<&Instance, &Value> = self.data_sources().collect();
         let (mut reads, mut providers) = (HashMap::default(), HashMap::default());
         for resource in resources.into_iter().filter(|resource| &*resource.mode.0 == "data") {

@@ -104,7 +104,7 @@ pub fn mark_forgotten(value: &Value) -> Value {
 fn forgotten(value: &Value) -> Option<Value> {
     let below = |key: &str, child: &Value| match child {
         Value::Secret(secret)
-            if secret.mark() == Mark::File
+            if secret.mark() == Mark::CompareOnly
                 && let Some(text) = secret.reveal().as_str() =>
         {
             holds_a_secret(key, text).then(|| child.clone().marked(Mark::Inferred))

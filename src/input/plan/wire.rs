@@ -9,11 +9,11 @@ use serde_json::value::RawValue;
 
 use super::changes::Changes;
 use crate::base::address::Str;
-use crate::base::value::{Key, Value};
+use crate::base::value::{SharedKey, Value};
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
-pub struct Plan<'a> {
+pub struct WirePlan<'a> {
     pub format_version: Value,
     pub terraform_version: Option<Str>,
     pub timestamp: Value,
@@ -25,16 +25,16 @@ pub struct Plan<'a> {
     #[serde(borrow)]
     pub resource_changes: Option<Changes<'a>>,
     #[serde(borrow)]
-    pub resource_drift: Option<Vec<ResourceChange<'a>>>,
+    pub resource_drift: Option<Vec<WireResourceChange<'a>>>,
     #[serde(borrow)]
-    pub deferred_changes: Option<Vec<DeferredChange<'a>>>,
+    pub deferred_changes: Option<Vec<WireDeferredChange<'a>>>,
     #[serde(borrow)]
-    pub output_changes: Option<BTreeMap<Str, Change<'a>>>,
+    pub output_changes: Option<BTreeMap<Str, WireChange<'a>>>,
     #[serde(borrow)]
-    pub action_invocations: Option<Vec<Invocation<'a>>>,
+    pub action_invocations: Option<Vec<WireInvocation<'a>>>,
     #[serde(borrow)]
     pub deferred_action_invocations: Option<Vec<DeferredInvocation<'a>>>,
-    pub prior_state: Option<State<'a>>,
+    pub prior_state: Option<WireState<'a>>,
     pub configuration: Value,
     pub relevant_attributes: Value,
     pub checks: Value,
@@ -48,26 +48,26 @@ pub struct PlannedValues {
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
-pub struct ResourceChange<'a> {
+pub struct WireResourceChange<'a> {
     pub address: Option<Str>,
-    pub module_address: Option<Key>,
-    pub mode: Option<Key>,
+    pub module_address: Option<SharedKey>,
+    pub mode: Option<SharedKey>,
     #[serde(rename = "type")]
-    pub type_name: Option<Key>,
-    pub name: Option<Key>,
+    pub type_name: Option<SharedKey>,
+    pub name: Option<SharedKey>,
     pub index: Value,
-    pub provider_name: Option<Key>,
+    pub provider_name: Option<SharedKey>,
     pub deposed: Option<Str>,
     pub previous_address: Option<Str>,
-    pub action_reason: Option<Key>,
+    pub action_reason: Option<SharedKey>,
     #[serde(borrow)]
-    pub change: Option<Change<'a>>,
+    pub change: Option<WireChange<'a>>,
 }
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
-pub struct Change<'a> {
-    pub actions: Option<Vec<Key>>,
+pub struct WireChange<'a> {
+    pub actions: Option<Vec<SharedKey>>,
     pub before: Value,
     pub after: Value,
     #[serde(borrow)]
@@ -84,15 +84,15 @@ pub struct Change<'a> {
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
-pub struct DeferredChange<'a> {
+pub struct WireDeferredChange<'a> {
     pub reason: Option<Str>,
     #[serde(borrow)]
-    pub resource_change: ResourceChange<'a>,
+    pub resource_change: WireResourceChange<'a>,
 }
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
-pub struct Invocation<'a> {
+pub struct WireInvocation<'a> {
     pub address: Option<Str>,
     #[serde(rename = "type")]
     pub type_name: Option<Str>,
@@ -110,12 +110,12 @@ pub struct Invocation<'a> {
 pub struct DeferredInvocation<'a> {
     pub reason: Option<Str>,
     #[serde(borrow)]
-    pub action_invocation: Invocation<'a>,
+    pub action_invocation: WireInvocation<'a>,
 }
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
-pub struct State<'a> {
+pub struct WireState<'a> {
     #[serde(borrow)]
     pub values: Option<StateValues<'a>>,
 }
@@ -132,18 +132,18 @@ pub struct StateValues<'a> {
 pub struct StateModule<'a> {
     pub address: Option<String>,
     #[serde(borrow)]
-    pub resources: Option<Vec<StateResource<'a>>>,
+    pub resources: Option<Vec<WireStateResource<'a>>>,
     pub child_modules: Option<Vec<StateModule<'a>>>,
 }
 
 /// Most of these repeat a change's `before`, so the values stay unparsed until they are wanted.
 #[derive(Default, Deserialize)]
 #[serde(default)]
-pub struct StateResource<'a> {
-    pub mode: Option<Key>,
+pub struct WireStateResource<'a> {
+    pub mode: Option<SharedKey>,
     #[serde(rename = "type")]
-    pub type_name: Option<Key>,
-    pub name: Option<Key>,
+    pub type_name: Option<SharedKey>,
+    pub name: Option<SharedKey>,
     pub index: Value,
     pub deposed_key: Option<IgnoredAny>,
     #[serde(borrow)]
@@ -153,6 +153,6 @@ pub struct StateResource<'a> {
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
-pub struct Version {
+pub struct WireVersion {
     pub format_version: Value,
 }

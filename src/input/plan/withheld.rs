@@ -22,7 +22,7 @@ const MIN_DIGITS: usize = 6;
 /// A value that goes by this name.
 pub fn named(name: &str, value: Value) -> Value {
     if value.as_str().is_some_and(|text| is_random_key(name, text)) {
-        value.marked(Mark::File)
+        value.marked(Mark::CompareOnly)
     } else if suggests_a_secret(name) {
         all_text(&value)
     } else {
@@ -51,7 +51,7 @@ pub fn nested(value: &Value) -> Value {
 /// A value that comes from outside the repository, by the form of its text.
 pub fn credentials(value: &Value) -> Value {
     match value {
-        Value::String(text) if holds_a_credential(text) => value.clone().marked(Mark::File),
+        Value::String(text) if holds_a_credential(text) => value.clone().marked(Mark::CompareOnly),
         _ => with_parts(value, |_, part| credentials(part)),
     }
 }
@@ -99,7 +99,7 @@ fn all_text(value: &Value) -> Value {
             return with_parts(value, |key, part| if is_plain(key, part) { part.clone() } else { all_text(part) });
         }
     };
-    if is_secret { value.clone().marked(Mark::File) } else { value.clone() }
+    if is_secret { value.clone().marked(Mark::CompareOnly) } else { value.clone() }
 }
 
 /// `value` with a mark added to some of its parts. The key of a list's member is empty.

@@ -4,7 +4,7 @@ use std::fmt::Write;
 
 use foldhash::HashMap;
 
-use super::groups::{Group, Subject};
+use super::groups::{EntrySubject, PageGroup};
 use crate::base::address::Step;
 use crate::base::value::ChangeId;
 use crate::input::plan::Owner;
@@ -60,7 +60,7 @@ pub struct Anchors<'a> {
 }
 
 impl<'a> Anchors<'a> {
-    pub fn new(report: &'a Report, groups: &[Group], flow: &Flow, ids: &mut Ids) -> Self {
+    pub fn new(report: &'a Report, groups: &[PageGroup], flow: &Flow, ids: &mut Ids) -> Self {
         // Most unknowns neither feed nor are fed, and an id on each would only weigh on the page.
         let mut is_linked = Vec::from_iter(report.unknowns.iter().map(|unknown| !unknown.origin.sources.is_empty()));
         let feeds = (0..report.changes.len()).flat_map(|index| flow.downstream(ChangeId(index), &[]));
@@ -72,8 +72,8 @@ impl<'a> Anchors<'a> {
         }
         for (unknown, is_linked) in report.unknowns.iter().zip(&anchors.is_linked) {
             let Some(entry) = is_linked.then(|| anchors.entries.get(&unknown.owner)).flatten() else { continue };
-            let base = match Subject::of(unknown.owner) {
-                Subject::Outputs => format!("{}{}", ids.plan, slug(&unknown.address)),
+            let base = match EntrySubject::of(unknown.owner) {
+                EntrySubject::Outputs => format!("{}{}", ids.plan, slug(&unknown.address)),
                 _ => entry.clone(),
             };
             let separator = if unknown.path.is_empty() { "" } else { ":" };

@@ -5,11 +5,11 @@ use std::io::{self, Write};
 use maud::{Markup, html};
 
 use super::category::{Category, tally};
-use super::entry::{Allowance, Budget};
-use super::groups::{Entry, Group};
+use super::entry::{Allowance, PageBudget};
+use super::groups::{PageEntry, PageGroup};
 use super::review::Review;
 use super::routes::Routes;
-use super::words::{Text, disarmed};
+use super::words::{Escaped, disarmed};
 use crate::base::threads;
 use crate::render::view::View;
 
@@ -25,7 +25,7 @@ const BATCHES_AT_ONCE: usize = 16;
 /// Some neighbouring entries, with the markup that opens and closes what they stand in.
 struct Batch<'r, 'a> {
     review: &'r Review<'a>,
-    entries: Vec<(&'r Entry, Allowance)>,
+    entries: Vec<(&'r PageEntry, Allowance)>,
     is_late: bool,
     before: String,
     after: String,
@@ -69,13 +69,13 @@ fn opening(reviews: &[Review], listing: &[&Review], view: &View) -> String {
 }
 
 fn batches<'r, 'a>(reviews: &[&'r Review<'a>]) -> Vec<Batch<'r, 'a>> {
-    let (mut all, mut budget, mut count) = (Vec::<Batch>::new(), Budget::PAGE, 0);
+    let (mut all, mut budget, mut count) = (Vec::<Batch>::new(), PageBudget::PAGE, 0);
     for &review in reviews {
-        let heading = html! { @if let Some(label) = &review.report.label { h2 { (Text(label)) } } };
+        let heading = html! { @if let Some(label) = &review.report.label { h2 { (Escaped(label)) } } };
         let mut before = format!("<div class=\"plan\" id=\"{}\">{}", review.diff_id, heading.0);
         for group in &review.groups {
             let open = if !group.is_minor || review.view.full { " open" } else { "" };
-            let summary = html! { summary { h3 { (Text(&group.title)) } (counts(group, Category::name)) } };
+            let summary = html! { summary { h3 { (Escaped(&group.title)) } (counts(group, Category::name)) } };
             before += &format!("<details class=\"group\" id=\"{}\"{open}>{}", group.id, summary.0);
             for entries in group.entries.chunks(BATCH) {
                 let entries = entries.iter().map(|entry| (entry, budget.grant(review, entry))).collect::<Vec<_>>();
@@ -120,16 +120,16 @@ fn toolbar(reviews: &[Review], view: &View) -> Markup {
 
 fn index(review: &Review) -> Markup {
     html! {
-        @if let Some(label) = &review.report.label { a.whole href={ "#" (review.diff_id) } { (Text(label)) } }
+        @if let Some(label) = &review.report.label { a.whole href={ "#" (review.diff_id) } { (Escaped(label)) } }
         @for group in &review.groups {
             a href={ "#" (group.id) } {
-                span { (Text(group.title.replace(".module.", " › "))) } (counts(group, Category::symbol))
+                span { (Escaped(group.title.replace(".module.", " › "))) } (counts(group, Category::symbol))
             }
         }
     }
 }
 
-fn counts(group: &Group, label: fn(Category) -> &'static str) -> Markup {
+fn counts(group: &PageGroup, label: fn(Category) -> &'static str) -> Markup {
     let counts = tally(group.entries.iter().flat_map(|entry| entry.categories.iter().copied()));
     html! {
         @for (category, count) in counts.into_iter().filter(|(category, _)| *category != Category::Outputs) {

@@ -3,18 +3,18 @@
 use foldhash::HashSet;
 use maud::{Markup, html};
 
-use super::groups::{Entry, Subject};
-use super::lines::Lines;
+use super::groups::{EntrySubject, PageEntry};
+use super::lines::LineWriter;
 use super::review::Review;
 use super::routes::Routes;
-use super::words::{Text, link, remark, sentence};
+use super::words::{Escaped, link, remark, sentence};
 use crate::base::address::Traversal;
 use crate::base::value::ChangeId;
-use crate::explain::causes::{Cause, CauseKind, Link};
+use crate::explain::causes::{Cause, CauseKind, CauseLink};
 use crate::input::plan::{Action, Owner};
 use crate::render::layout::{self, Layout, Line};
 use crate::report::words;
-use crate::report::{Feed, Role};
+use crate::report::{Feed, SourceRole};
 
 /// This many causes and uses are in view.
 const NAMED: usize = 5;
@@ -24,7 +24,7 @@ const FREE_SOURCES: usize = 50;
 
 /// What the entries of a page may add to their free share. Without it, 5,000 readers of 5,000 ids
 /// would make 25 million links each way.
-pub struct Budget {
+pub struct PageBudget {
     /// That may be unfolded.
     entries: usize,
     sources: usize,
@@ -38,10 +38,10 @@ pub struct Allowance {
     uses: usize,
 }
 
-impl Budget {
-    pub const PAGE: Budget = Budget { entries: 10_000, sources: 20_000, uses: 10_000 };
+impl PageBudget {
+    pub const PAGE: PageBudget = PageBudget { entries: 10_000, sources: 20_000, uses: 10_000 };
 
-    pub fn grant(&mut self, review: &Review, entry: &Entry) -> Allowance {
+    pub fn grant(&mut self, review: &Review, entry: &PageEntry) -> Allowance {
         let owners = entry.subject.owners(review.report);
         let unknowns = owners.iter().flat_map(|owner| review.report.unknowns_of(*owner));
         let sources: usize = unknowns.map(|unknown| unknown.origin.sources.len()).sum();
@@ -61,12 +61,18 @@ fn spend(left: &mut usize, cost: usize) -> bool {
 
 impl<'a> Review<'a> {
     /// What `is_late` stands in a `<noscript>`, which a browser passes over quickly. The script unpacks it on demand.
-    pub(super) fn entry(&self, entry: &Entry, routes: &mut Routes<'a>, allowance: Allowance, is_late: bool) -> Markup {
+    pub(super) fn entry(
+        &self,
+        entry: &PageEntry,
+        routes: &mut Routes<'a>,
+        allowance: Allowance,
+        is_late: bool,
+    ) -> Markup {
         let owners = entry.subject.owners(self.report);
         let unknowns = || owners.iter().flat_map(|owner| self.report.unknowns_of(*owner));
         let with_full = allowance.with_full;
 
-        let mut lines = Lines::new(self, routes, with_full);
+        let mut lines = LineWriter::new(self, routes, with_full);
         let mut sink = |line: &Line<'a>| lines.push(line);
         self.lay_out(entry.subject, &mut Layout::new(self.report, with_full, &mut sink));
         let diff = lines.finish(unknowns());
@@ -90,7 +96,7 @@ impl<'a> Review<'a> {
                 open[entry.same_as.is_none() || self.view.full] {
                 summary {
                     (entry.categories[0].badge()) " " span { (diff.heading) }
-                    @if let Some(id) = entry.same_as { " " small { "the same diff as " (Text(&self.report.change(id).address)) } }
+                    @if let Some(id) = entry.same_as { " " small { "the same diff as " (Escaped(&self.report.change(id).address)) } }
                     @if let Some(count) = entry.differs_from { " " strong { "differs from " (count) " other instances" } }
                 }
                 @if is_late { noscript { (body) } } @else { (body) }
@@ -99,14 +105,14 @@ impl<'a> Review<'a> {
     }
 
     /// The first line becomes the heading.
-    fn lay_out(&self, subject: Subject, layout: &mut Layout<'a, '_>) {
+    fn lay_out(&self, subject: EntrySubject, layout: &mut Layout<'a, '_>) {
         let report = self.report;
         match subject {
-            Subject::One(Owner::Change(id)) => layout.change(id),
-            Subject::One(Owner::Drift(index)) => layout.drift(&report.drift[index].change),
-            Subject::One(Owner::Deferred(index)) => layout.deferred(&report.deferred[index]),
-            Subject::One(Owner::Invocation(index)) => layout.invocation(&report.invocations[index]),
-            Subject::One(Owner::Output(_)) | Subject::Outputs => {
+            EntrySubject::One(Owner::Change(id)) => layout.change(id),
+            EntrySubject::One(Owner::Drift(index)) => layout.drift(&report.drift[index].change),
+            EntrySubject::One(Owner::Deferred(index)) => layout.deferred(&report.deferred[index]),
+            EntrySubject::One(Owner::Invocation(index)) => layout.invocation(&report.invocations[index]),
+            EntrySubject::One(Owner::Output(_)) | EntrySubject::Outputs => {
                 layout.prose(&[(layout::Role::Strong, "Changes to Outputs")]);
                 layout.outputs();
             }
@@ -117,7 +123,8 @@ impl<'a> Review<'a> {
         // A new object is there because someone wrote it, and its `From:`s say the rest.
         let links = if cause.action == Action::Create { &[] } else { &cause.links[..] };
         let mut seen = HashSet::default();
-        let links: Vec<&Link> = links.iter().filter(|link| seen.insert((link.from.first(), &link.summary))).collect();
+        let links: Vec<&CauseLink> =
+            links.iter().filter(|link| seen.insert((link.from.first(), &link.summary))).collect();
         let is_named = |root: &ChangeId| {
             *root == id || links.iter().take(NAMED).any(|link| link.from.iter().take(NAMED).any(|from| from == root))
         };
@@ -184,10 +191,10 @@ impl<'a> Review<'a> {
         let user = format!("{}{}", self.report.address(feed.to), Traversal(feed.attribute));
         let source = Traversal(feed.source).to_string();
         let verb = match (feed.role, feed.certain) {
-            (Role::Value, true) => " takes ",
-            (Role::Decides, true) => " is decided by ",
-            (Role::Decides, false) => " may be decided by ",
-            (Role::Value | Role::Branch, _) => " may take ",
+            (SourceRole::Value, true) => " takes ",
+            (SourceRole::Decides, true) => " is decided by ",
+            (SourceRole::Decides, false) => " may be decided by ",
+            (SourceRole::Value | SourceRole::Branch, _) => " may take ",
         };
         html! {
             (link(self.anchors.value(feed.to, feed.attribute), user))
@@ -196,8 +203,8 @@ impl<'a> Review<'a> {
                 (sentence(summary))
             } @else {
                 (verb)
-                @if source.is_empty() { "an attribute" } @else { code { (Text(source.trim_start_matches('.'))) } }
-                @if let Some(location) = feed.location { " (" (Text(location)) ")" }
+                @if source.is_empty() { "an attribute" } @else { code { (Escaped(source.trim_start_matches('.'))) } }
+                @if let Some(location) = feed.location { " (" (Escaped(location)) ")" }
             }
         }
     }

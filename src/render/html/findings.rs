@@ -4,12 +4,12 @@ use maud::{Markup, html};
 
 use super::category::Category;
 use super::review::Review;
-use super::words::{Text, link, remark, sentence};
+use super::words::{Escaped, link, remark, sentence};
 use crate::base::text::counted;
 use crate::explain::blame::Blame;
 use crate::redact::sentence::{Phrase, Sentence};
-use crate::report::tree::{Branch, Tree};
-use crate::report::{Effect, Group, words};
+use crate::report::tree::{Branch, CauseTree};
+use crate::report::{Consequence, CulpritGroup, words};
 
 const NAMED_ADDRESSES: usize = 5;
 const OPEN_POLICIES: usize = 8;
@@ -21,9 +21,9 @@ const MAX_LINKED: usize = 300;
 impl Review<'_> {
     pub(super) fn edits(&self, blame: &Blame) -> Markup {
         let named = if self.view.full { usize::MAX } else { NAMED_ADDRESSES };
-        let entry = |group: &Group| {
+        let entry = |group: &CulpritGroup| {
             html! {
-                li.edit.alarm[group.effects[0].0 <= Effect::Replaces] {
+                li.edit.alarm[group.effects[0].0 <= Consequence::Replaces] {
                     b { (sentence(&words::culprits(blame, group))) }
                     @for effect in words::effects(self.report, group, named) { p { (self.with_links(&effect, group)) } }
                 }
@@ -31,8 +31,8 @@ impl Review<'_> {
         };
         html! {
             @for groups in self.report.groups(blame).chunk_by(|a, b| words::title(a) == words::title(b)) {
-                @let title = html! { (words::title(&groups[0])) @if groups[0].is_of_edits() { ", compared with " (Text(&blame.base)) } };
-                @let open = groups.partition_point(Group::is_grave).max(OPEN_ENTRIES);
+                @let title = html! { (words::title(&groups[0])) @if groups[0].is_of_edits() { ", compared with " (Escaped(&blame.base)) } };
+                @let open = groups.partition_point(CulpritGroup::is_grave).max(OPEN_ENTRIES);
                 (self.panel(title, groups.iter().map(entry).collect(), open, None))
             }
             @if let Some(idle) = words::idle_edits(blame, named) { p.callout.info { (sentence(&idle)) } }
@@ -40,7 +40,7 @@ impl Review<'_> {
     }
 
     /// With a link for each address of a change in the group.
-    fn with_links(&self, text: &Sentence, group: &Group) -> Markup {
+    fn with_links(&self, text: &Sentence, group: &CulpritGroup) -> Markup {
         let changes = group
             .effects
             .iter()
@@ -72,14 +72,14 @@ impl Review<'_> {
         self.panel(html! { "Open to all" }, entries.collect(), OPEN_ENTRIES, None)
     }
 
-    pub(super) fn losses(&self, tree: &Tree) -> Markup {
+    pub(super) fn losses(&self, tree: &CauseTree) -> Markup {
         let lost: Vec<_> = flattened(tree).into_iter().filter(|branch| self.is_lost(branch)).collect();
         let others = tree.total.losses() - lost.iter().map(|branch| branch.changes.len()).sum::<usize>();
         self.list("What is destroyed", &lost, (others > 0).then(|| format!("The diff has {others} more.")))
     }
 
     /// The notes on the other changes.
-    pub(super) fn notes(&self, tree: &Tree) -> Markup {
+    pub(super) fn notes(&self, tree: &CauseTree) -> Markup {
         let all = flattened(tree);
         let drawn: usize = all.iter().filter(|it| self.has_notes(it)).map(|branch| branch.changes.len()).sum();
         let others =
@@ -131,7 +131,7 @@ impl Review<'_> {
 }
 
 /// Each branch, before those below it.
-fn flattened<'t>(tree: &'t Tree) -> Vec<&'t Branch<'t>> {
+fn flattened<'t>(tree: &'t CauseTree) -> Vec<&'t Branch<'t>> {
     let (mut all, mut pending) = (Vec::new(), Vec::from_iter(tree.roots.iter().rev()));
     while let Some(branch) = pending.pop() {
         pending.extend(branch.children.iter().rev());

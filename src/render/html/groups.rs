@@ -10,17 +10,17 @@ use crate::report::{Change, Report};
 
 pub const ROOT_MODULE: &str = "Root module";
 
-pub struct Group {
+pub struct PageGroup {
     pub id: String,
     pub title: String,
     /// The text view shows it only in the full form.
     pub is_minor: bool,
-    pub entries: Vec<Entry>,
+    pub entries: Vec<PageEntry>,
 }
 
-pub struct Entry {
+pub struct PageEntry {
     pub id: String,
-    pub subject: Subject,
+    pub subject: EntrySubject,
     /// Never empty.
     pub categories: Vec<Category>,
     /// An earlier change that has the same diff.
@@ -30,32 +30,32 @@ pub struct Entry {
 }
 
 #[derive(Clone, Copy)]
-pub enum Subject {
+pub enum EntrySubject {
     One(Owner),
     /// They are laid out together, since they are aligned with each other.
     Outputs,
 }
 
-impl Entry {
+impl PageEntry {
     pub fn change(&self) -> Option<ChangeId> {
-        if let Subject::One(Owner::Change(id)) = self.subject { Some(id) } else { None }
+        if let EntrySubject::One(Owner::Change(id)) = self.subject { Some(id) } else { None }
     }
 }
 
-impl Subject {
-    pub fn of(owner: Owner) -> Subject {
-        if matches!(owner, Owner::Output(_)) { Subject::Outputs } else { Subject::One(owner) }
+impl EntrySubject {
+    pub fn of(owner: Owner) -> EntrySubject {
+        if matches!(owner, Owner::Output(_)) { EntrySubject::Outputs } else { EntrySubject::One(owner) }
     }
 
     /// Everything whose values stand in the entry.
     pub fn owners(self, report: &Report) -> Vec<Owner> {
         match self {
-            Subject::One(owner @ Owner::Change(id)) => {
+            EntrySubject::One(owner @ Owner::Change(id)) => {
                 let invocations = report.change(id).invocations.iter().map(|index| Owner::Invocation(*index));
                 std::iter::once(owner).chain(invocations).collect()
             }
-            Subject::One(owner) => vec![owner],
-            Subject::Outputs => {
+            EntrySubject::One(owner) => vec![owner],
+            EntrySubject::Outputs => {
                 let outputs = report.outputs.iter().enumerate();
                 let listed = outputs.filter(|(_, output)| output.is_changed() && report.only.admits(&output.address()));
                 listed.map(|(index, _)| Owner::Output(index)).collect()
@@ -64,7 +64,7 @@ impl Subject {
     }
 }
 
-pub fn of(report: &Report, ids: &mut Ids) -> Vec<Group> {
+pub fn of(report: &Report, ids: &mut Ids) -> Vec<PageGroup> {
     let mut groups = Groups { ids, list: Vec::new(), positions: HashMap::default() };
     groups.add_drift(report, true);
     for (index, deferred) in report.listed_deferred() {
@@ -91,7 +91,7 @@ pub fn of(report: &Report, ids: &mut Ids) -> Vec<Group> {
             vec![Category::Invoke],
         );
     }
-    if let Some(first) = Subject::Outputs.owners(report).first() {
+    if let Some(first) = EntrySubject::Outputs.owners(report).first() {
         groups.add(("outputs", "Outputs"), "output", *first, vec![Category::Outputs]);
     }
     groups.add_drift(report, false);
@@ -107,20 +107,31 @@ fn name(change: &Change) -> String {
 
 struct Groups<'i> {
     ids: &'i mut Ids,
-    list: Vec<Group>,
+    list: Vec<PageGroup>,
     positions: HashMap<String, usize>,
 }
 
 impl Groups<'_> {
-    fn add(&mut self, (group, title): (&str, &str), name: &str, owner: Owner, categories: Vec<Category>) -> &mut Group {
+    fn add(
+        &mut self,
+        (group, title): (&str, &str),
+        name: &str,
+        owner: Owner,
+        categories: Vec<Category>,
+    ) -> &mut PageGroup {
         let position = *self.positions.entry(group.into()).or_insert(self.list.len());
         if position == self.list.len() {
-            self.list.push(Group { id: self.ids.take(group), title: title.into(), is_minor: false, entries: vec![] });
+            self.list.push(PageGroup {
+                id: self.ids.take(group),
+                title: title.into(),
+                is_minor: false,
+                entries: vec![],
+            });
         }
         let group = &mut self.list[position];
-        group.entries.push(Entry {
+        group.entries.push(PageEntry {
             id: self.ids.take(name),
-            subject: Subject::of(owner),
+            subject: EntrySubject::of(owner),
             categories,
             same_as: None,
             differs_from: None,

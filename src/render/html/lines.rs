@@ -13,35 +13,35 @@ use crate::base::value::UnknownId;
 use crate::redact::{Attribute, Placeholder};
 use crate::render::layout::{Line, Role, Shown};
 use crate::report::Unknown;
-use crate::report::diff::Edit;
+use crate::report::diff::DiffAction;
 
 /// The style sheet indents wrapped lines down to this depth.
 const MAX_DEPTH: usize = 6;
 
-pub struct Lines<'r, 'a> {
+pub struct LineWriter<'r, 'a> {
     review: &'r Review<'a>,
     routes: &'r mut Routes<'a>,
     with_full: bool,
     heading: Option<String>,
     out: String,
     /// The look of the open element, if the next line may join it.
-    run: Option<(Edit, Shown, usize)>,
+    run: Option<(DiffAction, Shown, usize)>,
     /// The unknown values to which the sources and holes now being written belong.
     current: Vec<UnknownId>,
     placed: HashSet<&'r str>,
     has_folds: bool,
 }
 
-pub struct Diff {
+pub struct DiffMarkup {
     pub heading: Markup,
     pub body: Markup,
     pub has_folds: bool,
 }
 
-impl<'r, 'a> Lines<'r, 'a> {
+impl<'r, 'a> LineWriter<'r, 'a> {
     pub fn new(review: &'r Review<'a>, routes: &'r mut Routes<'a>, with_full: bool) -> Self {
         let (out, current, placed) = Default::default();
-        Lines { review, routes, with_full, heading: None, out, run: None, current, placed, has_folds: false }
+        LineWriter { review, routes, with_full, heading: None, out, run: None, current, placed, has_folds: false }
     }
 
     pub fn push(&mut self, line: &Line<'a>) {
@@ -64,11 +64,11 @@ impl<'r, 'a> Lines<'r, 'a> {
     }
 
     /// A link to one of `unknowns` that got no line of its own leads to the top of the entry.
-    pub fn finish(mut self, unknowns: impl Iterator<Item = &'a Unknown>) -> Diff {
+    pub fn finish(mut self, unknowns: impl Iterator<Item = &'a Unknown>) -> DiffMarkup {
         self.close();
         let unplaced = self.claim(unknowns);
         let body = html! { pre { (empty_anchors(&unplaced)) (PreEscaped(self.out)) } };
-        Diff { heading: PreEscaped(self.heading.unwrap_or_default()), body, has_folds: self.has_folds }
+        DiffMarkup { heading: PreEscaped(self.heading.unwrap_or_default()), body, has_folds: self.has_folds }
     }
 
     /// The ids of `unknowns` that are not in the page yet.
@@ -89,10 +89,10 @@ impl<'r, 'a> Lines<'r, 'a> {
         self.close();
         self.run = run;
         let edit = match edit {
-            Edit::Keep => "",
-            Edit::Create => " add",
-            Edit::Delete => " del",
-            Edit::Update => " mod",
+            DiffAction::Keep => "",
+            DiffAction::Create => " add",
+            DiffAction::Delete => " del",
+            DiffAction::Update => " mod",
         };
         let form = self.form(line.shown);
         self.out.extend(["<span class=\"d", &"0123456"[depth..=depth], edit]);

@@ -25,7 +25,7 @@ use crate::report::words::headline;
 use crate::report::{Report, Run};
 use anchors::Ids;
 use review::Review;
-use words::Text;
+use words::Escaped;
 
 /// They share their names, as one script.
 const SCRIPTS: [&str; 5] = [
@@ -57,7 +57,7 @@ pub fn html(reports: &[Report], view: &View, out: &mut impl Write) -> io::Result
             meta charset="utf-8";
             meta http-equiv="Content-Security-Policy" content=(policy);
             meta name="viewport" content="width=device-width, initial-scale=1";
-            title { (Text(title)) }
+            title { (Escaped(title)) }
             style { (PreEscaped(style)) }
         }
     };

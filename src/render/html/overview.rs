@@ -4,11 +4,11 @@ use maud::{Markup, html};
 
 use super::category::Category;
 use super::review::Review;
-use super::words::{Text, link, remark, sentence};
+use super::words::{Escaped, link, remark, sentence};
 use super::{changes, picture};
 use crate::base::text::counted;
 use crate::report::Tally;
-use crate::report::tree::{Branch, Tree};
+use crate::report::tree::{Branch, CauseTree};
 use crate::report::words;
 
 /// The size of the cause tree in the picture, and in the list that stands for the picture.
@@ -18,15 +18,15 @@ const NAMED_DEFERRALS: usize = 3;
 
 impl Review<'_> {
     pub(super) fn overview(&self) -> Markup {
-        let (report, tree) = (self.report, Tree::new(self.report, LIST_LINES));
+        let (report, tree) = (self.report, CauseTree::new(self.report, LIST_LINES));
         html! {
             section.overview id=[report.label.is_some().then_some(&self.id)] {
                 header {
                     div {
                         p.muted {
-                            (report.engine.name()) @if let Some(version) = &report.version { " " (Text(version)) }
+                            (report.engine.name()) @if let Some(version) = &report.version { " " (Escaped(version)) }
                             @if report.refresh_only { " refresh-only" } " plan"
-                            @if report.label.is_some() { " · " b { (Text(words::names(self.row))) } }
+                            @if report.label.is_some() { " · " b { (Escaped(words::names(self.row))) } }
                         }
                         h1.alarm[report.errored] { (self.verdict()) }
                         @if let Some(outlook) = words::outlook(&report.summary) { p { (outlook) } }
@@ -44,7 +44,7 @@ impl Review<'_> {
                 @for moves in &report.causes.moves {
                     section.panel {
                         p { (sentence(&words::moves(moves))) }
-                        pre { @for line in words::moved_blocks(moves) { (Text(line)) "\n" } }
+                        pre { @for line in words::moved_blocks(moves) { (Escaped(line)) "\n" } }
                     }
                 }
             }
@@ -81,7 +81,7 @@ impl Review<'_> {
                 div.callout.alarm[one.is_failure] {
                     b { (sentence(&one.headline)) }
                     @for detail in &one.details { p { (sentence(detail)) } }
-                    @if let Some(command) = &one.command { pre { (Text(command)) } }
+                    @if let Some(command) = &one.command { pre { (Escaped(command)) } }
                 }
             }
             @if let Some(warning) = report.warning() {
@@ -90,7 +90,7 @@ impl Review<'_> {
                     @if let Some(left_out) = words::left_out(report) {
                         details open[self.view.full] {
                             summary { (sentence(&left_out)) }
-                            @for address in &report.causes.left_out { p { code { (Text(address)) } } }
+                            @for address in &report.causes.left_out { p { code { (Escaped(address)) } } }
                         }
                     }
                 }
@@ -98,21 +98,21 @@ impl Review<'_> {
             @for check in report.failed_checks() {
                 div.callout.alarm {
                     b { @if &*check.status == "fail" { "Check failed: " } @else { "Could not be checked: " } }
-                    code { (Text(&check.address)) }
-                    @for line in check.problems.iter().flat_map(|problem| problem.lines()) { p { (Text(line)) } }
+                    code { (Escaped(&check.address)) }
+                    @for line in check.problems.iter().flat_map(|problem| problem.lines()) { p { (Escaped(line)) } }
                 }
             }
             @for text in words::recorded_drift(report).iter().chain(&words::options(report)) {
                 p.callout.info { (sentence(text)) }
             }
-            @for notice in &report.notices { p.callout.info { b { "Notice: " } (Text(notice)) } }
+            @for notice in &report.notices { p.callout.info { b { "Notice: " } (Escaped(notice)) } }
             @if report.hidden() > 0 {
                 p.callout.info { (counted(report.hidden(), "change")) " hidden by " code { "--only" } "." }
             }
         }
     }
 
-    fn causes(&self, tree: &Tree) -> Markup {
+    fn causes(&self, tree: &CauseTree) -> Markup {
         let causes = &self.report.causes;
         if tree.roots.is_empty() {
             return html! {};
@@ -133,8 +133,8 @@ impl Review<'_> {
                 @if only_creates {
                     h2 { "What feeds what" } (picture::feeds(self))
                 } @else {
-                    h2 { (Text(&tree.headline)) }
-                    (picture::causes(self, &Tree::new(self.report, PICTURE_LINES)))
+                    h2 { (Escaped(&tree.headline)) }
+                    (picture::causes(self, &CauseTree::new(self.report, PICTURE_LINES)))
                     details.list { summary { "The causes as a list" } (self.branches(&tree.roots, tree.hidden)) }
                 }
             }

@@ -1,27 +1,27 @@
 //! What the parts of the page share.
 
 use super::anchors::{Anchors, Ids};
-use super::groups::{self, Group};
+use super::groups::{self, PageGroup};
 use crate::base::threads;
 use crate::base::value::ChangeId;
 use crate::render::view::View;
-use crate::report::{Flow, Report, Row};
+use crate::report::{Flow, Report, StackRow};
 
 /// One report, with all that the parts of the page need to link to each other.
 pub struct Review<'a> {
     pub report: &'a Report,
-    pub row: &'a Row<'a>,
+    pub row: &'a StackRow<'a>,
     /// Those of its overview, and of its part of the diff.
     pub id: String,
     pub diff_id: String,
     pub view: View,
     pub flow: Flow<'a>,
-    pub groups: Vec<Group>,
+    pub groups: Vec<PageGroup>,
     pub anchors: Anchors<'a>,
 }
 
 impl<'a> Review<'a> {
-    pub fn new(row: &'a Row<'a>, view: View, ids: &mut Ids) -> Self {
+    pub fn new(row: &'a StackRow<'a>, view: View, ids: &mut Ids) -> Self {
         let report = row.report;
         ids.start_plan(report.label.as_deref());
         let groups = || if view.summary { Vec::new() } else { groups::of(report, ids) };

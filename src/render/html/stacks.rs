@@ -3,13 +3,13 @@
 use maud::{Markup, html};
 
 use super::review::Review;
-use super::words::{Text, sentence};
+use super::words::{Escaped, sentence};
 use crate::report::{Run, words};
 
 pub fn summary(run: &Run, reviews: &[Review]) -> Markup {
     html! {
         section.overview.stacks {
-            h1 { (Text(words::headline(run))) }
+            h1 { (Escaped(words::headline(run))) }
             table {
                 thead { tr { th { "Stack" } th { "Plan" } th { "Then" } } }
                 tbody {

@@ -8,9 +8,9 @@ use crate::redact::sentence::{Phrase, Sentence};
 use crate::render::escape;
 use crate::report::words::Remark;
 
-pub struct Text<T>(pub T);
+pub struct Escaped<T>(pub T);
 
-impl<T: Display> Render for Text<T> {
+impl<T: Display> Render for Escaped<T> {
     fn render_to(&self, out: &mut String) {
         // Writing to a string cannot fail.
         let _ = write!(Escaper(out), "{}", self.0);
@@ -60,9 +60,9 @@ pub fn sentence(sentence: &Sentence) -> Markup {
     html! {
         @for phrase in &sentence.0 {
             @match phrase {
-                Phrase::Words(words) => (Text(words)),
-                Phrase::Strong(words) => b { (Text(words)) },
-                Phrase::Code(code) | Phrase::Position(code, _) => code { (Text(code)) },
+                Phrase::Words(words) => (Escaped(words)),
+                Phrase::Strong(words) => b { (Escaped(words)) },
+                Phrase::Code(code) | Phrase::Position(code, _) => code { (Escaped(code)) },
             }
         }
     }
@@ -79,8 +79,8 @@ pub fn remark(note: &Remark) -> Markup {
 pub fn link(id: Option<&str>, address: impl Display) -> Markup {
     html! {
         @match id {
-            Some(id) => a href={ "#" (PreEscaped(id)) } { (Text(address)) },
-            None => code { (Text(address)) },
+            Some(id) => a href={ "#" (PreEscaped(id)) } { (Escaped(address)) },
+            None => code { (Escaped(address)) },
         }
     }
 }

@@ -5,7 +5,7 @@ use serde::{Serialize, Serializer};
 use super::notes::NoteEntry;
 use super::shapes::{Each, object};
 use crate::base::value::ChangeId;
-use crate::explain::causes::{Cause, CauseKind, Causes, DependsOnCost, Link, Moves};
+use crate::explain::causes::{Cause, CauseKind, CauseLink, Causes, DependsOnCost, Moves};
 use crate::redact::Label;
 use crate::report::Report;
 use crate::report::words;
@@ -28,7 +28,7 @@ impl Serialize for CauseFields<'_> {
     }
 }
 
-struct LinkEntry<'a>(&'a Causes, &'a Link);
+struct LinkEntry<'a>(&'a Causes, &'a CauseLink);
 
 impl Serialize for LinkEntry<'_> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {

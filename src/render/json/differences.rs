@@ -7,55 +7,55 @@ use serde::ser::SerializeSeq;
 use serde::{Serialize, Serializer};
 
 use super::shapes::object;
-use crate::redact::{MASK, Part, Redacted, Text};
-use crate::report::diff::{self, Diff, Edit, Key, Node, Piece};
-use crate::report::{Kind, Report};
+use crate::redact::{MASK, Redacted, Text, TextPart};
+use crate::report::diff::{self, Diff, DiffAction, DiffNode, MemberKey, TextPiece};
+use crate::report::{OriginKind, Report};
 
-pub struct Differences<'a>(pub &'a Report, pub Diff<'a>);
+pub struct JsonDifferences<'a>(pub &'a Report, pub Diff<'a>);
 
 /// A value as plain JSON. Masks and holes are spelled within strings, and an unknown is null.
 pub struct Plain<'a>(pub &'a Redacted);
 
 /// What a leaf takes over from the nodes above it.
 #[derive(Clone, Copy, Default)]
-struct Context {
+struct Inherited {
     preview: bool,
     forces: bool,
     /// The old index of the nearest member above that moves.
     moved_from: Option<usize>,
 }
 
-struct Walk<'a, 's, S> {
+struct DifferenceWalk<'a, 's, S> {
     report: &'a Report,
-    path: Vec<Key<'a>>,
+    path: Vec<MemberKey<'a>>,
     list: &'s mut S,
 }
 
-struct Leaf<'a> {
-    path: &'a [Key<'a>],
+struct JsonDifference<'a> {
+    path: &'a [MemberKey<'a>],
     diff: &'a Diff<'a>,
-    context: Context,
+    context: Inherited,
 }
 
-impl Serialize for Differences<'_> {
+impl Serialize for JsonDifferences<'_> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         let mut list = serializer.serialize_seq(None)?;
-        Walk { report: self.0, path: Vec::new(), list: &mut list }.visit(&self.1, Context::default())?;
+        DifferenceWalk { report: self.0, path: Vec::new(), list: &mut list }.visit(&self.1, Inherited::default())?;
         list.end()
     }
 }
 
-impl<'a, S: SerializeSeq> Walk<'a, '_, S> {
-    fn visit(&mut self, diff: &Diff<'a>, context: Context) -> Result<(), S::Error> {
+impl<'a, S: SerializeSeq> DifferenceWalk<'a, '_, S> {
+    fn visit(&mut self, diff: &Diff<'a>, context: Inherited) -> Result<(), S::Error> {
         let moved_from = diff.moved.map(|moved| moved.from).or(context.moved_from);
-        let context = Context { forces: context.forces || diff.forces, moved_from, ..context };
+        let context = Inherited { forces: context.forces || diff.forces, moved_from, ..context };
         match &diff.node {
-            _ if diff.edit == Edit::Keep => Ok(()),
-            Node::WriteOnly => Ok(()),
+            _ if diff.edit == DiffAction::Keep => Ok(()),
+            DiffNode::WriteOnly => Ok(()),
             _ if diff.only_moves() => self.moved(diff, context),
-            Node::Encoded(_, inner) if inner.edit != Edit::Keep => self.visit(inner, context),
-            Node::Swap(sides) => sides.iter().try_for_each(|side| self.visit(side, context)),
-            Node::Collection(collection) if !collection.members.is_empty() => {
+            DiffNode::Encoded(_, inner) if inner.edit != DiffAction::Keep => self.visit(inner, context),
+            DiffNode::Swap(sides) => sides.iter().try_for_each(|side| self.visit(side, context)),
+            DiffNode::Collection(collection) if !collection.members.is_empty() => {
                 // A marked set of blocks has its keys as a whole.
                 if diff.changed_keys().is_some() {
                     self.leaf(diff, context)?;
@@ -68,55 +68,59 @@ impl<'a, S: SerializeSeq> Walk<'a, '_, S> {
                     Ok(())
                 })
             }
-            Node::Unknown(pending) => {
+            DiffNode::Unknown(pending) => {
                 self.leaf(diff, context)?;
                 // A provider's preview only repeats arguments, which have their own entries.
                 let is_copy =
-                    pending.id.and_then(|id| self.report.origin(id)).is_some_and(|of| of.kind == Kind::Provider);
+                    pending.id.and_then(|id| self.report.origin(id)).is_some_and(|of| of.kind == OriginKind::Provider);
                 let preview = pending.preview.as_ref().filter(|_| !is_copy);
-                preview.map_or(Ok(()), |preview| self.visit(preview, Context { preview: true, ..context }))
+                preview.map_or(Ok(()), |preview| self.visit(preview, Inherited { preview: true, ..context }))
             }
             _ => self.leaf(diff, context),
         }
     }
 
     /// A member that only moves is removed from its old place and added at its new one.
-    fn moved(&mut self, diff: &Diff<'a>, context: Context) -> Result<(), S::Error> {
-        let side = |edit, before, after| Diff::new(edit, before, after, Node::Scalar);
+    fn moved(&mut self, diff: &Diff<'a>, context: Inherited) -> Result<(), S::Error> {
+        let side = |edit, before, after| Diff::new(edit, before, after, DiffNode::Scalar);
         let mut path = self.path.clone();
         path.pop();
-        path.extend(context.moved_from.map(Key::Index));
-        self.list.serialize_element(&Leaf { path: &path, diff: &side(Edit::Delete, diff.before, None), context })?;
-        self.leaf(&side(Edit::Create, None, diff.after), context)
+        path.extend(context.moved_from.map(MemberKey::Index));
+        self.list.serialize_element(&JsonDifference {
+            path: &path,
+            diff: &side(DiffAction::Delete, diff.before, None),
+            context,
+        })?;
+        self.leaf(&side(DiffAction::Create, None, diff.after), context)
     }
 
-    fn leaf(&mut self, diff: &Diff, context: Context) -> Result<(), S::Error> {
-        self.list.serialize_element(&Leaf { path: &self.path, diff, context })
+    fn leaf(&mut self, diff: &Diff, context: Inherited) -> Result<(), S::Error> {
+        self.list.serialize_element(&JsonDifference { path: &self.path, diff, context })
     }
 }
 
-impl Serialize for Leaf<'_> {
+impl Serialize for JsonDifference<'_> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let Leaf { path, diff, context } = self;
-        let names = || path.iter().filter(|key| matches!(key, Key::Name(_)));
+        let JsonDifference { path, diff, context } = self;
+        let names = || path.iter().filter(|key| matches!(key, MemberKey::Name(_)));
         // One sensitive side hides the other too.
-        let is_concealed = matches!(diff.node, Node::Sensitive(_));
+        let is_concealed = matches!(diff.node, DiffNode::Sensitive(_));
         let [before, after] = [diff.before, diff.after].map(|side| match side {
-            Some(_) if is_concealed => Some(Shown::Mask(MASK)),
-            _ => side.map(|value| Shown::Value(Plain(value))),
+            Some(_) if is_concealed => Some(JsonSide::Mask(MASK)),
+            _ => side.map(|value| JsonSide::Value(Plain(value))),
         });
         object!(serializer, {
             "path": path,
             "attribute": names().next(),
             "key": names().next_back(),
             "action": match diff.edit {
-                Edit::Create => "create",
-                Edit::Delete => "delete",
+                DiffAction::Create => "create",
+                DiffAction::Delete => "delete",
                 _ => "update",
             },
             "before": before,
             "after": after,
-            "unknown": matches!(diff.node, Node::Unknown(_)) || diff.after.is_some_and(is_open),
+            "unknown": matches!(diff.node, DiffNode::Unknown(_)) || diff.after.is_some_and(is_open),
             "sensitive": [diff.before, diff.after].into_iter().flatten().any(Redacted::has_mask),
             "changed_keys": diff.changed_keys(),
             "moved_from": context.moved_from,
@@ -128,7 +132,7 @@ impl Serialize for Leaf<'_> {
 
 #[derive(Serialize)]
 #[serde(untagged)]
-enum Shown<'a> {
+enum JsonSide<'a> {
     Mask(&'static str),
     Value(Plain<'a>),
 }
@@ -138,16 +142,16 @@ fn is_open(value: &Redacted) -> bool {
     match value {
         Redacted::Hole(_) => true,
         Redacted::Sensitive(secret) => !secret.unknowns.is_empty(),
-        Redacted::String(Text::Parts(parts)) => parts.iter().any(|part| matches!(part, Part::Hole(_))),
+        Redacted::String(Text::Parts(parts)) => parts.iter().any(|part| matches!(part, TextPart::Hole(_))),
         _ => false,
     }
 }
 
-impl Serialize for Key<'_> {
+impl Serialize for MemberKey<'_> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         match self {
-            Key::Name(name) => name.serialize(serializer),
-            Key::Index(index) => index.serialize(serializer),
+            MemberKey::Name(name) => name.serialize(serializer),
+            MemberKey::Index(index) => index.serialize(serializer),
         }
     }
 }
@@ -163,9 +167,9 @@ impl Serialize for Plain<'_> {
             },
             Redacted::String(Text::Plain(text)) => text.serialize(serializer),
             // As one string, so that no CI command can straddle two pieces.
-            Redacted::String(text) => Spelled(text).to_string().serialize(serializer),
+            Redacted::String(text) => JsonText(text).to_string().serialize(serializer),
             Redacted::Encoded(encoded) => match &encoded.text {
-                Some(text) => Spelled(text).to_string().serialize(serializer),
+                Some(text) => JsonText(text).to_string().serialize(serializer),
                 None => Plain(&encoded.content).serialize(serializer),
             },
             Redacted::List(items) | Redacted::Set(items) => serializer.collect_seq(items.iter().map(Plain)),
@@ -178,14 +182,14 @@ impl Serialize for Plain<'_> {
     }
 }
 
-struct Spelled<'a>(&'a Text);
+struct JsonText<'a>(&'a Text);
 
-impl fmt::Display for Spelled<'_> {
+impl fmt::Display for JsonText<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         diff::pieces(self.0).try_for_each(|piece| match piece {
-            Piece::Literal(text) => f.write_str(text),
-            Piece::Masked(_) => f.write_str(MASK),
-            Piece::Hole(hole) => hole.fmt(f),
+            TextPiece::Literal(text) => f.write_str(text),
+            TextPiece::Masked(_) => f.write_str(MASK),
+            TextPiece::Hole(hole) => hole.fmt(f),
         })
     }
 }

@@ -3,7 +3,7 @@
 use serde::{Serialize, Serializer};
 
 use super::shapes::{Each, object};
-use crate::explain::blame::{Blame, Idle, Line, Outside};
+use crate::explain::blame::{Blame, EditedLine, NoEffect, Outside};
 use crate::input::config::edits::Side;
 use crate::input::plan::Owner;
 use crate::redact::Label;
@@ -35,7 +35,7 @@ pub struct BaseEntry<'a>(pub &'a Blame);
 impl Serialize for BaseEntry<'_> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         let blame = self.0;
-        let idle = |line: &'_ Line| line.idle.map(|idle| idle == Idle::Overridden);
+        let idle = |line: &'_ EditedLine| line.idle.map(|idle| idle == NoEffect::Overridden);
         object!(serializer, {
             "name": blame.base,
             "commit": blame.repository.as_ref().and_then(|repository| repository.base.as_ref()),
@@ -60,7 +60,7 @@ struct EditEntry<'a> {
 }
 
 impl<'a> EditEntry<'a> {
-    fn new(edit: &'a Line) -> Self {
+    fn new(edit: &'a EditedLine) -> Self {
         let [line, base_line] = [Side::Head, Side::Base].map(|side| (edit.side == side).then_some(edit.line));
         let name = Some(&edit.name).filter(|name| !name.is_empty());
         EditEntry { file: &edit.file, line, base_line, name, forces_replacement: None, overridden: None }

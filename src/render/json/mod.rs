@@ -21,13 +21,13 @@ use crate::base::threads;
 use crate::base::value::ChangeId;
 use crate::explain::forecast::Forecast;
 use crate::explain::stacks::StaleInput;
-use crate::input::plan::{Action, Engine, Owner, Reason};
+use crate::input::plan::{Action, ActionReason, Engine, Owner};
 use crate::redact::{Label, Path};
-use crate::report::diff::Holes;
+use crate::report::diff::HoleFilling;
 use crate::report::{Change, Invocation, Output, Report, Summary};
 use blocked::BlockedEntry;
 use causes::{CauseFields, CostEntry, MovesEntry};
-use differences::Differences;
+use differences::JsonDifferences;
 pub use differences::Plain;
 use edits::{BaseEntry, BlameFields};
 use policies::PolicyEntry;
@@ -86,11 +86,11 @@ pub fn json_line(value: &impl Serialize, mut out: impl Write) -> io::Result<()> 
 pub fn document(report: &Report) -> impl Serialize {
     let changes = Each(|| report.listed_changes().map(|(id, _)| ChangeEntry::planned(report, id)));
     let unknowns = Each(|| unknowns::listed(report).map(|id| unknowns::entry(report, id)));
-    Document { head: Head(report), changes, unknowns }
+    JsonReport { head: Head(report), changes, unknowns }
 }
 
 #[derive(Serialize)]
-struct Document<'a, C, U> {
+struct JsonReport<'a, C, U> {
     #[serde(flatten)]
     head: Head<'a>,
     changes: C,
@@ -195,7 +195,7 @@ struct ChangeEntry<'a> {
     causes: Option<CauseFields<'a>>,
     #[serde(flatten)]
     blame: Option<BlameFields<'a>>,
-    differences: Differences<'a>,
+    differences: JsonDifferences<'a>,
 }
 
 #[derive(Serialize)]
@@ -220,7 +220,7 @@ impl<'a> ChangeEntry<'a> {
             deposed: change.deposed.as_ref(),
             action: action_name(&change.action),
             actions: change.action.steps().split(',').filter(|step| !step.is_empty()).collect(),
-            reason: change.reason.as_ref().map(Reason::name),
+            reason: change.reason.as_ref().map(ActionReason::name),
             mode: match change.mode {
                 Mode::Managed => "managed",
                 Mode::Data => "data",
@@ -240,7 +240,7 @@ impl<'a> ChangeEntry<'a> {
             needless: None,
             causes: None,
             blame: None,
-            differences: Differences(report, report.diff(change, Holes::Named)),
+            differences: JsonDifferences(report, report.diff(change, HoleFilling::Named)),
         }
     }
 }
@@ -249,18 +249,18 @@ impl<'a> ChangeEntry<'a> {
 struct StaleEntry<'a> {
     #[serde(flatten)]
     input: &'a StaleInput,
-    values: Vec<Place<'a>>,
+    values: Vec<JsonAttribute<'a>>,
 }
 
 #[derive(Serialize)]
-struct Place<'a> {
+struct JsonAttribute<'a> {
     address: String,
     path: &'a Path,
 }
 
 impl<'a> StaleEntry<'a> {
     fn new(report: &Report, input: &'a StaleInput) -> Self {
-        let values = input.places.iter().map(|(owner, path)| Place { address: report.address(*owner), path });
+        let values = input.places.iter().map(|(owner, path)| JsonAttribute { address: report.address(*owner), path });
         StaleEntry { input, values: values.collect() }
     }
 }
@@ -272,12 +272,12 @@ struct OutputEntry<'a> {
     action: &'a str,
     #[serde(flatten)]
     blame: Option<BlameFields<'a>>,
-    differences: Differences<'a>,
+    differences: JsonDifferences<'a>,
 }
 
 impl<'a> OutputEntry<'a> {
     fn new(report: &'a Report, output: &'a Output) -> Self {
-        let differences = Differences(report, report.output_diff(output, Holes::Named));
+        let differences = JsonDifferences(report, report.output_diff(output, HoleFilling::Named));
         let position = report.outputs.element_offset(output);
         let blame = report.blame.as_ref().zip(position).map(|(blame, at)| BlameFields(blame, Owner::Output(at)));
         OutputEntry {

@@ -12,14 +12,14 @@ use crate::report::words::{self, Remark};
 #[derive(Serialize)]
 pub struct NoteEntry<'a> {
     #[serde(flatten)]
-    fields: Fields<'a>,
+    fields: JsonNoteFields<'a>,
     text: Sentence,
     remedy: Option<Sentence>,
 }
 
 #[derive(Serialize)]
 #[serde(tag = "kind", rename_all = "snake_case")]
-enum Fields<'a> {
+enum JsonNoteFields<'a> {
     ReplacedOnlyByUnknown { path: &'a Path, before: Plain<'a>, other_paths: usize },
     ForcedCreateBeforeDestroy { forced_by: &'a Label, reference: String, location: Option<&'a Location<Label>> },
     OnlyProviderAsks { paths: &'a [Path] },
@@ -39,30 +39,32 @@ impl<'a> NoteEntry<'a> {
     pub fn new(note: &'a Note) -> Self {
         let fields = match note {
             Note::ReplacedOnlyByUnknown { path, before, others, .. } => {
-                Fields::ReplacedOnlyByUnknown { path, before: Plain(before), other_paths: *others }
+                JsonNoteFields::ReplacedOnlyByUnknown { path, before: Plain(before), other_paths: *others }
             }
-            Note::ForcedCreateBeforeDestroy { by, reference, location, .. } => Fields::ForcedCreateBeforeDestroy {
-                forced_by: by,
-                reference: reference.to_string(),
-                location: location.as_ref(),
-            },
-            Note::OnlyProviderAsks(paths) => Fields::OnlyProviderAsks { paths },
-            Note::LooksLikeRename { to, .. } => Fields::LooksLikeRename { to },
+            Note::ForcedCreateBeforeDestroy { by, reference, location, .. } => {
+                JsonNoteFields::ForcedCreateBeforeDestroy {
+                    forced_by: by,
+                    reference: reference.to_string(),
+                    location: location.as_ref(),
+                }
+            }
+            Note::OnlyProviderAsks(paths) => JsonNoteFields::OnlyProviderAsks { paths },
+            Note::LooksLikeRename { to, .. } => JsonNoteFields::LooksLikeRename { to },
             Note::NameStillHeld { path, value, certain } => {
-                Fields::NameStillHeld { path, value: Plain(value), certain: *certain }
+                JsonNoteFields::NameStillHeld { path, value: Plain(value), certain: *certain }
             }
-            Note::SameObject { to, path, value, .. } => Fields::SameObject { to, path, value: Plain(value) },
-            Note::ImportedAndReplaced => Fields::ImportedAndReplaced,
-            Note::FightsResource { path, by } => Fields::FightsResource { path, addresses: by },
-            Note::OpensToAll(place) => Fields::OpensToAll { place },
-            Note::Expired(time) => Fields::Expired { at: Plain(time) },
-            Note::MayBeLeftAlone => Fields::MayBeLeftAlone,
-            Note::UndoesDrift(values) => Fields::UndoesDrift {
+            Note::SameObject { to, path, value, .. } => JsonNoteFields::SameObject { to, path, value: Plain(value) },
+            Note::ImportedAndReplaced => JsonNoteFields::ImportedAndReplaced,
+            Note::FightsResource { path, by } => JsonNoteFields::FightsResource { path, addresses: by },
+            Note::OpensToAll(place) => JsonNoteFields::OpensToAll { place },
+            Note::Expired(time) => JsonNoteFields::Expired { at: Plain(time) },
+            Note::MayBeLeftAlone => JsonNoteFields::MayBeLeftAlone,
+            Note::UndoesDrift(values) => JsonNoteFields::UndoesDrift {
                 deleted: false,
                 paths: values.iter().map(|ValueChange { path, .. }| path).collect(),
             },
-            Note::UndoesDeletion => Fields::UndoesDrift { deleted: true, paths: Vec::new() },
-            Note::NotTraced { at, reason } => Fields::NotTraced { stopped_at: at, reason },
+            Note::UndoesDeletion => JsonNoteFields::UndoesDrift { deleted: true, paths: Vec::new() },
+            Note::NotTraced { at, reason } => JsonNoteFields::NotTraced { stopped_at: at, reason },
         };
         let Remark { text, remedy, .. } = words::note(note);
         NoteEntry { fields, text, remedy }

@@ -3,7 +3,7 @@
 use serde::{Serialize, Serializer};
 
 use super::shapes::{Each, object};
-use crate::report::policies::{Field, PolicyChange, StatementChange, StatementEdit, spelled};
+use crate::report::policies::{PolicyChange, StatementChange, StatementEdit, StatementField, spelled};
 use crate::report::{Report, words};
 
 pub struct PolicyEntry<'a>(pub &'a Report, pub &'a PolicyChange);
@@ -40,16 +40,16 @@ impl Serialize for StatementEntry<'_> {
             "other_address": other.map(|id| &report.change(id).address),
             "effect": statement.effect,
             "name": statement.name.as_ref().map(spelled),
-            "principals": Fields(&statement.principals),
-            "gains": Fields(&statement.gained),
-            "loses": Fields(&statement.lost),
+            "principals": JsonStatementFields(&statement.principals),
+            "gains": JsonStatementFields(&statement.gained),
+            "loses": JsonStatementFields(&statement.lost),
         })
     }
 }
 
-struct Fields<'a>(&'a [Field]);
+struct JsonStatementFields<'a>(&'a [StatementField]);
 
-impl Serialize for Fields<'_> {
+impl Serialize for JsonStatementFields<'_> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         serializer.collect_map(self.0.iter().map(|field| (&field.name, Each(|| field.values.iter().map(spelled)))))
     }

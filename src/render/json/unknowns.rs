@@ -12,19 +12,19 @@ use crate::base::value::{Encoding, Location, UnknownId};
 use crate::explain::forecast::Forecast;
 use crate::input::plan::Owner;
 use crate::redact::{Attribute, Label, Path, Placeholder, Redacted, Text};
-use crate::report::diff::{self, Piece};
-use crate::report::{Kind, Report, Role, Source, Unknown};
+use crate::report::diff::{self, TextPiece};
+use crate::report::{OriginKind, Report, Source, SourceRole, Unknown};
 
 pub fn listed(report: &Report) -> impl Iterator<Item = UnknownId> {
     (0..report.unknowns.len()).filter(|at| report.only.admits(&report.unknowns[*at].address)).map(UnknownId)
 }
 
 pub fn entry(report: &Report, id: UnknownId) -> impl Serialize {
-    Entry::new(report, id, &report.unknowns[id.0])
+    JsonUnknown::new(report, id, &report.unknowns[id.0])
 }
 
 #[derive(Serialize)]
-struct Entry<'a> {
+struct JsonUnknown<'a> {
     address: &'a Label,
     #[serde(skip_serializing_if = "Option::is_none")]
     deposed: Option<&'a Label>,
@@ -41,26 +41,26 @@ struct Entry<'a> {
     #[serde(skip_serializing_if = "Option::is_none")]
     location: Option<&'a Location<Label>>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    preview: Option<Preview<'a>>,
+    preview: Option<JsonPreview<'a>>,
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     preview_is_guess: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
     forecast: Option<&'a Forecast>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    expected: Option<Expected<'a>>,
+    expected: Option<JsonExpected<'a>>,
 }
 
 #[derive(Serialize)]
-struct Expected<'a> {
-    preview: Preview<'a>,
+struct JsonExpected<'a> {
+    preview: JsonPreview<'a>,
     certain: bool,
 }
 
-impl<'a> Entry<'a> {
+impl<'a> JsonUnknown<'a> {
     fn new(report: &'a Report, id: UnknownId, unknown: &'a Unknown) -> Self {
         let origin = &*unknown.origin;
         let positions = || Positions { sources: &origin.sources, index: OnceCell::new() };
-        Entry {
+        JsonUnknown {
             address: &unknown.address,
             deposed: match unknown.owner {
                 Owner::Change(id) => report.change(id).deposed.as_ref(),
@@ -68,10 +68,10 @@ impl<'a> Entry<'a> {
             },
             path: &unknown.path,
             kind: match origin.kind {
-                Kind::Reference => "reference",
-                Kind::Provider => "provider",
-                Kind::Function => "function",
-                Kind::Unresolved => "unresolved",
+                OriginKind::Reference => "reference",
+                OriginKind::Provider => "provider",
+                OriginKind::Function => "function",
+                OriginKind::Unresolved => "unresolved",
             },
             certain: origin.certain,
             sources: origin.sources.iter().map(SourceEntry).collect(),
@@ -79,14 +79,14 @@ impl<'a> Entry<'a> {
             stopped_at: origin.stop.as_ref().map(|stop| &stop.at),
             reason: origin.stop.as_ref().map(|stop| &stop.reason),
             location: origin.location.as_ref(),
-            preview: origin.preview.as_ref().map(|value| Preview(value, positions())),
+            preview: origin.preview.as_ref().map(|value| JsonPreview(value, positions())),
             preview_is_guess: origin.preview_is_guess,
             forecast: report.forecasts.unknowns.get(&id),
             expected: report
                 .forecasts
                 .expected
                 .get(&id)
-                .map(|one| Expected { preview: Preview(&one.value, positions()), certain: one.certain }),
+                .map(|one| JsonExpected { preview: JsonPreview(&one.value, positions()), certain: one.certain }),
         }
     }
 }
@@ -100,9 +100,9 @@ impl Serialize for SourceEntry<'_> {
             "address": attribute.address,
             "path": attribute.path,
             "role": match role {
-                Role::Value => "value",
-                Role::Decides => "decides",
-                Role::Branch => "branch",
+                SourceRole::Value => "value",
+                SourceRole::Decides => "decides",
+                SourceRole::Branch => "branch",
             },
             "via": Each(|| via.iter().map(|hop| &hop.name)),
             "via_locations": Each(|| via.iter().map(|hop| &hop.location)),
@@ -123,25 +123,25 @@ impl Positions<'_> {
     }
 }
 
-struct Preview<'a>(&'a Redacted, Positions<'a>);
+struct JsonPreview<'a>(&'a Redacted, Positions<'a>);
 
 /// One node of a preview, as the contract has it.
 #[derive(Serialize)]
 #[serde(rename_all = "lowercase")]
-enum Node<'a> {
-    Known(Known<'a>),
+enum JsonPreviewNode<'a> {
+    Known(JsonKnown<'a>),
     Unknown(Unknowable<'a>),
     Sensitive(bool),
-    Template(Vec<Node<'a>>),
-    Json(Box<Node<'a>>),
-    List(Vec<Node<'a>>),
-    Set(Vec<Node<'a>>),
-    Object(BTreeMap<&'a Label, Node<'a>>),
+    Template(Vec<JsonPreviewNode<'a>>),
+    Json(Box<JsonPreviewNode<'a>>),
+    List(Vec<JsonPreviewNode<'a>>),
+    Set(Vec<JsonPreviewNode<'a>>),
+    Object(BTreeMap<&'a Label, JsonPreviewNode<'a>>),
 }
 
 #[derive(Serialize)]
 #[serde(untagged)]
-enum Known<'a> {
+enum JsonKnown<'a> {
     Value(Plain<'a>),
     Text(&'a str),
 }
@@ -151,51 +151,54 @@ enum Known<'a> {
 #[serde(untagged)]
 enum Unknowable<'a> {
     Hole { sources: Vec<usize>, from: Vec<String> },
-    Base64 { base64: Box<Node<'a>> },
-    Gzip { base64gzip: Box<Node<'a>> },
-    Block { arguments: Box<Node<'a>> },
+    Base64 { base64: Box<JsonPreviewNode<'a>> },
+    Gzip { base64gzip: Box<JsonPreviewNode<'a>> },
+    Block { arguments: Box<JsonPreviewNode<'a>> },
 }
 
-impl Serialize for Preview<'_> {
+impl Serialize for JsonPreview<'_> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         node(self.0, &self.1).serialize(serializer)
     }
 }
 
-fn node<'a>(value: &'a Redacted, positions: &Positions) -> Node<'a> {
+fn node<'a>(value: &'a Redacted, positions: &Positions) -> JsonPreviewNode<'a> {
     let items = || value.items().iter().map(|item| node(item, positions)).collect();
-    let object = || Node::Object(value.entries().iter().map(|(key, child)| (key, node(child, positions))).collect());
+    let object =
+        || JsonPreviewNode::Object(value.entries().iter().map(|(key, child)| (key, node(child, positions))).collect());
     match value {
-        _ if is_known(value) => Node::Known(Known::Value(Plain(value))),
-        Redacted::String(text) => Node::Template(diff::pieces(text).map(|piece| part(piece, positions)).collect()),
+        _ if is_known(value) => JsonPreviewNode::Known(JsonKnown::Value(Plain(value))),
+        Redacted::String(text) => {
+            JsonPreviewNode::Template(diff::pieces(text).map(|piece| part(piece, positions)).collect())
+        }
         Redacted::Encoded(encoded) => {
             let content = Box::new(node(&encoded.content, positions));
             match encoded.encoding {
-                Encoding::Json => Node::Json(content),
-                Encoding::Gzip => Node::Unknown(Unknowable::Gzip { base64gzip: content }),
-                _ => Node::Unknown(Unknowable::Base64 { base64: content }),
+                Encoding::Json => JsonPreviewNode::Json(content),
+                Encoding::Gzip => JsonPreviewNode::Unknown(Unknowable::Gzip { base64gzip: content }),
+                _ => JsonPreviewNode::Unknown(Unknowable::Base64 { base64: content }),
             }
         }
-        Redacted::List(_) => Node::List(items()),
-        Redacted::Set(_) => Node::Set(items()),
+        Redacted::List(_) => JsonPreviewNode::List(items()),
+        Redacted::Set(_) => JsonPreviewNode::Set(items()),
         Redacted::Object(_) => object(),
-        Redacted::Block(_) => Node::Unknown(Unknowable::Block { arguments: Box::new(object()) }),
-        Redacted::Sensitive(_) => Node::Sensitive(true),
+        Redacted::Block(_) => JsonPreviewNode::Unknown(Unknowable::Block { arguments: Box::new(object()) }),
+        Redacted::Sensitive(_) => JsonPreviewNode::Sensitive(true),
         Redacted::Hole(placeholder) => hole(placeholder, positions),
-        _ => Node::Unknown(Unknowable::Hole { sources: Vec::new(), from: Vec::new() }),
+        _ => JsonPreviewNode::Unknown(Unknowable::Hole { sources: Vec::new(), from: Vec::new() }),
     }
 }
 
-fn part<'a>(piece: Piece<'a>, positions: &Positions) -> Node<'a> {
+fn part<'a>(piece: TextPiece<'a>, positions: &Positions) -> JsonPreviewNode<'a> {
     match piece {
-        Piece::Literal(text) => Node::Known(Known::Text(text)),
-        Piece::Masked(_) => Node::Sensitive(true),
-        Piece::Hole(placeholder) => hole(placeholder, positions),
+        TextPiece::Literal(text) => JsonPreviewNode::Known(JsonKnown::Text(text)),
+        TextPiece::Masked(_) => JsonPreviewNode::Sensitive(true),
+        TextPiece::Hole(placeholder) => hole(placeholder, positions),
     }
 }
 
-fn hole(hole: &Placeholder, positions: &Positions) -> Node<'static> {
-    Node::Unknown(Unknowable::Hole {
+fn hole(hole: &Placeholder, positions: &Positions) -> JsonPreviewNode<'static> {
+    JsonPreviewNode::Unknown(Unknowable::Hole {
         sources: hole.sources.iter().filter_map(|source| positions.of(source)).collect(),
         from: hole.sources.iter().map(Attribute::to_string).chain(hole.others.iter().map(Label::to_string)).collect(),
     })

@@ -6,25 +6,25 @@ use super::writer::Layout;
 use crate::input::plan::Action;
 use crate::redact::sentence::{Phrase, Sentence};
 use crate::report::Tally;
-use crate::report::diff::Edit;
-use crate::report::tree::{Branch, Tree};
+use crate::report::diff::DiffAction;
+use crate::report::tree::{Branch, CauseTree};
 
 impl Layout<'_, '_> {
-    pub fn cause_tree(&mut self, tree: &Tree) {
+    pub fn cause_tree(&mut self, tree: &CauseTree) {
         tree.roots.iter().for_each(|root| self.branch(root, "", ""));
         self.hidden("", tree.hidden);
     }
 
     /// A line that starts with `lead` and the symbol of `action`.
     pub fn begin_action(&mut self, lead: &str, action: &Action) {
-        self.begin(0, "", Edit::Keep);
+        self.begin(0, "", DiffAction::Keep);
         self.put(Role::Comment, lead);
         self.put(if action.destroys() { Role::Danger } else { Role::Plain }, &format!("{:>3} ", symbol(action)));
     }
 
     /// A line of `lead` and a sentence.
     pub fn sentence_line(&mut self, lead: &str, role: Role<'static>, sentence: &Sentence) {
-        self.begin(0, "", Edit::Keep);
+        self.begin(0, "", DiffAction::Keep);
         self.put(Role::Comment, lead);
         self.sentence(role, sentence);
         self.end();

@@ -1,13 +1,15 @@
 //! Lays out the members of blocks, objects, maps, lists and sets, and counts those that are folded.
 
 use super::line::{Role, Shown};
-use super::tally::Tally;
+use super::tally::HiddenCounts;
 use super::values::{Setting, UNKNOWN};
 use super::writer::{Layout, NO_SYMBOL};
 use crate::base::address::is_identifier;
 use crate::base::providers::conventions::{ALWAYS_SHOWN, LABELS, MEMBER_NAMES, NAME_LABEL};
 use crate::render::escape;
-use crate::report::diff::{self, Collection, Diff, Edit, Fold, Key, Kind, Member, Node, Side, Style};
+use crate::report::diff::{
+    self, CollectionDiff, CollectionKind, Diff, DiffAction, DiffNode, DiffSide, Fold, MemberDiff, MemberKey, Style,
+};
 use crate::report::words;
 
 /// An edited member shows up to this many unchanged attributes, to tell it from the others.
@@ -37,9 +39,13 @@ impl Width {
 }
 
 impl<'a> Layout<'a, '_> {
-    pub(super) fn collection(&mut self, diff: &Diff<'a>, collection: &Collection<'a>, at: Setting) {
-        let is_block = (collection.kind, collection.style) == (Kind::Object, Style::Block);
-        let (open, close) = if matches!(collection.kind, Kind::Object | Kind::Map) { ("{", "}") } else { ("[", "]") };
+    pub(super) fn collection(&mut self, diff: &Diff<'a>, collection: &CollectionDiff<'a>, at: Setting) {
+        let is_block = (collection.kind, collection.style) == (CollectionKind::Object, Style::Block);
+        let (open, close) = if matches!(collection.kind, CollectionKind::Object | CollectionKind::Map) {
+            ("{", "}")
+        } else {
+            ("[", "]")
+        };
         let closing = Setting { to_null: at.to_null && !is_block, ..at };
         self.plain(open);
         if collection.members.is_empty() {
@@ -49,9 +55,13 @@ impl<'a> Layout<'a, '_> {
         self.forces(diff);
         self.end();
         let counts = match (collection.kind, collection.style) {
-            (Kind::Object, Style::Block) => self.object(diff, at.deeper(at.to_null), at.among_others),
-            (Kind::Object, style) => self.object(diff, at.deeper(style == Style::NestedAttribute), at.among_others),
-            (Kind::Map, style) => self.map(collection, at.deeper(style == Style::Value && diff.edit != Edit::Delete)),
+            (CollectionKind::Object, Style::Block) => self.object(diff, at.deeper(at.to_null), at.among_others),
+            (CollectionKind::Object, style) => {
+                self.object(diff, at.deeper(style == Style::NestedAttribute), at.among_others)
+            }
+            (CollectionKind::Map, style) => {
+                self.map(collection, at.deeper(style == Style::Value && diff.edit != DiffAction::Delete))
+            }
             _ => self.sequence(collection, at.deeper(false)),
         };
         if self.report.explained && at.depth > 0 {
@@ -71,22 +81,24 @@ impl<'a> Layout<'a, '_> {
         } else {
             Vec::new()
         };
-        let is_attribute = |member: &&Member| !member.is_block || is_previewed(&member.diff);
+        let is_attribute = |member: &&MemberDiff| !member.is_block || is_previewed(&member.diff);
         let attributes = || object.members().iter().filter(is_attribute);
         // What names one object is wrong for the others that it stands for.
         let stands_alone = self.group.as_ref().is_none_or(|group| group.others.is_empty());
         let explained = self.report.explained;
-        let is_unfolded = |Member { diff, .. }: &Member, name| {
-            let is_telling = !explained || diff.edit != Edit::Keep || !diff.after.is_some_and(diff::is_default);
+        let is_unfolded = |MemberDiff { diff, .. }: &MemberDiff, name| {
+            let is_telling = !explained || diff.edit != DiffAction::Keep || !diff.after.is_some_and(diff::is_default);
             at.unfolded || stands_alone && is_telling && ALWAYS_SHOWN.contains(&name) || landmarks.contains(&name)
         };
-        let is_flat = |member: &Member| explained && !at.unfolded && is_flat_labels(member);
-        let is_shown = |member: &&Member<'a>| {
+        let is_flat = |member: &MemberDiff| explained && !at.unfolded && is_flat_labels(member);
+        let is_shown = |member: &&MemberDiff<'a>| {
             !explained
-                || member.diff.fold.is_none() && (member.diff.edit != Edit::Keep || is_unfolded(member, member.name()))
+                || member.diff.fold.is_none()
+                    && (member.diff.edit != DiffAction::Keep || is_unfolded(member, member.name()))
         };
-        let widest =
-            |members: &mut dyn Iterator<Item = &Member>| members.map(|member| key_width(member.name(), false)).max();
+        let widest = |members: &mut dyn Iterator<Item = &MemberDiff>| {
+            members.map(|member| key_width(member.name(), false)).max()
+        };
         let needs_full = self.with_full || !explained;
         let full = if needs_full { widest(&mut attributes()) } else { attributes().next().map(|_| MAX_WIDTH) };
         let width = full.map(|full| {
@@ -102,7 +114,7 @@ impl<'a> Layout<'a, '_> {
                 widest(&mut attributes().filter(is_shown)).max(labels.filter(|width| *width <= MAX_LABEL_WIDTH).max());
             Width { folded: folded.unwrap_or(0), full }
         });
-        let mut tally = Tally::default();
+        let mut tally = HiddenCounts::default();
         for member in attributes() {
             let (name, diff, is_flat) = (member.name(), &member.diff, is_flat(member));
             let at = Setting { unfolded: is_unfolded(member, name), ..at };
@@ -127,9 +139,8 @@ impl<'a> Layout<'a, '_> {
         }
         for member in blocks() {
             match is_provider_fold(&member.diff) {
-                true => {
-                    self.only(Shown::Full, |layout| layout.blocks(member, object, false, at, &mut Tally::default()))
-                }
+                true => self
+                    .only(Shown::Full, |layout| layout.blocks(member, object, false, at, &mut HiddenCounts::default())),
                 false => self.blocks(member, object, width.is_some() && !explained, at, &mut tally),
             }
         }
@@ -141,7 +152,7 @@ impl<'a> Layout<'a, '_> {
     }
 
     /// Each entry of a map of labels as an attribute of its own: `tags["Team"] = "web"`.
-    fn labels(&mut self, map: &Member<'a>, width: Option<Width>, at: Setting, tally: &mut Tally<'a>) {
+    fn labels(&mut self, map: &MemberDiff<'a>, width: Option<Width>, at: Setting, tally: &mut HiddenCounts<'a>) {
         tally.unchanged += usize::from(map.diff.members().is_empty());
         for label in map.diff.members() {
             let names_the_object = at.unfolded && label.name() == NAME_LABEL;
@@ -159,14 +170,21 @@ impl<'a> Layout<'a, '_> {
     }
 
     /// All the blocks of one type.
-    fn blocks(&mut self, field: &Member<'a>, parent: &Diff, set_apart: bool, at: Setting, tally: &mut Tally<'a>) {
+    fn blocks(
+        &mut self,
+        field: &MemberDiff<'a>,
+        parent: &Diff,
+        set_apart: bool,
+        at: Setting,
+        tally: &mut HiddenCounts<'a>,
+    ) {
         let (name, diff) = (field.name(), &field.diff);
         let (is_unknown, known) = match &diff.node {
-            Node::Unknown(pending) => (true, pending.old.as_ref()),
+            DiffNode::Unknown(pending) => (true, pending.old.as_ref()),
             _ => (false, Some(diff)),
         };
-        let blocks: Vec<(Option<Key>, &Diff<'a>)> = match known.map(|known| (known, &known.node)) {
-            Some((_, Node::Collection(all))) if all.kind != Kind::Object => {
+        let blocks: Vec<(Option<MemberKey>, &Diff<'a>)> = match known.map(|known| (known, &known.node)) {
+            Some((_, DiffNode::Collection(all))) if all.kind != CollectionKind::Object => {
                 all.members.iter().map(|member| (Some(member.key), &member.diff)).collect()
             }
             _ => known.map(|single| (None, single)).into_iter().collect(),
@@ -177,7 +195,10 @@ impl<'a> Layout<'a, '_> {
             self.only(if is_visible { Shown::Always } else { Shown::Full }, Layout::blank);
         }
         if is_unknown {
-            self.begin_edit(at.depth, if parent.edit == Edit::Create { Edit::Create } else { Edit::Update });
+            self.begin_edit(
+                at.depth,
+                if parent.edit == DiffAction::Create { DiffAction::Create } else { DiffAction::Update },
+            );
             self.put_display(Role::Plain, format_args!("{name} {UNKNOWN}"));
             self.origins(diff.unknowns());
             self.outlook(diff);
@@ -186,21 +207,22 @@ impl<'a> Layout<'a, '_> {
         }
         // The blocks of a marked set show nothing of their own, so the keys are named once for all.
         if let Some(keys) =
-            diff.changed_keys().filter(|_| self.report.explained && matches!(diff.node, Node::Collection(_)))
+            diff.changed_keys().filter(|_| self.report.explained && matches!(diff.node, DiffNode::Collection(_)))
         {
-            self.begin(at.depth, NO_SYMBOL, Edit::Keep);
+            self.begin(at.depth, NO_SYMBOL, DiffAction::Keep);
             self.put_display(Role::Comment, format_args!("# ({name}: {})", words::changed_keys(&keys)));
             self.end();
         }
         let at = Setting { among_others: blocks.len() > 1, ..at };
-        let is_list = matches!(&diff.node, Node::Collection(all) if all.kind == Kind::List) && self.report.explained;
+        let is_list = matches!(&diff.node, DiffNode::Collection(all) if all.kind == CollectionKind::List)
+            && self.report.explained;
         let field =
             diff.after.filter(|_| is_list && diff.before.is_some()).and_then(|all| diff::telling_field(all.items()));
         for (index, (&(key, block), shown)) in blocks.iter().zip(forms).enumerate() {
             // The blocks around it are folded, so it says where it stands.
             let next = || blocks[index..].iter().find(|(_, next)| next.before.and(next.after).is_some());
             if is_list
-                && block.edit == Edit::Create
+                && block.edit == DiffAction::Create
                 && diff.before.is_some()
                 && let Some((_, next)) = next()
             {
@@ -210,9 +232,9 @@ impl<'a> Layout<'a, '_> {
         }
     }
 
-    fn inserted(&mut self, key: Option<Key>, next: Side<'a>, depth: usize) {
-        let Some(Key::Index(index)) = key else { return };
-        self.begin(depth, NO_SYMBOL, Edit::Keep);
+    fn inserted(&mut self, key: Option<MemberKey>, next: DiffSide<'a>, depth: usize) {
+        let Some(MemberKey::Index(index)) = key else { return };
+        self.begin(depth, NO_SYMBOL, DiffAction::Keep);
         self.put_display(Role::Comment, format_args!("# (inserted at index {index}"));
         if let Some(next) = next.filter(|next| diff::as_text(next).is_some()) {
             self.put_display(Role::Comment, format_args!(", ahead of {}", words::brief(next)));
@@ -221,16 +243,16 @@ impl<'a> Layout<'a, '_> {
         self.end();
     }
 
-    fn block(&mut self, name: &str, key: Option<Key>, block: &Diff<'a>, is_in_marked_set: bool, at: Setting) {
+    fn block(&mut self, name: &str, key: Option<MemberKey>, block: &Diff<'a>, is_in_marked_set: bool, at: Setting) {
         let lead = |layout: &mut Self| {
             layout.plain(name);
             layout.plain(" ");
-            if let Some(Key::Name(label)) = key {
+            if let Some(MemberKey::Name(label)) = key {
                 layout.put_quoted(label);
                 layout.plain(" ");
             }
         };
-        let Node::Sensitive(marking) = block.node else { return self.entry(block, at, &lead, "") };
+        let DiffNode::Sensitive(marking) = block.node else { return self.entry(block, at, &lead, "") };
         marking.into_iter().for_each(|marking| self.marking_warning(at.depth, marking, "block"));
         self.begin_edit(at.depth, block.edit);
         lead(self);
@@ -246,19 +268,19 @@ impl<'a> Layout<'a, '_> {
             (Role::Comment, "  # so its contents will not be displayed."),
             (Role::Plain, "}"),
         ] {
-            self.begin(at.depth, NO_SYMBOL, Edit::Keep);
+            self.begin(at.depth, NO_SYMBOL, DiffAction::Keep);
             self.put(role, text);
             self.end();
         }
     }
 
-    fn map(&mut self, map: &Collection<'a>, at: Setting) -> Vec<String> {
+    fn map(&mut self, map: &CollectionDiff<'a>, at: Setting) -> Vec<String> {
         let widths = map.members.iter().map(|member| key_width(member.name(), true));
         let width = widths.max().filter(|_| map.style == Style::Value).map(Width::of);
-        let mut tally = Tally::default();
+        let mut tally = HiddenCounts::default();
         for member in &map.members {
             let (name, diff) = (member.name(), &member.diff);
-            let is_object = matches!(&diff.node, Node::Collection(inner) if inner.kind == Kind::Object);
+            let is_object = matches!(&diff.node, DiffNode::Collection(inner) if inner.kind == CollectionKind::Object);
             self.only(tally.admit(diff, name, at.unfolded), |layout| {
                 layout.entry(diff, at, &|layout| layout.key(name, true, width), if is_object { "," } else { "" });
             });
@@ -267,16 +289,16 @@ impl<'a> Layout<'a, '_> {
     }
 
     /// A list keeps one unchanged neighbour on each side of a change, and counts the rest in place.
-    fn sequence(&mut self, sequence: &Collection<'a>, at: Setting) -> Vec<String> {
+    fn sequence(&mut self, sequence: &CollectionDiff<'a>, at: Setting) -> Vec<String> {
         let members = &sequence.members;
-        let has_context = (sequence.kind, sequence.style) == (Kind::List, Style::Value);
+        let has_context = (sequence.kind, sequence.style) == (CollectionKind::List, Style::Value);
         let is_changed =
-            |at: usize| members.get(at).is_some_and(|one| one.diff.edit != Edit::Keep && one.diff.fold.is_none());
-        let mut tally = Tally::default();
-        for (index, Member { diff, .. }) in members.iter().enumerate() {
+            |at: usize| members.get(at).is_some_and(|one| one.diff.edit != DiffAction::Keep && one.diff.fold.is_none());
+        let mut tally = HiddenCounts::default();
+        for (index, MemberDiff { diff, .. }) in members.iter().enumerate() {
             let is_neighbour = is_changed(index + 1) || index.checked_sub(1).is_some_and(is_changed);
-            let is_brief = !self.report.explained || matches!(diff.node, Node::Scalar);
-            let is_context = has_context && is_neighbour && is_brief && diff.edit == Edit::Keep;
+            let is_brief = !self.report.explained || matches!(diff.node, DiffNode::Scalar);
+            let is_context = has_context && is_neighbour && is_brief && diff.edit == DiffAction::Keep;
             let at = Setting { unfolded: at.unfolded || is_context, among_others: true, ..at };
             let shown = tally.admit(diff, "", at.unfolded);
             if has_context && shown == Shown::Always {
@@ -325,10 +347,11 @@ impl<'a> Layout<'a, '_> {
     }
 }
 
-fn is_flat_labels(member: &Member) -> bool {
+fn is_flat_labels(member: &MemberDiff) -> bool {
     let diff = &member.diff;
-    let is_map = matches!(&diff.node, Node::Collection(map) if map.kind == Kind::Map);
-    let has_news = diff.edit == Edit::Keep || diff.members().iter().any(|label| label.diff.edit != Edit::Keep);
+    let is_map = matches!(&diff.node, DiffNode::Collection(map) if map.kind == CollectionKind::Map);
+    let has_news =
+        diff.edit == DiffAction::Keep || diff.members().iter().any(|label| label.diff.edit != DiffAction::Keep);
     is_map && has_news && LABELS.contains(&member.name()) && diff.fold.is_none() && !diff.forces
 }
 
@@ -345,16 +368,17 @@ pub(super) fn key_width(name: &str, always_quoted: bool) -> usize {
 /// The unchanged attributes that say which rule or statement this is: its name, then short values.
 fn landmarks<'a>(member: &Diff<'a>) -> Vec<&'a str> {
     let is_telling =
-        |diff: &Diff| matches!(diff.node, Node::Scalar) && diff.after.is_some_and(|value| !diff::is_default(value));
-    let unchanged = member.members().iter().filter(|field| field.diff.edit == Edit::Keep && is_telling(&field.diff));
-    let mut names: Vec<&str> = unchanged.map(Member::name).collect();
+        |diff: &Diff| matches!(diff.node, DiffNode::Scalar) && diff.after.is_some_and(|value| !diff::is_default(value));
+    let unchanged =
+        member.members().iter().filter(|field| field.diff.edit == DiffAction::Keep && is_telling(&field.diff));
+    let mut names: Vec<&str> = unchanged.map(MemberDiff::name).collect();
     names.sort_by_key(|name| !MEMBER_NAMES.contains(name));
     names.truncate(MAX_LANDMARKS);
     names
 }
 
 fn is_previewed(diff: &Diff) -> bool {
-    matches!(&diff.node, Node::Unknown(pending) if pending.preview.is_some())
+    matches!(&diff.node, DiffNode::Unknown(pending) if pending.preview.is_some())
 }
 
 fn is_provider_fold(diff: &Diff) -> bool {

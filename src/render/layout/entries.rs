@@ -5,13 +5,13 @@ use std::fmt::Display;
 use super::collections::{Width, key_width};
 use super::line::{Role, Shown};
 use super::values::Setting;
-use super::writer::{Group, Layout, NO_SYMBOL};
+use super::writer::{FoldedInstances, Layout, NO_SYMBOL};
 use crate::base::address::{Mode, without_keys};
 use crate::base::providers::about_type;
 use crate::base::value::ChangeId;
-use crate::input::plan::{Action, Engine, Owner, Reason};
-use crate::report::diff::{Edit, Holes, Node};
-use crate::report::{Alike, Change, Check, Deferred, Invocation, words};
+use crate::input::plan::{Action, ActionReason, Engine, Owner};
+use crate::report::diff::{DiffAction, DiffNode, HoleFilling};
+use crate::report::{AlikeChanges, Change, Check, Deferred, Invocation, words};
 
 const TOP: Setting = Setting { depth: 0, to_null: true, unfolded: false, among_others: false, becomes_unknown: false };
 
@@ -34,8 +34,8 @@ pub fn symbol(action: &Action) -> &'static str {
 
 impl<'a> Layout<'a, '_> {
     /// The diff of the first of them, under a header that counts the others.
-    pub fn alike(&mut self, group: &Alike<'a>) {
-        self.group = Some(Group { others: group.others(), differs_from: group.differs_from });
+    pub fn alike(&mut self, group: &AlikeChanges<'a>) {
+        self.group = Some(FoldedInstances { others: group.others(), differs_from: group.differs_from });
         match group.members[0] {
             (Owner::Change(id), _) => self.change(id),
             (_, change) => self.drift(change),
@@ -123,7 +123,7 @@ impl<'a> Layout<'a, '_> {
 
     /// Says what the symbol of an action means.
     pub fn legend(&mut self, action: &Action, meaning: &str) {
-        self.begin(0, if *action == Action::Forget { "  ." } else { symbol(action) }, Edit::Keep);
+        self.begin(0, if *action == Action::Forget { "  ." } else { symbol(action) }, DiffAction::Keep);
         self.plain(meaning);
         self.end();
     }
@@ -134,7 +134,7 @@ impl<'a> Layout<'a, '_> {
         let width = report.outputs.iter().map(|output| key_width(&output.name, false)).max().map(Width::of);
         for output in report.listed_outputs() {
             self.entry(
-                &report.output_diff(output, Holes::Expected),
+                &report.output_diff(output, HoleFilling::Expected),
                 TOP,
                 &|layout| layout.key(&output.name, false, width),
                 "",
@@ -144,12 +144,12 @@ impl<'a> Layout<'a, '_> {
 
     /// A check that has failed, with its messages.
     pub fn check(&mut self, check: &'a Check) {
-        self.begin(0, "  !", Edit::Keep);
+        self.begin(0, "  !", DiffAction::Keep);
         self.put(Role::Strong, &check.address);
         self.put(Role::Danger, if &*check.status == "fail" { " failed" } else { " could not be checked" });
         self.end();
         for line in check.problems.iter().flat_map(|problem| problem.lines()) {
-            self.begin(1, NO_SYMBOL, Edit::Keep);
+            self.begin(1, NO_SYMBOL, DiffAction::Keep);
             self.plain(line);
             self.end();
         }
@@ -176,18 +176,18 @@ impl<'a> Layout<'a, '_> {
             (Action::NoOp | Action::Open, _) if change.import.is_some() => plain("will be imported"),
             (Action::NoOp | Action::Open, _) => plain("is unchanged"),
             (Action::Other(_), _) => ["has an ", "unrecognized action", ""],
-            (_, Some(Reason::Tainted)) if self.report.engine == Engine::OpenTofu => {
+            (_, Some(ActionReason::Tainted)) if self.report.engine == Engine::OpenTofu => {
                 ["is tainted, so it must be ", "replaced", ""]
             }
-            (_, Some(Reason::Tainted)) => ["is tainted, so must be ", "replaced", ""],
-            (_, Some(Reason::Requested)) => ["will be ", "replaced", ", as requested"],
-            (_, Some(Reason::Triggered)) => ["will be ", "replaced", " due to changes in replace_triggered_by"],
+            (_, Some(ActionReason::Tainted)) => ["is tainted, so must be ", "replaced", ""],
+            (_, Some(ActionReason::Requested)) => ["will be ", "replaced", ", as requested"],
+            (_, Some(ActionReason::Triggered)) => ["will be ", "replaced", " due to changes in replace_triggered_by"],
             _ => ["must be ", "replaced", ""],
         }
     }
 
     fn header(&mut self, change: &Change, [lead, alarm, rest]: [&str; 3]) {
-        self.begin(0, "", Edit::Keep);
+        self.begin(0, "", DiffAction::Keep);
         self.plain(self.comment_mark(change));
         self.plain(" ");
         let previous = change.previous_address.as_ref().filter(|_| change.action == Action::NoOp);
@@ -263,7 +263,7 @@ impl<'a> Layout<'a, '_> {
     }
 
     fn note(&mut self, mark: &str, text: impl Display) {
-        self.begin(0, "", Edit::Keep);
+        self.begin(0, "", DiffAction::Keep);
         self.put_display(Role::Plain, format_args!("{mark} ({text})"));
         self.end();
     }
@@ -278,13 +278,13 @@ impl<'a> Layout<'a, '_> {
     }
 
     fn resource(&mut self, change: &'a Change) {
-        let diff = self.report.diff(change, Holes::Expected);
+        let diff = self.report.diff(change, HoleFilling::Expected);
         let is_tofu_forget = change.action == Action::Forget && self.report.engine == Engine::OpenTofu;
         let edit = match change.action {
-            Action::Create => Edit::Create,
-            Action::Delete => Edit::Delete,
-            Action::NoOp | Action::Read | Action::Forget => Edit::Keep,
-            _ => Edit::Update,
+            Action::Create => DiffAction::Create,
+            Action::Delete => DiffAction::Delete,
+            Action::NoOp | Action::Read | Action::Forget => DiffAction::Keep,
+            _ => DiffAction::Update,
         };
         self.begin(0, if is_tofu_forget { "  ." } else { symbol(&change.action) }, edit);
         self.plain(match change.mode {
@@ -297,14 +297,14 @@ impl<'a> Layout<'a, '_> {
             self.plain(" ");
         }
         match diff.node {
-            Node::Scalar if diff.before.or(diff.after).is_none() => self.plain("{}"),
+            DiffNode::Scalar if diff.before.or(diff.after).is_none() => self.plain("{}"),
             _ => self.value(&diff, Setting { unfolded: change.import.is_some() || is_tofu_forget, ..TOP }),
         }
         self.end();
     }
 
     fn action_block(&mut self, invocation: &'a Invocation) {
-        self.begin(0, NO_SYMBOL, Edit::Keep);
+        self.begin(0, NO_SYMBOL, DiffAction::Keep);
         self.plain("action ");
         for label in [&invocation.type_name, &invocation.name] {
             self.put_quoted(label);
@@ -326,26 +326,30 @@ impl<'a> Layout<'a, '_> {
 fn explanation(change: &Change) -> Option<String> {
     let (address, key) = (&change.address, change.key.as_deref().unwrap_or_default());
     Some(match change.reason.as_ref()? {
-        Reason::Other(name) => format!("reason: {name}"),
-        Reason::DestroyFalseInConfig => "because destroy = false is set in the configuration".into(),
-        Reason::DestroyFalseInState => "because destroy = false is recorded in the state".into(),
+        ActionReason::Other(name) => format!("reason: {name}"),
+        ActionReason::DestroyFalseInConfig => "because destroy = false is set in the configuration".into(),
+        ActionReason::DestroyFalseInState => "because destroy = false is recorded in the state".into(),
         _ if change.action == Action::Forget => return None,
-        Reason::CannotUpdate | Reason::Tainted | Reason::Requested | Reason::Triggered => return None,
-        Reason::NoResourceConfig => format!("because {}.{} is not in configuration", change.type_name, change.name),
-        Reason::NoModule => format!("because {} is not in configuration", change.module.as_deref()?),
-        Reason::NoMoveTarget => {
+        ActionReason::CannotUpdate | ActionReason::Tainted | ActionReason::Requested | ActionReason::Triggered => {
+            return None;
+        }
+        ActionReason::NoResourceConfig => {
+            format!("because {}.{} is not in configuration", change.type_name, change.name)
+        }
+        ActionReason::NoModule => format!("because {} is not in configuration", change.module.as_deref()?),
+        ActionReason::NoMoveTarget => {
             let previous = change.previous_address.as_ref()?;
             format!("because {previous} was moved to {address}, which is not in configuration")
         }
-        Reason::WrongRepetition if key.is_empty() => "because resource uses count or for_each".into(),
-        Reason::WrongRepetition if key.contains('"') => "because resource does not use for_each".into(),
-        Reason::WrongRepetition => "because resource does not use count".into(),
-        Reason::CountIndex => format!("because index {key} is out of range for count"),
-        Reason::EachKey => format!("because key {key} is not in for_each map"),
-        Reason::EnabledFalse => "because enabled is false".into(),
-        Reason::ConfigUnknown => "config refers to values not yet known".into(),
-        Reason::DependencyPending => "depends on a resource or a module with changes pending".into(),
-        Reason::CheckNested => "config will be reloaded to verify a check block".into(),
+        ActionReason::WrongRepetition if key.is_empty() => "because resource uses count or for_each".into(),
+        ActionReason::WrongRepetition if key.contains('"') => "because resource does not use for_each".into(),
+        ActionReason::WrongRepetition => "because resource does not use count".into(),
+        ActionReason::CountIndex => format!("because index {key} is out of range for count"),
+        ActionReason::EachKey => format!("because key {key} is not in for_each map"),
+        ActionReason::EnabledFalse => "because enabled is false".into(),
+        ActionReason::ConfigUnknown => "config refers to values not yet known".into(),
+        ActionReason::DependencyPending => "depends on a resource or a module with changes pending".into(),
+        ActionReason::CheckNested => "config will be reloaded to verify a check block".into(),
     })
 }
 

@@ -3,7 +3,7 @@
 use crate::base::value::UnknownId;
 use crate::redact::{Attribute, Placeholder};
 use crate::render::escape;
-use crate::report::diff::Edit;
+use crate::report::diff::DiffAction;
 
 /// As text it is four spaces for each level of `depth`, the symbol and a space, then the spans.
 #[derive(Debug, Default)]
@@ -12,7 +12,7 @@ pub struct Line<'a> {
     /// Such as `"  +"`, `"-/+"` or three spaces. Empty for a line that starts at the margin.
     pub symbol: &'static str,
     /// What happens to the line's content, even where it has no symbol, as on a closing bracket.
-    pub edit: Edit,
+    pub edit: DiffAction,
     pub shown: Shown,
     /// The unknown values that stand on this line. A [`Role::Source`] may link to one.
     pub defines: Vec<UnknownId>,
@@ -77,7 +77,7 @@ impl<'a> Line<'a> {
     }
 
     /// Keeps the buffers, so that a long diff allocates for its first lines only.
-    pub(super) fn reset(&mut self, depth: usize, symbol: &'static str, edit: Edit, shown: Shown) {
+    pub(super) fn reset(&mut self, depth: usize, symbol: &'static str, edit: DiffAction, shown: Shown) {
         (self.depth, self.symbol, self.edit, self.shown) = (depth, symbol, edit, shown);
         self.defines.clear();
         self.text.clear();

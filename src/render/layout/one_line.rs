@@ -2,20 +2,20 @@
 
 use super::writer::Layout;
 use crate::redact::Redacted;
-use crate::report::diff::{self, Diff, Edit, Key, Kind, Node, Piece, Style};
+use crate::report::diff::{self, CollectionKind, Diff, DiffAction, DiffNode, MemberKey, Style, TextPiece};
 
 const MAX_WIDTH: usize = 90;
 
 impl<'a> Layout<'a, '_> {
     pub(super) fn fits_one_line(&self, diff: &Diff) -> bool {
-        let is_whole = matches!(diff.edit, Edit::Create | Edit::Delete) && !diff.members().is_empty();
+        let is_whole = matches!(diff.edit, DiffAction::Create | DiffAction::Delete) && !diff.members().is_empty();
         let is_marked =
             || diff.members().iter().filter_map(|it| it.diff.after).any(|it| self.report.holds_stand_in(it));
         self.report.explained && is_whole && !is_marked() && room_after(diff, diff.edit, MAX_WIDTH).is_some()
     }
 
     pub(super) fn one_line(&mut self, diff: &Diff<'a>) {
-        let Node::Collection(all) = &diff.node else {
+        let DiffNode::Collection(all) = &diff.node else {
             self.scalar(diff.after.or(diff.before), self.in_preview && diff.after.is_some());
             return diff
                 .after
@@ -23,12 +23,12 @@ impl<'a> Layout<'a, '_> {
                 .into_iter()
                 .for_each(|text| self.mark_if_expected(diff::pieces(text)));
         };
-        let is_keyed = matches!(all.kind, Kind::Object | Kind::Map);
+        let is_keyed = matches!(all.kind, CollectionKind::Object | CollectionKind::Map);
         self.plain(if is_keyed { "{ " } else { "[" });
         for (index, member) in all.members.iter().enumerate() {
             self.plain(if index > 0 { ", " } else { "" });
-            if let Key::Name(name) = member.key {
-                self.key(name, all.kind == Kind::Map, None);
+            if let MemberKey::Name(name) = member.key {
+                self.key(name, all.kind == CollectionKind::Map, None);
             }
             self.one_line(&member.diff);
         }
@@ -37,18 +37,18 @@ impl<'a> Layout<'a, '_> {
 }
 
 /// What is left of `room` once it is written. None if it does not fit, or has anything to note.
-fn room_after(diff: &Diff, edit: Edit, room: usize) -> Option<usize> {
+fn room_after(diff: &Diff, edit: DiffAction, room: usize) -> Option<usize> {
     match (&diff.node, diff.after.or(diff.before)?) {
         _ if diff.edit != edit || diff.fold.is_some() => None,
-        (Node::Scalar, Redacted::String(text)) => {
+        (DiffNode::Scalar, Redacted::String(text)) => {
             diff::pieces(text).try_fold(room.checked_sub(4)?, |room, piece| match piece {
-                Piece::Literal(text) => room.checked_sub(text.len()),
+                TextPiece::Literal(text) => room.checked_sub(text.len()),
                 _ => None,
             })
         }
-        (Node::Scalar, Redacted::Number(digits)) => room.checked_sub(digits.len() + 2),
-        (Node::Scalar, Redacted::Bool(_) | Redacted::Null) => room.checked_sub(7),
-        (Node::Collection(all), _) if all.style == Style::Value => {
+        (DiffNode::Scalar, Redacted::Number(digits)) => room.checked_sub(digits.len() + 2),
+        (DiffNode::Scalar, Redacted::Bool(_) | Redacted::Null) => room.checked_sub(7),
+        (DiffNode::Collection(all), _) if all.style == Style::Value => {
             all.members.iter().try_fold(room.checked_sub(4)?, |room, member| {
                 room_after(
                     &member.diff,

@@ -5,8 +5,8 @@ use foldhash::HashSet;
 use super::line::{Role, Shown};
 use super::writer::{Layout, NO_SYMBOL};
 use crate::base::value::UnknownId;
-use crate::report::diff::Edit;
-use crate::report::{self, Kind, Origin, Source};
+use crate::report::diff::DiffAction;
+use crate::report::{self, Origin, OriginKind, Source};
 
 /// The folded form names this many sources, and counts the rest.
 const NAMED_SOURCES: usize = 3;
@@ -19,7 +19,7 @@ impl<'a> Layout<'a, '_> {
         let sources = sources(&origins);
         let with_role = |role| sources.iter().copied().filter(|source| source.role == role).collect::<Vec<_>>();
         let [values, deciders, branches] =
-            [report::Role::Value, report::Role::Decides, report::Role::Branch].map(with_role);
+            [report::SourceRole::Value, report::SourceRole::Decides, report::SourceRole::Branch].map(with_role);
         let mut functions: Vec<&str> = origins.iter().flat_map(|origin| origin.functions.iter().copied()).collect();
         functions.sort_unstable();
         functions.dedup();
@@ -83,7 +83,7 @@ impl<'a> Layout<'a, '_> {
         self.only(Shown::Full, |layout| {
             let origins = layout.traced(ids);
             if let Some(location) = origins.iter().find_map(|origin| origin.location.as_ref()) {
-                layout.begin(depth, NO_SYMBOL, Edit::Keep);
+                layout.begin(depth, NO_SYMBOL, DiffAction::Keep);
                 layout.put_display(Role::Comment, format_args!("# set at {location}"));
                 layout.end();
             }
@@ -95,7 +95,7 @@ impl<'a> Layout<'a, '_> {
     }
 
     fn route(&mut self, source: &'a Source, depth: usize) {
-        self.begin(depth, NO_SYMBOL, Edit::Keep);
+        self.begin(depth, NO_SYMBOL, DiffAction::Keep);
         self.put(Role::Comment, "# via ");
         for hop in &source.via {
             self.put(Role::Comment, &hop.name);
@@ -110,7 +110,10 @@ impl<'a> Layout<'a, '_> {
 
     /// The origins that are not the provider's.
     pub(super) fn traced(&self, ids: &[UnknownId]) -> Vec<&'a Origin> {
-        ids.iter().filter_map(|id| self.report.origin(*id)).filter(|origin| origin.kind != Kind::Provider).collect()
+        ids.iter()
+            .filter_map(|id| self.report.origin(*id))
+            .filter(|origin| origin.kind != OriginKind::Provider)
+            .collect()
     }
 }
 

@@ -7,12 +7,12 @@ use super::values::{Setting, UNKNOWN};
 use super::writer::{Layout, PreviewNote};
 use crate::explain::forecast::Forecast;
 use crate::redact::{Attribute, Redacted, Text};
-use crate::report::diff::{self, Diff, Edit, Node, Pending, Piece};
-use crate::report::{self, Kind, Origin, Source, words};
+use crate::report::diff::{self, Diff, DiffAction, DiffNode, TextPiece, UnknownDiff};
+use crate::report::{self, Origin, OriginKind, Source, words};
 
 /// How one form of the diff shows an unknown value.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Form {
+pub(super) enum UnknownForm {
     /// The old value, then `(known after apply)`.
     OldValue,
     /// From the old value to the preview.
@@ -23,21 +23,21 @@ pub(super) enum Form {
 
 impl<'a> Layout<'a, '_> {
     /// In the folded diff, and in the full one.
-    pub(super) fn forms(&self, diff: &Diff, pending: &Pending) -> [Form; 2] {
+    pub(super) fn forms(&self, diff: &Diff, pending: &UnknownDiff) -> [UnknownForm; 2] {
         let is_copy =
-            pending.id.and_then(|id| self.report.origin(id)).is_some_and(|origin| origin.kind == Kind::Provider);
+            pending.id.and_then(|id| self.report.origin(id)).is_some_and(|origin| origin.kind == OriginKind::Provider);
         let stays = self.report.forecast_of(diff).is_some_and(Forecast::is_same);
         let full = match &pending.preview {
             // With no hole in it, it would look like a known value in its place.
-            Some(preview) if known_scalar(preview).is_some() => Form::OldValue,
+            Some(preview) if known_scalar(preview).is_some() => UnknownForm::OldValue,
             // Only a forecast may say that nothing changes.
-            Some(preview) if preview.edit != Edit::Keep || stays => Form::Preview,
-            _ => Form::OldValue,
+            Some(preview) if preview.edit != DiffAction::Keep || stays => UnknownForm::Preview,
+            _ => UnknownForm::OldValue,
         };
         match &pending.old {
-            Some(old) if stays && !matches!(old.node, Node::Scalar) => [Form::Brief, full],
+            Some(old) if stays && !matches!(old.node, DiffNode::Scalar) => [UnknownForm::Brief, full],
             // The provider's copy repeats arguments that stand beside it.
-            _ if stays || is_copy => [Form::OldValue, full],
+            _ if stays || is_copy => [UnknownForm::OldValue, full],
             _ => [full; 2],
         }
     }
@@ -68,10 +68,10 @@ impl<'a> Layout<'a, '_> {
     }
 
     /// Ends the line with `# expected`, if it is in a preview and only a forecast gives this text.
-    pub(super) fn mark_if_expected(&mut self, pieces: impl Iterator<Item = Piece<'a>>) {
+    pub(super) fn mark_if_expected(&mut self, pieces: impl Iterator<Item = TextPiece<'a>>) {
         if let Some(written) = &self.written {
             let text: Option<String> =
-                pieces.map(|piece| if let Piece::Literal(text) = piece { Some(text) } else { None }).collect();
+                pieces.map(|piece| if let TextPiece::Literal(text) = piece { Some(text) } else { None }).collect();
             self.is_expected |= text.is_some_and(|text| !written.contains(text.trim()));
         }
     }
@@ -96,7 +96,7 @@ impl<'a> Layout<'a, '_> {
     pub(super) fn outlook(&mut self, unknown: &Diff<'a>) {
         let forecast = self.report.forecast_of(unknown);
         let known = match &unknown.node {
-            Node::Unknown(pending) => pending.id.zip(pending.preview.as_ref().and_then(known_scalar)),
+            DiffNode::Unknown(pending) => pending.id.zip(pending.preview.as_ref().and_then(known_scalar)),
             _ => None,
         };
         // The provider's copy repeats an argument that stands beside it.
@@ -142,14 +142,15 @@ impl<'a> Layout<'a, '_> {
 fn unnamed_sources<'a>(preview: &Diff, origin: &'a Origin) -> Option<Vec<&'a Source>> {
     fn add<'a>(diff: &Diff<'a>, named: &mut HashSet<&'a Attribute>) {
         match &diff.node {
-            _ if diff.edit == Edit::Keep || diff.fold.is_some() => {}
-            Node::Encoded(_, inner) => add(inner, named),
-            Node::Swap(sides) => add(&sides[1], named),
-            Node::Collection(all) => all.members.iter().for_each(|member| add(&member.diff, named)),
-            Node::Lines(text) if text.brief.is_some() => {}
+            _ if diff.edit == DiffAction::Keep || diff.fold.is_some() => {}
+            DiffNode::Encoded(_, inner) => add(inner, named),
+            DiffNode::Swap(sides) => add(&sides[1], named),
+            DiffNode::Collection(all) => all.members.iter().for_each(|member| add(&member.diff, named)),
+            DiffNode::Lines(text) if text.brief.is_some() => {}
             _ => {
                 let pieces = diff.after.and_then(diff::as_text).into_iter().flat_map(diff::pieces);
-                let holes = pieces.filter_map(|piece| if let Piece::Hole(hole) = piece { Some(hole) } else { None });
+                let holes =
+                    pieces.filter_map(|piece| if let TextPiece::Hole(hole) = piece { Some(hole) } else { None });
                 let whole = if let Some(Redacted::Hole(hole)) = diff.after { Some(&**hole) } else { None };
                 named.extend(holes.chain(whole).filter(|hole| hole.sources.len() == 1).map(|hole| &hole.sources[0]));
             }
@@ -159,7 +160,7 @@ fn unnamed_sources<'a>(preview: &Diff, origin: &'a Origin) -> Option<Vec<&'a Sou
     add(preview, &mut named);
     let is_plain = origin.certain && origin.stop.is_none() && origin.functions.is_empty();
     let others: Vec<_> = origin.sources.iter().filter(|source| !named.contains(&source.attribute)).collect();
-    let are_values = others.iter().all(|source| source.role == report::Role::Value);
+    let are_values = others.iter().all(|source| source.role == report::SourceRole::Value);
     (is_plain && are_values && others.len() < origin.sources.len()).then_some(others)
 }
 
@@ -167,7 +168,7 @@ fn known_scalar<'a>(preview: &Diff<'a>) -> Option<&'a Redacted> {
     let is_known = |value: &&Redacted| {
         matches!(value, Redacted::Bool(_) | Redacted::Number(_)) || matches!(diff::as_text(value), Some(Text::Plain(_)))
     };
-    preview.after.filter(is_known).filter(|_| matches!(preview.node, Node::Scalar))
+    preview.after.filter(is_known).filter(|_| matches!(preview.node, DiffNode::Scalar))
 }
 
 /// The scalars and lines of a preview in which there is no hole.
@@ -178,7 +179,7 @@ fn add_known_text<'a>(preview: &'a Redacted, known: &mut HashSet<&'a str>) {
         _ => {}
     }
     for piece in diff::as_text(preview).into_iter().flat_map(diff::pieces) {
-        if let Piece::Literal(text) = piece {
+        if let TextPiece::Literal(text) = piece {
             known.extend(text.split('\n').map(str::trim));
         }
     }

@@ -5,7 +5,7 @@ use super::values::Setting;
 use super::writer::Layout;
 use crate::redact::Redacted;
 use crate::render::escape;
-use crate::report::diff::{self, Brief, Cosmetic, Diff, Edit, Lines, Piece, TextLine};
+use crate::report::diff::{self, Brief, Cosmetic, Diff, DiffAction, LineDiff, TextLine, TextPiece};
 
 /// Unchanged lines that stay on each side of a changed one.
 const CONTEXT_LINES: usize = 2;
@@ -38,7 +38,7 @@ impl<'a> Layout<'a, '_> {
         self.cosmetic_note(texts.and_then(|(old, new)| diff::cosmetic(old, new)).as_slice(), true);
     }
 
-    pub(super) fn text(&mut self, diff: &Diff<'a>, text: &Lines<'a>, at: Setting) {
+    pub(super) fn text(&mut self, diff: &Diff<'a>, text: &LineDiff<'a>, at: Setting) {
         match text.brief.as_ref().filter(|_| self.shown == Shown::Folded) {
             Some(Brief::Yaml { document, changes_comments }) => self.yaml(diff, document, *changes_comments, at),
             Some(Brief::Lines(lines, kinds)) => self.heredoc(diff, lines, kinds, at),
@@ -47,7 +47,7 @@ impl<'a> Layout<'a, '_> {
     }
 
     fn yaml(&mut self, diff: &Diff<'a>, document: &Diff<'a>, changes_comments: bool, at: Setting) {
-        if document.edit == Edit::Keep {
+        if document.edit == DiffAction::Keep {
             self.plain("yamlencode(...)");
             let what = if changes_comments { "spelling or comments change" } else { "the spelling changes" };
             self.put_display(Role::Comment, format_args!(" # same content as YAML; only {what}"));
@@ -61,10 +61,10 @@ impl<'a> Layout<'a, '_> {
 
     /// `kinds` are the changes that `lines` leave out.
     fn heredoc(&mut self, diff: &Diff<'a>, lines: &[TextLine<'a>], kinds: &[Cosmetic], at: Setting) {
-        let is_edited = self.report.explained && diff.edit == Edit::Update;
+        let is_edited = self.report.explained && diff.edit == DiffAction::Update;
         self.plain("<<-EOT");
         if is_edited && !diff.only_moves() {
-            let has_edits = lines.iter().any(|line| line.edit != Edit::Keep && line.indent.is_none());
+            let has_edits = lines.iter().any(|line| line.edit != DiffAction::Keep && line.indent.is_none());
             let texts = diff.before.and_then(diff::as_text).zip(diff.after.and_then(diff::as_text));
             let whole =
                 texts.and_then(|(old, new)| diff::cosmetic(old, new)).or((!has_edits).then_some(Cosmetic::Whitespace));
@@ -76,12 +76,12 @@ impl<'a> Layout<'a, '_> {
         self.forces(diff);
         self.end();
         let mut done = 0;
-        for run in lines.chunk_by(|a, b| (a.edit == Edit::Keep) == (b.edit == Edit::Keep)) {
+        for run in lines.chunk_by(|a, b| (a.edit == DiffAction::Keep) == (b.edit == DiffAction::Keep)) {
             let head = if done == 0 && !diff.only_moves() { 0 } else { CONTEXT_LINES };
             done += run.len();
             let tail = if done == lines.len() { 0 } else { CONTEXT_LINES };
             let hidden = run.len().saturating_sub(head + tail);
-            if !is_edited || lines.len() <= LONG_TEXT_LINES || run[0].edit != Edit::Keep || hidden < 2 {
+            if !is_edited || lines.len() <= LONG_TEXT_LINES || run[0].edit != DiffAction::Keep || hidden < 2 {
                 self.text_lines(diff, run, at);
                 continue;
             }
@@ -112,13 +112,13 @@ impl<'a> Layout<'a, '_> {
     fn text_lines(&mut self, diff: &Diff, lines: &[TextLine<'a>], at: Setting) {
         for line in lines {
             match line.edit {
-                Edit::Keep => self.begin_within(at.depth + 1, diff),
+                DiffAction::Keep => self.begin_within(at.depth + 1, diff),
                 edit => self.begin_edit(at.depth + 1, edit),
             }
             // Shell scripts are full of `${`, and doubling it on lines without holes would only distract.
-            let has_holes = line.pieces.iter().any(|piece| matches!(piece, Piece::Hole(_)));
+            let has_holes = line.pieces.iter().any(|piece| matches!(piece, TextPiece::Hole(_)));
             self.words(line, escape::push_bare, has_holes);
-            if line.edit == Edit::Create || diff.edit == Edit::Create {
+            if line.edit == DiffAction::Create || diff.edit == DiffAction::Create {
                 self.mark_if_expected(line.pieces.iter().copied());
             }
             if let Some([old, new]) = line.indent {
@@ -128,10 +128,10 @@ impl<'a> Layout<'a, '_> {
                 self.put(Role::Comment, " # was: ");
                 let mut is_indent = true;
                 for mut piece in was.iter().copied() {
-                    if is_indent && let Piece::Literal(text) = &mut piece {
+                    if is_indent && let TextPiece::Literal(text) = &mut piece {
                         *text = text.trim_start();
                     }
-                    is_indent = piece == Piece::Literal("");
+                    is_indent = piece == TextPiece::Literal("");
                     self.piece(piece, Role::Comment, escape::push_bare, false);
                 }
             }
@@ -141,13 +141,13 @@ impl<'a> Layout<'a, '_> {
 
     /// One line with its changed words marked. A long one is folded down to them.
     fn words(&mut self, line: &TextLine<'a>, push: fn(&mut String, &str), may_have_holes: bool) {
-        let put = |layout: &mut Self, pieces: &[Piece<'a>], role| {
+        let put = |layout: &mut Self, pieces: &[TextPiece<'a>], role| {
             pieces.iter().for_each(|piece| layout.piece(*piece, role, push, may_have_holes));
         };
         if line.changed.is_empty() {
             return put(self, &line.pieces, Role::Plain);
         }
-        let bytes = |pieces: &[Piece]| pieces.iter().copied().map(length).sum::<usize>();
+        let bytes = |pieces: &[TextPiece]| pieces.iter().copied().map(length).sum::<usize>();
         let (is_long, mut done) = (bytes(&line.pieces) > LONG_LINE_BYTES, 0);
         for run in line.changed.chunk_by(|a, b| a == b) {
             let (pieces, is_first) = (&line.pieces[done..done + run.len()], done == 0);
@@ -169,12 +169,12 @@ impl<'a> Layout<'a, '_> {
     }
 }
 
-fn length(piece: Piece) -> usize {
-    if let Piece::Literal(text) = piece { text.len() } else { 1 }
+fn length(piece: TextPiece) -> usize {
+    if let TextPiece::Literal(text) = piece { text.len() } else { 1 }
 }
 
 /// How many of these pieces stay beside a change.
-fn context<'p>(pieces: impl Iterator<Item = &'p Piece<'p>>) -> usize {
+fn context<'p>(pieces: impl Iterator<Item = &'p TextPiece<'p>>) -> usize {
     let mut bytes = 0;
     pieces
         .take_while(|piece| {

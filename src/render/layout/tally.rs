@@ -2,16 +2,16 @@
 
 use super::line::Shown;
 use crate::base::text::{counted, plural};
-use crate::report::diff::{Diff, Edit, Fold};
+use crate::report::diff::{Diff, DiffAction, Fold};
 
 #[derive(Default)]
-pub(super) struct Tally<'a> {
+pub(super) struct HiddenCounts<'a> {
     pub unchanged: usize,
     /// Each kind of fold with its count and the name of its first member.
     folds: Vec<(Fold, usize, &'a str)>,
 }
 
-impl<'a> Tally<'a> {
+impl<'a> HiddenCounts<'a> {
     /// Decides in which form a member is shown, and counts it if it is folded.
     pub fn admit(&mut self, diff: &Diff, name: &'a str, unfolded: bool) -> Shown {
         match diff.fold {
@@ -19,7 +19,7 @@ impl<'a> Tally<'a> {
                 Some((_, count, _)) => *count += 1,
                 None => self.folds.push((fold, 1, name)),
             },
-            None if diff.edit == Edit::Keep && !unfolded => self.unchanged += 1,
+            None if diff.edit == DiffAction::Keep && !unfolded => self.unchanged += 1,
             None => return Shown::Always,
         }
         Shown::Full

@@ -1,12 +1,12 @@
 //! Lays out one value. It continues the current line, and leaves its own last line open.
 
 use super::line::{Role, Shown};
-use super::previews::Form;
+use super::previews::UnknownForm;
 use super::writer::Layout;
 use crate::base::value::Encoding;
 use crate::redact::{MASK, Redacted};
 use crate::render::escape;
-use crate::report::diff::{self, Diff, Edit, Marking, Move, Node, Piece, Side};
+use crate::report::diff::{self, Diff, DiffAction, DiffNode, DiffSide, Marking, Move, TextPiece};
 use crate::report::words;
 
 pub(super) const UNKNOWN: &str = "(known after apply)";
@@ -35,7 +35,7 @@ impl<'a> Layout<'a, '_> {
     /// A value with the lines that go before and after it. `lead` writes what precedes it on its
     /// first line, and `tail` follows it on its last.
     pub(super) fn entry(&mut self, diff: &Diff<'a>, at: Setting, lead: &dyn Fn(&mut Self), tail: &str) {
-        if let Node::Sensitive(Some(marking)) = diff.node {
+        if let DiffNode::Sensitive(Some(marking)) = diff.node {
             self.marking_warning(at.depth, marking, "attribute value");
         }
         let lines = |layout: &mut Self, write: &dyn Fn(&mut Self)| {
@@ -48,16 +48,17 @@ impl<'a> Layout<'a, '_> {
         let whole = |layout: &mut Self| {
             layout.value(diff, at);
             // After a source, a comma would promise another. After a note it would be lost.
-            if layout.traced(diff.unknowns()).is_empty() && (diff.moved.is_none() || !matches!(diff.node, Node::Scalar))
+            if layout.traced(diff.unknowns()).is_empty()
+                && (diff.moved.is_none() || !matches!(diff.node, DiffNode::Scalar))
             {
                 layout.plain(tail);
             }
         };
         match &diff.node {
-            Node::Unknown(pending) => {
+            DiffNode::Unknown(pending) => {
                 let in_form = |layout: &mut Self, form| match (form, &pending.preview) {
-                    (Form::Brief, _) => lines(layout, &|layout| layout.brief(diff)),
-                    (Form::Preview, Some(preview)) => lines(layout, &|layout| {
+                    (UnknownForm::Brief, _) => lines(layout, &|layout| layout.brief(diff)),
+                    (UnknownForm::Preview, Some(preview)) => lines(layout, &|layout| {
                         layout.preview(diff, preview, at);
                         layout.plain(tail);
                     }),
@@ -73,7 +74,7 @@ impl<'a> Layout<'a, '_> {
                     }
                 }
             }
-            Node::Encoded(Encoding::Json, document) if self.report.explained && is_respelled(diff, document) => {
+            DiffNode::Encoded(Encoding::Json, document) if self.report.explained && is_respelled(diff, document) => {
                 self.only(Shown::Folded, |layout| {
                     lines(layout, &|layout| {
                         layout.put_display(Role::Plain, format_args!("jsonencode(...){tail}"));
@@ -95,15 +96,15 @@ impl<'a> Layout<'a, '_> {
 
     pub(super) fn value(&mut self, diff: &Diff<'a>, at: Setting) {
         match &diff.node {
-            Node::Scalar => {
-                match diff.before.zip(diff.after).filter(|_| diff.edit != Edit::Keep && !diff.only_moves()) {
+            DiffNode::Scalar => {
+                match diff.before.zip(diff.after).filter(|_| diff.edit != DiffAction::Keep && !diff.only_moves()) {
                     Some((old, new)) => self.edited_scalar(old, new),
                     None => self.scalar(diff.after.or(diff.before), self.in_preview && diff.after.is_some()),
                 }
-                match diff.after.filter(|_| diff.edit != Edit::Keep) {
-                    Some(Redacted::Number(digits)) => self.mark_if_expected([Piece::Literal(digits)].into_iter()),
+                match diff.after.filter(|_| diff.edit != DiffAction::Keep) {
+                    Some(Redacted::Number(digits)) => self.mark_if_expected([TextPiece::Literal(digits)].into_iter()),
                     Some(Redacted::Bool(flag)) => {
-                        self.mark_if_expected([Piece::Literal(if *flag { "true" } else { "false" })].into_iter())
+                        self.mark_if_expected([TextPiece::Literal(if *flag { "true" } else { "false" })].into_iter())
                     }
                     after => after
                         .and_then(diff::as_text)
@@ -112,18 +113,18 @@ impl<'a> Layout<'a, '_> {
                 }
                 self.finish(diff, at);
             }
-            Node::Sensitive(_) => {
+            DiffNode::Sensitive(_) => {
                 self.plain(MASK);
                 self.origins(diff.unknowns());
                 self.null_suffix(diff, at);
                 self.changed_keys(diff);
                 self.outlook(diff);
             }
-            Node::WriteOnly => {
+            DiffNode::WriteOnly => {
                 self.plain("(write-only attribute)");
                 self.finish(diff, at);
             }
-            Node::Unknown(pending) => {
+            DiffNode::Unknown(pending) => {
                 if let Some(old) = &pending.old {
                     self.value(old, Setting { to_null: false, becomes_unknown: self.report.explained, ..at });
                     self.plain(" -> ");
@@ -132,14 +133,14 @@ impl<'a> Layout<'a, '_> {
                 self.origins(diff.unknowns());
                 self.outlook(diff);
             }
-            Node::Swap(sides) => {
+            DiffNode::Swap(sides) => {
                 self.value(&sides[0], Setting { to_null: false, ..at });
                 self.plain(" -> ");
                 self.value(&sides[1], at);
                 self.forces(diff);
             }
-            Node::Encoded(Encoding::Json, document) => self.json(diff, document, at),
-            Node::Encoded(encoding, text) => {
+            DiffNode::Encoded(Encoding::Json, document) => self.json(diff, document, at),
+            DiffNode::Encoded(encoding, text) => {
                 self.document(
                     if *encoding == Encoding::Gzip { "base64gzip(" } else { "base64encode(" },
                     diff,
@@ -150,12 +151,12 @@ impl<'a> Layout<'a, '_> {
                     self.put(Role::Comment, " # same content; only the compression changes");
                 }
             }
-            Node::Lines(text) => self.text(diff, text, at),
-            Node::Collection(_) if self.shown == Shown::Folded && self.fits_one_line(diff) => {
+            DiffNode::Lines(text) => self.text(diff, text, at),
+            DiffNode::Collection(_) if self.shown == Shown::Folded && self.fits_one_line(diff) => {
                 self.one_line(diff);
                 self.finish(diff, at);
             }
-            Node::Collection(collection) => self.collection(diff, collection, at),
+            DiffNode::Collection(collection) => self.collection(diff, collection, at),
         }
     }
 
@@ -172,7 +173,7 @@ impl<'a> Layout<'a, '_> {
     }
 
     pub(super) fn null_suffix(&mut self, diff: &Diff, at: Setting) {
-        if at.to_null && !at.becomes_unknown && diff.edit == Edit::Delete {
+        if at.to_null && !at.becomes_unknown && diff.edit == DiffAction::Delete {
             self.put(Role::Comment, " -> null");
         }
     }
@@ -187,7 +188,7 @@ impl<'a> Layout<'a, '_> {
         }
     }
 
-    pub(super) fn scalar(&mut self, value: Side<'a>, may_have_holes: bool) {
+    pub(super) fn scalar(&mut self, value: DiffSide<'a>, may_have_holes: bool) {
         match value {
             Some(Redacted::Bool(flag)) => self.put_display(Role::Plain, flag),
             Some(Redacted::Number(number)) => self.plain(number),
@@ -206,18 +207,18 @@ impl<'a> Layout<'a, '_> {
     /// Where there may be holes, a literal `${` is written `$${`, as in HCL.
     pub(super) fn piece(
         &mut self,
-        piece: Piece<'a>,
+        piece: TextPiece<'a>,
         role: Role<'a>,
         push: fn(&mut String, &str),
         may_have_holes: bool,
     ) {
         match piece {
-            Piece::Literal(text) if may_have_holes && text.contains("${") => {
+            TextPiece::Literal(text) if may_have_holes && text.contains("${") => {
                 self.line.push(role, self.shown, |out| push(out, &text.replace("${", "$${")));
             }
-            Piece::Literal(text) => self.line.push(role, self.shown, |out| push(out, text)),
-            Piece::Masked(_) => self.put(role, MASK),
-            Piece::Hole(hole) => self.put_display(Role::Hole(hole), hole),
+            TextPiece::Literal(text) => self.line.push(role, self.shown, |out| push(out, text)),
+            TextPiece::Masked(_) => self.put(role, MASK),
+            TextPiece::Hole(hole) => self.put_display(Role::Hole(hole), hole),
         }
     }
 
@@ -242,7 +243,7 @@ impl<'a> Layout<'a, '_> {
             (false, _) => {}
         };
         let inner = Setting { unfolded: at.unfolded || is_respelled, ..at.deeper(false) };
-        let is_empty = matches!(&document.node, Node::Collection(collection) if collection.members.is_empty());
+        let is_empty = matches!(&document.node, DiffNode::Collection(collection) if collection.members.is_empty());
         self.plain("jsonencode(");
         if is_empty {
             self.value(document, inner);
@@ -252,7 +253,7 @@ impl<'a> Layout<'a, '_> {
             note(self);
             self.end();
             match document.edit {
-                Edit::Update => self.begin_edit(inner.depth, document.edit),
+                DiffAction::Update => self.begin_edit(inner.depth, document.edit),
                 _ => self.begin_within(inner.depth, diff),
             }
             self.value(document, inner);
@@ -275,7 +276,7 @@ impl<'a> Layout<'a, '_> {
         };
         let unchanged = if marking.same_value && what != "block" { " The value is unchanged." } else { "" };
         for text in [format!("  # Warning: this {what} {first}"), format!("  # {second}{unchanged}")] {
-            self.begin(depth, "", Edit::Keep);
+            self.begin(depth, "", DiffAction::Keep);
             self.put(Role::Comment, &text);
             self.end();
         }
@@ -283,13 +284,13 @@ impl<'a> Layout<'a, '_> {
 }
 
 fn is_respelled(string: &Diff, document: &Diff) -> bool {
-    string.edit == Edit::Update && document.edit == Edit::Keep && !string.only_moves()
+    string.edit == DiffAction::Update && document.edit == DiffAction::Keep && !string.only_moves()
 }
 
 fn has_brief_form(diff: &Diff) -> bool {
     match &diff.node {
-        Node::Lines(text) => text.brief.is_some(),
-        Node::Encoded(_, inner) => has_brief_form(inner),
+        DiffNode::Lines(text) => text.brief.is_some(),
+        DiffNode::Encoded(_, inner) => has_brief_form(inner),
         _ => false,
     }
 }

@@ -10,7 +10,7 @@ use crate::base::value::UnknownId;
 use crate::explain::forecast::Forecast;
 use crate::redact::Redacted;
 use crate::render::escape;
-use crate::report::diff::{Diff, Edit};
+use crate::report::diff::{Diff, DiffAction};
 use crate::report::{Report, Source, words};
 
 /// The symbol of a line that does not change.
@@ -38,11 +38,11 @@ pub struct Layout<'a, 's> {
     /// What is folded in the collection that the current line closes.
     pub(super) closing_counts: Vec<String>,
     /// The changes that the current one stands for.
-    pub(super) group: Option<Group>,
+    pub(super) group: Option<FoldedInstances>,
     scratch: String,
 }
 
-pub(super) struct Group {
+pub(super) struct FoldedInstances {
     /// Addresses, each with a count of instances.
     pub others: Vec<(String, usize)>,
     pub differs_from: Option<usize>,
@@ -80,7 +80,7 @@ impl<'a, 's> Layout<'a, 's> {
 
     /// A line of a view's own, at the margin.
     pub fn prose(&mut self, spans: &[(Role<'a>, &str)]) {
-        self.begin(0, "", Edit::Keep);
+        self.begin(0, "", DiffAction::Keep);
         spans.iter().for_each(|(role, text)| self.put(*role, text));
         self.end();
     }
@@ -104,26 +104,26 @@ impl<'a, 's> Layout<'a, 's> {
         }
     }
 
-    pub(super) fn begin(&mut self, depth: usize, symbol: &'static str, edit: Edit) {
+    pub(super) fn begin(&mut self, depth: usize, symbol: &'static str, edit: DiffAction) {
         self.line.reset(depth, symbol, edit, self.shown);
     }
 
     /// Starts a line with the symbol of `edit`.
-    pub(super) fn begin_edit(&mut self, depth: usize, edit: Edit) {
-        let edit = if self.without_symbols { Edit::Keep } else { edit };
+    pub(super) fn begin_edit(&mut self, depth: usize, edit: DiffAction) {
+        let edit = if self.without_symbols { DiffAction::Keep } else { edit };
         let symbol = match edit {
-            Edit::Keep => NO_SYMBOL,
-            Edit::Create => "  +",
-            Edit::Delete => "  -",
-            Edit::Update => "  ~",
+            DiffAction::Keep => NO_SYMBOL,
+            DiffAction::Create => "  +",
+            DiffAction::Delete => "  -",
+            DiffAction::Update => "  ~",
         };
         self.begin(depth, symbol, edit);
     }
 
     /// Starts a line without a symbol that belongs to `diff`, such as its closing bracket.
     pub(super) fn begin_within(&mut self, depth: usize, diff: &Diff) {
-        let is_whole = matches!(diff.edit, Edit::Create | Edit::Delete) && !self.without_symbols;
-        self.begin(depth, NO_SYMBOL, if is_whole { diff.edit } else { Edit::Keep });
+        let is_whole = matches!(diff.edit, DiffAction::Create | DiffAction::Delete) && !self.without_symbols;
+        self.begin(depth, NO_SYMBOL, if is_whole { diff.edit } else { DiffAction::Keep });
     }
 
     pub(super) fn end(&mut self) {
@@ -171,7 +171,7 @@ impl<'a, 's> Layout<'a, 's> {
     /// A line that stands for folded ones.
     pub(super) fn count_line(&mut self, depth: usize, text: impl Display) {
         self.only(Shown::Folded, |layout| {
-            layout.begin(depth, NO_SYMBOL, Edit::Keep);
+            layout.begin(depth, NO_SYMBOL, DiffAction::Keep);
             layout.put_display(Role::Comment, format_args!("# {text}"));
             layout.end();
         });

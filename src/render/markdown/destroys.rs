@@ -7,7 +7,7 @@ use crate::input::plan::Action;
 use crate::redact::sentence::Sentence;
 use crate::render::escape::printable;
 use crate::render::view::View;
-use crate::report::tree::{Branch, Tree};
+use crate::report::tree::{Branch, CauseTree};
 use crate::report::words;
 use crate::report::{Change, Report, Tally};
 
@@ -15,7 +15,7 @@ use crate::report::{Change, Report, Tally};
 const TREE_LINES: usize = 32;
 
 pub fn sections(report: &Report, view: &View) -> [Section; 2] {
-    let tree = Tree::new(report, if view.full { usize::MAX } else { TREE_LINES });
+    let tree = CauseTree::new(report, if view.full { usize::MAX } else { TREE_LINES });
     let mut list = List { report, text: String::new(), named: 0 };
     let mut causes = Vec::new();
     for root in &tree.roots {

@@ -6,8 +6,8 @@ use crate::base::text::counted;
 use crate::input::plan::{Action, Owner};
 use crate::render::layout::{Layout, Line};
 use crate::render::view::View;
-use crate::report::diff::Edit;
-use crate::report::tree::Tree;
+use crate::report::diff::DiffAction;
+use crate::report::tree::CauseTree;
 use crate::report::{Change, Report};
 
 const TREE_LINES: usize = 60;
@@ -23,7 +23,7 @@ const UPDATES: Ranks = (Some(Rank::UpdatedAddress), Rank::UpdateDiff);
 const OTHERS: Ranks = (Some(Rank::OtherAddress), Rank::OtherDiff);
 
 pub fn sections(report: &Report, view: &View, max_bytes: usize) -> Vec<Section> {
-    let blocks = Blocks { report, full: view.full };
+    let blocks = DiffBlocks { report, full: view.full };
     let is_folded = |id| report.is_one_line(id) && !view.full;
     let changes = |noun, ranks, is_of: fn(&Action) -> bool| {
         let changes = report.listed_changes().filter(|(id, change)| is_of(&change.action) && !is_folded(*id));
@@ -63,7 +63,7 @@ pub fn sections(report: &Report, view: &View, max_bytes: usize) -> Vec<Section> 
 pub fn cause_tree(report: &Report, view: &View) -> Option<Section> {
     let is_told = !view.full && report.summary.actions.losses() > 0;
     let has_news = view.summary || report.causes.iter().any(|(_, cause)| cause.is_telling() || !cause.links.is_empty());
-    let mut tree = has_news.then(|| Tree::new(report, if view.full { usize::MAX } else { TREE_LINES }))?;
+    let mut tree = has_news.then(|| CauseTree::new(report, if view.full { usize::MAX } else { TREE_LINES }))?;
     tree.roots.retain(|root| !is_told || root.total.losses() == 0);
     let is_telling = match is_told {
         true => tree.roots.iter().any(|root| !root.children.is_empty() || !root.notes.is_empty()),
@@ -72,7 +72,7 @@ pub fn cause_tree(report: &Report, view: &View) -> Option<Section> {
     if tree.roots.is_empty() || !is_telling && !view.summary {
         return None;
     }
-    let lines = Blocks { report, full: view.full }.lines(|layout| layout.cause_tree(&tree), |_| " ".into());
+    let lines = DiffBlocks { report, full: view.full }.lines(|layout| layout.cause_tree(&tree), |_| " ".into());
     let section = Section::new(Topic::Note, [Piece::new(Rank::Background, lines)]);
     let title = if is_told { "Causes of other changes".into() } else { format!("Causes: {}", tree.headline) };
     Some(section.fenced("text").folded(&title))
@@ -82,12 +82,12 @@ fn folded(what: &str, pieces: impl IntoIterator<Item = Piece>) -> Section {
     Section::new(Topic::Diff, pieces).fenced("diff").folded(&format!("Diff of {what}"))
 }
 
-struct Blocks<'a> {
+struct DiffBlocks<'a> {
     report: &'a Report,
     full: bool,
 }
 
-impl<'a> Blocks<'a> {
+impl<'a> DiffBlocks<'a> {
     fn block<T>(
         &self,
         noun: &str,
@@ -160,10 +160,10 @@ impl<'a> Blocks<'a> {
 fn margin(line: &Line) -> String {
     let indent = "    ".repeat(line.depth);
     let mark = match line.edit {
-        Edit::Keep => ' ',
-        Edit::Create => '+',
-        Edit::Delete => '-',
-        Edit::Update => '!',
+        DiffAction::Keep => ' ',
+        DiffAction::Create => '+',
+        DiffAction::Delete => '-',
+        DiffAction::Update => '!',
     };
     match line.symbol.trim() {
         _ if line.symbol.is_empty() => indent,

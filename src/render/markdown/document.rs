@@ -10,7 +10,7 @@ use crate::base::text::counted;
 /// A list on the first screen folds what comes after this many entries.
 const OPEN_ENTRIES: usize = 6;
 
-pub struct Document {
+pub struct MarkdownDocument {
     pub chapters: Vec<Chapter>,
     pub html: bool,
 }
@@ -173,7 +173,7 @@ impl Section {
     }
 }
 
-impl Document {
+impl MarkdownDocument {
     /// The most that fits. Only the count of what is left out, some 300 bytes at most, cannot be dropped.
     pub fn fit(&self, max_bytes: usize) -> String {
         let turns = self.turns();

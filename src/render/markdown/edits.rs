@@ -1,18 +1,18 @@
 //! The edits and the outside causes, each with what it brings about.
 
 use super::document::{Piece, Rank, Section, Topic};
-use super::inline::{self, Link};
+use super::inline::{self, LineUrl};
 use crate::explain::blame::Blame;
 use crate::render::view::View;
-use crate::report::{Group, Report, words};
+use crate::report::{CulpritGroup, Report, words};
 
 const NAMED_ADDRESSES: usize = 3;
 /// Past this many groups, those that neither destroy nor grant are folded.
 const OPEN_GROUPS: usize = 6;
 
-pub fn sections(report: &Report, blame: &Blame, view: &View, link: Option<Link>) -> Vec<Section> {
+pub fn sections(report: &Report, blame: &Blame, view: &View, link: Option<LineUrl>) -> Vec<Section> {
     let named = if view.full { usize::MAX } else { NAMED_ADDRESSES };
-    let piece = |group: &Group| {
+    let piece = |group: &CulpritGroup| {
         let effects: String = words::effects(report, group, named)
             .iter()
             .map(|line| format!("    - {}\n", inline::sentence(line)))
@@ -26,7 +26,7 @@ pub fn sections(report: &Report, blame: &Blame, view: &View, link: Option<Link>)
     for groups in kinds {
         let title = words::title(&groups[0]);
         let (open, folded) =
-            groups.split_at(groups.partition_point(Group::is_grave).max(OPEN_GROUPS).min(groups.len()));
+            groups.split_at(groups.partition_point(CulpritGroup::is_grave).max(OPEN_GROUPS).min(groups.len()));
         sections.push(Section::new(Topic::Cause, open.iter().map(piece)).titled(title));
         sections.push(
             Section::new(Topic::Cause, folded.iter().map(piece)).folded(&format!("{title}: {} more", folded.len())),

@@ -7,7 +7,7 @@ use crate::redact::sentence::{Phrase, Sentence};
 use crate::render::escape::printable;
 
 /// The web address of a line, from its commit, its path and its number. Nothing in it needs escaping.
-pub type Link<'a> = &'a dyn Fn(&str, &str, usize) -> String;
+pub type LineUrl<'a> = &'a dyn Fn(&str, &str, usize) -> String;
 
 /// Parsers stop recognizing a code span whose delimiter is very long.
 const MAX_BACKTICKS: usize = 8;
@@ -58,7 +58,7 @@ pub fn sentence(sentence: &Sentence) -> String {
 }
 
 /// The same, with each position as a link if there is one for its commit, path and line.
-pub fn linked(text: &Sentence, link: Option<Link>) -> String {
+pub fn linked(text: &Sentence, link: Option<LineUrl>) -> String {
     let part = |phrases: &[Phrase]| {
         let whole = || sentence(&Sentence(phrases.to_vec()));
         let (Some((Phrase::Position(text, Some((commit, path, line))), rest)), Some(link)) =

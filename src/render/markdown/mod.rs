@@ -8,12 +8,12 @@ mod inline;
 mod overview;
 mod preface;
 
-pub use inline::Link;
+pub use inline::LineUrl;
 pub use preface::{Preface, Trip, comparison};
 
 use super::view::View;
-use crate::report::{Report, Row, Run, words};
-use document::{Chapter, Document};
+use crate::report::{Report, Run, StackRow, words};
+use document::{Chapter, MarkdownDocument};
 
 /// What the place that shows the comment allows.
 #[derive(Clone, Copy)]
@@ -23,7 +23,7 @@ pub struct Medium<'a> {
     pub html: bool,
     /// Tells this comment from others beside it.
     pub title: Option<&'a str>,
-    pub link: Option<Link<'a>>,
+    pub link: Option<LineUrl<'a>>,
 }
 
 pub fn markdown(reports: &[Report], preface: &Preface, view: &View, medium: &Medium) -> String {
@@ -33,10 +33,10 @@ pub fn markdown(reports: &[Report], preface: &Preface, view: &View, medium: &Med
     top.extend(run.is_several().then(|| overview::stacks(&run)));
     let mut chapters = vec![Chapter { heading: String::new(), sections: top }];
     chapters.extend(run.rows.iter().map(|row| chapter(row, view, run.is_several(), medium)));
-    Document { chapters, html: medium.html }.fit(medium.max_bytes)
+    MarkdownDocument { chapters, html: medium.html }.fit(medium.max_bytes)
 }
 
-fn chapter(row: &Row, view: &View, is_named: bool, medium: &Medium) -> Chapter {
+fn chapter(row: &StackRow, view: &View, is_named: bool, medium: &Medium) -> Chapter {
     let report = row.report;
     let heading = || format!("#### {}: {}\n\n", inline::sentence(&words::names(row)), words::verdict(&[report]));
     let heading = if is_named { heading() } else { String::new() };

@@ -7,7 +7,7 @@ use crate::redact::sentence::{Phrase, Sentence};
 use crate::render::escape::printable;
 use crate::render::view::View;
 use crate::report::words;
-use crate::report::{Report, Row, Run};
+use crate::report::{Report, Run, StackRow};
 
 pub fn headline(run: &Run, title: Option<&str>) -> Section {
     let verdict = words::headline(run);
@@ -19,7 +19,7 @@ pub fn headline(run: &Run, title: Option<&str>) -> Section {
 }
 
 pub fn stacks(run: &Run) -> Section {
-    let row = |row: &Row| {
+    let row = |row: &StackRow| {
         let [names, plan, then] = words::row(run, row).map(|cell| inline::cell(&cell));
         let rank = if row.report.has_news() || row.differs_from.is_some() { Rank::Stack } else { Rank::Footnote };
         Piece::new(rank, format!("| {names} | {plan} | {then} |\n"))
@@ -37,7 +37,7 @@ pub fn outlook(report: &Report) -> Section {
     )
 }
 
-pub fn explanations(row: &Row) -> Section {
+pub fn explanations(row: &StackRow) -> Section {
     let piece = |one: words::Explanation| {
         let headline = inline::sentence(&one.headline) + "\n\n";
         let details: String = one.details.iter().map(|detail| format!("- {}\n", inline::sentence(detail))).collect();

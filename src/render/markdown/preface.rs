@@ -1,6 +1,6 @@
 //! What stands between the headline and the plans: the commit, the gates, and what is new since the last push.
 
-use super::document::{Chapter, Document, Piece, Rank, Section, Topic};
+use super::document::{Chapter, MarkdownDocument, Piece, Rank, Section, Topic};
 use super::{Medium, inline};
 use crate::redact::sentence::Sentence;
 use crate::render::comparison::value_lines;
@@ -67,5 +67,6 @@ pub fn comparison(differences: &[Difference], view: &View, medium: &Medium) -> S
         Section::new(Topic::Note, remedy),
         Section::new(Topic::Diff, differences.iter().map(entry)),
     ];
-    Document { chapters: vec![Chapter { heading: String::new(), sections }], html: medium.html }.fit(medium.max_bytes)
+    MarkdownDocument { chapters: vec![Chapter { heading: String::new(), sections }], html: medium.html }
+        .fit(medium.max_bytes)
 }

@@ -1,21 +1,27 @@
 //! Diffs objects, maps, lists and sets, member by member.
 
-use super::differ::{Place, is_sequence, present};
+use super::differ::{DiffPosition, is_sequence, present};
 use super::pairing::{self, Pair};
 use super::{
-    Collection, Diff, Differ, Edit, Fold, Key, Kind, Member, Move, Node, Shape, Side, Style, entry, is_empty_string,
-    zip_entries,
+    CollectionDiff, CollectionKind, Diff, DiffAction, DiffNode, DiffSide, Differ, Fold, MemberDiff, MemberKey, Move,
+    Shape, Style, entry, is_empty_string, zip_entries,
 };
 use crate::base::address::Step;
 use crate::base::providers::PolicyPart;
 use crate::redact::Redacted;
 
 impl<'a> Differ<'a> {
-    pub(super) fn keyed(&self, before: Side<'a>, after: Side<'a>, shape: &Shape, place: &Place<'a>) -> Diff<'a> {
+    pub(super) fn keyed(
+        &self,
+        before: DiffSide<'a>,
+        after: DiffSide<'a>,
+        shape: &Shape,
+        place: &DiffPosition<'a>,
+    ) -> Diff<'a> {
         let (kind, shape) = match shape {
-            Shape::Collection(Kind::Map, _) => (Kind::Map, shape),
-            Shape::Object(..) | Shape::Policy(_) => (Kind::Object, shape),
-            _ => (Kind::Object, &Shape::Dynamic),
+            Shape::Collection(CollectionKind::Map, _) => (CollectionKind::Map, shape),
+            Shape::Object(..) | Shape::Policy(_) => (CollectionKind::Object, shape),
+            _ => (CollectionKind::Object, &Shape::Dynamic),
         };
         let mut place = place.clone();
         place.exact_strings = place.exact_strings || self.dialect.modern && shape.rules_out_legacy_sdk();
@@ -40,23 +46,31 @@ impl<'a> Differ<'a> {
                     matches!(shape, Shape::Object(..) | Shape::Policy(PolicyPart::Statements | PolicyPart::Statement));
                 excuse_blank(&mut diff, may_be_absent, &below);
             }
-            let is_block = kind == Kind::Object && field.style() == Style::Block;
-            members.push(Member { key: Key::Name(name), is_block, diff });
+            let is_block = kind == CollectionKind::Object && field.style() == Style::Block;
+            members.push(MemberDiff { key: MemberKey::Name(name), is_block, diff });
         }
-        let mut diff = whole(before, after, Collection { kind, style: shape.style(), members });
-        if matches!(diff.edit, Edit::Create | Edit::Delete) {
+        let mut diff = whole(before, after, CollectionDiff { kind, style: shape.style(), members });
+        if matches!(diff.edit, DiffAction::Create | DiffAction::Delete) {
             let edit = diff.edit;
-            let write_only = diff.members_mut().iter_mut().filter(|member| matches!(member.diff.node, Node::WriteOnly));
+            let write_only =
+                diff.members_mut().iter_mut().filter(|member| matches!(member.diff.node, DiffNode::WriteOnly));
             write_only.for_each(|member| member.diff.edit = edit);
         }
         diff
     }
 
     /// A declared attribute or block. None if it is unset on both sides.
-    fn field(&self, old: Side<'a>, new: Side<'a>, shape: &Shape, of: Style, place: &Place<'a>) -> Option<Diff<'a>> {
+    fn field(
+        &self,
+        old: DiffSide<'a>,
+        new: DiffSide<'a>,
+        shape: &Shape,
+        of: Style,
+        place: &DiffPosition<'a>,
+    ) -> Option<Diff<'a>> {
         let (old, new) = (present(old), present(new));
         if matches!(shape, Shape::WriteOnly) && old.or(new).is_none() {
-            return (!place.in_preview).then(|| Diff::new(Edit::Keep, None, None, Node::WriteOnly));
+            return (!place.in_preview).then(|| Diff::new(DiffAction::Keep, None, None, DiffNode::WriteOnly));
         }
         old.or(new)?;
         let empty_is_null = if self.dialect.modern { !place.exact_strings } else { of == Style::Block };
@@ -69,11 +83,11 @@ impl<'a> Differ<'a> {
         }
         let is_secret = matches!(new.or(old), Some(Redacted::Sensitive(_)));
         let shown = new.or(old).filter(|_| is_secret || self.is_readable());
-        self.dialect.modern.then(|| Diff::new(Edit::Keep, shown, shown, Node::Scalar))
+        self.dialect.modern.then(|| Diff::new(DiffAction::Keep, shown, shown, DiffNode::Scalar))
     }
 
     /// A member of a map, list or set, or of an object of no fixed type.
-    fn element(&self, old: Side<'a>, new: Side<'a>, shape: &Shape, place: &Place<'a>) -> Diff<'a> {
+    fn element(&self, old: DiffSide<'a>, new: DiffSide<'a>, shape: &Shape, place: &DiffPosition<'a>) -> Diff<'a> {
         let empty_is_null = self.dialect.modern && !place.exact_strings && !shape.is_dynamic() && !self.is_readable();
         let as_shown =
             |value: &'a Redacted| if empty_is_null && is_empty_string(value) { &Redacted::Null } else { value };
@@ -81,7 +95,7 @@ impl<'a> Differ<'a> {
     }
 
     /// An attribute that the preview of a block does not set.
-    fn left_to_provider(&self, old: Side<'a>, shape: &Shape, place: &Place<'a>) -> Option<Diff<'a>> {
+    fn left_to_provider(&self, old: DiffSide<'a>, shape: &Shape, place: &DiffPosition<'a>) -> Option<Diff<'a>> {
         let old = old.filter(|old| !super::is_default(old))?;
         Some(self.unknown(None, Some(old), shape, place))
     }
@@ -93,10 +107,19 @@ impl<'a> Differ<'a> {
         }
     }
 
-    pub(super) fn sequence(&self, before: Side<'a>, after: Side<'a>, shape: &Shape, place: &Place<'a>) -> Diff<'a> {
+    pub(super) fn sequence(
+        &self,
+        before: DiffSide<'a>,
+        after: DiffSide<'a>,
+        shape: &Shape,
+        place: &DiffPosition<'a>,
+    ) -> Diff<'a> {
         let (old, new) = (before.map_or(&[][..], members), after.map_or(&[][..], members));
-        let shape =
-            if matches!(shape, Shape::Object(..) | Shape::Collection(Kind::Map, _)) { &Shape::Dynamic } else { shape };
+        let shape = if matches!(shape, Shape::Object(..) | Shape::Collection(CollectionKind::Map, _)) {
+            &Shape::Dynamic
+        } else {
+            shape
+        };
         // Terraform forgets within a list or set that empty strings count.
         let mut place = place.clone();
         place.exact_strings &= self.is_readable();
@@ -104,7 +127,7 @@ impl<'a> Differ<'a> {
         let is_set = match shape {
             _ if matches!(after, Some(Redacted::Set(_))) => true,
             Shape::Policy(part) => part.is_set(),
-            Shape::Collection(Kind::Set, _) => true,
+            Shape::Collection(CollectionKind::Set, _) => true,
             // Terraform writes the members of a set in one order, so whatever is reordered is a list.
             Shape::Sequence(_) => place.in_preview || self.keeps_order(old, new),
             _ => false,
@@ -128,10 +151,10 @@ impl<'a> Differ<'a> {
         let has_moves = pairs.iter().any(|pair| pair.is_moved);
         let members = pairs.into_iter().map(|pair| {
             let diff = self.member(pair, has_moves, [old, new], shape, place);
-            Member { key: pair.key(), is_block: false, diff }
+            MemberDiff { key: pair.key(), is_block: false, diff }
         });
-        let kind = if is_set { Kind::Set } else { Kind::List };
-        whole(before, after, Collection { kind, style: shape.style(), members: members.collect() })
+        let kind = if is_set { CollectionKind::Set } else { CollectionKind::List };
+        whole(before, after, CollectionDiff { kind, style: shape.style(), members: members.collect() })
     }
 
     fn member(
@@ -140,7 +163,7 @@ impl<'a> Differ<'a> {
         has_moves: bool,
         [old, new]: [&'a [Redacted]; 2],
         shape: &Shape,
-        place: &Place<'a>,
+        place: &DiffPosition<'a>,
     ) -> Diff<'a> {
         let (before, after) = (pair.old.map(|i| &old[i]), pair.new.map(|j| &new[j]));
         let below = place.below(|step| *step == Step::Index(pair.old.or(pair.new).unwrap_or_default()));
@@ -148,8 +171,15 @@ impl<'a> Differ<'a> {
             // Terraform compares by position, so its paths say nothing of what is inside a member that moves.
             let diff = self.element(before, after, shape.member(), &place.below(|_| false));
             let forces = below.holds_forcing() || place.below(|step| *step == Step::Index(to)).holds_forcing();
-            let moved = Some(Move { from, to, is_all: diff.edit == Edit::Keep });
-            return Diff { edit: Edit::Update, fold: None, decisive: diff.decisive || forces, forces, moved, ..diff };
+            let moved = Some(Move { from, to, is_all: diff.edit == DiffAction::Keep });
+            return Diff {
+                edit: DiffAction::Update,
+                fold: None,
+                decisive: diff.decisive || forces,
+                forces,
+                moved,
+                ..diff
+            };
         }
         let mut diff = self.element(before, after, shape.member(), &below);
         if self.is_readable() && !shape.is_dynamic() {
@@ -176,32 +206,35 @@ impl<'a> Differ<'a> {
     }
 }
 
-fn whole<'a>(before: Side<'a>, after: Side<'a>, collection: Collection<'a>) -> Diff<'a> {
+fn whole<'a>(before: DiffSide<'a>, after: DiffSide<'a>, collection: CollectionDiff<'a>) -> Diff<'a> {
     if before.and(after).is_none() {
-        return Diff::new(Edit::between(before, after), before, after, Node::Collection(collection));
+        return Diff::new(DiffAction::between(before, after), before, after, DiffNode::Collection(collection));
     }
     let diffs = || collection.members.iter().map(|member| &member.diff);
-    let edit = Edit::of_parts(diffs().map(|diff| diff.edit));
+    let edit = DiffAction::of_parts(diffs().map(|diff| diff.edit));
     let only_blanks =
-        edit != Edit::Keep && diffs().all(|diff| diff.edit == Edit::Keep || diff.fold == Some(Fold::Blank));
-    Diff { fold: only_blanks.then_some(Fold::Blank), ..Diff::new(edit, before, after, Node::Collection(collection)) }
+        edit != DiffAction::Keep && diffs().all(|diff| diff.edit == DiffAction::Keep || diff.fold == Some(Fold::Blank));
+    Diff {
+        fold: only_blanks.then_some(Fold::Blank),
+        ..Diff::new(edit, before, after, DiffNode::Collection(collection))
+    }
 }
 
 /// Providers swap null and empty values freely, which is no change of content.
-fn excuse_blank(diff: &mut Diff, may_be_absent: bool, place: &Place) {
-    let is_nothing = |side: Side| match side {
+fn excuse_blank(diff: &mut Diff, may_be_absent: bool, place: &DiffPosition) {
+    let is_nothing = |side: DiffSide| match side {
         Some(value) if !may_be_absent => matches!(value, Redacted::Null) || is_empty_string(value),
         _ => may_be_absent && side.is_none_or(is_blank),
     };
-    if diff.edit == Edit::Keep
-        || matches!(diff.node, Node::Unknown(_))
+    if diff.edit == DiffAction::Keep
+        || matches!(diff.node, DiffNode::Unknown(_))
         || !is_nothing(diff.before)
         || !is_nothing(diff.after)
     {
         return;
     }
     if place.in_preview {
-        diff.edit = Edit::Keep;
+        diff.edit = DiffAction::Keep;
     } else if !place.is_decisive() {
         diff.fold = Some(Fold::Blank);
     }
@@ -209,7 +242,7 @@ fn excuse_blank(diff: &mut Diff, may_be_absent: bool, place: &Place) {
 
 /// A member that only makes room for one that moves is not what forces the replacement.
 fn excuse_unchanged(diff: &mut Diff) {
-    diff.forces &= diff.edit != Edit::Keep;
+    diff.forces &= diff.edit != DiffAction::Keep;
     diff.members_mut().iter_mut().for_each(|member| excuse_unchanged(&mut member.diff));
 }
 

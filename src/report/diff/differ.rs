@@ -1,8 +1,11 @@
 //! Walks two values side by side. Secrets and unknowns are settled before any look at the kind.
 
 use super::spacing;
-use super::text::{self, Brief, Lines, is_multiline};
-use super::{Collection, Diff, Edit, Key, Kind, Marking, Member, Node, Pending, Shape, Side, Style, zip_entries};
+use super::text::{self, Brief, LineDiff, is_multiline};
+use super::{
+    CollectionDiff, CollectionKind, Diff, DiffAction, DiffNode, DiffSide, Marking, MemberDiff, MemberKey, Shape, Style,
+    UnknownDiff, zip_entries,
+};
 use crate::base::address::Step;
 use crate::base::compare::{self, Verdict};
 use crate::base::value::{Encoding, UnknownId};
@@ -12,19 +15,19 @@ pub struct Differ<'a> {
     pub dialect: Dialect,
     /// None gives Terraform's own diff; anything else the readable one, with previews.
     pub previews: Option<&'a dyn PreviewLookup>,
-    pub holes: Holes,
+    pub holes: HoleFilling,
 }
 
 /// What stands in the holes of a preview.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Holes {
+pub enum HoleFilling {
     /// The names of their sources. Gates read these previews, since a forecast may miss.
     Named,
     /// What they are expected to be, where there is a forecast.
     Expected,
 }
 
-pub struct Preview<'a> {
+pub struct PreviewSides<'a> {
     pub new: &'a Redacted,
     /// The old value, if it must be respelled to be compared.
     pub old: Option<&'a Redacted>,
@@ -41,7 +44,7 @@ pub struct Dialect {
 
 /// What is known of unknown values.
 pub trait PreviewLookup {
-    fn preview(&self, id: UnknownId, holes: Holes) -> Option<Preview<'_>>;
+    fn preview(&self, id: UnknownId, holes: HoleFilling) -> Option<PreviewSides<'_>>;
 
     /// The value that an attribute has before this plan.
     fn former(&self, attribute: &Attribute) -> Option<&Redacted>;
@@ -52,7 +55,7 @@ pub trait PreviewLookup {
 
 /// Where the walk stands within a resource.
 #[derive(Clone, Default)]
-pub(super) struct Place<'a> {
+pub(super) struct DiffPosition<'a> {
     /// What is left of each replace path that leads here.
     paths: Vec<&'a [Step]>,
     /// A replace path ends above here.
@@ -62,15 +65,19 @@ pub(super) struct Place<'a> {
     pub in_preview: bool,
 }
 
-impl<'a> Place<'a> {
-    pub fn below(&self, leads_here: impl Fn(&Step) -> bool) -> Place<'a> {
+impl<'a> DiffPosition<'a> {
+    pub fn below(&self, leads_here: impl Fn(&Step) -> bool) -> DiffPosition<'a> {
         let rests = self.paths.iter().filter_map(|path| path.split_first()).filter(|(step, _)| leads_here(step));
-        Place { paths: rests.map(|(_, rest)| rest).collect(), within_path: self.within_path || self.forces(), ..*self }
+        DiffPosition {
+            paths: rests.map(|(_, rest)| rest).collect(),
+            within_path: self.within_path || self.forces(),
+            ..*self
+        }
     }
 
     /// For a part whose note on replacement, if any, the whole already carries.
-    pub fn inside(&self) -> Place<'a> {
-        Place { paths: Vec::new(), within_path: self.is_decisive(), ..*self }
+    pub fn inside(&self) -> DiffPosition<'a> {
+        DiffPosition { paths: Vec::new(), within_path: self.is_decisive(), ..*self }
     }
 
     pub fn forces(&self) -> bool {
@@ -90,7 +97,7 @@ impl<'a> Place<'a> {
 impl<'a> Differ<'a> {
     /// Diffs a resource or an output. A null side is one that does not exist.
     pub fn diff(&self, before: &'a Redacted, after: &'a Redacted, shape: &Shape, replace: &'a [Path]) -> Diff<'a> {
-        let place = Place { paths: replace.iter().map(|path| &**path).collect(), ..Place::default() };
+        let place = DiffPosition { paths: replace.iter().map(|path| &**path).collect(), ..DiffPosition::default() };
         self.value(present(Some(before)), present(Some(after)), shape, &place)
     }
 
@@ -98,7 +105,13 @@ impl<'a> Differ<'a> {
         self.previews.is_some()
     }
 
-    pub(super) fn value(&self, before: Side<'a>, after: Side<'a>, shape: &Shape, place: &Place<'a>) -> Diff<'a> {
+    pub(super) fn value(
+        &self,
+        before: DiffSide<'a>,
+        after: DiffSide<'a>,
+        shape: &Shape,
+        place: &DiffPosition<'a>,
+    ) -> Diff<'a> {
         let mut diff = match after {
             _ if is_concealed(before, after) => sensitive(before, after, shape, place),
             Some(Redacted::Unknown(id)) => Diff { after, ..self.unknown(Some(*id), before, shape, place) },
@@ -108,19 +121,25 @@ impl<'a> Differ<'a> {
         };
         diff.decisive = place.is_decisive();
         diff.forces = place.forces();
-        if let Node::Collection(collection) = &mut diff.node
+        if let DiffNode::Collection(collection) = &mut diff.node
             && diff.forces
             && collection.style != Style::Value
-            && collection.kind != Kind::Object
-            && (collection.style, collection.kind) != (Style::NestedAttribute, Kind::List)
+            && collection.kind != CollectionKind::Object
+            && (collection.style, collection.kind) != (Style::NestedAttribute, CollectionKind::List)
         {
-            collection.members.iter_mut().for_each(|member| member.diff.forces |= member.diff.edit != Edit::Keep);
+            collection.members.iter_mut().for_each(|member| member.diff.forces |= member.diff.edit != DiffAction::Keep);
             diff.forces = false;
         }
         diff
     }
 
-    pub(super) fn unknown(&self, id: Option<UnknownId>, old: Side<'a>, shape: &Shape, place: &Place<'a>) -> Diff<'a> {
+    pub(super) fn unknown(
+        &self,
+        id: Option<UnknownId>,
+        old: DiffSide<'a>,
+        shape: &Shape,
+        place: &DiffPosition<'a>,
+    ) -> Diff<'a> {
         let inside = place.inside();
         let removal = present(old).map(|old| match shape {
             Shape::Object(Style::NestedAttribute, _) if !self.is_readable() => self.unknown_fields(old, shape, &inside),
@@ -132,26 +151,26 @@ impl<'a> Differ<'a> {
                     present(old).map(|old| preview.old.unwrap_or(old)),
                     Some(preview.new),
                     shape,
-                    &Place { in_preview: true, ..inside.clone() },
+                    &DiffPosition { in_preview: true, ..inside.clone() },
                 )
             });
         let is_new = old.is_none() || shape.is_dynamic() && removal.is_none();
-        let edit = if is_new { Edit::Create } else { Edit::Update };
-        Diff::new(edit, old, None, Node::Unknown(Box::new(Pending { id, old: removal, preview })))
+        let edit = if is_new { DiffAction::Create } else { DiffAction::Update };
+        Diff::new(edit, old, None, DiffNode::Unknown(Box::new(UnknownDiff { id, old: removal, preview })))
     }
 
     /// Terraform shows each field of an unknown nested attribute as unknown too.
-    fn unknown_fields(&self, old: &'a Redacted, shape: &Shape, place: &Place<'a>) -> Diff<'a> {
+    fn unknown_fields(&self, old: &'a Redacted, shape: &Shape, place: &DiffPosition<'a>) -> Diff<'a> {
         let members = zip_entries(Some(old), None).map(|(name, old, _)| {
             let old = present(old).filter(|old| !super::is_empty_string(old));
             let diff = self.unknown(None, old, shape.field(name), place);
-            Member { key: Key::Name(name), is_block: false, diff }
+            MemberDiff { key: MemberKey::Name(name), is_block: false, diff }
         });
-        let fields = Collection { kind: Kind::Object, style: shape.style(), members: members.collect() };
-        Diff::new(Edit::Delete, Some(old), None, Node::Collection(fields))
+        let fields = CollectionDiff { kind: CollectionKind::Object, style: shape.style(), members: members.collect() };
+        Diff::new(DiffAction::Delete, Some(old), None, DiffNode::Collection(fields))
     }
 
-    fn known(&self, before: Side<'a>, after: Side<'a>, shape: &Shape, place: &Place<'a>) -> Diff<'a> {
+    fn known(&self, before: DiffSide<'a>, after: DiffSide<'a>, shape: &Shape, place: &DiffPosition<'a>) -> Diff<'a> {
         // To a provider, a null collection is an absent one.
         let [old, new] = [before, after].map(|side| if shape.is_dynamic() { side } else { present(side) });
         let all = |test: fn(&Redacted) -> bool| old.or(new).is_some() && old.into_iter().chain(new).all(test);
@@ -170,8 +189,8 @@ impl<'a> Differ<'a> {
             let [old_text, new_text] = [old, new].map(|side| side.and_then(Redacted::content));
             let text = self.value(old_text, new_text, &Shape::Dynamic, &place.inside());
             // The same text can be compressed in many ways.
-            let edit = if encoding == Encoding::Gzip && old != new { Edit::between(old, new) } else { text.edit };
-            Diff::new(edit, old, new, Node::Encoded(encoding, Box::new(text)))
+            let edit = if encoding == Encoding::Gzip && old != new { DiffAction::between(old, new) } else { text.edit };
+            Diff::new(edit, old, new, DiffNode::Encoded(encoding, Box::new(text)))
         } else if all(|side| as_text(side).is_some()) && old.into_iter().chain(new).any(spans_lines) {
             self.lines(old, new, place)
         } else {
@@ -180,54 +199,54 @@ impl<'a> Differ<'a> {
     }
 
     /// None if the two are better shown as they are written.
-    fn json(&self, before: Side<'a>, after: Side<'a>, place: &Place<'a>) -> Option<Diff<'a>> {
+    fn json(&self, before: DiffSide<'a>, after: DiffSide<'a>, place: &DiffPosition<'a>) -> Option<Diff<'a>> {
         if !self.is_readable() && before.into_iter().chain(after).any(|side| as_text(side).is_some()) {
             return None;
         }
         let [old, new] = [before, after].map(|side| side.and_then(Redacted::content));
         let document = self.value(old, new, &Shape::Dynamic, &place.inside());
-        let is_respelled = document.edit == Edit::Keep && before != after && !place.in_preview;
+        let is_respelled = document.edit == DiffAction::Keep && before != after && !place.in_preview;
         let has_same_content = |(old, new): (&Redacted, &Redacted)| {
             old == new || compare::documents(&new.comparable(), &old.comparable()) == Verdict::Same
         };
         if is_respelled && self.is_readable() && !old.zip(new).is_some_and(has_same_content) {
             return None;
         }
-        let edit = if is_respelled { Edit::Update } else { document.edit };
+        let edit = if is_respelled { DiffAction::Update } else { document.edit };
         Some(Diff {
             fold: document.fold,
-            ..Diff::new(edit, before, after, Node::Encoded(Encoding::Json, Box::new(document)))
+            ..Diff::new(edit, before, after, DiffNode::Encoded(Encoding::Json, Box::new(document)))
         })
     }
 
     /// Some identifiers are base64 too, and are best known as they are written.
-    fn decodes(&self, before: Side<'a>, after: Side<'a>, place: &Place<'a>) -> bool {
+    fn decodes(&self, before: DiffSide<'a>, after: DiffSide<'a>, place: &DiffPosition<'a>) -> bool {
         let is_document = |text: &Redacted| spans_lines(text) || text.encoding() == Some(Encoding::Json);
         let has_document = before.into_iter().chain(after).filter_map(Redacted::content).any(is_document);
         let is_edited = before.is_some() && after.is_some() && before != after;
         self.is_readable() && (place.in_preview || has_document || is_edited)
     }
 
-    fn lines(&self, before: Side<'a>, after: Side<'a>, place: &Place<'a>) -> Diff<'a> {
+    fn lines(&self, before: DiffSide<'a>, after: DiffSide<'a>, place: &DiffPosition<'a>) -> Diff<'a> {
         let [old, new] = [before, after].map(|side| side.and_then(as_text));
         let lines = text::diff_lines(self, old, new);
         let edit = match (old, new) {
-            (Some(_), Some(_)) if place.in_preview => Edit::of_parts(lines.iter().map(|line| line.edit)),
-            _ if old == new => Edit::Keep,
-            _ => Edit::between(before, after),
+            (Some(_), Some(_)) if place.in_preview => DiffAction::of_parts(lines.iter().map(|line| line.edit)),
+            _ if old == new => DiffAction::Keep,
+            _ => DiffAction::between(before, after),
         };
-        let is_edited = self.is_readable() && edit == Edit::Update;
+        let is_edited = self.is_readable() && edit == DiffAction::Update;
         let brief = old
             .zip(new)
             .filter(|_| is_edited)
             .and_then(|(old, new)| self.yaml(before, after, place).or_else(|| spacing::without_spacing(old, new)));
-        Diff::new(edit, before, after, Node::Lines(Box::new(Lines { lines, brief })))
+        Diff::new(edit, before, after, DiffNode::Lines(Box::new(LineDiff { lines, brief })))
     }
 
     /// A first line such as `#cloud-config` says how to read the rest, so it is more than a comment.
-    fn yaml(&self, before: Side<'a>, after: Side<'a>, place: &Place<'a>) -> Option<Brief<'a>> {
+    fn yaml(&self, before: DiffSide<'a>, after: DiffSide<'a>, place: &DiffPosition<'a>) -> Option<Brief<'a>> {
         let read =
-            |side: Side<'a>| match side.filter(|side| side.encoding() == Some(Encoding::Yaml)).and_then(as_text)? {
+            |side: DiffSide<'a>| match side.filter(|side| side.encoding() == Some(Encoding::Yaml)).and_then(as_text)? {
                 Text::Plain(text) => Some((side?.content()?, &**text)),
                 Text::Parts(_) => None,
             };
@@ -246,61 +265,76 @@ impl<'a> Differ<'a> {
     }
 
     /// Two values that are compared as wholes.
-    fn plain(&self, before: Side<'a>, after: Side<'a>, shape: &Shape, place: &Place<'a>) -> Diff<'a> {
+    fn plain(&self, before: DiffSide<'a>, after: DiffSide<'a>, shape: &Shape, place: &DiffPosition<'a>) -> Diff<'a> {
         let edit = match before.zip(after) {
-            Some((old, new)) if old == new => Edit::Keep,
-            _ => Edit::between(before, after),
+            Some((old, new)) if old == new => DiffAction::Keep,
+            _ => DiffAction::between(before, after),
         };
         if before.is_none() || after.is_none() || before.into_iter().chain(after).all(fits_one_line) {
-            return Diff::new(edit, before, after, Node::Scalar);
+            return Diff::new(edit, before, after, DiffNode::Scalar);
         }
         let sides = [(before, None), (None, after)].map(|(old, new)| self.value(old, new, shape, &place.inside()));
-        Diff::new(edit, before, after, Node::Swap(Box::new(sides)))
+        Diff::new(edit, before, after, DiffNode::Swap(Box::new(sides)))
     }
 }
 
 /// Whether neither side may be shown. What follows a mere copy of a secret is no secret itself.
-fn is_concealed(before: Side, after: Side) -> bool {
+fn is_concealed(before: DiffSide, after: DiffSide) -> bool {
     secret(after).is_some() || secret(before).is_some_and(|old| old.marked || after.is_none())
 }
 
-fn sensitive<'a>(before: Side<'a>, after: Side<'a>, shape: &Shape, place: &Place<'a>) -> Diff<'a> {
+fn sensitive<'a>(before: DiffSide<'a>, after: DiffSide<'a>, shape: &Shape, place: &DiffPosition<'a>) -> Diff<'a> {
     let (old, new) = (secret(before), secret(after));
     let same_value = old.zip(new).is_some_and(|(old, new)| old.token == new.token);
     let [was_sensitive, now_sensitive] = [old, new].map(|side| side.is_some_and(|secret| secret.marked));
     let is_remarked = was_sensitive != now_sensitive && present(before).and(present(after)).is_some();
     let marking = (is_remarked && !place.in_preview).then_some(Marking { now_sensitive, same_value });
-    let edit = if same_value && marking.is_none() { Edit::Keep } else { Edit::between(before, after) };
+    let edit = if same_value && marking.is_none() { DiffAction::Keep } else { DiffAction::between(before, after) };
     let node = if shape.style() == Style::Block { secret_blocks(before, after, shape, marking) } else { None };
-    Diff::new(edit, before, after, node.unwrap_or(Node::Sensitive(marking)))
+    Diff::new(edit, before, after, node.unwrap_or(DiffNode::Sensitive(marking)))
 }
 
 /// A marked sequence of blocks still shows how many blocks come and go.
-fn secret_blocks<'a>(before: Side<'a>, after: Side<'a>, shape: &Shape, marking: Option<Marking>) -> Option<Node<'a>> {
-    let tokens = |side: Side<'a>| side.map_or(Some(&[][..]), |_| secret(side)?.members.as_deref());
+fn secret_blocks<'a>(
+    before: DiffSide<'a>,
+    after: DiffSide<'a>,
+    shape: &Shape,
+    marking: Option<Marking>,
+) -> Option<DiffNode<'a>> {
+    let tokens = |side: DiffSide<'a>| side.map_or(Some(&[][..]), |_| secret(side)?.members.as_deref());
     let (old, new) = (tokens(before)?, tokens(after)?);
     let (kind, pairs) = match shape {
-        Shape::Collection(Kind::List, _) => (Kind::List, super::pairing::by_position(old.len(), new.len())),
-        _ => (Kind::Set, super::pairing::as_set(&super::pairing::equal(old, new), new.len())),
+        Shape::Collection(CollectionKind::List, _) => {
+            (CollectionKind::List, super::pairing::by_position(old.len(), new.len()))
+        }
+        _ => (CollectionKind::Set, super::pairing::as_set(&super::pairing::equal(old, new), new.len())),
     };
     let members = pairs.into_iter().map(|pair| {
         let (before, after) = (pair.old.and(before), pair.new.and(after));
         let tokens = pair.old.zip(pair.new).map(|(i, j)| old[i] == new[j]);
         let marking = marking.zip(tokens).map(|(marking, same_value)| Marking { same_value, ..marking });
-        let edit = if tokens == Some(true) && marking.is_none() { Edit::Keep } else { Edit::between(before, after) };
-        Member { key: pair.key(), is_block: false, diff: Diff::new(edit, before, after, Node::Sensitive(marking)) }
+        let edit = if tokens == Some(true) && marking.is_none() {
+            DiffAction::Keep
+        } else {
+            DiffAction::between(before, after)
+        };
+        MemberDiff {
+            key: pair.key(),
+            is_block: false,
+            diff: Diff::new(edit, before, after, DiffNode::Sensitive(marking)),
+        }
     });
-    Some(Node::Collection(Collection { kind, style: Style::Block, members: members.collect() }))
+    Some(DiffNode::Collection(CollectionDiff { kind, style: Style::Block, members: members.collect() }))
 }
 
-fn secret<'a>(side: Side<'a>) -> Option<&'a Sensitive> {
+fn secret<'a>(side: DiffSide<'a>) -> Option<&'a Sensitive> {
     match side? {
         Redacted::Sensitive(secret) => Some(secret),
         _ => None,
     }
 }
 
-pub(super) fn present(side: Side) -> Side {
+pub(super) fn present(side: DiffSide) -> DiffSide {
     side.filter(|value| !matches!(value, Redacted::Null))
 }
 
@@ -309,7 +343,7 @@ pub(super) fn is_sequence(value: &Redacted) -> bool {
 }
 
 /// Whether one side is a set and the other its only member, as policies write it.
-fn is_bare_member(before: Side, after: Side, shape: &Shape) -> bool {
+fn is_bare_member(before: DiffSide, after: DiffSide, shape: &Shape) -> bool {
     let Some((old, new)) = present(before).zip(present(after)) else { return false };
     let is_set = shape.is_policy_set() || matches!(new, Redacted::Set(_));
     is_set && is_sequence(old) != is_sequence(new) && !matches!(new, Redacted::Hole(_))

@@ -7,7 +7,7 @@ use foldhash::{HashMap, HashSet};
 
 use super::collections::is_blank;
 use super::pairing::{self, Pair};
-use super::{Differ, Side, entry, zip_entries};
+use super::{DiffSide, Differ, entry, zip_entries};
 use crate::base::providers::conventions::{MEMBER_NAMES, is_a_members_name, may_be_a_members_name};
 use crate::redact::{Redacted, Text};
 
@@ -133,7 +133,7 @@ fn shared_fields(old: &Redacted, new: &Redacted) -> usize {
     fields.filter(|(_, old, new)| old == new && !old.is_some_and(super::is_default)).count()
 }
 
-fn named<'a>(member: &'a Redacted, name: &str) -> Side<'a> {
+fn named<'a>(member: &'a Redacted, name: &str) -> DiffSide<'a> {
     entry(member, name).filter(|value| !is_blank(value) && !matches!(value, Redacted::Unknown(_) | Redacted::Bool(_)))
 }
 

@@ -5,7 +5,7 @@
 
 use foldhash::HashMap;
 
-use super::{Kind, Shape, Style};
+use super::{CollectionKind, Shape, Style};
 use crate::base::address::{Mode, Str, is_identifier};
 use crate::base::providers::conventions::{is_named_like_a_block, is_named_like_a_map};
 use crate::base::providers::{self, Knowledge};
@@ -16,11 +16,11 @@ use crate::input::plan::{self, Plan};
 const ENOUGH_CREATES: usize = 200;
 
 /// What a plan shows of each resource type.
-pub struct Guesses(HashMap<(Mode, Str), Evidence>);
+pub struct Guesses(HashMap<(Mode, Str), ShapeEvidence>);
 
 /// What has been seen at one place in the values of a type.
 #[derive(Default)]
-struct Evidence {
+struct ShapeEvidence {
     null: bool,
     unknown: bool,
     text: bool,
@@ -40,9 +40,9 @@ struct Evidence {
     /// It belongs to a data source whose block does not have it.
     is_never_written: bool,
     /// Of an object, or of the objects in an array.
-    fields: HashMap<Str, Evidence>,
+    fields: HashMap<Str, ShapeEvidence>,
     /// Of the members of an array, apart from their fields.
-    items: Option<Box<Evidence>>,
+    items: Option<Box<ShapeEvidence>>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -53,7 +53,7 @@ enum Syntax {
 
 impl Guesses {
     pub fn new(plan: &Plan) -> Guesses {
-        let mut types: HashMap<(Mode, Str), Evidence> = HashMap::default();
+        let mut types: HashMap<(Mode, Str), ShapeEvidence> = HashMap::default();
         let deferred = plan.deferred.iter().map(|deferred| &deferred.change);
         for change in plan.changes.iter().chain(&plan.drift).chain(deferred) {
             let resource = &change.instance.resource;
@@ -88,7 +88,7 @@ impl Guesses {
 
     /// The shape of a block of which there is only this one example.
     pub fn of_block(values: &Value, plan: &Plan) -> Shape {
-        let mut evidence = Evidence::default();
+        let mut evidence = ShapeEvidence::default();
         evidence.observe(values, plan);
         evidence.object_shape(Style::Block, &Knowledge::default())
     }
@@ -107,7 +107,7 @@ impl Guesses {
     }
 }
 
-impl Evidence {
+impl ShapeEvidence {
     fn observe(&mut self, value: &Value, plan: &Plan) {
         self.observe_kind(value, plan);
         self.observe_fields(value, plan);
@@ -133,8 +133,8 @@ impl Evidence {
             Value::Object(_) => self.object = true,
             Value::Hole(hole) if let Hole::Unknown { id, .. } = hole.core() => {
                 self.unknown = true;
-                self.array |= plan.site(*id).shape == Some(plan::CollectionKind::Sequence);
-                self.object |= plan.site(*id).shape == Some(plan::CollectionKind::Object);
+                self.array |= plan.site(*id).shape == Some(plan::UnknownShape::Sequence);
+                self.object |= plan.site(*id).shape == Some(plan::UnknownShape::Object);
             }
             _ => self.other_primitive = true,
         }
@@ -202,11 +202,11 @@ impl Evidence {
             None => Shape::Primitive,
         };
         if knowledge.is_ordered(name) == Some(false) && (!self.unsorted || holds_objects == Some(true)) {
-            return Shape::Collection(Kind::Set, Box::new(member));
+            return Shape::Collection(CollectionKind::Set, Box::new(member));
         }
         // Most blocks that never repeat are lists of at most one.
         if self.unsorted || knowledge.is_ordered(name) == Some(true) || is_block && self.longest <= 1 {
-            return Shape::Collection(Kind::List, Box::new(member));
+            return Shape::Collection(CollectionKind::List, Box::new(member));
         }
         Shape::Sequence(Box::new(member))
     }
@@ -215,7 +215,7 @@ impl Evidence {
         if parent == Style::Block && (self.written == Some(Syntax::Block) || name == "timeouts") {
             return self.object_shape(Style::Block, knowledge);
         }
-        let kinds = |field: &Evidence| [field.text, field.other_primitive, field.array, field.object];
+        let kinds = |field: &ShapeEvidence| [field.text, field.other_primitive, field.array, field.object];
         let mut seen = self.fields.values().map(kinds).filter(|kinds| kinds.contains(&true));
         let is_uniform = seen.next().is_none_or(|first| seen.all(|other| other == first));
         let has_null = self.fields.values().any(|field| field.null);
@@ -234,7 +234,7 @@ impl Evidence {
 
     fn map_shape(&self) -> Shape {
         let is_flat = self.fields.values().all(|field| !field.array && !field.object);
-        Shape::Collection(Kind::Map, Box::new(if is_flat { Shape::Primitive } else { Shape::Dynamic }))
+        Shape::Collection(CollectionKind::Map, Box::new(if is_flat { Shape::Primitive } else { Shape::Dynamic }))
     }
 
     fn object_shape(&self, style: Style, knowledge: &Knowledge) -> Shape {

@@ -15,29 +15,29 @@ mod spacing;
 mod text;
 mod words;
 
-pub use differ::{Dialect, Differ, Holes, Preview, PreviewLookup, as_text};
+pub use differ::{Dialect, Differ, HoleFilling, PreviewLookup, PreviewSides, as_text};
 pub use identity::telling_field;
 pub use infer::Guesses;
 pub use keys::ChangedKeys;
 pub use schemas::Schemas;
-pub use shape::{Kind, Shape, Style};
+pub use shape::{CollectionKind, Shape, Style};
 pub use similarity::{is_default, is_zero};
 pub use spacing::{Cosmetic, cosmetic};
-pub use text::{Brief, Lines, Piece, TextLine, pieces};
+pub use text::{Brief, LineDiff, TextLine, TextPiece, pieces};
 pub use words::marked_words;
 
 use crate::base::value::{Encoding, UnknownId};
 use crate::redact::{Label, Redacted, Text};
 
 /// One side of a difference. An absent value is not the same as an explicit null.
-pub type Side<'a> = Option<&'a Redacted>;
+pub type DiffSide<'a> = Option<&'a Redacted>;
 
 #[derive(Debug)]
 pub struct Diff<'a> {
-    pub edit: Edit,
-    pub before: Side<'a>,
-    pub after: Side<'a>,
-    pub node: Node<'a>,
+    pub edit: DiffAction,
+    pub before: DiffSide<'a>,
+    pub after: DiffSide<'a>,
+    pub node: DiffNode<'a>,
     /// It carries the note `# forces replacement`.
     pub forces: bool,
     /// It is, holds or lies within something that forces replacement, so it is never folded.
@@ -57,7 +57,7 @@ pub struct Move {
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Edit {
+pub enum DiffAction {
     #[default]
     Keep,
     Create,
@@ -78,19 +78,19 @@ pub enum Fold {
 }
 
 #[derive(Debug)]
-pub enum Node<'a> {
+pub enum DiffNode<'a> {
     /// Each side fits on one line.
     Scalar,
-    Lines(Box<Lines<'a>>),
+    Lines(Box<LineDiff<'a>>),
     /// Holds how the mark changes, if it does.
     Sensitive(Option<Marking>),
     WriteOnly,
-    Unknown(Box<Pending<'a>>),
+    Unknown(Box<UnknownDiff<'a>>),
     /// The old value removed and the new one added, since they are of different kinds.
     Swap(Box<[Diff<'a>; 2]>),
     /// Two strings of one encoding, compared by what they hold.
     Encoded(Encoding, Box<Diff<'a>>),
-    Collection(Collection<'a>),
+    Collection(CollectionDiff<'a>),
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -101,7 +101,7 @@ pub struct Marking {
 
 /// A value that is `(known after apply)`.
 #[derive(Debug)]
-pub struct Pending<'a> {
+pub struct UnknownDiff<'a> {
     /// None for a part of a larger unknown value.
     pub id: Option<UnknownId>,
     /// The removal of the old value.
@@ -111,61 +111,61 @@ pub struct Pending<'a> {
 }
 
 #[derive(Debug)]
-pub struct Collection<'a> {
-    pub kind: Kind,
+pub struct CollectionDiff<'a> {
+    pub kind: CollectionKind,
     /// Of an object, or of the objects in any other collection.
     pub style: Style,
-    pub members: Vec<Member<'a>>,
+    pub members: Vec<MemberDiff<'a>>,
 }
 
 #[derive(Debug)]
-pub struct Member<'a> {
-    pub key: Key<'a>,
+pub struct MemberDiff<'a> {
+    pub key: MemberKey<'a>,
     /// It is written as nested blocks, not as an attribute.
     pub is_block: bool,
     pub diff: Diff<'a>,
 }
 
 #[derive(Clone, Copy, Debug)]
-pub enum Key<'a> {
+pub enum MemberKey<'a> {
     Name(&'a Label),
     /// The new position, or the old one of a removed member.
     Index(usize),
 }
 
-impl Edit {
+impl DiffAction {
     /// For two sides that are known to differ if both are present.
-    fn between(before: Side, after: Side) -> Edit {
+    fn between(before: DiffSide, after: DiffSide) -> DiffAction {
         match (before, after) {
-            (None, None) => Edit::Keep,
-            (None, _) => Edit::Create,
-            (_, None) => Edit::Delete,
-            _ => Edit::Update,
+            (None, None) => DiffAction::Keep,
+            (None, _) => DiffAction::Create,
+            (_, None) => DiffAction::Delete,
+            _ => DiffAction::Update,
         }
     }
 
     /// The edit of something that is present on both sides and has parts with these edits.
-    fn of_parts(parts: impl IntoIterator<Item = Edit>) -> Edit {
-        if parts.into_iter().all(|part| part == Edit::Keep) { Edit::Keep } else { Edit::Update }
+    fn of_parts(parts: impl IntoIterator<Item = DiffAction>) -> DiffAction {
+        if parts.into_iter().all(|part| part == DiffAction::Keep) { DiffAction::Keep } else { DiffAction::Update }
     }
 }
 
 impl<'a> Diff<'a> {
-    pub fn new(edit: Edit, before: Side<'a>, after: Side<'a>, node: Node<'a>) -> Diff<'a> {
+    pub fn new(edit: DiffAction, before: DiffSide<'a>, after: DiffSide<'a>, node: DiffNode<'a>) -> Diff<'a> {
         Diff { edit, before, after, node, forces: false, decisive: false, fold: None, moved: None }
     }
 
     /// The members of a collection; nothing for any other node.
-    pub fn members(&self) -> &[Member<'a>] {
+    pub fn members(&self) -> &[MemberDiff<'a>] {
         match &self.node {
-            Node::Collection(collection) => &collection.members,
+            DiffNode::Collection(collection) => &collection.members,
             _ => &[],
         }
     }
 
-    pub fn members_mut(&mut self) -> &mut [Member<'a>] {
+    pub fn members_mut(&mut self) -> &mut [MemberDiff<'a>] {
         match &mut self.node {
-            Node::Collection(collection) => &mut collection.members,
+            DiffNode::Collection(collection) => &mut collection.members,
             _ => &mut [],
         }
     }
@@ -177,19 +177,19 @@ impl<'a> Diff<'a> {
     /// The unknown values that this node itself stands for.
     pub fn unknowns(&self) -> &[UnknownId] {
         match (&self.node, self.after) {
-            (Node::Unknown(pending), _) => pending.id.as_slice(),
-            (Node::Sensitive(_), Some(Redacted::Sensitive(secret))) => &secret.unknowns,
+            (DiffNode::Unknown(pending), _) => pending.id.as_slice(),
+            (DiffNode::Sensitive(_), Some(Redacted::Sensitive(secret))) => &secret.unknowns,
             _ => &[],
         }
     }
 }
 
-impl<'a> Member<'a> {
+impl<'a> MemberDiff<'a> {
     /// Empty for a member of a list or set.
     pub fn name(&self) -> &'a str {
         match self.key {
-            Key::Name(name) => name,
-            Key::Index(_) => "",
+            MemberKey::Name(name) => name,
+            MemberKey::Index(_) => "",
         }
     }
 }
@@ -199,13 +199,16 @@ fn is_empty_string(value: &Redacted) -> bool {
 }
 
 /// The value of one key of an object or block.
-pub fn entry<'a>(object: &'a Redacted, key: &str) -> Side<'a> {
+pub fn entry<'a>(object: &'a Redacted, key: &str) -> DiffSide<'a> {
     let entries = object.entries();
     entries.binary_search_by(|(name, _)| (**name).cmp(key)).ok().map(|at| &entries[at].1)
 }
 
 /// The keys of both sides in order, each with its old and new value.
-pub fn zip_entries<'a>(before: Side<'a>, after: Side<'a>) -> impl Iterator<Item = (&'a Label, Side<'a>, Side<'a>)> {
+pub fn zip_entries<'a>(
+    before: DiffSide<'a>,
+    after: DiffSide<'a>,
+) -> impl Iterator<Item = (&'a Label, DiffSide<'a>, DiffSide<'a>)> {
     let [mut old, mut new] = [before, after].map(|side| side.map_or(&[][..], Redacted::entries).iter().peekable());
     std::iter::from_fn(move || {
         let order = match (old.peek(), new.peek()) {

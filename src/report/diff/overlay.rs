@@ -3,8 +3,8 @@
 
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 
-use super::{Differ, Piece, as_text, pieces};
-use crate::redact::{Part, Placeholder, Redacted, Text};
+use super::{Differ, TextPiece, as_text, pieces};
+use crate::redact::{Placeholder, Redacted, Text, TextPart};
 
 impl<'a> Differ<'a> {
     /// What a hole was before this plan, where it is one attribute that had a value.
@@ -28,15 +28,15 @@ impl<'a> Differ<'a> {
 /// Whether a value is a hole or a string with one.
 pub(super) fn has_hole(value: &Redacted) -> bool {
     match value {
-        Redacted::String(Text::Parts(parts)) => parts.iter().any(|part| matches!(part, Part::Hole(_))),
+        Redacted::String(Text::Parts(parts)) => parts.iter().any(|part| matches!(part, TextPart::Hole(_))),
         _ => matches!(value, Redacted::Hole(_)),
     }
 }
 
 /// The old text that each hole of `new` would stand for. None if the known text does not fit.
-pub(super) fn gaps(old: &[Piece], new: &[Piece]) -> Option<Vec<String>> {
+pub(super) fn gaps(old: &[TextPiece], new: &[TextPiece]) -> Option<Vec<String>> {
     let old = flatten(old);
-    let known: Vec<String> = new.split(|piece| matches!(piece, Piece::Hole(_))).map(flatten).collect();
+    let known: Vec<String> = new.split(|piece| matches!(piece, TextPiece::Hole(_))).map(flatten).collect();
     let [first, middle @ .., last] = &known[..] else { return (known == [old]).then(Vec::new) };
     let mut rest = old.strip_prefix(first)?.strip_suffix(last)?;
     let mut gaps = Vec::new();
@@ -50,22 +50,22 @@ pub(super) fn gaps(old: &[Piece], new: &[Piece]) -> Option<Vec<String>> {
 }
 
 /// A scalar as a template would write it.
-fn spelled(value: &Redacted) -> Option<Vec<Piece<'_>>> {
+fn spelled(value: &Redacted) -> Option<Vec<TextPiece<'_>>> {
     match value {
-        Redacted::Bool(flag) => Some(vec![Piece::Literal(if *flag { "true" } else { "false" })]),
-        Redacted::Number(number) => Some(vec![Piece::Literal(number)]),
-        Redacted::Sensitive(secret) => Some(vec![Piece::Masked(secret.token)]),
-        Redacted::Hole(hole) => Some(vec![Piece::Hole(hole)]),
+        Redacted::Bool(flag) => Some(vec![TextPiece::Literal(if *flag { "true" } else { "false" })]),
+        Redacted::Number(number) => Some(vec![TextPiece::Literal(number)]),
+        Redacted::Sensitive(secret) => Some(vec![TextPiece::Masked(secret.token)]),
+        Redacted::Hole(hole) => Some(vec![TextPiece::Hole(hole)]),
         _ => as_text(value).map(|text| pieces(text).collect()),
     }
 }
 
 /// Text for comparison only. A mask becomes private-use characters, which known text will not match.
-fn flatten(pieces: &[Piece]) -> String {
+fn flatten(pieces: &[TextPiece]) -> String {
     let mut text = String::new();
     for piece in pieces {
         match piece {
-            Piece::Literal(literal) => text.push_str(literal),
+            TextPiece::Literal(literal) => text.push_str(literal),
             _ => {
                 let bytes = BuildHasherDefault::<DefaultHasher>::default().hash_one(piece).to_le_bytes();
                 text.extend(bytes.into_iter().filter_map(|byte| char::from_u32(0xF_0000 + u32::from(byte))));

@@ -6,7 +6,7 @@ use std::ops::Range;
 use foldhash::{HashMap, HashSet};
 use similar::{Algorithm, DiffTag};
 
-use super::Key;
+use super::MemberKey;
 
 /// Up to this product of their lengths, two sequences are aligned exactly as Terraform would.
 const MAX_TABLE: usize = 250_000;
@@ -21,7 +21,7 @@ pub struct Pair {
 }
 
 /// A stretch of both sequences, in which they are equal or have nothing in common.
-pub struct Run {
+pub struct Stretch {
     pub is_equal: bool,
     pub old: Range<usize>,
     pub new: Range<usize>,
@@ -32,12 +32,12 @@ impl Pair {
         Pair { old, new, is_moved: false }
     }
 
-    pub fn key(self) -> Key<'static> {
-        Key::Index(self.new.or(self.old).unwrap_or_default())
+    pub fn key(self) -> MemberKey<'static> {
+        MemberKey::Index(self.new.or(self.old).unwrap_or_default())
     }
 }
 
-impl Run {
+impl Stretch {
     /// Pairs members from the start of the run for as long as `faces` allows. The others are
     /// removed, then added.
     pub fn pairs(self, faces: impl Fn(usize, usize) -> bool, pairs: &mut Vec<Pair>) {
@@ -140,22 +140,22 @@ fn common_keys<'k, K: Eq>(old: &'k [K], new: &[K]) -> Vec<&'k K> {
 }
 
 /// Places each common key at its earliest position on both sides.
-fn runs_around<K: Eq>(common: &[&K], old: &[K], new: &[K]) -> Vec<Run> {
+fn runs_around<K: Eq>(common: &[&K], old: &[K], new: &[K]) -> Vec<Stretch> {
     let next = |keys: &[K], from: usize, key: &K| from + keys[from..].iter().take_while(|other| *other != key).count();
     let (mut i, mut j, mut runs) = (0, 0, Vec::new());
     for key in common {
         let (at_old, at_new) = (next(old, i, key), next(new, j, key));
-        runs.push(Run { is_equal: false, old: i..at_old, new: j..at_new });
+        runs.push(Stretch { is_equal: false, old: i..at_old, new: j..at_new });
         (i, j) = (at_old + 1, at_new + 1);
-        runs.push(Run { is_equal: true, old: at_old..i, new: at_new..j });
+        runs.push(Stretch { is_equal: true, old: at_old..i, new: at_new..j });
     }
-    runs.push(Run { is_equal: false, old: i..old.len(), new: j..new.len() });
+    runs.push(Stretch { is_equal: false, old: i..old.len(), new: j..new.len() });
     runs
 }
 
 /// Aligns two sequences. This algorithm bounds its work by the size of its input, not by a clock,
 /// so the result is the same on every run.
-pub fn runs<K: Hash + Eq>(old: &[K], new: &[K]) -> Vec<Run> {
+pub fn runs<K: Hash + Eq>(old: &[K], new: &[K]) -> Vec<Stretch> {
     // Keys may hold tokens, which differ between runs. Numbers in order of appearance do not.
     let mut numbers: HashMap<&K, usize> = HashMap::default();
     let [old, new] = [old, new].map(|keys| {
@@ -167,7 +167,7 @@ pub fn runs<K: Hash + Eq>(old: &[K], new: &[K]) -> Vec<Run> {
     });
     let operations = similar::capture_diff_slices(Algorithm::Myers, &old, &new).into_iter();
     operations
-        .map(|op| Run { is_equal: op.tag() == DiffTag::Equal, old: op.old_range(), new: op.new_range() })
+        .map(|op| Stretch { is_equal: op.tag() == DiffTag::Equal, old: op.old_range(), new: op.new_range() })
         .collect()
 }
 

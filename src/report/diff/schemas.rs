@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use serde::Deserialize;
 use serde_json::value::RawValue;
 
-use super::{Kind, Shape, Style};
+use super::{CollectionKind, Shape, Style};
 use crate::base::address::{Mode, ResourceName};
 use crate::base::value::Value;
 
@@ -75,11 +75,11 @@ fn of_type(spelling: &Value) -> Shape {
     }
 }
 
-fn collection_kind(name: &Value) -> Option<Kind> {
+fn collection_kind(name: &Value) -> Option<CollectionKind> {
     match &**name.as_str()? {
-        "list" => Some(Kind::List),
-        "set" => Some(Kind::Set),
-        "map" => Some(Kind::Map),
+        "list" => Some(CollectionKind::List),
+        "set" => Some(CollectionKind::Set),
+        "map" => Some(CollectionKind::Map),
         _ => None,
     }
 }

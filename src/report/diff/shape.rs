@@ -15,13 +15,13 @@ pub enum Shape {
     Primitive,
     WriteOnly,
     Object(Style, HashMap<Str, Shape>),
-    Collection(Kind, Box<Shape>),
+    Collection(CollectionKind, Box<Shape>),
     /// A list or a set, with nothing to tell which.
     Sequence(Box<Shape>),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Kind {
+pub enum CollectionKind {
     Object,
     Map,
     List,
@@ -91,7 +91,7 @@ impl Shape {
     pub(super) fn rules_out_legacy_sdk(&self) -> bool {
         let Shape::Object(Style::Block, fields) = self else { return false };
         fields.values().any(|field| match (field, field.style()) {
-            (Shape::Collection(Kind::Map, _), Style::Block) | (_, Style::NestedAttribute) => true,
+            (Shape::Collection(CollectionKind::Map, _), Style::Block) | (_, Style::NestedAttribute) => true,
             (_, Style::Block) => false,
             (Shape::Object(..), _) => true,
             (Shape::Collection(_, member), _) if let Shape::Collection(_, inner) = &**member => {

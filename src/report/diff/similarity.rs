@@ -6,7 +6,7 @@ use super::collections::{is_blank, members};
 use super::differ::is_sequence;
 use super::identity::leftovers;
 use super::overlay::has_hole;
-use super::{Differ, Side, zip_entries};
+use super::{DiffSide, Differ, zip_entries};
 use crate::redact::{Redacted, Text};
 
 /// The most work to spend on comparing every member with every other: the product of their sizes.
@@ -146,7 +146,7 @@ impl<'a> Differ<'a> {
     }
 
     fn object_similarity(&self, old: &'a Redacted, new: &'a Redacted) -> f32 {
-        let telling = |side: Side<'a>| side.filter(|value| !is_default(value));
+        let telling = |side: DiffSide<'a>| side.filter(|value| !is_default(value));
         let (mut total, mut count) = (0.0, 0.0_f32);
         for (_, before, after) in zip_entries(Some(old), Some(new)) {
             match (telling(before), telling(after)) {

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::text::{self, Brief, Pieces, TextLine};
-use super::{Edit, Piece, pairing};
+use super::{DiffAction, TextPiece, pairing};
 use crate::redact::Text;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -68,11 +68,11 @@ pub(super) fn without_spacing<'a>(old: &'a Text, new: &'a Text) -> Option<Brief<
         }
         for (i, j) in run.old.clone().zip(run.new.clone()) {
             if keeps_nesting || indents((i, j)).is_none_or(|(old, new)| old == new) {
-                lines.push(TextLine::new(Edit::Keep, &new_shown[j]));
+                lines.push(TextLine::new(DiffAction::Keep, &new_shown[j]));
             } else {
                 lines.push(TextLine {
                     indent: Some([old_bare[i].indent.len(), new_bare[j].indent.len()]),
-                    ..TextLine::new(Edit::Update, &new_shown[j])
+                    ..TextLine::new(DiffAction::Update, &new_shown[j])
                 });
             }
         }
@@ -82,20 +82,20 @@ pub(super) fn without_spacing<'a>(old: &'a Text, new: &'a Text) -> Option<Brief<
 
 impl<'a> Bare<'a> {
     fn indented(&self) -> Pieces<'a> {
-        std::iter::once(Piece::Literal(self.indent)).chain(self.pieces.iter().copied()).collect()
+        std::iter::once(TextPiece::Literal(self.indent)).chain(self.pieces.iter().copied()).collect()
     }
 }
 
-fn bare<'a>(line: &[Piece<'a>]) -> Bare<'a> {
+fn bare<'a>(line: &[TextPiece<'a>]) -> Bare<'a> {
     let mut bare = Bare { indent: "", pieces: line.to_vec(), has_return: false };
-    if let Some(Piece::Literal(last)) = bare.pieces.last_mut()
+    if let Some(TextPiece::Literal(last)) = bare.pieces.last_mut()
         && let Some(rest) = last.strip_suffix('\r')
     {
         (*last, bare.has_return) = (rest, true);
     }
-    if let Some(Piece::Literal(first)) = bare.pieces.first_mut() {
+    if let Some(TextPiece::Literal(first)) = bare.pieces.first_mut() {
         (bare.indent, *first) = first.split_at(first.len() - first.trim_start_matches([' ', '\t']).len());
     }
-    bare.pieces.retain(|piece| *piece != Piece::Literal(""));
+    bare.pieces.retain(|piece| *piece != TextPiece::Literal(""));
     bare
 }

@@ -1,24 +1,24 @@
 //! Diffs multi-line strings by line.
 
-use super::pairing::{self, Run};
+use super::pairing::{self, Stretch};
 use super::spacing::Cosmetic;
 use super::words::mark_words;
-use super::{Diff, Differ, Edit, overlay};
-use crate::redact::{Part, Placeholder, Text, Token};
+use super::{Diff, DiffAction, Differ, overlay};
+use crate::redact::{Placeholder, Text, TextPart, Token};
 
 /// How far ahead to look for the old line that a line with holes stands for.
 const LOOKAHEAD: usize = 50;
 
 /// A stretch of a string.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Piece<'a> {
+pub enum TextPiece<'a> {
     Literal(&'a str),
     Masked(Token),
     Hole(&'a Placeholder),
 }
 
 #[derive(Debug)]
-pub struct Lines<'a> {
+pub struct LineDiff<'a> {
     pub lines: Vec<TextLine<'a>>,
     /// What the folded diff shows in their place.
     pub brief: Option<Brief<'a>>,
@@ -37,50 +37,50 @@ pub enum Brief<'a> {
 #[derive(Debug)]
 pub struct TextLine<'a> {
     /// `Keep` for every line of a string that is created or deleted as a whole.
-    pub edit: Edit,
-    pub pieces: Vec<Piece<'a>>,
+    pub edit: DiffAction,
+    pub pieces: Vec<TextPiece<'a>>,
     /// Whether each piece is a changed word. Empty where words are not compared.
     pub changed: Vec<bool>,
     /// The old line, where this one has holes in it.
-    pub was: Option<Vec<Piece<'a>>>,
+    pub was: Option<Vec<TextPiece<'a>>>,
     /// The old and the new width of its indentation, where only that changes.
     pub indent: Option<[usize; 2]>,
 }
 
-pub(super) type Pieces<'a> = Vec<Piece<'a>>;
+pub(super) type Pieces<'a> = Vec<TextPiece<'a>>;
 
 impl<'a> TextLine<'a> {
-    pub(super) fn new(edit: Edit, pieces: &[Piece<'a>]) -> TextLine<'a> {
+    pub(super) fn new(edit: DiffAction, pieces: &[TextPiece<'a>]) -> TextLine<'a> {
         TextLine { edit, pieces: pieces.to_vec(), changed: Vec::new(), was: None, indent: None }
     }
 }
 
-pub fn pieces(text: &Text) -> impl Iterator<Item = Piece<'_>> {
+pub fn pieces(text: &Text) -> impl Iterator<Item = TextPiece<'_>> {
     let (plain, parts) = match text {
-        Text::Plain(text) => (Some(Piece::Literal(text)), &[][..]),
+        Text::Plain(text) => (Some(TextPiece::Literal(text)), &[][..]),
         Text::Parts(parts) => (None, &**parts),
     };
     plain.into_iter().chain(parts.iter().map(|part| match part {
-        Part::Literal(text) => Piece::Literal(text),
-        Part::Masked(token) => Piece::Masked(*token),
-        Part::Hole(hole) => Piece::Hole(hole),
+        TextPart::Literal(text) => TextPiece::Literal(text),
+        TextPart::Masked(token) => TextPiece::Masked(*token),
+        TextPart::Hole(hole) => TextPiece::Hole(hole),
     }))
 }
 
 pub(super) fn is_multiline(text: &Text) -> bool {
-    pieces(text).any(|piece| matches!(piece, Piece::Literal(text) if text.contains('\n')))
+    pieces(text).any(|piece| matches!(piece, TextPiece::Literal(text) if text.contains('\n')))
 }
 
 pub(super) fn diff_lines<'a>(differ: &Differ<'a>, old: Option<&'a Text>, new: Option<&'a Text>) -> Vec<TextLine<'a>> {
     let Some((old, new)) = old.zip(new).filter(|(old, new)| old != new) else {
-        return new.or(old).into_iter().flat_map(split).map(|line| TextLine::new(Edit::Keep, &line)).collect();
+        return new.or(old).into_iter().flat_map(split).map(|line| TextLine::new(DiffAction::Keep, &line)).collect();
     };
     let (old, new) = (split(old), split(new));
     let mut lines = Vec::new();
     if differ.is_readable() {
-        for Run { is_equal, old: removed, new: added } in pairing::runs(&old, &new) {
+        for Stretch { is_equal, old: removed, new: added } in pairing::runs(&old, &new) {
             match is_equal {
-                true => lines.extend(new[added].iter().map(|line| TextLine::new(Edit::Keep, line))),
+                true => lines.extend(new[added].iter().map(|line| TextLine::new(DiffAction::Keep, line))),
                 false => fill_holes(&old[removed], &new[added], &mut lines),
             }
         }
@@ -88,10 +88,10 @@ pub(super) fn diff_lines<'a>(differ: &Differ<'a>, old: Option<&'a Text>, new: Op
     }
     for pair in pairing::as_terraform_list(&old, &new, differ.dialect.modern, |_, _| false) {
         match (pair.old.map(|i| &old[i]), pair.new.map(|j| &new[j])) {
-            (Some(old), Some(new)) if old == new => lines.push(TextLine::new(Edit::Keep, new)),
+            (Some(old), Some(new)) if old == new => lines.push(TextLine::new(DiffAction::Keep, new)),
             (old, new) => {
-                lines.extend(old.map(|line| TextLine::new(Edit::Delete, line)));
-                lines.extend(new.map(|line| TextLine::new(Edit::Create, line)));
+                lines.extend(old.map(|line| TextLine::new(DiffAction::Delete, line)));
+                lines.extend(new.map(|line| TextLine::new(DiffAction::Create, line)));
             }
         }
     }
@@ -102,16 +102,16 @@ pub(super) fn diff_lines<'a>(differ: &Differ<'a>, old: Option<&'a Text>, new: Op
 pub(super) fn split(text: &Text) -> Vec<Pieces<'_>> {
     let mut all: Pieces = pieces(text).collect();
     if is_multiline(text) {
-        if let Some(Piece::Literal(first)) = all.first_mut() {
+        if let Some(TextPiece::Literal(first)) = all.first_mut() {
             *first = first.trim_start();
         }
-        if let Some(Piece::Literal(last)) = all.last_mut() {
+        if let Some(TextPiece::Literal(last)) = all.last_mut() {
             *last = last.trim_end();
         }
     }
     let (mut lines, mut line) = (Vec::new(), Vec::new());
     for piece in all {
-        let Piece::Literal(text) = piece else {
+        let TextPiece::Literal(text) = piece else {
             line.push(piece);
             continue;
         };
@@ -119,7 +119,7 @@ pub(super) fn split(text: &Text) -> Vec<Pieces<'_>> {
             if index > 0 {
                 lines.push(std::mem::take(&mut line));
             }
-            line.extend((!stretch.is_empty()).then_some(Piece::Literal(stretch)));
+            line.extend((!stretch.is_empty()).then_some(TextPiece::Literal(stretch)));
         }
     }
     lines.push(line);
@@ -130,22 +130,22 @@ pub(super) fn split(text: &Text) -> Vec<Pieces<'_>> {
 pub(super) fn fill_holes<'a>(mut old: &[Pieces<'a>], new: &[Pieces<'a>], lines: &mut Vec<TextLine<'a>>) {
     let mut done = 0;
     for (at, line) in new.iter().enumerate() {
-        if !line.iter().any(|piece| matches!(piece, Piece::Hole(_))) {
+        if !line.iter().any(|piece| matches!(piece, TextPiece::Hole(_))) {
             continue;
         }
         let Some(found) = old.iter().take(LOOKAHEAD).position(|old| overlay::gaps(old, line).is_some()) else {
             continue;
         };
         replace_lines(&old[..found], &new[done..at], lines);
-        lines.push(TextLine { was: Some(old[found].clone()), ..TextLine::new(Edit::Update, line) });
+        lines.push(TextLine { was: Some(old[found].clone()), ..TextLine::new(DiffAction::Update, line) });
         (old, done) = (&old[found + 1..], at + 1);
     }
     replace_lines(old, &new[done..], lines);
 }
 
 fn replace_lines<'a>(old: &[Pieces<'a>], new: &[Pieces<'a>], lines: &mut Vec<TextLine<'a>>) {
-    let mut removed: Vec<_> = old.iter().map(|line| TextLine::new(Edit::Delete, line)).collect();
-    let mut added: Vec<_> = new.iter().map(|line| TextLine::new(Edit::Create, line)).collect();
+    let mut removed: Vec<_> = old.iter().map(|line| TextLine::new(DiffAction::Delete, line)).collect();
+    let mut added: Vec<_> = new.iter().map(|line| TextLine::new(DiffAction::Create, line)).collect();
     removed.iter_mut().zip(&mut added).for_each(|(old, new)| mark_words(old, new));
     lines.extend(removed.into_iter().chain(added));
 }

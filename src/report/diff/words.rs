@@ -3,7 +3,7 @@
 use unicode_segmentation::UnicodeSegmentation;
 
 use super::text::{Pieces, pieces};
-use super::{Edit, Piece, TextLine, pairing};
+use super::{DiffAction, TextLine, TextPiece, pairing};
 use crate::redact::Text;
 
 /// If more words than this lie between the first and the last change, they all count as changed.
@@ -13,7 +13,7 @@ const MAX_WORD_BYTES: usize = 80;
 
 /// Two strings of one line each, with their changed words marked.
 pub fn marked_words<'a>(old: &'a Text, new: &'a Text) -> [TextLine<'a>; 2] {
-    let [mut old, mut new] = [old, new].map(|text| TextLine::new(Edit::Keep, &Vec::from_iter(pieces(text))));
+    let [mut old, mut new] = [old, new].map(|text| TextLine::new(DiffAction::Keep, &Vec::from_iter(pieces(text))));
     mark_words(&mut old, &mut new);
     [old, new]
 }
@@ -36,7 +36,8 @@ pub(super) fn mark_words<'a>(old: &mut TextLine<'a>, new: &mut TextLine<'a>) {
     }
     old_marks.resize(old_words.len(), false);
     new_marks.resize(new_words.len(), false);
-    let is_word = |piece: &Piece| !matches!(piece, Piece::Literal(text) if !text.contains(char::is_alphanumeric));
+    let is_word =
+        |piece: &TextPiece| !matches!(piece, TextPiece::Literal(text) if !text.contains(char::is_alphanumeric));
     let marks: Vec<bool> =
         new_words.iter().zip(&new_marks).filter(|(piece, _)| is_word(piece)).map(|(_, m)| *m).collect();
     let shared = marks.iter().filter(|is_changed| !**is_changed).count();
@@ -46,17 +47,17 @@ pub(super) fn mark_words<'a>(old: &mut TextLine<'a>, new: &mut TextLine<'a>) {
     }
 }
 
-fn words<'a>(line: &[Piece<'a>]) -> Pieces<'a> {
+fn words<'a>(line: &[TextPiece<'a>]) -> Pieces<'a> {
     let mut words = Vec::new();
     for piece in line {
-        let Piece::Literal(text) = piece else {
+        let TextPiece::Literal(text) = piece else {
             words.push(*piece);
             continue;
         };
         for word in text.split_word_bounds() {
             match word.len() > MAX_WORD_BYTES {
-                true => words.extend(word.graphemes(true).map(Piece::Literal)),
-                false => words.push(Piece::Literal(word)),
+                true => words.extend(word.graphemes(true).map(TextPiece::Literal)),
+                false => words.push(TextPiece::Literal(word)),
             }
         }
     }

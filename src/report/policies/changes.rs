@@ -5,17 +5,17 @@ use std::cmp::Reverse;
 use foldhash::{HashMap, HashSet};
 
 use super::grants::may_grant;
-use super::model::{PolicyChange, StatementChange, StatementEdit, Status};
-use super::read::{Policy, Reader};
-use super::statement::{Effect, Field, Statement};
+use super::model::{PolicyChange, PolicyStatus, StatementChange, StatementEdit};
+use super::read::{Policy, PolicyReader};
+use super::statement::{Statement, StatementEffect, StatementField};
 use crate::base::address::{Mode, Step};
-use crate::base::providers::policy::{self, Aspect, HOLDERS};
+use crate::base::providers::policy::{self, HOLDERS, PolicyField};
 use crate::base::threads;
 use crate::base::value::{ChangeId, Encoding};
 use crate::input::plan::Action;
 use crate::redact::{Label, Redacted};
 use crate::report::change::Change;
-use crate::report::diff::{self, Holes};
+use crate::report::diff::{self, HoleFilling};
 use crate::report::model::Report;
 
 /// With more pairs of unmatched statements than this, none is shown as changed.
@@ -34,7 +34,7 @@ struct Sides<'a> {
 }
 
 /// A statement that comes or goes, whatever its name.
-type Content<'a> = (Effect, &'a [Field]);
+type StatementContent<'a> = (StatementEffect, &'a [StatementField]);
 
 pub fn find<'a>(report: &'a Report) -> Vec<PolicyChange> {
     let changes = Vec::from_iter(report.shown_changes().filter(|(_, change)| {
@@ -48,7 +48,7 @@ pub fn find<'a>(report: &'a Report) -> Vec<PolicyChange> {
         };
         changes[half].iter().flat_map(of_change).collect()
     }));
-    let moving = |of: for<'s> fn(&'s Sides) -> Vec<&'s Statement>| -> HashMap<Content, &Sides> {
+    let moving = |of: for<'s> fn(&'s Sides) -> Vec<&'s Statement>| -> HashMap<StatementContent, &Sides> {
         all.iter().flat_map(|sides| of(sides).into_iter().map(move |one| (content(one), sides))).collect()
     };
     let are_all_new = all.iter().all(|sides| sides.old.statements.is_empty());
@@ -68,12 +68,12 @@ fn sides<'a>(
     report: &Report,
     id: ChangeId,
     change: &'a Change,
-    binding: Option<&[(&'a str, Aspect)]>,
+    binding: Option<&[(&'a str, PolicyField)]>,
 ) -> Vec<Sides<'a>> {
     let (before, after) = (&change.before, &change.after);
-    let reader = |holes| Reader { report, holes };
-    let both = |attribute, old: Policy, read: &dyn Fn(Reader) -> Policy| {
-        let new = read(reader(Holes::Expected));
+    let reader = |holes| PolicyReader { report, holes };
+    let both = |attribute, old: Policy, read: &dyn Fn(PolicyReader) -> Policy| {
+        let new = read(reader(HoleFilling::Expected));
         let forecasts = &report.forecasts;
         let is_assumed = new.previews.iter().any(|id| forecasts.expected.get(id).is_some_and(|one| !one.certain));
         let is_policy = !old.statements.is_empty() || !new.statements.is_empty() || new.is_partial || old.is_partial;
@@ -83,14 +83,14 @@ fn sides<'a>(
             attribute,
             old,
             new,
-            unassumed: is_assumed.then(|| read(reader(Holes::Named))),
+            unassumed: is_assumed.then(|| read(reader(HoleFilling::Named))),
         })
     };
     let mut found = Vec::new();
     for (name, old, new) in diff::zip_entries(Some(before), Some(after)).filter(|(_, old, new)| old != new) {
         let (old_value, new) = (old.unwrap_or(&Redacted::Null), new.unwrap_or(&Redacted::Null));
         let is_providers =
-            |id| report.origin(id).is_some_and(|origin| origin.kind == crate::explain::trace::Kind::Provider);
+            |id| report.origin(id).is_some_and(|origin| origin.kind == crate::explain::trace::OriginKind::Provider);
         let forecast = match new {
             Redacted::Unknown(id) if is_providers(*id) => continue,
             Redacted::Unknown(id) => report.forecasts.unknowns.get(id),
@@ -99,7 +99,7 @@ fn sides<'a>(
             }
             _ => None,
         };
-        let read_old = || reader(Holes::Named).attribute(name, old_value, false);
+        let read_old = || reader(HoleFilling::Named).attribute(name, old_value, false);
         let old = read_old();
         let had_policy =
             !old.statements.is_empty() && old_value.encoding().is_some_and(|encoding| encoding != Encoding::Yaml);
@@ -107,7 +107,7 @@ fn sides<'a>(
         found.extend(match forecast.filter(|forecast| forecast.is_same()) {
             Some(forecast) if forecast.certain => None,
             Some(_) => sides.map(|sides| {
-                let unassumed = Some(reader(Holes::Named).attribute(name, new, had_policy));
+                let unassumed = Some(reader(HoleFilling::Named).attribute(name, new, had_policy));
                 Sides { new: Policy { is_partial: false, ..read_old() }, unassumed, ..sides }
             }),
             None => sides,
@@ -116,15 +116,15 @@ fn sides<'a>(
     if let Some(listed) = binding {
         let forcing = change.replace_paths.iter().filter_map(|path| path.first().and_then(Step::as_key));
         let others = forcing.filter(|name| !listed.iter().any(|(listed, _)| listed == &&***name));
-        let arguments: Vec<(&str, Aspect)> =
-            listed.iter().copied().chain(others.map(|name| (&**name, Aspect::Resource))).collect();
-        let old = reader(Holes::Named).binding(&arguments, before, &Redacted::Null);
+        let arguments: Vec<(&str, PolicyField)> =
+            listed.iter().copied().chain(others.map(|name| (&**name, PolicyField::Resource))).collect();
+        let old = reader(HoleFilling::Named).binding(&arguments, before, &Redacted::Null);
         found.extend(both(None, old, &|reader| reader.binding(&arguments, after, before)));
     }
     found
 }
 
-fn content(statement: &Statement) -> Content<'_> {
+fn content(statement: &Statement) -> StatementContent<'_> {
     (statement.effect, &statement.fields)
 }
 
@@ -133,14 +133,18 @@ fn missing<'a>(one: &'a Policy, other: &Policy) -> Vec<&'a Statement> {
     if one.statements.is_empty() || other.statements.is_empty() {
         return one.statements.iter().collect();
     }
-    let others: HashSet<Content> = other.statements.iter().map(content).collect();
+    let others: HashSet<StatementContent> = other.statements.iter().map(content).collect();
     one.statements.iter().filter(|statement| !others.contains(&content(statement))).collect()
 }
 
 impl Sides<'_> {
-    fn compare(&self, leaving: &HashMap<Content, &Sides>, arriving: &HashMap<Content, &Sides>) -> Option<PolicyChange> {
+    fn compare(
+        &self,
+        leaving: &HashMap<StatementContent, &Sides>,
+        arriving: &HashMap<StatementContent, &Sides>,
+    ) -> Option<PolicyChange> {
         let (old, new) = (&self.old, &self.new);
-        let partner = |moves: &HashMap<Content, &Sides>, statement: &Statement| {
+        let partner = |moves: &HashMap<StatementContent, &Sides>, statement: &Statement| {
             let other = moves.get(&content(statement)).filter(|other| other.id != self.id && statement.is_known())?;
             let is_alike = other.attribute == self.attribute
                 && (self.attribute.is_some() || other.change.type_name == self.change.type_name);
@@ -170,12 +174,12 @@ impl Sides<'_> {
         edits.extend(statements);
 
         let status = match (edits.is_empty(), may_grant) {
-            _ if new.is_partial || old.is_partial && self.unassumed.is_none() => Status::Unreadable,
-            (true, true) => Status::ExpectedSame,
+            _ if new.is_partial || old.is_partial && self.unassumed.is_none() => PolicyStatus::Unreadable,
+            (true, true) => PolicyStatus::ExpectedSame,
             (true, false) => return None,
-            _ if old.statements.is_empty() => Status::New,
-            _ if new.statements.is_empty() => Status::Removed,
-            _ => Status::Changed,
+            _ if old.statements.is_empty() => PolicyStatus::New,
+            _ if new.statements.is_empty() => PolicyStatus::Removed,
+            _ => PolicyStatus::Changed,
         };
         let (change, attribute, previewed) = (self.id, self.attribute.cloned(), !new.previews.is_empty());
         Some(PolicyChange { change, attribute, status, previewed, may_grant, statements: edits })
@@ -207,7 +211,7 @@ fn paired(added: &[Statement], mut removed: Vec<Statement>) -> Vec<StatementChan
             let shared = new.size() - new.without(old).iter().map(|field| field.values.len()).sum::<usize>();
             let is_namesake = new.name.is_some() && new.name == old.name;
             let is_like = (new.name.is_none() || old.name.is_none())
-                && (3 * shared >= new.size().min(old.size()) || new.effect == Effect::None);
+                && (3 * shared >= new.size().min(old.size()) || new.effect == StatementEffect::None);
             (new.effect == old.effect && (is_namesake || is_like)).then_some((is_namesake, shared))
         };
         let candidates = removed.iter().enumerate().take_while(|_| may_pair);
@@ -217,7 +221,7 @@ fn paired(added: &[Statement], mut removed: Vec<Statement>) -> Vec<StatementChan
             Some(old) => {
                 let gained = new.without(&old);
                 let kept = new.without(&Statement { fields: gained.clone(), ..old.clone() });
-                let principals = kept.into_iter().filter(|field| field.aspect == Aspect::Principal).collect();
+                let principals = kept.into_iter().filter(|field| field.aspect == PolicyField::Principal).collect();
                 StatementChange {
                     principals,
                     gained,

@@ -7,5 +7,5 @@ mod read;
 mod statement;
 
 pub(super) use changes::find;
-pub use model::{PolicyChange, StatementChange, StatementEdit, Status};
-pub use statement::{Effect, Field, is_known, spelled};
+pub use model::{PolicyChange, PolicyStatus, StatementChange, StatementEdit};
+pub use statement::{StatementEffect, StatementField, is_known, spelled};

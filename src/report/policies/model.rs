@@ -1,6 +1,6 @@
 //! What a report says of a policy.
 
-use super::statement::{Effect, Field};
+use super::statement::{StatementEffect, StatementField};
 use crate::base::value::ChangeId;
 use crate::redact::{Label, Redacted};
 
@@ -9,7 +9,7 @@ pub struct PolicyChange {
     pub change: ChangeId,
     /// None where the resource itself is a binding.
     pub attribute: Option<Label>,
-    pub status: Status,
+    pub status: PolicyStatus,
     /// The new policy is known after apply, and was worked out from the configuration.
     pub previewed: bool,
     /// It allows more than before, or cannot be shown not to.
@@ -20,7 +20,7 @@ pub struct PolicyChange {
 /// In the order in which they matter.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, serde::Serialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Status {
+pub enum PolicyStatus {
     Changed,
     New,
     /// Some of it is unknown or sensitive, and has no preview.
@@ -33,12 +33,12 @@ pub enum Status {
 #[derive(Debug)]
 pub struct StatementChange {
     pub edit: StatementEdit,
-    pub effect: Effect,
+    pub effect: StatementEffect,
     pub name: Option<Redacted>,
     /// Whom a changed statement is still for.
-    pub principals: Vec<Field>,
-    pub gained: Vec<Field>,
-    pub lost: Vec<Field>,
+    pub principals: Vec<StatementField>,
+    pub gained: Vec<StatementField>,
+    pub lost: Vec<StatementField>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

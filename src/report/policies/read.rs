@@ -1,11 +1,11 @@
 //! Finds the statements in one side of a change.
 
-use super::statement::{Effect, Fields, Statement};
-use crate::base::providers::policy::{Aspect, RULE_LISTS, is_named_like_a_policy};
+use super::statement::{Statement, StatementEffect, StatementFields};
+use crate::base::providers::policy::{PolicyField, RULE_LISTS, is_named_like_a_policy};
 use crate::base::value::{Encoding, UnknownId};
-use crate::explain::trace::Kind;
+use crate::explain::trace::OriginKind;
 use crate::redact::{Placeholder, Redacted, Text};
-use crate::report::diff::{self, Holes, PreviewLookup};
+use crate::report::diff::{self, HoleFilling, PreviewLookup};
 use crate::report::model::Report;
 
 /// The statements of all the policies in one attribute, or of one binding.
@@ -18,12 +18,12 @@ pub struct Policy {
     pub previews: Vec<UnknownId>,
 }
 
-pub struct Reader<'a> {
+pub struct PolicyReader<'a> {
     pub report: &'a Report,
-    pub holes: Holes,
+    pub holes: HoleFilling,
 }
 
-impl Reader<'_> {
+impl PolicyReader<'_> {
     /// `is_policy` says that the other side of the change holds one here.
     pub fn attribute(&self, name: &str, value: &Redacted, is_policy: bool) -> Policy {
         let mut policy = Policy::default();
@@ -46,7 +46,7 @@ impl Reader<'_> {
                 self.search(&encoded.content, is_policy, policy);
                 let has_rules = RULE_LISTS.iter().any(|(key, _)| diff::entry(&encoded.content, key).is_some());
                 if is_policy && encoded.encoding == Encoding::Json && policy.statements.len() == found && !has_rules {
-                    policy.statements.push(Statement::parse(&encoded.content, Effect::None));
+                    policy.statements.push(Statement::parse(&encoded.content, StatementEffect::None));
                 }
             }
             Redacted::List(items) | Redacted::Set(items) => {
@@ -64,15 +64,17 @@ impl Reader<'_> {
     }
 
     fn is_providers(&self, id: UnknownId) -> bool {
-        self.report.origin(id).is_some_and(|origin| origin.kind == Kind::Provider && origin.certain)
+        self.report.origin(id).is_some_and(|origin| origin.kind == OriginKind::Provider && origin.certain)
     }
 
     /// A resource that is one statement. `other` is the other side, whose values stand for those that the provider sets.
-    pub fn binding(&self, arguments: &[(&str, Aspect)], resource: &Redacted, other: &Redacted) -> Policy {
-        let (mut policy, mut fields) = (Policy::default(), Fields::default());
+    pub fn binding(&self, arguments: &[(&str, PolicyField)], resource: &Redacted, other: &Redacted) -> Policy {
+        let (mut policy, mut fields) = (Policy::default(), StatementFields::default());
         for (name, aspect) in arguments {
             let value = match diff::entry(resource, name) {
-                Some(Redacted::Unknown(id)) if self.report.origin(*id).is_some_and(|of| of.kind == Kind::Provider) => {
+                Some(Redacted::Unknown(id))
+                    if self.report.origin(*id).is_some_and(|of| of.kind == OriginKind::Provider) =>
+                {
                     diff::entry(other, name)
                 }
                 value => value,
@@ -81,8 +83,8 @@ impl Reader<'_> {
             value.into_iter().for_each(|value| fields.add(*aspect, name, &self.resolved(value, &mut policy.previews)));
         }
         let fields = fields.sorted();
-        if fields.iter().any(|field| field.aspect == Aspect::Action) {
-            policy.statements.push(Statement { effect: Effect::Allow, name: None, fields });
+        if fields.iter().any(|field| field.aspect == PolicyField::Action) {
+            policy.statements.push(Statement { effect: StatementEffect::Allow, name: None, fields });
         }
         policy
     }
@@ -130,7 +132,9 @@ fn may_be_rules(list: &Redacted, sign: &str) -> bool {
 fn rules(list: &Redacted, policy: &mut Policy) {
     for rule in as_members(list) {
         match rule {
-            Redacted::Object(_) | Redacted::Block(_) => policy.statements.push(Statement::parse(rule, Effect::Allow)),
+            Redacted::Object(_) | Redacted::Block(_) => {
+                policy.statements.push(Statement::parse(rule, StatementEffect::Allow))
+            }
             _ => policy.is_partial = true,
         }
     }

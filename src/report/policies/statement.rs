@@ -4,13 +4,13 @@ use std::collections::BTreeMap;
 
 use foldhash::HashSet;
 
-use crate::base::providers::policy::{Aspect, EFFECT, RULE_NAMES};
-use crate::redact::{MASK, Part, Redacted, Text};
-use crate::report::diff::{self, Piece};
+use crate::base::providers::policy::{EFFECT, PolicyField, RULE_NAMES};
+use crate::redact::{MASK, Redacted, Text, TextPart};
+use crate::report::diff::{self, TextPiece};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, serde::Serialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Effect {
+pub enum StatementEffect {
     Allow,
     Deny,
     /// It is not known yet, or masked.
@@ -21,15 +21,15 @@ pub enum Effect {
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Statement {
-    pub effect: Effect,
+    pub effect: StatementEffect,
     pub name: Option<Redacted>,
     /// Sorted, and none is empty.
-    pub fields: Vec<Field>,
+    pub fields: Vec<StatementField>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub struct Field {
-    pub aspect: Aspect,
+pub struct StatementField {
+    pub aspect: PolicyField,
     /// The keys that lead to it, such as `Principal.AWS`.
     pub name: String,
     /// Sorted by their text, with wildcards first.
@@ -37,11 +37,11 @@ pub struct Field {
 }
 
 #[derive(Default)]
-pub struct Fields(BTreeMap<(Aspect, String), Vec<Redacted>>);
+pub struct StatementFields(BTreeMap<(PolicyField, String), Vec<Redacted>>);
 
-impl Fields {
+impl StatementFields {
     /// An object adds a field for each of its keys. Within a list it is one value, so that its parts stay together.
-    pub fn add(&mut self, aspect: Aspect, name: &str, value: &Redacted) {
+    pub fn add(&mut self, aspect: PolicyField, name: &str, value: &Redacted) {
         let values = match value {
             Redacted::Object(entries) | Redacted::Block(entries) => {
                 return entries.iter().for_each(|(key, child)| self.add(aspect, &format!("{name}.{key}"), child));
@@ -53,11 +53,11 @@ impl Fields {
         self.0.entry((aspect, name.into())).or_default().extend(values.cloned());
     }
 
-    pub fn sorted(self) -> Vec<Field> {
-        let field = |((aspect, name), mut values): ((Aspect, String), Vec<Redacted>)| {
+    pub fn sorted(self) -> Vec<StatementField> {
+        let field = |((aspect, name), mut values): ((PolicyField, String), Vec<Redacted>)| {
             values.sort_by_cached_key(|value| Some(spelled(value)).map(|text| (!text.contains('*'), text)));
             values.dedup();
-            Field { aspect, name, values }
+            StatementField { aspect, name, values }
         };
         self.0.into_iter().filter(|(_, values)| !values.is_empty()).map(field).collect()
     }
@@ -65,21 +65,21 @@ impl Fields {
 
 impl Statement {
     /// `effect` is that of a rule that names none.
-    pub fn parse(rule: &Redacted, effect: Effect) -> Statement {
+    pub fn parse(rule: &Redacted, effect: StatementEffect) -> Statement {
         let mut statement = Statement { effect, name: None, fields: Vec::new() };
-        let mut fields = Fields::default();
+        let mut fields = StatementFields::default();
         for (key, value) in rule.entries() {
             match &**key {
-                EFFECT if spelled(value).eq_ignore_ascii_case("allow") => statement.effect = Effect::Allow,
-                EFFECT if spelled(value).eq_ignore_ascii_case("deny") => statement.effect = Effect::Deny,
+                EFFECT if spelled(value).eq_ignore_ascii_case("allow") => statement.effect = StatementEffect::Allow,
+                EFFECT if spelled(value).eq_ignore_ascii_case("deny") => statement.effect = StatementEffect::Deny,
                 EFFECT => {
-                    statement.effect = Effect::Unknown;
-                    fields.add(Aspect::Action, key, value);
+                    statement.effect = StatementEffect::Unknown;
+                    fields.add(PolicyField::Action, key, value);
                 }
                 key if RULE_NAMES.contains(&key) => {
                     statement.name = Some(value.clone()).filter(|name| !diff::is_default(name))
                 }
-                key => fields.add(Aspect::of_key(key), key, value),
+                key => fields.add(PolicyField::of_key(key), key, value),
             }
         }
         Statement { fields: fields.sorted(), ..statement }
@@ -90,10 +90,10 @@ impl Statement {
     }
 
     /// The values that `other` does not have in the same field.
-    pub fn without(&self, other: &Statement) -> Vec<Field> {
-        let rest = |field: &Field| {
+    pub fn without(&self, other: &Statement) -> Vec<StatementField> {
+        let rest = |field: &StatementField| {
             let others: HashSet<&Redacted> = other.values(&field.name).iter().collect();
-            Field {
+            StatementField {
                 values: field.values.iter().filter(|value| !others.contains(value)).cloned().collect(),
                 ..field.clone()
             }
@@ -114,7 +114,7 @@ pub fn is_known(value: &Redacted) -> bool {
     match value {
         Redacted::Hole(_) | Redacted::Unknown(_) => false,
         Redacted::Sensitive(secret) => secret.unknowns.is_empty(),
-        Redacted::String(Text::Parts(parts)) => !parts.iter().any(|part| matches!(part, Part::Hole(_))),
+        Redacted::String(Text::Parts(parts)) => !parts.iter().any(|part| matches!(part, TextPart::Hole(_))),
         _ => value
             .items()
             .iter()
@@ -127,9 +127,9 @@ pub fn is_known(value: &Redacted) -> bool {
 /// A value on one line, without quotes.
 pub fn spelled(value: &Redacted) -> String {
     let piece = |piece| match piece {
-        Piece::Literal(text) => text.to_owned(),
-        Piece::Masked(_) => MASK.to_owned(),
-        Piece::Hole(hole) => hole.to_string(),
+        TextPiece::Literal(text) => text.to_owned(),
+        TextPiece::Masked(_) => MASK.to_owned(),
+        TextPiece::Hole(hole) => hole.to_string(),
     };
     match value {
         Redacted::Null => "null".into(),

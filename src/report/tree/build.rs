@@ -21,7 +21,7 @@ const MIN_GROUP: usize = 3;
 const MAX_DEPTH: usize = 8;
 
 #[derive(Debug)]
-pub struct Tree<'a> {
+pub struct CauseTree<'a> {
     /// `8 replacements and 8 updates follow from 2 changes`.
     pub headline: String,
     pub roots: Vec<Branch<'a>>,
@@ -32,14 +32,14 @@ pub struct Tree<'a> {
     pub total: Tally,
 }
 
-impl<'a> Tree<'a> {
+impl<'a> CauseTree<'a> {
     /// Takes about `max_lines` lines: one for each branch, each of its notes and each hidden count.
     pub fn new(report: &'a Report, max_lines: usize) -> Self {
         let causes = &report.causes;
         let mut children: HashMap<Option<ChangeId>, Vec<ChangeId>> = HashMap::default();
         let parents = parents(causes);
         causes.iter().for_each(|(id, _)| children.entry(parents[id.0]).or_default().push(id));
-        let builder = Builder { report, causes, children, leading: leading(causes, &parents) };
+        let builder = TreeBuilder { report, causes, children, leading: leading(causes, &parents) };
         let mut roots = builder.branches(builder.children.get(&None).cloned().unwrap_or_default(), 0);
         let hidden = prune(&mut roots, max_lines);
 
@@ -53,7 +53,7 @@ impl<'a> Tree<'a> {
         let has_consequences = consequences.count() > consequences.reads;
         let headline =
             if has_consequences { headline(total, consequences, builder.leading.len()) } else { total.to_string() };
-        Tree { headline, roots, hidden, has_consequences, total }
+        CauseTree { headline, roots, hidden, has_consequences, total }
     }
 }
 
@@ -97,14 +97,14 @@ fn parents(causes: &Causes) -> Vec<Option<ChangeId>> {
     parents
 }
 
-struct Builder<'a> {
+struct TreeBuilder<'a> {
     report: &'a Report,
     causes: &'a Causes,
     children: HashMap<Option<ChangeId>, Vec<ChangeId>>,
     leading: HashSet<ChangeId>,
 }
 
-impl<'a> Builder<'a> {
+impl<'a> TreeBuilder<'a> {
     fn branches(&self, ids: Vec<ChangeId>, depth: usize) -> Vec<Branch<'a>> {
         let mut branches = Vec::new();
         for group in self.alike(ids) {

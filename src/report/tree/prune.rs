@@ -19,7 +19,7 @@ const SIBLINGS_PER_LEVEL: usize = 3;
 
 /// The greatest is shown first.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
-struct Rank {
+struct BranchRank {
     is_urgent: bool,
     level: Reverse<usize>,
     /// A position in [`Queue::offered`].
@@ -30,7 +30,7 @@ struct Rank {
 struct Queue<'a> {
     /// Each with its depth.
     offered: Vec<(&'a Branch<'a>, usize)>,
-    ranks: BinaryHeap<Rank>,
+    ranks: BinaryHeap<BranchRank>,
 }
 
 /// Returns the count of the roots that it removes.
@@ -61,7 +61,7 @@ fn choose(roots: &[Branch], max_lines: usize) -> HashSet<ChangeId> {
 impl<'a> Queue<'a> {
     fn offer(&mut self, siblings: &'a [Branch<'a>], depth: usize) {
         for (position, branch) in siblings.iter().enumerate() {
-            self.ranks.push(Rank {
+            self.ranks.push(BranchRank {
                 is_urgent: branch.total.losses() > 0 || depth == 0 && position < FIRST_ROOTS,
                 level: Reverse(depth + position / SIBLINGS_PER_LEVEL),
                 turn: Reverse(self.offered.len()),

@@ -3,7 +3,7 @@
 use crate::base::address::without_keys;
 use crate::base::text::counted;
 use crate::eval::shapes::{FILTER, NULL_COMPARISON};
-use crate::explain::blocked::{Block, Blocked, Loss};
+use crate::explain::blocked::{BlockKind, Blocked, Loss};
 use crate::input::plan::Engine;
 use crate::redact::Label;
 use crate::redact::sentence::Sentence;
@@ -52,14 +52,14 @@ pub fn obstacles(report: &Report) -> Vec<Explanation> {
 }
 
 pub fn explanation(report: &Report, blocked: &Blocked) -> Explanation {
-    let is_provider = blocked.block == Block::Provider;
+    let is_provider = blocked.block == BlockKind::Provider;
     let lead = match (is_provider, report.errored, blocked.certain) {
         (true, ..) => "Warning: ",
         (_, true, true) => "Planning failed: ",
         (_, true, false) => "Planning failed, perhaps because ",
         (_, false, _) => "Deferred: ",
     };
-    let of = if blocked.block == Block::Import { " of the import to " } else { " of " };
+    let of = if blocked.block == BlockKind::Import { " of the import to " } else { " of " };
     let verb =
         if blocked.certain || report.errored && !is_provider { " is not known yet." } else { " may not be known yet." };
     let headline = Sentence::of(lead)
@@ -115,7 +115,7 @@ fn loss(Loss { name, location }: &Loss) -> Sentence {
 
 fn remedy(blocked: &Blocked) -> Sentence {
     Sentence::of(match (blocked.block, &*blocked.argument) {
-        (Block::Provider, _) => {
+        (BlockKind::Provider, _) => {
             "The provider plans without it, and may fail, reach the wrong server, or take its objects for deleted. Apply what is unknown first:"
         }
         (_, "id") => "To make it known, write the id out, or pass it in a variable.",

@@ -2,8 +2,8 @@
 
 use super::values::value_change;
 use crate::base::text::counted;
-use crate::explain::causes::{Cause, DependsOnCost, Edit, Input, MovedBlock, Moves, Removal};
-use crate::input::plan::Reason;
+use crate::explain::causes::{Cause, DependsOnCost, MovedBlock, Moves, OutsideInput, OwnCause, Removal};
+use crate::input::plan::ActionReason;
 use crate::redact::sentence::Sentence;
 
 /// The change in its own right, in a few words.
@@ -21,51 +21,56 @@ pub fn with_forcing(cause: &Cause, reason: Sentence) -> Sentence {
     }
 }
 
-fn edit(edit: &Edit) -> Sentence {
+fn edit(edit: &OwnCause) -> Sentence {
     match edit {
-        Edit::Value { value, inputs, .. } if inputs.is_empty() => value_change(value),
-        Edit::Value { value, inputs, .. } => {
-            let (reads, files): (Vec<_>, Vec<_>) = inputs.iter().partition(|one| matches!(one, Input::Data { .. }));
+        OwnCause::Value { value, inputs, .. } if inputs.is_empty() => value_change(value),
+        OwnCause::Value { value, inputs, .. } => {
+            let (reads, files): (Vec<_>, Vec<_>) =
+                inputs.iter().partition(|one| matches!(one, OutsideInput::Data { .. }));
             let [files, reads] = [files, reads].map(|all| Sentence::list(all.into_iter().filter_map(input)));
             let and = if files.is_empty() || reads.is_empty() { "" } else { " and " };
             value_change(value).words(" (from ").then(files).words(and).then(reads).words(")")
         }
-        Edit::Sensitivity { path, is_sensitive } => Sentence::of_code(path).words(if *is_sensitive {
+        OwnCause::Sensitivity { path, is_sensitive } => Sentence::of_code(path).words(if *is_sensitive {
             " only becomes sensitive"
         } else {
             " only stops being sensitive"
         }),
-        Edit::Requested => Sentence::of("requested with ").code("-replace"),
-        Edit::Tainted => Sentence::of("tainted"),
-        Edit::Impure { path, function } => Sentence::of_code(path).words(" <- ").code(format!("{function}()")),
-        Edit::Removal(Removal::Deposed) => Sentence::of("left over from a replacement that failed"),
-        Edit::Removal(Removal::Forgotten) => Sentence::of("leaves the state; the object stays"),
-        Edit::Removal(Removal::Reason(reason)) => removal(reason),
-        Edit::Removal(Removal::DestroyPlan) => Sentence::of("this is a destroy plan"),
-        Edit::CheckRead => Sentence::of("read again for its ").code("check").words(" block"),
+        OwnCause::Requested => Sentence::of("requested with ").code("-replace"),
+        OwnCause::Tainted => Sentence::of("tainted"),
+        OwnCause::Impure { path, function } => Sentence::of_code(path).words(" <- ").code(format!("{function}()")),
+        OwnCause::Removal(Removal::Deposed) => Sentence::of("left over from a replacement that failed"),
+        OwnCause::Removal(Removal::Forgotten) => Sentence::of("leaves the state; the object stays"),
+        OwnCause::Removal(Removal::Reason(reason)) => removal(reason),
+        OwnCause::Removal(Removal::DestroyPlan) => Sentence::of("this is a destroy plan"),
+        OwnCause::CheckRead => Sentence::of("read again for its ").code("check").words(" block"),
     }
 }
 
-fn input(input: &Input) -> Option<Sentence> {
+fn input(input: &OutsideInput) -> Option<Sentence> {
     match input {
-        Input::Data { address, certain: true } => Some(Sentence::of_code(address).words(", whose result is new")),
-        Input::Data { address, .. } => Some(Sentence::of_code(address)),
-        Input::File(path) => Some(Sentence::of("the file ").code(path)),
-        Input::Contents(path) => Some(Sentence::of("the contents of ").code(path)),
-        Input::Variable(_) | Input::Drift | Input::Module(_) | Input::Read(_) => None,
+        OutsideInput::Data { address, certain: true } => {
+            Some(Sentence::of_code(address).words(", whose result is new"))
+        }
+        OutsideInput::Data { address, .. } => Some(Sentence::of_code(address)),
+        OutsideInput::File(path) => Some(Sentence::of("the file ").code(path)),
+        OutsideInput::Contents(path) => Some(Sentence::of("the contents of ").code(path)),
+        OutsideInput::Variable(_) | OutsideInput::Drift | OutsideInput::Module(_) | OutsideInput::Read(_) => None,
     }
 }
 
-fn removal(reason: &Reason) -> Sentence {
+fn removal(reason: &ActionReason) -> Sentence {
     let said = |before: &str, code: &str, after: &str| Sentence::of(before).code(code).words(after);
     match reason {
-        Reason::NoResourceConfig => Sentence::of("its block is no longer in the configuration"),
-        Reason::NoModule => Sentence::of("its module instance is no longer in the configuration"),
-        Reason::CountIndex => said("its index is past ", "count", ""),
-        Reason::EachKey => said("its key is no longer in ", "for_each", ""),
-        Reason::WrongRepetition => said("its key no longer fits the resource's ", "count", " or ").code("for_each"),
-        Reason::NoMoveTarget => said("a ", "moved", " block sends it to an address that is not declared"),
-        Reason::EnabledFalse => said("", "enabled", " is false"),
+        ActionReason::NoResourceConfig => Sentence::of("its block is no longer in the configuration"),
+        ActionReason::NoModule => Sentence::of("its module instance is no longer in the configuration"),
+        ActionReason::CountIndex => said("its index is past ", "count", ""),
+        ActionReason::EachKey => said("its key is no longer in ", "for_each", ""),
+        ActionReason::WrongRepetition => {
+            said("its key no longer fits the resource's ", "count", " or ").code("for_each")
+        }
+        ActionReason::NoMoveTarget => said("a ", "moved", " block sends it to an address that is not declared"),
+        ActionReason::EnabledFalse => said("", "enabled", " is false"),
         other => Sentence::of_code(other.name()),
     }
 }

@@ -2,10 +2,10 @@
 
 use super::values::brief;
 use crate::base::text::counted;
-use crate::explain::effects::Aspect;
+use crate::explain::effects::EffectPart;
 use crate::redact::sentence::Sentence;
 use crate::redact::{MASK, Redacted};
-use crate::report::diff::{self, Piece, Side};
+use crate::report::diff::{self, DiffSide, TextPiece};
 use crate::report::{Difference, DifferenceKind, Since, ValueDifference};
 
 /// `The plans differ: 1 added, 2 altered`.
@@ -78,34 +78,34 @@ pub fn value_difference(value: &ValueDifference) -> Sentence {
     })
 }
 
-fn unshown(name: Sentence, aspect: &Aspect, value: &ValueDifference) -> Sentence {
+fn unshown(name: Sentence, aspect: &EffectPart, value: &ValueDifference) -> Sentence {
     let (text, open) = match aspect {
-        Aspect::Values(_) | Aspect::Formula(_) if value.is_secret => {
+        EffectPart::Values(_) | EffectPart::Formula(_) if value.is_secret => {
             return name.words("another secret, or other text around one");
         }
-        Aspect::Values(_) => return name.words("its text differs, in a comment, its layout or its encoding"),
-        Aspect::Formula(_) if value.is_open => return name.words("how it is computed could not be read"),
-        Aspect::Formula(_) => return name.words("is computed in another way"),
-        Aspect::Object => ("It acts on another object.", "Which object it acts on could not be read."),
-        Aspect::Files => (
+        EffectPart::Values(_) => return name.words("its text differs, in a comment, its layout or its encoding"),
+        EffectPart::Formula(_) if value.is_open => return name.words("how it is computed could not be read"),
+        EffectPart::Formula(_) => return name.words("is computed in another way"),
+        EffectPart::Object => ("It acts on another object.", "Which object it acts on could not be read."),
+        EffectPart::Files => (
             "A file that it reads during the apply differs.",
             "A file that it names could not be read as it was planned.",
         ),
-        Aspect::Provisioners => ("Its provisioners differ.", "Its provisioners could not be read."),
-        Aspect::Provider => ("Its provider has other settings.", "Its provider's settings could not be read."),
+        EffectPart::Provisioners => ("Its provisioners differ.", "Its provisioners could not be read."),
+        EffectPart::Provider => ("Its provider has other settings.", "Its provider's settings could not be read."),
     };
     Sentence::of(if value.is_open { open } else { text })
 }
 
-fn shown(side: Side) -> String {
+fn shown(side: DiffSide) -> String {
     match side.unwrap_or(&Redacted::Null) {
         Redacted::Unknown(_) => "(known after apply)".into(),
         Redacted::Hole(hole) => hole.to_string(),
         value if let Some(text @ crate::redact::Text::Parts(_)) = diff::as_text(value) => {
             let piece = |piece| match piece {
-                Piece::Literal(text) => text.to_owned(),
-                Piece::Masked(_) => MASK.into(),
-                Piece::Hole(hole) => hole.to_string(),
+                TextPiece::Literal(text) => text.to_owned(),
+                TextPiece::Masked(_) => MASK.into(),
+                TextPiece::Hole(hole) => hole.to_string(),
             };
             format!("{:?}", diff::pieces(text).map(piece).collect::<String>())
         }

@@ -3,15 +3,15 @@
 use foldhash::{HashMap, HashSet};
 
 use super::notes::note;
-use crate::base::providers::policy::Aspect;
+use crate::base::providers::policy::PolicyField;
 use crate::base::text::counted;
-use crate::explain::blame::{Blame, Culprit, Doubt, Idle, Line, Outside};
+use crate::explain::blame::{Blame, Culprit, EditedLine, NoEffect, NotTraced, Outside};
 use crate::explain::causes::Note;
 use crate::input::config::edits::Side;
 use crate::input::plan::Owner;
 use crate::redact::MASK;
 use crate::redact::sentence::Sentence;
-use crate::report::groups::{Effect, Group};
+use crate::report::groups::{Consequence, CulpritGroup};
 use crate::report::model::Report;
 use crate::report::policies::{self, spelled};
 
@@ -19,7 +19,7 @@ const NAMED_EDITS: usize = 4;
 const NAMED_NOTES: usize = 3;
 
 /// `main.tf:12`, or `main.tf:12 (removed)` with its line in the base.
-pub fn position(blame: &Blame, edit: &Line) -> Sentence {
+pub fn position(blame: &Blame, edit: &EditedLine) -> Sentence {
     let commit = blame
         .repository
         .as_ref()
@@ -34,7 +34,7 @@ pub fn position(blame: &Blame, edit: &Line) -> Sentence {
 }
 
 /// The heading of this group and of those like it.
-pub fn title(group: &Group) -> &'static str {
+pub fn title(group: &CulpritGroup) -> &'static str {
     match group.culprits.first() {
         Some(Culprit::Edit(_)) => "What each edit does",
         Some(Culprit::Outside(_)) => "Not from this change",
@@ -43,7 +43,7 @@ pub fn title(group: &Group) -> &'static str {
 }
 
 /// The lines of a group with what they stand in, or its outside cause.
-pub fn culprits(blame: &Blame, group: &Group) -> Sentence {
+pub fn culprits(blame: &Blame, group: &CulpritGroup) -> Sentence {
     let mut names: Vec<&str> = Vec::new();
     let mut culprit = |culprit: &Culprit| match *culprit {
         Culprit::Outside(at) => outside(&blame.outside[at]),
@@ -69,27 +69,27 @@ fn distinct(places: impl Iterator<Item = Sentence>) -> Sentence {
 }
 
 /// Why a change is not fully traced, and what would tell.
-pub fn doubt(doubt: Doubt) -> Sentence {
+pub fn doubt(doubt: NotTraced) -> Sentence {
     let cause = match doubt {
-        Doubt::UnreadSource => {
+        NotTraced::UnreadSource => {
             return Sentence::of(
                 "Source, a file or an expression that could not be read. Check out the planned commit, and pass the binary plan",
             );
         }
-        Doubt::Workspace => {
+        NotTraced::Workspace => {
             return Sentence::of("An edited value that depends on ")
                 .code("terraform.workspace")
                 .words(". Pass the binary plan, which names the workspace");
         }
-        Doubt::Backend => "An edited backend, to which the state may have been migrated",
-        Doubt::Program => "A new result of a program, which may read an edited file",
-        Doubt::Drift => "Drift that the provider may or may not undo without this change",
-        Doubt::Upgrade => "A value that the new version of a module may compute in another way",
-        Doubt::Uncompared => "A value whose version in the base cannot be compared with the state",
-        Doubt::Spelling => {
+        NotTraced::Backend => "An edited backend, to which the state may have been migrated",
+        NotTraced::Program => "A new result of a program, which may read an edited file",
+        NotTraced::Drift => "Drift that the provider may or may not undo without this change",
+        NotTraced::Upgrade => "A value that the new version of a module may compute in another way",
+        NotTraced::Uncompared => "A value whose version in the base cannot be compared with the state",
+        NotTraced::Spelling => {
             "A value that the state has otherwise than the base, which the provider may or may not overlook"
         }
-        Doubt::NoCause => "A cause that was not found",
+        NotTraced::NoCause => "A cause that was not found",
     };
     Sentence::of(cause).words(". Plan the base to find out")
 }
@@ -112,8 +112,8 @@ pub fn outside(outside: &Outside) -> Sentence {
 }
 
 /// A line for each thing that a group does, and for its first notes. Each names up to `named` addresses.
-pub fn effects(report: &Report, group: &Group, named: usize) -> Vec<Sentence> {
-    let is_counted = |kind: &Effect| group.shared.len() > 1 && named < usize::MAX && group.shared.contains(kind);
+pub fn effects(report: &Report, group: &CulpritGroup, named: usize) -> Vec<Sentence> {
+    let is_counted = |kind: &Consequence| group.shared.len() > 1 && named < usize::MAX && group.shared.contains(kind);
     let (shared, own): (Vec<_>, Vec<_>) = group.effects.iter().partition(|(kind, _)| is_counted(kind));
     let mut lines: Vec<_> = own.iter().map(|(kind, owners)| effect(report, *kind, owners, named)).collect();
     lines.extend((!shared.is_empty()).then(|| shared_with_edits(&shared)));
@@ -151,26 +151,27 @@ pub fn openings(report: &Report) -> impl Iterator<Item = Sentence> {
     })
 }
 
-fn shared_with_edits(effects: &[&(Effect, Vec<Owner>)]) -> Sentence {
-    let up_to = |last: Effect| {
+fn shared_with_edits(effects: &[&(Consequence, Vec<Owner>)]) -> Sentence {
+    let up_to = |last: Consequence| {
         let owners = effects.iter().filter(|(kind, _)| *kind <= last).flat_map(|(_, owners)| owners);
         owners.collect::<HashSet<_>>().len()
     };
-    let text = Sentence::of(format!("has a part in {} that edits cause too", counted(up_to(Effect::Output), "change")));
-    match up_to(Effect::ReplacesNeedlessly) {
+    let text =
+        Sentence::of(format!("has a part in {} that edits cause too", counted(up_to(Consequence::Output), "change")));
+    match up_to(Consequence::ReplacesNeedlessly) {
         0 => text,
         lost => text.words(", ").strong(format!("{lost} of them destructive")),
     }
 }
 
-pub fn effect(report: &Report, effect: Effect, owners: &[Owner], named: usize) -> Sentence {
+pub fn effect(report: &Report, effect: Consequence, owners: &[Owner], named: usize) -> Sentence {
     let names = addresses(report, owners, named);
     let (plain, strong) = (|verb: &str| Sentence::of(verb), |verb: &str| Sentence::default().strong(verb).words(" "));
     let are_counted = named < owners.len();
     match effect {
-        Effect::Destroys => strong("destroys").then(names),
-        Effect::Replaces => strong("replaces").then(names),
-        Effect::ReplacesNeedlessly => {
+        Consequence::Destroys => strong("destroys").then(names),
+        Consequence::Replaces => strong("replaces").then(names),
+        Consequence::ReplacesNeedlessly => {
             let is_certain =
                 owners.iter().all(|owner| owner.as_change().is_some_and(|id| report.forecasts.needless[&id]));
             let verdict = if is_certain { ", which is needless" } else { ", which looks needless" };
@@ -179,28 +180,28 @@ pub fn effect(report: &Report, effect: Effect, owners: &[Owner], named: usize) -
                 .words(verdict)
                 .words(". To avoid that, apply what this sets first, by itself.")
         }
-        Effect::Opens => strong("opens").then(names).words(" to every address"),
-        Effect::Grants => {
+        Consequence::Opens => strong("opens").then(names).words(" to every address"),
+        Consequence::Grants => {
             plain("changes ").then(names).words(", which ").strong("grants").words(" ").then(gains(report, owners))
         }
-        Effect::HelpsToGrant => plain("has a part in ")
+        Consequence::HelpsToGrant => plain("has a part in ")
             .then(names)
             .words(", which ")
             .strong("grants")
             .words(" ")
             .then(gains(report, owners)),
-        Effect::Forgets => plain("forgets ").then(names),
-        Effect::Updates => plain("updates ").then(names),
-        Effect::Creates => plain("creates ").then(names),
-        Effect::Alters => plain("sets a value in the new ").then(names),
-        Effect::MovesOrImports => plain("moves or imports ").then(names),
-        Effect::Defers if are_counted => plain(&format!("defers {}", counted(owners.len(), "data source"))),
-        Effect::Defers => plain("defers ").then(names),
-        Effect::UpdatesForNothing if are_counted => {
+        Consequence::Forgets => plain("forgets ").then(names),
+        Consequence::Updates => plain("updates ").then(names),
+        Consequence::Creates => plain("creates ").then(names),
+        Consequence::Alters => plain("sets a value in the new ").then(names),
+        Consequence::MovesOrImports => plain("moves or imports ").then(names),
+        Consequence::Defers if are_counted => plain(&format!("defers {}", counted(owners.len(), "data source"))),
+        Consequence::Defers => plain("defers ").then(names),
+        Consequence::UpdatesForNothing if are_counted => {
             plain(&format!("causes {} that are expected to change nothing", counted(owners.len(), "update")))
         }
-        Effect::UpdatesForNothing => plain("updates ").then(names).words(", which is expected to change nothing"),
-        Effect::Output => plain("changes ").then(names),
+        Consequence::UpdatesForNothing => plain("updates ").then(names).words(", which is expected to change nothing"),
+        Consequence::Output => plain("changes ").then(names),
     }
 }
 
@@ -232,11 +233,12 @@ fn addresses(report: &Report, owners: &[Owner], named: usize) -> Sentence {
 /// The actions that these changes newly allow, or "more" where it is something else.
 pub fn gains(report: &Report, owners: &[Owner]) -> Sentence {
     let policies = report.listed_policies().filter(|policy| owners.contains(&Owner::Change(policy.change)));
-    let statements =
-        policies.flat_map(|policy| &policy.statements).filter(|statement| statement.effect == policies::Effect::Allow);
+    let statements = policies
+        .flat_map(|policy| &policy.statements)
+        .filter(|statement| statement.effect == policies::StatementEffect::Allow);
     let fields = statements
         .flat_map(|statement| &statement.gained)
-        .filter(|field| field.aspect == Aspect::Action && !field.name.starts_with("Not"));
+        .filter(|field| field.aspect == PolicyField::Action && !field.name.starts_with("Not"));
     let mut actions: Vec<String> = fields.flat_map(|field| &field.values).map(spelled).collect();
     actions.sort_by_cached_key(|action| (!action.contains('*'), action.clone()));
     actions.dedup();
@@ -260,9 +262,9 @@ pub fn blamed(blame: &Blame, owner: Owner) -> Option<Sentence> {
 
 /// The edits that are behind no change: those that have no effect, and those of which we cannot tell.
 pub fn idle_edits(blame: &Blame, named: usize) -> Option<Sentence> {
-    let edit = |edit: &Line| match position(blame, edit) {
+    let edit = |edit: &EditedLine| match position(blame, edit) {
         place if edit.name.is_empty() => place,
-        place if edit.idle == Some(Idle::Overridden) => place.words(" in ").code(&edit.name).words(" (overridden)"),
+        place if edit.idle == Some(NoEffect::Overridden) => place.words(" in ").code(&edit.name).words(" (overridden)"),
         place => place.words(" in ").code(&edit.name),
     };
     let idle = Sentence::first_of(named, blame.edits.iter().filter(|line| line.idle.is_some()).map(edit));

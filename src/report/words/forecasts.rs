@@ -1,7 +1,7 @@
 //! How values and changes are forecast to come out. "Will" is for what is certain, and "expected" for what is likely.
 
 use crate::base::text::counted;
-use crate::explain::forecast::{Forecast, Outcome, Reason};
+use crate::explain::forecast::{Forecast, ForecastOutcome, ForecastReason};
 use crate::report::summary::Summary;
 
 /// `4 replacements look needless, and 8 updates are expected to change nothing.`
@@ -27,26 +27,26 @@ pub fn outlook(summary: &Summary) -> Option<String> {
 
 pub fn outcome(forecast: &Forecast) -> &'static str {
     match (forecast.outcome, forecast.certain) {
-        (Outcome::Same, true) => "will not change",
-        (Outcome::Same, false) => "expected to stay the same",
-        (Outcome::Different, true) => "will change",
-        (Outcome::Different, false) => "expected to change",
+        (ForecastOutcome::Same, true) => "will not change",
+        (ForecastOutcome::Same, false) => "expected to stay the same",
+        (ForecastOutcome::Different, true) => "will change",
+        (ForecastOutcome::Different, false) => "expected to change",
     }
 }
 
 pub fn reason(forecast: &Forecast) -> &'static str {
     match (forecast.reason, forecast.outcome) {
-        (Reason::Arguments, Outcome::Same) => "all its arguments stay",
-        (Reason::Arguments, Outcome::Different) => "an argument changes",
-        (Reason::Evaluated, Outcome::Same) => "it evaluates as before",
-        (Reason::Evaluated, Outcome::Different) => "it evaluates to another value",
-        (Reason::Computed, Outcome::Same) => "same inputs",
-        (Reason::Computed, Outcome::Different) => "other inputs",
-        (Reason::Built, Outcome::Same) => "built from arguments that stay",
-        (Reason::Built, Outcome::Different) => "built from arguments that change",
-        (Reason::Kept, _) => "the provider keeps it",
-        (Reason::OldResult, _) => "as last read",
-        (Reason::NewVersion, _) => "a new version",
-        (Reason::NewObject, _) => "it comes with a new object",
+        (ForecastReason::Arguments, ForecastOutcome::Same) => "all its arguments stay",
+        (ForecastReason::Arguments, ForecastOutcome::Different) => "an argument changes",
+        (ForecastReason::Evaluated, ForecastOutcome::Same) => "it evaluates as before",
+        (ForecastReason::Evaluated, ForecastOutcome::Different) => "it evaluates to another value",
+        (ForecastReason::Computed, ForecastOutcome::Same) => "same inputs",
+        (ForecastReason::Computed, ForecastOutcome::Different) => "other inputs",
+        (ForecastReason::Built, ForecastOutcome::Same) => "built from arguments that stay",
+        (ForecastReason::Built, ForecastOutcome::Different) => "built from arguments that change",
+        (ForecastReason::Kept, _) => "the provider keeps it",
+        (ForecastReason::OldResult, _) => "as last read",
+        (ForecastReason::NewVersion, _) => "a new version",
+        (ForecastReason::NewObject, _) => "it comes with a new object",
     }
 }

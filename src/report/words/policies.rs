@@ -3,7 +3,9 @@
 use crate::base::text::counted;
 use crate::redact::sentence::Sentence;
 use crate::report::model::Report;
-use crate::report::policies::{Effect, Field, PolicyChange, StatementChange, StatementEdit, Status, spelled};
+use crate::report::policies::{
+    PolicyChange, PolicyStatus, StatementChange, StatementEdit, StatementEffect, StatementField, spelled,
+};
 
 const NAMED_STATEMENTS: usize = 4;
 const NAMED_VALUES: usize = 5;
@@ -16,13 +18,13 @@ pub fn policy(report: &Report, policy: &PolicyChange) -> (Sentence, Vec<Sentence
         None => address,
     };
     let heading = subject.words(match policy.status {
-        Status::Changed => " changes",
-        Status::New => " is new",
-        Status::Removed => " is removed",
-        Status::Unreadable => " may change: some of it is sensitive, or known after apply with no preview",
-        Status::ExpectedSame => " is expected to stay the same, but that is not certain",
+        PolicyStatus::Changed => " changes",
+        PolicyStatus::New => " is new",
+        PolicyStatus::Removed => " is removed",
+        PolicyStatus::Unreadable => " may change: some of it is sensitive, or known after apply with no preview",
+        PolicyStatus::ExpectedSame => " is expected to stay the same, but that is not certain",
     });
-    let is_previewed = policy.previewed && matches!(policy.status, Status::Changed | Status::New);
+    let is_previewed = policy.previewed && matches!(policy.status, PolicyStatus::Changed | PolicyStatus::New);
     let heading =
         heading.words(if is_previewed { " (known after apply; previewed from the configuration)" } else { "" });
     let noun = if policy.attribute.is_some() { "statement" } else { "binding" };
@@ -36,11 +38,11 @@ pub fn policy(report: &Report, policy: &PolicyChange) -> (Sentence, Vec<Sentence
 fn statement(report: &Report, statement: &StatementChange, noun: &str) -> Sentence {
     // An action that a Deny gains is no new permission, so the effect is always said.
     let mut subject = Sentence::of(match statement.effect {
-        Effect::Allow if noun == "binding" => noun.into(),
-        Effect::Allow => format!("Allow {noun}"),
-        Effect::Deny => format!("Deny {noun}"),
-        Effect::Unknown => noun.into(),
-        Effect::None => "content".into(),
+        StatementEffect::Allow if noun == "binding" => noun.into(),
+        StatementEffect::Allow => format!("Allow {noun}"),
+        StatementEffect::Deny => format!("Deny {noun}"),
+        StatementEffect::Unknown => noun.into(),
+        StatementEffect::None => "content".into(),
     });
     if let Some(name) = &statement.name {
         subject = subject.words(" ").code(spelled(name));
@@ -71,8 +73,8 @@ fn statement(report: &Report, statement: &StatementChange, noun: &str) -> Senten
     }
 }
 
-fn fields(fields: &[Field]) -> Sentence {
-    let field = |field: &Field| {
+fn fields(fields: &[StatementField]) -> Sentence {
+    let field = |field: &StatementField| {
         // A key from the plan is set as code, unless it is one plain word.
         let is_word = field.name.bytes().all(|byte| byte.is_ascii_alphabetic());
         let name = if is_word { Sentence::of(&field.name) } else { Sentence::of_code(&field.name) };

@@ -6,7 +6,7 @@ use super::blocked::{Explanation, obstacles};
 use super::verdict::verdict;
 use crate::explain::stacks::{Certainty, Gone, StaleInput};
 use crate::redact::sentence::Sentence;
-use crate::report::{Report, Row, Run};
+use crate::report::{Report, Run, StackRow};
 
 const NAMED: usize = 5;
 
@@ -15,14 +15,14 @@ pub fn headline(run: &Run) -> String {
     stacks + &verdict(&run.reports.iter().collect::<Vec<_>>())
 }
 
-pub fn names(row: &Row) -> Sentence {
+pub fn names(row: &StackRow) -> Sentence {
     // The explanations of a stack with news name all the others.
     let named = if row.report.has_news() { 1 } else { NAMED };
     Sentence::first_of(named, row.reports().map(|report| Sentence::of_code(report.name())))
 }
 
 /// The cells of a row of the summary: the stacks, their plan, and what follows.
-pub fn row(run: &Run, row: &Row) -> [Sentence; 3] {
+pub fn row(run: &Run, row: &StackRow) -> [Sentence; 3] {
     let report = row.report;
     let each = if row.others.is_empty() || report.is_empty() { "" } else { ", in each" };
     let plan = Sentence::of(verdict(&[report]) + each).uncapitalised().to_string();
@@ -70,7 +70,7 @@ pub fn then(run: &Run, report: &Report) -> Vec<Sentence> {
 }
 
 /// All that a reader must know of a stack before its diff.
-pub fn explanations(row: &Row) -> Vec<Explanation> {
+pub fn explanations(row: &StackRow) -> Vec<Explanation> {
     let report = row.report;
     let plain = |is_failure, headline, details| Explanation { is_failure, headline, details, command: None };
     let mut all = Vec::new();

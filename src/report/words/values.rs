@@ -1,6 +1,6 @@
 //! Values in a few characters, for a line of the summary.
 
-use crate::explain::causes::{Leaf, ValueChange};
+use crate::explain::causes::{ChangedLeaf, ValueChange};
 use crate::redact::sentence::Sentence;
 use crate::redact::{MASK, Redacted, Text};
 use crate::report::diff::{self, ChangedKeys};
@@ -17,14 +17,14 @@ pub fn value_change(change: &ValueChange) -> Sentence {
     }
 }
 
-fn leaf(leaf: &Leaf) -> Sentence {
+fn leaf(leaf: &ChangedLeaf) -> Sentence {
     let (path, verb, value) = match leaf {
-        Leaf::Moves(path) => return Sentence::of_code(path).words(" changes places"),
-        Leaf::Value { path, before: Some(before), after: Some(after) } => {
+        ChangedLeaf::Moves(path) => return Sentence::of_code(path).words(" changes places"),
+        ChangedLeaf::Value { path, before: Some(before), after: Some(after) } => {
             return update(Sentence::of_code(path), before, after);
         }
-        Leaf::Value { path, before: None, after } => (path, " gains ", after),
-        Leaf::Value { path, before, .. } => (path, " loses ", before),
+        ChangedLeaf::Value { path, before: None, after } => (path, " gains ", after),
+        ChangedLeaf::Value { path, before, .. } => (path, " loses ", before),
     };
     match value.as_ref().filter(|value| matches!(value, Redacted::String(_)) || short(value).is_some()).map(brief) {
         Some(value) => Sentence::of_code(path).words(verb).code(value),

@@ -2,13 +2,13 @@
 
 use super::container_definitions::{is_awsvpc, respelled, respelled_for_awsvpc, tidied};
 use crate::base::providers::facts::Fact::*;
-use crate::base::providers::facts::{Fact, Row};
+use crate::base::providers::facts::{Fact, FactRow};
 use crate::base::value::Value;
 
 const IN_REGION: Fact = UniqueWithin(&["region"]);
 
 #[rustfmt::skip]
-pub const ARGUMENTS: &[Row] = &[
+pub const ARGUMENTS: &[FactRow] = &[
     ("aws_*", &[("ingress egress route", AttributeAsBlocks)]),
     ("aws_ssm_parameter data.aws_ssm_parameter", &[("value", PlainTextIf(is_not_secure_string))]),
     ("data.aws_s3_object data.aws_lambda_invocation data.aws_cloudformation_stack", &[("body result outputs", LacksMarks)]),

@@ -40,11 +40,11 @@ fn text(arguments: &Value, indented: bool) -> Option<Value> {
 }
 
 fn document(arguments: &Value) -> Option<Value> {
-    let documents = |single, list| -> Option<Vec<Document>> {
+    let documents = |single, list| -> Option<Vec<PolicyDocument>> {
         let texts = [arguments.field(single)].into_iter().chain(members(arguments.field(list))?);
         texts.filter(|text| !text.is_empty()).map(read_document).collect()
     };
-    let own = Document {
+    let own = PolicyDocument {
         version: or_default(arguments.field("version"), "2012-10-17").as_str()?.clone(),
         id: unless_empty(arguments.field("policy_id")),
         statements: blocks(arguments.field("statement"))?.iter().map(own_statement).collect(),
@@ -53,7 +53,7 @@ fn document(arguments: &Value) -> Option<Value> {
     let overrides = documents("override_json", "override_policy_documents")?;
 
     // An unknown `Sid` could be that of any other statement. Within the sources or its own, that would be an error.
-    let with_sid = |documents: &[Document]| {
+    let with_sid = |documents: &[PolicyDocument]| {
         let sids = documents.iter().flat_map(|document| &document.statements).map(|statement| statement.field("Sid"));
         sids.filter(|sid| !sid.is_null()).cloned().collect::<Vec<_>>()
     };
@@ -63,7 +63,7 @@ fn document(arguments: &Value) -> Option<Value> {
         return None;
     }
 
-    let all: Vec<Document> = sources.into_iter().chain([own]).chain(overrides).collect();
+    let all: Vec<PolicyDocument> = sources.into_iter().chain([own]).chain(overrides).collect();
     let written = || all.iter().flat_map(|document| &document.statements);
     let statements = merged(written());
     // Where statements or documents come from a set with holes, so does their order.
@@ -81,7 +81,7 @@ fn document(arguments: &Value) -> Option<Value> {
     ]))
 }
 
-struct Document {
+struct PolicyDocument {
     version: Str,
     id: Value,
     statements: Vec<Value>,
@@ -194,7 +194,7 @@ fn with_policy_variables(text: &Value) -> Value {
     }
 }
 
-fn read_document(text: &Value) -> Option<Document> {
+fn read_document(text: &Value) -> Option<PolicyDocument> {
     let document = match (text, text.as_hole()) {
         (Value::String(text), _) => Value::from_json(text)?,
         (Value::Hole(_), Some(Hole::Encoded(Encoding::Json, document))) => document.clone(),
@@ -206,7 +206,7 @@ fn read_document(text: &Value) -> Option<Document> {
         Value::Sequence(set) if set.kind == SequenceKind::Set && set.len() > 1 && statements.has_hole() => return None,
         list => members(list)?,
     };
-    Some(Document {
+    Some(PolicyDocument {
         version: or_default(version, "").as_str()?.clone(),
         id: unless_empty(id),
         statements: statements.iter().map(read_statement).collect::<Option<_>>()?,

@@ -2,13 +2,13 @@
 
 use super::policy_document;
 use crate::base::providers::facts::Fact::*;
-use crate::base::providers::facts::Row;
+use crate::base::providers::facts::FactRow;
 use crate::base::value::Value;
 
 const RECORD: &[&str] = &["zone_id", "name", "type", "set_identifier"];
 
 #[rustfmt::skip]
-pub const RESULTS: &[Row] = &[
+pub const RESULTS: &[FactRow] = &[
     ("aws_*", &[("tags_all", Merges("tags"))]),
 
     // A caller's `arn` and `user_id` hold the name of its session, so they are no settings.

@@ -3,7 +3,7 @@
 mod iam_policy;
 
 use super::facts::Fact::*;
-use super::facts::{Fact, Row};
+use super::facts::{Fact, FactRow};
 
 const IN_PROJECT: Fact = UniqueWithin(&["project"]);
 const IN_REGION: Fact = UniqueWithin(&["project", "region"]);
@@ -11,7 +11,7 @@ const IN_LOCATION: Fact = UniqueWithin(&["project", "location"]);
 
 /// In an id, a `*` is the name of the type's collection, such as `networks`.
 #[rustfmt::skip]
-pub const TABLE: &[Row] = &[
+pub const TABLE: &[FactRow] = &[
     ("google_*", &[
         ("effective_labels terraform_labels", Merges("labels")),
         ("effective_labels", Repeats("terraform_labels")),

@@ -8,13 +8,13 @@ use crate::base::value::{Failure, Hole, ObjectKind, Outcome, SequenceKind, Type,
 const SAMPLE: usize = 16;
 
 /// What it takes to bring values to their common type.
-enum Shape {
+enum Conversion {
     Unchanged,
     String,
-    Tuple(Vec<Shape>),
-    Object(Vec<Shape>),
-    Sequence(SequenceKind, Box<Shape>),
-    Map(Box<Shape>),
+    Tuple(Vec<Conversion>),
+    Object(Vec<Conversion>),
+    Sequence(SequenceKind, Box<Conversion>),
+    Map(Box<Conversion>),
 }
 
 /// Converts `value` to the type that it has in common with `other`, as a conditional does with
@@ -58,19 +58,19 @@ fn typed(value: &Value) -> &Value {
     }
 }
 
-fn common_shape(values: Vec<&Value>) -> Outcome<Shape> {
+fn common_shape(values: Vec<&Value>) -> Outcome<Conversion> {
     let shows_type = |value: &&Value| is_string(value) || !matches!(value, Value::Null(_) | Value::Hole(_));
     let count = values.len();
     let values: Vec<&Value> = values.into_iter().map(typed).filter(shows_type).collect();
     let all = |test: fn(&Value) -> bool| values.iter().all(|value| test(value));
     if count > 1 && matches!(values[..], [only] if is_string(only)) {
         // A hole of no known type beside a string will be a string too.
-        Ok(Shape::String)
+        Ok(Conversion::String)
     } else if values.len() < 2
         || all(|value| matches!(value, Value::Number(_)))
         || all(|value| matches!(value, Value::Bool(_)))
     {
-        Ok(Shape::Unchanged)
+        Ok(Conversion::Unchanged)
     } else if all(|value| matches!(value, Value::Sequence(_))) {
         sequence_shape(&values)
     } else if all(|value| matches!(value, Value::Object(_))) {
@@ -78,13 +78,13 @@ fn common_shape(values: Vec<&Value>) -> Outcome<Shape> {
     } else if values.iter().any(|value| is_string(value))
         && all(|value| !matches!(value, Value::Sequence(_) | Value::Object(_)))
     {
-        Ok(Shape::String)
+        Ok(Conversion::String)
     } else {
         Err(Failure)
     }
 }
 
-fn sequence_shape(values: &[&Value]) -> Outcome<Shape> {
+fn sequence_shape(values: &[&Value]) -> Outcome<Conversion> {
     let has = |kind| values.iter().any(|value| matches!(value, Value::Sequence(items) if items.kind == kind));
     let length = values[0].items().len();
     let kind = [SequenceKind::List, SequenceKind::Ordered, SequenceKind::Untyped, SequenceKind::Set]
@@ -92,29 +92,30 @@ fn sequence_shape(values: &[&Value]) -> Outcome<Shape> {
         .find(|kind| has(*kind));
     if kind.is_none() && values.iter().all(|value| value.items().len() == length) {
         let column = |index| common_shape(values.iter().map(|value| &value.items()[index]).collect());
-        return (0..length).map(column).collect::<Outcome<_>>().map(Shape::Tuple);
+        return (0..length).map(column).collect::<Outcome<_>>().map(Conversion::Tuple);
     }
-    Ok(Shape::Sequence(kind.unwrap_or(SequenceKind::List), member_shape(values)?))
+    Ok(Conversion::Sequence(kind.unwrap_or(SequenceKind::List), member_shape(values)?))
 }
 
-fn object_shape(values: &[&Value]) -> Outcome<Shape> {
+fn object_shape(values: &[&Value]) -> Outcome<Conversion> {
     let first = values[0].entries();
     let has_same_keys = |value: &Value| value.entries().iter().map(|(key, _)| key).eq(first.iter().map(|(key, _)| key));
     if values.iter().all(|value| !is_uniform(value) && has_same_keys(value)) {
         let column = |index: usize| common_shape(values.iter().map(|value| &value.entries()[index].1).collect());
-        return (0..first.len()).map(column).collect::<Outcome<_>>().map(Shape::Object);
+        return (0..first.len()).map(column).collect::<Outcome<_>>().map(Conversion::Object);
     }
-    Ok(Shape::Map(member_shape(values)?))
+    Ok(Conversion::Map(member_shape(values)?))
 }
 
-fn member_shape(collections: &[&Value]) -> Outcome<Box<Shape>> {
+fn member_shape(collections: &[&Value]) -> Outcome<Box<Conversion>> {
     let limit = |collection| if is_uniform(collection) { SAMPLE } else { usize::MAX };
     let members = collections.iter().flat_map(|collection| collection.children_or_sample().take(limit(collection)));
     common_shape(members.collect()).map(Box::new)
 }
 
-fn reshape(value: &Value, shape: &Shape) -> Value {
-    let each = |shapes: &[Shape]| value.children().zip(shapes).map(|(child, shape)| reshape(child, shape)).collect();
+fn reshape(value: &Value, shape: &Conversion) -> Value {
+    let each =
+        |shapes: &[Conversion]| value.children().zip(shapes).map(|(child, shape)| reshape(child, shape)).collect();
     let members = |shape| value.children().map(|child| reshape(child, shape)).collect::<Vec<_>>();
     // Trying a sample first pays only on a long collection, and would double the work at each level.
     let fits = |shape| {
@@ -123,14 +124,14 @@ fn reshape(value: &Value, shape: &Shape) -> Value {
     };
     match (value, shape) {
         (Value::Secret(secret), _) => reshape(secret.reveal(), shape).marked(secret.mark()),
-        (_, Shape::String) => convert(value, &Type::String).unwrap_or_else(|Failure| value.clone()),
-        (Value::Sequence(items), Shape::Tuple(shapes)) if items.len() == shapes.len() => {
+        (_, Conversion::String) => convert(value, &Type::String).unwrap_or_else(|Failure| value.clone()),
+        (Value::Sequence(items), Conversion::Tuple(shapes)) if items.len() == shapes.len() => {
             as_sequence(value, items.kind, each(shapes))
         }
-        (Value::Object(object), Shape::Object(shapes)) if object.len() == shapes.len() => {
+        (Value::Object(object), Conversion::Object(shapes)) if object.len() == shapes.len() => {
             as_object(value, object.kind, each(shapes))
         }
-        (Value::Sequence(items), Shape::Sequence(kind, member)) => {
+        (Value::Sequence(items), Conversion::Sequence(kind, member)) => {
             // An untyped sequence may be a set itself, so a set beside it stays one.
             let stays_set = *kind == SequenceKind::Untyped && items.kind == SequenceKind::Set;
             let kind = if stays_set { items.kind } else { *kind };
@@ -139,7 +140,9 @@ fn reshape(value: &Value, shape: &Shape) -> Value {
             }
             as_sequence(value, kind, members(member))
         }
-        (Value::Object(_), Shape::Map(member)) if !fits(member) => as_object(value, ObjectKind::Map, members(member)),
+        (Value::Object(_), Conversion::Map(member)) if !fits(member) => {
+            as_object(value, ObjectKind::Map, members(member))
+        }
         _ => value.clone(),
     }
 }

@@ -6,13 +6,13 @@ use foldhash::HashMap;
 
 use super::align::align;
 use super::expressions::{Patch, Placed, Presence, member};
-use super::list::{EditId, Edits, Side, Undone};
+use super::list::{EditId, Edits, Side, UndoneEdits};
 use crate::base::address::Str;
 use crate::base::value::Location;
 use crate::base::value::digest::hash;
 use crate::input::config::Argument;
 use crate::input::config::hcl::merge::block_type;
-use crate::input::config::hcl::{LabelledBlock, Section};
+use crate::input::config::hcl::{LabelledBlock, RawBody};
 
 #[derive(Default)]
 pub struct SectionPatch {
@@ -40,13 +40,13 @@ impl ArgumentPatch {
         Some(ArgumentPatch { name: name.clone(), presence, patch, location: head.or(base)?.location.clone() })
     }
 
-    pub fn argument(&self, undone: &Undone) -> Option<Argument> {
+    pub fn argument(&self, undone: &UndoneEdits) -> Option<Argument> {
         self.presence.holds(undone).then(|| Argument::new(self.patch.expr(undone), self.location.clone()))
     }
 }
 
 impl SectionPatch {
-    pub fn new(base: &Section, head: &Section, edits: &mut Edits) -> SectionPatch {
+    pub fn new(base: &RawBody, head: &RawBody, edits: &mut Edits) -> SectionPatch {
         let names: BTreeSet<&Str> = base.arguments.keys().chain(head.arguments.keys()).collect();
         let argument = |name: &Str| {
             edits.within(name, |edits| {
@@ -88,10 +88,10 @@ impl SectionPatch {
         }
     }
 
-    pub fn section(&self, undone: &Undone) -> Section {
+    pub fn section(&self, undone: &UndoneEdits) -> RawBody {
         let argument = |patch: &ArgumentPatch| Some((patch.name.clone(), patch.argument(undone)?));
         let blocks = self.blocks.iter().filter(|patch| patch.presence.holds(undone));
-        Section {
+        RawBody {
             arguments: self.arguments.iter().filter_map(argument).collect(),
             blocks: blocks.map(|patch| patch.block(undone)).collect(),
         }
@@ -103,7 +103,7 @@ impl BlockPatch {
         let content = Some(SectionPatch::new(&base.section, &head.section, edits));
         let LabelledBlock { name, labels, location, last_line, .. } = head;
         let (name, labels, location) = (name.clone(), labels.clone(), location.clone());
-        let block = LabelledBlock { name, labels, location, last_line: *last_line, section: Section::default() };
+        let block = LabelledBlock { name, labels, location, last_line: *last_line, section: RawBody::default() };
         BlockPatch { presence: Presence::Both, block, content }
     }
 
@@ -111,7 +111,7 @@ impl BlockPatch {
         BlockPatch { presence, block: block.clone(), content: None }
     }
 
-    pub fn block(&self, undone: &Undone) -> LabelledBlock {
+    pub fn block(&self, undone: &UndoneEdits) -> LabelledBlock {
         match &self.content {
             Some(content) => LabelledBlock { section: content.section(undone), ..self.block.clone() },
             None => self.block.clone(),
@@ -128,7 +128,7 @@ pub fn digest(block: &LabelledBlock) -> u64 {
     hash(&(&block.name, &block.labels, parts(&block.section)))
 }
 
-pub fn parts(section: &Section) -> Vec<u64> {
+pub fn parts(section: &RawBody) -> Vec<u64> {
     let arguments = section.arguments.iter().map(|(name, argument)| hash(&(name, &argument.expr)));
     arguments.chain(section.blocks.iter().map(digest)).collect()
 }

@@ -5,13 +5,13 @@ use std::ops::RangeInclusive;
 use foldhash::HashMap;
 
 use super::align::align;
-use super::list::{EditId, Edits, Side, Undone};
+use super::list::{EditId, Edits, Side, UndoneEdits};
 use super::text::TextPatch;
 use crate::base::address::Str;
 use crate::base::value::digest::hash;
 use crate::base::value::{Gap, Location};
 use crate::input::config::references::constant;
-use crate::input::config::{Argument, Call, Expr, Span, hcl};
+use crate::input::config::{Argument, Call, Expr, SourceSpan, hcl};
 
 pub enum Patch {
     Same(Expr),
@@ -37,11 +37,11 @@ pub struct Placed<'a> {
     expr: &'a Expr,
     file: &'a Str,
     line: usize,
-    span: Option<&'a Span>,
+    span: Option<&'a SourceSpan>,
 }
 
 impl Presence {
-    pub fn holds(self, undone: &Undone) -> bool {
+    pub fn holds(self, undone: &UndoneEdits) -> bool {
         match self {
             Presence::Both => true,
             Presence::Added(edit) => !undone.has(edit),
@@ -73,8 +73,12 @@ impl<'a> Placed<'a> {
         match self.span.filter(|span| span.last_line > span.first_line) {
             None => Some(exprs.map(|expr| Placed { expr, span: None, ..self }).collect()),
             Some(span) => (span.parts.len() == exprs.len()).then(|| {
-                let place =
-                    |(expr, span): (_, &'a Span)| Placed { expr, line: span.first_line, span: Some(span), ..self };
+                let place = |(expr, span): (_, &'a SourceSpan)| Placed {
+                    expr,
+                    line: span.first_line,
+                    span: Some(span),
+                    ..self
+                };
                 exprs.zip(&span.parts).map(place).collect()
             }),
         }
@@ -175,7 +179,7 @@ impl Patch {
         }
     }
 
-    pub fn expr(&self, undone: &Undone) -> Expr {
+    pub fn expr(&self, undone: &UndoneEdits) -> Expr {
         match self {
             Patch::Same(expr) => expr.clone(),
             Patch::Swap(edit, exprs) => exprs[usize::from(!undone.has(*edit))].clone(),

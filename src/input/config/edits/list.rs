@@ -30,7 +30,7 @@ pub enum Side {
 
 /// The edits that are taken back. With none, the source is the head; with all, it is the base.
 #[derive(Clone, Debug, Default)]
-pub struct Undone {
+pub struct UndoneEdits {
     /// Whether that goes for an edit that is not listed.
     pub others: bool,
     pub exceptions: HashSet<EditId>,
@@ -66,9 +66,9 @@ impl Edit {
     }
 }
 
-impl Undone {
-    pub fn all() -> Undone {
-        Undone { others: true, ..Undone::default() }
+impl UndoneEdits {
+    pub fn all() -> UndoneEdits {
+        UndoneEdits { others: true, ..UndoneEdits::default() }
     }
 
     pub fn has(&self, edit: EditId) -> bool {

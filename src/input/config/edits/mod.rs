@@ -12,7 +12,7 @@ mod refactorings;
 mod renames;
 mod text;
 
-pub use list::{Edit, EditId, Edits, Side, Undone};
+pub use list::{Edit, EditId, Edits, Side, UndoneEdits};
 pub use module::{FilePatch, ModulePatch, RENAME};
 pub use renames::Renames;
 pub use text::TextPatch;

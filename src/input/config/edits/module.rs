@@ -6,15 +6,15 @@ use foldhash::HashSet;
 
 use super::blocks::{ArgumentPatch, BlockPatch, SectionPatch, digest, place};
 use super::expressions::Presence;
-use super::list::{EditId, Edits, Side, Undone};
+use super::list::{EditId, Edits, Side, UndoneEdits};
 use super::refactorings::{self, EditedRefactorings};
 use super::renames::{self, Renames};
 use crate::base::address::{ResourceName, Str};
 use crate::base::threads;
 use crate::base::value::digest::hash;
 use crate::input::config::hcl::declarations::{declare, resource_name};
-use crate::input::config::hcl::merge::{Merged, Name};
-use crate::input::config::hcl::{self, Fault, File, LabelledBlock, Section};
+use crate::input::config::hcl::merge::{BlockName, MergedFiles};
+use crate::input::config::hcl::{self, Fault, LabelledBlock, RawBody, SourceFile};
 use crate::input::config::{Argument, Expr, Module, Repetition, join_dir};
 
 /// The part of a block that an edit of its own name stands in. No argument can be called so.
@@ -44,7 +44,7 @@ impl ModulePatch {
     /// `renamed` gives the old name of each block that the plan moves, as in `module.a` or `aws_vpc.main`.
     pub fn new(
         dir: &str,
-        versions: [Vec<File>; 2],
+        versions: [Vec<SourceFile>; 2],
         renamed: &Renames,
         calls_with_objects: &HashSet<&Str>,
         edits: &mut Edits,
@@ -80,7 +80,7 @@ impl ModulePatch {
         patch
     }
 
-    fn add_blocks(&mut self, base: &Merged, head: &Merged, renamed: &Renames, edits: &mut Edits) {
+    fn add_blocks(&mut self, base: &MergedFiles, head: &MergedFiles, renamed: &Renames, edits: &mut Edits) {
         let mut old: BTreeMap<String, &LabelledBlock> =
             base.blocks.iter().map(|(name, one)| (address(name), one)).collect();
         let new: BTreeMap<String, &LabelledBlock> =
@@ -107,7 +107,7 @@ impl ModulePatch {
     }
 
     /// A local that comes or goes is no edit: the line that starts or stops using it is.
-    fn add_values(&mut self, base: &Merged, head: &Merged, edits: &mut Edits) {
+    fn add_values(&mut self, base: &MergedFiles, head: &MergedFiles, edits: &mut Edits) {
         for (name, old) in &base.locals {
             let new = head.locals.get(name);
             if new.is_none_or(|new| hash(&new.expr) != hash(&old.expr)) {
@@ -155,7 +155,7 @@ impl ModulePatch {
     }
 
     /// Rewrites the edited declarations of `module`. Only those that `was` had otherwise are touched.
-    pub fn apply(&self, module: &mut Module, undone: &Undone, was: Option<&Undone>) {
+    pub fn apply(&self, module: &mut Module, undone: &UndoneEdits, was: Option<&UndoneEdits>) {
         let is_due =
             |edits: &[EditId]| was.is_none_or(|was| edits.iter().any(|edit| was.has(*edit) != undone.has(*edit)));
         for (patch, _) in self.locals.iter().filter(|(_, edits)| is_due(edits)) {
@@ -198,7 +198,7 @@ fn declare_resource(module: &mut Module, name: &ResourceName, block: LabelledBlo
 fn alone(block: &LabelledBlock, side: Side, edits: &mut Edits) -> BlockPatch {
     // Without its block, a provider is used with no settings.
     if &*block.name == "provider" && block.labels.len() == 1 {
-        let empty = &LabelledBlock { section: Section::default(), ..block.clone() };
+        let empty = &LabelledBlock { section: RawBody::default(), ..block.clone() };
         let [base, head] = if side == Side::Head { [empty, block] } else { [block, empty] };
         return BlockPatch::new(base, head, edits);
     }
@@ -211,7 +211,7 @@ fn alone(block: &LabelledBlock, side: Side, edits: &mut Edits) -> BlockPatch {
 }
 
 /// The files that one version lacks or has otherwise. An override file may touch any other, so it keeps them all.
-fn differing([mut base, mut head]: [Vec<File>; 2]) -> [Vec<File>; 2] {
+fn differing([mut base, mut head]: [Vec<SourceFile>; 2]) -> [Vec<SourceFile>; 2] {
     let same = base.iter().filter(|old| head.iter().any(|new| (&new.name, &new.text) == (&old.name, &old.text)));
     let same: BTreeSet<String> = same.map(|file| file.name.clone()).collect();
     let is_all_same = same.len() == base.len().max(head.len());
@@ -222,7 +222,7 @@ fn differing([mut base, mut head]: [Vec<File>; 2]) -> [Vec<File>; 2] {
 }
 
 /// As a reference spells it.
-pub fn address((keyword, labels): &Name) -> String {
+pub fn address((keyword, labels): &BlockName) -> String {
     match &**keyword {
         "resource" => labels.join("."),
         "variable" => format!("var.{}", labels.join(".")),
@@ -252,7 +252,7 @@ impl FilePatch {
         let version = |mut block: LabelledBlock| {
             Some((block.labels.first()?.rsplit('/').next()?.into(), block.section.arguments.remove("version")?))
         };
-        FilePatch::new(file, texts, "provider", edits, |section| Section {
+        FilePatch::new(file, texts, "provider", edits, |section| RawBody {
             arguments: section.blocks.into_iter().filter_map(version).collect(),
             blocks: Vec::new(),
         })
@@ -268,10 +268,10 @@ impl FilePatch {
         [base, head]: [&str; 2],
         prefix: &str,
         edits: &mut Edits,
-        read: impl Fn(Section) -> Section,
+        read: impl Fn(RawBody) -> RawBody,
     ) -> Result<FilePatch, (Side, Fault)> {
         let parse = |text: &str, side| {
-            let section = if text.is_empty() { Ok(Section::default()) } else { hcl::parse_file(file, text) };
+            let section = if text.is_empty() { Ok(RawBody::default()) } else { hcl::parse_file(file, text) };
             section.map_err(|fault| (side, fault))
         };
         let (old, new) = if base == head {
@@ -289,11 +289,11 @@ impl FilePatch {
         Ok(FilePatch { patch, names })
     }
 
-    pub fn arguments(&self, undone: &Undone) -> BTreeMap<Str, Argument> {
+    pub fn arguments(&self, undone: &UndoneEdits) -> BTreeMap<Str, Argument> {
         self.section(undone).arguments
     }
 
-    pub fn section(&self, undone: &Undone) -> Section {
+    pub fn section(&self, undone: &UndoneEdits) -> RawBody {
         self.patch.section(undone)
     }
 

@@ -8,8 +8,8 @@ use super::blocks::parts;
 use super::module::address;
 use crate::base::address::Str;
 use crate::base::value::digest::hash;
-use crate::input::config::hcl::merge::Merged;
-use crate::input::config::hcl::{LabelledBlock, Section};
+use crate::input::config::hcl::merge::MergedFiles;
+use crate::input::config::hcl::{LabelledBlock, RawBody};
 use crate::input::config::{Access, Expr, TemplatePart};
 
 /// The old name of each block by its new one, as references spell them.
@@ -17,7 +17,7 @@ pub type Renames = BTreeMap<String, String>;
 
 /// The data sources and the calls without objects that have another name in the head. They need no `moved` block.
 /// Of those of one type or source, two are one if they are just the same, or if they are the only two left.
-pub fn without_objects(base: &Merged, head: &Merged, calls_with_objects: &HashSet<&Str>) -> Renames {
+pub fn without_objects(base: &MergedFiles, head: &MergedFiles, calls_with_objects: &HashSet<&Str>) -> Renames {
     let kind = |block: &LabelledBlock| match (&*block.name, block.labels.first()?) {
         ("data", type_name) => Some(hash(type_name)),
         ("module", name) if !calls_with_objects.contains(name) => {
@@ -43,8 +43,8 @@ pub fn without_objects(base: &Merged, head: &Merged, calls_with_objects: &HashSe
     renames
 }
 
-pub fn respell(base: &mut Merged, renames: &Renames) {
-    let names = Names(renames.iter().map(|(new, old)| (&**old, &**new)).collect());
+pub fn respell(base: &mut MergedFiles, renames: &Renames) {
+    let names = NewNames(renames.iter().map(|(new, old)| (&**old, &**new)).collect());
     if !renames.is_empty() {
         base.blocks.values_mut().for_each(|block| names.section(&mut block.section));
         base.locals.values_mut().for_each(|local| names.expr(&mut local.expr));
@@ -52,10 +52,10 @@ pub fn respell(base: &mut Merged, renames: &Renames) {
 }
 
 /// The new names by the old.
-struct Names<'a>(HashMap<&'a str, &'a str>);
+struct NewNames<'a>(HashMap<&'a str, &'a str>);
 
-impl Names<'_> {
-    fn section(&self, section: &mut Section) {
+impl NewNames<'_> {
+    fn section(&self, section: &mut RawBody) {
         section.arguments.values_mut().for_each(|argument| self.expr(&mut argument.expr));
         section.blocks.iter_mut().for_each(|block| self.section(&mut block.section));
     }

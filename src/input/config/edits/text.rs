@@ -8,7 +8,7 @@ use similar::{Algorithm, DiffTag};
 
 use super::align::align;
 use super::entries::{self, DataFile, is_data_file};
-use super::list::{EditId, Edits, Side, Undone, is_remark};
+use super::list::{EditId, Edits, Side, UndoneEdits, is_remark};
 use crate::base::address::Str;
 use crate::base::value::Location;
 use crate::base::value::digest::hash;
@@ -84,7 +84,7 @@ impl TextPatch {
         TextPatch { runs, base: base.0.into(), indents, is_json }
     }
 
-    pub fn text(&self, undone: &Undone) -> String {
+    pub fn text(&self, undone: &UndoneEdits) -> String {
         if self.edits().all(|edit| undone.has(edit)) {
             return self.base.clone();
         }
@@ -201,9 +201,9 @@ mod tests {
         let patch = TextPatch::of_file(&"users.yaml".into(), base, head, &mut edits);
         let found = edits.all.iter().map(|edit| (edit.location.line, edit.side, edit.is_quiet));
         assert_eq!(Vec::from_iter(found), [(3, Side::Head, false), (4, Side::Base, false), (2, Side::Head, true)]);
-        let undone = Undone { others: false, exceptions: [EditId(0), EditId(1)].into_iter().collect() };
+        let undone = UndoneEdits { others: false, exceptions: [EditId(0), EditId(1)].into_iter().collect() };
         assert_eq!(patch.text(&undone), "users:\n    - name: a\n      team: x\n    - name: b\n      team: x\nend: 1\n");
-        assert_eq!(patch.text(&Undone::all()), base);
+        assert_eq!(patch.text(&UndoneEdits::all()), base);
     }
 
     #[test]
@@ -218,9 +218,9 @@ mod tests {
             let [base, head] = [base, head].map(|value| format!("{:#}\n", json!({ "all": value })));
             let patch = TextPatch::of_file(&"a.json".into(), &base, &head, &mut Edits::default());
             let exceptions = patch.edits().filter(|edit| choice >> (edit.0 % 64) & 1 == 1).collect();
-            let mixed = patch.text(&Undone { others: false, exceptions });
+            let mixed = patch.text(&UndoneEdits { others: false, exceptions });
             prop_assert!(serde_json::from_str::<Value>(&mixed).is_ok(), "{mixed}");
-            prop_assert_eq!(patch.text(&Undone::all()), base);
+            prop_assert_eq!(patch.text(&UndoneEdits::all()), base);
             Ok(())
         };
         runner.run(&(document.clone(), document, any::<u64>()), check).unwrap();

@@ -1,17 +1,17 @@
 //! Gives blocks their meaning: resources, module calls, variables and outputs.
 
-use super::merge::Merged;
-use super::{LabelledBlock, Section, parse_expression, types};
+use super::merge::MergedFiles;
+use super::{LabelledBlock, RawBody, parse_expression, types};
 use crate::base::address::{Mode, ResourceName, Str};
 use crate::base::value::{Location, Type, Value};
 use crate::input::config::refactoring::Refactoring;
 use crate::input::config::references::{as_reference, references, written_value};
 use crate::input::config::{
-    Argument, Block, Body, Dependencies, Dynamic, Expr, Import, Lifecycle, Module, ModuleCall, Output, Reference,
-    Repetition, Resource, Variable,
+    Argument, Block, Body, Dependencies, Dynamic, Expr, ImportBlock, Lifecycle, Module, ModuleCall, OutputBlock,
+    Reference, Repetition, Resource, Variable,
 };
 
-pub(in crate::input::config) fn module(merged: Merged) -> Module {
+pub(in crate::input::config) fn module(merged: MergedFiles) -> Module {
     let refactorings = merged.refactorings.iter().filter_map(refactoring).collect();
     let removal = |block: &LabelledBlock| match refactoring(block)? {
         Refactoring::Removal { from, .. } => Some((from, provisioners(&mut block.section.clone()))),
@@ -64,12 +64,12 @@ pub(in crate::input::config) fn refactoring(block: &LabelledBlock) -> Option<Ref
     }
 }
 
-fn import(mut section: Section) -> Option<Import> {
+fn import(mut section: RawBody) -> Option<ImportBlock> {
     let to = section.arguments.remove("to").map(|to| Argument { expr: unquote(&to.expr), ..to })?;
-    Some(Import {
+    Some(ImportBlock {
         to,
         id: section.arguments.remove("id"),
-        repetition: repetition(&mut section, &mut Section::default()),
+        repetition: repetition(&mut section, &mut RawBody::default()),
     })
 }
 
@@ -79,7 +79,7 @@ fn provider_name(expr: &Expr) -> Option<Str> {
     Some(steps.iter().take(2).filter_map(|step| step.as_key().cloned()).collect::<Vec<_>>().join(".").into())
 }
 
-fn resource(mut section: Section, type_name: &str, location: Location) -> Resource {
+fn resource(mut section: RawBody, type_name: &str, location: Location) -> Resource {
     let mut settings = section.take_block("lifecycle");
     let provider = section.arguments.remove("provider").and_then(|provider| provider_name(&provider.expr));
     let mut other_references = Vec::new();
@@ -103,7 +103,7 @@ fn is_provisioning(block: &LabelledBlock) -> bool {
     matches!(&*block.name, "provisioner" | "connection")
 }
 
-fn provisioners(section: &mut Section) -> Vec<Block> {
+fn provisioners(section: &mut RawBody) -> Vec<Block> {
     let provisioner = |mut written: LabelledBlock| {
         // These take a keyword, which is no reference.
         for (_, argument) in
@@ -121,7 +121,7 @@ fn provisioners(section: &mut Section) -> Vec<Block> {
 
 fn action(LabelledBlock { labels, mut section, location, .. }: LabelledBlock) -> Option<(ResourceName, Resource)> {
     let action = Resource {
-        repetition: repetition(&mut section, &mut Section::default()),
+        repetition: repetition(&mut section, &mut RawBody::default()),
         body: body(section.take_block("config")),
         location: Some(location),
         ..Resource::default()
@@ -129,7 +129,7 @@ fn action(LabelledBlock { labels, mut section, location, .. }: LabelledBlock) ->
     Some((resource_name("resource", &labels)?, action))
 }
 
-fn lifecycle(mut section: Section) -> Lifecycle {
+fn lifecycle(mut section: RawBody) -> Lifecycle {
     let (ignored, _) = section.take_list("ignore_changes");
     let (triggers, location) = section.take_list("replace_triggered_by");
     let is_all = |expr: &Expr| matches!(expr, Expr::Name(name) if &**name == "all");
@@ -143,7 +143,7 @@ fn lifecycle(mut section: Section) -> Lifecycle {
     }
 }
 
-fn body(section: Section) -> Body {
+fn body(section: RawBody) -> Body {
     Body { arguments: section.arguments, blocks: section.blocks.into_iter().map(block).collect(), complete: true }
 }
 
@@ -160,7 +160,7 @@ fn block(LabelledBlock { name, labels, mut section, location, .. }: LabelledBloc
     Block { name: label.clone(), body: body(section.take_block("content")), dynamic, location }
 }
 
-fn call(mut section: Section, location: Location) -> ModuleCall {
+fn call(mut section: RawBody, location: Location) -> ModuleCall {
     let mut settings = section.take_block("lifecycle");
     let named = ["source", "version"].into_iter().filter_map(|name| section.arguments.get(name));
     let computed_source = named.filter(|argument| !matches!(argument.expr, Expr::Literal(_))).cloned().collect();
@@ -187,7 +187,7 @@ fn call(mut section: Section, location: Location) -> ModuleCall {
     }
 }
 
-fn variable(section: &Section, location: Location, last_line: usize) -> Variable {
+fn variable(section: &RawBody, location: Location, last_line: usize) -> Variable {
     Variable {
         last_line,
         other_references: section.references_in_blocks(),
@@ -199,10 +199,10 @@ fn variable(section: &Section, location: Location, last_line: usize) -> Variable
     }
 }
 
-fn output(mut section: Section) -> Option<Output> {
+fn output(mut section: RawBody) -> Option<OutputBlock> {
     let value = section.arguments.remove("value")?;
     let constraint = section.arguments.get("type").and_then(|it| types::lower(&unquote(&it.expr))).unwrap_or_default();
-    Some(Output {
+    Some(OutputBlock {
         value,
         constraint,
         other_references: section.references_in_blocks(),
@@ -212,13 +212,13 @@ fn output(mut section: Section) -> Option<Output> {
     })
 }
 
-fn repetition(section: &mut Section, lifecycle: &mut Section) -> Option<Repetition> {
+fn repetition(section: &mut RawBody, lifecycle: &mut RawBody) -> Option<Repetition> {
     let count = section.arguments.remove("count").map(Repetition::Count);
     let for_each = section.arguments.remove("for_each").map(Repetition::ForEach);
     count.or(for_each).or(lifecycle.arguments.remove("enabled").map(Repetition::Enabled))
 }
 
-fn depends_on(section: &mut Section) -> Dependencies {
+fn depends_on(section: &mut RawBody) -> Dependencies {
     let (items, location) = section.take_list("depends_on");
     Dependencies { references: items.iter().filter_map(as_reference).collect(), location }
 }
@@ -231,9 +231,9 @@ fn unquote(expr: &Expr) -> Expr {
     }
 }
 
-impl Section {
+impl RawBody {
     /// The content of the block of that name, which is empty if there is none.
-    fn take_block(&mut self, name: &str) -> Section {
+    fn take_block(&mut self, name: &str) -> RawBody {
         let position = self.blocks.iter().position(|block| &*block.name == name);
         position.map(|position| self.blocks.remove(position).section).unwrap_or_default()
     }
@@ -249,7 +249,7 @@ impl Section {
     }
 
     /// A block named `_` holds arguments whose names clash with meta-arguments.
-    fn unescaped(mut self) -> Section {
+    fn unescaped(mut self) -> RawBody {
         let escaped = self.take_block("_");
         self.arguments.remove("_");
         self.arguments.extend(escaped.arguments);

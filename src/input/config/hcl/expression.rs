@@ -5,7 +5,7 @@ use hcl_edit::expr::{
     BinaryOperator, Expression, ForExpr, FuncCall, ObjectKey, Traversal, TraversalOperator, UnaryOperator,
 };
 
-use super::template::{self, Form};
+use super::template::{self, TemplateForm};
 use crate::base::value::{Number, Value, normalised};
 use crate::input::config::{Access, Call, Expr, For, Operator};
 
@@ -26,10 +26,14 @@ pub fn lower(expression: &Expression, text: &str) -> Option<Expr> {
             let entries = object.iter().map(|(key, value)| Some((object_key(key, text)?, lower(value.expr())?)));
             Expr::Object(entries.collect::<Option<_>>()?)
         }
-        Expression::StringTemplate(quoted) => template::lower(quoted, Form::Quoted, text)?,
+        Expression::StringTemplate(quoted) => template::lower(quoted, TemplateForm::Quoted, text)?,
         Expression::HeredocTemplate(heredoc) => {
             let indented = text.get(hcl_edit::Span::span(expression)?)?.starts_with("<<-");
-            template::lower(&heredoc.template, if indented { Form::Indented } else { Form::Bare }, text)?
+            template::lower(
+                &heredoc.template,
+                if indented { TemplateForm::Indented } else { TemplateForm::Bare },
+                text,
+            )?
         }
         Expression::Parenthesis(inner) => lower(inner.inner())?,
         Expression::Variable(name) => Expr::Name(name.as_str().into()),

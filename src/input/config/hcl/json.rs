@@ -7,10 +7,10 @@ use std::fmt;
 use serde::de::{Deserialize, Deserializer, MapAccess, Visitor};
 use serde_json::value::RawValue;
 
-use super::{FaultKind, LabelledBlock, Lines, Rejection, Section, expression, parse_template};
+use super::{FaultKind, LabelledBlock, LineIndex, RawBody, Rejection, expression, parse_template};
 use crate::base::address::Str;
 use crate::base::value::{Location, Value};
-use crate::input::config::{Argument, Expr, Span};
+use crate::input::config::{Argument, Expr, SourceSpan};
 
 /// As deep as hcl-edit lets native syntax nest.
 const MAX_DEPTH: usize = 64;
@@ -18,22 +18,22 @@ const MAX_DEPTH: usize = 64;
 const MAX_WORK: usize = 8 << 20;
 
 /// A value, with its members in file order and repeated keys kept.
-struct Node {
+struct JsonValue {
     location: Location,
     last_line: usize,
-    kind: Kind,
+    kind: JsonSyntax,
 }
 
-enum Kind {
+enum JsonSyntax {
     Scalar(Expr),
     String(String),
-    Array(Vec<Node>),
-    Object(Vec<(String, Node)>),
+    Array(Vec<JsonValue>),
+    Object(Vec<(String, JsonValue)>),
 }
 
-pub fn parse(file: &Str, text: &str) -> Result<Section, Rejection> {
+pub fn parse(file: &Str, text: &str) -> Result<RawBody, Rejection> {
     let root = root(file, text)?;
-    let mut file = Section::default();
+    let mut file = RawBody::default();
     for (name, value) in properties(&root) {
         let labels = match name {
             "resource" | "data" | "ephemeral" | "action" => 2,
@@ -47,19 +47,19 @@ pub fn parse(file: &Str, text: &str) -> Result<Section, Rejection> {
 }
 
 /// A `.tfvars.json` file, whose strings are not templates.
-pub fn parse_values(file: &Str, text: &str) -> Result<Section, Rejection> {
+pub fn parse_values(file: &Str, text: &str) -> Result<RawBody, Rejection> {
     let root = root(file, text)?;
     let arguments = properties(&root).map(|(name, value)| Ok((name.into(), argument(value, false)?)));
-    Ok(Section { arguments: arguments.collect::<Result<_, _>>()?, blocks: Vec::new() })
+    Ok(RawBody { arguments: arguments.collect::<Result<_, _>>()?, blocks: Vec::new() })
 }
 
 /// A `terragrunt.hcl.json`, or a file that one includes.
-pub fn parse_terragrunt(file: &Str, text: &str) -> Result<Section, Rejection> {
+pub fn parse_terragrunt(file: &Str, text: &str) -> Result<RawBody, Rejection> {
     let root = root(file, text)?;
-    let mut file = Section::default();
+    let mut file = RawBody::default();
     for (name, value) in properties(&root) {
         let labels = match name {
-            "include" if properties(value).any(|(_, inner)| matches!(inner.kind, Kind::String(_))) => 0,
+            "include" if properties(value).any(|(_, inner)| matches!(inner.kind, JsonSyntax::String(_))) => 0,
             "include" | "dependency" => 1,
             "locals" | "terraform" | "remote_state" => 0,
             _ => {
@@ -73,12 +73,12 @@ pub fn parse_terragrunt(file: &Str, text: &str) -> Result<Section, Rejection> {
     Ok(file)
 }
 
-fn root(file: &Str, text: &str) -> Result<Node, Rejection> {
+fn root(file: &Str, text: &str) -> Result<JsonValue, Rejection> {
     let raw = serde_json::from_str(text).map_err(|error| (FaultKind::Syntax, error.line().max(1)))?;
-    node(raw, text, &Lines::new(file, text), 0, &mut 0)
+    node(raw, text, &LineIndex::new(file, text), 0, &mut 0)
 }
 
-fn node(raw: &RawValue, text: &str, lines: &Lines, depth: usize, work: &mut usize) -> Result<Node, Rejection> {
+fn node(raw: &RawValue, text: &str, lines: &LineIndex, depth: usize, work: &mut usize) -> Result<JsonValue, Rejection> {
     let json = raw.get();
     let start = json.as_ptr() as usize - text.as_ptr() as usize;
     let (location, last_line) = (lines.locate(start), lines.line(start + json.len() - 1));
@@ -90,34 +90,34 @@ fn node(raw: &RawValue, text: &str, lines: &Lines, depth: usize, work: &mut usiz
     let mut child = |raw| node(raw, text, lines, depth + 1, work);
     let kind = match json.as_bytes().first() {
         Some(b'{') => {
-            let Members(members) = serde_json::from_str(json).or(Err(invalid))?;
-            Kind::Object(members.into_iter().map(|(key, raw)| Ok((key, child(raw)?))).collect::<Result<_, _>>()?)
+            let JsonMembers(members) = serde_json::from_str(json).or(Err(invalid))?;
+            JsonSyntax::Object(members.into_iter().map(|(key, raw)| Ok((key, child(raw)?))).collect::<Result<_, _>>()?)
         }
         Some(b'[') => {
             let items: Vec<&RawValue> = serde_json::from_str(json).or(Err(invalid))?;
-            Kind::Array(items.into_iter().map(child).collect::<Result<_, _>>()?)
+            JsonSyntax::Array(items.into_iter().map(child).collect::<Result<_, _>>()?)
         }
-        Some(b'"') => Kind::String(serde_json::from_str(json).or(Err(invalid))?),
-        Some(b'n') => Kind::Scalar(Expr::Literal(Value::NULL)),
-        Some(b't' | b'f') => Kind::Scalar(Expr::Literal(Value::Bool(json == "true"))),
-        _ => Kind::Scalar(expression::number_literal(json).ok_or(invalid)?),
+        Some(b'"') => JsonSyntax::String(serde_json::from_str(json).or(Err(invalid))?),
+        Some(b'n') => JsonSyntax::Scalar(Expr::Literal(Value::NULL)),
+        Some(b't' | b'f') => JsonSyntax::Scalar(Expr::Literal(Value::Bool(json == "true"))),
+        _ => JsonSyntax::Scalar(expression::number_literal(json).ok_or(invalid)?),
     };
-    Ok(Node { location, last_line, kind })
+    Ok(JsonValue { location, last_line, kind })
 }
 
 /// The node itself if it is an object, or the objects in it if it is an array.
-fn objects(node: &Node) -> impl Iterator<Item = &Node> {
+fn objects(node: &JsonValue) -> impl Iterator<Item = &JsonValue> {
     let candidates = match &node.kind {
-        Kind::Array(items) => &items[..],
+        JsonSyntax::Array(items) => &items[..],
         _ => std::slice::from_ref(node),
     };
-    candidates.iter().filter(|node| matches!(node.kind, Kind::Object(_)))
+    candidates.iter().filter(|node| matches!(node.kind, JsonSyntax::Object(_)))
 }
 
 /// The members of [`objects`], without comments.
-fn properties(node: &Node) -> impl Iterator<Item = (&str, &Node)> {
+fn properties(node: &JsonValue) -> impl Iterator<Item = (&str, &JsonValue)> {
     let members = objects(node).flat_map(|object| match &object.kind {
-        Kind::Object(members) => &members[..],
+        JsonSyntax::Object(members) => &members[..],
         _ => &[],
     });
     members.map(|(name, value)| (name.as_str(), value)).filter(|(name, _)| *name != "//")
@@ -129,7 +129,7 @@ fn blocks(
     name: &str,
     labels: Vec<Str>,
     missing: usize,
-    node: &Node,
+    node: &JsonValue,
     declaration: Option<&str>,
     found: &mut Vec<LabelledBlock>,
 ) -> Result<(), Rejection> {
@@ -151,8 +151,8 @@ fn blocks(
     Ok(())
 }
 
-fn section(object: &Node, declaration: Option<&str>) -> Result<Section, Rejection> {
-    let mut section = Section::default();
+fn section(object: &JsonValue, declaration: Option<&str>) -> Result<RawBody, Rejection> {
+    let mut section = RawBody::default();
     for (name, value) in properties(object) {
         // How many labels it has if it can be a block, and whether it can be an argument.
         let (labels, is_argument) = match (declaration, name) {
@@ -183,46 +183,46 @@ fn section(object: &Node, declaration: Option<&str>) -> Result<Section, Rejectio
     Ok(section)
 }
 
-fn argument(node: &Node, has_templates: bool) -> Result<Argument, Rejection> {
+fn argument(node: &JsonValue, has_templates: bool) -> Result<Argument, Rejection> {
     let span = (node.last_line > node.location.line).then(|| span(node).into());
     Ok(Argument { expr: lower(node, has_templates)?, location: Some(node.location.clone()), span })
 }
 
-fn span(node: &Node) -> Span {
+fn span(node: &JsonValue) -> SourceSpan {
     let parts = match &node.kind {
-        Kind::Array(items) => items.iter().map(span).collect(),
-        Kind::Object(members) => members.iter().map(|(_, value)| span(value)).collect(),
+        JsonSyntax::Array(items) => items.iter().map(span).collect(),
+        JsonSyntax::Object(members) => members.iter().map(|(_, value)| span(value)).collect(),
         _ => Vec::new(),
     };
-    Span { first_line: node.location.line, last_line: node.last_line, text: None, parts }
+    SourceSpan { first_line: node.location.line, last_line: node.last_line, text: None, parts }
 }
 
-fn lower(node: &Node, has_templates: bool) -> Result<Expr, Rejection> {
+fn lower(node: &JsonValue, has_templates: bool) -> Result<Expr, Rejection> {
     let string = |text: &str| match has_templates {
         true => parse_template(text).ok_or((FaultKind::Syntax, node.location.line)),
         false => Ok(expression::string_literal(text)),
     };
     let lower = |inner| lower(inner, has_templates);
     Ok(match &node.kind {
-        Kind::Scalar(literal) => literal.clone(),
-        Kind::String(text) => string(text)?,
-        Kind::Array(items) => Expr::Tuple(items.iter().map(lower).collect::<Result<_, _>>()?),
-        Kind::Object(members) => {
+        JsonSyntax::Scalar(literal) => literal.clone(),
+        JsonSyntax::String(text) => string(text)?,
+        JsonSyntax::Array(items) => Expr::Tuple(items.iter().map(lower).collect::<Result<_, _>>()?),
+        JsonSyntax::Object(members) => {
             let entries = members.iter().map(|(key, value)| Ok((string(key)?, lower(value)?)));
             Expr::Object(entries.collect::<Result<_, _>>()?)
         }
     })
 }
 
-struct Members<'a>(Vec<(String, &'a RawValue)>);
+struct JsonMembers<'a>(Vec<(String, &'a RawValue)>);
 
-impl<'de> Deserialize<'de> for Members<'de> {
+impl<'de> Deserialize<'de> for JsonMembers<'de> {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        deserializer.deserialize_map(Members(Vec::new()))
+        deserializer.deserialize_map(JsonMembers(Vec::new()))
     }
 }
 
-impl<'de> Visitor<'de> for Members<'de> {
+impl<'de> Visitor<'de> for JsonMembers<'de> {
     type Value = Self;
 
     fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {

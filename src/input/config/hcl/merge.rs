@@ -2,17 +2,17 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::{LabelledBlock, Section};
+use super::{LabelledBlock, RawBody};
 use crate::base::address::Str;
 use crate::base::value::{Location, Value};
 use crate::input::config::{Argument, Expr};
 
 /// A block's type and labels.
-pub type Name = (Str, Vec<Str>);
+pub type BlockName = (Str, Vec<Str>);
 
 #[derive(Default)]
-pub(in crate::input::config) struct Merged {
-    pub blocks: BTreeMap<Name, LabelledBlock>,
+pub(in crate::input::config) struct MergedFiles {
+    pub blocks: BTreeMap<BlockName, LabelledBlock>,
     /// By their labels.
     pub actions: BTreeMap<Vec<Str>, LabelledBlock>,
     pub locals: BTreeMap<Str, Argument>,
@@ -22,12 +22,12 @@ pub(in crate::input::config) struct Merged {
     pub refactorings: Vec<LabelledBlock>,
     /// The `backend` or `cloud` block.
     pub backend: Option<LabelledBlock>,
-    repeated_blocks: Vec<Name>,
+    repeated_blocks: Vec<BlockName>,
     repeated_locals: Vec<Str>,
 }
 
-impl Merged {
-    pub fn add(&mut self, file: Section, overrides: bool) {
+impl MergedFiles {
+    pub fn add(&mut self, file: RawBody, overrides: bool) {
         for mut block in file.blocks {
             match &*block.name {
                 "locals" => self.add_locals(block.section, overrides),
@@ -65,7 +65,7 @@ impl Merged {
         blocks.chain(locals).collect()
     }
 
-    fn add_locals(&mut self, section: Section, overrides: bool) {
+    fn add_locals(&mut self, section: RawBody, overrides: bool) {
         for (name, argument) in section.arguments {
             if self.locals.insert(name.clone(), argument).is_some() && !overrides {
                 self.repeated_locals.push(name);
@@ -91,7 +91,7 @@ impl Merged {
 }
 
 /// Arguments are replaced one by one and blocks by whole type, but `lifecycle` is merged.
-fn apply(base: &mut Section, changes: Section) {
+fn apply(base: &mut RawBody, changes: RawBody) {
     let mut blocks = Vec::new();
     for block in changes.blocks {
         let is_lifecycle = &*block.name == "lifecycle";

@@ -22,13 +22,13 @@ use crate::base::address::Str;
 use crate::base::value::Location;
 
 /// One file of a module's directory.
-pub struct File {
+pub struct SourceFile {
     pub name: String,
     pub text: Result<String, FaultKind>,
 }
 
 /// A module as its files declare it. Its calls hold no child modules.
-pub struct Parsed {
+pub struct ParsedModule {
     pub module: Module,
     pub faults: Vec<Fault>,
     /// An override file is among the faults, so that anything in the module may be out of date.
@@ -73,7 +73,7 @@ type Rejection = (FaultKind, usize);
 
 /// A body in either syntax, before its names have a meaning.
 #[derive(Clone, Default)]
-pub struct Section {
+pub struct RawBody {
     pub arguments: BTreeMap<Str, Argument>,
     pub blocks: Vec<LabelledBlock>,
 }
@@ -82,20 +82,20 @@ pub struct Section {
 pub struct LabelledBlock {
     pub name: Str,
     pub labels: Vec<Str>,
-    pub section: Section,
+    pub section: RawBody,
     pub location: Location,
     pub last_line: usize,
 }
 
 /// Turns offsets into locations.
-struct Lines {
+struct LineIndex {
     file: Str,
     ends: Vec<usize>,
 }
 
-impl Lines {
-    fn new(file: &Str, text: &str) -> Lines {
-        Lines { file: file.clone(), ends: text.match_indices('\n').map(|(offset, _)| offset).collect() }
+impl LineIndex {
+    fn new(file: &Str, text: &str) -> LineIndex {
+        LineIndex { file: file.clone(), ends: text.match_indices('\n').map(|(offset, _)| offset).collect() }
     }
 
     fn locate(&self, offset: usize) -> Location {
@@ -119,7 +119,7 @@ pub fn parse_template(text: &str) -> Option<Expr> {
         return Some(expression::string_literal(text));
     }
     let (parsed, text) = prepare::parse(text, true, hcl_edit::parser::parse_template).ok()?;
-    template::lower(&parsed, template::Form::Bare, &text)
+    template::lower(&parsed, template::TemplateForm::Bare, &text)
 }
 
 /// The files among `names` that make up a module, in the order in which they are loaded.
@@ -149,17 +149,17 @@ pub(super) fn is_override(name: &str) -> bool {
 }
 
 /// Parses the files of the module in `dir`, which is relative to the root module.
-pub fn parse_module(dir: &str, files: Vec<File>) -> Parsed {
+pub fn parse_module(dir: &str, files: Vec<SourceFile>) -> ParsedModule {
     let (merged, faults, lacks_override) = merged(dir, files);
-    Parsed { module: declarations::module(merged), faults, lacks_override }
+    ParsedModule { module: declarations::module(merged), faults, lacks_override }
 }
 
 /// The blocks of these files, their faults, and whether an override file is among those.
-pub(super) fn merged(dir: &str, mut files: Vec<File>) -> (merge::Merged, Vec<Fault>, bool) {
+pub(super) fn merged(dir: &str, mut files: Vec<SourceFile>) -> (merge::MergedFiles, Vec<Fault>, bool) {
     files.sort_by_key(|file| is_override(&file.name));
-    let mut merged = merge::Merged::default();
+    let mut merged = merge::MergedFiles::default();
     let (mut faults, mut lacks_override) = (Vec::new(), false);
-    for File { name, text } in files {
+    for SourceFile { name, text } in files {
         let file = join_dir(dir, &name);
         let parse = if name.ends_with(".json") { json::parse } else { native::parse };
         let section = text.map_err(|kind| (kind, None)).and_then(|text| {
@@ -179,7 +179,7 @@ pub(super) fn merged(dir: &str, mut files: Vec<File>) -> (merge::Merged, Vec<Fau
 }
 
 /// A file that is no part of a module: one of variables, in either syntax, the lock file, or one of Terragrunt's.
-pub fn parse_file(file: &Str, text: &str) -> Result<Section, Fault> {
+pub fn parse_file(file: &Str, text: &str) -> Result<RawBody, Fault> {
     let parse = match file.strip_suffix(".json") {
         Some(stem) if stem.ends_with(".hcl") => json::parse_terragrunt,
         Some(_) => json::parse_values,

@@ -4,17 +4,17 @@ use hcl_edit::Span as _;
 use hcl_edit::expr::Expression;
 use hcl_edit::structure::{Body, Structure};
 
-use super::{FaultKind, LabelledBlock, Lines, Rejection, Section, expression, prepare};
+use super::{FaultKind, LabelledBlock, LineIndex, RawBody, Rejection, expression, prepare};
 use crate::base::address::Str;
-use crate::input::config::{Argument, Span};
+use crate::input::config::{Argument, SourceSpan};
 
-pub fn parse(file: &Str, text: &str) -> Result<Section, Rejection> {
+pub fn parse(file: &Str, text: &str) -> Result<RawBody, Rejection> {
     let (body, text) = prepare::parse(text, false, hcl_edit::parser::parse_body)?;
-    section(&body, &text.as_str().into(), &Lines::new(file, &text))
+    section(&body, &text.as_str().into(), &LineIndex::new(file, &text))
 }
 
-fn section(body: &Body, text: &Str, lines: &Lines) -> Result<Section, Rejection> {
-    let mut lowered = Section::default();
+fn section(body: &Body, text: &Str, lines: &LineIndex) -> Result<RawBody, Rejection> {
+    let mut lowered = RawBody::default();
     for structure in body {
         match structure {
             Structure::Attribute(attribute) => {
@@ -36,7 +36,7 @@ fn section(body: &Body, text: &Str, lines: &Lines) -> Result<Section, Rejection>
     Ok(lowered)
 }
 
-fn span(expression: &Expression, text: &Str, lines: &Lines) -> Span {
+fn span(expression: &Expression, text: &Str, lines: &LineIndex) -> SourceSpan {
     let range = expression.span().unwrap_or_default();
     let (first_line, last_line) = (lines.line(range.start), lines.line(range.end.saturating_sub(1)));
     let part = |inner| span(inner, text, lines);
@@ -48,5 +48,5 @@ fn span(expression: &Expression, text: &Str, lines: &Lines) -> Span {
         Expression::FuncCall(call) => call.args.iter().map(part).collect(),
         _ => Vec::new(),
     };
-    Span { first_line, last_line, text: Some((text.clone(), range)), parts }
+    SourceSpan { first_line, last_line, text: Some((text.clone(), range)), parts }
 }

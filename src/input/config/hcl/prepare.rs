@@ -33,7 +33,7 @@ pub fn parse<T>(text: &str, is_template: bool, parser: fn(&str) -> Result<T, Err
 }
 
 #[derive(Clone, Copy, PartialEq)]
-enum Context<'a> {
+enum Enclosure<'a> {
     /// A body or an object, where a line end separates items.
     Items,
     /// Brackets of any other kind, where it does not.
@@ -44,8 +44,8 @@ enum Context<'a> {
     Template,
 }
 
-struct Frame<'a> {
-    context: Context<'a>,
+struct Nesting<'a> {
+    context: Enclosure<'a>,
     /// How often a byte here may be read: on a fault, hcl-edit reads the third and later operands
     /// of an operator chain twice, at each level of nesting.
     weight: u64,
@@ -57,22 +57,22 @@ struct Frame<'a> {
 struct Scanner<'a> {
     rest: &'a str,
     out: String,
-    frame: Frame<'a>,
-    outer: Vec<Frame<'a>>,
+    frame: Nesting<'a>,
+    outer: Vec<Nesting<'a>>,
     work: u64,
 }
 
 impl<'a> Scanner<'a> {
     fn new(text: &'a str, is_template: bool) -> Self {
-        let context = if is_template { Context::Template } else { Context::Items };
-        let frame = Frame { context, weight: 1, operators: 0, keys: 0 };
+        let context = if is_template { Enclosure::Template } else { Enclosure::Items };
+        let frame = Nesting { context, weight: 1, operators: 0, keys: 0 };
         Scanner { rest: text, out: String::with_capacity(text.len()), frame, outer: Vec::new(), work: 0 }
     }
 
     fn run(mut self) -> Result<(String, u64), Rejection> {
         while let Some(next) = self.rest.chars().next() {
             match self.frame.context {
-                Context::Items | Context::Brackets => self.code(next),
+                Enclosure::Items | Enclosure::Brackets => self.code(next),
                 _ => self.text(next),
             }
             if self.work > MAX_WORK {
@@ -89,11 +89,11 @@ impl<'a> Scanner<'a> {
             '/' if ahead("/*") => self.copy(self.rest[2..].find("*/").map_or(self.rest.len(), |end| end + 4)),
             '\r' if ahead("\r\n") => self.skip(1),
             // hcl-edit ends some expressions at a line end even inside brackets, but not at a comment.
-            '\n' if self.frame.context == Context::Brackets => self.replace(1, " /*\n*/"),
+            '\n' if self.frame.context == Enclosure::Brackets => self.replace(1, " /*\n*/"),
             '<' if ahead("<<") => self.heredoc(),
-            '"' => self.open(1, Context::Quoted),
-            '(' | '[' => self.open(1, Context::Brackets),
-            '{' => self.open(1, Context::Items),
+            '"' => self.open(1, Enclosure::Quoted),
+            '(' | '[' => self.open(1, Enclosure::Brackets),
+            '{' => self.open(1, Enclosure::Items),
             ')' | ']' | '}' => self.close(1),
             _ if ["==", "!=", "<=", ">=", "&&", "||"].into_iter().any(ahead) => self.operator(2),
             '+' | '-' | '*' | '/' | '%' | '<' | '>' => self.operator(1),
@@ -109,10 +109,10 @@ impl<'a> Scanner<'a> {
         let ahead = |prefix| self.rest.starts_with(prefix);
         match (next, self.frame.context) {
             _ if ahead("$${") || ahead("%%{") => self.copy(3),
-            _ if ahead("${") || ahead("%{") => self.open(2, Context::Brackets),
-            ('\\', Context::Quoted) if ahead("\\\"") || ahead("\\\\") => self.copy(2),
-            ('"', Context::Quoted) => self.close(1),
-            ('\n', Context::Heredoc(delimiter)) => match closing_length(&self.rest[1..], delimiter) {
+            _ if ahead("${") || ahead("%{") => self.open(2, Enclosure::Brackets),
+            ('\\', Enclosure::Quoted) if ahead("\\\"") || ahead("\\\\") => self.copy(2),
+            ('"', Enclosure::Quoted) => self.close(1),
+            ('\n', Enclosure::Heredoc(delimiter)) => match closing_length(&self.rest[1..], delimiter) {
                 Some(length) => {
                     self.replace(1 + length, &format!("\n{DELIMITER}"));
                     self.close(0);
@@ -127,7 +127,7 @@ impl<'a> Scanner<'a> {
         let (name, after) = self.rest.split_at(self.span(is_name_char));
         // An argument may be called `for`, but no name follows that one.
         if name == "for" && self.out.trim_end().ends_with('{') && after.trim_start().starts_with(is_name_char) {
-            self.frame.context = Context::Brackets;
+            self.frame.context = Enclosure::Brackets;
         }
         self.copy(name.len());
     }
@@ -157,7 +157,7 @@ impl<'a> Scanner<'a> {
             None => {
                 self.copy(self.rest.len() - marker.len());
                 self.replace(delimiter.len(), DELIMITER);
-                self.open(after.len() - body.len(), Context::Heredoc(delimiter));
+                self.open(after.len() - body.len(), Enclosure::Heredoc(delimiter));
             }
         }
     }
@@ -168,7 +168,7 @@ impl<'a> Scanner<'a> {
     }
 
     fn separator(&mut self, separator: char) {
-        if matches!(separator, '=' | ':') && self.frame.context == Context::Items {
+        if matches!(separator, '=' | ':') && self.frame.context == Enclosure::Items {
             self.frame.keys += 1;
             self.spend(self.frame.keys / 4);
         }
@@ -176,8 +176,8 @@ impl<'a> Scanner<'a> {
         self.copy(1);
     }
 
-    fn open(&mut self, length: usize, context: Context<'a>) {
-        let frame = Frame { context, weight: self.weight(), operators: 0, keys: 0 };
+    fn open(&mut self, length: usize, context: Enclosure<'a>) {
+        let frame = Nesting { context, weight: self.weight(), operators: 0, keys: 0 };
         self.outer.push(std::mem::replace(&mut self.frame, frame));
         self.copy(length);
     }

@@ -9,7 +9,7 @@ use crate::base::value::normalised;
 use crate::input::config::{Expr, For, TemplatePart};
 
 #[derive(Clone, Copy, PartialEq)]
-pub enum Form {
+pub enum TemplateForm {
     Quoted,
     /// A template file, or a heredoc that starts with `<<`.
     Bare,
@@ -18,45 +18,45 @@ pub enum Form {
 }
 
 /// Terraform strips and dedents piece by piece, so that a `~` reaches no further than one line.
-enum Piece {
+enum TemplatePiece {
     /// At most one line of the source.
     Text(String),
     /// `${ }` or `%{ }`.
     Tag(Strip),
 }
 
-pub fn lower(template: &Template, form: Form, text: &str) -> Option<Expr> {
+pub fn lower(template: &Template, form: TemplateForm, text: &str) -> Option<Expr> {
     if let (1, Some(Element::Interpolation(only))) = (template.len(), template.get(0)) {
         return expression::lower(&only.expr, text);
     }
     let mut pieces = Vec::new();
     flatten(template, form, text, &mut pieces)?;
     strip(&mut pieces);
-    if form == Form::Indented {
+    if form == TemplateForm::Indented {
         dedent(&mut pieces);
     }
-    let between_tags = pieces.split(|piece| matches!(piece, Piece::Tag(_)));
-    build(template, text, &mut between_tags.map(|run| run.iter().filter_map(Piece::text).collect()))
+    let between_tags = pieces.split(|piece| matches!(piece, TemplatePiece::Tag(_)));
+    build(template, text, &mut between_tags.map(|run| run.iter().filter_map(TemplatePiece::text).collect()))
 }
 
-impl Piece {
+impl TemplatePiece {
     fn text(&self) -> Option<&str> {
         match self {
-            Piece::Text(text) => Some(text),
-            Piece::Tag(_) => None,
+            TemplatePiece::Text(text) => Some(text),
+            TemplatePiece::Tag(_) => None,
         }
     }
 }
 
-fn flatten(template: &Template, form: Form, text: &str, pieces: &mut Vec<Piece>) -> Option<()> {
+fn flatten(template: &Template, form: TemplateForm, text: &str, pieces: &mut Vec<TemplatePiece>) -> Option<()> {
     for element in template {
         match element {
             Element::Literal(literal) => {
                 for line in text.get(literal.span()?)?.split_inclusive('\n') {
-                    pieces.push(Piece::Text(unescape(line, form)?));
+                    pieces.push(TemplatePiece::Text(unescape(line, form)?));
                 }
             }
-            Element::Interpolation(interpolation) => pieces.push(Piece::Tag(interpolation.strip)),
+            Element::Interpolation(interpolation) => pieces.push(TemplatePiece::Tag(interpolation.strip)),
             Element::Directive(directive) => {
                 let (first, second, end) = match &**directive {
                     Directive::If(it) => {
@@ -66,42 +66,46 @@ fn flatten(template: &Template, form: Form, text: &str, pieces: &mut Vec<Piece>)
                     Directive::For(it) => ((it.for_expr.strip, &it.for_expr.template), None, it.endfor_expr.strip),
                 };
                 for (tag, body) in [first].into_iter().chain(second) {
-                    pieces.push(Piece::Tag(tag));
+                    pieces.push(TemplatePiece::Tag(tag));
                     flatten(body, form, text, pieces)?;
                 }
-                pieces.push(Piece::Tag(end));
+                pieces.push(TemplatePiece::Tag(end));
             }
         }
     }
     Some(())
 }
 
-fn unescape(source: &str, form: Form) -> Option<String> {
-    if form == Form::Quoted && source.contains('\\') {
+fn unescape(source: &str, form: TemplateForm) -> Option<String> {
+    if form == TemplateForm::Quoted && source.contains('\\') {
         return hcl_edit::parser::parse_expr(&format!("\"{source}\"")).ok()?.as_str().map(str::to_owned);
     }
     Some(source.replace("$${", "${").replace("%%{", "%{"))
 }
 
-fn strip(pieces: &mut [Piece]) {
+fn strip(pieces: &mut [TemplatePiece]) {
     for second in 1..pieces.len() {
         match &mut pieces[second - 1..=second] {
-            [Piece::Text(text), Piece::Tag(tag)] if tag.strip_start() => *text = text.trim_end().to_owned(),
-            [Piece::Tag(tag), Piece::Text(text)] if tag.strip_end() => *text = text.trim_start().to_owned(),
+            [TemplatePiece::Text(text), TemplatePiece::Tag(tag)] if tag.strip_start() => {
+                *text = text.trim_end().to_owned()
+            }
+            [TemplatePiece::Tag(tag), TemplatePiece::Text(text)] if tag.strip_end() => {
+                *text = text.trim_start().to_owned()
+            }
             _ => {}
         }
     }
 }
 
 /// Removes the indent that all lines share. Blank lines neither count nor change.
-fn dedent(pieces: &mut [Piece]) {
+fn dedent(pieces: &mut [TemplatePiece]) {
     let mut lines = Vec::new();
     let mut starts_line = true;
     for piece in pieces {
         let ends_line = piece.text().is_some_and(|text| text.ends_with('\n'));
         match piece {
-            Piece::Tag(_) if starts_line => return,
-            Piece::Text(text) if starts_line && !(ends_line && text.trim().is_empty()) => lines.push(text),
+            TemplatePiece::Tag(_) if starts_line => return,
+            TemplatePiece::Text(text) if starts_line && !(ends_line && text.trim().is_empty()) => lines.push(text),
             _ => {}
         }
         starts_line = ends_line;

@@ -61,10 +61,10 @@ fn check(cases: &[(&str, &str)]) {
     }
 }
 
-fn parse(files: &[(&str, &str)]) -> Parsed {
+fn parse(files: &[(&str, &str)]) -> ParsedModule {
     parse_module(
         ".",
-        files.iter().map(|(name, text)| File { name: (*name).into(), text: Ok((*text).into()) }).collect(),
+        files.iter().map(|(name, text)| SourceFile { name: (*name).into(), text: Ok((*text).into()) }).collect(),
     )
 }
 

@@ -18,7 +18,7 @@ pub enum Agreement {
 }
 
 #[derive(Default)]
-pub struct Tally {
+pub struct MatchCounts {
     /// Declarations that both have, that only the plan has, and that only the source has.
     pub shared: usize,
     pub missing: usize,
@@ -28,7 +28,7 @@ pub struct Tally {
     pub disagreed: usize,
 }
 
-impl Tally {
+impl MatchCounts {
     /// With `has_faults`, what the source seems to lack may stand in a file that was not read.
     pub fn agreement(&self, has_faults: bool) -> Agreement {
         let edits = self.disagreed + self.missing;

@@ -5,22 +5,22 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::agreement::{Agreement, Tally};
+use super::agreement::{Agreement, MatchCounts};
 use super::expressions::{Era, agree_collapsed, agreed, subjects};
 use crate::base::address::{Mode, ResourceName, Step, Str, parse_reference};
-use crate::input::config::hcl::Parsed;
+use crate::input::config::hcl::ParsedModule;
 use crate::input::config::references::{body_references, references};
 use crate::input::config::{Argument, Block, Body, Dependencies, Expr, Module, Reference, Repetition, Resource};
 
 /// Returns the names of what differs. `planned` is only of use if the agreement is `Same`.
-pub fn merge(planned: &mut Module, source: &Parsed, era: Era) -> (Agreement, BTreeSet<String>) {
-    let mut comparison = Comparison {
+pub fn merge(planned: &mut Module, source: &ParsedModule, era: Era) -> (Agreement, BTreeSet<String>) {
+    let mut comparison = SourceComparison {
         era,
         source,
         declared: declared(planned),
         owner: String::new(),
         differences: BTreeSet::new(),
-        tally: Tally::default(),
+        tally: MatchCounts::default(),
     };
     let has_faults = !source.faults.is_empty();
     comparison.resources_and_calls(planned);
@@ -39,15 +39,15 @@ pub fn declarations(module: &Module) -> usize {
     module.resources.len() + module.calls.len() + module.variables.len() + module.outputs.len()
 }
 
-struct Comparison<'a> {
+struct SourceComparison<'a> {
     era: Era,
-    source: &'a Parsed,
+    source: &'a ParsedModule,
     /// What the plan declares, as references spell it.
     declared: BTreeSet<Reference>,
     /// The declaration that is being compared.
     owner: String,
     differences: BTreeSet<String>,
-    tally: Tally,
+    tally: MatchCounts,
 }
 
 fn declared(planned: &Module) -> BTreeSet<Reference> {
@@ -57,7 +57,7 @@ fn declared(planned: &Module) -> BTreeSet<Reference> {
     resources.chain(calls).chain(variables).collect()
 }
 
-impl Comparison<'_> {
+impl SourceComparison<'_> {
     fn resources_and_calls(&mut self, planned: &mut Module) {
         let source = &self.source.module;
         // Terraform leaves ephemeral resources out of the plan.

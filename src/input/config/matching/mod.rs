@@ -10,20 +10,20 @@ mod tests;
 
 use foldhash::HashMap;
 
-pub use findings::Findings;
+pub use findings::Mismatches;
 
-use super::hcl::{self, File, Parsed};
+use super::hcl::{self, ParsedModule, SourceFile};
 use super::{Module, join_dir};
 use crate::base::address::Str;
 use agreement::Agreement;
-use findings::Finding;
+use findings::Mismatch;
 
 /// Where source comes from. A key is the chain of call names that leads to a module, as in `a.b`.
-pub trait Tree {
+pub trait SourceTree {
     fn installed(&self, key: &str) -> Option<&Installed>;
 
     /// The module's configuration files. There are none if it is missing.
-    fn files(&mut self, key: &str, dir: &str) -> Vec<File>;
+    fn files(&mut self, key: &str, dir: &str) -> Vec<SourceFile>;
 
     /// Where the module is that a call in the directory `parent` names, if it is installed or local.
     fn directory(&self, key: &str, source: &str, parent: Option<&str>) -> Option<Str> {
@@ -47,19 +47,19 @@ pub struct Installed {
 }
 
 /// Adds the source in `tree` to `root`, which comes from a plan that `version` wrote.
-pub fn add_source(root: &mut Module, version: Option<&str>, tree: &mut dyn Tree) -> Findings {
+pub fn add_source(root: &mut Module, version: Option<&str>, tree: &mut dyn SourceTree) -> Mismatches {
     let era = expressions::Era::of(version);
-    let mut matcher = Matcher { tree, era, parsed: HashMap::default(), findings: Findings::default() };
+    let mut matcher = Matcher { tree, era, parsed: HashMap::default(), findings: Mismatches::default() };
     matcher.module(root, "");
     matcher.findings
 }
 
 struct Matcher<'a> {
-    tree: &'a mut dyn Tree,
+    tree: &'a mut dyn SourceTree,
     era: expressions::Era,
     /// By directory, since many calls may share one. None where it has no files.
-    parsed: HashMap<Str, Option<Parsed>>,
-    findings: Findings,
+    parsed: HashMap<Str, Option<ParsedModule>>,
+    findings: Mismatches,
 }
 
 impl Matcher<'_> {
@@ -84,14 +84,14 @@ impl Matcher<'_> {
             let parse = |dir: &Str| {
                 let files = Some(self.tree.files(key, dir)).filter(|files| !files.is_empty())?;
                 let parsed = hcl::parse_module(dir, files);
-                self.findings.list.extend(parsed.faults.iter().cloned().map(Finding::Fault));
+                self.findings.list.extend(parsed.faults.iter().cloned().map(Mismatch::Fault));
                 Some(parsed)
             };
             self.parsed.entry(dir).or_insert_with_key(parse).as_ref()
         });
         let Some(parsed) = parsed else {
             if key.is_empty() || compare::declarations(planned) > 0 {
-                self.findings.list.push(Finding::Missing(address(key)));
+                self.findings.list.push(Mismatch::Missing(address(key)));
             }
             return false;
         };
@@ -102,12 +102,12 @@ impl Matcher<'_> {
             Agreement::Same if !parsed.lacks_override => *planned = Module { has_source_code: true, ..merged },
             Agreement::Same | Agreement::Unchecked => return true,
             Agreement::Diverged | Agreement::Unrelated => {
-                self.findings.list.push(Finding::Rejected(address(key)));
+                self.findings.list.push(Mismatch::Rejected(address(key)));
                 return false;
             }
         }
         let prefix = if key.is_empty() { String::new() } else { format!("{}.", address(key)) };
-        self.findings.list.extend(differences.iter().map(|name| Finding::Differs(format!("{prefix}{name}"))));
+        self.findings.list.extend(differences.iter().map(|name| Mismatch::Differs(format!("{prefix}{name}"))));
         true
     }
 }

@@ -9,14 +9,14 @@ use crate::input::config::{Resource, from_plan};
 /// A file name and its text, which serve as every module's source. It counts how often it is read.
 struct OneFile(&'static str, String, usize);
 
-impl Tree for OneFile {
+impl SourceTree for OneFile {
     fn installed(&self, _key: &str) -> Option<&Installed> {
         None
     }
 
-    fn files(&mut self, _key: &str, _dir: &str) -> Vec<File> {
+    fn files(&mut self, _key: &str, _dir: &str) -> Vec<SourceFile> {
         self.2 += 1;
-        vec![File { name: self.0.into(), text: Ok(self.1.clone()) }]
+        vec![SourceFile { name: self.0.into(), text: Ok(self.1.clone()) }]
     }
 }
 

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use foldhash::HashSet;
 use maud::{Markup, html};
 
-use super::graph::{Edge, Graph, Node, split_address};
+use super::graph::{Arrow, Picture, PictureNode, split_address};
 use crate::base::text::counted;
 use crate::base::value::ChangeId;
 use crate::input::plan::{Action, Owner};
@@ -13,15 +13,15 @@ use crate::render::html::category::Category;
 use crate::render::html::changes;
 use crate::render::html::review::Review;
 use crate::render::layout::symbol;
-use crate::report::tree::{Branch, Tree};
+use crate::report::tree::{Branch, CauseTree};
 use crate::report::{Tally, words};
 
 /// More arrows than this would hide the tree.
 const MAX_FURTHER_CAUSES: usize = 24;
 
-pub fn causes(review: &Review, tree: &Tree) -> Markup {
+pub fn causes(review: &Review, tree: &CauseTree) -> Markup {
     let granting = review.report.granting();
-    let mut builder = Builder { review, granting, graph: Graph::default(), nodes: BTreeMap::new(), row: 0 };
+    let mut builder = PictureBuilder { review, granting, graph: Picture::default(), nodes: BTreeMap::new(), row: 0 };
     // What grants comes before all else, as it may have nothing below it to catch the eye.
     let (granting, others): (Vec<_>, Vec<_>) = tree.roots.iter().partition(|root| builder.grants(root.changes[0]));
     builder.add(granting.into_iter().chain(others), tree.hidden, None);
@@ -33,21 +33,21 @@ pub fn causes(review: &Review, tree: &Tree) -> Markup {
     }
 }
 
-struct Builder<'r, 'a> {
+struct PictureBuilder<'r, 'a> {
     review: &'r Review<'a>,
     granting: HashSet<ChangeId>,
-    graph: Graph,
+    graph: Picture,
     nodes: BTreeMap<ChangeId, usize>,
     row: usize,
 }
 
-impl Builder<'_, '_> {
+impl PictureBuilder<'_, '_> {
     /// A node shares its row with its first child.
     fn add<'b>(&mut self, branches: impl Iterator<Item = &'b Branch<'b>>, hidden: Tally, parent: Option<usize>) {
         for branch in branches {
             let is_leaf = branch.children.is_empty() && branch.hidden.count() == 0;
             let row = Some(self.row).filter(|_| parent.is_some() || !is_leaf || self.grants(branch.changes[0]));
-            let node = self.push(Node { row, ..self.node(branch) }, parent);
+            let node = self.push(PictureNode { row, ..self.node(branch) }, parent);
             self.nodes.extend(branch.changes.iter().map(|id| (*id, node)));
             self.row += usize::from(is_leaf);
             self.add(branch.children.iter(), branch.hidden, Some(node));
@@ -62,14 +62,14 @@ impl Builder<'_, '_> {
         self.granting.contains(&id)
     }
 
-    fn push(&mut self, node: Node, parent: Option<usize>) -> usize {
+    fn push(&mut self, node: PictureNode, parent: Option<usize>) -> usize {
         let to = self.graph.nodes.len();
         self.graph.nodes.push(node);
-        self.graph.edges.extend(parent.map(|from| Edge { from, to, certain: true, is_minor: false }));
+        self.graph.edges.extend(parent.map(|from| Arrow { from, to, certain: true, is_minor: false }));
         to
     }
 
-    fn node(&self, branch: &Branch) -> Node {
+    fn node(&self, branch: &Branch) -> PictureNode {
         let id = branch.changes[0];
         let change = self.review.report.change(id);
         let category = Category::of(change);
@@ -87,7 +87,7 @@ impl Builder<'_, '_> {
             _ => "",
         };
         let grants = self.grants(id).then(|| format!("grants {}", words::gains(report, &[Owner::Change(id)])));
-        Node {
+        PictureNode {
             category: Some(category),
             is_idle,
             verb: format!("{} {}{count}{idle}", symbol(&change.action).trim(), category.name()),
@@ -100,8 +100,8 @@ impl Builder<'_, '_> {
         }
     }
 
-    fn rest(&self, hidden: Tally) -> Node {
-        Node {
+    fn rest(&self, hidden: Tally) -> PictureNode {
+        PictureNode {
             category: (hidden.destroys + hidden.replacements > 0).then_some(Category::Replace),
             is_idle: false,
             verb: "not drawn".into(),
@@ -139,7 +139,7 @@ impl Builder<'_, '_> {
                 // The arrows say it already, by a longer way.
                 _ if self.graph.leads(from, to) => {}
                 // An edit stays on the left, although something else bears on it too.
-                true if followers.contains(&to) => self.graph.edges.push(Edge { from, to, certain, is_minor: true }),
+                true if followers.contains(&to) => self.graph.edges.push(Arrow { from, to, certain, is_minor: true }),
                 _ => undrawn += 1,
             }
         }

@@ -2,7 +2,7 @@
 
 use maud::{Markup, html};
 
-use super::graph::{Graph, Node};
+use super::graph::{Picture, PictureNode};
 use super::grid::{Grid, HEIGHT, PADDING};
 use crate::render::html::category::Category;
 use crate::render::html::words::visible;
@@ -10,7 +10,7 @@ use crate::render::html::words::visible;
 /// A picture up to this wide may shrink to fit a laptop's window and stay legible.
 const MAX_SHRUNK_WIDTH: usize = 1650;
 
-impl Graph {
+impl Picture {
     pub fn draw(&self, label: &str) -> Markup {
         let grid = Grid::new(self);
         let (width, height) = grid.size();
@@ -48,7 +48,7 @@ impl Graph {
 /// Fewer characters of a module's address tell nothing.
 const MIN_PLACE: usize = 8;
 
-impl Node {
+impl PictureNode {
     fn draw(&self, index: usize, grid: &Grid) -> Markup {
         let (x, y, width) = grid.frame(index);
         let room = grid.characters(index);

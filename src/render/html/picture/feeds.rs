@@ -6,7 +6,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use foldhash::{HashMap, HashSet};
 use maud::{Markup, html};
 
-use super::graph::{Edge, Graph, Node, split_address};
+use super::graph::{Arrow, Picture, PictureNode, split_address};
 use crate::base::text::counted;
 use crate::base::value::ChangeId;
 use crate::explain::causes::Cause;
@@ -25,7 +25,7 @@ const MAX_LISTED: usize = 300;
 const MAX_ROOT_RESOURCES: usize = 8;
 
 /// All instances of a module, or of a resource.
-struct Part<'a> {
+struct InstanceGroup<'a> {
     name: &'a str,
     is_module: bool,
     first: ChangeId,
@@ -70,7 +70,7 @@ pub fn feeds(review: &Review) -> Markup {
     }
 }
 
-fn parts<'a>(review: &Review<'a>) -> (Vec<Part<'a>>, HashMap<ChangeId, usize>) {
+fn parts<'a>(review: &Review<'a>) -> (Vec<InstanceGroup<'a>>, HashMap<ChangeId, usize>) {
     let report = review.report;
     let module = |id, cause: &'a Cause| split_address(&cause.declaration, report.change(id)).0;
     let modules: HashSet<_> = report.causes.iter().map(|(id, cause)| module(id, cause)).collect();
@@ -87,7 +87,7 @@ fn parts<'a>(review: &Review<'a>) -> (Vec<Part<'a>>, HashMap<ChangeId, usize>) {
         };
         let position = *positions.entry(name).or_insert(parts.len());
         if position == parts.len() {
-            parts.push(Part { name, is_module, first: id, tally: Tally::default() });
+            parts.push(InstanceGroup { name, is_module, first: id, tally: Tally::default() });
         }
         parts[position].tally.add(Tally::of(&cause.action));
         part_of.insert(id, position);
@@ -113,7 +113,7 @@ fn supplies<'a>(review: &Review<'a>, part_of: &HashMap<ChangeId, usize>) -> Supp
 }
 
 /// Keeps the best connected parts, and the widest supplies between them.
-fn graph(review: &Review, parts: &[Part], supplies: &Supplies) -> Graph {
+fn graph(review: &Review, parts: &[InstanceGroup], supplies: &Supplies) -> Picture {
     let mut degrees = vec![0; parts.len()];
     supplies.keys().flat_map(|(from, to)| [from, to]).for_each(|part| degrees[*part] += 1);
     let mut kept: Vec<usize> = (0..parts.len()).collect();
@@ -124,21 +124,21 @@ fn graph(review: &Review, parts: &[Part], supplies: &Supplies) -> Graph {
     let mut widest: Vec<_> = supplies.iter().collect();
     widest.sort_by_key(|(_, supply)| Reverse(supply.resources.len()));
     let edges = widest.into_iter().filter_map(|(&(from, to), supply)| {
-        Some(Edge { from: node_of(from)?, to: node_of(to)?, certain: supply.certain, is_minor: false })
+        Some(Arrow { from: node_of(from)?, to: node_of(to)?, certain: supply.certain, is_minor: false })
     });
     let nodes = kept.iter().map(|&part| {
         let given = supplies.range((part, 0)..(part + 1, 0)).flat_map(|(_, supply)| &supply.resources);
         node(review, &parts[part], &given.copied().collect())
     });
-    Graph { nodes: nodes.collect(), edges: edges.take(MAX_EDGES).collect() }
+    Picture { nodes: nodes.collect(), edges: edges.take(MAX_EDGES).collect() }
 }
 
-fn node(review: &Review, part: &Part, given: &BTreeSet<&str>) -> Node {
+fn node(review: &Review, part: &InstanceGroup, given: &BTreeSet<&str>) -> PictureNode {
     let category = if part.tally.creates > 0 { Category::Create } else { Category::Read };
     let change = review.report.change(part.first);
     let (place, name) = if part.is_module { ("", part.name) } else { split_address(part.name, change) };
     let detail = if part.is_module && !given.is_empty() { format!("gives {}", list(given)) } else { String::new() };
-    Node {
+    PictureNode {
         category: Some(category),
         verb: format!("{} {}", category.symbol(), part.tally),
         place: place.into(),

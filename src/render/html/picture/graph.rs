@@ -6,13 +6,13 @@ use crate::render::html::words::visible;
 use crate::report::Change;
 
 #[derive(Default)]
-pub struct Graph {
-    pub nodes: Vec<Node>,
+pub struct Picture {
+    pub nodes: Vec<PictureNode>,
     /// The most telling first: where edges form a cycle, a later one is drawn backwards.
-    pub edges: Vec<Edge>,
+    pub edges: Vec<Arrow>,
 }
 
-pub struct Node {
+pub struct PictureNode {
     /// None for a box that counts what did not fit.
     pub category: Option<Category>,
     /// It is needless, or expected to change nothing.
@@ -30,7 +30,7 @@ pub struct Node {
 }
 
 #[derive(Clone, Copy)]
-pub struct Edge {
+pub struct Arrow {
     pub from: usize,
     pub to: usize,
     pub certain: bool,
@@ -38,7 +38,7 @@ pub struct Edge {
     pub is_minor: bool,
 }
 
-impl Graph {
+impl Picture {
     pub fn leads(&self, from: usize, to: usize) -> bool {
         let mut reached = vec![false; self.nodes.len()];
         let mut pending = vec![from];
@@ -51,7 +51,7 @@ impl Graph {
     }
 }
 
-impl Node {
+impl PictureNode {
     pub fn name_width(&self) -> usize {
         visible(&self.name).chars().count()
     }

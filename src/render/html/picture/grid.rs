@@ -3,7 +3,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::graph::{Edge, Graph};
+use super::graph::{Arrow, Picture};
 
 pub const HEIGHT: usize = 52;
 pub const PADDING: usize = 10;
@@ -38,7 +38,7 @@ pub struct Grid {
 }
 
 impl Grid {
-    pub fn new(graph: &Graph) -> Grid {
+    pub fn new(graph: &Picture) -> Grid {
         let cells = place(graph);
         let count = cells.iter().map(|cell| cell.column + 1).max().unwrap_or(1);
         let mut columns = vec![MIN_CHARACTERS; count];
@@ -87,10 +87,10 @@ impl Grid {
     }
 
     /// The path data of each edge, arrowhead included.
-    pub fn paths(&self, edges: &[Edge]) -> Vec<String> {
+    pub fn paths(&self, edges: &[Arrow]) -> Vec<String> {
         let lanes = self.lanes(edges);
         let mut arrivals = vec![0; self.cells.len()];
-        let path = |edge: &Edge| {
+        let path = |edge: &Arrow| {
             let (from, to) = (self.cells[edge.from], self.cells[edge.to]);
             let is_taken = |column| self.cells.contains(&Cell { column, row: to.row });
             let is_open = from.column < to.column && !(from.column + 1..to.column).any(is_taken);
@@ -116,7 +116,7 @@ impl Grid {
     }
 
     /// The edges of one node share a vertical line, which keeps clear of the others in its gutter.
-    fn lanes(&self, edges: &[Edge]) -> BTreeMap<usize, usize> {
+    fn lanes(&self, edges: &[Arrow]) -> BTreeMap<usize, usize> {
         let mut spans: BTreeMap<usize, (usize, usize)> = BTreeMap::new();
         for edge in edges {
             let (from, to) = (self.cells[edge.from].row, self.cells[edge.to].row);
@@ -142,7 +142,7 @@ fn top(row: usize) -> usize {
 }
 
 /// Connected nodes stand in layers, and the others fill rows below them.
-fn place(graph: &Graph) -> Vec<Cell> {
+fn place(graph: &Picture) -> Vec<Cell> {
     let layers = layers(graph);
     let has_edge = |node: usize| graph.edges.iter().any(|edge| edge.from == node || edge.to == node);
     let (mut connected, loose): (Vec<usize>, Vec<usize>) =
@@ -171,7 +171,7 @@ fn place(graph: &Graph) -> Vec<Cell> {
 }
 
 /// The length of the longest path to each node, without the edges that would close a cycle.
-fn layers(graph: &Graph) -> Vec<usize> {
+fn layers(graph: &Picture) -> Vec<usize> {
     let count = graph.nodes.len();
     let mut reaches: Vec<BTreeSet<usize>> = (0..count).map(|node| [node].into()).collect();
     let mut forward = Vec::new();
