@@ -124,11 +124,13 @@ impl Evaluator<'_> {
 }
 
 fn has_another_type(hole: &Value, known: &Value) -> bool {
-    match (hole.primitive_type(), known) {
-        (None, _) | (_, Value::Null(_)) => false,
-        (Some(Type::String), Value::String(_)) => false,
-        (Some(Type::Number), Value::Number(_)) => false,
-        (Some(Type::Bool), Value::Bool(_)) => false,
-        _ => true,
-    }
+    let may_be_equal = matches!(
+        (hole.primitive_type(), known),
+        (None, _)
+            | (_, Value::Null(_))
+            | (Some(Type::String), Value::String(_))
+            | (Some(Type::Number), Value::Number(_))
+            | (Some(Type::Bool), Value::Bool(_))
+    );
+    !may_be_equal
 }

@@ -79,11 +79,7 @@ fn is_shifted(change: &Change, siblings: &SiblingChanges) -> bool {
         })
     };
     let all = siblings.get(&(change.module.as_ref(), &change.type_name, &change.name));
-    all.into_iter()
-        .flatten()
-        .take(MAX_SIBLINGS)
-        .filter(|other| other.address != change.address)
-        .any(|it| was_alike(&it))
+    all.into_iter().flatten().take(MAX_SIBLINGS).filter(|other| other.address != change.address).any(was_alike)
 }
 
 fn is_blank(value: &Redacted) -> bool {

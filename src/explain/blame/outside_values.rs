@@ -152,7 +152,7 @@ impl Inquiry<'_, '_> {
         let body = self.inputs.1.resource(&change.instance, &|name| attribute.is_some_and(|own| **own == *name));
         let body = body.map(|body| body.value()).unwrap_or_default();
         let inputs = self.inputs(&body.within(path).unwrap_or(body), [&before, &after]);
-        if !is_planned_alike && !(is_own && standing == Standing::Differs) {
+        if !(is_planned_alike || is_own && standing == Standing::Differs) {
             return match standing {
                 Standing::Unread if is_own && inputs.is_empty() && !self.has_no_old_value(&applied) => {
                     vec![Suspect::Unnamed(NotTraced::Uncompared)]

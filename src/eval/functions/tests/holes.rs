@@ -209,22 +209,22 @@ fn encodings_can_be_looked_into() {
 fn marks_follow_the_data() {
     check(
         r#"
-        nonsensitive(sensitive("a")) => File('a')
+        nonsensitive(sensitive("a")) => CompareOnly('a')
         merge({ a = sensitive(1) }, { b = x }) => {a: Sensitive(1), b: x}
         merge({ a = sensitive(1) }, x) => Sensitive(keyed(from(x): Sensitive(from(x))))
         sort([sensitive("a"), x]) => Sensitive(unordered(Sensitive('a'), x))
         format("%s%s", sensitive("a"), x) => Sensitive(<Sensitive('a'), x>)
-        format("%s=%s", file("a"), x) => <File('a'), '=', x>
-        format(file("a%s"), x) => File(<'a', x>)
-        upper(format("%s%s", file("a"), x)) => <File('A'), from(x)>
-        trimspace(format("%s%s", file(" a"), id)) => <File('a'), id>
-        join(",", file(["a", x])) => <File('a,'), File(x)>
+        format("%s=%s", file("a"), x) => <CompareOnly('a'), '=', x>
+        format(file("a%s"), x) => CompareOnly(<'a', x>)
+        upper(format("%s%s", file("a"), x)) => <CompareOnly('A'), from(x)>
+        trimspace(format("%s%s", file(" a"), id)) => <CompareOnly('a'), id>
+        join(",", file(["a", x])) => <CompareOnly('a,'), CompareOnly(x)>
         jsonencode([sensitive(1), x]) => Sensitive(json([Sensitive(1), x]))
-        jsonencode([file("a"), x]) => json([File('a'), x])
-        jsonencode([file("a")]) => File('["a"]')
-        json_text([file({ a = 1 }), x]) => <'[', File('{"a":1}'), ',', x, ']'>
-        yamlencode([file("a"), x]) => <'-', File(' "a"'), '¶-', from(x), '¶'>
-        base64encode(file("a")) => File('YQ==')
+        jsonencode([file("a"), x]) => json([CompareOnly('a'), x])
+        jsonencode([file("a")]) => CompareOnly('["a"]')
+        json_text([file({ a = 1 }), x]) => <'[', CompareOnly('{"a":1}'), ',', x, ']'>
+        yamlencode([file("a"), x]) => <'-', CompareOnly(' "a"'), '¶-', from(x), '¶'>
+        base64encode(file("a")) => CompareOnly('YQ==')
         "#,
     );
 }
