@@ -7,5 +7,7 @@ pub mod causes;
 pub mod cycles;
 pub mod effects;
 pub mod forecast;
+#[cfg(test)]
+pub mod samples;
 pub mod stacks;
 pub mod trace;
