@@ -3,6 +3,7 @@
 pub mod address;
 pub mod compare;
 pub mod providers;
+pub mod stack;
 pub mod text;
 pub mod threads;
 pub mod value;

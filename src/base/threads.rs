@@ -1,11 +1,18 @@
-//! Spreads the work on a large plan, or on many, over the cores. The result never depends on the timing.
+//! Spreads the work on a large plan, or on many plans, over the cores.
+//!
+//! No result depends on the timing or on the number of cores. The pool starts when it is first needed, so a small plan
+//! starts no thread. Without a pool, the calling thread does all the work.
+//!
+//! A thread that waits in one of these functions takes on other work meanwhile. So do not call them while you hold a
+//! lock that other work may need.
 
 use std::ops::Range;
-use std::sync::{Mutex, MutexGuard, PoisonError, mpsc};
-use std::thread;
+use std::sync::{LazyLock, Mutex, MutexGuard, PoisonError};
 
-/// Values, expressions and chains of references are walked by recursion. Untouched pages cost nothing.
-pub const STACK_BYTES: usize = 512 << 20;
+use rayon::prelude::*;
+use rayon::{ThreadPool, ThreadPoolBuilder};
+
+use super::stack::{self, STACK_BYTES};
 
 /// Fewer changes than this are not worth a second thread.
 const MIN_SHARED: usize = 2_000;
@@ -13,50 +20,64 @@ const MIN_SHARED: usize = 2_000;
 pub const PART: usize = 1_000;
 /// Each part works out anew what all have in common, on a budget of its own.
 const MAX_PARTS: usize = 12;
-/// More threads than this would only wait for the one that writes.
-const MAX_STREAMS: usize = 4;
-/// How many results each of them may hold ready.
-const AHEAD: usize = 6;
+/// How many items `stream` maps while it hands on the results of as many others.
+const STREAMED_AT_ONCE: usize = 8;
+/// Under `ulimit -v`, one thread is started for each this many bytes. Besides its stack, the C library reserves up
+/// to 128 MiB for it, and most of the space must be left for the plan.
+const ADDRESS_SPACE_PER_THREAD: u64 = 512 << 20;
 
-/// Runs `here` on this thread and `beside` on another, at the same time.
-pub fn both<A, B: Send>(here: impl FnOnce() -> A, beside: impl FnOnce() -> B + Send) -> (A, B) {
-    thread::scope(|scope| {
-        let builder = thread::Builder::new().stack_size(STACK_BYTES);
-        let other =
-            builder.spawn_scoped(scope, beside).expect("the system starts a second thread, as it did the first");
-        (here(), other.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
-    })
+static POOL: LazyLock<Option<ThreadPool>> = LazyLock::new(|| {
+    let mut builder = ThreadPoolBuilder::new().stack_size(STACK_BYTES);
+    if let Some(bytes) = address_space_limit() {
+        let cores = std::thread::available_parallelism().map_or(1, usize::from);
+        match cores.min((bytes / ADDRESS_SPACE_PER_THREAD) as usize) {
+            0 | 1 => return None,
+            threads => builder = builder.num_threads(threads),
+        }
+    }
+    builder.build().ok()
+});
+
+fn address_space_limit() -> Option<u64> {
+    cfg_select! {
+        target_os = "linux" => rlimit::Resource::AS.get_soft().ok().filter(|bytes| *bytes != rlimit::INFINITY),
+        _ => None,
+    }
 }
 
-/// The same for work on a list of this length. A short one starts no thread.
+/// Runs `here` on this thread and `beside` on another, if the work comes to `length` changes and that is many.
 pub fn both_if_long<A, B: Send>(length: usize, here: impl FnOnce() -> A, beside: impl FnOnce() -> B + Send) -> (A, B) {
     if length < MIN_SHARED { (here(), beside()) } else { both(here, beside) }
 }
 
-/// Maps the items on this thread and one other, if the work comes to `length` changes, and keeps their order.
+fn both<A, B: Send>(here: impl FnOnce() -> A, beside: impl FnOnce() -> B + Send) -> (A, B) {
+    let Some(pool) = &*POOL else { return (here(), beside()) };
+    let mut second = None;
+    let first = pool.in_place_scope(|scope| {
+        scope.spawn(|_| second = Some(beside()));
+        here()
+    });
+    (first, second.expect("a scope ends only after its jobs"))
+}
+
+/// Maps the items on all cores, and keeps their order.
+pub fn each<T: Send, R: Send>(items: Vec<T>, map: impl Fn(T) -> R + Sync) -> Vec<R> {
+    if items.len() > 1
+        && let Some(pool) = &*POOL
+    {
+        // A waiting thread runs an item on top of the one that waits, so the stack may be low.
+        let run = |item| stack::with_room(STACK_BYTES / 2, || map(item));
+        return pool.install(|| items.into_par_iter().with_max_len(1).map(run).collect());
+    }
+    items.into_iter().map(map).collect()
+}
+
+/// Maps the items in two halves at once, if the work comes to `length` changes and that is many. Keeps their order.
 pub fn each_if_long<T: Sync, R: Send>(length: usize, items: &[T], map: impl Fn(&T) -> R + Sync) -> Vec<R> {
     let (first, second) = items.split_at(items.len() / 2);
     let half = |items: &[T]| Vec::from_iter(items.iter().map(&map));
-    joined(<[_; 2]>::from(both_if_long(length, || half(first), || half(second))).into())
-}
-
-/// Maps the items on as many threads as there are cores, and keeps their order.
-pub fn each<T: Send, R: Send>(items: Vec<T>, map: impl Fn(T) -> R + Sync) -> Vec<R> {
-    let helpers = thread::available_parallelism().map_or(1, usize::from).min(items.len()).saturating_sub(1);
-    let queue = Mutex::new(items.into_iter().enumerate());
-    let work = || Vec::from_iter(std::iter::from_fn(|| locked(&queue).next()).map(|(at, item)| (at, map(item))));
-    let mut results = thread::scope(|scope| {
-        // This thread does the share of any that cannot be started.
-        let start = |_| thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, work).ok();
-        let others: Vec<_> = (0..helpers).filter_map(start).collect();
-        let mut results = work();
-        for other in others {
-            results.extend(other.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)));
-        }
-        results
-    });
-    results.sort_by_key(|(at, _)| *at);
-    results.into_iter().map(|(_, result)| result).collect()
+    let (first, second) = both_if_long(length, || half(first), || half(second));
+    joined(vec![first, second])
 }
 
 /// Maps the two halves of a long list at the same time, or all of a short one.
@@ -73,7 +94,9 @@ pub fn in_parts<R: Send>(length: usize, map: impl Fn(Range<usize>) -> R + Sync) 
 pub fn joined<T>(parts: Vec<Vec<T>>) -> Vec<T> {
     let mut parts = parts.into_iter();
     let mut all = parts.next().unwrap_or_default();
-    parts.for_each(|mut part| all.append(&mut part));
+    for mut part in parts {
+        all.append(&mut part);
+    }
     all
 }
 
@@ -87,23 +110,17 @@ fn parts(length: usize, count: usize) -> Vec<Range<usize>> {
 pub fn stream<T: Sync, R: Send, E>(
     items: &[T],
     map: impl Fn(&T) -> R + Sync,
-    take: impl FnMut(R) -> Result<(), E>,
+    mut take: impl FnMut(R) -> Result<(), E>,
 ) -> Result<(), E> {
-    if items.len() < 2 {
-        return items.iter().map(map).try_for_each(take);
+    let mut batches = items.chunks(STREAMED_AT_ONCE);
+    let map_all = |batch: &[T]| each(batch.iter().collect(), &map);
+    let mut ready = batches.next().map(map_all).unwrap_or_default();
+    for batch in batches {
+        let (taken, next) = both(|| ready.into_iter().try_for_each(&mut take), || map_all(batch));
+        taken?;
+        ready = next;
     }
-    let threads = thread::available_parallelism().map_or(1, usize::from).min(MAX_STREAMS);
-    thread::scope(|scope| {
-        let start = |first| {
-            let ((sender, receiver), map) = (mpsc::sync_channel(AHEAD), &map);
-            let work = move || items.iter().skip(first).step_by(threads).all(|item| sender.send(map(item)).is_ok());
-            let builder = thread::Builder::new().stack_size(STACK_BYTES);
-            builder.spawn_scoped(scope, work).expect("the system starts a further thread, as it did the first");
-            receiver
-        };
-        let receivers: Vec<_> = (0..threads).map(start).collect();
-        receivers.iter().cycle().map_while(|receiver| receiver.recv().ok()).try_for_each(take)
-    })
+    ready.into_iter().try_for_each(take)
 }
 
 /// A lock is poisoned only by a panic, which ends the run.

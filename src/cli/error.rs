@@ -42,8 +42,6 @@ pub enum Error {
     Read(PostError),
     #[error("TFPLAN_EXPLAIN_DIGEST_KEY has fewer than {0} characters. Make one with `openssl rand -hex 32`.")]
     ShortKey(usize),
-    #[error("cannot reserve memory to work in: {0}")]
-    Start(io::Error),
 }
 
 /// How to get the commits that a shallow clone lacks.

@@ -39,7 +39,7 @@ use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser};
 
-use crate::base::threads::STACK_BYTES;
+use crate::base::stack;
 use crate::forge;
 use crate::render;
 use crate::render::markdown::{Preface, markdown};
@@ -62,13 +62,9 @@ pub fn run() -> ExitCode {
         report(panic);
         std::process::exit(PANIC.into());
     }));
-    let cli = Cli::parse_from(command_first::reorder(std::env::args_os().collect(), &Cli::command()));
-    let (sender, receiver) = std::sync::mpsc::channel();
-    // The worker is not joined: as a thread ends, the allocator tidies up after a whole plan.
-    let outcome = match std::thread::Builder::new().stack_size(STACK_BYTES).spawn(move || sender.send(dispatch(cli))) {
-        Ok(_) => receiver.recv().unwrap_or(Ok(ExitCode::from(PANIC))),
-        Err(cause) => Err(Error::Start(cause)),
-    };
+    // The size of the first thread's stack depends on the system, and is 1 MiB on Windows.
+    let outcome =
+        stack::grown(|| dispatch(Cli::parse_from(command_first::reorder(std::env::args_os().collect(), &Cli::command()))));
     outcome.unwrap_or_else(|error| match error {
         Error::NoInput => {
             let _ = write!(std::io::stderr(), "{}", Cli::command().render_help());

@@ -4,6 +4,7 @@ use std::ops::Deref;
 
 use super::{Mark, Sample, Value};
 use crate::base::address::Str;
+use crate::base::stack;
 
 /// What a value holds at any depth.
 #[derive(Clone, Copy, Debug)]
@@ -72,7 +73,14 @@ impl Sequence {
     }
 
     pub(super) fn empty(kind: SequenceKind, sample: Sample) -> Self {
-        Sequence { sample, ..Sequence::new(kind, Box::default()) }
+        Sequence { kind, extent: Extent::LEAF, sample, items: Box::default() }
+    }
+}
+
+/// The depth of a value is limited, but not that of the samples in it, of which each may hold another.
+impl Drop for Sequence {
+    fn drop(&mut self) {
+        stack::grow_if_low!(drop((std::mem::take(&mut self.items), self.sample.take())));
     }
 }
 
@@ -113,12 +121,18 @@ impl Object {
     }
 
     pub(super) fn empty(kind: ObjectKind, sample: Sample) -> Self {
-        Object { sample, ..Object::new(kind, Vec::new()) }
+        Object { kind, extent: Extent::LEAF, sample, entries: Box::default() }
     }
 
     pub fn get(&self, key: &str) -> Option<&Value> {
         let index = self.entries.binary_search_by(|(name, _)| order(name, key)).ok()?;
         Some(&self.entries[index].1)
+    }
+}
+
+impl Drop for Object {
+    fn drop(&mut self) {
+        stack::grow_if_low!(drop((std::mem::take(&mut self.entries), self.sample.take())));
     }
 }
 

@@ -8,6 +8,7 @@ use std::sync::Arc;
 
 use super::{Extent, Formula, Mark, Type, Value};
 use crate::base::address::{Step, Str};
+use crate::base::stack;
 
 /// Position of a change in the plan's `resource_changes`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -137,6 +138,13 @@ impl Hole {
     /// Constant time, so a hole counts as a leaf: walks of the graph have budgets of their own.
     pub(super) fn extent(&self) -> Extent {
         Extent { has_hole: true, ..Extent::LEAF }
+    }
+}
+
+/// Dropping a chain of holes is a recursion as long as the chain.
+impl Drop for Hole {
+    fn drop(&mut self) {
+        stack::grow_if_low!(drop(std::mem::replace(self, Hole::Gap(Gap::Failed))));
     }
 }
 

@@ -1,6 +1,7 @@
 //! Values as Terraform has them, which may hold holes and secrets. Plans decode into these and
 //! expressions evaluate to them. Cloning is cheap at any size.
 
+mod cache_key;
 mod collection;
 pub mod convert;
 pub mod digest;
@@ -17,6 +18,7 @@ use std::sync::Arc;
 use foldhash::HashMap;
 use unicode_normalization::UnicodeNormalization;
 
+pub use cache_key::CacheKey;
 pub use collection::{Extent, Object, ObjectKind, Sequence, SequenceKind};
 pub use formula::{Formula, Operation};
 pub use hole::{ChangeId, Encoding, Gap, Hole, Hop, Location, UnknownId};
@@ -194,7 +196,7 @@ impl Value {
         affected: &dyn Fn(&Value) -> bool,
         leaf: &dyn Fn(&Value) -> Value,
         keep_marks: bool,
-        done: &mut HashMap<*const (), Value>,
+        done: &mut HashMap<CacheKey, Value>,
     ) -> Value {
         const WORTH_SHARING: u32 = 64;
         match self {
@@ -202,11 +204,17 @@ impl Value {
             Value::Secret(secret) => {
                 secret.reveal().rebuilt(affected, leaf, keep_marks, done).marked(keep_marks.then(|| secret.mark()))
             }
-            Value::Sequence(_) | Value::Object(_) => done.get(&self.identity()).cloned().unwrap_or_else(|| {
+            Value::Sequence(_) | Value::Object(_) => {
+                let key = if self.extent().size >= WORTH_SHARING { self.cache_key() } else { None };
+                if let Some(rebuilt) = key.as_ref().and_then(|key| done.get(key)) {
+                    return rebuilt.clone();
+                }
                 let rebuilt = self.map_children(|child| child.rebuilt(affected, leaf, keep_marks, done));
-                done.extend((self.extent().size >= WORTH_SHARING).then(|| (self.identity(), rebuilt.clone())));
+                if let Some(key) = key {
+                    done.insert(key, rebuilt.clone());
+                }
                 rebuilt
-            }),
+            }
             _ => leaf(self),
         }
     }

@@ -1,7 +1,6 @@
 //! Decodes the objects that have masks: resource changes, outputs and provider actions.
 
 use std::fmt;
-use std::sync::mpsc;
 
 use serde::de::{self, Deserialize, Deserializer, SeqAccess, Visitor};
 use serde_json::Result;
@@ -11,10 +10,11 @@ use super::mask::Masks;
 use super::unmasked::{mark_by_name, mark_forgotten, mark_mirrors};
 use super::{Action, ActionReason, Importing, Owner, PlannedInvocation, ResourceChange, UnknownSite, marking, wire};
 use crate::base::address::{Instance, Str};
-use crate::base::threads::both;
+use crate::base::threads::both_if_long;
 use crate::base::value::{ChangeId, Value};
 
-const BATCH: usize = 64;
+const BATCH: usize = 256;
+const MALFORMED: &str = "a malformed mask";
 
 /// `resource_changes`, decoded as it is read: it is most of a plan.
 #[derive(Default)]
@@ -112,30 +112,21 @@ impl<'de: 'a, 'a> Visitor<'de> for Changes<'a> {
         f.write_str("a list of changes")
     }
 
-    /// Reading the JSON and applying the masks take about as long as each other, so past the first
-    /// batch a second thread does the latter.
+    /// Reading the JSON and applying the masks take about as long as each other. So on a large plan, a second thread
+    /// applies the masks of one batch while this one reads the next.
     fn visit_seq<A: SeqAccess<'de>>(mut self, mut seq: A) -> std::result::Result<Self, A::Error> {
         let mut read_batch = || {
             std::iter::from_fn(|| seq.next_element().transpose())
                 .take(BATCH)
                 .collect::<std::result::Result<Vec<_>, _>>()
         };
-        let malformed = |_| de::Error::custom("a malformed mask");
-        self.add(read_batch()?).map_err(malformed)?;
-        let mut is_full = self.changes.len() == BATCH;
-        if is_full {
-            let (sender, receiver) = mpsc::sync_channel(4);
-            let read = move || {
-                while is_full {
-                    let batch = read_batch()?;
-                    is_full = batch.len() == BATCH;
-                    is_full &= sender.send(batch).is_ok();
-                }
-                Ok(())
-            };
-            let (read, added) = both(read, || receiver.into_iter().try_for_each(|batch| self.add(batch)));
-            read.and(added.map_err(malformed))?;
+        let mut batch = read_batch()?;
+        while batch.len() == BATCH {
+            let (next, added) = both_if_long(self.changes.len(), &mut read_batch, || self.add(batch));
+            added.map_err(|_| de::Error::custom(MALFORMED))?;
+            batch = next?;
         }
+        self.add(batch).map_err(|_| de::Error::custom(MALFORMED))?;
         Ok(self)
     }
 }

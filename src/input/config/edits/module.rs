@@ -54,8 +54,9 @@ impl ModulePatch {
             let texts = files.iter().filter_map(|file| Some((join_dir(dir, &file.name), file.text.as_ref().ok()?)));
             texts.for_each(|(file, text)| edits.add_text(&file, side, text));
         }
+        let lines = head.iter().filter_map(|file| file.text.as_ref().ok()).map(|text| text.lines().count()).sum();
         let ((mut base, base_faults, _), (head, head_faults, _)) =
-            threads::both(|| hcl::merged(dir, base), || hcl::merged(dir, head));
+            threads::both_if_long(lines, || hcl::merged(dir, base), || hcl::merged(dir, head));
         let mut patch = ModulePatch::default();
         patch.faults.extend(base_faults.into_iter().map(|fault| (Side::Base, fault)));
         patch.faults.extend(head_faults.into_iter().map(|fault| (Side::Head, fault)));
@@ -279,8 +280,7 @@ impl FilePatch {
         } else {
             edits.add_text(file, Side::Base, base);
             edits.add_text(file, Side::Head, head);
-            let (old, new) = threads::both(|| parse(base, Side::Base), || parse(head, Side::Head));
-            (old?, new?)
+            (parse(base, Side::Base)?, parse(head, Side::Head)?)
         };
         let (base, head) = (read(old), read(new));
         let (patch, mut names) =

@@ -4,6 +4,10 @@
 use hcl_edit::parser::Error;
 
 use super::{FaultKind, Rejection};
+use crate::base::stack;
+
+/// What hcl-edit needs for the deepest nesting that it accepts. Its frames are large in a debug build.
+const PARSER_STACK_BYTES: usize = if cfg!(debug_assertions) { 24 << 20 } else { 4 << 20 };
 
 /// The parsing that one file may cost, in bytes read. This is a few seconds.
 const MAX_WORK: u64 = 64 << 20;
@@ -16,7 +20,7 @@ pub fn parse<T>(text: &str, is_template: bool, parser: fn(&str) -> Result<T, Err
     let (mut text, work) = Scanner::new(text, is_template).run()?;
     let mut attempts = MAX_WORK / work.max(1);
     loop {
-        let error = match parser(&text) {
+        let error = match stack::with_room(PARSER_STACK_BYTES, || parser(&text)) {
             Ok(parsed) => return Ok((parsed, text)),
             Err(error) => error,
         };

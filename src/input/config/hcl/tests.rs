@@ -84,9 +84,7 @@ fn outline(body: &Body) -> String {
 }
 
 fn faults(name: &str, text: String) -> Vec<String> {
-    let name = name.to_owned();
-    let parse = move || parse(&[(&name, &text)]).faults.iter().map(Fault::to_string).collect();
-    std::thread::Builder::new().stack_size(64 << 20).spawn(parse).unwrap().join().unwrap()
+    parse(&[(name, &text)]).faults.iter().map(Fault::to_string).collect()
 }
 
 #[test]
