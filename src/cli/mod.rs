@@ -63,8 +63,9 @@ pub fn run() -> ExitCode {
         std::process::exit(PANIC.into());
     }));
     // The size of the first thread's stack depends on the system, and is 1 MiB on Windows.
-    let outcome =
-        stack::grown(|| dispatch(Cli::parse_from(command_first::reorder(std::env::args_os().collect(), &Cli::command()))));
+    let outcome = stack::grown(|| {
+        dispatch(Cli::parse_from(command_first::reorder(std::env::args_os().collect(), &Cli::command())))
+    });
     outcome.unwrap_or_else(|error| match error {
         Error::NoInput => {
             let _ = write!(std::io::stderr(), "{}", Cli::command().render_help());

@@ -65,6 +65,7 @@ fn formula_of_part(whole: &Value, at: &Step) -> Formula {
 
 /// Where the hole is a choice between known shapes, only that part of each can matter.
 fn part_of_hole(whole: &Value, hole: &Hole, at: &Step) -> Outcome {
+    crate::base::stack::grow_if_low!(part_of_hole(whole, hole, at));
     let parts = |candidates: &[Value]| -> Vec<Value> {
         let part = |one: &Value| match one.as_hole() {
             Some(_) => Some(Hole::Part(one.clone(), at.clone()).into()),
@@ -120,6 +121,7 @@ fn may_lack(hole: &Hole, at: &Step) -> bool {
 
 /// What a chain of opaque expressions leads to, if each has a single reference.
 pub fn sole_input(value: &Value) -> Option<&Value> {
+    crate::base::stack::grow_if_low!(sole_input(value));
     match value.as_hole()? {
         Hole::Opaque { inputs, .. } if let [only] = &**inputs => sole_input(only).or(Some(only)),
         _ => None,
@@ -128,6 +130,7 @@ pub fn sole_input(value: &Value) -> Option<&Value> {
 
 /// Takes the part at `at` of the [`sole_input`], as if the opaque expressions passed it on unchanged.
 pub fn guess_part(value: &Value, at: &Step) -> Outcome {
+    crate::base::stack::grow_if_low!(guess_part(value, at));
     let Some(Hole::Opaque { inputs, .. }) = value.as_hole() else { return step(value, at) };
     let part = guess_part(inputs.first().ok_or(Failure)?, at)?;
     Ok(rerouted(Hole::Opaque { inputs: [part].into(), guessed: true }.into(), value).marked(value.mark()))

@@ -82,6 +82,7 @@ impl Bounds {
 
 impl BoundsSearch<'_> {
     fn value(&mut self, value: &Value) -> Bounds {
+        crate::base::stack::grow_if_low!(self.value(value));
         let Some(visits_left) = self.visits_left.checked_sub(1) else { return Bounds::default() };
         self.visits_left = visits_left;
         let count = value.unmarked().items().len() + value.unmarked().entries().len();

@@ -20,6 +20,7 @@ const WORTH_KEEPING: usize = 24;
 
 impl<'a> Evaluator<'a> {
     pub(super) fn eval(&mut self, expr: &Expr, frame: &mut Frame<'a>) -> Outcome {
+        crate::base::stack::grow_if_low!(self.eval(expr, frame));
         if let Some(supposed) = self.supposed(Input::Expression(expr)) {
             return Ok(supposed);
         }

@@ -86,6 +86,7 @@ impl<'a> Evaluator<'a> {
     }
 
     pub(super) fn once(&mut self, scope: ScopeId, name: Named, compute: impl FnOnce(&mut Self) -> Value) -> Value {
+        crate::base::stack::grow_if_low!(self.once(scope, name, compute));
         match self.scope(scope).values.get(&name) {
             Some(Some(value)) => return value.clone(),
             // Terraform refuses a cycle, so this source is not what it planned.

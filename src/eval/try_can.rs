@@ -62,6 +62,7 @@ impl<'a> Evaluator<'a> {
 
 /// Looks for anything computed from a hole, or that we could not work out.
 fn may_fail(value: &Value, budget: &mut u32) -> bool {
+    crate::base::stack::grow_if_low!(may_fail(value, budget));
     *budget = budget.saturating_sub(1);
     match value.unmarked() {
         _ if !value.has_hole() => false,

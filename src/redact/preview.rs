@@ -3,11 +3,13 @@
 use std::sync::Arc;
 
 use super::{Encoded, Placeholder, Redacted, Secrets, Text, TextPart};
+use crate::base::stack;
 use crate::base::value::{Hole, Mark, SequenceKind, Value};
 
 impl Secrets {
     /// `shape` holds no template within a template. `name` names any other hole.
     pub fn preview(&self, shape: &Value, name: &mut dyn FnMut(&Value) -> Placeholder) -> Redacted {
+        stack::grow_if_low!(self.preview(shape, name));
         match shape {
             Value::Secret(secret) if secret.mark() == Mark::CompareOnly && !self.is_masked_everywhere(shape) => {
                 Redacted::Hole(name(shape).into())

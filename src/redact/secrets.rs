@@ -11,6 +11,7 @@ use super::keys::SecretKeys;
 use super::token::Tokens;
 use super::{Encoded, Label, MASK, Path, Redacted, Sensitive, Text, TextPart, Token, collect, yaml};
 use crate::base::address::{Step, Str};
+use crate::base::stack;
 use crate::base::value::{Encoding, Hole, Mark, UnknownId, Value};
 use crate::input::plan::{Plan, mark_forgotten};
 
@@ -100,6 +101,7 @@ impl Secrets {
     }
 
     fn nested(&self, value: &Value, encodings: usize) -> Redacted {
+        stack::grow_if_low!(self.nested(value, encodings));
         match value {
             Value::Null(_) => Redacted::Null,
             Value::Bool(flag) => Redacted::Bool(*flag),

@@ -5,6 +5,7 @@ use std::hash::{BuildHasher, Hasher, RandomState};
 use hmac::{Hmac, KeyInit, Mac};
 use sha2::Sha256;
 
+use crate::base::stack;
 use crate::base::value::{Hole, Value};
 
 /// Equal for equal content, and nothing more. It has no order, so output cannot come to depend on it.
@@ -42,6 +43,7 @@ impl Tokens {
 }
 
 fn feed(value: &Value, write: &mut dyn FnMut(&[u8]), holes: &mut usize) {
+    stack::grow_if_low!(feed(value, write, holes));
     let mut part = |tag: u8, length: usize, text: &str| {
         [&[tag], &(length as u64).to_be_bytes()[..], text.as_bytes()].into_iter().for_each(&mut *write);
     };

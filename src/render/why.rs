@@ -176,6 +176,7 @@ impl<'c, 'a> Chain<'c, 'a, '_> {
     /// A value that the provider sets is unknown because its whole resource changes, so the chain
     /// goes on through everything that feeds that resource.
     fn hop_up(&mut self, feed: &'c Feed<'a>, lead: &str, margin: &str) {
+        crate::base::stack::grow_if_low!(self.hop_up(feed, lead, margin));
         let owner = Owner::Change(feed.from);
         let is_whole = feed.summary.is_some() || self.is_providers(owner, feed.source);
         let path = if is_whole { &[] } else { feed.source };
@@ -193,6 +194,7 @@ impl<'c, 'a> Chain<'c, 'a, '_> {
     }
 
     fn hop_down(&mut self, feed: &'c Feed<'a>, lead: &str, margin: &str) {
+        crate::base::stack::grow_if_low!(self.hop_down(feed, lead, margin));
         let next = self.fed_by(feed.to, &[]);
         let is_repeat = !next.is_empty() && !self.seen.insert((feed.to, Vec::new()));
         let detail = if is_repeat { Sentence::of("see above") } else { Sentence::default() };

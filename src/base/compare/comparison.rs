@@ -123,6 +123,7 @@ impl ComparisonWalk<'_> {
     }
 
     fn value(&self, new: &Value, old: &Value, place: ComparedAs) -> Verdict {
+        crate::base::stack::grow_if_low!(self.value(new, old, place));
         let Some(steps_left) = self.steps_left.get().checked_sub(1) else { return Open };
         self.steps_left.set(steps_left);
         let (new, old) = (new.unmarked(), old.unmarked());
@@ -216,6 +217,7 @@ impl ComparisonWalk<'_> {
     }
 
     fn is_new(&self, value: &Value) -> bool {
+        crate::base::stack::grow_if_low!(self.is_new(value));
         match value.as_hole() {
             Some(Hole::Unknown { id, .. }) => (self.rules.unknown)(*id) == Different,
             Some(Hole::Converted(inner, _)) => self.is_new(inner),

@@ -100,6 +100,7 @@ impl Fingerprint {
 
     /// What the fingerprint of a value leaves out: the kinds of the collections in it.
     pub fn of_type(value: &Value) -> Fingerprint {
+        crate::base::stack::grow_if_low!(Self::of_type(value));
         let own = match value.unmarked() {
             Value::Sequence(items) => Fingerprint::of(&discriminant(&items.kind)),
             Value::Object(entries) => Fingerprint::of(&discriminant(&entries.kind)),
@@ -137,6 +138,7 @@ impl<H: Hashing> Formulas<H> {
     }
 
     pub fn of(&mut self, value: &Value) -> Fingerprint<H::Hash> {
+        crate::base::stack::grow_if_low!(self.of(value));
         let identity = match value {
             Value::Secret(secret) => return self.guarded(None, value, secret.reveal()),
             Value::Hole(hole) => Some(std::ptr::from_ref(hole.unrouted()).cast()),

@@ -14,6 +14,7 @@ use super::{
     AttributeType, Failure, Formula, Gap, Hole, Mark, Number, ObjectKind, Operation, Outcome, Sample, SequenceKind,
     Type, Value,
 };
+use crate::base::stack;
 
 /// The largest [`super::Extent::size`] of a value that we walk or build in full.
 pub const MAX_VALUE_SIZE: usize = 1 << 22;
@@ -23,6 +24,7 @@ pub const MAX_CANDIDATES: usize = 64;
 
 /// Converts `value` to `constraint`, filling in the defaults of optional attributes.
 pub fn convert(value: &Value, constraint: &Type) -> Outcome {
+    stack::grow_if_low!(convert(value, constraint));
     let formula = || Formula::new(Operation::Convert(constraint.clone()), [value.clone()]);
     match (value, constraint) {
         (Value::Null(None), _) => Ok(Value::Null(constraint.sample())),

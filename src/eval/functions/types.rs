@@ -1,6 +1,7 @@
 //! Functions that convert types, and those that set or ask about marks.
 
 use super::{CallResult, NoResult};
+use crate::base::stack;
 use crate::base::value::convert::convert;
 use crate::base::value::{Hole, Mark, Type, Value};
 
@@ -49,6 +50,7 @@ fn to_type(value: &Value, constraint: Type) -> CallResult {
 }
 
 fn is_routed(hole: &Hole) -> bool {
+    stack::grow_if_low!(is_routed(hole));
     match hole {
         Hole::Computed(_, inner) => is_routed(inner),
         _ => matches!(hole, Hole::Routed(..)),

@@ -137,6 +137,7 @@ impl<'a> Definitions<'a> {
     }
 
     fn of_reference(&mut self, reference: &[Step], place: ExpressionScope) -> Option<Definition> {
+        crate::base::stack::grow_if_low!(self.of_reference(reference, place));
         if self.seen.len() >= MAX_DEFINITIONS || !self.seen.insert((place.module.to_vec(), reference.to_vec())) {
             return None;
         }

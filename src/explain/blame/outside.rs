@@ -135,6 +135,7 @@ impl Inquiry<'_, '_> {
 
     /// Whether `terraform.workspace` does more to a value than to stand in its text.
     fn picks_by_workspace(&mut self, value: &Value) -> bool {
+        crate::base::stack::grow_if_low!(self.picks_by_workspace(value));
         match value.as_hole() {
             None => value.unmarked().children().any(|part| part.has_hole() && self.picks_by_workspace(part)),
             Some(Hole::Gap(_)) => false,

@@ -226,6 +226,7 @@ impl<'a> Trial<'a> {
 
     /// None for a change that is not in focus, or where references lead round in a circle.
     pub fn footing(&self, evaluator: &mut Evaluator, id: ChangeId) -> Option<Arc<ChangeInputs>> {
+        crate::base::stack::grow_if_low!(self.footing(evaluator, id));
         let attributes = self.setup.focus.attributes(id)?;
         if let Some(done) = self.footings.borrow().get(&id) {
             return done.clone();

@@ -26,6 +26,7 @@ struct RootSearch<'a> {
 
 impl RootSearch<'_> {
     fn of(&mut self, id: ChangeId) -> ChangeIds {
+        crate::base::stack::grow_if_low!(self.of(id));
         let Some(cause) = &self.causes[id.0] else { return ChangeIds::default() };
         if let Some(done) = &self.done[id.0] {
             return done.clone();

@@ -138,6 +138,7 @@ fn is_switch(value: &Value) -> bool {
 
 /// False for a plain reference such as `random_password.db.result` or an ephemeral variable, whose name is no secret.
 fn holds_known_data(value: &Value) -> bool {
+    crate::base::stack::grow_if_low!(holds_known_data(value));
     match (value.formula(), value.unmarked()) {
         (Some(formula), _) => match formula.operation {
             Operation::Convert(_) => formula.operands.iter().any(holds_known_data),

@@ -84,6 +84,7 @@ impl Hypothesis for ExpectedObjects<'_> {
 impl ExpectedObject<'_> {
     /// What an attribute with a hole in it will be after the apply. None if that is open.
     pub fn attribute(&self, name: &Str) -> Option<Value> {
+        crate::base::stack::grow_if_low!(self.attribute(name));
         match self.own(name).is_some() || self.is_unknown_mirror(name) {
             true => self.provided(name).map(|(value, _)| value),
             false => self.stored(name),

@@ -31,6 +31,7 @@ impl Forecaster<'_> {
     }
 
     fn reason(&mut self, id: UnknownId, claim: Claim, memo: &mut Memo) -> ForecastReason {
+        crate::base::stack::grow_if_low!(self.reason(id, claim, memo));
         if let Some(reason) = memo.get(&(id, claim)) {
             return *reason;
         }

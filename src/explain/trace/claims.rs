@@ -203,6 +203,7 @@ impl<'a> Claims<'a> {
 }
 
 fn is_verbatim(value: &Value) -> bool {
+    crate::base::stack::grow_if_low!(is_verbatim(value));
     match value.as_hole() {
         Some(Hole::Part(whole, _) | Hole::Converted(whole, _)) => is_verbatim(whole),
         Some(Hole::Unknown { .. } | Hole::Impure(_) | Hole::Gap(Gap::Unevaluated(_) | Gap::External(_))) => true,

@@ -182,6 +182,7 @@ impl<'a> Previews<'a> {
     }
 
     fn resolve(&mut self, value: &Value) -> Value {
+        crate::base::stack::grow_if_low!(self.resolve(value));
         self.cost.size += if value.has_hole() { 1 } else { value.extent().size as usize };
         if !value.has_hole() || self.is_over_budget() {
             return value.clone();

@@ -7,6 +7,7 @@ use crate::input::plan::withheld;
 /// Replaces `old` in the known text of a shape, where it is a placeholder such as `_BUCKET_`. In
 /// JSON, that holds only if neither text could mean anything to the syntax.
 pub fn replace(shape: &Value, old: &str, new: &[Value]) -> Option<Value> {
+    crate::base::stack::grow_if_low!(replace(shape, old, new));
     const MAX_REPLACEMENTS: usize = 64;
     let is_plain = |text: &str| text.chars().all(|c| c.is_ascii_alphanumeric() || "_-./*@".contains(c));
     let inner = |value: &Value| replace(value, old, new);
@@ -92,6 +93,7 @@ pub fn flat_template(pieces: Vec<Value>) -> Value {
 
 /// Whether a shape shows nothing.
 pub fn is_leaf(shape: &Value) -> bool {
+    crate::base::stack::grow_if_low!(is_leaf(shape));
     match shape.as_hole() {
         _ if shape.mark().is_some() => true,
         Some(Hole::Template(parts)) => !parts.iter().any(|part| part.as_str().is_some()),

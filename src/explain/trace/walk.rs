@@ -147,6 +147,7 @@ impl HoleWalk<'_> {
     }
 
     fn visit_hole(&mut self, hole: &Hole, role: SourceRole, part: &[&Step]) {
+        crate::base::stack::grow_if_low!(self.visit_hole(hole, role, part));
         self.visits_left = self.visits_left.saturating_sub(usize::from(!matches!(hole, Hole::Computed(..))));
         let passes_part_on = matches!(
             hole,

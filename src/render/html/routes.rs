@@ -38,6 +38,7 @@ impl<'a> Routes<'a> {
     }
 
     fn steps(&mut self, origin: &'a Origin, attribute: &Attribute, visits: &mut usize) -> Option<Vec<String>> {
+        crate::base::stack::grow_if_low!(self.steps(origin, attribute, visits));
         let index = || origin.sources.iter().map(|source| (&source.attribute, source)).collect();
         if let Some(source) = self.indexes.entry(origin.sources.as_ptr()).or_insert_with(index).get(attribute) {
             return Some(hops(source).collect());

@@ -95,6 +95,7 @@ impl<'a> Layout<'a, '_> {
     }
 
     pub(super) fn value(&mut self, diff: &Diff<'a>, at: Setting) {
+        crate::base::stack::grow_if_low!(self.value(diff, at));
         match &diff.node {
             DiffNode::Scalar => {
                 match diff.before.zip(diff.after).filter(|_| diff.edit != DiffAction::Keep && !diff.only_moves()) {

@@ -8,6 +8,7 @@ use super::{
 };
 use crate::base::address::Step;
 use crate::base::compare::{self, Verdict};
+use crate::base::stack;
 use crate::base::value::{Encoding, UnknownId};
 use crate::redact::{Attribute, Path, Redacted, Sensitive, Text, Token};
 
@@ -112,6 +113,7 @@ impl<'a> Differ<'a> {
         shape: &Shape,
         place: &DiffPosition<'a>,
     ) -> Diff<'a> {
+        stack::grow_if_low!(self.value(before, after, shape, place));
         let mut diff = match after {
             _ if is_concealed(before, after) => sensitive(before, after, shape, place),
             Some(Redacted::Unknown(id)) => Diff { after, ..self.unknown(Some(*id), before, shape, place) },

@@ -2,6 +2,7 @@
 //! that has none.
 
 use super::{are_untouched, as_object, as_sequence, convert, is_too_large};
+use crate::base::stack;
 use crate::base::value::{Failure, Hole, ObjectKind, Outcome, SequenceKind, Type, Value};
 
 /// The members of a list, set or map have one type, which this many of them are taken to show.
@@ -59,6 +60,7 @@ fn typed(value: &Value) -> &Value {
 }
 
 fn common_shape(values: Vec<&Value>) -> Outcome<Conversion> {
+    stack::grow_if_low!(common_shape(values));
     let shows_type = |value: &&Value| is_string(value) || !matches!(value, Value::Null(_) | Value::Hole(_));
     let count = values.len();
     let values: Vec<&Value> = values.into_iter().map(typed).filter(shows_type).collect();
@@ -114,6 +116,7 @@ fn member_shape(collections: &[&Value]) -> Outcome<Box<Conversion>> {
 }
 
 fn reshape(value: &Value, shape: &Conversion) -> Value {
+    stack::grow_if_low!(reshape(value, shape));
     let each =
         |shapes: &[Conversion]| value.children().zip(shapes).map(|(child, shape)| reshape(child, shape)).collect();
     let members = |shape| value.children().map(|child| reshape(child, shape)).collect::<Vec<_>>();

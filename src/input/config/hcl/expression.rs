@@ -6,6 +6,7 @@ use hcl_edit::expr::{
 };
 
 use super::template::{self, TemplateForm};
+use crate::base::stack;
 use crate::base::value::{Number, Value, normalised};
 use crate::input::config::{Access, Call, Expr, For, Operator};
 
@@ -14,6 +15,7 @@ const MAX_SPLATS: usize = 32;
 
 /// None for an expression that is past our limits.
 pub fn lower(expression: &Expression, text: &str) -> Option<Expr> {
+    stack::grow_if_low!(lower(expression, text));
     let lower = |inner| lower(inner, text);
     Some(match expression {
         Expression::Null(_) => Expr::Literal(Value::NULL),
