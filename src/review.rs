@@ -1,25 +1,16 @@
 //! From the analyses of a run's plans to their reports. A secret of any plan is masked in all of them.
 
-use crate::base::address::Instance;
 use crate::base::threads;
-use crate::base::value::Location;
 use crate::eval::Inventory;
 use crate::explain::analysis::Analysis;
-use crate::explain::blame::{self, Blame, Case, Definitions, Dependents};
-use crate::explain::blocked;
-use crate::explain::causes;
-use crate::explain::effects::{self, Coverage, Effects};
-use crate::explain::forecast;
-use crate::explain::forecast::Prospect;
-use crate::explain::stacks;
-use crate::explain::stacks::{Gone, Home, Missing, Needs, Stack, Tool};
-use crate::explain::trace;
-use crate::input::config::edits::Side;
-use crate::input::config::join_dir;
+use crate::explain::blame::{self, Case, Definitions};
+use crate::explain::effects::{self, Coverage};
+use crate::explain::forecast::{self, Prospect};
+use crate::explain::stacks::{self, Gone, Home, Missing, Needs, Stack, Tool};
+use crate::explain::{blocked, causes, trace};
 use crate::input::notice::Notice;
-use crate::input::plan::Owner;
 use crate::redact::{Secrets, StackLabels};
-use crate::report::{self, Options, Report, StageResults, WhyAnswer};
+use crate::report::{self, Options, Question, Report, StackName, StageResults, WhyAnswer};
 
 /// One stack of the run.
 pub struct RunMember {
@@ -33,13 +24,14 @@ pub struct RunMember {
     pub plan: Result<Analysis, Missing>,
 }
 
-/// A member, and what its own plan tells.
+/// A member, with what its own plan tells.
 struct Studied {
     member: RunMember,
-    findings: StageResults,
-    effects: Effects,
+    results: StageResults,
+    /// What its outputs will be, for the stacks that read them.
     prospects: Vec<Prospect>,
-    reach: Option<WhyAnswer>,
+    /// The answer to `why`, if that asks about a line, a local or a variable.
+    answer: Option<WhyAnswer>,
 }
 
 /// The reports of each run. There are two runs where plans are compared.
@@ -68,17 +60,11 @@ fn of_run(members: Vec<RunMember>, secrets: &Secrets, options: &Options) -> Vec<
 
 /// `coverage` is None where nothing is compared with the plan.
 fn study(member: RunMember, secrets: &Secrets, options: &Options, coverage: Option<Coverage>) -> Studied {
-    let mut studied = Studied {
-        member,
-        findings: StageResults::default(),
-        effects: Effects::default(),
-        prospects: Vec::new(),
-        reach: None,
-    };
+    let mut studied = Studied { member, results: StageResults::default(), prospects: Vec::new(), answer: None };
     if let (Ok(analysis), Some(coverage)) = (&studied.member.plan, coverage) {
         let inventory = Inventory::new(&analysis.plan);
         let (context, disk) = analysis.configuration.as_planned(&inventory, studied.member.shares_directory);
-        studied.effects = effects::find(context, disk, secrets, coverage);
+        studied.results.effects = effects::find(context, disk, secrets, coverage);
     }
     let (Ok(analysis), true) = (&mut studied.member.plan, options.explain) else { return studied };
     // The report is the largest thing that we build, so these make room for it.
@@ -99,13 +85,14 @@ fn study(member: RunMember, secrets: &Secrets, options: &Options, coverage: Opti
         // A file that was not read looks like one that the edits remove.
         (blame, notice) = (None, Some(Notice::EditedFiles { files: edited }));
     }
-    let reach = options.question.and_then(|question| {
-        let of_edit = blame.as_ref().and_then(|blame| reach_of_edit(blame, question, secrets));
+    let answer = options.question.and_then(|question| {
+        let of_edit = blame.as_ref().and_then(|blame| WhyAnswer::about_edit(blame, question, secrets));
         of_edit.or_else(|| Some(WhyAnswer::Reach { reach: blame::reach(&case, question)?, is_edit: false }))
     });
     let obstacles = blocked::find(context, secrets, trusts_source);
     analysis.notices.extend(notice);
-    Studied { findings: StageResults { unknowns, forecasts, causes, blame, obstacles }, prospects, reach, ..studied }
+    let results = StageResults { unknowns, forecasts, causes, blame, obstacles, ..studied.results };
+    Studied { results, prospects, answer, ..studied }
 }
 
 fn needs(studied: &[Studied], labels: &StackLabels, secrets: &Secrets) -> Vec<Needs> {
@@ -141,77 +128,26 @@ fn report(
     options: &Options,
     is_alone: bool,
 ) -> Report {
-    let Studied { member: RunMember { label, is_named, plan, .. }, findings, effects, reach, .. } = studied;
-    let label = label.map(|name| labels.of(&name));
-    let Analysis { mut plan, configuration, mut notices, var_files, .. } = match plan {
+    let Studied { member: RunMember { label, is_named, plan, .. }, results, answer, .. } = studied;
+    let stack = StackName { label: label.map(|name| labels.of(&name)), is_named };
+    let Analysis { mut plan, configuration, notices, var_files, .. } = match plan {
         Ok(analysis) => analysis,
         Err(Missing { kind, reason, after }) => {
             let (reason, after) = (reason.map(|text| secrets.label(&text.into())), after.map(|name| labels.of(&name)));
-            let mut report = Report::without_plan(label, Missing { kind, reason, after }, options.explain);
-            report.is_named = is_named;
-            return report;
+            return report::without_plan(stack, Missing { kind, reason, after }, options);
         }
     };
-    let definitions = options.question.map(|_| {
-        Definitions::new(configuration.root(), configuration.context(&Inventory::new(&plan)), secrets, &var_files)
+    let question = options.question.map(|text| {
+        let inventory = Inventory::new(&plan);
+        let definitions =
+            Definitions::new(configuration.root(), configuration.context(&inventory), secrets, &var_files);
+        Question { text, answer, definitions }
     });
-    let mut report = report::build(&mut plan, secrets, findings, options);
-    notices.extend((!needs.problems.is_empty()).then(|| Notice::UnreadUnit { problems: needs.problems.clone() }));
-    report.notices.extend(notices.into_iter().map(|notice| notice.map(|text| secrets.label(&text.into()))));
-    (report.label, report.is_named, report.effects) = (label, is_named, effects);
-    report.add_needs(needs.stale_inputs, needs.unplanned);
-    report.answer = reach.or_else(|| answer(&report, options.question?, definitions?, secrets));
+    let report =
+        report::build(&mut plan, secrets, stack, StageResults { needs, notices, ..results }, question, options);
     if is_alone {
         // The process is about to end, which frees a large plan much faster.
         std::mem::forget(plan);
     }
     report
-}
-
-/// What the edit at `FILE:LINE` brings about, if there is one that does anything.
-fn reach_of_edit(blame: &Blame, question: &str, secrets: &Secrets) -> Option<WhyAnswer> {
-    let (file, line) = question
-        .rsplit_once(':')
-        .and_then(|(file, line)| Some((secrets.name(&join_dir(file, "")), line.parse().ok()?)))?;
-    let at_line = blame.edits.iter().filter(|edit| {
-        (*edit.file == *file || blame.path(edit) == *file)
-            && edit.line == line
-            && edit.idle.is_none()
-            && !edit.is_untraced
-    });
-    let side = at_line.clone().min_by_key(|edit| edit.side == Side::Base)?.side;
-    let edits: Vec<_> = at_line.filter(|edit| edit.side == side).collect();
-    let share = |owner: &Owner| {
-        let shares = blame.edits_of(*owner).filter(|(own, _)| edits.iter().any(|edit| std::ptr::eq(*own, *edit)));
-        shares.map(|(_, share)| share).min_by_key(|share| share.role)
-    };
-    let mut owners: Vec<Owner> = blame.verdicts.keys().copied().filter(|owner| share(owner).is_some()).collect();
-    owners.sort();
-    let moved = owners
-        .iter()
-        .copied()
-        .filter(|owner| share(owner).is_some_and(|it| it.role == blame::CulpritRole::Moves))
-        .collect();
-    let reach = Dependents { locations: vec![Location { file, line }], owners, moved, is_unfollowed: false };
-    Some(WhyAnswer::Reach { reach, is_edit: true })
-}
-
-fn answer(report: &Report, question: &str, mut definitions: Definitions, secrets: &Secrets) -> Option<WhyAnswer> {
-    let mut subjects = report.subjects(question).ok()?;
-    if let [subject] = &mut subjects[..]
-        && !report.unknowns_of(subject.owner).iter().any(|unknown| subject.path.starts_with(&unknown.path))
-    {
-        subject.definitions = match subject.owner {
-            Owner::Output(at) => definitions.of_output(&report.outputs[at].name, &subject.path),
-            _ if subject.path.is_empty() => Vec::new(),
-            _ => Instance::parse(&subject.address)
-                .map(|(instance, _)| definitions.of_resource(&instance, &subject.path))
-                .unwrap_or_default(),
-        };
-    }
-    // A path comes from the question, and is printed back.
-    for subject in &mut subjects {
-        subject.path = secrets.path(&subject.path[..].into()).to_vec();
-    }
-    Some(WhyAnswer::Subjects(subjects))
 }

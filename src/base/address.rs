@@ -7,10 +7,11 @@ use std::fmt::{self, Display, Write};
 pub type Str = arcstr::ArcStr;
 
 /// One step into a value, or the key of an instance.
-#[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, serde::Serialize, schemars::JsonSchema)]
+#[serde(untagged)]
 pub enum Step {
     Index(usize),
-    Key(Str),
+    Key(#[schemars(with = "String")] Str),
 }
 
 impl Step {
@@ -22,15 +23,6 @@ impl Step {
         match self {
             Step::Key(key) => Some(key),
             Step::Index(_) => None,
-        }
-    }
-}
-
-impl serde::Serialize for Step {
-    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        match self {
-            Step::Index(index) => index.serialize(serializer),
-            Step::Key(key) => key.serialize(serializer),
         }
     }
 }

@@ -260,8 +260,8 @@ impl Detail {
         View { full: self.full, summary: self.summary, ..plain }
     }
 
-    pub fn narrow(&self, reports: &mut [Report]) {
-        reports.iter_mut().for_each(|report| report.only = Only::new(&self.only));
+    pub fn narrowed(&self, reports: Vec<Report>) -> Vec<Report> {
+        reports.into_iter().map(|report| report.narrowed(Only::new(&self.only))).collect()
     }
 }
 

@@ -37,10 +37,10 @@ pub fn run(args: &CommentArgs) -> Result<ExitCode, Error> {
     // Edits are no part of the digests.
     let likely_bases = if args.verify { Vec::new() } else { forge::bases(ENV) };
     let extra = Extra { likely_bases: &likely_bases, compares_plans: true, ..Extra::for_gates(&args.gates) };
-    let mut reports = input::reports(&args.plans, extra)?;
+    let reports = input::reports(&args.plans, extra)?;
     let verdict = GateResults::of(&reports, &args.gates);
     let record = Record::new(&reports, key.as_ref(), commit::planned([args.commit.clone(), forge::commit(ENV)]));
-    args.detail.narrow(&mut reports);
+    let reports = args.detail.narrowed(reports);
 
     if !args.dry_run && !args.verify && forge::takes_workflow_commands(ENV) {
         output::write(None, |mut out| render::workflow_commands(&reports, &mut out))?;

@@ -115,9 +115,9 @@ fn show(plans: &PlanArgs, args: &OutputArgs, gates: &GateArgs) -> Result<ExitCod
     if is_for_ci && plans.base.is_none() && likely_bases.is_empty() {
         return Err(Error::Usage("--format codequality marks edited lines: add --base REVISION"));
     }
-    let mut reports = input::reports(plans, Extra { likely_bases: &likely_bases, ..Extra::for_gates(gates) })?;
+    let reports = input::reports(plans, Extra { likely_bases: &likely_bases, ..Extra::for_gates(gates) })?;
     let verdict = GateResults::of(&reports, gates);
-    args.detail.narrow(&mut reports);
+    let reports = args.detail.narrowed(reports);
     let view = args.detail.view(output::view(&args.destination));
     let preface = Preface { trips: &verdict.trips, ..Preface::default() };
     match &args.query {

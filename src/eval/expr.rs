@@ -55,7 +55,13 @@ impl<'a> Evaluator<'a> {
             return result.clone();
         }
         let steps_before = self.budget.left();
-        let (result, is_invariant) = frame.watch_reads(|frame| self.compute(expr, frame));
+        let (mut result, is_invariant) = frame.watch_reads(|frame| self.compute(expr, frame));
+        if is_invariant && self.unknown_loops > 0 && result.as_ref().is_ok_and(Value::has_hole) {
+            // It uses no variable of the loops around it, so it gets the formula that it would have in a local.
+            let loops = std::mem::take(&mut self.unknown_loops);
+            result = self.compute(expr, frame);
+            self.unknown_loops = loops;
+        }
         if is_invariant && !self.budget.is_spent() && steps_before - self.budget.left() >= WORTH_KEEPING {
             self.invariants.insert(key, result.clone());
         }

@@ -120,7 +120,7 @@ impl Condition {
             }
             Condition::Grant => {
                 let granting = report.policies.iter().filter(|policy| policy.may_grant);
-                culprits.extend(granting.map(|policy| words::policy(report, policy).0.to_string()));
+                culprits.extend(granting.map(|policy| words::policy(report, policy).to_string()));
                 let unrecognized = report.changes.iter().filter(|change| matches!(change.action, Action::Other(_)));
                 culprits.extend(unrecognized.map(describe));
             }

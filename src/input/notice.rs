@@ -1,7 +1,7 @@
 //! What cost precision in the analysis of a plan. `T` is text from the plan or its source: a `String`
 //! until it is redacted, and a `Label` in a report.
 
-#[derive(Clone, Debug, PartialEq, Eq, serde::Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq, serde::Serialize, schemars::JsonSchema)]
 #[serde(tag = "kind", rename_all = "snake_case")]
 pub enum Notice<T = String> {
     /// `place` says where the source was looked for.

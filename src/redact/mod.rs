@@ -7,6 +7,7 @@ mod collect;
 mod copies;
 mod documents;
 mod encodings;
+mod json;
 mod keys;
 mod names;
 mod outline;
@@ -123,11 +124,12 @@ pub struct Attribute {
 }
 
 /// An address, a name or a message, with [`MASK`] in the place of any secret.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord, serde::Serialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord, serde::Serialize, schemars::JsonSchema)]
+#[schemars(with = "String", inline)]
 pub struct Label(Str);
 
 /// A path into a value, with [`MASK`] in the place of any secret key.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, serde::Serialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, serde::Serialize, schemars::JsonSchema)]
 pub struct Path(Arc<[Step]>);
 
 impl Label {

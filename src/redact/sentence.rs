@@ -6,7 +6,8 @@ use crate::base::value::Location;
 use crate::redact::Label;
 
 /// Our own words with names and values among them, which a view may set as code.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, schemars::JsonSchema)]
+#[schemars(with = "String", inline, description = "Words for people, which may change in any release.")]
 pub struct Sentence(pub Vec<Phrase>);
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]

@@ -2,15 +2,16 @@
 
 use std::io::{self, Write};
 
-use serde_json::{Value, json};
+use schemars::JsonSchema;
+use serde::Serialize;
 
-use super::json::{FORMAT_VERSION, Plain, json_line};
+use super::json::{FORMAT_VERSION, json_line};
 use super::layout::Role;
 use super::terminal::Terminal;
 use super::view::View;
 use crate::redact::Redacted;
 use crate::redact::sentence::Sentence;
-use crate::report::{Difference, Report, ValueDifference, words};
+use crate::report::{Difference, DifferenceKind, Report, ValueDifference, words};
 
 const NAMED_VALUES: usize = 8;
 
@@ -36,35 +37,68 @@ pub fn text(differences: &[Difference], view: &View, out: &mut impl Write) -> io
     })
 }
 
-pub fn json(differences: &[Difference], out: &mut impl Write) -> io::Result<()> {
-    let value = |value: &ValueDifference| {
+/// The output of `tfplan-explain compare --format json`.
+#[derive(Serialize, JsonSchema)]
+pub struct JsonComparison<'a> {
+    differences: Vec<JsonStepDifference<'a>>,
+    format_version: &'static str,
+}
+
+#[derive(Serialize, JsonSchema)]
+struct JsonStepDifference<'a> {
+    address: &'a str,
+    kind: DifferenceKind,
+    label: Option<&'a str>,
+    new_action: Option<&'a str>,
+    old_action: Option<&'a str>,
+    only_secrets: bool,
+    values: Vec<JsonValueDifference<'a>>,
+}
+
+#[derive(Serialize, JsonSchema)]
+struct JsonValueDifference<'a> {
+    cannot_tell: bool,
+    new: Option<JsonAlteration<'a>>,
+    old: Option<JsonAlteration<'a>>,
+    only_secrets: bool,
+    path: &'a str,
+    text: Sentence,
+}
+
+#[derive(Serialize, JsonSchema)]
+struct JsonAlteration<'a> {
+    after: Option<&'a Redacted>,
+    before: Option<&'a Redacted>,
+    unknown: bool,
+}
+
+pub fn json<'a>(differences: &'a [Difference], out: &mut impl Write) -> io::Result<()> {
+    let value = |value: &'a ValueDifference| {
         let [old, new] = value.sides.each_ref().map(|side| {
-            let side = side.as_ref()?;
-            let [before, after] = [side.old, side.new].map(|value| value.map(Plain));
-            Some(json!({ "before": before, "after": after, "unknown": matches!(side.new, Some(Redacted::Unknown(_))) }))
+            let (before, after) = side.as_ref().map(|side| (side.old, side.new))?;
+            Some(JsonAlteration { before, after, unknown: matches!(after, Some(Redacted::Unknown(_))) })
         });
-        json!({
-            "path": value.path,
-            "old": old,
-            "new": new,
-            "only_secrets": value.is_secret,
-            "cannot_tell": value.is_open,
-            "text": words::value_difference(value).to_string(),
-        })
+        let text = words::value_difference(value);
+        JsonValueDifference {
+            path: &value.path,
+            old,
+            new,
+            only_secrets: value.is_secret,
+            cannot_tell: value.is_open,
+            text,
+        }
     };
-    let entry = |difference: &Difference| {
-        json!({
-            "label": Some(&difference.name.0).filter(|stack| !stack.is_empty()),
-            "address": difference.name.1,
-            "kind": difference.kind,
-            "old_action": difference.actions[0],
-            "new_action": difference.actions[1],
-            "only_secrets": difference.is_secret,
-            "values": difference.values.iter().map(value).collect::<Value>(),
-        })
+    let entry = |difference: &'a Difference| JsonStepDifference {
+        label: Some(&*difference.name.0).filter(|stack| !stack.is_empty()),
+        address: &difference.name.1,
+        kind: difference.kind,
+        old_action: difference.actions[0].as_deref(),
+        new_action: difference.actions[1].as_deref(),
+        only_secrets: difference.is_secret,
+        values: difference.values.iter().map(value).collect(),
     };
     json_line(
-        &json!({ "format_version": FORMAT_VERSION, "differences": differences.iter().map(entry).collect::<Value>() }),
+        &JsonComparison { format_version: FORMAT_VERSION, differences: differences.iter().map(entry).collect() },
         out,
     )
 }

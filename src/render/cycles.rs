@@ -2,11 +2,13 @@
 
 use std::io::{self, Write};
 
-use serde_json::{Value, json};
+use schemars::JsonSchema;
+use serde::Serialize;
 
 use super::escape::printable;
-use super::json::json_line;
+use super::json::{FORMAT_VERSION, json_line};
 use crate::base::text::counted;
+use crate::base::value::Location;
 use crate::explain::cycles::{Cycle, CycleMember, Split};
 use crate::input::config::graph::Item;
 use crate::redact::sentence::Sentence;
@@ -35,24 +37,51 @@ pub fn text(cycles: &[Cycle], out: &mut dyn Write) -> io::Result<()> {
     line(format!("{count} in the source. {NOT_COVERED}"))
 }
 
-pub fn json(cycles: &[Cycle], notices: &[String], out: &mut dyn Write) -> io::Result<()> {
-    let split = |split: &Split| json!({"address": split.node.to_string(), "fields": split.fields});
-    let member = |member: &CycleMember| json!({"address": member.node.to_string(), "location": member.location});
-    let cycle = |cycle: &Cycle| {
-        json!({
-            "members": Value::from_iter(cycle.members.iter().map(member)),
-            "others": Value::from_iter(cycle.others.iter().map(ToString::to_string)),
-            "real": cycle.splits.is_empty(),
-            "certain": cycle.certain,
-            "split": cycle.splits.first().map(split),
-            "other_splits": Value::from_iter(cycle.splits.iter().skip(1).map(split)),
-            "text": verdict(cycle).join(" "),
-        })
+/// The output of `tfplan-explain cycles --format json`.
+#[derive(Serialize, JsonSchema)]
+pub struct JsonCycles<'a> {
+    cycles: Vec<JsonCycle<'a>>,
+    format_version: &'static str,
+    notices: &'a [String],
+}
+
+#[derive(Serialize, JsonSchema)]
+struct JsonCycle<'a> {
+    certain: bool,
+    members: Vec<JsonCycleMember<'a>>,
+    other_splits: Vec<JsonSplit<'a>>,
+    others: Vec<String>,
+    real: bool,
+    split: Option<JsonSplit<'a>>,
+    text: String,
+}
+
+#[derive(Serialize, JsonSchema)]
+struct JsonCycleMember<'a> {
+    address: String,
+    #[schemars(with = "Option<Location<String>>")]
+    location: &'a Option<Location>,
+}
+
+#[derive(Serialize, JsonSchema)]
+struct JsonSplit<'a> {
+    address: String,
+    fields: &'a [String],
+}
+
+pub fn json<'a>(cycles: &'a [Cycle], notices: &[String], out: &mut dyn Write) -> io::Result<()> {
+    let split = |split: &'a Split| JsonSplit { address: split.node.to_string(), fields: &split.fields };
+    let member = |one: &'a CycleMember| JsonCycleMember { address: one.node.to_string(), location: &one.location };
+    let cycle = |cycle: &'a Cycle| JsonCycle {
+        members: cycle.members.iter().map(member).collect(),
+        others: cycle.others.iter().map(ToString::to_string).collect(),
+        real: cycle.splits.is_empty(),
+        certain: cycle.certain,
+        split: cycle.splits.first().map(split),
+        other_splits: cycle.splits.iter().skip(1).map(split).collect(),
+        text: verdict(cycle).join(" "),
     };
-    json_line(
-        &json!({"format_version": "1.0", "cycles": Value::from_iter(cycles.iter().map(cycle)), "notices": notices}),
-        out,
-    )
+    json_line(&JsonCycles { format_version: FORMAT_VERSION, cycles: cycles.iter().map(cycle).collect(), notices }, out)
 }
 
 fn name(member: &CycleMember) -> String {

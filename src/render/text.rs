@@ -167,7 +167,7 @@ fn after_changes<'a>(report: &'a Report, layout: &mut Layout<'a, '_>) {
 
 fn policies(report: &Report, view: &View, layout: &mut Layout) {
     findings("Policies:", report.listed_policies().collect(), view, layout, |policy, layout| {
-        let (heading, statements) = words::policy(report, policy);
+        let (heading, statements) = (words::policy(report, policy), words::statements(report, policy));
         layout.sentence_line("  * ", Role::Plain, &heading);
         statements.iter().for_each(|statement| layout.sentence_line("      - ", Role::Plain, statement));
     });

@@ -6,7 +6,7 @@ use std::mem::discriminant;
 use foldhash::HashMap;
 use foldhash::quality::RandomState;
 
-use super::change::Change;
+use super::change::{Change, StandIn};
 use super::model::Report;
 use super::words;
 use crate::base::address::without_keys;
@@ -75,8 +75,15 @@ impl Report {
             .filter(|_| owner.as_change().is_some())
             .map(|blame| words::blamed(blame, owner))
             .hash(hasher);
-        owner.as_change().and_then(|id| self.note_in_diff(id)).hash(hasher);
+        owner.as_change().and_then(|id| words::note_in_diff(self, id)).hash(hasher);
+        self.feed_stand_ins(&change.stand_ins, hasher);
         self.feed_difference(Some(&change.before), Some(&change.after), hasher)
+    }
+
+    pub(super) fn feed_stand_ins(&self, stand_ins: &[StandIn], hasher: &mut impl Hasher) {
+        for StandIn { path, input } in stand_ins {
+            (path, &self.stale_inputs[*input].output).hash(hasher);
+        }
     }
 
     pub(super) fn feed_difference(&self, before: DiffSide, after: DiffSide, hasher: &mut impl Hasher) -> Option<()> {
@@ -99,7 +106,6 @@ impl Report {
 
     fn feed_value(&self, value: DiffSide, hasher: &mut impl Hasher) -> Option<()> {
         value.map(discriminant).hash(hasher);
-        value.iter().flat_map(|value| self.stand_ins_in(value)).for_each(|input| input.output.hash(hasher));
         match value {
             // That two secrets are equal is a secret too.
             Some(value @ (Redacted::Sensitive(_) | Redacted::String(_) | Redacted::Encoded(_))) if value.has_mask() => {

@@ -4,9 +4,10 @@ use std::sync::Arc;
 
 use foldhash::{HashMap, HashSet};
 
-use super::change::{Change, Check, Deferred, Drift, Import, Invocation, Output};
+use super::change::{Change, Check, Deferred, Drift, Import, Invocation, Output, StandIn};
 use super::idle::IdleChanges;
 use super::model::Report;
+use super::question::Question;
 use super::summary::Summary;
 use super::{leaves, policies};
 use crate::base::address::{Mode, ModuleStep, Step, Str};
@@ -16,9 +17,12 @@ use crate::base::value::{Mark, Value};
 use crate::explain::blame::Blame;
 use crate::explain::blocked::Obstacles;
 use crate::explain::causes::{Causes, Note};
+use crate::explain::effects::Effects;
 use crate::explain::forecast::Forecasts;
+use crate::explain::stacks::{Gone, Missing, Needs, StaleInput};
 use crate::explain::trace::Unknown;
-use crate::input::plan::{self, Action, ActionReason, Engine, Importing, Plan, ResourceChange};
+use crate::input::notice::Notice;
+use crate::input::plan::{self, Action, ActionReason, Engine, Importing, Owner, Plan, ResourceChange};
 use crate::redact::{Label, MASK, Redacted, Secrets};
 use crate::report::diff::{self, Dialect, DiffAction, Guesses, HoleFilling, Schemas, Shape};
 
@@ -36,7 +40,14 @@ pub struct Options<'a> {
     pub question: Option<&'a str>,
 }
 
-/// What the analysis found. The default is for `--no-explain`.
+pub struct StackName {
+    /// None for a plan that stands alone.
+    pub label: Option<Label>,
+    /// The label names a stack, and not just a file.
+    pub is_named: bool,
+}
+
+/// What the stages of `explain` found. The default is for `--no-explain`.
 #[derive(Default)]
 pub struct StageResults {
     /// Empty, or with an entry for each unknown of the plan.
@@ -45,11 +56,21 @@ pub struct StageResults {
     pub causes: Causes,
     pub blame: Option<Blame>,
     pub obstacles: Obstacles,
+    pub effects: Effects,
+    pub needs: Needs,
+    pub notices: Vec<Notice>,
 }
 
 /// The changes' values are taken out of `plan` one by one, so that the report can reuse their memory.
-pub fn build(plan: &mut Plan, secrets: &Secrets, findings: StageResults, options: &Options) -> Report {
-    let StageResults { unknowns, forecasts, causes, blame, obstacles } = findings;
+pub fn build(
+    plan: &mut Plan,
+    secrets: &Secrets,
+    stack: StackName,
+    results: StageResults,
+    question: Option<Question>,
+    options: &Options,
+) -> Report {
+    let StageResults { unknowns, forecasts, causes, blame, obstacles, effects, needs, mut notices } = results;
     let refresh_only = plan.is_refresh_only();
     let mut shapes = Shapes { schemas: options.schemas, guesses: None, known: HashMap::default() };
     let resources = plan.changes.iter().chain(&plan.drift).chain(plan.deferred.iter().map(|deferred| &deferred.change));
@@ -71,10 +92,23 @@ pub fn build(plan: &mut Plan, secrets: &Secrets, findings: StageResults, options
     let mut invocations: Vec<Invocation> = plan.invocations.iter().map(|one| builder.invocation(one)).collect();
     attach(&mut invocations, &mut changes);
     let deferred = plan.deferred.iter();
-    let deferred =
-        deferred.map(|one| Deferred { reason: secrets.label(&one.reason), change: builder.change(&one.change) });
+    let deferred = deferred
+        .map(|one| Deferred { reason: secrets.label(&one.reason), change: builder.change(&one.change) })
+        .collect();
     let idle = IdleChanges::find(&changes, &unknowns, &forecasts);
-    let mut report = Report {
+    let mut outputs: Vec<Output> = plan.outputs.iter().map(|output| builder.output(output)).collect();
+    place_stand_ins(&needs.stale_inputs, &mut changes, &mut outputs);
+    if !needs.problems.is_empty() {
+        notices.push(Notice::UnreadUnit { problems: needs.problems });
+    }
+
+    // This is enough to make diffs. The rest of the report is read from those.
+    let values = Report {
+        label: stack.label,
+        is_named: stack.is_named,
+        stale_inputs: needs.stale_inputs,
+        unplanned: needs.unplanned,
+        notices: notices.into_iter().map(|notice| notice.map(|text| secrets.label(&text.into()))).collect(),
         explained: options.explain,
         engine: plan.engine,
         version: plan.version.as_ref().map(|version| secrets.label(version)),
@@ -85,23 +119,37 @@ pub fn build(plan: &mut Plan, secrets: &Secrets, findings: StageResults, options
         options: plan.options.as_ref().map(|options| options.map(|text| secrets.address(text))),
         summary: Summary::new(&changes, &invocations, &forecasts, &idle),
         idle,
-        deferred: deferred.collect(),
-        outputs: plan.outputs.iter().map(|output| builder.output(output)).collect(),
+        deferred,
         checks: plan.checks.iter().map(|check| builder.check(check)).collect(),
         dialect: dialect(plan, secrets),
         changes,
         invocations,
         unknowns,
         forecasts,
-        causes,
+        outputs,
         blame,
         obstacles,
+        effects,
         ..Report::default()
     };
-    leaves::add(&mut report, secrets);
-    report.policies = policies::find(&report);
-    report.drift = builder.drift(&report, &sources);
-    report
+    let causes = leaves::with_leaves(causes, &values, secrets);
+    let (policies, drift) = (policies::find(&values), builder.drift(&values, &causes, &sources));
+    let answer = question.and_then(|question| question.answer(&values, secrets));
+    Report { causes, policies, drift, answer, ..values }
+}
+
+/// The report of a stack that has no plan.
+pub fn without_plan(StackName { label, is_named }: StackName, missing: Missing<Label>, options: &Options) -> Report {
+    let (errored, explained) = (missing.kind != Gone::Excluded, options.explain);
+    Report {
+        label,
+        is_named,
+        errored,
+        complete: Some(!errored),
+        missing: Some(missing),
+        explained,
+        ..Report::default()
+    }
 }
 
 struct ReportBuilder<'a> {
@@ -161,6 +209,7 @@ impl ReportBuilder<'_> {
             before: Redacted::Null,
             after: Redacted::Null,
             invocations: Vec::new(),
+            stand_ins: Vec::new(),
             shape: self.shapes[&(instance.resource.mode, instance.resource.type_name.clone())].clone(),
         };
         if redacted.is_shown() {
@@ -190,12 +239,12 @@ impl ReportBuilder<'_> {
     }
 
     /// Terraform's diff keeps only the attributes that feed a change; the explained one keeps all.
-    fn drift(&mut self, report: &Report, changes: &[ResourceChange]) -> Vec<Drift> {
+    fn drift(&mut self, report: &Report, causes: &Causes, changes: &[ResourceChange]) -> Vec<Drift> {
         let plan = self.plan;
         let mut used: HashMap<&str, Vec<&[Step]>> = HashMap::default();
         plan.relevant_attributes.iter().for_each(|(address, path)| used.entry(address).or_default().push(path));
         let has_changes = !report.is_empty();
-        let undoing = report.causes.iter().filter(|(_, cause)| cause.notes.iter().any(Note::undoes_drift));
+        let undoing = causes.iter().filter(|(_, cause)| cause.notes.iter().any(Note::undoes_drift));
         let undone: HashSet<&Str> = undoing.map(|(id, _)| &changes[id.0].address).collect();
         let drift = plan.drift.iter().map(|drift| {
             let mut change = self.change(drift);
@@ -220,6 +269,7 @@ impl ReportBuilder<'_> {
             action: self.action(&output.action),
             before: self.secrets.value(&output.before),
             after: self.secrets.value(&output.after),
+            stand_ins: Vec::new(),
         }
     }
 
@@ -258,6 +308,19 @@ fn attach(invocations: &mut [Invocation], changes: &mut [Change]) {
         if let Some(change) = invocation.trigger.as_ref().and_then(|(address, _)| by_address.get_mut(address)) {
             change.invocations.push(at);
             invocation.has_change = true;
+        }
+    }
+}
+
+fn place_stand_ins(stale_inputs: &[StaleInput], changes: &mut [Change], outputs: &mut [Output]) {
+    for (input, stale) in stale_inputs.iter().enumerate() {
+        for (owner, path) in &stale.places {
+            let stand_in = StandIn { path: path.clone(), input };
+            match *owner {
+                Owner::Change(id) => changes[id.0].stand_ins.push(stand_in),
+                Owner::Output(position) => outputs[position].stand_ins.push(stand_in),
+                _ => {}
+            }
         }
     }
 }

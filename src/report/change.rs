@@ -32,7 +32,16 @@ pub struct Change {
     pub after: Redacted,
     /// The provider actions that it triggers, as positions in the report's list.
     pub invocations: Vec<usize>,
+    pub stand_ins: Vec<StandIn>,
     pub(super) shape: Arc<Shape>,
+}
+
+/// A planned value that is made from a mock or a default, because another stack has no such output yet.
+#[derive(Debug)]
+pub struct StandIn {
+    pub path: Path,
+    /// A position among the report's stale inputs.
+    pub input: usize,
 }
 
 #[derive(Debug)]
@@ -65,6 +74,7 @@ pub struct Output {
     pub action: Action,
     pub before: Redacted,
     pub after: Redacted,
+    pub stand_ins: Vec<StandIn>,
 }
 
 /// A provider action that the apply will run.
@@ -83,7 +93,7 @@ pub struct Invocation {
     pub(super) shape: Shape,
 }
 
-#[derive(Debug, serde::Serialize)]
+#[derive(Debug, serde::Serialize, schemars::JsonSchema)]
 pub struct Check {
     pub address: Label,
     /// `resource`, `output_value`, `check` or `var`.

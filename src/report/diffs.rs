@@ -1,6 +1,6 @@
 //! The diffs of a report's entries.
 
-use super::change::{Change, Invocation, Output};
+use super::change::{Change, Invocation, Output, StandIn};
 use super::folds;
 use super::model::Report;
 use crate::base::address::Step;
@@ -8,7 +8,7 @@ use crate::base::value::UnknownId;
 use crate::explain::forecast::Forecast;
 use crate::input::plan::{Action, Owner};
 use crate::redact::{Attribute, Redacted};
-use crate::report::diff::{self, Diff, Differ, HoleFilling, PreviewLookup, PreviewSides, Shape};
+use crate::report::diff::{self, Diff, Differ, HoleFilling, MemberKey, PreviewLookup, PreviewSides, Shape};
 
 impl Report {
     /// Made on demand, since the diffs of a large plan would take more memory than its values.
@@ -16,6 +16,7 @@ impl Report {
         // A forgotten object stays as it is.
         let after = if change.action == Action::Forget { &change.before } else { &change.after };
         let mut diff = self.differ(holes).diff(&change.before, after, &change.shape, &change.replace_paths);
+        mark_stand_ins(&mut diff, &change.stand_ins);
         if self.explained {
             folds::apply(self, change, &mut diff);
         }
@@ -23,7 +24,9 @@ impl Report {
     }
 
     pub fn output_diff<'a>(&'a self, output: &'a Output, holes: HoleFilling) -> Diff<'a> {
-        self.differ(holes).diff(&output.before, &output.after, &Shape::Dynamic, &[])
+        let mut diff = self.differ(holes).diff(&output.before, &output.after, &Shape::Dynamic, &[]);
+        mark_stand_ins(&mut diff, &output.stand_ins);
+        diff
     }
 
     pub fn invocation_diff<'a>(&'a self, invocation: &'a Invocation) -> Diff<'a> {
@@ -64,6 +67,27 @@ impl PreviewLookup for Report {
 
     fn former(&self, attribute: &Attribute) -> Option<&Redacted> {
         at(&self.changes.get(attribute.change.0).filter(|_| !attribute.path.is_empty())?.before, &attribute.path)
+    }
+}
+
+/// Marks the part at each path, or else the secret or unknown value that holds it.
+fn mark_stand_ins(whole: &mut Diff, stand_ins: &[StandIn]) {
+    for StandIn { path, input } in stand_ins {
+        let mut diff = &mut *whole;
+        for step in path.iter() {
+            let is_at_step = |key: MemberKey| match (key, step) {
+                (MemberKey::Name(name), Step::Key(key)) => **name == **key,
+                (MemberKey::Index(own), Step::Index(index)) => own == *index,
+                _ => false,
+            };
+            match diff.members().iter().position(|member| member.diff.after.is_some() && is_at_step(member.key)) {
+                Some(position) => diff = &mut diff.members_mut()[position].diff,
+                None => break,
+            }
+        }
+        if !diff.stand_ins.contains(input) {
+            diff.stand_ins.push(*input);
+        }
     }
 }
 

@@ -8,7 +8,7 @@ use super::policies::is_known;
 use crate::base::address::{Step, is_identifier};
 use crate::base::providers::about_type;
 use crate::base::providers::conventions::{holds_policy, is_weighty};
-use crate::explain::causes::{ChangedLeaf, Note, OwnCause};
+use crate::explain::causes::{Causes, ChangedLeaf, Note, OwnCause};
 use crate::redact::{Label, Redacted, Secrets, Text};
 use crate::report::diff::{self, Brief, Diff, DiffAction, DiffNode, HoleFilling, MemberKey};
 
@@ -21,10 +21,10 @@ const MAX_SIBLINGS: usize = 200;
 /// One step of a path: how it is written, and whether it is a member's name.
 type SpelledSteps = Vec<(String, bool)>;
 
-pub(super) fn add(report: &mut Report, secrets: &Secrets) {
-    let mut causes = std::mem::take(&mut report.causes.changes);
+/// `causes` with the leaves of each edited value, and with a note where one of them lets in every address.
+pub(super) fn with_leaves(mut causes: Causes, report: &Report, secrets: &Secrets) -> Causes {
     let mut siblings = None;
-    for (change, cause) in report.changes.iter().zip(&mut causes) {
+    for (change, cause) in report.changes.iter().zip(&mut causes.changes) {
         let mut whole = None;
         for edit in cause.iter_mut().flat_map(|cause| &mut cause.edits) {
             let OwnCause::Value { value, .. } = edit else { continue };
@@ -50,7 +50,7 @@ pub(super) fn add(report: &mut Report, secrets: &Secrets) {
             cause.notes.splice(..0, opened);
         }
     }
-    report.causes.changes = causes;
+    causes
 }
 
 type SiblingChanges<'a> = HashMap<(Option<&'a Label>, &'a Label, &'a Label), Vec<&'a Change>>;
@@ -102,7 +102,7 @@ fn openings(change: &Change, edits: &[OwnCause], secrets: &Secrets) -> Vec<Note>
             ChangedLeaf::Moves(_) => None,
         });
         let opened = whole.chain(leaves).filter(|(_, before, after)| admits(*after) && !admits(*before));
-        found.extend(opened.map(|(path, ..)| Note::OpensToAll(path)));
+        found.extend(opened.map(|(place, ..)| Note::OpensToAll { place }));
     }
     found
 }

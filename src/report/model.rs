@@ -1,19 +1,16 @@
 //! The report of one plan.
 
-use foldhash::HashMap;
-
+use super::answer::WhyAnswer;
 use super::change::{Change, Check, Deferred, Drift, Invocation, Output};
 use super::idle::IdleChanges;
 use super::only::Only;
 use super::policies::{PolicyChange, PolicyStatus};
-use super::select::WhyAnswer;
 use super::summary::Summary;
-use super::words;
 use crate::base::address::Str;
 use crate::base::value::{ChangeId, UnknownId};
 use crate::explain::blame::Blame;
 use crate::explain::blocked::Obstacles;
-use crate::explain::causes::{Causes, Note};
+use crate::explain::causes::Causes;
 use crate::explain::effects::Effects;
 use crate::explain::forecast::Forecasts;
 use crate::explain::stacks::{Missing, StaleInput};
@@ -21,7 +18,6 @@ use crate::explain::trace::{Origin, Unknown, range_of};
 use crate::input::notice::Notice;
 use crate::input::plan::{Engine, Owner, PlanOptions};
 use crate::redact::Label;
-use crate::redact::sentence::Sentence;
 use crate::report::diff::Dialect;
 
 #[derive(Debug, Default)]
@@ -35,8 +31,6 @@ pub struct Report {
     pub stale_inputs: Vec<StaleInput>,
     /// The stacks that it reads, and that have no whole plan.
     pub unplanned: Vec<Label>,
-    /// The positions of the stand-ins that go into each value, by that value's address in memory.
-    pub(super) stand_ins: HashMap<usize, Vec<usize>>,
     /// False keeps to Terraform's own diff.
     pub explained: bool,
     pub engine: Engine,
@@ -84,6 +78,11 @@ pub struct Report {
 }
 
 impl Report {
+    /// The same report, of which the views list only what `only` admits.
+    pub fn narrowed(self, only: Only) -> Report {
+        Report { only, ..self }
+    }
+
     pub fn change(&self, id: ChangeId) -> &Change {
         &self.changes[id.0]
     }
@@ -120,6 +119,34 @@ impl Report {
         self.policies.iter().filter(|policy| policy.status != PolicyStatus::ExpectedSame).filter(is_listed)
     }
 
+    /// Whether the diff has this change or drift.
+    pub fn lists(&self, change: &Change) -> bool {
+        change.is_shown() && self.only.admits(&change.address)
+    }
+
+    pub fn listed_changes(&self) -> impl Iterator<Item = (ChangeId, &Change)> {
+        self.shown_changes().filter(|(_, change)| self.lists(change))
+    }
+
+    /// Each with its position among all outputs.
+    pub fn listed_outputs(&self) -> impl Iterator<Item = (usize, &Output)> {
+        self.outputs.iter().enumerate().filter(|(_, output)| output.is_changed() && self.only.admits(&output.address()))
+    }
+
+    /// Each with its position among all deferred changes.
+    pub fn listed_deferred(&self) -> impl Iterator<Item = (usize, &Deferred)> {
+        self.deferred.iter().enumerate().filter(|(_, deferred)| self.only.admits(&deferred.change.address))
+    }
+
+    /// The number of changes, deferred changes and changed outputs that `only` hides.
+    pub fn hidden(&self) -> usize {
+        if self.only.admits_all() {
+            return 0;
+        }
+        let all = self.shown_changes().count() + self.deferred.len() + self.changed_outputs().count();
+        all - self.listed_changes().count() - self.listed_deferred().count() - self.listed_outputs().count()
+    }
+
     /// The drift that matters to this plan, or all of it.
     pub fn listed_drift(&self, all: bool) -> impl Iterator<Item = (Owner, &Change)> {
         let listed = self
@@ -128,12 +155,6 @@ impl Report {
             .enumerate()
             .filter(move |(_, one)| (one.relevant && !one.is_only_undone || all) && self.lists(&one.change));
         listed.map(|(index, drift)| (Owner::Drift(index), &drift.change))
-    }
-
-    /// The note that the diff of a change lacks otherwise: that it undoes drift, or that no argument differs.
-    pub fn note_in_diff(&self, id: ChangeId) -> Option<Sentence> {
-        let belongs = |note: &&Note| note.undoes_drift() || matches!(note, Note::OnlyProviderAsks(_));
-        self.causes.get(id)?.notes.iter().find(belongs).map(|note| words::note(note).text)
     }
 
     pub fn changed_outputs(&self) -> impl Iterator<Item = &Output> {
@@ -164,6 +185,15 @@ impl Report {
             || self.is_stale()
             || self.failed_checks().next().is_some()
             || self.drift.iter().any(|drift| drift.relevant && drift.change.is_shown())
+    }
+
+    pub fn name(&self) -> &str {
+        self.label.as_deref().unwrap_or(".")
+    }
+
+    /// Whether planning it again, once the stacks that it reads are applied, may give another plan.
+    pub fn is_stale(&self) -> bool {
+        !self.stale_inputs.is_empty() || !self.unplanned.is_empty()
     }
 
     /// Starts a message about this plan.

@@ -115,10 +115,12 @@ impl<'a> Run<'a> {
             (&change.address, &change.previous_address, &change.replace_paths, change.action.steps()).hash(hasher);
             (change.reason.as_ref().map(discriminant), change.import.as_ref().map(|it| &it.id)).hash(hasher);
             report.blame.iter().flat_map(|blame| blame.outside_of(Owner::Change(id))).for_each(|it| it.hash(hasher));
+            report.feed_stand_ins(&change.stand_ins, hasher);
             feed_change(report, change, hasher)?;
         }
         for output in report.changed_outputs() {
             output.name.hash(hasher);
+            report.feed_stand_ins(&output.stand_ins, hasher);
             feed(report, Some(&output.before), Some(&output.after), hasher)?;
         }
         Some(hasher.finish())

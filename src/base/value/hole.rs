@@ -112,7 +112,7 @@ pub struct Hop {
 }
 
 /// A file and a line. In a report, `T` is a `Label`, since `--mask` may match the file's name.
-#[derive(Clone, Debug, PartialEq, Eq, Hash, serde::Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, serde::Serialize, schemars::JsonSchema)]
 pub struct Location<T = Str> {
     /// Relative to the root module.
     pub file: T,

@@ -147,7 +147,8 @@ impl Inquiry<'_, '_> {
 
     fn suspects_of_whole(&mut self, id: ChangeId, cause: &Cause) -> Vec<Suspect> {
         let change = self.plan.change(id);
-        if cause.notes.iter().any(|note| matches!(note, Note::UndoesDeletion | Note::Expired(_))) {
+        if cause.notes.iter().any(|note| matches!(note, Note::UndoesDrift { deleted: true, .. } | Note::Expired { .. }))
+        {
             // A provider that looks in another region finds nothing there.
             let edits = named(self.settings.of_whereabouts(&change.instance));
             return if edits.is_empty() { vec![Suspect::Outside(Outside::Drift { certain: true })] } else { edits };
@@ -167,7 +168,7 @@ impl Inquiry<'_, '_> {
             Vec::new()
         };
         let suspects = self.first_of([blocks, self.upgrades(change), others]);
-        let only_provider_asks = cause.notes.iter().any(|note| matches!(note, Note::OnlyProviderAsks(_)));
+        let only_provider_asks = cause.notes.iter().any(|note| matches!(note, Note::OnlyProviderAsks { .. }));
         if only_provider_asks && suspects == [Suspect::Outside(Outside::Unapplied)] {
             return vec![Suspect::Outside(Outside::Provider)];
         }

@@ -266,6 +266,6 @@ fn unmasked(path: &Path) -> &[Step] {
 
 fn drifted(cause: &Cause) -> impl Iterator<Item = &Path> {
     let values =
-        cause.notes.iter().flat_map(|note| if let Note::UndoesDrift(values) = note { &values[..] } else { &[] });
+        cause.notes.iter().flat_map(|note| if let Note::UndoesDrift { values, .. } = note { &values[..] } else { &[] });
     values.map(|value| &value.path)
 }

@@ -37,7 +37,7 @@ pub struct Blocked {
     pub apply_first: Vec<Label>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, schemars::JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum BlockKind {
     Resource,
@@ -47,7 +47,7 @@ pub enum BlockKind {
     Provider,
 }
 
-#[derive(Debug, serde::Serialize)]
+#[derive(Debug, serde::Serialize, schemars::JsonSchema)]
 pub struct Loss {
     /// A function such as `compact()`, or a few words.
     pub name: Label,

@@ -16,7 +16,10 @@ impl CauseSearch<'_> {
         let drift = self.drift.get(&change.address).filter(|_| change.deposed.is_none() && !change.action.removes())?;
         if drift.action == Action::Delete {
             let expiry = drift.knowledge().expiry().map(|name| self.secrets.value(drift.before.field(name)));
-            return Some(expiry.map_or(Note::UndoesDeletion, Note::Expired));
+            return Some(match expiry {
+                Some(at) => Note::Expired { at },
+                None => Note::UndoesDrift { deleted: true, values: Vec::new() },
+            });
         }
         let knowledge = change.knowledge();
         let mut undone = Vec::new();
@@ -40,7 +43,7 @@ impl CauseSearch<'_> {
             return None;
         }
         let change = |one: &UndoneDrift| ValueChange::new(self.secrets, &one.path, one.recorded, one.actual);
-        Some(Note::UndoesDrift(undone.iter().map(change).collect()))
+        Some(Note::UndoesDrift { deleted: false, values: undone.iter().map(change).collect() })
     }
 }
 

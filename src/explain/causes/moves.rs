@@ -17,7 +17,7 @@ pub struct Moves {
     pub blocks: Vec<MovedBlock>,
 }
 
-#[derive(Debug, serde::Serialize)]
+#[derive(Debug, serde::Serialize, schemars::JsonSchema)]
 pub struct MovedBlock {
     pub from: Label,
     pub to: Label,

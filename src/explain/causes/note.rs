@@ -1,42 +1,52 @@
-//! What is worth a second look in a change. The views word these, and the JSON view lists their fields.
+//! What is worth a second look in a change. The views word these, and the JSON view has their fields, so
+//! the serialised names are a contract.
+
+use schemars::JsonSchema;
+use serde::{Serialize, Serializer};
 
 use crate::base::address::Step;
 use crate::base::value::{Location, Value};
 use crate::explain::trace::TraceStop;
 use crate::redact::{Label, Path, Redacted, Secrets};
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
+#[serde(tag = "kind", rename_all = "snake_case")]
 pub enum Note {
-    /// All that forces the replacement is unknown: `path`, which was `before`, and `others` more.
+    /// All that forces the replacement is unknown: `path`, which was `before`, and some other paths.
     ReplacedOnlyByUnknown {
         path: Path,
         before: Redacted,
+        #[serde(rename = "other_paths")]
         others: usize,
         /// If they are forecast to stay: whether that is certain.
+        #[serde(skip)]
         needless: Option<bool>,
     },
     /// No argument has a new value. The provider asks for the update, and leaves these attributes unknown.
-    OnlyProviderAsks(Vec<Path>),
-    /// The resource `by` has `create_before_destroy`, and waits for this one through `reference`.
+    OnlyProviderAsks { paths: Vec<Path> },
+    /// Another resource has `create_before_destroy`, and waits for this one through `reference`.
     ForcedCreateBeforeDestroy {
+        #[serde(rename = "forced_by")]
         by: Label,
+        #[serde(serialize_with = "as_text")]
+        #[schemars(with = "String")]
         reference: Path,
+        #[serde(skip)]
         whole_module: bool,
         location: Option<Location<Label>>,
     },
+    /// The object that is destroyed is much like the one that is created at `to`.
     LooksLikeRename {
+        #[serde(skip)]
         from: Label,
         to: Label,
     },
     /// The replacement is created first, under a name that the old object still has. It is not `certain`
     /// that names of this type are unique.
-    NameStillHeld {
-        path: Path,
-        value: Redacted,
-        certain: bool,
-    },
+    NameStillHeld { path: Path, value: Redacted, certain: bool },
     /// This destroy and the create of `to` are about one real object, which has this name.
     SameObject {
+        #[serde(skip)]
         from: Label,
         to: Label,
         path: Path,
@@ -44,33 +54,47 @@ pub enum Note {
     },
     /// The object that is imported is destroyed in the same apply.
     ImportedAndReplaced,
-    /// The inline blocks at `path` take away members that these resources manage.
+    /// The inline blocks at `path` take away members that other resources manage.
     FightsResource {
         path: Path,
+        #[serde(rename = "addresses")]
         by: Vec<Label>,
     },
-    /// An edit lets in every address, at this path.
-    OpensToAll(Label),
+    /// An edit lets in every address, at this place.
+    OpensToAll { place: Label },
     /// The provider dropped the object from the state, since its time ran out then.
-    Expired(Redacted),
+    Expired { at: Redacted },
     /// With `-target`, the apply may skip this destroy.
     MayBeLeftAlone,
-    /// These values were changed outside Terraform, and will not stay so.
-    UndoesDrift(Vec<ValueChange>),
-    /// The object was deleted outside Terraform, and is created again.
-    UndoesDeletion,
+    /// The object was `deleted` outside Terraform and is created again, or these values were changed and will not stay so.
+    UndoesDrift {
+        deleted: bool,
+        #[serde(rename = "paths")]
+        values: Vec<ValueChange>,
+    },
+    /// The search for its cause ended here.
     NotTraced {
+        #[serde(rename = "stopped_at")]
         at: Label,
         reason: Label,
     },
 }
 
-#[derive(Clone, Debug, PartialEq)]
+fn as_text<S: Serializer>(path: &Path, serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.collect_str(path)
+}
+
+/// A value that changes. JSON has its path alone.
+#[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
+#[serde(transparent)]
+#[schemars(with = "Path")]
 pub struct ValueChange {
     pub path: Path,
     /// The old and the new value. None if either is a collection, which is too large to repeat.
+    #[serde(skip)]
     pub sides: Option<[Redacted; 2]>,
     /// What changes inside a collection or a document, the weightiest first. The report finds these in the diff.
+    #[serde(skip)]
     pub leaves: Vec<ChangedLeaf>,
 }
 
@@ -91,11 +115,11 @@ impl Note {
     }
 
     pub fn opens_to_all(&self) -> bool {
-        matches!(self, Note::OpensToAll(_))
+        matches!(self, Note::OpensToAll { .. })
     }
 
     pub fn undoes_drift(&self) -> bool {
-        matches!(self, Note::UndoesDrift(_) | Note::UndoesDeletion)
+        matches!(self, Note::UndoesDrift { .. })
     }
 }
 

@@ -19,7 +19,7 @@ impl CauseSearch<'_> {
             return None;
         }
         let paths: Vec<_> = self.unknowns_of(id).map(|(_, unknown)| unknown.path.clone()).collect();
-        if paths.is_empty() { None } else { Some(Note::OnlyProviderAsks(paths)) }
+        if paths.is_empty() { None } else { Some(Note::OnlyProviderAsks { paths }) }
     }
 }
 

@@ -20,14 +20,14 @@ pub struct Forecasts {
     pub respelled: HashMap<UnknownId, [Redacted; 2]>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, schemars::JsonSchema)]
 pub struct Forecast {
     pub outcome: ForecastOutcome,
     pub certain: bool,
     pub reason: ForecastReason,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, serde::Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, serde::Serialize, schemars::JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum ForecastOutcome {
     Same,
@@ -35,7 +35,7 @@ pub enum ForecastOutcome {
 }
 
 /// Where a forecast's value comes from. Of several that go into one value, the later is the more telling.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, serde::Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, serde::Serialize, schemars::JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum ForecastReason {
     /// The arguments of a change, taken together.

@@ -16,7 +16,7 @@ pub struct Needs {
 }
 
 /// An output of another stack, for which this plan has another value than the apply of that stack will leave.
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, schemars::JsonSchema)]
 pub struct StaleInput {
     pub upstream: Label,
     pub output: Label,
@@ -40,7 +40,7 @@ pub struct StaleInput {
     pub places: Vec<(Owner, Path)>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, schemars::JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum StaleKind {
     /// The plan has a value from `mock_outputs` or `defaults`.
@@ -48,7 +48,7 @@ pub enum StaleKind {
     Changes,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, schemars::JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Certainty {
     Possible,
@@ -57,7 +57,7 @@ pub enum Certainty {
 }
 
 /// Why a stack of the run has no plan to show. In a report, `T` is a `Label`.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, schemars::JsonSchema)]
 pub struct Missing<T = String> {
     pub kind: Gone,
     /// For a plan that cannot be read: what is wrong with it.
@@ -66,7 +66,7 @@ pub struct Missing<T = String> {
     pub after: Option<T>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, schemars::JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Gone {
     Failed,

@@ -34,7 +34,8 @@ pub struct Origin {
     pub preview_is_guess: bool,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, schemars::JsonSchema)]
+#[serde(rename_all = "snake_case")]
 pub enum OriginKind {
     Reference,
     Provider,
@@ -50,7 +51,8 @@ pub struct Source {
     pub via: Vec<RouteStep>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, serde::Serialize, schemars::JsonSchema)]
+#[serde(rename_all = "snake_case")]
 pub enum SourceRole {
     /// The value is made from it.
     Value,

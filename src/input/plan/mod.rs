@@ -73,7 +73,7 @@ pub struct Plan {
 }
 
 /// How the plan was asked for. In a report, `T` is redacted text.
-#[derive(Clone, Debug, Default, serde::Serialize)]
+#[derive(Clone, Debug, Default, serde::Serialize, schemars::JsonSchema)]
 pub struct PlanOptions<T = Str> {
     /// None for a mode that we do not know.
     pub mode: Option<PlanMode>,
@@ -86,7 +86,7 @@ pub struct PlanOptions<T = Str> {
     pub workspace: Option<T>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, schemars::JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum PlanMode {
     Normal,

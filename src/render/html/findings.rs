@@ -61,7 +61,7 @@ impl Review<'_> {
 
     pub(super) fn policies(&self) -> Markup {
         let entry = |policy| {
-            let (heading, statements) = words::policy(self.report, policy);
+            let (heading, statements) = (words::policy(self.report, policy), words::statements(self.report, policy));
             html! { li { (sentence(&heading)) @for statement in &statements { p { (sentence(statement)) } } } }
         };
         self.panel(html! { "Policies" }, self.report.listed_policies().map(entry).collect(), OPEN_POLICIES, None)

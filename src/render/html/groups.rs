@@ -55,11 +55,7 @@ impl EntrySubject {
                 std::iter::once(owner).chain(invocations).collect()
             }
             EntrySubject::One(owner) => vec![owner],
-            EntrySubject::Outputs => {
-                let outputs = report.outputs.iter().enumerate();
-                let listed = outputs.filter(|(_, output)| output.is_changed() && report.only.admits(&output.address()));
-                listed.map(|(index, _)| Owner::Output(index)).collect()
-            }
+            EntrySubject::Outputs => report.listed_outputs().map(|(at, _)| Owner::Output(at)).collect(),
         }
     }
 }

@@ -1,77 +1,117 @@
-//! The fields of a change that say why it happens.
+//! The fields of a change that say why it happens, and the advice that follows from that.
 
-use serde::{Serialize, Serializer};
+use schemars::JsonSchema;
+use serde::Serialize;
 
-use super::notes::NoteEntry;
-use super::shapes::{Each, object};
-use crate::base::value::ChangeId;
-use crate::explain::causes::{Cause, CauseKind, CauseLink, Causes, DependsOnCost, Moves};
-use crate::redact::Label;
-use crate::report::Report;
-use crate::report::words;
+use crate::base::value::{ChangeId, Location};
+use crate::explain::causes::{Cause, CauseKind, CauseLink, Causes, DependsOnCost, LinkKind, MovedBlock, Moves, Note};
+use crate::redact::sentence::Sentence;
+use crate::redact::{Label, Path};
+use crate::report::{Report, words};
 
-pub struct CauseFields<'a>(pub &'a Causes, pub Option<&'a Cause>);
+#[derive(Default, Serialize, JsonSchema)]
+pub struct JsonCause<'a> {
+    root_causes: Vec<&'a Label>,
+    root_causes_complete: bool,
+    edited: bool,
+    caused_by: Vec<JsonLink<'a>>,
+    notes: Vec<JsonNote<'a>>,
+}
 
-impl Serialize for CauseFields<'_> {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let CauseFields(causes, cause) = *self;
+impl<'a> JsonCause<'a> {
+    pub fn new(causes: &'a Causes, id: ChangeId) -> Self {
+        let Some(cause) = causes.get(id) else { return JsonCause { root_causes_complete: true, ..Default::default() } };
         // A change that we could not trace may follow from another, so it is not called a root.
         let is_root = |root: &&Cause| root.kind != CauseKind::Untraced;
-        let roots = || cause.into_iter().flat_map(|cause| cause.roots.iter()).filter_map(|id| causes.get(*id));
-        object!(serializer, {
-            "root_causes": Each(|| roots().filter(is_root).map(|root| &root.address)),
-            "root_causes_complete": roots().all(|root| is_root(&root) && root.is_fully_traced()) && cause.is_none_or(Cause::is_fully_traced),
-            "edited": cause.is_some_and(|cause| cause.kind == CauseKind::Edit),
-            "caused_by": Each(|| cause.into_iter().flat_map(|cause| &cause.links).map(|link| LinkEntry(causes, link))),
-            "notes": Each(|| cause.into_iter().flat_map(|cause| &cause.notes).map(NoteEntry::new)),
-        })
+        let roots = || cause.roots.iter().filter_map(|id| causes.get(*id));
+        JsonCause {
+            root_causes: roots().filter(is_root).map(|root| &root.address).collect(),
+            root_causes_complete: cause.is_fully_traced()
+                && roots().all(|root| is_root(&root) && root.is_fully_traced()),
+            edited: cause.kind == CauseKind::Edit,
+            caused_by: cause.links.iter().map(|link| JsonLink::new(causes, link)).collect(),
+            notes: cause.notes.iter().map(JsonNote::new).collect(),
+        }
     }
 }
 
-struct LinkEntry<'a>(&'a Causes, &'a CauseLink);
+#[derive(Serialize, JsonSchema)]
+struct JsonLink<'a> {
+    addresses: Vec<&'a Label>,
+    kind: LinkKind,
+    path: &'a Path,
+    source_path: &'a Path,
+    forces_replacement: bool,
+    certain: bool,
+    summary: &'a Sentence,
+    location: &'a Option<Location<Label>>,
+}
 
-impl Serialize for LinkEntry<'_> {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let LinkEntry(causes, link) = *self;
-        let address = |id: &ChangeId| -> Option<&Label> { Some(&causes.get(*id)?.address) };
-        object!(serializer, {
-            "addresses": Each(|| link.from.iter().filter_map(address)),
-            "kind": link.kind,
-            "path": link.attribute,
-            "source_path": link.source,
-            "forces_replacement": link.forces_replacement,
-            "certain": link.certain,
-            "summary": link.summary,
-            "location": link.location,
-        })
+impl<'a> JsonLink<'a> {
+    fn new(causes: &'a Causes, link: &'a CauseLink) -> Self {
+        JsonLink {
+            addresses: link.from.iter().filter_map(|id| Some(&causes.get(*id)?.address)).collect(),
+            kind: link.kind,
+            path: &link.attribute,
+            source_path: &link.source,
+            forces_replacement: link.forces_replacement,
+            certain: link.certain,
+            summary: &link.summary,
+            location: &link.location,
+        }
     }
 }
 
-pub struct CostEntry<'a>(pub &'a Report, pub &'a DependsOnCost);
+#[derive(Serialize, JsonSchema)]
+struct JsonNote<'a> {
+    #[serde(flatten)]
+    note: &'a Note,
+    text: Sentence,
+    remedy: Option<Sentence>,
+}
 
-impl Serialize for CostEntry<'_> {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let CostEntry(report, cost) = *self;
-        object!(serializer, {
-            "address": cost.holder,
-            "depends_on": cost.reference.to_string(),
-            "location": cost.location,
-            "pending_changes": cost.changes,
-            "deferred_reads": Each(|| cost.reads.iter().map(|id| &report.change(*id).address)),
-            "text": words::depends_on_cost(cost),
-        })
+impl<'a> JsonNote<'a> {
+    fn new(note: &'a Note) -> Self {
+        let words::Remark { text, remedy, .. } = words::note(note);
+        JsonNote { note, text, remedy }
     }
 }
 
-pub struct MovesEntry<'a>(pub &'a Moves);
+#[derive(Serialize, JsonSchema)]
+pub struct JsonDependsOnCost<'a> {
+    address: &'a Label,
+    depends_on: String,
+    location: &'a Option<Location<Label>>,
+    pending_changes: usize,
+    deferred_reads: Vec<&'a Label>,
+    text: Sentence,
+}
 
-impl Serialize for MovesEntry<'_> {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        object!(serializer, {
-            "kind": if self.0.shifted.is_some() { "index_shift" } else { "rename" },
-            "needs_for_each": self.0.shifted,
-            "blocks": self.0.blocks,
-            "text": words::moves(self.0),
-        })
+impl<'a> JsonDependsOnCost<'a> {
+    pub fn new(report: &'a Report, cost: &'a DependsOnCost) -> Self {
+        JsonDependsOnCost {
+            address: &cost.holder,
+            depends_on: cost.reference.to_string(),
+            location: &cost.location,
+            pending_changes: cost.changes,
+            deferred_reads: cost.reads.iter().map(|id| &report.change(*id).address).collect(),
+            text: words::depends_on_cost(cost),
+        }
+    }
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct JsonMoves<'a> {
+    #[schemars(extend("enum" = ["rename", "index_shift"]))]
+    kind: &'static str,
+    needs_for_each: &'a Option<Label>,
+    blocks: &'a [MovedBlock],
+    text: Sentence,
+}
+
+impl<'a> JsonMoves<'a> {
+    pub fn new(moves: &'a Moves) -> Self {
+        let kind = if moves.shifted.is_some() { "index_shift" } else { "rename" };
+        JsonMoves { kind, needs_for_each: &moves.shifted, blocks: &moves.blocks, text: words::moves(moves) }
     }
 }

@@ -1,20 +1,17 @@
 //! The diff of one change as a flat list of leaves, which a query can filter without knowing how
 //! deep they lie.
 
-use std::fmt;
-
+use schemars::JsonSchema;
 use serde::ser::SerializeSeq;
 use serde::{Serialize, Serializer};
 
-use super::shapes::object;
 use crate::redact::{MASK, Redacted, Text, TextPart};
-use crate::report::diff::{self, Diff, DiffAction, DiffNode, MemberKey, TextPiece};
+use crate::report::diff::{ChangedKeys, Diff, DiffAction, DiffNode, MemberKey};
 use crate::report::{OriginKind, Report};
 
+#[derive(JsonSchema)]
+#[schemars(with = "Vec<JsonDifference>", inline)]
 pub struct JsonDifferences<'a>(pub &'a Report, pub Diff<'a>);
-
-/// A value as plain JSON. Masks and holes are spelled within strings, and an unknown is null.
-pub struct Plain<'a>(pub &'a Redacted);
 
 /// What a leaf takes over from the nodes above it.
 #[derive(Clone, Copy, Default)]
@@ -31,10 +28,21 @@ struct DifferenceWalk<'a, 's, S> {
     list: &'s mut S,
 }
 
+#[derive(Serialize, JsonSchema)]
 struct JsonDifference<'a> {
     path: &'a [MemberKey<'a>],
-    diff: &'a Diff<'a>,
-    context: Inherited,
+    attribute: Option<&'a MemberKey<'a>>,
+    key: Option<&'a MemberKey<'a>>,
+    #[schemars(extend("enum" = ["create", "update", "delete"]))]
+    action: &'static str,
+    before: Option<JsonSide<'a>>,
+    after: Option<JsonSide<'a>>,
+    unknown: bool,
+    sensitive: bool,
+    changed_keys: Option<ChangedKeys<'a>>,
+    moved_from: Option<usize>,
+    preview: bool,
+    forces_replacement: bool,
 }
 
 impl Serialize for JsonDifferences<'_> {
@@ -86,55 +94,49 @@ impl<'a, S: SerializeSeq> DifferenceWalk<'a, '_, S> {
         let mut path = self.path.clone();
         path.pop();
         path.extend(context.moved_from.map(MemberKey::Index));
-        self.list.serialize_element(&JsonDifference {
-            path: &path,
-            diff: &side(DiffAction::Delete, diff.before, None),
-            context,
-        })?;
+        let removal = side(DiffAction::Delete, diff.before, None);
+        self.list.serialize_element(&JsonDifference::new(&path, &removal, context))?;
         self.leaf(&side(DiffAction::Create, None, diff.after), context)
     }
 
     fn leaf(&mut self, diff: &Diff, context: Inherited) -> Result<(), S::Error> {
-        self.list.serialize_element(&JsonDifference { path: &self.path, diff, context })
+        self.list.serialize_element(&JsonDifference::new(&self.path, diff, context))
     }
 }
 
-impl Serialize for JsonDifference<'_> {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let JsonDifference { path, diff, context } = self;
+impl<'a> JsonDifference<'a> {
+    fn new(path: &'a [MemberKey<'a>], diff: &Diff<'a>, context: Inherited) -> Self {
         let names = || path.iter().filter(|key| matches!(key, MemberKey::Name(_)));
         // One sensitive side hides the other too.
         let is_concealed = matches!(diff.node, DiffNode::Sensitive(_));
-        let [before, after] = [diff.before, diff.after].map(|side| match side {
-            Some(_) if is_concealed => Some(JsonSide::Mask(MASK)),
-            _ => side.map(|value| JsonSide::Value(Plain(value))),
-        });
-        object!(serializer, {
-            "path": path,
-            "attribute": names().next(),
-            "key": names().next_back(),
-            "action": match diff.edit {
+        let side = |value| if is_concealed { JsonSide::Mask(MASK) } else { JsonSide::Value(value) };
+        JsonDifference {
+            path,
+            attribute: names().next(),
+            key: names().next_back(),
+            action: match diff.edit {
                 DiffAction::Create => "create",
                 DiffAction::Delete => "delete",
                 _ => "update",
             },
-            "before": before,
-            "after": after,
-            "unknown": matches!(diff.node, DiffNode::Unknown(_)) || diff.after.is_some_and(is_open),
-            "sensitive": [diff.before, diff.after].into_iter().flatten().any(Redacted::has_mask),
-            "changed_keys": diff.changed_keys(),
-            "moved_from": context.moved_from,
-            "preview": context.preview,
-            "forces_replacement": context.forces,
-        })
+            before: diff.before.map(side),
+            after: diff.after.map(side),
+            unknown: matches!(diff.node, DiffNode::Unknown(_)) || diff.after.is_some_and(is_open),
+            sensitive: [diff.before, diff.after].into_iter().flatten().any(Redacted::has_mask),
+            changed_keys: diff.changed_keys(),
+            moved_from: context.moved_from,
+            preview: context.preview,
+            forces_replacement: context.forces,
+        }
     }
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, JsonSchema)]
 #[serde(untagged)]
+#[schemars(with = "Redacted")]
 enum JsonSide<'a> {
     Mask(&'static str),
-    Value(Plain<'a>),
+    Value(&'a Redacted),
 }
 
 /// Whether some of a leaf is not known yet.
@@ -144,52 +146,5 @@ fn is_open(value: &Redacted) -> bool {
         Redacted::Sensitive(secret) => !secret.unknowns.is_empty(),
         Redacted::String(Text::Parts(parts)) => parts.iter().any(|part| matches!(part, TextPart::Hole(_))),
         _ => false,
-    }
-}
-
-impl Serialize for MemberKey<'_> {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        match self {
-            MemberKey::Name(name) => name.serialize(serializer),
-            MemberKey::Index(index) => index.serialize(serializer),
-        }
-    }
-}
-
-impl Serialize for Plain<'_> {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        match self.0 {
-            Redacted::Null | Redacted::Unknown(_) => serializer.serialize_unit(),
-            Redacted::Bool(flag) => flag.serialize(serializer),
-            Redacted::Number(digits) => match digits.parse::<serde_json::Number>() {
-                Ok(number) => number.serialize(serializer),
-                Err(_) => digits.serialize(serializer),
-            },
-            Redacted::String(Text::Plain(text)) => text.serialize(serializer),
-            // As one string, so that no CI command can straddle two pieces.
-            Redacted::String(text) => JsonText(text).to_string().serialize(serializer),
-            Redacted::Encoded(encoded) => match &encoded.text {
-                Some(text) => JsonText(text).to_string().serialize(serializer),
-                None => Plain(&encoded.content).serialize(serializer),
-            },
-            Redacted::List(items) | Redacted::Set(items) => serializer.collect_seq(items.iter().map(Plain)),
-            Redacted::Object(entries) | Redacted::Block(entries) => {
-                serializer.collect_map(entries.iter().map(|(key, value)| (key, Plain(value))))
-            }
-            Redacted::Sensitive(_) => MASK.serialize(serializer),
-            Redacted::Hole(hole) => hole.to_string().serialize(serializer),
-        }
-    }
-}
-
-struct JsonText<'a>(&'a Text);
-
-impl fmt::Display for JsonText<'_> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        diff::pieces(self.0).try_for_each(|piece| match piece {
-            TextPiece::Literal(text) => f.write_str(text),
-            TextPiece::Masked(_) => f.write_str(MASK),
-            TextPiece::Hole(hole) => hole.fmt(f),
-        })
     }
 }

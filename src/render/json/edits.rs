@@ -1,52 +1,64 @@
 //! The fields that name edits and outside causes.
 
-use serde::{Serialize, Serializer};
+use schemars::JsonSchema;
+use serde::Serialize;
 
-use super::shapes::{Each, object};
-use crate::explain::blame::{Blame, EditedLine, NoEffect, Outside};
+use crate::explain::blame::{Blame, EditedLine, NoEffect, Outside, Share};
 use crate::input::config::edits::Side;
 use crate::input::plan::Owner;
 use crate::redact::Label;
 use crate::redact::sentence::Sentence;
 use crate::report::words;
 
-/// Those of one change or output.
-pub struct BlameFields<'a>(pub &'a Blame, pub Owner);
+/// The causes of one change or output.
+#[derive(Serialize, JsonSchema)]
+pub struct JsonBlame<'a> {
+    edits: Vec<JsonEdit<'a>>,
+    edits_complete: bool,
+    not_traced: Option<Sentence>,
+    outside: Vec<JsonOutside<'a>>,
+}
 
-impl Serialize for BlameFields<'_> {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let BlameFields(blame, owner) = *self;
-        let edit = |(line, share): (_, &crate::explain::blame::Share)| EditEntry {
+impl<'a> JsonBlame<'a> {
+    pub fn new(blame: &'a Blame, owner: Owner) -> Self {
+        let edit = |(line, share): (_, &Share)| JsonEdit {
             forces_replacement: Some(share.forces_replacement),
-            ..EditEntry::new(line)
+            ..JsonEdit::new(line)
         };
-        object!(serializer, {
-            "edits": Each(|| blame.edits_of(owner).map(edit)),
-            "edits_complete": blame.is_complete(owner),
-            "not_traced": blame.doubt(owner).map(words::doubt),
-            "outside": Each(|| blame.outside_of(owner).map(OutsideEntry::new)),
-        })
+        JsonBlame {
+            edits: blame.edits_of(owner).map(edit).collect(),
+            edits_complete: blame.is_complete(owner),
+            not_traced: blame.doubt(owner).map(words::doubt),
+            outside: blame.outside_of(owner).map(JsonOutside::new).collect(),
+        }
     }
 }
 
-/// The report's `base`.
-pub struct BaseEntry<'a>(pub &'a Blame);
+/// What the source was compared with.
+#[derive(Serialize, JsonSchema)]
+pub struct JsonBase<'a> {
+    name: &'a Label,
+    commit: Option<&'a Label>,
+    idle_edits: Vec<JsonEdit<'a>>,
+    untraced_edits: Vec<JsonEdit<'a>>,
+}
 
-impl Serialize for BaseEntry<'_> {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let blame = self.0;
-        let idle = |line: &'_ EditedLine| line.idle.map(|idle| idle == NoEffect::Overridden);
-        object!(serializer, {
-            "name": blame.base,
-            "commit": blame.repository.as_ref().and_then(|repository| repository.base.as_ref()),
-            "idle_edits": Each(|| blame.edits.iter().filter(|line| line.idle.is_some()).map(|line| EditEntry { overridden: idle(line), ..EditEntry::new(line) })),
-            "untraced_edits": Each(|| blame.edits.iter().filter(|line| line.is_untraced).map(EditEntry::new)),
-        })
+impl<'a> JsonBase<'a> {
+    pub fn new(blame: &'a Blame) -> Self {
+        let idle = |line: &'a EditedLine| {
+            Some(JsonEdit { overridden: Some(line.idle? == NoEffect::Overridden), ..JsonEdit::new(line) })
+        };
+        JsonBase {
+            name: &blame.base,
+            commit: blame.repository.as_ref().and_then(|repository| repository.base.as_ref()),
+            idle_edits: blame.edits.iter().filter_map(idle).collect(),
+            untraced_edits: blame.edits.iter().filter(|line| line.is_untraced).map(JsonEdit::new).collect(),
+        }
     }
 }
 
-#[derive(Serialize)]
-struct EditEntry<'a> {
+#[derive(Serialize, JsonSchema)]
+struct JsonEdit<'a> {
     file: &'a Label,
     #[serde(skip_serializing_if = "Option::is_none")]
     line: Option<usize>,
@@ -59,23 +71,24 @@ struct EditEntry<'a> {
     overridden: Option<bool>,
 }
 
-impl<'a> EditEntry<'a> {
+impl<'a> JsonEdit<'a> {
     fn new(edit: &'a EditedLine) -> Self {
         let [line, base_line] = [Side::Head, Side::Base].map(|side| (edit.side == side).then_some(edit.line));
         let name = Some(&edit.name).filter(|name| !name.is_empty());
-        EditEntry { file: &edit.file, line, base_line, name, forces_replacement: None, overridden: None }
+        JsonEdit { file: &edit.file, line, base_line, name, forces_replacement: None, overridden: None }
     }
 }
 
-#[derive(Serialize)]
-struct OutsideEntry<'a> {
+#[derive(Serialize, JsonSchema)]
+struct JsonOutside<'a> {
+    #[schemars(extend("enum" = ["drift", "data", "variable", "requested", "always", "provider", "unapplied"]))]
     kind: &'static str,
     name: Option<&'a Label>,
     certain: bool,
     text: Sentence,
 }
 
-impl<'a> OutsideEntry<'a> {
+impl<'a> JsonOutside<'a> {
     fn new(outside: &'a Outside) -> Self {
         let (kind, name) = match outside {
             Outside::Drift { .. } => ("drift", None),
@@ -86,7 +99,7 @@ impl<'a> OutsideEntry<'a> {
             Outside::Provider => ("provider", None),
             Outside::Unapplied => ("unapplied", None),
         };
-        OutsideEntry {
+        JsonOutside {
             kind,
             name,
             certain: !matches!(outside, Outside::Data { certain: false, .. } | Outside::Drift { certain: false }),

@@ -1,33 +1,56 @@
 //! The `policies` of the JSON view.
 
+use std::collections::BTreeMap;
+
+use schemars::JsonSchema;
 use serde::{Serialize, Serializer};
 
-use super::shapes::{Each, object};
-use crate::report::policies::{PolicyChange, StatementChange, StatementEdit, StatementField, spelled};
+use crate::redact::Label;
+use crate::redact::sentence::Sentence;
+use crate::report::policies::{
+    PolicyChange, PolicyStatus, StatementChange, StatementEdit, StatementEffect, StatementField, spelled,
+};
 use crate::report::{Report, words};
 
-pub struct PolicyEntry<'a>(pub &'a Report, pub &'a PolicyChange);
+#[derive(Serialize, JsonSchema)]
+pub struct JsonPolicy<'a> {
+    address: &'a Label,
+    attribute: &'a Option<Label>,
+    status: PolicyStatus,
+    preview: bool,
+    may_grant: bool,
+    statements: Vec<JsonStatement<'a>>,
+    text: Sentence,
+}
 
-impl Serialize for PolicyEntry<'_> {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let PolicyEntry(report, policy) = *self;
-        object!(serializer, {
-            "address": report.change(policy.change).address,
-            "attribute": policy.attribute,
-            "status": policy.status,
-            "preview": policy.previewed,
-            "may_grant": policy.may_grant,
-            "statements": Each(|| policy.statements.iter().map(|statement| StatementEntry(report, statement))),
-            "text": words::policy(report, policy).0,
-        })
+impl<'a> JsonPolicy<'a> {
+    pub fn new(report: &'a Report, policy: &'a PolicyChange) -> Self {
+        JsonPolicy {
+            address: &report.change(policy.change).address,
+            attribute: &policy.attribute,
+            status: policy.status,
+            preview: policy.previewed,
+            may_grant: policy.may_grant,
+            statements: policy.statements.iter().map(|statement| JsonStatement::new(report, statement)).collect(),
+            text: words::policy(report, policy),
+        }
     }
 }
 
-struct StatementEntry<'a>(&'a Report, &'a StatementChange);
+#[derive(Serialize, JsonSchema)]
+struct JsonStatement<'a> {
+    #[schemars(extend("enum" = ["added", "removed", "changed", "moved_here", "moved_away"]))]
+    edit: &'static str,
+    other_address: Option<&'a Label>,
+    effect: StatementEffect,
+    name: Option<String>,
+    principals: JsonStatementFields<'a>,
+    gains: JsonStatementFields<'a>,
+    loses: JsonStatementFields<'a>,
+}
 
-impl Serialize for StatementEntry<'_> {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let StatementEntry(report, statement) = *self;
+impl<'a> JsonStatement<'a> {
+    fn new(report: &'a Report, statement: &'a StatementChange) -> Self {
         let (edit, other) = match statement.edit {
             StatementEdit::Added => ("added", None),
             StatementEdit::Removed => ("removed", None),
@@ -35,22 +58,26 @@ impl Serialize for StatementEntry<'_> {
             StatementEdit::MovedFrom(other) => ("moved_here", Some(other)),
             StatementEdit::MovedTo(other) => ("moved_away", Some(other)),
         };
-        object!(serializer, {
-            "edit": edit,
-            "other_address": other.map(|id| &report.change(id).address),
-            "effect": statement.effect,
-            "name": statement.name.as_ref().map(spelled),
-            "principals": JsonStatementFields(&statement.principals),
-            "gains": JsonStatementFields(&statement.gained),
-            "loses": JsonStatementFields(&statement.lost),
-        })
+        JsonStatement {
+            edit,
+            other_address: other.map(|id| &report.change(id).address),
+            effect: statement.effect,
+            name: statement.name.as_ref().map(spelled),
+            principals: JsonStatementFields(&statement.principals),
+            gains: JsonStatementFields(&statement.gained),
+            loses: JsonStatementFields(&statement.lost),
+        }
     }
 }
 
+/// Lists of values by field, such as `{"Action": ["logs:*"]}`.
+#[derive(JsonSchema)]
+#[schemars(with = "BTreeMap<String, Vec<String>>")]
 struct JsonStatementFields<'a>(&'a [StatementField]);
 
 impl Serialize for JsonStatementFields<'_> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.collect_map(self.0.iter().map(|field| (&field.name, Each(|| field.values.iter().map(spelled)))))
+        serializer
+            .collect_map(self.0.iter().map(|field| (&field.name, Vec::from_iter(field.values.iter().map(spelled)))))
     }
 }

@@ -4,34 +4,29 @@ use std::cell::OnceCell;
 use std::collections::BTreeMap;
 
 use foldhash::HashMap;
-use serde::{Serialize, Serializer};
+use schemars::JsonSchema;
+use serde::Serialize;
 
-use super::differences::Plain;
-use super::shapes::{Each, object};
 use crate::base::value::{Encoding, Location, UnknownId};
 use crate::explain::forecast::Forecast;
 use crate::input::plan::Owner;
 use crate::redact::{Attribute, Label, Path, Placeholder, Redacted, Text};
 use crate::report::diff::{self, TextPiece};
-use crate::report::{OriginKind, Report, Source, SourceRole, Unknown};
+use crate::report::{OriginKind, Report, Source, SourceRole};
 
 pub fn listed(report: &Report) -> impl Iterator<Item = UnknownId> {
     (0..report.unknowns.len()).filter(|at| report.only.admits(&report.unknowns[*at].address)).map(UnknownId)
 }
 
-pub fn entry(report: &Report, id: UnknownId) -> impl Serialize {
-    JsonUnknown::new(report, id, &report.unknowns[id.0])
-}
-
-#[derive(Serialize)]
-struct JsonUnknown<'a> {
+#[derive(Serialize, JsonSchema)]
+pub struct JsonUnknown<'a> {
     address: &'a Label,
     #[serde(skip_serializing_if = "Option::is_none")]
     deposed: Option<&'a Label>,
     path: &'a Path,
-    kind: &'static str,
+    kind: OriginKind,
     certain: bool,
-    sources: Vec<SourceEntry<'a>>,
+    sources: Vec<JsonSource<'a>>,
     #[serde(skip_serializing_if = "<[_]>::is_empty")]
     functions: &'a [&'static str],
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -50,16 +45,17 @@ struct JsonUnknown<'a> {
     expected: Option<JsonExpected<'a>>,
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, JsonSchema)]
 struct JsonExpected<'a> {
     preview: JsonPreview<'a>,
     certain: bool,
 }
 
 impl<'a> JsonUnknown<'a> {
-    fn new(report: &'a Report, id: UnknownId, unknown: &'a Unknown) -> Self {
+    pub fn new(report: &'a Report, id: UnknownId) -> Self {
+        let unknown = &report.unknowns[id.0];
         let origin = &*unknown.origin;
-        let positions = || Positions { sources: &origin.sources, index: OnceCell::new() };
+        let positions = Positions { sources: &origin.sources, index: OnceCell::new() };
         JsonUnknown {
             address: &unknown.address,
             deposed: match unknown.owner {
@@ -67,46 +63,38 @@ impl<'a> JsonUnknown<'a> {
                 _ => None,
             },
             path: &unknown.path,
-            kind: match origin.kind {
-                OriginKind::Reference => "reference",
-                OriginKind::Provider => "provider",
-                OriginKind::Function => "function",
-                OriginKind::Unresolved => "unresolved",
-            },
+            kind: origin.kind,
             certain: origin.certain,
-            sources: origin.sources.iter().map(SourceEntry).collect(),
+            sources: origin.sources.iter().map(JsonSource::new).collect(),
             functions: &origin.functions,
             stopped_at: origin.stop.as_ref().map(|stop| &stop.at),
             reason: origin.stop.as_ref().map(|stop| &stop.reason),
             location: origin.location.as_ref(),
-            preview: origin.preview.as_ref().map(|value| JsonPreview(value, positions())),
+            preview: origin.preview.as_ref().map(|value| node(value, &positions)),
             preview_is_guess: origin.preview_is_guess,
             forecast: report.forecasts.unknowns.get(&id),
             expected: report
                 .forecasts
                 .expected
                 .get(&id)
-                .map(|one| JsonExpected { preview: JsonPreview(&one.value, positions()), certain: one.certain }),
+                .map(|one| JsonExpected { preview: node(&one.value, &positions), certain: one.certain }),
         }
     }
 }
 
-pub struct SourceEntry<'a>(pub &'a Source);
+#[derive(Serialize, JsonSchema)]
+pub struct JsonSource<'a> {
+    address: &'a Label,
+    path: &'a Path,
+    role: SourceRole,
+    via: Vec<&'a Label>,
+    via_locations: Vec<&'a Option<Location<Label>>>,
+}
 
-impl Serialize for SourceEntry<'_> {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let Source { attribute, role, via } = self.0;
-        object!(serializer, {
-            "address": attribute.address,
-            "path": attribute.path,
-            "role": match role {
-                SourceRole::Value => "value",
-                SourceRole::Decides => "decides",
-                SourceRole::Branch => "branch",
-            },
-            "via": Each(|| via.iter().map(|hop| &hop.name)),
-            "via_locations": Each(|| via.iter().map(|hop| &hop.location)),
-        })
+impl<'a> JsonSource<'a> {
+    pub fn new(Source { attribute, role, via }: &'a Source) -> Self {
+        let (via, via_locations) = via.iter().map(|step| (&step.name, &step.location)).unzip();
+        JsonSource { address: &attribute.address, path: &attribute.path, role: *role, via, via_locations }
     }
 }
 
@@ -123,82 +111,74 @@ impl Positions<'_> {
     }
 }
 
-struct JsonPreview<'a>(&'a Redacted, Positions<'a>);
-
-/// One node of a preview, as the contract has it.
-#[derive(Serialize)]
+/// One node of a preview.
+#[derive(Serialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
-enum JsonPreviewNode<'a> {
+enum JsonPreview<'a> {
     Known(JsonKnown<'a>),
-    Unknown(Unknowable<'a>),
+    Unknown(JsonHole<'a>),
     Sensitive(bool),
-    Template(Vec<JsonPreviewNode<'a>>),
-    Json(Box<JsonPreviewNode<'a>>),
-    List(Vec<JsonPreviewNode<'a>>),
-    Set(Vec<JsonPreviewNode<'a>>),
-    Object(BTreeMap<&'a Label, JsonPreviewNode<'a>>),
+    Template(Vec<JsonPreview<'a>>),
+    Json(Box<JsonPreview<'a>>),
+    List(Vec<JsonPreview<'a>>),
+    Set(Vec<JsonPreview<'a>>),
+    Object(BTreeMap<&'a Label, JsonPreview<'a>>),
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, JsonSchema)]
 #[serde(untagged)]
 enum JsonKnown<'a> {
-    Value(Plain<'a>),
+    Value(&'a Redacted),
     Text(&'a str),
 }
 
-/// What the contract has no node for counts as unknown, with what we know of it inside.
-#[derive(Serialize)]
+/// A part that is not known. What we know of an encoded text or of a block stands inside it.
+#[derive(Serialize, JsonSchema)]
 #[serde(untagged)]
-enum Unknowable<'a> {
+enum JsonHole<'a> {
     Hole { sources: Vec<usize>, from: Vec<String> },
-    Base64 { base64: Box<JsonPreviewNode<'a>> },
-    Gzip { base64gzip: Box<JsonPreviewNode<'a>> },
-    Block { arguments: Box<JsonPreviewNode<'a>> },
+    Base64 { base64: Box<JsonPreview<'a>> },
+    Gzip { base64gzip: Box<JsonPreview<'a>> },
+    Block { arguments: Box<JsonPreview<'a>> },
 }
 
-impl Serialize for JsonPreview<'_> {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        node(self.0, &self.1).serialize(serializer)
-    }
-}
-
-fn node<'a>(value: &'a Redacted, positions: &Positions) -> JsonPreviewNode<'a> {
+fn node<'a>(value: &'a Redacted, positions: &Positions) -> JsonPreview<'a> {
     let items = || value.items().iter().map(|item| node(item, positions)).collect();
     let object =
-        || JsonPreviewNode::Object(value.entries().iter().map(|(key, child)| (key, node(child, positions))).collect());
+        || JsonPreview::Object(value.entries().iter().map(|(key, child)| (key, node(child, positions))).collect());
     match value {
-        _ if is_known(value) => JsonPreviewNode::Known(JsonKnown::Value(Plain(value))),
+        _ if is_known(value) => JsonPreview::Known(JsonKnown::Value(value)),
         Redacted::String(text) => {
-            JsonPreviewNode::Template(diff::pieces(text).map(|piece| part(piece, positions)).collect())
+            JsonPreview::Template(diff::pieces(text).map(|piece| part(piece, positions)).collect())
         }
         Redacted::Encoded(encoded) => {
             let content = Box::new(node(&encoded.content, positions));
             match encoded.encoding {
-                Encoding::Json => JsonPreviewNode::Json(content),
-                Encoding::Gzip => JsonPreviewNode::Unknown(Unknowable::Gzip { base64gzip: content }),
-                _ => JsonPreviewNode::Unknown(Unknowable::Base64 { base64: content }),
+                Encoding::Json => JsonPreview::Json(content),
+                Encoding::Gzip => JsonPreview::Unknown(JsonHole::Gzip { base64gzip: content }),
+                _ => JsonPreview::Unknown(JsonHole::Base64 { base64: content }),
             }
         }
-        Redacted::List(_) => JsonPreviewNode::List(items()),
-        Redacted::Set(_) => JsonPreviewNode::Set(items()),
+        Redacted::List(_) => JsonPreview::List(items()),
+        Redacted::Set(_) => JsonPreview::Set(items()),
         Redacted::Object(_) => object(),
-        Redacted::Block(_) => JsonPreviewNode::Unknown(Unknowable::Block { arguments: Box::new(object()) }),
-        Redacted::Sensitive(_) => JsonPreviewNode::Sensitive(true),
+        Redacted::Block(_) => JsonPreview::Unknown(JsonHole::Block { arguments: Box::new(object()) }),
+        Redacted::Sensitive(_) => JsonPreview::Sensitive(true),
         Redacted::Hole(placeholder) => hole(placeholder, positions),
-        _ => JsonPreviewNode::Unknown(Unknowable::Hole { sources: Vec::new(), from: Vec::new() }),
+        _ => JsonPreview::Unknown(JsonHole::Hole { sources: Vec::new(), from: Vec::new() }),
     }
 }
 
-fn part<'a>(piece: TextPiece<'a>, positions: &Positions) -> JsonPreviewNode<'a> {
+fn part<'a>(piece: TextPiece<'a>, positions: &Positions) -> JsonPreview<'a> {
     match piece {
-        TextPiece::Literal(text) => JsonPreviewNode::Known(JsonKnown::Text(text)),
-        TextPiece::Masked(_) => JsonPreviewNode::Sensitive(true),
+        TextPiece::Literal(text) => JsonPreview::Known(JsonKnown::Text(text)),
+        TextPiece::Masked(_) => JsonPreview::Sensitive(true),
         TextPiece::Hole(placeholder) => hole(placeholder, positions),
     }
 }
 
-fn hole(hole: &Placeholder, positions: &Positions) -> JsonPreviewNode<'static> {
-    JsonPreviewNode::Unknown(Unknowable::Hole {
+fn hole(hole: &Placeholder, positions: &Positions) -> JsonPreview<'static> {
+    JsonPreview::Unknown(JsonHole::Hole {
         sources: hole.sources.iter().filter_map(|source| positions.of(source)).collect(),
         from: hole.sources.iter().map(Attribute::to_string).chain(hole.others.iter().map(Label::to_string)).collect(),
     })

@@ -68,7 +68,7 @@ impl<'a> Layout<'a, '_> {
         if let Some(edits) = self.report.blame.as_ref().and_then(|blame| words::blamed(blame, Owner::Change(id))) {
             self.note(self.comment_mark(change), edits);
         }
-        self.report.note_in_diff(id).iter().for_each(|note| self.note(self.comment_mark(change), note));
+        words::note_in_diff(self.report, id).iter().for_each(|note| self.note(self.comment_mark(change), note));
         self.resource(change);
         for (event, when) in [(true, "before"), (false, "after")] {
             let invocations = change.invocations.iter().map(|at| &self.report.invocations[*at]);
@@ -132,7 +132,7 @@ impl<'a> Layout<'a, '_> {
     pub fn outputs(&mut self) {
         let report = self.report;
         let width = report.outputs.iter().map(|output| key_width(&output.name, false)).max().map(Width::of);
-        for output in report.listed_outputs() {
+        for (_, output) in report.listed_outputs() {
             self.entry(
                 &report.output_diff(output, HoleFilling::Expected),
                 TOP,

@@ -9,9 +9,7 @@ const MAX_WIDTH: usize = 90;
 impl<'a> Layout<'a, '_> {
     pub(super) fn fits_one_line(&self, diff: &Diff) -> bool {
         let is_whole = matches!(diff.edit, DiffAction::Create | DiffAction::Delete) && !diff.members().is_empty();
-        let is_marked =
-            || diff.members().iter().filter_map(|it| it.diff.after).any(|it| self.report.holds_stand_in(it));
-        self.report.explained && is_whole && !is_marked() && room_after(diff, diff.edit, MAX_WIDTH).is_some()
+        self.report.explained && is_whole && !holds_stand_in(diff) && room_after(diff, diff.edit, MAX_WIDTH).is_some()
     }
 
     pub(super) fn one_line(&mut self, diff: &Diff<'a>) {
@@ -59,4 +57,9 @@ fn room_after(diff: &Diff, edit: DiffAction, room: usize) -> Option<usize> {
         }
         _ => None,
     }
+}
+
+/// Whether some member needs a line of its own, for its warning of a mock.
+fn holds_stand_in(diff: &Diff) -> bool {
+    diff.members().iter().any(|member| !member.diff.stand_ins.is_empty() || holds_stand_in(&member.diff))
 }

@@ -40,7 +40,7 @@ impl<'a> Layout<'a, '_> {
         }
         let lines = |layout: &mut Self, write: &dyn Fn(&mut Self)| {
             layout.begin_edit(at.depth, diff.edit);
-            layout.opened = diff.after;
+            layout.stand_ins.clone_from(&diff.stand_ins);
             lead(layout);
             write(layout);
             layout.end();

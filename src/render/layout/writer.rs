@@ -8,7 +8,6 @@ use super::line::{Line, Role, Shown};
 use crate::base::text::plural;
 use crate::base::value::UnknownId;
 use crate::explain::forecast::Forecast;
-use crate::redact::Redacted;
 use crate::render::escape;
 use crate::report::diff::{Diff, DiffAction};
 use crate::report::{Report, Source, words};
@@ -31,8 +30,8 @@ pub struct Layout<'a, 's> {
     pub(super) written: Option<HashSet<&'a str>>,
     /// The current line shows an expected value.
     pub(super) is_expected: bool,
-    /// The value that the current line opens, which stand-ins may go into.
-    pub(super) opened: Option<&'a Redacted>,
+    /// The stand-ins in the value that the current line opens.
+    pub(super) stand_ins: Vec<usize>,
     /// Arguments of a provider action, which are not changes.
     pub(super) without_symbols: bool,
     /// What is folded in the collection that the current line closes.
@@ -70,7 +69,7 @@ impl<'a, 's> Layout<'a, 's> {
             in_preview: false,
             written: None,
             is_expected: false,
-            opened: None,
+            stand_ins: Vec::new(),
             without_symbols: false,
             closing_counts: Vec::new(),
             group: None,
@@ -133,8 +132,8 @@ impl<'a, 's> Layout<'a, 's> {
         if let Some(note) = self.preview_note.take() {
             self.put_preview_note(&note);
         }
-        let report = self.report;
-        for input in self.opened.take().into_iter().flat_map(|value| report.stand_ins_in(value)) {
+        for position in std::mem::take(&mut self.stand_ins) {
+            let input = &self.report.stale_inputs[position];
             self.put_display(Role::Danger, format_args!(" # {}", words::stand_in(input)));
         }
         if !self.closing_counts.is_empty() {

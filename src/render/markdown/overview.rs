@@ -77,7 +77,7 @@ pub fn moves(report: &Report) -> impl Iterator<Item = Section> {
 
 pub fn policies(report: &Report) -> [Section; 2] {
     let entries = report.listed_policies().map(|policy| {
-        let (heading, statements) = words::policy(report, policy);
+        let (heading, statements) = (words::policy(report, policy), words::statements(report, policy));
         std::iter::once(&heading).chain(&statements).map(inline::sentence).collect::<Vec<_>>().join("\n    - ")
     });
     Section::list(Topic::Policy, Rank::Finding, "Policies", entries)

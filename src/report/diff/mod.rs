@@ -46,6 +46,8 @@ pub struct Diff<'a> {
     pub fold: Option<Fold>,
     /// It is a member of a list, and changes places with others.
     pub moved: Option<Move>,
+    /// The mocks and defaults that go into its new value, as positions among the report's stale inputs.
+    pub stand_ins: Vec<usize>,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -126,7 +128,8 @@ pub struct MemberDiff<'a> {
     pub diff: Diff<'a>,
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, serde::Serialize, schemars::JsonSchema)]
+#[serde(untagged)]
 pub enum MemberKey<'a> {
     Name(&'a Label),
     /// The new position, or the old one of a removed member.
@@ -152,7 +155,17 @@ impl DiffAction {
 
 impl<'a> Diff<'a> {
     pub fn new(edit: DiffAction, before: DiffSide<'a>, after: DiffSide<'a>, node: DiffNode<'a>) -> Diff<'a> {
-        Diff { edit, before, after, node, forces: false, decisive: false, fold: None, moved: None }
+        Diff {
+            edit,
+            before,
+            after,
+            node,
+            forces: false,
+            decisive: false,
+            fold: None,
+            moved: None,
+            stand_ins: Vec::new(),
+        }
     }
 
     /// The members of a collection; nothing for any other node.

@@ -8,7 +8,7 @@ use crate::base::providers::policy::{EFFECT, PolicyField, RULE_NAMES};
 use crate::redact::{MASK, Redacted, Text, TextPart};
 use crate::report::diff::{self, TextPiece};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, serde::Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, serde::Serialize, schemars::JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum StatementEffect {
     Allow,

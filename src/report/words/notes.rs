@@ -1,8 +1,10 @@
 //! The notes on a change, each with what to do about it.
 
 use super::values::{brief, value_change};
+use crate::base::value::ChangeId;
 use crate::explain::causes::Note;
 use crate::redact::sentence::Sentence;
+use crate::report::model::Report;
 
 /// A note in words.
 #[derive(Clone, Debug)]
@@ -27,6 +29,12 @@ pub fn note(note: &Note) -> Remark<'_> {
     Remark { note, text: text(note), remedy: remedy(note) }
 }
 
+/// The note that the diff of a change lacks otherwise: that it undoes drift, or that no argument differs.
+pub fn note_in_diff(report: &Report, id: ChangeId) -> Option<Sentence> {
+    let belongs = |note: &&Note| matches!(note, Note::UndoesDrift { .. } | Note::OnlyProviderAsks { .. });
+    report.causes.get(id)?.notes.iter().find(belongs).map(text)
+}
+
 fn text(note: &Note) -> Sentence {
     match note {
         Note::ReplacedOnlyByUnknown { path, before, others, needless } => {
@@ -39,7 +47,7 @@ fn text(note: &Note) -> Sentence {
             let cause = Sentence::of(verdict).words("replaced only because ").code(path);
             cause.words(format!(" is unknown{more}; {outlook} ")).code(brief(before))
         }
-        Note::OnlyProviderAsks(paths) => Sentence::of("no argument has a new value; the provider only sets ")
+        Note::OnlyProviderAsks { paths } => Sentence::of("no argument has a new value; the provider only sets ")
             .then(Sentence::list(paths.iter().map(Sentence::of_code)))
             .words(" again"),
         Note::ForcedCreateBeforeDestroy { by, reference, whole_module, location } => {
@@ -78,14 +86,18 @@ fn text(note: &Note) -> Sentence {
             .words(" takes away what is managed by ")
             .then(Sentence::list(by.iter().map(Sentence::of_code)))
             .words(", which the next apply adds again"),
-        Note::OpensToAll(path) => Sentence::default().strong("opens").words(" ").code(path).words(" to every address"),
-        Note::Expired(time) => Sentence::of("expired at ").code(brief(time)).words(", so it starts anew"),
+        Note::OpensToAll { place } => {
+            Sentence::default().strong("opens").words(" ").code(place).words(" to every address")
+        }
+        Note::Expired { at } => Sentence::of("expired at ").code(brief(at)).words(", so it starts anew"),
         Note::MayBeLeftAlone => {
             Sentence::of("the apply may leave it alone, unless ").code("-target").words(" covers it")
         }
-        Note::UndoesDrift(values) => Sentence::of("undoes a change made outside Terraform: ")
+        Note::UndoesDrift { deleted: false, values } => Sentence::of("undoes a change made outside Terraform: ")
             .then(Sentence::list(values.iter().map(value_change))),
-        Note::UndoesDeletion => Sentence::of("brings back an object that was deleted outside Terraform"),
+        Note::UndoesDrift { deleted: true, .. } => {
+            Sentence::of("brings back an object that was deleted outside Terraform")
+        }
         Note::NotTraced { at, reason } => Sentence::of("not traced past ").code(at).words(format!(": {reason}")),
     }
 }
@@ -116,13 +128,13 @@ fn remedy(note: &Note) -> Option<Sentence> {
         }
         Note::FightsResource { .. } => Sentence::of("Use inline blocks or separate resources for this, and not both."),
         Note::MayBeLeftAlone => Sentence::of("Plan without ").code("-target").words(" to see all that will change."),
-        Note::UndoesDrift(_) => {
+        Note::UndoesDrift { deleted: false, .. } => {
             Sentence::of("To keep it, write it in the configuration or list it in ").code("ignore_changes").words(".")
         }
-        Note::OnlyProviderAsks(_)
-        | Note::UndoesDeletion
-        | Note::OpensToAll(_)
-        | Note::Expired(_)
+        Note::OnlyProviderAsks { .. }
+        | Note::UndoesDrift { deleted: true, .. }
+        | Note::OpensToAll { .. }
+        | Note::Expired { .. }
         | Note::NotTraced { .. } => return None,
     })
 }

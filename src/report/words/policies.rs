@@ -10,8 +10,8 @@ use crate::report::policies::{
 const NAMED_STATEMENTS: usize = 4;
 const NAMED_VALUES: usize = 5;
 
-/// What happens to the policy, and a line for each of its first statements.
-pub fn policy(report: &Report, policy: &PolicyChange) -> (Sentence, Vec<Sentence>) {
+/// What happens to the policy as a whole.
+pub fn policy(report: &Report, policy: &PolicyChange) -> Sentence {
     let address = Sentence::of_code(&report.change(policy.change).address);
     let subject = match &policy.attribute {
         Some(attribute) => address.words(": ").code(attribute),
@@ -25,14 +25,19 @@ pub fn policy(report: &Report, policy: &PolicyChange) -> (Sentence, Vec<Sentence
         PolicyStatus::ExpectedSame => " is expected to stay the same, but that is not certain",
     });
     let is_previewed = policy.previewed && matches!(policy.status, PolicyStatus::Changed | PolicyStatus::New);
-    let heading =
-        heading.words(if is_previewed { " (known after apply; previewed from the configuration)" } else { "" });
+    heading.words(if is_previewed { " (known after apply; previewed from the configuration)" } else { "" })
+}
+
+/// A line for each of the first statements that differ.
+pub fn statements(report: &Report, policy: &PolicyChange) -> Vec<Sentence> {
     let noun = if policy.attribute.is_some() { "statement" } else { "binding" };
     let mut lines: Vec<_> =
         policy.statements.iter().take(NAMED_STATEMENTS).map(|one| statement(report, one, noun)).collect();
     let more = policy.statements.len() - lines.len();
-    lines.extend((more > 0).then(|| Sentence::of(format!("and {}", counted(more, "more statement")))));
-    (heading, lines)
+    if more > 0 {
+        lines.push(Sentence::of(format!("and {}", counted(more, "more statement"))));
+    }
+    lines
 }
 
 fn statement(report: &Report, statement: &StatementChange, noun: &str) -> Sentence {

@@ -1,36 +1,51 @@
-//! Picks parts of a report by address.
+//! Finds the change, output or value that `why` asks about, or else the addresses that are nearest to it.
 
 use std::collections::BTreeSet;
 
-use super::change::{Change, Deferred, Output};
+use super::answer::{WhyAnswer, WhySubject};
 use super::model::Report;
-use crate::base::address::{Step, Traversal, parse_reference};
+use crate::base::address::{Instance, Step, Traversal, parse_reference};
 use crate::base::value::ChangeId;
-use crate::explain::blame::{Definition, Dependents};
+use crate::explain::blame::Definitions;
 use crate::input::plan::Owner;
-use crate::redact::Redacted;
+use crate::redact::{Redacted, Secrets};
 
 /// How many near misses a mistyped address gets.
 const SUGGESTIONS: usize = 5;
 /// Longer text is compared by this many characters at its end.
 const MAX_COMPARED: usize = 200;
 
-/// A change or an output, or a part of one.
-#[derive(Debug)]
-pub struct WhySubject {
-    pub owner: Owner,
-    pub address: String,
-    pub path: Vec<Step>,
-    /// Where the configuration sets that part, if it is known when planning.
-    pub definitions: Vec<Definition>,
+/// What `why` asks of one plan.
+pub struct Question<'a> {
+    pub text: &'a str,
+    /// Set if it names a line, a local or a variable, which the source has answered already.
+    pub answer: Option<WhyAnswer>,
+    pub definitions: Definitions<'a>,
 }
 
-#[derive(Debug)]
-pub enum WhyAnswer {
-    /// One subject, or all the changes of a module or of a resource with several instances.
-    Subjects(Vec<WhySubject>),
-    /// For a line, a local or a variable. If it `is_edit`, its changes are those that the edit causes.
-    Reach { reach: Dependents, is_edit: bool },
+impl Question<'_> {
+    pub(super) fn answer(mut self, report: &Report, secrets: &Secrets) -> Option<WhyAnswer> {
+        if self.answer.is_some() {
+            return self.answer;
+        }
+        let mut subjects = report.subjects(self.text).ok()?;
+        if let [subject] = &mut subjects[..]
+            && !report.unknowns_of(subject.owner).iter().any(|unknown| subject.path.starts_with(&unknown.path))
+        {
+            subject.definitions = match subject.owner {
+                Owner::Output(at) => self.definitions.of_output(&report.outputs[at].name, &subject.path),
+                _ if subject.path.is_empty() => Vec::new(),
+                _ => Instance::parse(&subject.address)
+                    .map(|(instance, _)| self.definitions.of_resource(&instance, &subject.path))
+                    .unwrap_or_default(),
+            };
+        }
+        // A path comes from the question, and is printed back.
+        for subject in &mut subjects {
+            subject.path = secrets.path(&subject.path[..].into()).to_vec();
+        }
+        Some(WhyAnswer::Subjects(subjects))
+    }
 }
 
 impl Report {
@@ -74,33 +89,6 @@ impl Report {
             }
             _ => Ok(vec![subject(owner, address, path)]),
         }
-    }
-
-    /// Whether the diff has this change or drift.
-    pub fn lists(&self, change: &Change) -> bool {
-        change.is_shown() && self.only.admits(&change.address)
-    }
-
-    pub fn listed_changes(&self) -> impl Iterator<Item = (ChangeId, &Change)> {
-        self.shown_changes().filter(|(_, change)| self.lists(change))
-    }
-
-    pub fn listed_outputs(&self) -> impl Iterator<Item = &Output> {
-        self.changed_outputs().filter(|output| self.only.admits(&output.address()))
-    }
-
-    /// Each with its position among all deferred changes.
-    pub fn listed_deferred(&self) -> impl Iterator<Item = (usize, &Deferred)> {
-        self.deferred.iter().enumerate().filter(|(_, deferred)| self.only.admits(&deferred.change.address))
-    }
-
-    /// The number of changes, deferred changes and changed outputs that `only` hides.
-    pub fn hidden(&self) -> usize {
-        if self.only.admits_all() {
-            return 0;
-        }
-        let all = self.shown_changes().count() + self.deferred.len() + self.changed_outputs().count();
-        all - self.listed_changes().count() - self.listed_deferred().count() - self.listed_outputs().count()
     }
 }
 

@@ -1,0 +1,156 @@
+//! The entries for changes, outputs and provider actions.
+
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use super::causes::JsonCause;
+use super::differences::JsonDifferences;
+use super::edits::JsonBlame;
+use crate::base::address::Mode;
+use crate::base::value::ChangeId;
+use crate::explain::forecast::Forecast;
+use crate::input::plan::{Action, ActionReason, Owner};
+use crate::redact::{Label, Path, Redacted};
+use crate::report::diff::HoleFilling;
+use crate::report::{Change, Invocation, Report};
+
+#[derive(Serialize, JsonSchema)]
+pub struct JsonChange<'a> {
+    address: &'a Label,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    deposed: Option<&'a Label>,
+    action: &'a str,
+    actions: Vec<&'a str>,
+    reason: Option<&'a str>,
+    #[schemars(extend("enum" = ["managed", "data", "ephemeral"]))]
+    mode: &'static str,
+    r#type: &'a Label,
+    name: &'a Label,
+    module: Option<&'a Label>,
+    provider: &'a Label,
+    previous_address: Option<&'a Label>,
+    importing: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    import_id: Option<&'a Label>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    relevant: Option<bool>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    deferred_reason: Option<&'a Label>,
+    replace_paths: &'a [Path],
+    #[serde(skip_serializing_if = "Option::is_none")]
+    forecast: Option<&'a Forecast>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    needless: Option<JsonNeedless>,
+    #[serde(flatten)]
+    causes: Option<JsonCause<'a>>,
+    #[serde(flatten)]
+    blame: Option<JsonBlame<'a>>,
+    differences: JsonDifferences<'a>,
+}
+
+#[derive(Serialize, JsonSchema)]
+struct JsonNeedless {
+    certain: bool,
+}
+
+impl<'a> JsonChange<'a> {
+    pub fn planned(report: &'a Report, id: ChangeId) -> Self {
+        JsonChange {
+            causes: report.explained.then(|| JsonCause::new(&report.causes, id)),
+            blame: report.blame.as_ref().map(|blame| JsonBlame::new(blame, Owner::Change(id))),
+            forecast: report.forecasts.changes.get(&id),
+            needless: report.forecasts.needless.get(&id).map(|certain| JsonNeedless { certain: *certain }),
+            ..JsonChange::new(report, report.change(id))
+        }
+    }
+
+    pub fn drifted(report: &'a Report, change: &'a Change, is_relevant: bool) -> Self {
+        JsonChange { relevant: Some(is_relevant), ..JsonChange::new(report, change) }
+    }
+
+    pub fn deferred(report: &'a Report, change: &'a Change, reason: &'a Label) -> Self {
+        JsonChange { deferred_reason: Some(reason), ..JsonChange::new(report, change) }
+    }
+
+    fn new(report: &'a Report, change: &'a Change) -> Self {
+        JsonChange {
+            address: &change.address,
+            deposed: change.deposed.as_ref(),
+            action: action_name(&change.action),
+            actions: change.action.steps().split(',').filter(|step| !step.is_empty()).collect(),
+            reason: change.reason.as_ref().map(ActionReason::name),
+            mode: match change.mode {
+                Mode::Managed => "managed",
+                Mode::Data => "data",
+                Mode::Ephemeral => "ephemeral",
+            },
+            r#type: &change.type_name,
+            name: &change.name,
+            module: change.module.as_ref(),
+            provider: &change.provider,
+            previous_address: change.previous_address.as_ref(),
+            importing: change.import.is_some(),
+            import_id: change.import.as_ref().and_then(|import| import.id.as_ref()),
+            relevant: None,
+            deferred_reason: None,
+            replace_paths: &change.replace_paths,
+            forecast: None,
+            needless: None,
+            causes: None,
+            blame: None,
+            differences: JsonDifferences(report, report.diff(change, HoleFilling::Named)),
+        }
+    }
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct JsonOutput<'a> {
+    address: String,
+    name: &'a Label,
+    action: &'a str,
+    #[serde(flatten)]
+    blame: Option<JsonBlame<'a>>,
+    differences: JsonDifferences<'a>,
+}
+
+impl<'a> JsonOutput<'a> {
+    pub fn new(report: &'a Report, position: usize) -> Self {
+        let output = &report.outputs[position];
+        JsonOutput {
+            address: output.address(),
+            name: &output.name,
+            action: action_name(&output.action),
+            blame: report.blame.as_ref().map(|blame| JsonBlame::new(blame, Owner::Output(position))),
+            differences: JsonDifferences(report, report.output_diff(output, HoleFilling::Named)),
+        }
+    }
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct JsonInvocation<'a> {
+    address: &'a Label,
+    r#type: &'a Label,
+    name: &'a Label,
+    triggered_by: Option<&'a Label>,
+    event: Option<&'a Label>,
+    deferred_reason: Option<&'a Label>,
+    config: &'a Redacted,
+}
+
+impl<'a> JsonInvocation<'a> {
+    pub fn new(invocation: &'a Invocation) -> Self {
+        JsonInvocation {
+            address: &invocation.address,
+            r#type: &invocation.type_name,
+            name: &invocation.name,
+            triggered_by: invocation.trigger.as_ref().map(|(address, _)| address),
+            event: invocation.trigger.as_ref().map(|(_, event)| event),
+            deferred_reason: invocation.deferred.as_ref(),
+            config: &invocation.config,
+        }
+    }
+}
+
+fn action_name(action: &Action) -> &str {
+    if action.replaces() { "replace" } else { action.steps() }
+}
