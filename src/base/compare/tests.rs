@@ -1,5 +1,5 @@
-use super::{Comparison, Standard, Storage, Verdict, documents};
-use crate::base::address::{Mode, Step};
+use super::{Comparison, PartAction, Standard, Storage, Verdict, differing_parts, documents, members_not_in};
+use crate::base::address::{Mode, Step, Traversal};
 use crate::base::providers::about_type;
 use crate::base::value::UnknownId;
 use crate::eval::samples::{check, two};
@@ -82,5 +82,36 @@ fn order_counts_in_a_policy_only_where_it_has_a_meaning() {
     check(table, |row| {
         let [new, old] = two(row);
         format!("{:?}", documents(&new, &old))
+    });
+}
+
+#[test]
+fn differing_parts_are_found_in_the_order_of_their_keys() {
+    let table = r#"
+        {a = 1, b = [1, 2]} vs {a = 1, b = [1, 3]} => .b[1]
+        {b = 1, c = 1} vs {a = 1, c = 2} => .a.b.c
+        {a = [1]} vs {a = [1, 2]} => .a
+        {a = sensitive({b = 1})} vs {a = sensitive({b = 2})} => .a
+    "#;
+    check(table, |row| {
+        let values = two(row);
+        let parts = differing_parts(values.each_ref(), |at| match at.values() {
+            [one, other] if one.same(other) => PartAction::Skip,
+            _ if at.have_same_shape() => PartAction::Descend,
+            _ => PartAction::Report,
+        });
+        parts.iter().map(|part| Traversal(&part.path).to_string()).collect()
+    });
+}
+
+#[test]
+fn a_member_is_found_whatever_its_marks_and_kinds() {
+    let table = r#"
+        ["a", "b", 1] vs ["b", "1"] => 2
+        [{a = sensitive("s")}, [1]] vs [tolist([1]), tomap({a = "s"})] => 0
+    "#;
+    check(table, |row| {
+        let [all, others] = two(row);
+        members_not_in(&all, &others).len().to_string()
     });
 }

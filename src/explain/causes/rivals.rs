@@ -3,6 +3,7 @@
 use super::note::Note;
 use super::search::CauseSearch;
 use crate::base::address::{Step, Str};
+use crate::base::compare::members_not_in;
 use crate::base::value::Value;
 use crate::input::plan::{Action, ResourceChange};
 
@@ -19,8 +20,7 @@ impl CauseSearch<'_> {
             .filter(|(name, _)| change.action == Action::Update && knowledge.is_shared(name));
         for (name, old) in shared {
             let new = change.after.field(name);
-            let is_lost = |member: &&Value| !new.has_hole() && !new.items().iter().any(|one| one.same(member));
-            let lost: Vec<&Value> = old.items().iter().filter(is_lost).collect();
+            let lost = if new.has_hole() { Vec::new() } else { members_not_in(old, new) };
             if lost.is_empty() || self.rival_searches == MAX_SEARCHES {
                 continue;
             }

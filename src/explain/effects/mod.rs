@@ -18,7 +18,7 @@ use std::collections::BTreeMap;
 pub use hashing::Hashes;
 
 use crate::base::address::{Mode, Step, Str};
-use crate::base::compare::{Fingerprint, Formulas};
+use crate::base::compare::{Fingerprint, Formulas, PartAction, ValuesAt, differing_parts};
 use crate::base::providers::conventions::IDENTITIES;
 use crate::base::threads;
 use crate::base::value::{Gap, Value};
@@ -277,27 +277,27 @@ fn identity(change: &ResourceChange) -> Value {
 
 /// The parts in which two values differ, each as its old and its new value. None if there are none.
 fn altered(old: &Value, new: &Value) -> Option<Value> {
-    let parts: Vec<(Str, Option<Value>)> = match (old, new) {
-        _ if old.same(new) => return None,
-        // What an unknown value replaces may move by itself, as a time of the last modification does.
-        _ if new.as_hole().is_some() => return Some(new.clone()),
-        (Value::Object(olds), Value::Object(news)) => {
-            let entry = |key: &Str| match (olds.get(key), news.get(key)) {
-                (Some(old), Some(new)) => altered(old, new),
-                (old, new) => Some(Value::tuple([old, new].map(|side| Value::tuple(side.cloned())))),
-            };
-            olds.iter()
-                .chain(news.iter().filter(|(key, _)| olds.get(key).is_none()))
-                .map(|(key, _)| (key.clone(), entry(key)))
-                .collect()
-        }
-        (Value::Sequence(olds), Value::Sequence(news)) if olds.len() == news.len() => {
-            let pairs = olds.iter().zip(news.iter()).enumerate();
-            pairs.map(|(at, (old, new))| (format!("[{at}]").into(), altered(old, new))).collect()
-        }
-        _ => return Some(Value::tuple([old.clone(), new.clone()])),
-    };
-    Some(Value::object(parts.into_iter().filter_map(|(key, part)| Some((key, part?)))))
+    let parts = differing_parts([old, new], |at| match at.sides {
+        [Some(old), Some(new)] if old.same(new) => PartAction::Skip,
+        _ if at.have_same_shape() => PartAction::Descend,
+        _ => PartAction::Report,
+    });
+    (!parts.is_empty()).then(|| nested(&parts, 0))
+}
+
+/// Puts parts whose paths agree up to `depth` back into one value.
+fn nested(parts: &[ValuesAt<2>], depth: usize) -> Value {
+    if parts[0].path.len() == depth {
+        return match parts[0].sides {
+            // What an unknown value replaces may move by itself, as a time of the last modification does.
+            [Some(_), Some(new)] if new.as_hole().is_some() => new.clone(),
+            [Some(old), Some(new)] => Value::tuple([old.clone(), new.clone()]),
+            sides => Value::tuple(sides.map(|side| Value::tuple(side.cloned()))),
+        };
+    }
+    let key = |step: &Step| step.as_key().cloned().unwrap_or_else(|| step.to_string().into());
+    let groups = parts.chunk_by(|a, b| a.path[depth] == b.path[depth]);
+    Value::object(groups.map(|group| (key(&group[0].path[depth]), nested(group, depth + 1))))
 }
 
 fn holds_marked(value: &Value, wanted: &Value) -> bool {
