@@ -125,7 +125,12 @@ impl<'a> Evaluator<'a> {
         let mut kept = Vec::new();
         let (mut undecided, mut filters) = (Vec::new(), Vec::new());
         // For its formula: each filter, key and value, and the collection where those do not tell all of it.
-        let mut operands = vec![if certainty == Enumeration::Exact { Value::NULL } else { collection.clone() }];
+        let mut operands = vec![match certainty {
+            Enumeration::Exact => Value::NULL,
+            Enumeration::Unordered => collection.clone(),
+            // The number says which elements in the body are this loop's, and not those of a loop around it.
+            Enumeration::Unknown => Value::tuple([collection.clone(), self.unknown_loops.into()]),
+        }];
         for (key, value) in pairs {
             let outer = frame.bindings.len();
             frame.bindings.extend(comprehension.key_name.clone().map(|name| (name, key)));

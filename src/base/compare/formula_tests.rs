@@ -56,6 +56,7 @@ fn a_loop_over_an_unknown_collection_keeps_its_body() {
         [for one in x : one if one != "a"] vs [for one in x : one if one == "a"] => Different
         [for one in ["a", "b"] : one if x] vs [for one in ["b", "a"] : one if x] => Different
         [for a in x : [for b in x : a]] vs [for a in x : [for b in x : b]] => Different
+        [for a in uuid() : [for b in uuid() : a]] vs [for a in uuid() : [for b in uuid() : b]] => Different
         [for a in x : [a, uuid()[*].b]] vs [for b in [uuid()[*].b] : [for a in x : [a, b]]][0] => Same
         {for one in x : one => 1} vs {for one in x : one => 1...} => Different
         [for one in compact([x]) : one] vs [x] => Different
