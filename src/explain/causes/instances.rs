@@ -47,7 +47,7 @@ impl CauseSearch<'_> {
         let instance = &change.instance;
         let attribute = self.path(path);
         let mut links = Vec::new();
-        for resource in self.graph().resources_read(&call_names(&instance.module), &references(&argument.expr)) {
+        for resource in self.graph().resources_read(&call_names(&instance.module), &references(&argument.expr), 500).0 {
             let Some(pending) = self.pending.behind(resource, Depth::Direct, &instance.module) else { continue };
             let from = self.pending.turnover(&pending, instance.key.as_ref());
             if !from.is_empty() {

@@ -2,13 +2,12 @@
 //!
 //! Whatever is not followed here needs all of its operands, so a cycle is never wrongly explained away.
 
+use std::borrow::Cow;
+
+use super::limits::MAX_PATH;
 use crate::base::address::{Step, Str};
-use crate::base::value::Value;
 use crate::input::config::references::{constant, references};
 use crate::input::config::{Access, Expr, Reference, TemplatePart};
-
-/// Deeper fields count as the one above them.
-const MAX_PATH: usize = 12;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum FieldStep {
@@ -19,6 +18,8 @@ pub enum FieldStep {
     Splat,
     /// Only the length or the keys. It ends a path.
     Shape,
+    /// Stands for the steps past [`MAX_PATH`], where only what is surely needed counts. It ends a path.
+    PastLimit,
 }
 
 pub type FieldPath = Vec<FieldStep>;
@@ -44,13 +45,15 @@ pub fn needs(expr: &Expr, path: &[FieldStep], each: Option<&Expr>, unfollowed: U
 /// The entries of an object that is written out, or merged from such, by their keys.
 pub fn entries(expr: &Expr) -> Vec<(Str, &Expr)> {
     match expr {
-        Expr::Object(entries) => {
-            entries.iter().filter_map(|(key, value)| Some((constant(key)?.as_str()?.clone(), value))).collect()
-        }
+        Expr::Object(entries) => entries.iter().filter_map(|(key, value)| Some((constant_key(key)?, value))).collect(),
         Expr::Call(call) if passes_on(&call.name) => call.arguments.iter().flat_map(entries).collect(),
         Expr::Conditional(parts) => parts[1..].iter().flat_map(entries).collect(),
         _ => Vec::new(),
     }
+}
+
+fn constant_key(key: &Expr) -> Option<Str> {
+    constant(key)?.as_str().cloned()
 }
 
 /// Whether each field of a function's result is that field of one of its arguments.
@@ -68,46 +71,48 @@ struct FieldWalk<'a> {
 
 impl<'a> FieldWalk<'a> {
     fn expr(&mut self, expr: &'a Expr, path: &[FieldStep]) {
-        let path = &path[..path.len().min(MAX_PATH)];
+        let shortened = match self.unfollowed {
+            _ if path.len() <= MAX_PATH => Cow::Borrowed(path),
+            Unfollowed::AllArguments => Cow::Borrowed(&path[..MAX_PATH]),
+            Unfollowed::Nothing => Cow::Owned([&path[..MAX_PATH], &[FieldStep::PastLimit]].concat()),
+        };
+        let path = &*shortened;
         match (expr, path) {
             (Expr::Name(_), _) => self.traversal(expr, &[], path),
             (Expr::Traversal(root, accesses), _) => self.traversal(root, accesses, path),
             (Expr::Object(entries), _) => {
                 for (key, value) in entries {
                     self.expr(key, &[]);
-                    self.member(constant(key).as_ref().and_then(Value::as_str).cloned().map(Step::Key), value, path);
+                    self.member(constant_key(key).map(Step::Key), value, path);
                 }
             }
             (Expr::Tuple(items), _) => {
-                items.iter().enumerate().for_each(|(at, item)| self.member(Some(Step::Index(at)), item, path))
+                for (at, item) in items.iter().enumerate() {
+                    self.member(Some(Step::Index(at)), item, path);
+                }
             }
             (Expr::Conditional(parts), _) => {
                 self.expr(&parts[0], &[]);
-                parts[1..].iter().for_each(|branch| self.expr(branch, path));
+                self.all(&parts[1..], path);
             }
             (Expr::Call(call), _) => match (&*call.name, &call.arguments[..]) {
-                (name, arguments) if passes_on(name) && !call.expand => {
-                    arguments.iter().for_each(|one| self.expr(one, path))
-                }
+                (name, arguments) if passes_on(name) && !call.expand => self.all(arguments, path),
                 ("length" | "keys", [collection]) => self.expr(collection, &[FieldStep::Shape]),
                 ("lookup", [map, key, default @ ..]) => {
                     self.expr(key, &[]);
-                    let field = constant(key)
-                        .as_ref()
-                        .and_then(Value::as_str)
-                        .map_or(FieldStep::Any, |key| FieldStep::One(Step::Key(key.clone())));
+                    let field = constant_key(key).map_or(FieldStep::Any, |key| FieldStep::One(Step::Key(key)));
                     self.expr(map, &[&[field], path].concat());
-                    default.iter().for_each(|default| self.expr(default, path));
+                    self.all(default, path);
                 }
                 _ if !path.is_empty() && self.unfollowed == Unfollowed::Nothing => {}
-                (_, arguments) => arguments.iter().for_each(|one| self.expr(one, &[])),
+                (_, arguments) => self.all(arguments, &[]),
             },
             (Expr::For(it), _) => {
                 self.expr(&it.collection, &[FieldStep::Shape]);
                 let outer = self.bound.len();
                 self.bound.extend(it.key_name.iter().map(|name| (name, &it.collection, FieldStep::Shape)));
                 self.bound.push((&it.value_name, &it.collection, FieldStep::Any));
-                it.key.iter().chain(&it.condition).for_each(|part| self.expr(part, &[]));
+                self.all(it.key.iter().chain(&it.condition), &[]);
                 self.member(None, &it.value, if it.group { &[] } else { path });
                 self.bound.truncate(outer);
             }
@@ -119,10 +124,16 @@ impl<'a> FieldWalk<'a> {
                 }
             }
             (Expr::Not(operand) | Expr::Negate(operand), _) => self.expr(operand, &[]),
-            (Expr::Binary(_, operands), _) => operands.iter().for_each(|operand| self.expr(operand, &[])),
+            (Expr::Binary(_, operands), _) => self.all(&**operands, &[]),
             (Expr::Literal(_) | Expr::Opaque(_), _) => {
                 self.found.extend(references(expr).into_iter().map(|one| (one, Vec::new())))
             }
+        }
+    }
+
+    fn all(&mut self, exprs: impl IntoIterator<Item = &'a Expr>, path: &[FieldStep]) {
+        for expr in exprs {
+            self.expr(expr, path);
         }
     }
 
@@ -131,7 +142,7 @@ impl<'a> FieldWalk<'a> {
         let spelled =
             |step: &Step| step.as_key().map_or_else(|| step.to_string().trim_matches(['[', ']']).into(), Clone::clone);
         match path.split_first() {
-            Some((FieldStep::Shape, _)) => {}
+            Some((FieldStep::Shape | FieldStep::PastLimit, _)) => {}
             Some((FieldStep::Splat, rest)) => {
                 self.expr(value, rest);
                 self.member(key, value, rest);
@@ -145,7 +156,9 @@ impl<'a> FieldWalk<'a> {
     fn traversal(&mut self, root: &'a Expr, accesses: &'a [Access], path: &[FieldStep]) {
         let (mut fields, is_plain) = (Vec::new(), !accesses.iter().any(|access| matches!(access, Access::Splat(_))));
         self.accesses(accesses, &mut fields);
-        fields.extend(path.iter().filter(|_| is_plain).cloned());
+        if is_plain {
+            fields.extend_from_slice(path);
+        }
         let Expr::Name(name) = root else { return self.expr(root, &fields) };
         let member = |field: FieldStep, rest: &[FieldStep]| {
             if field == FieldStep::Shape { vec![field] } else { [&[field], rest].concat() }
@@ -169,7 +182,7 @@ impl<'a> FieldWalk<'a> {
     }
 
     fn accesses(&mut self, accesses: &'a [Access], fields: &mut FieldPath) {
-        for access in accesses {
+        for (at, access) in accesses.iter().enumerate() {
             let open = if let Access::Splat(_) = access { FieldStep::Splat } else { FieldStep::Any };
             fields.push(access.as_step().map_or(open, FieldStep::One));
             match access {
@@ -178,8 +191,7 @@ impl<'a> FieldWalk<'a> {
                 Access::Splat(each) => {
                     self.accesses(each, fields);
                     // What follows picks among the results, and not within them.
-                    let rest = accesses.iter().skip_while(|other| !std::ptr::eq(*other, access)).skip(1);
-                    return rest.for_each(|later| self.accesses(std::slice::from_ref(later), &mut Vec::new()));
+                    return self.accesses(&accesses[at + 1..], &mut Vec::new());
                 }
             }
         }

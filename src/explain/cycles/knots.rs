@@ -1,62 +1,46 @@
-//! Finds the parts of a directed graph in which every node leads to every other. Nodes are numbers.
+//! Finds the knots of a directed graph whose nodes are numbers: the groups in which every node leads to every other.
 
-use std::collections::VecDeque;
+use petgraph::algo::kosaraju_scc;
+use petgraph::graph::{DiGraph, NodeIndex};
+use petgraph::visit::{EdgeRef, NodeFiltered};
 
-use foldhash::HashMap;
+use crate::input::config::graph::shortest_path_tree;
 
-/// For each node, those that it leads to.
-pub type Edges = Vec<Vec<usize>>;
+pub struct NumberedGraph(DiGraph<(), (), usize>);
 
-/// The strongly connected components that hold a cycle, each sorted, by Kosaraju's algorithm.
-pub fn knots(edges: &Edges) -> Vec<Vec<usize>> {
-    let (mut is_seen, mut finished) = (vec![false; edges.len()], Vec::new());
-    let mut stack = Vec::new();
-    for start in 0..edges.len() {
-        stack.extend((!std::mem::replace(&mut is_seen[start], true)).then(|| (start, edges[start].iter())));
-        while let Some((node, nexts)) = stack.last_mut() {
-            match nexts.find(|next| !std::mem::replace(&mut is_seen[**next], true)) {
-                Some(next) => stack.push((*next, edges[*next].iter())),
-                None => {
-                    finished.push(*node);
-                    stack.pop();
-                }
-            }
-        }
+impl NumberedGraph {
+    /// `targets` lists, for each node, the nodes that it leads to. Of two equally short cycles, the earlier is found.
+    pub fn new(targets: &[Vec<usize>]) -> NumberedGraph {
+        let edges = targets.iter().enumerate().flat_map(|(from, all)| all.iter().map(move |to| (from, *to)));
+        // petgraph lists the edges of a node from the last that was added to the first.
+        NumberedGraph(DiGraph::from_edges(edges.rev()))
     }
-    let mut reversed = vec![Vec::new(); edges.len()];
-    edges.iter().enumerate().for_each(|(from, nexts)| nexts.iter().for_each(|to| reversed[*to].push(from)));
-    let (mut is_placed, mut knots) = (vec![false; edges.len()], Vec::new());
-    for start in finished.into_iter().rev() {
-        let (mut knot, mut pending) = (Vec::new(), vec![start]);
-        while let Some(node) = pending.pop() {
-            if !std::mem::replace(&mut is_placed[node], true) {
-                knot.push(node);
-                pending.extend(&reversed[node]);
-            }
-        }
-        knot.sort_unstable();
-        knots.extend((knot.len() > 1 || knot.len() == 1 && edges[start].contains(&start)).then_some(knot));
-    }
-    knots.sort_unstable();
-    knots
-}
 
-/// The shortest way from `start` back to it within a knot, beginning with `start`.
-pub fn shortest_cycle(edges: &Edges, knot: &[usize], start: usize) -> Vec<usize> {
-    let (mut reached_from, mut queue) = (HashMap::default(), VecDeque::from([start]));
-    while let Some(node) = queue.pop_front().filter(|_| !reached_from.contains_key(&start)) {
-        for next in edges[node].iter().filter(|next| knot.binary_search(next).is_ok()) {
-            reached_from.entry(*next).or_insert_with(|| {
-                queue.push_back(*next);
-                node
-            });
+    /// The strongly connected components that hold a cycle, each sorted.
+    pub fn knots(&self) -> Vec<Vec<usize>> {
+        let mut knots = kosaraju_scc(&self.0);
+        knots.retain(|nodes| nodes.len() > 1 || self.0.contains_edge(nodes[0], nodes[0]));
+        for knot in &mut knots {
+            knot.sort_unstable();
         }
+        knots.sort_unstable();
+        knots.into_iter().map(|knot| knot.into_iter().map(NodeIndex::index).collect()).collect()
     }
-    let back =
-        std::iter::successors(reached_from.get(&start), |node| reached_from.get(node).filter(|_| **node != start));
-    let mut cycle: Vec<usize> = back.copied().collect();
-    cycle.reverse();
-    cycle
+
+    /// The shortest way from `start` back to it within a knot, beginning with `start`.
+    pub fn shortest_cycle(&self, knot: &[usize], start: usize) -> Vec<usize> {
+        let within = NodeFiltered::from_fn(&self.0, |node: NodeIndex<usize>| knot.binary_search(&node.index()).is_ok());
+        let reached_by = shortest_path_tree(&within, &[start.into()]);
+        let previous = |node: usize| reached_by[&NodeIndex::new(node)].source().index();
+        let mut cycle = vec![previous(start)];
+        while let Some(&node) = cycle.last()
+            && node != start
+        {
+            cycle.push(previous(node));
+        }
+        cycle.reverse();
+        cycle
+    }
 }
 
 #[cfg(test)]
@@ -65,9 +49,15 @@ mod tests {
 
     #[test]
     fn a_knot_holds_only_what_leads_back() {
-        let edges = vec![vec![1], vec![2, 4], vec![3, 0], vec![0], vec![5], vec![5]];
-        assert_eq!(knots(&edges), [vec![0, 1, 2, 3], vec![5]]);
-        assert_eq!(shortest_cycle(&edges, &[0, 1, 2, 3], 1), [1, 2, 0]);
-        assert_eq!(shortest_cycle(&edges, &[5], 5), [5]);
+        let graph = NumberedGraph::new(&[vec![1], vec![2, 4], vec![3, 0], vec![0], vec![5], vec![5]]);
+        assert_eq!(graph.knots(), [vec![0, 1, 2, 3], vec![5]]);
+        assert_eq!(graph.shortest_cycle(&[0, 1, 2, 3], 1), [1, 2, 0]);
+        assert_eq!(graph.shortest_cycle(&[5], 5), [5]);
+    }
+
+    #[test]
+    fn of_two_equally_short_cycles_the_earlier_is_found() {
+        let graph = NumberedGraph::new(&[vec![2, 1], vec![0], vec![0]]);
+        assert_eq!(graph.shortest_cycle(&[0, 1, 2], 0), [0, 2]);
     }
 }

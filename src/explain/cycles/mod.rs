@@ -1,8 +1,20 @@
 //! The cycles in a configuration, from its source alone: those that Terraform sees, and whether each is real.
+//!
+//! ```hcl
+//! locals { app = { name = "web", url = example_lb.front.dns_name } }
+//! resource "example_lb" "front" { name = local.app.name }
+//! ```
+//!
+//! Terraform sees a cycle here, because `local.app` is one node to it. No value depends on itself, so the result is a
+//! [`Cycle`] with a [`Split`] that says to move `url` out of `local.app`.
+//!
+//! `knots.rs` finds the cycles in Terraform's graph. For each, `field_graph.rs` builds a finer graph with a node for
+//! each field, and asks `fields.rs` what each field needs. A cycle that is still there in that graph is real.
 
+mod field_graph;
 mod fields;
 mod knots;
-mod values;
+mod limits;
 
 use std::collections::BTreeSet;
 
@@ -13,9 +25,9 @@ use crate::base::value::Location;
 use crate::input::config::graph::{Edge, Graph, Item, Node};
 use crate::input::config::references::references;
 use crate::input::config::{Expr, Module};
+use field_graph::{FieldGraph, argument, defining_module};
 use fields::{FieldStep, Unfollowed};
-use knots::{Edges, knots, shortest_cycle};
-use values::Values;
+use knots::NumberedGraph;
 
 #[derive(Debug)]
 pub struct Cycle {
@@ -25,7 +37,8 @@ pub struct Cycle {
     pub others: Vec<Node>,
     /// What to take apart, for a cycle in which no value depends on itself. Empty for a real one.
     pub splits: Vec<Split>,
-    /// False where it is real only if a function that we do not follow mixes the fields of its arguments.
+    /// False where it is real only if a function that we do not follow mixes the fields of its arguments, or where a
+    /// limit kept us from telling fields apart.
     pub certain: bool,
 }
 
@@ -47,24 +60,22 @@ pub struct Split {
 
 pub fn find(root: &Module) -> Vec<Cycle> {
     let graph = Graph::new(root);
-    let nodes: Vec<&Node> = graph.edges().map(|edge| &edge.from).collect::<BTreeSet<_>>().into_iter().collect();
+    let nodes: Vec<&Node> = graph.nodes().collect::<BTreeSet<_>>().into_iter().collect();
     let positions: HashMap<&Node, usize> = nodes.iter().enumerate().map(|(at, node)| (*node, at)).collect();
-    let waits_for = |node: &&Node| {
-        // A provisioner or a `depends_on` may name its own resource, but an argument may not.
-        let edges =
-            graph.edges_from(node).iter().filter(|edge| edge.to != edge.from || values::argument(edge).is_some());
-        edges.filter_map(|edge| positions.get(&edge.to).copied()).collect()
-    };
-    let edges: Edges = nodes.iter().map(waits_for).collect();
+    let waits_for = |node: &&Node| field_graph::waits(&graph, node).map(|edge| positions[&edge.to]).collect();
+    let numbered = NumberedGraph::new(&Vec::from_iter(nodes.iter().map(waits_for)));
     let explain = |knot: &Vec<usize>| {
         let members: Vec<&Node> = knot.iter().map(|at| nodes[*at]).collect();
-        let values = Values::new(root, &graph, &members, Unfollowed::AllArguments);
-        let real = real_cycle(&values);
-        let certain = real.is_none() || real_cycle(&Values::new(root, &graph, &members, Unfollowed::Nothing)).is_some();
-        let splits = if real.is_some() { Vec::new() } else { splits(&graph, &members, &values) };
-        let start = splits.first().map_or(knot[0], |split| positions[&split.node]);
-        let order =
-            real.unwrap_or_else(|| shortest_cycle(&edges, knot, start).into_iter().map(|at| nodes[at]).collect());
+        let by_field = |unfollowed| FieldGraph::new(root, &graph, &members, unfollowed);
+        let fields = by_field(Unfollowed::AllArguments);
+        let (order, splits, certain) = match fields.cycle() {
+            Some(real) => (real, Vec::new(), by_field(Unfollowed::Nothing).cycle().is_some()),
+            None => {
+                let splits = splits(&graph, &members, &fields);
+                let order = numbered.shortest_cycle(knot, positions[&splits[0].node]);
+                (order.into_iter().map(|at| nodes[at]).collect(), splits, true)
+            }
+        };
         let shown = HashSet::from_iter(order.iter().copied());
         let nexts = order.iter().cycle().skip(1);
         Cycle {
@@ -74,18 +85,13 @@ pub fn find(root: &Module) -> Vec<Cycle> {
             certain,
         }
     };
-    knots(&edges).iter().map(explain).collect()
-}
-
-fn real_cycle(values: &Values) -> Option<Vec<&Node>> {
-    let knot = knots(&values.edges).into_iter().next()?;
-    Some(shortest_cycle(&values.edges, &knot, knot[0]).into_iter().map(|at| &values.nodes[at].0).collect())
+    numbered.knots().iter().map(explain).collect()
 }
 
 fn member(graph: &Graph, node: &Node, next: &Node) -> CycleMember {
     // A value may reach an output through a reference to its whole module.
     let leads_there = |edge: &&Edge| edge.to == *next || edge.to.module == next.module && edge.to.item == Item::Whole;
-    let edges = graph.edges_from(node).iter().filter(leads_there);
+    let edges = graph.edges_from(node).filter(leads_there);
     let mention = edges.filter_map(|edge| edge.mention.as_ref()).min_by_key(|mention| mention.argument.is_none());
     CycleMember {
         node: node.clone(),
@@ -94,28 +100,27 @@ fn member(graph: &Graph, node: &Node, next: &Node) -> CycleMember {
     }
 }
 
-/// The objects in a knot that hold a field which leads back into it, beside another field that it reads.
-fn splits(graph: &Graph, knot: &[&Node], values: &Values) -> Vec<Split> {
+/// What to take apart: each object that has one field that the knot reads and another that leads back into the knot.
+/// Never empty.
+fn splits(graph: &Graph, knot: &[&Node], by_field: &FieldGraph) -> Vec<Split> {
     let members = HashSet::from_iter(knot.iter().copied());
     let mut read: HashMap<&Node, Vec<&[FieldStep]>> = HashMap::default();
-    values
-        .nodes
-        .iter()
-        .filter(|(_, path)| !path.is_empty())
-        .for_each(|(node, path)| read.entry(node).or_default().push(path));
+    for (node, path) in by_field.nodes.iter().filter(|(_, path)| !path.is_empty()) {
+        read.entry(node).or_default().push(path);
+    }
     let split = |node: &&Node| {
         let (read, mut fields) = (read.get(node)?, BTreeSet::new());
-        let argument = graph.edges_from(node).iter().find_map(values::argument)?;
+        let argument = graph.edges_from(node).find_map(argument)?;
         let leads_back = |expr: &Expr| {
             let targets =
-                references(expr).into_iter().filter_map(|reference| graph.target(values::home(node), &reference));
+                references(expr).into_iter().filter_map(|reference| graph.target(defining_module(node), &reference));
             targets.into_iter().any(|target| members.contains(&target))
         };
         add_fields(&argument.expr, &[], read, &leads_back, &mut fields);
         (!fields.is_empty()).then(|| Split { node: (*node).clone(), fields: fields.into_iter().collect() })
     };
     let mut splits: Vec<Split> = knot.iter().filter_map(split).collect();
-    // An object of which the knot reads none of those fields is where the false edge is.
+    // First come the objects of which the knot reads a field that would stay: splitting one of those ends the cycle.
     splits.sort_by_cached_key(|split| {
         let is_moved =
             |path: &&[FieldStep]| split.fields.iter().any(|field| path[0] == FieldStep::One(Step::key(field)));
@@ -148,9 +153,40 @@ fn add_fields(
                         || *field == FieldStep::One(Step::Key(name.clone()))
                 })
         };
-        match read.iter().any(is_within) && fields::entries(value).iter().any(|(_, inner)| leads_back(inner)) {
-            true => add_fields(value, &names, read, leads_back, found),
-            false => drop(found.insert(names.join("."))),
+        if read.iter().any(is_within) && fields::entries(value).iter().any(|(_, inner)| leads_back(inner)) {
+            add_fields(value, &names, read, leads_back, found);
+        } else {
+            found.insert(names.join("."));
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::explain::samples::MemoryFiles;
+    use crate::input::config::load::load;
+
+    /// For the only cycle: whether it is real, and whether that is certain.
+    fn verdict(source: &str) -> (bool, bool) {
+        let cycles = super::find(&load(&mut MemoryFiles::new(&[("main.tf", source)])).root);
+        assert_eq!(cycles.len(), 1);
+        (cycles[0].splits.is_empty(), cycles[0].certain)
+    }
+
+    /// `local.a` has two fields at this depth, and `local.b` reads the one that does not lead back.
+    fn nested(depth: usize) -> String {
+        let (open, close, path) = ("{ n = ".repeat(depth), " }".repeat(depth), ".n".repeat(depth));
+        format!("locals {{\n a = {open}{{ x = 1, y = local.b }}{close}\n b = local.a{path}.x\n}}")
+    }
+
+    #[test]
+    fn a_cycle_is_real_only_if_a_field_needs_itself() {
+        assert_eq!(verdict(&nested(2)), (false, true));
+        assert_eq!(verdict("locals {\n a = local.b.x\n b = local.a.y\n}"), (true, true));
+    }
+
+    #[test]
+    fn a_cycle_past_the_limit_on_depth_is_not_certain() {
+        assert_eq!(verdict(&nested(super::limits::MAX_PATH + 2)), (true, false));
     }
 }

@@ -1,17 +1,16 @@
 //! What waits for what, as Terraform orders a configuration: by declaration, not by instance, and
 //! through every reference whether or not its value is used.
 
-use std::collections::VecDeque;
 use std::fmt;
+use std::hash::Hash;
 
 use foldhash::{HashMap, HashSet};
+use petgraph::graph::{DiGraph, EdgeIndex, NodeIndex};
+use petgraph::visit::{Bfs, Dfs, EdgeRef, IntoEdges, Reversed, VisitMap, Visitable, Walker};
 
 use super::mentions::{Mention, in_argument, in_body, in_depends_on, in_repetition, in_resource, located};
 use crate::base::address::{Instance, Mode, ModuleStep, ResourceName, Step, Str};
 use crate::input::config::{Module, Reference};
-
-/// Names to follow from one argument, which each of thousands of instances may ask for.
-const MAX_FOLLOWED: usize = 500;
 
 /// A declaration, by the names of the calls that lead to its module.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -43,29 +42,25 @@ pub struct Edge<'a> {
 
 pub struct Graph<'a> {
     root: &'a Module,
-    edges: HashMap<Node, Vec<Edge<'a>>>,
-    /// All that the resources which ask for `create_before_destroy` wait for.
-    create_before_destroy: SearchTree<'a>,
+    /// An edge leads from a declaration to one that it waits for.
+    graph: DiGraph<Node, Edge<'a>>,
+    indices: HashMap<Node, NodeIndex>,
+    /// For all that a resource with `create_before_destroy` waits for: the last edge on the shortest path from one.
+    create_before_destroy: HashMap<NodeIndex, EdgeIndex>,
+    /// Only while the graph is built: the edges that are not in it yet.
+    unlinked: Vec<Edge<'a>>,
 }
 
-/// The edge by which each node was first reached. None for where the search started.
-type SearchTree<'a> = HashMap<Node, Option<Edge<'a>>>;
-
 /// The graph the other way round.
-pub struct Waiting<'g>(HashMap<&'g Node, Vec<&'g Node>>);
+pub struct Waiting<'g>(&'g Graph<'g>);
 
 impl<'g> Waiting<'g> {
     /// All that waits for any of `nodes`, directly or not.
     pub fn on<'n>(&self, nodes: impl IntoIterator<Item = &'n Node>) -> HashSet<&'g Node> {
-        let direct = |node: &Node| self.0.get(node).map_or(&[][..], Vec::as_slice);
-        let (mut found, mut pending) =
-            (HashSet::default(), Vec::from_iter(nodes.into_iter().flat_map(direct).copied()));
-        while let Some(node) = pending.pop() {
-            if found.insert(node) {
-                pending.extend(direct(node));
-            }
-        }
-        found
+        let Graph { graph, indices, .. } = self.0;
+        let starts = nodes.into_iter().filter_map(|node| indices.get(node));
+        let direct = starts.flat_map(|start| graph.neighbors_directed(*start, petgraph::Incoming));
+        Dfs::from_parts(direct.collect(), graph.visit_map()).iter(Reversed(graph)).map(|at| &graph[at]).collect()
     }
 }
 
@@ -104,69 +99,89 @@ pub fn module_prefix(calls: &[Str]) -> String {
     calls.iter().map(|call| format!("module.{call}.")).collect()
 }
 
+/// For each node that `starts` lead to, the last edge on the shortest path there. A start has one only if it is
+/// reached too.
+pub fn shortest_path_tree<G>(graph: G, starts: &[G::NodeId]) -> HashMap<G::NodeId, G::EdgeRef>
+where
+    G: IntoEdges + Visitable<NodeId: Eq + Hash>,
+{
+    let mut search = Bfs { stack: starts.iter().copied().collect(), discovered: graph.visit_map() };
+    for start in starts {
+        search.discovered.visit(*start);
+    }
+    let mut reached_by = HashMap::default();
+    for edge in search.iter(graph).flat_map(|node| graph.edges(node)) {
+        reached_by.entry(edge.target()).or_insert(edge);
+    }
+    reached_by
+}
+
 impl<'a> Graph<'a> {
     pub fn new(root: &'a Module) -> Self {
-        let mut graph = Graph { root, edges: HashMap::default(), create_before_destroy: SearchTree::default() };
+        let (graph, indices, create_before_destroy, unlinked) = Default::default();
+        let mut this = Graph { root, graph, indices, create_before_destroy, unlinked };
         let mut asking = Vec::new();
-        graph.add_module(root, &[], &mut asking);
-        graph.create_before_destroy = graph.reach(asking);
-        graph
+        this.add_module(root, &[], &mut asking);
+        // petgraph lists the edges of a node from the last that was added to the first.
+        for edge in std::mem::take(&mut this.unlinked).into_iter().rev() {
+            let [from, to] = [&edge.from, &edge.to]
+                .map(|node| *this.indices.entry(node.clone()).or_insert_with(|| this.graph.add_node(node.clone())));
+            this.graph.add_edge(from, to, edge);
+        }
+        let asking: Vec<NodeIndex> = asking.iter().map(|node| this.indices[node]).collect();
+        let tree = shortest_path_tree(&this.graph, &asking);
+        this.create_before_destroy = tree.into_iter().map(|(node, edge)| (node, edge.id())).collect();
+        for node in &asking {
+            this.create_before_destroy.remove(node);
+        }
+        this
     }
 
     /// Everything that `node` waits for, and itself.
     pub fn awaited(&self, node: &Node) -> Vec<Node> {
-        self.reach(vec![node.clone()]).into_keys().collect()
+        let Some(start) = self.indices.get(node) else { return vec![node.clone()] };
+        Dfs::new(&self.graph, *start).iter(&self.graph).map(|at| self.graph[at].clone()).collect()
     }
 
     pub fn waiting(&self) -> Waiting<'_> {
-        let mut waiting = HashMap::<_, Vec<_>>::default();
-        self.edges().for_each(|edge| waiting.entry(&edge.to).or_default().push(&edge.from));
-        Waiting(waiting)
+        Waiting(self)
     }
 
-    pub fn edges(&self) -> impl Iterator<Item = &Edge<'a>> {
-        self.edges.values().flatten()
+    pub fn nodes(&self) -> impl Iterator<Item = &Node> {
+        self.graph.node_weights()
     }
 
-    pub fn edges_from(&self, node: &Node) -> &[Edge<'a>] {
-        self.edges.get(node).map_or(&[], Vec::as_slice)
+    /// In the order in which they are written.
+    pub fn edges_from(&self, node: &Node) -> impl Iterator<Item = &Edge<'a>> + use<'_, 'a> {
+        self.indices.get(node).into_iter().flat_map(|at| self.graph.edges(*at)).map(|edge| edge.weight())
     }
 
-    fn reach(&self, starts: Vec<Node>) -> SearchTree<'a> {
-        let mut reach: SearchTree = starts.iter().map(|node| (node.clone(), None)).collect();
-        let mut queue = VecDeque::from(starts);
-        while let Some(node) = queue.pop_front() {
-            for edge in self.edges.get(&node).into_iter().flatten() {
-                if !reach.contains_key(&edge.to) {
-                    reach.insert(edge.to.clone(), Some(edge.clone()));
-                    queue.push_back(edge.to.clone());
-                }
-            }
-        }
-        reach
-    }
-
-    /// The resources that these references in `module` read, through any locals, variables and outputs.
-    pub fn resources_read(&self, module: &[Str], references: &[Reference]) -> Vec<Node> {
-        let mut queue: Vec<Node> = references.iter().filter_map(|reference| self.target(module, reference)).collect();
+    /// The resources that these references in `module` read, through any locals, variables and outputs, and whether
+    /// those are all. The search ends after `limit` declarations.
+    pub fn resources_read(&self, module: &[Str], references: &[Reference], limit: usize) -> (Vec<Node>, bool) {
+        let mut stack: Vec<Node> = references.iter().filter_map(|reference| self.target(module, reference)).collect();
         let (mut seen, mut resources) = (HashSet::default(), Vec::new());
-        while let Some(node) = queue.pop().filter(|_| seen.len() < MAX_FOLLOWED) {
-            let edges = self.edges.get(&node).into_iter().flatten().map(|edge| &edge.to);
+        while let Some(node) = stack.pop() {
+            if !seen.insert(node.clone()) {
+                continue;
+            } else if seen.len() > limit {
+                return (resources, false);
+            }
+            let targets = self.edges_from(&node).map(|edge| &edge.to);
             match node.item {
-                _ if !seen.insert(node.clone()) => {}
                 Item::Resource(_) => resources.push(node),
                 Item::Start => {}
-                Item::Whole => queue.extend(edges.filter(|to| matches!(to.item, Item::Output(_))).cloned()),
-                _ => queue.extend(edges.cloned()),
+                Item::Whole => stack.extend(targets.filter(|to| matches!(to.item, Item::Output(_))).cloned()),
+                _ => stack.extend(targets.cloned()),
             }
         }
-        resources
+        (resources, true)
     }
 
     /// The edges from `node` back to a resource that asks for `create_before_destroy`. Empty if there
     /// is none, or `node` asks for it itself.
     pub fn forcing_path(&self, node: &Node) -> Vec<&Edge<'a>> {
-        let edge_to = |node: &Node| self.create_before_destroy.get(node)?.as_ref();
+        let edge_to = |node: &Node| Some(&self.graph[*self.create_before_destroy.get(self.indices.get(node)?)?]);
         std::iter::successors(edge_to(node), |edge| edge_to(&edge.from)).collect()
     }
 
@@ -280,6 +295,6 @@ impl<'a> Graph<'a> {
     }
 
     fn add_edge(&mut self, from: Node, to: Node, mention: Option<Mention<'a>>) {
-        self.edges.entry(from.clone()).or_default().push(Edge { from, to, mention });
+        self.unlinked.push(Edge { from, to, mention });
     }
 }

@@ -1,54 +1,69 @@
 //! The graph of one knot once more, with a node for each field that is read. A cycle here is a real one.
 
+use by_address::ByAddress;
 use foldhash::{HashMap, HashSet};
 
 use super::fields::{self, FieldPath, FieldStep, Need, Unfollowed};
-use super::knots::Edges;
+use super::knots::NumberedGraph;
+use super::limits::MAX_FIELDS;
 use crate::base::address::Str;
 use crate::input::config::graph::{Edge, Graph, Item, Node};
 use crate::input::config::mentions::Mention;
 use crate::input::config::{Argument, Module, Repetition};
 
-/// Past this many, a field counts as the whole value.
-const MAX_FIELDS: usize = 20_000;
-
 #[derive(Default)]
-pub struct Values {
+pub struct FieldGraph {
     /// Each with the field that is meant. The first are the nodes of the knot, as wholes.
     pub nodes: Vec<(Node, FieldPath)>,
-    pub edges: Edges,
+    /// For each of `nodes`, the positions of those that it needs.
+    edges: Vec<Vec<usize>>,
     positions: HashMap<(Node, FieldPath), usize>,
 }
 
-impl Values {
-    pub fn new(root: &Module, graph: &Graph, knot: &[&Node], unfollowed: Unfollowed) -> Values {
-        let (mut values, members) = (Values::default(), HashSet::from_iter(knot.iter().copied()));
+impl FieldGraph {
+    pub fn new(root: &Module, graph: &Graph, knot: &[&Node], unfollowed: Unfollowed) -> FieldGraph {
+        let (mut this, members) = (FieldGraph::default(), HashSet::from_iter(knot.iter().copied()));
         for node in knot {
-            values.position((*node).clone(), Vec::new());
+            this.position((*node).clone(), Vec::new());
         }
-        while let Some((node, path)) = values.nodes.get(values.edges.len()).cloned() {
+        while let Some((node, path)) = this.nodes.get(this.edges.len()).cloned() {
+            // An argument has an edge for each of its references, and is read once for all of them.
             let mut seen = HashSet::default();
-            let edges = graph.edges_from(&node).iter();
-            let edges =
-                edges.filter(|edge| argument(edge).is_none_or(|argument| seen.insert(std::ptr::from_ref(argument))));
-            // A provisioner or a `depends_on` may name its own resource.
-            let edges = edges.filter(|edge| edge.to != edge.from || argument(edge).is_some());
-            let needed = edges
-                .flat_map(|edge| needs(root, graph, edge, &path, unfollowed))
-                .filter(|(to, _)| members.contains(to));
-            let needed = needed.map(|(to, path)| values.position(to, path)).collect();
-            values.edges.push(needed);
+            let edges = waits(graph, &node).filter(|edge| argument(edge).is_none_or(|it| seen.insert(ByAddress(it))));
+            let mut needed = Vec::new();
+            for (to, field) in edges.flat_map(|edge| needs(root, graph, edge, &path, unfollowed)) {
+                if !members.contains(&to) {
+                    continue;
+                } else if this.nodes.len() < MAX_FIELDS || field.is_empty() {
+                    needed.push(this.position(to, field));
+                } else if unfollowed == Unfollowed::AllArguments {
+                    needed.push(this.position(to, Vec::new()));
+                }
+            }
+            this.edges.push(needed);
         }
-        values
+        this
+    }
+
+    /// The declarations on a cycle, if there is one.
+    pub fn cycle(&self) -> Option<Vec<&Node>> {
+        let graph = NumberedGraph::new(&self.edges);
+        let knot = graph.knots().into_iter().next()?;
+        Some(graph.shortest_cycle(&knot, knot[0]).into_iter().map(|at| &self.nodes[at].0).collect())
     }
 
     fn position(&mut self, node: Node, path: FieldPath) -> usize {
-        let key = (node, if self.nodes.len() < MAX_FIELDS { path } else { Vec::new() });
-        *self.positions.entry(key).or_insert_with_key(|key| {
+        *self.positions.entry((node, path)).or_insert_with_key(|key| {
             self.nodes.push(key.clone());
             self.nodes.len() - 1
         })
     }
+}
+
+/// The edges from `node` that can be part of a cycle. A provisioner or a `depends_on` may name its own resource, but an
+/// argument may not.
+pub fn waits<'g, 'a>(graph: &'g Graph<'a>, node: &Node) -> impl Iterator<Item = &'g Edge<'a>> + use<'g, 'a> {
+    graph.edges_from(node).filter(|edge| edge.to != edge.from || argument(edge).is_some())
 }
 
 pub fn argument<'a>(edge: &Edge<'a>) -> Option<&'a Argument> {
@@ -56,7 +71,7 @@ pub fn argument<'a>(edge: &Edge<'a>) -> Option<&'a Argument> {
 }
 
 /// The module in which a node's arguments are written.
-pub fn home(node: &Node) -> &[Str] {
+pub fn defining_module(node: &Node) -> &[Str] {
     match (&node.item, node.module.split_last()) {
         (Item::Variable(_) | Item::Start, Some((_, outer))) => outer,
         _ => &node.module,
@@ -71,7 +86,7 @@ fn needs(
     path: &[FieldStep],
     unfollowed: Unfollowed,
 ) -> Vec<(Node, FieldPath)> {
-    let (node, home) = (&edge.from, home(&edge.from));
+    let (node, home) = (&edge.from, defining_module(&edge.from));
     // An import's arguments are written in the root module, wherever its resource is.
     let is_written_here = |mention: &&Mention| graph.target(home, &mention.reference).is_none_or(|to| to == edge.to);
     let Some(argument) = edge.mention.as_ref().filter(is_written_here).and_then(|mention| mention.argument) else {
@@ -82,8 +97,9 @@ fn needs(
         Item::Variable(_) | Item::Start => module.calls.get(node.module.last()?)?.repetition.as_ref(),
         _ => None,
     });
+    let is_repetition = repetition.is_some_and(|it| ByAddress(it.argument()) == ByAddress(argument));
     let found = match repetition {
-        Some(Repetition::ForEach(each)) if std::ptr::eq(each, argument) => {
+        Some(Repetition::ForEach(each)) if is_repetition => {
             fields::needs(&each.expr, &[FieldStep::Shape], None, unfollowed)
         }
         Some(Repetition::ForEach(each)) => fields::needs(&argument.expr, path, Some(&each.expr), unfollowed),
@@ -104,7 +120,9 @@ fn targets(root: &Module, graph: &Graph, home: &[Str], (reference, rest): Need) 
             let is_wrapped = !is_list && path.get(2) == Some(&FieldStep::Splat);
             let at = 2 + usize::from(is_wrapped) + usize::from(call.repetition.is_some());
             let is_read = |name: &&Str| match path.get(at) {
-                _ if path.iter().take(at + 1).any(|field| *field == FieldStep::Shape) => false,
+                _ if path.iter().take(at + 1).any(|field| matches!(field, FieldStep::Shape | FieldStep::PastLimit)) => {
+                    false
+                }
                 Some(FieldStep::One(step)) => step.as_key() == Some(name),
                 _ => true,
             };
