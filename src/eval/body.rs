@@ -75,7 +75,7 @@ impl<'a> Written<'a> {
 }
 
 impl<'a> Evaluator<'a> {
-    pub(super) fn body(&mut self, body: &'a Body, frame: &mut Frame<'a>, wanted: &dyn Fn(&str) -> bool) -> Written<'a> {
+    pub(super) fn body(&mut self, body: &'a Body, frame: &mut Frame, wanted: &dyn Fn(&str) -> bool) -> Written<'a> {
         let mut members = Vec::new();
         for (name, argument) in body.arguments.iter().filter(|(name, _)| wanted(name)) {
             members.push((name, Written::Argument(self.argument_value(argument, frame), argument.location.as_ref())));
@@ -90,7 +90,7 @@ impl<'a> Evaluator<'a> {
         Written::Body { members, complete: body.complete }
     }
 
-    fn expand(&mut self, block: &'a Block, frame: &mut Frame<'a>, blocks: &mut NestedBlocks<'a>) {
+    fn expand(&mut self, block: &'a Block, frame: &mut Frame, blocks: &mut NestedBlocks<'a>) {
         let Some(dynamic) = &block.dynamic else {
             return blocks.bodies.push(self.body(&block.body, frame, &|_| true));
         };

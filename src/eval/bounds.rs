@@ -7,12 +7,12 @@
 use unicode_segmentation::UnicodeSegmentation;
 
 use super::functions::assumed_lengths;
+use super::limits::MAX_BOUNDS_VISITS;
+pub(super) use super::prefix::sure_prefix;
 use crate::base::compare::scalar_text;
 use crate::base::value::convert::is_unsettled_set;
 use crate::base::value::{Formula, Hole, ObjectKind, Operation, SequenceKind, Type, UnknownId, Value};
 
-/// Formulas may share their parts, so a search is cut off by the parts that it visits.
-const MAX_VISITS: usize = 256;
 /// Terraform keeps no more of the start of a template.
 const MAX_PREFIX_BYTES: usize = 128;
 /// The result of any other function is never null.
@@ -53,7 +53,7 @@ struct BoundsSearch<'s> {
 impl Bounds {
     /// `of_unknown` says what is known of an unknown value of the plan.
     pub fn of(value: &Value, of_unknown: &mut dyn FnMut(UnknownId) -> Bounds) -> Bounds {
-        BoundsSearch { of_unknown, visits_left: MAX_VISITS }.value(value)
+        BoundsSearch { of_unknown, visits_left: MAX_BOUNDS_VISITS }.value(value)
     }
 
     pub fn never_null() -> Bounds {
@@ -142,10 +142,11 @@ impl BoundsSearch<'_> {
     fn either(&mut self, one: &Value, other: &Value) -> Bounds {
         let (a, b) = (self.value(one), self.value(other));
         let keeps_length = is_collection(one) && is_collection(other) || have_one_structure(one, other);
+        let lengths = if keeps_length { a.length.zip(b.length) } else { None };
         Bounds {
             is_never_null: a.is_never_null && b.is_never_null,
             prefix: String::new(),
-            length: a.length.zip(b.length).filter(|_| keeps_length).map(|(a, b)| (a.0.min(b.0), a.1.max(b.1))),
+            length: lengths.map(|(a, b)| (a.0.min(b.0), a.1.max(b.1))),
             number: a.number.zip(b.number).map(|(a, b)| (a.0.min(b.0), a.1.max(b.1))),
         }
     }
@@ -183,15 +184,6 @@ impl BoundsSearch<'_> {
             _ if MAY_GIVE_NULL.contains(&name) || name.starts_with("provider::") => Bounds::default(),
             _ => Bounds::never_null(),
         }
-    }
-}
-
-/// The part of `start` that nothing after it can alter. An accent would join its last letter.
-pub fn sure_prefix(start: &str) -> &str {
-    let joins_nothing = |c: char| "-_:;/\\,.(){}[]|?!~ \t@#$%^&*+\"'".contains(c);
-    match start.grapheme_indices(true).next_back() {
-        Some((at, last)) if !last.chars().all(joins_nothing) => &start[..at],
-        _ => start,
     }
 }
 

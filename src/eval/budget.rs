@@ -2,23 +2,13 @@
 
 use std::sync::Arc;
 
+use super::limits::{
+    BYTES_BUILT_PER_STEP, FREE_STEPS, MAX_STEPS, NODES_READ_PER_STEP, SHARED_STEPS, STEPS_PER_BLOCK, STEPS_PER_CHANGE,
+};
 use crate::base::address::Str;
 use crate::base::value::{Gap, Value};
 
 pub const OUT_OF_STEPS: Gap = Gap::Budget("evaluation steps");
-
-/// Steps for one local, variable, output or argument, not counting the others that it names.
-const MAX_STEPS: usize = 2_000_000;
-/// Steps that any value may take, however many the others took.
-const FREE_STEPS: usize = 2_000;
-/// Steps beyond the free ones, for the whole plan.
-const SHARED_STEPS: usize = 20_000_000;
-/// What each change of the plan adds to the shared steps.
-const STEPS_PER_CHANGE: usize = 2_000;
-/// What one expansion of a `dynamic` block takes from the shared steps.
-const STEPS_PER_BLOCK: usize = 100;
-const NODES_READ_PER_STEP: usize = 4;
-const BYTES_BUILT_PER_STEP: usize = 32;
 
 pub struct Budget {
     /// For the value that is being worked out.

@@ -4,6 +4,7 @@ use super::budget::OUT_OF_STEPS;
 use super::files::unread_template;
 use super::frame::Frame;
 use super::iterate::unordered_members;
+use super::limits::STEPS_PER_DECRYPTION;
 use super::scope::ScopeId;
 use super::{Evaluator, Input, Pass, functions, shapes};
 use crate::base::value::convert::{convert, is_unsettled_set};
@@ -39,13 +40,11 @@ const KEEP_PARTS: [&str; 23] = [
 ];
 /// Those that do so in some cases. A `count` must not be called unknown in any of them.
 const MAY_KEEP_PARTS: [&str; 4] = ["setunion", "lookup", "coalesce", "issensitive"];
-/// What one decryption takes from the budget, so that a loop of them ends soon.
-const STEPS_PER_DECRYPTION: usize = 200_000;
 /// The functions that take the same time on a collection of any size.
 const SELECT: [&str; 4] = ["element", "lookup", "length", "one"];
 
-impl<'a> Evaluator<'a> {
-    pub(super) fn call(&mut self, call: &Call, frame: &mut Frame<'a>) -> Outcome {
+impl Evaluator<'_> {
+    pub(super) fn call(&mut self, call: &Call, frame: &mut Frame) -> Outcome {
         let name = call.name.strip_prefix("core::").unwrap_or(&call.name);
         match (name, &call.arguments[..]) {
             ("try" | "can", _) if call.expand => {

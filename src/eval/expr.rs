@@ -1,29 +1,23 @@
 //! Evaluates one expression.
 
 use super::budget::OUT_OF_STEPS;
+use super::evaluator::ExprAddress;
 use super::frame::Frame;
+use super::limits::{MAX_DEPTH, MAX_RESULT_DEPTH, MAX_RESULT_SIZE};
 use super::shapes::NULL_COMPARISON;
-use super::{Evaluator, Input, access, operators};
+use super::{Evaluator, access, operators};
 use crate::base::address::{Step, Str};
 use crate::base::value::convert::{convert, unify};
 use crate::base::value::{Failure, Formula, Gap, Mark, Operation, Outcome, Type, Value};
 use crate::input::config::{Access, Expr, Operator, Reference, TemplatePart};
 use crate::input::plan::withheld;
 
-/// Expressions within expressions, through any number of locals and modules.
-const MAX_DEPTH: usize = 20_000;
-/// The extent of what an expression may yield.
-const MAX_RESULT_SIZE: u32 = 1_000_000;
-const MAX_RESULT_DEPTH: u16 = 256;
 /// An invariant result is kept only if it took this many steps.
 const WORTH_KEEPING: usize = 24;
 
-impl<'a> Evaluator<'a> {
-    pub(super) fn eval(&mut self, expr: &Expr, frame: &mut Frame<'a>) -> Outcome {
+impl Evaluator<'_> {
+    pub(super) fn eval(&mut self, expr: &Expr, frame: &mut Frame) -> Outcome {
         crate::base::stack::grow_if_low!(self.eval(expr, frame));
-        if let Some(supposed) = self.supposed(Input::Expression(expr)) {
-            return Ok(supposed);
-        }
         if self.budget.is_spent() {
             return Ok(OUT_OF_STEPS.into());
         }
@@ -49,8 +43,8 @@ impl<'a> Evaluator<'a> {
     }
 
     /// In `element(aws_subnet.a[*].id, count.index)`, every instance needs the same list.
-    fn memoised(&mut self, expr: &Expr, frame: &mut Frame<'a>) -> Outcome {
-        let key = (frame.scope, std::ptr::from_ref(expr));
+    fn memoised(&mut self, expr: &Expr, frame: &mut Frame) -> Outcome {
+        let key = (frame.scope, ExprAddress::of(expr));
         if let Some(result) = self.invariants.get(&key) {
             return result.clone();
         }
@@ -68,7 +62,7 @@ impl<'a> Evaluator<'a> {
         result
     }
 
-    fn compute(&mut self, expr: &Expr, frame: &mut Frame<'a>) -> Outcome {
+    fn compute(&mut self, expr: &Expr, frame: &mut Frame) -> Outcome {
         match expr {
             Expr::Literal(value) => Ok(value.clone()),
             Expr::Opaque(references) => {
@@ -100,18 +94,20 @@ impl<'a> Evaluator<'a> {
     }
 
     /// A key that is computed from a secret is a secret.
-    pub(super) fn key(&mut self, expr: &Expr, frame: &mut Frame<'a>) -> Outcome {
+    pub(super) fn key(&mut self, expr: &Expr, frame: &mut Frame) -> Outcome {
         let key = self.eval(expr, frame)?;
-        self.secrets.extend((key.mark() > Some(Mark::CompareOnly)).then(|| key.clone()));
+        if key.mark() > Some(Mark::CompareOnly) {
+            self.secrets.push(key.clone());
+        }
         Ok(key)
     }
 
-    pub(super) fn each(&mut self, exprs: &[Expr], frame: &mut Frame<'a>) -> Outcome<Vec<Value>> {
+    pub(super) fn each(&mut self, exprs: &[Expr], frame: &mut Frame) -> Outcome<Vec<Value>> {
         exprs.iter().map(|expr| self.eval(expr, frame)).collect()
     }
 
     /// A reference that fails must stand in a `try` or an untaken branch, and so brings nothing.
-    fn reference(&mut self, reference: &Reference, frame: &mut Frame<'a>) -> Value {
+    fn reference(&mut self, reference: &Reference, frame: &mut Frame) -> Value {
         let [Step::Key(root), steps @ ..] = &reference[..] else { return Value::NULL };
         let resolved = self.resolve(root, steps, frame).and_then(|(value, taken)| {
             steps[taken..].iter().try_fold(value, |value, step| access::index(&value, &step.into()))
@@ -119,7 +115,7 @@ impl<'a> Evaluator<'a> {
         resolved.unwrap_or_default()
     }
 
-    fn traversal(&mut self, base: &Expr, accesses: &[Access], frame: &mut Frame<'a>) -> Outcome {
+    fn traversal(&mut self, base: &Expr, accesses: &[Access], frame: &mut Frame) -> Outcome {
         let (value, taken) = match base {
             Expr::Name(name) => match frame.bound(name) {
                 Some(value) => (value, 0),
@@ -130,7 +126,7 @@ impl<'a> Evaluator<'a> {
         self.apply(value, &accesses[taken..], frame)
     }
 
-    pub(super) fn apply(&mut self, value: Value, accesses: &[Access], frame: &mut Frame<'a>) -> Outcome {
+    pub(super) fn apply(&mut self, value: Value, accesses: &[Access], frame: &mut Frame) -> Outcome {
         if accesses.len() > MAX_RESULT_DEPTH.into() {
             return Ok(Gap::Budget("evaluation depth").into());
         }
@@ -141,7 +137,7 @@ impl<'a> Evaluator<'a> {
         })
     }
 
-    fn template(&mut self, parts: &[TemplatePart], frame: &mut Frame<'a>) -> Outcome {
+    fn template(&mut self, parts: &[TemplatePart], frame: &mut Frame) -> Outcome {
         let mut pieces = Vec::with_capacity(parts.len());
         for part in parts {
             match part {
@@ -164,7 +160,7 @@ impl<'a> Evaluator<'a> {
         Ok(joined)
     }
 
-    fn binary(&mut self, operator: Operator, [left, right]: &[Expr; 2], frame: &mut Frame<'a>) -> Outcome {
+    fn binary(&mut self, operator: Operator, [left, right]: &[Expr; 2], frame: &mut Frame) -> Outcome {
         let left = self.eval(left, frame)?;
         match (operator, left.unmarked(), self.eval(right, frame)) {
             // Since Terraform 1.12, an operand that cannot matter may fail.
@@ -191,7 +187,7 @@ impl<'a> Evaluator<'a> {
         }
     }
 
-    fn conditional(&mut self, [condition, if_true, if_false]: &[Expr; 3], frame: &mut Frame<'a>) -> Outcome {
+    fn conditional(&mut self, [condition, if_true, if_false]: &[Expr; 3], frame: &mut Frame) -> Outcome {
         let condition = self.eval(condition, frame)?;
         let (taken, other) = match truth(&condition)? {
             Some(true) => (if_true, if_false),

@@ -5,20 +5,19 @@ use std::sync::Arc;
 use base64::prelude::{BASE64_STANDARD, Engine as _};
 use sha2::{Digest, Sha256};
 
+use super::context::{FileContent, Files};
+use super::evaluator::{Evaluator, Input, or_failed};
 use super::frame::Frame;
 use super::functions::readable_path;
+use super::limits::STEPS_PER_LISTING;
 use super::scope::ScopeId;
-use super::{Evaluator, FileContent, Files, Input, or_failed};
 use crate::base::address::Str;
 use crate::base::providers::secret_hints::{holds_private_key, is_secret_file};
 use crate::base::value::convert::set_of;
 use crate::base::value::{Gap, Hole, Location, Mark, Type, Value};
 use crate::input::config::{Argument, hcl, join_dir};
 
-/// What one `fileset` takes from the budget, so that a loop cannot walk the disk without end.
-const STEPS_PER_LISTING: usize = 20_000;
-
-impl<'a> Evaluator<'a> {
+impl Evaluator<'_> {
     /// The text of a file, marked if it must not be shown.
     pub(super) fn file(&mut self, path: &Value, scope: ScopeId) -> Option<Value> {
         let (files, name) = (self.context.files?, readable_path(path)?);
@@ -55,7 +54,7 @@ impl<'a> Evaluator<'a> {
     }
 
     /// The value of an argument, marked if it stands in a source file that must not be shown.
-    pub(super) fn argument_value(&mut self, argument: &Argument, frame: &mut Frame<'a>) -> Value {
+    pub(super) fn argument_value(&mut self, argument: &Argument, frame: &mut Frame) -> Value {
         self.whole(&argument.expr, frame).marked(self.mark_of_source(argument.location.as_ref()))
     }
 

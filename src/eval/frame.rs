@@ -1,13 +1,13 @@
 //! Where an expression stands: its module instance, its own instance and the names bound around it.
 
+use super::repetition::BlockId;
 use super::scope::ScopeId;
 use crate::base::address::{Step, Str};
 use crate::base::value::Value;
-use crate::input::config::Repetition;
 
-pub struct Frame<'a> {
+pub struct Frame {
     pub scope: ScopeId,
-    instance: Option<Repeated<'a>>,
+    instance: Option<Repeated>,
     /// Names bound by `for`, `dynamic` and templates, innermost last.
     pub bindings: Vec<(Str, Value)>,
     outermost_read: Read,
@@ -15,9 +15,8 @@ pub struct Frame<'a> {
 
 /// One instance of a block with `count` or `for_each`.
 #[derive(Clone)]
-pub struct Repeated<'a> {
-    /// Plan JSON may leave it out.
-    pub repetition: Option<&'a Repetition>,
+pub struct Repeated {
+    pub block: BlockId,
     pub key: Step,
     /// How many instances the plan has of that block.
     pub instances: usize,
@@ -32,12 +31,12 @@ enum Read {
     Nothing,
 }
 
-impl<'a> Frame<'a> {
+impl Frame {
     pub fn new(scope: ScopeId) -> Self {
         Frame::of_instance(scope, None)
     }
 
-    pub fn of_instance(scope: ScopeId, instance: Option<Repeated<'a>>) -> Self {
+    pub fn of_instance(scope: ScopeId, instance: Option<Repeated>) -> Self {
         Frame { scope, instance, bindings: Vec::new(), outermost_read: Read::Nothing }
     }
 
@@ -52,7 +51,7 @@ impl<'a> Frame<'a> {
         Some(self.bindings[position].1.clone())
     }
 
-    pub fn read_instance(&mut self) -> Option<Repeated<'a>> {
+    pub fn read_instance(&mut self) -> Option<Repeated> {
         self.outermost_read = Read::Instance;
         self.instance.clone()
     }

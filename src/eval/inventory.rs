@@ -1,17 +1,21 @@
 //! The objects of a plan, arranged by module instance so that a reference finds its target.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::sync::OnceLock;
 
 use foldhash::HashMap;
 
 use crate::base::address::{Instance, ModuleStep, ResourceName, Step, Str};
-use crate::base::value::{ChangeId, Value};
+use crate::base::value::{CacheKey, ChangeId, Value};
 use crate::input::plan::{Plan, StateResource};
 
 pub struct Inventory<'a> {
     pub plan: &'a Plan,
     pub root: ModuleInstance<'a>,
-    planned_objects: HashMap<usize, ChangeId>,
+    /// By their `after`, the changes that have unknown values.
+    planned_objects: HashMap<CacheKey, ChangeId>,
+    /// Only trials need these.
+    positions_in_state: OnceLock<HashMap<Instance, usize>>,
 }
 
 #[derive(Default)]
@@ -31,12 +35,34 @@ pub enum ResourceInstance<'a> {
     State(&'a StateResource),
 }
 
+/// The same as a key that borrows nothing.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum ObjectId {
+    Change(ChangeId),
+    /// Holds a position in the plan's `state`.
+    State(usize),
+}
+
+impl ObjectId {
+    pub fn instance(self, plan: &Plan) -> &Instance {
+        match self {
+            ObjectId::Change(id) => &plan.change(id).instance,
+            ObjectId::State(position) => &plan.state[position].instance,
+        }
+    }
+}
+
 impl<'a> Inventory<'a> {
     pub fn new(plan: &'a Plan) -> Self {
-        let mut inventory = Inventory { plan, root: ModuleInstance::default(), planned_objects: HashMap::default() };
+        let (root, planned_objects, positions_in_state) = Default::default();
+        let mut inventory = Inventory { plan, root, planned_objects, positions_in_state };
         for (id, change) in plan.changes().filter(|(_, change)| change.deposed.is_none()) {
             inventory.root.insert(&change.instance, ResourceInstance::Change(id), !change.before.is_null());
-            inventory.planned_objects.extend(change.after.has_hole().then(|| (change.after.identity().addr(), id)));
+            if change.after.has_hole()
+                && let Some(after) = change.after.cache_key()
+            {
+                inventory.planned_objects.insert(after, id);
+            }
         }
         for resource in &plan.state {
             inventory.root.insert(&resource.instance, ResourceInstance::State(resource), true);
@@ -51,15 +77,25 @@ impl<'a> Inventory<'a> {
         }
     }
 
+    pub fn id(&self, member: ResourceInstance) -> ObjectId {
+        let positions = || self.plan.state.iter().map(|resource| resource.instance.clone()).zip(0..).collect();
+        match member {
+            ResourceInstance::Change(id) => ObjectId::Change(id),
+            ResourceInstance::State(it) => {
+                ObjectId::State(self.positions_in_state.get_or_init(positions)[&it.instance])
+            }
+        }
+    }
+
     /// Whether the resource of `instance` had any instance before this plan, in the same module instance.
     pub fn had_instances(&self, instance: &Instance) -> bool {
         let module = instance.module.iter().try_fold(&self.root, ModuleInstance::child);
         module.is_some_and(|module| module.existing.contains(&&instance.resource))
     }
 
-    /// The change whose whole `after` this very value is.
+    /// The change whose whole `after` this value is, or is a clone of.
     pub fn owner_of(&self, value: &Value) -> Option<ChangeId> {
-        self.planned_objects.get(&value.identity().addr()).copied()
+        self.planned_objects.get(&value.cache_key()?).copied()
     }
 }
 
@@ -70,7 +106,9 @@ impl<'a> ModuleInstance<'a> {
             .iter()
             .fold(self, |module, step| module.calls.entry(&step.call).or_default().entry(&step.key).or_default());
         module.resources.entry(&instance.resource).or_default().push(member);
-        module.existing.extend(exists.then_some(&instance.resource));
+        if exists {
+            module.existing.insert(&instance.resource);
+        }
     }
 
     /// Whether it holds any object before the apply.

@@ -82,8 +82,8 @@ pub fn unordered_members(value: &Value) -> Option<Vec<Value>> {
     Some(members.iter().map(|member| rerouted(member.clone(), value)).collect())
 }
 
-impl<'a> Evaluator<'a> {
-    pub(super) fn splat(&mut self, value: &Value, each: &[Access], frame: &mut Frame<'a>) -> Outcome {
+impl Evaluator<'_> {
+    pub(super) fn splat(&mut self, value: &Value, each: &[Access], frame: &mut Frame) -> Outcome {
         let (kind, source) = match value.unmarked() {
             Value::Null(_) => return Ok(Value::tuple([])),
             Value::Sequence(items) if items.kind == SequenceKind::Tuple => (SequenceKind::Tuple, value.clone()),
@@ -117,7 +117,7 @@ impl<'a> Evaluator<'a> {
         result
     }
 
-    pub(super) fn comprehension(&mut self, comprehension: &For, frame: &mut Frame<'a>) -> Outcome {
+    pub(super) fn comprehension(&mut self, comprehension: &For, frame: &mut Frame) -> Outcome {
         let collection = self.eval(&comprehension.collection, frame)?;
         let Elements { pairs, certainty } = self.elements(&collection)?;
         self.budget.spend(pairs.len());
@@ -187,7 +187,7 @@ impl<'a> Evaluator<'a> {
     }
 
     /// The filter's value, and the key and value unless the filter rejects them.
-    fn iteration(&mut self, comprehension: &For, frame: &mut Frame<'a>) -> Outcome<(Value, Option<(Value, Value)>)> {
+    fn iteration(&mut self, comprehension: &For, frame: &mut Frame) -> Outcome<(Value, Option<(Value, Value)>)> {
         let condition = comprehension.condition.as_ref().map_or(Ok(true.into()), |expr| self.eval(expr, frame))?;
         let passes = truth(&condition)?;
         if passes == Some(false) {

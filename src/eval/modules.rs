@@ -1,18 +1,18 @@
 //! Module calls: their instances and their outputs.
 
+use super::evaluator::{Evaluator, Input, or_failed};
 use super::frame::Frame;
 use super::inventory::ModuleInstance;
 use super::names::routed;
-use super::resources::{MAX_INSTANCES, arrange};
+use super::repetition::{BlockId, InstanceKeys, arrange_planned};
 use super::scope::{Named, ScopeId};
-use super::{Evaluator, Input, or_failed};
 use crate::base::address::{ModuleStep, Step, Str};
 use crate::base::value::convert::convert;
 use crate::base::value::{Formula, Gap, Hole, Value};
-use crate::input::config::{ModuleCall, OutputBlock, Repetition};
+use crate::input::config::OutputBlock;
 use crate::input::plan::withheld;
 
-impl<'a> Evaluator<'a> {
+impl Evaluator<'_> {
     /// A reference to one output reads that output alone, so two modules can feed each other.
     /// Returns the value and how many steps it took, `name` included.
     pub(super) fn module_reference(&mut self, scope: ScopeId, name: &Str, steps: &[Step]) -> (Value, usize) {
@@ -21,7 +21,7 @@ impl<'a> Evaluator<'a> {
         if self.hypothesis.is_some() && call.location.is_some() && call.module.is_unread() {
             return (missing(), 1);
         }
-        let keys = self.instance_keys(scope, name, call);
+        let keys = self.instance_keys(scope, name);
         let (key, output) = match (&keys, steps) {
             (Value::Null(_), [Step::Key(output), ..]) => (None, Some(output)),
             (Value::Sequence(_) | Value::Object(_), [key, Step::Key(output), ..]) if keys.child(key).is_some() => {
@@ -31,11 +31,11 @@ impl<'a> Evaluator<'a> {
         };
         if let Some(output) = output.filter(|output| call.module.outputs.contains_key(*output)) {
             let taken = 2 + usize::from(key.is_some());
-            let child = self.child(scope, &ModuleStep { call: name.clone(), key });
+            let child = self.scopes.child(scope, &ModuleStep { call: name.clone(), key });
             return (child.map_or_else(missing, |child| self.output(child, output)), taken);
         }
         let whole = self.once(scope, Named::Call(name.clone()), |this| {
-            let mut outputs = |key| match this.child(scope, &ModuleStep { call: name.clone(), key }) {
+            let mut outputs = |key| match this.scopes.child(scope, &ModuleStep { call: name.clone(), key }) {
                 Some(child) => {
                     let present = call.module.outputs.iter().filter(|(_, output)| !output.is_absent);
                     Value::object(present.map(|(one, _)| (one.clone(), this.output(child, one))))
@@ -59,35 +59,33 @@ impl<'a> Evaluator<'a> {
     /// The instances of a module call: null for a single one, false for a disabled one, a sequence
     /// or object with an entry for each, or a hole. A module without resources leaves no instance in
     /// the plan, so the configuration is asked first.
-    fn instance_keys(&mut self, scope: ScopeId, name: &Str, call: &'a ModuleCall) -> Value {
+    fn instance_keys(&mut self, scope: ScopeId, name: &Str) -> Value {
         self.once(scope, Named::InstanceKeys(name.clone()), |this| {
             let is_prior = this.pass.looks_back();
-            let written =
-                call.repetition.as_ref().map(|one| this.collection(scope, one.argument())).unwrap_or_default();
-            let planned = this.scope(scope).planned.and_then(|module| module.calls.get(name));
+            let block = BlockId::Call(name.clone());
+            let written = this.repetition_in(scope, &block);
+            let planned = this.scopes[scope].planned.and_then(|module| module.calls.get(name));
             let plan = this.context.inventory.plan;
             let exists = |module: &ModuleInstance| if is_prior { module.existed() } else { module.will_exist(plan) };
             let planned = planned.into_iter().flatten().filter(|(_, module)| exists(module));
             let planned: Vec<_> = planned.map(|(key, _)| ((*key).clone(), Value::NULL)).collect();
-            let member = |key: &Value| Some((key.unmarked().as_str()?.clone(), Value::NULL));
-            match (&call.repetition, written.unmarked()) {
-                _ if is_prior && !planned.is_empty() => arrange(planned, None, Value::NULL),
-                (Some(_), keys) if keys.has_hole() && keys.entries().is_empty() && this.follows_repetitions(scope) => {
-                    Value::unseen("instances", std::slice::from_ref(keys))
-                        .computed_by(|| Formula::operator("instances", [keys.clone()]))
+            // Without source, a `count` or `for_each` may have left no trace but the keys in the plan.
+            if !planned.is_empty() && (is_prior || written.is_none()) {
+                return arrange_planned(planned, None, Value::NULL);
+            }
+            let written = written.unwrap_or_default();
+            let keys = InstanceKeys::of(this.module(scope), &block, &written);
+            match keys.arrange(|_| Value::NULL) {
+                Some(_) if matches!(keys, InstanceKeys::Disabled) => false.into(),
+                Some(instances) => instances,
+                None if written.has_hole() && this.follows_repetitions(scope) => {
+                    let operands = [written.unmarked().clone()];
+                    Value::unseen("instances", &operands).computed_by(|| Formula::operator("instances", operands))
                 }
-                (Some(Repetition::Enabled(_)), Value::Bool(false)) => false.into(),
-                (Some(Repetition::Enabled(_)), _) => Value::NULL,
-                (Some(Repetition::Count(_)), Value::Number(count))
-                    if let Some(count @ ..MAX_INSTANCES) = count.as_index() =>
-                {
-                    Value::tuple(vec![Value::NULL; count])
-                }
-                (Some(Repetition::ForEach(_)), Value::Object(_)) => written.unmarked().map_children(|_| Value::NULL),
-                (Some(Repetition::ForEach(_)), Value::Sequence(keys)) => Value::object(keys.iter().filter_map(member)),
-                _ if !planned.is_empty() => arrange(planned, None, Value::NULL),
-                (None, _) => Value::NULL,
-                _ => Value::unseen("the instances of a module", &[]),
+                // A call that may be enabled is taken to be.
+                None if keys.contains(&None).is_none() => Value::NULL,
+                None if !planned.is_empty() => arrange_planned(planned, None, Value::NULL),
+                None => Value::unseen("the instances of a module", &[]),
             }
         })
     }
@@ -100,9 +98,9 @@ impl<'a> Evaluator<'a> {
         self.once(scope, Named::Output(name.clone()), |this| {
             let Some(output) = this.module(scope).outputs.get(name) else { return Gap::Failed.into() };
             let supposed =
-                this.scope(scope).caller.as_ref().and_then(|caller| this.supposed(Input::Output(caller.call)));
+                this.scopes[scope].caller.as_ref().and_then(|caller| this.supposed(Input::Output(caller.call)));
             let value = supposed.unwrap_or_else(|| this.output_value(output, scope));
-            let step = this.scope(scope).caller.as_ref().map(|caller| caller.step.to_string()).unwrap_or_default();
+            let step = this.scopes[scope].caller.as_ref().map(|caller| caller.step.to_string()).unwrap_or_default();
             routed(
                 this.mark_if(output.sensitive, withheld::named(name, value)),
                 || format!("{step}.{name}"),

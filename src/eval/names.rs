@@ -2,26 +2,22 @@
 
 use std::sync::Arc;
 
-use super::LocalId;
+use super::access;
+use super::evaluator::{Evaluator, Input, or_failed};
 use super::frame::{Frame, Repeated};
-use super::resources::MAX_INSTANCES;
+use super::limits::{MAX_ROUTED_PER_INSTANCE, MAX_SECRET_SIZE};
+use super::repetition::{BlockId, InstanceKeys};
 use super::scope::{Caller, Named, ScopeId};
-use super::{Evaluator, Input, access, or_failed};
 use crate::base::address::{Mode, ResourceName, Step, Str};
 use crate::base::value::convert::{as_literal, convert};
 use crate::base::value::{Failure, Formula, Gap, Hop, Mark, Outcome, Value};
 use crate::input::config::{Argument, Repetition, Variable};
 use crate::input::plan::withheld;
 
-/// A value larger than this skips `each.value` in its route, since every instance would copy it.
-const MAX_ROUTED_PER_INSTANCE: u32 = 2_000;
-/// Whoever collects the secrets goes through each one, and a value this large is no password.
-const MAX_SECRET_SIZE: u32 = 50_000;
-
 impl<'a> Evaluator<'a> {
     /// Resolves the start of a reference from its root and the constant steps that follow.
     /// Returns the value and how many of the steps it took.
-    pub(super) fn resolve(&mut self, root: &Str, steps: &[Step], frame: &mut Frame<'a>) -> Outcome<(Value, usize)> {
+    pub(super) fn resolve(&mut self, root: &Str, steps: &[Step], frame: &mut Frame) -> Outcome<(Value, usize)> {
         let name = |position: usize| steps.get(position).and_then(Step::as_key).ok_or(Failure);
         let scope = frame.scope;
         let resource =
@@ -61,18 +57,14 @@ impl<'a> Evaluator<'a> {
         self.once(scope, Named::Resource(name.clone()), |this| {
             let declared = this.module(scope).resources.get(&name);
             let instances = declared.map(|declared| {
-                let repetition = declared.repetition.as_ref();
-                let collection = repetition.map(|it| this.collection(scope, it.argument())).unwrap_or_default();
-                let keys: Vec<Option<Step>> = match collection.unmarked() {
-                    Value::Object(map) => map.iter().map(|(key, _)| Some(Step::Key(key.clone()))).collect(),
-                    Value::Sequence(set) => set.iter().map(|key| key.as_str().cloned().map(Step::Key)).collect(),
-                    Value::Number(count) if let Some(count @ ..MAX_INSTANCES) = count.as_index() => {
-                        (0..count).map(|index| Some(Step::Index(index))).collect()
-                    }
-                    _ => vec![None],
+                let block = BlockId::Resource(name.clone());
+                let collection = this.repetition_in(scope, &block).unwrap_or_default();
+                let keys = match InstanceKeys::of(this.module(scope), &block, &collection) {
+                    InstanceKeys::Disabled => None,
+                    keys => keys.list(),
                 };
-                let arguments = keys.into_iter().map(|key| {
-                    let instance = key.map(|key| Repeated { repetition, key, instances: 0 });
+                let arguments = keys.unwrap_or(vec![None]).into_iter().map(|key| {
+                    let instance = key.map(|key| Repeated { block: block.clone(), key, instances: 0 });
                     this.body(&declared.body, &mut Frame::of_instance(scope, instance), &|_| true).value()
                 });
                 Value::tuple(arguments.chain([collection.clone()]))
@@ -90,11 +82,14 @@ impl<'a> Evaluator<'a> {
             let Some(argument) = this.module(scope).locals.get(name) else {
                 return Gap::Local(reference().into()).into();
             };
-            if this.context.stale.contains(&LocalId::of(argument)) {
+            let id = this.scopes[scope].declaration(name);
+            if this.context.stale.contains(&id) {
                 return Gap::Stale(reference().into()).into();
             }
-            this.locals_read.insert(LocalId::of(argument));
-            routed(withheld::named(name, this.argument_value(argument, &mut Frame::new(scope))), reference, argument)
+            let supposed = this.supposed(Input::Local(&id));
+            this.locals_read.insert(id);
+            let value = supposed.unwrap_or_else(|| this.argument_value(argument, &mut Frame::new(scope)));
+            routed(withheld::named(name, value), reference, argument)
         })
     }
 
@@ -104,10 +99,10 @@ impl<'a> Evaluator<'a> {
             let Some(declared) = this.module(scope).variables.get(name) else {
                 return Gap::Missing(reference()).into();
             };
-            if let Some(value) = this.supposed(Input::Variable(declared)) {
+            if let Some(value) = this.supposed(Input::Variable(&this.scopes[scope].declaration(name))) {
                 return value;
             }
-            if let Some(caller) = this.scope(scope).caller.clone() {
+            if let Some(caller) = this.scopes[scope].caller.clone() {
                 return this.passed(caller, name, declared);
             }
             // The plan has every root variable but the ephemeral ones.
@@ -128,24 +123,25 @@ impl<'a> Evaluator<'a> {
                 declared,
             ));
         };
-        let shared = Named::SharedArgument(argument);
-        if let Some(value) = self.scope(scope).known(&shared) {
+        let shared = Named::SharedArgument { call: step.call.clone(), variable: name.clone() };
+        if let Some(Some(value)) = self.scopes[scope].values.get(&shared) {
             return value.clone();
         }
-        let planned = self.scope(scope).planned.and_then(|module| module.calls.get(&step.call));
-        let (repetition, instances) = (call.repetition.as_ref(), planned.map_or(0, |instances| instances.len()));
-        let mut frame = Frame::of_instance(scope, step.key.map(|key| Repeated { repetition, key, instances }));
+        let planned = self.scopes[scope].planned.and_then(|module| module.calls.get(&step.call));
+        let (block, instances) = (BlockId::Call(step.call), planned.map_or(0, |instances| instances.len()));
+        let mut frame = Frame::of_instance(scope, step.key.map(|key| Repeated { block, key, instances }));
         let given = self.argument_value(argument, &mut frame);
         let value = routed(self.accept(name, given, declared), || format!("var.{name}"), argument);
         if frame.is_same_for_other_instances() {
-            self.keep(scope, shared, value.clone());
+            self.scopes.keep(scope, shared, Some(value.clone()));
         }
         value
     }
 
     /// What a variable makes of the value that it is given.
     fn accept(&mut self, name: &str, given: Value, declared: &Variable) -> Value {
-        let given = declared.default.clone().filter(|_| declared.rejects_null && given.is_null()).unwrap_or(given);
+        let takes_default = declared.rejects_null && given.is_null();
+        let given = if takes_default { declared.default.clone().unwrap_or(given) } else { given };
         let value = match &declared.constraint {
             Some(constraint) => or_failed(convert(&given, constraint)),
             // The unseen declaration may convert the value or fill in optional attributes.
@@ -160,30 +156,31 @@ impl<'a> Evaluator<'a> {
         if !sensitive {
             return value;
         }
-        let identity = value.identity();
-        if value.extent().size < MAX_SECRET_SIZE && (identity.is_null() || self.marked.insert(identity)) {
+        let is_small = value.extent().size < MAX_SECRET_SIZE;
+        if is_small && value.cache_key().is_none_or(|key| self.listed_secrets.insert(key)) {
             self.secrets.push(value.clone());
         }
         value.marked(Mark::Sensitive)
     }
 
     /// `count.index`, `each.key` or `each.value`, by its second name.
-    fn repetition_value(&mut self, name: &str, frame: &mut Frame<'a>) -> Value {
-        let Some(Repeated { repetition, key, instances }) = frame.read_instance() else {
+    fn repetition_value(&mut self, name: &str, frame: &mut Frame) -> Value {
+        let Some(Repeated { block, key, instances }) = frame.read_instance() else {
             return Gap::Missing("the instance's key".into()).into();
         };
         if name != "value" {
             return Value::from(&key);
         }
-        let Some(Repetition::ForEach(argument)) = repetition else {
+        let Some(Repetition::ForEach(argument)) = block.repetition(self.module(frame.scope)) else {
             // Plan JSON drops a `for_each` that refers to nothing, so nothing in it is unknown.
             return Gap::Unevaluated("each.value".into()).into();
         };
-        let collection = self.collection(frame.scope, argument);
+        let collection = self.repetition_in(frame.scope, &block).unwrap_or_default();
         // Without source, a `for_each` that refers to one map with as many keys is taken to keep them.
         let keeps_keys = |map: &Value| map.entries().len() == instances && map.child(&key).is_some();
         let value = match collection.unmarked() {
-            Value::Sequence(_) => Value::from(&key),
+            // A set's members are its keys. A list, which only an `import` can go over, has numbers as keys.
+            Value::Sequence(_) if key.as_key().is_some() => Value::from(&key),
             _ if access::sole_input(&collection).is_some_and(keeps_keys) => {
                 or_failed(access::guess_part(&collection, &key))
             }
@@ -196,8 +193,10 @@ impl<'a> Evaluator<'a> {
         }
     }
 
-    pub(super) fn collection(&mut self, scope: ScopeId, argument: &Argument) -> Value {
-        self.once(scope, Named::Collection(argument), |this| this.whole(&argument.expr, &mut Frame::new(scope)))
+    /// The value of a block's `count`, `for_each` or `enabled`. None if it has none.
+    pub(super) fn repetition_in(&mut self, scope: ScopeId, block: &BlockId) -> Option<Value> {
+        let expr = &block.repetition(self.module(scope))?.argument().expr;
+        Some(self.once(scope, Named::Repetition(block.clone()), |this| this.whole(expr, &mut Frame::new(scope))))
     }
 }
 

@@ -143,7 +143,9 @@ fn may_be_equal(left: &Value, right: &Value, open: &mut Vec<Value>) -> bool {
         }
         (Value::Number(a), Value::Number(b)) => {
             let order = a.compare(b);
-            open.extend(order.is_none().then(|| Value::unseen("inexact arithmetic", &[])));
+            if order.is_none() {
+                open.push(Value::unseen("inexact arithmetic", &[]));
+            }
             return order.is_none_or(Ordering::is_eq);
         }
         (Value::Sequence(a), Value::Sequence(b)) if Arc::ptr_eq(a, b) && !left.has_hole() => return true,

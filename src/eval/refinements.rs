@@ -2,13 +2,11 @@
 //! values alone, such as that `"logs-${x}" == ""` is false.
 
 use super::bounds::{Bounds, is_collection};
+use super::limits::MAX_RESOURCES_FOR_BOUNDS;
 use super::{Evaluator, Pass, access};
 use crate::base::value::convert::is_unsettled_set;
 use crate::base::value::{Number, Operation, SequenceKind, Type, UnknownId, Value};
 use crate::input::plan::{Action, Engine};
-
-/// Through so many resources are bounds followed. Each of them is evaluated for it.
-const MAX_RESOURCES: usize = 2;
 
 impl Evaluator<'_> {
     /// The known value that a hole must be, or else the hole.
@@ -62,7 +60,7 @@ impl Evaluator<'_> {
         }
         // No provider has seen the arguments of a deferred read.
         let keeps_bounds = change.action == Action::Read || knowledge.keeps_bounds(name);
-        if !keeps_bounds || self.resources_followed == MAX_RESOURCES {
+        if !keeps_bounds || self.resources_followed == MAX_RESOURCES_FOR_BOUNDS {
             return Bounds::default();
         }
         self.resources_followed += 1;
@@ -105,8 +103,8 @@ impl Evaluator<'_> {
 
     fn exact_number(&mut self, value: &Value) -> Option<Value> {
         let bounds = self.bounds(value);
-        let (least, most) = bounds.number.filter(|_| bounds.is_never_null)?;
-        if least == most { Number::from_float(least).map(Value::Number) } else { None }
+        let (least, most) = bounds.number?;
+        if bounds.is_never_null && least == most { Number::from_float(least).map(Value::Number) } else { None }
     }
 
     /// A collection whose length is known is a known list of unknown members, or is simply empty. It is of the kind

@@ -1,12 +1,16 @@
-//! Module instances, and their named values. Each is worked out when first needed, and once.
+//! The module instances that evaluation has entered, each with the named values that it has worked out.
+
+use std::ops::Index;
+use std::sync::Arc;
 
 use foldhash::HashMap;
 
-use super::Evaluator;
+use super::context::DeclarationId;
 use super::inventory::ModuleInstance;
+use super::repetition::BlockId;
 use crate::base::address::{ModuleStep, ResourceName, Str};
-use crate::base::value::{Gap, Value};
-use crate::input::config::{Argument, Module, ModuleCall};
+use crate::base::value::Value;
+use crate::input::config::{Module, ModuleCall};
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct ScopeId(usize);
@@ -15,15 +19,19 @@ impl ScopeId {
     pub const ROOT: ScopeId = ScopeId(0);
 }
 
+pub struct Scopes<'a>(Vec<Scope<'a>>);
+
 /// One module instance.
 pub struct Scope<'a> {
-    module: &'a Module,
+    pub module: &'a Module,
+    /// The names of the calls that lead to it.
+    calls: Arc<[Str]>,
     /// None for the root module.
     pub caller: Option<Caller<'a>>,
     pub planned: Option<&'a ModuleInstance<'a>>,
     children: HashMap<ModuleStep, ScopeId>,
     /// None while it is being worked out.
-    values: HashMap<Named, Option<Value>>,
+    pub values: HashMap<Named, Option<Value>>,
 }
 
 #[derive(Clone)]
@@ -43,65 +51,60 @@ pub enum Named {
     Call(Str),
     InstanceKeys(Str),
     /// The value of a `count`, `for_each` or `enabled`.
-    Collection(*const Argument),
+    Repetition(BlockId),
     /// A module argument that is the same for every instance, converted and routed.
-    SharedArgument(*const Argument),
+    SharedArgument {
+        call: Str,
+        variable: Str,
+    },
 }
 
-impl<'a> Scope<'a> {
-    pub fn new(module: &'a Module, caller: Option<Caller<'a>>, planned: Option<&'a ModuleInstance<'a>>) -> Self {
-        Scope { module, caller, planned, children: HashMap::default(), values: HashMap::default() }
+impl<'a> Scopes<'a> {
+    pub fn new(root: &'a Module, planned: &'a ModuleInstance<'a>) -> Self {
+        let (calls, children, values) = Default::default();
+        Scopes(vec![Scope { module: root, calls, caller: None, planned: Some(planned), children, values }])
     }
 
-    pub fn known(&self, name: &Named) -> Option<&Value> {
-        self.values.get(name)?.as_ref()
-    }
-}
-
-impl<'a> Evaluator<'a> {
-    pub(super) fn scope(&self, id: ScopeId) -> &Scope<'a> {
-        &self.scopes[id.0]
-    }
-
-    pub(super) fn module(&self, scope: ScopeId) -> &'a Module {
-        self.scope(scope).module
-    }
-
-    pub(super) fn scope_of(&mut self, path: &[ModuleStep]) -> Option<ScopeId> {
+    pub fn at(&mut self, path: &[ModuleStep]) -> Option<ScopeId> {
         path.iter().try_fold(ScopeId::ROOT, |scope, step| self.child(scope, step))
     }
 
     /// None if the configuration has no such call.
-    pub(super) fn child(&mut self, scope: ScopeId, step: &ModuleStep) -> Option<ScopeId> {
-        let parent = self.scope(scope);
+    pub fn child(&mut self, scope: ScopeId, step: &ModuleStep) -> Option<ScopeId> {
+        let parent = &self[scope];
         if let Some(child) = parent.children.get(step) {
             return Some(*child);
         }
         let call = parent.module.calls.get(&step.call)?;
-        let planned = parent.planned.and_then(|module| module.child(step));
-        let child = ScopeId(self.scopes.len());
-        self.scopes.push(Scope::new(&call.module, Some(Caller { scope, call, step: step.clone() }), planned));
-        self.scopes[scope.0].children.insert(step.clone(), child);
+        let child = ScopeId(self.0.len());
+        self.0.push(Scope {
+            module: &call.module,
+            calls: parent.calls.iter().chain([&step.call]).cloned().collect(),
+            caller: Some(Caller { scope, call, step: step.clone() }),
+            planned: parent.planned.and_then(|module| module.child(step)),
+            children: HashMap::default(),
+            values: HashMap::default(),
+        });
+        self.0[scope.0].children.insert(step.clone(), child);
         Some(child)
     }
 
-    pub(super) fn once(&mut self, scope: ScopeId, name: Named, compute: impl FnOnce(&mut Self) -> Value) -> Value {
-        crate::base::stack::grow_if_low!(self.once(scope, name, compute));
-        match self.scope(scope).values.get(&name) {
-            Some(Some(value)) => return value.clone(),
-            // Terraform refuses a cycle, so this source is not what it planned.
-            Some(None) => return Gap::Failed.into(),
-            None => self.scopes[scope.0].values.insert(name.clone(), None),
-        };
-        // A named value is no part of the loop that happens to need it first.
-        let loops = std::mem::take(&mut self.unknown_loops);
-        let value = compute(self);
-        self.unknown_loops = loops;
-        self.keep(scope, name, value.clone());
-        value
+    pub fn keep(&mut self, scope: ScopeId, name: Named, value: Option<Value>) {
+        self.0[scope.0].values.insert(name, value);
     }
+}
 
-    pub(super) fn keep(&mut self, scope: ScopeId, name: Named, value: Value) {
-        self.scopes[scope.0].values.insert(name, Some(value));
+impl<'a> Index<ScopeId> for Scopes<'a> {
+    type Output = Scope<'a>;
+
+    fn index(&self, id: ScopeId) -> &Scope<'a> {
+        &self.0[id.0]
+    }
+}
+
+impl Scope<'_> {
+    /// The id of the local or the variable of this name in its module.
+    pub fn declaration(&self, name: &Str) -> DeclarationId {
+        DeclarationId { calls: self.calls.clone(), name: name.clone() }
     }
 }

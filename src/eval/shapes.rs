@@ -3,9 +3,11 @@
 
 use std::sync::Arc;
 
+use super::limits::MAX_SHAPE_DEPTH;
 use super::{Evaluator, Pass};
 use crate::base::value::convert::rerouted;
 use crate::base::value::{Hole, Hop, SequenceKind, Type, Value};
+use crate::input::config::Repetition;
 
 /// The names on a route that are no function's.
 pub const NULL_COMPARISON: &str = "a comparison with null";
@@ -14,7 +16,6 @@ pub const FILTER: &str = "the if of a for expression";
 /// The shape of their result follows from the shapes of their arguments.
 const PASS_SHAPE_ON: [&str; 8] =
     ["merge", "concat", "tolist", "tomap", "values", "reverse", "sensitive", "nonsensitive"];
-const MAX_DEPTH: usize = 64;
 
 /// Whether a name on a route is where knowledge is lost, rather than a named value.
 pub fn is_loss(name: &str) -> bool {
@@ -59,8 +60,13 @@ fn is_set(value: &Value) -> bool {
     matches!(value.unmarked(), Value::Sequence(items) if items.kind == SequenceKind::Set)
 }
 
+/// The holes in the value of a `count`, `for_each` or `enabled` that keep its instances from being known.
+pub fn deciding_instances(repetition: &Repetition, value: &Value) -> Value {
+    if let Repetition::ForEach(_) = repetition { deciding_shape(value) } else { value.clone() }
+}
+
 /// The holes that keep the length or the keys of `value` from being known. The members of a set are its keys.
-pub fn deciding_shape(value: &Value) -> Value {
+pub(super) fn deciding_shape(value: &Value) -> Value {
     shape(value, 0)
 }
 
@@ -68,12 +74,12 @@ fn shape(value: &Value, depth: usize) -> Value {
     let inner = match value.as_hole() {
         None if is_set(value) => return value.clone(),
         None => return Value::NULL,
-        _ if depth > MAX_DEPTH => return value.clone(),
+        _ if depth > MAX_SHAPE_DEPTH => return value.clone(),
         Some(Hole::Keyed(parts)) => parts[0].clone(),
         Some(Hole::Converted(inner, to)) if !matches!(**to, Type::Set(_)) => shape(inner, depth + 1),
         Some(Hole::Choice { decider, candidates }) if candidates.len() <= 2 => {
             // Nested conditions may share their branches, so each level counts for several.
-            let shapes = candidates.iter().map(|candidate| shape(candidate, depth + MAX_DEPTH / 8));
+            let shapes = candidates.iter().map(|candidate| shape(candidate, depth + MAX_SHAPE_DEPTH / 8));
             Value::choice(decider.clone(), shapes)
         }
         Some(_) => return value.clone(),
@@ -83,7 +89,7 @@ fn shape(value: &Value, depth: usize) -> Value {
 
 fn nested_shapes(list: &Value, depth: usize) -> Value {
     match list.unmarked() {
-        Value::Sequence(items) if depth < MAX_DEPTH && !is_set(list) => {
+        Value::Sequence(items) if depth < MAX_SHAPE_DEPTH && !is_set(list) => {
             Value::tuple(items.iter().map(|item| nested_shapes(item, depth + 1)))
         }
         _ if super::functions::is_single(list) => Value::NULL,

@@ -2,14 +2,12 @@
 
 use super::Evaluator;
 use super::frame::Frame;
+use super::limits::MAX_FAILURE_SEARCH;
 use crate::base::value::{Failure, Formula, Hole, Outcome, Value};
 use crate::input::config::Expr;
 
-/// How far to look into a value for something that may yet fail.
-const MAX_FAILURE_SEARCH: u32 = 2_000;
-
-impl<'a> Evaluator<'a> {
-    pub(super) fn can(&mut self, expr: &Expr, frame: &mut Frame<'a>) -> Value {
+impl Evaluator<'_> {
+    pub(super) fn can(&mut self, expr: &Expr, frame: &mut Frame) -> Value {
         match self.eval(expr, frame) {
             Ok(value) if self.is_in_doubt(&value) => {
                 self.lost_by("can()", Value::derived([&value]).computed_by(|| Formula::function("can", [value])))
@@ -18,7 +16,7 @@ impl<'a> Evaluator<'a> {
         }
     }
 
-    pub(super) fn first_success(&mut self, alternatives: &[Expr], frame: &mut Frame<'a>) -> Outcome {
+    pub(super) fn first_success(&mut self, alternatives: &[Expr], frame: &mut Frame) -> Outcome {
         let mut candidates = Vec::new();
         for expr in alternatives {
             let Ok(value) = self.eval(expr, frame) else { continue };

@@ -1,21 +1,21 @@
-//! Where a known value is set: its argument, and the locals, variables and outputs that this refers to.
+//! Answers `why` for a known value: where is it set?
+//!
+//! For `size = local.size` the answer is that argument, then the local, then whatever the local refers to, each with its
+//! file and line. Nothing is evaluated: it follows the references as they are written.
 
 use std::collections::BTreeMap;
 
 use foldhash::HashSet;
 
-use super::files::Versions;
-use super::variables::Variables;
-use crate::base::address::{Instance, ModuleStep, Step, Str, Traversal};
+use super::limits::MAX_DEFINITIONS;
+use super::root_variables::RootVariables;
+use crate::base::address::{Instance, ModuleStep, ResourceName, Step, Str, Traversal};
 use crate::base::value::Location;
 use crate::eval::Context;
 use crate::input::config::edits::UndoneEdits;
 use crate::input::config::references::{as_reference, references};
 use crate::input::config::{Argument, Body, Expr, Module, Reference, Repetition};
 use crate::redact::{Label, Secrets};
-
-/// A longer list tells a reader nothing.
-const MAX_DEFINITIONS: usize = 200;
 
 #[derive(Debug)]
 pub struct Definition {
@@ -33,6 +33,7 @@ pub struct Definitions<'a> {
     /// The entries of the files of variables, and the variables that are set from outside.
     entries: BTreeMap<Str, Argument>,
     outside: Vec<Str>,
+    /// The references that have been followed, each with its module.
     seen: HashSet<(Vec<ModuleStep>, Reference)>,
 }
 
@@ -40,15 +41,13 @@ pub struct Definitions<'a> {
 #[derive(Clone, Copy)]
 struct ExpressionScope<'a> {
     module: &'a [ModuleStep],
-    /// Of its block, with the key of the instance.
+    /// The `count` or `for_each` of its block, with the key of the instance.
     repetition: Option<(&'a Repetition, Option<&'a Step>)>,
 }
 
 impl<'a> Definitions<'a> {
     pub fn new(root: &'a Module, context: Context, secrets: &'a Secrets, var_files: &[Str]) -> Self {
-        let find =
-            |files| Variables::new(context.inventory.plan, context.root, &Versions::new(files, files), var_files, None);
-        let variables = context.files.map(find).unwrap_or_default();
+        let variables = RootVariables::of_head(context, var_files);
         let entries = variables.entries(&UndoneEdits::default());
         Definitions { root, secrets, entries, outside: variables.outside, seen: HashSet::default() }
     }
@@ -66,15 +65,11 @@ impl<'a> Definitions<'a> {
     }
 
     pub fn of_output(&mut self, name: &str, path: &[Step]) -> Vec<Definition> {
-        let output = self.root.outputs.get(name).filter(|output| output.value.location.is_some());
-        Vec::from_iter(output.map(|output| {
-            self.of_argument(
-                &[Step::key("value")],
-                &output.value,
-                path,
-                ExpressionScope { module: &[], repetition: None },
-            )
-        }))
+        let Some(output) = self.root.outputs.get(name).filter(|it| it.value.location.is_some()) else {
+            return Vec::new();
+        };
+        let place = ExpressionScope { module: &[], repetition: None };
+        vec![self.of_argument(&[Step::key("value")], &output.value, path, place)]
     }
 
     fn of_body(&mut self, body: &Body, path: &[Step], place: ExpressionScope) -> Vec<Definition> {
@@ -85,29 +80,19 @@ impl<'a> Definitions<'a> {
             .map(|(name, argument)| self.of_argument(&[Step::Key(name.clone())], argument, rest, place))
             .collect();
         // A set of blocks has another order in the plan, so any of them may be the one.
-        let rest = rest
-            .strip_prefix(rest.first().filter(|step| step.as_key().is_none()).map_or(&[][..], std::slice::from_ref))
-            .unwrap_or(rest);
+        let rest = if let [Step::Index(_), within @ ..] = rest { within } else { rest };
         for block in body.blocks.iter().filter(|block| is_asked(&block.name) && block.location.is_some()) {
             let mut from = self.of_body(&block.body, rest, place);
-            from.extend(
-                block
-                    .dynamic
-                    .iter()
-                    .flat_map(|dynamic| references(&dynamic.for_each))
-                    .filter_map(|reference| self.of_reference(&reference, place)),
-            );
-            found.push(Definition {
-                name: self.secrets.address(&block.name),
-                location: self.secrets.location(block.location.as_ref()),
-                remark: None,
-                from,
-            });
+            if let Some(dynamic) = &block.dynamic {
+                from.extend(references(&dynamic.for_each).iter().filter_map(|it| self.of_reference(it, place)));
+            }
+            let location = self.secrets.location(block.location.as_ref());
+            found.push(Definition { name: self.secrets.address(&block.name), location, remark: None, from });
         }
         found
     }
 
-    /// Goes as far along `path` as the expression is written out.
+    /// Goes along `path` into the argument, for as long as that is written as a literal map or list.
     fn of_argument(
         &mut self,
         name: &[Step],
@@ -118,28 +103,32 @@ impl<'a> Definitions<'a> {
         let (mut expr, mut span, mut location, mut name) =
             (&argument.expr, argument.span.as_deref(), argument.location.clone(), name.to_vec());
         while let Some((step, rest)) = path.split_first()
-            && let Some(part) = member(expr, step)
+            && let Some((position, part)) = member(expr, step)
         {
-            span = span
-                .and_then(|span| span.parts_of(expr).into_iter().find(|(own, _)| std::ptr::eq(*own, part)))
-                .map(|(_, span)| span);
-            location.iter_mut().zip(span).for_each(|(location, span)| location.line = span.first_line);
+            span = span.and_then(|span| span.parts_of(expr).get(position).map(|(_, span)| *span));
+            if let (Some(location), Some(span)) = (&mut location, span) {
+                location.line = span.first_line;
+            }
             name.push(step.clone());
             (expr, path) = (part, rest);
         }
+        // If the expression is just a reference, the rest of the path goes on into what it refers to.
         let is_whole = |reference: &Reference| matches!(expr, Expr::Traversal(_, accesses) if accesses.len() + 1 == reference.len());
         let references = match as_reference(expr).filter(is_whole) {
             Some(reference) => vec![[&reference[..], path].concat()],
             None => references(expr),
         };
         let from = references.iter().filter_map(|reference| self.of_reference(reference, place)).collect();
-        Definition { name: self.name(&name), location: self.secrets.location(location.as_ref()), remark: None, from }
+        Definition { from, ..self.definition(&name, location.as_ref(), None) }
     }
 
     fn of_reference(&mut self, reference: &[Step], place: ExpressionScope) -> Option<Definition> {
         crate::base::stack::grow_if_low!(self.of_reference(reference, place));
-        if self.seen.len() >= MAX_DEFINITIONS || !self.seen.insert((place.module.to_vec(), reference.to_vec())) {
+        if self.seen.len() > MAX_DEFINITIONS || !self.seen.insert((place.module.to_vec(), reference.to_vec())) {
             return None;
+        }
+        if self.seen.len() > MAX_DEFINITIONS {
+            return Some(self.definition(reference, None, Some("this and any further references are not followed")));
         }
         let [Step::Key(root), Step::Key(name), path @ ..] = reference else { return None };
         let (module, named, plain) =
@@ -148,29 +137,22 @@ impl<'a> Definitions<'a> {
             ("local", _) => self.of_argument(named, module.locals.get(name)?, path, plain),
             ("var", _) => self.of_variable(named, name, path, place.module)?,
             ("each" | "count", Some((repetition, key))) => {
-                let path: Vec<Step> = key.filter(|_| &**name == "value").into_iter().chain(path).cloned().collect();
+                let key = if &**name == "value" { key } else { None };
+                let path: Vec<Step> = key.into_iter().chain(path).cloned().collect();
                 let keyword = Step::key(if &**root == "each" { "for_each" } else { "count" });
                 self.of_argument(&[keyword], repetition.argument(), &path, plain)
             }
             ("module", _) if let Some(found) = self.of_module_output(reference, place.module) => found,
             ("path" | "terraform" | "tofu" | "each" | "count", _) => return None,
             _ => {
-                let is_named = |own: &crate::base::address::ResourceName| {
-                    Traversal(reference).to_string()[1..].starts_with(&format!("{own}"))
+                let text = Traversal(reference).to_string();
+                let is_named = |own: &ResourceName| text[1..].starts_with(&own.to_string());
+                let location = match module.resources.iter().rfind(|(own, _)| is_named(own)) {
+                    Some((_, resource)) => &resource.location,
+                    None if &**root == "module" => &module.calls.get(name)?.location,
+                    None => return None,
                 };
-                let location = module
-                    .resources
-                    .iter()
-                    .rfind(|(own, _)| is_named(own))
-                    .map(|(_, resource)| resource.location.clone());
-                let location = location
-                    .or_else(|| Some(module.calls.get(name).filter(|_| &**root == "module")?.location.clone()))?;
-                Definition {
-                    name: self.name(reference),
-                    location: self.secrets.location(location.as_ref()),
-                    remark: None,
-                    from: Vec::new(),
-                }
+                self.definition(reference, location.as_ref(), None)
             }
         })
     }
@@ -195,12 +177,7 @@ impl<'a> Definitions<'a> {
             }
             None => "its default",
         };
-        Some(Definition {
-            name: self.name(named),
-            location: self.secrets.location(declared.location.as_ref()),
-            remark: Some(remark),
-            from: Vec::new(),
-        })
+        Some(self.definition(named, declared.location.as_ref(), Some(remark)))
     }
 
     fn of_module_output(&mut self, reference: &[Step], outer: &[ModuleStep]) -> Option<Definition> {
@@ -214,18 +191,22 @@ impl<'a> Definitions<'a> {
         Some(self.of_argument(named, &output.value, path, ExpressionScope { module: &module, repetition: None }))
     }
 
-    fn name(&self, steps: &[Step]) -> Label {
-        self.secrets.label(&self.secrets.path(&steps.into()).to_string().into())
+    /// One that refers to nothing further.
+    fn definition(&self, name: &[Step], location: Option<&Location>, remark: Option<&'static str>) -> Definition {
+        let name = self.secrets.label(&self.secrets.path(&name.into()).to_string().into());
+        Definition { name, location: self.secrets.location(location), remark, from: Vec::new() }
     }
 }
 
-fn member<'e>(expr: &'e Expr, step: &Step) -> Option<&'e Expr> {
+/// The member that a literal list or map has at `step`, with its position.
+fn member<'e>(expr: &'e Expr, step: &Step) -> Option<(usize, &'e Expr)> {
     match (expr, step) {
-        (Expr::Tuple(items), Step::Index(at)) => items.get(*at),
-        (Expr::Object(entries), Step::Key(key)) => entries
-            .iter()
-            .rfind(|(own, _)| matches!(own, Expr::Literal(own) if own.as_str() == Some(key)))
-            .map(|(_, value)| value),
+        (Expr::Tuple(items), Step::Index(at)) => Some((*at, items.get(*at)?)),
+        (Expr::Object(entries), Step::Key(key)) => {
+            let at =
+                entries.iter().rposition(|(own, _)| matches!(own, Expr::Literal(own) if own.as_str() == Some(key)))?;
+            Some((at, &entries[at].1))
+        }
         _ => None,
     }
 }

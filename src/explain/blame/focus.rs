@@ -1,226 +1,191 @@
-//! What to compare of each change: the parts that make it one.
+//! Chooses what trials compare of each change: only the attributes that make it a change.
+//!
+//! If the plan updates a server's `size`, then an edit that alters only its `tags` is not behind that update.
 
 use foldhash::{HashMap, HashSet};
 
+use super::edited_source::EditedSource;
 use super::imports;
-use super::refactorings::is_refactored;
-use super::settings::{ProviderBlock, provider_block};
-use super::source::EditedSource;
 use crate::base::address::{Instance, Mode, ModuleStep, Step, Str};
 use crate::base::providers::{conventions, policy};
 use crate::base::value::ChangeId;
+use crate::eval::trial::{ProviderBlock, Subject};
 use crate::explain::causes::Causes;
 use crate::input::config::Module;
 use crate::input::config::edits::EditId;
-use crate::input::plan::{Action, ActionReason, Owner, Plan, ResourceChange};
+use crate::input::plan::{Action, ActionReason, Plan, ResourceChange};
 
-/// What a trial measures.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub enum Subject {
-    Change(ChangeId, Facet),
-    Output(usize),
-    /// The settings of a provider.
-    Provider(ProviderBlock),
-    /// The `source` and `version` of the last of these calls.
-    Source(Vec<ModuleStep>),
-    /// What the last of these calls passes to its module.
-    Inputs(Vec<ModuleStep>),
-}
+pub type BlameSubject = Subject<Aspect>;
 
+/// The questions that can be asked about a change. Each has its own suspects.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Facet {
+pub enum Aspect {
+    /// Why does it happen?
     Whole,
-    /// What forces its replacement.
+    /// What forces its replacement?
     Forcing,
+    /// What alters its policy?
     Policy,
-    /// That it lets in every address.
+    /// What makes it let in every network address?
     Opening,
-    /// That it is moved or imported.
+    /// What moves or imports it?
     Address,
-    /// Whether an `import` block covers it, and with which id.
+    /// What decides whether an `import` block covers it, and with which id?
     Import,
-    /// The values of an update that are not forecast to stay.
+    /// What changes the values of an update, leaving aside those that are forecast to stay?
     Outcome,
-    /// All that is written for it and that the apply heeds, whether it changes or not.
+    /// What goes into any argument that the apply uses, whether that changes or not?
     Arguments,
 }
 
-#[derive(Default)]
-pub struct Focus(HashMap<ChangeId, ChangeParts>);
+/// Has an entry for each change that does something, if only a move or an import.
+pub struct Focus(HashMap<ChangeId, ChangeFocus>);
 
 #[derive(Default)]
-struct ChangeParts {
-    /// None is needed of a create or a destroy: only whether it is asked for.
-    attributes: Vec<Str>,
-    forcing: Vec<Str>,
-    policy: Vec<Str>,
-    /// Those whose sensitivity changes.
-    marked: Vec<Str>,
-    /// Those that are seen to stay the same, if only their type can be behind the change.
-    retyped: Vec<Str>,
+pub struct ChangeFocus {
+    /// The attributes to compare. A create or a destroy has none: what counts is whether the instance exists.
+    pub attributes: Vec<Str>,
+    /// Those of them that force a replacement.
+    pub forcing: Vec<Str>,
+    /// Those that are named like a policy.
+    pub policy: Vec<Str>,
+    /// Those whose value stays and whose sensitivity changes.
+    pub marked: Vec<Str>,
+    /// Those whose value stays, so that only another type can explain their part in the change.
+    pub retyped: Vec<Str>,
     /// Where it is moved from, if it is updated or replaced too.
-    previous: Option<Instance>,
+    pub previous: Option<Instance>,
     /// An `import` block names its resource.
     may_be_imported: bool,
-    provider: ProviderBlock,
-    /// The provider's defaults go into an attribute that changes.
-    takes_defaults: bool,
-    /// The edits of the `depends_on` that can defer it.
-    depends_on: Vec<EditId>,
-}
-
-impl Subject {
-    pub fn owner(&self) -> Option<Owner> {
-        match self {
-            Subject::Change(id, _) => Some(Owner::Change(*id)),
-            Subject::Output(at) => Some(Owner::Output(*at)),
-            Subject::Provider(_) | Subject::Source(_) | Subject::Inputs(_) => None,
-        }
-    }
+    pub provider: ProviderBlock,
+    /// The provider's default tags go into an attribute that changes.
+    pub takes_defaults: bool,
+    /// For a data source, the edits of each `depends_on` that can defer it.
+    pub depends_on: Vec<EditId>,
 }
 
 impl Focus {
     pub fn new(plan: &Plan, causes: &Causes, root: &Module, source: Option<&EditedSource>) -> Focus {
-        let shown = plan.changes().filter(|(id, change)| causes.get(*id).is_some() || is_refactored(change));
         let imported: HashSet<String> = root.imports.iter().filter_map(imports::target).collect();
-        let parts = |(id, change): (ChangeId, &ResourceChange)| {
+        let mut all = HashMap::default();
+        for (id, change) in plan.changes().filter(|(id, it)| causes.get(*id).is_some() || is_moved_or_imported(it)) {
             let instance = &change.instance;
-            let provider = provider_block(source.map_or(root, |source| &source.root), instance);
             let is_unexplained = causes.get(id).is_some_and(|cause| cause.links.is_empty() && cause.edits.is_empty());
-            let mut parts = ChangeParts { provider, ..ChangeParts::of(change, is_unexplained) };
-            parts.may_be_imported = (change.importing.is_some() || change.action == Action::Create)
+            let mut focus = ChangeFocus::new(change, is_unexplained);
+            focus.provider = provider_block(source.map_or(root, |source| &source.base), instance);
+            focus.may_be_imported = (change.importing.is_some() || change.action == Action::Create)
                 && !imported.is_empty()
                 && imported.contains(&imports::resource_of(instance));
-            if let Some(source) = source.filter(|_| instance.resource.mode == Mode::Data) {
-                parts.depends_on = source.edits_around(instance, "depends_on");
+            if let (Some(source), Mode::Data) = (source, instance.resource.mode) {
+                focus.depends_on = source.edits_around(instance, "depends_on");
             }
-            (id, parts)
-        };
-        Focus(shown.map(parts).collect())
+            all.insert(id, focus);
+        }
+        Focus(all)
     }
 
-    /// Compares the arguments of a new object too.
-    pub fn widen(&mut self, id: ChangeId, change: &ResourceChange) {
-        let Some(parts) = self.0.get_mut(&id) else { return };
-        parts.attributes = names(change, |_| true);
-        parts.takes_defaults = change.knowledge().mirrors().any(|mirror| mirror.merged);
+    pub fn get(&self, id: ChangeId) -> Option<&ChangeFocus> {
+        self.0.get(&id)
     }
 
-    /// In the plan's order.
-    pub fn subjects(&self, plan: &Plan) -> Vec<Subject> {
-        let changes = plan.changes().filter(|(id, _)| self.0.contains_key(id)).flat_map(|(id, change)| {
-            [
-                Some(Facet::Whole),
-                change.action.replaces().then_some(Facet::Forcing),
-                self.previous(id).and(Some(Facet::Address)),
-                self.0[&id].may_be_imported.then_some(Facet::Import),
-            ]
-            .into_iter()
-            .flatten()
-            .map(move |facet| Subject::Change(id, facet))
-        });
-        let outputs = plan.outputs.iter().enumerate().filter(|(_, output)| output.action != Action::NoOp);
-        changes.chain(outputs.map(|(at, _)| Subject::Output(at))).collect()
+    /// Has trials compare all the arguments of a new object.
+    pub fn add_all_arguments(&mut self, id: ChangeId, change: &ResourceChange) {
+        let Some(focus) = self.0.get_mut(&id) else { return };
+        focus.attributes = attributes_where(change, |_| true);
+        focus.takes_defaults = change.knowledge().mirrors().any(|mirror| mirror.merged);
     }
 
-    pub fn attributes(&self, id: ChangeId) -> Option<&[Str]> {
-        Some(&self.0.get(&id)?.attributes)
-    }
-
-    pub fn forcing(&self, id: ChangeId) -> &[Str] {
-        &self.0[&id].forcing
-    }
-
-    /// None if no attribute is named like a policy.
-    pub fn policy(&self, id: ChangeId) -> Option<&[Str]> {
-        Some(&self.0[&id].policy[..]).filter(|names| !names.is_empty())
-    }
-
-    pub fn retyped(&self, id: ChangeId) -> &[Str] {
-        &self.0[&id].retyped
-    }
-
-    pub fn previous(&self, id: ChangeId) -> Option<&Instance> {
-        self.0[&id].previous.as_ref()
-    }
-
-    pub fn marked(&self, id: ChangeId) -> &[Str] {
-        &self.0[&id].marked
-    }
-
-    /// The provider whose defaults it takes.
-    pub fn defaults(&self, id: ChangeId) -> Option<&ProviderBlock> {
-        Some(&self.0[&id]).filter(|parts| parts.takes_defaults).map(|parts| &parts.provider)
-    }
-
-    pub fn depends_on(&self, id: ChangeId) -> &[EditId] {
-        &self.0[&id].depends_on
+    /// The changes in the plan's order, then the outputs that change, then the settings in `root`.
+    pub fn subjects(&self, plan: &Plan, root: &Module) -> Vec<BlameSubject> {
+        let mut subjects = Vec::new();
+        for (id, change) in plan.changes() {
+            let Some(focus) = self.get(id) else { continue };
+            let aspects = [
+                (Aspect::Whole, true),
+                (Aspect::Forcing, change.action.replaces()),
+                (Aspect::Address, focus.previous.is_some()),
+                (Aspect::Import, focus.may_be_imported),
+            ];
+            subjects.extend(aspects.iter().filter(|(_, applies)| *applies).map(|(it, _)| Subject::Change(id, *it)));
+        }
+        let outputs = (0..plan.outputs.len()).filter(|at| plan.outputs[*at].action != Action::NoOp);
+        subjects.extend(outputs.map(Subject::Output));
+        add_settings(root, &[], &mut subjects);
+        subjects
     }
 }
 
-impl ChangeParts {
-    /// If `is_unexplained`, no argument is seen to differ, so any may be behind the change.
-    fn of(change: &ResourceChange, is_unexplained: bool) -> ChangeParts {
+impl ChangeFocus {
+    /// If the change `is_unexplained`, the plan shows no argument that differs, so any of them may be behind it.
+    fn new(change: &ResourceChange, is_unexplained: bool) -> ChangeFocus {
         if change.action == Action::Read {
-            return ChangeParts { attributes: names(change, |_| true), ..ChangeParts::default() };
+            return ChangeFocus { attributes: attributes_where(change, |_| true), ..ChangeFocus::default() };
         }
         if !change.action.updates_or_replaces() {
-            return ChangeParts::default();
+            return ChangeFocus::default();
         }
         let (before, after) = (&change.before, &change.after);
+        let stays = |name: &str| before.field(name).same(after.field(name));
         let is_forcing = |name: &str| {
-            change
-                .replace_paths
-                .iter()
-                .any(|path| path.first().and_then(Step::as_key).is_some_and(|own| **own == *name))
+            change.replace_paths.iter().any(|path| path.first().and_then(Step::as_key).is_some_and(|it| **it == *name))
         };
-        let marked = names(change, |name| {
-            before.field(name).is_sensitive() != after.field(name).is_sensitive()
-                && before.field(name).same(after.field(name))
-        });
-        // The plan has null for a write-only argument, whatever the provider is sent.
-        let is_sent = |name: &str| {
-            let triggers = names(change, |other| conventions::triggers_writing(other, name));
-            change.action.replaces()
-                || triggers.is_empty()
-                || triggers.iter().any(|trigger| !before.field(trigger).same(after.field(trigger)))
-        };
-        let attributes = names(change, |name| {
-            if conventions::is_write_only(name) {
-                return is_sent(name);
+        let is_marked =
+            |name: &str| before.field(name).is_sensitive() != after.field(name).is_sensitive() && stays(name);
+        let attributes = attributes_where(change, |name| {
+            if !conventions::is_write_only(name) {
+                return is_unexplained || is_forcing(name) || !stays(name) || is_marked(name);
             }
-            is_unexplained
-                || is_forcing(name)
-                || !before.field(name).same(after.field(name))
-                || marked.iter().any(|own| **own == *name)
+            // The plan has null for it. An update sends it only if its `_version` changes, where it has one.
+            let versions = attributes_where(change, |other| conventions::triggers_writing(other, name));
+            change.action.replaces() || versions.is_empty() || !versions.iter().all(|version| stays(version))
         });
+        // If the plan does not say what forces a replacement, any attribute may.
         let has_reason =
             !change.replace_paths.is_empty() || !matches!(change.reason, None | Some(ActionReason::CannotUpdate));
-        let knowledge = change.knowledge();
-        let mut merged = knowledge
-            .mirrors()
-            .filter(|mirror| mirror.merged)
-            .map(|mirror| (before.field(mirror.copy), after.field(mirror.copy)));
-        ChangeParts {
-            forcing: attributes
-                .iter()
-                .filter(|name| change.action.replaces() && (is_forcing(name) || !has_reason))
-                .cloned()
-                .collect(),
+        let forces = |name: &&Str| change.action.replaces() && (is_forcing(name) || !has_reason);
+        let differs = |name| before.field(name).differs(after.field(name));
+        ChangeFocus {
+            forcing: attributes.iter().filter(forces).cloned().collect(),
             policy: attributes.iter().filter(|name| policy::is_named_like_a_policy(name)).cloned().collect(),
-            takes_defaults: merged.any(|(old, new)| old.differs(new)),
-            retyped: names(change, |name| {
-                (is_unexplained || is_forcing(name)) && before.field(name).same(after.field(name))
-            }),
+            marked: attributes_where(change, is_marked),
+            retyped: attributes_where(change, |name| (is_unexplained || is_forcing(name)) && stays(name)),
+            takes_defaults: change.knowledge().mirrors().any(|mirror| mirror.merged && differs(mirror.copy)),
             previous: change.previous_instance(),
             attributes,
-            marked,
-            ..ChangeParts::default()
+            ..ChangeFocus::default()
         }
     }
 }
 
-fn names(change: &ResourceChange, wanted: impl Fn(&str) -> bool) -> Vec<Str> {
-    let names = change.after.unmarked().entries().iter().map(|(name, _)| name);
-    names.filter(|name| wanted(name)).cloned().collect()
+pub fn is_moved_or_imported(change: &ResourceChange) -> bool {
+    change.importing.is_some() || change.previous_address.as_ref().is_some_and(|old| *old != change.address)
+}
+
+/// The innermost block that configures the provider of an instance.
+pub fn provider_block(root: &Module, instance: &Instance) -> ProviderBlock {
+    let key = root.resource(instance).map_or("", |resource| &resource.provider);
+    // Before Terraform 1.2, the key starts with the module that uses the provider, even if that inherits it.
+    let name = key.rsplit(':').next().unwrap_or_default();
+    let has_block = |path: &&[ModuleStep]| root.descend(path).is_some_and(|it| it.providers.contains_key(name));
+    let path = (1..=instance.module.len()).rev().map(|depth| &instance.module[..depth]).find(has_block);
+    ProviderBlock { module: path.unwrap_or_default().to_vec(), name: name.into() }
+}
+
+/// Adds the providers and the computed module sources in `module`, which is at `path`, and in all modules below it.
+/// Neither can differ between the instances of a module.
+pub fn add_settings(module: &Module, path: &[ModuleStep], subjects: &mut Vec<BlameSubject>) {
+    for name in module.providers.keys() {
+        subjects.push(Subject::Provider(ProviderBlock { module: path.to_vec(), name: name.clone() }));
+    }
+    for (name, call) in &module.calls {
+        let inner = [path, &[ModuleStep { call: name.clone(), key: None }]].concat();
+        add_settings(&call.module, &inner, subjects);
+        if !call.computed_source.is_empty() {
+            subjects.push(Subject::CallSource(inner));
+        }
+    }
+}
+
+fn attributes_where(change: &ResourceChange, wanted: impl Fn(&str) -> bool) -> Vec<Str> {
+    change.after.unmarked().entries().iter().map(|(name, _)| name).filter(|name| wanted(name)).cloned().collect()
 }

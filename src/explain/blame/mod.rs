@@ -1,102 +1,64 @@
 //! Names the edited lines behind each change, and the changes that no edit caused.
 //!
-//! The source is evaluated with some of its edits undone. An edit is behind a change if undoing it alters what that
-//! change rests on. A cause lies outside the edits only if the base is seen to differ from the state. What is left over
-//! is not traced, and a [`Doubt`] says why.
+//! ```hcl
+//! locals { size = "large" }                               # line 1, which was "small" in the base
+//! resource "server" "web" { size = local.size }           # the plan updates it
+//! resource "server" "db" { image = "v2" }                 # the plan updates it from "v1", and the line is not edited
+//! ```
+//!
+//! The *head* is the source that was planned, the *base* is its previous version, and an *edit* is a line in which they
+//! differ. A *trial* evaluates the source with some edits undone. Undoing line 1 alters the `size` of `server.web`, so
+//! that line is behind its update. No edit alters `server.db`, and the base's `"v2"` differs from the state's `"v1"` too,
+//! so its cause is *outside* the edits. Where neither can be shown, a change is not traced, and [`NotTraced`] says why.
+//!
+//! | Step | Files |
+//! |---|---|
+//! | Find the edits, and undo any of them | `edited_source`, `file_versions`, `root_variables`, `edited_unit` |
+//! | Choose what to compare of each change | `focus` |
+//! | Run one trial | `runner`, `trial_setup`, `trial_rules`, `object_inputs`, `imports`, `measure` |
+//! | Find the edits that trials show | `edit_search`, `unknown_parts` |
+//! | Find the edits that no trial shows | `refactorings`, `settings`, `named_files` |
+//! | Find the causes outside the edits | `outside_search`, `outside_changes`, `outside_values`, `outside_rules` |
+//! | Tell what each cause does to a change | `aspects` |
+//! | Sort the edits that cause nothing | `no_effect` |
+//! | Run those steps in order, and build the result | `steps`, `suspects`, `assemble`, `model` |
+//! | Answer `why` about the source | `dependents`, `definitions` |
 
-mod bench;
-mod culprits;
-mod defaults;
+mod aspects;
+mod assemble;
+mod case;
 mod definitions;
-mod edits_behind;
-mod existence;
-mod files;
+mod dependents;
+mod edit_search;
+mod edited_source;
+mod edited_unit;
+mod file_versions;
 mod focus;
-mod grants;
-mod idle;
 mod imports;
+mod limits;
 mod measure;
 mod model;
 mod named_files;
-mod outside;
-mod outside_outputs;
+mod no_effect;
+mod object_inputs;
+mod outside_changes;
+mod outside_rules;
+mod outside_search;
 mod outside_values;
-mod probe;
 mod refactorings;
-mod search;
+mod root_variables;
+mod runner;
 mod settings;
-mod sieve;
-mod source;
+mod steps;
 mod suspects;
-mod trial;
-mod unit;
+#[cfg(test)]
+mod tests;
+mod trial_rules;
+mod trial_setup;
 mod unknown_parts;
-mod variables;
-mod verdicts;
 
+pub use case::{Base, Case, UnitPlace};
 pub use definitions::{Definition, Definitions};
+pub use dependents::{Dependents, reach};
 pub use model::{Blame, Culprit, CulpritRole, EditedLine, NoEffect, NotTraced, Outside, Repository, Share};
-pub use probe::{Dependents, reach};
-pub use unit::UnitPlace;
-
-use crate::base::address::Str;
-use crate::eval::{Context, Files};
-use crate::explain::causes::Causes;
-use crate::explain::forecast::Forecasts;
-use crate::input::config::edits::Side;
-use crate::input::notice::Notice;
-use crate::redact::Secrets;
-use bench::Bench;
-use files::Versions;
-use source::EditedSource;
-
-/// The previous version of the root module, and of all around it.
-pub struct Base {
-    pub name: String,
-    pub files: Box<dyn Files>,
-    pub repository: Option<Repository>,
-}
-
-/// What blame needs of a plan's analysis.
-pub struct Case<'a> {
-    pub context: Context<'a>,
-    pub causes: &'a Causes,
-    pub forecasts: &'a Forecasts,
-    pub secrets: &'a Secrets,
-    /// The files that were given to `-var-file`, from the root module.
-    pub var_files: &'a [Str],
-    pub unit: Option<&'a UnitPlace>,
-    /// The source is what was planned, as far as we can tell.
-    pub trusts_source: bool,
-}
-
-/// There is no blame if the two versions cannot be compared at all.
-pub fn blame(case: &Case, base: &Base) -> (Option<Blame>, Option<Notice>) {
-    let (context, plan) = (case.context, case.context.inventory.plan);
-    let Some(head) = context.files.filter(|_| context.root.has_source_code) else {
-        return (None, Some(Notice::NoHead));
-    };
-    let versions = Versions::new(&*base.files, head);
-    let source = EditedSource::new(plan, context.root, &versions, case.var_files, case.unit);
-    let faults = source
-        .faults
-        .iter()
-        .map(|(side, fault)| if *side == Side::Base { format!("its {fault}") } else { fault.to_string() });
-    let missing = source.missing.iter().map(|dir| {
-        if **dir == *"." { "it has no such root module".into() } else { format!("it has no module in {dir}") }
-    });
-    let of_unit = source.variables.unit.iter().flat_map(|unit| unit.problems(&versions));
-    let problems: Vec<String> = missing.chain(faults).chain(of_unit).collect();
-    // What cannot be compared may hold any edit, so nothing could be said to come from outside.
-    if !problems.is_empty() {
-        return (None, Some(Notice::UnreadBase { place: base.name.clone(), problems }));
-    }
-    let bench = Bench { context, versions: &versions, source, drafts: Default::default() };
-    let findings = culprits::find(&bench, case.causes, case.forecasts, case.secrets);
-    let blame = Blame {
-        base: case.secrets.label(&base.name.as_str().into()),
-        repository: base.repository.as_ref().map(|repository| repository.redacted(case.secrets)),
-        ..verdicts::assemble(case, &bench, findings)
-    };
-    (Some(blame), None)
-}
+pub use steps::blame;

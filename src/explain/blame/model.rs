@@ -3,6 +3,7 @@
 use foldhash::HashMap;
 
 use crate::input::config::edits::Side;
+use crate::input::config::join_dir;
 use crate::input::plan::Owner;
 use crate::redact::{Label, Secrets};
 
@@ -14,11 +15,11 @@ pub struct Blame {
     /// In the order of their files and lines.
     pub edits: Vec<EditedLine>,
     pub outside: Vec<Outside>,
-    /// For changes and outputs.
+    /// What is behind each change and each output that changes.
     pub verdicts: HashMap<Owner, ChangeBlame>,
 }
 
-/// Where the root module stands in Git. In a report, `T` is a `Label`.
+/// Where the root module is in its Git repository. In a report, `T` is a `Label`.
 #[derive(Clone, Debug, Default)]
 pub struct Repository<T = String> {
     /// Its path from the top of the work tree.
@@ -36,7 +37,7 @@ pub struct EditedLine {
     pub line: usize,
     /// `Base` for a line that is gone.
     pub side: Side,
-    /// What it stands in, such as `local.tags`. Empty in a data file.
+    /// What it is a part of, such as `local.tags`. Empty in a data file.
     pub name: Label,
     /// Set if it edits a value, and is shown to have no effect.
     pub idle: Option<NoEffect>,
@@ -46,6 +47,7 @@ pub struct EditedLine {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum NoEffect {
+    /// Nothing that the apply uses is made from it.
     Unused,
     /// The variable gets its value from somewhere else.
     Overridden,
@@ -58,13 +60,16 @@ pub enum Outside {
     Drift {
         certain: bool,
     },
+    /// A data source has a new result. That is not `certain` without its old one.
     Data {
         address: Label,
         certain: bool,
     },
     /// A file that Git does not track.
     File(Label),
+    /// A variable that is set with `-var` or from the environment.
     Variable(Label),
+    /// With `-replace`.
     Requested,
     Tainted,
     DestroyPlan,
@@ -72,14 +77,14 @@ pub enum Outside {
     Always,
     /// The provider asks for an update in which no argument differs.
     Provider,
-    /// The base differs from the state, and nothing above explains that.
+    /// The base differs from the state, and nothing above explains that. Most often a commit was never applied.
     Unapplied,
 }
 
 /// Why a change may have other causes than those that are named. The most telling comes first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum NotTraced {
-    /// It rests on source that is missing or does not match the plan, or on a file or formula that could not be read.
+    /// It comes from source that is missing or does not match the plan, or from a file or formula that could not be read.
     UnreadSource,
     /// An edited value depends on `terraform.workspace`, which only the binary plan has.
     Workspace,
@@ -93,12 +98,13 @@ pub enum NotTraced {
     Upgrade,
     /// A value in it cannot be compared with the state, and takes something from outside the edits.
     Uncompared,
-    /// The base has a value otherwise than the state, which the provider may or may not overlook.
+    /// The base differs from the state in a way that the provider may or may not overlook.
     Spelling,
+    /// No edit and no outside cause accounts for it.
     NoCause,
 }
 
-/// Each holds a position in the list of that name.
+/// A cause of a change. It holds a position in the `edits` or the `outside` of its [`Blame`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum Culprit {
     Edit(usize),
@@ -121,7 +127,7 @@ pub struct Share {
     pub forces_replacement: bool,
     /// False if all that it does to an update is to make values unknown that are forecast to stay.
     pub changes_values: bool,
-    /// It makes the resource's policy come out otherwise.
+    /// It alters the resource's policy.
     pub alters_policy: bool,
     /// It adds a place that lets in every address.
     pub opens_to_all: bool,
@@ -171,9 +177,8 @@ impl Blame {
         self.verdicts.get(&owner).map_or(Some(NotTraced::NoCause), |verdict| verdict.doubt)
     }
 
-    /// From the top of the work tree, if there is one.
+    /// The edit's file from the top of the work tree, if there is one.
     pub fn path(&self, edit: &EditedLine) -> String {
-        crate::input::config::join_dir(self.repository.as_ref().map_or("", |repository| &repository.prefix), &edit.file)
-            .to_string()
+        join_dir(self.repository.as_ref().map_or("", |repository| &repository.prefix), &edit.file).to_string()
     }
 }

@@ -1,253 +1,269 @@
-//! Tells for each value that an update or a replacement changes whether the base differs from the state there too.
+//! Finds the causes outside the edits of each value that changes: in an update, a replacement or an output.
+//!
+//! For a resource's value it gathers the facts that `outside_rules` decides on, and turns the verdict into suspects.
 
 use foldhash::HashSet;
 
 use super::model::{NotTraced, Outside};
-use super::outside::Inquiry;
-use super::suspects::{Suspect, named};
-use super::trial::Baseline;
-use crate::base::address::{Instance, Step, overlap};
-use crate::base::compare::{Comparison, Standard, Storage, Verdict, scalar_text};
-use crate::base::providers::conventions::{LABELS, default_map, holds_defaults, is_digest};
-use crate::base::value::{ChangeId, Mark, Value};
+use super::outside_rules::{BaseVsHead, BaseVsState, RestOfChange, ValueFacts, ValueVerdict, decide};
+use super::outside_search::OutsideSearch;
+use super::suspects::{Suspect, as_suspects};
+use crate::base::address::{Step, overlap};
+use crate::base::compare::{Comparison, Storage, Verdict, scalar_text};
+use crate::base::providers::Knowledge;
+use crate::base::providers::conventions::{LABELS, default_map, holds_defaults};
+use crate::base::value::{ChangeId, Value};
+use crate::eval::trial::ignored_paths;
 use crate::explain::causes::{Cause, LinkKind, Note, OwnCause};
 use crate::input::config::edits::RENAME;
+use crate::input::plan::ResourceChange;
 use crate::redact::{MASK, Path};
 
-/// How the value that the base gives with the objects of the state stands to the old value.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Standing {
-    /// It is the same, or just spelled as providers often do.
-    Agrees,
-    Differs,
-    /// It differs, unless the provider takes the two documents for one.
-    LikelyDiffers,
-    /// The base leaves it to the provider.
-    Unwritten,
-    /// It cannot be worked out, or the state has only its hash.
-    Unread,
-}
+/// A path in a change, and the causes that start there.
+pub type CausesAt = (Vec<Step>, Vec<Suspect>);
 
-impl Standing {
-    /// `head` is what we make of the head, which must not contradict the plan.
-    pub fn new(comparison: Comparison, [applied, head]: [&Value; 2], [before, after]: [&Value; 2]) -> Standing {
-        if comparison.compare(head, after) == Verdict::Different {
-            return Standing::Unread;
-        }
-        let likely = Comparison { standard: Standard::Likelihood, ..comparison };
-        match comparison.compare(applied, before) {
-            Verdict::Same => Standing::Agrees,
-            // A trial has only a digest in the place of a file that is no text.
-            _ if applied.deep_mark() == Some(Mark::CompareOnly) => Standing::Unread,
-            Verdict::Different => Standing::Differs,
-            Verdict::Open if applied.is_null() => Standing::Unwritten,
-            Verdict::Open if applied.has_hole() || before.unmarked().as_str().is_some_and(|it| is_digest(it)) => {
-                Standing::Unread
-            }
-            Verdict::Open if likely.compare(applied, before) == Verdict::Different => Standing::LikelyDiffers,
-            Verdict::Open => Standing::Agrees,
-        }
-    }
-}
-
-/// One value of a change.
-struct ValueAt<'a> {
+/// One value that a change alters.
+struct ChangedValue<'a> {
     id: ChangeId,
+    change: &'a ResourceChange,
     path: &'a [Step],
-    /// The head would change it even if all that it refers to stayed.
-    is_own: bool,
-    is_drift: bool,
-    /// An edit alters some part of the change.
-    is_in_edited: bool,
+    /// It would stay if the changes that it refers to did not happen.
+    follows_change: bool,
+    has_drifted: bool,
+    rest: RestOfChange,
 }
 
-impl Inquiry<'_, '_> {
-    /// The causes outside the edits of each value that changes, with its path.
-    pub(super) fn values(&mut self, id: ChangeId, cause: &Cause, is_edited: bool) -> Vec<(Vec<Suspect>, Vec<Step>)> {
+impl OutsideSearch<'_> {
+    /// Leaves out the values that have no such cause. If the change `is_edited`, an edit alters some part of it.
+    pub fn causes_of_values(&mut self, id: ChangeId, cause: &Cause, is_edited: bool) -> Vec<CausesAt> {
+        let change = self.runner.setup.plan.change(id);
         let own = cause.edits.iter().filter_map(|edit| match edit {
             OwnCause::Value { value, .. } => Some(&value.path),
             OwnCause::Sensitivity { path, .. } => Some(path),
             _ => None,
         });
-        let passes_value = |kind| matches!(kind, LinkKind::UnknownValue | LinkKind::ChangedValue);
-        let linked = cause.links.iter().filter(|link| passes_value(link.kind)).map(|link| (&link.attribute, false));
-        let mut seen = HashSet::default();
-        let mut found = Vec::new();
-        for (path, is_own) in own.chain(drifted(cause)).map(|path| (path, true)).chain(linked) {
-            let path = unmasked(path);
-            if seen.insert(path) {
-                let is_drift = drifted(cause).any(|drifted| overlap(drifted, path));
-                let value = ValueAt { id, path, is_own, is_drift, is_in_edited: is_edited };
-                found.push((self.suspects_at(&value), path.to_vec()));
+        let links =
+            cause.links.iter().filter(|link| matches!(link.kind, LinkKind::UnknownValue | LinkKind::ChangedValue));
+        let paths =
+            own.chain(drifted(cause)).map(|path| (path, false)).chain(links.map(|link| (&link.attribute, true)));
+        let ignored = ignored_paths(&self.runner.source.base, &change.instance);
+        let (mut seen, mut found) = (HashSet::default(), Vec::new());
+        for (path, follows_change) in paths {
+            let path = up_to_secret_key(path);
+            if seen.insert(path) && !ignored.iter().any(|ignored| overlap(ignored, path)) {
+                let has_drifted = drifted(cause).any(|drifted| overlap(drifted, path));
+                let rest = rest_of_change(change, path, is_edited);
+                let value = ChangedValue { id, change, path, follows_change, has_drifted, rest };
+                found.push((path.to_vec(), self.causes_of_value(&value)));
             }
         }
+        let [_, base, _] = self.versions_of(id);
         for edit in &cause.edits {
             if let OwnCause::Impure { path, .. } = edit
-                && self.is_new_in_every_plan(&written(self.base, id, unmasked(path)))
+                && self.is_new_in_every_plan(&written_at(&base.written, up_to_secret_key(path)))
             {
-                found.push((vec![Suspect::Outside(Outside::Always)], path.to_vec()));
+                found.push((path.to_vec(), vec![Suspect::Outside(Outside::Always)]));
             }
         }
-        found.extend(self.inherited_defaults(id, cause));
-        found.retain(|(suspects, _)| !suspects.is_empty());
+        found.extend(self.causes_of_default_tags(id, cause));
+        found.retain(|(_, suspects)| !suspects.is_empty());
         found
     }
 
-    /// Whether it calls a function such as `timestamp`.
-    pub(super) fn is_new_in_every_plan(&mut self, value: &Value) -> bool {
-        !self.walker.walk(value).functions.is_empty()
-    }
-
-    /// Whether the base's value is one that no state could agree with: it is new in every plan, or it stands for
-    /// something that the edits take away, such as the result of an edited read.
-    fn has_no_old_value(&mut self, value: &Value) -> bool {
-        let traced = self.walker.walk(value);
-        value.has_hole() && (traced.upstream.is_empty() || !traced.functions.is_empty() || !traced.supposed.is_empty())
-    }
-
-    fn suspects_at(&mut self, value: &ValueAt) -> Vec<Suspect> {
-        let &ValueAt { id, path, is_own, is_drift, is_in_edited } = value;
-        let change = self.plan.change(id);
-        let lifecycle = self.source.root.resource(&change.instance).and_then(|resource| resource.lifecycle.as_ref());
-        if lifecycle.iter().flat_map(|lifecycle| &lifecycle.ignore_changes).any(|ignored| overlap(ignored, path)) {
-            return Vec::new();
-        }
-        let [applied, base, head] = [self.applied, self.base, self.head].map(|side| written(side, id, path));
-        let [before, after] = [&change.before, &change.after].map(|side| side.within(path).unwrap_or_default());
+    fn facts(&mut self, value: &ChangedValue) -> ValueFacts {
+        let ChangedValue { id, change, path, rest, .. } = *value;
+        let [on_state, base, head] = self.versions_of(id).map(|inputs| written_at(&inputs.written, path));
+        let [before, after] = sides_at(change, path);
         let knowledge = change.knowledge();
         let comparison = Comparison { resource: &change.before, ..Comparison::new(Storage::Written, &knowledge, path) };
-        let standing = Standing::new(comparison, [&applied, &head], [&before, &after]);
-
-        // A replacement also shows the differences that the provider would overlook in the old object.
-        let attribute = path.first().and_then(Step::as_key);
-        let is_kept_as_written = attribute.is_some_and(|it| knowledge.takes_any_type(it) || LABELS.contains(&&**it));
-        let may_be_overlooked =
-            is_in_edited && change.action.replaces() && !change.is_forced_by(path) && !is_kept_as_written;
-        let is_unedited = is_own && self.formulas.compare(&base, &head) == Verdict::Same;
-        if is_unedited && self.formulas.of(&applied).is_blind {
-            return vec![Suspect::Unnamed(NotTraced::NoCause)];
-        }
-        let fits_plan = !after.has_hole() && comparison.compare(&head, &after) != Verdict::Different;
-        // The base gives the provider what the head does, and the plan shows what the provider makes of that.
-        let is_planned_alike = is_unedited && (!is_in_edited || !may_be_overlooked && fits_plan);
-        let upgrades = self.upgrades(change);
-        if is_drift && (standing == Standing::Differs || is_planned_alike) {
-            return vec![Suspect::Outside(Outside::Drift { certain: !may_be_overlooked })];
-        }
-        if is_drift && standing != Standing::Agrees {
-            return vec![Suspect::Unnamed(NotTraced::Drift)];
-        }
-        if !upgrades.is_empty() {
-            return match standing {
-                Standing::Differs | Standing::LikelyDiffers => upgrades,
-                _ if is_planned_alike || is_unedited && fits_plan => upgrades,
-                Standing::Unread => vec![Suspect::Unnamed(NotTraced::Upgrade)],
-                Standing::Agrees | Standing::Unwritten => Vec::new(),
-            };
-        }
-        if !is_planned_alike && matches!(standing, Standing::Agrees | Standing::Unwritten) {
-            return Vec::new();
-        }
-
-        let body = self.inputs.1.resource(&change.instance, &|name| attribute.is_some_and(|own| **own == *name));
-        let body = body.map(|body| body.value()).unwrap_or_default();
-        let inputs = self.inputs(&body.within(path).unwrap_or(body), [&before, &after]);
-        if !(is_planned_alike || is_own && standing == Standing::Differs) {
-            return match standing {
-                Standing::Unread if is_own && inputs.is_empty() && !self.has_no_old_value(&applied) => {
-                    vec![Suspect::Unnamed(NotTraced::Uncompared)]
-                }
-                Standing::Unread => doubt_of(&inputs),
-                Standing::LikelyDiffers if is_own && inputs.is_empty() => vec![Suspect::Unnamed(NotTraced::Spelling)],
-                _ => inputs,
-            };
-        }
-        let is_shown_to_differ = standing == Standing::Differs && !head.is_null();
-        let provider = if is_shown_to_differ { Vec::new() } else { self.provider_edits(change) };
-        let suspects = self.first_of([self.refactored.behind(id, change), self.moves_onto(id), inputs, provider]);
-        match suspects[..] {
-            [Suspect::Outside(Outside::Unapplied)] if is_in_edited && self.was_default(id, path) => Vec::new(),
-            // The provider may clear an attribute that nobody writes because another one is edited.
-            [Suspect::Outside(Outside::Unapplied)]
-                if may_be_overlooked || is_in_edited && standing == Standing::Unwritten =>
-            {
-                vec![Suspect::Unnamed(NotTraced::Spelling)]
-            }
-            _ => suspects,
+        let plan_shows_head = || !after.has_hole() && comparison.compare(&head, &after) != Verdict::Different;
+        let base_vs_head = match rest {
+            _ if value.follows_change => BaseVsHead::FollowsChange,
+            _ if self.formulas.compare(&base, &head) != Verdict::Same => BaseVsHead::MayDiffer,
+            _ if self.formulas.of(&on_state).is_blind => BaseVsHead::SameButUnreadable,
+            RestOfChange::Unedited => BaseVsHead::Same,
+            // The provider may have derived the planned value from another argument, which is edited.
+            _ if !plan_shows_head() => BaseVsHead::MayDiffer,
+            RestOfChange::Edited => BaseVsHead::Same,
+            RestOfChange::ReplacedAnyway => BaseVsHead::SameInReplacement,
+        };
+        ValueFacts {
+            state: BaseVsState::new(comparison, &on_state, &head, [&before, &after]),
+            head: base_vs_head,
+            has_drifted: value.has_drifted,
+            is_upgraded: !self.settings.of_modules(&change.instance).is_empty(),
         }
     }
 
-    /// The edits that move an object to an address for which the base creates a new one, and so has no value to change.
-    fn moves_onto(&self, id: ChangeId) -> Vec<Suspect> {
-        let is_renamed = || !self.source.edits_around(&self.plan.change(id).instance, RENAME).is_empty();
-        let has_other_name = |old: &Instance| old.resource != self.plan.change(id).instance.resource;
-        match (self.focus.previous(id), self.refactored.asked.get(&id)) {
-            (Some(old), Some(edits))
-                if has_other_name(old) && self.base.changes[&id].has_own_block && !is_renamed() =>
-            {
-                named(edits.iter().copied())
+    fn causes_of_value(&mut self, value: &ChangedValue) -> Vec<Suspect> {
+        let facts = self.facts(value);
+        let or_doubt = |found: Vec<Suspect>, doubt| if found.is_empty() { vec![Suspect::Doubt(doubt)] } else { found };
+        match decide(facts) {
+            ValueVerdict::NoOtherCause => Vec::new(),
+            ValueVerdict::Drift => {
+                vec![Suspect::Outside(Outside::Drift { certain: value.rest != RestOfChange::ReplacedAnyway })]
             }
+            ValueVerdict::Upgrade => as_suspects(self.settings.of_modules(&value.change.instance)),
+            ValueVerdict::BaseChangesIt => self.why_base_changes(value, facts.state),
+            ValueVerdict::OutsideInputs => self.inputs_of(value),
+            ValueVerdict::OutsideInputsOrSpelling => or_doubt(self.inputs_of(value), NotTraced::Spelling),
+            ValueVerdict::DoubtIfBaseHasValue if self.base_has_value(value) => {
+                or_doubt(doubt_about(&self.inputs_of(value)), NotTraced::Uncompared)
+            }
+            ValueVerdict::DoubtIfBaseHasValue | ValueVerdict::DoubtIfOutsideInputs => {
+                doubt_about(&self.inputs_of(value))
+            }
+            ValueVerdict::Doubt(doubt) => vec![Suspect::Doubt(doubt)],
+        }
+    }
+
+    fn why_base_changes(&mut self, value: &ChangedValue, state: BaseVsState) -> Vec<Suspect> {
+        let ChangedValue { id, change, path, rest, .. } = *value;
+        let inputs = self.inputs_of(value);
+        // Where the source itself differs from the state, the provider is not what changes the value.
+        let [_, _, head] = self.versions_of(id);
+        let source_differs = state == BaseVsState::Differs && !written_at(&head.written, path).is_null();
+        let of_provider = if source_differs { Vec::new() } else { self.provider_edits(change) };
+        let suspects =
+            self.first_explanation([self.refactorings.behind(id, change), self.moves_onto(id), inputs, of_provider]);
+        if suspects != [Suspect::Outside(Outside::Unapplied)] {
+            return suspects;
+        }
+        // Nothing explains it. But beside an edit, it may be no commit that was never applied.
+        match (rest, state) {
+            (RestOfChange::Unedited, _) => suspects,
+            // Once a default tag is edited, a refresh counts its old value among the resource's own tags.
+            _ if self.is_default_tag_in_base(value) => Vec::new(),
+            // The provider may overlook the difference, or clear an unwritten attribute because another is edited.
+            (RestOfChange::ReplacedAnyway, _) | (_, BaseVsState::Unwritten) => {
+                vec![Suspect::Doubt(NotTraced::Spelling)]
+            }
+            (RestOfChange::Edited, _) => suspects,
+        }
+    }
+
+    /// What goes into the value from outside the edits.
+    fn inputs_of(&mut self, value: &ChangedValue) -> Vec<Suspect> {
+        let attribute = value.path.first().and_then(Step::as_key);
+        let body = self.evaluator.resource(&value.change.instance, &|name| attribute.is_some_and(|own| **own == *name));
+        let body = body.map(|body| body.value()).unwrap_or_default();
+        self.inputs_behind(&body.within(value.path).unwrap_or(body), sides_at(value.change, value.path).each_ref())
+    }
+
+    /// False if no state could agree with the base's value: it is new in every plan, or it comes from something that
+    /// the edits take away, such as the old result of an edited data source.
+    fn base_has_value(&mut self, value: &ChangedValue) -> bool {
+        let [on_state, _, _] = self.versions_of(value.id);
+        let written = written_at(&on_state.written, value.path);
+        let traced = self.walker.walk(&written);
+        !written.has_hole() || !traced.upstream.is_empty() && traced.functions.is_empty() && traced.supposed.is_empty()
+    }
+
+    /// The edits that move an object onto a block that the base has too. The base would create a new object there, so
+    /// without the move there would be no old value to change.
+    fn moves_onto(&self, id: ChangeId) -> Vec<Suspect> {
+        let instance = &self.runner.setup.plan.change(id).instance;
+        let previous = self.runner.setup.focus.get(id).and_then(|focus| focus.previous.as_ref());
+        let [_, base, _] = self.versions_of(id);
+        let is_moved_onto = previous.is_some_and(|old| old.resource != instance.resource)
+            && !base.details.uses_old_block
+            && self.runner.source.edits_around(instance, RENAME).is_empty();
+        match self.refactorings.requesting.get(&id) {
+            Some(edits) if is_moved_onto => as_suspects(edits.iter().copied()),
             _ => Vec::new(),
         }
     }
 
-    /// Once a default tag is edited, a refresh counts its old value among the resource's own tags.
-    fn was_default(&self, id: ChangeId, path: &[Step]) -> bool {
-        let [Step::Key(argument), rest @ ..] = path else { return false };
-        let change = self.plan.change(id);
-        let is_inherited = |copy: &str| match self.applied.changes[&id].defaults.field(copy).within(rest) {
-            Some(default) => !default.is_empty(),
-            None => false,
-        };
-        change.knowledge().mirrors().any(|it| it.merged && it.argument == &**argument && is_inherited(it.copy))
+    fn is_default_tag_in_base(&self, value: &ChangedValue) -> bool {
+        let [Step::Key(argument), rest @ ..] = value.path else { return false };
+        let [on_state, _, _] = self.versions_of(value.id);
+        let is_default =
+            |copy: &str| on_state.details.defaults.field(copy).within(rest).is_some_and(|it| !it.is_empty());
+        value.change.knowledge().mirrors().any(|it| it.merged && it.argument == &**argument && is_default(it.copy))
     }
 
-    /// The same as `values`, for the tags that come from the provider's settings.
-    fn inherited_defaults(&mut self, id: ChangeId, cause: &Cause) -> Vec<(Vec<Suspect>, Vec<Step>)> {
-        let (change, mut found) = (self.plan.change(id), Vec::new());
-        let Some((module, provider)) = self.focus.defaults(id) else { return found };
+    /// The causes of each tag that comes from the provider's defaults, and that the base would change too.
+    fn causes_of_default_tags(&mut self, id: ChangeId, cause: &Cause) -> Vec<CausesAt> {
+        let (change, mut found) = (self.runner.setup.plan.change(id), Vec::new());
+        let Some(focus) = self.runner.setup.focus.get(id).filter(|focus| focus.takes_defaults) else { return found };
         for mirror in change.knowledge().mirrors().filter(|mirror| mirror.merged) {
-            let [applied, head] = [self.applied, self.head].map(|side| side.changes[&id].defaults.field(mirror.copy));
-            for (key, default) in applied.entries() {
+            let [on_state, _, head] = self.versions_of(id).map(|inputs| inputs.details.defaults.field(mirror.copy));
+            for (key, in_base) in on_state.entries() {
                 let path = vec![Step::key(mirror.copy), Step::Key(key.clone())];
-                let [before, after] = [&change.before, &change.after].map(|it| it.within(&path).unwrap_or_default());
-                let is_drift = drifted(cause).any(|drifted| drifted.get(1).is_none_or(|own| *own == path[1]));
-                let agrees_with_plan = has_text_of(head.field(key), &after);
-                if is_drift
-                    || default.has_hole()
-                    || !agrees_with_plan
-                    || has_text_of(default, &before)
-                    || !before.differs(&after)
-                {
-                    continue;
+                let [before, after] = sides_at(change, &path);
+                let has_drifted = drifted(cause).any(|drifted| drifted.get(1).is_none_or(|own| *own == path[1]));
+                // A provider stores the number or the flag in a tag as text.
+                let plan_shows_head = scalar_text(head.field(key)) == scalar_text(&after);
+                let base_differs = !in_base.has_hole() && scalar_text(in_base) != scalar_text(&before);
+                if before.differs(&after) && plan_shows_head && base_differs && !has_drifted {
+                    let settings =
+                        self.evaluator.provider(&focus.provider.module, &focus.provider.name, &holds_defaults);
+                    let defaults = default_map(&settings.unwrap_or_default(), mirror.argument);
+                    let inputs = self.inputs_behind(defaults.get(key).unwrap_or(&defaults), [&before, &after]);
+                    let of_provider = as_suspects(self.settings.of_provider_settings(&change.instance));
+                    found.push((path, self.first_explanation([inputs, of_provider])));
                 }
-                let settings = self.inputs.1.provider(module, provider, &holds_defaults).unwrap_or_default();
-                let defaults = default_map(&settings, mirror.argument);
-                let inputs = self.inputs(defaults.get(key).unwrap_or(&defaults), [&before, &after]);
-                found.push((self.first_of([inputs, named(self.settings.of_whereabouts(&change.instance))]), path));
             }
         }
         found
     }
+
+    /// `position` is that of the output among the subjects. If it `is_unexplained`, no edit or change is behind it.
+    pub fn causes_of_output(&mut self, output: usize, position: usize, is_unexplained: bool) -> Vec<Suspect> {
+        let [on_state, base, head] =
+            [self.base_on_state, &self.main.base, &self.main.head].map(|it| &it.measurements[position]);
+        let output = &self.runner.setup.plan.outputs[output];
+        let (sides, knowledge) = ([&output.before, &output.after], Knowledge::default());
+        let state =
+            BaseVsState::new(Comparison::new(Storage::Exact, &knowledge, &[]), &on_state.value, &head.value, sides);
+        let has_same_formula = is_unexplained
+            && base.fingerprint.compare(&head.fingerprint) == Verdict::Same
+            && !on_state.fingerprint.is_blind
+            && !output.after.has_hole();
+        let mut suspects = Vec::new();
+        if self.is_new_in_every_plan(&base.value) {
+            suspects.push(Suspect::Outside(Outside::Always));
+        } else if has_same_formula || state != BaseVsState::Agrees {
+            let written = self.evaluator.root_output(&output.name).map(|written| written.value()).unwrap_or_default();
+            let inputs = self.inputs_behind(&written, sides);
+            suspects = if has_same_formula || state == BaseVsState::Differs {
+                self.first_explanation([as_suspects(self.settings.of_root_module()), inputs])
+            } else {
+                doubt_about(&inputs)
+            };
+        }
+        if self.differ_by_workspace(&base.value, &head.value) {
+            suspects.push(Suspect::Doubt(NotTraced::Workspace));
+        }
+        suspects
+    }
 }
 
-/// For a value that takes these inputs and cannot be compared with the state.
-pub fn doubt_of(inputs: &[Suspect]) -> Vec<Suspect> {
-    let doubt = |input: &Suspect| match input {
-        Suspect::Unnamed(doubt) => *doubt,
-        Suspect::Edit(_) | Suspect::Outside(_) => NotTraced::Uncompared,
-    };
-    inputs.iter().map(doubt).min().map(Suspect::Unnamed).into_iter().collect()
+fn rest_of_change(change: &ResourceChange, path: &[Step], is_edited: bool) -> RestOfChange {
+    // No provider overlooks a difference in such an attribute.
+    let is_kept_as_written = |name: &str| change.knowledge().takes_any_type(name) || LABELS.contains(&name);
+    match path.first().and_then(Step::as_key) {
+        _ if !is_edited => RestOfChange::Unedited,
+        Some(attribute) if is_kept_as_written(attribute) => RestOfChange::Edited,
+        _ if change.action.replaces() && !change.is_forced_by(path) => RestOfChange::ReplacedAnyway,
+        _ => RestOfChange::Edited,
+    }
 }
 
-/// A provider stores the number or the flag in a tag as text.
-fn has_text_of(written: &Value, stored: &Value) -> bool {
-    scalar_text(written) == scalar_text(stored)
+/// The one doubt about a value that cannot be compared with the state and takes these inputs. None without any input.
+fn doubt_about(inputs: &[Suspect]) -> Vec<Suspect> {
+    let doubt = |input: &Suspect| if let Suspect::Doubt(doubt) = input { *doubt } else { NotTraced::Uncompared };
+    Vec::from_iter(inputs.iter().map(doubt).min().map(Suspect::Doubt))
 }
 
-/// What one trial writes at a path, or as near to it as that is known.
-fn written(side: &Baseline, id: ChangeId, path: &[Step]) -> Value {
-    path.iter().fold(side.changes[&id].written.clone(), |value, step| {
+/// What the plan has at a path, before and after.
+fn sides_at(change: &ResourceChange, path: &[Step]) -> [Value; 2] {
+    [&change.before, &change.after].map(|side| side.within(path).unwrap_or_default())
+}
+
+/// What is written at a path of the plan, or the hole within which that path ends.
+fn written_at(written: &Value, path: &[Step]) -> Value {
+    path.iter().fold(written.clone(), |value, step| {
         let step = std::slice::from_ref(step);
         match value.unmarked().items() {
             _ if value.as_hole().is_some() => value,
@@ -258,12 +274,12 @@ fn written(side: &Baseline, id: ChangeId, path: &[Step]) -> Value {
     })
 }
 
-/// A path up to its first key that is a secret.
-fn unmasked(path: &Path) -> &[Step] {
+fn up_to_secret_key(path: &Path) -> &[Step] {
     let is_masked = |step: &Step| step.as_key().is_some_and(|key| key.contains(MASK));
     &path[..path.iter().position(is_masked).unwrap_or(path.len())]
 }
 
+/// The paths at which a change undoes what was done outside Terraform.
 fn drifted(cause: &Cause) -> impl Iterator<Item = &Path> {
     let values =
         cause.notes.iter().flat_map(|note| if let Note::UndoesDrift { values, .. } = note { &values[..] } else { &[] });

@@ -1,163 +1,170 @@
 //! Finds the edited `moved`, `import` and `removed` blocks behind each change. They set no value, so no trial sees them.
+//!
+//! A new `moved` block is behind the move that it asks for. Deleting one is behind the destroy and the create that
+//! Terraform plans for lack of it.
 
 use foldhash::{HashMap, HashSet};
 
-use super::source::EditedSource;
-use super::suspects::{Suspect, named};
+use super::edited_source::EditedSource;
+use super::focus::{Aspect, is_moved_or_imported};
+use super::suspects::{Suspect, Suspects, as_suspects, edit_ids};
 use crate::base::address::AddressParts;
 use crate::base::value::ChangeId;
+use crate::eval::trial::Subject;
 use crate::input::config::Module;
 use crate::input::config::edits::{EditId, RENAME, Side};
 use crate::input::config::refactoring::{Refactoring, covers};
 use crate::input::plan::{Action, Engine, Plan, ResourceChange};
 
 #[derive(Default)]
-pub struct Refactored {
-    /// The edits that move, import or forget each object.
-    pub asked: HashMap<ChangeId, Vec<EditId>>,
+pub struct RefactoringEdits {
+    /// The edits that ask for each object to be moved, imported or forgotten.
+    pub requesting: HashMap<ChangeId, Vec<EditId>>,
     /// The edits that take away a block by which the base would keep an object, and not create or destroy it.
-    lost: HashMap<ChangeId, Vec<EditId>>,
+    withdrawing: HashMap<ChangeId, Vec<EditId>>,
 }
 
 /// The blocks of one version, by the calls that lead to their module.
-struct RefactoringBlocks<'a>(HashMap<AddressParts, InModule<'a>>);
+#[derive(Default)]
+struct RefactoringBlocks<'a>(HashMap<AddressParts, ModuleRefactorings<'a>>);
 
 #[derive(Default)]
-struct InModule<'a> {
-    /// By the address that they move from, with the one that they move to.
+struct ModuleRefactorings<'a> {
+    /// Tells the module from the others.
+    number: usize,
+    /// By the address that each `moved` block moves from: the one that it moves to, and its edits.
     moves: HashMap<&'a [String], (&'a [String], &'a [EditId])>,
-    /// Only those that are edited.
+    /// The `import` and `removed` blocks that are edited.
     others: Vec<(&'a Refactoring, &'a [EditId])>,
 }
 
-pub fn find(plan: &Plan, root: &Module, source: &EditedSource) -> Refactored {
-    let [base, head] = [Side::Base, Side::Head].map(|side| {
-        let mut blocks = RefactoringBlocks(HashMap::default());
-        blocks.add(root, AddressParts::new(), side, source);
-        blocks
-    });
-    let mut found = Refactored::default();
-    // Where the base would move the objects that the head destroys, and by which edits it no longer does.
-    let mut destinations: HashMap<AddressParts, Vec<EditId>> = HashMap::default();
-    for (id, change) in plan.changes().filter(|(_, change)| change.action != Action::NoOp || is_refactored(change)) {
-        let previous = change.previous_instance();
-        let mut asked = Vec::new();
-        if let Some(previous) = &previous {
-            asked.extend(head.follow(previous.parts()).1);
-            asked.extend(source.edits_around(&change.instance, RENAME));
+impl RefactoringEdits {
+    /// `suspects` must have the edits of the values that go into `import` blocks, which trials do show.
+    pub fn new(plan: &Plan, root: &Module, source: &EditedSource, suspects: &Suspects) -> RefactoringEdits {
+        let (mut base, mut head) = (RefactoringBlocks::default(), RefactoringBlocks::default());
+        base.add(root, AddressParts::new(), Side::Base, source);
+        head.add(root, AddressParts::new(), Side::Head, source);
+        let of_import =
+            |id| suspects.get(&Subject::Change(id, Aspect::Import)).into_iter().flat_map(|all| edit_ids(all));
+        let mut found = RefactoringEdits::default();
+        // Where the base would move the objects that the head destroys, and the edits by which it no longer does.
+        let mut destinations: HashMap<AddressParts, Vec<EditId>> = HashMap::default();
+        for (id, change) in plan.changes().filter(|(_, it)| it.action != Action::NoOp || is_moved_or_imported(it)) {
+            let (previous, mut requesting) = (change.previous_instance(), Vec::new());
+            if let Some(previous) = &previous {
+                let (_, moves) = head.follow_moves(previous.parts());
+                requesting.extend(moves.into_iter().chain(source.edits_around(&change.instance, RENAME)));
+            }
+            if change.importing.is_some() {
+                requesting.extend(head.importing(&change.instance.parts()).into_iter().chain(of_import(id)));
+            }
+            if change.action == Action::Forget {
+                requesting.extend(head.forgetting(&change.instance.parts(), plan.engine));
+            }
+            if !requesting.is_empty() {
+                found.requesting.insert(id, requesting);
+            }
+            if change.action.removes() {
+                let (destination, mut edits) = base.follow_moves(previous.as_ref().unwrap_or(&change.instance).parts());
+                destinations.insert(destination.clone(), edits.clone());
+                if change.action == Action::Delete {
+                    edits.extend(base.forgetting(&destination, plan.engine));
+                }
+                found.withdrawing.insert(id, edits);
+            }
         }
-        if change.importing.is_some() {
-            asked.extend(head.imports(&change.instance.parts()));
+        for (id, change) in plan.changes().filter(|(_, change)| change.action == Action::Create) {
+            let address = change.instance.parts();
+            let moves = destinations.remove(&address).unwrap_or_default();
+            found
+                .withdrawing
+                .insert(id, moves.into_iter().chain(base.importing(&address)).chain(of_import(id)).collect());
         }
-        if change.action == Action::Forget {
-            asked.extend(head.forgets(&change.instance.parts(), plan.engine));
-        }
-        found.asked.extend((!asked.is_empty()).then_some((id, asked)));
-        if change.action.removes() {
-            let (destination, mut lost) = base.follow(previous.as_ref().unwrap_or(&change.instance).parts());
-            destinations.insert(destination.clone(), lost.clone());
-            lost.extend(
-                base.forgets(&destination, plan.engine).into_iter().filter(|_| change.action == Action::Delete),
-            );
-            found.lost.insert(id, lost);
-        }
-    }
-    for (id, change) in plan.changes().filter(|(_, change)| change.action == Action::Create) {
-        let address = change.instance.parts();
         found
-            .lost
-            .insert(id, destinations.remove(&address).into_iter().flatten().chain(base.imports(&address)).collect());
-    }
-    found
-}
-
-pub fn is_refactored(change: &ResourceChange) -> bool {
-    change.importing.is_some() || change.previous_address.as_ref().is_some_and(|old| *old != change.address)
-}
-
-impl Refactored {
-    /// Adds the edits of values that decide whether an `import` block covers an object, or with which id.
-    pub fn add_imports(&mut self, id: ChangeId, change: &ResourceChange, edits: impl Iterator<Item = EditId>) {
-        let lists = if change.importing.is_some() { &mut self.asked } else { &mut self.lost };
-        edits.for_each(|edit| lists.entry(id).or_default().push(edit));
     }
 
-    /// The edits that bring about a change although its own block is as it was. A move alters no value, but
-    /// without an import there would be no old value to differ from.
+    /// The edits that bring about a change although its own block is as it was. A move is not among them, since it
+    /// alters no value. An import is, since without it there would be no old value to differ from.
     pub fn behind(&self, id: ChangeId, change: &ResourceChange) -> Vec<Suspect> {
-        let asked = self.asked.get(&id).filter(|_| change.action.removes() || change.importing.is_some());
-        named(asked.into_iter().chain(self.lost.get(&id)).flatten().copied())
+        let requesting =
+            if change.action.removes() || change.importing.is_some() { self.requesting.get(&id) } else { None };
+        as_suspects(requesting.into_iter().chain(self.withdrawing.get(&id)).flatten().copied())
     }
 }
 
 impl<'a> RefactoringBlocks<'a> {
+    /// Adds the blocks that one side has in `module`, which `calls` lead to, and in all modules below it.
     fn add(&mut self, module: &'a Module, calls: AddressParts, side: Side, source: &'a EditedSource) {
+        for (name, call) in &module.calls {
+            self.add(&call.module, [&calls[..], &[format!(".module.{name}")]].concat(), side, source);
+        }
         let edited = source.patch(module).map(|patch| &patch.refactorings);
         let is_unedited =
             |one: &&Refactoring| edited.is_none_or(|all| !all.contains_key(&(Side::Head, (*one).clone())));
         let unedited = module.refactorings.iter().filter(is_unedited).map(|one| (one, &[][..]));
-        let own = edited.into_iter().flatten().filter(|((own, _), _)| *own == side);
-        let mut blocks = InModule::default();
-        for (block, edits) in unedited.chain(own.map(|((_, block), edits)| (block, &edits[..]))) {
+        let of_side = edited.into_iter().flatten().filter(|((own, _), _)| *own == side);
+        let mut blocks = ModuleRefactorings { number: self.0.len(), ..ModuleRefactorings::default() };
+        for (block, edits) in unedited.chain(of_side.map(|((_, block), edits)| (block, &edits[..]))) {
             match block {
-                Refactoring::Move { from, to } => drop(blocks.moves.insert(from, (to, edits))),
-                _ => blocks.others.extend((!edits.is_empty()).then_some((block, edits))),
+                Refactoring::Move { from, to } => _ = blocks.moves.insert(from, (to, edits)),
+                _ if !edits.is_empty() => blocks.others.push((block, edits)),
+                _ => {}
             }
         }
-        for (name, call) in &module.calls {
-            self.add(&call.module, [&calls[..], &[format!(".module.{name}")]].concat(), side, source);
+        if !blocks.moves.is_empty() || !blocks.others.is_empty() {
+            self.0.insert(calls, blocks);
         }
-        self.0.extend((!blocks.moves.is_empty() || !blocks.others.is_empty()).then_some((calls, blocks)));
     }
 
     /// The blocks of each module around an address, the innermost first, with where the address enters that module.
-    fn around(&self, address: &[String]) -> impl Iterator<Item = (usize, &InModule<'a>)> {
-        let starts = (0..address.len()).step_by(2).rev().filter(|_| !self.0.is_empty());
-        starts.filter_map(|start| {
-            Some((start, self.0.get(&AddressParts::from_iter(address[..start].iter().step_by(2).cloned()))?))
-        })
+    fn around(&self, address: &[String]) -> impl Iterator<Item = (usize, &ModuleRefactorings<'a>)> {
+        // An address has two parts for each call: its name and its key.
+        let calls = |start: usize| AddressParts::from_iter(address[..start].iter().step_by(2).cloned());
+        let end = if self.0.is_empty() { 0 } else { address.len() };
+        (0..end).step_by(2).rev().filter_map(move |start| Some((start, self.0.get(&calls(start))?)))
     }
 
-    /// Where the `moved` blocks take an object, and the edits of those on the way.
-    fn follow(&self, mut address: AddressParts) -> (AddressParts, Vec<EditId>) {
-        // A block that moves a module into itself would match again.
+    /// Where the `moved` blocks take an object, and the edits of the blocks on the way.
+    fn follow_moves(&self, mut address: AddressParts) -> (AddressParts, Vec<EditId>) {
+        // Each block is used once, since one that moves a module into itself would match for ever.
         let (mut used, mut edits) = (HashSet::default(), Vec::new());
         loop {
             let next = self.around(&address).find_map(|(start, blocks)| {
-                let mut moves = (start + 1..=address.len())
-                    .rev()
-                    .filter_map(|end| Some((end, blocks.moves.get(&address[start..end])?)));
-                moves.find(|(_, (to, _))| used.insert(to.as_ptr())).map(|(end, block)| (start..end, *block))
+                (start + 1..=address.len()).rev().find_map(|end| {
+                    let (from, block) = blocks.moves.get_key_value(&address[start..end])?;
+                    used.insert((blocks.number, *from)).then_some((start..end, *block))
+                })
             });
-            let Some((from, (to, own))) = next else { return (address, edits) };
+            let Some((from, (to, of_block))) = next else { return (address, edits) };
             address.splice(from, to.iter().cloned());
-            edits.extend(own);
+            edits.extend(of_block);
         }
     }
 
-    fn imports(&self, address: &[String]) -> Vec<EditId> {
-        self.edits(address, |block| if let Refactoring::Import(to) = block { Some(to) } else { None })
+    fn importing(&self, address: &[String]) -> Vec<EditId> {
+        self.edits_covering(address, |block| if let Refactoring::Import(to) = block { Some(to) } else { None })
     }
 
     /// Unless a `removed` block says which, Terraform destroys and OpenTofu forgets.
-    fn forgets(&self, address: &[String], engine: Engine) -> Vec<EditId> {
-        self.edits(address, |block| match block {
+    fn forgetting(&self, address: &[String], engine: Engine) -> Vec<EditId> {
+        self.edits_covering(address, |block| match block {
             Refactoring::Removal { from, destroy } if !destroy.unwrap_or(engine != Engine::OpenTofu) => Some(from),
             _ => None,
         })
     }
 
-    fn edits(
+    /// The edits of each block whose `target` is the address, or a resource or module that holds it.
+    fn edits_covering(
         &self,
         address: &[String],
-        address_of: impl Fn(&Refactoring) -> Option<&AddressParts> + Copy,
+        target: impl Fn(&Refactoring) -> Option<&AddressParts>,
     ) -> Vec<EditId> {
-        let covering = self.around(address).flat_map(|(start, blocks)| {
-            blocks
-                .others
-                .iter()
-                .filter(move |(block, _)| address_of(block).is_some_and(|it| covers(it, &address[start..])))
-        });
-        covering.flat_map(|(_, edits)| *edits).copied().collect()
+        let mut found = Vec::new();
+        for (start, blocks) in self.around(address) {
+            let covering =
+                blocks.others.iter().filter(|(it, _)| target(it).is_some_and(|it| covers(it, &address[start..])));
+            found.extend(covering.flat_map(|(_, edits)| *edits));
+        }
+        found
     }
 }

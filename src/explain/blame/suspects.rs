@@ -1,8 +1,8 @@
-//! What may be behind a change, before it is put into a report.
+//! The causes that the steps collect for each change, before `assemble` puts them into a report.
 
 use foldhash::HashMap;
 
-use super::focus::Subject;
+use super::focus::BlameSubject;
 use super::model::{NotTraced, Outside};
 use crate::base::address::Step;
 use crate::base::value::ChangeId;
@@ -12,20 +12,26 @@ use crate::input::config::edits::EditId;
 pub enum Suspect {
     Edit(EditId),
     Outside(Outside),
-    /// Something that we cannot name. It passes to the changes that follow, as the others do.
-    Unnamed(NotTraced),
+    /// There may be a cause that we cannot name. Like a cause, this passes on to the changes that follow.
+    Doubt(NotTraced),
 }
 
-pub type Suspects = HashMap<Subject, Vec<Suspect>>;
+pub type Suspects = HashMap<BlameSubject, Vec<Suspect>>;
 
-/// The parts of changes that no edit of a value accounts for, each as a path. An empty one stands for the whole.
-/// An edit can be behind such a part where we cannot see what it does: a new version, say.
-pub type Remainders = Vec<(Suspect, ChangeId, Vec<Step>)>;
+/// A cause that undoing edits does not show, and where it takes effect. It lies outside the edits, or it is an edit
+/// whose effect we cannot evaluate, such as a module's new version.
+pub struct UnseenCause {
+    pub suspect: Suspect,
+    pub change: ChangeId,
+    /// The value that it changes. Empty if it brings about the whole change.
+    pub path: Vec<Step>,
+}
 
+/// The edits among some suspects.
 pub fn edit_ids(suspects: &[Suspect]) -> impl Iterator<Item = EditId> {
     suspects.iter().filter_map(|suspect| if let Suspect::Edit(edit) = suspect { Some(*edit) } else { None })
 }
 
-pub fn named(edits: impl IntoIterator<Item = EditId>) -> Vec<Suspect> {
+pub fn as_suspects(edits: impl IntoIterator<Item = EditId>) -> Vec<Suspect> {
     edits.into_iter().map(Suspect::Edit).collect()
 }

@@ -1,91 +1,62 @@
 //! Finds the edits that leave a value as it is, and only alter how much of it Terraform calls unknown.
 //!
-//! We evaluate `distinct([a, b])[0]` to `a`, but to Terraform it is unknown if `b` is. So the changes in which the two
-//! views part are tried again as Terraform sees them.
+//! We evaluate `distinct([a, b])[0]` to `a`, but to Terraform it is unknown if `b` is. An edit that adds `b` thus causes
+//! an update which the main search misses. So wherever the two views differ, we search again in Terraform's view.
 
+use by_address::ByAddress;
 use foldhash::{HashMap, HashSet};
 
-use super::bench::{Bench, Ends};
-use super::edits_behind::edits_behind;
-use super::focus::{Facet, Subject};
-use super::suspects::{Suspects, edit_ids, named};
-use super::trial::{Setup, Viewpoint};
-use crate::base::compare::{Fingerprint, Formulas};
+use super::edit_search::edits_behind;
+use super::focus::Aspect;
+use super::object_inputs::as_plan_shows;
+use super::runner::{BaseAndHead, TrialRunner};
+use super::suspects::{Suspects, as_suspects, edit_ids};
+use super::trial_setup::{ObjectView, SharedChanges};
+use crate::base::compare::Formulas;
 use crate::base::value::{ChangeId, Value};
-use crate::explain::trace::{SourceRole, WalkTarget, Walker};
-use crate::input::config::edits::UndoneEdits;
+use crate::eval::trial::Subject;
+use crate::explain::causes::Causes;
+use crate::explain::trace::Walker;
 use crate::input::plan::Owner;
 
-pub fn add(bench: &Bench, setup: Setup, ends: &Ends, suspects: &mut Suspects) {
-    let plan = setup.plan;
-    let has_unknowns = |subject: &Subject| match subject {
-        Subject::Change(id, Facet::Whole) => setup.causes.get(*id).is_some_and(|cause| !cause.links.is_empty()),
-        Subject::Output(at) => plan.outputs[*at].after.has_hole(),
+/// `ours` is the base and the head as we evaluate them.
+pub fn add_edits(runner: TrialRunner, ours: &BaseAndHead, suspects: &mut Suspects) {
+    let (plan, causes) = (runner.setup.plan, runner.setup.causes);
+    let has_unknowns = |at: &usize| match ours.subjects[*at] {
+        Subject::Change(id, Aspect::Whole) => causes.get(id).is_some_and(|cause| !cause.links.is_empty()),
+        Subject::Output(output) => plan.outputs[output].after.has_hole(),
         _ => false,
     };
-    let positions: Vec<usize> = (0..ends.subjects.len()).filter(|at| has_unknowns(&ends.subjects[*at])).collect();
+    let positions: Vec<usize> = (0..ours.subjects.len()).filter(has_unknowns).collect();
     if positions.is_empty() {
         return;
     }
-    let subjects = || positions.iter().map(|at| &ends.subjects[*at]);
-    let setup = Setup { viewpoint: Viewpoint::Terraform, baseline: None, ..setup };
-    let (head, baseline) =
-        bench.run(setup, &UndoneEdits::default(), HashMap::default(), subjects().chain(&ends.subjects));
-    let setup = Setup { baseline: Some(&baseline), ..setup };
-    let base = bench.measure(setup, &UndoneEdits::all(), subjects());
+    let runner = runner.with_view(ObjectView::AsTerraform);
+    let mut theirs =
+        runner.base_and_head(positions.iter().map(|at| ours.subjects[*at].clone()).collect(), &ours.subjects);
 
-    let mut walker = Walker::new(bench.context.inventory);
-    let mut formulas = Formulas::default();
-    let mut coarse: HashSet<Owner> = HashSet::default();
-    for (at, (head, base)) in positions.iter().zip(head.iter().zip(&base)) {
-        let our_head = as_planned(&ends.head.0[*at].value, &mut walker);
-        if !formulas.read_alike(&our_head, &head.value) || !has_same_holes(&ends.base.0[*at].value, &base.value) {
-            coarse.extend(ends.subjects[*at].owner());
+    let (mut walker, mut formulas) = (Walker::new(runner.context.inventory), Formulas::default());
+    let mut seen_otherwise: Vec<Owner> = Vec::new();
+    for (their_at, our_at) in positions.into_iter().enumerate() {
+        let our_head = as_plan_shows(&ours.head.measurements[our_at].value, &mut walker);
+        if !formulas.read_alike(&our_head, &theirs.head.measurements[their_at].value)
+            || !has_same_holes(&ours.base.measurements[our_at].value, &theirs.base.measurements[their_at].value)
+        {
+            seen_otherwise.extend(ours.subjects[our_at].owner());
         }
     }
-    if coarse.is_empty() {
+    if seen_otherwise.is_empty() {
         return;
     }
-    let followers = followers(setup, &coarse);
-    // An output has no links to tell what it follows from.
-    let is_tried = |subject: &Subject| match subject {
-        Subject::Change(id, _) => followers.contains(id),
-        _ => true,
-    };
-    let (mut tried, mut starts) = (Vec::new(), [Vec::new(), Vec::new()]);
-    for (subject, (base, head)) in subjects().zip(base.into_iter().zip(head)).filter(|(subject, _)| is_tried(subject)) {
-        tried.push(subject.clone());
-        starts[0].push(base);
-        starts[1].push(head);
-    }
-    let found = edits_behind(bench, setup, &tried, [&starts[0], &starts[1]]);
-    for (subject, found) in tried.into_iter().zip(found) {
-        suspects.entry(subject).or_default().extend(named(edit_ids(&found)));
+    // Every output is searched, since an output has no links to tell what it follows from.
+    let affected = with_followers(causes, seen_otherwise.iter().filter_map(|owner| owner.as_change()).collect());
+    theirs.retain(|subject| !matches!(subject, Subject::Change(id, _) if !affected.contains(id)));
+    for (subject, found) in edits_behind(runner.against(&theirs), &theirs) {
+        suspects.entry(subject).or_default().extend(as_suspects(edit_ids(&found)));
     }
 }
 
-/// A value as a plan shows it, where one unknown part looks like any other. A hole that is not sure to be unknown
-/// keeps what it is made from.
-pub fn as_planned(value: &Value, walker: &mut Walker) -> Value {
-    if !value.has_hole() {
-        return value.clone();
-    }
-    if value.as_hole().is_none() {
-        return value.unmarked().map_children(|child| as_planned(child, walker));
-    }
-    let mut traced = walker.walk(value);
-    if !traced.functions.is_empty() || traced.upstream.iter().any(|source| source.role == SourceRole::Value) {
-        return Fingerprint::of("unknown").hole();
-    }
-    let unknown = |source: &WalkTarget| if let WalkTarget::Unknown(id, _) = source { Some(*id) } else { None };
-    let mut sources: Vec<_> = traced.upstream.iter().filter_map(|source| unknown(&source.target)).collect();
-    sources.sort_unstable();
-    sources.dedup();
-    traced.supposed.sort_unstable();
-    traced.supposed.dedup();
-    Fingerprint::of(&(sources, traced.supposed)).hole()
-}
-
+/// Whether two values have their holes in the same places.
 fn has_same_holes(one: &Value, other: &Value) -> bool {
     let (one, other) = (one.unmarked(), other.unmarked());
     !one.has_hole() && !other.has_hole()
@@ -95,24 +66,26 @@ fn has_same_holes(one: &Value, other: &Value) -> bool {
 }
 
 /// These changes, and all that follow from them.
-fn followers(setup: Setup, starts: &HashSet<Owner>) -> HashSet<ChangeId> {
-    // Many links may share one long list, so the way leads from a change to its lists, and from there to the takers.
-    let mut lists_of: HashMap<ChangeId, Vec<*const ChangeId>> = HashMap::default();
-    let mut takers: HashMap<*const ChangeId, Vec<ChangeId>> = HashMap::default();
-    for (id, cause) in setup.causes.iter() {
-        for link in &cause.links {
-            let list = link.from.as_ptr();
-            if !takers.contains_key(&list) {
-                link.from.iter().for_each(|from| lists_of.entry(*from).or_default().push(list));
+fn with_followers(causes: &Causes, mut pending: Vec<ChangeId>) -> HashSet<ChangeId> {
+    // Many links may share one long list, so we go from a change to the lists that hold it, and on to their followers.
+    let mut lists_holding: HashMap<ChangeId, Vec<SharedChanges>> = HashMap::default();
+    let mut followers: HashMap<SharedChanges, Vec<ChangeId>> = HashMap::default();
+    for (id, cause) in causes.iter() {
+        for list in cause.links.iter().map(|link| ByAddress(link.from.clone())) {
+            if !followers.contains_key(&list) {
+                for from in list.iter() {
+                    lists_holding.entry(*from).or_default().push(list.clone());
+                }
             }
-            takers.entry(list).or_default().push(id);
+            followers.entry(list).or_default().push(id);
         }
     }
-    let mut pending: Vec<ChangeId> = starts.iter().filter_map(|owner| owner.as_change()).collect();
     let mut reached = HashSet::default();
     while let Some(id) = pending.pop() {
         reached.insert(id);
-        pending.extend(lists_of.remove(&id).into_iter().flatten().filter_map(|list| takers.remove(&list)).flatten());
+        for list in lists_holding.remove(&id).unwrap_or_default() {
+            pending.extend(followers.remove(&list).unwrap_or_default());
+        }
     }
     reached
 }

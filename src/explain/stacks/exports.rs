@@ -1,10 +1,10 @@
-//! The outputs of a stack that change, as another stack would see them.
+//! An export is something that other stacks can read of a stack, with its value now and after the apply.
 
 use std::collections::BTreeMap;
 
-use super::Stack;
+use super::link::ObjectAttribute;
 use super::model::Certainty;
-use super::objects::ObjectAttribute;
+use super::stack::Stack;
 use crate::base::address::{Step, Str};
 use crate::base::compare::{Comparison, Fingerprint, Formulas, Storage, Verdict};
 use crate::base::providers::Knowledge;
@@ -24,32 +24,41 @@ pub struct Export {
 }
 
 /// What a stack's own plan does to its outputs.
-pub fn planned(stack: &Stack) -> Exports {
+pub fn of_outputs(stack: &Stack) -> Exports {
     let outputs = stack.context.iter().flat_map(|context| &context.inventory.plan.outputs).zip(stack.prospects);
     outputs.map(|(output, new)| (output.name.clone(), Export::new(stack.name, &output.before, new))).collect()
 }
 
 /// What it does to these attributes of its objects, each under the name that it comes with.
 pub fn of_attributes(stack: &Stack, attributes: &[(Str, ObjectAttribute)]) -> Exports {
-    let export = |(name, (id, attribute)): &(Str, ObjectAttribute)| {
-        let change = stack.context?.inventory.plan.change(*id);
+    let export = |(name, attribute): &(Str, ObjectAttribute)| {
+        let change = stack.context?.inventory.plan.change(attribute.change);
         let [old, new] = [&change.before, &change.after]
-            .map(|side| side.within(&[Step::Key(attribute.clone())]).unwrap_or_default());
+            .map(|side| side.within(&[Step::Key(attribute.name.clone())]).unwrap_or_default());
         // An object that is only forgotten stays as it is.
         let new = if change.action == Action::Forget || !new.differs(&old) { &old } else { &new };
-        let attribute = Some((*id, attribute.clone()));
+        let attribute = Some(attribute.clone());
         Some((name.clone(), Export { attribute, ..Export::new(stack.name, &old, &Prospect::of(new)) }))
     };
     attributes.iter().filter_map(export).collect()
 }
 
+/// Whether a stack may change an output. One that has no plan may.
+pub fn may_change(stack: &Stack, exports: &Exports) -> bool {
+    match stack.context {
+        Some(_) => exports.values().any(|export| export.attribute.is_none() && export.change().is_some()),
+        None => !stack.is_excluded,
+    }
+}
+
 impl Export {
     pub fn new(stack: &str, old: &Value, new: &Prospect) -> Export {
-        let [sure, sampled] = [&new.sure, &new.sampled].map(|value| foreign(value, stack, &mut Formulas::default()));
+        let [sure, sampled] =
+            [&new.sure, &new.sampled].map(|value| for_other_plans(value, stack, &mut Formulas::default()));
         Export { old: old.clone(), new: Prospect { sure, sampled, ..*new }, attribute: None }
     }
 
-    /// None if it is certain to stay.
+    /// How sure it is that it changes. None if it is certain to stay.
     pub fn change(&self) -> Option<Certainty> {
         Some(match compare(&self.new.sure, &self.old) {
             Verdict::Same => return None,
@@ -65,31 +74,32 @@ pub fn compare(new: &Value, old: &Value) -> Verdict {
     Comparison::new(Storage::Exact, &Knowledge::default(), &[]).compare(new, old)
 }
 
-/// With holes that mean nothing, since those of one plan would mean something else in another.
-fn foreign(value: &Value, stack: &str, formulas: &mut Formulas) -> Value {
+/// Replaces each hole by a hash of it. A hole holds positions in its own plan, which mean something else in another.
+fn for_other_plans(value: &Value, stack: &str, formulas: &mut Formulas) -> Value {
     match value.unmarked() {
         _ if !value.has_hole() => value.clone(),
         Value::Hole(_) => formulas.of(value).and(Fingerprint::of(stack)).hole(),
-        collection => collection.map_children(|child| foreign(child, stack, formulas)),
+        collection => collection.map_children(|child| for_other_plans(child, stack, formulas)),
     }
 }
 
-/// `open`, with something else than `old` in each of its holes. It shows where a new value would go.
-pub fn otherwise(open: &Value, old: &Value) -> Value {
-    match (open.unmarked(), old.unmarked()) {
-        _ if !open.has_hole() => open.clone(),
-        (Value::Object(entries), old) => {
-            Value::keyed(entries.kind, entries.iter().map(|(key, one)| (key.clone(), otherwise(one, old.field(key)))))
-        }
+/// Fills each hole of `new` with a made-up value that differs from `old`. A trial with it shows where a new value goes.
+pub fn with_samples(new: &Value, old: &Value) -> Value {
+    match (new.unmarked(), old.unmarked()) {
+        _ if !new.has_hole() => new.clone(),
+        (Value::Object(entries), old) => Value::keyed(
+            entries.kind,
+            entries.iter().map(|(key, one)| (key.clone(), with_samples(one, old.field(key)))),
+        ),
         (Value::Sequence(items), old) => {
             let olds = old.items().iter().chain(std::iter::repeat(&Value::NULL));
-            Value::sequence(items.kind, items.iter().zip(olds).map(|(one, old)| otherwise(one, old)))
+            Value::sequence(items.kind, items.iter().zip(olds).map(|(one, old)| with_samples(one, old)))
         }
         (_, Value::Bool(flag)) => Value::from(!flag),
         (_, old @ (Value::Object(_) | Value::Sequence(_))) if !old.is_empty() => {
-            old.map_children(|it| otherwise(open, it))
+            old.map_children(|it| with_samples(new, it))
         }
         (_, Value::Null(_)) => "new".into(),
-        (_, old) => sample_like(old).unwrap_or_else(|| open.clone()),
+        (_, old) => sample_like(old).unwrap_or_else(|| new.clone()),
     }
 }

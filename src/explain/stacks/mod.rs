@@ -1,101 +1,102 @@
 //! Follows outputs from one plan of a run into the next, to find the inputs that are stale.
 //!
-//! A stack is evaluated again with what it reads in the place of what it has read. What comes out otherwise is reached,
-//! its own outputs included, and those go on to the next stack.
+//! ```hcl
+//! output "cidr" { value = "10.1.0.0/16" }        # in the stack `network`, whose plan changes it from 10.0.0.0/16
+//! resource "firewall" "a" { allow = data.terraform_remote_state.network.outputs.cidr }        # in the stack `app`
+//! ```
+//!
+//! `app` was planned with the old value, so its plan shows no change. A trial evaluates `app` with the new value and
+//! sees `firewall.a` differ. The result is a [`StaleInput`] of `app`: `cidr` of `network` reaches `firewall.a`. The
+//! outputs of `app` that differ in that trial go on to the stacks that read `app`.
+//!
+//! | Step | Files |
+//! |---|---|
+//! | Find which stacks each stack reads | `find_links`, `object_links`, `link` |
+//! | Tell which outputs of a stack change | `exports` |
+//! | Turn another stack's new output into overrides for a trial | `swaps` |
+//! | Run one trial | `trial_rules` |
+//! | Find what each output reaches | `stale_inputs`, `stand_in_paths` |
+//! | Do that for each stack, upstream first | this file |
 
-mod doubts;
 mod exports;
-mod inputs;
-mod links;
+mod find_links;
+mod limits;
+mod link;
 mod model;
-mod objects;
-mod places;
-mod reader;
-mod subjects;
-mod trial;
+mod object_links;
+mod stack;
+mod stale_inputs;
+mod stand_in_paths;
+mod swaps;
+#[cfg(test)]
+mod tests;
+mod trial_rules;
 
 pub use model::{Certainty, Gone, Missing, Needs, StaleInput};
+pub use stack::{Home, Stack, Tool};
 
-use crate::base::address::Str;
 use crate::base::threads;
-use crate::eval::Context;
-use crate::eval::terragrunt::TreeOnDisk;
-use crate::explain::forecast::Prospect;
-use crate::redact::{Label, Secrets};
+use crate::redact::Secrets;
 use exports::Exports;
-use links::{Channel, Links};
-
-/// Stacks that read each other in a circle are gone through this often.
-const ROUNDS_IN_A_CIRCLE: usize = 3;
-
-/// Where a stack's source is.
-#[derive(Default)]
-pub struct Home {
-    /// Absolute. None if it is not at hand.
-    pub dir: Option<Str>,
-    pub tool: Tool,
-}
-
-#[derive(Default)]
-pub enum Tool {
-    #[default]
-    Terraform,
-    /// With the tree that holds the unit, if that was found.
-    Terragrunt(Option<TreeOnDisk>),
-}
-
-/// One stack of the run.
-pub struct Stack<'a> {
-    pub name: &'a str,
-    /// Its name as it is shown.
-    pub label: Label,
-    pub home: &'a Home,
-    /// None if it has no plan, or one that failed.
-    pub context: Option<Context<'a>>,
-    pub prospects: &'a [Prospect],
-    pub is_excluded: bool,
-    /// Its directory was found, so we can tell whether Terragrunt sets its variables.
-    pub is_located: bool,
-    /// All its source is at hand and is what was planned, as far as we can tell.
-    pub trusts_source: bool,
-}
+use limits::ROUNDS_IN_A_CIRCLE;
+use link::{Channel, Links};
 
 /// What each stack needs of the others.
 pub fn follow(stacks: &[Stack], secrets: &Secrets) -> Vec<Needs> {
-    let run = links::StackIndex::new(stacks, secrets);
-    let links = threads::each((0..stacks.len()).collect(), |at| Links::new(&run, at));
-    let mut own: Vec<Exports> = stacks.iter().map(exports::planned).collect();
+    let index = find_links::StackIndex::new(stacks, secrets);
+    let links = threads::each((0..stacks.len()).collect(), |at| index.links_of(at));
+    let mut planned: Vec<Exports> = stacks.iter().map(exports::of_outputs).collect();
     for link in links.iter().flat_map(|links| &links.all) {
-        if let (Some(at), Channel::Object(_, attributes)) = (link.upstream, &link.channel) {
-            own[at].extend(exports::of_attributes(&stacks[at], attributes));
+        if let (Some(at), Channel::Object { attributes, .. }) = (link.upstream, &link.channel) {
+            planned[at].extend(exports::of_attributes(&stacks[at], attributes));
         }
     }
-    let (mut exports, mut needs) = (own.clone(), Vec::from_iter(stacks.iter().map(|_| Needs::default())));
-    let (waves, has_circle) = waves(&links);
-    for wave in waves.iter().cycle().take(waves.len() * if has_circle { ROUNDS_IN_A_CIRCLE } else { 1 }) {
-        let read = |at: usize| (at, reader::read(stacks, at, &links[at], &own[at], &exports, secrets));
-        for (at, found) in threads::each(wave.clone(), read) {
-            (needs[at], exports[at]) = found;
+
+    let (mut exports, mut needs) = (planned.clone(), Vec::from_iter(stacks.iter().map(|_| Needs::default())));
+    let (levels, has_circle) = levels(&links);
+    let changes = |exports: &Exports| exports.values().filter(|export| export.change().is_some()).count();
+    let mut grew_in_last_round = vec![false; stacks.len()];
+    for level in std::iter::repeat_n(&levels, if has_circle { ROUNDS_IN_A_CIRCLE } else { 1 }).flatten() {
+        let read = |at: usize| (at, stale_inputs::find(&stacks[at], &links[at], &planned[at], &exports, secrets));
+        for (at, (stale_inputs, own_exports)) in threads::each(level.clone(), read) {
+            grew_in_last_round[at] = has_circle && changes(&own_exports) > changes(&exports[at]);
+            (needs[at].stale_inputs, exports[at]) = (stale_inputs, own_exports);
         }
     }
-    let changing = doubts::changing(stacks, &exports);
-    for (at, links) in links.iter().enumerate() {
-        needs[at].problems.extend(links.doubts.iter().filter_map(|doubt| doubt.problem(at, stacks, &changing)));
+
+    let changing: Vec<usize> =
+        (0..stacks.len()).filter(|at| exports::may_change(&stacks[*at], &exports[*at])).collect();
+    for (at, (needs, links)) in needs.iter_mut().zip(&links).enumerate() {
+        let unplanned = links.upstreams().map(|it| &stacks[it]).filter(|it| it.context.is_none() && !it.is_excluded);
+        needs.unplanned = unplanned.map(|stack| stack.label.clone()).collect();
+        needs.unplanned.sort();
+        needs.unplanned.dedup();
+        needs.problems = links.problems.clone();
+        needs.problems.extend(links.unfollowed.iter().filter_map(|link| link.problem(at, stacks, &changing)));
+        if links.upstreams().any(|upstream| grew_in_last_round[upstream]) {
+            needs
+                .problems
+                .push("it reads stacks that read each other in a circle, which was not followed to its end".into());
+        }
     }
     needs
 }
 
-/// The stacks in groups that read only earlier ones, and whether that took breaking a circle.
-fn waves(links: &[Links]) -> (Vec<Vec<usize>>, bool) {
-    let (mut waves, mut has_circle) = (Vec::new(), false);
+/// The stacks in groups of which each reads only earlier groups, and whether that took breaking a circle.
+fn levels(links: &[Links]) -> (Vec<Vec<usize>>, bool) {
+    let (mut levels, mut has_circle) = (Vec::new(), false);
     let mut is_done = vec![false; links.len()];
     while let Some(first) = is_done.iter().position(|is_done| !is_done) {
-        let is_ready = |at: &usize| links[*at].all.iter().filter_map(|link| link.upstream).all(|it| is_done[it]);
-        let mut wave: Vec<usize> = (first..links.len()).filter(|at| !is_done[*at]).filter(is_ready).collect();
-        has_circle |= wave.is_empty();
-        wave.extend(wave.is_empty().then_some(first));
-        wave.iter().for_each(|at| is_done[*at] = true);
-        waves.push(wave);
+        let is_ready = |at: &usize| !is_done[*at] && links[*at].upstreams().all(|upstream| is_done[upstream]);
+        let mut level: Vec<usize> = (first..links.len()).filter(is_ready).collect();
+        if level.is_empty() {
+            has_circle = true;
+            level.push(first);
+        }
+        for at in &level {
+            is_done[*at] = true;
+        }
+        levels.push(level);
     }
-    (waves, has_circle)
+    (levels, has_circle)
 }

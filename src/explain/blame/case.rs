@@ -1,0 +1,38 @@
+//! What the caller gives to blame.
+
+use super::model::Repository;
+use crate::base::address::Str;
+use crate::eval::{Context, Files};
+use crate::explain::causes::Causes;
+use crate::explain::forecast::Forecasts;
+use crate::redact::Secrets;
+
+/// One plan, with what the earlier stages have found.
+pub struct Case<'a> {
+    pub context: Context<'a>,
+    pub causes: &'a Causes,
+    pub forecasts: &'a Forecasts,
+    pub secrets: &'a Secrets,
+    /// The files that were given to `-var-file`, from the root module.
+    pub var_files: &'a [Str],
+    pub unit: Option<&'a UnitPlace>,
+    /// The source is what was planned, as far as we can tell.
+    pub trusts_source: bool,
+}
+
+/// The previous version of the root module, and of the files around it.
+pub struct Base {
+    pub name: String,
+    pub files: Box<dyn Files>,
+    pub repository: Option<Repository>,
+}
+
+/// Where the Terragrunt unit of a plan is. All paths are absolute.
+#[derive(Clone)]
+pub struct UnitPlace {
+    pub dir: Str,
+    /// The root module's directory, or the unit's if Terragrunt downloads the module.
+    pub root: Str,
+    pub is_downloaded: bool,
+    pub repository: Option<Str>,
+}

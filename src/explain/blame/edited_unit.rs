@@ -1,0 +1,142 @@
+//! Evaluates the Terragrunt unit that gives the root module its inputs, with any choice of its edits undone.
+//!
+//! An edit of `inputs` alters a variable, which trials follow. What an edit of `source` or `generate` does cannot be
+//! followed, so it counts like a new version of the root module.
+
+use std::collections::BTreeMap;
+use std::sync::{Arc, Mutex};
+
+use super::case::UnitPlace;
+use super::file_versions::{FileVersions, TrialFiles};
+use crate::base::address::Str;
+use crate::base::compare::Formulas;
+use crate::base::threads::locked;
+use crate::base::value::Value;
+use crate::eval::Files;
+use crate::eval::terragrunt::{self, UNIT_FILES, Unit, UnitInputs, UnitTree};
+use crate::input::config::edits::{EditId, FilePatch, Side, UndoneEdits};
+use crate::input::config::hcl::{Fault, RawBody, module_files};
+use crate::input::config::{join_dir, path_between};
+
+pub struct EditedUnit {
+    place: UnitPlace,
+    pub head: Unit,
+    /// Terragrunt's files, by their path from the root module. Each is compared when it is first read.
+    files: Mutex<BTreeMap<Str, EditedFile>>,
+}
+
+struct EditedFile {
+    is_in_base: bool,
+    is_in_head: bool,
+    patch: Result<FilePatch, (Side, Fault)>,
+}
+
+/// The unit's files as one trial has them.
+struct UnitVersion<'a> {
+    unit: &'a EditedUnit,
+    files: TrialFiles<'a>,
+}
+
+impl EditedUnit {
+    pub fn new(place: &UnitPlace, versions: &FileVersions) -> EditedUnit {
+        let mut unit = EditedUnit { place: place.clone(), head: Unit::default(), files: Mutex::default() };
+        unit.head = unit.evaluate(&UndoneEdits::default(), versions);
+        unit
+    }
+
+    /// Its directory, from the root module.
+    pub fn dir(&self) -> Str {
+        path_between(&self.place.root, &self.place.dir)
+    }
+
+    pub fn evaluate(&self, undone: &UndoneEdits, versions: &FileVersions) -> Unit {
+        let version = UnitVersion { unit: self, files: TrialFiles { versions, undone } };
+        terragrunt::unit(&version, &self.place.dir, &terragrunt::unseen_outputs).unwrap_or_default()
+    }
+
+    /// What the unit gives a variable in one trial. The parts that are the same as in the head are taken from the plan,
+    /// which knows the outputs of other units.
+    pub fn input(&self, now: &Unit, name: &str, planned: &Value) -> Option<Value> {
+        let [head, now] =
+            [&self.head, now].map(|unit| unit.inputs.known.get(name).map(|it| UnitInputs::as_planned(it, planned)));
+        Some(Formulas::default().overlay(planned, &head.unwrap_or_default(), &now?))
+    }
+
+    /// The edits of the module's `source`, of generated files, and of inputs that we cannot evaluate.
+    pub fn edits_besides_inputs(&self, versions: &FileVersions) -> Vec<EditId> {
+        let fingerprint = |unit: &Unit| {
+            let unread = Value::tuple(unit.inputs.unread.iter().cloned());
+            Formulas::default().of(&Value::tuple([unit.source.clone(), unit.settings.clone(), unread])).hash
+        };
+        let head = fingerprint(&self.head);
+        if fingerprint(&self.evaluate(&UndoneEdits::all(), versions)) == head {
+            return Vec::new();
+        }
+        let all = versions.edit_ids();
+        let is_needed = |edit: &EditId| {
+            fingerprint(
+                &self.evaluate(&UndoneEdits { others: false, exceptions: [*edit].into_iter().collect() }, versions),
+            ) != head
+        };
+        let needed: Vec<EditId> = all.iter().copied().filter(is_needed).collect();
+        // If no single edit makes the difference, any may have a part in it.
+        if needed.is_empty() { all } else { needed }
+    }
+
+    /// Why the two versions cannot be compared.
+    pub fn problems(&self, versions: &FileVersions) -> Vec<String> {
+        let mut problems = self.head.problems.clone();
+        let files = locked(&self.files);
+        let faults = files.values().filter_map(|file| file.patch.as_ref().err());
+        problems.extend(faults.filter(|(side, _)| *side == Side::Base).map(|(_, fault)| format!("its {fault}")));
+        let dir = self.dir();
+        if !self.head.source.is_null() {
+            let names = [versions.base, versions.head].map(|files| files.list(&dir, "*", &dir).unwrap_or_default());
+            let copied = module_files(names.concat(), true).into_iter().map(|name| join_dir(&dir, &name));
+            let edited = copied.filter(|path| matches!(versions.both(path, &dir), [base, head] if base != head));
+            problems.extend(edited.map(|path| format!("{path} is edited, which Terragrunt copies into the module")));
+        }
+        problems
+    }
+
+    fn compare(&self, path: &Str, versions: &FileVersions) -> EditedFile {
+        let contents = versions.both(path, &join_dir(path, ".."));
+        let [base, head] =
+            contents.each_ref().map(|bytes| encoding_rs::UTF_8.decode(bytes.as_deref().unwrap_or_default()).0);
+        let edits = &mut *versions.edits();
+        let patch = FilePatch::whole(path, [&base, &head], edits);
+        // What a shared file sets is for other units too, so it is not listed if it changes nothing here.
+        let is_own = UNIT_FILES.iter().any(|name| *path == join_dir(&self.dir(), name));
+        for edit in patch.iter().flat_map(FilePatch::edits) {
+            let edit = &mut edits.all[edit.0];
+            edit.is_quiet |= !is_own || !edit.name.starts_with("inputs");
+        }
+        EditedFile { is_in_base: contents[0].is_some(), is_in_head: contents[1].is_some(), patch }
+    }
+}
+
+impl UnitTree for UnitVersion<'_> {
+    fn files(&self) -> &dyn Files {
+        &self.files
+    }
+
+    fn root(&self) -> &str {
+        &self.unit.place.root
+    }
+
+    fn repository(&self) -> Option<&Str> {
+        self.unit.place.repository.as_ref()
+    }
+
+    fn section(&self, path: &Str) -> Option<Result<Arc<RawBody>, Fault>> {
+        let (mut files, undone) = (locked(&self.unit.files), self.files.undone);
+        let file = files.entry(path.clone()).or_insert_with_key(|path| self.unit.compare(path, self.files.versions));
+        match &file.patch {
+            Ok(patch) => {
+                let exists = file.is_in_head || file.is_in_base && patch.edits().any(|edit| undone.has(edit));
+                exists.then(|| Ok(Arc::new(patch.section(undone))))
+            }
+            Err((_, fault)) => Some(Err(fault.clone())),
+        }
+    }
+}

@@ -1,0 +1,110 @@
+//! Runs trials with some edits undone, one at a time or as a search for the edits that alter some values.
+
+use super::edited_source::EditedSource;
+use super::file_versions::{FileVersions, TrialFiles};
+use super::focus::BlameSubject;
+use super::measure::{MeasuredPart, Measurement, hashes};
+use super::trial_setup::{BlameRules, ChangeBaseline, ChangeDetails, ObjectView, RemovedCauses, TrialSetup};
+use crate::eval::trial::{self, Overrides, TrialResult};
+use crate::eval::{Context, search};
+use crate::input::config::edits::{EditId, UndoneEdits};
+
+pub type BlameResult = TrialResult<Measurement, ChangeDetails>;
+
+#[derive(Clone, Copy)]
+pub struct TrialRunner<'a> {
+    /// That of the head.
+    pub context: Context<'a>,
+    pub versions: &'a FileVersions<'a>,
+    pub source: &'a EditedSource,
+    pub setup: TrialSetup<'a>,
+    /// What the head gives each object, with this setup. Without it, no object counts as altered.
+    pub baseline: Option<&'a ChangeBaseline>,
+}
+
+/// The same subjects, measured with no edit undone and with all of them undone.
+pub struct BaseAndHead {
+    pub subjects: Vec<BlameSubject>,
+    pub base: BlameResult,
+    pub head: BlameResult,
+}
+
+impl<'a> TrialRunner<'a> {
+    pub fn with_view(self, view: ObjectView) -> Self {
+        TrialRunner { setup: TrialSetup { view, ..self.setup }, ..self }
+    }
+
+    /// A runner whose trials compare each object with this head.
+    pub fn against(self, compared: &'a BaseAndHead) -> Self {
+        TrialRunner { baseline: Some(&compared.head.baseline), ..self }
+    }
+
+    /// `others` are evaluated in the head only, so that its baseline has every change that a subject may refer to.
+    pub fn base_and_head(self, subjects: Vec<BlameSubject>, others: &[BlameSubject]) -> BaseAndHead {
+        let mut head =
+            TrialRunner { baseline: None, ..self }.run(&UndoneEdits::default(), subjects.iter().chain(others));
+        head.measurements.truncate(subjects.len());
+        let base = TrialRunner { baseline: Some(&head.baseline), ..self }.run(&UndoneEdits::all(), &subjects);
+        BaseAndHead { subjects, base, head }
+    }
+
+    pub fn run<'s>(self, undone: &UndoneEdits, subjects: impl IntoIterator<Item = &'s BlameSubject>) -> BlameResult {
+        self.run_without(RemovedCauses::default(), undone, subjects)
+    }
+
+    /// One trial, in which some causes that are no edits are taken away too.
+    pub fn run_without<'s>(
+        self,
+        causes: RemovedCauses,
+        undone: &UndoneEdits,
+        subjects: impl IntoIterator<Item = &'s BlameSubject>,
+    ) -> BlameResult {
+        self.source.with_undone(undone, |root| {
+            let files = TrialFiles { versions: self.versions, undone };
+            let variables = self.source.variables.values(self.setup.plan, root, undone, self.versions);
+            let mut overrides = Overrides { variables, ..Overrides::default() };
+            if self.setup.view == ObjectView::Declarations {
+                overrides.unknown_locals = self.source.undone_new_locals(undone);
+            }
+            let context = Context { root, files: Some(&files), ..self.context };
+            trial::run(context, BlameRules::new(self.setup, Some(&files), causes), &overrides, self.baseline, subjects)
+        })
+    }
+
+    /// The hash of each part in one trial. Only the subjects that have such a part are evaluated.
+    pub fn hash_parts(self, undone: &UndoneEdits, subjects: &[BlameSubject], parts: &[&MeasuredPart]) -> Vec<u64> {
+        let mut needed: Vec<usize> = parts.iter().map(|part| part.subject).collect();
+        needed.sort_unstable();
+        needed.dedup();
+        let measurements = self.run(undone, needed.iter().map(|at| &subjects[*at])).measurements;
+        hashes(parts, |subject| &measurements[needed.partition_point(|at| *at < subject)])
+    }
+
+    /// For each part, those of `edits` that alter it when flipped: undone if `start` has them made, and made if it has
+    /// them undone. `expected` is the hash of each part at the start.
+    pub fn search(
+        self,
+        edits: &[EditId],
+        start: &UndoneEdits,
+        subjects: &[BlameSubject],
+        parts: &[&MeasuredPart],
+        expected: &[u64],
+    ) -> Vec<Vec<EditId>> {
+        search::culprits(edits, expected, |flipped, asked| {
+            let mut undone = start.clone();
+            undone.exceptions.extend(flipped);
+            self.hash_parts(&undone, subjects, &Vec::from_iter(asked.iter().map(|at| parts[*at])))
+        })
+    }
+}
+
+impl BaseAndHead {
+    /// Keeps only some subjects, with their measurements.
+    pub fn retain(&mut self, is_kept: impl Fn(&BlameSubject) -> bool) {
+        for side in [&mut self.base, &mut self.head] {
+            let mut subjects = self.subjects.iter();
+            side.measurements.retain(|_| subjects.next().is_some_and(&is_kept));
+        }
+        self.subjects.retain(is_kept);
+    }
+}

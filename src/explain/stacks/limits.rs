@@ -1,0 +1,8 @@
+//! The limits of following outputs between stacks, and what happens past each.
+
+/// Stacks that read each other in a circle are gone through this often. If the last round still finds a new output that
+/// changes, each stack that reads it gets a notice that it may have more stale inputs.
+pub const ROUNDS_IN_A_CIRCLE: usize = 3;
+
+/// A shorter text is part of another by chance too often, so it suggests no link. The stack has a notice anyway.
+pub const MIN_TELLING_LENGTH: usize = 4;

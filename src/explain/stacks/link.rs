@@ -1,0 +1,120 @@
+//! A link is one way in which a stack reads another, with the outputs that it read when it was planned.
+
+use super::limits::MIN_TELLING_LENGTH;
+use super::stack::{Stack, Tool};
+use crate::base::address::Str;
+use crate::base::compare::scalar_text;
+use crate::base::value::{ChangeId, Value};
+use crate::eval::terragrunt::{self, Unit};
+use crate::input::plan::Plan;
+use crate::redact::Label;
+
+/// All that one stack reads.
+#[derive(Default)]
+pub struct Links {
+    pub all: Vec<StackLink>,
+    /// Its Terragrunt unit, evaluated with the outputs that it was planned with.
+    pub unit: Option<Unit>,
+    /// Why its Terragrunt files could not be read in full.
+    pub problems: Vec<String>,
+    pub unfollowed: Vec<UnfollowedLink>,
+}
+
+pub struct StackLink {
+    /// The position of the stack that is read. None for one outside the run.
+    pub upstream: Option<usize>,
+    pub label: Label,
+    pub channel: Channel,
+    /// The outputs as they were read.
+    pub seen: Value,
+    /// Those of them that come from `mock_outputs` or `defaults`, in whole or in part.
+    pub stand_ins: Value,
+    /// The outputs without their stand-ins, if the two are merged member by member. Null otherwise.
+    pub unmerged: Value,
+    /// False if only equal values suggest the link.
+    pub is_sure: bool,
+}
+
+/// How the outputs come into the stack. A `read` is the position of a data source in the plan's `state`.
+pub enum Channel {
+    /// A Terragrunt `dependency` block, and the directory that it names.
+    Dependency {
+        name: Str,
+        dir: Str,
+    },
+    RemoteState {
+        read: usize,
+    },
+    /// A data source that reads an object of the other stack. Each attribute that it reads counts as an output.
+    Object {
+        read: usize,
+        attributes: Vec<(Str, ObjectAttribute)>,
+    },
+    /// The unit could not be read in full. Any unaccounted variable that holds an output's value may come from it.
+    Variables,
+}
+
+/// An attribute of a managed object.
+#[derive(Clone)]
+pub struct ObjectAttribute {
+    pub change: ChangeId,
+    pub name: Str,
+}
+
+/// A way in which a stack may read another, and that we cannot follow. It does no harm if no output changes.
+pub struct UnfollowedLink {
+    pub reason: String,
+    /// The directory of the stack that is read, if that much is known.
+    pub dir: Option<Str>,
+}
+
+impl Links {
+    /// The positions of the stacks of the run that it reads.
+    pub fn upstreams(&self) -> impl Iterator<Item = usize> {
+        self.all.iter().filter_map(|link| link.upstream)
+    }
+
+    /// Evaluates the stack's Terragrunt unit. `outputs` gives the outputs of the link at a position.
+    pub fn evaluate_unit(&self, stack: &Stack, outputs: &dyn Fn(usize) -> Value) -> Option<Unit> {
+        let Tool::Terragrunt(Some(tree)) = &stack.home.tool else { return None };
+        terragrunt::unit(tree, stack.home.dir.as_ref()?, &|dependency| {
+            let is_its = |link: &StackLink| match &link.channel {
+                Channel::Dependency { name, dir } => *name == dependency.name && Some(dir) == dependency.dir.as_ref(),
+                _ => false,
+            };
+            self.all.iter().position(is_its).map_or_else(|| terragrunt::unseen_outputs(dependency), outputs)
+        })
+    }
+
+    /// The planned variables whose values the unit's inputs do not give.
+    pub fn unaccounted_variables<'p>(&self, plan: &'p Plan) -> impl Iterator<Item = &'p (Str, Value)> {
+        let input = |name| self.unit.as_ref()?.inputs.known.get(name);
+        plan.variables.entries().iter().filter(move |(name, _)| input(name).is_none_or(Value::has_hole))
+    }
+}
+
+impl UnfollowedLink {
+    pub fn to_any_stack(reason: impl Into<String>) -> UnfollowedLink {
+        UnfollowedLink { reason: reason.into(), dir: None }
+    }
+
+    /// The notice for the stack at `reader`. None if the link cannot lead to any of the `changing` stacks.
+    pub fn problem(&self, reader: usize, stacks: &[Stack], changing: &[usize]) -> Option<String> {
+        let may_be_read = |stack: &Stack| match (&self.dir, &stack.home.dir) {
+            (Some(dir), Some(own)) => dir == own || !stack.is_located,
+            _ => true,
+        };
+        let other = changing.iter().find(|at| **at != reader && may_be_read(&stacks[**at]))?;
+        Some(format!("{}, and {} may change an output", self.reason, stacks[*other].label))
+    }
+}
+
+/// Whether `variable` holds a number, or a text of some length, that is part of `output`.
+pub fn holds(variable: &Value, output: &Value) -> bool {
+    match (scalar_text(variable.unmarked()), output.unmarked()) {
+        (_, output @ (Value::Object(_) | Value::Sequence(_))) => output.children().any(|part| holds(variable, part)),
+        (Some(text), Value::String(part)) => part.len() >= MIN_TELLING_LENGTH && text.contains(&**part),
+        (Some(text), Value::Number(number)) => *text == **number.text(),
+        _ => variable.unmarked().children().any(|part| holds(part, output)),
+    }
+}

@@ -1,0 +1,130 @@
+//! Turns other values for the outputs that a stack reads into the overrides of a trial.
+//!
+//! An output that comes through a remote state overrides that data source. For one that comes through a `dependency`,
+//! the Terragrunt unit is evaluated again, and each of its `inputs` that comes out otherwise overrides a variable.
+
+use std::collections::BTreeMap;
+
+use super::exports::compare;
+use super::link::{Channel, Links, holds};
+use super::stack::Stack;
+use crate::base::address::Str;
+use crate::base::compare::{Fingerprint, Formulas, Verdict};
+use crate::base::providers::RemoteState;
+use crate::base::value::Value;
+use crate::base::value::convert::as_literal;
+use crate::eval::terragrunt::{Unit, UnitInputs};
+use crate::eval::trial::Overrides;
+use crate::input::plan::Plan;
+
+/// Another value for one output of one link. Null removes the output.
+#[derive(Clone)]
+pub struct Swap<'a> {
+    /// A position in the stack's links.
+    pub link: usize,
+    pub output: &'a Str,
+    pub value: Value,
+}
+
+/// What some swaps do to the inputs of a stack.
+#[derive(Default)]
+pub struct SwappedInputs {
+    pub overrides: Overrides,
+    /// Terragrunt's blocks that would differ, such as `generate`. No trial can show what that does.
+    pub altered_blocks: Vec<&'static str>,
+    /// Some overridden variable has in the plan just the value that we work out from the unit's files.
+    pub plan_confirms: bool,
+    /// Some has another, so the unit was not planned with the outputs that we take it to have read.
+    pub plan_contradicts: bool,
+}
+
+impl SwappedInputs {
+    pub fn new(stack: &Stack, plan: &Plan, links: &Links, swaps: &[Swap]) -> SwappedInputs {
+        let mut by_link: BTreeMap<usize, Vec<&Swap>> = BTreeMap::new();
+        for swap in swaps {
+            by_link.entry(swap.link).or_default().push(swap);
+        }
+        let mut inputs = SwappedInputs::default();
+        let mut has_dependency = false;
+        for (link, swaps) in by_link.iter().map(|(at, swaps)| (&links.all[*at], swaps)) {
+            match link.channel {
+                Channel::RemoteState { read } => {
+                    // Several links share the data source if it is not clear which stack it reads.
+                    let result = inputs.overrides.reads.entry(read).or_default();
+                    let outputs = with_swaps(result.get(RemoteState::OUTPUTS).unwrap_or(&link.seen), swaps);
+                    *result = Value::object([(RemoteState::OUTPUTS.into(), outputs)]);
+                }
+                Channel::Object { read, .. } => {
+                    let attribute =
+                        |swap: &&Swap| (swap.output.rsplit('.').next().unwrap_or_default().into(), swap.value.clone());
+                    let result = inputs.overrides.reads.entry(read).or_default();
+                    *result = Value::object(result.entries().iter().cloned().chain(swaps.iter().map(attribute)));
+                }
+                Channel::Variables => inputs.make_unknown(swaps.iter().flat_map(|swap| holders(plan, links, swap))),
+                Channel::Dependency { .. } => has_dependency = true,
+            }
+        }
+        let outputs = |at: usize| match by_link.get(&at) {
+            Some(swaps) => with_swaps(&links.all[at].seen, swaps),
+            None => links.all[at].seen.clone(),
+        };
+        if has_dependency && let (Some(was), Some(now)) = (&links.unit, links.evaluate_unit(stack, &outputs)) {
+            inputs.compare_units(plan, was, &now);
+            let [old, new] = [was, &now].map(|unit| Value::tuple(unit.inputs.unread.clone()));
+            if !Formulas::default().read_alike(&old, &new) {
+                // An output goes into inputs whose names we cannot work out. Unless a value gives it away, any may have it.
+                let mut variables: Vec<&Str> = swaps.iter().flat_map(|swap| holders(plan, links, swap)).collect();
+                if variables.is_empty() {
+                    variables.extend(links.unaccounted_variables(plan).map(|(name, _)| name));
+                }
+                inputs.make_unknown(variables);
+            }
+        }
+        inputs
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.overrides.variables.is_empty() && self.overrides.reads.is_empty() && self.altered_blocks.is_empty()
+    }
+
+    /// Records each input and each block that the unit has otherwise `now`.
+    fn compare_units(&mut self, plan: &Plan, was: &Unit, now: &Unit) {
+        let mut formulas = Formulas::default();
+        for (name, planned) in plan.variables.entries() {
+            let input = |unit: &Unit| unit.inputs.known.get(name).map(|it| UnitInputs::as_planned(it, planned));
+            let [old, new] = [was, now].map(|unit| input(unit).unwrap_or_default());
+            if !formulas.read_alike(&old, &new) {
+                match compare(&old, planned) {
+                    Verdict::Same => self.plan_confirms = true,
+                    Verdict::Different => self.plan_contradicts = true,
+                    Verdict::Open => {}
+                }
+                self.overrides.variables.insert(name.clone(), as_literal(&formulas.overlay(planned, &old, &new)));
+            }
+        }
+        let [old_state, new_state] = [was, now].map(|unit| unit.backend.clone().unwrap_or_default().1);
+        let blocks = [
+            ("generate", &was.settings, &now.settings),
+            ("terraform.source", &was.source, &now.source),
+            ("remote_state", &old_state, &new_state),
+        ];
+        let altered = blocks.into_iter().filter(|(_, old, new)| !formulas.read_alike(old, new));
+        self.altered_blocks = altered.map(|(name, ..)| name).collect();
+    }
+
+    fn make_unknown<'v>(&mut self, variables: impl IntoIterator<Item = &'v Str>) {
+        self.overrides.variables.extend(variables.into_iter().map(|name| (name.clone(), Fingerprint::of(name).hole())));
+    }
+}
+
+fn with_swaps(outputs: &Value, swaps: &[&Swap]) -> Value {
+    let swapped = swaps.iter().map(|swap| (swap.output.clone(), swap.value.clone()));
+    let all = Value::object(outputs.unmarked().entries().iter().cloned().chain(swapped));
+    Value::object(all.entries().iter().filter(|(_, value)| !value.is_null()).cloned())
+}
+
+/// The variables that hold the old value of a swapped output, for no reason that the unit shows.
+fn holders<'p>(plan: &'p Plan, links: &Links, swap: &Swap) -> Vec<&'p Str> {
+    let old = links.all[swap.link].seen.field(swap.output);
+    links.unaccounted_variables(plan).filter(|(_, value)| holds(value, old)).map(|(name, _)| name).collect()
+}

@@ -1,0 +1,133 @@
+use super::{Home, Tool};
+use crate::explain::samples::SamplePlan;
+use crate::report::{Options, Report};
+use crate::review::{self, RunMember};
+
+/// The reports of a run, in which each stack is in the directory of its name.
+fn run(stacks: &[(&str, &SamplePlan)]) -> Vec<Report> {
+    let member = |(name, sample): &(&str, &SamplePlan)| RunMember {
+        label: Some(name.to_string()),
+        is_named: true,
+        shares_directory: false,
+        home: Home { dir: Some(format!("/live/{name}").into()), tool: Tool::Terraform },
+        plan: Ok(sample.analysis()),
+    };
+    let options = Options { explain: true, ..Options::default() };
+    let [reports] = review::reports([stacks.iter().map(member).collect()], &options);
+    reports
+}
+
+/// A stack that has read these `outputs` of `upstream`. In its source, `UP` stands for them.
+fn reader(upstream: &str, outputs: &str, source: &str, plan: &str) -> SamplePlan {
+    let config = format!("config = {{ path = \"../{upstream}/terraform.tfstate\" }}");
+    let source = source.replace("UP", "data.terraform_remote_state.up.outputs");
+    SamplePlan::new(
+        &format!("data \"terraform_remote_state\" \"up\" {{\nbackend = \"local\"\n{config}\n}}\n{source}"),
+        &format!(
+            "state data.terraform_remote_state.up {{ backend = \"local\", {config}, outputs = {outputs} }}\n{plan}"
+        ),
+    )
+}
+
+/// Each stale input as `UPSTREAM.OUTPUT CERTAINTY [reaches] [may reach] [outputs]`.
+fn stale(report: &Report) -> Vec<String> {
+    let line = |it: &super::StaleInput| {
+        let lists =
+            [&it.reaches, &it.may_reach, &it.outputs].map(|list| Vec::from_iter(list.iter().map(|it| &**it)).join(" "));
+        format!("{}.{} {:?} [{}]", it.upstream, it.output, it.certainty, lists.join("] ["))
+    };
+    report.stale_inputs.iter().map(line).collect()
+}
+
+/// Its plan changes `cidr` and `unused`, and keeps `zone`.
+fn network() -> SamplePlan {
+    SamplePlan::new(
+        "output \"cidr\" { value = \"new\" }\noutput \"unused\" { value = \"new\" }\noutput \"zone\" { value = \"a\" }",
+        "output cidr \"old\" -> \"new\"\noutput unused \"old\" -> \"new\"\noutput zone \"a\"",
+    )
+}
+
+fn reader_of_network(source: &str, plan: &str) -> SamplePlan {
+    reader("network", r#"{ cidr = "old", unused = "old", zone = "a" }"#, source, plan)
+}
+
+#[test]
+fn only_an_output_that_changes_and_is_used_is_stale() {
+    let app = reader_of_network(
+        r#"resource "firewall" "a" { allow = UP.cidr }
+           resource "server" "a" { zone = UP.zone }
+           resource "record" "a" { target = firewall.a.id }"#,
+        r#"no-op firewall.a { id = "1", allow = "old" }
+           no-op server.a { id = "2", zone = "a" }
+           no-op record.a { id = "3", target = "1" }"#,
+    );
+    let reports = run(&[("app", &app), ("network", &network())]);
+    assert_eq!(stale(&reports[0]), ["network.cidr Certain [firewall.a] [record.a] []"]);
+    assert_eq!(stale(&reports[1]), [""; 0]);
+}
+
+#[test]
+fn a_change_goes_on_through_an_output_that_its_plan_calls_unchanged() {
+    let middle = reader_of_network(r#"output "net" { value = UP.cidr }"#, r#"output net "old""#);
+    let last = reader(
+        "middle",
+        r#"{ net = "old" }"#,
+        r#"resource "firewall" "a" { allow = UP.net }"#,
+        r#"no-op firewall.a { allow = "old" }"#,
+    );
+    let reports = run(&[("last", &last), ("middle", &middle), ("network", &network())]);
+    assert_eq!(stale(&reports[1]), ["network.cidr Certain [] [] [net]"]);
+    assert_eq!(stale(&reports[0]), ["middle.net Certain [firewall.a] [] []"]);
+}
+
+#[test]
+fn an_output_reaches_a_count_and_no_argument_that_is_ignored() {
+    let app = reader_of_network(
+        r#"resource "server" "new" { count = UP.cidr == "new" ? 1 : 0 }
+           resource "firewall" "a" {
+             allow = UP.cidr
+             lifecycle { ignore_changes = [allow] }
+           }"#,
+        r#"no-op firewall.a { allow = "old" }"#,
+    );
+    assert_eq!(stale(&run(&[("app", &app), ("network", &network())])[0]), ["network.cidr Certain [server.new] [] []"]);
+}
+
+#[test]
+fn each_of_many_outputs_reaches_its_own_resource() {
+    let each = |text: &str| String::from_iter((10..40).map(|number| text.replace('N', &number.to_string())));
+    let hub = SamplePlan::new(&each("output \"oN\" { value = \"new\" }\n"), &each("output oN \"old\" -> \"new\"\n"));
+    let app = reader(
+        "hub",
+        &format!("{{ {} }}", each("oN = \"old\", ")),
+        &each("resource \"thing\" \"rN\" { name = UP.oN }\n"),
+        &each("no-op thing.rN { name = \"old\" }\n"),
+    );
+    assert_eq!(
+        stale(&run(&[("app", &app), ("hub", &hub)])[0]).join("\n") + "\n",
+        each("hub.oN Certain [thing.rN] [] []\n")
+    );
+}
+
+#[test]
+fn a_circle_that_is_not_followed_to_its_end_gets_a_notice() {
+    // Output `oN` of each stack takes the output before it from the other stack. Only `o0` of `a` is planned to change.
+    let stack = |other: &str, first: &str, length: usize| {
+        let source = (1..length).map(|at| format!("output \"o{at}\" {{ value = UP.o{} }}\n", at - 1));
+        let plan = (1..length).map(|at| format!("output o{at} \"old\"\n"));
+        let read = Vec::from_iter((0..length).map(|at| format!("o{at} = \"old\""))).join(", ");
+        let source = format!("output \"o0\" {{ value = \"{first}\" }}\n{}", String::from_iter(source));
+        reader(
+            other,
+            &format!("{{ {read} }}"),
+            &source,
+            &format!("output o0 \"old\" -> \"{first}\"\n{}", String::from_iter(plan)),
+        )
+    };
+    let has_notice = |length| {
+        let reports = run(&[("a", &stack("b", "new", length)), ("b", &stack("a", "old", length))]);
+        reports.iter().any(|report| format!("{:?}", report.notices).contains("in a circle"))
+    };
+    assert!(!has_notice(3));
+    assert!(has_notice(12));
+}
