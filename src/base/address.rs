@@ -30,24 +30,29 @@ impl Step {
 /// Prints the bracketed form, as in an instance address: `[0]` or `["a"]`.
 impl Display for Step {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let key = match self {
-            Step::Index(index) => return write!(f, "[{index}]"),
-            Step::Key(key) => key,
-        };
-        f.write_str("[\"")?;
-        let mut chars = key.chars().peekable();
+        match self {
+            Step::Index(index) => write!(f, "[{index}]"),
+            Step::Key(key) => write!(f, "[{}]", Quoted(key)),
+        }
+    }
+}
+
+/// Prints text as a string in HCL.
+pub struct Quoted<'a>(pub &'a str);
+
+impl Display for Quoted<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_char('"')?;
+        let mut chars = self.0.chars().peekable();
         while let Some(c) = chars.next() {
             match c {
-                '"' | '\\' => write!(f, "\\{c}")?,
-                '\n' => f.write_str("\\n")?,
-                '\r' => f.write_str("\\r")?,
-                '\t' => f.write_str("\\t")?,
+                '"' | '\\' | '\n' | '\r' | '\t' => write!(f, "{}", c.escape_default())?,
                 '$' | '%' if chars.peek() == Some(&'{') => write!(f, "{c}{c}")?,
                 c if c.is_control() => write!(f, "\\u{:04x}", c as u32)?,
                 c => f.write_char(c)?,
             }
         }
-        f.write_str("\"]")
+        f.write_char('"')
     }
 }
 
@@ -81,7 +86,7 @@ pub fn is_identifier(text: &str) -> bool {
     text.starts_with(|c: char| c.is_alphabetic() || c == '_') && (is_plain || text.chars().all(is_name_char))
 }
 
-fn is_name_char(c: char) -> bool {
+pub fn is_name_char(c: char) -> bool {
     c.is_alphanumeric() || c == '_' || c == '-'
 }
 
@@ -157,7 +162,7 @@ impl Instance {
             Mode::Managed
         };
         let type_name = cursor.name()?;
-        let name = cursor.eat(".").then(|| cursor.name())??;
+        let name = if cursor.eat(".") { cursor.name()? } else { return None };
         let key = cursor.bracket();
         let resource = ResourceName { mode, type_name, name };
         Some((Instance { module, resource, key }, cursor.steps()?))
@@ -246,7 +251,8 @@ impl Cursor<'_> {
         } else {
             return None;
         };
-        ahead.eat("]").then(|| *self = ahead).map(|()| step)
+        self.0 = ahead.0.strip_prefix(']')?;
+        Some(step)
     }
 
     /// Instance keys use HCL's escapes and later keys use Go's, so both are accepted.

@@ -21,6 +21,16 @@ impl From<&Arc<Hole>> for CacheKey {
     }
 }
 
+impl CacheKey {
+    /// The same for all routes and formulas of one hole.
+    pub fn of_core(mut hole: &Arc<Hole>) -> CacheKey {
+        while let Hole::Routed(_, inner) | Hole::Computed(_, inner) = &**hole {
+            hole = inner;
+        }
+        hole.into()
+    }
+}
+
 impl Value {
     /// None for null, a bool, a number or a string. A mark on the value as a whole is no part of the key.
     pub fn cache_key(&self) -> Option<CacheKey> {

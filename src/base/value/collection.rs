@@ -1,7 +1,5 @@
 //! Sequences and objects. Each sums up its contents once, so that no later question needs a walk.
 
-use std::ops::Deref;
-
 use super::{Mark, Sample, Value};
 use crate::base::address::Str;
 use crate::base::stack;
@@ -59,11 +57,12 @@ impl SequenceKind {
     }
 }
 
-#[derive(Debug)]
+#[derive(Debug, derive_more::Deref)]
 pub struct Sequence {
     pub kind: SequenceKind,
     pub(super) extent: Extent,
     pub(super) sample: Sample,
+    #[deref(forward)]
     items: Box<[Value]>,
 }
 
@@ -84,14 +83,6 @@ impl Drop for Sequence {
     }
 }
 
-impl Deref for Sequence {
-    type Target = [Value];
-
-    fn deref(&self) -> &[Value] {
-        &self.items
-    }
-}
-
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum ObjectKind {
     Object,
@@ -101,11 +92,12 @@ pub enum ObjectKind {
 }
 
 /// Entries are sorted bytewise by key, which is Terraform's order.
-#[derive(Debug)]
+#[derive(Debug, derive_more::Deref)]
 pub struct Object {
     pub kind: ObjectKind,
     pub(super) extent: Extent,
     pub(super) sample: Sample,
+    #[deref(forward)]
     entries: Box<[(Str, Value)]>,
 }
 
@@ -133,14 +125,6 @@ impl Object {
 impl Drop for Object {
     fn drop(&mut self) {
         stack::grow_if_low!(drop((std::mem::take(&mut self.entries), self.sample.take())));
-    }
-}
-
-impl Deref for Object {
-    type Target = [(Str, Value)];
-
-    fn deref(&self) -> &Self::Target {
-        &self.entries
     }
 }
 

@@ -23,7 +23,7 @@ impl Hash for Value {
             Value::Sequence(items) => items[..].hash(state),
             Value::Object(entries) => entries[..].hash(state),
             Value::Hole(hole) if let Hole::Gap(gap) = &**hole => gap.hash(state),
-            Value::Hole(_) => self.identity().hash(state),
+            Value::Hole(_) => self.cache_key().hash(state),
         }
     }
 }

@@ -3,10 +3,9 @@
 //! Three things look alike and stay apart. Terraform does not know yet: any hole but a [`Gap`].
 //! We could not work it out: a `Gap`. Terraform would fail: [`super::Failure`], which is no value.
 
-use std::fmt;
 use std::sync::Arc;
 
-use super::{Extent, Formula, Mark, Type, Value};
+use super::{Formula, Mark, Type, Value};
 use crate::base::address::{Step, Str};
 use crate::base::stack;
 
@@ -112,17 +111,12 @@ pub struct Hop {
 }
 
 /// A file and a line. In a report, `T` is a `Label`, since `--mask` may match the file's name.
-#[derive(Clone, Debug, PartialEq, Eq, Hash, serde::Serialize, schemars::JsonSchema)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, serde::Serialize, schemars::JsonSchema, derive_more::Display)]
+#[display("{file}:{line}")]
 pub struct Location<T = Str> {
     /// Relative to the root module.
     pub file: T,
     pub line: usize,
-}
-
-impl<T: fmt::Display> fmt::Display for Location<T> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}:{}", self.file, self.line)
-    }
 }
 
 impl Hole {
@@ -133,11 +127,6 @@ impl Hole {
             hole = inner;
         }
         hole
-    }
-
-    /// Constant time, so a hole counts as a leaf: walks of the graph have budgets of their own.
-    pub(super) fn extent(&self) -> Extent {
-        Extent { has_hole: true, ..Extent::LEAF }
     }
 }
 

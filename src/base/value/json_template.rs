@@ -14,7 +14,7 @@ const MAX_SEARCHED: usize = 1_024;
 
 /// The JSON shape of a flat template. None if it is no JSON object or array, or a key has a hole.
 pub fn parse(shape: &Value) -> Option<Value> {
-    let Hole::Template(parts) = shape.as_hole().filter(|_| shape.mark().is_none())? else { return None };
+    let (Some(Hole::Template(parts)), None) = (shape.as_hole(), shape.mark()) else { return None };
     if !parts.first()?.as_str()?.trim_start().starts_with(['{', '[']) {
         return None;
     }
@@ -98,10 +98,9 @@ fn restore(value: &Value, parts: &[Value]) -> Option<Value> {
         Value::Sequence(items) => {
             Some(Value::tuple(items.iter().map(|item| restore(item, parts)).collect::<Option<Vec<_>>>()?))
         }
+        Value::Object(object) if object.iter().any(|(key, _)| key.contains(OPEN)) => None,
         Value::Object(object) => {
-            let entries = object
-                .iter()
-                .map(|(key, child)| Some((key.clone(), restore(child, parts).filter(|_| !key.contains(OPEN))?)));
+            let entries = object.iter().map(|(key, child)| Some((key.clone(), restore(child, parts)?)));
             Some(Value::object(entries.collect::<Option<Vec<_>>>()?))
         }
         _ => Some(value.clone()),

@@ -1,5 +1,8 @@
-//! Values as Terraform has them, which may hold holes and secrets. Plans decode into these and
-//! expressions evaluate to them. Cloning is cheap at any size.
+//! Values as Terraform has them. Plans decode into these, and expressions evaluate to them. Cloning is cheap at any size.
+//!
+//! `{ name = "web-${aws_vpc.main.id}", token = var.secret }` is an `Object` (`collection.rs`). Its `name` is a template
+//! around a `Hole` for the id, which is not known yet (`hole.rs`), and its `token` is a `Secret` (`secret.rs`). For
+//! `upper(name)`, the hole also keeps that call as its `Formula` (`formula.rs`). These types hold each other.
 
 mod cache_key;
 mod collection;
@@ -29,11 +32,13 @@ pub use types::{AttributeType, Type};
 
 use crate::base::address::{Step, Str};
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, derive_more::From)]
 pub enum Value {
     Null(Sample),
+    #[from]
     Bool(bool),
     Number(Number),
+    #[from(&str, String)]
     String(Str),
     Sequence(Arc<Sequence>),
     Object(Arc<Object>),
@@ -189,6 +194,15 @@ impl Value {
         }
     }
 
+    /// The same, where `map` also needs the index or the key of each child.
+    pub fn map_steps(&self, mut map: impl FnMut(Step, &Value) -> Value) -> Value {
+        let mut positions = 0..;
+        self.map_children(|child| {
+            let at = positions.next().unwrap_or_default();
+            map(self.entries().get(at).map_or(Step::Index(at), |(key, _)| Step::Key(key.clone())), child)
+        })
+    }
+
     /// Maps the leaves of those parts that are `affected`. A large part that stands in several
     /// places is rebuilt once, so that a value made by doubling stays small.
     fn rebuilt(
@@ -202,7 +216,8 @@ impl Value {
         match self {
             _ if !affected(self) => self.clone(),
             Value::Secret(secret) => {
-                secret.reveal().rebuilt(affected, leaf, keep_marks, done).marked(keep_marks.then(|| secret.mark()))
+                let rebuilt = secret.reveal().rebuilt(affected, leaf, keep_marks, done);
+                if keep_marks { rebuilt.marked(secret.mark()) } else { rebuilt }
             }
             Value::Sequence(_) | Value::Object(_) => {
                 let key = if self.extent().size >= WORTH_SHARING { self.cache_key() } else { None };
@@ -231,9 +246,13 @@ impl Value {
 
     /// The same value with the part at `path` replaced, if there is one.
     pub fn map_at(&self, path: &[Step], map: &dyn Fn(&Value) -> Value) -> Value {
-        let Some((step, rest)) = path.split_first() else { return map(self) };
-        let Some(target) = self.child(step) else { return self.clone() };
-        self.map_children(|child| if std::ptr::eq(child, target) { child.map_at(rest, map) } else { child.clone() })
+        match path {
+            [] => map(self),
+            [step, ..] if self.child(step).is_none() => self.clone(),
+            [step, rest @ ..] => {
+                self.map_steps(|own, child| if own == *step { child.map_at(rest, map) } else { child.clone() })
+            }
+        }
     }
 
     /// What the value holds at any depth. This takes constant time.
@@ -243,7 +262,8 @@ impl Value {
             Value::String(text) => Extent::text(text.len()),
             Value::Sequence(items) => items.extent,
             Value::Object(object) => object.extent,
-            Value::Hole(hole) => hole.extent(),
+            // A hole counts as a leaf: walks of holes have budgets of their own.
+            Value::Hole(_) => Extent { has_hole: true, ..Extent::LEAF },
             Value::Secret(secret) => secret.extent(),
             _ => Extent::LEAF,
         }
@@ -290,24 +310,6 @@ impl Value {
 /// Unicode's composed form, in which Terraform holds every string.
 pub fn normalised(text: &str) -> Str {
     if text.is_ascii() { text.into() } else { text.nfc().collect::<String>().into() }
-}
-
-impl From<&str> for Value {
-    fn from(text: &str) -> Self {
-        Value::String(text.into())
-    }
-}
-
-impl From<String> for Value {
-    fn from(text: String) -> Self {
-        Value::String(text.into())
-    }
-}
-
-impl From<bool> for Value {
-    fn from(flag: bool) -> Self {
-        Value::Bool(flag)
-    }
 }
 
 impl From<usize> for Value {

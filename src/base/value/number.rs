@@ -6,7 +6,6 @@
 mod arithmetic;
 
 use std::cmp::Ordering;
-use std::fmt;
 
 use crate::base::address::Str;
 
@@ -16,7 +15,8 @@ const MAX_EXPONENT: i64 = 1000;
 /// Terraform rounds a number with more significant digits than about this.
 const MAX_DIGITS: usize = 150;
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, derive_more::Display)]
+#[display("{text}")]
 pub struct Number {
     /// Plain decimal, with no exponent and no needless zero.
     text: Str,
@@ -142,12 +142,6 @@ impl From<usize> for Number {
 impl From<i128> for Number {
     fn from(integer: i128) -> Self {
         Number::plain(&integer.to_string())
-    }
-}
-
-impl fmt::Display for Number {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.text)
     }
 }
 

@@ -1,7 +1,6 @@
 //! Marked values. Evaluation must see through a mark to follow a condition or a key, so the
 //! content is kept here; `redact` turns it into a token before anything reaches a report.
 
-use std::fmt;
 use std::sync::Arc;
 
 use super::{Extent, Value};
@@ -18,7 +17,8 @@ pub enum Mark {
 }
 
 /// Never directly holds another `Secret`, nor null.
-#[derive(Clone)]
+#[derive(Clone, derive_more::Debug)]
+#[debug("Secret({:?})", self.mark())]
 pub struct Secret(Arc<(Mark, Value)>);
 
 impl Secret {
@@ -34,12 +34,6 @@ impl Secret {
 
     pub fn reveal(&self) -> &Value {
         &self.0.1
-    }
-}
-
-impl fmt::Debug for Secret {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "Secret({:?})", self.mark())
     }
 }
 
@@ -61,15 +55,7 @@ impl Value {
             _ if !model.has_secret() => self.clone(),
             _ if model.mark() > Some(Mark::CompareOnly) => self.clone().marked(Mark::Inferred),
             _ if model.mark().is_some() => self.clone().marked(Mark::CompareOnly),
-            Value::Sequence(items) => {
-                let models = model.items().iter().chain(std::iter::repeat(&Value::NULL));
-                Value::sequence(items.kind, items.iter().zip(models).map(|(item, model)| item.marked_like(model)))
-            }
-            Value::Object(object) => {
-                let like = |key, child: &Value| child.marked_like(model.field(key));
-                Value::keyed(object.kind, object.iter().map(|(key, child)| (key.clone(), like(key, child))))
-            }
-            _ => self.clone(),
+            _ => self.map_steps(|step, child| child.marked_like(model.child(&step).unwrap_or(&Value::NULL))),
         }
     }
 
@@ -98,9 +84,7 @@ impl Value {
     pub fn unmarked_deep(&self) -> (Value, Option<Mark>) {
         (self.rebuilt(&Value::has_secret, &Value::clone, false, &mut Default::default()), self.deep_mark())
     }
-}
 
-impl Value {
     /// Whether Terraform itself marks it, or a part of it.
     pub fn is_sensitive(&self) -> bool {
         self.has_secret()
