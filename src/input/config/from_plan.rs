@@ -2,10 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use super::join_dir;
 use super::{
     Argument, Block, Body, Dependencies, Expr, Module, ModuleCall, OutputBlock, Reference, Repetition, Resource,
-    Variable,
+    Variable, is_local_source, join_dir,
 };
 use crate::base::address::{Instance, ModuleStep, Step, Str, parse_modules, parse_reference};
 use crate::base::value::Value;
@@ -100,7 +99,7 @@ fn resource(json: &Value) -> Resource {
 
 fn call(json: &Value, parent_dir: Option<&str>) -> ModuleCall {
     let source = json.field("source").as_str().cloned().unwrap_or_default();
-    let dir = parent_dir.filter(|_| super::is_local_source(&source)).map(|parent| join_dir(parent, &source));
+    let dir = if is_local_source(&source) { parent_dir.map(|parent| join_dir(parent, &source)) } else { None };
     ModuleCall {
         arguments: each(json.field("expressions"), argument),
         repetition: repetition(json),

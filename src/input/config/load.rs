@@ -4,13 +4,9 @@ use foldhash::HashMap;
 
 use super::Module;
 use super::hcl::{self, Fault};
+use super::limits::{MAX_CALL_DEPTH, MAX_DECLARATIONS};
 use super::matching::SourceTree;
 use crate::base::address::Str;
-
-/// A module that calls itself would have no end.
-const MAX_DEPTH: usize = 32;
-/// Declarations in all modules, each counted once for every call of its module.
-const MAX_DECLARATIONS: usize = 500_000;
 
 #[derive(Default)]
 pub struct Loaded {
@@ -37,7 +33,7 @@ struct Loader<'a> {
 
 impl Loader<'_> {
     fn module(&mut self, calls: &[Str], dir: Option<Str>) -> Module {
-        if self.loaded.is_too_large || calls.len() > MAX_DEPTH || self.declarations > MAX_DECLARATIONS {
+        if self.loaded.is_too_large || calls.len() > MAX_CALL_DEPTH || self.declarations > MAX_DECLARATIONS {
             self.loaded.is_too_large = true;
             return Module::default();
         }

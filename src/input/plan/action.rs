@@ -2,52 +2,38 @@
 //! variant that keeps what we do not know.
 
 use crate::base::address::Str;
-use crate::base::value::SharedKey;
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, strum::AsRefStr, strum::EnumString)]
+#[strum(serialize_all = "lowercase")]
 pub enum Action {
+    #[strum(serialize = "no-op")]
     NoOp,
     Create,
     Read,
     Update,
     Delete,
+    #[strum(to_string = "delete,create", serialize = "replace")]
     DeleteThenCreate,
+    #[strum(serialize = "create,delete")]
     CreateThenDelete,
     Forget,
+    #[strum(serialize = "create,forget")]
     CreateThenForget,
+    #[strum(serialize = "forget,create")]
     ForgetThenCreate,
     /// An ephemeral resource of OpenTofu. It is never shown.
     Open,
     /// The plan's `actions`, joined by commas.
+    #[strum(default)]
     Other(Str),
 }
 
-const ACTIONS: [(&str, Action); 12] = [
-    ("no-op", Action::NoOp),
-    ("create", Action::Create),
-    ("read", Action::Read),
-    ("update", Action::Update),
-    ("delete", Action::Delete),
-    ("delete,create", Action::DeleteThenCreate),
-    ("replace", Action::DeleteThenCreate),
-    ("create,delete", Action::CreateThenDelete),
-    ("forget", Action::Forget),
-    ("create,forget", Action::CreateThenForget),
-    ("forget,create", Action::ForgetThenCreate),
-    ("open", Action::Open),
-];
-
 impl Action {
-    pub(super) fn from_names(names: &[SharedKey]) -> Action {
-        let name = names.iter().map(|name| &*name.0).collect::<Vec<_>>().join(",");
-        named(&ACTIONS, &name).unwrap_or_else(|| Action::Other(name.into()))
-    }
-
     /// The plan's `actions`, joined by commas.
     pub fn steps(&self) -> &str {
         match self {
             Action::Other(names) => names,
-            _ => name_of(&ACTIONS, self),
+            _ => self.as_ref(),
         }
     }
 
@@ -88,65 +74,50 @@ impl Action {
 }
 
 /// A change's `action_reason`.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, strum::AsRefStr, strum::EnumString)]
 pub enum ActionReason {
+    #[strum(serialize = "replace_because_cannot_update")]
     CannotUpdate,
+    #[strum(serialize = "replace_because_tainted")]
     Tainted,
+    #[strum(serialize = "replace_by_request")]
     Requested,
+    #[strum(serialize = "replace_by_triggers")]
     Triggered,
+    #[strum(serialize = "delete_because_no_resource_config")]
     NoResourceConfig,
+    #[strum(serialize = "delete_because_no_module")]
     NoModule,
+    #[strum(serialize = "delete_because_wrong_repetition")]
     WrongRepetition,
+    #[strum(serialize = "delete_because_count_index")]
     CountIndex,
+    #[strum(serialize = "delete_because_each_key")]
     EachKey,
+    #[strum(serialize = "delete_because_no_move_target")]
     NoMoveTarget,
+    #[strum(serialize = "delete_because_enabled_false")]
     EnabledFalse,
+    #[strum(serialize = "read_because_config_unknown")]
     ConfigUnknown,
+    #[strum(serialize = "read_because_dependency_pending")]
     DependencyPending,
+    #[strum(serialize = "read_because_check_nested")]
     CheckNested,
+    #[strum(serialize = "forgot_because_lifecycle_destroy_in_config")]
     DestroyFalseInConfig,
+    #[strum(serialize = "forgot_because_lifecycle_destroy_in_state")]
     DestroyFalseInState,
+    #[strum(default)]
     Other(Str),
 }
 
-const REASONS: [(&str, ActionReason); 16] = [
-    ("replace_because_cannot_update", ActionReason::CannotUpdate),
-    ("replace_because_tainted", ActionReason::Tainted),
-    ("replace_by_request", ActionReason::Requested),
-    ("replace_by_triggers", ActionReason::Triggered),
-    ("delete_because_no_resource_config", ActionReason::NoResourceConfig),
-    ("delete_because_no_module", ActionReason::NoModule),
-    ("delete_because_wrong_repetition", ActionReason::WrongRepetition),
-    ("delete_because_count_index", ActionReason::CountIndex),
-    ("delete_because_each_key", ActionReason::EachKey),
-    ("delete_because_no_move_target", ActionReason::NoMoveTarget),
-    ("delete_because_enabled_false", ActionReason::EnabledFalse),
-    ("read_because_config_unknown", ActionReason::ConfigUnknown),
-    ("read_because_dependency_pending", ActionReason::DependencyPending),
-    ("read_because_check_nested", ActionReason::CheckNested),
-    ("forgot_because_lifecycle_destroy_in_config", ActionReason::DestroyFalseInConfig),
-    ("forgot_because_lifecycle_destroy_in_state", ActionReason::DestroyFalseInState),
-];
-
 impl ActionReason {
-    pub(super) fn from_name(name: &str) -> ActionReason {
-        named(&REASONS, name).unwrap_or_else(|| ActionReason::Other(name.into()))
-    }
-
     /// As the plan spells it.
     pub fn name(&self) -> &str {
         match self {
             ActionReason::Other(name) => name,
-            _ => name_of(&REASONS, self),
+            _ => self.as_ref(),
         }
     }
-}
-
-fn named<T: Clone>(table: &[(&str, T)], name: &str) -> Option<T> {
-    table.iter().find(|(known, _)| *known == name).map(|(_, variant)| variant.clone())
-}
-
-/// The first name that `table` has for it.
-fn name_of<T: PartialEq>(table: &[(&'static str, T)], variant: &T) -> &'static str {
-    table.iter().find(|(_, known)| known == variant).map_or("", |(name, _)| name)
 }

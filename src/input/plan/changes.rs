@@ -55,7 +55,7 @@ impl<'a> Decoder<'a> {
             deposed: wire.deposed.filter(|key| !key.is_empty()),
             previous_address: wire.previous_address.filter(|address| !address.is_empty()),
             action: action(&change),
-            reason: wire.action_reason.filter(|name| !name.0.is_empty()).map(|name| ActionReason::from_name(&name.0)),
+            reason: wire.action_reason.filter(|name| !name.0.is_empty()).map(|name| ActionReason::from(&*name.0)),
             identity: change.before_identity.clone(),
             replace_paths: change.replace_paths.items().iter().map(path).collect(),
             importing,
@@ -96,7 +96,8 @@ impl<'a> Decoder<'a> {
 }
 
 pub fn action(change: &wire::WireChange) -> Action {
-    Action::from_names(change.actions.as_deref().unwrap_or_default())
+    let names: Vec<&str> = change.actions.iter().flatten().map(|name| &*name.0).collect();
+    Action::from(&*names.join(","))
 }
 
 impl<'de: 'a, 'a> Deserialize<'de> for Changes<'a> {

@@ -6,6 +6,7 @@ use serde_json::error::Category;
 
 use super::changes::{Changes, action};
 use super::fields::{instance, path, string};
+use super::limits::MAX_MODULES_IN_ADDRESS;
 use super::unmasked::{mark_by_name, mark_forgotten, mark_mirrors};
 use super::{
     Action, CheckResult, DeferredChange, Engine, OutputChange, Owner, Plan, ResourceChange, StateResource, marking,
@@ -36,7 +37,7 @@ pub enum DecodeError {
 
 /// Decodes one plan. `text` holds that JSON document and nothing else.
 pub fn decode(text: &str) -> Result<Plan, DecodeError> {
-    let wire: wire::WirePlan = match parse(text, text) {
+    let wire: wire::WirePlan<Changes> = match parse(text, text) {
         // A later format may well have other types, and its version says more than a position.
         Err(malformed @ DecodeError::Malformed { .. }) => {
             check_version(&parse::<wire::WireVersion>(text, text)?.format_version)?;
@@ -69,11 +70,14 @@ pub fn decode(text: &str) -> Result<Plan, DecodeError> {
 
     let mut state = Vec::new();
     if let Some(root) = wire.prior_state.and_then(|state| state.values?.root_module) {
-        let planned = changes
-            .iter()
-            .filter(|change| change.deposed.is_none() && change.action != Action::Create)
-            .map(|change| &change.instance);
-        state_resources(root, &planned.collect(), text, &mut state)?;
+        let planned = changes.iter().filter(|change| change.deposed.is_none() && change.action != Action::Create);
+        state_resources(root, &planned.map(|change| &change.instance).collect(), text, &mut state)?;
+    }
+
+    let all_changes = changes.iter().chain(&drift).chain(deferred.iter().map(|one| &one.change));
+    let mut instances = all_changes.map(|change| &change.instance).chain(state.iter().map(|one| &one.instance));
+    if instances.any(|instance| instance.module.len() > MAX_MODULES_IN_ADDRESS) {
+        return Err(DecodeError::TooDeep);
     }
 
     let variables = wire.variables.entries().iter();
@@ -105,8 +109,8 @@ fn parse<'a, T: Deserialize<'a>>(part: &'a str, document: &str) -> Result<T, Dec
     serde_json::from_str(part).map_err(|error| {
         let preceding = &document[..part.as_ptr() as usize - document.as_ptr() as usize];
         let line = error.line() + preceding.matches('\n').count();
-        let indent = preceding.rsplit('\n').next().filter(|_| error.line() == 1).map_or(0, str::len);
-        let column = error.column() + indent;
+        let column =
+            error.column() + if error.line() == 1 { preceding.rsplit('\n').next().map_or(0, str::len) } else { 0 };
         match error.classify() {
             Category::Eof => DecodeError::Truncated,
             Category::Data => DecodeError::Malformed { line, column },
@@ -150,7 +154,9 @@ fn state_resources(
     for wire in module.resources.into_iter().flatten().filter(|wire| wire.deposed_key.is_none()) {
         // Terraform 0.12 leaves the module and the key out of `address`.
         let instance = instance(module.address.as_deref(), wire.mode, wire.type_name, wire.name, &wire.index);
-        if let Some(values) = wire.values.filter(|_| !planned.contains(&instance)) {
+        if let Some(values) = wire.values
+            && !planned.contains(&instance)
+        {
             let values = parse(values.get(), document)?;
             let values = match wire.sensitive_values {
                 Some(mask) => mark_forgotten(&marking::mark(&values, Some(&parse(mask.get(), document)?), &[])),

@@ -2,14 +2,12 @@
 
 use std::sync::Arc;
 
+use super::limits::MAX_FOLLOWED;
 use super::mask::Mask;
 use super::{Owner, UnknownShape, UnknownSite};
 use crate::base::address::{Step, Str};
 use crate::base::providers::conventions;
 use crate::base::value::{Hole, Mark, ObjectKind, SequenceKind, UnknownId, Value};
-
-/// In longer sequences, a mark goes by position.
-const MAX_FOLLOWED: usize = 100;
 
 /// Turns the unknown parts of one value into holes, and adds to `sites` where they are.
 pub fn punch(value: &Value, unknown: &Mask, sensitive: &Mask, owner: Owner, sites: &mut Vec<UnknownSite>) -> Value {
@@ -56,7 +54,7 @@ impl HoleMaker<'_> {
         let items = (0..masks.len().max(known.len())).map(|index| {
             let item = known.get(index).unwrap_or(&Value::NULL);
             let Some(mask) = masks.get(index) else { return item.clone() };
-            self.below(Step::Index(index), item, mask, sensitive.and_then(|mask| mask.item(index)))
+            self.below(Step::Index(index), item, mask, sensitive)
         });
         Value::sequence(SequenceKind::Untyped, items)
     }
@@ -71,7 +69,7 @@ impl HoleMaker<'_> {
                 entries.push(earlier.clone());
             }
             let child = known.next_if(|(name, _)| name == key).map_or(&Value::NULL, |(_, child)| child);
-            let child = self.below(Step::Key(key.clone()), child, mask, sensitive.and_then(|mask| mask.entry(key)));
+            let child = self.below(Step::Key(key.clone()), child, mask, sensitive);
             entries.push((key.clone(), child));
         }
         entries.extend(known.cloned());
@@ -79,6 +77,7 @@ impl HoleMaker<'_> {
     }
 
     fn below(&mut self, step: Step, value: &Value, unknown: &Mask, sensitive: Option<&Mask>) -> Value {
+        let sensitive = sensitive.and_then(|mask| mask.child(&step));
         self.path.push(step);
         let value = self.punch(value, unknown, sensitive);
         self.path.pop();
@@ -97,44 +96,42 @@ pub fn mark(value: &Value, own: Option<&Mask>, others: &[(&Value, &Mask)]) -> Va
         _ if others.iter().any(|(_, mask)| matches!(mask, Mask::Set(_))) => {
             mark(value, own, &[]).marked(Mark::Inferred)
         }
-        (Value::Sequence(items), _) => {
-            let marked = |(at, item)| {
-                let partners = others.iter().flat_map(|(other, mask)| {
-                    let positions = counterparts(at, items, other.items()).into_iter();
-                    positions.filter_map(|at| Some((other.items().get(at).unwrap_or(&Value::NULL), mask.item(at)?)))
-                });
-                mark(
-                    item,
-                    own.and_then(|mask| mask.item(at)),
-                    &partners.filter(|(_, mask)| mask.any()).take(MAX_FOLLOWED).collect::<Vec<_>>(),
-                )
-            };
-            Value::sequence(SequenceKind::Untyped, items.iter().enumerate().map(marked))
-        }
-        (Value::Object(object), _) => {
-            let marked = |key, child| {
-                let partners = others.iter().filter_map(|(other, mask)| Some((other.field(key), mask.entry(key)?)));
-                mark(child, own.and_then(|mask| mask.entry(key)), &partners.collect::<Vec<_>>())
-            };
-            Value::keyed(ObjectKind::Untyped, object.iter().map(|(key, child)| (key.clone(), marked(key, child))))
-        }
+        (Value::Sequence(_) | Value::Object(_), _) => value.map_steps(|step, child| {
+            let own = own.and_then(|mask| mask.child(&step));
+            let mut partners = Vec::new();
+            for (other, mask) in &others {
+                let steps = match &step {
+                    Step::Index(at) => counterparts(*at, value.items(), other.items()),
+                    key => vec![key.clone()],
+                };
+                let parts = steps
+                    .iter()
+                    .filter_map(|step| Some((other.child(step).unwrap_or(&Value::NULL), mask.child(step)?)));
+                partners.extend(parts.filter(|(_, mask)| mask.any()));
+            }
+            if partners.len() > MAX_FOLLOWED {
+                mark(child, own, &[]).marked(Mark::Inferred)
+            } else {
+                mark(child, own, &partners)
+            }
+        }),
         // A mask that does not fit its value still says that something here is secret.
         (Value::String(_) | Value::Number(_), Some(_)) => value.clone().marked(Mark::Sensitive),
         _ => value.clone(),
     }
 }
 
-/// The positions in `others` of what the member at `at` may be: its equals and namesakes, or else any
-/// that has no counterpart of its own.
-fn counterparts(at: usize, members: &[Value], others: &[Value]) -> Vec<usize> {
+/// Which of `others` the member at `at` may be on the other side of the change: those with the same value or name, or
+/// else any that matches no member.
+fn counterparts(at: usize, members: &[Value], others: &[Value]) -> Vec<Step> {
     if members.len().max(others.len()) > MAX_FOLLOWED || others.is_empty() {
-        return vec![at];
+        return vec![Step::Index(at)];
     }
     let are_alike = |one: &Value, other: &Value| {
         one.same(other) || conventions::member_name(one).is_some_and(|own| Some(own) == conventions::member_name(other))
     };
-    let positions = |test: &dyn Fn(&Value) -> bool| -> Vec<usize> {
-        (0..others.len()).filter(|other| test(&others[*other])).collect()
+    let positions = |test: &dyn Fn(&Value) -> bool| -> Vec<Step> {
+        (0..others.len()).filter(|other| test(&others[*other])).map(Step::Index).collect()
     };
     let alike = positions(&|other| are_alike(&members[at], other));
     if alike.is_empty() { positions(&|other| !members.iter().any(|member| are_alike(member, other))) } else { alike }

@@ -1,18 +1,16 @@
 //! `after_unknown` and the sensitivity masks, as they stand in plan JSON.
 
-use std::fmt;
-use std::sync::Arc;
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
 use foldhash::HashMap;
-use serde::de::{Deserialize, Deserializer, MapAccess, SeqAccess, Visitor};
 use serde_json::value::RawValue;
 
 use crate::base::address::{Step, Str};
-use crate::base::value::SharedKey;
+use crate::base::value::Value;
 
 /// A tree parallel to a value, in which only `true` means anything.
-#[derive(Debug)]
+#[derive(Debug, serde::Deserialize)]
+#[serde(try_from = "Value")]
 pub enum Mask {
     Clear,
     /// Has room for the path to here, which every value with this mask then shares.
@@ -52,56 +50,31 @@ impl Mask {
         matches!(self, Mask::Set(_) | Mask::Items { any: true, .. } | Mask::Entries { any: true, .. })
     }
 
-    pub fn item(&self, index: usize) -> Option<&Mask> {
-        match self {
-            Mask::Items { items, .. } => items.get(index),
+    pub fn child(&self, step: &Step) -> Option<&Mask> {
+        match (self, step) {
+            (Mask::Items { items, .. }, Step::Index(index)) => items.get(*index),
+            (Mask::Entries { entries, .. }, Step::Key(key)) => {
+                entries.binary_search_by(|(name, _)| name.cmp(key)).ok().map(|at| &entries[at].1)
+            }
             _ => None,
         }
     }
-
-    pub fn entry(&self, key: &str) -> Option<&Mask> {
-        let Mask::Entries { entries, .. } = self else { return None };
-        entries.binary_search_by(|(name, _)| (**name).cmp(key)).ok().map(|at| &entries[at].1)
-    }
 }
 
-impl<'de> Deserialize<'de> for Mask {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        deserializer.deserialize_any(MaskVisitor)
-    }
-}
+impl TryFrom<Value> for Mask {
+    type Error = &'static str;
 
-struct MaskVisitor;
-
-impl<'de> Visitor<'de> for MaskVisitor {
-    type Value = Mask;
-
-    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str("a mask")
-    }
-
-    fn visit_unit<E>(self) -> Result<Mask, E> {
-        Ok(Mask::Clear)
-    }
-
-    fn visit_bool<E>(self, set: bool) -> Result<Mask, E> {
-        Ok(if set { Mask::Set(OnceLock::new()) } else { Mask::Clear })
-    }
-
-    fn visit_seq<A: SeqAccess<'de>>(self, mut seq: A) -> Result<Mask, A::Error> {
-        let mut items = Vec::new();
-        while let Some(item) = seq.next_element()? {
-            items.push(item);
-        }
-        Ok(Mask::Items { any: items.iter().any(Mask::any), items })
-    }
-
-    fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<Mask, A::Error> {
-        let mut entries: Vec<(Str, Mask)> = Vec::new();
-        while let Some((SharedKey(key), mask)) = map.next_entry()? {
-            entries.push((key, mask));
-        }
-        entries.sort_by(|a, b| a.0.cmp(&b.0));
-        Ok(Mask::Entries { any: entries.iter().any(|(_, mask)| mask.any()), entries })
+    fn try_from(json: Value) -> Result<Mask, Self::Error> {
+        let children: Vec<Mask> = json.children().cloned().map(Mask::try_from).collect::<Result<_, _>>()?;
+        let any = children.iter().any(Mask::any);
+        Ok(match json {
+            Value::Null(_) | Value::Bool(false) => Mask::Clear,
+            Value::Bool(true) => Mask::Set(OnceLock::new()),
+            Value::Sequence(_) => Mask::Items { items: children, any },
+            Value::Object(object) => {
+                Mask::Entries { entries: object.iter().map(|(key, _)| key.clone()).zip(children).collect(), any }
+            }
+            _ => return Err("a malformed mask"),
+        })
     }
 }

@@ -8,7 +8,7 @@ use serde_json::value::RawValue;
 
 use super::fields::step;
 use super::unmasked::{mark_by_name, mark_mirrors};
-use super::{Action, Plan};
+use super::{Action, Plan, ProviderAddress};
 use crate::base::address::{Instance, Mode, ResourceName, Step, Str, parse_modules};
 use crate::base::providers::{self, Knowledge, conventions};
 use crate::base::value::{Mark, SharedKey, Value};
@@ -30,22 +30,6 @@ struct PreviousResource<'a> {
     /// Parsed only for a data source.
     #[serde(borrow)]
     instances: &'a RawValue,
-}
-
-/// A provider configuration as a state names it, such as `module.a.provider["example.com/acme/example"].west`.
-#[derive(Clone, Debug)]
-pub struct ProviderAddress(Str);
-
-impl ProviderAddress {
-    /// Whether it has the module and the alias of the configuration that a plan calls `key`, as in
-    /// `module.a:example.west`.
-    pub fn is(&self, key: &str) -> bool {
-        let (module, name) = key.rsplit_once(':').unwrap_or(("", key));
-        let alias = name.split_once('.').map_or("", |(_, alias)| alias);
-        let Some((own_module, rest)) = self.0.split_once("provider[") else { return false };
-        let own_alias = rest.split_once(']').map_or("", |(_, alias)| alias);
-        own_module.trim_end_matches('.') == module && own_alias.trim_start_matches('.') == alias
-    }
 }
 
 impl Plan {
@@ -80,9 +64,9 @@ impl Plan {
                 }
                 // Older states lack the marks that come from the schema, which the plan has.
                 let model = current.get(&instance).copied().unwrap_or(&Value::NULL);
-                let attributes = attributes(object, &providers::about(&name));
-                reads
-                    .extend(attributes.map(|it| (instance, mark_mirrors(&name, mark_by_name(&it).marked_like(model)))));
+                if let Some(attributes) = attributes(object, &providers::about(&name)) {
+                    reads.insert(instance, mark_mirrors(&name, mark_by_name(&attributes).marked_like(model)));
+                }
             }
         }
         (self.previous_reads, self.previous_providers) = (reads, providers);
@@ -133,20 +117,13 @@ fn marked(value: &Value, paths: &[Vec<Step>], depth: usize) -> Value {
         return value.clone();
     }
     let goes_on = |path: &Vec<Step>| path.get(depth).is_some_and(|step| depth == 0 || value.child(step).is_some());
-    let below = |step: Step, child: &Value| {
+    if !matches!(value, Value::Object(_) | Value::Sequence(_)) || !paths.iter().all(goes_on) {
+        return value.clone().marked(Mark::Sensitive);
+    }
+    value.map_steps(|step, child| {
         let rest = &paths[paths.partition_point(|path| path[depth] < step)..];
         marked(child, &rest[..rest.partition_point(|path| path[depth] == step)], depth + 1)
-    };
-    match value {
-        Value::Object(object) if paths.iter().all(goes_on) => {
-            let entries = object.iter().map(|(key, child)| (key.clone(), below(Step::Key(key.clone()), child)));
-            Value::keyed(object.kind, entries)
-        }
-        Value::Sequence(items) if paths.iter().all(goes_on) => {
-            Value::sequence(items.kind, items.iter().enumerate().map(|(at, item)| below(Step::Index(at), item)))
-        }
-        _ => value.clone().marked(Mark::Sensitive),
-    }
+    })
 }
 
 #[cfg(test)]

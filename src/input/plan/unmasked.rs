@@ -1,11 +1,14 @@
 //! Marks the secrets that the masks miss: those that a provider copies, and those that only a name
 //! gives away.
 
+use std::collections::BTreeMap;
+
 use foldhash::HashMap;
 
 use super::{Owner, Plan, ResourceChange};
 use crate::base::address::{ResourceName, Step};
 use crate::base::providers::{self, holds_a_secret, is_named_a_secret, names_a_secret};
+use crate::base::stack;
 use crate::base::value::{Hole, Mark, Value};
 
 impl Plan {
@@ -60,13 +63,11 @@ fn marked_at(value: &Value, paths: &[&[Step]]) -> Value {
     if paths.iter().any(|path| path.is_empty()) {
         return value.clone().marked(Mark::Inferred);
     }
-    let mut rests: HashMap<*const Value, Vec<&[Step]>> = HashMap::default();
-    for (child, rest) in paths.iter().filter_map(|path| Some((value.child(&path[0])?, &path[1..]))) {
-        rests.entry(child).or_default().push(rest);
+    let mut rests: HashMap<&Step, Vec<&[Step]>> = HashMap::default();
+    for path in paths {
+        rests.entry(&path[0]).or_default().push(&path[1..]);
     }
-    value.map_children(|child| {
-        rests.get(&std::ptr::from_ref(child)).map_or_else(|| child.clone(), |rests| marked_at(child, rests))
-    })
+    value.map_steps(|step, child| rests.get(&step).map_or_else(|| child.clone(), |rests| marked_at(child, rests)))
 }
 
 /// A provider drops the marks when it copies an argument.
@@ -85,14 +86,12 @@ pub fn mark_mirrors(resource: &ResourceName, mut values: Value) -> Value {
 /// Marks by the names of attributes, where there is no mask to go by: in plans before Terraform
 /// 0.15, and inside a block that is unknown as a whole.
 pub fn mark_by_name(value: &Value) -> Value {
-    let Value::Object(object) = value else { return value.map_children(mark_by_name) };
-    let entries = object.iter().map(|(key, child)| {
+    value.map_steps(|step, child| {
         let is_text =
             child.as_str().is_some_and(|text| !text.is_empty()) || matches!(child.as_hole(), Some(Hole::Template(_)));
-        let is_secret = is_text && names_a_secret(key);
-        (key.clone(), mark_by_name(child).marked(is_secret.then_some(Mark::Sensitive)))
-    });
-    Value::keyed(object.kind, entries)
+        let is_secret = is_text && step.as_key().is_some_and(|key| names_a_secret(key));
+        mark_by_name(child).marked(is_secret.then_some(Mark::Sensitive))
+    })
 }
 
 /// Marks the strings whose name leaves no doubt, such as `password`, in case the provider forgot to.
@@ -100,33 +99,29 @@ pub fn mark_forgotten(value: &Value) -> Value {
     forgotten(value).unwrap_or_else(|| value.clone())
 }
 
-/// None if there is nothing to mark, as there nearly always is not.
+/// None if there is nothing to mark, which is nearly always so.
 fn forgotten(value: &Value) -> Option<Value> {
-    let below = |key: &str, child: &Value| match child {
-        Value::Secret(secret)
-            if secret.mark() == Mark::CompareOnly
-                && let Some(text) = secret.reveal().as_str() =>
-        {
-            holds_a_secret(key, text).then(|| child.clone().marked(Mark::Inferred))
-        }
-        Value::String(text) => holds_a_secret(key, text).then(|| child.clone().marked(Mark::Inferred)),
-        Value::Hole(hole) if matches!(hole.core(), Hole::Template(_)) => {
-            is_named_a_secret(key).then(|| child.clone().marked(Mark::Inferred))
-        }
-        _ => forgotten(child),
-    };
-    let mut marked: HashMap<*const Value, Value> = HashMap::default();
-    match value {
-        Value::Object(object) => marked
-            .extend(object.iter().filter_map(|(key, child)| Some((std::ptr::from_ref(child), below(key, child)?)))),
-        Value::Sequence(items) => {
-            marked.extend(items.iter().filter_map(|item| Some((std::ptr::from_ref(item), forgotten(item)?))))
-        }
-        Value::Hole(hole) if let Hole::Encoded(encoding, content) = hole.core() => {
-            return Some(Hole::Encoded(*encoding, forgotten(content)?).into());
-        }
-        _ => {}
+    stack::grow_if_low!(forgotten(value));
+    if let Value::Hole(hole) = value
+        && let Hole::Encoded(encoding, content) = hole.core()
+    {
+        return Some(Hole::Encoded(*encoding, forgotten(content)?).into());
     }
-    (!marked.is_empty())
-        .then(|| value.map_children(|child| marked.remove(&std::ptr::from_ref(child)).unwrap_or_else(|| child.clone())))
+    let mut marked: BTreeMap<Step, Value> = BTreeMap::new();
+    for (at, child) in value.children().enumerate() {
+        let key = value.entries().get(at).map(|(key, _)| key);
+        let is_secret = key.is_some_and(|key| is_forgotten_secret(key, child));
+        if let Some(child) = if is_secret { Some(child.clone().marked(Mark::Inferred)) } else { forgotten(child) } {
+            marked.insert(key.cloned().map_or(Step::Index(at), Step::Key), child);
+        }
+    }
+    (!marked.is_empty()).then(|| value.map_steps(|step, child| marked.remove(&step).unwrap_or_else(|| child.clone())))
+}
+
+fn is_forgotten_secret(key: &str, value: &Value) -> bool {
+    match (value.unmarked(), value.mark()) {
+        (Value::String(text), None | Some(Mark::CompareOnly)) => holds_a_secret(key, text),
+        (Value::Hole(hole), None) => matches!(hole.core(), Hole::Template(_)) && is_named_a_secret(key),
+        _ => false,
+    }
 }

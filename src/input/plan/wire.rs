@@ -7,13 +7,12 @@ use serde::Deserialize;
 use serde::de::IgnoredAny;
 use serde_json::value::RawValue;
 
-use super::changes::Changes;
 use crate::base::address::Str;
 use crate::base::value::{SharedKey, Value};
 
 #[derive(Default, Deserialize)]
-#[serde(default)]
-pub struct WirePlan<'a> {
+#[serde(default, bound = "'de: 'a, Changes: Default + Deserialize<'de>")]
+pub struct WirePlan<'a, Changes> {
     pub format_version: Value,
     pub terraform_version: Option<Str>,
     pub timestamp: Value,
@@ -22,17 +21,12 @@ pub struct WirePlan<'a> {
     pub applyable: Option<bool>,
     pub variables: Value,
     pub planned_values: Option<PlannedValues>,
-    #[serde(borrow)]
-    pub resource_changes: Option<Changes<'a>>,
+    pub resource_changes: Option<Changes>,
     #[serde(borrow)]
     pub resource_drift: Option<Vec<WireResourceChange<'a>>>,
-    #[serde(borrow)]
     pub deferred_changes: Option<Vec<WireDeferredChange<'a>>>,
-    #[serde(borrow)]
     pub output_changes: Option<BTreeMap<Str, WireChange<'a>>>,
-    #[serde(borrow)]
     pub action_invocations: Option<Vec<WireInvocation<'a>>>,
-    #[serde(borrow)]
     pub deferred_action_invocations: Option<Vec<DeferredInvocation<'a>>>,
     pub prior_state: Option<WireState<'a>>,
     pub configuration: Value,
@@ -40,8 +34,7 @@ pub struct WirePlan<'a> {
     pub checks: Value,
 }
 
-#[derive(Default, Deserialize)]
-#[serde(default)]
+#[derive(Deserialize)]
 pub struct PlannedValues {
     pub root_module: Option<BTreeMap<String, IgnoredAny>>,
 }
@@ -72,9 +65,7 @@ pub struct WireChange<'a> {
     pub after: Value,
     #[serde(borrow)]
     pub after_unknown: Option<&'a RawValue>,
-    #[serde(borrow)]
     pub before_sensitive: Option<&'a RawValue>,
-    #[serde(borrow)]
     pub after_sensitive: Option<&'a RawValue>,
     pub before_identity: Value,
     pub replace_paths: Value,
@@ -100,7 +91,6 @@ pub struct WireInvocation<'a> {
     pub config_values: Value,
     #[serde(borrow)]
     pub config_unknown: Option<&'a RawValue>,
-    #[serde(borrow)]
     pub config_sensitive: Option<&'a RawValue>,
     pub lifecycle_action_trigger: Value,
 }
@@ -113,22 +103,19 @@ pub struct DeferredInvocation<'a> {
     pub action_invocation: WireInvocation<'a>,
 }
 
-#[derive(Default, Deserialize)]
-#[serde(default)]
+#[derive(Deserialize)]
 pub struct WireState<'a> {
     #[serde(borrow)]
     pub values: Option<StateValues<'a>>,
 }
 
-#[derive(Default, Deserialize)]
-#[serde(default)]
+#[derive(Deserialize)]
 pub struct StateValues<'a> {
     #[serde(borrow)]
     pub root_module: Option<StateModule<'a>>,
 }
 
-#[derive(Default, Deserialize)]
-#[serde(default)]
+#[derive(Deserialize)]
 pub struct StateModule<'a> {
     pub address: Option<String>,
     #[serde(borrow)]

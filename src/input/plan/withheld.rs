@@ -7,6 +7,7 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
+use super::limits::MAX_SEARCHED_SIZE;
 use crate::base::providers::conventions::setting_name;
 use crate::base::providers::is_named_a_secret;
 use crate::base::providers::secret_hints::{
@@ -14,8 +15,6 @@ use crate::base::providers::secret_hints::{
 };
 use crate::base::value::{Hole, Mark, Value};
 
-/// A larger collection is marked as a whole, since a loop may name it many times.
-const MAX_SEARCHED_SIZE: u32 = 2_000;
 /// A shorter number is a count or a duration.
 const MIN_DIGITS: usize = 6;
 
@@ -104,13 +103,8 @@ fn all_text(value: &Value) -> Value {
 
 /// `value` with a mark added to some of its parts. The key of a list's member is empty.
 fn with_parts(value: &Value, mark: impl Fn(&str, &Value) -> Value) -> Value {
-    let keys = value.entries().iter().map(|(key, _)| &**key).chain(std::iter::repeat(""));
-    let parts: Vec<Value> = value.children().zip(keys).map(|(part, key)| mark(key, part)).collect();
-    // Other code knows an object of the plan by its identity, so one that gets no mark is kept.
-    let is_kept = |(old, new): (&Value, &Value)| old.mark() == new.mark() && old.identity() == new.identity();
-    if value.children().zip(&parts).all(is_kept) {
-        return value.clone();
-    }
-    let mut parts = parts.into_iter();
-    value.map_children(|_| parts.next().unwrap_or_default())
+    let marked = value.map_steps(|step, part| mark(step.as_key().map_or("", |key| key), part));
+    // Other code knows an object of the plan by its `CacheKey`, so one that gets no mark is kept.
+    let is_kept = |(old, new): (&Value, &Value)| old.mark() == new.mark() && old.cache_key() == new.cache_key();
+    if value.children().zip(marked.children()).all(is_kept) { value.clone() } else { marked }
 }

@@ -1,9 +1,10 @@
 //! Tells which member of the base has become which member of the head.
 
+use std::ops::Range;
+
 use similar::{Algorithm, DiffTag};
 
-/// Beyond this product of their lengths, unlike runs of members are not searched for pairs.
-const MAX_COMPARISONS: usize = 10_000;
+use crate::input::config::limits::MAX_COMPARISONS;
 
 /// Pairs the members of two sequences, in order. Of those that differ, the ones that share most `parts` are paired.
 pub fn align<T>(
@@ -26,7 +27,7 @@ pub fn align<T>(
             parts(&new[j]).iter().filter(|part| own.contains(part)).count()
         };
         for i in removed.clone() {
-            let best = added.clone().rev().take_while(|_| may_search).max_by_key(|j| shared(i, *j));
+            let best = if may_search { added.clone().rev().max_by_key(|j| shared(i, *j)) } else { None };
             let is_its_best =
                 |j: &usize| shared(i, *j) > 0 && (i + 1..removed.end).all(|later| shared(later, *j) <= shared(i, *j));
             let partner = best.filter(is_its_best);
@@ -40,3 +41,6 @@ pub fn align<T>(
     }
     pairs
 }
+
+/// Lines of the base, and the lines of the head that stand in their place.
+pub type Hunk = (Range<usize>, Range<usize>);

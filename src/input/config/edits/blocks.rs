@@ -80,7 +80,9 @@ impl SectionPatch {
                         let partner = moved.remove(&digest(block)).filter(|other| edits.all[other.0].side != side);
                         let edit = partner.unwrap_or_else(|| place(block, side, edits));
                         edits.all[edit.0].is_quiet |= partner.is_some();
-                        moved.extend(partner.is_none().then(|| (digest(block), edit)));
+                        if partner.is_none() {
+                            moved.insert(digest(block), edit);
+                        }
                         self.blocks.push(BlockPatch::whole(block, Presence::only_in(side, edit)));
                     }
                 }

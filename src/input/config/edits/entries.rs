@@ -6,9 +6,9 @@ use std::ops::Range;
 
 use foldhash::HashMap;
 
-use super::align::align;
-use super::list::is_remark;
-use super::text::{Hunk, squeezed};
+use super::align::{Hunk, align};
+use super::list::{is_remark, squeezed};
+use crate::base::stack;
 use crate::base::value::digest::hash;
 
 /// Two entries are told to be alike by this many of their lines.
@@ -40,7 +40,7 @@ impl<'a> DataFile<'a> {
         for (at, (text, indent)) in bare.iter().enumerate() {
             around.truncate(around.partition_point(|(own, _)| indent.is_none_or(|indent| *own < indent)));
             // A member of a list that starts on the next line goes by that.
-            let next = bare.get(at + 1).filter(|_| matches!(&**text, "{" | "[" | "-"));
+            let next = if matches!(&**text, "{" | "[" | "-") { bare.get(at + 1) } else { None };
             let name = hash(&(around.last().map(|(_, name)| name), text, next.map(|(text, _)| text)));
             around.extend(indent.map(|indent| (indent, name)));
             *counts.entry(name).or_default() += 1;
@@ -74,7 +74,8 @@ impl<'a> DataFile<'a> {
         let mut all = Vec::new();
         while start < end {
             let own = self.bare[start].1;
-            let below = (start + 1..end).take_while(|_| own.is_some()).filter(|at| self.bare[*at].1.is_some());
+            let limit = if own.is_some() { end } else { start + 1 };
+            let below = (start + 1..limit).filter(|at| self.bare[*at].1.is_some());
             let last =
                 below.take_while(|at| self.bare[*at].1 > own || self.bare[*at].1 == own && self.closes(*at)).last();
             all.push(start..last.unwrap_or(start) + 1);
@@ -109,6 +110,7 @@ pub fn hunks(old: &DataFile, new: &DataFile) -> Vec<(Hunk, isize)> {
 }
 
 fn add_hunks([old, new]: [&DataFile; 2], (removed, added): Hunk, outer_shift: isize, hunks: &mut Vec<(Hunk, isize)>) {
+    stack::grow_if_low!(add_hunks([old, new], (removed, added), outer_shift, hunks));
     let (mut i, mut j) = (removed.start, added.start);
     let shift = new.margin(&added).zip(old.margin(&removed)).map_or(outer_shift, |(new, old)| new - old);
     let [olds, news] = [(old, removed), (new, added)]

@@ -134,3 +134,13 @@ impl Edits {
 pub(super) fn is_remark(line: &str) -> bool {
     line.is_empty() || line.starts_with('#') || line.starts_with("//")
 }
+
+/// Without white space, and without the empty comments that stand for line ends in parsed HCL.
+pub fn squeezed(line: &str) -> String {
+    line.trim_start_matches('\u{feff}')
+        .trim()
+        .trim_start_matches("*/")
+        .trim_end_matches("/*")
+        .split_whitespace()
+        .collect()
+}

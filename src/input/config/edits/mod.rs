@@ -1,6 +1,8 @@
 //! What differs between two versions of the source code, as patches that can undo any choice of those edits.
 //!
-//! Versions are compared by what they parse to, so comments, layout and blocks that only move are no edits.
+//! From `tags = { a = 1, b = 2 }` to `tags = { a = 5 }` there are two edits. With the first undone, the patch gives
+//! `tags = { a = 1 }`. Comments, layout and blocks that only move are no edits. `module.rs` compares modules, `blocks.rs`
+//! blocks, `expressions.rs` arguments, and `text.rs` and `entries.rs` other files. `list.rs` numbers the edits.
 
 mod align;
 mod blocks;

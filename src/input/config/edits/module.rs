@@ -13,7 +13,7 @@ use crate::base::address::{ResourceName, Str};
 use crate::base::threads;
 use crate::base::value::digest::hash;
 use crate::input::config::hcl::declarations::{declare, resource_name};
-use crate::input::config::hcl::merge::{BlockName, MergedFiles};
+use crate::input::config::hcl::merge::{MergedFiles, address};
 use crate::input::config::hcl::{self, Fault, LabelledBlock, RawBody, SourceFile};
 use crate::input::config::{Argument, Expr, Module, Repetition, join_dir};
 
@@ -220,15 +220,6 @@ fn differing([mut base, mut head]: [Vec<SourceFile>; 2]) -> [Vec<SourceFile>; 2]
         [&mut base, &mut head].into_iter().for_each(|files| files.retain(|file| !same.contains(&file.name)));
     }
     [base, head]
-}
-
-/// As a reference spells it.
-pub fn address((keyword, labels): &BlockName) -> String {
-    match &**keyword {
-        "resource" => labels.join("."),
-        "variable" => format!("var.{}", labels.join(".")),
-        _ => format!("{keyword}.{}", labels.join(".")),
-    }
 }
 
 fn note_names(names: &mut BTreeMap<Str, Vec<EditId>>, edits: &mut Edits) -> Vec<EditId> {

@@ -5,10 +5,9 @@ use std::collections::BTreeMap;
 use foldhash::{HashMap, HashSet};
 
 use super::blocks::parts;
-use super::module::address;
 use crate::base::address::Str;
 use crate::base::value::digest::hash;
-use crate::input::config::hcl::merge::MergedFiles;
+use crate::input::config::hcl::merge::{MergedFiles, address};
 use crate::input::config::hcl::{LabelledBlock, RawBody};
 use crate::input::config::{Access, Expr, TemplatePart};
 

@@ -1,23 +1,16 @@
 //! The edits between two texts, line by line: a template, a data file, a heredoc or a long expression.
 
-use std::ops::Range;
-
 use foldhash::HashMap;
 use serde::de::IgnoredAny;
 use similar::{Algorithm, DiffTag};
 
-use super::align::align;
+use super::align::{Hunk, align};
 use super::entries::{self, DataFile, is_data_file};
-use super::list::{EditId, Edits, Side, UndoneEdits, is_remark};
+use super::list::{EditId, Edits, Side, UndoneEdits, is_remark, squeezed};
 use crate::base::address::Str;
 use crate::base::value::Location;
 use crate::base::value::digest::hash;
-
-/// Where more lines than this differ, they are all one edit.
-const MAX_COMPARED_LINES: usize = 20_000;
-
-/// Lines of the base, and the lines of the head that stand in their place.
-pub type Hunk = (Range<usize>, Range<usize>);
+use crate::input::config::limits::MAX_COMPARED_LINES;
 
 pub struct TextPatch {
     /// Stretches of the base and the head, with the edit between them if they differ.
@@ -52,9 +45,10 @@ impl TextPatch {
                 runs.push((None, texts));
                 continue;
             }
-            let (own, side, lines, range, start) = match added.is_empty() {
-                true => (0, Side::Base, &old, removed, base.1),
-                false => (1, Side::Head, &new, added, head.1),
+            let (own, side, lines, range, start) = if added.is_empty() {
+                (0, Side::Base, &old, removed, base.1)
+            } else {
+                (1, Side::Head, &new, added, head.1)
             };
             let first = range.clone().find(|at| !is_remark(&squeezed(lines[*at]))).unwrap_or(range.start);
             // An entry that is moved and edited stands at the line that is edited.
@@ -130,9 +124,9 @@ fn split(old: &[&str], new: &[&str], (removed, added): Hunk, hunks: &mut Vec<Hun
     for pair in align(&old[removed], &new[added], hash, key) {
         let (next_i, next_j) = (i + usize::from(pair.0.is_some()), j + usize::from(pair.1.is_some()));
         let is_alone = pair.0.is_none() || pair.1.is_none();
-        match hunks.last_mut().filter(|_| is_alone && is_open) {
-            Some((removed, added)) => (removed.end, added.end) = (next_i, next_j),
-            None => hunks.push((i..next_i, j..next_j)),
+        match hunks.last_mut() {
+            Some((removed, added)) if is_alone && is_open => (removed.end, added.end) = (next_i, next_j),
+            _ => hunks.push((i..next_i, j..next_j)),
         }
         (i, j, is_open) = (next_i, next_j, is_alone);
     }
@@ -145,16 +139,6 @@ fn strays(old: &[&str], new: &[&str]) -> usize {
         lines.iter().for_each(|line| *surplus.entry(line.trim()).or_default() += step);
     }
     surplus.into_values().map(isize::unsigned_abs).sum()
-}
-
-/// Without white space, and without the empty comments that stand for line ends in parsed HCL.
-pub fn squeezed(line: &str) -> String {
-    line.trim_start_matches('\u{feff}')
-        .trim()
-        .trim_start_matches("*/")
-        .trim_end_matches("/*")
-        .split_whitespace()
-        .collect()
 }
 
 fn content(text: &str) -> String {

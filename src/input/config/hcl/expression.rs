@@ -8,10 +8,8 @@ use hcl_edit::expr::{
 use super::template::{self, TemplateForm};
 use crate::base::stack;
 use crate::base::value::{Number, Value, normalised};
+use crate::input::config::limits::MAX_SPLATS;
 use crate::input::config::{Access, Call, Expr, For, Operator};
-
-/// Each splat nests the tree one level deeper, and hcl-edit sets no bound on them.
-const MAX_SPLATS: usize = 32;
 
 /// None for an expression that is past our limits.
 pub fn lower(expression: &Expression, text: &str) -> Option<Expr> {
@@ -31,11 +29,8 @@ pub fn lower(expression: &Expression, text: &str) -> Option<Expr> {
         Expression::StringTemplate(quoted) => template::lower(quoted, TemplateForm::Quoted, text)?,
         Expression::HeredocTemplate(heredoc) => {
             let indented = text.get(hcl_edit::Span::span(expression)?)?.starts_with("<<-");
-            template::lower(
-                &heredoc.template,
-                if indented { TemplateForm::Indented } else { TemplateForm::Bare },
-                text,
-            )?
+            let form = if indented { TemplateForm::Indented } else { TemplateForm::Bare };
+            template::lower(&heredoc.template, form, text)?
         }
         Expression::Parenthesis(inner) => lower(inner.inner())?,
         Expression::Variable(name) => Expr::Name(name.as_str().into()),
@@ -101,13 +96,13 @@ fn accesses(mut operators: &[Decorated<TraversalOperator>], text: &str, splats: 
     while let Some(operator) = operators.split_off_first() {
         let mut splat = |covers: &dyn Fn(&TraversalOperator) -> bool| {
             let length = operators.iter().take_while(|next| covers(next.value())).count();
-            let scope = operators.split_off(..length).filter(|_| splats < MAX_SPLATS)?;
-            accesses(scope, text, splats + 1).map(Access::Splat)
+            accesses(operators.split_off(..length)?, text, splats + 1).map(Access::Splat)
         };
         lowered.push(match operator.value() {
             GetAttr(name) => Access::Attribute(name.as_str().into()),
             Index(key) => Access::Index(index(key, text)?),
             LegacyIndex(index) => Access::Index(number_literal(&index.value().to_string())?),
+            FullSplat(_) | AttrSplat(_) if splats == MAX_SPLATS => return None,
             FullSplat(_) => splat(&|_| true)?,
             AttrSplat(_) => splat(&|next| matches!(next, GetAttr(_) | LegacyIndex(_)))?,
         });

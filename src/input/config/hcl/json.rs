@@ -2,20 +2,13 @@
 //! resource is an argument or a block, so one that could be either is lowered as both, and the
 //! plan decides later.
 
-use std::fmt;
-
-use serde::de::{Deserialize, Deserializer, MapAccess, Visitor};
 use serde_json::value::RawValue;
 
 use super::{FaultKind, LabelledBlock, LineIndex, RawBody, Rejection, expression, parse_template};
 use crate::base::address::Str;
 use crate::base::value::{Location, Value};
+use crate::input::config::limits::{MAX_JSON_DEPTH, MAX_JSON_WORK};
 use crate::input::config::{Argument, Expr, SourceSpan};
-
-/// As deep as hcl-edit lets native syntax nest.
-const MAX_DEPTH: usize = 64;
-/// A value is lowered once for each level above it, so this bounds the sum of all values' depths.
-const MAX_WORK: usize = 8 << 20;
 
 /// A value, with its members in file order and repeated keys kept.
 struct JsonValue {
@@ -83,14 +76,14 @@ fn node(raw: &RawValue, text: &str, lines: &LineIndex, depth: usize, work: &mut 
     let start = json.as_ptr() as usize - text.as_ptr() as usize;
     let (location, last_line) = (lines.locate(start), lines.line(start + json.len() - 1));
     *work += depth + json.len() / 64;
-    if depth > MAX_DEPTH || *work > MAX_WORK {
+    if depth > MAX_JSON_DEPTH || *work > MAX_JSON_WORK {
         return Err((FaultKind::TooComplex, location.line));
     }
     let invalid = (FaultKind::Syntax, location.line);
     let mut child = |raw| node(raw, text, lines, depth + 1, work);
     let kind = match json.as_bytes().first() {
         Some(b'{') => {
-            let JsonMembers(members) = serde_json::from_str(json).or(Err(invalid))?;
+            let members = tuple_vec_map::deserialize(&mut serde_json::Deserializer::from_str(json)).or(Err(invalid))?;
             JsonSyntax::Object(members.into_iter().map(|(key, raw)| Ok((key, child(raw)?))).collect::<Result<_, _>>()?)
         }
         Some(b'[') => {
@@ -139,14 +132,8 @@ fn blocks(
         });
     }
     for object in objects(node) {
-        let (section, location) = (section(object, declaration)?, object.location.clone());
-        found.push(LabelledBlock {
-            name: name.into(),
-            labels: labels.clone(),
-            section,
-            location,
-            last_line: object.last_line,
-        });
+        let (section, location, last_line) = (section(object, declaration)?, object.location.clone(), object.last_line);
+        found.push(LabelledBlock { name: name.into(), labels: labels.clone(), section, location, last_line });
     }
     Ok(())
 }
@@ -198,9 +185,9 @@ fn span(node: &JsonValue) -> SourceSpan {
 }
 
 fn lower(node: &JsonValue, has_templates: bool) -> Result<Expr, Rejection> {
-    let string = |text: &str| match has_templates {
-        true => parse_template(text).ok_or((FaultKind::Syntax, node.location.line)),
-        false => Ok(expression::string_literal(text)),
+    let string = |text: &str| {
+        let expr = if has_templates { parse_template(text) } else { Some(expression::string_literal(text)) };
+        expr.ok_or((FaultKind::Syntax, node.location.line))
     };
     let lower = |inner| lower(inner, has_templates);
     Ok(match &node.kind {
@@ -212,27 +199,4 @@ fn lower(node: &JsonValue, has_templates: bool) -> Result<Expr, Rejection> {
             Expr::Object(entries.collect::<Result<_, _>>()?)
         }
     })
-}
-
-struct JsonMembers<'a>(Vec<(String, &'a RawValue)>);
-
-impl<'de> Deserialize<'de> for JsonMembers<'de> {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        deserializer.deserialize_map(JsonMembers(Vec::new()))
-    }
-}
-
-impl<'de> Visitor<'de> for JsonMembers<'de> {
-    type Value = Self;
-
-    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str("an object")
-    }
-
-    fn visit_map<A: MapAccess<'de>>(mut self, mut map: A) -> Result<Self, A::Error> {
-        while let Some(member) = map.next_entry()? {
-            self.0.push(member);
-        }
-        Ok(self)
-    }
 }

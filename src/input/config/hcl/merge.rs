@@ -82,7 +82,9 @@ impl MergedFiles {
 
     fn declare(&mut self, block: LabelledBlock, overrides: bool) {
         let name = (block.name.clone(), block.labels.clone());
-        if let Some(base) = self.blocks.get_mut(&name).filter(|_| overrides) {
+        if let Some(base) = self.blocks.get_mut(&name)
+            && overrides
+        {
             apply(&mut base.section, block.section);
         } else if self.blocks.insert(name.clone(), block).is_some() {
             self.repeated_blocks.push(name);
@@ -94,8 +96,7 @@ impl MergedFiles {
 fn apply(base: &mut RawBody, changes: RawBody) {
     let mut blocks = Vec::new();
     for block in changes.blocks {
-        let is_lifecycle = &*block.name == "lifecycle";
-        match is_lifecycle.then(|| base.blocks.iter_mut().find(|old| old.name == block.name)).flatten() {
+        match base.blocks.iter_mut().find(|old| block.name == "lifecycle" && old.name == block.name) {
             Some(lifecycle) => apply(&mut lifecycle.section, block.section),
             None => blocks.push(block),
         }
@@ -108,5 +109,14 @@ fn apply(base: &mut RawBody, changes: RawBody) {
 }
 
 pub(in crate::input::config) fn block_type(block: &LabelledBlock) -> &Str {
-    block.labels.first().filter(|_| &*block.name == "dynamic").unwrap_or(&block.name)
+    if block.name == "dynamic" { block.labels.first().unwrap_or(&block.name) } else { &block.name }
+}
+
+/// As a reference spells it.
+pub fn address((keyword, labels): &BlockName) -> String {
+    match &**keyword {
+        "resource" => labels.join("."),
+        "variable" => format!("var.{}", labels.join(".")),
+        _ => format!("{keyword}.{}", labels.join(".")),
+    }
 }

@@ -1,5 +1,8 @@
-//! Reads HCL, in its native and its JSON syntax. This is the only place that knows hcl-edit, and no
-//! text of that parser leaves it: its messages quote source lines, which can hold secrets.
+//! Reads HCL, in its native and its JSON syntax. This is the only place that knows hcl-edit, and no text of that parser
+//! leaves it: its messages quote source lines, which can hold secrets.
+//!
+//! `native.rs` and `json.rs` turn `resource "a" "b" { count = 2 }` into a block with two labels and one argument
+//! (`raw.rs`). `merge.rs` applies override files, and `declarations.rs` makes it the resource `a.b` with a repetition.
 
 pub(super) mod declarations;
 mod expression;
@@ -7,19 +10,21 @@ mod json;
 pub(super) mod merge;
 mod native;
 mod prepare;
+mod raw;
 mod template;
 #[cfg(test)]
 mod tests;
 mod types;
 
+pub use native::{parse_expression, parse_template};
+pub use raw::{Fault, FaultKind, LabelledBlock, RawBody};
 pub use types::lower as lower_type;
 
 use std::collections::BTreeMap;
-use std::fmt;
 
-use super::{Argument, Expr, Module, join_dir};
+use super::{Module, join_dir};
 use crate::base::address::Str;
-use crate::base::value::Location;
+use raw::{LineIndex, Rejection};
 
 /// One file of a module's directory.
 pub struct SourceFile {
@@ -33,93 +38,6 @@ pub struct ParsedModule {
     pub faults: Vec<Fault>,
     /// An override file is among the faults, so that anything in the module may be out of date.
     pub lacks_override: bool,
-}
-
-/// Why a file or a declaration was left out.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Fault {
-    pub file: Str,
-    pub line: Option<usize>,
-    pub kind: FaultKind,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum FaultKind {
-    Syntax,
-    TooComplex,
-    TooLarge,
-    Unreadable,
-    Duplicate,
-    EditedSincePlan,
-}
-
-impl fmt::Display for Fault {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.file)?;
-        self.line.iter().try_for_each(|line| write!(f, ":{line}"))?;
-        f.write_str(match self.kind {
-            FaultKind::Syntax => " does not parse",
-            FaultKind::TooComplex => " is too complex to parse",
-            FaultKind::TooLarge => " is too large",
-            FaultKind::Unreadable => " is not a readable file",
-            FaultKind::Duplicate => " repeats a declaration",
-            FaultKind::EditedSincePlan => " was edited after the plan was made",
-        })
-    }
-}
-
-/// A fault and the line that it is on.
-type Rejection = (FaultKind, usize);
-
-/// A body in either syntax, before its names have a meaning.
-#[derive(Clone, Default)]
-pub struct RawBody {
-    pub arguments: BTreeMap<Str, Argument>,
-    pub blocks: Vec<LabelledBlock>,
-}
-
-#[derive(Clone)]
-pub struct LabelledBlock {
-    pub name: Str,
-    pub labels: Vec<Str>,
-    pub section: RawBody,
-    pub location: Location,
-    pub last_line: usize,
-}
-
-/// Turns offsets into locations.
-struct LineIndex {
-    file: Str,
-    ends: Vec<usize>,
-}
-
-impl LineIndex {
-    fn new(file: &Str, text: &str) -> LineIndex {
-        LineIndex { file: file.clone(), ends: text.match_indices('\n').map(|(offset, _)| offset).collect() }
-    }
-
-    fn locate(&self, offset: usize) -> Location {
-        Location { file: self.file.clone(), line: self.line(offset) }
-    }
-
-    fn line(&self, offset: usize) -> usize {
-        self.ends.partition_point(|end| *end < offset) + 1
-    }
-}
-
-/// One expression in native syntax.
-pub fn parse_expression(text: &str) -> Option<Expr> {
-    let (parsed, text) = prepare::parse(&format!("({text}\n)"), false, hcl_edit::parser::parse_expr).ok()?;
-    expression::lower(&parsed, &text)
-}
-
-/// The text of a template file, or of a string in JSON syntax.
-pub fn parse_template(text: &str) -> Option<Expr> {
-    if !text.contains("${") && !text.contains("%{") {
-        return Some(expression::string_literal(text));
-    }
-    let (parsed, text) = prepare::parse(text, true, hcl_edit::parser::parse_template).ok()?;
-    template::lower(&parsed, template::TemplateForm::Bare, &text)
 }
 
 /// The files among `names` that make up a module, in the order in which they are loaded.
@@ -162,14 +80,12 @@ pub(super) fn merged(dir: &str, mut files: Vec<SourceFile>) -> (merge::MergedFil
     for SourceFile { name, text } in files {
         let file = join_dir(dir, &name);
         let parse = if name.ends_with(".json") { json::parse } else { native::parse };
-        let section = text.map_err(|kind| (kind, None)).and_then(|text| {
-            parse(&file, text.trim_start_matches('\u{feff}')).map_err(|(kind, line)| (kind, Some(line)))
-        });
-        match section {
+        let text = text.map_err(|kind| Fault { file: file.clone(), line: None, kind });
+        match text.and_then(|text| parse_with(parse, &file, &text)) {
             Ok(section) => merged.add(section, is_override(&name)),
-            Err((kind, line)) => {
+            Err(fault) => {
                 lacks_override |= is_override(&name);
-                faults.push(Fault { file, line, kind });
+                faults.push(fault);
             }
         }
     }
@@ -185,9 +101,10 @@ pub fn parse_file(file: &Str, text: &str) -> Result<RawBody, Fault> {
         Some(_) => json::parse_values,
         None => native::parse,
     };
-    parse(file, text.trim_start_matches('\u{feff}')).map_err(|(kind, line)| Fault {
-        file: file.clone(),
-        line: Some(line),
-        kind,
-    })
+    parse_with(parse, file, text)
+}
+
+fn parse_with(parse: fn(&Str, &str) -> Result<RawBody, Rejection>, file: &Str, text: &str) -> Result<RawBody, Fault> {
+    let fault = |(kind, line)| Fault { file: file.clone(), line: Some(line), kind };
+    parse(file, text.trim_start_matches('\u{feff}')).map_err(fault)
 }

@@ -1,12 +1,12 @@
-//! Reads a `.tf` or `.tofu` file.
+//! Reads HCL's native syntax: a `.tf` or `.tofu` file, an expression or a template.
 
 use hcl_edit::Span as _;
 use hcl_edit::expr::Expression;
 use hcl_edit::structure::{Body, Structure};
 
-use super::{FaultKind, LabelledBlock, LineIndex, RawBody, Rejection, expression, prepare};
+use super::{FaultKind, LabelledBlock, LineIndex, RawBody, Rejection, expression, prepare, template};
 use crate::base::address::Str;
-use crate::input::config::{Argument, SourceSpan};
+use crate::input::config::{Argument, Expr, SourceSpan};
 
 pub fn parse(file: &Str, text: &str) -> Result<RawBody, Rejection> {
     let (body, text) = prepare::parse(text, false, hcl_edit::parser::parse_body)?;
@@ -49,4 +49,19 @@ fn span(expression: &Expression, text: &Str, lines: &LineIndex) -> SourceSpan {
         _ => Vec::new(),
     };
     SourceSpan { first_line, last_line, text: Some((text.clone(), range)), parts }
+}
+
+/// One expression in native syntax.
+pub fn parse_expression(text: &str) -> Option<Expr> {
+    let (parsed, text) = prepare::parse(&format!("({text}\n)"), false, hcl_edit::parser::parse_expr).ok()?;
+    expression::lower(&parsed, &text)
+}
+
+/// The text of a template file, or of a string in JSON syntax.
+pub fn parse_template(text: &str) -> Option<Expr> {
+    if !text.contains("${") && !text.contains("%{") {
+        return Some(expression::string_literal(text));
+    }
+    let (parsed, text) = prepare::parse(text, true, hcl_edit::parser::parse_template).ok()?;
+    template::lower(&parsed, template::TemplateForm::Bare, &text)
 }

@@ -4,13 +4,12 @@
 use hcl_edit::parser::Error;
 
 use super::{FaultKind, Rejection};
+use crate::base::address::is_name_char;
 use crate::base::stack;
+use crate::input::config::limits::MAX_PARSER_WORK;
 
 /// What hcl-edit needs for the deepest nesting that it accepts. Its frames are large in a debug build.
 const PARSER_STACK_BYTES: usize = if cfg!(debug_assertions) { 24 << 20 } else { 4 << 20 };
-
-/// The parsing that one file may cost, in bytes read. This is a few seconds.
-const MAX_WORK: u64 = 64 << 20;
 
 /// Stands in for every delimiter, since hcl-edit ends a heredoc at any line that merely starts with it.
 const DELIMITER: &str = "TFPLAN_EXPLAIN_HEREDOC";
@@ -18,7 +17,7 @@ const DELIMITER: &str = "TFPLAN_EXPLAIN_HEREDOC";
 /// Returns what `parser` made and the text that its spans point into.
 pub fn parse<T>(text: &str, is_template: bool, parser: fn(&str) -> Result<T, Error>) -> Result<(T, String), Rejection> {
     let (mut text, work) = Scanner::new(text, is_template).run()?;
-    let mut attempts = MAX_WORK / work.max(1);
+    let mut attempts = MAX_PARSER_WORK / work.max(1);
     loop {
         let error = match stack::with_room(PARSER_STACK_BYTES, || parser(&text)) {
             Ok(parsed) => return Ok((parsed, text)),
@@ -79,7 +78,7 @@ impl<'a> Scanner<'a> {
                 Enclosure::Items | Enclosure::Brackets => self.code(next),
                 _ => self.text(next),
             }
-            if self.work > MAX_WORK {
+            if self.work > MAX_PARSER_WORK {
                 return Err((FaultKind::TooComplex, self.out.matches('\n').count() + 1));
             }
         }
@@ -225,8 +224,4 @@ fn closing_length(text: &str, delimiter: &str) -> Option<usize> {
     let after = text.trim_start_matches([' ', '\t']).strip_prefix(delimiter)?;
     let is_alone = after.trim_start_matches([' ', '\t', '\r']).chars().next().is_none_or(|next| next == '\n');
     is_alone.then_some(text.len() - after.len())
-}
-
-fn is_name_char(c: char) -> bool {
-    c.is_alphanumeric() || c == '_' || c == '-'
 }

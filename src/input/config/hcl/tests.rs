@@ -6,6 +6,7 @@ use proptest::test_runner::{Config, RngSeed};
 use super::*;
 use crate::base::address::Traversal;
 use crate::base::value::{Type, Value};
+use crate::input::config::Expr;
 use crate::input::config::references::references;
 use crate::input::config::{Access, Body, Repetition, Resource, TemplatePart};
 

@@ -179,7 +179,10 @@ impl SourceComparison<'_> {
             let is_block = !arguments.contains_key(*name)
                 || recorded.contains_key(*name)
                 || blocks.iter().any(|block| block.dynamic.is_some() || has_dynamic(&block.body));
-            is_block.then(|| arguments.remove(*name)).is_some()
+            if is_block {
+                arguments.remove(*name);
+            }
+            is_block
         });
 
         let mut complete = true;
@@ -201,7 +204,9 @@ impl SourceComparison<'_> {
         }
         planned.complete = self.arguments(&mut planned.arguments, &arguments) && complete;
         planned.arguments.append(&mut kept);
-        planned.blocks.sort_by_key(|block| block.location.as_ref().map(|at| at.line).filter(|_| complete));
+        if complete {
+            planned.blocks.sort_by_key(|block| block.location.as_ref().map(|at| at.line));
+        }
     }
 
     /// Whether the blocks of one type can be those that the plan records, as blocks or as one argument.
@@ -218,7 +223,8 @@ impl SourceComparison<'_> {
     fn blocks(&mut self, written: &[&Block], recorded: Vec<Block>, merged: &mut Vec<Block>) {
         let mut recorded = recorded.into_iter();
         for block in written {
-            merged.push(match block.dynamic.is_none().then(|| recorded.next()).flatten() {
+            let planned = if block.dynamic.is_none() { recorded.next() } else { None };
+            merged.push(match planned {
                 Some(mut planned) => {
                     self.body(&mut planned.body, &block.body);
                     Block { location: block.location.clone(), ..planned }
@@ -313,12 +319,8 @@ fn has_dynamic(body: &Body) -> bool {
 /// A block of which the plan has no record. Where JSON syntax offers a property as both argument
 /// and block, nothing tells which it is. We take the argument unless `dynamic` shows otherwise.
 fn settled(block: &Block) -> Block {
-    Block {
-        name: block.name.clone(),
-        body: settled_body(&block.body),
-        dynamic: block.dynamic.clone(),
-        location: block.location.clone(),
-    }
+    let Block { name, body, dynamic, location } = block;
+    Block { name: name.clone(), body: settled_body(body), dynamic: dynamic.clone(), location: location.clone() }
 }
 
 fn settled_body(Body { arguments, blocks, complete }: &Body) -> Body {

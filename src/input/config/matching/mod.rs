@@ -31,7 +31,8 @@ pub trait SourceTree {
         // The record has symbolic links resolved, but may be left from another local path.
         match self.installed(key).filter(|record| !is_local || record.source == source) {
             Some(record) => Some(join_dir(&record.dir.replace('\\', "/"), "")),
-            None => parent.filter(|_| is_local).map(|parent| join_dir(parent, source)),
+            None if is_local => Some(join_dir(parent?, source)),
+            None => None,
         }
     }
 }
