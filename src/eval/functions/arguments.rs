@@ -1,13 +1,32 @@
-//! Reading arguments as the types that functions take. These look through the outermost mark, which
-//! the caller or the dispatcher puts on the result.
+//! What all functions share: why a call may have no result, and how arguments are read as the types that it takes.
+//! Reading looks through the outermost mark, which the caller or the dispatcher puts on the result.
 
 use std::borrow::Cow;
 
-use super::{CallResult, NoResult};
 use crate::base::address::Str;
 use crate::base::value::convert::{MAX_VALUE_SIZE, convert, is_unsettled_set, rerouted, unordered};
 use crate::base::value::hole::MAX_TEXT_BYTES;
-use crate::base::value::{Encoding, Hole, Number, Object, SequenceKind, Type, Value};
+use crate::base::value::{Encoding, Failure, Hole, Number, Object, SequenceKind, Type, Value};
+
+/// Why a function has no value to give.
+#[derive(Clone, Copy, Debug)]
+pub enum NoResult {
+    /// Terraform certainly fails.
+    Fails,
+    /// The result depends on holes in the arguments, in a way that shows nothing of it.
+    Unknown,
+    /// We cannot be sure what Terraform does.
+    Unsure,
+    TooLarge,
+}
+
+impl From<Failure> for NoResult {
+    fn from(_: Failure) -> Self {
+        NoResult::Fails
+    }
+}
+
+pub type CallResult<T = Value> = Result<T, NoResult>;
 
 /// Why `value`, which is not what a function needs, stops it.
 pub fn mismatch(value: &Value) -> NoResult {
@@ -154,5 +173,16 @@ pub fn is_single(value: &Value) -> bool {
         // The candidates have one type, so any of them shows it.
         Some(Hole::Choice { candidates, .. }) => candidates.iter().any(|one| !one.is_null() && is_plainly_single(one)),
         _ => is_plainly_single(value),
+    }
+}
+
+/// The least and the greatest length that a function such as `assumelistlengthmin` assumes. None for any other function.
+pub fn assumed_lengths(name: &str, limits: &[usize]) -> Option<(usize, usize)> {
+    let (_, end) = name.strip_prefix("assume")?.split_once("length")?;
+    match (end, limits) {
+        ("", &[least, most]) => Some((least, most)),
+        ("min", &[least]) => Some((least, usize::MAX)),
+        ("max", &[most]) => Some((0, most)),
+        _ => None,
     }
 }

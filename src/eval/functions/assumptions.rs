@@ -1,14 +1,12 @@
 //! OpenTofu's `assume` functions. Each gives its first argument back, and fails if that is not as assumed.
 
-use super::arguments::{count, require, string};
+use super::arguments::{assumed_lengths, count, require, string};
+use super::limits::MAX_MEMBERS;
 use super::{CallResult, NoResult};
 use crate::base::value::convert::{convert, is_unsettled_set, unify};
 use crate::base::value::{Formula, SequenceKind, Type, Value};
 use crate::eval::bounds::sure_prefix;
 use crate::eval::{access, operators};
-
-/// A list that is assumed to have exactly so many members, or fewer, is taken apart into them.
-const MAX_MEMBERS: usize = 1_024;
 
 pub fn assumeequal(arguments: &[Value]) -> CallResult {
     let (actual, assumed) = (&arguments[0], &arguments[1]);
@@ -56,17 +54,6 @@ pub fn assume_length(name: &str, arguments: &[Value]) -> CallResult {
         known => require(is_unsettled_set(known) || (least..=most).contains(&known.children().count()))?,
     }
     Ok(assumed(name, value, arguments))
-}
-
-/// The least and the greatest length that such a function assumes. None for any other function.
-pub fn assumed_lengths(name: &str, limits: &[usize]) -> Option<(usize, usize)> {
-    let (_, end) = name.strip_prefix("assume")?.split_once("length")?;
-    match (end, limits) {
-        ("", &[least, most]) => Some((least, most)),
-        ("min", &[least]) => Some((least, usize::MAX)),
-        ("max", &[most]) => Some((0, most)),
-        _ => None,
-    }
 }
 
 /// A hole stays the one that it was, for its sources and its preview. Its formula keeps the assumption.

@@ -5,6 +5,7 @@ use std::io::Read;
 use base64::engine::{GeneralPurpose, GeneralPurposeConfig};
 use base64::{Engine, alphabet};
 use flate2::read::MultiGzDecoder;
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
 use sha1::Sha1;
 use sha2::Digest;
 
@@ -12,6 +13,7 @@ use super::arguments::{afford_nodes, afford_text, list_of, require, string, temp
 use super::text::spreading_mark;
 use super::{CallResult, NoResult};
 use crate::base::address::Str;
+use crate::base::text::hex;
 use crate::base::value::convert::rerouted;
 use crate::base::value::hole::MAX_TEXT_BYTES;
 use crate::base::value::{Encoding, Hole, Value, normalised};
@@ -90,22 +92,15 @@ pub fn textdecodebase64(arguments: &[Value]) -> CallResult {
 pub fn urlencode(arguments: &[Value]) -> CallResult {
     let text = string(&arguments[0])?;
     afford_text(text.len() * 3)?;
-    let mut encoded = String::new();
-    for byte in text.bytes() {
-        match byte {
-            b' ' => encoded.push('+'),
-            _ if byte.is_ascii_alphanumeric() || b"-_.~".contains(&byte) => encoded.push(byte.into()),
-            _ => encoded.push_str(&format!("%{byte:02X}")),
-        }
-    }
-    Ok(encoded.into())
+    const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'_').remove(b'.').remove(b'~').remove(b' ');
+    Ok(utf8_percent_encode(&text, ESCAPED).to_string().replace(' ', "+").into())
 }
 
 pub fn urldecode(arguments: &[Value]) -> CallResult {
     let text = string(&arguments[0])?.replace('+', " ");
     let is_escape = |rest: &str| rest.as_bytes().get(..2).is_some_and(|two| two.iter().all(u8::is_ascii_hexdigit));
     require(text.split('%').skip(1).all(is_escape))?;
-    Ok(Value::from(&*percent_encoding::percent_decode_str(&text).decode_utf8().map_err(|_| NoResult::Unsure)?))
+    Ok(Value::from(&*percent_decode_str(&text).decode_utf8().map_err(|_| NoResult::Unsure)?))
 }
 
 pub fn csvdecode(arguments: &[Value]) -> CallResult {
@@ -152,10 +147,6 @@ pub fn hex_digest<D: Digest>(arguments: &[Value]) -> CallResult {
 
 pub fn base64_digest<D: Digest>(arguments: &[Value]) -> CallResult {
     to_base64(&D::digest(string(&arguments[0])?.as_bytes()))
-}
-
-fn hex(bytes: &[u8]) -> String {
-    bytes.iter().map(|byte| format!("{byte:02x}")).collect()
 }
 
 pub fn uuidv5(arguments: &[Value]) -> CallResult {

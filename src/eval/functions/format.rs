@@ -7,13 +7,11 @@ use super::arguments::{
     afford_nodes, afford_text, is_single, members, number, require, sequence_of, string, template_part, whole_number,
 };
 use super::json::encoded;
+use super::limits::MAX_PLACES;
 use super::text::{TextBuilder, spreading_mark};
 use super::{CallResult, NoResult};
 use crate::base::value::convert::convert;
 use crate::base::value::{Number, SequenceKind, Type, Value};
-
-/// The most decimal places for which we round a number.
-const MAX_PLACES: usize = 15;
 
 pub fn format(arguments: &[Value]) -> CallResult {
     let (specification, values) = (string(&arguments[0])?, &arguments[1..]);

@@ -3,13 +3,11 @@
 use serde::de::IgnoredAny;
 
 use super::arguments::string;
+use super::limits::MAX_JSON_NESTING;
 use super::text::{TextBuilder, literal, parts, spreading_mark};
 use super::{CallResult, NoResult};
 use crate::base::value::convert::{is_too_large, is_unsettled_set, rerouted, too_large, unordered};
 use crate::base::value::{Encoding, Hole, Value, normalised};
-
-/// JSON inside a string inside JSON is spelled out to this depth, and is one hole below it.
-const MAX_NESTING: usize = 4;
 
 pub fn jsonencode(arguments: &[Value]) -> CallResult {
     let value = with_certain_numbers(&arguments[0]);
@@ -131,7 +129,7 @@ impl JsonWriter {
             match (literal(part), part.as_hole()) {
                 (Some(literal), _) => self.push(literal)?,
                 (_, Some(Hole::Encoded(Encoding::Json, inner)))
-                    if self.nesting < MAX_NESTING && !is_too_large(inner) =>
+                    if self.nesting < MAX_JSON_NESTING && !is_too_large(inner) =>
                 {
                     self.value(&rerouted(inner.clone(), part))?;
                 }

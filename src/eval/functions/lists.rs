@@ -6,6 +6,7 @@ use super::arguments::{
     Members, afford_nodes, count, indexed, is_blank, is_single, list, list_of, members, require, sequence_of,
 };
 use super::{CallResult, NoResult};
+use crate::base::stack;
 use crate::base::value::convert::{self, identity, is_too_large, unify_all};
 use crate::base::value::{Mark, SequenceKind, Type, Value};
 
@@ -54,6 +55,7 @@ struct Flat {
 
 impl Flat {
     fn add(&mut self, list: &Members<'_>) -> CallResult<()> {
+        stack::grow_if_low!(self.add(list));
         self.settled &= list.settled;
         afford_nodes(self.items.len() + list.items.len())?;
         let is_uniform = matches!(list.kind, SequenceKind::List | SequenceKind::Set);

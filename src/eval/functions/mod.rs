@@ -1,7 +1,8 @@
-//! Terraform's built-in functions, over values that may hold holes and marks.
+//! Terraform's built-in functions, over values that may hold holes and marks. The table here names the file of each.
 //!
-//! [`call`] passes holes and marks on by itself. A function that can do better opts in to seeing
-//! them, and may still answer [`Stop::Unknown`] wherever it cannot.
+//! [`call`] passes holes and marks on by itself: `md5(aws_vpc.main.id)` is a hole that depends on the id. A function that
+//! can do better opts in to seeing them: `upper("a-${aws_vpc.main.id}")` is `"A-"` and a hole. It may still answer
+//! `NoResult::Unknown` wherever it cannot.
 
 mod arguments;
 mod assumptions;
@@ -9,6 +10,7 @@ mod dates;
 mod encoding;
 mod format;
 mod json;
+mod limits;
 mod lists;
 mod maps;
 mod network;
@@ -27,36 +29,18 @@ mod types;
 mod yaml_decode;
 mod yaml_encode;
 
+use std::cmp::Ordering;
 use std::ops::RangeInclusive;
 
-pub use arguments::{is_blank, is_single};
-pub use assumptions::assumed_lengths;
+pub use arguments::{assumed_lengths, is_blank, is_single};
 pub use json::{encoded_holes, json_text};
 pub use paths::readable_path;
 pub use yaml_decode::is_yaml_string;
 
 use crate::base::value::convert::{is_too_large, too_large};
-use crate::base::value::{Failure, Hole, Outcome, Value, normalised};
-
-/// Why a function has no value to give.
-#[derive(Clone, Copy, Debug)]
-enum NoResult {
-    /// Terraform certainly fails.
-    Fails,
-    /// The result depends on holes in the arguments, in a way that shows nothing of it.
-    Unknown,
-    /// We cannot be sure what Terraform does.
-    Unsure,
-    TooLarge,
-}
-
-impl From<Failure> for NoResult {
-    fn from(_: Failure) -> Self {
-        NoResult::Fails
-    }
-}
-
-type CallResult<T = Value> = Result<T, NoResult>;
+use crate::base::value::{Failure, Hole, Outcome, Type, Value, normalised};
+use arguments::{CallResult, NoResult};
+use strings::End;
 
 type Implementation = fn(&[Value]) -> CallResult;
 
@@ -165,7 +149,7 @@ fn function(name: &str) -> Option<(RangeInclusive<usize>, Sees, Implementation)>
         "dirname" => (1..=1, Known, paths::dirname),
         "distinct" => (1..=1, Parts, lists::distinct),
         "element" => (2..=2, Top, selection::element),
-        "endswith" => (2..=2, Parts, strings::endswith),
+        "endswith" => (2..=2, Parts, |all| strings::has_affix(all, End::Finish)),
         "ephemeralasnull" => (1..=1, All, types::ephemeralasnull),
         "flatten" => (1..=1, Parts, lists::flatten),
         "floor" => (1..=1, Known, numeric::floor),
@@ -185,10 +169,10 @@ fn function(name: &str) -> Option<(RangeInclusive<usize>, Sees, Implementation)>
         "lookup" => (2..=3, Top, selection::lookup),
         "lower" => (1..=1, Parts, strings::lower),
         "matchkeys" => (3..=3, Parts, lists::matchkeys),
-        "max" => (1..=MANY, Known, numeric::max),
+        "max" => (1..=MANY, Known, |all| numeric::extreme(all, Ordering::Greater)),
         "md5" => (1..=1, Known, encoding::hex_digest::<md5::Md5>),
         "merge" => (0..=MANY, TopParts, maps::merge),
-        "min" => (1..=MANY, Known, numeric::min),
+        "min" => (1..=MANY, Known, |all| numeric::extreme(all, Ordering::Less)),
         "nonsensitive" => (1..=1, Top, types::nonsensitive),
         "one" => (1..=1, TopParts, selection::one),
         "parseint" => (2..=2, Known, numeric::parseint),
@@ -215,7 +199,7 @@ fn function(name: &str) -> Option<(RangeInclusive<usize>, Sees, Implementation)>
         "slice" => (3..=3, TopParts, lists::slice),
         "sort" => (1..=1, Parts, lists::sort),
         "split" => (2..=2, Known, strings::split),
-        "startswith" => (2..=2, Parts, strings::startswith),
+        "startswith" => (2..=2, Parts, |all| strings::has_affix(all, End::Start)),
         "strcontains" => (2..=2, Known, strings::strcontains),
         "strrev" => (1..=1, Known, strings::strrev),
         "substr" => (3..=3, Known, strings::substr),
@@ -226,17 +210,17 @@ fn function(name: &str) -> Option<(RangeInclusive<usize>, Sees, Implementation)>
         "timecmp" => (2..=2, Known, dates::timecmp),
         "timestamp" => (0..=0, All, |_| impure("timestamp", &[])),
         "title" => (1..=1, Known, strings::title),
-        "tobool" => (1..=1, All, types::tobool),
-        "tolist" => (1..=1, All, types::tolist),
-        "tomap" => (1..=1, All, types::tomap),
-        "tonumber" => (1..=1, All, types::tonumber),
-        "toset" => (1..=1, All, types::toset),
+        "tobool" => (1..=1, All, |all| types::to_type(&all[0], Type::Bool)),
+        "tolist" => (1..=1, All, |all| types::to_type(&all[0], Type::List(Box::default()))),
+        "tomap" => (1..=1, All, |all| types::to_type(&all[0], Type::Map(Box::default()))),
+        "tonumber" => (1..=1, All, |all| types::to_type(&all[0], Type::Number)),
+        "toset" => (1..=1, All, |all| types::to_type(&all[0], Type::Set(Box::default()))),
         "tostring" => (1..=1, All, types::tostring),
         "transpose" => (1..=1, Known, maps::transpose),
         "trim" => (2..=2, Known, strings::trim),
-        "trimprefix" => (2..=2, Parts, strings::trimprefix),
+        "trimprefix" => (2..=2, Parts, |all| strings::without_affix(all, End::Start)),
         "trimspace" => (1..=1, All, strings::trimspace),
-        "trimsuffix" => (2..=2, Parts, strings::trimsuffix),
+        "trimsuffix" => (2..=2, Parts, |all| strings::without_affix(all, End::Finish)),
         "upper" => (1..=1, Parts, strings::upper),
         "urldecode" => (1..=1, Known, encoding::urldecode),
         "urlencode" => (1..=1, Known, encoding::urlencode),

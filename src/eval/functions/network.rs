@@ -52,7 +52,8 @@ impl Network {
 }
 
 fn decimal(digits: &str) -> CallResult<u8> {
-    digits.parse().ok().filter(|_| !digits.starts_with('+')).ok_or(NoResult::Fails)
+    require(!digits.starts_with('+'))?;
+    digits.parse().or(Err(NoResult::Fails))
 }
 
 /// A number whose lowest `count` bits are set.

@@ -5,6 +5,7 @@ use std::cmp::Ordering;
 use num_bigint::BigUint;
 
 use super::arguments::{integer, list_of, members, number, require};
+use super::limits::MAX_PARSED_DIGITS;
 use super::{CallResult, NoResult};
 use crate::base::value::{Number, Value};
 
@@ -13,8 +14,6 @@ const MAX_RANGE: usize = 1024;
 
 /// A float holds every integer below this.
 const MAX_FLOAT_INTEGER: i64 = 1 << 53;
-
-const MAX_PARSED_DIGITS: usize = 1000;
 
 fn certain(number: Option<Number>) -> CallResult {
     number.map(Value::Number).ok_or(NoResult::Unsure)
@@ -37,15 +36,7 @@ pub fn signum(arguments: &[Value]) -> CallResult {
     Ok(Value::Number(i128::from(integer(&arguments[0])?.signum()).into()))
 }
 
-pub fn max(arguments: &[Value]) -> CallResult {
-    extreme(arguments, Ordering::Greater)
-}
-
-pub fn min(arguments: &[Value]) -> CallResult {
-    extreme(arguments, Ordering::Less)
-}
-
-fn extreme(arguments: &[Value], wanted: Ordering) -> CallResult {
+pub fn extreme(arguments: &[Value], wanted: Ordering) -> CallResult {
     let mut best = number(&arguments[0])?;
     for argument in &arguments[1..] {
         let candidate = number(argument)?;
@@ -63,7 +54,7 @@ pub fn sum(arguments: &[Value]) -> CallResult {
 }
 
 fn exact_integer(number: &Number) -> Option<i64> {
-    number.as_i64().filter(|_| number.is_exact())
+    if number.is_exact() { number.as_i64() } else { None }
 }
 
 pub fn pow(arguments: &[Value]) -> CallResult {

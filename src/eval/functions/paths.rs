@@ -4,6 +4,7 @@ use super::arguments::string;
 use super::{CallResult, NoResult};
 use crate::base::address::Str;
 use crate::base::value::{Gap, Hole, Value};
+use crate::input::config::join_dir;
 
 const ROOT_MODULE: &str = "abspath(path.root)";
 
@@ -25,17 +26,17 @@ pub fn basename(arguments: &[Value]) -> CallResult {
 
 pub fn dirname(arguments: &[Value]) -> CallResult {
     let path = portable(&arguments[0])?;
-    Ok(cleaned(&path[..path.rfind('/').map_or(0, |at| at + 1)]).into())
+    Ok(Value::String(join_dir(&path[..path.rfind('/').map_or(0, |at| at + 1)], "")))
 }
 
 /// A plan does not say where it was made, so a relative path gets a hole for the root module's directory.
 pub fn abspath(arguments: &[Value]) -> CallResult {
     let given = readable_path(&arguments[0]).map_or_else(|| arguments[0].clone(), Value::String);
-    let (path, root) = (cleaned(&portable(&given)?), Value::from(Gap::External(ROOT_MODULE.into())));
+    let (path, root) = (join_dir(&portable(&given)?, ""), Value::from(Gap::External(ROOT_MODULE.into())));
     match &*path {
         // On Windows, this names a drive.
         _ if path.contains(':') => Err(NoResult::Unsure),
-        _ if path.starts_with('/') => Ok(path.into()),
+        _ if path.starts_with('/') => Ok(Value::String(path)),
         _ if path == ".." || path.starts_with("../") => Err(NoResult::Unsure),
         "." => Ok(Value::template([root])),
         _ => Ok(Value::template([root, format!("/{path}").into()])),
@@ -56,20 +57,6 @@ pub fn readable_path(path: &Value) -> Option<Str> {
         }
         _ => path.unmarked().as_str().cloned(),
     }
-}
-
-/// Without `.`, doubled slashes, and any `..` that can be resolved.
-fn cleaned(path: &str) -> String {
-    let root = if path.starts_with('/') { "/" } else { "" };
-    let mut names = Vec::new();
-    for name in path.split('/') {
-        match name {
-            "" | "." => {}
-            ".." if names.pop_if(|last| *last != "..").is_some() || !root.is_empty() => {}
-            name => names.push(name),
-        }
-    }
-    if root.is_empty() && names.is_empty() { ".".into() } else { format!("{root}{}", names.join("/")) }
 }
 
 pub fn pathexpand(arguments: &[Value]) -> CallResult {

@@ -6,11 +6,10 @@ use num_bigint::BigUint;
 
 use super::arguments::{require, string};
 use super::encoding::from_base64;
+use super::limits::MAX_KEY_BITS;
 use super::{CallResult, NoResult};
 use crate::base::value::{Mark, Value, normalised};
 
-/// The time to decrypt grows with the cube of this.
-const MAX_KEY_BITS: u64 = 4_096;
 /// The least number of random bytes before the message.
 const MIN_PADDING: usize = 8;
 

@@ -66,7 +66,10 @@ pub fn element(arguments: &[Value]) -> CallResult {
 pub fn lookup(arguments: &[Value]) -> CallResult {
     let (key, default) = (&arguments[1], arguments.get(2));
     let selected = within_choice(&arguments[0], |map| {
-        if let Some(default) = default.filter(|_| map.unmarked().is_empty() && key.as_hole().is_some()) {
+        if let Some(default) = default
+            && map.unmarked().is_empty()
+            && key.as_hole().is_some()
+        {
             return default_in(map.unmarked(), default);
         }
         if key.as_hole().is_some() {

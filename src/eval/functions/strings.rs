@@ -72,7 +72,7 @@ fn capital(character: char) -> CallResult<char> {
 
 /// Terraform changes case one character for one, by a table that Rust does not have.
 fn only(mut characters: impl Iterator<Item = char>) -> CallResult<char> {
-    characters.next().filter(|_| characters.next().is_none()).ok_or(NoResult::Unsure)
+    if let (Some(only), None) = (characters.next(), characters.next()) { Ok(only) } else { Err(NoResult::Unsure) }
 }
 
 pub fn title(arguments: &[Value]) -> CallResult {
@@ -108,7 +108,7 @@ fn replaced(text: &str, old: &str, new: &str) -> CallResult<String> {
 }
 
 #[derive(Clone, Copy)]
-enum End {
+pub enum End {
     Start,
     Finish,
 }
@@ -191,20 +191,12 @@ fn stripped(arguments: &[Value], end: End) -> CallResult<Option<Value>> {
     Ok(Some(Value::template(parts)))
 }
 
-pub fn trimprefix(arguments: &[Value]) -> CallResult {
-    stripped(arguments, End::Start)?.map_or_else(|| template_part(&arguments[0]), Ok)
+pub fn without_affix(arguments: &[Value], end: End) -> CallResult {
+    stripped(arguments, end)?.map_or_else(|| template_part(&arguments[0]), Ok)
 }
 
-pub fn trimsuffix(arguments: &[Value]) -> CallResult {
-    stripped(arguments, End::Finish)?.map_or_else(|| template_part(&arguments[0]), Ok)
-}
-
-pub fn startswith(arguments: &[Value]) -> CallResult {
-    Ok(stripped(arguments, End::Start)?.is_some().into())
-}
-
-pub fn endswith(arguments: &[Value]) -> CallResult {
-    Ok(stripped(arguments, End::Finish)?.is_some().into())
+pub fn has_affix(arguments: &[Value], end: End) -> CallResult {
+    Ok(stripped(arguments, end)?.is_some().into())
 }
 
 pub fn strcontains(arguments: &[Value]) -> CallResult {

@@ -1,12 +1,10 @@
 //! Building a string that may have holes and marked parts, and opening one that has.
 
 use super::arguments::afford_text;
+use super::limits::MAX_PARTS;
 use super::{CallResult, NoResult};
 use crate::base::value::convert::rerouted;
 use crate::base::value::{Encoding, Hole, Mark, Value};
-
-/// A template is opened only if it has at most this many parts, those of inner templates included.
-const MAX_PARTS: usize = 4096;
 
 /// What a hole counts for against the limit on text.
 const HOLE_BYTES: usize = 64;

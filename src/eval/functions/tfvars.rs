@@ -2,7 +2,7 @@
 
 use super::arguments::{afford_text, object, require, string};
 use super::{CallResult, NoResult};
-use crate::base::address::{Str, is_identifier};
+use crate::base::address::{Quoted, Str, is_identifier};
 use crate::base::value::Value;
 use crate::input::config::hcl;
 use crate::input::config::references::constant;
@@ -135,20 +135,9 @@ fn close(levels: &mut Vec<isize>, mut brackets: isize) {
 }
 
 fn quoted(text: &str) -> CallResult<String> {
-    let mut quoted = String::from('"');
-    let mut chars = text.chars().peekable();
-    while let Some(c) = chars.next() {
-        match c {
-            '"' | '\\' => quoted.extend(['\\', c]),
-            '\n' => quoted.push_str("\\n"),
-            '\r' => quoted.push_str("\\r"),
-            '\t' => quoted.push_str("\\t"),
-            '$' | '%' if chars.peek() == Some(&'{') => quoted.extend([c, c]),
-            _ if c.is_control() => quoted.push_str(&format!("\\u{:04x}", u32::from(c))),
-            _ if c.is_ascii() || c.is_alphanumeric() => quoted.push(c),
-            // Whether Go calls it printable depends on its tables of Unicode.
-            _ => return Err(NoResult::Unsure),
-        }
+    // Whether Go calls any other character printable depends on its tables of Unicode.
+    if !text.chars().all(|c| c.is_ascii() || c.is_control() || c.is_alphanumeric()) {
+        return Err(NoResult::Unsure);
     }
-    Ok(quoted + "\"")
+    Ok(Quoted(text).to_string())
 }

@@ -13,28 +13,8 @@ pub fn tostring(arguments: &[Value]) -> CallResult {
     })
 }
 
-pub fn tonumber(arguments: &[Value]) -> CallResult {
-    to_type(&arguments[0], Type::Number)
-}
-
-pub fn tobool(arguments: &[Value]) -> CallResult {
-    to_type(&arguments[0], Type::Bool)
-}
-
-pub fn tolist(arguments: &[Value]) -> CallResult {
-    to_type(&arguments[0], Type::List(Type::Any.into()))
-}
-
-pub fn toset(arguments: &[Value]) -> CallResult {
-    to_type(&arguments[0], Type::Set(Type::Any.into()))
-}
-
-pub fn tomap(arguments: &[Value]) -> CallResult {
-    to_type(&arguments[0], Type::Map(Type::Any.into()))
-}
-
 /// A hole that comes by name must show that it was converted, or `try` would think that nothing here can fail.
-fn to_type(value: &Value, constraint: Type) -> CallResult {
+pub fn to_type(value: &Value, constraint: Type) -> CallResult {
     let converted = convert(value, &constraint)?;
     let is_routed = matches!(converted.unmarked(), Value::Hole(hole) if is_routed(hole));
     let may_fail = match converted.as_hole() {

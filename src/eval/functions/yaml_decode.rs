@@ -5,10 +5,9 @@ use foldhash::HashMap;
 use saphyr_parser::{Event, Parser, ScalarStyle, StrInput};
 
 use super::arguments::{afford_nodes, require, string};
+use super::limits::MAX_YAML_DEPTH;
 use super::{CallResult, NoResult};
 use crate::base::value::{Number, Value, normalised};
-
-const MAX_DEPTH: u16 = 128;
 
 pub fn yamldecode(arguments: &[Value]) -> CallResult {
     let text = string(&arguments[0])?;
@@ -50,12 +49,12 @@ impl<'a> YamlReader<'a> {
 
     fn node(&mut self, event: Event<'a>, depth: u16) -> CallResult {
         let (value, anchor) = match event {
-            _ if depth > MAX_DEPTH => return Err(NoResult::TooLarge),
+            _ if depth > MAX_YAML_DEPTH => return Err(NoResult::TooLarge),
             Event::Alias(anchor) => {
                 let value = self.anchors.get(&anchor).ok_or(NoResult::Fails)?;
                 self.size += value.extent().size as usize;
                 afford_nodes(self.size)?;
-                return if depth + value.extent().depth > MAX_DEPTH {
+                return if depth + value.extent().depth > MAX_YAML_DEPTH {
                     Err(NoResult::TooLarge)
                 } else {
                     Ok(value.clone())
