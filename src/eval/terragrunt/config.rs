@@ -12,7 +12,7 @@ use crate::base::value::{Gap, Value};
 use crate::input::config::hcl::{LabelledBlock, RawBody};
 use crate::input::config::{join_dir, path_between};
 
-/// A file that reads itself would have no end.
+/// Files that are read for one unit. Past it, a notice says so, and what they would give is not known.
 const MAX_CONFIGS: usize = 200;
 /// What a stack file adds to a unit that it generates. It wins over the unit's own file.
 const AUTOINCLUDE_FILE: &str = "terragrunt.autoinclude.hcl";
@@ -23,13 +23,15 @@ pub struct UnitReader<'a> {
     pub unit: &'a Str,
     outputs: Outputs<'a>,
     configs: Cell<usize>,
+    /// The files that `read_terragrunt_config()` is in the middle of.
+    open_files: RefCell<Vec<Str>>,
     dependencies: RefCell<Vec<Dependency>>,
     problems: RefCell<Vec<String>>,
     unfollowed: RefCell<Vec<String>>,
 }
 
 /// Where a file is evaluated.
-#[derive(Clone)]
+#[derive(Clone, Default)]
 pub struct FileContext {
     /// What `get_terragrunt_dir()` gives: for an included file, the directory of the one that includes it.
     pub dir: Str,
@@ -62,8 +64,8 @@ pub struct Layer<'a> {
 
 impl<'a> UnitReader<'a> {
     pub fn new(tree: &'a dyn UnitTree, unit: &'a Str, outputs: Outputs<'a>) -> Self {
-        let (configs, dependencies, problems, unfollowed) = Default::default();
-        UnitReader { tree, unit, outputs, configs, dependencies, problems, unfollowed }
+        let (configs, open_files, dependencies, problems, unfollowed) = Default::default();
+        UnitReader { tree, unit, outputs, configs, open_files, dependencies, problems, unfollowed }
     }
 
     /// A unit with only what was noted while reading.
@@ -97,13 +99,27 @@ impl<'a> UnitReader<'a> {
         let path = path_between(self.tree.root(), file);
         self.configs.set(self.configs.get() + 1);
         let problem = match self.tree.section(&path) {
-            _ if self.configs.get() > MAX_CONFIGS => format!("it reads more than {MAX_CONFIGS} files"),
+            _ if self.configs.get() > MAX_CONFIGS => too_many_files(),
             Some(Ok(section)) => return section,
             Some(Err(fault)) => fault.to_string(),
             None => format!("{path} is not a readable file"),
         };
         self.problems.borrow_mut().push(problem);
         Arc::default()
+    }
+
+    /// What `read_terragrunt_config()` gives. A file that reads itself would reach the limit, so it stops at once.
+    pub fn read_config(&self, file: Str) -> Value {
+        if !self.open_files.borrow().contains(&file) {
+            self.open_files.borrow_mut().push(file.clone());
+            let config = self.config(&file, &FileContext { dir: join_dir(&file, ".."), ..FileContext::default() });
+            self.open_files.borrow_mut().pop();
+            if self.configs.get() <= MAX_CONFIGS {
+                return config.value;
+            }
+        }
+        self.problems.borrow_mut().push(too_many_files());
+        Gap::Budget("files of a unit").into()
     }
 
     pub fn config(&self, file: &str, place: &FileContext) -> Config {
@@ -208,6 +224,10 @@ impl Layer<'_> {
         }
         config.settings.extend(self.section.arguments.get("generate").map(|it| self.scope.evaluate(&it.expr)));
     }
+}
+
+fn too_many_files() -> String {
+    format!("it reads more than {MAX_CONFIGS} files")
 }
 
 pub fn blocks<'s>(section: &'s RawBody, name: &'s str) -> impl Iterator<Item = &'s LabelledBlock> {

@@ -6,6 +6,7 @@ use super::config::{FileContext, UnitReader, blocks};
 use super::tree::Seen;
 use super::{UNIT_FILE, UNIT_FILES, resolve};
 use crate::base::address::{Step, Str};
+use crate::base::stack;
 use crate::base::value::{Gap, Mark, Value};
 use crate::eval::{Evaluator, Hypothesis, Input, ResourceInstance, evaluate_alone};
 use crate::input::config::hcl::RawBody;
@@ -45,8 +46,9 @@ impl<'a> UnitScope<'a> {
     }
 
     fn add_local(&mut self, name: &Str, locals: &BTreeMap<&Str, &Argument>, done: &mut BTreeMap<Str, Value>) {
-        let Some(argument) = locals.get(name).filter(|_| !done.contains_key(name)) else { return };
-        // This stands for it in a local that leads back here.
+        stack::grow_if_low!(self.add_local(name, locals, done));
+        let (Some(argument), None) = (locals.get(name), done.get(name)) else { return };
+        // A local that refers to itself, through any others, reads this.
         done.insert(name.clone(), Gap::Failed.into());
         let mut used = Vec::new();
         for reference in references(&argument.expr).iter().filter(|it| it[0] == Step::key("local")) {
@@ -95,9 +97,10 @@ impl<'a> UnitScope<'a> {
         let path = resolve(&self.place.dir, path);
         let in_dir = UNIT_FILES.iter().map(|name| join_dir(&path, name)).find(|file| self.reader.has(file));
         let file = in_dir.unwrap_or(path);
-        let place = FileContext { dir: join_dir(&file, ".."), values: Value::NULL, included: None };
-        let fallback = fallback.filter(|_| !self.reader.has(&file));
-        fallback.cloned().unwrap_or_else(|| self.reader.config(&file, &place).value)
+        match fallback {
+            Some(fallback) if !self.reader.has(&file) => fallback.clone(),
+            _ => self.reader.read_config(file),
+        }
     }
 }
 

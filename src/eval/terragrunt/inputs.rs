@@ -41,8 +41,11 @@ impl UnitInputs {
 
     pub(super) fn merge(&mut self, later: UnitInputs, is_deep: bool) {
         for (name, value) in later.known {
-            let merged = self.known.get(&name).filter(|_| is_deep).map(|earlier| deep_merge(earlier, &value));
-            self.known.insert(name, merged.unwrap_or(value));
+            let merged = match self.known.get(&name) {
+                Some(earlier) if is_deep => deep_merge(earlier, &value),
+                _ => value,
+            };
+            self.known.insert(name, merged);
         }
         self.unread.extend(later.unread);
     }
@@ -59,14 +62,12 @@ impl UnitInputs {
 
     /// What Terraform makes of an input, which it gets as text: JSON stays text for a variable of no type.
     pub fn as_planned(input: &Value, planned: &Value) -> Value {
-        match (input.unmarked(), planned.as_str()) {
-            (Value::Object(_) | Value::Sequence(_), Some(_)) => {
-                functions::call("jsonencode", std::slice::from_ref(input))
-            }
-            (Value::Bool(_) | Value::Number(_), Some(_)) => functions::call("tostring", std::slice::from_ref(input)),
+        let function = match (input.unmarked(), planned.as_str()) {
+            (Value::Object(_) | Value::Sequence(_), Some(_)) => "jsonencode",
+            (Value::Bool(_) | Value::Number(_), Some(_)) => "tostring",
             _ => return input.clone(),
-        }
-        .unwrap_or_else(|_| input.clone())
+        };
+        functions::call(function, std::slice::from_ref(input)).unwrap_or_else(|_| input.clone())
     }
 }
 

@@ -7,6 +7,7 @@ use super::config::{FileContext, UnitReader, blocks};
 use super::functions::UnitScope;
 use super::{UNIT_FILES, local_dir, resolve};
 use crate::base::address::Str;
+use crate::base::stack;
 use crate::base::value::Value;
 use crate::input::config::hcl::{LabelledBlock, RawBody};
 use crate::input::config::join_dir;
@@ -25,6 +26,7 @@ struct StackFile<'a> {
 
 /// The file that defines the `unit` or the `stack` in `dir`, and its `values`. None if there is none.
 pub fn origin(reader: &UnitReader, dir: &str, kind: &str) -> Option<(Str, Value)> {
+    stack::grow_if_low!(origin(reader, dir, kind));
     let names = if kind == "unit" { &UNIT_FILES[..] } else { &[STACK_FILE] };
     let (source, values) = declaration(reader, dir, kind).unzip();
     let dirs = source.flatten().into_iter().chain([dir.into()]);
