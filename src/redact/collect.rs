@@ -5,8 +5,8 @@
 
 use foldhash::{HashMap, HashSet};
 
-use super::documents;
-use super::keys::reads_as_name;
+use super::documents::{self, reads_as_name};
+use super::limits::MAX_DOCUMENT_NESTING;
 use crate::base::address::{ResourceName, Str};
 use crate::base::providers::{self, conventions, is_a_setting, is_range_or_image, names_a_secret};
 use crate::base::value::{Mark, Value};
@@ -16,8 +16,6 @@ use crate::input::plan::{Plan, mark_forgotten, withheld};
 const MIN_LENGTH: usize = 8;
 /// For a sensitive variable that mixes letters and digits.
 const MIN_INPUT_LENGTH: usize = 6;
-/// How often to look into text that was itself found in a document.
-const MAX_NESTING: usize = 3;
 /// Up to here, a run of plain letters is more likely `postgres` or `production` than a password.
 const MAX_WORD_LENGTH: usize = 11;
 
@@ -67,6 +65,9 @@ pub fn secret_strings(plan: &Plan, declared: &Declared) -> Vec<Str> {
     // A variable that is named like a secret may also reach a preview through a resource that does not change.
     candidates.add_marked(&mark_forgotten(&withheld::nested(&plan.variables)));
 
+    if candidates.0.is_empty() {
+        return Vec::new();
+    }
     let public = public_evidence(&resources, &candidates);
     let is_secret =
         |text: &Str, evidence: &SecretEvidence| public.get(text).is_none_or(|outweighed| evidence > outweighed);
@@ -86,13 +87,14 @@ pub fn secret_words(declared: &Declared) -> HashSet<Str> {
     words
 }
 
-/// For each candidate that a resource shows openly as an attribute, the evidence that this outweighs.
+/// The candidates that some resource has as a plain attribute. Each is no secret unless its own evidence is stronger
+/// than what stands here.
 fn public_evidence(
     resources: &[(&ResourceName, &Value)],
     candidates: &SecretCandidates,
 ) -> HashMap<Str, SecretEvidence> {
     let mut public = HashMap::default();
-    for (resource, values) in resources.iter().filter(|_| !candidates.0.is_empty()) {
+    for (resource, values) in resources {
         let mut own: Option<HashSet<Str>> = None;
         for (name, value) in values.entries() {
             // An example's `client_secret = "client_secret"` must not mask the attribute's name.
@@ -100,7 +102,7 @@ fn public_evidence(
                 public.insert(name.clone(), SecretEvidence::Input);
             }
             let Some(text) = value.as_str().filter(|text| candidates.0.contains_key(*text)) else { continue };
-            // A resource that also holds it marked is only echoing its secret.
+            // If the same resource also has it marked, this attribute is a copy of that secret.
             if own.get_or_insert_with(|| marked_strings(values)).contains(text)
                 || providers::about(resource).may_be_secret(name)
             {
@@ -134,7 +136,7 @@ impl SecretCandidates {
     }
 
     fn add(&mut self, value: &Value, evidence: SecretEvidence) {
-        self.add_within(value, evidence, MAX_NESTING);
+        self.add_within(value, evidence, MAX_DOCUMENT_NESTING);
     }
 
     fn add_within(&mut self, value: &Value, evidence: SecretEvidence, nesting: usize) {
@@ -143,10 +145,12 @@ impl SecretCandidates {
         let evidence_of = |part: &Value, key: &str| {
             let is_named = names_a_secret(key)
                 || conventions::member_name(value).is_some_and(|(own, name)| own != key && names_a_secret(name));
-            match is_named {
-                true => evidence.max(SecretEvidence::Marked),
-                false if part.mark() > Some(Mark::CompareOnly) => SecretEvidence::Marked,
-                false => for_parts,
+            if is_named {
+                evidence.max(SecretEvidence::Marked)
+            } else if part.mark() > Some(Mark::CompareOnly) {
+                SecretEvidence::Marked
+            } else {
+                for_parts
             }
         };
         match value.unmarked() {

@@ -11,14 +11,11 @@ use foldhash::{HashMap, HashSet};
 use regex::bytes::Regex;
 
 use super::encodings::{ESCAPES, decoded_runs, unescaped};
+use super::limits::{MAX_COPY_ENCODINGS, WORK_PER_BYTE};
 
 /// A secret is indexed by the longest of these starts that it has. None is shorter than the first.
 const STARTS: [usize; 3] = [6, 12, 32];
 const FILTER_BITS: usize = 1 << 22;
-/// How often to look inside what was itself decoded.
-const MAX_DEPTH: usize = 3;
-/// Bytes to compare for each byte of a text. A text that takes more is all masked.
-const WORK_PER_BYTE: usize = 256;
 
 pub struct Copies {
     secrets: HashSet<Box<[u8]>>,
@@ -39,21 +36,19 @@ impl Copies {
         for secret in &secrets {
             let start = STARTS.into_iter().rfind(|start| *start <= secret.len())?;
             let known = lengths.entry(hash(&secret[..start])).or_default();
-            known.extend((!known.contains(&secret.len())).then_some(secret.len()));
+            if !known.contains(&secret.len()) {
+                known.push(secret.len());
+            }
             let (word, bit) = filter_bit(secret);
             filter[word] |= bit;
         }
-        (!secrets.is_empty() || !patterns.is_empty()).then(|| Copies {
-            secrets,
-            lengths,
-            filter,
-            patterns: patterns.to_vec(),
-        })
+        let is_needed = !secrets.is_empty() || !patterns.is_empty();
+        is_needed.then(|| Copies { secrets, lengths, filter, patterns: patterns.to_vec() })
     }
 
     /// Where secrets stand in `text`, in order. Overlapping ones make one stretch.
     pub fn stretches(&self, text: &str) -> Vec<Range<usize>> {
-        joined(text, self.find(text.as_bytes(), MAX_DEPTH))
+        joined(text, self.find(text.as_bytes(), MAX_COPY_ENCODINGS))
     }
 
     pub fn patterns(&self) -> &[Regex] {
@@ -69,14 +64,19 @@ impl Copies {
         let mut found = self.verbatim(text);
         found.extend(matching(text, &self.patterns));
         let is_all_found = found.iter().any(|range| range.len() == text.len());
-        let Some(depth) = depth.checked_sub(1).filter(|_| text.len() > STARTS[0] && !is_all_found) else {
+        if depth == 0 || text.len() <= STARTS[0] || is_all_found {
             return found;
-        };
+        }
         for (plain, origins) in ESCAPES.iter().filter_map(|escape| unescaped(text, *escape)) {
-            found.extend(self.find(&plain, depth).into_iter().map(|range| origins[range.start]..origins[range.end]));
+            found
+                .extend(self.find(&plain, depth - 1).into_iter().map(|range| origins[range.start]..origins[range.end]));
         }
         // What is left of base64 after masking a part can still be decoded, so all of it goes.
-        decoded_runs(text, &mut |run, plain| found.extend((!self.find(plain, depth).is_empty()).then_some(run)));
+        decoded_runs(text, &mut |run, plain| {
+            if !self.find(plain, depth - 1).is_empty() {
+                found.push(run);
+            }
+        });
         found
     }
 
@@ -90,7 +90,9 @@ impl Copies {
             let starts = STARTS.iter().filter_map(|start| text.get(at..at + start));
             for length in starts.filter_map(|start| self.lengths.get(&hash(start))).flatten() {
                 let candidate = text.get(at..at + length).unwrap_or_default();
-                found.extend(self.secrets.contains(candidate).then_some(at..at + length));
+                if self.secrets.contains(candidate) {
+                    found.push(at..at + length);
+                }
                 work += candidate.len() + 1;
             }
             if work > WORK_PER_BYTE * (text.len() + 4096) {

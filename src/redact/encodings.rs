@@ -6,12 +6,12 @@ use std::ops::Range;
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD_NO_PAD;
 
+use super::limits::MAX_INFLATION;
+
 /// The shortest run that can hold a secret of six bytes.
 const MIN_RUN: usize = 8;
 /// Base64 that is wrapped has lines at least this long.
 const MIN_WRAPPED_LINE: usize = 60;
-/// What compressed data may grow to, for each of its bytes.
-pub const MAX_INFLATION: u64 = 50;
 /// How gzipped data starts.
 pub const GZIP: [u8; 2] = [0x1f, 0x8b];
 
@@ -22,8 +22,10 @@ pub const ESCAPES: [Escape; 4] = [(b"\\$%'", quoted), (b"%", percent), (b"%+", f
 
 /// The text without its escapes, and for each of its bytes and its end, where that was. None if it has none.
 pub fn unescaped(text: &[u8], (starts, read): Escape) -> Option<(Vec<u8>, Vec<usize>)> {
-    let escape_at = |at: usize| starts.contains(&text[at]).then(|| read(&text[at..])).flatten();
-    starts.iter().any(|start| text.contains(start)).then(|| (0..text.len()).find_map(escape_at))??;
+    let escape_at = |at: usize| if starts.contains(&text[at]) { read(&text[at..]) } else { None };
+    if !starts.iter().any(|start| text.contains(start)) || (0..text.len()).all(|at| escape_at(at).is_none()) {
+        return None;
+    }
     let (mut plain, mut origins, mut at) = (Vec::new(), Vec::new(), 0);
     while at < text.len() {
         let length = match escape_at(at) {
@@ -66,19 +68,9 @@ fn form(text: &[u8]) -> Option<(usize, Vec<u8>)> {
 
 /// In XML and HTML.
 fn entity(text: &[u8]) -> Option<(usize, Vec<u8>)> {
-    let entities = [
-        ("&amp;", b'&'),
-        ("&lt;", b'<'),
-        ("&gt;", b'>'),
-        ("&quot;", b'"'),
-        ("&#34;", b'"'),
-        ("&apos;", b'\''),
-        ("&#39;", b'\''),
-    ];
-    entities
-        .into_iter()
-        .find(|(name, _)| text.starts_with(name.as_bytes()))
-        .map(|(name, byte)| (name.len(), vec![byte]))
+    let names = ["&amp;", "&lt;", "&gt;", "&quot;", "&#34;", "&apos;", "&#39;"];
+    let (name, byte) = names.into_iter().zip(*b"&<>\"\"''").find(|(name, _)| text.starts_with(name.as_bytes()))?;
+    Some((name.len(), vec![byte]))
 }
 
 fn hex_byte(digits: &[u8]) -> Option<u8> {
@@ -104,9 +96,9 @@ pub fn decoded_runs(text: &[u8], visit: &mut dyn FnMut(Range<usize>, &[u8])) {
             continue;
         }
         for hex in run.split(|byte| !byte.is_ascii_hexdigit()).filter(|hex| hex.len() >= 12) {
-            (0..2).for_each(|skip| {
-                visit(padded.clone(), &hex[skip..].chunks(2).filter_map(hex_byte).collect::<Vec<_>>())
-            });
+            for skip in 0..2 {
+                visit(padded.clone(), &hex[skip..].chunks(2).filter_map(hex_byte).collect::<Vec<_>>());
+            }
         }
         // Most runs are names and ids in lower case, which base64 of any length hardly ever is.
         if run.iter().any(u8::is_ascii_uppercase)
@@ -114,7 +106,9 @@ pub fn decoded_runs(text: &[u8], visit: &mut dyn FnMut(Range<usize>, &[u8])) {
             || run.len() <= 16 && !run.contains(&b'-') && !run.contains(&b'_')
         {
             // Other words may be joined to its front.
-            (0..4).for_each(|skip| visit(padded.clone(), &inflated(from_base64(&run[skip..]))));
+            for skip in 0..4 {
+                visit(padded.clone(), &inflated(from_base64(&run[skip..])));
+            }
         }
     }
 }

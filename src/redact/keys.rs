@@ -6,14 +6,14 @@
 use foldhash::{HashMap, HashSet};
 
 use super::collect::{Declared, secret_words};
+use super::copies::Copies;
+use super::documents::reads_as_name;
+use super::limits::MAX_WORDS;
 use super::outline::leaves;
-use super::{MASK, Path, Secrets};
-use crate::base::address::{Step, Str};
+use crate::base::address::Str;
 use crate::base::value::Value;
-use crate::input::plan::{Plan, ResourceChange};
+use crate::input::plan::Plan;
 
-/// A key is compared with no more secrets than this. With more, none is shown.
-const MAX_WORDS: usize = 5_000;
 /// A shorter word may stand in a key by chance.
 const MIN_SHARED_LENGTH: usize = 6;
 
@@ -22,13 +22,15 @@ pub(super) struct SecretKeys {
     /// letters and digits, in lower case.
     words: HashSet<String>,
     /// The keys that only old values have, and that may have been made from a secret.
-    pub former: HashSet<Str>,
+    former: HashSet<Str>,
 }
 
 impl SecretKeys {
-    pub fn new<'a>(declared: impl Iterator<Item = &'a Declared>) -> SecretKeys {
-        let words = declared.flat_map(secret_words).map(|word| simplified(&word)).collect();
-        SecretKeys { words, former: HashSet::default() }
+    pub fn new(plans: &[(&Plan, &Declared)], copies: Option<&Copies>) -> SecretKeys {
+        let words =
+            plans.iter().flat_map(|(_, declared)| secret_words(declared)).map(|word| simplified(&word)).collect();
+        let keys = SecretKeys { words, former: HashSet::default() };
+        SecretKeys { former: keys.former_keys(plans, copies), ..keys }
     }
 
     /// Whether a secret of today could have been turned into this key.
@@ -42,33 +44,15 @@ impl SecretKeys {
         };
         self.words.contains(&simple) || self.words.len() > MAX_WORDS || self.words.iter().any(overlaps)
     }
-}
 
-impl Secrets {
-    pub(super) fn may_show_key(&self, key: &str) -> bool {
-        reads_as_name(key) && !self.keys.former.contains(key) && !self.keys.resembles_secret(key)
+    pub fn may_show(&self, key: &str) -> bool {
+        reads_as_name(key) && !self.former.contains(key) && !self.resembles_secret(key)
     }
 
-    /// A path that may lead into a sensitive part of one of these values.
-    pub fn path_in(&self, values: &[&Value], path: &[Step]) -> Path {
-        let is_marked_at =
-            |depth: &usize| values.iter().any(|it| it.at(&path[..*depth]).and_then(Value::mark).is_some());
-        let hidden_from = (0..path.len()).find(is_marked_at).unwrap_or(path.len());
-        let steps = path.iter().enumerate().map(|(depth, step)| match step {
-            Step::Key(key) if depth >= hidden_from && !self.may_show_key(key) => Step::key(MASK),
-            _ => step.clone(),
-        });
-        self.path(&steps.collect())
-    }
-
-    pub fn replace_paths(&self, change: &ResourceChange) -> Vec<Path> {
-        change.replace_paths.iter().map(|path| self.path_in(&[&change.before, &change.after], path)).collect()
-    }
-
-    /// No plan holds the old value of a variable, so an old key cannot be compared with it. What stands in its
-    /// place now must show that it is a plain name.
-    pub(super) fn former_keys(&self, plans: &[(&Plan, &Declared)]) -> HashSet<Str> {
-        let mut search = FormerKeys { secrets: self, doubted: HashSet::default(), current: HashSet::default() };
+    /// No plan holds the old value of a variable, so we cannot check whether an old key was made from a secret. It is
+    /// shown only if it reads as words, and the keys that the new value has in its place are no secrets.
+    fn former_keys(&self, plans: &[(&Plan, &Declared)], copies: Option<&Copies>) -> HashSet<Str> {
+        let mut search = FormerKeys { keys: self, copies, doubted: HashSet::default(), current: HashSet::default() };
         for (plan, declared) in plans {
             // The last of its members may have been a key, and has left no trace among the new ones.
             let has_emptied_secret =
@@ -95,7 +79,8 @@ impl Secrets {
 }
 
 struct FormerKeys<'a> {
-    secrets: &'a Secrets,
+    keys: &'a SecretKeys,
+    copies: Option<&'a Copies>,
     doubted: HashSet<Str>,
     /// The keys of the new values, which have been compared with the secrets of today.
     current: HashSet<Str>,
@@ -130,7 +115,8 @@ impl FormerKeys<'_> {
                 self.current.insert(key.clone());
             }
         }
-        let is_secret = |key: &&Str| self.secrets.keys.resembles_secret(key) || !self.secrets.stretches(key).is_empty();
+        let is_copy = |key: &str| self.copies.is_some_and(|copies| !copies.stretches(key).is_empty());
+        let is_secret = |key: &&Str| self.keys.resembles_secret(key) || is_copy(key);
         let mut has_plain_keys: HashMap<&[Str], bool> = HashMap::default();
         for leaf in &old {
             for (depth, key) in leaf.keys.iter().enumerate() {
@@ -159,14 +145,6 @@ fn has_empty_collection(value: &Value) -> bool {
 fn simplified(word: &str) -> String {
     const MAX_LENGTH: usize = 256;
     word.chars().filter(|c| c.is_alphanumeric()).take(MAX_LENGTH).flat_map(char::to_lowercase).collect()
-}
-
-/// `db_host`, `DB_HOST` or `dbHost`, but not the mix of cases and digits that keys and tokens have.
-pub(super) fn reads_as_name(key: &str) -> bool {
-    let count = |test: fn(&char) -> bool| key.chars().filter(test).count();
-    let (lower, upper) = (count(char::is_ascii_lowercase), count(char::is_ascii_uppercase));
-    let is_camel_case = lower + upper == key.len() && 3 * upper <= key.len();
-    key.len() <= 64 && count(char::is_ascii_digit) <= 2 && (lower == 0 || upper == 0 || is_camel_case)
 }
 
 /// Whether it can be pronounced, apart from short abbreviations: `SMTP_HOST`, but not `KEY-XKQVBM`.

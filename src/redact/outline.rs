@@ -1,43 +1,19 @@
-//! The keys of a sensitive document or collection, so that a diff can name those that change and none of their values.
+//! Lists the leaves of a sensitive document or collection, so that a diff can name the keys that change and no value.
 
-use std::collections::BTreeMap;
+use super::limits::{MAX_DOCUMENT_NESTING, MAX_LEAVES};
 
-use super::{Label, MASK, Secrets, Token, documents};
+use super::documents;
 use crate::base::address::Str;
 use crate::base::providers::PolicyPart;
 use crate::base::providers::conventions::member_name;
 use crate::base::value::Value;
 
-/// A value with more leaves has no outline.
-const MAX_LEAVES: usize = 5_000;
-/// How often to look into text that was itself found in a document.
-const MAX_NESTING: usize = 3;
-
 pub(super) struct OutlineLeaf {
     /// The keys that lead to it. A member of a list goes by its name, or else shares the path of the list.
     pub keys: Vec<Str>,
     /// How many lists it lies in, which tells `["a"]` from `"a"`. In a policy, those two mean the same.
-    lists: usize,
-    value: Value,
-}
-
-impl Secrets {
-    /// Empty for a value that has no keys.
-    pub(super) fn outline(&self, value: &Value) -> Vec<(Label, Token)> {
-        let leaves = leaves(value);
-        if leaves.iter().all(|leaf| leaf.keys.is_empty()) {
-            return Vec::new();
-        }
-        let mut by_path: BTreeMap<Label, Vec<Value>> = BTreeMap::new();
-        for OutlineLeaf { keys, lists, value } in leaves {
-            let shown: Vec<&str> = keys.iter().map(|key| if self.may_show_key(key) { key } else { MASK }).collect();
-            let path = self.label(&shown.join(".").into());
-            // Masked keys share a path, so the token must tell them apart.
-            let keys = Value::tuple(keys.into_iter().map(Value::String));
-            by_path.entry(path).or_default().extend([keys, lists.into(), value]);
-        }
-        by_path.into_iter().map(|(path, leaves)| (path, self.token(&Value::tuple(leaves)))).collect()
-    }
+    pub lists: usize,
+    pub value: Value,
 }
 
 /// Empty if there are too many.
@@ -79,7 +55,7 @@ impl LeafWalk {
                 }
             }
             Value::String(text)
-                if within.documents < MAX_NESTING
+                if within.documents < MAX_DOCUMENT_NESTING
                     && let Some(document) = documents::parsed(text) =>
             {
                 self.add(&document, Within { documents: within.documents + 1, ..within });

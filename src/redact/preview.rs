@@ -2,25 +2,30 @@
 
 use std::sync::Arc;
 
+use super::limits::MAX_PREVIEW_DEPTH;
 use super::{Encoded, Placeholder, Redacted, Secrets, Text, TextPart};
-use crate::base::stack;
 use crate::base::value::{Hole, Mark, SequenceKind, Value};
 
 impl Secrets {
     /// `shape` holds no template within a template. `name` names any other hole.
     pub fn preview(&self, shape: &Value, name: &mut dyn FnMut(&Value) -> Placeholder) -> Redacted {
-        stack::grow_if_low!(self.preview(shape, name));
+        self.preview_at(shape, name, 0)
+    }
+
+    fn preview_at(&self, shape: &Value, name: &mut dyn FnMut(&Value) -> Placeholder, depth: usize) -> Redacted {
+        let mut inner = |part: &Value| self.preview_at(part, name, depth + 1);
         match shape {
             Value::Secret(secret) if secret.mark() == Mark::CompareOnly && !self.is_masked_everywhere(shape) => {
                 Redacted::Hole(name(shape).into())
             }
             Value::Secret(_) => self.sensitive(shape),
+            Value::Hole(_) if depth >= MAX_PREVIEW_DEPTH => Redacted::Hole(name(shape).into()),
             Value::Sequence(items) => {
-                let previews = items.iter().map(|item| self.preview(item, name)).collect();
+                let previews = items.iter().map(inner).collect();
                 if items.kind == SequenceKind::Set { Redacted::Set(previews) } else { Redacted::List(previews) }
             }
             Value::Object(object) => {
-                let entries = self.entries(object, |child| self.preview(child, name));
+                let entries = self.entries(object, inner);
                 // With a masked key, the entries no longer say what the object will be.
                 let is_whole = entries.iter().zip(object.iter()).all(|(shown, real)| *shown.0 == *real.0);
                 if is_whole { Redacted::Object(entries) } else { Redacted::Block(entries) }
@@ -28,10 +33,10 @@ impl Secrets {
             Value::Hole(hole) => match hole.core() {
                 Hole::Template(parts) => Redacted::String(self.template(parts, name)),
                 Hole::Encoded(encoding, content) => {
-                    let content = self.preview(content, name);
+                    let content = inner(content);
                     Redacted::Encoded(Arc::new(Encoded { encoding: *encoding, content, text: None, spelling: None }))
                 }
-                Hole::Block(block) => Redacted::Block(self.entries(block.entries(), |child| self.preview(child, name))),
+                Hole::Block(block) => Redacted::Block(self.entries(block.entries(), inner)),
                 _ => Redacted::Hole(name(shape).into()),
             },
             Value::Number(number) if !number.is_exact() => Redacted::Hole(name(shape).into()),
@@ -39,7 +44,7 @@ impl Secrets {
         }
     }
 
-    /// Then the old value has a token for it, and a token in the preview shows that it stays.
+    /// If so, the old value has a token in its place, and the same token in the preview shows that it stays.
     fn is_masked_everywhere(&self, value: &Value) -> bool {
         value
             .unmarked()

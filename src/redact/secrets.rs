@@ -1,28 +1,27 @@
 //! Turns values and text into their redacted forms.
 
+use std::collections::BTreeMap;
 use std::ops::Range;
 use std::sync::Arc;
 
 use regex::bytes::Regex;
 
 use super::copies::Copies;
-use super::documents::decoded;
 use super::keys::SecretKeys;
+use super::limits::MAX_ENCODINGS;
+use super::outline::{OutlineLeaf, leaves};
 use super::token::Tokens;
-use super::{Encoded, Label, MASK, Path, Redacted, Sensitive, Text, TextPart, Token, collect, yaml};
+use super::{Encoded, Label, MASK, Path, Redacted, Sensitive, Text, TextPart, Token, collect, documents, yaml};
 use crate::base::address::{Step, Str};
 use crate::base::stack;
 use crate::base::value::{Encoding, Hole, Mark, UnknownId, Value};
-use crate::input::plan::{Plan, mark_forgotten};
-
-/// How often to look for JSON or base64 inside a string that was itself found in one.
-const MAX_ENCODINGS: usize = 4;
+use crate::input::plan::{Plan, ResourceChange, mark_forgotten};
 
 /// The secrets of all plans of a run.
 pub struct Secrets {
     /// None if there are none to find.
     copies: Option<Copies>,
-    pub(super) keys: SecretKeys,
+    keys: SecretKeys,
     tokens: Tokens,
 }
 
@@ -32,13 +31,8 @@ impl Secrets {
         let plans: Vec<_> = plans.collect();
         let strings: Vec<Str> =
             plans.iter().flat_map(|(plan, declared)| collect::secret_strings(plan, declared)).collect();
-        let mut secrets = Secrets {
-            copies: Copies::new(strings.iter().map(|text| &**text), patterns),
-            keys: SecretKeys::new(plans.iter().map(|(_, declared)| *declared)),
-            tokens: Tokens::default(),
-        };
-        secrets.keys.former = secrets.former_keys(&plans);
-        secrets
+        let copies = Copies::new(strings.iter().map(|text| &**text), patterns);
+        Secrets { keys: SecretKeys::new(&plans, copies.as_ref()), copies, tokens: Tokens::default() }
     }
 
     /// Those of `--mask`.
@@ -137,16 +131,18 @@ impl Secrets {
         sorted.into()
     }
 
+    /// A string, or the JSON, base64 or YAML in it if `encodings` allows another look inside.
     fn string(&self, raw: &Str, encodings: usize) -> Redacted {
         let text = self.text(raw);
         let is_all_secret = matches!(&text, Text::Parts(parts) if parts.len() == 1);
-        let encoded = encodings.checked_sub(1).and_then(|encodings| match is_all_secret {
-            true => self.base64(raw, &text, encodings),
-            false => self
-                .json(raw, &text, encodings)
-                .or_else(|| self.base64(raw, &text, encodings))
-                .or_else(|| self.yaml(raw, &text, encodings)),
-        });
+        let encoded = match encodings.checked_sub(1) {
+            None => None,
+            Some(left) if is_all_secret => self.base64(raw, &text, left),
+            Some(left) => self
+                .json(raw, &text, left)
+                .or_else(|| self.base64(raw, &text, left))
+                .or_else(|| self.yaml(raw, &text, left)),
+        };
         match encoded {
             Some(encoded) => Redacted::Encoded(encoded.into()),
             None if is_all_secret => self.sensitive(&Value::String(raw.clone())),
@@ -155,25 +151,24 @@ impl Secrets {
     }
 
     fn json(&self, raw: &Str, text: &Text, encodings: usize) -> Option<Encoded> {
-        let document = raw.trim_start().starts_with(['{', '[']).then(|| Value::from_json(raw))??;
+        let document = documents::json(raw)?;
         // A secret may span the document's structure, and then only the text can mask it.
         let is_plain = matches!(text, Text::Plain(_));
-        let content =
-            (is_plain || self.masks_survive_parsing(raw)).then(|| self.nested(&mark_forgotten(&document), encodings));
-        let content = content.filter(|content| is_plain || content.has_mask())?;
+        if !is_plain && !self.masks_survive_parsing(raw) {
+            return None;
+        }
+        let content = self.nested(&mark_forgotten(&document), encodings);
         // Terraform shows JSON that starts with white space as text.
-        let text = Some(text.clone()).filter(|_| !raw.starts_with(['{', '[']) && is_plain && !content.has_mask());
-        Some(Encoded {
-            encoding: Encoding::Json,
-            content,
-            text,
-            spelling: Some(self.token(&Value::String(raw.clone()))),
-        })
+        let text = (!raw.starts_with(['{', '[']) && is_plain && !content.has_mask()).then(|| text.clone());
+        let spelling = Some(self.token(&Value::String(raw.clone())));
+        (is_plain || content.has_mask()).then_some(Encoded { encoding: Encoding::Json, content, text, spelling })
     }
 
     fn base64(&self, raw: &Str, text: &Text, encodings: usize) -> Option<Encoded> {
-        let is_itself_secret = || self.copies.as_ref().is_some_and(|copies| copies.has_verbatim(raw));
-        let (encoding, content) = decoded(raw).filter(|_| !is_itself_secret())?;
+        let (encoding, content) = documents::decoded(raw)?;
+        if self.copies.as_ref().is_some_and(|copies| copies.has_verbatim(raw)) {
+            return None;
+        }
         let content = self.string(&content.into(), encodings);
         let text = match (content.has_mask(), text) {
             (true, _) => Text::Parts([TextPart::Masked(self.token(&Value::String(raw.clone())))].into()),
@@ -185,14 +180,9 @@ impl Secrets {
 
     /// A secret may span the structure, so only text without one is read as YAML.
     fn yaml(&self, raw: &Str, text: &Text, encodings: usize) -> Option<Encoded> {
-        let content =
-            matches!(text, Text::Plain(_)).then(|| yaml::content(raw, &|string| self.string(string, encodings)))??;
-        (!content.has_mask()).then(|| Encoded {
-            encoding: Encoding::Yaml,
-            content,
-            text: Some(text.clone()),
-            spelling: None,
-        })
+        let Text::Plain(_) = text else { return None };
+        let content = yaml::content(raw, &|string| self.string(string, encodings)).filter(|it| !it.has_mask())?;
+        Some(Encoded { encoding: Encoding::Yaml, content, text: Some(text.clone()), spelling: None })
     }
 
     /// Whether each secret in a JSON document lies within one of its strings or numbers.
@@ -209,15 +199,42 @@ impl Secrets {
             Value::Sequence(items) => Some(items.iter().map(|item| self.token(item)).collect()),
             _ => None,
         };
-        let marked = value.mark() == Some(Mark::Sensitive);
-        Redacted::Sensitive(Arc::new(Sensitive {
-            token: self.token(value),
-            marked,
-            members,
-            unknowns,
-            outline: self.outline(value),
-            is_unknown: value.as_hole().is_some(),
-        }))
+        let (token, outline) = (self.token(value), self.outline(value));
+        let (marked, is_unknown) = (value.mark() == Some(Mark::Sensitive), value.as_hole().is_some());
+        Redacted::Sensitive(Arc::new(Sensitive { token, marked, members, unknowns, outline, is_unknown }))
+    }
+
+    /// Empty for a value that has no keys.
+    pub(super) fn outline(&self, value: &Value) -> Vec<(Label, Token)> {
+        let leaves = leaves(value);
+        if leaves.iter().all(|leaf| leaf.keys.is_empty()) {
+            return Vec::new();
+        }
+        let mut by_path: BTreeMap<Label, Vec<Value>> = BTreeMap::new();
+        for OutlineLeaf { keys, lists, value } in leaves {
+            let shown: Vec<&str> = keys.iter().map(|key| if self.keys.may_show(key) { key } else { MASK }).collect();
+            let path = self.label(&shown.join(".").into());
+            // Masked keys share a path, so the token must tell them apart.
+            let keys = Value::tuple(keys.into_iter().map(Value::String));
+            by_path.entry(path).or_default().extend([keys, lists.into(), value]);
+        }
+        by_path.into_iter().map(|(path, leaves)| (path, self.token(&Value::tuple(leaves)))).collect()
+    }
+
+    /// A path that may lead into a sensitive part of one of these values.
+    pub fn path_in(&self, values: &[&Value], path: &[Step]) -> Path {
+        let is_marked_at =
+            |depth: &usize| values.iter().any(|it| it.at(&path[..*depth]).and_then(Value::mark).is_some());
+        let hidden_from = (0..path.len()).find(is_marked_at).unwrap_or(path.len());
+        let steps = path.iter().enumerate().map(|(depth, step)| match step {
+            Step::Key(key) if depth >= hidden_from && !self.keys.may_show(key) => Step::key(MASK),
+            _ => step.clone(),
+        });
+        self.path(&steps.collect())
+    }
+
+    pub fn replace_paths(&self, change: &ResourceChange) -> Vec<Path> {
+        change.replace_paths.iter().map(|path| self.path_in(&[&change.before, &change.after], path)).collect()
     }
 
     pub fn token(&self, value: &Value) -> Token {

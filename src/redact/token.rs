@@ -1,12 +1,15 @@
 //! Tokens stand for secrets where those must be compared.
 
-use std::hash::{BuildHasher, Hasher, RandomState};
+use std::hash::{BuildHasher, DefaultHasher, Hash, Hasher, RandomState};
+use std::sync::Mutex;
 
+use foldhash::HashMap;
 use hmac::{Hmac, KeyInit, Mac};
 use sha2::Sha256;
 
 use crate::base::stack;
-use crate::base::value::{Hole, Value};
+use crate::base::threads::locked;
+use crate::base::value::{CacheKey, Hole, Value};
 
 /// Equal for equal content, and nothing more. It has no order, so output cannot come to depend on it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -14,7 +17,7 @@ pub struct Token {
     /// Of all that is known. Each run has other tokens.
     pub known: u64,
     /// Tells its holes from any others.
-    holes: usize,
+    holes: u64,
 }
 
 /// The user's key for digests that cover secrets.
@@ -22,7 +25,11 @@ pub struct Token {
 pub struct DigestKey(Hmac<Sha256>);
 
 #[derive(Default)]
-pub(super) struct Tokens(RandomState);
+pub(super) struct Tokens {
+    seed: RandomState,
+    /// Each hole that has gone into a token has a number of its own.
+    hole_numbers: Mutex<HashMap<CacheKey, usize>>,
+}
 
 impl DigestKey {
     pub fn new(text: &str) -> DigestKey {
@@ -36,38 +43,30 @@ impl DigestKey {
 
 impl Tokens {
     pub fn of(&self, value: &Value) -> Token {
-        let (mut hasher, mut holes) = (self.0.build_hasher(), 0);
-        feed(value, &mut |bytes| hasher.write(bytes), &mut holes);
-        Token { known: hasher.finish(), holes }
+        let (mut known, mut holes) = (self.seed.build_hasher(), 0);
+        self.feed(value, &mut known, &mut holes);
+        Token { known: known.finish(), holes }
     }
-}
 
-fn feed(value: &Value, write: &mut dyn FnMut(&[u8]), holes: &mut usize) {
-    stack::grow_if_low!(feed(value, write, holes));
-    let mut part = |tag: u8, length: usize, text: &str| {
-        [&[tag], &(length as u64).to_be_bytes()[..], text.as_bytes()].into_iter().for_each(&mut *write);
-    };
-    let value = value.unmarked();
-    let mut inner: &[Value] = &[];
-    match value {
-        Value::Null(_) | Value::Secret(_) => part(b'n', 0, ""),
-        Value::Bool(flag) => part(b'b', usize::from(*flag), ""),
-        Value::Number(number) => part(b'#', number.text().len(), number.text()),
-        Value::String(text) => part(b's', text.len(), text),
-        Value::Sequence(items) => part(b'[', items.len(), ""),
-        Value::Object(entries) => {
-            part(b'{', entries.len(), "");
-            entries.iter().for_each(|(key, _)| part(b's', key.len(), key));
+    fn feed(&self, value: &Value, known: &mut DefaultHasher, holes: &mut u64) {
+        stack::grow_if_low!(self.feed(value, known, holes));
+        let mut inner: &[Value] = &[];
+        match value.unmarked() {
+            Value::Sequence(items) => ('[', items.len()).hash(known),
+            Value::Object(entries) => ('{', Vec::from_iter(entries.iter().map(|(key, _)| key))).hash(known),
+            Value::Hole(hole) => {
+                let mut numbers = locked(&self.hole_numbers);
+                let next = numbers.len() + 1;
+                *holes = self.seed.hash_one((*holes, numbers.entry(CacheKey::of_core(hole)).or_insert(next)));
+                inner = match hole.core() {
+                    Hole::Template(parts) => parts,
+                    Hole::Encoded(_, content) | Hole::Block(content) => std::slice::from_ref(content),
+                    _ => &[],
+                };
+                ('?', inner.len()).hash(known);
+            }
+            scalar => scalar.hash(known),
         }
-        Value::Hole(hole) => {
-            *holes = holes.wrapping_mul(31).wrapping_add(std::ptr::from_ref(hole.core()).addr());
-            inner = match hole.core() {
-                Hole::Template(parts) => parts,
-                Hole::Encoded(_, content) | Hole::Block(content) => std::slice::from_ref(content),
-                _ => &[],
-            };
-            part(b'?', inner.len(), "");
-        }
+        value.unmarked().children().chain(inner).for_each(|child| self.feed(child, known, holes));
     }
-    value.children().chain(inner).for_each(|child| feed(child, write, holes));
 }

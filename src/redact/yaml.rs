@@ -3,16 +3,14 @@
 
 use saphyr_parser::{Event, Parser, ScalarStyle, StrInput};
 
+use super::limits::{MAX_DIFFED_YAML_BYTES, MAX_DIFFED_YAML_DEPTH};
 use super::{Label, Redacted};
 use crate::base::address::Str;
 use crate::eval::functions::is_yaml_string;
 
-const MAX_BYTES: usize = 1 << 20;
-const MAX_DEPTH: usize = 40;
-
 /// None for other text, and for YAML with tags, aliases or repeated keys. `string` redacts each string in it.
 pub fn content(text: &str, string: &dyn Fn(&Str) -> Redacted) -> Option<Redacted> {
-    if text.len() > MAX_BYTES || !text.contains('\n') || !starts_like_yaml(text) {
+    if text.len() > MAX_DIFFED_YAML_BYTES || !text.contains('\n') || !starts_like_yaml(text) {
         return None;
     }
     let mut reader = YamlRedactor { parser: Parser::new_from_str(text), string };
@@ -51,7 +49,7 @@ impl<'a> YamlRedactor<'a> {
 
     fn node(&mut self, event: Event<'a>, depth: usize) -> Option<Redacted> {
         match event {
-            _ if depth > MAX_DEPTH => None,
+            _ if depth > MAX_DIFFED_YAML_DEPTH => None,
             Event::Scalar(text, ScalarStyle::Plain, _, None) if !is_yaml_string(&text) => Some(match &*text {
                 "" | "~" | "null" => Redacted::Null,
                 "true" | "false" => Redacted::Bool(text == "true"),
@@ -80,8 +78,10 @@ impl<'a> YamlRedactor<'a> {
         {
             let Event::Scalar(key, _, _, None) = event else { return None };
             let (key, event) = (Str::from(key), self.next()?);
-            let is_plain = !(self.string)(&key).has_mask();
-            entries.push((is_plain.then_some(Label(key))?, self.node(event, depth)?));
+            if (self.string)(&key).has_mask() {
+                return None;
+            }
+            entries.push((Label(key), self.node(event, depth)?));
         }
         entries.sort_by(|a, b| a.0.cmp(&b.0));
         entries.is_sorted_by(|a, b| a.0 < b.0).then(|| Redacted::Object(entries.into()))
