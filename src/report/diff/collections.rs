@@ -1,10 +1,11 @@
 //! Diffs objects, maps, lists and sets, member by member.
 
-use super::differ::{DiffPosition, is_sequence, present};
+use super::differ::{DiffPosition, Differ};
 use super::pairing::{self, Pair};
+use super::values::{entry, is_blank, is_default, is_empty_string, members, present, zip_entries};
 use super::{
-    CollectionDiff, CollectionKind, Diff, DiffAction, DiffNode, DiffSide, Differ, Fold, MemberDiff, MemberKey, Move,
-    Shape, Style, entry, is_empty_string, zip_entries,
+    CollectionDiff, CollectionKind, Diff, DiffAction, DiffNode, DiffSide, Fold, MemberDiff, MemberKey, Move, Shape,
+    Style,
 };
 use crate::base::address::Step;
 use crate::base::providers::PolicyPart;
@@ -44,7 +45,7 @@ impl<'a> Differ<'a> {
                 // Where keys are free, one that comes or goes is a change even if it is empty.
                 let may_be_absent =
                     matches!(shape, Shape::Object(..) | Shape::Policy(PolicyPart::Statements | PolicyPart::Statement));
-                excuse_blank(&mut diff, may_be_absent, &below);
+                fold_blank(&mut diff, may_be_absent, &below);
             }
             let is_block = kind == CollectionKind::Object && field.style() == Style::Block;
             members.push(MemberDiff { key: MemberKey::Name(name), is_block, diff });
@@ -82,7 +83,7 @@ impl<'a> Differ<'a> {
             return Some(self.value(old, new, shape, place));
         }
         let is_secret = matches!(new.or(old), Some(Redacted::Sensitive(_)));
-        let shown = new.or(old).filter(|_| is_secret || self.is_readable());
+        let shown = if is_secret || self.is_readable() { new.or(old) } else { None };
         self.dialect.modern.then(|| Diff::new(DiffAction::Keep, shown, shown, DiffNode::Scalar))
     }
 
@@ -96,7 +97,7 @@ impl<'a> Differ<'a> {
 
     /// An attribute that the preview of a block does not set.
     fn left_to_provider(&self, old: DiffSide<'a>, shape: &Shape, place: &DiffPosition<'a>) -> Option<Diff<'a>> {
-        let old = old.filter(|old| !super::is_default(old))?;
+        let old = old.filter(|old| !is_default(old))?;
         Some(self.unknown(None, Some(old), shape, place))
     }
 
@@ -115,12 +116,9 @@ impl<'a> Differ<'a> {
         place: &DiffPosition<'a>,
     ) -> Diff<'a> {
         let (old, new) = (before.map_or(&[][..], members), after.map_or(&[][..], members));
-        let shape = if matches!(shape, Shape::Object(..) | Shape::Collection(CollectionKind::Map, _)) {
-            &Shape::Dynamic
-        } else {
-            shape
-        };
-        // Terraform forgets within a list or set that empty strings count.
+        let is_keyed = matches!(shape, Shape::Object(..) | Shape::Collection(CollectionKind::Map, _));
+        let shape = if is_keyed { &Shape::Dynamic } else { shape };
+        // Within a list or set, Terraform takes `""` for null with any provider.
         let mut place = place.clone();
         place.exact_strings &= self.is_readable();
         let place = &place;
@@ -167,26 +165,20 @@ impl<'a> Differ<'a> {
     ) -> Diff<'a> {
         let (before, after) = (pair.old.map(|i| &old[i]), pair.new.map(|j| &new[j]));
         let below = place.below(|step| *step == Step::Index(pair.old.or(pair.new).unwrap_or_default()));
-        if let Some((from, to)) = pair.old.zip(pair.new).filter(|_| pair.is_moved) {
+        if let Pair { old: Some(from), new: Some(to), is_moved: true } = pair {
             // Terraform compares by position, so its paths say nothing of what is inside a member that moves.
             let diff = self.element(before, after, shape.member(), &place.below(|_| false));
             let forces = below.holds_forcing() || place.below(|step| *step == Step::Index(to)).holds_forcing();
             let moved = Some(Move { from, to, is_all: diff.edit == DiffAction::Keep });
-            return Diff {
-                edit: DiffAction::Update,
-                fold: None,
-                decisive: diff.decisive || forces,
-                forces,
-                moved,
-                ..diff
-            };
+            let decisive = diff.decisive || forces;
+            return Diff { edit: DiffAction::Update, fold: None, decisive, forces, moved, ..diff };
         }
         let mut diff = self.element(before, after, shape.member(), &below);
         if self.is_readable() && !shape.is_dynamic() {
-            excuse_blank(&mut diff, false, &below);
+            fold_blank(&mut diff, false, &below);
         }
         if self.is_readable() && pair.old != pair.new && below.holds_forcing() && has_moves {
-            excuse_unchanged(&mut diff);
+            unforce_unchanged(&mut diff);
         }
         diff
     }
@@ -214,23 +206,18 @@ fn whole<'a>(before: DiffSide<'a>, after: DiffSide<'a>, collection: CollectionDi
     let edit = DiffAction::of_parts(diffs().map(|diff| diff.edit));
     let only_blanks =
         edit != DiffAction::Keep && diffs().all(|diff| diff.edit == DiffAction::Keep || diff.fold == Some(Fold::Blank));
-    Diff {
-        fold: only_blanks.then_some(Fold::Blank),
-        ..Diff::new(edit, before, after, DiffNode::Collection(collection))
-    }
+    let fold = only_blanks.then_some(Fold::Blank);
+    Diff { fold, ..Diff::new(edit, before, after, DiffNode::Collection(collection)) }
 }
 
 /// Providers swap null and empty values freely, which is no change of content.
-fn excuse_blank(diff: &mut Diff, may_be_absent: bool, place: &DiffPosition) {
+fn fold_blank(diff: &mut Diff, may_be_absent: bool, place: &DiffPosition) {
     let is_nothing = |side: DiffSide| match side {
         Some(value) if !may_be_absent => matches!(value, Redacted::Null) || is_empty_string(value),
         _ => may_be_absent && side.is_none_or(is_blank),
     };
-    if diff.edit == DiffAction::Keep
-        || matches!(diff.node, DiffNode::Unknown(_))
-        || !is_nothing(diff.before)
-        || !is_nothing(diff.after)
-    {
+    let is_swap = diff.edit != DiffAction::Keep && is_nothing(diff.before) && is_nothing(diff.after);
+    if !is_swap || matches!(diff.node, DiffNode::Unknown(_)) {
         return;
     }
     if place.in_preview {
@@ -241,21 +228,7 @@ fn excuse_blank(diff: &mut Diff, may_be_absent: bool, place: &DiffPosition) {
 }
 
 /// A member that only makes room for one that moves is not what forces the replacement.
-fn excuse_unchanged(diff: &mut Diff) {
+fn unforce_unchanged(diff: &mut Diff) {
     diff.forces &= diff.edit != DiffAction::Keep;
-    diff.members_mut().iter_mut().for_each(|member| excuse_unchanged(&mut member.diff));
-}
-
-/// Anything but a sequence counts as its own only member.
-pub(super) fn members(value: &Redacted) -> &[Redacted] {
-    if is_sequence(value) { value.items() } else { std::slice::from_ref(value) }
-}
-
-pub(super) fn is_blank(value: &Redacted) -> bool {
-    match value {
-        Redacted::Null => true,
-        Redacted::List(items) | Redacted::Set(items) => items.is_empty(),
-        Redacted::Object(entries) => entries.is_empty(),
-        _ => is_empty_string(value),
-    }
+    diff.members_mut().iter_mut().for_each(|member| unforce_unchanged(&mut member.diff));
 }

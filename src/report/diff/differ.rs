@@ -1,10 +1,9 @@
 //! Walks two values side by side. Secrets and unknowns are settled before any look at the kind.
 
-use super::spacing;
-use super::text::{self, Brief, LineDiff, is_multiline};
+use super::values::{as_text, is_empty_string, is_multiline, is_sequence, present, zip_entries};
 use super::{
-    CollectionDiff, CollectionKind, Diff, DiffAction, DiffNode, DiffSide, Marking, MemberDiff, MemberKey, Shape, Style,
-    UnknownDiff, zip_entries,
+    Brief, CollectionDiff, CollectionKind, Diff, DiffAction, DiffNode, DiffSide, LineDiff, Marking, MemberDiff,
+    MemberKey, Shape, Style, UnknownDiff, pairing, spacing, text,
 };
 use crate::base::address::Step;
 use crate::base::compare::{self, Verdict};
@@ -147,15 +146,11 @@ impl<'a> Differ<'a> {
             Shape::Object(Style::NestedAttribute, _) if !self.is_readable() => self.unknown_fields(old, shape, &inside),
             _ => self.value(Some(old), None, shape, &inside),
         });
-        let preview =
-            id.zip(self.previews).and_then(|(id, previews)| previews.preview(id, self.holes)).map(|preview| {
-                self.value(
-                    present(old).map(|old| preview.old.unwrap_or(old)),
-                    Some(preview.new),
-                    shape,
-                    &DiffPosition { in_preview: true, ..inside.clone() },
-                )
-            });
+        let preview = id.zip(self.previews).and_then(|(id, previews)| previews.preview(id, self.holes));
+        let preview = preview.map(|preview| {
+            let old = present(old).map(|old| preview.old.unwrap_or(old));
+            self.value(old, Some(preview.new), shape, &DiffPosition { in_preview: true, ..inside })
+        });
         let is_new = old.is_none() || shape.is_dynamic() && removal.is_none();
         let edit = if is_new { DiffAction::Create } else { DiffAction::Update };
         Diff::new(edit, old, None, DiffNode::Unknown(Box::new(UnknownDiff { id, old: removal, preview })))
@@ -164,7 +159,7 @@ impl<'a> Differ<'a> {
     /// Terraform shows each field of an unknown nested attribute as unknown too.
     fn unknown_fields(&self, old: &'a Redacted, shape: &Shape, place: &DiffPosition<'a>) -> Diff<'a> {
         let members = zip_entries(Some(old), None).map(|(name, old, _)| {
-            let old = present(old).filter(|old| !super::is_empty_string(old));
+            let old = present(old).filter(|old| !is_empty_string(old));
             let diff = self.unknown(None, old, shape.field(name), place);
             MemberDiff { key: MemberKey::Name(name), is_block: false, diff }
         });
@@ -215,10 +210,8 @@ impl<'a> Differ<'a> {
             return None;
         }
         let edit = if is_respelled { DiffAction::Update } else { document.edit };
-        Some(Diff {
-            fold: document.fold,
-            ..Diff::new(edit, before, after, DiffNode::Encoded(Encoding::Json, Box::new(document)))
-        })
+        let fold = document.fold;
+        Some(Diff { fold, ..Diff::new(edit, before, after, DiffNode::Encoded(Encoding::Json, Box::new(document))) })
     }
 
     /// Some identifiers are base64 too, and are best known as they are written.
@@ -231,17 +224,22 @@ impl<'a> Differ<'a> {
 
     fn lines(&self, before: DiffSide<'a>, after: DiffSide<'a>, place: &DiffPosition<'a>) -> Diff<'a> {
         let [old, new] = [before, after].map(|side| side.and_then(as_text));
-        let lines = text::diff_lines(self, old, new);
+        let lines = match old.zip(new).filter(|(old, new)| old != new) {
+            Some((old, new)) if self.is_readable() => text::readable_lines(old, new),
+            Some((old, new)) => text::terraform_lines(old, new, self.dialect.modern),
+            None => new.or(old).map(text::whole_lines).unwrap_or_default(),
+        };
         let edit = match (old, new) {
             (Some(_), Some(_)) if place.in_preview => DiffAction::of_parts(lines.iter().map(|line| line.edit)),
             _ if old == new => DiffAction::Keep,
             _ => DiffAction::between(before, after),
         };
         let is_edited = self.is_readable() && edit == DiffAction::Update;
-        let brief = old
-            .zip(new)
-            .filter(|_| is_edited)
-            .and_then(|(old, new)| self.yaml(before, after, place).or_else(|| spacing::without_spacing(old, new)));
+        let brief = if is_edited {
+            self.yaml(before, after, place).or_else(|| spacing::without_spacing(old?, new?))
+        } else {
+            None
+        };
         Diff::new(edit, before, after, DiffNode::Lines(Box::new(LineDiff { lines, brief })))
     }
 
@@ -280,7 +278,7 @@ impl<'a> Differ<'a> {
     }
 }
 
-/// Whether neither side may be shown. What follows a mere copy of a secret is no secret itself.
+/// Whether neither side may be shown. If the old value is masked only as a copy of a secret, the new one may be shown.
 fn is_concealed(before: DiffSide, after: DiffSide) -> bool {
     secret(after).is_some() || secret(before).is_some_and(|old| old.marked || after.is_none())
 }
@@ -307,24 +305,18 @@ fn secret_blocks<'a>(
     let (old, new) = (tokens(before)?, tokens(after)?);
     let (kind, pairs) = match shape {
         Shape::Collection(CollectionKind::List, _) => {
-            (CollectionKind::List, super::pairing::by_position(old.len(), new.len()))
+            (CollectionKind::List, pairing::by_position(old.len(), new.len()))
         }
-        _ => (CollectionKind::Set, super::pairing::as_set(&super::pairing::equal(old, new), new.len())),
+        _ => (CollectionKind::Set, pairing::as_set(&pairing::equal(old, new), new.len())),
     };
     let members = pairs.into_iter().map(|pair| {
         let (before, after) = (pair.old.and(before), pair.new.and(after));
-        let tokens = pair.old.zip(pair.new).map(|(i, j)| old[i] == new[j]);
-        let marking = marking.zip(tokens).map(|(marking, same_value)| Marking { same_value, ..marking });
-        let edit = if tokens == Some(true) && marking.is_none() {
-            DiffAction::Keep
-        } else {
-            DiffAction::between(before, after)
-        };
-        MemberDiff {
-            key: pair.key(),
-            is_block: false,
-            diff: Diff::new(edit, before, after, DiffNode::Sensitive(marking)),
-        }
+        let same_value = pair.old.zip(pair.new).map(|(i, j)| old[i] == new[j]);
+        let marking = marking.zip(same_value).map(|(marking, same_value)| Marking { same_value, ..marking });
+        let is_kept = same_value == Some(true) && marking.is_none();
+        let edit = if is_kept { DiffAction::Keep } else { DiffAction::between(before, after) };
+        let diff = Diff::new(edit, before, after, DiffNode::Sensitive(marking));
+        MemberDiff { key: pair.key(), is_block: false, diff }
     });
     Some(DiffNode::Collection(CollectionDiff { kind, style: Style::Block, members: members.collect() }))
 }
@@ -336,28 +328,11 @@ fn secret<'a>(side: DiffSide<'a>) -> Option<&'a Sensitive> {
     }
 }
 
-pub(super) fn present(side: DiffSide) -> DiffSide {
-    side.filter(|value| !matches!(value, Redacted::Null))
-}
-
-pub(super) fn is_sequence(value: &Redacted) -> bool {
-    matches!(value, Redacted::List(_) | Redacted::Set(_))
-}
-
 /// Whether one side is a set and the other its only member, as policies write it.
 fn is_bare_member(before: DiffSide, after: DiffSide, shape: &Shape) -> bool {
     let Some((old, new)) = present(before).zip(present(after)) else { return false };
     let is_set = shape.is_policy_set() || matches!(new, Redacted::Set(_));
     is_set && is_sequence(old) != is_sequence(new) && !matches!(new, Redacted::Hole(_))
-}
-
-/// A string as it is written, unless it is shown as JSON.
-pub fn as_text(value: &Redacted) -> Option<&Text> {
-    match value {
-        Redacted::String(text) => Some(text),
-        Redacted::Encoded(encoded) => encoded.text.as_ref(),
-        _ => None,
-    }
 }
 
 fn spans_lines(value: &Redacted) -> bool {

@@ -5,13 +5,12 @@ use std::cmp::Reverse;
 
 use foldhash::{HashMap, HashSet};
 
-use super::collections::is_blank;
-use super::pairing::{self, Pair};
-use super::{DiffSide, Differ, entry, zip_entries};
+use super::Differ;
+use super::limits::MAX_FIELDS_TRIED;
+use super::pairing::{self, Pair, leftovers};
+use super::values::{DiffSide, entry, is_blank, is_default, zip_entries};
 use crate::base::providers::conventions::{MEMBER_NAMES, is_a_members_name, may_be_a_members_name};
 use crate::redact::{Redacted, Text};
-
-const MAX_FIELDS_TRIED: usize = 60;
 
 /// A field in which no two members of one side agree.
 struct Candidate<'a> {
@@ -74,7 +73,10 @@ impl<'a> Differ<'a> {
         for Candidate { name: field, pairs } in candidates {
             let is_stable = pairs.iter().all(|(i, j)| partners[*i].map_or(!is_taken.contains(j), |own| own == *j));
             let is_a_name = Some(field) == name || MEMBER_NAMES.contains(&field);
-            for (i, j) in pairs.into_iter().filter(|_| is_stable || Some(field) == name) {
+            if !is_stable && Some(field) != name {
+                continue;
+            }
+            for (i, j) in pairs {
                 let has_evidence = is_a_name || shared_fields(&old[i], &new[j]) > 1 || old.len().min(new.len()) > 1;
                 if partners[i].is_none() && has_evidence && !is_renamed(name, &old[i], &new[j]) && is_taken.insert(j) {
                     partners[i] = Some(j);
@@ -111,7 +113,7 @@ fn name_field<'m>(old: &'m [Redacted], new: &[Redacted]) -> Option<&'m str> {
     let sure =
         fields().filter(|field| is_a_members_name(field)).filter(tells_apart).min_by_key(|field| *field != "name");
     let mut likely = fields().filter(|field| may_be_a_members_name(field) && old.len() > 1).filter(tells_apart);
-    sure.or_else(|| likely.next().filter(|_| likely.next().is_none()))
+    sure.or_else(|| if let (only, None) = (likely.next(), likely.next()) { only } else { None })
 }
 
 /// Whether each member has a text of its own there, or one that is not known yet.
@@ -130,14 +132,9 @@ fn is_renamed(name: Option<&str>, old: &Redacted, new: &Redacted) -> bool {
 
 fn shared_fields(old: &Redacted, new: &Redacted) -> usize {
     let fields = zip_entries(Some(old), Some(new));
-    fields.filter(|(_, old, new)| old == new && !old.is_some_and(super::is_default)).count()
+    fields.filter(|(_, old, new)| old == new && !old.is_some_and(is_default)).count()
 }
 
 fn named<'a>(member: &'a Redacted, name: &str) -> DiffSide<'a> {
     entry(member, name).filter(|value| !is_blank(value) && !matches!(value, Redacted::Unknown(_) | Redacted::Bool(_)))
-}
-
-/// The positions on each side that have no partner yet.
-pub(super) fn leftovers(partners: &[Option<usize>], new: usize) -> (Vec<usize>, Vec<usize>) {
-    ((0..partners.len()).filter(|i| partners[*i].is_none()).collect(), pairing::unpaired(partners, new))
 }

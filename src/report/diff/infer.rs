@@ -5,6 +5,7 @@
 
 use foldhash::HashMap;
 
+use super::limits::ENOUGH_CREATES;
 use super::{CollectionKind, Shape, Style};
 use crate::base::address::{Mode, Str, is_identifier};
 use crate::base::providers::conventions::{is_named_like_a_block, is_named_like_a_map};
@@ -12,8 +13,6 @@ use crate::base::providers::{self, Knowledge};
 use crate::base::value::{Hole, Value};
 use crate::input::config;
 use crate::input::plan::{self, Plan};
-
-const ENOUGH_CREATES: usize = 200;
 
 /// What a plan shows of each resource type.
 pub struct Guesses(HashMap<(Mode, Str), ShapeEvidence>);
@@ -71,7 +70,7 @@ impl Guesses {
             }
         }
         let mut guesses = Guesses(types);
-        plan.configuration.get("root_module").into_iter().for_each(|root| guesses.read_module(root));
+        guesses.read_module(plan.configuration.field("root_module"));
         guesses
     }
 
@@ -79,10 +78,9 @@ impl Guesses {
         let Some(evidence) = self.0.get(&(mode, type_name.clone())) else { return Shape::Dynamic };
         let knowledge = providers::about_type(mode, type_name);
         let mut fields = evidence.field_shapes(Style::Block, &knowledge);
-        fields
-            .iter_mut()
-            .filter(|(name, _)| knowledge.takes_any_type(name))
-            .for_each(|(_, shape)| *shape = Shape::Dynamic);
+        for (_, shape) in fields.iter_mut().filter(|(name, _)| knowledge.takes_any_type(name)) {
+            *shape = Shape::Dynamic;
+        }
         Shape::Object(Style::Block, fields)
     }
 
@@ -155,7 +153,9 @@ impl ShapeEvidence {
         for (name, value) in block.entries().iter().filter(|(_, value)| matches!(value, Value::Sequence(_))) {
             let Some(field) = self.fields.get_mut(name) else { continue };
             field.starts_empty |= value.is_empty();
-            value.items().iter().filter(|_| mode == Mode::Data).for_each(|inner| field.observe_new(inner, mode));
+            if mode == Mode::Data {
+                value.items().iter().for_each(|inner| field.observe_new(inner, mode));
+            }
         }
     }
 
@@ -252,13 +252,13 @@ fn is_out_of_set_order(a: &Value, b: &Value) -> bool {
     fn first_difference<'v>(a: &'v Value, b: &'v Value) -> Option<(&'v Value, &'v Value)> {
         let (a, b) = (a.unmarked(), b.unmarked());
         let same_keys = a.entries().iter().map(|(key, _)| key).eq(b.entries().iter().map(|(key, _)| key));
-        match same_keys && a.items().len() == b.items().len() && a.children().next().is_some() {
-            true => a.children().zip(b.children()).find_map(|(a, b)| first_difference(a, b)),
-            false => (a.has_hole() || !a.same(b)).then_some((a, b)),
+        if same_keys && a.items().len() == b.items().len() && a.children().next().is_some() {
+            return a.children().zip(b.children()).find_map(|(a, b)| first_difference(a, b));
         }
+        (a.has_hole() || !a.same(b)).then_some((a, b))
     }
     let is_plain = |text: &&Str| text.bytes().all(|byte| (b' '..=b'~').contains(&byte) && !b"\"\\".contains(&byte));
     let quoted = |value: &Value| value.as_str().filter(is_plain).map(|text| format!("{text}\""));
-    let sides = first_difference(a, b).filter(|_| matches!(a.unmarked(), Value::Object(_)));
-    sides.and_then(|(a, b)| quoted(a).zip(quoted(b))).is_some_and(|(a, b)| a > b)
+    matches!(a.unmarked(), Value::Object(_))
+        && first_difference(a, b).and_then(|(a, b)| quoted(a).zip(quoted(b))).is_some_and(|(a, b)| a > b)
 }

@@ -3,34 +3,14 @@
 
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 
-use super::{Differ, TextPiece, as_text, pieces};
-use crate::redact::{Placeholder, Redacted, Text, TextPart};
+use super::values::{TextPiece, as_text, pieces};
+use crate::redact::Redacted;
 
-impl<'a> Differ<'a> {
-    /// What a hole was before this plan, where it is one attribute that had a value.
-    pub(super) fn former(&self, hole: &Placeholder) -> Option<&'a Redacted> {
-        let [source] = &hole.sources[..] else { return None };
-        let former = self.previews?.former(source).filter(|_| hole.verbatim && hole.others.is_empty());
-        former.filter(|former| !matches!(former, Redacted::Null))
-    }
-
-    /// How much of `old` is accounted for by what is known of `new`. None if it does not fit.
-    pub(super) fn known_share(&self, old: &Redacted, new: &Redacted) -> Option<f32> {
-        if matches!(new, Redacted::Hole(hole) if self.former(hole) == Some(old)) {
-            return Some(1.0);
-        }
-        let old = spelled(old)?;
-        let open: usize = gaps(&old, &spelled(new)?)?.iter().map(String::len).sum();
-        Some(1.0 - open as f32 / flatten(&old).len().max(1) as f32)
-    }
-}
-
-/// Whether a value is a hole or a string with one.
-pub(super) fn has_hole(value: &Redacted) -> bool {
-    match value {
-        Redacted::String(Text::Parts(parts)) => parts.iter().any(|part| matches!(part, TextPart::Hole(_))),
-        _ => matches!(value, Redacted::Hole(_)),
-    }
+/// How much of `old` is accounted for by the known text of `new`. None if it does not fit.
+pub(super) fn known_share(old: &Redacted, new: &Redacted) -> Option<f32> {
+    let old = spelled(old)?;
+    let open: usize = gaps(&old, &spelled(new)?)?.iter().map(String::len).sum();
+    Some(1.0 - open as f32 / flatten(&old).len().max(1) as f32)
 }
 
 /// The old text that each hole of `new` would stand for. None if the known text does not fit.

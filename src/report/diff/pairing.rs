@@ -7,9 +7,7 @@ use foldhash::{HashMap, HashSet};
 use similar::{Algorithm, DiffTag};
 
 use super::MemberKey;
-
-/// Up to this product of their lengths, two sequences are aligned exactly as Terraform would.
-const MAX_TABLE: usize = 250_000;
+use super::limits::MAX_TABLE;
 
 /// Positions on the two sides. At least one is present.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -88,7 +86,7 @@ pub fn in_order(partners: &[Option<usize>], new: usize, faces: impl Fn(usize, us
 }
 
 /// The new positions that are nobody's partner.
-pub fn unpaired(partners: &[Option<usize>], new: usize) -> Vec<usize> {
+fn unpaired(partners: &[Option<usize>], new: usize) -> Vec<usize> {
     let mut is_taken = vec![false; new];
     partners.iter().flatten().for_each(|j| is_taken[*j] = true);
     (0..new).filter(|j| !is_taken[*j]).collect()
@@ -127,13 +125,14 @@ fn common_keys<'k, K: Eq>(old: &'k [K], new: &[K]) -> Vec<&'k K> {
     }
     let (mut i, mut j, mut common) = (old.len(), new.len(), Vec::new());
     while lengths[i][j] > 0 {
-        let is_common = old[i - 1] == new[j - 1];
-        common.extend(is_common.then_some(&old[i - 1]));
-        (i, j) = match lengths[i][j - 1] == lengths[i][j] {
-            _ if is_common => (i - 1, j - 1),
-            true => (i, j - 1),
-            false => (i - 1, j),
-        };
+        if old[i - 1] == new[j - 1] {
+            common.push(&old[i - 1]);
+            (i, j) = (i - 1, j - 1);
+        } else if lengths[i][j - 1] == lengths[i][j] {
+            j -= 1;
+        } else {
+            i -= 1;
+        }
     }
     common.reverse();
     common
@@ -169,6 +168,11 @@ pub fn runs<K: Hash + Eq>(old: &[K], new: &[K]) -> Vec<Stretch> {
     operations
         .map(|op| Stretch { is_equal: op.tag() == DiffTag::Equal, old: op.old_range(), new: op.new_range() })
         .collect()
+}
+
+/// The positions on each side that have no partner yet.
+pub fn leftovers(partners: &[Option<usize>], new: usize) -> (Vec<usize>, Vec<usize>) {
+    ((0..partners.len()).filter(|i| partners[*i].is_none()).collect(), unpaired(partners, new))
 }
 
 #[cfg(test)]

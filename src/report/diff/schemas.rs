@@ -41,11 +41,10 @@ impl Schemas {
 }
 
 fn object(style: Style, schema: &Value) -> Shape {
-    let entries = |name| schema.get(name).map_or(&[][..], Value::entries).iter();
+    let entries = |name| schema.field(name).entries().iter();
     let attributes = entries("attributes").map(|(name, schema)| (name.clone(), attribute(schema)));
-    let blocks = entries("block_types").map(|(name, schema)| {
-        (name.clone(), nested(schema, object(Style::Block, schema.get("block").unwrap_or(&Value::NULL))))
-    });
+    let blocks =
+        entries("block_types").map(|(name, it)| (name.clone(), nested(it, object(Style::Block, it.field("block")))));
     Shape::Object(style, attributes.chain(blocks).collect())
 }
 

@@ -2,15 +2,12 @@
 
 use std::hash::{DefaultHasher, Hash, Hasher};
 
-use super::collections::{is_blank, members};
-use super::differ::is_sequence;
-use super::identity::leftovers;
-use super::overlay::has_hole;
-use super::{DiffSide, Differ, zip_entries};
-use crate::redact::{Redacted, Text};
+use super::limits::MAX_COMPARISONS;
+use super::pairing::leftovers;
+use super::values::{DiffSide, has_hole, is_blank, is_default, is_sequence, members, present, zip_entries};
+use super::{Differ, overlay};
+use crate::redact::{Placeholder, Redacted, Text};
 
-/// The most work to spend on comparing every member with every other: the product of their sizes.
-const MAX_COMPARISONS: usize = 4_000_000;
 /// Members that are less alike than this are shown as one removed and one added.
 const ALIKE: f32 = 0.5;
 /// How alike a hole is to a value that it may stand for. Known text around it counts for more.
@@ -100,10 +97,9 @@ impl<'a> Differ<'a> {
     /// A string does not turn into an unknown one unless something ties the two: it was the value of that
     /// one's source, or it has what is known of it.
     fn may_become(&self, old: &'a Redacted, new: &'a Redacted) -> bool {
-        let source = if let Redacted::Unknown(id) = new {
-            self.previews.and_then(|all| all.former(all.source(*id)?))
-        } else {
-            None
+        let source = match (new, self.previews) {
+            (Redacted::Unknown(id), Some(all)) => all.source(*id).and_then(|source| all.former(source)),
+            _ => None,
         };
         let new = self.previewed(new);
         let is_text = matches!(old, Redacted::String(_) | Redacted::Number(_));
@@ -136,6 +132,17 @@ impl<'a> Differ<'a> {
         }
     }
 
+    /// What a hole was before this plan, where it is one attribute that had a value.
+    fn former(&self, hole: &Placeholder) -> Option<&'a Redacted> {
+        let ([source], [], true) = (&hole.sources[..], &hole.others[..], hole.verbatim) else { return None };
+        present(self.previews?.former(source))
+    }
+
+    fn known_share(&self, old: &Redacted, new: &Redacted) -> Option<f32> {
+        let was_its_source = matches!(new, Redacted::Hole(hole) if self.former(hole) == Some(old));
+        if was_its_source { Some(1.0) } else { overlay::known_share(old, new) }
+    }
+
     fn hole_similarity(&self, old: &Redacted, new: &Redacted) -> f32 {
         self.known_share(old, new).map_or(0.0, |known_share| ALIKE + (1.0 - OPEN) * known_share)
     }
@@ -162,17 +169,6 @@ impl<'a> Differ<'a> {
     }
 }
 
-/// Whether a value is what an unset attribute gets, and so tells nothing about its object.
-pub fn is_default(value: &Redacted) -> bool {
-    is_blank(value) || matches!(value, Redacted::Bool(false))
-}
-
-/// Whether it is what the legacy SDK stores for an unset attribute.
-pub fn is_zero(value: &Redacted) -> bool {
-    is_default(value) || matches!(value, Redacted::Number(digits) if &**digits == "0")
-}
-
 fn size(value: &Redacted) -> usize {
-    let children = value.items().iter().chain(value.entries().iter().map(|(_, child)| child)).chain(value.content());
-    1 + children.map(size).sum::<usize>()
+    1 + value.children().map(size).sum::<usize>()
 }

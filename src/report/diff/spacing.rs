@@ -2,26 +2,18 @@
 
 use std::collections::BTreeSet;
 
-use super::text::{self, Brief, Pieces, TextLine};
-use super::{DiffAction, TextPiece, pairing};
+use super::{Brief, Cosmetic, DiffAction, Pieces, TextLine, TextPiece, pairing, text};
 use crate::redact::Text;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Cosmetic {
-    ToCrlf,
-    ToLf,
-    Indentation,
-    LetterCase,
-    Whitespace,
-}
 
 /// The one such way in which two strings differ, if that is all.
 pub fn cosmetic(old: &Text, new: &Text) -> Option<Cosmetic> {
-    let (Text::Plain(old), Text::Plain(new)) = (old, new) else { return None };
-    match () {
+    match (old, new) {
         _ if old == new => None,
-        _ if old.eq_ignore_ascii_case(new) => Some(Cosmetic::LetterCase),
-        _ => old.split_whitespace().eq(new.split_whitespace()).then_some(Cosmetic::Whitespace),
+        (Text::Plain(old), Text::Plain(new)) if old.eq_ignore_ascii_case(new) => Some(Cosmetic::LetterCase),
+        (Text::Plain(old), Text::Plain(new)) if old.split_whitespace().eq(new.split_whitespace()) => {
+            Some(Cosmetic::Whitespace)
+        }
+        _ => None,
     }
 }
 
@@ -43,13 +35,15 @@ pub(super) fn without_spacing<'a>(old: &'a Text, new: &'a Text) -> Option<Brief<
         [&old_bare, &new_bare].map(|lines| Vec::from_iter(lines.iter().map(|line| &line.pieces)));
     let runs = pairing::runs(&old_keys, &new_keys);
     let kept = || runs.iter().filter(|run| run.is_equal).flat_map(|run| run.old.clone().zip(run.new.clone()));
-    // A text is trimmed, so its ends say nothing.
+    // A text is trimmed, so the indent of its first line is not known.
     let indents = |(i, j): (usize, usize)| {
         (i > 0 && j > 0 && !old_keys[i].is_empty()).then(|| (old_bare[i].indent, new_bare[j].indent))
     };
     let mut kinds = BTreeSet::new();
     for (i, j) in kept() {
-        kinds.extend(indents((i, j)).filter(|(old, new)| old != new).map(|_| Cosmetic::Indentation));
+        if indents((i, j)).is_some_and(|(old, new)| old != new) {
+            kinds.insert(Cosmetic::Indentation);
+        }
         if old_bare[i].has_return != new_bare[j].has_return && i + 1 < old.len() && j + 1 < new.len() {
             kinds.insert(if new_bare[j].has_return { Cosmetic::ToCrlf } else { Cosmetic::ToLf });
         }

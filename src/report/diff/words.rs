@@ -2,12 +2,10 @@
 
 use unicode_segmentation::UnicodeSegmentation;
 
-use super::text::{Pieces, pieces};
-use super::{DiffAction, TextLine, TextPiece, pairing};
+use super::limits::MAX_WORDS;
+use super::{DiffAction, Pieces, TextLine, TextPiece, pairing, pieces};
 use crate::redact::Text;
 
-/// If more words than this lie between the first and the last change, they all count as changed.
-const MAX_WORDS: usize = 2_000;
 /// A longer word, such as a hash or a blob, is compared by character.
 const MAX_WORD_BYTES: usize = 80;
 
@@ -55,9 +53,10 @@ fn words<'a>(line: &[TextPiece<'a>]) -> Pieces<'a> {
             continue;
         };
         for word in text.split_word_bounds() {
-            match word.len() > MAX_WORD_BYTES {
-                true => words.extend(word.graphemes(true).map(TextPiece::Literal)),
-                false => words.push(TextPiece::Literal(word)),
+            if word.len() > MAX_WORD_BYTES {
+                words.extend(word.graphemes(true).map(TextPiece::Literal));
+            } else {
+                words.push(TextPiece::Literal(word));
             }
         }
     }
