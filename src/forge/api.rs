@@ -2,17 +2,16 @@
 //!
 //! A forge only describes requests and reads answers. Sending, retrying and keeping the token safe are the same for all.
 
-use std::fmt;
-use std::ops::Deref;
-
 use serde_json::Value;
-use ureq::http::{Method, Response, StatusCode};
+use ureq::http::Method;
+use wildmatch::WildMatch;
 
-use super::api_url::ApiUrl;
 use super::env::Env;
 use super::marker::Marker;
+use super::messages::{Comment, HttpResponse, Identity, Page, PullRequest, Request};
+use super::rest;
 
-/// All that differs between forges.
+/// All that differs between forges. The default requests are those that GitHub and Gitea share.
 pub trait Api: Sync {
     fn facts(&self) -> &'static ForgeFacts;
 
@@ -27,7 +26,9 @@ pub trait Api: Sync {
     }
 
     /// Whether `host` belongs to a public service that runs this forge, such as `gitlab.com`.
-    fn is_public_host(&self, host: &str) -> bool;
+    fn is_public_host(&self, host: &str) -> bool {
+        self.facts().public_hosts.iter().any(|pattern| WildMatch::new(pattern).matches(host))
+    }
 
     /// The site and the repository of `page`, which is a pull request's web address without its last two segments.
     /// `repository` is what the CI system calls it.
@@ -52,33 +53,48 @@ pub trait Api: Sync {
     }
 
     /// The variables that usually hold a token for the server at `host`, first choice first.
-    fn token_variables(&self, host: &str) -> &'static [&'static str];
+    fn token_variables(&self, _host: &str) -> &'static [&'static str] {
+        self.facts().token_variables
+    }
 
-    /// The headers for every request. `variable` is where the token came from, which can tell its kind.
-    fn headers(&self, token: &str, variable: &str) -> Vec<(&'static str, String)>;
+    /// The headers for every request. The variable is where the token came from, which can tell its kind.
+    fn headers(&self, token: &str, _variable: &str) -> Vec<(&'static str, String)> {
+        vec![rest::authorization(token)]
+    }
 
     /// Asks for the first page of comments. Oldest first where the forge can, so that a new one does not shift the pages.
-    fn list(&self, pull: &PullRequest) -> Request;
+    fn list(&self, pull: &PullRequest) -> Request {
+        rest::issue_page(pull, self.facts().page_size, 1)
+    }
 
     /// Reads the page with this `number`, from 1. Like each `read_` method, it gives `None` for another API's answer.
-    fn read_page(&self, pull: &PullRequest, number: u32, answer: &HttpResponse) -> Option<Page>;
+    fn read_page(&self, pull: &PullRequest, number: u32, answer: &HttpResponse) -> Option<Page> {
+        rest::read_page(answer, rest::issue_page(pull, self.facts().page_size, number + 1))
+    }
 
-    fn create(&self, pull: &PullRequest, text: &str) -> Request;
+    fn create(&self, pull: &PullRequest, text: &str) -> Request {
+        rest::write(Method::POST, rest::issue_comments(pull), text)
+    }
 
-    fn read_created(&self, pull: &PullRequest, answer: &HttpResponse) -> Option<Comment>;
+    fn read_created(&self, _pull: &PullRequest, answer: &HttpResponse) -> Option<Comment> {
+        rest::read_comment(answer)
+    }
 
-    fn update(&self, pull: &PullRequest, comment: &Comment, text: &str) -> Request;
+    fn update(&self, pull: &PullRequest, comment: &Comment, text: &str) -> Request {
+        rest::write(Method::PATCH, format!("/repos/{}/issues/comments/{}", pull.repository, comment.number), text)
+    }
 
     /// Asks for the pull request itself.
-    fn describe(&self, pull: &PullRequest) -> Request;
+    fn describe(&self, pull: &PullRequest) -> Request {
+        Request::get(format!("/repos/{}/pulls/{}", pull.repository, pull.number))
+    }
 
-    /// Asks whom the token belongs to.
-    fn identify(&self, pull: &PullRequest) -> Request;
+    /// Reads the answer from [`ForgeFacts::identity_path`], or to [`Api::identify_app`].
+    fn read_identity(&self, answer: &HttpResponse) -> Option<Identity> {
+        rest::read_identity(answer)
+    }
 
-    /// Reads the answer to [`Api::identify`] or [`Api::identify_app`].
-    fn read_identity(&self, answer: &HttpResponse) -> Option<Identity>;
-
-    /// Whom the token belongs to, if [`Api::identify`] was answered with 403 and this message.
+    /// Whom the token belongs to, if that question was answered with 403 and this message.
     fn identity_if_forbidden(&self, _message: &str) -> Identity {
         Identity::Unknown
     }
@@ -90,16 +106,11 @@ pub trait Api: Sync {
 
     /// The explanation in a refusal. Anything else, such as a proxy's HTML page, has none.
     fn read_error(&self, answer: &HttpResponse) -> String {
-        let error: Value = serde_json::from_slice(answer.body()).unwrap_or_default();
+        let error = rest::json(answer).unwrap_or_default();
         let text =
             |field: &Value| field.as_str().map(str::to_owned).or_else(|| field.is_object().then(|| field.to_string()));
         let fields = [&error["message"], &error["errors"][0]["message"], &error["error"], &error["error_description"]];
         fields.into_iter().filter_map(text).collect::<Vec<_>>().join(": ")
-    }
-
-    /// The remedy for a status that means something unusual on this forge.
-    fn remedy(&self, _status: StatusCode) -> Option<&'static str> {
-        None
     }
 }
 
@@ -117,6 +128,15 @@ pub struct ForgeFacts {
     pub api_form: &'static str,
     /// The server to use when none is named.
     pub default_server: Option<DefaultServer>,
+    /// The hosts of public services that run it. A `*` stands for any text.
+    pub public_hosts: &'static [&'static str],
+    /// The parameter for the length of a page of comments.
+    pub page_size: &'static str,
+    /// Where to ask whom the token belongs to.
+    pub identity_path: &'static str,
+    pub token_variables: &'static [&'static str],
+    /// A status that means something unusual on this forge, and its remedy.
+    pub remedy: Option<(u16, &'static str)>,
     /// The longest comment. Forges count characters, so counting bytes is safe.
     pub max_comment_bytes: usize,
     /// Whether `<details>` folds in a comment.
@@ -152,7 +172,10 @@ pub struct DefaultServer {
 }
 
 /// A family of servers with one comment API.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, derive_more::Debug, derive_more::Deref, derive_more::Display)]
+#[debug("{self}")]
+#[deref(forward)]
+#[display("{}", _0.facts().name)]
 pub struct Forge(pub(super) &'static dyn Api);
 
 impl Forge {
@@ -162,29 +185,9 @@ impl Forge {
     }
 }
 
-impl Deref for Forge {
-    type Target = dyn Api;
-
-    fn deref(&self) -> &Self::Target {
-        self.0
-    }
-}
-
 impl PartialEq for Forge {
     fn eq(&self, other: &Self) -> bool {
         self.facts().id == other.facts().id
-    }
-}
-
-impl fmt::Display for Forge {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(self.facts().name)
-    }
-}
-
-impl fmt::Debug for Forge {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        fmt::Display::fmt(self, f)
     }
 }
 
@@ -208,73 +211,4 @@ pub struct Job {
     pub yields_to_flags: bool,
     /// A variable that holds a token for this forge under this CI system only.
     pub token_variable: Option<&'static str>,
-}
-
-#[derive(Debug)]
-pub struct PullRequest {
-    pub api: ApiUrl,
-    pub repository: String,
-    pub number: u64,
-    pub repository_url: Option<String>,
-}
-
-pub struct Request {
-    pub method: Method,
-    /// Is [joined](ApiUrl::join) to the API's URL, so that no forge can send the token to another server.
-    pub path: String,
-    pub body: Option<Value>,
-}
-
-impl Request {
-    pub fn get(path: String) -> Self {
-        Self { method: Method::GET, path, body: None }
-    }
-}
-
-pub type HttpResponse = Response<Vec<u8>>;
-
-pub struct Page {
-    pub comments: Vec<Comment>,
-    pub next: Option<Request>,
-}
-
-pub struct Comment {
-    /// A later comment has a greater one. On Azure DevOps it is the thread's.
-    pub number: u64,
-    /// What else [`Api::update`] needs: its place in the thread, or its version.
-    pub detail: u64,
-    pub text: String,
-    /// The id of the user who wrote it.
-    pub author: Option<String>,
-    /// The login of its author, if that is an app.
-    pub app: Option<String>,
-    /// Its web address.
-    pub link: Option<String>,
-}
-
-/// Whom a token belongs to.
-pub enum Identity {
-    /// The user with this id. An app that comments has one too.
-    User(String),
-    /// The app with this login.
-    App(&'static str),
-    /// An app, but the forge did not tell which.
-    SomeApp,
-    /// The token may not read its own profile, so our comment is known by the marker alone.
-    Unknown,
-}
-
-impl Identity {
-    pub fn is_known(&self) -> bool {
-        matches!(self, Self::User(_) | Self::App(_))
-    }
-
-    pub fn may_have_written(&self, comment: &Comment) -> bool {
-        match self {
-            Self::User(id) => comment.author.as_ref() == Some(id),
-            Self::App(login) => comment.app.as_deref() == Some(login),
-            Self::SomeApp => comment.app.is_some(),
-            Self::Unknown => true,
-        }
-    }
 }

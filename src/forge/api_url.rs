@@ -4,7 +4,8 @@ use std::{fmt, net::IpAddr};
 use ureq::http::Uri;
 
 /// An `http` or `https` URL with no credentials, query or trailing slash.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, derive_more::Display)]
+#[display("{origin}{path}")]
 pub struct ApiUrl {
     pub origin: WebOrigin,
     pub path: String,
@@ -19,7 +20,7 @@ pub struct WebOrigin {
 
 impl ApiUrl {
     pub fn parse(text: &str) -> Option<Self> {
-        let uri: Uri = text.parse().ok().filter(|_| !text.contains(['?', '#']))?;
+        let uri: Uri = if text.contains(['?', '#']) { return None } else { text.parse().ok()? };
         Some(Self { origin: WebOrigin::of(&uri)?, path: uri.path().trim_end_matches('/').to_owned() })
     }
 
@@ -73,12 +74,6 @@ impl fmt::Display for WebOrigin {
             write!(f, ":{}", self.port)?;
         }
         Ok(())
-    }
-}
-
-impl fmt::Display for ApiUrl {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}{}", self.origin, self.path)
     }
 }
 

@@ -4,14 +4,14 @@ use clap::ValueEnum;
 use serde_json::Value;
 
 use super::api::{Forge, Job};
-use super::env::{Env, number, variable};
-use super::services;
+use super::env::{Env, branch, merged_base, number, variable};
+use super::{rest, services};
 
-/// Actions comes late because people set its variables by hand in other systems. Those that yield come later still.
+/// Actions comes late, because people set its variables by hand in other systems. Later still comes a system that may
+/// build for another forge than its own (`Job::yields_to_flags`).
 pub(super) fn detect(env: Env) -> Option<(Forge, Job)> {
-    let own = services::ALL.iter().find_map(|forge| Some((*forge, forge.own_job(env)?)));
-    let (yielding, own) =
-        if own.as_ref().is_some_and(|(_, job)| job.yields_to_flags) { (own, None) } else { (None, own) };
+    let mut own = services::ALL.iter().find_map(|forge| Some((*forge, forge.own_job(env)?)));
+    let yielding = own.take_if(|(_, job)| job.yields_to_flags);
     own.or_else(|| woodpecker(env))
         .or_else(|| atlantis(env))
         .or_else(|| actions(env))
@@ -36,11 +36,6 @@ pub fn bases(env: Env) -> Vec<String> {
 /// Whether the runner turns lines such as `::warning` into marks on the pull request's diff.
 pub fn takes_workflow_commands(env: Env) -> bool {
     variable(env, "GITHUB_ACTIONS").is_some() && detect(env).is_some_and(|(forge, _)| forge == services::GITHUB)
-}
-
-/// The branch that a variable names, as a clone knows it.
-fn branch(env: Env, name: &str) -> Option<String> {
-    variable(env, name).map(|branch| format!("origin/{branch}"))
 }
 
 fn woodpecker(env: Env) -> Option<(Forge, Job)> {
@@ -76,28 +71,13 @@ fn atlantis(env: Env) -> Option<(Forge, Job)> {
     Some((forge, job))
 }
 
-/// What Azure Pipelines says of any repository. It builds the merge of a pull request into its base.
-pub(super) fn pipelines_job(env: Env) -> Job {
-    let is_merge = variable(env, "BUILD_SOURCEBRANCH").is_some_and(|name| name.ends_with("/merge"));
-    let merged = variable(env, "BUILD_SOURCEVERSION").filter(|_| is_merge).map(|id| format!("{id}^1"));
-    let target = variable(env, "SYSTEM_PULLREQUEST_TARGETBRANCH");
-    let target = target.map(|name| format!("origin/{}", name.trim_start_matches("refs/heads/")));
-    Job {
-        bases: merged.into_iter().chain(target).collect(),
-        commit: variable(env, "SYSTEM_PULLREQUEST_SOURCECOMMITID"),
-        is_fork: variable(env, "SYSTEM_PULLREQUEST_ISFORK").is_some_and(|flag| flag.eq_ignore_ascii_case("true")),
-        yields_to_flags: true,
-        ..Job::default()
-    }
-}
-
 fn github_in_pipelines(env: Env) -> Option<(Forge, Job)> {
     variable(env, "BUILD_REPOSITORY_PROVIDER").filter(|provider| provider == "GitHub")?;
     let job = Job {
         api_url: Some(api_of_site(services::GITHUB, "https://github.com")),
         repository: variable(env, "BUILD_REPOSITORY_NAME").or_else(|| variable(env, "BUILD_REPOSITORY_ID")),
         number: number(env, "SYSTEM_PULLREQUEST_PULLREQUESTNUMBER"),
-        ..pipelines_job(env)
+        ..services::pipelines_job(env)
     };
     Some((services::GITHUB, job))
 }
@@ -111,29 +91,21 @@ fn actions(env: Env) -> Option<(Forge, Job)> {
     let event = variable(env, "GITHUB_EVENT_PATH").and_then(|path| std::fs::read(path).ok());
     let event: Value = event.and_then(|json| serde_json::from_slice(&json).ok()).unwrap_or_default();
     // The event's base can be older than the commit that the pull request was merged with for this run.
-    let merged = variable(env, "GITHUB_SHA")
-        .filter(|_| variable(env, "GITHUB_REF").is_some_and(|name| name.ends_with("/merge")));
-    let named = [&event["pull_request"]["base"]["sha"], &event["merge_group"]["base_sha"]]
-        .map(|id| id.as_str().map(String::from));
+    let merged = merged_base(env, "GITHUB_REF", "GITHUB_SHA");
+    let named = [&event["pull_request"]["base"]["sha"], &event["merge_group"]["base_sha"]].map(rest::text);
     let [head, base] = ["head", "base"].map(|side| &event["pull_request"][side]);
     // The queue's branch starts workflows on `push` too.
     let is_merge_queue = event["merge_group"].is_object()
         || variable(env, "GITHUB_EVENT_NAME").is_some_and(|it| it == "merge_group")
         || queued_request(env).is_some();
     let is_github_actions = imitator.is_none() && variable(env, "GITHUB_ACTIONS").is_some();
+    let commit_of_ref = if request_of_ref(env).is_some() { variable(env, "GITHUB_SHA") } else { None };
     let job = Job {
-        commit: head["sha"]
-            .as_str()
-            .map(String::from)
-            .or_else(|| variable(env, "GITHUB_SHA").filter(|_| request_of_ref(env).is_some())),
+        commit: rest::text(&head["sha"]).or(commit_of_ref),
         is_fork: head["repo"]["full_name"] != base["repo"]["full_name"],
         is_merge_queue,
         app: is_github_actions.then_some("github-actions[bot]"),
-        bases: [merged.map(|id| format!("{id}^1")), branch(env, "GITHUB_BASE_REF")]
-            .into_iter()
-            .chain(named)
-            .flatten()
-            .collect(),
+        bases: [merged, branch(env, "GITHUB_BASE_REF")].into_iter().chain(named).flatten().collect(),
         api_url: api_url.or_else(|| Some(api_of_site(forge, &variable(env, "GITHUB_SERVER_URL")?))),
         repository,
         number: request_of_event(&event).or_else(|| request_of_ref(env)).or_else(|| queued_request(env)),

@@ -1,21 +1,19 @@
 //! Sends requests with the token, to the target's origin and nowhere else, and retries those that are safe to repeat.
 
-use super::api::{HttpResponse, Request};
 use super::error::{PostError, Refusal};
+use super::limits::{MAX_ANSWER_BYTES, MAX_REDIRECTS, MAX_REQUEST_SECONDS};
+use super::messages::{HttpResponse, Request};
 use super::retry::{self, Clock, Retries};
 use super::target::CommentTarget;
 use super::token::AccessToken;
 use std::io::ErrorKind;
 use std::sync::Arc;
 use std::time::Duration;
-use ureq::http::{self, HeaderMap, Method, StatusCode};
+use ureq::http::{self, Method, StatusCode};
 use ureq::tls::{RootCerts, TlsConfig};
 use ureq::{Agent, AsSendBody, Body, Timeout};
 
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
-const MAX_REQUEST_SECONDS: u64 = 60;
-const MAX_REDIRECTS: usize = 5;
-pub(super) const MAX_ANSWER_BYTES: u64 = 64 << 20;
 
 pub(super) struct Client<'a> {
     agent: Agent,
@@ -35,7 +33,7 @@ impl<'a> Client<'a> {
             .user_agent(concat!(env!("CARGO_PKG_NAME"), "/", env!("CARGO_PKG_VERSION")))
             .accept("application/json")
             .tls_config(tls.build())
-            .proxy(target.proxy.0.clone())
+            .proxy(target.proxy.clone())
             .timeout_connect(Some(CONNECT_TIMEOUT))
             .http_status_as_error(false)
             // ureq would carry GitLab's token header to any host.
@@ -105,8 +103,9 @@ impl<'a> Client<'a> {
         for _ in 0..MAX_REDIRECTS {
             let moved =
                 matches!((answer.status().as_u16(), &request.method), (301 | 307 | 308, _) | (302, &Method::GET));
-            let location = header(answer.headers(), "location").filter(|_| moved);
-            let Some(url) = location.and_then(|location| self.target.pull.api.origin.resolve(location)) else { break };
+            let location = answer.headers().get("location").and_then(|location| location.to_str().ok());
+            let url = location.and_then(|location| self.target.pull.api.origin.resolve(location));
+            let (true, Some(url)) = (moved, url) else { break };
             answer = self.exchange(request, &url)?;
         }
         Ok(answer)
@@ -133,10 +132,6 @@ impl<'a> Client<'a> {
         }
         self.agent.run(self.agent.configure_request(request).timeout_global(Some(limit)).build())
     }
-}
-
-fn header<'a>(headers: &'a HeaderMap, name: &str) -> Option<&'a str> {
-    headers.get(name)?.to_str().ok()
 }
 
 fn is_transient(cause: &ureq::Error) -> bool {

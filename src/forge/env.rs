@@ -11,3 +11,13 @@ pub fn variable(env: Env, name: &str) -> Option<String> {
 pub fn number(env: Env, name: &str) -> Option<u64> {
     variable(env, name)?.parse().ok()
 }
+
+/// The branch that a variable names, as a clone knows it.
+pub fn branch(env: Env, name: &str) -> Option<String> {
+    variable(env, name).map(|branch| format!("origin/{branch}"))
+}
+
+/// The base of the merge that is being built, if the variable `reference` names a merge and `commit` its commit.
+pub fn merged_base(env: Env, reference: &str, commit: &str) -> Option<String> {
+    if variable(env, reference)?.ends_with("/merge") { Some(format!("{}^1", variable(env, commit)?)) } else { None }
+}

@@ -1,4 +1,4 @@
-//! What can go wrong, each with its remedy. A server's text gets here only through `Token::printable`.
+//! What can go wrong, each with its remedy. A server's text gets here only through `AccessToken::printable`.
 
 use super::api::Forge;
 use std::fmt;
@@ -79,7 +79,7 @@ pub struct Refusal {
 impl Refusal {
     fn remedy(&self) -> String {
         let Self { forge, token_variable, .. } = *self;
-        if let Some(remedy) = forge.remedy(self.status) {
+        if let Some((_, remedy)) = forge.facts().remedy.filter(|(status, _)| self.status == *status) {
             return remedy.into();
         }
         match self.status.as_u16() {

@@ -1,8 +1,9 @@
 //! Keeps one comment current on a pull request.
 //!
-//! [`Target::resolve`] finds the pull request and needs no token, [`Token::resolve`] finds the token that may go
-//! there, and a [`Thread`] is the only thing that uses the network. What differs between forges is behind the trait in
-//! `api.rs`, and `services/` has a file for each.
+//! In a GitHub Actions job for `acme/infra#7`, [`CommentTarget::resolve`] finds that pull request from the environment
+//! (`ci.rs`), and [`AccessToken::resolve`] the token that may go there. A [`Thread`] lists the comments, finds ours by its
+//! hidden first line (`marker.rs`), and updates or creates it. Only `client.rs` uses the network. What differs between
+//! forges is behind the trait in `api.rs`, and `services/` has a file for each.
 
 mod api;
 mod api_url;
@@ -10,9 +11,12 @@ mod ci;
 mod client;
 mod env;
 mod error;
+mod limits;
 mod marker;
+mod messages;
 mod post;
 mod proxy;
+mod rest;
 mod retry;
 mod services;
 mod summary;

@@ -3,16 +3,16 @@
 //! Other jobs may post at the same moment, and few forges can make a write depend on what it replaces. So each write
 //! follows a fresh look at the comments, and all jobs agree that the oldest of our comments is the one to keep.
 
-use super::api::{Comment, Identity};
 use super::client::Client;
 use super::error::PostError;
+use super::limits::MAX_PAGES;
+use super::messages::{Comment, Identity, Request};
 use super::retry::Clock;
 use super::target::CommentTarget;
 use super::token::AccessToken;
 use serde_json::Value;
 use ureq::http::StatusCode;
 
-pub(super) const MAX_PAGES: u32 = 100;
 /// Replaces the text of a second comment. It has no marker, so later runs pass over it. Unlike a deletion, this keeps
 /// the replies.
 pub(super) const DUPLICATE: &str = "Two jobs posted at the same moment. The plan is in the earlier comment.";
@@ -233,8 +233,8 @@ impl<'a> Thread<'a> {
     }
 
     fn identify(&mut self) -> Result<Identity, PostError> {
-        let CommentTarget { forge, pull, .. } = self.target;
-        match self.client.send(&forge.identify(pull)) {
+        let forge = &self.target.forge;
+        match self.client.send(&Request::get(forge.facts().identity_path.into())) {
             Ok(answer) => forge.read_identity(&answer).ok_or(PostError::NotTheApi(*forge)),
             Err(PostError::Refused(refusal)) if refusal.status == StatusCode::FORBIDDEN => {
                 Ok(match forge.identity_if_forbidden(&refusal.message) {

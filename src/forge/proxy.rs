@@ -12,7 +12,7 @@ pub fn for_origin(origin: &WebOrigin, env: Env) -> Option<String> {
     let either_case = |name: &str| variable(env, name).or_else(|| variable(env, &name.to_lowercase()));
     let exceptions = either_case("NO_PROXY").unwrap_or_default().to_lowercase();
     let is_direct = origin.is_loopback() || exceptions.split(',').any(|entry| covers(entry.trim(), origin));
-    either_case(if origin.https { "HTTPS_PROXY" } else { "HTTP_PROXY" }).filter(|_| !is_direct)
+    if is_direct { None } else { either_case(if origin.https { "HTTPS_PROXY" } else { "HTTP_PROXY" }) }
 }
 
 fn covers(entry: &str, origin: &WebOrigin) -> bool {

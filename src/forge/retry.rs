@@ -3,9 +3,8 @@
 use std::time::{Duration, SystemTime};
 use ureq::http::{HeaderMap, StatusCode};
 
-const MAX_RETRIES: u32 = 5;
-/// For all requests and waits together. It leaves a margin, so that the whole command ends within two minutes.
-const MAX_TOTAL_SECONDS: u64 = 110;
+use super::limits::{MAX_RETRIES, MAX_TOTAL_SECONDS};
+
 /// What GitHub asks of a client that is limited without being told for how long.
 const UNSTATED_LIMIT_SECONDS: u64 = 60;
 

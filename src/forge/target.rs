@@ -1,13 +1,13 @@
 //! Settles which comment on which pull request is meant, from the flags and the CI environment.
 
-use super::api::{Forge, Job, PullRequest};
+use super::api::{Forge, Job};
 use super::api_url::ApiUrl;
 use super::env::{Env, variable};
 use super::error::SetupError;
 use super::marker::Marker;
+use super::messages::PullRequest;
 use super::{ci, proxy, services};
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
-use std::fmt;
 use ureq::Proxy;
 
 /// The flags of `comment`. Each wins over what the environment says.
@@ -22,7 +22,8 @@ pub struct Overrides {
 }
 
 /// One comment on one pull request. It holds no token, so a dry run needs none.
-#[derive(Debug)]
+#[derive(derive_more::Debug, derive_more::Display)]
+#[display("{}{}{} at {}", pull.repository, forge.facts().number_sign, pull.number, pull.api)]
 pub struct CommentTarget {
     pub forge: Forge,
     pub marker: Marker,
@@ -31,16 +32,9 @@ pub struct CommentTarget {
     pub(super) is_fork: bool,
     /// The login of the app whose token the CI system gives to each job.
     pub(super) job_app: Option<&'static str>,
-    pub(super) proxy: Route,
-}
-
-/// A proxy's address may hold a password.
-pub(super) struct Route(pub Option<Proxy>);
-
-impl fmt::Debug for Route {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_tuple("Route").finish_non_exhaustive()
-    }
+    /// Its address may hold a password.
+    #[debug(skip)]
+    pub(super) proxy: Option<Proxy>,
 }
 
 /// How the target's server relates to the CI system, which decides what token may go there.
@@ -67,14 +61,13 @@ impl CommentTarget {
             .or_else(|| Some(detected.as_ref()?.0))
             .ok_or(SetupError::NoForge)?;
         let in_other_forge = detected.as_ref().is_some_and(|(of_job, _)| *of_job != forge);
-        let job = detected.filter(|_| !in_other_forge).map(|(_, job)| job).unwrap_or_default();
+        let job = if in_other_forge { Job::default() } else { detected.map(|(_, job)| job).unwrap_or_default() };
 
         let api = match (flag_api, &job.api_url) {
             (Some(api), _) => api,
             (None, Some(declared)) => parse_api(declared)?,
-            (None, None) => {
-                parse_api(public_api(forge, env).filter(|_| !in_other_forge).ok_or(SetupError::NoApiUrl(forge))?)?
-            }
+            (None, None) if in_other_forge => return Err(SetupError::NoApiUrl(forge)),
+            (None, None) => parse_api(public_api(forge, env).ok_or(SetupError::NoApiUrl(forge))?)?,
         };
         if let Some(actual) = services::by_host(&api).filter(|actual| *actual != forge) {
             return Err(SetupError::WrongForge { named: forge, actual });
@@ -86,17 +79,27 @@ impl CommentTarget {
             return Err(SetupError::BadRepository(forge));
         }
         let number = overrides.pull_request.or(job.number).filter(|n| *n > 0).ok_or(SetupError::NoRequest(forge))?;
-        let repository_url = job.repository_url.filter(|_| overrides.repository.is_none());
+        let repository_url = if overrides.repository.is_none() { job.repository_url } else { None };
         let proxy = proxy::for_origin(&api.origin, env).map(|address| Proxy::new(&address)).transpose();
         Ok(Self {
             is_fork: job.is_fork,
             job_app: if matches!(server, Server::Foreign) { None } else { job.app },
-            proxy: Route(proxy.or(Err(SetupError::BadProxy))?),
+            proxy: proxy.or(Err(SetupError::BadProxy))?,
             forge,
             marker: Marker::for_job(overrides.key.as_deref().unwrap_or_default(), env),
             pull: PullRequest { api, repository, number, repository_url },
             server,
         })
+    }
+
+    pub fn files(&self) -> Option<FilePages> {
+        let page = self.forge.page_of(&self.pull)?;
+        Some(FilePages(format!("{}{}", utf8_percent_encode(&page, PLAIN_WITH_SCHEME), self.forge.facts().line_address)))
+    }
+
+    /// Names the pull request in the same way in every job. Forges take a repository's name in either case.
+    pub fn pull_request(&self) -> String {
+        format!("{}#{}", self.pull.repository.to_lowercase(), self.pull.number)
     }
 }
 
@@ -106,13 +109,6 @@ pub struct FilePages(String);
 /// What needs no escaping in a URL that stands in Markdown.
 const PLAIN: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_');
 const PLAIN_WITH_SCHEME: &AsciiSet = &PLAIN.remove(b':');
-
-impl CommentTarget {
-    pub fn files(&self) -> Option<FilePages> {
-        let page = self.forge.page_of(&self.pull)?;
-        Some(FilePages(format!("{}{}", utf8_percent_encode(&page, PLAIN_WITH_SCHEME), self.forge.facts().line_address)))
-    }
-}
 
 impl FilePages {
     pub fn line(&self, commit: &str, path: &str, line: usize) -> String {
@@ -130,20 +126,6 @@ impl Server {
             }
             Some(_) => Self::Foreign,
         }
-    }
-}
-
-impl CommentTarget {
-    /// Names the pull request in the same way in every job. Forges take a repository's name in either case.
-    pub fn pull_request(&self) -> String {
-        format!("{}#{}", self.pull.repository.to_lowercase(), self.pull.number)
-    }
-}
-
-impl fmt::Display for CommentTarget {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let PullRequest { api, repository, number, .. } = &self.pull;
-        write!(f, "{repository}{}{number} at {api}", self.forge.facts().number_sign)
     }
 }
 

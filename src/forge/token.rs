@@ -4,11 +4,12 @@ use super::api::Forge;
 use super::env::{Env, variable};
 use super::error::SetupError;
 use super::target::{CommentTarget, Server};
-use std::fmt;
 
 const OWN_VARIABLE: &str = "TFPLAN_EXPLAIN_TOKEN";
 
+#[derive(derive_more::Debug)]
 pub struct AccessToken {
+    #[debug(skip)]
     secret: String,
     /// The variable that it came from, for errors to name.
     pub(super) variable: &'static str,
@@ -68,10 +69,4 @@ fn variables(target: &CommentTarget) -> Vec<&'static str> {
     };
     let usual = target.forge.token_variables(&target.pull.api.origin.host);
     [OWN_VARIABLE].iter().chain(usual).copied().chain(of_ci).collect()
-}
-
-impl fmt::Debug for AccessToken {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Token").field("variable", &self.variable).finish_non_exhaustive()
-    }
 }

@@ -1,12 +1,13 @@
 //! Azure DevOps Services and Server, where our comment is the first of a thread of its own.
 
 use serde_json::{Value, json};
-use ureq::http::{Method, StatusCode};
+use ureq::http::Method;
 
-use super::rest;
-use crate::forge::api::{Api, Comment, ForgeFacts, HttpResponse, Identity, Job, Page, PullRequest, Request};
-use crate::forge::ci::pipelines_job;
-use crate::forge::env::{Env, number, variable};
+use crate::forge::api::{Api, ForgeFacts, Job};
+use crate::forge::messages::{Comment, HttpResponse, Identity, Page, PullRequest, Request};
+use crate::forge::rest;
+
+use crate::forge::env::{Env, merged_base, number, variable};
 
 /// The latest that Server 2020 has.
 const VERSION: &str = "api-version=6.0";
@@ -26,6 +27,11 @@ impl Api for AzureDevOps {
             default_server: None,
             max_comment_bytes: 150_000,
             renders_html: true,
+            public_hosts: &["dev.azure.com", "*.visualstudio.com"],
+            page_size: "",
+            identity_path: "/_apis/connectionData",
+            token_variables: &["AZURE_DEVOPS_EXT_PAT"],
+            remedy: Some((302, "Check that the token has not expired, and that the step maps SYSTEM_ACCESSTOKEN")),
             number_sign: '!',
             head_pointer: "/lastMergeSourceCommit/commitId",
             read_only_signs: &["TF401027"],
@@ -41,7 +47,9 @@ impl Api for AzureDevOps {
     }
 
     fn own_job(&self, env: Env) -> Option<Job> {
-        variable(env, "BUILD_REPOSITORY_PROVIDER").is_none_or(|provider| provider == "TfsGit").then_some(())?;
+        if variable(env, "BUILD_REPOSITORY_PROVIDER").is_some_and(|provider| provider != "TfsGit") {
+            return None;
+        }
         let ids = variable(env, "SYSTEM_TEAMPROJECTID").zip(variable(env, "BUILD_REPOSITORY_ID"));
         Some(Job {
             api_url: Some(variable(env, "SYSTEM_COLLECTIONURI")?),
@@ -52,10 +60,6 @@ impl Api for AzureDevOps {
         })
     }
 
-    fn is_public_host(&self, host: &str) -> bool {
-        host == "dev.azure.com" || host.ends_with(".visualstudio.com")
-    }
-
     fn locate<'a>(&self, page: &'a str, _: &str) -> Option<(&'a str, String)> {
         let (project, repository) = page.rsplit_once("/_git/").or(page.rsplit_once("/_apis/git/repositories/"))?;
         let (site, project) = project.rsplit_once('/')?;
@@ -64,10 +68,6 @@ impl Api for AzureDevOps {
 
     fn page_of(&self, pull: &PullRequest) -> Option<String> {
         Some(format!("{}/{}", pull.api, pull.repository.replace('/', "/_git/")))
-    }
-
-    fn token_variables(&self, _: &str) -> &'static [&'static str] {
-        &["AZURE_DEVOPS_EXT_PAT"]
     }
 
     /// Without the second header, a bad token is sent to a page to sign in on.
@@ -106,25 +106,14 @@ impl Api for AzureDevOps {
         Request::get(path(pull, ""))
     }
 
-    fn identify(&self, _: &PullRequest) -> Request {
-        Request::get("/_apis/connectionData".into())
-    }
-
     fn read_identity(&self, answer: &HttpResponse) -> Option<Identity> {
         rest::text(&rest::json(answer)?["authenticatedUser"]["id"]).map(Identity::User)
-    }
-
-    fn remedy(&self, status: StatusCode) -> Option<&'static str> {
-        (status == 302).then_some("Check that the token has not expired, and that the step maps SYSTEM_ACCESSTOKEN")
     }
 }
 
 fn path(pull: &PullRequest, rest: &str) -> String {
-    format!(
-        "/{}/pullRequests/{}{rest}?{VERSION}",
-        pull.repository.replace('/', "/_apis/git/repositories/"),
-        pull.number
-    )
+    let repository = pull.repository.replace('/', "/_apis/git/repositories/");
+    format!("/{repository}/pullRequests/{}{rest}?{VERSION}", pull.number)
 }
 
 /// What is deleted stays in the list.
@@ -139,4 +128,18 @@ fn first_comment(pull: &PullRequest, thread: &Value) -> Option<Comment> {
         app: None,
         link: AzureDevOps.page_of(pull).map(|page| format!("{page}/pullrequest/{}?discussionId={number}", pull.number)),
     })
+}
+
+/// What Azure Pipelines says of any repository. It builds the merge of a pull request into its base.
+pub fn pipelines_job(env: Env) -> Job {
+    let merged = merged_base(env, "BUILD_SOURCEBRANCH", "BUILD_SOURCEVERSION");
+    let target = variable(env, "SYSTEM_PULLREQUEST_TARGETBRANCH");
+    let target = target.map(|name| format!("origin/{}", name.trim_start_matches("refs/heads/")));
+    Job {
+        bases: merged.into_iter().chain(target).collect(),
+        commit: variable(env, "SYSTEM_PULLREQUEST_SOURCECOMMITID"),
+        is_fork: variable(env, "SYSTEM_PULLREQUEST_ISFORK").is_some_and(|flag| flag.eq_ignore_ascii_case("true")),
+        yields_to_flags: true,
+        ..Job::default()
+    }
 }

@@ -3,11 +3,10 @@
 use serde_json::{Value, json};
 use ureq::http::Method;
 
-use super::rest;
-use crate::forge::api::{
-    Api, Comment, DefaultServer, ForgeFacts, HttpResponse, Identity, Job, Page, PullRequest, Request,
-};
-use crate::forge::env::{Env, number, variable};
+use crate::forge::api::{Api, DefaultServer, ForgeFacts, Job};
+use crate::forge::env::{Env, branch, number, variable};
+use crate::forge::messages::{Comment, HttpResponse, Identity, Page, PullRequest, Request};
+use crate::forge::rest;
 
 const API_URL: &str = "https://api.bitbucket.org/2.0";
 const SITE: &str = "https://bitbucket.org";
@@ -31,6 +30,12 @@ impl Api for BitbucketCloud {
             // No limit is known, and others have posted this much.
             max_comment_bytes: 200_000,
             renders_html: false,
+            public_hosts: &["api.bitbucket.org", "bitbucket.org"],
+            page_size: "pagelen=100",
+            // A repository's access token is refused this.
+            identity_path: "/user",
+            token_variables: &["BITBUCKET_TOKEN"],
+            remedy: None,
             number_sign: '#',
             head_pointer: "/source/commit/hash",
             read_only_signs: &["privilege scopes"],
@@ -46,14 +51,11 @@ impl Api for BitbucketCloud {
     }
 
     fn own_job(&self, env: Env) -> Option<Job> {
-        let branch = variable(env, "BITBUCKET_PR_DESTINATION_BRANCH").map(|branch| format!("origin/{branch}"));
+        let (workspace, slug) = (variable(env, "BITBUCKET_WORKSPACE")?, variable(env, "BITBUCKET_REPO_SLUG")?);
+        let branch = branch(env, "BITBUCKET_PR_DESTINATION_BRANCH");
         Some(Job {
             api_url: Some(API_URL.into()),
-            repository: Some(format!(
-                "{}/{}",
-                variable(env, "BITBUCKET_WORKSPACE")?,
-                variable(env, "BITBUCKET_REPO_SLUG")?
-            )),
+            repository: Some(format!("{workspace}/{slug}")),
             number: number(env, "BITBUCKET_PR_ID"),
             bases: variable(env, "BITBUCKET_PR_DESTINATION_COMMIT").into_iter().chain(branch).collect(),
             commit: variable(env, "BITBUCKET_COMMIT"),
@@ -61,10 +63,6 @@ impl Api for BitbucketCloud {
             yields_to_flags: true,
             ..Job::default()
         })
-    }
-
-    fn is_public_host(&self, host: &str) -> bool {
-        matches!(host, "api.bitbucket.org" | "bitbucket.org")
     }
 
     fn locate<'a>(&self, page: &'a str, _: &str) -> Option<(&'a str, String)> {
@@ -77,14 +75,6 @@ impl Api for BitbucketCloud {
 
     fn page_of(&self, pull: &PullRequest) -> Option<String> {
         Some(format!("{SITE}/{}", pull.repository))
-    }
-
-    fn token_variables(&self, _: &str) -> &'static [&'static str] {
-        &["BITBUCKET_TOKEN"]
-    }
-
-    fn headers(&self, token: &str, _: &str) -> Vec<(&'static str, String)> {
-        vec![rest::authorization(token)]
     }
 
     fn list(&self, pull: &PullRequest) -> Request {
@@ -113,11 +103,6 @@ impl Api for BitbucketCloud {
         Request::get(path(pull))
     }
 
-    /// A repository's access token is refused this.
-    fn identify(&self, _: &PullRequest) -> Request {
-        rest::identify()
-    }
-
     fn read_identity(&self, answer: &HttpResponse) -> Option<Identity> {
         rest::text(&rest::json(answer)?["uuid"]).map(Identity::User)
     }
@@ -132,7 +117,7 @@ fn path(pull: &PullRequest) -> String {
 }
 
 fn page(pull: &PullRequest, number: u32) -> Request {
-    Request::get(format!("{}/comments?pagelen=100&page={number}", path(pull)))
+    Request::get(format!("{}/comments?{}&page={number}", path(pull), BitbucketCloud.facts().page_size))
 }
 
 fn write(method: Method, path: String, text: &str) -> Request {
@@ -141,8 +126,11 @@ fn write(method: Method, path: String, text: &str) -> Request {
 
 /// What is deleted stays in the list.
 fn comment(json: &Value) -> Option<Comment> {
+    if json["deleted"] == true {
+        return None;
+    }
     Some(Comment {
-        number: json["id"].as_u64().filter(|_| json["deleted"] != true)?,
+        number: json["id"].as_u64()?,
         detail: 0,
         text: rest::text(&json["content"]["raw"])?,
         author: rest::text(&json["user"]["uuid"]),

@@ -2,11 +2,12 @@
 
 use percent_encoding::percent_decode;
 use serde_json::{Value, json};
-use ureq::http::{Method, StatusCode};
+use ureq::http::Method;
 
-use super::rest;
-use crate::forge::api::{Api, Comment, ForgeFacts, HttpResponse, Identity, Job, Page, PullRequest, Request};
-use crate::forge::env::{Env, number, variable};
+use crate::forge::api::{Api, ForgeFacts, Job};
+use crate::forge::env::{Env, branch, number, variable};
+use crate::forge::messages::{Comment, HttpResponse, Identity, Page, PullRequest, Request};
+use crate::forge::rest;
 
 const API_PATH: &str = "/rest/api/1.0";
 
@@ -24,6 +25,12 @@ impl Api for BitbucketDataCenter {
             default_server: None,
             max_comment_bytes: 32_767,
             renders_html: false,
+            public_hosts: &[],
+            page_size: "limit=100",
+            // Every answer names the caller in a header.
+            identity_path: "/application-properties",
+            token_variables: &["BITBUCKET_TOKEN"],
+            remedy: Some((409, "Another job edited the comment at the same time: run this one again")),
             number_sign: '#',
             head_pointer: "/fromRef/latestCommit",
             read_only_signs: &[],
@@ -46,14 +53,10 @@ impl Api for BitbucketDataCenter {
             api_url: Some(self.api_of_site(site)),
             repository: Some(repository),
             number: number(env, "CHANGE_ID"),
-            bases: Vec::from_iter(variable(env, "CHANGE_TARGET").map(|branch| format!("origin/{branch}"))),
+            bases: Vec::from_iter(branch(env, "CHANGE_TARGET")),
             yields_to_flags: true,
             ..Job::default()
         })
-    }
-
-    fn is_public_host(&self, _: &str) -> bool {
-        false
     }
 
     fn locate<'a>(&self, page: &'a str, _: &str) -> Option<(&'a str, String)> {
@@ -63,10 +66,6 @@ impl Api for BitbucketDataCenter {
 
     fn page_of(&self, pull: &PullRequest) -> Option<String> {
         Some(format!("{}{}{}", pull.api.origin, pull.api.path.strip_suffix(API_PATH)?, repository(pull)))
-    }
-
-    fn token_variables(&self, _: &str) -> &'static [&'static str] {
-        &["BITBUCKET_TOKEN"]
     }
 
     fn headers(&self, token: &str, _: &str) -> Vec<(&'static str, String)> {
@@ -83,7 +82,8 @@ impl Api for BitbucketDataCenter {
             .as_array()?
             .iter()
             .filter(|it| it["commentAction"] == "ADDED" && it["commentAnchor"].is_null());
-        let next = json["nextPageStart"].as_u64().filter(|_| json["isLastPage"] != true).map(|start| page(pull, start));
+        let next =
+            if json["isLastPage"] == true { None } else { json["nextPageStart"].as_u64().map(|at| page(pull, at)) };
         Some(Page { comments: added.filter_map(|activity| comment(pull, &activity["comment"])).collect(), next })
     }
 
@@ -104,19 +104,9 @@ impl Api for BitbucketDataCenter {
         Request::get(path(pull))
     }
 
-    /// Every answer names the caller in a header.
-    fn identify(&self, _: &PullRequest) -> Request {
-        Request::get("/application-properties".into())
-    }
-
     fn read_identity(&self, answer: &HttpResponse) -> Option<Identity> {
         let name = answer.headers().get("x-ausername").map(|name| percent_decode(name.as_bytes()).decode_utf8_lossy());
         Some(name.map_or(Identity::Unknown, |name| Identity::User(name.to_lowercase())))
-    }
-
-    fn remedy(&self, status: StatusCode) -> Option<&'static str> {
-        (status == StatusCode::CONFLICT)
-            .then_some("Another job edited the comment at the same time: run this one again")
     }
 }
 
@@ -129,7 +119,7 @@ fn path(pull: &PullRequest) -> String {
 }
 
 fn page(pull: &PullRequest, start: u64) -> Request {
-    Request::get(format!("{}/activities?limit=100&start={start}", path(pull)))
+    Request::get(format!("{}/activities?{}&start={start}", path(pull), BitbucketDataCenter.facts().page_size))
 }
 
 fn comment(pull: &PullRequest, json: &Value) -> Option<Comment> {

@@ -1,12 +1,9 @@
 //! Gitea and Forgejo.
 
-use ureq::http::StatusCode;
-
-use super::{issue_comments, rest};
-use crate::forge::api::{Api, Comment, ForgeFacts, HttpResponse, Identity, Page, PullRequest, Request};
+use crate::forge::api::{Api, ForgeFacts};
 use crate::forge::env::{Env, variable};
+use crate::forge::messages::Identity;
 
-const PAGE_SIZE: &str = "limit=50";
 /// The user that Gitea and Forgejo Actions comment as.
 const ACTIONS_USER: &str = "-2";
 
@@ -25,6 +22,12 @@ impl Api for Gitea {
             // Gitea sets no limit of its own, but the proxy in front of it usually does.
             max_comment_bytes: 65_536,
             renders_html: true,
+            public_hosts: &["codeberg.org", "gitea.com"],
+            page_size: "limit=50",
+            identity_path: "/user",
+            token_variables: &["GITEA_TOKEN", "FORGEJO_TOKEN"],
+            // Gitea 1.25 answers 500 for the comments of a pull request that does not exist.
+            remedy: Some((500, "Check that --pull-request exists, or run the job again later")),
             number_sign: '#',
             head_pointer: "/head/sha",
             read_only_signs: &["required scope"],
@@ -45,57 +48,12 @@ impl Api for Gitea {
             || variable(env, "GITHUB_API_URL").is_some_and(is_our_api)
     }
 
-    fn is_public_host(&self, host: &str) -> bool {
-        matches!(host, "codeberg.org" | "gitea.com")
-    }
-
-    fn token_variables(&self, _: &str) -> &'static [&'static str] {
-        &["GITEA_TOKEN", "FORGEJO_TOKEN"]
-    }
-
     fn headers(&self, token: &str, _: &str) -> Vec<(&'static str, String)> {
         vec![("authorization", format!("token {token}"))]
-    }
-
-    fn list(&self, pull: &PullRequest) -> Request {
-        issue_comments::page(pull, PAGE_SIZE, 1)
-    }
-
-    fn read_page(&self, pull: &PullRequest, number: u32, answer: &HttpResponse) -> Option<Page> {
-        rest::read_page(answer, issue_comments::page(pull, PAGE_SIZE, number + 1))
-    }
-
-    fn create(&self, pull: &PullRequest, text: &str) -> Request {
-        issue_comments::create(pull, text)
-    }
-
-    fn read_created(&self, _: &PullRequest, answer: &HttpResponse) -> Option<Comment> {
-        rest::read_comment(answer)
-    }
-
-    fn update(&self, pull: &PullRequest, comment: &Comment, text: &str) -> Request {
-        issue_comments::update(pull, comment, text)
-    }
-
-    fn describe(&self, pull: &PullRequest) -> Request {
-        issue_comments::describe(pull)
-    }
-
-    fn identify(&self, _: &PullRequest) -> Request {
-        rest::identify()
-    }
-
-    fn read_identity(&self, answer: &HttpResponse) -> Option<Identity> {
-        rest::read_identity(answer)
     }
 
     /// A user's token is refused for a missing scope. The Actions token is refused without one being named.
     fn identity_if_forbidden(&self, message: &str) -> Identity {
         if message.contains("scope") { Identity::Unknown } else { Identity::User(ACTIONS_USER.into()) }
-    }
-
-    /// Gitea 1.25 answers 500 for the comments of a pull request that does not exist.
-    fn remedy(&self, status: StatusCode) -> Option<&'static str> {
-        (status == 500).then_some("Check that --pull-request exists, or run the job again later")
     }
 }

@@ -3,10 +3,9 @@
 use serde_json::json;
 use ureq::http::Method;
 
-use super::{issue_comments, rest};
-use crate::forge::api::{Api, Comment, DefaultServer, ForgeFacts, HttpResponse, Identity, Page, PullRequest, Request};
-
-const PAGE_SIZE: &str = "per_page=100";
+use crate::forge::api::{Api, DefaultServer, ForgeFacts};
+use crate::forge::messages::{HttpResponse, Identity, PullRequest, Request};
+use crate::forge::rest;
 
 pub struct GitHub;
 
@@ -26,6 +25,11 @@ impl Api for GitHub {
             }),
             max_comment_bytes: 65_536,
             renders_html: true,
+            public_hosts: &["api.github.com", "github.com", "*.ghe.com"],
+            page_size: "per_page=100",
+            identity_path: "/user",
+            token_variables: &["GITHUB_TOKEN", "GH_TOKEN"],
+            remedy: None,
             number_sign: '#',
             head_pointer: "/head/sha",
             read_only_signs: &["Resource not accessible by"],
@@ -38,10 +42,6 @@ impl Api for GitHub {
             repository_form: "OWNER/NAME",
             trigger: "run the job on the pull_request event",
         }
-    }
-
-    fn is_public_host(&self, host: &str) -> bool {
-        host == "api.github.com" || is_hosted_site(host)
     }
 
     fn api_of_site(&self, site: &str) -> String {
@@ -61,7 +61,7 @@ impl Api for GitHub {
 
     fn token_variables(&self, host: &str) -> &'static [&'static str] {
         if self.is_public_host(host) {
-            &["GITHUB_TOKEN", "GH_TOKEN"]
+            self.facts().token_variables
         } else {
             &["GH_ENTERPRISE_TOKEN", "GITHUB_TOKEN", "GH_TOKEN"]
         }
@@ -69,34 +69,6 @@ impl Api for GitHub {
 
     fn headers(&self, token: &str, _: &str) -> Vec<(&'static str, String)> {
         vec![("authorization", format!("Bearer {token}"))]
-    }
-
-    fn list(&self, pull: &PullRequest) -> Request {
-        issue_comments::page(pull, PAGE_SIZE, 1)
-    }
-
-    fn read_page(&self, pull: &PullRequest, number: u32, answer: &HttpResponse) -> Option<Page> {
-        rest::read_page(answer, issue_comments::page(pull, PAGE_SIZE, number + 1))
-    }
-
-    fn create(&self, pull: &PullRequest, text: &str) -> Request {
-        issue_comments::create(pull, text)
-    }
-
-    fn read_created(&self, _: &PullRequest, answer: &HttpResponse) -> Option<Comment> {
-        rest::read_comment(answer)
-    }
-
-    fn update(&self, pull: &PullRequest, comment: &Comment, text: &str) -> Request {
-        issue_comments::update(pull, comment, text)
-    }
-
-    fn describe(&self, pull: &PullRequest) -> Request {
-        issue_comments::describe(pull)
-    }
-
-    fn identify(&self, _: &PullRequest) -> Request {
-        rest::identify()
     }
 
     fn read_identity(&self, answer: &HttpResponse) -> Option<Identity> {

@@ -2,11 +2,10 @@
 
 use ureq::http::Method;
 
-use super::rest;
-use crate::forge::api::{
-    Api, Comment, DefaultServer, ForgeFacts, HttpResponse, Identity, Job, Page, PullRequest, Request,
-};
+use crate::forge::api::{Api, DefaultServer, ForgeFacts, Job};
 use crate::forge::env::{Env, number, variable};
+use crate::forge::messages::{Comment, HttpResponse, Page, PullRequest, Request};
+use crate::forge::rest;
 
 const API_PATH: &str = "/api/v4";
 
@@ -28,6 +27,11 @@ impl Api for GitLab {
             }),
             max_comment_bytes: 1_000_000,
             renders_html: true,
+            public_hosts: &["gitlab.com"],
+            page_size: "per_page=100",
+            identity_path: "/user",
+            token_variables: &["GITLAB_TOKEN"],
+            remedy: None,
             number_sign: '!',
             head_pointer: "/sha",
             read_only_signs: &["insufficient_scope"],
@@ -64,27 +68,21 @@ impl Api for GitLab {
         })
     }
 
-    fn is_public_host(&self, host: &str) -> bool {
-        host == "gitlab.com"
-    }
-
     fn locate<'a>(&self, page: &'a str, repository: &str) -> Option<(&'a str, String)> {
         Some((page.trim_end_matches("/-").strip_suffix(repository)?, repository.into()))
     }
 
     /// A project's number leads to no page.
     fn page_of(&self, pull: &PullRequest) -> Option<String> {
-        let site = pull.api.path.strip_suffix(API_PATH).filter(|_| pull.repository.contains('/'));
-        pull.repository_url.clone().or_else(|| Some(format!("{}{}/{}", pull.api.origin, site?, pull.repository)))
+        if pull.repository_url.is_some() || !pull.repository.contains('/') {
+            return pull.repository_url.clone();
+        }
+        Some(format!("{}{}/{}", pull.api.origin, pull.api.path.strip_suffix(API_PATH)?, pull.repository))
     }
 
     /// A project has a number, and a path through any number of groups.
     fn is_repository(&self, _: &str) -> bool {
         true
-    }
-
-    fn token_variables(&self, _: &str) -> &'static [&'static str] {
-        &["GITLAB_TOKEN"]
     }
 
     fn headers(&self, token: &str, _: &str) -> Vec<(&'static str, String)> {
@@ -115,14 +113,6 @@ impl Api for GitLab {
     fn describe(&self, pull: &PullRequest) -> Request {
         Request::get(merge_request(pull))
     }
-
-    fn identify(&self, _: &PullRequest) -> Request {
-        rest::identify()
-    }
-
-    fn read_identity(&self, answer: &HttpResponse) -> Option<Identity> {
-        rest::read_identity(answer)
-    }
 }
 
 /// A branch pipeline lists its merge requests as `group/app!3,group/app!4`. With several, none is chosen.
@@ -141,7 +131,7 @@ fn merge_request(pull: &PullRequest) -> String {
 }
 
 fn page(pull: &PullRequest, number: u32) -> Request {
-    Request::get(format!("{}?sort=asc&per_page=100&page={number}", notes(pull)))
+    Request::get(format!("{}?sort=asc&{}&page={number}", notes(pull), GitLab.facts().page_size))
 }
 
 /// Adds the note's web address, which the API leaves out. A project's number alone does not give one.

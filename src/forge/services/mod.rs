@@ -6,8 +6,8 @@ mod bitbucket_data_center;
 mod gitea;
 mod github;
 mod gitlab;
-mod issue_comments;
-mod rest;
+
+pub use azure::pipelines_job;
 
 use clap::ValueEnum;
 use clap::builder::PossibleValue;

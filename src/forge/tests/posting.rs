@@ -3,8 +3,8 @@
 use super::env;
 use super::routes::Kind;
 use super::server::{ACTIONS, Fault, HEAD, OTHER_APP, STRANGER, Server, State, TOKEN, US};
-use crate::forge::client::MAX_ANSWER_BYTES;
-use crate::forge::post::{DUPLICATE, MAX_PAGES};
+use crate::forge::limits::{MAX_ANSWER_BYTES, MAX_PAGES};
+use crate::forge::post::DUPLICATE;
 use crate::forge::retry::Clock;
 use crate::forge::{
     AccessToken, CommentContent, CommentTarget, Forge, Marker, Overrides, PostError, PostResult, Thread,

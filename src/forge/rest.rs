@@ -5,7 +5,7 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 use ureq::http::{HeaderMap, Method};
 
-use crate::forge::api::{Comment, HttpResponse, Identity, Page, Request};
+use super::messages::{Comment, HttpResponse, Identity, Page, PullRequest, Request};
 
 #[derive(Deserialize)]
 struct CommentJson {
@@ -58,10 +58,6 @@ fn has_next_page(headers: &HeaderMap) -> bool {
     links.any(|link| link.contains("rel=\"next\"")) || headers.get("x-next-page").is_some_and(|page| !page.is_empty())
 }
 
-pub fn identify() -> Request {
-    Request::get("/user".into())
-}
-
 pub fn read_identity(answer: &HttpResponse) -> Option<Identity> {
     serde_json::from_slice::<UserJson>(answer.body()).ok().map(|user| Identity::User(user.id.to_string()))
 }
@@ -78,4 +74,13 @@ pub fn text(value: &Value) -> Option<String> {
 pub fn authorization(token: &str) -> (&'static str, String) {
     let basic = || format!("Basic {}", BASE64_STANDARD.encode(token));
     ("authorization", if token.contains(':') { basic() } else { format!("Bearer {token}") })
+}
+
+/// `size` is the parameter for the length of a page, such as `limit=50`.
+pub fn issue_page(pull: &PullRequest, size: &str, number: u32) -> Request {
+    Request::get(format!("{}?{size}&page={number}", issue_comments(pull)))
+}
+
+pub fn issue_comments(pull: &PullRequest) -> String {
+    format!("/repos/{}/issues/{}/comments", pull.repository, pull.number)
 }
