@@ -34,9 +34,10 @@ pub fn is_zip(bytes: &[u8]) -> bool {
 
 /// Whether it is a binary plan. Of any other archive, only the table of contents is read.
 pub fn is_plan_file(path: &Path) -> bool {
-    let mut start = [0; 4];
-    let file = File::open(path).ok().filter(|mut file: &File| file.read_exact(&mut start).is_ok() && is_zip(&start));
-    file.and_then(|file| ZipArchive::new(file).ok()).is_some_and(|zip| zip.index_for_name("tfplan").is_some())
+    let (Ok(mut file), mut start) = (File::open(path), [0; 4]) else { return false };
+    file.read_exact(&mut start).is_ok()
+        && is_zip(&start)
+        && ZipArchive::new(file).is_ok_and(|zip| zip.index_for_name("tfplan").is_some())
 }
 
 impl Archive {
@@ -69,7 +70,7 @@ impl Archive {
     /// The binary plan in a file that may be anything.
     pub fn at(path: &Path) -> Option<Archive> {
         // Opening a pipe would wait for a writer.
-        (path.is_file() && is_plan_file(path)).then(|| Archive::open(read::bytes(Some(path))?))?.ok()
+        if path.is_file() && is_plan_file(path) { Archive::open(read::bytes(Some(path)).ok()?).ok() } else { None }
     }
 
     /// The source files of the module in `dir`: each name, and its entry in the archive. None if no module is there.
@@ -123,9 +124,7 @@ impl SourceTree for Archive {
     fn files(&mut self, key: &str, _dir: &str) -> Vec<hcl::SourceFile> {
         // It has only the files that were loaded, so a `.tofu` file here counts.
         let names = hcl::module_files(self.modules.get(key).cloned().unwrap_or_default(), true);
-        names
-            .into_iter()
-            .map(|name| hcl::SourceFile { text: self.read(&format!("tfconfig/m-{key}/{name}")), name })
-            .collect()
+        let file = |name| hcl::SourceFile { text: self.read(&format!("tfconfig/m-{key}/{name}")), name };
+        names.into_iter().map(file).collect()
     }
 }

@@ -12,7 +12,7 @@ use crate::explain::blame::{Base, Repository};
 use crate::input::config::hcl::module_files;
 use crate::input::config::path_between;
 
-/// Stands in for a version where the head is not at hand either, so that the report can say so.
+/// A base without files, for a plan whose own source was not found. The report then says that it cannot name edits.
 pub fn absent() -> Base {
     Base { name: String::new(), files: Box::new(Templates::default()), repository: None }
 }
@@ -47,20 +47,14 @@ pub fn revision(name: &str, dir: &Path) -> Result<Base, BaseFault> {
 }
 
 fn repository(dir: &Path) -> Option<Repository> {
-    Some(Repository {
-        prefix: git::ask(dir, &["rev-parse", "--show-prefix"])?,
-        head: git::commit_of(dir, "HEAD"),
-        base: None,
-    })
+    let prefix = git::ask(dir, &["rev-parse", "--show-prefix"])?;
+    Some(Repository { prefix, head: git::commit_of(dir, "HEAD"), base: None })
 }
 
 /// The paths of `--var-file` from the root module. Each may be given from there or from the current directory.
 pub fn var_files(files: &[PathBuf], dir: &Path) -> Result<Vec<Str>, Error> {
     let path = |file: &PathBuf| {
-        let found = [dir.join(file), file.clone()]
-            .into_iter()
-            .filter(|path| path.is_file())
-            .find_map(|path| relative(dir, &path));
+        let found = [dir.join(file), file.clone()].iter().filter(|it| it.is_file()).find_map(|it| relative(dir, it));
         found.ok_or_else(|| Error::NoVarFile(file.display().to_string()))
     };
     files.iter().map(path).collect()

@@ -17,11 +17,10 @@ use crate::render::{self, View};
 use crate::report::{Record, Report, Sealer};
 
 pub const ENV: Env = &|name| std::env::var(name).ok();
-pub const KEY_VARIABLE: &str = "TFPLAN_EXPLAIN_DIGEST_KEY";
 
 /// The digests are public, so a short key could be found by trying.
 const MIN_KEY_BYTES: usize = 16;
-/// The record may take one part in this many of a comment, and gives way to the report below this size.
+/// The hidden record may take a quarter of a comment. In a comment below this size, it is left out.
 const RECORD_SHARE: usize = 4;
 const MIN_BYTES_FOR_RECORD: usize = 1_000;
 
@@ -65,7 +64,7 @@ pub fn run(args: &CommentArgs) -> Result<ExitCode, Error> {
 }
 
 fn digest_key() -> Result<Option<DigestKey>, Error> {
-    match forge::variable(ENV, KEY_VARIABLE) {
+    match forge::variable(ENV, verify::KEY_VARIABLE) {
         Some(text) if text.len() < MIN_KEY_BYTES => Err(Error::ShortKey(MIN_KEY_BYTES)),
         text => Ok(text.map(|text| DigestKey::new(&text))),
     }
@@ -141,12 +140,14 @@ impl CommentDraft<'_> {
     /// `--max-bytes` is for all that is posted, the marker and the record included.
     fn body_for(&self, forge: Forge, marker: &Marker) -> String {
         let limit = self.args.markdown.max_bytes.unwrap_or(usize::MAX).min(forge.facts().max_comment_bytes);
-        let record = (limit >= MIN_BYTES_FOR_RECORD).then(|| format!("\n{}", self.record.line(limit / RECORD_SHARE)));
-        let sealer = self.sealer.as_ref().filter(|_| record.is_some());
-        let record = record.unwrap_or_default();
-        let reserved = marker.comment("").len() + record.len() + sealer.map_or(0, |_| Sealer::LENGTH);
-        let body = self.body(limit.saturating_sub(reserved), forge.facts().renders_html) + &record;
-        match sealer {
+        let room = limit.saturating_sub(marker.comment("").len());
+        if limit < MIN_BYTES_FOR_RECORD {
+            return self.body(room, forge.facts().renders_html);
+        }
+        let record = format!("\n{}", self.record.line(limit / RECORD_SHARE));
+        let reserved = record.len() + if self.sealer.is_some() { Sealer::LENGTH } else { 0 };
+        let body = self.body(room.saturating_sub(reserved), forge.facts().renders_html) + &record;
+        match &self.sealer {
             Some(sealer) => sealer.sealed(&body, &marker.comment(&body)),
             None => body,
         }

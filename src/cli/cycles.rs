@@ -27,10 +27,8 @@ pub fn run(args: &CyclesArgs) -> Result<ExitCode, Error> {
     }
     let notice = |calls: &Vec<_>| {
         let address = module_prefix(calls);
-        format!(
-            "{} is not installed, so cycles through it are not found. Run `terraform init`.",
-            address.trim_end_matches('.')
-        )
+        let address = address.trim_end_matches('.');
+        format!("{address} is not installed, so cycles through it are not found. Run `terraform init`.")
     };
     let (found, notices) = (cycles::find(&loaded.root), Vec::from_iter(loaded.missing.iter().map(notice)));
     output::write(None, |out| match args.format {

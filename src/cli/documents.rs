@@ -20,7 +20,7 @@ const PLAN_PHRASES: [&str; 6] = [
     " will be updated",
 ];
 
-/// JSON that is taken for a plan, by its top-level keys. The first match counts.
+/// JSON that people mistake for a plan, by its top-level keys. The first match counts.
 const OTHER_JSON: [(&[&str], &str); 8] = [
     (&["@level"], "the event stream of `terraform plan -json`, which holds no values"),
     (&["serial", "lineage"], "a state file"),

@@ -12,6 +12,7 @@ use super::read::text;
 use super::same_run::BinaryPlanSearch;
 use super::site::Site;
 use super::source_code::{self, SourcePlace};
+use super::templates::Templates;
 use super::{base, disk, engine, private_variables};
 use crate::base::threads::locked;
 use crate::explain::analysis::{Analysis, analyse};
@@ -50,11 +51,9 @@ impl PlanReader<'_> {
 
     pub fn analyse(&self, mut plan: Plan, origin: &PlanLocation) -> Result<Analysis, Error> {
         let (args, places) = (self.args, origin.places);
+        let own = places.iter().find(|place| matches!(place, SourcePlace::Archive { name: None, .. }));
         let search = BinaryPlanSearch {
-            own: places
-                .iter()
-                .find(|it| matches!(it, SourcePlace::Archive { name: None, .. }))
-                .and_then(SourcePlace::archive),
+            own: own.and_then(SourcePlace::archive),
             named: args.source.as_deref().zip(self.named.and_then(SourcePlace::archive)),
             file: origin.file,
             looks_around: !args.no_source,
@@ -69,13 +68,17 @@ impl PlanReader<'_> {
             }
             None => source_code::find(&plan, places),
         };
-        let unit = origin.site.and_then(|site| Some((site, site.unit.clone()?)));
-        if let Some(((site, _), source)) = unit.as_ref().zip(source.as_mut()) {
-            // The copy that Terragrunt ran in is in no commit.
-            source.dir.is_some().then(|| source_code::move_to(source, &site.root));
+        let unit = origin.site.and_then(|site| site.unit.clone());
+        // Terragrunt ran in a copy of the module, which is in no commit. So files are read from the original.
+        if let (Some(site), Some(source)) = (origin.site, &mut source)
+            && unit.is_some()
+            && source.dir.is_some()
+        {
+            (source.dir, source.files) = (Some(site.root.clone()), Box::new(Templates::new(&site.root)));
         }
         let dir = source.as_ref().and_then(|source| source.dir.clone());
-        let within = origin.site.filter(|_| origin.is_one_of_many || unit.is_some()).map(|site| &*site.root_in_tree);
+        let is_in_tree = origin.is_one_of_many || unit.is_some();
+        let within = if is_in_tree { origin.site.map(|site| &*site.root_in_tree) } else { None };
         let (base, var_files) = match dir {
             Some(dir) => {
                 let is_its = |file: &&PathBuf| !origin.is_one_of_many || dir.join(file).is_file() || file.is_file();
@@ -88,7 +91,7 @@ impl PlanReader<'_> {
             let inputs = origin.site.and_then(|site| site.inputs.as_ref());
             plan.private_variables = private_variables::find(&plan, &*source.files, &var_files, inputs);
         }
-        let mut analysis = Analysis { base, var_files, unit: unit.map(|(_, unit)| unit), ..analyse(plan, source) };
+        let mut analysis = Analysis { base, var_files, unit, ..analyse(plan, source) };
         analysis.notices.extend(stale);
         self.progress.count_plan();
         Ok(analysis)

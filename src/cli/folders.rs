@@ -44,10 +44,13 @@ pub fn below(top: &Path) -> Vec<Folder> {
             }
             Err(error) if error.loop_ancestor().is_none() => {
                 let (path, cause) = (error.path().unwrap_or(top).to_owned(), error.into_io_error());
-                match path.parent().filter(|_| !path.is_dir()) {
-                    None => folder(&mut folders, top, &path).fault = cause.map(InputFault::from),
-                    Some(dir) if is_named_a_plan(&path) => folder(&mut folders, top, dir).texts.push(path.clone()),
-                    Some(_) => {}
+                match path.parent() {
+                    Some(dir) if !path.is_dir() => {
+                        if is_named_a_plan(&path) {
+                            folder(&mut folders, top, dir).texts.push(path.clone());
+                        }
+                    }
+                    _ => folder(&mut folders, top, &path).fault = cause.map(InputFault::from),
                 }
             }
             _ => {}

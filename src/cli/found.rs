@@ -49,7 +49,7 @@ pub fn plans(folder: &Folder) -> Vec<PlanFile> {
     found
 }
 
-/// Gives JSON its binary plan. False if a binary plan of the same name stands for it.
+/// Gives JSON its binary plan. False if the JSON is unreadable or older, and a binary plan of its name is used instead.
 fn pair(found: &mut PlanFile, binaries: &mut [Binary]) -> bool {
     let is_namesake = |binary: &Binary| own_name(&binary.file) == own_name(&found.file);
     let PlanFileContent::Json(plan, _, own) = &mut found.content else { return !binaries.iter().any(is_namesake) };
@@ -62,33 +62,32 @@ fn pair(found: &mut PlanFile, binaries: &mut [Binary]) -> bool {
     }
     // Terragrunt leaves the last JSON in place when a later plan fails.
     let is_later = |binary: &Binary| binary.record.as_ref().is_some_and(|record| record.is_later_than(plan));
-    let mut namesakes = binaries.iter_mut().filter(|binary| is_namesake(binary) && !binary.is_taken);
-    namesakes.all(|binary| {
-        binary.is_taken = !is_later(binary);
-        binary.is_taken
-    })
+    for binary in binaries.iter_mut().filter(|binary| is_namesake(binary) && !binary.is_taken) {
+        if is_later(binary) {
+            return false;
+        }
+        binary.is_taken = true;
+    }
+    true
 }
 
 /// Nothing for JSON of another kind, unless its name says that it should be a plan.
 fn in_text(file: &Path) -> Vec<PlanFile> {
     let found = |content| PlanFile { file: file.into(), content };
+    let unreadable = |fault| vec![found(PlanFileContent::Unreadable(fault))];
     let bytes = match bytes(Some(file)) {
         Ok(bytes) => bytes,
-        Err(fault) => return vec![found(PlanFileContent::Unreadable(fault))],
+        Err(fault) => return unreadable(fault),
     };
     let text = text(&bytes);
     match documents::decode(&text) {
         Ok(all) => {
             all.plans.into_iter().map(|plan| found(PlanFileContent::Json(plan.into(), all.bytes, None))).collect()
         }
-        Err(_) if bytes.starts_with(b"PK") => vec![found(PlanFileContent::Unreadable(InputFault::BadArchive))],
-        Err(fault) => {
-            let is_other = match fault {
-                InputFault::Other(_) => text.trim_start().starts_with(['{', '[', '/', '"']),
-                InputFault::Syntax { .. } | InputFault::TooDeep => !text.contains("\"format_version\""),
-                _ => false,
-            };
-            Vec::from_iter((!is_other || is_named_a_plan(file)).then(|| found(PlanFileContent::Unreadable(fault))))
-        }
+        Err(_) if bytes.starts_with(b"PK") => unreadable(InputFault::BadArchive),
+        Err(fault) if is_named_a_plan(file) => unreadable(fault),
+        Err(InputFault::Other(_)) if text.trim_start().starts_with(['{', '[', '/', '"']) => Vec::new(),
+        Err(InputFault::Syntax { .. } | InputFault::TooDeep) if !text.contains("\"format_version\"") => Vec::new(),
+        Err(fault) => unreadable(fault),
     }
 }

@@ -8,7 +8,7 @@ use std::sync::{Mutex, OnceLock};
 use foldhash::HashSet;
 
 use super::limits::MAX_CODE_BYTES;
-use super::templates::glob;
+use super::read::glob;
 use crate::base::address::Str;
 use crate::eval::{FileContent, Files};
 use crate::input::config::join_dir;
@@ -16,12 +16,8 @@ use crate::input::config::join_dir;
 fn command(dir: &Path, arguments: &[&str]) -> Command {
     let mut command = Command::new("git");
     // A file system monitor is a program that the repository's own settings name.
-    command
-        .args(["-c", "core.fsmonitor=false"])
-        .args(arguments)
-        .current_dir(dir)
-        .stdin(Stdio::null())
-        .stderr(Stdio::null());
+    command.args(["-c", "core.fsmonitor=false"]).args(arguments);
+    command.current_dir(dir).stdin(Stdio::null()).stderr(Stdio::null());
     command
 }
 
@@ -99,11 +95,9 @@ impl Files for CommitFiles {
         let ((tree, _), glob) = (self.object(dir, "tree")?, glob(pattern)?);
         let depth = if pattern.contains("**") || pattern.contains('/') { "-r" } else { "-z" };
         let listing = ask(&self.dir, &["ls-tree", "--full-tree", "-z", depth, &tree])?;
-        let files = listing
-            .split('\0')
-            .filter_map(|entry| entry.split_once('\t'))
-            .filter(|(about, _)| about.contains(" blob "));
-        Some(files.map(|(_, name)| name).filter(|name| glob.is_match(name)).map(String::from).collect())
+        let entries = listing.split('\0').filter_map(|entry| entry.split_once('\t'));
+        let files = entries.filter(|(about, name)| about.contains(" blob ") && glob.is_match(name));
+        Some(files.map(|(_, name)| name.into()).collect())
     }
 
     fn is_as_in_index(&self, path: &str) -> bool {

@@ -77,7 +77,9 @@ pub fn runs<const RUNS: usize>(
     };
     let reports = reading.progress.during(|| {
         let mut runs = files.map(|_| Vec::new());
-        runs.iter_mut().zip(files).try_for_each(|(run, files)| members(&reading, files).map(|it| *run = it))?;
+        for (run, files) in runs.iter_mut().zip(files) {
+            *run = members(&reading, files)?;
+        }
         if let [old, new] = &mut runs[..] {
             note_shared_directories(old, new);
         }
@@ -103,7 +105,7 @@ fn note_shared_directories(old: &mut [RunMember], new: &mut [RunMember]) {
     }
 }
 
-/// Never none.
+/// The stacks in these files and directories. There is at least one, or else an error.
 fn members(reading: &PlanReader, files: &[PathBuf]) -> Result<Vec<RunMember>, Error> {
     let args = reading.args;
     if files.iter().any(|path| path.is_dir()) && matches!(reading.named, Some(SourcePlace::Archive { .. })) {
@@ -157,15 +159,10 @@ fn in_file(reading: &PlanReader, file: Option<&Path>, is_named: bool) -> Result<
             reading.notice(format!("{name} has no `configuration` to match --source with, so it was not used."));
         }
         let site = site().filter(|site| site.unit.is_some());
-        let origin = PlanLocation {
-            file,
-            json_bytes: documents.bytes,
-            places: &places,
-            site: site.as_ref(),
-            is_one_of_many: false,
-        };
+        let (json_bytes, places) = (documents.bytes, &places[..]);
+        let origin = PlanLocation { file, json_bytes, places, site: site.as_ref(), is_one_of_many: false };
         let analysis = reading.analyse(plan, &origin)?;
-        // Whoever reads one plan by itself has no use for a notice that its unit was not found, but a gate has.
+        // A notice that the plan's Terragrunt unit was not found matters only in a run of several, or to a gate.
         let needs_unit = is_named || reading.gates_stale_inputs;
         let own = || match analysis.configuration.dir().and_then(disk::absolute) {
             None if needs_unit && file.is_some_and(tree::is_from_terragrunt) => {

@@ -1,4 +1,8 @@
 //! The edge: arguments, input, source code, `terraform show`, output and exit codes.
+//!
+//! For `tfplan-explain plan.tfplan --base main`, `input.rs` reads the file, and `engine.rs` has Terraform turn it into JSON.
+//! `explain.rs` finds its source (`source_code.rs`) and the previous version (`base.rs`). Then `review` makes the report,
+//! and `output.rs` writes a view of it. For a directory of plans, `tree.rs` finds each plan and its stack (`site.rs`).
 
 mod archive;
 mod args;
@@ -34,7 +38,7 @@ mod tree;
 mod verify;
 
 use std::io::Write;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser};
@@ -47,6 +51,7 @@ use args::{Cli, Command, Destination, Format, GateArgs, OutputArgs, PlanArgs};
 use error::Error;
 use gates::GateResults;
 use input::Extra;
+use output::refuse_to_overwrite;
 
 /// The exit code for wrong arguments, which is also clap's.
 const USAGE: u8 = 2;
@@ -64,20 +69,19 @@ pub fn run() -> ExitCode {
     }));
     // The size of the first thread's stack depends on the system, and is 1 MiB on Windows.
     let outcome = stack::grown(|| {
-        dispatch(Cli::parse_from(command_first::reorder(std::env::args_os().collect(), &Cli::command())))
+        let words = command_first::reorder(std::env::args_os().collect(), &Cli::command());
+        dispatch(Cli::parse_from(words))
     });
-    outcome.unwrap_or_else(|error| match error {
-        Error::NoInput => {
+    outcome.unwrap_or_else(|error| {
+        if let Error::NoInput = error {
             let _ = write!(std::io::stderr(), "{}", Cli::command().render_help());
-            ExitCode::from(USAGE)
-        }
-        _ => {
+        } else {
             output::tell("error", &error.to_string());
-            if let Error::NoSuchAddress { nearest, .. } = &error {
-                nearest.iter().for_each(|address| output::tell("nearest", address));
-            }
-            if matches!(error, Error::Usage(_)) { ExitCode::from(USAGE) } else { ExitCode::FAILURE }
         }
+        if let Error::NoSuchAddress { nearest, .. } = &error {
+            nearest.iter().for_each(|address| output::tell("nearest", address));
+        }
+        if matches!(error, Error::NoInput | Error::Usage(_)) { ExitCode::from(USAGE) } else { ExitCode::FAILURE }
     })
 }
 
@@ -151,13 +155,4 @@ fn why(address: &str, plans: &PlanArgs, destination: &Destination) -> Result<Exi
         answers.iter().try_for_each(|(report, answer)| render::why(&reports, report, answer, &view, &mut out))
     })?;
     Ok(ExitCode::SUCCESS)
-}
-
-fn refuse_to_overwrite(plans: &PlanArgs, destination: &Destination) -> Result<(), Error> {
-    let Some(output) = destination.output.as_ref().and_then(|path| path.canonicalize().ok()) else { return Ok(()) };
-    let is_read = |input: PathBuf| input == output || output.starts_with(input) && folders::is_named_a_plan(&output);
-    match plans.files.iter().any(|file| file.canonicalize().is_ok_and(is_read)) {
-        true => Err(Error::Usage("--output names a plan that is being read: choose another file")),
-        false => Ok(()),
-    }
 }

@@ -2,16 +2,16 @@
 
 use std::fs::{self, File};
 use std::io::{self, BufWriter, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
 use anstream::AutoStream;
 use clap::ColorChoice;
 use regex::bytes::Regex;
 
-use super::args::Destination;
-use super::disk;
+use super::args::{Destination, PlanArgs};
 use super::error::Error;
+use super::{disk, folders};
 use crate::redact::without_matches;
 use crate::render::View;
 use crate::render::escape::printable;
@@ -22,7 +22,7 @@ static MASKS: OnceLock<Vec<Regex>> = OnceLock::new();
 
 /// How text is shown where it goes.
 pub fn view(args: &Destination) -> View {
-    let size = args.output.is_none().then(|| terminal_size::terminal_size_of(io::stdout())).flatten();
+    let size = if args.output.is_none() { terminal_size::terminal_size_of(io::stdout()) } else { None };
     let screen = size.map(|(columns, rows)| (columns.0.into(), rows.0.into()));
     View { color: wants_color(args), screen, ..View::default() }
 }
@@ -80,4 +80,13 @@ pub fn mask_messages(patterns: &[Regex]) {
 pub fn tell(kind: &str, message: &str) {
     let message = without_matches(message, MASKS.get().map_or(&[], Vec::as_slice));
     let _ = writeln!(io::stderr(), "{kind}: {}", printable(&message));
+}
+
+pub fn refuse_to_overwrite(plans: &PlanArgs, destination: &Destination) -> Result<(), Error> {
+    let Some(output) = destination.output.as_ref().and_then(|path| path.canonicalize().ok()) else { return Ok(()) };
+    let is_read = |input: PathBuf| input == output || output.starts_with(input) && folders::is_named_a_plan(&output);
+    if plans.files.iter().any(|file| file.canonicalize().is_ok_and(is_read)) {
+        return Err(Error::Usage("--output names a plan that is being read: choose another file"));
+    }
+    Ok(())
 }

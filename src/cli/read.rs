@@ -1,9 +1,11 @@
-//! Reads bytes within a limit, and decodes them as text.
+//! What all readers of files share: reading within a limit, decoding text, and matching names.
 
 use std::borrow::Cow;
 use std::fs::{self, File};
 use std::io::{self, Read};
 use std::path::Path;
+
+use globset::{GlobBuilder, GlobMatcher};
 
 use super::error::InputFault;
 use super::limits::MAX_INPUT_BYTES;
@@ -41,4 +43,10 @@ pub fn read_at_most(reader: impl Read, expected: u64, limit: u64) -> io::Result<
     let mut bytes = Vec::with_capacity(expected as usize);
     let length = reader.take(limit + 1).read_to_end(&mut bytes)?;
     Ok((length as u64 <= limit).then_some(bytes))
+}
+
+/// A pattern as `fileset` reads it. None if it leads out of its directory.
+pub fn glob(pattern: &str) -> Option<GlobMatcher> {
+    let pattern = Some(pattern.trim_start_matches("./")).filter(|it| !it.contains("..") && !it.starts_with('/'))?;
+    Some(GlobBuilder::new(pattern).literal_separator(true).empty_alternates(true).build().ok()?.compile_matcher())
 }

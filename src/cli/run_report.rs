@@ -44,7 +44,10 @@ pub fn read(file: &Path) -> Result<Vec<UnitResult>, InputFault> {
             ("early exit", _) => Some(Gone::Skipped),
             _ => Some(Gone::Failed),
         };
-        let after = entry.cause.as_deref().filter(|_| kind == Some(Gone::Skipped)).and_then(|it| named(&entries, it));
+        let after = match (kind, &entry.cause) {
+            (Some(Gone::Skipped), Some(cause)) => named(&entries, cause),
+            _ => None,
+        };
         UnitResult { name: path(&entry.name), missing: kind.map(|kind| Missing { after, ..Missing::of(kind) }) }
     };
     Ok(entries.iter().map(outcome).collect())

@@ -6,6 +6,7 @@ use walkdir::WalkDir;
 
 use super::archive::Archive;
 use super::disk::{self, absolute};
+use super::limits::MAX_CACHE_DEPTH;
 use super::read::has_unit_file;
 use super::source_code::{self, SourcePlace};
 use super::templates::Templates;
@@ -17,8 +18,6 @@ use crate::input::config::matching::SourceTree;
 use crate::input::config::{join_dir, path_between};
 
 pub const TERRAGRUNT_CACHE: &str = ".terragrunt-cache";
-/// Two directories named by hashes, and the module's path in what was downloaded.
-const MAX_CACHE_DEPTH: usize = 8;
 
 pub struct Site {
     pub home: Home,
@@ -42,34 +41,27 @@ impl Site {
         let inputs = unit.as_ref().map(|unit| unit.inputs.clone());
         let unit = unit.map(|unit| {
             let module = unit.module_dir(&dir);
-            UnitPlace {
-                dir: dir.clone(),
-                is_downloaded: module.is_none(),
-                root: module.unwrap_or(dir.clone()),
-                repository,
-            }
+            let is_downloaded = module.is_none();
+            UnitPlace { dir: dir.clone(), is_downloaded, root: module.unwrap_or(dir.clone()), repository }
         });
         let root_in_tree = path_between(&top, unit.as_ref().map_or(&dir, |unit| &unit.root));
         let on_disk = |path: &str| if path == "." { tree.to_owned() } else { tree.join(path) };
         let root = on_disk(&root_in_tree);
         let tool = if unit.is_some() { Tool::Terragrunt(Some(disk)) } else { Tool::Terraform };
         let is_stack = unit.is_some() || !disk::module_files(&root, true).is_empty();
-        is_stack.then(|| Site {
-            home: Home { dir: Some(dir), tool },
-            dir: on_disk(path),
-            root,
-            root_in_tree,
-            unit,
-            inputs,
-        })
+        let home = Home { dir: Some(dir), tool };
+        is_stack.then(|| Site { home, dir: on_disk(path), root, root_in_tree, unit, inputs })
     }
 
     /// Where its source code may be, if the binary plan is not at hand.
     pub fn places(&self, is_guess: bool) -> Vec<SourcePlace> {
-        let own = (!self.unit.as_ref().is_some_and(|unit| unit.is_downloaded)).then(|| self.root.clone());
-        let cached =
-            self.unit.iter().flat_map(|_| self.cached()).map(|path| SourcePlace::Directory { path, is_guess: true });
-        own.map(|path| SourcePlace::Directory { path, is_guess }).into_iter().chain(cached).collect()
+        let own = SourcePlace::Directory { path: self.root.clone(), is_guess };
+        let cached = || self.cached().map(|path| SourcePlace::Directory { path, is_guess: true });
+        match &self.unit {
+            None => vec![own],
+            Some(unit) if unit.is_downloaded => cached().collect(),
+            Some(_) => [own].into_iter().chain(cached()).collect(),
+        }
     }
 
     /// Its root, if that holds what was planned. Terragrunt adds files of its own to a module.

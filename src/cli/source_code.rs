@@ -27,8 +27,8 @@ impl SourcePlace {
         if path.metadata()?.is_dir() {
             return Ok(SourcePlace::Directory { path: path.to_owned(), is_guess: false });
         }
-        let bytes = path.is_file().then(|| read::bytes(Some(path))).transpose()?;
-        let archive = Archive::open(bytes.filter(|bytes| archive::is_zip(bytes)).ok_or(InputFault::NotSource)?)?;
+        let bytes = if path.is_file() { read::bytes(Some(path))? } else { Vec::new() };
+        let archive = if archive::is_zip(&bytes) { Archive::open(bytes)? } else { return Err(InputFault::NotSource) };
         let planned_dir = planned_dir(&archive, &disk::directories_near(Some(path)));
         Ok(SourcePlace::Archive { archive, name: Some(path.display().to_string()), planned_dir })
     }
@@ -74,17 +74,16 @@ pub fn find(plan: &Plan, places: &[SourcePlace]) -> Option<SourceCode> {
     }
     let (place, root, findings) =
         matches.into_iter().min_by_key(|(_, root, it)| (!root.has_source_code, it.count()))?;
-    let (name, dir) = match place {
-        SourcePlace::Directory { path, .. } => (disk::describe(path), Some(path)),
-        SourcePlace::Archive { name, planned_dir, .. } => {
-            (name.clone().unwrap_or_else(|| "the binary plan".into()), planned_dir.as_ref())
-        }
+    let name = match place {
+        SourcePlace::Directory { path, .. } => disk::describe(path),
+        SourcePlace::Archive { name, .. } => name.clone().unwrap_or_else(|| "the binary plan".into()),
     };
+    let dir = place.directory();
     Some(SourceCode {
         root,
         exact: matches!(place, SourcePlace::Archive { name: None, .. }) && findings.count() == 0,
         notice: findings.notice(&name),
-        dir: dir.cloned(),
+        dir: dir.map(Path::to_owned),
         is_dir_edited: false,
         files: Box::new(dir.map(|dir| Templates::as_planned(dir, plan, place.archive())).unwrap_or_default()),
     })
@@ -105,14 +104,9 @@ pub fn of_binary(
     Some(SourceCode { is_dir_edited, ..find(plan, &[SourcePlace::Archive { archive, name: None, planned_dir }])? })
 }
 
-/// Has files be read from another directory that holds the same root module.
-pub fn move_to(source: &mut SourceCode, dir: &Path) {
-    (source.dir, source.files) = (Some(dir.into()), Box::new(Templates::new(dir)));
-}
-
 /// The first of `dirs` that still holds the root module of `archive`, letter for letter.
 pub fn planned_dir(archive: &Archive, dirs: &[PathBuf]) -> Option<PathBuf> {
     let planned = archive.clone().files("", ".");
     let holds_it = |dir: &&PathBuf| planned.iter().all(|file| disk::read_code(&dir.join(&file.name)) == file.text);
-    dirs.iter().find(holds_it).filter(|_| !planned.is_empty()).cloned()
+    if planned.is_empty() { None } else { dirs.iter().find(holds_it).cloned() }
 }

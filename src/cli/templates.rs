@@ -1,19 +1,19 @@
 //! The files that `file()`, `templatefile()` and `fileset()` may see: those in the repository or the module.
 
 use std::collections::BTreeSet;
-use std::io::{BufRead, BufReader};
+
 use std::path::{Path, PathBuf};
 use std::sync::{LazyLock, Mutex};
 
 use foldhash::{HashMap, HashSet};
-use globset::{GlobBuilder, GlobMatcher};
 use sha2::{Digest, Sha256};
 use walkdir::WalkDir;
 
 use super::archive::Archive;
 use super::disk::{data_dir, read_regular};
-use super::limits::MAX_CODE_BYTES;
+use super::limits::{MAX_CODE_BYTES, MAX_LISTED};
 use super::plan_time::{PlanTime, unix_time};
+use super::read::glob;
 use super::{encrypted, git};
 use crate::base::threads::locked;
 use crate::eval::{FileContent, Files};
@@ -21,10 +21,7 @@ use crate::input::config::hcl::module_files;
 use crate::input::config::join_dir;
 use crate::input::plan::Plan;
 
-/// `fileset()` is not worked out for a directory with more entries than this.
-const MAX_LISTED: usize = 20_000;
-
-/// The default reads nothing.
+/// The files on disk around one root module. The default reads nothing.
 #[derive(Default)]
 pub struct Templates {
     /// The root module, with links resolved.
@@ -66,11 +63,9 @@ impl Templates {
 
     fn is_untracked(&self, file: &Path) -> bool {
         let modules = self.root.as_ref().and_then(|root| data_dir(root).join("modules").canonicalize().ok());
-        let (Some(repository), false) = (&self.repository, modules.is_some_and(|modules| file.starts_with(modules)))
-        else {
-            return false;
-        };
-        file.strip_prefix(repository).is_ok_and(|path| !is_tracked(repository, path))
+        let is_downloaded = modules.is_some_and(|modules| file.starts_with(modules));
+        !is_downloaded
+            && self.repository().is_some_and(|top| file.strip_prefix(top).is_ok_and(|it| !is_tracked(top, it)))
     }
 }
 
@@ -88,16 +83,11 @@ fn is_source(name: &str) -> bool {
     !module_files([name.to_owned()], true).is_empty()
 }
 
-/// A pattern as `fileset` reads it. None if it leads out of its directory.
-pub fn glob(pattern: &str) -> Option<GlobMatcher> {
-    let pattern = Some(pattern.trim_start_matches("./")).filter(|it| !it.contains("..") && !it.starts_with('/'))?;
-    Some(GlobBuilder::new(pattern).literal_separator(true).empty_alternates(true).build().ok()?.compile_matcher())
-}
-
 impl Files for Templates {
     fn read(&self, path: &str, module_dir: &str) -> Option<FileContent> {
         let name = path.rsplit('/').next().unwrap_or(path);
-        if let Some(archive) = self.planned.as_ref().filter(|_| is_source(name))
+        if let Some(archive) = &self.planned
+            && is_source(name)
             && let Some(files) = archive.source_files(&join_dir(path, ".."))
         {
             let (_, entry) = files.iter().find(|(own, _)| own == name)?;
@@ -131,12 +121,15 @@ impl Files for Templates {
         let depth = if pattern.contains("**") { usize::MAX } else { pattern.matches('/').count() + 1 };
         let mut names = Vec::new();
         for (count, entry) in WalkDir::new(&dir).max_depth(depth).sort_by_file_name().into_iter().enumerate() {
+            let entry = entry.ok()?;
             // Terraform follows a link to a directory, which may lead out of bounds.
-            let entry = entry.ok().filter(|entry| {
-                count < MAX_LISTED && !(entry.depth() < depth && entry.path_is_symlink() && entry.path().is_dir())
-            })?;
+            if count >= MAX_LISTED || entry.depth() < depth && entry.path_is_symlink() && entry.path().is_dir() {
+                return None;
+            }
             let name = entry.path().strip_prefix(&dir).ok()?.to_str()?.replace(std::path::MAIN_SEPARATOR, "/");
-            names.extend((glob.is_match(&name) && entry.path().is_file()).then_some(name));
+            if glob.is_match(&name) && entry.path().is_file() {
+                names.push(name);
+            }
         }
         if let Some(files) = planned {
             names.retain(|name| name.contains('/') || !is_source(name));
@@ -147,16 +140,9 @@ impl Files for Templates {
 
     fn sha256(&self, path: &str, module_dir: &str) -> Option<[u8; 32]> {
         let path = self.resolve(path, module_dir).filter(|path| path.is_file())?;
-        let (mut reader, mut hasher) = (BufReader::new(std::fs::File::open(path).ok()?), Sha256::new());
-        loop {
-            let bytes = reader.fill_buf().ok()?;
-            if bytes.is_empty() {
-                return Some(hasher.finalize().into());
-            }
-            hasher.update(bytes);
-            let length = bytes.len();
-            reader.consume(length);
-        }
+        let mut hasher = digest_io::IoWrapper(Sha256::new());
+        std::io::copy(&mut std::fs::File::open(path).ok()?, &mut hasher).ok()?;
+        Some(hasher.0.finalize().into())
     }
 
     fn modified(&self, path: &str, module_dir: &str) -> Option<i64> {
@@ -175,7 +161,8 @@ impl Files for Templates {
     }
 }
 
-#[cfg(all(test, unix))]
+#[cfg(unix)]
+#[cfg(test)]
 mod tests {
     use std::fs;
     use std::process::Command;

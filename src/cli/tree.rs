@@ -30,12 +30,9 @@ pub fn members(reading: &PlanReader, top: &Path, is_named: bool) -> Result<Vec<R
 
 fn in_folder(reading: &PlanReader, mut folder: Folder, prefix: &str) -> Result<Vec<RunMember>, Error> {
     let mut all = found::plans(&folder);
-    all.extend(
-        folder
-            .fault
-            .take()
-            .map(|fault| PlanFile { file: folder.dir.clone(), content: PlanFileContent::Unreadable(fault) }),
-    );
+    if let Some(fault) = folder.fault.take() {
+        all.push(PlanFile { file: folder.dir.clone(), content: PlanFileContent::Unreadable(fault) });
+    }
     let needs_names = all.len() > 1 || folder.path.is_empty();
     let member = |PlanFile { file, content }| {
         let name = if needs_names && file != folder.dir { own_name(&file) } else { String::new() };
@@ -43,16 +40,13 @@ fn in_folder(reading: &PlanReader, mut folder: Folder, prefix: &str) -> Result<V
         let site = site(reading, &[&path, &join_dir(prefix, &folder.path)], Some(&folder.dir));
         let plan = analysis(reading, &file, content, site.as_ref())?;
         let is_unit = plan.is_ok() && is_from_terragrunt(&file);
-        let unknown = || Home { dir: None, tool: if is_unit { Tool::Terragrunt(None) } else { Tool::Terraform } };
+        let tool = if is_unit { Tool::Terragrunt(None) } else { Tool::Terraform };
+        let home = site.map_or(Home { dir: None, tool }, |site| site.home);
+        // A plan at the top is labelled with the name of that directory.
+        let is_named = path != ".";
         let top = || Some(folder.dir.canonicalize().ok()?.file_name()?.to_string_lossy().into_owned());
-        let label = (&*path == ".").then(top).flatten().unwrap_or_else(|| path.to_string());
-        Ok(RunMember {
-            label: Some(label),
-            is_named: &*path != ".",
-            shares_directory: false,
-            home: site.map_or_else(unknown, |site| site.home),
-            plan,
-        })
+        let label = if is_named { path.to_string() } else { top().unwrap_or(path.to_string()) };
+        Ok(RunMember { label: Some(label), is_named, shares_directory: false, home, plan })
     };
     all.into_iter().map(member).collect()
 }
@@ -63,8 +57,7 @@ fn site(reading: &PlanReader, paths: &[&str], own: Option<&Path>) -> Option<Site
     let beside = || Site::at(own?, ".");
     // One root module may have several plans, as for its workspaces.
     let whole = || Site::at(tree.unwrap_or(Path::new(".")), ".").filter(|site| site.unit.is_none());
-    let found = (!reading.args.no_source).then(|| in_tree(reading, paths).or_else(beside).or_else(whole));
-    found.flatten()
+    if reading.args.no_source { None } else { in_tree(reading, paths).or_else(beside).or_else(whole) }
 }
 
 /// The stack of a plan that is named as a file, by the same rules. For a plan that stands alone, only a unit counts:
@@ -121,18 +114,14 @@ fn analysis(
     };
     let places = match (archive, site) {
         (Some(archive), _) => {
-            vec![SourcePlace::Archive {
-                planned_dir: site.and_then(|site| site.planned_dir(&archive)),
-                archive,
-                name: None,
-            }]
+            let planned_dir = site.and_then(|site| site.planned_dir(&archive));
+            vec![SourcePlace::Archive { archive, name: None, planned_dir }]
         }
         (None, Some(site)) => site.places(reading.named.is_none()),
         (None, None) => Vec::new(),
     };
-    reading
-        .analyse(plan, &PlanLocation { file: Some(file), json_bytes, places: &places, site, is_one_of_many: true })
-        .map(Ok)
+    let origin = PlanLocation { file: Some(file), json_bytes, places: &places, site, is_one_of_many: true };
+    reading.analyse(plan, &origin).map(Ok)
 }
 
 fn has_failed(archive: &Archive) -> bool {
@@ -154,9 +143,10 @@ pub fn apply_report(reading: &PlanReader, members: &mut Vec<RunMember>, outcomes
             !is_taken(label)
                 && [&**label, &folder].iter().any(|it| ends_with_path(it, name) || ends_with_path(name, it))
         };
-        let near =
-            || Some(labels.iter().position(is_near)?).filter(|_| labels.iter().filter(|it| is_near(it)).count() == 1);
-        match (labels.iter().position(|label| label == name).or_else(near).map(|at| &mut members[at]), missing) {
+        // The report may name a unit by a longer or a shorter path than its plan has. That counts if only one plan fits.
+        let mut near = (0..labels.len()).filter(|at| is_near(&labels[*at]));
+        let only_near = || if let (only, None) = (near.next(), near.next()) { only } else { None };
+        match (labels.iter().position(|label| label == name).or_else(only_near).map(|at| &mut members[at]), missing) {
             (Some(member), None) if let Tool::Terraform = member.home.tool => member.home.tool = Tool::Terragrunt(None),
             (Some(_), None) => {}
             (Some(RunMember { plan: Ok(analysis), .. }), Some(it))

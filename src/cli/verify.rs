@@ -1,9 +1,9 @@
 //! `comment --verify`: whether the plans are those that the pull request's comment shows.
 
-use super::comment::KEY_VARIABLE;
 use crate::forge::Earlier;
 use crate::report::{Difference, NoRecord, Record, Sealer, words};
 
+pub const KEY_VARIABLE: &str = "TFPLAN_EXPLAIN_DIGEST_KEY";
 const NAMED_DIFFERENCES: usize = 50;
 const AGAIN: &str = "Run the pull request's job again, and have that comment reviewed";
 
