@@ -1,7 +1,10 @@
 //! The files that a provider reads or writes by itself, as far as a resource's arguments name them.
+//!
+//! `explain/effects/files.rs` has rules of its own for this, because stored digests must not change with the tables.
 
-use super::Knowledge;
+use super::conventions::is_named_like_a_path;
 use super::facts::Fact;
+use super::knowledge::Knowledge;
 use crate::base::address::{Str, is_identifier};
 use crate::base::value::Value;
 
@@ -16,31 +19,62 @@ pub struct NamedPath {
 }
 
 impl Knowledge {
-    /// The attribute that holds the SHA-1 of a file, and the argument that names this file.
-    pub fn hashed_file(&self) -> Option<(&'static str, &'static str)> {
-        self.all()
-            .find_map(|(hash, fact)| if let Fact::Sha1Of(argument) = fact { Some((hash, argument)) } else { None })
+    /// The paths in the arguments that the tables list as naming files. For a program these are its arguments, and
+    /// the words in them that look like paths.
+    pub fn listed_paths(&self, arguments: &Value) -> Vec<Str> {
+        let listed = texts_in(arguments, |name| self.names_files(name));
+        if !self.runs_program() {
+            return listed.map(|text| without_wildcards(text).into()).collect();
+        }
+        let dir = texts_in(arguments, |name| self.of(name).any(|fact| matches!(fact, Fact::WorkingDirectory))).next();
+        let from_root = |path: &str| match dir {
+            Some(dir) if !path.starts_with('/') => format!("{dir}/{path}").into(),
+            _ => Str::from(path),
+        };
+        let mut paths = Vec::new();
+        for text in listed {
+            paths.extend(words(text).filter(|word| word.len() < text.len() && looks_like_a_path(word)).map(from_root));
+            if !text.contains('\n') {
+                paths.push(from_root(text));
+            }
+        }
+        paths
     }
 
-    /// The paths in the arguments that the tables list, and in any that is named like a file or starts with `./`.
+    /// Whether [`Knowledge::listed_paths`] reads this argument.
+    pub fn bears_on_listed_paths(&self, argument: &str) -> bool {
+        self.of(argument).any(|fact| matches!(fact, Fact::NamesFiles | Fact::WorkingDirectory))
+    }
+
+    /// All that may be read: the listed paths, and those in any argument that is named like a path or starts with `./`.
     pub fn paths_read(&self, arguments: &Value) -> Vec<NamedPath> {
-        let dir = self.all().find(|(_, fact)| matches!(fact, Fact::WorkingDirectory));
-        let dir = dir.and_then(|(name, _)| arguments.field(name).unmarked().as_str()).map_or(".", |dir| dir);
-        let mut paths = Vec::new();
-        for (name, value) in arguments.entries().iter().filter(|(name, _)| !self.writes_file(name)) {
-            let is_listed = self.names_files(name) || self.hashed_file().is_some_and(|(_, own)| **name == *own);
-            let members = value.unmarked().children().chain([value]);
-            for text in members.filter_map(|member| member.unmarked().as_str()).filter(|text| !text.is_empty()) {
-                if is_listed && self.runs_program() {
-                    paths.extend(in_command(text, dir));
-                } else if is_listed || is_named_like_a_file(name) || text.starts_with("./") || text.starts_with("../") {
-                    // What a pattern such as `manifests/*.yaml` matches lies in the directory before it.
-                    let fixed = text.split_once('*').map(|(start, _)| start.rsplit_once('/').map_or(".", |it| it.0));
-                    paths.push(NamedPath { path: fixed.unwrap_or(text).into(), is_certain: is_listed, helpers: None });
+        let is_program = self.runs_program();
+        let listed = |path: Str| {
+            let helpers = if is_program { extension(&path).map(|end| format!("{{,*/}}*.{end}")) } else { None };
+            NamedPath { path, is_certain: !is_program, helpers }
+        };
+        let mut paths: Vec<NamedPath> = self.listed_paths(arguments).into_iter().map(listed).collect();
+        for (name, value) in arguments.entries().iter().filter(|(it, _)| !self.names_files(it) && !self.writes_file(it))
+        {
+            let is_certain = self.hashed_file().is_some_and(|(_, argument)| **name == *argument);
+            for text in texts(value) {
+                if is_certain || is_named_like_a_path(name) || text.starts_with("./") || text.starts_with("../") {
+                    paths.push(NamedPath { path: without_wildcards(text).into(), is_certain, helpers: None });
                 }
             }
         }
         paths
+    }
+
+    /// The patterns for the files that are left out of a listed directory.
+    pub fn excluded_paths(&self, arguments: &Value) -> Vec<Str> {
+        texts_in(arguments, |name| self.of(name).any(|fact| matches!(fact, Fact::ExcludesFiles))).cloned().collect()
+    }
+
+    /// The attribute that holds the SHA-1 of a file, and the argument that names this file.
+    pub fn hashed_file(&self) -> Option<(&'static str, &'static str)> {
+        self.all()
+            .find_map(|(hash, fact)| if let Fact::Sha1Of(argument) = fact { Some((hash, argument)) } else { None })
     }
 
     /// Whether the provider writes the file that this argument names.
@@ -48,25 +82,45 @@ impl Knowledge {
         self.of(argument).any(|fact| matches!(fact, Fact::WritesFile))
     }
 
-    /// Whether an apply of this type changes nothing that a data source could read, provisioners aside.
-    pub fn lives_in_state(&self) -> bool {
-        self.all().any(|(_, fact)| matches!(fact, Fact::OnlyInState))
+    /// The path of the file that an object with these values writes, such as an archive.
+    pub fn written_file<'v>(&self, values: &'v Value) -> Option<&'v str> {
+        let (name, _) = self.all().find(|(_, fact)| matches!(fact, Fact::WritesFile))?;
+        values.field(name).as_str().map(|path| &**path)
+    }
+
+    pub fn runs_program(&self) -> bool {
+        self.all().any(|(_, fact)| matches!(fact, Fact::RunsProgram))
+    }
+
+    fn names_files(&self, argument: &str) -> bool {
+        self.of(argument).any(|fact| matches!(fact, Fact::NamesFiles))
     }
 }
 
-/// A command for a shell names files among its words.
-fn in_command<'t>(text: &'t str, dir: &'t str) -> impl Iterator<Item = NamedPath> + 't {
-    let words = text.split(|c: char| c.is_whitespace() || "\"'<>|;=()".contains(c));
-    words.filter_map(move |word| {
-        let extension = word.rsplit_once('.').filter(|(stem, end)| !stem.is_empty() && is_identifier(end));
-        let is_path = !word.contains("://") && (extension.is_some() || word.contains('/'));
-        let path = if word.starts_with('/') { word.into() } else { format!("{dir}/{word}").into() };
-        let helpers = extension.map(|(_, end)| format!("{{,*/}}*.{end}"));
-        is_path.then_some(NamedPath { path, is_certain: false, helpers })
-    })
+/// The text of an argument, or the texts in its list or map.
+fn texts(value: &Value) -> impl Iterator<Item = &Str> {
+    let members = value.unmarked().children().chain([value]);
+    members.filter_map(|member| member.unmarked().as_str()).filter(|text| !text.is_empty())
 }
 
-fn is_named_like_a_file(argument: &str) -> bool {
-    ["file", "files", "filename", "dir", "directory", "path", "pattern"]
-        .contains(&super::conventions::last_word(argument))
+fn texts_in(arguments: &Value, is_wanted: impl Fn(&str) -> bool) -> impl Iterator<Item = &Str> {
+    arguments.entries().iter().filter(move |(name, _)| is_wanted(name)).flat_map(|(_, value)| texts(value))
+}
+
+/// What a pattern such as `manifests/*.yaml` matches lies in the directory before its first wildcard.
+fn without_wildcards(path: &str) -> &str {
+    path.split_once('*').map_or(path, |(start, _)| start.rsplit_once('/').map_or(".", |(dir, _)| dir))
+}
+
+/// The words of a command or a script, among which it names files.
+pub fn words(text: &str) -> impl Iterator<Item = &str> {
+    text.split(|c: char| c.is_whitespace() || "\"'`<>|;,=()&".contains(c)).filter(|word| !word.is_empty())
+}
+
+pub fn extension(path: &str) -> Option<&str> {
+    path.rsplit_once('.').map(|(_, end)| end).filter(|end| is_identifier(end))
+}
+
+fn looks_like_a_path(word: &str) -> bool {
+    !word.contains("://") && (extension(word).is_some() || word.contains('/'))
 }

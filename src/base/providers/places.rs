@@ -1,7 +1,7 @@
 //! Where a provider works: its account and region, as its settings state them and as its objects show them.
 
-use super::Knowledge;
 use super::facts::Fact;
+use super::knowledge::Knowledge;
 use crate::base::address::Str;
 use crate::base::value::Value;
 

@@ -6,7 +6,8 @@ use std::path::{Path, PathBuf};
 
 use regex::Regex;
 
-use super::{Fact, Knowledge, TABLES, about_type};
+use super::knowledge::TABLES;
+use super::{Fact, Knowledge, about_type};
 use crate::base::address::Mode;
 use crate::base::value::{Encoding, Hole, SequenceKind, Value};
 

@@ -10,7 +10,8 @@ use crate::base::value::{ChangeId, Location};
 use crate::redact::{Label, Path};
 
 /// One read that one `depends_on` defers.
-pub struct Wait {
+pub struct Deferral {
+    /// The data source or module call in which the `depends_on` is written.
     pub holder: Label,
     pub reference: Path,
     pub location: Option<Location<Label>>,
@@ -19,11 +20,11 @@ pub struct Wait {
 }
 
 /// The costliest first.
-pub fn sum(waits: impl Iterator<Item = Wait>) -> Vec<DependsOnCost> {
-    // By holder and reference, each with the lists of changes that it has counted. Many reads share one,
-    // and those of two instances of a module have no change in common.
+pub fn sum(deferrals: impl Iterator<Item = Deferral>) -> Vec<DependsOnCost> {
+    // For each entry of a `depends_on`, its cost and the lists of changes that were counted. Two lists are the same or,
+    // for two instances of a module, have no change in common, so their length and ends tell them apart.
     let mut all: BTreeMap<_, (DependsOnCost, HashSet<_>)> = BTreeMap::new();
-    for Wait { holder, reference, location, read, changes } in waits {
+    for Deferral { holder, reference, location, read, changes } in deferrals {
         let (cost, counted) = all.entry((holder.clone(), reference.to_string())).or_insert_with(|| {
             (DependsOnCost { holder, reference, location, changes: 0, reads: Vec::new() }, HashSet::default())
         });

@@ -1,34 +1,51 @@
-//! From every change back to the edits behind it.
+//! Why each change happens: because it was edited, or because of another change.
+//!
+//! ```hcl
+//! resource "terraform_data" "a" { input = "new" }    # was "old"
+//! resource "terraform_data" "b" { triggers_replace = terraform_data.a.output }
+//! ```
+//!
+//! `a` gets a [`Cause`] of the kind `Edit`, with the [`OwnCause`] `input "old" -> "new"`. `b` gets one of the kind
+//! `Consequence`, with the [`CauseLink`] `triggers_replace <- terraform_data.a.output`. `a` is the root cause of both.
+//!
+//! | Step | Files |
+//! |---|---|
+//! | Explain an update or a replacement | `update`, with `attributes`, `links` and `outside_inputs` |
+//! | Explain a create or a destroy | `instances` |
+//! | Explain a read during the apply | `deferred_reads`, with `pending` and `depends_on_costs` |
+//! | Add [`Note`]s to one change | `update_notes`, `drift`, `inline_blocks`, `name_clashes` |
+//! | Look at the plan as a whole | `renames`, `index_shifts`, `moves`, `left_out` |
+//! | Follow the links to the root causes | `roots` |
 
-mod create_before_destroy;
-mod deferral;
+mod attributes;
+mod deferred_reads;
 mod depends_on_costs;
 mod drift;
-mod edits;
-mod inputs;
+mod index_shifts;
+mod inline_blocks;
 mod instances;
+mod left_out;
+mod limits;
+mod links;
 mod model;
 mod moves;
+mod name_clashes;
 pub mod named_files;
-mod names;
 mod note;
-mod only_provider;
-mod only_unknown;
-mod partial;
+mod outside_inputs;
 mod pending;
-mod removal;
-mod rename;
-mod rivals;
+mod renames;
 mod roots;
 mod search;
-mod shift;
+#[cfg(test)]
+mod tests;
 mod update;
-mod values;
+mod update_notes;
 
-pub use inputs::{OutsideInput, OutsideInputs, Watched};
 pub use model::{Cause, CauseKind, CauseLink, Causes, DependsOnCost, LinkKind, OwnCause, Removal};
 pub use moves::{MovedBlock, Moves};
 pub use note::{ChangedLeaf, Note, ValueChange};
+pub use outside_inputs::{OutsideInput, OutsideInputs, Watched};
 
 use foldhash::HashSet;
 
@@ -38,7 +55,7 @@ use crate::base::value::ChangeId;
 use crate::eval::Context;
 use crate::explain::forecast::Forecasts;
 use crate::explain::trace::{Assignments, Unknown};
-use crate::input::plan::{Action, ResourceChange};
+use crate::input::plan::{Action, ActionReason};
 use crate::redact::Secrets;
 use search::CauseSearch;
 
@@ -50,51 +67,55 @@ pub fn analyse<'a>(
     secrets: &'a Secrets,
 ) -> Causes {
     let plan = context.inventory.plan;
-    let of_part = |part: std::ops::Range<usize>| {
-        let inputs = OutsideInputs::new(plan, secrets, Watched::for_causes());
+    let new_inputs = || OutsideInputs::new(plan, secrets, Watched { follows_reads: true, ..Watched::default() });
+    let explain_part = |part: std::ops::Range<usize>| {
+        let inputs = new_inputs();
         let mut search = CauseSearch::new(context, assignments, unknowns, forecasts, secrets, &inputs);
-        let causes = part.map(ChangeId).map(|id| is_explained(plan.change(id)).then(|| search.cause(id)));
-        (Vec::from_iter(causes), search.costs)
+        (Vec::from_iter(part.map(|at| search.cause(ChangeId(at)))), search.deferrals)
     };
     let (parts, (shifts, left_out)) = threads::both_if_long(
         plan.changes.len(),
-        || threads::in_parts(plan.changes.len(), of_part),
-        || (shift::find(plan, secrets), partial::left_out(context)),
+        || threads::in_parts(plan.changes.len(), explain_part),
+        || (index_shifts::find(plan, secrets), left_out::find(context)),
     );
-    let (changes, costs): (_, Vec<_>) = parts.into_iter().unzip();
+    let (changes, deferrals): (_, Vec<_>) = parts.into_iter().unzip();
     let mut changes = threads::joined(changes);
-    let inputs = OutsideInputs::new(plan, secrets, Watched::for_causes());
+
+    let inputs = new_inputs();
     let search = CauseSearch::new(context, assignments, unknowns, forecasts, secrets, &inputs);
-    let mut renames = rename::add_notes(plan, &mut changes);
-    let same_objects = search.add_same_objects(&mut changes);
-    // Agreement in a unique name counts for more than a likeness.
-    let named: HashSet<ChangeId> = same_objects.iter().flat_map(|(old, new)| [*old, *new]).collect();
-    renames.retain(|(old, new)| !named.contains(old) && !named.contains(new));
+    let mut renames = renames::add_notes(plan, &mut changes);
+    let same_objects = search.add_same_object_notes(&mut changes);
+    // A shared unique name proves more than a likeness does, so it decides which `moved` block is suggested.
+    let proven: HashSet<ChangeId> = same_objects.iter().flat_map(|pair| [pair.old, pair.new]).collect();
+    renames.retain(|pair| !proven.contains(&pair.old) && !proven.contains(&pair.new));
     renames.extend(same_objects);
-    let moves = moves::of_renames(plan, &renames, secrets).into_iter().chain(shifts).collect();
+
+    // With `-target` on one instance of a module, Terraform also lists what its other instances lose.
     let is_targeted = !plan.errored && (!left_out.is_empty() || plan.is_partial());
     for (change, cause) in plan.changes.iter().zip(&mut changes) {
-        if is_targeted && let Some(cause) = cause {
-            cause.notes.extend(removal::may_be_left_alone(change));
+        if let Some(cause) = cause
+            && is_targeted
+            && change.reason == Some(ActionReason::NoModule)
+        {
+            cause.notes.push(Note::MayBeLeftAlone);
         }
     }
     roots::find(&mut changes);
     Causes {
         changes,
-        moves,
+        moves: moves::for_renames(plan, &renames, secrets).into_iter().chain(shifts).collect(),
         left_out: left_out.iter().map(|address| secrets.address(address)).collect(),
-        depends_on_costs: depends_on_costs::sum(costs.into_iter().flatten()),
+        depends_on_costs: depends_on_costs::sum(deferrals.into_iter().flatten()),
     }
 }
 
-/// A data source that is no longer read only leaves the state.
-fn is_explained(change: &ResourceChange) -> bool {
-    change.action.is_pending() && !(change.action.removes() && change.instance.resource.mode == Mode::Data)
-}
-
 impl CauseSearch<'_> {
-    fn cause(&mut self, id: ChangeId) -> Cause {
+    /// None for a no-op, and for a data source that is no longer read and only leaves the state.
+    fn cause(&mut self, id: ChangeId) -> Option<Cause> {
         let change = self.plan.change(id);
+        if !change.action.is_pending() || change.action.removes() && change.instance.resource.mode == Mode::Data {
+            return None;
+        }
         let mut cause = Cause {
             address: self.secrets.address(&change.address),
             action: change.action.clone(),
@@ -109,16 +130,13 @@ impl CauseSearch<'_> {
         match &change.action {
             Action::Read => self.explain_read(id, &mut cause),
             action if action.updates_or_replaces() => self.explain_update(id, &mut cause),
-            action if action.removes() => {
-                cause.edits.extend(removal::reason(self.plan, change, self.secrets).map(OwnCause::Removal));
-                self.explain_instance(id, &mut cause);
-            }
+            action if action.removes() => self.explain_removal(id, &mut cause),
             // A new object is there because someone asked for it, whatever values it takes from others.
             Action::Create => self.explain_instance(id, &mut cause),
             _ => {}
         }
         cause.links.sort_by_key(|link| (!link.forces_replacement, !link.certain));
         cause.notes.extend(self.undone_drift(change));
-        cause
+        Some(cause)
     }
 }

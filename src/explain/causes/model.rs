@@ -2,9 +2,9 @@
 
 use std::sync::Arc;
 
-use super::inputs::OutsideInput;
 use super::moves::Moves;
 use super::note::{Note, ValueChange};
+use super::outside_inputs::OutsideInput;
 use crate::base::value::{ChangeId, Location};
 use crate::explain::trace::RouteStep;
 use crate::input::plan::{Action, ActionReason};

@@ -3,6 +3,7 @@
 
 use std::cell::OnceCell;
 
+use by_address::ByAddress;
 use foldhash::HashMap;
 
 use super::model::ChangeIds;
@@ -29,42 +30,41 @@ pub struct PendingChanges<'a> {
     graph: OnceCell<Graph<'a>>,
     by_declaration: OnceCell<HashMap<Node, Vec<ChangeId>>>,
     behind: HashMap<(Node, Depth), ByModule>,
-    /// By the list of pending changes that they are among.
-    turnovers: HashMap<*const ChangeId, Turnover<'a>>,
+    /// By the list in `behind` that they are among.
+    created_or_removed: HashMap<ByAddress<ChangeIds>, CreatedOrRemoved<'a>>,
 }
 
 impl<'a> PendingChanges<'a> {
     pub fn new(plan: &'a Plan, root: &'a Module) -> Self {
-        let (graph, by_declaration, behind, turnovers) = Default::default();
-        PendingChanges { plan, root, graph, by_declaration, behind, turnovers }
+        let (graph, by_declaration, behind, created_or_removed) = Default::default();
+        PendingChanges { plan, root, graph, by_declaration, behind, created_or_removed }
     }
 
     pub fn graph(&self) -> &Graph<'a> {
         self.graph.get_or_init(|| Graph::new(self.root))
     }
 
-    /// Terraform counts the changes in other module instances too, but those `near` explain it best.
+    /// Terraform counts the changes in all instances of a module, but we name those that are nearest to the module
+    /// instance `near`, since they explain it best. None if there are none.
     pub fn behind(&mut self, target: Node, depth: Depth, near: &[ModuleStep]) -> Option<ChangeIds> {
-        let is_beside = depth == Depth::Direct && target.module.iter().eq(near.iter().map(|step| &step.call));
+        let is_in_same_module = depth == Depth::Direct && target.module.iter().eq(near.iter().map(|step| &step.call));
         let key = (target, depth);
         if !self.behind.contains_key(&key) {
             let by_module = self.by_module(&key.0, depth);
             self.behind.insert(key.clone(), by_module);
         }
-        let by_module = &self.behind[&key];
-        // Only a keyed step tells instances apart, and a resource beside us counts in its own instance alone.
-        let keyed = (1..=near.len()).rev().filter(|length| near[length - 1].key.is_some());
-        let mut lengths = keyed.chain([0]).take(if is_beside { 1 } else { usize::MAX });
-        lengths.find_map(|length| by_module.get(&near[..length]).cloned())
+        // From the innermost module instance outwards. Only a step with a key tells instances apart.
+        let lengths = (1..=near.len()).rev().filter(|length| near[length - 1].key.is_some()).chain([0]);
+        let mut lists = lengths.map(|length| self.behind[&key].get(&near[..length]).cloned());
+        // A direct reference within a module never leads to another instance of that module.
+        if is_in_same_module { lists.next()? } else { lists.flatten().next() }
     }
 
-    /// Of the instances in `pending` that come or go, the one with this key, or else all.
-    pub fn turnover(&mut self, pending: &ChangeIds, key: Option<&Step>) -> ChangeIds {
-        let turnover = self.turnovers.entry(pending.as_ptr()).or_insert_with(|| Turnover::new(self.plan, pending));
-        match key.and_then(|key| turnover.by_key.get(key)) {
-            Some(twin) => [*twin].into(),
-            None => turnover.all.clone(),
-        }
+    /// Of the instances in `pending` that are created or removed, the one with this key, or else all.
+    pub fn created_or_removed(&mut self, pending: &ChangeIds, key: Option<&Step>) -> ChangeIds {
+        let entry = self.created_or_removed.entry(ByAddress(pending.clone()));
+        let found = entry.or_insert_with(|| CreatedOrRemoved::new(self.plan, pending));
+        key.and_then(|key| found.by_key.get(key)).map_or_else(|| found.all.clone(), |id| [*id].into())
     }
 
     fn by_module(&self, target: &Node, depth: Depth) -> ByModule {
@@ -78,7 +78,9 @@ impl<'a> PendingChanges<'a> {
         let mut by_module: HashMap<&[ModuleStep], Vec<ChangeId>> = HashMap::default();
         for id in ids {
             let module = &self.plan.change(id).instance.module;
-            (0..=module.len()).for_each(|length| by_module.entry(&module[..length]).or_default().push(id));
+            for length in 0..=module.len() {
+                by_module.entry(&module[..length]).or_default().push(id);
+            }
         }
         by_module.into_iter().map(|(module, ids)| (module.to_vec(), ids.into())).collect()
     }
@@ -95,20 +97,17 @@ fn by_declaration(plan: &Plan) -> HashMap<Node, Vec<ChangeId>> {
 }
 
 /// The instances of one resource that come or go. Every instance of another may ask for them.
-struct Turnover<'a> {
+struct CreatedOrRemoved<'a> {
     all: ChangeIds,
     /// The first with each key.
     by_key: HashMap<&'a Step, ChangeId>,
 }
 
-impl<'a> Turnover<'a> {
+impl<'a> CreatedOrRemoved<'a> {
     fn new(plan: &'a Plan, pending: &[ChangeId]) -> Self {
+        let comes_or_goes = |action: &Action| *action == Action::Create || action.removes();
         let all: ChangeIds = pending.iter().copied().filter(|id| comes_or_goes(&plan.change(*id).action)).collect();
         let by_key = all.iter().rev().filter_map(|id| Some((plan.change(*id).instance.key.as_ref()?, *id))).collect();
-        Turnover { all, by_key }
+        CreatedOrRemoved { all, by_key }
     }
-}
-
-fn comes_or_goes(action: &Action) -> bool {
-    *action == Action::Create || action.removes()
 }

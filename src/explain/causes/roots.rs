@@ -1,15 +1,33 @@
-//! Follows links upstream to the changes that follow from no other.
+//! Follows links upstream to the root causes: the changes that would happen even without any other.
 
-use std::sync::Arc;
-
-use foldhash::HashMap;
+use by_address::ByAddress;
+use foldhash::{HashMap, HashSet};
+use petgraph::algo::kosaraju_scc;
+use petgraph::graph::{DiGraph, NodeIndex};
 
 use super::model::{Cause, CauseKind, ChangeIds};
 use crate::base::value::ChangeId;
 
 pub fn find(causes: &mut [Option<Cause>]) {
-    let mut search = RootSearch { causes, done: vec![None; causes.len()], shared: HashMap::default() };
-    let roots: Vec<ChangeIds> = (0..causes.len()).map(|index| search.of(ChangeId(index))).collect();
+    let graph = upstream_graph(causes);
+    let mut roots = vec![ChangeIds::default(); graph.node_count()];
+    // Upstream comes first. Terraform's graph has no cycle, so a group is one node, unless the candidates that plan
+    // JSON gives lead in a circle. The changes of such a group have the same roots.
+    for group in kosaraju_scc(&graph) {
+        let upstream = group.iter().flat_map(|node| graph.neighbors(*node)).map(|node| &roots[node.index()]);
+        let mut lists: Vec<ChangeIds> = upstream.filter(|list| !list.is_empty()).cloned().collect();
+        let members =
+            group.iter().filter_map(|node| Some((ChangeId(node.index()), causes.get(node.index())?.as_ref()?)));
+        let edited = members.clone().filter(|(_, cause)| cause.kind != CauseKind::Consequence);
+        lists.extend(edited.map(|(id, _)| [id].into()));
+        if lists.is_empty() {
+            lists.extend(members.map(|(id, _)| [id].into()));
+        }
+        let all = union(lists);
+        for node in group {
+            roots[node.index()] = all.clone();
+        }
+    }
     for (cause, roots) in causes.iter_mut().zip(roots) {
         if let Some(cause) = cause {
             cause.roots = roots;
@@ -17,46 +35,32 @@ pub fn find(causes: &mut [Option<Cause>]) {
     }
 }
 
-struct RootSearch<'a> {
-    causes: &'a [Option<Cause>],
-    done: Vec<Option<ChangeIds>>,
-    /// By the list of changes that several links share.
-    shared: HashMap<*const ChangeId, ChangeIds>,
-}
-
-impl RootSearch<'_> {
-    fn of(&mut self, id: ChangeId) -> ChangeIds {
-        crate::base::stack::grow_if_low!(self.of(id));
-        let Some(cause) = &self.causes[id.0] else { return ChangeIds::default() };
-        if let Some(done) = &self.done[id.0] {
-            return done.clone();
+/// The first nodes are the changes. A list of changes that many links share gets a node of its own, so that 5,000
+/// changes that each follow from 5,000 others take 10,000 edges.
+fn upstream_graph(causes: &[Option<Cause>]) -> DiGraph<(), ()> {
+    let mut graph = DiGraph::new();
+    let nodes: Vec<NodeIndex> = causes.iter().map(|_| graph.add_node(())).collect();
+    let mut list_nodes = HashMap::default();
+    for (node, cause) in nodes.iter().zip(causes) {
+        for link in cause.iter().flat_map(|cause| &cause.links) {
+            let upstream = match *link.from {
+                [only] => nodes[only.0],
+                _ => *list_nodes.entry(ByAddress(link.from.clone())).or_insert_with(|| {
+                    let list = graph.add_node(());
+                    graph.extend_with_edges(link.from.iter().map(|id| (list, nodes[id.0])));
+                    list
+                }),
+            };
+            graph.add_edge(*node, upstream, ());
         }
-        // Terraform's graph has no cycle, but the candidates that plan JSON gives may form one.
-        self.done[id.0] = Some(ChangeIds::default());
-        let mut lists: Vec<ChangeIds> = cause.links.iter().map(|link| self.behind(&link.from)).collect();
-        if cause.kind != CauseKind::Consequence || lists.iter().all(|roots| roots.is_empty()) {
-            lists.push([id].into());
-        }
-        self.done[id.0].insert(union(lists)).clone()
     }
-
-    fn behind(&mut self, changes: &ChangeIds) -> ChangeIds {
-        if let [only] = **changes {
-            return self.of(only);
-        }
-        if let Some(roots) = self.shared.get(&changes.as_ptr()) {
-            return roots.clone();
-        }
-        let roots = union(changes.iter().map(|id| self.of(*id)).collect());
-        self.shared.insert(changes.as_ptr(), roots.clone());
-        roots
-    }
+    graph
 }
 
 /// Shares a list where it can, so that a long cascade holds one copy of its roots.
 fn union(mut lists: Vec<ChangeIds>) -> ChangeIds {
-    lists.sort_by_key(|list| list.as_ptr());
-    lists.dedup_by(|a, b| Arc::ptr_eq(a, b));
+    let mut seen = HashSet::default();
+    lists.retain(|list| seen.insert(ByAddress(list.clone())));
     if let [only] = &lists[..] {
         return only.clone();
     }

@@ -1,22 +1,25 @@
 //! What the rules share while they explain the changes of one plan. Each rule adds its methods in its own file.
 
-use std::collections::BTreeSet;
+use std::sync::Arc;
 
+use by_address::ByAddress;
 use foldhash::HashMap;
 
-use super::depends_on_costs::Wait;
-use super::inputs::OutsideInputs;
+use super::depends_on_costs::Deferral;
 use super::model::ChangeIds;
+use super::note::Note;
+use super::outside_inputs::OutsideInputs;
 use super::pending::PendingChanges;
-use crate::base::address::{Instance, Step, Str};
-use crate::base::value::{ChangeId, UnknownId, Value};
+use crate::base::address::{Step, Str};
+use crate::base::value::{ChangeId, UnknownId};
 use crate::eval::{Context, Evaluator, Pass};
 use crate::explain::forecast::Forecasts;
 use crate::explain::trace::{Assignments, Previews, Source, TraceStop, Unknown, Walker, range_of};
-use crate::input::config::Resource;
-use crate::input::config::graph::Graph;
 use crate::input::plan::{Owner, Plan, ResourceChange};
-use crate::redact::{Path, Secrets};
+use crate::redact::{Label, Path, Secrets};
+
+/// Resources by the text in one of their arguments.
+pub type ByArgument<'a> = HashMap<&'a Str, Vec<ChangeId>>;
 
 pub struct CauseSearch<'a> {
     pub context: Context<'a>,
@@ -24,18 +27,24 @@ pub struct CauseSearch<'a> {
     pub secrets: &'a Secrets,
     pub unknowns: &'a [Unknown],
     pub forecasts: &'a Forecasts,
+    /// These three evaluate in the [`Pass`] of the same name.
     pub changed_after: Evaluator<'a>,
     pub changed_before: Evaluator<'a>,
     pub prior: Evaluator<'a>,
-    pub inputs: (&'a OutsideInputs<'a>, Evaluator<'a>),
+    pub inputs: &'a OutsideInputs<'a>,
+    /// Evaluates with a hole in the place of each of `inputs`.
+    pub with_input_holes: Evaluator<'a>,
     pub previews: Previews<'a>,
     pub walker: Walker<'a>,
+    /// What changed outside Terraform, by address.
     pub drift: HashMap<&'a Str, &'a ResourceChange>,
     pub pending: PendingChanges<'a>,
-    pub costs: Vec<Wait>,
-    pub rival_searches: usize,
-    /// By the list of sources that several unknowns share.
-    pub source_owners: HashMap<*const Source, ChangeIds>,
+    /// The reads that were found so far to wait for a `depends_on`.
+    pub deferrals: Vec<Deferral>,
+    /// A cache of the resources that manage one member of another, by their types and the argument that names the other.
+    pub member_resources: HashMap<(&'static str, &'static str), ByArgument<'a>>,
+    /// A cache of the changes behind a long list of sources that many unknown values share.
+    pub source_changes: HashMap<ByAddress<Arc<[Source]>>, ChangeIds>,
 }
 
 impl<'a> CauseSearch<'a> {
@@ -48,28 +57,25 @@ impl<'a> CauseSearch<'a> {
         inputs: &'a OutsideInputs<'a>,
     ) -> Self {
         let plan = context.inventory.plan;
+        let drift = plan.drift.iter().filter(|drift| drift.deposed.is_none());
         CauseSearch {
             context,
             plan,
             secrets,
             unknowns,
             forecasts,
-            prior: Evaluator::new(context, Pass::Prior),
             changed_after: Evaluator::new(context, Pass::ChangedAfter),
             changed_before: Evaluator::new(context, Pass::ChangedBefore),
+            prior: Evaluator::new(context, Pass::Prior),
+            inputs,
+            with_input_holes: Evaluator::supposing(context, inputs),
             previews: Previews::new(plan, assignments),
             walker: Walker::new(context.inventory),
-            drift: plan
-                .drift
-                .iter()
-                .filter(|drift| drift.deposed.is_none())
-                .map(|drift| (&drift.address, drift))
-                .collect(),
+            drift: drift.map(|drift| (&drift.address, drift)).collect(),
             pending: PendingChanges::new(plan, context.root),
-            costs: Vec::new(),
-            rival_searches: 0,
-            inputs: (inputs, Evaluator::supposing(context, inputs)),
-            source_owners: HashMap::default(),
+            deferrals: Vec::new(),
+            member_resources: HashMap::default(),
+            source_changes: HashMap::default(),
         }
     }
 
@@ -83,20 +89,13 @@ impl<'a> CauseSearch<'a> {
         self.unknowns_of(id).find_map(|(_, unknown)| unknown.origin.stop.as_ref())
     }
 
+    /// The path as a report may show it.
     pub fn path(&self, steps: &[Step]) -> Path {
         self.secrets.path(&steps.into())
     }
 
-    pub fn declared(&self, instance: &Instance) -> Option<&'a Resource> {
-        self.context.root.resource(instance)
+    /// Says that the search stopped at `path` because of one of our limits.
+    pub fn past_limit(&self, path: &[Step], reason: &'static str) -> Note {
+        Note::NotTraced { at: self.secrets.label(&self.path(path).to_string().into()), reason: Label::fixed(reason) }
     }
-
-    pub fn graph(&self) -> &Graph<'a> {
-        self.pending.graph()
-    }
-}
-
-/// Sorted.
-pub fn keys_of_either<'a>(one: &'a Value, other: &'a Value) -> BTreeSet<&'a Str> {
-    one.entries().iter().chain(other.entries()).map(|(key, _)| key).collect()
 }

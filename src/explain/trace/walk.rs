@@ -8,6 +8,7 @@ use super::SourceRole;
 use crate::base::address::{Step, Str};
 use crate::base::value::{ChangeId, Gap, Hole, Hop, Mark, UnknownId, Value};
 use crate::eval::Inventory;
+use crate::input::plan::Plan;
 use crate::redact::Secrets;
 
 /// Holes that any one value may visit, however many the others did.
@@ -29,6 +30,16 @@ pub enum WalkTarget {
     Instance(ChangeId),
     /// A known attribute that changes.
     Changed(ChangeId, Str),
+}
+
+impl WalkTarget {
+    /// The change that it is a part of. None for an unknown value of an output or a deferred change.
+    pub fn change(&self, plan: &Plan) -> Option<ChangeId> {
+        match self {
+            WalkTarget::Unknown(id, _) => plan.site(*id).owner.as_change(),
+            WalkTarget::Instance(id) | WalkTarget::Changed(id, _) => Some(*id),
+        }
+    }
 }
 
 #[derive(Debug)]
@@ -67,6 +78,13 @@ pub struct Traced {
     pub opaque: bool,
     /// One of those references is null or empty.
     pub meets_null: bool,
+}
+
+impl Traced {
+    /// Whether one of our limits ended the walk, so that `upstream` may lack sources.
+    pub fn is_past_limit(&self) -> bool {
+        matches!(self.stop, Some(Gap::Budget(_)))
+    }
 }
 
 pub struct Walker<'a> {

@@ -1,11 +1,13 @@
 //! Finds what a changed value takes from outside the plan's resources: a data source, a file, a variable or a module.
 //!
-//! Each of those is evaluated as a hole that bears its number.
+//! [`OutsideInputs`] is a [`Hypothesis`] that makes the evaluator see a numbered hole in the place of each such input.
+//! The holes in a result then tell which inputs went into it.
 
 use std::cell::{OnceCell, RefCell};
 
 use foldhash::{HashMap, HashSet};
 
+use super::limits::MAX_NAMED_FILES;
 use super::named_files::NamedFiles;
 use crate::base::address::{Instance, Mode, Str};
 use crate::base::compare::scalar_text;
@@ -30,18 +32,18 @@ pub enum OutsideInput {
     Variable(Label),
     /// An attribute of another object that changed outside Terraform, and stays so.
     Drift,
-    /// These two hold a position in the list that was asked for.
+    /// An output of the call at this position in [`Watched::calls`].
     Module(usize),
+    /// The result of the data source at this position in [`Watched::reads`].
     Read(usize),
 }
-
-/// More files than this are named by their folder.
-const MAX_NAMED_FILES: usize = 3;
 
 /// The inputs that count besides data sources and files.
 #[derive(Default)]
 pub struct Watched<'a> {
+    /// The names of root variables.
     pub variables: Vec<Str>,
+    /// Where the module calls stand whose outputs count.
     pub calls: Vec<Location>,
     /// The data sources that an edit may give a new result.
     pub reads: Vec<&'a Instance>,
@@ -60,12 +62,12 @@ pub struct OutsideInputs<'a> {
     secrets: &'a Secrets,
     watched: Watched<'a>,
     /// By the number of its hole.
-    named: RefCell<Vec<NamedInput>>,
+    holes: RefCell<Vec<InputHole>>,
     /// By the path of each file that a data source writes, such as an archive, the paths that it is made from.
-    packed: OnceCell<HashMap<Str, Vec<Str>>>,
+    archives: OnceCell<HashMap<Str, Vec<Str>>>,
 }
 
-struct NamedInput {
+struct InputHole {
     input: OutsideInput,
     /// Its value, where that can tell whether it is the cause.
     value: Option<Value>,
@@ -73,56 +75,50 @@ struct NamedInput {
     arguments: Value,
 }
 
-impl Watched<'_> {
-    pub(super) fn for_causes() -> Self {
-        Watched { follows_reads: true, ..Watched::default() }
-    }
-}
-
 impl<'a> OutsideInputs<'a> {
     pub fn new(plan: &'a Plan, secrets: &'a Secrets, watched: Watched<'a>) -> Self {
-        OutsideInputs { plan, secrets, watched, named: RefCell::default(), packed: OnceCell::new() }
+        OutsideInputs { plan, secrets, watched, holes: RefCell::default(), archives: OnceCell::new() }
     }
 
     /// The inputs in `written` that can have turned `before` into `after`. If both are null, any can.
     pub fn behind(&self, written: &Value, [before, after]: [&Value; 2], walker: &mut Walker) -> Vec<OutsideInput> {
-        let named = self.named.borrow();
-        let (mut found, mut arguments) = (Vec::new(), Vec::new());
-        for one in walker.walk(written).supposed.iter().filter_map(|number| named.get(*number as usize)) {
-            let text = one.value.as_ref().and_then(scalar_text);
-            // A short text may stand in a longer one by chance.
-            let has = |side, text: &str| if text.len() > 2 { holds(side, text) } else { is_just(side, text) };
-            let shows = |side| text.as_deref().map(str::trim).is_some_and(|text| has(side, text));
-            let is_cause = match one.input {
+        let holes = self.holes.borrow();
+        let (mut found, mut read_arguments) = (Vec::new(), Vec::new());
+        for hole in walker.walk(written).supposed.iter().filter_map(|number| holes.get(*number as usize)) {
+            let text = hole.value.as_ref().and_then(scalar_text);
+            let [is_in_old, is_in_new] =
+                [before, after].map(|side| text.as_ref().is_some_and(|it| shows(side, it.trim())));
+            let is_cause = match hole.input {
+                // Nothing says that this result is new, unless it turns up in the new value.
                 OutsideInput::Data { certain: false, .. } => {
-                    shows(after) && !shows(before) || before.is_null() && after.is_null()
+                    is_in_new && !is_in_old || before.is_null() && after.is_null()
                 }
-                _ => !(shows(before) && (shows(after) || after.has_hole())),
+                _ => !(is_in_old && (is_in_new || after.has_hole())),
             };
-            if is_cause && !found.contains(&one.input) {
-                found.push(one.input.clone());
+            if is_cause && !found.contains(&hole.input) {
+                found.push(hole.input.clone());
             }
             // A hash of a result shows on neither side, and is still made from the files behind that result.
-            if !shows(before) {
-                arguments.push(&one.arguments);
+            if !is_in_old {
+                read_arguments.push(&hole.arguments);
             }
         }
+        // Add the files that go into those data sources, also through further ones.
         let mut seen = HashSet::default();
-        while let Some(value) = arguments.pop() {
-            let numbers = walker.walk(value).supposed.into_iter().filter(|number| seen.insert(*number));
-            for one in numbers.filter_map(|number| named.get(number as usize)) {
-                if matches!(one.input, OutsideInput::File(_) | OutsideInput::Contents(_)) && !found.contains(&one.input)
-                {
-                    found.push(one.input.clone());
+        while let Some(arguments) = read_arguments.pop() {
+            let numbers = walker.walk(arguments).supposed.into_iter().filter(|number| seen.insert(*number));
+            for InputHole { input, arguments, .. } in numbers.filter_map(|number| holes.get(number as usize)) {
+                if matches!(input, OutsideInput::File(_) | OutsideInput::Contents(_)) && !found.contains(input) {
+                    found.push(input.clone());
                 }
-                arguments.push(&one.arguments);
+                read_arguments.push(arguments);
             }
         }
         found
     }
 
     /// The same inputs, with the folder in the place of many files from it.
-    pub(super) fn by_folder(&self, mut inputs: Vec<OutsideInput>) -> Vec<OutsideInput> {
+    pub(super) fn grouped_by_folder(&self, mut inputs: Vec<OutsideInput>) -> Vec<OutsideInput> {
         let path =
             |input: &'_ OutsideInput| if let OutsideInput::File(path) = input { Some(path.to_string()) } else { None };
         let files: Vec<String> = inputs.iter().filter_map(path).collect();
@@ -138,13 +134,13 @@ impl<'a> OutsideInputs<'a> {
     }
 
     fn hole(&self, input: OutsideInput, value: Option<&Value>) -> Value {
-        self.add(NamedInput { input, value: value.cloned(), arguments: Value::NULL })
+        self.add(InputHole { input, value: value.cloned(), arguments: Value::NULL })
     }
 
-    fn add(&self, input: NamedInput) -> Value {
-        let mut named = self.named.borrow_mut();
-        named.push(input);
-        Gap::Supposed(named.len() as u64 - 1).into()
+    fn add(&self, input: InputHole) -> Value {
+        let mut holes = self.holes.borrow_mut();
+        holes.push(input);
+        Gap::Supposed(holes.len() as u64 - 1).into()
     }
 
     fn contents(&self, path: &str) -> Value {
@@ -169,17 +165,17 @@ impl<'a> OutsideInputs<'a> {
     /// A file, and what it is made from if a data source writes it.
     fn file(&self, path: &str) -> Value {
         let path = join_dir(path, "");
-        let packed = self.packed.get_or_init(|| {
-            let mut packed = HashMap::default();
+        let archives = self.archives.get_or_init(|| {
+            let mut archives = HashMap::default();
             for read in self.plan.state.iter().filter(|one| one.instance.resource.mode == Mode::Data) {
                 if let Some(output) = providers::about(&read.instance.resource).written_file(&read.values) {
-                    packed.insert(join_dir(output, ""), NamedFiles::new(&read.instance, &read.values).paths);
+                    archives.insert(join_dir(output, ""), NamedFiles::new(&read.instance, &read.values).paths);
                 }
             }
-            packed
+            archives
         });
         let own = self.hole(OutsideInput::File(self.secrets.label(&path)), None);
-        match packed.get(&path) {
+        match archives.get(&path) {
             Some(sources) => Value::derived(&Vec::from_iter(sources.iter().map(|it| self.contents(it)).chain([own]))),
             None => own,
         }
@@ -198,21 +194,26 @@ impl<'a> OutsideInputs<'a> {
         Value::object(planned.entries().iter().map(attribute))
     }
 
+    /// The result of a data source, with a hole for each part that is new or may be.
     /// `old` is None where the old result is not at hand. `hole` is given whether the result is certainly new.
-    fn result(hole: &dyn Fn(bool, Option<&Value>) -> Value, new: &Value, old: Option<&Value>) -> Value {
+    fn with_new_parts_as_holes(
+        hole: &dyn Fn(bool, Option<&Value>) -> Value,
+        new: &Value,
+        old: Option<&Value>,
+    ) -> Value {
         match (new.unmarked(), old.map(Value::unmarked)) {
             (_, Some(old)) if !new.differs(old) => new.clone(),
             (Value::Object(object), None | Some(Value::Object(_)))
                 if old.is_none_or(|old| old.unmarked().entries().len() == object.len()) =>
             {
                 let entry = |(key, child): &(Str, Value)| {
-                    (key.clone(), Self::result(hole, child, old.map(|old| old.unmarked().field(key))))
+                    (key.clone(), Self::with_new_parts_as_holes(hole, child, old.map(|old| old.unmarked().field(key))))
                 };
                 Value::keyed(object.kind, object.iter().map(entry))
             }
             (_, Some(_)) => hole(true, None),
             (Value::String(_), None) => hole(false, Some(new)),
-            (other, None) => other.map_children(|child| Self::result(hole, child, None)),
+            (other, None) => other.map_children(|child| Self::with_new_parts_as_holes(hole, child, None)),
         }
     }
 }
@@ -244,9 +245,9 @@ impl Hypothesis for OutsideInputs<'_> {
         let hole = |certain, value: Option<&Value>| {
             let input =
                 watched.map_or_else(|| OutsideInput::Data { address: address.clone(), certain }, OutsideInput::Read);
-            self.add(NamedInput { input, value: value.cloned(), arguments: arguments.clone() })
+            self.add(InputHole { input, value: value.cloned(), arguments: arguments.clone() })
         };
-        Some(Self::result(&hole, result, old))
+        Some(Self::with_new_parts_as_holes(&hole, result, old))
     }
 
     fn input(&self, asked: Input) -> Option<Value> {
@@ -264,11 +265,11 @@ impl Hypothesis for OutsideInputs<'_> {
     }
 }
 
-fn holds(value: &Value, text: &str) -> bool {
-    scalar_text(value).is_some_and(|own| own.contains(text))
-        || value.unmarked().children().any(|child| holds(child, text))
-}
-
-fn is_just(value: &Value, text: &str) -> bool {
-    !text.is_empty() && scalar_text(value).is_some_and(|own| *own == *text)
+/// Whether `text` stands in `value`. A short text must be all of it, since it may stand in a longer one by chance.
+fn shows(value: &Value, text: &str) -> bool {
+    match scalar_text(value) {
+        Some(own) if text.len() > 2 => own.contains(text),
+        Some(own) => !text.is_empty() && *own == *text,
+        None => text.len() > 2 && value.unmarked().children().any(|child| shows(child, text)),
+    }
 }

@@ -9,7 +9,7 @@ use crate::input::config::Module;
 use crate::input::plan::Plan;
 
 /// The addresses of managed resources that exist or are declared, and have no entry in the plan.
-pub fn left_out(context: Context) -> Vec<Str> {
+pub fn find(context: Context) -> Vec<Str> {
     let plan = context.inventory.plan;
     if plan.complete == Some(true) || plan.is_refresh_only() {
         return Vec::new();
@@ -21,7 +21,7 @@ pub fn left_out(context: Context) -> Vec<Str> {
 
     let is_partial = plan.is_partial() || !found.is_empty();
     let is_destroy = plan.plans_nothing && !plan.errored;
-    let mut search = NeverPlanned { plan, is_partial, found };
+    let mut search = MissingDeclarations { plan, is_partial, found };
     if (is_partial || context.root.has_source_code) && !is_destroy && plan.deferred.is_empty() {
         search.module(context.root, Some(&context.inventory.root), "");
     }
@@ -29,7 +29,7 @@ pub fn left_out(context: Context) -> Vec<Str> {
 }
 
 /// Searches for declarations without `count` or `for_each` that have no instance.
-struct NeverPlanned<'a> {
+struct MissingDeclarations<'a> {
     plan: &'a Plan,
     /// Without source, a block whose `for_each` is empty can look like one that was left out. So
     /// it counts only if something else shows that the plan is partial.
@@ -37,7 +37,7 @@ struct NeverPlanned<'a> {
     found: Vec<Str>,
 }
 
-impl NeverPlanned<'_> {
+impl MissingDeclarations<'_> {
     fn module(&mut self, module: &Module, planned: Option<&ModuleInstance>, prefix: &str) {
         for (name, resource) in module.resources.iter().filter(|(name, _)| name.mode == Mode::Managed) {
             let is_single = resource.repetition.is_none() && (self.is_partial || resource.location.is_some());

@@ -5,7 +5,7 @@
 
 use foldhash::HashSet;
 
-use super::depends_on_costs::Wait;
+use super::depends_on_costs::Deferral;
 use super::model::{Cause, CauseKind, CauseLink, LinkKind, OwnCause};
 use super::note::Note;
 use super::pending::Depth;
@@ -31,12 +31,12 @@ impl CauseSearch<'_> {
     pub(super) fn explain_read(&mut self, id: ChangeId, cause: &mut Cause) {
         let change = self.plan.change(id);
         let instance = &change.instance;
-        cause.links = self.unknown_links(id);
+        cause.links = self.unknown_value_links(id);
         if change.reason == Some(ActionReason::CheckNested) {
             cause.edits.push(OwnCause::CheckRead);
             return;
         }
-        if let Some(declared) = self.declared(instance) {
+        if let Some(declared) = self.context.root.resource(instance) {
             self.add_reference_links(declared, instance, &mut cause.links);
             let holder = Holder { name: cause.declaration.clone(), module: &instance.module, is_call: false };
             self.add_depends_on_links(id, &declared.depends_on, &holder, &mut cause.links);
@@ -45,13 +45,8 @@ impl CauseSearch<'_> {
             let module = &instance.module[..position];
             if let Some(call) = self.context.root.descend(module).and_then(|outer| outer.calls.get(&step.call)) {
                 let name = format!("{}module.{}", module_prefix(&call_names(module)), step.call);
-                let name = self.secrets.address(&name.into());
-                self.add_depends_on_links(
-                    id,
-                    &call.depends_on,
-                    &Holder { name, module, is_call: true },
-                    &mut cause.links,
-                );
+                let holder = Holder { name: self.secrets.address(&name.into()), module, is_call: true };
+                self.add_depends_on_links(id, &call.depends_on, &holder, &mut cause.links);
             }
         }
         // A data source with a precondition or postcondition waits for all that it depends on.
@@ -71,13 +66,13 @@ impl CauseSearch<'_> {
         };
     }
 
-    /// Links to the resources that the block refers to, but for those that `links` lead to already.
+    /// Links to the resources that the block refers to, except those that `links` lead to already.
     fn add_reference_links(&mut self, declared: &Resource, instance: &Instance, links: &mut Vec<CauseLink>) {
         let calls = call_names(&instance.module);
         let mut seen: HashSet<_> =
             links.iter().map(|link| Node::of(&self.plan.change(link.from[0]).instance)).collect();
         for Mention { reference, location, .. } in mentions::in_resource(declared) {
-            if let Some(target) = self.graph().target(&calls, &reference)
+            if let Some(target) = self.pending.graph().target(&calls, &reference)
                 && target.is_resource()
                 && seen.insert(target.clone())
                 && let Some(from) = self.pending.behind(target, Depth::Direct, &instance.module)
@@ -99,21 +94,18 @@ impl CauseSearch<'_> {
         let calls = call_names(holder.module);
         let location = self.secrets.location(depends_on.location.as_ref());
         for reference in &depends_on.references {
-            let Some(target) = self.graph().target(&calls, reference) else { continue };
+            let Some(target) = self.pending.graph().target(&calls, reference) else { continue };
             // Only a data source's own `depends_on` on a resource stops at that resource.
             let depth = if target.is_resource() && !holder.is_call { Depth::Direct } else { Depth::Transitive };
             let Some(from) = self.pending.behind(target, depth, holder.module) else { continue };
             let reference = self.path(reference);
-            let argument = Sentence::of_code(format!("depends_on = [{reference}]")).at(location.as_ref());
-            let subject = Sentence::of_code(&holder.name).words(" has ").then(argument.clone());
-            let (name, changes) = (holder.name.clone(), from.clone());
-            self.costs.push(Wait { holder: name, reference, location: location.clone(), read, changes });
-            links.push(CauseLink::new(
-                from,
-                LinkKind::DependsOn,
-                if holder.is_call { subject } else { argument },
-                location.clone(),
-            ));
+            let mut summary = Sentence::of_code(format!("depends_on = [{reference}]")).at(location.as_ref());
+            if holder.is_call {
+                summary = Sentence::of_code(&holder.name).words(" has ").then(summary);
+            }
+            let (holder, changes) = (holder.name.clone(), from.clone());
+            self.deferrals.push(Deferral { holder, reference, location: location.clone(), read, changes });
+            links.push(CauseLink::new(from, LinkKind::DependsOn, summary, location.clone()));
         }
     }
 }

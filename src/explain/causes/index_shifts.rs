@@ -1,4 +1,7 @@
 //! Finds instances that only shift by an index, because a member of the list behind a `count` came or went.
+//!
+//! Removing `"a"` from `["a", "b", "c"]` plans `[0]: a -> b`, `[1]: b -> c` and a destroy of `[2]`. We suggest moving
+//! `[1]` to `["b"]` and `[2]` to `["c"]`.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -18,7 +21,7 @@ pub(super) fn find(plan: &Plan, secrets: &Secrets) -> Vec<Moves> {
     if !plan.changes.iter().any(|change| change.action.updates_or_replaces()) {
         return Vec::new();
     }
-    // By what has the count, and the rest of the address.
+    // By the address of the resource or call that has the `count`, and by the rest of the address.
     let mut groups: BTreeMap<(Vec<String>, String), Siblings> = BTreeMap::new();
     for change in plan.changes.iter().filter(|one| one.instance.resource.mode == Mode::Managed && one.deposed.is_none())
     {
@@ -33,7 +36,7 @@ pub(super) fn find(plan: &Plan, secrets: &Secrets) -> Vec<Moves> {
     let mut found: BTreeMap<&[String], Moves> = BTreeMap::new();
     for ((holder, _), siblings) in &groups {
         if !found.contains_key(&holder[..])
-            && let Some(keys) = shifted(siblings, secrets)
+            && let Some(keys) = suggested_keys(siblings, secrets)
         {
             let address = |key: Step| moves::label(&[&holder[..], &[key.to_string()]].concat(), secrets);
             let block = |(index, key)| MovedBlock { from: address(Step::Index(index)), to: address(Step::Key(key)) };
@@ -44,50 +47,61 @@ pub(super) fn find(plan: &Plan, secrets: &Secrets) -> Vec<Moves> {
     found.into_values().collect()
 }
 
-/// If some instance takes on all the changed values of another: the old index of each that stays, and a key for it.
-fn shifted(siblings: &Siblings, secrets: &Secrets) -> Option<Vec<(usize, Str)>> {
-    let edited = siblings.values().filter(|change| change.action.updates_or_replaces());
-    let names: BTreeSet<&Str> = edited
-        .flat_map(|change| {
-            let entries = change.after.entries().iter();
-            let differs = |(name, value): &&(Str, Value)| {
-                !value.has_hole() && !value.is_empty() && value.differs(change.before.field(name))
-            };
-            entries.filter(differs).map(|(name, _)| name)
-        })
-        .collect();
-    let texts = |values: &Value| {
+/// An old object whose values an instance has after the apply.
+struct KeptObject {
+    old_index: usize,
+    new_index: usize,
+    texts: Vec<Str>,
+}
+
+/// If instances only take over each other's values: the old index of each object that is kept, and a key for it.
+fn suggested_keys(siblings: &Siblings, secrets: &Secrets) -> Option<Vec<(usize, Str)>> {
+    let mut changed_attributes: BTreeSet<&Str> = BTreeSet::new();
+    for change in siblings.values().filter(|change| change.action.updates_or_replaces()) {
+        let known = change.after.entries().iter().filter(|(_, value)| !value.has_hole() && !value.is_empty());
+        changed_attributes
+            .extend(known.filter(|(name, new)| new.differs(change.before.field(name))).map(|(name, _)| name));
+    }
+    // An object is recognised by the texts in those attributes.
+    let texts_of = |object: &Value| {
         let mut texts = Vec::new();
-        names.iter().for_each(|name| add_texts(values.field(name), &mut texts));
-        Some(texts).filter(|texts| !texts.is_empty() && !values.is_null())
+        for name in &changed_attributes {
+            add_texts(object.field(name), &mut texts);
+        }
+        texts
     };
-    let mut olds = HashMap::default();
-    for (index, texts) in siblings.iter().filter_map(|(index, change)| Some((*index, texts(&change.before)?))) {
-        olds.insert(texts, index).is_none().then_some(())?;
+    let mut old_indices = HashMap::default();
+    for (index, change) in siblings {
+        let texts = texts_of(&change.before);
+        if !texts.is_empty() && old_indices.insert(texts, *index).is_some() {
+            return None;
+        }
     }
-    let kept = siblings.iter().filter_map(|(index, change)| Some((*index, olds.remove_entry(&texts(&change.after)?)?)));
-    let kept: Vec<(usize, (Vec<Str>, usize))> = kept.collect();
-    if kept.iter().any(|(new, (_, old))| is_another_object(siblings[new], siblings[old], *new)) {
-        return None;
+    let mut kept = Vec::new();
+    for (&new_index, change) in siblings {
+        let Some((texts, old_index)) = old_indices.remove_entry(&texts_of(&change.after)) else { continue };
+        if is_another_object(change, siblings[&old_index], new_index) {
+            return None;
+        }
+        kept.push(KeptObject { old_index, new_index, texts });
     }
-    let shifts = kept.iter().filter(|(new, (_, old))| new != old).count();
+    // If the count stays, one instance that takes another's values is a plain edit.
     let is_resized = siblings.values().any(|change| matches!(change.action, Action::Create | Action::Delete));
-    if shifts < if is_resized { 1 } else { 2 } {
+    if kept.iter().filter(|it| it.new_index != it.old_index).count() < if is_resized { 1 } else { 2 } {
         return None;
     }
-    // The texts of those that go help to tell which part of a text is its own.
-    let all: Vec<&Vec<Str>> = kept.iter().map(|(_, (texts, _))| texts).chain(olds.keys()).collect();
-    // A part of a secret's copy would no longer be recognised as one.
-    let column = |at: usize| {
-        all.iter().map(|texts| texts.get(at).filter(|text| *secrets.label(text) == ***text)).collect::<Option<Vec<_>>>()
-    };
-    let columns = (0..all[0].len()).filter_map(|at| own_parts(&column(at)?));
-    let keys = columns.min_by_key(|keys| keys.iter().map(|key| key.len()).sum::<usize>())?;
-    Some(kept.iter().map(|(_, (_, old))| *old).zip(keys).collect())
+    // The objects that go help to tell which part of a text is common to all.
+    let all: Vec<&Vec<Str>> = kept.iter().map(|it| &it.texts).chain(old_indices.keys()).collect();
+    // A part of a secret's copy would no longer be recognised and masked, so no key is made from one.
+    let is_public = |text: &&Str| *secrets.label(text) == ***text;
+    let column = |at: usize| all.iter().map(|texts| texts.get(at).filter(is_public)).collect::<Option<Vec<_>>>();
+    let choices = (0..all[0].len()).filter_map(|at| distinct_parts(&column(at)?));
+    let shortest = choices.min_by_key(|keys| keys.iter().map(|key| key.len()).sum::<usize>())?;
+    Some(kept.iter().map(|it| it.old_index).zip(shortest).collect())
 }
 
 /// Whether the replacement at `index` differs from the old object of `old` in more than what the index goes into.
-/// An update keeps the id and the like of its own object, so there nothing tells.
+/// An update keeps the id and the like of its own object, so it shows no such difference.
 fn is_another_object(new: &ResourceChange, old: &ResourceChange, index: usize) -> bool {
     let may_hold_index = |value: &Value| {
         let holds = |text: &str, number: usize| {
@@ -105,12 +119,14 @@ fn is_another_object(new: &ResourceChange, old: &ResourceChange, index: usize) -
 fn add_texts(value: &Value, texts: &mut Vec<Str>) {
     if value.mark().is_none() {
         texts.extend(scalar_text(value).filter(|text| !text.is_empty()).map(Str::from));
-        value.children().for_each(|child| add_texts(child, texts));
+        for child in value.children() {
+            add_texts(child, texts);
+        }
     }
 }
 
 /// `birch` and `cedar`, of `out/birch.txt` and `out/cedar.txt`. None if two are equal.
-fn own_parts(texts: &[&Str]) -> Option<Vec<Str>> {
+fn distinct_parts(texts: &[&Str]) -> Option<Vec<Str>> {
     let is_break = |c: char| c.is_ascii() && !c.is_ascii_alphanumeric();
     let first = texts.first()?;
     let starts = first.match_indices(is_break).map(|(at, _)| at + 1);

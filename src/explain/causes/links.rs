@@ -3,11 +3,14 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
+use by_address::ByAddress;
 use foldhash::HashSet;
 
+use super::limits::MAX_SEPARATE_LINKS;
 use super::model::{CauseLink, ChangeIds, LinkKind};
+use super::note::Note;
 use super::search::CauseSearch;
-use crate::base::address::{ResourceName, Step, Traversal};
+use crate::base::address::{Step, Traversal};
 use crate::base::value::{ChangeId, Location};
 use crate::explain::trace::{Source, Traced, Upstream, WalkTarget};
 use crate::input::config::references::references;
@@ -15,11 +18,24 @@ use crate::input::plan::ResourceChange;
 use crate::redact::sentence::Sentence;
 use crate::redact::{Path, Secrets};
 
-/// Beyond this many sources, one link stands for them all.
-const MAX_SEPARATE_LINKS: usize = 16;
+pub const TOO_MANY_SOURCES: &str = "it has too many sources to follow them all";
+
+#[derive(Default)]
+pub struct FoundLinks {
+    pub links: Vec<CauseLink>,
+    /// Says that there may be more links, if a limit ended the search.
+    pub past_limit: Option<Note>,
+}
+
+impl FoundLinks {
+    pub fn add(&mut self, other: FoundLinks) {
+        self.links.extend(other.links);
+        self.past_limit = self.past_limit.take().or(other.past_limit);
+    }
+}
 
 impl CauseSearch<'_> {
-    pub(super) fn unknown_links(&mut self, id: ChangeId) -> Vec<CauseLink> {
+    pub(super) fn unknown_value_links(&mut self, id: ChangeId) -> Vec<CauseLink> {
         let (plan, secrets) = (self.plan, self.secrets);
         let mut links = Vec::new();
         for (unknown_id, unknown) in self.unknowns_of(id) {
@@ -29,19 +45,14 @@ impl CauseSearch<'_> {
                 kind: LinkKind::UnknownValue,
                 attribute: unknown.path.clone(),
                 source: source.attribute.path.clone(),
-                summary: takes(
-                    &unknown.path,
-                    &plan.change(source.attribute.change).instance.resource,
-                    &source.attribute.path,
-                    secrets,
-                ),
+                summary: summary(&unknown.path, plan.change(source.attribute.change), &source.attribute.path, secrets),
                 forces_replacement: plan.change(id).is_forced_by(&plan.site(unknown_id).path),
                 certain: origin.certain,
                 via: source.via.clone(),
                 location: origin.location.clone(),
             };
             if origin.sources.len() > MAX_SEPARATE_LINKS {
-                links.push(link(self.owners(&origin.sources), &origin.sources[0]));
+                links.push(link(self.changes_behind(&origin.sources), &origin.sources[0]));
             } else {
                 links.extend(origin.sources.iter().map(|source| link([source.attribute.change].into(), source)));
             }
@@ -50,22 +61,19 @@ impl CauseSearch<'_> {
     }
 
     /// The changes that a shared list of sources belongs to.
-    fn owners(&mut self, sources: &Arc<[Source]>) -> ChangeIds {
-        let owners = self.source_owners.entry(sources.as_ptr()).or_insert_with(|| {
-            let owners: BTreeSet<_> = sources.iter().map(|source| source.attribute.change).collect();
-            owners.into_iter().collect()
-        });
-        owners.clone()
+    fn changes_behind(&mut self, sources: &Arc<[Source]>) -> ChangeIds {
+        let sorted = || BTreeSet::from_iter(sources.iter().map(|source| source.attribute.change)).into_iter().collect();
+        self.source_changes.entry(ByAddress(sources.clone())).or_insert_with(sorted).clone()
     }
 
     /// Links for the known values in `traced` that change upstream and reach `path`.
-    pub(super) fn changed_links(
+    pub(super) fn known_value_links(
         &self,
         id: ChangeId,
         path: &[Step],
         traced: &Traced,
         location: Option<&Location>,
-    ) -> Vec<CauseLink> {
+    ) -> FoundLinks {
         let attribute = self.path(path);
         let mut seen = HashSet::default();
         let mut links = Vec::new();
@@ -78,7 +86,7 @@ impl CauseSearch<'_> {
             links.push(CauseLink {
                 from: [*from].into(),
                 kind: LinkKind::ChangedValue,
-                summary: takes(&attribute, &self.plan.change(*from).instance.resource, &source, self.secrets),
+                summary: summary(&attribute, self.plan.change(*from), &source, self.secrets),
                 attribute: attribute.clone(),
                 source,
                 forces_replacement: self.plan.change(id).is_forced_by(path),
@@ -87,17 +95,22 @@ impl CauseSearch<'_> {
                 location: self.secrets.location(location),
             });
         }
-        links
+        FoundLinks { links, past_limit: traced.is_past_limit().then(|| self.past_limit(path, TOO_MANY_SOURCES)) }
     }
 
-    /// The entries of `replace_triggered_by` that fire.
-    pub(super) fn trigger_links(&mut self, change: &ResourceChange) -> Vec<CauseLink> {
-        let lifecycle = self.declared(&change.instance).and_then(|resource| resource.lifecycle.as_ref());
-        let mut links = Vec::new();
+    /// A link for each entry of `replace_triggered_by` that fires. Only an update or a replacement fires one.
+    pub(super) fn trigger_links(&mut self, change: &ResourceChange) -> FoundLinks {
+        let lifecycle = self.context.root.resource(&change.instance).and_then(|resource| resource.lifecycle.as_ref());
+        let mut found = FoundLinks::default();
         for trigger in lifecycle.iter().flat_map(|lifecycle| &lifecycle.replace_triggered_by) {
             let value = self.changed_after.within(&change.instance, &trigger.expr).unwrap_or_default();
-            let upstream = self.walker.walk(&value).upstream;
-            let from: BTreeSet<_> = upstream.iter().filter_map(|input| self.firing(&input.target)).collect();
+            let traced = self.walker.walk(&value);
+            if traced.is_past_limit() {
+                found.past_limit = Some(self.past_limit(&[Step::key("replace_triggered_by")], TOO_MANY_SOURCES));
+            }
+            let named_changes = traced.upstream.iter().filter_map(|input| input.target.change(self.plan));
+            let from: BTreeSet<_> =
+                named_changes.filter(|id| self.plan.change(*id).action.updates_or_replaces()).collect();
             if from.is_empty() {
                 continue;
             }
@@ -106,23 +119,15 @@ impl CauseSearch<'_> {
             let summary =
                 Sentence::of_code(format!("replace_triggered_by = [{}]", self.path(&named))).at(location.as_ref());
             let link = CauseLink::new(from.into_iter().collect(), LinkKind::ReplaceTriggeredBy, summary, location);
-            links.push(CauseLink { forces_replacement: true, ..link });
+            found.links.push(CauseLink { forces_replacement: true, ..link });
         }
-        links
-    }
-
-    /// The change that `target` is in, if it fires a trigger. Only an update or a replacement does.
-    fn firing(&self, target: &WalkTarget) -> Option<ChangeId> {
-        let id = match *target {
-            WalkTarget::Changed(id, _) | WalkTarget::Instance(id) => id,
-            WalkTarget::Unknown(unknown, _) => self.plan.site(unknown).owner.as_change()?,
-        };
-        self.plan.change(id).action.updates_or_replaces().then_some(id)
+        found
     }
 }
 
-/// The giver's module and key are left out, as they differ among like changes.
-fn takes(attribute: &Path, giver: &ResourceName, source: &Path, secrets: &Secrets) -> Sentence {
-    let giver = secrets.address(&giver.to_string().into());
-    Sentence::of_code(attribute).words(" <- ").code(format!("{giver}{}", Traversal(source)))
+/// Reads as `subnet_id <- example_subnet.private.id`. It leaves out the module and the key of `from`, so that the
+/// instances of one resource have the same summary and can be shown as one.
+fn summary(attribute: &Path, from: &ResourceChange, source: &Path, secrets: &Secrets) -> Sentence {
+    let resource = secrets.address(&from.instance.resource.to_string().into());
+    Sentence::of_code(attribute).words(" <- ").code(format!("{resource}{}", Traversal(source)))
 }
