@@ -1,4 +1,4 @@
-//! Decides whether a plan may pass: by the kinds of change in it, or by a query of its JSON report.
+//! Decides whether a plan may pass: by its findings, by the actions in it, or by a query of its JSON report.
 
 mod query;
 
@@ -6,11 +6,11 @@ pub use query::Query;
 
 use clap::ValueEnum;
 
-use crate::input::notice::Notice;
-use crate::input::plan::{Action, Owner};
-use crate::redact::sentence::Sentence;
+use crate::input::plan::Action;
 use crate::render::markdown::Trip;
-use crate::report::{Change, OriginKind, Report, words};
+use crate::report::{Change, Finding, FindingKind, Observation, OriginKind, Report, words};
+
+const NOT_EXPLAINED: &str = "it cannot be checked with --no-explain";
 
 /// What `--fail-on` can look for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
@@ -91,40 +91,59 @@ pub fn blind_spots(report: &Report) -> usize {
 }
 
 impl Condition {
+    /// The kind of finding that trips it. None for a gate on the plan's own actions.
+    fn finding_kind(self) -> Option<FindingKind> {
+        Some(match self {
+            Condition::FailedCheck => FindingKind::FailedCheck,
+            Condition::Incomplete => FindingKind::Incomplete,
+            Condition::Needless => FindingKind::Needless,
+            Condition::Grant => FindingKind::Grant,
+            Condition::Outside => FindingKind::Outside,
+            Condition::StaleInput => FindingKind::StaleInput,
+            _ => return None,
+        })
+    }
+
     fn culprits(self, report: &Report) -> Vec<String> {
+        if let Some(reason) = self.why_not_asked(report) {
+            return vec![reason.into()];
+        }
+        let Some(kind) = self.finding_kind() else { return self.culprits_among_actions(report) };
+        // What blocks a plan is only the reason why it is incomplete.
+        let is_culprit =
+            |finding: &&Finding| finding.may_be(kind) && !matches!(finding.observation, Observation::Blocked(_));
+        let mut findings: Vec<&Finding> = report.findings.iter().filter(is_culprit).collect();
+        findings.sort_by_key(|finding| finding.observation);
+        findings.into_iter().map(|finding| words::as_culprit(report, finding)).collect()
+    }
+
+    /// Where the flags kept us from looking for what trips it, an empty list of findings proves nothing.
+    fn why_not_asked(self, report: &Report) -> Option<&'static str> {
+        let changes_objects = || report.shown_changes().any(|(_, change)| change.action != Action::Read);
+        match self {
+            Condition::Needless | Condition::Grant if !report.explained && !report.is_empty() => Some(NOT_EXPLAINED),
+            Condition::StaleInput if !report.explained => Some(NOT_EXPLAINED),
+            Condition::Outside if report.blame.is_none() && changes_objects() => {
+                Some("it cannot be checked without a --base to compare with")
+            }
+            _ => None,
+        }
+    }
+
+    fn culprits_among_actions(self, report: &Report) -> Vec<String> {
+        let drifted = report.drift.iter().map(|drift| &drift.change).filter(|change| change.is_shown());
+        if self == Condition::Drift {
+            return drifted.map(|change| change.address.to_string()).collect();
+        }
         let changes = report.shown_changes().map(|(_, change)| change);
         let mut culprits: Vec<String> = changes.filter(|change| self.is_met_by(change)).map(describe).collect();
-        match self {
-            Condition::Change => {
-                culprits.extend(report.changed_outputs().map(|output| output.address()));
-                let recorded = report.drift.iter().filter(|drift| report.refresh_only && drift.change.is_shown());
-                culprits.extend(recorded.map(|drift| format!("{} (recorded in the state)", drift.change.address)));
-                let invoked = report.invocations.iter().filter(|invocation| invocation.deferred.is_none());
-                culprits.extend(invoked.map(|invocation| invocation.address.to_string()));
+        if self == Condition::Change {
+            culprits.extend(report.changed_outputs().map(|output| output.address()));
+            if report.refresh_only {
+                culprits.extend(drifted.map(|change| format!("{} (recorded in the state)", change.address)));
             }
-            Condition::Drift => {
-                let drifted = report.drift.iter().filter(|drift| drift.change.is_shown());
-                culprits.extend(drifted.map(|drift| drift.change.address.to_string()));
-            }
-            Condition::FailedCheck => culprits.extend(report.failed_checks().map(|check| check.address.to_string())),
-            Condition::Incomplete => culprits.extend(report.warning().filter(|_| !report.errored).map(String::from)),
-            // Neither can be told from the plan's diff alone.
-            Condition::Needless | Condition::Grant if !report.explained => {
-                culprits.extend((!report.is_empty()).then(|| "it cannot be checked with --no-explain".into()));
-            }
-            Condition::StaleInput => culprits.extend(stale_inputs(report)),
-            Condition::Outside => culprits.extend(outside(report)),
-            Condition::Needless => {
-                let needless = report.shown_changes().filter(|(id, _)| report.forecasts.needless.contains_key(id));
-                culprits.extend(needless.map(|(_, change)| change.object_name()));
-            }
-            Condition::Grant => {
-                let granting = report.policies.iter().filter(|policy| policy.may_grant);
-                culprits.extend(granting.map(|policy| words::policy(report, policy).to_string()));
-                let unrecognized = report.changes.iter().filter(|change| matches!(change.action, Action::Other(_)));
-                culprits.extend(unrecognized.map(describe));
-            }
-            _ => {}
+            let invoked = report.invocations.iter().filter(|invocation| invocation.deferred.is_none());
+            culprits.extend(invoked.map(|invocation| invocation.address.to_string()));
         }
         culprits
     }
@@ -132,16 +151,8 @@ impl Condition {
     fn is_met_by(self, change: &Change) -> bool {
         let action = &change.action;
         match self {
-            Condition::Drift
-            | Condition::FailedCheck
-            | Condition::Incomplete
-            | Condition::Needless
-            | Condition::Grant
-            | Condition::Outside
-            | Condition::StaleInput => false,
             Condition::Import => change.import.is_some(),
             Condition::Move => change.previous_address.is_some(),
-            Condition::Change => true,
             // We cannot tell what it does, so we cannot let it pass.
             _ if matches!(action, Action::Other(_)) => true,
             Condition::Delete => action.destroys(),
@@ -150,37 +161,10 @@ impl Condition {
             Condition::Create => action.creates(),
             Condition::Forget => action.forgets(),
             Condition::Read => *action == Action::Read,
+            // A gate that is not named above fails closed.
+            _ => true,
         }
     }
-}
-
-/// A read changes nothing, so it does not count.
-fn outside(report: &Report) -> Vec<String> {
-    let mut changes = report.shown_changes().filter(|(_, change)| change.action != Action::Read).peekable();
-    let Some(blame) = &report.blame else {
-        return Vec::from_iter(changes.peek().map(|_| "it cannot be checked without a --base to compare with".into()));
-    };
-    let culprit = |(id, change): (_, &Change)| {
-        let causes =
-            Sentence::list(blame.outside_of(Owner::Change(id)).map(|cause| words::outside(cause).uncapitalised()));
-        let causes = if causes.is_empty() {
-            (!blame.is_complete(Owner::Change(id))).then(|| Sentence::of("not fully traced"))?
-        } else {
-            causes
-        };
-        Some(format!("{} ({causes})", change.object_name()))
-    };
-    changes.filter_map(culprit).collect()
-}
-
-fn stale_inputs(report: &Report) -> Vec<String> {
-    if !report.explained {
-        return vec!["it cannot be checked with --no-explain".into()];
-    }
-    let found = report.stale_inputs.iter().map(|input| words::stale_input(input).to_string());
-    let unplanned = report.unplanned.iter().map(|label| format!("it reads {label}, which has no whole plan"));
-    let unread = report.notices.iter().filter(|notice| matches!(notice, Notice::UnreadUnit { .. }));
-    found.chain(unplanned).chain(unread.map(|_| "not all that it reads could be followed".into())).collect()
 }
 
 fn describe(change: &Change) -> String {

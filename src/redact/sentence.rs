@@ -17,14 +17,20 @@ pub enum Phrase {
     Strong(String),
     /// From the plan or its source, and redacted. A view must escape it.
     Code(String),
+    /// One of Terraform's commands. It stands in backticks where a view has no other way to set it apart.
+    Command(&'static str),
     /// A file and a line, which is code too. If it is in Git, it has its commit, its path there and its line.
     Position(String, Option<(String, String, usize)>),
 }
 
-impl Phrase {
-    pub fn text(&self) -> &str {
-        let (Phrase::Words(text) | Phrase::Strong(text) | Phrase::Code(text) | Phrase::Position(text, _)) = self;
-        text
+impl fmt::Display for Phrase {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Phrase::Words(text) | Phrase::Strong(text) | Phrase::Code(text) | Phrase::Position(text, _) => {
+                f.write_str(text)
+            }
+            Phrase::Command(name) => write!(f, "`{name}`"),
+        }
     }
 }
 
@@ -52,6 +58,11 @@ impl Sentence {
         self
     }
 
+    pub fn command(mut self, name: &'static str) -> Self {
+        self.0.push(Phrase::Command(name));
+        self
+    }
+
     pub fn position(mut self, text: String, place: Option<(String, String, usize)>) -> Self {
         self.0.push(Phrase::Position(text, place));
         self
@@ -59,8 +70,10 @@ impl Sentence {
 
     /// To go on from other words.
     pub fn uncapitalised(mut self) -> Self {
-        if let Some(Phrase::Words(words)) = self.0.first_mut() {
-            words.get_mut(..1).into_iter().for_each(str::make_ascii_lowercase);
+        if let Some(Phrase::Words(words)) = self.0.first_mut()
+            && let Some(initial) = words.get_mut(..1)
+        {
+            initial.make_ascii_lowercase();
         }
         self
     }
@@ -85,17 +98,15 @@ impl Sentence {
 
     pub fn first_of(named: usize, items: impl IntoIterator<Item = Sentence>) -> Self {
         let mut items = items.into_iter();
-        let named = items.by_ref().take(named).reduce(|list, item| list.words(", ").then(item)).unwrap_or_default();
+        let named = Sentence::joined(items.by_ref().take(named), ", ");
         match items.count() {
             0 => named,
             more => named.words(format!(" and {more} more")),
         }
     }
 
-    /// The parts between words that are just `separator`.
-    pub fn split(&self, separator: &str) -> impl Iterator<Item = Sentence> {
-        let parts = self.0.split(move |phrase| matches!(phrase, Phrase::Words(words) if words == separator));
-        parts.filter(|part| !part.is_empty()).map(|part| Sentence(part.to_vec()))
+    pub fn joined(parts: impl IntoIterator<Item = Sentence>, separator: &str) -> Self {
+        parts.into_iter().reduce(|all, part| all.words(separator).then(part)).unwrap_or_default()
     }
 
     pub fn is_empty(&self) -> bool {
@@ -105,7 +116,7 @@ impl Sentence {
 
 impl fmt::Display for Sentence {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.0.iter().try_for_each(|phrase| f.write_str(phrase.text()))
+        self.0.iter().try_for_each(|phrase| phrase.fmt(f))
     }
 }
 

@@ -47,7 +47,7 @@ fn annotations(reports: &[Report]) -> Vec<Annotation> {
                 };
                 let message = printable(&format!("{subject} {}{plan}", effects.join("; it ")));
                 let line = (edit.side == Side::Head).then_some(edit.line);
-                all.push(Annotation { effect: group.effects[0].0, path: blame.path(edit), line, message });
+                all.push(Annotation { effect: group.worst(), path: blame.path(edit), line, message });
             }
         }
     }

@@ -12,6 +12,7 @@ mod layout;
 pub mod markdown;
 mod terminal;
 mod text;
+mod text_overview;
 mod view;
 mod why;
 mod wrap;

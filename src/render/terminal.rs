@@ -4,7 +4,7 @@ use std::io::{self, Write};
 
 use owo_colors::Style;
 
-use super::layout::{Layout, Line, Role};
+use super::layout::{Layout, Line, Role, Span};
 use super::view::View;
 use super::wrap;
 use crate::base::threads;
@@ -86,9 +86,9 @@ impl<W: Write> Printer<W> {
             self.out.write_all(b" ")?;
         }
         let Some((columns, _)) = self.view.screen else {
-            return self.row(spans().map(|span| (span.text, span.role)), line.edit, margin);
+            return self.row(spans(), line.edit, margin);
         };
-        let (rows, hang) = wrap::rows(spans().map(|span| (span.text, span.role)).collect(), margin, columns);
+        let (rows, hang) = wrap::rows(spans().collect(), margin, columns);
         for (at, row) in rows.iter().enumerate() {
             if at > 0 {
                 self.write(&hang, || span_style(Role::Comment, line.edit))?;
@@ -106,14 +106,14 @@ impl<W: Write> Printer<W> {
     }
 
     /// Ends a row that has `margin` columns so far. Without colour, carets on a row of their own mark changed words.
-    fn row<'t>(
+    fn row<'t, 'a: 't>(
         &mut self,
-        spans: impl Iterator<Item = (&'t str, Role<'t>)> + Clone,
+        spans: impl Iterator<Item = Span<'t, 'a>> + Clone,
         edit: DiffAction,
         margin: usize,
     ) -> io::Result<()> {
         let mut has_changed_words = false;
-        for (text, role) in spans.clone() {
+        for Span { text, role, .. } in spans.clone() {
             has_changed_words |= matches!(role, Role::Changed);
             self.write(text, || span_style(role, edit))?;
         }
@@ -130,7 +130,8 @@ impl<W: Write> Printer<W> {
                 ' '
             }
         };
-        let marks: String = spans.flat_map(|(text, role)| text.chars().map(move |c| mark(role, c))).collect();
+        let marks: String =
+            spans.flat_map(|Span { text, role, .. }| text.chars().map(move |c| mark(role, c))).collect();
         self.indent(margin)?;
         writeln!(self.out, "{}", marks.trim_end())
     }

@@ -2,17 +2,15 @@
 
 use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
 
-use super::layout::Role;
+use super::layout::{Span, UNKNOWN};
 
 /// Text keeps this many columns, however deep it stands.
 const MIN_ROOM: usize = 20;
 const TAB_COLUMNS: usize = 8;
 
-pub type StyledText<'t> = (&'t str, Role<'t>);
-
 /// The rows of a line whose text starts at `margin`, and what stands before each row but the first.
-pub fn rows(pieces: Vec<StyledText>, margin: usize, columns: usize) -> (Vec<Vec<StyledText>>, String) {
-    if margin + pieces.iter().map(|(text, _)| width(text)).sum::<usize>() <= columns {
+pub fn rows<'t, 'a>(pieces: Vec<Span<'t, 'a>>, margin: usize, columns: usize) -> (Vec<Vec<Span<'t, 'a>>>, String) {
+    if margin + pieces.iter().map(|span| width(span.text)).sum::<usize>() <= columns {
         return (vec![pieces], String::new());
     }
     let hang = hanging_indent(&pieces, margin, columns.saturating_sub(MIN_ROOM));
@@ -21,11 +19,10 @@ pub fn rows(pieces: Vec<StyledText>, margin: usize, columns: usize) -> (Vec<Vec<
         left: columns.saturating_sub(margin),
         room: columns.saturating_sub(hang.width()).max(1),
     };
-    for clause in pieces.chunk_by(|_, next| !starts_clause(next)) {
+    for clause in pieces.chunk_by(|_, next| !next.starts_note) {
         // What forces a replacement starts a row, so that it is not lost at the far end of one.
-        let is_alarm = clause[0].1 == Role::Danger && starts_clause(&clause[0]);
-        let size: usize = clause.iter().map(|(text, _)| width(text)).sum();
-        if starts_clause(&clause[0]) && (is_alarm || size > rows.left && rows.left < rows.room) {
+        let size: usize = clause.iter().map(|span| width(span.text)).sum();
+        if clause[0].starts_note && (clause[0].is_alarm() || size > rows.left && rows.left < rows.room) {
             rows.next();
         }
         rows.add(clause);
@@ -33,18 +30,9 @@ pub fn rows(pieces: Vec<StyledText>, margin: usize, columns: usize) -> (Vec<Vec<
     (rows.all, hang)
 }
 
-/// A note, the sources of a value, or the details after an address.
-fn starts_clause((text, role): &StyledText) -> bool {
-    match role {
-        Role::Comment | Role::Danger => text.starts_with(" # "),
-        Role::Origin => text.starts_with(' ') && text.contains(": ") && text.to_lowercase().contains("from"),
-        _ => false,
-    }
-}
-
 /// Past the line's own indent and marks. The bars of a tree go on.
-fn hanging_indent(pieces: &[StyledText], margin: usize, limit: usize) -> String {
-    let start = pieces.iter().flat_map(|(text, _)| text.chars()).take_while(|c| " │├└─*#-/+~<=.".contains(*c));
+fn hanging_indent(pieces: &[Span], margin: usize, limit: usize) -> String {
+    let start = pieces.iter().flat_map(|span| span.text.chars()).take_while(|c| " │├└─*#-/+~<=.".contains(*c));
     let start: String = start.map(|c| if matches!(c, '│' | '├') { '│' } else { ' ' }).collect();
     let step = if margin > 0 { 4 } else { 2 * usize::from(!start.is_empty()) };
     std::iter::repeat_n(' ', margin).chain(start.chars()).chain(std::iter::repeat_n(' ', step)).take(limit).collect()
@@ -54,14 +42,14 @@ fn width(text: &str) -> usize {
     text.chars().map(|c| if c == '\t' { TAB_COLUMNS } else { c.width().unwrap_or(0) }).sum()
 }
 
-struct WrappedRows<'t> {
-    all: Vec<Vec<StyledText<'t>>>,
+struct WrappedRows<'t, 'a> {
+    all: Vec<Vec<Span<'t, 'a>>>,
     left: usize,
     /// That of each row after the first.
     room: usize,
 }
 
-impl<'t> WrappedRows<'t> {
+impl<'t, 'a> WrappedRows<'t, 'a> {
     fn next(&mut self) {
         if self.all.last().is_some_and(|row| !row.is_empty()) {
             self.all.push(Vec::new());
@@ -70,20 +58,21 @@ impl<'t> WrappedRows<'t> {
     }
 
     /// A word may span several pieces. It keeps the spaces before it, unless it starts a row.
-    fn add(&mut self, clause: &[StyledText<'t>]) {
-        let parts: Vec<StyledText> =
-            clause.iter().flat_map(|(text, role)| before_spaces(text).map(|part| (part, *role))).collect();
-        for word in parts.chunk_by(|_, (next, _)| !next.starts_with(' ')) {
-            let size: usize = word.iter().map(|(text, _)| width(text)).sum();
+    fn add(&mut self, clause: &[Span<'t, 'a>]) {
+        let parts: Vec<Span> =
+            clause.iter().flat_map(|span| before_spaces(span.text).map(|text| Span { text, ..*span })).collect();
+        for word in parts.chunk_by(|_, next| !next.text.starts_with(' ')) {
+            let size: usize = word.iter().map(|span| width(span.text)).sum();
             // A row that starts with `::` would be a command in a CI log.
-            if size > self.left && size <= self.room + 1 && !word[0].0.trim_start().starts_with(':') {
+            if size > self.left && size <= self.room + 1 && !word[0].text.trim_start().starts_with(':') {
                 self.next();
             }
             word.iter().for_each(|piece| self.put(*piece));
         }
     }
 
-    fn put(&mut self, (mut text, role): StyledText<'t>) {
+    fn put(&mut self, span: Span<'t, 'a>) {
+        let mut text = span.text;
         if self.all.len() > 1 && self.all.last().is_some_and(Vec::is_empty) {
             text = text.strip_prefix(' ').unwrap_or(text);
         }
@@ -91,23 +80,27 @@ impl<'t> WrappedRows<'t> {
         for (at, c) in text.char_indices() {
             let size = width(c.encode_utf8(&mut [0; 4]));
             if size > self.left && !text[at..].trim_start().starts_with(':') {
-                self.push(&text[start..at], role);
+                self.push(Span { text: &text[start..at], ..span });
                 self.next();
                 start = at;
             }
             self.left = self.left.saturating_sub(size);
         }
-        self.push(&text[start..], role);
+        self.push(Span { text: &text[start..], ..span });
     }
 
-    fn push(&mut self, text: &'t str, role: Role<'t>) {
-        self.all.last_mut().into_iter().for_each(|row| row.extend((!text.is_empty()).then_some((text, role))));
+    fn push(&mut self, span: Span<'t, 'a>) {
+        if let Some(row) = self.all.last_mut()
+            && !span.text.is_empty()
+        {
+            row.push(span);
+        }
     }
 }
 
 /// Splits before each space, except within `(known after apply)`.
 fn before_spaces(text: &str) -> impl Iterator<Item = &str> {
-    let is_in_phrase = |at: usize| text[..at].ends_with("(known") || text[..at].ends_with("(known after");
+    let is_in_phrase = |at: usize| UNKNOWN.match_indices(' ').any(|(space, _)| text[..at].ends_with(&UNKNOWN[..space]));
     let starts = move || text.match_indices(' ').map(|(at, _)| at).filter(move |at| *at > 0 && !is_in_phrase(*at));
     [0].into_iter().chain(starts()).zip(starts().chain([text.len()])).map(|(start, end)| &text[start..end])
 }

@@ -36,26 +36,26 @@ impl Report {
     ) -> Vec<AlikeChanges<'a>> {
         let hasher = RandomState::default();
         let key = |(owner, change): &(Owner, &Change)| {
+            if !self.explained || is_full {
+                return None;
+            }
             let mut hasher = hasher.build_hasher();
-            (self.explained && !is_full).then(|| self.feed_change(*owner, change, &mut hasher))??;
+            self.feed_change(*owner, change, &mut hasher)?;
             Some(hasher.finish())
         };
         let changes: Vec<_> = changes.collect();
-        let keyed =
-            threads::halves(changes.len(), |half| Vec::from_iter(changes[half].iter().map(|one| (key(one), *one))));
-        let keyed = threads::joined(keyed);
-        let mut sizes: HashMap<u64, usize> = HashMap::default();
-        keyed.iter().filter_map(|(key, _)| *key).for_each(|key| *sizes.entry(key).or_default() += 1);
-        let (mut groups, mut positions) = (Vec::new(), HashMap::default());
-        for (key, member) in keyed {
-            let key = key.filter(|key| sizes[key] >= MIN_GROUP);
-            let at = key.map_or(groups.len(), |key| *positions.entry(key).or_insert(groups.len()));
-            if at == groups.len() {
-                groups.push(AlikeChanges { members: Vec::new(), differs_from: None });
+        let keys = threads::joined(threads::halves(changes.len(), |half| changes[half].iter().map(key).collect()));
+        let mut positions = Vec::new();
+        for group in grouped(&keys) {
+            match group.len() {
+                1 | MIN_GROUP.. => positions.push(group),
+                _ => positions.extend(group.into_iter().map(|at| vec![at])),
             }
-            groups[at].members.push(member);
         }
-        if !positions.is_empty() {
+        positions.sort_by_key(|group| group[0]);
+        let members = positions.into_iter().map(|group| group.into_iter().map(|at| changes[at]).collect());
+        let mut groups: Vec<_> = members.map(|members| AlikeChanges { members, differs_from: None }).collect();
+        if groups.len() < changes.len() {
             mark_odd_ones(&mut groups);
         }
         groups
@@ -70,11 +70,9 @@ impl Report {
             _ => return None,
         }
         (discriminant(&change.action), change.reason.as_ref().map(discriminant)).hash(hasher);
-        self.blame
-            .as_ref()
-            .filter(|_| owner.as_change().is_some())
-            .map(|blame| words::blamed(blame, owner))
-            .hash(hasher);
+        if let (Some(blame), Owner::Change(_)) = (&self.blame, owner) {
+            words::blamed(blame, owner).hash(hasher);
+        }
         owner.as_change().and_then(|id| words::note_in_diff(self, id)).hash(hasher);
         self.feed_stand_ins(&change.stand_ins, hasher);
         self.feed_difference(Some(&change.before), Some(&change.after), hasher)
@@ -138,6 +136,19 @@ impl Report {
         }
         Some(())
     }
+}
+
+/// The positions of equal keys, in the order of the first of each. A position without a key stands alone.
+pub(super) fn grouped<K: Hash + Eq>(keys: &[Option<K>]) -> Vec<Vec<usize>> {
+    let (mut groups, mut by_key) = (Vec::new(), HashMap::default());
+    for (position, key) in keys.iter().enumerate() {
+        let at = key.as_ref().map_or(groups.len(), |key| *by_key.entry(key).or_insert(groups.len()));
+        if at == groups.len() {
+            groups.push(Vec::new());
+        }
+        groups[at].push(position);
+    }
+    groups
 }
 
 impl AlikeChanges<'_> {

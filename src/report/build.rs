@@ -9,7 +9,7 @@ use super::idle::IdleChanges;
 use super::model::Report;
 use super::question::Question;
 use super::summary::Summary;
-use super::{leaves, policies};
+use super::{findings, leaves, policies};
 use crate::base::address::{Mode, ModuleStep, Step, Str};
 use crate::base::compare::scalar_text;
 use crate::base::threads;
@@ -135,21 +135,18 @@ pub fn build(
     let causes = leaves::with_leaves(causes, &values, secrets);
     let (policies, drift) = (policies::find(&values), builder.drift(&values, &causes, &sources));
     let answer = question.and_then(|question| question.answer(&values, secrets));
-    Report { causes, policies, drift, answer, ..values }
+    with_findings(Report { causes, policies, drift, answer, ..values })
 }
 
 /// The report of a stack that has no plan.
 pub fn without_plan(StackName { label, is_named }: StackName, missing: Missing<Label>, options: &Options) -> Report {
     let (errored, explained) = (missing.kind != Gone::Excluded, options.explain);
-    Report {
-        label,
-        is_named,
-        errored,
-        complete: Some(!errored),
-        missing: Some(missing),
-        explained,
-        ..Report::default()
-    }
+    let (complete, missing) = (Some(!errored), Some(missing));
+    with_findings(Report { label, is_named, errored, complete, missing, explained, ..Report::default() })
+}
+
+fn with_findings(report: Report) -> Report {
+    Report { findings: findings::gather(&report), ..report }
 }
 
 struct ReportBuilder<'a> {
@@ -196,6 +193,7 @@ impl ReportBuilder<'_> {
             type_name: secrets.address(&instance.resource.type_name),
             name: secrets.address(&instance.resource.name),
             key: instance.key.as_ref().map(|key| secrets.address(&key.to_string().into())),
+            has_index: matches!(instance.key, Some(Step::Index(_))),
             provider: secrets.address(&change.provider),
             deposed: change.deposed.as_ref().map(|key| secrets.label(key)),
             previous_address: previous_address.map(|address| secrets.address(address)),

@@ -18,6 +18,8 @@ pub struct Change {
     pub name: Label,
     /// The instance key with its brackets: `[0]` or `["a"]`.
     pub key: Option<Label>,
+    /// Its key comes from `count`, and not from `for_each`.
+    pub has_index: bool,
     pub provider: Label,
     pub deposed: Option<Label>,
     /// Present only if the object moves.
@@ -120,6 +122,17 @@ impl Change {
             Action::Delete => self.mode == Mode::Managed,
             _ => true,
         }
+    }
+}
+
+impl Check {
+    pub fn has_failed(&self) -> bool {
+        &*self.status == "fail" || self.is_error()
+    }
+
+    /// Whether its condition could not even be evaluated.
+    pub fn is_error(&self) -> bool {
+        &*self.status == "error"
     }
 }
 

@@ -1,6 +1,7 @@
 //! Plain data that every view reads. All text from the plan in it has passed through `redact`.
 
 mod alike;
+mod alike_stacks;
 mod alterations;
 mod answer;
 mod build;
@@ -8,6 +9,8 @@ mod change;
 mod comparison;
 pub mod diff;
 mod diffs;
+mod finding;
+mod findings;
 mod flow;
 mod folds;
 mod groups;
@@ -15,6 +18,7 @@ mod idle;
 mod leaves;
 mod model;
 mod only;
+mod overview;
 pub mod policies;
 mod question;
 mod record;
@@ -32,10 +36,12 @@ pub use answer::{WhyAnswer, WhySubject};
 pub use build::{Options, StackName, StageResults, build, without_plan};
 pub use change::{Change, Check, Deferred, Invocation};
 pub use comparison::{Difference, DifferenceKind, ValueDifference, compare};
+pub use finding::{Finding, FindingKind, Observation};
 pub use flow::{Feed, Flow};
-pub use groups::{Consequence, CulpritGroup};
+pub use groups::{Consequence, CulpritGroup, CulpritKind};
 pub use model::Report;
 pub use only::Only;
+pub use overview::{OverviewSection, Topic, overview};
 pub use question::Question;
 pub use record::{Commit, NoRecord, Record, Since};
 pub use run::{Run, StackRow};

@@ -2,6 +2,7 @@
 
 use super::answer::WhyAnswer;
 use super::change::{Change, Check, Deferred, Drift, Invocation, Output};
+use super::finding::{Finding, Observation};
 use super::idle::IdleChanges;
 use super::only::Only;
 use super::policies::{PolicyChange, PolicyStatus};
@@ -22,6 +23,8 @@ use crate::report::diff::Dialect;
 
 #[derive(Debug, Default)]
 pub struct Report {
+    /// The worst first. The fields below have their details.
+    pub findings: Vec<Finding>,
     /// Tells several plans apart.
     pub label: Option<Label>,
     /// The label names a stack, so it counts when two runs are compared.
@@ -77,6 +80,15 @@ pub struct Report {
     pub(super) dialect: Dialect,
 }
 
+#[derive(Clone, Copy, Debug)]
+pub enum Shortfall {
+    /// Planning failed on an unknown value.
+    Blocked,
+    Failed,
+    Deferred,
+    Targeted,
+}
+
 impl Report {
     /// The same report, of which the views list only what `only` admits.
     pub fn narrowed(self, only: Only) -> Report {
@@ -113,10 +125,9 @@ impl Report {
         self.is_idle(id) || self.is_previewed_read(id)
     }
 
-    /// The policies that a reader is told of. A gate also hears of those that are only expected to stay.
-    pub fn listed_policies(&self) -> impl Iterator<Item = &PolicyChange> {
-        let is_listed = |policy: &&PolicyChange| self.only.admits(&self.change(policy.change).address);
-        self.policies.iter().filter(|policy| policy.status != PolicyStatus::ExpectedSame).filter(is_listed)
+    /// Whether a reader is told of it. A gate also hears of a policy that is only expected to stay.
+    pub fn lists_policy(&self, policy: &PolicyChange) -> bool {
+        policy.status != PolicyStatus::ExpectedSame && self.only.admits(&self.change(policy.change).address)
     }
 
     /// Whether the diff has this change or drift.
@@ -162,7 +173,7 @@ impl Report {
     }
 
     pub fn failed_checks(&self) -> impl Iterator<Item = &Check> {
-        self.checks.iter().filter(|check| matches!(&*check.status, "fail" | "error"))
+        self.checks.iter().filter(|check| check.has_failed())
     }
 
     /// Whether an apply would do nothing to any resource or output.
@@ -181,7 +192,7 @@ impl Report {
     pub fn has_news(&self) -> bool {
         !self.is_empty()
             || self.errored
-            || self.warning().is_some()
+            || self.shortfall().is_some()
             || self.is_stale()
             || self.failed_checks().next().is_some()
             || self.drift.iter().any(|drift| drift.relevant && drift.change.is_shown())
@@ -202,24 +213,43 @@ impl Report {
     }
 
     /// Why the plan is not the whole story, if it is not.
-    pub fn warning(&self) -> Option<&'static str> {
+    pub fn shortfall(&self) -> Option<Shortfall> {
+        let is_targeted = self.options.as_ref().is_some_and(PlanOptions::is_targeted);
         if self.missing.is_some() {
             None
         } else if self.errored && !self.obstacles.blocked.is_empty() {
-            Some(
-                "Planning failed on the unknown values that are named above. This plan is partial and cannot be applied.",
-            )
+            Some(Shortfall::Blocked)
         } else if self.errored {
-            Some("Planning failed. This plan is partial and cannot be applied; the errors are in the output of `plan`.")
+            Some(Shortfall::Failed)
         } else if !self.deferred.is_empty() {
-            Some("This plan is incomplete: it defers some changes, so another plan must follow.")
-        } else if self.complete == Some(false)
-            || !self.causes.left_out.is_empty()
-            || self.options.as_ref().is_some_and(PlanOptions::is_targeted)
-        {
-            Some("This plan is incomplete, as with -target: other changes may be pending.")
+            Some(Shortfall::Deferred)
+        } else if self.complete == Some(false) || !self.causes.left_out.is_empty() || is_targeted {
+            Some(Shortfall::Targeted)
         } else {
             None
+        }
+    }
+
+    /// The change that a finding is about.
+    pub fn change_of(&self, finding: &Finding) -> Option<ChangeId> {
+        use Observation::*;
+        match finding.observation {
+            Destroy(id) | Needless(id) | Note(id, _) | UnrecognizedAction(id) | NotFromEdits(id) => Some(id),
+            Policy(at) => Some(self.policies[at].change),
+            _ => None,
+        }
+    }
+
+    /// None for a finding about the plan as a whole.
+    pub fn address_of(&self, finding: &Finding) -> Option<&Label> {
+        match finding.observation {
+            Observation::Blocked(at) => Some(&self.obstacles.blocked[at].address),
+            Observation::UnknownProvider(at) => Some(&self.obstacles.providers[at].address),
+            Observation::FailedCheck(at) => Some(&self.checks[at].address),
+            Observation::StaleInput(at) => self.stale_inputs[at].through.first(),
+            Observation::Moves(at) => Some(&self.causes.moves[at].blocks.first()?.from),
+            Observation::DependsOnCost(at) => Some(&self.causes.depends_on_costs[at].holder),
+            _ => Some(&self.change(self.change_of(finding)?).address),
         }
     }
 

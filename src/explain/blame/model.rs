@@ -150,6 +150,12 @@ impl Repository {
     }
 }
 
+impl Outside {
+    pub fn is_certain(&self) -> bool {
+        !matches!(self, Outside::Data { certain: false, .. } | Outside::Drift { certain: false })
+    }
+}
+
 impl Blame {
     pub fn shares(&self, owner: Owner) -> &[Share] {
         self.verdicts.get(&owner).map_or(&[], |verdict| &verdict.shares)

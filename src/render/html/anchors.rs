@@ -1,54 +1,14 @@
-//! The ids that links point to. Each is made from an address, so a shared link outlives a new plan.
-
-use std::fmt::Write;
+//! The places that links point to.
 
 use foldhash::HashMap;
 
 use super::groups::{EntrySubject, PageGroup};
+use super::ids::{Ids, slug};
 use crate::base::address::Step;
 use crate::base::value::ChangeId;
 use crate::input::plan::Owner;
 use crate::redact::Attribute;
 use crate::report::{Flow, Report, Unknown};
-
-/// Hands out the ids of one page, none of them twice.
-#[derive(Default)]
-pub struct Ids {
-    plan: String,
-    uses: HashMap<String, usize>,
-}
-
-impl Ids {
-    pub fn start_plan(&mut self, label: Option<&str>) {
-        self.plan = label.map(|label| slug(label) + ":").unwrap_or_default();
-    }
-
-    pub fn take(&mut self, name: &str) -> String {
-        self.unique(format!("{}{}", self.plan, slug(name)))
-    }
-
-    /// Names can be alike: `[1]` and `["1"]`, or two masked keys. No slug has `~~` in it.
-    fn unique(&mut self, id: String) -> String {
-        let uses = self.uses.entry(id.clone()).or_default();
-        *uses += 1;
-        if *uses == 1 { id } else { format!("{id}~~{uses}") }
-    }
-}
-
-/// Needs no escaping in a URL or in markup: `node["worker-1"]` becomes `node/worker-1`.
-fn slug(name: &str) -> String {
-    let mut slug = String::with_capacity(name.len());
-    for byte in name.bytes() {
-        match byte {
-            b'[' => slug.push('/'),
-            b']' | b'"' => {}
-            b'a'..=b'z' | b'A'..=b'Z' | b'0'..=b'9' | b'_' | b'-' | b'.' | b':' | b'/' => slug.push(byte.into()),
-            // Writing to a string cannot fail.
-            _ => drop(write!(slug, "~{byte:02x}")),
-        }
-    }
-    slug
-}
 
 /// Where the entries and unknown values of one report stand. What is not listed has no id.
 pub struct Anchors<'a> {

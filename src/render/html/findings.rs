@@ -9,7 +9,7 @@ use crate::base::text::counted;
 use crate::explain::blame::Blame;
 use crate::redact::sentence::{Phrase, Sentence};
 use crate::report::tree::{Branch, CauseTree};
-use crate::report::{Consequence, CulpritGroup, words};
+use crate::report::{Consequence, CulpritGroup, CulpritKind, OverviewSection, Topic, words};
 
 const NAMED_ADDRESSES: usize = 5;
 const OPEN_POLICIES: usize = 8;
@@ -23,15 +23,15 @@ impl Review<'_> {
         let named = if self.view.full { usize::MAX } else { NAMED_ADDRESSES };
         let entry = |group: &CulpritGroup| {
             html! {
-                li.edit.alarm[group.effects[0].0 <= Consequence::Replaces] {
+                li.edit.alarm[group.worst() <= Consequence::Replaces] {
                     b { (sentence(&words::culprits(blame, group))) }
                     @for effect in words::effects(self.report, group, named) { p { (self.with_links(&effect, group)) } }
                 }
             }
         };
         html! {
-            @for groups in self.report.groups(blame).chunk_by(|a, b| words::title(a) == words::title(b)) {
-                @let title = html! { (words::title(&groups[0])) @if groups[0].is_of_edits() { ", compared with " (Escaped(&blame.base)) } };
+            @for groups in self.report.groups(blame).chunk_by(|a, b| a.kind() == b.kind()) {
+                @let title = html! { (words::title(groups[0].kind())) @if groups[0].kind() == CulpritKind::Edits { ", compared with " (Escaped(&blame.base)) } };
                 @let open = groups.partition_point(CulpritGroup::is_grave).max(OPEN_ENTRIES);
                 (self.panel(title, groups.iter().map(entry).collect(), open, None))
             }
@@ -59,17 +59,12 @@ impl Review<'_> {
         }
     }
 
-    pub(super) fn policies(&self) -> Markup {
-        let entry = |policy| {
-            let (heading, statements) = (words::policy(self.report, policy), words::statements(self.report, policy));
-            html! { li { (sentence(&heading)) @for statement in &statements { p { (sentence(statement)) } } } }
+    pub(super) fn listed(&self, section: &OverviewSection) -> Markup {
+        let entry = |entry: words::Explanation| {
+            html! { li { (sentence(&entry.headline)) @for detail in &entry.details { p { (sentence(detail)) } } } }
         };
-        self.panel(html! { "Policies" }, self.report.listed_policies().map(entry).collect(), OPEN_POLICIES, None)
-    }
-
-    pub(super) fn openings(&self) -> Markup {
-        let entries = words::openings(self.report).map(|text| html! { li { (sentence(&text)) } });
-        self.panel(html! { "Open to all" }, entries.collect(), OPEN_ENTRIES, None)
+        let open = if section.topic == Topic::Policies { OPEN_POLICIES } else { OPEN_ENTRIES };
+        self.panel(html! { (section.topic.title()) }, section.entries().map(entry).collect(), open, None)
     }
 
     pub(super) fn losses(&self, tree: &CauseTree) -> Markup {

@@ -2,8 +2,8 @@
 
 use foldhash::HashMap;
 
-use super::anchors::Ids;
 use super::category::Category;
+use super::ids::Ids;
 use crate::base::value::ChangeId;
 use crate::input::plan::Owner;
 use crate::report::{Change, Report};

@@ -6,6 +6,7 @@ mod changes;
 mod entry;
 mod findings;
 mod groups;
+mod ids;
 mod lines;
 mod overview;
 mod picture;
@@ -23,7 +24,7 @@ use sha2::{Digest, Sha256};
 use super::view::View;
 use crate::report::words::headline;
 use crate::report::{Report, Run};
-use anchors::Ids;
+use ids::Ids;
 use review::Review;
 use words::Escaped;
 

@@ -7,14 +7,30 @@ use super::review::Review;
 use super::words::{Escaped, link, remark, sentence};
 use super::{changes, picture};
 use crate::base::text::counted;
-use crate::report::Tally;
 use crate::report::tree::{Branch, CauseTree};
-use crate::report::words;
+use crate::report::words::{self, Explanation};
+use crate::report::{self, Check, Observation, OverviewSection, Tally, Topic};
 
 /// The size of the cause tree in the picture, and in the list that stands for the picture.
 const PICTURE_LINES: usize = 40;
 const LIST_LINES: usize = 300;
 const NAMED_DEFERRALS: usize = 3;
+
+const ORDER: [Topic; 13] = [
+    Topic::Alerts,
+    Topic::PartialPlan,
+    Topic::FailedChecks,
+    Topic::HowPlanned,
+    Topic::Notices,
+    Topic::Others,
+    Topic::Openings,
+    Topic::Edits,
+    Topic::Policies,
+    Topic::UndoneDrift,
+    Topic::DependsOnCosts,
+    Topic::Causes,
+    Topic::Moves,
+];
 
 impl Review<'_> {
     pub(super) fn overview(&self) -> Markup {
@@ -33,20 +49,7 @@ impl Review<'_> {
                     }
                     (self.counts())
                 }
-                (self.problems())
-                @match &report.blame {
-                    Some(blame) => { (self.openings()) (self.edits(blame)) },
-                    None => (self.losses(&tree)),
-                }
-                (self.policies())
-                @if report.blame.is_none() { (self.notes(&tree)) }
-                (self.causes(&tree))
-                @for moves in &report.causes.moves {
-                    section.panel {
-                        p { (sentence(&words::moves(moves))) }
-                        pre { @for line in words::moved_blocks(moves) { (Escaped(line)) "\n" } }
-                    }
-                }
+                @for section in report::overview(self.row, &ORDER) { (self.section(&section, &tree)) }
             }
         }
     }
@@ -55,7 +58,7 @@ impl Review<'_> {
         let report = self.report;
         match report.is_empty() {
             _ if report.errored || report.missing.is_some() => words::verdict(&[report]) + ".",
-            true if !report.records_drift() || report.warning().is_some() => words::no_changes(report).into(),
+            true if !report.records_drift() || report.shortfall().is_some() => words::no_changes(report).into(),
             _ => format!("Plan: {}", words::totals(report)),
         }
     }
@@ -74,61 +77,81 @@ impl Review<'_> {
         }
     }
 
-    fn problems(&self) -> Markup {
+    fn section(&self, section: &OverviewSection, tree: &CauseTree) -> Markup {
         let report = self.report;
         html! {
-            @for one in words::explanations(self.row) {
-                div.callout.alarm[one.is_failure] {
-                    b { (sentence(&one.headline)) }
-                    @for detail in &one.details { p { (sentence(detail)) } }
-                    @if let Some(command) = &one.command { pre { (Escaped(command)) } }
-                }
+            @match (section.topic, &report.blame) {
+                (Topic::Alerts, _) => @for entry in section.entries() {
+                    div.callout.alarm[entry.is_failure] {
+                        b { (sentence(&entry.headline)) }
+                        @for detail in &entry.details { p { (sentence(detail)) } }
+                        @if let Some(snippet) = &entry.snippet { pre { (Escaped(snippet.lines.join(" "))) } }
+                    }
+                },
+                (Topic::PartialPlan, _) => @for entry in section.entries() { (self.partial_plan(&entry)) },
+                (Topic::FailedChecks, _) => @for finding in &section.findings {
+                    @if let Observation::FailedCheck(at) = finding.observation { (failed_check(&report.checks[at])) }
+                },
+                (Topic::HowPlanned, _) => @for entry in section.entries() { p.callout.info { (sentence(&entry.headline)) } },
+                (Topic::Notices, _) => {
+                    @for entry in section.entries() { p.callout.info { b { "Notice: " } (sentence(&entry.headline)) } }
+                    @if report.hidden() > 0 {
+                        p.callout.info { (counted(report.hidden(), "change")) " hidden by " code { "--only" } "." }
+                    }
+                },
+                (Topic::Edits, Some(blame)) => (self.edits(blame)),
+                (Topic::Edits, None) => (self.losses(tree)),
+                // Without edits, one list has all notes: on drift, on openings and on the rest.
+                (Topic::UndoneDrift, None) => (self.notes(tree)),
+                (Topic::UndoneDrift, Some(_)) | (Topic::Openings, None) => {},
+                (Topic::DependsOnCosts, _) => (self.depends_on_costs(section)),
+                (Topic::Causes, _) => (self.causes(tree)),
+                (Topic::Moves, _) => @for entry in section.entries() {
+                    section.panel {
+                        p { (sentence(&entry.headline)) }
+                        pre { @for line in entry.snippet.iter().flat_map(|it| &it.lines) { (Escaped(line)) "\n" } }
+                    }
+                },
+                _ => (self.listed(section)),
             }
-            @if let Some(warning) = report.warning() {
-                div.callout.alarm[report.errored] {
-                    b { @if report.errored { "Error: " } @else { "Warning: " } } (warning)
-                    @if let Some(left_out) = words::left_out(report) {
-                        details open[self.view.full] {
-                            summary { (sentence(&left_out)) }
-                            @for address in &report.causes.left_out { p { code { (Escaped(address)) } } }
-                        }
+        }
+    }
+
+    fn partial_plan(&self, entry: &Explanation) -> Markup {
+        html! {
+            div.callout.alarm[entry.is_failure] {
+                b { @if entry.is_failure { "Error: " } @else { "Warning: " } } (sentence(&entry.headline))
+                @for left_out in &entry.details {
+                    details open[self.view.full] {
+                        summary { (sentence(left_out)) }
+                        @for address in &self.report.causes.left_out { p { code { (Escaped(address)) } } }
                     }
                 }
             }
-            @for check in report.failed_checks() {
-                div.callout.alarm {
-                    b { @if &*check.status == "fail" { "Check failed: " } @else { "Could not be checked: " } }
-                    code { (Escaped(&check.address)) }
-                    @for line in check.problems.iter().flat_map(|problem| problem.lines()) { p { (Escaped(line)) } }
+        }
+    }
+
+    fn depends_on_costs(&self, section: &OverviewSection) -> Markup {
+        let callout =
+            |entry: Explanation| html! { p.callout { b { (section.topic.title()) ": " } (sentence(&entry.headline)) } };
+        let mut entries = section.entries();
+        html! {
+            @for entry in entries.by_ref().take(NAMED_DEFERRALS) { (callout(entry)) }
+            @if entries.len() > 0 {
+                details.more open[self.view.full] {
+                    summary { (entries.len()) " more like these" }
+                    @for entry in entries { (callout(entry)) }
                 }
-            }
-            @for text in words::recorded_drift(report).iter().chain(&words::options(report)) {
-                p.callout.info { (sentence(text)) }
-            }
-            @for notice in &report.notices { p.callout.info { b { "Notice: " } (Escaped(notice)) } }
-            @if report.hidden() > 0 {
-                p.callout.info { (counted(report.hidden(), "change")) " hidden by " code { "--only" } "." }
             }
         }
     }
 
     fn causes(&self, tree: &CauseTree) -> Markup {
-        let causes = &self.report.causes;
         if tree.roots.is_empty() {
             return html! {};
         }
         let only_creates = tree.total.creates > 0 && tree.total.count() == tree.total.creates + tree.total.reads;
-        let deferral =
-            |cost| html! { p.callout { b { "Why so much is unknown: " } (sentence(&words::depends_on_cost(cost))) } };
-        let (named, others) = causes.depends_on_costs.split_at(causes.depends_on_costs.len().min(NAMED_DEFERRALS));
         html! {
-            @for cost in named { (deferral(cost)) }
-            @if !others.is_empty() {
-                details.more open[self.view.full] {
-                    summary { (others.len()) " more like these" }
-                    @for cost in others { (deferral(cost)) }
-                }
-            }
             section.panel {
                 @if only_creates {
                     h2 { "What feeds what" } (picture::feeds(self))
@@ -157,6 +180,16 @@ impl Review<'_> {
                 }
                 @if hidden.count() > 0 { li { "and " (hidden.to_string()) } }
             }
+        }
+    }
+}
+
+fn failed_check(check: &Check) -> Markup {
+    html! {
+        div.callout.alarm {
+            b { @if check.is_error() { "Could not be checked: " } @else { "Check failed: " } }
+            code { (Escaped(&check.address)) }
+            @for line in check.problems.iter().flat_map(|problem| problem.lines()) { p { (Escaped(line)) } }
         }
     }
 }

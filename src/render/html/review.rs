@@ -1,7 +1,8 @@
 //! What the parts of the page share.
 
-use super::anchors::{Anchors, Ids};
+use super::anchors::Anchors;
 use super::groups::{self, PageGroup};
+use super::ids::Ids;
 use crate::base::threads;
 use crate::base::value::ChangeId;
 use crate::render::view::View;

@@ -14,7 +14,7 @@ pub fn summary(run: &Run, reviews: &[Review]) -> Markup {
                 thead { tr { th { "Stack" } th { "Plan" } th { "Then" } } }
                 tbody {
                     @for review in reviews {
-                        @let [names, plan, then] = words::row(run, review.row).map(|cell| sentence(&cell));
+                        @let [names, plan, then] = words::row(run, review.row).in_columns().map(|cell| sentence(&cell));
                         tr.alarm[review.report.errored] {
                             td { @if review.has_overview(run) { a href={ "#" (review.id) } { (names) } } @else { (names) } }
                             td { (plan) }

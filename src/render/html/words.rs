@@ -61,6 +61,7 @@ pub fn sentence(sentence: &Sentence) -> Markup {
         @for phrase in &sentence.0 {
             @match phrase {
                 Phrase::Words(words) => (Escaped(words)),
+                Phrase::Command(_) => (phrase),
                 Phrase::Strong(words) => b { (Escaped(words)) },
                 Phrase::Code(code) | Phrase::Position(code, _) => code { (Escaped(code)) },
             }

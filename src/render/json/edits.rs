@@ -99,11 +99,6 @@ impl<'a> JsonOutside<'a> {
             Outside::Provider => ("provider", None),
             Outside::Unapplied => ("unapplied", None),
         };
-        JsonOutside {
-            kind,
-            name,
-            certain: !matches!(outside, Outside::Data { certain: false, .. } | Outside::Drift { certain: false }),
-            text: words::outside(outside),
-        }
+        JsonOutside { kind, name, certain: outside.is_certain(), text: words::outside(outside) }
     }
 }

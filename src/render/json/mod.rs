@@ -6,6 +6,7 @@ mod causes;
 mod changes;
 mod differences;
 mod edits;
+mod findings;
 mod obstacles;
 mod policies;
 mod unknowns;
@@ -27,6 +28,7 @@ use crate::report::{Check, Report, Summary};
 use causes::{JsonDependsOnCost, JsonMoves};
 use changes::{JsonChange, JsonInvocation, JsonOutput};
 use edits::JsonBase;
+use findings::JsonFinding;
 use obstacles::{JsonBlocked, JsonStaleInput};
 use policies::JsonPolicy;
 use unknowns::JsonUnknown;
@@ -43,6 +45,7 @@ pub fn json(reports: &[Report], out: &mut impl Write) -> io::Result<()> {
         writer::write(&JsonHead::new(report), &mut head)?;
         head.pop();
         out.write_all(&head)?;
+        write_list("findings", report.findings.iter(), |finding| JsonFinding::new(report, finding), out)?;
         write_list("changes", report.listed_changes(), |(id, _)| JsonChange::planned(report, *id), out)?;
         write_list("unknowns", unknowns::listed(report), |id| JsonUnknown::new(report, *id), out)?;
         out.write_all(b"}\n")?;
@@ -74,6 +77,7 @@ fn write_list<T: Sync, E: Serialize>(
 pub fn document(report: &Report) -> impl Serialize {
     JsonReport {
         head: JsonHead::new(report),
+        findings: Each(|| report.findings.iter().map(|finding| JsonFinding::new(report, finding))),
         changes: Each(|| report.listed_changes().map(|(id, _)| JsonChange::planned(report, id))),
         unknowns: Each(|| unknowns::listed(report).map(|id| JsonUnknown::new(report, id))),
     }
@@ -90,9 +94,15 @@ impl<F: Fn() -> I, I: Iterator<Item: Serialize>> Serialize for Each<F> {
 
 /// One line of `tfplan-explain --format json`: the report of one plan.
 #[derive(Serialize, JsonSchema)]
-pub struct JsonReport<'a, Changes = Vec<JsonChange<'a>>, Unknowns = Vec<JsonUnknown<'a>>> {
+pub struct JsonReport<
+    'a,
+    Findings = Vec<JsonFinding<'a>>,
+    Changes = Vec<JsonChange<'a>>,
+    Unknowns = Vec<JsonUnknown<'a>>,
+> {
     #[serde(flatten)]
     head: JsonHead<'a>,
+    findings: Findings,
     changes: Changes,
     unknowns: Unknowns,
 }

@@ -41,9 +41,9 @@ impl Layout<'_, '_> {
     }
 
     fn sentence(&mut self, role: Role<'static>, sentence: &Sentence) {
-        sentence.0.iter().for_each(|phrase| {
-            self.put(if matches!(phrase, Phrase::Strong(_)) { Role::Strong } else { role }, phrase.text())
-        });
+        for phrase in &sentence.0 {
+            self.put_display(if matches!(phrase, Phrase::Strong(_)) { Role::Strong } else { role }, phrase);
+        }
     }
 
     /// `lead` starts the branch's own line, and `margin` the lines below it.

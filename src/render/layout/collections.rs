@@ -1,8 +1,9 @@
 //! Lays out the members of blocks, objects, maps, lists and sets, and counts those that are folded.
 
+use super::line::UNKNOWN;
 use super::line::{Role, Shown};
 use super::tally::HiddenCounts;
-use super::values::{Setting, UNKNOWN};
+use super::values::Setting;
 use super::writer::{Layout, NO_SYMBOL};
 use crate::base::address::is_identifier;
 use crate::base::providers::conventions::{ALWAYS_SHOWN, LABELS, MEMBER_NAMES, NAME_LABEL};

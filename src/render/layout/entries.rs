@@ -88,6 +88,7 @@ impl<'a> Layout<'a, '_> {
     /// A change made outside of Terraform.
     pub fn drift(&mut self, change: &'a Change) {
         let verdict = match change.action {
+            Action::Update if self.others_in_group() > 0 => ["have changed", "", ""],
             Action::Update => ["has changed", "", ""],
             Action::Delete
                 if self.report.explained && about_type(change.mode, &change.type_name).expiry().is_some() =>
@@ -146,7 +147,7 @@ impl<'a> Layout<'a, '_> {
     pub fn check(&mut self, check: &'a Check) {
         self.begin(0, "  !", DiffAction::Keep);
         self.put(Role::Strong, &check.address);
-        self.put(Role::Danger, if &*check.status == "fail" { " failed" } else { " could not be checked" });
+        self.put(Role::Danger, if check.is_error() { " could not be checked" } else { " failed" });
         self.end();
         for line in check.problems.iter().flat_map(|problem| problem.lines()) {
             self.begin(1, NO_SYMBOL, DiffAction::Keep);
@@ -199,13 +200,12 @@ impl<'a> Layout<'a, '_> {
         if let Some(key) = &change.deposed {
             self.put_display(Role::Strong, format_args!(" (deposed object {key})"));
         }
-        let others: usize = self.group.iter().flat_map(|group| &group.others).map(|(_, count)| count).sum();
-        if others > 0 {
+        if let others @ 1.. = self.others_in_group() {
             self.put_display(Role::Strong, format_args!(" and {others} others"));
         }
         if previous.is_none() {
             self.plain(" ");
-            self.plain(if others > 0 && lead == "has changed" { "have changed" } else { lead });
+            self.plain(lead);
             self.put(Role::Danger, alarm);
             self.plain(rest);
         }
@@ -213,6 +213,11 @@ impl<'a> Layout<'a, '_> {
             self.put_display(Role::Plain, format_args!(": [{names}]"));
         }
         self.end();
+    }
+
+    /// How many further changes the current one stands for.
+    fn others_in_group(&self) -> usize {
+        self.group.iter().flat_map(|group| &group.others).map(|(_, count)| count).sum()
     }
 
     /// The lines in parentheses under a header.
@@ -342,7 +347,7 @@ fn explanation(change: &Change) -> Option<String> {
             format!("because {previous} was moved to {address}, which is not in configuration")
         }
         ActionReason::WrongRepetition if key.is_empty() => "because resource uses count or for_each".into(),
-        ActionReason::WrongRepetition if key.contains('"') => "because resource does not use for_each".into(),
+        ActionReason::WrongRepetition if !change.has_index => "because resource does not use for_each".into(),
         ActionReason::WrongRepetition => "because resource does not use count".into(),
         ActionReason::CountIndex => format!("because index {key} is out of range for count"),
         ActionReason::EachKey => format!("because key {key} is not in for_each map"),

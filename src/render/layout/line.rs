@@ -5,6 +5,9 @@ use crate::redact::{Attribute, Placeholder};
 use crate::render::escape;
 use crate::report::diff::DiffAction;
 
+/// A row is never broken within this.
+pub const UNKNOWN: &str = "(known after apply)";
+
 /// As text it is four spaces for each level of `depth`, the symbol and a space, then the spans.
 #[derive(Debug, Default)]
 pub struct Line<'a> {
@@ -19,6 +22,8 @@ pub struct Line<'a> {
     text: String,
     /// Each span with the position in `text` at which it ends.
     spans: Vec<(usize, Role<'a>, Shown)>,
+    /// The positions in `spans` of those that start a note.
+    notes: Vec<usize>,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -26,6 +31,8 @@ pub struct Span<'l, 'a> {
     pub text: &'l str,
     pub role: Role<'a>,
     pub shown: Shown,
+    /// It starts a comment or the sources of a value. A line that is too long is best broken here.
+    pub starts_note: bool,
 }
 
 /// In which of the two forms of the diff a line or span stands.
@@ -60,7 +67,7 @@ pub enum Role<'a> {
 impl Span<'_, '_> {
     /// Such as `# forces replacement`, which must not be lost at the far end of a long line.
     pub fn is_alarm(&self) -> bool {
-        self.role == Role::Danger && self.text.starts_with(" # ")
+        self.role == Role::Danger && self.starts_note
     }
 }
 
@@ -73,7 +80,12 @@ impl Shown {
 impl<'a> Line<'a> {
     pub fn spans(&self) -> impl Iterator<Item = Span<'_, 'a>> + Clone {
         let starts = std::iter::once(0).chain(self.spans.iter().map(|(end, ..)| *end));
-        starts.zip(&self.spans).map(|(start, &(end, role, shown))| Span { text: &self.text[start..end], role, shown })
+        starts.zip(&self.spans).enumerate().map(|(at, (start, &(end, role, shown)))| Span {
+            text: &self.text[start..end],
+            role,
+            shown,
+            starts_note: self.notes.contains(&at),
+        })
     }
 
     /// Keeps the buffers, so that a long diff allocates for its first lines only.
@@ -82,6 +94,14 @@ impl<'a> Line<'a> {
         self.defines.clear();
         self.text.clear();
         self.spans.clear();
+        self.notes.clear();
+    }
+
+    /// The next span starts a note, unless it only goes on in the style of the last.
+    pub(super) fn start_note(&mut self, role: Role<'a>, shown: Shown) {
+        if self.spans.last().is_none_or(|(_, last, last_shown)| (*last, *last_shown) != (role, shown)) {
+            self.notes.push(self.spans.len());
+        }
     }
 
     /// Adds a span of whatever `write` appends, which must be escaped already.

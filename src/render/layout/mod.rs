@@ -14,5 +14,5 @@ mod values;
 mod writer;
 
 pub use entries::symbol;
-pub use line::{Line, Role, Shown};
+pub use line::{Line, Role, Shown, Span, UNKNOWN};
 pub use writer::Layout;

@@ -34,6 +34,9 @@ impl<'a> Layout<'a, '_> {
             _ if origins.len() > 1 => " From some of: ",
             _ => " From one of: ",
         };
+        if !sources.is_empty() || !functions.is_empty() || stop.is_some() {
+            self.start_note(Role::Origin);
+        }
         let mut next = |layout: &mut Self| layout.put(Role::Origin, std::mem::replace(&mut separator, ", "));
         if !values.is_empty() {
             next(self);

@@ -2,24 +2,14 @@
 
 use foldhash::HashSet;
 
+use super::line::UNKNOWN;
 use super::line::{Role, Shown};
-use super::values::{Setting, UNKNOWN};
+use super::values::{Setting, UnknownForm};
 use super::writer::{Layout, PreviewNote};
 use crate::explain::forecast::Forecast;
 use crate::redact::{Attribute, Redacted, Text};
 use crate::report::diff::{self, Diff, DiffAction, DiffNode, TextPiece, UnknownDiff};
 use crate::report::{self, Origin, OriginKind, Source, words};
-
-/// How one form of the diff shows an unknown value.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum UnknownForm {
-    /// The old value, then `(known after apply)`.
-    OldValue,
-    /// From the old value to the preview.
-    Preview,
-    /// One line, since it stays.
-    Brief,
-}
 
 impl<'a> Layout<'a, '_> {
     /// In the folded diff, and in the full one.
@@ -78,13 +68,14 @@ impl<'a> Layout<'a, '_> {
 
     pub(super) fn put_preview_note(&mut self, note: &PreviewNote<'a>) {
         let is_guess = note.id.and_then(|id| self.report.origin(id)).is_some_and(|origin| origin.preview_is_guess);
-        self.put(Role::Comment, if is_guess { " # probable preview " } else { " # preview " });
+        self.put_comment(Role::Comment, if is_guess { "probable preview " } else { "preview " });
         self.put(Role::Comment, UNKNOWN);
         self.line.defines.extend(note.id);
         let shown = if note.unnamed.is_some() { Shown::Full } else { Shown::Always };
         self.only(shown, |layout| layout.origins(note.id.as_slice()));
         for sources in note.unnamed.iter().filter(|sources| !sources.is_empty()) {
             self.only(Shown::Folded, |layout| {
+                layout.start_note(Role::Origin);
                 layout.put(Role::Origin, " Also from: ");
                 layout.source_list(sources);
             });
@@ -103,16 +94,19 @@ impl<'a> Layout<'a, '_> {
         let known = known.filter(|(id, _)| !self.traced(&[*id]).is_empty());
         let Some((id, value)) = known.filter(|_| !forecast.is_some_and(Forecast::is_same)) else {
             self.forecast(forecast, unknown.forces && unknown.moved.is_none());
-            return unknown.moved.into_iter().for_each(|_| self.forces(unknown));
+            if unknown.moved.is_some() {
+                self.forces(unknown);
+            }
+            return;
         };
         let lead = match (self.report.forecasts.expected.get(&id).map(|expected| expected.certain), forecast) {
-            (Some(false), Some(_)) => " # expected to change to ",
-            (_, Some(forecast)) if forecast.certain => " # will change to ",
-            (Some(true), _) => " # will be ",
-            (Some(false), _) => " # expected to be ",
-            (None, _) => " # preview: ",
+            (Some(false), Some(_)) => "expected to change to ",
+            (_, Some(forecast)) if forecast.certain => "will change to ",
+            (Some(true), _) => "will be ",
+            (Some(false), _) => "expected to be ",
+            (None, _) => "preview: ",
         };
-        self.put(Role::Comment, lead);
+        self.put_comment(Role::Comment, lead);
         self.scalar(Some(value), false);
         self.forces(unknown);
     }
@@ -120,13 +114,10 @@ impl<'a> Layout<'a, '_> {
     fn forecast(&mut self, forecast: Option<&Forecast>, forces: bool) {
         let stays = forecast.filter(|forecast| forces && forecast.is_same());
         if let Some(forecast) = forecast.filter(|_| stays.is_none()) {
-            self.put_display(
-                Role::Comment,
-                format_args!(" # {} ({})", words::outcome(forecast), words::reason(forecast)),
-            );
+            self.put_comment(Role::Comment, format_args!("{} ({})", words::outcome(forecast), words::reason(forecast)));
         }
         if forces {
-            self.put(Role::Danger, " # forces replacement");
+            self.put_comment(Role::Danger, "forces replacement");
         }
         if let Some(forecast) = stays {
             let verb = if forecast.certain { "" } else { "is " };

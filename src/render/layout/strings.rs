@@ -50,12 +50,12 @@ impl<'a> Layout<'a, '_> {
         if document.edit == DiffAction::Keep {
             self.plain("yamlencode(...)");
             let what = if changes_comments { "spelling or comments change" } else { "the spelling changes" };
-            self.put_display(Role::Comment, format_args!(" # same content as YAML; only {what}"));
+            self.put_comment(Role::Comment, format_args!("same content as YAML; only {what}"));
             return self.forces(diff);
         }
         self.document("yamlencode(", diff, document, Setting { unfolded: false, ..at });
         if changes_comments {
-            self.put(Role::Comment, " # comments change too");
+            self.put_comment(Role::Comment, "comments change too");
         }
     }
 
@@ -105,7 +105,7 @@ impl<'a> Layout<'a, '_> {
         });
         if !kinds.is_empty() {
             let (extent, names) = (if is_all { "only" } else { "also" }, Vec::from_iter(names).join(" and "));
-            self.put_display(Role::Comment, format_args!(" # {extent} changes in {names}"));
+            self.put_comment(Role::Comment, format_args!("{extent} changes in {names}"));
         }
     }
 
@@ -122,10 +122,10 @@ impl<'a> Layout<'a, '_> {
                 self.mark_if_expected(line.pieces.iter().copied());
             }
             if let Some([old, new]) = line.indent {
-                self.put_display(Role::Comment, format_args!(" # indentation {old} -> {new}"));
+                self.put_comment(Role::Comment, format_args!("indentation {old} -> {new}"));
             }
             if let Some(was) = &line.was {
-                self.put(Role::Comment, " # was: ");
+                self.put_comment(Role::Comment, "was: ");
                 let mut is_indent = true;
                 for mut piece in was.iter().copied() {
                     if is_indent && let TextPiece::Literal(text) = &mut piece {

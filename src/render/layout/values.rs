@@ -1,7 +1,7 @@
 //! Lays out one value. It continues the current line, and leaves its own last line open.
 
+use super::line::UNKNOWN;
 use super::line::{Role, Shown};
-use super::previews::UnknownForm;
 use super::writer::Layout;
 use crate::base::value::Encoding;
 use crate::redact::{MASK, Redacted};
@@ -9,7 +9,16 @@ use crate::render::escape;
 use crate::report::diff::{self, Diff, DiffAction, DiffNode, DiffSide, Marking, Move, TextPiece};
 use crate::report::words;
 
-pub(super) const UNKNOWN: &str = "(known after apply)";
+/// How one form of the diff shows an unknown value.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum UnknownForm {
+    /// The old value, then `(known after apply)`.
+    OldValue,
+    /// From the old value to the preview.
+    Preview,
+    /// One line, since it stays.
+    Brief,
+}
 
 /// Where a value stands.
 #[derive(Clone, Copy)]
@@ -78,7 +87,7 @@ impl<'a> Layout<'a, '_> {
                 self.only(Shown::Folded, |layout| {
                     lines(layout, &|layout| {
                         layout.put_display(Role::Plain, format_args!("jsonencode(...){tail}"));
-                        layout.put(Role::Comment, " # same content; only order or whitespace changes");
+                        layout.put_comment(Role::Comment, "same content; only order or whitespace changes");
                         layout.forces(diff);
                     });
                 });
@@ -149,7 +158,7 @@ impl<'a> Layout<'a, '_> {
                     at,
                 );
                 if is_respelled(diff, text) {
-                    self.put(Role::Comment, " # same content; only the compression changes");
+                    self.put_comment(Role::Comment, "same content; only the compression changes");
                 }
             }
             DiffNode::Lines(text) => self.text(diff, text, at),
@@ -163,7 +172,7 @@ impl<'a> Layout<'a, '_> {
 
     pub(super) fn changed_keys(&mut self, diff: &Diff) {
         if let Some(keys) = diff.changed_keys().filter(|_| self.report.explained) {
-            self.put_display(Role::Comment, format_args!(" # {}", words::changed_keys(&keys)));
+            self.put_comment(Role::Comment, words::changed_keys(&keys));
         }
     }
 
@@ -182,10 +191,10 @@ impl<'a> Layout<'a, '_> {
     /// The notes at the end of a value's first line.
     pub(super) fn forces(&mut self, diff: &Diff) {
         if let Some(Move { from, to, .. }) = diff.moved {
-            self.put_display(Role::Comment, format_args!(" # moved from index {from} to {to}"));
+            self.put_comment(Role::Comment, format_args!("moved from index {from} to {to}"));
         }
         if diff.forces {
-            self.put(Role::Danger, " # forces replacement");
+            self.put_comment(Role::Danger, "forces replacement");
         }
     }
 
@@ -238,9 +247,11 @@ impl<'a> Layout<'a, '_> {
             return self.document("jsonencode(", diff, document, at);
         }
         let note = |layout: &mut Self| match (is_respelled, diff.forces) {
-            (true, true) => layout.put(Role::Danger, " # whitespace changes force replacement"),
-            (true, false) if layout.report.explained => layout.put(Role::Comment, " # order or whitespace changes"),
-            (true, false) => layout.put(Role::Comment, " # whitespace changes"),
+            (true, true) => layout.put_comment(Role::Danger, "whitespace changes force replacement"),
+            (true, false) if layout.report.explained => {
+                layout.put_comment(Role::Comment, "order or whitespace changes")
+            }
+            (true, false) => layout.put_comment(Role::Comment, "whitespace changes"),
             (false, _) => {}
         };
         let inner = Setting { unfolded: at.unfolded || is_respelled, ..at.deeper(false) };

@@ -84,6 +84,11 @@ impl<'a, 's> Layout<'a, 's> {
         self.end();
     }
 
+    pub fn heading(&mut self, text: &str) {
+        self.blank();
+        self.prose(&[(Role::Strong, text)]);
+    }
+
     pub fn blank(&mut self) {
         self.prose(&[]);
     }
@@ -127,18 +132,18 @@ impl<'a, 's> Layout<'a, 's> {
 
     pub(super) fn end(&mut self) {
         if std::mem::take(&mut self.is_expected) {
-            self.put(Role::Comment, " # expected");
+            self.put_comment(Role::Comment, "expected");
         }
         if let Some(note) = self.preview_note.take() {
             self.put_preview_note(&note);
         }
         for position in std::mem::take(&mut self.stand_ins) {
             let input = &self.report.stale_inputs[position];
-            self.put_display(Role::Danger, format_args!(" # {}", words::stand_in(input)));
+            self.put_comment(Role::Danger, words::stand_in(input));
         }
         if !self.closing_counts.is_empty() {
             let counts = std::mem::take(&mut self.closing_counts).join(" ");
-            self.only(Shown::Folded, |layout| layout.put_display(Role::Comment, format_args!(" # {counts}")));
+            self.only(Shown::Folded, |layout| layout.put_comment(Role::Comment, &counts));
         }
         self.line.disarm();
         (self.sink)(&self.line);
@@ -157,6 +162,16 @@ impl<'a, 's> Layout<'a, 's> {
         // Writing to a string cannot fail.
         let _ = write!(self.scratch, "{value}");
         self.line.push(role, self.shown, |out| escape::push_bare(out, &self.scratch));
+    }
+
+    /// Goes on with ` # text`.
+    pub(super) fn put_comment(&mut self, role: Role<'a>, text: impl Display) {
+        self.start_note(role);
+        self.put_display(role, format_args!(" # {text}"));
+    }
+
+    pub(super) fn start_note(&mut self, role: Role<'a>) {
+        self.line.start_note(role, self.shown);
     }
 
     pub(super) fn put_quoted(&mut self, text: &str) {

@@ -1,6 +1,6 @@
 //! What is destroyed or replaced: the branches of the cause tree that lead to it, and every address.
 
-use super::document::{Backing, Piece, Rank, Section, Topic};
+use super::document::{Backing, CountedAs, Piece, Rank, Section};
 use super::inline;
 use crate::base::text::counted;
 use crate::input::plan::Action;
@@ -25,18 +25,18 @@ pub fn sections(report: &Report, view: &View) -> [Section; 2] {
     list.hidden(tree.hidden, 0);
     let causes = causes.into_iter().chain([list.text]).filter(|text| !text.is_empty());
 
+    let backing = if list.named == report.summary.actions.losses() { Backing::Repeats } else { Backing::Completes };
+    let causes = Section::new(CountedAs::Cause, causes.map(|text| Piece::new(Rank::Cause, text)));
+    [causes.titled("What is destroyed, and why"), addresses(report, view).backing(backing)]
+}
+
+pub fn addresses(report: &Report, view: &View) -> Section {
     let mut lost: Vec<&Change> =
         report.shown_changes().map(|(_, one)| one).filter(|one| is_lost(&one.action)).collect();
     lost.sort_by_key(|change| change.action.replaces());
     let title = format!("{} to destroy or replace, by address", counted(lost.len(), "object"));
-    let addresses = Section::new(Topic::Destroyed, lost.iter().map(|change| address(change)));
-    let backing = if list.named == lost.len() { Backing::Repeats } else { Backing::Completes };
     let is_spare = report.explained && !view.summary && report.only.admits_all();
-    [
-        Section::new(Topic::Cause, causes.map(|text| Piece::new(Rank::Cause, text)))
-            .titled("What is destroyed, and why"),
-        addresses.fenced("diff").folded(&title).spare(is_spare).backing(backing),
-    ]
+    Section::new(CountedAs::Destroyed, lost.into_iter().map(address)).fenced("diff").folded(&title).spare(is_spare)
 }
 
 pub fn is_lost(action: &Action) -> bool {

@@ -1,7 +1,7 @@
 //! Sets the lines of the layout in folded blocks, one for each kind of change.
 
 use super::destroys::is_lost;
-use super::document::{Piece, Rank, Section, Topic};
+use super::document::{CountedAs, Piece, Rank, Section};
 use crate::base::text::counted;
 use crate::input::plan::{Action, Owner};
 use crate::render::layout::{Layout, Line};
@@ -34,7 +34,7 @@ pub fn sections(report: &Report, view: &View, max_bytes: usize) -> Vec<Section> 
         let line = |(id, _)| Piece::new(Rank::OtherAddress, blocks.lines(|layout| layout.change(id), margin));
         let lines: Vec<Piece> = ids.map(line).collect();
         let title = format!("{} {title}", counted(lines.len(), noun));
-        Section::new(Topic::Diff, lines).fenced("diff").folded(&title)
+        Section::new(CountedAs::Diff, lines).fenced("diff").folded(&title)
     };
     let deferred = report.listed_deferred().map(|(_, deferred)| deferred);
     let invocations = report.invocations.iter().filter(|invocation| !invocation.has_change);
@@ -73,13 +73,13 @@ pub fn cause_tree(report: &Report, view: &View) -> Option<Section> {
         return None;
     }
     let lines = DiffBlocks { report, full: view.full }.lines(|layout| layout.cause_tree(&tree), |_| " ".into());
-    let section = Section::new(Topic::Note, [Piece::new(Rank::Background, lines)]);
+    let section = Section::new(CountedAs::Note, [Piece::new(Rank::Background, lines)]);
     let title = if is_told { "Causes of other changes".into() } else { format!("Causes: {}", tree.headline) };
     Some(section.fenced("text").folded(&title))
 }
 
 fn folded(what: &str, pieces: impl IntoIterator<Item = Piece>) -> Section {
-    Section::new(Topic::Diff, pieces).fenced("diff").folded(&format!("Diff of {what}"))
+    Section::new(CountedAs::Diff, pieces).fenced("diff").folded(&format!("Diff of {what}"))
 }
 
 struct DiffBlocks<'a> {

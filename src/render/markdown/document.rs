@@ -10,6 +10,17 @@ use crate::base::text::counted;
 /// A list on the first screen folds what comes after this many entries.
 const OPEN_ENTRIES: usize = 6;
 
+/// What the place that shows the comment allows.
+#[derive(Clone, Copy)]
+pub struct Medium<'a> {
+    pub max_bytes: usize,
+    /// Blocks may be folded with `<details>`.
+    pub html: bool,
+    /// Tells this comment from others beside it.
+    pub title: Option<&'a str>,
+    pub link: Option<inline::LineUrl<'a>>,
+}
+
 pub struct MarkdownDocument {
     pub chapters: Vec<Chapter>,
     pub html: bool,
@@ -23,7 +34,7 @@ pub struct Chapter {
 
 /// Pieces with what stands around them, which is written only if one of them is.
 pub struct Section {
-    topic: Topic,
+    counted_as: CountedAs,
     /// Words of our own, never from a plan.
     title: String,
     folded: bool,
@@ -37,7 +48,7 @@ pub struct Section {
     unmade: usize,
 }
 
-/// How a section stands in for the one before it. It unfolds if nothing of that one is shown.
+/// When a section is shown that backs up the one before it. It is unfolded if all of that one is cut.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Backing {
     /// It says more, so it is always wanted.
@@ -70,7 +81,7 @@ pub enum Rank {
 
 /// What a piece is counted as when it is left out.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Topic {
+pub enum CountedAs {
     Destroyed,
     Warning,
     Stack,
@@ -104,10 +115,10 @@ impl Piece {
 }
 
 impl Section {
-    pub fn new(topic: Topic, pieces: impl IntoIterator<Item = Piece>) -> Section {
+    pub fn new(counted_as: CountedAs, pieces: impl IntoIterator<Item = Piece>) -> Section {
         let (title, open, close) = Default::default();
         Section {
-            topic,
+            counted_as,
             title,
             folded: false,
             open,
@@ -120,12 +131,12 @@ impl Section {
     }
 
     /// A list under a title, with its tail folded.
-    pub fn list(topic: Topic, rank: Rank, title: &str, entries: impl Iterator<Item = String>) -> [Section; 2] {
+    pub fn list(counted_as: CountedAs, rank: Rank, title: &str, entries: impl Iterator<Item = String>) -> [Section; 2] {
         let mut head: Vec<Piece> = entries.map(|entry| Piece::new(rank, format!("- {entry}\n"))).collect();
         let mut tail = head.split_off(head.len().min(OPEN_ENTRIES));
         tail.iter_mut().for_each(|piece| piece.0[0].0 = Rank::Footnote);
         let more = format!("{title}: {} more", tail.len());
-        [Section::new(topic, head).titled(title), Section::new(topic, tail).folded(&more)]
+        [Section::new(counted_as, head).titled(title), Section::new(counted_as, tail).folded(&more)]
     }
 
     pub fn titled(self, title: &str) -> Section {
@@ -156,10 +167,6 @@ impl Section {
 
     pub fn out_of(self, count: usize) -> Section {
         Section { unmade: count - self.pieces.len(), ..self }
-    }
-
-    pub fn standing_alone(self) -> Section {
-        Section { backing: None, ..self }
     }
 
     fn frame(&self, body: &str, may_fold: bool) -> String {
@@ -243,7 +250,7 @@ impl MarkdownDocument {
                     text += &section.frame(&body, self.html && (section.backing.is_none() || previous_is_shown));
                 }
                 let missing = section.unmade + pieces().filter(|(piece, forms)| **forms < piece.0.len()).count();
-                *left_out.entry(section.topic).or_default() += missing;
+                *left_out.entry(section.counted_as).or_default() += missing;
                 (previous_is_whole, previous_is_shown) = (missing == 0, !body.is_empty());
             }
         }
@@ -253,15 +260,17 @@ impl MarkdownDocument {
     }
 }
 
-fn omissions(left_out: &BTreeMap<Topic, usize>) -> Option<String> {
-    let describe = |(topic, &count): (&Topic, &usize)| match topic {
-        Topic::Destroyed => format!("**{count} destroyed or replaced address{}**", if count == 1 { "" } else { "es" }),
-        Topic::Warning => counted(count, "warning"),
-        Topic::Stack => counted(count, "table row"),
-        Topic::Cause => counted(count, "cause"),
-        Topic::Policy => counted(count, "policy change"),
-        Topic::Note => counted(count, "note"),
-        Topic::Diff => counted(count, "diff"),
+fn omissions(left_out: &BTreeMap<CountedAs, usize>) -> Option<String> {
+    let describe = |(counted_as, &count): (&CountedAs, &usize)| match counted_as {
+        CountedAs::Destroyed => {
+            format!("**{count} destroyed or replaced address{}**", if count == 1 { "" } else { "es" })
+        }
+        CountedAs::Warning => counted(count, "warning"),
+        CountedAs::Stack => counted(count, "table row"),
+        CountedAs::Cause => counted(count, "cause"),
+        CountedAs::Policy => counted(count, "policy change"),
+        CountedAs::Note => counted(count, "note"),
+        CountedAs::Diff => counted(count, "diff"),
     };
     let parts: Vec<String> = left_out.iter().filter(|(_, count)| **count > 0).map(describe).collect();
     (!parts.is_empty()).then(|| format!("> Left out to fit: {}. Run `tfplan-explain` for all of it.", parts.join(", ")))

@@ -44,6 +44,7 @@ pub fn sentence(sentence: &Sentence) -> String {
     for phrase in &sentence.0 {
         match phrase {
             Phrase::Code(text) | Phrase::Position(text, _) => runs.push((true, text)),
+            Phrase::Command(name) => runs.push((true, name)),
             Phrase::Strong(words) => runs.extend(["**", words, "**"].map(|text| (false, text))),
             Phrase::Words(text) => runs.extend(text.split_inclusive(' ').flat_map(word)),
         }

@@ -1,13 +1,13 @@
-//! The short parts of the first screen: counts, the table of plans, warnings and findings.
+//! Sets the first screen of the comment: the headline, the table of stacks, and each plan's overview.
 
-use super::document::{Piece, Rank, Section, Topic};
-use super::inline;
+use super::document::{CountedAs, Medium, Piece, Rank, Section};
+use super::{destroys, edits, inline};
 use crate::base::text::counted;
-use crate::redact::sentence::{Phrase, Sentence};
+use crate::redact::sentence::Sentence;
 use crate::render::escape::printable;
 use crate::render::view::View;
-use crate::report::words;
-use crate::report::{Report, Run, StackRow};
+use crate::report::words::{self, Explanation, Snippet};
+use crate::report::{OverviewSection, Report, Run, StackRow, Topic};
 
 pub fn headline(run: &Run, title: Option<&str>) -> Section {
     let verdict = words::headline(run);
@@ -15,101 +15,79 @@ pub fn headline(run: &Run, title: Option<&str>) -> Section {
     if let Some(title) = title {
         piece = piece.or_longer(Rank::Warning, format!("### {}: {verdict}\n", inline::code(title)));
     }
-    Section::new(Topic::Note, [piece])
+    Section::new(CountedAs::Note, [piece])
 }
 
 pub fn stacks(run: &Run) -> Section {
     let row = |row: &StackRow| {
-        let [names, plan, then] = words::row(run, row).map(|cell| inline::cell(&cell));
+        let [names, plan, then] = words::row(run, row).in_columns().map(|cell| inline::cell(&cell));
         let rank = if row.report.has_news() || row.differs_from.is_some() { Rank::Stack } else { Rank::Footnote };
         Piece::new(rank, format!("| {names} | {plan} | {then} |\n"))
     };
-    Section::new(Topic::Stack, run.rows.iter().map(row)).under("| Stack | Plan | Then |\n|---|---|---|\n")
+    Section::new(CountedAs::Stack, run.rows.iter().map(row)).under("| Stack | Plan | Then |\n|---|---|---|\n")
 }
 
-/// What the counts of the headline come to, and how the plan was made.
-pub fn outlook(report: &Report) -> Section {
-    let sentences =
-        [words::outlook(&report.summary).map(Sentence::of), words::recorded_drift(report), words::options(report)];
-    Section::new(
-        Topic::Note,
-        sentences.iter().flatten().map(|text| Piece::new(Rank::Warning, inline::sentence(text) + "\n\n")),
-    )
-}
-
-pub fn explanations(row: &StackRow) -> Section {
-    let piece = |one: words::Explanation| {
-        let headline = inline::sentence(&one.headline) + "\n\n";
-        let details: String = one.details.iter().map(|detail| format!("- {}\n", inline::sentence(detail))).collect();
-        let command = one.command.map(|command| {
-            let (command, fence) = (printable(&command), inline::fence([command.as_str()].into_iter()));
-            format!("{fence}sh\n{command}\n{fence}\n\n")
-        });
-        let whole = format!("{headline}{details}\n{}", command.unwrap_or_default());
-        Piece::new(Rank::Warning, headline).or_longer(Rank::Cause, whole)
+pub fn set(report: &Report, section: &OverviewSection, view: &View, medium: &Medium) -> Vec<Section> {
+    let list = |counted_as, rank| {
+        let entry = |entry: Explanation| {
+            let lines = std::iter::once(&entry.headline).chain(&entry.details);
+            lines.map(inline::sentence).collect::<Vec<_>>().join("\n    - ")
+        };
+        Section::list(counted_as, rank, section.topic.title(), section.entries().map(entry)).into()
     };
-    Section::new(Topic::Warning, words::explanations(row).into_iter().map(piece))
-}
-
-pub fn warning(report: &Report) -> Section {
-    let piece = report.warning().map(|warning| {
-        let kind = if report.errored { "Error" } else { "Warning" };
-        let phrases = warning.split('`').zip([Phrase::Words, Phrase::Code].into_iter().cycle());
-        let text = Sentence(phrases.map(|(text, phrase)| phrase(text.into())).collect());
-        let text = words::left_out(report).into_iter().fold(text, |text, more| text.words(" ").then(more));
-        Piece::new(Rank::Warning, format!("**{kind}:** {}\n", inline::sentence(&text)))
-    });
-    Section::new(Topic::Warning, piece)
-}
-
-pub fn deferrals(report: &Report) -> [Section; 2] {
-    let entries = report.causes.depends_on_costs.iter().map(|cost| inline::sentence(&words::depends_on_cost(cost)));
-    Section::list(Topic::Cause, Rank::Cause, "Why so much is unknown", entries)
-}
-
-pub fn moves(report: &Report) -> impl Iterator<Item = Section> {
-    report.causes.moves.iter().map(|moves| {
-        let blocks: String = words::moved_blocks(moves).map(|line| printable(&line) + "\n").collect();
-        let (lead, fence) = (inline::sentence(&words::moves(moves)), inline::fence([blocks.as_str()].into_iter()));
-        Section::new(Topic::Note, [Piece::new(Rank::Finding, format!("{lead}\n\n{fence}hcl\n{blocks}{fence}\n"))])
-    })
-}
-
-pub fn policies(report: &Report) -> [Section; 2] {
-    let entries = report.listed_policies().map(|policy| {
-        let (heading, statements) = (words::policy(report, policy), words::statements(report, policy));
-        std::iter::once(&heading).chain(&statements).map(inline::sentence).collect::<Vec<_>>().join("\n    - ")
-    });
-    Section::list(Topic::Policy, Rank::Finding, "Policies", entries)
-}
-
-pub fn openings(report: &Report) -> [Section; 2] {
-    Section::list(Topic::Note, Rank::Finding, "Open to all", words::openings(report).map(|it| inline::sentence(&it)))
-}
-
-pub fn undone_drift(report: &Report) -> [Section; 2] {
-    let entries = report.causes.iter().flat_map(|(_, cause)| {
-        let notes = cause.notes.iter().filter(|note| note.undoes_drift()).map(words::note);
-        notes.map(|note| format!("{} {}", inline::code(&cause.address), inline::sentence(&note.text)))
-    });
-    Section::list(Topic::Note, Rank::Finding, "Drift that is undone", entries)
-}
-
-pub fn failed_checks(report: &Report) -> [Section; 2] {
-    let entries = report.failed_checks().map(|check| {
-        let verdict = if &*check.status == "fail" { " failed" } else { " could not be checked" };
-        let mut text = Sentence::of_code(&check.address).words(verdict);
-        if !check.problems.is_empty() {
-            let problems = check.problems.iter().map(|problem| Sentence::of_code(problem.trim()));
-            text = text.words(": ").then(Sentence::list(problems));
+    match (section.topic, &report.blame) {
+        (Topic::Alerts, _) => vec![Section::new(CountedAs::Warning, section.entries().map(alert))],
+        (Topic::HowPlanned, _) => {
+            let outlook = words::outlook(&report.summary).map(Sentence::of);
+            let sentences = outlook.into_iter().chain(section.entries().map(|entry| entry.headline));
+            let pieces = sentences.map(|text| Piece::new(Rank::Warning, inline::sentence(&text) + "\n\n"));
+            vec![Section::new(CountedAs::Note, pieces)]
         }
-        inline::sentence(&text)
-    });
-    Section::list(Topic::Warning, Rank::Warning, "Failed checks", entries)
+        (Topic::PartialPlan, _) => vec![Section::new(CountedAs::Warning, section.entries().map(partial_plan))],
+        (Topic::Causes, None) => destroys::sections(report, view).into(),
+        // The groups of edits say why things are destroyed, and hold the notes.
+        (Topic::Edits, Some(blame)) => {
+            let mut sections = edits::sections(report, blame, view, medium.link);
+            sections.push(destroys::addresses(report, view));
+            sections
+        }
+        (Topic::Causes | Topic::UndoneDrift, Some(_)) | (Topic::Edits, None) => Vec::new(),
+        (Topic::Moves, _) => section.entries().map(advice).collect(),
+        (Topic::DependsOnCosts, _) => list(CountedAs::Cause, Rank::Cause),
+        (Topic::Policies, _) => list(CountedAs::Policy, Rank::Finding),
+        (Topic::FailedChecks, _) => list(CountedAs::Warning, Rank::Warning),
+        _ => list(CountedAs::Note, Rank::Finding),
+    }
+}
+
+fn alert(entry: Explanation) -> Piece {
+    let headline = inline::sentence(&entry.headline) + "\n\n";
+    let details: String = entry.details.iter().map(|detail| format!("- {}\n", inline::sentence(detail))).collect();
+    let snippet = entry.snippet.map(|snippet| fenced(&snippet) + "\n").unwrap_or_default();
+    let whole = format!("{headline}{details}\n{snippet}");
+    Piece::new(Rank::Warning, headline).or_longer(Rank::Cause, whole)
+}
+
+fn partial_plan(entry: Explanation) -> Piece {
+    let lead = if entry.is_failure { "Error" } else { "Warning" };
+    let text = Sentence::joined(std::iter::once(entry.headline).chain(entry.details), " ");
+    Piece::new(Rank::Warning, format!("**{lead}:** {}\n", inline::sentence(&text)))
+}
+
+fn advice(entry: Explanation) -> Section {
+    let snippet = entry.snippet.as_ref().map(fenced).unwrap_or_default();
+    let text = format!("{}\n\n{snippet}", inline::sentence(&entry.headline));
+    Section::new(CountedAs::Note, [Piece::new(Rank::Finding, text)])
+}
+
+fn fenced(Snippet { language, lines }: &Snippet) -> String {
+    let text: String = lines.iter().map(|line| printable(line) + "\n").collect();
+    let fence = inline::fence([text.as_str()].into_iter());
+    format!("{fence}{language}\n{text}{fence}\n")
 }
 
 /// Terraform's own totals, and all that qualifies what is shown.
-pub fn footnotes(report: &Report, view: &View) -> Section {
+pub fn footnotes(report: &Report, notices: Option<&OverviewSection>, view: &View) -> Section {
     let mut lines = Vec::from_iter((!report.is_empty()).then(|| format!("Plan: {}", words::totals(report))));
     let hidden = report.hidden();
     if hidden > 0 {
@@ -119,7 +97,8 @@ pub fn footnotes(report: &Report, view: &View) -> Section {
     if unrelated > 0 && report.explained && !view.full && !view.summary {
         lines.push(format!("`--full` would also show drift in {}.", counted(unrelated, "object")));
     }
-    let notices = report.notices.iter().map(|notice| inline::sentence(&Sentence::of(notice.to_string())));
-    lines.extend(notices.map(|notice| format!("**Notice:** {notice}")));
-    Section::new(Topic::Note, lines.into_iter().map(|line| Piece::new(Rank::Footnote, line + "\n\n")))
+    for notice in notices.into_iter().flat_map(OverviewSection::entries) {
+        lines.push(format!("**Notice:** {}", inline::sentence(&notice.headline)));
+    }
+    Section::new(CountedAs::Note, lines.into_iter().map(|line| Piece::new(Rank::Footnote, line + "\n\n")))
 }

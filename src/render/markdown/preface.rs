@@ -1,7 +1,8 @@
 //! What stands between the headline and the plans: the commit, the gates, and what is new since the last push.
 
-use super::document::{Chapter, MarkdownDocument, Piece, Rank, Section, Topic};
-use super::{Medium, inline};
+use super::document::Medium;
+use super::document::{Chapter, CountedAs, MarkdownDocument, Piece, Rank, Section};
+use super::inline;
 use crate::redact::sentence::Sentence;
 use crate::render::comparison::value_lines;
 use crate::render::view::View;
@@ -29,26 +30,30 @@ pub struct Trip {
 pub fn sections(preface: &Preface) -> Vec<Section> {
     let line = |rank, text: &Sentence| Piece::new(rank, inline::sentence(text) + "\n");
     let commit = preface.commit.map(|id| Sentence::of("Planned for ").code(id.get(..7).unwrap_or(id)).words("."));
-    let mut all = vec![Section::new(Topic::Note, commit.iter().map(|text| line(Rank::Warning, text)))];
+    let mut all = vec![Section::new(CountedAs::Note, commit.iter().map(|text| line(Rank::Warning, text)))];
 
     let mut gates: Vec<&str> = Vec::new();
-    preface.trips.iter().for_each(|trip| gates.extend((!gates.contains(&&*trip.gate)).then_some(&*trip.gate)));
+    for trip in preface.trips {
+        if !gates.contains(&&*trip.gate) {
+            gates.push(&trip.gate);
+        }
+    }
     let entry = |gate: &str| {
         let trips = preface.trips.iter().filter(|trip| trip.gate == gate);
         let culprits =
             trips.flat_map(|trip| trip.culprits.iter().map(|it| Sentence::of_code(format!("{}{it}", trip.prefix))));
         inline::sentence(&Sentence::of_code(gate).words(": ").then(Sentence::first_of(NAMED_CULPRITS, culprits)))
     };
-    all.extend(Section::list(Topic::Warning, Rank::Warning, "Gates that failed", gates.into_iter().map(entry)));
+    all.extend(Section::list(CountedAs::Warning, Rank::Warning, "Gates that failed", gates.into_iter().map(entry)));
 
     if let Some(since) = preface.since {
-        all.push(Section::new(Topic::Note, [line(Rank::Warning, &words::since(since, preface.commit))]));
+        all.push(Section::new(CountedAs::Note, [line(Rank::Warning, &words::since(since, preface.commit))]));
         let named: Vec<_> = since.differences().map(|difference| words::difference(&difference)).collect();
         let more = since.count.saturating_sub(named.len());
         let more = (more > 0 && !named.is_empty()).then(|| Sentence::of(format!("and {more} more")));
         let entries =
             named.iter().chain(&more).map(|text| Piece::new(Rank::Cause, format!("- {}\n", inline::sentence(text))));
-        all.push(Section::new(Topic::Note, entries));
+        all.push(Section::new(CountedAs::Note, entries));
     }
     all
 }
@@ -63,9 +68,9 @@ pub fn comparison(differences: &[Difference], view: &View, medium: &Medium) -> S
     let headline = Piece::new(Rank::Headline, format!("### {}\n", words::differences(differences)));
     let remedy = words::remedy_for_open(differences).map(|text| Piece::new(Rank::Warning, format!("{text}\n")));
     let sections = vec![
-        Section::new(Topic::Note, [headline]),
-        Section::new(Topic::Note, remedy),
-        Section::new(Topic::Diff, differences.iter().map(entry)),
+        Section::new(CountedAs::Note, [headline]),
+        Section::new(CountedAs::Note, remedy),
+        Section::new(CountedAs::Diff, differences.iter().map(entry)),
     ];
     MarkdownDocument { chapters: vec![Chapter { heading: String::new(), sections }], html: medium.html }
         .fit(medium.max_bytes)

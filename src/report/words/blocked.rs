@@ -1,5 +1,6 @@
 //! The unknown values that stop a plan, and what to do about them.
 
+use super::explanation::{Explanation, Snippet};
 use crate::base::address::without_keys;
 use crate::base::text::counted;
 use crate::eval::shapes::{FILTER, NULL_COMPARISON};
@@ -11,21 +12,11 @@ use crate::report::{Report, Source};
 
 const NAMED_ROUTES: usize = 3;
 
-/// What the views print for one finding.
-pub struct Explanation {
-    pub is_failure: bool,
-    pub headline: Sentence,
-    pub details: Vec<Sentence>,
-    /// For a shell. The last detail leads up to it.
-    pub command: Option<String>,
-}
-
 /// Blocks that differ only in the instance of their module are explained once. All that are blocked share one command.
-pub fn obstacles(report: &Report) -> Vec<Explanation> {
-    let obstacles = &report.obstacles;
+pub fn all_blocked(report: &Report, all: &[&Blocked]) -> Vec<Explanation> {
     let mut groups: Vec<(&Blocked, usize)> = Vec::new();
     let mut positions = foldhash::HashMap::default();
-    for blocked in &obstacles.blocked {
+    for blocked in all {
         let at = *positions.entry((without_keys(&blocked.address), &blocked.argument)).or_insert(groups.len());
         match groups.get_mut(at) {
             Some((_, others)) => *others += 1,
@@ -41,14 +32,17 @@ pub fn obstacles(report: &Report) -> Vec<Explanation> {
         }
         all.push(one);
     }
-    if let Some(last) = all.last_mut().filter(|_| !obstacles.apply_first.is_empty()) {
+    if let Some(last) = all.last_mut()
+        && !report.obstacles.apply_first.is_empty()
+    {
         last.details.push(Sentence::of("Or apply what is unknown first, and then plan again:"));
-        last.command = Some(command(report, &obstacles.apply_first));
+        last.snippet = Some(command(report, &report.obstacles.apply_first));
     }
-    let provider =
-        |one: &Blocked| Explanation { command: Some(command(report, &one.apply_first)), ..explanation(report, one) };
-    all.extend(obstacles.providers.iter().map(provider));
     all
+}
+
+pub fn unknown_provider(report: &Report, provider: &Blocked) -> Explanation {
+    Explanation { snippet: Some(command(report, &provider.apply_first)), ..explanation(report, provider) }
 }
 
 pub fn explanation(report: &Report, blocked: &Blocked) -> Explanation {
@@ -77,13 +71,15 @@ pub fn explanation(report: &Report, blocked: &Blocked) -> Explanation {
     details.extend(blocked.functions.iter().map(|function| {
         Sentence::of_code(format!("{function}()")).words(" is never known when planning, whatever is applied first.")
     }));
-    details.extend(blocked.loss.as_ref().filter(|_| !is_provider).map(loss));
+    if !is_provider {
+        details.extend(blocked.loss.as_ref().map(loss));
+    }
     if !blocked.missing.is_empty() {
         let missing = Sentence::list(blocked.missing.iter().map(Sentence::of_code));
         details.push(Sentence::of("The plan therefore also lacks ").then(missing).words("."));
     }
     details.push(remedy(blocked));
-    Explanation { is_failure: report.errored && !is_provider, headline, details, command: None }
+    Explanation { is_failure: report.errored && !is_provider, headline, details, snippet: None }
 }
 
 fn route(blocked: &Blocked, source: &Source) -> Sentence {
@@ -128,8 +124,8 @@ fn remedy(blocked: &Blocked) -> Sentence {
     })
 }
 
-fn command(report: &Report, targets: &[Label]) -> String {
+fn command(report: &Report, targets: &[Label]) -> Snippet {
     let program = if report.engine == Engine::OpenTofu { "tofu" } else { "terraform" };
     let flags = targets.iter().map(|target| format!(" -target='{}'", target.replace('\'', r"'\''")));
-    format!("{program} apply{}", flags.collect::<String>())
+    Snippet { language: "sh", lines: vec![format!("{program} apply{}", flags.collect::<String>())] }
 }

@@ -5,13 +5,14 @@ use foldhash::{HashMap, HashSet};
 use super::notes::note;
 use crate::base::providers::policy::PolicyField;
 use crate::base::text::counted;
+use crate::base::value::ChangeId;
 use crate::explain::blame::{Blame, Culprit, EditedLine, NoEffect, NotTraced, Outside};
 use crate::explain::causes::Note;
 use crate::input::config::edits::Side;
 use crate::input::plan::Owner;
 use crate::redact::MASK;
 use crate::redact::sentence::Sentence;
-use crate::report::groups::{Consequence, CulpritGroup};
+use crate::report::groups::{Consequence, CulpritGroup, CulpritKind};
 use crate::report::model::Report;
 use crate::report::policies::{self, spelled};
 
@@ -33,12 +34,11 @@ pub fn position(blame: &Blame, edit: &EditedLine) -> Sentence {
     if edit.side == Side::Base { position.words(" (removed)") } else { position }
 }
 
-/// The heading of this group and of those like it.
-pub fn title(group: &CulpritGroup) -> &'static str {
-    match group.culprits.first() {
-        Some(Culprit::Edit(_)) => "What each edit does",
-        Some(Culprit::Outside(_)) => "Not from this change",
-        None => "Not fully traced",
+pub fn title(kind: CulpritKind) -> &'static str {
+    match kind {
+        CulpritKind::Edits => "What each edit does",
+        CulpritKind::Outside => "Not from this change",
+        CulpritKind::NotTraced => "Not fully traced",
     }
 }
 
@@ -49,7 +49,9 @@ pub fn culprits(blame: &Blame, group: &CulpritGroup) -> Sentence {
         Culprit::Outside(at) => outside(&blame.outside[at]),
         Culprit::Edit(at) => {
             let name = &*blame.edits[at].name;
-            names.extend((!name.is_empty() && !names.contains(&name)).then_some(name));
+            if !name.is_empty() && !names.contains(&name) {
+                names.push(name);
+            }
             position(blame, &blame.edits[at])
         }
     };
@@ -116,7 +118,9 @@ pub fn effects(report: &Report, group: &CulpritGroup, named: usize) -> Vec<Sente
     let is_counted = |kind: &Consequence| group.shared.len() > 1 && named < usize::MAX && group.shared.contains(kind);
     let (shared, own): (Vec<_>, Vec<_>) = group.effects.iter().partition(|(kind, _)| is_counted(kind));
     let mut lines: Vec<_> = own.iter().map(|(kind, owners)| effect(report, *kind, owners, named)).collect();
-    lines.extend((!shared.is_empty()).then(|| shared_with_edits(&shared)));
+    if !shared.is_empty() {
+        lines.push(shared_with_edits(&shared));
+    }
     let causes = group.noted.iter().filter_map(|id| report.causes.get(*id));
     let notes = causes.flat_map(|cause| cause.notes.iter().map(move |note| (cause, note)));
     let mut notes = notes.filter(|(_, note)| {
@@ -126,29 +130,24 @@ pub fn effects(report: &Report, group: &CulpritGroup, named: usize) -> Vec<Sente
         let text = Sentence::of("Note on ").code(&cause.address).words(": ").then(remark.text).words(".");
         lines.push(remark.remedy.into_iter().fold(text, |text, remedy| text.words(" ").then(remedy)));
     }
-    lines.extend(
-        Some(notes.count())
-            .filter(|more| *more > 0)
-            .map(|more| Sentence::of(format!("and {}", counted(more, "more note")))),
-    );
+    if let more @ 1.. = notes.count() {
+        lines.push(Sentence::of(format!("and {}", counted(more, "more note"))));
+    }
     lines
 }
 
-/// The changes that let in every address. Where no line is seen to do that, any of the change may.
-pub fn openings(report: &Report) -> impl Iterator<Item = Sentence> {
-    report.causes.iter().flat_map(move |(id, cause)| {
-        cause.notes.iter().filter(|one| one.opens_to_all()).map(move |one| {
-            let text = Sentence::of_code(&cause.address).words(" ").then(note(one).text);
-            let Some(blame) = &report.blame else { return text };
-            let lines = blame.edits_of(Owner::Change(id)).filter(|(_, share)| share.opens_to_all);
-            match distinct(lines.map(|(edit, _)| position(blame, edit))) {
-                lines if !lines.is_empty() => text.words(", from ").then(lines),
-                _ => blamed(blame, Owner::Change(id))
-                    .into_iter()
-                    .fold(text, |text, all| text.words(", in a change ").then(all)),
-            }
-        })
-    })
+/// `text` with the lines that make a change let in every address. Where none is seen to do that, any of the change may.
+pub fn with_opening_lines(report: &Report, id: ChangeId, text: Sentence) -> Sentence {
+    let Some(blame) = &report.blame else { return text };
+    let opening = blame.edits_of(Owner::Change(id)).filter(|(_, share)| share.opens_to_all);
+    let lines = distinct(opening.map(|(edit, _)| position(blame, edit)));
+    if !lines.is_empty() {
+        return text.words(", from ").then(lines);
+    }
+    match blamed(blame, Owner::Change(id)) {
+        Some(all) => text.words(", in a change ").then(all),
+        None => text,
+    }
 }
 
 fn shared_with_edits(effects: &[&(Consequence, Vec<Owner>)]) -> Sentence {
@@ -208,10 +207,13 @@ pub fn effect(report: &Report, effect: Consequence, owners: &[Owner], named: usi
 /// Three or more instances of one resource are counted, unless all can be named.
 fn addresses(report: &Report, owners: &[Owner], named: usize) -> Sentence {
     let declaration = |owner: &Owner| {
-        report.causes.get(owner.as_change()?).map(|cause| &cause.declaration).filter(|_| owners.len() > named)
+        let cause = report.causes.get(owner.as_change()?)?;
+        (owners.len() > named).then_some(&cause.declaration)
     };
     let mut counts = HashMap::<_, usize>::default();
-    owners.iter().filter_map(declaration).for_each(|name| *counts.entry(name).or_default() += 1);
+    for name in owners.iter().filter_map(declaration) {
+        *counts.entry(name).or_default() += 1;
+    }
     let mut names = Vec::new();
     let mut left = owners.len();
     for owner in owners {
@@ -232,7 +234,10 @@ fn addresses(report: &Report, owners: &[Owner], named: usize) -> Sentence {
 
 /// The actions that these changes newly allow, or "more" where it is something else.
 pub fn gains(report: &Report, owners: &[Owner]) -> Sentence {
-    let policies = report.listed_policies().filter(|policy| owners.contains(&Owner::Change(policy.change)));
+    let policies = report
+        .policies
+        .iter()
+        .filter(|policy| report.lists_policy(policy) && owners.contains(&Owner::Change(policy.change)));
     let statements = policies
         .flat_map(|policy| &policy.statements)
         .filter(|statement| statement.effect == policies::StatementEffect::Allow);

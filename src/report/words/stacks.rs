@@ -2,11 +2,13 @@
 
 use std::collections::BTreeSet;
 
-use super::blocked::{Explanation, obstacles};
+use super::blocked::{all_blocked, unknown_provider};
+use super::explanation::Explanation;
 use super::verdict::verdict;
 use crate::explain::stacks::{Certainty, Gone, StaleInput};
+use crate::redact::Label;
 use crate::redact::sentence::Sentence;
-use crate::report::{Report, Run, StackRow};
+use crate::report::{Finding, Observation, Report, Run, StackRow};
 
 const NAMED: usize = 5;
 
@@ -21,8 +23,21 @@ pub fn names(row: &StackRow) -> Sentence {
     Sentence::first_of(named, row.reports().map(|report| Sentence::of_code(report.name())))
 }
 
-/// The cells of a row of the summary: the stacks, their plan, and what follows.
-pub fn row(run: &Run, row: &StackRow) -> [Sentence; 3] {
+/// One row of the table of stacks.
+pub struct RowCells {
+    pub names: Sentence,
+    pub plan: Sentence,
+    /// What follows from the other stacks, and for them.
+    pub then: Vec<Sentence>,
+}
+
+impl RowCells {
+    pub fn in_columns(self) -> [Sentence; 3] {
+        [self.names, self.plan, Sentence::joined(self.then, "; ")]
+    }
+}
+
+pub fn row(run: &Run, row: &StackRow) -> RowCells {
     let report = row.report;
     let each = if row.others.is_empty() || report.is_empty() { "" } else { ", in each" };
     let plan = Sentence::of(verdict(&[report]) + each).uncapitalised().to_string();
@@ -30,8 +45,8 @@ pub fn row(run: &Run, row: &StackRow) -> [Sentence; 3] {
     let odd = row.differs_from.map(|(first, count)| {
         Sentence::default().strong(format!("differs from {count} similar stacks")).words(" such as ").code(first.name())
     });
-    let then = odd.into_iter().chain(then(run, report)).reduce(|all, more| all.words("; ").then(more));
-    [names(row), if is_grave { Sentence::default().strong(plan) } else { Sentence::of(plan) }, then.unwrap_or_default()]
+    let plan = if is_grave { Sentence::default().strong(plan) } else { Sentence::of(plan) };
+    RowCells { names: names(row), plan, then: odd.into_iter().chain(then(run, report)).collect() }
 }
 
 /// What follows for a stack from the others, and for the others from it.
@@ -51,7 +66,9 @@ pub fn then(run: &Run, report: &Report) -> Vec<Sentence> {
         let outputs = codes(inputs.iter().map(|input| &*input.output));
         all.push(once_applied(inputs).words(": ").then(outputs).then(reach.unwrap_or_default()));
     }
-    all.extend((!report.unplanned.is_empty()).then(|| Sentence::of("reads ").then(unplanned(report))));
+    if !report.unplanned.is_empty() {
+        all.push(Sentence::of("reads ").then(unplanned(&Vec::from_iter(&report.unplanned))));
+    }
     let after = report.missing.as_ref().and_then(|missing| missing.after.as_ref());
     all.extend(after.map(|label| Sentence::of("waits for ").code(label)));
 
@@ -62,55 +79,79 @@ pub fn then(run: &Run, report: &Report) -> Vec<Sentence> {
         let verb = if is_sure { "changes " } else { "may change " };
         all.push(Sentence::of(verb).then(codes(outputs)).words(" for ").then(codes(stacks)));
     }
-    let is_skipped = |other: &&Report| other.missing.as_ref().and_then(|it| it.after.as_deref()) == Some(report.name());
-    let skipped: Vec<_> = run.reports.iter().filter(|_| report.errored).filter(is_skipped).map(Report::name).collect();
-    let verb = if skipped.len() > 1 { " were skipped" } else { " was skipped" };
-    all.extend((!skipped.is_empty()).then(|| codes(skipped.into_iter()).words(verb)));
+    if report.errored {
+        let waits_for_it =
+            |other: &&Report| other.missing.as_ref().and_then(|it| it.after.as_deref()) == Some(report.name());
+        let skipped: Vec<_> = run.reports.iter().filter(waits_for_it).map(Report::name).collect();
+        if !skipped.is_empty() {
+            let verb = if skipped.len() > 1 { " were skipped" } else { " was skipped" };
+            all.push(codes(skipped.into_iter()).words(verb));
+        }
+    }
     all
 }
 
-/// All that a reader must know of a stack before its diff.
-pub fn explanations(row: &StackRow) -> Vec<Explanation> {
+/// All that a reader must know of a stack before its diff. Like findings are told together.
+pub fn alerts(row: &StackRow, findings: &[&Finding]) -> Vec<Explanation> {
     let report = row.report;
-    let plain = |is_failure, headline, details| Explanation { is_failure, headline, details, command: None };
     let mut all = Vec::new();
     if !row.others.is_empty() && report.has_news() {
-        let others = Sentence::first_of(usize::MAX, row.others.iter().map(|other| Sentence::of_code(other.name())));
+        let others = Sentence::joined(row.others.iter().map(|other| Sentence::of_code(other.name())), ", ");
         let headline = Sentence::of(format!("{} stacks have the same plan. This is that of ", row.others.len() + 1));
-        all.push(plain(
-            false,
-            headline.code(report.name()).words("."),
-            vec![Sentence::of("The others are ").then(others).words(".")],
-        ));
+        let details = vec![Sentence::of("The others are ").then(others).words(".")];
+        all.push(Explanation { details, ..headline.code(report.name()).words(".").into() });
     }
-    if let Some(missing) = report.missing.as_ref().filter(|_| report.errored) {
-        let text = Sentence::of(format!("This stack is not reviewed: {}.", gone(missing.kind)));
-        let after = missing.after.iter().map(|label| Sentence::of("It waits for ").code(label).words("."));
-        all.push(plain(true, text, missing.reason.iter().map(Sentence::of_code).chain(after).collect()));
+    let (mut stand_ins, mut changing, mut upstreams_unplanned) = (Vec::new(), Vec::new(), Vec::new());
+    let (mut blocked, mut providers) = (Vec::new(), Vec::new());
+    for finding in findings {
+        match finding.observation {
+            Observation::NoPlan => all.push(no_plan(report)),
+            Observation::StaleInput(at) if report.stale_inputs[at].is_stand_in() => {
+                stand_ins.push(&report.stale_inputs[at])
+            }
+            Observation::StaleInput(at) => changing.push(&report.stale_inputs[at]),
+            Observation::UnplannedUpstream(at) => upstreams_unplanned.push(&report.unplanned[at]),
+            Observation::Blocked(at) => blocked.push(&report.obstacles.blocked[at]),
+            Observation::UnknownProvider(at) => {
+                providers.push(unknown_provider(report, &report.obstacles.providers[at]))
+            }
+            _ => {}
+        }
     }
-    let (stand_ins, changes): (Vec<_>, Vec<_>) = report.stale_inputs.iter().partition(|input| input.is_stand_in());
     let details = |inputs: &[&StaleInput]| inputs.iter().map(|input| stale_input(input).words(".")).collect();
     if !stand_ins.is_empty() {
         let headline = Sentence::of("This stack ")
             .words(if is_sure(&stand_ins) { "is " } else { "" })
-            .strong(planned_on(&stand_ins));
-        let advice = ". Applying this saved plan applies them: plan again once ";
-        all.push(plain(true, headline.words(advice).then(upstreams(&stand_ins)).words("."), details(&stand_ins)));
+            .strong(planned_on(&stand_ins))
+            .words(". Applying this saved plan applies them: plan again once ")
+            .then(upstreams(&stand_ins))
+            .words(".");
+        all.push(Explanation { is_failure: true, details: details(&stand_ins), ..headline.into() });
     }
-    if !changes.is_empty() {
+    if !changing.is_empty() {
         let headline =
-            Sentence::of("This stack ").then(once_applied(&changes)).words(", in ways that this plan does not show.");
-        all.push(plain(false, headline, details(&changes)));
+            Sentence::of("This stack ").then(once_applied(&changing)).words(", in ways that this plan does not show.");
+        all.push(Explanation { details: details(&changing), ..headline.into() });
     }
-    if !report.unplanned.is_empty() {
-        all.push(plain(
-            false,
-            Sentence::of("This stack may change too: it reads ").then(unplanned(report)).words("."),
-            Vec::new(),
-        ));
+    if !upstreams_unplanned.is_empty() {
+        all.push(
+            Sentence::of("This stack may change too: it reads ")
+                .then(unplanned(&upstreams_unplanned))
+                .words(".")
+                .into(),
+        );
     }
-    all.extend(obstacles(report));
+    all.extend(all_blocked(report, &blocked));
+    all.append(&mut providers);
     all
+}
+
+pub fn no_plan(report: &Report) -> Explanation {
+    let Some(missing) = &report.missing else { return Explanation::default() };
+    let after = missing.after.iter().map(|label| Sentence::of("It waits for ").code(label).words("."));
+    let details = missing.reason.iter().map(Sentence::of_code).chain(after).collect();
+    let headline = Sentence::of(format!("This stack is not reviewed: {}.", gone(missing.kind)));
+    Explanation { is_failure: true, details, ..headline.into() }
 }
 
 pub fn gone(kind: Gone) -> &'static str {
@@ -144,8 +185,8 @@ pub fn stale_input(input: &StaleInput) -> Sentence {
         list("may reach ", input.may_reach.iter().map(ToString::to_string).chain(outputs).collect()),
         (!input.fully_traced).then(|| Sentence::of("may reach what cannot be traced without the source")),
     ];
-    let reach = parts.into_iter().flatten().reduce(|all, more| all.words(", and ").then(more));
-    text.then(reach.unwrap_or_else(|| Sentence::of("may reach any resource")))
+    let reach = Sentence::joined(parts.into_iter().flatten(), ", and ");
+    if reach.is_empty() { text.words("may reach any resource") } else { text.then(reach) }
 }
 
 /// The note beside a value.
@@ -178,9 +219,9 @@ fn upstreams(inputs: &[&StaleInput]) -> Sentence {
     codes(inputs.iter().map(|input| &*input.upstream)).words(if is_one { " is applied" } else { " are applied" })
 }
 
-fn unplanned(report: &Report) -> Sentence {
-    let verb = if report.unplanned.len() > 1 { "have" } else { "has" };
-    codes(report.unplanned.iter().map(|label| &**label)).words(format!(", which {verb} no whole plan"))
+fn unplanned(stacks: &[&Label]) -> Sentence {
+    let verb = if stacks.len() > 1 { "have" } else { "has" };
+    codes(stacks.iter().map(|label| &***label)).words(format!(", which {verb} no whole plan"))
 }
 
 /// The first few of them, each once.

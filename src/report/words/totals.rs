@@ -2,10 +2,12 @@
 
 use std::fmt;
 
+use super::explanation::Explanation;
 use crate::base::text::counted;
 use crate::input::plan::{Engine, PlanMode};
 use crate::redact::sentence::Sentence;
-use crate::report::{Report, Tally};
+use crate::report::model::{Report, Shortfall};
+use crate::report::tally::Tally;
 
 const NAMED_OPTIONS: usize = 6;
 
@@ -30,6 +32,27 @@ pub fn totals(report: &Report) -> String {
         if_any(summary.invocations, " Actions: ", " to invoke."),
     ]
     .concat()
+}
+
+pub fn shortfall(shortfall: Shortfall) -> Sentence {
+    match shortfall {
+        Shortfall::Blocked => Sentence::of(
+            "Planning failed on the unknown values that are named above. This plan is partial and cannot be applied.",
+        ),
+        Shortfall::Failed => Sentence::of(
+            "Planning failed. This plan is partial and cannot be applied; the errors are in the output of ",
+        )
+        .command("plan")
+        .words("."),
+        Shortfall::Deferred => {
+            Sentence::of("This plan is incomplete: it defers some changes, so another plan must follow.")
+        }
+        Shortfall::Targeted => Sentence::of("This plan is incomplete, as with -target: other changes may be pending."),
+    }
+}
+
+pub fn how_planned(report: &Report) -> Vec<Explanation> {
+    recorded_drift(report).into_iter().chain(options(report)).map(Explanation::from).collect()
 }
 
 /// How the plan was asked for, unless that is as usual.

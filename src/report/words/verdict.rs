@@ -35,7 +35,7 @@ fn phrases(reports: &[&Report]) -> Vec<String> {
 
 /// What stands out about the plans besides their counts.
 fn remarks(reports: &[&Report]) -> Vec<String> {
-    let is_incomplete = reports.iter().any(|report| !report.errored && report.warning().is_some());
+    let is_incomplete = reports.iter().any(|report| !report.errored && report.shortfall().is_some());
     let checks: usize = reports.iter().map(|report| report.failed_checks().count()).sum();
     let stale = reports.iter().filter(|report| report.is_stale()).count();
     let stale = (stale > 0 && reports.len() > 1).then(|| format!("{stale} with stale inputs"));
@@ -85,7 +85,7 @@ fn name(gone: Gone) -> &'static str {
 
 /// What stands in the place of the totals of a plan that would do nothing.
 pub fn no_changes(report: &Report) -> &'static str {
-    match report.warning() {
+    match report.shortfall() {
         Some(_) => "No changes in the part that was planned.",
         None if report.is_stale() => "No changes yet: plan again once the stacks that it reads are applied.",
         None => "No changes. Your infrastructure matches the configuration.",

@@ -1,0 +1,44 @@
+//! The ids of a page. Each is made from an address, so a shared link outlives a new plan.
+
+use std::fmt::Write;
+
+use foldhash::HashMap;
+
+/// Hands out the ids of one page, none of them twice.
+#[derive(Default)]
+pub struct Ids {
+    pub plan: String,
+    uses: HashMap<String, usize>,
+}
+
+impl Ids {
+    pub fn start_plan(&mut self, label: Option<&str>) {
+        self.plan = label.map(|label| slug(label) + ":").unwrap_or_default();
+    }
+
+    pub fn take(&mut self, name: &str) -> String {
+        self.unique(format!("{}{}", self.plan, slug(name)))
+    }
+
+    /// Names can be alike: `[1]` and `["1"]`, or two masked keys. No slug has `~~` in it.
+    pub fn unique(&mut self, id: String) -> String {
+        let uses = self.uses.entry(id.clone()).or_default();
+        *uses += 1;
+        if *uses == 1 { id } else { format!("{id}~~{uses}") }
+    }
+}
+
+/// Needs no escaping in a URL or in markup: `node["worker-1"]` becomes `node/worker-1`.
+pub fn slug(name: &str) -> String {
+    let mut slug = String::with_capacity(name.len());
+    for byte in name.bytes() {
+        match byte {
+            b'[' => slug.push('/'),
+            b']' | b'"' => {}
+            b'a'..=b'z' | b'A'..=b'Z' | b'0'..=b'9' | b'_' | b'-' | b'.' | b':' | b'/' => slug.push(byte.into()),
+            // Writing to a string cannot fail.
+            _ => drop(write!(slug, "~{byte:02x}")),
+        }
+    }
+    slug
+}

@@ -1,0 +1,106 @@
+//! Gathers what the stages found into one ranked list.
+
+use super::finding::{Finding, FindingKind as Kind, Observation};
+use super::model::Report;
+use super::policies::PolicyStatus;
+use crate::base::value::ChangeId;
+use crate::explain::blame::Outside;
+use crate::explain::causes::Note;
+use crate::explain::stacks::Certainty;
+use crate::input::notice::Notice;
+use crate::input::plan::{Action, Owner};
+
+/// The worst first, and those of one kind in the order of the plan.
+pub(super) fn gather(report: &Report) -> Vec<Finding> {
+    let mut all = Vec::new();
+    of_the_plan(report, &mut all);
+    for (id, _) in report.shown_changes() {
+        of_change(report, id, &mut all);
+    }
+    of_policies(report, &mut all);
+    of_other_stacks(report, &mut all);
+    all.extend((0..report.causes.moves.len()).map(|at| Finding::new(Kind::Advice, false, Observation::Moves(at))));
+    let costs = 0..report.causes.depends_on_costs.len();
+    all.extend(costs.map(|at| Finding::new(Kind::Advice, true, Observation::DependsOnCost(at))));
+    all.sort_by_key(|finding| (finding.kind, finding.observation));
+    all
+}
+
+fn of_the_plan(report: &Report, all: &mut Vec<Finding>) {
+    let partial = if report.errored { Kind::FailedPlan } else { Kind::Incomplete };
+    if report.missing.is_some() && report.errored {
+        all.push(Finding::new(Kind::FailedPlan, true, Observation::NoPlan));
+    }
+    if report.shortfall().is_some() {
+        all.push(Finding::new(partial, true, Observation::PartialPlan));
+    }
+    for (at, blocked) in report.obstacles.blocked.iter().enumerate() {
+        all.push(Finding::new(partial, blocked.certain, Observation::Blocked(at)));
+    }
+    for (at, provider) in report.obstacles.providers.iter().enumerate() {
+        all.push(Finding::new(Kind::Advice, provider.certain, Observation::UnknownProvider(at)));
+    }
+    for (at, _) in report.checks.iter().enumerate().filter(|(_, check)| check.has_failed()) {
+        all.push(Finding::new(Kind::FailedCheck, true, Observation::FailedCheck(at)));
+    }
+    for (at, notice) in report.notices.iter().enumerate() {
+        let question = matches!(notice, Notice::UnreadUnit { .. }).then_some(Kind::StaleInput);
+        all.push(Finding::not_checked(question, Observation::Notice(at)));
+    }
+}
+
+fn of_change(report: &Report, id: ChangeId, all: &mut Vec<Finding>) {
+    let action = &report.change(id).action;
+    if action.destroys() {
+        all.push(Finding::new(Kind::Destroy, true, Observation::Destroy(id)));
+    }
+    if let Action::Other(_) = action {
+        all.push(Finding::not_checked(Some(Kind::Grant), Observation::UnrecognizedAction(id)));
+    }
+    if let Some(certain) = report.forecasts.needless.get(&id) {
+        all.push(Finding::new(Kind::Needless, *certain, Observation::Needless(id)));
+    }
+    for (at, note) in report.causes.get(id).iter().flat_map(|cause| &cause.notes).enumerate() {
+        let (kind, certain) = match note {
+            Note::OpensToAll { .. } => (Kind::Exposure, true),
+            Note::UndoesDrift { .. } => (Kind::UndoneDrift, true),
+            Note::NameStillHeld { .. } => (Kind::ApplyFailure, false),
+            _ => continue,
+        };
+        all.push(Finding::new(kind, certain, Observation::Note(id, at)));
+    }
+    // A read changes nothing, so it does not matter where it comes from.
+    if let Some(blame) = &report.blame
+        && *action != Action::Read
+    {
+        let (owner, observation) = (Owner::Change(id), Observation::NotFromEdits(id));
+        match blame.outside_of(owner).map(Outside::is_certain).max() {
+            Some(certain) => all.push(Finding::new(Kind::Outside, certain, observation)),
+            None if blame.is_complete(owner) => {}
+            None => all.push(Finding::not_checked(Some(Kind::Outside), observation)),
+        }
+    }
+}
+
+fn of_policies(report: &Report, all: &mut Vec<Finding>) {
+    for (at, policy) in report.policies.iter().enumerate() {
+        let observation = Observation::Policy(at);
+        all.push(match (policy.may_grant, policy.status) {
+            (true, PolicyStatus::Unreadable | PolicyStatus::ExpectedSame) => {
+                Finding::not_checked(Some(Kind::Grant), observation)
+            }
+            // All that is shown is that no old statement covers a new one.
+            (true, _) => Finding::new(Kind::Grant, false, observation),
+            (false, _) => Finding::new(Kind::Policy, !policy.previewed, observation),
+        });
+    }
+}
+
+fn of_other_stacks(report: &Report, all: &mut Vec<Finding>) {
+    for (at, input) in report.stale_inputs.iter().enumerate() {
+        all.push(Finding::new(Kind::StaleInput, input.certainty == Certainty::Certain, Observation::StaleInput(at)));
+    }
+    for at in 0..report.unplanned.len() {
+        all.push(Finding::not_checked(Some(Kind::StaleInput), Observation::UnplannedUpstream(at)));
+    }
+}

@@ -1,0 +1,100 @@
+//! Sorts a plan's findings into the sections of its overview, which the terminal, the comment and the page all show.
+//!
+//! A view says only in which order it wants the sections, and how it sets each. One that it does not name stands at
+//! its [`Topic::Others`] as a plain list, so a new topic shows in every view without a change to any.
+
+use std::collections::BTreeMap;
+
+use super::finding::{Finding, FindingKind, Observation};
+use super::model::Report;
+use super::run::StackRow;
+use super::words::{self, Explanation};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Topic {
+    /// What a reader must know before the diff: that there is no plan, that it is stale, or what blocks it.
+    Alerts,
+    PartialPlan,
+    FailedChecks,
+    Openings,
+    Policies,
+    UndoneDrift,
+    Moves,
+    DependsOnCosts,
+    Notices,
+    /// The flags and the workspace of the plan. It has no findings.
+    HowPlanned,
+    /// The tree of causes, or the edits. They show what is destroyed, needless or from outside, each under its cause.
+    Causes,
+    Edits,
+    /// Stands for each topic that a view's order lacks.
+    Others,
+}
+
+pub struct OverviewSection<'a> {
+    pub topic: Topic,
+    /// In the order of the plan.
+    pub findings: Vec<&'a Finding>,
+    row: &'a StackRow<'a>,
+}
+
+/// A section for each topic of `order`, even if it has no findings.
+pub fn overview<'a>(row: &'a StackRow<'a>, order: &[Topic]) -> Vec<OverviewSection<'a>> {
+    let mut by_topic: BTreeMap<Topic, Vec<&Finding>> = BTreeMap::new();
+    for finding in &row.report.findings {
+        if let Some(topic) = topic_of(row.report, finding) {
+            by_topic.entry(topic).or_default().push(finding);
+        }
+    }
+    let others: Vec<Topic> = by_topic.keys().copied().filter(|topic| !order.contains(topic)).collect();
+    let topics =
+        order.iter().flat_map(|topic| if *topic == Topic::Others { &others } else { std::slice::from_ref(topic) });
+    let section = |&topic: &Topic| {
+        let mut findings = by_topic.remove(&topic).unwrap_or_default();
+        findings.sort_by_key(|finding| finding.observation);
+        OverviewSection { topic, findings, row }
+    };
+    topics.map(section).collect()
+}
+
+/// None for a finding that no section lists by itself.
+fn topic_of(report: &Report, finding: &Finding) -> Option<Topic> {
+    use Observation::*;
+    Some(match finding.observation {
+        NoPlan | Blocked(_) | UnknownProvider(_) | StaleInput(_) | UnplannedUpstream(_) => Topic::Alerts,
+        PartialPlan => Topic::PartialPlan,
+        FailedCheck(_) => Topic::FailedChecks,
+        Note(..) if finding.kind == FindingKind::Exposure => Topic::Openings,
+        Note(..) if finding.kind == FindingKind::UndoneDrift => Topic::UndoneDrift,
+        Policy(at) if report.lists_policy(&report.policies[at]) => Topic::Policies,
+        Notice(_) => Topic::Notices,
+        Moves(_) => Topic::Moves,
+        DependsOnCost(_) => Topic::DependsOnCosts,
+        Policy(_) | Note(..) | Destroy(_) | Needless(_) | NotFromEdits(_) | UnrecognizedAction(_) => return None,
+    })
+}
+
+impl Topic {
+    pub fn title(self) -> &'static str {
+        match self {
+            Topic::FailedChecks => "Failed checks",
+            Topic::Openings => "Open to all",
+            Topic::Policies => "Policies",
+            Topic::UndoneDrift => "Drift that is undone",
+            Topic::DependsOnCosts => "Why so much is unknown",
+            _ => "",
+        }
+    }
+}
+
+impl OverviewSection<'_> {
+    /// One for each finding, except that like alerts are told together. They are worded only as they are taken.
+    pub fn entries(&self) -> Box<dyn ExactSizeIterator<Item = Explanation> + '_> {
+        let report = self.row.report;
+        match self.topic {
+            Topic::Alerts => Box::new(words::alerts(self.row, &self.findings).into_iter()),
+            Topic::HowPlanned => Box::new(words::how_planned(report).into_iter()),
+            _ => Box::new(self.findings.iter().map(|finding| words::finding(report, finding))),
+        }
+    }
+}

@@ -1,0 +1,25 @@
+//! A finding in words, before a view sets them.
+
+use crate::redact::sentence::Sentence;
+
+#[derive(Default)]
+pub struct Explanation {
+    /// It is set as an error.
+    pub is_failure: bool,
+    pub headline: Sentence,
+    pub details: Vec<Sentence>,
+    /// What the reader can copy. The last sentence leads up to it.
+    pub snippet: Option<Snippet>,
+}
+
+pub struct Snippet {
+    /// As a Markdown fence names it: `sh` or `hcl`.
+    pub language: &'static str,
+    pub lines: Vec<String>,
+}
+
+impl From<Sentence> for Explanation {
+    fn from(headline: Sentence) -> Self {
+        Explanation { headline, ..Explanation::default() }
+    }
+}
