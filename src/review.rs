@@ -73,7 +73,7 @@ fn study(member: RunMember, secrets: &Secrets, options: &Options, coverage: Opti
     let (context, trusts_source) = (analysis.configuration.context(&inventory), analysis.configuration.is_trusted());
     let unknowns = trace::origins(&inventory, &assignments, secrets, context.root.has_source_code);
     // Terragrunt copies and generates files that no commit holds, so its base says nothing of them.
-    let base_files = base.as_ref().filter(|_| analysis.unit.is_none()).map(|base| &*base.files);
+    let base_files = if analysis.unit.is_none() { base.as_ref().map(|base| &*base.files) } else { None };
     let (forecasts, prospects) =
         forecast::forecast(context, base_files, &assignments, &unknowns, secrets, trusts_source);
     let causes = causes::analyse(context, &assignments, &unknowns, &forecasts, secrets);
@@ -96,8 +96,7 @@ fn study(member: RunMember, secrets: &Secrets, options: &Options, coverage: Opti
 }
 
 fn needs(studied: &[Studied], labels: &StackLabels, secrets: &Secrets) -> Vec<Needs> {
-    let whole = |one: &'_ Studied| one.member.plan.as_ref().is_ok_and(|analysis| !analysis.plan.errored);
-    let analyses = || studied.iter().map(|one| one.member.plan.as_ref().ok().filter(|_| whole(one)));
+    let analyses = || studied.iter().map(|one| one.member.plan.as_ref().ok().filter(|it| !it.plan.errored));
     let inventories: Vec<_> = analyses().map(|analysis| Some(Inventory::new(&analysis?.plan))).collect();
     let stacks = studied.iter().zip(analyses()).zip(&inventories).map(|((one, analysis), inventory)| {
         let configuration = analysis.map(|analysis| &analysis.configuration);

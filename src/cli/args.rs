@@ -67,6 +67,11 @@ pub enum Command {
     ///
     /// It reads the source alone, and exits with 3 if there is a cycle.
     Cycles(CyclesArgs),
+    /// Print the JSON Schema of a JSON output
+    Schema {
+        /// The output that it describes
+        output: crate::render::JsonOutputKind,
+    },
     /// Print a completion script for a shell
     Completions {
         /// The shell that will load the script

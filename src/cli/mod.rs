@@ -92,6 +92,10 @@ fn dispatch(cli: Cli) -> Result<ExitCode, Error> {
         Some(Command::Compare(args)) => compare::run(&args),
         Some(Command::Cycles(args)) => cycles::run(&args),
         Some(Command::Why { address, plans, destination }) => why(&address, &plans, &destination),
+        Some(Command::Schema { output }) => {
+            output::write(None, |out| render::json_schema(output, out))?;
+            Ok(ExitCode::SUCCESS)
+        }
         Some(Command::Completions { shell }) => {
             // The generator panics if a write fails, so it writes to memory.
             let mut script = Vec::new();

@@ -3,7 +3,8 @@
 
 use std::io::{self, Write};
 
-use serde_json::json;
+use schemars::JsonSchema;
+use serde::Serialize;
 use sha2::{Digest, Sha256};
 
 use super::escape::printable;
@@ -75,16 +76,34 @@ pub fn workflow_commands(reports: &[Report], out: &mut impl Write) -> io::Result
     Ok(())
 }
 
+/// One entry of `--format codequality`, as GitLab reads it.
+#[derive(Serialize, JsonSchema)]
+pub struct CodeQualityIssue {
+    check_name: String,
+    description: String,
+    fingerprint: String,
+    location: CodeQualityLocation,
+    severity: &'static str,
+}
+
+#[derive(Serialize, JsonSchema)]
+struct CodeQualityLocation {
+    lines: CodeQualityLines,
+    path: String,
+}
+
+#[derive(Serialize, JsonSchema)]
+struct CodeQualityLines {
+    begin: usize,
+}
+
 pub fn code_quality(reports: &[Report], out: &mut impl Write) -> io::Result<()> {
-    let entry = |Annotation { effect, path, line, message }| {
-        let fingerprint = hex(&Sha256::digest(format!("{path}:{line:?}:{message}")));
-        json!({
-            "description": message,
-            "check_name": format!("tfplan-explain/{}", title(effect)),
-            "fingerprint": fingerprint,
-            "severity": if effect == Consequence::Destroys { "critical" } else { "major" },
-            "location": { "path": path, "lines": { "begin": line.unwrap_or(1) } },
-        })
+    let issue = |Annotation { effect, path, line, message }| CodeQualityIssue {
+        check_name: format!("tfplan-explain/{}", title(effect)),
+        fingerprint: hex(&Sha256::digest(format!("{path}:{line:?}:{message}"))),
+        description: message,
+        location: CodeQualityLocation { lines: CodeQualityLines { begin: line.unwrap_or(1) }, path },
+        severity: if effect == Consequence::Destroys { "critical" } else { "major" },
     };
-    json_line(&annotations(reports).into_iter().map(entry).collect::<Vec<_>>(), out)
+    json_line(&annotations(reports).into_iter().map(issue).collect::<Vec<_>>(), out)
 }

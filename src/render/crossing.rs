@@ -6,6 +6,7 @@ use super::layout::{Layout, Role};
 use crate::base::address::Step;
 use crate::explain::stacks::StaleInput;
 use crate::input::plan::Owner;
+use crate::redact::Label;
 use crate::redact::sentence::Sentence;
 use crate::report::{Flow, Report, Run, WhyAnswer, words};
 
@@ -15,7 +16,8 @@ const MAX_DEPTH: usize = 16;
 struct Crossing<'c, 'a, 's> {
     run: &'c Run<'c>,
     layout: &'c mut Layout<'a, 's>,
-    seen: BTreeSet<*const StaleInput>,
+    /// Each stale input that was followed: the stack that has it, the one it comes from, the output, and the way in.
+    seen: BTreeSet<(String, Label, Label, Vec<Label>)>,
 }
 
 pub fn sections(run: &Run, report: &Report, flow: &Flow, answer: &WhyAnswer, layout: &mut Layout) {
@@ -23,12 +25,12 @@ pub fn sections(run: &Run, report: &Report, flow: &Flow, answer: &WhyAnswer, lay
         WhyAnswer::Subjects(subjects) => subjects.iter().map(|subject| (subject.owner, &subject.path[..])).collect(),
         WhyAnswer::Reach { reach, .. } => reach.owners.iter().map(|owner| (*owner, &[][..])).collect(),
     };
-    let asked = starts.iter().filter(|_| matches!(answer, WhyAnswer::Subjects(_)));
+    let asked = if matches!(answer, WhyAnswer::Subjects(_)) { &starts[..] } else { &[] };
     let stale: Vec<_> =
-        report.stale_inputs.iter().filter(|it| asked.clone().any(|(owner, _)| goes_into(report, it, *owner))).collect();
+        report.stale_inputs.iter().filter(|it| asked.iter().any(|(owner, _)| goes_into(report, it, *owner))).collect();
     let mut crossing = Crossing { run, layout, seen: BTreeSet::new() };
     crossing.title("From other stacks:", !stale.is_empty());
-    stale.iter().for_each(|input| crossing.up(input, 0));
+    stale.iter().for_each(|input| crossing.up(report, input, 0));
 
     // What a stale input alters is no change in this plan, so no feed leads on from it.
     let mut outputs: BTreeSet<&str> = stale.iter().flat_map(|input| &input.outputs).map(|name| &**name).collect();
@@ -65,13 +67,20 @@ impl Crossing<'_, '_, '_> {
         }
     }
 
+    fn is_first_visit(&mut self, reader: &Report, input: &StaleInput) -> bool {
+        self.seen.insert((reader.name().into(), input.upstream.clone(), input.output.clone(), input.through.clone()))
+    }
+
     fn line(&mut self, depth: usize, text: &Sentence) {
         self.layout.sentence_line(&format!("{} └─ ", "    ".repeat(depth.min(MAX_DEPTH))), Role::Plain, text);
     }
 
-    fn up(&mut self, input: &StaleInput, depth: usize) {
+    fn up(&mut self, reader: &Report, input: &StaleInput, depth: usize) {
         self.line(depth, &words::stale_input(input));
-        let Some(upstream) = self.run.named(&input.upstream).filter(|_| self.seen.insert(input)) else { return };
+        let Some(upstream) = self.run.named(&input.upstream) else { return };
+        if !self.is_first_visit(reader, input) {
+            return;
+        }
         let Some(owner) = upstream.outputs.iter().position(|it| it.name == input.output).map(Owner::Output) else {
             return;
         };
@@ -84,12 +93,16 @@ impl Crossing<'_, '_, '_> {
         for text in sources.into_iter().chain(edits) {
             self.line(depth + 1, &Sentence::of("in ").code(upstream.name()).words(": ").then(text));
         }
-        upstream.stale_inputs.iter().filter(|it| goes_into(upstream, it, owner)).for_each(|it| self.up(it, depth + 1));
+        upstream
+            .stale_inputs
+            .iter()
+            .filter(|it| goes_into(upstream, it, owner))
+            .for_each(|it| self.up(upstream, it, depth + 1));
     }
 
     fn down(&mut self, reader: &Report, input: &StaleInput, depth: usize) {
         self.line(depth, &Sentence::of("in ").code(reader.name()).words(": ").then(words::stale_input(input)));
-        if self.seen.insert(input) {
+        if self.is_first_visit(reader, input) {
             let next = self.run.readers(reader).iter().filter(|(_, next)| input.outputs.contains(&next.output));
             next.for_each(|(reader, next)| self.down(reader, next, depth + 1));
         }

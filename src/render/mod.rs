@@ -10,6 +10,7 @@ pub mod html;
 mod json;
 mod layout;
 pub mod markdown;
+mod schemas;
 mod terminal;
 mod text;
 mod text_overview;
@@ -19,6 +20,7 @@ mod wrap;
 
 pub use annotations::{code_quality, workflow_commands};
 pub use json::{document, json, json_line};
+pub use schemas::{JsonOutputKind, json_schema};
 pub use text::text;
 pub use view::View;
 pub use why::why;

@@ -3,14 +3,16 @@
 use std::hash::{BuildHasher, Hash, Hasher};
 use std::mem::discriminant;
 
+use by_address::ByAddress;
 use foldhash::HashMap;
-use foldhash::quality::RandomState;
+use foldhash::quality::{FixedState, RandomState};
 
 use super::change::{Change, StandIn};
 use super::model::Report;
 use super::words;
 use crate::base::address::without_keys;
 use crate::base::threads;
+use crate::explain::trace::{Source, Unknown};
 use crate::input::plan::{Action, Owner};
 use crate::redact::Redacted;
 use crate::report::diff::{self, DiffSide};
@@ -40,7 +42,7 @@ impl Report {
                 return None;
             }
             let mut hasher = hasher.build_hasher();
-            self.feed_change(*owner, change, &mut hasher)?;
+            self.hash_change(*owner, change, &mut hasher)?;
             Some(hasher.finish())
         };
         let changes: Vec<_> = changes.collect();
@@ -61,8 +63,8 @@ impl Report {
         groups
     }
 
-    /// None for a change that must be seen for itself, such as one that loses an object.
-    fn feed_change(&self, owner: Owner, change: &Change, hasher: &mut impl Hasher) -> Option<()> {
+    /// Hashes all that the diff of a change shows. None for one that is never folded, such as a destroy.
+    fn hash_change(&self, owner: Owner, change: &Change, hasher: &mut impl Hasher) -> Option<()> {
         let is_plain = change.import.is_none() && change.previous_address.is_none() && change.invocations.is_empty();
         match change.action {
             Action::Update if is_plain => {}
@@ -74,35 +76,35 @@ impl Report {
             words::blamed(blame, owner).hash(hasher);
         }
         owner.as_change().and_then(|id| words::note_in_diff(self, id)).hash(hasher);
-        self.feed_stand_ins(&change.stand_ins, hasher);
-        self.feed_difference(Some(&change.before), Some(&change.after), hasher)
+        self.hash_stand_ins(&change.stand_ins, hasher);
+        self.hash_difference(Some(&change.before), Some(&change.after), hasher)
     }
 
-    pub(super) fn feed_stand_ins(&self, stand_ins: &[StandIn], hasher: &mut impl Hasher) {
+    pub(super) fn hash_stand_ins(&self, stand_ins: &[StandIn], hasher: &mut impl Hasher) {
         for StandIn { path, input } in stand_ins {
             (path, &self.stale_inputs[*input].output).hash(hasher);
         }
     }
 
-    pub(super) fn feed_difference(&self, before: DiffSide, after: DiffSide, hasher: &mut impl Hasher) -> Option<()> {
+    pub(super) fn hash_difference(&self, before: DiffSide, after: DiffSide, hasher: &mut impl Hasher) -> Option<()> {
         match (before, after) {
             (Some(Redacted::Object(_)), Some(Redacted::Object(_))) => {
                 for (key, old, new) in diff::zip_entries(before, after).filter(|(_, old, new)| old != new) {
                     key.hash(hasher);
-                    self.feed_difference(old, new, hasher)?;
+                    self.hash_difference(old, new, hasher)?;
                 }
                 '}'.hash(hasher);
             }
             (Some(Redacted::List(old)), Some(Redacted::List(new))) if old.len() == 1 && new.len() == 1 => {
                 '['.hash(hasher);
-                self.feed_difference(old.first(), new.first(), hasher)?;
+                self.hash_difference(old.first(), new.first(), hasher)?;
             }
-            _ => [before, after].into_iter().try_for_each(|side| self.feed_value(side, hasher))?,
+            _ => [before, after].into_iter().try_for_each(|side| self.hash_value(side, hasher))?,
         }
         Some(())
     }
 
-    fn feed_value(&self, value: DiffSide, hasher: &mut impl Hasher) -> Option<()> {
+    fn hash_value(&self, value: DiffSide, hasher: &mut impl Hasher) -> Option<()> {
         value.map(discriminant).hash(hasher);
         match value {
             // That two secrets are equal is a secret too.
@@ -113,29 +115,37 @@ impl Report {
                 let origin = self.origin(*id)?;
                 (discriminant(&origin.kind), origin.certain, &origin.functions, &origin.preview).hash(hasher);
                 origin.stop.as_ref().map(|stop| &stop.at).hash(hasher);
-                // A long list of sources is shared by those who have it.
-                match origin.sources.len() > MIN_GROUP {
-                    true => origin.sources.as_ptr().hash(hasher),
-                    false => origin
-                        .sources
-                        .iter()
-                        .for_each(|source| (&source.attribute, discriminant(&source.role)).hash(hasher)),
-                }
+                self.source_hashes.get_or_init(|| source_hashes(&self.unknowns))[id.0].hash(hasher);
                 self.forecasts.unknowns.get(id).map(|forecast| (forecast.outcome, forecast.certain)).hash(hasher);
                 self.forecasts.expected.get(id).map(|expected| &expected.value).hash(hasher);
             }
             Some(value @ (Redacted::List(_) | Redacted::Object(_))) => {
                 (value.items().len(), value.entries().len()).hash(hasher);
-                value.items().iter().try_for_each(|item| self.feed_value(Some(item), hasher))?;
+                value.items().iter().try_for_each(|item| self.hash_value(Some(item), hasher))?;
                 for (key, child) in value.entries() {
                     key.hash(hasher);
-                    self.feed_value(Some(child), hasher)?;
+                    self.hash_value(Some(child), hasher)?;
                 }
             }
             _ => value.hash(hasher),
         }
         Some(())
     }
+}
+
+/// For each unknown value, a hash of its sources. Thousands of values may share a list of thousands, which is read once.
+fn source_hashes<'a>(unknowns: &'a [Unknown]) -> Vec<u64> {
+    let of_list = |sources: &[Source]| {
+        let mut hasher = FixedState::default().build_hasher();
+        sources.iter().for_each(|source| (&source.attribute, discriminant(&source.role)).hash(&mut hasher));
+        hasher.finish()
+    };
+    let mut long_lists = HashMap::default();
+    let of_unknown = |sources: &'a [Source]| match sources {
+        [] | [_] => of_list(sources),
+        _ => *long_lists.entry(ByAddress(sources)).or_insert_with(|| of_list(sources)),
+    };
+    unknowns.iter().map(|unknown| &*unknown.origin.sources).map(of_unknown).collect()
 }
 
 /// The positions of equal keys, in the order of the first of each. A position without a key stands alone.

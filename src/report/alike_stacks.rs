@@ -9,6 +9,7 @@ use foldhash::quality::FixedState;
 
 use super::alike::{MIN_GROUP, grouped};
 use super::change::Change;
+use super::limits::MAX_MODELS;
 use super::model::Report;
 use super::run::{Run, StackRow};
 use super::words;
@@ -17,9 +18,6 @@ use crate::base::providers::about_type;
 use crate::input::plan::Owner;
 use crate::redact::Redacted;
 use crate::report::diff::{self, DiffSide};
-
-/// A stack is said to differ only from one of this many largest groups. It has a row of its own in any case.
-const MAX_MODELS: usize = 20;
 
 impl<'a> Run<'a> {
     /// With `is_full`, each stack stands alone.
@@ -74,13 +72,13 @@ impl<'a> Run<'a> {
             (&change.address, &change.previous_address, &change.replace_paths, change.action.steps()).hash(hasher);
             (change.reason.as_ref().map(discriminant), change.import.as_ref().map(|it| &it.id)).hash(hasher);
             report.blame.iter().flat_map(|blame| blame.outside_of(Owner::Change(id))).for_each(|it| it.hash(hasher));
-            report.feed_stand_ins(&change.stand_ins, hasher);
-            feed_change(report, change, hasher)?;
+            report.hash_stand_ins(&change.stand_ins, hasher);
+            hash_change(report, change, hasher)?;
         }
         for output in report.changed_outputs() {
             output.name.hash(hasher);
-            report.feed_stand_ins(&output.stand_ins, hasher);
-            feed(report, Some(&output.before), Some(&output.after), hasher)?;
+            report.hash_stand_ins(&output.stand_ins, hasher);
+            hash_output_or_argument(report, Some(&output.before), Some(&output.after), hasher)?;
         }
         Some(hasher.finish())
     }
@@ -129,7 +127,7 @@ fn odd_stacks(reports: &[Report], groups: &[Vec<usize>]) -> HashMap<usize, (usiz
 }
 
 /// What is destroyed may differ from stack to stack, and so may the copies that the provider makes.
-fn feed_change(report: &Report, change: &Change, hasher: &mut impl Hasher) -> Option<()> {
+fn hash_change(report: &Report, change: &Change, hasher: &mut impl Hasher) -> Option<()> {
     let knowledge = about_type(change.mode, &change.type_name);
     let mut entries = diff::zip_entries(Some(&change.before), Some(&change.after));
     entries.try_for_each(|(name, old, new)| match new {
@@ -137,19 +135,19 @@ fn feed_change(report: &Report, change: &Change, hasher: &mut impl Hasher) -> Op
         Some(Redacted::Unknown(_)) if knowledge.mirrored_by(name).is_some() => Some(()),
         _ => {
             name.hash(hasher);
-            feed(report, old, new, hasher)
+            hash_output_or_argument(report, old, new, hasher)
         }
     })
 }
 
 /// An unknown value counts by its preview, and not by what it replaces.
-fn feed(report: &Report, old: DiffSide, new: DiffSide, hasher: &mut impl Hasher) -> Option<()> {
-    let Some(Redacted::Unknown(id)) = new else { return report.feed_difference(old, new, hasher) };
+fn hash_output_or_argument(report: &Report, old: DiffSide, new: DiffSide, hasher: &mut impl Hasher) -> Option<()> {
+    let Some(Redacted::Unknown(id)) = new else { return report.hash_difference(old, new, hasher) };
     let origin = report.origin(*id)?;
     origin.sources.iter().for_each(|source| (&source.attribute.address, &source.attribute.path).hash(hasher));
     report.forecasts.unknowns.get(id).map(|forecast| forecast.outcome).hash(hasher);
     match &origin.preview {
-        Some(preview @ (Redacted::Object(_) | Redacted::List(_))) => report.feed_difference(old, Some(preview), hasher),
-        preview => report.feed_difference(None, preview.as_ref(), hasher),
+        Some(preview @ (Redacted::Object(_) | Redacted::List(_))) => report.hash_difference(old, Some(preview), hasher),
+        preview => report.hash_difference(None, preview.as_ref(), hasher),
     }
 }

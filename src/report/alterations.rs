@@ -49,7 +49,7 @@ impl<'a> AlterationWalk<'a> {
         walk.found
     }
 
-    /// Of an object that goes, all that counts is which it is.
+    /// For an object that is destroyed, only its id is compared.
     fn of_change(report: &'a Report, change: &'a Change) -> BTreeMap<String, Alteration<'a>> {
         let mut walk = AlterationWalk { report, path: Vec::new(), found: BTreeMap::new() };
         if !change.action.removes() {
@@ -116,7 +116,7 @@ impl<'a> AlterationWalk<'a> {
             speller.text
         });
         let mut path = Traversal(&self.path).to_string().trim_start_matches('.').to_owned();
-        // Masked keys aside, only an identity is added twice.
+        // A path comes twice only for an id that also changes, or if keys are masked.
         if self.path.len() > 1 && self.found.contains_key(&path) {
             let _ = write!(path, " #{}", self.found.len());
         }
@@ -159,9 +159,10 @@ impl Speller<'_> {
             }
             Redacted::Sensitive(secret) => {
                 self.secret(&secret.token);
-                // Where a secret has unknown values is its own business.
-                let unknowns = secret.unknowns.iter().filter(|_| self.with_secrets);
-                unknowns.collect::<Vec<_>>().into_iter().for_each(|id| self.value(&Redacted::Unknown(*id)));
+                // Which parts of a secret are unknown is a secret too.
+                if self.with_secrets {
+                    secret.unknowns.iter().for_each(|id| self.value(&Redacted::Unknown(*id)));
+                }
             }
             Redacted::Unknown(id) => {
                 self.part('?', "");

@@ -153,7 +153,7 @@ struct ReportBuilder<'a> {
     plan: &'a Plan,
     secrets: &'a Secrets,
     shapes: &'a HashMap<(Mode, Str), Arc<Shape>>,
-    /// That of the last change, which is nearly always that of the next.
+    /// The module of the last change, and its redacted address. The next change nearly always has the same.
     module: (Vec<ModuleStep>, Option<Label>),
 }
 
@@ -240,14 +240,17 @@ impl ReportBuilder<'_> {
     fn drift(&mut self, report: &Report, causes: &Causes, changes: &[ResourceChange]) -> Vec<Drift> {
         let plan = self.plan;
         let mut used: HashMap<&str, Vec<&[Step]>> = HashMap::default();
-        plan.relevant_attributes.iter().for_each(|(address, path)| used.entry(address).or_default().push(path));
-        let has_changes = !report.is_empty();
+        if !report.is_empty() && !report.refresh_only {
+            for (address, path) in &plan.relevant_attributes {
+                used.entry(address).or_default().push(path);
+            }
+        }
         let undoing = causes.iter().filter(|(_, cause)| cause.notes.iter().any(Note::undoes_drift));
         let undone: HashSet<&Str> = undoing.map(|(id, _)| &changes[id.0].address).collect();
         let drift = plan.drift.iter().map(|drift| {
             let mut change = self.change(drift);
             let is_undone = undone.contains(&drift.address);
-            let Some(paths) = used.get(&*drift.address).filter(|_| has_changes && !report.refresh_only) else {
+            let Some(paths) = used.get(&*drift.address) else {
                 return Drift { change, relevant: report.refresh_only || is_undone, is_only_undone: is_undone };
             };
             let after = only_at(paths, &change.before, &change.after);

@@ -18,7 +18,7 @@ pub struct Difference<'a> {
     pub kind: DifferenceKind,
     /// In the old run and in the new one.
     pub actions: [Option<String>; 2],
-    /// Only secrets tell the two apart, or would if they could be compared.
+    /// All that differs is secret, or all that could not be compared is.
     pub is_secret: bool,
     /// Empty where only digests were compared.
     pub values: Vec<ValueDifference<'a>>,
@@ -38,7 +38,7 @@ pub struct ValueDifference<'a> {
     pub path: String,
     /// None where that run leaves the value alone, and for what is no value of the plan.
     pub sides: [Option<Alteration<'a>>; 2],
-    /// Set where the sides do not show the difference: in what it lies.
+    /// What kind of thing differs, such as a formula or a provisioner, where the two sides look the same.
     pub unshown: Option<EffectPart>,
     pub is_secret: bool,
     /// It could not be compared.
@@ -103,7 +103,7 @@ fn unequal_parts(old: &ApplyStep, new: &ApplyStep) -> Vec<UnequalPart> {
     both.into_iter().filter_map(unequal).collect()
 }
 
-/// The values that show each difference, and an entry of its own for each that none shows.
+/// The values in which two steps differ. A difference that no value shows, as in a provisioner, gets an entry of its own.
 fn values<'a>(old: &ApplyStep<'a>, new: &ApplyStep<'a>, unequal: Vec<UnequalPart>) -> Vec<ValueDifference<'a>> {
     let [mut olds, mut news] =
         [old, new].map(|step| step.owner.map(|it| alterations(step.report, it)).unwrap_or_default());
@@ -134,7 +134,7 @@ fn values<'a>(old: &ApplyStep<'a>, new: &ApplyStep<'a>, unequal: Vec<UnequalPart
     for (UnequalPart { aspect, is_open, is_secret }, _) in unequal.into_iter().zip(is_shown).filter(|(_, it)| !it) {
         let path = match &aspect {
             EffectPart::Values(name) | EffectPart::Formula(name) => name.to_string(),
-            // The action says it.
+            // Another action explains this difference already.
             EffectPart::Object if old.action != new.action => continue,
             EffectPart::Object => "(object)".into(),
             EffectPart::Files => "(files)".into(),

@@ -35,8 +35,10 @@ impl Report {
 
     /// The forecast of the unknown value that `diff` is, if it shows the old value that the forecast is about.
     pub fn forecast_of(&self, diff: &Diff) -> Option<&Forecast> {
-        let is_whole = !matches!(diff.after, Some(Redacted::Sensitive(secret)) if !secret.is_unknown);
-        let id = diff.unknowns().first().filter(|_| is_whole)?;
+        if matches!(diff.after, Some(Redacted::Sensitive(secret)) if !secret.is_unknown) {
+            return None;
+        }
+        let id = diff.unknowns().first()?;
         let (forecast, unknown) = (self.forecasts.unknowns.get(id)?, &self.unknowns[id.0]);
         let before = match unknown.owner {
             Owner::Output(index) => &self.outputs[index].before,
@@ -66,7 +68,10 @@ impl PreviewLookup for Report {
     }
 
     fn former(&self, attribute: &Attribute) -> Option<&Redacted> {
-        at(&self.changes.get(attribute.change.0).filter(|_| !attribute.path.is_empty())?.before, &attribute.path)
+        if attribute.path.is_empty() {
+            return None;
+        }
+        at(&self.changes.get(attribute.change.0)?.before, &attribute.path)
     }
 }
 

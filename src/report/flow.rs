@@ -2,6 +2,7 @@
 
 use foldhash::HashMap;
 
+use super::limits::MAX_FEEDS;
 use super::model::Report;
 use crate::base::address::{Step, overlap};
 use crate::base::value::{ChangeId, Location, UnknownId};
@@ -35,9 +36,6 @@ pub struct Flow<'a> {
     out_of: HashMap<ChangeId, Vec<usize>>,
 }
 
-/// Past this many, further feeds are left out. Only shared lists of thousands of sources get here.
-const MAX_FEEDS: usize = 2_000_000;
-
 impl<'a> Flow<'a> {
     pub fn new(report: &'a Report) -> Self {
         let unknowns = report.unknowns.iter().flat_map(|unknown| {
@@ -62,7 +60,7 @@ impl<'a> Flow<'a> {
                 attribute: &link.attribute,
                 unknown: None,
                 to: Owner::Change(id),
-                summary: Some(&link.summary).filter(|_| link.kind != LinkKind::ChangedValue),
+                summary: (link.kind != LinkKind::ChangedValue).then_some(&link.summary),
                 certain: link.certain,
                 role: SourceRole::Value,
                 via: &link.via,

@@ -46,7 +46,7 @@ fn fold_mirrors(knowledge: &Knowledge, members: &mut [MemberDiff]) {
     }
 }
 
-/// Folds each part of `mirror` that changes just as the same part of its model does.
+/// Folds each part of a copy, such as all tags, that changes just as the same part of the argument that it copies.
 fn fold_repeats(mirror: &mut Diff, [before, after]: [DiffSide; 2], argument: &'static str) {
     if mirror.edit == DiffAction::Keep || mirror.fold.is_some() || mirror.decisive || mirror.moved.is_some() {
         return;
@@ -137,7 +137,10 @@ fn fold_provider_unknowns(report: &Report, diff: &mut Diff, least: usize) {
 fn provider_fold(report: &Report, member: &MemberDiff) -> Option<Fold> {
     let diff = &member.diff;
     let is_foldable = matches!(diff.node, DiffNode::Unknown(_)) && !diff.decisive && diff.fold.is_none();
-    let origin = report.origin(*diff.unknowns().first().filter(|_| is_foldable && !member.name().is_empty())?)?;
+    if !is_foldable || member.name().is_empty() {
+        return None;
+    }
+    let origin = report.origin(*diff.unknowns().first()?)?;
     // The provider's copy of an argument loses nothing that the argument does not show.
     let stays = || {
         origin.preview.is_some() && !is_address(member.name())

@@ -1,6 +1,7 @@
 //! The updates that will do nothing, and the deferred reads that only feed values that stay or are previewed.
 //! The diff folds each to one line. A replacement is carried out even if it is needless, so it is never folded.
 
+use by_address::ByAddress;
 use foldhash::{HashMap, HashSet};
 
 use super::change::Change;
@@ -53,7 +54,7 @@ fn reads(
     for (at, unknown) in unknowns.iter().enumerate() {
         let stays = forecasts.unknowns.get(&UnknownId(at)).is_some_and(|forecast| forecast.is_same())
             || unknown.owner.as_change().is_some_and(|id| updates.contains_key(&id));
-        // It may come from any read, whose arguments are then all that a reviewer sees of it.
+        // A value that was not traced may come from any read, so the reviewer must see the arguments of all.
         if unknown.origin.kind == OriginKind::Unresolved && !stays {
             return HashSet::default();
         }
@@ -62,15 +63,16 @@ fn reads(
             _ if stays => (&mut feed_what_stays, Ok(true)),
             _ => (&mut feed_changes, Ok(false)),
         };
-        if seen.insert((unknown.origin.sources.as_ptr(), key)) {
+        if seen.insert((ByAddress(&*unknown.origin.sources), key)) {
             list.extend(unknown.origin.sources.iter().map(|source| source.attribute.change).filter(is_read));
         }
     }
     let upstream = |mut pending: Vec<ChangeId>| {
         let mut reached = HashSet::default();
         while let Some(id) = pending.pop() {
-            pending.extend(feeders.get(&id).filter(|_| !reached.contains(&id)).into_iter().flatten());
-            reached.insert(id);
+            if reached.insert(id) {
+                pending.extend(feeders.get(&id).into_iter().flatten());
+            }
         }
         reached
     };

@@ -3,6 +3,7 @@
 use foldhash::HashMap;
 
 use super::change::Change;
+use super::limits::MAX_SIBLINGS;
 use super::model::Report;
 use super::policies::is_known;
 use crate::base::address::{Step, is_identifier};
@@ -14,9 +15,6 @@ use crate::report::diff::{self, Brief, Diff, DiffAction, DiffNode, HoleFilling, 
 
 /// A path starts at the nearest named member, or else has this many steps at most.
 const NAMED_STEPS: usize = 4;
-
-/// An opening is compared with no more instances of its resource than this.
-const MAX_SIBLINGS: usize = 200;
 
 /// One step of a path: how it is written, and whether it is a member's name.
 type SpelledSteps = Vec<(String, bool)>;
@@ -64,7 +62,7 @@ fn by_resource(changes: &[Change]) -> SiblingChanges<'_> {
     siblings
 }
 
-/// Whether it only becomes what a changing instance of its resource was, as when a list behind a `count` loses a member.
+/// Whether it only takes over the old values of another instance, as all do when a list behind a `count` loses a member.
 fn is_shifted(change: &Change, siblings: &SiblingChanges) -> bool {
     let was_alike = |other: &&Change| {
         let was = |name| diff::entry(&other.before, name);
@@ -95,13 +93,13 @@ fn openings(change: &Change, edits: &[OwnCause], secrets: &Secrets) -> Vec<Note>
             (about_type(change.mode, &change.type_name), value.path.first().and_then(Step::as_key));
         let is_open = |text: &str| argument.is_some_and(|it| knowledge.admits_all(it, text, text_of));
         let admits = |side: Option<&Redacted>| side.is_some_and(|side| has_text(side, &is_open));
-        let whole = value.sides.iter().filter(|_| value.leaves.is_empty());
+        let whole = if value.leaves.is_empty() { value.sides.as_ref() } else { None };
         let whole = whole.map(|[before, after]| (secrets.name(&value.path.to_string()), Some(before), Some(after)));
         let leaves = value.leaves.iter().filter_map(|leaf| match leaf {
             ChangedLeaf::Value { path, before, after } => Some((path.clone(), before.as_ref(), after.as_ref())),
             ChangedLeaf::Moves(_) => None,
         });
-        let opened = whole.chain(leaves).filter(|(_, before, after)| admits(*after) && !admits(*before));
+        let opened = whole.into_iter().chain(leaves).filter(|(_, before, after)| admits(*after) && !admits(*before));
         found.extend(opened.map(|(place, ..)| Note::OpensToAll { place }));
     }
     found

@@ -1,4 +1,19 @@
-//! Plain data that every view reads. All text from the plan in it has passed through `redact`.
+//! The report of a plan: plain data that every view, query and gate reads. All text in it has passed through `redact`,
+//! and nothing changes it once it is built.
+//!
+//! Take a pull request that edits `cidr_blocks = ["10.0.0.0/8"]` to `["0.0.0.0/0"]`. `build` redacts the change.
+//! `leaves` sees in its diff that it now lets in every address, and `findings` lists that as an `exposure`. `overview`
+//! puts the finding under "Open to all", `words` gives its sentence, and `groups` lists it under the edited line.
+//!
+//! | Files | Their job |
+//! |---|---|
+//! | `model`, `change`, `finding`, `summary`, `tally` | The types. |
+//! | `build`, `leaves`, `idle`, `policies/`, `findings` | Build them from the plan and the stages' results. |
+//! | `diffs`, `diff/`, `folds`, `alike` | The diff of a change, made on demand, and what it folds. |
+//! | `overview`, `groups`, `tree/`, `flow` | Arrange the findings and the changes for a view. |
+//! | `run`, `alike_stacks` | Several stacks. |
+//! | `steps`, `comparison`, `alterations`, `record`, `seal` | What differs between two runs, and what a comment keeps for that. |
+//! | `question`, `answer` | `why`. |
 
 mod alike;
 mod alike_stacks;
@@ -16,6 +31,7 @@ mod folds;
 mod groups;
 mod idle;
 mod leaves;
+mod limits;
 mod model;
 mod only;
 mod overview;
@@ -27,10 +43,12 @@ mod seal;
 mod steps;
 mod summary;
 mod tally;
+#[cfg(test)]
+mod tests;
 pub mod tree;
 pub mod words;
 
-pub use crate::explain::trace::{Origin, OriginKind, Source, SourceRole, Unknown};
+pub use crate::explain::trace::{Origin, OriginKind, Source, SourceRole};
 pub use alike::{AlikeChanges, MIN_GROUP};
 pub use answer::{WhyAnswer, WhySubject};
 pub use build::{Options, StackName, StageResults, build, without_plan};

@@ -1,5 +1,7 @@
 //! The report of one plan.
 
+use std::sync::OnceLock;
+
 use super::answer::WhyAnswer;
 use super::change::{Change, Check, Deferred, Drift, Invocation, Output};
 use super::finding::{Finding, Observation};
@@ -76,6 +78,8 @@ pub struct Report {
     pub only: Only,
     /// What cost precision, such as source that does not match the plan.
     pub notices: Vec<Notice<Label>>,
+    /// For each unknown value. They are worked out when like changes are first folded.
+    pub(super) source_hashes: OnceLock<Vec<u64>>,
     pub(super) idle: IdleChanges,
     pub(super) dialect: Dialect,
 }
@@ -265,6 +269,10 @@ impl Report {
 
     pub fn unknowns_of(&self, owner: Owner) -> &[Unknown] {
         &self.unknowns[range_of(&self.unknowns, owner)]
+    }
+
+    pub fn unknown_ids_of(&self, owner: Owner) -> impl Iterator<Item = UnknownId> {
+        range_of(&self.unknowns, owner).map(UnknownId)
     }
 
     pub fn origin(&self, id: UnknownId) -> Option<&Origin> {

@@ -22,7 +22,7 @@ use crate::redact::DigestKey;
 
 const PREFIX: &str = "[//]: # (digests ";
 const VERSION: &str = "2";
-/// Its digests were made from other text, so of its steps only the names and the actions can be compared.
+/// Version 1 hashed other text, so only the names and the actions of its steps can be compared.
 const VERSION_1: &str = "1";
 const MAX_INFLATED_BYTES: u64 = 32 << 20;
 /// The digests of a step only name what differs. Those of the whole decide whether anything does.
@@ -55,7 +55,7 @@ pub struct Record {
     pub is_void: bool,
 }
 
-/// Without secrets, with them if there is a key, and what both or the first leave out.
+/// The digest without secrets, the keyed one with them, and flags for what was left out.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 struct Digests(String, Option<String>, #[serde(default)] LeftOut);
 
@@ -63,7 +63,7 @@ struct Digests(String, Option<String>, #[serde(default)] LeftOut);
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 struct LeftOut(bool, bool);
 
-/// What two digests tell.
+/// The result of comparing two digests.
 #[derive(Clone, Copy, PartialEq)]
 enum Told {
     Same,
@@ -171,7 +171,8 @@ impl Record {
         self.tell(earlier, &earlier.whole, &self.whole) == Told::Same
     }
 
-    /// The steps that are not proven to be the same. If `earlier` had no room for its steps, only those that cannot be.
+    /// The steps that are not proven to be the same. If `earlier` had no room for its steps, these are only the steps that
+    /// could not be compared with any.
     pub fn differences(&self, earlier: &Record) -> Vec<Difference<'static>> {
         let mut both: BTreeMap<&StepName, [Option<(&String, &Digests)>; 2]> = BTreeMap::new();
         for (side, steps) in [earlier.steps.as_ref().or(self.steps.as_ref()), self.steps.as_ref()].iter().enumerate() {
@@ -272,7 +273,7 @@ impl Commit {
         (7..=64).contains(&text.len()) && text.bytes().all(|byte| byte.is_ascii_hexdigit())
     }
 
-    /// Either may be shortened.
+    /// Either id may be a prefix of the full one.
     pub fn is(&self, id: &str) -> bool {
         Commit::is_id(id) && self.id.bytes().zip(id.bytes()).all(|(a, b)| a.eq_ignore_ascii_case(&b))
     }

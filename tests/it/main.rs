@@ -25,6 +25,7 @@ mod renames;
 mod robustness;
 mod same_plan;
 mod sample;
+mod schemas;
 mod secrets;
 mod source;
 mod stacks;

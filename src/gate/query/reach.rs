@@ -5,6 +5,7 @@
 
 use std::rc::Rc;
 
+use by_address::ByAddress;
 use foldhash::{HashMap, HashSet};
 use jsonpath_rust::parser::model::{
     Comparable, Filter, FilterAtom, FnArg, Segment, Selector, SingularQuery, SingularQuerySegment, Test, TestFunction,
@@ -41,10 +42,10 @@ impl QueryReach {
         root.0
     }
 
-    /// All of each of `targets`, which are values within `document`.
+    /// All of each of `targets`, which are borrowed from `document`. The JSONPath library gives no other sure way to them.
     pub fn of_values<'a>(document: &Value, targets: impl Iterator<Item = &'a Value>) -> QueryReach {
-        fn visit(value: &Value, targets: &HashSet<*const Value>) -> Option<QueryReach> {
-            if targets.contains(&std::ptr::from_ref(value)) {
+        fn visit(value: &Value, targets: &HashSet<ByAddress<&Value>>) -> Option<QueryReach> {
+            if targets.contains(&ByAddress(value)) {
                 return Some(QueryReach::whole());
             }
             let inside = |child| visit(child, targets).map(Rc::new);
@@ -57,7 +58,7 @@ impl QueryReach {
             };
             (!reach.by_index.is_empty() || !reach.by_name.is_empty()).then_some(reach)
         }
-        visit(document, &targets.map(std::ptr::from_ref).collect()).unwrap_or_default()
+        visit(document, &targets.map(ByAddress).collect()).unwrap_or_default()
     }
 
     fn each_child(inner: Rc<QueryReach>) -> QueryReach {

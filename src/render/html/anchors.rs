@@ -5,10 +5,10 @@ use foldhash::HashMap;
 use super::groups::{EntrySubject, PageGroup};
 use super::ids::{Ids, slug};
 use crate::base::address::Step;
-use crate::base::value::ChangeId;
+use crate::base::value::{ChangeId, UnknownId};
 use crate::input::plan::Owner;
 use crate::redact::Attribute;
-use crate::report::{Flow, Report, Unknown};
+use crate::report::{Flow, Report};
 
 /// Where the entries and unknown values of one report stand. What is not listed has no id.
 pub struct Anchors<'a> {
@@ -30,8 +30,8 @@ impl<'a> Anchors<'a> {
         for entry in groups.iter().flat_map(|group| &group.entries) {
             anchors.entries.extend(entry.subject.owners(report).into_iter().map(|owner| (owner, entry.id.clone())));
         }
-        for (unknown, is_linked) in report.unknowns.iter().zip(&anchors.is_linked) {
-            let Some(entry) = is_linked.then(|| anchors.entries.get(&unknown.owner)).flatten() else { continue };
+        for (unknown, _) in report.unknowns.iter().zip(&anchors.is_linked).filter(|(_, is_linked)| **is_linked) {
+            let Some(entry) = anchors.entries.get(&unknown.owner) else { continue };
             let base = match EntrySubject::of(unknown.owner) {
                 EntrySubject::Outputs => format!("{}{}", ids.plan, slug(&unknown.address)),
                 _ => entry.clone(),
@@ -48,9 +48,12 @@ impl<'a> Anchors<'a> {
     }
 
     /// The line of an unknown value, if anything links to it.
-    pub fn unknown(&self, unknown: &'a Unknown) -> Option<&str> {
-        let at = self.report.unknowns.element_offset(unknown).filter(|at| self.is_linked[*at]);
-        at.and_then(|_| self.values.get(&(unknown.owner, &*unknown.path))).map(String::as_str)
+    pub fn unknown(&self, id: UnknownId) -> Option<&str> {
+        if !*self.is_linked.get(id.0)? {
+            return None;
+        }
+        let unknown = &self.report.unknowns[id.0];
+        self.values.get(&(unknown.owner, &*unknown.path)).map(String::as_str)
     }
 
     /// The line of the value at `path`, or else its entry.
@@ -59,7 +62,6 @@ impl<'a> Anchors<'a> {
     }
 
     pub fn source(&self, attribute: &Attribute) -> Option<&str> {
-        let unknown = attribute.unknown.and_then(|id| self.report.unknowns.get(id.0));
-        unknown.and_then(|unknown| self.unknown(unknown)).or_else(|| self.change(attribute.change))
+        attribute.unknown.and_then(|id| self.unknown(id)).or_else(|| self.change(attribute.change))
     }
 }

@@ -69,13 +69,12 @@ impl<'a> Review<'a> {
         is_late: bool,
     ) -> Markup {
         let owners = entry.subject.owners(self.report);
-        let unknowns = || owners.iter().flat_map(|owner| self.report.unknowns_of(*owner));
         let with_full = allowance.with_full;
 
         let mut lines = LineWriter::new(self, routes, with_full);
         let mut sink = |line: &Line<'a>| lines.push(line);
         self.lay_out(entry.subject, &mut Layout::new(self.report, with_full, &mut sink));
-        let diff = lines.finish(unknowns());
+        let diff = lines.finish(owners.iter().flat_map(|owner| self.report.unknown_ids_of(*owner)));
 
         let change = entry.change();
         let body = html! {

@@ -12,7 +12,6 @@ use super::words::{escaped, visible};
 use crate::base::value::UnknownId;
 use crate::redact::{Attribute, Placeholder};
 use crate::render::layout::{Line, Role, Shown};
-use crate::report::Unknown;
 use crate::report::diff::DiffAction;
 
 /// The style sheet indents wrapped lines down to this depth.
@@ -64,7 +63,7 @@ impl<'r, 'a> LineWriter<'r, 'a> {
     }
 
     /// A link to one of `unknowns` that got no line of its own leads to the top of the entry.
-    pub fn finish(mut self, unknowns: impl Iterator<Item = &'a Unknown>) -> DiffMarkup {
+    pub fn finish(mut self, unknowns: impl Iterator<Item = UnknownId>) -> DiffMarkup {
         self.close();
         let unplaced = self.claim(unknowns);
         let body = html! { pre { (empty_anchors(&unplaced)) (PreEscaped(self.out)) } };
@@ -72,17 +71,16 @@ impl<'r, 'a> LineWriter<'r, 'a> {
     }
 
     /// The ids of `unknowns` that are not in the page yet.
-    fn claim(&mut self, unknowns: impl Iterator<Item = &'a Unknown>) -> Vec<&'r str> {
+    fn claim(&mut self, unknowns: impl Iterator<Item = UnknownId>) -> Vec<&'r str> {
         let anchors = &self.review.anchors;
         unknowns.filter_map(|unknown| anchors.unknown(unknown)).filter(|id| self.placed.insert(id)).collect()
     }
 
     fn open(&mut self, line: &Line) {
-        let unknowns = &self.review.report.unknowns;
-        let ids = self.claim(line.defines.iter().filter_map(|id| unknowns.get(id.0)));
+        let ids = self.claim(line.defines.iter().copied());
         let edit = line.edit;
         let depth = line.depth.min(MAX_DEPTH);
-        let run = Some((edit, line.shown, depth)).filter(|_| ids.is_empty());
+        let run = ids.is_empty().then_some((edit, line.shown, depth));
         if run.is_some() && run == self.run {
             return;
         }
@@ -122,7 +120,7 @@ impl<'r, 'a> LineWriter<'r, 'a> {
     fn spans(&mut self, line: &Line<'a>) {
         for span in line.spans().filter(|span| !span.text.is_empty()) {
             let text = span.text;
-            let form = self.form(span.shown).filter(|_| span.shown != line.shown);
+            let form = if span.shown == line.shown { None } else { self.form(span.shown) };
             // Nearly every line has one, so it is worth an element less.
             if let (Some(form), Role::Padding) = (form, span.role) {
                 self.out.extend(["<s class=\"", form, "\">", text, "</s>"]);

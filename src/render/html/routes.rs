@@ -1,5 +1,6 @@
 //! Words the way from a use to its source, one step a line, with files and line numbers.
 
+use by_address::ByAddress;
 use foldhash::HashMap;
 
 use super::words::visible;
@@ -16,7 +17,7 @@ const MAX_VISITS: usize = 200;
 pub struct Routes<'a> {
     report: &'a Report,
     /// Many unknowns may share one long list of sources, so each list is indexed once.
-    indexes: HashMap<*const Source, HashMap<&'a Attribute, &'a Source>>,
+    indexes: HashMap<ByAddress<&'a [Source]>, HashMap<&'a Attribute, &'a Source>>,
 }
 
 impl<'a> Routes<'a> {
@@ -40,7 +41,7 @@ impl<'a> Routes<'a> {
     fn steps(&mut self, origin: &'a Origin, attribute: &Attribute, visits: &mut usize) -> Option<Vec<String>> {
         crate::base::stack::grow_if_low!(self.steps(origin, attribute, visits));
         let index = || origin.sources.iter().map(|source| (&source.attribute, source)).collect();
-        if let Some(source) = self.indexes.entry(origin.sources.as_ptr()).or_insert_with(index).get(attribute) {
+        if let Some(source) = self.indexes.entry(ByAddress(&origin.sources)).or_insert_with(index).get(attribute) {
             return Some(hops(source).collect());
         }
         let report = self.report;

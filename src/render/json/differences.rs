@@ -81,8 +81,10 @@ impl<'a, S: SerializeSeq> DifferenceWalk<'a, '_, S> {
                 // A provider's preview only repeats arguments, which have their own entries.
                 let is_copy =
                     pending.id.and_then(|id| self.report.origin(id)).is_some_and(|of| of.kind == OriginKind::Provider);
-                let preview = pending.preview.as_ref().filter(|_| !is_copy);
-                preview.map_or(Ok(()), |preview| self.visit(preview, Inherited { preview: true, ..context }))
+                match &pending.preview {
+                    Some(preview) if !is_copy => self.visit(preview, Inherited { preview: true, ..context }),
+                    _ => Ok(()),
+                }
             }
             _ => self.leaf(diff, context),
         }

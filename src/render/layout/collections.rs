@@ -207,8 +207,9 @@ impl<'a> Layout<'a, '_> {
             self.routes(diff.unknowns(), at.depth);
         }
         // The blocks of a marked set show nothing of their own, so the keys are named once for all.
-        if let Some(keys) =
-            diff.changed_keys().filter(|_| self.report.explained && matches!(diff.node, DiffNode::Collection(_)))
+        if self.report.explained
+            && matches!(diff.node, DiffNode::Collection(_))
+            && let Some(keys) = diff.changed_keys()
         {
             self.begin(at.depth, NO_SYMBOL, DiffAction::Keep);
             self.put_display(Role::Comment, format_args!("# ({name}: {})", words::changed_keys(&keys)));
@@ -217,8 +218,10 @@ impl<'a> Layout<'a, '_> {
         let at = Setting { among_others: blocks.len() > 1, ..at };
         let is_list = matches!(&diff.node, DiffNode::Collection(all) if all.kind == CollectionKind::List)
             && self.report.explained;
-        let field =
-            diff.after.filter(|_| is_list && diff.before.is_some()).and_then(|all| diff::telling_field(all.items()));
+        let field = match (diff.before, diff.after) {
+            (Some(_), Some(all)) if is_list => diff::telling_field(all.items()),
+            _ => None,
+        };
         for (index, (&(key, block), shown)) in blocks.iter().zip(forms).enumerate() {
             // The blocks around it are folded, so it says where it stands.
             let next = || blocks[index..].iter().find(|(_, next)| next.before.and(next.after).is_some());
@@ -277,7 +280,7 @@ impl<'a> Layout<'a, '_> {
 
     fn map(&mut self, map: &CollectionDiff<'a>, at: Setting) -> Vec<String> {
         let widths = map.members.iter().map(|member| key_width(member.name(), true));
-        let width = widths.max().filter(|_| map.style == Style::Value).map(Width::of);
+        let width = if map.style == Style::Value { widths.max().map(Width::of) } else { None };
         let mut tally = HiddenCounts::default();
         for member in &map.members {
             let (name, diff) = (member.name(), &member.diff);

@@ -191,7 +191,7 @@ impl<'a> Layout<'a, '_> {
         self.begin(0, "", DiffAction::Keep);
         self.plain(self.comment_mark(change));
         self.plain(" ");
-        let previous = change.previous_address.as_ref().filter(|_| change.action == Action::NoOp);
+        let previous = if change.action == Action::NoOp { change.previous_address.as_ref() } else { None };
         if let Some(previous) = previous {
             self.put(Role::Strong, previous);
             self.plain(" has moved to ");
@@ -250,7 +250,9 @@ impl<'a> Layout<'a, '_> {
         if self.is_terraform_forget(change) {
             self.note(mark, "destroy = false is set in the configuration");
         }
-        if let Some(previous) = change.previous_address.as_ref().filter(|_| *action != Action::NoOp) {
+        if let Some(previous) = &change.previous_address
+            && *action != Action::NoOp
+        {
             self.note("  #", format_args!("moved from {previous}"));
         }
         let Some(import) = &change.import else { return };

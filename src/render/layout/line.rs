@@ -129,7 +129,7 @@ impl<'a> Line<'a> {
         if !self.text.contains("##") && escape::command_colons(&self.text).is_none() {
             return;
         }
-        let colons = escape::command_colons(&self.text).filter(|_| self.symbol.trim().is_empty());
+        let colons = if self.symbol.trim().is_empty() { escape::command_colons(&self.text) } else { None };
         let positions: Vec<usize> = colons.into_iter().chain(escape::command_brackets(&self.text)).collect();
         if positions.is_empty() {
             return;

@@ -51,7 +51,7 @@ fn room_after(diff: &Diff, edit: DiffAction, room: usize) -> Option<usize> {
                 room_after(
                     &member.diff,
                     edit,
-                    room.checked_sub(member.name().len() + 3).filter(|_| !member.diff.forces)?,
+                    if member.diff.forces { return None } else { room.checked_sub(member.name().len() + 3)? },
                 )
             })
         }

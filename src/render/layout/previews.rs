@@ -90,9 +90,10 @@ impl<'a> Layout<'a, '_> {
             DiffNode::Unknown(pending) => pending.id.zip(pending.preview.as_ref().and_then(known_scalar)),
             _ => None,
         };
+        let stays = forecast.is_some_and(Forecast::is_same);
         // The provider's copy repeats an argument that stands beside it.
-        let known = known.filter(|(id, _)| !self.traced(&[*id]).is_empty());
-        let Some((id, value)) = known.filter(|_| !forecast.is_some_and(Forecast::is_same)) else {
+        let known = known.filter(|(id, _)| !stays && !self.traced(&[*id]).is_empty());
+        let Some((id, value)) = known else {
             self.forecast(forecast, unknown.forces && unknown.moved.is_none());
             if unknown.moved.is_some() {
                 self.forces(unknown);
@@ -113,7 +114,7 @@ impl<'a> Layout<'a, '_> {
 
     fn forecast(&mut self, forecast: Option<&Forecast>, forces: bool) {
         let stays = forecast.filter(|forecast| forces && forecast.is_same());
-        if let Some(forecast) = forecast.filter(|_| stays.is_none()) {
+        if let (Some(forecast), None) = (forecast, stays) {
             self.put_comment(Role::Comment, format_args!("{} ({})", words::outcome(forecast), words::reason(forecast)));
         }
         if forces {
@@ -159,7 +160,7 @@ fn known_scalar<'a>(preview: &Diff<'a>) -> Option<&'a Redacted> {
     let is_known = |value: &&Redacted| {
         matches!(value, Redacted::Bool(_) | Redacted::Number(_)) || matches!(diff::as_text(value), Some(Text::Plain(_)))
     };
-    preview.after.filter(is_known).filter(|_| matches!(preview.node, DiffNode::Scalar))
+    if matches!(preview.node, DiffNode::Scalar) { preview.after.filter(is_known) } else { None }
 }
 
 /// The scalars and lines of a preview in which there is no hole.

@@ -17,9 +17,9 @@ const CONTEXT_BYTES: usize = 24;
 
 impl<'a> Layout<'a, '_> {
     pub(super) fn edited_scalar(&mut self, old: &'a Redacted, new: &'a Redacted) {
-        let texts = diff::as_text(old).zip(diff::as_text(new)).filter(|_| self.report.explained);
+        let texts = diff::as_text(old).zip(diff::as_text(new));
         let is_long = |text| diff::pieces(text).map(length).sum::<usize>() > LONG_LINE_BYTES;
-        match texts.filter(|(old, new)| is_long(old) && is_long(new)) {
+        match texts.filter(|(old, new)| self.report.explained && is_long(old) && is_long(new)) {
             Some((old, new)) => {
                 for (line, (open, may_have_holes)) in
                     diff::marked_words(old, new).iter().zip([("\"", false), (" -> \"", self.in_preview)])
@@ -39,7 +39,8 @@ impl<'a> Layout<'a, '_> {
     }
 
     pub(super) fn text(&mut self, diff: &Diff<'a>, text: &LineDiff<'a>, at: Setting) {
-        match text.brief.as_ref().filter(|_| self.shown == Shown::Folded) {
+        let brief = if self.shown == Shown::Folded { text.brief.as_ref() } else { None };
+        match brief {
             Some(Brief::Yaml { document, changes_comments }) => self.yaml(diff, document, *changes_comments, at),
             Some(Brief::Lines(lines, kinds)) => self.heredoc(diff, lines, kinds, at),
             None => self.heredoc(diff, &text.lines, &[], at),

@@ -107,11 +107,14 @@ impl<'a> Layout<'a, '_> {
         crate::base::stack::grow_if_low!(self.value(diff, at));
         match &diff.node {
             DiffNode::Scalar => {
-                match diff.before.zip(diff.after).filter(|_| diff.edit != DiffAction::Keep && !diff.only_moves()) {
-                    Some((old, new)) => self.edited_scalar(old, new),
-                    None => self.scalar(diff.after.or(diff.before), self.in_preview && diff.after.is_some()),
+                match (diff.before, diff.after) {
+                    (Some(old), Some(new)) if diff.edit != DiffAction::Keep && !diff.only_moves() => {
+                        self.edited_scalar(old, new)
+                    }
+                    _ => self.scalar(diff.after.or(diff.before), self.in_preview && diff.after.is_some()),
                 }
-                match diff.after.filter(|_| diff.edit != DiffAction::Keep) {
+                match diff.after {
+                    _ if diff.edit == DiffAction::Keep => {}
                     Some(Redacted::Number(digits)) => self.mark_if_expected([TextPiece::Literal(digits)].into_iter()),
                     Some(Redacted::Bool(flag)) => {
                         self.mark_if_expected([TextPiece::Literal(if *flag { "true" } else { "false" })].into_iter())
@@ -171,7 +174,9 @@ impl<'a> Layout<'a, '_> {
     }
 
     pub(super) fn changed_keys(&mut self, diff: &Diff) {
-        if let Some(keys) = diff.changed_keys().filter(|_| self.report.explained) {
+        if self.report.explained
+            && let Some(keys) = diff.changed_keys()
+        {
             self.put_comment(Role::Comment, words::changed_keys(&keys));
         }
     }

@@ -59,8 +59,7 @@ struct List<'a> {
 impl List<'_> {
     /// `through` names the deferred read that it follows from, if that has no line of its own.
     fn branch(&mut self, branch: &Branch, depth: usize, through: &str) {
-        let cause = self.report.causes.get(branch.changes[0]).filter(|_| branch.total.losses() > 0);
-        let Some(cause) = cause else { return };
+        let (Some(cause), 1..) = (self.report.causes.get(branch.changes[0]), branch.total.losses()) else { return };
         let name = match branch.changes.len() {
             1 => inline::code(&cause.address),
             count => format!("{count} instances of {}", inline::code(&cause.declaration)),

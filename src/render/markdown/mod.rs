@@ -35,7 +35,9 @@ pub fn markdown(reports: &[Report], preface: &Preface, view: &View, medium: &Med
     let run = Run::new(reports, view.full);
     let mut top = vec![overview::headline(&run, medium.title)];
     top.extend(preface::sections(preface));
-    top.extend(run.is_several().then(|| overview::stacks(&run)));
+    if run.is_several() {
+        top.push(overview::stacks(&run));
+    }
     let mut chapters = vec![Chapter { heading: String::new(), sections: top }];
     chapters.extend(run.rows.iter().map(|row| chapter(row, view, run.is_several(), medium)));
     MarkdownDocument { chapters, html: medium.html }.fit(medium.max_bytes)

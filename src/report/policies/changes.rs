@@ -12,14 +12,13 @@ use crate::base::address::{Mode, Step};
 use crate::base::providers::policy::{self, HOLDERS, PolicyField};
 use crate::base::threads;
 use crate::base::value::{ChangeId, Encoding};
+use crate::explain::trace::OriginKind;
 use crate::input::plan::Action;
 use crate::redact::{Label, Redacted};
 use crate::report::change::Change;
 use crate::report::diff::{self, HoleFilling};
+use crate::report::limits::MAX_PAIRS;
 use crate::report::model::Report;
-
-/// With more pairs of unmatched statements than this, none is shown as changed.
-const MAX_PAIRS: usize = 10_000;
 
 /// One policy before and after.
 struct Sides<'a> {
@@ -89,8 +88,7 @@ fn sides<'a>(
     let mut found = Vec::new();
     for (name, old, new) in diff::zip_entries(Some(before), Some(after)).filter(|(_, old, new)| old != new) {
         let (old_value, new) = (old.unwrap_or(&Redacted::Null), new.unwrap_or(&Redacted::Null));
-        let is_providers =
-            |id| report.origin(id).is_some_and(|origin| origin.kind == crate::explain::trace::OriginKind::Provider);
+        let is_providers = |id| report.origin(id).is_some_and(|origin| origin.kind == OriginKind::Provider);
         let forecast = match new {
             Redacted::Unknown(id) if is_providers(*id) => continue,
             Redacted::Unknown(id) => report.forecasts.unknowns.get(id),
@@ -185,8 +183,8 @@ impl Sides<'_> {
         Some(PolicyChange { change, attribute, status, previewed, may_grant, statements: edits })
     }
 
-    /// Whether two policies are for the same role, bucket or the like. One that stands alone is for nobody
-    /// while it is new, or once it is gone: its attachments are bindings of their own.
+    /// Whether two policies apply to the same role, bucket or the like. A managed policy names no holder, and a new one
+    /// applies to nobody: what attaches it is judged as a binding of its own.
     fn has_same_holder(&self, other: &Sides) -> bool {
         let holders = |sides: &Sides| {
             let values = if sides.change.action.removes() { &sides.change.before } else { &sides.change.after };
@@ -214,7 +212,7 @@ fn paired(added: &[Statement], mut removed: Vec<Statement>) -> Vec<StatementChan
                 && (3 * shared >= new.size().min(old.size()) || new.effect == StatementEffect::None);
             (new.effect == old.effect && (is_namesake || is_like)).then_some((is_namesake, shared))
         };
-        let candidates = removed.iter().enumerate().take_while(|_| may_pair);
+        let candidates = removed.iter().enumerate().take(if may_pair { usize::MAX } else { 0 });
         let best = candidates.filter_map(|(at, old)| Some((closeness(old)?, Reverse(at)))).max();
         changes.push(match best.map(|(_, Reverse(at))| removed.remove(at)) {
             None => StatementChange::whole(StatementEdit::Added, new),

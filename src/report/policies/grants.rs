@@ -6,9 +6,7 @@ use super::statement::{Statement, StatementEffect, StatementField, is_known};
 use crate::base::providers::policy::{PolicyField, is_negated};
 use crate::redact::{Redacted, Text};
 use crate::report::diff;
-
-/// Past this product of their sizes, two policies are not compared.
-const MAX_COMPARISONS: usize = 4_000_000;
+use crate::report::limits::MAX_COMPARISONS;
 
 /// `added` and `removed` are the statements in which `new` and `old` differ.
 pub fn may_grant(added: &[&Statement], removed: &[&Statement], new: &[Statement], old: &[Statement]) -> bool {

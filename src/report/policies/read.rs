@@ -122,7 +122,7 @@ fn as_members(value: &Redacted) -> &[Redacted] {
     }
 }
 
-/// `sign` is a key that every rule has.
+/// Whether this looks like a list of rules, each of which has the key `sign`.
 fn may_be_rules(list: &Redacted, sign: &str) -> bool {
     as_members(list)
         .iter()

@@ -4,6 +4,7 @@
 use std::cmp::Reverse;
 use std::mem;
 
+use by_address::ByAddress;
 use foldhash::{HashMap, HashSet};
 
 use super::branch::Branch;
@@ -12,13 +13,10 @@ use crate::base::text::counted;
 use crate::base::value::ChangeId;
 use crate::explain::causes::{Cause, CauseKind, Causes};
 use crate::redact::sentence::Sentence;
+use crate::report::alike::{MIN_GROUP, grouped};
+use crate::report::limits::MAX_TREE_DEPTH;
 use crate::report::words;
 use crate::report::{Report, Tally};
-
-/// Fewer like changes than this are listed one by one.
-const MIN_GROUP: usize = 3;
-/// Deeper than this, the indentation would leave no room on a line.
-const MAX_DEPTH: usize = 8;
 
 #[derive(Debug)]
 pub struct CauseTree<'a> {
@@ -38,7 +36,9 @@ impl<'a> CauseTree<'a> {
         let causes = &report.causes;
         let mut children: HashMap<Option<ChangeId>, Vec<ChangeId>> = HashMap::default();
         let parents = parents(causes);
-        causes.iter().for_each(|(id, _)| children.entry(parents[id.0]).or_default().push(id));
+        for (id, _) in causes.iter() {
+            children.entry(parents[id.0]).or_default().push(id);
+        }
         let builder = TreeBuilder { report, causes, children, leading: leading(causes, &parents) };
         let mut roots = builder.branches(builder.children.get(&None).cloned().unwrap_or_default(), 0);
         let hidden = prune(&mut roots, max_lines);
@@ -66,14 +66,15 @@ fn headline(total: Tally, consequences: Tally, leading: usize) -> String {
     }
 }
 
-/// The changes at the top from which any other follows.
+/// The root causes from which at least one other change follows.
 fn leading(causes: &Causes, parents: &[Option<ChangeId>]) -> HashSet<ChangeId> {
     let mut lists = HashSet::default();
-    let followers = causes.iter().filter(|(id, cause)| parents[id.0].is_some() && lists.insert(cause.roots.as_ptr()));
+    let followers =
+        causes.iter().filter(|(id, cause)| parents[id.0].is_some() && lists.insert(ByAddress(&*cause.roots)));
     followers.flat_map(|(_, cause)| cause.roots.iter().copied()).filter(|root| parents[root.0].is_none()).collect()
 }
 
-/// An edit stands at the top, unless another change is what replaces it.
+/// For each change, the one that it stands under. An edited change has none, unless another forces its replacement.
 fn parents(causes: &Causes) -> Vec<Option<ChangeId>> {
     let parent = |cause: &Cause| {
         let link =
@@ -120,27 +121,21 @@ impl<'a> TreeBuilder<'a> {
 
     /// Groups like changes, in the order in which they first come.
     fn alike(&self, ids: Vec<ChangeId>) -> Vec<Vec<ChangeId>> {
-        let mut groups: Vec<Vec<ChangeId>> = Vec::new();
-        let mut positions = HashMap::default();
-        for (id, cause) in ids.into_iter().filter_map(|id| Some((id, self.causes.get(id)?))) {
+        let likeness = |id: &ChangeId| {
+            let cause = self.causes.get(*id)?;
             let notes: Vec<_> = cause.notes.iter().map(mem::discriminant).collect();
             let reason = (cause.links.first().map(|link| &link.summary), words::edits(cause).0.into_iter().next());
-            let similarity =
-                (&cause.declaration, mem::discriminant(&cause.action), reason, notes, self.report.idle_update(id));
-            let position = *positions.entry(similarity).or_insert_with(|| {
-                groups.push(Vec::new());
-                groups.len() - 1
-            });
-            groups[position].push(id);
-        }
-        groups
+            Some((&cause.declaration, mem::discriminant(&cause.action), reason, notes, self.report.idle_update(*id)))
+        };
+        let groups = grouped(&Vec::from_iter(ids.iter().map(likeness)));
+        groups.into_iter().map(|positions| positions.into_iter().map(|at| ids[at]).collect()).collect()
     }
 
     fn branch(&self, changes: &[ChangeId], depth: usize) -> Option<Branch<'a>> {
         let first = self.causes.get(changes[0])?;
         let below = changes.iter().flat_map(|id| self.children_of(*id)).collect();
         let (children, hidden) = match depth {
-            MAX_DEPTH => (Vec::new(), self.count_all(below)),
+            MAX_TREE_DEPTH => (Vec::new(), self.count_all(below)),
             _ => (self.branches(below, depth + 1), Tally::default()),
         };
         let mut total = hidden;
@@ -190,7 +185,7 @@ impl<'a> TreeBuilder<'a> {
     fn count_all(&self, mut ids: Vec<ChangeId>) -> Tally {
         let mut tally = Tally::default();
         while let Some(id) = ids.pop() {
-            self.causes.get(id).into_iter().for_each(|cause| tally.add(Tally::of(&cause.action)));
+            tally.add(Tally::of(&self.report.change(id).action));
             ids.extend(self.children_of(id));
         }
         tally

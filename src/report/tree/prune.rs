@@ -12,9 +12,9 @@ use crate::explain::causes::Note;
 use crate::redact::sentence::Sentence;
 use crate::report::Tally;
 
-/// This many roots rank with the destroys.
+/// The first roots are shown before anything else, as destroys are.
 const FIRST_ROOTS: usize = 6;
-/// Late siblings wait as if they stood deeper, so that one wide level cannot crowd out what is below it.
+/// After this many siblings, the next are ranked one level deeper, so that a wide level leaves room for those below it.
 const SIBLINGS_PER_LEVEL: usize = 3;
 
 /// The greatest is shown first.

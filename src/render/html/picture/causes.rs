@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use by_address::ByAddress;
 use foldhash::HashSet;
 use maud::{Markup, html};
 
@@ -46,7 +47,7 @@ impl PictureBuilder<'_, '_> {
     fn add<'b>(&mut self, branches: impl Iterator<Item = &'b Branch<'b>>, hidden: Tally, parent: Option<usize>) {
         for branch in branches {
             let is_leaf = branch.children.is_empty() && branch.hidden.count() == 0;
-            let row = Some(self.row).filter(|_| parent.is_some() || !is_leaf || self.grants(branch.changes[0]));
+            let row = (parent.is_some() || !is_leaf || self.grants(branch.changes[0])).then_some(self.row);
             let node = self.push(PictureNode { row, ..self.node(branch) }, parent);
             self.nodes.extend(branch.changes.iter().map(|id| (*id, node)));
             self.row += usize::from(is_leaf);
@@ -73,7 +74,7 @@ impl PictureBuilder<'_, '_> {
         let id = branch.changes[0];
         let change = self.review.report.change(id);
         let category = Category::of(change);
-        let cause = self.review.report.causes.get(id).filter(|_| branch.changes.len() > 1);
+        let cause = if branch.changes.len() > 1 { self.review.report.causes.get(id) } else { None };
         let (place, name) = split_address(cause.map_or(&change.address, |cause| &cause.declaration), change);
         let count = cause.map(|_| format!(" ×{}", branch.changes.len())).unwrap_or_default();
         let notes: String = branch.notes.iter().map(|note| format!("; {}", note.text)).collect();
@@ -122,7 +123,7 @@ impl PictureBuilder<'_, '_> {
             let cause = self.review.report.causes.get(*id).filter(|cause| cause.action != Action::Create);
             // Thousands of like changes may share one long list of causes.
             let links = cause.iter().flat_map(|cause| &cause.links);
-            for link in links.filter(|link| seen.insert((link.from.as_ptr(), to))) {
+            for link in links.filter(|link| seen.insert((ByAddress(&*link.from), to))) {
                 for &from in link.from.iter().filter_map(|from| self.nodes.get(from)).filter(|from| **from != to) {
                     *certainty.entry((from, to)).or_default() |= link.certain;
                 }
