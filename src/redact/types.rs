@@ -107,13 +107,14 @@ pub struct Attribute {
     Clone, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord, serde::Serialize, schemars::JsonSchema, Deref, Display,
 )]
 #[deref(forward)]
-#[schemars(with = "String", inline)]
+#[schemars(with = "String", inline, description = "")]
 pub struct Label(pub(super) Str);
 
 /// A path into a value, with [`MASK`] in the place of any secret key. It prints as `ingress[0].cidr_blocks`.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, serde::Serialize, schemars::JsonSchema, Deref, Display)]
 #[deref(forward)]
 #[display("{}", Traversal(_0).to_string().trim_start_matches('.'))]
+#[schemars(description = "Keys and positions that lead into a value.")]
 pub struct Path(pub(super) Arc<[Step]>);
 
 impl Label {

@@ -39,6 +39,7 @@ pub fn text(differences: &[Difference], view: &View, out: &mut impl Write) -> io
 
 /// The output of `tfplan-explain compare --format json`.
 #[derive(Serialize, JsonSchema)]
+#[schemars(title = "The output of tfplan-explain compare")]
 pub struct JsonComparison<'a> {
     differences: Vec<JsonStepDifference<'a>>,
     format_version: &'static str,

@@ -39,6 +39,7 @@ pub fn text(cycles: &[Cycle], out: &mut dyn Write) -> io::Result<()> {
 
 /// The output of `tfplan-explain cycles --format json`.
 #[derive(Serialize, JsonSchema)]
+#[schemars(title = "The output of tfplan-explain cycles")]
 pub struct JsonCycles<'a> {
     cycles: Vec<JsonCycle<'a>>,
     format_version: &'static str,

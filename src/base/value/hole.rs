@@ -113,6 +113,7 @@ pub struct Hop {
 /// A file and a line. In a report, `T` is a `Label`, since `--mask` may match the file's name.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, serde::Serialize, schemars::JsonSchema, derive_more::Display)]
 #[display("{file}:{line}")]
+#[schemars(description = "A file and a line.")]
 pub struct Location<T = Str> {
     /// Relative to the root module.
     pub file: T,

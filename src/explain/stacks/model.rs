@@ -58,6 +58,7 @@ pub enum Certainty {
 
 /// Why a stack of the run has no plan to show. In a report, `T` is a `Label`.
 #[derive(Clone, Debug, Serialize, schemars::JsonSchema)]
+#[schemars(description = "Why a stack has no plan to show.")]
 pub struct Missing<T = String> {
     pub kind: Gone,
     /// For a plan that cannot be read: what is wrong with it.

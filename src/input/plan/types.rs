@@ -56,6 +56,7 @@ pub struct Plan {
 
 /// How the plan was asked for. In a report, `T` is redacted text.
 #[derive(Clone, Debug, Default, serde::Serialize, schemars::JsonSchema)]
+#[schemars(description = "How the plan was asked for.")]
 pub struct PlanOptions<T = Str> {
     /// None for a mode that we do not know.
     pub mode: Option<PlanMode>,

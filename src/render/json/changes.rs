@@ -14,6 +14,7 @@ use crate::redact::{Label, Path, Redacted};
 use crate::report::diff::HoleFilling;
 use crate::report::{Change, Invocation, Report};
 
+/// A planned change, one that is deferred, or one that was made outside Terraform.
 #[derive(Serialize, JsonSchema)]
 pub struct JsonChange<'a> {
     address: &'a Label,
@@ -103,6 +104,7 @@ impl<'a> JsonChange<'a> {
     }
 }
 
+/// An output of the root module that changes.
 #[derive(Serialize, JsonSchema)]
 pub struct JsonOutput<'a> {
     address: String,

@@ -94,6 +94,7 @@ impl<F: Fn() -> I, I: Iterator<Item: Serialize>> Serialize for Each<F> {
 
 /// One line of `tfplan-explain --format json`: the report of one plan.
 #[derive(Serialize, JsonSchema)]
+#[schemars(title = "The report of tfplan-explain")]
 pub struct JsonReport<
     'a,
     Findings = Vec<JsonFinding<'a>>,
