@@ -93,7 +93,8 @@ impl Evaluator<'_> {
     }
 }
 
-/// The mark of a file that must not be shown, because the repository's readers cannot read it or it may be a credential.
+/// The mark of a file that must not be shown, because the repository's readers cannot read it or it may be a
+/// credential.
 fn mark_of_file(files: &dyn Files, path: &str, module_dir: &str, file: &FileContent) -> Option<Mark> {
     let text = std::str::from_utf8(&file.bytes).unwrap_or_default();
     let may_be_secret = file.is_untracked

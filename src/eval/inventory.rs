@@ -118,7 +118,10 @@ impl<'a> ModuleInstance<'a> {
 
     /// Whether it holds any object after the apply.
     pub fn will_exist(&self, plan: &Plan) -> bool {
-        let stays = |member: &ResourceInstance| !matches!(member, ResourceInstance::Change(id) if plan.change(*id).action.removes());
+        let stays = |member: &ResourceInstance| match member {
+            ResourceInstance::Change(id) => !plan.change(*id).action.removes(),
+            ResourceInstance::State(_) => true,
+        };
         self.resources.values().flatten().any(stays) || self.children().any(|child| child.will_exist(plan))
     }
 

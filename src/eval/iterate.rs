@@ -78,7 +78,7 @@ fn may_be_set(items: &[Value]) -> bool {
 
 /// The members of a [`Hole::Unordered`], each with the route that the whole took.
 pub fn unordered_members(value: &Value) -> Option<Vec<Value>> {
-    let Some(Hole::Unordered(members)) = value.as_hole().filter(|_| value.mark().is_none()) else { return None };
+    let (Some(Hole::Unordered(members)), None) = (value.as_hole(), value.mark()) else { return None };
     Some(members.iter().map(|member| rerouted(member.clone(), value)).collect())
 }
 

@@ -1,4 +1,5 @@
-//! The limits of evaluation. Unless one says otherwise, what lies past it becomes a `Gap`, which compares as "cannot tell".
+//! The limits of evaluation. Unless one says otherwise, what lies past it becomes a `Gap`, which compares as "cannot
+//! tell".
 
 /// Steps for one local, variable, output or argument, not counting the others that it names.
 pub const MAX_STEPS: usize = 2_000_000;

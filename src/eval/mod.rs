@@ -6,7 +6,8 @@
 //!
 //! If `env` is `"dev"` and the plan creates the pet, `local.name` is a template of `"dev-"` and a hole for that `id`.
 //! A reference to a resource reads the plan and never evaluates that resource again, so the holes in a result lead to
-//! the nearest unknown attributes. Without source, every expression is opaque and the same engine follows its references.
+//! the nearest unknown attributes. Without source, every expression is opaque and the same engine follows its
+//! references.
 //!
 //! | Step | Files |
 //! |---|---|

@@ -132,7 +132,11 @@ impl<Switch: Copy + Ord + Hash + Send + Sync> GroupSearch<'_, Switch> {
             for (outcomes, alike) in by_outcomes {
                 // A switch is cleared if a trial that flips it leaves the result as expected.
                 let altering: TrialSet = outcomes.iter().sum();
-                let so_far = patterns.iter().map(|it| FlipPattern { trials: it.trials % (1 << trials), ..*it });
+                // The first round's patterns are sorted and none lies within another, so an exact match is the only
+                // one.
+                let exact = patterns.binary_search_by_key(&altering, |it| it.trials % (1 << first_trials));
+                let candidates = if let (0, Ok(at)) = (extra, exact) { &patterns[at..=at] } else { &patterns };
+                let so_far = candidates.iter().map(|it| FlipPattern { trials: it.trials % (1 << trials), ..*it });
                 let suspects = Vec::from_iter(so_far.filter(|pattern| pattern.trials & !altering == 0));
                 // In few trials, switches that only count together can pass for a second culprit.
                 let is_sure = suspects.len() <= 1 || Some(&extra) == EXTRA_TRIALS.last();

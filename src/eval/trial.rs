@@ -10,8 +10,8 @@
 //! planned object with the other `prefix` and a hole for its `id`. So the output differs too, and a difference travels
 //! down any chain of references. An object with the arguments of the baseline is read from the plan as it is.
 //!
-//! What is supposed comes as [`Overrides`], or as other source in the [`Context`]. A stage's [`TrialRules`] say which of
-//! an object's arguments count, and what becomes of the object when they differ.
+//! What is supposed comes as [`TrialOverrides`], or as other source in the [`Context`]. A stage's [`TrialRules`] say
+//! which of an object's arguments count, and what becomes of the object when they differ.
 
 use std::cell::{RefCell, RefMut};
 use std::path::Path;
@@ -56,7 +56,7 @@ pub struct ProviderBlock {
 
 /// What a trial takes in the place of the planned inputs.
 #[derive(Default)]
-pub struct Overrides {
+pub struct TrialOverrides {
     /// The values of the root module's variables.
     pub variables: HashMap<Str, Value>,
     /// By position in the plan's `state`, an object with the attributes that a data source gives otherwise.
@@ -131,7 +131,7 @@ pub trait TrialRules: Sized {
 
 pub struct Trial<'t, Rules: TrialRules> {
     pub rules: Rules,
-    overrides: &'t Overrides,
+    overrides: &'t TrialOverrides,
     /// None for the trial that makes it.
     pub baseline: Option<&'t Baseline<Rules::Details>>,
     evaluated: RefCell<HashMap<ObjectId, Option<Arc<ObjectInputs<Rules::Details>>>>>,
@@ -142,7 +142,7 @@ pub struct Trial<'t, Rules: TrialRules> {
 pub fn run<'s, Rules: TrialRules<Aspect: 's>>(
     context: Context,
     rules: Rules,
-    overrides: &Overrides,
+    overrides: &TrialOverrides,
     baseline: Option<&Baseline<Rules::Details>>,
     subjects: impl IntoIterator<Item = &'s Subject<Rules::Aspect>>,
 ) -> TrialResult<Rules::Measurement, Rules::Details> {

@@ -39,12 +39,12 @@ impl TrialRules for AllArguments {
 }
 
 /// The text of each output in a trial with these overrides, in the order of their names. A hole is `?`.
-fn outputs(sample: &SamplePlan, overrides: &Overrides) -> Vec<String> {
+fn outputs(sample: &SamplePlan, overrides: &TrialOverrides) -> Vec<String> {
     let analysis = sample.analysis();
     let inventory = Inventory::new(&analysis.plan);
     let context = analysis.configuration.context(&inventory);
     let subjects = Vec::from_iter((0..analysis.plan.outputs.len()).map(Subject::Output));
-    let planned = run(context, AllArguments, &Overrides::default(), None, &subjects);
+    let planned = run(context, AllArguments, &TrialOverrides::default(), None, &subjects);
     let trial = run(context, AllArguments, overrides, Some(&planned.baseline), &subjects);
     trial.measurements.iter().map(|value| value.unmarked().as_str().map_or("?".into(), Str::to_string)).collect()
 }
@@ -71,8 +71,10 @@ fn an_override_travels_down_a_chain_of_references_and_alters_no_other_object() {
            output b "2"
            output c "3""#,
     );
-    let with_env =
-        |env: &str| Overrides { variables: [("env".into(), env.into())].into_iter().collect(), ..Overrides::default() };
+    let with_env = |env: &str| TrialOverrides {
+        variables: [("env".into(), env.into())].into_iter().collect(),
+        ..TrialOverrides::default()
+    };
     assert_eq!(outputs(&sample, &with_env("prod")), ["prod-2", "?", "3"]);
     assert_eq!(outputs(&sample, &with_env("dev")), ["dev-2", "2", "3"]);
 }
@@ -90,7 +92,7 @@ fn a_read_is_overridden_by_its_position_in_the_state() {
            output b "same""#,
     );
     let reads = [(1, Value::object([("value".into(), "new".into())]))].into_iter().collect();
-    assert_eq!(outputs(&sample, &Overrides { reads, ..Overrides::default() }), ["same", "new"]);
+    assert_eq!(outputs(&sample, &TrialOverrides { reads, ..TrialOverrides::default() }), ["same", "new"]);
 }
 
 #[test]
@@ -107,9 +109,9 @@ fn a_local_or_a_variable_is_unknown_only_in_the_call_that_its_id_names() {
         "variable \"name\" { default = \"x\" }\nlocals { name = var.name }\noutput \"name\" { value = local.name }",
     );
     let unknown_locals = [declaration(&["two"], "name")].into_iter().collect();
-    assert_eq!(outputs(&sample, &Overrides { unknown_locals, ..Overrides::default() }), ["x", "?"]);
+    assert_eq!(outputs(&sample, &TrialOverrides { unknown_locals, ..TrialOverrides::default() }), ["x", "?"]);
     let unknown_variables = [declaration(&["one"], "name")].into_iter().collect();
-    assert_eq!(outputs(&sample, &Overrides { unknown_variables, ..Overrides::default() }), ["?", "x"]);
+    assert_eq!(outputs(&sample, &TrialOverrides { unknown_variables, ..TrialOverrides::default() }), ["?", "x"]);
 }
 
 #[test]
@@ -124,5 +126,5 @@ fn an_only_object_is_found_whether_or_not_the_source_has_its_count() {
            output a "1"
            output b "2""#,
     );
-    assert_eq!(outputs(&sample, &Overrides::default()), ["1", "2"]);
+    assert_eq!(outputs(&sample, &TrialOverrides::default()), ["1", "2"]);
 }

@@ -1,7 +1,7 @@
 //! Tells what each cause does to a change: whether it opens it to every address, alters its policy, or changes a value.
 //!
-//! If one edit adds a tag to a security group and another adds `0.0.0.0/0`, both cause its update and only one opens it.
-//! Each function here runs a further search, on just that [`Aspect`] of the changes that have it.
+//! If one edit adds a tag to a security group and another adds `0.0.0.0/0`, both cause its update and only one opens
+//! it. Each function here runs a further search, on just that [`Aspect`] of the changes that have it.
 
 use super::edit_search::edits_behind;
 use super::focus::Aspect;

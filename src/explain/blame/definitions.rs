@@ -1,7 +1,7 @@
 //! Answers `why` for a known value: where is it set?
 //!
-//! For `size = local.size` the answer is that argument, then the local, then whatever the local refers to, each with its
-//! file and line. Nothing is evaluated: it follows the references as they are written.
+//! For `size = local.size` the answer is that argument, then the local, then whatever the local refers to, each with
+//! its file and line. Nothing is evaluated: it follows the references as they are written.
 
 use std::collections::BTreeMap;
 
@@ -113,7 +113,7 @@ impl<'a> Definitions<'a> {
             (expr, path) = (part, rest);
         }
         // If the expression is just a reference, the rest of the path goes on into what it refers to.
-        let is_whole = |reference: &Reference| matches!(expr, Expr::Traversal(_, accesses) if accesses.len() + 1 == reference.len());
+        let is_whole = |it: &Reference| matches!(expr, Expr::Traversal(_, steps) if steps.len() + 1 == it.len());
         let references = match as_reference(expr).filter(is_whole) {
             Some(reference) => vec![[&reference[..], path].concat()],
             None => references(expr),

@@ -12,7 +12,7 @@ use super::root_variables::RootVariables;
 use super::trial_setup::{BlameRules, ObjectView, RemovedCauses, TrialSetup};
 use crate::base::address::{Instance, Str, parse_modules};
 use crate::base::value::Location;
-use crate::eval::trial::{self, Overrides, Subject};
+use crate::eval::trial::{self, Subject, TrialOverrides};
 use crate::eval::{Context, DeclarationId};
 use crate::input::config::edits::UndoneEdits;
 use crate::input::config::hcl::module_files;
@@ -36,7 +36,7 @@ pub struct Dependents {
 #[derive(Default)]
 struct AskedParts {
     locations: Vec<Location>,
-    overrides: Overrides,
+    overrides: TrialOverrides,
     /// The line on which a resource or a module call starts, if it names one of those as a whole.
     block: Option<Location>,
     has_expressions: bool,
@@ -66,7 +66,7 @@ pub fn reach(case: &Case, question: &str) -> Option<Dependents> {
     subjects.retain(|subject| !matches!(subject, Subject::Change(_, Aspect::Forcing | Aspect::Address)));
     let setup = TrialSetup { plan, causes, focus: &focus, view: ObjectView::Planned, forecasts: None };
     let rules = |removed_causes| BlameRules::new(setup, None, removed_causes);
-    let plain = trial::run(context, rules(RemovedCauses::default()), &Overrides::default(), None, &subjects);
+    let plain = trial::run(context, rules(RemovedCauses::default()), &TrialOverrides::default(), None, &subjects);
     // The changes in a block that is asked about as a whole are supposed not to happen.
     let in_block = plan.changes().filter(|(_, change)| asked.holds(context.root, &change.instance));
     let rules = rules(in_block.map(|(id, _)| (id, vec![&[][..]])).collect());
@@ -81,7 +81,7 @@ pub fn reach(case: &Case, question: &str) -> Option<Dependents> {
 
 impl AskedParts {
     fn has_source_code(&self) -> bool {
-        let Overrides { unknown_locals, unknown_variables, .. } = &self.overrides;
+        let TrialOverrides { unknown_locals, unknown_variables, .. } = &self.overrides;
         self.has_expressions || self.block.is_some() || !unknown_locals.is_empty() || !unknown_variables.is_empty()
     }
 

@@ -67,7 +67,8 @@ pub fn edits_behind(runner: TrialRunner, compared: &BaseAndHead) -> Suspects {
 }
 
 impl<'a> EditSearch<'a> {
-    /// Each line of a rename is needed, since the others fail without it. But the base gives the head's value without any.
+    /// Each line of a rename is needed, since the others fail without it. But the base gives the head's value without
+    /// any.
     fn drop_respellings(&mut self) {
         let mut uses: HashMap<EditId, usize> = HashMap::default();
         for edit in self.groups().into_iter().flat_map(|group| group.edits) {
@@ -122,7 +123,8 @@ impl<'a> EditSearch<'a> {
         unexplained
     }
 
-    /// The parts whose edits do not give the head's value. If there are more groups than trials, a trial checks several.
+    /// The parts whose edits do not give the head's value. If there are more groups than trials, a trial checks
+    /// several.
     fn unconfirmed(&self) -> Vec<PartsWithEdits> {
         let (groups, mut unconfirmed) = (self.groups(), Vec::new());
         for batch in groups.chunks(groups.len().div_ceil(self.max_trials).max(1)) {

@@ -41,7 +41,8 @@ pub struct EditedSource {
     spare_copies: Mutex<Vec<(Module, UndoneEdits)>>,
 }
 
-/// A call that has another `source` or `version` than in the base. A Terragrunt unit counts as a call of the root module.
+/// A call that has another `source` or `version` than in the base. A Terragrunt unit counts as a call of the root
+/// module.
 #[derive(Clone)]
 pub struct Upgrade {
     /// The names of the calls that lead to the module. Empty for a unit.

@@ -14,6 +14,9 @@ pub fn trials_per_step(changes: usize) -> usize {
 /// Of up to this many edits behind one value, every subset is tried for being enough. Of more, only each edit alone.
 pub const MAX_COMBINED_EDITS: usize = 5;
 
+/// A text that differs in more lines is searched line by line, since as one value it takes a trial for each edit.
+pub const MAX_LINES_IN_ONE_PART: usize = 200;
+
 /// The length of a chain of changes that no trial explains and that follow from each other. The rest is not traced.
 pub const MAX_FOLLOWED_CHANGES: usize = 16;
 

@@ -3,8 +3,11 @@
 //! The edits behind each part are searched for separately. If ten edits each alter one key of `tags`, that makes ten
 //! parts with one edit each, which takes far fewer trials than one value with ten.
 
+use foldhash::{HashMap, HashSet};
+
 use super::focus::{Aspect, BlameSubject};
 use super::imports::Imports;
+use super::limits::MAX_LINES_IN_ONE_PART;
 use super::trial_setup::BlameRules;
 use crate::base::address::{Step, Str};
 use crate::base::compare::{Fingerprint, Formulas, PartAction, differing_parts};
@@ -25,12 +28,13 @@ pub struct Measurement {
 }
 
 /// A part of one measurement in a list.
-#[derive(Clone)]
 pub struct MeasuredPart {
     /// The position of the measurement, which is that of its subject.
     pub subject: usize,
     /// Leads into its `value`. None stands for its `rest`.
     path: Option<Vec<Step>>,
+    /// Set if the part is one line of the text at that path.
+    line: Option<usize>,
 }
 
 impl Trial<'_, BlameRules<'_>> {
@@ -138,7 +142,7 @@ pub fn differences(one: &[Measurement], other: &[Measurement]) -> Vec<MeasuredPa
             continue;
         }
         if one.rest != other.rest {
-            parts.push(MeasuredPart { subject, path: None });
+            parts.push(MeasuredPart { subject, path: None, line: None });
         }
         let found =
             differing_parts([&one.value, &other.value], |at| match at.sides.map(|side| side.map(Value::unmarked)) {
@@ -151,23 +155,53 @@ pub fn differences(one: &[Measurement], other: &[Measurement]) -> Vec<MeasuredPa
                 }
                 _ => PartAction::Report,
             });
-        parts.extend(found.into_iter().map(|at| MeasuredPart { subject, path: Some(at.path) }));
+        for at in found {
+            let part = |line| MeasuredPart { subject, path: Some(at.path.clone()), line };
+            match lines_edited_in_place(at.values()) {
+                Some(lines) => parts.extend(lines.into_iter().map(Some).map(part)),
+                None => parts.push(part(None)),
+            }
+        }
     }
     parts
 }
 
+/// The lines in which two long texts differ. None if there are few, or if lines have moved: each would then depend on
+/// all the edits before it.
+fn lines_edited_in_place(texts: [&Value; 2]) -> Option<Vec<usize>> {
+    let (one, other) = (lines_of(texts[0])?, lines_of(texts[1])?);
+    if one.len() != other.len() {
+        return None;
+    }
+    let differing: Vec<usize> = (0..one.len()).filter(|at| one[*at] != other[*at]).collect();
+    let replaced: HashSet<&str> = differing.iter().map(|at| one[*at]).collect();
+    let has_moved = differing.iter().any(|at| replaced.contains(other[*at]));
+    (differing.len() > MAX_LINES_IN_ONE_PART && !has_moved).then_some(differing)
+}
+
+fn lines_of(text: &Value) -> Option<Vec<&str>> {
+    Some(text.unmarked().as_str()?.split('\n').collect())
+}
+
 /// The hash of each part. `measurement` gives that of the subject at a position.
-pub fn hashes<'m>(parts: &[&MeasuredPart], measurement: impl Fn(usize) -> &'m Measurement) -> Vec<u64> {
+pub fn hashes<'m>(parts: &[&'m MeasuredPart], measurement: impl Fn(usize) -> &'m Measurement) -> Vec<u64> {
     let mut formulas = Formulas::default();
-    let hash = |part: &&MeasuredPart| {
+    let mut texts = HashMap::default();
+    let hash = |part: &'m MeasuredPart| {
         let measurement = measurement(part.subject);
         let Some(path) = &part.path else { return measurement.rest };
         match path.iter().try_fold(&measurement.value, |value, step| value.unmarked().child(step).ok_or(value)) {
+            Ok(value)
+                if let Some(line) = part.line
+                    && let Some(lines) = texts.entry((part.subject, path)).or_insert_with(|| lines_of(value)) =>
+            {
+                Fingerprint::of(&lines.get(line)).hash
+            }
             Ok(value) => formulas.of(value).hash,
             // The part lies somewhere within this hole.
             Err(outer) if outer.unmarked().as_hole().is_some() => formulas.of(outer).hash,
             Err(_) => Fingerprint::of("missing").hash,
         }
     };
-    parts.iter().map(hash).collect()
+    parts.iter().copied().map(hash).collect()
 }

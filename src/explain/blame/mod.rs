@@ -8,8 +8,9 @@
 //!
 //! The *head* is the source that was planned, the *base* is its previous version, and an *edit* is a line in which they
 //! differ. A *trial* evaluates the source with some edits undone. Undoing line 1 alters the `size` of `server.web`, so
-//! that line is behind its update. No edit alters `server.db`, and the base's `"v2"` differs from the state's `"v1"` too,
-//! so its cause is *outside* the edits. Where neither can be shown, a change is not traced, and [`NotTraced`] says why.
+//! that line is behind its update. No edit alters `server.db`, and the base's `"v2"` differs from the state's `"v1"`
+//! too, so its cause is *outside* the edits. Where neither can be shown, a change is not traced, and [`NotTraced`] says
+//! why.
 //!
 //! | Step | Files |
 //! |---|---|

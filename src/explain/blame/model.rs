@@ -84,7 +84,8 @@ pub enum Outside {
 /// Why a change may have other causes than those that are named. The most telling comes first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum NotTraced {
-    /// It comes from source that is missing or does not match the plan, or from a file or formula that could not be read.
+    /// It comes from source that is missing or does not match the plan, or from a file or formula that could not be
+    /// read.
     UnreadSource,
     /// An edited value depends on `terraform.workspace`, which only the binary plan has.
     Workspace,

@@ -1,7 +1,7 @@
 //! Finds the edits of the files that a provider or a program reads by itself.
 //!
-//! With `source_dir = "lambda"` in an `archive_file`, no expression reads `lambda/main.py`, yet an edit of it changes the
-//! archive. `providers` knows such arguments for a few types. For any other type we go by the name of the argument.
+//! With `source_dir = "lambda"` in an `archive_file`, no expression reads `lambda/main.py`, yet an edit of it changes
+//! the archive. `providers` knows such arguments for a few types. For any other type we go by the name of the argument.
 
 use std::collections::BTreeSet;
 

@@ -37,7 +37,9 @@ pub fn sort(runner: TrialRunner, main: &BaseAndHead, settings: &SettingEdits, su
     let (mut reaching, mut explained) = (HashSet::default(), HashSet::default());
     for (subject, edit) in altering(runner, &edits, &UndoneEdits::default(), &subjects, &head) {
         reaching.insert(edit);
-        if matches!(subject, Subject::Change(id, _) if !matches!(plan.change(*id).action, Action::NoOp | Action::Update))
+        // It sets a value in an object that is created or replaced.
+        if let Subject::Change(id, _) = subject
+            && !matches!(plan.change(*id).action, Action::NoOp | Action::Update)
         {
             explained.insert(edit);
         }
@@ -59,7 +61,8 @@ pub fn sort(runner: TrialRunner, main: &BaseAndHead, settings: &SettingEdits, su
     unblamed
 }
 
-/// Pairs each subject with each of `edits` that alters it when flipped. `at_start` is what `start` makes of the subjects.
+/// Pairs each subject with each of `edits` that alters it when flipped. `at_start` is what `start` makes of the
+/// subjects.
 fn altering<'s>(
     runner: TrialRunner,
     edits: &[EditId],

@@ -190,7 +190,8 @@ fn remove_cause(path: &[Step], change: &ResourceChange, written: &mut Value, exi
     }
 }
 
-/// The provider's `default_tags` or `default_labels` that a resource does not override, by the attribute that they go into.
+/// The provider's `default_tags` or `default_labels` that a resource does not override, by the attribute that they go
+/// into.
 fn default_tags(evaluator: &mut Evaluator, change: &ResourceChange, provider: &ProviderBlock) -> Value {
     let settings = evaluator.provider(&provider.module, &provider.name, &holds_defaults).unwrap_or_default();
     let mut maps = Vec::new();

@@ -1,7 +1,7 @@
 //! Finds the causes that undoing edits does not show, change by change, and passes each on to the changes that follow.
 //!
-//! If a tainted server is replaced and a DNS record takes its address, the cause `Tainted` is found at the server. A trial
-//! that supposes this cause gone alters the record, so the record gets it too.
+//! If a tainted server is replaced and a DNS record takes its address, the cause `Tainted` is found at the server. A
+//! trial that supposes this cause gone alters the record, so the record gets it too.
 
 use foldhash::{HashMap, HashSet};
 

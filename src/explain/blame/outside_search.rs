@@ -129,7 +129,8 @@ impl<'a> OutsideSearch<'a> {
         found
     }
 
-    /// The edits that may alter what the provider fills in: those of its settings and version, and of the files it reads.
+    /// The edits that may alter what the provider fills in: those of its settings and version, and of the files it
+    /// reads.
     pub fn provider_edits(&mut self, change: &ResourceChange) -> Vec<Suspect> {
         let named_by_type = NamedFiles::of(&change.instance, &mut self.evaluator);
         let of_files = if named_by_type.paths.is_empty() {

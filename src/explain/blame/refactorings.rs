@@ -1,4 +1,5 @@
-//! Finds the edited `moved`, `import` and `removed` blocks behind each change. They set no value, so no trial sees them.
+//! Finds the edited `moved`, `import` and `removed` blocks behind each change. They set no value, so no trial sees
+//! them.
 //!
 //! A new `moved` block is behind the move that it asks for. Deleting one is behind the destroy and the create that
 //! Terraform plans for lack of it.

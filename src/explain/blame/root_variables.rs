@@ -1,7 +1,8 @@
 //! Finds where each variable of the root module gets its value, and gives the values with some edits undone.
 //!
-//! A value comes from a file of variables, else from a Terragrunt unit's `inputs`, else from the default. If none of those
-//! gives the planned value, the variable was set from outside, as with `-var`, and every trial keeps its planned value.
+//! A value comes from a file of variables, else from a Terragrunt unit's `inputs`, else from the default. If none of
+//! those gives the planned value, the variable was set from outside, as with `-var`, and every trial keeps its planned
+//! value.
 
 use std::collections::{BTreeMap, BTreeSet};
 

@@ -5,7 +5,7 @@ use super::file_versions::{FileVersions, TrialFiles};
 use super::focus::BlameSubject;
 use super::measure::{MeasuredPart, Measurement, hashes};
 use super::trial_setup::{BlameRules, ChangeBaseline, ChangeDetails, ObjectView, RemovedCauses, TrialSetup};
-use crate::eval::trial::{self, Overrides, TrialResult};
+use crate::eval::trial::{self, TrialOverrides, TrialResult};
 use crate::eval::{Context, search};
 use crate::input::config::edits::{EditId, UndoneEdits};
 
@@ -62,7 +62,7 @@ impl<'a> TrialRunner<'a> {
         self.source.with_undone(undone, |root| {
             let files = TrialFiles { versions: self.versions, undone };
             let variables = self.source.variables.values(self.setup.plan, root, undone, self.versions);
-            let mut overrides = Overrides { variables, ..Overrides::default() };
+            let mut overrides = TrialOverrides { variables, ..TrialOverrides::default() };
             if self.setup.view == ObjectView::Declarations {
                 overrides.unknown_locals = self.source.undone_new_locals(undone);
             }

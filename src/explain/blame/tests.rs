@@ -1,7 +1,9 @@
-use super::{Blame, NotTraced, Outside};
+use super::{Blame, Definitions, NotTraced, Outside};
 use crate::base::value::ChangeId;
+use crate::eval::Inventory;
 use crate::explain::samples::SamplePlan;
 use crate::input::plan::Owner;
+use crate::redact::Secrets;
 
 fn blame(sample: SamplePlan) -> Blame {
     sample.report().blame.unwrap()
@@ -26,6 +28,20 @@ fn one_update_goes_to_its_edit_and_another_to_a_commit_that_was_never_applied() 
     let blame = blame(sample.edited("main.tf", "small", "large"));
     assert_eq!(causes(&blame, 0), (vec![], vec![Outside::Unapplied], None));
     assert_eq!(causes(&blame, 1), (vec!["main.tf:1".into()], vec![], None));
+}
+
+#[test]
+fn each_of_hundreds_of_lines_in_one_text_is_named_and_no_other_edit() {
+    let text = |word: &str| {
+        String::from_iter((0..600).map(|at| format!("{at} {}\n", if at % 2 == 0 { word } else { "same" })))
+    };
+    let sample = SamplePlan::new(
+        "locals { unused = 2 }\nresource \"server\" \"web\" { hosts = file(\"hosts\") }",
+        &format!("update server.web {{ hosts = {:?} -> {:?} }}", text("old"), text("new")),
+    );
+    let sample = sample.file("hosts", &text("new")).base_file("hosts", &text("old")).edited("main.tf", "= 1", "= 2");
+    let lines = (1..600).step_by(2).map(|line| format!("hosts:{line}")).collect();
+    assert_eq!(causes(&blame(sample), 0), (lines, vec![], None));
 }
 
 #[test]
@@ -54,4 +70,30 @@ fn a_change_that_names_a_folder_with_too_many_files_is_not_called_unapplied() {
         causes(&blame(sample.edited("app/0.js", "old", "new")), 0),
         (vec![], vec![], Some(NotTraced::UnreadSource))
     );
+}
+
+#[test]
+fn a_file_that_a_long_script_names_is_behind_its_new_result() {
+    let script = String::from_iter((0..1_000).map(|at| format!("echo a{at}\n"))) + "cat version";
+    let sample = SamplePlan::new(
+        r#"data "external" "build" { program = ["sh", "run.sh"] }
+           resource "server" "web" { image = data.external.build.result.image }"#,
+        r#"state data.external.build { program = ["sh", "run.sh"], result = { image = "image-2" } }
+           update server.web { image = "image-1" -> "image-2" }"#,
+    );
+    let sample = sample.file("run.sh", &script).file("version", "2").edited("version", "1", "2");
+    assert_eq!(causes(&blame(sample), 0), (vec!["version:1".into()], vec![], None));
+}
+
+#[test]
+fn a_list_of_definitions_says_where_it_is_cut() {
+    let locals = String::from_iter((0..300).map(|at| format!("l{at} = local.l{}\n", at + 1)));
+    let source = format!("locals {{\n{locals}l300 = 1\n}}\noutput \"a\" {{ value = local.l0 }}");
+    let analysis = SamplePlan::new(&source, "output a 1").analysis();
+    let inventory = Inventory::new(&analysis.plan);
+    let context = analysis.configuration.context(&inventory);
+    let secrets = Secrets::new([(&analysis.plan, &analysis.declared)].into_iter(), Default::default());
+    let found = Definitions::new(context.root, context, &secrets, &[]).of_output("a", &[]);
+    let last = std::iter::successors(found.first(), |definition| definition.from.first()).last().unwrap();
+    assert_eq!((&*last.name, last.remark), ("local.l200", Some("this and any further references are not followed")));
 }

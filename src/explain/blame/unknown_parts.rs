@@ -1,7 +1,8 @@
 //! Finds the edits that leave a value as it is, and only alter how much of it Terraform calls unknown.
 //!
-//! We evaluate `distinct([a, b])[0]` to `a`, but to Terraform it is unknown if `b` is. An edit that adds `b` thus causes
-//! an update which the main search misses. So wherever the two views differ, we search again in Terraform's view.
+//! We evaluate `distinct([a, b])[0]` to `a`, but to Terraform it is unknown if `b` is. An edit that adds `b` thus
+//! causes an update which the main search misses. So wherever the two views differ, we search again in Terraform's
+//! view.
 
 use by_address::ByAddress;
 use foldhash::{HashMap, HashSet};

@@ -6,8 +6,8 @@
 //! ```
 //!
 //! The result says that the `count` of `server.web` is blocked by `random_integer.n.result`, and to apply
-//! `random_integer.n` first. The plan holds no diagnostics. So a block counts as blocked only if it has no instance, its
-//! argument is unknown as Terraform evaluates it, and nothing that it waits for has failed.
+//! `random_integer.n` first. The plan holds no diagnostics. So a block counts as blocked only if it has no instance,
+//! its argument is unknown as Terraform evaluates it, and nothing that it waits for has failed.
 //!
 //! `survey` finds the blocks that lack instances, this file traces their arguments, and `targets` says what to apply.
 
@@ -72,7 +72,8 @@ pub fn find(context: Context, secrets: &Secrets, trusts_source: bool) -> Obstacl
         survey.unknown.iter().filter_map(|one| Some((&one.block.node, explain(one)?))).collect();
     let providers = providers.iter().filter_map(explain).filter(|one| !one.sources.is_empty()).collect();
 
-    // Terraform never gets to what waits for a failure. That is still worth applying first, if an unknown was the failure.
+    // Terraform never gets to what waits for a failure. That is still worth applying first, if an unknown was the
+    // failure.
     let checks =
         plan.checks.iter().filter(|check| matches!(&*check.status, "fail" | "error") && &*check.kind != "check");
     let failed: Vec<Node> = checks.filter_map(|check| checked_node(&check.address)).collect();
@@ -103,8 +104,8 @@ fn checked_node(address: &str) -> Option<Node> {
     Some(Node { module: call_names(&instance.module), item })
 }
 
-/// The call nearest to the argument that makes known keys unknown, such as `compact()`. Its line is that of the local or
-/// variable in which it stands.
+/// The call nearest to the argument that makes known keys unknown, such as `compact()`. Its line is that of the local
+/// or variable in which it stands.
 fn loss(sources: &[Source], argument: &UnknownArgument, secrets: &Secrets) -> Option<Loss> {
     sources.iter().find_map(|source| {
         let at = source.via.iter().position(|hop| shapes::is_loss(&hop.name))?;

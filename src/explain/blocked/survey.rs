@@ -1,4 +1,5 @@
-//! Goes through the module instances of a partial plan, for the blocks that have no instance although they may need one.
+//! Goes through the module instances of a partial plan, for the blocks that have no instance although they may need
+//! one.
 
 use foldhash::HashSet;
 

@@ -1,7 +1,7 @@
 //! Finds which stacks a stack reads, and which outputs it read from each when it was planned.
 //!
-//! A `dependency` names a directory, and a `terraform_remote_state` names the place of a state. Each is matched with the
-//! stack of the run that has that directory or writes that state. Where neither tells, equal values suggest a link.
+//! A `dependency` names a directory, and a `terraform_remote_state` names the place of a state. Each is matched with
+//! the stack of the run that has that directory or writes that state. Where neither tells, equal values suggest a link.
 
 use foldhash::HashMap;
 

@@ -1,8 +1,8 @@
 //! Finds the stale inputs of one stack, and what they do to its own outputs.
 //!
-//! Each output that the stack has read with another value than it will have gets two trials. The first has the new value
-//! with its holes, and whatever differs *may* be reached. The second has made-up values in those holes, and whatever
-//! differs for certain *is* reached.
+//! Each output that the stack has read with another value than it will have gets two trials. The first has the new
+//! value with its holes, and whatever differs *may* be reached. The second has made-up values in those holes, and
+//! whatever differs for certain *is* reached.
 
 use std::collections::BTreeMap;
 
@@ -17,7 +17,7 @@ use super::swaps::{Swap, SwappedInputs};
 use super::trial_rules::{StackRules, subjects};
 use crate::base::compare::{Fingerprint, Formulas, Verdict};
 use crate::base::value::Value;
-use crate::eval::trial::{self, Overrides, Subject, TrialResult};
+use crate::eval::trial::{self, Subject, TrialOverrides, TrialResult};
 use crate::eval::{Context, search};
 use crate::explain::forecast::Prospect;
 use crate::input::plan::{Owner, Plan};
@@ -69,7 +69,7 @@ pub fn find(
     }
     let subjects = subjects(context);
     let planned =
-        trial::run(context, StackRules { plan, makes_samples: false }, &Overrides::default(), None, &subjects);
+        trial::run(context, StackRules { plan, makes_samples: false }, &TrialOverrides::default(), None, &subjects);
     let mut formulas = Formulas::default();
     let is_blind = !stack.trusts_source && planned.measurements.iter().any(|value| formulas.of(value).is_blind);
     let downstream = DownstreamStack { stack, context, plan, links, secrets, subjects, planned, is_blind };
@@ -159,7 +159,7 @@ impl DownstreamStack<'_> {
     }
 
     /// One trial of the subjects at these positions.
-    fn run(&self, overrides: &Overrides, makes_samples: bool, positions: &[usize]) -> Vec<Value> {
+    fn run(&self, overrides: &TrialOverrides, makes_samples: bool, positions: &[usize]) -> Vec<Value> {
         let (rules, subjects) =
             (StackRules { plan: self.plan, makes_samples }, positions.iter().map(|at| &self.subjects[*at]));
         trial::run(self.context, rules, overrides, Some(&self.planned.baseline), subjects).measurements

@@ -1,6 +1,7 @@
 //! Finds the planned values that are made from a stand-in, so that the diff can mark them.
 //!
-//! A trial has a hole in the place of the stand-in. With `tags = { url = var.mocked, team = "a" }`, only `tags.url` differs.
+//! A trial has a hole in the place of the stand-in. With `tags = { url = var.mocked, team = "a" }`, only `tags.url`
+//! differs.
 
 use crate::base::address::Step;
 use crate::base::compare::{Formulas, PartAction, differing_parts, scalar_text};

@@ -14,7 +14,7 @@ use crate::base::providers::RemoteState;
 use crate::base::value::Value;
 use crate::base::value::convert::as_literal;
 use crate::eval::terragrunt::{Unit, UnitInputs};
-use crate::eval::trial::Overrides;
+use crate::eval::trial::TrialOverrides;
 use crate::input::plan::Plan;
 
 /// Another value for one output of one link. Null removes the output.
@@ -29,7 +29,7 @@ pub struct Swap<'a> {
 /// What some swaps do to the inputs of a stack.
 #[derive(Default)]
 pub struct SwappedInputs {
-    pub overrides: Overrides,
+    pub overrides: TrialOverrides,
     /// Terragrunt's blocks that would differ, such as `generate`. No trial can show what that does.
     pub altered_blocks: Vec<&'static str>,
     /// Some overridden variable has in the plan just the value that we work out from the unit's files.
@@ -72,7 +72,8 @@ impl SwappedInputs {
             inputs.compare_units(plan, was, &now);
             let [old, new] = [was, &now].map(|unit| Value::tuple(unit.inputs.unread.clone()));
             if !Formulas::default().read_alike(&old, &new) {
-                // An output goes into inputs whose names we cannot work out. Unless a value gives it away, any may have it.
+                // An output goes into inputs whose names we cannot work out. Unless a value gives it away, any may have
+                // it.
                 let mut variables: Vec<&Str> = swaps.iter().flat_map(|swap| holders(plan, links, swap)).collect();
                 if variables.is_empty() {
                     variables.extend(links.unaccounted_variables(plan).map(|(name, _)| name));

@@ -21,7 +21,8 @@ const TRIGGERS: &str = "(replace_triggered_by)";
 
 pub struct StackRules<'a> {
     pub plan: &'a Plan,
-    /// An object that is sure to be replaced gets a made-up id in the place of a hole, so that what takes it is seen to differ.
+    /// An object that is sure to be replaced gets a made-up id in the place of a hole, so that what takes it is seen to
+    /// differ.
     pub makes_samples: bool,
 }
 
@@ -49,7 +50,8 @@ impl TrialRules for StackRules<'_> {
         Some(ObjectInputs { fingerprint: trial.fingerprint(&written), written, details: () })
     }
 
-    /// References from plan JSON may lead round in a circle. The object then counts as altered, so that nothing is missed.
+    /// References from plan JSON may lead round in a circle. The object then counts as altered, so that nothing is
+    /// missed.
     fn inputs_in_circle() -> Option<ObjectInputs<()>> {
         Some(ObjectInputs { written: Value::NULL, fingerprint: Fingerprint::default(), details: () })
     }
