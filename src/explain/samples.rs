@@ -65,7 +65,12 @@ impl Files for MemoryFiles {
     }
 
     fn list(&self, dir: &str, pattern: &str, _module_dir: &str) -> Option<Vec<String>> {
-        let glob = globset::GlobBuilder::new(pattern).literal_separator(true).build().ok()?.compile_matcher();
+        let glob = globset::GlobBuilder::new(pattern)
+            .literal_separator(true)
+            .empty_alternates(true)
+            .build()
+            .ok()?
+            .compile_matcher();
         Some(self.below(dir).map(|(path, _)| path.to_owned()).filter(|path| glob.is_match(path)).collect())
     }
 

@@ -4,21 +4,19 @@ use foldhash::{HashMap, HashSet};
 
 use super::inputs::ForecastInputs;
 use super::level::Level;
+use super::limits::MAX_PAIRING_COMPARISONS;
 use crate::base::address::Step;
 use crate::base::value::{Hole, Mark, SequenceKind, UnknownId, Value};
 use crate::eval::access::sole_input;
 use crate::explain::trace::{Assignment, conflicts};
 
-/// Beyond this product of their lengths, the members of two sequences are matched in order only.
-const MAX_COMPARISONS: usize = 200_000;
-
 /// What has been found of the unknown values of one resource or output.
 #[derive(Default)]
 pub struct Filled {
     /// What the configuration writes for each. It may hold holes of other objects.
-    pub values: HashMap<UnknownId, Value>,
+    pub written: HashMap<UnknownId, Value>,
     /// Those that the provider sets.
-    pub own: HashSet<UnknownId>,
+    pub set_by_provider: HashSet<UnknownId>,
 }
 
 pub struct Filler<'a, 'f> {
@@ -28,6 +26,7 @@ pub struct Filler<'a, 'f> {
 }
 
 impl Filler<'_, '_> {
+    /// `planned`, with the matching part of `written` in each hole.
     /// `outer` is the greatest mark on anything that holds either value.
     pub fn fill(&mut self, planned: &Value, written: &Value, outer: Option<Mark>) -> Value {
         if !planned.has_hole() {
@@ -37,7 +36,7 @@ impl Filler<'_, '_> {
         let outer = outer.max(mark);
         let filled = match (planned.unmarked(), written.unmarked()) {
             (Value::Hole(hole), written) if let Hole::Unknown { id, .. } = **hole => {
-                self.unknown(id, written, outer).unwrap_or_else(|| planned.clone())
+                self.fill_unknown(id, written, outer).unwrap_or_else(|| planned.clone())
             }
             // A plan writes a single block as an object.
             (Value::Object(_), Value::Sequence(blocks)) if blocks.len() == 1 => self.fill(planned, &blocks[0], outer),
@@ -48,7 +47,7 @@ impl Filler<'_, '_> {
                 Value::keyed(kind, entries)
             }
             (Value::Sequence(members), Value::Sequence(sequence)) if !sequence.is_empty() => {
-                self.members(members, sequence, sequence.kind, outer).unwrap_or_else(|| written.clone())
+                self.fill_members(members, sequence, sequence.kind, outer).unwrap_or_else(|| written.clone())
             }
             (Value::Sequence(_), written) if written.is_empty() && self.is_left_to_provider(planned) => {
                 planned.unmarked().map_children(|member| self.fill(member, &Value::NULL, outer))
@@ -59,21 +58,21 @@ impl Filler<'_, '_> {
         filled.marked(mark)
     }
 
-    fn unknown(&mut self, id: UnknownId, written: &Value, mark: Option<Mark>) -> Option<Value> {
+    fn fill_unknown(&mut self, id: UnknownId, written: &Value, mark: Option<Mark>) -> Option<Value> {
         match &self.inputs.assignments.unknowns[id.0] {
             Assignment::Written(expression) => {
                 let is_copy = self.is_taken_for_a_copy(id, &expression.value);
                 let written = match sole_input(written) {
                     Some(input) if is_copy => input.clone(),
-                    // A copy of this value must not pass for a copy of its input.
+                    // Hide the reference, so that what copies this value is not taken for a copy of its input.
                     Some(_) => Value::derived([written]),
                     None => written.clone(),
                 };
-                self.filled.values.insert(id, written.clone().marked(mark));
+                self.filled.written.insert(id, written.clone().marked(mark));
                 Some(written)
             }
             _ if written.is_empty() && self.inputs.assignments.is_left_to_provider(self.inputs.plan, id) => {
-                self.filled.own.insert(id);
+                self.filled.set_by_provider.insert(id);
                 None
             }
             // The provider overrides what is written.
@@ -81,8 +80,9 @@ impl Filler<'_, '_> {
         }
     }
 
-    /// Without source, an expression is known by its references alone. A lone one to a document is as good as
-    /// a copy. One to any other value was a copy if the two were equal, but may have been edited since.
+    /// Without source, an expression is known by its references alone. If its only reference is to a whole document,
+    /// it is likely a copy. If it is to another value, it was a copy if the two old values are equal, but it may have
+    /// been edited since, so only the last level assumes that.
     fn is_taken_for_a_copy(&self, id: UnknownId, expression: &Value) -> bool {
         let plan = self.inputs.plan;
         let Some(Hole::Unknown { id: source, .. }) = sole_input(expression).and_then(Value::as_hole) else {
@@ -106,7 +106,7 @@ impl Filler<'_, '_> {
     }
 
     /// None if the planned members are not the written ones, one for one.
-    fn members(
+    fn fill_members(
         &mut self,
         planned: &[Value],
         written: &[Value],
@@ -132,7 +132,7 @@ impl Filler<'_, '_> {
     }
 }
 
-/// One block with every argument unknown stands for those of an unknown `for_each`.
+/// For a `dynamic` block with an unknown `for_each`, the plan has one block in which every argument is unknown.
 pub fn stands_for_dynamic_blocks(member: &Value) -> bool {
     let entries = member.unmarked().entries();
     entries.len() > 2
@@ -141,7 +141,7 @@ pub fn stands_for_dynamic_blocks(member: &Value) -> bool {
 
 /// For each planned member, a written one that agrees with it. Known members choose first.
 fn partners(planned: &[Value], written: &[Value]) -> Option<Vec<usize>> {
-    if planned.len() * written.len() > MAX_COMPARISONS {
+    if planned.len() * written.len() > MAX_PAIRING_COMPARISONS {
         return None;
     }
     let mut order: Vec<usize> = (0..planned.len()).collect();

@@ -1,36 +1,53 @@
 //! Whether each unknown value will really change.
 //!
-//! The configuration is evaluated again with every hole filled by what it is expected to be, and the result
-//! is compared with the old value. That happens at up to four [levels](level::Level), each assuming more than
-//! the last. The first that settles the question decides how sure the forecast is.
+//! ```hcl
+//! resource "terraform_data" "a" { input = { name = "web", size = 2 } }    # size was 1
+//! resource "terraform_data" "b" { triggers_replace = terraform_data.a.output.name }
+//! ```
+//!
+//! The plan replaces `b`, because all of `a.output` is unknown. We know that `output` repeats `input`, so we evaluate
+//! `triggers_replace` again with that in the hole, get `"web"`, and compare it with the old value. The [`Forecast`] is
+//! `Same`, and the replacement is needless. This is tried at up to four [levels](level::Level), each of which assumes
+//! more than the last. The first that gives an answer decides how sure the forecast is.
+//!
+//! | Step | Files |
+//! |---|---|
+//! | Ask each level about each value and change | `forecaster`, then `needless`, `reasons`, `previews` and `outputs` |
+//! | Make references yield expected values | `expected_objects` |
+//! | Work out the arguments of one resource, and compare them | `object`, with `fill` |
+//! | Work out what its provider will set | `provider_values`, with `id_patterns` and `id_from_identity` |
+//! | Gather what all levels share | `inputs`, with `provider_settings`, `pending_writes` and `file_versions` |
 
-mod expectations;
-mod expected;
-mod files;
+mod expected_objects;
+mod file_versions;
 mod fill;
 mod forecaster;
-mod identity;
+mod id_from_identity;
+mod id_patterns;
 mod inputs;
 mod level;
+mod limits;
 mod model;
-mod names;
 mod needless;
 mod object;
 mod outputs;
-mod provider;
-mod reads;
+mod pending_writes;
+mod previews;
+mod provider_settings;
+mod provider_values;
 mod reasons;
-mod settings;
+#[cfg(test)]
+mod tests;
 
+pub use id_patterns::sample_like;
 pub use model::{Forecast, ForecastOutcome, ForecastReason, Forecasts};
-pub use names::sample_like;
 pub use outputs::Prospect;
 
 use crate::base::threads;
 use crate::eval::{Context, Evaluator, Files};
 use crate::explain::trace::{Assignments, Unknown};
 use crate::redact::Secrets;
-use expectations::ExpectedObjects;
+use expected_objects::ExpectedObjects;
 use forecaster::Forecaster;
 use inputs::ForecastInputs;
 use level::Level;
@@ -46,9 +63,9 @@ pub fn forecast(
     trusts_source: bool,
 ) -> (Forecasts, Vec<Prospect>) {
     let plan = context.inventory.plan;
-    let has_history = plan.changes.iter().chain(&plan.drift).any(|change| !change.before.is_null())
+    let has_old_values = plan.changes.iter().chain(&plan.drift).any(|change| !change.before.is_null())
         || plan.outputs.iter().any(|output| !output.before.is_null());
-    if !has_history {
+    if !has_old_values {
         let planned = plan.outputs.iter().map(|it| Prospect::of(&it.after));
         return (Forecasts::default(), planned.collect());
     }
@@ -56,13 +73,14 @@ pub fn forecast(
     let of_part = |changes: std::ops::Range<usize>| {
         let objects = Level::ALL.map(|level| ExpectedObjects::new(&inputs, level));
         let levels = objects.each_ref().map(|objects| (objects, Evaluator::supposing(context, objects)));
-        let (forecasts, own) = (Forecasts::default(), plan.unknowns_of(&changes));
-        let mut forecaster = Forecaster { inputs: &inputs, unknowns, trusts_source, levels, own, forecasts };
+        let (forecasts, unknown_range) = (Forecasts::default(), plan.unknowns_of(&changes));
+        let mut forecaster = Forecaster { inputs: &inputs, unknowns, trusts_source, levels, unknown_range, forecasts };
         forecaster.add_unknowns();
         forecaster.add_changes(changes.clone());
         forecaster.add_needless(changes.clone());
         forecaster.add_reasons();
-        forecaster.add_expected(context, secrets);
+        forecaster.add_previews(context, secrets);
+        // The outputs go with the last part.
         let prospects = if changes.end == plan.changes.len() { forecaster.prospects() } else { Vec::new() };
         (forecaster.forecasts, prospects)
     };

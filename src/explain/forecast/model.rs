@@ -12,7 +12,7 @@ pub struct Forecasts {
     pub unknowns: HashMap<UnknownId, Forecast>,
     /// For updates and replacements. One comes out the same if all its arguments do.
     pub changes: HashMap<ChangeId, Forecast>,
-    /// The replacements that only values that will stay are forcing, and whether that is certain.
+    /// The replacements that are forced only by values that will stay the same, and whether that is certain.
     pub needless: HashMap<ChangeId, bool>,
     /// For unknown values of which the forecast tells more than their preview does.
     pub expected: HashMap<UnknownId, ExpectedPreview>,
@@ -34,7 +34,7 @@ pub enum ForecastOutcome {
     Different,
 }
 
-/// Where a forecast's value comes from. Of several that go into one value, the later is the more telling.
+/// Where a forecast's value comes from. If several go into one value, the last in this list is given.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, serde::Serialize, schemars::JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum ForecastReason {

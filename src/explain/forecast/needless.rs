@@ -1,10 +1,11 @@
-//! Finds the replacements that only values that will stay are forcing.
+//! Finds the replacements that are forced only by values that will stay the same.
 
 use std::ops::Range;
 
 use foldhash::HashMap;
 
 use super::forecaster::Forecaster;
+use super::model::Forecast;
 use super::object::ExpectedObject;
 use crate::base::address::{Mode, Step};
 use crate::base::compare::Verdict;
@@ -15,22 +16,21 @@ use crate::input::plan::{Action, ActionReason, Owner, Plan, ResourceChange};
 impl Forecaster<'_> {
     pub fn add_needless(&mut self, changes: Range<usize>) {
         let (plan, unknowns) = (self.inputs.plan, self.unknowns);
-        for (id, change) in
-            changes.map(|at| (ChangeId(at), &plan.changes[at])).filter(|(_, it)| is_forced_by_values(it))
-        {
-            let is_inherited =
-                forcing(plan, unknowns, id).any(|at| self.unknowns[at].origin.kind != OriginKind::Provider);
-            let sets_itself = forcing(plan, unknowns, id).any(|at| {
-                change.replace_paths.iter().any(|path| **path == *plan.site(UnknownId(at)).path)
-                    && self.unknowns[at].origin.kind == OriginKind::Provider
-            });
+        for (id, change) in changes.map(|at| (ChangeId(at), &plan.changes[at])) {
+            if !is_forced_by_values(change) {
+                continue;
+            }
+            let (by_provider, by_arguments): (Vec<usize>, Vec<usize>) =
+                forcing(plan, unknowns, id).partition(|at| unknowns[*at].origin.kind == OriginKind::Provider);
+            // If the provider names a value of its own as the reason, no argument decides the replacement.
+            let is_reason = |at: &usize| change.replace_paths.iter().any(|path| **path == *plan.unknowns[*at].path);
+            if by_arguments.is_empty() || by_provider.iter().any(is_reason) {
+                continue;
+            }
             let verdict = |object: &ExpectedObject| {
-                Verdict::all(change.replace_paths.iter().map(|path| object.verdict_at(above_members(path))))
+                Verdict::all(change.replace_paths.iter().map(|path| object.verdict_at(up_to_first_index(path))))
             };
-            if is_inherited
-                && !sets_itself
-                && let Some(forecast) = self.settle(Owner::Change(id), verdict).filter(|it| it.is_same())
-            {
+            if let Some(forecast) = self.first_answer(Owner::Change(id), verdict).filter(Forecast::is_same) {
                 self.forecasts.needless.insert(id, forecast.certain);
             }
         }
@@ -42,12 +42,16 @@ pub fn drop_attached(needless: &mut HashMap<ChangeId, bool>, plan: &Plan, unknow
     let mut dependents: HashMap<ChangeId, Vec<ChangeId>> = HashMap::default();
     for id in needless.keys() {
         let sources = forcing(plan, unknowns, *id).flat_map(|at| unknowns[at].origin.sources.iter());
-        let parents = sources.filter(|source| is_of_new_object(plan, source));
-        parents.for_each(|source| dependents.entry(source.attribute.change).or_default().push(*id));
+        for source in sources.filter(|source| is_of_new_object(plan, source)) {
+            dependents.entry(source.attribute.change).or_default().push(*id);
+        }
     }
     let mut needed: Vec<ChangeId> = dependents.keys().copied().filter(|id| !needless.contains_key(id)).collect();
     while let Some(parent) = needed.pop() {
-        needed.extend(dependents.remove(&parent).into_iter().flatten().filter(|id| needless.remove(id).is_some()));
+        for id in dependents.remove(&parent).unwrap_or_default() {
+            needless.remove(&id);
+            needed.push(id);
+        }
     }
 }
 
@@ -72,6 +76,6 @@ fn is_forced_by_values(change: &ResourceChange) -> bool {
 }
 
 /// Members may move, so a sequence is compared as a whole.
-fn above_members(path: &[Step]) -> &[Step] {
+fn up_to_first_index(path: &[Step]) -> &[Step] {
     &path[..path.iter().position(|step| matches!(step, Step::Index(_))).unwrap_or(path.len())]
 }

@@ -3,18 +3,19 @@
 use std::cell::{OnceCell, RefCell};
 
 use super::fill::{Filled, Filler, stands_for_dynamic_blocks};
-use super::inputs::{At, ForecastInputs};
+use super::inputs::ForecastInputs;
 use super::level::Level;
 use super::model::ForecastReason;
 use crate::base::address::{Step, Str};
-use crate::base::compare::{Standard, Storage, Verdict};
+use crate::base::compare::{Comparison, Standard, Storage, Verdict};
 use crate::base::providers::Knowledge;
-use crate::base::value::{Hole, UnknownId, Value};
+use crate::base::value::{Hole, Value};
 use crate::eval::{Evaluator, Written};
+use crate::explain::trace;
 use crate::input::plan::{Action, Owner};
 
 /// A value that the provider sets, and why it is expected. None if that is open.
-pub type Provided = Option<(Value, ForecastReason)>;
+pub type ProviderValue = Option<(Value, ForecastReason)>;
 
 pub struct ExpectedObject<'a> {
     pub inputs: &'a ForecastInputs<'a>,
@@ -27,9 +28,9 @@ pub struct ExpectedObject<'a> {
     /// `planned`, with what the configuration writes in its holes. The provider's own values are still unknown.
     pub arguments: Value,
     pub filled: Filled,
-    /// What [`Object::provided`] has answered.
-    pub answers: RefCell<Vec<(Str, Provided)>>,
-    /// For each planned attribute.
+    /// A cache of [`ExpectedObject::provider_value`], by attribute.
+    pub provider_values: RefCell<Vec<(Str, ProviderValue)>>,
+    /// A cache of whether each attribute of `planned` stays, in their order.
     verdicts: OnceCell<Vec<OnceCell<Verdict>>>,
 }
 
@@ -39,9 +40,8 @@ impl<'a> ExpectedObject<'a> {
         let mut filled = Filled::default();
         let mut filler = Filler { inputs, level, filled: &mut filled };
         let has_hole = |name: &str| planned.get(name).is_some_and(Value::has_hole);
-        let written =
-            planned.has_hole().then(|| crate::explain::trace::write(evaluator, inputs.plan, owner, &has_hole));
-        let arguments = match written.flatten() {
+        let written = if planned.has_hole() { trace::write(evaluator, inputs.plan, owner, &has_hole) } else { None };
+        let arguments = match written {
             Some(Written::Argument(value, _)) if !inputs.is_contradicted(owner, "") => {
                 filler.fill(planned, &value, None)
             }
@@ -49,6 +49,7 @@ impl<'a> ExpectedObject<'a> {
                 Value::object(planned.entries().iter().map(|(name, value)| {
                     let filled = match body.member(name) {
                         _ if inputs.is_contradicted(owner, name) => value.clone(),
+                        // Without source, `dynamic` blocks that we cannot see may write it.
                         Some(Written::Blocks(_)) if !complete => value.clone(),
                         None if !complete && value.as_hole().is_none() => value.clone(),
                         member => filler.fill(value, &member.map(Written::value).unwrap_or_default(), None),
@@ -59,69 +60,83 @@ impl<'a> ExpectedObject<'a> {
             _ => planned.clone(),
         };
         let (knowledge, old) = (inputs.knowledge(owner), inputs.old(owner));
-        ExpectedObject {
-            inputs,
-            level,
-            owner,
-            knowledge,
-            planned,
-            old,
-            arguments,
-            filled,
-            answers: RefCell::default(),
-            verdicts: OnceCell::new(),
-        }
+        let (provider_values, verdicts) = Default::default();
+        ExpectedObject { inputs, level, owner, knowledge, planned, old, arguments, filled, provider_values, verdicts }
     }
 
+    /// An output counts as updated.
     pub fn action(&self) -> &'a Action {
         self.inputs.plan.resource(self.owner).map_or(&Action::Update, |change| &change.action)
     }
 
-    /// The unknown value that an attribute is, if the provider sets it.
-    pub fn own(&self, name: &str) -> Option<UnknownId> {
-        match self.planned.get(name)?.as_hole()? {
-            Hole::Unknown { id, .. } => self.filled.own.contains(id).then_some(*id),
-            _ => None,
-        }
+    /// Whether an attribute is unknown because the configuration leaves it to the provider.
+    pub fn is_set_by_provider(&self, name: &str) -> bool {
+        matches!(self.planned.field(name).as_hole(), Some(Hole::Unknown { id, .. }) if self.filled.set_by_provider.contains(id))
     }
 
-    /// Compares two values that stand at `path`. What the provider sets within them stays open.
+    /// Whether an attribute is unknown because the argument that it repeats is.
+    pub fn is_unknown_mirror(&self, name: &str) -> bool {
+        self.knowledge.mirrored_by(name).is_some() && self.planned.field(name).as_hole().is_some()
+    }
+
+    /// Compares a value that the configuration writes at `path` with an old one. The provider may still rewrite it.
     pub fn compare(&self, path: &[Step], new: &Value, old: &Value) -> Verdict {
-        let at = At { owner: self.owner, knowledge: &self.knowledge, path, own: None };
-        self.inputs.compare(&at, Storage::Written, self.level.standard(), new, old)
+        self.compare_as(Storage::Written, path, [new, old], false)
     }
 
-    /// The same for a value that the provider has made.
-    pub fn compare_provided(&self, path: &[Step], new: &Value, old: &Value) -> Verdict {
-        let at = At { owner: self.owner, knowledge: &self.knowledge, path, own: None };
-        self.inputs.compare(&at, Storage::Planned, self.level.standard(), new, old)
+    /// The same for a value that comes from the provider.
+    pub fn compare_planned(&self, path: &[Step], new: &Value, old: &Value) -> Verdict {
+        self.compare_as(Storage::Planned, path, [new, old], false)
+    }
+
+    /// With `only_arguments`, what the provider sets within the value is likely to count as unchanged.
+    fn compare_as(&self, storage: Storage, path: &[Step], [new, old]: [&Value; 2], only_arguments: bool) -> Verdict {
+        let standard = self.level.standard();
+        let unknown = |id| {
+            if only_arguments && self.filled.set_by_provider.contains(&id) {
+                if standard == Standard::Likelihood { Verdict::Same } else { Verdict::Open }
+            } else if self.inputs.is_generated(id) {
+                Verdict::Different
+            } else {
+                Verdict::Open
+            }
+        };
+        let storage = if matches!(self.owner, Owner::Output(_)) { Storage::Exact } else { storage };
+        let resource = self.inputs.plan.sides(self.owner).0;
+        Comparison { storage, standard, knowledge: &self.knowledge, path, resource, unknown: &unknown }
+            .compare(new, old)
     }
 
     /// Whether what the configuration writes at `path` comes out as it was.
     pub fn verdict_at(&self, path: &[Step]) -> Verdict {
         let [planned, new, old] =
             [self.planned, &self.arguments, self.old].map(|all| all.within(path).unwrap_or_default());
-        let at = At { owner: self.owner, knowledge: &self.knowledge, path, own: Some(&self.filled.own) };
-        let standard = self.level.standard();
-        let compare = |storage, new| self.inputs.compare(&at, storage, standard, new, &old);
+        let compare = |storage, new| self.compare_as(storage, path, [new, &old], true);
         // A data source's provider has not seen the arguments yet.
         if *self.action() == Action::Read {
             return compare(Storage::Written, &new);
         }
         if !planned.has_hole() {
             let verdict = compare(Storage::Planned, &planned);
+            // A value that becomes sensitive, or stops being so, is a change to Terraform.
             return if planned.deep_mark() == old.deep_mark() { verdict } else { verdict.unless_same() };
         }
         match compare(Storage::Written, &new) {
-            Verdict::Open if standard == Standard::Likelihood && !has_stand_in(&planned) => {
+            // The known parts of the planned value may still show a difference.
+            Verdict::Open if self.level > Level::Certain && !has_unknown_dynamic_blocks(&planned) => {
                 compare(Storage::Planned, &planned).unless_same()
             }
             verdict => verdict,
         }
     }
 
-    /// The same for all arguments that `wanted` accepts. One that is not set counts as unchanged.
-    pub fn verdict(&self, wanted: impl Fn(&str) -> bool) -> Verdict {
+    /// Whether all arguments come out as they were. One that is not set counts as unchanged.
+    pub fn verdict(&self) -> Verdict {
+        self.verdict_of(|_| true)
+    }
+
+    /// The same for the arguments that `wanted` accepts.
+    pub fn verdict_of(&self, wanted: impl Fn(&str) -> bool) -> Verdict {
         if self.old.is_null() || self.planned.mark().is_some() {
             return Verdict::Open;
         }
@@ -132,6 +147,7 @@ impl<'a> ExpectedObject<'a> {
     }
 
     fn argument_verdict(&self, name: &Str) -> Verdict {
+        // A mirror repeats an argument that is compared by itself, so only the provider's defaults can add a difference.
         let is_unknown = self.planned.field(name).as_hole().is_some();
         let change = self.inputs.plan.resource(self.owner);
         match self.knowledge.mirrors().find(|mirror| is_unknown && mirror.copy == &**name) {
@@ -139,14 +155,14 @@ impl<'a> ExpectedObject<'a> {
                 Verdict::Open
             }
             Some(_) => Verdict::Same,
-            None if self.own(name).is_some() => Verdict::Same,
+            None if self.is_set_by_provider(name) => Verdict::Same,
             None => self.verdict_at(&[Step::Key(name.clone())]),
         }
     }
 }
 
-fn has_stand_in(planned: &Value) -> bool {
+fn has_unknown_dynamic_blocks(planned: &Value) -> bool {
     let planned = planned.unmarked();
     planned.has_hole()
-        && (planned.items().iter().any(stands_for_dynamic_blocks) || planned.children().any(has_stand_in))
+        && (planned.items().iter().any(stands_for_dynamic_blocks) || planned.children().any(has_unknown_dynamic_blocks))
 }

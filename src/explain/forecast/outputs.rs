@@ -7,7 +7,7 @@ use super::level::Level;
 use crate::base::value::Value;
 use crate::input::plan::Owner;
 
-/// It may hold secrets and made-up values, so it is only ever compared.
+/// The value that an output is expected to have. It may hold secrets and made-up values, so it is never shown.
 #[derive(Clone, Default)]
 pub struct Prospect {
     /// With a hole wherever it is not certain.

@@ -5,6 +5,7 @@ use std::sync::Mutex;
 use foldhash::HashMap;
 use sha1::{Digest, Sha1};
 
+use super::limits::MAX_COMPARED_FILES;
 use crate::base::address::Str;
 use crate::base::compare::Verdict;
 use crate::base::providers::{Knowledge, NamedPath};
@@ -13,22 +14,20 @@ use crate::base::value::Value;
 use crate::eval::Files;
 use crate::input::config::join_dir;
 
-/// A directory with more files than this is not compared.
-const MAX_COMPARED_FILES: usize = 2_000;
-
-pub struct ReadFiles<'a> {
+pub struct FileVersions<'a> {
     head: Option<&'a dyn Files>,
     base: Option<&'a dyn Files>,
     /// By a path and a pattern below it. None where there is nothing at that path.
     compared: Mutex<HashMap<(Str, Str), Option<Verdict>>>,
 }
 
-impl<'a> ReadFiles<'a> {
+impl<'a> FileVersions<'a> {
     pub fn new(head: Option<&'a dyn Files>, base: Option<&'a dyn Files>) -> Self {
-        ReadFiles { head, base, compared: Mutex::default() }
+        FileVersions { head, base, compared: Mutex::default() }
     }
 
-    /// For all the files that `arguments` name. Only a hash in the `old` object can show a difference that counts.
+    /// For all the files that `arguments` name. An edit since the base may have been applied already, so only a hash in
+    /// the `old` object can prove a difference.
     pub fn verdict(&self, knowledge: &Knowledge, arguments: &Value, old: &Value) -> Verdict {
         if let Some((hash, argument)) = knowledge.hashed_file()
             && let Some(path) = arguments.field(argument).unmarked().as_str()
@@ -46,7 +45,8 @@ impl<'a> ReadFiles<'a> {
 
     fn against_base(&self, named: &NamedPath) -> Verdict {
         match self.compare(&named.path, "**") {
-            None if !named.is_certain && self.is_at_hand() => Verdict::Same,
+            // It only looked like a path.
+            None if !named.is_certain && self.has_root_directory() => Verdict::Same,
             None => Verdict::Open,
             // A program may load the files of its kind that lie beside it.
             Some(Verdict::Same) if let Some(pattern) = &named.helpers => {
@@ -56,22 +56,22 @@ impl<'a> ReadFiles<'a> {
         }
     }
 
-    fn is_at_hand(&self) -> bool {
+    fn has_root_directory(&self) -> bool {
         self.head.is_some_and(|head| head.list(".", "", ".").is_some())
     }
 
-    /// The file at `path`, or those below it that match.
+    /// For the file at `path`, or those below it that match. None if neither version has any.
     fn compare(&self, path: &str, pattern: &str) -> Option<Verdict> {
         let find = |(path, pattern): &(Str, Str)| {
             let head = self.head?;
-            let now = files_at(head, path, pattern);
+            let Some(now) = files_at(head, path, pattern) else { return Some(Verdict::Open) };
             let before = self.base.map(|base| files_at(base, path, pattern));
-            if now.is_empty() && before.as_ref().is_none_or(Vec::is_empty) {
+            if now.is_empty() && before.as_ref().is_none_or(|before| before.as_ref() == Some(&now)) {
                 return None;
             }
             let bytes = |files: &dyn Files, name: &str| files.read(name, ".").map(|file| file.bytes);
             let is_same = self.base.is_some_and(|base| {
-                before.as_ref() == Some(&now)
+                before.flatten().as_ref() == Some(&now)
                     && now.len() <= MAX_COMPARED_FILES
                     && now.iter().all(|name| bytes(head, name).is_some_and(|now| Some(now) == bytes(base, name)))
             });
@@ -81,12 +81,14 @@ impl<'a> ReadFiles<'a> {
     }
 }
 
-fn files_at(files: &dyn Files, path: &Str, pattern: &str) -> Vec<Str> {
+/// Sorted. None for a directory that exists and cannot be listed, as one with too many files cannot.
+fn files_at(files: &dyn Files, path: &Str, pattern: &str) -> Option<Vec<Str>> {
     if files.read(path, ".").is_some() {
-        return vec![path.clone()];
+        return Some(vec![path.clone()]);
     }
-    let mut names: Vec<Str> =
-        files.list(path, pattern, ".").iter().flatten().map(|name| join_dir(path, name)).collect();
+    let Some(mut names) = files.list(path, pattern, ".") else {
+        return files.modified(path, ".").is_none().then(Vec::new);
+    };
     names.sort();
-    names
+    Some(names.iter().map(|name| join_dir(path, name)).collect())
 }

@@ -16,9 +16,6 @@ use crate::input::config::references::body_references;
 use crate::input::config::{self, Body, Module, PlannedProvider, hcl};
 use crate::input::plan::{Engine, Plan, ResourceChange};
 
-/// So many objects of one configuration are asked where they are.
-const OBJECTS_ASKED: usize = 64;
-
 pub struct ProviderSettings<'a> {
     plan: &'a Plan,
     root: &'a Module,
@@ -30,8 +27,9 @@ pub struct ProviderSettings<'a> {
 struct PlaceEvidence {
     /// By its block, or by a data source that has read its settings for this plan.
     stated: Whereabouts,
-    /// Of the objects that the refresh found through it. One that it did not find proves nothing.
-    found: Vec<Whereabouts>,
+    /// That, and what all the objects agree on that the refresh found through it. One that it did not find proves nothing.
+    known: Whereabouts,
+    has_found_objects: bool,
     /// It has no settings that an edit could have changed, or the base has the same constants.
     is_unedited: bool,
     /// The base has other settings, or they are not known yet.
@@ -43,7 +41,8 @@ struct PlaceEvidence {
 impl<'a> ProviderSettings<'a> {
     pub fn new(context: Context<'a>, base: Option<&dyn Files>) -> Self {
         let (plan, root) = (context.inventory.plan, context.root);
-        let base = base.filter(|_| root.has_source_code).and_then(|files| Some((root_module(files, plan)?, files)));
+        let base =
+            if root.has_source_code { base.and_then(|files| Some((root_module(files, plan)?, files))) } else { None };
         let base = base.as_ref().map(|(root, files)| Context { root, files: Some(*files), ..context });
         let providers = config::planned_providers(&plan.configuration);
         let evidence =
@@ -66,12 +65,18 @@ impl<'a> ProviderSettings<'a> {
                 evidence.stated = std::mem::take(&mut evidence.stated).or(&shown);
             }
         }
+        let mut found: HashMap<&Str, Vec<Whereabouts>> = HashMap::default();
         for change in self.plan.changes.iter().filter(|change| was_found(change)) {
             let Some(key) = self.key(&change.instance) else { continue };
-            let evidence = self.evidence.entry(key.clone()).or_default();
-            if !evidence.is_repeated && evidence.found.len() < OBJECTS_ASKED {
-                evidence.found.push(Whereabouts::of_object(&change.knowledge(), &change.before, &change.identity));
+            if !self.evidence.entry(key.clone()).or_default().is_repeated {
+                let shown = Whereabouts::of_object(&change.knowledge(), &change.before, &change.identity);
+                found.entry(key).or_default().push(shown);
             }
+        }
+        for (key, evidence) in &mut self.evidence {
+            let objects = found.remove(key).unwrap_or_default();
+            evidence.known = evidence.stated.clone().or(&Whereabouts::shared_by(&objects));
+            evidence.has_found_objects = !objects.is_empty();
         }
     }
 
@@ -86,25 +91,26 @@ impl<'a> ProviderSettings<'a> {
     }
 
     /// The first level at which the account and region in `old` may be taken for those of the new object. `old` is
-    /// the object before the change, one that the refresh did not find, an old read, or another object of the type.
-    pub fn give_same_place(&self, change: &ResourceChange, old: &Value) -> Option<Level> {
+    /// what was at the same address if `is_same_address`, and otherwise another object of the type.
+    pub fn level_of_same_place(&self, change: &ResourceChange, old: &Value, is_same_address: bool) -> Option<Level> {
         let unlisted = PlaceEvidence::default();
         let evidence = self.key(&change.instance).and_then(|key| self.evidence.get(key)).unwrap_or(&unlisted);
-        let is_own = was_found(change) && std::ptr::eq(old, &change.before);
-        let identity = if is_own { &change.identity } else { &Value::NULL };
+        // The refresh has just found this very object through the configuration.
+        let is_refreshed = is_same_address && was_found(change);
+        let identity = if is_refreshed { &change.identity } else { &Value::NULL };
         let shown = Whereabouts::of_object(&change.knowledge(), old, identity).left_open_in(&change.after);
         if evidence.stated.contradicts(&shown) {
             return None;
         }
-        if is_own && !evidence.may_move || !shown.is_empty() && evidence.stated.confirms(&shown) {
+        if is_refreshed && !evidence.may_move || !shown.is_empty() && evidence.stated.confirms(&shown) {
             return Some(Level::Certain);
         }
-        let is_likely = is_own || !shown.is_empty() && evidence.known().confirms(&shown);
-        (is_likely || shown.is_empty() && self.stay(change, old)).then_some(Level::Likely)
+        let is_likely = is_refreshed || !shown.is_empty() && evidence.known.confirms(&shown);
+        (is_likely || shown.is_empty() && self.are_unchanged(change, old)).then_some(Level::Likely)
     }
 
     /// Whether `change` goes through a provider with the settings that gave `old`, in every respect that we can see.
-    pub fn stay(&self, change: &ResourceChange, old: &Value) -> bool {
+    pub fn are_unchanged(&self, change: &ResourceChange, old: &Value) -> bool {
         let Some(key) = self.key(&change.instance) else { return false };
         // A provider without a block is not listed by all versions. Before 1.2, neither is one that a module is given.
         let unlisted = PlaceEvidence { is_unedited: !key.contains([':', '.']), ..PlaceEvidence::default() };
@@ -113,8 +119,8 @@ impl<'a> ProviderSettings<'a> {
         let is_switched = self.plan.previous_provider(&change.instance).is_some_and(|previous| !previous.is(key));
         !is_switched
             && !evidence.may_move
-            && !evidence.known().contradicts(&shown)
-            && (evidence.is_unedited || !evidence.found.is_empty())
+            && !evidence.known.contradicts(&shown)
+            && (evidence.is_unedited || evidence.has_found_objects)
     }
 }
 
@@ -124,23 +130,20 @@ impl PlaceEvidence {
         let settings = evaluated(context, provider, Some(body));
         let references = body_references(body);
         let is_repeated = references.iter().any(|it| it[0].as_key().is_some_and(|root| &**root == "each"));
-        let is_pending = !Walker::new(context.inventory).walk(&settings).upstream.is_empty();
-        let earlier = base.filter(|_| provider.module.is_empty());
-        let earlier = earlier.map(|base| evaluated(base, provider, base.root.providers.get(provider.name())));
+        let has_unknown_setting = !Walker::new(context.inventory).walk(&settings).upstream.is_empty();
+        // Of the base, only the root module is read.
+        let base = if provider.module.is_empty() { base } else { None };
+        let earlier = base.map(|base| evaluated(base, provider, base.root.providers.get(provider.name())));
         let is_edited = earlier.as_ref().is_some_and(|earlier| differ(earlier, &settings));
         // The base is evaluated with this plan's variables, so it proves nothing of a block that reads any.
         let is_as_in_base = references.is_empty() && earlier.is_some_and(|earlier| earlier.same(&settings));
         PlaceEvidence {
             stated: Whereabouts::of_settings(&settings),
-            found: Vec::new(),
             is_unedited: settings.is_empty() || is_as_in_base,
-            may_move: is_pending || is_edited,
+            may_move: has_unknown_setting || is_edited,
             is_repeated,
+            ..PlaceEvidence::default()
         }
-    }
-
-    fn known(&self) -> Whereabouts {
-        self.stated.clone().or(&Whereabouts::shared_by(&self.found))
     }
 }
 
@@ -149,7 +152,7 @@ fn was_found(change: &ResourceChange) -> bool {
     change.instance.resource.mode == Mode::Managed && !change.before.is_null() && change.importing.is_none()
 }
 
-/// The settings of a block, but for default tags and labels.
+/// The settings of a block, except default tags and labels.
 fn evaluated<'a>(context: Context<'a>, provider: &PlannedProvider, body: Option<&'a Body>) -> Value {
     let written = body.and_then(|body| Evaluator::new(context, Pass::Planned).block(&provider.module, body));
     let all = written.map(|written| written.value()).unwrap_or_default();

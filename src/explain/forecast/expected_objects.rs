@@ -7,6 +7,7 @@ use foldhash::HashMap;
 
 use super::inputs::ForecastInputs;
 use super::level::Level;
+use super::limits::MAX_HOPS;
 use super::object::ExpectedObject;
 use crate::base::address::{Step, Str};
 use crate::base::compare::Verdict;
@@ -16,9 +17,7 @@ use crate::base::value::{Hole, SequenceKind, Type, Value};
 use crate::eval::{Evaluator, Hypothesis, Input, ResourceInstance, functions};
 use crate::input::plan::Owner;
 
-/// A value is followed through this many resources that are not worked out yet. Past that it stays unknown.
-const MAX_HOPS: usize = 512;
-
+/// The [`Hypothesis`] under which the evaluator sees each planned object with its holes filled.
 pub struct ExpectedObjects<'a> {
     inputs: &'a ForecastInputs<'a>,
     pub level: Level,
@@ -37,7 +36,10 @@ impl<'a> ExpectedObjects<'a> {
         if let Some(done) = self.done.borrow().get(&owner) {
             return done.clone();
         }
-        let hops = Some(self.hops.get()).filter(|hops| *hops < MAX_HOPS)?;
+        let hops = self.hops.get();
+        if hops == MAX_HOPS {
+            return None;
+        }
         self.done.borrow_mut().insert(owner, None);
         self.hops.set(hops + 1);
         let object = Rc::new(ExpectedObject::new(self.inputs, self.level, evaluator, owner));
@@ -54,17 +56,21 @@ impl Hypothesis for ExpectedObjects<'_> {
         member: ResourceInstance<'a>,
         planned: Option<Value>,
     ) -> Option<Value> {
-        let (ResourceInstance::Change(id), Some(Value::Object(entries))) = (member, &planned) else { return planned };
-        let object =
-            planned.as_ref().is_some_and(Value::has_hole).then(|| self.get(evaluator, Owner::Change(id))).flatten();
-        let Some(object) = object else { return planned };
+        let (ResourceInstance::Change(id), Some(whole @ Value::Object(entries))) = (member, &planned) else {
+            return planned;
+        };
+        if !whole.has_hole() {
+            return planned;
+        }
+        let Some(object) = self.get(evaluator, Owner::Change(id)) else { return planned };
         let attribute = |(name, value): &(Str, Value)| {
-            let expected = value.has_hole().then(|| object.attribute(name)).flatten();
+            let expected = if value.has_hole() { object.attribute(name) } else { None };
             (name.clone(), expected.map_or_else(|| value.clone(), |expected| expected.marked(value.mark())))
         };
         Some(Value::keyed(entries.kind, entries.iter().map(attribute)))
     }
 
+    /// Made-up results for the functions that give another result on every call.
     fn input(&self, input: Input) -> Option<Value> {
         let Input::Function(function, _) = input else { return None };
         let sample = match function {
@@ -85,35 +91,35 @@ impl ExpectedObject<'_> {
     /// What an attribute with a hole in it will be after the apply. None if that is open.
     pub fn attribute(&self, name: &Str) -> Option<Value> {
         crate::base::stack::grow_if_low!(self.attribute(name));
-        match self.own(name).is_some() || self.is_unknown_mirror(name) {
-            true => self.provided(name).map(|(value, _)| value),
-            false => self.stored(name),
+        if self.is_set_by_provider(name) || self.is_unknown_mirror(name) {
+            self.provider_value(name).map(|(value, _)| value)
+        } else {
+            self.stored_argument(name)
         }
     }
 
-    pub fn is_unknown_mirror(&self, name: &str) -> bool {
-        self.knowledge.mirrored_by(name).is_some() && self.planned.field(name).as_hole().is_some()
-    }
-
-    /// What the provider makes of an argument.
-    fn stored(&self, name: &Str) -> Option<Value> {
+    /// What the provider will store of an argument. It may convert or respell what is written.
+    fn stored_argument(&self, name: &Str) -> Option<Value> {
         let (new, old) = (self.arguments.get(name)?, self.old.field(name));
         if self.knowledge.takes_any_type(name) {
             return Some(new.clone());
         }
-        let is_sure = self.level == Level::Certain;
         let verdict = self.compare(&[Step::Key(name.clone())], new, old);
+        let kept = || old.clone().marked(new.deep_mark());
+        if self.level > Level::Certain {
+            return Some(if verdict == Verdict::Same { kept() } else { in_types_of(new, old) });
+        }
         match (new.unmarked(), old.unmarked()) {
-            (_, Value::Null(_)) if new.is_empty() && is_sure => None,
-            (Value::String(_), Value::String(_)) if verdict == Verdict::Same && is_sure && !new.same(old) => None,
-            _ if verdict == Verdict::Same => Some(old.clone().marked(new.deep_mark())),
-            (Value::String(text), Value::String(_) | Value::Null(_)) if is_sure => {
-                (verdict == Verdict::Different && !is_document(text) || old.is_null() && is_plain(text))
-                    .then(|| new.clone())
+            // The provider may store null or an empty value, and the old spelling or the new one.
+            (_, Value::Null(_)) if new.is_empty() => None,
+            (Value::String(_), Value::String(_)) if verdict == Verdict::Same && !new.same(old) => None,
+            _ if verdict == Verdict::Same => Some(kept()),
+            (Value::String(text), Value::String(_) | Value::Null(_)) => {
+                let is_stored_as_is =
+                    verdict == Verdict::Different && !is_document(text) || old.is_null() && is_plain(text);
+                is_stored_as_is.then(|| new.clone())
             }
-            (Value::Hole(_), _) if is_sure => matches!(new.as_hole(), Some(Hole::Unknown { .. })).then(|| new.clone()),
-            _ if is_sure => None,
-            _ => Some(like(new, old)),
+            _ => matches!(new.as_hole(), Some(Hole::Unknown { .. })).then(|| new.clone()),
         }
     }
 }
@@ -126,19 +132,19 @@ fn is_plain(text: &str) -> bool {
         && !text.contains(char::is_uppercase)
 }
 
-/// `new` in the types that `old` shows.
-fn like(new: &Value, old: &Value) -> Value {
+/// `new`, converted to the types that `old` has. Plan JSON has no schema that would tell them.
+fn in_types_of(new: &Value, old: &Value) -> Value {
     let converted = |to| convert(new, &to).unwrap_or_else(|_| new.clone());
     match (new, old.unmarked()) {
         (Value::Hole(_) | Value::Null(_), _) => new.clone(),
         (Value::Object(object), old) => {
             let model = |key| old.get(key).unwrap_or(&Value::NULL);
-            Value::keyed(object.kind, object.iter().map(|(key, child)| (key.clone(), like(child, model(key)))))
+            Value::keyed(object.kind, object.iter().map(|(key, child)| (key.clone(), in_types_of(child, model(key)))))
         }
         (Value::Sequence(items), old) => {
             let model = old.items().first().unwrap_or(&Value::NULL);
             let kind = if items.kind == SequenceKind::Set { items.kind } else { SequenceKind::Untyped };
-            Value::sequence(kind, items.iter().map(|item| like(item, model)))
+            Value::sequence(kind, items.iter().map(|item| in_types_of(item, model)))
         }
         (_, Value::String(_)) => converted(Type::String),
         (_, Value::Number(_)) => converted(Type::Number),

@@ -11,18 +11,18 @@ use crate::input::plan::{Action, Owner};
 use crate::redact::Secrets;
 
 impl Forecaster<'_> {
-    pub fn add_expected(&mut self, context: Context, secrets: &Secrets) {
+    pub fn add_previews(&mut self, context: Context, secrets: &Secrets) {
         let (plan, assignments) = (self.inputs.plan, self.inputs.assignments);
         let mut previews = Previews::new(plan, assignments);
         let mut claims = Claims::new(context.inventory, secrets, context.root.has_source_code);
-        for index in self.own.clone() {
+        for index in self.unknown_range.clone() {
             let site = &plan.unknowns[index];
-            let (id, plain) = (UnknownId(index), self.unknowns[index].origin.preview.as_ref());
+            let (id, plain_preview) = (UnknownId(index), self.unknowns[index].origin.preview.as_ref());
             let is_shown = matches!(site.owner, Owner::Change(_) | Owner::Output(_));
             if !is_shown || !matches!(assignments.unknowns[index], Assignment::Written(_)) {
                 continue;
             }
-            if plain.is_some()
+            if plain_preview.is_some()
                 && let Some(sides) = self.respelled(id, || previews.of(id))
             {
                 self.forecasts.respelled.insert(id, sides.each_ref().map(|side| claims.preview(side)));
@@ -30,7 +30,7 @@ impl Forecaster<'_> {
             let Some(value) = self.written(Level::Likely, id) else { continue };
             let Some(shape) = previews.of_expected(id, &value) else { continue };
             let shown = claims.preview(&shape);
-            if Some(&shown) == plain {
+            if Some(&shown) == plain_preview {
                 continue;
             }
             let surely = self.written(Level::Certain, id).and_then(|value| previews.of_expected(id, &value));
@@ -45,6 +45,7 @@ impl Forecaster<'_> {
         }
     }
 
+    /// What the configuration is expected to write for an unknown value, at one level.
     fn written(&mut self, level: Level, id: UnknownId) -> Option<Value> {
         let site = self.inputs.plan.site(id);
         let object = self.object(level, site.owner)?;
@@ -52,7 +53,7 @@ impl Forecaster<'_> {
         let is_set =
             |depth| object.arguments.within(&site.path[..depth]).is_some_and(|it| it.unmarked().is_set_of_several());
         let may_move = self.inputs.plan.takes_any_type(id) && (0..site.path.len()).any(is_set);
-        object.filled.values.get(&id).filter(|_| !may_move).cloned()
+        if may_move { None } else { object.filled.written.get(&id).cloned() }
     }
 
     /// The old value and a preview, if both are JSON that the provider rewrites.

@@ -1,7 +1,7 @@
 //! Whether an id follows from arguments, for a type that the tables lack. Since Terraform 1.12, a plan has each
 //! object's identity: the values by which its provider finds it. If all of them are arguments, so is the id.
 
-use super::names::looks_generated;
+use super::id_patterns::looks_generated;
 use super::object::ExpectedObject;
 use crate::base::address::Step;
 use crate::base::compare::{Verdict, scalar_text};
@@ -55,15 +55,15 @@ impl ExpectedObject<'_> {
         }
         // A generated id may well be repeated in an argument, such as that of the object which this one belongs to.
         if candidates.is_empty() && !value.is_empty() && !is_given_in_identity(part) && !IDENTITIES.contains(&part) {
-            let namesakes = self.old.entries().iter().filter(|(_, old)| old.same(value));
-            candidates.extend(namesakes.map(|(name, _)| vec![Step::Key(name.clone())]));
+            let equal = self.old.entries().iter().filter(|(_, old)| old.same(value));
+            candidates.extend(equal.map(|(name, _)| vec![Step::Key(name.clone())]));
         }
         candidates.into_iter().find(|path| self.is_written(path))
     }
 
     fn is_written(&self, path: &[Step]) -> bool {
         self.planned.within(path).is_some_and(|planned| match planned.as_hole() {
-            Some(Hole::Unknown { id, .. }) => self.filled.values.contains_key(id),
+            Some(Hole::Unknown { id, .. }) => self.filled.written.contains_key(id),
             _ => true,
         })
     }

@@ -5,23 +5,21 @@ use std::sync::OnceLock;
 
 use foldhash::HashSet;
 
+use super::limits::MAX_RELATED_CHANGES;
 use crate::base::address::{Mode, Str};
 use crate::base::providers::conventions::{NAMES, PLACES, is_identifier};
 use crate::base::value::{ChangeId, Value};
 use crate::eval::Context;
 use crate::input::config::graph::{Graph, Node};
 use crate::input::config::join_dir;
-use crate::input::plan::{Action, Plan, ResourceChange};
-
-/// With more pending changes of a related type than this, one of them is taken to be what is read.
-const MAX_COMPARED: usize = 200;
+use crate::input::plan::{Action, ResourceChange};
 
 /// What the apply writes. It is worked out when it is first asked for, since most plans never ask.
-pub struct Writers<'a> {
+pub struct PendingWrites<'a> {
     context: Context<'a>,
     pending: OnceLock<PendingObjects>,
     /// The data sources whose own `depends_on` leads to a change of something outside the state.
-    told_to_wait: OnceLock<HashSet<Node>>,
+    waiting_reads: OnceLock<HashSet<Node>>,
 }
 
 #[derive(Default)]
@@ -37,25 +35,26 @@ struct PendingObjects {
     may_write_anything: bool,
 }
 
-impl<'a> Writers<'a> {
+impl<'a> PendingWrites<'a> {
     pub fn new(context: Context<'a>) -> Self {
-        Writers { context, pending: OnceLock::new(), told_to_wait: OnceLock::new() }
+        PendingWrites { context, pending: OnceLock::new(), waiting_reads: OnceLock::new() }
     }
 
     fn pending(&self) -> &PendingObjects {
-        self.pending.get_or_init(|| PendingObjects::new(self.context.inventory.plan))
+        self.pending.get_or_init(|| PendingObjects::new(self.context))
     }
 
+    /// Whether the apply may change what a data source with these arguments reads.
     pub fn may_write(&self, read: &ResourceChange, arguments: &Value) -> bool {
         let (pending, plan) = (self.pending(), self.context.inventory.plan);
-        let may_be_read = |id: &ChangeId| !is_another(plan.change(*id), arguments);
+        let may_be_read = |id: &ChangeId| !asks_for_another(plan.change(*id), arguments);
         let read_type = stem(&read.instance.resource.type_name);
         let mut related = pending.by_type.iter().filter(|(written, _)| are_related(read_type, stem(written)));
-        related.any(|(_, changes)| changes.len() > MAX_COMPARED || changes.iter().any(may_be_read))
+        related.any(|(_, changes)| changes.len() > MAX_RELATED_CHANGES || changes.iter().any(may_be_read))
             || pending.is_named_in(arguments)
             || pending.may_write_anything && read.knowledge().reads_anything()
             || self.may_write_files_of(read, arguments)
-            || self.told_to_wait.get_or_init(|| self.find_told_to_wait()).contains(&Node::of(&read.instance))
+            || self.waiting_reads.get_or_init(|| self.find_waiting_reads()).contains(&Node::of(&read.instance))
     }
 
     /// Whether the apply may write a file that these arguments name.
@@ -68,7 +67,7 @@ impl<'a> Writers<'a> {
 
     /// A `depends_on` in the block of a data source says that it reads what those resources bring about, as a
     /// service is read after the chart that installs it. One on a module around it says no such thing.
-    fn find_told_to_wait(&self) -> HashSet<Node> {
+    fn find_waiting_reads(&self) -> HashSet<Node> {
         let (root, effects) = (self.context.root, &self.pending().effects);
         let graph = Graph::new(root);
         let after_effects = graph.waiting().on(effects);
@@ -86,7 +85,8 @@ impl<'a> Writers<'a> {
 }
 
 impl PendingObjects {
-    fn new(plan: &Plan) -> Self {
+    fn new(context: Context) -> Self {
+        let plan = context.inventory.plan;
         let mut pending =
             PendingObjects { may_write_anything: !plan.invocations.is_empty(), ..PendingObjects::default() };
         for (id, change) in plan.changes().filter(|(_, change)| change.action.is_pending()) {
@@ -96,12 +96,14 @@ impl PendingObjects {
             }
             pending.by_type.entry(change.instance.resource.type_name.clone()).or_default().push(id);
             let entries = change.before.entries().iter().chain(change.after.entries());
-            let names =
-                entries.filter(|(name, _)| is_identifier(name) && is_own_name(name) || NAMES.contains(&&**name));
+            let names = entries
+                .filter(|(name, _)| is_identifier(name) && names_the_object_itself(name) || NAMES.contains(&&**name));
             pending.names.extend(
                 names.filter_map(|(_, value)| value.unmarked().as_str()).filter(|name| !name.is_empty()).cloned(),
             );
-            let runs_command = change.action != Action::Update && has_provisioner(plan, change);
+            let provisioners = context.root.resource(&change.instance).map_or(&[][..], |it| &it.provisioners);
+            let runs_command =
+                change.action != Action::Update && provisioners.iter().any(|it| &*it.name != "connection");
             pending.may_write_anything |= runs_command;
             if runs_command || !change.knowledge().lives_in_state() {
                 pending.effects.insert(Node::of(&change.instance));
@@ -133,24 +135,24 @@ impl PendingObjects {
 }
 
 /// `id` or `arn`, but not `vpc_id` or `region`, which name something else.
-fn is_own_name(attribute: &str) -> bool {
+fn names_the_object_itself(attribute: &str) -> bool {
     !attribute.contains('_') && !PLACES.contains(&attribute)
 }
 
-/// A data source in the plural lists resources in the singular.
+/// A type without its plural ending: the data source `example_policies` lists objects of the type `example_policy`.
 fn stem(type_name: &str) -> &str {
     let bare = type_name.strip_suffix("_ids").unwrap_or(type_name);
     bare.strip_suffix("ies").or(bare.strip_suffix(['s', 'y'])).unwrap_or(bare)
 }
 
-/// As a bucket is to its policy.
+/// Whether one type starts with the other, as that of a bucket policy starts with that of a bucket.
 fn are_related(one: &str, other: &str) -> bool {
     one.starts_with(other) || other.starts_with(one)
 }
 
 /// Whether the read asks for an object by a name that `change` has neither before nor after.
-fn is_another(change: &ResourceChange, arguments: &Value) -> bool {
-    let is_name = |name: &str| NAMES.contains(&name) || is_identifier(name) && is_own_name(name);
+fn asks_for_another(change: &ResourceChange, arguments: &Value) -> bool {
+    let is_name = |name: &str| NAMES.contains(&name) || is_identifier(name) && names_the_object_itself(name);
     arguments.entries().iter().filter(|(name, _)| is_name(name)).any(|(name, wanted)| {
         let differs = |side: &Value| {
             let own = side.field(name).unmarked().as_str();
@@ -158,15 +160,4 @@ fn is_another(change: &ResourceChange, arguments: &Value) -> bool {
         };
         differs(&change.before) && differs(&change.after)
     })
-}
-
-fn has_provisioner(plan: &Plan, change: &ResourceChange) -> bool {
-    let root = plan.configuration.field("root_module");
-    let steps = change.instance.module.iter();
-    let module = steps.fold(root, |module, step| module.field("module_calls").field(&step.call).field("module"));
-    let is_declaration = |resource: &&Value| {
-        resource.field("type").as_str() == Some(&change.instance.resource.type_name)
-            && resource.field("name").as_str() == Some(&change.instance.resource.name)
-    };
-    module.field("resources").items().iter().filter(is_declaration).any(|one| !one.field("provisioners").is_empty())
 }

@@ -1,56 +1,63 @@
 //! Identifiers that providers make: how one is built from arguments, and what a new one may look like.
 
+use super::limits::MAX_ID_LENGTH;
 use crate::base::address::Str;
 use crate::base::compare::scalar_text;
 use crate::base::providers::conventions::{LABELS, NAMES};
 use crate::base::value::Value;
 
-/// No identifier is longer, and the search for its parts is quadratic.
-const MAX_LENGTH: usize = 2_048;
 /// A shorter argument could stand in an identifier by chance.
 const MIN_ARGUMENT_LENGTH: usize = 3;
 
 /// How an identifier is built.
-#[derive(Debug, PartialEq, Eq)]
-pub struct Pattern(pub Vec<NamePiece>);
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct IdPattern(pub Vec<IdPiece>);
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub enum NamePiece {
+pub enum IdPiece {
     Text(Str),
     Attribute(Str),
     /// Text from the provider's settings, such as the account.
     Setting,
 }
 
-impl Pattern {
+impl IdPattern {
     /// Reads a table's `*:role{path}{name}`.
-    pub fn parse(pattern: &str) -> Pattern {
+    pub fn parse(pattern: &str) -> IdPattern {
         let mut pieces = Vec::new();
         for (position, run) in pattern.split(['{', '}']).enumerate() {
             if position % 2 == 1 {
-                pieces.push(NamePiece::Attribute(run.into()));
+                pieces.push(IdPiece::Attribute(run.into()));
                 continue;
             }
             for (at, text) in run.split('*').enumerate() {
-                pieces.extend((at > 0).then_some(NamePiece::Setting));
-                pieces.extend((!text.is_empty()).then(|| NamePiece::Text(text.into())));
+                if at > 0 {
+                    pieces.push(IdPiece::Setting);
+                }
+                if !text.is_empty() {
+                    pieces.push(IdPiece::Text(text.into()));
+                }
             }
         }
-        Pattern(pieces)
+        IdPattern(pieces)
+    }
+
+    pub fn has_settings(&self) -> bool {
+        self.0.contains(&IdPiece::Setting)
     }
 
     /// With the settings that the old object's `text` shows. None if the pattern does not give that text.
-    pub fn settled(&self, old: &Value, text: &str) -> Option<Pattern> {
-        let spell = |run: &[NamePiece]| -> Option<String> {
+    pub fn with_settings_of(&self, old: &Value, text: &str) -> Option<IdPattern> {
+        let spell = |run: &[IdPiece]| -> Option<String> {
             let texts = run.iter().map(|piece| match piece {
-                NamePiece::Attribute(name) if old.field(name).is_null() => Some("".into()),
-                NamePiece::Attribute(name) => scalar_text(old.field(name)),
-                NamePiece::Text(text) => Some((&**text).into()),
-                NamePiece::Setting => None,
+                IdPiece::Attribute(name) if old.field(name).is_null() => Some("".into()),
+                IdPiece::Attribute(name) => scalar_text(old.field(name)),
+                IdPiece::Text(text) => Some((&**text).into()),
+                IdPiece::Setting => None,
             });
             texts.collect()
         };
-        let runs: Vec<String> = self.0.split(|piece| *piece == NamePiece::Setting).map(spell).collect::<Option<_>>()?;
+        let runs: Vec<String> = self.0.split(|piece| *piece == IdPiece::Setting).map(spell).collect::<Option<_>>()?;
         let mut settings = Vec::new();
         match &runs[..] {
             [first, middle @ .., last] => {
@@ -66,16 +73,19 @@ impl Pattern {
             _ => return None,
         }
         let mut settings = settings.into_iter();
-        let settle = |piece: &NamePiece| match piece {
-            NamePiece::Setting => NamePiece::Text(settings.next().unwrap_or_default().into()),
+        let settle = |piece: &IdPiece| match piece {
+            IdPiece::Setting => IdPiece::Text(settings.next().unwrap_or_default().into()),
             other => other.clone(),
         };
-        Some(Pattern(self.0.iter().map(settle).collect()))
+        Some(IdPattern(self.0.iter().map(settle).collect()))
     }
 
-    /// What an old object suggests: `text` holds its name, perhaps other arguments, and nothing that looks
-    /// generated. `is_argument` tells its arguments from what the provider sets.
-    pub fn guess(old: &Value, text: &str, is_argument: &dyn Fn(&str) -> bool) -> Option<Pattern> {
+    /// The pattern of `text`, an identifier of `old`, if it holds its name, perhaps other arguments, and nothing that
+    /// looks generated. `is_argument` tells its arguments from what the provider sets.
+    pub fn guess(old: &Value, text: &str, is_argument: &dyn Fn(&str) -> bool) -> Option<IdPattern> {
+        if text.len() > MAX_ID_LENGTH {
+            return None;
+        }
         let strings = old.entries().iter().filter_map(|(name, value)| Some((name, value.as_str()?)));
         let mut arguments: Vec<(&Str, &Str)> = strings
             .filter(|(name, value)| {
@@ -83,30 +93,27 @@ impl Pattern {
             })
             .collect();
         arguments.sort_by_key(|(name, value)| (std::cmp::Reverse(value.len()), !NAMES.contains(&&***name)));
-        let mut pieces = vec![NamePiece::Text(Some(text).filter(|text| text.len() <= MAX_LENGTH)?.into())];
+        let mut pieces = vec![IdPiece::Text(text.into())];
         for (name, value) in arguments {
             // A name stands late in an identifier, and may by chance be a word that stands earlier.
             let found = pieces.iter().enumerate().rev().find_map(|(at, piece)| match piece {
-                NamePiece::Text(text) => split_at_word(text, value).map(|sides| (at, sides.map(Str::from))),
+                IdPiece::Text(text) => split_at_word(text, value).map(|sides| (at, sides.map(Str::from))),
                 _ => None,
             });
             if let Some((at, [before, after])) = found {
-                pieces.splice(
-                    at..=at,
-                    [NamePiece::Text(before), NamePiece::Attribute(name.clone()), NamePiece::Text(after)],
-                );
+                pieces.splice(at..=at, [IdPiece::Text(before), IdPiece::Attribute(name.clone()), IdPiece::Text(after)]);
             }
         }
         let is_name = |name: &str| NAMES.contains(&name) || name.ends_with("_name") || name.ends_with("_id");
-        let has_name = pieces.iter().any(|piece| matches!(piece, NamePiece::Attribute(name) if is_name(name)));
-        let is_plain = |piece: &NamePiece| !matches!(piece, NamePiece::Text(text) if looks_generated(text));
+        let has_name = pieces.iter().any(|piece| matches!(piece, IdPiece::Attribute(name) if is_name(name)));
+        let is_plain = |piece: &IdPiece| !matches!(piece, IdPiece::Text(text) if looks_generated(text));
         // A number or a code after the name is the provider's own.
-        let ends_plainly = !matches!(pieces.last(), Some(NamePiece::Text(text))
+        let ends_plainly = !matches!(pieces.last(), Some(IdPiece::Text(text))
             if text.contains(|c: char| c.is_ascii_digit() || c.is_ascii_uppercase()) || text.starts_with('-'));
         let is_one_argument =
-            pieces.iter().filter(|piece| !matches!(piece, NamePiece::Text(text) if text.is_empty())).count() == 1
+            pieces.iter().filter(|piece| !matches!(piece, IdPiece::Text(text) if text.is_empty())).count() == 1
                 && pieces.len() > 1;
-        ((has_name || is_one_argument) && ends_plainly && pieces.iter().all(is_plain)).then_some(Pattern(pieces))
+        ((has_name || is_one_argument) && ends_plainly && pieces.iter().all(is_plain)).then_some(IdPattern(pieces))
     }
 }
 
@@ -158,27 +165,27 @@ mod tests {
         Value::from_json(json).unwrap()
     }
 
-    fn spelled(pattern: Option<Pattern>) -> Option<String> {
-        let spell = |piece: &NamePiece| match piece {
-            NamePiece::Text(text) => text.to_string(),
-            NamePiece::Attribute(name) => format!("{{{name}}}"),
-            NamePiece::Setting => "*".into(),
+    fn spelled(pattern: Option<IdPattern>) -> Option<String> {
+        let spell = |piece: &IdPiece| match piece {
+            IdPiece::Text(text) => text.to_string(),
+            IdPiece::Attribute(name) => format!("{{{name}}}"),
+            IdPiece::Setting => "*".into(),
         };
         pattern.map(|pattern| pattern.0.iter().map(spell).collect())
     }
 
     #[test]
     fn a_pattern_takes_its_settings_from_the_old_value() {
-        let (pattern, role) = (Pattern::parse("*:role{path}{name}"), object(r#"{"name":"worker","path":"/"}"#));
-        let settled = pattern.settled(&role, "arn:aws:iam::1:role/worker");
+        let (pattern, role) = (IdPattern::parse("*:role{path}{name}"), object(r#"{"name":"worker","path":"/"}"#));
+        let settled = pattern.with_settings_of(&role, "arn:aws:iam::1:role/worker");
         assert_eq!(spelled(settled).unwrap(), "arn:aws:iam::1:role{path}{name}");
-        assert_eq!(pattern.settled(&role, "arn:aws:iam::1:role/worker-2"), None);
+        assert_eq!(pattern.with_settings_of(&role, "arn:aws:iam::1:role/worker-2"), None);
     }
 
     #[test]
     fn only_an_identifier_without_a_generated_part_is_guessed_to_be_built() {
         let old = object(r#"{"name":"queue","zone_id":"z1a2b3c4d5"}"#);
-        let guess = |text| spelled(Pattern::guess(&old, text, &|_| true));
+        let guess = |text| spelled(IdPattern::guess(&old, text, &|_| true));
         assert_eq!(guess("crn:123456789012:queue/queue").unwrap(), "crn:123456789012:queue/{name}");
         assert_eq!(guess("z1a2b3c4d5_queue").unwrap(), "{zone_id}_{name}");
         for generated in ["app/queue/50dc6c495c0c9188", "secret:queue-AbCdEf", "queue:7", "a1b2c3d4e5/queue", "queues"]
