@@ -17,7 +17,8 @@ use crate::input::plan::Plan;
 use crate::redact::Declared;
 
 /// Each round of evaluation follows an unmarked secret through one more resource. A small plan
-/// gets as many as make up this many changes, and a large one no fewer than `MIN_ROUNDS`.
+/// gets as many as make up this many changes, and a large one no fewer than `MIN_ROUNDS`. Past that, every value is
+/// masked, and a notice says so.
 const CHANGES_IN_ALL_ROUNDS: usize = 200_000;
 const MIN_ROUNDS: usize = 16;
 
@@ -70,7 +71,8 @@ pub fn analyse(mut plan: Plan, source: Option<SourceCode>) -> Analysis {
     let assignments = loop {
         round += 1;
         let inventory = Inventory::new(&plan);
-        let mut assignments = trace::assign(configuration.context(&inventory), &configuration.outline);
+        let fallback = configuration.source.is_some().then_some(&configuration.outline);
+        let mut assignments = trace::assign(configuration.context(&inventory), fallback);
         declared.marked.append(&mut assignments.secrets);
         let found_stale = round == 1 && configuration.find_stale_locals(&inventory, &assignments);
         if assignments.unmarked.is_empty() && !found_stale || round > max_rounds {
@@ -83,7 +85,10 @@ pub fn analyse(mut plan: Plan, source: Option<SourceCode>) -> Analysis {
             plan.conceal_all();
         }
     };
-    let notices = configuration.notice().into_iter().chain((round > max_rounds).then_some(Notice::AllMasked)).collect();
+    let mut notices = Vec::from_iter(configuration.notice());
+    if round > max_rounds {
+        notices.push(Notice::AllMasked);
+    }
     Analysis { plan, configuration, assignments, declared, notices, base: None, var_files: Vec::new(), unit: None }
 }
 
@@ -105,8 +110,8 @@ impl Configuration {
         }
     }
 
-    /// The same with only what is proven to have been planned, and how far that holds of the disk. Two plans that
-    /// `share` a directory may have been made from other source than it holds now.
+    /// A context with only the source that is proven to have been planned, and how far the files on disk can be trusted.
+    /// If the plan `shares` its directory with another, it may have been made from other source than is there now.
     pub fn as_planned<'a>(&'a self, inventory: &'a Inventory, shares: bool) -> (Context<'a>, DiskTrust) {
         let is_exact = self.source.as_ref().is_some_and(|source| source.exact);
         let root = if self.is_trusted() && (is_exact || !shares) { self.root() } else { &self.outline };

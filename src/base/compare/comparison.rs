@@ -6,15 +6,13 @@ use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
 use foldhash::HashSet;
 
+use super::limits::SPARE_STEPS;
 use super::text::{self, is_json, scalar_text};
 use super::verdict::Verdict::{self, Different, Open, Same};
 use crate::base::address::{Step, Str};
 use crate::base::providers::conventions::{holds_policy, is_digest, is_document, may_be_stored_as};
 use crate::base::providers::{Knowledge, PolicyPart, Respell};
 use crate::base::value::{Encoding, Hole, ObjectKind, SequenceKind, UnknownId, Value, json_template};
-
-/// Pairs of values that one comparison may look at, beyond a few for each part of the two. Then it is open.
-const SPARE_STEPS: usize = 200_000;
 
 /// What becomes of the new value before it stands where the old one did.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -50,7 +48,7 @@ pub struct Comparison<'a> {
     pub unknown: &'a dyn Fn(UnknownId) -> Verdict,
 }
 
-/// Where the walk stands.
+/// The rules for the part of the value that is being compared.
 #[derive(Clone, Copy)]
 enum ComparedAs {
     Exact,
@@ -164,7 +162,10 @@ impl ComparisonWalk<'_> {
             (_, ComparedAs::Typed { .. } | ComparedAs::Policy(PolicyPart::Values)) if new_text == old_text => Same,
             // Whether 80 has become "80" depends on types that plan JSON does not show.
             _ if new_text == old_text => Open,
-            _ if let Some(document) = parsed(&new_text).filter(|_| is_json(&old_text)) => {
+            _ if is_json(&new_text)
+                && is_json(&old_text)
+                && let Some(document) = Value::from_json(&new_text) =>
+            {
                 self.document(&document, &old_text, place)
             }
             _ if !self.may_rewrite(place) => Different,
@@ -249,12 +250,12 @@ impl ComparisonWalk<'_> {
 
     fn object(&self, new: &Value, old: &Value, place: ComparedAs) -> Verdict {
         let entry = |(key, child): &(Str, Value)| match old.get(key) {
-            None if matches!(place, ComparedAs::Exact) => self.turnover(child),
+            None if matches!(place, ComparedAs::Exact) => self.added_or_removed_key(child),
             None if child.is_empty() && self.is_map(old, place) => Open,
             old => self.value(child, old.unwrap_or(&Value::NULL), self.field(key, child, place)),
         };
         let lost = old.entries().iter().filter(|(key, _)| new.get(key).is_none()).map(|(key, child)| match place {
-            ComparedAs::Exact => self.turnover(child),
+            ComparedAs::Exact => self.added_or_removed_key(child),
             _ if child.is_empty() && self.is_map(old, place) => Open,
             // Providers add defaults to a block, but seldom entries to a map.
             _ if self.may_rewrite(place) && (self.is_map(old, place) || has_kind(new, ObjectKind::Map)) => {
@@ -266,7 +267,7 @@ impl ComparisonWalk<'_> {
     }
 
     /// For a key that comes or goes. Most of what reads a value takes a null entry for none.
-    fn turnover(&self, entry: &Value) -> Verdict {
+    fn added_or_removed_key(&self, entry: &Value) -> Verdict {
         if entry.is_null() { self.usually(Different) } else { Different }
     }
 
@@ -375,10 +376,6 @@ impl ComparisonWalk<'_> {
         member.as_hole().is_some_and(|hole| !matches!(hole, Hole::Template(_) | Hole::Encoded(..)))
             && !self.is_new(member)
     }
-}
-
-fn parsed(text: &str) -> Option<Value> {
-    Value::from_json(Some(text).filter(|text| is_json(text))?)
 }
 
 fn is_zero(value: &Value) -> bool {

@@ -8,18 +8,18 @@
 
 use std::hash::Hash;
 use std::mem::discriminant;
+use std::sync::Arc;
 
 use foldhash::HashMap;
 
-use super::Verdict;
+use super::limits::MAX_FLATTENED;
+use super::verdict::Verdict;
 use crate::base::address::{Step, Str};
 use crate::base::value::digest::hash;
-use crate::base::value::{Encoding, Formula, Gap, Hole, Operation, SequenceKind, Type, UnknownId, Value};
+use crate::base::value::{CacheKey, Encoding, Formula, Gap, Hole, Operation, SequenceKind, Type, UnknownId, Value};
 
 /// A smaller collection is read again each time.
 const WORTH_KEEPING: u32 = 32;
-/// The size up to which templates within a template are read as one.
-const MAX_FLATTENED: usize = 4_096;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Fingerprint<H = u64> {
@@ -118,8 +118,7 @@ impl Fingerprint {
 /// Takes fingerprints, and reads a part that many values share only once.
 pub struct Formulas<H: Hashing = WithinPlan> {
     pub hashing: H,
-    /// By identity. Each value is kept, so that its address is not used again.
-    known: HashMap<*const (), (Value, Fingerprint<H::Hash>)>,
+    known: HashMap<CacheKey, Fingerprint<H::Hash>>,
 }
 
 impl Default for Formulas {
@@ -139,13 +138,13 @@ impl<H: Hashing> Formulas<H> {
 
     pub fn of(&mut self, value: &Value) -> Fingerprint<H::Hash> {
         crate::base::stack::grow_if_low!(self.of(value));
-        let identity = match value {
+        let key = match value {
             Value::Secret(secret) => return self.guarded(None, value, secret.reveal()),
-            Value::Hole(hole) => Some(std::ptr::from_ref(hole.unrouted()).cast()),
-            Value::Sequence(_) | Value::Object(_) if value.extent().size >= WORTH_KEEPING => Some(value.identity()),
+            Value::Hole(hole) => Some(unrouted(hole).into()),
+            Value::Sequence(_) | Value::Object(_) if value.extent().size >= WORTH_KEEPING => value.cache_key(),
             _ => None,
         };
-        if let Some((_, known)) = identity.and_then(|identity| self.known.get(&identity)) {
+        if let Some(known) = key.as_ref().and_then(|key| self.known.get(key)) {
             return *known;
         }
         let fingerprint = match value {
@@ -166,7 +165,9 @@ impl<H: Hashing> Formulas<H> {
             }
             Value::Hole(hole) => self.hole(value, hole.unrouted()),
         };
-        self.known.extend(identity.map(|identity| (identity, (value.clone(), fingerprint))));
+        if let Some(key) = key {
+            self.known.insert(key, fingerprint);
+        }
         fingerprint
     }
 
@@ -361,6 +362,14 @@ fn collection_kind(value: &Value) -> &'static str {
         Value::Object(entries) if entries.kind == crate::base::value::ObjectKind::Object => "object",
         _ => "",
     }
+}
+
+/// The route of a hole is no part of its formula.
+fn unrouted(mut hole: &Arc<Hole>) -> &Arc<Hole> {
+    while let Hole::Routed(_, inner) = &**hole {
+        hole = inner;
+    }
+    hole
 }
 
 /// The holes that a template is joined from, with one literal between each two. None if it is too large.

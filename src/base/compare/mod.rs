@@ -11,6 +11,7 @@ mod comparison;
 mod formula;
 #[cfg(test)]
 mod formula_tests;
+mod limits;
 mod parts;
 #[cfg(test)]
 mod tests;

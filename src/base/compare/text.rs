@@ -7,10 +7,8 @@ use base64::prelude::{BASE64_STANDARD, Engine as _};
 use flate2::read::MultiGzDecoder;
 use unicode_normalization::UnicodeNormalization;
 
+use super::limits::MAX_PIECES;
 use crate::base::value::{Hole, Value};
-
-/// Templates within templates can double at each level.
-const MAX_PIECES: usize = 10_000;
 
 /// A string, number or bool as a string attribute would hold it.
 pub fn scalar_text(value: &Value) -> Option<Cow<'_, str>> {

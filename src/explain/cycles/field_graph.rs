@@ -128,7 +128,7 @@ fn targets(root: &Module, graph: &Graph, home: &[Str], (reference, rest): Need) 
             };
             // A splat among the first steps may or may not take one.
             let is_exact = !path.iter().take(at + 1).skip(3).any(|field| *field == FieldStep::Splat);
-            let within = path.get(at + 1..).filter(|_| is_exact).unwrap_or_default();
+            let within = if is_exact { path.get(at + 1..).unwrap_or_default() } else { &[] };
             let outputs =
                 call.module.outputs.keys().filter(is_read).map(|name| (Item::Output(name.clone()), within.to_vec()));
             let items = outputs.chain([(Item::Start, Vec::new())]);

@@ -4,7 +4,6 @@ use std::sync::Mutex;
 
 use foldhash::HashMap;
 
-use super::DiskTrust;
 use crate::base::address::{Str, is_identifier};
 use crate::base::threads::locked;
 use crate::base::value::{Gap, Hole, Value};
@@ -13,9 +12,20 @@ use crate::input::config::join_dir;
 use crate::input::plan::{Plan, ResourceChange};
 
 /// The arguments in which resources and provisioners name a file or a directory that they read, and those that hold a
-/// command, in which any word may be a file. Stored digests rest on these lists.
+/// command, in which any word may be a file. Stored digests rest on these lists and on how a command is split, so
+/// neither is shared with the providers' tables, which grow with each release.
 const PATHS: [&str; 6] = ["chart", "script", "scripts", "source", "source_dir", "source_file"];
 const COMMANDS: [&str; 2] = ["command", "program"];
+
+/// How far the files on the disk can be taken for those that were planned.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum DiskTrust {
+    /// The directory that was planned is not at hand.
+    Missing,
+    Own,
+    /// A file may have been edited since: the source there has been, or the other of two plans was made there too.
+    InDoubt,
+}
 
 /// Gives only those files that are as they were when the plan was made.
 pub struct PlannedFiles<'a> {
@@ -29,7 +39,7 @@ pub struct PlannedFiles<'a> {
 
 impl<'a> PlannedFiles<'a> {
     pub fn new(files: Option<&'a dyn Files>, disk: DiskTrust, plan: &Plan) -> Self {
-        let files = files.filter(|_| disk != DiskTrust::Missing);
+        let files = if disk == DiskTrust::Missing { None } else { files };
         PlannedFiles { files, disk, planned_at: plan.unix_time(), contents: Mutex::default() }
     }
 
@@ -76,7 +86,7 @@ impl<'a> PlannedFiles<'a> {
             } else if is_command {
                 return None;
             }
-            let names = files.list(path, "**", ".").filter(|_| self.disk == DiskTrust::Own);
+            let names = self.list(path, "**", ".");
             let entries =
                 names.map(|names| names.into_iter().map(|name| (Str::from(&name), of_file(&join_dir(path, &name)))));
             Some(entries.map_or_else(unread, Value::object))
@@ -84,30 +94,31 @@ impl<'a> PlannedFiles<'a> {
         locked(&self.contents).entry((path, is_command)).or_insert_with_key(read).clone()
     }
 
-    fn is_as_planned(&self, path: &str, module_dir: &str) -> bool {
-        let modified = || self.files?.modified(path, module_dir);
-        self.disk == DiskTrust::Own
-            || modified().zip(self.planned_at).is_some_and(|(modified, planned)| modified < planned)
+    /// The files, if the one at `path` is as it was when the plan was made.
+    fn if_as_planned(&self, path: &str, module_dir: &str) -> Option<&'a dyn Files> {
+        let files = self.files?;
+        (self.disk == DiskTrust::Own || files.modified(path, module_dir)? < self.planned_at?).then_some(files)
     }
 }
 
 impl Files for PlannedFiles<'_> {
     fn read(&self, path: &str, module_dir: &str) -> Option<FileContent> {
-        self.files?.read(path, module_dir).filter(|_| self.is_as_planned(path, module_dir))
+        self.if_as_planned(path, module_dir)?.read(path, module_dir)
     }
 
     fn sha256(&self, path: &str, module_dir: &str) -> Option<[u8; 32]> {
-        self.files?.sha256(path, module_dir).filter(|_| self.is_as_planned(path, module_dir))
+        self.if_as_planned(path, module_dir)?.sha256(path, module_dir)
     }
 
     fn is_stored_encrypted(&self, path: &str) -> bool {
         self.files.is_some_and(|files| files.is_stored_encrypted(path))
     }
 
-    /// Nothing tells that a file was deleted from a directory below `dir`.
+    /// The time of `dir` shows that a file came or went in it, but not in a directory below it.
     fn list(&self, dir: &str, pattern: &str, module_dir: &str) -> Option<Vec<String>> {
-        let is_flat = !pattern.contains('/') && !pattern.contains("**");
-        let is_sure = self.disk == DiskTrust::Own || is_flat && self.is_as_planned(dir, module_dir);
-        self.files?.list(dir, pattern, module_dir).filter(|_| is_sure)
+        if self.disk != DiskTrust::Own && (pattern.contains('/') || pattern.contains("**")) {
+            return None;
+        }
+        self.if_as_planned(dir, module_dir)?.list(dir, pattern, module_dir)
     }
 }

@@ -6,15 +6,19 @@
 //!
 //! The comment's digests are made of these, so what goes into them is a stored format (`docs/stored-formats.md`). It
 //! rests on the plan and the source alone, and not on previews, forecasts or the tables of providers.
+//!
+//! This file puts the parts together. `unplanned.rs` finds the formulas, `files.rs` the files, and `settings.rs` the
+//! provider's settings and the provisioners. `stable_evaluation.rs` and `hashing.rs` keep them the same in every release.
 
 mod files;
 mod hashing;
-mod reading;
 mod settings;
+mod stable_evaluation;
 mod unplanned;
 
 use std::collections::BTreeMap;
 
+pub use files::DiskTrust;
 pub use hashing::Hashes;
 
 use crate::base::address::{Mode, Step, Str};
@@ -29,8 +33,8 @@ use crate::input::plan::{Action, Importing, Owner, Plan, ResourceChange};
 use crate::redact::{Label, Secrets};
 use files::PlannedFiles;
 use hashing::BetweenPlans;
-use reading::StableEvaluation;
 use settings::SettingsReader;
+use stable_evaluation::StableEvaluation;
 
 /// All that counts of one change, output or provider action.
 #[derive(Debug)]
@@ -69,31 +73,22 @@ pub enum Coverage {
     Computation,
 }
 
-/// How far the files on the disk can be taken for those that were planned.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum DiskTrust {
-    /// The directory that was planned is not at hand.
-    Missing,
-    Own,
-    /// A file may have been edited since: the source there has been, or the other of two plans was made there too.
-    InDoubt,
-}
-
 /// `context` must hold no source but that which was planned.
 pub fn find(context: Context, disk: DiskTrust, secrets: &Secrets, coverage: Coverage) -> Effects {
     let plan = context.inventory.plan;
     let files = PlannedFiles::new(context.files, disk, plan);
     let context = Context { files: Some(&files), ..context };
     let providers = planned_providers(&plan.configuration);
-    let readings = [false, true].map(|is_for_settings| StableEvaluation { disk, is_for_settings });
+    let evaluations = [false, true].map(|is_for_settings| StableEvaluation { disk, is_for_settings });
     let changes = plan.changes().filter(|(_, it)| {
         it.action != Action::NoOp
             || it.importing.is_some()
             || it.previous_address.as_ref().is_some_and(|old| *old != it.address)
     });
+    let drift = if plan.is_refresh_only() { 0..plan.drift.len() } else { 0..0 };
     let owners: Vec<Owner> = (changes.map(|(id, _)| Owner::Change(id)))
         .chain((0..plan.deferred.len()).map(Owner::Deferred))
-        .chain((0..plan.drift.len()).filter(|_| plan.is_refresh_only()).map(Owner::Drift))
+        .chain(drift.map(Owner::Drift))
         .chain((0..plan.outputs.len()).filter(|at| plan.outputs[*at].action != Action::NoOp).map(Owner::Output))
         .chain((0..plan.invocations.len()).map(Owner::Invocation))
         .collect();
@@ -103,8 +98,8 @@ pub fn find(context: Context, disk: DiskTrust, secrets: &Secrets, coverage: Cove
             secrets,
             coverage,
             files: &files,
-            evaluator: Evaluator::supposing(context, &readings[0]),
-            settings: SettingsReader::new(&providers, Evaluator::supposing(context, &readings[1])),
+            evaluator: Evaluator::supposing(context, &evaluations[0]),
+            settings: SettingsReader::new(&providers, Evaluator::supposing(context, &evaluations[1])),
             formulas: Formulas::new(BetweenPlans { plan, secrets }),
         };
         Vec::from_iter(owners[half].iter().map(|owner| (*owner, builder.effect(*owner))))
@@ -138,7 +133,9 @@ impl EffectBuilder<'_> {
         if !change.is_some_and(|change| change.action.removes()) {
             parts.extend(self.attributes(owner));
         }
-        if let Some(change) = change.filter(|_| !matches!(owner, Owner::Drift(_))) {
+        if let Some(change) = change
+            && !matches!(owner, Owner::Drift(_))
+        {
             let provisioners = settings::provisioners(&mut self.evaluator, change);
             parts.push((EffectPart::Files, self.files.named_by(change, &provisioners)));
             parts.push((EffectPart::Provisioners, provisioners));
@@ -147,15 +144,15 @@ impl EffectBuilder<'_> {
             }
         }
         let mut hashed = Vec::new();
-        for (aspect, value) in parts.into_iter().filter(|(_, value)| !value.is_null()) {
-            // What little is read of a blind part may differ between two plans that do the same.
+        for (part, value) in parts.into_iter().filter(|(_, value)| !value.is_null()) {
+            // If a part cannot be read in full, what is read of it may differ between two plans that do the same.
             let own = self.formulas.of(&value);
             let own =
                 if own.is_blind { Fingerprint { is_blind: true, ..self.formulas.node("unread", "", []) } } else { own };
-            hashed.push((self.formulas.node(aspect.tag(), "", [own]), aspect));
+            hashed.push((self.formulas.node(part.tag(), "", [own]), part));
         }
         let whole = self.formulas.node("effect", "", hashed.iter().map(|(fingerprint, _)| *fingerprint));
-        Effect { parts: hashed.into_iter().map(|(fingerprint, aspect)| (aspect, fingerprint)).collect(), whole }
+        Effect { parts: hashed.into_iter().map(|(fingerprint, part)| (part, fingerprint)).collect(), whole }
     }
 
     fn object(&self, owner: Owner) -> Value {
@@ -177,9 +174,8 @@ impl EffectBuilder<'_> {
         };
         let import = change.importing.as_ref().map(|importing| match importing {
             // Some objects are imported by their secret.
-            Importing::Id(id) => {
-                id.clone().marked(change.before.deep_mark().filter(|_| holds_marked(&change.before, id)))
-            }
+            Importing::Id(id) if holds_marked(&change.before, id) => id.clone().marked(change.before.deep_mark()),
+            Importing::Id(id) => id.clone(),
             Importing::Other => change.before.clone(),
         });
         Value::tuple([
@@ -211,8 +207,11 @@ impl EffectBuilder<'_> {
         let arguments = written.as_ref().map(|written| as_object(&written.value()));
         let is_new = change.is_some_and(|change| change.action.creates());
         let takes_write_only = change.is_some_and(|it| it.instance.resource.mode == Mode::Managed);
-        let ignored = change.and_then(|it| self.evaluator.context().root.resource(&it.instance)?.lifecycle.as_ref());
-        let ignored = ignored.filter(|_| !is_new).map_or(&[][..], |lifecycle| &lifecycle.ignore_changes);
+        let ignored =
+            match change.and_then(|it| self.evaluator.context().root.resource(&it.instance)?.lifecycle.as_ref()) {
+                Some(lifecycle) if !is_new => &lifecycle.ignore_changes[..],
+                _ => &[],
+            };
 
         let mut parts = Vec::new();
         let gone = before.unmarked().entries().iter().filter(|(name, _)| after.unmarked().get(name).is_none());

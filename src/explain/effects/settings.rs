@@ -44,10 +44,9 @@ impl<'a> SettingsReader<'a> {
     }
 
     fn written(&mut self, provider: &'a PlannedProvider) -> Value {
-        let name = provider.key.rsplit(':').next().unwrap_or_default();
         let recorded = self.evaluator.block(&provider.module, &provider.body).map(|it| it.value()).unwrap_or_default();
         let module = self.evaluator.context().root.descend(&provider.module);
-        let source = module.and_then(|module| module.providers.get(name));
+        let source = module.and_then(|module| module.providers.get(provider.name()));
         match source.and_then(|body| self.evaluator.block(&provider.module, body)).map(|it| it.value()) {
             Some(written) if conflicts(&recorded, &written) == 0 || written.has_hole() => written,
             _ if recorded.is_empty() => recorded,

@@ -146,7 +146,7 @@ pub fn sample_like(old: &Value) -> Option<Value> {
     let sample = match old.unmarked() {
         Value::Number(number) => Value::from(number.as_index()?.checked_add(1)?),
         Value::String(text) if !text.is_empty() => {
-            let last_part = text.rfind(['/', ':']).filter(|_| !text.contains('\n')).map_or(0, |at| at + 1);
+            let last_part = if text.contains('\n') { 0 } else { text.rfind(['/', ':']).map_or(0, |at| at + 1) };
             let prefix = text[last_part..].split_once('-').map(|(word, _)| word);
             let prefix = prefix.filter(|word| word.len() < 8 && word.bytes().all(|byte| byte.is_ascii_lowercase()));
             let (kept, rest) = text.split_at(last_part + prefix.map_or(0, str::len));

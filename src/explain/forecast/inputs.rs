@@ -120,7 +120,7 @@ impl<'a> ForecastInputs<'a> {
 /// Where the provider gets an attribute from, in an update or else in a new object.
 pub fn derivation(knowledge: &Knowledge, name: &str, is_update: bool) -> Option<Fact> {
     let is_version = |fact: &Fact| matches!(fact, Fact::NewOnUpdate);
-    let version = knowledge.derivations(name).find(is_version).filter(|_| is_update);
+    let version = if is_update { knowledge.derivations(name).find(is_version) } else { None };
     version.or_else(|| knowledge.derivations(name).find(|fact| !is_version(fact)))
 }
 

@@ -9,15 +9,14 @@ use foldhash::{HashMap, HashSet};
 
 use super::conflicts::conflicts;
 use super::descend::{Descent, Set, WrittenAt};
+use super::limits::CHECKED_INSTANCES;
 use crate::base::address::{Step, Str};
 use crate::base::threads;
 use crate::base::value::{ChangeId, Gap, Hole, Location, UnknownId, Value};
 use crate::eval::{Context, Evaluator, Pass, Written};
+use crate::input::config::graph::Node;
 use crate::input::config::{Module, Resource};
 use crate::input::plan::{Owner, Plan};
-
-/// Stale source shows in the first instances of a resource, if it shows at all.
-const CHECKED_INSTANCES: usize = 64;
 
 #[derive(Clone, Debug)]
 pub enum Assignment {
@@ -60,8 +59,8 @@ impl Assignments {
     /// For an unknown in a set of no declared type: any member, since the apply sorts them anew.
     /// A provider's sets are not read by position, so there each member keeps its own source.
     pub fn any_member(&self, plan: &Plan, id: UnknownId) -> Option<&Value> {
-        let any_member = self.sets.get(&id)?.any_member.as_ref();
-        any_member.filter(|_| plan.takes_any_type(id))
+        let any_member = self.sets.get(&id)?.any_member.as_ref()?;
+        plan.takes_any_type(id).then_some(any_member)
     }
 
     /// The arguments of `owner` as the provider gets them: null wherever the plan has an unknown value
@@ -89,29 +88,32 @@ impl Assignments {
     }
 }
 
-/// `outline` is the configuration from plan JSON alone. It may be the context's root as well.
-pub fn assign<'a>(context: Context<'a>, outline: &'a Module) -> Assignments {
+/// `outline` is the configuration from plan JSON alone, to fall back on. It is None if `context` has only that.
+pub fn assign<'a>(context: Context<'a>, outline: Option<&'a Module>) -> Assignments {
     let plan = context.inventory.plan;
     let may_leak = plan.has_unfollowed_secret();
     let run = |half: std::ops::Range<usize>| {
-        let has_source_code = !std::ptr::eq(context.root, outline);
         let mut assigner = Assigner {
             plan,
             root: context.root,
             precise: Evaluator::new(context, Pass::Planned),
             coarse: Evaluator::new(context, Pass::AsTerraform),
             prior: Evaluator::new(context, Pass::Prior),
-            fallback: has_source_code.then(|| Evaluator::new(Context { root: outline, ..context }, Pass::Planned)),
+            fallback: outline.map(|root| Evaluator::new(Context { root, ..context }, Pass::Planned)),
             checked: HashMap::default(),
             may_leak,
             result: Assignments::default(),
         };
-        let changes = half.clone().map(ChangeId).filter(|id| plan.change(*id).deposed.is_none()).map(Owner::Change);
-        let others = (0..plan.outputs.len()).map(Owner::Output).chain((0..plan.deferred.len()).map(Owner::Deferred));
-        let others = others.chain((0..plan.invocations.len()).map(Owner::Invocation));
+        let changes = half.clone().map(ChangeId).filter(|id| plan.change(*id).deposed.is_none());
+        let mut owners: Vec<Owner> = changes.map(Owner::Change).collect();
+        if half.end == plan.changes.len() {
+            owners.extend((0..plan.outputs.len()).map(Owner::Output));
+            owners.extend((0..plan.deferred.len()).map(Owner::Deferred));
+            owners.extend((0..plan.invocations.len()).map(Owner::Invocation));
+        }
         let own = plan.unknowns_of(&half);
         let mut unknowns = vec![Assignment::Undeclared; own.len()];
-        for owner in changes.chain(others.filter(|_| half.end == plan.changes.len())) {
+        for owner in owners {
             assigner.object(owner, &mut |id, assignment| unknowns[id.0 - own.start] = assignment);
         }
         Assignments { unknowns, secrets: assigner.precise.take_secrets(), ..assigner.result }
@@ -132,12 +134,13 @@ struct Assigner<'a> {
     plan: &'a Plan,
     root: &'a Module,
     precise: Evaluator<'a>,
+    /// Gives up on a value wherever Terraform does.
     coarse: Evaluator<'a>,
     prior: Evaluator<'a>,
     /// Evaluates the outline, if `precise` evaluates source.
     fallback: Option<Evaluator<'a>>,
     /// How many instances of each resource have been held against the plan in full.
-    checked: HashMap<*const Resource, usize>,
+    checked: HashMap<Node, usize>,
     /// The plan holds a secret that Terraform does not follow, so any known value may derive from it.
     may_leak: bool,
     result: Assignments,
@@ -148,10 +151,9 @@ impl Assigner<'_> {
         let (plan, after) = (self.plan, self.plan.sides(owner).1);
         let has_source_code = self.fallback.is_some();
         let change = plan.resource(owner);
-        let declared = change
-            .and_then(|change| self.root.descend(&change.instance.module)?.resources.get(&change.instance.resource));
-        let is_sampled = declared.is_none_or(|declared| {
-            let count = self.checked.entry(declared).or_default();
+        let declared = change.and_then(|change| self.root.resource(&change.instance));
+        let is_sampled = change.zip(declared).is_none_or(|(change, _)| {
+            let count = self.checked.entry(Node::of(&change.instance)).or_default();
             *count += 1;
             *count <= CHECKED_INSTANCES
         });
@@ -190,10 +192,11 @@ impl Assigner<'_> {
             let is_contradicted = contradicted.iter().any(|(name, is_argument)| *is_argument && **name == *attribute);
             let assignment = match found {
                 _ if is_contradicted => None,
+                // We know the value and Terraform does not, so its sources are what Terraform gives up on.
                 WrittenAt::Value { value, location, shared }
                     if !value.has_hole() && !value.is_empty() && has_source_code =>
                 {
-                    let coarse = coarse.get_or_insert_with(|| findings(&mut self.coarse, plan, owner));
+                    let coarse = coarse.get_or_insert_with(|| written_by_unknown(&mut self.coarse, plan, owner));
                     match coarse.get(&id) {
                         Some(WrittenAt::Value { value: holes, .. }) if holes.has_hole() => {
                             let (location, obscured_by) = (location.cloned(), Some(holes.clone()));
@@ -209,7 +212,7 @@ impl Assigner<'_> {
                 let outline = self
                     .fallback
                     .as_mut()
-                    .map(|outline| fallback.get_or_insert_with(|| findings(outline, plan, owner)));
+                    .map(|outline| fallback.get_or_insert_with(|| written_by_unknown(outline, plan, owner)));
                 outline.and_then(|found| found.remove(&id)).map_or(Assignment::Undeclared, Assignment::from)
             });
             assign(id, assignment);
@@ -263,10 +266,17 @@ pub fn write<'a>(
 /// The top-level attribute that an unknown is in. An output has only one, whose name is empty.
 pub fn attribute_of(plan: &Plan, id: UnknownId) -> &str {
     let site = plan.site(id);
-    site.path.first().and_then(Step::as_key).filter(|_| !matches!(site.owner, Owner::Output(_))).map_or("", |name| name)
+    match site.path.first() {
+        Some(Step::Key(name)) if !matches!(site.owner, Owner::Output(_)) => name,
+        _ => "",
+    }
 }
 
-fn findings<'a>(evaluator: &mut Evaluator<'a>, plan: &Plan, owner: Owner) -> HashMap<UnknownId, WrittenAt<'a>> {
+fn written_by_unknown<'a>(
+    evaluator: &mut Evaluator<'a>,
+    plan: &Plan,
+    owner: Owner,
+) -> HashMap<UnknownId, WrittenAt<'a>> {
     let after = plan.sides(owner).1;
     let written = write(evaluator, plan, owner, &|name| after.get(name).is_none_or(Value::has_hole));
     written.into_iter().flat_map(|written| Descent::run(after, &written).unknowns).collect()

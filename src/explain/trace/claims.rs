@@ -1,4 +1,4 @@
-//! Words each assignment as a claim that we can stand by.
+//! Turns what is written for each unknown into its [`Origin`]: its sources, how sure they are, and a redacted preview.
 
 use std::ops::Range;
 use std::sync::Arc;
@@ -6,12 +6,12 @@ use std::sync::Arc;
 use foldhash::HashMap;
 
 use super::assign::{Assignment, Assignments, Expression};
+use super::origin::{Origin, OriginKind, Source, SourceRole, TraceStop, Unknown};
 use super::preview::Previews;
 use super::walk::{Traced, Upstream, WalkTarget, Walker};
-use super::{Origin, OriginKind, Source, SourceRole, TraceStop, Unknown};
 use crate::base::address::{Step, Str};
 use crate::base::threads;
-use crate::base::value::{Gap, Hole, UnknownId, Value};
+use crate::base::value::{CacheKey, Gap, Hole, UnknownId, Value};
 use crate::eval::Inventory;
 use crate::input::plan::{Owner, Plan};
 use crate::redact::{Attribute, Label, Path, Placeholder, Redacted, Secrets};
@@ -68,7 +68,7 @@ pub struct Claims<'a> {
     has_source_code: bool,
     walker: Walker<'a>,
     /// Long lists of sources, by the value that has them: many instances may share one.
-    shared: HashMap<*const (), (Arc<Traced>, Arc<[Source]>)>,
+    shared: HashMap<CacheKey, (Arc<Traced>, Arc<[Source]>)>,
 }
 
 impl<'a> Claims<'a> {
@@ -110,15 +110,17 @@ impl<'a> Claims<'a> {
 
     pub fn sources(&mut self, value: &Value) -> (Arc<Traced>, Arc<[Source]>) {
         const WORTH_SHARING: usize = 16;
-        let identity = value.identity();
-        if let Some(shared) = self.shared.get(&identity) {
+        let key = value.cache_key();
+        if let Some(shared) = key.as_ref().and_then(|key| self.shared.get(key)) {
             return shared.clone();
         }
         let traced = self.walker.walk(value);
         let sources: Arc<[Source]> = traced.upstream.iter().filter_map(|input| self.source(input)).collect();
         let result = (Arc::new(traced), sources);
-        if result.1.len() >= WORTH_SHARING {
-            self.shared.insert(identity, result.clone());
+        if let Some(key) = key
+            && result.1.len() >= WORTH_SHARING
+        {
+            self.shared.insert(key, result.clone());
         }
         result
     }
@@ -128,12 +130,10 @@ impl<'a> Claims<'a> {
     }
 
     fn attribute(&self, target: &WalkTarget) -> Option<Attribute> {
-        let (change, path, unknown) = match target {
-            WalkTarget::Unknown(id, part) => {
-                let Owner::Change(change) = self.plan.site(*id).owner else { return None };
-                (change, self.path(*id, part), Some(*id))
-            }
-            WalkTarget::Instance(change) | WalkTarget::Changed(change, _) => (*change, Path::default(), None),
+        let change = target.change(self.plan)?;
+        let (path, unknown) = match target {
+            WalkTarget::Unknown(id, part) => (self.path(*id, part), Some(*id)),
+            _ => (Path::default(), None),
         };
         Some(Attribute { address: self.address(Owner::Change(change)), path, change, unknown })
     }

@@ -5,12 +5,10 @@
 
 use foldhash::HashSet;
 
+use super::limits::MAX_SEARCHED_MEMBERS;
 use crate::base::compare::scalar_text;
 use crate::base::providers::conventions::{is_document, may_be_stored_as};
 use crate::base::value::{Hole, Value};
-
-/// Beyond this many objects, sequences are compared in their order only.
-const MAX_SEARCHED: usize = 32;
 
 /// The number of places in which `planned` cannot have come from `written`.
 pub fn conflicts(written: &Value, planned: &Value) -> usize {
@@ -51,7 +49,7 @@ fn unmatched(written: &[Value], planned: &[Value]) -> usize {
             || one.is_empty()
             || one.as_hole().is_some_and(|hole| !is_surely_unknown(hole))
             || scalar_text(one).is_some_and(|text| texts.contains(&text))
-            || planned.len() > MAX_SEARCHED
+            || planned.len() > MAX_SEARCHED_MEMBERS
             || planned.iter().enumerate().any(|(other_at, other)| other_at != *at && conflicts(one, other) == 0)
     };
     written.len() - written.iter().enumerate().filter(is_matched).count()

@@ -1,4 +1,5 @@
-//! Descends a planned object and its configuration side by side, down to each unknown.
+//! Walks a planned object and what its configuration writes side by side, to find what is written for each unknown,
+//! and which values derive from a secret although the plan does not mark them.
 
 use std::sync::Arc;
 
@@ -160,7 +161,9 @@ impl<'a> Descent<'a> {
         let ordered = written.ordered && written.deciders.is_empty();
         let pairs = pair(planned, &values, ordered, |member| has_secret || member.has_hole());
         let mut uses = vec![0; values.len()];
-        pairs.iter().filter(|candidates| candidates.len() == 1).for_each(|only| uses[only[0]] += 1);
+        for only in pairs.iter().filter(|candidates| candidates.len() == 1) {
+            uses[only[0]] += 1;
+        }
         for (index, (member, candidates)) in planned.iter().zip(pairs).enumerate() {
             let first = self.unknowns.len();
             for candidate in &candidates {
@@ -176,8 +179,9 @@ impl<'a> Descent<'a> {
                 }
                 0 => {
                     // It may be the member that holds the secret.
-                    let is_exposed = has_secret && member.mark().is_none() && !member.is_null();
-                    self.unmarked.extend(is_exposed.then(|| [&self.path[..], &[Step::Index(index)]].concat()));
+                    if has_secret && member.mark().is_none() && !member.is_null() {
+                        self.unmarked.push([&self.path[..], &[Step::Index(index)]].concat());
+                    }
                     self.all(member, &WrittenAt::Stop(Gap::Budget("set members")));
                 }
                 // `sort` hides its known members too, so several may look like the one that has a hole.
@@ -195,9 +199,10 @@ impl<'a> Descent<'a> {
                         .extend(alternatives.chunk_by(|a, b| a.0 == b.0).map(|same| (same[0].0, one_of(same))));
                 }
             }
-            // One block with every argument unknown stands for those of an unknown `for_each`.
-            for (_, found) in self.unknowns[first..].iter_mut().filter(|_| !written.deciders.is_empty()) {
-                if let WrittenAt::Value { value, .. } = found
+            // For a `dynamic` block with an unknown `for_each`, even a known argument is unknown in the plan.
+            for (_, found) in &mut self.unknowns[first..] {
+                if !written.deciders.is_empty()
+                    && let WrittenAt::Value { value, .. } = found
                     && !value.has_hole()
                     && !value.is_null()
                 {
@@ -209,11 +214,11 @@ impl<'a> Descent<'a> {
 
     /// Gives the same answer for every unknown in `planned`.
     fn all(&mut self, planned: &Value, found: &WrittenAt<'a>) {
-        match planned.as_hole() {
-            Some(Hole::Unknown { id, .. }) => self.unknowns.push((*id, found.clone())),
-            _ => {
-                planned.unmarked().children().filter(|child| child.has_hole()).for_each(|child| self.all(child, found))
-            }
+        if let Some(Hole::Unknown { id, .. }) = planned.as_hole() {
+            self.unknowns.push((*id, found.clone()));
+        }
+        for child in planned.unmarked().children().filter(|child| child.has_hole()) {
+            self.all(child, found);
         }
     }
 }

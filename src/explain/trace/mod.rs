@@ -1,25 +1,38 @@
-//! From holes to their sources and previews.
+//! Where each unknown value comes from, and what is known of it already.
 //!
-//! [`assign`] finds the expression's value behind each unknown of the plan. Once that has shown
-//! what else is secret, [`origins`] follows each such value to its sources.
+//! ```hcl
+//! locals { url = "https://${example_lb.front.dns_name}/" }
+//! resource "terraform_data" "a" { input = local.url }
+//! ```
+//!
+//! The [`Origin`] of `a.input` has the source `example_lb.front.dns_name`, by way of `local.url`, and the preview
+//! `"https://${example_lb.front.dns_name}/"`.
+//!
+//! | Step | Files |
+//! |---|---|
+//! | [`assign`] finds what the configuration writes for each unknown | `assign`, with `descend`, `pairing` and `conflicts` |
+//! | Locals that contradict the plan are set aside | `stale_locals` |
+//! | [`origins`] follows each written value to its sources, once it is known what is secret | `claims`, with `walk` |
+//! | It gets a preview | `preview`, with `shape` and `as_stored` |
 
+mod as_stored;
 mod assign;
-mod attribute;
 mod claims;
 mod conflicts;
 mod descend;
+mod limits;
 mod origin;
 mod pairing;
 mod preview;
 mod shape;
-mod stale;
+mod stale_locals;
 mod walk;
 
+pub use as_stored::as_written;
 pub use assign::{Assignment, Assignments, assign, write};
-pub use attribute::as_written;
 pub use claims::{Claims, origins};
 pub use conflicts::conflicts;
 pub use origin::{Origin, OriginKind, RouteStep, Source, SourceRole, TraceStop, Unknown, range_of};
 pub use preview::Previews;
-pub use stale::stale_locals;
+pub use stale_locals::stale_locals;
 pub use walk::{Traced, Upstream, WalkTarget, Walker};

@@ -8,32 +8,33 @@ use std::borrow::Cow;
 use foldhash::HashMap;
 
 use super::conflicts::conflicts;
+use super::limits::MAX_PAIRING_COMPARISONS;
 use crate::base::address::Str;
 use crate::base::compare::scalar_text;
 use crate::base::value::{Hole, Value};
-
-/// Comparisons for one sequence. Past that, the remaining members get no candidates.
-const MAX_COMPARISONS: usize = 200_000;
 
 /// For each planned member, the positions of the written members that it may come from.
 /// Members for which `wanted` is false get none.
 pub fn pair(planned: &[Value], written: &[Value], ordered: bool, wanted: impl Fn(&Value) -> bool) -> Vec<Vec<usize>> {
     let agrees = || written.iter().zip(planned).all(|(written, planned)| conflicts(written, planned) == 0);
-    if planned.len() == written.len() && (ordered && !written.iter().any(is_vague) || planned.len() == 1) && agrees() {
+    if planned.len() == written.len()
+        && (ordered && !written.iter().any(has_opaque_argument) || planned.len() == 1)
+        && agrees()
+    {
         return (0..planned.len()).map(|position| vec![position]).collect();
     }
 
-    let fields = telling_fields(planned, written);
+    let fields = fields_known_in_all(planned, written);
     let mut buckets: HashMap<_, Vec<usize>> = HashMap::default();
     for (position, member) in written.iter().enumerate() {
-        buckets.entry(fingerprint(member, &fields)).or_default().push(position);
+        buckets.entry(known_texts(member, &fields)).or_default().push(position);
     }
     let everyone: Vec<usize> = (0..written.len()).collect();
     let mut comparisons = 0;
     let mut candidates = |member: &Value| {
-        let pool = buckets.get(&fingerprint(member, &fields)).unwrap_or(&everyone);
+        let pool = buckets.get(&known_texts(member, &fields)).unwrap_or(&everyone);
         comparisons += pool.len();
-        if comparisons > MAX_COMPARISONS {
+        if comparisons > MAX_PAIRING_COMPARISONS {
             return Vec::new();
         }
         // Where the plan has a hole, a written hole is a better match than a known value.
@@ -51,36 +52,38 @@ pub fn pair(planned: &[Value], written: &[Value], ordered: bool, wanted: impl Fn
     let mut pairs: Vec<Vec<usize>> =
         planned.iter().map(|member| if wanted(member) { candidates(member) } else { Vec::new() }).collect();
     if planned.iter().all(|member| member.as_hole().is_some() || scalar_text(member).is_some()) {
-        share_out(&mut pairs, planned, written);
+        pair_unknown_scalars(&mut pairs, planned, written);
     }
     pairs
 }
 
 /// The unknown members of a set of strings cannot be told apart, so if there are as many as were
 /// written, each may as well have one of its own.
-fn share_out(pairs: &mut [Vec<usize>], planned: &[Value], written: &[Value]) {
+fn pair_unknown_scalars(pairs: &mut [Vec<usize>], planned: &[Value], written: &[Value]) {
     let holes = |members: &[Value]| -> Vec<usize> { (0..members.len()).filter(|at| members[*at].has_hole()).collect() };
     let (planned_holes, written_holes) = (holes(planned), holes(written));
     if planned_holes.len() == written_holes.len() {
-        planned_holes.into_iter().zip(written_holes).for_each(|(at, position)| pairs[at] = vec![position]);
+        for (at, position) in planned_holes.into_iter().zip(written_holes) {
+            pairs[at] = vec![position];
+        }
     }
 }
 
-/// A block from plan JSON agrees with too much for its position to prove anything.
-fn is_vague(member: &Value) -> bool {
-    member
-        .children()
-        .any(|child| matches!(child.as_hole(), Some(Hole::Opaque { .. })) || child.has_hole() && is_vague(child))
+/// An argument that is known only by its references agrees with any value, so its agreement proves no order.
+fn has_opaque_argument(member: &Value) -> bool {
+    member.children().any(|child| {
+        matches!(child.as_hole(), Some(Hole::Opaque { .. })) || child.has_hole() && has_opaque_argument(child)
+    })
 }
 
 /// The fields that every member, planned or written, has a known scalar for.
-fn telling_fields(planned: &[Value], written: &[Value]) -> Vec<Str> {
-    let is_telling =
+fn fields_known_in_all(planned: &[Value], written: &[Value]) -> Vec<Str> {
+    let is_known_in_all =
         |name: &&Str| planned.iter().chain(written).all(|member| member.get(name).and_then(scalar_text).is_some());
-    written.iter().take(1).flat_map(Value::entries).map(|(name, _)| name).filter(is_telling).cloned().collect()
+    written.iter().take(1).flat_map(Value::entries).map(|(name, _)| name).filter(is_known_in_all).cloned().collect()
 }
 
-fn fingerprint<'a>(member: &'a Value, fields: &[Str]) -> Vec<Option<Cow<'a, str>>> {
+fn known_texts<'a>(member: &'a Value, fields: &[Str]) -> Vec<Option<Cow<'a, str>>> {
     fields.iter().map(|name| member.get(name).and_then(scalar_text)).chain([scalar_text(member)]).collect()
 }
 

@@ -2,8 +2,9 @@
 
 use foldhash::HashMap;
 
+use super::as_stored::{as_attribute, as_stored};
 use super::assign::{Assignment, Assignments};
-use super::attribute::{as_attribute, as_stored};
+use super::limits::{FREE_PREVIEW_SIZE, MAX_PREVIEW_HOPS, MAX_PREVIEW_SIZE, SHARED_PREVIEW_SIZE};
 use super::shape::{flat_template, is_leaf, replace, withhold_secrets};
 use crate::base::address::Step;
 use crate::base::providers::{Fact, is_named_a_secret};
@@ -11,15 +12,6 @@ use crate::base::value::convert::convert;
 use crate::base::value::{Encoding, Hole, SequenceKind, Type, UnknownId, Value, json_template};
 use crate::eval::{access, functions, unordered_members};
 use crate::input::plan::{Plan, mark_forgotten, withheld};
-
-/// Nodes in one preview.
-const MAX_SIZE: usize = 100_000;
-/// Nodes that any preview may have, however large the others were.
-const FREE_SIZE: usize = 500;
-/// Nodes beyond the free ones, for the whole plan.
-const SHARED_SIZE: usize = 500_000;
-/// How many resources a preview is carried through before it starts afresh from a hole.
-const MAX_HOPS: usize = 16;
 
 pub struct Previews<'a> {
     plan: &'a Plan,
@@ -52,15 +44,15 @@ impl<'a> Previews<'a> {
             assignments,
             done: HashMap::default(),
             has_guessed: false,
-            shared_size_left: SHARED_SIZE,
+            shared_size_left: SHARED_PREVIEW_SIZE,
             cost: Cost::default(),
         }
     }
 
     /// None if nothing is known of it, or it is sensitive: its literals may then be the secret.
     pub fn of(&mut self, id: UnknownId) -> Option<Value> {
-        let shape = self.shape(id).filter(|_| self.assignments.any_member(self.plan, id).is_none());
-        shape.map(|shape| shape.value).filter(|value| !is_leaf(value))
+        let shape = self.shape(id)?.value;
+        (!is_leaf(&shape) && self.assignments.any_member(self.plan, id).is_none()).then_some(shape)
     }
 
     /// Whether the preview that [`Previews::of`] gave rests on a guess.
@@ -117,26 +109,29 @@ impl<'a> Previews<'a> {
         let (outer, outer_guessed) = (std::mem::take(&mut self.cost), std::mem::take(&mut self.has_guessed));
         let value = build(self).filter(|value| !self.is_over_budget() && value.mark().is_none());
         let cost = std::mem::replace(&mut self.cost, outer);
-        self.shared_size_left = self.shared_size_left.saturating_sub(cost.size.saturating_sub(FREE_SIZE));
+        self.shared_size_left = self.shared_size_left.saturating_sub(cost.size.saturating_sub(FREE_PREVIEW_SIZE));
         let is_guess = std::mem::replace(&mut self.has_guessed, outer_guessed);
         value.map(|value| ResolvedPreview { value, cost, is_guess })
     }
 
     fn is_over_budget(&self) -> bool {
-        self.cost.size > MAX_SIZE.min(FREE_SIZE + self.shared_size_left)
+        self.cost.size > MAX_PREVIEW_SIZE.min(FREE_PREVIEW_SIZE + self.shared_size_left)
     }
 
     fn written(&mut self, id: UnknownId, value: &Value) -> Option<Value> {
         let site = self.plan.site(id);
         let old = self.plan.sides(site.owner).0.at(&site.path).unwrap_or(&Value::NULL);
-        let shape = Some(self.resolve(value)).filter(|_| !self.is_over_budget())?;
+        let shape = self.resolve(value);
+        if self.is_over_budget() {
+            return None;
+        }
         let shape = json_template::parse(&shape).unwrap_or(shape).marked_like(old);
         let shape = self.with_secrets_marked(id, &shape);
-        let Some(change) = self.plan.resource(site.owner).filter(|_| !self.plan.takes_any_type(id)) else {
+        if self.plan.takes_any_type(id) {
             return Some(shape);
-        };
+        }
         let name = site.path.last().and_then(Step::as_key).map_or("", |name| name);
-        Some(as_stored(as_attribute(&shape, old)?, &change.knowledge(), name))
+        Some(as_stored(as_attribute(&shape, old)?, &self.plan.resource(site.owner)?.knowledge(), name))
     }
 
     /// Marks the secrets that only names give away: those within the shape, and that of its place in the plan.
@@ -191,7 +186,9 @@ impl<'a> Previews<'a> {
         match hole.core() {
             Hole::Template(parts) => {
                 let mut pieces = Vec::new();
-                parts.iter().for_each(|part| self.splice(part, &mut pieces));
+                for part in parts {
+                    self.splice(part, &mut pieces);
+                }
                 flat_template(pieces)
             }
             Hole::Encoded(encoding, inner) => Hole::Encoded(*encoding, self.resolve(inner)).into(),
@@ -208,7 +205,7 @@ impl<'a> Previews<'a> {
                 let mut pieces = Vec::new();
                 self.splice(new, &mut pieces);
                 let replaced = replace(&self.resolve(text), old, &pieces).filter(|shape| !is_leaf(shape));
-                self.cost.size = (2 * self.cost.size).min(2 * MAX_SIZE);
+                self.cost.size = (2 * self.cost.size).min(2 * MAX_PREVIEW_SIZE);
                 replaced.unwrap_or_else(|| value.clone())
             }
             Hole::Unknown { .. } | Hole::Part(..) | Hole::Converted(..) => {
@@ -234,9 +231,10 @@ impl<'a> Previews<'a> {
 
     /// The preview of the unknown attribute that `value` is, or is a part of.
     fn carried(&mut self, value: &Value) -> Option<Value> {
-        match value.as_hole().filter(|_| value.mark().is_none())? {
+        match value.as_hole()? {
+            _ if value.mark().is_some() => None,
             Hole::Unknown { id, .. } => {
-                let shape = self.shape(*id).filter(|shape| shape.cost.hops < MAX_HOPS)?;
+                let shape = self.shape(*id).filter(|shape| shape.cost.hops < MAX_PREVIEW_HOPS)?;
                 self.cost =
                     Cost { size: self.cost.size + shape.cost.size, hops: self.cost.hops.max(shape.cost.hops + 1) };
                 self.has_guessed |= shape.is_guess;

@@ -1,6 +1,7 @@
 //! Shapes: values whose only holes with structure are flat templates, JSON, base64 and blocks. Any
 //! other hole in one is a leaf, which the report names by its sources.
 
+use super::limits::MAX_REPLACEMENTS;
 use crate::base::value::{Encoding, Hole, Mark, Value};
 use crate::input::plan::withheld;
 
@@ -8,7 +9,6 @@ use crate::input::plan::withheld;
 /// JSON, that holds only if neither text could mean anything to the syntax.
 pub fn replace(shape: &Value, old: &str, new: &[Value]) -> Option<Value> {
     crate::base::stack::grow_if_low!(replace(shape, old, new));
-    const MAX_REPLACEMENTS: usize = 64;
     let is_plain = |text: &str| text.chars().all(|c| c.is_ascii_alphanumeric() || "_-./*@".contains(c));
     let inner = |value: &Value| replace(value, old, new);
     match (shape, shape.as_hole()) {
@@ -30,7 +30,7 @@ pub fn replace(shape: &Value, old: &str, new: &[Value]) -> Option<Value> {
         (_, Some(Hole::Encoded(Encoding::Json, document))) => {
             let new_is_plain = new.iter().filter_map(Value::as_str).all(|text| !text.contains(['"', '\\', '\n']));
             let is_safe = is_plain(old) && old.contains(|c: char| c.is_ascii_uppercase() || c == '_') && new_is_plain;
-            Some(Hole::Encoded(Encoding::Json, inner(document).filter(|_| is_safe)?).into())
+            if is_safe { Some(Hole::Encoded(Encoding::Json, inner(document)?).into()) } else { None }
         }
         (_, Some(Hole::Encoded(..))) => None,
         _ if shape.entries().iter().any(|(key, _)| key.contains(old)) => None,

@@ -2,25 +2,16 @@
 
 use std::sync::Arc;
 
+use by_address::ByAddress;
 use foldhash::{HashMap, HashSet};
 
-use super::SourceRole;
+use super::limits::{FREE_VISITS, MAX_CANDIDATES, MAX_PART_STEPS, SHARED_VISITS};
+use super::origin::{RouteStep, SourceRole};
 use crate::base::address::{Step, Str};
 use crate::base::value::{ChangeId, Gap, Hole, Hop, Mark, UnknownId, Value};
 use crate::eval::Inventory;
 use crate::input::plan::Plan;
 use crate::redact::Secrets;
-
-/// Holes that any one value may visit, however many the others did.
-const FREE_VISITS: usize = 400;
-/// Visits beyond the free ones, for the whole plan. 5,000 values that each depend on 5,000 others
-/// would otherwise list 25 million sources.
-const SHARED_VISITS: usize = 1_000_000;
-/// Without source, more candidates than this tell a reader nothing.
-const MAX_CANDIDATES: usize = 100;
-
-/// No real value is nested deeper, so the steps past this are forgotten.
-const MAX_PART_STEPS: usize = 128;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum WalkTarget {
@@ -52,8 +43,8 @@ pub struct Upstream {
 
 impl Upstream {
     /// `via`, as a report may hold it.
-    pub fn route(&self, secrets: &Secrets) -> Vec<super::RouteStep> {
-        let redact = |hop: &Arc<Hop>| super::RouteStep {
+    pub fn route(&self, secrets: &Secrets) -> Vec<RouteStep> {
+        let redact = |hop: &Arc<Hop>| RouteStep {
             name: secrets.address(&hop.name),
             location: secrets.location(hop.location.as_ref()),
         };
@@ -72,7 +63,7 @@ pub struct Traced {
     pub unseen: Vec<Str>,
     /// The values that a hypothesis supposes, by their numbers.
     pub supposed: Vec<u64>,
-    /// The upstream are only candidates.
+    /// The entries of `upstream` are only candidates.
     pub in_doubt: bool,
     /// Some expression on the way is known only by its references.
     pub opaque: bool,
@@ -97,7 +88,8 @@ struct HoleWalk<'a> {
     traced: Traced,
     visits_left: usize,
     route: Vec<Arc<Hop>>,
-    seen: HashSet<(*const Hole, SourceRole)>,
+    /// Many parts of a value may share one hole, which is visited once.
+    seen: HashSet<(ByAddress<&'a Hole>, SourceRole)>,
     positions: HashMap<WalkTarget, usize>,
     /// A choice on the way is decided by something that is no source.
     undecidable: bool,
@@ -139,10 +131,14 @@ impl<'a> Walker<'a> {
     }
 }
 
-impl HoleWalk<'_> {
+impl<'a> HoleWalk<'a> {
+    fn is_past_limit(&self) -> bool {
+        self.visits_left == 0 || self.traced.opaque && self.traced.upstream.len() > MAX_CANDIDATES
+    }
+
     /// `part` holds the steps that were taken into `value`, innermost last.
-    fn visit(&mut self, value: &Value, role: SourceRole, part: &[&Step]) {
-        if self.visits_left == 0 || self.traced.opaque && self.traced.upstream.len() > MAX_CANDIDATES {
+    fn visit(&mut self, value: &'a Value, role: SourceRole, part: &[&Step]) {
+        if self.is_past_limit() {
             return;
         }
         match value {
@@ -155,23 +151,23 @@ impl HoleWalk<'_> {
         }
     }
 
-    fn visit_all<'v>(&mut self, values: impl IntoIterator<Item = &'v Value>, role: SourceRole) {
+    fn visit_all(&mut self, values: impl IntoIterator<Item = &'a Value>, role: SourceRole) {
         for value in values {
-            if self.visits_left == 0 || self.traced.opaque && self.traced.upstream.len() > MAX_CANDIDATES {
+            if self.is_past_limit() {
                 return;
             }
             self.visit(value, role, &[]);
         }
     }
 
-    fn visit_hole(&mut self, hole: &Hole, role: SourceRole, part: &[&Step]) {
+    fn visit_hole(&mut self, hole: &'a Hole, role: SourceRole, part: &[&Step]) {
         crate::base::stack::grow_if_low!(self.visit_hole(hole, role, part));
         self.visits_left = self.visits_left.saturating_sub(usize::from(!matches!(hole, Hole::Computed(..))));
         let passes_part_on = matches!(
             hole,
             Hole::Unknown { .. } | Hole::Routed(..) | Hole::Computed(..) | Hole::Part(..) | Hole::Converted(..)
         );
-        if !passes_part_on && !self.seen.insert((hole, role)) {
+        if !passes_part_on && !self.seen.insert((ByAddress(hole), role)) {
             return;
         }
         match hole {
@@ -224,13 +220,15 @@ impl HoleWalk<'_> {
                 self.traced.in_doubt |=
                     *guessed || !part.is_empty() || !matches!(&**inputs, [only] if only.as_hole().is_some());
                 self.traced.meets_null |= inputs.iter().any(Value::is_empty);
-                inputs.iter().for_each(|input| self.visit_reference(input, role));
+                for input in inputs {
+                    self.visit_reference(input, role);
+                }
             }
         }
     }
 
-    /// Where a reference is to whole instances, plan JSON has lost the attribute.
-    fn visit_reference(&mut self, value: &Value, role: SourceRole) {
+    /// For a reference from plan JSON. If it names whole instances, the JSON does not say which attribute is read.
+    fn visit_reference(&mut self, value: &'a Value, role: SourceRole) {
         match self.inventory.owner_of(value) {
             _ if !value.has_hole() => {}
             Some(id) if value.children().filter(|child| child.has_hole()).nth(1).is_some() => {
@@ -238,9 +236,11 @@ impl HoleWalk<'_> {
                 self.add(WalkTarget::Instance(id), role);
             }
             None if value.children().next().is_some() => {
-                let children = value.children().filter(|child| child.has_hole());
-                children.take(MAX_CANDIDATES + 1).for_each(|child| self.visit_reference(child, role));
-                if value.children().filter(|child| child.has_hole()).nth(MAX_CANDIDATES + 1).is_some() {
+                let mut children = value.children().filter(|child| child.has_hole());
+                for child in children.by_ref().take(MAX_CANDIDATES + 1) {
+                    self.visit_reference(child, role);
+                }
+                if children.next().is_some() {
                     self.traced.stop.get_or_insert(Gap::Budget("candidates"));
                 }
             }

@@ -277,7 +277,9 @@ fn read_conditions(conditions: &Value) -> Option<Value> {
             };
             kept.push((variable.clone(), values));
         }
-        tests.extend((!kept.is_empty()).then(|| (test.clone(), Value::object(kept))));
+        if !kept.is_empty() {
+            tests.push((test.clone(), Value::object(kept)));
+        }
     }
     Some(Value::object(tests))
 }

@@ -1,6 +1,6 @@
 //! How the source is evaluated for effects, where that differs from how it is for previews.
 
-use super::DiskTrust;
+use super::files::DiskTrust;
 use crate::base::address::{Mode, Str};
 use crate::base::value::{Formula, Gap, Value};
 use crate::eval::{Evaluator, Hypothesis, Input, ResourceInstance};

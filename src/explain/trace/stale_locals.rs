@@ -26,9 +26,12 @@ pub fn stale_locals(context: Context, assignments: &Assignments) -> HashSet<Loca
 fn unexpected_sources<'a>(context: Context<'a>, assignments: &Assignments) -> Vec<(Owner, &'a str)> {
     let plan = context.inventory.plan;
     let mut relevant: HashMap<String, Vec<&[Step]>> = HashMap::default();
-    plan.relevant_attributes
-        .iter()
-        .for_each(|(address, path)| relevant.entry(without_keys(address)).or_default().push(path));
+    for (address, path) in &plan.relevant_attributes {
+        relevant.entry(without_keys(address)).or_default().push(path);
+    }
+    if relevant.is_empty() {
+        return Vec::new();
+    }
     // A listed path may be cut short, or start with an instance key.
     let is_relevant = |source: &UnknownSite| {
         let listed = plan
@@ -46,7 +49,7 @@ fn unexpected_sources<'a>(context: Context<'a>, assignments: &Assignments) -> Ve
     };
     let mut walker = Walker::new(context.inventory);
     let mut unexpected = Vec::new();
-    for (index, assignment) in assignments.unknowns.iter().enumerate().filter(|_| !relevant.is_empty()) {
+    for (index, assignment) in assignments.unknowns.iter().enumerate() {
         let (Assignment::Written(expression), id) = (assignment, UnknownId(index)) else { continue };
         if !assignments.sampled.contains(&plan.site(id).owner) {
             continue;
