@@ -46,9 +46,11 @@ struct Unsettled<Switch> {
     suspects: HashSet<Switch>,
 }
 
+type RunTrial<'a, Switch> = dyn Fn(&[Switch], &[usize]) -> Vec<u64> + Sync + 'a;
+
 struct GroupSearch<'a, Switch> {
     expected: &'a [u64],
-    trial: &'a (dyn Fn(&[Switch], &[usize]) -> Vec<u64> + Sync),
+    trial: &'a RunTrial<'a, Switch>,
 }
 
 /// The sorted culprits of each result. `expected` is the hash of each result with no switch flipped. `trial` flips some

@@ -76,8 +76,10 @@ pub struct ObjectInputs<Details> {
     pub details: Details,
 }
 
+type SharedInputs<Details> = Arc<ObjectInputs<Details>>;
+
 /// The inputs of each object that a trial has evaluated. Later trials compare theirs with these.
-pub struct Baseline<Details>(HashMap<ObjectId, Arc<ObjectInputs<Details>>>);
+pub struct Baseline<Details>(HashMap<ObjectId, SharedInputs<Details>>);
 
 pub struct TrialResult<Measurement, Details> {
     /// One for each subject.
@@ -134,7 +136,7 @@ pub struct Trial<'t, Rules: TrialRules> {
     overrides: &'t TrialOverrides,
     /// None for the trial that makes it.
     pub baseline: Option<&'t Baseline<Rules::Details>>,
-    evaluated: RefCell<HashMap<ObjectId, Option<Arc<ObjectInputs<Rules::Details>>>>>,
+    evaluated: RefCell<HashMap<ObjectId, Option<SharedInputs<Rules::Details>>>>,
     formulas: RefCell<Formulas>,
 }
 
@@ -156,7 +158,7 @@ pub fn run<'s, Rules: TrialRules<Aspect: 's>>(
 
 impl<Rules: TrialRules> Trial<'_, Rules> {
     /// The inputs of an object, which are evaluated once in each trial.
-    pub fn inputs(&self, evaluator: &mut Evaluator, id: ObjectId) -> Option<Arc<ObjectInputs<Rules::Details>>> {
+    pub fn inputs(&self, evaluator: &mut Evaluator, id: ObjectId) -> Option<SharedInputs<Rules::Details>> {
         stack::grow_if_low!(self.inputs(evaluator, id));
         if let Some(done) = self.evaluated.borrow().get(&id) {
             return done.clone();
