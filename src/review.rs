@@ -76,7 +76,11 @@ fn study(member: RunMember, secrets: &Secrets, options: &Options, coverage: Opti
     let base_files = if analysis.unit.is_none() { base.as_ref().map(|base| &*base.files) } else { None };
     let (forecasts, prospects) =
         forecast::forecast(context, base_files, &assignments, &unknowns, secrets, trusts_source);
-    let causes = causes::analyse(context, &assignments, &unknowns, &forecasts, secrets);
+    let mut causes = causes::analyse(context, &assignments, &unknowns, &forecasts, secrets);
+    // A module that Terragrunt downloads is in no commit, and source that is not the plan's may lack a `removed` block.
+    let has_own_base = trusts_source && !analysis.unit.as_ref().is_some_and(|unit| unit.is_downloaded);
+    let own_base = if has_own_base { base.as_ref().map(|base| &*base.files) } else { None };
+    causes::add_lost_safeguards(&mut causes, context, own_base, secrets);
     let (var_files, unit) = (&analysis.var_files, analysis.unit.as_ref());
     let case = Case { context, causes: &causes, forecasts: &forecasts, secrets, var_files, unit, trusts_source };
     let (mut blame, mut notice) = base.map(|base| blame::blame(&case, &base)).unwrap_or_default();

@@ -75,7 +75,7 @@ impl Report {
         if let (Some(blame), Owner::Change(_)) = (&self.blame, owner) {
             words::blamed(blame, owner).hash(hasher);
         }
-        owner.as_change().and_then(|id| words::note_in_diff(self, id)).hash(hasher);
+        owner.as_change().map(|id| words::notes_in_diff(self, id)).hash(hasher);
         self.hash_stand_ins(&change.stand_ins, hasher);
         self.hash_difference(Some(&change.before), Some(&change.after), hasher)
     }

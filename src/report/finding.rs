@@ -30,6 +30,8 @@ pub enum FindingKind {
     FailedCheck,
     /// An object is destroyed, also as part of a replacement.
     Destroy,
+    /// A `prevent_destroy`, a destroy-time provisioner or an `ignore_changes` does not hold for a destroy or a replacement.
+    LostSafeguard,
     /// Something is opened to every address.
     Exposure,
     /// A policy or a binding allows more than before.
@@ -44,6 +46,8 @@ pub enum FindingKind {
     Incomplete,
     /// A question could not be answered.
     NotChecked,
+    /// The apply runs a provider action.
+    Action,
     /// The apply undoes a change that was made outside Terraform.
     UndoneDrift,
     /// A policy changes, and allows nothing new.
@@ -64,6 +68,7 @@ pub enum Observation {
     Needless(ChangeId),
     Note(ChangeId, usize),
     Policy(usize),
+    Invocation(usize),
     UnrecognizedAction(ChangeId),
     /// The edits are not shown to be all that causes this change.
     NotFromEdits(ChangeId),

@@ -43,6 +43,9 @@ fn of_the_plan(report: &Report, all: &mut Vec<Finding>) {
     for (at, _) in report.checks.iter().enumerate().filter(|(_, check)| check.has_failed()) {
         all.push(Finding::new(Kind::FailedCheck, true, Observation::FailedCheck(at)));
     }
+    for (at, _) in report.invocations.iter().enumerate().filter(|(_, invocation)| invocation.deferred.is_none()) {
+        all.push(Finding::new(Kind::Action, true, Observation::Invocation(at)));
+    }
     for (at, notice) in report.notices.iter().enumerate() {
         let question = matches!(notice, Notice::UnreadUnit { .. }).then_some(Kind::StaleInput);
         all.push(Finding::not_checked(question, Observation::Notice(at)));
@@ -65,6 +68,8 @@ fn of_change(report: &Report, id: ChangeId, all: &mut Vec<Finding>) {
             Note::OpensToAll { .. } => (Kind::Exposure, true),
             Note::UndoesDrift { .. } => (Kind::UndoneDrift, true),
             Note::NameStillHeld { .. } => (Kind::ApplyFailure, false),
+            Note::RemovedByInlineBlocks { .. } => (Kind::Advice, false),
+            _ if note.is_lost_safeguard() => (Kind::LostSafeguard, true),
             _ => continue,
         };
         all.push(Finding::new(kind, certain, Observation::Note(id, at)));

@@ -9,7 +9,7 @@ use super::policies::is_known;
 use crate::base::address::{Step, is_identifier};
 use crate::base::providers::about_type;
 use crate::base::providers::conventions::{holds_policy, is_weighty};
-use crate::explain::causes::{Causes, ChangedLeaf, Note, OwnCause};
+use crate::explain::causes::{Cause, Causes, ChangedLeaf, Note, OwnCause};
 use crate::redact::{Label, Redacted, Secrets, Text};
 use crate::report::diff::{self, Brief, Diff, DiffAction, DiffNode, HoleFilling, MemberKey};
 
@@ -24,8 +24,7 @@ pub(super) fn with_leaves(mut causes: Causes, report: &Report, secrets: &Secrets
     let mut siblings = None;
     for (change, cause) in report.changes.iter().zip(&mut causes.changes) {
         let mut whole = None;
-        for edit in cause.iter_mut().flat_map(|cause| &mut cause.edits) {
-            let OwnCause::Value { value, .. } = edit else { continue };
+        for value in cause.iter_mut().flat_map(Cause::changed_values) {
             let is_scalar = value.sides.as_ref().is_some_and(|sides| {
                 sides.iter().all(|side| side.content().is_none() && !matches!(side, Redacted::Unknown(_)))
             });

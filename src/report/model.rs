@@ -250,6 +250,7 @@ impl Report {
             Observation::Blocked(at) => Some(&self.obstacles.blocked[at].address),
             Observation::UnknownProvider(at) => Some(&self.obstacles.providers[at].address),
             Observation::FailedCheck(at) => Some(&self.checks[at].address),
+            Observation::Invocation(at) => Some(&self.invocations[at].address),
             Observation::StaleInput(at) => self.stale_inputs[at].through.first(),
             Observation::Moves(at) => Some(&self.causes.moves[at].blocks.first()?.from),
             Observation::DependsOnCost(at) => Some(&self.causes.depends_on_costs[at].holder),

@@ -16,6 +16,9 @@ pub enum Topic {
     Alerts,
     PartialPlan,
     FailedChecks,
+    LostSafeguards,
+    RemovedAgain,
+    Actions,
     Openings,
     Policies,
     UndoneDrift,
@@ -66,6 +69,9 @@ fn topic_of(report: &Report, finding: &Finding) -> Option<Topic> {
         FailedCheck(_) => Topic::FailedChecks,
         Note(..) if finding.kind == FindingKind::Exposure => Topic::Openings,
         Note(..) if finding.kind == FindingKind::UndoneDrift => Topic::UndoneDrift,
+        Note(..) if finding.kind == FindingKind::LostSafeguard => Topic::LostSafeguards,
+        Note(..) if finding.kind == FindingKind::Advice => Topic::RemovedAgain,
+        Invocation(_) => return report.explained.then_some(Topic::Actions),
         Policy(at) if report.lists_policy(&report.policies[at]) => Topic::Policies,
         Notice(_) => Topic::Notices,
         Moves(_) => Topic::Moves,
@@ -78,6 +84,9 @@ impl Topic {
     pub fn title(self) -> &'static str {
         match self {
             Topic::FailedChecks => "Failed checks",
+            Topic::LostSafeguards => "Safeguards that do not hold",
+            Topic::RemovedAgain => "Created again, but not for long",
+            Topic::Actions => "Actions that will run",
             Topic::Openings => "Open to all",
             Topic::Policies => "Policies",
             Topic::UndoneDrift => "Drift that is undone",
@@ -88,11 +97,15 @@ impl Topic {
 }
 
 impl OverviewSection<'_> {
-    /// One for each finding, except that like alerts are told together. They are worded only as they are taken.
+    /// One for each finding, except that like alerts and like notes are told together. They are worded only as they are taken.
     pub fn entries(&self) -> Box<dyn ExactSizeIterator<Item = Explanation> + '_> {
         let report = self.row.report;
         match self.topic {
             Topic::Alerts => Box::new(words::alerts(self.row, &self.findings).into_iter()),
+            Topic::LostSafeguards | Topic::RemovedAgain => {
+                let entries = self.findings.iter().map(|finding| words::finding(report, finding));
+                Box::new(words::told_once(entries).into_iter())
+            }
             Topic::HowPlanned => Box::new(words::how_planned(report).into_iter()),
             _ => Box::new(self.findings.iter().map(|finding| words::finding(report, finding))),
         }

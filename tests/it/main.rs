@@ -23,6 +23,7 @@ mod real_edit;
 mod regressions;
 mod renames;
 mod robustness;
+mod safeguards;
 mod same_plan;
 mod sample;
 mod schemas;

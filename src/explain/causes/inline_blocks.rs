@@ -54,7 +54,7 @@ fn index<'a>(plan: &'a Plan, types: &str, argument: &str) -> ByArgument<'a> {
 
 /// Whether the resource agrees with the member wherever both have a value. The provider may merge several
 /// resources into one member, and may call a field otherwise in the two.
-fn is_made_by(member: &Value, resource: &Value) -> bool {
+pub(super) fn is_made_by(member: &Value, resource: &Value) -> bool {
     let holds = |field: &Value, value: &Value| field.same(value) || field.items().iter().any(|one| one.same(value));
     if member.entries().is_empty() {
         return resource.children().any(|value| value.same(member));

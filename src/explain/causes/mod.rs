@@ -13,16 +13,20 @@
 //! | Explain an update or a replacement | `update`, with `attributes`, `links` and `outside_inputs` |
 //! | Explain a create or a destroy | `instances` |
 //! | Explain a read during the apply | `deferred_reads`, with `pending` and `depends_on_costs` |
-//! | Add [`Note`]s to one change | `update_notes`, `drift`, `inline_blocks`, `name_clashes` |
+//! | Add [`Note`]s to one change | `update_notes`, `drift`, `inline_blocks`, `inline_owners`, `name_clashes`, `triggered_actions` |
+//! | Note the safeguards that do not hold | `safeguards`, with `base_modules`; `ignored_values` |
 //! | Look at the plan as a whole | `renames`, `index_shifts`, `moves`, `left_out` |
 //! | Follow the links to the root causes | `roots` |
 
 mod attributes;
+mod base_modules;
 mod deferred_reads;
 mod depends_on_costs;
 mod drift;
+mod ignored_values;
 mod index_shifts;
 mod inline_blocks;
+mod inline_owners;
 mod instances;
 mod left_out;
 mod limits;
@@ -36,16 +40,21 @@ mod outside_inputs;
 mod pending;
 mod renames;
 mod roots;
+mod safeguards;
 mod search;
 #[cfg(test)]
 mod tests;
+mod triggered_actions;
+#[cfg(test)]
+mod unseen_tests;
 mod update;
 mod update_notes;
 
 pub use model::{Cause, CauseKind, CauseLink, Causes, DependsOnCost, LinkKind, OwnCause, Removal};
 pub use moves::{MovedBlock, Moves};
-pub use note::{ChangedLeaf, Note, ValueChange};
+pub use note::{ChangedLeaf, Note, SkipReason, ValueChange};
 pub use outside_inputs::{OutsideInput, OutsideInputs, Watched};
+pub use safeguards::add_lost_safeguards;
 
 use foldhash::HashSet;
 
@@ -82,7 +91,9 @@ pub fn analyse<'a>(
     let mut changes = threads::joined(changes);
 
     let inputs = new_inputs();
-    let search = CauseSearch::new(context, assignments, unknowns, forecasts, secrets, &inputs);
+    let mut search = CauseSearch::new(context, assignments, unknowns, forecasts, secrets, &inputs);
+    search.add_inline_owner_notes(&mut changes);
+    triggered_actions::add_notes(plan, &mut changes, secrets);
     let mut renames = renames::add_notes(plan, &mut changes);
     let same_objects = search.add_same_object_notes(&mut changes);
     // A shared unique name proves more than a likeness does, so it decides which `moved` block is suggested.
@@ -137,6 +148,7 @@ impl CauseSearch<'_> {
         }
         cause.links.sort_by_key(|link| (!link.forces_replacement, !link.certain));
         cause.notes.extend(self.undone_drift(change));
+        cause.notes.extend(self.ignored_values_change(change));
         Some(cause)
     }
 }

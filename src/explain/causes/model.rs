@@ -163,10 +163,26 @@ impl CauseLink {
 }
 
 impl Cause {
+    /// The values that it edits, and those that change although they are ignored.
+    pub fn changed_values(&mut self) -> Vec<&mut ValueChange> {
+        let mut all = Vec::new();
+        for edit in &mut self.edits {
+            if let OwnCause::Value { value, .. } = edit {
+                all.push(value);
+            }
+        }
+        for note in &mut self.notes {
+            if let Note::IgnoredValuesChange { values } = note {
+                all.extend(values);
+            }
+        }
+        all
+    }
+
     /// Whether it tells something of the change that the diff does not.
     pub fn is_telling(&self) -> bool {
         let is_telling = |edit: &OwnCause| matches!(edit, OwnCause::Value { inputs, .. } if !inputs.is_empty());
-        !self.notes.is_empty() || self.edits.iter().any(is_telling)
+        self.notes.iter().any(|note| !note.has_own_section()) || self.edits.iter().any(is_telling)
     }
 
     /// Whether its links are facts, and there can be no others.

@@ -60,6 +60,26 @@ pub enum Note {
         #[serde(rename = "addresses")]
         by: Vec<Label>,
     },
+    /// The object is created again, and the inline blocks at `path` of another resource will take it away.
+    RemovedByInlineBlocks {
+        #[serde(rename = "address")]
+        by: Label,
+        path: Path,
+    },
+    /// The object is destroyed, and its block in the base has `prevent_destroy`.
+    PreventDestroyRemoved { base_location: Option<Location<Label>> },
+    /// The object is destroyed without its destroy-time provisioner. If that is `removed`, `location` is in the base.
+    ProvisionerSkipped { reason: SkipReason, location: Option<Location<Label>> },
+    /// The replacement changes these values, although `ignore_changes` names them.
+    IgnoredValuesChange {
+        #[serde(rename = "paths")]
+        values: Vec<ValueChange>,
+    },
+    /// The change runs these provider actions.
+    TriggersActions {
+        #[serde(rename = "addresses")]
+        actions: Vec<Label>,
+    },
     /// An edit lets in every address, at this place.
     OpensToAll { place: Label },
     /// The provider dropped the object from the state, since its time ran out then.
@@ -78,6 +98,17 @@ pub enum Note {
         at: Label,
         reason: Label,
     },
+}
+
+/// Why a destroy-time provisioner does not run.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum SkipReason {
+    /// Only the base has it.
+    Removed,
+    Tainted,
+    CreateBeforeDestroy,
+    Deposed,
 }
 
 fn as_text<S: Serializer>(path: &Path, serializer: S) -> Result<S::Ok, S::Error> {
@@ -112,6 +143,17 @@ impl Note {
 
     pub(super) fn needs_source(at: Label) -> Note {
         Note::NotTraced { at, reason: Label::fixed("it needs the source that was planned") }
+    }
+
+    /// Whether it tells of a setting that should have guarded the old object or its values.
+    pub fn is_lost_safeguard(&self) -> bool {
+        use Note::*;
+        matches!(self, PreventDestroyRemoved { .. } | ProvisionerSkipped { .. } | IgnoredValuesChange { .. })
+    }
+
+    /// Whether the overview lists it in a section of its own, so that the tree and the edits leave it out.
+    pub fn has_own_section(&self) -> bool {
+        self.is_lost_safeguard() || matches!(self, Note::RemovedByInlineBlocks { .. } | Note::TriggersActions { .. })
     }
 
     pub fn opens_to_all(&self) -> bool {

@@ -97,6 +97,8 @@ pub struct Dependencies {
 #[derive(Clone, Debug, Default)]
 pub struct Lifecycle {
     pub create_before_destroy: bool,
+    /// False where it is computed, as OpenTofu allows.
+    pub prevent_destroy: bool,
     /// Paths into the resource. `all` is one empty path.
     pub ignore_changes: Vec<Reference>,
     pub replace_triggered_by: Vec<Argument>,

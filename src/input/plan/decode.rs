@@ -68,10 +68,10 @@ pub fn decode(text: &str) -> Result<Plan, DecodeError> {
         decoder.invocation(one, deferred, Owner::Invocation(index))
     })?;
 
-    let mut state = Vec::new();
+    let (mut state, mut tainted) = (Vec::new(), HashSet::default());
     if let Some(root) = wire.prior_state.and_then(|state| state.values?.root_module) {
         let planned = changes.iter().filter(|change| change.deposed.is_none() && change.action != Action::Create);
-        state_resources(root, &planned.map(|change| &change.instance).collect(), text, &mut state)?;
+        state_resources(root, &planned.map(|change| &change.instance).collect(), text, &mut state, &mut tainted)?;
     }
 
     let all_changes = changes.iter().chain(&drift).chain(deferred.iter().map(|one| &one.change));
@@ -97,6 +97,7 @@ pub fn decode(text: &str) -> Result<Plan, DecodeError> {
         relevant_attributes: wire.relevant_attributes.items().iter().filter_map(relevant_attribute).collect(),
         variables: Value::object(variables.filter_map(|(name, one)| Some((name.clone(), one.get("value")?.clone())))),
         state,
+        tainted,
         plans_nothing: wire.planned_values.is_some_and(|values| values.root_module.is_none_or(|root| root.is_empty())),
         configuration: wire.configuration,
         unknowns: decoder.sites,
@@ -150,10 +151,14 @@ fn state_resources(
     planned: &HashSet<&Instance>,
     document: &str,
     found: &mut Vec<StateResource>,
+    tainted: &mut HashSet<Instance>,
 ) -> Result<(), DecodeError> {
     for wire in module.resources.into_iter().flatten().filter(|wire| wire.deposed_key.is_none()) {
         // Terraform 0.12 leaves the module and the key out of `address`.
         let instance = instance(module.address.as_deref(), wire.mode, wire.type_name, wire.name, &wire.index);
+        if wire.tainted == Some(true) {
+            tainted.insert(instance.clone());
+        }
         if let Some(values) = wire.values
             && !planned.contains(&instance)
         {
@@ -165,7 +170,11 @@ fn state_resources(
             found.push(StateResource { values: mark_mirrors(&instance.resource, values), instance });
         }
     }
-    module.child_modules.into_iter().flatten().try_for_each(|child| state_resources(child, planned, document, found))
+    module
+        .child_modules
+        .into_iter()
+        .flatten()
+        .try_for_each(|child| state_resources(child, planned, document, found, tainted))
 }
 
 /// One entry for each instance, or for the object itself where its instances are not known.

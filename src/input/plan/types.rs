@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 
 use super::{Action, ActionReason};
 use crate::base::address::{Instance, Mode, ResourceName, Step, Str, overlap};
@@ -38,6 +38,8 @@ pub struct Plan {
     /// Objects that only `prior_state` holds: data sources read while planning, and whatever a
     /// targeted or failed plan leaves out.
     pub state: Vec<StateResource>,
+    /// The objects that the state marks as tainted.
+    pub tainted: HashSet<Instance>,
     /// `planned_values` holds nothing, as in a destroy or refresh-only plan.
     pub plans_nothing: bool,
     /// The `configuration` section as it stands. It holds secrets that nothing marks.

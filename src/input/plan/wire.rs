@@ -133,6 +133,7 @@ pub struct WireStateResource<'a> {
     pub name: Option<SharedKey>,
     pub index: Value,
     pub deposed_key: Option<IgnoredAny>,
+    pub tainted: Option<bool>,
     #[serde(borrow)]
     pub values: Option<&'a RawValue>,
     pub sensitive_values: Option<&'a RawValue>,

@@ -68,7 +68,7 @@ impl<'a> Layout<'a, '_> {
         if let Some(edits) = self.report.blame.as_ref().and_then(|blame| words::blamed(blame, Owner::Change(id))) {
             self.note(self.comment_mark(change), edits);
         }
-        words::note_in_diff(self.report, id).iter().for_each(|note| self.note(self.comment_mark(change), note));
+        words::notes_in_diff(self.report, id).iter().for_each(|note| self.note(self.comment_mark(change), note));
         self.resource(change);
         for (event, when) in [(true, "before"), (false, "after")] {
             let invocations = change.invocations.iter().map(|at| &self.report.invocations[*at]);

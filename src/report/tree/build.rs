@@ -160,6 +160,7 @@ impl<'a> TreeBuilder<'a> {
                 format!("{} ({count} instances)", first.declaration)
             }
         };
+        notes.retain(|remark| !remark.note.has_own_section());
         let mut detail = words::with_forcing(first, detail(self.report, first, edit, depth));
         if let Some(certain) = self.report.idle_update(changes[0]) {
             let separator = if detail.is_empty() { "" } else { "; " };

@@ -124,7 +124,8 @@ pub fn effects(report: &Report, group: &CulpritGroup, named: usize) -> Vec<Sente
     let causes = group.noted.iter().filter_map(|id| report.causes.get(*id));
     let notes = causes.flat_map(|cause| cause.notes.iter().map(move |note| (cause, note)));
     let mut notes = notes.filter(|(_, note)| {
-        !matches!(note, Note::ReplacedOnlyByUnknown { needless: Some(_), .. } | Note::OpensToAll { .. })
+        !note.has_own_section()
+            && !matches!(note, Note::ReplacedOnlyByUnknown { needless: Some(_), .. } | Note::OpensToAll { .. })
     });
     for (cause, remark) in notes.by_ref().take(named.max(NAMED_NOTES)).map(|(cause, one)| (cause, note(one))) {
         let text = Sentence::of("Note on ").code(&cause.address).words(": ").then(remark.text).words(".");

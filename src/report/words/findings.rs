@@ -4,8 +4,9 @@ use super::blocked::{explanation, unknown_provider};
 use super::causes::{depends_on_cost, moved_blocks, moves};
 use super::edits::{outside, with_opening_lines};
 use super::explanation::{Explanation, Snippet};
-use super::notes::note;
+use super::notes::{Remark, note};
 use super::policies::{policy, statements};
+use super::safeguards::invocation;
 use super::stacks::{no_plan, stale_input};
 use super::totals::{left_out, shortfall};
 use crate::base::value::ChangeId;
@@ -33,8 +34,13 @@ pub fn finding(report: &Report, finding: &Finding) -> Explanation {
             let verdict = if finding.certain { " is needless" } else { " looks needless" };
             Sentence::of("The replacement of ").then(object(id)).words(verdict).into()
         }
+        Observation::Invocation(at) => invocation(&report.invocations[at]).into(),
         Observation::Note(id, at) => {
             let Some(cause) = report.causes.get(id) else { return Explanation::default() };
+            if cause.notes[at].has_own_section() {
+                let Remark { text, remedy, .. } = note(&cause.notes[at]);
+                return Explanation { details: Vec::from_iter(remedy), ..object(id).words(" ").then(text).into() };
+            }
             let text = Sentence::of_code(&cause.address).words(" ").then(note(&cause.notes[at]).text);
             if finding.kind == FindingKind::Exposure { with_opening_lines(report, id, text) } else { text }.into()
         }

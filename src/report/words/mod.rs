@@ -10,6 +10,7 @@ mod forecasts;
 mod notes;
 mod notices;
 mod policies;
+mod safeguards;
 mod stacks;
 mod totals;
 mod values;
@@ -22,8 +23,9 @@ pub use edits::{blamed, culprits, doubt, effect, effects, gains, idle_edits, out
 pub use explanation::{Explanation, Snippet};
 pub use findings::{as_culprit, finding};
 pub use forecasts::{outcome, outlook, reason};
-pub use notes::{Remark, note, note_in_diff};
+pub use notes::{Remark, note, notes_in_diff};
 pub use policies::policy;
+pub use safeguards::told_once;
 pub use stacks::{RowCells, alerts, gone, headline, names, row, stale_input, stand_in, then};
 pub use totals::{how_planned, options, recorded_drift, totals};
 pub use values::{brief, changed_keys};

@@ -1,5 +1,6 @@
 //! The notes on a change, each with what to do about it.
 
+use super::safeguards::{prevent_destroy_removed, provisioner_skipped, remedy_for_provisioner};
 use super::values::{brief, value_change};
 use crate::base::value::ChangeId;
 use crate::explain::causes::Note;
@@ -29,10 +30,13 @@ pub fn note(note: &Note) -> Remark<'_> {
     Remark { note, text: text(note), remedy: remedy(note) }
 }
 
-/// The note that the diff of a change lacks otherwise: that it undoes drift, or that no argument differs.
-pub fn note_in_diff(report: &Report, id: ChangeId) -> Option<Sentence> {
-    let belongs = |note: &&Note| matches!(note, Note::UndoesDrift { .. } | Note::OnlyProviderAsks { .. });
-    report.causes.get(id)?.notes.iter().find(belongs).map(text)
+/// The notes that tell what the diff of a change does not, such as that it undoes drift, or that no argument differs.
+pub fn notes_in_diff(report: &Report, id: ChangeId) -> Vec<Sentence> {
+    let belongs = |note: &&Note| match note {
+        Note::UndoesDrift { .. } | Note::OnlyProviderAsks { .. } | Note::RemovedByInlineBlocks { .. } => true,
+        _ => note.is_lost_safeguard(),
+    };
+    report.causes.get(id).iter().flat_map(|cause| &cause.notes).filter(belongs).map(text).collect()
 }
 
 fn text(note: &Note) -> Sentence {
@@ -86,6 +90,20 @@ fn text(note: &Note) -> Sentence {
             .words(" takes away what is managed by ")
             .then(Sentence::list(by.iter().map(Sentence::of_code)))
             .words(", which the next apply adds again"),
+        Note::RemovedByInlineBlocks { by, path } => Sentence::of("is created again, but the inline ")
+            .code(path)
+            .words(" of ")
+            .code(by)
+            .words(" is expected to take it away at every other apply"),
+        Note::PreventDestroyRemoved { base_location } => prevent_destroy_removed(base_location.as_ref()),
+        Note::ProvisionerSkipped { reason, location } => provisioner_skipped(*reason, location.as_ref()),
+        Note::IgnoredValuesChange { values } => Sentence::of("is replaced, and ")
+            .code("ignore_changes")
+            .words(" does not hold for the new object: ")
+            .then(Sentence::list(values.iter().map(value_change))),
+        Note::TriggersActions { actions } => {
+            Sentence::of("runs ").then(Sentence::list(actions.iter().map(Sentence::of_code)))
+        }
         Note::OpensToAll { place } => {
             Sentence::default().strong("opens").words(" ").code(place).words(" to every address")
         }
@@ -126,7 +144,16 @@ fn remedy(note: &Note) -> Option<Sentence> {
         Note::ImportedAndReplaced => {
             Sentence::of("To keep it, make the arguments that force the replacement match it.")
         }
-        Note::FightsResource { .. } => Sentence::of("Use inline blocks or separate resources for this, and not both."),
+        Note::PreventDestroyRemoved { .. } => Sentence::of("If it is to stay, bring the setting back, or write a ")
+            .code("removed")
+            .words(" block with ")
+            .code("destroy = false")
+            .words(" in the place of its own."),
+        Note::ProvisionerSkipped { reason, .. } => remedy_for_provisioner(*reason),
+        Note::IgnoredValuesChange { .. } => Sentence::of("To keep a value, write it in the configuration."),
+        Note::FightsResource { .. } | Note::RemovedByInlineBlocks { .. } => {
+            Sentence::of("Use inline blocks or separate resources for this, and not both.")
+        }
         Note::MayBeLeftAlone => Sentence::of("Plan without ").code("-target").words(" to see all that will change."),
         Note::UndoesDrift { deleted: false, .. } => {
             Sentence::of("To keep it, write it in the configuration or list it in ").code("ignore_changes").words(".")
@@ -135,6 +162,7 @@ fn remedy(note: &Note) -> Option<Sentence> {
         | Note::UndoesDrift { deleted: true, .. }
         | Note::OpensToAll { .. }
         | Note::Expired { .. }
+        | Note::TriggersActions { .. }
         | Note::NotTraced { .. } => return None,
     })
 }

@@ -135,6 +135,7 @@ fn lifecycle(mut section: RawBody) -> Lifecycle {
     let is_all = |expr: &Expr| matches!(expr, Expr::Name(name) if &**name == "all");
     Lifecycle {
         create_before_destroy: section.flag("create_before_destroy") == Some(true),
+        prevent_destroy: section.flag("prevent_destroy") == Some(true),
         ignore_changes: match &ignored[..] {
             [only] if is_all(only) => vec![Vec::new()],
             paths => paths.iter().filter_map(as_reference).collect(),

@@ -1,0 +1,2 @@
+jq '(.resources[] | select(.name == "tainted") | .instances[].status) = "tainted"' terraform.tfstate >tainted.tfstate
+mv tainted.tfstate terraform.tfstate

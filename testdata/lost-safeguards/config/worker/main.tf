@@ -1,0 +1,6 @@
+resource "terraform_data" "node" {
+  provisioner "local-exec" {
+    when    = destroy
+    command = "true"
+  }
+}
