@@ -9,7 +9,7 @@ use foldhash::{HashMap, HashSet};
 
 use super::case::Case;
 use super::edited_unit::EditedUnit;
-use super::file_versions::FileVersions;
+use super::file_versions::EditedFiles;
 use super::root_variables::RootVariables;
 use crate::base::address::{Instance, Mode, ModuleStep, Str};
 use crate::base::threads::locked;
@@ -59,7 +59,7 @@ struct RenamedBlocks<'a> {
 }
 
 impl EditedSource {
-    pub fn new(case: &Case, versions: &FileVersions) -> EditedSource {
+    pub fn new(case: &Case, versions: &EditedFiles) -> EditedSource {
         let (plan, head) = (case.context.inventory.plan, case.context.root);
         let mut source = EditedSource::default();
         let unit = case.unit.map(|place| EditedUnit::new(place, versions));
@@ -88,7 +88,7 @@ impl EditedSource {
         &mut self,
         module: &Module,
         calls: Vec<Str>,
-        versions: &FileVersions,
+        versions: &EditedFiles,
         plan: &Plan,
         renamed: &RenamedBlocks,
     ) {
@@ -120,7 +120,7 @@ impl EditedSource {
     }
 
     /// Why the two versions cannot be compared, in words about the base. Empty if they can.
-    pub fn problems(&self, versions: &FileVersions) -> Vec<String> {
+    pub fn problems(&self, versions: &EditedFiles) -> Vec<String> {
         let missing = self.missing.iter().map(|dir| match &**dir {
             "." => "it has no such root module".into(),
             dir => format!("it has no module in {dir}"),

@@ -7,7 +7,7 @@ use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex};
 
 use super::case::UnitPlace;
-use super::file_versions::{FileVersions, TrialFiles};
+use super::file_versions::{EditedFiles, TrialFiles};
 use crate::base::address::Str;
 use crate::base::compare::Formulas;
 use crate::base::threads::locked;
@@ -38,7 +38,7 @@ struct UnitVersion<'a> {
 }
 
 impl EditedUnit {
-    pub fn new(place: &UnitPlace, versions: &FileVersions) -> EditedUnit {
+    pub fn new(place: &UnitPlace, versions: &EditedFiles) -> EditedUnit {
         let mut unit = EditedUnit { place: place.clone(), head: Unit::default(), files: Mutex::default() };
         unit.head = unit.evaluate(&UndoneEdits::default(), versions);
         unit
@@ -49,7 +49,7 @@ impl EditedUnit {
         path_between(&self.place.root, &self.place.dir)
     }
 
-    pub fn evaluate(&self, undone: &UndoneEdits, versions: &FileVersions) -> Unit {
+    pub fn evaluate(&self, undone: &UndoneEdits, versions: &EditedFiles) -> Unit {
         let version = UnitVersion { unit: self, files: TrialFiles { versions, undone } };
         terragrunt::unit(&version, &self.place.dir, &terragrunt::unseen_outputs).unwrap_or_default()
     }
@@ -63,7 +63,7 @@ impl EditedUnit {
     }
 
     /// The edits of the module's `source`, of generated files, and of inputs that we cannot evaluate.
-    pub fn edits_besides_inputs(&self, versions: &FileVersions) -> Vec<EditId> {
+    pub fn edits_besides_inputs(&self, versions: &EditedFiles) -> Vec<EditId> {
         let fingerprint = |unit: &Unit| {
             let unread = Value::tuple(unit.inputs.unread.iter().cloned());
             Formulas::default().of(&Value::tuple([unit.source.clone(), unit.settings.clone(), unread])).hash
@@ -84,7 +84,7 @@ impl EditedUnit {
     }
 
     /// Why the two versions cannot be compared.
-    pub fn problems(&self, versions: &FileVersions) -> Vec<String> {
+    pub fn problems(&self, versions: &EditedFiles) -> Vec<String> {
         let mut problems = self.head.problems.clone();
         let files = locked(&self.files);
         let faults = files.values().filter_map(|file| file.patch.as_ref().err());
@@ -99,7 +99,7 @@ impl EditedUnit {
         problems
     }
 
-    fn compare(&self, path: &Str, versions: &FileVersions) -> EditedFile {
+    fn compare(&self, path: &Str, versions: &EditedFiles) -> EditedFile {
         let contents = versions.both(path, &join_dir(path, ".."));
         let [base, head] =
             contents.each_ref().map(|bytes| encoding_rs::UTF_8.decode(bytes.as_deref().unwrap_or_default()).0);

@@ -18,7 +18,7 @@ use crate::input::config::edits::{EditId, Edits, Side, TextPatch, UndoneEdits};
 use crate::input::config::join_dir;
 
 /// The base and the head, with all the edits between them that are known so far.
-pub struct FileVersions<'a> {
+pub struct EditedFiles<'a> {
     pub base: &'a dyn Files,
     pub head: &'a dyn Files,
     edits: Mutex<Edits>,
@@ -38,13 +38,13 @@ enum FileEdit {
 
 /// The files as one trial has them.
 pub struct TrialFiles<'a> {
-    pub versions: &'a FileVersions<'a>,
+    pub versions: &'a EditedFiles<'a>,
     pub undone: &'a UndoneEdits,
 }
 
-impl<'a> FileVersions<'a> {
+impl<'a> EditedFiles<'a> {
     pub fn new(base: &'a dyn Files, head: &'a dyn Files) -> Self {
-        FileVersions { base, head, edits: Mutex::default(), patches: Mutex::default(), trees: Mutex::default() }
+        EditedFiles { base, head, edits: Mutex::default(), patches: Mutex::default(), trees: Mutex::default() }
     }
 
     /// Locks the list of edits. Do not read a file through `self` while holding it.

@@ -5,7 +5,7 @@
 
 use std::collections::BTreeSet;
 
-use super::file_versions::{FileVersions, is_source_code};
+use super::file_versions::{EditedFiles, is_source_code};
 use super::model::NotTraced;
 use super::suspects::{Suspect, as_suspects};
 use crate::base::address::Str;
@@ -16,7 +16,7 @@ use crate::input::config::edits::EditId;
 use crate::input::config::join_dir;
 
 /// The edits of the named files, less the excluded ones. None if there are too many files to compare.
-pub fn edits(named: &NamedFiles, versions: &FileVersions) -> Option<Vec<EditId>> {
+pub fn edits(named: &NamedFiles, versions: &EditedFiles) -> Option<Vec<EditId>> {
     let mut all = Vec::new();
     for path in &named.paths {
         let patterns = named.excluded.iter().map(|one| format!("{{{0},{0}/**}}", one.trim_end_matches('/')));
@@ -30,7 +30,7 @@ pub fn edits(named: &NamedFiles, versions: &FileVersions) -> Option<Vec<EditId>>
 
 /// The further edits that may alter the result: that of a file's executable bit, and for a script those of the files
 /// that it names and of scripts beside it. The first `known_edits` edits have another use, so they are no such scripts.
-pub fn unseen_edits(named: &NamedFiles, versions: &FileVersions, known_edits: usize) -> Vec<EditId> {
+pub fn unseen_edits(named: &NamedFiles, versions: &EditedFiles, known_edits: usize) -> Vec<EditId> {
     let mut all = Vec::new();
     for path in &named.paths {
         if named.runs_program {
@@ -53,7 +53,7 @@ pub fn unseen_edits(named: &NamedFiles, versions: &FileVersions, known_edits: us
 }
 
 /// The edits of the files that a script names, from its own folder or from the root module.
-fn edits_named_in(script: &str, folder: &str, versions: &FileVersions) -> Vec<EditId> {
+fn edits_named_in(script: &str, folder: &str, versions: &EditedFiles) -> Vec<EditId> {
     // In `$dir/VERSION`, the variable most likely holds one of those two.
     let names =
         words(script).map(|word| word.split_once('/').filter(|(first, _)| first.contains('$')).map_or(word, |it| it.1));
@@ -65,7 +65,7 @@ fn edits_named_in(script: &str, folder: &str, versions: &FileVersions) -> Vec<Ed
 }
 
 /// For any type: the edits at each argument that is called like a path, such as `source` or `build.context`.
-pub fn suspects_at_paths(arguments: &Value, versions: &FileVersions) -> Vec<Suspect> {
+pub fn suspects_at_paths(arguments: &Value, versions: &EditedFiles) -> Vec<Suspect> {
     let (mut paths, mut suspects) = (Vec::new(), Vec::new());
     add_paths(arguments, false, &mut paths);
     for path in paths {
@@ -100,7 +100,7 @@ fn add_paths<'v>(value: &'v Value, is_path: bool, paths: &mut Vec<&'v str>) {
 
 /// Whether the root module's folder has an edited file that nothing is seen to read, other than Markdown
 /// and Git's own files. A program might read it.
-pub fn has_unread_edits(versions: &FileVersions) -> bool {
+pub fn has_unread_edits(versions: &EditedFiles) -> bool {
     let Some(files) = versions.modified_below(".") else { return true };
     let edits = versions.edits();
     let read: BTreeSet<&Str> = edits.all.iter().map(|edit| &edit.location.file).collect();
@@ -108,7 +108,7 @@ pub fn has_unread_edits(versions: &FileVersions) -> bool {
     files.iter().any(|file| !read.contains(file) && !is_never_read(file))
 }
 
-fn without_source_code(mut edits: Vec<EditId>, versions: &FileVersions) -> Vec<EditId> {
+fn without_source_code(mut edits: Vec<EditId>, versions: &EditedFiles) -> Vec<EditId> {
     let all = &versions.edits().all;
     edits.retain(|edit| !is_source_code(&all[edit.0].location.file));
     edits

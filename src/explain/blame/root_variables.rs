@@ -9,7 +9,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use foldhash::HashMap;
 
 use super::edited_unit::EditedUnit;
-use super::file_versions::FileVersions;
+use super::file_versions::EditedFiles;
 use crate::base::address::Str;
 use crate::base::compare::scalar_text;
 use crate::base::value::convert::{as_literal, convert};
@@ -39,14 +39,14 @@ impl RootVariables {
     /// For a plan that has no base.
     pub fn of_head(context: Context, named: &[Str]) -> RootVariables {
         let Some(files) = context.files else { return RootVariables::default() };
-        RootVariables::new(context.inventory.plan, context.root, &FileVersions::new(files, files), named, None)
+        RootVariables::new(context.inventory.plan, context.root, &EditedFiles::new(files, files), named, None)
     }
 
     /// `named` are the files that were given to `-var-file`.
     pub fn new(
         plan: &Plan,
         root: &Module,
-        versions: &FileVersions,
+        versions: &EditedFiles,
         named: &[Str],
         unit: Option<EditedUnit>,
     ) -> RootVariables {
@@ -85,7 +85,7 @@ impl RootVariables {
 
     /// Whether a file that nobody named was given to `-var-file`: it has only planned values, and one of them is of a
     /// variable that nothing else explains.
-    fn was_passed(&self, path: &Str, plan: &Plan, root: &Module, versions: &FileVersions) -> bool {
+    fn was_passed(&self, path: &Str, plan: &Plan, root: &Module, versions: &EditedFiles) -> bool {
         // A repository may have thousands of such files, so only those that mention such a variable are parsed.
         let bytes = versions.head.read(path, &join_dir(path, "..")).map(|file| file.bytes).unwrap_or_default();
         let text = String::from_utf8_lossy(&bytes);
@@ -133,7 +133,7 @@ impl RootVariables {
         plan: &Plan,
         root: &Module,
         undone: &UndoneEdits,
-        versions: &FileVersions,
+        versions: &EditedFiles,
     ) -> HashMap<Str, Value> {
         let unit = self.unit.as_ref().map(|unit| (unit, unit.evaluate(undone, versions)));
         let input =
@@ -163,7 +163,7 @@ impl RootVariables {
     }
 }
 
-fn patch(path: &Str, versions: &FileVersions, edits: &mut Edits) -> Result<FilePatch, (Side, Fault)> {
+fn patch(path: &Str, versions: &EditedFiles, edits: &mut Edits) -> Result<FilePatch, (Side, Fault)> {
     let [base, head] = versions.texts(path);
     FilePatch::variables(&join_dir(path, ""), [&base, &head], edits)
 }

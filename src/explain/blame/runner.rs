@@ -1,7 +1,7 @@
 //! Runs trials with some edits undone, one at a time or as a search for the edits that alter some values.
 
 use super::edited_source::EditedSource;
-use super::file_versions::{FileVersions, TrialFiles};
+use super::file_versions::{EditedFiles, TrialFiles};
 use super::focus::BlameSubject;
 use super::measure::{MeasuredPart, Measurement, hashes};
 use super::trial_setup::{BlameRules, ChangeBaseline, ChangeDetails, ObjectView, RemovedCauses, TrialSetup};
@@ -15,7 +15,7 @@ pub type BlameResult = TrialResult<Measurement, ChangeDetails>;
 pub struct TrialRunner<'a> {
     /// That of the head.
     pub context: Context<'a>,
-    pub versions: &'a FileVersions<'a>,
+    pub versions: &'a EditedFiles<'a>,
     pub source: &'a EditedSource,
     pub setup: TrialSetup<'a>,
     /// What the head gives each object, with this setup. Without it, no object counts as altered.

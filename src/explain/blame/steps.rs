@@ -6,7 +6,7 @@ use super::assemble::assemble;
 use super::case::{Base, Case};
 use super::edit_search::edits_behind;
 use super::edited_source::EditedSource;
-use super::file_versions::FileVersions;
+use super::file_versions::EditedFiles;
 use super::focus::{Aspect, Focus};
 use super::limits::MAX_FOLLOWED_CHANGES;
 use super::model::Blame;
@@ -28,7 +28,7 @@ pub fn blame(case: &Case, base: &Base) -> (Option<Blame>, Option<Notice>) {
     let (Some(head), true) = (case.context.files, case.context.root.has_source_code) else {
         return (None, Some(Notice::NoHead));
     };
-    let versions = FileVersions::new(&*base.files, head);
+    let versions = EditedFiles::new(&*base.files, head);
     let source = EditedSource::new(case, &versions);
     // What cannot be compared may hold any edit, so nothing could be said to come from outside the edits.
     let problems = source.problems(&versions);
@@ -41,7 +41,7 @@ pub fn blame(case: &Case, base: &Base) -> (Option<Blame>, Option<Notice>) {
     (Some(blame), None)
 }
 
-fn find_causes(case: &Case, versions: &FileVersions, source: &EditedSource) -> Blame {
+fn find_causes(case: &Case, versions: &EditedFiles, source: &EditedSource) -> Blame {
     let (context, causes, plan) = (case.context, case.causes, case.context.inventory.plan);
 
     // Evaluate the base and the head. For an object that the base would create too, compare its arguments as well.
@@ -99,7 +99,7 @@ fn find_causes(case: &Case, versions: &FileVersions, source: &EditedSource) -> B
 
 fn new_runner<'a>(
     case: &Case<'a>,
-    versions: &'a FileVersions,
+    versions: &'a EditedFiles,
     source: &'a EditedSource,
     focus: &'a Focus,
 ) -> TrialRunner<'a> {
