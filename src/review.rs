@@ -4,10 +4,13 @@ use crate::base::threads;
 use crate::eval::Inventory;
 use crate::explain::analysis::Analysis;
 use crate::explain::blame::{self, Case, Definitions};
+use crate::explain::blocked;
+use crate::explain::causes;
 use crate::explain::effects::{self, Coverage};
 use crate::explain::forecast::{self, Prospect};
+use crate::explain::outcome::{self, InvalidValue, OutcomeInputs, OutcomeStack};
 use crate::explain::stacks::{self, Gone, Home, Missing, Needs, Stack, Tool};
-use crate::explain::{blocked, causes, trace};
+use crate::explain::trace;
 use crate::input::notice::Notice;
 use crate::redact::{Secrets, StackLabels};
 use crate::report::{self, Options, Question, Report, StackName, StageResults, WhyAnswer};
@@ -30,6 +33,7 @@ struct Studied {
     results: StageResults,
     /// What its outputs will be, for the stacks that read them.
     prospects: Vec<Prospect>,
+    invalid_values: Vec<InvalidValue>,
     /// The answer to `why`, if that asks about a line, a local or a variable.
     answer: Option<WhyAnswer>,
 }
@@ -49,7 +53,10 @@ fn of_run(members: Vec<RunMember>, secrets: &Secrets, options: &Options) -> Vec<
         true => Some(Coverage::Whole),
         false => (members.len() >= report::MIN_GROUP).then_some(Coverage::Computation),
     };
-    let studied = threads::each(members, |member| study(member, secrets, options, coverage));
+    let mut studied = threads::each(members, |member| study(member, secrets, options, coverage));
+    if options.explain {
+        add_outcomes(&mut studied, &labels, secrets);
+    }
     let may_read_others = !is_alone || matches!(studied[0].member.home.tool, Tool::Terragrunt(_));
     let needs = if options.explain && may_read_others { needs(&studied, &labels, secrets) } else { Vec::new() };
     let needs = needs.into_iter().chain(std::iter::repeat_with(Needs::default));
@@ -60,7 +67,13 @@ fn of_run(members: Vec<RunMember>, secrets: &Secrets, options: &Options) -> Vec<
 
 /// `coverage` is None where nothing is compared with the plan.
 fn study(member: RunMember, secrets: &Secrets, options: &Options, coverage: Option<Coverage>) -> Studied {
-    let mut studied = Studied { member, results: StageResults::default(), prospects: Vec::new(), answer: None };
+    let mut studied = Studied {
+        member,
+        results: StageResults::default(),
+        prospects: Vec::new(),
+        invalid_values: Vec::new(),
+        answer: None,
+    };
     if let (Ok(analysis), Some(coverage)) = (&studied.member.plan, coverage) {
         let inventory = Inventory::new(&analysis.plan);
         let (context, disk) = analysis.configuration.as_planned(&inventory, studied.member.shares_directory);
@@ -81,6 +94,8 @@ fn study(member: RunMember, secrets: &Secrets, options: &Options, coverage: Opti
     let has_own_base = trusts_source && !analysis.unit.as_ref().is_some_and(|unit| unit.is_downloaded);
     let own_base = if has_own_base { base.as_ref().map(|base| &*base.files) } else { None };
     causes::add_lost_safeguards(&mut causes, context, own_base, secrets);
+    let inputs = OutcomeInputs { context, assignments: &assignments, forecasts: &forecasts, secrets, trusts_source };
+    let invalid_values = outcome::invalid_values(&inputs);
     let (var_files, unit) = (&analysis.var_files, analysis.unit.as_ref());
     let case = Case { context, causes: &causes, forecasts: &forecasts, secrets, var_files, unit, trusts_source };
     let (mut blame, mut notice) = base.map(|base| blame::blame(&case, &base)).unwrap_or_default();
@@ -96,7 +111,27 @@ fn study(member: RunMember, secrets: &Secrets, options: &Options, coverage: Opti
     let obstacles = blocked::find(context, secrets, trusts_source);
     analysis.notices.extend(notice);
     let results = StageResults { unknowns, forecasts, causes, blame, obstacles, ..studied.results };
-    Studied { results, prospects, answer, ..studied }
+    Studied { results, prospects, invalid_values, answer, ..studied }
+}
+
+/// One stack can harm the objects of another, so this looks at all plans together.
+fn add_outcomes(studied: &mut [Studied], labels: &StackLabels, secrets: &Secrets) {
+    let mut planned: Vec<&mut Studied> = studied.iter_mut().filter(|one| one.member.plan.is_ok()).collect();
+    let invalid_values = planned.iter_mut().map(|one| std::mem::take(&mut one.invalid_values)).collect();
+    let analyses = || planned.iter().filter_map(|one| one.member.plan.as_ref().ok());
+    let inventories: Vec<_> = analyses().map(|analysis| Inventory::new(&analysis.plan)).collect();
+    let stacks = planned.iter().zip(analyses()).zip(&inventories).map(|((one, analysis), inventory)| OutcomeStack {
+        label: labels.of(one.member.label.as_deref().unwrap_or(".")),
+        context: analysis.configuration.context(inventory),
+        unknowns: &one.results.unknowns,
+        forecasts: &one.results.forecasts,
+        causes: &one.results.causes,
+    });
+    let outcomes = outcome::predict(&stacks.collect::<Vec<_>>(), invalid_values, secrets);
+    drop(inventories);
+    for (one, outcomes) in planned.into_iter().zip(outcomes) {
+        one.results.outcomes = outcomes;
+    }
 }
 
 fn needs(studied: &[Studied], labels: &StackLabels, secrets: &Secrets) -> Vec<Needs> {

@@ -7,6 +7,7 @@ pub mod causes;
 pub mod cycles;
 pub mod effects;
 pub mod forecast;
+pub mod outcome;
 #[cfg(test)]
 pub mod samples;
 pub mod stacks;

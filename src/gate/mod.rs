@@ -42,6 +42,10 @@ pub enum Condition {
     Incomplete,
     /// An object is replaced only because of unknown values that are forecast to stay
     Needless,
+    /// A step of the apply will fail, or is expected to
+    ApplyFailure,
+    /// The apply deletes or alters an object that the plan shows otherwise, or is expected to
+    SideEffect,
     /// A policy or binding allows more than before, or cannot be shown not to
     Grant,
     /// A change does not come from the edits since --base, or cannot be shown to
@@ -97,6 +101,8 @@ impl Condition {
             Condition::FailedCheck => FindingKind::FailedCheck,
             Condition::Incomplete => FindingKind::Incomplete,
             Condition::Needless => FindingKind::Needless,
+            Condition::ApplyFailure => FindingKind::ApplyFailure,
+            Condition::SideEffect => FindingKind::SideEffect,
             Condition::Grant => FindingKind::Grant,
             Condition::Outside => FindingKind::Outside,
             Condition::StaleInput => FindingKind::StaleInput,
@@ -121,8 +127,12 @@ impl Condition {
     fn why_not_asked(self, report: &Report) -> Option<&'static str> {
         let changes_objects = || report.shown_changes().any(|(_, change)| change.action != Action::Read);
         match self {
-            Condition::Needless | Condition::Grant if !report.explained && !report.is_empty() => Some(NOT_EXPLAINED),
-            Condition::StaleInput if !report.explained => Some(NOT_EXPLAINED),
+            Condition::Needless | Condition::Grant | Condition::ApplyFailure
+                if !report.explained && !report.is_empty() =>
+            {
+                Some(NOT_EXPLAINED)
+            }
+            Condition::StaleInput | Condition::SideEffect if !report.explained => Some(NOT_EXPLAINED),
             Condition::Outside if report.blame.is_none() && changes_objects() => {
                 Some("it cannot be checked without a --base to compare with")
             }

@@ -1,4 +1,4 @@
-//! Marks on the edited lines that destroy, replace or grant: as workflow commands for GitHub Actions, and as a Code
+//! Marks on the edited lines that fail, destroy, replace or grant: as workflow commands for GitHub Actions, and as a Code
 //! Quality report for GitLab.
 
 use std::io::{self, Write};
@@ -58,7 +58,8 @@ fn annotations(reports: &[Report]) -> Vec<Annotation> {
 
 fn title(effect: Consequence) -> &'static str {
     match effect {
-        Consequence::Destroys => "destroys",
+        Consequence::Fails => "fails",
+        Consequence::HasSideEffects | Consequence::Destroys => "destroys",
         Consequence::Opens | Consequence::Grants | Consequence::HelpsToGrant => "grants",
         _ => "replaces",
     }
@@ -103,7 +104,7 @@ pub fn code_quality(reports: &[Report], out: &mut impl Write) -> io::Result<()> 
         fingerprint: hex(&Sha256::digest(format!("{path}:{line:?}:{message}"))),
         description: message,
         location: CodeQualityLocation { lines: CodeQualityLines { begin: line.unwrap_or(1) }, path },
-        severity: if effect == Consequence::Destroys { "critical" } else { "major" },
+        severity: if effect <= Consequence::Destroys { "critical" } else { "major" },
     };
     json_line(&annotations(reports).into_iter().map(issue).collect::<Vec<_>>(), out)
 }

@@ -9,12 +9,13 @@ use crate::input::plan::Action;
 use crate::report::tree::CauseTree;
 use crate::report::{CulpritKind, Observation, OverviewSection, Report, StackRow, Topic, overview, words};
 
-/// The alerts stand before the diff. The ending starts with the causes.
-const ORDER: [Topic; 11] = [
+/// The alerts stand before the diff. The ending starts with the outcomes.
+const ORDER: [Topic; 12] = [
     Topic::Alerts,
     Topic::FailedChecks,
     Topic::HowPlanned,
     Topic::PartialPlan,
+    Topic::Outcomes,
     Topic::Causes,
     Topic::DependsOnCosts,
     Topic::Edits,
@@ -34,6 +35,7 @@ const ROOMS: [Room; 5] = [
 ];
 const NAMED_DEFERRALS: usize = 3;
 const NAMED_FINDINGS: usize = 6;
+const NAMED_OUTCOMES: usize = 20;
 const NAMED_ADDRESSES: usize = 3;
 /// Up to this many changes need no tree unless some follow from others.
 const SMALL_PLAN: usize = 10;
@@ -54,7 +56,9 @@ pub struct TextOverview<'a> {
 impl<'a> TextOverview<'a> {
     pub fn new(row: &'a StackRow<'a>, view: &View) -> Self {
         let mut sections = overview(row, &ORDER);
-        let ending = sections.split_off(sections.iter().take_while(|section| section.topic != Topic::Causes).count());
+        let is_before_ending =
+            |section: &&OverviewSection| section.topic != Topic::Causes && !section.topic.is_outcome();
+        let ending = sections.split_off(sections.iter().take_while(is_before_ending).count());
         TextOverview { report: row.report, view: *view, sections, ending }
     }
 
@@ -112,11 +116,9 @@ fn list(section: &OverviewSection, view: &View, layout: &mut Layout) {
     if entries.len() > 0 {
         layout.heading(&format!("{}:", section.topic.title()));
     }
-    for entry in entries.by_ref().take(if view.full { usize::MAX } else { NAMED_FINDINGS }) {
-        layout.sentence_line("  * ", Role::Plain, &entry.headline);
-        for detail in &entry.details {
-            layout.sentence_line("      - ", Role::Plain, detail);
-        }
+    let named = if section.topic.is_outcome() { NAMED_OUTCOMES } else { NAMED_FINDINGS };
+    for entry in entries.by_ref().take(if view.full { usize::MAX } else { named }) {
+        layout.explanation("  * ", &entry);
     }
     if let more @ 1.. = entries.len() {
         layout.prose(&[(Role::Comment, &format!("  ... and {more} more, which --full lists"))]);

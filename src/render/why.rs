@@ -62,8 +62,10 @@ struct Chain<'c, 'a, 's> {
 
 impl<'c, 'a> Chain<'c, 'a, '_> {
     fn subject(&mut self, subject: &WhySubject) {
+        let (change, outcomes) = (subject.owner.as_change(), &self.report.outcomes);
+        let suffered = change.and_then(|id| outcomes.suffered_by(id));
         let detail = match self.action(subject.owner) {
-            Action::NoOp if self.report.is_stale() => Sentence::of("has no change in this plan"),
+            Action::NoOp if suffered.is_some() || self.report.is_stale() => Sentence::of("has no change in this plan"),
             Action::NoOp => Sentence::of("does not change"),
             _ if subject.path.is_empty() => self.own_part(subject.owner),
             _ => self.origin(subject.owner, &subject.path),
@@ -83,6 +85,12 @@ impl<'c, 'a> Chain<'c, 'a, '_> {
         for note in self.cause(subject.owner).into_iter().flat_map(|cause| &cause.notes).map(words::note) {
             self.layout.sentence_line("      ", Role::Origin, &note.text);
             note.remedy.iter().for_each(|remedy| self.layout.sentence_line("      ", Role::Comment, remedy));
+        }
+        if let Some(failure) = change.and_then(|id| outcomes.failure_of(id)) {
+            self.layout.explanation("    * ", &words::failure(self.report, failure));
+        }
+        if let Some(effect) = suffered {
+            self.layout.explanation("    * ", &words::side_effects(self.report, &[effect])[0]);
         }
     }
 
@@ -151,10 +159,17 @@ impl<'c, 'a> Chain<'c, 'a, '_> {
         self.seen.clear();
         let feeds = self.fed_by(subject.owner, &subject.path);
         let is_blind = self.report.unknowns.iter().any(|unknown| unknown.origin.stop.is_some());
+        let caused = subject.owner.as_change().into_iter().flat_map(|id| self.report.outcomes.caused_by(id));
+        let harmed: Vec<_> = caused.filter(|effect| effect.victim != effect.cause).collect();
         self.heading(
             "Downstream",
-            feeds.is_empty().then_some(if is_blind { "nothing that could be traced" } else { "nothing in this plan" }),
+            (feeds.is_empty() && harmed.is_empty()).then_some(if is_blind {
+                "nothing that could be traced"
+            } else {
+                "nothing in this plan"
+            }),
         );
+        words::side_effects(self.report, &harmed).iter().for_each(|entry| self.layout.explanation("  * ", entry));
         self.list(&feeds, "", Self::hop_down);
     }
 

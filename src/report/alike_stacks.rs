@@ -53,7 +53,8 @@ impl<'a> Run<'a> {
             && report.shortfall().is_none()
             && report.listed_drift(false).next().is_none()
             && report.failed_checks().next().is_none()
-            && report.invocations.is_empty();
+            && report.invocations.is_empty()
+            && !report.outcomes.has_harm();
         if !is_plain {
             return None;
         }
@@ -89,7 +90,8 @@ fn rank(row: &StackRow) -> impl Ord + use<> {
     let report = row.report;
     let is_skipped = report.missing.as_ref().is_some_and(|missing| missing.after.is_some());
     let will_change = report.stale_inputs.iter().any(|input| !input.is_stand_in());
-    let worst = [report.errored, report.summary.destroyed() > 0, will_change, report.is_stale()];
+    let worst =
+        [report.errored, report.outcomes.has_harm(), report.summary.destroyed() > 0, will_change, report.is_stale()];
     let others = [row.differs_from.is_some(), report.has_news(), report.missing.is_none()];
     let first_that_holds = worst.iter().chain(&others).position(|holds| *holds).unwrap_or(usize::MAX);
     (first_that_holds, is_skipped, row.differs_from.is_none())

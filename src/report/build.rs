@@ -19,6 +19,7 @@ use crate::explain::blocked::Obstacles;
 use crate::explain::causes::{Causes, Note};
 use crate::explain::effects::Effects;
 use crate::explain::forecast::Forecasts;
+use crate::explain::outcome::Outcomes;
 use crate::explain::stacks::{Gone, Missing, Needs, StaleInput};
 use crate::explain::trace::Unknown;
 use crate::input::notice::Notice;
@@ -56,6 +57,7 @@ pub struct StageResults {
     pub causes: Causes,
     pub blame: Option<Blame>,
     pub obstacles: Obstacles,
+    pub outcomes: Outcomes,
     pub effects: Effects,
     pub needs: Needs,
     pub notices: Vec<Notice>,
@@ -70,7 +72,7 @@ pub fn build(
     question: Option<Question>,
     options: &Options,
 ) -> Report {
-    let StageResults { unknowns, forecasts, causes, blame, obstacles, effects, needs, mut notices } = results;
+    let StageResults { unknowns, forecasts, causes, blame, obstacles, outcomes, effects, needs, mut notices } = results;
     let refresh_only = plan.is_refresh_only();
     let mut shapes = Shapes { schemas: options.schemas, guesses: None, known: HashMap::default() };
     let resources = plan.changes.iter().chain(&plan.drift).chain(plan.deferred.iter().map(|deferred| &deferred.change));
@@ -129,6 +131,7 @@ pub fn build(
         outputs,
         blame,
         obstacles,
+        outcomes,
         effects,
         ..Report::default()
     };

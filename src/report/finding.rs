@@ -24,14 +24,18 @@ pub struct Finding {
 pub enum FindingKind {
     /// Planning failed, or a stack has no plan.
     FailedPlan,
-    /// A step of the apply may fail.
+    /// A step of the apply will fail, or is expected to.
     ApplyFailure,
+    /// The apply deletes or alters an object, though the plan does not say so.
+    SideEffect,
     /// A check or a condition has failed.
     FailedCheck,
     /// An object is destroyed, also as part of a replacement.
     Destroy,
     /// A `prevent_destroy`, a destroy-time provisioner or an `ignore_changes` does not hold for a destroy or a replacement.
     LostSafeguard,
+    /// A step also removes things that Terraform does not manage, if there are any.
+    UnmanagedLoss,
     /// Something is opened to every address.
     Exposure,
     /// A policy or a binding allows more than before.
@@ -64,6 +68,9 @@ pub enum Observation {
     Blocked(usize),
     UnknownProvider(usize),
     FailedCheck(usize),
+    Failure(usize),
+    SideEffect(usize),
+    Unmanaged(usize),
     Destroy(ChangeId),
     Needless(ChangeId),
     Note(ChangeId, usize),

@@ -17,6 +17,7 @@ pub(super) fn gather(report: &Report) -> Vec<Finding> {
     for (id, _) in report.shown_changes() {
         of_change(report, id, &mut all);
     }
+    of_outcomes(report, &mut all);
     of_policies(report, &mut all);
     of_other_stacks(report, &mut all);
     all.extend((0..report.causes.moves.len()).map(|at| Finding::new(Kind::Advice, false, Observation::Moves(at))));
@@ -67,7 +68,6 @@ fn of_change(report: &Report, id: ChangeId, all: &mut Vec<Finding>) {
         let (kind, certain) = match note {
             Note::OpensToAll { .. } => (Kind::Exposure, true),
             Note::UndoesDrift { .. } => (Kind::UndoneDrift, true),
-            Note::NameStillHeld { .. } => (Kind::ApplyFailure, false),
             Note::RemovedByInlineBlocks { .. } => (Kind::Advice, false),
             _ if note.is_lost_safeguard() => (Kind::LostSafeguard, true),
             _ => continue,
@@ -84,6 +84,18 @@ fn of_change(report: &Report, id: ChangeId, all: &mut Vec<Finding>) {
             None if blame.is_complete(owner) => {}
             None => all.push(Finding::not_checked(Some(Kind::Outside), observation)),
         }
+    }
+}
+
+fn of_outcomes(report: &Report, all: &mut Vec<Finding>) {
+    for (at, failure) in report.outcomes.failures.iter().enumerate() {
+        all.push(Finding::new(Kind::ApplyFailure, failure.certain, Observation::Failure(at)));
+    }
+    for (at, effect) in report.outcomes.side_effects.iter().enumerate() {
+        all.push(Finding::new(Kind::SideEffect, effect.certain, Observation::SideEffect(at)));
+    }
+    for at in 0..report.outcomes.unmanaged.len() {
+        all.push(Finding::new(Kind::UnmanagedLoss, false, Observation::Unmanaged(at)));
     }
 }
 

@@ -13,6 +13,10 @@ use crate::input::plan::{Action, Owner};
 /// What an edit or an outside cause does to a change. The worst comes first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Consequence {
+    /// Its step will fail, or is expected to.
+    Fails,
+    /// It deletes or alters other objects, which the plan does not show.
+    HasSideEffects,
     Destroys,
     Replaces,
     ReplacesNeedlessly,
@@ -54,7 +58,7 @@ pub struct CulpritGroup {
 }
 
 impl Consequence {
-    /// Whether it destroys, replaces, opens or grants. Such a one is never folded, and its line is annotated.
+    /// Whether it fails, destroys, replaces, opens or grants. Such a one is never folded, and its line is annotated.
     pub fn is_grave(self) -> bool {
         self <= Consequence::HelpsToGrant
     }
@@ -129,11 +133,12 @@ impl Report {
         let mut by_culprit: BTreeMap<_, BTreeMap<Consequence, Vec<Owner>>> = BTreeMap::new();
         for owner in changes.chain(outputs) {
             let (shares, findings) = (blame.shares(owner), findings.get(&owner).map_or(&[][..], Vec::as_slice));
+            let replaces = owner.as_change().is_some_and(|id| self.change(id).action.replaces());
             let policy_culprits = shares.iter().filter(|share| share.alters_policy).count();
             let named = shares.iter().map(|share| (Ok(share.culprit), Some(share)));
             for (culprit, share) in named.chain(blame.doubt(owner).map(|doubt| (Err(doubt), None))) {
                 let mut consequences: BTreeSet<Consequence> =
-                    findings.iter().filter_map(|finding| harm(finding, share, policy_culprits)).collect();
+                    findings.iter().filter_map(|finding| harm(finding, share, policy_culprits, replaces)).collect();
                 // That it updates a policy goes without saying, beside what that grants.
                 let on_the_object = self.consequence_for_object(owner, share, findings);
                 if consequences.is_empty() || on_the_object.is_grave() {
@@ -170,11 +175,18 @@ impl Report {
 }
 
 /// The harm in a finding that one culprit of its change brings about, if any. `policy_culprits` alter its policy.
-fn harm(finding: &Finding, share: Option<&Share>, policy_culprits: usize) -> Option<Consequence> {
+fn harm(finding: &Finding, share: Option<&Share>, policy_culprits: usize, replaces: bool) -> Option<Consequence> {
     if is_grant(finding) && share.is_none_or(|share| share.alters_policy) {
         Some(if policy_culprits <= 1 { Consequence::Grants } else { Consequence::HelpsToGrant })
     } else if finding.kind == FindingKind::Exposure && share.is_some_and(|share| share.opens_to_all) {
         Some(Consequence::Opens)
+    } else if share.is_some_and(|share| share.role == CulpritRole::Moves) {
+        None
+    } else if finding.kind == FindingKind::ApplyFailure {
+        Some(Consequence::Fails)
+    } else if finding.kind == FindingKind::SideEffect && share.is_none_or(|share| share.forces_replacement || !replaces)
+    {
+        Some(Consequence::HasSideEffects)
     } else {
         None
     }

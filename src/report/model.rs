@@ -16,6 +16,7 @@ use crate::explain::blocked::Obstacles;
 use crate::explain::causes::Causes;
 use crate::explain::effects::Effects;
 use crate::explain::forecast::Forecasts;
+use crate::explain::outcome::Outcomes;
 use crate::explain::stacks::{Missing, StaleInput};
 use crate::explain::trace::{Origin, Unknown, range_of};
 use crate::input::notice::Notice;
@@ -68,6 +69,8 @@ pub struct Report {
     pub causes: Causes,
     /// Empty with `--no-explain`.
     pub obstacles: Obstacles,
+    /// Empty with `--no-explain`.
+    pub outcomes: Outcomes,
     /// None without a base.
     pub blame: Option<Blame>,
     /// What `why` asked about, if this plan has it.
@@ -198,6 +201,7 @@ impl Report {
             || self.errored
             || self.shortfall().is_some()
             || self.is_stale()
+            || !self.outcomes.side_effects.is_empty()
             || self.failed_checks().next().is_some()
             || self.drift.iter().any(|drift| drift.relevant && drift.change.is_shown())
     }
@@ -234,12 +238,15 @@ impl Report {
         }
     }
 
-    /// The change that a finding is about.
+    /// The change that a finding is about. For a side effect, it is the one that causes it.
     pub fn change_of(&self, finding: &Finding) -> Option<ChangeId> {
         use Observation::*;
         match finding.observation {
             Destroy(id) | Needless(id) | Note(id, _) | UnrecognizedAction(id) | NotFromEdits(id) => Some(id),
             Policy(at) => Some(self.policies[at].change),
+            Failure(at) => Some(self.outcomes.failures[at].change),
+            SideEffect(at) => self.outcomes.side_effects[at].cause.change,
+            Unmanaged(at) => Some(self.outcomes.unmanaged[at].change()),
             _ => None,
         }
     }
@@ -249,6 +256,7 @@ impl Report {
         match finding.observation {
             Observation::Blocked(at) => Some(&self.obstacles.blocked[at].address),
             Observation::UnknownProvider(at) => Some(&self.obstacles.providers[at].address),
+            Observation::SideEffect(at) => Some(&self.outcomes.side_effects[at].victim.address),
             Observation::FailedCheck(at) => Some(&self.checks[at].address),
             Observation::Invocation(at) => Some(&self.invocations[at].address),
             Observation::StaleInput(at) => self.stale_inputs[at].through.first(),

@@ -15,6 +15,11 @@ pub enum Topic {
     /// What a reader must know before the diff: that there is no plan, that it is stale, or what blocks it.
     Alerts,
     PartialPlan,
+    Failures,
+    ExpectedFailures,
+    SideEffects,
+    ExpectedSideEffects,
+    UnmanagedLosses,
     FailedChecks,
     LostSafeguards,
     RemovedAgain,
@@ -30,6 +35,8 @@ pub enum Topic {
     /// The tree of causes, or the edits. They show what is destroyed, needless or from outside, each under its cause.
     Causes,
     Edits,
+    /// Stands for the topics from `Failures` to `UnmanagedLosses`.
+    Outcomes,
     /// Stands for each topic that a view's order lacks.
     Others,
 }
@@ -49,9 +56,13 @@ pub fn overview<'a>(row: &'a StackRow<'a>, order: &[Topic]) -> Vec<OverviewSecti
             by_topic.entry(topic).or_default().push(finding);
         }
     }
-    let others: Vec<Topic> = by_topic.keys().copied().filter(|topic| !order.contains(topic)).collect();
-    let topics =
-        order.iter().flat_map(|topic| if *topic == Topic::Others { &others } else { std::slice::from_ref(topic) });
+    let unnamed = by_topic.keys().copied().filter(|topic| !order.contains(topic));
+    let (outcomes, others): (Vec<Topic>, Vec<Topic>) = unnamed.partition(|topic| topic.is_outcome());
+    let topics = order.iter().flat_map(|topic| match topic {
+        Topic::Outcomes => &outcomes,
+        Topic::Others => &others,
+        _ => std::slice::from_ref(topic),
+    });
     let section = |&topic: &Topic| {
         let mut findings = by_topic.remove(&topic).unwrap_or_default();
         findings.sort_by_key(|finding| finding.observation);
@@ -66,6 +77,11 @@ fn topic_of(report: &Report, finding: &Finding) -> Option<Topic> {
     Some(match finding.observation {
         NoPlan | Blocked(_) | UnknownProvider(_) | StaleInput(_) | UnplannedUpstream(_) => Topic::Alerts,
         PartialPlan => Topic::PartialPlan,
+        Failure(_) if finding.certain => Topic::Failures,
+        Failure(_) => Topic::ExpectedFailures,
+        SideEffect(_) if finding.certain => Topic::SideEffects,
+        SideEffect(_) => Topic::ExpectedSideEffects,
+        Unmanaged(_) => Topic::UnmanagedLosses,
         FailedCheck(_) => Topic::FailedChecks,
         Note(..) if finding.kind == FindingKind::Exposure => Topic::Openings,
         Note(..) if finding.kind == FindingKind::UndoneDrift => Topic::UndoneDrift,
@@ -81,8 +97,18 @@ fn topic_of(report: &Report, finding: &Finding) -> Option<Topic> {
 }
 
 impl Topic {
+    /// Whether it says what the apply does besides the plan. These lead every view.
+    pub fn is_outcome(self) -> bool {
+        (Topic::Failures..=Topic::UnmanagedLosses).contains(&self)
+    }
+
     pub fn title(self) -> &'static str {
         match self {
+            Topic::Failures => "Will fail",
+            Topic::ExpectedFailures => "Expected to fail",
+            Topic::SideEffects => "Lost or altered, though the plan does not show it",
+            Topic::ExpectedSideEffects => "Expected to be lost or altered, though the plan does not show it",
+            Topic::UnmanagedLosses => "Not managed by Terraform",
             Topic::FailedChecks => "Failed checks",
             Topic::LostSafeguards => "Safeguards that do not hold",
             Topic::RemovedAgain => "Created again, but not for long",
@@ -106,6 +132,12 @@ impl OverviewSection<'_> {
                 let entries = self.findings.iter().map(|finding| words::finding(report, finding));
                 Box::new(words::told_once(entries).into_iter())
             }
+            Topic::SideEffects | Topic::ExpectedSideEffects => {
+                let effects =
+                    report.outcomes.side_effects.iter().filter(|it| it.certain == (self.topic == Topic::SideEffects));
+                Box::new(words::side_effects(report, &effects.collect::<Vec<_>>()).into_iter())
+            }
+            Topic::UnmanagedLosses => Box::new(words::unmanaged_losses(report).into_iter()),
             Topic::HowPlanned => Box::new(words::how_planned(report).into_iter()),
             _ => Box::new(self.findings.iter().map(|finding| words::finding(report, finding))),
         }

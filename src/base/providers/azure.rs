@@ -1,7 +1,9 @@
 //! The Azure providers.
 
+use super::conventions::text_of;
 use super::facts::Fact::*;
-use super::facts::{Fact, FactRow};
+use super::facts::Fate::*;
+use super::facts::{Duplicate, Fact, FactRow, Family, Fate};
 use crate::base::value::Value;
 
 /// The second `*` is the name of the type, such as `Microsoft.Network/virtualNetworks`.
@@ -115,6 +117,50 @@ pub const TABLE: &[FactRow] = &[
     ("azurerm_linux_virtual_machine azurerm_windows_virtual_machine", &[("network_interface_ids", Ordered)]),
     ("azurerm_monitor_diagnostic_setting", &[("enabled_log enabled_metric metric", Unordered)]),
 ];
+
+/// From the documentation of Azure and of the provider. No apply has tested these.
+#[rustfmt::skip]
+pub const RELATIONS: &[FactRow] = &[
+    // The provider's setting `prevent_deletion_if_contains_resources` decides which.
+    ("azurerm_*", &[("resource_group_name", Inside("azurerm_resource_group", DeletedOrBlocks))]),
+    ("azurerm_storage_account azurerm_storage_container azurerm_key_vault azurerm_container_registry azurerm_mssql_server \
+      azurerm_postgresql_flexible_server azurerm_mysql_flexible_server azurerm_kubernetes_cluster azurerm_dns_zone \
+      azurerm_servicebus_namespace azurerm_eventhub_namespace", &[("id", HoldsContents)]),
+    ("azurerm_storage_*", &[("storage_account_name storage_account_id", Inside("azurerm_storage_account", Deleted))]),
+    ("azurerm_storage_blob", &[("storage_container_name", InsideIf("azurerm_storage_container", in_same_account))]),
+    ("azurerm_key_vault_*", &[("key_vault_id", Inside("azurerm_key_vault", Deleted))]),
+    ("azurerm_subnet azurerm_virtual_network_peering", &[("virtual_network_name", InsideIf("azurerm_virtual_network", in_same_group))]),
+    ("azurerm_network_security_rule", &[
+        ("network_security_group_name", InsideIf("azurerm_network_security_group", in_same_group)),
+        ("priority", UniqueWithin(&["resource_group_name", "network_security_group_name", "direction"])),
+    ]),
+    ("azurerm_route", &[("route_table_name", InsideIf("azurerm_route_table", in_same_group))]),
+    ("azurerm_dns_*", &[("zone_name", InsideIf("azurerm_dns_zone", in_same_group))]),
+    ("azurerm_private_dns_*", &[("zone_name", InsideIf("azurerm_private_dns_zone", in_same_group))]),
+    ("azurerm_network_interface", &[("ip_configuration.subnet_id", Inside("azurerm_subnet", BlocksDelete))]),
+    ("azurerm_network_interface", &[("ip_configuration.public_ip_address_id", Inside("azurerm_public_ip", BlocksDelete))]),
+    ("azurerm_mssql_database azurerm_mssql_firewall_rule", &[("server_id", Inside("azurerm_mssql_server", Deleted))]),
+    ("azurerm_postgresql_flexible_server_*", &[("server_id", Inside("azurerm_postgresql_flexible_server", Deleted))]),
+    ("azurerm_kubernetes_cluster_node_pool", &[("kubernetes_cluster_id", Inside("azurerm_kubernetes_cluster", Deleted))]),
+    ("azurerm_servicebus_queue azurerm_servicebus_topic", &[("namespace_id", Inside("azurerm_servicebus_namespace", Deleted))]),
+    ("azurerm_role_assignment", &[("scope", Inside("azurerm_*", Deleted))]),
+    ("azurerm_management_lock", &[("scope", Inside("azurerm_*", BlocksDelete))]),
+    // The provider refuses to create what exists, also where Azure would not.
+    ("azurerm_*", &[("id", OnDuplicate(Duplicate::Refused))]),
+];
+
+fn in_same(family: &Family, argument: &str) -> Option<Fate> {
+    let [own, its] = [family.child, family.parent].map(|object| text_of(object.field(argument)));
+    own.zip(its).is_none_or(|(own, its)| own.eq_ignore_ascii_case(its)).then_some(Deleted)
+}
+
+fn in_same_group(family: &Family) -> Option<Fate> {
+    in_same(family, "resource_group_name")
+}
+
+fn in_same_account(family: &Family) -> Option<Fate> {
+    in_same(family, "storage_account_name")
+}
 
 /// Azure picks the DNS zone of such an account anew, and the endpoint holds its number.
 fn is_in_picked_zone(account: &Value) -> bool {

@@ -2,7 +2,7 @@
 
 use super::cloudinit;
 use super::facts::Fact::*;
-use super::facts::FactRow;
+use super::facts::{Duplicate, FactRow};
 
 const CONTENT: &[&str] = &["content", "content_base64", "sensitive_content", "source"];
 const CONTENT_HASHES: &str =
@@ -46,6 +46,7 @@ pub const TABLE: &[FactRow] = &[
     ("local_file local_sensitive_file", &[
         ("filename", UniqueWithin(&[])),
         ("filename", WritesFile),
+        ("id", OnDuplicate(Duplicate::TakenOver)),
         ("id", Sha1Of("source")),
         (CONTENT_HASHES, DecidedBy(CONTENT)),
         (CONTENT_HASHES, ChangesWith(&["content", "content_base64", "sensitive_content"])),

@@ -138,6 +138,24 @@ pub fn is_document(text: &str) -> bool {
     text.trim_start().starts_with(['{', '[', '<']) || text.trim().contains('\n')
 }
 
+/// A known string that is not empty.
+pub fn text_of(value: &Value) -> Option<&str> {
+    value.unmarked().as_str().map(|text| &**text).filter(|text| !text.is_empty())
+}
+
+/// One name for the types that are spellings of one kind of object, such as `kubernetes_secret_v1` and `kubernetes_secret`.
+pub fn type_family(type_name: &str) -> &str {
+    match type_name {
+        "aws_alb" => "aws_lb",
+        "aws_alb_listener" => "aws_lb_listener",
+        "aws_alb_listener_rule" => "aws_lb_listener_rule",
+        "aws_alb_target_group" => "aws_lb_target_group",
+        "aws_s3_bucket_object" => "aws_s3_object",
+        _ if type_name.starts_with("kubernetes_") => type_name.trim_end_matches("_v1").trim_end_matches("_v2"),
+        _ => type_name,
+    }
+}
+
 pub(super) fn last_word(name: &str) -> &str {
     name.rsplit('_').next().unwrap_or(name)
 }

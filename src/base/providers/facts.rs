@@ -3,7 +3,8 @@
 use crate::base::value::Value;
 
 /// Resource types and facts about their attributes. Several types or attributes are separated by spaces.
-/// A data source is written `data.TYPE`. A type may end in `*`, and an attribute may be `*`. Of two facts of
+/// A data source is written `data.TYPE`. A type may end in `*`, and an attribute may be `*`. A fact about the whole object
+/// stands under `id`, and `metadata.name` is an argument in a block. Of two facts of
 /// one kind, that of the longer type counts.
 pub type FactRow = (&'static str, &'static [(&'static str, Fact)]);
 
@@ -14,6 +15,44 @@ pub type Compute = fn(&Value) -> Option<Value>;
 /// Rewrites a parsed JSON document, which may hold holes, so that all spellings that the provider takes for
 /// one document come out equal. A sequence whose order means nothing becomes a set.
 pub type Respell = fn(&Value) -> Value;
+
+/// What happens when a parent is deleted and its child stays in the configuration.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Fate {
+    Deleted,
+    /// The child stays, but loses what it had from the parent.
+    Altered,
+    /// The child is deleted, or the parent's delete is refused. No row says which.
+    DeletedOrBlocks,
+    BlocksDelete,
+    /// The same, but it depends on something that no plan shows.
+    MayBlockDelete,
+}
+
+impl Fate {
+    pub fn blocks(self) -> bool {
+        matches!(self, Fate::BlocksDelete | Fate::MayBlockDelete)
+    }
+}
+
+/// A child and its parent, as they are before the apply.
+pub struct Family<'a> {
+    pub child: &'a Value,
+    pub child_type: &'a str,
+    pub parent: &'a Value,
+    pub parent_type: &'a str,
+    /// The text by which the child names the parent.
+    pub name: &'a str,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Duplicate {
+    Refused,
+    /// The create succeeds if the object has the same settings.
+    RefusedUnlessEqual,
+    /// The create succeeds, and two resources then manage one object.
+    TakenOver,
+}
 
 #[derive(Clone, Copy, Debug)]
 pub enum Fact {
@@ -74,6 +113,32 @@ pub enum Fact {
     AlsoManagedBy { types: &'static str, argument: &'static str, attribute: &'static str },
     /// No two objects of the type can have the same value here, unless they differ in one of these arguments.
     UniqueWithin(&'static [&'static str]),
+    /// It is a range or a path that is unique, and must not lie within another either.
+    MustNotNest,
+    /// What a create does if the object exists already. Without this fact it is refused.
+    OnDuplicate(Duplicate),
+    /// An object that passes this test keeps its name for a time after it is deleted.
+    KeepsNameIf(fn(&Value) -> bool),
+    /// It names an object of one of these types, in which this one lives or which it uses. A type may hold one `*`.
+    Inside(&'static str, Fate),
+    /// The same, where the fate depends on the two objects. None if they are not tied after all.
+    InsideIf(&'static str, fn(&Family) -> Option<Fate>),
+    /// It names an object of one of these types, whose delete does nothing to this one.
+    Outlives(&'static str),
+    /// It is a path, of which any start may be the name of the parent.
+    StartsWithParent,
+    /// The resource is no object of its own. It writes this argument into one that exists.
+    Patches,
+    /// While it is true, nothing can be written into the object.
+    Freezes,
+    /// While it is true, the object's delete is refused.
+    Protects,
+    /// The delete of an object that passes this test is refused, for lack of this argument.
+    NeededToDelete(fn(&Value) -> bool),
+    /// The object is deleted with all that anyone has put into it.
+    HoldsContents,
+    /// The same, if it has `force_destroy` or the like.
+    HoldsContentsIfForced,
     /// The ranges of addresses in it are let in.
     Admits,
     /// The same, where this argument has this text.

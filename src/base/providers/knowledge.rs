@@ -6,12 +6,24 @@ use std::sync::{LazyLock, OnceLock};
 use foldhash::HashMap;
 
 use super::facts::{Fact, FactRow, Respell};
-use super::{aws, azure, builtin, conventions, google, kubernetes};
+use super::{aws, azure, builtin, conventions, google, kubernetes, postgresql, vault};
 use crate::base::address::{Mode, ResourceName};
 use crate::base::value::Value;
 
-pub(super) const TABLES: &[&[FactRow]] =
-    &[conventions::TABLE, builtin::TABLE, aws::ARGUMENTS, aws::RESULTS, azure::TABLE, google::TABLE, kubernetes::TABLE];
+pub(super) const TABLES: &[&[FactRow]] = &[
+    conventions::TABLE,
+    builtin::TABLE,
+    aws::ARGUMENTS,
+    aws::RESULTS,
+    aws::RELATIONS,
+    postgresql::TABLE,
+    vault::TABLE,
+    azure::RELATIONS,
+    google::RELATIONS,
+    azure::TABLE,
+    google::TABLE,
+    kubernetes::TABLE,
+];
 
 /// Each with the name of one attribute.
 type Facts = Vec<(&'static str, Fact)>;
@@ -212,12 +224,6 @@ impl Knowledge {
         self.of(attribute).any(|fact| matches!(fact, Fact::MayBeSecret))
     }
 
-    /// The arguments that name the real object, each with the arguments within which it is unique.
-    pub fn unique_names(&self) -> impl Iterator<Item = (&'static str, &'static [&'static str])> {
-        self.all()
-            .filter_map(|(name, fact)| if let Fact::UniqueWithin(scope) = fact { Some((name, scope)) } else { None })
-    }
-
     /// Whether another value of this argument makes a new object. None if the tables do not say.
     pub fn forces_replacement(&self, argument: &str) -> Option<bool> {
         let listed = self.of(argument).find_map(|fact| match fact {
@@ -247,6 +253,14 @@ impl Knowledge {
     pub fn member_resources(&self, attribute: &str) -> impl Iterator<Item = [&'static str; 3]> {
         self.of(attribute).filter_map(|fact| match fact {
             Fact::AlsoManagedBy { types, argument, attribute } => Some([types, argument, attribute]),
+            _ => None,
+        })
+    }
+
+    /// Each attribute whose members other resources can manage, with what `member_resources` says of it.
+    pub fn inline_lists(&self) -> impl Iterator<Item = (&'static str, [&'static str; 3])> {
+        self.all().filter_map(|(list, fact)| match fact {
+            Fact::AlsoManagedBy { types, argument, attribute } => Some((list, [types, argument, attribute])),
             _ => None,
         })
     }

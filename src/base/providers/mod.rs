@@ -2,7 +2,8 @@
 //!
 //! Each provider has a table of [`Fact`]s, and `conventions` has what holds for any provider. For example, the row
 //! `("terraform_data", &[("output", Copies("input"))])` makes `about(resource).mirrored_by("output")` answer `input`.
-//! `facts.rs` lists what a row can say, and `knowledge.rs`, `paths.rs` and `places.rs` have the questions.
+//! `facts.rs` lists what a row can say, and `knowledge.rs` has most questions. Those on one topic have a file of their
+//! own, such as `paths.rs`, `places.rs`, `containment.rs`, `deletes.rs` and `unique_names.rs`.
 
 mod aws;
 mod azure;
@@ -10,22 +11,28 @@ pub mod backends;
 mod blocks;
 mod builtin;
 mod cloudinit;
+pub mod containment;
 pub mod conventions;
+pub mod deletes;
 mod facts;
 mod go;
 mod google;
 mod knowledge;
 mod kubernetes;
+pub mod memberships;
 pub mod paths;
 mod places;
 pub mod policy;
+mod postgresql;
 pub mod secret_hints;
 mod secret_names;
 #[cfg(test)]
 mod tests;
+pub mod unique_names;
+mod vault;
 
 pub use backends::{RemoteState, StatePlace};
-pub use facts::{Compute, Fact, Respell};
+pub use facts::{Compute, Duplicate, Fact, Family, Fate, Respell};
 pub use knowledge::{Knowledge, about, about_type};
 pub use paths::NamedPath;
 pub use places::{Whereabouts, is_given_in_identity};

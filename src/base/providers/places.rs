@@ -84,6 +84,11 @@ impl Whereabouts {
         other.0.iter().any(|(part, text)| self.get(part).is_some_and(|own| !own.eq_ignore_ascii_case(text)))
     }
 
+    /// Whether both name an account, a subscription or a project, and it is the same.
+    pub fn shares_account_with(&self, other: &Whereabouts) -> bool {
+        PARTS[..3].iter().any(|part| self.get(part).is_some() && self.get(part) == other.get(part))
+    }
+
     /// Whether it has every part that `other` has, and has it alike.
     pub fn confirms(&self, other: &Whereabouts) -> bool {
         other.0.iter().all(|(part, text)| self.get(part).is_some_and(|own| own.eq_ignore_ascii_case(text)))

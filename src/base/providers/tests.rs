@@ -39,7 +39,7 @@ fn arguments(fact: Fact) -> Vec<&'static str> {
 #[test]
 fn rows_are_well_formed_and_do_not_contradict_each_other() {
     let type_name = Regex::new(r"^(data\.)?([a-z0-9_]+\*?|\*)$").unwrap();
-    let name = Regex::new(r"^[a-z0-9_]+$").unwrap();
+    let name = Regex::new(r"^[a-z0-9_.]+$").unwrap();
     let pattern = Regex::new(r"^([^{}\s]|\{\w+\})+$").unwrap();
     let mut seen = BTreeSet::new();
     for (resource, attribute, fact) in rows() {
@@ -57,6 +57,7 @@ fn rows_are_well_formed_and_do_not_contradict_each_other() {
             }
             Fact::Copies(_) | Fact::Merges(_) | Fact::DecidedBy(_) | Fact::Generated | Fact::Picked => "source".into(),
             Fact::Ordered | Fact::Unordered => "order".into(),
+            Fact::Inside(parents, _) | Fact::InsideIf(parents, _) | Fact::Outlives(parents) => parents.into(),
             _ => format!("{:?}", std::mem::discriminant(&fact)),
         };
         assert!(seen.insert((resource, attribute, question)), "answered twice: {row}");

@@ -32,7 +32,8 @@ impl CauseSearch<'_> {
             }
             if !managers.is_empty() {
                 let by = managers.iter().map(|id| self.secrets.address(&plan.change(*id).address)).collect();
-                return Some(Note::FightsResource { path: self.path(&[Step::Key(name.clone())]), by });
+                let path = self.path(&[Step::Key(name.clone())]);
+                return Some(Note::FightsResource { path, by, changes: managers.into_iter().collect() });
             }
         }
         None

@@ -111,6 +111,9 @@ pub fn analyse<'a>(
             cause.notes.push(Note::MayBeLeftAlone);
         }
     }
+    for cause in changes.iter_mut().flatten() {
+        cause.outcome_notes.extend(cause.notes.extract_if(.., |note| note.is_about_outcome()));
+    }
     roots::find(&mut changes);
     Causes {
         changes,
@@ -137,6 +140,7 @@ impl CauseSearch<'_> {
             forced_by: Vec::new(),
             roots: Default::default(),
             notes: Vec::new(),
+            outcome_notes: Vec::new(),
         };
         match &change.action {
             Action::Read => self.explain_read(id, &mut cause),

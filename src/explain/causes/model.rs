@@ -42,6 +42,8 @@ pub struct Cause {
     /// Those that are [`CauseKind::Untraced`] may follow from yet others.
     pub roots: ChangeIds,
     pub notes: Vec<Note>,
+    /// The notes from which `outcome` makes findings. The views tell those findings, and only the JSON also has the notes.
+    pub outcome_notes: Vec<Note>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -5,7 +5,7 @@ use schemars::JsonSchema;
 use serde::{Serialize, Serializer};
 
 use crate::base::address::Step;
-use crate::base::value::{Location, Value};
+use crate::base::value::{ChangeId, Location, Value};
 use crate::explain::trace::TraceStop;
 use crate::redact::{Label, Path, Redacted, Secrets};
 
@@ -59,6 +59,8 @@ pub enum Note {
         path: Path,
         #[serde(rename = "addresses")]
         by: Vec<Label>,
+        #[serde(skip)]
+        changes: Vec<ChangeId>,
     },
     /// The object is created again, and the inline blocks at `path` of another resource will take it away.
     RemovedByInlineBlocks {
@@ -137,6 +139,10 @@ pub enum ChangedLeaf {
 }
 
 impl Note {
+    pub(super) fn is_about_outcome(&self) -> bool {
+        matches!(self, Note::NameStillHeld { .. } | Note::SameObject { .. } | Note::FightsResource { .. })
+    }
+
     pub(super) fn stopped(stop: &TraceStop) -> Note {
         Note::NotTraced { at: stop.at.clone(), reason: stop.reason.clone() }
     }

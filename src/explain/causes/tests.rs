@@ -148,7 +148,8 @@ fn the_same_object_is_found_among_any_number_with_its_name() {
         repeated(300, |at| format!("delete helm_release.old[{at}] {{ name = \"app\", namespace = \"n{at}\" }}\n"));
     plan += r#"create helm_release.new { name = "app", namespace = "n299", chart = "other" }"#;
     let causes = causes("", &plan);
-    let is_noted = |(_, cause): &(ChangeId, &Cause)| cause.notes.iter().any(|it| matches!(it, Note::SameObject { .. }));
+    let is_noted =
+        |(_, cause): &(ChangeId, &Cause)| cause.outcome_notes.iter().any(|it| matches!(it, Note::SameObject { .. }));
     assert_eq!(Vec::from_iter(causes.iter().filter(is_noted).map(|(id, _)| id.0)), [299]);
 }
 
@@ -162,7 +163,7 @@ fn every_inline_block_that_fights_a_resource_is_noted() {
         )
     });
     let causes = causes("", &plan);
-    let notes = causes.iter().flat_map(|(_, cause)| &cause.notes);
+    let notes = causes.iter().flat_map(|(_, cause)| &cause.outcome_notes);
     assert_eq!(notes.filter(|note| matches!(note, Note::FightsResource { by, .. } if by.len() == 1)).count(), 300);
 }
 

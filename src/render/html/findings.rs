@@ -61,7 +61,13 @@ impl Review<'_> {
 
     pub(super) fn listed(&self, section: &OverviewSection) -> Markup {
         let entry = |entry: words::Explanation| {
-            html! { li { (sentence(&entry.headline)) @for detail in &entry.details { p { (sentence(detail)) } } } }
+            html! {
+                li {
+                    (sentence(&entry.headline))
+                    @for detail in &entry.details { p { (sentence(detail)) } }
+                    @if let Some(snippet) = &entry.snippet { pre { (Escaped(snippet.lines.join(" "))) } }
+                }
+            }
         };
         let open = if section.topic == Topic::Policies { OPEN_POLICIES } else { OPEN_ENTRIES };
         self.panel(html! { (section.topic.title()) }, section.entries().map(entry).collect(), open, None)

@@ -16,8 +16,9 @@ const PICTURE_LINES: usize = 40;
 const LIST_LINES: usize = 300;
 const NAMED_DEFERRALS: usize = 3;
 
-const ORDER: [Topic; 13] = [
+const ORDER: [Topic; 14] = [
     Topic::Alerts,
+    Topic::Outcomes,
     Topic::PartialPlan,
     Topic::FailedChecks,
     Topic::HowPlanned,

@@ -30,7 +30,7 @@ impl<'a> JsonCause<'a> {
                 && roots().all(|root| is_root(&root) && root.is_fully_traced()),
             edited: cause.kind == CauseKind::Edit,
             caused_by: cause.links.iter().map(|link| JsonLink::new(causes, link)).collect(),
-            notes: cause.notes.iter().map(JsonNote::new).collect(),
+            notes: cause.notes.iter().chain(&cause.outcome_notes).map(JsonNote::new).collect(),
         }
     }
 }

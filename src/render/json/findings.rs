@@ -5,7 +5,7 @@ use serde::Serialize;
 
 use crate::redact::Label;
 use crate::redact::sentence::Sentence;
-use crate::report::{Finding, FindingKind, Report, words};
+use crate::report::{Finding, FindingKind, Observation, Report, words};
 
 #[derive(Serialize, JsonSchema)]
 pub struct JsonFinding<'a> {
@@ -16,13 +16,41 @@ pub struct JsonFinding<'a> {
     /// For `not_checked`: the kind of finding that could not be ruled out.
     #[serde(skip_serializing_if = "Option::is_none")]
     question: Option<FindingKind>,
+    /// For a `side_effect` on an object of another stack: that stack.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    stack: Option<&'a Label>,
+    /// For a `side_effect`: the change that does it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    cause: Option<JsonObjectName<'a>>,
     text: Sentence,
+    /// What follows from it and what to do about it, in sentences. A last entry may be text to copy.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    details: Vec<Sentence>,
+}
+
+#[derive(Serialize, JsonSchema)]
+struct JsonObjectName<'a> {
+    address: &'a Label,
+    /// Only for an object of another stack.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    stack: Option<&'a Label>,
 }
 
 impl<'a> JsonFinding<'a> {
     pub fn new(report: &'a Report, finding: &Finding) -> Self {
         let Finding { kind, question, certain, .. } = *finding;
-        let text = words::finding(report, finding).headline;
-        JsonFinding { kind, address: report.address_of(finding), certain, question, text }
+        let words::Explanation { headline: text, mut details, snippet, .. } = words::finding(report, finding);
+        details.extend(snippet.map(|snippet| Sentence::of(snippet.lines.join("\n"))));
+        // The other kinds have their details in the fields of the report.
+        if !matches!(kind, FindingKind::ApplyFailure | FindingKind::SideEffect) {
+            details.clear();
+        }
+        let effect = match finding.observation {
+            Observation::SideEffect(at) => Some(&report.outcomes.side_effects[at]),
+            _ => None,
+        };
+        let stack = effect.and_then(|effect| effect.victim.stack.as_ref());
+        let cause = effect.map(|it| JsonObjectName { address: &it.cause.address, stack: it.cause.stack.as_ref() });
+        JsonFinding { kind, address: report.address_of(finding), certain, question, stack, cause, text, details }
     }
 }

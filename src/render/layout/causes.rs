@@ -8,6 +8,7 @@ use crate::redact::sentence::{Phrase, Sentence};
 use crate::report::Tally;
 use crate::report::diff::DiffAction;
 use crate::report::tree::{Branch, CauseTree};
+use crate::report::words::Explanation;
 
 impl Layout<'_, '_> {
     pub fn cause_tree(&mut self, tree: &CauseTree) {
@@ -28,6 +29,18 @@ impl Layout<'_, '_> {
         self.put(Role::Comment, lead);
         self.sentence(role, sentence);
         self.end();
+    }
+
+    /// An entry of a list: its headline after `lead`, and below that its details and what can be copied.
+    pub fn explanation(&mut self, lead: &str, entry: &Explanation) {
+        self.sentence_line(lead, Role::Plain, &entry.headline);
+        let margin = " ".repeat(lead.len() + 2);
+        for detail in &entry.details {
+            self.sentence_line(&format!("{margin}- "), Role::Plain, detail);
+        }
+        for line in entry.snippet.iter().flat_map(|snippet| &snippet.lines) {
+            self.prose(&[(Role::Plain, &format!("{margin}    ")), (Role::Strong, line)]);
+        }
     }
 
     /// Ends a line that `begin_action` started.

@@ -65,6 +65,7 @@ pub struct Piece(Vec<(Rank, String)>);
 pub enum Rank {
     Headline,
     DestroyedAddress,
+    Outcome,
     Warning,
     Stack,
     Cause,
@@ -134,7 +135,8 @@ impl Section {
     pub fn list(counted_as: CountedAs, rank: Rank, title: &str, entries: impl Iterator<Item = String>) -> [Section; 2] {
         let mut head: Vec<Piece> = entries.map(|entry| Piece::new(rank, format!("- {entry}\n"))).collect();
         let mut tail = head.split_off(head.len().min(OPEN_ENTRIES));
-        tail.iter_mut().for_each(|piece| piece.0[0].0 = Rank::Footnote);
+        tail.iter_mut()
+            .for_each(|piece| piece.0[0].0 = if rank == Rank::Outcome { Rank::Cause } else { Rank::Footnote });
         let more = format!("{title}: {} more", tail.len());
         [Section::new(counted_as, head).titled(title), Section::new(counted_as, tail).folded(&more)]
     }

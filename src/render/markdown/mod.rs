@@ -16,8 +16,9 @@ use super::view::View;
 use crate::report::{self, Report, Run, StackRow, Topic, words};
 use document::{Chapter, MarkdownDocument};
 
-const ORDER: [Topic; 12] = [
+const ORDER: [Topic; 13] = [
     Topic::Alerts,
+    Topic::Outcomes,
     Topic::HowPlanned,
     Topic::PartialPlan,
     Topic::Others,

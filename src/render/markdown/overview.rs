@@ -31,7 +31,9 @@ pub fn set(report: &Report, section: &OverviewSection, view: &View, medium: &Med
     let list = |counted_as, rank| {
         let entry = |entry: Explanation| {
             let lines = std::iter::once(&entry.headline).chain(&entry.details);
-            lines.map(inline::sentence).collect::<Vec<_>>().join("\n    - ")
+            let text = lines.map(inline::sentence).collect::<Vec<_>>().join("\n    - ");
+            let snippet = entry.snippet.map(|snippet| Sentence::of_code(snippet.lines.join(" ")));
+            snippet.iter().fold(text, |text, snippet| format!("{text} {}", inline::sentence(snippet)))
         };
         Section::list(counted_as, rank, section.topic.title(), section.entries().map(entry)).into()
     };
@@ -56,6 +58,7 @@ pub fn set(report: &Report, section: &OverviewSection, view: &View, medium: &Med
         (Topic::DependsOnCosts, _) => list(CountedAs::Cause, Rank::Cause),
         (Topic::Policies, _) => list(CountedAs::Policy, Rank::Finding),
         (Topic::FailedChecks, _) => list(CountedAs::Warning, Rank::Warning),
+        (topic, _) if topic.is_outcome() => list(CountedAs::Warning, Rank::Outcome),
         _ => list(CountedAs::Note, Rank::Finding),
     }
 }

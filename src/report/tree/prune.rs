@@ -95,9 +95,6 @@ fn hide_others(branches: &mut Vec<Branch>, shown: &HashSet<ChangeId>) -> Tally {
 fn give_notes_once(roots: &mut [Branch]) {
     let mut holders: HashMap<Sentence, Vec<String>> = HashMap::default();
     each_branch(roots, &mut |branch| {
-        if branch.notes.iter().any(|remark| matches!(remark.note, Note::SameObject { .. })) {
-            branch.notes.retain(|remark| !matches!(remark.note, Note::LooksLikeRename { .. }));
-        }
         branch.notes.retain(|remark| {
             let names = holders.entry(remark.topic()).or_default();
             names.push(branch.name.clone());
@@ -115,8 +112,7 @@ fn give_notes_once(roots: &mut [Branch]) {
             }
             // The report lists the `moved` blocks after the tree.
             remark.remedy.take_if(|remedy| {
-                !remedies.insert(remedy.clone())
-                    || matches!(remark.note, Note::LooksLikeRename { .. } | Note::SameObject { .. })
+                !remedies.insert(remedy.clone()) || matches!(remark.note, Note::LooksLikeRename { .. })
             });
         }
     });

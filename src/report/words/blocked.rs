@@ -1,6 +1,6 @@
 //! The unknown values that stop a plan, and what to do about them.
 
-use super::explanation::{Explanation, Snippet};
+use super::explanation::{Explanation, Snippet, shell_flag};
 use crate::base::address::without_keys;
 use crate::base::text::counted;
 use crate::eval::shapes::{FILTER, NULL_COMPARISON};
@@ -126,6 +126,6 @@ fn remedy(blocked: &Blocked) -> Sentence {
 
 fn command(report: &Report, targets: &[Label]) -> Snippet {
     let program = if report.engine == Engine::OpenTofu { "tofu" } else { "terraform" };
-    let flags = targets.iter().map(|target| format!(" -target='{}'", target.replace('\'', r"'\''")));
+    let flags = targets.iter().map(|target| format!(" {}", shell_flag("-target", target)));
     Snippet { language: "sh", lines: vec![format!("{program} apply{}", flags.collect::<String>())] }
 }

@@ -3,13 +3,15 @@
 use foldhash::{HashMap, HashSet};
 
 use super::notes::note;
+use super::outcomes::harm_to_others;
 use crate::base::providers::policy::PolicyField;
 use crate::base::text::counted;
-use crate::base::value::ChangeId;
+use crate::base::value::{ChangeId, Location};
 use crate::explain::blame::{Blame, Culprit, EditedLine, NoEffect, NotTraced, Outside};
 use crate::explain::causes::Note;
 use crate::input::config::edits::Side;
 use crate::input::plan::Owner;
+use crate::redact::Label;
 use crate::redact::MASK;
 use crate::redact::sentence::Sentence;
 use crate::report::groups::{Consequence, CulpritGroup, CulpritKind};
@@ -137,6 +139,17 @@ pub fn effects(report: &Report, group: &CulpritGroup, named: usize) -> Vec<Sente
     lines
 }
 
+/// ` (main.tf:12)`: the edited lines behind a change, or else the place of its block.
+pub fn lines_behind(report: &Report, id: Option<ChangeId>, block: Option<&Location<Label>>) -> Sentence {
+    let (Some(blame), Some(id)) = (&report.blame, id) else { return Sentence::default().at(block) };
+    let replaces = report.change(id).action.replaces();
+    let edits = blame.edits_of(Owner::Change(id)).filter(|(_, share)| share.forces_replacement || !replaces);
+    match distinct(edits.map(|(edit, _)| position(blame, edit))) {
+        lines if lines.is_empty() => Sentence::default().at(block),
+        lines => Sentence::of(" (").then(lines).words(")"),
+    }
+}
+
 /// `text` with the lines that make a change let in every address. Where none is seen to do that, any of the change may.
 pub fn with_opening_lines(report: &Report, id: ChangeId, text: Sentence) -> Sentence {
     let Some(blame) = &report.blame else { return text };
@@ -169,6 +182,16 @@ pub fn effect(report: &Report, effect: Consequence, owners: &[Owner], named: usi
     let (plain, strong) = (|verb: &str| Sentence::of(verb), |verb: &str| Sentence::default().strong(verb).words(" "));
     let are_counted = named < owners.len();
     match effect {
+        Consequence::Fails => {
+            let mut failures = owners.iter().filter_map(|owner| report.outcomes.failure_of(owner.as_change()?));
+            let verdict = if failures.all(|failure| failure.certain) { "will fail" } else { "is expected to fail" };
+            plain("changes ").then(names).words(", which ").strong(verdict)
+        }
+        Consequence::HasSideEffects => {
+            let effects =
+                owners.iter().filter_map(|owner| owner.as_change()).flat_map(|id| report.outcomes.caused_by(id));
+            harm_to_others(&effects.collect::<Vec<_>>(), named)
+        }
         Consequence::Destroys => strong("destroys").then(names),
         Consequence::Replaces => strong("replaces").then(names),
         Consequence::ReplacesNeedlessly => {

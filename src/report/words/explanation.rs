@@ -23,3 +23,8 @@ impl From<Sentence> for Explanation {
         Explanation { headline, ..Explanation::default() }
     }
 }
+
+/// `-target='module.a["b"]'`, for a shell.
+pub fn shell_flag(flag: &str, address: &str) -> String {
+    format!("{flag}='{}'", address.replace('\'', r"'\''"))
+}

@@ -4,9 +4,11 @@ use super::blocked::{explanation, unknown_provider};
 use super::causes::{depends_on_cost, moved_blocks, moves};
 use super::edits::{outside, with_opening_lines};
 use super::explanation::{Explanation, Snippet};
+use super::failures::failure;
 use super::notes::{Remark, note};
 use super::policies::{policy, statements};
 use super::safeguards::invocation;
+use super::side_effects::{side_effect, unmanaged_loss};
 use super::stacks::{no_plan, stale_input};
 use super::totals::{left_out, shortfall};
 use crate::base::value::ChangeId;
@@ -28,6 +30,9 @@ pub fn finding(report: &Report, finding: &Finding) -> Explanation {
         Observation::Blocked(at) => explanation(report, &report.obstacles.blocked[at]),
         Observation::UnknownProvider(at) => unknown_provider(report, &report.obstacles.providers[at]),
         Observation::FailedCheck(at) => failed_check(&report.checks[at]).into(),
+        Observation::Failure(at) => failure(report, &report.outcomes.failures[at]),
+        Observation::SideEffect(at) => side_effect(report, &[&report.outcomes.side_effects[at]]),
+        Observation::Unmanaged(at) => unmanaged_loss(report, &[&report.outcomes.unmanaged[at]]).into(),
         Observation::Destroy(id) if report.change(id).action.replaces() => object(id).words(" is replaced").into(),
         Observation::Destroy(id) => object(id).words(" is destroyed").into(),
         Observation::Needless(id) => {
@@ -75,6 +80,9 @@ pub fn as_culprit(report: &Report, tripped_by: &Finding) -> String {
         Observation::Needless(id) => report.change(id).object_name(),
         Observation::FailedCheck(at) => report.checks[at].address.to_string(),
         Observation::Notice(_) => "not all that it reads could be followed".into(),
+        Observation::Failure(_) | Observation::SideEffect(_) => {
+            finding(report, tripped_by).headline.to_string().trim_end_matches('.').into()
+        }
         _ => finding(report, tripped_by).headline.to_string(),
     }
 }

@@ -1,5 +1,6 @@
 //! The notes on a change, each with what to do about it.
 
+use super::outcomes::outcome_notes;
 use super::safeguards::{prevent_destroy_removed, provisioner_skipped, remedy_for_provisioner};
 use super::values::{brief, value_change};
 use crate::base::value::ChangeId;
@@ -36,7 +37,8 @@ pub fn notes_in_diff(report: &Report, id: ChangeId) -> Vec<Sentence> {
         Note::UndoesDrift { .. } | Note::OnlyProviderAsks { .. } | Note::RemovedByInlineBlocks { .. } => true,
         _ => note.is_lost_safeguard(),
     };
-    report.causes.get(id).iter().flat_map(|cause| &cause.notes).filter(belongs).map(text).collect()
+    let notes = report.causes.get(id).into_iter().flat_map(|cause| &cause.notes).filter(belongs).map(text);
+    outcome_notes(report, id).into_iter().chain(notes).collect()
 }
 
 fn text(note: &Note) -> Sentence {
@@ -85,7 +87,7 @@ fn text(note: &Note) -> Sentence {
         Note::ImportedAndReplaced => {
             Sentence::of("is imported and replaced at once, so the existing object is destroyed")
         }
-        Note::FightsResource { path, by } => Sentence::of("its inline ")
+        Note::FightsResource { path, by, .. } => Sentence::of("its inline ")
             .code(path)
             .words(" takes away what is managed by ")
             .then(Sentence::list(by.iter().map(Sentence::of_code)))

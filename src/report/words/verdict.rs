@@ -1,5 +1,6 @@
 //! What one plan or several come to, in a few words.
 
+use super::outcomes::outcome_counts;
 use crate::base::text::counted;
 use crate::explain::stacks::Gone;
 use crate::report::{Report, Summary, Tally};
@@ -41,11 +42,11 @@ fn remarks(reports: &[&Report]) -> Vec<String> {
     let stale = (stale > 0 && reports.len() > 1).then(|| format!("{stale} with stale inputs"));
     let remarks =
         [stale, is_incomplete.then(|| "incomplete".into()), (checks > 0).then(|| counted(checks, "failed check"))];
-    remarks.into_iter().flatten().collect()
+    outcome_counts(reports).into_iter().chain(remarks.into_iter().flatten()).collect()
 }
 
 /// What a plan does if it changes no resource.
-fn side_effects(reports: &[&Report]) -> Option<String> {
+fn changes_besides_resources(reports: &[&Report]) -> Option<String> {
     let outputs: usize = reports.iter().map(|report| report.changed_outputs().count()).sum();
     let drift = reports.iter().flat_map(|report| &report.drift).filter(|one| one.relevant && one.change.is_shown());
     match (outputs, drift.count()) {
@@ -61,7 +62,7 @@ pub fn verdict(reports: &[&Report]) -> String {
         return name(missing.kind).into();
     }
     let phrases = phrases(reports);
-    let counts = if phrases.is_empty() { side_effects(reports) } else { Some(phrases.join(", ")) };
+    let counts = if phrases.is_empty() { changes_besides_resources(reports) } else { Some(phrases.join(", ")) };
     let verdict = match (reports.iter().any(|report| report.errored), counts) {
         (true, Some(counts)) => format!("Planning failed; so far {counts}"),
         (true, None) => "Planning failed".into(),
@@ -87,6 +88,9 @@ fn name(gone: Gone) -> &'static str {
 pub fn no_changes(report: &Report) -> &'static str {
     match report.shortfall() {
         Some(_) => "No changes in the part that was planned.",
+        None if !report.outcomes.side_effects.is_empty() => {
+            "No changes in this plan, but the apply of another stack harms its objects."
+        }
         None if report.is_stale() => "No changes yet: plan again once the stacks that it reads are applied.",
         None => "No changes. Your infrastructure matches the configuration.",
     }

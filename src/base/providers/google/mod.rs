@@ -1,6 +1,9 @@
 //! The Google Cloud provider.
 
 mod iam_policy;
+mod relations;
+
+pub use relations::RELATIONS;
 
 use super::facts::Fact::*;
 use super::facts::{Fact, FactRow};

@@ -1,0 +1,86 @@
+//! What the arguments of an existing object say about its delete: that it is refused, does nothing, or takes all along.
+//!
+//! Each question has a general rule by the names of the arguments, which rows confirm or add to.
+
+use super::conventions::text_of;
+use super::facts::{Fact, Family, Fate};
+use super::knowledge::Knowledge;
+use crate::base::value::Value;
+
+const PROTECTIONS: [&str; 9] = [
+    "deletion_protection",
+    "deletion_protection_enabled",
+    "enable_deletion_protection",
+    "delete_protection",
+    "deletion_protected",
+    "termination_protection",
+    "termination_protection_enabled",
+    "enable_termination_protection",
+    "disable_api_termination",
+];
+/// With one of these, a provider empties an object before it deletes it.
+const FORCES: [&str; 4] = ["force_destroy", "force_delete", "drop_cascade", "delete_contents_on_destroy"];
+/// With one of these, a provider only drops the object from the state.
+const SKIPS: [&str; 6] =
+    ["skip_destroy", "skip_delete", "skip_drop_role", "keep_on_destroy", "retain_on_delete", "disable_delete"];
+
+pub enum DeleteGuard {
+    /// This argument forbids the delete.
+    Flag(&'static str),
+    /// The delete needs this argument.
+    Lacks(&'static str),
+}
+
+impl Knowledge {
+    /// Why the delete of this object is refused, and whether a row says so.
+    pub fn delete_guard(&self, old: &Value) -> Option<(DeleteGuard, bool)> {
+        let listed = self.all().find_map(|(argument, fact)| match fact {
+            Fact::Protects if is_on(old, argument) => Some(DeleteGuard::Flag(argument)),
+            Fact::NeededToDelete(lacks) if lacks(old) => Some(DeleteGuard::Lacks(argument)),
+            _ => None,
+        });
+        if let Some(guard) = listed {
+            return Some((guard, true));
+        } else if text_of(old.field("deletion_policy")) == Some("PREVENT") {
+            return Some((DeleteGuard::Flag("deletion_policy"), false));
+        }
+        // A provider that is told to force the delete may lift the protection itself.
+        let flag = PROTECTIONS.into_iter().find(|flag| is_on(old, flag) && !is_forced(old))?;
+        Some((DeleteGuard::Flag(flag), false))
+    }
+
+    /// Whether its delete also deletes whatever others have put into it.
+    pub fn deletes_contents(&self, old: &Value) -> bool {
+        self.all().any(|(_, fact)| match fact {
+            Fact::HoldsContents => true,
+            Fact::HoldsContentsIfForced => is_forced(old),
+            _ => false,
+        })
+    }
+
+    /// Whether its name is still taken once Terraform has destroyed it.
+    pub fn keeps_name_after_delete(&self, old: &Value) -> bool {
+        is_left_by_destroy(old) || self.all().any(|(_, fact)| matches!(fact, Fact::KeepsNameIf(test) if test(old)))
+    }
+}
+
+/// Whether a destroy leaves the real object alone.
+pub fn is_left_by_destroy(old: &Value) -> bool {
+    SKIPS.iter().any(|flag| is_on(old, flag))
+        || text_of(old.field("deletion_policy")) == Some("ABANDON")
+        || matches!(old.field("disable_on_destroy").unmarked(), Value::Bool(false))
+}
+
+/// For a parent that can only be deleted empty, unless the provider is told to empty it.
+pub(super) fn deleted_if_forced(family: &Family) -> Option<Fate> {
+    Some(if is_forced(family.parent) { Fate::Deleted } else { Fate::BlocksDelete })
+}
+
+fn is_forced(object: &Value) -> bool {
+    FORCES.iter().any(|flag| is_on(object, flag))
+}
+
+pub(super) fn is_on(object: &Value, flag: &str) -> bool {
+    let value = object.field(flag);
+    matches!(value.unmarked(), Value::Bool(true)) || matches!(text_of(value), Some("ACTIVE" | "ENABLED" | "true"))
+}

@@ -1,0 +1,114 @@
+//! The names, ports and ranges that only one object can have, and what a create does if another has them.
+
+use ipnet::IpNet;
+
+use super::conventions::{PLACES, is_identifier, last_word, text_of};
+use super::deletes::is_on;
+use super::facts::{Duplicate, Fact};
+use super::knowledge::Knowledge;
+use crate::base::address::Str;
+use crate::base::value::Value;
+
+#[derive(Clone, Copy)]
+pub struct UniqueName {
+    pub argument: &'static str,
+    /// Objects that differ in one of these arguments may have the same name.
+    pub scope: &'static [&'static str],
+    /// It is a range of addresses or a path, which must not lie within another either.
+    must_not_nest: bool,
+}
+
+impl UniqueName {
+    /// The one spelling of `name`. None for what a provider stores where there is no name, such as the port 0.
+    pub fn normalised(&self, name: &str) -> Option<Str> {
+        match name.parse::<IpNet>() {
+            _ if ["", "0", "None"].contains(&name) => None,
+            Ok(range) => Some(range.trunc().to_string().into()),
+            Err(_) if self.must_not_nest => Some(name.trim_matches('/').into()),
+            Err(_) => Some(name.into()),
+        }
+    }
+
+    /// All ranges or paths within which `name` lies.
+    pub fn enclosing(&self, name: &str) -> Vec<Str> {
+        match name.parse::<IpNet>() {
+            _ if !self.must_not_nest => Vec::new(),
+            Ok(range) => {
+                std::iter::successors(range.supernet(), IpNet::supernet).map(|it| it.to_string().into()).collect()
+            }
+            Err(_) => name.match_indices('/').map(|(end, _)| name[..end].into()).collect(),
+        }
+    }
+}
+
+impl Knowledge {
+    pub fn unique_names(&self) -> impl Iterator<Item = UniqueName> {
+        let is_own_object = self.patched_argument().is_none();
+        self.all().filter_map(move |(argument, fact)| match fact {
+            Fact::UniqueWithin(scope) if is_own_object => {
+                let must_not_nest = self.of(argument).any(|fact| matches!(fact, Fact::MustNotNest));
+                Some(UniqueName { argument, scope, must_not_nest })
+            }
+            _ => None,
+        })
+    }
+
+    /// What the create of `new`, which is a `type_name`, does if the object exists already.
+    pub fn on_duplicate(&self, type_name: &str, new: &Value) -> Duplicate {
+        let listed = self.all().find_map(|(_, fact)| if let Fact::OnDuplicate(it) = fact { Some(it) } else { None });
+        let is_told_to = ["overwrite", "allow_overwrite", "overwrite_on_create", "if_not_exists"]
+            .iter()
+            .any(|flag| is_on(new, flag));
+        match listed {
+            _ if is_told_to => Duplicate::TakenOver,
+            Some(listed) => listed,
+            None if is_named_like_a_link(type_name) && self.unique_names().next().is_none() => Duplicate::TakenOver,
+            None => Duplicate::Refused,
+        }
+    }
+
+    /// For a type that only writes into an object that exists: the argument that it writes.
+    pub fn patched_argument(&self) -> Option<&'static str> {
+        self.all().find_map(|(argument, fact)| matches!(fact, Fact::Patches).then_some(argument))
+    }
+
+    /// Whether nothing can be written into this object.
+    pub fn is_immutable(&self, object: &Value) -> bool {
+        self.all().any(|(argument, fact)| matches!(fact, Fact::Freezes) && is_on(object, argument))
+    }
+}
+
+/// Whether a type only ties other objects together, so that making it twice makes one link.
+pub fn is_named_like_a_link(type_name: &str) -> bool {
+    ["attachment", "association", "binding", "member", "membership", "assignment", "grant"]
+        .contains(&last_word(type_name))
+}
+
+/// Whether two objects with one id agree in all that says where they are. An id is often just a name within a parent.
+pub fn are_one_object(one: &Value, other: &Value) -> bool {
+    const PARENTS: [&str; 10] = [
+        "namespace",
+        "database",
+        "schema",
+        "role",
+        "backend",
+        "mount",
+        "repository",
+        "cluster",
+        "kind",
+        "field_manager",
+    ];
+    let tells_apart = |name: &str| is_identifier(name) || PLACES.contains(&name) || PARENTS.contains(&name);
+    one.unmarked()
+        .entries()
+        .iter()
+        .filter(|(name, _)| tells_apart(name))
+        .all(|(name, own)| text_of(own).zip(text_of(other.field(name))).is_none_or(|(own, its)| own == its))
+}
+
+/// Whether `new` is known to write nothing else than `other` has.
+pub fn have_same_arguments(new: &Value, other: &Value) -> bool {
+    let mut known =
+        new.unmarked().entries().iter().filter(|(_, value)| !value.has_hole() && !value.unmarked().is_empty());
+    known.all(|(name, value)| !value.differs(other.field(name)))
+}

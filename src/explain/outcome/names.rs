@@ -1,0 +1,258 @@
+//! Finds two resources for one real object: a create that wants a name which is taken, and a destroy that removes what
+//! another resource keeps or has just made.
+
+use foldhash::HashMap;
+
+use super::model::{FailureReason, Harm, Holder, SideEffectReason};
+use super::objects::{NewArgument, RunObject, RunObjects};
+use super::predictions::{Harmed, Predictions};
+use crate::base::address::Str;
+use crate::base::compare::scalar_text;
+use crate::base::providers::Duplicate;
+use crate::base::providers::conventions::{PLACES, text_of, type_family};
+use crate::base::providers::unique_names::{UniqueName, are_one_object, have_same_arguments, is_named_like_a_link};
+use crate::base::value::Value;
+use crate::explain::causes::Note;
+use crate::input::plan::Action;
+use crate::redact::{Label, Redacted};
+
+/// A name, a port or a range, as one side of a change has it.
+#[derive(Clone)]
+struct Claim<'a> {
+    object: RunObject<'a>,
+    is_new: bool,
+    rule: UniqueName,
+    name: Value,
+    /// The name in its one spelling.
+    text: Str,
+    /// The values of the arguments within which it is unique. None stands for the provider's default.
+    scope: Vec<Option<Str>>,
+    certain: bool,
+}
+
+/// The claims on one name, by the type, the argument, the name, and whether they only lie within that range or path.
+/// Each list is then by the part of the scope that is never left to the provider.
+type Claims<'a> = HashMap<(&'a str, &'static str, Str, bool, Vec<Option<Str>>), Vec<Claim<'a>>>;
+
+pub fn find<'a>(objects: &'a RunObjects<'a>, found: &mut Predictions<'a>) {
+    if objects.all().any(|object| object.change.action.creates()) {
+        find_taken(objects, found);
+        objects.all().for_each(|object| from_notes(object, found));
+    }
+    find_shared_objects(objects, found);
+}
+
+fn find_taken<'a>(objects: &'a RunObjects<'a>, found: &mut Predictions<'a>) {
+    let mut index = Claims::default();
+    let old = objects.all().filter(|it| !it.change.before.is_null() && !it.change.action.forgets());
+    for claim in old.flat_map(|object| claims(object, false)) {
+        claim.add_to(&mut index);
+    }
+    for object in objects.all().filter(|object| object.change.action.creates()) {
+        for claim in claims(object, true) {
+            if let Some((other, certain)) = claim.rival_in(&index) {
+                clash(&claim, other, certain, found);
+            } else {
+                claim.add_to(&mut index);
+            }
+        }
+    }
+}
+
+fn claims(object: RunObject, is_new: bool) -> Vec<Claim> {
+    let of_rule = |rule: UniqueName| {
+        let mut certain = true;
+        let mut read = |argument: &str| match if is_new { object.planned(argument) } else { old(object, argument) } {
+            NewArgument::Known(value, is_sure) => {
+                certain &= is_sure;
+                Some(value)
+            }
+            NewArgument::Unset => Some(Value::NULL),
+            NewArgument::IdOf(id) if argument != rule.argument => Some(format!("\0{:?}", (object.key().0, id)).into()),
+            _ => None,
+        };
+        let name = read(rule.argument)?;
+        let text = rule.normalised(&scalar_text(&name)?)?;
+        let scope = rule.scope.iter().map(|argument| Some(scalar_text(&read(argument)?).map(Str::from)));
+        let scope = scope.collect::<Option<_>>()?;
+        Some(Claim { object, is_new, rule, name, text, scope, certain })
+    };
+    object.change.knowledge().unique_names().filter_map(of_rule).collect()
+}
+
+fn old(object: RunObject, argument: &str) -> NewArgument {
+    match object.old(argument) {
+        value if value.unmarked().is_empty() => NewArgument::Unset,
+        value => NewArgument::Known(value.clone(), true),
+    }
+}
+
+impl<'a> Claim<'a> {
+    fn key(&self, name: Str, lies_within: bool) -> (&'a str, &'static str, Str, bool, Vec<Option<Str>>) {
+        let scope = self.rule.scope.iter().zip(&self.scope).filter(|(argument, _)| !PLACES.contains(argument));
+        let scope = scope.map(|(_, value)| value.clone()).collect();
+        (type_family(self.object.type_name()), self.rule.argument, name, lies_within, scope)
+    }
+
+    fn add_to(self, index: &mut Claims<'a>) {
+        for outer in self.rule.enclosing(&self.text) {
+            index.entry(self.key(outer, true)).or_default().push(self.clone());
+        }
+        index.entry(self.key(self.text.clone(), false)).or_default().push(self);
+    }
+
+    /// The first claim on the same name or on one that overlaps, and whether it is certain that the two clash.
+    fn rival_in<'i>(&self, index: &'i Claims<'a>) -> Option<(&'i Claim<'a>, bool)> {
+        let outer = self.rule.enclosing(&self.text).into_iter().map(|name| self.key(name, false));
+        let keys = [self.key(self.text.clone(), false), self.key(self.text.clone(), true)].into_iter().chain(outer);
+        keys.filter_map(|key| index.get(&key)).flatten().find_map(|other| {
+            let mut scopes = self.scope.iter().zip(&other.scope);
+            if scopes.any(|pair| matches!(pair, (Some(own), Some(its)) if own != its)) || !self.is_still_held_by(other)
+            {
+                return None;
+            }
+            let shares_place = self.object.shares_place_with(other.object)?;
+            Some((other, self.certain && other.certain && shares_place && self.scope == other.scope))
+        })
+    }
+
+    fn is_still_held_by(&self, other: &Claim) -> bool {
+        let action = &other.object.change.action;
+        if other.is_new {
+            true
+        } else if other.object.key() == self.object.key() {
+            *action == Action::CreateThenDelete
+                || other.object.change.knowledge().keeps_name_after_delete(&other.object.change.before)
+        } else if *action == Action::Update {
+            // An update may rename it.
+            matches!(other.object.planned(other.rule.argument), NewArgument::Known(new, _) if !new.differs(&other.name))
+        } else {
+            // Terraform destroys an object before it makes one that waits for it, and a deposed one last of all.
+            *action != Action::DeleteThenCreate || !self.object.waits_for(other.object)
+        }
+    }
+}
+
+fn clash<'a>(new: &Claim<'a>, other: &Claim<'a>, certain: bool, found: &mut Predictions<'a>) {
+    let (argument, value) = (found.secrets.name(new.rule.argument), found.secrets.value(&new.name));
+    let taken = Taken { argument, value, overlaps: new.text != other.text, certain };
+    report(new.object, other.object, other.is_new, taken, found);
+}
+
+struct Taken {
+    argument: Label,
+    value: Redacted,
+    overlaps: bool,
+    certain: bool,
+}
+
+/// Where a create takes over what exists, the clash is a side effect. Elsewhere the create fails.
+fn report<'a>(new: RunObject<'a>, other: RunObject<'a>, is_other_new: bool, taken: Taken, found: &mut Predictions<'a>) {
+    let Taken { argument, value, overlaps, certain } = taken;
+    let is_own = other.key() == new.key();
+    let is_destroyed = !is_other_new && other.change.action.destroys();
+    let duplicate = new.change.knowledge().on_duplicate(new.type_name(), &new.change.after);
+    if duplicate == Duplicate::TakenOver {
+        let (victim, cause, harm, reason, certain) = match (is_own, is_destroyed) {
+            (true, _) if new.change.action != Action::CreateThenDelete => return,
+            (true, _) => (new, new, Harm::Deleted, SideEffectReason::CreatedFirst, certain),
+            (_, true) => (new, other, Harm::Deleted, SideEffectReason::Race, false),
+            _ if have_same_arguments(&new.change.after, &other.change.after) => return,
+            _ => (other, new, Harm::Altered, SideEffectReason::Overwritten, false),
+        };
+        found.harm(Harmed { victim, cause, harm, reason, certain });
+        return;
+    }
+    let (holder, certain) = match (is_own, is_destroyed, is_other_new) {
+        (true, ..) if new.change.action == Action::CreateThenDelete => (Holder::OldObject, certain),
+        (true, ..) => (Holder::DeletedObject, false),
+        (_, true, _) => (Holder::Destroyed(found.name(other, new)), false),
+        // Another stack may be applied first, or never.
+        (_, _, true) => (Holder::New(found.name(other, new)), certain && other.is_in_stack_of(new)),
+        _ => (Holder::Staying(found.name(other, new)), certain),
+    };
+    found.fail(
+        new,
+        certain && duplicate == Duplicate::Refused,
+        FailureReason::Taken { argument, value, overlaps, holder },
+    );
+}
+
+/// For a type without a row, a replacement that is created first is expected to clash with the old object if it keeps
+/// its `name`, or if it only ties other objects together.
+fn from_notes<'a>(object: RunObject<'a>, found: &mut Predictions<'a>) {
+    if object.change.action != Action::CreateThenDelete {
+        return;
+    }
+    for note in object.notes() {
+        if let Note::NameStillHeld { path, value, .. } = note {
+            let taken = Taken {
+                argument: found.secrets.name(&path.to_string()),
+                value: value.clone(),
+                overlaps: false,
+                certain: false,
+            };
+            report(object, object, false, taken, found);
+        }
+    }
+    if is_named_like_a_link(object.type_name()) && object.keeps_its_arguments().is_some() {
+        let (harm, reason) = (Harm::Deleted, SideEffectReason::CreatedFirst);
+        found.harm(Harmed { victim: object, cause: object, harm, reason, certain: false });
+    }
+}
+
+/// A destroy and a resource that stays, with the same type and id, or a create with the name that is the id of one.
+fn find_shared_objects<'a>(objects: &'a RunObjects<'a>, found: &mut Predictions<'a>) {
+    let is_remote = |object: &RunObject| !object.change.knowledge().is_local();
+    let pending: Vec<RunObject> =
+        objects.all().filter(|it| it.change.action.destroys() || it.change.action.creates()).collect();
+    let mut staying: HashMap<(&str, &str), Vec<RunObject>> = HashMap::default();
+    if !pending.is_empty() {
+        for object in objects.all().filter(|object| object.stays()).filter(is_remote) {
+            if let Some(id) = text_of(object.old("id")) {
+                staying.entry((type_family(object.type_name()), id)).or_default().push(object);
+            }
+        }
+    }
+    for object in pending {
+        let with_id = |id: &'a Value| {
+            let others = text_of(id).and_then(|id| staying.get(&(type_family(object.type_name()), id)));
+            others.into_iter().flatten().copied()
+        };
+        // A replacement makes the object again, and the other resource finds that one.
+        if object.change.action == Action::Delete
+            && let Some(is_sure) = found.will_destroy(object)
+        {
+            for victim in
+                with_id(object.old("id")).filter(|it| are_one_object(&object.change.before, &it.change.before))
+            {
+                let Some(shares_place) = object.shares_place_with(victim) else { continue };
+                let has_row = object.change.knowledge().unique_names().next().is_some();
+                let certain = is_sure && shares_place && has_row && victim.change.action == Action::NoOp;
+                found.harm(Harmed {
+                    victim,
+                    cause: object,
+                    harm: Harm::Deleted,
+                    reason: SideEffectReason::SameObject,
+                    certain,
+                });
+            }
+        }
+        let name = object.change.after.field("name");
+        let is_rival = |it: &RunObject<'a>| {
+            are_one_object(&object.change.after, &it.change.before) && object.shares_place_with(*it).is_some()
+        };
+        if object.change.action == Action::Create
+            && object.change.knowledge().unique_names().next().is_none()
+            && let Some(other) = with_id(name).find(is_rival)
+        {
+            let taken = Taken {
+                argument: Label::fixed("name"),
+                value: found.secrets.value(name),
+                overlaps: false,
+                certain: false,
+            };
+            report(object, other, false, taken, found);
+        }
+    }
+}
