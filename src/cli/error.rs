@@ -75,7 +75,7 @@ pub enum InputFault {
     #[error("holds no plan, at any depth. {SHOW}")]
     NoPlans,
     #[error(
-        "is no run report. --run-report takes the JSON or CSV that `terragrunt run --all --report-file FILE` writes."
+        "is no run report. --run-report takes the JSON or CSV that `terragrunt run --all --report-file FILE` writes. Each entry needs a `Name` and a `Result`, and CSV needs commas."
     )]
     NotRunReport,
     #[error("is larger than the limit of {} MiB. Plan less at a time, with -target.", MAX_INPUT_BYTES >> 20)]

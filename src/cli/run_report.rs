@@ -28,15 +28,7 @@ struct RunReportEntry {
 
 pub fn read(file: &Path) -> Result<Vec<UnitResult>, InputFault> {
     let bytes = bytes(Some(file))?;
-    let text = text(&bytes);
-    let entries: Option<Vec<RunReportEntry>> = match text.trim_start() {
-        json if json.starts_with('[') => serde_json::from_str(json).ok(),
-        table if table.starts_with("Name,") => {
-            csv::Reader::from_reader(table.as_bytes()).deserialize().map(Result::ok).collect()
-        }
-        _ => None,
-    };
-    let entries = entries.ok_or(InputFault::NotRunReport)?;
+    let entries = entries(text(&bytes).trim()).ok_or(InputFault::NotRunReport)?;
     let outcome = |entry: &RunReportEntry| {
         let kind = match (&*entry.result, entry.reason.as_deref()) {
             ("succeeded", reason) if reason != Some("error ignored") => None,
@@ -53,6 +45,18 @@ pub fn read(file: &Path) -> Result<Vec<UnitResult>, InputFault> {
     Ok(entries.iter().map(outcome).collect())
 }
 
+/// From JSON or CSV. None if a row is no unit's, since it would be shown as one that failed.
+fn entries(text: &str) -> Option<Vec<RunReportEntry>> {
+    let entries: Vec<RunReportEntry> = if text.starts_with('[') {
+        serde_json::from_str(text).ok()?
+    } else {
+        let mut table = csv::ReaderBuilder::new().trim(csv::Trim::All).from_reader(text.as_bytes());
+        table.headers().ok()?.iter().find(|column| *column == "Name")?;
+        table.deserialize().map(Result::ok).collect::<Option<_>>()?
+    };
+    entries.iter().all(|entry| entry.result.contains(char::is_alphabetic)).then_some(entries)
+}
+
 /// The one unit that was not planned and that `cause` names, in full or by its last part.
 fn named(entries: &[RunReportEntry], cause: &str) -> Option<String> {
     let unplanned = entries.iter().filter(|entry| entry.result != "succeeded").map(|entry| path(&entry.name));
@@ -66,4 +70,22 @@ fn path(name: &str) -> String {
 
 pub fn ends_with_path(path: &str, end: &str) -> bool {
     path.strip_suffix(end).is_some_and(|start| start.is_empty() || start.ends_with('/'))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::entries;
+
+    #[test]
+    fn a_table_is_read_by_the_names_of_its_columns() {
+        for table in ["Name,Result\na,failed", "Result, Name\r\nfailed, a", "\"Name\",\"Result\"\n\"a\",\"failed\""] {
+            assert!(
+                matches!(&entries(table).unwrap()[..], [only] if only.name == "a" && only.result == "failed"),
+                "{table}"
+            );
+        }
+        for table in ["", "Name;Result\na;failed", "Name,Result\n,\na,failed", "Name,Result\n---,---"] {
+            assert!(entries(table).is_none(), "{table}");
+        }
+    }
 }
