@@ -22,15 +22,17 @@ pub const PART: usize = 1_000;
 const MAX_PARTS: usize = 12;
 /// How many items `stream` maps while it hands on the results of as many others.
 const STREAMED_AT_ONCE: usize = 8;
-/// Under `ulimit -v`, one thread is started for each this many bytes. Besides its stack, the C library reserves up
-/// to 128 MiB for it, and most of the space must be left for the plan.
-const ADDRESS_SPACE_PER_THREAD: u64 = 512 << 20;
+/// The address space that the allocator reserves as the process starts.
+const ALLOCATOR_BYTES: u64 = 1 << 30;
+/// Under `ulimit -v`, one thread is started for each this many bytes beyond that. Besides its stack, the C library
+/// reserves up to 128 MiB for it.
+const BYTES_PER_THREAD: u64 = 256 << 20;
 
 static POOL: LazyLock<Option<ThreadPool>> = LazyLock::new(|| {
     let mut builder = ThreadPoolBuilder::new().stack_size(STACK_BYTES);
     if let Some(bytes) = address_space_limit() {
         let cores = std::thread::available_parallelism().map_or(1, usize::from);
-        match cores.min((bytes / ADDRESS_SPACE_PER_THREAD) as usize) {
+        match cores.min((bytes.saturating_sub(ALLOCATOR_BYTES) / BYTES_PER_THREAD) as usize) {
             0 | 1 => return None,
             threads => builder = builder.num_threads(threads),
         }

@@ -68,7 +68,7 @@ pub fn run() -> ExitCode {
         std::process::exit(PANIC.into());
     }));
     // The size of the first thread's stack depends on the system, and is 1 MiB on Windows.
-    let outcome = stack::grown(|| {
+    let outcome = stack::with_room(stack::STACK_BYTES / 2, || {
         let words = command_first::reorder(std::env::args_os().collect(), &Cli::command());
         dispatch(Cli::parse_from(words))
     });

@@ -52,3 +52,17 @@ fn what_is_written_in_batches_is_whole_and_in_order() {
     let shown = comment.matches("resource \"thing\"").count();
     assert!(comment.contains(&format!("Left out to fit: {} diffs.", 2_400 - shown)), "{comment}");
 }
+
+/// The first limit leaves room for no further thread, and the second for a few.
+#[cfg(target_os = "linux")]
+#[test]
+fn neither_little_memory_nor_many_cores_change_the_report() {
+    let plan = spread_out("cascades").to_string();
+    let [free, small, large, many] = ["true", "ulimit -v 500000", "ulimit -v 2000000", "export RAYON_NUM_THREADS=64"]
+        .map(|setup| {
+            let mut shell = assert_cmd::Command::new("sh");
+            let script = format!("{setup} && exec \"$0\" --no-source --format json");
+            outcome(shell.args(["-c", &script, env!("CARGO_BIN_EXE_tfplan-explain")]).write_stdin(&*plan), 0).0
+        });
+    assert!(free.contains("\"forecast\"") && [small, large, many].iter().all(|report| *report == free));
+}
