@@ -1,5 +1,6 @@
 //! No input makes the program panic, hang or run out of memory.
 
+mod chains;
 mod limits;
 mod mutate;
 

@@ -145,3 +145,17 @@ fn a_replacement_by_an_unknown_in_deeply_nested_lists_ends() {
     let (text, _) = outcome(explain().arg("--no-source").write_stdin(plan.to_string()).timeout(HANG), 0);
     assert!(text.contains("t.deep must be replaced"), "{text}");
 }
+
+#[test]
+fn a_member_that_may_be_any_of_too_many_secrets_is_masked() {
+    // No inner list has an equal on the other side, so the old one may have become any of the 11 new ones.
+    let lists = |item: &dyn Fn(usize, usize) -> Value| json!({ "input": Vec::from_iter((0..11).map(|i| Vec::from_iter((0..10).map(|j| item(i, j))))) });
+    let mask = lists(&|i, _| if i < 10 { json!({ "other": true }) } else { json!({ "key": true }) });
+    let change = json!({
+        "actions": ["update"], "before": { "input": [[{ "key": "short" }]] }, "before_sensitive": {},
+        "after": lists(&|i, j| json!({ "key": format!("{i}-{j}"), "other": "x" })), "after_sensitive": mask,
+    });
+    let plan = json!({ "resource_changes": [{ "address": "t.wide", "change": change }] });
+    let (text, _) = outcome(explain().args(["--no-source", "--full"]).write_stdin(plan.to_string()), 0);
+    assert!(text.contains("t.wide") && !text.contains("short"), "{text}");
+}
