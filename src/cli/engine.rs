@@ -58,7 +58,7 @@ fn headlines(stderr: &str) -> Option<String> {
     let mut found: Vec<&str> = lines().filter_map(|line| line.strip_prefix("Error: ")).take(MAX_HEADLINES).collect();
     found.dedup();
     if found.is_empty() {
-        // A version manager that stands in for the program has no such format.
+        // The program may be a version manager such as tfenv, whose errors have another form.
         found.extend(lines().next().filter(|line| !line.contains('=')));
     }
     let shorten = |line: &&str| line.trim_end_matches('.').chars().take(MAX_HEADLINE_CHARS).collect::<String>();

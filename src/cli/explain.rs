@@ -49,46 +49,46 @@ impl PlanReader<'_> {
         locked(&self.notices).push(text);
     }
 
-    pub fn analyse(&self, mut plan: Plan, origin: &PlanLocation) -> Result<Analysis, Error> {
-        let (args, places) = (self.args, origin.places);
+    pub fn analyse(&self, mut plan: Plan, location: &PlanLocation) -> Result<Analysis, Error> {
+        let (args, places) = (self.args, location.places);
         let own = places.iter().find(|place| matches!(place, SourcePlace::Archive { name: None, .. }));
         let search = BinaryPlanSearch {
             own: own.and_then(SourcePlace::archive),
             named: args.source.as_deref().zip(self.named.and_then(SourcePlace::archive)),
-            file: origin.file,
+            file: location.file,
             looks_around: !args.no_source,
-            json_bytes: origin.json_bytes,
+            json_bytes: location.json_bytes,
         };
         let (binary, stale) = search.complete(&mut plan);
         let mut source = match binary {
             _ if args.no_source => None,
             Some(archive) => {
-                let unit_dir = origin.site.and_then(|site| site.planned_dir(&archive));
+                let unit_dir = location.site.and_then(|site| site.planned_dir(&archive));
                 source_code::of_binary(&plan, archive, places, unit_dir)
             }
             None => source_code::find(&plan, places),
         };
-        let unit = origin.site.and_then(|site| site.unit.clone());
+        let unit = location.site.and_then(|site| site.unit.clone());
         // Terragrunt ran in a copy of the module, which is in no commit. So files are read from the original.
-        if let (Some(site), Some(source)) = (origin.site, &mut source)
+        if let (Some(site), Some(source)) = (location.site, &mut source)
             && unit.is_some()
             && source.dir.is_some()
         {
             (source.dir, source.files) = (Some(site.root.clone()), Box::new(Templates::new(&site.root)));
         }
         let dir = source.as_ref().and_then(|source| source.dir.clone());
-        let is_in_tree = origin.is_one_of_many || unit.is_some();
-        let within = if is_in_tree { origin.site.map(|site| &*site.root_in_tree) } else { None };
+        let is_in_tree = location.is_one_of_many || unit.is_some();
+        let within = if is_in_tree { location.site.map(|site| &*site.root_in_tree) } else { None };
         let (base, var_files) = match dir {
             Some(dir) => {
-                let is_its = |file: &&PathBuf| !origin.is_one_of_many || dir.join(file).is_file() || file.is_file();
+                let is_its = |file: &&PathBuf| !location.is_one_of_many || dir.join(file).is_file() || file.is_file();
                 let files: Vec<PathBuf> = args.var_file.iter().filter(is_its).cloned().collect();
                 (self.base(&dir, within)?, base::var_files(&files, &dir)?)
             }
             None => (args.base.as_ref().map(|_| base::absent()), Vec::new()),
         };
         if let Some(source) = &source {
-            let inputs = origin.site.and_then(|site| site.inputs.as_ref());
+            let inputs = location.site.and_then(|site| site.inputs.as_ref());
             plan.private_variables = private_variables::find(&plan, &*source.files, &var_files, inputs);
         }
         let mut analysis = Analysis { base, var_files, unit, ..analyse(plan, source) };

@@ -67,7 +67,7 @@ pub fn runs<const RUNS: usize>(
     };
     let named = args.source.as_deref().map(|path| SourcePlace::named(path).map_err(|fault| fault.of(path.display())));
     let named = named.transpose()?;
-    let reading = PlanReader {
+    let reader = PlanReader {
         args,
         named: named.as_ref(),
         likely_bases: extra.likely_bases,
@@ -75,17 +75,17 @@ pub fn runs<const RUNS: usize>(
         progress: Default::default(),
         notices: Default::default(),
     };
-    let reports = reading.progress.during(|| {
+    let reports = reader.progress.during(|| {
         let mut runs = files.map(|_| Vec::new());
         for (run, files) in runs.iter_mut().zip(files) {
-            *run = members(&reading, files)?;
+            *run = members(&reader, files)?;
         }
         if let [old, new] = &mut runs[..] {
             note_shared_directories(old, new);
         }
         Ok::<_, Error>(review::reports(runs, &options))
     });
-    let mut notices = std::mem::take(&mut *threads::locked(&reading.notices));
+    let mut notices = std::mem::take(&mut *threads::locked(&reader.notices));
     notices.sort();
     notices.dedup();
     notices.iter().for_each(|notice| output::tell("notice", notice));
@@ -106,23 +106,23 @@ fn note_shared_directories(old: &mut [RunMember], new: &mut [RunMember]) {
 }
 
 /// The stacks in these files and directories. There is at least one, or else an error.
-fn members(reading: &PlanReader, files: &[PathBuf]) -> Result<Vec<RunMember>, Error> {
-    let args = reading.args;
-    if files.iter().any(|path| path.is_dir()) && matches!(reading.named, Some(SourcePlace::Archive { .. })) {
+fn members(reader: &PlanReader, files: &[PathBuf]) -> Result<Vec<RunMember>, Error> {
+    let args = reader.args;
+    if files.iter().any(|path| path.is_dir()) && matches!(reader.named, Some(SourcePlace::Archive { .. })) {
         return Err(Error::Usage("with a directory of plans, --source takes the directory that holds the stacks"));
     }
     let outcomes = args.run_report.as_deref().map(|path| run_report::read(path).map_err(|it| it.of(path.display())));
     let outcomes = outcomes.transpose()?.unwrap_or_default();
     let read = |path: &PathBuf| match path {
-        _ if !path.is_dir() => in_file(reading, Some(path.as_path()).filter(|it| *it != "-"), files.len() > 1),
-        top => match tree::members(reading, top, files.len() > 1)? {
+        _ if !path.is_dir() => in_file(reader, Some(path.as_path()).filter(|it| *it != "-"), files.len() > 1),
+        top => match tree::members(reader, top, files.len() > 1)? {
             none if none.is_empty() && outcomes.is_empty() => Err(InputFault::NoPlans.of(top.display())),
             members => Ok(members),
         },
     };
     let members = threads::each(files.iter().collect(), read).into_iter().collect::<Result<Vec<_>, _>>()?;
     let mut members: Vec<RunMember> = members.into_iter().flatten().collect();
-    tree::apply_report(reading, &mut members, outcomes);
+    tree::apply_report(reader, &mut members, outcomes);
     if let [top] = files
         && top.is_dir()
     {
@@ -140,30 +140,29 @@ fn number_repeats(members: &mut [RunMember]) {
     }
 }
 
-fn in_file(reading: &PlanReader, file: Option<&Path>, is_named: bool) -> Result<Vec<RunMember>, Error> {
+fn in_file(reader: &PlanReader, file: Option<&Path>, is_named: bool) -> Result<Vec<RunMember>, Error> {
     let name = file.map_or("stdin".into(), Path::to_string_lossy).into_owned();
-    let dirs = match reading.named {
+    let dirs = match reader.named {
         Some(SourcePlace::Directory { path, .. }) => vec![path.clone()],
         _ => disk::directories_near(file),
     };
-    let unit_dir = dirs.iter().find(|dir| !reading.args.no_source && has_unit_file(dir));
-    let site =
-        || file.and_then(|file| tree::site_of_file(reading, file, is_named)).or_else(|| Site::at(unit_dir?, "."));
-    let (documents, places) = read(reading, file, &dirs, site().as_ref()).map_err(|fault| fault.of(&name))?;
+    let unit_dir = dirs.iter().find(|dir| !reader.args.no_source && has_unit_file(dir));
+    let site = || file.and_then(|file| tree::site_of_file(reader, file, is_named)).or_else(|| Site::at(unit_dir?, "."));
+    let (documents, places) = read(reader, file, &dirs, site().as_ref()).map_err(|fault| fault.of(&name))?;
     if let Some(line) = documents.stray_line {
-        reading.notice(format!("{name} has text that is not a plan, first at line {line}. It was ignored."));
+        reader.notice(format!("{name} has text that is not a plan, first at line {line}. It was ignored."));
     }
-    let label = (is_named || documents.plans.len() > 1 || reading.args.run_report.is_some()).then(|| name.clone());
+    let label = (is_named || documents.plans.len() > 1 || reader.args.run_report.is_some()).then(|| name.clone());
     let member = |plan: Plan| {
-        if reading.named.is_some() && plan.configuration.is_null() {
-            reading.notice(format!("{name} has no `configuration` to match --source with, so it was not used."));
+        if reader.named.is_some() && plan.configuration.is_null() {
+            reader.notice(format!("{name} has no `configuration` to match --source with, so it was not used."));
         }
         let site = site().filter(|site| site.unit.is_some());
         let (json_bytes, places) = (documents.bytes, &places[..]);
-        let origin = PlanLocation { file, json_bytes, places, site: site.as_ref(), is_one_of_many: false };
-        let analysis = reading.analyse(plan, &origin)?;
+        let location = PlanLocation { file, json_bytes, places, site: site.as_ref(), is_one_of_many: false };
+        let analysis = reader.analyse(plan, &location)?;
         // A notice that the plan's Terragrunt unit was not found matters only in a run of several, or to a gate.
-        let needs_unit = is_named || reading.gates_stale_inputs;
+        let needs_unit = is_named || reader.gates_stale_inputs;
         let own = || match analysis.configuration.dir().and_then(disk::absolute) {
             None if needs_unit && file.is_some_and(tree::is_from_terragrunt) => {
                 Home { dir: None, tool: Tool::Terragrunt(None) }
@@ -178,14 +177,14 @@ fn in_file(reading: &PlanReader, file: Option<&Path>, is_named: bool) -> Result<
 
 /// The plans in a file or on stdin, and the places where their source may be.
 fn read(
-    reading: &PlanReader,
+    reader: &PlanReader,
     file: Option<&Path>,
     dirs: &[PathBuf],
     site: Option<&Site>,
 ) -> Result<(Documents, Vec<SourcePlace>), InputFault> {
     let bytes = bytes(file)?;
     if !archive::is_zip(&bytes) {
-        let given = reading.named.map_or_else(|| SourcePlace::near(file), |place| vec![place.clone()]);
+        let given = reader.named.map_or_else(|| SourcePlace::near(file), |place| vec![place.clone()]);
         let places = site.iter().flat_map(|site| site.places(true)).chain(given).collect();
         return Ok((documents::decode(&text(&bytes))?, places));
     }
@@ -193,7 +192,7 @@ fn read(
     let planned_dir = source_code::planned_dir(&archive, dirs).or_else(|| site?.planned_dir(&archive));
     let of_site = site.iter().flat_map(|site| site.workdirs());
     let workdirs: Vec<PathBuf> = of_site.chain(planned_dir.clone()).chain(dirs.iter().cloned()).collect();
-    Ok((reading.show(&archive, file, &workdirs)?, vec![SourcePlace::Archive { archive, name: None, planned_dir }]))
+    Ok((reader.show(&archive, file, &workdirs)?, vec![SourcePlace::Archive { archive, name: None, planned_dir }]))
 }
 
 fn schemas(path: &Path) -> Result<Schemas, InputFault> {

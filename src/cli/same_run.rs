@@ -21,7 +21,8 @@ pub struct BinaryPlanSearch<'a> {
 }
 
 impl BinaryPlanSearch<'_> {
-    /// Gives the binary plan if it is not the input itself, and a notice if one that should be this plan's is another run's.
+    /// Adds to `plan` what its binary plan holds. Returns that binary plan, unless it is the input itself, and a notice if
+    /// the one that `--source` names, or one with the JSON's name, comes from another run.
     pub fn complete(&self, plan: &mut Plan) -> (Option<Archive>, Option<Notice>) {
         if let Some(archive) = self.own {
             if let Some(record) = record(archive, self.json_bytes) {
@@ -52,7 +53,7 @@ impl BinaryPlanSearch<'_> {
         (found, stale.map(|path| Notice::OtherRun { place: path.display().to_string() }))
     }
 
-    /// None if that cannot be told.
+    /// Whether `archive` comes from the same run as `plan`. None if it cannot be read.
     fn add_if_same_run(&self, archive: &Archive, plan: &mut Plan) -> Option<bool> {
         let record = record(archive, self.json_bytes)?;
         let is_same = record.is_same_run(plan);
@@ -72,7 +73,7 @@ impl BinaryPlanSearch<'_> {
     }
 
     /// The files that may be it, and whether each is named like the JSON, as `a`, `a.out` and `a.tfplan` are like
-    /// `a.json`. Those come first. Any other needs `plan` in its name, and a timestamp to be told by.
+    /// `a.json`. Those come first. Any other needs `plan` in its name, and is tried only if the JSON has a timestamp.
     fn neighbours(&self, plan: &Plan) -> Vec<(PathBuf, bool)> {
         if !self.looks_around {
             return Vec::new();

@@ -63,16 +63,16 @@ pub fn find(plan: &Plan, places: &[SourcePlace]) -> Option<SourceCode> {
     let mut matches = Vec::new();
     for place in places {
         let mut root = from_plan(&plan.configuration)?;
-        let findings = place.add_to(&mut root, plan);
-        let is_perfect = findings.count() == 0;
-        if findings.is_related || !matches!(place, SourcePlace::Directory { is_guess: true, .. }) {
-            matches.push((place, root, findings));
+        let mismatches = place.add_to(&mut root, plan);
+        let is_perfect = mismatches.count() == 0;
+        if mismatches.is_related || !matches!(place, SourcePlace::Directory { is_guess: true, .. }) {
+            matches.push((place, root, mismatches));
         }
         if is_perfect {
             break;
         }
     }
-    let (place, root, findings) =
+    let (place, root, mismatches) =
         matches.into_iter().min_by_key(|(_, root, it)| (!root.has_source_code, it.count()))?;
     let name = match place {
         SourcePlace::Directory { path, .. } => disk::describe(path),
@@ -81,8 +81,8 @@ pub fn find(plan: &Plan, places: &[SourcePlace]) -> Option<SourceCode> {
     let dir = place.directory();
     Some(SourceCode {
         root,
-        exact: matches!(place, SourcePlace::Archive { name: None, .. }) && findings.count() == 0,
-        notice: findings.notice(&name),
+        exact: matches!(place, SourcePlace::Archive { name: None, .. }) && mismatches.count() == 0,
+        notice: mismatches.notice(&name),
         dir: dir.map(Path::to_owned),
         is_dir_edited: false,
         files: Box::new(dir.map(|dir| Templates::as_planned(dir, plan, place.archive())).unwrap_or_default()),

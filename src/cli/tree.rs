@@ -22,13 +22,13 @@ use crate::review::RunMember;
 const TERRAGRUNT_NAMES: [&str; 2] = ["tfplan.json", "tfplan.tfplan"];
 
 /// With `is_named`, each label starts with `top`.
-pub fn members(reading: &PlanReader, top: &Path, is_named: bool) -> Result<Vec<RunMember>, Error> {
+pub fn members(reader: &PlanReader, top: &Path, is_named: bool) -> Result<Vec<RunMember>, Error> {
     let prefix = if is_named { top.to_string_lossy().replace('\\', "/") } else { String::new() };
-    let members = threads::each(folders::below(top), |folder| in_folder(reading, folder, &prefix));
+    let members = threads::each(folders::below(top), |folder| in_folder(reader, folder, &prefix));
     Ok(members.into_iter().collect::<Result<Vec<_>, _>>()?.into_iter().flatten().collect())
 }
 
-fn in_folder(reading: &PlanReader, mut folder: Folder, prefix: &str) -> Result<Vec<RunMember>, Error> {
+fn in_folder(reader: &PlanReader, mut folder: Folder, prefix: &str) -> Result<Vec<RunMember>, Error> {
     let mut all = found::plans(&folder);
     if let Some(fault) = folder.fault.take() {
         all.push(PlanFile { file: folder.dir.clone(), content: PlanFileContent::Unreadable(fault) });
@@ -37,8 +37,8 @@ fn in_folder(reading: &PlanReader, mut folder: Folder, prefix: &str) -> Result<V
     let member = |PlanFile { file, content }| {
         let name = if needs_names && file != folder.dir { own_name(&file) } else { String::new() };
         let path = join_dir(&join_dir(prefix, &folder.path), &name);
-        let site = site(reading, &[&path, &join_dir(prefix, &folder.path)], Some(&folder.dir));
-        let plan = analysis(reading, &file, content, site.as_ref())?;
+        let site = site(reader, &[&path, &join_dir(prefix, &folder.path)], Some(&folder.dir));
+        let plan = analysis(reader, &file, content, site.as_ref())?;
         let is_unit = plan.is_ok() && is_from_terragrunt(&file);
         let tool = if is_unit { Tool::Terragrunt(None) } else { Tool::Terraform };
         let home = site.map_or(Home { dir: None, tool }, |site| site.home);
@@ -52,28 +52,28 @@ fn in_folder(reading: &PlanReader, mut folder: Folder, prefix: &str) -> Result<V
 }
 
 /// The stack that one of `paths`, or an end of it, names in the source tree, or the one in the plan's own folder.
-fn site(reading: &PlanReader, paths: &[&str], own: Option<&Path>) -> Option<Site> {
-    let tree = reading.args.source.as_deref();
+fn site(reader: &PlanReader, paths: &[&str], own: Option<&Path>) -> Option<Site> {
+    let tree = reader.args.source.as_deref();
     let beside = || Site::at(own?, ".");
     // One root module may have several plans, as for its workspaces.
     let whole = || Site::at(tree.unwrap_or(Path::new(".")), ".").filter(|site| site.unit.is_none());
-    if reading.args.no_source { None } else { in_tree(reading, paths).or_else(beside).or_else(whole) }
+    if reader.args.no_source { None } else { in_tree(reader, paths).or_else(beside).or_else(whole) }
 }
 
 /// The stack of a plan that is named as a file, by the same rules. For a plan that stands alone, only a unit counts:
 /// there `--source` names the root module itself.
-pub fn site_of_file(reading: &PlanReader, file: &Path, is_one_of_many: bool) -> Option<Site> {
-    if reading.args.no_source {
+pub fn site_of_file(reader: &PlanReader, file: &Path, is_one_of_many: bool) -> Option<Site> {
+    if reader.args.no_source {
         return None;
     }
     let dir: PathBuf = disk::parent(file).iter().take_while(|name| *name != TERRAGRUNT_CACHE).collect();
     let folder = join_dir(&dir.to_string_lossy().replace('\\', "/"), "");
     let own_unit = || Site::at(&Path::new(".").join(&dir), ".").filter(|site| site.unit.is_some());
     let named = || {
-        let site = in_tree(reading, &[&join_dir(&folder, &own_name(file)), &folder])?;
+        let site = in_tree(reader, &[&join_dir(&folder, &own_name(file)), &folder])?;
         (is_one_of_many || site.unit.is_some()).then_some(site)
     };
-    match reading.args.source {
+    match reader.args.source {
         None => own_unit().or_else(named),
         Some(_) if is_one_of_many => named().or_else(own_unit),
         Some(_) => named(),
@@ -86,15 +86,15 @@ pub fn is_from_terragrunt(file: &Path) -> bool {
         || TERRAGRUNT_NAMES.iter().all(|name| disk::parent(file).join(name).is_file())
 }
 
-fn in_tree(reading: &PlanReader, paths: &[&str]) -> Option<Site> {
-    let tree = reading.args.source.as_deref().unwrap_or(Path::new("."));
+fn in_tree(reader: &PlanReader, paths: &[&str]) -> Option<Site> {
+    let tree = reader.args.source.as_deref().unwrap_or(Path::new("."));
     let ends =
         paths.iter().flat_map(|path| [*path].into_iter().chain(path.match_indices('/').map(|(at, _)| &path[at + 1..])));
     ends.filter(|end| !end.starts_with('/') && !end.starts_with("..")).find_map(|end| Site::at(tree, end))
 }
 
 fn analysis(
-    reading: &PlanReader,
+    reader: &PlanReader,
     file: &Path,
     content: PlanFileContent,
     site: Option<&Site>,
@@ -105,7 +105,7 @@ fn analysis(
         PlanFileContent::Binary(archive) => {
             let dirs: Vec<PathBuf> =
                 file.parent().map(Path::to_owned).into_iter().chain(site.iter().flat_map(|it| it.workdirs())).collect();
-            match reading.show(&archive, Some(file), &dirs) {
+            match reader.show(&archive, Some(file), &dirs) {
                 Ok(mut shown) => (shown.plans.swap_remove(0), shown.bytes, Some(archive)),
                 Err(_) if has_failed(&archive) => return Ok(Err(Missing::of(Gone::Failed))),
                 Err(fault) => return Ok(Err(unreadable(file, &fault))),
@@ -117,11 +117,11 @@ fn analysis(
             let planned_dir = site.and_then(|site| site.planned_dir(&archive));
             vec![SourcePlace::Archive { archive, name: None, planned_dir }]
         }
-        (None, Some(site)) => site.places(reading.named.is_none()),
+        (None, Some(site)) => site.places(reader.named.is_none()),
         (None, None) => Vec::new(),
     };
-    let origin = PlanLocation { file: Some(file), json_bytes, places: &places, site, is_one_of_many: true };
-    reading.analyse(plan, &origin).map(Ok)
+    let location = PlanLocation { file: Some(file), json_bytes, places: &places, site, is_one_of_many: true };
+    reader.analyse(plan, &location).map(Ok)
 }
 
 fn has_failed(archive: &Archive) -> bool {
@@ -134,7 +134,7 @@ fn unreadable(file: &Path, fault: &InputFault) -> Missing {
 }
 
 /// Adds the units that have no plan, and drops the plans that an earlier run left behind.
-pub fn apply_report(reading: &PlanReader, members: &mut Vec<RunMember>, outcomes: Vec<UnitResult>) {
+pub fn apply_report(reader: &PlanReader, members: &mut Vec<RunMember>, outcomes: Vec<UnitResult>) {
     let labels: Vec<String> = members.iter().map(|member| member.label.clone().unwrap_or_default()).collect();
     let is_taken = |label: &str| outcomes.iter().any(|outcome| outcome.name == label);
     for UnitResult { name, missing } in &outcomes {
@@ -156,7 +156,7 @@ pub fn apply_report(reading: &PlanReader, members: &mut Vec<RunMember>, outcomes
                 label: Some(name.clone()),
                 is_named: true,
                 shares_directory: false,
-                home: site(reading, &[name], None).map(|site| site.home).unwrap_or_default(),
+                home: site(reader, &[name], None).map(|site| site.home).unwrap_or_default(),
                 plan: Err(missing.clone().unwrap_or(Missing::of(Gone::NotFound))),
             }),
         }

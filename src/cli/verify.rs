@@ -29,29 +29,11 @@ pub fn failures(record: &Record, sealer: Option<&Sealer>, earlier: &Earlier) -> 
 }
 
 fn against(record: &Record, sealer: Option<&Sealer>, comment: &str) -> Vec<String> {
-    let shown = match Record::read(comment) {
+    let shown = match trusted_record(record, sealer, comment) {
+        Ok(shown) if record.is_same_as(&shown) => return Vec::new(),
         Ok(shown) => shown,
-        Err(NoRecord::Absent) => return vec![format!("the comment has no digests to compare. {AGAIN}")],
-        Err(NoRecord::Unreadable) => {
-            return vec![format!("the comment's digests are damaged, or from a later release. {AGAIN}")];
-        }
+        Err(reason) => return vec![reason],
     };
-    if shown.is_void {
-        return vec![format!(
-            "the comment is from an earlier release, whose digests cannot prove that two plans do the same. {AGAIN}"
-        )];
-    }
-    if !record.has_key_of(&shown) {
-        return vec![format!(
-            "{KEY_VARIABLE} is not what it was when the comment was posted. Give both jobs the same key"
-        )];
-    }
-    if sealer.is_some_and(|sealer| !sealer.holds(comment)) {
-        return vec![format!("the comment has been edited, or was copied from another pull request. {AGAIN}")];
-    }
-    if record.is_same_as(&shown) {
-        return Vec::new();
-    }
     let differences = record.differences(&shown);
     let named = differences.iter().take(NAMED_DIFFERENCES);
     let mut all: Vec<String> = named.map(|difference| words::difference(difference).to_string()).collect();
@@ -70,4 +52,23 @@ fn against(record: &Record, sealer: Option<&Sealer>, comment: &str) -> Vec<Strin
         all.push(format!("secrets are compared only with a key. Set {KEY_VARIABLE} in both jobs. {AGAIN}"));
     }
     all
+}
+
+/// The record in `comment`, or why it proves nothing.
+fn trusted_record(record: &Record, sealer: Option<&Sealer>, comment: &str) -> Result<Record, String> {
+    let again = |reason: &str| Err(format!("{reason}. {AGAIN}"));
+    match Record::read(comment) {
+        Err(NoRecord::Absent) => again("the comment has no digests to compare"),
+        Err(NoRecord::Unreadable) => again("the comment's digests are damaged, or from a later release"),
+        Ok(shown) if shown.is_void => {
+            again("the comment is from an earlier release, whose digests cannot prove that two plans do the same")
+        }
+        Ok(shown) if !record.has_key_of(&shown) => {
+            Err(format!("{KEY_VARIABLE} is not what it was when the comment was posted. Give both jobs the same key"))
+        }
+        Ok(_) if sealer.is_some_and(|sealer| !sealer.holds(comment)) => {
+            again("the comment has been edited, or was copied from another pull request")
+        }
+        Ok(shown) => Ok(shown),
+    }
 }

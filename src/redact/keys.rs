@@ -33,7 +33,7 @@ impl SecretKeys {
         SecretKeys { former: keys.former_keys(plans, copies), ..keys }
     }
 
-    /// Whether a secret of today could have been turned into this key.
+    /// Whether this key could have been made from one of the secrets in this run.
     fn resembles_secret(&self, key: &str) -> bool {
         let simple = simplified(key);
         let overlaps = |word: &String| {
@@ -54,7 +54,7 @@ impl SecretKeys {
     fn former_keys(&self, plans: &[(&Plan, &Declared)], copies: Option<&Copies>) -> HashSet<Str> {
         let mut search = FormerKeys { keys: self, copies, doubted: HashSet::default(), current: HashSet::default() };
         for (plan, declared) in plans {
-            // The last of its members may have been a key, and has left no trace among the new ones.
+            // If a secret collection is empty now, any old key may have been made from a former member of it.
             let has_emptied_secret =
                 declared.marked.iter().any(is_empty_collection) || declared.inputs.iter().any(has_empty_collection);
             let changes = plan.changes.iter().chain(plan.deferred.iter().map(|deferred| &deferred.change));
@@ -82,7 +82,7 @@ struct FormerKeys<'a> {
     keys: &'a SecretKeys,
     copies: Option<&'a Copies>,
     doubted: HashSet<Str>,
-    /// The keys of the new values, which have been compared with the secrets of today.
+    /// The keys of the new values. These can be checked against the secrets of this run, so they are not in doubt.
     current: HashSet<Str>,
 }
 

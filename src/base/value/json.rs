@@ -1,5 +1,6 @@
 //! Reading JSON into values, with exact numbers and shared keys.
 
+use std::borrow::Cow;
 use std::cell::RefCell;
 use std::fmt;
 
@@ -33,27 +34,20 @@ pub struct SharedKey(pub Str);
 
 impl<'de> Deserialize<'de> for SharedKey {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        struct KeyVisitor;
-        impl Visitor<'_> for KeyVisitor {
-            type Value = SharedKey;
+        #[derive(serde::Deserialize)]
+        #[serde(transparent)]
+        struct BorrowedText<'a>(#[serde(borrow)] Cow<'a, str>);
 
-            fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-                f.write_str("a name")
-            }
-
-            fn visit_str<E>(self, text: &str) -> Result<SharedKey, E> {
-                Ok(SharedKey(KEYS.with_borrow_mut(|keys| {
-                    keys.get(text).cloned().unwrap_or_else(|| {
-                        let key = Str::from(text);
-                        // It is then copied without a count, for which threads would contend.
-                        key.leak();
-                        keys.insert(key.clone());
-                        key
-                    })
-                })))
-            }
-        }
-        deserializer.deserialize_str(KeyVisitor)
+        let BorrowedText(text) = BorrowedText::deserialize(deserializer)?;
+        Ok(SharedKey(KEYS.with_borrow_mut(|keys| {
+            keys.get(&*text).cloned().unwrap_or_else(|| {
+                let key = Str::from(text);
+                // It is then copied without a count, for which threads would contend.
+                key.leak();
+                keys.insert(key.clone());
+                key
+            })
+        })))
     }
 }
 

@@ -52,14 +52,14 @@ impl YamlWriter {
     }
 
     /// `indent` is that of the key or dash before the node.
-    fn node(&mut self, value: &Value, place: YamlPosition, indent: usize) -> CallResult<()> {
+    fn node(&mut self, value: &Value, position: YamlPosition, indent: usize) -> CallResult<()> {
         let outer = self.text.raise_mark(value.mark());
-        let space = if place == YamlPosition::Root { "" } else { " " };
+        let space = if position == YamlPosition::Root { "" } else { " " };
         match value.unmarked() {
             hole if hole.as_hole().is_some() || is_unsettled_set(hole) => self.hole(hole)?,
             Value::Sequence(items) if items.is_empty() => self.push(&format!("{space}[]"))?,
             Value::Object(object) if object.is_empty() => self.push(&format!("{space}{{}}"))?,
-            collection @ (Value::Sequence(_) | Value::Object(_)) => self.block(collection, place, indent)?,
+            collection @ (Value::Sequence(_) | Value::Object(_)) => self.block(collection, position, indent)?,
             Value::String(text) => {
                 self.push(space)?;
                 self.string(text, indent + 2)?;
@@ -75,12 +75,12 @@ impl YamlWriter {
         Ok(())
     }
 
-    fn block(&mut self, collection: &Value, place: YamlPosition, indent: usize) -> CallResult<()> {
+    fn block(&mut self, collection: &Value, position: YamlPosition, indent: usize) -> CallResult<()> {
         let is_sequence = matches!(collection, Value::Sequence(_));
-        let is_indented = place == YamlPosition::AfterDash || place == YamlPosition::AfterKey && !is_sequence;
+        let is_indented = position == YamlPosition::AfterDash || position == YamlPosition::AfterKey && !is_sequence;
         let indent = if is_indented { indent + 2 } else { indent };
         for (index, child) in collection.children().enumerate() {
-            if index == 0 && place == YamlPosition::AfterDash { self.push(" ") } else { self.start_line(indent) }?;
+            if index == 0 && position == YamlPosition::AfterDash { self.push(" ") } else { self.start_line(indent) }?;
             match collection.entries().get(index) {
                 Some((key, _)) if key.len() > MAX_KEY_BYTES || key.contains(is_break) => return Err(NoResult::Unsure),
                 Some((key, _)) => self.push(&format!("\"{}\":", escaped(key)))?,

@@ -68,7 +68,7 @@ impl<'a> UnitReader<'a> {
         UnitReader { tree, unit, outputs, configs, open_files, dependencies, problems, unfollowed }
     }
 
-    /// A unit with only what was noted while reading.
+    /// A unit with the dependencies and the problems that were met while reading, and nothing else.
     pub fn finish(self) -> Unit {
         let [problems, unfollowed] = [self.problems, self.unfollowed].map(|notes| {
             let mut notes = notes.into_inner();
@@ -122,11 +122,11 @@ impl<'a> UnitReader<'a> {
         Gap::Budget("files of a unit").into()
     }
 
-    pub fn config(&self, file: &str, place: &FileContext) -> Config {
-        let mut layers = self.layers(file, place);
+    pub fn config(&self, file: &str, context: &FileContext) -> Config {
+        let mut layers = self.layers(file, context);
         let own = layers.len() - 1;
-        layers.extend(self.autoinclude(file, place));
-        let dependency = self.dependency_values(&layers, place);
+        layers.extend(self.autoinclude(file, context));
+        let dependency = self.dependency_values(&layers, context);
         layers.iter_mut().for_each(|layer| layer.scope.bind("dependency", dependency.clone()));
         let (own, included) = layers[..=own].split_last_mut().expect("the file itself is a layer");
         own.scope.bind("include", exposed(included, &own.section));
@@ -140,12 +140,13 @@ impl<'a> UnitReader<'a> {
     }
 
     /// The included files and then the file itself, each with its locals.
-    fn layers(&self, file: &str, place: &FileContext) -> Vec<Layer<'_>> {
+    fn layers(&self, file: &str, context: &FileContext) -> Vec<Layer<'_>> {
         let section = self.section(file);
-        let mut scope = UnitScope::new(self, place.clone());
+        let mut scope = UnitScope::new(self, context.clone());
         let layer = |name, merge_strategy, path: &str| {
             let section = self.section(path);
-            let mut scope = UnitScope::new(self, FileContext { included: Some(join_dir(path, "..")), ..place.clone() });
+            let mut scope =
+                UnitScope::new(self, FileContext { included: Some(join_dir(path, "..")), ..context.clone() });
             scope.bind_locals(&section);
             Layer { name, merge_strategy, section, scope, is_autoinclude: false }
         };
@@ -153,12 +154,14 @@ impl<'a> UnitReader<'a> {
         for block in blocks(&section, "include") {
             let strategy = scope.text(&block.section, "merge_strategy").unwrap_or_default();
             match scope.text(&block.section, "path") {
-                Some(path) => layers.push(layer(block.labels.first().cloned(), strategy, &resolve(&place.dir, &path))),
+                Some(path) => {
+                    layers.push(layer(block.labels.first().cloned(), strategy, &resolve(&context.dir, &path)))
+                }
                 None => self.note_unresolved("path", block),
             }
         }
         scope.includes =
-            layers.iter().filter_map(|it| Some((it.name.clone(), it.scope.place.included.clone()?))).collect();
+            layers.iter().filter_map(|it| Some((it.name.clone(), it.scope.context.included.clone()?))).collect();
         scope.bind("include", exposed(&layers, &section));
         scope.bind_locals(&section);
         layers.push(Layer { name: None, merge_strategy: Str::default(), section, scope, is_autoinclude: false });
@@ -166,18 +169,18 @@ impl<'a> UnitReader<'a> {
     }
 
     /// The generated file, or else the block in a stack file that it would be generated from.
-    fn autoinclude(&self, file: &str, place: &FileContext) -> Option<Layer<'_>> {
-        let paths = [&place.dir, &join_dir(file, "..")].map(|dir| join_dir(dir, AUTOINCLUDE_FILE));
+    fn autoinclude(&self, file: &str, context: &FileContext) -> Option<Layer<'_>> {
+        let paths = [&context.dir, &join_dir(file, "..")].map(|dir| join_dir(dir, AUTOINCLUDE_FILE));
         let (section, scope) = match paths.iter().find(|path| self.has(path)) {
             Some(path) => {
-                let (section, mut scope) = (self.section(path), UnitScope::new(self, place.clone()));
+                let (section, mut scope) = (self.section(path), UnitScope::new(self, context.clone()));
                 scope.bind_locals(&section);
                 if blocks(&section, "include").next().is_some() {
                     self.note_unfollowed("its autoinclude includes another file");
                 }
                 (section, scope)
             }
-            None if place.dir == *self.unit => stack_file::autoinclude(self, &place.dir)?,
+            None if context.dir == *self.unit => stack_file::autoinclude(self, &context.dir)?,
             None => return None,
         };
         Some(Layer { name: None, merge_strategy: Str::default(), section, scope, is_autoinclude: true })

@@ -12,7 +12,7 @@ use crate::input::config::join_dir;
 
 impl UnitReader<'_> {
     /// The value of the name `dependency`. Blocks of one name are merged, argument by argument.
-    pub fn dependency_values(&self, layers: &[Layer], place: &FileContext) -> Value {
+    pub fn dependency_values(&self, layers: &[Layer], context: &FileContext) -> Value {
         let mut merged: BTreeMap<&Str, (&LabelledBlock, BTreeMap<Str, Value>)> = BTreeMap::new();
         for layer in layers.iter().filter(|layer| layer.is_merged()) {
             for block in blocks(&layer.section, "dependency") {
@@ -25,17 +25,17 @@ impl UnitReader<'_> {
             }
         }
         Value::object(merged.into_iter().map(|(name, (block, arguments))| {
-            let outputs = self.outputs_of(name, block, &Value::object(arguments.clone()), place);
+            let outputs = self.outputs_of(name, block, &Value::object(arguments.clone()), context);
             (name.clone(), Value::object(arguments.into_iter().chain([("outputs".into(), outputs)])))
         }))
     }
 
-    fn outputs_of(&self, name: &Str, block: &LabelledBlock, arguments: &Value, place: &FileContext) -> Value {
+    fn outputs_of(&self, name: &Str, block: &LabelledBlock, arguments: &Value, context: &FileContext) -> Value {
         let (mocks, mocking) = (arguments.field("mock_outputs").clone(), mocking(arguments));
         if let Value::Bool(false) = arguments.field("enabled") {
             return mocks;
         }
-        let Some(path) = arguments.field("config_path").as_str().map(|path| resolve(&place.dir, path)) else {
+        let Some(path) = arguments.field("config_path").as_str().map(|path| resolve(&context.dir, path)) else {
             self.note_unresolved("config_path", block);
             return self.read_outputs(Dependency { name: name.clone(), dir: None, mocks, mocking });
         };

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::config::{FileContext, UnitReader, blocks};
-use super::tree::Seen;
+use super::tree::FilesFromDir;
 use super::{UNIT_FILE, UNIT_FILES, resolve};
 use crate::base::address::{Step, Str};
 use crate::base::stack;
@@ -15,18 +15,18 @@ use crate::input::config::{Argument, Expr, join_dir, path_between};
 
 pub struct UnitScope<'a> {
     reader: &'a UnitReader<'a>,
-    pub place: FileContext,
+    pub context: FileContext,
     /// The label and the directory of each file that this one includes.
     pub includes: Vec<(Option<Str>, Str)>,
     names: BTreeMap<Str, Value>,
 }
 
 impl<'a> UnitScope<'a> {
-    pub fn new(reader: &'a UnitReader<'a>, place: FileContext) -> Self {
+    pub fn new(reader: &'a UnitReader<'a>, context: FileContext) -> Self {
         // A flag may be set on the command line, so its default tells nothing.
         let unseen = ["dependency", "feature"].map(|name| (name.into(), Gap::External(name.into()).into()));
-        let names = unseen.into_iter().chain([("values".into(), place.values.clone())]).collect();
-        UnitScope { reader, place, includes: Vec::new(), names }
+        let names = unseen.into_iter().chain([("values".into(), context.values.clone())]).collect();
+        UnitScope { reader, context, includes: Vec::new(), names }
     }
 
     pub fn bind(&mut self, name: &str, value: Value) {
@@ -64,7 +64,7 @@ impl<'a> UnitScope<'a> {
 
     pub fn evaluate(&self, expr: &Expr) -> Value {
         let tree = self.reader.tree;
-        let files = Seen { files: tree.files(), root: tree.root(), dir: &self.place.dir };
+        let files = FilesFromDir { files: tree.files(), root: tree.root(), dir: &self.context.dir };
         evaluate_alone(expr, self.names.clone().into_iter().collect(), &files, self)
     }
 
@@ -80,13 +80,13 @@ impl<'a> UnitScope<'a> {
     /// The directory of the included file that a function is about.
     fn parent(&self, label: Option<&Str>) -> &Str {
         let included = self.includes.iter().find(|(own, _)| label.is_none() || own.as_ref() == label);
-        self.place.included.as_ref().or(included.map(|(_, dir)| dir)).unwrap_or(&self.place.dir)
+        self.context.included.as_ref().or(included.map(|(_, dir)| dir)).unwrap_or(&self.context.dir)
     }
 
     fn find_in_parents(&self, name: &str) -> Option<Str> {
         let tree = self.reader.tree;
         let above = |dir: &Str| (&**dir != "/").then(|| join_dir(dir, ".."));
-        let mut paths = std::iter::successors(above(&self.place.dir), above).map(|dir| join_dir(&dir, name));
+        let mut paths = std::iter::successors(above(&self.context.dir), above).map(|dir| join_dir(&dir, name));
         paths.find(|path| {
             let path = path_between(tree.root(), path);
             tree.files().read(&path, &join_dir(&path, "..")).is_some() || tree.files().list(&path, "*", &path).is_some()
@@ -94,7 +94,7 @@ impl<'a> UnitScope<'a> {
     }
 
     fn read_config(&self, path: &str, fallback: Option<&Value>) -> Value {
-        let path = resolve(&self.place.dir, path);
+        let path = resolve(&self.context.dir, path);
         let in_dir = UNIT_FILES.iter().map(|name| join_dir(&path, name)).find(|file| self.reader.has(file));
         let file = in_dir.unwrap_or(path);
         match fallback {
@@ -125,7 +125,7 @@ impl Hypothesis for UnitScope<'_> {
             Some(argument) => Some(argument.as_str()?),
             None => None,
         };
-        let (dir, repository) = (&self.place.dir, self.reader.tree.repository());
+        let (dir, repository) = (&self.context.dir, self.reader.tree.repository());
         Some(Value::String(match name {
             "get_terragrunt_dir" => dir.clone(),
             "get_original_terragrunt_dir" => self.reader.unit.clone(),

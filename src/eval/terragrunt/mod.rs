@@ -43,7 +43,7 @@ pub fn is_unit(tree: &dyn UnitTree, dir: &Str) -> bool {
     stack_file::origin(&UnitReader::new(tree, dir, &unseen_outputs), dir, "unit").is_some()
 }
 
-/// For where the outputs do not matter, as long as those of two dependencies differ.
+/// An unknown value for the outputs of a dependency, for callers that do not need them. It differs by dependency.
 pub fn unseen_outputs(dependency: &Dependency) -> Value {
     Gap::External(format!("the outputs of {}", dependency.dir.as_ref().unwrap_or(&dependency.name)).into()).into()
 }

@@ -63,19 +63,19 @@ impl UnitTree for TreeOnDisk {
 }
 
 /// The files that `file()` and the like see from one directory.
-pub(super) struct Seen<'a> {
+pub(super) struct FilesFromDir<'a> {
     pub files: &'a dyn Files,
     pub root: &'a str,
     pub dir: &'a str,
 }
 
-impl Seen<'_> {
+impl FilesFromDir<'_> {
     fn path(&self, path: &str) -> Str {
         path_between(self.root, &resolve(self.dir, path))
     }
 }
 
-impl Files for Seen<'_> {
+impl Files for FilesFromDir<'_> {
     fn read(&self, path: &str, _: &str) -> Option<FileContent> {
         self.files.read(&self.path(path), &self.path("."))
     }

@@ -130,7 +130,7 @@ impl<'a> Differ<'a> {
             Shape::Sequence(_) => place.in_preview || self.keeps_order(old, new),
             _ => false,
         };
-        // Objects that may be a set still show where they stand.
+        // Objects that may be a list after all are shown in their new order.
         let may_be_list =
             matches!(shape, Shape::Sequence(_)) && !place.in_preview && !matches!(after, Some(Redacted::Set(_)));
         let pairs = match (is_set, self.is_readable()) {

@@ -75,7 +75,7 @@ impl<'a> DiffPosition<'a> {
         }
     }
 
-    /// For a part whose note on replacement, if any, the whole already carries.
+    /// For a part that must not say `# forces replacement` itself, since the value around it does.
     pub fn inside(&self) -> DiffPosition<'a> {
         DiffPosition { paths: Vec::new(), within_path: self.is_decisive(), ..*self }
     }
@@ -243,7 +243,7 @@ impl<'a> Differ<'a> {
         Diff::new(edit, before, after, DiffNode::Lines(Box::new(LineDiff { lines, brief })))
     }
 
-    /// A first line such as `#cloud-config` says how to read the rest, so it is more than a comment.
+    /// Compares two texts as YAML. None if a first line such as `#cloud-config` differs, which says how to read the rest.
     fn yaml(&self, before: DiffSide<'a>, after: DiffSide<'a>, place: &DiffPosition<'a>) -> Option<Brief<'a>> {
         let read =
             |side: DiffSide<'a>| match side.filter(|side| side.encoding() == Some(Encoding::Yaml)).and_then(as_text)? {

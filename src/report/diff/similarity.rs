@@ -16,7 +16,7 @@ const OPEN: f32 = 0.6;
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Equality {
     Strict,
-    /// Blind to blank attributes, and a hole counts as what its source was.
+    /// Ignores blank attributes, and takes a hole for the old value of its source.
     Lenient,
 }
 
@@ -94,8 +94,8 @@ impl<'a> Differ<'a> {
         }
     }
 
-    /// A string does not turn into an unknown one unless something ties the two: it was the value of that
-    /// one's source, or it has what is known of it.
+    /// An old string is paired with an unknown value only if it is the old value of that one's source, or fits the
+    /// known text of its preview.
     fn may_become(&self, old: &'a Redacted, new: &'a Redacted) -> bool {
         let source = match (new, self.previews) {
             (Redacted::Unknown(id), Some(all)) => all.source(*id).and_then(|source| all.former(source)),

@@ -20,17 +20,17 @@ pub fn merge(planned: &mut Module, source: &ParsedModule, era: Era) -> (Agreemen
         declared: declared(planned),
         owner: String::new(),
         differences: BTreeSet::new(),
-        tally: MatchCounts::default(),
+        counts: MatchCounts::default(),
     };
     let has_faults = !source.faults.is_empty();
     comparison.resources_and_calls(planned);
     // Stacks that call the same module often share long lists of outputs, which would outvote the rest.
-    let core = comparison.tally.agreement(has_faults);
+    let core = comparison.counts.agreement(has_faults);
     comparison.named_values(planned);
     let agreement = if matches!(core, Agreement::Diverged | Agreement::Unrelated) {
         core
     } else {
-        comparison.tally.agreement(has_faults)
+        comparison.counts.agreement(has_faults)
     };
     (agreement, comparison.differences)
 }
@@ -47,7 +47,7 @@ struct SourceComparison<'a> {
     /// The declaration that is being compared.
     owner: String,
     differences: BTreeSet<String>,
-    tally: MatchCounts,
+    counts: MatchCounts,
 }
 
 fn declared(planned: &Module) -> BTreeSet<Reference> {
@@ -121,22 +121,22 @@ impl SourceComparison<'_> {
         merge: impl Fn(&mut Self, &mut T, &T),
     ) {
         let pairs: Vec<_> = planned.keys().map(|name| source.remove(name)).collect();
-        self.tally.added += source.len();
+        self.counts.added += source.len();
         self.differences.extend(source.into_keys().map(|name| format!("{prefix}{name}")));
         for ((name, planned), source) in planned.iter_mut().zip(pairs) {
             self.owner = format!("{prefix}{name}");
             if let Some(source) = source {
-                self.tally.shared += 1;
+                self.counts.shared += 1;
                 merge(self, planned, source);
             } else if self.source.faults.is_empty() {
-                self.tally.missing += 1;
+                self.counts.missing += 1;
                 self.differences.insert(self.owner.clone());
             }
         }
     }
 
     fn resource(&mut self, planned: &mut Resource, source: &Resource) {
-        self.tally.agreed += 1;
+        self.counts.agreed += 1;
         self.body(&mut planned.body, &source.body);
         self.repetition(&mut planned.repetition, source.repetition.as_ref());
         self.depends_on(&mut planned.depends_on, &source.depends_on);
@@ -303,9 +303,9 @@ impl SourceComparison<'_> {
     /// Counts one argument of the current declaration, and returns `agrees`.
     fn record(&mut self, name: &str, agrees: bool) -> bool {
         if agrees {
-            self.tally.agreed += 1;
+            self.counts.agreed += 1;
         } else {
-            self.tally.disagreed += 1;
+            self.counts.disagreed += 1;
             self.differences.insert(format!("{}.{name}", self.owner));
         }
         agrees

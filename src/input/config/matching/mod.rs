@@ -4,19 +4,19 @@
 mod agreement;
 mod compare;
 mod expressions;
-mod findings;
+mod mismatches;
 #[cfg(test)]
 mod tests;
 
 use foldhash::HashMap;
 
-pub use findings::Mismatches;
+pub use mismatches::Mismatches;
 
 use super::hcl::{self, ParsedModule, SourceFile};
 use super::{Module, join_dir};
 use crate::base::address::Str;
 use agreement::Agreement;
-use findings::Mismatch;
+use mismatches::Mismatch;
 
 /// Where source comes from. A key is the chain of call names that leads to a module, as in `a.b`.
 pub trait SourceTree {
@@ -50,9 +50,9 @@ pub struct Installed {
 /// Adds the source in `tree` to `root`, which comes from a plan that `version` wrote.
 pub fn add_source(root: &mut Module, version: Option<&str>, tree: &mut dyn SourceTree) -> Mismatches {
     let era = expressions::Era::of(version);
-    let mut matcher = Matcher { tree, era, parsed: HashMap::default(), findings: Mismatches::default() };
+    let mut matcher = Matcher { tree, era, parsed: HashMap::default(), mismatches: Mismatches::default() };
     matcher.module(root, "");
-    matcher.findings
+    matcher.mismatches
 }
 
 struct Matcher<'a> {
@@ -60,7 +60,7 @@ struct Matcher<'a> {
     era: expressions::Era,
     /// By directory, since many calls may share one. None where it has no files.
     parsed: HashMap<Str, Option<ParsedModule>>,
-    findings: Mismatches,
+    mismatches: Mismatches,
 }
 
 impl Matcher<'_> {
@@ -85,30 +85,30 @@ impl Matcher<'_> {
             let parse = |dir: &Str| {
                 let files = Some(self.tree.files(key, dir)).filter(|files| !files.is_empty())?;
                 let parsed = hcl::parse_module(dir, files);
-                self.findings.list.extend(parsed.faults.iter().cloned().map(Mismatch::Fault));
+                self.mismatches.list.extend(parsed.faults.iter().cloned().map(Mismatch::Fault));
                 Some(parsed)
             };
             self.parsed.entry(dir).or_insert_with_key(parse).as_ref()
         });
         let Some(parsed) = parsed else {
             if key.is_empty() || compare::declarations(planned) > 0 {
-                self.findings.list.push(Mismatch::Missing(address(key)));
+                self.mismatches.list.push(Mismatch::Missing(address(key)));
             }
             return false;
         };
         let mut merged = planned.clone();
         let (agreement, differences) = compare::merge(&mut merged, parsed, self.era);
-        self.findings.is_related |= agreement != Agreement::Unrelated;
+        self.mismatches.is_related |= agreement != Agreement::Unrelated;
         match agreement {
             Agreement::Same if !parsed.lacks_override => *planned = Module { has_source_code: true, ..merged },
             Agreement::Same | Agreement::Unchecked => return true,
             Agreement::Diverged | Agreement::Unrelated => {
-                self.findings.list.push(Mismatch::Rejected(address(key)));
+                self.mismatches.list.push(Mismatch::Rejected(address(key)));
                 return false;
             }
         }
         let prefix = if key.is_empty() { String::new() } else { format!("{}.", address(key)) };
-        self.findings.list.extend(differences.iter().map(|name| Mismatch::Differs(format!("{prefix}{name}"))));
+        self.mismatches.list.extend(differences.iter().map(|name| Mismatch::Differs(format!("{prefix}{name}"))));
         true
     }
 }

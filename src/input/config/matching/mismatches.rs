@@ -30,7 +30,7 @@ impl Mismatches {
         Some(match self.list.last()? {
             Mismatch::Missing(module) if module.is_empty() => Notice::NoSource { place },
             Mismatch::Rejected(module) if module.is_empty() => Notice::OtherSource { place },
-            _ if self.list.iter().all(|finding| matches!(finding, Mismatch::Missing(_))) => {
+            _ if self.list.iter().all(|mismatch| matches!(mismatch, Mismatch::Missing(_))) => {
                 Notice::IncompleteSource { place, problems }
             }
             _ if self.list.iter().all(Mismatch::is_unreadable) => Notice::UnreadSource { place, problems },
