@@ -234,16 +234,6 @@ impl Value {
         }
     }
 
-    /// The same for two clones of one collection or hole, as long as either lives. Null for any other value.
-    pub fn identity(&self) -> *const () {
-        match self.unmarked() {
-            Value::Hole(hole) => Arc::as_ptr(hole).cast(),
-            Value::Sequence(items) => Arc::as_ptr(items).cast(),
-            Value::Object(object) => Arc::as_ptr(object).cast(),
-            _ => std::ptr::null(),
-        }
-    }
-
     /// The same value with the part at `path` replaced, if there is one.
     pub fn map_at(&self, path: &[Step], map: &dyn Fn(&Value) -> Value) -> Value {
         match path {
