@@ -38,3 +38,9 @@ pub const MAX_SHAPE_DEPTH: usize = 64;
 pub const MAX_BOUNDS_VISITS: usize = 256;
 /// The resources through which bounds are followed. Past that, the value has none.
 pub const MAX_RESOURCES_FOR_BOUNDS: usize = 2;
+/// The same as `MAX_BOUNDS_VISITS`, where all that we can tell of a value is asked for.
+pub const MAX_FULL_BOUNDS_VISITS: usize = 2_048;
+/// The steps in which a regular expression is tried on the bounds of a string. Past that, it may or may not match.
+pub const MAX_MATCHING_STEPS: usize = 200_000;
+/// The automata that one thread keeps for that. Past it, they are built anew.
+pub const MAX_CACHED_AUTOMATA: usize = 64;

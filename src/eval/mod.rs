@@ -54,6 +54,7 @@ pub mod trial;
 mod try_can;
 
 pub use body::{NestedBlocks, Written};
+pub use bounds::{Bounds, text_matches};
 pub use context::{Context, DeclarationId, FileContent, Files, LocalId};
 pub use evaluator::{Evaluator, Hypothesis, Input};
 pub use files::content_hash;

@@ -37,6 +37,19 @@ impl<'a> Evaluator<'a> {
         Some(self.whole(expr, &mut frame))
     }
 
+    /// The same for a condition. `own` is what `self` stands for.
+    pub fn condition(&mut self, instance: &Instance, expr: &'a Expr, own: &Value) -> Option<Value> {
+        let (mut frame, _) = self.resource_frame(instance)?;
+        frame.bindings.push(("self".into(), own.clone()));
+        Some(self.whole(expr, &mut frame))
+    }
+
+    /// The value of an expression that stands in a module instance, in no block that repeats.
+    pub fn in_module(&mut self, module: &[ModuleStep], expr: &'a Expr) -> Option<Value> {
+        let scope = self.scopes.at(module)?;
+        Some(self.whole(expr, &mut Frame::new(scope)))
+    }
+
     /// The values that the `replace_triggered_by` of a resource instance names, as a tuple.
     pub fn triggers(&mut self, instance: &Instance) -> Option<Value> {
         let triggers = &self.context.root.resource(instance)?.lifecycle.as_ref()?.replace_triggered_by;

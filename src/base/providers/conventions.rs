@@ -72,6 +72,11 @@ pub fn is_identifier(attribute: &str) -> bool {
     WORDS.contains(&last_word(attribute))
 }
 
+/// Whether an attribute is named like `id` or `key_id`.
+pub fn is_id(attribute: &str) -> bool {
+    last_word(attribute) == "id"
+}
+
 /// Whether others reach an object by this attribute, so that they lose it if it changes.
 pub fn is_address(attribute: &str) -> bool {
     const WORDS: [&str; 14] = [

@@ -1,6 +1,7 @@
 //! The form of the tables: what can be said of one attribute of a resource type.
 
-use crate::base::value::Value;
+use super::value_rule::ValueRule;
+use crate::base::value::{TextBounds, Value};
 
 /// Resource types and facts about their attributes. Several types or attributes are separated by spaces.
 /// A data source is written `data.TYPE`. A type may end in `*`, and an attribute may be `*`. A fact about the whole object
@@ -147,6 +148,18 @@ pub enum Fact {
     Replaces,
     /// Another value of it is an update in place.
     InPlace,
+
+    // Which values an attribute may have.
+    /// Any value that breaks this rule is refused.
+    Accepts(ValueRule),
+    /// The same for parts of it, each by the names that lead there, as in `labels.*`.
+    AcceptsWithin(&'static [(&'static str, ValueRule)]),
+    /// What the provider puts in it fits this pattern, which is written as for [`TextBounds::parse`].
+    Looks(&'static str),
+    /// The same, where that depends on the arguments. This is given those and the attribute's name.
+    LooksAs(fn(&Value, &str) -> Option<TextBounds>),
+    /// It is a number from that in the one argument to that in the other.
+    Between(&'static str, &'static str),
 
     // Where the provider gets a value from, if the configuration does not set it.
     /// It repeats this argument.

@@ -6,12 +6,14 @@ use std::sync::{LazyLock, OnceLock};
 use foldhash::HashMap;
 
 use super::facts::{Fact, FactRow, Respell};
-use super::{aws, azure, builtin, conventions, google, kubernetes, postgresql, vault};
+use super::{accepted_values, aws, azure, builtin, conventions, generated_text, google, kubernetes, postgresql, vault};
 use crate::base::address::{Mode, ResourceName};
 use crate::base::value::Value;
 
 pub(super) const TABLES: &[&[FactRow]] = &[
     conventions::TABLE,
+    accepted_values::TABLE,
+    generated_text::TABLE,
     builtin::TABLE,
     aws::ARGUMENTS,
     aws::RESULTS,

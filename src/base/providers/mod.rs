@@ -5,6 +5,7 @@
 //! `facts.rs` lists what a row can say, and `knowledge.rs` has most questions. Those on one topic have a file of their
 //! own, such as `paths.rs`, `places.rs`, `containment.rs`, `deletes.rs` and `unique_names.rs`.
 
+mod accepted_values;
 mod aws;
 mod azure;
 pub mod backends;
@@ -15,6 +16,7 @@ pub mod containment;
 pub mod conventions;
 pub mod deletes;
 mod facts;
+mod generated_text;
 mod go;
 mod google;
 mod knowledge;
@@ -29,12 +31,16 @@ mod secret_names;
 #[cfg(test)]
 mod tests;
 pub mod unique_names;
+mod value_rule;
 mod vault;
 
+pub use accepted_values::has_statement_without_action;
 pub use backends::{RemoteState, StatePlace};
 pub use facts::{Compute, Duplicate, Fact, Family, Fate, Respell};
+pub use generated_text::{ANY_TIME, UTC_TIME, UUID};
 pub use knowledge::{Knowledge, about, about_type};
 pub use paths::NamedPath;
 pub use places::{Whereabouts, is_given_in_identity};
 pub use policy::PolicyPart;
 pub use secret_names::{holds_a_secret, is_a_setting, is_named_a_secret, is_range_or_image, names_a_secret};
+pub use value_rule::{TextRule, ValueRule};

@@ -7,9 +7,9 @@ use std::path::{Path, PathBuf};
 use regex::Regex;
 
 use super::knowledge::TABLES;
-use super::{Fact, Knowledge, about_type};
+use super::{Fact, Knowledge, ValueRule, about_type};
 use crate::base::address::Mode;
-use crate::base::value::{Encoding, Hole, SequenceKind, Value};
+use crate::base::value::{Encoding, Hole, SequenceKind, TextBounds, Value};
 
 fn knowledge(name: &str) -> Knowledge {
     name.strip_prefix("data.").map_or_else(|| about_type(Mode::Managed, name), |name| about_type(Mode::Data, name))
@@ -146,6 +146,39 @@ fn is_spelling(document: &Value, real: &Value) -> bool {
         }
         _ => document.same(real),
     }
+}
+
+#[test]
+fn applied_values_look_as_their_rows_say_and_break_no_rule() {
+    let (mut generated, mut accepted, mut wrong) = (0, 0, Vec::new());
+    for (case, state) in recorded("testdata").into_iter().chain(recorded("testdata/providers")) {
+        for resource in applied(&state) {
+            let (knowledge, values) = (knowledge_of(&resource), resource.field("values"));
+            for (attribute, value) in values.entries().iter().filter(|(_, value)| !text(value).is_empty()) {
+                let place = format!("{} {}.{attribute}: {value:?}", case.display(), text(resource.field("address")));
+                let real = TextBounds::known(text(value));
+                // A state does not show which names were given, nor which ids were imported.
+                if let Some(bounds) = knowledge.text_of(attribute, || values.clone())
+                    && values.get(&format!("{attribute}_prefix")).is_none_or(|prefix| !prefix.is_empty())
+                    && (text(resource.field("type")) != "terraform_data" || text(value).len() > 30)
+                {
+                    if bounds.excludes(&real) {
+                        wrong.push(place.clone());
+                    }
+                    generated += 1;
+                }
+                if let Some(ValueRule::Text(rule)) = knowledge.rule_for(&[attribute]) {
+                    let has_its_ends = real.first().overlaps(rule.first) && real.last().overlaps(rule.last);
+                    if !has_its_ends || TextBounds::run(rule.alphabet, rule.least, rule.most).excludes(&real) {
+                        wrong.push(place);
+                    }
+                    accepted += 1;
+                }
+            }
+        }
+    }
+    assert_eq!(wrong, [""; 0]);
+    assert!(generated > 200 && accepted > 50, "only {generated} generated and {accepted} accepted values were checked");
 }
 
 #[test]

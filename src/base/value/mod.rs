@@ -4,6 +4,7 @@
 //! around a `Hole` for the id, which is not known yet (`hole.rs`), and its `token` is a `Secret` (`secret.rs`). For
 //! `upper(name)`, the hole also keeps that call as its `Formula` (`formula.rs`). These types hold each other.
 
+mod alphabet;
 mod cache_key;
 mod collection;
 pub mod convert;
@@ -14,6 +15,7 @@ mod json;
 pub mod json_template;
 mod number;
 mod secret;
+mod text_bounds;
 mod types;
 
 use std::sync::Arc;
@@ -21,6 +23,7 @@ use std::sync::Arc;
 use foldhash::HashMap;
 use unicode_normalization::UnicodeNormalization;
 
+pub use alphabet::Alphabet;
 pub use cache_key::CacheKey;
 pub use collection::{Extent, Object, ObjectKind, Sequence, SequenceKind};
 pub use formula::{Formula, Operation};
@@ -28,6 +31,7 @@ pub use hole::{ChangeId, Encoding, Gap, Hole, Hop, Location, UnknownId};
 pub use json::SharedKey;
 pub use number::Number;
 pub use secret::{Mark, Secret};
+pub use text_bounds::{CharacterRun, TextBounds, TextPiece, UNLIMITED};
 pub use types::{AttributeType, Type};
 
 use crate::base::address::{Step, Str};

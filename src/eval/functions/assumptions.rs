@@ -5,7 +5,7 @@ use super::limits::MAX_MEMBERS;
 use super::{CallResult, NoResult};
 use crate::base::value::convert::{convert, is_unsettled_set, unify};
 use crate::base::value::{Formula, SequenceKind, Type, Value};
-use crate::eval::bounds::sure_prefix;
+use crate::eval::prefix::sure_prefix;
 use crate::eval::{access, operators};
 
 pub fn assumeequal(arguments: &[Value]) -> CallResult {

@@ -35,6 +35,7 @@ use std::ops::RangeInclusive;
 pub use arguments::{assumed_lengths, is_blank, is_single};
 pub use json::{encoded_holes, json_text};
 pub use paths::readable_path;
+pub use patterns::translate as translated_pattern;
 pub use yaml_decode::is_yaml_string;
 
 use crate::base::value::convert::{is_too_large, too_large};

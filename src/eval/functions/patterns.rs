@@ -75,7 +75,7 @@ fn compile(pattern: &str) -> CallResult<Arc<Regex>> {
 }
 
 /// None for syntax that the two might read in different ways.
-fn translate(pattern: &str) -> Option<String> {
+pub fn translate(pattern: &str) -> Option<String> {
     let mut out = String::new();
     let mut characters = pattern.chars();
     let mut in_class = false;

@@ -70,6 +70,7 @@ fn module(json: &Value, dir: Option<Str>) -> Module {
             sensitive: is_sensitive(one),
             depends_on: depends_on(one),
             other_references: Vec::new(),
+            preconditions: Vec::new(),
             is_absent: false,
         }),
         dir,

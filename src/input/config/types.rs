@@ -102,6 +102,9 @@ pub struct Lifecycle {
     /// Paths into the resource. `all` is one empty path.
     pub ignore_changes: Vec<Reference>,
     pub replace_triggered_by: Vec<Argument>,
+    /// The `condition` of each.
+    pub preconditions: Vec<Argument>,
+    pub postconditions: Vec<Argument>,
 }
 
 /// The arguments and nested blocks of a resource, without its meta-arguments.
@@ -155,6 +158,8 @@ pub struct Variable {
     pub sensitive: bool,
     pub location: Option<Location>,
     pub last_line: usize,
+    /// Only from source: the `condition` of each `validation` block.
+    pub validations: Vec<Argument>,
     /// Only from source: the references in its `validation` blocks.
     pub other_references: Vec<Reference>,
 }
@@ -167,6 +172,8 @@ pub struct OutputBlock {
     /// Declared sensitive or ephemeral.
     pub sensitive: bool,
     pub depends_on: Dependencies,
+    /// Only from source: the `condition` of each.
+    pub preconditions: Vec<Argument>,
     /// Only from source: the references in its conditions.
     pub other_references: Vec<Reference>,
     /// Only where edits are undone: this version of the module lacks it. A reference by its name still reads it.

@@ -136,6 +136,8 @@ fn lifecycle(mut section: RawBody) -> Lifecycle {
     Lifecycle {
         create_before_destroy: section.flag("create_before_destroy") == Some(true),
         prevent_destroy: section.flag("prevent_destroy") == Some(true),
+        preconditions: section.conditions("precondition"),
+        postconditions: section.conditions("postcondition"),
         ignore_changes: match &ignored[..] {
             [only] if is_all(only) => vec![Vec::new()],
             paths => paths.iter().filter_map(as_reference).collect(),
@@ -191,6 +193,7 @@ fn call(mut section: RawBody, location: Location) -> ModuleCall {
 fn variable(section: &RawBody, location: Location, last_line: usize) -> Variable {
     Variable {
         last_line,
+        validations: section.conditions("validation"),
         other_references: section.references_in_blocks(),
         default: section.arguments.get("default").map(|default| written_value(&default.expr)),
         constraint: section.arguments.get("type").map_or(Some(Type::Any), |it| types::lower(&unquote(&it.expr))),
@@ -207,6 +210,7 @@ fn output(mut section: RawBody) -> Option<OutputBlock> {
         value,
         constraint,
         other_references: section.references_in_blocks(),
+        preconditions: section.conditions("precondition"),
         is_absent: false,
         sensitive: section.is_sensitive(),
         depends_on: depends_on(&mut section),
@@ -269,6 +273,12 @@ impl RawBody {
     fn is_sensitive(&self) -> bool {
         let may_be_set = |name| self.arguments.contains_key(name) && self.flag(name) != Some(false);
         may_be_set("sensitive") || may_be_set("ephemeral")
+    }
+
+    /// The `condition` of each block of this name.
+    fn conditions(&self, name: &str) -> Vec<Argument> {
+        let blocks = self.blocks.iter().filter(|block| &*block.name == name);
+        blocks.filter_map(|block| block.section.arguments.get("condition").cloned()).collect()
     }
 
     fn references_in_blocks(&self) -> Vec<Reference> {

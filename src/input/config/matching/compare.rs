@@ -81,6 +81,7 @@ impl SourceComparison<'_> {
         let source = &self.source.module;
         self.pairs("var.", &mut planned.variables, source.variables.iter().collect(), |_, planned, source| {
             planned.constraint.clone_from(&source.constraint);
+            planned.validations.clone_from(&source.validations);
             (planned.rejects_null, planned.last_line) = (source.rejects_null, source.last_line);
             planned.sensitive |= source.sensitive;
             planned.location.clone_from(&source.location);
@@ -88,6 +89,7 @@ impl SourceComparison<'_> {
         self.pairs("output.", &mut planned.outputs, source.outputs.iter().collect(), |this, planned, source| {
             this.argument("value", &mut planned.value, &source.value);
             planned.constraint = source.constraint.clone();
+            planned.preconditions.clone_from(&source.preconditions);
             this.depends_on(&mut planned.depends_on, &source.depends_on);
             planned.sensitive |= source.sensitive;
         });

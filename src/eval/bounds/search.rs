@@ -6,12 +6,12 @@
 
 use unicode_segmentation::UnicodeSegmentation;
 
-use super::functions::assumed_lengths;
-use super::limits::MAX_BOUNDS_VISITS;
-pub(super) use super::prefix::sure_prefix;
 use crate::base::compare::scalar_text;
 use crate::base::value::convert::is_unsettled_set;
-use crate::base::value::{Formula, Hole, ObjectKind, Operation, SequenceKind, Type, UnknownId, Value};
+use crate::base::value::{Formula, Hole, ObjectKind, Operation, SequenceKind, TextBounds, Type, UnknownId, Value};
+use crate::eval::functions::assumed_lengths;
+use crate::eval::limits::MAX_BOUNDS_VISITS;
+use crate::eval::prefix::sure_prefix;
 
 /// Terraform keeps no more of the start of a template.
 const MAX_PREFIX_BYTES: usize = 128;
@@ -43,17 +43,26 @@ pub struct Bounds {
     pub length: Option<(usize, usize)>,
     /// The least and the greatest value of a number.
     pub number: Option<(f64, f64)>,
+    /// Only from [`Bounds::in_full`]: a string, or the text of a number or a bool.
+    pub text: Option<TextBounds>,
+    /// Only from [`Bounds::in_full`]: how a condition comes out.
+    pub truth: Option<bool>,
 }
 
-struct BoundsSearch<'s> {
+/// Gives closer bounds than Terraform has, where there are any.
+type Closer = fn(&mut BoundsSearch, &Value) -> Option<Bounds>;
+
+pub(super) struct BoundsSearch<'s> {
     of_unknown: &'s mut dyn FnMut(UnknownId) -> Bounds,
     visits_left: usize,
+    closer: Option<Closer>,
+    pub has_seen_mark: bool,
 }
 
 impl Bounds {
     /// `of_unknown` says what is known of an unknown value of the plan.
     pub fn of(value: &Value, of_unknown: &mut dyn FnMut(UnknownId) -> Bounds) -> Bounds {
-        BoundsSearch { of_unknown, visits_left: MAX_BOUNDS_VISITS }.value(value)
+        BoundsSearch::new(of_unknown, MAX_BOUNDS_VISITS, None).value(value)
     }
 
     pub fn never_null() -> Bounds {
@@ -80,11 +89,19 @@ impl Bounds {
     }
 }
 
-impl BoundsSearch<'_> {
-    fn value(&mut self, value: &Value) -> Bounds {
+impl<'s> BoundsSearch<'s> {
+    pub fn new(of_unknown: &'s mut dyn FnMut(UnknownId) -> Bounds, visits: usize, closer: Option<Closer>) -> Self {
+        BoundsSearch { of_unknown, visits_left: visits, closer, has_seen_mark: false }
+    }
+
+    pub fn value(&mut self, value: &Value) -> Bounds {
         crate::base::stack::grow_if_low!(self.value(value));
         let Some(visits_left) = self.visits_left.checked_sub(1) else { return Bounds::default() };
         self.visits_left = visits_left;
+        self.has_seen_mark |= value.has_secret();
+        if let Some(bounds) = self.closer.and_then(|closer| closer(self, value)) {
+            return bounds;
+        }
         let count = value.unmarked().items().len() + value.unmarked().entries().len();
         match value.unmarked() {
             Value::Null(_) => Bounds::default(),
@@ -129,7 +146,7 @@ impl BoundsSearch<'_> {
         }
     }
 
-    fn converted(&mut self, value: &Value, to: &Type) -> Bounds {
+    pub fn converted(&mut self, value: &Value, to: &Type) -> Bounds {
         let inner = self.value(value);
         match to {
             Type::Set(_) => Bounds { length: inner.length.map(|(least, most)| (least.min(1), most)), ..inner },
@@ -145,9 +162,9 @@ impl BoundsSearch<'_> {
         let lengths = if keeps_length { a.length.zip(b.length) } else { None };
         Bounds {
             is_never_null: a.is_never_null && b.is_never_null,
-            prefix: String::new(),
             length: lengths.map(|(a, b)| (a.0.min(b.0), a.1.max(b.1))),
             number: a.number.zip(b.number).map(|(a, b)| (a.0.min(b.0), a.1.max(b.1))),
+            ..Bounds::default()
         }
     }
 
@@ -188,7 +205,7 @@ impl BoundsSearch<'_> {
 }
 
 /// Whether it is a list, a set or a map, and no tuple or object. A value of the plan is taken for one.
-pub(super) fn is_collection(value: &Value) -> bool {
+pub fn is_collection(value: &Value) -> bool {
     match value.unmarked() {
         Value::Sequence(items) => items.kind != SequenceKind::Tuple,
         Value::Object(object) => object.kind != ObjectKind::Object,
