@@ -12,6 +12,7 @@ mod forecasts;
 mod gates;
 mod html;
 mod input;
+mod invalid_values;
 mod json;
 mod labels;
 mod language;

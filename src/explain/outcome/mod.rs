@@ -30,7 +30,9 @@ mod predictions;
 mod tests;
 mod undone;
 
-pub use invalid_values::{InvalidValue, OutcomeInputs, find as invalid_values};
+pub use invalid_values::{
+    ConditionKind, Flaw, InvalidValue, JsonFault, OutcomeInputs, ValueProblem, find as invalid_values,
+};
 pub use model::{
     FailureReason, Harm, Holder, LastingRemedy, NamedObject, Outcomes, SideEffect, SideEffectReason, StepFailure,
     UnmanagedLoss,

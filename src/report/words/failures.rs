@@ -59,7 +59,7 @@ fn reason(reason: &FailureReason) -> Sentence {
 fn remedy(reason: &FailureReason) -> Option<Sentence> {
     let create_first = || Sentence::of_code("create_before_destroy");
     Some(match reason {
-        FailureReason::InvalidValue(value) => return invalid_values::remedy(value),
+        FailureReason::InvalidValue(value) => invalid_values::remedy(value),
         FailureReason::Taken { holder: Holder::OldObject, argument, .. } => {
             Sentence::of("Give the new object another ")
                 .code(argument)

@@ -1,29 +1,45 @@
 //! Finds the values that a provider or a condition will refuse once they are known.
+//!
+//! ```hcl
+//! resource "random_id" "a"   { byte_length = 4 }
+//! resource "example_lb" "b"  { name = "payments-preview-refunds-${random_id.a.hex}" }
+//! ```
+//!
+//! The plan passes, since `name` is unknown. But `hex` has 8 characters, so `name` will have 33. If a row in
+//! `base/providers/` allows only 32, `example_lb.b` gets an [`InvalidValue`].
+//!
+//! | Step | File |
+//! |---|---|
+//! | The bounds of each unknown value of the plan | `unknown_bounds` |
+//! | Arguments against their rules | `arguments`, and `json` for its syntax |
+//! | Preconditions, postconditions and validations | `conditions` |
+//! | The steps that a variable or an output keeps from starting | `stopped` |
 
-use crate::base::value::ChangeId;
-use crate::eval::Context;
-use crate::explain::forecast::Forecasts;
-use crate::explain::trace::Assignments;
-use crate::redact::Secrets;
+mod arguments;
+mod conditions;
+mod inputs;
+mod json;
+mod limits;
+mod model;
+mod stopped;
+#[cfg(test)]
+mod tests;
+mod unknown_bounds;
 
-pub struct OutcomeInputs<'a> {
-    pub context: Context<'a>,
-    pub assignments: &'a Assignments,
-    pub forecasts: &'a Forecasts,
-    pub secrets: &'a Secrets,
-    /// The source is what was planned, as far as we can tell.
-    pub trusts_source: bool,
-}
+pub use inputs::OutcomeInputs;
+pub use model::{ConditionKind, Flaw, InvalidValue, JsonFault, ValueProblem};
 
-#[derive(Debug)]
-pub struct InvalidValue {
-    /// The step that fails.
-    pub change: ChangeId,
-    pub certain: bool,
-    /// The object is made before the step fails, as with a postcondition.
-    pub fails_afterwards: bool,
-}
+use unknown_bounds::UnknownBounds;
 
-pub fn find(_inputs: &OutcomeInputs) -> Vec<InvalidValue> {
-    Vec::new()
+/// In the order of the plan, one for each step at most.
+pub fn find(inputs: &OutcomeInputs) -> Vec<InvalidValue> {
+    if inputs.context.inventory.plan.errored {
+        return Vec::new();
+    }
+    let mut bounds = UnknownBounds::new(inputs);
+    let mut found = conditions::find(inputs, &mut bounds);
+    found.extend(arguments::find(inputs, &mut bounds));
+    found.sort_by_key(|value| (value.change, !value.certain, value.fails_afterwards));
+    found.dedup_by_key(|value| value.change);
+    found
 }
