@@ -1,6 +1,6 @@
 //! Small plans for unit tests, with their source stated inline.
 //!
-//! ```ignore
+//! ```text
 //! let sample = SamplePlan::new(
 //!     r#"resource "terraform_data" "a" { input = "new" }
 //!        resource "terraform_data" "b" { triggers_replace = terraform_data.a.output }"#,

@@ -2,10 +2,10 @@
 
 use foldhash::{HashMap, HashSet};
 
-use super::file_versions::FileVersions;
 use super::level::Level;
 use super::pending_writes::PendingWrites;
 use super::provider_settings::ProviderSettings;
+use super::unchanged_files::UnchangedFiles;
 use crate::base::address::{Step, Str};
 use crate::base::providers::{Fact, Knowledge};
 use crate::base::value::{ChangeId, UnknownId, Value};
@@ -17,7 +17,7 @@ pub struct ForecastInputs<'a> {
     pub plan: &'a Plan,
     pub assignments: &'a Assignments,
     pub settings: ProviderSettings<'a>,
-    pub files: FileVersions<'a>,
+    pub files: UnchangedFiles<'a>,
     pub pending_writes: PendingWrites<'a>,
     contradicted: HashSet<(Owner, &'a str)>,
     has_old_reads: bool,
@@ -51,7 +51,7 @@ impl<'a> ForecastInputs<'a> {
             contradicted: assignments.contradicted.iter().map(|(owner, name)| (*owner, &**name)).collect(),
             has_old_reads,
             pending_writes: PendingWrites::new(context),
-            files: FileVersions::new(context.files, base),
+            files: UnchangedFiles::new(context.files, base),
             settings,
             existing,
             removed_types,

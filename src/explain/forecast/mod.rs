@@ -16,10 +16,9 @@
 //! | Make references yield expected values | `expected_objects` |
 //! | Work out the arguments of one resource, and compare them | `object`, with `fill` |
 //! | Work out what its provider will set | `provider_values`, with `id_patterns` and `id_from_identity` |
-//! | Gather what all levels share | `inputs`, with `provider_settings`, `pending_writes` and `file_versions` |
+//! | Gather what all levels share | `inputs`, with `provider_settings`, `pending_writes` and `unchanged_files` |
 
 mod expected_objects;
-mod file_versions;
 mod fill;
 mod forecaster;
 mod id_from_identity;
@@ -38,6 +37,7 @@ mod provider_values;
 mod reasons;
 #[cfg(test)]
 mod tests;
+mod unchanged_files;
 
 pub use id_patterns::sample_like;
 pub use model::{Forecast, ForecastOutcome, ForecastReason, Forecasts};

@@ -1,4 +1,4 @@
-use super::file_versions::FileVersions;
+use super::unchanged_files::UnchangedFiles;
 use super::{Forecast, ForecastReason, Forecasts};
 use crate::base::address::Mode;
 use crate::base::compare::Verdict;
@@ -24,7 +24,9 @@ fn replaced_for(entry: &str, old: &str) -> Forecasts {
            resource "terraform_data" "b" {{ triggers_replace = terraform_data.a.output.{entry} }}"#
     );
     let plan = format!(
-        r#"update terraform_data.a {{ input = {{ name = "web", size = "1" -> "2" }}, output = {{ name = "web", size = "1" }} -> unknown }}
+        r#"update terraform_data.a {{
+               input = {{ name = "web", size = "1" -> "2" }}, output = {{ name = "web", size = "1" }} -> unknown
+           }}
            replace terraform_data.b {{ triggers_replace = forces("{old}" -> unknown) }}"#
     );
     SamplePlan::new(&source, &plan).report().forecasts
@@ -104,7 +106,7 @@ fn every_object_of_a_provider_counts_as_evidence_of_its_account() {
 /// Whether the program `tools/run.py` is shown to be as it was.
 fn program_verdict(head: &dyn Files, base: &dyn Files) -> Verdict {
     let arguments = Value::from_json(r#"{"program": ["python3", "tools/run.py"]}"#).unwrap();
-    FileVersions::new(Some(head), Some(base)).verdict(&about_type(Mode::Data, "external"), &arguments, &Value::NULL)
+    UnchangedFiles::new(Some(head), Some(base)).verdict(&about_type(Mode::Data, "external"), &arguments, &Value::NULL)
 }
 
 #[test]

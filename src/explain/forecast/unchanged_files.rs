@@ -14,16 +14,16 @@ use crate::base::value::Value;
 use crate::eval::Files;
 use crate::input::config::join_dir;
 
-pub struct FileVersions<'a> {
+pub struct UnchangedFiles<'a> {
     head: Option<&'a dyn Files>,
     base: Option<&'a dyn Files>,
     /// By a path and a pattern below it. None where there is nothing at that path.
     compared: Mutex<HashMap<(Str, Str), Option<Verdict>>>,
 }
 
-impl<'a> FileVersions<'a> {
+impl<'a> UnchangedFiles<'a> {
     pub fn new(head: Option<&'a dyn Files>, base: Option<&'a dyn Files>) -> Self {
-        FileVersions { head, base, compared: Mutex::default() }
+        UnchangedFiles { head, base, compared: Mutex::default() }
     }
 
     /// For all the files that `arguments` name. An edit since the base may have been applied already, so only a hash in
