@@ -34,7 +34,7 @@ pub enum ForecastOutcome {
     Different,
 }
 
-/// Where a forecast's value comes from. If several go into one value, the last in this list is given.
+/// Where a forecast's value comes from. Of several that go into one value, the later is the more telling.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, serde::Serialize, schemars::JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum ForecastReason {
