@@ -37,8 +37,11 @@ impl<'a> Predictions<'a> {
     /// A step fails once, so the first reason stands unless a later one is surer.
     pub fn fail(&mut self, step: RunObject, certain: bool, reason: FailureReason) {
         if self.failures.get(&step.key()).is_none_or(|known| certain && !known.certain) {
-            let failure =
-                StepFailure { change: step.id, reason, certain, location: self.location(step), left_undone: None };
+            let location = match &reason {
+                FailureReason::InvalidValue(value) if value.location.is_some() => value.location.clone(),
+                _ => self.location(step),
+            };
+            let failure = StepFailure { change: step.id, reason, certain, location, left_undone: None };
             self.failures.insert(step.key(), failure);
         }
     }

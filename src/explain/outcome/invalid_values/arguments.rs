@@ -11,7 +11,7 @@ use crate::base::address::{Mode, Step, Str};
 use crate::base::compare::Standard;
 use crate::base::providers::conventions::{holds_policy, is_id};
 use crate::base::providers::{Knowledge, TextRule, ValueRule, has_statement_without_action};
-use crate::base::value::{Alphabet, ChangeId, Encoding, Hole, Location, TextBounds, TextPiece, UnknownId, Value};
+use crate::base::value::{Alphabet, ChangeId, Encoding, Hole, TextBounds, TextPiece, UnknownId, Value};
 use crate::explain::trace::{Assignment, Previews};
 use crate::input::config::{Argument, Body};
 use crate::input::plan::{Action, Plan, ResourceChange};
@@ -148,7 +148,7 @@ impl<'a> ArgumentSearch<'a, '_> {
                 && (self.inputs.trusts_source || place.unknown.is_none()),
             fails_afterwards: false,
             problem: ValueProblem::Argument { path, flaw },
-            location: location.map(|at| Location { file: secrets.label(&at.file), line: at.line }),
+            location: secrets.location(location),
         });
     }
 

@@ -8,7 +8,7 @@ use super::stopped::StoppedSteps;
 use super::unknown_bounds::UnknownBounds;
 use crate::base::address::ModuleStep;
 use crate::base::compare::Standard;
-use crate::base::value::{ChangeId, Location, Value};
+use crate::base::value::{ChangeId, Value};
 use crate::eval::{BlockId, Evaluator, InstanceKeys, Pass};
 use crate::input::config::graph::{Item, Node, call_names};
 use crate::input::config::{Argument, Module};
@@ -124,13 +124,12 @@ impl<'a> ConditionSearch<'a, '_> {
     }
 
     fn add(&mut self, change: ChangeId, certain: bool, kind: ConditionKind, condition: &Argument) {
-        let location = condition.location.as_ref();
         self.found.push(InvalidValue {
             change,
             certain,
             fails_afterwards: matches!(kind, ConditionKind::Postcondition),
             problem: ValueProblem::Condition(kind),
-            location: location.map(|at| Location { file: self.inputs.secrets.label(&at.file), line: at.line }),
+            location: self.inputs.secrets.location(condition.location.as_ref()),
         });
     }
 }
