@@ -13,7 +13,7 @@ pub const ANY_TIME: &str = "[0-9]{4}-[0-9]{2}-[0-9]{2}T[0-9]{2}:[0-9]{2}:[0-9]{2
 /// An ARN has no control character, quote or backslash.
 const ARN: &str = "arn:aws[a-z-]{0,}:[a-z0-9-]{2,}:[a-z0-9-]{0,}:[a-z0-9-]{0,}:[^\0-\x1f\"\\]{1,}";
 /// The part of an ARN that comes before the name of the object, and the colon before that.
-const START_OF_ARN: &str = "arn:aws[a-z0-9:-]{4,}";
+const START_OF_ARN: &str = "arn:aws[a-z0-9:-]{3,}";
 const ACCOUNT: &str = "[0-9]{12}";
 const REGION: &str = "[a-z]{2,4}-[a-z-]{4,}-[0-9]{1,2}";
 

@@ -12,6 +12,7 @@ use crate::base::compare::Standard;
 use crate::base::providers::conventions::{holds_policy, is_id};
 use crate::base::providers::{Knowledge, TextRule, ValueRule, has_statement_without_action};
 use crate::base::value::{Alphabet, ChangeId, Encoding, Hole, TextBounds, TextPiece, UnknownId, Value};
+use crate::eval::{Evaluator, Pass, Written};
 use crate::explain::trace::{Assignment, Previews};
 use crate::input::config::{Argument, Body};
 use crate::input::plan::{Action, Plan, ResourceChange};
@@ -21,6 +22,7 @@ struct ArgumentSearch<'a, 's> {
     plan: &'a Plan,
     bounds: &'s mut UnknownBounds<'a>,
     previews: Previews<'a>,
+    evaluator: Evaluator<'a>,
     /// An existing object of each type, whose id shows how those of the type look.
     examples: Option<HashMap<&'a Str, &'a Value>>,
     found: Vec<InvalidValue>,
@@ -47,7 +49,8 @@ struct Breach {
 pub fn find<'a>(inputs: &'a OutcomeInputs<'a>, bounds: &mut UnknownBounds<'a>) -> Vec<InvalidValue> {
     let plan = inputs.context.inventory.plan;
     let previews = Previews::new(plan, inputs.assignments);
-    let mut search = ArgumentSearch { inputs, plan, bounds, previews, examples: None, found: Vec::new() };
+    let evaluator = Evaluator::new(inputs.context, Pass::Planned);
+    let mut search = ArgumentSearch { inputs, plan, bounds, previews, evaluator, examples: None, found: Vec::new() };
     for (id, change) in plan.changes() {
         if !change.action.creates() && !matches!(change.action, Action::Update | Action::Read) {
             continue;
@@ -131,6 +134,12 @@ impl<'a> ArgumentSearch<'a, '_> {
             return;
         }
         let Some(breach) = self.breach(place, value, rule, has_row) else { return };
+        if let [block, _, ..] = names[..]
+            && let Some(written) = self.evaluator.resource(&place.change.instance, &|name| name == block)
+            && may_be_left_out(&written, &names)
+        {
+            return;
+        }
         let secrets = self.inputs.secrets;
         let flaw = match breach.flaw {
             flaw if place.marked_at.is_none() && !breach.is_secret => flaw,
@@ -256,6 +265,13 @@ fn argument_at<'b>(body: &'b Body, names: &[&str]) -> Option<&'b Argument> {
             body.blocks.iter().filter(|block| &*block.name == *name).find_map(|block| argument_at(&block.body, rest))
         }
     }
+}
+
+/// Whether these names lead through a `dynamic` block whose `for_each` is unknown, and so may turn out empty.
+fn may_be_left_out(body: &Written, names: &[&str]) -> bool {
+    let Some((name, rest)) = names.split_first() else { return false };
+    let Some(Written::Blocks(blocks)) = body.member(name) else { return false };
+    !blocks.deciders.is_empty() || blocks.bodies.iter().any(|inner| may_be_left_out(inner, rest))
 }
 
 /// Whether known text in it would be masked, although nothing marks it.

@@ -139,6 +139,18 @@ fn json_is_refused_only_if_no_hole_can_mend_it() {
 }
 
 #[test]
+fn a_block_that_may_not_be_there_breaks_no_rule() {
+    let with = |for_each| {
+        let block =
+            format!("dynamic \"target\" {{\nfor_each = {for_each}\ncontent {{ role_arn = aws_iam_role.a.id }}\n}}");
+        let source = format!("resource \"example_job\" \"x\" {{\n{block}\n}}");
+        claims(&sample(&source, "create example_job.x { target = [{ role_arn = unknown }] }"), true)
+    };
+    assert_eq!(with("[1]"), [r#"example_job.x NotIdentifier("an ARN")?"#]);
+    assert_eq!(with("example_thing.a.text"), [""; 0]);
+}
+
+#[test]
 fn each_statement_needs_an_action() {
     let policy = |action| {
         let statement = format!(r#"{{ Effect = "Allow", {action} Resource = aws_sns_topic.a.arn }}"#);

@@ -98,7 +98,9 @@ impl<'a> UnknownBounds<'a> {
             TextPiece::Known(text) => text.contains(['\n', '{']),
             other => matches!(other, TextPiece::Json { .. }),
         };
-        if bounds.text.as_ref()?.pieces().iter().any(is_document) {
+        // For an empty string, the provider may put in a value of its own.
+        let text = bounds.text.as_ref()?;
+        if text.as_run().least == 0 || text.pieces().iter().any(is_document) {
             return None;
         }
         // The provider also converts it to the argument's type, so only its text stays.
