@@ -2,13 +2,16 @@
 
 use crate::base::threads;
 use crate::eval::Inventory;
+use crate::explain::access;
 use crate::explain::analysis::Analysis;
 use crate::explain::blame::{self, Case, Definitions};
 use crate::explain::blocked;
 use crate::explain::causes;
 use crate::explain::effects::{self, Coverage};
+use crate::explain::exposure;
 use crate::explain::forecast::{self, Prospect};
-use crate::explain::outcome::{self, InvalidValue, OutcomeInputs, OutcomeStack};
+use crate::explain::objects::{RunObjects, StudiedStack};
+use crate::explain::outcome::{self, InvalidValue, OutcomeInputs};
 use crate::explain::stacks::{self, Gone, Home, Missing, Needs, Stack, Tool};
 use crate::explain::trace;
 use crate::input::notice::Notice;
@@ -55,7 +58,7 @@ fn of_run(members: Vec<RunMember>, secrets: &Secrets, options: &Options) -> Vec<
     };
     let mut studied = threads::each(members, |member| study(member, secrets, options, coverage));
     if options.explain {
-        add_outcomes(&mut studied, &labels, secrets);
+        study_objects(&mut studied, &labels, secrets);
     }
     let may_read_others = !is_alone || matches!(studied[0].member.home.tool, Tool::Terragrunt(_));
     let needs = if options.explain && may_read_others { needs(&studied, &labels, secrets) } else { Vec::new() };
@@ -114,23 +117,29 @@ fn study(member: RunMember, secrets: &Secrets, options: &Options, coverage: Opti
     Studied { results, prospects, invalid_values, answer, ..studied }
 }
 
-/// One stack can harm the objects of another, so this looks at all plans together.
-fn add_outcomes(studied: &mut [Studied], labels: &StackLabels, secrets: &Secrets) {
+/// Runs the stages that also read unchanged objects. One stack can harm those of another, so they see all plans together.
+fn study_objects(studied: &mut [Studied], labels: &StackLabels, secrets: &Secrets) {
     let mut planned: Vec<&mut Studied> = studied.iter_mut().filter(|one| one.member.plan.is_ok()).collect();
     let invalid_values = planned.iter_mut().map(|one| std::mem::take(&mut one.invalid_values)).collect();
     let analyses = || planned.iter().filter_map(|one| one.member.plan.as_ref().ok());
     let inventories: Vec<_> = analyses().map(|analysis| Inventory::new(&analysis.plan)).collect();
-    let stacks = planned.iter().zip(analyses()).zip(&inventories).map(|((one, analysis), inventory)| OutcomeStack {
+    let stacks = planned.iter().zip(analyses()).zip(&inventories).map(|((one, analysis), inventory)| StudiedStack {
         label: labels.of(one.member.label.as_deref().unwrap_or(".")),
         context: analysis.configuration.context(inventory),
         unknowns: &one.results.unknowns,
         forecasts: &one.results.forecasts,
         causes: &one.results.causes,
     });
-    let outcomes = outcome::predict(&stacks.collect::<Vec<_>>(), invalid_values, secrets);
+    let found: Vec<_> = {
+        let stacks: Vec<_> = stacks.collect();
+        let objects = RunObjects::new(&stacks);
+        let outcomes = outcome::predict(&objects, invalid_values, secrets);
+        let of_stack = |(stack, outcomes)| (outcomes, exposure::find(stack, secrets), access::find(stack, secrets));
+        objects.stacks.iter().zip(outcomes).map(of_stack).collect()
+    };
     drop(inventories);
-    for (one, outcomes) in planned.into_iter().zip(outcomes) {
-        one.results.outcomes = outcomes;
+    for (Studied { results, .. }, found) in planned.into_iter().zip(found) {
+        (results.outcomes, results.exposures, results.access) = found;
     }
 }
 

@@ -64,6 +64,7 @@ pub fn runs<const RUNS: usize>(
         masks: &args.mask,
         compares_plans: extra.compares_plans,
         question: extra.question,
+        rules_edit: None,
     };
     let named = args.source.as_deref().map(|path| SourcePlace::named(path).map_err(|fault| fault.of(path.display())));
     let named = named.transpose()?;

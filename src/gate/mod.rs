@@ -46,6 +46,8 @@ pub enum Condition {
     ApplyFailure,
     /// The apply deletes or alters an object that the plan shows otherwise, or is expected to
     SideEffect,
+    /// Something is opened or widened to the internet, or cannot be shown not to be
+    Exposure,
     /// A policy or binding allows more than before, or cannot be shown not to
     Grant,
     /// A change does not come from the edits since --base, or cannot be shown to
@@ -103,6 +105,7 @@ impl Condition {
             Condition::Needless => FindingKind::Needless,
             Condition::ApplyFailure => FindingKind::ApplyFailure,
             Condition::SideEffect => FindingKind::SideEffect,
+            Condition::Exposure => FindingKind::Exposure,
             Condition::Grant => FindingKind::Grant,
             Condition::Outside => FindingKind::Outside,
             Condition::StaleInput => FindingKind::StaleInput,
@@ -127,7 +130,7 @@ impl Condition {
     fn why_not_asked(self, report: &Report) -> Option<&'static str> {
         let changes_objects = || report.shown_changes().any(|(_, change)| change.action != Action::Read);
         match self {
-            Condition::Needless | Condition::Grant | Condition::ApplyFailure
+            Condition::Needless | Condition::Grant | Condition::Exposure | Condition::ApplyFailure
                 if !report.explained && !report.is_empty() =>
             {
                 Some(NOT_EXPLAINED)

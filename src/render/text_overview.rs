@@ -104,7 +104,7 @@ impl<'a> TextOverview<'a> {
                 (Topic::DependsOnCosts, _) => depends_on_costs(section, view, layout),
                 (Topic::Edits, Some(blame)) => edits(report, blame, view, room.groups, layout),
                 // The tree or the edits have these as notes, and notices go to stderr.
-                (Topic::Edits | Topic::Openings, None) | (Topic::UndoneDrift | Topic::Notices, _) => {}
+                (Topic::Edits, None) | (Topic::UndoneDrift | Topic::Notices, _) => {}
                 _ => list(section, view, layout),
             }
         }

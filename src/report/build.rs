@@ -8,16 +8,19 @@ use super::change::{Change, Check, Deferred, Drift, Import, Invocation, Output, 
 use super::idle::IdleChanges;
 use super::model::Report;
 use super::question::Question;
+use super::rules::RulesEdit;
 use super::summary::Summary;
 use super::{findings, leaves, policies};
 use crate::base::address::{Mode, ModuleStep, Step, Str};
 use crate::base::compare::scalar_text;
 use crate::base::threads;
 use crate::base::value::{Mark, Value};
+use crate::explain::access::Access;
 use crate::explain::blame::Blame;
 use crate::explain::blocked::Obstacles;
 use crate::explain::causes::{Causes, Note};
 use crate::explain::effects::Effects;
+use crate::explain::exposure::Exposure;
 use crate::explain::forecast::Forecasts;
 use crate::explain::outcome::Outcomes;
 use crate::explain::stacks::{Gone, Missing, Needs, StaleInput};
@@ -39,6 +42,8 @@ pub struct Options<'a> {
     pub compares_plans: bool,
     /// What `why` asks about.
     pub question: Option<&'a str>,
+    /// How the file with the team's rules differs from the base's.
+    pub rules_edit: Option<&'a RulesEdit>,
 }
 
 pub struct StackName {
@@ -58,6 +63,8 @@ pub struct StageResults {
     pub blame: Option<Blame>,
     pub obstacles: Obstacles,
     pub outcomes: Outcomes,
+    pub exposures: Vec<Exposure>,
+    pub access: Access,
     pub effects: Effects,
     pub needs: Needs,
     pub notices: Vec<Notice>,
@@ -72,7 +79,19 @@ pub fn build(
     question: Option<Question>,
     options: &Options,
 ) -> Report {
-    let StageResults { unknowns, forecasts, causes, blame, obstacles, outcomes, effects, needs, mut notices } = results;
+    let StageResults {
+        unknowns,
+        forecasts,
+        causes,
+        blame,
+        obstacles,
+        outcomes,
+        exposures,
+        access,
+        effects,
+        needs,
+        mut notices,
+    } = results;
     let refresh_only = plan.is_refresh_only();
     let mut shapes = Shapes { schemas: options.schemas, guesses: None, known: HashMap::default() };
     let resources = plan.changes.iter().chain(&plan.drift).chain(plan.deferred.iter().map(|deferred| &deferred.change));
@@ -132,11 +151,13 @@ pub fn build(
         blame,
         obstacles,
         outcomes,
+        exposures,
+        rules_edit: options.rules_edit.map(|edit| edit.redacted(secrets)),
         effects,
         ..Report::default()
     };
     let causes = leaves::with_leaves(causes, &values, secrets);
-    let (policies, drift) = (policies::find(&values), builder.drift(&values, &causes, &sources));
+    let (policies, drift) = (policies::find(&values, access), builder.drift(&values, &causes, &sources));
     let answer = question.and_then(|question| question.answer(&values, secrets));
     with_findings(Report { causes, policies, drift, answer, ..values })
 }

@@ -22,6 +22,8 @@ pub struct Finding {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum FindingKind {
+    /// The file with the rules that judge this change differs from the base's.
+    ChangedRules,
     /// Planning failed, or a stack has no plan.
     FailedPlan,
     /// A step of the apply will fail, or is expected to.
@@ -36,7 +38,7 @@ pub enum FindingKind {
     LostSafeguard,
     /// A step also removes things that Terraform does not manage, if there are any.
     UnmanagedLoss,
-    /// Something is opened to every address.
+    /// Something is opened to the internet.
     Exposure,
     /// A policy or a binding allows more than before.
     Grant,
@@ -63,6 +65,7 @@ pub enum FindingKind {
 /// What a finding is about. A number is a position in that list of the report.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Observation {
+    ChangedRules,
     NoPlan,
     PartialPlan,
     Blocked(usize),
@@ -74,6 +77,7 @@ pub enum Observation {
     Destroy(ChangeId),
     Needless(ChangeId),
     Note(ChangeId, usize),
+    Exposure(usize),
     Policy(usize),
     Invocation(usize),
     UnrecognizedAction(ChangeId),

@@ -2,7 +2,7 @@
 
 use super::finding::{Finding, FindingKind as Kind, Observation};
 use super::model::Report;
-use super::policies::PolicyStatus;
+use super::policies;
 use crate::base::value::ChangeId;
 use crate::explain::blame::Outside;
 use crate::explain::causes::Note;
@@ -18,7 +18,8 @@ pub(super) fn gather(report: &Report) -> Vec<Finding> {
         of_change(report, id, &mut all);
     }
     of_outcomes(report, &mut all);
-    of_policies(report, &mut all);
+    of_exposures(report, &mut all);
+    all.extend(policies::findings(report));
     of_other_stacks(report, &mut all);
     all.extend((0..report.causes.moves.len()).map(|at| Finding::new(Kind::Advice, false, Observation::Moves(at))));
     let costs = 0..report.causes.depends_on_costs.len();
@@ -28,6 +29,9 @@ pub(super) fn gather(report: &Report) -> Vec<Finding> {
 }
 
 fn of_the_plan(report: &Report, all: &mut Vec<Finding>) {
+    if report.rules_edit.is_some() {
+        all.push(Finding::new(Kind::ChangedRules, true, Observation::ChangedRules));
+    }
     let partial = if report.errored { Kind::FailedPlan } else { Kind::Incomplete };
     if report.missing.is_some() && report.errored {
         all.push(Finding::new(Kind::FailedPlan, true, Observation::NoPlan));
@@ -66,7 +70,6 @@ fn of_change(report: &Report, id: ChangeId, all: &mut Vec<Finding>) {
     }
     for (at, note) in report.causes.get(id).iter().flat_map(|cause| &cause.notes).enumerate() {
         let (kind, certain) = match note {
-            Note::OpensToAll { .. } => (Kind::Exposure, true),
             Note::UndoesDrift { .. } => (Kind::UndoneDrift, true),
             Note::RemovedByInlineBlocks { .. } => (Kind::Advice, false),
             _ if note.is_lost_safeguard() => (Kind::LostSafeguard, true),
@@ -99,16 +102,11 @@ fn of_outcomes(report: &Report, all: &mut Vec<Finding>) {
     }
 }
 
-fn of_policies(report: &Report, all: &mut Vec<Finding>) {
-    for (at, policy) in report.policies.iter().enumerate() {
-        let observation = Observation::Policy(at);
-        all.push(match (policy.may_grant, policy.status) {
-            (true, PolicyStatus::Unreadable | PolicyStatus::ExpectedSame) => {
-                Finding::not_checked(Some(Kind::Grant), observation)
-            }
-            // All that is shown is that no old statement covers a new one.
-            (true, _) => Finding::new(Kind::Grant, false, observation),
-            (false, _) => Finding::new(Kind::Policy, !policy.previewed, observation),
+fn of_exposures(report: &Report, all: &mut Vec<Finding>) {
+    for (at, exposure) in report.exposures.iter().enumerate() {
+        all.push(match exposure.openings.is_empty() {
+            true => Finding::not_checked(Some(Kind::Exposure), Observation::Exposure(at)),
+            false => Finding::new(Kind::Exposure, exposure.certain, Observation::Exposure(at)),
         });
     }
 }

@@ -1,16 +1,13 @@
 //! Finds what changes inside an edited block or document, so that a summary can say `image` rather than `spec`.
 
-use foldhash::HashMap;
+use std::collections::BTreeSet;
 
-use super::change::Change;
-use super::limits::MAX_SIBLINGS;
 use super::model::Report;
 use super::policies::is_known;
 use crate::base::address::{Step, is_identifier};
-use crate::base::providers::about_type;
 use crate::base::providers::conventions::{holds_policy, is_weighty};
-use crate::explain::causes::{Cause, Causes, ChangedLeaf, Note, OwnCause};
-use crate::redact::{Label, Redacted, Secrets, Text};
+use crate::explain::causes::{Cause, Causes, ChangedLeaf, Note};
+use crate::redact::{Redacted, Secrets, Text};
 use crate::report::diff::{self, Brief, Diff, DiffAction, DiffNode, HoleFilling, MemberKey};
 
 /// A path starts at the nearest named member, or else has this many steps at most.
@@ -19,10 +16,10 @@ const NAMED_STEPS: usize = 4;
 /// One step of a path: how it is written, and whether it is a member's name.
 type SpelledSteps = Vec<(String, bool)>;
 
-/// `causes` with the leaves of each edited value, and with a note where one of them lets in every address.
+/// `causes` with the leaves of each edited value, and with a note on each change that opens something to the internet.
 pub(super) fn with_leaves(mut causes: Causes, report: &Report, secrets: &Secrets) -> Causes {
-    let mut siblings = None;
-    for (change, cause) in report.changes.iter().zip(&mut causes.changes) {
+    let exposures = &report.exposures;
+    for (at, (change, cause)) in report.changes.iter().zip(&mut causes.changes).enumerate() {
         let mut whole = None;
         for value in cause.iter_mut().flat_map(Cause::changed_values) {
             let is_scalar = value.sides.as_ref().is_some_and(|sides| {
@@ -41,72 +38,14 @@ pub(super) fn with_leaves(mut causes: Causes, report: &Report, secrets: &Secrets
             found.sort_by_key(|(rank, _)| *rank);
             value.leaves = found.into_iter().map(|(_, leaf)| leaf).collect();
         }
-        let Some(cause) = cause else { continue };
-        let opened = openings(change, &cause.edits, secrets);
-        if !opened.is_empty() && !is_shifted(change, siblings.get_or_insert_with(|| by_resource(&report.changes))) {
-            cause.notes.splice(..0, opened);
+        if let Some(cause) = cause {
+            let places = exposures.iter().skip(exposures.partition_point(|it| it.change.0 < at));
+            let places = places.take_while(|it| it.change.0 == at).flat_map(|it| &it.openings);
+            let places: BTreeSet<&str> = places.map(|opening| opening.argument).collect();
+            cause.outcome_notes.extend(places.into_iter().map(|place| Note::OpensToAll { place: secrets.name(place) }));
         }
     }
     causes
-}
-
-type SiblingChanges<'a> = HashMap<(Option<&'a Label>, &'a Label, &'a Label), Vec<&'a Change>>;
-
-/// The changes of the instances of each resource.
-fn by_resource(changes: &[Change]) -> SiblingChanges<'_> {
-    let mut siblings = SiblingChanges::default();
-    for change in changes.iter().filter(|change| change.key.is_some() && change.action.is_pending()) {
-        siblings.entry((change.module.as_ref(), &change.type_name, &change.name)).or_default().push(change);
-    }
-    siblings
-}
-
-/// Whether it only takes over the old values of another instance, as all do when a list behind a `count` loses a member.
-fn is_shifted(change: &Change, siblings: &SiblingChanges) -> bool {
-    let was_alike = |other: &&Change| {
-        let was = |name| diff::entry(&other.before, name);
-        change.after.entries().iter().all(|(name, new)| match was(name) {
-            Some(old) if is_known(new) => old == new || is_blank(old) && is_blank(new),
-            // What the provider fills in says nothing of the rule, but an argument that is not known may hold anything.
-            Some(_) => !change
-                .replace_paths
-                .iter()
-                .any(|path| path.first().and_then(Step::as_key).is_some_and(|it| **it == **name)),
-            None => false,
-        })
-    };
-    let all = siblings.get(&(change.module.as_ref(), &change.type_name, &change.name));
-    all.into_iter().flatten().take(MAX_SIBLINGS).filter(|other| other.address != change.address).any(was_alike)
-}
-
-fn is_blank(value: &Redacted) -> bool {
-    matches!(value, Redacted::Null) || plain(value) == Some("")
-}
-
-fn openings(change: &Change, edits: &[OwnCause], secrets: &Secrets) -> Vec<Note> {
-    let text_of = |name: &str| plain(&change.after.entries().iter().find(|(key, _)| **key == *name)?.1);
-    let mut found = Vec::new();
-    for edit in edits {
-        let OwnCause::Value { value, .. } = edit else { continue };
-        let (knowledge, argument) =
-            (about_type(change.mode, &change.type_name), value.path.first().and_then(Step::as_key));
-        let is_open = |text: &str| argument.is_some_and(|it| knowledge.admits_all(it, text, text_of));
-        let admits = |side: Option<&Redacted>| side.is_some_and(|side| has_text(side, &is_open));
-        let whole = if value.leaves.is_empty() { value.sides.as_ref() } else { None };
-        let whole = whole.map(|[before, after]| (secrets.name(&value.path.to_string()), Some(before), Some(after)));
-        let leaves = value.leaves.iter().filter_map(|leaf| match leaf {
-            ChangedLeaf::Value { path, before, after } => Some((path.clone(), before.as_ref(), after.as_ref())),
-            ChangedLeaf::Moves(_) => None,
-        });
-        let opened = whole.into_iter().chain(leaves).filter(|(_, before, after)| admits(*after) && !admits(*before));
-        found.extend(opened.map(|(place, ..)| Note::OpensToAll { place }));
-    }
-    found
-}
-
-fn has_text(value: &Redacted, is_wanted: &dyn Fn(&str) -> bool) -> bool {
-    let mut parts = value.items().iter().chain(value.entries().iter().map(|(_, part)| part));
-    plain(value).is_some_and(is_wanted) || parts.any(|part| has_text(part, is_wanted))
 }
 
 fn named_member<'d, 'a>(diff: &'d Diff<'a>, step: &Step) -> Option<&'d Diff<'a>> {

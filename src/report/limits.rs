@@ -9,10 +9,6 @@ pub const MAX_COMPARISONS: usize = 4_000_000;
 /// Pairs of a removed and an added statement. Past this, all are listed as removed and added, and none as changed.
 pub const MAX_PAIRS: usize = 10_000;
 
-/// The instances among which a rule that lets in every address is looked for. If it only moved from a later one, it is
-/// reported as newly open.
-pub const MAX_SIBLINGS: usize = 200;
-
 /// The largest groups of like stacks. A stack that differs from a smaller group has a row of its own, without a remark.
 pub const MAX_MODELS: usize = 20;
 

@@ -38,6 +38,7 @@ mod overview;
 pub mod policies;
 mod question;
 mod record;
+pub mod rules;
 mod run;
 mod seal;
 mod steps;

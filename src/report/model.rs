@@ -8,6 +8,7 @@ use super::finding::{Finding, Observation};
 use super::idle::IdleChanges;
 use super::only::Only;
 use super::policies::{PolicyChange, PolicyStatus};
+use super::rules::RulesEdit;
 use super::summary::Summary;
 use crate::base::address::Str;
 use crate::base::value::{ChangeId, UnknownId};
@@ -15,6 +16,7 @@ use crate::explain::blame::Blame;
 use crate::explain::blocked::Obstacles;
 use crate::explain::causes::Causes;
 use crate::explain::effects::Effects;
+use crate::explain::exposure::Exposure;
 use crate::explain::forecast::Forecasts;
 use crate::explain::outcome::Outcomes;
 use crate::explain::stacks::{Missing, StaleInput};
@@ -71,6 +73,10 @@ pub struct Report {
     pub obstacles: Obstacles,
     /// Empty with `--no-explain`.
     pub outcomes: Outcomes,
+    /// Empty with `--no-explain`.
+    pub exposures: Vec<Exposure>,
+    /// How the file with the team's rules differs from the base's.
+    pub rules_edit: Option<RulesEdit<Label>>,
     /// None without a base.
     pub blame: Option<Blame>,
     /// What `why` asked about, if this plan has it.
@@ -201,6 +207,7 @@ impl Report {
             || self.errored
             || self.shortfall().is_some()
             || self.is_stale()
+            || self.rules_edit.is_some()
             || !self.outcomes.side_effects.is_empty()
             || self.failed_checks().next().is_some()
             || self.drift.iter().any(|drift| drift.relevant && drift.change.is_shown())
@@ -244,6 +251,7 @@ impl Report {
         match finding.observation {
             Destroy(id) | Needless(id) | Note(id, _) | UnrecognizedAction(id) | NotFromEdits(id) => Some(id),
             Policy(at) => Some(self.policies[at].change),
+            Exposure(at) => Some(self.exposures[at].change),
             Failure(at) => Some(self.outcomes.failures[at].change),
             SideEffect(at) => self.outcomes.side_effects[at].cause.change,
             Unmanaged(at) => Some(self.outcomes.unmanaged[at].change()),

@@ -15,6 +15,7 @@ pub enum Topic {
     /// What a reader must know before the diff: that there is no plan, that it is stale, or what blocks it.
     Alerts,
     PartialPlan,
+    ChangedRules,
     Failures,
     ExpectedFailures,
     SideEffects,
@@ -35,7 +36,7 @@ pub enum Topic {
     /// The tree of causes, or the edits. They show what is destroyed, needless or from outside, each under its cause.
     Causes,
     Edits,
-    /// Stands for the topics from `Failures` to `UnmanagedLosses`.
+    /// Stands for the topics from `ChangedRules` to `UnmanagedLosses`.
     Outcomes,
     /// Stands for each topic that a view's order lacks.
     Others,
@@ -83,7 +84,8 @@ fn topic_of(report: &Report, finding: &Finding) -> Option<Topic> {
         SideEffect(_) => Topic::ExpectedSideEffects,
         Unmanaged(_) => Topic::UnmanagedLosses,
         FailedCheck(_) => Topic::FailedChecks,
-        Note(..) if finding.kind == FindingKind::Exposure => Topic::Openings,
+        ChangedRules => Topic::ChangedRules,
+        Exposure(_) => Topic::Openings,
         Note(..) if finding.kind == FindingKind::UndoneDrift => Topic::UndoneDrift,
         Note(..) if finding.kind == FindingKind::LostSafeguard => Topic::LostSafeguards,
         Note(..) if finding.kind == FindingKind::Advice => Topic::RemovedAgain,
@@ -99,7 +101,7 @@ fn topic_of(report: &Report, finding: &Finding) -> Option<Topic> {
 impl Topic {
     /// Whether it says what the apply does besides the plan. These lead every view.
     pub fn is_outcome(self) -> bool {
-        (Topic::Failures..=Topic::UnmanagedLosses).contains(&self)
+        (Topic::ChangedRules..=Topic::UnmanagedLosses).contains(&self)
     }
 
     pub fn title(self) -> &'static str {
@@ -113,7 +115,8 @@ impl Topic {
             Topic::LostSafeguards => "Safeguards that do not hold",
             Topic::RemovedAgain => "Created again, but not for long",
             Topic::Actions => "Actions that will run",
-            Topic::Openings => "Open to all",
+            Topic::Openings => "Open to the internet",
+            Topic::ChangedRules => "The checks themselves are changed",
             Topic::Policies => "Policies",
             Topic::UndoneDrift => "Drift that is undone",
             Topic::DependsOnCosts => "Why so much is unknown",

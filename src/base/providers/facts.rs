@@ -140,10 +140,6 @@ pub enum Fact {
     HoldsContents,
     /// The same, if it has `force_destroy` or the like.
     HoldsContentsIfForced,
-    /// The ranges of addresses in it are let in.
-    Admits,
-    /// The same, where this argument has this text.
-    AdmitsIf(&'static str, &'static str),
     /// Another value of it makes a new object.
     Replaces,
     /// Another value of it is an update in place.

@@ -236,15 +236,6 @@ impl Knowledge {
         listed.or((conventions::LABELS.contains(&argument) && argument != "description").then_some(false))
     }
 
-    /// Whether this text, somewhere in `argument`, lets in every address. `text_of` gives the resource's other arguments.
-    pub fn admits_all<'a>(&self, argument: &str, text: &str, text_of: impl Fn(&str) -> Option<&'a str>) -> bool {
-        let admits = |fact| match fact {
-            Fact::AdmitsIf(other, wanted) => text_of(other) == Some(wanted),
-            _ => matches!(fact, Fact::Admits),
-        };
-        matches!(text, "0.0.0.0/0" | "::/0") && self.of(argument).any(admits)
-    }
-
     /// Whether an apply of this type changes nothing that a data source could read, provisioners aside.
     pub fn lives_in_state(&self) -> bool {
         self.all().any(|(_, fact)| matches!(fact, Fact::OnlyInState))

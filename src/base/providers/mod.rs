@@ -15,6 +15,7 @@ mod cloudinit;
 pub mod containment;
 pub mod conventions;
 pub mod deletes;
+pub mod exposure;
 mod facts;
 mod generated_text;
 mod go;

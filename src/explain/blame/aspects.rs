@@ -18,7 +18,7 @@ use crate::explain::forecast::Forecasts;
 use crate::input::config::edits::UndoneEdits;
 use crate::input::plan::Action;
 
-/// Finds the edits by which the head lets in every address in more places than the base does.
+/// Finds the edits by which the head lets in more from the internet than the base does.
 pub fn add_openings(runner: TrialRunner, main: &BaseAndHead, suspects: &mut Suspects) {
     let opens_more = |id: &ChangeId| {
         let change = runner.setup.plan.change(*id);

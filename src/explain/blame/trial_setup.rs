@@ -11,6 +11,7 @@ use super::focus::Focus;
 use super::imports::Imports;
 use crate::base::address::Step;
 use crate::base::compare::Fingerprint;
+use crate::base::providers::exposure::{self, Door, TrafficRule};
 use crate::base::value::{ChangeId, Value};
 use crate::eval::trial::{Baseline, ObjectInputs};
 use crate::explain::causes::Causes;
@@ -85,15 +86,21 @@ impl<'a> BlameRules<'a> {
 }
 
 impl ChangeInputs {
-    /// How many of its values let in every network address, as `0.0.0.0/0` does.
-    pub fn openings(&self, change: &ResourceChange) -> usize {
-        fn count(value: &Value, is_open: &dyn Fn(&str) -> bool) -> usize {
-            let inner = value.unmarked().children().map(|child| count(child, is_open));
-            usize::from(value.as_str().is_some_and(|text| is_open(text))) + inner.sum::<usize>()
+    /// How much its rules let in from the internet: a point for each port of each rule, less those that they deny.
+    pub fn openings(&self, change: &ResourceChange) -> i64 {
+        let type_name = &change.instance.resource.type_name;
+        if !exposure::may_have_rules(type_name, &change.after) {
+            return 0;
         }
-        let knowledge = change.knowledge();
-        let text_of = |name: &str| change.after.field(name).as_str().map(|text| &**text);
-        let arguments = self.written.entries().iter();
-        arguments.map(|(name, value)| count(value, &|text| knowledge.admits_all(name, text, text_of))).sum()
+        let rules = exposure::rules(type_name, &self.written).into_iter();
+        let points = |rule: TrafficRule| {
+            let ports = if let Door::Ports(_, ports) = &rule.door {
+                i64::from(*ports.end()) - i64::from(*ports.start()) + 1
+            } else {
+                1
+            };
+            if rule.denies { -ports } else { ports }
+        };
+        rules.filter(|rule| rule.may_reach_internet() && rule.is_readable()).map(points).sum()
     }
 }

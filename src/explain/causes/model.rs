@@ -42,7 +42,7 @@ pub struct Cause {
     /// Those that are [`CauseKind::Untraced`] may follow from yet others.
     pub roots: ChangeIds,
     pub notes: Vec<Note>,
-    /// The notes from which `outcome` makes findings. The views tell those findings, and only the JSON also has the notes.
+    /// The notes that a finding of `outcome` or `exposure` tells in full. Only the JSON has both.
     pub outcome_notes: Vec<Note>,
 }
 

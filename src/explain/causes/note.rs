@@ -82,7 +82,7 @@ pub enum Note {
         #[serde(rename = "addresses")]
         actions: Vec<Label>,
     },
-    /// An edit lets in every address, at this place.
+    /// The change opens something to the internet, at this place.
     OpensToAll { place: Label },
     /// The provider dropped the object from the state, since its time ran out then.
     Expired { at: Redacted },
@@ -160,10 +160,6 @@ impl Note {
     /// Whether the overview lists it in a section of its own, so that the tree and the edits leave it out.
     pub fn has_own_section(&self) -> bool {
         self.is_lost_safeguard() || matches!(self, Note::RemovedByInlineBlocks { .. } | Note::TriggersActions { .. })
-    }
-
-    pub fn opens_to_all(&self) -> bool {
-        matches!(self, Note::OpensToAll { .. })
     }
 
     pub fn undoes_drift(&self) -> bool {

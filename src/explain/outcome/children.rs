@@ -5,13 +5,13 @@ use std::collections::BTreeMap;
 use foldhash::HashMap;
 
 use super::model::{FailureReason, Harm, LastingRemedy, SideEffectReason};
-use super::objects::{NewArgument, ObjectKey, RunObject, RunObjects};
 use super::predictions::{Harmed, Predictions};
 use crate::base::address::Str;
 use crate::base::providers::containment::{at_dotted_path, own_names};
 use crate::base::providers::conventions::text_of;
 use crate::base::providers::{Family, Fate};
 use crate::base::value::Value;
+use crate::explain::objects::{NewArgument, ObjectKey, RunObject, RunObjects};
 use crate::input::plan::Action;
 
 /// An object that will be gone, if only for a moment.

@@ -1,9 +1,9 @@
 //! Finds the deletes that the old object itself forbids, and those that take along what Terraform does not manage.
 
 use super::model::{FailureReason, UnmanagedLoss};
-use super::objects::RunObjects;
 use super::predictions::Predictions;
 use crate::base::providers::deletes::{DeleteGuard, is_left_by_destroy};
+use crate::explain::objects::RunObjects;
 
 /// It is the old state that counts: a plan that lifts the protection and replaces the object never updates the old one.
 pub fn find_protected<'a>(objects: &'a RunObjects<'a>, found: &mut Predictions<'a>) {

@@ -6,7 +6,6 @@ use std::cell::LazyCell;
 use foldhash::{HashMap, HashSet};
 
 use super::model::{Harm, SideEffectReason, UnmanagedLoss};
-use super::objects::{NewArgument, RunObject, RunObjects};
 use super::predictions::{Harmed, Predictions};
 use crate::base::address::Str;
 use crate::base::compare::scalar_text;
@@ -14,6 +13,7 @@ use crate::base::providers::containment::own_names;
 use crate::base::providers::memberships::{self, Membership};
 use crate::base::value::Value;
 use crate::explain::causes::Note;
+use crate::explain::objects::{NewArgument, RunObject, RunObjects};
 use crate::input::plan::Action;
 
 /// The members of one kind that one resource manages.
@@ -42,11 +42,11 @@ fn find_in_separate_resources<'a>(objects: &'a RunObjects<'a>, found: &mut Predi
     };
     let managers: Vec<Manager> = objects.all().flat_map(of_object).collect();
     // Those that will have a member, by the kind, by the side of the pair, and by what stands there.
-    let mut wanting: HashMap<(&str, usize, &Str), Vec<(&Manager, &[Str; 2])>> = HashMap::default();
+    let mut wanting: HashMap<_, Vec<(&Manager, &[Str; 2])>> = HashMap::default();
     for manager in &managers {
         for pair in &manager.new {
             for side in 0..2 {
-                wanting.entry((&manager.rule.kind, side, &pair[side])).or_default().push((manager, pair));
+                wanting.entry((&*manager.rule.kind, side, &pair[side])).or_default().push((manager, pair));
             }
         }
     }

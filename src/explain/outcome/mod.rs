@@ -10,7 +10,6 @@
 //!
 //! | Question | File |
 //! |---|---|
-//! | Which objects are there, and which are in one account or cluster? | `objects` |
 //! | Will a value or a condition be refused once it is known? | `invalid_values/` |
 //! | Is a name, a port or a range taken? Does a destroy remove what another resource has? | `names` |
 //! | Is a delete refused, or does it take other objects along? | `deletes`, `children` |
@@ -24,7 +23,6 @@ mod limits;
 mod members;
 mod model;
 mod names;
-mod objects;
 mod predictions;
 #[cfg(test)]
 mod tests;
@@ -37,27 +35,29 @@ pub use model::{
     FailureReason, Harm, Holder, LastingRemedy, NamedObject, Outcomes, SideEffect, SideEffectReason, StepFailure,
     UnmanagedLoss,
 };
-pub use objects::OutcomeStack;
 
+use super::objects::RunObjects;
 use crate::redact::Secrets;
-use objects::RunObjects;
 use predictions::Predictions;
 
 /// The outcomes of each stack. `invalid` has the invalid values of each.
-pub fn predict(stacks: &[OutcomeStack], invalid: Vec<Vec<InvalidValue>>, secrets: &Secrets) -> Vec<Outcomes> {
-    let objects = RunObjects::new(stacks);
-    let mut found = Predictions::new(stacks.len(), secrets);
+pub fn predict<'a>(
+    objects: &'a RunObjects<'a>,
+    invalid: Vec<Vec<InvalidValue>>,
+    secrets: &'a Secrets,
+) -> Vec<Outcomes> {
+    let mut found = Predictions::new(objects.stacks.len(), secrets);
     for (stack, values) in invalid.into_iter().enumerate() {
         for value in values {
             found.fail(objects.get(stack, value.change), value.certain, FailureReason::InvalidValue(value));
         }
     }
     // An object whose destroy never happens takes nothing along, so failures come first.
-    deletes::find_protected(&objects, &mut found);
-    names::find(&objects, &mut found);
-    members::find(&objects, &mut found);
-    children::find(&objects, &mut found);
-    deletes::find_unmanaged(&objects, &mut found);
+    deletes::find_protected(objects, &mut found);
+    names::find(objects, &mut found);
+    members::find(objects, &mut found);
+    children::find(objects, &mut found);
+    deletes::find_unmanaged(objects, &mut found);
     let mut outcomes = found.finish();
     for (stack, outcomes) in objects.stacks.iter().zip(&mut outcomes) {
         undone::add(stack, &mut outcomes.failures);

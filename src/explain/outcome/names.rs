@@ -4,7 +4,6 @@
 use foldhash::HashMap;
 
 use super::model::{FailureReason, Harm, Holder, SideEffectReason};
-use super::objects::{NewArgument, RunObject, RunObjects};
 use super::predictions::{Harmed, Predictions};
 use crate::base::address::Str;
 use crate::base::compare::scalar_text;
@@ -13,6 +12,7 @@ use crate::base::providers::conventions::{PLACES, text_of, type_family};
 use crate::base::providers::unique_names::{UniqueName, are_one_object, have_same_arguments, is_named_like_a_link};
 use crate::base::value::Value;
 use crate::explain::causes::Note;
+use crate::explain::objects::{NewArgument, RunObject, RunObjects};
 use crate::input::plan::Action;
 use crate::redact::{Label, Redacted};
 

@@ -5,9 +5,9 @@ use std::collections::BTreeMap;
 use super::model::{
     FailureReason, Harm, NamedObject, Outcomes, SideEffect, SideEffectReason, StepFailure, UnmanagedLoss,
 };
-use super::objects::{ObjectKey, RunObject};
 use crate::base::providers::deletes::is_left_by_destroy;
 use crate::base::value::Location;
+use crate::explain::objects::{ObjectKey, RunObject};
 use crate::input::plan::Action;
 use crate::redact::{Label, Secrets};
 

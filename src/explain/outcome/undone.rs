@@ -4,9 +4,9 @@ use foldhash::HashMap;
 
 use super::limits::MAX_FAILURES_FOLLOWED;
 use super::model::{FailureReason, LeftUndone, StepFailure};
-use super::objects::StackObjects;
 use crate::base::address::{Instance, Mode};
 use crate::base::value::ChangeId;
+use crate::explain::objects::StackObjects;
 use crate::input::config::graph::Node;
 use crate::input::plan::Action;
 

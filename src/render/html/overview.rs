@@ -104,7 +104,7 @@ impl Review<'_> {
                 (Topic::Edits, None) => (self.losses(tree)),
                 // Without edits, one list has all notes: on drift, on openings and on the rest.
                 (Topic::UndoneDrift, None) => (self.notes(tree)),
-                (Topic::UndoneDrift, Some(_)) | (Topic::Openings, None) => {},
+                (Topic::UndoneDrift, Some(_)) => {},
                 (Topic::DependsOnCosts, _) => (self.depends_on_costs(section)),
                 (Topic::Causes, _) => (self.causes(tree)),
                 (Topic::Moves, _) => @for entry in section.entries() {

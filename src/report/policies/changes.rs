@@ -35,7 +35,7 @@ struct Sides<'a> {
 /// A statement that comes or goes, whatever its name.
 type StatementContent<'a> = (StatementEffect, &'a [StatementField]);
 
-pub fn find<'a>(report: &'a Report) -> Vec<PolicyChange> {
+pub fn find<'a>(report: &'a Report, _access: crate::explain::access::Access) -> Vec<PolicyChange> {
     let changes = Vec::from_iter(report.shown_changes().filter(|(_, change)| {
         report.explained && change.mode == Mode::Managed && !matches!(change.action, Action::NoOp | Action::Forget)
     }));

@@ -113,8 +113,7 @@ impl<'a> TreeBuilder<'a> {
             branches.extend(group.chunks(size).filter_map(|changes| self.branch(changes, depth)));
         }
         branches.sort_by_key(|Branch { total, notes, .. }| {
-            let opens = notes.iter().any(|remark| remark.note.opens_to_all());
-            Reverse((total.losses(), opens, !notes.is_empty(), total.updates, total.creates))
+            Reverse((total.losses(), !notes.is_empty(), total.updates, total.creates))
         });
         branches
     }

@@ -4,7 +4,7 @@ use foldhash::{HashMap, HashSet};
 
 use super::notes::note;
 use super::outcomes::harm_to_others;
-use crate::base::providers::policy::PolicyField;
+use super::policies::gains;
 use crate::base::text::counted;
 use crate::base::value::{ChangeId, Location};
 use crate::explain::blame::{Blame, Culprit, EditedLine, NoEffect, NotTraced, Outside};
@@ -16,7 +16,6 @@ use crate::redact::MASK;
 use crate::redact::sentence::Sentence;
 use crate::report::groups::{Consequence, CulpritGroup, CulpritKind};
 use crate::report::model::Report;
-use crate::report::policies::{self, spelled};
 
 const NAMED_EDITS: usize = 4;
 const NAMED_NOTES: usize = 3;
@@ -126,8 +125,7 @@ pub fn effects(report: &Report, group: &CulpritGroup, named: usize) -> Vec<Sente
     let causes = group.noted.iter().filter_map(|id| report.causes.get(*id));
     let notes = causes.flat_map(|cause| cause.notes.iter().map(move |note| (cause, note)));
     let mut notes = notes.filter(|(_, note)| {
-        !note.has_own_section()
-            && !matches!(note, Note::ReplacedOnlyByUnknown { needless: Some(_), .. } | Note::OpensToAll { .. })
+        !note.has_own_section() && !matches!(note, Note::ReplacedOnlyByUnknown { needless: Some(_), .. })
     });
     for (cause, remark) in notes.by_ref().take(named.max(NAMED_NOTES)).map(|(cause, one)| (cause, note(one))) {
         let text = Sentence::of("Note on ").code(&cause.address).words(": ").then(remark.text).words(".");
@@ -150,17 +148,13 @@ pub fn lines_behind(report: &Report, id: Option<ChangeId>, block: Option<&Locati
     }
 }
 
-/// `text` with the lines that make a change let in every address. Where none is seen to do that, any of the change may.
-pub fn with_opening_lines(report: &Report, id: ChangeId, text: Sentence) -> Sentence {
-    let Some(blame) = &report.blame else { return text };
+/// ` (main.tf:12)`: the lines that make a change let in more. Where none is seen to do that, any of the change may.
+pub fn opening_lines(report: &Report, id: ChangeId) -> Sentence {
+    let Some(blame) = &report.blame else { return Sentence::default() };
     let opening = blame.edits_of(Owner::Change(id)).filter(|(_, share)| share.opens_to_all);
-    let lines = distinct(opening.map(|(edit, _)| position(blame, edit)));
-    if !lines.is_empty() {
-        return text.words(", from ").then(lines);
-    }
-    match blamed(blame, Owner::Change(id)) {
-        Some(all) => text.words(", in a change ").then(all),
-        None => text,
+    match distinct(opening.map(|(edit, _)| position(blame, edit))) {
+        lines if lines.is_empty() => lines_behind(report, Some(id), None),
+        lines => Sentence::of(" (").then(lines).words(")"),
     }
 }
 
@@ -203,7 +197,7 @@ pub fn effect(report: &Report, effect: Consequence, owners: &[Owner], named: usi
                 .words(verdict)
                 .words(". To avoid that, apply what this sets first, by itself.")
         }
-        Consequence::Opens => strong("opens").then(names).words(" to every address"),
+        Consequence::Opens => strong("opens").then(names).words(" to the internet"),
         Consequence::Grants => {
             plain("changes ").then(names).words(", which ").strong("grants").words(" ").then(gains(report, owners))
         }
@@ -254,28 +248,6 @@ fn addresses(report: &Report, owners: &[Owner], named: usize) -> Sentence {
     }
     let list = Sentence::first_of(named, names);
     if left == 0 { list } else { list.words(format!(" and {left} more")) }
-}
-
-/// The actions that these changes newly allow, or "more" where it is something else.
-pub fn gains(report: &Report, owners: &[Owner]) -> Sentence {
-    let policies = report
-        .policies
-        .iter()
-        .filter(|policy| report.lists_policy(policy) && owners.contains(&Owner::Change(policy.change)));
-    let statements = policies
-        .flat_map(|policy| &policy.statements)
-        .filter(|statement| statement.effect == policies::StatementEffect::Allow);
-    let fields = statements
-        .flat_map(|statement| &statement.gained)
-        .filter(|field| field.aspect == PolicyField::Action && !field.name.starts_with("Not"));
-    let mut actions: Vec<String> = fields.flat_map(|field| &field.values).map(spelled).collect();
-    actions.sort_by_cached_key(|action| (!action.contains('*'), action.clone()));
-    actions.dedup();
-    if actions.is_empty() {
-        Sentence::of("more access, or may")
-    } else {
-        Sentence::list(actions.iter().map(Sentence::of_code))
-    }
 }
 
 /// `edited at main.tf:12, main.tf:20; also from outside: ...`, for the entry of one change.

@@ -2,11 +2,13 @@
 
 use super::blocked::{explanation, unknown_provider};
 use super::causes::{depends_on_cost, moved_blocks, moves};
-use super::edits::{outside, with_opening_lines};
+use super::edits::outside;
 use super::explanation::{Explanation, Snippet};
+use super::exposure::exposure;
 use super::failures::failure;
 use super::notes::{Remark, note};
 use super::policies::{policy, statements};
+use super::rules::changed_rules;
 use super::safeguards::invocation;
 use super::side_effects::{side_effect, unmanaged_loss};
 use super::stacks::{no_plan, stale_input};
@@ -15,12 +17,14 @@ use crate::base::value::ChangeId;
 use crate::input::plan::Owner;
 use crate::redact::sentence::Sentence;
 use crate::report::change::Check;
-use crate::report::finding::{Finding, FindingKind, Observation};
+use crate::report::finding::{Finding, Observation};
 use crate::report::model::Report;
 
 pub fn finding(report: &Report, finding: &Finding) -> Explanation {
     let object = |id: ChangeId| Sentence::of_code(report.change(id).object_name());
     match finding.observation {
+        Observation::ChangedRules => report.rules_edit.as_ref().map(changed_rules).unwrap_or_default(),
+        Observation::Exposure(at) => exposure(report, &report.exposures[at]),
         Observation::NoPlan => no_plan(report),
         Observation::PartialPlan => Explanation {
             is_failure: report.errored,
@@ -46,8 +50,7 @@ pub fn finding(report: &Report, finding: &Finding) -> Explanation {
                 let Remark { text, remedy, .. } = note(&cause.notes[at]);
                 return Explanation { details: Vec::from_iter(remedy), ..object(id).words(" ").then(text).into() };
             }
-            let text = Sentence::of_code(&cause.address).words(" ").then(note(&cause.notes[at]).text);
-            if finding.kind == FindingKind::Exposure { with_opening_lines(report, id, text) } else { text }.into()
+            Sentence::of_code(&cause.address).words(" ").then(note(&cause.notes[at]).text).into()
         }
         Observation::Policy(at) => {
             let changed = &report.policies[at];
@@ -80,7 +83,7 @@ pub fn as_culprit(report: &Report, tripped_by: &Finding) -> String {
         Observation::Needless(id) => report.change(id).object_name(),
         Observation::FailedCheck(at) => report.checks[at].address.to_string(),
         Observation::Notice(_) => "not all that it reads could be followed".into(),
-        Observation::Failure(_) | Observation::SideEffect(_) => {
+        Observation::Failure(_) | Observation::SideEffect(_) | Observation::Exposure(_) => {
             finding(report, tripped_by).headline.to_string().trim_end_matches('.').into()
         }
         _ => finding(report, tripped_by).headline.to_string(),

@@ -107,7 +107,7 @@ fn text(note: &Note) -> Sentence {
             Sentence::of("runs ").then(Sentence::list(actions.iter().map(Sentence::of_code)))
         }
         Note::OpensToAll { place } => {
-            Sentence::default().strong("opens").words(" ").code(place).words(" to every address")
+            Sentence::default().strong("opens").words(" ").code(place).words(" to the internet")
         }
         Note::Expired { at } => Sentence::of("expired at ").code(brief(at)).words(", so it starts anew"),
         Note::MayBeLeftAlone => {

@@ -1,6 +1,8 @@
 //! What a policy gains and loses.
 
+use crate::base::providers::policy::PolicyField;
 use crate::base::text::counted;
+use crate::input::plan::Owner;
 use crate::redact::sentence::Sentence;
 use crate::report::model::Report;
 use crate::report::policies::{
@@ -87,4 +89,25 @@ fn fields(fields: &[StatementField]) -> Sentence {
             .then(Sentence::first_of(NAMED_VALUES, field.values.iter().map(|value| Sentence::of_code(spelled(value)))))
     };
     Sentence::first_of(NAMED_VALUES, fields.iter().map(field))
+}
+
+/// The actions that these changes newly allow, or "more" where it is something else.
+pub fn gains(report: &Report, owners: &[Owner]) -> Sentence {
+    let policies = report
+        .policies
+        .iter()
+        .filter(|policy| report.lists_policy(policy) && owners.contains(&Owner::Change(policy.change)));
+    let statements =
+        policies.flat_map(|policy| &policy.statements).filter(|statement| statement.effect == StatementEffect::Allow);
+    let fields = statements
+        .flat_map(|statement| &statement.gained)
+        .filter(|field| field.aspect == PolicyField::Action && !field.name.starts_with("Not"));
+    let mut actions: Vec<String> = fields.flat_map(|field| &field.values).map(spelled).collect();
+    actions.sort_by_cached_key(|action| (!action.contains('*'), action.clone()));
+    actions.dedup();
+    if actions.is_empty() {
+        Sentence::of("more access, or may")
+    } else {
+        Sentence::list(actions.iter().map(Sentence::of_code))
+    }
 }

@@ -19,7 +19,7 @@ use crate::input::plan::{Action, Engine, Plan, ResourceChange};
 use crate::redact::Label;
 
 /// One plan of the run, with what the earlier stages found.
-pub struct OutcomeStack<'a> {
+pub struct StudiedStack<'a> {
     pub label: Label,
     pub context: Context<'a>,
     pub unknowns: &'a [Unknown],
@@ -37,7 +37,7 @@ pub struct RunObjects<'a> {
 /// All but `position` and `inputs` is worked out when a rule first asks, which most plans never do.
 pub struct StackObjects<'a> {
     position: usize,
-    inputs: &'a OutcomeStack<'a>,
+    inputs: &'a StudiedStack<'a>,
     graph: OnceCell<Graph<'a>>,
     providers: OnceCell<Vec<PlannedProvider>>,
     /// By the key of a provider's configuration.
@@ -70,7 +70,7 @@ pub enum NewArgument {
 }
 
 impl<'a> RunObjects<'a> {
-    pub fn new(stacks: &'a [OutcomeStack<'a>]) -> Self {
+    pub fn new(stacks: &'a [StudiedStack<'a>]) -> Self {
         let of_stack = |(position, inputs)| {
             let (graph, providers, places, awaited) = Default::default();
             StackObjects { position, inputs, graph, providers, places, awaited }
@@ -82,10 +82,8 @@ impl<'a> RunObjects<'a> {
         self.stacks[stack].get(id)
     }
 
-    /// The objects that exist outside the state, so that one can harm another.
     pub fn all(&'a self) -> impl Iterator<Item = RunObject<'a>> {
-        let all = self.stacks.iter().flat_map(|stack| stack.plan().changes().map(|(id, _)| stack.get(id)));
-        all.filter(|it| it.change.instance.resource.mode == Mode::Managed && !it.change.knowledge().lives_in_state())
+        self.stacks.iter().flat_map(StackObjects::managed)
     }
 }
 
@@ -98,7 +96,13 @@ impl<'a> StackObjects<'a> {
         self.graph.get_or_init(|| Graph::new(self.inputs.context.root))
     }
 
-    fn get(&'a self, id: ChangeId) -> RunObject<'a> {
+    /// Its managed objects that exist outside the state.
+    pub fn managed(&'a self) -> impl Iterator<Item = RunObject<'a>> {
+        let all = self.plan().changes().map(|(id, _)| self.get(id));
+        all.filter(|it| it.change.instance.resource.mode == Mode::Managed && !it.change.knowledge().lives_in_state())
+    }
+
+    pub fn get(&'a self, id: ChangeId) -> RunObject<'a> {
         RunObject { stack: self, id, change: self.plan().change(id) }
     }
 
@@ -194,8 +198,33 @@ impl<'a> RunObject<'a> {
         }
     }
 
+    /// Its values after the apply, and whether all that was filled in is certain. An unknown value is null if the
+    /// configuration leaves it to the provider, and otherwise its forecast or its preview, which may have holes.
+    pub fn planned_values(self) -> (Value, bool) {
+        let mut certain = true;
+        (self.filled(&self.change.after, &self.change.before, &mut certain), certain)
+    }
+
+    fn filled(self, value: &Value, old: &Value, certain: &mut bool) -> Value {
+        crate::base::stack::grow_if_low!(self.filled(value, old, certain));
+        let Some(Hole::Unknown { id, .. }) = value.as_hole() else {
+            let fill = |step, child: &Value| self.filled(child, old.child(&step).unwrap_or(&Value::NULL), certain);
+            return if value.has_hole() { value.map_steps(fill) } else { value.clone() };
+        };
+        let origin = &self.stack.inputs.unknowns[id.0].origin;
+        match (self.foreseen(*id, old), &origin.preview) {
+            (NewArgument::Known(known, is_sure), _) => {
+                *certain &= is_sure;
+                known
+            }
+            (NewArgument::Unset, _) => Value::NULL,
+            (_, Some(preview)) if !preview.has_mask() => preview.comparable(),
+            _ => value.clone(),
+        }
+    }
+
     fn foreseen(self, id: UnknownId, old: &Value) -> NewArgument {
-        let OutcomeStack { unknowns, forecasts, .. } = self.stack.inputs;
+        let StudiedStack { unknowns, forecasts, .. } = self.stack.inputs;
         let origin = &unknowns[id.0].origin;
         let expected = forecasts.expected.get(&id).map(|it| (&it.value, it.certain));
         let preview = expected.or(origin.preview.as_ref().map(|preview| (preview, origin.certain)));

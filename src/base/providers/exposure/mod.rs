@@ -1,0 +1,62 @@
+//! How each provider writes down who can reach an object, brought into one form: the [`TrafficRule`].
+//!
+//! An `ingress` block, an `aws_security_group_rule` and an `aws_vpc_security_group_ingress_rule` that all let tcp/22 in
+//! from `0.0.0.0/0` give equal rules. `networks` reads firewalls and services, and `flags` the arguments that make an
+//! object public.
+
+mod flags;
+mod networks;
+mod rule;
+
+pub use rule::{Door, RuleSource, RuleTarget, TrafficRule};
+
+use super::conventions::type_family;
+use crate::base::value::{Hole, Value};
+
+/// Whether an object of this type, with these values, may have rules.
+pub fn may_have_rules(type_name: &str, values: &Value) -> bool {
+    networks::reader(type_family(type_name)).is_some() || flags::applies_to(type_family(type_name), values)
+}
+
+/// The rules of one object. An argument that the provider decides must be null, and one that is not known a hole.
+pub fn rules(type_name: &str, values: &Value) -> Vec<TrafficRule> {
+    let (type_name, values) = (type_family(type_name), &with_plain_collections(values));
+    let mut rules = networks::reader(type_name).map(|read| read(values)).unwrap_or_default();
+    rules.extend(flags::rules(type_name, values));
+    rules
+}
+
+/// Those that hold once the object is destroyed, as when a bucket loses the block on public access.
+pub fn rules_once_destroyed(type_name: &str, old: &Value) -> Vec<TrafficRule> {
+    let mut rules = rules(type_name, old);
+    rules.retain(|rule| matches!(rule.door, Door::Safeguard(_)) && !rule.denies);
+    rules
+}
+
+/// What the rules of this type guard, if that is another object.
+pub fn target(type_name: &str) -> Option<RuleTarget> {
+    let (argument, types, within) = match type_name {
+        "aws_security_group_rule" | "aws_vpc_security_group_ingress_rule" => {
+            ("security_group_id", "aws_security_group aws_default_security_group", None)
+        }
+        "aws_s3_bucket_acl" | "aws_s3_bucket_policy" | "aws_s3_bucket_public_access_block" => {
+            ("bucket", "aws_s3_bucket", None)
+        }
+        "google_compute_firewall" => ("network", "google_compute_network", Some("project")),
+        "azurerm_network_security_rule" => {
+            ("network_security_group_name", "azurerm_network_security_group", Some("resource_group_name"))
+        }
+        _ => return None,
+    };
+    Some(RuleTarget { argument, types, within })
+}
+
+/// A block or a set with a hole in it is itself a hole, but its other parts can be read.
+fn with_plain_collections(value: &Value) -> Value {
+    match value.as_hole() {
+        Some(Hole::Block(arguments)) => with_plain_collections(arguments),
+        Some(Hole::Unordered(members)) => Value::tuple(members.iter().map(with_plain_collections)),
+        _ if value.has_hole() => value.map_children(with_plain_collections),
+        _ => value.clone(),
+    }
+}

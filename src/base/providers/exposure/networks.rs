@@ -1,0 +1,231 @@
+//! Reads the rules of security groups, firewalls, cluster endpoints and load-balanced services.
+
+use super::rule::{Door, RuleSource, TrafficRule, members, part, readable};
+use crate::base::address::Str;
+use crate::base::value::Value;
+
+type RuleReader = fn(&Value) -> Vec<TrafficRule>;
+
+pub(super) fn reader(type_name: &str) -> Option<RuleReader> {
+    Some(match type_name {
+        "aws_security_group" | "aws_default_security_group" => |group| {
+            members(group.field("ingress")).into_iter().flat_map(|block| aws_rule(block, Some("ingress"))).collect()
+        },
+        "aws_security_group_rule" => {
+            |rule| if is(rule.field("type"), "egress") { Vec::new() } else { aws_rule(rule, None) }
+        }
+        "aws_vpc_security_group_ingress_rule" => |rule| aws_rule(rule, None),
+        "aws_eks_cluster" => {
+            |cluster| members(cluster.field("vpc_config")).into_iter().flat_map(eks_endpoint).collect()
+        }
+        "google_compute_firewall" => google_firewall,
+        "google_sql_database_instance" => google_sql_networks,
+        "azurerm_network_security_group" => |group| {
+            members(group.field("security_rule"))
+                .into_iter()
+                .flat_map(|block| azure_rule(block, "security_rule"))
+                .collect()
+        },
+        "azurerm_network_security_rule" => |rule| azure_rule(rule, "source_address_prefix"),
+        "azurerm_mssql_firewall_rule"
+        | "azurerm_postgresql_flexible_server_firewall_rule"
+        | "azurerm_mysql_flexible_server_firewall_rule" => azure_database_rule,
+        "kubernetes_service" => |service| kubernetes_service(service, ["port", "load_balancer_source_ranges"]),
+        "kubernetes_manifest" => |resource| match resource.field("manifest") {
+            service if is(service.field("kind"), "Service") => {
+                kubernetes_service(service, ["ports", "loadBalancerSourceRanges"])
+            }
+            _ => Vec::new(),
+        },
+        _ => return None,
+    })
+}
+
+/// Whether it is known to be this text. What is not known is taken for the value that lets more in.
+fn is(value: &Value, wanted: &str) -> bool {
+    readable(value).is_some_and(|text| text.eq_ignore_ascii_case(wanted))
+}
+
+fn all_members<'a>(block: &'a Value, arguments: &[&str]) -> Vec<&'a Value> {
+    arguments.iter().flat_map(|argument| members(part(block, argument))).collect()
+}
+
+fn named(value: &Value) -> RuleSource {
+    RuleSource::Named(readable(value).unwrap_or_default())
+}
+
+fn aws_rule(rule: &Value, block: Option<&'static str>) -> Vec<TrafficRule> {
+    let protocol = part(rule, if rule.get("ip_protocol").is_some() { "ip_protocol" } else { "protocol" });
+    let door = Door::read(protocol, &[part(rule, "from_port"), part(rule, "to_port")]);
+    let mut rules = Vec::new();
+    for argument in ["cidr_blocks", "ipv6_cidr_blocks", "cidr_ipv4", "cidr_ipv6"] {
+        let ranges = members(part(rule, argument)).into_iter().map(RuleSource::read);
+        rules.extend(ranges.map(|source| TrafficRule::allow(block.unwrap_or(argument), door.clone(), source)));
+    }
+    let others = [
+        "security_groups",
+        "source_security_group_id",
+        "referenced_security_group_id",
+        "prefix_list_ids",
+        "prefix_list_id",
+    ];
+    rules
+        .extend(all_members(rule, &others).into_iter().map(|other| TrafficRule::allow("", door.clone(), named(other))));
+    rules
+}
+
+/// The endpoint is public by default, and then open to every address unless some are listed.
+fn eks_endpoint(config: &Value) -> Vec<TrafficRule> {
+    if is(part(config, "endpoint_public_access"), "false") {
+        return Vec::new();
+    }
+    let door = Door::Ports(Some("tcp".into()), 443..=443);
+    let sources = or_anywhere(members(part(config, "public_access_cidrs")));
+    sources.into_iter().map(|source| TrafficRule::allow("vpc_config", door.clone(), source)).collect()
+}
+
+fn or_anywhere(ranges: Vec<&Value>) -> Vec<RuleSource> {
+    let all = Value::from("0.0.0.0/0");
+    if ranges.is_empty() { vec![RuleSource::read(&all)] } else { ranges.into_iter().map(RuleSource::read).collect() }
+}
+
+/// One rule for each way to pick a door, a source and a scope.
+fn combined(model: &TrafficRule, doors: &[Door], sources: &[RuleSource], scopes: &[Option<Str>]) -> Vec<TrafficRule> {
+    let mut rules = Vec::new();
+    for door in doors {
+        for source in sources {
+            let (door, source) = (door.clone(), source.clone());
+            let rule = TrafficRule { door, source, ..model.clone() };
+            rules.extend(scopes.iter().map(|scope| TrafficRule { scope: scope.clone(), ..rule.clone() }));
+        }
+    }
+    rules
+}
+
+/// A scope that cannot be read is taken to be everything for a rule that allows, and nothing known for one that denies.
+fn scopes(values: Vec<&Value>, denies: bool) -> Vec<Option<Str>> {
+    let scope = |value: &Value| match readable(value) {
+        Some(text) => (text != "*").then_some(text),
+        None => denies.then(|| "\0".into()),
+    };
+    if values.is_empty() { vec![None] } else { values.into_iter().map(scope).collect() }
+}
+
+/// A priority that cannot be read is likewise taken for the one that lets more in.
+fn with_priority(argument: &'static str, priority: &Value, denies: bool) -> TrafficRule {
+    let priority = match readable(priority) {
+        Some(text) => text.parse().unwrap_or(1000),
+        None if denies => u32::MAX,
+        None => 0,
+    };
+    TrafficRule { denies, priority, ..TrafficRule::allow(argument, Door::UnreadPorts(None), RuleSource::anywhere()) }
+}
+
+fn google_firewall(firewall: &Value) -> Vec<TrafficRule> {
+    if is(firewall.field("direction"), "EGRESS") || is(firewall.field("disabled"), "true") {
+        return Vec::new();
+    }
+    let (ranges, tags) =
+        (members(firewall.field("source_ranges")), all_members(firewall, &["source_tags", "source_service_accounts"]));
+    let mut sources: Vec<RuleSource> = tags.iter().copied().map(named).collect();
+    if tags.is_empty() || !ranges.is_empty() {
+        sources.extend(or_anywhere(ranges));
+    }
+    let mut rules = Vec::new();
+    for (argument, denies) in [("allow", false), ("deny", true)] {
+        let doors = members(firewall.field(argument))
+            .into_iter()
+            .flat_map(|block| doors(part(block, "protocol"), members(part(block, "ports"))));
+        let scopes =
+            scopes(all_members(firewall, &["target_tags", "target_service_accounts", "destination_ranges"]), denies);
+        let model = with_priority(argument, firewall.field("priority"), denies);
+        rules.extend(combined(&model, &doors.collect::<Vec<_>>(), &sources, &scopes));
+    }
+    rules
+}
+
+fn doors(protocol: &Value, ports: Vec<&Value>) -> Vec<Door> {
+    if ports.is_empty() {
+        vec![Door::read(protocol, &[])]
+    } else {
+        ports.into_iter().map(|port| Door::read(protocol, &[port])).collect()
+    }
+}
+
+fn google_sql_networks(instance: &Value) -> Vec<TrafficRule> {
+    let configurations =
+        members(instance.field("settings")).into_iter().flat_map(|it| members(part(it, "ip_configuration")));
+    let public = configurations.filter(|configuration| !is(part(configuration, "ipv4_enabled"), "false"));
+    let networks = public.flat_map(|configuration| members(part(configuration, "authorized_networks")));
+    let door = || Door::Public("authorized_networks", Str::default());
+    networks.map(|network| TrafficRule::allow("settings", door(), RuleSource::read(part(network, "value")))).collect()
+}
+
+fn azure_rule(rule: &Value, argument: &'static str) -> Vec<TrafficRule> {
+    if is(part(rule, "direction"), "Outbound") {
+        return Vec::new();
+    }
+    let denies = is(part(rule, "access"), "Deny");
+    let doors =
+        doors(part(rule, "protocol"), all_members(rule, &["destination_port_range", "destination_port_ranges"]));
+    let ranges =
+        all_members(rule, &["source_address_prefix", "source_address_prefixes"]).into_iter().map(RuleSource::read);
+    let sources: Vec<_> =
+        ranges.chain(members(part(rule, "source_application_security_group_ids")).into_iter().map(named)).collect();
+    let destinations =
+        ["destination_address_prefix", "destination_address_prefixes", "destination_application_security_group_ids"];
+    let mut scopes = scopes(all_members(rule, &destinations), denies);
+    // A rule for some source ports covers no rule for others, just as with destinations.
+    if let Some(ports) =
+        all_members(rule, &["source_port_range", "source_port_ranges"]).into_iter().find(|it| !is(it, "*"))
+    {
+        let ports = readable(ports).unwrap_or_default();
+        scopes = scopes
+            .into_iter()
+            .map(|scope| Some(format!("{} from port {ports}", scope.unwrap_or_default()).into()))
+            .collect();
+    }
+    combined(&with_priority(argument, part(rule, "priority"), denies), &doors, &sources, &scopes)
+}
+
+fn azure_database_rule(rule: &Value) -> Vec<TrafficRule> {
+    let texts = ["start_ip_address", "end_ip_address"].map(|argument| readable(rule.field(argument)));
+    let source = match &texts {
+        [Some(first), Some(last)] => match (first.parse(), last.parse()) {
+            (Ok(start), Ok(end)) => RuleSource::between(start, end, Some(format!("{first} to {last}").into())),
+            _ => return Vec::new(),
+        },
+        _ => RuleSource::Unread(None),
+    };
+    vec![TrafficRule::allow("start_ip_address", Door::Public("start_ip_address", Str::default()), source)]
+}
+
+/// A manifest spells two arguments in another way than the resource for a service does.
+fn kubernetes_service(service: &Value, [ports, ranges]: [&str; 2]) -> Vec<TrafficRule> {
+    let metadata = members(service.field("metadata"));
+    let mut annotations = metadata.iter().flat_map(|metadata| metadata.field("annotations").entries());
+    if annotations.any(|(key, value)| asks_for_internal_balancer(key, value)) {
+        return Vec::new();
+    }
+    let mut rules = Vec::new();
+    for spec in members(service.field("spec")) {
+        let doors: Vec<Door> = match readable(part(spec, "type")) {
+            Some(kind) if kind != "LoadBalancer" => continue,
+            Some(_) => members(part(spec, ports))
+                .into_iter()
+                .map(|it| Door::read(part(it, "protocol"), &[part(it, "port")]))
+                .collect(),
+            None => vec![Door::UnreadPorts(None)],
+        };
+        let model = TrafficRule::allow("spec", Door::UnreadPorts(None), RuleSource::anywhere());
+        rules.extend(combined(&model, &doors, &or_anywhere(members(part(spec, ranges))), &[None]));
+    }
+    rules
+}
+
+/// Each cloud has its own annotation for this, such as `networking.gke.io/load-balancer-type: Internal`.
+fn asks_for_internal_balancer(key: &str, value: &Value) -> bool {
+    let is_flag = key.ends_with("load-balancer-internal") || key.ends_with("internal-load-balancer");
+    is_flag && readable(value).is_some_and(|text| text != "false")
+        || key.contains("load-balancer") && is(value, "internal")
+}

@@ -1,0 +1,144 @@
+//! Gathers the rules of a plan by the object that they guard, since several resources may write rules for one.
+
+use std::collections::BTreeMap;
+
+use foldhash::{HashMap, HashSet};
+
+use crate::base::address::Str;
+use crate::base::providers::containment::own_names;
+use crate::base::providers::conventions::text_of;
+use crate::base::providers::exposure::{self, Door, TrafficRule};
+use crate::base::value::{ChangeId, Value};
+use crate::explain::objects::{NewArgument, RunObject, StackObjects};
+use crate::input::plan::Action;
+
+#[derive(Default)]
+pub struct GuardedObject {
+    /// None if this plan does not manage it.
+    pub object: Option<ChangeId>,
+    pub before: Vec<PlacedRule>,
+    pub after: Vec<PlacedRule>,
+}
+
+pub struct PlacedRule {
+    pub rule: TrafficRule,
+    /// The resource that has it.
+    pub change: ChangeId,
+    pub is_pending: bool,
+    /// False if it rests on a forecast or a preview that is only expected.
+    pub certain: bool,
+}
+
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
+enum TargetKey {
+    Managed(ChangeId),
+    /// Its types, its name, and what that is unique within.
+    Named(&'static str, Str, Option<Str>),
+}
+
+/// The objects that rules can guard, by their type and name.
+type Names<'a> = HashMap<(&'a str, &'a str), Vec<RunObject<'a>>>;
+
+pub fn with_changed_rules<'a>(objects: &'a StackObjects<'a>) -> Vec<GuardedObject> {
+    let has_rules = |object: &RunObject| {
+        [&object.change.before, &object.change.after]
+            .iter()
+            .any(|side| exposure::may_have_rules(object.type_name(), side))
+    };
+    if !objects.managed().filter(|object| object.change.action.is_pending()).any(|object| has_rules(&object)) {
+        return Vec::new();
+    }
+    let guards: Vec<RunObject> = objects.managed().filter(has_rules).collect();
+    let names = names(objects, &guards);
+    let mut targets: BTreeMap<TargetKey, GuardedObject> = BTreeMap::new();
+    for object in guards {
+        let (type_name, change) = (object.type_name(), object.change);
+        let is_pending = change.action.is_pending() && !change.action.forgets();
+        let placed = |certain| move |rule| PlacedRule { rule, change: object.id, is_pending, certain };
+        let old_key = key(object, &change.before, &names);
+        let old = exposure::rules(type_name, &change.before);
+        let (new_key, new, certain) = match change.action {
+            Action::NoOp | Action::Forget => (old_key.clone(), old.clone(), true),
+            Action::Delete => (old_key.clone(), exposure::rules_once_destroyed(type_name, &change.before), true),
+            _ => {
+                let (values, certain) = object.planned_values();
+                (key(object, &values, &names), exposure::rules(type_name, &values), certain)
+            }
+        };
+        // A new object that is open by default is no news.
+        let new =
+            new.into_iter().filter(|rule| change.action != Action::Create || !matches!(rule.door, Door::Reopened(..)));
+        targets.entry(old_key).or_default().before.extend(old.into_iter().map(placed(true)));
+        targets.entry(new_key).or_default().after.extend(new.map(placed(certain)));
+    }
+    let mut changed = Vec::new();
+    for (key, mut target) in targets {
+        if let TargetKey::Managed(id) = key {
+            target.object = Some(id);
+            drop_mirrored_rules(&mut target, id);
+        }
+        let is_gone = target
+            .object
+            .is_some_and(|id| objects.plan().change(id).action == Action::Delete && !outlives(&target, id));
+        if !is_gone && target.before.iter().chain(&target.after).any(|placed| placed.is_pending) {
+            changed.push(target);
+        }
+    }
+    changed
+}
+
+/// A block on public access for a whole account guards no object of the plan, so its destroy opens what stays.
+fn outlives(target: &GuardedObject, id: ChangeId) -> bool {
+    target.after.iter().any(|placed| placed.change == id)
+}
+
+/// A provider reads the rules of separate resources back into their group, where they seem to stay when those go.
+fn drop_mirrored_rules(target: &mut GuardedObject, group: ChangeId) {
+    let separate = target.before.iter().filter(|placed| placed.change != group && placed.is_pending);
+    let separate: HashSet<TrafficRule> = separate.map(|placed| placed.rule.effect()).collect();
+    target
+        .after
+        .retain(|placed| placed.change != group || !placed.rule.denies || !separate.contains(&placed.rule.effect()));
+}
+
+fn names<'a>(objects: &'a StackObjects<'a>, guards: &[RunObject]) -> Names<'a> {
+    let targets = guards.iter().filter_map(|guard| exposure::target(guard.type_name()));
+    let types: HashSet<&str> = targets.flat_map(|target| target.types.split_whitespace()).collect();
+    let mut names = Names::default();
+    for object in objects.managed().filter(|object| types.contains(object.type_name())) {
+        for name in [&object.change.before, &object.change.after]
+            .into_iter()
+            .flat_map(|side| own_names(object.type_name(), side))
+        {
+            names.entry((object.type_name(), name)).or_default().push(object);
+        }
+    }
+    // Where one object takes over the name of another, rules mean the one that will exist.
+    names.values_mut().for_each(|all| all.sort_by_key(|object| object.change.action == Action::Delete));
+    names
+}
+
+/// What the rules in `values` guard. If we cannot tell, they are compared with the resource's own old rules alone.
+fn key(object: RunObject, values: &Value, names: &Names) -> TargetKey {
+    let Some(target) = exposure::target(object.type_name()) else { return TargetKey::Managed(object.id) };
+    let Some(name) = text_of(values.field(target.argument)) else {
+        return TargetKey::Managed(if let NewArgument::IdOf(id) = object.planned(target.argument) {
+            id
+        } else {
+            object.id
+        });
+    };
+    // Google takes a network by its name or by any link to it.
+    let short = name.rsplit('/').next().unwrap_or(name);
+    let within = target.within.and_then(|argument| text_of(values.field(argument)));
+    let is_there = |other: &&RunObject| {
+        let sides = [&other.change.before, &other.change.after];
+        let its = target.within.and_then(|argument| sides.iter().find_map(|side| text_of(side.field(argument))));
+        within.zip(its).is_none_or(|(own, its)| own == its)
+    };
+    let candidates = target.types.split_whitespace().filter_map(|type_name| names.get(&(type_name, short)));
+    match candidates.flatten().find(is_there) {
+        Some(other) => TargetKey::Managed(other.id),
+        None => TargetKey::Named(target.types, short.into(), within.map(Str::from)),
+    }
+}

@@ -1,0 +1,80 @@
+//! What is opened to the internet.
+
+use super::edits::opening_lines;
+use super::explanation::Explanation;
+use crate::explain::exposure::{Exposure, OpenedDoor, Opening};
+use crate::redact::sentence::Sentence;
+use crate::report::model::Report;
+
+pub fn exposure(report: &Report, exposure: &Exposure) -> Explanation {
+    let subject = Sentence::of_code(report.change(exposure.change).object_name());
+    let place = opening_lines(report, exposure.change);
+    if exposure.openings.is_empty() {
+        let arguments = Sentence::list(exposure.unread.iter().map(Sentence::of_code));
+        let text = Sentence::of("We cannot tell whether ").then(subject).words(" opens something to the internet: ");
+        let text = text.then(arguments).words(" is known only after apply, is sensitive, or has too many rules");
+        return text.then(place).words(".").into();
+    }
+    let target = exposure.target.map(|id| Sentence::of_code(&report.change(id).address));
+    let mut phrases: Vec<Sentence> = Vec::new();
+    let are_alike = |a: &Opening, b: &Opening| {
+        (&a.from, &a.scope, std::mem::discriminant(&a.door)) == (&b.from, &b.scope, std::mem::discriminant(&b.door))
+    };
+    for alike in exposure.openings.chunk_by(are_alike) {
+        let phrase = opened(alike, target.clone());
+        if !phrases.contains(&phrase) {
+            phrases.push(phrase);
+        }
+    }
+    let lead = if exposure.certain { " " } else { " probably " };
+    let headline = subject.words(lead).then(Sentence::joined(phrases, ", and ")).then(place).words(".");
+    let counts = exposure.counts.map(|(staying, new)| {
+        let staying = if staying == 1 { "1 rule stays".into() } else { format!("{staying} rules stay") };
+        let new = if new == 1 { "1 is new".into() } else { format!("{new} are new") };
+        Sentence::of(format!("Rules move between resources: {staying}, {new}."))
+    });
+    Explanation { details: Vec::from_iter(counts), ..headline.into() }
+}
+
+/// `opens tcp/22, tcp/80 to the internet`. None of them is cut, since any may be the one that matters.
+fn opened(alike: &[Opening], target: Option<Sentence>) -> Sentence {
+    let first = &alike[0];
+    let doors = Sentence::joined(alike.iter().map(|opening| door(&opening.door)), ", ");
+    let of_target = target.clone().map(|target| Sentence::of(" of ").then(target)).unwrap_or_default();
+    let text = match (&first.door, &first.from) {
+        (OpenedDoor::Safeguard(_), _) => Sentence::default()
+            .strong("stops blocking public access")
+            .then(of_target)
+            .words(": ")
+            .then(doors)
+            .words(" off"),
+        (OpenedDoor::Public(..), None) => {
+            let text = target.map_or(Sentence::of("becomes "), |target| Sentence::of("makes ").then(target).words(" "));
+            text.strong("public").words(": ").then(doors)
+        }
+        (_, from) => {
+            let text =
+                Sentence::default().strong("opens").words(" ").then(doors).then(of_target).words(" to the internet");
+            from.iter().fold(text, |text, range| text.words(", from ").code(range))
+        }
+    };
+    first.scope.iter().fold(text, |text, scope| text.words(", for ").code(scope))
+}
+
+fn door(door: &OpenedDoor) -> Sentence {
+    match door {
+        OpenedDoor::Ports(protocol, ports) => match (protocol.as_deref(), *ports.start(), *ports.end()) {
+            (None, 0, 65_535..) => Sentence::of("all ports"),
+            (Some(protocol @ ("tcp" | "udp")), 0..=1, 65_535..) => Sentence::of(format!("all {protocol} ports")),
+            (Some(protocol), 0, 65_535..) => Sentence::of_code(protocol),
+            (protocol, first, last) if first == last => {
+                Sentence::of_code(format!("{}/{first}", protocol.unwrap_or("any")))
+            }
+            (protocol, first, last) => Sentence::of_code(format!("{}/{first}-{last}", protocol.unwrap_or("any"))),
+        },
+        OpenedDoor::UnknownPorts => Sentence::of("ports that are unknown or sensitive"),
+        OpenedDoor::Public(_, value) if value.is_empty() => Sentence::of("the database"),
+        OpenedDoor::Public(argument, value) => Sentence::of_code(format!("{argument} = {value}")),
+        OpenedDoor::Safeguard(argument) => Sentence::of_code(argument),
+    }
+}
