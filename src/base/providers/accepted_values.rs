@@ -6,7 +6,6 @@
 use super::conventions::{holds_policy, last_word};
 use super::facts::Fact::{self, Accepts, AcceptsWithin};
 use super::facts::FactRow;
-use super::knowledge::Knowledge;
 use super::value_rule::ValueRule::{Json, Policy, Text};
 use super::value_rule::{TextRule, ValueRule};
 use crate::base::value::Value;
@@ -185,31 +184,6 @@ pub const TABLE: &[FactRow] = &[
     ("azurerm_cosmosdb_account", &[("name", text(3, 50, LOWER_HYPHENATED))]),
     ("azurerm_servicebus_namespace azurerm_eventhub_namespace", &[("name", name(6, 50, HYPHENATED, LETTER, ALPHANUMERIC))]),
 ];
-
-impl Knowledge {
-    /// The rule for a value, by the names that lead to it.
-    pub fn rule_for(&self, names: &[&str]) -> Option<ValueRule> {
-        let (attribute, inner) = names.split_first()?;
-        let leads_there = |path: &str| {
-            path.split('.').count() == inner.len()
-                && path.split('.').zip(inner).all(|(own, name)| own == "*" || own == *name)
-        };
-        self.of(attribute).find_map(|fact| match fact {
-            Accepts(rule) if inner.is_empty() => Some(rule),
-            AcceptsWithin(rules) => rules.iter().find(|(path, _)| leads_there(path)).map(|(_, rule)| *rule),
-            _ => None,
-        })
-    }
-
-    /// Whether an attribute, or a part of it, may break a rule that planning does not check.
-    pub fn is_checked_late(&self, attribute: &str) -> bool {
-        self.of(attribute).any(|fact| match fact {
-            Accepts(rule) => rule.is_checked_late(),
-            AcceptsWithin(rules) => rules.iter().any(|(_, rule)| rule.is_checked_late()),
-            _ => false,
-        })
-    }
-}
 
 impl ValueRule {
     /// The rule that an argument of this name has in most providers.

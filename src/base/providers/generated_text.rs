@@ -2,7 +2,6 @@
 
 use super::facts::Fact::*;
 use super::facts::FactRow;
-use super::knowledge::Knowledge;
 use crate::base::value::{Alphabet, TextBounds, UNLIMITED, Value};
 
 pub const UUID: &str = "[0-9a-f]{8}-[0-9a-f]{4}-[0-9a-f]{4}-[0-9a-f]{4}-[0-9a-f]{12}";
@@ -11,9 +10,9 @@ pub const UTC_TIME: &str = "[0-9]{4}-[0-9]{2}-[0-9]{2}T[0-9]{2}:[0-9]{2}:[0-9]{2
 pub const ANY_TIME: &str = "[0-9]{4}-[0-9]{2}-[0-9]{2}T[0-9]{2}:[0-9]{2}:[0-9]{2}[0-9.:Z+-]{1,}";
 
 /// An ARN has no control character, quote or backslash.
-const ARN: &str = "arn:aws[a-z-]{0,}:[a-z0-9-]{2,}:[a-z0-9-]{0,}:[a-z0-9-]{0,}:[^\0-\x1f\"\\]{1,}";
+pub const ARN: &str = "arn:aws[a-z-]{0,}:[a-z0-9-]{2,}:[a-z0-9-]{0,}:[a-z0-9-]{0,}:[^\0-\x1f\"\\]{1,}";
 /// The part of an ARN that comes before the name of the object, and the colon before that.
-const START_OF_ARN: &str = "arn:aws[a-z0-9:-]{3,}";
+pub const START_OF_ARN: &str = "arn:aws[a-z0-9:-]{3,}";
 const ACCOUNT: &str = "[0-9]{12}";
 const REGION: &str = "[a-z]{2,4}-[a-z-]{4,}-[0-9]{1,2}";
 
@@ -87,39 +86,6 @@ pub const TABLE: &[FactRow] = &[
       azurerm_user_assigned_identity azurerm_kubernetes_cluster", &[("id", Looks("/subscriptions/[^\0-\x1f\"\\]{37,}"))]),
     ("azurerm_user_assigned_identity", &[("client_id principal_id tenant_id", Looks(UUID))]),
 ];
-
-impl Knowledge {
-    /// How an attribute looks that the provider sets. In `arguments`, what the configuration does not set is null.
-    pub fn text_of(&self, attribute: &str, mut arguments: impl FnMut() -> Value) -> Option<TextBounds> {
-        self.of(attribute).find_map(|fact| match fact {
-            Looks(pattern) => Some(TextBounds::parse(pattern)),
-            Built(_) if self.is_the_arn(attribute) => Some(TextBounds::parse(ARN)),
-            LooksAs(bounds) => bounds(&arguments().unmarked_deep().0, attribute),
-            _ => None,
-        })
-    }
-
-    /// The arguments that hold the least and the greatest value of a number.
-    pub fn range_of(&self, attribute: &str) -> Option<[&'static str; 2]> {
-        self.of(attribute).find_map(|fact| if let Between(least, most) = fact { Some([least, most]) } else { None })
-    }
-
-    /// The pattern by which an attribute is built from arguments, and how the text looks for which the first `*` in
-    /// it stands.
-    pub fn built_from(&self, attribute: &str) -> Option<(&'static str, TextBounds)> {
-        let pattern = self.pattern_of(attribute)?;
-        Some((pattern, if self.is_the_arn(attribute) { TextBounds::parse(START_OF_ARN) } else { TextBounds::any() }))
-    }
-
-    fn pattern_of(&self, attribute: &str) -> Option<&'static str> {
-        self.of(attribute).find_map(|fact| if let Built(pattern) = fact { Some(pattern) } else { None })
-    }
-
-    /// Whether it is built as `arn` is, as the ids of some types are.
-    fn is_the_arn(&self, attribute: &str) -> bool {
-        self.pattern_of(attribute).is_some_and(|own| own.starts_with("*:") && self.pattern_of("arn") == Some(own))
-    }
-}
 
 fn count(arguments: &Value, name: &str) -> Option<usize> {
     let Value::Number(number) = arguments.field(name) else { return None };

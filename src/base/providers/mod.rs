@@ -32,6 +32,7 @@ mod secret_names;
 #[cfg(test)]
 mod tests;
 pub mod unique_names;
+mod value_forms;
 mod value_rule;
 mod vault;
 

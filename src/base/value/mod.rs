@@ -31,7 +31,7 @@ pub use hole::{ChangeId, Encoding, Gap, Hole, Hop, Location, UnknownId};
 pub use json::SharedKey;
 pub use number::Number;
 pub use secret::{Mark, Secret};
-pub use text_bounds::{CharacterRun, TextBounds, TextPiece, UNLIMITED};
+pub use text_bounds::{BoundedPiece, CharacterRun, TextBounds, UNLIMITED};
 pub use types::{AttributeType, Type};
 
 use crate::base::address::{Step, Str};

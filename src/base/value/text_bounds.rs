@@ -14,11 +14,11 @@ const MAX_POSITIONS: usize = 4_096;
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct TextBounds {
-    pieces: Vec<TextPiece>,
+    pieces: Vec<BoundedPiece>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
-pub enum TextPiece {
+pub enum BoundedPiece {
     /// Never empty.
     Known(Str),
     Run(CharacterRun),
@@ -36,16 +36,16 @@ pub struct CharacterRun {
     pub most: usize,
 }
 
-impl TextPiece {
+impl BoundedPiece {
     /// The same, with less detail.
     pub fn as_run(&self) -> CharacterRun {
         match self {
-            TextPiece::Known(text) => {
+            BoundedPiece::Known(text) => {
                 let length = text.chars().count();
                 CharacterRun { alphabet: Alphabet::of(text), least: length, most: length }
             }
-            TextPiece::Run(run) => *run,
-            TextPiece::Json { .. } => CharacterRun { alphabet: Alphabet::ANY, least: 1, most: UNLIMITED },
+            BoundedPiece::Run(run) => *run,
+            BoundedPiece::Json { .. } => CharacterRun { alphabet: Alphabet::ANY, least: 1, most: UNLIMITED },
         }
     }
 }
@@ -53,7 +53,7 @@ impl TextPiece {
 impl From<CharacterRun> for TextBounds {
     fn from(run: CharacterRun) -> Self {
         let is_empty = run.most == 0 || run.alphabet.is_empty();
-        TextBounds { pieces: if is_empty { Vec::new() } else { vec![TextPiece::Run(run)] } }
+        TextBounds { pieces: if is_empty { Vec::new() } else { vec![BoundedPiece::Run(run)] } }
     }
 }
 
@@ -71,7 +71,7 @@ impl TextBounds {
 
     pub fn known(text: impl Into<Str>) -> TextBounds {
         let text = text.into();
-        TextBounds { pieces: if text.is_empty() { Vec::new() } else { vec![TextPiece::Known(text)] } }
+        TextBounds { pieces: if text.is_empty() { Vec::new() } else { vec![BoundedPiece::Known(text)] } }
     }
 
     pub fn run(alphabet: Alphabet, least: usize, most: usize) -> TextBounds {
@@ -79,7 +79,7 @@ impl TextBounds {
     }
 
     pub fn json(has_quotes: bool) -> TextBounds {
-        TextBounds { pieces: vec![TextPiece::Json { has_quotes }] }
+        TextBounds { pieces: vec![BoundedPiece::Json { has_quotes }] }
     }
 
     /// Reads a pattern of our own tables, such as `vpc-[0-9a-f]{8,17}`. It has text, and classes that may be followed by
@@ -96,14 +96,14 @@ impl TextBounds {
         bounds.into_iter().collect()
     }
 
-    pub fn pieces(&self) -> &[TextPiece] {
+    pub fn pieces(&self) -> &[BoundedPiece] {
         &self.pieces
     }
 
     /// The alphabet and the length of the whole.
     pub fn as_run(&self) -> CharacterRun {
         let nothing = CharacterRun { alphabet: Alphabet::default(), least: 0, most: 0 };
-        self.pieces.iter().map(TextPiece::as_run).fold(nothing, |all, run| CharacterRun {
+        self.pieces.iter().map(BoundedPiece::as_run).fold(nothing, |all, run| CharacterRun {
             alphabet: all.alphabet.with(run.alphabet),
             least: all.least.saturating_add(run.least),
             most: all.most.saturating_add(run.most),
@@ -112,14 +112,14 @@ impl TextBounds {
 
     /// The string, if there is only one.
     pub fn as_known(&self) -> Option<String> {
-        self.pieces.iter().map(|it| if let TextPiece::Known(text) = it { Some(&**text) } else { None }).collect()
+        self.pieces.iter().map(|it| if let BoundedPiece::Known(text) = it { Some(&**text) } else { None }).collect()
     }
 
     /// The known characters one by one, and the runs between them.
     pub fn runs(&self) -> impl DoubleEndedIterator<Item = CharacterRun> {
         self.pieces.iter().flat_map(|piece| {
             let (text, run) = match piece {
-                TextPiece::Known(text) => (&**text, None),
+                BoundedPiece::Known(text) => (&**text, None),
                 other => ("", Some(other.as_run())),
             };
             text.chars().map(|one| CharacterRun { alphabet: one.into(), least: 1, most: 1 }).chain(run)
@@ -156,7 +156,7 @@ impl TextBounds {
         let (a, b) = (&self.pieces, &other.pieces);
         let start = a.iter().zip(b).take_while(|(a, b)| a == b).count();
         let end = a[start..].iter().rev().zip(b[start..].iter().rev()).take_while(|(a, b)| a == b).count();
-        let part = |pieces: &[TextPiece]| TextBounds { pieces: pieces.to_vec() };
+        let part = |pieces: &[BoundedPiece]| TextBounds { pieces: pieces.to_vec() };
         let [own, its] = [a, b].map(|pieces| part(&pieces[start..pieces.len() - end]).as_run());
         let middle = TextBounds::run(own.alphabet.with(its.alphabet), own.least.min(its.least), own.most.max(its.most));
         [part(&a[..start]), middle, part(&a[a.len() - end..])].into_iter().collect()
@@ -164,8 +164,8 @@ impl TextBounds {
 
     /// After a change that works character by character.
     pub fn map(&self, known: impl Fn(&str) -> TextBounds, run: impl Fn(CharacterRun) -> CharacterRun) -> TextBounds {
-        let mapped = |piece: &TextPiece| match piece {
-            TextPiece::Known(text) => known(text),
+        let mapped = |piece: &BoundedPiece| match piece {
+            BoundedPiece::Known(text) => known(text),
             other => run(other.as_run()).into(),
         };
         self.pieces.iter().map(mapped).collect()
@@ -176,7 +176,7 @@ impl TextBounds {
         let known = |text: &str| match text.is_ascii() {
             true if is_upper => TextBounds::known(text.to_ascii_uppercase()),
             true => TextBounds::known(text.to_ascii_lowercase()),
-            false => run(TextPiece::Known(text.into()).as_run()).into(),
+            false => run(BoundedPiece::Known(text.into()).as_run()).into(),
         };
         self.map(known, run)
     }
@@ -199,7 +199,7 @@ impl TextBounds {
             }
             let taken = run.least.saturating_sub(skipped).min(length);
             parts.push(match piece {
-                TextPiece::Known(text) if taken > 0 => TextBounds::known(&text[skipped..skipped + taken]),
+                BoundedPiece::Known(text) if taken > 0 => TextBounds::known(&text[skipped..skipped + taken]),
                 _ => TextBounds::run(run.alphabet, taken, taken),
             });
             (skipped, length) = (skipped.saturating_sub(run.least), length - taken);

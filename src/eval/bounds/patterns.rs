@@ -10,7 +10,7 @@ use regex_automata::hybrid::LazyStateID;
 use regex_automata::hybrid::dfa::{Cache, DFA};
 use regex_automata::util::start;
 
-use crate::base::value::{Alphabet, TextBounds, TextPiece};
+use crate::base::value::{Alphabet, BoundedPiece, TextBounds};
 use crate::eval::limits::{MAX_CACHED_AUTOMATA, MAX_MATCHING_STEPS};
 
 thread_local! {
@@ -54,7 +54,7 @@ impl Matching<'_> {
     fn run(&mut self, text: &TextBounds) -> Option<bool> {
         let mut states = States::from([self.dfa.start_state(self.cache, &start::Config::new()).ok()?]);
         for piece in text.pieces() {
-            if let TextPiece::Known(text) = piece {
+            if let BoundedPiece::Known(text) = piece {
                 states = text.bytes().try_fold(states, |states, byte| self.after_byte(&states, [byte]))?;
                 continue;
             }

@@ -11,7 +11,7 @@ use crate::base::address::{Mode, Step, Str};
 use crate::base::compare::Standard;
 use crate::base::providers::conventions::{holds_policy, is_id};
 use crate::base::providers::{Knowledge, TextRule, ValueRule, has_statement_without_action};
-use crate::base::value::{Alphabet, ChangeId, Encoding, Hole, TextBounds, TextPiece, UnknownId, Value};
+use crate::base::value::{Alphabet, BoundedPiece, ChangeId, Encoding, Hole, TextBounds, UnknownId, Value};
 use crate::eval::{Evaluator, Pass, Written};
 use crate::explain::trace::{Assignment, Previews};
 use crate::input::config::{Argument, Body};
@@ -276,7 +276,7 @@ fn may_be_left_out(body: &Written, names: &[&str]) -> bool {
 
 /// Whether known text in it would be masked, although nothing marks it.
 fn has_copy_of_secret(inputs: &OutcomeInputs, text: &TextBounds) -> bool {
-    let known = text.pieces().iter().map(|piece| if let TextPiece::Known(text) = piece { text } else { "\0" });
+    let known = text.pieces().iter().map(|piece| if let BoundedPiece::Known(text) = piece { text } else { "\0" });
     let known = Str::from(known.collect::<String>());
     *inputs.secrets.label(&known) != *known
 }

@@ -4,7 +4,7 @@
 //! alphabet says so. Any other may hold any JSON syntax, so after it only neighbouring tokens are compared.
 
 use super::model::JsonFault;
-use crate::base::value::{Alphabet, TextBounds, TextPiece};
+use crate::base::value::{Alphabet, BoundedPiece, TextBounds};
 use crate::eval::text_matches;
 
 const PUNCTUATION: Alphabet = Alphabet::parse("{}[],:\" \t\r\n");
@@ -54,7 +54,7 @@ pub fn fault(text: &TextBounds) -> Option<(JsonFault, bool)> {
 
 /// Whether it starts as a JSON object does, or a list of objects.
 pub fn is_meant_as_json(text: &TextBounds) -> bool {
-    let Some(TextPiece::Known(start)) = text.pieces().first() else { return false };
+    let Some(BoundedPiece::Known(start)) = text.pieces().first() else { return false };
     let start: String = start.chars().filter(|character| !character.is_whitespace()).take(3).collect();
     start.starts_with("{\"") || start == "[{\""
 }
@@ -63,8 +63,8 @@ impl JsonReader {
     fn read(&mut self, text: &TextBounds) -> Result<(), JsonFault> {
         for piece in text.pieces() {
             match piece {
-                TextPiece::Known(text) => text.chars().try_for_each(|character| self.character(character))?,
-                TextPiece::Json { has_quotes: true } if self.in_string => {
+                BoundedPiece::Known(text) => text.chars().try_for_each(|character| self.character(character))?,
+                BoundedPiece::Json { has_quotes: true } if self.in_string => {
                     self.is_proven = false;
                     return Err(JsonFault::QuotedTwice);
                 }
@@ -72,8 +72,8 @@ impl JsonReader {
                     self.is_proven &= !self.is_escaped && !hole.as_run().alphabet.overlaps(ENDS_A_STRING);
                     self.is_escaped = false;
                 }
-                TextPiece::Json { .. } if self.word.is_empty() => self.start_value(true)?,
-                TextPiece::Run(run)
+                BoundedPiece::Json { .. } if self.word.is_empty() => self.start_value(true)?,
+                BoundedPiece::Run(run)
                     if !run.alphabet.overlaps(PUNCTUATION) && (run.least > 0 || !self.word.is_empty()) =>
                 {
                     self.word.push((*run).into());

@@ -7,7 +7,7 @@ use super::limits::MAX_PIECES;
 use crate::base::address::Step;
 use crate::base::compare::Standard;
 use crate::base::providers::{Fact, ValueRule};
-use crate::base::value::{Alphabet, TextBounds, TextPiece, UnknownId, Value};
+use crate::base::value::{Alphabet, BoundedPiece, TextBounds, UnknownId, Value};
 use crate::eval::Bounds;
 use crate::explain::trace::Assignment;
 use crate::input::plan::{Plan, ResourceChange};
@@ -94,9 +94,9 @@ impl<'a> UnknownBounds<'a> {
             return None;
         }
         let ValueBounds { bounds, is_secret } = self.of(written, standard);
-        let is_document = |piece: &TextPiece| match piece {
-            TextPiece::Known(text) => text.contains(['\n', '{']),
-            other => matches!(other, TextPiece::Json { .. }),
+        let is_document = |piece: &BoundedPiece| match piece {
+            BoundedPiece::Known(text) => text.contains(['\n', '{']),
+            other => matches!(other, BoundedPiece::Json { .. }),
         };
         // For an empty string, the provider may put in a value of its own.
         let text = bounds.text.as_ref()?;
