@@ -17,7 +17,7 @@ pub fn value_change(change: &ValueChange) -> Sentence {
     }
 }
 
-fn leaf(leaf: &ChangedLeaf) -> Sentence {
+pub(super) fn leaf(leaf: &ChangedLeaf) -> Sentence {
     let (path, verb, value) = match leaf {
         ChangedLeaf::Moves(path) => return Sentence::of_code(path).words(" changes places"),
         ChangedLeaf::Value { path, before: Some(before), after: Some(after) } => {
