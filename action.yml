@@ -18,8 +18,10 @@ inputs:
     description: The report of `terragrunt run --all`.
   key:
     description: Names the comment, so that each job of a matrix keeps its own.
+  config:
+    description: The file with the team's gates, rules and waivers. By default, the nearest `.tfplan-explain.toml`.
   fail-on:
-    description: What fails the step, such as `delete,replace`.
+    description: What fails the step, such as `delete,replace`, besides the gates of that file. These cannot be waived.
   fail-if:
     description: JSONPath queries that fail the step if they match, one on each line.
   mask:
@@ -63,6 +65,7 @@ runs:
         INPUT_BASE: ${{ inputs.base }}
         INPUT_VAR_FILE: ${{ inputs.var-file }}
         INPUT_KEY: ${{ inputs.key }}
+        INPUT_CONFIG: ${{ inputs.config }}
         INPUT_FAIL_ON: ${{ inputs.fail-on }}
         INPUT_FAIL_IF: ${{ inputs.fail-if }}
         INPUT_MASK: ${{ inputs.mask }}
@@ -80,6 +83,7 @@ runs:
         option --base "$INPUT_BASE"
         option --run-report "$INPUT_RUN_REPORT"
         option --key "$INPUT_KEY"
+        option --config "$INPUT_CONFIG"
         option --fail-on "${INPUT_FAIL_ON//[[:space:]]/}"
         option --max-bytes "$INPUT_MAX_BYTES"
         option --pull-request "$INPUT_PULL_REQUEST"

@@ -109,6 +109,10 @@ pub struct CompareArgs {
     #[arg(long, value_name = "REGEX", value_parser = Regex::new)]
     pub mask: Vec<Regex>,
 
+    /// Take masks from this file, in the place of the nearest .tfplan-explain.toml
+    #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath)]
+    pub config: Option<PathBuf>,
+
     #[command(flatten)]
     pub destination: Destination,
 
@@ -186,6 +190,12 @@ pub struct PlanArgs {
     /// Mask whatever matches this regular expression, in every format; may be repeated
     #[arg(long, value_name = "REGEX", value_parser = Regex::new)]
     pub mask: Vec<Regex>,
+
+    /// The file with the team's gates, rules, waivers, masks and base
+    ///
+    /// By default this is the nearest .tfplan-explain.toml, from the root module up to the repository's root.
+    #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath)]
+    pub config: Option<PathBuf>,
 
     /// Show the diff alone, as Terraform does
     #[arg(long)]
@@ -292,7 +302,9 @@ impl MarkdownArgs {
 /// When to exit with 3.
 #[derive(Args)]
 pub struct GateArgs {
-    /// Exit with 3 if the plan has any of these, or if planning failed
+    /// Exit with 3 if the plan has any of these, if that cannot be told, or if planning failed
+    ///
+    /// These add to the gates of .tfplan-explain.toml, and none of its waivers applies to them.
     #[arg(long, value_name = "WHAT", value_delimiter = ',', help_heading = "Gates")]
     pub fail_on: Vec<Condition>,
 

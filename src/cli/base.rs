@@ -23,6 +23,15 @@ pub fn named(name: &str, dir: &Path, within: Option<&str>) -> Result<Base, Error
     found.map_err(|fault| Error::Base { name: name.into(), fault })
 }
 
+/// What the `base` of a rules file in `from` names: a revision, or else a directory that stands for `from`.
+pub fn of_rules_file(name: &str, from: &Path, dir: &Path) -> Option<Base> {
+    revision(name, dir).ok().or_else(|| {
+        let (tree, within) = (Some(from.join(name)).filter(|tree| tree.is_dir())?, relative(from, dir)?);
+        let base = directory(&tree.to_string_lossy(), dir, Some(&*within).filter(|within| *within != ".")).ok()?;
+        Some(Base { name: name.into(), ..base })
+    })
+}
+
 fn directory(name: &str, dir: &Path, within: Option<&str>) -> Result<Base, BaseFault> {
     let files = Templates::new(&Path::new(name).join(within.unwrap_or(".")));
     if within.is_none() && module_files(files.list(".", "*", ".").unwrap_or_default(), true).is_empty() {

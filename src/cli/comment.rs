@@ -4,7 +4,7 @@ use std::process::ExitCode;
 
 use super::args::CommentArgs;
 use super::error::Error;
-use super::gates::{GateResults, TRIPPED};
+use super::gates::{self, TRIPPED};
 use super::input::Extra;
 use super::{commit, input, output, verify};
 use crate::forge::{
@@ -12,9 +12,9 @@ use crate::forge::{
     StepSummary, SystemClock, Thread,
 };
 use crate::redact::DigestKey;
-use crate::render::markdown::{self, Medium, Preface, Trip};
+use crate::render::markdown::{self, Medium, Preface};
 use crate::render::{self, View};
-use crate::report::{Record, Report, Sealer};
+use crate::report::{GateResults, Record, Report, Sealer};
 
 pub const ENV: Env = &|name| std::env::var(name).ok();
 
@@ -35,9 +35,10 @@ pub fn run(args: &CommentArgs) -> Result<ExitCode, Error> {
     let (target, key) = (CommentTarget::resolve(&overrides, ENV), digest_key()?);
     // Edits are no part of the digests.
     let likely_bases = if args.verify { Vec::new() } else { forge::bases(ENV) };
-    let extra = Extra { likely_bases: &likely_bases, compares_plans: true, ..Extra::for_gates(&args.gates) };
-    let reports = input::reports(&args.plans, extra)?;
-    let verdict = GateResults::of(&reports, &args.gates);
+    let extra =
+        Extra { likely_bases: &likely_bases, compares_plans: true, ..Extra::for_gates(&args.gates, !args.verify) };
+    let (reports, rules) = input::reports_and_rules(&args.plans, extra)?;
+    let results = gates::check(&reports, &args.gates, &rules);
     let record = Record::new(&reports, key.as_ref(), commit::planned([args.commit.clone(), forge::commit(ENV)]));
     let reports = args.detail.narrowed(reports);
 
@@ -47,7 +48,7 @@ pub fn run(args: &CommentArgs) -> Result<ExitCode, Error> {
     let pull_request = target.as_ref().map(CommentTarget::pull_request).unwrap_or_default();
     let sealer = key.as_ref().map(|key| Sealer { key, pull_request });
     let mut draft =
-        CommentDraft { reports: &reports, args, target: target.as_ref().ok(), record, sealer, trips: &verdict.trips };
+        CommentDraft { reports: &reports, args, target: target.as_ref().ok(), record, sealer, gates: &results };
     let is_verified = match &target {
         _ if args.dry_run => draft.print(target.as_ref()).map(|()| true),
         Ok(target) if args.verify => draft.verify(target),
@@ -59,7 +60,7 @@ pub fn run(args: &CommentArgs) -> Result<ExitCode, Error> {
         Err(error) => Err(error.clone().into()),
     };
     // A gate is worth hearing of even if the comment failed.
-    let code = verdict.tell();
+    let code = gates::tell(&results, &rules);
     Ok(if is_verified? { code } else { ExitCode::from(TRIPPED) })
 }
 
@@ -77,7 +78,7 @@ struct CommentDraft<'a> {
     record: Record,
     /// None without a key.
     sealer: Option<Sealer<'a>>,
-    trips: &'a [Trip],
+    gates: &'a GateResults,
 }
 
 impl CommentDraft<'_> {
@@ -159,7 +160,8 @@ impl CommentDraft<'_> {
         let link = files.as_ref().map(|files| |commit: &str, path: &str, line| files.line(commit, path, line));
         let link = link.as_ref().map(|link| link as markdown::LineUrl);
         let medium = Medium { max_bytes, html: renders_html && !self.args.markdown.no_html, title, link };
-        let preface = Preface { commit: self.record.commit_id(), since: self.record.since.as_ref(), trips: self.trips };
+        let preface =
+            Preface { commit: self.record.commit_id(), since: self.record.since.as_ref(), gates: Some(self.gates) };
         markdown::markdown(self.reports, &preface, &self.args.detail.view(View::default()), &medium)
     }
 }
@@ -191,7 +193,9 @@ impl CommentContent for Posting<'_, '_> {
     }
 
     fn deserves_new_comment(&self) -> bool {
-        self.draft.reports.iter().any(Report::has_news) || !self.draft.trips.is_empty()
+        self.draft.reports.iter().any(Report::has_news)
+            || !self.draft.gates.trips.is_empty()
+            || !self.draft.gates.waived.is_empty()
     }
 }
 

@@ -23,6 +23,9 @@ pub enum Error {
     Source { name: String, fault: String },
     #[error("--base {name} {fault}")]
     Base { name: String, fault: BaseFault },
+    /// A faulty `.tfplan-explain.toml`, with its name and the line.
+    #[error("{0}")]
+    Rules(String),
     #[error("--var-file {0} is no file. Give its path from the root module or from the current directory.")]
     NoVarFile(String),
     #[error(

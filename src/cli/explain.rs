@@ -9,6 +9,7 @@ use super::documents::{self, Documents};
 use super::error::{Error, InputFault};
 use super::progress::Progress;
 use super::read::text;
+use super::rules::{RulesFinder, RulesUse};
 use super::same_run::BinaryPlanSearch;
 use super::site::Site;
 use super::source_code::{self, SourcePlace};
@@ -27,6 +28,7 @@ pub struct PlanReader<'a> {
     /// Without `--base`, the first of these revisions that is at hand is the base.
     pub likely_bases: &'a [String],
     pub gates_stale_inputs: bool,
+    pub rules: RulesFinder<'a>,
     pub progress: Progress,
     /// For stderr, once all plans are read.
     pub notices: Mutex<Vec<String>>,
@@ -83,7 +85,7 @@ impl PlanReader<'_> {
             Some(dir) => {
                 let is_its = |file: &&PathBuf| !location.is_one_of_many || dir.join(file).is_file() || file.is_file();
                 let files: Vec<PathBuf> = args.var_file.iter().filter(is_its).cloned().collect();
-                (self.base(&dir, within)?, base::var_files(&files, &dir)?)
+                (self.base(&dir, within, location.site)?, base::var_files(&files, &dir)?)
             }
             None => (args.base.as_ref().map(|_| base::absent()), Vec::new()),
         };
@@ -97,16 +99,27 @@ impl PlanReader<'_> {
         Ok(analysis)
     }
 
-    fn base(&self, dir: &Path, within: Option<&str>) -> Result<Option<Base>, Error> {
+    /// What `--base` names, or else the CI system, or else the rules file. A pull request can edit only the last.
+    fn base(&self, dir: &Path, within: Option<&str>, site: Option<&Site>) -> Result<Option<Base>, Error> {
         if let Some(name) = &self.args.base {
             return base::named(name, dir, within).map(Some);
         }
-        let likely = if self.args.no_explain { &[] } else { self.likely_bases };
+        if self.args.no_explain || self.rules.usage == RulesUse::Masks {
+            return Ok(None);
+        }
+        let rules = self.rules.of_stack(site.map_or(dir, |site| &site.dir))?;
+        let of_file = rules.base_named();
+        let likely = if of_file.is_some() { &self.rules.ci_bases } else { self.likely_bases };
         let base = likely.iter().find_map(|revision| base::revision(revision, dir).ok());
-        if base.is_none() && !likely.is_empty() {
-            self.notice(
+        let base = base.or_else(|| of_file.as_ref().and_then(|(name, from)| base::of_rules_file(name, from, dir)));
+        match (&base, of_file) {
+            (None, Some((name, _))) => self.notice(format!(
+                "The base {name} of the rules file is not in this clone, so no edits are named. Fetch it, or pass --base."
+            )),
+            (None, None) if !likely.is_empty() => self.notice(
                 "The pull request's base is not in this clone, so no edits are named. Fetch it, or pass --base.".into(),
-            );
+            ),
+            _ => {}
         }
         Ok(base)
     }

@@ -10,12 +10,14 @@ use super::documents::{self, Documents};
 use super::error::{Error, InputFault};
 use super::explain::{PlanLocation, PlanReader};
 use super::read::{bytes, has_unit_file, text};
+use super::rules::{FoundRules, RulesFinder, RulesUse};
 use super::site::Site;
 use super::source_code::{self, SourcePlace};
 use super::{disk, output, run_report, tree};
 use crate::base::threads;
 use crate::explain::stacks::{Home, Tool};
-use crate::gate::Condition;
+use crate::forge;
+use crate::gate::{Condition, RunRules};
 use crate::input::plan::Plan;
 use crate::report::diff::Schemas;
 use crate::report::{Options, Report};
@@ -32,21 +34,29 @@ pub struct Extra<'a> {
     pub compares_plans: bool,
     /// `--fail-on stale-input` is given.
     pub gates_stale_inputs: bool,
+    pub rules: RulesUse,
 }
 
 impl Extra<'_> {
-    pub fn for_gates(gates: &GateArgs) -> Self {
-        Extra { gates_stale_inputs: gates.fail_on.contains(&Condition::StaleInput), ..Extra::default() }
+    /// `is_posted` if the output is for a pull request.
+    pub fn for_gates(gates: &GateArgs, is_posted: bool) -> Self {
+        let rules = RulesUse::Gates { is_posted, needs_base: gates.fail_on.contains(&Condition::ChangedRules) };
+        Extra { gates_stale_inputs: gates.fail_on.contains(&Condition::StaleInput), rules, ..Extra::default() }
     }
 }
 
 /// Reads and explains every plan that `args` names, and prints their notices on stderr.
 pub fn reports(args: &PlanArgs, extra: Extra) -> Result<Vec<Report>, Error> {
+    reports_and_rules(args, extra).map(|(reports, _)| reports)
+}
+
+/// The same, with what the gates need of `.tfplan-explain.toml`.
+pub fn reports_and_rules(args: &PlanArgs, extra: Extra) -> Result<(Vec<Report>, RunRules), Error> {
     if args.files.is_empty() && io::stdin().is_terminal() {
         return Err(Error::NoInput);
     }
     let stdin = [PathBuf::from("-")];
-    runs(args, [if args.files.is_empty() { &stdin } else { &args.files }], extra).map(|[reports]| reports)
+    runs(args, [if args.files.is_empty() { &stdin } else { &args.files }], extra).map(|[run]| run)
 }
 
 /// The same for the files of each run, in the place of those in `args`.
@@ -54,18 +64,10 @@ pub fn runs<const RUNS: usize>(
     args: &PlanArgs,
     files: [&[PathBuf]; RUNS],
     extra: Extra,
-) -> Result<[Vec<Report>; RUNS], Error> {
+) -> Result<[(Vec<Report>, RunRules); RUNS], Error> {
     output::mask_messages(&args.mask);
     let schemas = args.schemas.as_deref().map(|path| schemas(path).map_err(|fault| fault.of(path.display())));
     let schemas = schemas.transpose()?;
-    let options = Options {
-        explain: !args.no_explain,
-        schemas: schemas.as_ref(),
-        masks: &args.mask,
-        compares_plans: extra.compares_plans,
-        question: extra.question,
-        rules_edit: None,
-    };
     let named = args.source.as_deref().map(|path| SourcePlace::named(path).map_err(|fault| fault.of(path.display())));
     let named = named.transpose()?;
     let reader = PlanReader {
@@ -73,18 +75,32 @@ pub fn runs<const RUNS: usize>(
         named: named.as_ref(),
         likely_bases: extra.likely_bases,
         gates_stale_inputs: extra.gates_stale_inputs,
+        rules: RulesFinder::new(args, extra.rules, forge::bases(&|name| std::env::var(name).ok())),
         progress: Default::default(),
         notices: Default::default(),
     };
     let reports = reader.progress.during(|| {
-        let mut runs = files.map(|_| Vec::new());
-        for (run, files) in runs.iter_mut().zip(files) {
+        let (mut runs, mut rules) = (files.map(|_| Vec::new()), files.map(|_| RunRules::default()));
+        for ((run, rules), files) in runs.iter_mut().zip(&mut rules).zip(files) {
             *run = members(&reader, files)?;
+            let found = run.iter().map(|member| reader.rules.of_stack(&reader.rules.start(member, files)));
+            *rules = reader.rules.of_run(&found.collect::<Result<Vec<FoundRules>, _>>()?);
         }
         if let [old, new] = &mut runs[..] {
             note_shared_directories(old, new);
         }
-        Ok::<_, Error>(review::reports(runs, &options))
+        let masks: Vec<_> = rules.iter().flat_map(|rules| rules.masks.clone()).collect();
+        output::mask_messages(&masks);
+        let options = Options {
+            explain: !args.no_explain,
+            schemas: schemas.as_ref(),
+            masks: &masks,
+            compares_plans: extra.compares_plans,
+            question: extra.question,
+            rules_edit: rules[0].edit.as_ref().filter(|_| matches!(extra.rules, RulesUse::Gates { .. })),
+        };
+        let (reports, mut rules) = (review::reports(runs, &options), rules.into_iter());
+        Ok::<_, Error>(reports.map(|reports| (reports, rules.next().unwrap_or_default())))
     });
     let mut notices = std::mem::take(&mut *threads::locked(&reader.notices));
     notices.sort();
@@ -92,7 +108,7 @@ pub fn runs<const RUNS: usize>(
     notices.iter().for_each(|notice| output::tell("notice", notice));
 
     let reports = reports?;
-    for report in reports.iter().flatten() {
+    for report in reports.iter().flat_map(|(reports, _)| reports) {
         report.notices.iter().for_each(|notice| output::tell("notice", &format!("{}{notice}", report.prefix())));
     }
     Ok(reports)
@@ -163,9 +179,10 @@ fn in_file(reader: &PlanReader, file: Option<&Path>, is_named: bool) -> Result<V
         let location = PlanLocation { file, json_bytes, places, site: site.as_ref(), is_one_of_many: false };
         let analysis = reader.analyse(plan, &location)?;
         // A notice that the plan's Terragrunt unit was not found matters only in a run of several, or to a gate.
-        let needs_unit = is_named || reader.gates_stale_inputs;
+        let is_gated = |dir: &PathBuf| reader.rules.of_stack(dir).is_ok_and(|it| it.has_gate(Condition::StaleInput));
+        let needs_unit = || is_named || reader.gates_stale_inputs || dirs.iter().any(is_gated);
         let own = || match analysis.configuration.dir().and_then(disk::absolute) {
-            None if needs_unit && file.is_some_and(tree::is_from_terragrunt) => {
+            None if file.is_some_and(tree::is_from_terragrunt) && needs_unit() => {
                 Home { dir: None, tool: Tool::Terragrunt(None) }
             }
             dir => Home { dir, tool: Tool::Terraform },

@@ -3,6 +3,7 @@
 //! For `tfplan-explain plan.tfplan --base main`, `input.rs` reads the file, and `engine.rs` has Terraform turn it into JSON.
 //! `explain.rs` finds its source (`source_code.rs`) and the previous version (`base.rs`). Then `review` makes the report,
 //! and `output.rs` writes a view of it. For a directory of plans, `tree.rs` finds each plan and its stack (`site.rs`).
+//! `rules.rs` finds each stack's `.tfplan-explain.toml`, and `gates.rs` runs the gates.
 
 mod archive;
 mod args;
@@ -29,6 +30,9 @@ mod plan_time;
 mod private_variables;
 mod progress;
 mod read;
+mod rules;
+mod rules_base;
+mod rules_tree;
 mod run_report;
 mod same_run;
 mod site;
@@ -49,7 +53,7 @@ use crate::render;
 use crate::render::markdown::{Preface, markdown};
 use args::{Cli, Command, Destination, Format, GateArgs, OutputArgs, PlanArgs};
 use error::Error;
-use gates::GateResults;
+
 use input::Extra;
 use output::refuse_to_overwrite;
 
@@ -120,14 +124,16 @@ fn show(plans: &PlanArgs, args: &OutputArgs, gates: &GateArgs) -> Result<ExitCod
     }
     let is_for_ci = matches!(args.format, Format::Codequality);
     let likely_bases = if is_for_ci { forge::bases(comment::ENV) } else { Vec::new() };
-    if is_for_ci && plans.base.is_none() && likely_bases.is_empty() {
+    let extra = Extra { likely_bases: &likely_bases, ..Extra::for_gates(gates, false) };
+    let (reports, rules) = input::reports_and_rules(plans, extra)?;
+    let has_base = plans.base.is_some() || !likely_bases.is_empty() || reports.iter().any(|it| it.blame.is_some());
+    if is_for_ci && !has_base {
         return Err(Error::Usage("--format codequality marks edited lines: add --base REVISION"));
     }
-    let reports = input::reports(plans, Extra { likely_bases: &likely_bases, ..Extra::for_gates(gates) })?;
-    let verdict = GateResults::of(&reports, gates);
+    let results = gates::check(&reports, gates, &rules);
     let reports = args.detail.narrowed(reports);
     let view = args.detail.view(output::view(&args.destination));
-    let preface = Preface { trips: &verdict.trips, ..Preface::default() };
+    let preface = Preface { gates: Some(&results), ..Preface::default() };
     match &args.query {
         Some(query) => gates::query(&reports, query, args.with_label || plans.has_directory(), output)?,
         None => output::write(output, |mut out| match args.format {
@@ -140,7 +146,7 @@ fn show(plans: &PlanArgs, args: &OutputArgs, gates: &GateArgs) -> Result<ExitCod
     }
     // The process is about to end, which frees a large plan much faster.
     std::mem::forget(reports);
-    Ok(verdict.tell())
+    Ok(gates::tell(&results, &rules))
 }
 
 fn why(address: &str, plans: &PlanArgs, destination: &Destination) -> Result<ExitCode, Error> {

@@ -3,7 +3,7 @@
 use std::fs::{self, File};
 use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
-use std::sync::OnceLock;
+use std::sync::Mutex;
 
 use anstream::AutoStream;
 use clap::ColorChoice;
@@ -12,13 +12,14 @@ use regex::bytes::Regex;
 use super::args::{Destination, PlanArgs};
 use super::error::Error;
 use super::{disk, folders};
+use crate::base::threads::locked;
 use crate::redact::without_matches;
 use crate::render::View;
 use crate::render::escape::printable;
 
 const BUFFER_BYTES: usize = 64 << 10;
 
-static MASKS: OnceLock<Vec<Regex>> = OnceLock::new();
+static MASKS: Mutex<Vec<Regex>> = Mutex::new(Vec::new());
 
 /// How text is shown where it goes.
 pub fn view(args: &Destination) -> View {
@@ -73,13 +74,18 @@ fn replace(path: &Path, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) ->
 
 /// Has `--mask` apply to the messages that follow. They name files and arguments, and so come from no report.
 pub fn mask_messages(patterns: &[Regex]) {
-    MASKS.get_or_init(|| patterns.to_vec());
+    *locked(&MASKS) = patterns.to_vec();
 }
 
 /// Prints one line on stderr. If even that fails, there is nobody left to tell.
 pub fn tell(kind: &str, message: &str) {
-    let message = without_matches(message, MASKS.get().map_or(&[], Vec::as_slice));
-    let _ = writeln!(io::stderr(), "{kind}: {}", printable(&message));
+    let message = without_matches(message, &locked(&MASKS));
+    tell_redacted(kind, &message);
+}
+
+/// The same for a message whose names have been masked already.
+pub fn tell_redacted(kind: &str, message: &str) {
+    let _ = writeln!(io::stderr(), "{kind}: {}", printable(message));
 }
 
 pub fn refuse_to_overwrite(plans: &PlanArgs, destination: &Destination) -> Result<(), Error> {

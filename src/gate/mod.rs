@@ -1,190 +1,183 @@
-//! Decides whether a plan may pass: by its findings, by the actions in it, or by a query of its JSON report.
+//! Decides whether the plans of a run may pass: by their findings, by the actions in them, or by queries of their JSON reports.
+//!
+//! Take `--fail-on grant`, and a `.tfplan-explain.toml` with `fail-on = ["delete"]` and a waiver for `module.cache`.
+//! `condition` lists what trips each gate. `waivers` sets aside what is destroyed in that module, with the reason. Nothing
+//! sets aside a grant, since that gate is a flag. A gate that cannot judge trips and says why (`blind_spots`).
+//! `rules_file` reads the file, and `rules_edit` lists how it differs from the base's.
 
+mod blind_spots;
+mod condition;
+mod culprit;
+mod limits;
 mod query;
+mod rules_edit;
+mod rules_file;
+mod waivers;
 
+pub use condition::Condition;
 pub use query::Query;
+pub use rules_edit::differences;
+pub use rules_file::{RulesFile, RulesOfStack};
 
-use clap::ValueEnum;
+use std::cell::LazyCell;
 
-use crate::input::plan::Action;
-use crate::render::markdown::Trip;
-use crate::report::{Change, Finding, FindingKind, Observation, OriginKind, Report, words};
+use chrono::NaiveDate;
+use regex::bytes::Regex;
 
-const NOT_EXPLAINED: &str = "it cannot be checked with --no-explain";
+use crate::base::text::counted;
+use crate::redact::sentence::Sentence;
+use crate::redact::{Label, without_matches};
+use crate::report::rules::RulesEdit;
+use crate::report::{GateResults, Report, Trip, words};
+use culprit::GateCulprit;
+use rules_file::WaivedCheck;
+use waivers::WaiverUse;
 
-/// What `--fail-on` can look for.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
-pub enum Condition {
-    /// An object is destroyed, also as part of a replacement
-    #[value(alias = "destroy")]
-    Delete,
-    /// An object is replaced
-    Replace,
-    /// An object is updated in place
-    Update,
-    /// An object is created, also as part of a replacement
-    Create,
-    /// An object leaves the state without being destroyed
-    Forget,
-    /// An object is imported
-    Import,
-    /// An object moves to another address
-    Move,
-    /// A data source is read only during the apply
-    Read,
-    /// An apply would do anything, if only to an output
-    Change,
-    /// An object has changed outside of Terraform
-    Drift,
-    /// A check or a condition has failed
-    FailedCheck,
-    /// The plan is targeted or defers changes, or a stack has no plan
-    Incomplete,
-    /// An object is replaced only because of unknown values that are forecast to stay
-    Needless,
-    /// A step of the apply will fail, or is expected to
-    ApplyFailure,
-    /// The apply deletes or alters an object that the plan shows otherwise, or is expected to
-    SideEffect,
-    /// Something is opened or widened to the internet, or cannot be shown not to be
-    Exposure,
-    /// A policy or binding allows more than before, or cannot be shown not to
-    Grant,
-    /// A change does not come from the edits since --base, or cannot be shown to
-    Outside,
-    /// A stack reads an output that another will change, or was planned on a mock or a default
-    StaleInput,
+/// The gates of the command line. A pull request cannot edit these, and no waiver applies to them.
+#[derive(Clone, Copy)]
+pub struct GateFlags<'a> {
+    pub fail_on: &'a [Condition],
+    pub fail_if: &'a [Query],
 }
 
-/// The gates that `report` does not pass. Queries see only what it lists, so it must not be narrowed yet.
-pub fn check(report: &Report, conditions: &[Condition], queries: &[Query]) -> Vec<Trip> {
-    let mut trips = Vec::new();
-    if report.errored && !(conditions.is_empty() && queries.is_empty()) {
-        let culprits = vec![
-            report
+/// What the rules files of a run come to.
+#[derive(Default)]
+pub struct RunRules {
+    /// One for each report.
+    pub stacks: Vec<RulesOfStack>,
+    /// Those of the flags, of the files and of the base's files.
+    pub masks: Vec<Regex>,
+    pub edit: Option<RulesEdit>,
+    pub notices: Vec<Sentence>,
+    /// The rules of some stack were compared with no base.
+    pub lacks_base: bool,
+    /// A file of the run or of the base has the gate `changed-rules`. So it holds for the change that removes it, too.
+    pub forbids_edits: bool,
+    /// The change itself adds a mask.
+    pub has_new_mask: bool,
+    /// The change itself has chosen the base whose source it is compared with.
+    pub has_new_base: bool,
+}
+
+/// One gate or rule, with what trips it in one plan.
+struct Judgement<'a> {
+    name: String,
+    message: Option<&'a str>,
+    culprits: Vec<GateCulprit>,
+}
+
+/// Queries see only what a report lists, so `--only` must not have narrowed these yet.
+pub fn check(reports: &[Report], flags: GateFlags, rules: &RunRules, today: NaiveDate) -> GateResults {
+    let label = |text: &str| without_matches(text, &rules.masks);
+    let mut results = GateResults {
+        alert: rules.edit.as_ref().map(words::rules_alert),
+        trips: Vec::from_iter(changed_rules(flags, rules)),
+        notices: rules.notices.clone(),
+        ..GateResults::default()
+    };
+    let mut waivers = WaiverUse::new(today, &rules.masks, flags.fail_on);
+    let no_file = RulesFile::default();
+    for (report, stack) in reports.iter().zip(&rules.stacks) {
+        let file = stack.file.as_deref().unwrap_or(&no_file);
+        let trip = |judgement: Judgement| Trip {
+            prefix: report.prefix(),
+            gate: label(&judgement.name),
+            message: judgement.message.map(label),
+            culprits: judgement.culprits.into_iter().map(|culprit| culprit.text).collect(),
+        };
+        let (of_flags, of_file) = (by_flags(report, flags, rules), by_file(report, file, flags));
+        if report.errored && !(of_flags.is_empty() && of_file.is_empty()) {
+            let reason = report
                 .missing
                 .as_ref()
-                .map_or("planning failed, so its changes are partial", |it| words::gone(it.kind))
-                .into(),
-        ];
-        trips.push(Trip { prefix: report.prefix(), gate: "an errored plan passes no gate".into(), culprits });
+                .map_or("planning failed, so its changes are partial", |it| words::gone(it.kind));
+            results.trips.push(trip(Judgement::of(
+                "an errored plan passes no gate".into(),
+                vec![GateCulprit::unchecked(reason)],
+            )));
+        }
+        results.trips.extend(of_flags.into_iter().map(trip));
+        waivers.meet(stack);
+        for (check, mut judgement) in of_file {
+            if let Some(check) = check {
+                results.waived.extend(waivers.set_aside(report, stack, &check, &mut judgement.culprits));
+            }
+            results.trips.push(trip(judgement));
+        }
+        let has_queries = !flags.fail_if.is_empty() || !file.fail_if.is_empty();
+        if has_queries && let count @ 1.. = blind_spots::unpreviewed(report).count() {
+            let values = counted(count, "unknown value");
+            let text = format!("--fail-if sees no preview of {values} without source and templates. Pass --source.");
+            results.notices.push(Sentence::of(report.prefix() + &text));
+        }
     }
-    for condition in conditions {
-        let name = condition.to_possible_value().map(|value| value.get_name().to_owned()).unwrap_or_default();
-        trips.push(Trip {
-            prefix: report.prefix(),
-            gate: format!("--fail-on {name}"),
-            culprits: condition.culprits(report),
-        });
-    }
-    for query in queries {
-        trips.push(Trip {
-            prefix: report.prefix(),
-            gate: format!("--fail-if {query}"),
-            culprits: query.culprits(report),
-        });
-    }
-    trips.retain(|trip| !trip.culprits.is_empty());
-    trips
+    results.trips.retain(|trip| !trip.culprits.is_empty());
+    results.notices.extend(waivers.notices());
+    results
 }
 
-/// How many unknown values may be hiding something from a query, since without source or a template there is no preview.
-pub fn blind_spots(report: &Report) -> usize {
-    let origins = report.unknowns.iter().map(|unknown| &unknown.origin);
-    origins
-        .filter(|of| of.kind != OriginKind::Provider && (of.location.is_none() || !of.certain) && of.preview.is_none())
-        .count()
-}
-
-impl Condition {
-    /// The kind of finding that trips it. None for a gate on the plan's own actions.
-    fn finding_kind(self) -> Option<FindingKind> {
-        Some(match self {
-            Condition::FailedCheck => FindingKind::FailedCheck,
-            Condition::Incomplete => FindingKind::Incomplete,
-            Condition::Needless => FindingKind::Needless,
-            Condition::ApplyFailure => FindingKind::ApplyFailure,
-            Condition::SideEffect => FindingKind::SideEffect,
-            Condition::Exposure => FindingKind::Exposure,
-            Condition::Grant => FindingKind::Grant,
-            Condition::Outside => FindingKind::Outside,
-            Condition::StaleInput => FindingKind::StaleInput,
-            _ => return None,
-        })
-    }
-
-    fn culprits(self, report: &Report) -> Vec<String> {
-        if let Some(reason) = self.why_not_asked(report) {
-            return vec![reason.into()];
-        }
-        let Some(kind) = self.finding_kind() else { return self.culprits_among_actions(report) };
-        // What blocks a plan is only the reason why it is incomplete.
-        let is_culprit =
-            |finding: &&Finding| finding.may_be(kind) && !matches!(finding.observation, Observation::Blocked(_));
-        let mut findings: Vec<&Finding> = report.findings.iter().filter(is_culprit).collect();
-        findings.sort_by_key(|finding| finding.observation);
-        findings.into_iter().map(|finding| words::as_culprit(report, finding)).collect()
-    }
-
-    /// Where the flags kept us from looking for what trips it, an empty list of findings proves nothing.
-    fn why_not_asked(self, report: &Report) -> Option<&'static str> {
-        let changes_objects = || report.shown_changes().any(|(_, change)| change.action != Action::Read);
-        match self {
-            Condition::Needless | Condition::Grant | Condition::Exposure | Condition::ApplyFailure
-                if !report.explained && !report.is_empty() =>
-            {
-                Some(NOT_EXPLAINED)
-            }
-            Condition::StaleInput | Condition::SideEffect if !report.explained => Some(NOT_EXPLAINED),
-            Condition::Outside if report.blame.is_none() && changes_objects() => {
-                Some("it cannot be checked without a --base to compare with")
-            }
-            _ => None,
-        }
-    }
-
-    fn culprits_among_actions(self, report: &Report) -> Vec<String> {
-        let drifted = report.drift.iter().map(|drift| &drift.change).filter(|change| change.is_shown());
-        if self == Condition::Drift {
-            return drifted.map(|change| change.address.to_string()).collect();
-        }
-        let changes = report.shown_changes().map(|(_, change)| change);
-        let mut culprits: Vec<String> = changes.filter(|change| self.is_met_by(change)).map(describe).collect();
-        if self == Condition::Change {
-            culprits.extend(report.changed_outputs().map(|output| output.address()));
-            if report.refresh_only {
-                culprits.extend(drifted.map(|change| format!("{} (recorded in the state)", change.address)));
-            }
-            let invoked = report.invocations.iter().filter(|invocation| invocation.deferred.is_none());
-            culprits.extend(invoked.map(|invocation| invocation.address.to_string()));
-        }
-        culprits
-    }
-
-    fn is_met_by(self, change: &Change) -> bool {
-        let action = &change.action;
-        match self {
-            Condition::Import => change.import.is_some(),
-            Condition::Move => change.previous_address.is_some(),
-            // We cannot tell what it does, so we cannot let it pass.
-            _ if matches!(action, Action::Other(_)) => true,
-            Condition::Delete => action.destroys(),
-            Condition::Replace => action.replaces(),
-            Condition::Update => *action == Action::Update,
-            Condition::Create => action.creates(),
-            Condition::Forget => action.forgets(),
-            Condition::Read => *action == Action::Read,
-            // A gate that is not named above fails closed.
-            _ => true,
-        }
+impl Judgement<'_> {
+    fn of(name: String, culprits: Vec<GateCulprit>) -> Self {
+        Judgement { name, message: None, culprits }
     }
 }
 
-fn describe(change: &Change) -> String {
-    let remark = match &change.action {
-        Action::Other(_) => " (unrecognized action)",
-        action if action.replaces() => " (replaced)",
-        _ => "",
+/// A pull request could blind these gates through the file, with a mask or with a base of its own choice.
+fn by_flags<'a>(report: &Report, flags: GateFlags, rules: &RunRules) -> Vec<Judgement<'a>> {
+    const NEW_MASK: &str = "it cannot be checked, since this change adds a mask and part of the plan is masked. \
+                            Add the mask in a change of its own, or pass it with --mask";
+    const NEW_BASE: &str = "it cannot be checked against a base that this change itself names. Pass --base";
+    let is_blinded = LazyCell::new(|| rules.has_new_mask && blind_spots::has_mask(report));
+    let of_condition = |condition: &Condition| {
+        let mut culprits = condition.culprits(report);
+        culprits.extend((condition.reads_text() && *is_blinded).then(|| GateCulprit::unchecked(NEW_MASK)));
+        let has_own_base = *condition == Condition::Outside && rules.has_new_base && !report.is_empty();
+        culprits.extend(has_own_base.then(|| GateCulprit::unchecked(NEW_BASE)));
+        Judgement::of(format!("--fail-on {}", condition.name()), culprits)
     };
-    change.object_name() + remark
+    let of_query = |query: &Query| {
+        let mut culprits = query.culprits(report);
+        culprits.extend(is_blinded.then(|| GateCulprit::unchecked(NEW_MASK)));
+        Judgement::of(format!("--fail-if {query}"), culprits)
+    };
+    flags.fail_on.iter().map(of_condition).chain(flags.fail_if.iter().map(of_query)).collect()
+}
+
+/// Each with the name by which a waiver may refer to it. A gate that is also a flag counts as that.
+fn by_file<'a>(report: &Report, file: &'a RulesFile, flags: GateFlags) -> Vec<(Option<WaivedCheck>, Judgement<'a>)> {
+    // Without an explanation, a query would see no previews and few findings.
+    let if_explained = |culprits: &dyn Fn() -> Vec<GateCulprit>| match report.explained || report.is_empty() {
+        true => culprits(),
+        false => vec![GateCulprit::unchecked(condition::NOT_EXPLAINED)],
+    };
+    let mut all = Vec::new();
+    for (at, condition) in file.fail_on.iter().enumerate() {
+        if !flags.fail_on.contains(condition) && !file.fail_on[..at].contains(condition) {
+            let check = WaivedCheck::Gate(*condition);
+            let judgement = Judgement::of(check.to_string(), condition.culprits(report));
+            all.push((Some(check), judgement));
+        }
+    }
+    for query in file.fail_if.iter().filter(|query| !flags.fail_if.contains(query)) {
+        all.push((None, Judgement::of(format!("fail-if {query}"), if_explained(&|| query.culprits(report)))));
+    }
+    for rule in &file.rules {
+        let check = WaivedCheck::Rule(rule.name.clone());
+        let culprits = if_explained(&|| rule.query.culprits_of_rule(report));
+        let judgement = Judgement { name: check.to_string(), message: Some(&rule.message), culprits };
+        all.push((Some(check), judgement));
+    }
+    all
+}
+
+fn changed_rules(flags: GateFlags, rules: &RunRules) -> Option<Trip> {
+    let gate = match flags.fail_on.contains(&Condition::ChangedRules) {
+        true => "--fail-on changed-rules",
+        false => rules.forbids_edits.then_some("fail-on changed-rules")?,
+    };
+    let culprit = match &rules.edit {
+        Some(edit) => words::changed_rules(edit).headline.to_string(),
+        None => rules.lacks_base.then_some("it cannot be checked without a --base to compare with")?.into(),
+    };
+    Some(Trip { prefix: String::new(), gate: Label::fixed(gate), message: None, culprits: vec![culprit] })
 }

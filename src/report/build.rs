@@ -10,7 +10,7 @@ use super::model::Report;
 use super::question::Question;
 use super::rules::RulesEdit;
 use super::summary::Summary;
-use super::{findings, leaves, policies};
+use super::{drift, findings, leaves, policies};
 use crate::base::address::{Mode, ModuleStep, Step, Str};
 use crate::base::compare::scalar_text;
 use crate::base::threads;
@@ -96,6 +96,7 @@ pub fn build(
     let mut shapes = Shapes { schemas: options.schemas, guesses: None, known: HashMap::default() };
     let resources = plan.changes.iter().chain(&plan.drift).chain(plan.deferred.iter().map(|deferred| &deferred.change));
     resources.for_each(|change| shapes.add(change, plan));
+    let changed_outside = drift::changed_outside(plan);
     let mut sources = std::mem::take(&mut plan.changes);
     let plan = &*plan;
     let new_builder = || ReportBuilder { plan, secrets, shapes: &shapes.known, module: Default::default() };
@@ -152,12 +153,13 @@ pub fn build(
         obstacles,
         outcomes,
         exposures,
-        rules_edit: options.rules_edit.map(|edit| edit.redacted(secrets)),
+        rules_edit: options.rules_edit.cloned(),
         effects,
         ..Report::default()
     };
     let causes = leaves::with_leaves(causes, &values, secrets);
-    let (policies, drift) = (policies::find(&values, access), builder.drift(&values, &causes, &sources));
+    let (policies, drift) =
+        (policies::find(&values, access), builder.drift(&values, &causes, &sources, changed_outside));
     let answer = question.and_then(|question| question.answer(&values, secrets));
     with_findings(Report { causes, policies, drift, answer, ..values })
 }
@@ -166,7 +168,8 @@ pub fn build(
 pub fn without_plan(StackName { label, is_named }: StackName, missing: Missing<Label>, options: &Options) -> Report {
     let (errored, explained) = (missing.kind != Gone::Excluded, options.explain);
     let (complete, missing) = (Some(!errored), Some(missing));
-    with_findings(Report { label, is_named, errored, complete, missing, explained, ..Report::default() })
+    let rules_edit = options.rules_edit.cloned();
+    with_findings(Report { label, is_named, errored, complete, missing, explained, rules_edit, ..Report::default() })
 }
 
 fn with_findings(report: Report) -> Report {
@@ -261,7 +264,13 @@ impl ReportBuilder<'_> {
     }
 
     /// Terraform's diff keeps only the attributes that feed a change; the explained one keeps all.
-    fn drift(&mut self, report: &Report, causes: &Causes, changes: &[ResourceChange]) -> Vec<Drift> {
+    fn drift(
+        &mut self,
+        report: &Report,
+        causes: &Causes,
+        changes: &[ResourceChange],
+        changed_outside: Vec<bool>,
+    ) -> Vec<Drift> {
         let plan = self.plan;
         let mut used: HashMap<&str, Vec<&[Step]>> = HashMap::default();
         if !report.is_empty() && !report.refresh_only {
@@ -271,11 +280,16 @@ impl ReportBuilder<'_> {
         }
         let undoing = causes.iter().filter(|(_, cause)| cause.notes.iter().any(Note::undoes_drift));
         let undone: HashSet<&Str> = undoing.map(|(id, _)| &changes[id.0].address).collect();
-        let drift = plan.drift.iter().map(|drift| {
+        let drift = plan.drift.iter().zip(changed_outside).map(|(drift, is_changed_outside)| {
             let mut change = self.change(drift);
             let is_undone = undone.contains(&drift.address);
             let Some(paths) = used.get(&*drift.address) else {
-                return Drift { change, relevant: report.refresh_only || is_undone, is_only_undone: is_undone };
+                return Drift {
+                    change,
+                    relevant: report.refresh_only || is_undone,
+                    is_only_undone: is_undone,
+                    is_changed_outside,
+                };
             };
             let after = only_at(paths, &change.before, &change.after);
             let is_used = report.differ(HoleFilling::Named).diff(&change.before, &after, &change.shape, &[]).edit
@@ -283,7 +297,7 @@ impl ReportBuilder<'_> {
             if is_used && !report.explained {
                 change.after = after;
             }
-            Drift { change, relevant: is_used || is_undone, is_only_undone: is_undone && !is_used }
+            Drift { change, relevant: is_used || is_undone, is_only_undone: is_undone && !is_used, is_changed_outside }
         });
         drift.collect()
     }

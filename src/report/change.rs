@@ -61,6 +61,8 @@ pub struct Drift {
     pub relevant: bool,
     /// The diff of the change that undoes it is all that a reader needs.
     pub is_only_undone: bool,
+    /// False if only null and an empty value are swapped, or it only shows what its own children have set.
+    pub is_changed_outside: bool,
 }
 
 #[derive(Debug)]
@@ -99,8 +101,10 @@ pub struct Invocation {
 pub struct Check {
     pub address: Label,
     /// `resource`, `output_value`, `check` or `var`.
+    #[schemars(extend("examples" = ["resource", "output_value", "check", "var"]))]
     pub kind: Label,
     /// `pass`, `fail`, `error` or `unknown`.
+    #[schemars(extend("examples" = ["pass", "fail", "error", "unknown"]))]
     pub status: Label,
     pub problems: Vec<Label>,
 }

@@ -76,7 +76,7 @@ pub struct Report {
     /// Empty with `--no-explain`.
     pub exposures: Vec<Exposure>,
     /// How the file with the team's rules differs from the base's.
-    pub rules_edit: Option<RulesEdit<Label>>,
+    pub rules_edit: Option<RulesEdit>,
     /// None without a base.
     pub blame: Option<Blame>,
     /// What `why` asked about, if this plan has it.

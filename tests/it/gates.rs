@@ -114,6 +114,32 @@ fn what_cannot_be_judged_does_not_pass() {
 }
 
 #[test]
+fn a_gate_that_cannot_judge_trips_and_says_why() {
+    let without_source = |case: &str, edit: fn(&mut Value), gate: &str| {
+        let mut plan = recorded_plan(case);
+        edit(&mut plan);
+        finish(explain().args(["--no-source", "--fail-on", gate]).write_stdin(plan.to_string()))
+    };
+    let trips = |(code, _, stderr): Run, reason: &str| assert!(code == 3 && stderr.contains(reason), "{stderr}");
+    trips(without_source("aws-deferred-policy", |_| {}, "needless"), "will change without source. Pass --source");
+    trips(without_source("aws-deferred-policy", |_| {}, "apply-failure"), "will be without source");
+    assert_eq!(without_source("destroy", |_| {}, "needless,apply-failure,incomplete,drift").0, 0);
+    trips(without_source("destroy", |plan| plan["complete"] = Value::Null, "incomplete"), "Pass the binary plan");
+    trips(without_source("destroy", |plan| plan["terraform_version"] = json!("0.14.11"), "drift"), "0.15.4");
+    for gate in ["needless", "apply-failure", "side-effect", "exposure"] {
+        let shred = |plan: &mut Value| plan["resource_changes"][0]["change"]["actions"] = json!(["shred"]);
+        trips(without_source("destroy", shred, gate), "(unrecognized action)");
+    }
+}
+
+#[test]
+fn the_first_example_of_a_query_trips_on_a_replaced_bucket() {
+    let (_, rest) = include_str!("../../docs/gates.md").split_once("--fail-if \"").unwrap();
+    let (code, _, stderr) = run("aws-deferred-policy", &["--fail-if", rest.split_once('"').unwrap().0]);
+    assert!(code == 3 && stderr.contains("module.service.aws_s3_bucket.exports"), "{stderr}");
+}
+
+#[test]
 fn a_rule_is_never_blinded_in_silence() {
     let rule = &documented_rules()[1];
     assert_eq!(run("aws-day-two", &[rule, &["--no-explain"][..]].concat()).0, 2);
@@ -161,6 +187,24 @@ fn a_query_that_is_wrong_blind_or_endless_is_refused_before_any_plan_is_read() {
         ("$.changes[99999999999999999999]", "not JSONPath"),
         (&filters, "not JSONPath"),
         ("$.resource_changes[*]", "one of its fields: apply_first, base"),
+        ("$.changes[?@.actoin == 'replace']", "no field `actoin` there. Use one of these: action, actions,"),
+        ("$.changes[?@.change.actions[?@ == 'delete']]", "no field `change`"),
+        ("$[?@.delete > 0]", "no field `delete`"),
+        ("$.changes[*]['address', 'adress']", "no field `adress`"),
+        ("$.changes[?!(count(@.note[*]) > 0)]", "no field `note`"),
+        ("$.changes[?$.sumary.destroy > 0]", "no field `sumary`"),
+        ("$.changes.action", "looks into a list"),
+        ("$.summary[0]", "looks into an object"),
+        ("$.changes[?'deleted' == @.action]", "never `deleted`. Use one of these: create, delete,"),
+        ("$.changes[?@.actions[?@ == 'replace']]", "never `replace`"),
+        ("$.changes[?match(@.action, 'replace|destroy')]", "Write 'delete'"),
+        ("$.changes[?@.reason == 'tainted']", "replace_because_tainted"),
+        ("$.changes[*].notes[?@.kind != 'rename']", "looks_like_rename"),
+        ("$.findings[?@.kind == 'side-effect']", "side_effect"),
+        ("$.checks[?@.status == 'failed']", "error, fail, pass"),
+        ("$.changes[?@.actions == 'delete']", "compares a list with a string"),
+        ("$.changes[?@.importing == 'true']", "compares a boolean with a string"),
+        ("$.changes[?@.after.tags.env == 'prod']", "only for a [[rule]]"),
         ("$.changes[?search(@.type, '*')]", "no regular expression"),
         ("$.changes[?in(@.type, $.changes)]", "the only functions"),
         (&calls, "function calls"),
@@ -181,6 +225,9 @@ fn a_query_that_is_wrong_blind_or_endless_is_refused_before_any_plan_is_read() {
 fn odd_but_valid_queries_run() {
     for query in [
         "$..*..*",
+        "$.changes[*].differences[?@.after.anything[0] == 'at all']",
+        "$.unknowns[*].preview.object.any_key.known",
+        "$.changes[?@.deposed != null && search(@.action, '^re')]",
         "$.changes[::0]",
         "$.changes[-9007199254740991:9007199254740991:9007199254740991]",
         "$..[?@ > 1e999]",

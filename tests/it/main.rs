@@ -24,6 +24,7 @@ mod real_edit;
 mod regressions;
 mod renames;
 mod robustness;
+mod rules_file;
 mod safeguards;
 mod same_plan;
 mod sample;

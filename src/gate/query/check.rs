@@ -1,12 +1,14 @@
-//! Parses a query, and refuses one that is sure to match nothing or may cost more than some passes over the report.
+//! Parses a query, and refuses one that may cost more than some passes over the report.
 //!
-//! A gate that cannot match passes every plan, and the JSONPath library sets no bound on its work.
+//! The JSONPath library sets no bound on its work, and takes a pattern that is no regular expression for one that does not match.
 
 use std::collections::BTreeSet;
 
 use jsonpath_rust::parser::model::{
     Comparable, Filter, FilterAtom, FnArg, JpQuery, Literal, Segment, Selector, SingularQuery, Test, TestFunction,
 };
+
+use super::fields::FieldError;
 
 const MAX_BYTES: usize = 4096;
 /// The parser backtracks, and takes several times longer for each call within a call.
@@ -27,30 +29,22 @@ pub enum QueryError {
     RootInFilter,
     #[error("a pattern in match() or search() is no regular expression. For a literal `*`, write '[*]'")]
     BadPattern,
-    #[error("no action is called `destroy`. Write 'delete', and 'replace' for a replacement")]
-    Destroy,
     #[error("the only functions are length, count, value, match and search")]
     UnknownFunction,
-    #[error("queries read the report of --format json, not the plan. Start with one of its fields: {0}")]
-    UnknownField(String),
+    #[error(
+        "a change has `before` and `after` only for a [[rule]] of .tfplan-explain.toml. Write one, or use `differences`"
+    )]
+    NeedsRule,
+    #[error(transparent)]
+    Field(#[from] FieldError),
 }
 
-/// `fields` are those of the document's root.
-pub fn parse(text: &str, fields: &[String]) -> Result<JpQuery, QueryError> {
-    // The `Plan:` line and `--fail-on` use that word, and a gate on it would never trip.
-    if text.replace(' ', "").replace('"', "'").contains(".action=='destroy'") {
-        return Err(QueryError::Destroy);
-    }
+pub fn parse(text: &str) -> Result<JpQuery, QueryError> {
     if text.len() > MAX_BYTES || nested_calls(text) > MAX_NESTED_CALLS {
         return Err(QueryError::TooLarge);
     }
     let parsed = jsonpath_rust::parser::parse_json_path(text).or(Err(QueryError::Syntax))?;
     check_segments(&parsed.segments, 1)?;
-    if let Some(Segment::Selector(Selector::Name(field))) = parsed.segments.first()
-        && !fields.contains(field)
-    {
-        return Err(QueryError::UnknownField(fields.join(", ")));
-    }
     Ok(parsed)
 }
 

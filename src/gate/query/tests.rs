@@ -36,7 +36,7 @@ const SEGMENTS: [&str; 26] = [
 ];
 
 fn query(text: &str) -> Result<Query, QueryError> {
-    Ok(Query { text: text.into(), parsed: check::parse(text, &["a".into(), "b".into()])? })
+    Ok(Query { text: text.into(), parsed: check::parse(text)? })
 }
 
 fn documents() -> impl Strategy<Value = Value> {

@@ -6,6 +6,7 @@ use serde::Serialize;
 use super::causes::JsonCause;
 use super::differences::JsonDifferences;
 use super::edits::JsonBlame;
+use super::for_rules::JsonObjectValues;
 use crate::base::address::Mode;
 use crate::base::value::ChangeId;
 use crate::explain::forecast::Forecast;
@@ -14,14 +15,37 @@ use crate::redact::{Label, Path, Redacted};
 use crate::report::diff::HoleFilling;
 use crate::report::{Change, Invocation, Report};
 
+/// Terraform may add to these and to the actions, so the schema has them as examples. A query may name no others.
+const REASONS: [&str; 16] = [
+    "replace_because_cannot_update",
+    "replace_because_tainted",
+    "replace_by_request",
+    "replace_by_triggers",
+    "delete_because_no_resource_config",
+    "delete_because_no_module",
+    "delete_because_wrong_repetition",
+    "delete_because_count_index",
+    "delete_because_each_key",
+    "delete_because_no_move_target",
+    "delete_because_enabled_false",
+    "read_because_config_unknown",
+    "read_because_dependency_pending",
+    "read_because_check_nested",
+    "forgot_because_lifecycle_destroy_in_config",
+    "forgot_because_lifecycle_destroy_in_state",
+];
+
 /// A planned change, one that is deferred, or one that was made outside Terraform.
 #[derive(Serialize, JsonSchema)]
 pub struct JsonChange<'a> {
     address: &'a Label,
     #[serde(skip_serializing_if = "Option::is_none")]
     deposed: Option<&'a Label>,
+    #[schemars(extend("examples" = ["create", "update", "delete", "replace", "read", "forget", "no-op"]))]
     action: &'a str,
+    #[schemars(extend("items" = { "type": "string", "examples": ["create", "update", "delete", "read", "forget", "no-op"] }))]
     actions: Vec<&'a str>,
+    #[schemars(extend("examples" = REASONS))]
     reason: Option<&'a str>,
     #[schemars(extend("enum" = ["managed", "data", "ephemeral"]))]
     mode: &'static str,
@@ -47,6 +71,9 @@ pub struct JsonChange<'a> {
     #[serde(flatten)]
     blame: Option<JsonBlame<'a>>,
     differences: JsonDifferences<'a>,
+    #[serde(flatten)]
+    #[schemars(skip)]
+    values: Option<JsonObjectValues<'a>>,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -71,6 +98,11 @@ impl<'a> JsonChange<'a> {
 
     pub fn deferred(report: &'a Report, change: &'a Change, reason: &'a Label) -> Self {
         JsonChange { deferred_reason: Some(reason), ..JsonChange::new(report, change) }
+    }
+
+    /// With all the old and new values of `change`, if they are `wanted`.
+    pub fn with_values(self, change: &'a Change, wanted: bool) -> Self {
+        JsonChange { values: wanted.then(|| JsonObjectValues::new(change)), ..self }
     }
 
     fn new(report: &'a Report, change: &'a Change) -> Self {
@@ -100,6 +132,7 @@ impl<'a> JsonChange<'a> {
             causes: None,
             blame: None,
             differences: JsonDifferences(report, report.diff(change, HoleFilling::Named)),
+            values: None,
         }
     }
 }
@@ -109,6 +142,7 @@ impl<'a> JsonChange<'a> {
 pub struct JsonOutput<'a> {
     address: String,
     name: &'a Label,
+    #[schemars(extend("examples" = ["create", "update", "delete", "no-op"]))]
     action: &'a str,
     #[serde(flatten)]
     blame: Option<JsonBlame<'a>>,

@@ -7,6 +7,7 @@ mod changes;
 mod differences;
 mod edits;
 mod findings;
+mod for_rules;
 mod obstacles;
 mod policies;
 mod unknowns;
@@ -17,6 +18,7 @@ use std::io::{self, Write};
 use schemars::JsonSchema;
 use serde::{Serialize, Serializer};
 
+pub use for_rules::HIDDEN;
 pub use writer::json_line;
 
 use crate::base::threads;
@@ -42,7 +44,7 @@ pub fn json(reports: &[Report], out: &mut impl Write) -> io::Result<()> {
     for report in reports {
         // The same as `document`, but its long lists are written on several threads.
         let mut head = Vec::new();
-        writer::write(&JsonHead::new(report), &mut head)?;
+        writer::write(&JsonHead::new(report, false), &mut head)?;
         head.pop();
         out.write_all(&head)?;
         write_list("findings", report.findings.iter(), |finding| JsonFinding::new(report, finding), out)?;
@@ -75,10 +77,20 @@ fn write_list<T: Sync, E: Serialize>(
 
 /// A report as the JSON view has it.
 pub fn document(report: &Report) -> impl Serialize {
+    document_with(report, false)
+}
+
+/// The same, with the `before` and `after` of each change.
+pub fn document_for_rules(report: &Report) -> impl Serialize {
+    document_with(report, true)
+}
+
+fn document_with(report: &Report, has_values: bool) -> impl Serialize {
+    let planned = move |(id, change)| JsonChange::planned(report, id).with_values(change, has_values);
     JsonReport {
-        head: JsonHead::new(report),
+        head: JsonHead::new(report, has_values),
         findings: Each(|| report.findings.iter().map(|finding| JsonFinding::new(report, finding))),
-        changes: Each(|| report.listed_changes().map(|(id, _)| JsonChange::planned(report, id))),
+        changes: Each(move || report.listed_changes().map(planned)),
         unknowns: Each(|| unknowns::listed(report).map(|id| JsonUnknown::new(report, id))),
     }
 }
@@ -141,7 +153,7 @@ struct JsonHead<'a> {
 }
 
 impl<'a> JsonHead<'a> {
-    fn new(report: &'a Report) -> Self {
+    fn new(report: &'a Report, has_values: bool) -> Self {
         let (causes, obstacles) = (&report.causes, &report.obstacles);
         let drift = report.drift.iter().filter(|drift| report.lists(&drift.change));
         let deferred = report.listed_deferred();
@@ -164,8 +176,14 @@ impl<'a> JsonHead<'a> {
             hidden: report.hidden(),
             summary: JsonSummary::new(&report.summary),
             outputs: report.listed_outputs().map(|(at, _)| JsonOutput::new(report, at)).collect(),
-            drift: drift.map(|one| JsonChange::drifted(report, &one.change, one.relevant)).collect(),
-            deferred: deferred.map(|(_, one)| JsonChange::deferred(report, &one.change, &one.reason)).collect(),
+            drift: drift
+                .map(|one| JsonChange::drifted(report, &one.change, one.relevant).with_values(&one.change, has_values))
+                .collect(),
+            deferred: deferred
+                .map(|(_, one)| {
+                    JsonChange::deferred(report, &one.change, &one.reason).with_values(&one.change, has_values)
+                })
+                .collect(),
             invocations: report.invocations.iter().map(JsonInvocation::new).collect(),
             checks: &report.checks,
             policies: report.policies.iter().map(|policy| JsonPolicy::new(report, policy)).collect(),

@@ -10,7 +10,7 @@ mod preface;
 
 pub use document::Medium;
 pub use inline::LineUrl;
-pub use preface::{Preface, Trip, comparison};
+pub use preface::{Preface, comparison};
 
 use super::view::View;
 use crate::report::{self, Report, Run, StackRow, Topic, words};

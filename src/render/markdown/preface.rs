@@ -6,45 +6,33 @@ use super::inline;
 use crate::redact::sentence::Sentence;
 use crate::render::comparison::value_lines;
 use crate::render::view::View;
-use crate::report::{Difference, Since, words};
-
-const NAMED_CULPRITS: usize = 5;
+use crate::report::{Difference, GateResults, Since, words};
 
 #[derive(Clone, Copy, Default)]
 pub struct Preface<'a> {
     pub commit: Option<&'a str>,
     pub since: Option<&'a Since>,
-    pub trips: &'a [Trip],
-}
-
-/// One gate that a plan did not pass.
-pub struct Trip {
-    /// The stack's label and a colon, if the run has several.
-    pub prefix: String,
-    /// The gate as it was typed.
-    pub gate: String,
-    /// What tripped it. Never empty.
-    pub culprits: Vec<String>,
+    pub gates: Option<&'a GateResults>,
 }
 
 pub fn sections(preface: &Preface) -> Vec<Section> {
     let line = |rank, text: &Sentence| Piece::new(rank, inline::sentence(text) + "\n");
     let commit = preface.commit.map(|id| Sentence::of("Planned for ").code(id.get(..7).unwrap_or(id)).words("."));
-    let mut all = vec![Section::new(CountedAs::Note, commit.iter().map(|text| line(Rank::Warning, text)))];
-
-    let mut gates: Vec<&str> = Vec::new();
-    for trip in preface.trips {
-        if !gates.contains(&&*trip.gate) {
-            gates.push(&trip.gate);
+    // No other warning may crowd this out of a comment.
+    let alert = preface.gates.and_then(|gates| gates.alert.as_ref()).map(|text| line(Rank::Headline, text));
+    let mut all = vec![
+        Section::new(CountedAs::Warning, alert),
+        Section::new(CountedAs::Note, commit.iter().map(|text| line(Rank::Warning, text))),
+    ];
+    if let Some(gates) = preface.gates {
+        for (title, entries) in [
+            ("Gates that failed", words::failed_gates(&gates.trips)),
+            ("Waived", words::waived(&gates.waived)),
+            ("About the gates", gates.notices.clone()),
+        ] {
+            all.extend(Section::list(CountedAs::Warning, Rank::Warning, title, entries.iter().map(inline::sentence)));
         }
     }
-    let entry = |gate: &str| {
-        let trips = preface.trips.iter().filter(|trip| trip.gate == gate);
-        let culprits =
-            trips.flat_map(|trip| trip.culprits.iter().map(|it| Sentence::of_code(format!("{}{it}", trip.prefix))));
-        inline::sentence(&Sentence::of_code(gate).words(": ").then(Sentence::first_of(NAMED_CULPRITS, culprits)))
-    };
-    all.extend(Section::list(CountedAs::Warning, Rank::Warning, "Gates that failed", gates.into_iter().map(entry)));
 
     if let Some(since) = preface.since {
         all.push(Section::new(CountedAs::Note, [line(Rank::Warning, &words::since(since, preface.commit))]));

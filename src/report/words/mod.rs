@@ -32,6 +32,7 @@ pub use findings::{as_culprit, finding};
 pub use forecasts::{outcome, outlook, reason};
 pub use notes::{Remark, note, notes_in_diff};
 pub use policies::{gains, policy};
+pub use rules::{changed_rules, failed_gates, rules_alert, waived, waiver_reason};
 pub use safeguards::told_once;
 pub use side_effects::{side_effects, unmanaged_losses};
 pub use stacks::{RowCells, alerts, gone, headline, names, row, stale_input, stand_in, then};

@@ -1,0 +1,81 @@
+//! Finds what a gate cannot see in a report. To find nothing there would prove nothing.
+
+use std::io;
+
+use super::culprit::GateCulprit;
+use crate::base::value::{ChangeId, UnknownId};
+use crate::explain::causes::OwnCause;
+use crate::explain::trace::Unknown;
+use crate::input::plan::{Action, ActionReason, Owner};
+use crate::redact::{MASK, Path};
+use crate::render;
+use crate::report::{OriginKind, Report, Source};
+
+/// The unknown values that might have a preview, if their source or a template had been found.
+pub fn unpreviewed(report: &Report) -> impl Iterator<Item = &Unknown> {
+    report.unknowns.iter().filter(|Unknown { origin: of, .. }| {
+        of.kind != OriginKind::Provider && (of.location.is_none() || !of.certain) && of.preview.is_none()
+    })
+}
+
+/// The changes with an argument that was not worked out for lack of its source.
+pub fn changes_without_source(report: &Report) -> Vec<GateCulprit> {
+    let mut unknowns: Vec<&Unknown> =
+        unpreviewed(report).filter(|it| it.origin.location.is_none() && it.owner.as_change().is_some()).collect();
+    unknowns.dedup_by_key(|unknown| unknown.owner);
+    let culprit = |Unknown { address, path, .. }: &Unknown| {
+        GateCulprit::at(
+            Some(address),
+            format!("{address} (cannot tell what {path} will be without source. Pass --source)"),
+        )
+    };
+    unknowns.into_iter().map(culprit).collect()
+}
+
+/// If only unknown values force this replacement, and none is shown to change: the first that has no forecast.
+pub fn unforecast_forcing_value(report: &Report, id: ChangeId) -> Option<&Unknown> {
+    let (change, forecasts) = (report.change(id), &report.forecasts);
+    let has_known_cause = report.causes.get(id).is_some_and(|it| it.edits.iter().any(OwnCause::forces_replacement));
+    if !change.action.replaces()
+        || !matches!(change.reason, None | Some(ActionReason::CannotUpdate))
+        || forecasts.needless.contains_key(&id)
+        || has_known_cause
+    {
+        return None;
+    }
+    // Old plans do not say what forces a replacement.
+    let forces = |unknown: &Unknown| {
+        let overlaps = |path: &Path| path.iter().zip(unknown.path.iter()).all(|(a, b)| a == b);
+        change.replace_paths.is_empty() || change.replace_paths.iter().any(overlaps)
+    };
+    let forcing = report.unknown_ids_of(Owner::Change(id)).map(|id| (id, &report.unknowns[id.0]));
+    let forcing: Vec<_> = forcing.filter(|(_, it)| it.origin.kind != OriginKind::Provider && forces(it)).collect();
+    let will_change = |id: UnknownId| forecasts.unknowns.get(&id).is_some_and(|forecast| !forecast.is_same());
+    // What is attached to a new object, or to one that gets a new value, must follow it.
+    let is_new = |Source { attribute, .. }: &Source| {
+        report.change(attribute.change).action == Action::Create || attribute.unknown.is_some_and(will_change)
+    };
+    let is_needed = |(id, Unknown { origin, .. }): &(UnknownId, &Unknown)| {
+        will_change(*id) || !origin.functions.is_empty() || origin.certain && origin.sources.iter().any(is_new)
+    };
+    let open = forcing.iter().find(|(id, _)| !forecasts.unknowns.contains_key(id))?;
+    (!forcing.iter().any(is_needed)).then_some(open.1)
+}
+
+/// Whether anything that a gate can read is masked.
+pub fn has_mask(report: &Report) -> bool {
+    /// Fails at the first mask. `serde_json` writes a string in one piece, up to a character that needs an escape.
+    struct MaskSearch;
+    impl io::Write for MaskSearch {
+        fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+            let is_masked = bytes.windows(MASK.len()).any(|window| window == MASK.as_bytes());
+            if is_masked { Err(io::ErrorKind::Other.into()) } else { Ok(bytes.len()) }
+        }
+
+        fn flush(&mut self) -> io::Result<()> {
+            Ok(())
+        }
+    }
+    report.changes.iter().any(|change| change.before.has_mask() || change.after.has_mask())
+        || serde_json::to_writer(MaskSearch, &render::document(report)).is_err()
+}
