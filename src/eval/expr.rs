@@ -9,7 +9,7 @@ use super::{Evaluator, access, operators};
 use crate::base::address::{Step, Str};
 use crate::base::value::convert::{convert, unify};
 use crate::base::value::{Failure, Formula, Gap, Mark, Operation, Outcome, Type, Value};
-use crate::input::config::{Access, Expr, Operator, Reference, TemplatePart};
+use crate::input::config::{Accessor, Expr, Operator, Reference, TemplatePart};
 use crate::input::plan::withheld;
 
 /// An invariant result is kept only if it took this many steps.
@@ -28,7 +28,7 @@ impl Evaluator<'_> {
         self.depth += 1;
         let may_be_costly = match expr {
             Expr::Call(_) | Expr::For(_) | Expr::Conditional(_) => true,
-            Expr::Traversal(_, accesses) => accesses.iter().any(|access| matches!(access, Access::Splat(_))),
+            Expr::Traversal(_, accesses) => accesses.iter().any(|access| matches!(access, Accessor::Splat(_))),
             _ => false,
         };
         let result =
@@ -115,7 +115,7 @@ impl Evaluator<'_> {
         resolved.unwrap_or_default()
     }
 
-    fn traversal(&mut self, base: &Expr, accesses: &[Access], frame: &mut Frame) -> Outcome {
+    fn traversal(&mut self, base: &Expr, accesses: &[Accessor], frame: &mut Frame) -> Outcome {
         let (value, taken) = match base {
             Expr::Name(name) => match frame.bound(name) {
                 Some(value) => (value, 0),
@@ -126,14 +126,14 @@ impl Evaluator<'_> {
         self.apply(value, &accesses[taken..], frame)
     }
 
-    pub(super) fn apply(&mut self, value: Value, accesses: &[Access], frame: &mut Frame) -> Outcome {
+    pub(super) fn apply(&mut self, value: Value, accesses: &[Accessor], frame: &mut Frame) -> Outcome {
         if accesses.len() > MAX_RESULT_DEPTH.into() {
             return Ok(Gap::Budget("evaluation depth").into());
         }
         accesses.iter().try_fold(value, |value, access| match access {
-            Access::Attribute(name) => access::attribute(&value, name),
-            Access::Index(key) => access::index(&value, &self.eval(key, frame)?),
-            Access::Splat(each) => self.splat(&value, each, frame),
+            Accessor::Attribute(name) => access::attribute(&value, name),
+            Accessor::Index(key) => access::index(&value, &self.eval(key, frame)?),
+            Accessor::Splat(each) => self.splat(&value, each, frame),
         })
     }
 
@@ -217,8 +217,8 @@ impl Evaluator<'_> {
 }
 
 /// The steps that can be part of a name: `module.a[0].out` has the most.
-fn constant_steps(root: &str, accesses: &[Access]) -> Vec<Step> {
-    accesses.iter().take(if root == "module" { 3 } else { 2 }).map_while(Access::as_step).collect()
+fn constant_steps(root: &str, accesses: &[Accessor]) -> Vec<Step> {
+    accesses.iter().take(if root == "module" { 3 } else { 2 }).map_while(Accessor::as_step).collect()
 }
 
 /// None if the condition is a hole.

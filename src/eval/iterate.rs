@@ -7,7 +7,7 @@ use super::frame::Frame;
 use super::{Evaluator, Pass, shapes};
 use crate::base::value::convert::rerouted;
 use crate::base::value::{Failure, Formula, Hole, Outcome, SequenceKind, Value};
-use crate::input::config::{Access, For};
+use crate::input::config::{Accessor, For};
 
 /// The keys and values that a `for` or a `dynamic` block goes over.
 pub struct Elements {
@@ -83,7 +83,7 @@ pub fn unordered_members(value: &Value) -> Option<Vec<Value>> {
 }
 
 impl Evaluator<'_> {
-    pub(super) fn splat(&mut self, value: &Value, each: &[Access], frame: &mut Frame) -> Outcome {
+    pub(super) fn splat(&mut self, value: &Value, each: &[Accessor], frame: &mut Frame) -> Outcome {
         let (kind, source) = match value.unmarked() {
             Value::Null(_) => return Ok(Value::tuple([])),
             Value::Sequence(items) if items.kind == SequenceKind::Tuple => (SequenceKind::Tuple, value.clone()),

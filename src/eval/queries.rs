@@ -9,7 +9,7 @@ use super::scope::ScopeId;
 use super::{Context, Evaluator, Files, Hypothesis, Inventory};
 use crate::base::address::{Instance, ModuleStep, Step, Str};
 use crate::base::value::Value;
-use crate::input::config::{Access, Body, Expr, Module, Reference};
+use crate::input::config::{Accessor, Body, Expr, Module, Reference};
 use crate::input::plan::{Plan, withheld};
 
 impl<'a> Evaluator<'a> {
@@ -63,7 +63,7 @@ impl<'a> Evaluator<'a> {
             return None;
         }
         // No part of such an expression is costly enough to be cached by its address.
-        let accesses = steps.iter().map(|step| Access::Index(Expr::Literal(step.into())));
+        let accesses = steps.iter().map(|step| Accessor::Index(Expr::Literal(step.into())));
         let expr = Expr::Traversal(Box::new(Expr::Name(root.clone())), accesses.collect());
         let (mut frame, _) = self.resource_frame(instance)?;
         Some(self.whole(&expr, &mut frame))

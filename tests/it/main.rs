@@ -19,6 +19,7 @@ mod language;
 mod large;
 mod markdown;
 mod origins;
+mod outcomes;
 mod pushes;
 mod real_edit;
 mod regressions;

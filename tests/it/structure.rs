@@ -1,6 +1,6 @@
 //! The rules of docs/architecture.md that a search can check.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
 use regex::Regex;
@@ -55,6 +55,85 @@ fn each_module_uses_only_those_above_it_in_the_table() {
     }
 }
 
+/// The paths in the `use` statements of a file, each with whether it only passes the item on.
+fn imports(text: &str) -> Vec<(Vec<&str>, bool)> {
+    let statement = Regex::new(r"(?m)^(pub\S* )?use ([\w:]+)(?:\{([^;]*)\})?").unwrap();
+    let mut all = Vec::new();
+    for found in statement.captures_iter(text) {
+        let start = found.get(2).unwrap().as_str();
+        for item in found.get(3).map_or("", |items| items.as_str()).split(',') {
+            let path = start.split("::").chain(item.trim().split("::")).filter(|name| !matches!(*name, "" | "self"));
+            all.push((path.collect(), found.get(1).is_some()));
+        }
+    }
+    all
+}
+
+/// The module that declares what `path` names in the module `from`.
+fn declaring_module(modules: &BTreeMap<String, Vec<(Vec<&str>, bool)>>, from: &str, path: &[&str]) -> String {
+    let mut module: Vec<&str> = from.split('/').collect();
+    for name in path {
+        match *name {
+            "crate" => module.clear(),
+            "super" => _ = module.pop(),
+            _ if modules.contains_key(&[&module[..], &[name]].concat().join("/")) => module.push(name),
+            _ => {
+                let module = module.join("/");
+                let mut passed_on = modules.get(&module).into_iter().flatten().map(|(path, _)| path);
+                return match passed_on.find(|other| other.last() == Some(name) && other[..] != *path) {
+                    Some(other) => declaring_module(modules, &module, other),
+                    None => module,
+                };
+            }
+        }
+    }
+    module.join("/")
+}
+
+#[test]
+fn only_what_is_recursive_by_nature_imports_in_a_circle() {
+    let code = code();
+    let modules = code.iter().map(|(name, text)| (name.trim_end_matches("/mod").to_owned(), imports(text))).collect();
+    let modules: &BTreeMap<_, _> = &modules;
+    let mut graph = petgraph::Graph::<&str, ()>::new();
+    let nodes: BTreeMap<&String, _> = modules.keys().map(|name| (name, graph.add_node(name))).collect();
+    for (name, paths) in modules {
+        for (path, _) in paths.iter().filter(|(_, is_passed_on)| !is_passed_on) {
+            if let Some(used) = nodes.get(&declaring_module(modules, name, path)) {
+                graph.add_edge(nodes[name], *used, ());
+            }
+        }
+    }
+    let circles = petgraph::algo::tarjan_scc(&graph).into_iter().filter(|files| files.len() > 1);
+    let first_files: BTreeSet<&str> = circles.filter_map(|files| files.iter().map(|file| graph[*file]).min()).collect();
+    let recursive = [
+        "base/value/collection",       // A collection holds secrets, and a secret holds collections.
+        "base/value/formula",          // A hole has a formula, and a formula has holes.
+        "eval/terragrunt/config",      // A file calls functions, which read other files.
+        "input/config/hcl/expression", // An expression holds templates, and a template holds expressions.
+    ];
+    assert_eq!(first_files, recursive.into());
+}
+
+#[test]
+fn each_type_has_a_name_of_its_own() {
+    let declaration = Regex::new(r"(?m)^(?:pub\S* )?(?:struct|enum|trait|type) (\w+)").unwrap();
+    let mut files = BTreeMap::new();
+    for (name, text) in code() {
+        for found in declaration.captures_iter(&text) {
+            assert_eq!(files.insert(found[1].to_owned(), name.clone()), None, "{} is also in {name}", &found[1]);
+        }
+    }
+}
+
+#[test]
+fn nothing_is_known_by_its_address_in_memory_and_nothing_changes_a_report() {
+    let forbidden = Regex::new(r"\*const |ptr::from_ref|element_offset|&mut \[?Report\b").unwrap();
+    for (name, text) in code() {
+        assert_eq!(forbidden.find(&text).map(|found| found.as_str()), None, "{name}");
+    }
+}
+
 /// Only `redact` makes a `Label`, so text cannot reach a view without passing it.
 #[test]
 fn no_type_of_a_report_holds_plain_text() {
@@ -62,7 +141,8 @@ fn no_type_of_a_report_holds_plain_text() {
     let plain = Regex::new(r"\b(String|Str|Step|Instance)\b|[ <(\[](Value|Location|Missing|Notice)[>,;)]").unwrap();
     let declaration = Regex::new(r"(?ms)^pub (struct|enum) (\w+)[^\n]*\{$.*?^\}").unwrap();
     let is_of_report = |name: &str| {
-        name.ends_with("/model") || ["report/change", "explain/causes/note", "explain/trace/origin"].contains(&name)
+        name.ends_with("/model")
+            || ["report/change", "report/finding", "explain/causes/note", "explain/trace/origin"].contains(&name)
     };
     for (name, text) in code().iter().filter(|(name, _)| is_of_report(name)) {
         // `Needs` is on its way to a report, and its text is redacted there.

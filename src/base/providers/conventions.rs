@@ -1,7 +1,7 @@
 //! How providers commonly name things. These are hints, and hold for providers that have no table.
 
 use super::facts::Fact::*;
-use super::facts::FactRow;
+use super::facts::{FactRow, Family, Fate};
 use crate::base::address::Str;
 use crate::base::value::Value;
 
@@ -229,4 +229,21 @@ pub fn is_named_like_a_path(argument: &str) -> bool {
         "root",
     ];
     WORDS.contains(&last_word(argument))
+}
+
+/// With one of these, a provider empties an object before it deletes it.
+const FORCES: [&str; 4] = ["force_destroy", "force_delete", "drop_cascade", "delete_contents_on_destroy"];
+
+/// For a parent that can only be deleted empty, unless the provider is told to empty it.
+pub(super) fn deleted_if_forced(family: &Family) -> Option<Fate> {
+    Some(if is_forced(family.parent) { Fate::Deleted } else { Fate::BlocksDelete })
+}
+
+pub(super) fn is_forced(object: &Value) -> bool {
+    FORCES.iter().any(|flag| is_on(object, flag))
+}
+
+pub(super) fn is_on(object: &Value, flag: &str) -> bool {
+    let value = object.field(flag);
+    matches!(value.unmarked(), Value::Bool(true)) || matches!(text_of(value), Some("ACTIVE" | "ENABLED" | "true"))
 }

@@ -2,8 +2,8 @@
 //!
 //! Each question has a general rule by the names of the arguments, which rows confirm or add to.
 
-use super::conventions::text_of;
-use super::facts::{Fact, Family, Fate};
+use super::conventions::{is_forced, is_on, text_of};
+use super::facts::Fact;
 use super::knowledge::Knowledge;
 use crate::base::value::Value;
 
@@ -18,8 +18,6 @@ const PROTECTIONS: [&str; 9] = [
     "enable_termination_protection",
     "disable_api_termination",
 ];
-/// With one of these, a provider empties an object before it deletes it.
-const FORCES: [&str; 4] = ["force_destroy", "force_delete", "drop_cascade", "delete_contents_on_destroy"];
 /// With one of these, a provider only drops the object from the state.
 const SKIPS: [&str; 6] =
     ["skip_destroy", "skip_delete", "skip_drop_role", "keep_on_destroy", "retain_on_delete", "disable_delete"];
@@ -69,18 +67,4 @@ pub fn is_left_by_destroy(old: &Value) -> bool {
     SKIPS.iter().any(|flag| is_on(old, flag))
         || text_of(old.field("deletion_policy")) == Some("ABANDON")
         || matches!(old.field("disable_on_destroy").unmarked(), Value::Bool(false))
-}
-
-/// For a parent that can only be deleted empty, unless the provider is told to empty it.
-pub(super) fn deleted_if_forced(family: &Family) -> Option<Fate> {
-    Some(if is_forced(family.parent) { Fate::Deleted } else { Fate::BlocksDelete })
-}
-
-fn is_forced(object: &Value) -> bool {
-    FORCES.iter().any(|flag| is_on(object, flag))
-}
-
-pub(super) fn is_on(object: &Value, flag: &str) -> bool {
-    let value = object.field(flag);
-    matches!(value.unmarked(), Value::Bool(true)) || matches!(text_of(value), Some("ACTIVE" | "ENABLED" | "true"))
 }

@@ -21,8 +21,12 @@ pub type Respell = fn(&Value) -> Value;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Fate {
     Deleted,
+    /// The same, by the documentation alone.
+    MayBeDeleted,
     /// The child stays, but loses what it had from the parent.
     Altered,
+    /// The same, unless the new parent has its settings by default.
+    MayBeAltered,
     /// The child is deleted, or the parent's delete is refused. No row says which.
     DeletedOrBlocks,
     BlocksDelete,
@@ -31,6 +35,10 @@ pub enum Fate {
 }
 
 impl Fate {
+    pub fn is_certain(self) -> bool {
+        matches!(self, Fate::Deleted | Fate::Altered | Fate::BlocksDelete)
+    }
+
     pub fn blocks(self) -> bool {
         matches!(self, Fate::BlocksDelete | Fate::MayBlockDelete)
     }

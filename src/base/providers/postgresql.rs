@@ -1,7 +1,7 @@
 //! The PostgreSQL provider.
 
 use super::conventions::text_of;
-use super::deletes::{deleted_if_forced, is_on};
+use super::conventions::{deleted_if_forced, is_on};
 use super::facts::Duplicate::*;
 use super::facts::Fact::*;
 use super::facts::Fate::*;

@@ -2,8 +2,8 @@
 
 use ipnet::IpNet;
 
+use super::conventions::is_on;
 use super::conventions::{PLACES, is_identifier, last_word, text_of};
-use super::deletes::is_on;
 use super::facts::{Duplicate, Fact};
 use super::knowledge::Knowledge;
 use crate::base::address::Str;

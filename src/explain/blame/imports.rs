@@ -7,7 +7,7 @@ use foldhash::HashMap;
 use crate::base::address::{Instance, Step};
 use crate::base::value::Value;
 use crate::eval::{BlockId, Evaluator, InstanceKeys};
-use crate::input::config::{Access, Expr, ImportBlock};
+use crate::input::config::{Accessor, Expr, ImportBlock};
 
 /// What each block asks for, by the address without keys of the resource that it imports into.
 pub struct Imports(HashMap<String, Vec<ImportedObjects>>);
@@ -59,7 +59,7 @@ fn imported_objects<'a>(evaluator: &mut Evaluator<'a>, block: &BlockId, import: 
     let Expr::Traversal(_, accesses) = &import.to.expr else { return objects };
     for each in instances {
         let mut evaluate = |expr| evaluator.expression_in(&[], block, &each, expr).unwrap_or_default();
-        let indexes = accesses.iter().filter_map(|it| if let Access::Index(key) = it { Some(key) } else { None });
+        let indexes = accesses.iter().filter_map(|it| if let Accessor::Index(key) = it { Some(key) } else { None });
         let keys = Value::tuple(indexes.map(&mut evaluate));
         let id = import.id.as_ref().map_or(true.into(), |id| evaluate(&id.expr));
         match keys.items().iter().map(as_step).collect() {

@@ -7,7 +7,7 @@ use std::borrow::Cow;
 use super::limits::MAX_PATH;
 use crate::base::address::{Step, Str};
 use crate::input::config::references::{constant, references};
-use crate::input::config::{Access, Expr, Reference, TemplatePart};
+use crate::input::config::{Accessor, Expr, Reference, TemplatePart};
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum FieldStep {
@@ -153,8 +153,8 @@ impl<'a> FieldWalk<'a> {
         }
     }
 
-    fn traversal(&mut self, root: &'a Expr, accesses: &'a [Access], path: &[FieldStep]) {
-        let (mut fields, is_plain) = (Vec::new(), !accesses.iter().any(|access| matches!(access, Access::Splat(_))));
+    fn traversal(&mut self, root: &'a Expr, accesses: &'a [Accessor], path: &[FieldStep]) {
+        let (mut fields, is_plain) = (Vec::new(), !accesses.iter().any(|access| matches!(access, Accessor::Splat(_))));
         self.accesses(accesses, &mut fields);
         if is_plain {
             fields.extend_from_slice(path);
@@ -181,14 +181,14 @@ impl<'a> FieldWalk<'a> {
         self.found.push((reference, rest));
     }
 
-    fn accesses(&mut self, accesses: &'a [Access], fields: &mut FieldPath) {
+    fn accesses(&mut self, accesses: &'a [Accessor], fields: &mut FieldPath) {
         for (at, access) in accesses.iter().enumerate() {
-            let open = if let Access::Splat(_) = access { FieldStep::Splat } else { FieldStep::Any };
+            let open = if let Accessor::Splat(_) = access { FieldStep::Splat } else { FieldStep::Any };
             fields.push(access.as_step().map_or(open, FieldStep::One));
             match access {
-                Access::Attribute(_) => {}
-                Access::Index(key) => self.expr(key, &[]),
-                Access::Splat(each) => {
+                Accessor::Attribute(_) => {}
+                Accessor::Index(key) => self.expr(key, &[]),
+                Accessor::Splat(each) => {
                     self.accesses(each, fields);
                     // What follows picks among the results, and not within them.
                     return self.accesses(&accesses[at + 1..], &mut Vec::new());

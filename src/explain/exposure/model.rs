@@ -24,7 +24,7 @@ pub struct Exposure {
 #[derive(Debug, PartialEq)]
 pub struct Opening {
     pub door: OpenedDoor,
-    /// None for every address.
+    /// The range, if the rule names one.
     pub from: Option<Label>,
     /// The tag, address or role to which it is limited.
     pub scope: Option<Label>,

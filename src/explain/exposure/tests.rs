@@ -1,1 +1,192 @@
+use proptest::prelude::*;
+use proptest::test_runner::{Config, RngAlgorithm, TestRng, TestRunner};
 
+use crate::explain::samples::SamplePlan;
+use crate::report::{FindingKind, words};
+
+fn told(source: &str, plan: &str) -> Vec<String> {
+    let report = SamplePlan::new(source, plan).report();
+    let exposures = report.findings.iter().filter(|finding| finding.may_be(FindingKind::Exposure));
+    let entries = exposures.map(|finding| words::finding(&report, finding));
+    entries.flat_map(|entry| [entry.headline].into_iter().chain(entry.details)).map(|line| line.to_string()).collect()
+}
+
+/// For a plan in which no value is worked out from the source.
+fn told_of(plan: &str) -> Vec<String> {
+    let declaration = |line: &str| {
+        let (type_name, name) = line.split_whitespace().nth(1)?.split_once('.')?;
+        (!line.trim_start().starts_with("delete")).then(|| format!("resource {type_name:?} {name:?} {{}}\n"))
+    };
+    told(&plan.lines().filter_map(declaration).collect::<String>(), plan)
+}
+
+#[test]
+fn a_move_to_rule_resources_opens_only_what_is_new() {
+    let rule = |name, port| {
+        format!(
+            r#"create aws_vpc_security_group_ingress_rule.{name} {{ security_group_id = "sg-1", ip_protocol = "tcp", from_port = {port}, to_port = {port}, cidr_ipv4 = "0.0.0.0/0" }}"#
+        )
+    };
+    let inline =
+        |port| format!(r#"{{ protocol = "6", from_port = {port}, to_port = {port}, cidr_blocks = ["0.0.0.0/0"] }}"#);
+    let group =
+        format!(r#"update aws_security_group.a {{ id = "sg-1", ingress = [{}, {}] -> [] }}"#, inline(80), inline(443));
+    let moved = [group, rule("http", 80), rule("https", 443)].join("\n");
+    assert_eq!(told_of(&moved), [""; 0]);
+    assert_eq!(
+        told_of(&format!("{moved}\n{}", rule("redis", 6379))),
+        [
+            "aws_vpc_security_group_ingress_rule.redis opens tcp/6379 of aws_security_group.a to the internet, from 0.0.0.0/0.",
+            "Rules move between resources: 2 rules stay, 1 is new."
+        ]
+    );
+}
+
+#[test]
+fn only_wide_public_ranges_are_the_internet() {
+    let opens = |range: &str| {
+        let rule =
+            format!(r#"type = "ingress", protocol = "tcp", from_port = 22, to_port = 22, cidr_blocks = [{range}]"#);
+        told_of(&format!("create aws_security_group_rule.a {{ {rule} }}")).concat()
+    };
+    for range in [r#""10.0.0.0/8""#, r#""172.16.0.0/12""#, r#""203.0.113.0/24""#, r#""fd00::/8""#] {
+        assert_eq!(opens(range), "", "{range}");
+    }
+    assert!(opens(r#""128.0.0.0/1""#).ends_with("opens tcp/22 to the internet, from 128.0.0.0/1."));
+    assert!(opens(r#""::/0""#).ends_with("opens tcp/22 to the internet, from ::/0."));
+    // The answer would tell what the secret is.
+    assert_eq!(opens(r#"sensitive("0.0.0.0/0")"#), opens(r#"sensitive("10.0.0.0/8")"#));
+    assert!(opens(r#"sensitive("0.0.0.0/0")"#).starts_with("We cannot tell"));
+}
+
+#[test]
+fn each_kind_of_public_object_is_found_and_its_private_twin_is_not() {
+    let policy = |principal| {
+        format!(
+            r#""{{\"Statement\":[{{\"Effect\":\"Allow\",\"Action\":\"s3:GetObject\",\"Principal\":\"{principal}\"}}]}}""#
+        )
+    };
+    let (public_policy, private_policy) = (policy("*"), policy("arn:aws:iam::1:root"));
+    let cases = [
+        ("update aws_db_instance.a { publicly_accessible = _ }", "false -> true", "true -> false"),
+        (r#"create aws_s3_bucket_acl.a { bucket = "a", acl = _ }"#, r#""public-read""#, r#""private""#),
+        (r#"create aws_s3_bucket_policy.a { bucket = "a", policy = _ }"#, &public_policy, &private_policy),
+        (
+            r#"update aws_s3_bucket_public_access_block.a { bucket = "a", block_public_acls = _ }"#,
+            "true -> false",
+            "false -> true",
+        ),
+        (r#"delete aws_s3_bucket_public_access_block.a { bucket = "a", block_public_acls = _ }"#, "true", "false"),
+        ("create aws_lambda_function_url.a { authorization_type = _ }", r#""NONE""#, r#""AWS_IAM""#),
+        ("create aws_eks_cluster.a { vpc_config = [{ endpoint_public_access = _ }] }", "true", "false"),
+        (
+            r#"create google_cloud_run_v2_service_iam_member.a { role = "r", member = _ }"#,
+            r#""allUsers""#,
+            r#""user:a""#,
+        ),
+        (r#"create google_compute_firewall.a { allow = [{ protocol = "tcp" }], source_tags = _ }"#, "[]", r#"["web"]"#),
+        (
+            r#"create kubernetes_service_v1.a { spec = [{ type = _, port = [{ port = 80 }] }] }"#,
+            r#""LoadBalancer""#,
+            r#""ClusterIP""#,
+        ),
+        ("_ azurerm_key_vault.a { public_network_access_enabled = false -> true }", "update", "create"),
+        (
+            r#"create azurerm_mssql_firewall_rule.a { start_ip_address = "0.0.0.0", end_ip_address = _ }"#,
+            r#""255.255.255.255""#,
+            r#""0.0.0.0""#,
+        ),
+    ];
+    for (plan, public, private) in cases {
+        let with = |value: &str| match plan.strip_prefix('_') {
+            Some(rest) => told_of(&format!("{value}{rest}")),
+            None => told_of(&plan.replace("= _", &format!("= {value}"))),
+        };
+        assert_eq!((with(public).len(), with(private).len()), (1, 0), "{plan}: {:?}", with(public));
+    }
+}
+
+#[test]
+fn a_bucket_that_goes_with_its_block_is_not_opened() {
+    let plan = r#"delete aws_s3_bucket.a { id = "a", bucket = "a" }
+        delete aws_s3_bucket_public_access_block.a { bucket = "a", block_public_acls = true }"#;
+    assert_eq!(told_of(plan), [""; 0]);
+}
+
+#[test]
+fn a_range_that_is_known_only_after_apply_is_not_checked_unless_it_is_surely_small() {
+    let with = |range: &str| {
+        let source = format!(
+            r#"resource "example_address" "a" {{}}
+            resource "aws_vpc_security_group_ingress_rule" "a" {{ cidr_ipv4 = {range} }}"#
+        );
+        let plan = r#"create example_address.a { ip = unknown }
+            create aws_vpc_security_group_ingress_rule.a { ip_protocol = "-1", cidr_ipv4 = unknown }"#;
+        told(&source, plan).concat()
+    };
+    assert!(with("example_address.a.ip").starts_with("We cannot tell whether"));
+    assert_eq!(with(r#""${example_address.a.ip}/32""#), "");
+}
+
+/// Whether it denies, its priority, and positions in the lists below.
+type RandomRule = (bool, u32, usize, usize, usize);
+
+const PROTOCOLS: [&str; 3] = ["Tcp", "Udp", "*"];
+const PORTS: [(u32, u32); 4] = [(22, 22), (80, 80), (20, 90), (0, 65_535)];
+/// Each with the first bytes that it has.
+const RANGES: [(&str, (u32, u32)); 4] =
+    [("0.0.0.0/0", (0, 255)), ("0.0.0.0/1", (0, 127)), ("128.0.0.0/1", (128, 255)), ("10.0.0.0/8", (10, 10))];
+
+fn lets_in(rules: &[Option<RandomRule>], (protocol, port, address): (&str, u32, u32)) -> bool {
+    let within = |(first, last), number| (first..=last).contains(&number);
+    let matching = rules.iter().flatten().filter(|(_, _, own, ports, range)| {
+        [protocol, "*"].contains(&PROTOCOLS[*own]) && within(PORTS[*ports], port) && within(RANGES[*range].1, address)
+    });
+    matching.min_by_key(|(denies, priority, ..)| (*priority, !denies)).is_some_and(|(denies, ..)| !denies)
+}
+
+fn entry(at: usize, old: Option<RandomRule>, new: Option<RandomRule>) -> Option<String> {
+    let arguments = |(denies, priority, protocol, ports, range): RandomRule| {
+        [
+            ("access", format!("{:?}", if denies { "Deny" } else { "Allow" })),
+            ("priority", priority.to_string()),
+            ("protocol", format!("{:?}", PROTOCOLS[protocol])),
+            ("destination_port_range", format!("\"{}-{}\"", PORTS[ports].0, PORTS[ports].1)),
+            ("source_address_prefix", format!("{:?}", RANGES[range].0)),
+        ]
+    };
+    let action = match (old, new) {
+        (None, _) => "create",
+        (_, None) => "delete",
+        _ if old == new => "no-op",
+        _ => "update",
+    };
+    let sides = arguments(old.or(new)?).into_iter().zip(arguments(new.or(old)?));
+    let values: Vec<_> = sides.map(|((name, old), (_, new))| format!("{name} = {old} -> {new}")).collect();
+    Some(format!(
+        r#"{action} azurerm_network_security_rule.r{at} {{ network_security_group_name = "a", {} }}"#,
+        values.join(", ")
+    ))
+}
+
+#[test]
+fn random_rules_are_called_opened_exactly_where_some_request_newly_gets_in() {
+    let rule = || proptest::option::of((any::<bool>(), 100..104_u32, 0..3_usize, 0..4_usize, 0..4_usize));
+    let resources = proptest::collection::vec((rule(), rule(), any::<bool>()), 1..5);
+    let config = Config { cases: 400, failure_persistence: None, ..Config::default() };
+    let mut runner = TestRunner::new_with_rng(config, TestRng::deterministic_rng(RngAlgorithm::ChaCha));
+    let judge = |resources: Vec<(Option<RandomRule>, Option<RandomRule>, bool)>| {
+        let (before, after): (Vec<_>, Vec<_>) =
+            resources.iter().map(|(old, new, stays)| (*old, if *stays { *old } else { *new })).unzip();
+        let requests = ["Tcp", "Udp", "Icmp"].into_iter().flat_map(|protocol| {
+            [5, 21, 22, 50, 80, 85, 100]
+                .into_iter()
+                .flat_map(move |port| [64, 200].map(|address| (protocol, port, address)))
+        });
+        let widens = requests.into_iter().any(|request| lets_in(&after, request) && !lets_in(&before, request));
+        let plan: Vec<String> = (0..before.len()).filter_map(|at| entry(at, before[at], after[at])).collect();
+        prop_assert_eq!(!told_of(&plan.join("\n")).is_empty(), widens, "{:#?}", plan);
+        Ok(())
+    };
+    runner.run(&resources, judge).unwrap();
+}

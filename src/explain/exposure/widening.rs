@@ -12,7 +12,7 @@ use super::targets::{GuardedObject, PlacedRule};
 use crate::base::address::Str;
 use crate::base::providers::exposure::{Door, RuleSource, TrafficRule};
 
-struct Request<'a> {
+struct TrafficRequest<'a> {
     door: RequestedDoor<'a>,
     address: u128,
     /// None for a machine that no rule singles out.
@@ -73,7 +73,7 @@ fn in_order(mut rules: Vec<&PlacedRule>) -> Vec<&PlacedRule> {
 fn requests<'a>(
     before: &[&'a PlacedRule],
     after: &[&'a PlacedRule],
-) -> Option<impl Iterator<Item = Request<'a>> + use<'a>> {
+) -> Option<impl Iterator<Item = TrafficRequest<'a>> + use<'a>> {
     let (mut protocols, mut scopes) = (BTreeSet::from([None]), BTreeSet::from([None]));
     let (mut ports, mut addresses, mut others) = (BTreeSet::new(), BTreeSet::new(), Vec::new());
     for rule in before.iter().chain(after).map(|placed| &placed.rule) {
@@ -100,11 +100,11 @@ fn requests<'a>(
     let cells = doors.len() * origins.len();
     Some((0..cells).map(move |at| {
         let (address, scope) = origins[at % origins.len()];
-        Request { door: doors[at / origins.len()], address, scope }
+        TrafficRequest { door: doors[at / origins.len()], address, scope }
     }))
 }
 
-fn matches(rule: &TrafficRule, request: &Request) -> bool {
+fn matches(rule: &TrafficRule, request: &TrafficRequest) -> bool {
     let has_door = match (&rule.door, request.door) {
         (Door::Ports(own, ports), RequestedDoor::Port(protocol, port)) => {
             (own.is_none() || own.as_ref() == protocol) && ports.contains(&port)

@@ -9,7 +9,7 @@ use super::predictions::{Harmed, Predictions};
 use crate::base::address::Str;
 use crate::base::providers::containment::{at_dotted_path, own_names};
 use crate::base::providers::conventions::text_of;
-use crate::base::providers::{Family, Fate};
+use crate::base::providers::{Duplicate, Family, Fate};
 use crate::base::value::Value;
 use crate::explain::objects::{NewArgument, ObjectKey, RunObject, RunObjects};
 use crate::input::plan::Action;
@@ -57,7 +57,11 @@ pub fn find<'a>(objects: &'a RunObjects<'a>, found: &mut Predictions<'a>) {
     while !children.is_empty() {
         gone.clear();
         for child in children {
-            if let Some(harmed) = harm_to(&child, found)
+            if is_updated_once_gone(&child, found) {
+                let parent = found.name(child.parent.cause, child.object);
+                found.fail(child.object, false, FailureReason::GoneBeforeUpdate { parent });
+            } else if !child.moves_out
+                && let Some(harmed) = harm_to(&child, found)
                 && found.harm(harmed)
                 && harmed.harm != Harm::Altered
             {
@@ -81,13 +85,17 @@ fn children_of<'a>(gone: &[GoneObject<'a>], staying: &[RunObject<'a>]) -> Vec<Ch
                 NewArgument::Known(new, is_sure) if !new.differs(object.old(tie.argument)) => Some(is_sure),
                 _ => None,
             };
-            // Terraform updates a child only after the destroy of its parent, which is too late if it blocks that.
+            // Terraform updates a child only after the destroy of its parent, which is too late to get it out.
             let is_destroyed_first = matches!(parent.object.change.action, Action::Delete | Action::DeleteThenCreate);
             let moves_out = keeps_parent.is_none();
-            if moves_out && !(tie.fate.blocks() && is_destroyed_first && object.is_in_stack_of(parent.object)) {
+            if moves_out
+                && !((tie.fate.blocks() || tie.fate == Fate::Deleted)
+                    && is_destroyed_first
+                    && object.is_in_stack_of(parent.object))
+            {
                 continue;
             }
-            if tie.fate == Fate::Altered && object.ignores(tie.argument) {
+            if matches!(tie.fate, Fate::Altered | Fate::MayBeAltered) && object.ignores(tie.argument) {
                 continue;
             }
             let is_renamed = parent.object.key() == parent.cause.key() && loses_name(parent.object, tie.name);
@@ -128,7 +136,7 @@ fn parents_of<'a, T: Copy>(child: RunObject<'a>, values: &'a Value, parents: &By
                 if let Some(fate) = rule.fate(&family)
                     && let Some(shares_place) = child.shares_place_with(*parent)
                 {
-                    let certain = shares_place && !matches!(fate, Fate::DeletedOrBlocks | Fate::MayBlockDelete);
+                    let certain = shares_place && fate.is_certain();
                     found.push((*entry, Tie { argument, name, fate, certain }));
                 }
             }
@@ -161,19 +169,30 @@ fn refuse_deletes<'a>(children: &[Child<'a>], found: &mut Predictions<'a>) {
     }
 }
 
+/// An update cannot find an object that went with its parent, unless it is a plain write, as a create of that type is.
+fn is_updated_once_gone(child: &Child, found: &Predictions) -> bool {
+    let (object, cause) = (child.object, child.parent.cause);
+    child.fate == Fate::Deleted
+        && object.keeps_its_arguments().is_none()
+        && cause.change.action == Action::DeleteThenCreate
+        && found.will_destroy(cause).is_some()
+        && object.waits_for(cause)
+        && object.change.knowledge().on_duplicate(object.type_name(), &object.change.after) == Duplicate::Refused
+}
+
 fn harm_to<'a>(child: &Child<'a>, found: &Predictions) -> Option<Harmed<'a>> {
     let (victim, cause) = (child.object, child.parent.cause);
     let is_cause_sure = !cause.change.action.destroys() || found.will_destroy(cause)?;
     let harm = match child.fate {
-        Fate::Deleted => Harm::Deleted,
-        Fate::Altered => Harm::Altered,
+        Fate::Deleted | Fate::MayBeDeleted => Harm::Deleted,
+        Fate::Altered | Fate::MayBeAltered => Harm::Altered,
         Fate::DeletedOrBlocks => Harm::DeletedOrBlocks,
         Fate::BlocksDelete | Fate::MayBlockDelete => return None,
     };
     let (reason, is_left_alone) =
         match (cause.change.action.replaces() && !child.is_renamed, victim.keeps_its_arguments()) {
             (false, _) => (SideEffectReason::ParentDestroyed, true),
-            // An update that really runs afterwards writes it anew, or fails for all to see.
+            // An update that really runs afterwards writes it anew.
             (true, None) if harm != Harm::Altered => return None,
             (true, is_sure) => {
                 let shares_module = victim.change.instance.module == cause.change.instance.module;

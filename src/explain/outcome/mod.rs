@@ -32,7 +32,7 @@ pub use invalid_values::{
     ConditionKind, Flaw, InvalidValue, JsonFault, OutcomeInputs, ValueProblem, find as invalid_values,
 };
 pub use model::{
-    FailureReason, Harm, Holder, LastingRemedy, NamedObject, Outcomes, SideEffect, SideEffectReason, StepFailure,
+    FailureReason, Harm, LastingRemedy, NameHolder, NamedObject, Outcomes, SideEffect, SideEffectReason, StepFailure,
     UnmanagedLoss,
 };
 

@@ -118,7 +118,7 @@ pub enum FailureReason {
         argument: Label,
         value: Redacted,
         overlaps: bool,
-        holder: Holder,
+        holder: NameHolder,
     },
     /// This argument of the old object forbids its delete.
     Protected {
@@ -133,6 +133,10 @@ pub enum FailureReason {
         by: Vec<NamedObject>,
         until_updated: bool,
     },
+    /// It is deleted with this object before its update runs.
+    GoneBeforeUpdate {
+        parent: NamedObject,
+    },
     /// It writes into an object that takes no changes.
     Immutable {
         parent: NamedObject,
@@ -141,7 +145,7 @@ pub enum FailureReason {
 
 /// What has a name that a new object wants.
 #[derive(Debug)]
-pub enum Holder {
+pub enum NameHolder {
     Staying(NamedObject),
     New(NamedObject),
     /// It is destroyed in the same apply, but nothing says that this happens first.

@@ -3,7 +3,7 @@
 
 use foldhash::HashMap;
 
-use super::model::{FailureReason, Harm, Holder, SideEffectReason};
+use super::model::{FailureReason, Harm, NameHolder, SideEffectReason};
 use super::predictions::{Harmed, Predictions};
 use crate::base::address::Str;
 use crate::base::compare::scalar_text;
@@ -32,7 +32,7 @@ struct Claim<'a> {
 
 /// The claims on one name, by the type, the argument, the name, and whether they only lie within that range or path.
 /// Each list is then by the part of the scope that is never left to the provider.
-type Claims<'a> = HashMap<(&'a str, &'static str, Str, bool, Vec<Option<Str>>), Vec<Claim<'a>>>;
+type ClaimsByName<'a> = HashMap<(&'a str, &'static str, Str, bool, Vec<Option<Str>>), Vec<Claim<'a>>>;
 
 pub fn find<'a>(objects: &'a RunObjects<'a>, found: &mut Predictions<'a>) {
     if objects.all().any(|object| object.change.action.creates()) {
@@ -43,7 +43,7 @@ pub fn find<'a>(objects: &'a RunObjects<'a>, found: &mut Predictions<'a>) {
 }
 
 fn find_taken<'a>(objects: &'a RunObjects<'a>, found: &mut Predictions<'a>) {
-    let mut index = Claims::default();
+    let mut index = ClaimsByName::default();
     let old = objects.all().filter(|it| !it.change.before.is_null() && !it.change.action.forgets());
     for claim in old.flat_map(|object| claims(object, false)) {
         claim.add_to(&mut index);
@@ -94,7 +94,7 @@ impl<'a> Claim<'a> {
         (type_family(self.object.type_name()), self.rule.argument, name, lies_within, scope)
     }
 
-    fn add_to(self, index: &mut Claims<'a>) {
+    fn add_to(self, index: &mut ClaimsByName<'a>) {
         for outer in self.rule.enclosing(&self.text) {
             index.entry(self.key(outer, true)).or_default().push(self.clone());
         }
@@ -102,7 +102,7 @@ impl<'a> Claim<'a> {
     }
 
     /// The first claim on the same name or on one that overlaps, and whether it is certain that the two clash.
-    fn rival_in<'i>(&self, index: &'i Claims<'a>) -> Option<(&'i Claim<'a>, bool)> {
+    fn rival_in<'i>(&self, index: &'i ClaimsByName<'a>) -> Option<(&'i Claim<'a>, bool)> {
         let outer = self.rule.enclosing(&self.text).into_iter().map(|name| self.key(name, false));
         let keys = [self.key(self.text.clone(), false), self.key(self.text.clone(), true)].into_iter().chain(outer);
         keys.filter_map(|key| index.get(&key)).flatten().find_map(|other| {
@@ -164,12 +164,12 @@ fn report<'a>(new: RunObject<'a>, other: RunObject<'a>, is_other_new: bool, take
         return;
     }
     let (holder, certain) = match (is_own, is_destroyed, is_other_new) {
-        (true, ..) if new.change.action == Action::CreateThenDelete => (Holder::OldObject, certain),
-        (true, ..) => (Holder::DeletedObject, false),
-        (_, true, _) => (Holder::Destroyed(found.name(other, new)), false),
+        (true, ..) if new.change.action == Action::CreateThenDelete => (NameHolder::OldObject, certain),
+        (true, ..) => (NameHolder::DeletedObject, false),
+        (_, true, _) => (NameHolder::Destroyed(found.name(other, new)), false),
         // Another stack may be applied first, or never.
-        (_, _, true) => (Holder::New(found.name(other, new)), certain && other.is_in_stack_of(new)),
-        _ => (Holder::Staying(found.name(other, new)), certain),
+        (_, _, true) => (NameHolder::New(found.name(other, new)), certain && other.is_in_stack_of(new)),
+        _ => (NameHolder::Staying(found.name(other, new)), certain),
     };
     found.fail(
         new,

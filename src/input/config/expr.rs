@@ -13,7 +13,7 @@ pub enum Expr {
     Opaque(Vec<Reference>),
     /// A root name: `var`, `aws_vpc`, or a name that a `for` or a `dynamic` block binds.
     Name(Str),
-    Traversal(Box<Expr>, Vec<Access>),
+    Traversal(Box<Expr>, Vec<Accessor>),
     /// Always yields a string. `"${x}"` alone is not a template: it lowers to `x`.
     Template(Vec<TemplatePart>),
     Tuple(Vec<Expr>),
@@ -29,20 +29,22 @@ pub enum Expr {
 }
 
 #[derive(Clone, Debug, Hash)]
-pub enum Access {
+pub enum Accessor {
     Attribute(Str),
     Index(Expr),
     /// Holds the accesses that apply to each element: all that follow `[*]`, but only the
     /// attributes that follow `.*`.
-    Splat(Vec<Access>),
+    Splat(Vec<Accessor>),
 }
 
-impl Access {
+impl Accessor {
     /// The step that it takes, if that is a constant.
     pub fn as_step(&self) -> Option<Step> {
         match self {
-            Access::Attribute(key) | Access::Index(Expr::Literal(Value::String(key))) => Some(Step::Key(key.clone())),
-            Access::Index(Expr::Literal(Value::Number(index))) => index.as_index().map(Step::Index),
+            Accessor::Attribute(key) | Accessor::Index(Expr::Literal(Value::String(key))) => {
+                Some(Step::Key(key.clone()))
+            }
+            Accessor::Index(Expr::Literal(Value::Number(index))) => index.as_index().map(Step::Index),
             _ => None,
         }
     }

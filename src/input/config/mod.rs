@@ -18,7 +18,7 @@ pub mod refactoring;
 pub mod references;
 mod types;
 
-pub use expr::{Access, Call, Expr, For, Operator, Reference, TemplatePart};
+pub use expr::{Accessor, Call, Expr, For, Operator, Reference, TemplatePart};
 pub use from_plan::{PlannedProvider, from_plan, is_expression, planned_providers};
 pub use paths::{is_local_source, join_dir, path_between};
 pub use types::{

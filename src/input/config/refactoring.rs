@@ -1,6 +1,6 @@
 //! What `moved`, `import` and `removed` blocks ask for.
 
-use super::{Access, Expr};
+use super::{Accessor, Expr};
 use crate::base::address::AddressParts;
 
 /// Stands for a key that is computed or left out, and so may be any.
@@ -45,8 +45,8 @@ fn parts(expr: &Expr, missing_key: &str) -> Option<AddressParts> {
     let (mut parts, mut name) = (AddressParts::new(), format!(".{first}"));
     for access in accesses {
         match access {
-            Access::Attribute(step) if name.is_empty() || name == ".data" => name = format!("{name}.{step}"),
-            Access::Attribute(step) => {
+            Accessor::Attribute(step) if name.is_empty() || name == ".data" => name = format!("{name}.{step}"),
+            Accessor::Attribute(step) => {
                 parts.extend([format!("{}.{step}", std::mem::take(&mut name)), missing_key.into()])
             }
             _ => *parts.last_mut()? = access.as_step().map_or(ANY_KEY.into(), |key| key.to_string()),

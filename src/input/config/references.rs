@@ -1,7 +1,7 @@
 //! What can be read off an expression without evaluating it: its references, and its value if it
 //! is written out.
 
-use super::{Access, Body, Expr, Reference, TemplatePart};
+use super::{Accessor, Body, Expr, Reference, TemplatePart};
 use crate::base::address::{Step, Str};
 use crate::base::value::{Gap, Value, digest};
 
@@ -27,7 +27,7 @@ pub fn as_reference(expr: &Expr) -> Option<Reference> {
         _ => (expr, &[][..]),
     };
     let Expr::Name(name) = root else { return None };
-    let steps = accesses.iter().map_while(Access::as_step);
+    let steps = accesses.iter().map_while(Accessor::as_step);
     Some([Step::Key(name.clone())].into_iter().chain(steps).collect())
 }
 
@@ -114,12 +114,12 @@ impl<'a> ReferenceWalk<'a> {
         exprs.into_iter().for_each(|expr| self.expr(expr));
     }
 
-    fn accesses(&mut self, accesses: &'a [Access]) {
+    fn accesses(&mut self, accesses: &'a [Accessor]) {
         for access in accesses {
             match access {
-                Access::Attribute(_) => {}
-                Access::Index(key) => self.expr(key),
-                Access::Splat(each) => self.accesses(each),
+                Accessor::Attribute(_) => {}
+                Accessor::Index(key) => self.expr(key),
+                Accessor::Splat(each) => self.accesses(each),
             }
         }
     }

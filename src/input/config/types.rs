@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 use std::sync::Arc;
 
-use super::{Access, Expr, Reference, is_local_source, refactoring};
+use super::{Accessor, Expr, Reference, is_local_source, refactoring};
 use crate::base::address::{AddressParts, Instance, ModuleStep, ResourceName, Str};
 use crate::base::value::{Location, Type, Value};
 
@@ -206,7 +206,7 @@ impl ImportBlock {
         let Expr::Name(first) = &**root else { return None };
         let attributes = accesses
             .iter()
-            .filter_map(|access| if let Access::Attribute(name) = access { Some(&**name) } else { None });
+            .filter_map(|access| if let Accessor::Attribute(name) = access { Some(&**name) } else { None });
         let (instance, _) = Instance::parse(&[&**first].into_iter().chain(attributes).collect::<Vec<_>>().join("."))?;
         Some((instance.module.into_iter().map(|step| step.call).collect(), instance.resource))
     }

@@ -1,8 +1,11 @@
 //! What is opened to the internet.
 
+use std::mem::discriminant;
+
 use super::edits::opening_lines;
 use super::explanation::Explanation;
 use crate::explain::exposure::{Exposure, OpenedDoor, Opening};
+use crate::redact::Label;
 use crate::redact::sentence::Sentence;
 use crate::report::model::Report;
 
@@ -16,16 +19,18 @@ pub fn exposure(report: &Report, exposure: &Exposure) -> Explanation {
         return text.then(place).words(".").into();
     }
     let target = exposure.target.map(|id| Sentence::of_code(&report.change(id).address));
-    let mut phrases: Vec<Sentence> = Vec::new();
-    let are_alike = |a: &Opening, b: &Opening| {
-        (&a.from, &a.scope, std::mem::discriminant(&a.door)) == (&b.from, &b.scope, std::mem::discriminant(&b.door))
-    };
-    for alike in exposure.openings.chunk_by(are_alike) {
-        let phrase = opened(alike, target.clone());
-        if !phrases.contains(&phrase) {
-            phrases.push(phrase);
+    // The doors that are opened to the same ranges are told together.
+    let mut ranges: Vec<(&Opening, Vec<&Label>)> = Vec::new();
+    for opening in &exposure.openings {
+        match ranges.iter_mut().find(|(first, _)| (&first.door, &first.scope) == (&opening.door, &opening.scope)) {
+            Some((_, all)) => all.extend(&opening.from),
+            None => ranges.push((opening, Vec::from_iter(&opening.from))),
         }
     }
+    let alike = ranges.chunk_by(|(a, own), (b, its)| {
+        (own, &a.scope, discriminant(&a.door)) == (its, &b.scope, discriminant(&b.door))
+    });
+    let phrases = alike.map(|alike| opened(alike, target.clone()));
     let lead = if exposure.certain { " " } else { " probably " };
     let headline = subject.words(lead).then(Sentence::joined(phrases, ", and ")).then(place).words(".");
     let counts = exposure.counts.map(|(staying, new)| {
@@ -37,25 +42,29 @@ pub fn exposure(report: &Report, exposure: &Exposure) -> Explanation {
 }
 
 /// `opens tcp/22, tcp/80 to the internet`. None of them is cut, since any may be the one that matters.
-fn opened(alike: &[Opening], target: Option<Sentence>) -> Sentence {
-    let first = &alike[0];
-    let doors = Sentence::joined(alike.iter().map(|opening| door(&opening.door)), ", ");
+fn opened(alike: &[(&Opening, Vec<&Label>)], target: Option<Sentence>) -> Sentence {
+    let (first, ranges) = &alike[0];
+    let doors = Sentence::joined(alike.iter().map(|(opening, _)| door(&opening.door)), ", ");
     let of_target = target.clone().map(|target| Sentence::of(" of ").then(target)).unwrap_or_default();
-    let text = match (&first.door, &first.from) {
+    let text = match (&first.door, &ranges[..]) {
         (OpenedDoor::Safeguard(_), _) => Sentence::default()
             .strong("stops blocking public access")
             .then(of_target)
             .words(": ")
             .then(doors)
             .words(" off"),
-        (OpenedDoor::Public(..), None) => {
+        (OpenedDoor::Public(..), []) => {
             let text = target.map_or(Sentence::of("becomes "), |target| Sentence::of("makes ").then(target).words(" "));
             text.strong("public").words(": ").then(doors)
         }
-        (_, from) => {
+        _ => {
             let text =
                 Sentence::default().strong("opens").words(" ").then(doors).then(of_target).words(" to the internet");
-            from.iter().fold(text, |text, range| text.words(", from ").code(range))
+            if ranges.is_empty() {
+                text
+            } else {
+                text.words(", from ").then(Sentence::list(ranges.iter().map(Sentence::of_code)))
+            }
         }
     };
     first.scope.iter().fold(text, |text, scope| text.words(", for ").code(scope))

@@ -6,7 +6,7 @@ use super::invalid_values;
 use super::outcomes::{NAMED_OBJECTS, object};
 use super::values::brief;
 use crate::base::value::ChangeId;
-use crate::explain::outcome::{FailureReason, Holder, StepFailure};
+use crate::explain::outcome::{FailureReason, NameHolder, StepFailure};
 use crate::redact::sentence::Sentence;
 use crate::report::model::Report;
 
@@ -34,13 +34,13 @@ fn reason(reason: &FailureReason) -> Sentence {
             let verb = if *overlaps { " overlaps that of " } else { " is taken by " };
             let taken = Sentence::of("its ").code(argument).words(" ").code(brief(value)).words(verb);
             match holder {
-                Holder::Staying(other) => taken.then(object(other)),
-                Holder::New(other) => taken.then(object(other)).words(", which is new too"),
-                Holder::Destroyed(other) => {
+                NameHolder::Staying(other) => taken.then(object(other)),
+                NameHolder::New(other) => taken.then(object(other)).words(", which is new too"),
+                NameHolder::Destroyed(other) => {
                     taken.then(object(other)).words(", and nothing makes the destroy of that run first")
                 }
-                Holder::OldObject => taken.words("the old object, which is destroyed only afterwards"),
-                Holder::DeletedObject => taken.words("the old object, which keeps it after its destroy"),
+                NameHolder::OldObject => taken.words("the old object, which is destroyed only afterwards"),
+                NameHolder::DeletedObject => taken.words("the old object, which keeps it after its destroy"),
             }
         }
         FailureReason::Protected { argument } => Sentence::of("the existing object is protected by ").code(argument),
@@ -49,6 +49,9 @@ fn reason(reason: &FailureReason) -> Sentence {
             let users =
                 Sentence::of("it is still in use by ").then(Sentence::first_of(NAMED_OBJECTS, by.iter().map(object)));
             users.words(if *until_updated { ", which Terraform updates only after the destroy" } else { "" })
+        }
+        FailureReason::GoneBeforeUpdate { parent } => {
+            Sentence::of("it is deleted with ").then(object(parent)).words(" before its update runs")
         }
         FailureReason::Immutable { parent } => {
             Sentence::of("it writes into ").then(object(parent)).words(", which is immutable")
@@ -60,14 +63,14 @@ fn remedy(reason: &FailureReason) -> Option<Sentence> {
     let create_first = || Sentence::of_code("create_before_destroy");
     Some(match reason {
         FailureReason::InvalidValue(value) => invalid_values::remedy(value),
-        FailureReason::Taken { holder: Holder::OldObject, argument, .. } => {
+        FailureReason::Taken { holder: NameHolder::OldObject, argument, .. } => {
             Sentence::of("Give the new object another ")
                 .code(argument)
                 .words(", or do without ")
                 .then(create_first())
                 .words(".")
         }
-        FailureReason::Taken { holder: Holder::Destroyed(_), .. } => {
+        FailureReason::Taken { holder: NameHolder::Destroyed(_), .. } => {
             Sentence::of("If it is the same object, keep it with a ")
                 .code("moved")
                 .words(" block. If not, destroy the old one in an earlier apply.")
@@ -83,6 +86,9 @@ fn remedy(reason: &FailureReason) -> Option<Sentence> {
             .then(create_first())
             .words(". Before a removal, apply the update by itself."),
         FailureReason::InUse { .. } => Sentence::of("Replace or remove what uses it in the same apply, or keep it."),
+        FailureReason::GoneBeforeUpdate { .. } => {
+            Sentence::of("Replace it too, with ").code("-replace").words(" or ").code("replace_triggered_by").words(".")
+        }
         FailureReason::Immutable { .. } => Sentence::of("Put the data into the object itself, which replaces it."),
     })
 }

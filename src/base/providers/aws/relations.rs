@@ -1,14 +1,14 @@
 //! How AWS objects hold on to each other: what goes with a parent, what stops a delete, and what a second create does.
 
+use crate::base::providers::conventions::deleted_if_forced;
 use crate::base::providers::conventions::text_of;
-use crate::base::providers::deletes::deleted_if_forced;
 use crate::base::providers::facts::Duplicate::*;
 use crate::base::providers::facts::Fact::*;
 use crate::base::providers::facts::Fate::*;
 use crate::base::providers::facts::{FactRow, Family, Fate};
 use crate::base::value::Value;
 
-/// Most of what refuses a delete in a VPC is `MayBlockDelete`: AWS documents it, but no apply of ours has shown it.
+/// `MayBlockDelete` and `MayBeDeleted` are what AWS documents, but no apply of ours has shown.
 #[rustfmt::skip]
 pub const RELATIONS: &[FactRow] = &[
     // IAM. The provider detaches and deletes what is on a role before it deletes the role.
@@ -41,7 +41,7 @@ pub const RELATIONS: &[FactRow] = &[
     ("aws_s3_object aws_s3_bucket_object aws_s3_object_copy",
         &[("bucket", InsideIf("aws_s3_bucket", deleted_if_forced)), ("id", OnDuplicate(TakenOver))]),
     ("aws_s3_bucket_versioning aws_s3_bucket_acl aws_s3_bucket_server_side_encryption_configuration \
-      aws_s3_bucket_notification aws_s3_bucket_request_payment_configuration", &[("bucket", Inside("aws_s3_bucket", Altered))]),
+      aws_s3_bucket_notification aws_s3_bucket_request_payment_configuration", &[("bucket", Inside("aws_s3_bucket", MayBeAltered))]),
     ("aws_s3_bucket_ownership_controls aws_s3_bucket_versioning aws_s3_bucket_acl aws_s3_bucket_logging \
       aws_s3_bucket_server_side_encryption_configuration aws_s3_bucket_website_configuration \
       aws_s3_bucket_replication_configuration", &[("bucket", UniqueWithin(&[]))]),
@@ -51,8 +51,9 @@ pub const RELATIONS: &[FactRow] = &[
         ("id", OnDuplicate(TakenOver)),
     ]),
     ("aws_ecr_repository", &[("id", HoldsContentsIfForced)]),
-    ("aws_dynamodb_table_item aws_dynamodb_kinesis_streaming_destination aws_dynamodb_contributor_insights",
-        &[("table_name", Inside("aws_dynamodb_table", Deleted))]),
+    ("aws_dynamodb_table_item", &[("table_name", Inside("aws_dynamodb_table", Deleted))]),
+    ("aws_dynamodb_kinesis_streaming_destination aws_dynamodb_contributor_insights",
+        &[("table_name", Inside("aws_dynamodb_table", MayBeDeleted))]),
     ("aws_dynamodb_table", &[("deletion_protection_enabled", Protects), ("id", HoldsContents)]),
     ("aws_db_instance aws_rds_cluster",
         &[("deletion_protection", Protects), ("final_snapshot_identifier", NeededToDelete(lacks_final_snapshot))]),
@@ -68,10 +69,10 @@ pub const RELATIONS: &[FactRow] = &[
     ("aws_kms_alias", &[("target_key_id", Inside("aws_kms_key", DeletedOrBlocks))]),
 
     // Logs, events and messages
-    ("aws_cloudwatch_log_stream aws_cloudwatch_log_metric_filter aws_cloudwatch_log_subscription_filter", &[
-        ("log_group_name", Inside("aws_cloudwatch_log_group", Deleted)),
-        ("name", UniqueWithin(&["region", "log_group_name"])),
-    ]),
+    ("aws_cloudwatch_log_stream aws_cloudwatch_log_subscription_filter", &[("log_group_name", Inside("aws_cloudwatch_log_group", Deleted))]),
+    ("aws_cloudwatch_log_metric_filter", &[("log_group_name", Inside("aws_cloudwatch_log_group", MayBeDeleted))]),
+    ("aws_cloudwatch_log_stream aws_cloudwatch_log_metric_filter aws_cloudwatch_log_subscription_filter",
+        &[("name", UniqueWithin(&["region", "log_group_name"]))]),
     ("aws_cloudwatch_log_group", &[("id", HoldsContents)]),
     ("aws_cloudwatch_event_target", &[
         ("rule", InsideIf("aws_cloudwatch_event_rule", deleted_if_forced)),
@@ -89,19 +90,20 @@ pub const RELATIONS: &[FactRow] = &[
     ("aws_cloudwatch_dashboard", &[("dashboard_name", UniqueWithin(&[]))]),
 
     // Functions and containers
-    ("aws_lambda_permission aws_lambda_alias aws_lambda_function_url aws_lambda_function_event_invoke_config \
-      aws_lambda_provisioned_concurrency_config", &[("function_name", Inside("aws_lambda_function", Deleted))]),
+    ("aws_lambda_permission", &[("function_name", Inside("aws_lambda_function", Deleted))]),
+    ("aws_lambda_alias aws_lambda_function_url aws_lambda_function_event_invoke_config \
+      aws_lambda_provisioned_concurrency_config", &[("function_name", Inside("aws_lambda_function", MayBeDeleted))]),
     ("aws_lambda_event_source_mapping aws_lambda_invocation", &[("function_name", Outlives("aws_lambda_function"))]),
     ("aws_ecs_service", &[
         ("cluster", Inside("aws_ecs_cluster", MayBlockDelete)),
         ("task_definition", Outlives("aws_ecs_task_definition")),
     ]),
-    ("aws_ecs_cluster_capacity_providers", &[("cluster_name", Inside("aws_ecs_cluster", Altered))]),
+    ("aws_ecs_cluster_capacity_providers", &[("cluster_name", Inside("aws_ecs_cluster", MayBeAltered))]),
     ("aws_eks_node_group aws_eks_fargate_profile", &[("cluster_name", Inside("aws_eks_cluster", MayBlockDelete))]),
     ("aws_eks_addon aws_eks_access_entry aws_eks_access_policy_association aws_eks_pod_identity_association",
-        &[("cluster_name", Inside("aws_eks_cluster", Deleted))]),
+        &[("cluster_name", Inside("aws_eks_cluster", MayBeDeleted))]),
     ("aws_autoscaling_policy aws_autoscaling_schedule aws_autoscaling_lifecycle_hook aws_autoscaling_attachment",
-        &[("autoscaling_group_name", Inside("aws_autoscaling_group", Deleted))]),
+        &[("autoscaling_group_name", Inside("aws_autoscaling_group", MayBeDeleted))]),
     ("aws_ecs_service aws_sfn_state_machine aws_lb_listener aws_alb_listener", &[("id", OnDuplicate(RefusedUnlessEqual))]),
 
     // Networks

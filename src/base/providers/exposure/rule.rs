@@ -6,7 +6,6 @@ use std::ops::RangeInclusive;
 use ipnet::IpNet;
 
 use crate::base::address::Str;
-use crate::base::compare::scalar_text;
 use crate::base::value::{Hole, Value};
 
 pub const ALL_PORTS: RangeInclusive<u32> = 0..=65_535;
@@ -54,7 +53,7 @@ pub struct Addresses {
     pub numbers: RangeInclusive<u128>,
     /// It has more public addresses than one organisation commonly has: more than a /16, or a /32 in IPv6.
     pub is_internet: bool,
-    /// None if it is every address of its kind.
+    /// None if it is every address, and not written as a range.
     pub text: Option<Str>,
 }
 
@@ -100,7 +99,6 @@ impl RuleSource {
             };
         };
         match text.parse::<IpNet>() {
-            Ok(range) if range.prefix_len() == 0 => RuleSource::between(range.network(), range.broadcast(), None),
             Ok(range) => RuleSource::between(range.network(), range.broadcast(), Some(text)),
             Err(_) if ["*", "internet", "any", "0.0.0.0"].contains(&&*text.to_lowercase()) => RuleSource::anywhere(),
             Err(_) => RuleSource::Named(text),
@@ -181,7 +179,14 @@ pub(super) fn readable(value: &Value) -> Option<Str> {
 
 /// The text of a value, even of a sensitive one. It is only ever compared.
 fn hidden(value: &Value) -> Option<Str> {
-    if value.has_hole() { None } else { Some(scalar_text(value.unmarked()).unwrap_or_default().into()) }
+    match value.unmarked() {
+        _ if value.has_hole() => None,
+        Value::String(text) => Some(text.clone()),
+        Value::Number(number) => Some(number.text().into()),
+        Value::Bool(flag) => Some(flag.to_string().into()),
+        // A sensitive list or block, which cannot be shown to stay.
+        other => other.is_empty().then(Str::default),
+    }
 }
 
 /// Such as `"${aws_eip.office.public_ip}/32"`.

@@ -1,6 +1,6 @@
 //! How Google Cloud objects hold on to each other. This is from the documentation: no apply has tested it.
 
-use crate::base::providers::deletes::deleted_if_forced;
+use crate::base::providers::conventions::deleted_if_forced;
 use crate::base::providers::facts::Duplicate::*;
 use crate::base::providers::facts::Fact::*;
 use crate::base::providers::facts::FactRow;

@@ -9,7 +9,7 @@ use crate::base::address::Str;
 use crate::base::value::digest::hash;
 use crate::input::config::hcl::merge::{MergedFiles, address};
 use crate::input::config::hcl::{LabelledBlock, RawBody};
-use crate::input::config::{Access, Expr, TemplatePart};
+use crate::input::config::{Accessor, Expr, TemplatePart};
 
 /// The old name of each block by its new one, as references spell them.
 pub type Renames = BTreeMap<String, String>;
@@ -65,7 +65,7 @@ impl NewNames<'_> {
             Expr::Traversal(base, accesses) => {
                 self.reference(base, accesses);
                 let keys =
-                    accesses.iter_mut().filter_map(|it| if let Access::Index(key) = it { Some(key) } else { None });
+                    accesses.iter_mut().filter_map(|it| if let Accessor::Index(key) = it { Some(key) } else { None });
                 keys.chain([&mut **base]).collect()
             }
             Expr::Template(parts) => Vec::from_iter(parts.iter_mut().filter_map(|part| match part {
@@ -86,12 +86,12 @@ impl NewNames<'_> {
     }
 
     /// Only the last part of a name can differ: an object that changes its type has other attributes.
-    fn reference(&self, base: &Expr, accesses: &mut [Access]) -> Option<()> {
+    fn reference(&self, base: &Expr, accesses: &mut [Accessor]) -> Option<()> {
         let (kind, name) = match (base, accesses) {
-            (Expr::Name(root), [Access::Attribute(kind), Access::Attribute(name), ..]) if &**root == "data" => {
+            (Expr::Name(root), [Accessor::Attribute(kind), Accessor::Attribute(name), ..]) if &**root == "data" => {
                 (format!("data.{kind}."), name)
             }
-            (Expr::Name(root), [Access::Attribute(name), ..]) => (format!("{root}."), name),
+            (Expr::Name(root), [Accessor::Attribute(name), ..]) => (format!("{root}."), name),
             _ => return None,
         };
         *name = self.0.get(&*format!("{kind}{name}"))?.strip_prefix(&kind)?.into();

@@ -9,7 +9,7 @@ use super::template::{self, TemplateForm};
 use crate::base::stack;
 use crate::base::value::{Number, Value, normalised};
 use crate::input::config::limits::MAX_SPLATS;
-use crate::input::config::{Access, Call, Expr, For, Operator};
+use crate::input::config::{Accessor, Call, Expr, For, Operator};
 
 /// None for an expression that is past our limits.
 pub fn lower(expression: &Expression, text: &str) -> Option<Expr> {
@@ -90,18 +90,18 @@ fn traversal(traversal: &Traversal, text: &str) -> Option<Expr> {
     Some(Expr::Traversal(Box::new(lower(&traversal.expr, text)?), accesses(&traversal.operators, text, 0)?))
 }
 
-fn accesses(mut operators: &[Decorated<TraversalOperator>], text: &str, splats: usize) -> Option<Vec<Access>> {
+fn accesses(mut operators: &[Decorated<TraversalOperator>], text: &str, splats: usize) -> Option<Vec<Accessor>> {
     use TraversalOperator::{AttrSplat, FullSplat, GetAttr, Index, LegacyIndex};
     let mut lowered = Vec::new();
     while let Some(operator) = operators.split_off_first() {
         let mut splat = |covers: &dyn Fn(&TraversalOperator) -> bool| {
             let length = operators.iter().take_while(|next| covers(next.value())).count();
-            accesses(operators.split_off(..length)?, text, splats + 1).map(Access::Splat)
+            accesses(operators.split_off(..length)?, text, splats + 1).map(Accessor::Splat)
         };
         lowered.push(match operator.value() {
-            GetAttr(name) => Access::Attribute(name.as_str().into()),
-            Index(key) => Access::Index(index(key, text)?),
-            LegacyIndex(index) => Access::Index(number_literal(&index.value().to_string())?),
+            GetAttr(name) => Accessor::Attribute(name.as_str().into()),
+            Index(key) => Accessor::Index(index(key, text)?),
+            LegacyIndex(index) => Accessor::Index(number_literal(&index.value().to_string())?),
             FullSplat(_) | AttrSplat(_) if splats == MAX_SPLATS => return None,
             FullSplat(_) => splat(&|_| true)?,
             AttrSplat(_) => splat(&|next| matches!(next, GetAttr(_) | LegacyIndex(_)))?,

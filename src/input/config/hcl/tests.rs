@@ -8,7 +8,7 @@ use crate::base::address::Traversal;
 use crate::base::value::{Type, Value};
 use crate::input::config::Expr;
 use crate::input::config::references::references;
-use crate::input::config::{Access, Body, Repetition, Resource, TemplatePart};
+use crate::input::config::{Accessor, Body, Repetition, Resource, TemplatePart};
 
 /// The tree, with its grouping spelled out.
 fn show(expr: &Expr) -> String {
@@ -46,11 +46,11 @@ fn show(expr: &Expr) -> String {
     }
 }
 
-fn show_accesses(accesses: &[Access]) -> String {
-    let show = |access: &Access| match access {
-        Access::Attribute(name) => format!(".{name}"),
-        Access::Index(key) => format!("[{}]", show(key)),
-        Access::Splat(each) => format!("*({})", show_accesses(each)),
+fn show_accesses(accesses: &[Accessor]) -> String {
+    let show = |access: &Accessor| match access {
+        Accessor::Attribute(name) => format!(".{name}"),
+        Accessor::Index(key) => format!("[{}]", show(key)),
+        Accessor::Splat(each) => format!("*({})", show_accesses(each)),
     };
     accesses.iter().map(show).collect()
 }

@@ -1,0 +1,4 @@
+resource "vault_policy" "twin" {
+  name   = "support"
+  policy = "path \"sys/health\" { capabilities = [\"read\"] }"
+}

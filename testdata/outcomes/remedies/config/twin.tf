@@ -1,0 +1,6 @@
+removed {
+  from = vault_policy.twin
+  lifecycle {
+    destroy = false
+  }
+}
