@@ -1,6 +1,7 @@
 //! Marks on the edited lines that fail, destroy, replace or grant: as workflow commands for GitHub Actions, and as a Code
 //! Quality report for GitLab.
 
+use std::collections::BTreeSet;
 use std::io::{self, Write};
 
 use schemars::JsonSchema;
@@ -10,7 +11,6 @@ use sha2::{Digest, Sha256};
 use super::escape::printable;
 use super::json::json_line;
 use crate::base::text::hex;
-use crate::explain::blame::Culprit;
 use crate::input::config::edits::Side;
 use crate::report::{Consequence, Report, words};
 
@@ -32,24 +32,21 @@ struct Annotation {
 fn annotations(reports: &[Report]) -> Vec<Annotation> {
     let mut all = Vec::new();
     for (report, blame) in reports.iter().filter_map(|report| Some((report, report.blame.as_ref()?))) {
-        for group in report.groups(blame).iter().filter(|group| group.is_grave()) {
-            let grave = group.effects.iter().filter(|(effect, _)| effect.is_grave());
-            let effects: Vec<_> = grave
-                .map(|(effect, owners)| words::effect(report, *effect, owners, NAMED_ADDRESSES).to_string())
-                .collect();
+        for (at, consequences) in report.harm_by_edit(blame) {
+            let (Some((&effect, _)), edit) = (consequences.first_key_value(), &blame.edits[at]) else { continue };
+            let worded = |(kind, ids): (_, BTreeSet<_>)| {
+                words::consequence(report, kind, &Vec::from_iter(ids), NAMED_ADDRESSES).to_string()
+            };
+            let effects: Vec<String> = consequences.into_iter().map(worded).collect();
             let plan = report.label.as_ref().map(|label| format!(" (in {label})")).unwrap_or_default();
-            for culprit in &group.culprits {
-                let Culprit::Edit(at) = *culprit else { continue };
-                let edit = &blame.edits[at];
-                let subject = if edit.side == Side::Base {
-                    format!("Removing line {} of the base", edit.line)
-                } else {
-                    "This line".into()
-                };
-                let message = printable(&format!("{subject} {}{plan}", effects.join("; it ")));
-                let line = (edit.side == Side::Head).then_some(edit.line);
-                all.push(Annotation { effect: group.worst(), path: blame.path(edit), line, message });
-            }
+            let subject = if edit.side == Side::Base {
+                format!("Removing line {} of the base", edit.line)
+            } else {
+                "This line".into()
+            };
+            let message = printable(&format!("{subject} {}{plan}", effects.join("; it ")));
+            let line = (edit.side == Side::Head).then_some(edit.line);
+            all.push(Annotation { effect, path: blame.path(edit), line, message });
         }
     }
     all.sort_by_key(|annotation| annotation.effect);

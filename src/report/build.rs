@@ -230,6 +230,10 @@ impl ReportBuilder<'_> {
                 known => known.clone(),
             }),
             import: change.importing.as_ref().map(|importing| self.import(importing, change)),
+            stored_data: match change.action.destroys() && instance.resource.mode == Mode::Managed {
+                true => change.knowledge().stored_data(&instance.resource.type_name, &change.before),
+                false => None,
+            },
             replace_paths: secrets.replace_paths(change),
             before: Redacted::Null,
             after: Redacted::Null,

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use crate::base::address::Mode;
+use crate::base::providers::StoredData;
 use crate::input::plan::{Action, ActionReason};
 use crate::redact::{Label, Path, Redacted};
 use crate::report::diff::Shape;
@@ -28,6 +29,8 @@ pub struct Change {
     pub action: Action,
     pub reason: Option<ActionReason>,
     pub import: Option<Import>,
+    /// Set if it is destroyed, and stores data.
+    pub stored_data: Option<StoredData>,
     pub replace_paths: Vec<Path>,
     /// Both sides are null if the change is not shown.
     pub before: Redacted,
@@ -110,6 +113,10 @@ pub struct Check {
 }
 
 impl Change {
+    pub fn loses_data(&self) -> bool {
+        matches!(self.stored_data, Some(StoredData::Deleted | StoredData::Likely))
+    }
+
     /// Its address, and which deposed object it is if it is one.
     pub fn object_name(&self) -> String {
         match &self.deposed {

@@ -10,7 +10,7 @@ use crate::explain::stacks::Certainty;
 use crate::input::notice::Notice;
 use crate::input::plan::{Action, Owner};
 
-/// The worst first, and those of one kind in the order of the plan.
+/// The worst first, and those of one kind in the order of the plan, except that stored data comes first.
 pub(super) fn gather(report: &Report) -> Vec<Finding> {
     let mut all = Vec::new();
     of_the_plan(report, &mut all);
@@ -24,7 +24,9 @@ pub(super) fn gather(report: &Report) -> Vec<Finding> {
     all.extend((0..report.causes.moves.len()).map(|at| Finding::new(Kind::Advice, false, Observation::Moves(at))));
     let costs = 0..report.causes.depends_on_costs.len();
     all.extend(costs.map(|at| Finding::new(Kind::Advice, true, Observation::DependsOnCost(at))));
-    all.sort_by_key(|finding| (finding.kind, finding.observation));
+    let keeps_data =
+        |it: &Finding| !matches!(it.observation, Observation::Destroy(id) if report.change(id).loses_data());
+    all.sort_by_key(|finding| (finding.kind, keeps_data(finding), finding.observation));
     all
 }
 

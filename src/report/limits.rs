@@ -14,3 +14,18 @@ pub const MAX_MODELS: usize = 20;
 
 /// The depth of the cause tree, past which indents leave no room on a line. Deeper changes are counted.
 pub const MAX_TREE_DEPTH: usize = 8;
+
+/// The entries of a section on harm that the first screen shows. The others are folded, or counted.
+pub const MAX_OPEN_HARMS: usize = 50;
+
+/// The same for any other section.
+pub const MAX_OPEN_ADVICE: usize = 4;
+
+/// How deep replacements are nested. One that is deeper names what it follows from.
+pub const MAX_LOSS_DEPTH: usize = 3;
+
+/// The resources that one entry names where they are edited and lost, or lose data. The others are counted.
+pub const MAX_NAMED_LOSSES: usize = 100;
+
+/// The edited resources, or the outputs, that are named without their values. The others are counted.
+pub const MAX_NAMED_EDITED: usize = 40;

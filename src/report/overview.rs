@@ -1,81 +1,93 @@
-//! Sorts a plan's findings into the sections of its overview, which the terminal, the comment and the page all show.
+//! Sorts a plan's findings and changes into the sections of its first screen, the worst first.
 //!
-//! A view says only in which order it wants the sections, and how it sets each. One that it does not name stands at
-//! its [`Topic::Others`] as a plain list, so a new topic shows in every view without a change to any.
+//! The terminal, the comment and the page all show these sections in this order, and only set them in their own way. So
+//! a new [`Topic`] shows in every view without a change to any.
 
 use std::collections::BTreeMap;
 
 use super::finding::{Finding, FindingKind, Observation};
+use super::limits::{MAX_OPEN_ADVICE, MAX_OPEN_HARMS};
 use super::model::Report;
 use super::run::StackRow;
-use super::words::{self, Explanation};
+use super::words::{self, Explanation, Room};
 
+/// In the order in which they are shown.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Topic {
+    ChangedRules,
     /// What a reader must know before the diff: that there is no plan, that it is stale, or what blocks it.
     Alerts,
     PartialPlan,
-    ChangedRules,
+    /// The flags and the workspace of the plan.
+    HowPlanned,
     Failures,
     ExpectedFailures,
     SideEffects,
     ExpectedSideEffects,
-    UnmanagedLosses,
     FailedChecks,
+    /// Each destroy and replacement, under the one that it follows from.
+    Losses,
+    UnmanagedLosses,
     LostSafeguards,
-    RemovedAgain,
-    Actions,
     Openings,
-    Policies,
-    UndoneDrift,
-    Moves,
+    Access,
+    Actions,
+    RemovedAgain,
+    OtherChanges,
+    /// The other changes that no edit causes.
+    Outside,
+    NotChecked,
     DependsOnCosts,
+    Moves,
     Notices,
-    /// The flags and the workspace of the plan. It has no findings.
-    HowPlanned,
-    /// The tree of causes, or the edits. They show what is destroyed, needless or from outside, each under its cause.
-    Causes,
-    Edits,
-    /// Stands for the topics from `ChangedRules` to `UnmanagedLosses`.
-    Outcomes,
-    /// Stands for each topic that a view's order lacks.
-    Others,
 }
 
 pub struct OverviewSection<'a> {
     pub topic: Topic,
-    /// In the order of the plan.
     pub findings: Vec<&'a Finding>,
-    row: &'a StackRow<'a>,
+    /// The entries that are not worded from one finding each. They follow those that are.
+    worded: Vec<Explanation>,
+    /// A section on harm stands before it.
+    follows_harm: bool,
+    report: &'a Report,
 }
 
-/// A section for each topic of `order`, even if it has no findings.
-pub fn overview<'a>(row: &'a StackRow<'a>, order: &[Topic]) -> Vec<OverviewSection<'a>> {
-    let mut by_topic: BTreeMap<Topic, Vec<&Finding>> = BTreeMap::new();
-    for finding in &row.report.findings {
-        if let Some(topic) = topic_of(row.report, finding) {
-            by_topic.entry(topic).or_default().push(finding);
+/// The sections that have something to say. `room` is how much of the changes they list.
+pub fn overview<'a>(row: &'a StackRow<'a>, room: &Room) -> Vec<OverviewSection<'a>> {
+    let report = row.report;
+    let mut by_topic: BTreeMap<Topic, (Vec<&Finding>, Vec<Explanation>)> = BTreeMap::new();
+    for finding in &report.findings {
+        if let Some(topic) = topic_of(report, finding) {
+            by_topic.entry(topic).or_default().0.push(finding);
         }
     }
-    let unnamed = by_topic.keys().copied().filter(|topic| !order.contains(topic));
-    let (outcomes, others): (Vec<Topic>, Vec<Topic>) = unnamed.partition(|topic| topic.is_outcome());
-    let topics = order.iter().flat_map(|topic| match topic {
-        Topic::Outcomes => &outcomes,
-        Topic::Others => &others,
-        _ => std::slice::from_ref(topic),
-    });
-    let section = |&topic: &Topic| {
-        let mut findings = by_topic.remove(&topic).unwrap_or_default();
-        findings.sort_by_key(|finding| finding.observation);
-        OverviewSection { topic, findings, row }
-    };
-    topics.map(section).collect()
+    for (topic, (findings, worded)) in &mut by_topic {
+        if let Some(together) = told_together(*topic, row, findings) {
+            (*findings, *worded) = (Vec::new(), together);
+        }
+    }
+    let changes = words::changes(report, room);
+    let others = [
+        (Topic::HowPlanned, words::how_planned(report)),
+        (Topic::Losses, changes.losses),
+        (Topic::OtherChanges, changes.others),
+        (Topic::Outside, changes.outside),
+        (Topic::NotChecked, changes.untraced),
+    ];
+    for (topic, entries) in others {
+        by_topic.entry(topic).or_default().1.extend(entries);
+    }
+    by_topic.retain(|_, (findings, worded)| !findings.is_empty() || !worded.is_empty());
+    let follows_harm = by_topic.keys().any(|topic| (Topic::Failures..Topic::OtherChanges).contains(topic));
+    let section = |(topic, (findings, worded))| OverviewSection { topic, findings, worded, follows_harm, report };
+    by_topic.into_iter().map(section).collect()
 }
 
-/// None for a finding that no section lists by itself.
+/// None for a finding that the list of changes tells, or that the diff does.
 fn topic_of(report: &Report, finding: &Finding) -> Option<Topic> {
     use Observation::*;
     Some(match finding.observation {
+        ChangedRules => Topic::ChangedRules,
         NoPlan | Blocked(_) | UnknownProvider(_) | StaleInput(_) | UnplannedUpstream(_) => Topic::Alerts,
         PartialPlan => Topic::PartialPlan,
         Failure(_) if finding.certain => Topic::Failures,
@@ -84,65 +96,96 @@ fn topic_of(report: &Report, finding: &Finding) -> Option<Topic> {
         SideEffect(_) => Topic::ExpectedSideEffects,
         Unmanaged(_) => Topic::UnmanagedLosses,
         FailedCheck(_) => Topic::FailedChecks,
-        ChangedRules => Topic::ChangedRules,
-        Exposure(_) => Topic::Openings,
-        Note(..) if finding.kind == FindingKind::UndoneDrift => Topic::UndoneDrift,
         Note(..) if finding.kind == FindingKind::LostSafeguard => Topic::LostSafeguards,
         Note(..) if finding.kind == FindingKind::Advice => Topic::RemovedAgain,
-        Invocation(_) => return report.explained.then_some(Topic::Actions),
-        Policy(at) if report.lists_policy(&report.policies[at]) => Topic::Policies,
+        Invocation(_) if report.explained => Topic::Actions,
+        Policy(at) if !report.lists_policy(&report.policies[at]) => return None,
+        Exposure(_) | Policy(_) if finding.kind == FindingKind::NotChecked => Topic::NotChecked,
+        Exposure(_) => Topic::Openings,
+        Policy(_) => Topic::Access,
         Notice(_) => Topic::Notices,
         Moves(_) => Topic::Moves,
         DependsOnCost(_) => Topic::DependsOnCosts,
-        Policy(_) | Note(..) | Destroy(_) | Needless(_) | NotFromEdits(_) | UnrecognizedAction(_) => return None,
+        Invocation(_) | Note(..) | Destroy(_) | Needless(_) | NotFromEdits(_) | UnrecognizedAction(_) => return None,
+    })
+}
+
+/// The entries of a topic whose like findings share one.
+fn told_together(topic: Topic, row: &StackRow, findings: &mut [&Finding]) -> Option<Vec<Explanation>> {
+    let report = row.report;
+    Some(match topic {
+        Topic::Alerts => {
+            findings.sort_by_key(|finding| finding.observation);
+            words::alerts(row, findings)
+        }
+        Topic::SideEffects | Topic::ExpectedSideEffects => {
+            let effects = report.outcomes.side_effects.iter().filter(|it| it.certain == (topic == Topic::SideEffects));
+            words::side_effects(report, &effects.collect::<Vec<_>>())
+        }
+        Topic::UnmanagedLosses => words::unmanaged_losses(report),
+        Topic::LostSafeguards | Topic::RemovedAgain => {
+            words::told_once(findings.iter().map(|finding| words::finding(report, finding)))
+        }
+        _ => return None,
     })
 }
 
 impl Topic {
-    /// Whether it says what the apply does besides the plan. These lead every view.
-    pub fn is_outcome(self) -> bool {
-        (Topic::ChangedRules..=Topic::UnmanagedLosses).contains(&self)
-    }
-
-    pub fn title(self) -> &'static str {
-        match self {
-            Topic::Failures => "Will fail",
-            Topic::ExpectedFailures => "Expected to fail",
-            Topic::SideEffects => "Lost or altered, though the plan does not show it",
-            Topic::ExpectedSideEffects => "Expected to be lost or altered, though the plan does not show it",
-            Topic::UnmanagedLosses => "Not managed by Terraform",
-            Topic::FailedChecks => "Failed checks",
-            Topic::LostSafeguards => "Safeguards that do not hold",
-            Topic::RemovedAgain => "Created again, but not for long",
-            Topic::Actions => "Actions that will run",
-            Topic::Openings => "Open to the internet",
-            Topic::ChangedRules => "The checks themselves are changed",
-            Topic::Policies => "Policies",
-            Topic::UndoneDrift => "Drift that is undone",
-            Topic::DependsOnCosts => "Why so much is unknown",
-            _ => "",
-        }
+    /// Whether it tells of harm, so that a view which must cut keeps it longest.
+    pub fn is_harm(self) -> bool {
+        self <= Topic::Access
     }
 }
 
 impl OverviewSection<'_> {
-    /// One for each finding, except that like alerts and like notes are told together. They are worded only as they are taken.
-    pub fn entries(&self) -> Box<dyn ExactSizeIterator<Item = Explanation> + '_> {
-        let report = self.row.report;
+    pub fn title(&self) -> &'static str {
+        let actions = &self.report.summary.actions;
         match self.topic {
-            Topic::Alerts => Box::new(words::alerts(self.row, &self.findings).into_iter()),
-            Topic::LostSafeguards | Topic::RemovedAgain => {
-                let entries = self.findings.iter().map(|finding| words::finding(report, finding));
-                Box::new(words::told_once(entries).into_iter())
-            }
-            Topic::SideEffects | Topic::ExpectedSideEffects => {
-                let effects =
-                    report.outcomes.side_effects.iter().filter(|it| it.certain == (self.topic == Topic::SideEffects));
-                Box::new(words::side_effects(report, &effects.collect::<Vec<_>>()).into_iter())
-            }
-            Topic::UnmanagedLosses => Box::new(words::unmanaged_losses(report).into_iter()),
-            Topic::HowPlanned => Box::new(words::how_planned(report).into_iter()),
-            _ => Box::new(self.findings.iter().map(|finding| words::finding(report, finding))),
+            Topic::ChangedRules => "The checks themselves are changed",
+            Topic::Failures => "Will fail",
+            Topic::ExpectedFailures => "Expected to fail",
+            Topic::SideEffects => "Lost or altered, though the plan does not show it",
+            Topic::ExpectedSideEffects => "Expected to be lost or altered, though the plan does not show it",
+            Topic::FailedChecks => "Failed checks",
+            Topic::Losses if actions.replacements == 0 => "Destroyed",
+            Topic::Losses if actions.destroys == 0 => "Replaced (destroyed and created again)",
+            Topic::Losses => "Destroyed, or replaced (destroyed and created again)",
+            Topic::UnmanagedLosses => "Not managed by Terraform",
+            Topic::LostSafeguards => "Safeguards that do not hold",
+            Topic::Openings => "Open to the internet",
+            Topic::Access => "Access",
+            Topic::Actions => "Actions that will run",
+            Topic::RemovedAgain => "Created again, but not for long",
+            Topic::OtherChanges if self.follows_harm => "Other changes",
+            Topic::OtherChanges => "Changes",
+            Topic::Outside => "Not from this change",
+            Topic::NotChecked => "Not checked",
+            Topic::DependsOnCosts => "Why so much is unknown",
+            Topic::Alerts | Topic::PartialPlan | Topic::HowPlanned | Topic::Moves | Topic::Notices => "",
         }
+    }
+
+    /// The changes of a plan that does no harm stand right under the headline.
+    pub fn is_untitled(&self) -> bool {
+        self.topic == Topic::OtherChanges && !self.follows_harm
+    }
+
+    pub fn count(&self) -> usize {
+        self.findings.len() + self.worded.len()
+    }
+
+    /// How many entries stand open. A view folds the others, or counts them.
+    pub fn open_entries(&self) -> usize {
+        match self.topic {
+            // The room has limited these.
+            Topic::Losses | Topic::OtherChanges | Topic::Outside => usize::MAX,
+            topic if topic.is_harm() => MAX_OPEN_HARMS,
+            _ => MAX_OPEN_ADVICE,
+        }
+    }
+
+    /// Those of single findings are worded only as they are taken.
+    pub fn entries(&self) -> impl Iterator<Item = Explanation> {
+        self.findings.iter().map(|finding| words::finding(self.report, finding)).chain(self.worded.iter().cloned())
     }
 }

@@ -54,12 +54,12 @@ fn a_policy_that_cannot_be_read_is_not_checked_for_grants() {
 }
 
 #[test]
-fn a_topic_that_a_view_does_not_name_is_shown_all_the_same() {
+fn the_sections_stand_by_harm() {
     let reports = [opened_and_replaced().report()];
     let run = Run::new(&reports, false);
-    let sections = overview(&run.rows[0], &[Topic::Policies, Topic::Others, Topic::Causes]);
-    let counts: Vec<_> = sections.iter().map(|section| (section.topic, section.entries().len())).collect();
-    assert_eq!(counts, [(Topic::Policies, 0), (Topic::Openings, 1), (Topic::Causes, 0)]);
+    let topics: Vec<_> =
+        overview(&run.rows[0], &super::words::Room::USUAL).iter().map(|section| section.topic).collect();
+    assert_eq!(topics[..2], [Topic::Losses, Topic::Openings]);
 }
 
 #[test]

@@ -126,6 +126,10 @@ pub const RELATIONS: &[FactRow] = &[
     ("azurerm_storage_account azurerm_storage_container azurerm_key_vault azurerm_container_registry azurerm_mssql_server \
       azurerm_postgresql_flexible_server azurerm_mysql_flexible_server azurerm_kubernetes_cluster azurerm_dns_zone \
       azurerm_servicebus_namespace azurerm_eventhub_namespace", &[("id", HoldsContents)]),
+    ("azurerm_storage_account azurerm_storage_container azurerm_storage_share azurerm_managed_disk azurerm_mssql_database \
+      azurerm_mssql_server azurerm_postgresql_flexible_server azurerm_mysql_flexible_server azurerm_cosmosdb_account \
+      azurerm_redis_cache azurerm_container_registry azurerm_servicebus_queue azurerm_key_vault azurerm_key_vault_key \
+      azurerm_log_analytics_workspace", &[("id", StoresData(true))]),
     ("azurerm_storage_*", &[("storage_account_name storage_account_id", Inside("azurerm_storage_account", Deleted))]),
     ("azurerm_storage_blob", &[("storage_container_name", InsideIf("azurerm_storage_container", in_same_account))]),
     ("azurerm_key_vault_*", &[("key_vault_id", Inside("azurerm_key_vault", Deleted))]),

@@ -2,7 +2,7 @@
 //!
 //! Each question has a general rule by the names of the arguments, which rows confirm or add to.
 
-use super::conventions::{is_forced, is_on, text_of};
+use super::conventions::{is_forced, is_on, text_of, type_family};
 use super::facts::Fact;
 use super::knowledge::Knowledge;
 use crate::base::value::Value;
@@ -29,7 +29,60 @@ pub enum DeleteGuard {
     Lacks(&'static str),
 }
 
+/// What becomes of the data in an object that is destroyed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum StoredData {
+    Deleted,
+    /// Its type is only named like one that stores data.
+    Likely,
+    /// The delete is refused unless the object is empty.
+    BlocksDelete,
+}
+
+/// How the names of types that store data commonly end.
+const STORES: [&str; 22] = [
+    "volume",
+    "volume_claim",
+    "disk",
+    "database",
+    "db",
+    "db_instance",
+    "database_instance",
+    "database_cluster",
+    "bucket",
+    "storage_account",
+    "repository",
+    "registry",
+    "queue",
+    "table",
+    "dataset",
+    "keyspace",
+    "collection",
+    "file_system",
+    "filesystem",
+    "snapshot",
+    "kms_key",
+    "vault",
+];
+
 impl Knowledge {
+    /// None if destroying this object, which is a `type_name`, deletes no stored data as far as we know.
+    pub fn stored_data(&self, type_name: &str, old: &Value) -> Option<StoredData> {
+        let listed =
+            self.all().find_map(|(_, fact)| if let Fact::StoresData(stores) = fact { Some(stores) } else { None });
+        let must_be_empty = self.all().any(|(_, fact)| matches!(fact, Fact::HoldsContentsIfForced)) && !is_forced(old);
+        let is_named_so =
+            |noun: &&str| type_family(type_name).strip_suffix(noun).is_some_and(|start| start.ends_with('_'));
+        match listed {
+            _ if is_left_by_destroy(old) => None,
+            Some(true) if must_be_empty => Some(StoredData::BlocksDelete),
+            Some(true) => Some(StoredData::Deleted),
+            // A route table holds routes, in any cloud.
+            None if STORES.iter().any(is_named_so) && !type_name.ends_with("route_table") => Some(StoredData::Likely),
+            _ => None,
+        }
+    }
+
     /// Why the delete of this object is refused, and whether a row says so.
     pub fn delete_guard(&self, old: &Value) -> Option<(DeleteGuard, bool)> {
         let listed = self.all().find_map(|(argument, fact)| match fact {

@@ -144,6 +144,8 @@ pub enum Fact {
     Protects,
     /// The delete of an object that passes this test is refused, for lack of this argument.
     NeededToDelete(fn(&Value) -> bool),
+    /// Whether the object stores data that is gone with it. This overrides what its type's name suggests.
+    StoresData(bool),
     /// The object is deleted with all that anyone has put into it.
     HoldsContents,
     /// The same, if it has `force_destroy` or the like.

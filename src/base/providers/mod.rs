@@ -38,6 +38,7 @@ mod vault;
 
 pub use accepted_values::has_statement_without_action;
 pub use backends::{RemoteState, StatePlace};
+pub use deletes::StoredData;
 pub use facts::{Compute, Duplicate, Fact, Family, Fate, Respell};
 pub use generated_text::{ANY_TIME, UTC_TIME, UUID};
 pub use knowledge::{Knowledge, about, about_type};

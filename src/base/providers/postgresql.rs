@@ -12,9 +12,9 @@ pub const TABLE: &[FactRow] = &[
     ("postgresql_*", &[("database", Inside("postgresql_database", Deleted))]),
     ("postgresql_role postgresql_database", &[("name", UniqueWithin(&[]))]),
     ("postgresql_role", &[("roles", Inside("postgresql_role", Altered))]),
-    ("postgresql_database", &[("owner", InsideIf("postgresql_role", owned_database)), ("id", HoldsContents)]),
+    ("postgresql_database", &[("owner", InsideIf("postgresql_role", owned_database)), ("id", HoldsContents), ("id", StoresData(true))]),
     ("postgresql_schema postgresql_extension postgresql_publication", &[("name", UniqueWithin(&["database"]))]),
-    ("postgresql_schema", &[("id", HoldsContentsIfForced)]),
+    ("postgresql_schema", &[("id", HoldsContentsIfForced), ("id", StoresData(true))]),
     ("postgresql_schema postgresql_publication postgresql_default_privileges", &[("owner", InsideIf("postgresql_role", held_by_role))]),
     ("postgresql_grant postgresql_default_privileges", &[
         ("role", InsideIf("postgresql_role", held_by_role)),

@@ -26,6 +26,7 @@ pub const TABLE: &[FactRow] = &[
         ("id", OnDuplicate(Refused)),
         ("id", HoldsContents),
     ]),
+    ("vault_mount vault_transit_secret_backend_key", &[("id", StoresData(true))]),
     ("vault_policy vault_password_policy", &[("name", UniqueWithin(IN_NAMESPACE))]),
     ("vault_identity_entity vault_identity_group", &[("name", UniqueWithin(IN_NAMESPACE)), ("id", OnDuplicate(Refused))]),
     ("vault_identity_entity_alias", &[("canonical_id", Inside("vault_identity_entity", Deleted)), ("id", OnDuplicate(Refused))]),

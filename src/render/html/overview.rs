@@ -14,25 +14,6 @@ use crate::report::{self, Check, Observation, OverviewSection, Tally, Topic};
 /// The size of the cause tree in the picture, and in the list that stands for the picture.
 const PICTURE_LINES: usize = 40;
 const LIST_LINES: usize = 300;
-const NAMED_DEFERRALS: usize = 3;
-
-const ORDER: [Topic; 14] = [
-    Topic::Alerts,
-    Topic::Outcomes,
-    Topic::PartialPlan,
-    Topic::FailedChecks,
-    Topic::HowPlanned,
-    Topic::Notices,
-    Topic::Others,
-    Topic::Openings,
-    Topic::Edits,
-    Topic::Policies,
-    Topic::UndoneDrift,
-    Topic::DependsOnCosts,
-    Topic::Causes,
-    Topic::Moves,
-];
-
 impl Review<'_> {
     pub(super) fn overview(&self) -> Markup {
         let (report, tree) = (self.report, CauseTree::new(self.report, LIST_LINES));
@@ -46,21 +27,27 @@ impl Review<'_> {
                             @if report.label.is_some() { " · " b { (Escaped(words::names(self.row))) } }
                         }
                         h1.alarm[report.errored] { (self.verdict()) }
+                        @if report.shown_changes().next().is_some() { p { "Plan: " (words::totals(report)) } }
                         @if let Some(outlook) = words::outlook(&report.summary) { p { (outlook) } }
                     }
                     (self.counts())
                 }
-                @for section in report::overview(self.row, &ORDER) { (self.section(&section, &tree)) }
+                @for section in report::overview(self.row, &words::Room::of(self.view.full)) { (self.section(&section)) }
+                @if report.hidden() > 0 {
+                    p.callout.info { (counted(report.hidden(), "change")) " hidden by " code { "--only" } "." }
+                }
+                (self.causes(&tree))
             }
         }
     }
 
     pub(super) fn verdict(&self) -> String {
         let report = self.report;
-        match report.is_empty() {
-            _ if report.errored || report.missing.is_some() => words::verdict(&[report]) + ".",
-            true if !report.records_drift() || report.shortfall().is_some() => words::no_changes(report).into(),
-            _ => format!("Plan: {}", words::totals(report)),
+        let is_calm = report.is_empty() && !report.errored && report.missing.is_none();
+        if is_calm && (!report.records_drift() || report.shortfall().is_some()) {
+            words::no_changes(report).into()
+        } else {
+            words::verdict(&[report]) + "."
         }
     }
 
@@ -78,36 +65,24 @@ impl Review<'_> {
         }
     }
 
-    fn section(&self, section: &OverviewSection, tree: &CauseTree) -> Markup {
+    fn section(&self, section: &OverviewSection) -> Markup {
         let report = self.report;
         html! {
-            @match (section.topic, &report.blame) {
-                (Topic::Alerts, _) => @for entry in section.entries() {
+            @match section.topic {
+                Topic::Alerts => @for entry in section.entries() {
                     div.callout.alarm[entry.is_failure] {
                         b { (sentence(&entry.headline)) }
                         @for detail in &entry.details { p { (sentence(detail)) } }
                         @if let Some(snippet) = &entry.snippet { pre { (Escaped(snippet.lines.join(" "))) } }
                     }
                 },
-                (Topic::PartialPlan, _) => @for entry in section.entries() { (self.partial_plan(&entry)) },
-                (Topic::FailedChecks, _) => @for finding in &section.findings {
+                Topic::PartialPlan => @for entry in section.entries() { (self.partial_plan(&entry)) },
+                Topic::FailedChecks => @for finding in &section.findings {
                     @if let Observation::FailedCheck(at) = finding.observation { (failed_check(&report.checks[at])) }
                 },
-                (Topic::HowPlanned, _) => @for entry in section.entries() { p.callout.info { (sentence(&entry.headline)) } },
-                (Topic::Notices, _) => {
-                    @for entry in section.entries() { p.callout.info { b { "Notice: " } (sentence(&entry.headline)) } }
-                    @if report.hidden() > 0 {
-                        p.callout.info { (counted(report.hidden(), "change")) " hidden by " code { "--only" } "." }
-                    }
-                },
-                (Topic::Edits, Some(blame)) => (self.edits(blame)),
-                (Topic::Edits, None) => (self.losses(tree)),
-                // Without edits, one list has all notes: on drift, on openings and on the rest.
-                (Topic::UndoneDrift, None) => (self.notes(tree)),
-                (Topic::UndoneDrift, Some(_)) => {},
-                (Topic::DependsOnCosts, _) => (self.depends_on_costs(section)),
-                (Topic::Causes, _) => (self.causes(tree)),
-                (Topic::Moves, _) => @for entry in section.entries() {
+                Topic::HowPlanned => @for entry in section.entries() { p.callout.info { (sentence(&entry.headline)) } },
+                Topic::Notices => @for entry in section.entries() { p.callout.info { b { "Notice: " } (sentence(&entry.headline)) } },
+                Topic::Moves => @for entry in section.entries() {
                     section.panel {
                         p { (sentence(&entry.headline)) }
                         pre { @for line in entry.snippet.iter().flat_map(|it| &it.lines) { (Escaped(line)) "\n" } }
@@ -127,21 +102,6 @@ impl Review<'_> {
                         summary { (sentence(left_out)) }
                         @for address in &self.report.causes.left_out { p { code { (Escaped(address)) } } }
                     }
-                }
-            }
-        }
-    }
-
-    fn depends_on_costs(&self, section: &OverviewSection) -> Markup {
-        let callout =
-            |entry: Explanation| html! { p.callout { b { (section.topic.title()) ": " } (sentence(&entry.headline)) } };
-        let mut entries = section.entries();
-        html! {
-            @for entry in entries.by_ref().take(NAMED_DEFERRALS) { (callout(entry)) }
-            @if entries.len() > 0 {
-                details.more open[self.view.full] {
-                    summary { (entries.len()) " more like these" }
-                    @for entry in entries { (callout(entry)) }
                 }
             }
         }

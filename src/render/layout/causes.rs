@@ -34,7 +34,10 @@ impl Layout<'_, '_> {
     /// An entry of a list: its headline after `lead`, and below that its details and what can be copied.
     pub fn explanation(&mut self, lead: &str, entry: &Explanation) {
         self.sentence_line(lead, Role::Plain, &entry.headline);
-        let margin = " ".repeat(lead.len() + 2);
+        let margin = " ".repeat(lead.len());
+        for (depth, line) in &entry.below {
+            self.sentence_line(&format!("{margin}{}- ", "  ".repeat(*depth)), Role::Plain, line);
+        }
         for detail in &entry.details {
             self.sentence_line(&format!("{margin}- "), Role::Plain, detail);
         }

@@ -59,23 +59,16 @@ pub fn sections(report: &Report, view: &View, max_bytes: usize) -> Vec<Section> 
     ]
 }
 
-/// The cause tree, if it says more than the diff does. What leads to a destroy has been told above.
+/// The cause tree, if any change follows from another.
 pub fn cause_tree(report: &Report, view: &View) -> Option<Section> {
-    let is_told = !view.full && report.summary.actions.losses() > 0;
-    let has_news = view.summary || report.causes.iter().any(|(_, cause)| cause.is_telling() || !cause.links.is_empty());
-    let mut tree = has_news.then(|| CauseTree::new(report, if view.full { usize::MAX } else { TREE_LINES }))?;
-    tree.roots.retain(|root| !is_told || root.total.losses() == 0);
-    let is_telling = match is_told {
-        true => tree.roots.iter().any(|root| !root.children.is_empty() || !root.notes.is_empty()),
-        false => tree.has_consequences || report.causes.iter().any(|(_, cause)| cause.is_telling()),
-    };
-    if tree.roots.is_empty() || !is_telling && !view.summary {
+    let has_links = report.causes.iter().any(|(_, cause)| !cause.links.is_empty() && cause.action != Action::Create);
+    let tree = has_links.then(|| CauseTree::new(report, if view.full { usize::MAX } else { TREE_LINES }))?;
+    if !tree.has_consequences {
         return None;
     }
     let lines = DiffBlocks { report, full: view.full }.lines(|layout| layout.cause_tree(&tree), |_| " ".into());
     let section = Section::new(CountedAs::Note, [Piece::new(Rank::Background, lines)]);
-    let title = if is_told { "Causes of other changes".into() } else { format!("Causes: {}", tree.headline) };
-    Some(section.fenced("text").folded(&title))
+    Some(section.fenced("text").folded(&format!("Causes: {}", tree.headline)))
 }
 
 fn folded(what: &str, pieces: impl IntoIterator<Item = Piece>) -> Section {

@@ -7,9 +7,6 @@ use std::collections::BTreeMap;
 use super::inline;
 use crate::base::text::counted;
 
-/// A list on the first screen folds what comes after this many entries.
-const OPEN_ENTRIES: usize = 6;
-
 /// What the place that shows the comment allows.
 #[derive(Clone, Copy)]
 pub struct Medium<'a> {
@@ -41,20 +38,10 @@ pub struct Section {
     open: String,
     close: String,
     pieces: Vec<Piece>,
-    backing: Option<Backing>,
     /// It is wanted only if the diff of something destroyed is left out.
     is_spare: bool,
     /// How many more pieces there would be, if any of them could fit.
     unmade: usize,
-}
-
-/// When a section is shown that backs up the one before it. It is unfolded if all of that one is cut.
-#[derive(Clone, Copy, PartialEq)]
-pub enum Backing {
-    /// It says more, so it is always wanted.
-    Completes,
-    /// It is wanted only if some of the other is left out.
-    Repeats,
 }
 
 /// Whole lines of Markdown in one or more forms, from the shortest to the complete one.
@@ -65,7 +52,6 @@ pub struct Piece(Vec<(Rank, String)>);
 pub enum Rank {
     Headline,
     DestroyedAddress,
-    Outcome,
     Warning,
     Stack,
     Cause,
@@ -106,6 +92,11 @@ impl Piece {
         self
     }
 
+    pub fn kept_no_longer_than(mut self, rank: Rank) -> Piece {
+        self.0.iter_mut().for_each(|(own, _)| *own = rank.max(*own));
+        self
+    }
+
     pub fn least_bytes(&self) -> usize {
         self.text(1).len()
     }
@@ -125,20 +116,14 @@ impl Section {
             open,
             close,
             pieces: pieces.into_iter().collect(),
-            backing: None,
             is_spare: false,
             unmade: 0,
         }
     }
 
-    /// A list under a title, with its tail folded.
-    pub fn list(counted_as: CountedAs, rank: Rank, title: &str, entries: impl Iterator<Item = String>) -> [Section; 2] {
-        let mut head: Vec<Piece> = entries.map(|entry| Piece::new(rank, format!("- {entry}\n"))).collect();
-        let mut tail = head.split_off(head.len().min(OPEN_ENTRIES));
-        tail.iter_mut()
-            .for_each(|piece| piece.0[0].0 = if rank == Rank::Outcome { Rank::Cause } else { Rank::Footnote });
-        let more = format!("{title}: {} more", tail.len());
-        [Section::new(counted_as, head).titled(title), Section::new(counted_as, tail).folded(&more)]
+    /// A list under a title.
+    pub fn list(counted_as: CountedAs, rank: Rank, title: &str, entries: impl Iterator<Item = String>) -> [Section; 1] {
+        [Section::new(counted_as, entries.map(|entry| Piece::new(rank, format!("- {entry}\n")))).titled(title)]
     }
 
     pub fn titled(self, title: &str) -> Section {
@@ -157,10 +142,6 @@ impl Section {
     pub fn fenced(self, language: &str) -> Section {
         let fence = inline::fence(self.pieces.iter().map(|piece| piece.text(piece.0.len())));
         Section { open: format!("{fence}{language}\n"), close: format!("{fence}\n"), ..self }
-    }
-
-    pub fn backing(self, backing: Backing) -> Section {
-        Section { backing: Some(backing), ..self }
     }
 
     pub fn spare(self, is_spare: bool) -> Section {
@@ -236,24 +217,21 @@ impl MarkdownDocument {
         let (mut text, mut left_out) = (String::new(), BTreeMap::new());
         for (chapter, choice) in self.chapters.iter().zip(choice) {
             let mut heading = Some(&chapter.heading);
-            let (mut previous_is_whole, mut previous_is_shown) = (false, false);
             let mut all =
                 chapter.sections.iter().zip(choice).flat_map(|(section, taken)| section.pieces.iter().zip(taken));
             let shows_destroys = all.all(|(piece, forms)| piece.0[0].0 != Rank::DestroyDiff || *forms > 0);
             for (section, taken) in chapter.sections.iter().zip(choice) {
-                if section.backing == Some(Backing::Repeats) && previous_is_whole || section.is_spare && shows_destroys
-                {
+                if section.is_spare && shows_destroys {
                     continue;
                 }
                 let pieces = || section.pieces.iter().zip(taken);
                 let body: String = pieces().map(|(piece, forms)| piece.text(*forms)).collect();
                 if !body.is_empty() {
                     text.extend(heading.take().map(String::as_str));
-                    text += &section.frame(&body, self.html && (section.backing.is_none() || previous_is_shown));
+                    text += &section.frame(&body, self.html);
                 }
                 let missing = section.unmade + pieces().filter(|(piece, forms)| **forms < piece.0.len()).count();
                 *left_out.entry(section.counted_as).or_default() += missing;
-                (previous_is_whole, previous_is_shown) = (missing == 0, !body.is_empty());
             }
         }
         text.extend(omissions(&left_out));

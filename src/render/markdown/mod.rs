@@ -3,7 +3,6 @@
 mod destroys;
 mod diff;
 mod document;
-mod edits;
 mod inline;
 mod overview;
 mod preface;
@@ -15,22 +14,6 @@ pub use preface::{Preface, comparison};
 use super::view::View;
 use crate::report::{self, Report, Run, StackRow, Topic, words};
 use document::{Chapter, MarkdownDocument};
-
-const ORDER: [Topic; 13] = [
-    Topic::Alerts,
-    Topic::Outcomes,
-    Topic::HowPlanned,
-    Topic::PartialPlan,
-    Topic::Others,
-    Topic::Openings,
-    Topic::Causes,
-    Topic::Edits,
-    Topic::Moves,
-    Topic::DependsOnCosts,
-    Topic::Policies,
-    Topic::UndoneDrift,
-    Topic::FailedChecks,
-];
 
 pub fn markdown(reports: &[Report], preface: &Preface, view: &View, medium: &Medium) -> String {
     let run = Run::new(reports, view.full);
@@ -48,9 +31,12 @@ fn chapter(row: &StackRow, view: &View, is_named: bool, medium: &Medium) -> Chap
     let report = row.report;
     let heading = || format!("#### {}: {}\n\n", inline::sentence(&words::names(row)), words::verdict(&[report]));
     let heading = if is_named { heading() } else { String::new() };
-    let (notices, others): (Vec<_>, Vec<_>) =
-        report::overview(row, &ORDER).into_iter().partition(|section| section.topic == Topic::Notices);
-    let mut sections: Vec<_> = others.iter().flat_map(|section| overview::set(report, section, view, medium)).collect();
+    let (notices, others): (Vec<_>, Vec<_>) = report::overview(row, &words::Room::of(view.full))
+        .into_iter()
+        .partition(|section| section.topic == Topic::Notices);
+    let mut sections: Vec<_> = others.iter().flat_map(|section| overview::set(section, medium)).collect();
+    sections.extend(overview::outlook(report));
+    sections.push(destroys::addresses(report, view));
     sections.extend(diff::cause_tree(report, view));
     if !view.summary {
         sections.extend(diff::sections(report, view, medium.max_bytes));

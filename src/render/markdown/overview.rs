@@ -1,7 +1,7 @@
 //! Sets the first screen of the comment: the headline, the table of stacks, and each plan's overview.
 
 use super::document::{CountedAs, Medium, Piece, Rank, Section};
-use super::{destroys, edits, inline};
+use super::inline;
 use crate::base::text::counted;
 use crate::redact::sentence::Sentence;
 use crate::render::escape::printable;
@@ -27,39 +27,52 @@ pub fn stacks(run: &Run) -> Section {
     Section::new(CountedAs::Stack, run.rows.iter().map(row)).under("| Stack | Plan | Then |\n|---|---|---|\n")
 }
 
-pub fn set(report: &Report, section: &OverviewSection, view: &View, medium: &Medium) -> Vec<Section> {
+pub fn set(section: &OverviewSection, medium: &Medium) -> Vec<Section> {
     let list = |counted_as, rank| {
-        let entry = |entry: Explanation| {
-            let lines = std::iter::once(&entry.headline).chain(&entry.details);
-            let text = lines.map(inline::sentence).collect::<Vec<_>>().join("\n    - ");
-            let snippet = entry.snippet.map(|snippet| Sentence::of_code(snippet.lines.join(" ")));
-            snippet.iter().fold(text, |text, snippet| format!("{text} {}", inline::sentence(snippet)))
-        };
-        Section::list(counted_as, rank, section.topic.title(), section.entries().map(entry)).into()
+        let title = if section.is_untitled() { "" } else { section.title() };
+        let mut open: Vec<Piece> = section.entries().map(|entry| list_entry(entry, rank, medium.link)).collect();
+        let folded = open.split_off(open.len().min(section.open_entries()));
+        let more = format!("{}: {} more", section.title(), folded.len());
+        let folded = folded.into_iter().map(|piece| piece.kept_no_longer_than(Rank::Footnote));
+        vec![Section::new(counted_as, open).titled(title), Section::new(counted_as, folded).folded(&more)]
     };
-    match (section.topic, &report.blame) {
-        (Topic::Alerts, _) => vec![Section::new(CountedAs::Warning, section.entries().map(alert))],
-        (Topic::HowPlanned, _) => {
-            let outlook = words::outlook(&report.summary).map(Sentence::of);
-            let sentences = outlook.into_iter().chain(section.entries().map(|entry| entry.headline));
-            let pieces = sentences.map(|text| Piece::new(Rank::Warning, inline::sentence(&text) + "\n\n"));
+    match section.topic {
+        Topic::Alerts => vec![Section::new(CountedAs::Warning, section.entries().map(alert))],
+        Topic::HowPlanned => {
+            let pieces =
+                section.entries().map(|entry| Piece::new(Rank::Warning, inline::sentence(&entry.headline) + "\n\n"));
             vec![Section::new(CountedAs::Note, pieces)]
         }
-        (Topic::PartialPlan, _) => vec![Section::new(CountedAs::Warning, section.entries().map(partial_plan))],
-        (Topic::Causes, None) => destroys::sections(report, view).into(),
-        // The groups of edits say why things are destroyed, and hold the notes.
-        (Topic::Edits, Some(blame)) => {
-            let mut sections = edits::sections(report, blame, view, medium.link);
-            sections.push(destroys::addresses(report, view));
-            sections
-        }
-        (Topic::Causes | Topic::UndoneDrift, Some(_)) | (Topic::Edits, None) => Vec::new(),
-        (Topic::Moves, _) => section.entries().map(advice).collect(),
-        (Topic::DependsOnCosts, _) => list(CountedAs::Cause, Rank::Cause),
-        (Topic::Policies, _) => list(CountedAs::Policy, Rank::Finding),
-        (Topic::FailedChecks, _) => list(CountedAs::Warning, Rank::Warning),
-        (topic, _) if topic.is_outcome() => list(CountedAs::Warning, Rank::Outcome),
+        Topic::PartialPlan => vec![Section::new(CountedAs::Warning, section.entries().map(partial_plan))],
+        Topic::Moves => section.entries().map(advice).collect(),
+        Topic::Losses | Topic::DependsOnCosts => list(CountedAs::Cause, Rank::Cause),
+        Topic::Access => list(CountedAs::Policy, Rank::Cause),
+        topic if topic.is_harm() => list(CountedAs::Warning, Rank::Warning),
         _ => list(CountedAs::Note, Rank::Finding),
+    }
+}
+
+pub fn outlook(report: &Report) -> Option<Section> {
+    let text = inline::sentence(&Sentence::of(words::outlook(&report.summary)?));
+    Some(Section::new(CountedAs::Note, [Piece::new(Rank::Warning, text + "\n\n")]))
+}
+
+/// Its headline alone where there is no room for all of it.
+fn list_entry(entry: Explanation, rank: Rank, link: Option<inline::LineUrl>) -> Piece {
+    // Bitbucket Cloud nests a list only at four spaces.
+    let line = |depth: usize, text: &Sentence| format!("{}- {}\n", "    ".repeat(depth), inline::linked(text, link));
+    let headline = line(0, &entry.headline);
+    let mut details = entry.details;
+    if let (Some(last), Some(snippet)) = (details.last_mut(), entry.snippet) {
+        *last = std::mem::take(last).words(" ").code(snippet.lines.join(" "));
+    }
+    let below = entry.below.iter().map(|(depth, text)| line(depth + 1, text));
+    let rest: String = below.chain(details.iter().map(|text| line(1, text))).collect();
+    let whole = format!("{headline}{rest}");
+    if rest.is_empty() {
+        Piece::new(rank, whole)
+    } else {
+        Piece::new(rank, headline).or_longer(rank.max(Rank::Cause), whole)
     }
 }
 

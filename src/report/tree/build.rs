@@ -75,7 +75,7 @@ fn leading(causes: &Causes, parents: &[Option<ChangeId>]) -> HashSet<ChangeId> {
 }
 
 /// For each change, the one that it stands under. An edited change has none, unless another forces its replacement.
-fn parents(causes: &Causes) -> Vec<Option<ChangeId>> {
+pub fn parents(causes: &Causes) -> Vec<Option<ChangeId>> {
     let parent = |cause: &Cause| {
         let link =
             cause.links.first().filter(|link| cause.kind == CauseKind::Consequence || link.forces_replacement)?;

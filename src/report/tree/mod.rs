@@ -5,4 +5,4 @@ mod build;
 mod prune;
 
 pub use branch::Branch;
-pub use build::CauseTree;
+pub use build::{CauseTree, parents};

@@ -79,7 +79,7 @@ pub fn explanation(report: &Report, blocked: &Blocked) -> Explanation {
         details.push(Sentence::of("The plan therefore also lacks ").then(missing).words("."));
     }
     details.push(remedy(blocked));
-    Explanation { is_failure: report.errored && !is_provider, headline, details, snippet: None }
+    Explanation { is_failure: report.errored && !is_provider, headline, details, ..Explanation::default() }
 }
 
 fn route(blocked: &Blocked, source: &Source) -> Sentence {
@@ -124,7 +124,7 @@ fn remedy(blocked: &Blocked) -> Sentence {
     })
 }
 
-fn command(report: &Report, targets: &[Label]) -> Snippet {
+pub(super) fn command(report: &Report, targets: &[Label]) -> Snippet {
     let program = if report.engine == Engine::OpenTofu { "tofu" } else { "terraform" };
     let flags = targets.iter().map(|target| format!(" {}", shell_flag("-target", target)));
     Snippet { language: "sh", lines: vec![format!("{program} apply{}", flags.collect::<String>())] }

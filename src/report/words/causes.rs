@@ -1,6 +1,6 @@
 //! Why a change happens.
 
-use super::values::value_change;
+use super::values::{leaf, value_change};
 use crate::base::text::counted;
 use crate::explain::causes::{Cause, DependsOnCost, MovedBlock, Moves, OutsideInput, OwnCause, Removal};
 use crate::input::plan::ActionReason;
@@ -21,6 +21,16 @@ pub fn with_forcing(cause: &Cause, reason: Sentence) -> Sentence {
     }
 }
 
+/// A phrase for each value that it changes.
+pub fn edit_phrases(own: &OwnCause) -> Vec<Sentence> {
+    match own {
+        OwnCause::Value { value, inputs, .. } if inputs.is_empty() && !value.leaves.is_empty() => {
+            value.leaves.iter().map(leaf).collect()
+        }
+        _ => vec![edit(own)],
+    }
+}
+
 fn edit(edit: &OwnCause) -> Sentence {
     match edit {
         OwnCause::Value { value, inputs, .. } if inputs.is_empty() => value_change(value),
@@ -37,8 +47,10 @@ fn edit(edit: &OwnCause) -> Sentence {
             " only stops being sensitive"
         }),
         OwnCause::Requested => Sentence::of("requested with ").code("-replace"),
-        OwnCause::Tainted => Sentence::of("tainted"),
-        OwnCause::Impure { path, function } => Sentence::of_code(path).words(" <- ").code(format!("{function}()")),
+        OwnCause::Tainted => Sentence::of("it is marked as tainted"),
+        OwnCause::Impure { path, function } => {
+            Sentence::of_code(path).words(" is made anew each time, by ").code(format!("{function}()"))
+        }
         OwnCause::Removal(Removal::Deposed) => Sentence::of("left over from a replacement that failed"),
         OwnCause::Removal(Removal::Forgotten) => Sentence::of("leaves the state; the object stays"),
         OwnCause::Removal(Removal::Reason(reason)) => removal(reason),
@@ -64,7 +76,7 @@ fn removal(reason: &ActionReason) -> Sentence {
     match reason {
         ActionReason::NoResourceConfig => Sentence::of("its block is no longer in the configuration"),
         ActionReason::NoModule => Sentence::of("its module instance is no longer in the configuration"),
-        ActionReason::CountIndex => said("its index is past ", "count", ""),
+        ActionReason::CountIndex => said("its index is beyond the new ", "count", ""),
         ActionReason::EachKey => said("its key is no longer in ", "for_each", ""),
         ActionReason::WrongRepetition => {
             said("its key no longer fits the resource's ", "count", " or ").code("for_each")
@@ -82,7 +94,9 @@ pub fn depends_on_cost(cost: &DependsOnCost) -> Sentence {
         .words(" has ")
         .code(format!("depends_on = [{}]", cost.reference))
         .at(cost.location.as_ref())
-        .words(format!(", where {changes} {are} pending. That defers {reads}. Narrow the "))
+        .words(format!(
+            ", where {changes} {are} pending. So Terraform reads {reads} only during the apply. Narrow the "
+        ))
         .code("depends_on")
         .words(format!(", or apply {those} first."))
 }

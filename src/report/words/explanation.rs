@@ -2,16 +2,19 @@
 
 use crate::redact::sentence::Sentence;
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Explanation {
     /// It is set as an error.
     pub is_failure: bool,
     pub headline: Sentence,
+    /// What follows from it, as the lines of a tree, each with its depth. They stand before the details.
+    pub below: Vec<(usize, Sentence)>,
     pub details: Vec<Sentence>,
     /// What the reader can copy. The last sentence leads up to it.
     pub snippet: Option<Snippet>,
 }
 
+#[derive(Clone)]
 pub struct Snippet {
     /// As a Markdown fence names it: `sh` or `hcl`.
     pub language: &'static str,

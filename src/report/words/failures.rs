@@ -24,7 +24,7 @@ pub fn failure(report: &Report, failure: &StepFailure) -> Explanation {
     };
     let headline = step.words(verdict).words(": ").then(reason(&failure.reason)).then(place).words(".");
     let details = left_undone(report, failure).into_iter().chain(remedy(&failure.reason)).collect();
-    Explanation { is_failure: true, headline, details, snippet: None }
+    Explanation { is_failure: true, headline, details, ..Explanation::default() }
 }
 
 fn reason(reason: &FailureReason) -> Sentence {

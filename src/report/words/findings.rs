@@ -37,8 +37,11 @@ pub fn finding(report: &Report, finding: &Finding) -> Explanation {
         Observation::Failure(at) => failure(report, &report.outcomes.failures[at]),
         Observation::SideEffect(at) => side_effect(report, &[&report.outcomes.side_effects[at]]),
         Observation::Unmanaged(at) => unmanaged_loss(report, &[&report.outcomes.unmanaged[at]]).into(),
-        Observation::Destroy(id) if report.change(id).action.replaces() => object(id).words(" is replaced").into(),
-        Observation::Destroy(id) => object(id).words(" is destroyed").into(),
+        Observation::Destroy(id) => {
+            let change = report.change(id);
+            let verb = if change.action.replaces() { " is replaced" } else { " is destroyed" };
+            object(id).words(verb).words(if change.loses_data() { ", with its data" } else { "" }).into()
+        }
         Observation::Needless(id) => {
             let verdict = if finding.certain { " is needless" } else { " looks needless" };
             Sentence::of("The replacement of ").then(object(id)).words(verdict).into()
@@ -59,7 +62,7 @@ pub fn finding(report: &Report, finding: &Finding) -> Explanation {
         Observation::UnrecognizedAction(id) => object(id).words(" (unrecognized action)").into(),
         Observation::NotFromEdits(id) => {
             let causes = report.blame.iter().flat_map(|blame| blame.outside_of(Owner::Change(id)));
-            let causes = Sentence::list(causes.map(|cause| outside(cause).uncapitalised()));
+            let causes = Sentence::list(causes.map(outside));
             let causes = if causes.is_empty() { Sentence::of("not fully traced") } else { causes };
             object(id).words(" (").then(causes).words(")").into()
         }

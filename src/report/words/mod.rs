@@ -2,6 +2,8 @@
 
 mod blocked;
 mod causes;
+mod changes;
+mod consequences;
 mod differences;
 mod edits;
 mod explanation;
@@ -24,8 +26,10 @@ mod verdict;
 
 pub use blocked::explanation;
 pub use causes::{depends_on_cost, edits, moves, with_forcing};
+pub use changes::{Room, changes};
+pub use consequences::consequence;
 pub use differences::{difference, differences, remedy_for_open, since, value_difference};
-pub use edits::{blamed, culprits, doubt, effect, effects, idle_edits, outside, title};
+pub use edits::{blamed, doubt, outside};
 pub use explanation::{Explanation, Snippet};
 pub use failures::failure;
 pub use findings::{as_culprit, finding};

@@ -1,6 +1,5 @@
 //! Failures and side effects in a few words: for the headline, for an edited line, and for a change in the diff.
 
-use crate::base::text::counted;
 use crate::base::value::ChangeId;
 use crate::explain::outcome::{Harm, NamedObject, SideEffect};
 use crate::redact::sentence::Sentence;
@@ -14,22 +13,6 @@ pub fn object(named: &NamedObject) -> Sentence {
         Some(stack) => Sentence::of_code(&named.address).words(" of the stack ").code(stack),
         None => Sentence::of_code(&named.address),
     }
-}
-
-/// `2 steps will fail`, and the like.
-pub fn outcome_counts(reports: &[&Report]) -> Vec<String> {
-    let failures = || reports.iter().flat_map(|report| &report.outcomes.failures).map(|failure| failure.certain);
-    // Two reports tell of a side effect across stacks, and it counts where the victim is.
-    let effects = || reports.iter().flat_map(|report| &report.outcomes.side_effects);
-    let effects = || effects().filter(|it| it.victim.change.is_some() || reports.len() == 1).map(|it| it.certain);
-    let counts = [
-        (failures().filter(|certain| *certain).count(), "step", "will fail"),
-        (failures().filter(|certain| !certain).count(), "step", "expected to fail"),
-        (effects().filter(|certain| *certain).count(), "object", "lost or altered unseen"),
-        (effects().filter(|certain| !certain).count(), "object", "expected to be lost or altered unseen"),
-    ];
-    let counts = counts.into_iter().filter(|(count, ..)| *count > 0);
-    counts.map(|(count, noun, verdict)| format!("{} {verdict}", counted(count, noun))).collect()
 }
 
 /// `also deletes a, b`. It follows the name of what does that.

@@ -117,10 +117,14 @@ fn add_remedy(alike: &[&SideEffect], explanation: &mut Explanation) {
     explanation.details.push(remedy);
 }
 
-/// One line for all objects that are deleted with their contents, and one for all lists.
+/// One line for all objects that are deleted with their contents, and one for all lists. The list of losses says what goes with its data.
 pub fn unmanaged_losses(report: &Report) -> Vec<Explanation> {
-    let (contents, lists): (Vec<_>, Vec<_>) =
-        report.outcomes.unmanaged.iter().partition(|loss| matches!(loss, UnmanagedLoss::Contents(_)));
+    let (contents, lists): (Vec<_>, Vec<_>) = report
+        .outcomes
+        .unmanaged
+        .iter()
+        .filter(|loss| !report.change(loss.change()).loses_data())
+        .partition(|loss| matches!(loss, UnmanagedLoss::Contents(_)));
     [contents, lists]
         .iter()
         .filter(|alike| !alike.is_empty())

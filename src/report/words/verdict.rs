@@ -1,8 +1,8 @@
 //! What one plan or several come to, in a few words.
 
-use super::outcomes::outcome_counts;
 use crate::base::text::counted;
 use crate::explain::stacks::Gone;
+use crate::report::finding::{Finding, FindingKind, Observation};
 use crate::report::{Report, Summary, Tally};
 
 /// Unlike Terraform's totals, these count a replacement once.
@@ -34,6 +34,44 @@ fn phrases(reports: &[&Report]) -> Vec<String> {
     totals.filter(|(count, _)| *count > 0).map(|(count, at)| format!("{count} {}", VERBS[at])).collect()
 }
 
+/// Each kind of harm in the plans, the worst first.
+fn harms(reports: &[&Report]) -> Vec<String> {
+    use FindingKind::*;
+    let count = |is_wanted: &dyn Fn(&Report, &Finding) -> bool| -> usize {
+        reports.iter().map(|report| report.findings.iter().filter(|finding| is_wanted(report, finding)).count()).sum()
+    };
+    // Two reports tell of a side effect across stacks, and it counts where the victim is.
+    let is_counted = |report: &Report, finding: &Finding| match finding.observation {
+        Observation::SideEffect(at) => report.outcomes.side_effects[at].victim.change.is_some() || reports.len() == 1,
+        _ => true,
+    };
+    let of = |kind, certain| count(&|report, it| it.kind == kind && it.certain == certain && is_counted(report, it));
+    let any = |kind| of(kind, true) + of(kind, false);
+    let with_data =
+        count(&|report, it| matches!(it.observation, Observation::Destroy(id) if report.change(id).loses_data()));
+    let unchecked = count(&|_, it| matches!(it.question, Some(Grant | Exposure)));
+    // What is said of one, and of several. A `#` stands for their number.
+    let harms = [
+        (any(ChangedRules), "the checks themselves are changed", "the checks themselves are changed"),
+        (of(ApplyFailure, true), "1 step will fail", "# steps will fail"),
+        (of(ApplyFailure, false), "1 step is expected to fail", "# steps are expected to fail"),
+        (of(SideEffect, true), "1 object is lost or altered on the side", "# objects are lost or altered on the side"),
+        (
+            of(SideEffect, false),
+            "1 object may be lost or altered on the side",
+            "# objects may be lost or altered on the side",
+        ),
+        (with_data, "the data in 1 object is deleted", "the data in # objects is deleted"),
+        (any(LostSafeguard), "a safeguard does not hold", "# safeguards do not hold"),
+        (any(Exposure), "something opens to the internet", "# things open to the internet"),
+        (any(Grant), "more access is granted", "more access is granted"),
+        (unchecked, "1 risk could not be checked", "# risks could not be checked"),
+    ];
+    let said = harms.into_iter().filter(|(count, ..)| *count > 0);
+    said.map(|(count, one, several)| if count == 1 { one.into() } else { several.replace('#', &count.to_string()) })
+        .collect()
+}
+
 /// What stands out about the plans besides their counts.
 fn remarks(reports: &[&Report]) -> Vec<String> {
     let is_incomplete = reports.iter().any(|report| !report.errored && report.shortfall().is_some());
@@ -42,7 +80,7 @@ fn remarks(reports: &[&Report]) -> Vec<String> {
     let stale = (stale > 0 && reports.len() > 1).then(|| format!("{stale} with stale inputs"));
     let remarks =
         [stale, is_incomplete.then(|| "incomplete".into()), (checks > 0).then(|| counted(checks, "failed check"))];
-    outcome_counts(reports).into_iter().chain(remarks.into_iter().flatten()).collect()
+    remarks.into_iter().flatten().collect()
 }
 
 /// What a plan does if it changes no resource.
@@ -56,7 +94,7 @@ fn changes_besides_resources(reports: &[&Report]) -> Option<String> {
     }
 }
 
-/// `5 to replace, 11 to update (incomplete)`.
+/// `5 to replace, 11 to update (incomplete): 1 step will fail, and more access is granted`.
 pub fn verdict(reports: &[&Report]) -> String {
     if let [Report { missing: Some(missing), .. }] = reports {
         return name(missing.kind).into();
@@ -68,9 +106,14 @@ pub fn verdict(reports: &[&Report]) -> String {
         (true, None) => "Planning failed".into(),
         (false, counts) => counts.unwrap_or_else(|| "No changes".into()),
     };
-    match remarks(reports).join(", ").as_str() {
+    let verdict = match remarks(reports).join(", ").as_str() {
         "" => verdict,
         remarks => format!("{verdict} ({remarks})"),
+    };
+    match harms(reports).split_last() {
+        None => verdict,
+        Some((only, [])) => format!("{verdict}: {only}"),
+        Some((last, others)) => format!("{verdict}: {}, and {last}", others.join(", ")),
     }
 }
 

@@ -36,6 +36,12 @@ pub const RELATIONS: &[FactRow] = &[
     ("aws_iam_group_policy", &[("name", UniqueWithin(&["group"]))]),
 
     // Storage
+    ("aws_s3_bucket aws_ebs_volume aws_ebs_snapshot aws_efs_file_system aws_fsx_* aws_dynamodb_table aws_db_instance \
+      aws_db_snapshot aws_rds_cluster aws_docdb_cluster aws_neptune_cluster aws_redshift_cluster aws_opensearch_domain \
+      aws_elasticache_cluster aws_elasticache_replication_group aws_memorydb_cluster aws_msk_cluster aws_mq_broker \
+      aws_ecr_repository aws_codecommit_repository aws_sqs_queue aws_kinesis_stream aws_kms_key aws_secretsmanager_secret \
+      aws_cloudwatch_log_group aws_cognito_user_pool aws_backup_vault aws_glacier_vault", &[("id", StoresData(true))]),
+    ("aws_glue_catalog_table aws_glue_catalog_database aws_batch_job_queue", &[("id", StoresData(false))]),
     ("aws_s3_bucket_*", &[("bucket", Inside("aws_s3_bucket", Deleted)), ("id", OnDuplicate(TakenOver))]),
     ("aws_s3_bucket", &[("id", HoldsContentsIfForced)]),
     ("aws_s3_object aws_s3_bucket_object aws_s3_object_copy",

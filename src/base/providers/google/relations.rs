@@ -16,6 +16,12 @@ pub const RELATIONS: &[FactRow] = &[
     // Key rings and keys cannot be deleted, and a deleted project or pool can be restored for some weeks.
     ("google_kms_key_ring google_kms_crypto_key google_iam_workload_identity_pool google_project", &[("id", KeepsNameIf(always))]),
 
+    ("google_storage_bucket google_compute_disk google_compute_region_disk google_sql_database_instance google_sql_database \
+      google_bigquery_dataset google_spanner_database google_bigtable_instance google_firestore_database \
+      google_filestore_instance google_redis_instance google_artifact_registry_repository google_pubsub_subscription \
+      google_kms_crypto_key google_secret_manager_secret google_project", &[("id", StoresData(true))]),
+    ("google_compute_attached_disk google_compute_backend_bucket", &[("id", StoresData(false))]),
+
     // The policy of an object goes with it.
     ("google_storage_bucket_*", &[("bucket", Inside("google_storage_bucket", Deleted))]),
     ("google_storage_notification", &[("bucket", Inside("google_storage_bucket", Deleted))]),

@@ -1,0 +1,188 @@
+//! The updates. An edit that several resources share is told once, and each resource then has only what is its own.
+
+use std::cmp::Reverse;
+use std::collections::{BTreeMap, BTreeSet};
+
+use foldhash::{HashMap, HashSet};
+
+use super::culprits::{behind, in_parentheses, of_any};
+use super::names::{addresses, notes};
+use super::room::Room;
+use crate::base::providers::conventions::holds_policy;
+use crate::base::value::ChangeId;
+use crate::explain::blame::Culprit;
+use crate::explain::causes::{Cause, OwnCause};
+use crate::input::plan::Action;
+use crate::redact::sentence::{Phrase, Sentence};
+use crate::report::limits::MAX_NAMED_EDITED;
+use crate::report::model::Report;
+use crate::report::words::causes::edit_phrases;
+use crate::report::words::explanation::Explanation;
+
+/// The same edits, made to each of these changes.
+struct SharedEdits {
+    changes: Vec<ChangeId>,
+    phrases: Vec<Sentence>,
+}
+
+pub fn entries(report: &Report, ids: &[ChangeId], room: &Room) -> Vec<Explanation> {
+    let with_policy: HashSet<ChangeId> =
+        report.policies.iter().filter(|it| report.lists_policy(it)).map(|it| it.change).collect();
+    let causes = ids.iter().filter_map(|id| Some((*id, report.causes.get(*id)?)));
+    let causes: Vec<_> = causes.filter(|(id, cause)| cause.action == Action::Update && !report.is_idle(*id)).collect();
+    let (mut edited, mut following) = (Vec::new(), Vec::new());
+    for &(id, cause) in &causes {
+        // The section on access has a policy's edits.
+        let is_told = |edit: &&OwnCause| matches!(edit, OwnCause::Value { value, .. } if with_policy.contains(&id) && holds_policy(&value.path.to_string()));
+        let phrases: Vec<Sentence> = cause.edits.iter().filter(|edit| !is_told(edit)).flat_map(edit_phrases).collect();
+        match (phrases.is_empty() && notes(cause).is_empty(), with_policy.contains(&id)) {
+            (false, _) => edited.push((id, cause, phrases)),
+            (true, false) => following.push((id, cause)),
+            (true, true) => {}
+        }
+    }
+    let groups = shared_edits(&edited);
+    let (shown, others) =
+        groups.split_at(if groups.len() > room.edits.saturating_add(1) { room.edits } else { groups.len() });
+    let culprits = culprits_of(report, &groups);
+    let mut entries: Vec<Explanation> =
+        shown.iter().zip(&culprits).map(|(group, its)| entry(report, group, its, room)).collect();
+    let others: BTreeSet<ChangeId> = others.iter().flat_map(|group| group.changes.iter().copied()).collect();
+    if !others.is_empty() {
+        let names = addresses(report, &Vec::from_iter(others), MAX_NAMED_EDITED);
+        entries.push(Sentence::of("More edits, which the diff shows: ").then(names).into());
+    }
+    entries.extend(followers(report, &following, room));
+    entries
+}
+
+/// Those that show a value come first, then those with a note, then those of most changes.
+fn shared_edits(edited: &[(ChangeId, &Cause, Vec<Sentence>)]) -> Vec<SharedEdits> {
+    // That `policy` changes in two resources does not make them alike, unless they are instances of one.
+    let key = |cause: &'_ Cause, phrase: &'_ Sentence| {
+        (phrase.clone(), (!shows_value(phrase)).then(|| cause.declaration.clone()))
+    };
+    let mut holders: HashMap<_, Vec<ChangeId>> = HashMap::default();
+    for (id, cause, phrases) in edited {
+        for phrase in phrases {
+            let all = holders.entry(key(cause, phrase)).or_default();
+            if all.last() != Some(id) {
+                all.push(*id);
+            }
+        }
+    }
+    let (mut groups, mut positions) = (Vec::<SharedEdits>::new(), HashMap::<Vec<ChangeId>, usize>::default());
+    for (id, cause, phrases) in edited {
+        let own = (!notes(cause).is_empty()).then(|| (vec![*id], None));
+        let first_seen = phrases.iter().filter_map(|phrase| Some((holders.remove(&key(cause, phrase))?, Some(phrase))));
+        for (changes, phrase) in first_seen.chain(own) {
+            let at = *positions.entry(changes.clone()).or_insert(groups.len());
+            if at == groups.len() {
+                groups.push(SharedEdits { changes, phrases: Vec::new() });
+            }
+            groups[at].phrases.extend(phrase.cloned());
+        }
+    }
+    let noted: HashSet<ChangeId> =
+        edited.iter().filter(|(_, cause, _)| !notes(cause).is_empty()).map(|(id, ..)| *id).collect();
+    groups.sort_by_key(|group| {
+        let has_note = matches!(group.changes[..], [only] if noted.contains(&only));
+        Reverse((has_note || group.phrases.iter().any(shows_value), has_note, group.changes.len()))
+    });
+    groups
+}
+
+fn shows_value(phrase: &Sentence) -> bool {
+    phrase.0.iter().filter(|part| matches!(part, Phrase::Code(_))).count() > 1
+}
+
+/// For each group, the culprits that fit it best. One line is taken to make a shared edit if it is behind just those
+/// changes, or failing that behind all of them. A change's own edits get the lines that are left.
+fn culprits_of(report: &Report, groups: &[SharedEdits]) -> Vec<BTreeSet<Culprit>> {
+    let all: BTreeSet<ChangeId> = groups.iter().flat_map(|group| group.changes.iter().copied()).collect();
+    let of_change: HashMap<ChangeId, BTreeSet<Culprit>> =
+        all.into_iter().map(|id| (id, of_any(report, &[id]))).collect();
+    let mut reach: HashMap<Culprit, usize> = HashMap::default();
+    of_change.values().flatten().for_each(|culprit| *reach.entry(*culprit).or_default() += 1);
+    let best = |group: &SharedEdits| {
+        let mut counts: BTreeMap<Culprit, usize> = BTreeMap::new();
+        group
+            .changes
+            .iter()
+            .flat_map(|id| &of_change[id])
+            .for_each(|culprit| *counts.entry(*culprit).or_default() += 1);
+        let size = group.changes.len();
+        let tests: [&dyn Fn(usize, usize) -> bool; 4] = [
+            &|within, anywhere| within == size && anywhere == size,
+            &|within, anywhere| within == anywhere,
+            &|within, _| within == size,
+            &|_, _| true,
+        ];
+        let passing = |test: &dyn Fn(usize, usize) -> bool| -> BTreeSet<Culprit> {
+            counts
+                .iter()
+                .filter(|(culprit, within)| test(**within, reach[*culprit]))
+                .map(|(culprit, _)| *culprit)
+                .collect()
+        };
+        tests.into_iter().map(passing).find(|found| !found.is_empty()).unwrap_or_default()
+    };
+    let mut groups_of: HashMap<ChangeId, usize> = HashMap::default();
+    groups.iter().flat_map(|group| &group.changes).for_each(|id| *groups_of.entry(*id).or_default() += 1);
+    // A change that stands in no other entry has all its lines here.
+    let is_all_told = |group: &SharedEdits| group.changes.iter().all(|id| groups_of[id] == 1);
+    groups.iter().map(|group| if is_all_told(group) { of_any(report, &group.changes) } else { best(group) }).collect()
+}
+
+fn entry(report: &Report, group: &SharedEdits, culprits: &BTreeSet<Culprit>, room: &Room) -> Explanation {
+    let (ids, first) = (&group.changes[..], report.change(group.changes[0]));
+    let is_like_first = |name: fn(&Cause) -> &str| {
+        let mut names = ids.iter().filter_map(|id| report.causes.get(*id)).map(name);
+        names.next().is_some_and(|first| names.all(|other| other == first))
+    };
+    let subject = if ids.len() <= room.named || is_like_first(|cause| &cause.declaration) {
+        addresses(report, ids, room.named)
+    } else if ids.iter().all(|id| report.change(*id).type_name == first.type_name) {
+        Sentence::of(format!("{} ", ids.len())).code(&first.type_name).words(" resources")
+    } else {
+        Sentence::of(format!("{} resources", ids.len()))
+    };
+    let own_notes = match (ids, report.causes.get(ids[0])) {
+        ([_], Some(cause)) => notes(cause),
+        _ => Sentence::default(),
+    };
+    let phrases = Sentence::first_of(room.named, group.phrases.iter().cloned());
+    let text = if phrases.is_empty() { subject.words(" is updated") } else { subject.words(": ").then(phrases) };
+    text.then(in_parentheses(report, culprits, ids)).then(own_notes).into()
+}
+
+/// The updates that have no edit of their own, by the change that they follow from.
+fn followers(report: &Report, following: &[(ChangeId, &Cause)], room: &Room) -> Vec<Explanation> {
+    let mut by_origin: BTreeMap<Option<(&str, bool)>, (Vec<ChangeId>, BTreeSet<ChangeId>)> = BTreeMap::new();
+    for (id, cause) in following {
+        let root = cause.roots.first().filter(|root| *root != id);
+        let origin = root.and_then(|root| Some((&*report.causes.get(*root)?.declaration, cause.is_fully_traced())));
+        let (ids, roots) = by_origin.entry(origin).or_default();
+        ids.push(*id);
+        roots.extend(cause.roots.iter().take(room.named.saturating_add(1)));
+    }
+    let entry = |(origin, (ids, roots)): (Option<(&str, bool)>, (Vec<ChangeId>, BTreeSet<ChangeId>))| {
+        let text =
+            addresses(report, &ids, room.named).words(if ids.len() == 1 { " is updated" } else { " are updated" });
+        let roots = addresses(report, &Vec::from_iter(roots), room.named);
+        match origin {
+            Some((_, true)) => text.words(" because of ").then(roots),
+            Some((_, false)) => text.words(", probably because of ").then(roots),
+            None => text.words("; we could not trace why"),
+        }
+        .then(behind(report, &ids))
+        .into()
+    };
+    if by_origin.len() > room.named {
+        let ids: Vec<ChangeId> = following.iter().map(|(id, _)| *id).collect();
+        return vec![
+            Sentence::of("Updated with no edit of their own: ").then(addresses(report, &ids, room.named * 2)).into(),
+        ];
+    }
+    by_origin.into_iter().map(entry).collect()
+}
