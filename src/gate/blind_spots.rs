@@ -53,7 +53,10 @@ pub fn unforecast_forcing_value(report: &Report, id: ChangeId) -> Option<&Unknow
     let will_change = |id: UnknownId| forecasts.unknowns.get(&id).is_some_and(|forecast| !forecast.is_same());
     // What is attached to a new object, or to one that gets a new value, must follow it.
     let is_new = |Source { attribute, .. }: &Source| {
-        report.change(attribute.change).action == Action::Create || attribute.unknown.is_some_and(will_change)
+        // That a whole value changes says nothing of a part of it.
+        let is_whole = |id: &UnknownId| report.unknowns[id.0].path == attribute.path;
+        report.change(attribute.change).action == Action::Create
+            || attribute.unknown.filter(is_whole).is_some_and(will_change)
     };
     let is_needed = |(id, Unknown { origin, .. }): &(UnknownId, &Unknown)| {
         will_change(*id) || !origin.functions.is_empty() || origin.certain && origin.sources.iter().any(is_new)
@@ -78,4 +81,31 @@ pub fn has_mask(report: &Report) -> bool {
     }
     report.changes.iter().any(|change| change.before.has_mask() || change.after.has_mask())
         || serde_json::to_writer(MaskSearch, &render::document(report)).is_err()
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::explain::samples::SamplePlan;
+    use crate::gate::Condition;
+
+    #[test]
+    fn a_replacement_by_a_part_of_a_changing_value_cannot_be_judged_without_source() {
+        let culprits = |name: &str, has_source: bool| {
+            let sample = SamplePlan::new(
+                &format!(
+                    r#"resource "terraform_data" "a" {{ input = {{ name = "{name}", size = 2 }} }}
+                       resource "terraform_data" "b" {{ triggers_replace = terraform_data.a.output.name }}"#
+                ),
+                &format!(
+                    r#"update terraform_data.a {{ input = {{ name = "web" -> "{name}", size = 1 -> 2 }}, output = {{ name = "web", size = 1 }} -> unknown }}
+                       replace terraform_data.b {{ id = "1" -> unknown, triggers_replace = forces("web" -> unknown) }}"#
+                ),
+            );
+            let report = if has_source { sample } else { sample.without_source() }.report();
+            Vec::from_iter(Condition::Needless.culprits(&report).into_iter().map(|culprit| culprit.text))
+        };
+        assert_eq!(culprits("web", true), ["terraform_data.b"]);
+        assert!(culprits("api", true).is_empty());
+        assert!(culprits("web", false)[0].contains("cannot tell whether triggers_replace will change without source"));
+    }
 }

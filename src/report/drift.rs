@@ -37,6 +37,7 @@ pub(super) fn changed_outside(plan: &Plan) -> Vec<bool> {
             let update = planned.get(&(&drift.address, &drift.deposed)).filter(|it| it.action == Action::Update);
             let is_undone = update.is_some_and(|it| differs(name, it.after.unmarked().field(name), after.field(name)));
             mirrors(drift, name, &children(drift, name, &by_text), is_undone)
+                || !is_undone && only_gains_attached(drift, name, &by_text)
         };
         let mut names = before.entries().iter().chain(after.entries()).map(|(name, _)| name);
         match drift.action {
@@ -116,6 +117,22 @@ fn mirrors(parent: &ResourceChange, attribute: &str, children: &[&ResourceChange
     }
 }
 
+/// Whether a list only gains what attachment resources tie to `parent`, as an instance gains a volume.
+fn only_gains_attached(parent: &ResourceChange, attribute: &str, by_text: &ByText) -> bool {
+    let [old, new] = [&parent.before, &parent.after].map(|side| side.unmarked().field(attribute).unmarked());
+    let own_id = parent.after.unmarked().field("id");
+    let is_attached = |member: &&Value| {
+        let ids = member.unmarked().entries().iter().filter(|(name, _)| name.ends_with("_id"));
+        let texts = ids.map(|(_, id)| id).chain([*member]).filter(|id| !id.same(own_id)).filter_map(text_of);
+        texts.filter_map(|text| by_text.get(text)).flatten().any(|child| {
+            child.instance.resource.type_name.ends_with("_attachment")
+                && child.before.unmarked().children().any(|value| !value.is_empty() && value.same(own_id))
+        })
+    };
+    let gained = members_not_in(new, old);
+    !gained.is_empty() && members_not_in(old, new).is_empty() && gained.iter().all(is_attached)
+}
+
 /// Whether all that is set in each member is set in a child. A provider may merge the lists of several into one member.
 fn are_made_by(members: &[&Value], children: &[&ResourceChange]) -> bool {
     let children: Vec<_> = children.iter().map(|it| it.before.unmarked()).map(|it| (it, texts_in(it))).collect();
@@ -181,6 +198,17 @@ mod tests {
         assert!(with(r#"from_port = 22, to_port = 80, cidr_blocks = ["10.0.0.0/8", "0.0.0.0/0"]"#));
         assert!(with(r#"from_port = 22, to_port = 22, cidr_blocks = ["10.0.0.0/8"]"#));
         assert!(with(r#"from_port = 0, to_port = 80, cidr_blocks = ["10.0.0.0/8"]"#));
+    }
+
+    #[test]
+    fn an_instance_that_shows_its_attached_volume_has_not_drifted() {
+        let with = |instance: &str| {
+            is_drift(&format!(
+                r#"drift update aws_instance.a {{ id = "i-1", ebs_block_device = [] -> [{{ volume_id = "vol-1", volume_size = 8 }}] }}
+                   no-op aws_volume_attachment.a {{ instance_id = "{instance}", volume_id = "vol-1" }}"#
+            ))
+        };
+        assert_eq!([with("i-1"), with("i-2")], [false, true]);
     }
 
     #[test]
