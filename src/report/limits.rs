@@ -29,3 +29,7 @@ pub const MAX_NAMED_LOSSES: usize = 100;
 
 /// The edited resources, or the outputs, that are named without their values. The others are counted.
 pub const MAX_NAMED_EDITED: usize = 40;
+
+/// The pairs of a value and its culprit that are searched for one edit of an update. Past it, each edit names all that
+/// causes the update.
+pub const MAX_PLACED_CULPRITS: usize = 500;

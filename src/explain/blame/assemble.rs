@@ -8,7 +8,7 @@ use super::edited_source::EditedSource;
 use super::focus::Aspect;
 use super::model::{Blame, ChangeBlame, Culprit, CulpritRole, EditedLine, NoEffect, NotTraced, Outside, Share};
 use super::no_effect::Unblamed;
-use super::suspects::{Suspect, Suspects, edit_ids};
+use super::suspects::{PlacedSuspect, Suspect, Suspects, edit_ids};
 use crate::eval::trial::Subject;
 use crate::input::config::edits::{Edit, EditId, RENAME, Side};
 use crate::input::plan::{Action, Owner};
@@ -18,7 +18,7 @@ pub fn assemble(
     case: &Case,
     source: &EditedSource,
     edits: &[Edit],
-    suspects: &Suspects,
+    (suspects, placed): (&Suspects, &[PlacedSuspect]),
     blind: &HashSet<Owner>,
     Unblamed { mut without_effect, mut untraced }: Unblamed,
 ) -> Blame {
@@ -81,7 +81,13 @@ pub fn assemble(
         if !shares.iter().any(|share| share.role == CulpritRole::Causes || action == Some(&Action::NoOp)) {
             doubts.push(NotTraced::NoCause);
         }
-        blame.verdicts.insert(owner, ChangeBlame { doubt: doubts.into_iter().min(), shares });
+        blame.verdicts.insert(owner, ChangeBlame { doubt: doubts.into_iter().min(), shares, values: Vec::new() });
+    }
+    let is_updated = |one: &&PlacedSuspect| plan.change(one.change).action == Action::Update;
+    for PlacedSuspect { suspect, change, path } in placed.iter().filter(is_updated) {
+        if let (Some(culprit), Some(verdict)) = (culprits.get(suspect), blame.verdicts.get_mut(&Owner::Change(*change))) {
+            verdict.values.push((case.secrets.path(&path[..].into()), *culprit));
+        }
     }
     blame
 }

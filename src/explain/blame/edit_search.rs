@@ -9,12 +9,13 @@ use std::collections::BTreeMap;
 
 use foldhash::{HashMap, HashSet};
 
-use super::focus::BlameSubject;
+use super::focus::{Aspect, BlameSubject};
 use super::limits::{MAX_COMBINED_EDITS, trials_per_step};
 use super::measure::{MeasuredPart, differences, hashes};
 use super::model::NotTraced;
 use super::runner::{BaseAndHead, TrialRunner};
-use super::suspects::{Suspect, Suspects, as_suspects};
+use super::suspects::{PlacedSuspect, Suspect, Suspects, as_suspects};
+use crate::eval::trial::Subject;
 use crate::input::config::edits::{EditId, UndoneEdits};
 
 struct EditSearch<'a> {
@@ -36,6 +37,11 @@ struct PartsWithEdits {
 
 /// The edits behind each of the compared subjects, and a doubt where they do not account for all of it.
 pub fn edits_behind(runner: TrialRunner, compared: &BaseAndHead) -> Suspects {
+    edits_behind_values(runner, compared).0
+}
+
+/// The same, and each edit with the argument of a change that it alters.
+pub fn edits_behind_values(runner: TrialRunner, compared: &BaseAndHead) -> (Suspects, Vec<PlacedSuspect>) {
     let (subjects, base, head) = (&compared.subjects[..], &compared.base.measurements, &compared.head.measurements);
     let (edits, parts) = (runner.versions.edit_ids(), differences(base, head));
     let all = Vec::from_iter(&parts);
@@ -56,14 +62,18 @@ pub fn edits_behind(runner: TrialRunner, compared: &BaseAndHead) -> Suspects {
     for at in search.confirm(&edits) {
         suspects[parts[at].subject].push(Suspect::Doubt(NotTraced::NoCause));
     }
+    let mut placed = Vec::new();
     for (part, edits) in parts.iter().zip(search.found) {
+        if let (Subject::Change(change, Aspect::Whole), Some(path)) = (&subjects[part.subject], &part.path) {
+            placed.extend(edits.iter().map(|edit| PlacedSuspect { suspect: Suspect::Edit(*edit), change: *change, path: path.clone() }));
+        }
         suspects[part.subject].extend(as_suspects(edits));
     }
     for of_subject in &mut suspects {
         let mut seen = HashSet::default();
         of_subject.retain(|suspect| seen.insert(suspect.clone()));
     }
-    subjects.iter().cloned().zip(suspects).collect()
+    (subjects.iter().cloned().zip(suspects).collect(), placed)
 }
 
 impl<'a> EditSearch<'a> {

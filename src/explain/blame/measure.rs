@@ -32,7 +32,7 @@ pub struct MeasuredPart {
     /// The position of the measurement, which is that of its subject.
     pub subject: usize,
     /// Leads into its `value`. None stands for its `rest`.
-    path: Option<Vec<Step>>,
+    pub path: Option<Vec<Step>>,
     /// Set if the part is one line of the text at that path.
     line: Option<usize>,
 }

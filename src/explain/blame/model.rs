@@ -5,7 +5,7 @@ use foldhash::HashMap;
 use crate::input::config::edits::Side;
 use crate::input::config::join_dir;
 use crate::input::plan::Owner;
-use crate::redact::{Label, Secrets};
+use crate::redact::{Label, Path, Secrets};
 
 #[derive(Debug, Default)]
 pub struct Blame {
@@ -116,6 +116,8 @@ pub enum Culprit {
 pub struct ChangeBlame {
     /// Sorted.
     pub shares: Vec<Share>,
+    /// For an update: the values that a culprit is seen to alter. One that reaches it through another change is not here.
+    pub values: Vec<(Path, Culprit)>,
     /// Set if there may be other culprits.
     pub doubt: Option<NotTraced>,
 }

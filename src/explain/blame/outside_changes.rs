@@ -12,7 +12,7 @@ use super::outside_values::CausesAt;
 use super::refactorings::RefactoringEdits;
 use super::runner::{BaseAndHead, TrialRunner};
 use super::settings::SettingEdits;
-use super::suspects::{Suspect, Suspects, UnseenCause, as_suspects};
+use super::suspects::{Suspect, Suspects, PlacedSuspect, as_suspects};
 use super::trial_setup::{ObjectView, RemovedCauses};
 use crate::base::address::Instance;
 use crate::base::compare::Formulas;
@@ -34,7 +34,7 @@ pub fn add_causes(
     blind: &HashSet<Owner>,
     secrets: &Secrets,
     suspects: &mut Suspects,
-) -> Vec<UnseenCause> {
+) -> Vec<PlacedSuspect> {
     let base_on_state = &runner.with_view(ObjectView::State).run(&UndoneEdits::all(), &main.subjects);
     let known_edits = runner.versions.edits().all.len();
     let suspect_reads = &suspect_reads(runner, settings, known_edits);
@@ -58,7 +58,7 @@ pub fn add_causes(
         let Subject::Change(change, Aspect::Whole) = *subject else { continue };
         for (path, found) in search.causes_of_change(change) {
             let found = found.into_iter().map(|suspect| search.doubt_if_blind(Owner::Change(change), suspect));
-            unseen.extend(found.map(|suspect| UnseenCause { suspect, change, path: path.clone() }));
+            unseen.extend(found.map(|suspect| PlacedSuspect { suspect, change, path: path.clone() }));
         }
     }
     spread(runner, main, &unseen, suspects);
@@ -76,10 +76,10 @@ pub fn add_causes(
 }
 
 /// Takes each cause away from the base, and gives it to every subject that this alters.
-pub fn spread(runner: TrialRunner, compared: &BaseAndHead, unseen: &[UnseenCause], suspects: &mut Suspects) {
+pub fn spread(runner: TrialRunner, compared: &BaseAndHead, unseen: &[PlacedSuspect], suspects: &mut Suspects) {
     // One suspect may start in several places, and is taken away from all of them at once.
     let mut positions: HashMap<&Suspect, usize> = HashMap::default();
-    let mut by_suspect: Vec<Vec<&UnseenCause>> = Vec::new();
+    let mut by_suspect: Vec<Vec<&PlacedSuspect>> = Vec::new();
     for cause in unseen {
         let at = *positions.entry(&cause.suspect).or_insert(by_suspect.len());
         by_suspect.resize_with(positions.len(), Vec::new);

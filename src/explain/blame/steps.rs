@@ -4,7 +4,7 @@ use foldhash::HashSet;
 
 use super::assemble::assemble;
 use super::case::{Base, Case};
-use super::edit_search::edits_behind;
+use super::edit_search::edits_behind_values;
 use super::edited_source::EditedSource;
 use super::file_versions::EditedFiles;
 use super::focus::{Aspect, Focus};
@@ -64,7 +64,7 @@ fn find_causes(case: &Case, versions: &EditedFiles, source: &EditedSource) -> Bl
     let blind: HashSet<Owner> = blind.filter_map(|(subject, _)| subject.owner()).collect();
 
     // Find the edits that trials show.
-    let mut suspects = edits_behind(runner, &main);
+    let (mut suspects, mut placed) = edits_behind_values(runner, &main);
     unknown_parts::add_edits(runner, &main, &mut suspects);
     let settings = SettingEdits::new(source, context.root, &suspects);
     let refactorings = RefactoringEdits::new(plan, context.root, source, &suspects);
@@ -75,7 +75,7 @@ fn find_causes(case: &Case, versions: &EditedFiles, source: &EditedSource) -> Bl
         suspects.insert(Subject::Change(id, Aspect::Arguments), edits);
     }
 
-    // Find the causes that no trial shows.
+    // Find the causes that no trial shows: those outside the edits, and edits such as a module's new version.
     let unseen =
         outside_changes::add_causes(runner, &main, &settings, &refactorings, &blind, case.secrets, &mut suspects);
     for (id, edits) in refactorings.requesting {
@@ -94,7 +94,8 @@ fn find_causes(case: &Case, versions: &EditedFiles, source: &EditedSource) -> Bl
         settings.doubt_backend(&mut suspects);
     }
     let unblamed = no_effect::sort(runner, &main, &settings, &suspects);
-    assemble(case, source, &versions.edits().all, &suspects, &blind, unblamed)
+    placed.extend(unseen);
+    assemble(case, source, &versions.edits().all, (&suspects, &placed), &blind, unblamed)
 }
 
 fn new_runner<'a>(

@@ -18,9 +18,8 @@ pub enum Suspect {
 
 pub type Suspects = HashMap<BlameSubject, Vec<Suspect>>;
 
-/// A cause that undoing edits does not show, and where it takes effect. It lies outside the edits, or it is an edit
-/// whose effect we cannot evaluate, such as a module's new version.
-pub struct UnseenCause {
+/// A cause, and where it takes effect.
+pub struct PlacedSuspect {
     pub suspect: Suspect,
     pub change: ChangeId,
     /// The value that it changes. Empty if it brings about the whole change.

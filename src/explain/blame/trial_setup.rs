@@ -42,7 +42,7 @@ pub enum ObjectView {
     Declarations,
 }
 
-/// For each change, the paths at which a trial supposes that an `UnseenCause` were gone.
+/// For each change, the paths at which a trial supposes that an `PlacedSuspect` were gone.
 pub type RemovedCauses<'a> = HashMap<ChangeId, Vec<&'a [Step]>>;
 
 /// A list that many links share, by its address: reading it again for each would take quadratic time.

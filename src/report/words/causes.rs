@@ -47,7 +47,7 @@ fn edit(edit: &OwnCause) -> Sentence {
             " only stops being sensitive"
         }),
         OwnCause::Requested => Sentence::of("requested with ").code("-replace"),
-        OwnCause::Tainted => Sentence::of("it is marked as tainted"),
+        OwnCause::Tainted => Sentence::of("marked as tainted"),
         OwnCause::Impure { path, function } => {
             Sentence::of_code(path).words(" is made anew each time, by ").code(format!("{function}()"))
         }
@@ -74,12 +74,12 @@ fn input(input: &OutsideInput) -> Option<Sentence> {
 fn removal(reason: &ActionReason) -> Sentence {
     let said = |before: &str, code: &str, after: &str| Sentence::of(before).code(code).words(after);
     match reason {
-        ActionReason::NoResourceConfig => Sentence::of("its block is no longer in the configuration"),
-        ActionReason::NoModule => Sentence::of("its module instance is no longer in the configuration"),
-        ActionReason::CountIndex => said("its index is beyond the new ", "count", ""),
-        ActionReason::EachKey => said("its key is no longer in ", "for_each", ""),
+        ActionReason::NoResourceConfig => Sentence::of("no longer in the configuration"),
+        ActionReason::NoModule => Sentence::of("the module instance is no longer in the configuration"),
+        ActionReason::CountIndex => said("the index is beyond the new ", "count", ""),
+        ActionReason::EachKey => said("the key is no longer in ", "for_each", ""),
         ActionReason::WrongRepetition => {
-            said("its key no longer fits the resource's ", "count", " or ").code("for_each")
+            said("the key no longer fits the resource's ", "count", " or ").code("for_each")
         }
         ActionReason::NoMoveTarget => said("a ", "moved", " block sends it to an address that is not declared"),
         ActionReason::EnabledFalse => said("", "enabled", " is false"),

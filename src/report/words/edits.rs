@@ -31,9 +31,14 @@ pub fn position(blame: &Blame, edit: &EditedLine) -> Sentence {
 
 /// The first few places. A line may hold several edits, and is named once.
 pub fn lines<'e>(blame: &Blame, edits: impl IntoIterator<Item = &'e EditedLine>) -> Sentence {
-    let mut places: Vec<Sentence> = edits.into_iter().map(|edit| position(blame, edit)).collect();
+    let edits = Vec::from_iter(edits);
+    let mut places: Vec<Sentence> = edits.iter().map(|edit| position(blame, edit)).collect();
     places.dedup();
-    Sentence::first_of(NAMED_EDITS, places)
+    // `main.tf, old line 7` has a comma of its own.
+    let separator = if edits.iter().any(|edit| edit.side == Side::Base) { "; " } else { ", " };
+    let more = places.split_off(places.len().min(NAMED_EDITS)).len();
+    let named = Sentence::joined(places, separator);
+    if more == 0 { named } else { named.words(format!(" and {more} more")) }
 }
 
 /// Why a change is not fully traced, and what would tell.

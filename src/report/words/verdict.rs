@@ -49,7 +49,10 @@ fn harms(reports: &[&Report]) -> Vec<String> {
     let any = |kind| of(kind, true) + of(kind, false);
     let with_data =
         count(&|report, it| matches!(it.observation, Observation::Destroy(id) if report.change(id).loses_data()));
-    let unchecked = count(&|_, it| matches!(it.question, Some(Grant | Exposure)));
+    let unchecked = count(&|report, it| match it.observation {
+        Observation::Policy(at) => it.kind == NotChecked && report.lists_policy(&report.policies[at]),
+        _ => it.question == Some(Exposure),
+    });
     // What is said of one, and of several. A `#` stands for their number.
     let harms = [
         (any(ChangedRules), "the checks themselves are changed", "the checks themselves are changed"),

@@ -5,29 +5,43 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::names::addresses;
 use super::room::Room;
 use crate::base::value::ChangeId;
-use crate::explain::blame::{Culprit, NotTraced, Outside, Share};
-use crate::explain::causes::Note;
+use crate::explain::blame::{Culprit, CulpritRole, NotTraced, Outside, Share};
+use crate::explain::causes::{Note, OutsideInput, OwnCause};
+use crate::base::address::overlap;
+use crate::report::limits::MAX_PLACED_CULPRITS;
 use crate::input::plan::{Action, Owner};
 use crate::redact::sentence::Sentence;
 use crate::report::model::Report;
 use crate::report::words::edits::{doubt, lines, outside};
 use crate::report::words::explanation::Explanation;
 
-/// All that is behind any of these changes. Of a replacement, that is what forces it, if anything is seen to.
+/// All that causes any of these changes. Of a replacement, that is what forces it, if anything is seen to.
 pub fn of_any(report: &Report, ids: &[ChangeId]) -> BTreeSet<Culprit> {
     let Some(blame) = &report.blame else { return BTreeSet::new() };
     let of_one = |id: &ChangeId| {
         let shares = blame.shares(Owner::Change(*id));
-        let is_forced = report.change(*id).action.replaces() && shares.iter().any(|share| share.forces_replacement);
-        shares.iter().filter(move |share| share.forces_replacement || !is_forced).map(|share: &Share| share.culprit)
+        let rank = |share: &Share| (share.role == CulpritRole::Causes, share.forces_replacement);
+        let highest = shares.iter().map(rank).max();
+        shares.iter().filter(move |share| Some(rank(share)) == highest).map(|share| share.culprit)
     };
     ids.iter().flat_map(of_one).collect()
+}
+
+/// What is seen to alter this edit's value. If nothing is, it is all that causes the change.
+pub fn of_edit(report: &Report, id: ChangeId, edit: &OwnCause) -> BTreeSet<Culprit> {
+    let verdict = report.blame.as_ref().and_then(|blame| blame.verdicts.get(&Owner::Change(id)));
+    let (Some(verdict), OwnCause::Value { value, .. }) = (verdict, edit) else { return of_any(report, &[id]) };
+    let values = verdict.values.iter().take(MAX_PLACED_CULPRITS).filter(|(path, _)| overlap(path, &value.path));
+    let found: BTreeSet<Culprit> = values.map(|(_, culprit)| *culprit).collect();
+    if found.is_empty() || verdict.values.len() > MAX_PLACED_CULPRITS { of_any(report, &[id]) } else { found }
 }
 
 /// ` (main.tf:12; also a tainted object)`, or nothing. `ids` are the changes that the entry is about.
 pub fn in_parentheses(report: &Report, culprits: &BTreeSet<Culprit>, ids: &[ChangeId]) -> Sentence {
     let Some(blame) = &report.blame else { return Sentence::default() };
     let undoes_drift = |id: &ChangeId| report.causes.get(*id).is_some_and(|it| it.notes.iter().any(Note::undoes_drift));
+    let has_inputs = |edit: &OwnCause| matches!(edit, OwnCause::Value { inputs, .. } if inputs.iter().any(|it| matches!(it, OutsideInput::Data { .. })));
+    let names_its_inputs = |id: &ChangeId| report.causes.get(*id).is_some_and(|cause| cause.edits.iter().any(has_inputs));
     let (mut edits, mut others) = (Vec::new(), Vec::new());
     for culprit in culprits {
         match *culprit {
@@ -37,20 +51,20 @@ pub fn in_parentheses(report: &Report, culprits: &BTreeSet<Culprit>, ids: &[Chan
                 if matches!(blame.outside[at], Outside::Requested | Outside::Tainted | Outside::DestroyPlan) => {}
             Culprit::Outside(at)
                 if matches!(blame.outside[at], Outside::Drift { .. }) && ids.iter().any(undoes_drift) => {}
+            Culprit::Outside(at) if matches!(blame.outside[at], Outside::Data { .. }) && ids.iter().all(names_its_inputs) => {}
             Culprit::Outside(at) => others.push(outside(&blame.outside[at])),
         }
     }
     let (edits, others) = (lines(blame, edits), Sentence::list(others));
-    let text = match (edits.is_empty(), others.is_empty()) {
-        (true, true) => return edits,
-        (false, true) => edits,
-        (true, false) if ids.iter().any(|id| report.change(*id).action.destroys()) => {
-            Sentence::of("no edit causes this: ").then(others)
-        }
-        (true, false) => others,
-        (false, false) => edits.words(", and ").then(others),
-    };
-    Sentence::of(" (").then(text).words(")")
+    // A loss stands among the losses whatever its cause, so it has to say if that is no edit.
+    let is_loss = ids.iter().any(|id| report.change(*id).action.destroys());
+    let is_unedited = edits.is_empty() && !culprits.is_empty() && ids.iter().all(|id| blame.is_complete(Owner::Change(*id)));
+    let lead = if is_loss && is_unedited { Sentence::of("not from this change") } else { edits };
+    let text = Sentence::joined([lead, others].into_iter().filter(|part| !part.is_empty()), "; ");
+    if text.is_empty() {
+        return text;
+    }
+Sentence::of(" (").then(text).words(")")
 }
 
 /// The lines and causes behind any of `ids`.

@@ -14,7 +14,7 @@ use crate::base::value::ChangeId;
 use crate::explain::causes::{Cause, CauseLink, LinkKind, Note, OwnCause};
 use crate::input::plan::Action;
 use crate::redact::sentence::Sentence;
-use crate::report::alike::grouped;
+use crate::report::alike::{MIN_GROUP, grouped};
 use crate::report::limits::{MAX_LOSS_DEPTH, MAX_NAMED_LOSSES};
 use crate::report::model::Report;
 use crate::report::tree;
@@ -37,7 +37,6 @@ struct Followers {
     attachments: Vec<ChangeId>,
     unlisted: Vec<ChangeId>,
     updated: Vec<ChangeId>,
-    needless: Vec<ChangeId>,
     has_data: bool,
 }
 
@@ -84,7 +83,11 @@ impl<'a> LossForest<'a> {
         let mut entries: Vec<_> =
             self.alike(roots, false).iter().map(|it| self.entry(it, room, &mut lines_left)).collect();
         entries.sort_by_key(|(rank, _)| Reverse(*rank));
-        entries.into_iter().map(|(_, entry)| entry).collect()
+        let mut entries: Vec<Explanation> = entries.into_iter().map(|(_, entry)| entry).collect();
+        if let Some(last) = entries.last_mut() {
+            self.advise_on_needless(last);
+        }
+        entries
     }
 
     /// Those of which the same is said. Below a loss, only instances of one resource share a line.
@@ -131,7 +134,6 @@ impl<'a> LossForest<'a> {
         for (lead, ids) in lists.iter().filter(|(_, ids)| !ids.is_empty()) {
             entry.details.push(Sentence::of(*lead).then(addresses(report, ids, room.named)));
         }
-        self.advise_on_needless(&followers.needless, &mut entry);
         let is_attachment = is_named_like_a_link(&report.change(ids[0]).type_name);
         ((followers.has_data, !is_attachment, entry.below.len() + entry.details.len()), entry)
     }
@@ -147,7 +149,7 @@ impl<'a> LossForest<'a> {
             let (lost, updated): (Vec<_>, Vec<_>) = all.partition(|id| is_lost(&report.change(*id).action));
             found.updated.extend(updated);
             found.has_data |= self.holds_data(ids[0]);
-            found.needless.extend(ids.iter().filter(|id| report.forecasts.needless.contains_key(id)));
+            
             let remarks = self.remarks(ids[0], cause);
             let must_stand = self.holds_data(ids[0]) || !cause.edits.is_empty();
             let is_attachment = is_named_like_a_link(&report.change(ids[0]).type_name) && cause.action.replaces();
@@ -196,9 +198,6 @@ impl<'a> LossForest<'a> {
     /// What forces the loss: the object's own edits, or else what it takes from another change.
     fn reason(&self, cause: &Cause, is_under_parent: bool, count: usize) -> Sentence {
         let own = with_forcing(cause, edits(cause));
-        if count > 1 && cause.action == Action::Delete && !own.is_empty() {
-            return Sentence::of("for each, ").then(own);
-        }
         match cause.links.first() {
             Some(link) if own.is_empty() => self.link(link, is_under_parent, count),
             Some(link) if link.forces_replacement && !cause.edits.iter().any(OwnCause::forces_replacement) => {
@@ -213,7 +212,10 @@ impl<'a> LossForest<'a> {
             return link.summary.clone();
         };
         let source = match &self.report.change(from).action {
-            action if is_lost(action) && is_under_parent => Sentence::of("the one above"),
+            action if is_lost(action) && is_under_parent => {
+                let source = self.report.change(from);
+                Sentence::of_code(format!("{}.{}", source.type_name, source.name))
+            }
             Action::Read => {
                 Sentence::of_code(&self.report.change(from).address).words(", which is read only during the apply")
             }
@@ -245,10 +247,8 @@ impl<'a> LossForest<'a> {
     }
 
     /// Once the changes that it goes back to are applied, the value is known, and the next plan replaces nothing.
-    fn advise_on_needless(&self, needless: &[ChangeId], entry: &mut Explanation) {
-        let mut first: Vec<ChangeId> = needless
-            .iter()
-            .filter_map(|id| self.report.causes.get(*id))
+    fn advise_on_needless(&self, entry: &mut Explanation) {
+        let mut first: Vec<ChangeId> = self.report.forecasts.needless.keys().filter_map(|id| self.report.causes.get(*id))
             .flat_map(|it| it.roots.iter().copied())
             .collect();
         first.sort();
@@ -256,15 +256,16 @@ impl<'a> LossForest<'a> {
         let can_go_first = |id: &ChangeId| matches!(self.report.change(*id).action, Action::Update | Action::Create);
         if (1..=MAX_NAMED_LOSSES).contains(&first.len()) && first.iter().all(can_go_first) {
             let targets: Vec<_> = first.iter().map(|id| self.report.change(*id).address.clone()).collect();
-            entry.details.push(Sentence::of("To avoid the needless replacement, run this first and then plan again:"));
+            entry.details.push(Sentence::of("To avoid what is needless, run this first and then plan again:"));
             entry.snippet = Some(command(self.report, &targets));
         }
     }
 }
 
-/// Many instances of one resource are counted even where there is room to name them.
+/// Three or more instances of one resource are counted, even where there is room to name them.
 fn instances(report: &Report, ids: &[ChangeId], named: usize) -> Sentence {
-    const NAMED_INSTANCES: usize = 6;
-    let is_crowded = named < usize::MAX && ids.len() > NAMED_INSTANCES;
-    addresses(report, ids, if is_crowded { named.min(ids.len() - 1) } else { named })
+    let is_crowded = named < usize::MAX && ids.len() >= MIN_GROUP;
+    let mut declarations = ids.iter().filter_map(|id| report.causes.get(*id)).map(|cause| &cause.declaration).collect::<Vec<_>>();
+    declarations.dedup();
+    addresses(report, ids, if is_crowded && declarations.len() < ids.len() { named.min(ids.len() - 1) } else { named })
 }

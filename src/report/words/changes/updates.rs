@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use foldhash::{HashMap, HashSet};
 
-use super::culprits::{behind, in_parentheses, of_any};
+use super::culprits::{behind, in_parentheses, of_edit};
 use super::names::{addresses, notes};
 use super::room::Room;
 use crate::base::providers::conventions::holds_policy;
@@ -23,7 +23,11 @@ use crate::report::words::explanation::Explanation;
 struct SharedEdits {
     changes: Vec<ChangeId>,
     phrases: Vec<Sentence>,
+    culprits: BTreeSet<Culprit>,
 }
+
+/// An update, and each of its edits in words with what causes it.
+type EditedChange<'a> = (ChangeId, &'a Cause, Vec<(Sentence, BTreeSet<Culprit>)>);
 
 pub fn entries(report: &Report, ids: &[ChangeId], room: &Room) -> Vec<Explanation> {
     let with_policy: HashSet<ChangeId> =
@@ -34,7 +38,8 @@ pub fn entries(report: &Report, ids: &[ChangeId], room: &Room) -> Vec<Explanatio
     for &(id, cause) in &causes {
         // The section on access has a policy's edits.
         let is_told = |edit: &&OwnCause| matches!(edit, OwnCause::Value { value, .. } if with_policy.contains(&id) && holds_policy(&value.path.to_string()));
-        let phrases: Vec<Sentence> = cause.edits.iter().filter(|edit| !is_told(edit)).flat_map(edit_phrases).collect();
+        let with_culprits = |edit| edit_phrases(edit).into_iter().zip(std::iter::repeat(of_edit(report, id, edit)));
+        let phrases: Vec<_> = cause.edits.iter().filter(|edit| !is_told(edit)).flat_map(with_culprits).collect();
         match (phrases.is_empty() && notes(cause).is_empty(), with_policy.contains(&id)) {
             (false, _) => edited.push((id, cause, phrases)),
             (true, false) => following.push((id, cause)),
@@ -44,9 +49,8 @@ pub fn entries(report: &Report, ids: &[ChangeId], room: &Room) -> Vec<Explanatio
     let groups = shared_edits(&edited);
     let (shown, others) =
         groups.split_at(if groups.len() > room.edits.saturating_add(1) { room.edits } else { groups.len() });
-    let culprits = culprits_of(report, &groups);
     let mut entries: Vec<Explanation> =
-        shown.iter().zip(&culprits).map(|(group, its)| entry(report, group, its, room)).collect();
+        shown.iter().map(|group| entry(report, group, room)).collect();
     let others: BTreeSet<ChangeId> = others.iter().flat_map(|group| group.changes.iter().copied()).collect();
     if !others.is_empty() {
         let names = addresses(report, &Vec::from_iter(others), MAX_NAMED_EDITED);
@@ -57,33 +61,38 @@ pub fn entries(report: &Report, ids: &[ChangeId], room: &Room) -> Vec<Explanatio
 }
 
 /// Those that show a value come first, then those with a note, then those of most changes.
-fn shared_edits(edited: &[(ChangeId, &Cause, Vec<Sentence>)]) -> Vec<SharedEdits> {
+fn shared_edits(edited: &[EditedChange]) -> Vec<SharedEdits> {
     // That `policy` changes in two resources does not make them alike, unless they are instances of one.
     let key = |cause: &'_ Cause, phrase: &'_ Sentence| {
         (phrase.clone(), (!shows_value(phrase)).then(|| cause.declaration.clone()))
     };
-    let mut holders: HashMap<_, Vec<ChangeId>> = HashMap::default();
+    let mut holders: HashMap<_, (Vec<ChangeId>, BTreeSet<Culprit>)> = HashMap::default();
     for (id, cause, phrases) in edited {
-        for phrase in phrases {
-            let all = holders.entry(key(cause, phrase)).or_default();
-            if all.last() != Some(id) {
-                all.push(*id);
+        for (phrase, culprits) in phrases {
+            let (changes, all) = holders.entry(key(cause, phrase)).or_default();
+            all.extend(culprits);
+            if changes.last() != Some(id) {
+                changes.push(*id);
             }
         }
     }
     let (mut groups, mut positions) = (Vec::<SharedEdits>::new(), HashMap::<Vec<ChangeId>, usize>::default());
     for (id, cause, phrases) in edited {
-        let own = (!notes(cause).is_empty()).then(|| (vec![*id], None));
-        let first_seen = phrases.iter().filter_map(|phrase| Some((holders.remove(&key(cause, phrase))?, Some(phrase))));
-        for (changes, phrase) in first_seen.chain(own) {
+        let mut own: Vec<_> = phrases.iter().filter_map(|(phrase, _)| Some((holders.remove(&key(cause, phrase))?, Some(phrase)))).collect();
+        // A note needs an entry that is about this change alone.
+        if !notes(cause).is_empty() {
+            own.push(((vec![*id], BTreeSet::new()), None));
+        }
+        for ((changes, culprits), phrase) in own {
             let at = *positions.entry(changes.clone()).or_insert(groups.len());
             if at == groups.len() {
-                groups.push(SharedEdits { changes, phrases: Vec::new() });
+                groups.push(SharedEdits { changes, phrases: Vec::new(), culprits: BTreeSet::new() });
             }
             groups[at].phrases.extend(phrase.cloned());
+            groups[at].culprits.extend(culprits);
         }
     }
-    let noted: HashSet<ChangeId> =
+let noted: HashSet<ChangeId> =
         edited.iter().filter(|(_, cause, _)| !notes(cause).is_empty()).map(|(id, ..)| *id).collect();
     groups.sort_by_key(|group| {
         let has_note = matches!(group.changes[..], [only] if noted.contains(&only));
@@ -96,45 +105,7 @@ fn shows_value(phrase: &Sentence) -> bool {
     phrase.0.iter().filter(|part| matches!(part, Phrase::Code(_))).count() > 1
 }
 
-/// For each group, the culprits that fit it best. One line is taken to make a shared edit if it is behind just those
-/// changes, or failing that behind all of them. A change's own edits get the lines that are left.
-fn culprits_of(report: &Report, groups: &[SharedEdits]) -> Vec<BTreeSet<Culprit>> {
-    let all: BTreeSet<ChangeId> = groups.iter().flat_map(|group| group.changes.iter().copied()).collect();
-    let of_change: HashMap<ChangeId, BTreeSet<Culprit>> =
-        all.into_iter().map(|id| (id, of_any(report, &[id]))).collect();
-    let mut reach: HashMap<Culprit, usize> = HashMap::default();
-    of_change.values().flatten().for_each(|culprit| *reach.entry(*culprit).or_default() += 1);
-    let best = |group: &SharedEdits| {
-        let mut counts: BTreeMap<Culprit, usize> = BTreeMap::new();
-        group
-            .changes
-            .iter()
-            .flat_map(|id| &of_change[id])
-            .for_each(|culprit| *counts.entry(*culprit).or_default() += 1);
-        let size = group.changes.len();
-        let tests: [&dyn Fn(usize, usize) -> bool; 4] = [
-            &|within, anywhere| within == size && anywhere == size,
-            &|within, anywhere| within == anywhere,
-            &|within, _| within == size,
-            &|_, _| true,
-        ];
-        let passing = |test: &dyn Fn(usize, usize) -> bool| -> BTreeSet<Culprit> {
-            counts
-                .iter()
-                .filter(|(culprit, within)| test(**within, reach[*culprit]))
-                .map(|(culprit, _)| *culprit)
-                .collect()
-        };
-        tests.into_iter().map(passing).find(|found| !found.is_empty()).unwrap_or_default()
-    };
-    let mut groups_of: HashMap<ChangeId, usize> = HashMap::default();
-    groups.iter().flat_map(|group| &group.changes).for_each(|id| *groups_of.entry(*id).or_default() += 1);
-    // A change that stands in no other entry has all its lines here.
-    let is_all_told = |group: &SharedEdits| group.changes.iter().all(|id| groups_of[id] == 1);
-    groups.iter().map(|group| if is_all_told(group) { of_any(report, &group.changes) } else { best(group) }).collect()
-}
-
-fn entry(report: &Report, group: &SharedEdits, culprits: &BTreeSet<Culprit>, room: &Room) -> Explanation {
+fn entry(report: &Report, group: &SharedEdits, room: &Room) -> Explanation {
     let (ids, first) = (&group.changes[..], report.change(group.changes[0]));
     let is_like_first = |name: fn(&Cause) -> &str| {
         let mut names = ids.iter().filter_map(|id| report.causes.get(*id)).map(name);
@@ -153,7 +124,7 @@ fn entry(report: &Report, group: &SharedEdits, culprits: &BTreeSet<Culprit>, roo
     };
     let phrases = Sentence::first_of(room.named, group.phrases.iter().cloned());
     let text = if phrases.is_empty() { subject.words(" is updated") } else { subject.words(": ").then(phrases) };
-    text.then(in_parentheses(report, culprits, ids)).then(own_notes).into()
+    text.then(in_parentheses(report, &group.culprits, ids)).then(own_notes).into()
 }
 
 /// The updates that have no edit of their own, by the change that they follow from.
