@@ -7,7 +7,7 @@ use super::edit_search::edits_behind;
 use super::focus::Aspect;
 use super::outside_changes::spread;
 use super::runner::{BaseAndHead, TrialRunner};
-use super::suspects::{Suspect, Suspects, PlacedSuspect, as_suspects, edit_ids};
+use super::suspects::{PlacedSuspect, Suspect, Suspects, as_suspects, edit_ids};
 use super::trial_setup::{ObjectView, TrialSetup};
 use crate::base::address::Str;
 use crate::base::providers::policy;

@@ -85,7 +85,8 @@ pub fn assemble(
     }
     let is_updated = |one: &&PlacedSuspect| plan.change(one.change).action == Action::Update;
     for PlacedSuspect { suspect, change, path } in placed.iter().filter(is_updated) {
-        if let (Some(culprit), Some(verdict)) = (culprits.get(suspect), blame.verdicts.get_mut(&Owner::Change(*change))) {
+        if let (Some(culprit), Some(verdict)) = (culprits.get(suspect), blame.verdicts.get_mut(&Owner::Change(*change)))
+        {
             verdict.values.push((case.secrets.path(&path[..].into()), *culprit));
         }
     }

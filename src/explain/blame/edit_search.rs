@@ -65,7 +65,11 @@ pub fn edits_behind_values(runner: TrialRunner, compared: &BaseAndHead) -> (Susp
     let mut placed = Vec::new();
     for (part, edits) in parts.iter().zip(search.found) {
         if let (Subject::Change(change, Aspect::Whole), Some(path)) = (&subjects[part.subject], &part.path) {
-            placed.extend(edits.iter().map(|edit| PlacedSuspect { suspect: Suspect::Edit(*edit), change: *change, path: path.clone() }));
+            placed.extend(edits.iter().map(|edit| PlacedSuspect {
+                suspect: Suspect::Edit(*edit),
+                change: *change,
+                path: path.clone(),
+            }));
         }
         suspects[part.subject].extend(as_suspects(edits));
     }

@@ -12,7 +12,7 @@ use super::outside_values::CausesAt;
 use super::refactorings::RefactoringEdits;
 use super::runner::{BaseAndHead, TrialRunner};
 use super::settings::SettingEdits;
-use super::suspects::{Suspect, Suspects, PlacedSuspect, as_suspects};
+use super::suspects::{PlacedSuspect, Suspect, Suspects, as_suspects};
 use super::trial_setup::{ObjectView, RemovedCauses};
 use crate::base::address::Instance;
 use crate::base::compare::Formulas;

@@ -45,25 +45,31 @@ const TABLE: &[(&str, &str, &str, FlagKind)] = &[
     ("azurerm_*", "public_network_access_enabled", "true", PublicByDefault),
 ];
 
-fn rows(type_name: &str) -> impl Iterator<Item = (&'static str, &'static str, FlagKind)> {
-    static PATTERNS: LazyLock<Vec<Vec<WildMatch>>> = LazyLock::new(|| {
-        TABLE.iter().map(|(types, ..)| types.split_whitespace().map(WildMatch::new).collect()).collect()
+/// The arguments of the rows for this type that `object` has. Most objects have none, so that is asked first.
+fn rows<'a>(
+    type_name: &'a str,
+    object: &'a Value,
+) -> impl Iterator<Item = (&'static str, &'static str, FlagKind)> + use<'a> {
+    static ROWS: LazyLock<Vec<(&str, Vec<WildMatch>, &str, FlagKind)>> = LazyLock::new(|| {
+        let of_row = |&(types, arguments, open, kind): &(&str, &'static str, &'static str, FlagKind)| {
+            let types: Vec<_> = types.split_whitespace().map(WildMatch::new).collect();
+            arguments.split_whitespace().map(move |argument| (argument, types.clone(), open, kind))
+        };
+        TABLE.iter().flat_map(of_row).collect()
     });
+    let has = move |argument: &str| object.get(argument.split_once('.').map_or(argument, |(first, _)| first)).is_some();
     let rows =
-        TABLE.iter().zip(&*PATTERNS).filter(move |(_, patterns)| patterns.iter().any(|it| it.matches(type_name)));
-    rows.flat_map(|((_, arguments, open, kind), _)| {
-        arguments.split_whitespace().map(|argument| (argument, *open, *kind))
-    })
+        ROWS.iter().filter(move |(argument, types, ..)| has(argument) && types.iter().any(|it| it.matches(type_name)));
+    rows.map(|(argument, _, open, kind)| (*argument, *open, *kind))
 }
 
 pub(super) fn applies_to(type_name: &str, values: &Value) -> bool {
-    let is_present = |argument: &str| values.get(argument.split('.').next().unwrap_or(argument)).is_some();
-    policy_argument(type_name).is_some() || rows(type_name).any(|(argument, ..)| is_present(argument))
+    policy_argument(type_name).is_some() || rows(type_name, values).next().is_some()
 }
 
 pub(super) fn rules(type_name: &str, object: &Value) -> Vec<TrafficRule> {
     let mut rules = Vec::new();
-    for (argument, open, kind) in rows(type_name) {
+    for (argument, open, kind) in rows(type_name, object) {
         let below = |values: Vec<_>, name| values.into_iter().flat_map(|value| members(part(value, name))).collect();
         for value in argument.split('.').fold(vec![object], below) {
             let text = readable(value);

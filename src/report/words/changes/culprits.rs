@@ -4,13 +4,13 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::names::addresses;
 use super::room::Room;
+use crate::base::address::overlap;
 use crate::base::value::ChangeId;
 use crate::explain::blame::{Culprit, CulpritRole, NotTraced, Outside, Share};
 use crate::explain::causes::{Note, OutsideInput, OwnCause};
-use crate::base::address::overlap;
-use crate::report::limits::MAX_PLACED_CULPRITS;
 use crate::input::plan::{Action, Owner};
 use crate::redact::sentence::Sentence;
+use crate::report::limits::MAX_PLACED_CULPRITS;
 use crate::report::model::Report;
 use crate::report::words::edits::{doubt, lines, outside};
 use crate::report::words::explanation::Explanation;
@@ -41,7 +41,8 @@ pub fn in_parentheses(report: &Report, culprits: &BTreeSet<Culprit>, ids: &[Chan
     let Some(blame) = &report.blame else { return Sentence::default() };
     let undoes_drift = |id: &ChangeId| report.causes.get(*id).is_some_and(|it| it.notes.iter().any(Note::undoes_drift));
     let has_inputs = |edit: &OwnCause| matches!(edit, OwnCause::Value { inputs, .. } if inputs.iter().any(|it| matches!(it, OutsideInput::Data { .. })));
-    let names_its_inputs = |id: &ChangeId| report.causes.get(*id).is_some_and(|cause| cause.edits.iter().any(has_inputs));
+    let names_its_inputs =
+        |id: &ChangeId| report.causes.get(*id).is_some_and(|cause| cause.edits.iter().any(has_inputs));
     let (mut edits, mut others) = (Vec::new(), Vec::new());
     for culprit in culprits {
         match *culprit {
@@ -51,20 +52,22 @@ pub fn in_parentheses(report: &Report, culprits: &BTreeSet<Culprit>, ids: &[Chan
                 if matches!(blame.outside[at], Outside::Requested | Outside::Tainted | Outside::DestroyPlan) => {}
             Culprit::Outside(at)
                 if matches!(blame.outside[at], Outside::Drift { .. }) && ids.iter().any(undoes_drift) => {}
-            Culprit::Outside(at) if matches!(blame.outside[at], Outside::Data { .. }) && ids.iter().all(names_its_inputs) => {}
+            Culprit::Outside(at)
+                if matches!(blame.outside[at], Outside::Data { .. }) && ids.iter().all(names_its_inputs) => {}
             Culprit::Outside(at) => others.push(outside(&blame.outside[at])),
         }
     }
     let (edits, others) = (lines(blame, edits), Sentence::list(others));
     // A loss stands among the losses whatever its cause, so it has to say if that is no edit.
     let is_loss = ids.iter().any(|id| report.change(*id).action.destroys());
-    let is_unedited = edits.is_empty() && !culprits.is_empty() && ids.iter().all(|id| blame.is_complete(Owner::Change(*id)));
+    let is_unedited =
+        edits.is_empty() && !culprits.is_empty() && ids.iter().all(|id| blame.is_complete(Owner::Change(*id)));
     let lead = if is_loss && is_unedited { Sentence::of("not from this change") } else { edits };
     let text = Sentence::joined([lead, others].into_iter().filter(|part| !part.is_empty()), "; ");
     if text.is_empty() {
         return text;
     }
-Sentence::of(" (").then(text).words(")")
+    Sentence::of(" (").then(text).words(")")
 }
 
 /// The lines and causes behind any of `ids`.

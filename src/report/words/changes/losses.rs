@@ -149,7 +149,7 @@ impl<'a> LossForest<'a> {
             let (lost, updated): (Vec<_>, Vec<_>) = all.partition(|id| is_lost(&report.change(*id).action));
             found.updated.extend(updated);
             found.has_data |= self.holds_data(ids[0]);
-            
+
             let remarks = self.remarks(ids[0], cause);
             let must_stand = self.holds_data(ids[0]) || !cause.edits.is_empty();
             let is_attachment = is_named_like_a_link(&report.change(ids[0]).type_name) && cause.action.replaces();
@@ -248,7 +248,12 @@ impl<'a> LossForest<'a> {
 
     /// Once the changes that it goes back to are applied, the value is known, and the next plan replaces nothing.
     fn advise_on_needless(&self, entry: &mut Explanation) {
-        let mut first: Vec<ChangeId> = self.report.forecasts.needless.keys().filter_map(|id| self.report.causes.get(*id))
+        let mut first: Vec<ChangeId> = self
+            .report
+            .forecasts
+            .needless
+            .keys()
+            .filter_map(|id| self.report.causes.get(*id))
             .flat_map(|it| it.roots.iter().copied())
             .collect();
         first.sort();
@@ -265,7 +270,8 @@ impl<'a> LossForest<'a> {
 /// Three or more instances of one resource are counted, even where there is room to name them.
 fn instances(report: &Report, ids: &[ChangeId], named: usize) -> Sentence {
     let is_crowded = named < usize::MAX && ids.len() >= MIN_GROUP;
-    let mut declarations = ids.iter().filter_map(|id| report.causes.get(*id)).map(|cause| &cause.declaration).collect::<Vec<_>>();
+    let mut declarations =
+        ids.iter().filter_map(|id| report.causes.get(*id)).map(|cause| &cause.declaration).collect::<Vec<_>>();
     declarations.dedup();
     addresses(report, ids, if is_crowded && declarations.len() < ids.len() { named.min(ids.len() - 1) } else { named })
 }

@@ -37,7 +37,9 @@ pub fn addresses(report: &Report, ids: &[ChangeId], named: usize) -> Sentence {
 pub fn notes(cause: &Cause) -> Sentence {
     let text = |one: &Note| match one {
         Note::ReplacedOnlyByUnknown { .. } | Note::NotTraced { .. } => None,
-        Note::UndoesDrift { deleted: false, values } if cause.edits.len() > values.len() => {
+        Note::UndoesDrift { deleted: false, values }
+            if cause.edits.len() > values.len() && values.iter().all(|it| !it.path.is_empty()) =>
+        {
             let paths = Sentence::list(values.iter().map(|value| Sentence::of_code(&value.path)));
             Some(Sentence::of("this undoes a change to ").then(paths).words(" that was made outside Terraform"))
         }

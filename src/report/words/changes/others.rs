@@ -12,9 +12,9 @@ use crate::report::model::Report;
 use crate::report::words::edits::idle_edits;
 use crate::report::words::explanation::Explanation;
 
-pub fn entries(report: &Report, ids: &[ChangeId], room: &Room) -> Vec<Explanation> {
+pub fn entries(report: &Report, all: &[ChangeId], room: &Room) -> Vec<Explanation> {
     let such = |is_wanted: &dyn Fn(&Change) -> bool| {
-        Vec::from_iter(ids.iter().copied().filter(|id| is_wanted(report.change(*id))))
+        Vec::from_iter(all.iter().copied().filter(|id| is_wanted(report.change(*id))))
     };
     let has_note = |id: &ChangeId| report.causes.get(*id).is_some_and(|cause| !notes(cause).is_empty());
     let (noted, created): (Vec<_>, Vec<_>) =
@@ -35,7 +35,15 @@ pub fn entries(report: &Report, ids: &[ChangeId], room: &Room) -> Vec<Explanatio
     for (lead, ids) in lists.iter().filter(|(_, ids)| !ids.is_empty()) {
         // A long list of lines would not say which is whose.
         let lines = if of_any(report, ids).len() <= room.named { behind(report, ids) } else { Sentence::default() };
-        entries.push(Sentence::of(*lead).then(addresses(report, ids, room.named.saturating_mul(2))).then(lines));
+        entries.push(
+            Sentence::of(*lead)
+                .then(addresses(
+                    report,
+                    ids,
+                    if ids.len() == all.len() { room.named.saturating_mul(2) } else { room.named },
+                ))
+                .then(lines),
+        );
     }
     entries.into_iter().map(Explanation::from).collect()
 }
@@ -45,7 +53,13 @@ pub fn of_the_plan(report: &Report, room: &Room) -> Vec<Explanation> {
     let moved = report.changes.iter().filter_map(|change| {
         Some(Sentence::of_code(change.previous_address.as_ref()?).words(" to ").code(&change.address))
     });
-    let mut lists = vec![("Moved in the state: ", Sentence::first_of(room.named, moved))];
+    let mut lists = vec![(
+        "Moved in the state: ",
+        Sentence::first_of(
+            if report.summary.actions.count() == 0 { room.named } else { room.named.div_ceil(3) },
+            moved,
+        ),
+    )];
     // Beside changes to resources, one list will do.
     let is_all = report.shown_changes().next().is_none();
     let outputs = |is_wanted: &dyn Fn(&Action) -> bool| {

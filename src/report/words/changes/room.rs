@@ -5,14 +5,14 @@
 pub struct Room {
     /// The lines for replacements that only follow from others.
     pub followers: usize,
-    /// The entries that show edited values.
+    /// The lines for the updates that show their values.
     pub edits: usize,
     /// The addresses that a list names before it counts the rest.
     pub named: usize,
 }
 
 impl Room {
-    pub const USUAL: Room = Room { followers: 10, edits: 7, named: 3 };
+    pub const USUAL: Room = Room { followers: 10, edits: 8, named: 3 };
     pub const ALL: Room = Room { followers: usize::MAX, edits: usize::MAX, named: usize::MAX };
 
     pub fn of(is_full: bool) -> Room {

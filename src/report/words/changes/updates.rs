@@ -19,6 +19,9 @@ use crate::report::model::Report;
 use crate::report::words::causes::edit_phrases;
 use crate::report::words::explanation::Explanation;
 
+/// About how much of an entry fits on one line of a terminal or a comment.
+const LINE_WIDTH: usize = 95;
+
 /// The same edits, made to each of these changes.
 struct SharedEdits {
     changes: Vec<ChangeId>,
@@ -47,11 +50,18 @@ pub fn entries(report: &Report, ids: &[ChangeId], room: &Room) -> Vec<Explanatio
         }
     }
     let groups = shared_edits(&edited);
-    let (shown, others) =
-        groups.split_at(if groups.len() > room.edits.saturating_add(1) { room.edits } else { groups.len() });
-    let mut entries: Vec<Explanation> =
-        shown.iter().map(|group| entry(report, group, room)).collect();
-    let others: BTreeSet<ChangeId> = others.iter().flat_map(|group| group.changes.iter().copied()).collect();
+    let (mut entries, mut lines) = (Vec::new(), 0);
+    for group in &groups {
+        let is_last = entries.len() + 1 == groups.len();
+        if lines >= room.edits && !is_last {
+            break;
+        }
+        let entry = entry(report, group, room);
+        lines += entry.headline.to_string().len().div_ceil(LINE_WIDTH);
+        entries.push(entry);
+    }
+    let others: BTreeSet<ChangeId> =
+        groups[entries.len()..].iter().flat_map(|group| group.changes.iter().copied()).collect();
     if !others.is_empty() {
         let names = addresses(report, &Vec::from_iter(others), MAX_NAMED_EDITED);
         entries.push(Sentence::of("More edits, which the diff shows: ").then(names).into());
@@ -78,7 +88,10 @@ fn shared_edits(edited: &[EditedChange]) -> Vec<SharedEdits> {
     }
     let (mut groups, mut positions) = (Vec::<SharedEdits>::new(), HashMap::<Vec<ChangeId>, usize>::default());
     for (id, cause, phrases) in edited {
-        let mut own: Vec<_> = phrases.iter().filter_map(|(phrase, _)| Some((holders.remove(&key(cause, phrase))?, Some(phrase)))).collect();
+        let mut own: Vec<_> = phrases
+            .iter()
+            .filter_map(|(phrase, _)| Some((holders.remove(&key(cause, phrase))?, Some(phrase))))
+            .collect();
         // A note needs an entry that is about this change alone.
         if !notes(cause).is_empty() {
             own.push(((vec![*id], BTreeSet::new()), None));
@@ -92,7 +105,7 @@ fn shared_edits(edited: &[EditedChange]) -> Vec<SharedEdits> {
             groups[at].culprits.extend(culprits);
         }
     }
-let noted: HashSet<ChangeId> =
+    let noted: HashSet<ChangeId> =
         edited.iter().filter(|(_, cause, _)| !notes(cause).is_empty()).map(|(id, ..)| *id).collect();
     groups.sort_by_key(|group| {
         let has_note = matches!(group.changes[..], [only] if noted.contains(&only));
