@@ -237,9 +237,6 @@ impl OutputArgs {
     /// An option that the format would ignore, and what to do about it.
     pub fn conflict(&self) -> Option<&'static str> {
         match self.format {
-            Format::Json if self.detail.summary => {
-                Some("--format json has no summary: leave out --summary, or pick fields with --query")
-            }
             Format::Markdown | Format::Html | Format::Codequality if self.query.is_some() => {
                 Some("--query prints JSON: leave out --format")
             }

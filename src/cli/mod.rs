@@ -138,6 +138,7 @@ fn show(plans: &PlanArgs, args: &OutputArgs, gates: &GateArgs) -> Result<ExitCod
         Some(query) => gates::query(&reports, query, args.with_label || plans.has_directory(), output)?,
         None => output::write(output, |mut out| match args.format {
             Format::Text => render::text(&reports, &view, &mut out),
+            Format::Json if view.summary => render::json_summary(&reports, &mut out),
             Format::Json => render::json(&reports, &mut out),
             Format::Markdown => out.write_all(markdown(&reports, &preface, &view, &args.markdown.medium()).as_bytes()),
             Format::Codequality => render::code_quality(&reports, &mut out),

@@ -7,12 +7,14 @@ use schemars::generate::SchemaSettings;
 use super::annotations::CodeQualityIssue;
 use super::comparison::JsonComparison;
 use super::cycles::JsonCycles;
-use super::json::JsonReport;
+use super::json::{JsonBrief, JsonReport};
 
 #[derive(Clone, Copy, clap::ValueEnum)]
 pub enum JsonOutputKind {
     /// One line of --format json
     Report,
+    /// One line of --summary --format json
+    Summary,
     /// The output of compare --format json
     Compare,
     /// The output of cycles --format json
@@ -25,6 +27,7 @@ pub fn json_schema(output: JsonOutputKind, out: &mut dyn Write) -> io::Result<()
     let generator = SchemaSettings::draft2020_12().for_serialize().into_generator();
     let schema = match output {
         JsonOutputKind::Report => generator.into_root_schema_for::<JsonReport>(),
+        JsonOutputKind::Summary => generator.into_root_schema_for::<JsonBrief>(),
         JsonOutputKind::Compare => generator.into_root_schema_for::<JsonComparison>(),
         JsonOutputKind::Cycles => generator.into_root_schema_for::<JsonCycles>(),
         JsonOutputKind::Codequality => generator.into_root_schema_for::<Vec<CodeQualityIssue>>(),

@@ -8,7 +8,7 @@ use serde_json::Value;
 use crate::sample::copy;
 use crate::{cases, explain, stdout, testdata};
 
-const NAMES: [&str; 4] = ["report", "compare", "cycles", "codequality"];
+const NAMES: [&str; 5] = ["report", "summary", "compare", "cycles", "codequality"];
 
 /// Validates each line that each run prints, and gives them back.
 fn validated(name: &str, runs: impl IntoIterator<Item = Vec<String>>) -> Vec<Value> {
@@ -94,4 +94,12 @@ fn the_other_outputs_fit_their_schemas() {
 
     let arguments = [with_all_inputs("edits-pull-request", dir.path()), words("--format codequality")].concat();
     assert_ne!(validated("codequality", [arguments])[0], serde_json::json!([]));
+}
+
+#[test]
+fn the_summary_of_every_fixture_fits_its_schema_and_has_no_diff() {
+    let summaries =
+        validated("summary", cases().iter().map(|case| words(&format!("{case}/plan.json --summary --format json"))));
+    assert!(summaries.iter().all(|summary| summary.get("changes").is_none()));
+    assert!(summaries.iter().any(|summary| summary["findings"][0]["loses_data"] == true));
 }

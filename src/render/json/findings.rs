@@ -16,6 +16,9 @@ pub struct JsonFinding<'a> {
     /// For `not_checked`: the kind of finding that could not be ruled out.
     #[serde(skip_serializing_if = "Option::is_none")]
     question: Option<FindingKind>,
+    /// For a `destroy`: whether stored data goes with the object.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    loses_data: Option<bool>,
     /// For a `side_effect` on an object of another stack: that stack.
     #[serde(skip_serializing_if = "Option::is_none")]
     stack: Option<&'a Label>,
@@ -37,20 +40,42 @@ struct JsonObjectName<'a> {
 }
 
 impl<'a> JsonFinding<'a> {
+    /// For the whole report, whose other fields have the details of most kinds.
     pub fn new(report: &'a Report, finding: &Finding) -> Self {
+        let mut entry = JsonFinding::with_details(report, finding);
+        if !matches!(
+            finding.kind,
+            FindingKind::ChangedRules | FindingKind::ApplyFailure | FindingKind::SideEffect | FindingKind::Exposure
+        ) {
+            entry.details.clear();
+        }
+        entry
+    }
+
+    pub fn with_details(report: &'a Report, finding: &Finding) -> Self {
         let Finding { kind, question, certain, .. } = *finding;
         let words::Explanation { headline: text, mut details, snippet, .. } = words::finding(report, finding);
         details.extend(snippet.map(|snippet| Sentence::of(snippet.lines.join("\n"))));
-        // The other kinds have their details in the fields of the report.
-        if !matches!(kind, FindingKind::ApplyFailure | FindingKind::SideEffect) {
-            details.clear();
-        }
+        let loses_data = match finding.observation {
+            Observation::Destroy(id) => Some(report.change(id).loses_data()),
+            _ => None,
+        };
         let effect = match finding.observation {
             Observation::SideEffect(at) => Some(&report.outcomes.side_effects[at]),
             _ => None,
         };
         let stack = effect.and_then(|effect| effect.victim.stack.as_ref());
         let cause = effect.map(|it| JsonObjectName { address: &it.cause.address, stack: it.cause.stack.as_ref() });
-        JsonFinding { kind, address: report.address_of(finding), certain, question, stack, cause, text, details }
+        JsonFinding {
+            kind,
+            address: report.address_of(finding),
+            certain,
+            question,
+            loses_data,
+            stack,
+            cause,
+            text,
+            details,
+        }
     }
 }

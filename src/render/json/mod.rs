@@ -10,6 +10,7 @@ mod findings;
 mod for_rules;
 mod obstacles;
 mod policies;
+mod summary;
 mod unknowns;
 mod writer;
 
@@ -19,6 +20,7 @@ use schemars::JsonSchema;
 use serde::{Serialize, Serializer};
 
 pub use for_rules::HIDDEN;
+pub use summary::{FORMAT_VERSION, JsonBrief, json_summary};
 pub use writer::json_line;
 
 use crate::base::threads;
@@ -26,16 +28,15 @@ use crate::explain::stacks::Missing;
 use crate::input::notice::Notice;
 use crate::input::plan::{Engine, PlanOptions};
 use crate::redact::Label;
-use crate::report::{Check, Report, Summary};
+use crate::report::{Check, Report};
 use causes::{JsonDependsOnCost, JsonMoves};
 use changes::{JsonChange, JsonInvocation, JsonOutput};
 use edits::JsonBase;
 use findings::JsonFinding;
 use obstacles::{JsonBlocked, JsonStaleInput};
 use policies::JsonPolicy;
+use summary::JsonSummary;
 use unknowns::JsonUnknown;
-
-pub const FORMAT_VERSION: &str = "1.0";
 
 /// Entries that one thread writes at a time.
 const BATCH: usize = 500;
@@ -191,41 +192,6 @@ impl<'a> JsonHead<'a> {
             moves: causes.moves.iter().map(JsonMoves::new).collect(),
             notices: report.notices.iter().map(ToString::to_string).collect(),
             notice_details: &report.notices,
-        }
-    }
-}
-
-#[derive(Serialize, JsonSchema)]
-struct JsonSummary {
-    add: usize,
-    change: usize,
-    destroy: usize,
-    replace: usize,
-    import: usize,
-    forget: usize,
-    read: usize,
-    r#move: usize,
-    invoke: usize,
-    other: usize,
-    needless: usize,
-    idle: usize,
-}
-
-impl JsonSummary {
-    fn new(summary: &Summary) -> Self {
-        JsonSummary {
-            add: summary.added(),
-            change: summary.actions.updates,
-            destroy: summary.destroyed(),
-            replace: summary.actions.replacements,
-            import: summary.imports,
-            forget: summary.forgotten(),
-            read: summary.actions.reads,
-            r#move: summary.moves,
-            invoke: summary.invocations,
-            other: summary.actions.unrecognized,
-            needless: summary.needless_replacements.count,
-            idle: summary.idle_updates.count,
         }
     }
 }
