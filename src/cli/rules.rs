@@ -1,7 +1,7 @@
 //! Finds the `.tfplan-explain.toml` of each stack, and compares it with the base's.
 //!
-//! The same search is run in both versions. So a file that is edited, deleted or shadowed by a nearer one, and a link that
-//! leads to other rules than before, all come out as a difference.
+//! The same search is run in both versions. So a file that is edited, deleted or shadowed by a nearer one, a link that
+//! leads to other rules than before, and a stack that moves away from its file all come out as a difference.
 
 use std::path::{Component, Path, PathBuf};
 use std::sync::{Arc, Mutex};
@@ -14,7 +14,7 @@ use super::disk;
 use super::error::Error;
 use super::read::has_unit_file;
 use super::rules_base::{BaseRules, RulesHistory, is_same};
-use super::rules_tree::{RulesPlace, RulesTree, path_from, read_rules};
+use super::rules_tree::{RulesPlace, RulesSearch, RulesTree, path_from, read_rules};
 use crate::base::threads::locked;
 use crate::gate::{self, Condition, RulesFile, RulesOfStack, RunRules};
 use crate::input::config::path_between;
@@ -96,29 +96,32 @@ impl<'a> RulesFinder<'a> {
 
     pub fn of_stack(&self, dir: &Path) -> Result<FoundRules, Error> {
         let (args, place) = (self.args, RulesPlace::of(dir, &self.bounds));
-        let named = args.config.as_deref().map(|file| (file, path_in(&place.top, file)));
-        let paths = named.as_ref().map_or_else(|| place.paths(), |(_, path)| Vec::from_iter(path.clone()));
+        let search = match &args.config {
+            Some(file) => RulesSearch::At(path_in(&place.top, file)),
+            None => RulesSearch::From(place.dir.clone()),
+        };
         let mut trees = locked(&self.trees);
         let new = || (RulesTree::new(&place.top, None), RulesHistory::new(&place.top));
         let (on_disk, history) = trees.entry(place.top.clone()).or_insert_with(new);
-        let own = match &named {
-            Some((file, path)) => on_disk.named(file, path.as_deref()),
-            None => on_disk.nearest(&paths),
+        let own = match (&args.config, &search) {
+            (Some(file), RulesSearch::At(path)) => on_disk.named(file, path.as_deref()),
+            _ => on_disk.find(&search),
         };
         let own = own.map_err(Error::Rules)?;
 
         let revisions = if args.base.is_some() { args.base.as_slice() } else { &self.ci_bases };
         let revisions = if place.is_repository { revisions } else { &[] };
         // A revision comes before a directory, since a pull request can add a directory called `origin/main`.
-        let mut base = revisions.iter().find_map(|revision| history.named(revision, &paths, own.as_deref()));
+        let mut base = revisions.iter().find_map(|revision| history.named(revision, &search, own.as_deref()));
         if let (None, Some(name)) = (&base, args.base.as_ref().filter(|name| Path::new(name).is_dir())) {
             base = self.in_directory(name, &place, own.as_deref());
         }
         if base.is_none() && place.is_repository && (own.is_some() || self.looks_for_deleted) {
-            base = history.guessed(&paths, own.as_deref(), self.is_pull_request);
+            base = history.guessed(&search, own.as_deref(), self.is_pull_request);
         }
         let is_in_base = base.as_ref().is_some_and(|base| !matches!(base.file, Ok(None)));
-        let is_out_of_reach = named.is_some() && !is_in_base && !paths.iter().any(|path| history.tracks(path));
+        let is_out_of_reach =
+            args.config.is_some() && !is_in_base && !search.paths().iter().any(|path| history.tracks(path));
         Ok(FoundRules { place, own, base: base.filter(|_| !is_out_of_reach), is_out_of_reach })
     }
 
@@ -128,7 +131,7 @@ impl<'a> RulesFinder<'a> {
         let tree = self.args.source.as_deref().unwrap_or(Path::new(".")).canonicalize().ok();
         let twin = Path::new(name).join(tree.and_then(|tree| path_from(&tree, &dir)).unwrap_or_default());
         let twin = RulesPlace::of(twin.ancestors().find(|it| it.is_dir())?, &self.bounds);
-        let found = RulesTree::new(&twin.top, None).nearest(&twin.paths());
+        let found = RulesTree::new(&twin.top, None).find(&RulesSearch::From(twin.dir.clone()));
         let Some(own) = own else { return Some(BaseRules::new(name, found)) };
         let from_stack = path_between(&disk::absolute(&dir)?, &disk::absolute(&place.top.join(&own.name))?);
         // The two trees may have other tops, so the base's file goes by the name of the stack's own.
@@ -159,7 +162,8 @@ impl<'a> RulesFinder<'a> {
         let is_stack = |dir: &&Path| has_unit_file(dir) || !disk::module_files(dir, true).is_empty();
         let has_rules = |dir: &&Path| {
             let place = RulesPlace::of(dir, &self.bounds);
-            place.is_repository || place.paths().iter().any(|path| place.top.join(path).exists())
+            place.is_repository
+                || !matches!(RulesTree::new(&place.top, None).find(&RulesSearch::From(place.dir)), Ok(None))
         };
         [beside, here].into_iter().find(is_stack).or(Some(beside).filter(has_rules)).unwrap_or(here).into()
     }

@@ -40,13 +40,26 @@ impl RulesPlace {
             dir: path_from(top, &dir).unwrap_or_default(),
         }
     }
+}
 
-    /// Where its file may be, the nearest first.
+/// Which file of a version applies to a stack.
+pub enum RulesSearch {
+    /// The nearest one, from this directory up.
+    From(String),
+    /// That of `--config`. None if it lies outside the repository.
+    At(Option<String>),
+}
+
+impl RulesSearch {
+    /// The nearest comes first.
     pub fn paths(&self) -> Vec<String> {
-        let dirs = Path::new(&self.dir).ancestors().map(|dir| dir.to_string_lossy());
-        let mut paths: Vec<String> = dirs.map(|dir| join_dir(&dir, RULES_FILE).to_string()).collect();
-        paths.dedup();
-        paths
+        match self {
+            RulesSearch::From(dir) => {
+                let dirs = Path::new(dir).ancestors().map(|dir| dir.to_string_lossy());
+                dirs.map(|dir| join_dir(&dir, RULES_FILE).to_string()).collect()
+            }
+            RulesSearch::At(path) => Vec::from_iter(path.clone()),
+        }
     }
 }
 
@@ -68,9 +81,8 @@ impl RulesTree {
         RulesTree { top: top.into(), commit: commit.map(|id| CommitFiles::new(top, id, "")), read: HashMap::default() }
     }
 
-    /// The first of `paths` that is there.
-    pub fn nearest(&mut self, paths: &[String]) -> RulesLookup {
-        paths.iter().find_map(|path| self.at(path).transpose()).transpose()
+    pub fn find(&mut self, search: &RulesSearch) -> RulesLookup {
+        search.paths().iter().find_map(|path| self.at(path).transpose()).transpose()
     }
 
     /// What `--config` names, with its path in this tree if it has one.

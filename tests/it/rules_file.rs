@@ -261,6 +261,29 @@ fn each_way_to_switch_off_a_gate_is_the_first_finding() {
 }
 
 #[test]
+fn a_stack_is_compared_with_the_rules_of_the_directory_that_it_moved_from() {
+    let repository = Repository::new("");
+    repository.git(&["checkout", "-q", "main"]).write(&format!("live/{FILE}"), GATE);
+    repository.write("live/prod/main.tf", "locals {}\n").commit().git(&["checkout", "-q", "-b", "other"]);
+    let comment = |dir, code| repository.commit().run_in(dir, &["comment", "--dry-run", "plan.json"], code).0;
+    repository.git(&["mv", "live/prod", "live/production"]);
+    assert!(!comment("live/production", 3).contains(ALERT));
+    repository.git(&["mv", "live/production", "prod"]);
+    has(&comment("prod", 0), &[ALERT, "No longer checked: `fail-on delete`"]);
+}
+
+#[test]
+fn the_base_of_the_ci_system_comes_before_that_of_the_file() {
+    let repository = Repository::new(GATE);
+    repository.git(&["update-ref", "refs/remotes/origin/release", "main"]).git(&["branch", "-q", "-D", "main"]);
+    repository.write(FILE, "base = 'HEAD'").commit();
+    let mut command = explain();
+    command.envs([("GITHUB_REPOSITORY", "a/b"), ("GITHUB_BASE_REF", "release")]);
+    let (text, _) = outcome(command.current_dir(repository.path("live/prod")).arg("plan.json"), 0);
+    has(&text, &["is edited, compared with origin/release", "No longer checked: fail-on delete"]);
+}
+
+#[test]
 fn comments_and_order_are_no_difference() {
     let repository = Repository::new("fail-on = ['delete', 'forget']");
     repository.write(FILE, "# Ours.\nfail-on = [\"forget\", \"destroy\"]\n").commit();

@@ -45,7 +45,7 @@ fn comparison(comparison: &RulesComparison) -> Sentence {
                 Sentence::of_code(new).words(" applies in the place of ").code(old).words(", compared with ")
             }
             (Some(_), Some(file)) => Sentence::of_code(file).words(" is edited, compared with "),
-            (Some(file), None) => Sentence::of_code(file).words(" is deleted, compared with "),
+            (Some(file), None) => Sentence::of_code(file).words(" is deleted or no longer applies, compared with "),
             (None, file) => Sentence::of_code(file.as_deref().unwrap_or_default()).words(" is new, compared with "),
         }
         .code(base)
