@@ -9,14 +9,12 @@ use std::cell::LazyCell;
 
 use foldhash::{HashMap, HashSet};
 
+use super::limits::MAX_CHILD_COMPARISONS;
 use crate::base::address::{Mode, Step};
 use crate::base::compare::{Comparison, Storage, Verdict, members_not_in, scalar_text};
 use crate::base::providers::conventions::text_of;
 use crate::base::value::Value;
 use crate::input::plan::{Action, Plan, ResourceChange};
-
-/// The members of one list times the children that may have made them. Past this, the list counts as drift.
-const MAX_CHILD_COMPARISONS: usize = 1_000_000;
 
 /// The objects that exist, by each text among their arguments.
 type ByText<'a> = HashMap<&'a str, Vec<&'a ResourceChange>>;

@@ -31,8 +31,8 @@ pub(super) fn gather(report: &Report) -> Vec<Finding> {
 }
 
 fn of_the_plan(report: &Report, all: &mut Vec<Finding>) {
-    if report.rules_edit.is_some() {
-        all.push(Finding::new(Kind::ChangedRules, true, Observation::ChangedRules));
+    if let Some(edit) = &report.rules_edit {
+        all.push(Finding::new(Kind::ChangedRules, edit.is_certain(), Observation::ChangedRules));
     }
     let partial = if report.errored { Kind::FailedPlan } else { Kind::Incomplete };
     if report.missing.is_some() && report.errored {

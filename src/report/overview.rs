@@ -141,7 +141,8 @@ impl OverviewSection<'_> {
     pub fn title(&self) -> &'static str {
         let actions = &self.report.summary.actions;
         match self.topic {
-            Topic::ChangedRules => "The checks themselves are changed",
+            Topic::ChangedRules if self.findings.iter().any(|it| it.certain) => "The checks themselves are changed",
+            Topic::ChangedRules => "The checks themselves may be changed",
             Topic::Failures => "Will fail",
             Topic::ExpectedFailures => "Expected to fail",
             Topic::SideEffects => "Lost or altered, though the plan does not show it",

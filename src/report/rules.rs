@@ -49,3 +49,10 @@ pub struct WaiverTerms {
     pub reason: Label,
     pub last_day: Option<NaiveDate>,
 }
+
+impl RulesEdit {
+    /// False if all that is known is that the file could not be compared.
+    pub fn is_certain(&self) -> bool {
+        self.0.iter().any(|comparison| matches!(comparison, RulesComparison::Differs { .. }))
+    }
+}

@@ -25,7 +25,7 @@ fn the_worst_finding_comes_first() {
         listed(&report),
         [
             "Destroy: terraform_data.job is replaced",
-            "Exposure: aws_security_group_rule.ssh opens cidr_blocks to every address",
+            "Exposure: aws_security_group_rule.ssh opens all tcp ports to the internet, from 0.0.0.0/0.",
             "Incomplete: This plan is incomplete, as with -target: other changes may be pending.",
         ]
     );
@@ -37,7 +37,7 @@ fn a_change_that_no_edit_causes_is_a_finding_only_with_a_base() {
     assert!(!is_outside(&opened_and_replaced().report()));
     let report = opened_and_replaced().edited("main.tf", "10.0.0.0/8", "0.0.0.0/0").report();
     assert!(listed(&report).contains(&"Outside: terraform_data.job (also planned without this change)".into()));
-    assert!(listed(&report)[1].ends_with("to every address, from main.tf:3"), "{:?}", listed(&report));
+    assert!(listed(&report)[1].ends_with("from 0.0.0.0/0 (main.tf:3)."), "{:?}", listed(&report));
 }
 
 #[test]

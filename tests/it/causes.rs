@@ -67,8 +67,9 @@ fn an_edit_behind_a_deferred_read_is_an_edit_in_its_own_right() {
 }
 
 #[test]
-fn a_small_plan_without_knock_on_changes_has_no_tree() {
-    assert!(explained("two-resources", &[]).ends_with("    }\n\nPlan: 2 to add, 0 to change, 0 to destroy.\n"));
+fn a_harmless_plan_ends_in_three_lines() {
+    let ending = "\n2 to create.\n  * New: terraform_data.one, terraform_data.two\n\nPlan: 2 to add, 0 to change, 0 to destroy.\n";
+    assert!(explained("two-resources", &[]).ends_with(ending));
 }
 
 #[test]
@@ -129,7 +130,7 @@ fn a_cascade_of_5000_changes_fits_one_screen() {
     let parents: [fn(usize) -> usize; 3] = [|at| at - 1, |_| 0, |at| at / 3];
     for parent in parents {
         let (summary, _) = outcome(explain().args(["--summary", "--no-source"]).write_stdin(cascade(parent)), 0);
-        assert!(summary.starts_with("4999 replacements follow from 1 change:"), "{summary}");
+        assert!(summary.starts_with("5000 to replace.") && summary.matches("is replaced").count() == 1, "{summary}");
         assert!(summary.lines().count() <= 40, "{summary}");
     }
 }
@@ -158,6 +159,6 @@ fn instances_that_follow_5000_others_under_other_keys_share_their_cause() {
     let dir = tempfile::tempdir().unwrap();
     std::fs::write(dir.path().join("main.tf"), source).unwrap();
     let (summary, _) =
-        outcome(explain().arg("--summary").arg("--source").arg(dir.path()).write_stdin(plan.to_string()), 0);
+        outcome(explain().args(["--summary", "--full", "--source"]).arg(dir.path()).write_stdin(plan.to_string()), 0);
     assert!(summary.starts_with("5000 creates follow from 5000 changes:"), "{summary}");
 }

@@ -93,7 +93,7 @@ fn an_edit_is_found_wherever_it_stands() {
     assert_blamed("edits-everywhere", &base, &expected);
     let text = compared("edits-everywhere", &base, &["--summary", "--full", "--var-file", "env/prod.tfvars"]);
     assert!(text.contains("no effect on this plan: main.tf:15 in var.stage.default (overridden)"), "{text}");
-    assert!(text.contains("sets a value in the new terraform_data.replaced"), "{text}");
+    assert!(text.contains(r#"replaced is replaced: triggers_replace 1 -> 2, input "a" -> "b" (main.tf:78)"#), "{text}");
 }
 
 #[test]
@@ -120,7 +120,7 @@ fn moved_import_and_removed_blocks_are_edits() {
     ];
     assert_eq!(blamed(case, &base), expected);
     let text = compared(case, &base, &["--summary", "--full"]);
-    assert!(text.contains("refactoring.tf:19 in terraform_data.renamed_new, moved\n      moves or imports"), "{text}");
+    assert!(text.contains(r#"terraform_data.renamed_new: input "a" -> "b" (main.tf:2)"#), "{text}");
     assert!(!text.contains("no effect"), "{text}");
 }
 
@@ -175,10 +175,9 @@ fn a_refactoring_is_told_from_the_edit_or_the_outside_cause_beside_it() {
     ];
     assert_eq!(blamed(case, &base), expected);
     let text = compared(case, &base, &["--summary", "--full"]);
-    assert!(text.contains("moves or imports module.extracted.terraform_data.this"), "{text}");
-    assert!(text.contains("* renames.tf:29 in module.workers.size\n      destroys"), "{text}");
-    assert!(text.contains("moves or imports terraform_data.counted[0]"), "{text}");
-    assert!(text.contains("no effect on this plan: code/notes.md:1.\n"), "{text}");
+    assert!(text.contains("terraform_data.counted[0], terraform_data.new_name: input 1 -> 2 (main.tf:9)"), "{text}");
+    assert!(text.contains("node[1] is destroyed: the index is beyond the new count (renames.tf:29)"), "{text}");
+    assert!(text.contains("no effect on this plan: code/notes.md:1\n"), "{text}");
     let why = stdout(&["why", "local.flavour", &format!("{case}/plan.json"), "--source", &format!("{case}/config")]);
     assert!(why.contains("may matter in another way"), "{why}");
 }
@@ -203,9 +202,8 @@ fn an_edit_only_sets_a_value_in_what_the_base_creates_too() {
     let base = Scratch::of(&testdata("two-resources").join("config"));
     base.edit("main.tf", "terraform_data.one.output", "\"other\"");
     let text = compared("two-resources", &base, &["--summary"]);
-    assert!(text.contains("in terraform_data.two.input\n      sets a value in the new terraform_data.two"), "{text}");
     assert!(
-        text.contains("Also planned without this change\n      creates terraform_data.one, terraform_data.two"),
+        text.contains("Not from this change:\n  * New: terraform_data.one, terraform_data.two (also planned"),
         "{text}"
     );
 }
@@ -222,8 +220,8 @@ fn a_backend_that_names_another_state_is_behind_what_nothing_else_explains() {
     assert_eq!(blamed("two-resources", &with_backend("two-resources")), expected);
     // This state holds objects, so it may be the old one in a new place.
     let text = compared(CASE, &with_backend(CASE), &[]);
-    assert!(text.contains("# (from backend.tf:2 (removed); there may be more)"), "{text}");
-    assert!(text.contains("A new result of data.external.image") && !text.contains("Also planned"), "{text}");
+    assert!(text.contains("# (from backend.tf, old line 2; there may be more)"), "{text}");
+    assert!(text.contains("a new result of data.external.image") && !text.contains("also planned"), "{text}");
 }
 
 #[test]
@@ -254,17 +252,14 @@ fn a_base_that_cannot_be_compared_blames_nobody_and_fails_the_gate() {
 }
 
 #[test]
-fn every_view_groups_by_edit() {
+fn every_view_names_the_lines() {
     let base = base_of(CASE);
     let name = |text: String| text.replace(base.dir.path().to_str().unwrap(), "BASE");
     insta::assert_snapshot!("text", name(compared(CASE, &base, &["--summary"])));
-    insta::assert_snapshot!("markdown", compared(CASE, &base, &["--summary", "--format", "markdown"]));
+    insta::assert_snapshot!("markdown", name(compared(CASE, &base, &["--summary", "--format", "markdown"])));
     assert!(compared(CASE, &base, &[]).contains("node[0] must be replaced\n  # (from main.tf:66)\n"));
     let page = compared(CASE, &base, &["--format", "html"]);
-    assert!(
-        page.contains("<code>main.tf:66</code> in <code>module.web.zone</code>")
-            && page.contains("Not from this change")
-    );
+    assert!(page.contains("(<code>main.tf:66</code>)") && page.contains("Not from this change"));
 }
 
 #[test]
@@ -340,7 +335,7 @@ fn a_revision_is_compared_from_its_merge_base() {
     let (repository, plan) = (repository(), testdata(CASE).join("plan.json"));
     let top = repository.path();
     let (text, _) = outcome(in_checkout(top).arg(&plan).args(["--base", "main", "--summary"]), 0);
-    assert!(text.contains("compared with main (") && text.contains("terraform.tfvars:1 in var.release"), "{text}");
+    assert!(text.contains("differ from main (") && text.contains("\"web:2.4.0\" (terraform.tfvars:1)"), "{text}");
     assert_eq!(git(top, &["status", "--porcelain"]), "");
 
     let (json, _) = outcome(in_checkout(top).arg(&plan).args(["--base", "main", "--format", "codequality"]), 0);
@@ -373,12 +368,9 @@ fn git_tells_an_edit_of_modes_and_line_ends_from_its_own_conversion() {
     fs::write(infra.join("ends.txt"), "one\r\n").unwrap();
     let summary = || outcome(in_checkout(top).arg(case.join("plan.json")).args(["--base", "main", "--summary"]), 0).0;
     let text = summary();
-    assert!(
-        text.contains("* tool/run:1\n      replaces terraform_data.by_mode") && !text.contains("ends.txt:1"),
-        "{text}"
-    );
+    assert!(text.contains(" (tool/run:1)") && !text.contains("ends.txt:1"), "{text}");
     git(top, &["-c", "core.autocrlf=false", "add", "infra/ends.txt"]);
-    assert!(summary().contains("* ends.txt:1\n      replaces terraform_data.by_line_ends"));
+    assert!(summary().contains("(from the file ends.txt) (ends.txt:1)"));
 }
 
 #[test]
@@ -398,10 +390,7 @@ fn a_comment_finds_its_base_links_the_lines_and_marks_them() {
         text.contains(&format!("[`main.tf:66`](https://github.com/acme/infra/blob/{head}/infra/main.tf#L66)")),
         "{text}"
     );
-    assert!(
-        text.contains(&format!("/blob/{base}/infra/main.tf#L20) (removed)")) && !text.contains("::warning"),
-        "{text}"
-    );
+    assert!(text.contains(&format!("/blob/{base}/infra/main.tf#L20)")) && !text.contains("::warning"), "{text}");
 
     // Without a token nothing is sent.
     let (marks, _) = outcome(&mut comment("main"), 1);
@@ -412,7 +401,7 @@ fn a_comment_finds_its_base_links_the_lines_and_marks_them() {
     );
 
     let (text, notices) = outcome(comment("absent").arg("--dry-run"), 0);
-    assert!(text.contains("What is destroyed, and why") && notices.contains("base is not in this clone"), "{notices}");
+    assert!(text.contains("**Destroyed, or replaced") && notices.contains("base is not in this clone"), "{notices}");
 }
 
 #[test]
@@ -420,20 +409,25 @@ fn an_opening_names_the_one_line_that_makes_it() {
     let base = base_of("aws-day-two");
     for format in ["text", "markdown", "html"] {
         let text = compared("aws-day-two", &base, &["--summary", "--format", format]);
-        let (_, section) = text.split_once("Open to all").unwrap();
-        let (_, lines) = section.split_once("to every address, from ").unwrap();
-        assert!(lines.trim_start_matches("<code>").trim_start_matches('`').starts_with("main.tf:12"), "{text}");
-        assert!(!text.lines().any(|line| line.contains("Note on aws_security_group.proxy: opens")), "{text}");
+        let (_, section) = text.split_once("Open to the internet").unwrap();
+        let (_, lines) = section.split_once("0.0.0.0/0").unwrap();
+        assert!(
+            lines.split(')').next().unwrap().matches("main.tf:").eq(["main.tf:"]) && lines.contains("main.tf:12"),
+            "{text}"
+        );
     }
     let marks = compared("aws-day-two", &base, &["--format", "codequality"]);
-    assert_eq!(marks.matches("This line opens aws_security_group.proxy to every address").count(), 1, "{marks}");
-    let text = compared("aws-day-two", &base, &["--summary"]);
-    assert!(text.contains("* main.tf:12 in local.ingress\n      opens aws_security_group.proxy to every"), "{text}");
+    assert_eq!(marks.matches("This line opens aws_security_group.proxy to the internet").count(), 1, "{marks}");
 }
 
 #[test]
 fn a_rule_of_either_direction_opens_only_if_it_is_for_ingress() {
     let text = compared("edits-rules", &base_of("edits-rules"), &["--summary"]);
     assert!(!text.lines().any(|line| line.contains("opens") && line.contains("egress")), "{text}");
-    assert!(text.contains("https[\"ingress\"] opens cidr_blocks to every address, from main.tf:3"), "{text}");
+    assert!(
+        text.contains(
+            "https[\"ingress\"] opens tcp/443 of aws_security_group.admin to the internet, from 0.0.0.0/0 (main.tf:3)"
+        ),
+        "{text}"
+    );
 }

@@ -27,8 +27,8 @@ fn a_change_within_an_unknown_value_is_shown() {
 
 #[test]
 fn an_edit_beside_an_unknown_is_an_edit() {
-    reads("edit-called-replaced-only-by-unknown", &["also edited: triggers.command"], &["only because"]);
-    reads("removed-member-is-no-edit", &["also edited: triggers_replace"], &["only because"]);
+    reads("edit-called-replaced-only-by-unknown", &["is replaced: triggers.command"], &["only because"]);
+    reads("removed-member-is-no-edit", &["is replaced: triggers_replace"], &["only because"]);
 }
 
 #[test]
@@ -99,7 +99,7 @@ fn a_cause_that_is_no_resource_is_named_without_a_base() {
     reads("data-source-new-value", &["(from the contents of image-id.txt and data.local_file.latest_image)"], &[]);
     reads("hash-names-input-file", &["(from the file sql/ledger_tables.sql)"], &[]);
     reads("import-then-replace", &["is imported and replaced at once"], &[]);
-    reads("inline-rules-fight-rule-resource", &["takes away what is managed by aws_security_group_rule.scraper"], &[]);
+    reads("inline-rules-fight-rule-resource", &["aws_security_group_rule.scraper is expected to be deleted by"], &[]);
     let summary = explained("faults/sensitivity-only-update", &["--summary"]);
     assert!(summary.contains("content only becomes sensitive") && !summary.contains("CANARY"), "{summary}");
 }

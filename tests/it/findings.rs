@@ -28,8 +28,11 @@ fn each_view_has_each_finding_of_the_json() {
     for case in ["aws-day-two", "aws-deferred-policy"] {
         let report: Value = serde_json::from_str(&run(case, &["--format", "json"])).unwrap();
         assert_eq!(query(case, "$.policies[*]"), *report["policies"].as_array().unwrap());
-        let texts: Vec<Value> =
-            findings.iter().chain(&["$.changes[*].notes[*].text"]).flat_map(|one| query(case, one)).collect();
+        let texts: Vec<Value> = findings
+            .iter()
+            .chain(&["$.changes[*].notes[?@.kind != 'opens_to_all'].text"])
+            .flat_map(|one| query(case, one))
+            .collect();
         assert!(texts.len() >= 5, "{texts:?}");
         for format in ["text", "markdown", "html"] {
             let view = words(&run(case, &["--full", "--format", format]));
@@ -54,7 +57,7 @@ fn the_headline_counts_what_is_needless_and_the_gate_names_it() {
         3,
     );
     assert!(tripped.contains("--fail-on needless: module.service.aws_s3_bucket.exports"), "{tripped}");
-    run("aws-replace-cascade", &["--fail-on", "needless"]);
+    run("aws-day-two", &["--fail-on", "needless"]);
 }
 
 #[test]

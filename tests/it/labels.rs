@@ -179,7 +179,10 @@ fn drift_in_a_newly_written_argument_is_not_put_down_to_the_edit_alone() {
     base.edit("main.tf", "  retention_in_days = 30\n", "");
     let report = report(case, &base);
     assert!(
-        change(&report, "aws_cloudwatch_log_group.proxy")["not_traced"].as_str().unwrap().starts_with("Drift that")
+        change(&report, "aws_cloudwatch_log_group.proxy")["not_traced"]
+            .as_str()
+            .unwrap()
+            .starts_with("it was changed outside")
     );
 }
 
@@ -232,7 +235,7 @@ fn without_a_base_a_new_hash_names_the_folder_behind_it() {
 #[test]
 fn an_open_rule_that_only_shifts_to_another_index_opens_nothing() {
     let text = explained("faults/shifted-rule-opens", &["--summary", "--full"]);
-    assert_eq!(text.matches("to every address").count(), 1, "{text}");
-    assert!(text.contains("cidr_blocks loses \"10.0.0.0/8\"\n      opens cidr_blocks to every address"), "{text}");
+    assert_eq!(text.matches("to the internet, from").count(), 1, "{text}");
+    assert!(text.contains("widened[0] opens tcp/5432"), "{text}");
     assert!(text.contains("shifted only shift") && !text.contains("widened only shift"), "{text}");
 }

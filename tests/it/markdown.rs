@@ -273,8 +273,7 @@ fn destroys_are_named_without_causes_and_despite_only() {
 #[test]
 fn options_that_would_be_ignored_are_refused() {
     for arguments in [
-        &["--format", "json", "--summary"][..],
-        &["--format", "html", "--query", "$"],
+        &["--format", "html", "--query", "$"][..],
         &["--format", "markdown", "--max-bytes", "499"],
         &["--max-bytes", "1000"],
         &["--no-html"],

@@ -27,7 +27,7 @@ impl Review<'_> {
                             @if report.label.is_some() { " · " b { (Escaped(words::names(self.row))) } }
                         }
                         h1.alarm[report.errored] { (self.verdict()) }
-                        @if report.shown_changes().next().is_some() { p { "Plan: " (words::totals(report)) } }
+                        @if report.shown_changes().next().is_some() { p { "Plan: " (words::totals(report)) @if let Some(base) = words::compared_with(report) { " " (sentence(&base)) } } }
                         @if let Some(outlook) = words::outlook(&report.summary) { p { (outlook) } }
                     }
                     (self.counts())

@@ -13,7 +13,9 @@ pub fn addresses(report: &Report, view: &View) -> Section {
     lost.sort_by_key(|change| change.action.replaces());
     let title = format!("{} to destroy or replace, by address", counted(lost.len(), "object"));
     let is_spare = report.explained && !view.summary && report.only.admits_all();
-    Section::new(CountedAs::Destroyed, lost.into_iter().map(address)).fenced("diff").folded(&title).spare(is_spare)
+    let section = Section::new(CountedAs::Destroyed, lost.into_iter().map(address)).fenced("diff").spare(is_spare);
+    // Without explanations nothing else names them.
+    if report.explained { section.folded(&title) } else { section.titled(&title) }
 }
 
 pub fn is_lost(action: &Action) -> bool {

@@ -105,6 +105,9 @@ fn fenced(Snippet { language, lines }: &Snippet) -> String {
 /// Terraform's own totals, and all that qualifies what is shown.
 pub fn footnotes(report: &Report, notices: Option<&OverviewSection>, view: &View) -> Section {
     let mut lines = Vec::from_iter((!report.is_empty()).then(|| format!("Plan: {}", words::totals(report))));
+    if !report.is_empty() {
+        lines.extend(words::compared_with(report).as_ref().map(inline::sentence));
+    }
     let hidden = report.hidden();
     if hidden > 0 {
         lines.push(format!("`--only` hides the diff of {}.", counted(hidden, "change")));

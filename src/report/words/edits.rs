@@ -130,3 +130,8 @@ pub fn idle_edits(blame: &Blame, named: usize) -> Vec<Sentence> {
     let sentences = lists.into_iter().filter(|(_, list)| !list.is_empty());
     sentences.map(|(lead, list)| Sentence::of(lead).then(list)).collect()
 }
+
+/// Which base the edited lines come from, if there is one.
+pub fn compared_with(report: &Report) -> Option<Sentence> {
+    Some(Sentence::of("Edited lines are those that differ from ").code(&report.blame.as_ref()?.base).words("."))
+}

@@ -3,9 +3,11 @@
 use super::edits::lines_behind;
 use super::explanation::Explanation;
 use super::invalid_values;
+use super::notes::note;
 use super::outcomes::{NAMED_OBJECTS, object};
 use super::values::brief;
 use crate::base::value::ChangeId;
+use crate::explain::causes::Note;
 use crate::explain::outcome::{FailureReason, NameHolder, StepFailure};
 use crate::redact::sentence::Sentence;
 use crate::report::model::Report;
@@ -23,7 +25,13 @@ pub fn failure(report: &Report, failure: &StepFailure) -> Explanation {
         _ => lines_behind(report, Some(failure.change), failure.location.as_ref()),
     };
     let headline = step.words(verdict).words(": ").then(reason(&failure.reason)).then(place).words(".");
-    let details = left_undone(report, failure).into_iter().chain(remedy(&failure.reason)).collect();
+    let mut details = left_undone(report, failure);
+    if let FailureReason::Taken { holder: NameHolder::OldObject, .. } = failure.reason {
+        let notes = report.causes.get(failure.change).into_iter().flat_map(|cause| &cause.notes);
+        let forced = notes.filter(|one| matches!(one, Note::ForcedCreateBeforeDestroy { .. }));
+        details.extend(forced.map(|one| note(one).text.words(".")));
+    }
+    details.extend(remedy(&failure.reason));
     Explanation { is_failure: true, headline, details, ..Explanation::default() }
 }
 

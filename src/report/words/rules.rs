@@ -32,7 +32,7 @@ pub fn changed_rules(edit: &RulesEdit) -> Explanation {
 
 /// One short line, for a view that may have no room for the finding.
 pub fn rules_alert(edit: &RulesEdit) -> Sentence {
-    Sentence::default().strong(match edit.0.iter().any(|it| matches!(it, RulesComparison::Differs { .. })) {
+    Sentence::default().strong(match edit.is_certain() {
         true => "This change edits its own checks.",
         false => "This change may have edited its own checks.",
     })

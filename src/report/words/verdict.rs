@@ -55,7 +55,8 @@ fn harms(reports: &[&Report]) -> Vec<String> {
     });
     // What is said of one, and of several. A `#` stands for their number.
     let harms = [
-        (any(ChangedRules), "the checks themselves are changed", "the checks themselves are changed"),
+        (of(ChangedRules, true), "the checks are changed", "the checks are changed"),
+        (of(ChangedRules, false), "the checks may be changed", "the checks may be changed"),
         (of(ApplyFailure, true), "1 step will fail", "# steps will fail"),
         (of(ApplyFailure, false), "1 step is expected to fail", "# steps are expected to fail"),
         (of(SideEffect, true), "1 object is lost or altered on the side", "# objects are lost or altered on the side"),

@@ -62,7 +62,9 @@ pub fn in_parentheses(report: &Report, culprits: &BTreeSet<Culprit>, ids: &[Chan
     let is_loss = ids.iter().any(|id| report.change(*id).action.destroys());
     let is_unedited =
         edits.is_empty() && !culprits.is_empty() && ids.iter().all(|id| blame.is_complete(Owner::Change(*id)));
-    let lead = if is_loss && is_unedited { Sentence::of("not from this change") } else { edits };
+    let says_so =
+        culprits.iter().any(|it| matches!(it, Culprit::Outside(at) if blame.outside[*at] == Outside::Unapplied));
+    let lead = if is_loss && is_unedited && !says_so { Sentence::of("not from this change") } else { edits };
     let text = Sentence::joined([lead, others].into_iter().filter(|part| !part.is_empty()), "; ");
     if text.is_empty() {
         return text;

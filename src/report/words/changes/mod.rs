@@ -23,6 +23,7 @@ pub use room::Room;
 
 use super::explanation::Explanation;
 use crate::base::value::ChangeId;
+use crate::explain::blame::Culprit;
 use crate::input::plan::{Action, Owner};
 use crate::report::model::Report;
 
@@ -42,12 +43,10 @@ pub fn changes(report: &Report, room: &Room) -> WordedChanges {
     }
     let forest = losses::LossForest::new(report);
     let is_outside = |id: &ChangeId| {
-        report.blame.as_ref().is_some_and(|blame| {
-            let owner = Owner::Change(*id);
-            blame.is_complete(owner)
-                && blame.edits_of(owner).next().is_none()
-                && blame.outside_of(owner).next().is_some()
-        })
+        let causes = culprits::of_any(report, &[*id]);
+        report.blame.as_ref().is_some_and(|blame| blame.is_complete(Owner::Change(*id)))
+            && !causes.is_empty()
+            && causes.iter().all(|culprit| matches!(culprit, Culprit::Outside(_)))
     };
     let rest = report.shown_changes().filter(|(id, change)| !forest.tells(*id) && change.action != Action::Read);
     let (outside, own): (Vec<ChangeId>, Vec<ChangeId>) = rest.map(|(id, _)| id).partition(is_outside);
