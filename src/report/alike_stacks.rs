@@ -9,9 +9,10 @@ use foldhash::quality::FixedState;
 
 use super::alike::{MIN_GROUP, grouped};
 use super::change::Change;
+use super::finding::{Finding, FindingKind, Observation};
 use super::limits::MAX_MODELS;
 use super::model::Report;
-use super::run::{Run, StackRow};
+use super::run::{Run, StackRow, ranking_findings};
 use super::words;
 use crate::base::address::without_keys;
 use crate::base::providers::about_type;
@@ -61,6 +62,10 @@ impl<'a> Run<'a> {
         let hasher = &mut FixedState::default().build_hasher();
         report.missing.as_ref().map(|missing| (missing.kind, &missing.reason, &missing.after)).hash(hasher);
         (words::then(self, report), words::options(report)).hash(hasher);
+        // The row names the findings of its first stack.
+        for finding in ranking_findings(report).filter(|finding| finding.kind <= FindingKind::Grant) {
+            (discriminant(&finding.kind), finding.certain, report.address_of(finding)).hash(hasher);
+        }
         report.notices.iter().for_each(|notice| discriminant(notice).hash(hasher));
         for effect in report.effects.by_owner.values() {
             // A fold says that the stacks do the same, and it would tell that their secrets are equal.
@@ -85,16 +90,20 @@ impl<'a> Run<'a> {
     }
 }
 
-/// Sorts the worst row first.
+/// Sorts the worst row first: by its worst finding, then by its next worst, and so on.
 fn rank(row: &StackRow) -> impl Ord + use<> {
     let report = row.report;
     let is_skipped = report.missing.as_ref().is_some_and(|missing| missing.after.is_some());
-    let will_change = report.stale_inputs.iter().any(|input| !input.is_stand_in());
-    let worst =
-        [report.errored, report.outcomes.has_harm(), report.summary.destroyed() > 0, will_change, report.is_stale()];
-    let others = [row.differs_from.is_some(), report.has_news(), report.missing.is_none()];
-    let first_that_holds = worst.iter().chain(&others).position(|holds| *holds).unwrap_or(usize::MAX);
-    (first_that_holds, is_skipped, row.differs_from.is_none())
+    // The number orders findings of one kind.
+    let weight = |finding: &Finding| match finding.observation {
+        Observation::StaleInput(at) if report.stale_inputs[at].may_destroy() => (FindingKind::Destroy, 1),
+        Observation::StaleInput(at) => (finding.kind, u8::from(report.stale_inputs[at].is_stand_in())),
+        _ => (finding.kind, u8::from(is_skipped || !finding.certain)),
+    };
+    let mut weights: BTreeSet<_> = ranking_findings(report).map(weight).collect();
+    // It ends every list, so that a stack with a further finding comes before one without.
+    weights.insert((FindingKind::Advice, u8::MAX));
+    (weights, row.differs_from.is_none(), !report.has_news(), report.missing.is_some())
 }
 
 /// For each stack that differs from a group of similar ones: the first of that group, and its size.

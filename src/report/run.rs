@@ -2,6 +2,7 @@
 
 use foldhash::HashMap;
 
+use super::finding::{Finding, FindingKind};
 use super::model::Report;
 use crate::explain::stacks::StaleInput;
 
@@ -43,4 +44,14 @@ impl StackRow<'_> {
     pub fn reports(&self) -> impl Iterator<Item = &Report> {
         std::iter::once(self.report).chain(self.others.iter().copied())
     }
+}
+
+/// The findings that set a stack apart from others, the worst first. Advice and notices do not, and changed rules are
+/// those of the whole run.
+pub(super) fn ranking_findings(report: &Report) -> impl Iterator<Item = &Finding> {
+    report.findings.iter().filter(|finding| match finding.kind {
+        FindingKind::ChangedRules | FindingKind::Policy | FindingKind::Advice => false,
+        FindingKind::NotChecked => finding.question.is_some(),
+        _ => true,
+    })
 }

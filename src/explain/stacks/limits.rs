@@ -6,3 +6,6 @@ pub const ROUNDS_IN_A_CIRCLE: usize = 3;
 
 /// A shorter text is part of another by chance too often, so it suggests no link. The stack has a notice anyway.
 pub const MIN_TELLING_LENGTH: usize = 4;
+
+/// Of a greater `count`, it is only said that a stale input may destroy instances.
+pub const MAX_COUNT: usize = 1_000_000;

@@ -16,6 +16,7 @@
 //! | Turn another stack's new output into overrides for a trial | `swaps` |
 //! | Run one trial | `trial_rules` |
 //! | Find what each output reaches | `stale_inputs`, `stand_in_paths` |
+//! | Tell what that replaces or destroys | `next_steps` |
 //! | Do that for each stack, upstream first | this file |
 
 mod exports;
@@ -23,6 +24,7 @@ mod find_links;
 mod limits;
 mod link;
 mod model;
+mod next_steps;
 mod object_links;
 mod stack;
 mod stale_inputs;
@@ -32,7 +34,7 @@ mod swaps;
 mod tests;
 mod trial_rules;
 
-pub use model::{Certainty, Gone, Missing, Needs, StaleInput};
+pub use model::{Certainty, Gone, Missing, Needs, NextAction, NextStep, StaleInput};
 pub use stack::{Home, Stack, Tool};
 
 use crate::base::threads;

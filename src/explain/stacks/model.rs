@@ -1,5 +1,9 @@
 //! What a report says of its stack's place in the run.
 
+use std::borrow::Borrow;
+use std::cmp::Reverse;
+use std::collections::BTreeSet;
+
 use serde::Serialize;
 
 use crate::input::plan::Owner;
@@ -31,6 +35,9 @@ pub struct StaleInput {
     pub reaches: Vec<Label>,
     /// Those that it goes into if another resource is replaced, or through what we cannot work out.
     pub may_reach: Vec<Label>,
+    /// What the next plan does to those besides an update, the worst first. A resource that is not listed may still be
+    /// replaced, since not every argument is known to force a replacement.
+    pub next_steps: Vec<NextStep>,
     /// The names of this stack's outputs that it may go into.
     pub outputs: Vec<Label>,
     /// False where some source is not at hand, so that it may reach more.
@@ -54,6 +61,35 @@ pub enum Certainty {
     Possible,
     Likely,
     Certain,
+}
+
+/// What a stack's next plan does because of a stale input.
+#[derive(Debug, PartialEq, Eq, Serialize, schemars::JsonSchema)]
+pub struct NextStep {
+    pub action: NextAction,
+    pub certainty: Certainty,
+    /// An object, or for instances their resource or module.
+    pub address: Label,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, schemars::JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum NextAction {
+    /// It may add others too.
+    DestroyInstances,
+    Replace,
+    AddInstances,
+}
+
+impl NextStep {
+    /// Sorts the worst first, and drops what is said twice.
+    pub fn ranked<T: Borrow<NextStep>>(mut steps: Vec<T>) -> Vec<T> {
+        let key = |step: &NextStep| (step.action, Reverse(step.certainty), step.address.clone());
+        steps.sort_by_cached_key(|step| key(step.borrow()));
+        let mut seen = BTreeSet::new();
+        steps.retain(|step| seen.insert((step.borrow().action, step.borrow().address.clone())));
+        steps
+    }
 }
 
 /// Why a stack of the run has no plan to show. In a report, `T` is a `Label`.
@@ -87,6 +123,11 @@ impl Missing {
 impl StaleInput {
     pub fn is_stand_in(&self) -> bool {
         self.kind == StaleKind::StandIn
+    }
+
+    /// Whether the next plan may destroy or replace an object because of it.
+    pub fn may_destroy(&self) -> bool {
+        self.next_steps.iter().any(|step| step.action != NextAction::AddInstances)
     }
 
     /// All the resources that it may go into.

@@ -10,7 +10,8 @@ use foldhash::HashMap;
 
 use super::exports::{Export, Exports, compare, with_samples};
 use super::link::{Channel, Links, StackLink};
-use super::model::{Certainty, StaleInput, StaleKind};
+use super::model::{Certainty, NextStep, StaleInput, StaleKind};
+use super::next_steps::{self, Measured};
 use super::stack::Stack;
 use super::stand_in_paths;
 use super::swaps::{Swap, SwappedInputs};
@@ -143,6 +144,7 @@ fn combined(mut one: StaleInput, other: StaleInput) -> StaleInput {
     one.certainty = one.certainty.max(other.certainty);
     one.fully_traced &= other.fully_traced;
     one.places.extend(other.places);
+    one.next_steps = NextStep::ranked(one.next_steps.into_iter().chain(other.next_steps).collect());
     let lists = [&mut one.through, &mut one.reaches, &mut one.may_reach, &mut one.outputs];
     for (list, more) in lists.into_iter().zip([other.through, other.reaches, other.may_reach, other.outputs]) {
         list.extend(more);
@@ -221,7 +223,7 @@ impl DownstreamStack<'_> {
         let sampled = self.run(&overrides, true, &Vec::from_iter(reached.iter().map(|(at, _)| *at)));
 
         let mut stale = self.reaching_nothing(output, inputs);
-        let mut any_differs = false;
+        let (mut any_differs, mut steps) = (false, Vec::new());
         for ((at, now), sampled) in reached.into_iter().zip(sampled) {
             let subject = &self.subjects[at];
             let differs = compare(&sampled, &was[at]) == Verdict::Different;
@@ -232,7 +234,16 @@ impl DownstreamStack<'_> {
                 _ if differs => &mut stale.reaches,
                 _ => &mut stale.may_reach,
             };
-            list.push(self.label(self.address(subject)));
+            let address = self.label(self.address(subject));
+            list.push(address.clone());
+            // The real value may well be the one that the object had before the stand-in.
+            let values = Measured { planned: &was[at], new: &now, sampled: &sampled };
+            if !is_stand_in
+                && let Some((action, is_certain)) = next_steps::find(self.plan, subject, &values, &mut formulas)
+            {
+                let certainty = if is_certain { Certainty::Certain } else { Certainty::Possible };
+                steps.push(NextStep { action, certainty, address });
+            }
             if is_stand_in && let Some(owner) = subject.owner() {
                 let paths = stand_in_paths::find(self.plan, owner, &was[at], &now);
                 stale.places.extend(paths.into_iter().map(|path| (owner, self.secrets.path(&path.into()))));
@@ -243,6 +254,8 @@ impl DownstreamStack<'_> {
         if !is_shown {
             stale.certainty = Certainty::Possible;
         }
+        steps.iter_mut().for_each(|step| step.certainty = step.certainty.min(stale.certainty));
+        stale.next_steps = NextStep::ranked(steps);
         Some(stale)
     }
 
@@ -252,7 +265,7 @@ impl DownstreamStack<'_> {
         let mut through: Vec<Label> = variables.chain(reads).map(|name| self.label(name)).collect();
         through.sort();
         through.extend(inputs.altered_blocks.iter().copied().map(Label::fixed));
-        let (reaches, may_reach, outputs, places) = Default::default();
+        let (reaches, may_reach, next_steps, outputs, places) = Default::default();
         StaleInput {
             upstream: self.links.all[output.swap.link].label.clone(),
             output: self.secrets.address(output.swap.output),
@@ -262,6 +275,7 @@ impl DownstreamStack<'_> {
             through,
             reaches,
             may_reach,
+            next_steps,
             outputs,
             fully_traced: !self.is_blind,
             places,

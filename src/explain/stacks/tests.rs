@@ -1,6 +1,6 @@
 use super::{Home, Tool};
 use crate::explain::samples::SamplePlan;
-use crate::report::{Options, Report};
+use crate::report::{Options, Report, Run, words};
 use crate::review::{self, RunMember};
 
 /// The reports of a run, in which each stack is in the directory of its name.
@@ -130,4 +130,78 @@ fn a_circle_that_is_not_followed_to_its_end_gets_a_notice() {
     };
     assert!(!has_notice(3));
     assert!(has_notice(12));
+}
+
+/// The table of stacks, with a line for each row.
+fn table(reports: &[Report]) -> Vec<String> {
+    let run = Run::new(reports, false);
+    let line = |row| words::row(&run, row).in_columns().map(|cell| cell.to_string()).join(" | ");
+    run.rows.iter().map(line).collect()
+}
+
+#[test]
+fn a_stale_input_says_what_it_replaces_destroys_or_adds() {
+    let then = |source: &str, plan: &str| {
+        let reports = run(&[("app", &reader_of_network(source, plan)), ("network", &network())]);
+        let row = table(&reports).remove(0);
+        row.split_once("is applied: cidr ").unwrap().1.to_owned()
+    };
+    let data = |arguments: &str| format!("resource \"terraform_data\" \"a\" {{\n{arguments}\n}}");
+    assert_eq!(
+        then(&data("input = UP.cidr"), r#"no-op terraform_data.a { input = "old" }"#),
+        "reaches terraform_data.a"
+    );
+    let triggered = data("triggers_replace = UP.cidr");
+    assert_eq!(
+        then(&triggered, r#"no-op terraform_data.a { triggers_replace = "old" }"#),
+        "will replace terraform_data.a"
+    );
+    assert_eq!(then(&triggered, r#"create terraform_data.a { triggers_replace = "old" }"#), "reaches terraform_data.a");
+    let old = r#"no-op terraform_data.a["old"] { triggers_replace = "old" }"#;
+    assert_eq!(
+        then(&data("for_each = toset([UP.cidr])\ntriggers_replace = each.value"), old),
+        "will destroy instances of terraform_data.a"
+    );
+    assert_eq!(
+        then(&data("for_each = toset([UP.cidr, \"old\"])\ntriggers_replace = each.value"), old),
+        "will add instances to terraform_data.a"
+    );
+    assert_eq!(
+        then(
+            &data("count = UP.cidr == \"old\" ? 1 : 0\ntriggers_replace = 1"),
+            "no-op terraform_data.a[0] { triggers_replace = 1 }"
+        ),
+        "will destroy instances of terraform_data.a"
+    );
+}
+
+#[test]
+fn stacks_are_ranked_by_their_worst_finding_which_their_row_names() {
+    let reading = |argument: &str| {
+        reader_of_network(
+            &format!("resource \"terraform_data\" \"a\" {{ {argument} = UP.cidr }}"),
+            &format!("no-op terraform_data.a {{ {argument} = \"old\" }}"),
+        )
+    };
+    let opening = SamplePlan::new(
+        "resource \"aws_security_group_rule\" \"ssh\" {}",
+        r#"create aws_security_group_rule.ssh {
+             type = "ingress", protocol = "tcp", from_port = 22, to_port = 22, cidr_blocks = ["0.0.0.0/0"]
+           }"#,
+    );
+    let granting = SamplePlan::new(
+        "resource \"aws_iam_policy\" \"ci\" {}",
+        r#"create aws_iam_policy.ci { policy = "{\"Statement\":[{\"Effect\":\"Allow\",\"Action\":\"iam:*\",\"Resource\":\"*\"}]}" }"#,
+    );
+    let rows = table(&run(&[
+        ("network", &network()),
+        ("updated", &reading("input")),
+        ("granting", &granting),
+        ("opening", &opening),
+        ("replaced", &reading("triggers_replace")),
+    ]));
+    let names = Vec::from_iter(rows.iter().filter_map(|row| row.split(' ').next()));
+    assert_eq!(names, ["replaced", "opening", "granting", "updated", "network"]);
+    assert!(rows[1].contains("aws_security_group_rule.ssh opens tcp/22 to the internet"), "{}", rows[1]);
+    assert!(rows[2].contains("aws_iam_policy.ci") && rows[2].contains("iam:*"), "{}", rows[2]);
 }

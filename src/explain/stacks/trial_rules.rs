@@ -4,7 +4,7 @@
 //! An altered argument gets its other value. If that may replace the object, its other attributes become holes.
 
 use super::exports::compare;
-use crate::base::address::{Instance, Mode, ModuleStep, Step, Str};
+use crate::base::address::{Instance, Mode, ModuleStep, ResourceName, Step, Str};
 use crate::base::compare::{Fingerprint, Verdict};
 use crate::base::providers::{self, Fact};
 use crate::base::value::Value;
@@ -78,11 +78,7 @@ impl TrialRules for StackRules<'_> {
         let (knowledge, mut formulas) = (providers::about(resource), trial.formulas());
         let names = old.entries().iter().chain(new.entries()).map(|(name, _)| name);
         let altered: Vec<&Str> = names.filter(|name| !formulas.read_alike(old.field(name), new.field(name))).collect();
-        let forces_replacement = |name: &Str| match resource.mode {
-            Mode::Managed if &**name == TRIGGERS => Some(true),
-            Mode::Managed => knowledge.forces_replacement(name),
-            _ => None,
-        };
+        let forces_replacement = |name: &Str| forces_replacement(resource, name);
         let differs = |name: &Str| compare(new.field(name), old.field(name)) == Verdict::Different;
         let is_kept = altered.iter().all(|name| forces_replacement(name) == Some(false));
         let gets_samples = trial.rules.makes_samples
@@ -110,6 +106,15 @@ impl TrialRules for StackRules<'_> {
     /// Another input may add or remove instances.
     fn follows_repetitions(&self) -> bool {
         true
+    }
+}
+
+/// Whether another value of this argument, or of the object's triggers, replaces it. None if that is not known.
+pub fn forces_replacement(resource: &ResourceName, argument: &str) -> Option<bool> {
+    match resource.mode {
+        Mode::Managed if argument == TRIGGERS => Some(true),
+        Mode::Managed => providers::about(resource).forces_replacement(argument),
+        _ => None,
     }
 }
 

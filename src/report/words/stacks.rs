@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use super::blocked::{all_blocked, unknown_provider};
 use super::explanation::Explanation;
 use super::verdict::verdict;
-use crate::explain::stacks::{Certainty, Gone, StaleInput};
+use crate::explain::stacks::{Certainty, Gone, NextAction, NextStep, StaleInput};
 use crate::redact::Label;
 use crate::redact::sentence::Sentence;
 use crate::report::{Finding, Observation, Report, Run, StackRow};
@@ -23,32 +23,6 @@ pub fn names(row: &StackRow) -> Sentence {
     Sentence::first_of(named, row.reports().map(|report| Sentence::of_code(report.name())))
 }
 
-/// One row of the table of stacks.
-pub struct RowCells {
-    pub names: Sentence,
-    pub plan: Sentence,
-    /// What follows from the other stacks, and for them.
-    pub then: Vec<Sentence>,
-}
-
-impl RowCells {
-    pub fn in_columns(self) -> [Sentence; 3] {
-        [self.names, self.plan, Sentence::joined(self.then, "; ")]
-    }
-}
-
-pub fn row(run: &Run, row: &StackRow) -> RowCells {
-    let report = row.report;
-    let each = if row.others.is_empty() || report.is_empty() { "" } else { ", in each" };
-    let plan = Sentence::of(verdict(&[report]) + each).uncapitalised().to_string();
-    let is_grave = report.errored || report.summary.destroyed() > 0;
-    let odd = row.differs_from.map(|(first, count)| {
-        Sentence::default().strong(format!("differs from {count} similar stacks")).words(" such as ").code(first.name())
-    });
-    let plan = if is_grave { Sentence::default().strong(plan) } else { Sentence::of(plan) };
-    RowCells { names: names(row), plan, then: odd.into_iter().chain(then(run, report)).collect() }
-}
-
 /// What follows for a stack from the others, and for the others from it.
 pub fn then(run: &Run, report: &Report) -> Vec<Sentence> {
     let (stand_ins, changes): (Vec<_>, Vec<_>) = report.stale_inputs.iter().partition(|input| input.is_stand_in());
@@ -60,11 +34,15 @@ pub fn then(run: &Run, report: &Report) -> Vec<Sentence> {
     }
     let (sure, possible): (Vec<_>, Vec<_>) = changes.into_iter().partition(|it| it.certainty > Certainty::Possible);
     for inputs in [sure, possible].iter().filter(|inputs| !inputs.is_empty()) {
-        let reached: Vec<&str> = inputs.iter().flat_map(|input| &input.reaches).map(|it| &**it).collect();
-        let verb = if inputs.len() > 1 { " reach " } else { " reaches " };
-        let reach = (!reached.is_empty()).then(|| Sentence::of(verb).then(codes(reached.into_iter())));
-        let outputs = codes(inputs.iter().map(|input| &*input.output));
-        all.push(once_applied(inputs).words(": ").then(outputs).then(reach.unwrap_or_default()));
+        let steps = NextStep::ranked(inputs.iter().flat_map(|input| &input.next_steps).collect());
+        let told: BTreeSet<&Label> = steps.iter().map(|step| &step.address).collect();
+        let reached = inputs.iter().flat_map(|input| &input.reaches).filter(|it| !told.contains(it));
+        let reached = codes(reached.map(|it| &**it));
+        let verb = if inputs.len() > 1 { "reach " } else { "reaches " };
+        let reach = (!reached.is_empty()).then(|| Sentence::of(verb).then(reached));
+        let does = Sentence::joined(next_steps(&steps, inputs.len() > 1, 3).into_iter().chain(reach), ", and ");
+        let outputs = codes(inputs.iter().map(|input| &*input.output)).words(if does.is_empty() { "" } else { " " });
+        all.push(once_applied(inputs).words(": ").then(outputs).then(does));
     }
     if !report.unplanned.is_empty() {
         all.push(Sentence::of("reads ").then(unplanned(&Vec::from_iter(&report.unplanned))));
@@ -186,7 +164,30 @@ pub fn stale_input(input: &StaleInput) -> Sentence {
         (!input.fully_traced).then(|| Sentence::of("may reach what cannot be traced without the source")),
     ];
     let reach = Sentence::joined(parts.into_iter().flatten(), ", and ");
-    if reach.is_empty() { text.words("may reach any resource") } else { text.then(reach) }
+    text = if reach.is_empty() { text.words("may reach any resource") } else { text.then(reach) };
+    let steps = next_steps(&Vec::from_iter(&input.next_steps), false, NAMED);
+    if steps.is_empty() { text } else { text.words(". That ").then(Sentence::joined(steps, ", and ")) }
+}
+
+/// `will replace a, b` and `may destroy instances of c`, for steps that are ranked.
+fn next_steps(steps: &[&NextStep], is_plural: bool, named: usize) -> Vec<Sentence> {
+    let phrase = |alike: &[&NextStep]| {
+        let hedge = match alike[0].certainty {
+            Certainty::Certain => "will",
+            Certainty::Likely if is_plural => "are expected to",
+            Certainty::Likely => "is expected to",
+            Certainty::Possible => "may",
+        };
+        let verb = match alike[0].action {
+            NextAction::DestroyInstances => {
+                Sentence::default().strong(format!("{hedge} destroy instances")).words(" of ")
+            }
+            NextAction::Replace => Sentence::default().strong(format!("{hedge} replace")).words(" "),
+            NextAction::AddInstances => Sentence::of(format!("{hedge} add instances to ")),
+        };
+        verb.then(Sentence::first_of(named, alike.iter().map(|step| Sentence::of_code(&step.address))))
+    };
+    steps.chunk_by(|a, b| (a.action, a.certainty) == (b.action, b.certainty)).map(phrase).collect()
 }
 
 /// The note beside a value.
