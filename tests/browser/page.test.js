@@ -1,10 +1,8 @@
 // Uses the review page as a reviewer would. Run it with .ci/browser.
 
 const assert = require("node:assert/strict");
-const fs = require("node:fs");
-const path = require("node:path");
 const { test } = require("node:test");
-const { byId, explain, folder, inView, open, settled, shown } = require("./pages.js");
+const { byId, caseOf, explain, inView, open, planOfMany, settled, shown } = require("./pages.js");
 
 const INSTANCE = "module.fleet.aws_instance.node/worker-1";
 const SUBNET = "module.vpc.aws_subnet.private/1";
@@ -219,22 +217,13 @@ test("on a phone, a short line is not split by its alignment", async (t) => {
 });
 
 test("a large page builds few of its entries, yet finds and shows any", async (t) => {
-  const [recorded, large] = [path.join(__dirname, "../../testdata/two-resources"), path.join(folder, "large")];
-  const plan = JSON.parse(fs.readFileSync(path.join(recorded, "plan.json"), "utf8"));
-  const [one] = plan.resource_changes;
-  plan.resource_changes = Array.from({ length: 5000 }, (_, index) => {
-    const change = { ...one.change, after: { ...one.change.after, input: `value <${index}>` } };
-    return { ...one, address: `${one.address}[${index}]`, index, change };
-  });
-  fs.cpSync(path.join(recorded, "config"), path.join(large, "config"), { recursive: true });
-  fs.writeFileSync(path.join(large, "plan.json"), JSON.stringify(plan));
-
-  const page = await open(t, large, { flags: ["--full"], hash: `#${one.address}/4000` });
-  await inView(byId(page, `${one.address}/4000`).locator("pre"));
+  const large = caseOf("large", { "plan.json": planOfMany(5000, (at) => [{ input: "" }, { input: `value <${at}>` }]) });
+  const page = await open(t, large, { flags: ["--full"], hash: "#terraform_data.one/4000" });
+  await inView(byId(page, "terraform_data.one/4000").locator("pre"));
   assert.ok((await page.locator("pre").count()) < 500);
   await page.getByRole("searchbox").fill("value <4999>");
   await page.getByText("1 of 5").waitFor();
-  await inView(byId(page, `${one.address}/4999`).locator("pre"));
+  await inView(byId(page, "terraform_data.one/4999").locator("pre"));
 });
 
 for (const flags of [[], ["--full"], ["--no-explain"]]) {

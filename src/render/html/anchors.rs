@@ -1,20 +1,28 @@
 //! The places that links point to.
 
+use std::sync::OnceLock;
+
 use foldhash::HashMap;
 
 use super::groups::{EntrySubject, PageGroup};
 use super::ids::{Ids, slug};
-use crate::base::address::Step;
+use crate::base::address::{Step, without_keys};
 use crate::base::value::{ChangeId, UnknownId};
 use crate::input::plan::Owner;
 use crate::redact::Attribute;
 use crate::report::{Flow, Report};
+
+/// An address with a longer path after it is no link.
+const MAX_ATTRIBUTE_DEPTH: usize = 8;
 
 /// Where the entries and unknown values of one report stand. What is not listed has no id.
 pub struct Anchors<'a> {
     report: &'a Report,
     entries: HashMap<Owner, String>,
     values: HashMap<(Owner, &'a [Step]), String>,
+    /// The id for each name that a sentence may use. It is filled when first asked.
+    names: OnceLock<HashMap<String, String>>,
+    modules: Vec<(String, String)>,
     /// For each unknown value.
     is_linked: Vec<bool>,
 }
@@ -25,7 +33,10 @@ impl<'a> Anchors<'a> {
         let mut is_linked = Vec::from_iter(report.unknowns.iter().map(|unknown| !unknown.origin.sources.is_empty()));
         let feeds = (0..report.changes.len()).flat_map(|index| flow.downstream(ChangeId(index), &[]));
         feeds.filter_map(|feed| feed.unknown).for_each(|id| is_linked[id.0] = true);
-        let mut anchors = Anchors { report, entries: HashMap::default(), values: HashMap::default(), is_linked };
+        let modules = groups.iter().filter(|group| group.title.starts_with("module."));
+        let modules = modules.map(|group| (group.title.clone(), group.id.clone())).collect();
+        let (entries, values, names) = Default::default();
+        let mut anchors = Anchors { report, entries, values, names, modules, is_linked };
 
         for entry in groups.iter().flat_map(|group| &group.entries) {
             anchors.entries.extend(entry.subject.owners(report).into_iter().map(|owner| (owner, entry.id.clone())));
@@ -45,6 +56,36 @@ impl<'a> Anchors<'a> {
 
     pub fn change(&self, id: ChangeId) -> Option<&str> {
         self.entries.get(&Owner::Change(id)).map(String::as_str)
+    }
+
+    /// What a piece of code in a sentence names: a change, an attribute of one, the first instance of a resource, a
+    /// module or an output.
+    pub fn named(&self, code: &str) -> Option<&str> {
+        let names = self.names.get_or_init(|| self.names());
+        // A module is no stand-in for a resource in it that has no entry.
+        let is_resource = |name: &&str| without_keys(name).rsplit('.').nth(1) != Some("module");
+        let holders = code.rmatch_indices('.').map(|(at, _)| &code[..at]).take(MAX_ATTRIBUTE_DEPTH).filter(is_resource);
+        std::iter::once(code).chain(holders).find_map(|name| names.get(name)).map(String::as_str)
+    }
+
+    fn names(&self) -> HashMap<String, String> {
+        let mut entries = Vec::from_iter(&self.entries);
+        entries.sort();
+        let (mut exact, mut loose) = (Vec::new(), Vec::new());
+        for (owner, id) in entries {
+            match *owner {
+                Owner::Change(change) => {
+                    let change = self.report.change(change);
+                    exact.push((change.object_name(), id));
+                    loose.push((without_keys(&change.address), id));
+                }
+                Owner::Drift(_) => {}
+                _ => exact.push((self.report.address(*owner), id)),
+            }
+        }
+        let all = exact.into_iter().chain(loose).chain(self.modules.iter().map(|(name, id)| (name.clone(), id)));
+        // Of two with one name, the first counts.
+        all.rev().map(|(name, id)| (name, id.clone())).collect()
     }
 
     /// The line of an unknown value, if anything links to it.

@@ -109,7 +109,7 @@ fn toolbar(reviews: &[Review], view: &View) -> Markup {
             }
             div.switches {
                 output.status {}
-                label { input.unfold-all type="checkbox" role="switch" checked[view.full]; "Unfold all" }
+                label { input.unfold-all type="checkbox" role="switch" checked[view.full] autocomplete="off"; "Unfold all" }
                 label.scripted hidden {
                     input.headings type="checkbox" role="switch" autocomplete="off"; "Headings only"
                 }

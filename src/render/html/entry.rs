@@ -29,6 +29,7 @@ pub struct PageBudget {
     entries: usize,
     sources: usize,
     uses: usize,
+    causes: usize,
 }
 
 /// What one entry has been granted of that.
@@ -36,17 +37,22 @@ pub struct PageBudget {
 pub struct Allowance {
     with_full: bool,
     uses: usize,
+    causes: usize,
 }
 
 impl PageBudget {
-    pub const PAGE: PageBudget = PageBudget { entries: 10_000, sources: 20_000, uses: 10_000 };
+    pub const PAGE: PageBudget = PageBudget { entries: 10_000, sources: 20_000, uses: 10_000, causes: 10_000 };
 
     pub fn grant(&mut self, review: &Review, entry: &PageEntry) -> Allowance {
         let owners = entry.subject.owners(review.report);
         let unknowns = owners.iter().flat_map(|owner| review.report.unknowns_of(*owner));
         let sources: usize = unknowns.map(|unknown| unknown.origin.sources.len()).sum();
         let uses = entry.change().map_or(0, |id| review.flow.downstream(id, &[]).len());
+        let cause = entry.change().and_then(|id| review.report.causes.get(id)).filter(|it| it.action != Action::Create);
+        let lists = cause.iter().flat_map(|it| it.links.iter().map(|link| link.from.len()).chain([it.roots.len()]));
+        let causes: usize = lists.take(MAX_USES).map(|length| length.min(MAX_USES)).sum();
         Allowance {
+            causes: if spend(&mut self.causes, causes.saturating_sub(NAMED)) { MAX_USES } else { NAMED },
             with_full: (review.view.full || spend(&mut self.entries, 1))
                 && spend(&mut self.sources, sources.saturating_sub(FREE_SOURCES)),
             uses: if spend(&mut self.uses, uses.clamp(NAMED, MAX_USES) - NAMED) { MAX_USES } else { NAMED },
@@ -57,6 +63,21 @@ impl PageBudget {
 /// Takes `cost` from `left`, if there is enough.
 fn spend(left: &mut usize, cost: usize) -> bool {
     left.checked_sub(cost).map(|rest| *left = rest).is_some()
+}
+
+/// The items past the named ones, in a fold. Those past the first `limit` of all are only counted.
+fn more<T>(items: &[T], limit: usize, set: impl Fn(&T) -> Markup) -> Markup {
+    let (listed, left_out) = items.split_at(items.len().min(limit));
+    let rest = html! { @if !left_out.is_empty() { span.muted { "and " (left_out.len()) " not listed here" } } };
+    html! {
+        @if listed.len() > NAMED {
+            details {
+                summary { "and " (items.len() - NAMED) " more" }
+                @for item in &listed[NAMED..] { div { (set(item)) } }
+                (rest)
+            }
+        } @else { (rest) }
+    }
 }
 
 impl<'a> Review<'a> {
@@ -82,7 +103,7 @@ impl<'a> Review<'a> {
                 @if diff.has_folds { button type="button" aria-pressed="false" { "Unfold" } }
                 a href={ "#" (entry.id) } { "Link" }
             }
-            @if let Some(id) = change && let Some(cause) = self.report.causes.get(id) { (self.why(id, cause)) }
+            @if let Some(id) = change && let Some(cause) = self.report.causes.get(id) { (self.why(id, cause, allowance.causes)) }
             (diff.body)
             @if !with_full {
                 p.remark { "Too much to unfold here: see the text view with --full." }
@@ -94,7 +115,9 @@ impl<'a> Review<'a> {
             details class={ "entry" @for category in &entry.categories { " " (category.name()) } (idle) } id=(entry.id)
                 open[entry.same_as.is_none() || self.view.full] {
                 summary {
-                    (entry.categories[0].badge()) " " span { (diff.heading) }
+                    (entry.categories[0].badge()) " "
+                    @if self.report.label.is_some() { small.stack { (Escaped(words::names(self.row))) } " " }
+                    span { (diff.heading) }
                     @if let Some(id) = entry.same_as { " " small { "the same diff as " (Escaped(&self.report.change(id).address)) } }
                     @if let Some(count) = entry.differs_from { " " strong { "differs from " (count) " other instances" } }
                 }
@@ -118,7 +141,7 @@ impl<'a> Review<'a> {
         }
     }
 
-    fn why(&self, id: ChangeId, cause: &Cause) -> Markup {
+    fn why(&self, id: ChangeId, cause: &Cause, limit: usize) -> Markup {
         // A new object is there because someone wrote it, and its `From:`s say the rest.
         let links = if cause.action == Action::Create { &[] } else { &cause.links[..] };
         let mut seen = HashSet::default();
@@ -127,23 +150,24 @@ impl<'a> Review<'a> {
         let is_named = |root: &ChangeId| {
             *root == id || links.iter().take(NAMED).any(|link| link.from.iter().take(NAMED).any(|from| from == root))
         };
+        let reason = |link: &CauseLink| {
+            html! {
+                @if !link.certain { "probably " }
+                (self.addresses(&link.from, limit)) " " span.muted { (sentence(&link.summary)) }
+            }
+        };
         let has_further_roots = !links.is_empty() && !cause.roots.iter().all(is_named);
         html! {
             @if !links.is_empty() || !cause.notes.is_empty() {
                 dl.why {
                     @if !links.is_empty() {
                         dt { @if cause.kind == CauseKind::Edit { "Also follows from" } @else { "Follows from" } }
-                        @for link in links.iter().take(NAMED) {
-                            dd {
-                                @if !link.certain { "probably " }
-                                (self.addresses(&link.from)) " " span.muted { (sentence(&link.summary)) }
-                            }
-                        }
-                        @if links.len() > NAMED { dd { "and " (links.len() - NAMED) " more" } }
+                        @for link in links.iter().take(NAMED) { dd { (reason(link)) } }
+                        @if links.len() > NAMED { dd { (more(&links, limit, |link| reason(link))) } }
                     }
                     @if has_further_roots {
                         dt { @if cause.is_fully_traced() { "Starts at" } @else { "May start at" } }
-                        dd { (self.addresses(&cause.roots)) }
+                        dd { (self.addresses(&cause.roots, limit)) }
                     }
                     @for note in &cause.notes { dt { "Note" } dd.note { (remark(&words::note(note))) } }
                 }
@@ -151,35 +175,23 @@ impl<'a> Review<'a> {
         }
     }
 
-    fn addresses(&self, ids: &[ChangeId]) -> Markup {
+    fn addresses(&self, ids: &[ChangeId], limit: usize) -> Markup {
+        let address = |id: &ChangeId| link(self.anchors.change(*id), &self.report.change(*id).address);
         html! {
-            @for (index, id) in ids.iter().take(NAMED).enumerate() {
-                @if index > 0 { ", " }
-                (link(self.anchors.change(*id), &self.report.change(*id).address))
-            }
-            @if ids.len() > NAMED { " and " (ids.len() - NAMED) " more" }
+            @for (index, id) in ids.iter().take(NAMED).enumerate() { @if index > 0 { ", " } (address(id)) }
+            @if ids.len() > NAMED { " " (more(ids, limit, address)) }
         }
     }
 
     fn uses(&self, id: ChangeId, limit: usize) -> Markup {
         let mut feeds = self.flow.downstream(id, &[]);
         feeds.dedup_by_key(|feed| (feed.to, feed.attribute, feed.source, feed.summary));
-        let (listed, left_out) = feeds.split_at(feeds.len().min(limit));
-        let (named, folded) = listed.split_at(listed.len().min(NAMED));
         html! {
             @if !feeds.is_empty() {
                 dl.uses {
                     dt { "Used by" }
-                    @for feed in named { dd { (self.usage(feed)) } }
-                    @if !folded.is_empty() {
-                        dd { details {
-                            summary { (folded.len()) " more" }
-                            @for feed in folded { p { (self.usage(feed)) } }
-                        } }
-                    }
-                    @if !left_out.is_empty() {
-                        dd.muted { "and " (left_out.len()) " not listed here: search for this address" }
-                    }
+                    @for feed in feeds.iter().take(NAMED) { dd { (self.usage(feed)) } }
+                    @if feeds.len() > NAMED { dd { (more(&feeds, limit, |feed| self.usage(feed))) } }
                 }
             }
         }

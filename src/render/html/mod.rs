@@ -12,6 +12,7 @@ mod overview;
 mod picture;
 mod review;
 mod routes;
+mod sentences;
 mod stacks;
 mod words;
 
@@ -29,10 +30,14 @@ use review::Review;
 use words::Escaped;
 
 /// They share their names, as one script.
-const SCRIPTS: [&str; 5] = [
+const SCRIPTS: [&str; 9] = [
     include_str!("script/entries.js"),
+    include_str!("script/addresses.js"),
+    include_str!("script/place.js"),
+    include_str!("script/marks.js"),
     include_str!("script/filters.js"),
     include_str!("script/links.js"),
+    include_str!("script/reload.js"),
     include_str!("script/pointers.js"),
     include_str!("script/start.js"),
 ];

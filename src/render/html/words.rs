@@ -57,14 +57,16 @@ pub fn visible(text: impl Display) -> String {
 }
 
 pub fn sentence(sentence: &Sentence) -> Markup {
+    html! { @for part in &sentence.0 { (phrase(part)) } }
+}
+
+pub fn phrase(phrase: &Phrase) -> Markup {
     html! {
-        @for phrase in &sentence.0 {
-            @match phrase {
-                Phrase::Words(words) => (Escaped(words)),
-                Phrase::Command(_) => (phrase),
-                Phrase::Strong(words) => b { (Escaped(words)) },
-                Phrase::Code(code) | Phrase::Position(code, _) => code { (Escaped(code)) },
-            }
+        @match phrase {
+            Phrase::Words(words) => (Escaped(words)),
+            Phrase::Command(_) => (phrase),
+            Phrase::Strong(words) => b { (Escaped(words)) },
+            Phrase::Code(code) | Phrase::Position(code, _) => code { (Escaped(code)) },
         }
     }
 }

@@ -17,9 +17,21 @@ pub struct Branch<'a> {
     pub detail: Sentence,
     /// Changes follow from it, but each of them stands under another of its causes.
     pub shares_effects: bool,
+    /// What each of its changes lets in or allows.
+    pub access: NewAccess,
+    /// It, or something below it, has new access.
+    pub leads_to_access: bool,
     pub children: Vec<Branch<'a>>,
     /// The children that did not fit, with all below them.
     pub hidden: Tally,
     /// Itself and all below it.
     pub total: Tally,
+}
+
+/// Whether a change has findings of these kinds, or may have.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct NewAccess {
+    pub grants: bool,
+    /// It opens something to the internet, and whether that is certain.
+    pub opens: Option<bool>,
 }

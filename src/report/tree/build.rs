@@ -7,7 +7,7 @@ use std::mem;
 use by_address::ByAddress;
 use foldhash::{HashMap, HashSet};
 
-use super::branch::Branch;
+use super::branch::{Branch, NewAccess};
 use super::prune::prune;
 use crate::base::text::counted;
 use crate::base::value::ChangeId;
@@ -16,7 +16,7 @@ use crate::redact::sentence::Sentence;
 use crate::report::alike::{MIN_GROUP, grouped};
 use crate::report::limits::MAX_TREE_DEPTH;
 use crate::report::words;
-use crate::report::{Report, Tally};
+use crate::report::{FindingKind, Report, Tally};
 
 #[derive(Debug)]
 pub struct CauseTree<'a> {
@@ -39,7 +39,8 @@ impl<'a> CauseTree<'a> {
         for (id, _) in causes.iter() {
             children.entry(parents[id.0]).or_default().push(id);
         }
-        let builder = TreeBuilder { report, causes, children, leading: leading(causes, &parents) };
+        let builder =
+            TreeBuilder { report, causes, children, leading: leading(causes, &parents), access: access(report) };
         let mut roots = builder.branches(builder.children.get(&None).cloned().unwrap_or_default(), 0);
         let hidden = prune(&mut roots, max_lines);
 
@@ -64,6 +65,18 @@ fn headline(total: Tally, consequences: Tally, leading: usize) -> String {
         0 => headline,
         others => format!("{headline}; the plan has {}", counted(others, "other change")),
     }
+}
+
+fn access(report: &Report) -> HashMap<ChangeId, NewAccess> {
+    let granting = report.granting().into_iter().map(|id| (id, NewAccess { grants: true, opens: None }));
+    let mut access: HashMap<_, _> = granting.collect();
+    for finding in report.findings.iter().filter(|finding| finding.may_be(FindingKind::Exposure)) {
+        if let Some(id) = report.change_of(finding) {
+            let opens = &mut access.entry(id).or_default().opens;
+            *opens = (*opens).max(Some(finding.certain));
+        }
+    }
+    access
 }
 
 /// The root causes from which at least one other change follows.
@@ -103,6 +116,7 @@ struct TreeBuilder<'a> {
     causes: &'a Causes,
     children: HashMap<Option<ChangeId>, Vec<ChangeId>>,
     leading: HashSet<ChangeId>,
+    access: HashMap<ChangeId, NewAccess>,
 }
 
 impl<'a> TreeBuilder<'a> {
@@ -112,8 +126,8 @@ impl<'a> TreeBuilder<'a> {
             let size = if group.len() < MIN_GROUP { 1 } else { group.len() };
             branches.extend(group.chunks(size).filter_map(|changes| self.branch(changes, depth)));
         }
-        branches.sort_by_key(|Branch { total, notes, .. }| {
-            Reverse((total.losses(), !notes.is_empty(), total.updates, total.creates))
+        branches.sort_by_key(|Branch { total, notes, leads_to_access, .. }| {
+            Reverse((total.losses(), *leads_to_access, !notes.is_empty(), total.updates, total.creates))
         });
         branches
     }
@@ -124,7 +138,8 @@ impl<'a> TreeBuilder<'a> {
             let cause = self.causes.get(*id)?;
             let notes: Vec<_> = cause.notes.iter().map(mem::discriminant).collect();
             let reason = (cause.links.first().map(|link| &link.summary), words::edits(cause).0.into_iter().next());
-            Some((&cause.declaration, mem::discriminant(&cause.action), reason, notes, self.report.idle_update(*id)))
+            let effect = (self.report.idle_update(*id), self.access.get(id));
+            Some((&cause.declaration, mem::discriminant(&cause.action), reason, notes, effect))
         };
         let groups = grouped(&Vec::from_iter(ids.iter().map(likeness)));
         groups.into_iter().map(|positions| positions.into_iter().map(|at| ids[at]).collect()).collect()
@@ -174,6 +189,8 @@ impl<'a> TreeBuilder<'a> {
             name,
             notes,
             detail,
+            access: self.access.get(&changes[0]).copied().unwrap_or_default(),
+            leads_to_access: self.access.contains_key(&changes[0]) || children.iter().any(|it| it.leads_to_access),
             shares_effects: children.is_empty() && self.leading.contains(&changes[0]),
             children,
             hidden,

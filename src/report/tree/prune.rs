@@ -1,4 +1,4 @@
-//! Fits the cause tree to a number of lines. Destroys are shown first, then the shallowest
+//! Fits the cause tree to a number of lines. Destroys and new access are shown first, then the shallowest
 //! branches, and whatever does not fit is counted.
 
 use std::cmp::Reverse;
@@ -62,7 +62,7 @@ impl<'a> Queue<'a> {
     fn offer(&mut self, siblings: &'a [Branch<'a>], depth: usize) {
         for (position, branch) in siblings.iter().enumerate() {
             self.ranks.push(BranchRank {
-                is_urgent: branch.total.losses() > 0 || depth == 0 && position < FIRST_ROOTS,
+                is_urgent: branch.total.losses() > 0 || branch.leads_to_access || depth == 0 && position < FIRST_ROOTS,
                 level: Reverse(depth + position / SIBLINGS_PER_LEVEL),
                 turn: Reverse(self.offered.len()),
             });

@@ -21,10 +21,9 @@ use crate::report::{Tally, words};
 const MAX_FURTHER_CAUSES: usize = 24;
 
 pub fn causes(review: &Review, tree: &CauseTree) -> Markup {
-    let granting = review.report.granting();
-    let mut builder = PictureBuilder { review, granting, graph: Picture::default(), nodes: BTreeMap::new(), row: 0 };
+    let mut builder = PictureBuilder { review, graph: Picture::default(), nodes: BTreeMap::new(), row: 0 };
     // What grants comes before all else, as it may have nothing below it to catch the eye.
-    let (granting, others): (Vec<_>, Vec<_>) = tree.roots.iter().partition(|root| builder.grants(root.changes[0]));
+    let (granting, others): (Vec<_>, Vec<_>) = tree.roots.iter().partition(|root| has_access(root));
     builder.add(granting.into_iter().chain(others), tree.hidden, None);
     let undrawn = builder.link();
     html! {
@@ -34,9 +33,12 @@ pub fn causes(review: &Review, tree: &CauseTree) -> Markup {
     }
 }
 
+fn has_access(branch: &Branch) -> bool {
+    branch.access.grants || branch.access.opens.is_some()
+}
+
 struct PictureBuilder<'r, 'a> {
     review: &'r Review<'a>,
-    granting: HashSet<ChangeId>,
     graph: Picture,
     nodes: BTreeMap<ChangeId, usize>,
     row: usize,
@@ -47,7 +49,7 @@ impl PictureBuilder<'_, '_> {
     fn add<'b>(&mut self, branches: impl Iterator<Item = &'b Branch<'b>>, hidden: Tally, parent: Option<usize>) {
         for branch in branches {
             let is_leaf = branch.children.is_empty() && branch.hidden.count() == 0;
-            let row = (parent.is_some() || !is_leaf || self.grants(branch.changes[0])).then_some(self.row);
+            let row = (parent.is_some() || !is_leaf || has_access(branch)).then_some(self.row);
             let node = self.push(PictureNode { row, ..self.node(branch) }, parent);
             self.nodes.extend(branch.changes.iter().map(|id| (*id, node)));
             self.row += usize::from(is_leaf);
@@ -59,8 +61,17 @@ impl PictureBuilder<'_, '_> {
         }
     }
 
-    fn grants(&self, id: ChangeId) -> bool {
-        self.granting.contains(&id)
+    /// A box that several changes share names what any of them grants.
+    fn access(&self, branch: &Branch) -> String {
+        let opens = branch.access.opens.map(|certain| if certain { "opens" } else { "may open" });
+        let grants = branch.access.grants.then(|| {
+            let owners = Vec::from_iter(branch.changes.iter().copied().map(Owner::Change));
+            let gains = |owners| words::gains(self.review.report, owners);
+            let all = gains(&owners);
+            let is_alike = all == gains(&owners[..1]) && all == gains(&owners[owners.len() - 1..]);
+            format!("{} {all}", if is_alike { "grants" } else { "between them grant" })
+        });
+        Vec::from_iter(opens.map(|verb| format!("{verb} to the internet")).into_iter().chain(grants)).join("; ")
     }
 
     fn push(&mut self, node: PictureNode, parent: Option<usize>) -> usize {
@@ -87,15 +98,18 @@ impl PictureBuilder<'_, '_> {
             (_, Some(false)) => ", looks needless",
             _ => "",
         };
-        let grants = self.grants(id).then(|| format!("grants {}", words::gains(report, &[Owner::Change(id)])));
+        let access = self.access(branch);
         PictureNode {
             category: Some(category),
             is_idle,
             verb: format!("{} {}{count}{idle}", symbol(&change.action).trim(), category.name()),
             place: place.into(),
             name: name.into(),
-            detail: grants.unwrap_or_else(|| branch.detail.to_string()),
-            description: format!("{} {}  {}{notes}", category.name(), branch.name, branch.detail),
+            detail: branch.detail.to_string(),
+            description: format!("{} {}  {}{notes}  {access}", category.name(), branch.name, branch.detail)
+                .trim_end()
+                .into(),
+            access,
             target: self.review.anchors.change(id).map(String::from),
             row: None,
         }
@@ -108,6 +122,7 @@ impl PictureBuilder<'_, '_> {
             verb: "not drawn".into(),
             place: String::new(),
             name: counted(hidden.count(), "more change"),
+            access: String::new(),
             detail: hidden.to_string(),
             description: format!("not drawn: {hidden}"),
             target: (!self.review.groups.is_empty()).then(|| changes::ID.into()),

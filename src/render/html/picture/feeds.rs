@@ -144,6 +144,7 @@ fn node(review: &Review, part: &InstanceGroup, given: &BTreeSet<&str>) -> Pictur
         place: place.into(),
         name: name.into(),
         description: format!("{}: {}  {detail}", part.name, part.tally),
+        access: String::new(),
         detail,
         target: review.anchors.change(part.first).map(String::from),
         is_idle: false,

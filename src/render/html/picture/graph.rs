@@ -2,7 +2,6 @@
 
 use crate::base::address::Mode;
 use crate::render::html::category::Category;
-use crate::render::html::words::visible;
 use crate::report::Change;
 
 #[derive(Default)]
@@ -21,6 +20,8 @@ pub struct PictureNode {
     pub verb: String,
     pub place: String,
     pub name: String,
+    /// What it grants or opens.
+    pub access: String,
     pub detail: String,
     /// All of it in words, with nothing cut.
     pub description: String,
@@ -48,18 +49,6 @@ impl Picture {
             }
         }
         reached[to]
-    }
-}
-
-impl PictureNode {
-    pub fn name_width(&self) -> usize {
-        visible(&self.name).chars().count()
-    }
-
-    /// In characters.
-    pub fn width(&self) -> usize {
-        let length = |text: &str| visible(text).chars().count();
-        (length(&self.verb) + 1 + length(&self.place)).max(length(&self.name)).max(length(&self.detail))
     }
 }
 

@@ -5,19 +5,21 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::graph::{Arrow, Picture};
 
-pub const HEIGHT: usize = 52;
+/// The least height of a box, which holds three lines.
+const HEIGHT: usize = 3 * LINE_HEIGHT + 8;
+pub const LINE_HEIGHT: usize = 15;
 pub const PADDING: usize = 10;
 const ROW_GAP: usize = 14;
 const GUTTER: usize = 48;
 /// Leaves room for an edge that comes back to the first column or runs above the first row.
 const MARGIN: usize = 16;
-/// The width to aim for, and that of ten characters of a name.
-const PAGE_WIDTH: usize = 1230;
+/// The width that fits a window of 1280 pixels, and that of ten characters of a name.
+const PAGE_WIDTH: usize = 1214;
 const TEN_CHARACTERS: usize = 73;
 const MIN_CHARACTERS: usize = 28;
 const MAX_CHARACTERS: usize = 64;
-/// The first column holds the edits, so it is cut last.
-const FIRST_COLUMN_BONUS: usize = 10;
+/// No more fit the page. A longer chain goes on in the second column of the next row.
+const MAX_COLUMNS: usize = 4;
 /// Nodes without edges fill rows of at least this many.
 const LOOSE_COLUMNS: usize = 3;
 /// Vertical lines in one gutter.
@@ -35,43 +37,44 @@ pub struct Grid {
     cells: Vec<Cell>,
     /// The width of each column, in characters.
     columns: Vec<usize>,
+    /// The height of the boxes in each row.
+    rows: Vec<usize>,
 }
 
 impl Grid {
     pub fn new(graph: &Picture) -> Grid {
-        let cells = place(graph);
-        let count = cells.iter().map(|cell| cell.column + 1).max().unwrap_or(1);
-        let mut columns = vec![MIN_CHARACTERS; count];
-        let mut names = columns.clone();
-        for (node, cell) in graph.nodes.iter().zip(&cells) {
-            names[cell.column] = names[cell.column].max(node.name_width().min(MAX_CHARACTERS));
-            columns[cell.column] = columns[cell.column].max(node.width().min(MAX_CHARACTERS));
+        let cells = folded(place(graph));
+        let count = |position: fn(&Cell) -> usize| cells.iter().map(position).max().unwrap_or(0) + 1;
+        let (columns, rows) = (vec![MIN_CHARACTERS; count(|it| it.column)], vec![HEIGHT; count(|it| it.row)]);
+        let mut grid = Grid { cells, columns, rows };
+        for (node, cell) in graph.nodes.iter().zip(&grid.cells) {
+            grid.columns[cell.column] = grid.columns[cell.column].max(node.width().min(MAX_CHARACTERS));
         }
-        let mut grid = Grid { cells, columns };
         while grid.size().0 > PAGE_WIDTH
-            && let Some(column) = grid.column_to_cut(&names)
+            && let Some(widest) = grid.columns.iter_mut().max()
         {
-            grid.columns[column] -= 1;
+            *widest -= 1;
+        }
+        for (node, cell) in graph.nodes.iter().zip(&grid.cells) {
+            let lines = node.lines(grid.columns[cell.column]).len();
+            grid.rows[cell.row] = grid.rows[cell.row].max(HEIGHT + lines.saturating_sub(3) * LINE_HEIGHT);
         }
         grid
     }
 
-    /// No column gets narrower than the names in it.
-    fn column_to_cut(&self, names: &[usize]) -> Option<usize> {
-        let wide = (0..self.columns.len()).filter(|column| self.columns[*column] > names[*column]);
-        wide.max_by_key(|&column| self.columns[column] + if column == 0 { 0 } else { FIRST_COLUMN_BONUS })
-    }
-
     pub fn size(&self) -> (usize, usize) {
-        let rows = self.cells.iter().map(|cell| cell.row + 1).max().unwrap_or(1);
         // The last gutter stays, for edges that turn back.
-        (self.left(self.columns.len()) - MARGIN / 2, top(rows))
+        (self.left(self.columns.len()) - MARGIN / 2, self.top(self.rows.len()))
     }
 
-    /// The left, top and width of a node's box.
-    pub fn frame(&self, node: usize) -> (usize, usize, usize) {
+    /// The left, top, width and height of a node's box.
+    pub fn frame(&self, node: usize) -> [usize; 4] {
         let Cell { column, row } = self.cells[node];
-        (self.left(column), top(row), self.width(column))
+        [self.left(column), self.top(row), self.width(column), self.rows[row]]
+    }
+
+    fn top(&self, row: usize) -> usize {
+        MARGIN + self.rows[..row].iter().map(|height| height + ROW_GAP).sum::<usize>()
     }
 
     pub fn characters(&self, node: usize) -> usize {
@@ -103,12 +106,12 @@ impl Grid {
                 arrivals[edge.to] += 1;
                 (arrivals[edge.to] - usize::from(!has_neighbour && !has_straight)).min(PORTS.len() - 1)
             };
-            let (start_x, start_y) = (self.left(from.column) + self.width(from.column), top(from.row) + PORTS[0]);
-            let (end_x, end_y) = (self.left(to.column) - 1, top(to.row) + PORTS[port]);
+            let (start_x, start_y) = (self.left(from.column) + self.width(from.column), self.top(from.row) + PORTS[0]);
+            let (end_x, end_y) = (self.left(to.column) - 1, self.top(to.row) + PORTS[port]);
             let lane_x = start_x + 9 + 7 * lanes[&edge.from];
             let detour = match is_open {
                 true => String::new(),
-                false => format!("V{}H{}", top(to.row) - ROW_GAP + 3 + 4 * (edge.from % 3), end_x - 10),
+                false => format!("V{}H{}", self.top(to.row) - ROW_GAP + 3 + 4 * (edge.from % 3), end_x - 10),
             };
             format!("M{start_x} {start_y}H{lane_x}{detour}V{end_y}H{end_x}m-5 -4l5 4l-5 4")
         };
@@ -137,8 +140,15 @@ impl Grid {
     }
 }
 
-fn top(row: usize) -> usize {
-    MARGIN + row * (HEIGHT + ROW_GAP)
+/// Breaks each row that is too long into several, as text wraps. The first column is left to the edits.
+fn folded(cells: Vec<Cell>) -> Vec<Cell> {
+    let turn = |cell: &Cell| cell.column.saturating_sub(1) / (MAX_COLUMNS - 1);
+    let rows: BTreeSet<_> = cells.iter().map(|cell| (cell.row, turn(cell))).collect();
+    let fold = |cell: &Cell| Cell {
+        column: cell.column - turn(cell) * (MAX_COLUMNS - 1),
+        row: rows.range(..(cell.row, turn(cell))).count(),
+    };
+    cells.iter().map(fold).collect()
 }
 
 /// Connected nodes stand in layers, and the others fill rows below them.
@@ -163,7 +173,7 @@ fn place(graph: &Picture) -> Vec<Cell> {
     cells.values_mut().for_each(|cell| cell.row = rows.range(..cell.row).count());
 
     let widest = cells.values().map(|cell| cell.column + 1).max().unwrap_or(0);
-    let columns = if widest > 1 && loose.len() <= LOOSE_COLUMNS { 1 } else { widest.max(LOOSE_COLUMNS) };
+    let columns = if widest > 1 && loose.len() <= LOOSE_COLUMNS { 1 } else { widest.clamp(LOOSE_COLUMNS, MAX_COLUMNS) };
     for (index, node) in loose.into_iter().enumerate() {
         cells.insert(node, Cell { column: index % columns, row: rows.len() + index / columns });
     }

@@ -5,6 +5,7 @@ mod draw;
 mod feeds;
 mod graph;
 mod grid;
+mod lines;
 
 pub(super) use causes::causes;
 pub(super) use feeds::feeds;

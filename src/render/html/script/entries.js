@@ -28,18 +28,27 @@ function unfold(entry, unfolded) {
   entry?.querySelector(".tools button")?.setAttribute("aria-pressed", String(unfolded));
 }
 
-function setUpFolds() {
+/**
+ * @param {HTMLElement} section
+ * @param {Bookmark} bookmark
+ */
+function setUpFolds(section, bookmark) {
   document.addEventListener("click", (event) => {
     const entry = closest(event, ".entry");
     if (closest(event, ".tools button")) unfold(entry, !entry?.classList.contains("unfolded"));
     else if (closest(event, ".brief") && !closest(event, "a") && getSelection()?.isCollapsed) unfold(entry, true);
   });
   const [unfoldAll] = all(".unfold-all", HTMLInputElement);
-  unfoldAll.addEventListener("change", () => all(".unfolded", Element).forEach((entry) => unfold(entry, false)));
+  // The style sheet follows this class and not the switch, so that the place can be noted before anything moves.
+  const followSwitch = () => {
+    section.classList.toggle("all-unfolded", unfoldAll.checked);
+    all(".unfolded", Element).forEach((entry) => unfold(entry, false));
+  };
+  followSwitch();
+  unfoldAll.addEventListener("change", () => bookmark.keep(followSwitch));
   const [headings] = all(".headings", HTMLInputElement);
-  headings.addEventListener("change", () => {
-    for (const entry of all(".entry", HTMLDetailsElement)) entry.open = !headings.checked;
-  });
+  const showHeadings = () => all(".entry", HTMLDetailsElement).forEach((entry) => (entry.open = !headings.checked));
+  headings.addEventListener("change", () => bookmark.keep(showHeadings));
 }
 
 /**

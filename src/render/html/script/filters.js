@@ -1,72 +1,9 @@
 // Search and filters.
 
-/**
- * @param {Element} entry
- * @param {string[]} terms
- * @returns {Range[]}
- */
-function findTerms(entry, terms) {
-  const pattern = new RegExp(terms.map((term) => term.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&")).join("|"), "gi");
-  const ranges = [];
-  for (const part of searched(entry)) {
-    const walker = document.createTreeWalker(part, NodeFilter.SHOW_TEXT);
-    for (let node = walker.nextNode(); node; node = walker.nextNode()) {
-      for (const match of (node.textContent ?? "").matchAll(pattern)) {
-        const range = new Range();
-        range.setStart(node, match.index);
-        range.setEnd(node, match.index + match[0].length);
-        ranges.push(range);
-      }
-    }
-  }
-  return ranges;
-}
-
-/** Watching more entries than this would make typing lag. */
-const MAX_MARKED = 500;
-
-/**
- * Marks what a search finds, in the entries that come near the window.
- * @returns {(entries: Element[], terms: string[]) => void}
- */
-function createMarker() {
-  /** @type {string[]} */
-  let wanted = [];
-  /** @type {Element[]} */
-  const unfolded = [];
-  const found = "highlights" in CSS ? new Highlight() : new Set();
-  if ("highlights" in CSS) CSS.highlights.set("found", /** @type {Highlight} */ (found));
-
-  /** @param {Element} entry */
-  function mark(entry) {
-    observer.unobserve(entry);
-    unpack(entry);
-    const ranges = findTerms(entry, wanted);
-    ranges.forEach((range) => found.add(range));
-    // An entry must show why it matches.
-    const isFolded = (/** @type {Range} */ range) => range.startContainer.parentElement?.closest(".full");
-    const isOnlyFolded = (/** @type {string} */ term) => {
-      const own = ranges.filter((range) => range.toString().toLowerCase() === term);
-      return own.length > 0 && own.every(isFolded);
-    };
-    if (wanted.some(isOnlyFolded) && !entry.classList.contains("unfolded")) {
-      unfold(entry, true);
-      unfolded.push(entry);
-    }
-  }
-  const observer = new IntersectionObserver(
-    (seen) => seen.filter((one) => one.isIntersecting).forEach((one) => mark(one.target)),
-    { rootMargin: "100%" },
-  );
-  return (entries, terms) => {
-    wanted = terms;
-    observer.disconnect();
-    observer.takeRecords();
-    found.clear();
-    unfolded.splice(0).forEach((entry) => unfold(entry, false));
-    if (terms.length > 0) entries.slice(0, MAX_MARKED).forEach((entry) => observer.observe(entry));
-  };
-}
+/** With more entries than this, keys that are typed faster than the page can follow share one search. */
+const MAX_SEARCHED_AT_ONCE = 500;
+/** Of the entries that an address names, this many are put first. */
+const MAX_SHELVED = 50;
 
 /**
  * Sets each count in `holder` to that of the entries of its kind.
@@ -82,45 +19,47 @@ function recount(holder, entries) {
   }
 }
 
-/** Opens what hides a match, and closes it again after the search. */
-function createOpener() {
-  /** @type {HTMLDetailsElement[]} */
-  const opened = [];
-  return (/** @type {Element[]} */ holders) => {
-    opened.splice(0).forEach((holder) => (holder.open = false));
-    for (const holder of holders) {
-      if (holder instanceof HTMLDetailsElement && !holder.open) opened.push(Object.assign(holder, { open: true }));
-    }
-  };
-}
-
 /**
  * Lends entries to a place above all others.
  * @param {Element} before
  */
 function createShelf(before) {
-  const shelf = Object.assign(document.createElement("div"), { className: "best" });
-  before.before(shelf);
+  const element = Object.assign(document.createElement("div"), { className: "best" });
+  before.before(element);
   /** @type {[Element, Comment][]} */
   const lent = [];
-  return (/** @type {Element[]} */ entries) => {
+  /** @param {Element[]} entries */
+  function hold(entries) {
+    // Moving an entry loses its marks and its focus.
+    if (entries.length === lent.length && entries.every((entry, at) => lent[at][0] === entry)) return;
     lent.splice(0).forEach(([entry, place]) => place.replaceWith(entry));
     for (const entry of entries) {
       const place = new Comment();
       entry.replaceWith(place);
-      shelf.append(entry);
+      element.append(entry);
       lent.push([entry, place]);
+      unpack(entry);
     }
-  };
+  }
+  return { element, hold };
 }
 
-/** @typedef {{ search: string, categories: string[], plan: string }} Filter */
+/**
+ * @typedef {object} Filter
+ * @property {string} search
+ * @property {string[]} categories
+ * @property {string} plan
+ * @property {string[]} linked the ids of the entries, groups and plans that are shown because a link led to them
+ */
+
+/** @type {Filter} */
+const NO_FILTER = { search: "", categories: [], plan: "", linked: [] };
 
 /**
  * @param {HTMLElement} section
- * @returns {{ get: () => Filter, set: (filter: Filter) => void }}
+ * @param {Bookmark} bookmark
  */
-function setUpFilters(section) {
+function setUpFilters(section, bookmark) {
   const [search] = all(".search", HTMLInputElement);
   const [status, nothing, chips, scope] = [".status", ".nothing", ".filters", ".scope"].map((it) => all(it, HTMLElement)[0]);
   const [scopeBox] = all("input", HTMLInputElement, scope);
@@ -129,12 +68,13 @@ function setUpFilters(section) {
   const plans = all(".plan", HTMLElement);
   const groups = all(".group", HTMLElement).map((element) => ({
     element,
-    plan: element.parentElement?.id,
+    plan: element.parentElement?.id ?? "",
     batches: all(".batch", Element, element).map((batch) => ({ batch, entries: [...batch.children] })),
   }));
   const entries = groups.flatMap((group) => group.batches.flatMap((batch) => batch.entries));
-  const [mark, open, shelve] = [createMarker(), createOpener(), createShelf(nothing)];
-  const headingOf = (/** @type {Element} */ entry) => entry.querySelector("summary b")?.textContent?.toLowerCase();
+  const [mark, opener, shelf, named] = [createMarker(), createOpener(), createShelf(nothing), createAddressBook(entries)];
+  /** @type {string[]} */
+  let linked = [];
   readAhead(entries);
 
   /** @returns {Filter} */
@@ -142,22 +82,29 @@ function setUpFilters(section) {
     search: search.value,
     categories: boxes.filter((box) => box.checked).map((box) => box.value),
     plan: scopeBox.checked ? scopeBox.value : "",
+    linked,
   });
 
   function apply() {
     const { categories, plan } = get();
     const text = search.value.trim().toLowerCase();
     const terms = text.split(/\s+/).filter(Boolean);
-    const isFound = (/** @type {Element} */ entry) => terms.every((term) => textOf(entry).includes(term));
+    const exact = new Map(text === "" ? [] : named(text).map(({ entry, attribute }) => [entry, namesIn(attribute)]));
+    const isFound = (/** @type {Element} */ entry) => exact.has(entry) || terms.every((it) => textOf(entry).includes(it));
     const isOfKind = (/** @type {Element} */ entry) =>
       categories.length === 0 || categories.some((category) => entry.classList.contains(category));
     /** @type {Element[]} */
     const found = [];
+    let onlyLinked = 0;
     const matching = groups.map((group, index) => {
+      const isLinked = linked.includes(group.element.id) || linked.includes(group.plan);
       const own = group.batches.flatMap(({ batch, entries }) => {
         const some = plan === "" || plan === group.plan ? entries.filter(isFound) : [];
         found.push(...some);
-        const shown = entries.filter((entry) => !entry.toggleAttribute("hidden", !(some.includes(entry) && isOfKind(entry))));
+        const passing = some.filter(isOfKind);
+        const shown = entries.filter((entry) => isLinked || passing.includes(entry) || linked.includes(entry.id));
+        onlyLinked += shown.length - passing.length;
+        entries.forEach((entry) => entry.toggleAttribute("hidden", !shown.includes(entry)));
         batch.toggleAttribute("hidden", shown.length === 0);
         return shown;
       });
@@ -171,16 +118,19 @@ function setUpFilters(section) {
     }
     const shown = matching.flat();
     const isNarrowed = terms.length + categories.length + plan.length > 0;
-    const first = terms.length > 0 ? shown.slice(0, MAX_MARKED) : [];
-    const exact = terms.length > 0 ? shown.filter((it) => textOf(it).includes(`${text} `) && headingOf(it) === text) : [];
-    shelve(exact[0] === shown[0] ? [] : exact);
-    const holders = groups.filter((_, index) => isNarrowed && matching[index].length > 0).map((group) => group.element);
-    open([...holders, ...exact, ...first.filter((entry) => !terms.every((term) => headingOf(entry)?.includes(term)))]);
+    const best = shown.filter((entry) => exact.has(entry)).slice(0, MAX_SHELVED);
+    shelf.hold(best.every((entry, at) => entry === shown[at]) ? [] : best);
+    opener.undo();
+    groups.forEach((group, index) => isNarrowed && matching[index].length > 0 && opener.open(group.element));
+    best.forEach(opener.open);
     recount(chips, found);
     scope.hidden = plan === "";
-    status.textContent = isNarrowed ? `${shown.length} of ${entries.length} shown` : "";
+    const remark = onlyLinked > 0 ? ` (${onlyLinked} through a link)` : "";
+    status.textContent = isNarrowed ? `${shown.length} of ${entries.length} shown${remark}` : "";
     nothing.hidden = shown.length > 0;
-    mark([...exact, ...first], terms);
+    const batches = groups.flatMap((group) => group.batches.map(({ batch }) => batch));
+    const termsOf = (/** @type {Element} */ entry) => (exact.get(entry)?.length ? exact.get(entry) : undefined) ?? terms;
+    mark(text, [shelf.element, ...batches.filter((batch) => !batch.hasAttribute("hidden"))], termsOf);
     // What is shown of a batch near the window may have been hidden when that was unpacked.
     isDrawn.forEach(unpackShown);
   }
@@ -189,31 +139,64 @@ function setUpFilters(section) {
   function set(filter) {
     if (JSON.stringify(filter) === JSON.stringify(get())) return;
     search.value = filter.search;
+    linked = filter.linked;
     for (const box of boxes) box.checked = filter.categories.includes(box.value);
     Object.assign(scopeBox, { value: filter.plan, checked: filter.plan !== "" });
     scope.lastElementChild?.replaceChildren(`only ${document.getElementById(filter.plan)?.firstChild?.textContent}`);
     apply();
   }
 
-  // Keys that are typed faster than the page can follow share one search.
+  /**
+   * Shows what holds an element, though the filters would hide it.
+   * @param {Element} element
+   */
+  function admit(element) {
+    const holder = element.closest(".entry, .group, .plan");
+    if (holder?.hasAttribute("hidden")) set({ ...get(), linked: [...linked, holder.id] });
+  }
+
   let pending = 0;
-  search.addEventListener("input", () => {
-    section.scrollIntoView();
-    if (entries.length < MAX_MARKED) return apply();
+  function searchNow() {
     clearTimeout(pending);
-    pending = setTimeout(apply, 80);
-  });
-  // Ticking keeps the toolbar where it is, since the next box would move away from the pointer.
-  chips.addEventListener("input", () => {
-    if (section.getBoundingClientRect().top < 0) section.scrollIntoView();
+    bookmark.note();
+    linked = [];
     apply();
+    if (search.value.trim() === "") bookmark.restore();
+    else bookmark.goToStart();
+  }
+  search.addEventListener("input", () => {
+    if (entries.length < MAX_SEARCHED_AT_ONCE) return searchNow();
+    clearTimeout(pending);
+    pending = setTimeout(searchNow, 80);
   });
+  chips.addEventListener("input", () => {
+    linked = [];
+    bookmark.keep(apply);
+  });
+  nothing.querySelector("button")?.addEventListener("click", () => bookmark.keep(() => set(NO_FILTER)));
+
+  /** @type {Element | null} what had the focus before the search */
+  let focused = null;
   document.addEventListener("keydown", (event) => {
-    if (event.key !== "/" || event.target === search || event.ctrlKey || event.metaKey) return;
-    event.preventDefault();
-    const { top, bottom } = search.getBoundingClientRect();
-    if (top < 0 || bottom > innerHeight) section.scrollIntoView();
-    search.focus({ preventScroll: true });
+    if (event.key === "Escape" && event.target === search) {
+      event.preventDefault();
+      const [place] = bookmark.note().slice(-1);
+      search.value = "";
+      searchNow();
+      const isNear = focused && focused !== document.body && (place.element.contains(focused) || focused.closest(".toolbar"));
+      moveFocus(isNear && focused ? focused : place.element);
+      focused = null;
+    } else if (event.key === "/" && event.target !== search && !event.ctrlKey && !event.metaKey) {
+      event.preventDefault();
+      focused = document.activeElement;
+      const places = bookmark.note();
+      const { top, bottom } = search.getBoundingClientRect();
+      if (top < 0 || bottom > innerHeight) bookmark.goToStart();
+      else bookmark.restore(places);
+      search.focus({ preventScroll: true });
+    }
   });
-  return { get, set };
+  return { get, set, admit, named };
 }
+
+/** @typedef {ReturnType<typeof setUpFilters>} Filters */

@@ -51,6 +51,8 @@ function setUpPictures() {
         for (const edge of edges) edge.classList.toggle("lit", [edge.dataset.from, edge.dataset.to].includes(node ?? ""));
       });
     }
+    // Where only a part of the picture would fit, its list stands in for it.
+    const [list] = all(".list", HTMLDetailsElement, picture.parentElement ?? picture);
+    if (list && picture.scrollWidth > picture.clientWidth) list.open = picture.classList.toggle("too-wide", true);
   }
-  if (matchMedia("(max-width: 699px)").matches) all(".list", HTMLDetailsElement).forEach((list) => (list.open = true));
 }

@@ -16,9 +16,13 @@ setUpPictures();
 const [changes] = all(".changes", HTMLElement);
 if (changes) {
   all(".scripted", HTMLElement).forEach((control) => (control.hidden = false));
+  const bookmark = createBookmark(changes);
   setUpUnpacking();
   trackToolbar(changes);
-  setUpFolds();
+  setUpFolds(changes, bookmark);
   setUpRoutes();
+  const filters = setUpFilters(changes, bookmark);
+  setUpLinks(filters, setUpReload(changes, filters, bookmark));
+} else {
+  setUpLinks(undefined, false);
 }
-setUpLinks(changes && setUpFilters(changes));
