@@ -96,7 +96,8 @@ fn rank(row: &StackRow) -> impl Ord + use<> {
     let is_skipped = report.missing.as_ref().is_some_and(|missing| missing.after.is_some());
     // The number orders findings of one kind.
     let weight = |finding: &Finding| match finding.observation {
-        Observation::StaleInput(at) if report.stale_inputs[at].may_destroy() => (FindingKind::Destroy, 1),
+        Observation::Destroy(id) => (finding.kind, u8::from(!report.change(id).loses_data())),
+        Observation::StaleInput(at) if report.stale_inputs[at].may_destroy() => (FindingKind::Destroy, 2),
         Observation::StaleInput(at) => (finding.kind, u8::from(report.stale_inputs[at].is_stand_in())),
         _ => (finding.kind, u8::from(is_skipped || !finding.certain)),
     };

@@ -11,7 +11,7 @@ use foldhash::HashMap;
 use super::exports::{Export, Exports, compare, with_samples};
 use super::link::{Channel, Links, StackLink};
 use super::model::{Certainty, NextStep, StaleInput, StaleKind};
-use super::next_steps::{self, Measured};
+use super::next_steps::{Measured, NextStepFinder};
 use super::stack::Stack;
 use super::stand_in_paths;
 use super::swaps::{Swap, SwappedInputs};
@@ -223,10 +223,13 @@ impl DownstreamStack<'_> {
         let sampled = self.run(&overrides, true, &Vec::from_iter(reached.iter().map(|(at, _)| *at)));
 
         let mut stale = self.reaching_nothing(output, inputs);
-        let (mut any_differs, mut steps) = (false, Vec::new());
+        let (mut any_differs, mut steps, mut finder) = (false, Vec::new(), NextStepFinder::default());
         for ((at, now), sampled) in reached.into_iter().zip(sampled) {
             let subject = &self.subjects[at];
-            let differs = compare(&sampled, &was[at]) == Verdict::Different;
+            let values = Measured { planned: &was[at], new: &now, sampled: &sampled };
+            // The real value may well be the one that the object had before the stand-in.
+            let step = if is_stand_in { None } else { finder.find(self.plan, subject, &values) };
+            let differs = compare(&sampled, &was[at]) == Verdict::Different || matches!(step, Some((_, true)));
             any_differs |= differs;
             let list = match subject {
                 Subject::Output(_) => &mut stale.outputs,
@@ -236,11 +239,7 @@ impl DownstreamStack<'_> {
             };
             let address = self.label(self.address(subject));
             list.push(address.clone());
-            // The real value may well be the one that the object had before the stand-in.
-            let values = Measured { planned: &was[at], new: &now, sampled: &sampled };
-            if !is_stand_in
-                && let Some((action, is_certain)) = next_steps::find(self.plan, subject, &values, &mut formulas)
-            {
+            if let Some((action, is_certain)) = step {
                 let certainty = if is_certain { Certainty::Certain } else { Certainty::Possible };
                 steps.push(NextStep { action, certainty, address });
             }

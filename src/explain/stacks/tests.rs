@@ -168,10 +168,10 @@ fn a_stale_input_says_what_it_replaces_destroys_or_adds() {
     );
     assert_eq!(
         then(
-            &data("count = UP.cidr == \"old\" ? 1 : 0\ntriggers_replace = 1"),
-            "no-op terraform_data.a[0] { triggers_replace = 1 }"
+            &data("count = UP.cidr == \"old\" ? 1 : 0\ntriggers_replace = UP.cidr"),
+            r#"no-op terraform_data.a[0] { triggers_replace = "old" }"#
         ),
-        "will destroy instances of terraform_data.a"
+        "will destroy instances of terraform_data.a, and reaches terraform_data.a[0]"
     );
 }
 
