@@ -23,7 +23,7 @@ function explain(name, ...flags) {
   const has = (file) => fs.existsSync(path.join(cwd, file));
   const source = has("config") ? ["--source", has("plans") ? "config/live" : "config"] : ["--no-source"];
   const input = has("plans") ? "plans" : "plan.json";
-  return execFileSync(process.env.TFPLAN_EXPLAIN, [...source, input, ...flags], { cwd, encoding: "utf8" });
+  return execFileSync(process.env.TFPLAN_EXPLAIN, [...source, input, ...flags], { cwd, encoding: "utf8", stdio: "pipe" });
 }
 
 const recorded = (name) => JSON.parse(fs.readFileSync(path.join(__dirname, "../../testdata", name, "plan.json"), "utf8"));
@@ -56,7 +56,7 @@ async function open(t, name, { flags = [], hash = "", edit = String, ...options 
   fs.writeFileSync(file, edit(fs.readFileSync(file, "utf8")));
   const url = pathToFileURL(file).href;
   const page = await browser.newPage({ viewport: { width: 1280, height: 800 }, ...options });
-  page.setDefaultTimeout(Number(process.env.TIMEOUT ?? 15_000));
+  page.setDefaultTimeout(15_000);
   const faults = [];
   page.on("request", (request) => request.url() === url || faults.push(request.url()));
   page.on("console", (message) => faults.push(message.text()));
