@@ -2,7 +2,8 @@
 
 use hcl_edit::Decorated;
 use hcl_edit::expr::{
-    BinaryOperator, Expression, ForExpr, FuncCall, ObjectKey, Traversal, TraversalOperator, UnaryOperator,
+    BinaryOperator, Expression, ForExpr, FuncCall, Object, ObjectKey, ObjectValue, Traversal, TraversalOperator,
+    UnaryOperator,
 };
 
 use super::template::{self, TemplateForm};
@@ -23,7 +24,7 @@ pub fn lower(expression: &Expression, text: &str) -> Option<Expr> {
         Expression::String(string) => string_literal(string),
         Expression::Array(items) => Expr::Tuple(items.iter().map(lower).collect::<Option<_>>()?),
         Expression::Object(object) => {
-            let entries = object.iter().map(|(key, value)| Some((object_key(key, text)?, lower(value.expr())?)));
+            let entries = entries(object).map(|(key, value)| Some((object_key(key, text)?, lower(value.expr())?)));
             Expr::Object(entries.collect::<Option<_>>()?)
         }
         Expression::StringTemplate(quoted) => template::lower(quoted, TemplateForm::Quoted, text)?,
@@ -56,6 +57,17 @@ pub fn string_literal(text: &str) -> Expr {
 
 pub fn number_literal(digits: &str) -> Option<Expr> {
     Number::parse(digits).map(|number| Expr::Literal(Value::Number(number)))
+}
+
+/// The entries as they were written, without the parts into which `prepare` splits a large object.
+pub fn entries(object: &Object) -> impl Iterator<Item = (&ObjectKey, &ObjectValue)> {
+    object.iter().flat_map(|(key, value)| {
+        // No valid key starts with `0 &&`.
+        let is_part = matches!(key, ObjectKey::Expression(Expression::BinaryOp(it))
+            if *it.operator.value() == BinaryOperator::And && it.lhs_expr.is_number());
+        let part = value.expr().as_object().filter(|_| is_part);
+        part.into_iter().flat_map(Object::iter).chain(part.is_none().then_some((key, value)))
+    })
 }
 
 fn object_key(key: &ObjectKey, text: &str) -> Option<Expr> {

@@ -44,7 +44,7 @@ fn span(expression: &Expression, text: &Str, lines: &LineIndex) -> SourceSpan {
         _ if last_line <= first_line => Vec::new(),
         Expression::Parenthesis(inner) => return part(inner.inner()),
         Expression::Array(items) => items.iter().map(part).collect(),
-        Expression::Object(object) => object.iter().map(|(_, value)| part(value.expr())).collect(),
+        Expression::Object(object) => expression::entries(object).map(|(_, value)| part(value.expr())).collect(),
         Expression::FuncCall(call) => call.args.iter().map(part).collect(),
         _ => Vec::new(),
     };

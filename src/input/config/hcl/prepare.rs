@@ -1,6 +1,8 @@
 //! Runs hcl-edit on text that is first rewritten where that parser departs from Terraform, and
 //! refused where it would run too long. Every rewrite keeps the line numbers.
 
+use std::ops::Range;
+
 use hcl_edit::parser::Error;
 
 use super::{FaultKind, Rejection};
@@ -14,13 +16,17 @@ const PARSER_STACK_BYTES: usize = if cfg!(debug_assertions) { 24 << 20 } else { 
 /// Stands in for every delimiter, since hcl-edit ends a heredoc at any line that merely starts with it.
 const DELIMITER: &str = "TFPLAN_EXPLAIN_HEREDOC";
 
+/// hcl-edit compares each key of an object with all before it. So after this many, the rest go into nested objects of
+/// this size, under keys such as `0 && 1`. Lowering takes them out again.
+const KEYS_IN_PART: u64 = 64;
+
 /// Returns what `parser` made and the text that its spans point into.
 pub fn parse<T>(text: &str, is_template: bool, parser: fn(&str) -> Result<T, Error>) -> Result<(T, String), Rejection> {
-    let (mut text, work) = Scanner::new(text, is_template).run()?;
+    let Scanner { out: mut text, work, mut part_marks, .. } = Scanner::new(text, is_template).run()?;
     let mut attempts = MAX_PARSER_WORK / work.max(1);
     loop {
         let error = match stack::with_room(PARSER_STACK_BYTES, || parser(&text)) {
-            Ok(parsed) => return Ok((parsed, text)),
+            Ok(parsed) => return Ok((parsed, blanked(text, &part_marks))),
             Err(error) => error,
         };
         let (offset, line) = (error.location().offset(), error.location().line());
@@ -30,9 +36,19 @@ pub fn parse<T>(text: &str, is_template: bool, parser: fn(&str) -> Result<T, Err
             return Err((if too_complex { FaultKind::TooComplex } else { FaultKind::Syntax }, line));
         }
         // Terraform lets a key repeat. This prefix makes it unique, and lowering takes it off again.
-        text.insert_str(offset, &format!("{attempts} || "));
+        let prefix = format!("{attempts} || ");
+        text.insert_str(offset, &prefix);
+        for mark in part_marks.iter_mut().filter(|mark| mark.start >= offset) {
+            *mark = mark.start + prefix.len()..mark.end + prefix.len();
+        }
         attempts -= 1;
     }
+}
+
+/// Two versions of a text are compared by line, and where a part starts is no edit.
+fn blanked(mut text: String, marks: &[Range<usize>]) -> String {
+    marks.iter().for_each(|mark| text.replace_range(mark.clone(), &" ".repeat(mark.len())));
+    text
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -55,6 +71,18 @@ struct Nesting<'a> {
     operators: usize,
     /// hcl-edit compares each key with all before it.
     keys: u64,
+    /// The nested objects that were opened to keep `keys` low.
+    parts: u64,
+    /// It holds arguments and blocks.
+    is_body: bool,
+    /// The current item is past its `=`.
+    is_in_value: bool,
+}
+
+impl<'a> Nesting<'a> {
+    fn new(context: Enclosure<'a>, weight: u64, is_body: bool) -> Self {
+        Nesting { context, weight, operators: 0, keys: 0, parts: 0, is_body, is_in_value: false }
+    }
 }
 
 struct Scanner<'a> {
@@ -63,16 +91,19 @@ struct Scanner<'a> {
     frame: Nesting<'a>,
     outer: Vec<Nesting<'a>>,
     work: u64,
+    /// Where `out` has the text that opens or closes a part.
+    part_marks: Vec<Range<usize>>,
 }
 
 impl<'a> Scanner<'a> {
     fn new(text: &'a str, is_template: bool) -> Self {
         let context = if is_template { Enclosure::Template } else { Enclosure::Items };
-        let frame = Nesting { context, weight: 1, operators: 0, keys: 0 };
-        Scanner { rest: text, out: String::with_capacity(text.len()), frame, outer: Vec::new(), work: 0 }
+        let frame = Nesting::new(context, 1, !is_template);
+        let out = String::with_capacity(text.len());
+        Scanner { rest: text, out, frame, outer: Vec::new(), work: 0, part_marks: Vec::new() }
     }
 
-    fn run(mut self) -> Result<(String, u64), Rejection> {
+    fn run(mut self) -> Result<Self, Rejection> {
         while let Some(next) = self.rest.chars().next() {
             match self.frame.context {
                 Enclosure::Items | Enclosure::Brackets => self.code(next),
@@ -82,7 +113,7 @@ impl<'a> Scanner<'a> {
                 return Err((FaultKind::TooComplex, self.out.matches('\n').count() + 1));
             }
         }
-        Ok((self.out, self.work))
+        Ok(self)
     }
 
     fn code(&mut self, next: char) {
@@ -177,15 +208,32 @@ impl<'a> Scanner<'a> {
         }
         self.frame.operators = 0;
         self.copy(1);
+        let ends_item = matches!(separator, ',' | '\n');
+        self.frame.is_in_value = separator == '=' || self.frame.is_in_value && !ends_item;
+        let Nesting { context, is_body, keys, parts, .. } = self.frame;
+        if ends_item && context == Enclosure::Items && !is_body && keys >= KEYS_IN_PART {
+            self.mark_part(&format!("{} 0 && {parts} = {{", if parts > 0 { "}," } else { "" }));
+            self.spend(parts / 4);
+            (self.frame.keys, self.frame.parts) = (0, parts + 1);
+        }
+    }
+
+    fn mark_part(&mut self, mark: &str) {
+        self.part_marks.push(self.out.len()..self.out.len() + mark.len());
+        self.replace(0, mark);
     }
 
     fn open(&mut self, length: usize, context: Enclosure<'a>) {
-        let frame = Nesting { context, weight: self.weight(), operators: 0, keys: 0 };
+        let is_block = context == Enclosure::Items && self.frame.is_body && !self.frame.is_in_value;
+        let frame = Nesting::new(context, self.weight(), is_block);
         self.outer.push(std::mem::replace(&mut self.frame, frame));
         self.copy(length);
     }
 
     fn close(&mut self, length: usize) {
+        if self.frame.parts > 0 {
+            self.mark_part("}");
+        }
         if let Some(frame) = self.outer.pop() {
             self.frame = frame;
         }

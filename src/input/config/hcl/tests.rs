@@ -274,9 +274,8 @@ fn a_fault_gives_its_line_and_costs_only_its_file() {
 
 #[test]
 fn what_would_overflow_or_run_for_long_is_refused() {
-    let keys: String = (0..50_000).map(|key| format!("k{key}=1,")).collect();
     let chains = ["[", "!", "\"${", "a?b:", "1+1+(", "1-1-(", "1+"].map(|opening| opening.repeat(100_000) + "1");
-    let others = ["1+1+(".repeat(60), format!("a{}", "[*]".repeat(100_000)), format!("{{{keys}}}")];
+    let others = ["1+1+(".repeat(60), format!("a{}", "[*]".repeat(100_000))];
     for expression in chains.into_iter().chain(others) {
         assert_eq!(faults("x.tf", format!("a = {expression}")), ["x.tf:1 is too complex to parse"], "{expression:.9}");
     }
@@ -347,4 +346,20 @@ proptest! {
             prop_assert_eq!(parsed.module.locals.contains_key("x"), parsed.faults.is_empty());
         }
     }
+}
+
+#[test]
+fn a_large_object_keeps_its_entries_their_order_and_their_lines() {
+    // The last key repeats the one before it, which takes a second attempt.
+    let keys = || (0..1_000).chain([999]);
+    let body = |separator: &str| keys().map(|at| format!("k{at} = {at}{separator}")).collect::<String>();
+    let text = format!("locals {{\n m = {{\n{}}}\n}}", body("\n"));
+    let file = parse_file(&"a.tf".into(), &text).ok().unwrap();
+    let argument = &file.blocks[0].section.arguments["m"];
+    let expected = format!("{{{}}}", keys().map(|at| format!("\"k{at}\" {at}")).collect::<Vec<_>>().join(" "));
+    assert!(show(&argument.expr) == expected);
+    assert!(show(&parse_expression(&format!("{{{}}}", body(", "))).unwrap()) == expected);
+    let span = argument.span.as_ref().unwrap();
+    assert!(span.parts.iter().map(|part| part.first_line).eq(3..1_004));
+    assert!(!span.text.as_ref().unwrap().0.contains("&&"));
 }
