@@ -13,6 +13,8 @@ pub const MAX_RENAME_CANDIDATES: usize = 100;
 /// The groups of new objects of one type, by which attributes they know. Each takes a pass over the destroys of that
 /// type. Past it, no object of the type is called renamed.
 pub const MAX_RENAME_GROUPS: usize = 100;
+/// The changes that the unknown arguments of one new object may come from. Past it, it is not called renamed.
+pub const MAX_RENAME_SOURCES: usize = 2_000;
 /// The sources of one unknown value that each get a link. Past it, one link leads to all of them.
 pub const MAX_SEPARATE_LINKS: usize = 16;
 /// The files that are named as the inputs of one value. Past it, their common folder is named, if they have one.

@@ -15,7 +15,7 @@
 //! | Explain a read during the apply | `deferred_reads`, with `pending` and `depends_on_costs` |
 //! | Add [`Note`]s to one change | `update_notes`, `drift`, `inline_blocks`, `inline_owners`, `name_clashes`, `triggered_actions` |
 //! | Note the safeguards that do not hold | `safeguards`, with `base_modules`; `ignored_values` |
-//! | Look at the plan as a whole | `renames`, `index_shifts`, `moves`, `left_out` |
+//! | Look at the plan as a whole | `renames` with `kept_objects`, `index_shifts`, `moves`, `left_out` |
 //! | Follow the links to the root causes | `roots` |
 
 mod attributes;
@@ -28,6 +28,7 @@ mod index_shifts;
 mod inline_blocks;
 mod inline_owners;
 mod instances;
+mod kept_objects;
 mod left_out;
 mod limits;
 mod links;
@@ -55,8 +56,6 @@ pub use moves::{MovedBlock, Moves};
 pub use note::{ChangedLeaf, Note, SkipReason, ValueChange};
 pub use outside_inputs::{OutsideInput, OutsideInputs, Watched};
 pub use safeguards::add_lost_safeguards;
-
-use foldhash::HashSet;
 
 use crate::base::address::{Mode, without_keys};
 use crate::base::threads;
@@ -94,12 +93,8 @@ pub fn analyse<'a>(
     let mut search = CauseSearch::new(context, assignments, unknowns, forecasts, secrets, &inputs);
     search.add_inline_owner_notes(&mut changes);
     triggered_actions::add_notes(plan, &mut changes, secrets);
-    let mut renames = renames::add_notes(plan, &mut changes);
-    let same_objects = search.add_same_object_notes(&mut changes);
-    // A shared unique name proves more than a likeness does, so it decides which `moved` block is suggested.
-    let proven: HashSet<ChangeId> = same_objects.iter().flat_map(|pair| [pair.old, pair.new]).collect();
-    renames.retain(|pair| !proven.contains(&pair.old) && !proven.contains(&pair.new));
-    renames.extend(same_objects);
+    roots::find(&mut changes);
+    let renames = search.add_rename_notes(&mut changes);
 
     // With `-target` on one instance of a module, Terraform also lists what its other instances lose.
     let is_targeted = !plan.errored && (!left_out.is_empty() || plan.is_partial());
@@ -114,7 +109,6 @@ pub fn analyse<'a>(
     for cause in changes.iter_mut().flatten() {
         cause.outcome_notes.extend(cause.notes.extract_if(.., |note| note.is_about_outcome()));
     }
-    roots::find(&mut changes);
     Causes {
         changes,
         moves: moves::for_renames(plan, &renames, secrets).into_iter().chain(shifts).collect(),

@@ -24,7 +24,7 @@ pub struct MovedBlock {
 }
 
 /// A destroy and a create that seem to be one object.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) struct Rename {
     pub old: ChangeId,
     pub new: ChangeId,

@@ -8,24 +8,37 @@ use super::limits::{MAX_RENAME_CANDIDATES, MAX_RENAME_GROUPS};
 use super::model::Cause;
 use super::moves::Rename;
 use super::note::Note;
+use super::search::CauseSearch;
 use crate::base::address::{Step, Str};
 use crate::base::compare::{Comparison, Storage, Verdict, scalar_text};
 use crate::base::providers::conventions::{LABELS, PLACES};
 use crate::base::value::{ChangeId, Value};
 use crate::input::plan::{Action, Plan, ResourceChange};
 
-/// Notes each destroy that looks like a rename, and returns those pairs.
-pub fn add_notes(plan: &Plan, causes: &mut [Option<Cause>]) -> Vec<Rename> {
-    let mut pairs = by_values(plan);
-    if !pairs.is_empty() {
-        pairs.extend(by_neighbours(plan, &pairs));
+impl CauseSearch<'_> {
+    /// Notes each destroy that looks like a rename or shares a unique name with a create, and returns the pairs that
+    /// `moved` blocks would keep. The causes must have their roots.
+    pub(super) fn add_rename_notes(&self, causes: &mut [Option<Cause>]) -> Vec<Rename> {
+        let mut alike = by_values(self.plan);
+        if !alike.is_empty() {
+            alike.extend(by_neighbours(self.plan, &alike));
+        }
+        let mut pairs = self.add_same_object_notes(causes);
+        // A shared unique name proves more than a likeness does, so it decides which `moved` block is suggested.
+        let proven: HashSet<ChangeId> = pairs.iter().flat_map(|pair| [pair.old, pair.new]).collect();
+        pairs.extend(alike.iter().filter(|pair| !proven.contains(&pair.old) && !proven.contains(&pair.new)));
+        if pairs.is_empty() {
+            return pairs;
+        }
+        let pairs = self.keeping_their_objects(pairs, &proven, causes);
+        let alike: HashSet<Rename> = alike.into_iter().collect();
+        for Rename { old, new } in pairs.iter().filter(|pair| alike.contains(pair)) {
+            let Some(to) = causes[new.0].as_ref().map(|cause| cause.address.clone()) else { continue };
+            let Some(cause) = &mut causes[old.0] else { continue };
+            cause.notes.push(Note::LooksLikeRename { from: cause.address.clone(), to });
+        }
+        pairs
     }
-    for Rename { old, new } in &pairs {
-        let Some(to) = causes[new.0].as_ref().map(|cause| cause.address.clone()) else { continue };
-        let Some(cause) = &mut causes[old.0] else { continue };
-        cause.notes.push(Note::LooksLikeRename { from: cause.address.clone(), to });
-    }
-    pairs
 }
 
 /// Pairs of a destroy and a create that agree in all that the new object knows, where no other pair does.

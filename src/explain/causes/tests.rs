@@ -204,3 +204,40 @@ fn an_update_without_a_new_argument_is_the_providers() {
     );
     assert!(matches!(&at(&causes, 0).notes[..], [Note::OnlyProviderAsks { paths }] if paths.len() == 1));
 }
+
+/// An attachment is renamed, and takes its role from `role`.
+fn renamed_attachment(role: &str, plan: &str) -> Vec<String> {
+    let source = format!(
+        r#"resource "example_role" "new" {{ path = "/ci/" }}
+           resource "example_attachment" "new" {{
+             policy = "read"
+             role   = {role}
+           }}"#
+    );
+    let attachments = r#"create example_attachment.new { policy = "read", role = unknown }
+                         delete example_attachment.old { policy = "read", role = "r-1" }"#;
+    moved_blocks(&causes(&source, &format!("{attachments}\n{plan}")))
+}
+
+#[test]
+fn no_move_is_offered_for_an_object_that_would_be_replaced_all_the_same() {
+    let replaced = r#"replace example_role.new { id = "r-1" -> unknown, path = forces("/" -> "/ci/") }"#;
+    let created = r#"create example_role.new { id = unknown, path = "/ci/" }"#;
+    for (role, plan) in [("example_role.new.id", replaced), ("example_role.new.id", created), ("uuid()", created)] {
+        assert_eq!(renamed_attachment(role, plan), [""; 0], "{role} {plan}");
+    }
+}
+
+#[test]
+fn an_argument_from_another_renamed_object_is_known_once_both_are_moved() {
+    let renamed = |id: &str| {
+        let plan = format!(
+            r#"create example_role.new {{ id = unknown, path = "/ci/" }}
+               delete example_role.old {{ id = "{id}", path = "/ci/" }}"#
+        );
+        renamed_attachment("example_role.new.id", &plan)
+    };
+    let [attachment, role] = ["attachment", "role"].map(|it| format!("example_{it}.old -> example_{it}.new"));
+    assert_eq!(renamed("r-1"), [&*attachment, &*role]);
+    assert_eq!(renamed("r-2"), [role]);
+}
