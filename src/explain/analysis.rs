@@ -60,7 +60,8 @@ pub struct Configuration {
 }
 
 pub fn analyse(mut plan: Plan, source: Option<SourceCode>) -> Analysis {
-    let outline = config::from_plan(&plan.configuration).unwrap_or_default();
+    let outline = config::from_plan(&plan.configuration);
+    let (has_outline, outline) = (outline.is_some(), outline.unwrap_or_default());
     let mut configuration = Configuration { outline, source, stale: HashSet::default() };
     let mut declared = Declared { inputs: plan_inputs(&plan, configuration.root()), ..Declared::default() };
     sensitive_constants(configuration.root(), &mut declared.constants);
@@ -86,6 +87,10 @@ pub fn analyse(mut plan: Plan, source: Option<SourceCode>) -> Analysis {
         }
     };
     let mut notices = Vec::from_iter(configuration.notice());
+    // Source is of no use without the plan's own configuration to match it with.
+    if configuration.source.is_none() && has_outline && plan.changes.iter().any(|change| change.action.is_pending()) {
+        notices.push(Notice::OnlyJson);
+    }
     if round > max_rounds {
         notices.push(Notice::AllMasked);
     }

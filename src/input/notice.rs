@@ -4,6 +4,8 @@
 #[derive(Clone, Debug, PartialEq, Eq, serde::Serialize, schemars::JsonSchema)]
 #[serde(tag = "kind", rename_all = "snake_case")]
 pub enum Notice<T = String> {
+    /// There is no source, and nobody named a place for it.
+    OnlyJson,
     /// `place` says where the source was looked for.
     NoSource {
         place: T,
@@ -55,6 +57,7 @@ impl<T> Notice<T> {
         use Notice::*;
         let all = |texts: Vec<T>| texts.into_iter().map(&convert).collect();
         match self {
+            OnlyJson => OnlyJson,
             NoSource { place } => NoSource { place: convert(place) },
             OtherSource { place } => OtherSource { place: convert(place) },
             IncompleteSource { place, problems } => IncompleteSource { place: convert(place), problems: all(problems) },

@@ -89,7 +89,7 @@ impl Crossing<'_, '_, '_> {
             flow.upstream(owner, &[]).iter().map(|feed| &upstream.change(feed.from).address).collect();
         let sources = Sentence::list(sources.into_iter().map(Sentence::of_code));
         let sources = (!sources.is_empty()).then(|| Sentence::of("made from ").then(sources));
-        let edits = upstream.blame.as_ref().and_then(|blame| words::blamed(blame, owner));
+        let edits = upstream.blame.as_ref().and_then(|blame| words::behind(blame, owner));
         for text in sources.into_iter().chain(edits) {
             self.line(depth + 1, &Sentence::of("in ").code(upstream.name()).words(": ").then(text));
         }

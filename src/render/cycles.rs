@@ -25,7 +25,7 @@ pub fn text(cycles: &[Cycle], out: &mut dyn Write) -> io::Result<()> {
         }
         if !cycle.others.is_empty() {
             line(format!(
-                "  Further cycles tie these to {}.",
+                "  These are also in other cycles with {}.",
                 Sentence::first_of(8, cycle.others.iter().map(Sentence::of_code))
             ))?;
         }
@@ -110,9 +110,9 @@ fn verdict(cycle: &Cycle) -> Vec<String> {
             false => "Remove one of these references, or move it into a resource of its own that comes after both.",
         };
         let verdict = match cycle.certain {
-            true => "This cycle is real: following objects field by field does not remove it.",
+            true => "This cycle is real: even attribute by attribute, these depend on each other.",
             false => {
-                "Cannot tell whether this cycle is real: it passes through a function whose fields are not followed."
+                "Cannot tell whether this cycle is real: it passes through a function, where attributes cannot be followed one by one."
             }
         };
         return vec![verdict.into(), remedy.into()];
@@ -121,12 +121,14 @@ fn verdict(cycle: &Cycle) -> Vec<String> {
         (Item::Whole, _) => {
             format!("A reference to {node} as a whole waits for all that is in it. Name one instance and one output.")
         }
-        (_, []) => format!("Terraform treats {node} as one node. Split it, so that each part is read on its own."),
+        (_, []) => {
+            format!("Terraform treats {node} as a single value. Split it, so that each part is read on its own.")
+        }
         (_, [field]) => {
-            format!("Terraform treats {node} as one node. Move {field} out of it, into a value of its own.")
+            format!("Terraform treats {node} as a single value. Move {field} out of it, into a value of its own.")
         }
         _ => format!(
-            "Terraform treats {node} as one node. Move {} out of it, each into a value of its own.",
+            "Terraform treats {node} as a single value. Move {} out of it, each into a value of its own.",
             fields.join(", ")
         ),
     };

@@ -79,7 +79,7 @@ impl<'c, 'a> Chain<'c, 'a, '_> {
                 &Sentence::of("its resource: ").then(self.own_part(subject.owner)),
             );
         }
-        if let Some(edits) = self.report.blame.as_ref().and_then(|blame| words::blamed(blame, subject.owner)) {
+        if let Some(edits) = self.report.blame.as_ref().and_then(|blame| words::behind(blame, subject.owner)) {
             self.layout.sentence_line("      ", Role::Origin, &edits);
         }
         for note in self.cause(subject.owner).into_iter().flat_map(|cause| &cause.notes).map(words::note) {
@@ -107,11 +107,11 @@ impl<'c, 'a> Chain<'c, 'a, '_> {
         let places = Sentence::list(reach.locations.iter().map(Sentence::of_code));
         let verb = match (is_edit, reach.owners.is_empty()) {
             _ if reach.is_unfollowed => {
-                " gives no change a value, but may matter in another way. If it is edited, --base tells how."
+                " sets no value in any change, but may matter in another way. If it is edited, pass --base to see how."
             }
-            (true, _) => " is edited, which brings about:",
-            (false, true) => " goes into no change in this plan.",
-            (false, false) => " goes into these changes:",
+            (true, _) => " is edited, which causes these changes:",
+            (false, true) => " is not used by any change in this plan.",
+            (false, false) => " is used by these changes:",
         };
         self.layout.sentence_line("", Role::Strong, &places.words(verb));
         let moved: HashSet<_> = reach.moved.iter().collect();
@@ -234,8 +234,8 @@ impl<'c, 'a> Chain<'c, 'a, '_> {
         let margin = format!("{margin}{}", if goes_on { " │    " } else { "      " });
         let hedge = match feed.role {
             _ if !feed.certain => "perhaps: ",
-            report::SourceRole::Decides => "decides: ",
-            report::SourceRole::Branch => "in one branch: ",
+            report::SourceRole::Decides => "decides a condition or key: ",
+            report::SourceRole::Branch => "in one branch of a condition: ",
             report::SourceRole::Value => "",
         };
         let name = |path: &[Step], whole: &str| match Traversal(path).to_string().trim_start_matches('.') {

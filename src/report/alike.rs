@@ -15,7 +15,7 @@ use crate::base::threads;
 use crate::explain::trace::{Source, Unknown};
 use crate::input::plan::{Action, Owner};
 use crate::redact::Redacted;
-use crate::report::diff::{self, DiffSide};
+use crate::report::diff::{self, CollectionKind, Diff, DiffAction, DiffNode, DiffSide, HoleFilling, MemberDiff, Style};
 
 /// Fewer are shown one by one.
 pub const MIN_GROUP: usize = 3;
@@ -73,11 +73,40 @@ impl Report {
         }
         (discriminant(&change.action), change.reason.as_ref().map(discriminant)).hash(hasher);
         if let (Some(blame), Owner::Change(_)) = (&self.blame, owner) {
-            words::blamed(blame, owner).hash(hasher);
+            words::behind_in_brief(blame, owner).hash(hasher);
         }
         owner.as_change().map(|id| words::notes_in_diff(self, id)).hash(hasher);
         self.hash_stand_ins(&change.stand_ins, hasher);
-        self.hash_difference(Some(&change.before), Some(&change.after), hasher)
+        match change.action {
+            Action::Update => self.hash_shown(&self.diff(change, HoleFilling::Expected), false, hasher),
+            // With no old values to hide, the new ones tell what is shown, and are cheaper than the diff.
+            _ => self.hash_difference(Some(&change.before), Some(&change.after), hasher),
+        }
+    }
+
+    /// What is folded counts only by its name, since its old value, such as a timestamp, is not shown. A member that
+    /// stands `among_others` also shows unchanged attributes, which tell it from those.
+    fn hash_shown(&self, diff: &Diff, among_others: bool, hasher: &mut impl Hasher) -> Option<()> {
+        let all = match &diff.node {
+            DiffNode::Collection(all) if diff.edit == DiffAction::Update => all,
+            _ => return [diff.before, diff.after].into_iter().try_for_each(|side| self.hash_value(side, hasher)),
+        };
+        let is_sequence = matches!(all.kind, CollectionKind::List | CollectionKind::Set);
+        let are_among_others = is_sequence && (all.members.len() > 1 || all.style != Style::Block);
+        // The neighbours in a list show where a change stands.
+        let shows_unchanged = |member: &MemberDiff| {
+            all.kind == CollectionKind::List || among_others && matches!(member.diff.node, DiffNode::Scalar)
+        };
+        for member in
+            all.members.iter().filter(|member| member.diff.edit != DiffAction::Keep || shows_unchanged(member))
+        {
+            (member.name(), member.diff.fold, member.diff.moved.map(|it| (it.from, it.to))).hash(hasher);
+            if member.diff.fold.is_none() {
+                self.hash_shown(&member.diff, are_among_others, hasher)?;
+            }
+        }
+        '}'.hash(hasher);
+        Some(())
     }
 
     pub(super) fn hash_stand_ins(&self, stand_ins: &[StandIn], hasher: &mut impl Hasher) {

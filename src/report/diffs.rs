@@ -13,9 +13,20 @@ use crate::report::diff::{self, Diff, Differ, HoleFilling, MemberKey, PreviewLoo
 impl Report {
     /// Made on demand, since the diffs of a large plan would take more memory than its values.
     pub fn diff<'a>(&'a self, change: &'a Change, holes: HoleFilling) -> Diff<'a> {
+        let diff = self.folded_diff(change, self.differ(holes));
+        if !self.explained || change.action != Action::Update || folds::shows_difference(self, &diff) {
+            return diff;
+        }
+        // The only difference is never hidden, even one between an empty value and null.
+        let mut diff = self.folded_diff(change, Differ { exact_strings: true, ..self.differ(holes) });
+        folds::unfold_blanks(&mut diff);
+        diff
+    }
+
+    fn folded_diff<'a>(&'a self, change: &'a Change, differ: Differ<'a>) -> Diff<'a> {
         // A forgotten object stays as it is.
         let after = if change.action == Action::Forget { &change.before } else { &change.after };
-        let mut diff = self.differ(holes).diff(&change.before, after, &change.shape, &change.replace_paths);
+        let mut diff = differ.diff(&change.before, after, &change.shape, &change.replace_paths);
         mark_stand_ins(&mut diff, &change.stand_ins);
         if self.explained {
             folds::apply(self, change, &mut diff);
@@ -48,7 +59,7 @@ impl Report {
     }
 
     pub(super) fn differ(&self, holes: HoleFilling) -> Differ<'_> {
-        Differ { dialect: self.dialect, previews: self.explained.then_some(self), holes }
+        Differ { dialect: self.dialect, previews: self.explained.then_some(self), holes, exact_strings: false }
     }
 }
 

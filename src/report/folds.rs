@@ -3,7 +3,7 @@
 
 use super::change::Change;
 use super::model::Report;
-use crate::base::providers::conventions::is_address;
+use crate::base::providers::conventions::{NAMES, is_address};
 use crate::base::providers::{self, Knowledge};
 use crate::explain::trace::OriginKind;
 use crate::redact::{Redacted, Text};
@@ -33,6 +33,25 @@ pub(super) fn apply(report: &Report, change: &Change, resource: &mut Diff) {
     }
 }
 
+/// Whether the folded diff shows a difference other than the provider's own unknown values.
+pub(super) fn shows_difference(report: &Report, diff: &Diff) -> bool {
+    diff.members().iter().filter(|it| it.diff.edit != DiffAction::Keep && it.diff.fold.is_none()).any(|member| {
+        let Diff { edit, moved, node, .. } = &member.diff;
+        match node {
+            DiffNode::Collection(_) if *edit == DiffAction::Update && moved.is_none() => {
+                shows_difference(report, &member.diff)
+            }
+            _ => provider_fold(report, member).is_none(),
+        }
+    })
+}
+
+/// The provider's unknown values stay folded: a note names them where they are all that differs.
+pub(super) fn unfold_blanks(diff: &mut Diff) {
+    diff.fold.take_if(|fold| matches!(fold, Fold::Blank | Fold::Filled));
+    diff.members_mut().iter_mut().for_each(|member| unfold_blanks(&mut member.diff));
+}
+
 fn is_long(scalar: &Diff) -> bool {
     matches!(scalar.before.and_then(diff::as_text), Some(Text::Plain(text)) if text.len() > MAX_COPY_BYTES)
 }
@@ -42,18 +61,18 @@ fn fold_mirrors(knowledge: &Knowledge, members: &mut [MemberDiff]) {
         let position = |name: &str| members.binary_search_by(|member| member.name().cmp(name)).ok();
         let Some((at, model)) = position(copy).zip(position(argument)) else { continue };
         let model = [members[model].diff.before, members[model].diff.after];
-        fold_repeats(&mut members[at].diff, model, argument);
+        fold_repeats(&mut members[at].diff, model);
     }
 }
 
 /// Folds each part of a copy, such as all tags, that changes just as the same part of the argument that it copies.
-fn fold_repeats(mirror: &mut Diff, [before, after]: [DiffSide; 2], argument: &'static str) {
+fn fold_repeats(mirror: &mut Diff, [before, after]: [DiffSide; 2]) {
     if mirror.edit == DiffAction::Keep || mirror.fold.is_some() || mirror.decisive || mirror.moved.is_some() {
         return;
     }
     let is_unknown = |side: DiffSide| matches!(side, Some(Redacted::Unknown(_)));
     if is_unknown(mirror.after) && is_unknown(after) || (mirror.before, mirror.after) == (before, after) {
-        mirror.fold = Some(Fold::Mirror(argument));
+        mirror.fold = Some(Fold::Mirror);
         return;
     }
     for member in mirror.members_mut() {
@@ -67,11 +86,11 @@ fn fold_repeats(mirror: &mut Diff, [before, after]: [DiffSide; 2], argument: &'s
             (MemberKey::Index(_), DiffAction::Delete) if !holds(after, part[0]) => [part[0], None],
             _ => part,
         };
-        fold_repeats(&mut member.diff, part, argument);
+        fold_repeats(&mut member.diff, part);
     }
     let mut changed = mirror.members().iter().filter(|member| member.diff.edit != DiffAction::Keep).peekable();
-    if changed.peek().is_some() && changed.all(|member| matches!(member.diff.fold, Some(Fold::Mirror(_)))) {
-        mirror.fold = Some(Fold::Mirror(argument));
+    if changed.peek().is_some() && changed.all(|member| member.diff.fold == Some(Fold::Mirror)) {
+        mirror.fold = Some(Fold::Mirror);
     }
 }
 
@@ -146,7 +165,9 @@ fn provider_fold(report: &Report, member: &MemberDiff) -> Option<Fold> {
         origin.preview.is_some() && !is_address(member.name())
             || report.forecast_of(diff).is_some_and(|forecast| forecast.is_same())
     };
-    let is_lost = diff.before.is_some_and(|old| holds_address(member.name(), old)) && !stays();
+    let is_name =
+        |old: &Redacted| NAMES.contains(&member.name()) && diff::as_text(old).is_some() && !diff::is_default(old);
+    let is_lost = diff.before.is_some_and(|old| is_name(old) || holds_address(member.name(), old)) && !stays();
     (origin.kind == OriginKind::Provider && !is_lost).then_some(if origin.certain {
         Fold::Provider
     } else {

@@ -23,12 +23,15 @@ mod build;
 mod change;
 mod comparison;
 mod consequences;
+mod default_tags;
 pub mod diff;
 mod diffs;
 mod drift;
 mod finding;
 mod findings;
 mod flow;
+#[cfg(test)]
+mod fold_tests;
 mod folds;
 mod gate_results;
 mod idle;

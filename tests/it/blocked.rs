@@ -51,7 +51,7 @@ fn resources_data_sources_modules_and_imports_are_found() {
 #[test]
 fn the_targets_are_few_and_quoted_for_a_shell() {
     assert_eq!(report("blocked-for-each")["apply_first"], json!(["terraform_data.subnet"]));
-    let lacks = "also lacks module.child.terraform_data.inner, terraform_data.after.";
+    let lacks = "also leaves out module.child.terraform_data.inner, terraform_data.after.";
     reads(
         "blocked-call",
         &[r#"terraform apply -target='random_pet.name["it'\''s"]'"#, lacks],
@@ -82,7 +82,10 @@ fn a_deferred_block_is_explained_too() {
         (json!(false), json!([{"reason": "instance_count_unknown", "resource_change": change}]));
     let source = testdata("faults/blocked-for-each/config");
     let text = outcome(explain().arg("--source").arg(source).write_stdin(plan.to_string()), 0).0;
-    assert!(text.starts_with("Deferred: for_each of terraform_data.route (main.tf:12) is not known yet."), "{text}");
+    assert!(
+        text.starts_with("Left for a later plan: for_each of terraform_data.route (main.tf:12) is not known yet."),
+        "{text}"
+    );
 }
 
 #[test]

@@ -108,7 +108,7 @@ fn full_unfolds_everything_and_shows_routes() {
     assert_snapshot!(explained("targeted-module", &["--full"]));
     for case in ["aws-day-two", "aws-deferred-policy", "aws-web-stack", "readable-diff"] {
         let text = explained(case, &["--full"]);
-        for count in [" hidden", "set by the provider", "tags_all repeats", "repeated from", "jsonencode(...)"] {
+        for count in [" hidden", "set by the provider", "jsonencode(...)"] {
             assert!(!text.contains(count), "{case}: {count}");
         }
     }
@@ -117,7 +117,7 @@ fn full_unfolds_everything_and_shows_routes() {
 #[test]
 fn guesses_do_not_read_as_facts() {
     let text = stdout(&["--no-source", "aws-web-stack/plan.json"]);
-    for wording in ["From one of: ", "Probably from: ", "probably set by the provider", "(not traced: pass --source)"] {
+    for wording in ["From one of: ", "Probably from: ", "probably set by the provider", "(not traced)"] {
         assert!(text.contains(wording), "{wording}");
     }
 }
@@ -194,7 +194,8 @@ fn what_forces_replacement_is_never_folded() {
         "replace_paths": [["zone"], ["note"]],
     }));
     let text = edited(&plan, &[]);
-    let forcing: Vec<_> = text.lines().filter(|line| line.ends_with("# forces replacement")).collect();
+    let joined = text.replace("\n          # forces", " # forces");
+    let forcing: Vec<_> = joined.lines().filter(|line| line.ends_with("# forces replacement")).collect();
     assert!(matches!(forcing[..], [note, zone] if note.contains("note") && zone.contains("zone")), "{text}");
 }
 
@@ -256,5 +257,31 @@ fn a_preview_names_each_source_once() {
     let text = crate::explained("aws-replace-cascade", &["--only", "aws_iam_policy.operators"]);
     let (diff, _) = text.split_once("\n    }\n").unwrap();
     assert_eq!(diff.matches("node[\"worker-1\"].arn").count(), 1, "{diff}");
-    assert!(diff.contains("(known after apply) Also from: module.audit.aws_sns_topic_policy.this.arn #"), "{diff}");
+    assert!(diff.contains("Also from: module.audit.aws_sns_topic_policy.this.arn"), "{diff}");
+}
+
+#[test]
+fn a_comment_that_would_make_a_line_too_long_stands_below_it() {
+    let text = explained("aws-replace-cascade", &[]);
+    let (diff, _) = text.split_once("Changes to Outputs").unwrap();
+    let has_comment = |line: &&str| line.trim_start().contains(" # ") || line.contains(") From: ");
+    assert_eq!(diff.lines().filter(has_comment).find(|line| line.chars().count() > 120), None);
+    assert!(diff.contains("-> (known after apply)\n          # From: module.audit.aws_sns_topic.this.arn"), "{diff}");
+}
+
+#[test]
+fn a_forecast_names_the_replacement_behind_it_and_never_calls_a_replaced_object_safe() {
+    let text = explained("aws-replace-cascade", &[]);
+    assert!(text.contains("will change, because module.vpc.aws_subnet.private[1] is replaced"), "{text}");
+    let text = explained("aws-deferred-policy", &["--only", "module.service.aws_s3_bucket.exports"]);
+    assert!(
+        text.contains("~ id     = \"reports-exports-123456789012-eu-west-1\" -> (known after apply)\n        # ("),
+        "{text}"
+    );
+}
+
+#[test]
+fn with_only_the_json_one_notice_says_what_is_missing() {
+    let (_, notices) = outcome(explain().write_stdin(std::fs::read(testdata("aws-web-stack/plan.json")).unwrap()), 0);
+    assert!(notices.lines().count() == 1 && notices.contains("Only the plan's JSON") && notices.contains("--source"));
 }

@@ -29,7 +29,8 @@ fn tally(cases: &[Case], source: Option<&str>) -> Tally {
     let mut tally = Tally::default();
     for case in cases {
         let (report, notices) = report(&case.dir.join("plan.json"), source.map(|name| case.dir.join(name)).as_deref());
-        assert_eq!(notices, "", "{}", case.name());
+        let is_expected = |line: &str| source.is_none() && line.contains("Only the plan's JSON");
+        assert!(notices.lines().all(is_expected), "{}: {notices}", case.name());
         tally.add(case, &report);
         if source.is_some() {
             tally.add_causes(case, &report);

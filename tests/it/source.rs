@@ -122,9 +122,10 @@ fn another_stack_changes_no_claim() {
 }
 
 #[test]
-fn a_directory_that_is_only_a_guess_gets_no_notice() {
+fn a_directory_that_is_only_a_guess_is_not_named() {
     let plan = fs::read(testdata(CASE).join("plan.json")).unwrap();
-    assert_eq!(run(Checkout::of("impure").command().write_stdin(plan)).1, "");
+    let (_, notice) = run(Checkout::of("impure").command().write_stdin(plan));
+    assert!(notice.starts_with("notice: Only the plan's JSON was read.") && notice.lines().count() == 1, "{notice}");
     let (_, notice) =
         run(explain().arg(Checkout::of("impure").path("plan.json")).args(["--format", "json", "--source", "."]));
     assert!(notice.contains("No source was found in the current directory"), "{notice}");

@@ -134,7 +134,24 @@ pub struct ValueChange {
 /// A path here is shortened for a reader.
 #[derive(Clone, Debug, PartialEq)]
 pub enum ChangedLeaf {
-    Value { path: Label, before: Option<Redacted>, after: Option<Redacted> },
+    /// An attribute, an entry of a map, or a member that has a name.
+    Value {
+        path: Label,
+        before: Option<Redacted>,
+        after: Option<Redacted>,
+    },
+    /// A member without a name comes to the list or set at `path`, or leaves it.
+    Member {
+        path: Label,
+        value: Redacted,
+        is_added: bool,
+    },
+    /// A tag or label that the provider's defaults set, or no longer set. If they only take it over, both sides are equal.
+    ProviderDefault {
+        path: Label,
+        before: Option<Redacted>,
+        after: Option<Redacted>,
+    },
     Moves(Label),
 }
 

@@ -31,7 +31,7 @@ fn lost(sample: &SamplePlan) -> Vec<String> {
 
 #[test]
 fn prevent_destroy_goes_away_with_its_block_or_its_line() {
-    let text = "terraform_data.a had prevent_destroy in the base (main.tf:1), and is destroyed now that this is gone";
+    let text = "terraform_data.a had prevent_destroy before this pull request (main.tf:1), and is destroyed now that the setting is gone";
     assert_eq!(lost(&SamplePlan::new(OTHER, DELETE).base_file("main.tf", GUARDED)), [text]);
     assert_eq!(lost(&SamplePlan::new(PLAIN, REPLACE).base_file("main.tf", GUARDED)), [text]);
 }
@@ -62,7 +62,10 @@ fn the_base_is_read_through_calls_that_are_gone_and_through_moves() {
         .base_file("n/main.tf", GUARDED);
     let lost = lost(&sample);
     assert_eq!(lost.len(), 2, "{lost:?}");
-    assert!(lost[1].starts_with("terraform_data.b had prevent_destroy in the base (n/main.tf:1)"), "{lost:?}");
+    assert!(
+        lost[1].starts_with("terraform_data.b had prevent_destroy before this pull request (n/main.tf:1)"),
+        "{lost:?}"
+    );
 }
 
 #[test]
@@ -81,7 +84,7 @@ fn a_provisioner_is_lost_only_if_it_ran_on_destroy_and_none_is_left() {
 fn a_deposed_object_runs_no_provisioner() {
     let sample = SamplePlan::new(PROVISIONED, r#"delete terraform_data.a deposed=0a1b { id = "1" }"#);
     let text = "terraform_data.a (deposed object 0a1b) is destroyed without running its destroy-time provisioner \
-                (main.tf:2), since it is deposed";
+                (main.tf:2), since it is left over from a failed replacement";
     assert_eq!(lost(&sample), [text]);
 }
 
@@ -89,7 +92,7 @@ fn a_deposed_object_runs_no_provisioner() {
 fn ignoring(list: &str, values: &str) -> String {
     let source = format!("resource \"example_server\" \"a\" {{\nsize = 2\nlifecycle {{ ignore_changes = {list} }}\n}}");
     let lost = lost(&SamplePlan::new(&source, &format!("replace example_server.a {{ {values} }}"))).concat();
-    lost.replace("example_server.a is replaced, and ignore_changes does not hold for the new object: ", "")
+    lost.replace("example_server.a is replaced, and ignore_changes does not apply to the new object: ", "")
 }
 
 #[test]

@@ -1,10 +1,10 @@
 //! Lays out the members of blocks, objects, maps, lists and sets, and counts those that are folded.
 
 use super::line::UNKNOWN;
-use super::line::{Role, Shown};
+use super::line::{NO_SYMBOL, Role, Shown};
 use super::tally::HiddenCounts;
 use super::values::Setting;
-use super::writer::{Layout, NO_SYMBOL};
+use super::writer::Layout;
 use crate::base::address::is_identifier;
 use crate::base::providers::conventions::{ALWAYS_SHOWN, LABELS, MEMBER_NAMES, NAME_LABEL};
 use crate::render::escape;
@@ -125,16 +125,16 @@ impl<'a> Layout<'a, '_> {
             let shown = if is_flat {
                 Shown::Full
             } else {
-                tally.admit(diff, name, at.unfolded || diff.forces && self.report.explained)
+                tally.admit(diff, at.unfolded || diff.forces && self.report.explained)
             };
             self.only(shown, |layout| layout.entry(diff, at, &|layout| layout.key(name, false, width), ""));
         }
         let blocks = || object.members().iter().filter(|member| !is_attribute(member));
         // A block that the provider sets is counted with the attributes that it sets.
         for member in blocks().filter(|member| is_provider_fold(&member.diff)) {
-            tally.admit(&member.diff, member.name(), false);
+            tally.admit(&member.diff, false);
         }
-        let mut counts = Vec::from_iter(std::mem::take(&mut tally).phrases("attribute"));
+        let mut counts = Vec::from_iter(std::mem::take(&mut tally).phrase("attribute"));
         if !explained {
             self.counts(std::mem::take(&mut counts), at.depth);
         }
@@ -148,16 +148,16 @@ impl<'a> Layout<'a, '_> {
         if tally.unchanged > 0 && !explained {
             self.only(Shown::Folded, Layout::blank);
         }
-        counts.extend(tally.phrases("block"));
+        counts.extend(tally.phrase("block"));
         counts
     }
 
     /// Each entry of a map of labels as an attribute of its own: `tags["Team"] = "web"`.
-    fn labels(&mut self, map: &MemberDiff<'a>, width: Option<Width>, at: Setting, tally: &mut HiddenCounts<'a>) {
+    fn labels(&mut self, map: &MemberDiff<'a>, width: Option<Width>, at: Setting, tally: &mut HiddenCounts) {
         tally.unchanged += usize::from(map.diff.members().is_empty());
         for label in map.diff.members() {
             let names_the_object = at.unfolded && label.name() == NAME_LABEL;
-            if tally.admit(&label.diff, "", names_the_object) == Shown::Always {
+            if tally.admit(&label.diff, names_the_object) == Shown::Always {
                 let lead = |layout: &mut Self| {
                     let start = layout.line.len();
                     layout.put_display(Role::Plain, format_args!("{}[", map.name()));
@@ -177,7 +177,7 @@ impl<'a> Layout<'a, '_> {
         parent: &Diff,
         set_apart: bool,
         at: Setting,
-        tally: &mut HiddenCounts<'a>,
+        tally: &mut HiddenCounts,
     ) {
         let (name, diff) = (field.name(), &field.diff);
         let (is_unknown, known) = match &diff.node {
@@ -190,7 +190,7 @@ impl<'a> Layout<'a, '_> {
             }
             _ => known.map(|single| (None, single)).into_iter().collect(),
         };
-        let forms: Vec<Shown> = blocks.iter().map(|(_, block)| tally.admit(block, name, at.unfolded)).collect();
+        let forms: Vec<Shown> = blocks.iter().map(|(_, block)| tally.admit(block, at.unfolded)).collect();
         if set_apart && (is_unknown || !blocks.is_empty()) {
             let is_visible = is_unknown || forms.contains(&Shown::Always);
             self.only(if is_visible { Shown::Always } else { Shown::Full }, Layout::blank);
@@ -285,11 +285,11 @@ impl<'a> Layout<'a, '_> {
         for member in &map.members {
             let (name, diff) = (member.name(), &member.diff);
             let is_object = matches!(&diff.node, DiffNode::Collection(inner) if inner.kind == CollectionKind::Object);
-            self.only(tally.admit(diff, name, at.unfolded), |layout| {
+            self.only(tally.admit(diff, at.unfolded), |layout| {
                 layout.entry(diff, at, &|layout| layout.key(name, true, width), if is_object { "," } else { "" });
             });
         }
-        tally.phrases("element").collect()
+        tally.phrase("element").into_iter().collect()
     }
 
     /// A list keeps one unchanged neighbour on each side of a change, and counts the rest in place.
@@ -304,13 +304,13 @@ impl<'a> Layout<'a, '_> {
             let is_brief = !self.report.explained || matches!(diff.node, DiffNode::Scalar);
             let is_context = has_context && is_neighbour && is_brief && diff.edit == DiffAction::Keep;
             let at = Setting { unfolded: at.unfolded || is_context, among_others: true, ..at };
-            let shown = tally.admit(diff, "", at.unfolded);
+            let shown = tally.admit(diff, at.unfolded);
             if has_context && shown == Shown::Always {
-                self.counts(std::mem::take(&mut tally).phrases("element").collect(), at.depth);
+                self.counts(std::mem::take(&mut tally).phrase("element").into_iter().collect(), at.depth);
             }
             self.only(shown, |layout| layout.entry(diff, at, &|_| {}, ","));
         }
-        tally.phrases("element").collect()
+        tally.phrase("element").into_iter().collect()
     }
 
     /// Writes `name = `, padded to `width`.

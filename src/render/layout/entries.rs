@@ -3,9 +3,9 @@
 use std::fmt::Display;
 
 use super::collections::{Width, key_width};
-use super::line::{Role, Shown};
+use super::line::{NO_SYMBOL, Role, Shown};
 use super::values::Setting;
-use super::writer::{FoldedInstances, Layout, NO_SYMBOL};
+use super::writer::{FoldedInstances, Layout};
 use crate::base::address::{Mode, without_keys};
 use crate::base::providers::about_type;
 use crate::base::value::ChangeId;
@@ -49,11 +49,9 @@ impl<'a> Layout<'a, '_> {
         let verdict = match self.report.idle_update(id) {
             Some(true) => ["will be updated in-place, but nothing will change", "", ""],
             Some(false) => ["will be updated in-place, but is expected to change nothing", "", ""],
-            None if self.report.is_idle(id) => {
-                ["will be read during apply, for values that are expected to stay", "", ""]
-            }
+            None if self.report.is_idle(id) => ["will be read during apply, but is expected to change nothing", "", ""],
             None if self.report.is_previewed_read(id) => {
-                ["will be read during apply, and is previewed where it is used", "", ""]
+                ["will be read during apply; its result is shown where it is used", "", ""]
             }
             None => self.verdict(change),
         };
@@ -65,7 +63,9 @@ impl<'a> Layout<'a, '_> {
 
     fn body(&mut self, id: ChangeId, change: &'a Change) {
         self.notes(change);
-        if let Some(edits) = self.report.blame.as_ref().and_then(|blame| words::blamed(blame, Owner::Change(id))) {
+        if let Some(edits) =
+            self.report.blame.as_ref().and_then(|blame| words::behind_in_brief(blame, Owner::Change(id)))
+        {
             self.note(self.comment_mark(change), edits);
         }
         words::notes_in_diff(self.report, id).iter().for_each(|note| self.note(self.comment_mark(change), note));
@@ -227,7 +227,10 @@ impl<'a> Layout<'a, '_> {
             if let Some(count) = group.differs_from {
                 self.prose(&[
                     (Role::Plain, "  # "),
-                    (Role::Danger, &format!("(this differs from {count} other instances, which change alike)")),
+                    (
+                        Role::Danger,
+                        &format!("(this differs from the {count} other instances that all have the same change)"),
+                    ),
                 ]);
             }
             // The header says it all if they are instances of one resource.

@@ -8,6 +8,9 @@ use crate::report::diff::DiffAction;
 /// A row is never broken within this.
 pub const UNKNOWN: &str = "(known after apply)";
 
+/// The symbol of a line that does not change.
+pub const NO_SYMBOL: &str = "   ";
+
 /// As text it is four spaces for each level of `depth`, the symbol and a space, then the spans.
 #[derive(Debug, Default)]
 pub struct Line<'a> {
@@ -97,20 +100,44 @@ impl<'a> Line<'a> {
         self.notes.clear();
     }
 
-    /// The next span starts a note, unless it only goes on in the style of the last.
-    pub(super) fn start_note(&mut self, role: Role<'a>, shown: Shown) {
-        if self.spans.last().is_none_or(|(_, last, last_shown)| (*last, *last_shown) != (role, shown)) {
-            self.notes.push(self.spans.len());
-        }
+    /// The next span starts a note.
+    pub(super) fn start_note(&mut self) {
+        self.notes.push(self.spans.len());
     }
 
     /// Adds a span of whatever `write` appends, which must be escaped already.
     pub(super) fn push(&mut self, role: Role<'a>, shown: Shown, write: impl FnOnce(&mut String)) {
         write(&mut self.text);
+        let starts_note = self.notes.last() == Some(&self.spans.len());
         match self.spans.last_mut() {
-            Some((end, last, last_shown)) if *last_shown == shown && *last == role => *end = self.text.len(),
+            Some((end, last, last_shown)) if *last_shown == shown && *last == role && !starts_note => {
+                *end = self.text.len()
+            }
             _ => self.spans.push((self.text.len(), role, shown)),
         }
+    }
+
+    /// Cuts off the notes that end past `columns`, and returns them as a comment for the line below. A comment keeps
+    /// its first note, however long.
+    pub(super) fn split_off_notes(&mut self, columns: usize, is_comment: bool) -> Option<Line<'a>> {
+        let margin = 4 * self.depth + self.symbol.len() + 1;
+        if margin + self.text.len() <= columns {
+            return None;
+        }
+        let start_of = |span: usize| span.checked_sub(1).map_or(0, |before| self.spans[before].0);
+        let ends = self.notes.iter().skip(1).map(|next| start_of(*next)).chain([self.text.len()]);
+        let mut notes = self.notes.iter().zip(ends).enumerate().skip(usize::from(is_comment));
+        let (note, (&span, _)) = notes.find(|(_, (_, end))| margin + self.text[..*end].chars().count() > columns)?;
+        let start = start_of(span);
+        let lead = if self.text[start..].starts_with(" # ") { " " } else { "  #" };
+        let mut below = Line { depth: self.depth, symbol: NO_SYMBOL, shown: self.shown, ..Line::default() };
+        below.text = format!("{lead}{}", self.text.split_off(start));
+        below.spans.push((lead.len(), Role::Comment, self.shown));
+        below.spans.extend(self.spans.drain(span..).map(|(end, role, shown)| (end - start + lead.len(), role, shown)));
+        below.notes.extend(self.notes.drain(note..).map(|at| at - span + 1));
+        // The first note has the row to itself already.
+        below.notes[0] = 0;
+        Some(below)
     }
 
     pub(super) fn len(&self) -> usize {

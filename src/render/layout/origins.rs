@@ -2,9 +2,10 @@
 
 use foldhash::HashSet;
 
-use super::line::{Role, Shown};
-use super::writer::{Layout, NO_SYMBOL};
+use super::line::{NO_SYMBOL, Role, Shown};
+use super::writer::Layout;
 use crate::base::value::UnknownId;
+use crate::input::notice::Notice;
 use crate::report::diff::DiffAction;
 use crate::report::{self, Origin, OriginKind, Source};
 
@@ -35,7 +36,7 @@ impl<'a> Layout<'a, '_> {
             _ => " From one of: ",
         };
         if !sources.is_empty() || !functions.is_empty() || stop.is_some() {
-            self.start_note(Role::Origin);
+            self.line.start_note();
         }
         let mut next = |layout: &mut Self| layout.put(Role::Origin, std::mem::replace(&mut separator, ", "));
         if !values.is_empty() {
@@ -60,7 +61,11 @@ impl<'a> Layout<'a, '_> {
         }
         if let Some(stop) = stop {
             next(self);
-            self.put_display(Role::Origin, format_args!("{} (not traced: {})", stop.at, stop.reason));
+            match self.report.notices.contains(&Notice::OnlyJson) && stop.reason.contains("--source") {
+                // The notice gives the remedy once for all.
+                true => self.put_display(Role::Origin, format_args!("{} (not traced)", stop.at)),
+                false => self.put_display(Role::Origin, format_args!("{} (not traced: {})", stop.at, stop.reason)),
+            }
         }
     }
 

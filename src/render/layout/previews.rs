@@ -6,6 +6,7 @@ use super::line::UNKNOWN;
 use super::line::{Role, Shown};
 use super::values::{Setting, UnknownForm};
 use super::writer::{Layout, PreviewNote};
+use crate::base::value::UnknownId;
 use crate::explain::forecast::Forecast;
 use crate::redact::{Attribute, Redacted, Text};
 use crate::report::diff::{self, Diff, DiffAction, DiffNode, TextPiece, UnknownDiff};
@@ -42,7 +43,7 @@ impl<'a> Layout<'a, '_> {
         let (report, id) = (self.report, unknown.unknowns().first().copied());
         let unnamed = id.and_then(|id| unnamed_sources(preview, report.origin(id)?));
         self.preview_note =
-            Some(PreviewNote { id, unnamed, forecast: report.forecast_of(unknown), forces: unknown.forces });
+            Some(PreviewNote { id, unnamed, forecast: id.zip(report.forecast_of(unknown)), forces: unknown.forces });
         self.written = id.filter(|id| report.forecasts.expected.contains_key(id)).map(|id| {
             let mut written = HashSet::default();
             report
@@ -57,7 +58,7 @@ impl<'a> Layout<'a, '_> {
         (self.in_preview, self.written) = (false, None);
     }
 
-    /// Ends the line with `# expected`, if it is in a preview and only a forecast gives this text.
+    /// Ends the line with a comment, if it is in a preview and only a forecast gives this text.
     pub(super) fn mark_if_expected(&mut self, pieces: impl Iterator<Item = TextPiece<'a>>) {
         if let Some(written) = &self.written {
             let text: Option<String> =
@@ -75,12 +76,12 @@ impl<'a> Layout<'a, '_> {
         self.only(shown, |layout| layout.origins(note.id.as_slice()));
         for sources in note.unnamed.iter().filter(|sources| !sources.is_empty()) {
             self.only(Shown::Folded, |layout| {
-                layout.start_note(Role::Origin);
+                layout.line.start_note();
                 layout.put(Role::Origin, " Also from: ");
                 layout.source_list(sources);
             });
         }
-        self.forecast(note.forecast, note.forces);
+        self.forecast(note.forecast, note.forces, note.unnamed.is_none());
     }
 
     /// Ends the line of an unknown value with how it will come out, and whether it forces replacement.
@@ -94,7 +95,8 @@ impl<'a> Layout<'a, '_> {
         // The provider's copy repeats an argument that stands beside it.
         let known = known.filter(|(id, _)| !stays && !self.traced(&[*id]).is_empty());
         let Some((id, value)) = known else {
-            self.forecast(forecast, unknown.forces && unknown.moved.is_none());
+            let forecast = unknown.unknowns().first().copied().zip(forecast);
+            self.forecast(forecast, unknown.forces && unknown.moved.is_none(), unknown.unknowns().len() == 1);
             if unknown.moved.is_some() {
                 self.forces(unknown);
             }
@@ -102,7 +104,7 @@ impl<'a> Layout<'a, '_> {
         };
         let lead = match (self.report.forecasts.expected.get(&id).map(|expected| expected.certain), forecast) {
             (Some(false), Some(_)) => "expected to change to ",
-            (_, Some(forecast)) if forecast.certain => "will change to ",
+            (_, Some(forecast)) if forecast.certain => &format!("{} to ", words::outcome(forecast)),
             (Some(true), _) => "will be ",
             (Some(false), _) => "expected to be ",
             (None, _) => "preview: ",
@@ -112,20 +114,20 @@ impl<'a> Layout<'a, '_> {
         self.forces(unknown);
     }
 
-    fn forecast(&mut self, forecast: Option<&Forecast>, forces: bool) {
-        let stays = forecast.filter(|forecast| forces && forecast.is_same());
-        if let (Some(forecast), None) = (forecast, stays) {
-            self.put_comment(Role::Comment, format_args!("{} ({})", words::outcome(forecast), words::reason(forecast)));
+    /// If `names_sources`, the line has named all sources of the value.
+    fn forecast(&mut self, forecast: Option<(UnknownId, &Forecast)>, forces: bool, names_sources: bool) {
+        let stays = forecast.filter(|(_, forecast)| forces && forecast.is_same());
+        if let (Some((id, forecast)), None) = (forecast, stays)
+            && let Some(text) = words::forecast(self.report, id, forecast, names_sources)
+        {
+            self.put_comment(Role::Comment, text);
         }
         if forces {
             self.put_comment(Role::Danger, "forces replacement");
         }
-        if let Some(forecast) = stays {
-            let verb = if forecast.certain { "" } else { "is " };
-            self.put_display(
-                Role::Comment,
-                format_args!(", but {verb}{} ({})", words::outcome(forecast), words::reason(forecast)),
-            );
+        if let Some((id, forecast)) = stays {
+            self.put(Role::Comment, words::forces_but_stays(self.report, id, forecast));
+            self.put(Role::Comment, words::reason(forecast));
         }
     }
 }

@@ -5,41 +5,38 @@ use crate::base::text::{counted, plural};
 use crate::report::diff::{Diff, DiffAction, Fold};
 
 #[derive(Default)]
-pub(super) struct HiddenCounts<'a> {
+pub(super) struct HiddenCounts {
     pub unchanged: usize,
-    /// Each kind of fold with its count and the name of its first member.
-    folds: Vec<(Fold, usize, &'a str)>,
+    /// The provider's own unknown values, and whether any is only likely to be one.
+    of_provider: usize,
+    is_guess: bool,
+    /// Those that differ in a way that tells nothing new.
+    others: usize,
 }
 
-impl<'a> HiddenCounts<'a> {
+impl HiddenCounts {
     /// Decides in which form a member is shown, and counts it if it is folded.
-    pub fn admit(&mut self, diff: &Diff, name: &'a str, unfolded: bool) -> Shown {
+    pub fn admit(&mut self, diff: &Diff, unfolded: bool) -> Shown {
         match diff.fold {
-            Some(fold) => match self.folds.iter_mut().find(|(kind, ..)| *kind == fold) {
-                Some((_, count, _)) => *count += 1,
-                None => self.folds.push((fold, 1, name)),
-            },
+            Some(Fold::Provider | Fold::LikelyProvider) => self.of_provider += 1,
+            Some(_) => self.others += 1,
             None if diff.edit == DiffAction::Keep && !unfolded => self.unchanged += 1,
             None => return Shown::Always,
         }
+        self.is_guess |= diff.fold == Some(Fold::LikelyProvider);
         Shown::Full
     }
 
-    pub fn phrases(&self, noun: &str) -> impl Iterator<Item = String> {
-        let folds = self.folds.iter().map(move |(fold, count, name)| {
-            let things = counted(*count, noun);
-            match fold {
-                Fold::Provider => format!("({things} set by the provider)"),
-                Fold::LikelyProvider => format!("({things} probably set by the provider)"),
-                Fold::Filled => format!("({things} hidden: only what the provider fills in differs)"),
-                Fold::Blank => format!("({things} hidden: empty on one side, null on the other)"),
-                Fold::Mirror(argument) if *count == 1 && noun == "attribute" && !name.is_empty() => {
-                    format!("({name} repeats {argument})")
-                }
-                Fold::Mirror(argument) => format!("({things} repeated from {argument})"),
-            }
-        });
-        let count = self.unchanged;
-        folds.chain((count > 0).then(|| format!("({count} unchanged {noun}{} hidden)", plural(count))))
+    /// One count of all that is hidden, if anything is.
+    pub fn phrase(&self, noun: &str) -> Option<String> {
+        let count = self.unchanged + self.of_provider + self.others;
+        let set = if self.is_guess { "probably set by the provider" } else { "set by the provider" };
+        Some(match self.of_provider {
+            _ if count == 0 => return None,
+            _ if count == self.unchanged => format!("({count} unchanged {noun}{} hidden)", plural(count)),
+            0 => format!("({} hidden)", counted(count, noun)),
+            all if all == count => format!("({} {set})", counted(count, noun)),
+            some => format!("({} hidden, {some} of them {set})", counted(count, noun)),
+        })
     }
 }

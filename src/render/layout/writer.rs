@@ -4,7 +4,7 @@ use std::fmt::{Display, Write};
 
 use foldhash::HashSet;
 
-use super::line::{Line, Role, Shown};
+use super::line::{Line, NO_SYMBOL, Role, Shown};
 use crate::base::text::plural;
 use crate::base::value::UnknownId;
 use crate::explain::forecast::Forecast;
@@ -12,8 +12,8 @@ use crate::render::escape;
 use crate::report::diff::{Diff, DiffAction};
 use crate::report::{Report, Source, words};
 
-/// The symbol of a line that does not change.
-pub const NO_SYMBOL: &str = "   ";
+/// The comments that would make a line longer than this go below it.
+const MAX_COLUMNS: usize = 120;
 
 pub struct Layout<'a, 's> {
     pub(super) report: &'a Report,
@@ -52,7 +52,7 @@ pub(super) struct PreviewNote<'a> {
     pub id: Option<UnknownId>,
     /// If its holes name some of its sources, the others.
     pub unnamed: Option<Vec<&'a Source>>,
-    pub forecast: Option<&'a Forecast>,
+    pub forecast: Option<(UnknownId, &'a Forecast)>,
     pub forces: bool,
 }
 
@@ -132,7 +132,7 @@ impl<'a, 's> Layout<'a, 's> {
 
     pub(super) fn end(&mut self) {
         if std::mem::take(&mut self.is_expected) {
-            self.put_comment(Role::Comment, "expected");
+            self.put_comment(Role::Comment, "the new value is a forecast");
         }
         if let Some(note) = self.preview_note.take() {
             self.put_preview_note(&note);
@@ -145,8 +145,19 @@ impl<'a, 's> Layout<'a, 's> {
             let counts = std::mem::take(&mut self.closing_counts).join(" ");
             self.only(Shown::Folded, |layout| layout.put_comment(Role::Comment, &counts));
         }
-        self.line.disarm();
-        (self.sink)(&self.line);
+        let mut is_comment = false;
+        loop {
+            // Terraform's own diff keeps its lines. So does one with both forms, whose widths depend on the view.
+            let below = if self.with_full || !self.report.explained {
+                None
+            } else {
+                self.line.split_off_notes(MAX_COLUMNS, is_comment)
+            };
+            self.line.disarm();
+            (self.sink)(&self.line);
+            let Some(below) = below else { break };
+            (self.line, is_comment) = (below, true);
+        }
     }
 
     pub(super) fn put(&mut self, role: Role<'a>, text: &str) {
@@ -166,12 +177,8 @@ impl<'a, 's> Layout<'a, 's> {
 
     /// Goes on with ` # text`.
     pub(super) fn put_comment(&mut self, role: Role<'a>, text: impl Display) {
-        self.start_note(role);
+        self.line.start_note();
         self.put_display(role, format_args!(" # {text}"));
-    }
-
-    pub(super) fn start_note(&mut self, role: Role<'a>) {
-        self.line.start_note(role, self.shown);
     }
 
     pub(super) fn put_quoted(&mut self, text: &str) {

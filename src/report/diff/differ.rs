@@ -16,6 +16,8 @@ pub struct Differ<'a> {
     /// None gives Terraform's own diff; anything else the readable one, with previews.
     pub previews: Option<&'a dyn PreviewLookup>,
     pub holes: HoleFilling,
+    /// An empty string differs from null, even where the provider may take them for one.
+    pub exact_strings: bool,
 }
 
 /// What stands in the holes of a preview.
@@ -97,7 +99,8 @@ impl<'a> DiffPosition<'a> {
 impl<'a> Differ<'a> {
     /// Diffs a resource or an output. A null side is one that does not exist.
     pub fn diff(&self, before: &'a Redacted, after: &'a Redacted, shape: &Shape, replace: &'a [Path]) -> Diff<'a> {
-        let place = DiffPosition { paths: replace.iter().map(|path| &**path).collect(), ..DiffPosition::default() };
+        let paths = replace.iter().map(|path| &**path).collect();
+        let place = DiffPosition { paths, exact_strings: self.exact_strings, ..DiffPosition::default() };
         self.value(present(Some(before)), present(Some(after)), shape, &place)
     }
 

@@ -40,14 +40,14 @@ pub enum DiffAction {
     Update,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Fold {
     Provider,
     LikelyProvider,
     /// Empty on one side and null on the other.
     Blank,
-    /// It repeats the attribute of this name.
-    Mirror(&'static str),
+    /// It repeats another attribute.
+    Mirror,
     /// A member that differs only in what the provider fills in.
     Filled,
 }

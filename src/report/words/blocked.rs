@@ -35,7 +35,7 @@ pub fn all_blocked(report: &Report, all: &[&Blocked]) -> Vec<Explanation> {
     if let Some(last) = all.last_mut()
         && !report.obstacles.apply_first.is_empty()
     {
-        last.details.push(Sentence::of("Or apply what is unknown first, and then plan again:"));
+        last.details.push(Sentence::of("Or first apply the resources that it waits for, and then plan again:"));
         last.snippet = Some(command(report, &report.obstacles.apply_first));
     }
     all
@@ -51,7 +51,7 @@ pub fn explanation(report: &Report, blocked: &Blocked) -> Explanation {
         (true, ..) => "Warning: ",
         (_, true, true) => "Planning failed: ",
         (_, true, false) => "Planning failed, perhaps because ",
-        (_, false, _) => "Deferred: ",
+        (_, false, _) => "Left for a later plan: ",
     };
     let of = if blocked.block == BlockKind::Import { " of the import to " } else { " of " };
     let verb =
@@ -66,7 +66,7 @@ pub fn explanation(report: &Report, blocked: &Blocked) -> Explanation {
     let mut details: Vec<Sentence> =
         blocked.sources.iter().take(NAMED_ROUTES).map(|source| route(blocked, source)).collect();
     if let Some(more @ 1..) = blocked.sources.len().checked_sub(NAMED_ROUTES) {
-        details.push(Sentence::of(format!("It waits for {}.", counted(more, "more value"))));
+        details.push(Sentence::of(format!("It also waits for {}.", counted(more, "other value"))));
     }
     details.extend(blocked.functions.iter().map(|function| {
         Sentence::of_code(format!("{function}()")).words(" is never known when planning, whatever is applied first.")
@@ -76,7 +76,7 @@ pub fn explanation(report: &Report, blocked: &Blocked) -> Explanation {
     }
     if !blocked.missing.is_empty() {
         let missing = Sentence::list(blocked.missing.iter().map(Sentence::of_code));
-        details.push(Sentence::of("The plan therefore also lacks ").then(missing).words("."));
+        details.push(Sentence::of("Because of that, the plan also leaves out ").then(missing).words("."));
     }
     details.push(remedy(blocked));
     Explanation { is_failure: report.errored && !is_provider, headline, details, ..Explanation::default() }
@@ -112,14 +112,14 @@ fn loss(Loss { name, location }: &Loss) -> Sentence {
 fn remedy(blocked: &Blocked) -> Sentence {
     Sentence::of(match (blocked.block, &*blocked.argument) {
         (BlockKind::Provider, _) => {
-            "The provider plans without it, and may fail, reach the wrong server, or take its objects for deleted. Apply what is unknown first:"
+            "The provider plans without that setting. It may fail, talk to the wrong server, or wrongly report its objects as deleted. First apply the resources that it waits for:"
         }
         (_, "id") => "To make it known, write the id out, or pass it in a variable.",
         (_, "for_each") => {
             "To make it known, use a map whose keys are written out, with the unknown values only as its values."
         }
         _ => {
-            "To make it known, decide it from values that are known when planning, such as a flag or the length of a plain list."
+            "To make it known, compute it from values that are known when planning, such as a flag or the length of a plain list."
         }
     })
 }

@@ -47,52 +47,59 @@ pub fn difference(one: &Difference) -> Sentence {
     let text = if stack.is_empty() { text } else { text.words(" in ").code(stack) };
     let how = match &one.actions {
         [None, None] => return text,
-        [Some(action), Some(_)] if one.is_open() && one.is_secret => Sentence::of_code(action).words(", with a secret"),
+        [Some(action), Some(_)] if one.is_open() && one.is_secret => {
+            Sentence::of_code(action).words(", with a secret that was not compared")
+        }
         [Some(action), Some(_)] if one.is_open() => Sentence::of_code(action),
         [Some(old), Some(new)] if old != new => Sentence::of("was ").code(old).words(", now ").code(new),
-        [Some(action), Some(_)] if one.is_secret => Sentence::of_code(action).words(", with another sensitive value"),
-        [Some(action), Some(_)] => Sentence::of_code(action).words(", with other values or settings"),
+        [Some(action), Some(_)] if one.is_secret => {
+            Sentence::of_code(action).words(", with a different sensitive value")
+        }
+        [Some(action), Some(_)] => Sentence::of_code(action).words(", with different values or settings"),
         [Some(action), None] | [None, Some(action)] => Sentence::of_code(action),
     };
     text.words(" (").then(how).words(")")
 }
 
-/// `input.replicas: was to be 4, now 8`.
+/// `input.replicas: was planned as 4, now 8`.
 pub fn value_difference(value: &ValueDifference) -> Sentence {
     let name = if value.path.is_empty() { Sentence::of("value: ") } else { Sentence::of_code(&value.path).words(": ") };
     if let Some(aspect) = &value.unshown {
         return unshown(name, aspect, value);
     }
     name.then(match &value.sides {
-        _ if value.is_secret => Sentence::of("another secret"),
+        _ if value.is_secret => Sentence::of("the secret differs"),
         [Some(was), Some(now)] if shown(was.new) != shown(now.new) => {
-            Sentence::of("was to be ").code(shown(was.new)).words(", now ").code(shown(now.new))
+            Sentence::of("was planned as ").code(shown(was.new)).words(", now ").code(shown(now.new))
         }
-        [Some(was), Some(now)] if shown(was.old) != shown(now.old) => {
-            Sentence::of("was ").code(shown(was.old)).words(" before the apply, now ").code(shown(now.old))
+        [Some(was), Some(now)] if shown(was.old) != shown(now.old) => Sentence::of("its value before the apply was ")
+            .code(shown(was.old))
+            .words(", and is now ")
+            .code(shown(now.old)),
+        [Some(_), Some(now)] if matches!(now.new, Some(Redacted::Unknown(_))) => {
+            Sentence::of("is still unknown, and now comes from other values")
         }
-        [Some(_), Some(now)] if matches!(now.new, Some(Redacted::Unknown(_))) => Sentence::of("has other sources"),
         [Some(_), Some(_)] => Sentence::of("differs"),
-        [Some(was), None] => Sentence::of("is no longer to be ").code(shown(was.new)),
-        [None, now] => Sentence::of("is now to be ").code(shown(now.as_ref().and_then(|now| now.new))),
+        [Some(was), None] => Sentence::of("no longer changes to ").code(shown(was.new)),
+        [None, now] => Sentence::of("now changes to ").code(shown(now.as_ref().and_then(|now| now.new))),
     })
 }
 
 fn unshown(name: Sentence, aspect: &EffectPart, value: &ValueDifference) -> Sentence {
     let (text, open) = match aspect {
         EffectPart::Values(_) | EffectPart::Formula(_) if value.is_secret => {
-            return name.words("another secret, or other text around one");
+            return name.words("the secret differs, or the text around it does");
         }
         EffectPart::Values(_) => return name.words("its text differs, in a comment, its layout or its encoding"),
         EffectPart::Formula(_) if value.is_open => return name.words("how it is computed could not be read"),
-        EffectPart::Formula(_) => return name.words("is computed in another way"),
-        EffectPart::Object => ("It acts on another object.", "Which object it acts on could not be read."),
+        EffectPart::Formula(_) => return name.words("is computed in a different way"),
+        EffectPart::Object => ("It acts on a different object.", "Which object it acts on could not be read."),
         EffectPart::Files => (
             "A file that it reads during the apply differs.",
             "A file that it names could not be read as it was planned.",
         ),
         EffectPart::Provisioners => ("Its provisioners differ.", "Its provisioners could not be read."),
-        EffectPart::Provider => ("Its provider has other settings.", "Its provider's settings could not be read."),
+        EffectPart::Provider => ("Its provider has different settings.", "Its provider's settings could not be read."),
     };
     Sentence::of(if value.is_open { open } else { text })
 }
@@ -135,7 +142,7 @@ pub fn since(since: &Since, commit: Option<&str>) -> Sentence {
     let verdict = match since.count {
         _ if since.is_same && doubts.is_empty() => "the plan makes the same changes.".into(),
         _ if since.is_same => "cannot tell whether the plan does the same.".into(),
-        0 => "the plan differs, in ways that cannot be named.".into(),
+        0 => "the plan differs, but we cannot tell where.".into(),
         count => format!("{} in the plan.", counted(count, "difference")),
     };
     lead.words(verdict).words(doubts)

@@ -1,5 +1,6 @@
 //! The wording of findings, which all views share.
 
+mod behind;
 mod blocked;
 mod causes;
 mod changes;
@@ -25,6 +26,7 @@ mod totals;
 mod values;
 mod verdict;
 
+pub use behind::{behind, behind_in_brief};
 pub use blocked::explanation;
 pub use causes::{depends_on_cost, edits, moves, with_forcing};
 pub use changes::{Room, changes};
@@ -34,7 +36,7 @@ pub use edits::{blamed, compared_with, doubt, outside};
 pub use explanation::{Explanation, Snippet};
 pub use failures::failure;
 pub use findings::{as_culprit, finding};
-pub use forecasts::{outcome, outlook, reason};
+pub use forecasts::{forces_but_stays, forecast, outcome, outlook, reason};
 pub use notes::{Remark, note, notes_in_diff};
 pub use policies::{gains, policy};
 pub use rules::{changed_rules, failed_gates, rules_alert, waived, waiver_reason};

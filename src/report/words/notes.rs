@@ -2,9 +2,11 @@
 
 use super::outcomes::outcome_notes;
 use super::safeguards::{prevent_destroy_removed, provisioner_skipped, remedy_for_provisioner};
-use super::values::{brief, value_change};
+use super::values::{brief, leaf, named_value, value_change};
+use crate::base::text::counted;
 use crate::base::value::ChangeId;
-use crate::explain::causes::Note;
+use crate::explain::causes::{Cause, ChangedLeaf, Note, OwnCause};
+use crate::input::plan::Action;
 use crate::redact::sentence::Sentence;
 use crate::report::model::Report;
 
@@ -38,27 +40,45 @@ pub fn notes_in_diff(report: &Report, id: ChangeId) -> Vec<Sentence> {
         _ => note.is_lost_safeguard(),
     };
     let notes = report.causes.get(id).into_iter().flat_map(|cause| &cause.notes).filter(belongs).map(text);
-    outcome_notes(report, id).into_iter().chain(notes).collect()
+    let defaults = report.causes.get(id).and_then(provider_defaults);
+    outcome_notes(report, id).into_iter().chain(notes).chain(defaults).collect()
+}
+
+/// The diff shows a tag that the provider's defaults take over as removed, and their other tags only as `tags_all`.
+fn provider_defaults(cause: &Cause) -> Option<Sentence> {
+    let Some(OwnCause::Value { value, .. }) = cause.edits.last() else { return None };
+    let Some(ChangedLeaf::ProviderDefault { .. }) = value.leaves.first() else { return None };
+    let is_taken_over =
+        |one: &&ChangedLeaf| matches!(one, ChangedLeaf::ProviderDefault { before, after, .. } if before == after);
+    match Sentence::list(value.leaves.iter().filter(is_taken_over).map(leaf)) {
+        taken_over if !taken_over.is_empty() => Some(taken_over),
+        _ => (cause.edits.len() == 1 && cause.links.is_empty() && cause.action == Action::Update)
+            .then(|| Sentence::of("only the provider's default tags or labels change")),
+    }
 }
 
 fn text(note: &Note) -> Sentence {
     match note {
         Note::ReplacedOnlyByUnknown { path, before, others, needless } => {
-            let more = if *others == 0 { String::new() } else { format!(", like {others} more") };
-            let (verdict, outlook) = match needless {
-                Some(true) => ("needless: ", "it will stay"),
-                Some(false) => ("looks needless: ", "it is expected to stay"),
-                None => ("", "we cannot tell whether it will differ from"),
+            let more =
+                if *others == 0 { " is".into() } else { format!(" and {} are", counted(*others, "other value")) };
+            let outlook = match needless {
+                Some(true) => "that is needless, since it will stay",
+                Some(false) => "that looks needless, since it is expected to stay",
+                None => "we cannot tell whether it will differ from",
             };
-            let cause = Sentence::of(verdict).words("replaced only because ").code(path);
-            cause.words(format!(" is unknown{more}; {outlook} ")).code(brief(before))
+            let cause = Sentence::of("is replaced only because ").code(path);
+            cause.words(format!("{more} not known until the apply; {outlook} ")).code(brief(before))
         }
-        Note::OnlyProviderAsks { paths } => Sentence::of("no argument has a new value; the provider only sets ")
-            .then(Sentence::list(paths.iter().map(Sentence::of_code)))
-            .words(" again"),
+        Note::OnlyProviderAsks { paths } => {
+            Sentence::of("no argument changes; the provider asks for the update, and sets ")
+                .then(Sentence::list(paths.iter().map(Sentence::of_code)))
+                .words(" again")
+        }
         Note::ForcedCreateBeforeDestroy { by, reference, whole_module, location } => {
-            Sentence::of_code("create_before_destroy")
-                .words(" is forced on it by ")
+            Sentence::of("is created before the old object is destroyed, because it inherits ")
+                .code("create_before_destroy")
+                .words(" from ")
                 .code(by)
                 .words(", through the reference to ")
                 .words(if *whole_module { "the whole of " } else { "" })
@@ -89,19 +109,19 @@ fn text(note: &Note) -> Sentence {
         }
         Note::FightsResource { path, by, .. } => Sentence::of("its inline ")
             .code(path)
-            .words(" takes away what is managed by ")
+            .words(" removes what is managed by ")
             .then(Sentence::list(by.iter().map(Sentence::of_code)))
             .words(", which the next apply adds again"),
         Note::RemovedByInlineBlocks { by, path } => Sentence::of("is created again, but the inline ")
             .code(path)
             .words(" of ")
             .code(by)
-            .words(" is expected to take it away at every other apply"),
+            .words(" is expected to remove it in the next apply, and so on in turn"),
         Note::PreventDestroyRemoved { base_location } => prevent_destroy_removed(base_location.as_ref()),
         Note::ProvisionerSkipped { reason, location } => provisioner_skipped(*reason, location.as_ref()),
         Note::IgnoredValuesChange { values } => Sentence::of("is replaced, and ")
             .code("ignore_changes")
-            .words(" does not hold for the new object: ")
+            .words(" does not apply to the new object: ")
             .then(Sentence::list(values.iter().map(value_change))),
         Note::TriggersActions { actions } => {
             Sentence::of("runs ").then(Sentence::list(actions.iter().map(Sentence::of_code)))
@@ -109,29 +129,35 @@ fn text(note: &Note) -> Sentence {
         Note::OpensToAll { place } => {
             Sentence::default().strong("opens").words(" ").code(place).words(" to the internet")
         }
-        Note::Expired { at } => Sentence::of("expired at ").code(brief(at)).words(", so it starts anew"),
-        Note::MayBeLeftAlone => {
-            Sentence::of("the apply may leave it alone, unless ").code("-target").words(" covers it")
-        }
+        Note::Expired { at } => Sentence::of("expired at ").code(brief(at)).words(", so it is created again"),
+        Note::MayBeLeftAlone => Sentence::of("may not be destroyed after all: the apply skips it unless ")
+            .code("-target")
+            .words(" covers it"),
         Note::UndoesDrift { deleted: false, values } => Sentence::of("undoes a change made outside Terraform: ")
-            .then(Sentence::list(values.iter().map(value_change))),
+            .then(Sentence::list(values.iter().map(named_value))),
         Note::UndoesDrift { deleted: true, .. } => {
-            Sentence::of("brings back an object that was deleted outside Terraform")
+            Sentence::of("is created again, because it was deleted outside Terraform")
         }
-        Note::NotTraced { at, reason } => Sentence::of("not traced past ").code(at).words(format!(": {reason}")),
+        Note::NotTraced { at, reason } => {
+            Sentence::of("its cause was not traced past ").code(at).words(format!(": {reason}"))
+        }
     }
 }
 
 fn remedy(note: &Note) -> Option<Sentence> {
     Some(match note {
         Note::ReplacedOnlyByUnknown { needless: None, .. } => {
-            Sentence::of("To find out, apply what it follows from first, and plan again.")
+            Sentence::of("To find out, first apply the changes that this value comes from with ")
+                .code("-target")
+                .words(", and then plan again.")
         }
-        Note::ReplacedOnlyByUnknown { .. } => Sentence::of(
-            "To avoid it, apply what it follows from first, or give it a value that is known when planning.",
-        ),
+        Note::ReplacedOnlyByUnknown { .. } => {
+            Sentence::of("To avoid that, first apply the changes that this value comes from with ")
+                .code("-target")
+                .words(", or use a value that is known when planning.")
+        }
         Note::ForcedCreateBeforeDestroy { whole_module: true, .. } => {
-            Sentence::of("Refer to the module's outputs by name, so that it spreads only to what they use.")
+            Sentence::of("Refer to single outputs of the module, so that only the resources behind those inherit it.")
         }
         Note::ForcedCreateBeforeDestroy { .. } => {
             Sentence::of("Check that the old and the new object can exist side by side.")
@@ -139,18 +165,19 @@ fn remedy(note: &Note) -> Option<Sentence> {
         Note::NameStillHeld { .. } => {
             Sentence::of("Give the new object another name, or do without ").code("create_before_destroy").words(".")
         }
-        Note::LooksLikeRename { from, to } | Note::SameObject { from, to, .. } => {
-            let advice = Sentence::of("To keep the object, add a ").code("moved").words(" block from ");
-            advice.code(from).words(" to ").code(to).words(".")
-        }
+        Note::LooksLikeRename { from, to } => add_moved_block("To keep the object", from, to),
+        // The block ends the clash even where the object is still replaced.
+        Note::SameObject { from, to, .. } => add_moved_block("To make Terraform treat them as one", from, to),
         Note::ImportedAndReplaced => {
             Sentence::of("To keep it, make the arguments that force the replacement match it.")
         }
-        Note::PreventDestroyRemoved { .. } => Sentence::of("If it is to stay, bring the setting back, or write a ")
-            .code("removed")
-            .words(" block with ")
-            .code("destroy = false")
-            .words(" in the place of its own."),
+        Note::PreventDestroyRemoved { .. } => {
+            Sentence::of("To keep the object, bring the setting back, or replace the resource with a ")
+                .code("removed")
+                .words(" block with ")
+                .code("destroy = false")
+                .words(".")
+        }
         Note::ProvisionerSkipped { reason, .. } => remedy_for_provisioner(*reason),
         Note::IgnoredValuesChange { .. } => Sentence::of("To keep a value, write it in the configuration."),
         Note::FightsResource { .. } | Note::RemovedByInlineBlocks { .. } => {
@@ -158,7 +185,9 @@ fn remedy(note: &Note) -> Option<Sentence> {
         }
         Note::MayBeLeftAlone => Sentence::of("Plan without ").code("-target").words(" to see all that will change."),
         Note::UndoesDrift { deleted: false, .. } => {
-            Sentence::of("To keep it, write it in the configuration or list it in ").code("ignore_changes").words(".")
+            Sentence::of("To keep that change, write it in the configuration or list the attribute in ")
+                .code("ignore_changes")
+                .words(".")
         }
         Note::OnlyProviderAsks { .. }
         | Note::UndoesDrift { deleted: true, .. }
@@ -167,4 +196,15 @@ fn remedy(note: &Note) -> Option<Sentence> {
         | Note::TriggersActions { .. }
         | Note::NotTraced { .. } => return None,
     })
+}
+
+fn add_moved_block(purpose: &str, from: &str, to: &str) -> Sentence {
+    Sentence::of(purpose)
+        .words(", add a ")
+        .code("moved")
+        .words(" block from ")
+        .code(from)
+        .words(" to ")
+        .code(to)
+        .words(".")
 }

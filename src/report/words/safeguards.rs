@@ -10,25 +10,27 @@ use crate::redact::sentence::Sentence;
 use crate::report::change::Invocation;
 
 pub fn prevent_destroy_removed(base_location: Option<&Location<Label>>) -> Sentence {
-    let text = Sentence::of("had ").code("prevent_destroy").words(" in the base").at(base_location);
-    text.words(", and is destroyed now that this is gone")
+    let text = Sentence::of("had ").code("prevent_destroy").words(" before this pull request").at(base_location);
+    text.words(", and is destroyed now that the setting is gone")
 }
 
 pub fn provisioner_skipped(reason: SkipReason, location: Option<&Location<Label>>) -> Sentence {
     let text = Sentence::of("is destroyed without running its destroy-time provisioner");
     match reason {
-        SkipReason::Removed => text.words(", which only the base has").at(location),
+        SkipReason::Removed => text.words(", which this pull request removes").at(location),
         SkipReason::Tainted => text.at(location).words(", since it is tainted"),
-        SkipReason::Deposed => text.at(location).words(", since it is deposed"),
+        SkipReason::Deposed => text.at(location).words(", since it is left over from a failed replacement"),
         SkipReason::CreateBeforeDestroy => text.at(location).words(", because of ").code("create_before_destroy"),
     }
 }
 
 pub fn remedy_for_provisioner(reason: SkipReason) -> Sentence {
     match reason {
-        SkipReason::Removed => Sentence::of("To run it, keep it until the object is gone, in its block or in a ")
-            .code("removed")
-            .words(" block."),
+        SkipReason::Removed => {
+            Sentence::of("To run it, keep the provisioner until the object is gone, in the resource or in a ")
+                .code("removed")
+                .words(" block.")
+        }
         SkipReason::Tainted => Sentence::of("To run it, ")
             .code("untaint")
             .words(" the object, and plan again with ")
@@ -66,7 +68,7 @@ pub fn told_once(entries: impl Iterator<Item = Explanation>) -> Vec<Explanation>
     let with_others = |(first, others): (Explanation, Vec<Sentence>)| match others.is_empty() {
         true => first,
         false => {
-            Explanation { headline: first.headline.words("; likewise for ").then(Sentence::list(others)), ..first }
+            Explanation { headline: first.headline.words("; the same goes for ").then(Sentence::list(others)), ..first }
         }
     };
     groups.into_iter().map(with_others).collect()

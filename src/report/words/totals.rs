@@ -45,7 +45,7 @@ pub fn shortfall(shortfall: Shortfall) -> Sentence {
         .command("plan")
         .words("."),
         Shortfall::Deferred => {
-            Sentence::of("This plan is incomplete: it defers some changes, so another plan must follow.")
+            Sentence::of("This plan is incomplete: it leaves some changes for later, so plan again after the apply.")
         }
         Shortfall::Targeted => Sentence::of("This plan is incomplete, as with -target: other changes may be pending."),
     }
