@@ -56,10 +56,10 @@ impl EditedUnit {
 
     /// What the unit gives a variable in one trial. The parts that are the same as in the head are taken from the plan,
     /// which knows the outputs of other units.
-    pub fn input(&self, now: &Unit, name: &str, planned: &Value) -> Option<Value> {
-        let [head, now] =
-            [&self.head, now].map(|unit| unit.inputs.known.get(name).map(|it| UnitInputs::as_planned(it, planned)));
-        Some(Formulas::default().overlay(planned, &head.unwrap_or_default(), &now?))
+    pub fn input(&self, trial_unit: &Unit, name: &str, planned: &Value) -> Option<Value> {
+        let [head, trial_unit] = [&self.head, trial_unit]
+            .map(|unit| unit.inputs.known.get(name).map(|it| UnitInputs::as_planned(it, planned)));
+        Some(Formulas::default().overlay(planned, &head.unwrap_or_default(), &trial_unit?))
     }
 
     /// The edits of the module's `source`, of generated files, and of inputs that we cannot evaluate.

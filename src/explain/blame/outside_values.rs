@@ -1,4 +1,5 @@
-//! Finds the causes outside the edits of each value that changes: in an update, a replacement or an output.
+//! Finds the causes that no trial shows, for each value that changes in an update, a replacement or an output. They are
+//! causes outside the edits, or edits such as a module's new version.
 //!
 //! For a resource's value it gathers the facts that `outside_rules` decides on, and turns the verdict into suspects.
 
@@ -72,7 +73,7 @@ impl OutsideSearch<'_> {
 
     fn facts(&mut self, value: &ChangedValue) -> ValueFacts {
         let ChangedValue { id, change, path, rest, .. } = *value;
-        let [on_state, base, head] = self.versions_of(id).map(|inputs| written_at(&inputs.written, path));
+        let [base_on_state, base, head] = self.versions_of(id).map(|inputs| written_at(&inputs.written, path));
         let [before, after] = sides_at(change, path);
         let knowledge = change.knowledge();
         let comparison = Comparison { resource: &change.before, ..Comparison::new(Storage::Written, &knowledge, path) };
@@ -80,7 +81,7 @@ impl OutsideSearch<'_> {
         let base_vs_head = match rest {
             _ if value.follows_change => BaseVsHead::FollowsChange,
             _ if self.formulas.compare(&base, &head) != Verdict::Same => BaseVsHead::MayDiffer,
-            _ if self.formulas.of(&on_state).is_blind => BaseVsHead::SameButUnreadable,
+            _ if self.formulas.of(&base_on_state).is_blind => BaseVsHead::SameButUnreadable,
             RestOfChange::Unedited => BaseVsHead::Same,
             // The provider may have derived the planned value from another argument, which is edited.
             _ if !plan_shows_head() => BaseVsHead::MayDiffer,
@@ -88,7 +89,7 @@ impl OutsideSearch<'_> {
             RestOfChange::ReplacedAnyway => BaseVsHead::SameInReplacement,
         };
         ValueFacts {
-            state: BaseVsState::new(comparison, &on_state, &head, [&before, &after]),
+            state: BaseVsState::new(comparison, &base_on_state, &head, [&before, &after]),
             head: base_vs_head,
             has_drifted: value.has_drifted,
             is_upgraded: !self.settings.of_modules(&change.instance).is_empty(),
@@ -107,7 +108,7 @@ impl OutsideSearch<'_> {
             ValueVerdict::BaseChangesIt => self.why_base_changes(value, facts.state),
             ValueVerdict::OutsideInputs => self.inputs_of(value),
             ValueVerdict::OutsideInputsOrSpelling => or_doubt(self.inputs_of(value), NotTraced::Spelling),
-            ValueVerdict::DoubtIfBaseHasValue if self.base_has_value(value) => {
+            ValueVerdict::DoubtIfBaseHasValue if self.base_may_match_state(value) => {
                 or_doubt(doubt_about(&self.inputs_of(value)), NotTraced::Uncompared)
             }
             ValueVerdict::DoubtIfBaseHasValue | ValueVerdict::DoubtIfOutsideInputs => {
@@ -129,7 +130,7 @@ impl OutsideSearch<'_> {
         if suspects != [Suspect::Outside(Outside::Unapplied)] {
             return suspects;
         }
-        // Nothing explains it. But beside an edit, it may be no commit that was never applied.
+        // Nothing explains it. Where the value is edited too, we cannot conclude that an earlier commit was never applied.
         match (rest, state) {
             (RestOfChange::Unedited, _) => suspects,
             // Once a default tag is edited, a refresh counts its old value among the resource's own tags.
@@ -152,9 +153,9 @@ impl OutsideSearch<'_> {
 
     /// False if no state could agree with the base's value: it is new in every plan, or it comes from something that
     /// the edits take away, such as the old result of an edited data source.
-    fn base_has_value(&mut self, value: &ChangedValue) -> bool {
-        let [on_state, _, _] = self.versions_of(value.id);
-        let written = written_at(&on_state.written, value.path);
+    fn base_may_match_state(&mut self, value: &ChangedValue) -> bool {
+        let [base_on_state, _, _] = self.versions_of(value.id);
+        let written = written_at(&base_on_state.written, value.path);
         let traced = self.walker.walk(&written);
         !written.has_hole() || !traced.upstream.is_empty() && traced.functions.is_empty() && traced.supposed.is_empty()
     }
@@ -176,9 +177,9 @@ impl OutsideSearch<'_> {
 
     fn is_default_tag_in_base(&self, value: &ChangedValue) -> bool {
         let [Step::Key(argument), rest @ ..] = value.path else { return false };
-        let [on_state, _, _] = self.versions_of(value.id);
+        let [base_on_state, _, _] = self.versions_of(value.id);
         let is_default =
-            |copy: &str| on_state.details.defaults.field(copy).within(rest).is_some_and(|it| !it.is_empty());
+            |copy: &str| base_on_state.details.defaults.field(copy).within(rest).is_some_and(|it| !it.is_empty());
         value.change.knowledge().mirrors().any(|it| it.merged && it.argument == &**argument && is_default(it.copy))
     }
 
@@ -187,8 +188,9 @@ impl OutsideSearch<'_> {
         let (change, mut found) = (self.runner.setup.plan.change(id), Vec::new());
         let Some(focus) = self.runner.setup.focus.get(id).filter(|focus| focus.takes_defaults) else { return found };
         for mirror in change.knowledge().mirrors().filter(|mirror| mirror.merged) {
-            let [on_state, _, head] = self.versions_of(id).map(|inputs| inputs.details.defaults.field(mirror.copy));
-            for (key, in_base) in on_state.entries() {
+            let [base_on_state, _, head] =
+                self.versions_of(id).map(|inputs| inputs.details.defaults.field(mirror.copy));
+            for (key, in_base) in base_on_state.entries() {
                 let path = vec![Step::key(mirror.copy), Step::Key(key.clone())];
                 let [before, after] = sides_at(change, &path);
                 let has_drifted = drifted(cause).any(|drifted| drifted.get(1).is_none_or(|own| *own == path[1]));
@@ -210,15 +212,19 @@ impl OutsideSearch<'_> {
 
     /// `position` is that of the output among the subjects. If it `is_unexplained`, no edit or change is behind it.
     pub fn causes_of_output(&mut self, output: usize, position: usize, is_unexplained: bool) -> Vec<Suspect> {
-        let [on_state, base, head] =
+        let [base_on_state, base, head] =
             [self.base_on_state, &self.main.base, &self.main.head].map(|it| &it.measurements[position]);
         let output = &self.runner.setup.plan.outputs[output];
         let (sides, knowledge) = ([&output.before, &output.after], Knowledge::default());
-        let state =
-            BaseVsState::new(Comparison::new(Storage::Exact, &knowledge, &[]), &on_state.value, &head.value, sides);
+        let state = BaseVsState::new(
+            Comparison::new(Storage::Exact, &knowledge, &[]),
+            &base_on_state.value,
+            &head.value,
+            sides,
+        );
         let has_same_formula = is_unexplained
             && base.fingerprint.compare(&head.fingerprint) == Verdict::Same
-            && !on_state.fingerprint.is_blind
+            && !base_on_state.fingerprint.is_blind
             && !output.after.has_hole();
         let mut suspects = Vec::new();
         if self.is_new_in_every_plan(&base.value) {
@@ -250,7 +256,7 @@ fn rest_of_change(change: &ResourceChange, path: &[Step], is_edited: bool) -> Re
     }
 }
 
-/// The one doubt about a value that cannot be compared with the state and takes these inputs. None without any input.
+/// Why a value is not traced that cannot be compared with the state and takes these inputs. Empty without any input.
 fn doubt_about(inputs: &[Suspect]) -> Vec<Suspect> {
     let doubt = |input: &Suspect| if let Suspect::Doubt(doubt) = input { *doubt } else { NotTraced::Uncompared };
     Vec::from_iter(inputs.iter().map(doubt).min().map(Suspect::Doubt))

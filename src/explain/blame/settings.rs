@@ -1,7 +1,8 @@
 //! The edits that can change an object without altering what is written for it: those of its provider, of the version
 //! of a module around it, and of the backend.
 //!
-//! No trial can show what a new `region` does. So these edits get only the changes that nothing else explains.
+//! No trial can show what a new `region` does. So these edits get the changes that nothing else explains, and a
+//! module's new version also gets each input that falls back to its default.
 
 use foldhash::HashMap;
 
@@ -20,7 +21,7 @@ pub struct SettingEdits<'a> {
     source: &'a EditedSource,
     /// The edits that alter the settings of each provider.
     providers: HashMap<ProviderBlock, Vec<EditId>>,
-    /// Those of the source, and the calls whose `source` or `version` comes from an edited local or variable.
+    /// The module calls with an edited `source` or `version`, and those whose `source` or `version` comes from an edited local or variable.
     pub upgrades: Vec<Upgrade>,
     /// The edits that have the plan start from another state.
     pub of_backend: Vec<EditId>,
@@ -63,7 +64,7 @@ impl<'a> SettingEdits<'a> {
         }
     }
 
-    /// For a state that holds objects. It may have been migrated, and then the edited backend causes nothing.
+    /// Call this only if the state holds objects. It may have been migrated, and then the edited backend causes nothing.
     pub fn doubt_backend(&self, suspects: &mut Suspects) {
         add_beside(&self.of_backend, &[Suspect::Doubt(NotTraced::Backend)], suspects);
     }
@@ -87,7 +88,7 @@ impl<'a> SettingEdits<'a> {
         settings.chain(choice).collect()
     }
 
-    /// Those, and the edits of the provider's version.
+    /// The edits of the settings and of the version of the change's provider.
     pub fn of_provider(&self, change: &ResourceChange) -> Vec<EditId> {
         let versions = self.source.provider_upgrade(change.provider.rsplit('/').next().unwrap_or_default());
         [self.of_provider_settings(&change.instance), versions].concat()
