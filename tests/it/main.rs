@@ -1,5 +1,6 @@
 //! Tests of the real binary. They share one executable, which keeps linking quick.
 
+mod access;
 mod blocked;
 mod causes;
 mod comment;

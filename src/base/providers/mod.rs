@@ -6,6 +6,9 @@
 //! own, such as `paths.rs`, `places.rs`, `containment.rs`, `deletes.rs` and `unique_names.rs`.
 
 mod accepted_values;
+pub mod access_hints;
+pub mod access_rows;
+pub mod access_table;
 mod aws;
 mod azure;
 pub mod backends;

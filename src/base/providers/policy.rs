@@ -1,16 +1,17 @@
-//! How the clouds write down who may do what: in policies as JSON, and in resources that bind a role to someone.
+//! How the clouds write down who may do what in a policy, and which of their words a reviewer should see first.
 
 use std::sync::LazyLock;
 
 use wildmatch::WildMatch;
+
+use super::access_rows::AccessRow;
+use super::access_table;
 
 /// The keys under which AWS and Google Cloud list the rules of a policy, each with a key that every rule has.
 pub const RULE_LISTS: [(&str, &str); 2] = [("Statement", EFFECT), ("bindings", "members")];
 pub const EFFECT: &str = "Effect";
 /// The keys that name a rule.
 pub const RULE_NAMES: [&str; 1] = ["Sid"];
-/// The arguments that say whose policy a resource holds.
-pub const HOLDERS: [&str; 8] = ["role", "user", "group", "bucket", "queue_url", "repository", "project", "key_id"];
 
 /// What one field of a rule says.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -35,7 +36,9 @@ impl PolicyField {
 
 /// Whether a field lists what is left out, as `NotAction` and `Condition.StringNotEquals.aws:SourceVpc` do.
 pub fn is_negated(field: &str) -> bool {
-    field.starts_with("Not") || field.split('.').nth(1).is_some_and(|test| test.contains("Not"))
+    let test = field.strip_prefix("Condition.").and_then(|rest| rest.split('.').next());
+    ["Not", "not_", "exception_"].iter().any(|start| field.starts_with(start))
+        || test.is_some_and(|test| test.contains("Not"))
 }
 
 /// Whether an argument is named like one that takes a policy as JSON.
@@ -43,52 +46,55 @@ pub fn is_named_like_a_policy(attribute: &str) -> bool {
     ["policy", "policies", "policy_data", "policy_document"].iter().any(|ending| attribute.ends_with(ending))
 }
 
-/// Types that grant by their arguments, and those arguments by [`PolicyField`]. Any other argument that forces
-/// replacement counts as the resource.
-#[rustfmt::skip]
-const BINDINGS: &[(&str, [&str; 4])] = &[
-    ("aws_iam_*policy_attachment", ["policy_arn", "", "role user group roles users groups", ""]),
-    ("aws_iam_*policy_attachments_exclusive", ["policy_arns", "", "role_name user_name group_name", ""]),
-    ("aws_iam_*group_membership", ["group groups", "", "user users", ""]),
-    ("aws_iam_role", ["managed_policy_arns", "", "name", ""]),
-    ("aws_lambda_permission", ["action", "function_name qualifier", "principal", "source_arn source_account principal_org_id"]),
-    ("aws_kms_grant", ["operations", "key_id", "grantee_principal", "constraints"]),
-    ("aws_eks_access_policy_association", ["policy_arn", "cluster_name access_scope", "principal_arn", ""]),
-    ("aws_ssoadmin_account_assignment", ["permission_set_arn", "target_id", "principal_id", ""]),
-    ("aws_ssoadmin_managed_policy_attachment", ["managed_policy_arn", "", "permission_set_arn", ""]),
-    ("google_*_iam_member google_*_iam_binding", [
-        "role",
-        "project folder org_id bucket service_account_id topic subscription secret_id crypto_key_id dataset_id name",
-        "member members",
-        "condition",
-    ]),
-    ("google_*_iam_custom_role", ["permissions", "", "role_id", ""]),
-    ("azurerm_role_assignment", ["role_definition_name role_definition_id", "scope", "principal_id", "condition"]),
-    ("azurerm_role_definition", ["permissions", "assignable_scopes", "name", ""]),
-    ("azurerm_key_vault_access_policy",
-        ["key_permissions secret_permissions certificate_permissions storage_permissions", "key_vault_id", "object_id", ""]),
-    ("kubernetes_*role_binding kubernetes_*role_binding_v1", ["role_ref", "", "subject", ""]),
-    ("kubernetes_*role kubernetes_*role_v1", ["rule", "", "", ""]),
-];
-
-/// The arguments by which a resource of this type grants something. None if it is no binding.
-pub fn binding(type_name: &str) -> Option<Vec<(&'static str, PolicyField)>> {
-    static PATTERNS: LazyLock<Vec<(WildMatch, [&str; 4])>> = LazyLock::new(|| {
-        let patterns = |(types, arguments): &(&'static str, [&'static str; 4])| {
-            let arguments = *arguments;
-            types.split_whitespace().map(move |pattern| (WildMatch::new(pattern), arguments))
-        };
-        BINDINGS.iter().flat_map(patterns).collect()
-    });
-    let (_, arguments) = PATTERNS.iter().find(|(pattern, _)| pattern.matches(type_name))?;
-    let aspects = arguments.iter().zip([
-        PolicyField::Action,
-        PolicyField::Resource,
-        PolicyField::Principal,
-        PolicyField::Condition,
-    ]);
-    Some(aspects.flat_map(|(names, aspect)| names.split_whitespace().map(move |name| (name, aspect))).collect())
+/// How a resource of this type gives access. None if no row says so.
+pub fn binding(type_name: &str) -> Option<Vec<&'static AccessRow>> {
+    Some(access_table::rows(type_name)).filter(|rows| !rows.is_empty())
 }
+
+/// Whether a principal or a canned ACL stands for everyone, or for everyone with an account.
+pub fn is_anyone(text: &str) -> bool {
+    const NAMES: &str =
+        "* allUsers allAuthenticatedUsers public PUBLIC public-read public-read-write authenticated-read";
+    const ENDINGS: &str =
+        "/global/AllUsers /global/AuthenticatedUsers system:anonymous system:unauthenticated system:authenticated";
+    NAMES.split(' ').any(|name| name == text) || ENDINGS.split(' ').any(|ending| text.ends_with(ending))
+}
+
+/// Whether an action, a role or a policy lets its holder gain more access.
+pub fn lets_gain_more(text: &str) -> bool {
+    const ALL: &str = "iam:PassRole iam:Attach* iam:Put*Policy iam:Put*Boundary iam:Delete*Boundary iam:Detach* iam:Delete*Policy \
+        iam:CreatePolicyVersion iam:SetDefaultPolicyVersion iam:UpdateAssumeRolePolicy iam:CreateAccessKey iam:*LoginProfile \
+        iam:AddUserToGroup sts:AssumeRole* kms:PutKeyPolicy kms:CreateGrant s3:PutBucketPolicy s3:Put*Acl lambda:AddPermission \
+        lambda:UpdateFunctionCode *AdministratorAccess *IAMFullAccess *PowerUserAccess *ClusterAdminPolicy \
+        roles/owner roles/editor roles/iam.* roles/resourcemanager.* *.setIamPolicy iam.serviceAccounts.* \
+        Owner Contributor User?Access?Administrator Microsoft.Authorization/* ClusterRole/*admin system:masters \
+        escalate bind impersonate superuser create_role with_*_option ALL sudo root admin";
+    static PATTERNS: LazyLock<Vec<WildMatch>> =
+        LazyLock::new(|| ALL.split(' ').map(WildMatch::new_case_insensitive).collect());
+    PATTERNS.iter().any(|pattern| pattern.matches(text))
+}
+
+/// Whether a condition asks for a second factor.
+pub fn asks_for_mfa(field: &str) -> bool {
+    field.to_ascii_lowercase().contains("aws:multifactorauth")
+}
+
+/// `role/reports-*` for the ARN of an IAM object. An `iam:` action reaches only its own account, so the rest says nothing.
+pub fn short_resource<'a>(resource: &'a str, mut actions: impl Iterator<Item = &'a str>) -> &'a str {
+    let rest = resource.strip_prefix("arn:aws:iam::").and_then(|rest| rest.split_once(':'));
+    rest.filter(|_| actions.all(|action| action.starts_with("iam:"))).map_or(resource, |(_, name)| name)
+}
+
+/// The name in the ARN or URL of a holder.
+pub fn short_name(name: &str) -> &str {
+    let is_qualified = name.starts_with("arn:") || name.starts_with("http");
+    if is_qualified { name.rsplit([':', '/']).next().unwrap_or(name) } else { name }
+}
+
+/// In a Vault policy: the block of a rule, the argument with its actions, and the action that denies all others.
+pub const PATH_RULE: &str = "path";
+pub const CAPABILITIES: &str = "capabilities";
+pub const DENY_CAPABILITY: &str = "deny";
 
 /// A place within the statements of a policy.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -8,7 +8,7 @@ use serde::{Serialize, Serializer};
 use crate::redact::Label;
 use crate::redact::sentence::Sentence;
 use crate::report::policies::{
-    PolicyChange, PolicyStatus, StatementChange, StatementEdit, StatementEffect, StatementField, spelled,
+    PolicyChange, PolicyStatus, StatementChange, StatementEdit, StatementEffect, StatementField, Term,
 };
 use crate::report::{Report, words};
 
@@ -19,6 +19,8 @@ pub struct JsonPolicy<'a> {
     status: PolicyStatus,
     preview: bool,
     may_grant: bool,
+    only_follows_replacement: bool,
+    holders: Vec<&'a str>,
     statements: Vec<JsonStatement<'a>>,
     text: Sentence,
 }
@@ -31,6 +33,8 @@ impl<'a> JsonPolicy<'a> {
             status: policy.status,
             preview: policy.previewed,
             may_grant: policy.may_grant,
+            only_follows_replacement: policy.only_follows_replacement,
+            holders: policy.holders.iter().map(|holder| holder.name.text()).collect(),
             statements: policy.statements.iter().map(|statement| JsonStatement::new(report, statement)).collect(),
             text: words::policy(report, policy),
         }
@@ -43,7 +47,7 @@ struct JsonStatement<'a> {
     edit: &'static str,
     other_address: Option<&'a Label>,
     effect: StatementEffect,
-    name: Option<String>,
+    name: Option<&'a str>,
     principals: JsonStatementFields<'a>,
     gains: JsonStatementFields<'a>,
     loses: JsonStatementFields<'a>,
@@ -62,7 +66,7 @@ impl<'a> JsonStatement<'a> {
             edit,
             other_address: other.map(|id| &report.change(id).address),
             effect: statement.effect,
-            name: statement.name.as_ref().map(spelled),
+            name: statement.name.as_ref().map(Term::text),
             principals: JsonStatementFields(&statement.principals),
             gains: JsonStatementFields(&statement.gained),
             loses: JsonStatementFields(&statement.lost),
@@ -77,7 +81,8 @@ struct JsonStatementFields<'a>(&'a [StatementField]);
 
 impl Serialize for JsonStatementFields<'_> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer
-            .collect_map(self.0.iter().map(|field| (&field.name, Vec::from_iter(field.values.iter().map(spelled)))))
+        serializer.collect_map(
+            self.0.iter().map(|field| (&field.name, Vec::from_iter(field.worst_first().into_iter().map(Term::text)))),
+        )
     }
 }

@@ -1,251 +1,203 @@
-//! Compares the policies on the two sides of each change, and follows statements from one policy to another.
+//! Puts together what is said of each policy that the apply writes.
 
-use std::cmp::Reverse;
+use std::cell::{Cell, LazyCell};
 
-use foldhash::{HashMap, HashSet};
+use foldhash::HashSet;
 
-use super::grants::may_grant;
-use super::model::{PolicyChange, PolicyStatus, StatementChange, StatementEdit};
-use super::read::{Policy, PolicyReader};
-use super::statement::{Statement, StatementEffect, StatementField};
-use crate::base::address::{Mode, Step};
-use crate::base::providers::policy::{self, HOLDERS, PolicyField};
-use crate::base::threads;
-use crate::base::value::{ChangeId, Encoding};
-use crate::explain::trace::OriginKind;
+use super::cover::ComparisonBudget;
+use super::edits::{MovingItems, edits, missing};
+use super::grants::{AccessComparison, AccessVerdict};
+use super::holder::{AccessHolder, ExclusiveList};
+use super::holdings::{Holdings, SharedPart};
+use super::model::{AccessDoubt, PolicyChange, PolicyStatus, StatementChange, StatementEdit};
+use super::statement::{StatementEffect, StatementField};
+use super::term::Term;
+use super::values::Foresight;
+use super::versions::{PolicyReader, PolicyVersions};
+use super::{severity, unfamiliar};
+use crate::base::address::Mode;
+use crate::base::providers::access_rows::HolderClass;
+use crate::base::providers::access_table::{ATTACHMENT_COUNT, OWN_NAMES, is_an_identity};
+use crate::explain::access::Access;
 use crate::input::plan::Action;
-use crate::redact::{Label, Redacted};
-use crate::report::change::Change;
-use crate::report::diff::{self, HoleFilling};
-use crate::report::limits::MAX_PAIRS;
+use crate::redact::Redacted;
+use crate::report::diff;
+use crate::report::limits::MAX_COMPARISONS;
 use crate::report::model::Report;
 
-/// One policy before and after.
-struct Sides<'a> {
-    id: ChangeId,
-    change: &'a Change,
-    attribute: Option<&'a Label>,
-    old: Policy,
-    /// With expected values in its holes.
-    new: Policy,
-    /// The new policy without them, if a forecast that is only likely went into `new`.
-    unassumed: Option<Policy>,
-}
+/// The worst comes first.
+pub fn find(report: &Report, access: Access) -> Vec<PolicyChange> {
+    if !report.explained {
+        return Vec::new();
+    }
+    let mut reader = PolicyReader::new(report, &access);
+    let all = reader.read_all();
+    let mut found = unfamiliar::find(&reader, &all);
 
-/// A statement that comes or goes, whatever its name.
-type StatementContent<'a> = (StatementEffect, &'a [StatementField]);
-
-pub fn find<'a>(report: &'a Report, _access: crate::explain::access::Access) -> Vec<PolicyChange> {
-    let changes = Vec::from_iter(report.shown_changes().filter(|(_, change)| {
-        report.explained && change.mode == Mode::Managed && !matches!(change.action, Action::NoOp | Action::Forget)
-    }));
-    let all: Vec<Sides> = threads::joined(threads::halves(changes.len(), |half| {
-        let mut bindings = HashMap::default();
-        let of_change = |&(id, change): &(ChangeId, &'a Change)| {
-            let binding = bindings.entry(&change.type_name).or_insert_with(|| policy::binding(&change.type_name));
-            sides(report, id, change, binding.as_deref())
-        };
-        changes[half].iter().flat_map(of_change).collect()
-    }));
-    let moving = |of: for<'s> fn(&'s Sides) -> Vec<&'s Statement>| -> HashMap<StatementContent, &Sides> {
-        all.iter().flat_map(|sides| of(sides).into_iter().map(move |one| (content(one), sides))).collect()
+    let mut before = Holdings::default();
+    all.iter().for_each(|one| before.add(&one.old, |_| true));
+    let likely = holdings_after(report, &all, &before, Foresight::Likely);
+    let certain =
+        all.iter().any(PolicyVersions::is_assumed).then(|| holdings_after(report, &all, &before, Foresight::Certain));
+    let destroyed = LazyCell::new(|| destroyed_names(&reader));
+    let is_gone = |holder: &AccessHolder| {
+        let names = [&holder.name]
+            .into_iter()
+            .chain(holder.scope.iter().flat_map(|field| &field.values).filter(|_| holder.kind.key.is_empty()));
+        names.cloned().any(|name| destroyed.contains(&(&*holder.type_name, name, holder.configuration)))
     };
-    let are_all_new = all.iter().all(|sides| sides.old.statements.is_empty());
-    let (leaving, arriving) = threads::both_if_long(
-        all.len(),
-        || moving(|sides| if sides.new.is_partial { Vec::new() } else { missing(&sides.old, &sides.new) }),
-        || if are_all_new { HashMap::default() } else { moving(|sides| missing(&sides.new, &sides.old)) },
-    );
-    let compare =
-        |half: std::ops::Range<usize>| all[half].iter().filter_map(|it| it.compare(&leaving, &arriving)).collect();
-    let mut found: Vec<_> = threads::joined(threads::halves(all.len(), compare));
-    found.sort_by_key(|policy| (policy.status, !policy.may_grant));
-    found
-}
+    let budget = ComparisonBudget(Cell::new(MAX_COMPARISONS));
+    let comparison = AccessComparison { before: &before, after: &likely, is_gone: &is_gone, budget: &budget };
 
-fn sides<'a>(
-    report: &Report,
-    id: ChangeId,
-    change: &'a Change,
-    binding: Option<&[(&'a str, PolicyField)]>,
-) -> Vec<Sides<'a>> {
-    let (before, after) = (&change.before, &change.after);
-    let reader = |holes| PolicyReader { report, holes };
-    let both = |attribute, old: Policy, read: &dyn Fn(PolicyReader) -> Policy| {
-        let new = read(reader(HoleFilling::Expected));
-        let forecasts = &report.forecasts;
-        let is_assumed = new.previews.iter().any(|id| forecasts.expected.get(id).is_some_and(|one| !one.certain));
-        let is_policy = !old.statements.is_empty() || !new.statements.is_empty() || new.is_partial || old.is_partial;
-        is_policy.then(|| Sides {
-            id,
-            change,
-            attribute,
-            old,
-            new,
-            unassumed: is_assumed.then(|| read(reader(HoleFilling::Named))),
-        })
+    let is_written = |one: &&PolicyVersions| {
+        [Foresight::Shown, Foresight::Likely, Foresight::Certain].iter().any(|it| one.is_written(report, *it))
     };
-    let mut found = Vec::new();
-    for (name, old, new) in diff::zip_entries(Some(before), Some(after)).filter(|(_, old, new)| old != new) {
-        let (old_value, new) = (old.unwrap_or(&Redacted::Null), new.unwrap_or(&Redacted::Null));
-        let is_providers = |id| report.origin(id).is_some_and(|origin| origin.kind == OriginKind::Provider);
-        let forecast = match new {
-            Redacted::Unknown(id) if is_providers(*id) => continue,
-            Redacted::Unknown(id) => report.forecasts.unknowns.get(id),
-            Redacted::Sensitive(secret) if secret.is_unknown => {
-                secret.unknowns.first().and_then(|id| report.forecasts.unknowns.get(id))
-            }
+    let written: Vec<&PolicyVersions> = all.iter().filter(is_written).collect();
+    let sides = || written.iter().map(|one| (one.id, &one.old, one.new_side(Foresight::Shown)));
+    let leaving = MovingItems::new(&before, sides().filter(|(_, _, new)| !new.is_left_to_provider));
+    let moving = [leaving, MovingItems::new(&likely, sides().map(|(id, old, new)| (id, new, old)))];
+    for one in &written {
+        // Each policy adds a little, so that the work grows with the plan and no faster.
+        budget.0.set(budget.0.get() + MAX_COMPARISONS / 200);
+        let attachments = match diff::entry(&report.change(one.id).before, ATTACHMENT_COUNT) {
+            Some(Redacted::Number(count)) => count.parse().ok(),
             _ => None,
         };
-        let read_old = || reader(HoleFilling::Named).attribute(name, old_value, false);
-        let old = read_old();
-        let had_policy =
-            !old.statements.is_empty() && old_value.encoding().is_some_and(|encoding| encoding != Encoding::Yaml);
-        let sides = both(Some(name), old, &|reader| reader.attribute(name, new, had_policy));
-        found.extend(match forecast.filter(|forecast| forecast.is_same()) {
-            Some(forecast) if forecast.certain => None,
-            Some(_) => sides.map(|sides| {
-                let unassumed = Some(reader(HoleFilling::Named).attribute(name, new, had_policy));
-                Sides { new: Policy { is_partial: false, ..read_old() }, unassumed, ..sides }
-            }),
-            None => sides,
-        });
+        let mut verdict = comparison.judge(&one.old, one.new_side(Foresight::Likely), attachments);
+        if let (false, Some(after)) = (verdict.may_grant(), &certain)
+            && (AccessComparison { after, ..comparison })
+                .judge(&one.old, one.new_side(Foresight::Certain), attachments)
+                .may_grant()
+        {
+            verdict.doubt = Some(AccessDoubt::OnlyExpected);
+        }
+        found.extend(policy_change(one, verdict, &moving, comparison));
     }
-    if let Some(listed) = binding {
-        let forcing = change.replace_paths.iter().filter_map(|path| path.first().and_then(Step::as_key));
-        let others = forcing.filter(|name| !listed.iter().any(|(listed, _)| listed == &&***name));
-        let arguments: Vec<(&str, PolicyField)> =
-            listed.iter().copied().chain(others.map(|name| (&**name, PolicyField::Resource))).collect();
-        let old = reader(HoleFilling::Named).binding(&arguments, before, &Redacted::Null);
-        found.extend(both(None, old, &|reader| reader.binding(&arguments, after, before)));
-    }
+    severity::sort_policies(&mut found);
     found
 }
 
-fn content(statement: &Statement) -> StatementContent<'_> {
-    (statement.effect, &statement.fields)
-}
-
-/// The statements of one policy that the other lacks.
-fn missing<'a>(one: &'a Policy, other: &Policy) -> Vec<&'a Statement> {
-    if one.statements.is_empty() || other.statements.is_empty() {
-        return one.statements.iter().collect();
-    }
-    let others: HashSet<StatementContent> = other.statements.iter().map(content).collect();
-    one.statements.iter().filter(|statement| !others.contains(&content(statement))).collect()
-}
-
-impl Sides<'_> {
-    fn compare(
-        &self,
-        leaving: &HashMap<StatementContent, &Sides>,
-        arriving: &HashMap<StatementContent, &Sides>,
-    ) -> Option<PolicyChange> {
-        let (old, new) = (&self.old, &self.new);
-        let partner = |moves: &HashMap<StatementContent, &Sides>, statement: &Statement| {
-            let other = moves.get(&content(statement)).filter(|other| other.id != self.id && statement.is_known())?;
-            let is_alike = other.attribute == self.attribute
-                && (self.attribute.is_some() || other.change.type_name == self.change.type_name);
-            is_alike.then(|| (other.id, self.has_same_holder(other)))
-        };
-        let grants = |new: &Policy| {
-            // A statement that moves to someone else's policy is new to them.
-            let stays =
-                |moves, one: &Statement| partner(moves, one).is_some_and(|(_, has_same_holder)| has_same_holder);
-            let added: Vec<_> = missing(new, old).into_iter().filter(|one| !stays(leaving, one)).collect();
-            let removed: Vec<_> = missing(old, new).into_iter().filter(|one| !stays(arriving, one)).collect();
-            new.is_partial || old.is_partial || may_grant(&added, &removed, &new.statements, &old.statements)
-        };
-        let may_grant = grants(self.unassumed.as_ref().unwrap_or(new));
-
-        let mut statements = Vec::new();
-        let mut unmoved = |all: Vec<&'_ Statement>, moves, edit: fn(ChangeId) -> StatementEdit| -> Vec<Statement> {
-            let moved = all.iter().filter_map(|one| Some(StatementChange::whole(edit(partner(moves, one)?.0), one)));
-            statements.extend(moved);
-            all.into_iter().filter(|one| partner(moves, one).is_none()).cloned().collect()
-        };
-        let added = unmoved(missing(new, old), leaving, StatementEdit::MovedFrom);
-        let removed = unmoved(missing(old, new), arriving, StatementEdit::MovedTo);
-        let mut edits = paired(&added, removed);
-        // What we cannot read may still hold the old statements.
-        edits.retain(|edit| !new.is_partial || edit.edit != StatementEdit::Removed);
-        edits.extend(statements);
-
-        let status = match (edits.is_empty(), may_grant) {
-            _ if new.is_partial || old.is_partial && self.unassumed.is_none() => PolicyStatus::Unreadable,
-            (true, true) => PolicyStatus::ExpectedSame,
-            (true, false) => return None,
-            _ if old.statements.is_empty() => PolicyStatus::New,
-            _ if new.statements.is_empty() => PolicyStatus::Removed,
-            _ => PolicyStatus::Changed,
-        };
-        let (change, attribute, previewed) = (self.id, self.attribute.cloned(), !new.previews.is_empty());
-        Some(PolicyChange { change, attribute, status, previewed, may_grant, statements: edits })
-    }
-
-    /// Whether two policies apply to the same role, bucket or the like. A managed policy names no holder, and a new one
-    /// applies to nobody: what attaches it is judged as a binding of its own.
-    fn has_same_holder(&self, other: &Sides) -> bool {
-        let holders = |sides: &Sides| {
-            let values = if sides.change.action.removes() { &sides.change.before } else { &sides.change.after };
-            HOLDERS.map(|name| diff::entry(values, name).filter(|value| !diff::is_default(value)).cloned())
-        };
-        let (own, its) = (holders(self), holders(other));
-        let stands_alone = own.iter().all(Option::is_none) && self.attribute.is_some_and(|name| &**name == "policy");
-        let is_new = [self, other].iter().any(|sides| sides.change.action == Action::Create);
-        self.attribute.is_none()
-            || own == its
-                && own.iter().flatten().all(super::statement::is_known)
-                && (own.iter().any(Option::is_some) || stands_alone && is_new)
-    }
-}
-
-/// Shows an added statement as a change of the removed one with its name, or else of the one most like it.
-fn paired(added: &[Statement], mut removed: Vec<Statement>) -> Vec<StatementChange> {
-    let may_pair = added.len() * removed.len() <= MAX_PAIRS;
-    let mut changes = Vec::new();
-    for new in added {
-        let closeness = |old: &Statement| {
-            let shared = new.size() - new.without(old).iter().map(|field| field.values.len()).sum::<usize>();
-            let is_namesake = new.name.is_some() && new.name == old.name;
-            let is_like = (new.name.is_none() || old.name.is_none())
-                && (3 * shared >= new.size().min(old.size()) || new.effect == StatementEffect::None);
-            (new.effect == old.effect && (is_namesake || is_like)).then_some((is_namesake, shared))
-        };
-        let candidates = removed.iter().enumerate().take(if may_pair { usize::MAX } else { 0 });
-        let best = candidates.filter_map(|(at, old)| Some((closeness(old)?, Reverse(at)))).max();
-        changes.push(match best.map(|(_, Reverse(at))| removed.remove(at)) {
-            None => StatementChange::whole(StatementEdit::Added, new),
-            Some(old) => {
-                let gained = new.without(&old);
-                let kept = new.without(&Statement { fields: gained.clone(), ..old.clone() });
-                let principals = kept.into_iter().filter(|field| field.aspect == PolicyField::Principal).collect();
-                StatementChange {
-                    principals,
-                    gained,
-                    lost: old.without(new),
-                    ..StatementChange::whole(StatementEdit::Changed, new)
-                }
-            }
+/// What a resource leaves alone does not stay if another one overwrites it, or takes the same thing away.
+fn holdings_after<'a>(
+    report: &Report,
+    all: &'a [PolicyVersions],
+    before: &Holdings<'a>,
+    foresight: Foresight,
+) -> Holdings<'a> {
+    let is_written: Vec<bool> = all.iter().map(|one| one.is_written(report, foresight)).collect();
+    let written = all.iter().zip(&is_written).filter(|(_, is_written)| **is_written);
+    let displaced: HashSet<_> = written
+        .flat_map(|(one, _)| before.displaced(&one.old, one.new_side(foresight)))
+        .filter_map(SharedPart::of)
+        .collect();
+    let mut after = Holdings::default();
+    for (one, is_written) in all.iter().zip(is_written) {
+        after.add(one.new_side(foresight), |holding| {
+            is_written || SharedPart::of(holding).is_none_or(|part| !displaced.contains(&part))
         });
     }
-    changes.extend(removed.iter().map(|old| StatementChange::whole(StatementEdit::Removed, old)));
-    changes
+    after
 }
 
-impl StatementChange {
-    fn whole(edit: StatementEdit, statement: &Statement) -> StatementChange {
-        let (gained, lost) = match edit {
-            StatementEdit::Removed | StatementEdit::MovedTo(_) => (Vec::new(), statement.fields.clone()),
-            _ => (statement.fields.clone(), Vec::new()),
-        };
-        StatementChange {
-            edit,
-            effect: statement.effect,
-            name: statement.name.clone(),
-            principals: Vec::new(),
-            gained,
-            lost,
+/// The type, a name and the provider configuration of each object that the apply destroys and does not make again.
+fn destroyed_names<'a>(reader: &PolicyReader<'a>) -> HashSet<(&'a str, Term, Option<usize>)> {
+    let (values, mut destroyed, mut created) =
+        (reader.values(Foresight::Shown), HashSet::default(), HashSet::default());
+    for (id, change) in reader.report.shown_changes().filter(|(_, change)| change.mode == Mode::Managed) {
+        let names =
+            |object| OWN_NAMES.iter().filter_map(move |name| diff::entry(object, name)).map(|name| values.term(name));
+        let (type_name, configuration) = (&*change.type_name, reader.access.configurations.get(&id).copied());
+        if change.action == Action::Delete && change.deposed.is_none()
+            || change.action.replaces() && is_an_identity(type_name)
+        {
+            let own = (change.action == Action::Delete).then(|| Term::opaque("", id));
+            destroyed.extend(
+                names(&change.before)
+                    .chain(own)
+                    .flat_map(|name| [(type_name, name.clone(), configuration), (type_name, name, None)]),
+            );
+        }
+        if change.action.creates() {
+            created.extend(names(&change.after).map(|name| (type_name, name)));
         }
     }
+    destroyed.retain(|(type_name, name, _)| !created.contains(&(*type_name, name.clone())));
+    destroyed
+}
+
+fn policy_change<'a>(
+    one: &'a PolicyVersions,
+    verdict: AccessVerdict,
+    moving: &[MovingItems<'a, '_>; 2],
+    comparison: AccessComparison<'a, '_>,
+) -> Option<PolicyChange> {
+    let (old, shown, likely) = (&one.old, one.new_side(Foresight::Shown), one.new_side(Foresight::Likely));
+    let (may_grant, mut gains, mut doubt) = (verdict.may_grant(), verdict.gains, verdict.doubt);
+    let statements = edits(one.id, old, shown, gains.is_empty().then_some(moving));
+    let is_unreadable = matches!(doubt, Some(AccessDoubt::Unreadable)) && (old.is_partial() || shown.is_partial());
+    let status = match () {
+        _ if !may_grant && (statements.is_empty() || shown.is_left_to_provider) => return None,
+        _ if is_unreadable || old.is_partial() && !gains.is_empty() => PolicyStatus::Unreadable,
+        _ if statements.is_empty() && matches!(doubt, Some(AccessDoubt::OnlyExpected)) => PolicyStatus::ExpectedSame,
+        _ if old.clauses.is_empty() => PolicyStatus::New,
+        _ if shown.clauses.is_empty() => PolicyStatus::Removed,
+        _ => PolicyStatus::Changed,
+    };
+    if old.is_partial() && !gains.is_empty() {
+        // The holder may have had it all.
+        (gains, doubt) = (Vec::new(), Some(AccessDoubt::Unreadable));
+    } else if let Some(value) = swapped_for_unknown(&statements).filter(|_| !gains.is_empty()) {
+        (gains, doubt) = (Vec::new(), Some(AccessDoubt::UnknownValue(value.clone())));
+    } else if doubt.is_some() && !is_unreadable && statements.iter().any(|edit| edit.effect == StatementEffect::None) {
+        doubt = Some(AccessDoubt::Unfamiliar);
+    }
+    severity::sort_gains(&mut gains);
+    let is_same = missing(old, likely).is_empty() && missing(likely, old).is_empty();
+    Some(PolicyChange {
+        change: one.id,
+        attribute: old.attribute.clone(),
+        status,
+        previewed: shown.notes.is_previewed,
+        may_grant,
+        only_follows_replacement: !may_grant && is_same && likely.notes.followed.is_some(),
+        holders: holders(one, comparison),
+        gains,
+        doubt,
+        statements,
+    })
+}
+
+/// If all that differs is that values give way to ones that we cannot see: the first of those. They may turn out the same.
+fn swapped_for_unknown(statements: &[StatementChange]) -> Option<&Term> {
+    let overlap = |one: &StatementField, other: &StatementField| {
+        one.name.starts_with(&other.name) || other.name.starts_with(&one.name)
+    };
+    let is_swap = |edit: &StatementChange| {
+        let replaces = |new: &StatementField| {
+            let old = edit.lost.iter().filter(|old| overlap(old, new)).map(|old| old.values.len()).sum::<usize>();
+            new.values.len() <= old && new.values.iter().all(|value| !value.is_plain())
+        };
+        edit.edit == StatementEdit::Changed
+            && edit.gained.iter().all(replaces)
+            && edit.lost.iter().all(|old| edit.gained.iter().any(|new| overlap(old, new)))
+    };
+    statements.iter().all(is_swap).then(|| statements.first()?.gained.first()?.worst_first().first().copied())?
+}
+
+/// A managed policy stands for its users, if the plan has any.
+fn holders<'a>(one: &'a PolicyVersions, comparison: AccessComparison<'a, '_>) -> Vec<AccessHolder> {
+    let new = one.new_side(Foresight::Likely);
+    let (side, holdings) = if new.clauses.is_empty() { (&one.old, comparison.before) } else { (new, comparison.after) };
+    let (mut all, mut seen) = (Vec::new(), HashSet::default());
+    let exclusive = new.exclusive.as_ref().map(ExclusiveList::holder);
+    for holder in side.holdings().map(|holding| &holding.holder).chain(exclusive).filter(|holder| seen.insert(*holder))
+    {
+        match holdings.users(holder) {
+            users @ [_, ..] if holder.kind.class == HolderClass::Policy => {
+                all.extend(users.iter().map(|user| AccessHolder::clone(user)))
+            }
+            _ => all.push(holder.clone()),
+        }
+    }
+    all
 }

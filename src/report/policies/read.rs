@@ -1,141 +1,398 @@
-//! Finds the statements in one side of a change.
+//! Reads what one object gives to whom, by the rows of its type and by the policy documents in its other attributes.
 
+use super::documents::DocumentReader;
+use super::holder::{AccessHolder, Clause, ExclusiveList, HeldItem, HolderName, Holding, PolicySide};
 use super::statement::{Statement, StatementEffect, StatementFields};
-use crate::base::providers::policy::{PolicyField, RULE_LISTS, is_named_like_a_policy};
-use crate::base::value::{Encoding, UnknownId};
-use crate::explain::trace::OriginKind;
-use crate::redact::{Placeholder, Redacted, Text};
-use crate::report::diff::{self, HoleFilling, PreviewLookup};
-use crate::report::model::Report;
+use super::term::Term;
+use super::values::{ValueReader, is_list};
+use crate::base::address::Step;
+use crate::base::providers::access_hints::only_describes;
+use crate::base::providers::access_rows::{AccessRow, HolderClass, HolderKind, Provision};
+use crate::base::providers::access_table::{
+    ANY_RESOURCE, family, gives_nothing, governed_type, is_filler, may_name_a_target,
+};
+use crate::base::providers::conventions::IDENTITIES;
+use crate::base::providers::policy::PolicyField;
+use crate::base::value::ChangeId;
+use crate::redact::{Label, Redacted};
+use crate::report::change::Change;
+use crate::report::diff;
 
-/// The statements of all the policies in one attribute, or of one binding.
-#[derive(Default)]
-pub struct Policy {
-    pub statements: Vec<Statement>,
-    /// There may be more, in a part that is unknown or sensitive.
-    pub is_partial: bool,
-    /// The unknown values whose previews were read.
-    pub previews: Vec<UnknownId>,
+/// One side of one change.
+pub struct ObjectReader<'a> {
+    pub values: ValueReader<'a>,
+    pub id: ChangeId,
+    pub change: &'a Change,
+    pub object: &'a Redacted,
+    pub rows: &'a [&'static AccessRow],
 }
 
-pub struct PolicyReader<'a> {
-    pub report: &'a Report,
-    pub holes: HoleFilling,
-}
+/// The values of one argument of a row.
+type Found<'a> = (&'a str, Vec<Term>);
 
-impl PolicyReader<'_> {
-    /// `is_policy` says that the other side of the change holds one here.
-    pub fn attribute(&self, name: &str, value: &Redacted, is_policy: bool) -> Policy {
-        let mut policy = Policy::default();
-        self.search(value, is_policy || is_named_like_a_policy(name), &mut policy);
-        policy
-    }
-
-    fn search(&self, value: &Redacted, is_policy: bool, policy: &mut Policy) {
-        match value {
-            Redacted::Unknown(id) if self.is_providers(*id) => {}
-            Redacted::Unknown(id) if let Some(preview) = self.report.preview(*id, self.holes) => {
-                policy.previews.push(*id);
-                self.search(preview.new, is_policy, policy);
-            }
-            Redacted::Unknown(_) | Redacted::Hole(_) | Redacted::Sensitive(_) | Redacted::String(Text::Parts(_)) => {
-                policy.is_partial |= is_policy;
-            }
-            Redacted::Encoded(encoded) if encoded.encoding != Encoding::Yaml => {
-                let found = policy.statements.len();
-                self.search(&encoded.content, is_policy, policy);
-                let has_rules = RULE_LISTS.iter().any(|(key, _)| diff::entry(&encoded.content, key).is_some());
-                if is_policy && encoded.encoding == Encoding::Json && policy.statements.len() == found && !has_rules {
-                    policy.statements.push(Statement::parse(&encoded.content, StatementEffect::None));
-                }
-            }
-            Redacted::List(items) | Redacted::Set(items) => {
-                items.iter().for_each(|item| self.search(item, is_policy, policy))
-            }
-            _ => {
-                for (key, child) in value.entries() {
-                    match RULE_LISTS.iter().find(|(list, _)| *list == &**key) {
-                        Some((_, sign)) if is_policy || may_be_rules(child, sign) => rules(child, policy),
-                        _ => self.search(child, is_named_like_a_policy(key), policy),
-                    }
-                }
-            }
+impl<'a> ObjectReader<'a> {
+    /// All rows that read this attribute.
+    pub fn by_rows(self, attribute: &'static str) -> PolicySide {
+        let mut side =
+            PolicySide { attribute: (!attribute.is_empty()).then(|| Label::fixed(attribute)), ..PolicySide::default() };
+        if !self.object.entries().is_empty() {
+            self.rows.iter().filter(|row| row.attribute == attribute).for_each(|row| self.add_row(row, &mut side));
         }
+        PolicySide { notes: self.values.notes.take(), ..side }
     }
 
-    fn is_providers(&self, id: UnknownId) -> bool {
-        self.report.origin(id).is_some_and(|origin| origin.kind == OriginKind::Provider && origin.certain)
-    }
-
-    /// A resource that is one statement. `other` is the other side, whose values stand for those that the provider sets.
-    pub fn binding(&self, arguments: &[(&str, PolicyField)], resource: &Redacted, other: &Redacted) -> Policy {
-        let (mut policy, mut fields) = (Policy::default(), StatementFields::default());
-        for (name, aspect) in arguments {
-            let value = match diff::entry(resource, name) {
-                Some(Redacted::Unknown(id))
-                    if self.report.origin(*id).is_some_and(|of| of.kind == OriginKind::Provider) =>
+    /// The documents in an attribute that no row names.
+    pub fn documents(self, attribute: &Label, is_policy: bool) -> PolicySide {
+        let mut side = PolicySide { attribute: Some(attribute.clone()), ..PolicySide::default() };
+        let Some(value) = diff::entry(self.object, attribute) else { return side };
+        let mut scope = StatementFields::default();
+        let (type_name, name) = match governed_type(&self.change.type_name) {
+            Some(governed) => {
+                let is_text =
+                    |value| matches!(value, &Redacted::String(_) | &Redacted::Unknown(_) | &Redacted::Sensitive(_));
+                for (name, value) in
+                    self.other_arguments().filter(|(name, value)| *name != &**attribute && is_text(*value))
                 {
-                    diff::entry(other, name)
+                    scope.add(PolicyField::Resource, name, self.terms(value));
                 }
-                value => value,
+                (governed, Term::default().shown_as(&self.change.address))
+            }
+            None => (&*self.change.type_name, Term::opaque(&self.change.address, self.id)),
+        };
+        let holder = self.holder_at(&ANY_RESOURCE, type_name, "", name, scope);
+        DocumentReader {
+            values: &self.values,
+            holder: &holder,
+            name: Term::plain(attribute),
+            clauses: &mut side.clauses,
+        }
+        .search(value, is_policy);
+        side.is_left_to_provider = self.values.is_left_to_provider(value);
+        PolicySide { holder: Some(holder), notes: self.values.notes.take(), ..side }
+    }
+
+    fn add_row(&self, row: &'static AccessRow, side: &mut PolicySide) {
+        let own_holder = || self.holders(row, self.object).into_iter().next().map(|(_, holder)| holder);
+        if matches!(row.gives, Provision::Nothing) || row.holder.class == HolderClass::Policy {
+            side.declares = own_holder();
+        }
+        let source = match row.gives {
+            Provision::Nothing => return,
+            _ if !row.each.is_empty() => row.each.split('.').next(),
+            Provision::Document(argument) | Provision::PathRules(argument) => Some(argument),
+            Provision::Attached(argument, kind) if argument != kind.key => Some(argument),
+            _ => None,
+        };
+        side.is_left_to_provider = source
+            .and_then(|name| diff::entry(self.object, name))
+            .is_some_and(|it| self.values.is_left_to_provider(it));
+        match (row.gives, own_holder().filter(|_| row.is_exclusive || row.holder.class != HolderClass::Grantee)) {
+            (Provision::Attached(..), Some(holder)) if row.is_exclusive => {
+                side.exclusive = Some(ExclusiveList::NoOtherPolicies(holder))
+            }
+            (Provision::OnlyDocuments(names), Some(holder)) => {
+                let kept = self.arguments(names, self.object).into_iter().flat_map(|(_, terms)| terms).collect();
+                side.exclusive = Some(ExclusiveList::OnlyDocuments(holder, kept));
+            }
+            (Provision::Document(_) | Provision::PathRules(_), Some(holder)) => {
+                side.exclusive = row.is_exclusive.then(|| ExclusiveList::OnlyDocuments(holder.clone(), Vec::new()));
+                side.holder = Some(holder);
+            }
+            _ => {}
+        }
+        // A new role starts with nothing of what the old one was given.
+        if side.is_left_to_provider && row.is_exclusive && self.change.action.creates() {
+            return;
+        }
+        let blocks = if row.each.is_empty() { vec![self.object] } else { self.at(row.each, self.object) };
+        for block in blocks.into_iter().map(|block| self.values.open(block)) {
+            match block {
+                Redacted::Object(_) | Redacted::Block(_) => self.add_block(row, block, side),
+                _ if self.values.is_left_to_provider(block) || diff::is_default(block) => {}
+                _ => {
+                    let unknown = || {
+                        self.holder_at(
+                            &ANY_RESOURCE,
+                            "",
+                            "",
+                            Term::opaque(&self.change.address, self.id),
+                            self.scope(row, block),
+                        )
+                    };
+                    let (holder, item) =
+                        (side.holder.clone().unwrap_or_else(unknown), HeldItem::Unreadable(self.values.term(block)));
+                    side.clauses
+                        .push(Clause { holdings: vec![Holding { holder, item, document: None }], ..Clause::default() });
+                }
+            }
+        }
+    }
+
+    fn add_block(&self, row: &'static AccessRow, block: &'a Redacted, side: &mut PolicySide) {
+        let mut written = StatementFields::default();
+        let (effect, items) = match row.gives {
+            Provision::Document(argument) | Provision::PathRules(argument) => {
+                let (Some(holder), Some(value)) = (&side.holder, diff::entry(block, argument)) else { return };
+                let name = self.arguments(row.document_name, block).into_iter().flat_map(|(_, terms)| terms).next();
+                let mut reader = DocumentReader {
+                    values: &self.values,
+                    holder,
+                    name: name.unwrap_or_default(),
+                    clauses: &mut side.clauses,
+                };
+                return if let Provision::Document(_) = row.gives {
+                    reader.whole(value)
+                } else {
+                    reader.path_rules(value)
+                };
+            }
+            Provision::Attached(arguments, kind) | Provision::Boundary(arguments, kind) => {
+                self.add_fields(&mut written, PolicyField::Action, arguments, block);
+                let is_boundary = matches!(row.gives, Provision::Boundary(..));
+                let item = |(_, name): (_, Term)| {
+                    let target = self.holder_at(kind, kind.type_name, "", name, self.within(kind));
+                    if is_boundary { HeldItem::Boundary(target) } else { HeldItem::Attached(target) }
+                };
+                let effect = if is_boundary { StatementEffect::Deny } else { StatementEffect::Allow };
+                (effect, self.names(arguments, kind, block).into_iter().map(item).collect())
+            }
+            Provision::Allows(actions) | Provision::Denies(actions) => {
+                let effect =
+                    if let Provision::Allows(_) = row.gives { StatementEffect::Allow } else { StatementEffect::Deny };
+                if !self.add_actions(&mut written, actions, block) {
+                    return;
+                }
+                self.add_fields(&mut written, PolicyField::Resource, row.resources, block);
+                self.add_fields(&mut written, PolicyField::Condition, row.conditions, block);
+                let statement = Statement { ranks: row.ranks, ..written.clone().statement(effect) };
+                (effect, vec![HeldItem::Statement(statement)])
+            }
+            Provision::Nothing | Provision::OnlyDocuments(_) => return,
+        };
+        let holders = self.holders(row, block);
+        let give = |holder: &AccessHolder| {
+            Vec::from_iter(items.iter().map(|item| Holding {
+                holder: holder.clone(),
+                item: item.clone(),
+                document: None,
+            }))
+        };
+        let holdings: Vec<Holding> = holders.iter().flat_map(|(_, holder)| give(holder)).collect();
+        if let Some((_, first)) = holders.first().filter(|_| !holdings.is_empty()) {
+            first.scope.iter().for_each(|field| written.add(field.aspect, &field.name, field.values.iter().cloned()));
+            holders
+                .iter()
+                .for_each(|(argument, holder)| written.add(PolicyField::Principal, argument, [holder.name.clone()]));
+            side.clauses.push(Clause { written: Some(written.statement(effect)), name: None, holdings });
+        }
+    }
+
+    /// With the argument that names each.
+    fn holders(&self, row: &'static AccessRow, block: &'a Redacted) -> Vec<(&'static str, AccessHolder)> {
+        let mut names = self.names(row.names, row.holder, block);
+        let first = row.names.split(' ').find_map(|path| self.entry(path, block));
+        let lists_nobody =
+            matches!(row.gives, Provision::Attached(..)) || first.is_some_and(|it| is_list(self.values.open(it)));
+        if names.is_empty() && !lists_nobody {
+            // It is for someone, in an argument that we do not know.
+            names.push((row.names.split(' ').next().unwrap_or_default(), Term::opaque(&self.change.address, self.id)));
+        }
+        let (scope, is_grantee) = (self.scope(row, block), row.holder.class == HolderClass::Grantee);
+        let type_name =
+            if row.holder.type_name.is_empty() { family(&self.change.type_name) } else { row.holder.type_name };
+        let holder = |(argument, name): (&'static str, Term)| {
+            let named_by = if is_grantee { argument.trim_end_matches('s') } else { "" };
+            (argument, self.holder_at(row.holder, type_name, named_by, name, scope.clone()))
+        };
+        names.into_iter().map(holder).collect()
+    }
+
+    fn holder_at(
+        &self,
+        kind: &'static HolderKind,
+        type_name: &str,
+        named_by: &'static str,
+        name: Term,
+        scope: StatementFields,
+    ) -> AccessHolder {
+        // An ARN is the same object for every configuration of the provider.
+        let configuration = self.values.access.configurations.get(&self.id).filter(|_| !IDENTITIES.contains(&kind.key));
+        HolderName {
+            kind,
+            type_name: type_name.into(),
+            named_by,
+            name,
+            scope: scope.sorted(),
+            configuration: configuration.copied(),
+        }
+        .into()
+    }
+
+    /// Each value of these arguments as the name of a holder, which is the same whichever of its attributes they refer to.
+    fn names(&self, arguments: &'static str, kind: &HolderKind, block: &'a Redacted) -> Vec<(&'static str, Term)> {
+        let is_own = *self.change.type_name == *kind.type_name && arguments == kind.key;
+        let name = |value: &'a Redacted| {
+            let is_key = |path: &[Step]| matches!(path, [Step::Key(name)] if &**name == kind.key || &**name == "id");
+            let source = self.values.copied(value).filter(|source| is_key(&source.path));
+            let named = source
+                .map(|source| self.values.report.change(source.change))
+                .filter(|it| *it.type_name == *kind.type_name);
+            let key = named.and_then(|named| diff::entry(&named.after, kind.key)).unwrap_or(value);
+            let mut name = self.values.term(key);
+            if let Some(old) =
+                self.values.following.old_name(kind.type_name, key).filter(|_| kind.class == HolderClass::Resource)
+            {
+                name = self.values.term(old).shown_as(name.text());
+            }
+            // A reader knows an object by its name, or else by its address, better than by an id.
+            let Some((change, object)) =
+                named.map(|it| (it, &it.after)).or(is_own.then_some((self.change, self.object)))
+            else {
+                return name;
             };
-            let value = value.filter(|value| !diff::is_default(value));
-            value.into_iter().for_each(|value| fields.add(*aspect, name, &self.resolved(value, &mut policy.previews)));
-        }
-        let fields = fields.sorted();
-        if fields.iter().any(|field| field.aspect == PolicyField::Action) {
-            policy.statements.push(Statement { effect: StatementEffect::Allow, name: None, fields });
-        }
-        policy
-    }
-
-    /// With each unknown value as its preview, or else as a hole that names its sources.
-    fn resolved(&self, value: &Redacted, previews: &mut Vec<UnknownId>) -> Redacted {
-        match value {
-            Redacted::Unknown(id) => {
-                previews.push(*id);
-                let Some(origin) = self.report.origin(*id) else { return value.clone() };
-                let sources = origin.sources.iter().map(|source| source.attribute.clone()).collect();
-                let hole = || Placeholder { sources, others: Vec::new(), verbatim: false, certain: origin.certain };
-                self.report
-                    .preview(*id, self.holes)
-                    .map_or_else(|| Redacted::Hole(hole().into()), |preview| preview.new.clone())
+            match diff::entry(object, "name").and_then(diff::as_text) {
+                Some(title) => name.shown_as(&title.to_string()),
+                None if self.values.is_left_to_provider(self.values.open(key)) => name.shown_as(&change.address),
+                None => name,
             }
-            Redacted::List(items) => Redacted::List(items.iter().map(|item| self.resolved(item, previews)).collect()),
-            Redacted::Object(entries) => Redacted::Object(
-                entries
-                    .iter()
-                    .filter(|(_, child)| !diff::is_default(child))
-                    .map(|(key, child)| (key.clone(), self.resolved(child, previews)))
-                    .collect(),
-            ),
-            _ => value.clone(),
-        }
-    }
-}
-
-fn as_members(value: &Redacted) -> &[Redacted] {
-    if matches!(value, Redacted::List(_) | Redacted::Set(_) | Redacted::Null) {
-        value.items()
-    } else {
-        std::slice::from_ref(value)
-    }
-}
-
-/// Whether this looks like a list of rules, each of which has the key `sign`.
-fn may_be_rules(list: &Redacted, sign: &str) -> bool {
-    as_members(list)
-        .iter()
-        .any(|rule| diff::entry(rule, sign).is_some() || matches!(rule, Redacted::Hole(_) | Redacted::Unknown(_)))
-}
-
-fn rules(list: &Redacted, policy: &mut Policy) {
-    for rule in as_members(list) {
-        match rule {
-            Redacted::Object(_) | Redacted::Block(_) => {
-                policy.statements.push(Statement::parse(rule, StatementEffect::Allow))
+        };
+        let mut names = Vec::new();
+        for path in arguments.split(' ') {
+            if path.contains('+') {
+                names.extend(self.joined(path, block).map(|name| (joined_name(path), name)));
+            } else {
+                let stored = if is_own && self.entry(path, block).is_none() { "id" } else { path };
+                let set = self.at(stored, block).into_iter().filter(|value| !diff::is_default(self.values.open(value)));
+                names.extend(set.map(|value| (path, name(value))));
             }
-            _ => policy.is_partial = true,
         }
+        names
     }
+
+    fn within(&self, kind: &'static HolderKind) -> StatementFields {
+        let mut fields = StatementFields::default();
+        self.add_fields(&mut fields, PolicyField::Resource, kind.within, self.object);
+        fields
+    }
+
+    fn scope(&self, row: &'static AccessRow, block: &'a Redacted) -> StatementFields {
+        let mut fields = self.within(row.holder);
+        let all = match row.scope {
+            "*" => self.other_arguments().map(|(name, value)| (name, self.terms(value))).collect(),
+            // A block may have a `name` of its own.
+            listed => self.arguments(listed, if row.each.is_empty() { block } else { self.object }),
+        };
+        all.into_iter().for_each(|(name, terms)| fields.add(PolicyField::Resource, name, terms));
+        fields
+    }
+
+    fn other_arguments(&self) -> impl Iterator<Item = (&'a str, &'a Redacted)> {
+        let is_other = |name: &str| {
+            may_name_a_target(name) && !only_describes(name) && !self.rows.iter().any(|row| row.names_argument(name))
+        };
+        self.object.entries().iter().map(|(name, value)| (&**name, value)).filter(move |(name, _)| is_other(name))
+    }
+
+    /// Whether there are any.
+    fn add_actions(&self, fields: &mut StatementFields, arguments: &'static str, block: &'a Redacted) -> bool {
+        let is_providers =
+            |name: &str| self.entry(name, block).is_some_and(|value| self.values.is_left_to_provider(value));
+        let is_edited = |name: &str| {
+            !is_providers(name) && diff::entry(&self.change.before, name) != diff::entry(self.object, name)
+        };
+        // The provider works out a role's id from its name, so the old id does not stand for the new one.
+        let is_stale =
+            |name: &str| is_providers(name) && self.change.action.creates() && arguments.split(' ').any(is_edited);
+        let is_unset = |name: &str| {
+            self.entry(name, block).is_some_and(|it| self.values.is_left_to_provider(self.values.open(it)))
+        };
+        let mut found = self.arguments(arguments, block);
+        found.retain_mut(|(name, terms)| {
+            terms.retain(|term| !gives_nothing(term.key()));
+            !terms.is_empty() && !is_stale(name) && !is_unset(name)
+        });
+        if let (true, Some((_, fixed))) = (found.is_empty(), arguments.split_once('=')) {
+            found.push((
+                arguments.split([' ', '=']).find(|name| !name.is_empty()).unwrap_or(fixed),
+                vec![Term::plain(fixed)],
+            ));
+        }
+        let has_any = !found.is_empty();
+        found.into_iter().for_each(|(name, terms)| fields.add(PolicyField::Action, name, terms));
+        has_any
+    }
+
+    fn add_fields(
+        &self,
+        fields: &mut StatementFields,
+        aspect: PolicyField,
+        arguments: &'static str,
+        block: &'a Redacted,
+    ) {
+        self.arguments(arguments, block).into_iter().for_each(|(name, terms)| fields.add(aspect, name, terms));
+    }
+
+    fn arguments(&self, arguments: &'static str, block: &'a Redacted) -> Vec<Found<'a>> {
+        let mut found = Vec::new();
+        for path in arguments.split(' ').filter(|path| !path.is_empty()) {
+            if let Some(start) = path.strip_suffix('*') {
+                let named = block.entries().iter().filter(|(name, _)| name.starts_with(start));
+                found.extend(named.map(|(name, value)| (&**name, self.terms(value))));
+            } else if path.contains('+') {
+                found.push((joined_name(path), Vec::from_iter(self.joined(path, block))));
+            } else if self.entry(path, block).is_some_and(|value| !diff::is_default(self.values.open(value))) {
+                let is_set = |value: &&'a Redacted| !path.contains('.') || !diff::is_default(self.values.open(value));
+                found.push((
+                    path,
+                    self.at(path, block).into_iter().filter(is_set).map(|value| self.values.term(value)).collect(),
+                ));
+            }
+        }
+        found
+    }
+
+    fn joined(&self, paths: &str, block: &'a Redacted) -> Option<Term> {
+        let (mut all, mut shown) = (Vec::new(), Vec::new());
+        for path in paths.split('+') {
+            for term in self.at(path, block).into_iter().flat_map(|value| self.terms(value)) {
+                if !is_filler(path.rsplit('.').next().unwrap_or(path), term.text()) {
+                    shown.push(term.clone());
+                }
+                all.push(term);
+            }
+        }
+        (!all.is_empty()).then(|| Term::joined(&all, "/").shown_as(Term::joined(&shown, "/").text()))
+    }
+
+    fn terms(&self, value: &'a Redacted) -> Vec<Term> {
+        let set = Some(value).filter(|value| !diff::is_default(self.values.open(value)));
+        set.into_iter().flat_map(|value| self.values.members(value)).map(|one| self.values.term(one)).collect()
+    }
+
+    /// The argument with which a path starts: that of the block, or else of the resource.
+    fn entry(&self, path: &str, block: &'a Redacted) -> Option<&'a Redacted> {
+        let first = path.split('.').next()?;
+        diff::entry(block, first).or_else(|| diff::entry(self.object, first))
+    }
+
+    /// The values at a path, through all blocks and documents on the way. What cannot be opened stands for all within it.
+    fn at(&self, path: &str, block: &'a Redacted) -> Vec<&'a Redacted> {
+        let below = |found: Vec<&'a Redacted>, name: &str| {
+            let inner = |value: &'a Redacted| {
+                let opened = self.values.open(value);
+                match opened.content().unwrap_or(opened) {
+                    block @ (Redacted::Object(_) | Redacted::Block(_)) => diff::entry(block, name),
+                    _ => Some(value),
+                }
+            };
+            found.into_iter().filter_map(inner).flat_map(|value| self.values.members(value)).collect()
+        };
+        let first = self.entry(path, block).map_or_else(Vec::new, |value| self.values.members(value));
+        path.split('.').skip(1).fold(first, below)
+    }
+}
+
+/// `role_ref` for `role_ref.kind+role_ref.name`, and `name` for `kind+name`.
+fn joined_name(paths: &str) -> &str {
+    paths.rsplit('+').next().and_then(|last| last.split('.').next()).unwrap_or(paths)
 }

@@ -4,9 +4,8 @@ use std::collections::BTreeMap;
 
 use foldhash::HashSet;
 
-use crate::base::providers::policy::{EFFECT, PolicyField, RULE_NAMES};
-use crate::redact::{MASK, Redacted, Text, TextPart};
-use crate::report::diff::{self, TextPiece};
+use super::term::Term;
+use crate::base::providers::policy::{PolicyField, is_anyone, is_negated, lets_gain_more};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, serde::Serialize, schemars::JsonSchema)]
 #[serde(rename_all = "snake_case")]
@@ -15,16 +14,17 @@ pub enum StatementEffect {
     Deny,
     /// It is not known yet, or masked.
     Unknown,
-    /// The content of a policy that grants nothing, such as one on how long to keep images.
+    /// The content of a policy in a form that tfplan-explain does not know.
     None,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Statement {
     pub effect: StatementEffect,
-    pub name: Option<Redacted>,
     /// Sorted, and none is empty.
     pub fields: Vec<StatementField>,
+    /// Actions of which each includes all later ones.
+    pub(super) ranks: &'static str,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -32,124 +32,81 @@ pub struct StatementField {
     pub aspect: PolicyField,
     /// The keys that lead to it, such as `Principal.AWS`.
     pub name: String,
-    /// Sorted by their text, with wildcards first.
-    pub values: Vec<Redacted>,
+    /// Sorted by their keys.
+    pub(super) values: Vec<Term>,
 }
 
-#[derive(Default)]
-pub struct StatementFields(BTreeMap<(PolicyField, String), Vec<Redacted>>);
+#[derive(Clone, Default)]
+pub struct StatementFields(BTreeMap<(PolicyField, String), Vec<Term>>);
 
 impl StatementFields {
-    /// An object adds a field for each of its keys. Within a list it is one value, so that its parts stay together.
-    pub fn add(&mut self, aspect: PolicyField, name: &str, value: &Redacted) {
-        let values = match value {
-            Redacted::Object(entries) | Redacted::Block(entries) => {
-                return entries.iter().for_each(|(key, child)| self.add(aspect, &format!("{name}.{key}"), child));
-            }
-            Redacted::List(items) | Redacted::Set(items) => items,
-            single => std::slice::from_ref(single),
-        };
-        let values = values.iter().filter(|value| !matches!(value, Redacted::Null));
-        self.0.entry((aspect, name.into())).or_default().extend(values.cloned());
+    pub fn add(&mut self, aspect: PolicyField, name: &str, values: impl IntoIterator<Item = Term>) {
+        self.0.entry((aspect, name.into())).or_default().extend(values);
     }
 
     pub fn sorted(self) -> Vec<StatementField> {
-        let field = |((aspect, name), mut values): ((PolicyField, String), Vec<Redacted>)| {
-            values.sort_by_cached_key(|value| Some(spelled(value)).map(|text| (!text.contains('*'), text)));
+        let field = |((aspect, name), mut values): ((PolicyField, String), Vec<Term>)| {
+            values.sort_by(|a, b| a.key().cmp(b.key()));
             values.dedup();
             StatementField { aspect, name, values }
         };
         self.0.into_iter().filter(|(_, values)| !values.is_empty()).map(field).collect()
     }
+
+    pub fn statement(self, effect: StatementEffect) -> Statement {
+        Statement { effect, fields: self.sorted(), ranks: "" }
+    }
+}
+
+impl StatementField {
+    /// Whether it lists what is left out.
+    pub fn is_negated(&self) -> bool {
+        is_negated(&self.name)
+    }
+
+    /// A flag stands for itself, as `superuser` does.
+    pub fn text<'a>(&'a self, value: &'a Term) -> &'a str {
+        if self.aspect == PolicyField::Action && value.text() == "true" { &self.name } else { value.text() }
+    }
+
+    /// Whether a value is one that no list may leave out: a wildcard, anyone, or a way to gain more.
+    pub fn is_grave(&self, value: &Term) -> bool {
+        let text = self.text(value);
+        match self.aspect {
+            PolicyField::Action => text.contains('*') || lets_gain_more(text) || is_anyone(text),
+            PolicyField::Principal => is_anyone(text),
+            _ => text == "*",
+        }
+    }
+
+    /// The grave ones come first, and wildcards first among those.
+    pub fn worst_first(&self) -> Vec<&Term> {
+        let mut values = Vec::from_iter(&self.values);
+        values.sort_by_cached_key(|value| (!self.is_grave(value), !value.text().contains('*'), value.text()));
+        values
+    }
 }
 
 impl Statement {
-    /// `effect` is that of a rule that names none.
-    pub fn parse(rule: &Redacted, effect: StatementEffect) -> Statement {
-        let mut statement = Statement { effect, name: None, fields: Vec::new() };
-        let mut fields = StatementFields::default();
-        for (key, value) in rule.entries() {
-            match &**key {
-                EFFECT if spelled(value).eq_ignore_ascii_case("allow") => statement.effect = StatementEffect::Allow,
-                EFFECT if spelled(value).eq_ignore_ascii_case("deny") => statement.effect = StatementEffect::Deny,
-                EFFECT => {
-                    statement.effect = StatementEffect::Unknown;
-                    fields.add(PolicyField::Action, key, value);
-                }
-                key if RULE_NAMES.contains(&key) => {
-                    statement.name = Some(value.clone()).filter(|name| !diff::is_default(name))
-                }
-                key => fields.add(PolicyField::of_key(key), key, value),
-            }
-        }
-        Statement { fields: fields.sorted(), ..statement }
+    pub fn of(&self, aspect: PolicyField) -> impl Iterator<Item = &StatementField> + Clone {
+        self.fields.iter().filter(move |field| field.aspect == aspect)
     }
 
-    pub fn values(&self, name: &str) -> &[Redacted] {
+    pub(super) fn values(&self, name: &str) -> &[Term] {
         self.fields.iter().find(|field| field.name == name).map_or(&[], |field| &field.values)
     }
 
     /// The values that `other` does not have in the same field.
-    pub fn without(&self, other: &Statement) -> Vec<StatementField> {
+    pub(super) fn without(&self, other: &Statement) -> Vec<StatementField> {
         let rest = |field: &StatementField| {
-            let others: HashSet<&Redacted> = other.values(&field.name).iter().collect();
-            StatementField {
-                values: field.values.iter().filter(|value| !others.contains(value)).cloned().collect(),
-                ..field.clone()
-            }
+            let others: HashSet<&Term> = other.values(&field.name).iter().collect();
+            let values = field.values.iter().filter(|value| !others.contains(value)).cloned().collect();
+            StatementField { values, name: field.name.clone(), aspect: field.aspect }
         };
         self.fields.iter().map(rest).filter(|field| !field.values.is_empty()).collect()
     }
 
-    pub fn size(&self) -> usize {
+    pub(super) fn size(&self) -> usize {
         self.fields.iter().map(|field| field.values.len()).sum()
-    }
-
-    pub fn is_known(&self) -> bool {
-        self.fields.iter().flat_map(|field| &field.values).all(is_known)
-    }
-}
-
-pub fn is_known(value: &Redacted) -> bool {
-    match value {
-        Redacted::Hole(_) | Redacted::Unknown(_) => false,
-        Redacted::Sensitive(secret) => secret.unknowns.is_empty(),
-        Redacted::String(Text::Parts(parts)) => !parts.iter().any(|part| matches!(part, TextPart::Hole(_))),
-        _ => value
-            .items()
-            .iter()
-            .chain(value.entries().iter().map(|(_, child)| child))
-            .chain(value.content())
-            .all(is_known),
-    }
-}
-
-/// A value on one line, without quotes.
-pub fn spelled(value: &Redacted) -> String {
-    let piece = |piece| match piece {
-        TextPiece::Literal(text) => text.to_owned(),
-        TextPiece::Masked(_) => MASK.to_owned(),
-        TextPiece::Hole(hole) => hole.to_string(),
-    };
-    match value {
-        Redacted::Null => "null".into(),
-        Redacted::String(_) if diff::is_default(value) => "\"\"".into(),
-        Redacted::Bool(flag) => flag.to_string(),
-        Redacted::Number(number) => number.to_string(),
-        Redacted::Hole(hole) => hole.to_string(),
-        Redacted::Unknown(_) => "(known after apply)".into(),
-        Redacted::Sensitive(_) => MASK.into(),
-        Redacted::List(items) | Redacted::Set(items) => {
-            format!("[{}]", items.iter().map(spelled).collect::<Vec<_>>().join(", "))
-        }
-        Redacted::Object(entries) | Redacted::Block(entries) => {
-            let set = entries.iter().filter(|(_, child)| !diff::is_default(child));
-            format!(
-                "{{{}}}",
-                set.map(|(key, child)| format!("{key} = {}", spelled(child))).collect::<Vec<_>>().join(", ")
-            )
-        }
-        _ if let Some(text) = diff::as_text(value) => diff::pieces(text).map(piece).collect(),
-        _ => value.content().map(spelled).unwrap_or_default(),
     }
 }

@@ -1,0 +1,120 @@
+//! All that each holder has on one side of the apply, from all resources of the plan.
+
+use std::cell::RefCell;
+use std::rc::Rc;
+
+use foldhash::{HashMap, HashSet};
+
+use super::holder::{AccessHolder, ExclusiveList, HeldItem, Holding, PolicySide};
+use super::statement::{Statement, StatementEffect};
+use super::term::Term;
+use crate::base::providers::access_rows::HolderClass;
+
+/// What a holder has only once, though several resources may manage it or mirror it.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub enum SharedPart<'a> {
+    Document(&'a Term),
+    Attachment(&'a AccessHolder),
+}
+
+#[derive(Default)]
+pub struct Holdings<'a> {
+    own: HashMap<&'a AccessHolder, Vec<&'a Holding>>,
+    by_part: HashMap<(&'a AccessHolder, SharedPart<'a>), Vec<&'a Holding>>,
+    /// For each policy or group: those to whom it is attached.
+    users: HashMap<&'a AccessHolder, Vec<&'a AccessHolder>>,
+    boundaries: HashSet<&'a AccessHolder>,
+    declared: HashSet<&'a AccessHolder>,
+    totals: RefCell<HashMap<&'a AccessHolder, Rc<TotalAccess<'a>>>>,
+}
+
+/// What a holder has by itself, and through its policies and groups.
+#[derive(Default)]
+pub struct TotalAccess<'a> {
+    /// In the order of the plan.
+    pub items: Vec<&'a HeldItem>,
+    pub set: HashSet<&'a HeldItem>,
+    pub allows: Vec<&'a Statement>,
+    pub denies: Vec<&'a Statement>,
+}
+
+impl<'a> SharedPart<'a> {
+    pub fn of(holding: &'a Holding) -> Option<(&'a AccessHolder, SharedPart<'a>)> {
+        match (&holding.item, &holding.document) {
+            (HeldItem::Attached(target), _) => Some((&holding.holder, SharedPart::Attachment(target))),
+            (_, document) => Some((&holding.holder, SharedPart::Document(document.as_ref()?))),
+        }
+    }
+}
+
+impl<'a> Holdings<'a> {
+    pub fn add(&mut self, side: &'a PolicySide, keeps: impl Fn(&'a Holding) -> bool) {
+        self.declared.extend(&side.declares);
+        for holding in side.holdings().filter(|holding| keeps(holding)) {
+            self.own.entry(&holding.holder).or_default().push(holding);
+            let same_part = SharedPart::of(holding).map(|part| self.by_part.entry(part).or_default());
+            let is_first = same_part.is_some_and(|all| {
+                all.push(holding);
+                all.len() == 1
+            });
+            match &holding.item {
+                HeldItem::Attached(target) if is_first => self.users.entry(target).or_default().push(&holding.holder),
+                HeldItem::Boundary(policy) => drop(self.boundaries.insert(policy)),
+                _ => {}
+            }
+        }
+    }
+
+    /// What these holders have that is overwritten or taken away if a resource goes from `old` to `new`.
+    pub fn displaced(&self, old: &'a PolicySide, new: &'a PolicySide) -> Vec<&'a Holding> {
+        let mut seen = HashSet::default();
+        let parts = old.holdings().chain(new.holdings()).filter_map(SharedPart::of).filter(|part| seen.insert(*part));
+        let mut all: Vec<&Holding> = parts.filter_map(|part| self.by_part.get(&part)).flatten().copied().collect();
+        let own = |holder| self.own.get(holder).into_iter().flatten().copied();
+        match &new.exclusive {
+            Some(ExclusiveList::NoOtherPolicies(holder)) => all.extend(own(holder).filter(
+                |one| matches!(&one.item, HeldItem::Attached(target) if target.kind.class == HolderClass::Policy),
+            )),
+            Some(ExclusiveList::OnlyDocuments(holder, kept)) => {
+                all.extend(own(holder).filter(|one| one.document.as_ref().is_some_and(|name| !kept.contains(name))))
+            }
+            None => {}
+        }
+        all
+    }
+
+    pub fn users(&self, policy: &AccessHolder) -> &[&'a AccessHolder] {
+        self.users.get(policy).map_or(&[], Vec::as_slice)
+    }
+
+    pub fn is_a_boundary(&self, policy: &AccessHolder) -> bool {
+        self.boundaries.contains(policy)
+    }
+
+    /// The holder under the name that its own resource gives it, if the plan has that.
+    pub fn declared(&self, holder: &AccessHolder) -> Option<&'a AccessHolder> {
+        self.declared.get(holder).copied()
+    }
+
+    pub fn total(&self, holder: &'a AccessHolder) -> Rc<TotalAccess<'a>> {
+        let work_out = || {
+            let (mut total, mut pending) = (TotalAccess::default(), vec![holder]);
+            while let Some(one) = pending.pop() {
+                for item in self.own.get(one).into_iter().flatten().map(|holding| &holding.item) {
+                    if !total.set.insert(item) {
+                        continue;
+                    }
+                    total.items.push(item);
+                    match item {
+                        HeldItem::Statement(rule) if rule.effect == StatementEffect::Allow => total.allows.push(rule),
+                        HeldItem::Statement(rule) if rule.effect == StatementEffect::Deny => total.denies.push(rule),
+                        HeldItem::Attached(target) => pending.push(target),
+                        _ => {}
+                    }
+                }
+            }
+            Rc::new(total)
+        };
+        self.totals.borrow_mut().entry(holder).or_insert_with(work_out).clone()
+    }
+}

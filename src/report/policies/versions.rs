@@ -1,0 +1,166 @@
+//! Reads each policy of a plan as it was, and as it will be by each kind of foresight.
+
+use foldhash::HashMap;
+
+use super::following::Following;
+use super::holder::PolicySide;
+use super::read::ObjectReader;
+use super::values::{Foresight, ValueReader};
+use crate::base::address::Mode;
+use crate::base::providers::access_hints::{has_another_kind_of_policy, only_describes, takes_access_policy};
+use crate::base::providers::access_rows::AccessRow;
+use crate::base::providers::access_table::{self, governed_type};
+use crate::base::threads;
+use crate::base::value::{ChangeId, Encoding};
+use crate::explain::access::Access;
+use crate::input::plan::Action;
+use crate::redact::{Label, Redacted, Text};
+use crate::report::diff;
+use crate::report::model::Report;
+
+pub struct PolicyVersions<'a> {
+    pub id: ChangeId,
+    source: PolicySource<'a>,
+    pub old: PolicySide,
+    /// By [`Foresight`], up to the last that may differ from the one before. Empty if the apply leaves the resource alone.
+    new: Vec<PolicySide>,
+}
+
+#[derive(Clone, Copy)]
+enum PolicySource<'a> {
+    /// The rows that read this attribute.
+    Rows(&'static str),
+    /// An attribute that no row names, and whether it is expected to hold a policy.
+    Documents(&'a Label, bool),
+}
+
+pub struct PolicyReader<'a> {
+    pub report: &'a Report,
+    pub access: &'a Access,
+    rows: HashMap<&'a str, Vec<&'static AccessRow>>,
+    following: Following,
+}
+
+impl PolicyVersions<'_> {
+    pub fn new_side(&self, foresight: Foresight) -> &PolicySide {
+        self.new.get(foresight as usize).or(self.new.last()).unwrap_or(&self.old)
+    }
+
+    pub fn is_assumed(&self) -> bool {
+        self.new.len() > Foresight::Certain as usize
+    }
+
+    /// Whether the apply writes it. A mirror of what other resources write may look the same on both sides, and change all the same.
+    pub fn is_written(&self, report: &Report, foresight: Foresight) -> bool {
+        let (old, new, action) = (&self.old, self.new_side(foresight), &report.change(self.id).action);
+        match new.is_left_to_provider {
+            _ if self.new.is_empty() => false,
+            true => action.creates() && new.exclusive.is_some(),
+            false => {
+                action.creates()
+                    || !old.holdings().eq(new.holdings())
+                    || new.exclusive.is_some() && old.exclusive != new.exclusive
+            }
+        }
+    }
+}
+
+impl<'a> PolicyReader<'a> {
+    pub fn new(report: &'a Report, access: &'a Access) -> Self {
+        let mut rows = HashMap::default();
+        for change in &report.changes {
+            rows.entry(&*change.type_name).or_insert_with(|| access_table::rows(&change.type_name));
+        }
+        PolicyReader { report, access, rows, following: Following::new(report, access) }
+    }
+
+    pub fn rows(&self, id: ChangeId) -> &[&'static AccessRow] {
+        &self.rows[&*self.report.change(id).type_name]
+    }
+
+    pub fn values(&self, foresight: Foresight) -> ValueReader<'_> {
+        let (report, access, following) = (self.report, self.access, &self.following);
+        ValueReader { report, access, following, foresight, notes: Default::default() }
+    }
+
+    pub fn read_all(&mut self) -> Vec<PolicyVersions<'a>> {
+        let of_half = |half: std::ops::Range<usize>| half.flat_map(|at| self.of_change(ChangeId(at))).collect();
+        let mut all: Vec<PolicyVersions> = threads::joined(threads::halves(self.report.changes.len(), of_half));
+        if !self.access.successors.is_empty() {
+            let clauses = all.iter().flat_map(|one| &one.new_side(Foresight::Shown).clauses);
+            self.following.restrict(clauses.filter_map(|clause| clause.written.as_ref()));
+        }
+        for one in &mut all {
+            let after = &self.report.change(one.id).after;
+            let Some(shown) = one.new.first().map(|shown| &shown.notes) else { continue };
+            if shown.is_assumed || shown.has_unknown && !self.access.successors.is_empty() {
+                let likely = self.read(one.id, after, one.source, Foresight::Likely);
+                let certain = likely.notes.is_assumed.then(|| self.read(one.id, after, one.source, Foresight::Certain));
+                one.new.extend([likely].into_iter().chain(certain));
+            }
+        }
+        all
+    }
+
+    fn of_change(&self, id: ChangeId) -> Vec<PolicyVersions<'a>> {
+        let (change, rows) = (self.report.change(id), self.rows(id));
+        // A list that keeps other policies off a role takes nothing with it when it is destroyed.
+        let stays = matches!(change.action, Action::NoOp | Action::Forget)
+            || change.action == Action::Delete && matches!(rows, [only] if only.is_exclusive);
+        if change.mode != Mode::Managed || stays && rows.is_empty() {
+            return Vec::new();
+        }
+        let before = self.access.unchanged.get(&id).unwrap_or(&change.before);
+        let versions = |source, old| {
+            let new = (!stays).then(|| self.read(id, &change.after, source, Foresight::Shown));
+            PolicyVersions { id, source, old, new: Vec::from_iter(new) }
+        };
+        let mut attributes: Vec<&'static str> = rows.iter().map(|row| row.attribute).collect();
+        attributes.sort_unstable();
+        attributes.dedup();
+        let sources = attributes.into_iter().map(PolicySource::Rows);
+        let mut all: Vec<_> =
+            sources.map(|source| versions(source, self.read(id, before, source, Foresight::Shown))).collect();
+        let is_for_another = governed_type(&change.type_name).is_some();
+        for (name, old_value, new_value) in
+            diff::zip_entries(Some(&change.before), Some(&change.after)).filter(|_| !stays)
+        {
+            let may_hold_one = [old_value, new_value].into_iter().flatten().any(may_hold_a_document);
+            if !may_hold_one
+                || old_value == new_value && !is_for_another
+                || only_describes(name)
+                || rows.iter().any(|row| row.names_argument(name))
+            {
+                continue;
+            }
+            let is_named = takes_access_policy(name) && !has_another_kind_of_policy(&change.type_name);
+            let old = self.read(id, before, PolicySource::Documents(name, is_named), Foresight::Shown);
+            let was_one = !old.clauses.is_empty()
+                && old_value.and_then(Redacted::encoding).is_some_and(|it| it != Encoding::Yaml);
+            let one = versions(PolicySource::Documents(name, is_named || was_one), old);
+            if !one.old.clauses.is_empty() || !one.new_side(Foresight::Shown).clauses.is_empty() {
+                all.push(one);
+            }
+        }
+        all
+    }
+
+    fn read(&self, id: ChangeId, object: &Redacted, source: PolicySource, foresight: Foresight) -> PolicySide {
+        let reader = ObjectReader {
+            values: self.values(foresight),
+            id,
+            change: self.report.change(id),
+            object,
+            rows: self.rows(id),
+        };
+        match source {
+            PolicySource::Rows(attribute) => reader.by_rows(attribute),
+            PolicySource::Documents(attribute, is_policy) => reader.documents(attribute, is_policy),
+        }
+    }
+}
+
+fn may_hold_a_document(value: &Redacted) -> bool {
+    !matches!(value, Redacted::Null | Redacted::Bool(_) | Redacted::Number(_) | Redacted::String(Text::Plain(_)))
+        && !diff::is_default(value)
+}
