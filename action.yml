@@ -36,6 +36,8 @@ inputs:
   verify:
     description: Set to `true` to post nothing, and fail unless the comment shows this very plan.
     default: "false"
+  resolved:
+    description: Also write the plan for policy engines here, as `resolve` does. For several plans, this is a directory.
   digest-key:
     description: A secret of at least 16 characters, with which secrets are compared between pushes and by `verify`.
   token:
@@ -60,6 +62,7 @@ runs:
         INPUT_DIGEST_KEY: ${{ inputs.digest-key }}
         INPUT_VERIFY: ${{ inputs.verify }}
         INPUT_RUN_REPORT: ${{ inputs.run-report }}
+        INPUT_RESOLVED: ${{ inputs.resolved }}
         INPUT_PLAN: ${{ inputs.plan }}
         INPUT_SOURCE: ${{ inputs.source }}
         INPUT_BASE: ${{ inputs.base }}
@@ -77,22 +80,25 @@ runs:
         if [[ -z $INPUT_BASE && $GITHUB_REF == */merge ]] && ! git rev-parse --quiet --verify "$GITHUB_SHA^1" >/dev/null 2>&1; then
           git fetch --quiet --no-tags --depth=2 origin "$GITHUB_SHA" || true
         fi
-        args=(comment)
+        tool() { "$RUNNER_TEMP/tfplan-explain/bin/tfplan-explain" "$@" </dev/null; }
         option() { if [[ -n $2 ]]; then args+=("$1=$2"); fi; }
+        args=() plans=() status=0
+        while read -r plan; do if [[ -n $plan ]]; then plans+=("$plan"); fi; done <<<"$INPUT_PLAN"
         option --source "$INPUT_SOURCE"
-        option --base "$INPUT_BASE"
         option --run-report "$INPUT_RUN_REPORT"
-        option --key "$INPUT_KEY"
         option --config "$INPUT_CONFIG"
+        while read -r pattern; do option --mask "$pattern"; done <<<"$INPUT_MASK"
+        while read -r file; do option --var-file "$file"; done <<<"$INPUT_VAR_FILE"
+        # It comes first, so that it is written although a gate trips. If it fails, the comment is still posted.
+        if [[ -n $INPUT_RESOLVED ]]; then tool resolve "${args[@]}" --output="$INPUT_RESOLVED" -- "${plans[@]}" || status=$?; fi
+        option --base "$INPUT_BASE"
+        option --key "$INPUT_KEY"
         option --fail-on "${INPUT_FAIL_ON//[[:space:]]/}"
         option --max-bytes "$INPUT_MAX_BYTES"
         option --pull-request "$INPUT_PULL_REQUEST"
         while read -r query; do option --fail-if "$query"; done <<<"$INPUT_FAIL_IF"
-        while read -r pattern; do option --mask "$pattern"; done <<<"$INPUT_MASK"
-        while read -r file; do option --var-file "$file"; done <<<"$INPUT_VAR_FILE"
         if [[ $INPUT_SUMMARY == true ]]; then args+=(--summary); fi
         if [[ $INPUT_VERIFY == true ]]; then args+=(--verify); fi
         if [[ -n $INPUT_DIGEST_KEY ]]; then export TFPLAN_EXPLAIN_DIGEST_KEY=$INPUT_DIGEST_KEY; fi
-        args+=(--)
-        while read -r plan; do if [[ -n $plan ]]; then args+=("$plan"); fi; done <<<"$INPUT_PLAN"
-        "$RUNNER_TEMP/tfplan-explain/bin/tfplan-explain" "${args[@]}" </dev/null
+        tool comment "${args[@]}" -- "${plans[@]}"
+        exit "$status"

@@ -50,7 +50,7 @@ def measure(command: Command, runs: int, cwd: Path | None = None) -> Cost:
 
 def once(command: Command, cwd: Path | None = None) -> Cost:
     start = time.perf_counter()
-    process = subprocess.Popen(command, cwd=cwd, stdout=subprocess.DEVNULL)
+    process = subprocess.Popen(command, cwd=cwd, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
     _, status, usage = os.wait4(process.pid, 0)
     if status:
         sys.exit(f"failed: {command}")
@@ -98,6 +98,18 @@ def formats(binary: Path, scratch: Path, runs: int) -> None:
             print(f"| | {view} | {times} | {memory} | {cost.seconds / less.seconds:.1f} |", flush=True)
 
 
+def resolving(binary: Path, scratch: Path, runs: int) -> None:
+    """Reads the plans that `formats` wrote."""
+    print("\n| Plan | `resolve` | To `jq -c .` | Peak memory | To a tenth of the plan |\n|---|---|---|---|---|")
+    for name, (case, copies) in LARGE.items():
+        large, tenth = (scratch / f"{case.name}-{count}" for count in (copies, copies // 10))
+        commands: list[Command] = [["jq", "-c", ".", large / "plan.json"]]
+        commands += [[binary, "resolve", "--source", out, out / "plan.json"] for out in (large, tenth)]
+        jq, cost, less = measure_all(commands, runs)
+        times = f"{cost.seconds:.2f} s | {cost.seconds / jq.seconds:.2f}"
+        print(f"| {name} | {times} | {cost.peak_bytes / MEBIBYTE:.0f} MiB | {cost.seconds / less.seconds:.1f} |", flush=True)
+
+
 def growth(binary: Path, scratch: Path, runs: int) -> None:
     print("\n| Shape | N = 500 | N = 5,000 | Ratio |\n|---|---|---|---|")
     for name, shape in plans.SHAPES.items():
@@ -143,6 +155,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as scratch:
         small_plan(args.binary.resolve(), args.runs, args.terraform_dir)
         formats(args.binary.resolve(), Path(scratch), args.runs)
+        resolving(args.binary.resolve(), Path(scratch), args.runs)
         growth(args.binary.resolve(), Path(scratch), args.runs)
         edits(args.binary.resolve(), Path(scratch), args.runs)
         stacks(args.binary.resolve(), Path(scratch), args.runs)

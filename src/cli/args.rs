@@ -63,6 +63,11 @@ pub enum Command {
     ///
     /// It exits with 3 if there are any, or if it cannot tell.
     Compare(CompareArgs),
+    /// Write the plan's JSON with its unknown values filled in and its secrets masked, for Checkov, Trivy and OPA
+    ///
+    /// Those take an unknown value for an absent one. What is certain is filled in, with a placeholder for each
+    /// part that only the apply will tell. What stays unknown is counted on stderr.
+    Resolve(ResolveArgs),
     /// Find the cycles in a configuration, for which Terraform saves no plan
     ///
     /// It reads the source alone, and exits with 3 if there is a cycle.
@@ -125,6 +130,20 @@ pub enum CompareFormat {
     Text,
     Markdown,
     Json,
+}
+
+#[derive(Args)]
+pub struct ResolveArgs {
+    #[command(flatten)]
+    pub plans: PlanArgs,
+
+    /// Leave secrets as Terraform's JSON has them, for rules that must read them
+    #[arg(long, conflicts_with = "mask")]
+    pub keep_secrets: bool,
+
+    /// Write to this file; for a directory or several plans, to STACK/plan.json in this directory
+    #[arg(short, long, value_name = "FILE|DIR", value_hint = ValueHint::AnyPath)]
+    pub output: Option<PathBuf>,
 }
 
 #[derive(Args)]

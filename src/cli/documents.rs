@@ -50,10 +50,12 @@ pub struct Documents {
     pub bytes: usize,
 }
 
-pub fn decode(text: &str) -> Result<Documents, InputFault> {
+/// With `keeps_text`, each plan has its own part of the text.
+pub fn decode(text: &str, keeps_text: bool) -> Result<Documents, InputFault> {
+    let decode = |json: &str| plan::decode(json).map(|plan| Plan { text: keeps_text.then(|| json.into()), ..plan });
     // Most inputs are one plan, which need not be scanned for its end first.
     if text.starts_with('{')
-        && let Ok(plan) = plan::decode(text)
+        && let Ok(plan) = decode(text)
     {
         return Ok(Documents { plans: vec![plan], stray_line: None, bytes: text.len() });
     }
@@ -76,7 +78,7 @@ pub fn decode(text: &str) -> Result<Documents, InputFault> {
         } else if is_noise(part) {
             known_json = known_json.or_else(|| Some((other_json(part)?, before)));
         } else {
-            match plan::decode(part) {
+            match decode(part) {
                 Ok(plan) => found.plans.push(plan),
                 // Text for people may show JSON of its own.
                 Err(_) if found.plans.is_empty() && has_text && is_plan_text(before) => return Err(no_json(text)),

@@ -28,6 +28,7 @@ pub struct PlanReader<'a> {
     /// Without `--base`, the first of these revisions that is at hand is the base.
     pub likely_bases: &'a [String],
     pub gates_stale_inputs: bool,
+    pub keeps_text: bool,
     pub rules: RulesFinder<'a>,
     pub progress: Progress,
     /// For stderr, once all plans are read.
@@ -130,6 +131,6 @@ impl PlanReader<'_> {
         let json = self.progress.showing(|| {
             engine::show(archive, file, self.args.engine.as_deref(), workdir.map_or(Path::new("."), |it| it))
         })?;
-        documents::decode(&text(&json))
+        documents::decode(&text(&json), self.keeps_text)
     }
 }

@@ -29,8 +29,8 @@ struct Binary {
     is_taken: bool,
 }
 
-pub fn plans(folder: &Folder) -> Vec<PlanFile> {
-    let mut found: Vec<PlanFile> = folder.texts.iter().flat_map(|file| in_text(file)).collect();
+pub fn plans(folder: &Folder, keeps_text: bool) -> Vec<PlanFile> {
+    let mut found: Vec<PlanFile> = folder.texts.iter().flat_map(|file| in_text(file, keeps_text)).collect();
     let json_bytes =
         found.iter().map(|it| if let PlanFileContent::Json(_, bytes, _) = it.content { bytes } else { 0 }).sum();
     let mut binaries = Vec::new();
@@ -72,7 +72,7 @@ fn pair(found: &mut PlanFile, binaries: &mut [Binary]) -> bool {
 }
 
 /// Nothing for JSON of another kind, unless its name says that it should be a plan.
-fn in_text(file: &Path) -> Vec<PlanFile> {
+fn in_text(file: &Path, keeps_text: bool) -> Vec<PlanFile> {
     let found = |content| PlanFile { file: file.into(), content };
     let unreadable = |fault| vec![found(PlanFileContent::Unreadable(fault))];
     let bytes = match bytes(Some(file)) {
@@ -80,7 +80,7 @@ fn in_text(file: &Path) -> Vec<PlanFile> {
         Err(fault) => return unreadable(fault),
     };
     let text = text(&bytes);
-    match documents::decode(&text) {
+    match documents::decode(&text, keeps_text) {
         Ok(all) => {
             all.plans.into_iter().map(|plan| found(PlanFileContent::Json(plan.into(), all.bytes, None))).collect()
         }

@@ -34,6 +34,8 @@ pub struct Extra<'a> {
     pub compares_plans: bool,
     /// `--fail-on stale-input` is given.
     pub gates_stale_inputs: bool,
+    /// Each plan keeps the JSON that it was read from.
+    pub keeps_text: bool,
     pub rules: RulesUse,
 }
 
@@ -52,11 +54,16 @@ pub fn reports(args: &PlanArgs, extra: Extra) -> Result<Vec<Report>, Error> {
 
 /// The same, with what the gates need of `.tfplan-explain.toml`.
 pub fn reports_and_rules(args: &PlanArgs, extra: Extra) -> Result<(Vec<Report>, RunRules), Error> {
-    if args.files.is_empty() && io::stdin().is_terminal() {
-        return Err(Error::NoInput);
+    runs(args, [&named_files(args)?], extra).map(|[run]| run)
+}
+
+/// The plans that `args` names, or else stdin.
+pub fn named_files(args: &PlanArgs) -> Result<Vec<PathBuf>, Error> {
+    match &args.files[..] {
+        [] if io::stdin().is_terminal() => Err(Error::NoInput),
+        [] => Ok(vec![PathBuf::from("-")]),
+        files => Ok(files.to_vec()),
     }
-    let stdin = [PathBuf::from("-")];
-    runs(args, [if args.files.is_empty() { &stdin } else { &args.files }], extra).map(|[run]| run)
 }
 
 /// The same for the files of each run, in the place of those in `args`.
@@ -65,6 +72,21 @@ pub fn runs<const RUNS: usize>(
     files: [&[PathBuf]; RUNS],
     extra: Extra,
 ) -> Result<[(Vec<Report>, RunRules); RUNS], Error> {
+    let (reports, rules) = read_runs(args, files, extra, review::reports)?;
+    for report in reports.iter().flatten() {
+        report.notices.iter().for_each(|notice| output::tell("notice", &format!("{}{notice}", report.prefix())));
+    }
+    let mut rules = rules.into_iter();
+    Ok(reports.map(|reports| (reports, rules.next().unwrap_or_default())))
+}
+
+/// Reads and analyses the plans of each run, and hands them to `study`.
+pub fn read_runs<const RUNS: usize, T>(
+    args: &PlanArgs,
+    files: [&[PathBuf]; RUNS],
+    extra: Extra,
+    study: impl FnOnce([Vec<RunMember>; RUNS], &Options) -> T,
+) -> Result<(T, [RunRules; RUNS]), Error> {
     output::mask_messages(&args.mask);
     let schemas = args.schemas.as_deref().map(|path| schemas(path).map_err(|fault| fault.of(path.display())));
     let schemas = schemas.transpose()?;
@@ -76,10 +98,11 @@ pub fn runs<const RUNS: usize>(
         likely_bases: extra.likely_bases,
         gates_stale_inputs: extra.gates_stale_inputs,
         rules: RulesFinder::new(args, extra.rules, forge::bases(&|name| std::env::var(name).ok())),
+        keeps_text: extra.keeps_text,
         progress: Default::default(),
         notices: Default::default(),
     };
-    let reports = reader.progress.during(|| {
+    let studied = reader.progress.during(|| {
         let (mut runs, mut rules) = (files.map(|_| Vec::new()), files.map(|_| RunRules::default()));
         for ((run, rules), files) in runs.iter_mut().zip(&mut rules).zip(files) {
             *run = members(&reader, files)?;
@@ -99,19 +122,13 @@ pub fn runs<const RUNS: usize>(
             question: extra.question,
             rules_edit: rules[0].edit.as_ref().filter(|_| matches!(extra.rules, RulesUse::Gates { .. })),
         };
-        let (reports, mut rules) = (review::reports(runs, &options), rules.into_iter());
-        Ok::<_, Error>(reports.map(|reports| (reports, rules.next().unwrap_or_default())))
+        Ok((study(runs, &options), rules))
     });
     let mut notices = std::mem::take(&mut *threads::locked(&reader.notices));
     notices.sort();
     notices.dedup();
     notices.iter().for_each(|notice| output::tell("notice", notice));
-
-    let reports = reports?;
-    for report in reports.iter().flat_map(|(reports, _)| reports) {
-        report.notices.iter().for_each(|notice| output::tell("notice", &format!("{}{notice}", report.prefix())));
-    }
-    Ok(reports)
+    studied
 }
 
 fn note_shared_directories(old: &mut [RunMember], new: &mut [RunMember]) {
@@ -204,7 +221,7 @@ fn read(
     if !archive::is_zip(&bytes) {
         let given = reader.named.map_or_else(|| SourcePlace::near(file), |place| vec![place.clone()]);
         let places = site.iter().flat_map(|site| site.places(true)).chain(given).collect();
-        return Ok((documents::decode(&text(&bytes))?, places));
+        return Ok((documents::decode(&text(&bytes), reader.keeps_text)?, places));
     }
     let archive = Archive::open(bytes)?;
     let planned_dir = source_code::planned_dir(&archive, dirs).or_else(|| site?.planned_dir(&archive));

@@ -30,6 +30,7 @@ mod plan_time;
 mod private_variables;
 mod progress;
 mod read;
+mod resolve;
 mod rules;
 mod rules_base;
 mod rules_tree;
@@ -94,6 +95,7 @@ fn dispatch(cli: Cli) -> Result<ExitCode, Error> {
         None => show(&cli.plans, &cli.output, &cli.gates),
         Some(Command::Comment(args)) => comment::run(&args),
         Some(Command::Compare(args)) => compare::run(&args),
+        Some(Command::Resolve(args)) => resolve::run(&args),
         Some(Command::Cycles(args)) => cycles::run(&args),
         Some(Command::Why { address, plans, destination }) => why(&address, &plans, &destination),
         Some(Command::Schema { output }) => {

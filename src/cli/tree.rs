@@ -29,7 +29,7 @@ pub fn members(reader: &PlanReader, top: &Path, is_named: bool) -> Result<Vec<Ru
 }
 
 fn in_folder(reader: &PlanReader, mut folder: Folder, prefix: &str) -> Result<Vec<RunMember>, Error> {
-    let mut all = found::plans(&folder);
+    let mut all = found::plans(&folder, reader.keeps_text);
     if let Some(fault) = folder.fault.take() {
         all.push(PlanFile { file: folder.dir.clone(), content: PlanFileContent::Unreadable(fault) });
     }

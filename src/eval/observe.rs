@@ -37,7 +37,7 @@ impl<'a> Evaluator<'a> {
         }
         let knowledge = providers::about(&resource.instance.resource);
         let typed = |(name, value): &(Str, Value)| match value {
-            _ if knowledge.lacks_marks(name) => (name.clone(), withheld(name, value)),
+            _ if knowledge.lacks_marks(name) => (name.clone(), plan::withheld::all_but_identifiers(name, value)),
             Value::Sequence(items) if knowledge.is_ordered(name) == Some(true) => {
                 (name.clone(), Value::sequence(SequenceKind::Ordered, items.iter().cloned()))
             }
@@ -101,17 +101,5 @@ fn changed(value: &Value, other: Option<&Value>, id: ChangeId, attribute: &Str) 
             Value::sequence(others.kind, items)
         }
         _ => Hole::Changed(id, attribute.clone()).into(),
-    }
-}
-
-/// Marks all text in a value as not for previews, but for plain identifiers under a key that calls them so.
-fn withheld(key: &str, value: &Value) -> Value {
-    match value {
-        Value::Object(object) => {
-            Value::keyed(object.kind, object.iter().map(|(key, child)| (key.clone(), withheld(key, child))))
-        }
-        Value::String(text) if providers::conventions::is_plain_identifier(key, text) => value.clone(),
-        Value::String(_) => value.clone().marked(Mark::CompareOnly),
-        _ => value.map_children(|child| withheld(key, child)),
     }
 }

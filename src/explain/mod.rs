@@ -11,6 +11,7 @@ pub mod exposure;
 pub mod forecast;
 pub mod objects;
 pub mod outcome;
+pub mod resolve;
 #[cfg(test)]
 pub mod samples;
 pub mod stacks;

@@ -11,6 +11,9 @@ use super::limits::{MAX_INFLATION, MAX_YAML_BYTES};
 use crate::base::value::{Encoding, Value};
 use crate::eval::functions;
 
+/// Shorter words decode by chance.
+pub const MIN_ENCODED_LENGTH: usize = 16;
+
 /// JSON, YAML, or lines of `name=value`, as a collection. None for any other text.
 pub fn parsed(text: &str) -> Option<Value> {
     json(text).or_else(|| yaml(text)).or_else(|| {
@@ -54,8 +57,7 @@ fn setting(pair: &str) -> Option<(&str, &str)> {
 
 /// The text that base64 holds, as it is or gzipped.
 pub fn decoded(text: &str) -> Option<(Encoding, String)> {
-    // Short words decode by chance.
-    if text.len() < 16 || !text.len().is_multiple_of(4) {
+    if text.len() < MIN_ENCODED_LENGTH || !text.len().is_multiple_of(4) {
         return None;
     }
     let bytes = BASE64_STANDARD.decode(text).ok()?;

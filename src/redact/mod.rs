@@ -4,7 +4,7 @@
 //! If `password = "hunter2-x9"` is sensitive anywhere in the run, `url = "db://app:hunter2-x9@host"` comes out as
 //! `db://app:(sensitive value)@host`. `collect.rs` chooses the strings to mask, and `copies.rs` finds them, also when they
 //! are encoded. `secrets.rs` puts a token in their place (`token.rs`), by which a diff can tell whether they change.
-//! `outline.rs` and `keys.rs` decide which keys of a masked document may be named.
+//! `outline.rs` and `keys.rs` decide which keys of a masked document may be named. `masker.rs` masks a whole plan for `resolve`.
 
 mod collect;
 mod copies;
@@ -13,6 +13,7 @@ mod encodings;
 mod json;
 mod keys;
 mod limits;
+mod masker;
 mod names;
 mod outline;
 mod preview;
@@ -25,6 +26,7 @@ mod types;
 mod yaml;
 
 pub use collect::Declared;
+pub use masker::{Masker, PlanSecrets};
 pub use names::{StackLabels, without_matches};
 pub use secrets::Secrets;
 pub use token::{DigestKey, Token};

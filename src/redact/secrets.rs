@@ -40,6 +40,14 @@ impl Secrets {
         self.copies.as_ref().map_or(&[], Copies::patterns)
     }
 
+    pub(super) fn has_copies(&self) -> bool {
+        self.copies.is_some()
+    }
+
+    pub(super) fn may_show_key(&self, key: &str) -> bool {
+        self.keys.may_show(key)
+    }
+
     /// One side of a change.
     pub fn value(&self, value: &Value) -> Redacted {
         self.nested(value, MAX_ENCODINGS)
@@ -54,15 +62,8 @@ impl Secrets {
         if self.copies.is_none() {
             return Label(address.clone());
         }
-        let mut is_escaped = false;
-        let is_quote = |c| {
-            let follows_backslash = is_escaped;
-            is_escaped = c == '\\' && !follows_backslash;
-            c == '"' && !follows_backslash
-        };
-        let parts = address.split(is_quote).enumerate();
-        let parts: Vec<Str> =
-            parts.map(|(at, part)| if at % 2 == 1 { self.label(&part.into()).0 } else { part.into() }).collect();
+        let part = |(is_key, part): (bool, &str)| if is_key { self.label(&part.into()).0 } else { part.into() };
+        let parts: Vec<Str> = quoted_parts(address).map(part).collect();
         self.name(&parts.join("\""))
     }
 
@@ -240,6 +241,17 @@ impl Secrets {
     pub fn token(&self, value: &Value) -> Token {
         self.tokens.of(value)
     }
+}
+
+/// An address cut at its quotes: each part, and whether it stands within them.
+pub(super) fn quoted_parts(address: &str) -> impl Iterator<Item = (bool, &str)> {
+    let mut is_escaped = false;
+    let is_quote = move |c| {
+        let follows_backslash = is_escaped;
+        is_escaped = c == '\\' && !follows_backslash;
+        c == '"' && !follows_backslash
+    };
+    address.split(is_quote).enumerate().map(|(at, part)| (at % 2 == 1, part))
 }
 
 fn find_unknowns(value: &Value, found: &mut Vec<UnknownId>) {

@@ -25,6 +25,7 @@ mod pushes;
 mod real_edit;
 mod regressions;
 mod renames;
+mod resolve;
 mod robustness;
 mod rules_file;
 mod safeguards;

@@ -15,7 +15,7 @@ use crate::{cases, explain, testdata};
 /// Not a measure of speed: it only turns a hang into a failure.
 const HANG: Duration = Duration::from_secs(300);
 
-const VIEWS: [&[&str]; 10] = [
+const VIEWS: [&[&str]; 11] = [
     &[],
     &["--full"],
     &["--summary"],
@@ -26,6 +26,7 @@ const VIEWS: [&[&str]; 10] = [
     &["--format", "html"],
     &["why"],
     &["compare"],
+    &["resolve", "-o", "resolved"],
 ];
 
 fn setting(name: &str, default: u64) -> u64 {

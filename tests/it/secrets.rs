@@ -51,7 +51,11 @@ fn guarded() -> Vec<(String, Vec<String>)> {
 
 fn assert_no_leak(arguments: &[&str], code: i32, secrets: &[String]) {
     let (stdout, stderr) = outcome(explain().args(arguments), code);
-    let output = (stdout + &stderr).to_lowercase();
+    assert_holds_none(&(stdout + &stderr), secrets, arguments);
+}
+
+fn assert_holds_none(output: &str, secrets: &[String], arguments: &[&str]) {
+    let output = output.to_lowercase();
     assert!(!output.is_empty(), "{arguments:?}");
     for secret in secrets {
         let context = |at: usize| &output[output.floor_char_boundary(at.saturating_sub(100))..at + secret.len()];
@@ -65,6 +69,7 @@ fn no_view_shows_a_secret_with_or_without_source() {
         let [plan, config, binary] = ["plan.json", "config", "plan.tfplan"].map(|name| format!("{case}/{name}"));
         for source in [&["--no-source"][..], &["--source", &config], &["--source", &binary]] {
             VIEWS.iter().for_each(|view| assert_no_leak(&[source, view, &[&plan]].concat(), 0, &secrets));
+            assert_no_leak(&[&["resolve", &plan], source].concat(), 0, &secrets);
         }
     }
 }

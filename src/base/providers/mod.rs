@@ -36,6 +36,7 @@ mod secret_names;
 mod tests;
 pub mod unique_names;
 mod value_forms;
+pub mod value_kinds;
 mod value_rule;
 mod vault;
 

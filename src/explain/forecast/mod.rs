@@ -18,6 +18,7 @@
 //! | Work out what its provider will set | `provider_values`, with `id_patterns` and `id_from_identity` |
 //! | Gather what all levels share | `inputs`, with `provider_settings`, `pending_writes` and `unchanged_files` |
 
+mod certain;
 mod expected_objects;
 mod fill;
 mod forecaster;
@@ -39,6 +40,7 @@ mod reasons;
 mod tests;
 mod unchanged_files;
 
+pub use certain::certain_shapes;
 pub use id_patterns::sample_like;
 pub use model::{Forecast, ForecastOutcome, ForecastReason, Forecasts};
 pub use outputs::Prospect;

@@ -45,6 +45,8 @@ pub struct Assignments {
     pub unknowns: Vec<Assignment>,
     /// The unknowns that stand in what is or may be a set.
     pub sets: HashMap<UnknownId, Arc<Set>>,
+    /// The unknowns in a `dynamic` block whose `for_each` is unknown. The plan has one such block for any number.
+    pub uncounted: HashSet<UnknownId>,
     /// Values that derive from a secret, and that the plan does not mark.
     pub unmarked: Vec<(Owner, Vec<Step>)>,
     /// The values that the configuration marked.
@@ -121,6 +123,7 @@ pub fn assign<'a>(context: Context<'a>, outline: Option<&'a Module>) -> Assignme
     let join = |mut all: Assignments, more: Assignments| {
         all.unknowns.extend(more.unknowns);
         all.sets.extend(more.sets);
+        all.uncounted.extend(more.uncounted);
         all.unmarked.extend(more.unmarked);
         all.secrets.extend(more.secrets);
         all.sampled.extend(more.sampled);
@@ -184,6 +187,7 @@ impl Assigner<'_> {
             self.result.unmarked.extend(Descent::run(before, &written).unmarked.into_iter().map(|path| (owner, path)));
         }
         self.result.sets.extend(descent.sets);
+        self.result.uncounted.extend(descent.uncounted);
 
         let contradicted = if has_source_code { self.contradictions(owner, declared, &written) } else { Vec::new() };
         let (mut coarse, mut fallback) = (None, None);

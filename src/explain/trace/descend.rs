@@ -40,6 +40,8 @@ pub struct Descent<'a> {
     pub unmarked: Vec<Vec<Step>>,
     /// The unknowns within what is or may be a set. For each, the outermost set comes last.
     pub sets: Vec<(UnknownId, Arc<Set>)>,
+    /// The unknowns in blocks whose number is not known.
+    pub uncounted: Vec<UnknownId>,
     path: Vec<Step>,
     within_mark: bool,
 }
@@ -200,7 +202,8 @@ impl<'a> Descent<'a> {
                 }
             }
             // For a `dynamic` block with an unknown `for_each`, even a known argument is unknown in the plan.
-            for (_, found) in &mut self.unknowns[first..] {
+            for (id, found) in &mut self.unknowns[first..] {
+                self.uncounted.extend((!written.deciders.is_empty()).then_some(*id));
                 if !written.deciders.is_empty()
                     && let WrittenAt::Value { value, .. } = found
                     && !value.has_hole()

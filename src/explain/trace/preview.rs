@@ -9,7 +9,7 @@ use super::shape::{flat_template, is_leaf, replace, withhold_secrets};
 use crate::base::address::Step;
 use crate::base::providers::{Fact, is_named_a_secret};
 use crate::base::value::convert::convert;
-use crate::base::value::{Encoding, Hole, SequenceKind, Type, UnknownId, Value, json_template};
+use crate::base::value::{Encoding, Hole, Mark, SequenceKind, Type, UnknownId, Value, json_template};
 use crate::eval::{access, functions, unordered_members};
 use crate::input::plan::{Plan, mark_forgotten, withheld};
 
@@ -19,6 +19,8 @@ pub struct Previews<'a> {
     done: HashMap<UnknownId, Option<ResolvedPreview>>,
     /// Whether the preview that is being built takes an expression that we cannot see for a copy.
     has_guessed: bool,
+    /// An identifier within `jsonencode` within a template stays that hole, so that it gets its own placeholder.
+    pub keeps_identifiers: bool,
     shared_size_left: usize,
     /// Of the preview that is being built.
     cost: Cost,
@@ -44,6 +46,7 @@ impl<'a> Previews<'a> {
             assignments,
             done: HashMap::default(),
             has_guessed: false,
+            keeps_identifiers: false,
             shared_size_left: SHARED_PREVIEW_SIZE,
             cost: Cost::default(),
         }
@@ -68,6 +71,27 @@ impl<'a> Previews<'a> {
             return None;
         }
         self.within_budget(|this| this.written(id, value)).map(|shape| shape.value).filter(|value| !is_leaf(value))
+    }
+
+    /// The shape of a value that is certain to be `value`. Unlike a preview, it may be a bare hole or a secret, and
+    /// it never rests on a guess.
+    pub fn of_certain(&mut self, id: UnknownId, value: &Value) -> Option<Value> {
+        let site = self.plan.site(id);
+        let build = |this: &mut Self| {
+            let shape = match value.unmarked() {
+                known @ (Value::String(_) | Value::Number(_) | Value::Bool(_))
+                    if this.plan.sides(site.owner).0.is_null() =>
+                {
+                    this.with_secrets_marked(id, known)
+                }
+                other => this.written(id, other)?,
+            };
+            // The budget drops a shape that is marked as a whole.
+            Some(Value::tuple([shape]))
+        };
+        let shape = self.within_budget(build).filter(|shape| !shape.is_guess)?.value.items()[0].clone();
+        let is_marked = is_marked(self.plan.sides(site.owner).1, &site.path);
+        Some(shape.marked(value.mark()).marked(is_marked.then_some(Mark::Inferred)))
     }
 
     fn shape(&mut self, id: UnknownId) -> Option<ResolvedPreview> {
@@ -260,7 +284,12 @@ impl<'a> Previews<'a> {
             // Only for our own `jsonencode` do we know the spelling: a provider may have its own.
             Some(Hole::Encoded(Encoding::Json, inner)) if part.mark().is_none() => {
                 self.cost.size += inner.extent().size as usize;
-                let text = functions::encoded_holes(&functions::json_text(inner));
+                let text = functions::json_text(inner);
+                let text = if self.keeps_identifiers {
+                    with_plain_identifiers(&text)
+                } else {
+                    functions::encoded_holes(&text)
+                };
                 self.resolve(&text)
             }
             _ => self.resolve(part),
@@ -275,6 +304,29 @@ impl<'a> Previews<'a> {
             _ => pieces.push(part.clone()),
         }
     }
+}
+
+/// JSON text in which each hole is what its value is spelled as there. An identifier needs no escapes, so it stays itself.
+fn with_plain_identifiers(text: &Value) -> Value {
+    let encoded = functions::encoded_holes(text);
+    let (Some(Hole::Template(parts)), Some(Hole::Template(others)), None) =
+        (text.as_hole(), encoded.as_hole(), text.mark())
+    else {
+        return encoded;
+    };
+    let (mut pieces, mut in_string, mut escaped) = (Vec::new(), false, false);
+    for (part, other) in parts.iter().zip(others) {
+        for c in part.unmarked().as_str().into_iter().flat_map(|literal| literal.chars()) {
+            in_string ^= c == '"' && !escaped;
+            escaped = c == '\\' && !escaped;
+        }
+        match part.as_hole() {
+            Some(Hole::Unknown { present: true, .. }) if in_string => pieces.push(part.clone()),
+            Some(Hole::Unknown { present: true, .. }) => pieces.extend(["\"".into(), part.clone(), "\"".into()]),
+            _ => pieces.push(other.clone()),
+        }
+    }
+    Value::template(pieces)
 }
 
 fn sets_in(shape: &Value) -> usize {

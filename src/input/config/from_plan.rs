@@ -54,11 +54,15 @@ pub fn planned_providers(configuration: &Value) -> Vec<PlannedProvider> {
 fn module(json: &Value, dir: Option<Str>) -> Module {
     let resources = json.field("resources").items().iter().filter_map(|one| {
         let (instance, _) = Instance::parse(one.get("address")?.as_str()?)?;
-        Some((instance.resource, resource(one)))
+        // `resolve` adds entries of no type for Trivy, which declare nothing.
+        let is_outline = one.field("type").as_str().is_some_and(|name| name.is_empty());
+        (!is_outline).then(|| (instance.resource, resource(one)))
     });
+    let mut calls = each(json.field("module_calls"), |one| call(one, dir.as_deref()));
+    calls.retain(|name, _| !name.ends_with(']'));
     Module {
         resources: resources.collect(),
-        calls: each(json.field("module_calls"), |one| call(one, dir.as_deref())),
+        calls,
         variables: each(json.field("variables"), |one| Variable {
             default: one.get("default").cloned(),
             sensitive: is_sensitive(one),

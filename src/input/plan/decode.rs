@@ -7,13 +7,14 @@ use serde_json::error::Category;
 use super::changes::{Changes, action};
 use super::fields::{instance, path, string};
 use super::limits::MAX_MODULES_IN_ADDRESS;
+use super::mask::Mask;
 use super::unmasked::{mark_by_name, mark_forgotten, mark_mirrors};
 use super::{
     Action, CheckResult, DeferredChange, Engine, OutputChange, Owner, Plan, ResourceChange, StateResource, marking,
     wire,
 };
-use crate::base::address::{Instance, Step, Str};
-use crate::base::value::Value;
+use crate::base::address::{Instance, ResourceName, Step, Str};
+use crate::base::value::{Mark, Value};
 
 /// Why a document is no plan. Positions only: a parser's message can quote a secret.
 #[derive(Debug, PartialEq, Eq)]
@@ -163,11 +164,8 @@ fn state_resources(
             && !planned.contains(&instance)
         {
             let values = parse(values.get(), document)?;
-            let values = match wire.sensitive_values {
-                Some(mask) => mark_forgotten(&marking::mark(&values, Some(&parse(mask.get(), document)?), &[])),
-                None => mark_by_name(&values),
-            };
-            found.push(StateResource { values: mark_mirrors(&instance.resource, values), instance });
+            let mask = wire.sensitive_values.map(|mask| parse(mask.get(), document)).transpose()?;
+            found.push(StateResource { values: with_marks(&instance.resource, &values, mask.as_ref()), instance });
         }
     }
     module
@@ -175,6 +173,22 @@ fn state_resources(
         .into_iter()
         .flatten()
         .try_for_each(|child| state_resources(child, planned, document, found, tainted))
+}
+
+/// The values of an object in a state, with the marks of its `sensitive_values`. If that is no mask, all is marked.
+pub fn marked_state(resource: &ResourceName, values: &Value, mask: Option<&str>) -> Value {
+    match mask.map(serde_json::from_str).transpose() {
+        Ok(mask) => with_marks(resource, values, mask.as_ref()),
+        Err(_) => values.clone().marked(Mark::Inferred),
+    }
+}
+
+fn with_marks(resource: &ResourceName, values: &Value, mask: Option<&Mask>) -> Value {
+    let marked = match mask {
+        Some(_) => mark_forgotten(&marking::mark(values, mask, &[])),
+        None => mark_by_name(values),
+    };
+    mark_mirrors(resource, marked)
 }
 
 /// One entry for each instance, or for the object itself where its instances are not known.

@@ -5,12 +5,13 @@
 //!
 //! `decode.rs` reads the document (`wire.rs`), and `changes.rs` each change in it. `marking.rs` applies the masks
 //! (`mask.rs`), and `unmasked.rs` and `withheld.rs` mark the secrets that those miss. `binary.rs` and `previous.rs` add
-//! what only the binary plan holds.
+//! what only the binary plan holds. `document.rs` opens the same JSON for rewriting.
 
 mod action;
 mod binary;
 mod changes;
 mod decode;
+mod document;
 mod fields;
 mod limits;
 mod marking;
@@ -23,7 +24,8 @@ pub mod withheld;
 
 pub use action::{Action, ActionReason};
 pub use binary::BinaryPlan;
-pub use decode::{DecodeError, decode};
+pub use decode::{DecodeError, decode, marked_state};
+pub use document::{Json, json_text};
 pub use types::{
     CheckResult, DeferredChange, Engine, Importing, OutputChange, Owner, Plan, PlanMode, PlanOptions,
     PlannedInvocation, ProviderAddress, ResourceChange, StateResource, UnknownShape, UnknownSite,

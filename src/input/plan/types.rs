@@ -11,6 +11,8 @@ use crate::base::value::{ChangeId, UnknownId, Value};
 
 #[derive(Debug, Default)]
 pub struct Plan {
+    /// The JSON that it was decoded from. Only `resolve` keeps that.
+    pub text: Option<String>,
     pub engine: Engine,
     pub version: Option<Str>,
     /// Absent before Terraform 1.5.

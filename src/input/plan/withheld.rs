@@ -8,7 +8,7 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use super::limits::MAX_SEARCHED_SIZE;
-use crate::base::providers::conventions::setting_name;
+use crate::base::providers::conventions::{is_plain_identifier, setting_name};
 use crate::base::providers::is_named_a_secret;
 use crate::base::providers::secret_hints::{
     describes_a_secret, holds_a_credential, is_harmless, is_key_of_policy, is_random_key, suggests_a_secret,
@@ -52,6 +52,18 @@ pub fn credentials(value: &Value) -> Value {
     match value {
         Value::String(text) if holds_a_credential(text) => value.clone().marked(Mark::CompareOnly),
         _ => with_parts(value, |_, part| credentials(part)),
+    }
+}
+
+/// Marks all text in a value as not for previews, but for plain identifiers under a key that calls them so.
+pub fn all_but_identifiers(key: &str, value: &Value) -> Value {
+    match value {
+        Value::Object(object) => {
+            Value::keyed(object.kind, object.iter().map(|(key, child)| (key.clone(), all_but_identifiers(key, child))))
+        }
+        Value::String(text) if is_plain_identifier(key, text) => value.clone(),
+        Value::String(_) => value.clone().marked(Mark::CompareOnly),
+        _ => value.map_children(|child| all_but_identifiers(key, child)),
     }
 }
 

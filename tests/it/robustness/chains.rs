@@ -8,7 +8,7 @@ use super::{HANG, setting};
 use crate::{explain, recorded_plan};
 
 /// `ADDRESS` stands for the end of the chain, and `START` for its start.
-const COMMANDS: [&str; 9] = [
+const COMMANDS: [&str; 10] = [
     "head/plan.json --base base --full --fail-if $..nothing",
     "head/plan.json --base base --format json",
     "head/plan.json --base base --format markdown",
@@ -18,6 +18,7 @@ const COMMANDS: [&str; 9] = [
     "why START head/plan.json",
     "compare base/plan.json head/plan.json --full",
     "cycles head",
+    "resolve head/plan.json",
 ];
 
 /// A debug build has the larger frames, and overflows on a chain of this length wherever a costly recursion does not

@@ -1,5 +1,5 @@
 //! Marks a random secret in one recorded plan, and plants encoded copies of it in that plan, in another, and in
-//! their source. They are then shown as files, as a directory with a base, by `why` and by `compare`.
+//! their source. They are then shown as files, as a directory with a base, by `why`, `compare` and `resolve`.
 
 use std::fs;
 use std::io::Write;
@@ -8,9 +8,9 @@ use base64::prelude::{BASE64_STANDARD, BASE64_URL_SAFE_NO_PAD, Engine};
 use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::{Value, json};
 
-use super::{PLANTED, VIEWS, assert_no_leak};
+use super::{PLANTED, VIEWS, assert_holds_none, assert_no_leak};
 use crate::sample::{Random, copy_versions};
-use crate::{recorded_plan, testdata};
+use crate::{explain, outcome, recorded_plan, testdata};
 
 const CASES: [&str; 5] = ["cascades", "readable-diff", "preview-diffs", "every-action", "value-shapes"];
 
@@ -80,6 +80,17 @@ fn no_view_or_command_shows_a_copy_in_any_plan_of_the_run() {
                 random.pick(&[json!(copy), json!([1, copy]), json!({"a": {"b": copy}}), json!({&copy: 1})]).clone();
             plant(&mut random, &mut plans[index % 2], &format!("copy{index}"), value, false);
         }
+        // Only `resolve` writes these parts of a plan.
+        for plan in &mut plans {
+            let mut copy = || json!(encoded(&mut random, &secret));
+            plan["variables"]["note"] = json!({ "value": [copy()] });
+            plan["configuration"]["root_module"]["variables"]["note"] =
+                json!({ "default": copy(), "description": copy() });
+            plan["a_later_field"] = json!({ copy().as_str().unwrap(): copy() });
+            let stored =
+                json!({ "mode": "data", "type": "a", "name": "b", "index": secret, "values": { "c": copy() } });
+            plan["prior_state"]["values"]["root_module"]["child_modules"] = json!([{ "resources": [stored] }]);
+        }
         let directory = tempfile::Builder::new().prefix(&format!("seed-{seed}-")).tempdir().unwrap();
         let path = |name: &str| directory.path().join(name).to_str().unwrap().to_owned();
         for ((stack, case), plan) in ["a", "b"].iter().zip(cases).zip(&plans) {
@@ -99,6 +110,15 @@ fn no_view_or_command_shows_a_copy_in_any_plan_of_the_run() {
             let input = if random.below(2) == 0 || view.contains(&"--no-explain") { &files[..] } else { &tree };
             assert_no_leak(&[input, view].concat(), 0, &forbidden);
         }
+        let resolved = path("resolved");
+        let input = if seed % 2 == 0 { &files[..] } else { &tree };
+        let (_, notices) = outcome(explain().args(["resolve", "-o", &resolved]).args(input), 0);
+        let written =
+            walkdir::WalkDir::new(&resolved).into_iter().filter_map(|it| fs::read_to_string(it.unwrap().path()).ok());
+        let written: Vec<String> = written.collect();
+        assert_eq!(written.len(), 2);
+        assert_holds_none(&(written.concat() + &notices), &forbidden, &[&resolved]);
+
         let changes = plans[0]["resource_changes"].as_array().unwrap().iter();
         let holders: Vec<_> = changes.filter(|one| one["change"].to_string().contains("copy0")).collect();
         let questions = [holders[0]["address"].as_str().unwrap(), "local.planted", "planted.tf:2"];

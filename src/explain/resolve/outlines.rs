@@ -1,0 +1,183 @@
+//! Adds an outline of each instance to `configuration`, where Trivy needs one.
+//!
+//! Trivy writes the plan out as HCL, and reports nothing at all if that does not parse. It takes from `configuration`
+//! which values are blocks, but finds no entry there for an instance with a key or in a module, and none has `dynamic`
+//! blocks. Without an entry it reads only the first block of a kind, and fails at a block within that.
+//!
+//! An outline has the address that Trivy looks for and stands before the real entries. Its type and name are empty, so
+//! that other engines pass it over.
+
+use std::collections::BTreeMap;
+
+use foldhash::{HashMap, HashSet};
+use md5::{Digest, Md5};
+
+use super::fields::with_entry;
+use super::links::{ResourceLink, ResourceLinks};
+use super::objects::Rewriter;
+use crate::base::address::{Quoted, Step, Str, is_identifier};
+use crate::base::providers::conventions::IDENTITIES;
+use crate::base::text::hex;
+use crate::base::value::{ChangeId, Value};
+use crate::input::config::Expr;
+use crate::input::plan::{Owner, ResourceChange};
+use crate::redact::Label;
+
+/// The outlines of one module instance.
+#[derive(Default)]
+struct ModuleOutlines {
+    resources: Vec<Value>,
+    /// By the name that Trivy looks for, each with the name of its call.
+    calls: BTreeMap<Str, (Str, ModuleOutlines)>,
+}
+
+/// The configuration with its outlines, and the resources that Trivy cannot read even so. `open` has the arguments
+/// that stay unknown.
+pub fn add(
+    configuration: &Value,
+    rewriter: &Rewriter,
+    planned: &[Value],
+    links: &ResourceLinks,
+    open: &HashMap<Owner, Vec<Str>>,
+) -> (Value, Vec<Label>) {
+    let plan = rewriter.plan;
+    let shown = |text: &str| if rewriter.keeps_secrets { text.into() } else { rewriter.secrets.address(text) };
+    let module_of = |change: &ResourceChange, depth: usize| {
+        shown(&Vec::from_iter(change.instance.module[..depth].iter().map(ToString::to_string)).join("."))
+    };
+    // Trivy gives all instances of a resource one name, and reads a reference within the module that has it.
+    let reference = |from: &ResourceChange, link: &ResourceLink| {
+        let (target, attribute) = (plan.change(link.target), &link.attribute);
+        let (name, module) = (&target.instance.resource, &target.instance.module);
+        match links.is_single(link.target) {
+            true if from.instance.module == *module => Some(shown(&format!("{name}.{attribute}"))),
+            true if from.instance.module.is_empty() => {
+                let hash = Md5::digest(module_of(target, module.len()).as_bytes());
+                Some(shown(&format!("{name}_{}.{attribute}", hex(&hash))))
+            }
+            // It also links by name. It takes the text for a reference and alters its second word, which is in a comment.
+            _ => {
+                let argument = target.knowledge().built_from(attribute)?.0.strip_prefix('{')?.strip_suffix('}')?;
+                Some(format!("/*.name.*/{}", Quoted(planned[link.target.0].field(argument).as_str()?)).into())
+            }
+        }
+    };
+    let mut references: Vec<Vec<(Str, Str)>> = vec![Vec::new(); planned.len()];
+    let mut linked: HashSet<(ChangeId, &str)> = HashSet::default();
+    for ((id, change), values) in plan.changes().zip(planned) {
+        for link in links.of_changes[id.0].iter().filter(|link| IDENTITIES.contains(&&*link.attribute)) {
+            // A value that Terraform knows is left as it is.
+            if let [Step::Key(name)] = &link.argument[..]
+                && values.field(name).as_str().is_some()
+                && change.after.field(name).has_hole()
+                && let Some(text) = reference(change, link)
+            {
+                linked.insert((link.target, &link.attribute));
+                references[id.0].push((name.clone(), text));
+            }
+        }
+    }
+
+    let declared = crate::input::config::from_plan(configuration).unwrap_or_default();
+    let (mut all, mut unreadable) = (ModuleOutlines::default(), Vec::new());
+    for (((id, change), values), references) in plan.changes().zip(planned).zip(references) {
+        let (instance, mut is_readable) = (&change.instance, true);
+        let mut members = outline(values, &mut is_readable);
+        if !is_readable {
+            unreadable.push(rewriter.secrets.secrets.address(&change.address));
+        }
+        // Trivy links by an identifier of its own, which it makes only where the plan has none.
+        let unknown_identities =
+            IDENTITIES.iter().filter(|name| linked.contains(&(id, **name)) && change.after.field(name).has_hole());
+        members.extend(unknown_identities.map(|name| (Str::from(*name), Value::tuple([]))));
+        // It follows only a reference, and writes one only for an argument that has no value. So the value is declared
+        // a block, and the reference goes under its name with a space, which is the same name in HCL.
+        for (name, text) in references {
+            members.extend([(format!("{name} ").into(), refers_to(text)), (name, Value::tuple([]))]);
+        }
+        let open = open.get(&Owner::Change(id)).into_iter().flatten().filter(|name| is_identifier(name));
+        members.extend(open.map(|name| (name.clone(), refers_to("local.unknown".into()))));
+
+        // In the real entry, it takes an expression without references, such as `jsonencode([])`, for a block.
+        let is_misread = instance.module.is_empty()
+            && instance.key.is_none()
+            && declared.resource(instance).is_some_and(|it| {
+                it.body.arguments.values().any(|argument| matches!(&argument.expr, Expr::Opaque(all) if all.is_empty()))
+            });
+        if values.is_null() || members.is_empty() && !is_misread {
+            continue;
+        }
+        let mut outlines = &mut all;
+        for (depth, step) in instance.module.iter().enumerate() {
+            let name = module_of(change, depth + 1).rsplit('.').next().unwrap_or_default().into();
+            outlines = &mut outlines.calls.entry(name).or_insert_with(|| (step.call.clone(), Default::default())).1;
+        }
+        let (address, module) = (shown(&change.address), module_of(change, instance.module.len()));
+        outlines.resources.push(Value::object([
+            ("address".into(), address.strip_prefix(&*module).unwrap_or(&address).into()),
+            ("expressions".into(), Value::object(members)),
+            ("mode".into(), "".into()),
+            ("name".into(), "".into()),
+            ("type".into(), "".into()),
+        ]));
+    }
+    if all.resources.is_empty() && all.calls.is_empty() {
+        return (configuration.clone(), unreadable);
+    }
+    let root = configuration.field("root_module");
+    (with_entry(configuration, "root_module", all.add_to(root, root)), unreadable)
+}
+
+impl ModuleOutlines {
+    /// `declared` is the real module, which `module` is unless it is made for one instance of a call.
+    fn add_to(self, module: &Value, declared: &Value) -> Value {
+        // The plan may have been resolved before.
+        let real = module.field("resources").items().iter().filter(|one| !one.field("type").is_empty());
+        let resources = Value::tuple(self.resources.into_iter().chain(real.cloned()));
+        let added = self.calls.into_iter().map(|(name, (call, outlines))| {
+            let (own, declared) =
+                (module.field("module_calls").field(&name), declared.field("module_calls").field(&call));
+            // Rules on where modules come from read every call.
+            let origin =
+                declared.entries().iter().filter(|(key, _)| ["source", "version_constraint"].contains(&&**key));
+            let inner = outlines.add_to(own.field("module"), declared.field("module"));
+            (name, Value::object(origin.chain(own.entries()).cloned().chain([("module".into(), inner)])))
+        });
+        let calls = Value::object(module.field("module_calls").entries().iter().cloned().chain(added));
+        let parts = [("resources".into(), resources), ("module_calls".into(), calls)];
+        Value::object(module.entries().iter().cloned().chain(parts.into_iter().filter(|(_, part)| !part.is_empty())))
+    }
+}
+
+fn refers_to(text: Str) -> Value {
+    Value::object([("references".into(), Value::tuple([Value::String(text)]))])
+}
+
+/// The members of an object that Trivy must take for blocks. It drops what is no object from those, so a value that it
+/// cannot write is declared one too.
+fn outline(object: &Value, is_readable: &mut bool) -> Vec<(Str, Value)> {
+    let mut members = Vec::new();
+    for (name, value) in object.unmarked().entries() {
+        let value = value.unmarked();
+        *is_readable &= is_identifier(name) || value.is_null() || value.as_hole().is_some();
+        if !is_writable(value) {
+            let blocks = value.items().iter().chain([value]).filter(|one| matches!(one.unmarked(), Value::Object(_)));
+            members.push((name.clone(), Value::tuple(blocks.map(|block| Value::object(outline(block, is_readable))))));
+        }
+    }
+    members
+}
+
+/// Whether Trivy writes a value as a valid attribute.
+fn is_writable(value: &Value) -> bool {
+    match value.unmarked() {
+        // It writes text of several lines as a heredoc, and quotes other text as Go does.
+        Value::String(text) if text.contains('\n') => !text.lines().any(|line| line.trim() == "EOF"),
+        Value::String(text) => !text.contains(|c: char| c.is_ascii_control() && !matches!(c, '\t' | '\r')),
+        Value::Sequence(items) => items.iter().all(|item| match item.unmarked() {
+            Value::String(text) => !text.contains('\n') && is_writable(item),
+            other => matches!(other, Value::Number(_) | Value::Bool(_)),
+        }),
+        other => other.children().all(is_writable),
+    }
+}

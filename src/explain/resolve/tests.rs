@@ -1,0 +1,61 @@
+use serde_json::{Value as Json, json};
+
+use super::resolve;
+use crate::explain::samples::SamplePlan;
+use crate::redact::Secrets;
+
+/// The `after` of the last change, and how many values stay unknown.
+fn resolved(arguments: &str, planned: &str) -> (Json, usize) {
+    let source = format!("resource \"example_key\" \"k\" {{}}\nresource \"example_app\" \"a\" {{\n{arguments}\n}}");
+    let key = "create example_key.k { id = unknown, host = unknown, port = unknown }";
+    let mut analysis = SamplePlan::new(&source, &format!("{key}\ncreate example_app.a {{ {planned} }}")).analysis();
+    analysis.plan.text = Some(r#"{"resource_changes": [{"change": {}}, {"change": {}}]}"#.into());
+    let secrets = Secrets::new([(&analysis.plan, &analysis.declared)].into_iter(), &[]);
+    let resolved = resolve(&analysis, &secrets, false).unwrap();
+    let mut text = Vec::new();
+    resolved.json.write(&mut text).unwrap();
+    (
+        serde_json::from_slice::<Json>(&text).unwrap()["resource_changes"][1]["change"]["after"].take(),
+        resolved.open.len(),
+    )
+}
+
+#[test]
+fn one_formula_has_one_placeholder_unless_it_is_impure() {
+    let arguments =
+        "a = md5(example_key.k.id)\nb = md5(example_key.k.id)\nc = sha1(example_key.k.id)\nd = uuid()\ne = uuid()";
+    let (after, _) = resolved(arguments, "a = unknown, b = unknown, c = unknown, d = unknown, e = unknown");
+    let texts =
+        json!({ "a": "(unknown 1)", "b": "(unknown 1)", "c": "(unknown 2)", "d": "(unknown 3)", "e": "(unknown 4)" });
+    assert_eq!(after, texts);
+}
+
+#[test]
+fn what_may_be_no_text_stays_unknown() {
+    for written in [
+        "example_key.k.port",
+        "length(example_key.k.host)",
+        "split(\",\", example_key.k.host)",
+        "example_key.k.host == \"a\" ? example_key.k.id : null",
+        "[for part in split(\",\", example_key.k.host) : part]",
+    ] {
+        assert_eq!(resolved(&format!("setting = {written}"), "setting = unknown"), (Json::Null, 1), "{written}");
+    }
+}
+
+#[test]
+fn a_policy_is_given_only_as_json_with_its_statements() {
+    let policy = |written: &str| resolved(&format!("policy = {written}"), "policy = unknown").0["policy"].take();
+    assert_eq!(policy("jsonencode({ Statement = jsondecode(example_key.k.host) })"), Json::Null);
+    assert_eq!(policy("base64decode(example_key.k.host)"), Json::Null);
+    let within_template = policy(r#""{\"Statement\": [{\"Resource\": ${jsonencode([example_key.k.id])}}]}""#);
+    assert_eq!(within_template, r#"{"Statement":[{"Resource":["example_key.k.id"]}]}"#);
+    let conditional = policy("jsonencode({ Statement = [{ Condition = jsondecode(example_key.k.host) }] })");
+    assert_eq!(conditional, r#"{"Statement":[{"Condition":{"(unknown 1)":null}}]}"#);
+}
+
+#[test]
+fn only_the_secret_in_a_script_is_masked() {
+    let (after, _) = resolved(r#"script = "API_TOKEN=abc run ${example_key.k.host}""#, "script = unknown");
+    assert_eq!(after["script"], "API_TOKEN=(sensitive value) run example_key.k.host");
+}
