@@ -114,7 +114,7 @@ pub struct Check {
 
 impl Change {
     pub fn loses_data(&self) -> bool {
-        matches!(self.stored_data, Some(StoredData::Deleted | StoredData::Likely))
+        matches!(self.stored_data, Some(StoredData::Deleted | StoredData::Snapshotted | StoredData::Likely))
     }
 
     /// Its address, and which deposed object it is if it is one.

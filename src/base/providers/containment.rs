@@ -7,6 +7,7 @@
 use super::conventions::{IDENTITIES, NAMES, last_word, text_of, type_family};
 use super::facts::{Fact, Family, Fate};
 use super::knowledge::Knowledge;
+use super::unique_names::is_named_like_a_link;
 use crate::base::value::Value;
 
 /// How one argument of a type ties it to a type of parent.
@@ -19,7 +20,14 @@ pub struct Containment {
 impl Containment {
     /// None if this pair of objects is not tied after all.
     pub fn fate(&self, family: &Family) -> Option<Fate> {
+        // One name in Google Cloud may stand for an object in each location.
+        let locations = [family.child, family.parent].map(|object| text_of(object.field("location")));
         match self.row {
+            _ if family.child_type.starts_with("google_")
+                && matches!(locations, [Some(own), Some(its)] if !own.eq_ignore_ascii_case(its)) =>
+            {
+                None
+            }
             Some(Fact::Inside(_, fate)) => Some(fate),
             Some(Fact::InsideIf(_, fate)) => fate(family),
             _ => Some(Fate::DeletedOrBlocks),
@@ -38,6 +46,8 @@ impl Knowledge {
         });
         match row {
             Some(Fact::Outlives(_)) => None,
+            // An association may have the id of what it ties, but nothing lives in it.
+            _ if is_named_like_a_link(parent_type) => None,
             Some(_) => Some(Containment { row }),
             None => is_named_after(type_family(child_type), argument, parent_type).then_some(Containment { row }),
         }
@@ -90,6 +100,19 @@ pub fn at_dotted_path<'a>(object: &'a Value, path: &str) -> &'a Value {
         value => value.items().first().unwrap_or(value).unmarked().field(name),
     };
     path.split('.').fold(object, step)
+}
+
+/// Whether the value at that path is sensitive, or any block around it is.
+pub fn is_secret_at(object: &Value, path: &str) -> bool {
+    let mut value = object;
+    for name in path.split('.') {
+        let block = value.items().first().unwrap_or(value);
+        if value.mark().is_some() || block.mark().is_some() {
+            return true;
+        }
+        value = block.field(name);
+    }
+    value.has_secret()
 }
 
 /// Every text at `rest`, in all blocks on the way and in a list at its end.

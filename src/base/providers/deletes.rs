@@ -33,6 +33,8 @@ pub enum DeleteGuard {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum StoredData {
     Deleted,
+    /// It is deleted, after a snapshot of it is taken.
+    Snapshotted,
     /// Its type is only named like one that stores data.
     Likely,
     /// The delete is refused unless the object is empty.
@@ -76,6 +78,7 @@ impl Knowledge {
         match listed {
             _ if is_left_by_destroy(old) => None,
             Some(true) if must_be_empty => Some(StoredData::BlocksDelete),
+            Some(true) if takes_final_snapshot(old) => Some(StoredData::Snapshotted),
             Some(true) => Some(StoredData::Deleted),
             // A route table holds routes, in any cloud.
             None if STORES.iter().any(is_named_so) && !type_name.ends_with("route_table") => Some(StoredData::Likely),
@@ -119,5 +122,10 @@ impl Knowledge {
 pub fn is_left_by_destroy(old: &Value) -> bool {
     SKIPS.iter().any(|flag| is_on(old, flag))
         || text_of(old.field("deletion_policy")) == Some("ABANDON")
-        || matches!(old.field("disable_on_destroy").unmarked(), Value::Bool(false))
+        || old.get("disable_on_destroy").is_some() && !is_on(old, "disable_on_destroy")
+}
+
+fn takes_final_snapshot(old: &Value) -> bool {
+    is_on(old, "final_snapshot")
+        || text_of(old.field("final_snapshot_identifier")).is_some() && !is_on(old, "skip_final_snapshot")
 }

@@ -126,12 +126,15 @@ fn texts(value: &Value) -> impl Iterator<Item = Str> {
     value.unmarked().items().iter().chain([value]).filter_map(text_of).map(Str::from)
 }
 
-/// The other arguments name the object, in full or by its last part. Its project and its place may be left out.
-fn google_object(resource: &Value) -> String {
-    const OTHERS: [&str; 9] = ["id", "etag", "role", "member", "policy_data", "project", "region", "location", "zone"];
+/// The other arguments name the object. Its project may be left out, and so may the path to a name that has no other parent.
+pub fn google_object(resource: &Value) -> String {
+    const OTHERS: [&str; 6] = ["id", "etag", "role", "member", "policy_data", "project"];
     let naming =
         resource.entries().iter().filter(|(name, _)| !OTHERS.contains(&&**name)).filter_map(|(_, it)| text_of(it));
-    let names: Vec<&str> = naming.filter_map(|name| name.rsplit('/').next()).collect();
+    let short = |name: &'_ str| {
+        if name.contains("/keyRings/") { name.into() } else { name.rsplit('/').next().unwrap_or(name).to_owned() }
+    };
+    let names: Vec<String> = naming.map(short).collect();
     if names.is_empty() { text_of(resource.field("project")).unwrap_or_default().into() } else { names.join("/") }
 }
 

@@ -84,8 +84,8 @@ pub fn is_named_like_a_link(type_name: &str) -> bool {
         .contains(&last_word(type_name))
 }
 
-/// Whether two objects with one id agree in all that says where they are. An id is often just a name within a parent.
-pub fn are_one_object(one: &Value, other: &Value) -> bool {
+/// The arguments that say where an object is, with their texts. An id is often just a name within a parent.
+pub fn identifying_texts(object: &Value) -> Vec<(&str, &str)> {
     const PARENTS: [&str; 10] = [
         "namespace",
         "database",
@@ -99,11 +99,8 @@ pub fn are_one_object(one: &Value, other: &Value) -> bool {
         "field_manager",
     ];
     let tells_apart = |name: &str| is_identifier(name) || PLACES.contains(&name) || PARENTS.contains(&name);
-    one.unmarked()
-        .entries()
-        .iter()
-        .filter(|(name, _)| tells_apart(name))
-        .all(|(name, own)| text_of(own).zip(text_of(other.field(name))).is_none_or(|(own, its)| own == its))
+    let arguments = object.unmarked().entries().iter().filter(|(name, _)| tells_apart(name));
+    arguments.filter_map(|(name, value)| Some((&**name, text_of(value)?))).collect()
 }
 
 /// Whether `new` is known to write nothing else than `other` has.

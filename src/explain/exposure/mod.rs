@@ -23,6 +23,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use foldhash::HashSet;
 
 use super::objects::StackObjects;
+use crate::base::address::Str;
 use crate::base::providers::exposure::{Door, RuleSource, TrafficRule};
 use crate::base::value::ChangeId;
 use crate::redact::Secrets;
@@ -68,7 +69,8 @@ fn opening(rule: &TrafficRule, secrets: &Secrets) -> Opening {
         RuleSource::Addresses(addresses) => addresses.text.as_ref().map(|text| secrets.label(text)),
         _ => None,
     };
-    Opening { door, from, scope: rule.scope.as_ref().map(|scope| secrets.label(scope)), argument: rule.argument }
+    let shown_scope = |scope: &Str| secrets.name(scope.trim_end_matches(" at *").trim_end_matches(" from port *"));
+    Opening { door, from, scope: rule.scope.as_ref().map(shown_scope), argument: rule.argument }
 }
 
 /// Where rules go from one resource to another: how many of the changed resources' rules stay, and how many are new.

@@ -7,7 +7,7 @@ use foldhash::{HashMap, HashSet};
 use crate::base::address::Str;
 use crate::base::providers::containment::own_names;
 use crate::base::providers::conventions::text_of;
-use crate::base::providers::exposure::{self, Door, TrafficRule};
+use crate::base::providers::exposure::{self, Door, RuleSource, TrafficRule};
 use crate::base::value::{ChangeId, Value};
 use crate::explain::objects::{NewArgument, RunObject, StackObjects};
 use crate::input::plan::Action;
@@ -45,7 +45,10 @@ pub fn with_changed_rules<'a>(objects: &'a StackObjects<'a>) -> Vec<GuardedObjec
             .iter()
             .any(|side| exposure::may_have_rules(object.type_name(), side))
     };
-    if !objects.managed().filter(|object| object.change.action.is_pending()).any(|object| has_rules(&object)) {
+    let lists = range_lists(objects);
+    if lists.is_empty()
+        && !objects.managed().filter(|object| object.change.action.is_pending()).any(|object| has_rules(&object))
+    {
         return Vec::new();
     }
     let guards: Vec<RunObject> = objects.managed().filter(has_rules).collect();
@@ -73,6 +76,10 @@ pub fn with_changed_rules<'a>(objects: &'a StackObjects<'a>) -> Vec<GuardedObjec
     }
     let mut changed = Vec::new();
     for (key, mut target) in targets {
+        for (side, rules) in [&mut target.before, &mut target.after].into_iter().enumerate() {
+            let listed: Vec<_> = rules.iter().flat_map(|placed| with_listed_ranges(placed, side, &lists)).collect();
+            rules.extend(listed);
+        }
         if let TargetKey::Managed(id) = key {
             target.object = Some(id);
             drop_mirrored_rules(&mut target, id);
@@ -85,6 +92,41 @@ pub fn with_changed_rules<'a>(objects: &'a StackObjects<'a>) -> Vec<GuardedObjec
         }
     }
     changed
+}
+
+/// The resources that list ranges, by the list's id. Each has its ranges before and after.
+type RangeLists<'a> = HashMap<&'a str, Vec<(RunObject<'a>, [Vec<RuleSource>; 2])>>;
+
+fn range_lists<'a>(objects: &'a StackObjects<'a>) -> RangeLists<'a> {
+    let mut lists = RangeLists::default();
+    for object in objects.managed() {
+        let Some((argument, old)) = exposure::listed_ranges(object.type_name(), &object.change.before) else {
+            continue;
+        };
+        let new = exposure::listed_ranges(object.type_name(), &object.planned_values().0).unwrap_or_default().1;
+        if let Some(id) = text_of(object.change.after.field(argument)).or(text_of(object.old(argument))) {
+            lists.entry(id).or_default().push((object, [old, new]));
+        }
+    }
+    lists
+}
+
+/// A rule for each range of the list that `placed` names, if this plan manages that. `side` is 0 before the apply.
+fn with_listed_ranges(placed: &PlacedRule, side: usize, lists: &RangeLists) -> Vec<PlacedRule> {
+    let RuleSource::Named(id) = &placed.rule.source else { return Vec::new() };
+    let mut rules = Vec::new();
+    for (list, ranges) in lists.get(&**id).into_iter().flatten() {
+        let change = if placed.is_pending { placed.change } else { list.id };
+        let is_pending = placed.is_pending || list.change.action.is_pending();
+        let of_range = |source: &RuleSource| TrafficRule { source: source.clone(), ..placed.rule.clone() };
+        rules.extend(ranges[side].iter().map(|it| PlacedRule {
+            rule: of_range(it),
+            change,
+            is_pending,
+            certain: placed.certain,
+        }));
+    }
+    rules
 }
 
 /// A block on public access for a whole account guards no object of the plan, so its destroy opens what stays.

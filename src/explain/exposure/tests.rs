@@ -190,3 +190,35 @@ fn random_rules_are_called_opened_exactly_where_some_request_newly_gets_in() {
     };
     runner.run(&resources, judge).unwrap();
 }
+
+#[test]
+fn a_public_grant_that_widens_or_moves_is_an_opening_and_one_that_narrows_is_not() {
+    let policy = |statements: &str| format!("{:?}", format!(r#"{{"Statement": [{statements}]}}"#));
+    let allow = |resource: &str, rest: &str| {
+        format!(r#"{{"Effect": "Allow", "Principal": "*", "Action": "s3:GetObject", "Resource": "{resource}"{rest}}}"#)
+    };
+    let deny = r#"{"Effect": "Deny", "Principal": "*", "Action": "s3:*", "Resource": "b/*", "Condition": {"NotIpAddress": {"aws:SourceIp": "203.0.113.0/24"}}}"#;
+    let in_vpc = r#", "Condition": {"StringEquals": {"aws:SourceVpc": "vpc-1"}}"#;
+    let over_tls = r#", "Condition": {"Bool": {"aws:SecureTransport": "true"}}"#;
+    let bucket = r#"update aws_s3_bucket_policy.a { bucket = "b", policy = _ }"#;
+    let firewall = r#"update google_compute_firewall.a { allow = [{ protocol = "tcp" }], target_tags = ["web"], destination_ranges = _ }"#;
+    let listed = r#"no-op aws_security_group.a { ingress = [{ protocol = "-1", prefix_list_ids = ["pl-1"] }] }
+        update aws_ec2_managed_prefix_list.a { id = "pl-1", entry = [{ cidr = _ }] }"#;
+    let cases = [
+        (bucket, policy(&allow("b/public/*", "")), policy(&allow("b/*", ""))),
+        (bucket, policy(&format!("{}, {deny}", allow("b/*", ""))), policy(&allow("b/*", ""))),
+        (bucket, policy(&allow("b/*", in_vpc)), policy(&allow("b/*", over_tls))),
+        (firewall, r#"["10.0.0.0/24"]"#.into(), "[]".into()),
+        (listed, r#""203.0.113.4/32""#.into(), r#""0.0.0.0/0""#.into()),
+    ];
+    for (plan, narrow, wide) in cases {
+        let with = |old: &str, new: &str| told_of(&plan.replace("= _", &format!("= {old} -> {new}"))).len();
+        assert_eq!((with(&narrow, &wide), with(&wide, &narrow)), (1, 0), "{plan}: {wide}");
+    }
+    for moved in [
+        r#"replace google_storage_bucket_iam_member.a { role = "r", member = "allUsers", bucket = "assets" -> "payroll" }"#,
+        r#"replace aws_lambda_function_url.a { authorization_type = "NONE", function_name = "hello" -> "admin" }"#,
+    ] {
+        assert_eq!(told_of(moved).len(), 1, "{moved}");
+    }
+}

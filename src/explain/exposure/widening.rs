@@ -6,6 +6,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use foldhash::HashSet;
+use wildmatch::WildMatch;
 
 use super::limits::MAX_MATCHES;
 use super::targets::{GuardedObject, PlacedRule};
@@ -109,10 +110,17 @@ fn matches(rule: &TrafficRule, request: &TrafficRequest) -> bool {
         (Door::Ports(own, ports), RequestedDoor::Port(protocol, port)) => {
             (own.is_none() || own.as_ref() == protocol) && ports.contains(&port)
         }
+        (Door::Public(own, pattern), RequestedDoor::Other(Door::Public(its, action))) => {
+            own == its && covers(pattern, action)
+        }
         (own, RequestedDoor::Other(door)) => own == door,
         _ => false,
     };
     has_door
         && matches!(&rule.source, RuleSource::Addresses(range) if range.numbers.contains(&request.address))
-        && (rule.scope.is_none() || rule.scope.as_ref() == request.scope)
+        && rule.scope.as_ref().is_none_or(|own| covers(own, request.scope.map_or("\0", |scope| scope)))
+}
+
+fn covers(pattern: &str, text: &str) -> bool {
+    pattern == text || pattern.contains('*') && WildMatch::new(pattern).matches(text)
 }

@@ -116,7 +116,7 @@ pub enum FailureReason {
     /// The `value` of an `argument` must be unique, and another object has it or one that `overlaps` it.
     Taken {
         argument: Label,
-        value: Redacted,
+        value: Option<Redacted>,
         overlaps: bool,
         holder: NameHolder,
     },
@@ -150,6 +150,8 @@ pub enum NameHolder {
     New(NamedObject),
     /// It is destroyed in the same apply, but nothing says that this happens first.
     Destroyed(NamedObject),
+    /// One of the two names is sensitive, and naming the holder would give it away.
+    Withheld,
     /// The object that it replaces, under `create_before_destroy`.
     OldObject,
     /// The object that it replaces, which the service keeps for a time after its delete.

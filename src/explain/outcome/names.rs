@@ -1,15 +1,20 @@
 //! Finds two resources for one real object: a create that wants a name which is taken, and a destroy that removes what
 //! another resource keeps or has just made.
 
+use std::collections::BTreeMap;
+
 use foldhash::HashMap;
 
+use super::limits::MAX_NAMESAKES;
 use super::model::{FailureReason, Harm, NameHolder, SideEffectReason};
 use super::predictions::{Harmed, Predictions};
 use crate::base::address::Str;
 use crate::base::compare::scalar_text;
 use crate::base::providers::Duplicate;
+use crate::base::providers::containment::is_secret_at;
 use crate::base::providers::conventions::{PLACES, text_of, type_family};
-use crate::base::providers::unique_names::{UniqueName, are_one_object, have_same_arguments, is_named_like_a_link};
+use crate::base::providers::memberships;
+use crate::base::providers::unique_names::{UniqueName, have_same_arguments, identifying_texts, is_named_like_a_link};
 use crate::base::value::Value;
 use crate::explain::causes::Note;
 use crate::explain::objects::{NewArgument, RunObject, RunObjects};
@@ -134,14 +139,22 @@ impl<'a> Claim<'a> {
 }
 
 fn clash<'a>(new: &Claim<'a>, other: &Claim<'a>, certain: bool, found: &mut Predictions<'a>) {
-    let (argument, value) = (found.secrets.name(new.rule.argument), found.secrets.value(&new.name));
-    let taken = Taken { argument, value, overlaps: new.text != other.text, certain };
+    let is_secret = |claim: &Claim| {
+        let change = claim.object.change;
+        claim.name.has_secret()
+            || [&change.before, &change.after].iter().any(|side| is_secret_at(side, claim.rule.argument))
+    };
+    // That two names are equal gives a sensitive one away.
+    let value = if is_secret(new) || is_secret(other) { None } else { Some(found.secrets.value(&new.name)) };
+    let taken =
+        Taken { argument: found.secrets.name(new.rule.argument), value, overlaps: new.text != other.text, certain };
     report(new.object, other.object, other.is_new, taken, found);
 }
 
 struct Taken {
     argument: Label,
-    value: Redacted,
+    /// None if it is sensitive, in either object.
+    value: Option<Redacted>,
     overlaps: bool,
     certain: bool,
 }
@@ -166,6 +179,7 @@ fn report<'a>(new: RunObject<'a>, other: RunObject<'a>, is_other_new: bool, take
     let (holder, certain) = match (is_own, is_destroyed, is_other_new) {
         (true, ..) if new.change.action == Action::CreateThenDelete => (NameHolder::OldObject, certain),
         (true, ..) => (NameHolder::DeletedObject, false),
+        _ if value.is_none() => (NameHolder::Withheld, certain && !is_destroyed),
         (_, true, _) => (NameHolder::Destroyed(found.name(other, new)), false),
         // Another stack may be applied first, or never.
         (_, _, true) => (NameHolder::New(found.name(other, new)), certain && other.is_in_stack_of(new)),
@@ -181,14 +195,15 @@ fn report<'a>(new: RunObject<'a>, other: RunObject<'a>, is_other_new: bool, take
 /// For a type without a row, a replacement that is created first is expected to clash with the old object if it keeps
 /// its `name`, or if it only ties other objects together.
 fn from_notes<'a>(object: RunObject<'a>, found: &mut Predictions<'a>) {
-    if object.change.action != Action::CreateThenDelete {
+    // `members` compares the members of those that have any.
+    if object.change.action != Action::CreateThenDelete || !memberships::of_type(object.type_name()).is_empty() {
         return;
     }
     for note in object.notes() {
         if let Note::NameStillHeld { path, value, .. } = note {
             let taken = Taken {
                 argument: found.secrets.name(&path.to_string()),
-                value: value.clone(),
+                value: Some(value.clone()),
                 overlaps: false,
                 certain: false,
             };
@@ -206,28 +221,28 @@ fn find_shared_objects<'a>(objects: &'a RunObjects<'a>, found: &mut Predictions<
     let is_remote = |object: &RunObject| !object.change.knowledge().is_local();
     let pending: Vec<RunObject> =
         objects.all().filter(|it| it.change.action.destroys() || it.change.action.creates()).collect();
-    let mut staying: HashMap<(&str, &str), Vec<RunObject>> = HashMap::default();
-    if !pending.is_empty() {
-        for object in objects.all().filter(|object| object.stays()).filter(is_remote) {
-            if let Some(id) = text_of(object.old("id")) {
-                staying.entry((type_family(object.type_name()), id)).or_default().push(object);
-            }
+    if pending.is_empty() {
+        return;
+    }
+    // By the type and the id, and then by all else that tells objects apart.
+    let mut staying: HashMap<(&str, &str), BTreeMap<_, Vec<RunObject>>> = HashMap::default();
+    for object in objects.all().filter(|object| object.stays()).filter(is_remote) {
+        if let Some(id) = text_of(object.old("id")) {
+            let with_id = staying.entry((type_family(object.type_name()), id)).or_default();
+            with_id.entry(identifying_texts(&object.change.before)).or_default().push(object);
         }
     }
     for object in pending {
-        let with_id = |id: &'a Value| {
-            let others = text_of(id).and_then(|id| staying.get(&(type_family(object.type_name()), id)));
-            others.into_iter().flatten().copied()
-        };
+        let with_id = |id: &'a Value| staying.get(&(type_family(object.type_name()), text_of(id)?));
+        let has_row = object.change.knowledge().unique_names().next().is_some();
         // A replacement makes the object again, and the other resource finds that one.
         if object.change.action == Action::Delete
             && let Some(is_sure) = found.will_destroy(object)
+            && let Some(twins) =
+                with_id(object.old("id")).and_then(|all| all.get(&identifying_texts(&object.change.before)))
         {
-            for victim in
-                with_id(object.old("id")).filter(|it| are_one_object(&object.change.before, &it.change.before))
-            {
+            for &victim in twins {
                 let Some(shares_place) = object.shares_place_with(victim) else { continue };
-                let has_row = object.change.knowledge().unique_names().next().is_some();
                 let certain = is_sure && shares_place && has_row && victim.change.action == Action::NoOp;
                 found.harm(Harmed {
                     victim,
@@ -239,20 +254,21 @@ fn find_shared_objects<'a>(objects: &'a RunObjects<'a>, found: &mut Predictions<
             }
         }
         let name = object.change.after.field("name");
-        let is_rival = |it: &RunObject<'a>| {
-            are_one_object(&object.change.after, &it.change.before) && object.shares_place_with(*it).is_some()
-        };
-        if object.change.action == Action::Create
-            && object.change.knowledge().unique_names().next().is_none()
-            && let Some(other) = with_id(name).find(is_rival)
-        {
-            let taken = Taken {
-                argument: Label::fixed("name"),
-                value: found.secrets.value(name),
-                overlaps: false,
-                certain: false,
-            };
-            report(object, other, false, taken, found);
+        if object.change.action == Action::Create && !has_row && !name.has_secret() {
+            let own = identifying_texts(&object.change.after);
+            let others = with_id(name).into_iter().flatten().take(MAX_NAMESAKES);
+            let mut rivals =
+                others.filter(|(its, _)| own.iter().all(|text| its.contains(text))).flat_map(|(_, all)| all);
+            if let Some(other) = rivals.find(|other| object.shares_place_with(**other).is_some()) {
+                let value = Some(found.secrets.value(name));
+                report(
+                    object,
+                    *other,
+                    false,
+                    Taken { argument: Label::fixed("name"), value, overlaps: false, certain: false },
+                    found,
+                );
+            }
         }
     }
 }

@@ -142,3 +142,33 @@ fn an_update_of_a_child_that_went_with_its_parent_is_expected_to_fail() {
         update vault_identity_entity_alias.a { id = "a1", canonical_id = "e1" -> unknown }"#;
     assert_told(&told(source, plan), &["? vault_identity_entity_alias.a is expected to fail: it is deleted with"]);
 }
+
+#[test]
+fn a_clash_does_not_give_a_sensitive_name_away() {
+    let source = r#"resource "kubernetes_secret_v1" "a" {}
+        resource "kubernetes_secret_v1" "b" {}"#;
+    let (open, hidden) = (r#"[{ name = "merger" }]"#, r#"sensitive([{ name = "merger" }])"#);
+    for (old, new) in [(open, hidden), (hidden, open)] {
+        let plan = format!(
+            "no-op kubernetes_secret_v1.a {{ metadata = {old} }}\ncreate kubernetes_secret_v1.b {{ metadata = {new} }}"
+        );
+        assert_told(
+            &told(source, &plan),
+            &["kubernetes_secret_v1.b will fail: its metadata.name is taken by another object"],
+        );
+    }
+}
+
+#[test]
+fn a_namesake_in_another_location_namespace_or_bus_is_left_alone() {
+    let source = r#"resource "google_cloud_run_v2_service_iam_member" "a" {}
+        resource "vault_policy" "a" {}
+        resource "aws_cloudwatch_event_target" "a" {}"#;
+    let plan = r#"delete google_cloud_run_v2_service.a { name = "api", location = "europe-west1" }
+        no-op google_cloud_run_v2_service_iam_member.a { name = "api", location = "us-central1" }
+        delete vault_policy.root { id = "admin", name = "admin" }
+        no-op vault_policy.a { id = "admin", name = "admin", namespace = "team" }
+        delete aws_cloudwatch_event_rule.a { name = "nightly", event_bus_name = "default" }
+        no-op aws_cloudwatch_event_target.a { rule = "nightly", event_bus_name = "orders" }"#;
+    assert_told(&told(source, plan), &[]);
+}

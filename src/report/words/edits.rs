@@ -106,17 +106,6 @@ pub fn opening_lines(report: &Report, id: ChangeId) -> Sentence {
     }
 }
 
-/// `edited at main.tf:12, main.tf:20; also from outside: ...`, for the entry of one change.
-pub fn blamed(blame: &Blame, owner: Owner) -> Option<Sentence> {
-    let edits = lines(blame, blame.edits_of(owner).map(|(edit, _)| edit));
-    let others = Sentence::list(blame.outside_of(owner).map(outside));
-    let lead = if edits.is_empty() { "not from this change: " } else { "also from outside this change: " };
-    let parts = [("from ", edits), (lead, others)].into_iter().filter(|(_, list)| !list.is_empty());
-    let text =
-        parts.map(|(lead, list)| Sentence::of(lead).then(list)).reduce(|one, other| one.words("; ").then(other))?;
-    Some(if blame.is_complete(owner) { text } else { text.words("; there may be more") })
-}
-
 /// The edits that are behind no change: those that have no effect, and those of which we cannot tell.
 pub fn idle_edits(blame: &Blame, named: usize) -> Vec<Sentence> {
     let edit = |edit: &EditedLine| match position(blame, edit) {

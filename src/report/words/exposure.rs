@@ -82,7 +82,7 @@ fn door(door: &OpenedDoor) -> Sentence {
             (protocol, first, last) => Sentence::of_code(format!("{}/{first}-{last}", protocol.unwrap_or("any"))),
         },
         OpenedDoor::UnknownPorts => Sentence::of("ports that are unknown or sensitive"),
-        OpenedDoor::Public(_, value) if value.is_empty() => Sentence::of("the database"),
+        OpenedDoor::Public(_, value) if value.is_empty() => Sentence::of("its endpoint"),
         OpenedDoor::Public(argument, value) => Sentence::of_code(format!("{argument} = {value}")),
         OpenedDoor::Safeguard(argument) => Sentence::of_code(argument),
     }

@@ -40,13 +40,17 @@ fn reason(reason: &FailureReason) -> Sentence {
         FailureReason::InvalidValue(value) => invalid_values::problem(value),
         FailureReason::Taken { argument, value, overlaps, holder } => {
             let verb = if *overlaps { " overlaps that of " } else { " is taken by " };
-            let taken = Sentence::of("its ").code(argument).words(" ").code(brief(value)).words(verb);
+            let taken = value
+                .iter()
+                .fold(Sentence::of("its ").code(argument), |text, value| text.words(" ").code(brief(value)))
+                .words(verb);
             match holder {
                 NameHolder::Staying(other) => taken.then(object(other)),
                 NameHolder::New(other) => taken.then(object(other)).words(", which is new too"),
                 NameHolder::Destroyed(other) => {
                     taken.then(object(other)).words(", and nothing makes the destroy of that run first")
                 }
+                NameHolder::Withheld => taken.words("another object"),
                 NameHolder::OldObject => taken.words("the old object, which is destroyed only afterwards"),
                 NameHolder::DeletedObject => taken.words("the old object, which keeps it after its destroy"),
             }

@@ -32,7 +32,7 @@ pub use causes::{depends_on_cost, edits, moves, with_forcing};
 pub use changes::{Room, changes};
 pub use consequences::consequence;
 pub use differences::{difference, differences, remedy_for_open, since, value_difference};
-pub use edits::{blamed, compared_with, doubt, outside};
+pub use edits::{compared_with, doubt, outside};
 pub use explanation::{Explanation, Snippet};
 pub use failures::failure;
 pub use findings::{as_culprit, finding};

@@ -81,7 +81,7 @@ pub const RELATIONS: &[FactRow] = &[
         &[("name", UniqueWithin(&["region", "log_group_name"]))]),
     ("aws_cloudwatch_log_group", &[("id", HoldsContents)]),
     ("aws_cloudwatch_event_target", &[
-        ("rule", InsideIf("aws_cloudwatch_event_rule", deleted_if_forced)),
+        ("rule", InsideIf("aws_cloudwatch_event_rule", target_of_rule)),
         ("target_id", UniqueWithin(&["region", "event_bus_name", "rule"])),
     ]),
     ("aws_cloudwatch_event_rule", &[("event_bus_name", Inside("aws_cloudwatch_event_bus", MayBlockDelete))]),
@@ -139,6 +139,13 @@ pub const RELATIONS: &[FactRow] = &[
     ("aws_route53_record", &[("zone_id", InsideIf("aws_route53_zone", deleted_if_forced))]),
     ("aws_route53_zone", &[("id", HoldsContentsIfForced)]),
 ];
+
+/// Each event bus has its own rules.
+fn target_of_rule(family: &Family) -> Option<Fate> {
+    let [own, its] =
+        [family.child, family.parent].map(|object| text_of(object.field("event_bus_name"))?.rsplit('/').next());
+    if own.unwrap_or("default") == its.unwrap_or("default") { Some(BlocksDelete) } else { None }
+}
 
 fn altered_unless_empty(family: &Family) -> Option<Fate> {
     ["policy_names", "policy_arns"]

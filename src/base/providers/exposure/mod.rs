@@ -1,21 +1,25 @@
 //! How each provider writes down who can reach an object, brought into one form: the [`TrafficRule`].
 //!
 //! An `ingress` block, an `aws_security_group_rule` and an `aws_vpc_security_group_ingress_rule` that all let tcp/22 in
-//! from `0.0.0.0/0` give equal rules. `networks` reads firewalls and services, and `flags` the arguments that make an
-//! object public.
+//! from `0.0.0.0/0` give equal rules. `networks` reads firewalls and services, `flags` the arguments that make an
+//! object public, and `policies` what a policy allows to anyone.
 
 mod flags;
 mod networks;
+mod policies;
 mod rule;
 
 pub use rule::{Door, RuleSource, RuleTarget, TrafficRule};
 
 use super::conventions::type_family;
-use crate::base::value::{Hole, Value};
+use crate::base::value::Value;
+use rule::{members, part, with_plain_collections};
 
 /// Whether an object of this type, with these values, may have rules.
 pub fn may_have_rules(type_name: &str, values: &Value) -> bool {
-    networks::reader(type_family(type_name)).is_some() || flags::applies_to(type_family(type_name), values)
+    networks::reader(type_family(type_name)).is_some()
+        || policies::argument(type_name).is_some()
+        || flags::applies_to(type_family(type_name), values)
 }
 
 /// The rules of one object. An argument that the provider decides must be null, and one that is not known a hole.
@@ -23,6 +27,7 @@ pub fn rules(type_name: &str, values: &Value) -> Vec<TrafficRule> {
     let (type_name, values) = (type_family(type_name), &with_plain_collections(values));
     let mut rules = networks::reader(type_name).map(|read| read(values)).unwrap_or_default();
     rules.extend(flags::rules(type_name, values));
+    rules.extend(policies::rules(type_name, values));
     rules
 }
 
@@ -42,6 +47,7 @@ pub fn target(type_name: &str) -> Option<RuleTarget> {
         "aws_s3_bucket_acl" | "aws_s3_bucket_policy" | "aws_s3_bucket_public_access_block" => {
             ("bucket", "aws_s3_bucket", None)
         }
+        "aws_lambda_function_url" | "aws_lambda_permission" => ("function_name", "aws_lambda_function", None),
         "google_compute_firewall" => ("network", "google_compute_network", Some("project")),
         "azurerm_network_security_rule" => {
             ("network_security_group_name", "azurerm_network_security_group", Some("resource_group_name"))
@@ -51,12 +57,12 @@ pub fn target(type_name: &str) -> Option<RuleTarget> {
     Some(RuleTarget { argument, types, within })
 }
 
-/// A block or a set with a hole in it is itself a hole, but its other parts can be read.
-fn with_plain_collections(value: &Value) -> Value {
-    match value.as_hole() {
-        Some(Hole::Block(arguments)) => with_plain_collections(arguments),
-        Some(Hole::Unordered(members)) => Value::tuple(members.iter().map(with_plain_collections)),
-        _ if value.has_hole() => value.map_children(with_plain_collections),
-        _ => value.clone(),
-    }
+/// If the object lists ranges that rules can name: the argument that has the list's id, and the ranges.
+pub fn listed_ranges(type_name: &str, values: &Value) -> Option<(&'static str, Vec<RuleSource>)> {
+    let (argument, entries) = match type_name {
+        "aws_ec2_managed_prefix_list" => ("id", members(values.field("entry"))),
+        "aws_ec2_managed_prefix_list_entry" => ("prefix_list_id", members(values)),
+        _ => return None,
+    };
+    Some((argument, entries.into_iter().map(|entry| RuleSource::read(part(entry, "cidr"))).collect()))
 }

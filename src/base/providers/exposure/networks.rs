@@ -27,9 +27,8 @@ pub(super) fn reader(type_name: &str) -> Option<RuleReader> {
                 .collect()
         },
         "azurerm_network_security_rule" => |rule| azure_rule(rule, "source_address_prefix"),
-        "azurerm_mssql_firewall_rule"
-        | "azurerm_postgresql_flexible_server_firewall_rule"
-        | "azurerm_mysql_flexible_server_firewall_rule" => azure_database_rule,
+        "google_container_cluster" => gke_endpoint,
+        _ if type_name.starts_with("azurerm_") && type_name.ends_with("_firewall_rule") => azure_database_rule,
         "kubernetes_service" => |service| kubernetes_service(service, ["port", "load_balancer_source_ranges"]),
         "kubernetes_manifest" => |resource| match resource.field("manifest") {
             service if is(service.field("kind"), "Service") => {
@@ -69,8 +68,11 @@ fn aws_rule(rule: &Value, block: Option<&'static str>) -> Vec<TrafficRule> {
         "prefix_list_ids",
         "prefix_list_id",
     ];
-    rules
-        .extend(all_members(rule, &others).into_iter().map(|other| TrafficRule::allow("", door.clone(), named(other))));
+    rules.extend(
+        all_members(rule, &others)
+            .into_iter()
+            .map(|other| TrafficRule::allow(block.unwrap_or("prefix_list_ids"), door.clone(), named(other))),
+    );
     rules
 }
 
@@ -111,6 +113,15 @@ fn scopes(values: Vec<&Value>, denies: bool) -> Vec<Option<Str>> {
     if values.is_empty() { vec![None] } else { values.into_iter().map(scope).collect() }
 }
 
+/// One scope for two that must both match: `web at 10.0.0.0/24`. `web at *` covers that.
+fn both(first: &Option<Str>, link: &str, second: &Option<Str>) -> Option<Str> {
+    match (first, second) {
+        (_, Some(second)) => Some(format!("{} {link} {second}", first.as_deref().unwrap_or("*")).into()),
+        (Some(first), None) => Some(format!("{first} {link} *").into()),
+        (None, None) => None,
+    }
+}
+
 /// A priority that cannot be read is likewise taken for the one that lets more in.
 fn with_priority(argument: &'static str, priority: &Value, denies: bool) -> TrafficRule {
     let priority = match readable(priority) {
@@ -136,8 +147,10 @@ fn google_firewall(firewall: &Value) -> Vec<TrafficRule> {
         let doors = members(firewall.field(argument))
             .into_iter()
             .flat_map(|block| doors(part(block, "protocol"), members(part(block, "ports"))));
-        let scopes =
-            scopes(all_members(firewall, &["target_tags", "target_service_accounts", "destination_ranges"]), denies);
+        let targets = scopes(all_members(firewall, &["target_tags", "target_service_accounts"]), denies);
+        let destinations = scopes(members(firewall.field("destination_ranges")), denies);
+        let scopes: Vec<_> =
+            targets.iter().flat_map(|target| destinations.iter().map(move |it| both(target, "at", it))).collect();
         let model = with_priority(argument, firewall.field("priority"), denies);
         rules.extend(combined(&model, &doors.collect::<Vec<_>>(), &sources, &scopes));
     }
@@ -150,6 +163,19 @@ fn doors(protocol: &Value, ports: Vec<&Value>) -> Vec<Door> {
     } else {
         ports.into_iter().map(|port| Door::read(protocol, &[port])).collect()
     }
+}
+
+/// A new cluster is open by default, so only a change of an existing one is news.
+fn gke_endpoint(cluster: &Value) -> Vec<TrafficRule> {
+    let argument = "master_authorized_networks_config";
+    let configs = members(cluster.field(argument));
+    let ranges =
+        configs.iter().flat_map(|config| members(part(config, "cidr_blocks"))).map(|block| part(block, "cidr_block"));
+    let sources = if configs.is_empty() { or_anywhere(Vec::new()) } else { ranges.map(RuleSource::read).collect() };
+    sources
+        .into_iter()
+        .map(|source| TrafficRule::allow(argument, Door::Reopened(argument, Str::default()), source))
+        .collect()
 }
 
 fn google_sql_networks(instance: &Value) -> Vec<TrafficRule> {
@@ -174,22 +200,17 @@ fn azure_rule(rule: &Value, argument: &'static str) -> Vec<TrafficRule> {
         ranges.chain(members(part(rule, "source_application_security_group_ids")).into_iter().map(named)).collect();
     let destinations =
         ["destination_address_prefix", "destination_address_prefixes", "destination_application_security_group_ids"];
-    let mut scopes = scopes(all_members(rule, &destinations), denies);
+    let scopes = scopes(all_members(rule, &destinations), denies);
     // A rule for some source ports covers no rule for others, just as with destinations.
-    if let Some(ports) =
-        all_members(rule, &["source_port_range", "source_port_ranges"]).into_iter().find(|it| !is(it, "*"))
-    {
-        let ports = readable(ports).unwrap_or_default();
-        scopes = scopes
-            .into_iter()
-            .map(|scope| Some(format!("{} from port {ports}", scope.unwrap_or_default()).into()))
-            .collect();
-    }
+    let ports = self::scopes(all_members(rule, &["source_port_range", "source_port_ranges"]), denies);
+    let scopes: Vec<_> =
+        scopes.iter().flat_map(|scope| ports.iter().map(move |it| both(scope, "from port", it))).collect();
     combined(&with_priority(argument, part(rule, "priority"), denies), &doors, &sources, &scopes)
 }
 
 fn azure_database_rule(rule: &Value) -> Vec<TrafficRule> {
-    let texts = ["start_ip_address", "end_ip_address"].map(|argument| readable(rule.field(argument)));
+    let texts = [["start_ip_address", "start_ip"], ["end_ip_address", "end_ip"]]
+        .map(|[usual, short]| readable(rule.get(usual).unwrap_or(rule.field(short))));
     let source = match &texts {
         [Some(first), Some(last)] => match (first.parse(), last.parse()) {
             (Ok(start), Ok(end)) => RuleSource::between(start, end, Some(format!("{first} to {last}").into())),
@@ -203,8 +224,10 @@ fn azure_database_rule(rule: &Value) -> Vec<TrafficRule> {
 /// A manifest spells two arguments in another way than the resource for a service does.
 fn kubernetes_service(service: &Value, [ports, ranges]: [&str; 2]) -> Vec<TrafficRule> {
     let metadata = members(service.field("metadata"));
-    let mut annotations = metadata.iter().flat_map(|metadata| metadata.field("annotations").entries());
-    if annotations.any(|(key, value)| asks_for_internal_balancer(key, value)) {
+    let annotations = || metadata.iter().flat_map(|metadata| metadata.field("annotations").entries());
+    if annotations().any(|(key, value)| asks_for_internal_balancer(key, value))
+        && !annotations().any(|(_, it)| is(it, "internet-facing"))
+    {
         return Vec::new();
     }
     let mut rules = Vec::new();

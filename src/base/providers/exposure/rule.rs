@@ -14,7 +14,8 @@ pub const ALL_PORTS: RangeInclusive<u32> = 0..=65_535;
 pub struct TrafficRule {
     pub door: Door,
     pub source: RuleSource,
-    /// It holds only for the machines with this tag or address. None for all.
+    /// It holds only for the machines with this tag or address, or for this role or path. A `*` in it is any text.
+    /// None for all.
     pub scope: Option<Str>,
     pub denies: bool,
     /// Of the rules that match, the one with the lowest number decides, and a denial before its equals.
@@ -105,6 +106,10 @@ impl RuleSource {
         }
     }
 
+    pub(super) fn is_internet(&self) -> bool {
+        matches!(self, RuleSource::Addresses(addresses) if addresses.is_internet)
+    }
+
     pub(super) fn between(first: IpAddr, last: IpAddr, text: Option<Str>) -> RuleSource {
         let is_within =
             |range: &&str| range.parse::<IpNet>().is_ok_and(|range| range.contains(&first) && range.contains(&last));
@@ -150,11 +155,7 @@ impl TrafficRule {
 
     /// Whether it is about the internet, or may be.
     pub fn may_reach_internet(&self) -> bool {
-        match &self.source {
-            RuleSource::Addresses(addresses) => addresses.is_internet,
-            RuleSource::Named(_) => false,
-            RuleSource::Unread(_) => true,
-        }
+        self.source.is_internet() || matches!(self.source, RuleSource::Unread(_))
     }
 
     pub fn is_readable(&self) -> bool {
@@ -208,4 +209,14 @@ pub(super) fn members(value: &Value) -> Vec<&Value> {
 /// An argument of a block. If the block is unknown or sensitive as a whole, so is the argument.
 pub(super) fn part<'a>(block: &'a Value, name: &str) -> &'a Value {
     if block.is_null() || matches!(block, Value::Object(_)) { block.field(name) } else { block }
+}
+
+/// A block or a set with a hole in it is itself a hole, but its other parts can be read.
+pub(super) fn with_plain_collections(value: &Value) -> Value {
+    match value.as_hole() {
+        Some(Hole::Block(arguments)) => with_plain_collections(arguments),
+        Some(Hole::Unordered(members)) => Value::tuple(members.iter().map(with_plain_collections)),
+        _ if value.has_hole() => value.map_children(with_plain_collections),
+        _ => value.clone(),
+    }
 }

@@ -189,6 +189,9 @@ impl<'a> LossForest<'a> {
         let (its, it) = if count == 1 { ("its", "it") } else { ("their", "them") };
         match self.report.change(id).stored_data {
             Some(StoredData::Deleted) => Sentence::of(", ").strong(format!("with {its} data")),
+            Some(StoredData::Snapshotted) => {
+                Sentence::of(", ").strong(format!("with {its} data")).words(" but for a final snapshot")
+            }
             Some(StoredData::Likely) => Sentence::of(", ").strong(format!("with any data in {it}")),
             Some(StoredData::BlocksDelete) => Sentence::of(format!(", which fails if there is data in {it}")),
             None => Sentence::default(),
@@ -258,7 +261,10 @@ impl<'a> LossForest<'a> {
             .collect();
         first.sort();
         first.dedup();
-        let can_go_first = |id: &ChangeId| matches!(self.report.change(*id).action, Action::Update | Action::Create);
+        // A target is applied with all that it waits for, which might be the replacement itself.
+        let can_go_first = |id: &ChangeId| {
+            self.report.causes.get(*id).is_some_and(|it| it.links.is_empty() && matches!(it.action, Action::Update | Action::Create))
+        };
         if (1..=MAX_NAMED_LOSSES).contains(&first.len()) && first.iter().all(can_go_first) {
             let targets: Vec<_> = first.iter().map(|id| self.report.change(*id).address.clone()).collect();
             entry.details.push(Sentence::of("To avoid what is needless, run this first and then plan again:"));
