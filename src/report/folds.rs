@@ -21,6 +21,11 @@ pub(super) fn apply(report: &Report, change: &Change, resource: &mut Diff) {
         fold_provider_unknowns(report, resource, 1);
     }
     for member in resource.members_mut() {
+        // The legacy SDK reads an unset number or flag back as zero, and plans the new object without it.
+        let is_unset = member.diff.after.is_none() && member.diff.before.is_some_and(diff::is_zero);
+        if change.action.replaces() && is_unset && !member.diff.decisive {
+            member.diff.fold = member.diff.fold.or(Some(Fold::Blank));
+        }
         // Such as `terraform_data.output` or Helm's `metadata`, whose old value would fill the screen as if removed.
         if let DiffNode::Unknown(pending) = &member.diff.node
             && pending

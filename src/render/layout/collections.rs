@@ -65,7 +65,7 @@ impl<'a> Layout<'a, '_> {
             }
             _ => self.sequence(collection, at.deeper(false)),
         };
-        if self.report.explained && at.depth > 0 {
+        if self.report.explained {
             self.closing_counts = counts;
         } else {
             self.counts(counts, at.depth + 1);
@@ -87,8 +87,12 @@ impl<'a> Layout<'a, '_> {
         // What names one object is wrong for the others that it stands for.
         let stands_alone = self.group.as_ref().is_none_or(|group| group.others.is_empty());
         let explained = self.report.explained;
+        let has_name =
+            attributes().any(|it| it.name() == "name" && it.diff.before.is_some_and(|old| !diff::is_default(old)));
         let is_unfolded = |MemberDiff { diff, .. }: &MemberDiff, name| {
             let is_telling = !explained || diff.edit != DiffAction::Keep || !diff.after.is_some_and(diff::is_default);
+            // A name tells which object it is, so its id need not.
+            let is_telling = is_telling && !(explained && name == "id" && has_name);
             at.unfolded || stands_alone && is_telling && ALWAYS_SHOWN.contains(&name) || landmarks.contains(&name)
         };
         let is_flat = |member: &MemberDiff| explained && !at.unfolded && is_flat_labels(member);

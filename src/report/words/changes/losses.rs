@@ -1,6 +1,7 @@
 //! What is destroyed or replaced. Each stands under the loss that it follows from, and stored data comes first.
 
 use std::cmp::Reverse;
+use std::collections::BTreeMap;
 
 use foldhash::HashMap;
 
@@ -13,6 +14,7 @@ use crate::base::text::counted;
 use crate::base::value::ChangeId;
 use crate::explain::causes::{Cause, CauseLink, LinkKind, Note, OwnCause};
 use crate::input::plan::Action;
+use crate::redact::Label;
 use crate::redact::sentence::Sentence;
 use crate::report::alike::{MIN_GROUP, grouped};
 use crate::report::limits::{MAX_LOSS_DEPTH, MAX_NAMED_LOSSES};
@@ -85,6 +87,7 @@ impl<'a> LossForest<'a> {
         entries.sort_by_key(|(rank, _)| Reverse(*rank));
         let mut entries: Vec<Explanation> = entries.into_iter().map(|(_, entry)| entry).collect();
         if let Some(last) = entries.last_mut() {
+            last.details.extend(self.forced_orders(room));
             self.advise_on_needless(last);
         }
         entries
@@ -249,6 +252,24 @@ impl<'a> LossForest<'a> {
         doubt.then(notes(cause))
     }
 
+    /// A line for each resource whose `create_before_destroy` spreads to others.
+    fn forced_orders(&self, room: &Room) -> Vec<Sentence> {
+        let mut forced: BTreeMap<&Label, Vec<ChangeId>> = BTreeMap::new();
+        for (id, cause) in self.report.causes.iter() {
+            for note in &cause.notes {
+                if let Note::ForcedCreateBeforeDestroy { by, .. } = note {
+                    forced.entry(by).or_default().push(id);
+                }
+            }
+        }
+        let line = |(by, ids): (&Label, Vec<ChangeId>)| {
+            let text =
+                Sentence::of("Created before the old one is destroyed, because of the ").code("create_before_destroy");
+            text.words(" of ").code(by).words(": ").then(addresses(self.report, &ids, room.named))
+        };
+        forced.into_iter().take(room.named).map(line).collect()
+    }
+
     /// Once the changes that it goes back to are applied, the value is known, and the next plan replaces nothing.
     fn advise_on_needless(&self, entry: &mut Explanation) {
         let mut first: Vec<ChangeId> = self
@@ -263,7 +284,10 @@ impl<'a> LossForest<'a> {
         first.dedup();
         // A target is applied with all that it waits for, which might be the replacement itself.
         let can_go_first = |id: &ChangeId| {
-            self.report.causes.get(*id).is_some_and(|it| it.links.is_empty() && matches!(it.action, Action::Update | Action::Create))
+            self.report
+                .causes
+                .get(*id)
+                .is_some_and(|it| it.links.is_empty() && matches!(it.action, Action::Update | Action::Create))
         };
         if (1..=MAX_NAMED_LOSSES).contains(&first.len()) && first.iter().all(can_go_first) {
             let targets: Vec<_> = first.iter().map(|id| self.report.change(*id).address.clone()).collect();

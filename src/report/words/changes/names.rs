@@ -36,7 +36,7 @@ pub fn addresses(report: &Report, ids: &[ChangeId], named: usize) -> Sentence {
 /// `; it expired at ...`: the notes that no section of the first screen tells.
 pub fn notes(cause: &Cause) -> Sentence {
     let text = |one: &Note| match one {
-        // That an object is created first matters where its name is taken, and that failure says why.
+        // The list of losses says once what forces `create_before_destroy`, which is often the same for many.
         Note::ReplacedOnlyByUnknown { .. } | Note::NotTraced { .. } | Note::ForcedCreateBeforeDestroy { .. } => None,
         Note::UndoesDrift { deleted: false, values }
             if cause.edits.len() > values.len() && values.iter().all(|it| !it.path.is_empty()) =>
