@@ -3,7 +3,7 @@
 /// Links between changes, for `why` and the page. Past this, `why` warns that it could not follow them all.
 pub const MAX_FEEDS: usize = 2_000_000;
 
-/// The product of the sizes of two policies. Past this they are not compared, and the new one may grant more.
+/// Comparisons of values between statements. Each changed policy adds a 200th to it. Past this, a policy is not checked for grants.
 pub const MAX_COMPARISONS: usize = 4_000_000;
 
 /// Pairs of a removed and an added statement. Past this, all are listed as removed and added, and none as changed.

@@ -71,15 +71,20 @@ fn is_about_something_else(type_name: &str) -> bool {
     OTHER.is_match(type_name) && !GRANTING.is_match(type_name)
 }
 
-/// Whether an object of this type, or a value of this argument, may deny something, so that losing it may give access.
-pub fn may_restrict(name: &str) -> bool {
-    static RESTRICTING: LazyLock<Regex> = LazyLock::new(|| {
-        anywhere(
-            "deny denied disallowed blocked block exclude excluded boundary perimeters? restrictions? remove acls? \
-             polic(?:y|ies)_(?:binding|assignment|attachment) (?:[a-z]+_)+policy$ custom_permissions? attachments_exclusive",
-        )
+/// Whether a type or an argument is named like one that takes access away.
+pub fn denies(name: &str) -> bool {
+    static DENYING: LazyLock<Regex> = LazyLock::new(|| {
+        anywhere("deny denied disallowed blocked block exclude excluded boundary perimeters? restrictions? remove")
     });
-    RESTRICTING.is_match(name)
+    DENYING.is_match(name)
+}
+
+/// Whether an object of this type may deny something, so that destroying it may give access.
+pub fn type_may_deny(type_name: &str) -> bool {
+    static MIXED: LazyLock<Regex> = LazyLock::new(|| {
+        anywhere("acls? polic(?:y|ies)_(?:binding|assignment|attachment) policy$ custom_permissions?")
+    });
+    denies(type_name) || MIXED.is_match(type_name)
 }
 
 /// Whether the name of an argument says that it lists who has access, or what access.

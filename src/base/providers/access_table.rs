@@ -224,7 +224,11 @@ pub fn only_allows(kind: &HolderKind, name: &str) -> bool {
     }
 }
 
-/// Whether a value gives nothing, as the canned ACL `private` does.
+pub fn is_private_acl(argument: &str, text: &str) -> bool {
+    (argument, text) == ("acl", "private")
+}
+
+/// Whether a value of an argument that has no row gives nothing, as `private` does.
 pub fn gives_nothing(text: &str) -> bool {
     ["private", "none", "disabled", "false"].iter().any(|word| word.eq_ignore_ascii_case(text))
 }

@@ -9,7 +9,7 @@ use crate::base::address::Step;
 use crate::base::providers::access_hints::only_describes;
 use crate::base::providers::access_rows::{AccessRow, HolderClass, HolderKind, Provision};
 use crate::base::providers::access_table::{
-    ANY_RESOURCE, family, gives_nothing, governed_type, is_filler, may_name_a_target,
+    ANY_RESOURCE, family, governed_type, is_filler, is_private_acl, may_name_a_target,
 };
 use crate::base::providers::conventions::IDENTITIES;
 use crate::base::providers::policy::PolicyField;
@@ -308,7 +308,7 @@ impl<'a> ObjectReader<'a> {
         };
         let mut found = self.arguments(arguments, block);
         found.retain_mut(|(name, terms)| {
-            terms.retain(|term| !gives_nothing(term.key()));
+            terms.retain(|term| !is_private_acl(name, term.key()));
             !terms.is_empty() && !is_stale(name) && !is_unset(name)
         });
         if let (true, Some((_, fixed))) = (found.is_empty(), arguments.split_once('=')) {

@@ -190,6 +190,8 @@ fn any_other_type_is_judged_by_its_words() {
     says(r#"delete example_deny_rule.a { role = "x" }"#, &["? Cannot tell"]);
     says(r#"update example_database.a { admins = ["a"] -> ["a", "b"] }"#, &["gains admins b"]);
     says(r#"update example_database.a { admins = ["a", "b"] -> ["a"], size = 1 -> 2 }"#, &[]);
+    says(r#"create aws_s3_object.a { acl = "public-read" }"#, &["? Cannot tell"]);
+    says(r#"update aws_s3_object.a { acl = "public-read" -> "private" }"#, &[]);
     says(r#"create aws_lambda_function.a { role = "x" }"#, &[]);
     says(r#"update aws_lambda_function.a { role = "x" -> "y" }"#, &["? Cannot tell"]);
     says(r#"update aws_ecr_lifecycle_policy.a { repository = "r", policy = "{\"rules\":[1]}" -> unknown }"#, &[]);

@@ -8,9 +8,10 @@ use super::term::Term;
 use super::values::{Foresight, ValueReader};
 use super::versions::{PolicyReader, PolicyVersions};
 use crate::base::address::Mode;
+use crate::base::providers::about_type;
 use crate::base::providers::access_hints::{
-    argument_may_grant, arguments_mean_something_else, kind_may_grant, may_restrict, names_an_actor, only_describes,
-    path_to_kind, type_may_grant,
+    argument_may_grant, arguments_mean_something_else, denies, kind_may_grant, names_an_actor, only_describes,
+    path_to_kind, type_may_deny, type_may_grant,
 };
 use crate::base::providers::access_table::{gives_nothing, governed_type};
 use crate::base::providers::policy::PolicyField;
@@ -27,15 +28,18 @@ struct ArgumentWords {
     names_an_actor: bool,
 }
 
+/// What the words of each name say, worked out once.
+#[derive(Default)]
 struct WordRule<'a> {
     types: HashMap<&'a str, bool>,
+    exempt: HashMap<&'a str, bool>,
     arguments: HashMap<&'a str, ArgumentWords>,
 }
 
 pub fn find(reader: &PolicyReader, read: &[PolicyVersions]) -> Vec<PolicyChange> {
     let documents: HashSet<(ChangeId, &str)> =
         read.iter().filter_map(|one| Some((one.id, &**one.old.attribute.as_ref()?))).collect();
-    let mut rule = WordRule { types: HashMap::default(), arguments: HashMap::default() };
+    let mut rule = WordRule::default();
     let mut found = Vec::new();
     for (id, change) in reader.report.shown_changes() {
         if change.mode != Mode::Managed || matches!(change.action, Action::NoOp | Action::Forget) {
@@ -46,8 +50,8 @@ pub fn find(reader: &PolicyReader, read: &[PolicyVersions]) -> Vec<PolicyChange>
         let names = || diff::zip_entries(Some(&change.before), Some(&change.after)).map(|(name, ..)| &**name);
         let is_only_a_document = || governed_type(&change.type_name).is_some() && names().any(is_read);
         let is_granting = rows.is_empty() && rule.is_granting(change) && !is_only_a_document();
-        if change.action == Action::Delete && !(is_granting && may_restrict(&change.type_name))
-            || !is_granting && arguments_mean_something_else(&change.type_name)
+        if change.action == Action::Delete && !(is_granting && type_may_deny(&change.type_name))
+            || !is_granting && rule.has_other_words(change)
         {
             continue;
         }
@@ -92,6 +96,14 @@ impl<'a> WordRule<'a> {
             || path_to_kind(&change.type_name).is_some_and(kind)
     }
 
+    fn has_other_words(&mut self, change: &'a Change) -> bool {
+        let name = &*change.type_name;
+        *self
+            .exempt
+            .entry(name)
+            .or_insert_with(|| arguments_mean_something_else(name) || about_type(Mode::Managed, name).lives_in_state())
+    }
+
     /// The values that come and go in the arguments that count. None if none of them may give access.
     fn differences(
         &mut self,
@@ -123,8 +135,8 @@ impl<'a> WordRule<'a> {
                 !gained.is_empty() || !lost.is_empty() || change.before.entries().is_empty() || change.action.removes()
             }
             false => {
-                gained.iter().any(|field| !may_restrict(&field.name) && field.values.iter().any(gives))
-                    || lost.iter().any(|field| may_restrict(&field.name))
+                gained.iter().any(|field| !denies(&field.name) && field.values.iter().any(gives))
+                    || lost.iter().any(|field| denies(&field.name))
             }
         };
         let edit = match change.action {
