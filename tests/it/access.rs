@@ -78,3 +78,17 @@ fn a_statement_that_goes_from_a_managed_to_an_inline_policy_is_moved() {
     assert!(all.iter().all(|one| one["may_grant"] == false), "{all:#?}");
     assert!(all.iter().any(|one| one["statements"][0]["edit"] == "moved_here"), "{all:#?}");
 }
+
+#[test]
+fn only_the_real_gains_of_a_refactoring_trip() {
+    let all = policies("faults/refactoring-reads-as-grant");
+    let tripping = all.iter().filter(|one| one["may_grant"] == true).map(|one| one["text"].as_str().unwrap());
+    assert_eq!(
+        tripping.collect::<Vec<_>>(),
+        [
+            "Role ci can be assumed without MFA (aws_iam_role.ci)",
+            "app now has CREATE on database postgres, object_type schema, schema public (postgresql_grant.app)",
+            "Vault role app may now update on secret/app/* (vault_policy.app)",
+        ]
+    );
+}

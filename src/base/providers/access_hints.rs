@@ -101,7 +101,7 @@ pub fn argument_may_grant(argument: &str) -> bool {
             "network internet global google proxy private_link cool remote entropy bucket_level sts_access kms_access s3_access \
              unix posix inbound cluster_members static_members public_acls? public_access private_access web_acl kerberos \
              service_principal$ enforce_admins email emails alerts ip_assignment instance_assignment vpc_access port_access \
-             last_access contact_roles notify send_to exempted_members scheduling firewall scope_access",
+             last_access contact_roles notify send_to exempted_members scheduling firewall scope_access (?:file|directory)_permission",
         )
     });
     GRANTING.is_match(argument) && !OTHER.is_match(argument)

@@ -1,9 +1,10 @@
 //! Reads each policy of a plan as it was, and as it will be by each kind of foresight.
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 
 use super::following::Following;
-use super::holder::PolicySide;
+use super::holder::{Clause, PolicySide};
+use super::holdings::SharedPart;
 use super::read::ObjectReader;
 use super::values::{Foresight, ValueReader};
 use crate::base::address::Mode;
@@ -87,7 +88,16 @@ impl<'a> PolicyReader<'a> {
         let of_half = |half: std::ops::Range<usize>| half.flat_map(|at| self.of_change(ChangeId(at))).collect();
         let mut all: Vec<PolicyVersions> = threads::joined(threads::halves(self.report.changes.len(), of_half));
         if !self.access.successors.is_empty() {
-            let clauses = all.iter().flat_map(|one| &one.new_side(Foresight::Shown).clauses);
+            // A mirror of a document that the apply rewrites still has the old statements.
+            let (written, others): (Vec<_>, Vec<_>) =
+                all.iter().partition(|one| one.is_written(self.report, Foresight::Shown));
+            let rewritten: HashSet<_> =
+                written.iter().flat_map(|one| one.old.holdings()).filter_map(SharedPart::of).collect();
+            let stays = |clause: &&Clause| {
+                !clause.holdings.iter().filter_map(SharedPart::of).any(|part| rewritten.contains(&part))
+            };
+            let kept = others.iter().flat_map(|one| &one.new_side(Foresight::Shown).clauses).filter(stays);
+            let clauses = written.iter().flat_map(|one| &one.new_side(Foresight::Shown).clauses).chain(kept);
             self.following.restrict(clauses.filter_map(|clause| clause.written.as_ref()));
         }
         for one in &mut all {
