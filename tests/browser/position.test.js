@@ -199,7 +199,7 @@ test("the count of shown entries holds after a link under a filter, and after Ba
 test("a second link to one value takes the focus along", async (t) => {
   const page = await open(t, "aws-replace-cascade");
   const links = page.locator(`pre a[href="#${SUBNET}:id"]:visible`);
-  for (const link of [links.first(), links.last()]) {
+  for (const link of [links.last(), links.first()]) {
     await link.focus();
     await page.keyboard.press("Enter");
     await staysInView(byId(page, `${SUBNET}:id`));
