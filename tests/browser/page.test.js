@@ -101,7 +101,7 @@ test("awkward text stays text, through search and links", async (t) => {
 test("the policy lets no other script run", async (t) => {
   const edit = (page) => page.replace("</body>", "<script>document.title = 'ran'</script></body>");
   const page = await open(t, "awkward-text", { edit });
-  assert.match(await page.title(), /^Plan: /);
+  assert.match(await page.title(), /to create/);
   assert.ok(await page.getByRole("searchbox").isVisible());
 });
 

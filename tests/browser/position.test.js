@@ -40,6 +40,8 @@ for (const viewport of [{ width: 1280, height: 800 }, PHONE]) {
     assert.equal((await shown(page))[0], "terraform_data.one/999");
     await staysInView(heading(page, "terraform_data.one/999"));
     await staysInView(byId(page, "terraform_data.one/999").locator("pre"));
+    await clickInPlace(page.locator(".filters input[value=update]"));
+    await staysInView(heading(page, "terraform_data.one/999"));
   });
 
   test(`/ and Esc return to the entry and the link that had the focus, at ${viewport.width} px`, async (t) => {

@@ -9,7 +9,7 @@ use super::graph::{Arrow, Picture};
 const HEIGHT: usize = 3 * LINE_HEIGHT + 8;
 pub const LINE_HEIGHT: usize = 15;
 pub const PADDING: usize = 10;
-const ROW_GAP: usize = 14;
+const ROW_GAP: usize = 18;
 const GUTTER: usize = 48;
 /// Leaves room for an edge that comes back to the first column or runs above the first row.
 const MARGIN: usize = 16;
@@ -111,7 +111,7 @@ impl Grid {
             let lane_x = start_x + 9 + 7 * lanes[&edge.from];
             let detour = match is_open {
                 true => String::new(),
-                false => format!("V{}H{}", self.top(to.row) - ROW_GAP + 3 + 4 * (edge.from % 3), end_x - 10),
+                false => format!("V{}H{}", self.top(to.row) + 5 - ROW_GAP + 4 * (edge.from % 3), end_x - 10),
             };
             format!("M{start_x} {start_y}H{lane_x}{detour}V{end_y}H{end_x}m-5 -4l5 4l-5 4")
         };

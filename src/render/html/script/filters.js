@@ -173,7 +173,11 @@ function setUpFilters(section, bookmark) {
     linked = [];
     bookmark.keep(apply);
   });
-  nothing.querySelector("button")?.addEventListener("click", () => bookmark.keep(() => set(NO_FILTER)));
+  nothing.querySelector("button")?.addEventListener("click", () => {
+    bookmark.note();
+    set(NO_FILTER);
+    bookmark.restore();
+  });
 
   /** @type {Element | null} what had the focus before the search */
   let focused = null;

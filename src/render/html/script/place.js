@@ -73,9 +73,11 @@ function createBookmark(section) {
   /** @type {Place | undefined} where the page was put last */
   let left;
 
+  const isUnmoved = () => left !== undefined && Math.abs(topOf(left.element) - left.top) < 2;
+
   /** Notes the place. If the reader has not moved since the last change, the place from before that still holds. */
   function note() {
-    if (left && Math.abs(topOf(left.element) - left.top) < 2) return wanted;
+    if (isUnmoved()) return wanted;
     const entry = entryBeingRead(section) ?? section;
     const lines = entry.matches(".entry[open]") && topOf(entry) < belowToolbar() ? entry.querySelector("pre")?.children : [];
     const line = firstInWindow([...(lines ?? [])].filter((it) => !it.matches(".full, .brief")));
@@ -114,6 +116,7 @@ function createBookmark(section) {
     go(nearest ? { element: nearest, top: heading } : { element: section, top: 0 });
   }
 
+  addEventListener("click", (event) => closest(event, "a[href]") && (left = undefined));
   // The reader has the last word.
   for (const type of ["wheel", "touchstart", "pointerdown", "keydown"]) {
     addEventListener(type, () => cancelAnimationFrame(nextScroll), { capture: true, passive: true });
@@ -125,9 +128,12 @@ function createBookmark(section) {
     goToStart: () => go({ element: section, top: 0 }),
     /** @param {() => void} change */
     keep(change) {
+      // The top of a search's results stays, and the place from before the search is kept for its end.
+      const start = left?.element === section && isUnmoved() ? left : undefined;
       note();
       change();
-      restore();
+      if (start) go(start);
+      else restore();
     },
   };
 }
