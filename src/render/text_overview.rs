@@ -166,7 +166,8 @@ pub fn totals(report: &Report, layout: &mut Layout) {
     let has_drift = report.records_drift();
     if has_changes || report.explained && (!report.is_empty() || has_drift) {
         layout.blank();
-        words::compared_with(report).iter().for_each(|base| layout.sentence_line("", Role::Comment, base));
+        let base = words::compared_with(report);
+        layout.only(Shown::Full, |layout| base.iter().for_each(|base| layout.sentence_line("", Role::Comment, base)));
         layout.prose(&[(Role::Strong, "Plan:"), (Role::Plain, " "), (Role::Plain, &words::totals(report))]);
         words::outlook(&report.summary).iter().for_each(|outlook| layout.prose(&[(Role::Plain, outlook)]));
     } else if report.is_empty() && !report.errored && !has_drift {

@@ -57,7 +57,11 @@ pub fn overview<'a>(row: &'a StackRow<'a>, room: &Room) -> Vec<OverviewSection<'
     let report = row.report;
     let mut by_topic: BTreeMap<Topic, (Vec<&Finding>, Vec<Explanation>)> = BTreeMap::new();
     for finding in &report.findings {
-        if let Some(topic) = topic_of(report, finding) {
+        let only_follows =
+            matches!(finding.observation, Observation::Policy(at) if report.policies[at].only_follows_replacement);
+        if only_follows && finding.kind == FindingKind::Policy && !room.is_all() {
+            continue;
+        } else if let Some(topic) = topic_of(report, finding) {
             by_topic.entry(topic).or_default().0.push(finding);
         }
     }
@@ -67,9 +71,11 @@ pub fn overview<'a>(row: &'a StackRow<'a>, room: &Room) -> Vec<OverviewSection<'
         }
     }
     let changes = words::changes(report, room);
+    let following = if room.is_all() { None } else { words::following_policies(report) };
     let others = [
         (Topic::HowPlanned, words::how_planned(report)),
         (Topic::Losses, changes.losses),
+        (Topic::Access, Vec::from_iter(following.map(Explanation::from))),
         (Topic::OtherChanges, changes.others),
         (Topic::Outside, changes.outside),
         (Topic::NotChecked, changes.untraced),

@@ -334,7 +334,7 @@ fn in_checkout(top: &Path) -> assert_cmd::Command {
 fn a_revision_is_compared_from_its_merge_base() {
     let (repository, plan) = (repository(), testdata(CASE).join("plan.json"));
     let top = repository.path();
-    let (text, _) = outcome(in_checkout(top).arg(&plan).args(["--base", "main", "--summary"]), 0);
+    let (text, _) = outcome(in_checkout(top).arg(&plan).args(["--base", "main", "--summary", "--full"]), 0);
     assert!(text.contains("differ from main (") && text.contains("\"web:2.4.0\" (terraform.tfvars:1)"), "{text}");
     assert_eq!(git(top, &["status", "--porcelain"]), "");
 

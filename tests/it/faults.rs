@@ -20,7 +20,7 @@ fn a_change_within_an_unknown_value_is_shown() {
     let calm = ["stay the same", "will not change", "change nothing", "same content"];
     reads("edited-file-called-unchanged", &["- echo hello", "+ rm -r data", "# will change"], &calm);
     reads("literal-turned-unknown-called-unchanged", &[r#"Effect = "Deny" -> "Allow""#], &calm);
-    reads("renamed-role-hidden-in-policy", &["gains Resource arn:aws:iam::123456789012:role/admin"], &calm);
+    reads("renamed-role-hidden-in-policy", &["now allows iam:PassRole on role/admin"], &calm);
     reads("swapped-fn-if-called-same-content", &["Fn::If", r#"~ "Allow" # moved from index 2 to 1"#], &calm);
     reads("published-version-may-stay", &["version # expected to change (a new version)"], &["needless"]);
 }

@@ -85,6 +85,15 @@ pub fn short_resource<'a>(resource: &'a str, mut actions: impl Iterator<Item = &
     rest.filter(|_| actions.all(|action| action.starts_with("iam:"))).map_or(resource, |(_, name)| name)
 }
 
+/// `...:log-group:b`, for an ARN that follows one with the same service, region and account.
+pub fn after_like_resource(previous: &str, resource: &str) -> String {
+    let place = resource.match_indices(':').nth(4).map(|(end, _)| &resource[..=end]);
+    match place.filter(|place| place.starts_with("arn:") && previous.starts_with(place)) {
+        Some(place) => format!("...:{}", &resource[place.len()..]),
+        None => resource.into(),
+    }
+}
+
 /// The name in the ARN or URL of a holder.
 pub fn short_name(name: &str) -> &str {
     let is_qualified = name.starts_with("arn:") || name.starts_with("http");

@@ -38,7 +38,7 @@ pub use failures::failure;
 pub use findings::{as_culprit, finding};
 pub use forecasts::{forces_but_stays, forecast, outcome, outlook, reason};
 pub use notes::{Remark, note, notes_in_diff};
-pub use policies::{gains, policy};
+pub use policies::{following_policies, gains, policy};
 pub use rules::{changed_rules, failed_gates, rules_alert, waived, waiver_reason};
 pub use safeguards::told_once;
 pub use side_effects::{side_effects, unmanaged_losses};

@@ -1,7 +1,8 @@
 //! Who may now do what, or why we cannot tell.
 
+use super::edits::lines;
 use crate::base::providers::access_rows::HolderClass;
-use crate::base::providers::policy::{PolicyField, asks_for_mfa, is_anyone, short_name, short_resource};
+use crate::base::providers::policy::{PolicyField, after_like_resource, asks_for_mfa, is_anyone, short_name, short_resource};
 use crate::base::text::counted;
 use crate::input::plan::Owner;
 use crate::redact::sentence::{Phrase, Sentence};
@@ -47,11 +48,27 @@ pub fn policy(report: &Report, policy: &PolicyChange) -> Sentence {
             Sentence::of(noun).then(holders(&policy.holders, noun.is_empty())).words(verdict)
         }
     };
-    if policy.holders.iter().any(|holder| holder.name.text() == &**address) {
-        text
-    } else {
-        text.words(" (").code(address).words(")")
+    let is_named = policy.holders.iter().any(|holder| holder.name.text() == &**address);
+    let resource = if is_named { Sentence::default() } else { Sentence::of_code(address) };
+    let lines = report.blame.iter().map(|blame| {
+        let edits = blame.edits_of(Owner::Change(policy.change)).filter(|(_, share)| share.alters_policy);
+        lines(blame, edits.map(|(edit, _)| edit))
+    });
+    match Sentence::joined([resource].into_iter().chain(lines).filter(|part| !part.is_empty()), ", ") {
+        place if place.is_empty() => text,
+        place => text.words(" (").then(place).words(")"),
     }
+}
+
+/// One line for all the policies that only name a replaced object by its new identifier.
+pub fn following_policies(report: &Report) -> Option<Sentence> {
+    let following =
+        report.policies.iter().filter(|policy| policy.only_follows_replacement && report.lists_policy(policy));
+    Some(Sentence::of(match following.filter(|policy| !policy.may_grant).count() {
+        0 => return None,
+        1 => "1 policy follows a replaced object to its new identifier, and allows nothing new".into(),
+        count => format!("{count} policies follow a replaced object to its new identifier, and allow nothing new"),
+    }))
 }
 
 /// A few more lines: the other gains, or else the statements that differ.
@@ -285,13 +302,16 @@ fn request(statement: &Statement) -> Sentence {
 fn listed(statement: &Statement, aspect: PolicyField, lead: &str) -> Sentence {
     let actions =
         || statement.of(PolicyField::Action).flat_map(StatementField::worst_first).map(|action| action.text());
-    let mut all = Vec::new();
+    let (mut all, mut previous) = (Vec::new(), "");
     for field in statement.of(aspect) {
         // The core group of Kubernetes' API has no name.
         for value in field.worst_first().into_iter().filter(|value| value.text() != "\"\"") {
             let text = match aspect {
                 PolicyField::Principal => principal(value.text()),
-                PolicyField::Resource => Sentence::of_code(short_resource(value.text(), actions())),
+                PolicyField::Resource => {
+                    let shown = short_resource(value.text(), actions());
+                    Sentence::of_code(after_like_resource(std::mem::replace(&mut previous, shown), shown))
+                }
                 // `Get` alone does not say whether it is for keys or for secrets.
                 _ if let Some(kind) =
                     field.name.strip_suffix("_permissions").filter(|_| !value.text().contains('/')) =>

@@ -159,7 +159,7 @@ impl<'a> LossForest<'a> {
             let mut is_listed = depth.is_none();
             match depth {
                 None => {}
-                Some(_) if is_attachment && !must_stand && remarks.is_empty() && room.named < usize::MAX => {
+                Some(_) if is_attachment && !must_stand && remarks.is_empty() && !room.is_all() => {
                     found.attachments.extend(&ids)
                 }
                 Some(_) if *lines_left == 0 && !must_stand => found.unlisted.extend(&ids),

@@ -42,9 +42,9 @@ pub fn notes(cause: &Cause) -> Sentence {
             if cause.edits.len() > values.len() && values.iter().all(|it| !it.path.is_empty()) =>
         {
             let paths = Sentence::list(values.iter().map(|value| Sentence::of_code(&value.path)));
-            Some(Sentence::of("this undoes a change to ").then(paths).words(" that was made outside Terraform"))
+            Some(paths.words(" was changed outside Terraform"))
         }
-        Note::UndoesDrift { deleted: false, .. } => Some(Sentence::of("this undoes a change made outside Terraform")),
+        Note::UndoesDrift { deleted: false, .. } => Some(Sentence::of("undoes a change made outside Terraform")),
         _ if one.has_own_section() => None,
         _ => Some(note(one).text),
     };

@@ -29,7 +29,7 @@ pub fn entries(report: &Report, all: &[ChangeId], room: &Room) -> Vec<Explanatio
     let lists = [
         ("New: ", [more, &created].concat()),
         ("Imported: ", such(&|change| change.import.is_some())),
-        ("No longer managed, but not destroyed: ", such(&|change| change.action == Action::Forget)),
+        ("Kept, but no longer managed: ", such(&|change| change.action == Action::Forget)),
         ("With an action that we do not know: ", such(&|change| matches!(change.action, Action::Other(_)))),
     ];
     for (lead, ids) in lists.iter().filter(|(_, ids)| !ids.is_empty()) {

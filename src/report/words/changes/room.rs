@@ -12,8 +12,12 @@ pub struct Room {
 }
 
 impl Room {
-    pub const USUAL: Room = Room { followers: 10, edits: 8, named: 3 };
+    pub const USUAL: Room = Room { followers: 10, edits: 6, named: 3 };
     pub const ALL: Room = Room { followers: usize::MAX, edits: usize::MAX, named: usize::MAX };
+
+    pub fn is_all(&self) -> bool {
+        self.named == usize::MAX
+    }
 
     pub fn of(is_full: bool) -> Room {
         if is_full { Room::ALL } else { Room::USUAL }

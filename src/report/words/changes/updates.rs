@@ -154,13 +154,12 @@ fn followers(report: &Report, following: &[(ChangeId, &Cause)], room: &Room) -> 
         let text =
             addresses(report, &ids, room.named).words(if ids.len() == 1 { " is updated" } else { " are updated" });
         let roots = addresses(report, &Vec::from_iter(roots), room.named);
-        match origin {
+        Explanation::from(match origin {
             Some((_, true)) => text.words(" because of ").then(roots),
             Some((_, false)) => text.words(", probably because of ").then(roots),
-            None => text.words("; we could not trace why"),
-        }
-        .then(behind(report, &ids))
-        .into()
+            None if ids.iter().all(|id| report.causes.get(*id).is_some_and(Cause::is_fully_traced)) => text.then(behind(report, &ids)),
+            None => text.words("; we could not trace why").then(behind(report, &ids)),
+        })
     };
     if by_origin.len() > room.named {
         let ids: Vec<ChangeId> = following.iter().map(|(id, _)| *id).collect();
