@@ -59,7 +59,7 @@ fn the_sections_stand_by_harm() {
     let run = Run::new(&reports, false);
     let topics: Vec<_> =
         overview(&run.rows[0], &super::words::Room::USUAL).iter().map(|section| section.topic).collect();
-    assert_eq!(topics[..2], [Topic::Losses, Topic::Openings]);
+    assert_eq!(topics[..2], [Topic::Losses, Topic::Access]);
 }
 
 #[test]

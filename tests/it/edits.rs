@@ -409,7 +409,7 @@ fn an_opening_names_the_one_line_that_makes_it() {
     let base = base_of("aws-day-two");
     for format in ["text", "markdown", "html"] {
         let text = compared("aws-day-two", &base, &["--summary", "--format", format]);
-        let (_, section) = text.split_once("Open to the internet").unwrap();
+        let (_, section) = text.split_once("Access").unwrap();
         let (_, lines) = section.split_once("0.0.0.0/0").unwrap();
         assert!(
             lines.split(')').next().unwrap().matches("main.tf:").eq(["main.tf:"]) && lines.contains("main.tf:12"),

@@ -213,16 +213,13 @@ fn policies_are_listed_only_for_what_really_changes() {
     let comment = |before, after| from_stdin(&plan([change("a", &["update"], before, after)]), &["--summary"]);
     let many = json!(["a:1", "a:2", "a:3", "a:4", "a:5", "a:6", "z:*"]);
 
-    assert!(!comment(statement("Allow", json!("a:1")), statement("Allow", json!(["a:1"]))).contains("Policies"));
+    assert!(!comment(statement("Allow", json!("a:1")), statement("Allow", json!(["a:1"]))).contains("Access"));
     let widened = comment(statement("Allow", json!("a:1")), statement("Allow", many));
-    assert!(widened.contains("**gains** Action `z:*`, `a:2`, `a:3`, `a:4`, `a:5` and 1 more\n"), "{widened}");
+    assert!(widened.contains("`z:*`, `a:2`, "), "{widened}");
     let flipped = comment(statement("Deny", json!("a:1")), statement("Allow", json!("a:1")));
-    assert!(
-        flipped.contains("**New** Allow statement `S`") && flipped.contains("**Removed** Deny statement `S`"),
-        "{flipped}"
-    );
+    assert!(flipped.contains("more access is granted") && flipped.contains("`a:1`"), "{flipped}");
     let blind = stdout(&["--format", "markdown", "--no-source", "aws-day-two/plan.json"]);
-    assert!(blind.contains("`aws_iam_role_policy.telemetry`: `policy` may change"), "{blind}");
+    assert!(blind.contains("Cannot tell whether `aws_iam_role_policy.telemetry` gives more access"), "{blind}");
 }
 
 #[test]

@@ -4,6 +4,7 @@ use std::mem::discriminant;
 
 use super::edits::opening_lines;
 use super::explanation::Explanation;
+use crate::base::providers::conventions::holds_policy;
 use crate::explain::exposure::{Exposure, OpenedDoor, Opening};
 use crate::redact::Label;
 use crate::redact::sentence::Sentence;
@@ -83,6 +84,9 @@ fn door(door: &OpenedDoor) -> Sentence {
         },
         OpenedDoor::UnknownPorts => Sentence::of("ports that are unknown or sensitive"),
         OpenedDoor::Public(_, value) if value.is_empty() => Sentence::of("its endpoint"),
+        OpenedDoor::Public(argument, value) if holds_policy(argument) || *argument == "action" => {
+            Sentence::of("anyone has ").code(value)
+        }
         OpenedDoor::Public(argument, value) => Sentence::of_code(format!("{argument} = {value}")),
         OpenedDoor::Safeguard(argument) => Sentence::of_code(argument),
     }

@@ -2,7 +2,9 @@
 
 use super::edits::lines;
 use crate::base::providers::access_rows::HolderClass;
-use crate::base::providers::policy::{PolicyField, after_like_resource, asks_for_mfa, is_anyone, short_name, short_resource};
+use crate::base::providers::policy::{
+    PolicyField, after_like_resource, asks_for_mfa, is_anyone, short_name, short_resource,
+};
 use crate::base::text::counted;
 use crate::input::plan::Owner;
 use crate::redact::sentence::{Phrase, Sentence};

@@ -53,7 +53,7 @@ pub fn entries(report: &Report, ids: &[ChangeId], room: &Room) -> Vec<Explanatio
     let (mut entries, mut lines) = (Vec::new(), 0);
     for group in &groups {
         let is_last = entries.len() + 1 == groups.len();
-        if lines >= room.edits && !is_last {
+        if lines >= room.edits && groups.len() > room.edits && !is_last {
             break;
         }
         let entry = entry(report, group, room);
@@ -157,7 +157,9 @@ fn followers(report: &Report, following: &[(ChangeId, &Cause)], room: &Room) -> 
         Explanation::from(match origin {
             Some((_, true)) => text.words(" because of ").then(roots),
             Some((_, false)) => text.words(", probably because of ").then(roots),
-            None if ids.iter().all(|id| report.causes.get(*id).is_some_and(Cause::is_fully_traced)) => text.then(behind(report, &ids)),
+            None if ids.iter().all(|id| report.causes.get(*id).is_some_and(Cause::is_fully_traced)) => {
+                text.then(behind(report, &ids))
+            }
             None => text.words("; we could not trace why").then(behind(report, &ids)),
         })
     };
