@@ -8,6 +8,7 @@ use foldhash::HashMap;
 use foldhash::quality::{FixedState, RandomState};
 
 use super::change::{Change, StandIn};
+use super::grouping::{MIN_GROUP, grouped};
 use super::model::Report;
 use super::words;
 use crate::base::address::without_keys;
@@ -16,9 +17,6 @@ use crate::explain::trace::{Source, Unknown};
 use crate::input::plan::{Action, Owner};
 use crate::redact::Redacted;
 use crate::report::diff::{self, CollectionKind, Diff, DiffAction, DiffNode, DiffSide, HoleFilling, MemberDiff, Style};
-
-/// Fewer are shown one by one.
-pub const MIN_GROUP: usize = 3;
 
 /// Changes with the same diff, or one that has a diff of its own.
 #[derive(Debug)]
@@ -175,19 +173,6 @@ fn source_hashes<'a>(unknowns: &'a [Unknown]) -> Vec<u64> {
         _ => *long_lists.entry(ByAddress(sources)).or_insert_with(|| of_list(sources)),
     };
     unknowns.iter().map(|unknown| &*unknown.origin.sources).map(of_unknown).collect()
-}
-
-/// The positions of equal keys, in the order of the first of each. A position without a key stands alone.
-pub(super) fn grouped<K: Hash + Eq>(keys: &[Option<K>]) -> Vec<Vec<usize>> {
-    let (mut groups, mut by_key) = (Vec::new(), HashMap::default());
-    for (position, key) in keys.iter().enumerate() {
-        let at = key.as_ref().map_or(groups.len(), |key| *by_key.entry(key).or_insert(groups.len()));
-        if at == groups.len() {
-            groups.push(Vec::new());
-        }
-        groups[at].push(position);
-    }
-    groups
 }
 
 impl AlikeChanges<'_> {

@@ -7,9 +7,9 @@ use std::mem::discriminant;
 use foldhash::HashMap;
 use foldhash::quality::FixedState;
 
-use super::alike::{MIN_GROUP, grouped};
 use super::change::Change;
 use super::finding::{Finding, FindingKind, Observation};
+use super::grouping::{MIN_GROUP, grouped};
 use super::limits::MAX_MODELS;
 use super::model::Report;
 use super::run::{Run, StackRow, ranking_findings};

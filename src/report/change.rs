@@ -114,7 +114,7 @@ pub struct Check {
 
 impl Change {
     pub fn loses_data(&self) -> bool {
-        matches!(self.stored_data, Some(StoredData::Deleted | StoredData::Snapshotted | StoredData::Likely))
+        self.stored_data.is_some_and(|data| data != StoredData::BlocksDelete)
     }
 
     /// Its address, and which deposed object it is if it is one.

@@ -56,6 +56,8 @@ pub struct OverviewSection<'a> {
 pub fn overview<'a>(row: &'a StackRow<'a>, room: &Room) -> Vec<OverviewSection<'a>> {
     let report = row.report;
     let mut by_topic: BTreeMap<Topic, (Vec<&Finding>, Vec<Explanation>)> = BTreeMap::new();
+    // That several stacks have this plan is an alert without a finding.
+    by_topic.entry(Topic::Alerts).or_default();
     for finding in &report.findings {
         let only_follows =
             matches!(finding.observation, Observation::Policy(at) if report.policies[at].only_follows_replacement);
@@ -156,16 +158,16 @@ impl OverviewSection<'_> {
             Topic::Losses if actions.replacements == 0 => "Destroyed",
             Topic::Losses if actions.destroys == 0 => "Replaced (destroyed and created again)",
             Topic::Losses => "Destroyed, or replaced (destroyed and created again)",
-            Topic::UnmanagedLosses => "Not managed by Terraform",
+            Topic::UnmanagedLosses => "Also removed, though Terraform does not manage it",
             Topic::LostSafeguards => "Safeguards that do not hold",
             Topic::Access => "Access",
             Topic::Actions => "Actions that will run",
             Topic::RemovedAgain => "Created again, but not for long",
             Topic::OtherChanges if self.follows_harm => "Other changes",
             Topic::OtherChanges => "Changes",
-            Topic::Outside => "Not from this change",
+            Topic::Outside => "Not from this pull request",
             Topic::NotChecked => "Not checked",
-            Topic::DependsOnCosts => "Why so much is unknown",
+            Topic::DependsOnCosts => "Why some values are known only after apply",
             Topic::Alerts | Topic::PartialPlan | Topic::HowPlanned | Topic::Moves | Topic::Notices => "",
         }
     }

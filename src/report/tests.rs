@@ -36,7 +36,7 @@ fn a_change_that_no_edit_causes_is_a_finding_only_with_a_base() {
     let is_outside = |report: &Report| report.findings.iter().any(|finding| finding.may_be(FindingKind::Outside));
     assert!(!is_outside(&opened_and_replaced().report()));
     let report = opened_and_replaced().edited("main.tf", "10.0.0.0/8", "0.0.0.0/0").report();
-    assert!(listed(&report).contains(&"Outside: terraform_data.job (also planned without this change)".into()));
+    assert!(listed(&report).contains(&"Outside: terraform_data.job (also planned without this pull request)".into()));
     assert!(listed(&report)[1].ends_with("from 0.0.0.0/0 (main.tf:3)."), "{:?}", listed(&report));
 }
 

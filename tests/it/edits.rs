@@ -176,7 +176,7 @@ fn a_refactoring_is_told_from_the_edit_or_the_outside_cause_beside_it() {
     assert_eq!(blamed(case, &base), expected);
     let text = compared(case, &base, &["--summary", "--full"]);
     assert!(text.contains("terraform_data.counted[0], terraform_data.new_name: input 1 -> 2 (main.tf:9)"), "{text}");
-    assert!(text.contains("node[1] is destroyed: the index is beyond the new count (renames.tf:29)"), "{text}");
+    assert!(text.contains("node[1] is destroyed: count is now lower (renames.tf:29)"), "{text}");
     assert!(text.contains("no effect on this plan: code/notes.md:1\n"), "{text}");
     let why = stdout(&["why", "local.flavour", &format!("{case}/plan.json"), "--source", &format!("{case}/config")]);
     assert!(why.contains("may matter in another way"), "{why}");
@@ -203,7 +203,7 @@ fn an_edit_only_sets_a_value_in_what_the_base_creates_too() {
     base.edit("main.tf", "terraform_data.one.output", "\"other\"");
     let text = compared("two-resources", &base, &["--summary"]);
     assert!(
-        text.contains("Not from this change:\n  * New: terraform_data.one, terraform_data.two (also planned"),
+        text.contains("Not from this pull request:\n  * New: terraform_data.one, terraform_data.two (also planned"),
         "{text}"
     );
 }
@@ -220,8 +220,8 @@ fn a_backend_that_names_another_state_is_behind_what_nothing_else_explains() {
     assert_eq!(blamed("two-resources", &with_backend("two-resources")), expected);
     // This state holds objects, so it may be the old one in a new place.
     let text = compared(CASE, &with_backend(CASE), &[]);
-    assert!(text.contains("# (from backend.tf, old line 2; there may be more)"), "{text}");
-    assert!(text.contains("a new result of data.external.image") && !text.contains("also planned"), "{text}");
+    assert!(text.contains("# (from backend.tf, old line 2; there may be other causes)"), "{text}");
+    assert!(text.contains("data.external.image, whose result is new") && !text.contains("also planned"), "{text}");
 }
 
 #[test]
@@ -246,7 +246,7 @@ fn a_base_that_cannot_be_compared_blames_nobody_and_fails_the_gate() {
         [&format!("{CASE}/plan.json"), "--source", &format!("{CASE}/config"), "--fail-on", "outside", "--base"];
     let (text, errors) = outcome(explain().args(arguments).arg(base.dir.path()), 3);
     assert!(errors.contains("its main.tf:15 does not parse") && errors.contains("cannot be checked"), "{errors}");
-    assert!(!text.contains("Not from this change") && !errors.contains("CANARY"), "{text}");
+    assert!(!text.contains("Not from this pull request") && !errors.contains("CANARY"), "{text}");
     let (_, errors) = outcome(explain().args(arguments).arg("functions"), 1);
     assert!(errors.contains("holds no .tf file"), "{errors}");
 }
@@ -259,7 +259,7 @@ fn every_view_names_the_lines() {
     insta::assert_snapshot!("markdown", name(compared(CASE, &base, &["--summary", "--format", "markdown"])));
     assert!(compared(CASE, &base, &[]).contains("node[0] must be replaced\n  # (from main.tf:66)\n"));
     let page = compared(CASE, &base, &["--format", "html"]);
-    assert!(page.contains("(<code>main.tf:66</code>)") && page.contains("Not from this change"));
+    assert!(page.contains("(<code>main.tf:66</code>)") && page.contains("Not from this pull request"));
 }
 
 #[test]
@@ -292,10 +292,10 @@ fn why_does_not_clear_a_line_that_it_cannot_follow() {
     let why = |case: &str, question| {
         stdout(&["why", question, &format!("{case}/plan.json"), "--source", &format!("{case}/config")])
     };
-    assert!(why("edits-indirect", "main.tf:2").starts_with("main.tf:2 gives no change a value, but may matter"));
+    assert!(why("edits-indirect", "main.tf:2").starts_with("main.tf:2 sets no value in any change, but may matter"));
     assert!(why("edits-indirect", "answer.json:1").contains("terraform_data.by_command"));
     let case = "edits-refactoring";
-    assert!(why(case, "refactoring.tf:19").contains("--base tells"));
+    assert!(why(case, "refactoring.tf:19").contains("pass --base"));
     let moved = compared(case, &Scratch::of(&testdata(case).join("base")), &["why", "refactoring.tf:19"]);
     assert!(moved.contains("terraform_data.renamed_new    moved or imported"), "{moved}");
 }

@@ -22,7 +22,11 @@ fn a_change_within_an_unknown_value_is_shown() {
     reads("literal-turned-unknown-called-unchanged", &[r#"Effect = "Deny" -> "Allow""#], &calm);
     reads("renamed-role-hidden-in-policy", &["now allows iam:PassRole on role/admin"], &calm);
     reads("swapped-fn-if-called-same-content", &["Fn::If", r#"~ "Allow" # moved from index 2 to 1"#], &calm);
-    reads("published-version-may-stay", &["version # expected to change (a new version)"], &["needless"]);
+    reads(
+        "published-version-may-stay",
+        &["# expected to change, because the update makes a new version"],
+        &["needless"],
+    );
 }
 
 #[test]

@@ -64,7 +64,7 @@ fn the_headline_counts_what_is_needless_and_the_gate_names_it() {
 fn a_needless_replacement_is_never_folded() {
     let text = run("aws-deferred-policy", &[]);
     assert!(text.contains("-/+ resource \"aws_s3_bucket\" \"exports\" {"));
-    assert!(text.contains("# forces replacement, but is expected to stay the same"));
+    assert!(text.contains("# forces replacement only because it is unknown; expected to stay the same"));
     assert!(!text.contains("resource \"aws_iam_policy\" \"logging\""));
     assert!(run("aws-deferred-policy", &["--full"]).contains("resource \"aws_iam_policy\" \"logging\""));
 }

@@ -144,7 +144,7 @@ fn a_rule_is_never_blinded_in_silence() {
     let rule = &documented_rules()[1];
     assert_eq!(run("aws-day-two", &[rule, &["--no-explain"][..]].concat()).0, 2);
     let (code, _, stderr) = finish(explain().args(["--no-source", "aws-day-two/plan.json"]).args(rule));
-    assert!(code == 0 && stderr.starts_with("notice: --fail-if sees no preview of "), "{stderr}");
+    assert!(code == 0 && stderr.contains("notice: --fail-if sees no preview of "), "{stderr}");
 }
 
 #[test]

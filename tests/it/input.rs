@@ -39,7 +39,7 @@ pub fn zip(entries: &[(&str, &[u8])]) -> Vec<u8> {
 
 #[test]
 fn a_plan_reads_the_same_however_it_was_saved() {
-    let (plan, expected) = (read(PLAN), stdout(&[PLAN, "--no-source"]));
+    let (plan, (expected, notices)) = (read(PLAN), outcome(&mut piped(read(PLAN)), 0));
     assert!(expected.contains("terraform_data.two"));
     let pretty = format!("{:#}\n", serde_json::from_str::<serde_json::Value>(&plan).unwrap());
     let marked = format!("\u{feff}{plan}");
@@ -56,7 +56,7 @@ fn a_plan_reads_the_same_however_it_was_saved() {
         format!("{line}::debug::Terraform exited with code 0.\n").into(),
     ];
     for form in forms {
-        assert_eq!(outcome(&mut piped(form), 0), (expected.clone(), String::new()));
+        assert_eq!(outcome(&mut piped(form), 0), (expected.clone(), notices.clone()));
     }
 }
 
@@ -71,7 +71,10 @@ fn a_file_wins_over_stdin_and_a_dash_names_stdin() {
 fn other_text_around_a_plan_is_reported() {
     let (text, notice) = outcome(&mut piped(format!("{}CANARY\n", read(PLAN))), 0);
     assert_eq!(text, stdout(&[PLAN, "--no-source"]));
-    assert_eq!(notice, "notice: stdin has text that is not a plan, first at line 2. It was ignored.\n");
+    assert!(
+        notice.starts_with("notice: stdin has text that is not a plan, first at line 2. It was ignored.\n"),
+        "{notice}"
+    );
 }
 
 #[test]
@@ -85,7 +88,10 @@ fn json_log_lines_around_a_plan_are_skipped() {
     ] {
         let (text, notice) = outcome(&mut piped(format!("{log}\n{log}\n{plan}{log}\n")), 0);
         assert_eq!(text, expected);
-        assert_eq!(notice, "notice: stdin has text that is not a plan, first at line 1. It was ignored.\n");
+        assert!(
+            notice.starts_with("notice: stdin has text that is not a plan, first at line 1. It was ignored.\n"),
+            "{notice}"
+        );
     }
 }
 

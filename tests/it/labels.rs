@@ -194,7 +194,7 @@ fn an_update_in_which_no_argument_differs_is_the_providers() {
     assert_eq!(each(&update["outside"], "kind"), ["provider"]);
     assert_eq!(each(&update["notes"], "kind"), ["only_provider_asks"]);
     let diff = explained(case, &["--only", "terraform_data.retyped"]);
-    assert!(diff.contains("no argument has a new value; the provider only sets output again"), "{diff}");
+    assert!(diff.contains("no argument changes; the provider asks for the update, and sets output again"), "{diff}");
 }
 
 #[test]

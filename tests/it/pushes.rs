@@ -112,12 +112,12 @@ fn the_comment_says_what_changed_since_the_last_push() {
     let first = push(None, "1", 0, KEY);
     assert!(first.contains("Planned for `1111111`") && !first.contains("Since"));
     let second = push(Some(&first), "2", 1, KEY);
-    insta::assert_snapshot!(second.split("\n**What").next().unwrap());
+    insta::assert_snapshot!(second.split("\n**Replaced").next().unwrap());
     assert_eq!(push(Some(&second), "2-again", 1, KEY), "", "the same text is not posted again");
     assert!(push(Some(&second), "2-again", 2, KEY).contains("(`2222222`): the plan makes the same changes.\n"));
     assert!(
         push(Some(&second), "2-other-secret", 2, KEY)
-            .contains("`terraform_data.webhook` (`update`, with another sensitive value)")
+            .contains("`terraform_data.webhook` (`update`, with a different sensitive value)")
     );
 
     let (posted, [stdout, _]) = run(Some(&second), Some(COMMITS[1]), &[&plan("1"), "--commit", COMMITS[0]], KEY, 0);
@@ -144,7 +144,12 @@ fn verify_passes_only_the_plan_that_the_comment_shows() {
     let edited = keyed.replace("terraform_data.cache", "terraform_data.scratch");
     for (comment, name, key, reason) in [
         (Some(&*edited), "2", KEY, "has been edited"),
-        (Some(&plain), "2-other-secret", "", "Cannot tell: terraform_data.webhook (update, with a secret)"),
+        (
+            Some(&plain),
+            "2-other-secret",
+            "",
+            "Cannot tell: terraform_data.webhook (update, with a secret that was not compared)",
+        ),
         (Some(&keyed), "2-other-secret", KEY, "Altered: terraform_data.webhook"),
         (Some(&plain), "1", "", "Dropped: terraform_data.cache"),
         (Some(&keyed), "2", "", "Give both jobs the same key"),

@@ -130,7 +130,7 @@ fn one_line_that_leaves_its_block_is_marked() {
 #[test]
 fn a_note_is_given_once_and_a_result_is_no_block() {
     assert_eq!(
-        explained("faults/forced-order-note-repeated", &["--summary", "--full"]).matches("is forced on it").count(),
+        explained("faults/forced-order-note-repeated", &["--summary"]).matches("create_before_destroy").count(),
         1
     );
     assert!(explained("faults/list-drawn-as-block", &["--full"]).contains("certificates = ["));
@@ -146,7 +146,7 @@ fn like_changes_are_shown_once_and_the_odd_one_is_kept_longest() {
     };
     let plan = json!({"format_version": "1.2", "resource_changes": Vec::from_iter((0..300).map(change))});
     let text = edited(&plan, &[]);
-    assert!(text.contains("t.n[0] and 298 others will be") && text.contains("differs from 299"), "{text}");
+    assert!(text.contains("t.n[0] and 298 others will be") && text.contains("differs from the 299"), "{text}");
     assert!(text.lines().count() < 30, "{text}");
     assert_eq!(edited(&plan, &["--full"]).matches("will be updated").count(), 300);
     assert_eq!(edited(&plan, &["--format", "html"]).matches("the same diff as").count(), 298);

@@ -32,8 +32,11 @@ fn a_provisioner_is_called_skipped_exactly_where_the_apply_did_not_run_it() {
 fn each_summary_tells_each_lost_safeguard_once() {
     for format in ["text", "markdown"] {
         let summary = run(&["--summary", "--format", format]);
+        let summary = summary.replace('`', "");
         let summary = summary.split_whitespace().collect::<Vec<_>>().join(" ");
-        for words in ["in the base", "since it is tainted; likewise for", "does not hold for the new object"] {
+        for words in
+            ["had prevent_destroy", "since it is tainted; the same goes for", "does not apply to the new object"]
+        {
             assert_eq!(summary.matches(words).count(), 1, "{words}: {summary}");
         }
     }

@@ -35,6 +35,8 @@ pub enum StoredData {
     Deleted,
     /// It is deleted, after a snapshot of it is taken.
     Snapshotted,
+    /// It is a key, without which other data cannot be read.
+    Key,
     /// Its type is only named like one that stores data.
     Likely,
     /// The delete is refused unless the object is empty.
@@ -78,6 +80,7 @@ impl Knowledge {
         match listed {
             _ if is_left_by_destroy(old) => None,
             Some(true) if must_be_empty => Some(StoredData::BlocksDelete),
+            Some(true) if type_name.ends_with("_key") => Some(StoredData::Key),
             Some(true) if takes_final_snapshot(old) => Some(StoredData::Snapshotted),
             Some(true) => Some(StoredData::Deleted),
             // A route table holds routes, in any cloud.

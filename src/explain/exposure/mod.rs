@@ -50,7 +50,9 @@ pub fn find<'a>(objects: &'a StackObjects<'a>, secrets: &Secrets) -> Vec<Exposur
         for placed in unread {
             let exposure = found.entry((placed.change, true)).or_insert_with(|| new_exposure(placed.change));
             exposure.certain = false;
-            exposure.unread.insert(placed.rule.argument);
+            if !placed.rule.is_readable() {
+                exposure.unread.insert(placed.rule.argument);
+            }
         }
     }
     found.into_values().collect()

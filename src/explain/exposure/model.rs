@@ -15,7 +15,7 @@ pub struct Exposure {
     pub certain: bool,
     /// Empty if we cannot tell.
     pub openings: Vec<Opening>,
-    /// If we cannot tell: the arguments that are unknown or sensitive.
+    /// If we cannot tell: the arguments that are unknown or sensitive. Empty if there are too many rules.
     pub unread: BTreeSet<&'static str>,
     /// Where rules go from one resource to another: how many stay, and how many are new.
     pub counts: Option<(usize, usize)>,

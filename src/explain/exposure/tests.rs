@@ -56,7 +56,7 @@ fn only_wide_public_ranges_are_the_internet() {
     assert!(opens(r#""::/0""#).ends_with("opens tcp/22 to the internet, from ::/0."));
     // The answer would tell what the secret is.
     assert_eq!(opens(r#"sensitive("0.0.0.0/0")"#), opens(r#"sensitive("10.0.0.0/8")"#));
-    assert!(opens(r#"sensitive("0.0.0.0/0")"#).starts_with("We cannot tell"));
+    assert!(opens(r#"sensitive("0.0.0.0/0")"#).starts_with("Cannot tell"));
 }
 
 #[test]
@@ -124,7 +124,7 @@ fn a_range_that_is_known_only_after_apply_is_not_checked_unless_it_is_surely_sma
             create aws_vpc_security_group_ingress_rule.a { ip_protocol = "-1", cidr_ipv4 = unknown }"#;
         told(&source, plan).concat()
     };
-    assert!(with("example_address.a.ip").starts_with("We cannot tell whether"));
+    assert!(with("example_address.a.ip").starts_with("Cannot tell whether"));
     assert_eq!(with(r#""${example_address.a.ip}/32""#), "");
 }
 

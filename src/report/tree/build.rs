@@ -13,7 +13,7 @@ use crate::base::text::counted;
 use crate::base::value::ChangeId;
 use crate::explain::causes::{Cause, CauseKind, Causes};
 use crate::redact::sentence::Sentence;
-use crate::report::alike::{MIN_GROUP, grouped};
+use crate::report::grouping::{MIN_GROUP, grouped};
 use crate::report::limits::MAX_TREE_DEPTH;
 use crate::report::words;
 use crate::report::{FindingKind, Report, Tally};

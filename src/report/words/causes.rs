@@ -76,7 +76,7 @@ fn removal(reason: &ActionReason) -> Sentence {
     match reason {
         ActionReason::NoResourceConfig => Sentence::of("no longer in the configuration"),
         ActionReason::NoModule => Sentence::of("the module instance is no longer in the configuration"),
-        ActionReason::CountIndex => said("the index is beyond the new ", "count", ""),
+        ActionReason::CountIndex => said("", "count", " is now lower"),
         ActionReason::EachKey => said("the key is no longer in ", "for_each", ""),
         ActionReason::WrongRepetition => {
             said("the key no longer fits the resource's ", "count", " or ").code("for_each")
@@ -95,8 +95,7 @@ pub fn depends_on_cost(cost: &DependsOnCost) -> Sentence {
         .code(format!("depends_on = [{}]", cost.reference))
         .at(cost.location.as_ref())
         .words(format!(
-            ", where {changes} {are} pending. So Terraform reads {reads} only during the apply. Narrow the "
-        ))
+            ", where {changes} {are} pending. So Terraform reads {reads} only during the apply. List only what is needed in "))
         .code("depends_on")
         .words(format!(", or apply {those} first."))
 }

@@ -81,7 +81,7 @@ pub fn outside(outside: &Outside) -> Sentence {
         Outside::DestroyPlan => Sentence::of_code("-destroy"),
         Outside::Always => Sentence::of("a value that is new in every plan, such as ").code("timestamp()"),
         Outside::Provider => Sentence::of("an update that only the provider asks for"),
-        Outside::Unapplied => Sentence::of("also planned without this change"),
+        Outside::Unapplied => Sentence::of("also planned without this pull request"),
     }
 }
 

@@ -15,9 +15,25 @@ pub fn exposure(report: &Report, exposure: &Exposure) -> Explanation {
     let place = opening_lines(report, exposure.change);
     if exposure.openings.is_empty() {
         let arguments = Sentence::list(exposure.unread.iter().map(Sentence::of_code));
-        let text = Sentence::of("We cannot tell whether ").then(subject).words(" opens something to the internet: ");
-        let text = text.then(arguments).words(" is known only after apply, is sensitive, or has too many rules");
-        return text.then(place).words(".").into();
+        let opens_some = report
+            .exposures
+            .iter()
+            .skip(report.exposures.partition_point(|it| it.change < exposure.change))
+            .take(1)
+            .any(|it| !it.openings.is_empty());
+        let what =
+            if opens_some { " opens anything else to the internet: " } else { " opens something to the internet: " };
+        let reason = match arguments {
+            _ if exposure.unread.is_empty() => Sentence::of("there are too many rules to compare"),
+            arguments => Sentence::of("part of ").then(arguments).words(" is known only after apply, or is sensitive"),
+        };
+        return Sentence::of("Cannot tell whether ")
+            .then(subject)
+            .words(what)
+            .then(reason)
+            .then(place)
+            .words(".")
+            .into();
     }
     let target = exposure.target.map(|id| Sentence::of_code(&report.change(id).address));
     // The doors that are opened to the same ranges are told together.

@@ -40,7 +40,7 @@ pub fn finding(report: &Report, finding: &Finding) -> Explanation {
         Observation::Destroy(id) => {
             let change = report.change(id);
             let verb = if change.action.replaces() { " is replaced" } else { " is destroyed" };
-            object(id).words(verb).words(if change.loses_data() { ", with its data" } else { "" }).into()
+            object(id).words(verb).words(if change.loses_data() { ", and its data is lost" } else { "" }).into()
         }
         Observation::Needless(id) => {
             let verdict = if finding.certain { " is needless" } else { " looks needless" };

@@ -86,7 +86,12 @@ pub fn statements(report: &Report, policy: &PolicyChange) -> Vec<Sentence> {
     if let (Widening::Allowed(_, dropped), true) = (&worst.what, is_assumed_without_mfa(worst)) {
         lines.push(Sentence::of("Its trust policy no longer requires ").then(requirements(dropped)));
     }
-    lines.extend(others[..named].iter().map(gain).chain(more(others.len() - named, "more gain")));
+    lines.extend(
+        others[..named]
+            .iter()
+            .map(|one| Sentence::of("Also: ").then(gain(one)))
+            .chain(more(others.len() - named, "more gain")),
+    );
     lines.extend(policy.doubt.iter().map(|reason| Sentence::of("It may give more: ").then(doubt(policy, reason))));
     lines
 }

@@ -91,10 +91,12 @@ fn add_remedy(alike: &[&SideEffect], explanation: &mut Explanation) {
         Reason::ParentReplaced { .. } => {
             Sentence::of(format!("To restore {them}, plan and apply once more afterwards."))
         }
-        Reason::ParentDestroyed => {
-            Sentence::of(format!("Keep the parent, or remove {them} from the configuration too."))
-        }
-        Reason::SameObject => Sentence::of("To keep it, forget the other resource with a ")
+        Reason::ParentDestroyed => Sentence::of("Keep ")
+            .then(object(&first.cause))
+            .words(format!(", or remove {them} from the configuration too.")),
+        Reason::SameObject => Sentence::of("To keep it, stop managing ")
+            .then(object(&first.cause))
+            .words(" with a ")
             .code("removed")
             .words(" block that has ")
             .code("destroy = false")

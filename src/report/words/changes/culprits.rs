@@ -64,7 +64,7 @@ pub fn in_parentheses(report: &Report, culprits: &BTreeSet<Culprit>, ids: &[Chan
         edits.is_empty() && !culprits.is_empty() && ids.iter().all(|id| blame.is_complete(Owner::Change(*id)));
     let says_so =
         culprits.iter().any(|it| matches!(it, Culprit::Outside(at) if blame.outside[*at] == Outside::Unapplied));
-    let lead = if is_loss && is_unedited && !says_so { Sentence::of("not from this change") } else { edits };
+    let lead = if is_loss && is_unedited && !says_so { Sentence::of("not from this pull request") } else { edits };
     let text = Sentence::joined([lead, others].into_iter().filter(|part| !part.is_empty()), "; ");
     if text.is_empty() {
         return text;
@@ -87,8 +87,7 @@ pub fn untraced(report: &Report, room: &Room) -> Vec<Explanation> {
         }
     }
     let entry = |(reason, ids): (NotTraced, Vec<ChangeId>)| {
-        let text =
-            Sentence::of("We cannot tell all that causes the change to ").then(addresses(report, &ids, room.named));
+        let text = Sentence::of("Cannot tell all that causes the change to ").then(addresses(report, &ids, room.named));
         text.words(": ").then(doubt(reason)).words(".").into()
     };
     by_reason.into_iter().map(entry).collect()

@@ -16,7 +16,7 @@ use crate::explain::causes::{Cause, CauseLink, LinkKind, Note, OwnCause};
 use crate::input::plan::Action;
 use crate::redact::Label;
 use crate::redact::sentence::Sentence;
-use crate::report::alike::{MIN_GROUP, grouped};
+use crate::report::grouping::{MIN_GROUP, grouped};
 use crate::report::limits::{MAX_LOSS_DEPTH, MAX_NAMED_LOSSES};
 use crate::report::model::Report;
 use crate::report::tree;
@@ -117,22 +117,23 @@ impl<'a> LossForest<'a> {
         } else {
             room.named.saturating_mul(2)
         };
-        let verb = match (ids.len(), cause.action.replaces()) {
-            (1, true) => " is replaced",
-            (_, true) => " are replaced",
-            (1, false) => " is destroyed",
-            (_, false) => " are destroyed",
-        };
         let reason = self.reason(cause, false, ids.len());
         let colon = if reason.is_empty() { "" } else { ": " };
-        let headline = instances(report, ids, named).words(verb).then(self.data(ids[0], ids.len())).words(colon);
+        let headline =
+            instances(report, ids, named).words(verb(cause, ids.len())).then(self.data(ids[0], ids.len())).words(colon);
         let headline = headline.then(reason).then(behind(report, ids)).then(self.remarks(ids[0], cause));
         let mut entry = Explanation { is_failure: true, headline, below: followers.lines, ..Explanation::default() };
         let lists =
             [("Replaced or destroyed as a result: ", followers.unlisted), ("Updated as a result: ", followers.updated)];
         if !followers.attachments.is_empty() {
             let count = counted(followers.attachments.len(), "attachment");
-            entry.below.push((0, Sentence::of(format!("and {count}, which Terraform makes again"))));
+            entry.below.push((
+                0,
+                Sentence::of(format!(
+                    "{count} {} replaced too",
+                    if followers.attachments.len() == 1 { "is" } else { "are" }
+                )),
+            ));
         }
         for (lead, ids) in lists.iter().filter(|(_, ids)| !ids.is_empty()) {
             entry.details.push(Sentence::of(*lead).then(addresses(report, ids, room.named)));
@@ -165,8 +166,8 @@ impl<'a> LossForest<'a> {
                 Some(_) if *lines_left == 0 && !must_stand => found.unlisted.extend(&ids),
                 Some(depth) => {
                     (*lines_left, is_listed) = (lines_left.saturating_sub(1), true);
-                    let destroyed = if cause.action.replaces() { "" } else { " (destroyed)" };
-                    let name = instances(report, &ids, room.named).words(destroyed).then(self.data(ids[0], ids.len()));
+                    let name = instances(report, &ids, room.named).words(verb(cause, ids.len())).words(" too");
+                    let name = name.then(self.data(ids[0], ids.len()));
                     let has_own_lines = !cause.edits.is_empty() && of_any(report, &ids) != of_any(report, roots);
                     let lines = if has_own_lines { behind(report, &ids) } else { Sentence::default() };
                     let reason = self.reason(cause, is_under_parent, ids.len());
@@ -190,12 +191,14 @@ impl<'a> LossForest<'a> {
 
     fn data(&self, id: ChangeId, count: usize) -> Sentence {
         let (its, it) = if count == 1 { ("its", "it") } else { ("their", "them") };
+        let deleted = |what: String| Sentence::of(", and ").strong(format!("{what} is deleted"));
         match self.report.change(id).stored_data {
-            Some(StoredData::Deleted) => Sentence::of(", ").strong(format!("with {its} data")),
-            Some(StoredData::Snapshotted) => {
-                Sentence::of(", ").strong(format!("with {its} data")).words(" but for a final snapshot")
+            Some(StoredData::Deleted) => deleted(format!("{its} data")),
+            Some(StoredData::Snapshotted) => deleted(format!("{its} data")).words(" after a final snapshot"),
+            Some(StoredData::Likely) => deleted(format!("any data in {it}")),
+            Some(StoredData::Key) => {
+                Sentence::of(", and ").strong(format!("what was encrypted with {it} becomes unreadable"))
             }
-            Some(StoredData::Likely) => Sentence::of(", ").strong(format!("with any data in {it}")),
             Some(StoredData::BlocksDelete) => Sentence::of(format!(", which fails if there is data in {it}")),
             None => Sentence::default(),
         }
@@ -246,7 +249,7 @@ impl<'a> LossForest<'a> {
             Some(false) => {
                 Sentence::of("; this ").strong("looks needless").words(", since the value is expected to stay the same")
             }
-            None if is_by_unknown => Sentence::of("; the value may turn out the same"),
+            None if is_by_unknown => Sentence::of("; Terraform does this even if that value stays the same"),
             None => Sentence::default(),
         };
         doubt.then(notes(cause))
@@ -291,7 +294,7 @@ impl<'a> LossForest<'a> {
         };
         if (1..=MAX_NAMED_LOSSES).contains(&first.len()) && first.iter().all(can_go_first) {
             let targets: Vec<_> = first.iter().map(|id| self.report.change(*id).address.clone()).collect();
-            entry.details.push(Sentence::of("To avoid what is needless, run this first and then plan again:"));
+            entry.details.push(Sentence::of("If you apply this plan, needless replacements happen too. To avoid them, run this first and plan again:"));
             entry.snippet = Some(command(self.report, &targets));
         }
     }
@@ -304,4 +307,13 @@ fn instances(report: &Report, ids: &[ChangeId], named: usize) -> Sentence {
         ids.iter().filter_map(|id| report.causes.get(*id)).map(|cause| &cause.declaration).collect::<Vec<_>>();
     declarations.dedup();
     addresses(report, ids, if is_crowded && declarations.len() < ids.len() { named.min(ids.len() - 1) } else { named })
+}
+
+fn verb(cause: &Cause, count: usize) -> &'static str {
+    match (count, cause.action.replaces()) {
+        (1, true) => " is replaced",
+        (_, true) => " are replaced",
+        (1, false) => " is destroyed",
+        (_, false) => " are destroyed",
+    }
 }

@@ -5,7 +5,7 @@ use foldhash::HashMap;
 use crate::base::value::ChangeId;
 use crate::explain::causes::{Cause, Note};
 use crate::redact::sentence::Sentence;
-use crate::report::alike::MIN_GROUP;
+use crate::report::grouping::MIN_GROUP;
 use crate::report::model::Report;
 use crate::report::words::notes::note;
 
@@ -42,7 +42,7 @@ pub fn notes(cause: &Cause) -> Sentence {
             if cause.edits.len() > values.len() && values.iter().all(|it| !it.path.is_empty()) =>
         {
             let paths = Sentence::list(values.iter().map(|value| Sentence::of_code(&value.path)));
-            Some(paths.words(" was changed outside Terraform"))
+            Some(Sentence::of("undoes a change to ").then(paths).words(" made outside Terraform"))
         }
         Note::UndoesDrift { deleted: false, .. } => Some(Sentence::of("undoes a change made outside Terraform")),
         _ if one.has_own_section() => None,

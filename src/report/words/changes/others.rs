@@ -54,7 +54,7 @@ pub fn of_the_plan(report: &Report, room: &Room) -> Vec<Explanation> {
         Some(Sentence::of_code(change.previous_address.as_ref()?).words(" to ").code(&change.address))
     });
     let mut lists = vec![(
-        "Moved in the state: ",
+        "Given a new address: ",
         Sentence::first_of(
             if report.summary.actions.count() == 0 { room.named } else { room.named.div_ceil(3) },
             moved,

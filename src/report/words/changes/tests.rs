@@ -48,7 +48,9 @@ fn stored_data_is_named_however_little_room_there_is() {
     let told = lines(&changes(&report, &Room { followers: 0, edits: 0, named: 1 }).losses);
     assert_eq!(told[0], r#"example_net.a is replaced: range "old" -> "new""#);
     assert!(
-        told[1].starts_with("  example_disk.a, with any data in it: its server comes from example_server.a"),
+        told[1].starts_with(
+            "  example_disk.a is replaced too, and any data in it is deleted: its server comes from example_server.a"
+        ),
         "{told:#?}"
     );
     assert!(told.last().unwrap().starts_with("example_alarm.a is destroyed"), "{told:#?}");

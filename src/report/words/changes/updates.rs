@@ -64,7 +64,7 @@ pub fn entries(report: &Report, ids: &[ChangeId], room: &Room) -> Vec<Explanatio
         groups[entries.len()..].iter().flat_map(|group| group.changes.iter().copied()).collect();
     if !others.is_empty() {
         let names = addresses(report, &Vec::from_iter(others), MAX_NAMED_EDITED);
-        entries.push(Sentence::of("More edits, which the diff shows: ").then(names).into());
+        entries.push(Sentence::of("Also edited (see the diff): ").then(names).into());
     }
     entries.extend(followers(report, &following, room));
     entries
