@@ -38,6 +38,15 @@ inputs:
     default: "false"
   resolved:
     description: Also write the plan for policy engines here, as `resolve` does. For several plans, this is a directory.
+  applied:
+    description: Set to `true` after the apply, to post how it went in a comment of its own. It fails unless all went as planned.
+    default: "false"
+  events:
+    description: With `applied`, the output of `terraform apply -json`.
+  state:
+    description: With `applied`, the output of `terraform show -json`. By default, that command is run.
+  next:
+    description: With `applied`, a plan that was made after the apply.
   digest-key:
     description: A secret of at least 16 characters, with which secrets are compared between pushes and by `verify`.
   token:
@@ -63,6 +72,10 @@ runs:
         INPUT_VERIFY: ${{ inputs.verify }}
         INPUT_RUN_REPORT: ${{ inputs.run-report }}
         INPUT_RESOLVED: ${{ inputs.resolved }}
+        INPUT_APPLIED: ${{ inputs.applied }}
+        INPUT_EVENTS: ${{ inputs.events }}
+        INPUT_STATE: ${{ inputs.state }}
+        INPUT_NEXT: ${{ inputs.next }}
         INPUT_PLAN: ${{ inputs.plan }}
         INPUT_SOURCE: ${{ inputs.source }}
         INPUT_BASE: ${{ inputs.base }}
@@ -91,13 +104,20 @@ runs:
         while read -r file; do option --var-file "$file"; done <<<"$INPUT_VAR_FILE"
         # It comes first, so that it is written although a gate trips. If it fails, the comment is still posted.
         if [[ -n $INPUT_RESOLVED ]]; then tool resolve "${args[@]}" --output="$INPUT_RESOLVED" -- "${plans[@]}" || status=$?; fi
-        option --base "$INPUT_BASE"
         option --key "$INPUT_KEY"
-        option --fail-on "${INPUT_FAIL_ON//[[:space:]]/}"
         option --max-bytes "$INPUT_MAX_BYTES"
         option --pull-request "$INPUT_PULL_REQUEST"
-        while read -r query; do option --fail-if "$query"; done <<<"$INPUT_FAIL_IF"
         if [[ $INPUT_SUMMARY == true ]]; then args+=(--summary); fi
+        if [[ $INPUT_APPLIED == true ]]; then
+          option --events "$INPUT_EVENTS"
+          option --state "$INPUT_STATE"
+          option --next "$INPUT_NEXT"
+          tool applied --comment "${args[@]}" -- "${plans[@]}"
+          exit "$status"
+        fi
+        option --base "$INPUT_BASE"
+        option --fail-on "${INPUT_FAIL_ON//[[:space:]]/}"
+        while read -r query; do option --fail-if "$query"; done <<<"$INPUT_FAIL_IF"
         if [[ $INPUT_VERIFY == true ]]; then args+=(--verify); fi
         if [[ -n $INPUT_DIGEST_KEY ]]; then export TFPLAN_EXPLAIN_DIGEST_KEY=$INPUT_DIGEST_KEY; fi
         tool comment "${args[@]}" -- "${plans[@]}"

@@ -110,6 +110,17 @@ def resolving(binary: Path, scratch: Path, runs: int) -> None:
         print(f"| {name} | {times} | {cost.peak_bytes / MEBIBYTE:.0f} MiB | {cost.seconds / less.seconds:.1f} |", flush=True)
 
 
+def applies(binary: Path, scratch: Path, runs: int) -> None:
+    print("\n| `applied` | A tenth of the plan | The whole plan | Ratio |\n|---|---|---|---|")
+    for name, (case, copies) in LARGE.items():
+        folders = (scratch / f"{case.name}-{count}" for count in (copies // 10, copies))
+        commands: list[Command] = [
+            [binary, "applied", "--source", out, out / "plan.json", "--state", out / "applied.json"] for out in folders
+        ]
+        few, many = (cost.seconds for cost in measure_all(commands, runs))
+        print(f"| {name} | {few:.2f} s | {many:.2f} s | {many / few:.1f} |", flush=True)
+
+
 def growth(binary: Path, scratch: Path, runs: int) -> None:
     print("\n| Shape | N = 500 | N = 5,000 | Ratio |\n|---|---|---|---|")
     for name, shape in plans.SHAPES.items():
@@ -156,6 +167,7 @@ def main() -> None:
         small_plan(args.binary.resolve(), args.runs, args.terraform_dir)
         formats(args.binary.resolve(), Path(scratch), args.runs)
         resolving(args.binary.resolve(), Path(scratch), args.runs)
+        applies(args.binary.resolve(), Path(scratch), args.runs)
         growth(args.binary.resolve(), Path(scratch), args.runs)
         edits(args.binary.resolve(), Path(scratch), args.runs)
         stacks(args.binary.resolve(), Path(scratch), args.runs)

@@ -12,7 +12,7 @@ Shape = tuple[str, list[Json], list[Json]]
 
 
 def enlarge(case: Path, copies: int, out: Path) -> None:
-    """Writes the plan of `case` as if it were a module with `count = copies`."""
+    """Writes the plan and the new state of `case` as if it were a module with `count = copies`."""
     plan = json.loads((case / "plan.json").read_text())
     prefixes = [f"module.copy[{number}]" for number in range(copies)]
 
@@ -30,7 +30,8 @@ def enlarge(case: Path, copies: int, out: Path) -> None:
             "child_modules": [nested_module(child, prefix) for child in module.get("child_modules", [])],
         }
 
-    for values in (plan["planned_values"], plan["prior_state"]["values"]):
+    state = json.loads((case / "applied.json").read_text())
+    for values in (plan["planned_values"], plan["prior_state"]["values"], state["values"]):
         values.pop("outputs", None)
         values["root_module"] = {"child_modules": [nested_module(values["root_module"], one) for one in prefixes]}
     for section in {"resource_changes", "resource_drift"} & plan.keys():
@@ -52,6 +53,7 @@ def enlarge(case: Path, copies: int, out: Path) -> None:
     arguments = "".join(f"  {name} = {json.dumps(value)}\n" for name, value in inputs.items())
     (out / "main.tf").write_text(f'module "copy" {{\n  source = "./stack"\n  count = {copies}\n{arguments}}}\n')
     (out / "plan.json").write_text(json.dumps(plan, separators=(",", ":")))
+    (out / "applied.json").write_text(json.dumps(state, separators=(",", ":")))
 
 
 def stacks(case: Path, count: int, out: Path) -> None:

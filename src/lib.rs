@@ -1,6 +1,7 @@
 //! The `tfplan-explain` command. Its interface is its flags, exit codes and JSON; this library
 //! exists for the binary and promises nothing beyond [`run`].
 
+mod after_apply;
 mod base;
 mod cli;
 mod eval;

@@ -49,7 +49,7 @@ pub fn reports<const RUNS: usize>(runs: [Vec<RunMember>; RUNS], options: &Option
     runs.map(|members| of_run(members, &secrets, options))
 }
 
-fn of_run(members: Vec<RunMember>, secrets: &Secrets, options: &Options) -> Vec<Report> {
+pub fn of_run(members: Vec<RunMember>, secrets: &Secrets, options: &Options) -> Vec<Report> {
     let is_alone = members.len() == 1;
     let labels = secrets.stack_labels(members.iter().filter_map(|member| member.label.as_deref()));
     let coverage = match options.compares_plans {

@@ -91,7 +91,9 @@ def github_actions(recipe: str, job: Job, forge: Forge, push: Push, event: str, 
 
     code = 0
     for step in definition["steps"]:
-        if step.get("if") != "${{ !cancelled() }}" and (code or ("if" in step and not value(step["if"]))):
+        written = step.get("if", "")
+        condition = written.removeprefix("always() && ").removeprefix("${{ !cancelled() }}")
+        if (code and condition == written) or (condition and not value(condition)):
             continue
         match step.get("uses", "").split("@")[0]:
             case "":

@@ -6,7 +6,7 @@ use clap::builder::RangedU64ValueParser;
 use clap::{Args, ColorChoice, Parser, Subcommand, ValueEnum, ValueHint};
 use regex::bytes::Regex;
 
-use crate::forge::{self, Forge};
+use crate::forge::{self, Forge, Overrides};
 use crate::gate::{Condition, Query};
 use crate::render::View;
 use crate::render::markdown::Medium;
@@ -23,7 +23,7 @@ Examples:
   tfplan-explain plans/ --source live/
   tfplan-explain comment plan.tfplan --fail-on delete
 
-Exit codes: 0 shown, 1 bad input or failed output, 2 wrong arguments, 3 a gate tripped, plans differ or there is a cycle.";
+Exit codes: 0 shown, 1 bad input or failed output, 2 wrong arguments, 3 a gate tripped, plans differ, an apply went wrong or there is a cycle.";
 
 /// Terraform's plan diff, with the source of every (known after apply)
 #[derive(Parser)]
@@ -68,6 +68,10 @@ pub enum Command {
     /// Those take an unknown value for an absent one. What is certain is filled in, with a placeholder for each
     /// part that only the apply will tell. What stays unknown is counted on stderr.
     Resolve(ResolveArgs),
+    /// After the apply, say how each step went, what each unknown value became, and what is not as planned
+    ///
+    /// It exits with 3 if a step is not done, or something is not as planned.
+    Applied(AppliedArgs),
     /// Find the cycles in a configuration, for which Terraform saves no plan
     ///
     /// It reads the source alone, and exits with 3 if there is a cycle.
@@ -338,6 +342,30 @@ pub struct CommentArgs {
     #[command(flatten)]
     pub detail: Detail,
 
+    #[command(flatten)]
+    pub pull_request: PullRequestArgs,
+
+    /// The commit that was planned; by default the one that the CI system builds
+    #[arg(long, value_name = "ID", value_parser = commit_id, help_heading = "Pull request")]
+    pub commit: Option<String>,
+
+    /// Post nothing, and exit with 3 unless the comment shows these very plans
+    #[arg(long, conflicts_with_all = ["dry_run", "no_explain"], help_heading = "Pull request")]
+    pub verify: bool,
+
+    /// Print the comment, and post nothing
+    #[arg(long, help_heading = "Pull request")]
+    pub dry_run: bool,
+
+    #[command(flatten)]
+    pub markdown: MarkdownArgs,
+    #[command(flatten)]
+    pub gates: GateArgs,
+}
+
+/// Which comment on which pull request.
+#[derive(Args)]
+pub struct PullRequestArgs {
     /// Names this comment, so that each job of a matrix keeps its own
     #[arg(long, help_heading = "Pull request")]
     pub key: Option<String>,
@@ -357,23 +385,60 @@ pub struct CommentArgs {
     /// The number of the pull request or merge request
     #[arg(long, value_name = "NUMBER", help_heading = "Pull request")]
     pub pull_request: Option<u64>,
+}
 
-    /// The commit that was planned; by default the one that the CI system builds
-    #[arg(long, value_name = "ID", value_parser = commit_id, help_heading = "Pull request")]
-    pub commit: Option<String>,
+impl PullRequestArgs {
+    pub fn overrides(&self) -> Overrides {
+        Overrides {
+            forge: self.forge,
+            api_url: self.api_url.clone(),
+            repository: self.repository.clone(),
+            pull_request: self.pull_request,
+            key: self.key.clone(),
+        }
+    }
+}
 
-    /// Post nothing, and exit with 3 unless the comment shows these very plans
-    #[arg(long, conflicts_with_all = ["dry_run", "no_explain"], help_heading = "Pull request")]
-    pub verify: bool,
+#[derive(Args)]
+pub struct AppliedArgs {
+    #[command(flatten)]
+    pub plans: PlanArgs,
 
-    /// Print the comment, and post nothing
+    /// The output of `terraform show -json` after the apply; by default that command is run
+    #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath, help_heading = "The apply")]
+    pub state: Option<PathBuf>,
+
+    /// The output of `terraform apply -json`, also within a CI log
+    #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath, help_heading = "The apply")]
+    pub events: Option<PathBuf>,
+
+    /// A plan made after the apply, which shows what the apply left undone or deleted
+    #[arg(long, value_name = "PLAN", value_hint = ValueHint::FilePath, help_heading = "The apply")]
+    pub next: Option<PathBuf>,
+
+    /// What to print
+    #[arg(long, value_enum, default_value = "text")]
+    pub format: CompareFormat,
+
+    /// Also show the values that stayed the same
+    #[arg(long)]
+    pub full: bool,
+
+    /// Print only how the steps went, without the diff
+    #[arg(long, conflicts_with = "full")]
+    pub summary: bool,
+
+    #[command(flatten)]
+    pub destination: Destination,
+
+    /// Also post it on the pull request, as a comment of its own beside that with the plan
     #[arg(long, help_heading = "Pull request")]
-    pub dry_run: bool,
+    pub comment: bool,
 
+    #[command(flatten)]
+    pub pull_request: PullRequestArgs,
     #[command(flatten)]
     pub markdown: MarkdownArgs,
-    #[command(flatten)]
-    pub gates: GateArgs,
 }
 
 fn commit_id(text: &str) -> Result<String, &'static str> {

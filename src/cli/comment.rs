@@ -8,8 +8,8 @@ use super::gates::{self, TRIPPED};
 use super::input::Extra;
 use super::{commit, input, output, verify};
 use crate::forge::{
-    self, AccessToken, CommentContent, CommentTarget, Env, Forge, Marker, Overrides, PostError, PostResult,
-    StepSummary, SystemClock, Thread,
+    self, AccessToken, CommentContent, CommentTarget, Env, Forge, Marker, PostError, PostResult, StepSummary,
+    SystemClock, Thread,
 };
 use crate::redact::DigestKey;
 use crate::render::markdown::{self, Medium, Preface};
@@ -25,14 +25,7 @@ const RECORD_SHARE: usize = 4;
 const MIN_BYTES_FOR_RECORD: usize = 1_000;
 
 pub fn run(args: &CommentArgs) -> Result<ExitCode, Error> {
-    let overrides = Overrides {
-        forge: args.forge,
-        api_url: args.api_url.clone(),
-        repository: args.repository.clone(),
-        pull_request: args.pull_request,
-        key: args.key.clone(),
-    };
-    let (target, key) = (CommentTarget::resolve(&overrides, ENV), digest_key()?);
+    let (target, key) = (CommentTarget::resolve(&args.pull_request.overrides(), ENV), digest_key()?);
     // Edits are no part of the digests.
     let likely_bases = if args.verify { Vec::new() } else { forge::bases(ENV) };
     let extra =
@@ -87,8 +80,8 @@ impl CommentDraft<'_> {
             Ok(target) => output::tell("notice", &format!("this would be the comment on {target}")),
             Err(error) => output::tell("notice", &format!("without --dry-run this would fail: {error}")),
         }
-        let forge = target.map_or(self.args.forge.unwrap_or(forge::GITHUB), |target| target.forge);
-        let marker = Marker::for_job(self.args.key.as_deref().unwrap_or_default(), ENV);
+        let forge = target.map_or(self.args.pull_request.forge.unwrap_or(forge::GITHUB), |target| target.forge);
+        let marker = Marker::for_job(self.args.pull_request.key.as_deref().unwrap_or_default(), ENV);
         say(&marker.comment(&self.body_for(forge, &marker)))
     }
 
@@ -155,7 +148,7 @@ impl CommentDraft<'_> {
     }
 
     fn body(&self, max_bytes: usize, renders_html: bool) -> String {
-        let title = self.args.key.as_deref().filter(|key| !key.is_empty());
+        let title = self.args.pull_request.key.as_deref().filter(|key| !key.is_empty());
         let files = self.target.and_then(CommentTarget::files);
         let link = files.as_ref().map(|files| |commit: &str, path: &str, line| files.line(commit, path, line));
         let link = link.as_ref().map(|link| link as markdown::LineUrl);

@@ -16,18 +16,15 @@ const MAX_HEADLINE_CHARS: usize = 200;
 
 /// Runs `program`, or else the product that wrote `archive`, in `dir`. `file` is where the archive was read.
 pub fn show(archive: &Archive, file: Option<&Path>, program: Option<&Path>, dir: &Path) -> Result<Vec<u8>, InputFault> {
-    let program = program.unwrap_or(Path::new(match archive.engine() {
-        Engine::Terraform => "terraform",
-        Engine::OpenTofu => "tofu",
-    }));
+    let program = program.unwrap_or(program_of(archive.engine()));
     // A pipe cannot be read twice, and a path such as `/dev/stdin` means something else to the child.
     let original = file.and_then(|file| file.canonicalize().ok()).filter(|file| file.is_file());
     let output = match original {
-        Some(file) => run(program, &file, dir),
+        Some(file) => run(program, Some(&file), dir),
         None => {
             let mut copy = tempfile::NamedTempFile::new()?;
             copy.write_all(&archive.bytes())?;
-            run(program, copy.path(), dir)
+            run(program, Some(copy.path()), dir)
         }
     };
     let program = program.display().to_string();
@@ -43,11 +40,29 @@ pub fn show(archive: &Archive, file: Option<&Path>, program: Option<&Path>, dir:
     }
 }
 
-fn run(program: &Path, plan: &Path, dir: &Path) -> io::Result<Output> {
+/// The current state of the stack in `dir`, or else what went wrong.
+pub fn show_state(engine: Engine, program: Option<&Path>, dir: &Path) -> Result<Vec<u8>, String> {
+    let program = program.unwrap_or(program_of(engine));
+    let why = match run(program, None, dir) {
+        Ok(output) if output.status.success() => return Ok(output.stdout),
+        Ok(output) => headlines(&text(&output.stderr)).unwrap_or_else(|| output.status.to_string()),
+        Err(cause) => cause.to_string(),
+    };
+    Err(format!("`{} show -json` failed in {}: {why}", program.display(), disk::describe(dir)))
+}
+
+fn program_of(engine: Engine) -> &'static Path {
+    Path::new(match engine {
+        Engine::Terraform => "terraform",
+        Engine::OpenTofu => "tofu",
+    })
+}
+
+fn run(program: &Path, plan: Option<&Path>, dir: &Path) -> io::Result<Output> {
     // A relative path is meant from our directory, not from the child's.
     let program = if program.components().count() > 1 { path::absolute(program)? } else { program.to_owned() };
     let mut command = Command::new(program);
-    command.args(["show", "-json"]).arg(plan).current_dir(dir).env("CHECKPOINT_DISABLE", "1");
+    command.args(["show", "-json"]).args(plan).current_dir(dir).env("CHECKPOINT_DISABLE", "1");
     command.stdin(Stdio::null()).output()
 }
 

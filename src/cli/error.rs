@@ -4,6 +4,7 @@ use std::io;
 
 use super::limits::{MAX_ENTRIES, MAX_INFLATED_BYTES, MAX_INPUT_BYTES};
 use crate::forge::{PostError, SetupError};
+use crate::input::apply::StateFault;
 
 /// The remedy for most wrong input.
 const SHOW: &str = "Save a plan with `terraform plan -out=PLANFILE`, then pass PLANFILE or the output of \
@@ -34,6 +35,11 @@ pub enum Error {
     NoSuchAddress { address: String, nearest: Vec<String> },
     #[error("cannot write {name}: {cause}")]
     Output { name: String, cause: io::Error },
+    /// The state or the events are not from the apply of the plan.
+    #[error("{0}")]
+    Foreign(String),
+    #[error("cannot read the new state: {0}. Pass --state with the output of `terraform show -json`.")]
+    NoState(String),
     /// A query that is too large to run, with the reason.
     #[error("{0}")]
     Query(String),
@@ -73,6 +79,8 @@ pub enum BaseFault {
 pub enum InputFault {
     #[error("cannot be read: {0}")]
     Unreadable(#[from] io::Error),
+    #[error("{0}. --state takes what `terraform show -json` prints after the apply, when it is given no file.")]
+    NoState(StateFault),
     #[error("is a directory. Name a file.")]
     Directory,
     #[error("holds no plan, at any depth. {SHOW}")]

@@ -5,6 +5,7 @@
 //! and `output.rs` writes a view of it. For a directory of plans, `tree.rs` finds each plan and its stack (`site.rs`).
 //! `rules.rs` finds each stack's `.tfplan-explain.toml`, and `gates.rs` runs the gates.
 
+mod applied;
 mod archive;
 mod args;
 mod base;
@@ -96,6 +97,7 @@ fn dispatch(cli: Cli) -> Result<ExitCode, Error> {
         Some(Command::Comment(args)) => comment::run(&args),
         Some(Command::Compare(args)) => compare::run(&args),
         Some(Command::Resolve(args)) => resolve::run(&args),
+        Some(Command::Applied(args)) => applied::run(&args),
         Some(Command::Cycles(args)) => cycles::run(&args),
         Some(Command::Why { address, plans, destination }) => why(&address, &plans, &destination),
         Some(Command::Schema { output }) => {

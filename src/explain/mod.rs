@@ -2,6 +2,7 @@
 
 pub mod access;
 pub mod analysis;
+pub mod applied;
 pub mod blame;
 pub mod blocked;
 pub mod causes;

@@ -41,6 +41,8 @@ pub struct Declared {
     pub constants: Vec<Value>,
     /// Marked on the way, by a variable, an output or `sensitive()`. Some are merely identifiers.
     pub marked: Vec<Value>,
+    /// The plan holds a new state, of which the apply has printed every `id`.
+    pub ids_are_printed: bool,
 }
 
 /// The strings to mask.
@@ -68,7 +70,20 @@ pub fn secret_strings(plan: &Plan, declared: &Declared) -> Vec<Str> {
     if candidates.0.is_empty() {
         return Vec::new();
     }
-    let public = public_evidence(&resources, &candidates);
+    let mut public = public_evidence(&resources, &candidates);
+    if declared.ids_are_printed {
+        // A suffix that names objects is no secret just because a sensitive document has it too.
+        let id = conventions::IDENTITIES[0];
+        let named = resources
+            .iter()
+            .filter(|(resource, values)| !values.has_secret() && !providers::about(resource).may_be_secret(id));
+        let words = named
+            .filter_map(|(_, values)| values.field(id).as_str())
+            .flat_map(|id| id.split(|c: char| !c.is_alphanumeric()));
+        for (word, _) in words.filter_map(|word| candidates.0.get_key_value(word)) {
+            public.entry(word.clone()).or_insert(SecretEvidence::Within);
+        }
+    }
     let is_secret =
         |text: &Str, evidence: &SecretEvidence| public.get(text).is_none_or(|outweighed| evidence > outweighed);
     candidates.0.iter().filter(|(text, evidence)| is_secret(text, evidence)).map(|(text, _)| text.clone()).collect()

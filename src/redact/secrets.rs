@@ -53,6 +53,12 @@ impl Secrets {
         self.nested(value, MAX_ENCODINGS)
     }
 
+    /// The same, with each string left as text unless a secret in it has to be masked.
+    pub fn undecoded(&self, value: &Value) -> Redacted {
+        let decoded = self.value(value);
+        if decoded.has_mask() { decoded } else { self.nested(value, 0) }
+    }
+
     pub fn label(&self, text: &Str) -> Label {
         masked(text, self.stretches(text))
     }

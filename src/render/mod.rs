@@ -2,6 +2,7 @@
 //! from `layout`, so they cannot disagree.
 
 mod annotations;
+pub mod applied;
 pub mod comparison;
 mod crossing;
 pub mod cycles;

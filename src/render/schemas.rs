@@ -5,6 +5,7 @@ use std::io::{self, Write};
 use schemars::generate::SchemaSettings;
 
 use super::annotations::CodeQualityIssue;
+use super::applied::JsonApplied;
 use super::comparison::JsonComparison;
 use super::cycles::JsonCycles;
 use super::json::{JsonBrief, JsonReport};
@@ -17,6 +18,8 @@ pub enum JsonOutputKind {
     Summary,
     /// The output of compare --format json
     Compare,
+    /// The output of applied --format json
+    Applied,
     /// The output of cycles --format json
     Cycles,
     /// The output of --format codequality
@@ -29,6 +32,7 @@ pub fn json_schema(output: JsonOutputKind, out: &mut dyn Write) -> io::Result<()
         JsonOutputKind::Report => generator.into_root_schema_for::<JsonReport>(),
         JsonOutputKind::Summary => generator.into_root_schema_for::<JsonBrief>(),
         JsonOutputKind::Compare => generator.into_root_schema_for::<JsonComparison>(),
+        JsonOutputKind::Applied => generator.into_root_schema_for::<JsonApplied>(),
         JsonOutputKind::Cycles => generator.into_root_schema_for::<JsonCycles>(),
         JsonOutputKind::Codequality => generator.into_root_schema_for::<Vec<CodeQualityIssue>>(),
     };

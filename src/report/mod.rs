@@ -19,6 +19,7 @@ mod alike;
 mod alike_stacks;
 mod alterations;
 mod answer;
+pub mod applied;
 mod build;
 mod change;
 mod comparison;

@@ -1,6 +1,7 @@
 //! Tests of the real binary. They share one executable, which keeps linking quick.
 
 mod access;
+mod applied;
 mod blocked;
 mod causes;
 mod comment;

@@ -8,7 +8,7 @@ use serde_json::Value;
 use crate::sample::copy;
 use crate::{cases, explain, stdout, testdata};
 
-const NAMES: [&str; 5] = ["report", "summary", "compare", "cycles", "codequality"];
+const NAMES: [&str; 6] = ["applied", "report", "summary", "compare", "cycles", "codequality"];
 
 /// Validates each line that each run prints, and gives them back.
 fn validated(name: &str, runs: impl IntoIterator<Item = Vec<String>>) -> Vec<Value> {
@@ -82,6 +82,11 @@ fn the_report_of_every_fixture_fits_its_schema() {
 
 #[test]
 fn the_other_outputs_fit_their_schemas() {
+    let apply = |it| {
+        format!("applied applies/{it}/plan.json --state applies/{it}/applied.json --events applies/{it}/apply.jsonl")
+    };
+    validated("applied", ["went-well", "failed", "killed"].map(|it| words(&(apply(it) + " --format json"))));
+
     let pairs = ["two-plans/old/plan.json two-plans/new/plan.json", "two-pushes/plans/1 two-pushes/plans/2"];
     validated("compare", pairs.map(|plans| words(&format!("compare {plans} --format json"))));
 

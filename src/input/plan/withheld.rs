@@ -8,11 +8,12 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use super::limits::MAX_SEARCHED_SIZE;
+use crate::base::address::{Mode, ResourceName};
 use crate::base::providers::conventions::{is_plain_identifier, setting_name};
-use crate::base::providers::is_named_a_secret;
 use crate::base::providers::secret_hints::{
     describes_a_secret, holds_a_credential, is_harmless, is_key_of_policy, is_random_key, suggests_a_secret,
 };
+use crate::base::providers::{self, is_named_a_secret};
 use crate::base::value::{Hole, Mark, Value};
 
 /// A shorter number is a count or a duration.
@@ -53,6 +54,30 @@ pub fn credentials(value: &Value) -> Value {
         Value::String(text) if holds_a_credential(text) => value.clone().marked(Mark::CompareOnly),
         _ => with_parts(value, |_, part| credentials(part)),
     }
+}
+
+/// A value that Terraform has not printed, by its keys and by the form of its text.
+pub fn unprinted(value: &Value) -> Value {
+    fn scripts(value: &Value) -> Value {
+        match value {
+            Value::String(text) if !settings_in(text).is_empty() => value.clone().marked(Mark::CompareOnly),
+            _ => with_parts(value, |_, part| scripts(part)),
+        }
+    }
+    scripts(&credentials(&nested(value)))
+}
+
+/// An object, if it is a data source that returns secrets without a mark, as a remote state does.
+pub fn unmarked_results(resource: &ResourceName, values: &Value) -> Value {
+    if resource.mode != Mode::Data {
+        return values.clone();
+    }
+    let knowledge = providers::about(resource);
+    let lacks_marks = |name: &str, value: &Value| knowledge.lacks_marks(name) && !value.has_hole();
+    with_parts(
+        values,
+        |name, value| if lacks_marks(name, value) { all_but_identifiers(name, value) } else { value.clone() },
+    )
 }
 
 /// Marks all text in a value as not for previews, but for plain identifiers under a key that calls them so.

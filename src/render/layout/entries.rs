@@ -287,7 +287,7 @@ impl<'a> Layout<'a, '_> {
         if self.is_terraform_forget(change) { " #" } else { "  #" }
     }
 
-    fn resource(&mut self, change: &'a Change) {
+    pub fn resource(&mut self, change: &'a Change) {
         let diff = self.report.diff(change, HoleFilling::Expected);
         let is_tofu_forget = change.action == Action::Forget && self.report.engine == Engine::OpenTofu;
         let edit = match change.action {

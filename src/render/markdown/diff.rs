@@ -75,9 +75,9 @@ fn folded(what: &str, pieces: impl IntoIterator<Item = Piece>) -> Section {
     Section::new(CountedAs::Diff, pieces).fenced("diff").folded(&format!("Diff of {what}"))
 }
 
-struct DiffBlocks<'a> {
-    report: &'a Report,
-    full: bool,
+pub(super) struct DiffBlocks<'a> {
+    pub report: &'a Report,
+    pub full: bool,
 }
 
 impl<'a> DiffBlocks<'a> {
@@ -127,7 +127,7 @@ impl<'a> DiffBlocks<'a> {
         }
     }
 
-    fn lines(&self, lay_out: impl for<'s> FnOnce(&mut Layout<'a, 's>), margin: fn(&Line) -> String) -> String {
+    pub fn lines(&self, lay_out: impl for<'s> FnOnce(&mut Layout<'a, 's>), margin: fn(&Line) -> String) -> String {
         let mut text = String::new();
         let mut sink = |line: &Line| {
             if line.shown.in_view(self.full) {
@@ -150,7 +150,7 @@ impl<'a> DiffBlocks<'a> {
 /// What precedes a line's text. Highlighters go by the first column, so the edit's mark moves there.
 /// Lines without a symbol start with the layout's own words, and all others get four columns or more,
 /// so no value can pass for a mark, a fence or a quick action.
-fn margin(line: &Line) -> String {
+pub(super) fn margin(line: &Line) -> String {
     let indent = "    ".repeat(line.depth);
     let mark = match line.edit {
         DiffAction::Keep => ' ',

@@ -1,5 +1,6 @@
 //! The pull request comment: what a reviewer must know first, then the diff in folded blocks.
 
+mod applied;
 mod destroys;
 mod diff;
 mod document;
@@ -7,6 +8,7 @@ mod inline;
 mod overview;
 mod preface;
 
+pub use applied::applied;
 pub use document::Medium;
 pub use inline::LineUrl;
 pub use preface::{Preface, comparison};

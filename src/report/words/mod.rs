@@ -1,5 +1,6 @@
 //! The wording of findings, which all views share.
 
+pub mod applied;
 mod behind;
 mod blocked;
 mod causes;

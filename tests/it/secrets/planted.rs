@@ -1,5 +1,5 @@
 //! Marks a random secret in one recorded plan, and plants encoded copies of it in that plan, in another, and in
-//! their source. They are then shown as files, as a directory with a base, by `why`, `compare` and `resolve`.
+//! their source. They are then shown as files, as a directory with a base, by `why`, `compare`, `applied` and `resolve`.
 
 use std::fs;
 use std::io::Write;
@@ -110,6 +110,24 @@ fn no_view_or_command_shows_a_copy_in_any_plan_of_the_run() {
             let input = if random.below(2) == 0 || view.contains(&"--no-explain") { &files[..] } else { &tree };
             assert_no_leak(&[input, view].concat(), 0, &forbidden);
         }
+        // The new state has the secret marked in one object, and a copy in each unknown `id`.
+        let mut state: Value =
+            serde_json::from_slice(&fs::read(testdata("applies/went-well/applied.json")).unwrap()).unwrap();
+        let objects = state["values"]["root_module"]["resources"].as_array_mut().unwrap();
+        for object in objects.iter_mut().filter(|object| object["name"] != "kept") {
+            object["values"]["id"] = format!("of {}", encoded(&mut random, &secret)).into();
+        }
+        (objects[0]["values"]["token"], objects[0]["sensitive_values"]["token"]) =
+            (marked(&mut random, &secret), true.into());
+        fs::write(path("state.json"), state.to_string()).unwrap();
+        let format = *random.pick(&["text", "json", "markdown"]);
+        let output = explain()
+            .args(["applied", "applies/went-well/plan.json", "--state", &path("state.json"), "--format", format])
+            .output()
+            .unwrap();
+        assert!(matches!(output.status.code(), Some(0 | 3)), "{output:?}");
+        assert_holds_none(&String::from_utf8_lossy(&output.stdout), &forbidden, &[&path("state.json")]);
+
         let resolved = path("resolved");
         let input = if seed % 2 == 0 { &files[..] } else { &tree };
         let (_, notices) = outcome(explain().args(["resolve", "-o", &resolved]).args(input), 0);
