@@ -19,21 +19,21 @@ use crate::input::plan::Engine;
 use crate::redact::{Masker, PlanSecrets};
 
 /// The names of the calls that lead to a resource's module, and its own.
-pub type BlockName = (Vec<Str>, ResourceName);
+pub type DeclaredName = (Vec<Str>, ResourceName);
 
-pub fn block_name(instance: &Instance) -> BlockName {
+pub fn block_name(instance: &Instance) -> DeclaredName {
     (instance.module.iter().map(|step| step.call.clone()).collect(), instance.resource.clone())
 }
 
 /// The name of an entry of `resources`, in the module that these calls lead to.
-pub fn declared_name(calls: &[Str], resource: &Value) -> Option<BlockName> {
+pub fn declared_name(calls: &[Str], resource: &Value) -> Option<DeclaredName> {
     Some((calls.to_vec(), Instance::parse(resource.get("address")?.as_str()?)?.0.resource))
 }
 
 pub struct Constants<'a> {
     context: Context<'a>,
     /// The old and new values of the instances of each block.
-    objects: HashMap<BlockName, Vec<Value>>,
+    objects: HashMap<DeclaredName, Vec<Value>>,
     masker: RefCell<Masker<'a>>,
     /// The root variables that go into a provider's masked settings.
     credentials: Vec<Str>,
@@ -54,7 +54,7 @@ enum ConstantUse<'v> {
 impl<'a> Constants<'a> {
     pub fn new(context: Context<'a>, written: &WrittenObjects, secrets: &'a PlanSecrets<'a>) -> Self {
         let plan = context.inventory.plan;
-        let mut objects: HashMap<BlockName, Vec<Value>> = HashMap::default();
+        let mut objects: HashMap<DeclaredName, Vec<Value>> = HashMap::default();
         let planned = plan.changes.iter().map(|change| &change.instance).zip(&written.planned);
         let deferred = plan.deferred.iter().map(|one| (&one.change.instance, &one.change.after));
         for (instance, values) in planned.chain(deferred).chain(written.prior.iter().map(|(one, values)| (one, values)))

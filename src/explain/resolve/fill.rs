@@ -115,7 +115,9 @@ impl HoleFiller<'_> {
             // An argument such as `policy` may also take the name of one, or text in another language.
             Value::String(text) if kind == HoleKind::Json && shape.has_hole() => match shape.as_hole() {
                 _ if Value::from_json(text).is_some() => true,
-                Some(Hole::Template(_)) => !text.trim_start().starts_with(['{', '[', '(']),
+                Some(Hole::Template(parts)) => {
+                    parts.first().is_some_and(|it| it.as_str().is_some()) && !text.trim_start().starts_with(['{', '['])
+                }
                 _ => attribute_part(shape).is_some() && self.kinds.of(shape) == HoleKind::Text,
             },
             _ => true,

@@ -6,7 +6,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use foldhash::HashMap;
 
-use super::constants::{BlockName, block_name, declared_name};
+use super::constants::{DeclaredName, block_name, declared_name};
 use super::fields::{map_entries, with_entry};
 use super::limits::MAX_CANDIDATES;
 use super::objects::Rewriter;
@@ -25,6 +25,8 @@ pub struct ResourceLink {
     pub argument: Vec<Step>,
     pub target: ChangeId,
     pub attribute: Str,
+    /// The part of the argument that names it.
+    pub text: Str,
 }
 
 pub struct ResourceLinks<'a> {
@@ -97,7 +99,7 @@ impl<'a> ResourceLinks<'a> {
 
     /// All instances of a block share its entry, so it gets the references that hold for every one.
     pub fn add_references(&self, configuration: &Value, rewriter: &Rewriter) -> Value {
-        let mut shared: HashMap<BlockName, BTreeSet<(&[Step], &ResourceName, &Str)>> = HashMap::default();
+        let mut shared: HashMap<DeclaredName, BTreeSet<(&[Step], &ResourceName, &Str)>> = HashMap::default();
         for ((id, change), values) in self.plan.changes().zip(self.planned) {
             let links = self.of_changes[id.0].iter().filter(|link| self.is_followed_rightly(id, link.target));
             let name = |link: &ResourceLink| &self.plan.change(link.target).instance.resource;
@@ -155,7 +157,9 @@ impl LinkSearch<'_> {
 
     fn argument(&mut self, name: &Str, value: &Value) {
         value.children().for_each(|child| self.argument(name, child));
-        let Some(candidates) = value.as_str().and_then(|text| self.targets.get(text)) else { return };
+        let Some((text, candidates)) = value.as_str().and_then(|text| Some((text, self.targets.get(text)?))) else {
+            return;
+        };
         let is_meant = |target: &&LinkTarget| {
             let type_name = &self.plan.change(target.change).instance.resource.type_name;
             target.change != self.own && (!target.is_name || is_named_for_type(name, type_name))
@@ -163,7 +167,12 @@ impl LinkSearch<'_> {
         let mut meant = candidates.iter().filter(is_meant);
         if let (Some(target), None, true) = (meant.next(), meant.next(), candidates.len() <= MAX_CANDIDATES) {
             let argument = [&self.path[..], &[Step::Key(name.clone())]].concat();
-            self.found.push(ResourceLink { argument, target: target.change, attribute: target.attribute.clone() });
+            self.found.push(ResourceLink {
+                argument,
+                target: target.change,
+                attribute: target.attribute.clone(),
+                text: text.clone(),
+            });
         }
     }
 }

@@ -7,7 +7,7 @@ use foldhash::HashMap;
 
 use super::fields::{self, map_entries, with_entry};
 use super::fill::Fills;
-use crate::base::address::{Instance, Mode, ResourceName, Str};
+use crate::base::address::{Instance, Str};
 use crate::base::threads;
 use crate::base::value::{ChangeId, Mark, Value};
 use crate::input::plan::{Action, Json, Owner, Plan, ResourceChange, marked_state, withheld};
@@ -102,7 +102,12 @@ impl Rewriter<'_> {
                 let id = by_instance.get(&(&instance, deposed.as_str()));
                 let side = id.and_then(|id| Some(&sides.get(id.0)?[usize::from(is_planned)]));
                 let is_repeated = |side: &&WrittenSide| match entry.get("values") {
-                    Some(_) if is_planned && !side.value.is_null() => true,
+                    // An edited plan may have other values here than in its change.
+                    Some(values) if is_planned && side.raw.starts_with('{') => {
+                        side.text.is_some()
+                            || values.text() == side.raw
+                            || values.value().same(&Json::Raw(side.raw).value())
+                    }
                     Some(values) => values.text() == side.raw && (side.is_masked || !has_marks(entry)),
                     None => is_planned && side.text.is_some() && !side.value.is_null(),
                 };
@@ -120,7 +125,8 @@ impl Rewriter<'_> {
                 for model in changed.chain(state.get(&instance).copied()) {
                     values = values.marked_like(model);
                 }
-                let side = self.side(masker, entry, STATE, &with_result_withheld(&instance.resource, &values), false);
+                let side =
+                    self.side(masker, entry, STATE, &withheld::unmarked_results(&instance.resource, &values), false);
                 self.other_fields(masker, entry, &STATE);
                 Some((instance, side.value))
             });
@@ -160,7 +166,7 @@ impl Rewriter<'_> {
         let marked = |values: &Value| {
             let values =
                 model.iter().fold(values.clone(), |values, it| values.marked_like(&it.before).marked_like(&it.after));
-            with_result_withheld(&change.instance.resource, &values)
+            withheld::unmarked_results(&change.instance.resource, &values)
         };
         self.within(masker, entry, "change", |masker, json| {
             let before = self.side(masker, json, BEFORE, &marked(&change.before), is_printed);
@@ -350,21 +356,6 @@ impl Rewriter<'_> {
 
 fn has_marks(resource: &Json) -> bool {
     resource.get("sensitive_values").is_some_and(|mask| mask.text().contains("true"))
-}
-
-/// Some data sources return secrets without a mark, as a remote state does.
-fn with_result_withheld(resource: &ResourceName, values: &Value) -> Value {
-    if resource.mode != Mode::Data {
-        return values.clone();
-    }
-    let knowledge = crate::base::providers::about(resource);
-    map_entries(values, |name, value| {
-        if knowledge.lacks_marks(name) && !value.has_hole() {
-            withheld::all_but_identifiers(name, value)
-        } else {
-            value.clone()
-        }
-    })
 }
 
 /// A mask as Terraform writes it: an object has entries only for what is set or is a collection.

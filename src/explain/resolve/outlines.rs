@@ -15,11 +15,11 @@ use md5::{Digest, Md5};
 use super::fields::with_entry;
 use super::links::{ResourceLink, ResourceLinks};
 use super::objects::Rewriter;
-use crate::base::address::{Quoted, Step, Str, is_identifier};
-use crate::base::providers::conventions::IDENTITIES;
+use crate::base::address::{Quoted, Step, Str, Traversal, is_identifier};
+use crate::base::providers::conventions::{IDENTITIES, NAMES};
 use crate::base::text::hex;
 use crate::base::value::{ChangeId, Value};
-use crate::input::config::Expr;
+use crate::input::config::{self, Expr};
 use crate::input::plan::{Owner, ResourceChange};
 use crate::redact::Label;
 
@@ -45,40 +45,58 @@ pub fn add(
     let module_of = |change: &ResourceChange, depth: usize| {
         shown(&Vec::from_iter(change.instance.module[..depth].iter().map(ToString::to_string)).join("."))
     };
-    // Trivy gives all instances of a resource one name, and reads a reference within the module that has it.
-    let reference = |from: &ResourceChange, link: &ResourceLink| {
+    // Trivy gives all instances of a resource one name, to which it adds a hash of the module's address.
+    let reference = |link: &ResourceLink| {
         let (target, attribute) = (plan.change(link.target), &link.attribute);
-        let (name, module) = (&target.instance.resource, &target.instance.module);
-        match links.is_single(link.target) {
-            true if from.instance.module == *module => Some(shown(&format!("{name}.{attribute}"))),
-            true if from.instance.module.is_empty() => {
-                let hash = Md5::digest(module_of(target, module.len()).as_bytes());
-                Some(shown(&format!("{name}_{}.{attribute}", hex(&hash))))
-            }
-            // It also links by name. It takes the text for a reference and alters its second word, which is in a comment.
-            _ => {
-                let argument = target.knowledge().built_from(attribute)?.0.strip_prefix('{')?.strip_suffix('}')?;
-                Some(format!("/*.name.*/{}", Quoted(planned[link.target.0].field(argument).as_str()?)).into())
-            }
+        if !links.is_single(link.target) {
+            // It also links by name.
+            let argument = target.knowledge().built_from(attribute)?.0.strip_prefix('{')?.strip_suffix('}')?;
+            let name = planned[link.target.0].field(argument).as_str()?;
+            return Some(if target.after.field(argument).has_hole() {
+                plain_name(name)
+            } else {
+                Quoted(name).to_string()
+            });
         }
+        let module = module_of(target, target.instance.module.len());
+        let hash = if module.is_empty() { String::new() } else { format!("_{}", hex(&Md5::digest(module.as_bytes()))) };
+        Some(format!("{}{hash}.{attribute}", shown(&target.instance.resource.to_string())))
     };
-    let mut references: Vec<Vec<(Str, Str)>> = vec![Vec::new(); planned.len()];
+    let mut references: Vec<Vec<(&[Step], String)>> = vec![Vec::new(); planned.len()];
     let mut linked: HashSet<(ChangeId, &str)> = HashSet::default();
     for ((id, change), values) in plan.changes().zip(planned) {
-        for link in links.of_changes[id.0].iter().filter(|link| IDENTITIES.contains(&&*link.attribute)) {
+        for alike in links.of_changes[id.0].chunk_by(|a, b| a.argument == b.argument) {
+            let path = &alike[0].argument[..];
+            // With several blocks, Trivy would put the references of all into the first.
+            let is_single = |depth: usize| {
+                path[depth].as_key().is_some() || values.at(&path[..depth]).is_some_and(|all| all.items().len() == 1)
+            };
             // A value that Terraform knows is left as it is.
-            if let [Step::Key(name)] = &link.argument[..]
-                && values.field(name).as_str().is_some()
-                && change.after.field(name).has_hole()
-                && let Some(text) = reference(change, link)
+            let is_known = change.after.at(path).is_some_and(|value| !value.has_hole());
+            let followed = alike.iter().filter(|link| IDENTITIES.contains(&&*link.attribute));
+            let followed: HashMap<_, _> =
+                followed.filter_map(|link| Some((&link.text, (link, reference(link)?)))).collect();
+            let member = |value: &Value| {
+                value
+                    .as_str()
+                    .map(|text| followed.get(text).map_or_else(|| Quoted(text).to_string(), |it| it.1.clone()))
+            };
+            let expression = values.at(path).and_then(|value| match value {
+                Value::Sequence(items) => {
+                    Some(format!("[{}]", items.iter().map(member).collect::<Option<Vec<_>>>()?.join(", ")))
+                }
+                _ => member(value),
+            });
+            if let Some(expression) =
+                expression.filter(|_| !is_known && !followed.is_empty() && (0..path.len()).all(is_single))
             {
-                linked.insert((link.target, &link.attribute));
-                references[id.0].push((name.clone(), text));
+                linked.extend(followed.values().map(|(link, _)| (link.target, &*link.attribute)));
+                references[id.0].push((path, expression));
             }
         }
     }
 
-    let declared = crate::input::config::from_plan(configuration).unwrap_or_default();
+    let declared = config::from_plan(configuration).unwrap_or_default();
     let (mut all, mut unreadable) = (ModuleOutlines::default(), Vec::new());
     for (((id, change), values), references) in plan.changes().zip(planned).zip(references) {
         let (instance, mut is_readable) = (&change.instance, true);
@@ -90,13 +108,25 @@ pub fn add(
         let unknown_identities =
             IDENTITIES.iter().filter(|name| linked.contains(&(id, **name)) && change.after.field(name).has_hole());
         members.extend(unknown_identities.map(|name| (Str::from(*name), Value::tuple([]))));
-        // It follows only a reference, and writes one only for an argument that has no value. So the value is declared
-        // a block, and the reference goes under its name with a space, which is the same name in HCL.
-        for (name, text) in references {
-            members.extend([(format!("{name} ").into(), refers_to(text)), (name, Value::tuple([]))]);
+        // What stays unknown keeps its reference, so that Trivy does not take it for absent.
+        for name in open.get(&Owner::Change(id)).into_iter().flatten().filter(|name| is_identifier(name)) {
+            let written = declared.resource(instance).and_then(|resource| resource.body.arguments.get(name));
+            let first = written.and_then(|argument| config::references::references(&argument.expr).into_iter().next());
+            let first = first.filter(|steps| {
+                steps.len() > 2 && steps.iter().all(|step| step.as_key().is_some_and(|it| is_identifier(it)))
+            });
+            let text = first.map_or("local.unknown".into(), |steps| Traversal(&steps).to_string()[1..].into());
+            members.push((name.clone(), refers_to(text)));
         }
-        let open = open.get(&Owner::Change(id)).into_iter().flatten().filter(|name| is_identifier(name));
-        members.extend(open.map(|name| (name.clone(), refers_to("local.unknown".into()))));
+        let is_linked = |name: &str| references.iter().any(|(path, _)| path[0].as_key().is_some_and(|own| own == name));
+        let mut members = Value::object(members);
+        for name in NAMES.into_iter().filter(|name| change.after.field(name).has_hole() && !is_linked(name)) {
+            if let Some(text) = values.field(name).as_str() {
+                members = with_expression(&members, &[Step::key(name)], &plain_name(text));
+            }
+        }
+        let members =
+            references.iter().fold(members, |members, (path, expression)| with_expression(&members, path, expression));
 
         // In the real entry, it takes an expression without references, such as `jsonencode([])`, for a block.
         let is_misread = instance.module.is_empty()
@@ -115,7 +145,7 @@ pub fn add(
         let (address, module) = (shown(&change.address), module_of(change, instance.module.len()));
         outlines.resources.push(Value::object([
             ("address".into(), address.strip_prefix(&*module).unwrap_or(&address).into()),
-            ("expressions".into(), Value::object(members)),
+            ("expressions".into(), members),
             ("mode".into(), "".into()),
             ("name".into(), "".into()),
             ("type".into(), "".into()),
@@ -147,6 +177,30 @@ impl ModuleOutlines {
         let parts = [("resources".into(), resources), ("module_calls".into(), calls)];
         Value::object(module.entries().iter().cloned().chain(parts.into_iter().filter(|(_, part)| !part.is_empty())))
     }
+}
+
+/// Has Trivy write this HCL for the argument at `path`, since it links resources only by references.
+///
+/// It writes a reference only for an argument that has no value. So the value is declared a block, and the reference goes
+/// under its name with a space, which is the same name in HCL. It also alters the second word of a reference, so that
+/// word stands in a comment.
+fn with_expression(outline: &Value, path: &[Step], expression: &str) -> Value {
+    match path {
+        [Step::Key(name)] => with_entry(
+            &with_entry(outline, name, Value::tuple([])),
+            &format!("{name} "),
+            refers_to(format!("/*.name.*/{expression}").into()),
+        ),
+        [step, rest @ ..] => {
+            outline.map_at(std::slice::from_ref(step), &|inner| with_expression(inner, rest, expression))
+        }
+        [] => outline.clone(),
+    }
+}
+
+/// A name with a placeholder in it, as HCL. Rules on the form of a name would fail on the placeholder's signs.
+fn plain_name(name: &str) -> String {
+    Quoted(&name.replace(['.', '_', ':'], "-")).to_string()
 }
 
 fn refers_to(text: Str) -> Value {

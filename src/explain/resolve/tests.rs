@@ -25,8 +25,7 @@ fn one_formula_has_one_placeholder_unless_it_is_impure() {
     let arguments =
         "a = md5(example_key.k.id)\nb = md5(example_key.k.id)\nc = sha1(example_key.k.id)\nd = uuid()\ne = uuid()";
     let (after, _) = resolved(arguments, "a = unknown, b = unknown, c = unknown, d = unknown, e = unknown");
-    let texts =
-        json!({ "a": "(unknown 1)", "b": "(unknown 1)", "c": "(unknown 2)", "d": "(unknown 3)", "e": "(unknown 4)" });
+    let texts = json!({ "a": "local.unknown_1", "b": "local.unknown_1", "c": "local.unknown_2", "d": "local.unknown_3", "e": "local.unknown_4" });
     assert_eq!(after, texts);
 }
 
@@ -51,7 +50,7 @@ fn a_policy_is_given_only_as_json_with_its_statements() {
     let within_template = policy(r#""{\"Statement\": [{\"Resource\": ${jsonencode([example_key.k.id])}}]}""#);
     assert_eq!(within_template, r#"{"Statement":[{"Resource":["example_key.k.id"]}]}"#);
     let conditional = policy("jsonencode({ Statement = [{ Condition = jsondecode(example_key.k.host) }] })");
-    assert_eq!(conditional, r#"{"Statement":[{"Condition":{"(unknown 1)":null}}]}"#);
+    assert_eq!(conditional, r#"{"Statement":[{"Condition":{"local.unknown_1":null}}]}"#);
 }
 
 #[test]

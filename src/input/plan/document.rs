@@ -24,7 +24,7 @@ pub enum Json<'a> {
 impl<'a> Json<'a> {
     /// None if a section has a type that Terraform never gives it.
     pub fn open(text: &'a str) -> Option<Json<'a>> {
-        Section("").deserialize(&mut serde_json::Deserializer::from_str(text)).ok()
+        OpenedSection("").deserialize(&mut serde_json::Deserializer::from_str(text)).ok()
     }
 
     pub fn of(value: &Value) -> Json<'a> {
@@ -144,10 +144,10 @@ pub fn json_text(value: &Value) -> String {
 
 /// Reads the part of a plan that stands under this key, and is opened.
 #[derive(Clone, Copy)]
-struct Section(&'static str);
+struct OpenedSection(&'static str);
 
-impl Section {
-    fn below(self, key: &str) -> Option<Section> {
+impl OpenedSection {
+    fn below(self, key: &str) -> Option<OpenedSection> {
         let opened: &[&'static str] = match self.0 {
             "" => &[
                 "planned_values",
@@ -166,11 +166,11 @@ impl Section {
             "resource_changes" | "resource_drift" | "resource_change" => &["change"],
             _ => &[],
         };
-        opened.iter().find(|own| **own == key).map(|own| Section(own))
+        opened.iter().find(|own| **own == key).map(|own| OpenedSection(own))
     }
 }
 
-impl<'a> DeserializeSeed<'a> for Section {
+impl<'a> DeserializeSeed<'a> for OpenedSection {
     type Value = Json<'a>;
 
     fn deserialize<D: Deserializer<'a>>(self, deserializer: D) -> Result<Json<'a>, D::Error> {
@@ -178,7 +178,7 @@ impl<'a> DeserializeSeed<'a> for Section {
     }
 }
 
-impl<'a> Visitor<'a> for Section {
+impl<'a> Visitor<'a> for OpenedSection {
     type Value = Json<'a>;
 
     fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
