@@ -91,3 +91,34 @@ test("the counts and addresses in the table of stacks lead to their entries", as
   assert.equal((await shown(page)).length, 8);
   await staysInView(page.locator(".entry:not([hidden])").first());
 });
+
+test("on a phone, the first screen has the new permission and what is destroyed", async (t) => {
+  const page = await open(t, "aws-deferred-policy", { viewport: PHONE });
+  await staysInView(page.locator(".overview code:visible", { hasText: "iam:AttachRolePolicy" }).first());
+  await staysInView(page.locator(".notes").getByRole("link", { name: "module.service.aws_s3_bucket.exports" }).first());
+  assert.equal(await page.evaluate(() => scrollY), 0);
+});
+
+test("the counts and addresses in the overview lead to their entries", async (t) => {
+  const page = await open(t, "aws-replace-cascade");
+  await page.locator(".notes").getByRole("link", { name: "module.vpc.aws_subnet.private[1]" }).first().click();
+  await staysInView(byId(page, "module.vpc.aws_subnet.private/1"));
+  await page.locator("h1").getByRole("link", { name: "8 to replace" }).click();
+  assert.equal((await shown(page)).length, 8);
+  await staysInView(page.locator(".entry:not([hidden])").first());
+});
+
+test("a list that counts what it leaves out can be opened", async (t) => {
+  const plan = planOfMany(13, () => [{ input: "old" }, { input: "new" }]);
+  for (const change of plan.resource_changes) {
+    const name = `new_${change.index}`;
+    Object.assign(change, { name, address: `terraform_data.${name}`, index: undefined });
+    Object.assign(change.change, { actions: ["create"], before: null });
+  }
+  const page = await open(t, caseOf("thirteen", { "plan.json": plan }));
+  const list = page.locator(".notes", { hasText: /and \d+ more/ });
+  await list.getByText("Show the whole list").click();
+  assert.equal(await list.getByRole("link").count(), 13);
+  await staysInView(list.getByRole("link").last());
+  assert.doesNotMatch(await list.innerText(), /and \d+ more/);
+});

@@ -85,7 +85,17 @@ impl<'a> Anchors<'a> {
         }
         let all = exact.into_iter().chain(loose).chain(self.modules.iter().map(|(name, id)| (name.clone(), id)));
         // Of two with one name, the first counts.
-        all.rev().map(|(name, id)| (name, id.clone())).collect()
+        let mut names: HashMap<_, _> = all.rev().map(|(name, id)| (name, id.clone())).collect();
+        // A sentence about a module's resource names its neighbours without the module, as one in the root is named.
+        for (_, change) in self.report.shown_changes() {
+            if let Some(local) =
+                change.module.as_ref().and_then(|it| change.address.strip_prefix(&**it)?.strip_prefix('.'))
+            {
+                names.remove(local);
+                names.remove(&without_keys(local));
+            }
+        }
+        names
     }
 
     /// The line of an unknown value, if anything links to it.

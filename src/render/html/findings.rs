@@ -3,21 +3,30 @@
 use maud::{Markup, html};
 
 use super::review::Review;
-use super::words::{Escaped, sentence};
+use super::words::Escaped;
 use crate::report::OverviewSection;
 use crate::report::words::Explanation;
 
 impl Review<'_> {
-    /// The entries that do not stand open are folded.
-    pub(super) fn listed(&self, section: &OverviewSection) -> Markup {
-        let open = section.open_entries();
-        let mut entries = section.entries().map(|entry| self.list_entry(&entry));
+    /// The entries that do not stand open are folded. `whole` is the same section with more room.
+    pub(super) fn listed(&self, section: &OverviewSection, whole: Option<&OverviewSection>) -> Markup {
+        let list = |entries: &mut dyn Iterator<Item = Explanation>| {
+            html! { ul { @for entry in entries { (self.list_entry(&entry)) } } }
+        };
+        let (open, mut entries) = (section.open_entries(), section.entries());
+        let short = list(&mut entries.by_ref().take(open));
+        let whole = whole.filter(|_| section.count() <= open).map(|whole| list(&mut whole.entries()));
         html! {
             section.panel.notes.harmless[!section.topic.is_harm()] {
                 h2 { (section.title()) }
-                ul { @for entry in entries.by_ref().take(open) { (entry) } }
+                (short)
                 @if let more @ 1.. = section.count().saturating_sub(open) {
-                    details.more open[self.view.full] { summary { (more) " more" } ul { @for entry in entries { (entry) } } }
+                    details.more open[self.view.full] {
+                        summary { (more) @if more == 1 { " more entry" } @else { " more entries" } }
+                        (list(&mut entries))
+                    }
+                } @else if let Some(whole) = whole.filter(|whole| whole.0 != short.0) {
+                    details.more.whole { summary { "Show the whole list" } (whole) }
                 }
             }
         }
@@ -26,9 +35,9 @@ impl Review<'_> {
     fn list_entry(&self, entry: &Explanation) -> Markup {
         html! {
             li.alarm[entry.is_failure] {
-                (sentence(&entry.headline))
-                @for (depth, line) in &entry.below { p.follows data-depth=(depth) { (sentence(line)) } }
-                @for detail in &entry.details { p { (sentence(detail)) } }
+                (self.sentence(&entry.headline))
+                @for (depth, line) in &entry.below { p.follows data-depth=(depth) { (self.sentence(line)) } }
+                @for detail in &entry.details { p { (self.sentence(detail)) } }
                 @if let Some(snippet) = &entry.snippet { pre { (Escaped(snippet.lines.join(" "))) } }
             }
         }

@@ -4,9 +4,10 @@ use maud::{Markup, html};
 
 use super::category::Category;
 use super::review::Review;
-use super::words::{Escaped, link, remark, sentence};
+use super::words::{Escaped, link, remark};
 use super::{changes, picture};
 use crate::base::text::counted;
+use crate::redact::sentence::Sentence;
 use crate::report::tree::{Branch, CauseTree};
 use crate::report::words::{self, Explanation};
 use crate::report::{self, Check, Observation, OverviewSection, Tally, Topic};
@@ -14,9 +15,14 @@ use crate::report::{self, Check, Observation, OverviewSection, Tally, Topic};
 /// The size of the cause tree in the picture, and in the list that stands for the picture.
 const PICTURE_LINES: usize = 40;
 const LIST_LINES: usize = 300;
+/// What a list that ends in "and 10 more" has when it is opened.
+const WHOLE_LISTS: words::Room = words::Room { followers: LIST_LINES, edits: LIST_LINES, named: LIST_LINES };
+
 impl Review<'_> {
     pub(super) fn overview(&self) -> Markup {
         let (report, tree) = (self.report, CauseTree::new(self.report, LIST_LINES));
+        let sections = report::overview(self.row, &words::Room::of(self.view.full));
+        let whole = if self.view.full { Vec::new() } else { report::overview(self.row, &WHOLE_LISTS) };
         html! {
             section.overview id=[report.label.is_some().then_some(&self.id)] {
                 header {
@@ -26,13 +32,14 @@ impl Review<'_> {
                             @if report.refresh_only { " refresh-only" } " plan"
                             @if report.label.is_some() { " · " b { (Escaped(words::names(self.row))) } }
                         }
-                        h1.alarm[report.errored] { (self.verdict()) }
-                        @if report.shown_changes().next().is_some() { p { "Plan: " (words::totals(report)) @if let Some(base) = words::compared_with(report) { " " (sentence(&base)) } } }
+                        h1.alarm[report.errored] { (self.sentence(&Sentence::of(self.verdict()))) }
+                        @if report.shown_changes().next().is_some() { p { "Plan: " (words::totals(report)) @if let Some(base) = words::compared_with(report) { " " (self.sentence(&base)) } } }
                         @if let Some(outlook) = words::outlook(&report.summary) { p { (outlook) } }
                     }
                     (self.counts())
                 }
-                @for section in report::overview(self.row, &words::Room::of(self.view.full)) { (self.section(&section)) }
+                (self.access_ahead(&sections))
+                @for section in &sections { (self.section(section, whole.iter().find(|it| it.topic == section.topic))) }
                 @if report.hidden() > 0 {
                     p.callout.info { (counted(report.hidden(), "change")) " hidden by " code { "--only" } "." }
                 }
@@ -51,8 +58,12 @@ impl Review<'_> {
         }
     }
 
+    fn diff_link(&self) -> Option<String> {
+        (!self.groups.is_empty()).then(|| format!("#{}", changes::ID))
+    }
+
     fn counts(&self) -> Markup {
-        let target = (!self.groups.is_empty()).then(|| format!("#{}", changes::ID));
+        let target = self.diff_link();
         html! {
             div.counts {
                 @for (category, count) in Category::counts(&self.report.summary) {
@@ -65,14 +76,24 @@ impl Review<'_> {
         }
     }
 
-    fn section(&self, section: &OverviewSection) -> Markup {
+    /// In a narrow window, the sections before those on access would push them out of sight.
+    fn access_ahead(&self, sections: &[OverviewSection]) -> Markup {
+        let is_first = sections.first().is_some_and(|first| first.topic >= Topic::Access);
+        html! {
+            @if !is_first {
+                @for line in words::new_access(self.report) { p.callout.alarm.ahead { (self.sentence(&line)) "." } }
+            }
+        }
+    }
+
+    fn section(&self, section: &OverviewSection, whole: Option<&OverviewSection>) -> Markup {
         let report = self.report;
         html! {
             @match section.topic {
                 Topic::Alerts => @for entry in section.entries() {
                     div.callout.alarm[entry.is_failure] {
-                        b { (sentence(&entry.headline)) }
-                        @for detail in &entry.details { p { (sentence(detail)) } }
+                        b { (self.sentence(&entry.headline)) }
+                        @for detail in &entry.details { p { (self.sentence(detail)) } }
                         @if let Some(snippet) = &entry.snippet { pre { (Escaped(snippet.lines.join(" "))) } }
                     }
                 },
@@ -80,15 +101,15 @@ impl Review<'_> {
                 Topic::FailedChecks => @for finding in &section.findings {
                     @if let Observation::FailedCheck(at) = finding.observation { (failed_check(&report.checks[at])) }
                 },
-                Topic::HowPlanned => @for entry in section.entries() { p.callout.info { (sentence(&entry.headline)) } },
-                Topic::Notices => @for entry in section.entries() { p.callout.info { b { "Notice: " } (sentence(&entry.headline)) } },
+                Topic::HowPlanned => @for entry in section.entries() { p.callout.info { (self.sentence(&entry.headline)) } },
+                Topic::Notices => @for entry in section.entries() { p.callout.info { b { "Notice: " } (self.sentence(&entry.headline)) } },
                 Topic::Moves => @for entry in section.entries() {
                     section.panel {
-                        p { (sentence(&entry.headline)) }
+                        p { (self.sentence(&entry.headline)) }
                         pre { @for line in entry.snippet.iter().flat_map(|it| &it.lines) { (Escaped(line)) "\n" } }
                     }
                 },
-                _ => (self.listed(section)),
+                _ => (self.listed(section, whole)),
             }
         }
     }
@@ -96,10 +117,10 @@ impl Review<'_> {
     fn partial_plan(&self, entry: &Explanation) -> Markup {
         html! {
             div.callout.alarm[entry.is_failure] {
-                b { @if entry.is_failure { "Error: " } @else { "Warning: " } } (sentence(&entry.headline))
+                b { @if entry.is_failure { "Error: " } @else { "Warning: " } } (self.sentence(&entry.headline))
                 @for left_out in &entry.details {
                     details open[self.view.full] {
-                        summary { (sentence(left_out)) }
+                        summary { (self.sentence(left_out)) }
                         @for address in &self.report.causes.left_out { p { code { (Escaped(address)) } } }
                     }
                 }
@@ -132,14 +153,14 @@ impl Review<'_> {
                     li {
                         (Category::of(self.report.change(branch.changes[0])).badge()) " "
                         (link(self.anchors.change(branch.changes[0]), &branch.name)) " "
-                        span.muted { (sentence(&branch.detail)) }
+                        span.muted { (self.sentence(&branch.detail)) }
                         @for note in &branch.notes { p.note { (remark(note)) } }
                         @if !branch.children.is_empty() || branch.hidden.count() > 0 {
                             (self.branches(&branch.children, branch.hidden))
                         }
                     }
                 }
-                @if hidden.count() > 0 { li { "and " (hidden.to_string()) } }
+                @if hidden.count() > 0 { li { "and " a.count href=[self.diff_link()] { (hidden.to_string()) } } }
             }
         }
     }

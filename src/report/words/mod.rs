@@ -43,7 +43,7 @@ pub use policies::{following_policies, gains, policy};
 pub use rules::{changed_rules, failed_gates, rules_alert, waived, waiver_reason};
 pub use safeguards::told_once;
 pub use side_effects::{side_effects, unmanaged_losses};
-pub use stack_rows::{RowCells, row};
+pub use stack_rows::{RowCells, new_access, row};
 pub use stacks::{alerts, gone, headline, names, stale_input, stand_in, then};
 pub use totals::{how_planned, options, recorded_drift, totals};
 pub use values::{brief, changed_keys};

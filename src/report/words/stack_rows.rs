@@ -45,6 +45,12 @@ fn harms(report: &Report) -> Vec<Sentence> {
     named.map(|(_, alike)| harm(report, alike)).collect()
 }
 
+/// A line for what opens to the internet, and one for what is granted.
+pub fn new_access(report: &Report) -> Vec<Sentence> {
+    let findings = ranking_findings(report).filter(|it| matches!(it.kind, FindingKind::Exposure | FindingKind::Grant));
+    Vec::from_iter(findings).chunk_by(|a, b| a.kind == b.kind).map(|alike| harm(report, alike)).collect()
+}
+
 /// The first of some findings of one kind, and a count of the others.
 fn harm(report: &Report, alike: &[&Finding]) -> Sentence {
     if alike[0].kind == FindingKind::Grant {
@@ -67,6 +73,7 @@ fn harm(report: &Report, alike: &[&Finding]) -> Sentence {
     }
     match alike.len() - 1 {
         0 => text,
+        more if first.kind == FindingKind::Destroy => text.words(format!(" (and {more} more destroyed or replaced)")),
         more => text.words(format!(" (and {more} more of this kind)")),
     }
 }
