@@ -86,7 +86,7 @@ def github(pull: PullRequest) -> None:
         pull.run("The apply job", on("push"), push, code)
         pull.expect(is_applied() == (code == 0), f"only the reviewed plan may be applied, and this was `{push}`")
         pull.expect(len(pull.forge.comments) == 2 + is_applied(), "an apply needs a comment of its own, and only an apply")
-    pull.expect("Applied: 1 done\n" in pull.forge.comments[-1], "the last comment does not say how the apply went")
+    pull.expect("Applied: 2 done\n" in pull.forge.comments[-1], "the last comment does not say how the apply went")
 
 
 def gitlab(pull: PullRequest) -> None:
