@@ -237,9 +237,11 @@ for (const flags of [[], ["--full"], ["--no-explain"]]) {
         };
         return all.map(text);
       });
-      const expected = explain(name, ...flags).replace(/^[ \t^]*\^\n/gm, "");
+      // The terminal moves the end of a long line into comments below it, and the page leaves that to the browser.
+      const unwrapped = (text) => text.replace(/\s+(# )?/g, " ");
+      const expected = unwrapped(explain(name, ...flags).replace(/^[ \t^]*\^\n/gm, ""));
       assert.ok(diffs.length > 20);
-      for (const diff of diffs) assert.ok(expected.includes(diff), `${name} lacks:\n${diff}`);
+      for (const diff of diffs) assert.ok(expected.includes(unwrapped(diff)), `${name} lacks:\n${diff}`);
     }
   });
 }

@@ -98,7 +98,7 @@ fn the_picture_groups_like_changes_and_shows_further_causes() {
     let page = page("aws-deferred-policy", &[]);
     assert!(page.contains("-/+ replace ×3"));
     assert!(page.contains("class=\"edge minor\""));
-    assert!(page.contains("Why so much is unknown"));
+    assert!(page.contains("Why some values are known only after apply"));
 }
 
 #[test]
