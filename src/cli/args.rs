@@ -41,7 +41,7 @@ pub struct Cli {
 
 #[derive(Subcommand)]
 pub enum Command {
-    /// Show all that is upstream and downstream of a change, a value or a line
+    /// Show what causes a change, a value or a line, and what it affects
     Why {
         /// A resource, a module or `output.NAME`, with an attribute for one value; or `var.NAME`, `local.NAME` or FILE:LINE
         ///
@@ -185,7 +185,7 @@ pub struct PlanArgs {
     #[arg(long, conflicts_with = "source")]
     pub no_source: bool,
 
-    /// Name the edits behind each change, by comparing the source with this previous version
+    /// Name the edited lines behind each change, by comparing the source with this previous version
     ///
     /// It is a directory with the previous root module, or else a Git revision such as `origin/main`, which is
     /// compared from its merge base. `comment` finds it by itself where the CI system names it.
@@ -275,11 +275,11 @@ impl OutputArgs {
 /// How much to show.
 #[derive(Args)]
 pub struct Detail {
-    /// Unfold everything, and show the route from each source
+    /// Show all that is folded, and how each unknown value gets there
     #[arg(long)]
     pub full: bool,
 
-    /// Print only what is changed and why, without the diff
+    /// Print only the summary, without the diff
     #[arg(long, conflicts_with_all = ["no_explain", "only"])]
     pub summary: bool,
 
@@ -307,7 +307,7 @@ pub struct MarkdownArgs {
     #[arg(value_parser = RangedU64ValueParser::<usize>::new().range(MIN_COMMENT_BYTES..))]
     pub max_bytes: Option<usize>,
 
-    /// Fold nothing with <details>, for a forge that renders no HTML
+    /// Use no <details>, for a server that shows no HTML
     #[arg(long, help_heading = "Markdown")]
     pub no_html: bool,
 }

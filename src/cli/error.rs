@@ -27,7 +27,7 @@ pub enum Error {
     /// A faulty `.tfplan-explain.toml`, with its name and the line.
     #[error("{0}")]
     Rules(String),
-    #[error("--var-file {0} is no file. Give its path from the root module or from the current directory.")]
+    #[error("--var-file {0} is not a file. Give its path from the root module or from the current directory.")]
     NoVarFile(String),
     #[error(
         "the plan has nothing at {address}, or more than one thing. Spell it as the diff does, in single quotes if it has a key."
@@ -63,7 +63,7 @@ pub enum BaseFault {
     #[error("holds no .tf file. Name the directory of the previous root module, or a Git revision.")]
     NoModule,
     #[error(
-        "is no directory, and `git` finds no repository around the root module. Name a directory, or install `git` and run this in a checkout that it trusts."
+        "is not a directory, and `git` finds no repository around the root module. Name a directory, or install `git` and run this in a checkout that it trusts."
     )]
     NoRepository,
     #[error("is neither a directory nor a commit in this clone. If the clone is shallow or has one branch: {FETCH}")]
@@ -86,7 +86,7 @@ pub enum InputFault {
     #[error("holds no plan, at any depth. {SHOW}")]
     NoPlans,
     #[error(
-        "is no run report. --run-report takes the JSON or CSV that `terragrunt run --all --report-file FILE` writes. Each entry needs a `Name` and a `Result`, and CSV needs commas."
+        "is not a run report. --run-report takes the JSON or CSV that `terragrunt run --all --report-file FILE` writes. Each entry needs a `Name` and a `Result`, and CSV needs commas."
     )]
     NotRunReport,
     #[error("is larger than the limit of {} MiB. Plan less at a time, with -target.", MAX_INPUT_BYTES >> 20)]

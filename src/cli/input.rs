@@ -34,6 +34,8 @@ pub struct Extra<'a> {
     pub compares_plans: bool,
     /// `--fail-on stale-input` is given.
     pub gates_stale_inputs: bool,
+    /// `--fail-on drift` is given.
+    pub gates_drift: bool,
     /// Each plan keeps the JSON that it was read from.
     pub keeps_text: bool,
     pub rules: RulesUse,
@@ -43,7 +45,9 @@ impl Extra<'_> {
     /// `is_posted` if the output is for a pull request.
     pub fn for_gates(gates: &GateArgs, is_posted: bool) -> Self {
         let rules = RulesUse::Gates { is_posted, needs_base: gates.fail_on.contains(&Condition::ChangedRules) };
-        Extra { gates_stale_inputs: gates.fail_on.contains(&Condition::StaleInput), rules, ..Extra::default() }
+        let [gates_stale_inputs, gates_drift] =
+            [Condition::StaleInput, Condition::Drift].map(|gate| gates.fail_on.contains(&gate));
+        Extra { gates_stale_inputs, gates_drift, rules, ..Extra::default() }
     }
 }
 
@@ -119,6 +123,7 @@ pub fn read_runs<const RUNS: usize, T>(
             schemas: schemas.as_ref(),
             masks: &masks,
             compares_plans: extra.compares_plans,
+            gates_drift: extra.gates_drift || rules.iter().any(|rules| rules.gates_drift),
             question: extra.question,
             rules_edit: rules[0].edit.as_ref().filter(|_| matches!(extra.rules, RulesUse::Gates { .. })),
         };

@@ -178,6 +178,7 @@ impl<'a> RulesFinder<'a> {
         let mut comparisons = Vec::new();
         for stack in stacks {
             run.stacks.push(RulesOfStack { file: stack.in_force().cloned(), dir: stack.place.dir.clone() });
+            run.gates_drift |= stack.files().any(|file| file.fail_on.contains(&Condition::Drift));
             run.forbids_edits |= stack.files().any(|file| file.fail_on.contains(&Condition::ChangedRules));
             run.lacks_base |= stack.base.is_none() && !stack.is_out_of_reach;
             let comparison = self.compare(stack, &run.masks);

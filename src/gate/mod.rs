@@ -43,6 +43,8 @@ pub struct GateFlags<'a> {
 /// What the rules files of a run come to.
 #[derive(Default)]
 pub struct RunRules {
+    /// Some file has `fail-on = ["drift"]`.
+    pub gates_drift: bool,
     /// One for each report.
     pub stacks: Vec<RulesOfStack>,
     /// Those of the flags, of the files and of the base's files.

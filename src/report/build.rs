@@ -40,6 +40,8 @@ pub struct Options<'a> {
     pub masks: &'a [regex::bytes::Regex],
     /// The plans are compared with others, by `compare` or through a comment's digests.
     pub compares_plans: bool,
+    /// A gate asks which drift is real. Nothing else does.
+    pub gates_drift: bool,
     /// What `why` asks about.
     pub question: Option<&'a str>,
     /// How the file with the team's rules differs from the base's.
@@ -96,7 +98,7 @@ pub fn build(
     let mut shapes = Shapes { schemas: options.schemas, guesses: None, known: HashMap::default() };
     let resources = plan.changes.iter().chain(&plan.drift).chain(plan.deferred.iter().map(|deferred| &deferred.change));
     resources.for_each(|change| shapes.add(change, plan));
-    let changed_outside = drift::changed_outside(plan);
+    let changed_outside = if options.gates_drift { drift::changed_outside(plan) } else { vec![true; plan.drift.len()] };
     let mut sources = std::mem::take(&mut plan.changes);
     let plan = &*plan;
     let new_builder = || ReportBuilder { plan, secrets, shapes: &shapes.known, module: Default::default() };

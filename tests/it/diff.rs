@@ -51,7 +51,7 @@ fn is_on_purpose(case: &str, unit: &str) -> bool {
 /// The part of the output about one resource.
 fn section<'a>(text: &'a str, address: &str) -> &'a str {
     let from = &text[text.find(&format!("# {address} will")).unwrap()..];
-    &from[..from.find("\n    }").unwrap()]
+    &from[..from.find("\n    }\n").unwrap()]
 }
 
 fn added_lines(text: &str) -> Vec<&str> {
@@ -255,7 +255,7 @@ fn several_plans_each_stand_under_a_label() {
 #[test]
 fn a_preview_names_each_source_once() {
     let text = crate::explained("aws-replace-cascade", &["--only", "aws_iam_policy.operators"]);
-    let (diff, _) = text.split_once("\n    }").unwrap();
+    let (diff, _) = text.split_once("\n    }\n").unwrap();
     assert_eq!(diff.matches("node[\"worker-1\"].arn").count(), 1, "{diff}");
     assert!(diff.contains("Also from: module.audit.aws_sns_topic_policy.this.arn"), "{diff}");
 }
@@ -275,7 +275,7 @@ fn a_forecast_names_the_replacement_behind_it_and_never_calls_a_replaced_object_
     assert!(text.contains("will change, because module.vpc.aws_subnet.private[1] is replaced"), "{text}");
     let text = explained("aws-deferred-policy", &["--only", "module.service.aws_s3_bucket.exports"]);
     assert!(
-        text.contains("~ id     = \"reports-exports-123456789012-eu-west-1\" -> (known after apply)\n    } # ("),
+        text.contains("~ id     = \"reports-exports-123456789012-eu-west-1\" -> (known after apply)\n        # ("),
         "{text}"
     );
 }

@@ -150,7 +150,7 @@ fn every_case_is_inert_and_has_the_lines_of_the_text_view() {
         let lines: std::collections::BTreeSet<_> = diff.lines().map(content).collect();
         let text = explained(&case, &[]);
         // An entry of the diff runs from its header to its closing brace.
-        let entries = text.split("\n  # ").skip(1).filter_map(|rest| Some(rest.split_once("\n    }")?.0));
+        let entries = text.split("\n  # ").skip(1).filter_map(|rest| Some(rest.split_once("\n    }\n")?.0));
         let indented = entries.flat_map(|entry| entry.lines().skip(1)).filter(|line| line.starts_with("    "));
         for line in indented.filter(|line| !line.trim_start().starts_with('^')) {
             assert!(lines.contains(&content(line)), "{case} lacks {line}");

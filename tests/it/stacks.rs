@@ -200,7 +200,7 @@ fn a_run_report_may_be_csv_and_an_excluded_unit_passes() {
         check("other,,,succeeded,error ignored,\"CANARY,\r\nmore\"\r\nlate,,,early exit,,CANARY\r\n", 3);
     assert!(stderr.contains("other: ") && stderr.contains("late: ") && !(stdout + &stderr).contains("CANARY"));
     fs::write(dir.path().join("report.json"), "{}").unwrap();
-    assert!(run_in(dir.path(), &[&RUN], 1).1.contains("report.json is no run report"));
+    assert!(run_in(dir.path(), &[&RUN], 1).1.contains("report.json is not a run report"));
 }
 
 #[test]

@@ -65,7 +65,8 @@ impl<'a> Layout<'a, '_> {
             }
             _ => self.sequence(collection, at.deeper(false)),
         };
-        if self.report.explained {
+        // A resource ends in a bare brace, as in Terraform's text, so that `sed` and the like find its end.
+        if self.report.explained && at.depth > 0 {
             self.closing_counts = counts;
         } else {
             self.counts(counts, at.depth + 1);

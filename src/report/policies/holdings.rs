@@ -23,6 +23,7 @@ pub struct Holdings<'a> {
     by_part: HashMap<(&'a AccessHolder, SharedPart<'a>), Vec<&'a Holding>>,
     /// For each policy or group: those to whom it is attached.
     users: HashMap<&'a AccessHolder, Vec<&'a AccessHolder>>,
+    added: HashSet<(&'a AccessHolder, &'a HeldItem, Option<&'a Term>)>,
     boundaries: HashSet<&'a AccessHolder>,
     declared: HashSet<&'a AccessHolder>,
     totals: RefCell<HashMap<&'a AccessHolder, Rc<TotalAccess<'a>>>>,
@@ -51,6 +52,10 @@ impl<'a> Holdings<'a> {
     pub fn add(&mut self, side: &'a PolicySide, keeps: impl Fn(&'a Holding) -> bool) {
         self.declared.extend(&side.declares);
         for holding in side.holdings().filter(|holding| keeps(holding)) {
+            // Many resources may give a holder the very same thing.
+            if !self.added.insert((&holding.holder, &holding.item, holding.document.as_ref())) {
+                continue;
+            }
             self.own.entry(&holding.holder).or_default().push(holding);
             let same_part = SharedPart::of(holding).map(|part| self.by_part.entry(part).or_default());
             let is_first = same_part.is_some_and(|all| {
