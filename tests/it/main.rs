@@ -12,6 +12,7 @@ mod faults;
 mod findings;
 mod forecasts;
 mod gates;
+mod guide;
 mod html;
 mod input;
 mod invalid_values;
