@@ -106,7 +106,7 @@ pub struct CompareArgs {
     #[arg(long)]
     pub full: bool,
 
-    /// Read no source, and so compare no previews
+    /// Read no source. How an unknown value is computed then cannot be compared
     #[arg(long)]
     pub no_source: bool,
 

@@ -1,4 +1,4 @@
-//! How much input is read, and what happens past each limit. `docs/input.md` lists these.
+//! How much input is read, and what happens past each limit.
 
 /// A larger plan, binary plan or schema file is an error.
 pub const MAX_INPUT_BYTES: u64 = 1 << 30;

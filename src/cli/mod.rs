@@ -146,7 +146,7 @@ fn show(plans: &PlanArgs, args: &OutputArgs, gates: &GateArgs) -> Result<ExitCod
             Format::Json => render::json(&reports, &mut out),
             Format::Markdown => out.write_all(markdown(&reports, &preface, &view, &args.markdown.medium()).as_bytes()),
             Format::Codequality => render::code_quality(&reports, &mut out),
-            Format::Html => render::html::html(&reports, &view, &mut out),
+            Format::Html => render::html::html(&reports, &results, &view, &mut out),
         })?,
     }
     // The process is about to end, which frees a large plan much faster.

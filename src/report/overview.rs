@@ -58,13 +58,20 @@ pub fn overview<'a>(row: &'a StackRow<'a>, room: &Room) -> Vec<OverviewSection<'
     let mut by_topic: BTreeMap<Topic, (Vec<&Finding>, Vec<Explanation>)> = BTreeMap::new();
     // That several stacks have this plan is an alert without a finding.
     by_topic.entry(Topic::Alerts).or_default();
+    let mut unchecked = Vec::new();
     for finding in &report.findings {
-        let only_follows =
-            matches!(finding.observation, Observation::Policy(at) if report.policies[at].only_follows_replacement);
-        if only_follows && finding.kind == FindingKind::Policy && !room.is_all() {
-            continue;
-        } else if let Some(topic) = topic_of(report, finding) {
-            by_topic.entry(topic).or_default().0.push(finding);
+        let Some(topic) = topic_of(report, finding) else { continue };
+        // Unless there is room for all, like policies share an entry.
+        let policy = match finding.observation {
+            Observation::Policy(at) if !room.is_all() => Some(&report.policies[at]),
+            _ => None,
+        };
+        match policy {
+            Some(policy) if policy.only_follows_replacement && finding.kind == FindingKind::Policy => {}
+            Some(policy) if topic == Topic::NotChecked && policy.gains.is_empty() && policy.doubt.is_some() => {
+                unchecked.push(policy)
+            }
+            _ => by_topic.entry(topic).or_default().0.push(finding),
         }
     }
     for (topic, (findings, worded)) in &mut by_topic {
@@ -80,6 +87,7 @@ pub fn overview<'a>(row: &'a StackRow<'a>, room: &Room) -> Vec<OverviewSection<'
         (Topic::Access, Vec::from_iter(following.map(Explanation::from))),
         (Topic::OtherChanges, changes.others),
         (Topic::Outside, changes.outside),
+        (Topic::NotChecked, words::unchecked_policies(report, &unchecked)),
         (Topic::NotChecked, changes.untraced),
     ];
     for (topic, entries) in others {

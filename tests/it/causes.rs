@@ -130,7 +130,7 @@ fn a_cascade_of_5000_changes_fits_one_screen() {
     let parents: [fn(usize) -> usize; 3] = [|at| at - 1, |_| 0, |at| at / 3];
     for parent in parents {
         let (summary, _) = outcome(explain().args(["--summary", "--no-source"]).write_stdin(cascade(parent)), 0);
-        assert!(summary.starts_with("5000 to replace.") && summary.matches("is replaced").count() == 1, "{summary}");
+        assert!(summary.starts_with("5000 to replace.") && summary.matches("is replaced:").count() == 1, "{summary}");
         assert!(summary.lines().count() <= 40, "{summary}");
     }
 }

@@ -146,8 +146,8 @@ fn every_case_is_inert_and_has_the_lines_of_the_text_view() {
     for case in cases() {
         let comment = markdown(&case, &["--max-bytes", "10000000"]);
         let diff = parse(&comment).diff.join("\n");
-        let diff = forces.replace_all(&diff, " $1");
-        let lines: std::collections::BTreeSet<_> = diff.lines().map(content).collect();
+        let joined = forces.replace_all(&diff, " $1");
+        let lines: std::collections::BTreeSet<_> = diff.lines().chain(joined.lines()).map(content).collect();
         let text = explained(&case, &[]);
         // An entry of the diff runs from its header to its closing brace.
         let entries = text.split("\n  # ").skip(1).filter_map(|rest| Some(rest.split_once("\n    }\n")?.0));

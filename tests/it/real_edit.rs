@@ -147,7 +147,8 @@ fn like_changes_are_shown_once_and_the_odd_one_is_kept_longest() {
     let plan = json!({"format_version": "1.2", "resource_changes": Vec::from_iter((0..300).map(change))});
     let text = edited(&plan, &[]);
     assert!(text.contains("t.n[0] and 298 others will be") && text.contains("differs from the 299"), "{text}");
-    assert!(text.lines().count() < 30, "{text}");
+    assert!(text.contains("Cannot tell whether 299 instances of t.n give more access"), "{text}");
+    assert!(text.lines().count() < 32, "{text}");
     assert_eq!(edited(&plan, &["--full"]).matches("will be updated").count(), 300);
     assert_eq!(edited(&plan, &["--format", "html"]).matches("the same diff as").count(), 298);
     let comment = edited(&plan, &["--format", "markdown", "--max-bytes", "500"]);

@@ -106,6 +106,8 @@ fn gates_and_masks_apply_to_every_command_that_has_them() {
     assert_eq!(stderr, "failed: fail-on delete: terraform_data.cache\n");
     let comment = repository.comment(&[], 3);
     has(&comment, &["**Gates that failed**\n\n- `fail-on delete`: `terraform_data.cache`"]);
+    let page = repository.run(&["--format", "html"], 3).0;
+    has(&page, &["<h2>Gates that failed</h2><ul><li><code>fail-on delete</code>: <code>terraform_data.cache</code>"]);
     let why = repository.run_in("live/prod", &["why", "terraform_data.cache", "plan.json"], 0).0;
     repository.write("live/prod/other.json", &plan().to_string().replace("tok-0815", "tok-1"));
     let compared = repository.run_in("live/prod", &["compare", "--full", "plan.json", "other.json"], 3).0;

@@ -39,7 +39,7 @@ fn only_the_edge_touches_the_system() {
 /// A module is a row of the table: `cli`, or `base/value` within a folder that only groups others.
 #[test]
 fn each_module_uses_only_those_above_it_in_the_table() {
-    let row = Regex::new(r"(?m)^\| `([a-z/]+?)/?` \|").unwrap();
+    let row = Regex::new(r"(?m)^\| `([a-z_/]+?)/?` \|").unwrap();
     let table = include_str!("../../docs/architecture.md").split("\n## ").next().unwrap();
     let order: Vec<String> = row.captures_iter(table).map(|row| row[1].to_owned() + "/").collect();
     let position = |path: &str| {

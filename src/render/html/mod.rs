@@ -23,11 +23,11 @@ use maud::{DOCTYPE, PreEscaped, html};
 use sha2::{Digest, Sha256};
 
 use super::view::View;
-use crate::report::words::headline;
-use crate::report::{Report, Run};
+use crate::report::words::{gate_lists, headline};
+use crate::report::{GateResults, Report, Run};
 use ids::Ids;
 use review::Review;
-use words::Escaped;
+use words::{Escaped, sentence};
 
 /// They share their names, as one script.
 const SCRIPTS: [&str; 9] = [
@@ -42,7 +42,7 @@ const SCRIPTS: [&str; 9] = [
     include_str!("script/start.js"),
 ];
 
-pub fn html(reports: &[Report], view: &View, out: &mut impl Write) -> io::Result<()> {
+pub fn html(reports: &[Report], gates: &GateResults, view: &View, out: &mut impl Write) -> io::Result<()> {
     let mut ids = Ids::default();
     let run = Run::new(reports, view.full);
     let reviews: Vec<Review> = run.rows.iter().map(|row| Review::new(row, *view, &mut ids)).collect();
@@ -70,6 +70,9 @@ pub fn html(reports: &[Report], view: &View, out: &mut impl Write) -> io::Result
     let top = || {
         let overview = html! {
             p.callout.lost hidden role="alert" {}
+            @for (title, entries) in gate_lists(gates).iter().filter(|(_, entries)| !entries.is_empty()) {
+                section.panel.notes { h2 { (title) } ul { @for entry in entries { li { (sentence(entry)) } } } }
+            }
             @if run.is_several() { (stacks::summary(&run, &reviews)) }
             @for review in reviews.iter().filter(|it| it.has_overview(&run)) { (review.overview()) }
         };

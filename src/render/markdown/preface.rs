@@ -24,14 +24,8 @@ pub fn sections(preface: &Preface) -> Vec<Section> {
         Section::new(CountedAs::Warning, alert),
         Section::new(CountedAs::Note, commit.iter().map(|text| line(Rank::Warning, text))),
     ];
-    if let Some(gates) = preface.gates {
-        for (title, entries) in [
-            ("Gates that failed", words::failed_gates(&gates.trips)),
-            ("Waived", words::waived(&gates.waived)),
-            ("About the gates", gates.notices.clone()),
-        ] {
-            all.extend(Section::list(CountedAs::Warning, Rank::Warning, title, entries.iter().map(inline::sentence)));
-        }
+    for (title, entries) in preface.gates.into_iter().flat_map(words::gate_lists) {
+        all.extend(Section::list(CountedAs::Warning, Rank::Warning, title, entries.iter().map(inline::sentence)));
     }
 
     if let Some(since) = preface.since {

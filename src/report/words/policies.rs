@@ -1,13 +1,19 @@
 //! Who may now do what, or why we cannot tell.
 
+use foldhash::HashSet;
+
+use super::changes::{Room, addresses};
 use super::edits::lines;
+use super::explanation::Explanation;
 use crate::base::providers::access_rows::HolderClass;
 use crate::base::providers::policy::{
     PolicyField, after_like_resource, asks_for_mfa, is_anyone, short_name, short_resource,
 };
 use crate::base::text::counted;
+use crate::base::value::ChangeId;
 use crate::input::plan::Owner;
 use crate::redact::sentence::{Phrase, Sentence};
+use crate::report::grouping::grouped;
 use crate::report::model::Report;
 use crate::report::policies::{
     AccessDoubt, AccessGain, AccessHolder, GainSeverity, PolicyChange, PolicyStatus, Statement, StatementChange,
@@ -24,12 +30,7 @@ pub fn policy(report: &Report, policy: &PolicyChange) -> Sentence {
     let address = &report.change(policy.change).address;
     let text = match (policy.gains.first(), &policy.doubt) {
         (Some(worst), _) => gain(worst),
-        (None, Some(reason)) => {
-            return Sentence::of("Cannot tell whether ")
-                .code(address)
-                .words(" gives more access: ")
-                .then(doubt(policy, reason));
-        }
+        (None, Some(reason)) => return cannot_tell(report, &[policy.change], doubt(policy, reason)),
         (None, None) => {
             let has_moved =
                 |one: &StatementChange| matches!(one.edit, StatementEdit::MovedFrom(_) | StatementEdit::MovedTo(_));
@@ -60,6 +61,25 @@ pub fn policy(report: &Report, policy: &PolicyChange) -> Sentence {
         place if place.is_empty() => text,
         place => text.words(" (").then(place).words(")"),
     }
+}
+
+fn cannot_tell(report: &Report, changes: &[ChangeId], reason: Sentence) -> Sentence {
+    let verb = if changes.len() == 1 { " gives more access: " } else { " give more access: " };
+    Sentence::of("Cannot tell whether ").then(addresses(report, changes, Room::USUAL.named)).words(verb).then(reason)
+}
+
+/// The policies that could not be checked. Those with the same reason and the same statements share an entry.
+pub fn unchecked_policies(report: &Report, policies: &[&PolicyChange]) -> Vec<Explanation> {
+    let said = |policy: &&PolicyChange| Some((doubt(policy, policy.doubt.as_ref()?), statements(report, policy)));
+    let mut said: Vec<_> = policies.iter().map(said).collect();
+    let groups = grouped(&said);
+    let entry = |group: Vec<usize>| {
+        let (reason, details) = said[group[0]].take()?;
+        let mut changes: Vec<ChangeId> = group.iter().map(|at| policies[*at].change).collect();
+        changes.dedup();
+        Some(Explanation { details, ..cannot_tell(report, &changes, reason).into() })
+    };
+    groups.into_iter().filter_map(entry).collect()
 }
 
 /// One line for all the policies that only name a replaced object by its new identifier.
@@ -98,6 +118,7 @@ pub fn statements(report: &Report, policy: &PolicyChange) -> Vec<Sentence> {
 
 /// What these changes newly allow, to go on from "grants".
 pub fn gains(report: &Report, owners: &[Owner]) -> Sentence {
+    let owners: HashSet<&Owner> = owners.iter().collect();
     let policies = report
         .policies
         .iter()

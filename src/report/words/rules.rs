@@ -5,7 +5,7 @@ use chrono::NaiveDate;
 use super::explanation::Explanation;
 use crate::redact::Label;
 use crate::redact::sentence::Sentence;
-use crate::report::gate_results::{Trip, Waived};
+use crate::report::gate_results::{GateResults, Trip, Waived};
 use crate::report::rules::{RuleDifference, RulesComparison, RulesEdit, WaiverTerms};
 
 const NAMED_DIFFERENCES: usize = 20;
@@ -90,8 +90,17 @@ pub fn waiver_reason(reason: &Label, last_day: Option<NaiveDate>) -> Sentence {
     Sentence::of(format!(" ({until}reason: {reason})"))
 }
 
+/// The lists of what the gates found, each with its title. They may be empty.
+pub fn gate_lists(results: &GateResults) -> [(&'static str, Vec<Sentence>); 3] {
+    [
+        ("Gates that failed", failed_gates(&results.trips)),
+        ("Waived", waived(&results.waived)),
+        ("About the gates", results.notices.clone()),
+    ]
+}
+
 /// A sentence for each gate, over all stacks.
-pub fn failed_gates(trips: &[Trip]) -> Vec<Sentence> {
+fn failed_gates(trips: &[Trip]) -> Vec<Sentence> {
     let sentence = |same: Vec<&Trip>| {
         let message = same[0].message.as_ref().map(|message| format!(" ({message})")).unwrap_or_default();
         Sentence::of_code(&same[0].gate).words(message + ": ").then(culprits(same.into_iter(), NAMED_CULPRITS))
@@ -100,7 +109,7 @@ pub fn failed_gates(trips: &[Trip]) -> Vec<Sentence> {
 }
 
 /// A sentence for each waiver, over all stacks.
-pub fn waived(all: &[Waived]) -> Vec<Sentence> {
+fn waived(all: &[Waived]) -> Vec<Sentence> {
     let sentence = |same: Vec<&Waived>| {
         let Waived { trip, reason, last_day } = same[0];
         let culprits = culprits(same.iter().map(|one| &one.trip), NAMED_WAIVED);
