@@ -12,7 +12,7 @@ fn run(case: &str, arguments: &[&str]) -> String {
     stdout(&[&[&plan, "--source", &source], arguments].concat())
 }
 
-fn addresses<'a>(items: &'a Value, is_wanted: impl Fn(&Value) -> bool) -> BTreeSet<&'a str> {
+fn addresses(items: &Value, is_wanted: impl Fn(&Value) -> bool) -> BTreeSet<&str> {
     items
         .as_array()
         .unwrap()

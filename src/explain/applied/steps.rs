@@ -29,6 +29,7 @@ pub enum StepStatus {
 /// What a step that is not done has left.
 #[derive(Clone, Debug, PartialEq, serde::Serialize, schemars::JsonSchema)]
 #[serde(tag = "kind", rename_all = "snake_case")]
+#[expect(clippy::enum_variant_names, reason = "the names are the values in the JSON")]
 pub enum LeftBehind<T> {
     /// The old object is destroyed, and the state has no new one.
     NoObject,

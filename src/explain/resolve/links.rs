@@ -99,7 +99,9 @@ impl<'a> ResourceLinks<'a> {
 
     /// All instances of a block share its entry, so it gets the references that hold for every one.
     pub fn add_references(&self, configuration: &Value, rewriter: &Rewriter) -> Value {
-        let mut shared: HashMap<DeclaredName, BTreeSet<(&[Step], &ResourceName, &Str)>> = HashMap::default();
+        /// An argument, and the resource and attribute that it reads.
+        type Reference<'a> = (&'a [Step], &'a ResourceName, &'a Str);
+        let mut shared: HashMap<DeclaredName, BTreeSet<Reference>> = HashMap::default();
         for ((id, change), values) in self.plan.changes().zip(self.planned) {
             let links = self.of_changes[id.0].iter().filter(|link| self.is_followed_rightly(id, link.target));
             let name = |link: &ResourceLink| &self.plan.change(link.target).instance.resource;

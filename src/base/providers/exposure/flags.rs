@@ -52,31 +52,41 @@ const TABLE: &[(&str, &str, &str, FlagKind)] = &[
     ("azurerm_*", "public_network_access_enabled", "true", PublicByDefault),
 ];
 
-/// The arguments of the rows for this type that `object` has. Most objects have none, so that is asked first.
-fn rows<'a>(
-    type_name: &'a str,
-    object: &'a Value,
-) -> impl Iterator<Item = (&'static str, &'static str, FlagKind)> + use<'a> {
-    static ROWS: LazyLock<Vec<(&str, Vec<WildMatch>, &str, FlagKind)>> = LazyLock::new(|| {
-        let of_row = |&(types, arguments, open, kind): &(&str, &'static str, &'static str, FlagKind)| {
-            let types: Vec<_> = types.split_whitespace().map(WildMatch::new).collect();
-            arguments.split_whitespace().map(move |argument| (argument, types.clone(), open, kind))
-        };
-        TABLE.iter().flat_map(of_row).collect()
+/// One argument of a row of the table.
+struct Flag {
+    types: Vec<WildMatch>,
+    argument: &'static str,
+    /// The attribute or block that the argument starts at.
+    first_step: &'static str,
+    open: &'static str,
+    kind: FlagKind,
+}
+
+/// The flags of this type that `object` has. Most objects have none, so that is asked first.
+fn flags<'a>(type_name: &'a str, object: &'a Value) -> impl Iterator<Item = &'static Flag> + use<'a> {
+    static FLAGS: LazyLock<Vec<Flag>> = LazyLock::new(|| {
+        let mut flags = Vec::new();
+        for &(types, arguments, open, kind) in TABLE {
+            for argument in arguments.split_whitespace() {
+                let types = types.split_whitespace().map(WildMatch::new).collect();
+                let first_step = argument.split_once('.').map_or(argument, |(first, _)| first);
+                flags.push(Flag { types, argument, first_step, open, kind });
+            }
+        }
+        flags
     });
-    let has = move |argument: &str| object.get(argument.split_once('.').map_or(argument, |(first, _)| first)).is_some();
-    let rows =
-        ROWS.iter().filter(move |(argument, types, ..)| has(argument) && types.iter().any(|it| it.matches(type_name)));
-    rows.map(|(argument, _, open, kind)| (*argument, *open, *kind))
+    FLAGS
+        .iter()
+        .filter(|flag| object.get(flag.first_step).is_some() && flag.types.iter().any(|it| it.matches(type_name)))
 }
 
 pub(super) fn applies_to(type_name: &str, values: &Value) -> bool {
-    rows(type_name, values).next().is_some()
+    flags(type_name, values).next().is_some()
 }
 
 pub(super) fn rules(type_name: &str, object: &Value) -> Vec<TrafficRule> {
     let mut rules = Vec::new();
-    for (argument, open, kind) in rows(type_name, object) {
+    for &Flag { argument, open, kind, .. } in flags(type_name, object) {
         for (value, role) in with_roles(object, argument) {
             let text = readable(value);
             let is_open = text.as_ref().is_some_and(|text| open.split_whitespace().any(|one| one == text));

@@ -142,7 +142,9 @@ fn entry(report: &Report, group: &SharedEdits, room: &Room) -> Explanation {
 
 /// The updates that have no edit of their own, by the change that they follow from.
 fn followers(report: &Report, following: &[(ChangeId, &Cause)], room: &Room) -> Vec<Explanation> {
-    let mut by_origin: BTreeMap<Option<(&str, bool)>, (Vec<ChangeId>, BTreeSet<ChangeId>)> = BTreeMap::new();
+    /// The block that updates follow from, and whether that is certain.
+    type Origin<'a> = Option<(&'a str, bool)>;
+    let mut by_origin: BTreeMap<Origin, (Vec<ChangeId>, BTreeSet<ChangeId>)> = BTreeMap::new();
     for (id, cause) in following {
         let root = cause.roots.first().filter(|root| *root != id);
         let origin = root.and_then(|root| Some((&*report.causes.get(*root)?.declaration, cause.is_fully_traced())));
@@ -150,7 +152,7 @@ fn followers(report: &Report, following: &[(ChangeId, &Cause)], room: &Room) -> 
         ids.push(*id);
         roots.extend(cause.roots.iter().take(room.named.saturating_add(1)));
     }
-    let entry = |(origin, (ids, roots)): (Option<(&str, bool)>, (Vec<ChangeId>, BTreeSet<ChangeId>))| {
+    let entry = |(origin, (ids, roots)): (Origin, (Vec<ChangeId>, BTreeSet<ChangeId>))| {
         let text =
             addresses(report, &ids, room.named).words(if ids.len() == 1 { " is updated" } else { " are updated" });
         let roots = addresses(report, &Vec::from_iter(roots), room.named);
