@@ -95,9 +95,12 @@ fn every_format_prints_its_report_and_only_hides_nothing_from_a_gate() {
         for gate in [["--fail-on", "move,delete"], ["--fail-if", "$.changes[?@.action == 'delete']"]] {
             let (code, stdout, stderr) = run("destroy", &[&shown[..], &gate].concat());
             assert_eq!((code, stderr.lines().count()), (3, 5));
-            let blocks =
-                stdout.split_inclusive("\n\n").filter(|it| !it.contains("Gates that") && !it.contains("--fail-"));
-            assert_eq!(blocks.collect::<String>(), explained("destroy", &shown));
+            let (before, gates) =
+                stdout.split_once("<section class=\"panel notes\"><h2>Gates").unwrap_or((&stdout, ""));
+            let without_panel = [before, gates.split_once("</section>").unwrap_or_default().1].concat();
+            let blocks = without_panel.split_inclusive("\n\n");
+            let blocks = blocks.filter(|it| format == "html" || !it.contains("Gates that") && !it.contains("--fail-"));
+            assert!(blocks.collect::<String>() == explained("destroy", &shown), "{format}");
         }
     }
 }
