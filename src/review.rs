@@ -92,13 +92,16 @@ fn study(member: RunMember, secrets: &Secrets, options: &Options, coverage: Opti
     let base_files = if analysis.unit.is_none() { base.as_ref().map(|base| &*base.files) } else { None };
     let (forecasts, prospects) =
         forecast::forecast(context, base_files, &assignments, &unknowns, secrets, trusts_source);
-    let mut causes = causes::analyse(context, &assignments, &unknowns, &forecasts, secrets);
+    let inputs = OutcomeInputs { context, assignments: &assignments, forecasts: &forecasts, secrets, trusts_source };
+    let (mut causes, invalid_values) = threads::both_if_long(
+        analysis.plan.changes.len(),
+        || causes::analyse(context, &assignments, &unknowns, &forecasts, secrets),
+        || outcome::invalid_values(&inputs),
+    );
     // A module that Terragrunt downloads is in no commit, and source that is not the plan's may lack a `removed` block.
     let has_own_base = trusts_source && !analysis.unit.as_ref().is_some_and(|unit| unit.is_downloaded);
     let own_base = if has_own_base { base.as_ref().map(|base| &*base.files) } else { None };
     causes::add_lost_safeguards(&mut causes, context, own_base, secrets);
-    let inputs = OutcomeInputs { context, assignments: &assignments, forecasts: &forecasts, secrets, trusts_source };
-    let invalid_values = outcome::invalid_values(&inputs);
     let (var_files, unit) = (&analysis.var_files, analysis.unit.as_ref());
     let case = Case { context, causes: &causes, forecasts: &forecasts, secrets, var_files, unit, trusts_source };
     let (mut blame, mut notice) = base.map(|base| blame::blame(&case, &base)).unwrap_or_default();
@@ -133,13 +136,18 @@ fn study_objects(studied: &mut [Studied], labels: &StackLabels, secrets: &Secret
     let found: Vec<_> = {
         let stacks: Vec<_> = stacks.collect();
         let objects = RunObjects::new(&stacks);
-        let outcomes = outcome::predict(&objects, invalid_values, secrets);
-        let of_stack = |(stack, outcomes)| (outcomes, exposure::find(stack, secrets), access::find(stack, secrets));
-        objects.stacks.iter().zip(outcomes).map(of_stack).collect()
+        let length = objects.stacks.iter().map(|stack| stack.plan().changes.len()).sum();
+        let of_stack = |stack| (exposure::find(stack, secrets), access::find(stack, secrets));
+        let (outcomes, others) = threads::both_if_long(
+            length,
+            || outcome::predict(&objects, invalid_values, secrets),
+            || Vec::from_iter(objects.stacks.iter().map(of_stack)),
+        );
+        outcomes.into_iter().zip(others).collect()
     };
     drop(inventories);
     for (Studied { results, .. }, found) in planned.into_iter().zip(found) {
-        (results.outcomes, results.exposures, results.access) = found;
+        (results.outcomes, (results.exposures, results.access)) = found;
     }
 }
 

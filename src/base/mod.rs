@@ -2,6 +2,7 @@
 
 pub mod address;
 pub mod compare;
+pub mod hashed;
 pub mod providers;
 pub mod stack;
 pub mod text;

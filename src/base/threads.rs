@@ -92,6 +92,11 @@ pub fn in_parts<R: Send>(length: usize, map: impl Fn(Range<usize>) -> R + Sync) 
     each(parts(length, (length / PART).clamp(2, MAX_PARTS)), map)
 }
 
+/// How many items of a list make a part, if it is shared out at all.
+pub fn part_length(length: usize) -> usize {
+    if length < MIN_SHARED { MIN_SHARED } else { PART }
+}
+
 /// One list again, in the memory of the first part.
 pub fn joined<T>(parts: Vec<Vec<T>>) -> Vec<T> {
     let mut parts = parts.into_iter();

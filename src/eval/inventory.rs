@@ -56,16 +56,24 @@ impl<'a> Inventory<'a> {
     pub fn new(plan: &'a Plan) -> Self {
         let (root, planned_objects, positions_in_state) = Default::default();
         let mut inventory = Inventory { plan, root, planned_objects, positions_in_state };
-        for (id, change) in plan.changes().filter(|(_, change)| change.deposed.is_none()) {
-            inventory.root.insert(&change.instance, ResourceInstance::Change(id), !change.before.is_null());
-            if change.after.has_hole()
-                && let Some(after) = change.after.cache_key()
-            {
-                inventory.planned_objects.insert(after, id);
+        let live = Vec::from_iter(plan.changes().filter(|(_, change)| change.deposed.is_none()));
+        for of_module in live.chunk_by(|(_, one), (_, next)| one.instance.module == next.instance.module) {
+            let module = inventory.root.at(&of_module[0].1.instance.module);
+            for &(id, change) in of_module {
+                module.insert(&change.instance, ResourceInstance::Change(id), !change.before.is_null());
+                if change.after.has_hole()
+                    && let Some(after) = change.after.cache_key()
+                {
+                    inventory.planned_objects.insert(after, id);
+                }
             }
         }
         for resource in &plan.state {
-            inventory.root.insert(&resource.instance, ResourceInstance::State(resource), true);
+            inventory.root.at(&resource.instance.module).insert(
+                &resource.instance,
+                ResourceInstance::State(resource),
+                true,
+            );
         }
         inventory
     }
@@ -100,14 +108,15 @@ impl<'a> Inventory<'a> {
 }
 
 impl<'a> ModuleInstance<'a> {
+    /// The module instance at `path`, which is added if it is new.
+    fn at(&mut self, path: &'a [ModuleStep]) -> &mut Self {
+        path.iter().fold(self, |module, step| module.calls.entry(&step.call).or_default().entry(&step.key).or_default())
+    }
+
     fn insert(&mut self, instance: &'a Instance, member: ResourceInstance<'a>, exists: bool) {
-        let module = instance
-            .module
-            .iter()
-            .fold(self, |module, step| module.calls.entry(&step.call).or_default().entry(&step.key).or_default());
-        module.resources.entry(&instance.resource).or_default().push(member);
+        self.resources.entry(&instance.resource).or_default().push(member);
         if exists {
-            module.existing.insert(&instance.resource);
+            self.existing.insert(&instance.resource);
         }
     }
 

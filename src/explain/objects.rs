@@ -1,6 +1,6 @@
 //! The managed objects of all stacks of a run, with what their arguments are and will be.
 
-use std::cell::{OnceCell, RefCell};
+use std::sync::{Mutex, OnceLock};
 
 use foldhash::{HashMap, HashSet};
 
@@ -8,6 +8,7 @@ use crate::base::address::{Mode, Step, Str};
 use crate::base::providers::Whereabouts;
 use crate::base::providers::containment::at_dotted_path;
 use crate::base::providers::conventions::IDENTITIES;
+use crate::base::threads;
 use crate::base::value::{ChangeId, Hole, UnknownId, Value};
 use crate::eval::{Context, Evaluator, Pass};
 use crate::explain::causes::{Causes, Note};
@@ -38,11 +39,12 @@ pub struct RunObjects<'a> {
 pub struct StackObjects<'a> {
     position: usize,
     inputs: &'a StudiedStack<'a>,
-    graph: OnceCell<Graph<'a>>,
-    providers: OnceCell<Vec<PlannedProvider>>,
+    managed: OnceLock<Vec<ChangeId>>,
+    graph: OnceLock<Graph<'a>>,
+    providers: OnceLock<Vec<PlannedProvider>>,
     /// By the key of a provider's configuration.
-    places: OnceCell<HashMap<Str, ProviderPlace>>,
-    awaited: RefCell<HashMap<Node, HashSet<Node>>>,
+    places: OnceLock<HashMap<Str, ProviderPlace>>,
+    awaited: Mutex<HashMap<Node, HashSet<Node>>>,
 }
 
 /// Where one configuration of a provider works.
@@ -72,8 +74,8 @@ pub enum NewArgument {
 impl<'a> RunObjects<'a> {
     pub fn new(stacks: &'a [StudiedStack<'a>]) -> Self {
         let of_stack = |(position, inputs)| {
-            let (graph, providers, places, awaited) = Default::default();
-            StackObjects { position, inputs, graph, providers, places, awaited }
+            let (managed, graph, providers, places, awaited) = Default::default();
+            StackObjects { position, inputs, managed, graph, providers, places, awaited }
         };
         RunObjects { stacks: stacks.iter().enumerate().map(of_stack).collect() }
     }
@@ -98,8 +100,10 @@ impl<'a> StackObjects<'a> {
 
     /// Its managed objects that exist outside the state.
     pub fn managed(&'a self) -> impl Iterator<Item = RunObject<'a>> {
-        let all = self.plan().changes().map(|(id, _)| self.get(id));
-        all.filter(|it| it.change.instance.resource.mode == Mode::Managed && !it.change.knowledge().lives_in_state())
+        let is_managed =
+            |it: &ResourceChange| it.instance.resource.mode == Mode::Managed && !it.knowledge().lives_in_state();
+        let find = || self.plan().changes().filter(|(_, change)| is_managed(change)).map(|(id, _)| id).collect();
+        self.managed.get_or_init(find).iter().map(|id| self.get(*id))
     }
 
     pub fn get(&'a self, id: ChangeId) -> RunObject<'a> {
@@ -245,7 +249,7 @@ impl<'a> RunObject<'a> {
 
     /// Whether Terraform applies it only after `other`.
     pub fn waits_for(self, other: RunObject) -> bool {
-        let mut awaited = self.stack.awaited.borrow_mut();
+        let mut awaited = threads::locked(&self.stack.awaited);
         let all = |node: &Node| self.stack.graph().awaited(node).into_iter().collect();
         self.is_in_stack_of(other)
             && awaited

@@ -3,8 +3,10 @@
 use std::borrow::Cow;
 use std::cell::RefCell;
 use std::fmt;
+use std::hash::BuildHasher;
 
 use foldhash::HashSet;
+use foldhash::fast::FixedState;
 use serde::de::{self, Deserialize, Deserializer, MapAccess, SeqAccess, Visitor};
 
 use super::{Number, ObjectKind, SequenceKind, Value};
@@ -13,11 +15,16 @@ use crate::base::address::Str;
 /// With `arbitrary_precision`, serde_json hands over a long number as a map with this one key.
 const NUMBER_KEY: &str = "$serde_json::private::Number";
 
+const RECENT_TEXT_COUNT: usize = 4096;
+const MAX_SHARED_TEXT_BYTES: usize = 128;
+
 thread_local! {
     /// A large plan has millions of keys and a few hundred different ones. Derived decoders
     /// cannot pass a table down, so it lives here.
     static KEYS: RefCell<HashSet<Str>> = RefCell::default();
-    /// The entries of the objects that are being read, so that each is allocated once, at its size.
+    /// The last short text with each hash. A plan repeats most texts soon: in `before` and `after`, or in the next instance.
+static RECENT_TEXTS: RefCell<Vec<Str>> = RefCell::new(vec![Str::default(); RECENT_TEXT_COUNT]);
+/// The entries of the objects that are being read, so that each is allocated once, at its size.
     static ENTRIES: RefCell<Vec<(Str, Value)>> = const { RefCell::new(Vec::new()) };
     static EMPTY_ARRAY: Value = Value::sequence(SequenceKind::Untyped, []);
 }
@@ -51,6 +58,21 @@ impl<'de> Deserialize<'de> for SharedKey {
     }
 }
 
+fn shared_text(text: &str) -> Str {
+    if text.len() > MAX_SHARED_TEXT_BYTES {
+        return text.into();
+    }
+    RECENT_TEXTS.with_borrow_mut(|recent| {
+        let slot = &mut recent[FixedState::default().hash_one(text) as usize % RECENT_TEXT_COUNT];
+        if **slot == *text {
+            slot.leak();
+        } else {
+            *slot = text.into();
+        }
+        slot.clone()
+    })
+}
+
 impl<'de> Deserialize<'de> for Value {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         deserializer.deserialize_any(ValueVisitor)
@@ -77,13 +99,12 @@ impl<'de> Visitor<'de> for ValueVisitor {
     fn visit_i64<E>(self, integer: i64) -> Result<Value, E> {
         Ok(Value::Number(i128::from(integer).into()))
     }
-
     fn visit_u64<E>(self, integer: u64) -> Result<Value, E> {
         Ok(Value::Number(i128::from(integer).into()))
     }
 
     fn visit_str<E>(self, text: &str) -> Result<Value, E> {
-        Ok(text.into())
+        Ok(Value::String(shared_text(text)))
     }
 
     fn visit_seq<A: SeqAccess<'de>>(self, mut seq: A) -> Result<Value, A::Error> {

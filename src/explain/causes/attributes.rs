@@ -177,7 +177,7 @@ impl CauseSearch<'_> {
         // A reference to a resource that has just been written has itself just been written.
         let refers_to_new_resource = traced.upstream.iter().filter_map(source_of).any(|source| {
             let has_key = source.instance.key.is_some() || source.instance.module.iter().any(|step| step.key.is_some());
-            source.action == Action::Create && !has_key && !self.drift.contains_key(&source.address)
+            source.action == Action::Create && !has_key && !self.index.drift.contains_key(&source.address)
         });
         refers_to_new_resource || !traced.is_past_limit() && traced.upstream.iter().all(is_unknown_of_existing_object)
     }

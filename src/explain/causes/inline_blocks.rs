@@ -3,14 +3,14 @@
 use std::collections::BTreeSet;
 
 use super::note::Note;
-use super::search::{ByArgument, CauseSearch};
+use super::search::CauseSearch;
 use crate::base::address::{Step, Str};
 use crate::base::compare::members_not_in;
 use crate::base::value::{ChangeId, Value};
-use crate::input::plan::{Action, Plan, ResourceChange};
+use crate::input::plan::{Action, ResourceChange};
 
 impl CauseSearch<'_> {
-    pub(super) fn fights_resource(&mut self, change: &ResourceChange) -> Option<Note> {
+    pub(super) fn fights_resource(&self, change: &ResourceChange) -> Option<Note> {
         let (plan, knowledge) = (self.plan, change.knowledge());
         if change.action != Action::Update {
             return None;
@@ -23,8 +23,7 @@ impl CauseSearch<'_> {
                 else {
                     continue;
                 };
-                let index =
-                    self.member_resources.entry((types, argument)).or_insert_with(|| index(plan, types, argument));
+                let index = self.index.staying(types, argument);
                 let lost = members_not_in(old, new);
                 let manages_lost =
                     |id: &&ChangeId| lost.iter().any(|member| is_made_by(member, &plan.change(**id).before));
@@ -38,19 +37,6 @@ impl CauseSearch<'_> {
         }
         None
     }
-}
-
-/// The objects of these types that exist and stay, by the text in `argument`.
-fn index<'a>(plan: &'a Plan, types: &str, argument: &str) -> ByArgument<'a> {
-    let mut index = ByArgument::default();
-    for (id, change) in plan.changes().filter(|(_, it)| matches!(it.action, Action::NoOp | Action::Update)) {
-        if let Some(text) = change.before.field(argument).unmarked().as_str().filter(|text| !text.is_empty())
-            && types.split_whitespace().any(|one| *one == *change.instance.resource.type_name)
-        {
-            index.entry(text).or_default().push(id);
-        }
-    }
-    index
 }
 
 /// Whether the resource agrees with the member wherever both have a value. The provider may merge several

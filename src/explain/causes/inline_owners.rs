@@ -51,7 +51,7 @@ impl CauseSearch<'_> {
     {
         let mut index: HashMap<_, Vec<ChangeId>> = HashMap::default();
         for (id, change) in self.plan.changes().filter(|(_, it)| it.action == Action::Create) {
-            if self.drift.get(&change.address).is_some_and(|drift| drift.action == Action::Delete) {
+            if self.index.drift.get(&change.address).is_some_and(|drift| drift.action == Action::Delete) {
                 for (name, value) in change.after.entries() {
                     if let Some(text) = value.unmarked().as_str() {
                         index.entry((&**name, text)).or_default().push(id);

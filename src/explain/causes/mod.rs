@@ -24,6 +24,7 @@ mod deferred_reads;
 mod depends_on_costs;
 mod drift;
 mod ignored_values;
+mod index;
 mod index_shifts;
 mod inline_blocks;
 mod inline_owners;
@@ -65,6 +66,7 @@ use crate::explain::forecast::Forecasts;
 use crate::explain::trace::{Assignments, Unknown};
 use crate::input::plan::{Action, ActionReason};
 use crate::redact::Secrets;
+use index::ChangeIndex;
 use search::CauseSearch;
 
 pub fn analyse<'a>(
@@ -75,10 +77,11 @@ pub fn analyse<'a>(
     secrets: &'a Secrets,
 ) -> Causes {
     let plan = context.inventory.plan;
+    let index = ChangeIndex::new(plan);
     let new_inputs = || OutsideInputs::new(plan, secrets, Watched { follows_reads: true, ..Watched::default() });
     let explain_part = |part: std::ops::Range<usize>| {
         let inputs = new_inputs();
-        let mut search = CauseSearch::new(context, assignments, unknowns, forecasts, secrets, &inputs);
+        let mut search = CauseSearch::new(context, assignments, unknowns, forecasts, secrets, &inputs, &index);
         (Vec::from_iter(part.map(|at| search.cause(ChangeId(at)))), search.deferrals)
     };
     let (parts, (shifts, left_out)) = threads::both_if_long(
@@ -90,7 +93,7 @@ pub fn analyse<'a>(
     let mut changes = threads::joined(changes);
 
     let inputs = new_inputs();
-    let mut search = CauseSearch::new(context, assignments, unknowns, forecasts, secrets, &inputs);
+    let mut search = CauseSearch::new(context, assignments, unknowns, forecasts, secrets, &inputs, &index);
     search.add_inline_owner_notes(&mut changes);
     triggered_actions::add_notes(plan, &mut changes, secrets);
     roots::find(&mut changes);

@@ -6,8 +6,9 @@ use std::cell::OnceCell;
 use by_address::ByAddress;
 use foldhash::HashMap;
 
+use super::index::ChangeIndex;
 use super::model::ChangeIds;
-use crate::base::address::{Mode, ModuleStep, Step};
+use crate::base::address::{ModuleStep, Step};
 use crate::base::value::ChangeId;
 use crate::input::config::Module;
 use crate::input::config::graph::{Graph, Node};
@@ -25,19 +26,18 @@ pub enum Depth {
 type ByModule = HashMap<Vec<ModuleStep>, ChangeIds>;
 
 pub struct PendingChanges<'a> {
-    plan: &'a Plan,
+    index: &'a ChangeIndex<'a>,
     root: &'a Module,
     graph: OnceCell<Graph<'a>>,
-    by_declaration: OnceCell<HashMap<Node, Vec<ChangeId>>>,
     behind: HashMap<(Node, Depth), ByModule>,
     /// By the list in `behind` that they are among.
     created_or_removed: HashMap<ByAddress<ChangeIds>, CreatedOrRemoved<'a>>,
 }
 
 impl<'a> PendingChanges<'a> {
-    pub fn new(plan: &'a Plan, root: &'a Module) -> Self {
-        let (graph, by_declaration, behind, created_or_removed) = Default::default();
-        PendingChanges { plan, root, graph, by_declaration, behind, created_or_removed }
+    pub fn new(index: &'a ChangeIndex<'a>, root: &'a Module) -> Self {
+        let (graph, behind, created_or_removed) = Default::default();
+        PendingChanges { index, root, graph, behind, created_or_removed }
     }
 
     pub fn graph(&self) -> &Graph<'a> {
@@ -63,7 +63,7 @@ impl<'a> PendingChanges<'a> {
     /// Of the instances in `pending` that are created or removed, the one with this key, or else all.
     pub fn created_or_removed(&mut self, pending: &ChangeIds, key: Option<&Step>) -> ChangeIds {
         let entry = self.created_or_removed.entry(ByAddress(pending.clone()));
-        let found = entry.or_insert_with(|| CreatedOrRemoved::new(self.plan, pending));
+        let found = entry.or_insert_with(|| CreatedOrRemoved::new(self.index.plan, pending));
         key.and_then(|key| found.by_key.get(key)).map_or_else(|| found.all.clone(), |id| [*id].into())
     }
 
@@ -72,28 +72,17 @@ impl<'a> PendingChanges<'a> {
             Depth::Direct => vec![target.clone()],
             Depth::Transitive => self.graph().awaited(target),
         };
-        let by_declaration = self.by_declaration.get_or_init(|| by_declaration(self.plan));
-        let mut ids: Vec<_> = nodes.iter().filter_map(|node| by_declaration.get(node)).flatten().copied().collect();
+        let mut ids: Vec<_> = nodes.iter().flat_map(|node| self.index.pending(node)).copied().collect();
         ids.sort_unstable();
         let mut by_module: HashMap<&[ModuleStep], Vec<ChangeId>> = HashMap::default();
         for id in ids {
-            let module = &self.plan.change(id).instance.module;
+            let module = &self.index.plan.change(id).instance.module;
             for length in 0..=module.len() {
                 by_module.entry(&module[..length]).or_default().push(id);
             }
         }
         by_module.into_iter().map(|(module, ids)| (module.to_vec(), ids.into())).collect()
     }
-}
-
-fn by_declaration(plan: &Plan) -> HashMap<Node, Vec<ChangeId>> {
-    let mut index: HashMap<Node, Vec<ChangeId>> = HashMap::default();
-    for (id, change) in plan.changes() {
-        if change.action.is_pending() && change.instance.resource.mode == Mode::Managed {
-            index.entry(Node::of(&change.instance)).or_default().push(id);
-        }
-    }
-    index
 }
 
 /// The instances of one resource that come or go. Every instance of another may ask for them.

@@ -6,20 +6,18 @@ use by_address::ByAddress;
 use foldhash::HashMap;
 
 use super::depends_on_costs::Deferral;
+use super::index::ChangeIndex;
 use super::model::ChangeIds;
 use super::note::Note;
 use super::outside_inputs::OutsideInputs;
 use super::pending::PendingChanges;
-use crate::base::address::{Step, Str};
+use crate::base::address::Step;
 use crate::base::value::{ChangeId, UnknownId};
 use crate::eval::{Context, Evaluator, Pass};
 use crate::explain::forecast::Forecasts;
 use crate::explain::trace::{Assignments, Previews, Source, TraceStop, Unknown, Walker, range_of};
-use crate::input::plan::{Owner, Plan, ResourceChange};
+use crate::input::plan::{Owner, Plan};
 use crate::redact::{Label, Path, Secrets};
-
-/// Resources by the text in one of their arguments.
-pub type ByArgument<'a> = HashMap<&'a Str, Vec<ChangeId>>;
 
 pub struct CauseSearch<'a> {
     pub context: Context<'a>,
@@ -36,13 +34,10 @@ pub struct CauseSearch<'a> {
     pub with_input_holes: Evaluator<'a>,
     pub previews: Previews<'a>,
     pub walker: Walker<'a>,
-    /// What changed outside Terraform, by address.
-    pub drift: HashMap<&'a Str, &'a ResourceChange>,
+    pub index: &'a ChangeIndex<'a>,
     pub pending: PendingChanges<'a>,
     /// The reads that were found so far to wait for a `depends_on`.
     pub deferrals: Vec<Deferral>,
-    /// A cache of the resources that manage one member of another, by their types and the argument that names the other.
-    pub member_resources: HashMap<(&'static str, &'static str), ByArgument<'a>>,
     /// A cache of the changes behind a long list of sources that many unknown values share.
     pub source_changes: HashMap<ByAddress<Arc<[Source]>>, ChangeIds>,
 }
@@ -55,9 +50,9 @@ impl<'a> CauseSearch<'a> {
         forecasts: &'a Forecasts,
         secrets: &'a Secrets,
         inputs: &'a OutsideInputs<'a>,
+        index: &'a ChangeIndex<'a>,
     ) -> Self {
         let plan = context.inventory.plan;
-        let drift = plan.drift.iter().filter(|drift| drift.deposed.is_none());
         CauseSearch {
             context,
             plan,
@@ -71,10 +66,9 @@ impl<'a> CauseSearch<'a> {
             with_input_holes: Evaluator::supposing(context, inputs),
             previews: Previews::new(plan, assignments),
             walker: Walker::new(context.inventory),
-            drift: drift.map(|drift| (&drift.address, drift)).collect(),
-            pending: PendingChanges::new(plan, context.root),
+            index,
+            pending: PendingChanges::new(index, context.root),
             deferrals: Vec::new(),
-            member_resources: HashMap::default(),
             source_changes: HashMap::default(),
         }
     }

@@ -2,6 +2,7 @@
 //! another resource keeps or has just made.
 
 use std::collections::BTreeMap;
+use std::rc::Rc;
 
 use foldhash::HashMap;
 
@@ -22,7 +23,6 @@ use crate::input::plan::Action;
 use crate::redact::{Label, Redacted};
 
 /// A name, a port or a range, as one side of a change has it.
-#[derive(Clone)]
 struct Claim<'a> {
     object: RunObject<'a>,
     is_new: bool,
@@ -30,6 +30,8 @@ struct Claim<'a> {
     name: Value,
     /// The name in its one spelling.
     text: Str,
+    /// The ranges or paths that it lies within.
+    enclosing: Vec<Str>,
     /// The values of the arguments within which it is unique. None stands for the provider's default.
     scope: Vec<Option<Str>>,
     certain: bool,
@@ -37,7 +39,7 @@ struct Claim<'a> {
 
 /// The claims on one name, by the type, the argument, the name, and whether they only lie within that range or path.
 /// Each list is then by the part of the scope that is never left to the provider.
-type ClaimsByName<'a> = HashMap<(&'a str, &'static str, Str, bool, Vec<Option<Str>>), Vec<Claim<'a>>>;
+type ClaimsByName<'a> = HashMap<(&'a str, &'static str, Str, bool, Vec<Option<Str>>), Vec<Rc<Claim<'a>>>>;
 
 pub fn find<'a>(objects: &'a RunObjects<'a>, found: &mut Predictions<'a>) {
     if objects.all().any(|object| object.change.action.creates()) {
@@ -80,7 +82,7 @@ fn claims(object: RunObject, is_new: bool) -> Vec<Claim> {
         let text = rule.normalised(&scalar_text(&name)?)?;
         let scope = rule.scope.iter().map(|argument| Some(scalar_text(&read(argument)?).map(Str::from)));
         let scope = scope.collect::<Option<_>>()?;
-        Some(Claim { object, is_new, rule, name, text, scope, certain })
+        Some(Claim { object, is_new, rule, name, enclosing: rule.enclosing(&text), text, scope, certain })
     };
     object.change.knowledge().unique_names().filter_map(of_rule).collect()
 }
@@ -100,15 +102,16 @@ impl<'a> Claim<'a> {
     }
 
     fn add_to(self, index: &mut ClaimsByName<'a>) {
-        for outer in self.rule.enclosing(&self.text) {
-            index.entry(self.key(outer, true)).or_default().push(self.clone());
+        let claim = Rc::new(self);
+        for outer in &claim.enclosing {
+            index.entry(claim.key(outer.clone(), true)).or_default().push(claim.clone());
         }
-        index.entry(self.key(self.text.clone(), false)).or_default().push(self);
+        index.entry(claim.key(claim.text.clone(), false)).or_default().push(claim);
     }
 
     /// The first claim on the same name or on one that overlaps, and whether it is certain that the two clash.
     fn rival_in<'i>(&self, index: &'i ClaimsByName<'a>) -> Option<(&'i Claim<'a>, bool)> {
-        let outer = self.rule.enclosing(&self.text).into_iter().map(|name| self.key(name, false));
+        let outer = self.enclosing.iter().map(|name| self.key(name.clone(), false));
         let keys = [self.key(self.text.clone(), false), self.key(self.text.clone(), true)].into_iter().chain(outer);
         keys.filter_map(|key| index.get(&key)).flatten().find_map(|other| {
             let mut scopes = self.scope.iter().zip(&other.scope);
@@ -117,7 +120,7 @@ impl<'a> Claim<'a> {
                 return None;
             }
             let shares_place = self.object.shares_place_with(other.object)?;
-            Some((other, self.certain && other.certain && shares_place && self.scope == other.scope))
+            Some((&**other, self.certain && other.certain && shares_place && self.scope == other.scope))
         })
     }
 

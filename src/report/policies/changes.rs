@@ -1,6 +1,8 @@
 //! Puts together what is said of each policy that the apply writes.
 
-use std::cell::{Cell, LazyCell};
+use std::cell::Cell;
+use std::ops::Range;
+use std::sync::LazyLock;
 
 use foldhash::HashSet;
 
@@ -18,6 +20,7 @@ use super::{severity, unfamiliar};
 use crate::base::address::Mode;
 use crate::base::providers::access_rows::HolderClass;
 use crate::base::providers::access_table::{ATTACHMENT_COUNT, OWN_NAMES, is_an_identity};
+use crate::base::threads;
 use crate::explain::access::Access;
 use crate::input::plan::Action;
 use crate::redact::Redacted;
@@ -32,68 +35,82 @@ pub fn find(report: &Report, access: Access) -> Vec<PolicyChange> {
     }
     let mut reader = PolicyReader::new(report, &access);
     let all = reader.read_all();
-    let mut found = unfamiliar::find(&reader, &all);
-
-    let mut before = Holdings::default();
-    all.iter().for_each(|one| before.add(&one.old, |_| true));
-    let likely = holdings_after(report, &all, &before, Foresight::Likely);
-    let certain =
-        all.iter().any(PolicyVersions::is_assumed).then(|| holdings_after(report, &all, &before, Foresight::Certain));
-    let destroyed = LazyCell::new(|| destroyed_names(&reader));
+    let length = report.changes.len();
+    let holdings_before = || {
+        let mut before = Holdings::default();
+        all.iter().for_each(|one| before.add(&one.old, |_| true));
+        before
+    };
+    let (before, mut found) = threads::both_if_long(length, holdings_before, || unfamiliar::find(&reader, &all));
+    let (likely, certain) = threads::both_if_long(
+        length,
+        || holdings_after(&all, &before, Foresight::Likely),
+        || all.iter().any(PolicyVersions::is_assumed).then(|| holdings_after(&all, &before, Foresight::Certain)),
+    );
+    let destroyed = LazyLock::new(|| destroyed_names(&reader));
     let is_gone = |holder: &AccessHolder| {
         let names = [&holder.name]
             .into_iter()
             .chain(holder.scope.iter().flat_map(|field| &field.values).filter(|_| holder.kind.key.is_empty()));
         names.cloned().any(|name| destroyed.contains(&(&*holder.type_name, name, holder.configuration)))
     };
-    let budget = ComparisonBudget(Cell::new(MAX_COMPARISONS));
-    let comparison = AccessComparison { before: &before, after: &likely, is_gone: &is_gone, budget: &budget };
 
     let is_written = |one: &&PolicyVersions| {
-        [Foresight::Shown, Foresight::Likely, Foresight::Certain].iter().any(|it| one.is_written(report, *it))
+        [Foresight::Shown, Foresight::Likely, Foresight::Certain].iter().any(|it| one.is_written(*it))
     };
     let written: Vec<&PolicyVersions> = all.iter().filter(is_written).collect();
     let sides = || written.iter().map(|one| (one.id, &one.old, one.new_side(Foresight::Shown)));
-    let leaving = MovingItems::new(&before, sides().filter(|(_, _, new)| !new.is_left_to_provider));
-    let moving = [leaving, MovingItems::new(&likely, sides().map(|(id, old, new)| (id, new, old)))];
-    for one in &written {
-        // Each policy adds a little, so that the work grows with the plan and no faster.
-        budget.0.set(budget.0.get() + MAX_COMPARISONS / 200);
-        let attachments = match diff::entry(&report.change(one.id).before, ATTACHMENT_COUNT) {
-            Some(Redacted::Number(count)) => count.parse().ok(),
-            _ => None,
-        };
-        let mut verdict = comparison.judge(&one.old, one.new_side(Foresight::Likely), attachments);
-        if let (false, Some(after)) = (verdict.may_grant(), &certain)
-            && (AccessComparison { after, ..comparison })
-                .judge(&one.old, one.new_side(Foresight::Certain), attachments)
-                .may_grant()
-        {
-            verdict.doubt = Some(AccessDoubt::OnlyExpected);
-        }
-        found.extend(policy_change(one, verdict, &moving, comparison));
-    }
+    let moving = <[MovingItems; 2]>::from(threads::both_if_long(
+        length,
+        || MovingItems::new(&before, sides().filter(|(_, _, new)| !new.is_left_to_provider)),
+        || MovingItems::new(&likely, sides().map(|(id, old, new)| (id, new, old))),
+    ));
+    let judge_part = |part: Range<usize>| {
+        let budget = ComparisonBudget(Cell::new(MAX_COMPARISONS));
+        let comparison = AccessComparison { before: &before, after: &likely, is_gone: &is_gone, budget: &budget };
+        let judge = |one| policy_change(one, verdict(report, one, comparison, certain.as_ref()), &moving, comparison);
+        Vec::from_iter(written[part].iter().copied().filter_map(judge))
+    };
+    found.extend(threads::joined(threads::in_parts(written.len(), judge_part)));
     severity::sort_policies(&mut found);
     found
 }
 
-/// What a resource leaves alone does not stay if another one overwrites it, or takes the same thing away.
-fn holdings_after<'a>(
+/// `certain` is what holders have afterwards if nothing is assumed. None if that is the same as in `comparison`.
+fn verdict<'a, 'c>(
     report: &Report,
-    all: &'a [PolicyVersions],
-    before: &Holdings<'a>,
-    foresight: Foresight,
-) -> Holdings<'a> {
-    let is_written: Vec<bool> = all.iter().map(|one| one.is_written(report, foresight)).collect();
-    let written = all.iter().zip(&is_written).filter(|(_, is_written)| **is_written);
+    one: &'a PolicyVersions,
+    comparison: AccessComparison<'a, 'c>,
+    certain: Option<&'c Holdings<'a>>,
+) -> AccessVerdict {
+    // Each policy adds a little, so that the work grows with the plan and no faster.
+    comparison.budget.0.update(|left| left + MAX_COMPARISONS / 200);
+    let attachments = match diff::entry(&report.change(one.id).before, ATTACHMENT_COUNT) {
+        Some(Redacted::Number(count)) => count.parse().ok(),
+        _ => None,
+    };
+    let mut verdict = comparison.judge(&one.old, one.new_side(Foresight::Likely), attachments);
+    if let (false, Some(after)) = (verdict.may_grant(), certain)
+        && (AccessComparison { after, ..comparison })
+            .judge(&one.old, one.new_side(Foresight::Certain), attachments)
+            .may_grant()
+    {
+        verdict.doubt = Some(AccessDoubt::OnlyExpected);
+    }
+    verdict
+}
+
+/// What a resource leaves alone does not stay if another one overwrites it, or takes the same thing away.
+fn holdings_after<'a>(all: &'a [PolicyVersions], before: &Holdings<'a>, foresight: Foresight) -> Holdings<'a> {
+    let written = all.iter().filter(|one| one.is_written(foresight));
     let displaced: HashSet<_> = written
-        .flat_map(|(one, _)| before.displaced(&one.old, one.new_side(foresight)))
+        .flat_map(|one| before.displaced(&one.old, one.new_side(foresight)))
         .filter_map(SharedPart::of)
         .collect();
     let mut after = Holdings::default();
-    for (one, is_written) in all.iter().zip(is_written) {
+    for one in all {
         after.add(one.new_side(foresight), |holding| {
-            is_written || SharedPart::of(holding).is_none_or(|part| !displaced.contains(&part))
+            one.is_written(foresight) || SharedPart::of(holding).is_none_or(|part| !displaced.contains(&part))
         });
     }
     after

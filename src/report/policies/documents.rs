@@ -4,6 +4,7 @@ use super::holder::{AccessHolder, Clause, HeldItem, Holding};
 use super::statement::{Statement, StatementEffect, StatementFields};
 use super::term::Term;
 use super::values::ValueReader;
+use crate::base::hashed::Hashed;
 use crate::base::providers::access_hints::takes_access_policy;
 use crate::base::providers::policy::{
     CAPABILITIES, DENY_CAPABILITY, EFFECT, PATH_RULE, PolicyField, RULE_LISTS, RULE_NAMES,
@@ -51,7 +52,7 @@ impl<'a> DocumentReader<'a, '_> {
                     let mut fields = StatementFields::default();
                     self.add_field(&mut fields, PolicyField::Condition, "content", content);
                     let whole = HeldItem::Unreadable(self.values.term(value));
-                    self.add(Some(fields.statement(StatementEffect::None)), None, whole);
+                    self.add(Some(fields.statement(StatementEffect::None).into()), None, whole);
                 }
             }
             Redacted::List(items) | Redacted::Set(items) => items.iter().for_each(|item| self.search(item, is_policy)),
@@ -121,6 +122,7 @@ impl<'a> DocumentReader<'a, '_> {
     }
 
     fn add_statement(&mut self, statement: Statement, name: Option<Term>) {
+        let statement = Hashed::from(statement);
         self.add(Some(statement.clone()), name, HeldItem::Statement(statement));
     }
 
@@ -128,7 +130,7 @@ impl<'a> DocumentReader<'a, '_> {
         self.add(None, None, HeldItem::Unreadable(self.values.term(value)));
     }
 
-    fn add(&mut self, written: Option<Statement>, name: Option<Term>, item: HeldItem) {
+    fn add(&mut self, written: Option<Hashed<Statement>>, name: Option<Term>, item: HeldItem) {
         let holding = Holding { holder: self.holder.clone(), item, document: Some(self.name.clone()) };
         self.clauses.push(Clause { written, name, holdings: vec![holding] });
     }

@@ -56,9 +56,9 @@ fn held<'a>(clause: &'a Clause, side: &Holdings<'a>) -> Vec<(&'a AccessHolder, &
 /// The clauses of one side that the other lacks. If the policy goes to another holder, that is all of them.
 pub fn missing<'a>(one: &'a PolicySide, other: &PolicySide) -> Vec<WrittenClause<'a>> {
     let others = other.clauses.iter().filter(|_| one.holder == other.holder);
-    let others: HashSet<&Statement> = others.filter_map(|clause| clause.written.as_ref()).collect();
+    let others: HashSet<_> = others.filter_map(|clause| clause.written.as_ref()).collect();
     let all = one.clauses.iter().filter_map(|clause| Some((clause, clause.written.as_ref()?)));
-    all.filter(|(_, statement)| !others.contains(statement)).collect()
+    all.filter(|(_, statement)| !others.contains(statement)).map(|(clause, statement)| (clause, &**statement)).collect()
 }
 
 /// `[leaving, arriving]` is None where no statement may be called moved.

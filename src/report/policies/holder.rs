@@ -1,22 +1,22 @@
 //! What access is worked out for, such as a role or a bucket, and what one resource gives it.
 
-use std::sync::Arc;
-
 use super::statement::{Statement, StatementField};
 use super::term::Term;
+use crate::base::address::Str;
+use crate::base::hashed::Hashed;
 use crate::base::providers::access_rows::HolderKind;
 use crate::base::value::ChangeId;
 use crate::redact::Label;
 
-pub type AccessHolder = Arc<HolderName>;
+pub type AccessHolder = Hashed<HolderName>;
 
 #[derive(Debug, PartialEq, Eq, Hash)]
 pub struct HolderName {
     pub kind: &'static HolderKind,
     /// The type of its object. For a grantee: the family of the types that grant to it.
-    pub(super) type_name: Box<str>,
+    pub(super) type_name: Str,
     /// The argument that names a grantee, since a user and a group can have the same name.
-    pub(super) named_by: &'static str,
+    pub(super) named_by: Option<&'static str>,
     pub name: Term,
     /// Where it is, or what a grantee is given roles on.
     pub scope: Vec<StatementField>,
@@ -25,7 +25,7 @@ pub struct HolderName {
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum HeldItem {
-    Statement(Statement),
+    Statement(Hashed<Statement>),
     /// A policy that is attached to it, or a group that it is in.
     Attached(AccessHolder),
     Boundary(AccessHolder),
@@ -45,7 +45,7 @@ pub struct Holding {
 #[derive(Default)]
 pub struct Clause {
     /// None for a part that we cannot read.
-    pub written: Option<Statement>,
+    pub written: Option<Hashed<Statement>>,
     pub name: Option<Term>,
     pub holdings: Vec<Holding>,
 }

@@ -1,7 +1,6 @@
 //! All that each holder has on one side of the apply, from all resources of the plan.
 
-use std::cell::RefCell;
-use std::rc::Rc;
+use std::sync::OnceLock;
 
 use foldhash::{HashMap, HashSet};
 
@@ -19,14 +18,20 @@ pub enum SharedPart<'a> {
 
 #[derive(Default)]
 pub struct Holdings<'a> {
-    own: HashMap<&'a AccessHolder, Vec<&'a Holding>>,
+    own: HashMap<&'a AccessHolder, OwnHoldings<'a>>,
     by_part: HashMap<(&'a AccessHolder, SharedPart<'a>), Vec<&'a Holding>>,
     /// For each policy or group: those to whom it is attached.
     users: HashMap<&'a AccessHolder, Vec<&'a AccessHolder>>,
     added: HashSet<(&'a AccessHolder, &'a HeldItem, Option<&'a Term>)>,
     boundaries: HashSet<&'a AccessHolder>,
     declared: HashSet<&'a AccessHolder>,
-    totals: RefCell<HashMap<&'a AccessHolder, Rc<TotalAccess<'a>>>>,
+    nothing: TotalAccess<'a>,
+}
+
+#[derive(Default)]
+struct OwnHoldings<'a> {
+    all: Vec<&'a Holding>,
+    total: OnceLock<TotalAccess<'a>>,
 }
 
 /// What a holder has by itself, and through its policies and groups.
@@ -56,7 +61,7 @@ impl<'a> Holdings<'a> {
             if !self.added.insert((&holding.holder, &holding.item, holding.document.as_ref())) {
                 continue;
             }
-            self.own.entry(&holding.holder).or_default().push(holding);
+            self.own.entry(&holding.holder).or_default().all.push(holding);
             let same_part = SharedPart::of(holding).map(|part| self.by_part.entry(part).or_default());
             let is_first = same_part.is_some_and(|all| {
                 all.push(holding);
@@ -75,7 +80,7 @@ impl<'a> Holdings<'a> {
         let mut seen = HashSet::default();
         let parts = old.holdings().chain(new.holdings()).filter_map(SharedPart::of).filter(|part| seen.insert(*part));
         let mut all: Vec<&Holding> = parts.filter_map(|part| self.by_part.get(&part)).flatten().copied().collect();
-        let own = |holder| self.own.get(holder).into_iter().flatten().copied();
+        let own = |holder| self.own(holder).iter().copied();
         match &new.exclusive {
             Some(ExclusiveList::NoOtherPolicies(holder)) => all.extend(own(holder).filter(
                 |one| matches!(&one.item, HeldItem::Attached(target) if target.kind.class == HolderClass::Policy),
@@ -86,6 +91,10 @@ impl<'a> Holdings<'a> {
             None => {}
         }
         all
+    }
+
+    fn own(&self, holder: &AccessHolder) -> &[&'a Holding] {
+        self.own.get(holder).map_or(&[], |own| &own.all)
     }
 
     pub fn users(&self, policy: &AccessHolder) -> &[&'a AccessHolder] {
@@ -101,11 +110,11 @@ impl<'a> Holdings<'a> {
         self.declared.get(holder).copied()
     }
 
-    pub fn total(&self, holder: &'a AccessHolder) -> Rc<TotalAccess<'a>> {
+    pub fn total(&self, holder: &'a AccessHolder) -> &TotalAccess<'a> {
         let work_out = || {
             let (mut total, mut pending) = (TotalAccess::default(), vec![holder]);
             while let Some(one) = pending.pop() {
-                for item in self.own.get(one).into_iter().flatten().map(|holding| &holding.item) {
+                for item in self.own(one).iter().map(|holding| &holding.item) {
                     if !total.set.insert(item) {
                         continue;
                     }
@@ -118,8 +127,8 @@ impl<'a> Holdings<'a> {
                     }
                 }
             }
-            Rc::new(total)
+            total
         };
-        self.totals.borrow_mut().entry(holder).or_insert_with(work_out).clone()
+        self.own.get(holder).map_or(&self.nothing, |own| own.total.get_or_init(work_out))
     }
 }

@@ -59,7 +59,7 @@ impl<'a> ObjectReader<'a> {
             }
             None => (&*self.change.type_name, Term::opaque(&self.change.address, self.id)),
         };
-        let holder = self.holder_at(&ANY_RESOURCE, type_name, "", name, scope);
+        let holder = self.holder_at(&ANY_RESOURCE, type_name, None, name, scope);
         DocumentReader {
             values: &self.values,
             holder: &holder,
@@ -114,7 +114,7 @@ impl<'a> ObjectReader<'a> {
                         self.holder_at(
                             &ANY_RESOURCE,
                             "",
-                            "",
+                            None,
                             Term::opaque(&self.change.address, self.id),
                             self.scope(row, block),
                         )
@@ -150,7 +150,7 @@ impl<'a> ObjectReader<'a> {
                 self.add_fields(&mut written, PolicyField::Action, arguments, block);
                 let is_boundary = matches!(row.gives, Provision::Boundary(..));
                 let item = |(_, name): (_, Term)| {
-                    let target = self.holder_at(kind, kind.type_name, "", name, self.within(kind));
+                    let target = self.holder_at(kind, kind.type_name, None, name, self.within(kind));
                     if is_boundary { HeldItem::Boundary(target) } else { HeldItem::Attached(target) }
                 };
                 let effect = if is_boundary { StatementEffect::Deny } else { StatementEffect::Allow };
@@ -164,7 +164,7 @@ impl<'a> ObjectReader<'a> {
                 }
                 self.add_fields(&mut written, PolicyField::Resource, row.resources, block);
                 self.add_fields(&mut written, PolicyField::Condition, row.conditions, block);
-                let statement = Statement { ranks: row.ranks, ..written.clone().statement(effect) };
+                let statement = Statement { ranks: row.ranks, ..written.clone().statement(effect) }.into();
                 (effect, vec![HeldItem::Statement(statement)])
             }
             Provision::Nothing | Provision::OnlyDocuments(_) => return,
@@ -183,7 +183,7 @@ impl<'a> ObjectReader<'a> {
             holders
                 .iter()
                 .for_each(|(argument, holder)| written.add(PolicyField::Principal, argument, [holder.name.clone()]));
-            side.clauses.push(Clause { written: Some(written.statement(effect)), name: None, holdings });
+            side.clauses.push(Clause { written: Some(written.statement(effect).into()), name: None, holdings });
         }
     }
 
@@ -201,7 +201,7 @@ impl<'a> ObjectReader<'a> {
         let type_name =
             if row.holder.type_name.is_empty() { family(&self.change.type_name) } else { row.holder.type_name };
         let holder = |(argument, name): (&'static str, Term)| {
-            let named_by = if is_grantee { argument.trim_end_matches('s') } else { "" };
+            let named_by = is_grantee.then(|| argument.trim_end_matches('s'));
             (argument, self.holder_at(row.holder, type_name, named_by, name, scope.clone()))
         };
         names.into_iter().map(holder).collect()
@@ -211,7 +211,7 @@ impl<'a> ObjectReader<'a> {
         &self,
         kind: &'static HolderKind,
         type_name: &str,
-        named_by: &'static str,
+        named_by: Option<&'static str>,
         name: Term,
         scope: StatementFields,
     ) -> AccessHolder {

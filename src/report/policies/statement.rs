@@ -1,7 +1,5 @@
 //! One rule of a policy, in a form that all clouds share.
 
-use std::collections::BTreeMap;
-
 use foldhash::HashSet;
 
 use super::term::Term;
@@ -36,21 +34,33 @@ pub struct StatementField {
     pub(super) values: Vec<Term>,
 }
 
+/// In the order in which they were added, and with any name more than once.
 #[derive(Clone, Default)]
-pub struct StatementFields(BTreeMap<(PolicyField, String), Vec<Term>>);
+pub struct StatementFields(Vec<StatementField>);
 
 impl StatementFields {
     pub fn add(&mut self, aspect: PolicyField, name: &str, values: impl IntoIterator<Item = Term>) {
-        self.0.entry((aspect, name.into())).or_default().extend(values);
+        let values = Vec::from_iter(values);
+        if !values.is_empty() {
+            self.0.push(StatementField { aspect, name: name.into(), values });
+        }
     }
 
     pub fn sorted(self) -> Vec<StatementField> {
-        let field = |((aspect, name), mut values): ((PolicyField, String), Vec<Term>)| {
-            values.sort_by(|a, b| a.key().cmp(b.key()));
-            values.dedup();
-            StatementField { aspect, name, values }
-        };
-        self.0.into_iter().filter(|(_, values)| !values.is_empty()).map(field).collect()
+        let mut fields = self.0;
+        fields.sort_by(|a, b| (a.aspect, &a.name).cmp(&(b.aspect, &b.name)));
+        fields.dedup_by(|later, first| {
+            let is_same_field = (later.aspect, &later.name) == (first.aspect, &first.name);
+            if is_same_field {
+                first.values.append(&mut later.values);
+            }
+            is_same_field
+        });
+        for field in &mut fields {
+            field.values.sort_by(|a, b| a.key().cmp(b.key()));
+            field.values.dedup();
+        }
+        fields
     }
 
     pub fn statement(self, effect: StatementEffect) -> Statement {

@@ -1,8 +1,8 @@
 //! One action, resource, principal or name, as it is shown and as it is compared.
 
 use std::hash::{DefaultHasher, Hash, Hasher};
-use std::sync::Arc;
 
+use crate::base::address::Str;
 use crate::redact::{Redacted, Text, TextPart};
 
 /// The first character of the plane that Unicode leaves to private use.
@@ -12,15 +12,15 @@ const PRIVATE: u32 = 0x10_0000;
 #[derive(Clone, Debug, Default, derive_more::Display)]
 #[display("{shown}")]
 pub struct Term {
-    shown: Arc<str>,
+    shown: Str,
     /// The same text, with private characters for each secret or unknown part. An identifier that follows a replaced
     /// object has its old value here. It differs from run to run, so no output may depend on its order.
-    key: Arc<str>,
+    key: Str,
 }
 
 impl Term {
     pub(super) fn plain(text: &str) -> Term {
-        let shown: Arc<str> = text.into();
+        let shown: Str = text.into();
         Term { key: shown.clone(), shown }
     }
 
@@ -28,7 +28,8 @@ impl Term {
     pub(super) fn opaque(shown: &str, identity: impl Hash) -> Term {
         let mut hasher = DefaultHasher::new();
         identity.hash(&mut hasher);
-        let digit = |shift| char::from_u32(PRIVATE + u32::from((hasher.finish() >> shift) as u16));
+        let hash = hasher.finish();
+        let digit = |shift| char::from_u32(PRIVATE + u32::from((hash >> shift) as u16));
         Term { shown: shown.into(), key: [0, 16, 32, 48].into_iter().filter_map(digit).collect::<String>().into() }
     }
 

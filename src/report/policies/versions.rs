@@ -16,6 +16,7 @@ use crate::base::value::{ChangeId, Encoding};
 use crate::explain::access::Access;
 use crate::input::plan::Action;
 use crate::redact::{Label, Redacted, Text};
+use crate::report::change::Change;
 use crate::report::diff;
 use crate::report::model::Report;
 
@@ -24,7 +25,26 @@ pub struct PolicyVersions<'a> {
     source: PolicySource<'a>,
     pub old: PolicySide,
     /// By [`Foresight`], up to the last that may differ from the one before. Empty if the apply leaves the resource alone.
-    new: Vec<PolicySide>,
+    new: Vec<NewSide>,
+}
+
+struct NewSide {
+    side: PolicySide,
+    is_written: bool,
+}
+
+impl NewSide {
+    fn new(change: &Change, old: &PolicySide, new: PolicySide) -> NewSide {
+        let is_written = match new.is_left_to_provider {
+            true => change.action.creates() && new.exclusive.is_some(),
+            false => {
+                change.action.creates()
+                    || !old.holdings().eq(new.holdings())
+                    || new.exclusive.is_some() && old.exclusive != new.exclusive
+            }
+        };
+        NewSide { side: new, is_written }
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -43,8 +63,12 @@ pub struct PolicyReader<'a> {
 }
 
 impl PolicyVersions<'_> {
+    fn foreseen(&self, foresight: Foresight) -> Option<&NewSide> {
+        self.new.get(foresight as usize).or(self.new.last())
+    }
+
     pub fn new_side(&self, foresight: Foresight) -> &PolicySide {
-        self.new.get(foresight as usize).or(self.new.last()).unwrap_or(&self.old)
+        self.foreseen(foresight).map_or(&self.old, |new| &new.side)
     }
 
     pub fn is_assumed(&self) -> bool {
@@ -52,17 +76,8 @@ impl PolicyVersions<'_> {
     }
 
     /// Whether the apply writes it. A mirror of what other resources write may look the same on both sides, and change all the same.
-    pub fn is_written(&self, report: &Report, foresight: Foresight) -> bool {
-        let (old, new, action) = (&self.old, self.new_side(foresight), &report.change(self.id).action);
-        match new.is_left_to_provider {
-            _ if self.new.is_empty() => false,
-            true => action.creates() && new.exclusive.is_some(),
-            false => {
-                action.creates()
-                    || !old.holdings().eq(new.holdings())
-                    || new.exclusive.is_some() && old.exclusive != new.exclusive
-            }
-        }
+    pub fn is_written(&self, foresight: Foresight) -> bool {
+        self.foreseen(foresight).is_some_and(|new| new.is_written)
     }
 }
 
@@ -85,12 +100,11 @@ impl<'a> PolicyReader<'a> {
     }
 
     pub fn read_all(&mut self) -> Vec<PolicyVersions<'a>> {
-        let of_half = |half: std::ops::Range<usize>| half.flat_map(|at| self.of_change(ChangeId(at))).collect();
-        let mut all: Vec<PolicyVersions> = threads::joined(threads::halves(self.report.changes.len(), of_half));
+        let of_part = |part: std::ops::Range<usize>| part.flat_map(|at| self.of_change(ChangeId(at))).collect();
+        let mut all: Vec<PolicyVersions> = threads::joined(threads::in_parts(self.report.changes.len(), of_part));
         if !self.access.successors.is_empty() {
             // A mirror of a document that the apply rewrites still has the old statements.
-            let (written, others): (Vec<_>, Vec<_>) =
-                all.iter().partition(|one| one.is_written(self.report, Foresight::Shown));
+            let (written, others): (Vec<_>, Vec<_>) = all.iter().partition(|one| one.is_written(Foresight::Shown));
             let rewritten: HashSet<_> =
                 written.iter().flat_map(|one| one.old.holdings()).filter_map(SharedPart::of).collect();
             let stays = |clause: &&Clause| {
@@ -98,18 +112,25 @@ impl<'a> PolicyReader<'a> {
             };
             let kept = others.iter().flat_map(|one| &one.new_side(Foresight::Shown).clauses).filter(stays);
             let clauses = written.iter().flat_map(|one| &one.new_side(Foresight::Shown).clauses).chain(kept);
-            self.following.restrict(clauses.filter_map(|clause| clause.written.as_ref()));
+            self.following.restrict(clauses.filter_map(|clause| clause.written.as_deref()));
         }
-        for one in &mut all {
-            let after = &self.report.change(one.id).after;
-            let Some(shown) = one.new.first().map(|shown| &shown.notes) else { continue };
-            if shown.is_assumed || shown.has_unknown && !self.access.successors.is_empty() {
-                let likely = self.read(one.id, after, one.source, Foresight::Likely);
-                let certain = likely.notes.is_assumed.then(|| self.read(one.id, after, one.source, Foresight::Certain));
-                one.new.extend([likely].into_iter().chain(certain));
-            }
-        }
+        let length = all.len();
+        let look_further =
+            |part: &mut [PolicyVersions]| part.iter_mut().for_each(|one| self.add_further_foresight(one));
+        threads::each(all.chunks_mut(threads::part_length(length)).collect(), look_further);
         all
+    }
+
+    /// Reads the new side again where it may look otherwise with replaced objects followed, or with nothing assumed.
+    fn add_further_foresight(&self, one: &mut PolicyVersions) {
+        let (change, Some(shown)) = (self.report.change(one.id), one.new.first()) else { return };
+        if shown.side.notes.is_assumed || shown.side.notes.has_unknown && !self.access.successors.is_empty() {
+            let read =
+                |foresight| NewSide::new(change, &one.old, self.read(one.id, &change.after, one.source, foresight));
+            let likely = read(Foresight::Likely);
+            let certain = likely.side.notes.is_assumed.then(|| read(Foresight::Certain));
+            one.new.extend([likely].into_iter().chain(certain));
+        }
     }
 
     fn of_change(&self, id: ChangeId) -> Vec<PolicyVersions<'a>> {
@@ -122,7 +143,8 @@ impl<'a> PolicyReader<'a> {
         }
         let before = self.access.unchanged.get(&id).unwrap_or(&change.before);
         let versions = |source, old| {
-            let new = (!stays).then(|| self.read(id, &change.after, source, Foresight::Shown));
+            let new =
+                (!stays).then(|| NewSide::new(change, &old, self.read(id, &change.after, source, Foresight::Shown)));
             PolicyVersions { id, source, old, new: Vec::from_iter(new) }
         };
         let mut attributes: Vec<&'static str> = rows.iter().map(|row| row.attribute).collect();
@@ -131,12 +153,16 @@ impl<'a> PolicyReader<'a> {
         let sources = attributes.into_iter().map(PolicySource::Rows);
         let mut all: Vec<_> =
             sources.map(|source| versions(source, self.read(id, before, source, Foresight::Shown))).collect();
+        let values = self.values(Foresight::Shown);
         let is_for_another = governed_type(&change.type_name).is_some();
         for (name, old_value, new_value) in
             diff::zip_entries(Some(&change.before), Some(&change.after)).filter(|_| !stays)
         {
             let may_hold_one = [old_value, new_value].into_iter().flatten().any(may_hold_a_document);
+            let is_only_providers =
+                || old_value.is_none_or(diff::is_default) && new_value.is_some_and(|it| values.is_left_to_provider(it));
             if !may_hold_one
+                || is_only_providers()
                 || old_value == new_value && !is_for_another
                 || only_describes(name)
                 || rows.iter().any(|row| row.names_argument(name))

@@ -1,0 +1,62 @@
+//! Finds changes by their address, their declaration or one of their arguments. All threads share one index.
+
+use std::sync::{Arc, Mutex, OnceLock};
+
+use foldhash::HashMap;
+
+use crate::base::address::{Mode, Str};
+use crate::base::threads;
+use crate::base::value::ChangeId;
+use crate::input::config::graph::Node;
+use crate::input::plan::{Action, Plan, ResourceChange};
+
+/// Resources by the text in one of their arguments.
+type ByArgument = HashMap<Str, Vec<ChangeId>>;
+
+pub struct ChangeIndex<'a> {
+    pub plan: &'a Plan,
+    /// What changed outside Terraform, by address.
+    pub drift: HashMap<&'a Str, &'a ResourceChange>,
+    pending: OnceLock<HashMap<Node, Vec<ChangeId>>>,
+    /// By the types and the argument.
+    staying: Mutex<HashMap<(&'static str, &'static str), Arc<ByArgument>>>,
+}
+
+impl<'a> ChangeIndex<'a> {
+    pub fn new(plan: &'a Plan) -> Self {
+        let drift = plan.drift.iter().filter(|drift| drift.deposed.is_none()).map(|drift| (&drift.address, drift));
+        ChangeIndex { plan, drift: drift.collect(), pending: OnceLock::new(), staying: Mutex::default() }
+    }
+
+    /// The pending changes to the instances of one managed resource.
+    pub fn pending(&self, declaration: &Node) -> &[ChangeId] {
+        let build = || {
+            let mut index: HashMap<Node, Vec<ChangeId>> = HashMap::default();
+            for (id, change) in self.plan.changes() {
+                if change.action.is_pending() && change.instance.resource.mode == Mode::Managed {
+                    index.entry(Node::of(&change.instance)).or_default().push(id);
+                }
+            }
+            index
+        };
+        self.pending.get_or_init(build).get(declaration).map_or(&[], Vec::as_slice)
+    }
+
+    /// The objects of these types that exist and stay, by the text in `argument`.
+    pub fn staying(&self, types: &'static str, argument: &'static str) -> Arc<ByArgument> {
+        let build = || {
+            let (mut index, types) = (ByArgument::default(), Vec::from_iter(types.split_whitespace()));
+            for (id, change) in self.plan.changes() {
+                if matches!(change.action, Action::NoOp | Action::Update)
+                    && types.contains(&&*change.instance.resource.type_name)
+                    && let Some(text) =
+                        change.before.field(argument).unmarked().as_str().filter(|text| !text.is_empty())
+                {
+                    index.entry(text.clone()).or_default().push(id);
+                }
+            }
+            Arc::new(index)
+        };
+        threads::locked(&self.staying).entry((types, argument)).or_insert_with(build).clone()
+    }
+}
