@@ -21,7 +21,8 @@ pub struct AfterApply<'a> {
 }
 
 pub fn report(analysis: Analysis, after: &AfterApply, options: &Options) -> Result<AppliedReport, Foreign<Label>> {
-    let observed = applied::observe(&analysis, after.state, after.events, after.is_posted);
+    let observed =
+        applied::observe(&analysis, after.state, after.events, after.next.map(|next| &next.plan), after.is_posted);
     let output = |(name, value): (&Str, &Value)| OutputChange {
         name: name.clone(),
         action: Action::NoOp,

@@ -106,7 +106,7 @@ impl Query {
         let (mut culprits, mut seen) = (Vec::new(), HashSet::default());
         for (at, (address, path)) in addresses(&document, &paths).into_iter().zip(&paths).enumerate() {
             let name = address.as_ref().unwrap_or(path);
-            let doubt = " (cannot tell: the rule reads a value that is unknown or sensitive)";
+            let doubt = " (cannot tell: the rule reads a value that is unknown or sensitive, or searches JSON as text)";
             if seen.insert(name.clone()) {
                 culprits.push(GateCulprit::at(
                     address.as_deref(),

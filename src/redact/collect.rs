@@ -19,6 +19,9 @@ const MIN_INPUT_LENGTH: usize = 6;
 /// Up to here, a run of plain letters is more likely `postgres` or `production` than a password.
 const MAX_WORD_LENGTH: usize = 11;
 
+/// A longer random value is masked only where it is a secret as a whole.
+const MAX_RANDOM_LENGTH: usize = 256;
+
 /// How strongly a string is known to be a secret.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum SecretEvidence {
@@ -86,7 +89,30 @@ pub fn secret_strings(plan: &Plan, declared: &Declared) -> Vec<Str> {
     }
     let is_secret =
         |text: &Str, evidence: &SecretEvidence| public.get(text).is_none_or(|outweighed| evidence > outweighed);
-    candidates.0.iter().filter(|(text, evidence)| is_secret(text, evidence)).map(|(text, _)| text.clone()).collect()
+    candidates.0.retain(|text, evidence| is_secret(text, evidence));
+    let random = random_sources(&resources, &candidates);
+    candidates.0.into_keys().chain(random).collect()
+}
+
+/// The random values that a secret is made of, in all their spellings. If a password is the `hex` of a `random_id`, its
+/// `dec` gives it away. A value that is less than half of a secret is more likely the suffix of a name in it.
+fn random_sources(resources: &[(&ResourceName, &Value)], secrets: &SecretCandidates) -> Vec<Str> {
+    let spellings = |(resource, values): &(&ResourceName, &'_ Value)| {
+        let knowledge = providers::about(resource);
+        let is_random = |name: &str| knowledge.may_be_secret(name) && knowledge.is_random(name);
+        let entries = if knowledge.lives_in_state() { values.entries() } else { &[] };
+        let texts = entries.iter().filter(|(name, _)| is_random(name)).filter_map(|(_, it)| it.unmarked().as_str());
+        Vec::from_iter(texts.filter(|text| (MIN_LENGTH..=MAX_RANDOM_LENGTH).contains(&text.len())).cloned())
+    };
+    let objects: Vec<Vec<Str>> = resources.iter().map(spellings).filter(|texts| !texts.is_empty()).collect();
+    let lengths: HashSet<usize> = objects.iter().flatten().map(|text| text.len()).collect();
+    let mut parts_of_secrets: HashSet<&[u8]> = HashSet::default();
+    for (secret, _) in secrets.0.iter().filter(|(_, evidence)| **evidence > SecretEvidence::Within) {
+        let long_enough = lengths.iter().filter(|length| 2 * **length >= secret.len());
+        parts_of_secrets.extend(long_enough.flat_map(|length| secret.as_bytes().windows(*length)));
+    }
+    let is_source = |texts: &Vec<Str>| texts.iter().any(|text| parts_of_secrets.contains(text.as_bytes()));
+    objects.into_iter().filter(is_source).flatten().collect()
 }
 
 /// The strings that the configuration calls sensitive: single ones, and all in its sensitive

@@ -79,6 +79,7 @@ impl AppliedReport {
     pub fn went_wrong(&self) -> bool {
         self.steps.iter().any(|step| !step.status.may_be_done())
             || !self.surprises.is_empty()
+            || !self.errors.is_empty()
             || self.end == Some(EventsEnd::Failed)
     }
 
@@ -95,7 +96,7 @@ pub fn build(
     secrets: &Secrets,
     options: &Options,
 ) -> AppliedReport {
-    let Observed { steps: observed_steps, values: settled, deviations, mut diff } = observed;
+    let Observed { steps: observed_steps, values: settled, deviations, failed_conditions, mut diff } = observed;
     let address = |owner| secrets.address(&plan.address(owner).into());
     // The path of an unknown is masked already, and that of a deviation ends at the first mark.
     let path = |steps: &[Step]| secrets.path(&steps.into());
@@ -213,6 +214,14 @@ pub fn build(
         })
         .collect();
     errors.dedup();
+    if events.is_none_or(|events| events.end == EventsEnd::CutShort) {
+        let error = |address| OtherError {
+            subject: Some(secrets.address(address)),
+            condition: Some("condition"),
+            location: None,
+        };
+        errors.extend(failed_conditions.iter().map(error));
+    }
 
     let all = || verdicts.iter().flat_map(|(_, all)| all);
     let (forecasts, right_forecasts) = (all().count(), all().filter(|(_, _, is_right, _)| *is_right).count());

@@ -212,3 +212,45 @@ fn only_an_apply_that_went_wrong_exits_with_3() {
         assert!(!text.contains("CANARY"), "{case}");
     }
 }
+
+#[test]
+fn the_state_alone_does_not_prove_an_update_and_shows_a_failed_condition() {
+    let dir = testdata("faults/failed-update-saves-values");
+    let run = |events: Option<&str>| {
+        let mut command = explain();
+        command.current_dir(&dir).args(["applied", "plan.json", "--source", "config", "--state", "applied.json"]);
+        if let Some(events) = events {
+            command.args(["--events", "-"]).write_stdin(events);
+        }
+        outcome(&mut command, 3).0
+    };
+    let text = run(None);
+    assert!(text.contains("Cannot tell\n  vault_policy.read\n"), "{text}");
+    assert!(text.contains("A condition failed in terraform_data.checked."), "{text}");
+
+    let log = fs::read_to_string(dir.join("apply.jsonl")).unwrap();
+    let before_error = &log[..log.find("apply_errored").unwrap()];
+    assert!(run(Some(before_error)).contains("Interrupted\n  vault_policy.read\n"));
+    let events: Vec<Value> = log.lines().map(|line| serde_json::from_str(line).unwrap()).collect();
+    assert_eq!(run(Some(&serde_json::to_string_pretty(&events).unwrap())), run(Some(&log)));
+    assert!(run(Some(&log)).contains("Failed\n  vault_policy.read"));
+}
+
+#[test]
+fn no_spelling_of_a_random_secret_is_shown_but_a_suffix_is() {
+    let dir = testdata("faults/secrets-beside-secrets");
+    let state: Value = serde_json::from_slice(&fs::read(dir.join("applied.json")).unwrap()).unwrap();
+    let objects = state["values"]["root_module"]["resources"].as_array().unwrap();
+    let value = |name: &str, attribute: &str| {
+        objects.iter().find(|one| one["name"] == name).unwrap()["values"][attribute].as_str().unwrap()
+    };
+    let run = |arguments: &[&str]| {
+        outcome(explain().current_dir(&dir).args(arguments).args(["plan.json", "--source", "config"]), 0).0
+    };
+    let (applied, resolved) = (run(&["applied", "--state", "applied.json"]), run(&["resolve"]));
+    for attribute in ["hex", "dec", "b64_url", "b64_std"] {
+        assert!(!applied.contains(value("key", attribute)), "{attribute}");
+    }
+    assert!(!resolved.contains(value("password", "result")) && resolved.contains(value("suffix", "dec")));
+    assert!(![applied, resolved, run(&["--full"])].iter().any(|text| text.contains("CANARY")));
+}

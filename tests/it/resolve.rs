@@ -137,3 +137,10 @@ fn a_directory_gives_a_directory_and_a_plan_that_cannot_be_read_fails_the_run() 
     assert!(run(&["-o", "out"], 1).contains("error: cut: "));
     assert!(["a", "b/c"].iter().all(|stack| scratch.path().join("out").join(stack).join("plan.json").is_file()));
 }
+
+#[test]
+fn yaml_with_placeholders_is_still_yaml() {
+    let plan = resolved("faults/secrets-beside-secrets", &["--keep-secrets"]);
+    let text = change(&plan, "terraform_data.values")["after"]["input"].as_str().unwrap();
+    assert_eq!(text, "\"ids\":\n- local.unknown_1\n\"size\": local.unknown_2\n");
+}

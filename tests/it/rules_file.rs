@@ -143,6 +143,8 @@ fn a_rule_trips_only_if_an_unknown_or_secret_value_could_decide_it() {
         ("[?count(@.after[?@.tags.env == 'dev']) > 0]", "cannot tell"),
         ("[*].after.input.tags[?@ == 'dev']", "cannot tell"),
         ("[*].after..env", "cannot tell"),
+        ("[?@.action == 'update' && @.before.input == @.after.input]", "cannot tell"),
+        ("[?@.action == 'update' && search(@.before.input, 'prod')]", "cannot tell"),
         ("[?@.after.input.tags.env == 'dev' && @.after.input.size == 1]", ""),
         ("[?@.after.input.tags.env == 'dev' && @.name == 'cache']", ""),
         ("[?@.action == 'update' && !@.after.input.token]", ""),

@@ -30,7 +30,7 @@ pub fn type_may_grant(type_name: &str) -> bool {
             "roles? permissions? grants? acls? members? memberships? bindings? assignments? access principals? rbac \
              privileges? collaborators? admins? administrators? entitlement ownership authorization authorize deny boundary \
              (?:iam|identity|ram|auth|authz|org|organization|egp|rgp|verifiedpermissions|iot)_polic(?:y|ies) \
-             policy_exemption sync_group_mapping user_stack_association \
+             pod_identity_association policy_exemption sync_group_mapping user_stack_association \
              user_in_group group_user user_group_association resource_share portfolio_share sync_authorization \
              identity_pool_provider workforce_pool_provider federated_identity_credential federated_credential \
              openid_connect_provider saml_provider trust_anchor security_manager app_installation identity_(?:group|entity)_alias",
@@ -93,7 +93,7 @@ pub fn argument_may_grant(argument: &str) -> bool {
         at_the_end(
             "roles permissions? grants? grantee acls? members bindings assignments? access principals? privileges admins \
              administrators? collaborators role_arns policy_arns? access_polic(?:y|ies) (?:admin|allowed|eligible)_(?:users|groups) \
-             ^policies (?:token|allowed|disallowed|consul|inline)_policies",
+             shared_accounts allow_unauthenticated_identities ^policies (?:token|allowed|disallowed|consul|inline)_policies",
         )
     });
     static OTHER: LazyLock<Regex> = LazyLock::new(|| {
@@ -125,6 +125,20 @@ pub fn names_an_actor(argument: &str) -> bool {
     ACTOR.is_match(argument)
 }
 
+/// Whether any change to this argument of an existing object may give access, although its name does not say so. An account
+/// that moves to another parent leaves the old one's Denies behind.
+pub fn decides_access(type_name: &str, argument: &str) -> bool {
+    matches!(
+        (type_name, argument),
+        ("aws_organizations_account" | "aws_organizations_organizational_unit", "parent_id")
+            | ("aws_organizations_organization", "enabled_policy_types")
+            | ("google_project", "folder_id" | "org_id")
+            | ("google_folder", "parent")
+            | ("azurerm_management_group", "parent_management_group_id" | "subscription_ids")
+            | ("postgresql_role", "inherit")
+    )
+}
+
 /// Whether an argument of this name takes a policy on access, so that it matters if its value cannot be read.
 pub fn takes_access_policy(argument: &str) -> bool {
     static POLICY: LazyLock<Regex> = LazyLock::new(|| {
@@ -147,6 +161,7 @@ pub fn path_to_kind(type_name: &str) -> Option<&'static str> {
         "kubernetes_manifest" => Some("manifest.kind"),
         "kubectl_manifest" => Some("kind"),
         "kubernetes_config_map" | "kubernetes_config_map_v1" | "kubernetes_config_map_v1_data" => Some("metadata.name"),
+        "vault_generic_endpoint" => Some("path"),
         "azapi_resource" => Some("type"),
         "aws_cloudcontrolapi_resource" => Some("type_name"),
         _ => None,
@@ -155,9 +170,20 @@ pub fn path_to_kind(type_name: &str) -> Option<&'static str> {
 
 /// The same as [`type_may_grant`], for the value at [`path_to_kind`].
 pub fn kind_may_grant(kind: &str) -> bool {
-    ["Role", "/role", "::IAM::", "Permission", "AuthorizationPolicy", "accessPolicies", "aws-auth"]
-        .iter()
-        .any(|word| kind.contains(word))
+    [
+        "Role",
+        "/role",
+        "::IAM::",
+        "Permission",
+        "AuthorizationPolicy",
+        "accessPolicies",
+        "aws-auth",
+        "auth/",
+        "identity/",
+        "sys/polic",
+    ]
+    .iter()
+    .any(|word| kind.contains(word))
 }
 
 #[cfg(test)]

@@ -74,6 +74,8 @@ pub struct AccessRow {
     pub attribute: &'static str,
     /// The holder loses what the row does not list.
     pub is_exclusive: bool,
+    /// The holder has only one such setting, however many resources write it.
+    pub is_single: bool,
 }
 
 pub(super) const fn row(
@@ -101,6 +103,7 @@ pub(super) const fn row(
         document_name,
         attribute,
         is_exclusive,
+        is_single: false,
     }
 }
 
@@ -135,6 +138,10 @@ impl AccessRow {
 
     pub(super) const fn exclusive(self) -> Self {
         AccessRow { is_exclusive: true, ..self }
+    }
+
+    pub(super) const fn single(self) -> Self {
+        AccessRow { is_single: true, ..self }
     }
 
     /// Whether the row names this top-level argument.

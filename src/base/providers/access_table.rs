@@ -99,8 +99,8 @@ const TABLE: &[AccessRow] = &[
     row("aws_s3_bucket_acl", &BUCKET, "bucket", Allows("acl")).ranked(CANNED_ACLS),
     row("aws_s3_bucket_acl", &GRANTEE, "grantee.id grantee.uri grantee.email_address", Allows("permission"))
         .each("access_control_policy.grant").scope("bucket").ranked("FULL_CONTROL *").inline("access_control_policy"),
-    row("aws_s3_bucket_public_access_block", &BUCKET, "bucket", Denies(PUBLIC_BLOCKS)),
-    row("aws_s3_account_public_access_block", &ACCOUNT, "account_id", Denies(PUBLIC_BLOCKS)),
+    row("aws_s3_bucket_public_access_block", &BUCKET, "bucket", Denies(PUBLIC_BLOCKS)).single(),
+    row("aws_s3_account_public_access_block", &ACCOUNT, "account_id", Denies(PUBLIC_BLOCKS)).single(),
     row("aws_sqs_queue", &QUEUE, "url", Document("policy")),
     row("aws_sqs_queue_policy", &QUEUE, "queue_url", Document("policy")),
     row("aws_sns_topic aws_sns_topic_policy", &TOPIC, "arn", Document("policy")),
@@ -168,6 +168,11 @@ const TABLE: &[AccessRow] = &[
     row(VAULT_ROLES, &VAULT_ROLE, "role_name role", Attached("token_policies", &VAULT_POLICY)).scope("backend").inline("token_policies"),
     row(VAULT_ROLES, &VAULT_LOGIN, "role_name role", Allows("=login")).scope("backend")
         .only_if("bound_* bind_secret_id secret_id_bound_cidrs token_bound_cidrs audience"),
+    // These two add to each other, where all other `bound_` arguments must hold together.
+    row("vault_kubernetes_auth_backend_role", &GRANTEE, "bound_service_account_namespaces bound_service_account_namespace_selector",
+        Allows("=login")).scope("backend role_name").only_if("bound_service_account_names token_bound_cidrs audience"),
+    row("vault_kubernetes_auth_backend_role", &VAULT_ROLE, "role_name", Attached("token_policies", &VAULT_POLICY)).scope("backend")
+        .inline("token_policies"),
     row("vault_github_user vault_ldap_auth_backend_user", &VAULT_USER, "user username", Attached("policies", &VAULT_POLICY)).scope("backend"),
     row("vault_github_team vault_ldap_auth_backend_group", &VAULT_TEAM, "team groupname", Attached("policies", &VAULT_POLICY)).scope("backend"),
 
@@ -184,7 +189,7 @@ const TABLE: &[AccessRow] = &[
 
 /// The roles whose `bound_` arguments say who may log in.
 const VAULT_ROLES: &str = "vault_approle_auth_backend_role vault_aws_auth_backend_role vault_azure_auth_backend_role \
-    vault_gcp_auth_backend_role vault_jwt_auth_backend_role vault_kubernetes_auth_backend_role";
+    vault_gcp_auth_backend_role vault_jwt_auth_backend_role";
 
 /// Empty for most types.
 pub fn rows(type_name: &str) -> Vec<&'static AccessRow> {
@@ -222,6 +227,11 @@ pub fn only_allows(kind: &HolderKind, name: &str) -> bool {
         "vault_policy" => ["default", "root"].contains(&name),
         _ => kind.class == Membership,
     }
+}
+
+/// Whether the destroy of this policy puts a default one in its place, which may allow more.
+pub fn resets_to_default(type_name: &str) -> bool {
+    matches!(type_name, "aws_vpc_endpoint_policy" | "aws_kms_key_policy")
 }
 
 pub fn is_private_acl(argument: &str, text: &str) -> bool {

@@ -182,10 +182,23 @@ pub fn may_be_stored_as(written: &str, stored: &str) -> bool {
         || written.eq_ignore_ascii_case("all") && stored == "-1"
         || is_protocol(written, stored)
         || is_protocol(stored, written)
-        || written.parse::<f64>().is_ok_and(|number| stored.parse() == Ok(number))
+        || quantity(written).zip(quantity(stored)).is_some_and(|(one, other)| (one - other).abs() <= one.abs() * 1e-12)
         || is_digest(stored) && !is_digest(written)
         || extends(stored, written)
         || extends(written, stored)
+}
+
+/// A number, also with a suffix as Kubernetes has them. It stores `0.5` as `500m`, and `1024Mi` as `1Gi`.
+fn quantity(text: &str) -> Option<f64> {
+    let digits = text.trim_end_matches(char::is_alphabetic);
+    let power = |suffix: &str| ["K", "M", "G", "T", "P"].iter().position(|own| suffix.eq_ignore_ascii_case(own));
+    let factor = match &text[digits.len()..] {
+        "" => 1.0,
+        "m" => 1e-3,
+        suffix if let Some(binary) = suffix.strip_suffix('i') => 1024_f64.powi(power(binary)? as i32 + 1),
+        suffix => 1000_f64.powi(power(suffix)? as i32 + 1),
+    };
+    Some(digits.parse::<f64>().ok()? * factor)
 }
 
 /// Whether a provider's own argument holds what it merges into the maps of its resources, as `default_tags` does.

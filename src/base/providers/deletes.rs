@@ -79,6 +79,13 @@ impl Knowledge {
             |noun: &&str| type_family(type_name).strip_suffix(noun).is_some_and(|start| start.ends_with('_'));
         match listed {
             _ if is_left_by_destroy(old) => None,
+            // A BigQuery table with one of these has no rows of its own.
+            _ if ["view", "materialized_view", "external_data_configuration"]
+                .iter()
+                .any(|it| !old.field(it).items().is_empty()) =>
+            {
+                None
+            }
             Some(true) if must_be_empty => Some(StoredData::BlocksDelete),
             Some(true) if type_name.ends_with("_key") => Some(StoredData::Key),
             Some(true) if takes_final_snapshot(old) => Some(StoredData::Snapshotted),

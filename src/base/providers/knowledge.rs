@@ -226,6 +226,11 @@ impl Knowledge {
         self.of(attribute).any(|fact| matches!(fact, Fact::MayBeSecret))
     }
 
+    /// Whether the provider makes this value up.
+    pub fn is_random(&self, attribute: &str) -> bool {
+        self.of(attribute).any(|fact| matches!(fact, Fact::Picked | Fact::Generated))
+    }
+
     /// Whether another value of this argument makes a new object. None if the tables do not say.
     pub fn forces_replacement(&self, argument: &str) -> Option<bool> {
         let listed = self.of(argument).find_map(|fact| match fact {

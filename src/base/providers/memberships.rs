@@ -32,6 +32,8 @@ pub struct Authority {
 enum PairSpelling {
     /// The holder and the member, each as one text or a list.
     Arguments([&'static str; 2]),
+    /// PostgreSQL's: a role with the objects that a grant is on, and a privilege.
+    Privileges,
     /// Google's: the object with a role, and a member.
     ByRole,
     /// Google's: the object, and a role with a member.
@@ -41,6 +43,9 @@ enum PairSpelling {
 const ALL_OF_HOLDER: Option<Authority> = Some(Authority { side: 0, from_the_start: true });
 const LATER_ALL_OF_HOLDER: Option<Authority> = Some(Authority { side: 0, from_the_start: false });
 const LATER_ALL_OF_MEMBER: Option<Authority> = Some(Authority { side: 1, from_the_start: false });
+
+const ALL_PRIVILEGES: &str =
+    "CONNECT CREATE DELETE EXECUTE INSERT REFERENCES SELECT TEMPORARY TRIGGER TRUNCATE UPDATE USAGE";
 
 /// The type, the kind, the arguments, and its authority.
 #[rustfmt::skip]
@@ -62,6 +67,9 @@ const TABLE: &[(&str, &str, [&str; 2], Option<Authority>)] = &[
     ("aws_iam_group_policies_exclusive", "group inline policy", ["group_name", "policy_names"], ALL_OF_HOLDER),
     ("aws_iam_user_group_membership", "group user", ["groups", "user"], None),
     ("aws_iam_group_membership", "group user", ["group", "users"], LATER_ALL_OF_HOLDER),
+    ("vault_identity_entity_policies", "entity policy", ["entity_id", "policies"], ALL_OF_HOLDER),
+    ("vault_identity_group_policies", "Vault group policy", ["group_id", "policies"], ALL_OF_HOLDER),
+    ("vault_identity_group_member_entity_ids", "Vault group member", ["group_id", "member_entity_ids"], ALL_OF_HOLDER),
     ("postgresql_grant_role", "role membership", ["role", "grant_role"], None),
     ("postgresql_role", "role membership", ["name", "roles"], LATER_ALL_OF_HOLDER),
 ];
@@ -82,6 +90,16 @@ pub fn of_type(type_name: &str) -> Vec<Membership> {
             _ => Vec::new(),
         };
     }
+    if ["postgresql_grant", "postgresql_default_privileges"].contains(&type_name) {
+        let (kind, spelling) = (type_name.into(), PairSpelling::Privileges);
+        return vec![Membership {
+            kind,
+            authority: ALL_OF_HOLDER,
+            deletes_members: true,
+            lists_several: true,
+            spelling,
+        }];
+    }
     let rows = TABLE.iter().filter(|(name, ..)| *name == type_name);
     let of_row = |&(_, kind, arguments, authority): &(&str, &str, [&'static str; 2], _)| Membership {
         kind: kind.into(),
@@ -94,11 +112,19 @@ pub fn of_type(type_name: &str) -> Vec<Membership> {
 }
 
 impl Membership {
+    /// Vault's lists can be told to leave other members alone.
+    pub fn for_object(self, planned: &Value) -> Membership {
+        let is_shared = matches!(planned.field("exclusive").unmarked(), Value::Bool(false));
+        Membership { authority: self.authority.filter(|_| !is_shared), ..self }
+    }
+
     /// Whether the pairs depend on this argument.
     pub fn reads(&self, argument: &str) -> bool {
         match self.spelling {
             PairSpelling::Arguments(arguments) => arguments.contains(&argument),
-            PairSpelling::ByRole | PairSpelling::ByObject => !["id", "etag"].contains(&argument),
+            PairSpelling::Privileges | PairSpelling::ByRole | PairSpelling::ByObject => {
+                !["id", "etag"].contains(&argument)
+            }
         }
     }
 
@@ -106,6 +132,15 @@ impl Membership {
     pub fn sides(&self, object: &Value) -> [Vec<Str>; 2] {
         match self.spelling {
             PairSpelling::Arguments(arguments) => arguments.map(|argument| texts(object.field(argument)).collect()),
+            PairSpelling::Privileges => {
+                let naming = ["role", "database", "schema", "object_type", "owner", "objects", "columns"];
+                let holder = naming.map(|argument| Vec::from_iter(texts(object.field(argument))).join(",")).join(" ");
+                let mut privileges = Vec::from_iter(texts(object.field("privileges")));
+                if privileges.iter().any(|privilege| privilege == "ALL") {
+                    privileges.extend(ALL_PRIVILEGES.split(' ').map(Str::from));
+                }
+                [vec![holder.into()], privileges]
+            }
             PairSpelling::ByRole => [
                 vec![format!("{} {}", google_object(object), google_role(object)).into()],
                 google_members(object).collect(),

@@ -7,7 +7,9 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
+use super::conventions::text_of;
 use super::is_range_or_image;
+use crate::base::value::Value;
 
 /// Each may also end a word, as in `PGPASSWORD`.
 const SECRET_WORDS: &str = "password passwd passphrase passcode secret token credential apikey privatekey privkey \
@@ -104,6 +106,11 @@ pub fn is_secret_file(path: &str, text: &str) -> bool {
             || parts.any(|part| is_among(part, SECRET_EXTENSIONS) || suggests_a_secret(part))
     };
     path.split('/').any(is_secret) && !path.ends_with(".pub") && !is_policy(text)
+}
+
+/// Whether an object is the manifest of a Secret.
+pub fn is_kubernetes_secret(object: &Value) -> bool {
+    text_of(object.field("kind")) == Some("Secret") && object.get("apiVersion").is_some()
 }
 
 pub fn holds_private_key(text: &str) -> bool {

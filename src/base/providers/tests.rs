@@ -247,3 +247,10 @@ fn different_container_definitions_stay_different() {
         assert!(!is_spelling(&a, &b), "{a:?}");
     }
 }
+
+#[test]
+fn a_quantity_may_be_stored_with_another_suffix() {
+    use super::conventions::may_be_stored_as;
+    assert!(may_be_stored_as("0.5", "500m") && may_be_stored_as("1024Mi", "1Gi") && may_be_stored_as("1.0", "1"));
+    assert!(!may_be_stored_as("0.5", "250m") && !may_be_stored_as("1G", "1Gi"));
+}

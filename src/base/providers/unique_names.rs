@@ -2,12 +2,18 @@
 
 use ipnet::IpNet;
 
-use super::conventions::is_on;
-use super::conventions::{PLACES, is_identifier, last_word, text_of};
+use super::conventions::{PLACES, is_identifier, is_on, last_word, text_of, type_family};
 use super::facts::{Duplicate, Fact};
 use super::knowledge::Knowledge;
 use crate::base::address::Str;
 use crate::base::value::Value;
+
+pub const GROUP_RULE: &str = "aws_security_group_rule";
+
+/// One name for the types whose objects can clash.
+pub fn clashing_family(type_name: &str) -> &str {
+    if type_name == "aws_vpc_security_group_ingress_rule" { GROUP_RULE } else { type_family(type_name) }
+}
 
 #[derive(Clone, Copy)]
 pub struct UniqueName {
@@ -19,6 +25,10 @@ pub struct UniqueName {
 }
 
 impl UniqueName {
+    /// What a rule lets in, of which no argument has all.
+    pub const RULE_OF_GROUP: UniqueName =
+        UniqueName { argument: "rule", scope: &["security_group_id"], must_not_nest: false };
+
     /// The one spelling of `name`. None for what a provider stores where there is no name, such as the port 0.
     pub fn normalised(&self, name: &str) -> Option<Str> {
         match name.parse::<IpNet>() {

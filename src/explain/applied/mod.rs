@@ -17,7 +17,6 @@ mod limits;
 mod marks;
 mod next_plan;
 mod steps;
-
 mod values;
 
 pub use belonging::Foreign;
@@ -42,6 +41,8 @@ pub struct Observed {
     pub steps: Vec<ObservedStep>,
     pub values: Vec<SettledValue>,
     pub deviations: Vec<Deviation>,
+    /// The resources and outputs of which the state says that a condition failed.
+    pub failed_conditions: Vec<Str>,
     /// The attributes that were unknown or came out otherwise, from their old to their new values. Its `state` is the
     /// whole new one, for the secrets in that.
     pub diff: Plan,
@@ -63,6 +64,7 @@ pub fn observe(
     analysis: &Analysis,
     state: &NewState,
     events: Option<&ApplyEvents>,
+    next: Option<&Plan>,
     is_posted: bool,
 ) -> Result<Observed, Foreign> {
     let plan = &analysis.plan;
@@ -70,11 +72,13 @@ pub fn observe(
     let marked = MarkedState::new(plan, &analysis.assignments, state, is_posted);
     let inventory = Inventory::new(plan);
     let mut expectations = Expectations::new(analysis, &inventory, &marked);
-    let mut observed = Observed::default();
+    let mut observed = Observed { failed_conditions: state.failed_conditions.clone(), ..Observed::default() };
     let mut settled: Vec<(Owner, Vec<Deviation>)> = Vec::new();
     let mut shown_in_state = 0;
     let drifted = plan.drift.iter().filter(|drift| drift.deposed.is_none());
     let unrefreshed: HashMap<_, _> = drifted.map(|drift| (&drift.instance, &drift.before)).collect();
+    let left_alone = next.iter().flat_map(|next| &next.changes).filter(|change| change.action == Action::NoOp);
+    let confirmed: HashSet<_> = left_alone.map(|change| &change.instance).collect();
     for (id, change) in plan.changes().filter(|(_, change)| steps::is_step(change)) {
         let deviations = expectations.deviations(Owner::Change(id));
         let new = state.objects.get(&change.instance);
@@ -82,7 +86,15 @@ pub fn observe(
             deviations.iter().any(|one| !one.is_not_stored || new.is_some_and(|new| new.same(&change.before)));
         let in_state =
             steps::status_in_state(plan, change, state, unrefreshed.get(&change.instance).copied(), deviates);
-        let status = events.map_or(in_state, |events| steps::status_by_events(change, events, in_state));
+        let is_only_saved = steps::is_only_saved(change, in_state);
+        let status = match events {
+            Some(events) => steps::status_by_events(change, events, in_state),
+            None if is_only_saved => StepStatus::CannotTell,
+            None => in_state,
+        };
+        // The next plan has read the object itself.
+        let is_confirmed = is_only_saved && status == StepStatus::CannotTell && confirmed.contains(&change.instance);
+        let status = if is_confirmed { StepStatus::Done } else { status };
         let is_lost = status == StepStatus::Done && !in_state.may_be_done() && steps::is_missed_by(change, state);
         shown_in_state += usize::from(matches!(in_state, StepStatus::Done | StepStatus::Partial | StepStatus::Failed));
         let is_same = new.is_some_and(|new| steps::is_same_object(change, &change.before, new));
@@ -138,7 +150,7 @@ pub fn observe(
         change.instance.resource.mode == Mode::Data && change.action == Action::Read && was_read(change)
     });
     settled.extend(reads.map(|(id, _)| (Owner::Change(id), Vec::new())));
-    if is_whole && events.is_none_or(|events| events.errors.is_empty()) {
+    if is_whole && state.failed_conditions.is_empty() && events.is_none_or(|events| events.errors.is_empty()) {
         settled.extend((0..plan.outputs.len()).map(Owner::Output).map(|owner| (owner, expectations.deviations(owner))));
     }
     settled.sort_by_key(|(owner, _)| *owner);

@@ -21,7 +21,7 @@ pub enum StepStatus {
     NotStarted,
     /// Without events: it failed, or was not started.
     NotDone,
-    /// The state is as the plan says, and would be so without this step too.
+    /// The state is as the plan says, and could be so although this step failed or never ran.
     CannotTell,
     Done,
 }
@@ -118,6 +118,12 @@ pub fn status_in_state(
     }
 }
 
+/// Whether the state has the planned values of an update, and could have them although it failed. Providers on the legacy
+/// SDK save those values either way.
+pub fn is_only_saved(change: &ResourceChange, in_state: StepStatus) -> bool {
+    change.action == Action::Update && in_state == StepStatus::Done && !change.knowledge().lives_in_state()
+}
+
 /// The key under which the old object of a replacement waits for its destroy.
 fn new_deposed_key<'s>(change: &ResourceChange, state: &'s NewState) -> Option<&'s Str> {
     let mut all = state.deposed.get(&change.instance)?.iter();
@@ -156,6 +162,13 @@ pub fn status_by_events(change: &ResourceChange, events: &ApplyEvents, in_state:
         _ if any(seen.errored) || change.deposed.is_none() && is_named() => Failed,
         _ if !needs_state && (seen.completed.write || !needed.write) && (seen.completed.delete || !needed.delete) => {
             Done
+        }
+        Done if is_only_saved(change, in_state) => {
+            if any(is_open) {
+                Interrupted
+            } else {
+                CannotTell
+            }
         }
         // The start of a log may be missing too.
         Done | Failed => in_state,

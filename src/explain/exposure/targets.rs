@@ -80,6 +80,7 @@ pub fn with_changed_rules<'a>(objects: &'a StackObjects<'a>) -> Vec<GuardedObjec
             let listed: Vec<_> = rules.iter().flat_map(|placed| with_listed_ranges(placed, side, &lists)).collect();
             rules.extend(listed);
         }
+        drop_destroyed_safeguards(&mut target, objects);
         if let TargetKey::Managed(id) = key {
             target.object = Some(id);
             drop_mirrored_rules(&mut target, id);
@@ -134,6 +135,18 @@ fn outlives(target: &GuardedObject, id: ChangeId) -> bool {
     target.after.iter().any(|placed| placed.change == id)
 }
 
+/// A bucket has one block on public access, so the destroy of one resource takes it from any other that has it too. A
+/// resource that is created in the same apply may come before or after that.
+fn drop_destroyed_safeguards(target: &mut GuardedObject, objects: &StackObjects) {
+    let action = |placed: &PlacedRule| &objects.plan().change(placed.change).action;
+    for old in &mut target.before {
+        if matches!(old.rule.door, Door::Safeguard(_)) && old.rule.denies && *action(old) == Action::Delete {
+            let lost = target.after.extract_if(.., |new| new.rule == old.rule);
+            old.certain &= lost.filter(|new| *action(new) != Action::NoOp).count() == 0;
+        }
+    }
+}
+
 /// A provider reads the rules of separate resources back into their group, where they seem to stay when those go.
 fn drop_mirrored_rules(target: &mut GuardedObject, group: ChangeId) {
     let separate = target.before.iter().filter(|placed| placed.change != group && placed.is_pending);
@@ -178,7 +191,8 @@ fn key(object: RunObject, values: &Value, names: &Names) -> TargetKey {
         let its = target.within.and_then(|argument| sides.iter().find_map(|side| text_of(side.field(argument))));
         within.zip(its).is_none_or(|(own, its)| own == its)
     };
-    let candidates = target.types.split_whitespace().filter_map(|type_name| names.get(&(type_name, short)));
+    let named = |type_name| names.get(&(type_name, name)).or(names.get(&(type_name, short)));
+    let candidates = target.types.split_whitespace().filter_map(named);
     match candidates.flatten().find(is_there) {
         Some(other) => TargetKey::Managed(other.id),
         None => TargetKey::Named(target.types, short.into(), within.map(Str::from)),

@@ -43,6 +43,64 @@ fn a_move_to_rule_resources_opens_only_what_is_new() {
 }
 
 #[test]
+fn a_condition_keeps_the_public_out_only_by_its_operator_and_all_its_keys() {
+    let is_public = |allow_if: &str, deny_if: Option<&str>| {
+        let statement = |effect, condition| {
+            format!(
+                r#"{{"Effect":"{effect}","Action":"s3:*","Resource":"*","Principal":"*","Condition":{{{condition}}}}}"#
+            )
+        };
+        let statements =
+            Vec::from_iter([statement("Allow", allow_if)].into_iter().chain(deny_if.map(|it| statement("Deny", it))));
+        let policy = format!(r#"{{"Statement":[{}]}}"#, statements.join(","));
+        !told_of(&format!(r#"create aws_s3_bucket_policy.a {{ bucket = "a", policy = {policy:?} }}"#)).is_empty()
+    };
+    for open in [
+        r#""StringEqualsIfExists":{"aws:SourceVpce":"vpce-1"}"#,
+        r#""ForAllValues:StringLike":{"aws:PrincipalOrgPaths":"o-1/*"}"#,
+        r#""Null":{"aws:SourceVpce":"true"}"#,
+        r#""ArnLike":{"aws:PrincipalArn":"arn:aws:iam::*:role/*"}"#,
+        r#""StringEquals":{"aws:PrincipalType":"Anonymous"}"#,
+    ] {
+        assert!(is_public(open, None), "{open}");
+    }
+    assert!(!is_public(r#""ArnLike":{"aws:PrincipalArn":"arn:aws:iam::1:role/*"}"#, None));
+    assert!(!is_public("", Some(r#""StringNotEquals":{"aws:SourceVpce":"vpce-1"}"#)));
+    assert!(is_public("", Some(r#""StringNotEquals":{"aws:SourceVpce":"vpce-1","aws:UserAgent":"a"}"#)));
+}
+
+#[test]
+fn a_destroy_opens_what_it_guarded() {
+    let block = |action, name| {
+        format!(r#"{action} aws_s3_bucket_public_access_block.{name} {{ bucket = "a", block_public_acls = true }}"#)
+    };
+    assert_eq!(told_of(&[block("delete", "old"), block("no-op", "twin")].join("\n")).len(), 1);
+    let rules = r#"delete azurerm_storage_account_network_rules.a { storage_account_id = "/accounts/a", default_action = "Deny" }"#;
+    assert!(told_of(rules).concat().contains("default_action = Allow"));
+    assert_eq!(told_of(&format!("{rules}\ndelete azurerm_storage_account.a {{ name = \"a\" }}")), [""; 0]);
+}
+
+#[test]
+fn ranges_count_wherever_they_are_listed() {
+    let service = r#"update kubernetes_service_v1.a { spec = [{ type = "LoadBalancer", port = [{ protocol = "TCP", port = 443 }] }], metadata = [{ annotations = { _ } }] }"#;
+    let ranges = service.replace("{ _ }", r#"{ "service.beta.kubernetes.io/load-balancer-source-ranges" = _ }"#);
+    for plan in [
+        &ranges,
+        "update azurerm_kubernetes_cluster.a { api_server_access_profile = [{ authorized_ip_ranges = [_] }] }",
+        "update azurerm_key_vault.a { network_acls = [{ ip_rules = [_] }] }",
+        r#"update google_compute_network_firewall_policy_rule.a { action = "allow", match = [{ src_ip_ranges = [_], layer4_configs = [{ ip_protocol = "tcp" }] }] }"#,
+    ] {
+        let told =
+            |range: &str| told_of(&plan.replace("[_]", &format!("[{range}]")).replace("= _", &format!("= {range}")));
+        assert!(told(r#""10.0.0.0/8" -> "0.0.0.0/0""#).concat().contains("to the internet"), "{plan}");
+        assert_eq!(told(r#""0.0.0.0/0" -> "10.0.0.0/8""#), [""; 0], "{plan}");
+    }
+    let scheme =
+        r#"{ "a/aws-load-balancer-type" = "external", "a/aws-load-balancer-scheme" = null -> "internet-facing" }"#;
+    assert!(told_of(&service.replace("{ _ }", scheme)).concat().contains("opens tcp/443"));
+}
+
+#[test]
 fn only_wide_public_ranges_are_the_internet() {
     let opens = |range: &str| {
         let rule =
@@ -94,7 +152,7 @@ fn each_kind_of_public_object_is_found_and_its_private_twin_is_not() {
         (
             r#"create azurerm_mssql_firewall_rule.a { start_ip_address = "0.0.0.0", end_ip_address = _ }"#,
             r#""255.255.255.255""#,
-            r#""0.0.0.0""#,
+            r#""0.0.0.9""#,
         ),
     ];
     for (plan, public, private) in cases {

@@ -38,7 +38,9 @@ pub fn find<'a>(objects: &'a RunObjects<'a>, found: &mut Predictions<'a>) {
 
 fn find_in_separate_resources<'a>(objects: &'a RunObjects<'a>, found: &mut Predictions<'a>) {
     let of_object = |object: RunObject<'a>| {
-        memberships::of_type(object.type_name()).into_iter().map(move |rule| manager(object, rule))
+        memberships::of_type(object.type_name())
+            .into_iter()
+            .map(move |rule| manager(object, rule.for_object(&object.change.after)))
     };
     let managers: Vec<Manager> = objects.all().flat_map(of_object).collect();
     // Those that will have a member, by the kind, by the side of the pair, and by what stands there.

@@ -14,8 +14,10 @@ use crate::base::compare::scalar_text;
 use crate::base::providers::Duplicate;
 use crate::base::providers::containment::is_secret_at;
 use crate::base::providers::conventions::{PLACES, text_of, type_family};
-use crate::base::providers::memberships;
-use crate::base::providers::unique_names::{UniqueName, have_same_arguments, identifying_texts, is_named_like_a_link};
+use crate::base::providers::unique_names::{
+    GROUP_RULE, UniqueName, clashing_family, have_same_arguments, identifying_texts, is_named_like_a_link,
+};
+use crate::base::providers::{exposure, memberships};
 use crate::base::value::Value;
 use crate::explain::causes::Note;
 use crate::explain::objects::{NewArgument, RunObject, RunObjects};
@@ -67,24 +69,35 @@ fn find_taken<'a>(objects: &'a RunObjects<'a>, found: &mut Predictions<'a>) {
 }
 
 fn claims(object: RunObject, is_new: bool) -> Vec<Claim> {
-    let of_rule = |rule: UniqueName| {
-        let mut certain = true;
-        let mut read = |argument: &str| match if is_new { object.planned(argument) } else { old(object, argument) } {
+    let read = |argument: &str| if is_new { object.planned(argument) } else { old(object, argument) };
+    let claim = |rule: UniqueName, name: Value, mut certain: bool| {
+        let text = rule.normalised(&scalar_text(&name)?)?;
+        let within = |argument: &&str| match read(argument) {
             NewArgument::Known(value, is_sure) => {
                 certain &= is_sure;
-                Some(value)
+                Some(scalar_text(&value).map(Str::from))
             }
-            NewArgument::Unset => Some(Value::NULL),
-            NewArgument::IdOf(id) if argument != rule.argument => Some(format!("\0{:?}", (object.key().0, id)).into()),
-            _ => None,
+            NewArgument::Unset => Some(None),
+            NewArgument::IdOf(id) => Some(Some(format!("\0{:?}", (object.key().0, id)).into())),
+            NewArgument::Unknown => None,
         };
-        let name = read(rule.argument)?;
-        let text = rule.normalised(&scalar_text(&name)?)?;
-        let scope = rule.scope.iter().map(|argument| Some(scalar_text(&read(argument)?).map(Str::from)));
-        let scope = scope.collect::<Option<_>>()?;
+        let scope = rule.scope.iter().map(within).collect::<Option<_>>()?;
         Some(Claim { object, is_new, rule, name, enclosing: rule.enclosing(&text), text, scope, certain })
     };
-    object.change.knowledge().unique_names().filter_map(of_rule).collect()
+    let of_argument = |rule: UniqueName| match read(rule.argument) {
+        NewArgument::Known(name, certain) => claim(rule, name, certain),
+        _ => None,
+    };
+    let mut claims = Vec::from_iter(object.change.knowledge().unique_names().filter_map(of_argument));
+    // The destroy of a rule is so quick that it is nearly always over before another is made.
+    if clashing_family(object.type_name()) == GROUP_RULE && (is_new || object.change.action != Action::Delete) {
+        let (values, certain) = if is_new { object.planned_values() } else { (object.change.before.clone(), true) };
+        let rules = exposure::unique_rules(object.type_name(), &values);
+        claims.extend(
+            rules.into_iter().filter_map(|text| claim(UniqueName::RULE_OF_GROUP, Value::String(text), certain)),
+        );
+    }
+    claims
 }
 
 fn old(object: RunObject, argument: &str) -> NewArgument {
@@ -98,7 +111,7 @@ impl<'a> Claim<'a> {
     fn key(&self, name: Str, lies_within: bool) -> (&'a str, &'static str, Str, bool, Vec<Option<Str>>) {
         let scope = self.rule.scope.iter().zip(&self.scope).filter(|(argument, _)| !PLACES.contains(argument));
         let scope = scope.map(|(_, value)| value.clone()).collect();
-        (type_family(self.object.type_name()), self.rule.argument, name, lies_within, scope)
+        (clashing_family(self.object.type_name()), self.rule.argument, name, lies_within, scope)
     }
 
     fn add_to(self, index: &mut ClaimsByName<'a>) {

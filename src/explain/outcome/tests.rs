@@ -40,6 +40,36 @@ fn a_provider_without_rows_gets_the_general_rule_all_the_way_down() {
     assert!(told[0].contains("the delete of the parent is refused"), "{told:?}");
 }
 
+#[test]
+fn a_second_rule_for_the_same_traffic_is_refused_in_either_spelling() {
+    let source = r#"resource "aws_security_group_rule" "old" {}
+        resource "aws_vpc_security_group_ingress_rule" "new" {}"#;
+    let plan = |port| {
+        format!(
+            r#"no-op aws_security_group_rule.old {{ security_group_id = "sg-1", type = "ingress", protocol = "tcp", from_port = 22, to_port = 22, cidr_blocks = ["10.0.0.0/8"] }}
+        create aws_vpc_security_group_ingress_rule.new {{ security_group_id = "sg-1", ip_protocol = "tcp", from_port = 22, to_port = {port}, cidr_ipv4 = "10.0.0.0/8" }}"#
+        )
+    };
+    assert!(told(source, &plan(22))[0].contains(r#""tcp/22 from 10.0.0.0/8" is taken by aws_security_group_rule.old"#));
+    assert_told(&told(source, &plan(23)), &[]);
+}
+
+#[test]
+fn a_second_list_for_one_holder_takes_what_the_first_gave() {
+    let lists = |type_name: &str, holder: &str, list: &str| {
+        let source = format!("resource {type_name:?} \"a\" {{}}\nresource {type_name:?} \"b\" {{}}");
+        let plan = format!(
+            "no-op {type_name}.a {{ {holder}, {list} = [\"CONNECT\"] }}\ncreate {type_name}.b {{ {holder}, {list} = [\"CREATE\"] }}"
+        );
+        told(&source, &plan).concat()
+    };
+    assert!(
+        lists("postgresql_grant", r#"role = "r", database = "d""#, "privileges").starts_with("postgresql_grant.a ")
+    );
+    assert!(!lists("vault_identity_entity_policies", r#"entity_id = "e", exclusive = true"#, "policies").is_empty());
+    assert_eq!(lists("vault_identity_entity_policies", r#"entity_id = "e", exclusive = false"#, "policies"), "");
+}
+
 const ROLE: &str = r#"resource "aws_iam_role" "a" {}
     resource "aws_iam_role_policy" "a" { role = aws_iam_role.a.name }"#;
 

@@ -37,6 +37,10 @@ pub struct Constants<'a> {
     masker: RefCell<Masker<'a>>,
     /// The root variables that go into a provider's masked settings.
     credentials: Vec<Str>,
+    /// The calls that lead to each module that has an object, and to all above it.
+    modules_with_objects: HashSet<Vec<Str>>,
+    /// The root variables that go into a resource or a module with no object, which would show whether they are secret.
+    unused: Vec<Str>,
     /// All text that the objects show. It is gathered only if some variable needs it.
     shown: OnceCell<HashSet<Str>>,
 }
@@ -65,7 +69,17 @@ impl<'a> Constants<'a> {
         for provider in plan.configuration.field("provider_config").children() {
             add_credentials("", provider.field("expressions"), &mut credentials);
         }
-        Constants { context, objects, masker: secrets.masker().into(), credentials, shown: OnceCell::new() }
+        let modules = objects.keys().flat_map(|(calls, _)| (0..=calls.len()).map(|length| calls[..length].to_vec()));
+        let modules_with_objects: HashSet<Vec<Str>> = modules.collect();
+        let (root, mut unused) = (plan.configuration.field("root_module"), Vec::new());
+        let resources = root.field("resources").children();
+        let resources = resources.filter(|it| declared_name(&[], it).is_none_or(|name| !objects.contains_key(&name)));
+        let calls = root.field("module_calls").entries().iter();
+        let calls =
+            calls.filter(|(name, _)| !modules_with_objects.contains(std::slice::from_ref(name))).map(|(_, call)| call);
+        resources.chain(calls).for_each(|block| add_credentials("", block.field("expressions"), &mut unused));
+        let (masker, shown) = (secrets.masker().into(), OnceCell::new());
+        Constants { context, objects, masker, credentials, modules_with_objects, unused, shown }
     }
 
     pub fn variables(&self, variables: &Value) -> Value {
@@ -132,7 +146,12 @@ impl<'a> Constants<'a> {
             let is_secret = is_encrypted
                 || is_sensitive(json.field("module").field("variables").field(name))
                 || source.and_then(|call| call.module.variables.get(name)).is_some_and(|it| it.sensitive);
-            self.expression(name, expression, if is_secret { ConstantUse::Secret } else { ConstantUse::Other })
+            let usage = match is_secret {
+                true => ConstantUse::Secret,
+                false if self.modules_with_objects.contains(calls) => ConstantUse::Other,
+                false => ConstantUse::Setting,
+            };
+            self.expression(name, expression, usage)
         };
         map_entries(json, |key, part| match &**key {
             "module" => self.module(calls, part),
@@ -199,7 +218,8 @@ impl<'a> Constants<'a> {
         let is_secret = is_secret
             || declared.is_some_and(|it| it.sensitive || self.is_encrypted(it.location.as_ref()))
             || declared.is_some_and(|it| self.may_be_ephemeral(name, it, value))
-            || calls.is_empty() && self.credentials.contains(name);
+            || calls.is_empty()
+                && (self.credentials.contains(name) || self.unused.contains(name) && !self.is_shown(value));
         let private =
             if calls.is_empty() { self.context.inventory.plan.private_variables.field(name) } else { &Value::NULL };
         let marked = value.marked_like(private).marked(is_secret.then_some(Mark::Inferred));
@@ -211,16 +231,21 @@ impl<'a> Constants<'a> {
     fn may_be_ephemeral(&self, name: &str, declared: &Variable, value: &Value) -> bool {
         let plan = self.context.inventory.plan;
         let is_untold = declared.location.is_none() && plan.engine == Engine::Terraform && !plan.is_older_than((1, 10));
-        if !is_untold || is_plain_setting(name) || !declared.default.as_ref().is_some_and(|it| it.same(value)) {
-            return false;
-        }
+        is_untold
+            && !is_plain_setting(name)
+            && declared.default.as_ref().is_some_and(|it| it.same(value))
+            && !self.is_shown(value)
+    }
+
+    /// Whether some object shows each text in `value`.
+    fn is_shown(&self, value: &Value) -> bool {
         let texts = |values: &mut dyn Iterator<Item = &Value>| {
             let mut found = HashSet::default();
             values.for_each(|value| add_texts(value, &mut found));
             found
         };
         let shown = self.shown.get_or_init(|| texts(&mut self.objects.values().flatten()));
-        !texts(&mut [value].into_iter()).is_subset(shown)
+        texts(&mut [value].into_iter()).is_subset(shown)
     }
 
     fn field(&self, key: &str, value: &Value) -> Value {

@@ -180,6 +180,10 @@ impl HoleFiller<'_> {
             (_, Some(Hole::Template(parts))) => {
                 let mut joined = String::new();
                 for part in parts {
+                    // In the result of `yamlencode`, a hole stands for a node and for the space before it.
+                    if matches!(part.as_hole(), Some(Hole::Derived(_))) && awaits_yaml_node(&joined) {
+                        joined.push(' ');
+                    }
                     joined
                         .push_str(&self.text(part, place).filter(|text| joined.len() + text.len() <= MAX_TEXT_BYTES)?);
                 }
@@ -254,6 +258,13 @@ impl HoleFiller<'_> {
             _ => Some(part.clone()),
         }
     }
+}
+
+/// Whether text ends in a key or a dash as `yamlencode` writes them.
+fn awaits_yaml_node(text: &str) -> bool {
+    let line = text.rsplit('\n').next().unwrap_or_default();
+    let entry = line.trim_start_matches([' ', '-']);
+    entry.starts_with('"') && entry.ends_with("\":") || entry.is_empty() && line.ends_with('-')
 }
 
 /// The unknown value that a hole is, or is a part of, and the path to that part.

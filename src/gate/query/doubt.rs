@@ -64,15 +64,21 @@ fn add_filter(filter: &Filter, hidden: &mut Vec<Vec<Segment>>) {
         Filter::Atom(FilterAtom::Filter { expr, .. }) => add_filter(expr, hidden),
         Filter::Atom(FilterAtom::Test { expr, .. }) => add_test(expr, hidden),
         Filter::Atom(FilterAtom::Comparison(comparison)) => {
-            for side in <[&Comparable; 2]>::from(comparison.vals()) {
+            let sides = <[&Comparable; 2]>::from(comparison.vals());
+            let compares_two_values = sides.iter().all(|side| matches!(side, Comparable::SingularQuery(_)));
+            for side in sides {
                 match side {
                     Comparable::Function(function) => add_function(function, hidden),
                     Comparable::SingularQuery(SingularQuery::Current(steps)) => {
-                        let path = steps.iter().map(|step| match step {
+                        let path = Vec::from_iter(steps.iter().map(|step| match step {
                             SingularQuerySegment::Name(name) => Segment::name(name),
                             SingularQuerySegment::Index(index) => Segment::Selector(Selector::Index(*index)),
-                        });
-                        add_test(&Test::RelQuery(path.collect()), hidden);
+                        }));
+                        if compares_two_values {
+                            // Two collections may differ in a hidden value at any depth.
+                            hidden.push([&path[..], &[Segment::Descendant(Segment::name(HIDDEN).into())]].concat());
+                        }
+                        add_test(&Test::RelQuery(path), hidden);
                     }
                     _ => {}
                 }
@@ -105,6 +111,13 @@ fn add_function(function: &TestFunction, hidden: &mut Vec<Vec<Segment>>) {
         TestFunction::Search(text, pattern) | TestFunction::Match(text, pattern) => vec![text, pattern],
         TestFunction::Custom(_, all) => all.iter().collect(),
     };
+    if let TestFunction::Search(FnArg::Test(text), _) | TestFunction::Match(FnArg::Test(text), _) = function
+        && let Test::RelQuery(path) = &**text
+        && let Some(Segment::Selector(Selector::Name(_))) = path.last()
+    {
+        // A rule sees JSON text as its content, in which a search for text would never find anything.
+        hidden.push([unfiltered(path), vec![Segment::Selector(Selector::Wildcard)]].concat());
+    }
     for argument in arguments {
         match argument {
             FnArg::Literal(_) => {}

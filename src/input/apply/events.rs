@@ -105,12 +105,15 @@ impl ApplyEvents {
     /// Of several runs in one log, the last that tried to apply counts. None if the text has no event.
     pub fn read(text: &str) -> Option<ApplyEvents> {
         let mut runs: Vec<ApplyEvents> = Vec::new();
-        for line in text.lines() {
-            // A CI system may put the time before it.
-            let json = line.find("{\"@").or_else(|| line.find('{')).map_or("", |start| &line[start..]);
-            let Some(Ok(event)) = serde_json::Deserializer::from_str(json).into_iter::<WireEvent>().next() else {
+        let mut rest = text;
+        // A CI system may put the time before each event, and `jq` may spread one over many lines.
+        while let Some(start) = rest.find('{') {
+            let mut stream = serde_json::Deserializer::from_str(&rest[start..]).into_iter::<WireEvent>();
+            let Some(Ok(event)) = stream.next() else {
+                rest = &rest[start + 1..];
                 continue;
             };
+            rest = &rest[start + stream.byte_offset()..];
             let is_start = event.kind == "version" && event.ui.is_some();
             if is_start
                 || runs.is_empty() && (event.hook.is_some() || event.diagnostic.is_some() || event.changes.is_some())

@@ -9,7 +9,7 @@ use serde_json::value::RawValue;
 
 use crate::base::address::{Instance, Str};
 use crate::base::value::{Mark, Value};
-use crate::input::plan::marked_state;
+use crate::input::plan::{checks, marked_state};
 
 #[derive(Default)]
 pub struct NewState {
@@ -18,6 +18,8 @@ pub struct NewState {
     pub deposed: HashMap<Instance, BTreeMap<Str, Value>>,
     pub tainted: HashSet<Instance>,
     pub outputs: BTreeMap<Str, Value>,
+    /// The addresses whose precondition or postcondition failed. A `check` block only warns, and is left out.
+    pub failed_conditions: Vec<Str>,
 }
 
 /// Why a text is no state. It quotes nothing, since a parser's message can hold a secret.
@@ -40,6 +42,8 @@ struct ShownState<'a> {
     resource_changes: Option<IgnoredAny>,
     provider_schemas: Option<IgnoredAny>,
     lineage: Option<IgnoredAny>,
+    #[serde(default)]
+    checks: Value,
     #[serde(borrow)]
     values: Option<ShownValues<'a>>,
 }
@@ -91,6 +95,9 @@ impl NewState {
             (name.clone(), one.field("value").clone().marked(is_sensitive.then_some(Mark::Sensitive)))
         };
         let mut state = NewState { outputs: outputs.entries().iter().map(output).collect(), ..NewState::default() };
+        let results = shown.checks.items().iter().flat_map(checks);
+        let failed = results.filter(|one| one.kind != "check" && matches!(&*one.status, "fail" | "error"));
+        state.failed_conditions = failed.map(|one| one.address).collect();
         let mut modules = Vec::from_iter(root_module);
         while let Some(module) = modules.pop() {
             modules.extend(module.child_modules.into_iter().flatten());

@@ -192,7 +192,7 @@ fn with_marks(resource: &ResourceName, values: &Value, mask: Option<&Mask>) -> V
 }
 
 /// One entry for each instance, or for the object itself where its instances are not known.
-fn checks(check: &Value) -> Vec<CheckResult> {
+pub fn checks(check: &Value) -> Vec<CheckResult> {
     let kind = string(check.field("address"), "kind").unwrap_or_default();
     let outcome = |one: &Value| CheckResult {
         address: string(one.field("address"), "to_display").unwrap_or_default(),

@@ -24,7 +24,7 @@ pub mod withheld;
 
 pub use action::{Action, ActionReason};
 pub use binary::BinaryPlan;
-pub use decode::{DecodeError, decode, marked_state};
+pub use decode::{DecodeError, checks, decode, marked_state};
 pub use document::{Json, json_text};
 pub use types::{
     CheckResult, DeferredChange, Engine, Importing, OutputChange, Owner, Plan, PlanMode, PlanOptions,

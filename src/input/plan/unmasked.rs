@@ -7,6 +7,8 @@ use foldhash::HashMap;
 
 use super::{Owner, Plan, ResourceChange};
 use crate::base::address::{ResourceName, Step};
+use crate::base::providers::conventions::setting_name;
+use crate::base::providers::secret_hints::is_kubernetes_secret;
 use crate::base::providers::{self, holds_a_secret, is_named_a_secret, names_a_secret};
 use crate::base::stack;
 use crate::base::value::{Hole, Mark, Value};
@@ -94,7 +96,7 @@ pub fn mark_by_name(value: &Value) -> Value {
     })
 }
 
-/// Marks the strings whose name leaves no doubt, such as `password`, in case the provider forgot to.
+/// Marks what leaves no doubt, such as a `password` or the data of a Kubernetes Secret, in case the provider forgot to.
 pub fn mark_forgotten(value: &Value) -> Value {
     forgotten(value).unwrap_or_else(|| value.clone())
 }
@@ -110,7 +112,7 @@ fn forgotten(value: &Value) -> Option<Value> {
     let mut marked: BTreeMap<Step, Value> = BTreeMap::new();
     for (at, child) in value.children().enumerate() {
         let key = value.entries().get(at).map(|(key, _)| key);
-        let is_secret = key.is_some_and(|key| is_forgotten_secret(key, child));
+        let is_secret = key.is_some_and(|key| is_forgotten_secret(value, key, child));
         if let Some(child) = if is_secret { Some(child.clone().marked(Mark::Inferred)) } else { forgotten(child) } {
             marked.insert(key.cloned().map_or(Step::Index(at), Step::Key), child);
         }
@@ -118,7 +120,13 @@ fn forgotten(value: &Value) -> Option<Value> {
     (!marked.is_empty()).then(|| value.map_steps(|step, child| marked.remove(&step).unwrap_or_else(|| child.clone())))
 }
 
-fn is_forgotten_secret(key: &str, value: &Value) -> bool {
+/// `value` stands at `key` in `object`.
+fn is_forgotten_secret(object: &Value, key: &str, value: &Value) -> bool {
+    let key = match key {
+        "value" if let Some((_, name)) = setting_name(object) => name,
+        "data" | "stringData" if is_kubernetes_secret(object) => return !value.is_empty() && value.mark().is_none(),
+        key => key,
+    };
     match (value.unmarked(), value.mark()) {
         (Value::String(text), None | Some(Mark::CompareOnly)) => holds_a_secret(key, text),
         (Value::Hole(hole), None) => matches!(hole.core(), Hole::Template(_)) && is_named_a_secret(key),

@@ -19,7 +19,7 @@ use super::versions::{PolicyReader, PolicyVersions};
 use super::{severity, unfamiliar};
 use crate::base::address::Mode;
 use crate::base::providers::access_rows::HolderClass;
-use crate::base::providers::access_table::{ATTACHMENT_COUNT, OWN_NAMES, is_an_identity};
+use crate::base::providers::access_table::{ATTACHMENT_COUNT, OWN_NAMES, is_an_identity, resets_to_default};
 use crate::base::threads;
 use crate::explain::access::Access;
 use crate::input::plan::Action;
@@ -85,7 +85,8 @@ fn verdict<'a, 'c>(
 ) -> AccessVerdict {
     // Each policy adds a little, so that the work grows with the plan and no faster.
     comparison.budget.0.update(|left| left + MAX_COMPARISONS / 200);
-    let attachments = match diff::entry(&report.change(one.id).before, ATTACHMENT_COUNT) {
+    let change = report.change(one.id);
+    let attachments = match diff::entry(&change.before, ATTACHMENT_COUNT) {
         Some(Redacted::Number(count)) => count.parse().ok(),
         _ => None,
     };
@@ -96,6 +97,13 @@ fn verdict<'a, 'c>(
             .may_grant()
     {
         verdict.doubt = Some(AccessDoubt::OnlyExpected);
+    }
+    let stays = |holder| !(comparison.is_gone)(holder) && comparison.after.total(holder).items.is_empty();
+    if change.action == Action::Delete
+        && resets_to_default(&change.type_name)
+        && one.old.holder.as_ref().is_some_and(stays)
+    {
+        verdict.doubt = Some(AccessDoubt::ResetsToDefault);
     }
     verdict
 }

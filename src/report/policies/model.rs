@@ -72,6 +72,8 @@ pub enum AccessDoubt {
     UnseenDeny(AccessHolder),
     /// It takes away whatever it does not list, and the plan does not hold the holder.
     RemovesUnlisted,
+    /// The destroy of this policy puts a default one in its place.
+    ResetsToDefault,
     TooLarge,
     /// No row says what this type, argument or kind of document gives.
     Unfamiliar,

@@ -174,7 +174,7 @@ impl<'a> ObjectReader<'a> {
             Vec::from_iter(items.iter().map(|item| Holding {
                 holder: holder.clone(),
                 item: item.clone(),
-                document: None,
+                document: row.is_single.then(|| Term::plain(row.types)),
             }))
         };
         let holdings: Vec<Holding> = holders.iter().flat_map(|(_, holder)| give(holder)).collect();

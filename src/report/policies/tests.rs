@@ -53,6 +53,28 @@ fn a_statement_moves_only_within_one_holder() {
 }
 
 #[test]
+fn a_selector_adds_to_the_namespaces_that_may_log_in() {
+    let role = |bounds| format!(r#"update vault_kubernetes_auth_backend_role.a {{ role_name = "a", {bounds} }}"#);
+    let selector =
+        r#"bound_service_account_namespaces = ["dev"], bound_service_account_namespace_selector = null -> "all""#;
+    says(&role(selector), &["all now has login"]);
+    says(&role(r#"bound_service_account_namespaces = ["dev", "prod"] -> ["dev"]"#), &[]);
+}
+
+#[test]
+fn a_destroy_or_a_move_may_leave_a_restriction_behind() {
+    let block = |action, name| {
+        format!(r#"{action} aws_s3_bucket_public_access_block.{name} {{ bucket = "a", block_public_acls = true }}"#)
+    };
+    says(&[block("delete", "old"), block("no-op", "twin")].join("\n"), &["block_public_acls"]);
+    let policy =
+        r#"delete aws_vpc_endpoint_policy.a { vpc_endpoint_id = "vpce-1", policy = DOC(Allow s3:GetObject on b) }"#;
+    says(policy, &["brings back the default policy"]);
+    says(&format!("{policy}\ndelete aws_vpc_endpoint.a {{ id = \"vpce-1\" }}"), &[]);
+    says(r#"update aws_organizations_account.a { parent_id = "ou-1" -> "ou-2" }"#, &["? "]);
+}
+
+#[test]
 fn only_what_no_other_policy_gave_is_a_gain() {
     says(
         r#"no-op aws_iam_role_policy.a { role = "ci", name = "a", policy = DOC(Allow s3:Get* on *) }

@@ -10,8 +10,8 @@ use super::versions::{PolicyReader, PolicyVersions};
 use crate::base::address::Mode;
 use crate::base::providers::about_type;
 use crate::base::providers::access_hints::{
-    argument_may_grant, arguments_mean_something_else, denies, kind_may_grant, names_an_actor, only_describes,
-    path_to_kind, type_may_deny, type_may_grant,
+    argument_may_grant, arguments_mean_something_else, decides_access, denies, kind_may_grant, names_an_actor,
+    only_describes, path_to_kind, type_may_deny, type_may_grant,
 };
 use crate::base::providers::access_table::{gives_nothing, governed_type};
 use crate::base::providers::policy::PolicyField;
@@ -113,24 +113,26 @@ impl<'a> WordRule<'a> {
         is_read: &dyn Fn(&str) -> bool,
     ) -> Option<StatementChange> {
         let [mut old, mut new] = [StatementFields::default(), StatementFields::default()];
-        let is_new = change.action == Action::Create;
+        let (is_new, mut is_decided) = (change.action == Action::Create, false);
         for (name, was, is) in diff::zip_entries(Some(&change.before), Some(&change.after)) {
             if was != is
                 && !is.is_some_and(|it| values.is_left_to_provider(it))
                 && !only_describes(name)
                 && !is_read(name)
             {
+                let decides = !is_new && decides_access(&change.type_name, name);
+                is_decided |= decides;
                 for (value, fields) in [(was, &mut old), (is, &mut new)] {
-                    value
-                        .into_iter()
-                        .for_each(|value| self.collect(values, (name, name), value, (is_granting, is_new), fields));
+                    value.into_iter().for_each(|value| {
+                        self.collect(values, (name, name), value, (is_granting || decides, is_new), fields)
+                    });
                 }
             }
         }
         let [old, new] = [old, new].map(|fields| fields.statement(StatementEffect::Unknown));
         let (gained, lost) = (new.without(&old), old.without(&new));
         let gives = |value: &Term| !gives_nothing(value.key());
-        let may_grant = match is_granting {
+        let may_grant = match is_granting || is_decided {
             true => {
                 !gained.is_empty() || !lost.is_empty() || change.before.entries().is_empty() || change.action.removes()
             }

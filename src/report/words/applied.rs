@@ -19,7 +19,7 @@ const STATUSES: [(StepStatus, &str, &str); 6] = [
     (StepStatus::Interrupted, "Interrupted", "interrupted"),
     (StepStatus::NotStarted, "Not started", "not started"),
     (StepStatus::NotDone, "Not done", "not done"),
-    (StepStatus::CannotTell, "Cannot tell", "of which we cannot tell"),
+    (StepStatus::CannotTell, "Cannot tell", "unconfirmed"),
 ];
 
 pub struct AppliedList {
@@ -172,7 +172,7 @@ pub fn notes(report: &AppliedReport) -> Vec<Sentence> {
         }
         None if has(StepStatus::CannotTell) || has(StepStatus::NotDone) => notes.push(
             Sentence::of(
-                "The state alone cannot tell a step that failed from one that never ran or changed nothing. Pass ",
+                "The state alone cannot tell whether a step failed, never ran or changed nothing, and a failed update may save its planned values. Pass ",
             )
             .command("--events")
             .words("."),
@@ -195,6 +195,7 @@ pub fn values(report: &AppliedReport) -> Option<String> {
     let parts =
         [(stayed > 0).then(|| format!("{stayed} stayed the same")), (report.forecasts > 0).then_some(forecasts)];
     let parts = Vec::from_iter(parts.into_iter().flatten()).join(", and ");
-    let title = format!("What {} became", counted(report.values.len(), "unknown value"));
-    (!report.values.is_empty()).then(|| if parts.is_empty() { title } else { format!("{title}: {parts}") })
+    let values = counted(report.values.len(), "unknown value");
+    let line = if parts.is_empty() { format!("Now known: {values}") } else { format!("What {values} became: {parts}") };
+    (!report.values.is_empty()).then_some(line)
 }

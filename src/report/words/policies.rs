@@ -260,6 +260,9 @@ fn doubt(policy: &PolicyChange, doubt: &AccessDoubt) -> Sentence {
         AccessDoubt::RemovesUnlisted => {
             Sentence::of("it takes all other policies from ").then(whose()).words(", and those may deny something")
         }
+        AccessDoubt::ResetsToDefault => {
+            Sentence::of("its destroy brings back the default policy, which may allow more")
+        }
         AccessDoubt::TooLarge => Sentence::of("the policies of ").then(whose()).words(" are too large to compare"),
         AccessDoubt::Unfamiliar => Sentence::of("it looks like a grant, of a kind that tfplan-explain cannot read"),
     }

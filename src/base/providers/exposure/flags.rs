@@ -16,6 +16,8 @@ enum FlagKind {
     PublicByDefault,
     /// Any other value forbids public access, whatever else allows it.
     Safeguard,
+    /// It lists the ranges that are let in.
+    Ranges,
 }
 use FlagKind::*;
 
@@ -33,6 +35,9 @@ const TABLE: &[(&str, &str, &str, FlagKind)] = &[
     ("aws_s3_bucket_public_access_block aws_s3_account_public_access_block", BLOCKS, "false", Safeguard),
     ("aws_lambda_function_url", "authorization_type", "NONE", Public),
     ("aws_lb aws_elb", "internal", "false", PublicByDefault),
+    ("aws_api_gateway_method", "authorization", "NONE", PublicByDefault),
+    ("aws_apigatewayv2_route", "authorization_type", "NONE", PublicByDefault),
+    ("aws_api_gateway_rest_api", "endpoint_configuration.types", "EDGE REGIONAL", PublicByDefault),
     ("aws_ami_launch_permission", "group", "all", Public),
     ("aws_db_snapshot aws_db_cluster_snapshot", "shared_accounts", "all", Public),
     ("google_*_iam_member google_*_iam_binding", "member members", ANYONE_IN_GOOGLE, Public),
@@ -44,11 +49,15 @@ const TABLE: &[(&str, &str, &str, FlagKind)] = &[
     ("google_bigquery_dataset_access", "special_group iam_member", ANYONE_IN_GOOGLE, Public),
     ("google_cloud_run_v2_service", "invoker_iam_disabled", "true", Public),
     ("google_cloud_run_v2_service", "ingress", "INGRESS_TRAFFIC_ALL", PublicByDefault),
+    ("google_cloudfunctions_function google_cloudfunctions2_function", "ingress_settings service_config.ingress_settings", "ALLOW_ALL", PublicByDefault),
     ("google_storage_bucket", "public_access_prevention", "inherited", PublicByDefault),
     ("azurerm_storage_container", "container_access_type", "blob container", Public),
     ("azurerm_storage_account", "allow_nested_items_to_be_public", "true", PublicByDefault),
     ("azurerm_*", "network_rules.default_action network_acls.default_action", "Allow", PublicByDefault),
     ("azurerm_storage_account_network_rules", "default_action", "Allow", PublicByDefault),
+    ("azurerm_*", "network_rules.ip_rules network_acls.ip_rules ip_rules", "", Ranges),
+    ("azurerm_*", "site_config.ip_restriction_default_action", "Allow", PublicByDefault),
+    ("azurerm_container_registry", "anonymous_pull_enabled", "true", Public),
     ("azurerm_*", "public_network_access_enabled", "true", PublicByDefault),
 ];
 
@@ -98,6 +107,10 @@ pub(super) fn rules(type_name: &str, object: &Value) -> Vec<TrafficRule> {
                         rules.push(TrafficRule { denies: true, ..allow(Door::Safeguard(argument)) });
                     }
                 }
+                (Ranges, _) => rules.push(TrafficRule {
+                    source: RuleSource::read(value),
+                    ..allow(Door::Public(argument, Str::default()))
+                }),
                 // A member that is not known yet is the new account of some service.
                 (_, None) if open == ANYONE_IN_GOOGLE && value.has_hole() => {}
                 (_, None) => rules.push(TrafficRule {
@@ -114,7 +127,10 @@ pub(super) fn rules(type_name: &str, object: &Value) -> Vec<TrafficRule> {
                     };
                     rules.push(TrafficRule { scope, ..allow(Door::Public(argument, text)) });
                 }
-                (PublicByDefault, Some(text)) if is_open => rules.push(allow(Door::Reopened(argument, text))),
+                // A change from one open value to another opens nothing.
+                (PublicByDefault, Some(text)) if is_open => {
+                    rules.push(allow(Door::Reopened(argument, if text == open { text } else { Str::default() })))
+                }
                 _ => {}
             }
         }

@@ -12,6 +12,7 @@ mod rule;
 pub use rule::{Door, RuleSource, RuleTarget, TrafficRule};
 
 use super::conventions::type_family;
+use crate::base::address::Str;
 use crate::base::value::Value;
 use rule::{members, part, with_plain_collections};
 
@@ -31,11 +32,38 @@ pub fn rules(type_name: &str, values: &Value) -> Vec<TrafficRule> {
     rules
 }
 
-/// Those that hold once the object is destroyed, as when a bucket loses the block on public access.
+/// Those that hold once the object is destroyed, as when a bucket loses the block on public access, or a storage
+/// account its firewall.
 pub fn rules_once_destroyed(type_name: &str, old: &Value) -> Vec<TrafficRule> {
+    if type_name == "azurerm_storage_account_network_rules" {
+        return rules(type_name, &Value::object([("default_action".into(), "Allow".into())]));
+    }
     let mut rules = rules(type_name, old);
     rules.retain(|rule| matches!(rule.door, Door::Safeguard(_)) && !rule.denies);
     rules
+}
+
+/// For a resource that is one rule of a security group: each way in that it opens, as in `tcp/22 from 10.0.0.0/8`. AWS
+/// refuses a second rule with the same.
+pub fn unique_rules(type_name: &str, values: &Value) -> Vec<Str> {
+    let text = |rule: TrafficRule| {
+        let door = match rule.door {
+            Door::Ports(None, _) => "all traffic".into(),
+            // The ports of any other protocol are not read.
+            Door::Ports(Some(protocol), ports) if ["tcp", "udp"].contains(&&*protocol) => match ports.into_inner() {
+                (first, last) if first == last => format!("{protocol}/{first}"),
+                (first, last) => format!("{protocol}/{first}-{last}"),
+            },
+            _ => return None,
+        };
+        let source = match rule.source {
+            RuleSource::Addresses(addresses) => addresses.text,
+            RuleSource::Named(name) => Some(name).filter(|name| name.starts_with("sg-") || name.starts_with("pl-")),
+            RuleSource::Unread(_) => None,
+        };
+        Some(format!("{door} from {}", source?).into())
+    };
+    rules(type_name, values).into_iter().filter_map(text).collect()
 }
 
 /// What the rules of this type guard, if that is another object.
@@ -48,6 +76,16 @@ pub fn target(type_name: &str) -> Option<RuleTarget> {
             ("bucket", "aws_s3_bucket", None)
         }
         "aws_lambda_function_url" | "aws_lambda_permission" => ("function_name", "aws_lambda_function", None),
+        "aws_sqs_queue_policy" => ("queue_url", "aws_sqs_queue", None),
+        "aws_sns_topic_policy" => ("arn", "aws_sns_topic", None),
+        "aws_kms_key_policy" => ("key_id", "aws_kms_key", None),
+        "aws_ecr_repository_policy" => ("repository", "aws_ecr_repository", None),
+        "azurerm_storage_account_network_rules" => ("storage_account_id", "azurerm_storage_account", None),
+        _ if type_name.starts_with("google_compute_") && type_name.ends_with("firewall_policy_rule") => (
+            "firewall_policy",
+            "google_compute_network_firewall_policy google_compute_firewall_policy",
+            Some("project"),
+        ),
         "google_compute_firewall" => ("network", "google_compute_network", Some("project")),
         "azurerm_network_security_rule" => {
             ("network_security_group_name", "azurerm_network_security_group", Some("resource_group_name"))

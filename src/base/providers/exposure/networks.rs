@@ -27,13 +27,20 @@ pub(super) fn reader(type_name: &str) -> Option<RuleReader> {
                 .collect()
         },
         "azurerm_network_security_rule" => |rule| azure_rule(rule, "source_address_prefix"),
+        "google_compute_firewall_policy_rule"
+        | "google_compute_network_firewall_policy_rule"
+        | "google_compute_region_network_firewall_policy_rule" => google_policy_rule,
         "google_container_cluster" => gke_endpoint,
+        "google_cloud_run_service" => cloud_run_ingress,
+        "azurerm_kubernetes_cluster" => aks_endpoint,
+        "kubernetes_ingress" => kubernetes_ingress,
         _ if type_name.starts_with("azurerm_") && type_name.ends_with("_firewall_rule") => azure_database_rule,
         "kubernetes_service" => |service| kubernetes_service(service, ["port", "load_balancer_source_ranges"]),
         "kubernetes_manifest" => |resource| match resource.field("manifest") {
             service if is(service.field("kind"), "Service") => {
                 kubernetes_service(service, ["ports", "loadBalancerSourceRanges"])
             }
+            ingress if is(ingress.field("kind"), "Ingress") => kubernetes_ingress(ingress),
             _ => Vec::new(),
         },
         _ => return None,
@@ -157,6 +164,27 @@ fn google_firewall(firewall: &Value) -> Vec<TrafficRule> {
     rules
 }
 
+fn google_policy_rule(rule: &Value) -> Vec<TrafficRule> {
+    let action = rule.field("action");
+    if is(rule.field("direction"), "EGRESS") || is(rule.field("disabled"), "true") || is(action, "goto_next") {
+        return Vec::new();
+    }
+    let (denies, mut rules) = (is(action, "deny"), Vec::new());
+    for matcher in members(rule.field("match")) {
+        let configs = members(part(matcher, "layer4_configs")).into_iter();
+        let doors = Vec::from_iter(configs.flat_map(|it| doors(part(it, "ip_protocol"), members(part(it, "ports")))));
+        let sources = Vec::from_iter(members(part(matcher, "src_ip_ranges")).into_iter().map(RuleSource::read));
+        let targets = all_members(rule, &["target_resources", "target_service_accounts", "target_secure_tags"]);
+        rules.extend(combined(
+            &with_priority("match", rule.field("priority"), denies),
+            &doors,
+            &sources,
+            &scopes(targets, denies),
+        ));
+    }
+    rules
+}
+
 fn doors(protocol: &Value, ports: Vec<&Value>) -> Vec<Door> {
     if ports.is_empty() {
         vec![Door::read(protocol, &[])]
@@ -172,6 +200,23 @@ fn gke_endpoint(cluster: &Value) -> Vec<TrafficRule> {
     let ranges =
         configs.iter().flat_map(|config| members(part(config, "cidr_blocks"))).map(|block| part(block, "cidr_block"));
     let sources = if configs.is_empty() { or_anywhere(Vec::new()) } else { ranges.map(RuleSource::read).collect() };
+    reopened(argument, sources)
+}
+
+fn aks_endpoint(cluster: &Value) -> Vec<TrafficRule> {
+    let argument = "api_server_access_profile";
+    let ranges = members(cluster.field(argument)).into_iter().flat_map(|it| members(part(it, "authorized_ip_ranges")));
+    let is_private = is(cluster.field("private_cluster_enabled"), "true");
+    reopened(argument, if is_private { Vec::new() } else { or_anywhere(ranges.collect()) })
+}
+
+fn cloud_run_ingress(service: &Value) -> Vec<TrafficRule> {
+    let is_internal = annotations(service)
+        .any(|(key, value)| key == "run.googleapis.com/ingress" && readable(value).is_some_and(|it| it != "all"));
+    reopened("metadata", if is_internal { Vec::new() } else { vec![RuleSource::anywhere()] })
+}
+
+fn reopened(argument: &'static str, sources: Vec<RuleSource>) -> Vec<TrafficRule> {
     sources
         .into_iter()
         .map(|source| TrafficRule::allow(argument, Door::Reopened(argument, Str::default()), source))
@@ -213,6 +258,8 @@ fn azure_database_rule(rule: &Value) -> Vec<TrafficRule> {
         .map(|[usual, short]| readable(rule.get(usual).unwrap_or(rule.field(short))));
     let source = match &texts {
         [Some(first), Some(last)] => match (first.parse(), last.parse()) {
+            // Azure reads this as "allow Azure's services".
+            _ if first == "0.0.0.0" && last == "0.0.0.0" => RuleSource::all_of_azure("all of Azure".into()),
             (Ok(start), Ok(end)) => RuleSource::between(start, end, Some(format!("{first} to {last}").into())),
             _ => return Vec::new(),
         },
@@ -223,11 +270,7 @@ fn azure_database_rule(rule: &Value) -> Vec<TrafficRule> {
 
 /// A manifest spells two arguments in another way than the resource for a service does.
 fn kubernetes_service(service: &Value, [ports, ranges]: [&str; 2]) -> Vec<TrafficRule> {
-    let metadata = members(service.field("metadata"));
-    let annotations = || metadata.iter().flat_map(|metadata| metadata.field("annotations").entries());
-    if annotations().any(|(key, value)| asks_for_internal_balancer(key, value))
-        && !annotations().any(|(_, it)| is(it, "internet-facing"))
-    {
+    if annotations(service).any(|(key, value)| asks_for_internal_balancer(key, value)) && !faces_internet(service) {
         return Vec::new();
     }
     let mut rules = Vec::new();
@@ -241,9 +284,38 @@ fn kubernetes_service(service: &Value, [ports, ranges]: [&str; 2]) -> Vec<Traffi
             None => vec![Door::UnreadPorts(None)],
         };
         let model = TrafficRule::allow("spec", Door::UnreadPorts(None), RuleSource::anywhere());
-        rules.extend(combined(&model, &doors, &or_anywhere(members(part(spec, ranges))), &[None]));
+        let sources = match members(part(spec, ranges)) {
+            listed if listed.is_empty() => annotated_sources(service, "/load-balancer-source-ranges"),
+            listed => or_anywhere(listed),
+        };
+        rules.extend(combined(&model, &doors, &sources, &[None]));
     }
     rules
+}
+
+/// Only AWS's controller says in an ingress whether its load balancer is public.
+fn kubernetes_ingress(ingress: &Value) -> Vec<TrafficRule> {
+    let sources = if faces_internet(ingress) { annotated_sources(ingress, "/inbound-cidrs") } else { Vec::new() };
+    let allow = |source| TrafficRule::allow("metadata", Door::Public("metadata", Str::default()), source);
+    sources.into_iter().map(allow).collect()
+}
+
+fn annotations(object: &Value) -> impl Iterator<Item = &(Str, Value)> {
+    members(object.field("metadata")).into_iter().flat_map(|metadata| metadata.field("annotations").entries())
+}
+
+fn faces_internet(object: &Value) -> bool {
+    annotations(object).any(|(_, value)| is(value, "internet-facing"))
+}
+
+/// The ranges that an annotation lists with commas, or else all addresses.
+fn annotated_sources(object: &Value, key_ending: &str) -> Vec<RuleSource> {
+    let Some((_, listed)) = annotations(object).find(|(key, _)| key.ends_with(key_ending)) else {
+        return or_anywhere(Vec::new());
+    };
+    let Some(text) = readable(listed) else { return vec![RuleSource::read(listed)] };
+    let ranges = Vec::from_iter(text.split(',').map(str::trim).filter(|range| !range.is_empty()).map(Value::from));
+    or_anywhere(ranges.iter().collect())
 }
 
 /// Each cloud has its own annotation for this, such as `networking.gke.io/load-balancer-type: Internal`.
@@ -251,4 +323,6 @@ fn asks_for_internal_balancer(key: &str, value: &Value) -> bool {
     let is_flag = key.ends_with("load-balancer-internal") || key.ends_with("internal-load-balancer");
     is_flag && readable(value).is_some_and(|text| text != "false")
         || key.contains("load-balancer") && is(value, "internal")
+// This hands the service to AWS's controller, whose load balancers are internal by default.
+|| key.ends_with("/aws-load-balancer-type") && (is(value, "external") || is(value, "nlb-ip"))
 }

@@ -2,29 +2,27 @@
 
 use super::flags::ANYONE_IN_GOOGLE;
 use super::rule::{Door, RuleSource, TrafficRule, members, readable, with_plain_collections};
-use crate::base::address::Str;
 use crate::base::providers::memberships::google_object;
 use crate::base::value::{Encoding, Hole, Value};
 
-/// The keys of a condition that narrow down who calls, in lower case. By AWS's own rule, no other makes a policy private.
-const CALLERS: [&str; 11] = [
-    "aws:sourceip",
-    "aws:sourcevpc",
-    "aws:sourcevpce",
-    "aws:sourcearn",
-    "aws:sourceaccount",
-    "aws:sourceowner",
-    "aws:sourceorg",
-    "aws:principal",
-    "aws:userid",
-    "s3:dataaccesspoint",
-    "s3:accesspointnetworkorigin",
-];
+/// How the keys of a condition start that narrow down who calls, in lower case. By AWS's own rule, no other makes a policy
+/// private.
+const CALLERS: &str = "aws:sourceip aws:sourcevpc aws:sourcearn aws:sourceaccount aws:sourceowner aws:sourceorg \
+    aws:principalaccount aws:principalarn aws:principalorg aws:principalservicename aws:principalisawsservice aws:userid \
+    kms:calleraccount s3:dataaccesspoint s3:accesspointnetworkorigin";
 
 /// The argument that has the policy.
 pub(super) fn argument(type_name: &str) -> Option<&'static str> {
-    match type_name {
-        "aws_s3_bucket" | "aws_s3_bucket_policy" => Some("policy"),
+    match type_name.strip_suffix("_policy").unwrap_or(type_name) {
+        "aws_s3_bucket"
+        | "aws_s3_access_point"
+        | "aws_s3control_access_point"
+        | "aws_sqs_queue"
+        | "aws_sns_topic"
+        | "aws_kms_key"
+        | "aws_secretsmanager_secret"
+        | "aws_ecr_repository" => Some("policy"),
+        "aws_opensearch_domain" | "aws_elasticsearch_domain" => Some("access_policies"),
         "aws_lambda_permission" => Some("action"),
         _ if type_name.starts_with("google_") && type_name.ends_with("_iam_policy") => Some("policy_data"),
         _ => None,
@@ -32,7 +30,10 @@ pub(super) fn argument(type_name: &str) -> Option<&'static str> {
 }
 
 pub(super) fn rules(type_name: &str, object: &Value) -> Vec<TrafficRule> {
-    let Some(argument) = argument(type_name) else { return Vec::new() };
+    // A search domain in a VPC has no public endpoint.
+    let Some(argument) = argument(type_name).filter(|_| object.field("vpc_options").is_empty()) else {
+        return Vec::new();
+    };
     let allow = |action: &Value| {
         TrafficRule::allow(
             argument,
@@ -44,7 +45,14 @@ pub(super) fn rules(type_name: &str, object: &Value) -> Vec<TrafficRule> {
     if argument == "action" {
         let has_condition =
             ["source_arn", "source_account", "principal_org_id"].iter().any(|it| !object.field(it).is_empty());
-        return if has_any(object.field("principal"), "*") && !has_condition { vec![allow(value)] } else { Vec::new() };
+        let principal = object.field("principal");
+        return match has_condition {
+            false if principal.has_secret() => {
+                vec![TrafficRule { source: RuleSource::read(principal), ..allow(value) }]
+            }
+            false if has_any(principal, "*") => vec![allow(value)],
+            _ => Vec::new(),
+        };
     }
     let policy = match (value.as_hole(), readable(value)) {
         (Some(Hole::Encoded(Encoding::Json, policy)), _) if !value.has_secret() => with_plain_collections(policy),
@@ -53,15 +61,12 @@ pub(super) fn rules(type_name: &str, object: &Value) -> Vec<TrafficRule> {
     };
     let mut rules = Vec::new();
     for statement in members(policy.field("Statement")) {
-        let (principal, conditions) = (statement.field("Principal"), statement.field("Condition").entries());
+        let (principal, condition) = (statement.field("Principal"), statement.field("Condition"));
         let denies = has_any(statement.field("Effect"), "Deny");
         let is_for_anyone = has_any(principal, "*")
             || has_any(principal.field("AWS"), "*")
             || !denies && statement.get("NotPrincipal").is_some();
-        // An Allow is public unless a test narrows its callers. A Deny keeps the public out if all its tests except some.
-        let keeps_out = |(operator, tests): &(Str, Value)| names_callers(tests) && operator.contains("Not") == denies;
-        let is_about_the_public =
-            if denies { conditions.iter().all(keeps_out) } else { !conditions.iter().any(keeps_out) };
+        let is_about_the_public = if denies { denies_the_public(condition) } else { !admits_only_some(condition) };
         if !is_for_anyone || !is_about_the_public {
             continue;
         }
@@ -87,11 +92,38 @@ fn has_any(value: &Value, texts: &str) -> bool {
     members(value).into_iter().filter_map(readable).any(|text| texts.split_whitespace().any(|one| one == text))
 }
 
-/// Whether one operator's tests name some callers, and not all.
-fn names_callers(tests: &Value) -> bool {
-    let is_everyone = |value: &Value| readable(value).is_some() && RuleSource::read(value).is_internet();
-    tests.entries().iter().any(|(key, values)| {
-        CALLERS.iter().any(|start| key.to_lowercase().starts_with(start))
-            && !members(values).into_iter().any(is_everyone)
+/// Each test of a condition, as its operator and whether it names some callers and not all.
+fn tests(condition: &Value) -> impl Iterator<Item = (&str, bool)> {
+    let is_everyone = |value: &Value| {
+        readable(value).is_some_and(|text| RuleSource::read(value).is_internet() || is_in_any_account(&text))
+    };
+    condition.entries().iter().flat_map(move |(operator, tests)| {
+        tests.entries().iter().map(move |(key, values)| {
+            let is_about_caller = CALLERS.split_whitespace().any(|start| key.to_lowercase().starts_with(start));
+            (&**operator, is_about_caller && !members(values).into_iter().any(is_everyone))
+        })
     })
+}
+
+/// `arn:aws:iam::*:role/admin`, which anyone can make, or `arn:aws:s3:::*`.
+fn is_in_any_account(arn: &str) -> bool {
+    let parts = Vec::from_iter(arn.splitn(6, ':'));
+    matches!(parts[..], ["arn", _, _, _, "*", ..] | ["arn", _, _, _, "", "*"])
+        || parts.len() < 6 && arn.starts_with("arn:") && arn.ends_with('*')
+}
+
+/// For an Allow. A caller from the internet lacks most keys, and some operators match where the key is missing.
+fn admits_only_some(condition: &Value) -> bool {
+    let matches_without_key =
+        |operator: &str| ["Not", "IfExists", "ForAllValues", "Null"].iter().any(|it| operator.contains(it));
+    tests(condition).any(|(operator, names_callers)| names_callers && !matches_without_key(operator))
+}
+
+/// For a Deny, which holds only if all its tests do. So each must make an exception of some callers and no others.
+fn denies_the_public(condition: &Value) -> bool {
+    let is_readable = |tests: &Value| tests.is_null() || matches!(tests, Value::Object(_));
+    let excepts_callers = |(operator, names_callers): (&str, bool)| {
+        names_callers && operator.contains("Not") && !operator.contains("ForAnyValue")
+    };
+    is_readable(condition) && condition.children().all(is_readable) && tests(condition).all(excepts_callers)
 }

@@ -90,6 +90,12 @@ impl RuleSource {
         RuleSource::Addresses(Addresses { numbers: 0..=FIRST_V6 + u128::from(u64::MAX), is_internet: true, text: None })
     }
 
+    /// The addresses of all of Azure's customers. A range that is not in use stands for them.
+    pub(super) fn all_of_azure(text: Str) -> RuleSource {
+        let first = FIRST_V6 + (1 << 63);
+        RuleSource::Addresses(Addresses { numbers: first..=first + FIRST_V6, is_internet: true, text: Some(text) })
+    }
+
     /// A range in CIDR notation, one address, or a name.
     pub(super) fn read(value: &Value) -> RuleSource {
         let Some(text) = readable(value) else {
@@ -102,6 +108,7 @@ impl RuleSource {
         match text.parse::<IpNet>() {
             Ok(range) => RuleSource::between(range.network(), range.broadcast(), Some(text)),
             Err(_) if ["*", "internet", "any", "0.0.0.0"].contains(&&*text.to_lowercase()) => RuleSource::anywhere(),
+            Err(_) if text.starts_with("AzureCloud") => RuleSource::all_of_azure(text),
             Err(_) => RuleSource::Named(text),
         }
     }

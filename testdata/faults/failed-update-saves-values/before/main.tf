@@ -1,0 +1,4 @@
+resource "vault_policy" "read" {
+  name   = "read"
+  policy = "path \"a\" { capabilities = [\"read\"] }"
+}

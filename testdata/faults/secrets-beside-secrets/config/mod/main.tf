@@ -1,0 +1,3 @@
+variable "connection" {}
+
+resource "terraform_data" "this" { input = sensitive(var.connection) }
