@@ -6,6 +6,7 @@ previews and causes are on. Needs jq, and Linux or macOS.
 """
 
 import argparse
+import json
 import os
 import shutil
 import statistics
@@ -52,7 +53,8 @@ def once(command: Command, cwd: Path | None = None) -> Cost:
     start = time.perf_counter()
     process = subprocess.Popen(command, cwd=cwd, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
     _, status, usage = os.wait4(process.pid, 0)
-    if status:
+    # `compare` and `applied` end with 3 where they find a difference.
+    if os.waitstatus_to_exitcode(status) not in (0, 3):
         sys.exit(f"failed: {command}")
     return Cost(time.perf_counter() - start, usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024))
 
@@ -98,27 +100,26 @@ def formats(binary: Path, scratch: Path, runs: int) -> None:
             print(f"| | {view} | {times} | {memory} | {cost.seconds / less.seconds:.1f} |", flush=True)
 
 
-def resolving(binary: Path, scratch: Path, runs: int) -> None:
-    """Reads the plans that `formats` wrote."""
-    print("\n| Plan | `resolve` | To `jq -c .` | Peak memory | To a tenth of the plan |\n|---|---|---|---|---|")
+def other_commands(binary: Path, scratch: Path, runs: int) -> None:
+    """Reads the plans that `formats` wrote. Each command is held against jq on the same files."""
+    print("\n| Plan | Command | Time | To jq | To a tenth of the plan |\n|---|---|---|---|---|")
     for name, (case, copies) in LARGE.items():
         large, tenth = (scratch / f"{case.name}-{count}" for count in (copies, copies // 10))
-        commands: list[Command] = [["jq", "-c", ".", large / "plan.json"]]
-        commands += [[binary, "resolve", "--source", out, out / "plan.json"] for out in (large, tenth)]
-        jq, cost, less = measure_all(commands, runs)
-        times = f"{cost.seconds:.2f} s | {cost.seconds / jq.seconds:.2f}"
-        print(f"| {name} | {times} | {cost.peak_bytes / MEBIBYTE:.0f} MiB | {cost.seconds / less.seconds:.1f} |", flush=True)
-
-
-def applies(binary: Path, scratch: Path, runs: int) -> None:
-    print("\n| `applied` | A tenth of the plan | The whole plan | Ratio |\n|---|---|---|---|")
-    for name, (case, copies) in LARGE.items():
-        folders = (scratch / f"{case.name}-{count}" for count in (copies // 10, copies))
-        commands: list[Command] = [
-            [binary, "applied", "--source", out, out / "plan.json", "--state", out / "applied.json"] for out in folders
-        ]
-        few, many = (cost.seconds for cost in measure_all(commands, runs))
-        print(f"| {name} | {few:.2f} s | {many:.2f} s | {many / few:.1f} |", flush=True)
+        address = "module.copy[0]." + json.loads((case / "plan.json").read_text())["resource_changes"][-1]["address"]
+        shutil.copy(large / "plan.json", large / "again.json")
+        shutil.copy(tenth / "plan.json", tenth / "again.json")
+        work = {
+            f"why {address} plan.json": "empty plan.json",
+            "compare plan.json again.json": "empty plan.json again.json",
+            "applied plan.json --state applied.json": "empty plan.json applied.json",
+            "resolve plan.json": "-c . plan.json",
+        }
+        for own, peer in work.items():
+            command: Command = [binary, *own.split(), "--source", "."]
+            jq, cost = measure_all([["jq", *peer.split()], command], runs, large)
+            ratio = cost.seconds / measure(command, runs, tenth).seconds
+            print(f"| {name} | `{own.split()[0]}` | {cost.seconds:.2f} s | {cost.seconds / jq.seconds:.2f} | {ratio:.1f} |", flush=True)
+            name = ""
 
 
 def growth(binary: Path, scratch: Path, runs: int) -> None:
@@ -166,8 +167,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as scratch:
         small_plan(args.binary.resolve(), args.runs, args.terraform_dir)
         formats(args.binary.resolve(), Path(scratch), args.runs)
-        resolving(args.binary.resolve(), Path(scratch), args.runs)
-        applies(args.binary.resolve(), Path(scratch), args.runs)
+        other_commands(args.binary.resolve(), Path(scratch), args.runs)
         growth(args.binary.resolve(), Path(scratch), args.runs)
         edits(args.binary.resolve(), Path(scratch), args.runs)
         stacks(args.binary.resolve(), Path(scratch), args.runs)

@@ -139,6 +139,41 @@ def long_string(size: int) -> Shape:
     return 'resource "thing" "a" {}\n', [declared("a")], changes
 
 
+def grown_string(size: int) -> Shape:
+    old = [f"line {at}" for at in range(size * 4)]
+    new = [text for at, line in enumerate(old) for text in ([line, f"added {at}"] if at % 2 else [])]
+    changes = [change("a", "update", {"text": "\n".join(old)}, {"text": "\n".join(new)})]
+    return 'resource "thing" "a" {}\n', [declared("a")], changes
+
+
+def hub_map(size: int) -> Shape:
+    source = (
+        'resource "thing" "hub" {}\n'
+        f'resource "thing" "b" {{\n  count = {size}\n  input = thing.hub.ids["k${{count.index}}"]\n}}\n'
+    )
+    changes = [change("hub", "update", {"ids": {f"k{at}": f"id-{at}" for at in range(size)}, "n": 1}, {"n": 2}, "ids")]
+    changes += [change(f"b[{at}]", "update", {"input": f"id-{at}"}, {}, "input") for at in range(size)]
+    return source, [declared("hub"), declared("b", size, input=["thing.hub.ids", "thing.hub", "count.index"])], changes
+
+
+def roles(size: int) -> Shape:
+    def of_type(type_name: str, one: Json) -> Json:
+        return one | {"type": type_name, "address": one["address"].replace("thing", type_name)}
+
+    def policy(action: str) -> Json:
+        statement = {"Effect": "Allow", "Action": action, "Resource": "*"}
+        return {"arn": "arn:shared", "name": "shared", "policy": json.dumps({"Statement": [statement]})}
+
+    changes = [of_type("aws_iam_policy", change("a", "update", policy("s3:GetObject"), policy("s3:*")))]
+    for at in range(size):
+        role, attachment = {"name": f"role-{at}"}, {"role": f"role-{at}", "policy_arn": "arn:shared"}
+        changes.append(of_type("aws_iam_role", change(f"a[{at}]", "delete create", role | {"input": 1}, role | {"input": 2})))
+        changes.append(of_type("aws_iam_role_policy_attachment", change(f"a[{at}]", "no-op", attachment, attachment)))
+    counts = {"aws_iam_policy": None, "aws_iam_role": size, "aws_iam_role_policy_attachment": size}
+    source = "".join(f'resource "{name}" "a" {{ {f"count = {count}" if count else ""} }}\n' for name, count in counts.items())
+    return source, [of_type(name, declared("a", count)) for name, count in counts.items()], changes
+
+
 def chain(size: int) -> Shape:
     links = range(1, size)
     source = 'resource "thing" "r0" {}\n' + "".join(
@@ -215,5 +250,8 @@ SHAPES: dict[str, Callable[[int], Shape]] = {
     "a set of N rules with one changed": rule_set,
     "N secrets, each copied into a script": secrets,
     "a string of 20 N lines": long_string,
+    "4 N lines, of which half go and as many come": grown_string,
+    "N readers of one unknown map": hub_map,
+    "N replaced roles that share an edited policy": roles,
     "a chain of N causes": chain,
 }

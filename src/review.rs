@@ -16,7 +16,7 @@ use crate::explain::stacks::{self, Gone, Home, Missing, Needs, Stack, Tool};
 use crate::explain::trace;
 use crate::input::notice::Notice;
 use crate::redact::{Secrets, StackLabels};
-use crate::report::{self, Options, Question, Report, StackName, StageResults, WhyAnswer};
+use crate::report::{self, Options, Question, Report, StackName, StageResults, Wanted, WhyAnswer};
 
 /// One stack of the run.
 pub struct RunMember {
@@ -57,11 +57,12 @@ pub fn of_run(members: Vec<RunMember>, secrets: &Secrets, options: &Options) -> 
         false => (members.len() >= report::MIN_GROUP).then_some(Coverage::Computation),
     };
     let mut studied = threads::each(members, |member| study(member, secrets, options, coverage));
-    if options.explain {
-        study_objects(&mut studied, &labels, secrets);
+    let finds_outcomes = options.explain && options.wanted >= Wanted::Outcomes;
+    if finds_outcomes {
+        study_objects(&mut studied, &labels, secrets, options.wanted);
     }
     let may_read_others = !is_alone || matches!(studied[0].member.home.tool, Tool::Terragrunt(_));
-    let needs = if options.explain && may_read_others { needs(&studied, &labels, secrets) } else { Vec::new() };
+    let needs = if finds_outcomes && may_read_others { needs(&studied, &labels, secrets) } else { Vec::new() };
     let needs = needs.into_iter().chain(std::iter::repeat_with(Needs::default));
     threads::each(studied.into_iter().zip(needs).collect(), |(one, needs)| {
         report(one, needs, &labels, secrets, options, is_alone)
@@ -88,6 +89,10 @@ fn study(member: RunMember, secrets: &Secrets, options: &Options, coverage: Opti
     let inventory = Inventory::new(&analysis.plan);
     let (context, trusts_source) = (analysis.configuration.context(&inventory), analysis.configuration.is_trusted());
     let unknowns = trace::origins(&inventory, &assignments, secrets, context.root.has_source_code);
+    if options.wanted == Wanted::Values {
+        studied.results.unknowns = unknowns;
+        return studied;
+    }
     // Terragrunt copies and generates files that no commit holds, so its base says nothing of them.
     let base_files = if analysis.unit.is_none() { base.as_ref().map(|base| &*base.files) } else { None };
     let (forecasts, prospects) =
@@ -121,7 +126,7 @@ fn study(member: RunMember, secrets: &Secrets, options: &Options, coverage: Opti
 }
 
 /// Runs the stages that also read unchanged objects. One stack can harm those of another, so they see all plans together.
-fn study_objects(studied: &mut [Studied], labels: &StackLabels, secrets: &Secrets) {
+fn study_objects(studied: &mut [Studied], labels: &StackLabels, secrets: &Secrets, wanted: Wanted) {
     let mut planned: Vec<&mut Studied> = studied.iter_mut().filter(|one| one.member.plan.is_ok()).collect();
     let invalid_values = planned.iter_mut().map(|one| std::mem::take(&mut one.invalid_values)).collect();
     let analyses = || planned.iter().filter_map(|one| one.member.plan.as_ref().ok());
@@ -137,7 +142,10 @@ fn study_objects(studied: &mut [Studied], labels: &StackLabels, secrets: &Secret
         let stacks: Vec<_> = stacks.collect();
         let objects = RunObjects::new(&stacks);
         let length = objects.stacks.iter().map(|stack| stack.plan().changes.len()).sum();
-        let of_stack = |stack| (exposure::find(stack, secrets), access::find(stack, secrets));
+        let of_stack = |stack| match wanted {
+            Wanted::Everything => (exposure::find(stack, secrets), access::find(stack, secrets)),
+            _ => Default::default(),
+        };
         let (outcomes, others) = threads::both_if_long(
             length,
             || outcome::predict(&objects, invalid_values, secrets),

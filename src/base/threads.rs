@@ -16,10 +16,10 @@ use super::stack::{self, STACK_BYTES};
 
 /// Fewer changes than this are not worth a second thread.
 const MIN_SHARED: usize = 2_000;
-/// The changes that are worth handing to a thread.
-pub const PART: usize = 1_000;
+/// The changes that are worth handing to a thread. What a stage works out for so few stays in the processor's cache.
+pub const PART: usize = 500;
 /// Each part works out anew what all have in common, on a budget of its own.
-const MAX_PARTS: usize = 12;
+const MAX_PARTS: usize = 40;
 /// How many items `stream` maps while it hands on the results of as many others.
 const STREAMED_AT_ONCE: usize = 8;
 /// The address space that the allocator reserves as the process starts.

@@ -19,6 +19,7 @@ use crate::input::apply::{ApplyEvents, NewState};
 use crate::redact::Label;
 use crate::render::markdown::{self, Medium};
 use crate::render::{View, applied};
+use crate::report::Wanted;
 use crate::report::applied::AppliedReport;
 use crate::review::RunMember;
 
@@ -37,7 +38,7 @@ pub fn run(args: &AppliedArgs) -> Result<ExitCode, Error> {
     if written.is_some() && files.iter().chain(others()).any(|path| path.canonicalize().ok() == written) {
         return Err(Error::Usage("--output names a file that is being read: choose another"));
     }
-    let extra = Extra { rules: RulesUse::Masks, ..Extra::default() };
+    let extra = Extra { wanted: Wanted::Outcomes, rules: RulesUse::Masks, ..Extra::default() };
     let (report, _) =
         input::read_runs(&args.plans, [&files, args.next.as_slice()], extra, |[plans, next], options| {
             let (plan, next) = (only_plan(plans)?, args.next.as_ref().map(|_| only_plan(next)).transpose()?);

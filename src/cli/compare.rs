@@ -11,7 +11,7 @@ use super::rules::RulesUse;
 use super::{output, refuse_to_overwrite};
 use crate::render::markdown;
 use crate::render::{View, comparison};
-use crate::report;
+use crate::report::{self, Wanted};
 
 pub fn run(args: &CompareArgs) -> Result<ExitCode, Error> {
     let CompareArgs { old, new, no_source, engine, mask, config, destination, .. } = args;
@@ -25,7 +25,7 @@ pub fn run(args: &CompareArgs) -> Result<ExitCode, Error> {
         ..PlanArgs::default()
     };
     refuse_to_overwrite(&plans, destination)?;
-    let extra = Extra { compares_plans: true, rules: RulesUse::Masks, ..Extra::default() };
+    let extra = Extra { compares_plans: true, wanted: Wanted::Values, rules: RulesUse::Masks, ..Extra::default() };
     let is_one_plan = old.canonicalize().is_ok_and(|old| new.canonicalize().is_ok_and(|new| old == new));
     let [(old, _), (new, _)] = input::runs(&plans, [from_ref(old), from_ref(new)], extra)?;
     // A plan does what it does, however little of it can be read.

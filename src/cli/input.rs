@@ -20,7 +20,7 @@ use crate::forge;
 use crate::gate::{Condition, RunRules};
 use crate::input::plan::Plan;
 use crate::report::diff::Schemas;
-use crate::report::{Options, Report};
+use crate::report::{Options, Report, Wanted};
 use crate::review::{self, RunMember};
 
 /// What one command adds to the options.
@@ -32,6 +32,7 @@ pub struct Extra<'a> {
     pub likely_bases: &'a [String],
     /// The plans are compared with others.
     pub compares_plans: bool,
+    pub wanted: Wanted,
     /// `--fail-on stale-input` is given.
     pub gates_stale_inputs: bool,
     /// `--fail-on drift` is given.
@@ -123,6 +124,7 @@ pub fn read_runs<const RUNS: usize, T>(
             schemas: schemas.as_ref(),
             masks: &masks,
             compares_plans: extra.compares_plans,
+            wanted: extra.wanted,
             gates_drift: extra.gates_drift || rules.iter().any(|rules| rules.gates_drift),
             question: extra.question,
             rules_edit: rules[0].edit.as_ref().filter(|_| matches!(extra.rules, RulesUse::Gates { .. })),

@@ -115,7 +115,7 @@ impl Masker<'_> {
                 };
                 Some(Value::keyed(entries.kind, entries.iter().map(entry)))
             }
-            _ => with_changed_children(value, |_, child| self.masked(child)),
+            _ => value.with_changed_children(|_, child| self.masked(child)),
         }
     }
 
@@ -204,7 +204,7 @@ impl Masker<'_> {
             Value::Object(entries) if entries.iter().any(|(key, _)| is_marked(key)) => {
                 Some(value.clone().marked(Mark::Inferred))
             }
-            _ => with_changed_children(value, |key, child| {
+            _ => value.with_changed_children(|key, child| {
                 let key = key.filter(|key| !child.is_empty() && self.is_telling(key));
                 let named = key.map(|key| withheld::part_of(value, key, child.clone())).filter(Value::has_secret);
                 self.withheld(named.as_ref().unwrap_or(child), by_equality).or(named)
@@ -246,22 +246,6 @@ fn spelled(redacted: &Redacted) -> Value {
         Redacted::Null | Redacted::Bool(_) | Redacted::Number(_) => redacted.comparable(),
         _ => MASK.into(),
     }
-}
-
-/// A collection with the children that `change` gives in the place of its own. None if it gives none.
-fn with_changed_children(
-    value: &Value,
-    mut change: impl FnMut(Option<&Str>, &Value) -> Option<Value>,
-) -> Option<Value> {
-    let key = |at: usize| value.entries().get(at).map(|(key, _)| key);
-    let changed = value.children().enumerate().filter_map(|(at, child)| Some((at, change(key(at), child)?)));
-    let mut changed = changed.collect::<Vec<_>>().into_iter().peekable();
-    changed.peek()?;
-    let mut positions = 0..;
-    Some(value.map_children(|child| {
-        let at = positions.next();
-        changed.next_if(|(own, _)| Some(*own) == at).map_or_else(|| child.clone(), |(_, new)| new)
-    }))
 }
 
 /// The first of several equal texts stays as it is.

@@ -34,17 +34,16 @@ impl Report {
         changes: impl Iterator<Item = (Owner, &'a Change)>,
         is_full: bool,
     ) -> Vec<AlikeChanges<'a>> {
-        let hasher = RandomState::default();
+        let (hasher, changes) = (RandomState::default(), Vec::from_iter(changes));
         let key = |(owner, change): &(Owner, &Change)| {
-            if !self.explained || is_full {
+            if !self.explained || is_full || changes.len() < MIN_GROUP {
                 return None;
             }
             let mut hasher = hasher.build_hasher();
             self.hash_change(*owner, change, &mut hasher)?;
             Some(hasher.finish())
         };
-        let changes: Vec<_> = changes.collect();
-        let keys = threads::joined(threads::halves(changes.len(), |half| changes[half].iter().map(key).collect()));
+        let keys = threads::joined(threads::in_parts(changes.len(), |part| changes[part].iter().map(key).collect()));
         let mut positions = Vec::new();
         for group in grouped(&keys) {
             match group.len() {

@@ -40,12 +40,25 @@ pub struct Options<'a> {
     pub masks: &'a [regex::bytes::Regex],
     /// The plans are compared with others, by `compare` or through a comment's digests.
     pub compares_plans: bool,
+    pub wanted: Wanted,
     /// A gate asks which drift is real. Nothing else does.
     pub gates_drift: bool,
     /// What `why` asks about.
     pub question: Option<&'a str>,
     /// How the file with the team's rules differs from the base's.
     pub rules_edit: Option<&'a RulesEdit>,
+}
+
+/// How much of a report a command reads. Each has all that the ones before it have.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Wanted {
+    /// The values, with the sources and previews of the unknown ones.
+    Values,
+    /// Also the forecasts, causes, side effects and failures.
+    Outcomes,
+    /// Also access and exposure.
+    #[default]
+    Everything,
 }
 
 pub struct StackName {
@@ -160,8 +173,8 @@ pub fn build(
         ..Report::default()
     };
     let causes = leaves::with_leaves(causes, &values, secrets);
-    let (policies, drift) =
-        (policies::find(&values, access), builder.drift(&values, &causes, &sources, changed_outside));
+    let policies = if options.wanted == Wanted::Everything { policies::find(&values, access) } else { Vec::new() };
+    let drift = builder.drift(&values, &causes, &sources, changed_outside);
     let answer = question.and_then(|question| question.answer(&values, secrets));
     with_findings(Report { causes, policies, drift, answer, ..values })
 }

@@ -1,6 +1,7 @@
 //! What differs between two runs.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
@@ -9,6 +10,7 @@ use super::model::Report;
 use super::steps::{ApplyStep, StepName, steps};
 use crate::base::compare::{Fingerprint, Verdict};
 use crate::base::providers::conventions::IDENTITIES;
+use crate::base::threads;
 use crate::explain::effects::{EffectPart, Hashes};
 use crate::input::plan::Owner;
 
@@ -49,26 +51,27 @@ pub fn compare<'a>(old: &'a [Report], new: &'a [Report]) -> Vec<Difference<'a>> 
     let is_named = old.len() > 1 || new.len() > 1 || old.iter().chain(new).all(|report| report.is_named);
     let [mut olds, mut news] = [old, new].map(|reports| steps(reports, is_named));
     let names: BTreeSet<StepName> = olds.keys().chain(news.keys()).cloned().collect();
-    let mut all: Vec<_> =
-        names.into_iter().filter_map(|name| difference([olds.remove(&name), news.remove(&name)], name)).collect();
+    let pairs = Vec::from_iter(names.into_iter().map(|name| ([olds.remove(&name), news.remove(&name)], name)));
+    let of_part =
+        |part: Range<usize>| pairs[part].iter().filter_map(|(sides, name)| difference(sides, name.clone())).collect();
+    let mut all: Vec<Difference> = threads::joined(threads::in_parts(pairs.len(), of_part));
     all.sort_by_key(|difference| difference.kind);
     all
 }
 
-fn difference<'a>(sides: [Option<ApplyStep<'a>>; 2], name: StepName) -> Option<Difference<'a>> {
+fn difference<'a>(sides: &[Option<ApplyStep<'a>>; 2], name: StepName) -> Option<Difference<'a>> {
     let actions = sides.each_ref().map(|step| Some(step.as_ref()?.action.clone()));
     let [Some(old), Some(new)] = sides else { return Some(Difference::new(name, actions, false)) };
     if old.whole.compare(&new.whole) == Verdict::Same {
         return None;
     }
-    let unequal = unequal_parts(&old, &new);
+    let unequal = unequal_parts(old, new);
     let differs = match old.owner {
         Some(_) => unequal.iter().any(|part| !part.is_open),
         None => old.whole.hash != new.whole.hash,
     };
     let is_secret = differs && old.whole.hash.public == new.whole.hash.public;
-    let mut difference =
-        Difference { values: values(&old, &new, unequal), ..Difference::new(name, actions, is_secret) };
+    let mut difference = Difference { values: values(old, new, unequal), ..Difference::new(name, actions, is_secret) };
     if !differs {
         difference.kind = DifferenceKind::CannotTell;
     }
@@ -105,8 +108,9 @@ fn unequal_parts(old: &ApplyStep, new: &ApplyStep) -> Vec<UnequalPart> {
 
 /// The values in which two steps differ. A difference that no value shows, as in a provisioner, gets an entry of its own.
 fn values<'a>(old: &ApplyStep<'a>, new: &ApplyStep<'a>, unequal: Vec<UnequalPart>) -> Vec<ValueDifference<'a>> {
-    let [mut olds, mut news] =
-        [old, new].map(|step| step.owner.map(|it| alterations(step.report, it)).unwrap_or_default());
+    let differs = unequal.iter().any(|part| !part.is_open);
+    let [mut olds, mut news] = [old, new]
+        .map(|step| step.owner.filter(|_| differs).map(|it| alterations(step.report, it)).unwrap_or_default());
     let is_output = matches!(new.owner, Some(Owner::Output(_)));
     let is_in = |aspect: &EffectPart, attribute: &str| match aspect {
         EffectPart::Values(name) | EffectPart::Formula(name) => is_output || **name == *attribute,

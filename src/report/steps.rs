@@ -4,13 +4,14 @@ use std::collections::BTreeMap;
 
 use super::change::Change;
 use super::model::Report;
+use crate::base::address::Str;
 use crate::base::compare::Fingerprint;
 use crate::explain::effects::{EffectPart, Hashes};
 use crate::explain::stacks::Gone;
 use crate::input::plan::{Action, Owner};
 
 /// The stack, which is empty for a plan that stands alone, and the address.
-pub type StepName = (String, String);
+pub type StepName = (Str, Str);
 pub type ApplySteps<'a> = BTreeMap<StepName, ApplyStep<'a>>;
 
 pub struct ApplyStep<'a> {
@@ -27,11 +28,11 @@ pub struct ApplyStep<'a> {
 pub fn steps(reports: &[Report], is_named: bool) -> ApplySteps<'_> {
     let mut all = ApplySteps::new();
     for report in reports {
-        let stack = if is_named { report.name() } else { "" };
+        let stack = Str::from(if is_named { report.name() } else { "" });
         let mut add = |address: String, step| {
             // Keys that are masked can make two addresses equal.
-            let numbered =
-                (1..).map(|n| (stack.to_owned(), if n > 1 { format!("{address} #{n}") } else { address.clone() }));
+            let numbered = (1..)
+                .map(|n| (stack.clone(), if n > 1 { format!("{address} #{n}").into() } else { Str::from(&address) }));
             let name = numbered.into_iter().find(|name| !all.contains_key(name));
             all.extend(name.map(|name| (name, step)));
         };

@@ -41,7 +41,7 @@ pub trait Hashing {
     fn unknown(&self, id: UnknownId) -> Self::Hash;
 
     /// For text that comes from a plan or its source, and so may hold a secret.
-    fn text(&self, tag: &str, text: &Str) -> Self::Hash {
+    fn text(&self, tag: &'static str, text: &Str) -> Self::Hash {
         self.node(tag, text, &[])
     }
 
@@ -184,7 +184,7 @@ impl<H: Hashing> Formulas<H> {
         Fingerprint { hash, is_blind }
     }
 
-    pub fn text(&self, tag: &str, text: &Str) -> Fingerprint<H::Hash> {
+    pub fn text(&self, tag: &'static str, text: &Str) -> Fingerprint<H::Hash> {
         Fingerprint { hash: self.hashing.text(tag, text), is_blind: false }
     }
 

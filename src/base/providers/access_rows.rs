@@ -4,7 +4,7 @@
 //! into one, and `bound_*` stands for all arguments that start so.
 
 /// What access is worked out for, such as a role.
-#[derive(Debug, PartialEq, Eq, Hash)]
+#[derive(Debug)]
 pub struct HolderKind {
     pub class: HolderClass,
     /// Empty where the name says it, as in `user:ana@example.com`.

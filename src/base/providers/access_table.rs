@@ -17,39 +17,41 @@ const fn in_vault(class: HolderClass, noun: &'static str, type_name: &'static st
     HolderKind { class, noun, type_name, key, within: "namespace" }
 }
 
+// Kinds are told apart by their addresses, so each is a `static`.
+
 /// For the holder of a policy document in a type that has no row.
-pub const ANY_RESOURCE: HolderKind = kind(Resource, "", "", "");
-const GRANTEE: HolderKind = kind(Grantee, "", "", "");
+pub static ANY_RESOURCE: HolderKind = kind(Resource, "", "", "");
+static GRANTEE: HolderKind = kind(Grantee, "", "", "");
 
-const ROLE: HolderKind = kind(Identity, "role", "aws_iam_role", "name");
-const ROLE_TRUST: HolderKind = kind(Trust, "role", "aws_iam_role", "name");
-const USER: HolderKind = kind(Identity, "user", "aws_iam_user", "name");
-const GROUP: HolderKind = kind(Identity, "group", "aws_iam_group", "name");
-const POLICY: HolderKind = kind(Policy, "policy", "aws_iam_policy", "arn");
-const PERMISSION_SET: HolderKind = kind(Identity, "permission set", "aws_ssoadmin_permission_set", "arn");
-const POLICY_BY_NAME: HolderKind = kind(Policy, "policy", "", "");
-const DIRECTORY_USER: HolderKind = kind(Membership, "user", "aws_identitystore_user", "user_id");
-const DIRECTORY_GROUP: HolderKind = kind(Membership, "group", "aws_identitystore_group", "group_id");
-const ORGANIZATION_UNIT: HolderKind = kind(Identity, "account or unit", "aws_organizations_organizational_unit", "id");
-const ORGANIZATION_POLICY: HolderKind = kind(Policy, "policy", "aws_organizations_policy", "id");
-const BUCKET: HolderKind = kind(Resource, "bucket", "aws_s3_bucket", "bucket");
-const QUEUE: HolderKind = kind(Resource, "queue", "aws_sqs_queue", "url");
-const TOPIC: HolderKind = kind(Resource, "topic", "aws_sns_topic", "arn");
-const KEY: HolderKind = kind(Resource, "key", "aws_kms_key", "key_id");
-const ACCOUNT: HolderKind = kind(Resource, "account", "", "");
+static ROLE: HolderKind = kind(Identity, "role", "aws_iam_role", "name");
+static ROLE_TRUST: HolderKind = kind(Trust, "role", "aws_iam_role", "name");
+static USER: HolderKind = kind(Identity, "user", "aws_iam_user", "name");
+static GROUP: HolderKind = kind(Identity, "group", "aws_iam_group", "name");
+static POLICY: HolderKind = kind(Policy, "policy", "aws_iam_policy", "arn");
+static PERMISSION_SET: HolderKind = kind(Identity, "permission set", "aws_ssoadmin_permission_set", "arn");
+static POLICY_BY_NAME: HolderKind = kind(Policy, "policy", "", "");
+static DIRECTORY_USER: HolderKind = kind(Membership, "user", "aws_identitystore_user", "user_id");
+static DIRECTORY_GROUP: HolderKind = kind(Membership, "group", "aws_identitystore_group", "group_id");
+static ORGANIZATION_UNIT: HolderKind = kind(Identity, "account or unit", "aws_organizations_organizational_unit", "id");
+static ORGANIZATION_POLICY: HolderKind = kind(Policy, "policy", "aws_organizations_policy", "id");
+static BUCKET: HolderKind = kind(Resource, "bucket", "aws_s3_bucket", "bucket");
+static QUEUE: HolderKind = kind(Resource, "queue", "aws_sqs_queue", "url");
+static TOPIC: HolderKind = kind(Resource, "topic", "aws_sns_topic", "arn");
+static KEY: HolderKind = kind(Resource, "key", "aws_kms_key", "key_id");
+static ACCOUNT: HolderKind = kind(Resource, "account", "", "");
 
-const CUSTOM_ROLE: HolderKind = kind(Resource, "role", "", "");
-const DENY_POLICY: HolderKind = kind(Resource, "deny policy", "", "");
+static CUSTOM_ROLE: HolderKind = kind(Resource, "role", "", "");
+static DENY_POLICY: HolderKind = kind(Resource, "deny policy", "", "");
 
-const DATABASE_ROLE: HolderKind = kind(Membership, "role", "postgresql_role", "name");
+static DATABASE_ROLE: HolderKind = kind(Membership, "role", "postgresql_role", "name");
 
-const VAULT_POLICY: HolderKind = in_vault(Policy, "Vault policy", "vault_policy", "name");
-const VAULT_ENTITY: HolderKind = in_vault(Identity, "Vault entity", "vault_identity_entity", "id");
-const VAULT_GROUP: HolderKind = in_vault(Identity, "Vault group", "vault_identity_group", "id");
-const VAULT_ROLE: HolderKind = in_vault(Identity, "Vault role", "", "");
-const VAULT_LOGIN: HolderKind = in_vault(Trust, "Vault role", "", "");
-const VAULT_USER: HolderKind = in_vault(Identity, "Vault user", "", "");
-const VAULT_TEAM: HolderKind = in_vault(Identity, "Vault group", "", "");
+static VAULT_POLICY: HolderKind = in_vault(Policy, "Vault policy", "vault_policy", "name");
+static VAULT_ENTITY: HolderKind = in_vault(Identity, "Vault entity", "vault_identity_entity", "id");
+static VAULT_GROUP: HolderKind = in_vault(Identity, "Vault group", "vault_identity_group", "id");
+static VAULT_ROLE: HolderKind = in_vault(Identity, "Vault role", "", "");
+static VAULT_LOGIN: HolderKind = in_vault(Trust, "Vault role", "", "");
+static VAULT_USER: HolderKind = in_vault(Identity, "Vault user", "", "");
+static VAULT_TEAM: HolderKind = in_vault(Identity, "Vault group", "", "");
 
 const GOOGLE_ROLES: &str = "roles/owner roles/editor roles/viewer";
 const STORAGE_ROLES: &str = "OWNER WRITER READER";
@@ -61,7 +63,7 @@ const PUBLIC_BLOCKS: &str = "block_public_acls block_public_policy ignore_public
 const AZURE_ROLE: &str = "role_definition_name role_definition_id";
 
 #[rustfmt::skip]
-const TABLE: &[AccessRow] = &[
+static TABLE: &[AccessRow] = &[
     row("aws_iam_role", &ROLE_TRUST, "name", Document("assume_role_policy")),
     row("aws_iam_role", &ROLE, "name", Nothing),
     row("aws_iam_role", &ROLE, "name", Document("policy")).each("inline_policy").named_by("name").inline("inline_policy").exclusive(),

@@ -207,6 +207,23 @@ impl Value {
         })
     }
 
+    /// The same collection with the children that `change` gives in the place of its own. None if it gives none, which
+    /// takes no memory. A member of a sequence has no key.
+    pub fn with_changed_children(
+        &self,
+        mut change: impl FnMut(Option<&Str>, &Value) -> Option<Value>,
+    ) -> Option<Value> {
+        let key = |at: usize| self.entries().get(at).map(|(key, _)| key);
+        let changed = self.children().enumerate().filter_map(|(at, child)| Some((at, change(key(at), child)?)));
+        let mut changed = changed.collect::<Vec<_>>().into_iter().peekable();
+        changed.peek()?;
+        let mut positions = 0..;
+        Some(self.map_children(|child| {
+            let at = positions.next();
+            changed.next_if(|(own, _)| Some(*own) == at).map_or_else(|| child.clone(), |(_, new)| new)
+        }))
+    }
+
     /// Maps the leaves of those parts that are `affected`. A large part that stands in several
     /// places is rebuilt once, so that a value made by doubling stays small.
     fn rebuilt(

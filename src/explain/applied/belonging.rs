@@ -40,10 +40,10 @@ pub fn has_ended(events: &ApplyEvents) -> bool {
 }
 
 pub fn check_events(plan: &Plan, events: Option<&ApplyEvents>) -> Result<(), Foreign> {
+    let Some(events) = events else { return Ok(()) };
     let pending = plan.changes.iter().filter(|change| change.action.is_pending());
     let pending: HashSet<&Instance> = pending.map(|change| &change.instance).collect();
-    let touched = events.iter().flat_map(|events| events.steps.keys());
-    let unplanned = touched.filter(|one| one.resource.mode == Mode::Managed && !pending.contains(one));
+    let unplanned = events.steps.keys().filter(|one| one.resource.mode == Mode::Managed && !pending.contains(one));
     unplanned.map(ToString::to_string).min().map_or(Ok(()), |address| Err(Foreign::Events(address.into())))
 }
 
@@ -56,10 +56,10 @@ pub fn check_state(
     lost: Option<&ResourceChange>,
 ) -> Result<(), Foreign> {
     let is_managed = |instance: &Instance| instance.resource.mode == Mode::Managed;
-    let mut known: HashSet<Instance> = plan.state.iter().map(|one| one.instance.clone()).collect();
-    for change in plan.changes.iter().chain(&plan.drift) {
-        known.extend([change.instance.clone()].into_iter().chain(change.previous_instance()));
-    }
+    let changes = || plan.changes.iter().chain(&plan.drift);
+    let previous = Vec::from_iter(changes().filter_map(ResourceChange::previous_instance));
+    let in_state = plan.state.iter().map(|one| &one.instance);
+    let known: HashSet<&Instance> = changes().map(|change| &change.instance).chain(&previous).chain(in_state).collect();
     let managed = || state.objects.keys().filter(|one| is_managed(one));
     let stranger = managed().filter(|one| !known.contains(one)).map(ToString::to_string).min();
 

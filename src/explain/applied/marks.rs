@@ -3,12 +3,15 @@
 //! Terraform printed only `(known after apply)` for them, and the state marks little. So a value is also hidden if a
 //! preview would hide any part of it, or if it is made from a value that is hidden.
 
+use std::ops::Range;
+
 use foldhash::HashMap;
 
 use crate::base::address::Step;
 use crate::base::providers::Fact;
 use crate::base::providers::conventions::IDENTITIES;
-use crate::base::value::{CacheKey, Hole, Mark, UnknownId, Value};
+use crate::base::threads;
+use crate::base::value::{CacheKey, ChangeId, Hole, Mark, UnknownId, Value};
 use crate::explain::trace::{Assignment, Assignments};
 use crate::input::apply::NewState;
 use crate::input::plan::{Owner, Plan, withheld};
@@ -19,10 +22,11 @@ pub struct MarkedState(HashMap<Owner, Value>);
 impl MarkedState {
     /// The log of the apply has every `id`, so one that is only computed from a secret is hidden only if it `is_posted`.
     pub fn new(plan: &Plan, assignments: &Assignments, state: &NewState, is_posted: bool) -> MarkedState {
-        let objects = plan.changes().filter(|(_, change)| change.deposed.is_none()).filter_map(|(id, change)| {
-            let new = state.objects.get(&change.instance)?;
+        let object = |id: ChangeId| {
+            let change = plan.change(id);
+            let new = state.objects.get(&change.instance).filter(|_| change.deposed.is_none())?;
             Some((Owner::Change(id), withheld::unmarked_results(&change.instance.resource, new)))
-        });
+        };
         let outputs = plan.outputs.iter().enumerate().filter_map(|(at, output)| {
             Some((Owner::Output(at), withheld::named(&output.name, state.outputs.get(&output.name)?.clone())))
         });
@@ -31,7 +35,9 @@ impl MarkedState {
             let new = marked_as(&marked_as(&new, planned), old);
             (owner, if planned.has_hole() { withheld::unprinted(&new) } else { new })
         };
-        let mut all: HashMap<Owner, Value> = objects.chain(outputs).map(by_form).collect();
+        let of_part = |part: Range<usize>| Vec::from_iter(part.map(ChangeId).filter_map(object).map(by_form));
+        let objects = threads::in_parts(plan.changes.len(), of_part).into_iter().flatten();
+        let mut all: HashMap<Owner, Value> = objects.chain(outputs.map(by_form)).collect();
         let mut search = SecretSearch {
             plan,
             assignments,

@@ -24,9 +24,12 @@ pub use next_plan::{Leftover, LeftoverKind, leftovers};
 pub use steps::{LeftBehind, StepStatus};
 pub use values::{Deviation, SettledValue};
 
+use std::ops::Range;
+
 use foldhash::{HashMap, HashSet};
 
 use crate::base::address::{Mode, Str};
+use crate::base::threads;
 use crate::base::value::{ChangeId, Location, Value};
 use crate::eval::Inventory;
 use crate::explain::analysis::Analysis;
@@ -69,9 +72,8 @@ pub fn observe(
 ) -> Result<Observed, Foreign> {
     let plan = &analysis.plan;
     belonging::check_events(plan, events)?;
-    let marked = MarkedState::new(plan, &analysis.assignments, state, is_posted);
-    let inventory = Inventory::new(plan);
-    let mut expectations = Expectations::new(analysis, &inventory, &marked);
+    let mark = || MarkedState::new(plan, &analysis.assignments, state, is_posted);
+    let (marked, inventory) = threads::both_if_long(plan.changes.len(), mark, || Inventory::new(plan));
     let mut observed = Observed { failed_conditions: state.failed_conditions.clone(), ..Observed::default() };
     let mut settled: Vec<(Owner, Vec<Deviation>)> = Vec::new();
     let mut shown_in_state = 0;
@@ -79,8 +81,13 @@ pub fn observe(
     let unrefreshed: HashMap<_, _> = drifted.map(|drift| (&drift.instance, &drift.before)).collect();
     let left_alone = next.iter().flat_map(|next| &next.changes).filter(|change| change.action == Action::NoOp);
     let confirmed: HashSet<_> = left_alone.map(|change| &change.instance).collect();
-    for (id, change) in plan.changes().filter(|(_, change)| steps::is_step(change)) {
-        let deviations = expectations.deviations(Owner::Change(id));
+    let of_part = |part: Range<usize>| {
+        let mut expectations = Expectations::new(analysis, &inventory, &marked);
+        let steps = part.map(ChangeId).filter(|id| steps::is_step(plan.change(*id)));
+        Vec::from_iter(steps.map(|id| (id, expectations.deviations(Owner::Change(id)))))
+    };
+    for (id, deviations) in threads::in_parts(plan.changes.len(), of_part).into_iter().flatten() {
+        let change = plan.change(id);
         let new = state.objects.get(&change.instance);
         let deviates =
             deviations.iter().any(|one| !one.is_not_stored || new.is_some_and(|new| new.same(&change.before)));
@@ -151,6 +158,7 @@ pub fn observe(
     });
     settled.extend(reads.map(|(id, _)| (Owner::Change(id), Vec::new())));
     if is_whole && state.failed_conditions.is_empty() && events.is_none_or(|events| events.errors.is_empty()) {
+        let mut expectations = Expectations::new(analysis, &inventory, &marked);
         settled.extend((0..plan.outputs.len()).map(Owner::Output).map(|owner| (owner, expectations.deviations(owner))));
     }
     settled.sort_by_key(|(owner, _)| *owner);

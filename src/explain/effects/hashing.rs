@@ -1,7 +1,9 @@
 //! Hashes that mean the same in another plan and in another release, with and without secrets.
 
+use std::cell::RefCell;
 use std::fmt::{self, Write};
 
+use foldhash::HashMap;
 use sha2::{Digest, Sha256};
 
 use crate::base::address::{Step, Str, Traversal};
@@ -65,22 +67,48 @@ fn sha<'a>(tag: &str, text: &str, parts: impl Iterator<Item = &'a Sha>) -> Sha {
     let mut hasher = Sha256::new();
     for piece in [tag, text] {
         hasher.update((piece.len() as u64).to_be_bytes());
-        hasher.update(piece);
+        // Copying nothing from an empty string's address, which is in no page, takes some processors very long.
+        if !piece.is_empty() {
+            hasher.update(piece);
+        }
     }
     parts.for_each(|part| hasher.update(part));
     hasher.finalize().into()
 }
 
 pub struct BetweenPlans<'a> {
-    pub plan: &'a Plan,
-    pub secrets: &'a Secrets,
+    plan: &'a Plan,
+    secrets: &'a Secrets,
+    /// By the tag and the text. Most of a plan is the same few keys, nulls and short values.
+    texts: RefCell<HashMap<(&'static str, Str), Hashes>>,
+    null: Hashes,
+}
+
+impl<'a> BetweenPlans<'a> {
+    pub fn new(plan: &'a Plan, secrets: &'a Secrets) -> Self {
+        BetweenPlans { plan, secrets, texts: RefCell::default(), null: Hashes::of("null", "", &[]) }
+    }
+
+    fn hash_text(&self, tag: &str, text: &Str) -> Hashes {
+        // `plantimestamp()` gives every plan another value.
+        let time = self.plan.timestamp.as_deref().filter(|time| !time.is_empty() && text.contains(time));
+        let text = time.map_or_else(|| text.clone(), |time| text.replace(time, "\0plantimestamp()").into());
+        let exact = Hashes::of(tag, &text, &[]);
+        let redacted = self.secrets.value(&Value::String(text));
+        if !redacted.has_mask() {
+            return exact;
+        }
+        let mut shown = String::new();
+        spell_without_secrets(&redacted, &mut shown);
+        Hashes { public: sha("masked", &shown, [].into_iter()), ..exact }
+    }
 }
 
 impl Hashing for BetweenPlans<'_> {
     type Hash = Hashes;
 
     fn node(&self, tag: &str, text: &str, parts: &[Hashes]) -> Hashes {
-        Hashes::of(tag, text, parts)
+        if tag == "null" { self.null } else { Hashes::of(tag, text, parts) }
     }
 
     fn unordered(&self, tag: &str, parts: &mut [Hashes]) -> Hashes {
@@ -99,18 +127,8 @@ impl Hashing for BetweenPlans<'_> {
         Hashes::of("unknown", "", &[self.text("address", &address), path])
     }
 
-    fn text(&self, tag: &str, text: &Str) -> Hashes {
-        // `plantimestamp()` gives every plan another value.
-        let time = self.plan.timestamp.as_deref().filter(|time| !time.is_empty() && text.contains(time));
-        let text = time.map_or_else(|| text.clone(), |time| text.replace(time, "\0plantimestamp()").into());
-        let exact = Hashes::of(tag, &text, &[]);
-        let redacted = self.secrets.value(&Value::String(text));
-        if !redacted.has_mask() {
-            return exact;
-        }
-        let mut shown = String::new();
-        spell_without_secrets(&redacted, &mut shown);
-        Hashes { public: sha("masked", &shown, [].into_iter()), ..exact }
+    fn text(&self, tag: &'static str, text: &Str) -> Hashes {
+        *self.texts.borrow_mut().entry((tag, text.clone())).or_insert_with(|| self.hash_text(tag, text))
     }
 
     fn guarded(&self, key: Option<&str>, value: &Value, hash: Hashes) -> Hashes {

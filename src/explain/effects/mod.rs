@@ -92,7 +92,7 @@ pub fn find(context: Context, disk: DiskTrust, secrets: &Secrets, coverage: Cove
         .chain((0..plan.outputs.len()).filter(|at| plan.outputs[*at].action != Action::NoOp).map(Owner::Output))
         .chain((0..plan.invocations.len()).map(Owner::Invocation))
         .collect();
-    let of_half = |half: std::ops::Range<usize>| {
+    let of_part = |part: std::ops::Range<usize>| {
         let mut builder = EffectBuilder {
             plan,
             secrets,
@@ -100,15 +100,15 @@ pub fn find(context: Context, disk: DiskTrust, secrets: &Secrets, coverage: Cove
             files: &files,
             evaluator: Evaluator::supposing(context, &evaluations[0]),
             settings: SettingsReader::new(&providers, Evaluator::supposing(context, &evaluations[1])),
-            formulas: Formulas::new(BetweenPlans { plan, secrets }),
+            formulas: Formulas::new(BetweenPlans::new(plan, secrets)),
         };
-        Vec::from_iter(owners[half].iter().map(|owner| (*owner, builder.effect(*owner))))
+        Vec::from_iter(owners[part].iter().map(|owner| (*owner, builder.effect(*owner))))
     };
     let workspace = plan.options.as_ref().and_then(|options| options.workspace.as_ref());
     let named =
-        |name: &Str| (secrets.label(name), Formulas::new(BetweenPlans { plan, secrets }).text("workspace", name));
+        |name: &Str| (secrets.label(name), Formulas::new(BetweenPlans::new(plan, secrets)).text("workspace", name));
     Effects {
-        by_owner: threads::joined(threads::halves(owners.len(), of_half)).into_iter().collect(),
+        by_owner: threads::joined(threads::in_parts(owners.len(), of_part)).into_iter().collect(),
         workspace: workspace.filter(|name| &***name != "default").map(named),
     }
 }

@@ -8,6 +8,7 @@ use serde::de::IgnoredAny;
 use serde_json::value::RawValue;
 
 use crate::base::address::{Instance, Str};
+use crate::base::threads;
 use crate::base::value::{Mark, Value};
 use crate::input::plan::{checks, marked_state};
 
@@ -68,9 +69,8 @@ struct ShownResource<'a> {
     address: Str,
     deposed_key: Option<Str>,
     tainted: Option<bool>,
-    #[serde(default)]
-    values: Value,
     #[serde(borrow)]
+    values: Option<&'a RawValue>,
     sensitive_values: Option<&'a RawValue>,
 }
 
@@ -98,21 +98,33 @@ impl NewState {
         let results = shown.checks.items().iter().flat_map(checks);
         let failed = results.filter(|one| one.kind != "check" && matches!(&*one.status, "fail" | "error"));
         state.failed_conditions = failed.map(|one| one.address).collect();
-        let mut modules = Vec::from_iter(root_module);
+        let (mut modules, mut resources) = (Vec::from_iter(root_module), Vec::new());
         while let Some(module) = modules.pop() {
             modules.extend(module.child_modules.into_iter().flatten());
-            for resource in module.resources.into_iter().flatten() {
-                let (instance, _) = Instance::parse(&resource.address).ok_or(StateFault::Other)?;
-                let values =
-                    marked_state(&instance.resource, &resource.values, resource.sensitive_values.map(RawValue::get));
-                if let Some(key) = resource.deposed_key {
-                    state.deposed.entry(instance).or_default().insert(key, values);
-                    continue;
-                }
-                state.tainted.extend((resource.tainted == Some(true)).then(|| instance.clone()));
-                state.objects.insert(instance, values);
+            resources.extend(module.resources.into_iter().flatten());
+        }
+        let objects =
+            threads::in_parts(resources.len(), |part| resources[part].iter().map(ShownResource::decode).collect());
+        for (resource, object) in resources.into_iter().zip(threads::joined(objects)) {
+            let (instance, values) = object.ok_or(StateFault::Other)?;
+            if let Some(key) = resource.deposed_key {
+                state.deposed.entry(instance).or_default().insert(key, values);
+                continue;
             }
+            if resource.tainted == Some(true) {
+                state.tainted.insert(instance.clone());
+            }
+            state.objects.insert(instance, values);
         }
         Ok(state)
+    }
+}
+
+impl ShownResource<'_> {
+    fn decode(&self) -> Option<(Instance, Value)> {
+        let (instance, _) = Instance::parse(&self.address)?;
+        let values = self.values.map_or(Some(Value::NULL), |values| Value::from_json(values.get()))?;
+        let marked = marked_state(&instance.resource, &values, self.sensitive_values.map(RawValue::get));
+        Some((instance, marked))
     }
 }

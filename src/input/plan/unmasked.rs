@@ -1,8 +1,6 @@
 //! Marks the secrets that the masks miss: those that a provider copies, and those that only a name
 //! gives away.
 
-use std::collections::BTreeMap;
-
 use foldhash::HashMap;
 
 use super::{Owner, Plan, ResourceChange};
@@ -109,15 +107,14 @@ fn forgotten(value: &Value) -> Option<Value> {
     {
         return Some(Hole::Encoded(*encoding, forgotten(content)?).into());
     }
-    let mut marked: BTreeMap<Step, Value> = BTreeMap::new();
-    for (at, child) in value.children().enumerate() {
-        let key = value.entries().get(at).map(|(key, _)| key);
-        let is_secret = key.is_some_and(|key| is_forgotten_secret(value, key, child));
-        if let Some(child) = if is_secret { Some(child.clone().marked(Mark::Inferred)) } else { forgotten(child) } {
-            marked.insert(key.cloned().map_or(Step::Index(at), Step::Key), child);
+    value.with_changed_children(|key, child| match child {
+        Value::Null(_) | Value::Bool(_) => None,
+        _ if key.is_some_and(|key| is_forgotten_secret(value, key, child)) => {
+            Some(child.clone().marked(Mark::Inferred))
         }
-    }
-    (!marked.is_empty()).then(|| value.map_steps(|step, child| marked.remove(&step).unwrap_or_else(|| child.clone())))
+        Value::String(_) | Value::Number(_) => None,
+        _ => forgotten(child),
+    })
 }
 
 /// `value` stands at `key` in `object`.

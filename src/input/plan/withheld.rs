@@ -8,7 +8,7 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use super::limits::MAX_SEARCHED_SIZE;
-use crate::base::address::{Mode, ResourceName};
+use crate::base::address::{Mode, ResourceName, Str};
 use crate::base::providers::conventions::{is_plain_identifier, setting_name};
 use crate::base::providers::secret_hints::{
     describes_a_secret, holds_a_credential, is_harmless, is_key_of_policy, is_random_key, suggests_a_secret,
@@ -140,8 +140,10 @@ fn all_text(value: &Value) -> Value {
 
 /// `value` with a mark added to some of its parts. The key of a list's member is empty.
 fn with_parts(value: &Value, mark: impl Fn(&str, &Value) -> Value) -> Value {
-    let marked = value.map_steps(|step, part| mark(step.as_key().map_or("", |key| key), part));
+    let changed = |key: Option<&Str>, old: &Value| {
+        Some(mark(key.map_or("", |key| key), old))
+            .filter(|new| old.mark() != new.mark() || old.cache_key() != new.cache_key())
+    };
     // Other code knows an object of the plan by its `CacheKey`, so one that gets no mark is kept.
-    let is_kept = |(old, new): (&Value, &Value)| old.mark() == new.mark() && old.cache_key() == new.cache_key();
-    if value.children().zip(marked.children()).all(is_kept) { value.clone() } else { marked }
+    value.with_changed_children(changed).unwrap_or_else(|| value.clone())
 }

@@ -157,7 +157,8 @@ fn covers(wide: &Statement, (field, value): AxisValue) -> bool {
         (Some(value), None) => {
             let mut own = wide.values(&field.name).iter();
             own.any(|it| {
-                includes(field, it, value) || field.aspect == PolicyField::Action && outranks(wide.ranks, it, value)
+                includes(field, it, value)
+                    || field.aspect == PolicyField::Action && wide.ranks.is_some_and(|ranks| outranks(ranks, it, value))
             }) || field.aspect == PolicyField::Principal && has_wildcard()
         }
     }

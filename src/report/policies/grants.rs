@@ -192,7 +192,7 @@ impl<'a> AccessComparison<'a, '_> {
             }
             HeldItem::Unreadable(_) => verdict.doubt(AccessDoubt::Unreadable),
             HeldItem::Attached(target) => match self.before.declared(target) {
-                None if !only_allows(target.kind, target.name.key()) => {
+                None if !only_allows(&target.kind, target.name.key()) => {
                     verdict.doubt(AccessDoubt::UnseenDeny(target.clone()))
                 }
                 Some(title) if through.is_none() => self

@@ -1,5 +1,7 @@
 //! What access is worked out for, such as a role or a bucket, and what one resource gives it.
 
+use by_address::ByAddress;
+
 use super::statement::{Statement, StatementField};
 use super::term::Term;
 use crate::base::address::Str;
@@ -12,7 +14,7 @@ pub type AccessHolder = Hashed<HolderName>;
 
 #[derive(Debug, PartialEq, Eq, Hash)]
 pub struct HolderName {
-    pub kind: &'static HolderKind,
+    pub kind: ByAddress<&'static HolderKind>,
     /// The type of its object. For a grantee: the family of the types that grant to it.
     pub(super) type_name: Str,
     /// The argument that names a grantee, since a user and a group can have the same name.

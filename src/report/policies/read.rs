@@ -164,7 +164,11 @@ impl<'a> ObjectReader<'a> {
                 }
                 self.add_fields(&mut written, PolicyField::Resource, row.resources, block);
                 self.add_fields(&mut written, PolicyField::Condition, row.conditions, block);
-                let statement = Statement { ranks: row.ranks, ..written.clone().statement(effect) }.into();
+                let statement = Statement {
+                    ranks: Some(row.ranks).filter(|ranks| !ranks.is_empty()),
+                    ..written.clone().statement(effect)
+                }
+                .into();
                 (effect, vec![HeldItem::Statement(statement)])
             }
             Provision::Nothing | Provision::OnlyDocuments(_) => return,
@@ -218,7 +222,7 @@ impl<'a> ObjectReader<'a> {
         // An ARN is the same object for every configuration of the provider.
         let configuration = self.values.access.configurations.get(&self.id).filter(|_| !IDENTITIES.contains(&kind.key));
         HolderName {
-            kind,
+            kind: kind.into(),
             type_name: type_name.into(),
             named_by,
             name,

@@ -22,7 +22,7 @@ pub struct Statement {
     /// Sorted, and none is empty.
     pub fields: Vec<StatementField>,
     /// Actions of which each includes all later ones.
-    pub(super) ranks: &'static str,
+    pub(super) ranks: Option<&'static str>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -64,7 +64,7 @@ impl StatementFields {
     }
 
     pub fn statement(self, effect: StatementEffect) -> Statement {
-        Statement { effect, fields: self.sorted(), ranks: "" }
+        Statement { effect, fields: self.sorted(), ranks: None }
     }
 }
 
