@@ -29,7 +29,7 @@ pub fn failure(report: &Report, failure: &StepFailure) -> Explanation {
     if let FailureReason::Taken { holder: NameHolder::OldObject, .. } = failure.reason {
         let notes = report.causes.get(failure.change).into_iter().flat_map(|cause| &cause.notes);
         let forced = notes.filter(|one| matches!(one, Note::ForcedCreateBeforeDestroy { .. }));
-        details.extend(forced.map(|one| note(one).text.words(".")));
+        details.extend(forced.map(|one| Sentence::of("It ").then(note(one).text).words(".")));
     }
     details.extend(remedy(&failure.reason));
     Explanation { is_failure: true, headline, details, ..Explanation::default() }

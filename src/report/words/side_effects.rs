@@ -93,7 +93,7 @@ fn add_remedy(alike: &[&SideEffect], explanation: &mut Explanation) {
         }
         Reason::ParentDestroyed => Sentence::of("Keep ")
             .then(object(&first.cause))
-            .words(format!(", or remove {them} from the configuration too.")),
+            .words(", or also remove what it takes along from the configuration."),
         Reason::SameObject => Sentence::of("To keep it, stop managing ")
             .then(object(&first.cause))
             .words(" with a ")
