@@ -9,7 +9,7 @@ use super::limits::{MAX_ROUTED_PER_INSTANCE, MAX_SECRET_SIZE};
 use super::repetition::{BlockId, InstanceKeys};
 use super::scope::{Caller, Named, ScopeId};
 use crate::base::address::{Mode, ResourceName, Step, Str};
-use crate::base::value::convert::{as_literal, convert};
+use crate::base::value::convert::{as_literal, convert, or_default};
 use crate::base::value::{Failure, Formula, Gap, Hop, Mark, Outcome, Value};
 use crate::input::config::{Argument, Repetition, Variable};
 use crate::input::plan::withheld;
@@ -140,8 +140,11 @@ impl<'a> Evaluator<'a> {
 
     /// What a variable makes of the value that it is given.
     fn accept(&mut self, name: &str, given: Value, declared: &Variable) -> Value {
-        let takes_default = declared.rejects_null && given.is_null();
-        let given = if takes_default { declared.default.clone().unwrap_or(given) } else { given };
+        let given = match &declared.default {
+            Some(default) if declared.rejects_null && given.is_null() => default.clone(),
+            Some(default) if declared.rejects_null => or_default(&given, default),
+            _ => given,
+        };
         let value = match &declared.constraint {
             Some(constraint) => or_failed(convert(&given, constraint)),
             // The unseen declaration may convert the value or fill in optional attributes.

@@ -247,6 +247,13 @@ impl<'a> RunObject<'a> {
         }
     }
 
+    /// The one other object that an unknown argument is made from.
+    pub fn only_source(self, argument: &str) -> Option<RunObject<'a>> {
+        let Hole::Unknown { id, .. } = at_dotted_path(&self.change.after, argument).as_hole()? else { return None };
+        let [source] = &*self.stack.inputs.unknowns[id.0].origin.sources else { return None };
+        Some(self.sibling(source.attribute.change))
+    }
+
     /// Whether Terraform applies it only after `other`.
     pub fn waits_for(self, other: RunObject) -> bool {
         let mut awaited = threads::locked(&self.stack.awaited);
@@ -270,6 +277,9 @@ impl<'a> RunObject<'a> {
         {
             // OpenTofu may repeat a configuration that has an alias, with `for_each`.
             return Some(self.stack.plan().engine == Engine::Terraform || !key.contains('.'));
+        } else if self.is_in_stack_of(other) && self.change.provider != other.change.provider {
+            // Two providers of one stack, such as those for Helm and Kubernetes, nearly always work in one place.
+            return Some(false);
         } else if self.is_in_stack_of(other) && keys.contains(&None) {
             return Some(self.configurations().count() <= 1);
         }

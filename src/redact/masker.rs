@@ -169,10 +169,14 @@ impl Masker<'_> {
         let secrets = self.of.secrets;
         // Only a document can hold a secret that is no copy.
         let may_be_document = text.len() >= documents::MIN_ENCODED_LENGTH || text.starts_with(['{', '[']);
-        if !may_be_document && !secrets.has_copies() || self.without_copies.contains(text) {
+        if !may_be_document && !secrets.has_copies() && !text.contains(['\n', '@'])
+            || self.without_copies.contains(text)
+        {
             return None;
         }
-        let is_suspect = !secrets.stretches(text).is_empty() || may_be_document && may_name_a_secret(text);
+        let is_suspect = !secrets.stretches(text).is_empty()
+            || may_be_document && may_name_a_secret(text)
+            || secrets.text_without_settings(text).is_some();
         let redacted = is_suspect.then(|| secrets.value(&Value::String(text.clone()))).filter(Redacted::has_mask);
         if redacted.is_none() {
             self.without_copies.insert(text.clone());

@@ -15,7 +15,7 @@ use super::{Encoded, Label, MASK, Path, Redacted, Sensitive, Text, TextPart, Tok
 use crate::base::address::{Step, Str};
 use crate::base::stack;
 use crate::base::value::{Encoding, Hole, Mark, UnknownId, Value};
-use crate::input::plan::{Plan, ResourceChange, mark_forgotten};
+use crate::input::plan::{Plan, ResourceChange, mark_forgotten, withheld};
 
 /// The secrets of all plans of a run.
 pub struct Secrets {
@@ -81,7 +81,27 @@ impl Secrets {
     }
 
     pub(super) fn text(&self, text: &Str) -> Text {
-        let stretches = self.stretches(text);
+        self.text_without(text, self.stretches(text))
+    }
+
+    /// The same, and without the passwords that a script, YAML or a URL spells out. None if there are none.
+    pub(super) fn text_without_settings(&self, text: &Str) -> Option<Text> {
+        let may_have_one = text.contains('\n') || text.contains('@') && text.contains("://");
+        let mut stretches =
+            Some(text).filter(|_| may_have_one).map(|text| withheld::settings_in(text)).filter(|it| !it.is_empty())?;
+        stretches.extend(self.stretches(text));
+        stretches.sort_by_key(|stretch| stretch.start);
+        stretches.dedup_by(|later, first| {
+            let overlaps = later.start <= first.end;
+            if overlaps {
+                first.end = first.end.max(later.end);
+            }
+            overlaps
+        });
+        Some(self.text_without(text, stretches))
+    }
+
+    fn text_without(&self, text: &Str, stretches: Vec<Range<usize>>) -> Text {
         if stretches.is_empty() {
             return Text::Plain(Label(text.clone()));
         }
@@ -142,14 +162,12 @@ impl Secrets {
     fn string(&self, raw: &Str, encodings: usize) -> Redacted {
         let text = self.text(raw);
         let is_all_secret = matches!(&text, Text::Parts(parts) if parts.len() == 1);
-        let encoded = match encodings.checked_sub(1) {
-            None => None,
-            Some(left) if is_all_secret => self.base64(raw, &text, left),
-            Some(left) => self
-                .json(raw, &text, left)
-                .or_else(|| self.base64(raw, &text, left))
-                .or_else(|| self.yaml(raw, &text, left)),
-        };
+        let inside = encodings.checked_sub(1);
+        let json = inside.filter(|_| !is_all_secret).and_then(|left| self.json(raw, &text, left));
+        // The keys of JSON tell its secrets.
+        let text =
+            if json.is_none() && !is_all_secret { self.text_without_settings(raw).unwrap_or(text) } else { text };
+        let encoded = json.or_else(|| self.base64(raw, &text, inside?).or_else(|| self.yaml(raw, &text, inside?)));
         match encoded {
             Some(encoded) => Redacted::Encoded(encoded.into()),
             None if is_all_secret => self.sensitive(&Value::String(raw.clone())),

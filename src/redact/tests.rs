@@ -72,3 +72,18 @@ fn an_outline_has_the_plain_keys_and_no_key_that_a_secret_may_have_made() {
     let keys: Vec<String> = secrets.outline(&document).iter().map(|(key, _)| key.to_string()).collect();
     assert_eq!(keys, ["(sensitive value)", "env.DB.name", "env.DB.value", "image.tag"]);
 }
+
+#[test]
+fn a_password_that_text_spells_out_is_masked_without_a_mark() {
+    let secrets = marking("null", &[]);
+    for (text, is_masked) in [
+        ("postgres://app:passw0rd@db/app", true),
+        ("grafana:\n  adminPassword: admin123\n", true),
+        ("#!/bin/sh\nexport API_TOKEN=abc123\n", true),
+        ("#!/bin/sh\nexport API_TOKEN=$1\n", false),
+        ("pod:\n  automountServiceAccountToken: false\n", false),
+        ("ssh://git@example.com/app.git", false),
+    ] {
+        assert_eq!(secrets.value(&text.into()).has_mask(), is_masked, "{text}");
+    }
+}

@@ -68,6 +68,8 @@ pub fn overview<'a>(row: &'a StackRow<'a>, room: &Room) -> Vec<OverviewSection<'
         };
         match policy {
             Some(policy) if policy.only_follows_replacement && finding.kind == FindingKind::Policy => {}
+            // The other end of a move tells it.
+            Some(policy) if finding.kind == FindingKind::Policy && policy.only_moves_away() => {}
             Some(policy) if topic == Topic::NotChecked && policy.gains.is_empty() && policy.doubt.is_some() => {
                 unchecked.push(policy)
             }

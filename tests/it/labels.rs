@@ -115,7 +115,7 @@ fn an_outside_cause_is_named_beside_an_edit_and_for_an_output() {
 #[test]
 fn an_edit_has_no_effect_only_if_every_formula_is_the_same_without_it() {
     let lists: [(&str, &[&str], &[&str]); 4] = [
-        ("labelled-values", &["local.size", "local.unused", "local.ignored"], &[]),
+        ("labelled-values", &["local.size", "local.unused", "local.ignored"], &["local.greeting"]),
         ("labelled-outside", &[], &["terraform_data.caught_up.input"]),
         ("labelled-modules", &[], &["module.upgraded.pinned", "module.other.require_mfa"]),
         ("labelled-aws", &["aws_ssm_parameter.forgotten.value_wo"], &[]),

@@ -3,7 +3,7 @@
 //! Several types can manage one member. `aws_iam_role_policy_attachment` manages one pair of a role and a policy, and
 //! `aws_iam_role_policy_attachments_exclusive` all pairs of one role. Both are of one kind, so they can be compared.
 
-use super::conventions::text_of;
+use super::conventions::{is_on, text_of};
 use crate::base::address::Str;
 use crate::base::value::Value;
 
@@ -67,6 +67,9 @@ const TABLE: &[(&str, &str, [&str; 2], Option<Authority>)] = &[
     ("aws_iam_group_policies_exclusive", "group inline policy", ["group_name", "policy_names"], ALL_OF_HOLDER),
     ("aws_iam_user_group_membership", "group user", ["groups", "user"], None),
     ("aws_iam_group_membership", "group user", ["group", "users"], LATER_ALL_OF_HOLDER),
+    ("vault_identity_entity", "entity policy", ["id", "policies"], LATER_ALL_OF_HOLDER),
+    ("vault_identity_group", "Vault group policy", ["id", "policies"], LATER_ALL_OF_HOLDER),
+    ("vault_identity_group", "Vault group member", ["id", "member_entity_ids"], LATER_ALL_OF_HOLDER),
     ("vault_identity_entity_policies", "entity policy", ["entity_id", "policies"], ALL_OF_HOLDER),
     ("vault_identity_group_policies", "Vault group policy", ["group_id", "policies"], ALL_OF_HOLDER),
     ("vault_identity_group_member_entity_ids", "Vault group member", ["group_id", "member_entity_ids"], ALL_OF_HOLDER),
@@ -112,10 +115,13 @@ pub fn of_type(type_name: &str) -> Vec<Membership> {
 }
 
 impl Membership {
-    /// Vault's lists can be told to leave other members alone.
-    pub fn for_object(self, planned: &Value) -> Membership {
-        let is_shared = matches!(planned.field("exclusive").unmarked(), Value::Bool(false));
-        Membership { authority: self.authority.filter(|_| !is_shared), ..self }
+    /// Vault's lists can be told to leave other members alone, or to leave all to other resources. None in that case.
+    pub fn for_object(self, values: &Value) -> Option<Membership> {
+        let is_shared = matches!(values.field("exclusive").unmarked(), Value::Bool(false));
+        match self.spelling {
+            PairSpelling::Arguments([_, members]) if is_on(values, &format!("external_{members}")) => None,
+            _ => Some(Membership { authority: self.authority.filter(|_| !is_shared), ..self }),
+        }
     }
 
     /// Whether the pairs depend on this argument.

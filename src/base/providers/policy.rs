@@ -148,3 +148,21 @@ impl PolicyPart {
         }
     }
 }
+
+/// Whether a condition, by the keys that lead to it, matches its values as patterns.
+pub fn is_pattern_test(name: &str) -> bool {
+    name.starts_with("Condition.StringLike.")
+}
+
+/// The test of the same key for equal text.
+pub fn as_equality_test(pattern_test: &str) -> String {
+    pattern_test.replacen("StringLike", "StringEquals", 1)
+}
+
+/// Whether a condition tests an address, and the range `inner` lies within `outer`.
+pub fn is_range_within(name: &str, inner: &str, outer: &str) -> bool {
+    let range =
+        |text: &str| text.parse::<ipnet::IpNet>().ok().or_else(|| Some(text.parse::<std::net::IpAddr>().ok()?.into()));
+    ["Condition.IpAddress.", "Condition.NotIpAddress."].iter().any(|start| name.starts_with(start))
+        && range(inner).zip(range(outer)).is_some_and(|(inner, outer)| outer.contains(&inner))
+}

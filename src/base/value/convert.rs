@@ -143,20 +143,31 @@ fn mentions_any(constraint: &Type) -> bool {
     }
 }
 
+/// What a variable or an optional attribute holds if its default takes the place of null. `given` is not null now.
+pub fn or_default(given: &Value, default: &Value) -> Value {
+    let formula = || Formula::operator("optional", [given.clone(), default.clone()]);
+    match given.as_hole() {
+        None | Some(Hole::Unknown { present: true, .. } | Hole::Template(_) | Hole::Encoded(..)) => given.clone(),
+        _ if default.is_null() => given.clone(),
+        // It may be either of the two, so it has no preview of its own.
+        Some(Hole::Unknown { scalar: false, .. } | Hole::Part(..)) if !default.is_empty() => {
+            Value::derived([given]).computed_by(formula)
+        }
+        Some(Hole::Choice { decider, candidates }) if candidates.iter().any(Value::is_null) => {
+            let candidates = candidates.iter().map(|one| if one.is_null() { default } else { one }.clone());
+            rerouted(Value::choice(decider.clone(), Vec::from_iter(candidates)), given)
+                .marked(given.mark())
+                .computed_by(formula)
+        }
+        _ => given.clone().computed_by(formula),
+    }
+}
+
 fn to_object(value: &Value, attributes: &[AttributeType]) -> Outcome {
     let entries = attributes.iter().map(|attribute| {
         let given = match (value.get(&attribute.name), &attribute.default) {
             (None | Some(Value::Null(_)), Some(default)) => default,
-            // If it comes out null, the default takes its place, so it has no preview of its own.
-            (Some(given), Some(default))
-                if !default.is_empty()
-                    && matches!(
-                        given.as_hole(),
-                        Some(Hole::Unknown { scalar: false, present: false, .. } | Hole::Part(..))
-                    ) =>
-            {
-                &Value::derived([given]).computed_by(|| Formula::operator("optional", [given.clone(), default.clone()]))
-            }
+            (Some(given), Some(default)) => &or_default(given, default),
             (given, _) => given.ok_or(Failure)?,
         };
         Ok((attribute.name.clone(), convert(given, &attribute.constraint)?))

@@ -15,6 +15,7 @@ use crate::base::providers::{conventions, policy};
 use crate::base::value::{ChangeId, SequenceKind, Value};
 use crate::eval::trial::{Subject, Trial, ignored_paths, without_paths};
 use crate::eval::{Evaluator, ObjectId};
+use crate::input::config::references::references;
 use crate::input::plan::Action;
 
 #[derive(Default)]
@@ -108,9 +109,20 @@ impl Trial<'_, BlameRules<'_>> {
         if matches!(change.action, Action::NoOp | Action::Update) {
             // The write-only arguments that an update does send are measured with `Aspect::Whole`.
             written = without_paths(without_write_only(&written), ignored_paths(root, instance));
-        } else if let Some(resource) = root.resource(instance) {
-            // Its provisioners run, so what they refer to counts.
-            for value in resource.other_references.iter().filter_map(|it| evaluator.reference_in(instance, it)) {
+        }
+        if let Some(resource) = root.resource(instance) {
+            // What its conditions refer to counts if the apply checks them, and so does what its provisioners use if they run.
+            let read = match (&change.action, &resource.lifecycle) {
+                (Action::Update, Some(lifecycle)) => lifecycle
+                    .preconditions
+                    .iter()
+                    .chain(&lifecycle.postconditions)
+                    .flat_map(|it| references(&it.expr))
+                    .collect(),
+                (Action::NoOp | Action::Update, _) => Vec::new(),
+                _ => resource.other_references.clone(),
+            };
+            for value in read.iter().filter_map(|it| evaluator.reference_in(instance, it)) {
                 rest = rest.and(self.fingerprint(&value));
             }
         }

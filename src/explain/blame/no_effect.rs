@@ -35,18 +35,20 @@ pub fn sort(runner: TrialRunner, main: &BaseAndHead, settings: &SettingEdits, su
     let subjects = all_subjects(plan, main, settings);
     let head = runner.run(&UndoneEdits::default(), &subjects).measurements;
     let (mut reaching, mut explained) = (HashSet::default(), HashSet::default());
-    for (subject, edit) in altering(runner, &edits, &UndoneEdits::default(), &subjects, &head) {
+    for (subject, is_value, edit) in altering(runner, &edits, &UndoneEdits::default(), &subjects, &head) {
         reaching.insert(edit);
-        // It sets a value in an object that is created or replaced.
+        // It sets a value in an object that is created or replaced. What a replacement's provisioner runs is in no diff.
         if let Subject::Change(id, _) = subject
-            && !matches!(plan.change(*id).action, Action::NoOp | Action::Update)
+            && let action = &plan.change(*id).action
+            && !matches!(action, Action::NoOp | Action::Update)
+            && (is_value || !action.replaces())
         {
             explained.insert(edit);
         }
     }
     // An edit that alters a change when only it is made has an effect, which another edit hides in the head.
     let hidden = altering(runner, &edits, &UndoneEdits::all(), &main.subjects, &main.base.measurements);
-    explained.extend(hidden.into_iter().map(|(_, edit)| edit));
+    explained.extend(hidden.into_iter().map(|(.., edit)| edit));
     edits.retain(|edit| !explained.contains(edit));
     let (untraced, without_effect) = edits.into_iter().partition(|edit| reaching.contains(edit));
     let mut unblamed = Unblamed { untraced, without_effect };
@@ -55,21 +57,23 @@ pub fn sort(runner: TrialRunner, main: &BaseAndHead, settings: &SettingEdits, su
     let undone = UndoneEdits { others: false, exceptions: unblamed.without_effect.clone() };
     let mut pairs = head.iter().zip(runner.run(&undone, &subjects).measurements);
     let is_proven = pairs.all(|(with, without)| with.fingerprint.compare(&without.fingerprint) == Verdict::Same);
-    if !is_proven || !settings.of_root_module().is_empty() {
+    // Any edit may be what makes a check fail.
+    let has_failed_check = plan.checks.iter().any(|check| matches!(&*check.status, "fail" | "error"));
+    if !is_proven || has_failed_check || !settings.of_root_module().is_empty() {
         unblamed.untraced.extend(unblamed.without_effect.drain());
     }
     unblamed
 }
 
-/// Pairs each subject with each of `edits` that alters it when flipped. `at_start` is what `start` makes of the
-/// subjects.
+/// Pairs each subject with each of `edits` that alters it when flipped, and says whether that alters its value.
+/// `at_start` is what `start` makes of the subjects.
 fn altering<'s>(
     runner: TrialRunner,
     edits: &[EditId],
     start: &UndoneEdits,
     subjects: &'s [BlameSubject],
     at_start: &[Measurement],
-) -> Vec<(&'s BlameSubject, EditId)> {
+) -> Vec<(&'s BlameSubject, bool, EditId)> {
     let all_flipped = UndoneEdits { exceptions: edits.iter().copied().collect(), ..*start };
     let parts = differences(at_start, &runner.run(&all_flipped, subjects).measurements);
     let parts = Vec::from_iter(&parts);
@@ -77,7 +81,7 @@ fn altering<'s>(
     parts
         .iter()
         .zip(found)
-        .flat_map(|(part, edits)| edits.into_iter().map(|edit| (&subjects[part.subject], edit)))
+        .flat_map(|(part, edits)| edits.into_iter().map(|edit| (&subjects[part.subject], part.path.is_some(), edit)))
         .collect()
 }
 

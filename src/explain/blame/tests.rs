@@ -97,3 +97,23 @@ fn a_list_of_definitions_says_where_it_is_cut() {
     let last = std::iter::successors(found.first(), |definition| definition.from.first()).last().unwrap();
     assert_eq!((&*last.name, last.remark), ("local.l200", Some("this and any further references are not followed")));
 }
+
+#[test]
+fn an_edit_that_a_default_a_provisioner_or_a_check_may_use_is_not_without_effect() {
+    let is_idle = |sample: SamplePlan| blame(sample).edits.iter().any(|line| line.idle.is_some());
+    let module =
+        "variable \"z\" {\n default = \"new\"\n nullable = false\n}\nresource \"server\" \"z\" { name = var.z }";
+    let with_default = SamplePlan::new(
+        "resource \"server\" \"a\" {}\nmodule \"m\" {\n source = \"./m\"\n z = server.a.extra\n}",
+        r#"create server.a { extra = unknown }
+           update module.m.server.z { name = "old" -> unknown }"#,
+    );
+    assert!(!is_idle(with_default.file("m/main.tf", module).edited("m/main.tf", "old", "new")));
+
+    let source = "locals { text = \"new\" }\nresource \"server\" \"a\" {\n provisioner \"local-exec\" { command = local.text }\n}";
+    let sample = |plan| SamplePlan::new(source, plan).edited("main.tf", "old", "new");
+    assert!(blame(sample("replace server.a action_reason=replace_by_request {}")).edits[0].is_untraced);
+    assert!(is_idle(sample("no-op server.a {}")));
+    let failed = serde_json::json!([{ "address": { "kind": "check", "to_display": "check.c" }, "status": "fail" }]);
+    assert!(!is_idle(sample("no-op server.a {}").json(|plan| plan["checks"] = failed)));
+}

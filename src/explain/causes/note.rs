@@ -195,3 +195,13 @@ impl ValueChange {
         }
     }
 }
+
+impl ChangedLeaf {
+    pub fn path(&self) -> &Label {
+        let (ChangedLeaf::Moves(path)
+        | ChangedLeaf::Value { path, .. }
+        | ChangedLeaf::Member { path, .. }
+        | ChangedLeaf::ProviderDefault { path, .. }) = self;
+        path
+    }
+}

@@ -9,13 +9,16 @@ use crate::base::threads::locked;
 use crate::base::value::{Gap, Hole, Value};
 use crate::eval::{FileContent, Files, content_hash};
 use crate::input::config::join_dir;
-use crate::input::plan::{Plan, ResourceChange};
+use crate::input::plan::{Action, Plan, ResourceChange};
 
 /// The arguments in which resources and provisioners name a file or a directory that they read, and those that hold a
 /// command, in which any word may be a file. Stored digests rest on these lists and on how a command is split, so
 /// neither is shared with the providers' tables, which grow with each release.
 const PATHS: [&str; 6] = ["chart", "script", "scripts", "source", "source_dir", "source_file"];
 const COMMANDS: [&str; 2] = ["command", "program"];
+
+/// Each word of a command is looked for in this many of the directories that it enters.
+const MAX_DIRECTORIES: usize = 8;
 
 /// How far the files on the disk can be taken for those that were planned.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -49,18 +52,23 @@ impl<'a> PlannedFiles<'a> {
         let own = change.action.is_pending().then_some(&change.after);
         let mut found = Vec::new();
         for body in own.into_iter().chain(provisioners.children().flat_map(Value::children)) {
-            for name in PATHS.iter().chain(&COMMANDS) {
+            // Only a data source reads its `filename`. A resource may write it.
+            let read = (change.action == Action::Read).then_some(&"filename");
+            for name in PATHS.iter().chain(&COMMANDS).chain(read) {
                 let (argument, is_command) = (body.unmarked().field(name), COMMANDS.contains(name));
                 let members = argument.unmarked().items().iter().chain([argument]);
-                let pieces = members.flat_map(|member| match member.as_hole() {
-                    Some(Hole::Template(parts)) if is_command => parts,
-                    _ => std::slice::from_ref(member),
-                });
-                let separates = |c: char| is_command && (c.is_whitespace() || "\"'<>|;=()&".contains(c));
-                let words = pieces.filter_map(|piece| piece.unmarked().as_str()).flat_map(|text| text.split(separates));
-                found.extend(
-                    words.filter_map(|word| Some(self.content(word, is_command)?.marked(argument.deep_mark()))),
-                );
+                let text = members.map(known_text).collect::<Vec<_>>().join("\0");
+                let separates = |c: char| c == '\0' || is_command && (c.is_whitespace() || "\"'<>|;=()&".contains(c));
+                let words = Vec::from_iter(text.split(separates).filter(|word| !word.is_empty()));
+                let dirs = if is_command { directories(body, &words) } else { Vec::new() };
+                for word in words {
+                    let elsewhere = dirs.iter().filter(|_| !word.starts_with('/')).map(|dir| join_dir(dir, word));
+                    let contents = [word.into()]
+                        .into_iter()
+                        .chain(elsewhere)
+                        .filter_map(|path: Str| self.content(&path, is_command));
+                    found.extend(contents.map(|content| content.marked(argument.deep_mark())));
+                }
             }
         }
         if found.is_empty() { Value::NULL } else { Value::tuple(found) }
@@ -99,6 +107,25 @@ impl<'a> PlannedFiles<'a> {
         let files = self.files?;
         (self.disk == DiskTrust::Own || files.modified(path, module_dir)? < self.planned_at?).then_some(files)
     }
+}
+
+/// The text of a string, with a NUL for each part of it that is not known.
+fn known_text(value: &Value) -> String {
+    match (value.unmarked(), value.as_hole()) {
+        (Value::String(text), _) => text.to_string(),
+        (_, Some(Hole::Template(parts))) => {
+            parts.iter().map(|part| part.unmarked().as_str().map_or("\0", |text| text)).collect()
+        }
+        _ => String::new(),
+    }
+}
+
+/// Where else a command may run: in its `working_dir`, or where a `cd` in it leads.
+fn directories(body: &Value, words: &[&str]) -> Vec<Str> {
+    let start = body.unmarked().field("working_dir").unmarked().as_str();
+    let entered = words.windows(2).filter(|pair| pair[0] == "cd").take(MAX_DIRECTORIES);
+    let entered = entered.map(|pair| join_dir(start.map_or(".", |dir| dir), pair[1]));
+    start.cloned().into_iter().chain(entered).collect()
 }
 
 impl Files for PlannedFiles<'_> {

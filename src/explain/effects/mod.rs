@@ -14,6 +14,8 @@ mod files;
 mod hashing;
 mod settings;
 mod stable_evaluation;
+#[cfg(test)]
+mod tests;
 mod unplanned;
 
 use std::collections::BTreeMap;

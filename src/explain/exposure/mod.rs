@@ -80,7 +80,8 @@ fn moved_and_new(target: &GuardedObject) -> Option<(usize, usize)> {
     let effect = |placed: &PlacedRule| placed.rule.effect();
     let before: HashSet<_> = target.before.iter().map(effect).collect();
     let placed_before: HashSet<_> = target.before.iter().map(|placed| (placed.change, effect(placed))).collect();
-    let written = || target.after.iter().filter(|placed| placed.is_pending);
+    let written =
+        || target.after.iter().filter(|placed| placed.is_pending && matches!(placed.rule.door, Door::Ports(..)));
     let has_moved =
         written().any(|it| before.contains(&effect(it)) && !placed_before.contains(&(it.change, effect(it))));
     let after: HashSet<_> = written().map(effect).collect();

@@ -9,7 +9,7 @@ use crate::base::providers::containment::own_names;
 use crate::base::providers::conventions::text_of;
 use crate::base::providers::exposure::{self, Door, RuleSource, TrafficRule};
 use crate::base::value::{ChangeId, Value};
-use crate::explain::objects::{NewArgument, RunObject, StackObjects};
+use crate::explain::objects::{RunObject, StackObjects};
 use crate::input::plan::Action;
 
 #[derive(Default)]
@@ -177,11 +177,8 @@ fn names<'a>(objects: &'a StackObjects<'a>, guards: &[RunObject]) -> Names<'a> {
 fn key(object: RunObject, values: &Value, names: &Names) -> TargetKey {
     let Some(target) = exposure::target(object.type_name()) else { return TargetKey::Managed(object.id) };
     let Some(name) = text_of(values.field(target.argument)) else {
-        return TargetKey::Managed(if let NewArgument::IdOf(id) = object.planned(target.argument) {
-            id
-        } else {
-            object.id
-        });
+        let is_guarded = |source: &RunObject| target.types.split_whitespace().any(|one| one == source.type_name());
+        return TargetKey::Managed(object.only_source(target.argument).filter(is_guarded).unwrap_or(object).id);
     };
     // Google takes a network by its name or by any link to it.
     let short = name.rsplit('/').next().unwrap_or(name);

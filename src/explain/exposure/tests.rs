@@ -280,3 +280,14 @@ fn a_public_grant_that_widens_or_moves_is_an_opening_and_one_that_narrows_is_not
         assert_eq!(told_of(moved).len(), 1, "{moved}");
     }
 }
+
+#[test]
+fn a_block_that_follows_its_bucket_to_a_new_name_opens_nothing() {
+    let source = r#"resource "random_id" "a" {}
+        resource "aws_s3_bucket" "a" { bucket = "logs-${random_id.a.hex}" }
+        resource "aws_s3_bucket_public_access_block" "a" { bucket = aws_s3_bucket.a.bucket }"#;
+    let plan = r#"replace random_id.a { hex = "1" -> unknown }
+        replace aws_s3_bucket.a { bucket = forces("logs-1" -> unknown) }
+        replace aws_s3_bucket_public_access_block.a { bucket = forces("logs-1" -> unknown), block_public_acls = false }"#;
+    assert_eq!(told(source, plan), [""; 0]);
+}

@@ -194,6 +194,10 @@ fn harm_to<'a>(child: &Child<'a>, found: &Predictions) -> Option<Harmed<'a>> {
             (false, _) => (SideEffectReason::ParentDestroyed, true),
             // An update that really runs afterwards writes it anew.
             (true, None) if harm != Harm::Altered => return None,
+            // Its own destroy would be refused, so no replacement can restore it.
+            (true, is_sure) if victim.change.knowledge().delete_guard(&victim.change.before).is_some() => {
+                (SideEffectReason::ParentReplaced { waits: false, lasting: None }, is_sure == Some(true))
+            }
             (true, is_sure) => {
                 let shares_module = victim.change.instance.module == cause.change.instance.module;
                 let lasting = match (child.by_id, shares_module) {

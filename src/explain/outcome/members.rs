@@ -38,9 +38,10 @@ pub fn find<'a>(objects: &'a RunObjects<'a>, found: &mut Predictions<'a>) {
 
 fn find_in_separate_resources<'a>(objects: &'a RunObjects<'a>, found: &mut Predictions<'a>) {
     let of_object = |object: RunObject<'a>| {
+        let values = if object.change.action.removes() { &object.change.before } else { &object.change.after };
         memberships::of_type(object.type_name())
             .into_iter()
-            .map(move |rule| manager(object, rule.for_object(&object.change.after)))
+            .filter_map(move |rule| Some(manager(object, rule.for_object(values)?)))
     };
     let managers: Vec<Manager> = objects.all().flat_map(of_object).collect();
     // Those that will have a member, by the kind, by the side of the pair, and by what stands there.
@@ -69,7 +70,7 @@ fn find_in_separate_resources<'a>(objects: &'a RunObjects<'a>, found: &mut Predi
     for list in managers.iter().filter(|it| it.is_new_known.is_some() && !it.object.change.action.removes()) {
         let (Some(authority), Some(owned)) = (list.rule.authority, &list.owned) else { continue };
         let removes_now = authority.from_the_start && list.object.change.action.creates();
-        if removes_now && !has_new_holder(list.object, &new_objects) {
+        if removes_now && list.old != list.new && !has_new_holder(list.object, &new_objects) {
             found.add_unmanaged(list.object, UnmanagedLoss::OtherMembers(list.object.id));
         }
         let listed: HashSet<_> = list.new.iter().collect();

@@ -58,9 +58,5 @@ pub fn predict<'a>(
     members::find(objects, &mut found);
     children::find(objects, &mut found);
     deletes::find_unmanaged(objects, &mut found);
-    let mut outcomes = found.finish();
-    for (stack, outcomes) in objects.stacks.iter().zip(&mut outcomes) {
-        undone::add(stack, &mut outcomes.failures);
-    }
-    outcomes
+    found.finish(objects)
 }

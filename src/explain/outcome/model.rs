@@ -3,6 +3,7 @@
 use foldhash::HashMap;
 
 use super::invalid_values::InvalidValue;
+use crate::base::providers::StoredData;
 use crate::base::value::{ChangeId, Location};
 use crate::redact::{Label, Redacted};
 
@@ -57,9 +58,17 @@ pub struct SideEffect {
     pub cause: NamedObject,
     pub harm: Harm,
     pub reason: SideEffectReason,
+    /// What the victim holds, if it is deleted.
+    pub stored_data: Option<StoredData>,
     pub certain: bool,
     /// Of the cause's block, if that is in this plan.
     pub location: Option<Location<Label>>,
+}
+
+impl SideEffect {
+    pub fn loses_data(&self) -> bool {
+        self.stored_data.is_some()
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -150,6 +159,8 @@ pub enum NameHolder {
     New(NamedObject),
     /// It is destroyed in the same apply, but nothing says that this happens first.
     Destroyed(NamedObject),
+    /// It is destroyed in the same apply, and the service keeps its name for a time.
+    KeptAfterDestroy(NamedObject),
     /// One of the two names is sensitive, and naming the holder would give it away.
     Withheld,
     /// The object that it replaces, under `create_before_destroy`.

@@ -196,6 +196,9 @@ fn report<'a>(new: RunObject<'a>, other: RunObject<'a>, is_other_new: bool, take
         (true, ..) if new.change.action == Action::CreateThenDelete => (NameHolder::OldObject, certain),
         (true, ..) => (NameHolder::DeletedObject, false),
         _ if value.is_none() => (NameHolder::Withheld, certain && !is_destroyed),
+        (_, true, _) if other.change.knowledge().keeps_name_after_delete(&other.change.before) => {
+            (NameHolder::KeptAfterDestroy(found.name(other, new)), false)
+        }
         (_, true, _) => (NameHolder::Destroyed(found.name(other, new)), false),
         // Another stack may be applied first, or never.
         (_, _, true) => (NameHolder::New(found.name(other, new)), certain && other.is_in_stack_of(new)),

@@ -2,12 +2,16 @@
 
 use std::collections::BTreeMap;
 
+use foldhash::HashSet;
+
 use super::model::{
     FailureReason, Harm, NamedObject, Outcomes, SideEffect, SideEffectReason, StepFailure, UnmanagedLoss,
 };
+use super::undone;
+use crate::base::providers::StoredData;
 use crate::base::providers::deletes::is_left_by_destroy;
-use crate::base::value::Location;
-use crate::explain::objects::{ObjectKey, RunObject};
+use crate::base::value::{ChangeId, Location};
+use crate::explain::objects::{ObjectKey, RunObject, RunObjects};
 use crate::input::plan::Action;
 use crate::redact::{Label, Secrets};
 
@@ -90,8 +94,25 @@ impl<'a> Predictions<'a> {
         self.secrets.location(object.declaration()?.location.as_ref())
     }
 
-    pub fn finish(mut self) -> Vec<Outcomes> {
+    /// A step that waits for a failure does its harm only once that is mended.
+    fn doubt_harm_of_skipped_steps(&mut self) {
+        let skipped = self.failures.iter().filter(|(_, failure)| failure.certain).flat_map(|((stack, _), failure)| {
+            failure.left_undone.iter().flat_map(|undone| &undone.skipped).map(|id| (*stack, *id))
+        });
+        let skipped: HashSet<ObjectKey> = skipped.collect();
+        self.harmed.values_mut().for_each(|harmed| harmed.certain &= !skipped.contains(&harmed.cause.key()));
+    }
+
+    pub fn finish(mut self, objects: &RunObjects) -> Vec<Outcomes> {
+        for (position, stack) in objects.stacks.iter().enumerate() {
+            let own = self.failures.range_mut((position, ChangeId(0))..(position + 1, ChangeId(0)));
+            undone::add(stack, &mut Vec::from_iter(own.map(|(_, failure)| failure)));
+        }
+        self.doubt_harm_of_skipped_steps();
         for Harmed { victim, cause, harm, reason, certain } in std::mem::take(&mut self.harmed).into_values() {
+            let stored_data = victim.change.knowledge().stored_data(victim.type_name(), &victim.change.before);
+            let stored_data =
+                stored_data.filter(|data| harm != Harm::Altered && victim.stays() && *data != StoredData::BlocksDelete);
             // Across stacks, one plan does the harm and the other shows no change, so both say it.
             let readers = if victim.is_in_stack_of(cause) { &[cause][..] } else { &[cause, victim] };
             for reader in readers {
@@ -102,6 +123,7 @@ impl<'a> Predictions<'a> {
                     cause,
                     harm,
                     reason,
+                    stored_data,
                     certain,
                     location,
                 });
@@ -111,7 +133,9 @@ impl<'a> Predictions<'a> {
             self.outcomes[stack].failures.push(failure);
         }
         for outcomes in &mut self.outcomes {
-            outcomes.side_effects.sort_by_key(|it| (!it.certain, it.cause.clone(), it.harm, it.reason));
+            outcomes
+                .side_effects
+                .sort_by_key(|it| (!it.certain, !it.loses_data(), it.cause.clone(), it.harm, it.reason));
             for (at, effect) in outcomes.side_effects.iter().enumerate() {
                 let cause = effect.cause.change.filter(|cause| Some(*cause) != effect.victim.change);
                 for id in [effect.victim.change, cause].into_iter().flatten() {

@@ -202,3 +202,30 @@ fn a_namesake_in_another_location_namespace_or_bus_is_left_alone() {
         no-op aws_cloudwatch_event_target.a { rule = "nightly", event_bus_name = "orders" }"#;
     assert_told(&told(source, plan), &[]);
 }
+
+#[test]
+fn a_namespace_takes_the_objects_of_another_provider_and_stored_data_along() {
+    let source = r#"resource "kubernetes_namespace_v1" "a" {}
+        resource "helm_release" "a" {}
+        resource "kubernetes_persistent_volume_claim_v1" "a" {}"#;
+    let plan = r#"replace kubernetes_namespace_v1.a { id = "shop" -> unknown, metadata = [{ name = "shop" }] }
+        no-op helm_release.a provider_name=example/helm { name = "cache", namespace = "shop" }
+        no-op kubernetes_persistent_volume_claim_v1.a { metadata = [{ name = "data", namespace = "shop" }] }"#;
+    let told = told(source, plan);
+    assert_told(
+        &told,
+        &["kubernetes_persistent_volume_claim_v1.a is deleted", "? helm_release.a is expected to be deleted"],
+    );
+    assert!(told[0].contains("any data in it is deleted"), "{told:?}");
+}
+
+#[test]
+fn no_remedy_is_offered_that_would_be_refused() {
+    let source = "resource \"vault_mount\" \"a\" {}\nresource \"vault_transit_secret_backend_key\" \"a\" { backend = vault_mount.a.path }";
+    let plan = r#"replace vault_mount.a { path = "transit" }
+        no-op vault_transit_secret_backend_key.a { name = "k", backend = "transit", deletion_allowed = false }"#;
+    assert!(told(source, plan)[0].ends_with("The next apply makes it again, but what it held stays lost."));
+    let plan = r#"delete aws_secretsmanager_secret.old { name = "a", recovery_window_in_days = 30 }
+        create aws_secretsmanager_secret.new { name = "a" }"#;
+    assert!(told(r#"resource "aws_secretsmanager_secret" "new" {}"#, plan)[0].ends_with("give it another name."));
+}

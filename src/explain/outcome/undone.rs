@@ -10,7 +10,7 @@ use crate::explain::objects::StackObjects;
 use crate::input::config::graph::Node;
 use crate::input::plan::Action;
 
-pub fn add(stack: &StackObjects, failures: &mut [StepFailure]) {
+pub fn add(stack: &StackObjects, failures: &mut [&mut StepFailure]) {
     if failures.is_empty() {
         return;
     }

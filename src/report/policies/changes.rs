@@ -218,9 +218,7 @@ fn holders<'a>(one: &'a PolicyVersions, comparison: AccessComparison<'a, '_>) ->
     for holder in side.holdings().map(|holding| &holding.holder).chain(exclusive).filter(|holder| seen.insert(*holder))
     {
         match holdings.users(holder) {
-            users @ [_, ..] if holder.kind.class == HolderClass::Policy => {
-                all.extend(users.iter().map(|user| AccessHolder::clone(user)))
-            }
+            users @ [_, ..] if holder.kind.class == HolderClass::Policy => all.extend(users.iter().copied().cloned()),
             _ => all.push(holder.clone()),
         }
     }

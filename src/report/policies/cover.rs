@@ -6,7 +6,7 @@ use wildmatch::WildMatch;
 
 use super::statement::{Statement, StatementField, StatementFields};
 use super::term::Term;
-use crate::base::providers::policy::{PATH_RULE, PolicyField};
+use crate::base::providers::policy::{PATH_RULE, PolicyField, as_equality_test, is_pattern_test, is_range_within};
 
 /// How many more values may be compared.
 pub struct ComparisonBudget(pub Cell<usize>);
@@ -125,11 +125,18 @@ fn axes(statement: &Statement) -> Vec<&str> {
 
 /// The conditions of `wide` that a request of `narrow` may fail.
 fn unmet<'a>(wide: &'a Statement, narrow: &Statement) -> impl Iterator<Item = &'a StatementField> {
-    let is_within = |inner: &[Term], outer: &[Term]| inner.iter().all(|value| outer.contains(value));
-    wide.of(PolicyField::Condition).filter(move |field| match (narrow.values(&field.name), field.is_negated()) {
-        ([], _) => true,
-        (own, true) => !is_within(&field.values, own),
-        (own, false) => !is_within(own, &field.values),
+    wide.of(PolicyField::Condition).filter(move |field| {
+        let own = match narrow.values(&field.name) {
+            [] if is_pattern_test(&field.name) => narrow.values(&as_equality_test(&field.name)),
+            own => own,
+        };
+        let (inner, outer) = if field.is_negated() { (&field.values[..], own) } else { (own, &field.values[..]) };
+        let admits = |wide: &Term, narrow: &Term| {
+            is_pattern_test(&field.name) && includes(field, wide, narrow)
+                || is_range_within(&field.name, narrow.key(), wide.key())
+        };
+        own.is_empty()
+            || !inner.iter().all(|value| outer.contains(value) || outer.iter().any(|wide| admits(wide, value)))
     })
 }
 

@@ -26,6 +26,12 @@ pub struct PolicyChange {
     pub statements: Vec<StatementChange>,
 }
 
+impl PolicyChange {
+    pub fn only_moves_away(&self) -> bool {
+        self.statements.iter().all(|one| matches!(one.edit, StatementEdit::MovedTo(_)))
+    }
+}
+
 /// In the order in which they matter.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, serde::Serialize, schemars::JsonSchema)]
 #[serde(rename_all = "snake_case")]

@@ -269,3 +269,28 @@ fn a_renamed_bucket_keeps_its_policy() {
     says(&renamed("DOC(Deny s3:* on *)"), &[]);
     says(&renamed("DOC(Deny s3:Put* on *)"), &["no longer denies s3:* on *"]);
 }
+
+#[test]
+fn a_narrower_pattern_or_range_in_a_condition_is_no_grant() {
+    let policy = |(operator, value): (&str, &str)| {
+        let statement =
+            serde_json::json!({ "Effect": "Allow", "Action": "s3:*", "Condition": { operator: { "key": value } } });
+        format!("{:?}", serde_json::json!({ "Statement": [statement] }).to_string())
+    };
+    for (wide, narrow) in [
+        (("StringLike", "repo:a/b:*"), ("StringLike", "repo:a/b:ref:*")),
+        (("StringLike", "repo:a/b:*"), ("StringEquals", "repo:a/b:ref:main")),
+        (("IpAddress", "10.0.0.0/8"), ("IpAddress", "10.1.0.0/16")),
+        (("NotIpAddress", "10.1.0.0/16"), ("NotIpAddress", "10.0.0.0/8")),
+    ] {
+        let edit = |old, new| {
+            format!(
+                r#"update aws_iam_role_policy.a {{ role = "r", name = "a", policy = {} -> {} }}"#,
+                policy(old),
+                policy(new)
+            )
+        };
+        says(&edit(wide, narrow), &[]);
+        says(&edit(narrow, wide), &["Role r may now s3:*"]);
+    }
+}

@@ -1,6 +1,7 @@
 //! Why a change happens.
 
 use super::values::{leaf, value_change};
+use crate::base::providers::access_hints::only_describes;
 use crate::base::text::counted;
 use crate::explain::causes::{Cause, DependsOnCost, MovedBlock, Moves, OutsideInput, OwnCause, Removal};
 use crate::input::plan::ActionReason;
@@ -21,13 +22,15 @@ pub fn with_forcing(cause: &Cause, reason: Sentence) -> Sentence {
     }
 }
 
-/// A phrase for each value that it changes.
-pub fn edit_phrases(own: &OwnCause) -> Vec<Sentence> {
+/// A phrase for each value that it changes, with whether that value only describes its object, as a tag does.
+pub fn edit_phrases(own: &OwnCause) -> Vec<(Sentence, bool)> {
+    let describes = |path: &str| path.split(['.', '[']).any(only_describes);
     match own {
         OwnCause::Value { value, inputs, .. } if inputs.is_empty() && !value.leaves.is_empty() => {
-            value.leaves.iter().map(leaf).collect()
+            value.leaves.iter().map(|one| (leaf(one), describes(one.path()))).collect()
         }
-        _ => vec![edit(own)],
+        OwnCause::Value { value, .. } => vec![(edit(own), describes(&value.path.to_string()))],
+        _ => vec![(edit(own), false)],
     }
 }
 

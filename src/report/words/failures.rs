@@ -50,6 +50,9 @@ fn reason(reason: &FailureReason) -> Sentence {
                 NameHolder::Destroyed(other) => {
                     taken.then(object(other)).words(", and nothing makes the destroy of that run first")
                 }
+                NameHolder::KeptAfterDestroy(other) => {
+                    taken.then(object(other)).words(", which keeps it after its destroy")
+                }
                 NameHolder::Withheld => taken.words("another object"),
                 NameHolder::OldObject => taken.words("the old object, which is destroyed only afterwards"),
                 NameHolder::DeletedObject => taken.words("the old object, which keeps it after its destroy"),
@@ -86,6 +89,13 @@ fn remedy(reason: &FailureReason) -> Option<Sentence> {
             Sentence::of("If it is the same object, keep it with a ")
                 .code("moved")
                 .words(" block. If not, destroy the old one in an earlier apply.")
+        }
+        FailureReason::Taken { holder: NameHolder::KeptAfterDestroy(_), argument, .. } => {
+            Sentence::of("If it is the same object, keep it with a ")
+                .code("moved")
+                .words(" block. If not, give it another ")
+                .code(argument)
+                .words(".")
         }
         FailureReason::Taken { argument, .. } => Sentence::of("Give it another ").code(argument).words("."),
         FailureReason::Protected { argument } => {

@@ -46,6 +46,7 @@ pub fn policy(report: &Report, policy: &PolicyChange) -> Sentence {
             let noun = match policy.attribute {
                 _ if policy.holders.iter().all(|one| one.kind.class == HolderClass::Policy) => "",
                 Some(_) => "A policy of ",
+                None if policy.statements.iter().all(|one| one.effect == StatementEffect::Deny) => "A restriction of ",
                 None => "A binding of ",
             };
             Sentence::of(noun).then(holders(&policy.holders, noun.is_empty())).words(verdict)
@@ -183,9 +184,9 @@ fn gain(gain: &AccessGain) -> Sentence {
                     if is_canned { text.words(" to ").strong("anyone") } else { text }
                 }
             };
-            let text = text.then(conditions(statement));
+            // The conditions that stay would only bury the one that is lost.
             if dropped.is_empty() {
-                text
+                text.then(conditions(statement))
             } else {
                 text.words(": that ").strong("no longer requires").words(" ").then(requirements(dropped))
             }
@@ -383,6 +384,7 @@ fn statement(report: &Report, policy: &PolicyChange, statement: &StatementChange
     // An action that a Deny gains is no new permission, so the effect is always said.
     let mut subject = Sentence::of(match (statement.effect, policy.attribute.as_deref()) {
         (StatementEffect::Allow, None) => "binding",
+        (StatementEffect::Deny, None) => "restriction",
         (StatementEffect::Unknown, None) => "resource",
         (StatementEffect::Allow, _) => "Allow statement",
         (StatementEffect::Deny, _) => "Deny statement",

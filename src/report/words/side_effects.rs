@@ -1,5 +1,6 @@
 //! The objects that an apply deletes or alters on the side: why, and how to keep or restore them.
 
+use super::changes::lost_data;
 use super::edits::lines_behind;
 use super::explanation::{Explanation, Snippet, shell_flag};
 use super::outcomes::{NAMED_OBJECTS, object};
@@ -10,7 +11,9 @@ use crate::report::model::Report;
 
 /// One entry for those that have the same cause, harm and remedy.
 pub fn side_effects(report: &Report, effects: &[&SideEffect]) -> Vec<Explanation> {
-    let are_alike = |a: &&SideEffect, b: &&SideEffect| (&a.cause, a.harm, a.reason) == (&b.cause, b.harm, b.reason);
+    let are_alike = |a: &&SideEffect, b: &&SideEffect| {
+        (&a.cause, a.harm, a.reason, a.stored_data) == (&b.cause, b.harm, b.reason, b.stored_data)
+    };
     effects.chunk_by(are_alike).map(|alike| side_effect(report, alike)).collect()
 }
 
@@ -53,7 +56,10 @@ pub fn side_effect(report: &Report, alike: &[&SideEffect]) -> Explanation {
             .then(cause)
             .words(" adds, so the next apply takes that away"),
     };
-    let headline = headline.then(lines_behind(report, first.cause.change, first.location.as_ref())).words(".");
+    let headline = headline
+        .then(lost_data(first.stored_data, alike.len()))
+        .then(lines_behind(report, first.cause.change, first.location.as_ref()))
+        .words(".");
     let mut explanation = Explanation { is_failure: true, headline, ..Explanation::default() };
     if first.harm == Harm::DeletedOrBlocks {
         explanation.details.push(Sentence::of(
@@ -86,8 +92,13 @@ fn add_remedy(alike: &[&SideEffect], explanation: &mut Explanation) {
             }
             let flags = alike.iter().map(|effect| shell_flag("-replace", &effect.victim.address));
             explanation.snippet = Some(Snippet { language: "sh", lines: flags.collect() });
-            Sentence::of(format!("To make {them} again in this apply, plan with:"))
+            let empty = if first.loses_data() { ", though without the data" } else { "" };
+            Sentence::of(format!("To make {them} again in this apply{empty}, plan with:"))
         }
+        Reason::ParentReplaced { .. } if first.loses_data() => Sentence::of(format!(
+            "The next apply makes {them} again, but what {} held stays lost.",
+            if alike.len() == 1 { "it" } else { "they" }
+        )),
         Reason::ParentReplaced { .. } => {
             Sentence::of(format!("To restore {them}, plan and apply once more afterwards."))
         }
@@ -141,7 +152,9 @@ pub fn unmanaged_loss(report: &Report, alike: &[&UnmanagedLoss]) -> Sentence {
     match alike[0] {
         UnmanagedLoss::Contents(_) => Sentence::of("Whatever else is in ").then(names).words(" is deleted too."),
         UnmanagedLoss::OtherMembers(_) => {
-            Sentence::of("Any existing members that are not listed in ").then(names).words(" are removed.")
+            Sentence::of("Any existing policy, member or privilege that is not listed in ")
+                .then(names)
+                .words(" is removed.")
         }
     }
 }

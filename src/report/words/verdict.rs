@@ -47,8 +47,11 @@ fn harms(reports: &[&Report]) -> Vec<String> {
     };
     let of = |kind, certain| count(&|report, it| it.kind == kind && it.certain == certain && is_counted(report, it));
     let any = |kind| of(kind, true) + of(kind, false);
-    let with_data =
-        count(&|report, it| matches!(it.observation, Observation::Destroy(id) if report.change(id).loses_data()));
+    let with_data = count(&|report, it| match it.observation {
+        Observation::Destroy(id) => report.change(id).loses_data(),
+        Observation::SideEffect(at) => report.outcomes.side_effects[at].loses_data() && is_counted(report, it),
+        _ => false,
+    });
     let unchecked = count(&|report, it| match it.observation {
         Observation::Policy(at) => it.kind == NotChecked && report.lists_policy(&report.policies[at]),
         _ => it.question == Some(Exposure),

@@ -43,6 +43,12 @@ pub fn in_parentheses(report: &Report, culprits: &BTreeSet<Culprit>, ids: &[Chan
     let has_inputs = |edit: &OwnCause| matches!(edit, OwnCause::Value { inputs, .. } if inputs.iter().any(|it| matches!(it, OutsideInput::Data { .. })));
     let names_its_inputs =
         |id: &ChangeId| report.causes.get(*id).is_some_and(|cause| cause.edits.iter().any(has_inputs));
+    let names_its_function = |id: &ChangeId| {
+        report
+            .causes
+            .get(*id)
+            .is_some_and(|cause| cause.edits.iter().any(|edit| matches!(edit, OwnCause::Impure { .. })))
+    };
     let (mut edits, mut others) = (Vec::new(), Vec::new());
     for culprit in culprits {
         match *culprit {
@@ -54,6 +60,7 @@ pub fn in_parentheses(report: &Report, culprits: &BTreeSet<Culprit>, ids: &[Chan
                 if matches!(blame.outside[at], Outside::Drift { .. }) && ids.iter().any(undoes_drift) => {}
             Culprit::Outside(at)
                 if matches!(blame.outside[at], Outside::Data { .. }) && ids.iter().all(names_its_inputs) => {}
+            Culprit::Outside(at) if blame.outside[at] == Outside::Always && ids.iter().all(names_its_function) => {}
             Culprit::Outside(at) => others.push(outside(&blame.outside[at])),
         }
     }

@@ -190,18 +190,7 @@ impl<'a> LossForest<'a> {
     }
 
     fn data(&self, id: ChangeId, count: usize) -> Sentence {
-        let (its, it) = if count == 1 { ("its", "it") } else { ("their", "them") };
-        let deleted = |what: String| Sentence::of(", and ").strong(format!("{what} is deleted"));
-        match self.report.change(id).stored_data {
-            Some(StoredData::Deleted) => deleted(format!("{its} data")),
-            Some(StoredData::Snapshotted) => deleted(format!("{its} data")).words(" after a final snapshot"),
-            Some(StoredData::Likely) => deleted(format!("any data in {it}")),
-            Some(StoredData::Key) => {
-                Sentence::of(", and ").strong(format!("what was encrypted with {it} becomes unreadable"))
-            }
-            Some(StoredData::BlocksDelete) => Sentence::of(format!(", which fails if there is data in {it}")),
-            None => Sentence::default(),
-        }
+        lost_data(self.report.change(id).stored_data, count)
     }
 
     /// What forces the loss: the object's own edits, or else what it takes from another change.
@@ -294,7 +283,9 @@ impl<'a> LossForest<'a> {
         };
         if (1..=MAX_NAMED_LOSSES).contains(&first.len()) && first.iter().all(can_go_first) {
             let targets: Vec<_> = first.iter().map(|id| self.report.change(*id).address.clone()).collect();
-            entry.details.push(Sentence::of("If you apply this plan, needless replacements happen too. To avoid them, run this first and plan again:"));
+            entry.details.push(Sentence::of(
+                "To avoid the replacements above that look needless, run this first and plan again:",
+            ));
             entry.snippet = Some(command(self.report, &targets));
         }
     }
@@ -315,5 +306,21 @@ fn verb(cause: &Cause, count: usize) -> &'static str {
         (_, true) => " are replaced",
         (1, false) => " is destroyed",
         (_, false) => " are destroyed",
+    }
+}
+
+/// `, and its data is deleted`, of this many objects.
+pub fn lost_data(stored_data: Option<StoredData>, count: usize) -> Sentence {
+    let (its, it) = if count == 1 { ("its", "it") } else { ("their", "them") };
+    let deleted = |what: String| Sentence::of(", and ").strong(format!("{what} is deleted"));
+    match stored_data {
+        Some(StoredData::Deleted) => deleted(format!("{its} data")),
+        Some(StoredData::Snapshotted) => deleted(format!("{its} data")).words(" after a final snapshot"),
+        Some(StoredData::Likely) => deleted(format!("any data in {it}")),
+        Some(StoredData::Key) => {
+            Sentence::of(", and ").strong(format!("what was encrypted with {it} becomes unreadable"))
+        }
+        Some(StoredData::BlocksDelete) => Sentence::of(format!(", which fails if there is data in {it}")),
+        None => Sentence::default(),
     }
 }

@@ -18,6 +18,7 @@ mod room;
 mod tests;
 mod updates;
 
+pub(super) use losses::lost_data;
 pub(super) use names::addresses;
 pub use room::Room;
 

@@ -22,9 +22,7 @@ pub fn entries(report: &Report, all: &[ChangeId], room: &Room) -> Vec<Explanatio
     let mut entries = Vec::new();
     let (shown, more) = noted.split_at(noted.len().min(room.named));
     for (id, cause) in shown.iter().filter_map(|id| Some((*id, report.causes.get(*id)?))) {
-        entries.push(
-            Sentence::of_code(&cause.address).words(" is created").then(behind(report, &[id])).then(notes(cause)),
-        );
+        entries.push(Sentence::of("New: ").code(&cause.address).then(behind(report, &[id])).then(notes(cause)));
     }
     let lists = [
         ("New: ", [more, &created].concat()),

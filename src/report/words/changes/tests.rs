@@ -61,3 +61,16 @@ fn a_plan_that_only_changes_outputs_names_them() {
     let report = SamplePlan::new(r#"output "url" { value = "b" }"#, r#"output url "a" -> "b""#).report();
     assert_eq!(lines(&changes(&report, &Room::USUAL).others), ["Outputs that change: url"]);
 }
+
+#[test]
+fn tags_come_after_other_values() {
+    let plan = r#"update example_a.a { tags = { owner = "a" -> "b" } }
+        update example_a.b { labels = { owner = "c" -> "d" }, protected = true -> false }"#;
+    let source = r#"resource "example_a" "a" { tags = { owner = "b" } }
+        resource "example_a" "b" {
+          labels    = { owner = "d" }
+          protected = false
+        }"#;
+    let lines = lines(&changes(&SamplePlan::new(source, plan).report(), &Room::USUAL).others);
+    assert!(lines[0].starts_with("example_a.b: protected true -> false, labels.owner"), "{lines:?}");
+}

@@ -27,10 +27,18 @@ struct SharedEdits {
     changes: Vec<ChangeId>,
     phrases: Vec<Sentence>,
     culprits: BTreeSet<Culprit>,
+    /// They are all edits of tags, labels and the like.
+    only_describe: bool,
+}
+
+struct WordedEdit {
+    phrase: Sentence,
+    culprits: BTreeSet<Culprit>,
+    only_describes: bool,
 }
 
 /// An update, and each of its edits in words with what causes it.
-type EditedChange<'a> = (ChangeId, &'a Cause, Vec<(Sentence, BTreeSet<Culprit>)>);
+type EditedChange<'a> = (ChangeId, &'a Cause, Vec<WordedEdit>);
 
 pub fn entries(report: &Report, ids: &[ChangeId], room: &Room) -> Vec<Explanation> {
     let with_policy: HashSet<ChangeId> =
@@ -41,8 +49,16 @@ pub fn entries(report: &Report, ids: &[ChangeId], room: &Room) -> Vec<Explanatio
     for &(id, cause) in &causes {
         // The section on access has a policy's edits.
         let is_told = |edit: &&OwnCause| matches!(edit, OwnCause::Value { value, .. } if with_policy.contains(&id) && holds_policy(&value.path.to_string()));
-        let with_culprits = |edit| edit_phrases(edit).into_iter().zip(std::iter::repeat(of_edit(report, id, edit)));
-        let phrases: Vec<_> = cause.edits.iter().filter(|edit| !is_told(edit)).flat_map(with_culprits).collect();
+        let worded = |edit| {
+            let culprits = of_edit(report, id, edit);
+            edit_phrases(edit).into_iter().map(move |(phrase, only_describes)| WordedEdit {
+                phrase,
+                culprits: culprits.clone(),
+                only_describes,
+            })
+        };
+        let mut phrases: Vec<_> = cause.edits.iter().filter(|edit| !is_told(edit)).flat_map(worded).collect();
+        phrases.sort_by_key(|edit| edit.only_describes);
         match (phrases.is_empty() && notes(cause).is_empty(), with_policy.contains(&id)) {
             (false, _) => edited.push((id, cause, phrases)),
             (true, false) => following.push((id, cause)),
@@ -70,7 +86,7 @@ pub fn entries(report: &Report, ids: &[ChangeId], room: &Room) -> Vec<Explanatio
     entries
 }
 
-/// Those that show a value come first, then those with a note, then those of most changes.
+/// Those that show a value come first. Among them, tags come last, and those with a note or of most changes first.
 fn shared_edits(edited: &[EditedChange]) -> Vec<SharedEdits> {
     // That `policy` changes in two resources does not make them alike, unless they are instances of one.
     let key = |cause: &'_ Cause, phrase: &'_ Sentence| {
@@ -78,7 +94,7 @@ fn shared_edits(edited: &[EditedChange]) -> Vec<SharedEdits> {
     };
     let mut holders: HashMap<_, (Vec<ChangeId>, BTreeSet<Culprit>)> = HashMap::default();
     for (id, cause, phrases) in edited {
-        for (phrase, culprits) in phrases {
+        for WordedEdit { phrase, culprits, .. } in phrases {
             let (changes, all) = holders.entry(key(cause, phrase)).or_default();
             all.extend(culprits);
             if changes.last() != Some(id) {
@@ -88,20 +104,24 @@ fn shared_edits(edited: &[EditedChange]) -> Vec<SharedEdits> {
     }
     let (mut groups, mut positions) = (Vec::<SharedEdits>::new(), HashMap::<Vec<ChangeId>, usize>::default());
     for (id, cause, phrases) in edited {
-        let mut own: Vec<_> = phrases
-            .iter()
-            .filter_map(|(phrase, _)| Some((holders.remove(&key(cause, phrase))?, Some(phrase))))
-            .collect();
+        let mut own: Vec<_> =
+            phrases.iter().filter_map(|edit| Some((holders.remove(&key(cause, &edit.phrase))?, Some(edit)))).collect();
         // A note needs an entry that is about this change alone.
         if !notes(cause).is_empty() {
             own.push(((vec![*id], BTreeSet::new()), None));
         }
-        for ((changes, culprits), phrase) in own {
+        for ((changes, culprits), edit) in own {
             let at = *positions.entry(changes.clone()).or_insert(groups.len());
             if at == groups.len() {
-                groups.push(SharedEdits { changes, phrases: Vec::new(), culprits: BTreeSet::new() });
+                groups.push(SharedEdits {
+                    changes,
+                    phrases: Vec::new(),
+                    culprits: BTreeSet::new(),
+                    only_describe: true,
+                });
             }
-            groups[at].phrases.extend(phrase.cloned());
+            groups[at].phrases.extend(edit.map(|edit| edit.phrase.clone()));
+            groups[at].only_describe &= edit.is_some_and(|edit| edit.only_describes);
             groups[at].culprits.extend(culprits);
         }
     }
@@ -109,7 +129,12 @@ fn shared_edits(edited: &[EditedChange]) -> Vec<SharedEdits> {
         edited.iter().filter(|(_, cause, _)| !notes(cause).is_empty()).map(|(id, ..)| *id).collect();
     groups.sort_by_key(|group| {
         let has_note = matches!(group.changes[..], [only] if noted.contains(&only));
-        Reverse((has_note || group.phrases.iter().any(shows_value), has_note, group.changes.len()))
+        Reverse((
+            has_note || group.phrases.iter().any(shows_value),
+            !group.only_describe,
+            has_note,
+            group.changes.len(),
+        ))
     });
     groups
 }

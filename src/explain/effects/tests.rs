@@ -1,0 +1,48 @@
+use super::{Coverage, DiskTrust, find};
+use crate::base::compare::Verdict;
+use crate::eval::Inventory;
+use crate::explain::samples::SamplePlan;
+use crate::redact::Secrets;
+
+/// How the effects of the last change of two plans compare.
+fn compare(samples: [SamplePlan; 2]) -> Verdict {
+    let [one, other] = samples.map(|sample| {
+        let (analysis, secrets) = (sample.analysis(), Secrets::new([].into_iter(), &[]));
+        let inventory = Inventory::new(&analysis.plan);
+        let effects = find(analysis.configuration.context(&inventory), DiskTrust::Own, &secrets, Coverage::Whole);
+        effects.by_owner.into_values().next_back().unwrap().whole
+    });
+    one.compare(&other)
+}
+
+#[test]
+fn a_script_counts_however_a_command_names_it() {
+    for arguments in [
+        r#"command = "sh ${path.module}/scripts/run.sh ${server.a.id}""#,
+        "command = \"sh run.sh\"\nworking_dir = \"${path.module}/scripts\"",
+        r#"command = "cd scripts && sh ./run.sh""#,
+    ] {
+        let source = format!(
+            "resource \"server\" \"a\" {{}}\nresource \"server\" \"b\" {{\nprovisioner \"local-exec\" {{\n{arguments}\n}}\n}}"
+        );
+        let sample = |script| {
+            SamplePlan::new(&source, "create server.a { id = unknown }\ncreate server.b {}")
+                .file("scripts/run.sh", script)
+        };
+        assert_eq!(compare(["true", "true"].map(sample)), Verdict::Same, "{arguments}");
+        assert_eq!(compare(["true", "false"].map(sample)), Verdict::Different, "{arguments}");
+    }
+}
+
+#[test]
+fn the_default_of_an_optional_attribute_counts_where_the_value_may_be_null() {
+    let source = "resource \"server\" \"a\" {}\nmodule \"m\" {\nsource = \"./m\"\nv = { n = server.a.id == \"a\" ? 1 : null }\n}";
+    let sample = |default| {
+        let module = format!(
+            "variable \"v\" {{ type = object({{ n = optional(number, {default}) }}) }}\nresource \"server\" \"b\" {{ n = var.v.n }}"
+        );
+        SamplePlan::new(source, "create server.a { id = unknown }\ncreate module.m.server.b { n = unknown }")
+            .file("m/main.tf", &module)
+    };
+    assert_eq!(compare([1, 2].map(sample)), Verdict::Different);
+}
