@@ -122,7 +122,7 @@ fn write(resolved: &ResolvedPlan, target: Option<&Path>, is_in_directory: bool) 
 fn notices(analysis: &Analysis, resolved: &ResolvedPlan, secrets: &Secrets) -> Vec<String> {
     let of_source = analysis.notices.iter().map(|notice| notice.clone().map(|text| secrets.name(&text)).to_string());
     let mut notices: Vec<String> = of_source.collect();
-    let ResolvedPlan { filled, open, masked, unreadable, .. } = resolved;
+    let ResolvedPlan { filled, placeholders, open, masked, unreadable, .. } = resolved;
     if analysis.plan.errored {
         notices.push("Planning failed, so rules will see only a part of the changes.".into());
     }
@@ -140,10 +140,12 @@ fn notices(analysis: &Analysis, resolved: &ResolvedPlan, secrets: &Secrets) -> V
             listed(open)
         ));
     } else if *filled > 0 {
-        notices.push(format!(
-            "Filled in {}, and none that the configuration writes is left.",
-            counted(*filled, "unknown value")
-        ));
+        let all = counted(*filled, "unknown value");
+        notices.push(format!("Filled in {all}. Only values that a provider sets stay unknown."));
+    }
+    if *placeholders > 0 {
+        let used = counted(*placeholders, "placeholder");
+        notices.push(format!("What only the apply can tell is written as {used}: see tfplan_explain.placeholders."));
     }
     if *masked > 0 {
         let resources = counted(*masked, "resource");

@@ -8,7 +8,7 @@ use ureq::http::StatusCode;
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 pub enum SetupError {
     #[error(
-        "cannot tell which forge to comment on, since this is no CI system that is known: pass --forge, --repository \
+        "cannot tell which forge to comment on, since no CI system was detected: pass --forge, --repository \
          and --pull-request"
     )]
     NoForge,

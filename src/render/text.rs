@@ -97,7 +97,7 @@ fn idle_changes(ids: &[ChangeId], layout: &mut Layout) {
     if !ids.is_empty() {
         layout.blank();
         ids.iter().for_each(|id| layout.change(*id));
-        layout.prose(&[(Role::Comment, "  # (--full unfolds these)")]);
+        layout.prose(&[(Role::Comment, "  # (--full shows what is hidden)")]);
     }
 }
 

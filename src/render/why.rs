@@ -68,6 +68,9 @@ impl<'c, 'a> Chain<'c, 'a, '_> {
             Action::NoOp if suffered.is_some() || self.report.is_stale() => Sentence::of("has no change in this plan"),
             Action::NoOp => Sentence::of("does not change"),
             _ if subject.path.is_empty() => self.own_part(subject.owner),
+            _ if self.forces_replacement(subject) => {
+                self.origin(subject.owner, &subject.path).words("; forces replacement")
+            }
             _ => self.origin(subject.owner, &subject.path),
         };
         self.layout.begin_action("", self.action(subject.owner));
@@ -157,7 +160,9 @@ impl<'c, 'a> Chain<'c, 'a, '_> {
 
     fn downstream(&mut self, subject: &WhySubject) {
         self.seen.clear();
-        let feeds = self.fed_by(subject.owner, &subject.path);
+        // A value that replaces its resource reaches whatever reads any part of that resource.
+        let path = if self.forces_replacement(subject) { &[] } else { &subject.path[..] };
+        let feeds = self.fed_by(subject.owner, path);
         let is_blind = self.report.unknowns.iter().any(|unknown| unknown.origin.stop.is_some());
         let caused = subject.owner.as_change().into_iter().flat_map(|id| self.report.outcomes.caused_by(id));
         let harmed: Vec<_> = caused.filter(|effect| effect.victim != effect.cause).collect();
@@ -265,6 +270,11 @@ impl<'c, 'a> Chain<'c, 'a, '_> {
             Owner::Deferred(index) => &self.report.deferred[index].change.action,
             Owner::Drift(_) | Owner::Invocation(_) => &Action::NoOp,
         }
+    }
+
+    fn forces_replacement(&self, subject: &WhySubject) -> bool {
+        let mut forcing = subject.owner.as_change().into_iter().flat_map(|id| &self.report.change(id).replace_paths);
+        forcing.any(|path| overlap(path, &subject.path))
     }
 
     /// Only a resource change feeds anything.

@@ -225,7 +225,7 @@ fn the_state_alone_does_not_prove_an_update_and_shows_a_failed_condition() {
         outcome(&mut command, 3).0
     };
     let text = run(None);
-    assert!(text.contains("Cannot tell\n  vault_policy.read\n"), "{text}");
+    assert!(text.contains("Unconfirmed\n  vault_policy.read\n"), "{text}");
     assert!(text.contains("A condition failed in terraform_data.checked."), "{text}");
 
     let log = fs::read_to_string(dir.join("apply.jsonl")).unwrap();

@@ -95,6 +95,14 @@ fn why_follows_a_replacement_back_to_the_edit() {
 }
 
 #[test]
+fn a_value_that_forces_a_replacement_reaches_all_that_follows_from_it() {
+    let forcing = why("aws-replace-cascade", "aws_instance.node[\"worker-1\"].subnet_id");
+    assert!(forcing.contains("; forces replacement\n") && forcing.contains("aws_ebs_volume.ledger"), "{forcing}");
+    let other = why("aws-replace-cascade", "aws_instance.node[\"worker-1\"].instance_type");
+    assert!(!other.contains("aws_ebs_volume.ledger"), "{other}");
+}
+
+#[test]
 fn a_mistyped_address_gets_the_nearest_ones() {
     for (typed, meant) in
         [("terraform_data.tow", "terraform_data.two"), ("terraform_data.two.imput", "terraform_data.two.input")]

@@ -61,7 +61,7 @@ fn the_guide_shows_what_its_commands_print() {
     }
 
     let blocks: Vec<&str> = GUIDE.split("```console\n$ ").skip(1).collect();
-    assert_eq!(blocks.len(), 7, "each step of the guide has one command");
+    assert_eq!(blocks.len(), 8, "each step of the guide has one command");
     for block in blocks {
         let (command, shown) = block.split_once("```").unwrap().0.split_once('\n').unwrap();
         let (shown, code) = shown.split_once("$ echo $?\n").unwrap_or((shown, "0"));

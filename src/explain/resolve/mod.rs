@@ -46,7 +46,9 @@ pub struct ResolvedPlan<'a> {
     pub json: Json<'a>,
     /// How many of the unknown values that the configuration writes are filled in.
     pub filled: usize,
-    /// The others, each as an address with a path.
+    /// How many different placeholders stand in them.
+    pub placeholders: usize,
+    /// The values that are not filled in, each as an address with a path.
     pub open: Vec<Label>,
     /// How many resources will have a value that is masked.
     pub masked: usize,
@@ -121,8 +123,14 @@ pub fn resolve<'a>(analysis: &'a Analysis, secrets: &Secrets, keeps_secrets: boo
     json.set(OWN_FIELD, Json::of(&Value::object(own)));
 
     let open = open.iter().map(|(address, path)| secrets.address(&format!("{address}{}", Traversal(path)).into()));
-    let resolved =
-        ResolvedPlan { json, filled: filled.len(), open: open.collect(), masked: objects.masked, unreadable };
+    let resolved = ResolvedPlan {
+        json,
+        filled: filled.len(),
+        placeholders: fills.placeholders.entries().count(),
+        open: open.collect(),
+        masked: objects.masked,
+        unreadable,
+    };
     Some(resolved)
 }
 

@@ -19,7 +19,7 @@ const STATUSES: [(StepStatus, &str, &str); 6] = [
     (StepStatus::Interrupted, "Interrupted", "interrupted"),
     (StepStatus::NotStarted, "Not started", "not started"),
     (StepStatus::NotDone, "Not done", "not done"),
-    (StepStatus::CannotTell, "Cannot tell", "unconfirmed"),
+    (StepStatus::CannotTell, "Unconfirmed", "unconfirmed"),
 ];
 
 pub struct AppliedList {

@@ -238,7 +238,9 @@ impl<'a> LossForest<'a> {
             Some(false) => {
                 Sentence::of("; this ").strong("looks needless").words(", since the value is expected to stay the same")
             }
-            None if is_by_unknown => Sentence::of("; Terraform does this even if that value stays the same"),
+            None if is_by_unknown => {
+                Sentence::of("; that value is unknown, so the replacement happens even if it turns out the same")
+            }
             None => Sentence::default(),
         };
         doubt.then(notes(cause))
