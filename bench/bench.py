@@ -115,7 +115,7 @@ def other_commands(binary: Path, scratch: Path, runs: int) -> None:
             "resolve plan.json": "-c . plan.json",
         }
         for own, peer in work.items():
-            command: Command = [binary, *own.split(), "--source", "."]
+            command: Command = [binary, *own.split()]
             jq, cost = measure_all([["jq", *peer.split()], command], runs, large)
             ratio = cost.seconds / measure(command, runs, tenth).seconds
             print(f"| {name} | `{own.split()[0]}` | {cost.seconds:.2f} s | {cost.seconds / jq.seconds:.2f} | {ratio:.1f} |", flush=True)

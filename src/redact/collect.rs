@@ -76,14 +76,7 @@ pub fn secret_strings(plan: &Plan, declared: &Declared) -> Vec<Str> {
     let mut public = public_evidence(&resources, &candidates);
     if declared.ids_are_printed {
         // A suffix that names objects is no secret just because a sensitive document has it too.
-        let id = conventions::IDENTITIES[0];
-        let named = resources
-            .iter()
-            .filter(|(resource, values)| !values.has_secret() && !providers::about(resource).may_be_secret(id));
-        let words = named
-            .filter_map(|(_, values)| values.field(id).as_str())
-            .flat_map(|id| id.split(|c: char| !c.is_alphanumeric()));
-        for (word, _) in words.filter_map(|word| candidates.0.get_key_value(word)) {
+        for (word, _) in words_in_ids(&resources).filter_map(|word| candidates.0.get_key_value(word)) {
             public.entry(word.clone()).or_insert(SecretEvidence::Within);
         }
     }
@@ -94,8 +87,19 @@ pub fn secret_strings(plan: &Plan, declared: &Declared) -> Vec<Str> {
     candidates.0.into_keys().chain(random).collect()
 }
 
+/// `logs` and `3f9a` for an object with the id `logs-3f9a`, unless the object has a secret or its id may be one.
+fn words_in_ids<'a>(resources: &'a [(&ResourceName, &Value)]) -> impl Iterator<Item = &'a str> {
+    let id = conventions::IDENTITIES[0];
+    resources
+        .iter()
+        .filter(move |(resource, values)| !values.has_secret() && !providers::about(resource).may_be_secret(id))
+        .filter_map(move |(_, values)| values.field(id).as_str())
+        .flat_map(|id| id.split(|c: char| !c.is_alphanumeric()))
+}
+
 /// The random values that a secret is made of, in all their spellings. If a password is the `hex` of a `random_id`, its
-/// `dec` gives it away. A value that is less than half of a secret is more likely the suffix of a name in it.
+/// `dec` gives it away. A mere part of a secret is more likely the suffix of a name in it if it is less than half of the
+/// secret, or if the id of an object has it too.
 fn random_sources(resources: &[(&ResourceName, &Value)], secrets: &SecretCandidates) -> Vec<Str> {
     let spellings = |(resource, values): &(&ResourceName, &'_ Value)| {
         let knowledge = providers::about(resource);
@@ -112,7 +116,13 @@ fn random_sources(resources: &[(&ResourceName, &Value)], secrets: &SecretCandida
         parts_of_secrets.extend(long_enough.flat_map(|length| secret.as_bytes().windows(*length)));
     }
     let is_source = |texts: &Vec<Str>| texts.iter().any(|text| parts_of_secrets.contains(text.as_bytes()));
-    objects.into_iter().filter(is_source).flatten().collect()
+    let mut sources: Vec<Vec<Str>> = objects.into_iter().filter(is_source).collect();
+    if !sources.is_empty() {
+        let in_ids: HashSet<&str> = words_in_ids(resources).collect();
+        let is_whole_secret = |text: &Str| secrets.0.contains_key(text);
+        sources.retain(|texts| texts.iter().any(is_whole_secret) || !texts.iter().any(|text| in_ids.contains(&**text)));
+    }
+    sources.concat()
 }
 
 /// The strings that the configuration calls sensitive: single ones, and all in its sensitive

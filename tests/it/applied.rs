@@ -237,6 +237,13 @@ fn the_state_alone_does_not_prove_an_update_and_shows_a_failed_condition() {
 }
 
 #[test]
+fn a_random_suffix_in_ids_is_shown_though_it_is_half_of_a_sensitive_value() {
+    let arguments = ["applied", "plan.json", "--source", "plan.tfplan", "--state", "applied.json"];
+    let text = outcome(explain().current_dir(testdata("outcomes/aws-apply-fails")).args(arguments), 3).0;
+    assert!(text.contains("\"payments-nightly-63391079\"") && !text.contains("paymnt-63391079"), "{text}");
+}
+
+#[test]
 fn no_spelling_of_a_random_secret_is_shown_but_a_suffix_is() {
     let dir = testdata("faults/secrets-beside-secrets");
     let state: Value = serde_json::from_slice(&fs::read(dir.join("applied.json")).unwrap()).unwrap();
