@@ -32,7 +32,7 @@ pub use shape::{CollectionKind, Shape, Style};
 pub use spacing::cosmetic;
 pub use tree::{
     Brief, CollectionDiff, Cosmetic, Diff, DiffAction, DiffNode, Fold, LineDiff, Marking, MemberDiff, MemberKey, Move,
-    Pieces, TextLine, UnknownDiff,
+    TextLine, UnknownDiff,
 };
 pub use values::{DiffSide, TextPiece, as_text, entry, is_default, is_zero, pieces, zip_entries};
 pub use words::marked_words;

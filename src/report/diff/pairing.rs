@@ -156,7 +156,7 @@ fn runs_around<K: Eq>(common: &[&K], old: &[K], new: &[K]) -> Vec<Stretch> {
 /// so the result is the same on every run.
 pub fn runs<K: Hash + Eq>(old: &[K], new: &[K]) -> Vec<Stretch> {
     // Keys may hold tokens, which differ between runs. Numbers in order of appearance do not.
-    let mut numbers: HashMap<&K, usize> = HashMap::default();
+    let mut numbers: HashMap<&K, usize> = HashMap::with_capacity_and_hasher(old.len(), Default::default());
     let [old, new] = [old, new].map(|keys| {
         let numbered = keys.iter().map(|key| {
             let next = numbers.len();

@@ -2,7 +2,8 @@
 
 use std::collections::BTreeSet;
 
-use super::{Brief, Cosmetic, DiffAction, Pieces, TextLine, TextPiece, pairing, text};
+use super::text::{self, Pieces};
+use super::{Brief, Cosmetic, DiffAction, TextLine, TextPiece, pairing};
 use crate::redact::Text;
 
 /// The one such way in which two strings differ, if that is all.
@@ -81,7 +82,7 @@ impl<'a> Bare<'a> {
 }
 
 fn bare<'a>(line: &[TextPiece<'a>]) -> Bare<'a> {
-    let mut bare = Bare { indent: "", pieces: line.to_vec(), has_return: false };
+    let mut bare = Bare { indent: "", pieces: line.into(), has_return: false };
     if let Some(TextPiece::Literal(last)) = bare.pieces.last_mut()
         && let Some(rest) = last.strip_suffix('\r')
     {

@@ -1,11 +1,16 @@
 //! Diffs multi-line strings by line.
 
+use smallvec::SmallVec;
+
 use super::limits::LOOKAHEAD;
 use super::pairing::{self, Stretch};
 use super::values::{TextPiece, is_multiline, pieces};
 use super::words::mark_words;
-use super::{DiffAction, Pieces, TextLine, overlay};
+use super::{DiffAction, TextLine, overlay};
 use crate::redact::Text;
+
+/// One line of a text. Nearly every line is one piece, which then needs no allocation.
+pub(super) type Pieces<'a> = SmallVec<[TextPiece<'a>; 1]>;
 
 /// The lines of a string that is created, deleted or kept as a whole.
 pub(super) fn whole_lines(text: &Text) -> Vec<TextLine<'_>> {
@@ -50,7 +55,7 @@ pub(super) fn split(text: &Text) -> Vec<Pieces<'_>> {
             *last = last.trim_end();
         }
     }
-    let (mut lines, mut line) = (Vec::new(), Vec::new());
+    let (mut lines, mut line) = (Vec::new(), Pieces::new());
     for piece in all {
         let TextPiece::Literal(text) = piece else {
             line.push(piece);
@@ -80,7 +85,7 @@ pub(super) fn fill_holes<'a>(mut old: &[Pieces<'a>], new: &[Pieces<'a>], lines: 
             continue;
         };
         replace_lines(&old[..found], &new[done..at], lines);
-        lines.push(TextLine { was: Some(old[found].clone()), ..TextLine::new(DiffAction::Update, line) });
+        lines.push(TextLine { was: Some(old[found].to_vec()), ..TextLine::new(DiffAction::Update, line) });
         (old, done) = (&old[found + 1..], at + 1);
     }
     replace_lines(old, &new[done..], lines);

@@ -219,8 +219,6 @@ pub struct TextLine<'a> {
     pub indent: Option<[usize; 2]>,
 }
 
-pub type Pieces<'a> = Vec<TextPiece<'a>>;
-
 impl<'a> TextLine<'a> {
     pub(super) fn new(edit: DiffAction, pieces: &[TextPiece<'a>]) -> TextLine<'a> {
         TextLine { edit, pieces: pieces.to_vec(), changed: Vec::new(), was: None, indent: None }

@@ -3,7 +3,7 @@
 use unicode_segmentation::UnicodeSegmentation;
 
 use super::limits::MAX_WORDS;
-use super::{DiffAction, Pieces, TextLine, TextPiece, pairing, pieces};
+use super::{DiffAction, TextLine, TextPiece, pairing, pieces};
 use crate::redact::Text;
 
 /// A longer word, such as a hash or a blob, is compared by character.
@@ -45,7 +45,7 @@ pub(super) fn mark_words<'a>(old: &mut TextLine<'a>, new: &mut TextLine<'a>) {
     }
 }
 
-fn words<'a>(line: &[TextPiece<'a>]) -> Pieces<'a> {
+fn words<'a>(line: &[TextPiece<'a>]) -> Vec<TextPiece<'a>> {
     let mut words = Vec::new();
     for piece in line {
         let TextPiece::Literal(text) = piece else {
