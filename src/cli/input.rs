@@ -198,14 +198,16 @@ fn in_file(reader: &PlanReader, file: Option<&Path>, is_named: bool) -> Result<V
         if reader.named.is_some() && plan.configuration.is_null() {
             reader.notice(format!("{name} has no `configuration` to match --source with, so it was not used."));
         }
-        let site = site().filter(|site| site.unit.is_some());
+        let found = site();
+        let found_dir = found.as_ref().and_then(|site| site.home.dir.clone());
+        let site = found.filter(|site| site.unit.is_some());
         let (json_bytes, places) = (documents.bytes, &places[..]);
         let location = PlanLocation { file, json_bytes, places, site: site.as_ref(), is_one_of_many: false };
         let analysis = reader.analyse(plan, &location)?;
         // A notice that the plan's Terragrunt unit was not found matters only in a run of several, or to a gate.
         let is_gated = |dir: &PathBuf| reader.rules.of_stack(dir).is_ok_and(|it| it.has_gate(Condition::StaleInput));
         let needs_unit = || is_named || reader.gates_stale_inputs || dirs.iter().any(is_gated);
-        let own = || match analysis.configuration.dir().and_then(disk::absolute) {
+        let own = || match analysis.configuration.dir().and_then(disk::absolute).or(found_dir) {
             None if file.is_some_and(tree::is_from_terragrunt) && needs_unit() => {
                 Home { dir: None, tool: Tool::Terragrunt(None) }
             }

@@ -8,10 +8,12 @@ use super::error::{Error, InputFault};
 use super::explain::{PlanLocation, PlanReader};
 use super::folders::{self, Folder, own_name};
 use super::found::{self, PlanFile, PlanFileContent};
+use super::read::has_unit_file;
 use super::run_report::{UnitResult, ends_with_path};
 use super::same_run::record;
 use super::site::{Site, TERRAGRUNT_CACHE};
 use super::source_code::SourcePlace;
+use crate::base::address::Str;
 use crate::base::threads;
 use crate::explain::analysis::Analysis;
 use crate::explain::stacks::{Gone, Home, Missing, Tool};
@@ -37,7 +39,12 @@ fn in_folder(reader: &PlanReader, mut folder: Folder, prefix: &str) -> Result<Ve
     let member = |PlanFile { file, content }| {
         let name = if needs_names && file != folder.dir { own_name(&file) } else { String::new() };
         let path = join_dir(&join_dir(prefix, &folder.path), &name);
-        let site = site(reader, &[&path, &join_dir(prefix, &folder.path)], Some(&folder.dir));
+        let mut paths = vec![path.clone(), join_dir(prefix, &folder.path)];
+        // The directory that was given may be that of one stack, as in `plans/prod --source live`.
+        if folder.path.is_empty() && names_tree_of_stacks(reader) {
+            paths.push(with_slashes(&folder.dir));
+        }
+        let site = site(reader, &Vec::from_iter(paths.iter().map(|path| &**path)), Some(&folder.dir));
         let plan = analysis(reader, &file, content, site.as_ref())?;
         let is_unit = plan.is_ok() && is_from_terragrunt(&file);
         let tool = if is_unit { Tool::Terragrunt(None) } else { Tool::Terraform };
@@ -60,18 +67,28 @@ fn site(reader: &PlanReader, paths: &[&str], own: Option<&Path>) -> Option<Site>
     if reader.args.no_source { None } else { in_tree(reader, paths).or_else(beside).or_else(whole) }
 }
 
-/// The stack of a plan that is named as a file, by the same rules. For a plan that stands alone, only a unit counts:
-/// there `--source` names the root module itself.
+/// Whether `--source` names a directory that is no stack itself, so that the stacks must lie below it.
+fn names_tree_of_stacks(reader: &PlanReader) -> bool {
+    let is_tree = |dir: &PathBuf| dir.is_dir() && !has_unit_file(dir) && disk::module_files(dir, true).is_empty();
+    reader.args.source.as_ref().is_some_and(is_tree)
+}
+
+fn with_slashes(dir: &Path) -> Str {
+    join_dir(&dir.to_string_lossy().replace('\\', "/"), "")
+}
+
+/// The stack of a plan that is named as a file, by the same rules. For a plan that stands alone, `--source` may name the
+/// root module itself, and then only a unit counts.
 pub fn site_of_file(reader: &PlanReader, file: &Path, is_one_of_many: bool) -> Option<Site> {
     if reader.args.no_source {
         return None;
     }
     let dir: PathBuf = disk::parent(file).iter().take_while(|name| *name != TERRAGRUNT_CACHE).collect();
-    let folder = join_dir(&dir.to_string_lossy().replace('\\', "/"), "");
+    let folder = with_slashes(&dir);
     let own_unit = || Site::at(&Path::new(".").join(&dir), ".").filter(|site| site.unit.is_some());
     let named = || {
         let site = in_tree(reader, &[&join_dir(&folder, &own_name(file)), &folder])?;
-        (is_one_of_many || site.unit.is_some()).then_some(site)
+        (is_one_of_many || site.unit.is_some() || names_tree_of_stacks(reader)).then_some(site)
     };
     match reader.args.source {
         None => own_unit().or_else(named),

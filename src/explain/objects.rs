@@ -1,5 +1,6 @@
 //! The managed objects of all stacks of a run, with what their arguments are and will be.
 
+use std::collections::BTreeSet;
 use std::sync::{Mutex, OnceLock};
 
 use foldhash::{HashMap, HashSet};
@@ -16,7 +17,7 @@ use crate::explain::forecast::Forecasts;
 use crate::explain::trace::{OriginKind, Unknown};
 use crate::input::config::graph::{Graph, Node};
 use crate::input::config::{PlannedProvider, Resource, planned_providers};
-use crate::input::plan::{Action, Engine, Plan, ResourceChange};
+use crate::input::plan::{Action, Engine, Owner, Plan, ResourceChange};
 use crate::redact::Label;
 
 /// One plan of the run, with what the earlier stages found.
@@ -252,6 +253,13 @@ impl<'a> RunObject<'a> {
         let Hole::Unknown { id, .. } = at_dotted_path(&self.change.after, argument).as_hole()? else { return None };
         let [source] = &*self.stack.inputs.unknowns[id.0].origin.sources else { return None };
         Some(self.sibling(source.attribute.change))
+    }
+
+    /// The objects that its unknown values are made from.
+    pub fn sources(self) -> BTreeSet<ChangeId> {
+        let own = self.stack.plan().unknowns_of(&(self.id.0..self.id.0 + 1));
+        let unknowns = self.stack.inputs.unknowns[own].iter().filter(|it| it.owner == Owner::Change(self.id));
+        unknowns.flat_map(|unknown| unknown.origin.sources.iter()).map(|source| source.attribute.change).collect()
     }
 
     /// Whether Terraform applies it only after `other`.

@@ -143,6 +143,8 @@ fn a_rule_trips_only_if_an_unknown_or_secret_value_could_decide_it() {
         ("[?count(@.after[?@.tags.env == 'dev']) > 0]", "cannot tell"),
         ("[*].after.input.tags[?@ == 'dev']", "cannot tell"),
         ("[*].after..env", "cannot tell"),
+        ("[?@.name == 'db']..owner", "cannot tell"),
+        ("[*].*.input.tags.owner", "cannot tell"),
         ("[?@.action == 'update' && @.before.input == @.after.input]", "cannot tell"),
         ("[?@.action == 'update' && search(@.before.input, 'prod')]", "cannot tell"),
         ("[?@.after.input.tags.env == 'dev' && @.after.input.size == 1]", ""),
@@ -201,6 +203,38 @@ fn each_stack_of_a_directory_has_its_nearest_file() {
              failed: prod: fail-on delete: terraform_data.cache\n"
         );
     }
+}
+
+#[test]
+fn one_plan_of_a_tree_of_stacks_has_the_file_of_its_stack() {
+    let repository = Repository::new("");
+    repository.write(&format!("live/prod/{FILE}"), GATE).write("plans/prod/plan.json", &plan().to_string());
+    for plan in ["plans/prod/plan.json", "plans/prod"] {
+        has(&repository.run_in(".", &[plan, "--source", "live"], 3).1, &["fail-on delete: terraform_data.cache"]);
+    }
+}
+
+#[test]
+fn a_rule_cannot_count_the_blocks_of_an_unknown_for_each() {
+    let repository = Repository::new(&rule("$.changes[?length(@.after.rule) > 1]"));
+    let source = "resource \"wall\" \"ports\" {}\nresource \"wall\" \"a\" {\n dynamic \"rule\" {\n \
+        for_each = wall.ports.all\n content { port = rule.value }\n }\n}";
+    let created = |name: &str, after: Value, unknown: Value| {
+        json!({ "address": format!("wall.{name}"), "mode": "managed", "type": "wall", "name": name, "provider_name": "wall",
+            "change": { "actions": ["create"], "before": null, "after": after, "after_unknown": unknown } })
+    };
+    let declared =
+        |name: &str| json!({ "address": format!("wall.{name}"), "mode": "managed", "type": "wall", "name": name });
+    let plan = json!({
+        "format_version": "1.2",
+        "resource_changes": [
+            created("a", json!({ "rule": [{}] }), json!({ "rule": [{ "port": true }] })),
+            created("ports", json!({}), json!({ "all": true })),
+        ],
+        "configuration": { "root_module": { "resources": [declared("a"), declared("ports")] } },
+    });
+    repository.write("live/prod/main.tf", source).write("live/prod/plan.json", &plan.to_string());
+    has(&repository.run(&[], 3).1, &["wall.a (cannot tell"]);
 }
 
 #[test]

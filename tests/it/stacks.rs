@@ -151,6 +151,8 @@ fn a_file_that_reads_itself_ends() {
 #[test]
 fn a_mock_is_told_by_its_value_when_the_other_unit_is_not_in_the_run() {
     let dir = copy_of("terragrunt-run");
+    let beside_unmocked = reports_in(dir.path(), &["plans/mocked", "--source", "config/live/mocked"]);
+    assert_eq!(stale(&beside_unmocked), ["mocked <- hub.console stand_in possible: first"]);
     edit(&dir.path().join("config/live/mocked/terragrunt.hcl"), " ${dependency.hub.outputs.token}", "");
     edit(&dir.path().join("plans/mocked/tfplan.json"), "https://mock.test CANARY-7f3k9q2m", "https://mock.test");
     let alone = reports_in(dir.path(), &["plans/mocked", "--source", "config/live/mocked"]);

@@ -77,7 +77,8 @@ pub fn with_changed_rules<'a>(objects: &'a StackObjects<'a>) -> Vec<GuardedObjec
     let mut changed = Vec::new();
     for (key, mut target) in targets {
         for (side, rules) in [&mut target.before, &mut target.after].into_iter().enumerate() {
-            let listed: Vec<_> = rules.iter().flat_map(|placed| with_listed_ranges(placed, side, &lists)).collect();
+            let listed: Vec<_> =
+                rules.iter().flat_map(|placed| with_listed_ranges(placed, side, &lists, objects)).collect();
             rules.extend(listed);
         }
         drop_destroyed_safeguards(&mut target, objects);
@@ -95,8 +96,15 @@ pub fn with_changed_rules<'a>(objects: &'a StackObjects<'a>) -> Vec<GuardedObjec
     changed
 }
 
-/// The resources that list ranges, by the list's id. Each has its ranges before and after.
-type RangeLists<'a> = HashMap<&'a str, Vec<(RunObject<'a>, [Vec<RuleSource>; 2])>>;
+#[derive(PartialEq, Eq, Hash)]
+enum ListKey<'a> {
+    Id(&'a str),
+    /// The resource that makes the list, whose id is not known yet.
+    New(ChangeId),
+}
+
+/// The resources that list ranges, by their list. Each has its ranges before and after.
+type RangeLists<'a> = HashMap<ListKey<'a>, Vec<(RunObject<'a>, [Vec<RuleSource>; 2])>>;
 
 fn range_lists<'a>(objects: &'a StackObjects<'a>) -> RangeLists<'a> {
     let mut lists = RangeLists::default();
@@ -105,27 +113,38 @@ fn range_lists<'a>(objects: &'a StackObjects<'a>) -> RangeLists<'a> {
             continue;
         };
         let new = exposure::listed_ranges(object.type_name(), &object.planned_values().0).unwrap_or_default().1;
-        if let Some(id) = text_of(object.change.after.field(argument)).or(text_of(object.old(argument))) {
-            lists.entry(id).or_default().push((object, [old, new]));
+        let planned_id = object.change.after.field(argument);
+        let by_id = text_of(planned_id).or(text_of(object.old(argument))).map(ListKey::Id);
+        let by_resource =
+            planned_id.has_hole().then(|| ListKey::New(object.only_source(argument).unwrap_or(object).id));
+        for key in by_id.into_iter().chain(by_resource) {
+            lists.entry(key).or_default().push((object, [old.clone(), new.clone()]));
         }
     }
     lists
 }
 
 /// A rule for each range of the list that `placed` names, if this plan manages that. `side` is 0 before the apply.
-fn with_listed_ranges(placed: &PlacedRule, side: usize, lists: &RangeLists) -> Vec<PlacedRule> {
-    let RuleSource::Named(id) = &placed.rule.source else { return Vec::new() };
+fn with_listed_ranges<'a>(
+    placed: &PlacedRule,
+    side: usize,
+    lists: &RangeLists<'a>,
+    objects: &'a StackObjects<'a>,
+) -> Vec<PlacedRule> {
+    let mut keys = match &placed.rule.source {
+        RuleSource::Named(id) => vec![ListKey::Id(id)],
+        RuleSource::NewList => objects.get(placed.change).sources().into_iter().map(ListKey::New).collect(),
+        _ => return Vec::new(),
+    };
+    keys.retain(|key| lists.contains_key(key));
+    // If a group's rules name several new lists, any rule is taken to name each.
+    let certain = placed.certain && keys.len() == 1;
     let mut rules = Vec::new();
-    for (list, ranges) in lists.get(&**id).into_iter().flatten() {
+    for (list, ranges) in keys.iter().flat_map(|key| &lists[key]) {
         let change = if placed.is_pending { placed.change } else { list.id };
         let is_pending = placed.is_pending || list.change.action.is_pending();
         let of_range = |source: &RuleSource| TrafficRule { source: source.clone(), ..placed.rule.clone() };
-        rules.extend(ranges[side].iter().map(|it| PlacedRule {
-            rule: of_range(it),
-            change,
-            is_pending,
-            certain: placed.certain,
-        }));
+        rules.extend(ranges[side].iter().map(|it| PlacedRule { rule: of_range(it), change, is_pending, certain }));
     }
     rules
 }

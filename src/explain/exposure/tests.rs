@@ -291,3 +291,57 @@ fn a_block_that_follows_its_bucket_to_a_new_name_opens_nothing() {
         replace aws_s3_bucket_public_access_block.a { bucket = forces("logs-1" -> unknown), block_public_acls = false }"#;
     assert_eq!(told(source, plan), [""; 0]);
 }
+
+#[test]
+fn a_rule_that_names_a_new_list_opens_the_ranges_of_that_list() {
+    let source = r#"resource "aws_ec2_managed_prefix_list" "a" {}
+        resource "aws_vpc_security_group_ingress_rule" "a" { prefix_list_id = aws_ec2_managed_prefix_list.a.id }"#;
+    let plan = r#"create aws_ec2_managed_prefix_list.a { id = unknown, entry = [{ cidr = "0.0.0.0/1" }] }
+        create aws_vpc_security_group_ingress_rule.a { prefix_list_id = unknown, ip_protocol = "tcp", from_port = 22, to_port = 22 }"#;
+    assert_eq!(
+        told(source, plan),
+        ["aws_vpc_security_group_ingress_rule.a opens tcp/22 to the internet, from 0.0.0.0/1."]
+    );
+    assert_eq!(told(source, &plan.replace("0.0.0.0/1", "10.0.0.0/8")), [""; 0]);
+}
+
+#[test]
+fn an_ingress_whose_scheme_cannot_be_read_is_not_checked() {
+    let source = r#"resource "example" "a" {}
+        resource "kubernetes_ingress_v1" "a" {
+          metadata { annotations = example.a.map }
+        }"#;
+    let plan =
+        "create example.a { map = unknown }\ncreate kubernetes_ingress_v1.a { metadata = [{ annotations = unknown }] }";
+    assert!(told(source, plan)[0].starts_with("Cannot tell whether"));
+    let with = |annotations| {
+        told_of(&format!("create kubernetes_ingress_v1.a {{ metadata = [{{ annotations = {annotations} }}] }}"))
+    };
+    assert!(
+        with(r#"sensitive({ "alb.ingress.kubernetes.io/scheme" = "internet-facing" })"#)[0].starts_with("Cannot tell")
+    );
+    assert_eq!(with(r#"{ "alb.ingress.kubernetes.io/scheme" = "internal", token = sensitive("x") }"#), [""; 0]);
+}
+
+#[test]
+fn inline_rules_and_nested_firewalls_are_read() {
+    let all_users = r#"[{ uri = "http://acs.amazonaws.com/groups/global/AllUsers" }]"#;
+    let any_traffic = r#"[{ action = "allow", match = [{ src_ip_ranges = ["0.0.0.0/0"], layer4_config = [{ ip_protocol = "all" }] }] }]"#;
+    for (plan, closed, open) in [
+        ("aws_s3_bucket.a { grant = _ }", "[]", all_users),
+        ("google_compute_network_firewall_policy_with_rules.a { rule = _ }", "[]", any_traffic),
+        (
+            "google_container_cluster.a { master_authorized_networks_config = [{ gcp_public_cidrs_access_enabled = _ }] }",
+            "false",
+            "true",
+        ),
+        ("azurerm_servicebus_namespace.a { network_rule_set = [{ default_action = _ }] }", r#""Deny""#, r#""Allow""#),
+        ("azurerm_cosmosdb_account.a { ip_range_filter = _ }", r#"["203.0.113.4/32"]"#, "[]"),
+        ("azurerm_cosmosdb_account.a { ip_range_filter = _ }", r#""203.0.113.4""#, r#""203.0.113.4,0.0.0.0/0""#),
+    ] {
+        let with = |old: &str, new: &str| {
+            told_of(&format!("update {}", plan.replace("= _", &format!("= {old} -> {new}")))).len()
+        };
+        assert_eq!((with(closed, open), with(open, closed)), (1, 0), "{plan}");
+    }
+}

@@ -70,6 +70,7 @@ impl SwappedInputs {
         };
         if has_dependency && let (Some(was), Some(now)) = (&links.unit, links.evaluate_unit(stack, &outputs)) {
             inputs.compare_units(plan, was, &now);
+            inputs.find_mocks_by_text(plan, links, was, swaps);
             let [old, new] = [was, &now].map(|unit| Value::tuple(unit.inputs.unread.clone()));
             if !Formulas::default().read_alike(&old, &new) {
                 // An output goes into inputs whose names we cannot work out. Unless a value gives it away, any may have
@@ -111,6 +112,24 @@ impl SwappedInputs {
         ];
         let altered = blocks.into_iter().filter(|(_, old, new)| !formulas.read_alike(old, new));
         self.altered_blocks = altered.map(|(name, ..)| name).collect();
+    }
+
+    /// An input cannot be worked out if it also reads an output that has no mock, and the other unit is not in the run.
+    /// The mock's text in the planned variable gives it away all the same.
+    fn find_mocks_by_text(&mut self, plan: &Plan, links: &Links, unit: &Unit, swaps: &[Swap]) {
+        let mut variables = Vec::new();
+        for swap in swaps.iter().filter(|swap| !links.all[swap.link].is_sure) {
+            let mocks = &links.all[swap.link].stand_ins;
+            // `mock` is in any variable that has `https://mock.test`, and then tells nothing.
+            let own = mocks.field(swap.output);
+            let longer = Vec::from_iter(mocks.children().filter(|other| holds(other, own) && !holds(own, other)));
+            let is_told = |name: &&Str| {
+                unit.inputs.known.contains_key(*name) && !longer.iter().any(|it| holds(plan.variables.field(name), it))
+            };
+            variables.extend(holders(plan, links, swap).into_iter().filter(is_told));
+        }
+        self.plan_confirms |= !variables.is_empty();
+        self.make_unknown(variables);
     }
 
     fn make_unknown<'v>(&mut self, variables: impl IntoIterator<Item = &'v Str>) {

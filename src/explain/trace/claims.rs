@@ -57,7 +57,14 @@ fn origins_in(range: Range<usize>, mut claims: Claims, assignments: &Assignments
         };
         let address = last_address.take().filter(|(owner, _)| *owner == site.owner);
         let (_, address) = last_address.insert(address.unwrap_or_else(|| (site.owner, claims.address(site.owner))));
-        Unknown { owner: site.owner, address: address.clone(), path: claims.path(id, &[]), origin }
+        let is_in_uncounted_block = assignments.uncounted.contains(&id);
+        Unknown {
+            owner: site.owner,
+            address: address.clone(),
+            path: claims.path(id, &[]),
+            origin,
+            is_in_uncounted_block,
+        }
     });
     unknowns.collect()
 }

@@ -14,6 +14,8 @@ pub struct Unknown {
     pub address: Label,
     pub path: Path,
     pub origin: Arc<Origin>,
+    /// It is in a `dynamic` block whose `for_each` is unknown. The plan has one such block for any number.
+    pub is_in_uncounted_block: bool,
 }
 
 #[derive(Debug)]

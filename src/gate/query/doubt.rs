@@ -20,7 +20,9 @@ pub enum Doubt {
 /// The queries that together find all that `segments` may match.
 pub fn possible(segments: &[Segment]) -> Vec<Vec<Segment>> {
     let whole = resolved(segments, Doubt::Matches);
-    let on_the_way = (0..whole.len()).filter(|at| whole[..*at].iter().any(names_a_side));
+    // Only the `before` and `after` of a change have marks, and a path such as `$.changes[*].after` leads there.
+    let may_be_in_a_side = |at: &usize| *at >= 3 || whole[..=*at].iter().any(|it| matches!(it, Segment::Descendant(_)));
+    let on_the_way = (0..whole.len()).filter(may_be_in_a_side);
     let mut all: Vec<_> = on_the_way.map(|at| hidden_before(&whole, at)).collect();
     all.push(whole);
     all
@@ -138,10 +140,6 @@ fn hidden_before(path: &[Segment], at: usize) -> Vec<Segment> {
     let mark = Segment::name(HIDDEN);
     let mark = if let Some(Segment::Descendant(_)) = path.get(at) { Segment::Descendant(mark.into()) } else { mark };
     [&path[..at], &[mark]].concat()
-}
-
-fn names_a_side(segment: &Segment) -> bool {
-    selectors_of(segment).iter().any(|it| matches!(it, Selector::Name(name) if name == "before" || name == "after"))
 }
 
 /// With `*` for each filter. Copying a filter into each path would double the query with each level of filters.

@@ -101,8 +101,8 @@ impl<'a> JsonChange<'a> {
     }
 
     /// With all the old and new values of `change`, if they are `wanted`.
-    pub fn with_values(self, change: &'a Change, wanted: bool) -> Self {
-        JsonChange { values: wanted.then(|| JsonObjectValues::new(change)), ..self }
+    pub fn with_values(self, report: &'a Report, change: &'a Change, wanted: bool) -> Self {
+        JsonChange { values: wanted.then(|| JsonObjectValues::new(report, change)), ..self }
     }
 
     fn new(report: &'a Report, change: &'a Change) -> Self {

@@ -87,7 +87,7 @@ pub fn document_for_rules(report: &Report) -> impl Serialize {
 }
 
 fn document_with(report: &Report, has_values: bool) -> impl Serialize {
-    let planned = move |(id, change)| JsonChange::planned(report, id).with_values(change, has_values);
+    let planned = move |(id, change)| JsonChange::planned(report, id).with_values(report, change, has_values);
     JsonReport {
         head: JsonHead::new(report, has_values),
         findings: Each(|| report.findings.iter().map(|finding| JsonFinding::new(report, finding))),
@@ -178,11 +178,13 @@ impl<'a> JsonHead<'a> {
             summary: JsonSummary::new(&report.summary),
             outputs: report.listed_outputs().map(|(at, _)| JsonOutput::new(report, at)).collect(),
             drift: drift
-                .map(|one| JsonChange::drifted(report, &one.change, one.relevant).with_values(&one.change, has_values))
+                .map(|one| {
+                    JsonChange::drifted(report, &one.change, one.relevant).with_values(report, &one.change, has_values)
+                })
                 .collect(),
             deferred: deferred
                 .map(|(_, one)| {
-                    JsonChange::deferred(report, &one.change, &one.reason).with_values(&one.change, has_values)
+                    JsonChange::deferred(report, &one.change, &one.reason).with_values(report, &one.change, has_values)
                 })
                 .collect(),
             invocations: report.invocations.iter().map(JsonInvocation::new).collect(),

@@ -31,6 +31,7 @@ const BLOCKS: &str = "block_public_acls block_public_policy ignore_public_acls r
 const TABLE: &[(&str, &str, &str, FlagKind)] = &[
     ("*", "publicly_accessible", "true", Public),
     ("aws_s3_bucket aws_s3_bucket_acl aws_s3_object", "acl", "public-read public-read-write authenticated-read", Public),
+    ("aws_s3_bucket", "grant.uri", ANYONE_IN_S3, Public),
     ("aws_s3_bucket_acl", "access_control_policy.grant.grantee.uri", ANYONE_IN_S3, Public),
     ("aws_s3_bucket_public_access_block aws_s3_account_public_access_block", BLOCKS, "false", Safeguard),
     ("aws_lambda_function_url", "authorization_type", "NONE", Public),
@@ -50,12 +51,15 @@ const TABLE: &[(&str, &str, &str, FlagKind)] = &[
     ("google_cloud_run_v2_service", "invoker_iam_disabled", "true", Public),
     ("google_cloud_run_v2_service", "ingress", "INGRESS_TRAFFIC_ALL", PublicByDefault),
     ("google_cloudfunctions_function google_cloudfunctions2_function", "ingress_settings service_config.ingress_settings", "ALLOW_ALL", PublicByDefault),
+    ("google_container_cluster", "master_authorized_networks_config.gcp_public_cidrs_access_enabled", "true", PublicByDefault),
     ("google_storage_bucket", "public_access_prevention", "inherited", PublicByDefault),
     ("azurerm_storage_container", "container_access_type", "blob container", Public),
     ("azurerm_storage_account", "allow_nested_items_to_be_public", "true", PublicByDefault),
-    ("azurerm_*", "network_rules.default_action network_acls.default_action", "Allow", PublicByDefault),
+    ("azurerm_*", "network_rules.default_action network_acls.default_action network_rule_set.default_action \
+        network_rulesets.default_action", "Allow", PublicByDefault),
     ("azurerm_storage_account_network_rules", "default_action", "Allow", PublicByDefault),
-    ("azurerm_*", "network_rules.ip_rules network_acls.ip_rules ip_rules", "", Ranges),
+    ("azurerm_*", "network_rules.ip_rules network_acls.ip_rules ip_rules allowed_ips network_rule_set.ip_rules \
+        network_rule_set.ip_rule.ip_range network_rulesets.ip_rule.ip_mask", "", Ranges),
     ("azurerm_*", "site_config.ip_restriction_default_action", "Allow", PublicByDefault),
     ("azurerm_container_registry", "anonymous_pull_enabled", "true", Public),
     ("azurerm_*", "public_network_access_enabled", "true", PublicByDefault),

@@ -59,7 +59,7 @@ pub fn unique_rules(type_name: &str, values: &Value) -> Vec<Str> {
         let source = match rule.source {
             RuleSource::Addresses(addresses) => addresses.text,
             RuleSource::Named(name) => Some(name).filter(|name| name.starts_with("sg-") || name.starts_with("pl-")),
-            RuleSource::Unread(_) => None,
+            RuleSource::NewList | RuleSource::Unread(_) => None,
         };
         Some(format!("{door} from {}", source?).into())
     };

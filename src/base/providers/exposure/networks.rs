@@ -30,7 +30,14 @@ pub(super) fn reader(type_name: &str) -> Option<RuleReader> {
         "google_compute_firewall_policy_rule"
         | "google_compute_network_firewall_policy_rule"
         | "google_compute_region_network_firewall_policy_rule" => google_policy_rule,
+        "google_compute_firewall_policy_with_rules"
+        | "google_compute_network_firewall_policy_with_rules"
+        | "google_compute_region_network_firewall_policy_with_rules" => |policy| {
+            let rules = members(policy.field("rule")).into_iter().flat_map(google_policy_rule);
+            rules.map(|rule| TrafficRule { argument: "rule", ..rule }).collect()
+        },
         "google_container_cluster" => gke_endpoint,
+        "azurerm_cosmosdb_account" => cosmos_db_firewall,
         "google_cloud_run_service" => cloud_run_ingress,
         "azurerm_kubernetes_cluster" => aks_endpoint,
         "kubernetes_ingress" => kubernetes_ingress,
@@ -68,18 +75,11 @@ fn aws_rule(rule: &Value, block: Option<&'static str>) -> Vec<TrafficRule> {
         let ranges = members(part(rule, argument)).into_iter().map(RuleSource::read);
         rules.extend(ranges.map(|source| TrafficRule::allow(block.unwrap_or(argument), door.clone(), source)));
     }
-    let others = [
-        "security_groups",
-        "source_security_group_id",
-        "referenced_security_group_id",
-        "prefix_list_ids",
-        "prefix_list_id",
-    ];
-    rules.extend(
-        all_members(rule, &others)
-            .into_iter()
-            .map(|other| TrafficRule::allow(block.unwrap_or("prefix_list_ids"), door.clone(), named(other))),
-    );
+    let groups = all_members(rule, &["security_groups", "source_security_group_id", "referenced_security_group_id"]);
+    let lists = all_members(rule, &["prefix_list_ids", "prefix_list_id"]).into_iter();
+    let lists = lists.map(|id| if id.has_hole() { RuleSource::NewList } else { named(id) });
+    let others = groups.into_iter().map(named).chain(lists);
+    rules.extend(others.map(|other| TrafficRule::allow(block.unwrap_or("prefix_list_ids"), door.clone(), other)));
     rules
 }
 
@@ -170,8 +170,8 @@ fn google_policy_rule(rule: &Value) -> Vec<TrafficRule> {
         return Vec::new();
     }
     let (denies, mut rules) = (is(action, "deny"), Vec::new());
-    for matcher in members(rule.field("match")) {
-        let configs = members(part(matcher, "layer4_configs")).into_iter();
+    for matcher in members(part(rule, "match")) {
+        let configs = all_members(matcher, &["layer4_configs", "layer4_config"]).into_iter();
         let doors = Vec::from_iter(configs.flat_map(|it| doors(part(it, "ip_protocol"), members(part(it, "ports")))));
         let sources = Vec::from_iter(members(part(matcher, "src_ip_ranges")).into_iter().map(RuleSource::read));
         let targets = all_members(rule, &["target_resources", "target_service_accounts", "target_secure_tags"]);
@@ -208,6 +208,22 @@ fn aks_endpoint(cluster: &Value) -> Vec<TrafficRule> {
     let ranges = members(cluster.field(argument)).into_iter().flat_map(|it| members(part(it, "authorized_ip_ranges")));
     let is_private = is(cluster.field("private_cluster_enabled"), "true");
     reopened(argument, if is_private { Vec::new() } else { or_anywhere(ranges.collect()) })
+}
+
+/// With no range and no virtual network to filter by, every address is let in.
+fn cosmos_db_firewall(account: &Value) -> Vec<TrafficRule> {
+    let argument = "ip_range_filter";
+    let mut sources = Vec::from_iter(members(account.field(argument)).into_iter().flat_map(comma_separated_ranges));
+    if sources.is_empty() && !is(account.field("is_virtual_network_filter_enabled"), "true") {
+        sources = or_anywhere(Vec::new());
+    }
+    reopened(argument, if is(account.field("public_network_access_enabled"), "false") { Vec::new() } else { sources })
+}
+
+fn comma_separated_ranges(listed: &Value) -> Vec<RuleSource> {
+    let Some(text) = readable(listed) else { return vec![RuleSource::read(listed)] };
+    let ranges = text.split(',').map(str::trim).filter(|range| !range.is_empty());
+    ranges.map(|range| RuleSource::read(&range.into())).collect()
 }
 
 fn cloud_run_ingress(service: &Value) -> Vec<TrafficRule> {
@@ -295,7 +311,13 @@ fn kubernetes_service(service: &Value, [ports, ranges]: [&str; 2]) -> Vec<Traffi
 
 /// Only AWS's controller says in an ingress whether its load balancer is public.
 fn kubernetes_ingress(ingress: &Value) -> Vec<TrafficRule> {
-    let sources = if faces_internet(ingress) { annotated_sources(ingress, "/inbound-cidrs") } else { Vec::new() };
+    let whole = members(ingress.field("metadata")).into_iter().map(|metadata| part(metadata, "annotations"));
+    let schemes = annotations(ingress).filter(|(key, _)| key.ends_with("/scheme")).map(|(_, scheme)| scheme);
+    let unread = whole.filter(|it| !matches!(it, Value::Object(_))).chain(schemes).filter(|it| readable(it).is_none());
+    let mut sources = Vec::from_iter(unread.map(RuleSource::read));
+    if faces_internet(ingress) {
+        sources.extend(annotated_sources(ingress, "/inbound-cidrs"));
+    }
     let allow = |source| TrafficRule::allow("metadata", Door::Public("metadata", Str::default()), source);
     sources.into_iter().map(allow).collect()
 }
@@ -310,12 +332,9 @@ fn faces_internet(object: &Value) -> bool {
 
 /// The ranges that an annotation lists with commas, or else all addresses.
 fn annotated_sources(object: &Value, key_ending: &str) -> Vec<RuleSource> {
-    let Some((_, listed)) = annotations(object).find(|(key, _)| key.ends_with(key_ending)) else {
-        return or_anywhere(Vec::new());
-    };
-    let Some(text) = readable(listed) else { return vec![RuleSource::read(listed)] };
-    let ranges = Vec::from_iter(text.split(',').map(str::trim).filter(|range| !range.is_empty()).map(Value::from));
-    or_anywhere(ranges.iter().collect())
+    let listed = annotations(object).find(|(key, _)| key.ends_with(key_ending));
+    let sources = listed.map(|(_, listed)| comma_separated_ranges(listed)).unwrap_or_default();
+    if sources.is_empty() { or_anywhere(Vec::new()) } else { sources }
 }
 
 /// Each cloud has its own annotation for this, such as `networking.gke.io/load-balancer-type: Internal`.

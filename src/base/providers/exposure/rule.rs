@@ -44,6 +44,8 @@ pub enum RuleSource {
     Addresses(Addresses),
     /// Another group, a tag, or a range that is surely small.
     Named(Str),
+    /// A list of ranges whose id is known only after apply.
+    NewList,
     /// It is unknown or sensitive. Holds what it is, if the plan has that.
     Unread(Option<Str>),
 }
