@@ -14,6 +14,7 @@ use crate::explain::analysis::Analysis;
 use crate::explain::resolve::{ResolvedPlan, resolve};
 use crate::explain::stacks::Gone;
 use crate::redact::{Label, Secrets};
+use crate::render;
 use crate::review::RunMember;
 
 /// How many addresses a notice names.
@@ -116,7 +117,9 @@ fn write(resolved: &ResolvedPlan, target: Option<&Path>, is_in_directory: bool) 
     if let Some(dir) = target.and_then(Path::parent).filter(|_| is_in_directory) {
         fs::create_dir_all(dir).map_err(|cause| Error::Output { name: dir.display().to_string(), cause })?;
     }
-    output::write(target, |out| resolved.json.write(out).and_then(|()| writeln!(out)))
+    output::write(target, |out| {
+        resolved.json.write(&mut |piece| render::inert_json(piece, out)).and_then(|()| writeln!(out))
+    })
 }
 
 fn notices(analysis: &Analysis, resolved: &ResolvedPlan, secrets: &Secrets) -> Vec<String> {

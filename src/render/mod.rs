@@ -20,7 +20,7 @@ mod why;
 mod wrap;
 
 pub use annotations::{code_quality, workflow_commands};
-pub use json::{HIDDEN, document, document_for_rules, json, json_line, json_summary};
+pub use json::{HIDDEN, document, document_for_rules, inert_json, json, json_line, json_summary};
 pub use schemas::{JsonOutputKind, json_schema};
 pub use text::text;
 pub use view::View;

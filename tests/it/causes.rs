@@ -103,6 +103,12 @@ fn a_value_that_forces_a_replacement_reaches_all_that_follows_from_it() {
 }
 
 #[test]
+fn a_local_that_only_a_provisioner_runs_is_used_by_its_change() {
+    let text = why("labelled-values", "local.greeting");
+    assert!(text.contains("is used by these changes:\n  -/+ terraform_data."), "{text}");
+}
+
+#[test]
 fn a_mistyped_address_gets_the_nearest_ones() {
     for (typed, meant) in
         [("terraform_data.tow", "terraform_data.two"), ("terraform_data.two.imput", "terraform_data.two.input")]

@@ -144,3 +144,11 @@ fn yaml_with_placeholders_is_still_yaml() {
     let text = change(&plan, "terraform_data.values")["after"]["input"].as_str().unwrap();
     assert_eq!(text, "\"ids\":\n- local.unknown_1\n\"size\": local.unknown_2\n");
 }
+
+#[test]
+fn text_that_a_ci_log_would_act_on_is_escaped() {
+    let text = stdout(&["resolve", "--no-source", "awkward-text/plan.json"]);
+    assert!(!text.contains("##[") && !text.contains('\u{202e}'));
+    let read_back = serde_json::from_str::<Value>(&text).unwrap().to_string();
+    assert!(read_back.contains("##[") && read_back.contains('\u{202e}'));
+}

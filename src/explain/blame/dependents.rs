@@ -3,6 +3,7 @@
 //! It needs no base. One trial evaluates the source as it is, and a second has a hole in the place of what was asked
 //! about. The changes and outputs that differ between the two depend on it.
 
+use std::collections::BTreeSet;
 use std::ops::RangeInclusive;
 use std::sync::Arc;
 
@@ -17,7 +18,7 @@ use crate::eval::{Context, DeclarationId};
 use crate::input::config::edits::UndoneEdits;
 use crate::input::config::hcl::module_files;
 use crate::input::config::{Argument, Body, Expr, Module, Repetition, SourceSpan, join_dir};
-use crate::input::plan::{Action, Owner};
+use crate::input::plan::{Action, Owner, ResourceChange};
 use crate::redact::Label;
 
 /// What depends on the thing that was asked about.
@@ -64,6 +65,12 @@ pub fn reach(case: &Case, question: &str) -> Option<Dependents> {
     }
     let mut subjects = focus.subjects(plan, context.root);
     subjects.retain(|subject| !matches!(subject, Subject::Change(_, Aspect::Forcing | Aspect::Address)));
+    // What a provisioner runs is in no diff.
+    let runs_provisioner = |change: &ResourceChange| {
+        change.action.creates() && context.root.resource(&change.instance).is_some_and(|it| !it.provisioners.is_empty())
+    };
+    let provisioned = plan.changes().filter(|(_, change)| runs_provisioner(change));
+    subjects.extend(provisioned.map(|(id, _)| Subject::Change(id, Aspect::Arguments)));
     let setup = TrialSetup { plan, causes, focus: &focus, view: ObjectView::Planned, forecasts: None };
     let rules = |removed_causes| BlameRules::new(setup, None, removed_causes);
     let plain = trial::run(context, rules(RemovedCauses::default()), &TrialOverrides::default(), None, &subjects);
@@ -75,7 +82,7 @@ pub fn reach(case: &Case, question: &str) -> Option<Dependents> {
 
     let differs = |at: &usize| plain.measurements[*at].fingerprint.hash != holed.measurements[*at].fingerprint.hash;
     let altered: Vec<usize> = (0..subjects.len()).filter(differs).collect();
-    let owners: Vec<Owner> = altered.iter().filter_map(|at| subjects[*at].owner()).collect();
+    let owners = Vec::from_iter(BTreeSet::from_iter(altered.iter().filter_map(|at| subjects[*at].owner())));
     Some(Dependents { is_unfollowed: owners.is_empty() && !altered.is_empty(), owners, locations, moved: Vec::new() })
 }
 

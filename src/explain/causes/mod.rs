@@ -147,7 +147,10 @@ impl CauseSearch<'_> {
             Action::Create => self.explain_instance(id, &mut cause),
             _ => {}
         }
-        cause.links.sort_by_key(|link| (!link.forces_replacement, !link.certain));
+        // A trigger that fired replaces the object even if every unknown value stays the same.
+        cause
+            .links
+            .sort_by_key(|link| (!link.forces_replacement, link.kind != LinkKind::ReplaceTriggeredBy, !link.certain));
         cause.notes.extend(self.undone_drift(change));
         cause.notes.extend(self.ignored_values_change(change));
         Some(cause)

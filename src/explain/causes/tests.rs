@@ -241,3 +241,17 @@ fn an_argument_from_another_renamed_object_is_known_once_both_are_moved() {
     assert_eq!(renamed("r-1"), [&*attachment, &*role]);
     assert_eq!(renamed("r-2"), [role]);
 }
+
+#[test]
+fn a_trigger_that_fired_comes_before_an_unknown_value() {
+    let source = r#"resource "server" "a" {}
+        resource "server" "b" {}
+        resource "server" "c" {
+          zone = server.a.zone
+          lifecycle { replace_triggered_by = [server.b] }
+        }"#;
+    let plan = r#"update server.a { size = 1 -> 2, zone = "x" -> unknown }
+        update server.b { size = 1 -> 2 }
+        replace server.c action_reason=replace_by_triggers { zone = forces("x" -> unknown) }"#;
+    assert_eq!(outline(at(&causes(source, plan), 2)).1, [LinkKind::ReplaceTriggeredBy, LinkKind::UnknownValue]);
+}

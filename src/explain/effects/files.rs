@@ -6,7 +6,7 @@ use foldhash::HashMap;
 
 use crate::base::address::{Str, is_identifier};
 use crate::base::threads::locked;
-use crate::base::value::{Gap, Hole, Value};
+use crate::base::value::{Formula, Gap, Hole, Operation, Value};
 use crate::eval::{FileContent, Files, content_hash};
 use crate::input::config::join_dir;
 use crate::input::plan::{Action, Plan, ResourceChange};
@@ -16,6 +16,9 @@ use crate::input::plan::{Action, Plan, ResourceChange};
 /// neither is shared with the providers' tables, which grow with each release.
 const PATHS: [&str; 6] = ["chart", "script", "scripts", "source", "source_dir", "source_file"];
 const COMMANDS: [&str; 2] = ["command", "program"];
+
+/// What stands before a path in the arguments of `aws` and `curl`.
+const FILE_PREFIXES: [&str; 3] = ["file://", "fileb://", "@"];
 
 /// Each word of a command is looked for in this many of the directories that it enters.
 const MAX_DIRECTORIES: usize = 8;
@@ -61,7 +64,12 @@ impl<'a> PlannedFiles<'a> {
                 let separates = |c: char| c == '\0' || is_command && (c.is_whitespace() || "\"'<>|;=()&".contains(c));
                 let words = Vec::from_iter(text.split(separates).filter(|word| !word.is_empty()));
                 let dirs = if is_command { directories(body, &words) } else { Vec::new() };
-                for word in words {
+                for (at, word) in words.iter().enumerate() {
+                    // A directory that a command only enters is not read as a whole.
+                    if is_command && at > 0 && words[at - 1] == "cd" {
+                        continue;
+                    }
+                    let word = FILE_PREFIXES.iter().find_map(|prefix| word.strip_prefix(prefix)).unwrap_or(word);
                     let elsewhere = dirs.iter().filter(|_| !word.starts_with('/')).map(|dir| join_dir(dir, word));
                     let contents = [word.into()]
                         .into_iter()
@@ -74,7 +82,7 @@ impl<'a> PlannedFiles<'a> {
         if found.is_empty() { Value::NULL } else { Value::tuple(found) }
     }
 
-    /// None if the word names no file. Of a directory that a command names, nothing tells what it reads.
+    /// None if the word names no file, or in a command, a directory or a pattern whose files cannot be listed.
     fn content(&self, word: &str, is_command: bool) -> Option<Value> {
         let path = join_dir(word, "");
         // The root module and what lies around it also hold the state and the plan.
@@ -87,17 +95,19 @@ impl<'a> PlannedFiles<'a> {
             return (has_extension || word.starts_with("./") || word.starts_with("../")).then(unread);
         };
         let read = |(path, _): &(Str, bool)| {
-            files.modified(path, ".")?;
             let of_file = |path: &str| content_hash(self, path, ".").unwrap_or_else(unread);
-            if files.sha256(path, ".").is_some() {
-                return Some(of_file(path));
-            } else if is_command {
-                return None;
+            let of_files = |dir: &str, pattern: &str| {
+                let names = self.list(dir, pattern, ".")?.into_iter();
+                Some(Value::object(names.map(|name| (Str::from(&name), of_file(&join_dir(dir, &name))))))
+            };
+            if is_command && let Some((dir, pattern)) = path.rsplit_once('/').filter(|(_, name)| name.contains('*')) {
+                return of_files(dir, pattern);
             }
-            let names = self.list(path, "**", ".");
-            let entries =
-                names.map(|names| names.into_iter().map(|name| (Str::from(&name), of_file(&join_dir(path, &name)))));
-            Some(entries.map_or_else(unread, Value::object))
+            files.modified(path, ".")?;
+            match files.sha256(path, ".") {
+                Some(_) => Some(of_file(path)),
+                None => of_files(path, "**").or_else(|| (!is_command).then(unread)),
+            }
         };
         locked(&self.contents).entry((path, is_command)).or_insert_with_key(read).clone()
     }
@@ -109,14 +119,25 @@ impl<'a> PlannedFiles<'a> {
     }
 }
 
-/// The text of a string, with a NUL for each part of it that is not known.
+/// The text of a string, with a NUL for each part of it that is not known. A path starts from the root module, even if
+/// `path.cwd` or `abspath()` makes it absolute.
 fn known_text(value: &Value) -> String {
-    match (value.unmarked(), value.as_hole()) {
-        (Value::String(text), _) => text.to_string(),
-        (_, Some(Hole::Template(parts))) => {
-            parts.iter().map(|part| part.unmarked().as_str().map_or("\0", |text| text)).collect()
+    let of_part = |mut part: &Value| {
+        while let Some(Formula { operation, operands }) = part.formula()
+            && let [operand] = &**operands
+            && (matches!(operation, Operation::Convert(_))
+                || matches!(operation, Operation::Function(name) if name == "abspath"))
+        {
+            part = operand;
         }
-        _ => String::new(),
+        match part.as_hole() {
+            Some(Hole::Gap(Gap::External(name))) if name == "path.cwd" => ".".into(),
+            _ => part.unmarked().as_str().map_or("\0", |text| text).to_owned(),
+        }
+    };
+    match value.as_hole() {
+        Some(Hole::Template(parts)) => parts.iter().map(of_part).collect(),
+        _ => of_part(value),
     }
 }
 

@@ -21,6 +21,11 @@ fn a_script_counts_however_a_command_names_it() {
         r#"command = "sh ${path.module}/scripts/run.sh ${server.a.id}""#,
         "command = \"sh run.sh\"\nworking_dir = \"${path.module}/scripts\"",
         r#"command = "cd scripts && sh ./run.sh""#,
+        r#"command = "sh ${abspath(path.module)}/scripts/run.sh""#,
+        r#"command = "sh ${path.cwd}/scripts/run.sh""#,
+        r#"command = "aws ssm send-command --parameters file://scripts/run.sh""#,
+        r#"command = "cat scripts/*.sh""#,
+        r#"command = "cp -r scripts/ out""#,
     ] {
         let source = format!(
             "resource \"server\" \"a\" {{}}\nresource \"server\" \"b\" {{\nprovisioner \"local-exec\" {{\n{arguments}\n}}\n}}"

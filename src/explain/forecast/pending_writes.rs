@@ -25,7 +25,7 @@ pub struct PendingWrites<'a> {
 #[derive(Default)]
 struct PendingObjects {
     by_type: BTreeMap<Str, Vec<ChangeId>>,
-    /// The names and identifiers of their objects.
+    /// The names and identifiers of their objects, and the folders that those lie in.
     names: HashSet<Str>,
     /// The declarations of those that change something outside the state.
     effects: HashSet<Node>,
@@ -98,9 +98,11 @@ impl PendingObjects {
             let entries = change.before.entries().iter().chain(change.after.entries());
             let names = entries
                 .filter(|(name, _)| is_identifier(name) && names_the_object_itself(name) || NAMES.contains(&&**name));
-            pending.names.extend(
-                names.filter_map(|(_, value)| value.unmarked().as_str()).filter(|name| !name.is_empty()).cloned(),
-            );
+            for name in names.filter_map(|(_, value)| value.unmarked().as_str()).filter(|name| !name.is_empty()) {
+                // A read of the folder `app` or `app/` lists an object that is called `app/new`.
+                let folders = name.match_indices('/').flat_map(|(at, _)| [&name[..at], &name[..=at]]);
+                pending.names.extend(folders.filter(|folder| !folder.is_empty()).map(Str::from).chain([name.clone()]));
+            }
             let provisioners = context.root.resource(&change.instance).map_or(&[][..], |it| &it.provisioners);
             let runs_command =
                 change.action != Action::Update && provisioners.iter().any(|it| &*it.name != "connection");

@@ -1,10 +1,11 @@
+use super::pending_writes::PendingWrites;
 use super::unchanged_files::UnchangedFiles;
 use super::{Forecast, ForecastReason, Forecasts};
 use crate::base::address::Mode;
 use crate::base::compare::Verdict;
 use crate::base::providers::about_type;
 use crate::base::value::{ChangeId, UnknownId, Value};
-use crate::eval::{FileContent, Files};
+use crate::eval::{FileContent, Files, Inventory};
 use crate::explain::samples::{MemoryFiles, SamplePlan};
 
 fn words(forecast: &Forecast) -> String {
@@ -133,4 +134,18 @@ fn a_directory_that_cannot_be_listed_is_not_taken_for_empty() {
     }
     let files = |helper| TooManyTools(MemoryFiles::new(&[("tools/run.py", ""), ("tools/lib.py", helper)]));
     assert_eq!(program_verdict(&files("1"), &files("2")), Verdict::Open);
+}
+
+#[test]
+fn a_read_of_a_folder_may_list_a_new_object_in_it() {
+    let may_write = |folder: &str| {
+        let source = "resource \"store_secret\" \"a\" {}\ndata \"store_listing\" \"a\" {}";
+        let plan = format!(
+            "create store_secret.a {{ name = \"app/new\" }}\nread data.store_listing.a {{ name = {folder:?} }}"
+        );
+        let analysis = SamplePlan::new(source, &plan).analysis();
+        let (inventory, read) = (Inventory::new(&analysis.plan), analysis.plan.change(ChangeId(1)));
+        PendingWrites::new(analysis.configuration.context(&inventory)).may_write(read, &read.after)
+    };
+    assert_eq!(["app", "app/", "other"].map(may_write), [true, true, false]);
 }

@@ -13,7 +13,7 @@ fn resolved(arguments: &str, planned: &str) -> (Json, usize) {
     let secrets = Secrets::new([(&analysis.plan, &analysis.declared)].into_iter(), &[]);
     let resolved = resolve(&analysis, &secrets, false).unwrap();
     let mut text = Vec::new();
-    resolved.json.write(&mut text).unwrap();
+    resolved.json.write(&mut |piece| std::io::Write::write_all(&mut text, piece.as_bytes())).unwrap();
     (
         serde_json::from_slice::<Json>(&text).unwrap()["resource_changes"][1]["change"]["after"].take(),
         resolved.open.len(),

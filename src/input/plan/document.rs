@@ -1,7 +1,7 @@
 //! Plan JSON for rewriting. It is opened down to the fields of each resource, and what those hold stays text.
 
 use std::fmt;
-use std::io::{self, Write};
+use std::io;
 
 use serde::de::{DeserializeSeed, Deserializer, MapAccess, SeqAccess, Visitor};
 use serde_json::value::RawValue;
@@ -82,26 +82,27 @@ impl<'a> Json<'a> {
         instance(module, mode, type_name, name, &self.field("index"))
     }
 
-    pub fn write(&self, out: &mut dyn Write) -> io::Result<()> {
+    /// Hands on its text in pieces, none of which ends within a string.
+    pub fn write(&self, out: &mut impl FnMut(&str) -> io::Result<()>) -> io::Result<()> {
         match self {
-            Json::Raw(_) | Json::Made(_) => out.write_all(self.text().as_bytes()),
+            Json::Raw(_) | Json::Made(_) => out(self.text()),
             Json::Object(fields) => {
-                out.write_all(b"{")?;
+                out("{")?;
                 for (at, (key, field)) in fields.iter().enumerate() {
-                    out.write_all(if at == 0 { b"" } else { b"," })?;
-                    serde_json::to_writer(&mut *out, &**key)?;
-                    out.write_all(b":")?;
+                    out(if at == 0 { "" } else { "," })?;
+                    out(&serde_json::to_string(&**key)?)?;
+                    out(":")?;
                     field.write(out)?;
                 }
-                out.write_all(b"}")
+                out("}")
             }
             Json::List(items) => {
-                out.write_all(b"[")?;
+                out("[")?;
                 for (at, item) in items.iter().enumerate() {
-                    out.write_all(if at == 0 { b"" } else { b"," })?;
+                    out(if at == 0 { "" } else { "," })?;
                     item.write(out)?;
                 }
-                out.write_all(b"]")
+                out("]")
             }
         }
     }

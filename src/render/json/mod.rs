@@ -21,7 +21,7 @@ use serde::{Serialize, Serializer};
 
 pub use for_rules::HIDDEN;
 pub use summary::{FORMAT_VERSION, JsonBrief, json_summary};
-pub use writer::json_line;
+pub use writer::{inert_json, json_line};
 
 use crate::base::threads;
 use crate::explain::stacks::Missing;

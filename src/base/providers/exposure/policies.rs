@@ -48,7 +48,7 @@ pub(super) fn rules(type_name: &str, object: &Value) -> Vec<TrafficRule> {
         let principal = object.field("principal");
         return match has_condition {
             false if principal.has_secret() => {
-                vec![TrafficRule { source: RuleSource::read(principal), ..allow(value) }]
+                vec![TrafficRule { source: RuleSource::read(principal), argument: "principal", ..allow(value) }]
             }
             false if has_any(principal, "*") => vec![allow(value)],
             _ => Vec::new(),
