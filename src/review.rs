@@ -46,7 +46,8 @@ pub fn reports<const RUNS: usize>(runs: [Vec<RunMember>; RUNS], options: &Option
     let analyses = runs.iter().flatten().filter_map(|member| member.plan.as_ref().ok());
     let plans = analyses.map(|analysis| (&analysis.plan, &analysis.declared));
     let secrets = Secrets::new(plans, options.masks);
-    runs.map(|members| of_run(members, &secrets, options))
+    let mut reports = threads::each(runs.into(), |members| of_run(members, &secrets, options)).into_iter();
+    std::array::from_fn(|_| reports.next().unwrap_or_default())
 }
 
 pub fn of_run(members: Vec<RunMember>, secrets: &Secrets, options: &Options) -> Vec<Report> {

@@ -99,8 +99,10 @@ pub fn part_length(length: usize) -> usize {
 
 /// One list again, in the memory of the first part.
 pub fn joined<T>(parts: Vec<Vec<T>>) -> Vec<T> {
+    let length: usize = parts.iter().map(Vec::len).sum();
     let mut parts = parts.into_iter();
     let mut all = parts.next().unwrap_or_default();
+    all.reserve_exact(length - all.len());
     for mut part in parts {
         all.append(&mut part);
     }

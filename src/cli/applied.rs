@@ -10,7 +10,7 @@ use super::gates::TRIPPED;
 use super::input::{self, Extra};
 use super::read::{bytes, text};
 use super::rules::RulesUse;
-use super::{disk, engine, output};
+use super::{disk, engine, leave_to_exit, output};
 use crate::after_apply::{self, AfterApply};
 use crate::explain::analysis::Analysis;
 use crate::explain::applied::Foreign;
@@ -58,12 +58,10 @@ pub fn run(args: &AppliedArgs) -> Result<ExitCode, Error> {
             let events = args.events.as_deref().map(events).transpose()?.flatten();
             let state = state(args, &files[0], &plan)?;
             let is_posted = args.comment || matches!(args.format, CompareFormat::Markdown);
-            after_apply::report(
-                plan,
-                &AfterApply { state: &state, events: events.as_ref(), next: next.as_ref(), is_posted },
-                options,
-            )
-            .map_err(foreign)
+            let after = AfterApply { state: &state, events: events.as_ref(), next: next.as_ref(), is_posted };
+            let report = after_apply::report(plan, &after, options).map_err(foreign);
+            leave_to_exit((state, next));
+            report
         })?;
     let report = report?;
     report.plan.notices.iter().for_each(|notice| output::tell("notice", &notice.to_string()));
@@ -77,7 +75,9 @@ pub fn run(args: &AppliedArgs) -> Result<ExitCode, Error> {
     if args.comment {
         post(args, &report, &view)?;
     }
-    Ok(if report.went_wrong() { ExitCode::from(TRIPPED) } else { ExitCode::SUCCESS })
+    let code = if report.went_wrong() { ExitCode::from(TRIPPED) } else { ExitCode::SUCCESS };
+    leave_to_exit(report);
+    Ok(code)
 }
 
 fn only_plan(mut members: Vec<RunMember>) -> Result<Analysis, Error> {

@@ -8,7 +8,7 @@ use super::error::Error;
 use super::gates::TRIPPED;
 use super::input::{self, Extra};
 use super::rules::RulesUse;
-use super::{output, refuse_to_overwrite};
+use super::{leave_to_exit, output, refuse_to_overwrite};
 use crate::render::markdown;
 use crate::render::{View, comparison};
 use crate::report::{self, Wanted};
@@ -38,5 +38,8 @@ pub fn run(args: &CompareArgs) -> Result<ExitCode, Error> {
             out.write_all(markdown::comparison(&differences, &view, &args.markdown.medium()).as_bytes())
         }
     })?;
-    Ok(if differences.is_empty() { ExitCode::SUCCESS } else { ExitCode::from(TRIPPED) })
+    let code = if differences.is_empty() { ExitCode::SUCCESS } else { ExitCode::from(TRIPPED) };
+    leave_to_exit(differences);
+    leave_to_exit([old, new]);
+    Ok(code)
 }

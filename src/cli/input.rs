@@ -109,8 +109,9 @@ pub fn read_runs<const RUNS: usize, T>(
     };
     let studied = reader.progress.during(|| {
         let (mut runs, mut rules) = (files.map(|_| Vec::new()), files.map(|_| RunRules::default()));
-        for ((run, rules), files) in runs.iter_mut().zip(&mut rules).zip(files) {
-            *run = members(&reader, files)?;
+        let read = threads::each(files.to_vec(), |files| members(&reader, files));
+        for (((run, rules), files), members) in runs.iter_mut().zip(&mut rules).zip(files).zip(read) {
+            *run = members?;
             let found = run.iter().map(|member| reader.rules.of_stack(&reader.rules.start(member, files)));
             *rules = reader.rules.of_run(&found.collect::<Result<Vec<FoundRules>, _>>()?);
         }

@@ -149,8 +149,7 @@ fn show(plans: &PlanArgs, args: &OutputArgs, gates: &GateArgs) -> Result<ExitCod
             Format::Html => render::html::html(&reports, &results, &view, &mut out),
         })?,
     }
-    // The process is about to end, which frees a large plan much faster.
-    std::mem::forget(reports);
+    leave_to_exit(reports);
     Ok(gates::tell(&results, &rules))
 }
 
@@ -169,5 +168,11 @@ fn why(address: &str, plans: &PlanArgs, destination: &Destination) -> Result<Exi
     output::write(destination.output.as_deref(), |mut out| {
         answers.iter().try_for_each(|(report, answer)| render::why(&reports, report, answer, &view, &mut out))
     })?;
+    leave_to_exit(reports);
     Ok(ExitCode::SUCCESS)
+}
+
+/// Does not free `value`. The process is about to end, which frees a large plan much faster.
+fn leave_to_exit<T>(value: T) {
+    std::mem::forget(value);
 }

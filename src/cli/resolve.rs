@@ -7,8 +7,8 @@ use std::process::ExitCode;
 use super::args::ResolveArgs;
 use super::error::Error;
 use super::input::{self, Extra};
-use super::output;
 use super::rules::RulesUse;
+use super::{leave_to_exit, output};
 use crate::base::text::counted;
 use crate::explain::analysis::Analysis;
 use crate::explain::resolve::{ResolvedPlan, resolve};
@@ -41,9 +41,8 @@ pub fn run(args: &ResolveArgs) -> Result<ExitCode, Error> {
             Ok(analysis) if let Some(resolved) = resolve(analysis, &secrets, args.keep_secrets) => {
                 write(&resolved, target.as_deref(), label.is_some())?;
                 notices(analysis, &resolved, &secrets).iter().for_each(|text| output::tell("notice", &format!("{prefix}{text}")));
-                // The process is about to end, which frees a large plan much faster.
                 if members.len() == 1 {
-                    std::mem::forget(resolved);
+                    leave_to_exit(resolved);
                 }
                 continue;
             }
@@ -57,7 +56,7 @@ pub fn run(args: &ResolveArgs) -> Result<ExitCode, Error> {
         output::tell("error", &format!("{prefix}{fault}"));
         code = ExitCode::FAILURE;
     }
-    std::mem::forget(members);
+    leave_to_exit(members);
     Ok(code)
 }
 

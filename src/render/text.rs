@@ -7,6 +7,7 @@ use super::terminal::Terminal;
 use super::text_overview::{self, TextOverview};
 use super::view::View;
 use crate::base::text::{counted, plural};
+use crate::base::threads;
 use crate::base::value::ChangeId;
 use crate::input::plan::{Action, Owner};
 use crate::redact::sentence::Sentence;
@@ -63,21 +64,24 @@ fn summary(run: &Run, layout: &mut Layout) {
 
 fn sections<'a>(row: &'a StackRow<'a>, view: &View, terminal: &mut Terminal<'a, impl Write>) -> io::Result<()> {
     let report = row.report;
-    let overview = TextOverview::new(row, view);
+    let changes = if view.summary { Vec::new() } else { Vec::from_iter(report.listed_changes()) };
+    let (idle, others): (Vec<_>, Vec<_>) =
+        changes.iter().map(|(id, _)| *id).partition(|id| report.is_one_line(*id) && !view.full);
+    let (overview, others) = threads::both_if_long(
+        others.len(),
+        || TextOverview::new(row, view),
+        || report.alike(others.iter().map(|id| (Owner::Change(*id), report.change(*id))), view.full),
+    );
     if report.label.is_some() {
         terminal.print(|layout| layout.heading(&format!("=== {} ===", words::names(row))))?;
     }
     terminal.print(|layout| overview.before_diff(layout))?;
     if !view.summary {
-        let changes: Vec<_> = report.listed_changes().collect();
         terminal.print(|layout| {
             drift(report, view, layout);
             deferred(report, layout);
             introduction(report, &changes, layout);
         })?;
-        let (idle, others): (Vec<_>, Vec<_>) =
-            changes.iter().map(|(id, _)| *id).partition(|id| report.is_one_line(*id) && !view.full);
-        let others = report.alike(others.iter().map(|id| (Owner::Change(*id), report.change(*id))), view.full);
         terminal.print_each(&others, |layout, group| {
             layout.blank();
             layout.alike(group);

@@ -172,9 +172,14 @@ pub fn build(
         effects,
         ..Report::default()
     };
-    let causes = leaves::with_leaves(causes, &values, secrets);
-    let policies = if options.wanted == Wanted::Everything { policies::find(&values, access) } else { Vec::new() };
-    let drift = builder.drift(&values, &causes, &sources, changed_outside);
+    let (policies, (drift, causes)) = threads::both_if_long(
+        values.changes.len(),
+        || if options.wanted == Wanted::Everything { policies::find(&values, access) } else { Vec::new() },
+        || {
+            let causes = leaves::with_leaves(causes, &values, secrets);
+            (builder.drift(&values, &causes, &sources, changed_outside), causes)
+        },
+    );
     let answer = question.and_then(|question| question.answer(&values, secrets));
     with_findings(Report { causes, policies, drift, answer, ..values })
 }

@@ -49,9 +49,11 @@ pub struct ValueDifference<'a> {
 
 pub fn compare<'a>(old: &'a [Report], new: &'a [Report]) -> Vec<Difference<'a>> {
     let is_named = old.len() > 1 || new.len() > 1 || old.iter().chain(new).all(|report| report.is_named);
-    let [mut olds, mut news] = [old, new].map(|reports| steps(reports, is_named));
-    let names: BTreeSet<StepName> = olds.keys().chain(news.keys()).cloned().collect();
-    let pairs = Vec::from_iter(names.into_iter().map(|name| ([olds.remove(&name), news.remove(&name)], name)));
+    let length = new.iter().map(|report| report.changes.len()).sum();
+    let (olds, mut news) = threads::both_if_long(length, || steps(old, is_named), || steps(new, is_named));
+    let mut pairs = Vec::from_iter(olds.into_iter().map(|(name, old)| ([Some(old), news.remove(&name)], name)));
+    pairs.extend(news.into_iter().map(|(name, new)| ([None, Some(new)], name)));
+    pairs.sort_by(|(_, one), (_, other)| one.cmp(other));
     let of_part =
         |part: Range<usize>| pairs[part].iter().filter_map(|(sides, name)| difference(sides, name.clone())).collect();
     let mut all: Vec<Difference> = threads::joined(threads::in_parts(pairs.len(), of_part));

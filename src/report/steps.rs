@@ -27,14 +27,19 @@ pub struct ApplyStep<'a> {
 /// Without `is_named`, the stack is left out of each name.
 pub fn steps(reports: &[Report], is_named: bool) -> ApplySteps<'_> {
     let mut all = ApplySteps::new();
+    let mut last_numbers: BTreeMap<StepName, usize> = BTreeMap::new();
     for report in reports {
         let stack = Str::from(if is_named { report.name() } else { "" });
         let mut add = |address: String, step| {
             // Keys that are masked can make two addresses equal.
-            let numbered = (1..)
-                .map(|n| (stack.clone(), if n > 1 { format!("{address} #{n}").into() } else { Str::from(&address) }));
-            let name = numbered.into_iter().find(|name| !all.contains_key(name));
-            all.extend(name.map(|name| (name, step)));
+            let name = (stack.clone(), Str::from(&address));
+            let mut free = name.clone();
+            while all.contains_key(&free) {
+                let last_number = last_numbers.entry(name.clone()).or_insert(1);
+                *last_number += 1;
+                free.1 = format!("{address} #{last_number}").into();
+            }
+            all.insert(free, step);
         };
         for (owner, effect) in &report.effects.by_owner {
             let (address, action) = name_and_action(report, *owner);

@@ -11,6 +11,7 @@ use std::mem::discriminant;
 use std::sync::Arc;
 
 use foldhash::HashMap;
+use smallvec::SmallVec;
 
 use super::limits::MAX_FLATTENED;
 use super::verdict::Verdict;
@@ -20,6 +21,9 @@ use crate::base::value::{CacheKey, Encoding, Formula, Gap, Hole, Operation, Sequ
 
 /// A smaller collection is read again each time.
 const WORTH_KEEPING: u32 = 32;
+
+/// Most nodes have one or two parts, which then need no allocation.
+type FewParts<T> = SmallVec<[T; 2]>;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Fingerprint<H = u64> {
@@ -160,7 +164,7 @@ impl<H: Hashing> Formulas<H> {
             Value::Object(entries) => {
                 let entry =
                     |(key, child): &(Str, Value)| [self.text("key", key), self.guarded(Some(key), child, child)];
-                let parts: Vec<_> = entries.iter().flat_map(entry).collect();
+                let parts: FewParts<_> = entries.iter().flat_map(entry).collect();
                 self.node("map", "", parts)
             }
             Value::Hole(hole) => self.hole(value, hole.unrouted()),
@@ -180,7 +184,7 @@ impl<H: Hashing> Formulas<H> {
     ) -> Fingerprint<H::Hash> {
         let mut is_blind = false;
         let hashes = parts.into_iter().inspect(|part| is_blind |= part.is_blind).map(|part| part.hash);
-        let hash = self.hashing.node(tag, text, &hashes.collect::<Vec<_>>());
+        let hash = self.hashing.node(tag, text, &hashes.collect::<FewParts<_>>());
         Fingerprint { hash, is_blind }
     }
 
@@ -194,7 +198,7 @@ impl<H: Hashing> Formulas<H> {
     }
 
     fn all<'v>(&mut self, tag: &str, text: &str, values: impl IntoIterator<Item = &'v Value>) -> Fingerprint<H::Hash> {
-        let parts: Vec<_> = values.into_iter().map(|value| self.of(value)).collect();
+        let parts: FewParts<_> = values.into_iter().map(|value| self.of(value)).collect();
         self.node(tag, text, parts)
     }
 

@@ -3,6 +3,7 @@
 use std::cell::RefCell;
 use std::fmt::{self, Write};
 
+use by_address::ByAddress;
 use foldhash::HashMap;
 use sha2::{Digest, Sha256};
 
@@ -81,12 +82,20 @@ pub struct BetweenPlans<'a> {
     secrets: &'a Secrets,
     /// By the tag and the text. Most of a plan is the same few keys, nulls and short values.
     texts: RefCell<HashMap<(&'static str, Str), Hashes>>,
+    /// The unknown values of all instances of a resource share their paths.
+    paths: RefCell<HashMap<ByAddress<&'a [Step]>, Hashes>>,
     null: Hashes,
 }
 
 impl<'a> BetweenPlans<'a> {
     pub fn new(plan: &'a Plan, secrets: &'a Secrets) -> Self {
-        BetweenPlans { plan, secrets, texts: RefCell::default(), null: Hashes::of("null", "", &[]) }
+        BetweenPlans {
+            plan,
+            secrets,
+            texts: RefCell::default(),
+            paths: RefCell::default(),
+            null: Hashes::of("null", "", &[]),
+        }
     }
 
     fn hash_text(&self, tag: &str, text: &Str) -> Hashes {
@@ -119,7 +128,8 @@ impl Hashing for BetweenPlans<'_> {
     fn unknown(&self, id: UnknownId) -> Hashes {
         let site = self.plan.site(id);
         let address = self.plan.resource(site.owner).map(|change| change.address.clone()).unwrap_or_default();
-        let path = self.text("path", &Traversal(&site.path).to_string().into());
+        let hash_path = || self.text("path", &Traversal(&site.path).to_string().into());
+        let path = *self.paths.borrow_mut().entry(ByAddress(&*site.path)).or_insert_with(hash_path);
         let after = self.plan.sides(site.owner).1;
         let is_marked = |depth| after.at(&site.path[..depth]).is_some_and(|value| value.mark().is_some());
         let is_within_secret = after.has_secret() && (0..site.path.len()).any(is_marked);

@@ -145,16 +145,18 @@ impl EffectBuilder<'_> {
                 parts.push((EffectPart::Provider, self.settings.of(change)));
             }
         }
-        let mut hashed = Vec::new();
-        for (part, value) in parts.into_iter().filter(|(_, value)| !value.is_null()) {
+        parts.retain(|(_, value)| !value.is_null());
+        let mut hashed = Vec::with_capacity(parts.len());
+        for (part, value) in parts {
             // If a part cannot be read in full, what is read of it may differ between two plans that do the same.
             let own = self.formulas.of(&value);
             let own =
                 if own.is_blind { Fingerprint { is_blind: true, ..self.formulas.node("unread", "", []) } } else { own };
-            hashed.push((self.formulas.node(part.tag(), "", [own]), part));
+            let fingerprint = self.formulas.node(part.tag(), "", [own]);
+            hashed.push((part, fingerprint));
         }
-        let whole = self.formulas.node("effect", "", hashed.iter().map(|(fingerprint, _)| *fingerprint));
-        Effect { parts: hashed.into_iter().map(|(fingerprint, part)| (part, fingerprint)).collect(), whole }
+        let whole = self.formulas.node("effect", "", hashed.iter().map(|(_, fingerprint)| *fingerprint));
+        Effect { parts: hashed, whole }
     }
 
     fn object(&self, owner: Owner) -> Value {

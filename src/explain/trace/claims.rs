@@ -23,10 +23,10 @@ pub fn origins(
     secrets: &Secrets,
     has_source_code: bool,
 ) -> Vec<Unknown> {
-    let of_half = |half| {
-        origins_in(inventory.plan.unknowns_of(&half), Claims::new(inventory, secrets, has_source_code), assignments)
+    let of_part = |part| {
+        origins_in(inventory.plan.unknowns_of(&part), Claims::new(inventory, secrets, has_source_code), assignments)
     };
-    threads::joined(threads::halves(inventory.plan.changes.len(), of_half))
+    threads::joined(threads::in_parts(inventory.plan.changes.len(), of_part))
 }
 
 fn origins_in(range: Range<usize>, mut claims: Claims, assignments: &Assignments) -> Vec<Unknown> {

@@ -10,9 +10,10 @@ use super::{CollectionKind, Shape, Style};
 use crate::base::address::{Mode, Str, is_identifier};
 use crate::base::providers::conventions::{is_named_like_a_block, is_named_like_a_map};
 use crate::base::providers::{self, Knowledge};
+use crate::base::threads;
 use crate::base::value::{Hole, Value};
 use crate::input::config;
-use crate::input::plan::{self, Plan};
+use crate::input::plan::{self, Plan, ResourceChange};
 
 /// What a plan shows of each resource type.
 pub struct Guesses(HashMap<(Mode, Str), ShapeEvidence>);
@@ -52,24 +53,16 @@ enum Syntax {
 
 impl Guesses {
     pub fn new(plan: &Plan) -> Guesses {
-        let mut types: HashMap<(Mode, Str), ShapeEvidence> = HashMap::default();
+        let mut by_type: HashMap<(Mode, &Str), Vec<&ResourceChange>> = HashMap::default();
         let deferred = plan.deferred.iter().map(|deferred| &deferred.change);
         for change in plan.changes.iter().chain(&plan.drift).chain(deferred) {
             let resource = &change.instance.resource;
-            let evidence = types.entry((resource.mode, resource.type_name.clone())).or_default();
-            // A create shows the same whether a sequence is a list or a set, so a sample of them will do.
-            if change.action == plan::Action::Create && evidence.objects >= ENOUGH_CREATES {
-                continue;
-            }
-            evidence.observe(&change.before, plan);
-            if change.action.is_pending() {
-                evidence.observe(&change.after, plan);
-            }
-            if change.before.is_null() || change.action.replaces() {
-                evidence.observe_new(&change.after, resource.mode);
-            }
+            by_type.entry((resource.mode, &resource.type_name)).or_default().push(change);
         }
-        let mut guesses = Guesses(types);
+        let types = threads::each_if_long(plan.changes.len(), &Vec::from_iter(by_type), |((mode, name), changes)| {
+            ((*mode, Str::clone(name)), ShapeEvidence::of_changes(changes, plan))
+        });
+        let mut guesses = Guesses(types.into_iter().collect());
         guesses.read_module(plan.configuration.field("root_module"));
         guesses
     }
@@ -106,6 +99,24 @@ impl Guesses {
 }
 
 impl ShapeEvidence {
+    fn of_changes(changes: &[&ResourceChange], plan: &Plan) -> ShapeEvidence {
+        let mut evidence = ShapeEvidence::default();
+        for change in changes {
+            // A create shows the same whether a sequence is a list or a set, so a sample of them will do.
+            if change.action == plan::Action::Create && evidence.objects >= ENOUGH_CREATES {
+                continue;
+            }
+            evidence.observe(&change.before, plan);
+            if change.action.is_pending() {
+                evidence.observe(&change.after, plan);
+            }
+            if change.before.is_null() || change.action.replaces() {
+                evidence.observe_new(&change.after, change.instance.resource.mode);
+            }
+        }
+        evidence
+    }
+
     fn observe(&mut self, value: &Value, plan: &Plan) {
         self.observe_kind(value, plan);
         self.observe_fields(value, plan);

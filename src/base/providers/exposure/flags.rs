@@ -2,6 +2,7 @@
 
 use std::sync::LazyLock;
 
+use foldhash::HashMap;
 use wildmatch::WildMatch;
 
 use super::rule::{Door, RuleSource, TrafficRule, members, part, readable};
@@ -69,28 +70,25 @@ const TABLE: &[(&str, &str, &str, FlagKind)] = &[
 struct Flag {
     types: Vec<WildMatch>,
     argument: &'static str,
-    /// The attribute or block that the argument starts at.
-    first_step: &'static str,
     open: &'static str,
     kind: FlagKind,
 }
 
 /// The flags of this type that `object` has. Most objects have none, so that is asked first.
 fn flags<'a>(type_name: &'a str, object: &'a Value) -> impl Iterator<Item = &'static Flag> + use<'a> {
-    static FLAGS: LazyLock<Vec<Flag>> = LazyLock::new(|| {
-        let mut flags = Vec::new();
+    static BY_FIRST_STEP: LazyLock<HashMap<&str, Vec<Flag>>> = LazyLock::new(|| {
+        let mut flags: HashMap<_, Vec<_>> = HashMap::default();
         for &(types, arguments, open, kind) in TABLE {
             for argument in arguments.split_whitespace() {
                 let types = types.split_whitespace().map(WildMatch::new).collect();
                 let first_step = argument.split_once('.').map_or(argument, |(first, _)| first);
-                flags.push(Flag { types, argument, first_step, open, kind });
+                flags.entry(first_step).or_default().push(Flag { types, argument, open, kind });
             }
         }
         flags
     });
-    FLAGS
-        .iter()
-        .filter(|flag| object.get(flag.first_step).is_some() && flag.types.iter().any(|it| it.matches(type_name)))
+    let named = object.entries().iter().filter_map(|(name, _)| BY_FIRST_STEP.get(&**name)).flatten();
+    named.filter(|flag| flag.types.iter().any(|it| it.matches(type_name)))
 }
 
 pub(super) fn applies_to(type_name: &str, values: &Value) -> bool {
