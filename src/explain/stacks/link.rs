@@ -1,5 +1,7 @@
 //! A link is one way in which a stack reads another, with the outputs that it read when it was planned.
 
+use foldhash::HashMap;
+
 use super::limits::MIN_TELLING_LENGTH;
 use super::stack::{Stack, Tool};
 use crate::base::address::Str;
@@ -68,6 +70,15 @@ pub struct UnfollowedLink {
     pub dir: Option<Str>,
 }
 
+/// Another value for one output of one link. Null removes the output.
+#[derive(Clone)]
+pub struct Swap<'a> {
+    /// A position in the stack's links.
+    pub link: usize,
+    pub output: &'a Str,
+    pub value: Value,
+}
+
 impl Links {
     /// The positions of the stacks of the run that it reads.
     pub fn upstreams(&self) -> impl Iterator<Item = usize> {
@@ -77,12 +88,15 @@ impl Links {
     /// Evaluates the stack's Terragrunt unit. `outputs` gives the outputs of the link at a position.
     pub fn evaluate_unit(&self, stack: &Stack, outputs: &dyn Fn(usize) -> Value) -> Option<Unit> {
         let Tool::Terragrunt(Some(tree)) = &stack.home.tool else { return None };
+        let mut positions = HashMap::default();
+        for (at, link) in self.all.iter().enumerate() {
+            if let Channel::Dependency { name, dir } = &link.channel {
+                positions.entry((name, dir)).or_insert(at);
+            }
+        }
         terragrunt::unit(tree, stack.home.dir.as_ref()?, &|dependency| {
-            let is_its = |link: &StackLink| match &link.channel {
-                Channel::Dependency { name, dir } => *name == dependency.name && Some(dir) == dependency.dir.as_ref(),
-                _ => false,
-            };
-            self.all.iter().position(is_its).map_or_else(|| terragrunt::unseen_outputs(dependency), outputs)
+            let position = dependency.dir.as_ref().and_then(|dir| positions.get(&(&dependency.name, dir)).copied());
+            position.map_or_else(|| terragrunt::unseen_outputs(dependency), outputs)
         })
     }
 
@@ -117,4 +131,11 @@ pub fn holds(variable: &Value, output: &Value) -> bool {
         (Some(text), Value::Number(number)) => *text == **number.text(),
         _ => variable.unmarked().children().any(|part| holds(part, output)),
     }
+}
+
+/// The outputs of one link, with these of its swaps.
+pub fn with_swaps(outputs: &Value, swaps: &[&Swap]) -> Value {
+    let swapped = swaps.iter().map(|swap| (swap.output.clone(), swap.value.clone()));
+    let all = Value::object(outputs.unmarked().entries().iter().cloned().chain(swapped));
+    Value::object(all.entries().iter().filter(|(_, value)| !value.is_null()).cloned())
 }

@@ -13,7 +13,7 @@
 //! |---|---|
 //! | Find which stacks each stack reads | `find_links`, `object_links`, `link` |
 //! | Tell which outputs of a stack change | `exports` |
-//! | Turn another stack's new output into overrides for a trial | `swaps` |
+//! | Turn another stack's new output into overrides for a trial | `swaps`, `unit_trials` |
 //! | Run one trial | `trial_rules` |
 //! | Find what each output reaches | `stale_inputs`, `stand_in_paths` |
 //! | Tell what that replaces or destroys | `next_steps` |
@@ -33,6 +33,7 @@ mod swaps;
 #[cfg(test)]
 mod tests;
 mod trial_rules;
+mod unit_trials;
 
 pub use model::{Certainty, Gone, Missing, Needs, NextAction, NextStep, StaleInput};
 pub use stack::{Home, Stack, Tool};

@@ -9,12 +9,12 @@ use std::collections::BTreeMap;
 use foldhash::HashMap;
 
 use super::exports::{Export, Exports, compare, with_samples};
-use super::link::{Channel, Links, StackLink};
+use super::link::{Channel, Links, StackLink, Swap};
 use super::model::{Certainty, NextStep, StaleInput, StaleKind};
 use super::next_steps::{Measured, NextStepFinder};
 use super::stack::Stack;
 use super::stand_in_paths;
-use super::swaps::{Swap, SwappedInputs};
+use super::swaps::SwappedInputs;
 use super::trial_rules::{StackRules, subjects};
 use crate::base::compare::{Fingerprint, Formulas, Verdict};
 use crate::base::value::Value;
@@ -31,6 +31,15 @@ struct StaleOutput<'a> {
     new: Prospect,
     /// Names the output, and has its value for the first trial.
     swap: Swap<'a>,
+}
+
+impl<'a> StaleOutput<'a> {
+    /// The swap for its second trial.
+    fn sample(&self, links: &Links) -> Swap<'a> {
+        let is_open = self.kind == StaleKind::StandIn || self.certainty == Certainty::Possible;
+        let new = if is_open { &self.swap.value } else { &self.new.sampled };
+        Swap { value: with_samples(new, links.all[self.swap.link].seen.field(self.swap.output)), ..self.swap }
+    }
 }
 
 struct DownstreamStack<'a> {
@@ -58,8 +67,9 @@ pub fn find(
     let Some(context) = stack.context else { return (Vec::new(), own.clone()) };
     let plan = context.inventory.plan;
     let (mut outputs, mut inputs) = (Vec::new(), Vec::new());
-    for output in links.all.iter().enumerate().flat_map(|(at, link)| stale_outputs(at, link, exports)) {
-        let swapped = SwappedInputs::new(stack, plan, links, std::slice::from_ref(&output.swap));
+    let all = Vec::from_iter(links.all.iter().enumerate().flat_map(|(at, link)| stale_outputs(at, link, exports)));
+    let swaps = Vec::from_iter(all.iter().map(|output| output.swap.clone()));
+    for (output, swapped) in all.into_iter().zip(SwappedInputs::of_each(stack, plan, links, &swaps)) {
         if !swapped.is_empty() && (swapped.plan_confirms || !mock_is_in_doubt(links, &output, &swapped)) {
             outputs.push(output);
             inputs.push(swapped);
@@ -78,8 +88,10 @@ pub fn find(
     // One output may come in through several links.
     let mut found: BTreeMap<(StaleKind, Label, Label), StaleInput> = BTreeMap::new();
     let mut reaching = Vec::new();
-    for ((output, inputs), positions) in outputs.iter().zip(inputs).zip(downstream.candidates(&outputs)) {
-        let Some(mut stale) = downstream.stale_input(output, &inputs, &positions) else { continue };
+    let samples = Vec::from_iter(outputs.iter().map(|output| output.sample(links)));
+    let trials = inputs.into_iter().zip(SwappedInputs::of_each(stack, plan, links, &samples));
+    for ((output, (inputs, sampled)), positions) in outputs.iter().zip(trials).zip(downstream.candidates(&outputs)) {
+        let Some(mut stale) = downstream.stale_input(output, &inputs, sampled.overrides, &positions) else { continue };
         let key = (stale.kind, stale.upstream.clone(), stale.output.clone());
         if let Some(earlier) = found.remove(&key) {
             stale = combined(earlier, stale);
@@ -198,8 +210,15 @@ impl DownstreamStack<'_> {
         candidates
     }
 
-    /// What an output reaches among the subjects at `positions`. None if it is shown to reach nothing.
-    fn stale_input(&self, output: &StaleOutput, inputs: &SwappedInputs, positions: &[usize]) -> Option<StaleInput> {
+    /// What an output reaches among the subjects at `positions`. None if it is shown to reach nothing. `inputs` are for
+    /// its first trial, and `overrides` for its second.
+    fn stale_input(
+        &self,
+        output: &StaleOutput,
+        inputs: &SwappedInputs,
+        mut overrides: TrialOverrides,
+        positions: &[usize],
+    ) -> Option<StaleInput> {
         let (was, mut formulas) = (&self.planned.measurements, Formulas::default());
         let mut reached = Vec::from_iter(positions.iter().copied().zip(self.run(&inputs.overrides, false, positions)));
         reached.retain(|(at, now)| !formulas.read_alike(&was[*at], now));
@@ -207,14 +226,7 @@ impl DownstreamStack<'_> {
             return None;
         }
 
-        let (link, is_stand_in) = (&self.links.all[output.swap.link], output.kind == StaleKind::StandIn);
-        let new = if is_stand_in || output.certainty == Certainty::Possible {
-            &output.swap.value
-        } else {
-            &output.new.sampled
-        };
-        let sample = Swap { value: with_samples(new, link.seen.field(output.swap.output)), ..output.swap };
-        let mut overrides = self.swapped(&[sample]).overrides;
+        let is_stand_in = output.kind == StaleKind::StandIn;
         // A variable still has a hole if the way from the output to it cannot be evaluated, as through `run_cmd()`.
         let is_followed = !overrides.variables.values().any(Value::has_hole) && !inputs.plan_contradicts;
         for (name, value) in &mut overrides.variables {

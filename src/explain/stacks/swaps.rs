@@ -6,25 +6,17 @@
 use std::collections::BTreeMap;
 
 use super::exports::compare;
-use super::link::{Channel, Links, holds};
+use super::link::{Channel, Links, Swap, holds, with_swaps};
 use super::stack::Stack;
+use super::unit_trials::{AlteredPart, UnitPart, UnitTrials};
 use crate::base::address::Str;
 use crate::base::compare::{Fingerprint, Formulas, Verdict};
 use crate::base::providers::RemoteState;
 use crate::base::value::Value;
 use crate::base::value::convert::as_literal;
-use crate::eval::terragrunt::{Unit, UnitInputs};
+use crate::eval::terragrunt::Unit;
 use crate::eval::trial::TrialOverrides;
 use crate::input::plan::Plan;
-
-/// Another value for one output of one link. Null removes the output.
-#[derive(Clone)]
-pub struct Swap<'a> {
-    /// A position in the stack's links.
-    pub link: usize,
-    pub output: &'a Str,
-    pub value: Value,
-}
 
 /// What some swaps do to the inputs of a stack.
 #[derive(Default)]
@@ -40,6 +32,19 @@ pub struct SwappedInputs {
 
 impl SwappedInputs {
     pub fn new(stack: &Stack, plan: &Plan, links: &Links, swaps: &[Swap]) -> SwappedInputs {
+        let altered = UnitTrials::new(stack, plan, links).altered(&Vec::from_iter(swaps));
+        SwappedInputs::with_unit(plan, links, swaps, altered)
+    }
+
+    /// What each swap does alone.
+    pub fn of_each(stack: &Stack, plan: &Plan, links: &Links, swaps: &[Swap]) -> Vec<SwappedInputs> {
+        let altered = UnitTrials::new(stack, plan, links).altered_by_each(swaps);
+        let of_one = |(swap, altered)| SwappedInputs::with_unit(plan, links, std::slice::from_ref(swap), altered);
+        swaps.iter().zip(altered).map(of_one).collect()
+    }
+
+    /// `altered` is what the swaps do to the stack's Terragrunt unit.
+    fn with_unit(plan: &Plan, links: &Links, swaps: &[Swap], altered: Vec<AlteredPart>) -> SwappedInputs {
         let mut by_link: BTreeMap<usize, Vec<&Swap>> = BTreeMap::new();
         for swap in swaps {
             by_link.entry(swap.link).or_default().push(swap);
@@ -64,15 +69,10 @@ impl SwappedInputs {
                 Channel::Dependency { .. } => has_dependency = true,
             }
         }
-        let outputs = |at: usize| match by_link.get(&at) {
-            Some(swaps) => with_swaps(&links.all[at].seen, swaps),
-            None => links.all[at].seen.clone(),
-        };
-        if has_dependency && let (Some(was), Some(now)) = (&links.unit, links.evaluate_unit(stack, &outputs)) {
-            inputs.compare_units(plan, was, &now);
-            inputs.find_mocks_by_text(plan, links, was, swaps);
-            let [old, new] = [was, &now].map(|unit| Value::tuple(unit.inputs.unread.clone()));
-            if !Formulas::default().read_alike(&old, &new) {
+        if has_dependency && let Some(unit) = &links.unit {
+            inputs.add_altered_parts(plan, &altered);
+            inputs.find_mocks_by_text(plan, links, unit, swaps);
+            if altered.iter().any(|it| matches!(it.part, UnitPart::UnreadInputs)) {
                 // An output goes into inputs whose names we cannot work out. Unless a value gives it away, any may have
                 // it.
                 let mut variables: Vec<&Str> = swaps.iter().flat_map(|swap| holders(plan, links, swap)).collect();
@@ -89,29 +89,23 @@ impl SwappedInputs {
         self.overrides.variables.is_empty() && self.overrides.reads.is_empty() && self.altered_blocks.is_empty()
     }
 
-    /// Records each input and each block that the unit has otherwise `now`.
-    fn compare_units(&mut self, plan: &Plan, was: &Unit, now: &Unit) {
+    fn add_altered_parts(&mut self, plan: &Plan, altered: &[AlteredPart]) {
         let mut formulas = Formulas::default();
-        for (name, planned) in plan.variables.entries() {
-            let input = |unit: &Unit| unit.inputs.known.get(name).map(|it| UnitInputs::as_planned(it, planned));
-            let [old, new] = [was, now].map(|unit| input(unit).unwrap_or_default());
-            if !formulas.read_alike(&old, &new) {
-                match compare(&old, planned) {
-                    Verdict::Same => self.plan_confirms = true,
-                    Verdict::Different => self.plan_contradicts = true,
-                    Verdict::Open => {}
+        for AlteredPart { part, old, new } in altered {
+            match *part {
+                UnitPart::Input(at) => {
+                    let (name, planned) = &plan.variables.entries()[at];
+                    match compare(old, planned) {
+                        Verdict::Same => self.plan_confirms = true,
+                        Verdict::Different => self.plan_contradicts = true,
+                        Verdict::Open => {}
+                    }
+                    self.overrides.variables.insert(name.clone(), as_literal(&formulas.overlay(planned, old, new)));
                 }
-                self.overrides.variables.insert(name.clone(), as_literal(&formulas.overlay(planned, &old, &new)));
+                UnitPart::Block(name) => self.altered_blocks.push(name),
+                UnitPart::UnreadInputs => {}
             }
         }
-        let [old_state, new_state] = [was, now].map(|unit| unit.backend.clone().unwrap_or_default().1);
-        let blocks = [
-            ("generate", &was.settings, &now.settings),
-            ("terraform.source", &was.source, &now.source),
-            ("remote_state", &old_state, &new_state),
-        ];
-        let altered = blocks.into_iter().filter(|(_, old, new)| !formulas.read_alike(old, new));
-        self.altered_blocks = altered.map(|(name, ..)| name).collect();
     }
 
     /// An input cannot be worked out if it also reads an output that has no mock, and the other unit is not in the run.
@@ -135,12 +129,6 @@ impl SwappedInputs {
     fn make_unknown<'v>(&mut self, variables: impl IntoIterator<Item = &'v Str>) {
         self.overrides.variables.extend(variables.into_iter().map(|name| (name.clone(), Fingerprint::of(name).hole())));
     }
-}
-
-fn with_swaps(outputs: &Value, swaps: &[&Swap]) -> Value {
-    let swapped = swaps.iter().map(|swap| (swap.output.clone(), swap.value.clone()));
-    let all = Value::object(outputs.unmarked().entries().iter().cloned().chain(swapped));
-    Value::object(all.entries().iter().filter(|(_, value)| !value.is_null()).cloned())
 }
 
 /// The variables that hold the old value of a swapped output, for no reason that the unit shows.

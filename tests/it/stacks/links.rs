@@ -53,6 +53,19 @@ fn a_unit_in_json_syntax_is_followed() {
 }
 
 #[test]
+fn among_many_dependencies_only_those_that_an_input_reads_are_stale() {
+    let block = |at| format!("dependency \"d{at}\" {{\n config_path = \"../vpc\"\n}}\n");
+    let with_input = |input: &str| {
+        let unit = String::from_iter((0..20).map(block)) + &format!("inputs = {{ cidr = {input} }}\n");
+        stale(&reports_in(units(&[("app/terragrunt.hcl", &unit)]).path(), &RUN))
+    };
+    let is_stale = ["app <- vpc.cidr changes certain: a"];
+    assert_eq!(with_input("dependency.d7.outputs.cidr"), is_stale);
+    assert_eq!(with_input("coalesce(dependency.d3.outputs.cidr, dependency.d4.outputs.cidr)"), is_stale);
+    assert_eq!(with_input("\"10.1.0.0/16\""), [""; 0]);
+}
+
+#[test]
 fn plans_that_are_named_as_files_are_followed() {
     let dir = units(&[]);
     // A file that the units include has had this name.
