@@ -4,6 +4,7 @@
 //! field marks a whole output. Masking every copy of such a value would blank out the plan.
 
 use foldhash::{HashMap, HashSet};
+use regex::bytes::Regex;
 
 use super::documents::{self, reads_as_name};
 use super::limits::MAX_DOCUMENT_NESTING;
@@ -48,8 +49,8 @@ pub struct Declared {
     pub ids_are_printed: bool,
 }
 
-/// The strings to mask.
-pub fn secret_strings(plan: &Plan, declared: &Declared) -> Vec<Str> {
+/// The strings to mask. `patterns` are those of `--mask`.
+pub fn secret_strings(plan: &Plan, declared: &Declared, patterns: &[Regex]) -> Vec<Str> {
     let mut candidates = SecretCandidates::default();
     let mut resources = Vec::new();
     let deferred = plan.deferred.iter().map(|deferred| &deferred.change);
@@ -70,7 +71,7 @@ pub fn secret_strings(plan: &Plan, declared: &Declared) -> Vec<Str> {
     // A variable that is named like a secret may also reach a preview through a resource that does not change.
     candidates.add_marked(&mark_forgotten(&withheld::nested(&plan.variables)));
 
-    if candidates.0.is_empty() {
+    if candidates.0.is_empty() && patterns.is_empty() {
         return Vec::new();
     }
     let mut public = public_evidence(&resources, &candidates);
@@ -83,7 +84,7 @@ pub fn secret_strings(plan: &Plan, declared: &Declared) -> Vec<Str> {
     let is_secret =
         |text: &Str, evidence: &SecretEvidence| public.get(text).is_none_or(|outweighed| evidence > outweighed);
     candidates.0.retain(|text, evidence| is_secret(text, evidence));
-    let random = random_sources(&resources, &candidates);
+    let random = random_sources(&resources, &candidates, patterns);
     candidates.0.into_keys().chain(random).collect()
 }
 
@@ -100,7 +101,7 @@ fn words_in_ids<'a>(resources: &'a [(&ResourceName, &Value)]) -> impl Iterator<I
 /// The random values that a secret is made of, in all their spellings. If a password is the `hex` of a `random_id`, its
 /// `dec` gives it away. A mere part of a secret is more likely the suffix of a name in it if it is less than half of the
 /// secret, or if the id of an object has it too.
-fn random_sources(resources: &[(&ResourceName, &Value)], secrets: &SecretCandidates) -> Vec<Str> {
+fn random_sources(resources: &[(&ResourceName, &Value)], secrets: &SecretCandidates, patterns: &[Regex]) -> Vec<Str> {
     let spellings = |(resource, values): &(&ResourceName, &'_ Value)| {
         let knowledge = providers::about(resource);
         let is_random = |name: &str| knowledge.may_be_secret(name) && knowledge.is_random(name);
@@ -115,11 +116,14 @@ fn random_sources(resources: &[(&ResourceName, &Value)], secrets: &SecretCandida
         let long_enough = lengths.iter().filter(|length| 2 * **length >= secret.len());
         parts_of_secrets.extend(long_enough.flat_map(|length| secret.as_bytes().windows(*length)));
     }
-    let is_source = |texts: &Vec<Str>| texts.iter().any(|text| parts_of_secrets.contains(text.as_bytes()));
+    let is_masked =
+        |text: &Str| patterns.iter().any(|it| it.find(text.as_bytes()).is_some_and(|found| found.len() == text.len()));
+    let is_source =
+        |texts: &Vec<Str>| texts.iter().any(|text| parts_of_secrets.contains(text.as_bytes()) || is_masked(text));
     let mut sources: Vec<Vec<Str>> = objects.into_iter().filter(is_source).collect();
     if !sources.is_empty() {
         let in_ids: HashSet<&str> = words_in_ids(resources).collect();
-        let is_whole_secret = |text: &Str| secrets.0.contains_key(text);
+        let is_whole_secret = |text: &Str| secrets.0.contains_key(text) || is_masked(text);
         sources.retain(|texts| texts.iter().any(is_whole_secret) || !texts.iter().any(|text| in_ids.contains(&**text)));
     }
     sources.concat()

@@ -30,7 +30,7 @@ impl Secrets {
     pub fn new<'a>(plans: impl Iterator<Item = (&'a Plan, &'a collect::Declared)>, patterns: &[Regex]) -> Secrets {
         let plans: Vec<_> = plans.collect();
         let strings: Vec<Str> =
-            plans.iter().flat_map(|(plan, declared)| collect::secret_strings(plan, declared)).collect();
+            plans.iter().flat_map(|(plan, declared)| collect::secret_strings(plan, declared, patterns)).collect();
         let copies = Copies::new(strings.iter().map(|text| &**text), patterns);
         Secrets { keys: SecretKeys::new(&plans, copies.as_ref()), copies, tokens: Tokens::default() }
     }

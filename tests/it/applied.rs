@@ -259,5 +259,6 @@ fn no_spelling_of_a_random_secret_is_shown_but_a_suffix_is() {
         assert!(!applied.contains(value("key", attribute)), "{attribute}");
     }
     assert!(!resolved.contains(value("password", "result")) && resolved.contains(value("suffix", "dec")));
+    assert!(!run(&["resolve", "--mask", value("suffix", "hex")]).contains(value("suffix", "dec")));
     assert!(![applied, resolved, run(&["--full"])].iter().any(|text| text.contains("CANARY")));
 }
