@@ -82,7 +82,7 @@ impl<'a> PlannedFiles<'a> {
         if found.is_empty() { Value::NULL } else { Value::tuple(found) }
     }
 
-    /// None if the word names no file, or in a command, a directory or a pattern whose files cannot be listed.
+    /// None if the word names no file or directory.
     fn content(&self, word: &str, is_command: bool) -> Option<Value> {
         let path = join_dir(word, "");
         // The root module and what lies around it also hold the state and the plan.
@@ -97,17 +97,14 @@ impl<'a> PlannedFiles<'a> {
         let read = |(path, _): &(Str, bool)| {
             let of_file = |path: &str| content_hash(self, path, ".").unwrap_or_else(unread);
             let of_files = |dir: &str, pattern: &str| {
-                let names = self.list(dir, pattern, ".")?.into_iter();
-                Some(Value::object(names.map(|name| (Str::from(&name), of_file(&join_dir(dir, &name))))))
+                let Some(names) = self.list(dir, pattern, ".") else { return unread() };
+                Value::object(names.iter().map(|name| (Str::from(name), of_file(&join_dir(dir, name)))))
             };
             if is_command && let Some((dir, pattern)) = path.rsplit_once('/').filter(|(_, name)| name.contains('*')) {
-                return of_files(dir, pattern);
+                return files.modified(dir, ".").map(|_| of_files(dir, pattern));
             }
             files.modified(path, ".")?;
-            match files.sha256(path, ".") {
-                Some(_) => Some(of_file(path)),
-                None => of_files(path, "**").or_else(|| (!is_command).then(unread)),
-            }
+            Some(if files.sha256(path, ".").is_some() { of_file(path) } else { of_files(path, "**") })
         };
         locked(&self.contents).entry((path, is_command)).or_insert_with_key(read).clone()
     }

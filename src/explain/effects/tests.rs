@@ -6,10 +6,14 @@ use crate::redact::Secrets;
 
 /// How the effects of the last change of two plans compare.
 fn compare(samples: [SamplePlan; 2]) -> Verdict {
+    compare_with_disk(samples, DiskTrust::Own)
+}
+
+fn compare_with_disk(samples: [SamplePlan; 2], disk: DiskTrust) -> Verdict {
     let [one, other] = samples.map(|sample| {
         let (analysis, secrets) = (sample.analysis(), Secrets::new([].into_iter(), &[]));
         let inventory = Inventory::new(&analysis.plan);
-        let effects = find(analysis.configuration.context(&inventory), DiskTrust::Own, &secrets, Coverage::Whole);
+        let effects = find(analysis.configuration.context(&inventory), disk, &secrets, Coverage::Whole);
         effects.by_owner.into_values().next_back().unwrap().whole
     });
     one.compare(&other)
@@ -37,6 +41,14 @@ fn a_script_counts_however_a_command_names_it() {
         assert_eq!(compare(["true", "true"].map(sample)), Verdict::Same, "{arguments}");
         assert_eq!(compare(["true", "false"].map(sample)), Verdict::Different, "{arguments}");
     }
+}
+
+#[test]
+fn a_directory_that_a_command_names_and_that_may_have_been_edited_is_not_the_same() {
+    let source = "resource \"server\" \"a\" {\nprovisioner \"local-exec\" { command = \"zip -r site.zip site\" }\n}";
+    let sample = || SamplePlan::new(source, "create server.a {}").file("site/css/main.css", "");
+    assert_eq!(compare([sample(), sample()]), Verdict::Same);
+    assert_eq!(compare_with_disk([sample(), sample()], DiskTrust::InDoubt), Verdict::Open);
 }
 
 #[test]
