@@ -98,6 +98,7 @@ static TABLE: &[AccessRow] = &[
     row("aws_organizations_policy_attachment", &ORGANIZATION_UNIT, "target_id", Attached("policy_id", &ORGANIZATION_POLICY)),
     row("aws_s3_bucket aws_s3_bucket_policy", &BUCKET, "bucket", Document("policy")),
     row("aws_s3_bucket", &BUCKET, "bucket", Allows("acl")).ranked(CANNED_ACLS).inline("acl"),
+    row("aws_s3_bucket", &GRANTEE, "id uri", Allows("permissions")).each("grant").scope("bucket").ranked("FULL_CONTROL *").inline("grant"),
     row("aws_s3_bucket_acl", &BUCKET, "bucket", Allows("acl")).ranked(CANNED_ACLS),
     row("aws_s3_bucket_acl", &GRANTEE, "grantee.id grantee.uri grantee.email_address", Allows("permission"))
         .each("access_control_policy.grant").scope("bucket").ranked("FULL_CONTROL *").inline("access_control_policy"),

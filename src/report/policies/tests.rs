@@ -128,6 +128,16 @@ fn a_boundary_may_only_narrow() {
 }
 
 #[test]
+fn a_grant_block_of_a_bucket_gives_its_permissions() {
+    let bucket = |old, new| {
+        let grant = |permissions| format!(r#"[{{ id = "partner", uri = "", permissions = ["{permissions}"] }}]"#);
+        format!(r#"update aws_s3_bucket.b {{ id = "b", bucket = "b", grant = {} -> {} }}"#, grant(old), grant(new))
+    };
+    says(&bucket("READ", "WRITE"), &["partner now has WRITE"]);
+    says(&bucket("FULL_CONTROL", "READ"), &[]);
+}
+
+#[test]
 fn the_worst_comes_first_and_is_never_cut() {
     says(
         r#"create aws_iam_role_policy.a { role = "a", policy = DOC(Allow a:1 on b) }
