@@ -1,5 +1,7 @@
 //! Evaluates one expression.
 
+use smallvec::SmallVec;
+
 use super::budget::OUT_OF_STEPS;
 use super::evaluator::ExprAddress;
 use super::frame::Frame;
@@ -217,7 +219,7 @@ impl Evaluator<'_> {
 }
 
 /// The steps that can be part of a name: `module.a[0].out` has the most.
-fn constant_steps(root: &str, accesses: &[Accessor]) -> Vec<Step> {
+fn constant_steps(root: &str, accesses: &[Accessor]) -> SmallVec<[Step; 3]> {
     accesses.iter().take(if root == "module" { 3 } else { 2 }).map_while(Accessor::as_step).collect()
 }
 

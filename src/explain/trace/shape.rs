@@ -71,6 +71,7 @@ pub fn withhold_secrets(shape: &Value) -> Value {
     };
     match (shape, shape.as_hole()) {
         (Value::Secret(_), _) => shape.clone(),
+        (Value::String(text), _) if withheld::settings_in(text).is_empty() => shape.clone(),
         (Value::String(_), _) => flat_template(pieces(shape)),
         (_, Some(Hole::Template(parts))) => flat_template(parts.iter().flat_map(pieces).collect()),
         (_, Some(Hole::Encoded(encoding, content))) => Hole::Encoded(*encoding, withhold_secrets(content)).into(),

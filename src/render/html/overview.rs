@@ -7,6 +7,7 @@ use super::review::Review;
 use super::words::{Escaped, link, remark};
 use super::{changes, picture};
 use crate::base::text::counted;
+use crate::base::threads;
 use crate::redact::sentence::Sentence;
 use crate::report::tree::{Branch, CauseTree};
 use crate::report::words::{self, Explanation};
@@ -20,9 +21,18 @@ const WHOLE_LISTS: words::Room = words::Room { followers: LIST_LINES, edits: LIS
 
 impl Review<'_> {
     pub(super) fn overview(&self) -> Markup {
-        let (report, tree) = (self.report, CauseTree::new(self.report, LIST_LINES));
-        let sections = report::overview(self.row, &words::Room::of(self.view.full));
-        let whole = if self.view.full { Vec::new() } else { report::overview(self.row, &WHOLE_LISTS) };
+        let (report, length) = (self.report, self.report.changes.len());
+        let (sections, whole) = threads::both_if_long(
+            length,
+            || report::overview(self.row, &words::Room::of(self.view.full)),
+            || if self.view.full { Vec::new() } else { report::overview(self.row, &WHOLE_LISTS) },
+        );
+        let set = |section: &OverviewSection| self.section(section, whole.iter().find(|it| it.topic == section.topic));
+        let (set_sections, causes) = threads::both_if_long(
+            length,
+            || html! { @for section in &sections { (set(section)) } },
+            || self.causes(&CauseTree::new(report, LIST_LINES)),
+        );
         html! {
             section.overview id=[report.label.is_some().then_some(&self.id)] {
                 header {
@@ -39,11 +49,11 @@ impl Review<'_> {
                     (self.counts())
                 }
                 (self.access_ahead(&sections))
-                @for section in &sections { (self.section(section, whole.iter().find(|it| it.topic == section.topic))) }
+                (set_sections)
                 @if report.hidden() > 0 {
                     p.callout.info { (counted(report.hidden(), "change")) " hidden by " code { "--only" } "." }
                 }
-                (self.causes(&tree))
+                (causes)
             }
         }
     }

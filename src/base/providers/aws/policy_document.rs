@@ -186,7 +186,7 @@ fn anyone_or(principals: Value) -> Option<Value> {
 /// `&{aws:username}` is how one writes `${aws:username}` past Terraform's own templates.
 fn with_policy_variables(text: &Value) -> Value {
     match (text.unmarked(), text.as_hole()) {
-        (Value::String(known), _) => Value::from(known.replace("&{", "${")).marked(text.mark()),
+        (Value::String(known), _) if known.contains("&{") => Value::from(known.replace("&{", "${")).marked(text.mark()),
         (_, Some(Hole::Template(parts))) if text.mark().is_none() => {
             Hole::Template(parts.iter().map(with_policy_variables).collect()).into()
         }
