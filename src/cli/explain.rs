@@ -95,6 +95,9 @@ impl PlanReader<'_> {
             plan.private_variables = private_variables::find(&plan, &*source.files, &var_files, inputs);
         }
         let mut analysis = Analysis { base, var_files, unit, ..analyse(plan, source) };
+        if let Analysis { plan, configuration, base: Some(base), var_files, declared, .. } = &mut analysis {
+            declared.marked.extend(private_variables::old_secrets(plan, configuration.root(), &*base.files, var_files));
+        }
         analysis.notices.extend(stale);
         self.progress.count_plan();
         Ok(analysis)

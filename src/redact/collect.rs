@@ -234,6 +234,13 @@ impl SecretCandidates {
             self.0.insert(if trimmed.len() == text.len() { text.clone() } else { trimmed.into() }, evidence);
         }
         let Some(nesting) = nesting.checked_sub(1) else { return };
+        if evidence == SecretEvidence::Input && trimmed.contains(char::is_numeric) {
+            // An old value may be made from it by an expression that the source no longer has.
+            let password = trimmed.split_once(':').map(|(_, rest)| rest).filter(|rest| !rest.contains([':', '/', ' ']));
+            for form in [trimmed.to_uppercase(), trimmed.to_lowercase()].into_iter().chain(password.map(String::from)) {
+                self.add_text(&form.into(), SecretEvidence::Marked, 0);
+            }
+        }
         if let Some(document) = documents::parsed(text) {
             self.add_within(&document, SecretEvidence::Within, nesting);
         } else if let Some((_, decoded)) = documents::decoded(trimmed) {

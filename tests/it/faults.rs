@@ -144,3 +144,16 @@ fn a_part_of_a_named_value_may_be_missing() {
     let text = stdout(&["--source", source.dir.path().to_str().unwrap(), &format!("faults/{case}/plan.json")]);
     assert!(text.contains("module_user") && !text.contains("\"true $"), "{text}");
 }
+
+#[test]
+fn nothing_gives_away_a_rotated_variable_that_is_named_like_a_secret() {
+    let case = "faults/rotated-variable-named-like-a-secret";
+    let base = format!("{case}/before");
+    for options in [&[][..], &["--base", &base]] {
+        for format in ["text", "json", "markdown", "html"] {
+            let text = explained(case, &[options, &["--format", format, "--full"]].concat());
+            assert!(!text.contains("CANARY"), "{text}");
+        }
+    }
+    reads(&case["faults/".len()..], &["psql -W (sensitive value)", r#""with login" -> "with a login""#], &[]);
+}

@@ -10,9 +10,10 @@ use foldhash::{HashMap, HashSet};
 use super::conflicts::conflicts;
 use super::descend::{Descent, Set, WrittenAt};
 use super::limits::CHECKED_INSTANCES;
+use super::named_variables::NamedVariables;
 use crate::base::address::{Step, Str};
 use crate::base::threads;
-use crate::base::value::{ChangeId, Gap, Hole, Location, UnknownId, Value};
+use crate::base::value::{ChangeId, Gap, Hole, Location, Mark, UnknownId, Value};
 use crate::eval::{Context, Evaluator, Pass, Written};
 use crate::input::config::graph::Node;
 use crate::input::config::{Module, Resource};
@@ -93,7 +94,8 @@ impl Assignments {
 /// `outline` is the configuration from plan JSON alone, to fall back on. It is None if `context` has only that.
 pub fn assign<'a>(context: Context<'a>, outline: Option<&'a Module>) -> Assignments {
     let plan = context.inventory.plan;
-    let may_leak = plan.has_unfollowed_secret();
+    let named = outline.and_then(|_| NamedVariables::new(context));
+    let may_leak = named.is_some() || plan.has_unfollowed_secret();
     let run = |half: std::ops::Range<usize>| {
         let mut assigner = Assigner {
             plan,
@@ -102,6 +104,7 @@ pub fn assign<'a>(context: Context<'a>, outline: Option<&'a Module>) -> Assignme
             coarse: Evaluator::new(context, Pass::AsTerraform),
             prior: Evaluator::new(context, Pass::Prior),
             fallback: outline.map(|root| Evaluator::new(Context { root, ..context }, Pass::Planned)),
+            named: named.as_ref().map(|named| (named, Evaluator::supposing(context, named))),
             checked: HashMap::default(),
             may_leak,
             result: Assignments::default(),
@@ -142,6 +145,8 @@ struct Assigner<'a> {
     prior: Evaluator<'a>,
     /// Evaluates the outline, if `precise` evaluates source.
     fallback: Option<Evaluator<'a>>,
+    /// The root variables that are named like a secret, and an evaluator that takes them to be sensitive.
+    named: Option<(&'a NamedVariables, Evaluator<'a>)>,
     /// How many instances of each resource have been held against the plan in full.
     checked: HashMap<Node, usize>,
     /// The plan holds a secret that Terraform does not follow, so any known value may derive from it.
@@ -177,15 +182,18 @@ impl Assigner<'_> {
         self.result.unmarked.extend(descent.unmarked.into_iter().map(|path| (owner, path)));
 
         // Where the new value is unknown, only the old objects show that the old one derives from a secret.
-        let before = plan.sides(owner).0;
+        let (before, mut withheld) = (plan.sides(owner).0, descent.withheld);
         if self.may_leak
             && has_source_code
             && after.has_hole()
             && !before.is_null()
             && let Some(written) = write(&mut self.prior, plan, owner, &is_unknown)
         {
-            self.result.unmarked.extend(Descent::run(before, &written).unmarked.into_iter().map(|path| (owner, path)));
+            let old = Descent::run(before, &written);
+            self.result.unmarked.extend(old.unmarked.into_iter().map(|path| (owner, path)));
+            withheld.extend(old.withheld);
         }
+        self.add_uncopied_secrets(owner, withheld);
         self.result.sets.extend(descent.sets);
         self.result.uncounted.extend(descent.uncounted);
 
@@ -222,6 +230,21 @@ impl Assigner<'_> {
             assign(id, assignment);
         }
         self.result.contradicted.extend(contradicted.into_iter().map(|(name, _)| (owner, name)));
+    }
+
+    /// Of the `withheld` values, adds those that are made from a variable that is named like a secret, and would show it.
+    fn add_uncopied_secrets(&mut self, owner: Owner, mut withheld: Vec<Vec<Step>>) {
+        let Some((named, evaluator)) = &mut self.named else { return };
+        withheld.retain(|path| named.lacks_copy(self.plan.sides(owner).into(), path));
+        if withheld.is_empty() {
+            return;
+        }
+        let Some(written) = write(evaluator, self.plan, owner, &|_| true).as_ref().map(Written::value) else { return };
+        let is_made_from_one = |path: &Vec<Step>| {
+            let attribute = written.within(&path[..path.len().min(1)]);
+            attribute.as_ref().unwrap_or(&written).deep_mark() > Some(Mark::CompareOnly)
+        };
+        self.result.unmarked.extend(withheld.into_iter().filter(is_made_from_one).map(|path| (owner, path)));
     }
 
     /// The attributes that contradict the plan, and whether each is an argument. Nested blocks are

@@ -38,6 +38,8 @@ pub struct Descent<'a> {
     pub unknowns: Vec<(UnknownId, WrittenAt<'a>)>,
     /// Where the configuration's value is secret and the plan's is not marked.
     pub unmarked: Vec<Vec<Step>>,
+    /// The same for a value that is only left out of previews.
+    pub withheld: Vec<Vec<Step>>,
     /// The unknowns within what is or may be a set. For each, the outermost set comes last.
     pub sets: Vec<(UnknownId, Arc<Set>)>,
     /// The unknowns in blocks whose number is not known.
@@ -54,10 +56,10 @@ impl<'a> Descent<'a> {
     }
 
     fn descend(&mut self, planned: &Value, written: &Written<'a>) {
-        let is_secret = matches!(written, Written::Argument(value, _) if value.mark() > Some(Mark::CompareOnly));
-        let outer = self.within_mark;
-        if is_secret && !outer && planned.mark().is_none() && !planned.is_empty() {
-            self.unmarked.push(self.path.clone());
+        let mark = if let Written::Argument(value, _) = written { value.mark() } else { None };
+        let (is_secret, outer) = (mark > Some(Mark::CompareOnly), self.within_mark);
+        if mark.is_some() && !outer && planned.mark().is_none() && !planned.is_empty() {
+            (if is_secret { &mut self.unmarked } else { &mut self.withheld }).push(self.path.clone());
         }
         self.within_mark |= is_secret || planned.mark().is_some();
         if planned.has_hole() || !self.within_mark && holds_secret(written) {

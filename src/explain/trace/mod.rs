@@ -10,7 +10,7 @@
 //!
 //! | Step | Files |
 //! |---|---|
-//! | [`assign`] finds what the configuration writes for each unknown | `assign`, with `descend`, `pairing` and `conflicts` |
+//! | [`assign`] finds what the configuration writes for each unknown | `assign`, with `descend`, `pairing`, `conflicts` and `named_variables` |
 //! | Locals that contradict the plan are set aside | `stale_locals` |
 //! | [`origins`] follows each written value to its sources, once it is known what is secret | `claims`, with `walk` |
 //! | It gets a preview | `preview`, with `shape` and `as_stored` |
@@ -21,6 +21,7 @@ mod claims;
 mod conflicts;
 mod descend;
 mod limits;
+mod named_variables;
 mod origin;
 mod pairing;
 mod preview;
