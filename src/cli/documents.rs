@@ -89,6 +89,9 @@ pub fn decode(text: &str, keeps_text: bool) -> Result<Documents, InputFault> {
         if holds_plan(part) {
             return Err(InputFault::Embedded(line_after(before)));
         }
+        if holds_plan_in_other_encoding(part) {
+            return Err(InputFault::MixedEncodings(line_after(before)));
+        }
         found.stray_line.get_or_insert_with(|| line_after(before));
     }
     match known_json {
@@ -108,6 +111,14 @@ fn is_noise(json: &str) -> bool {
 fn holds_plan(noise: &str) -> bool {
     ["\"resource_changes", "\"planned_values"].iter().any(|key| {
         noise.match_indices(key).any(|(at, _)| noise[at + key.len()..].trim_start_matches('\\').starts_with('"'))
+    })
+}
+
+/// If `cat` joins a plan in UTF-8 and one in UTF-16, the second reads as noise. It must not pass a gate unseen.
+fn holds_plan_in_other_encoding(noise: &str) -> bool {
+    [u16::to_le_bytes, u16::to_be_bytes].into_iter().any(|to_bytes| {
+        let bytes = noise.encode_utf16().flat_map(to_bytes).filter(|byte| *byte != 0);
+        holds_plan(&String::from_iter(bytes.map(char::from)))
     })
 }
 

@@ -107,6 +107,8 @@ pub enum InputFault {
         "has part of a plan amid other text at line {0}. Pass the output of `terraform show -json PLANFILE` unchanged."
     )]
     Embedded(usize),
+    #[error("has a plan at line {0} that is not in the encoding that the input starts with. Name each file by itself.")]
+    MixedEncodings(usize),
     #[error(
         "is nested deeper than the limit of 128 levels. Check that it is the output of `terraform show -json PLANFILE`."
     )]

@@ -61,6 +61,17 @@ fn a_plan_reads_the_same_however_it_was_saved() {
 }
 
 #[test]
+fn a_plan_in_another_encoding_than_the_first_is_not_passed_over() {
+    let plan = read(PLAN);
+    for to_bytes in [u16::to_le_bytes, u16::to_be_bytes] {
+        let wide = Vec::from_iter(format!("\u{feff}{plan}").encode_utf16().flat_map(to_bytes));
+        for both in [[plan.as_bytes(), &wide], [&wide, plan.as_bytes()]] {
+            refuses(&mut piped(both.concat()), &["not in the encoding"]);
+        }
+    }
+}
+
+#[test]
 fn a_file_wins_over_stdin_and_a_dash_names_stdin() {
     let expected = stdout(&[PLAN, "--no-source"]);
     assert_eq!(outcome(piped("not a plan").args([PLAN, "--no-source"]), 0).0, expected);
