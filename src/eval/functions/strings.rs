@@ -80,7 +80,12 @@ pub fn title(arguments: &[Value]) -> CallResult {
     let text = string(&arguments[0])?;
     let characters = text.chars().map(|one| {
         let separates = one.is_whitespace() || one.is_ascii() && !one.is_ascii_alphanumeric() && one != '_';
-        if std::mem::replace(&mut starts_word, separates) { capital(one) } else { Ok(one) }
+        match one {
+            _ if !std::mem::replace(&mut starts_word, separates) => Ok(one),
+            // These digraphs and Georgian letters have a title case that is not their upper case.
+            'Ǆ'..='ǌ' | 'Ǳ'..='ǳ' | 'ა'..='ჿ' => Err(NoResult::Unsure),
+            _ => capital(one),
+        }
     });
     characters.collect::<CallResult<String>>().map(Value::from)
 }
