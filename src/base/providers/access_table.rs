@@ -234,7 +234,7 @@ pub fn only_allows(kind: &HolderKind, name: &str) -> bool {
 
 /// Whether the destroy of this policy puts a default one in its place, which may allow more.
 pub fn resets_to_default(type_name: &str) -> bool {
-    matches!(type_name, "aws_vpc_endpoint_policy" | "aws_kms_key_policy")
+    matches!(type_name, "aws_vpc_endpoint_policy" | "aws_kms_key_policy" | "aws_efs_file_system_policy")
 }
 
 pub fn is_private_acl(argument: &str, text: &str) -> bool {

@@ -54,6 +54,9 @@ pub fn with_changed_rules<'a>(objects: &'a StackObjects<'a>) -> Vec<GuardedObjec
     let guards: Vec<RunObject> = objects.managed().filter(has_rules).collect();
     let names = names(objects, &guards);
     let mut targets: BTreeMap<TargetKey, GuardedObject> = BTreeMap::new();
+    let destroyed = guards.iter().filter(|object| object.change.action == Action::Delete);
+    let old_endpoints: HashMap<Str, ChangeId> =
+        destroyed.filter_map(|it| Some((exposure::endpoint(it.type_name(), &it.change.before)?, it.id))).collect();
     for object in guards {
         let (type_name, change) = (object.type_name(), object.change);
         let is_pending = change.action.is_pending() && !change.action.forgets();
@@ -68,10 +71,20 @@ pub fn with_changed_rules<'a>(objects: &'a StackObjects<'a>) -> Vec<GuardedObjec
                 (key(object, &values, &names), exposure::rules(type_name, &values), certain)
             }
         };
-        // A new object that is open by default is no news.
-        let new =
-            new.into_iter().filter(|rule| change.action != Action::Create || !matches!(rule.door, Door::Reopened(..)));
-        targets.entry(old_key).or_default().before.extend(old.into_iter().map(placed(true)));
+        // A new object that is open by default is no news, unless it takes the place of another.
+        let predecessor = exposure::endpoint(type_name, &change.after).and_then(|name| old_endpoints.get(&name));
+        let is_new = change.action == Action::Create && predecessor.is_none();
+        let new = new.into_iter().filter(|rule| !is_new || !matches!(rule.door, Door::Reopened(..)));
+        if let Some(&id) = predecessor {
+            let had = exposure::rules(type_name, &objects.plan().change(id).before);
+            targets.entry(new_key.clone()).or_default().before.extend(had.into_iter().map(placed(true)));
+        }
+        // It guards another object from now on.
+        let moves = change.action.replaces() && new_key != old_key && new_key != TargetKey::Managed(object.id);
+        let left = if moves { exposure::rules_once_destroyed(type_name, &change.before) } else { Vec::new() };
+        let old_target = targets.entry(old_key).or_default();
+        old_target.before.extend(old.into_iter().map(placed(true)));
+        old_target.after.extend(left.into_iter().map(placed(true)));
         targets.entry(new_key).or_default().after.extend(new.map(placed(certain)));
     }
     let mut changed = Vec::new();
@@ -82,6 +95,7 @@ pub fn with_changed_rules<'a>(objects: &'a StackObjects<'a>) -> Vec<GuardedObjec
             rules.extend(listed);
         }
         drop_destroyed_safeguards(&mut target, objects);
+        drop_overwritten_safeguards(&mut target, objects);
         if let TargetKey::Managed(id) = key {
             target.object = Some(id);
             drop_mirrored_rules(&mut target, id);
@@ -162,6 +176,26 @@ fn drop_destroyed_safeguards(target: &mut GuardedObject, objects: &StackObjects)
         if matches!(old.rule.door, Door::Safeguard(_)) && old.rule.denies && *action(old) == Action::Delete {
             let lost = target.after.extract_if(.., |new| new.rule == old.rule);
             old.certain &= lost.filter(|new| *action(new) != Action::NoOp).count() == 0;
+        }
+    }
+}
+
+/// For the same reason, a resource that writes a setting of the block as `false` turns it off for any other too.
+fn drop_overwritten_safeguards(target: &mut GuardedObject, objects: &StackObjects) {
+    let safeguard = |placed: &PlacedRule| match placed.rule.door {
+        Door::Safeguard(setting) => Some((placed.change, setting)),
+        _ => None,
+    };
+    let is_written = |placed: &&PlacedRule| placed.is_pending && !objects.plan().change(placed.change).action.removes();
+    let kept: HashSet<_> = target.after.iter().filter(|placed| placed.rule.denies).filter_map(safeguard).collect();
+    let written = target.after.iter().filter(is_written).filter_map(safeguard);
+    let turned_off_by: HashMap<&str, ChangeId> =
+        written.filter(|it| !kept.contains(it)).map(|(writer, setting)| (setting, writer)).collect();
+    let writer = |placed: &PlacedRule| turned_off_by.get(safeguard(placed).filter(|_| placed.rule.denies)?.1).copied();
+    target.after.retain(|placed| writer(placed).is_none());
+    for old in target.before.iter_mut().filter(|old| !old.is_pending) {
+        if let Some(writer) = writer(old) {
+            (old.change, old.is_pending) = (writer, true);
         }
     }
 }

@@ -61,10 +61,14 @@ fn a_condition_keeps_the_public_out_only_by_its_operator_and_all_its_keys() {
         r#""Null":{"aws:SourceVpce":"true"}"#,
         r#""ArnLike":{"aws:PrincipalArn":"arn:aws:iam::*:role/*"}"#,
         r#""StringEquals":{"aws:PrincipalType":"Anonymous"}"#,
+        r#""StringLike":{"aws:SourceVpc":"vpc-*"}"#,
+        r#""StringLike":{"aws:userid":"*:deploy"}"#,
+        r#""Bool":{"aws:PrincipalIsAWSService":false}"#,
     ] {
         assert!(is_public(open, None), "{open}");
     }
     assert!(!is_public(r#""ArnLike":{"aws:PrincipalArn":"arn:aws:iam::1:role/*"}"#, None));
+    assert!(!is_public(r#""StringLike":{"aws:userid":"AROAEXAMPLEROLEID:*"}"#, None));
     assert!(!is_public("", Some(r#""StringNotEquals":{"aws:SourceVpce":"vpce-1"}"#)));
     assert!(is_public("", Some(r#""StringNotEquals":{"aws:SourceVpce":"vpce-1","aws:UserAgent":"a"}"#)));
 }
@@ -78,6 +82,34 @@ fn a_destroy_opens_what_it_guarded() {
     let rules = r#"delete azurerm_storage_account_network_rules.a { storage_account_id = "/accounts/a", default_action = "Deny" }"#;
     assert!(told_of(rules).concat().contains("default_action = Allow"));
     assert_eq!(told_of(&format!("{rules}\ndelete azurerm_storage_account.a {{ name = \"a\" }}")), [""; 0]);
+}
+
+#[test]
+fn a_block_is_lost_if_another_overwrites_it_or_if_it_moves_to_another_bucket() {
+    let second = |setting| {
+        format!(
+            r#"no-op aws_s3_bucket_public_access_block.a {{ bucket = "a", block_public_acls = true }}
+               create aws_s3_bucket_public_access_block.b {{ bucket = "a", block_public_acls = {setting} }}"#
+        )
+    };
+    assert!(told_of(&second(false)).concat().contains("block_public_acls"));
+    assert_eq!(told_of(&second(true)), [""; 0]);
+    let moved =
+        r#"replace aws_s3_bucket_public_access_block.a { bucket = forces("a" -> "b"), block_public_acls = true }"#;
+    assert!(told_of(moved).concat().contains("block_public_acls"));
+}
+
+#[test]
+fn a_method_that_another_resource_makes_again_is_not_new() {
+    let renamed = |old| {
+        let method = r#"rest_api_id = "1", resource_id = "2", http_method = "GET""#;
+        told_of(&format!(
+            r#"delete aws_api_gateway_method.a {{ {method}, authorization = "{old}" }}
+               create aws_api_gateway_method.b {{ {method}, authorization = "NONE" }}"#
+        ))
+    };
+    assert!(renamed("AWS_IAM").concat().contains("authorization = NONE"));
+    assert_eq!(renamed("NONE"), [""; 0]);
 }
 
 #[test]

@@ -69,6 +69,11 @@ impl SideEffect {
     pub fn loses_data(&self) -> bool {
         self.stored_data.is_some()
     }
+
+    /// Whether nothing of what the victim's resource writes is left afterwards.
+    pub fn takes_all(&self) -> bool {
+        self.harm == Harm::Deleted || self.reason == SideEffectReason::Overwritten
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]

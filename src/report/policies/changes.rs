@@ -22,6 +22,7 @@ use crate::base::providers::access_rows::HolderClass;
 use crate::base::providers::access_table::{ATTACHMENT_COUNT, OWN_NAMES, is_an_identity, resets_to_default};
 use crate::base::threads;
 use crate::explain::access::Access;
+use crate::explain::outcome::SideEffect;
 use crate::input::plan::Action;
 use crate::redact::Redacted;
 use crate::report::diff;
@@ -96,7 +97,9 @@ fn verdict<'a, 'c>(
             .judge(&one.old, one.new_side(Foresight::Certain), attachments)
             .may_grant()
     {
-        verdict.doubt = Some(AccessDoubt::OnlyExpected);
+        let outcomes = &report.outcomes;
+        let may_be_lost = outcomes.caused_by(one.id).chain(outcomes.suffered_by(one.id)).any(SideEffect::takes_all);
+        verdict.doubt = Some(if may_be_lost { AccessDoubt::MayBeLost } else { AccessDoubt::OnlyExpected });
     }
     let stays = |holder| !(comparison.is_gone)(holder) && comparison.after.total(holder).items.is_empty();
     if change.action == Action::Delete

@@ -80,6 +80,8 @@ pub enum AccessDoubt {
     RemovesUnlisted,
     /// The destroy of this policy puts a default one in its place.
     ResetsToDefault,
+    /// It restricts access, and the apply is expected to delete or overwrite it on the side.
+    MayBeLost,
     TooLarge,
     /// No row says what this type, argument or kind of document gives.
     Unfamiliar,

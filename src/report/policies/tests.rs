@@ -138,6 +138,22 @@ fn a_grant_block_of_a_bucket_gives_its_permissions() {
 }
 
 #[test]
+fn a_restriction_that_the_apply_deletes_on_the_side_is_lost() {
+    let with_bucket = |effect| {
+        format!(
+            r#"replace aws_s3_bucket.b {{ id = "b" -> unknown, bucket = "b", object_lock_enabled = forces(false -> true) }}
+               no-op aws_s3_bucket_policy.b {{ id = "b", bucket = "b", policy = DOC({effect} s3:DeleteObject on *) }}"#
+        )
+    };
+    says(&with_bucket("Deny"), &["s3:DeleteObject"]);
+    says(&with_bucket("Allow"), &[]);
+    says(
+        r#"delete aws_efs_file_system_policy.a { file_system_id = "fs-1", policy = DOC(Allow elasticfilesystem:ClientMount on *) }"#,
+        &["brings back the default policy"],
+    );
+}
+
+#[test]
 fn the_worst_comes_first_and_is_never_cut() {
     says(
         r#"create aws_iam_role_policy.a { role = "a", policy = DOC(Allow a:1 on b) }
@@ -175,6 +191,8 @@ fn a_condition_that_goes_or_widens_is_named() {
     );
     says(&edited(one, two), &["Role ci can now be assumed by 1 where StringLike.sub is b ("]);
     says(&edited(two, one), &[]);
+    let (exact, pattern) = (r#"{"StringEquals":{"sub":"a*"}}"#, r#"{"StringLike":{"sub":"a*"}}"#);
+    says(&edited(exact, pattern), &["no longer requires StringEquals.sub a*, but StringLike.sub a*"]);
 }
 
 #[test]

@@ -122,9 +122,22 @@ impl<'a> PolicyReader<'a> {
     }
 
     /// Reads the new side again where it may look otherwise with replaced objects followed, or with nothing assumed.
+    /// What the apply deletes on the side is read as gone.
     fn add_further_foresight(&self, one: &mut PolicyVersions) {
-        let (change, Some(shown)) = (self.report.change(one.id), one.new.first()) else { return };
-        if shown.side.notes.is_assumed || shown.side.notes.has_unknown && !self.access.successors.is_empty() {
+        let change = self.report.change(one.id);
+        if let Some(effect) = self.report.outcomes.suffered_by(one.id).filter(|effect| effect.takes_all()) {
+            let kept = if one.new.is_empty() { self.old_values(one.id) } else { &change.after };
+            let read =
+                |object, foresight| NewSide::new(change, &one.old, self.read(one.id, object, one.source, foresight));
+            let likely = if effect.certain { &Redacted::Null } else { kept };
+            one.new = vec![
+                read(kept, Foresight::Shown),
+                read(likely, Foresight::Likely),
+                read(&Redacted::Null, Foresight::Certain),
+            ];
+        } else if let Some(shown) = one.new.first()
+            && (shown.side.notes.is_assumed || shown.side.notes.has_unknown && !self.access.successors.is_empty())
+        {
             let read =
                 |foresight| NewSide::new(change, &one.old, self.read(one.id, &change.after, one.source, foresight));
             let likely = read(Foresight::Likely);
@@ -141,7 +154,7 @@ impl<'a> PolicyReader<'a> {
         if change.mode != Mode::Managed || stays && rows.is_empty() {
             return Vec::new();
         }
-        let before = self.access.unchanged.get(&id).unwrap_or(&change.before);
+        let before = self.old_values(id);
         let versions = |source, old| {
             let new =
                 (!stays).then(|| NewSide::new(change, &old, self.read(id, &change.after, source, Foresight::Shown)));
@@ -179,6 +192,10 @@ impl<'a> PolicyReader<'a> {
             }
         }
         all
+    }
+
+    fn old_values(&self, id: ChangeId) -> &'a Redacted {
+        self.access.unchanged.get(&id).unwrap_or(&self.report.change(id).before)
     }
 
     fn read(&self, id: ChangeId, object: &Redacted, source: PolicySource, foresight: Foresight) -> PolicySide {

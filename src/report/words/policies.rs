@@ -188,7 +188,9 @@ fn gain(gain: &AccessGain) -> Sentence {
             if dropped.is_empty() {
                 text.then(conditions(statement))
             } else {
-                text.words(": that ").strong("no longer requires").words(" ").then(requirements(dropped))
+                let text = text.words(": that ").strong("no longer requires").words(" ").then(requirements(dropped));
+                let instead = with_other_operator(statement, dropped);
+                if instead.is_empty() { text } else { text.words(", but ").then(requirements(&instead)) }
             }
         }
         Widening::NoLongerDenied(statement)
@@ -264,6 +266,7 @@ fn doubt(policy: &PolicyChange, doubt: &AccessDoubt) -> Sentence {
         AccessDoubt::ResetsToDefault => {
             Sentence::of("its destroy brings back the default policy, which may allow more")
         }
+        AccessDoubt::MayBeLost => Sentence::of("it restricts access, and the apply may delete or overwrite it"),
         AccessDoubt::TooLarge => Sentence::of("the policies of ").then(whose()).words(" are too large to compare"),
         AccessDoubt::Unfamiliar => Sentence::of("it looks like a grant, of a kind that tfplan-explain cannot read"),
     }
@@ -442,4 +445,15 @@ fn worst_of(all: impl IntoIterator<Item = (bool, Sentence)>) -> Sentence {
 
 fn more(count: usize, noun: &str) -> Option<Sentence> {
     (count > 0).then(|| Sentence::of(format!("and {}", counted(count, noun))))
+}
+
+/// The conditions of a statement that test the key of a `dropped` one, as `StringLike` does in the place of `StringEquals`.
+fn with_other_operator(statement: &Statement, dropped: &[StatementField]) -> Vec<StatementField> {
+    let key = |field: &StatementField| {
+        field.name.trim_start_matches("Condition.").split_once('.').map(|(_, key)| key.to_lowercase())
+    };
+    let replaces = |new: &&StatementField| {
+        dropped.iter().any(|old| old.name != new.name && key(old).is_some() && key(old) == key(new))
+    };
+    statement.of(PolicyField::Condition).filter(replaces).cloned().collect()
 }

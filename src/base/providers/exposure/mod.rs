@@ -11,7 +11,7 @@ mod rule;
 
 pub use rule::{Door, RuleSource, RuleTarget, TrafficRule};
 
-use super::conventions::type_family;
+use super::conventions::{text_of, type_family};
 use crate::base::address::Str;
 use crate::base::value::Value;
 use rule::{members, part, with_plain_collections};
@@ -93,6 +93,17 @@ pub fn target(type_name: &str) -> Option<RuleTarget> {
         _ => return None,
     };
     Some(RuleTarget { argument, types, within })
+}
+
+/// What tells an endpoint of an API from all others. If another resource makes it again, it is no new endpoint.
+pub fn endpoint(type_name: &str, values: &Value) -> Option<Str> {
+    let arguments: &[&str] = match type_name {
+        "aws_api_gateway_method" => &["rest_api_id", "resource_id", "http_method"],
+        "aws_apigatewayv2_route" => &["api_id", "route_key"],
+        _ => return None,
+    };
+    let parts = arguments.iter().map(|argument| text_of(values.field(argument)));
+    Some(parts.collect::<Option<Vec<_>>>()?.join(" ").into())
 }
 
 /// If the object lists ranges that rules can name: the argument that has the list's id, and the ranges.

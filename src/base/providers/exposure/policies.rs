@@ -2,6 +2,7 @@
 
 use super::flags::ANYONE_IN_GOOGLE;
 use super::rule::{Door, RuleSource, TrafficRule, members, readable, with_plain_collections};
+use crate::base::address::Str;
 use crate::base::providers::memberships::google_object;
 use crate::base::value::{Encoding, Hole, Value};
 
@@ -95,7 +96,9 @@ fn has_any(value: &Value, texts: &str) -> bool {
 /// Each test of a condition, as its operator and whether it names some callers and not all.
 fn tests(condition: &Value) -> impl Iterator<Item = (&str, bool)> {
     let is_everyone = |value: &Value| {
-        readable(value).is_some_and(|text| RuleSource::read(value).is_internet() || is_in_any_account(&text))
+        // `false` is for `aws:PrincipalIsAWSService`.
+        let is_open = |text: Str| &*text == "false" || is_in_any_account(&text) || is_any_id(&text);
+        readable(value).is_some_and(|text| RuleSource::read(value).is_internet() || is_open(text))
     };
     condition.entries().iter().flat_map(move |(operator, tests)| {
         tests.entries().iter().map(move |(key, values)| {
@@ -110,6 +113,14 @@ fn is_in_any_account(arn: &str) -> bool {
     let parts = Vec::from_iter(arn.splitn(6, ':'));
     matches!(parts[..], ["arn", _, _, _, "*", ..] | ["arn", _, _, _, "", "*"])
         || parts.len() < 6 && arn.starts_with("arn:") && arn.ends_with('*')
+}
+
+/// A pattern such as `vpc-*` or `*:deploy`, which does not start with a whole id as `o-a1b2c3d4e5/*` does.
+fn is_any_id(pattern: &str) -> bool {
+    const SHORTEST_ID: usize = 12;
+    pattern.find(['*', '?']).is_some_and(|at| at < SHORTEST_ID)
+        && !pattern.starts_with("arn:")
+        && !pattern.ends_with(".amazonaws.com")
 }
 
 /// For an Allow. A caller from the internet lacks most keys, and some operators match where the key is missing.
