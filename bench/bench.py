@@ -110,6 +110,7 @@ def other_commands(binary: Path, scratch: Path, runs: int) -> None:
         shutil.copy(tenth / "plan.json", tenth / "again.json")
         work = {
             f"why {address} plan.json": "empty plan.json",
+            "comment --dry-run plan.json": "empty plan.json",
             "compare plan.json again.json": "empty plan.json again.json",
             "applied plan.json --state applied.json": "empty plan.json applied.json",
             "resolve plan.json": "-c . plan.json",
@@ -148,10 +149,12 @@ def stacks(binary: Path, scratch: Path, runs: int) -> None:
     print("\n| Run | 20 stacks | 200 stacks | Ratio |\n|---|---|---|---|")
     for count in (20, 200):
         plans.stacks(CASE.with_name("terragrunt-run"), count, scratch / f"units-{count}")
+        plans.unit_that_reads_all(count, scratch / f"reader-{count}" / "plans")
         for copy in range(count):
             folder = scratch / f"aws-{count}" / "plans" / str(copy)
             shutil.copytree(CASE, folder, ignore=shutil.ignore_patterns("applied*", "schemas*", "config"))
-    for name, kind in (("Linked Terragrunt units", "units"), ("35 AWS resources each", "aws")):
+    kinds = {"Linked Terragrunt units": "units", "One unit that reads all others": "reader", "35 AWS resources each": "aws"}
+    for name, kind in kinds.items():
         few, many = (measure([binary, "plans"], runs * 2, scratch / f"{kind}-{count}").seconds for count in (20, 200))
         print(f"| {name} | {few:.3f} s | {many:.3f} s | {many / few:.1f} |", flush=True)
 

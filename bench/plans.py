@@ -67,6 +67,25 @@ def stacks(case: Path, count: int, out: Path) -> None:
             shutil.copytree(case / "plans" / unit, out / "plans" / group / unit)
 
 
+def unit_that_reads_all(count: int, out: Path) -> None:
+    """Terragrunt units that each change an output, and one more that has a `dependency` on each of them."""
+    out.mkdir(parents=True)
+    names = [f"u{at}" for at in range(count)]
+    for name in names:
+        outputs = {"id": {"actions": ["update"], "before": f"old-{name}", "after": f"new-{name}"}}
+        source = f'output "id" {{ value = "new-{name}" }}\n'
+        configuration = {"root_module": {"outputs": {"id": {"expression": {"constant_value": f"new-{name}"}}}}}
+        write((source, [], []), out / name, {"terragrunt.hcl": ""}, {"output_changes": outputs, "configuration": configuration})
+    blocks = "".join(f'dependency "{name}" {{ config_path = "../{name}" }}\n' for name in names)
+    inputs = "".join(f"  {name} = dependency.{name}.outputs.id\n" for name in names)
+    source = "".join(f'variable "{name}" {{}}\nresource "thing" "{name}" {{ input = var.{name} }}\n' for name in names)
+    resources = [declared(name, input=[f"var.{name}"]) for name in names]
+    changes = [change(name, "no-op", {"input": f"old-{name}"}, {"input": f"old-{name}"}) for name in names]
+    root = {"resources": resources, "variables": {name: {} for name in names}}
+    sections = {"variables": {name: {"value": f"old-{name}"} for name in names}, "configuration": {"root_module": root}}
+    write((source, resources, changes), out / "reader", {"terragrunt.hcl": f"{blocks}inputs = {{\n{inputs}}}\n"}, sections)
+
+
 def write(shape: Shape, out: Path, files: dict[str, str] | None = None, sections: Json | None = None) -> None:
     source, resources, changes = shape
     out.mkdir()

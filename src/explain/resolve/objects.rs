@@ -133,7 +133,12 @@ impl Rewriter<'_> {
             objects.prior.extend(only_in_state.into_iter().flatten());
         }
         for (change, [before, after]) in plan.changes.iter().zip(sides) {
-            objects.masked += usize::from(after.is_masked);
+            // A secret that is unknown or empty gets a mark, and has nothing to hide.
+            let hides_a_value = || {
+                let whole = self.fills.put_into(&change.after).unwrap_or_else(|| change.after.clone());
+                !after.value.unmarked_deep().0.same(&whole.unmarked_deep().0)
+            };
+            objects.masked += usize::from(after.is_masked && hides_a_value());
             objects.planned.push(after.value);
             objects.prior.extend((!before.value.is_null()).then(|| (change.instance.clone(), before.value)));
         }
