@@ -49,6 +49,7 @@ pub fn assemble(
             is_untraced: untraced.contains(&id),
         });
     }
+    let after_blind = case.causes.with_followers(blind.iter().filter_map(|owner| owner.as_change()));
     let changes = plan.changes().map(|(id, _)| Subject::Change(id, Aspect::Whole));
     for subject in changes.chain((0..plan.outputs.len()).map(Subject::Output)) {
         let (Some(owner), Some(all)) = (subject.owner(), suspects.get(&subject)) else { continue };
@@ -74,7 +75,10 @@ pub fn assemble(
                 share.forces_replacement = share.role == CulpritRole::Causes;
             }
         }
-        if !case.trusts_source || blind.contains(&owner) {
+        // It must not be called "not from this pull request" if an edit may be hidden in a change that it follows from.
+        let may_follow_hidden_edit = owner.as_change().is_some_and(|id| after_blind.contains(&id))
+            && !causes.iter().any(|suspect| matches!(suspect, Suspect::Edit(_)));
+        if !case.trusts_source || blind.contains(&owner) || may_follow_hidden_edit {
             doubts.push(NotTraced::UnreadSource);
         }
         // An object that is only moved or imported is explained by what does that.

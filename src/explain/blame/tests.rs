@@ -31,6 +31,20 @@ fn one_update_goes_to_its_edit_and_another_to_a_commit_that_was_never_applied() 
 }
 
 #[test]
+fn what_follows_from_a_change_that_cannot_be_traced_is_not_traced_either() {
+    let sample = SamplePlan::new(
+        r#"resource "server" "new" {}
+           resource "server" "a" { motd = file(server.new.id == "" ? "motd" : "motd") }
+           resource "server" "b" { copy = server.a.motd }"#,
+        r#"create server.new { id = unknown }
+           update server.a { motd = "one" -> unknown }
+           update server.b { copy = "one" -> unknown }"#,
+    );
+    let blame = blame(sample.file("motd", "two").base_file("motd", "one"));
+    assert_eq!([1, 2].map(|change| causes(&blame, change).2), [Some(NotTraced::UnreadSource); 2]);
+}
+
+#[test]
 fn each_of_hundreds_of_lines_in_one_text_is_named_and_no_other_edit() {
     let text = |word: &str| {
         String::from_iter((0..600).map(|at| format!("{at} {}\n", if at % 2 == 0 { word } else { "same" })))

@@ -4,8 +4,9 @@ use by_address::ByAddress;
 use foldhash::{HashMap, HashSet};
 use petgraph::algo::kosaraju_scc;
 use petgraph::graph::{DiGraph, NodeIndex};
+use petgraph::visit::{Dfs, Reversed, Visitable, Walker};
 
-use super::model::{Cause, CauseKind, ChangeIds};
+use super::model::{Cause, CauseKind, Causes, ChangeIds};
 use crate::base::value::ChangeId;
 
 pub fn find(causes: &mut [Option<Cause>]) {
@@ -32,6 +33,19 @@ pub fn find(causes: &mut [Option<Cause>]) {
         if let Some(cause) = cause {
             cause.roots = roots;
         }
+    }
+}
+
+impl Causes {
+    /// These changes, and all that follow from them at any distance.
+    pub fn with_followers(&self, changes: impl Iterator<Item = ChangeId>) -> HashSet<ChangeId> {
+        let starts = Vec::from_iter(changes.map(|id| NodeIndex::new(id.0)));
+        if starts.is_empty() {
+            return HashSet::default();
+        }
+        let graph = upstream_graph(&self.changes);
+        let reached = Dfs::from_parts(starts, graph.visit_map()).iter(Reversed(&graph));
+        reached.map(NodeIndex::index).filter(|at| *at < self.changes.len()).map(ChangeId).collect()
     }
 }
 
