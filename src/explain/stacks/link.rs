@@ -1,5 +1,7 @@
 //! A link is one way in which a stack reads another, with the outputs that it read when it was planned.
 
+use std::collections::BTreeMap;
+
 use foldhash::HashMap;
 
 use super::limits::MIN_TELLING_LENGTH;
@@ -131,6 +133,15 @@ pub fn holds(variable: &Value, output: &Value) -> bool {
         (Some(text), Value::Number(number)) => *text == **number.text(),
         _ => variable.unmarked().children().any(|part| holds(part, output)),
     }
+}
+
+/// The swaps of each link, by its position.
+pub fn swaps_by_link<'s, 'a>(swaps: impl IntoIterator<Item = &'s Swap<'a>>) -> BTreeMap<usize, Vec<&'s Swap<'a>>> {
+    let mut by_link: BTreeMap<usize, Vec<&Swap>> = BTreeMap::new();
+    for swap in swaps {
+        by_link.entry(swap.link).or_default().push(swap);
+    }
+    by_link
 }
 
 /// The outputs of one link, with these of its swaps.

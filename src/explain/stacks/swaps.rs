@@ -3,10 +3,8 @@
 //! An output that comes through a remote state overrides that data source. For one that comes through a `dependency`,
 //! the Terragrunt unit is evaluated again, and each of its `inputs` that comes out otherwise overrides a variable.
 
-use std::collections::BTreeMap;
-
 use super::exports::compare;
-use super::link::{Channel, Links, Swap, holds, with_swaps};
+use super::link::{Channel, Links, Swap, holds, swaps_by_link, with_swaps};
 use super::stack::Stack;
 use super::unit_trials::{AlteredPart, UnitPart, UnitTrials};
 use crate::base::address::Str;
@@ -45,13 +43,9 @@ impl SwappedInputs {
 
     /// `altered` is what the swaps do to the stack's Terragrunt unit.
     fn with_unit(plan: &Plan, links: &Links, swaps: &[Swap], altered: Vec<AlteredPart>) -> SwappedInputs {
-        let mut by_link: BTreeMap<usize, Vec<&Swap>> = BTreeMap::new();
-        for swap in swaps {
-            by_link.entry(swap.link).or_default().push(swap);
-        }
         let mut inputs = SwappedInputs::default();
         let mut has_dependency = false;
-        for (link, swaps) in by_link.iter().map(|(at, swaps)| (&links.all[*at], swaps)) {
+        for (link, swaps) in swaps_by_link(swaps).iter().map(|(at, swaps)| (&links.all[*at], swaps)) {
             match link.channel {
                 Channel::RemoteState { read } => {
                     // Several links share the data source if it is not clear which stack it reads.

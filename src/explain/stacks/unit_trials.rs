@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::link::{Channel, Links, Swap, with_swaps};
+use super::link::{Channel, Links, Swap, swaps_by_link, with_swaps};
 use super::stack::Stack;
 use crate::base::compare::Formulas;
 use crate::base::value::Value;
@@ -93,8 +93,7 @@ impl<'a> UnitTrials<'a> {
     }
 
     fn evaluate(&self, swaps: &[&Swap]) -> Vec<(UnitPart, Value)> {
-        let mut by_link: BTreeMap<usize, Vec<&Swap>> = BTreeMap::new();
-        swaps.iter().for_each(|swap| by_link.entry(swap.link).or_default().push(swap));
+        let by_link = swaps_by_link(swaps.iter().copied());
         let outputs = |at: usize| {
             let seen = &self.links.all[at].seen;
             by_link.get(&at).map_or_else(|| seen.clone(), |swaps| with_swaps(seen, swaps))

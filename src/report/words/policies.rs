@@ -368,18 +368,14 @@ fn listed(statement: &Statement, aspect: PolicyField, lead: &str) -> Sentence {
 }
 
 fn conditions(statement: &Statement) -> Sentence {
-    let one = |field: &StatementField| {
-        Sentence::of_code(field.name.trim_start_matches("Condition.")).words(" is ").then(values(field))
-    };
+    let one = |field: &StatementField| Sentence::of_code(operator_and_key(field)).words(" is ").then(values(field));
     let all = Sentence::first_of(NAMED_CONDITIONS, statement.of(PolicyField::Condition).map(one));
     if all.is_empty() { all } else { Sentence::of(" where ").then(all) }
 }
 
 fn requirements(dropped: &[StatementField]) -> Sentence {
     let (mfa, others): (Vec<_>, Vec<_>) = dropped.iter().partition(|field| asks_for_mfa(&field.name));
-    let other = |field: &StatementField| {
-        Sentence::of_code(field.name.trim_start_matches("Condition.")).words(" ").then(values(field))
-    };
+    let other = |field: &StatementField| Sentence::of_code(operator_and_key(field)).words(" ").then(values(field));
     Sentence::list(mfa.first().map(|_| Sentence::of("MFA")).into_iter().chain(others.into_iter().map(other)))
 }
 
@@ -447,11 +443,14 @@ fn more(count: usize, noun: &str) -> Option<Sentence> {
     (count > 0).then(|| Sentence::of(format!("and {}", counted(count, noun))))
 }
 
+/// `StringLike.aws:SourceVpc` for a field of a condition.
+fn operator_and_key(field: &StatementField) -> &str {
+    field.name.trim_start_matches("Condition.")
+}
+
 /// The conditions of a statement that test the key of a `dropped` one, as `StringLike` does in the place of `StringEquals`.
 fn with_other_operator(statement: &Statement, dropped: &[StatementField]) -> Vec<StatementField> {
-    let key = |field: &StatementField| {
-        field.name.trim_start_matches("Condition.").split_once('.').map(|(_, key)| key.to_lowercase())
-    };
+    let key = |field: &StatementField| operator_and_key(field).split_once('.').map(|(_, key)| key.to_lowercase());
     let replaces = |new: &&StatementField| {
         dropped.iter().any(|old| old.name != new.name && key(old).is_some() && key(old) == key(new))
     };
