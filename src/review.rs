@@ -80,14 +80,14 @@ fn study(member: RunMember, secrets: &Secrets, options: &Options, coverage: Opti
         answer: None,
     };
     if let (Ok(analysis), Some(coverage)) = (&studied.member.plan, coverage) {
-        let inventory = Inventory::new(&analysis.plan);
+        let inventory = Inventory::new(&analysis.plan, &analysis.instances);
         let (context, disk) = analysis.configuration.as_planned(&inventory, studied.member.shares_directory);
         studied.results.effects = effects::find(context, disk, secrets, coverage);
     }
     let (Ok(analysis), true) = (&mut studied.member.plan, options.explain) else { return studied };
     // The report is the largest thing that we build, so these make room for it.
     let (assignments, base) = (std::mem::take(&mut analysis.assignments), analysis.base.take());
-    let inventory = Inventory::new(&analysis.plan);
+    let inventory = Inventory::new(&analysis.plan, &analysis.instances);
     let (context, trusts_source) = (analysis.configuration.context(&inventory), analysis.configuration.is_trusted());
     let unknowns = trace::origins(&inventory, &assignments, secrets, context.root.has_source_code);
     if options.wanted == Wanted::Values {
@@ -121,6 +121,7 @@ fn study(member: RunMember, secrets: &Secrets, options: &Options, coverage: Opti
         of_edit.or_else(|| Some(WhyAnswer::Reach { reach: blame::reach(&case, question)?, is_edit: false }))
     });
     let obstacles = blocked::find(context, secrets, trusts_source);
+    threads::free_if_long(analysis.plan.changes.len(), assignments);
     analysis.notices.extend(notice);
     let results = StageResults { unknowns, forecasts, causes, blame, obstacles, ..studied.results };
     Studied { results, prospects, invalid_values, answer, ..studied }
@@ -131,7 +132,7 @@ fn study_objects(studied: &mut [Studied], labels: &StackLabels, secrets: &Secret
     let mut planned: Vec<&mut Studied> = studied.iter_mut().filter(|one| one.member.plan.is_ok()).collect();
     let invalid_values = planned.iter_mut().map(|one| std::mem::take(&mut one.invalid_values)).collect();
     let analyses = || planned.iter().filter_map(|one| one.member.plan.as_ref().ok());
-    let inventories: Vec<_> = analyses().map(|analysis| Inventory::new(&analysis.plan)).collect();
+    let inventories: Vec<_> = analyses().map(|analysis| Inventory::new(&analysis.plan, &analysis.instances)).collect();
     let stacks = planned.iter().zip(analyses()).zip(&inventories).map(|((one, analysis), inventory)| StudiedStack {
         label: labels.of(one.member.label.as_deref().unwrap_or(".")),
         context: analysis.configuration.context(inventory),
@@ -162,7 +163,8 @@ fn study_objects(studied: &mut [Studied], labels: &StackLabels, secrets: &Secret
 
 fn needs(studied: &[Studied], labels: &StackLabels, secrets: &Secrets) -> Vec<Needs> {
     let analyses = || studied.iter().map(|one| one.member.plan.as_ref().ok().filter(|it| !it.plan.errored));
-    let inventories: Vec<_> = analyses().map(|analysis| Some(Inventory::new(&analysis?.plan))).collect();
+    let inventories: Vec<_> =
+        analyses().map(|analysis| Some(Inventory::new(&analysis?.plan, &analysis?.instances))).collect();
     let stacks = studied.iter().zip(analyses()).zip(&inventories).map(|((one, analysis), inventory)| {
         let configuration = analysis.map(|analysis| &analysis.configuration);
         let name = one.member.label.as_deref().unwrap_or(".");
@@ -194,7 +196,7 @@ fn report(
 ) -> Report {
     let Studied { member: RunMember { label, is_named, plan, .. }, results, answer, .. } = studied;
     let stack = StackName { label: label.map(|name| labels.of(&name)), is_named };
-    let Analysis { mut plan, configuration, notices, var_files, .. } = match plan {
+    let Analysis { mut plan, instances, configuration, notices, var_files, .. } = match plan {
         Ok(analysis) => analysis,
         Err(Missing { kind, reason, after }) => {
             let (reason, after) = (reason.map(|text| secrets.label(&text.into())), after.map(|name| labels.of(&name)));
@@ -202,7 +204,7 @@ fn report(
         }
     };
     let question = options.question.map(|text| {
-        let inventory = Inventory::new(&plan);
+        let inventory = Inventory::new(&plan, &instances);
         let definitions =
             Definitions::new(configuration.root(), configuration.context(&inventory), secrets, &var_files);
         Question { text, answer, definitions }

@@ -3,8 +3,8 @@
 
 use std::fmt::{self, Display, Write};
 
-/// Text that is cheap to share. Plans repeat the same names many thousand times.
-pub type Str = arcstr::ArcStr;
+use super::names;
+pub use super::names::Str;
 
 /// One step into a value, or the key of an instance.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, serde::Serialize, schemars::JsonSchema)]
@@ -67,7 +67,7 @@ pub struct Traversal<'a>(pub &'a [Step]);
 impl Display for Traversal<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.0.iter().try_for_each(|step| match step {
-            Step::Key(key) if is_identifier(key) => write!(f, ".{key}"),
+            Step::Key(key) if is_identifier(key) => f.write_char('.').and_then(|()| f.write_str(key)),
             step => step.fmt(f),
         })
     }
@@ -220,7 +220,7 @@ impl Cursor<'_> {
     fn name(&mut self) -> Option<Str> {
         // HCL names may hold combining marks and other characters that are not alphanumeric.
         let name = self.take_while(|byte| byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'-' | 0x80..));
-        (!name.is_empty()).then(|| name.into())
+        (!name.is_empty()).then(|| names::shared(name))
     }
 
     fn modules(&mut self) -> Vec<ModuleStep> {

@@ -6,8 +6,9 @@
 //! A thread that waits in one of these functions takes on other work meanwhile. So do not call them while you hold a
 //! lock that other work may need.
 
+use std::collections::VecDeque;
 use std::ops::Range;
-use std::sync::{LazyLock, Mutex, MutexGuard, PoisonError};
+use std::sync::{LazyLock, Mutex, MutexGuard, PoisonError, mpsc};
 
 use rayon::prelude::*;
 use rayon::{ThreadPool, ThreadPoolBuilder};
@@ -20,8 +21,9 @@ const MIN_SHARED: usize = 2_000;
 pub const PART: usize = 500;
 /// Each part works out anew what all have in common, on a budget of its own.
 const MAX_PARTS: usize = 40;
-/// How many items `stream` maps while it hands on the results of as many others.
-const STREAMED_AT_ONCE: usize = 8;
+const FEW_PARTS: usize = 4;
+/// How many items `stream` starts for each thread, ahead of the one whose result it waits for.
+const STREAMED_PER_THREAD: usize = 3;
 /// The address space that the allocator reserves as the process starts.
 const ALLOCATOR_BYTES: u64 = 1 << 30;
 /// Under `ulimit -v`, one thread is started for each this many bytes beyond that. Besides its stack, the C library
@@ -74,22 +76,42 @@ pub fn each<T: Send, R: Send>(items: Vec<T>, map: impl Fn(T) -> R + Sync) -> Vec
     items.into_iter().map(map).collect()
 }
 
-/// Maps the items in two halves at once, if the work comes to `length` changes and that is many. Keeps their order.
-pub fn each_if_long<T: Sync, R: Send>(length: usize, items: &[T], map: impl Fn(&T) -> R + Sync) -> Vec<R> {
-    let (first, second) = items.split_at(items.len() / 2);
-    let half = |items: &[T]| Vec::from_iter(items.iter().map(&map));
-    let (first, second) = both_if_long(length, || half(first), || half(second));
-    joined(vec![first, second])
+/// The same if the work comes to `length` changes and that is many, and else on this thread.
+pub fn each_if_long<T: Send, R: Send>(length: usize, items: Vec<T>, map: impl Fn(T) -> R + Sync) -> Vec<R> {
+    if length < MIN_SHARED { items.into_iter().map(map).collect() } else { each(items, map) }
 }
 
-/// Maps the two halves of a long list at the same time, or all of a short one.
-pub fn halves<R: Send>(length: usize, map: impl Fn(Range<usize>) -> R + Sync) -> Vec<R> {
-    each(parts(length, 2), map)
-}
-
-/// The same in more parts, for work whose memory is freed when a part is done.
+/// Maps the parts of a long list on all cores, or all of a short one. What a part works out is freed when it is done.
 pub fn in_parts<R: Send>(length: usize, map: impl Fn(Range<usize>) -> R + Sync) -> Vec<R> {
-    each(parts(length, (length / PART).clamp(2, MAX_PARTS)), map)
+    each(parts(length, (length / PART).min(MAX_PARTS)), map)
+}
+
+/// The same for work of which much is the same in every part, such as evaluating a large local.
+pub fn in_few_parts<R: Send>(length: usize, map: impl Fn(Range<usize>) -> R + Sync) -> Vec<R> {
+    each(parts(length, FEW_PARTS), map)
+}
+
+/// Where a long list is cut depends on its length alone, and not on the machine.
+fn parts(length: usize, count: usize) -> Vec<Range<usize>> {
+    let count = if length < MIN_SHARED { 1 } else { count };
+    (0..count).map(|at| length * at / count..length * (at + 1) / count).collect()
+}
+
+/// The results of a long list, from all cores and in order. Each item gives any number of them.
+pub fn flat_map<'a, T: Sync, R: IntoIterator<Item: Send>>(
+    items: &'a [T],
+    map: impl Fn(&'a T) -> R + Sync,
+) -> Vec<R::Item> {
+    joined(in_parts(items.len(), |part| items[part].iter().flat_map(&map).collect()))
+}
+
+/// Frees what the work on `length` changes has left, on another thread if that is many.
+pub fn free_if_long(length: usize, garbage: impl Send + 'static) {
+    if length >= MIN_SHARED
+        && let Some(pool) = &*POOL
+    {
+        pool.spawn(|| drop(garbage));
+    }
 }
 
 /// How many items of a list make a part, if it is shared out at all.
@@ -109,27 +131,30 @@ pub fn joined<T>(parts: Vec<Vec<T>>) -> Vec<T> {
     all
 }
 
-/// Where a long list is cut depends on its length alone, and not on the machine.
-fn parts(length: usize, count: usize) -> Vec<Range<usize>> {
-    let count = if length < MIN_SHARED { 1 } else { count };
-    (0..count).map(|at| length * at / count..length * (at + 1) / count).collect()
-}
-
 /// Maps the items on other threads, and hands on the results in order. Only a few are in memory at any time.
 pub fn stream<T: Sync, R: Send, E>(
     items: &[T],
     map: impl Fn(&T) -> R + Sync,
     mut take: impl FnMut(R) -> Result<(), E>,
 ) -> Result<(), E> {
-    let mut batches = items.chunks(STREAMED_AT_ONCE);
-    let map_all = |batch: &[T]| each(batch.iter().collect(), &map);
-    let mut ready = batches.next().map(map_all).unwrap_or_default();
-    for batch in batches {
-        let (taken, next) = both(|| ready.into_iter().try_for_each(&mut take), || map_all(batch));
-        taken?;
-        ready = next;
-    }
-    ready.into_iter().try_for_each(take)
+    // A thread of the pool must not wait for a result here, since it may be the one that has to work it out.
+    let pool = if items.len() > 1 { POOL.as_ref().filter(|pool| pool.current_thread_index().is_none()) } else { None };
+    let Some(pool) = pool else { return items.iter().map(map).try_for_each(take) };
+    pool.in_place_scope_fifo(|scope| {
+        let map = &map;
+        let mut started = items.iter().map(|item| {
+            let (sender, result) = mpsc::sync_channel(1);
+            scope.spawn_fifo(move |_| drop(sender.send(stack::with_room(STACK_BYTES / 2, || map(item)))));
+            result
+        });
+        let mut waiting = VecDeque::from_iter(started.by_ref().take(STREAMED_PER_THREAD * pool.current_num_threads()));
+        while let Some(result) = waiting.pop_front() {
+            let result = result.recv().expect("a job ends with its result or with the run");
+            waiting.extend(started.next());
+            take(result)?;
+        }
+        Ok(())
+    })
 }
 
 /// A lock is poisoned only by a panic, which ends the run.

@@ -14,7 +14,7 @@ pub fn attribute(value: &Value, name: &Str) -> Outcome {
 
 pub fn index(collection: &Value, key: &Value) -> Outcome {
     let part = match (collection.unmarked(), key.unmarked()) {
-        (Value::Sequence(items), _) if items.kind == SequenceKind::Set => Err(Failure),
+        (Value::Sequence(items), _) if items.kind() == SequenceKind::Set => Err(Failure),
         (Value::Sequence(_) | Value::Object(_), Value::Hole(_)) => {
             Ok(Value::choice(key.clone(), collection.unmarked().children().cloned()))
         }
@@ -101,7 +101,7 @@ fn part_of_hole(whole: &Value, hole: &Hole, at: &Step) -> Outcome {
         // With one reference, to an object that has such an attribute, little else can be meant.
         Hole::Opaque { guessed, .. }
             if let Some(object @ Value::Object(entries)) = sole_input(whole).map(Value::unmarked)
-                && (*guessed || entries.kind == ObjectKind::Untyped)
+                && (*guessed || entries.kind() == ObjectKind::Untyped)
                 && object.child(at).is_some() =>
         {
             guess_part(whole, at)?

@@ -7,6 +7,7 @@ use super::budget::OUT_OF_STEPS;
 use super::frame::Frame;
 use super::iterate::{Elements, Enumeration, elements};
 use crate::base::address::Str;
+use crate::base::names;
 use crate::base::value::{Formula, Gap, Location, SequenceKind, Value};
 use crate::input::config::{Block, Body};
 
@@ -39,7 +40,7 @@ pub struct NestedBlocks<'a> {
 impl<'a> Written<'a> {
     pub fn member(&self, name: &str) -> Option<&Written<'a>> {
         let Written::Body { members, .. } = self else { return None };
-        members.binary_search_by(|(member, _)| (***member).cmp(name)).ok().map(|at| &members[at].1)
+        names::find(members, name)
     }
 
     pub fn location(&self) -> Option<&'a Location> {

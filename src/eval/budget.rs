@@ -1,7 +1,5 @@
 //! Counts the steps of evaluation, so that no configuration can make it run for long.
 
-use std::sync::Arc;
-
 use super::limits::{
     BYTES_BUILT_PER_STEP, FREE_STEPS, MAX_STEPS, NODES_READ_PER_STEP, SHARED_STEPS, STEPS_PER_BLOCK, STEPS_PER_CHANGE,
 };
@@ -53,8 +51,8 @@ impl Budget {
     /// Charges for a value that was just made, and nothing for one that is shared.
     pub fn spend_on_building(&mut self, value: &Value) {
         self.spend(match value.unmarked() {
-            Value::Sequence(items) if Arc::strong_count(items) == 1 => items.len(),
-            Value::Object(object) if Arc::strong_count(object) == 1 => object.len(),
+            Value::Sequence(items) if !items.has_clones() => items.len(),
+            Value::Object(object) if !object.has_clones() => object.len(),
             Value::String(text) if Str::strong_count(text) == Some(1) => text.len() / BYTES_BUILT_PER_STEP,
             _ => 0,
         });

@@ -7,7 +7,7 @@ use foldhash::{HashMap, HashSet};
 use super::budget::{Budget, OUT_OF_STEPS};
 use super::context::{Context, DeclarationId, LocalId};
 use super::frame::Frame;
-use super::inventory::ResourceInstance;
+use super::inventory::ObjectId;
 use super::pass::Pass;
 use super::scope::{Named, ScopeId, Scopes};
 use crate::base::address::{Step, Str};
@@ -58,12 +58,7 @@ impl ExprAddress {
 /// Overrides what the evaluator reads: it may fill holes, or suppose that an edit was not made.
 pub trait Hypothesis {
     /// What a reference sees of an instance, for which the plan gives `planned`. None if it does not exist.
-    fn object<'a>(
-        &self,
-        evaluator: &mut Evaluator<'a>,
-        member: ResourceInstance<'a>,
-        planned: Option<Value>,
-    ) -> Option<Value>;
+    fn object<'a>(&self, evaluator: &mut Evaluator<'a>, member: ObjectId, planned: Option<Value>) -> Option<Value>;
 
     /// What to take for something that comes into the configuration, if not the real thing.
     fn input(&self, input: Input) -> Option<Value>;
@@ -108,7 +103,7 @@ impl<'a> Evaluator<'a> {
             hypothesis: None,
             unknown_loops: 0,
             resources_followed: 0,
-            scopes: Scopes::new(context.root, &context.inventory.root),
+            scopes: Scopes::new(context.root, context.inventory.root),
             invariants: HashMap::default(),
             templates: HashMap::default(),
             file_texts: HashMap::default(),

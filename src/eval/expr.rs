@@ -75,8 +75,11 @@ impl Evaluator<'_> {
             Expr::Template(parts) => self.template(parts, frame),
             Expr::Tuple(items) => Ok(Value::tuple(self.each(items, frame)?)),
             Expr::Object(entries) => {
-                let entries = entries.iter().map(|(key, value)| Ok((self.key(key, frame)?, self.eval(value, frame)?)));
-                object(entries.collect::<Outcome<_>>()?)
+                let mut evaluated = Vec::with_capacity(entries.len());
+                for (key, value) in entries {
+                    evaluated.push((self.key(key, frame)?, self.eval(value, frame)?));
+                }
+                object(evaluated)
             }
             Expr::Call(call) => self.call(call, frame).map(|value| self.refined(value)),
             Expr::Not(operand) => {
@@ -105,7 +108,12 @@ impl Evaluator<'_> {
     }
 
     pub(super) fn each(&mut self, exprs: &[Expr], frame: &mut Frame) -> Outcome<Vec<Value>> {
-        exprs.iter().map(|expr| self.eval(expr, frame)).collect()
+        // Collecting into a result would not know the length.
+        let mut values = Vec::with_capacity(exprs.len());
+        for expr in exprs {
+            values.push(self.eval(expr, frame)?);
+        }
+        Ok(values)
     }
 
     /// A reference that fails must stand in a `try` or an untaken branch, and so brings nothing.
@@ -245,9 +253,12 @@ pub fn object(entries: Vec<(Value, Value)>) -> Outcome {
     }
     let mark = entries.iter().filter_map(|(key, _)| key.mark()).max();
     let entries = entries.into_iter().map(|(key, value)| Ok((key_text(&key)?, value)));
-    Ok(withheld::entries(Value::object(entries.collect::<Outcome<Vec<_>>>()?)).marked(mark))
+    Ok(withheld::entries(Value::object(entries.collect::<Outcome<SmallVec<[_; 8]>>>()?)).marked(mark))
 }
 
 pub fn key_text(key: &Value) -> Outcome<Str> {
+    if let Value::String(text) = key {
+        return Ok(text.clone());
+    }
     text(key)?.unmarked().as_str().cloned().ok_or(Failure)
 }

@@ -33,13 +33,13 @@ pub fn elements(collection: &Value, depth: usize) -> Outcome<Elements> {
             object.iter().map(|(key, value)| (Value::String(key.clone()), value.clone())).collect(),
             Enumeration::Exact,
         ),
-        Value::Sequence(set) if set.kind == SequenceKind::Set => {
+        Value::Sequence(set) if set.kind() == SequenceKind::Set => {
             let certainty =
                 if collection.has_hole() && set.len() > 1 { Enumeration::Unordered } else { Enumeration::Exact };
             (set.iter().map(|member| (member.clone(), member.clone())).collect(), certainty)
         }
         // The key of a set's member is the member, and plan JSON does not tell a set from a list.
-        Value::Sequence(items) if items.kind == SequenceKind::Untyped && may_be_set(items) => {
+        Value::Sequence(items) if items.kind() == SequenceKind::Untyped && may_be_set(items) => {
             let key = |at: usize, item: &Value| {
                 let key = Value::unseen("the type of an attribute", std::slice::from_ref(item));
                 key.computed_by(|| Formula::operator("index or member", [at.into(), item.clone()]))
@@ -86,7 +86,7 @@ impl Evaluator<'_> {
     pub(super) fn splat(&mut self, value: &Value, each: &[Accessor], frame: &mut Frame) -> Outcome {
         let (kind, source) = match value.unmarked() {
             Value::Null(_) => return Ok(Value::tuple([])),
-            Value::Sequence(items) if items.kind == SequenceKind::Tuple => (SequenceKind::Tuple, value.clone()),
+            Value::Sequence(items) if items.kind() == SequenceKind::Tuple => (SequenceKind::Tuple, value.clone()),
             Value::Sequence(_) | Value::Hole(_) => (SequenceKind::List, value.clone()),
             single => (SequenceKind::Tuple, Value::tuple([single.clone()])),
         };

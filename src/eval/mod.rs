@@ -58,7 +58,7 @@ pub use bounds::{Bounds, text_matches};
 pub use context::{Context, DeclarationId, FileContent, Files, LocalId};
 pub use evaluator::{Evaluator, Hypothesis, Input};
 pub use files::content_hash;
-pub use inventory::{Inventory, ModuleInstance, ObjectId, ResourceInstance};
+pub use inventory::{Inventory, ModuleInstance, ObjectId};
 pub use iterate::unordered_members;
 pub use pass::Pass;
 pub use queries::evaluate_alone;

@@ -1,6 +1,6 @@
 //! What the root names of a module instance stand for: variables, locals, `path`, `each` and `count`.
 
-use std::sync::Arc;
+use triomphe::Arc;
 
 use super::access;
 use super::evaluator::{Evaluator, Input, or_failed};

@@ -1,6 +1,6 @@
 //! What a reference sees of one resource instance, in each pass.
 
-use super::inventory::ResourceInstance;
+use super::inventory::ObjectId;
 use super::{Evaluator, Pass};
 use crate::base::address::{Mode, Step, Str};
 use crate::base::providers;
@@ -9,10 +9,10 @@ use crate::input::plan::{self, Action, StateResource};
 
 impl<'a> Evaluator<'a> {
     /// The object that a reference sees, or None if the instance does not exist on that side.
-    pub(super) fn observe(&mut self, member: ResourceInstance<'a>) -> Option<Value> {
+    pub(super) fn observe(&mut self, member: ObjectId) -> Option<Value> {
         let planned = match member {
-            ResourceInstance::Change(id) => self.observe_change(id),
-            ResourceInstance::State(resource) => Some(self.observe_state(resource)),
+            ObjectId::Change(id) => self.observe_change(id),
+            ObjectId::State(position) => Some(self.observe_state(&self.context.inventory.plan.state[position])),
         };
         match self.hypothesis {
             Some(hypothesis) => hypothesis.object(self, member, planned),
@@ -44,7 +44,7 @@ impl<'a> Evaluator<'a> {
             _ => (name.clone(), value.clone()),
         };
         match &resource.values {
-            Value::Object(object) => plan::withheld::nested(&Value::keyed(object.kind, object.iter().map(typed))),
+            Value::Object(object) => plan::withheld::nested(&Value::keyed(object.kind(), object.iter().map(typed))),
             other => other.clone(),
         }
     }
@@ -73,7 +73,7 @@ impl<'a> Evaluator<'a> {
             _ if change.action == Action::NoOp => plan::withheld::nested(seen),
             // The plan shows an unknown copy unmarked, but it will be the secret that it copies.
             false if seen.has_secret() => {
-                let knowledge = change.knowledge();
+                let knowledge = change.knowledge;
                 let secret = knowledge.mirrors().filter(|one| !one.merged && seen.field(one.argument).mark().is_some());
                 secret.fold(seen.clone(), |seen, mirror| {
                     seen.map_at(&[Step::key(mirror.copy)], &|copy| copy.clone().marked(Mark::Inferred))
@@ -94,11 +94,11 @@ fn changed(value: &Value, other: Option<&Value>, id: ChangeId, attribute: &Str) 
         {
             let entries =
                 object.iter().map(|(key, child)| (key.clone(), changed(child, other.get(key), id, attribute)));
-            Value::keyed(object.kind, entries)
+            Value::keyed(object.kind(), entries)
         }
         (Value::Sequence(items), Some(Value::Sequence(others))) if items.len() == others.len() => {
             let items = items.iter().zip(others.iter()).map(|(item, other)| changed(item, Some(other), id, attribute));
-            Value::sequence(others.kind, items)
+            Value::sequence(others.kind(), items)
         }
         _ => Hole::Changed(id, attribute.clone()).into(),
     }

@@ -1,7 +1,6 @@
 //! Operators, over values that may hold holes and marks.
 
 use std::cmp::Ordering;
-use std::sync::Arc;
 
 use crate::base::value::convert::{convert, is_too_large, is_unsettled_set, too_large};
 use crate::base::value::{Failure, Formula, Hole, Mark, Number, ObjectKind, Outcome, SequenceKind, Type, Value};
@@ -148,15 +147,15 @@ fn may_be_equal(left: &Value, right: &Value, open: &mut Vec<Value>) -> bool {
             }
             return order.is_none_or(Ordering::is_eq);
         }
-        (Value::Sequence(a), Value::Sequence(b)) if Arc::ptr_eq(a, b) && !left.has_hole() => return true,
-        (Value::Object(a), Value::Object(b)) if Arc::ptr_eq(a, b) && !left.has_hole() => return true,
+        (Value::Sequence(a), Value::Sequence(b)) if a.is_clone_of(b) && !left.has_hole() => return true,
+        (Value::Object(a), Value::Object(b)) if a.is_clone_of(b) && !left.has_hole() => return true,
         (Value::Sequence(a), Value::Sequence(b)) => {
-            let untyped = a.kind.is_open() || b.kind.is_open();
-            (untyped || a.kind == b.kind, untyped, !untyped && a.kind != SequenceKind::Tuple)
+            let untyped = a.kind().is_open() || b.kind().is_open();
+            (untyped || a.kind() == b.kind(), untyped, !untyped && a.kind() != SequenceKind::Tuple)
         }
         (Value::Object(a), Value::Object(b)) => {
-            let untyped = a.kind == ObjectKind::Untyped || b.kind == ObjectKind::Untyped;
-            (untyped || a.kind == b.kind, untyped, !untyped && a.kind == ObjectKind::Map)
+            let untyped = a.kind() == ObjectKind::Untyped || b.kind() == ObjectKind::Untyped;
+            (untyped || a.kind() == b.kind(), untyped, !untyped && a.kind() == ObjectKind::Map)
         }
         _ => return left.same(right),
     };

@@ -10,7 +10,7 @@ use super::{Context, Evaluator, Files, Hypothesis, Inventory};
 use crate::base::address::{Instance, ModuleStep, Step, Str};
 use crate::base::value::Value;
 use crate::input::config::{Accessor, Body, Expr, Module, Reference};
-use crate::input::plan::{Plan, withheld};
+use crate::input::plan::withheld;
 
 impl<'a> Evaluator<'a> {
     /// What the configuration writes for those attributes of a resource instance that `wanted` accepts by name.
@@ -162,8 +162,8 @@ impl<'a> Evaluator<'a> {
 
 /// The value of an expression that stands in no module, and sees only these names.
 pub fn evaluate_alone(expr: &Expr, names: Vec<(Str, Value)>, files: &dyn Files, hypothesis: &dyn Hypothesis) -> Value {
-    let plan = Plan::default();
-    let (inventory, root, stale) = (Inventory::new(&plan), Module::default(), HashSet::default());
+    let (plan, instances) = Default::default();
+    let (inventory, root, stale) = (Inventory::new(&plan, &instances), Module::default(), HashSet::default());
     let context = Context { inventory: &inventory, root: &root, files: Some(files), stale: &stale };
     let mut frame = Frame::new(ScopeId::ROOT);
     frame.bindings = names;
@@ -175,8 +175,8 @@ pub fn evaluate_alone(expr: &Expr, names: Vec<(Str, Value)>, files: &dyn Files, 
 pub fn evaluate_constant(expr: &Expr) -> crate::base::value::Outcome {
     use super::{Pass, samples};
 
-    let plan = Plan::default();
-    let (inventory, root, stale) = (Inventory::new(&plan), Module::default(), HashSet::default());
+    let (plan, instances) = Default::default();
+    let (inventory, root, stale) = (Inventory::new(&plan, &instances), Module::default(), HashSet::default());
     let mut evaluator =
         Evaluator::new(Context { inventory: &inventory, root: &root, files: None, stale: &stale }, Pass::Planned);
     evaluator.budget.open();

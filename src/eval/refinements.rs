@@ -54,7 +54,7 @@ impl Evaluator<'_> {
         else {
             return Bounds::default();
         };
-        let knowledge = change.knowledge();
+        let knowledge = change.knowledge;
         if site.path.len() == 1 && knowledge.is_refined(name) {
             return Bounds::never_null();
         }
@@ -112,7 +112,7 @@ impl Evaluator<'_> {
     fn with_exact_length(&mut self, hole: &Value, model: &Value) -> Option<Value> {
         match (self.bounds(hole).length?, model.unmarked()) {
             ((0, 0), empty) => Some(empty.clone()),
-            ((least, most), Value::Sequence(items)) if least == most && items.kind != SequenceKind::Set => {
+            ((least, most), Value::Sequence(items)) if least == most && items.kind() != SequenceKind::Set => {
                 let members = (0..most).map(|at| access::index(hole, &at.into()).ok());
                 Some(Value::sequence(SequenceKind::List, members.collect::<Option<Vec<_>>>()?))
             }

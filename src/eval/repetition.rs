@@ -54,7 +54,7 @@ impl<'v> InstanceKeys<'v> {
             }
             // Only an `import` may go over a list.
             (Repetition::ForEach(_), Value::Sequence(list))
-                if matches!(block, BlockId::Import(_)) && list.kind != SequenceKind::Set =>
+                if matches!(block, BlockId::Import(_)) && list.kind() != SequenceKind::Set =>
             {
                 InstanceKeys::Numbered(list.len())
             }

@@ -2,7 +2,7 @@
 
 use super::Evaluator;
 use super::frame::{Frame, Repeated};
-use super::inventory::ResourceInstance;
+use super::inventory::ObjectId;
 use super::repetition::{BlockId, InstanceKeys, arrange_planned};
 use super::scope::{Named, ScopeId};
 use crate::base::address::{Instance, ResourceName};
@@ -28,7 +28,7 @@ impl<'a> Evaluator<'a> {
             let (inventory, module) = (this.context.inventory, this.module(scope));
             let members = this.members(scope, &name);
             let observe =
-                |member: &ResourceInstance<'a>| Some((inventory.instance(*member).key.clone(), this.observe(*member)?));
+                |member: &ObjectId| Some((member.instance(inventory.plan).key.clone(), this.observe(*member)?));
             let mut observed: Vec<_> = members.iter().filter_map(observe).collect();
             let missing = || Value::from(Gap::Missing(name.to_string().into()));
             let Some(declared) = module.resources.get(&name) else { return missing() };
@@ -66,8 +66,8 @@ impl<'a> Evaluator<'a> {
         })
     }
 
-    fn members(&self, scope: ScopeId, name: &ResourceName) -> &'a [ResourceInstance<'a>] {
+    fn members(&self, scope: ScopeId, name: &ResourceName) -> &'a [ObjectId] {
         let members = self.scopes[scope].planned.and_then(|module| module.resources.get(name));
-        members.map_or(&[], Vec::as_slice)
+        members.map_or(&[], |members| members)
     }
 }

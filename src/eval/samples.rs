@@ -1,6 +1,6 @@
 //! Values with holes and marks for unit tests, written as expressions.
 
-use std::sync::Arc;
+use triomphe::Arc;
 
 use super::functions::{call, json_text};
 use super::operators::binary;

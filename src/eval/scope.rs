@@ -12,6 +12,9 @@ use crate::base::address::{ModuleStep, ResourceName, Str};
 use crate::base::value::Value;
 use crate::input::config::{Module, ModuleCall};
 
+/// Room for this many named values spares most module instances from growing their table.
+const FIRST_NAMES: usize = 14;
+
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct ScopeId(usize);
 
@@ -28,7 +31,7 @@ pub struct Scope<'a> {
     calls: Arc<[Str]>,
     /// None for the root module.
     pub caller: Option<Caller<'a>>,
-    pub planned: Option<&'a ModuleInstance<'a>>,
+    pub planned: Option<&'a ModuleInstance>,
     children: HashMap<ModuleStep, ScopeId>,
     /// None while it is being worked out.
     pub values: HashMap<Named, Option<Value>>,
@@ -60,7 +63,7 @@ pub enum Named {
 }
 
 impl<'a> Scopes<'a> {
-    pub fn new(root: &'a Module, planned: &'a ModuleInstance<'a>) -> Self {
+    pub fn new(root: &'a Module, planned: &'a ModuleInstance) -> Self {
         let (calls, children, values) = Default::default();
         Scopes(vec![Scope { module: root, calls, caller: None, planned: Some(planned), children, values }])
     }
@@ -83,7 +86,7 @@ impl<'a> Scopes<'a> {
             caller: Some(Caller { scope, call, step: step.clone() }),
             planned: parent.planned.and_then(|module| module.child(step)),
             children: HashMap::default(),
-            values: HashMap::default(),
+            values: HashMap::with_capacity_and_hasher(FIRST_NAMES, Default::default()),
         });
         self.0[scope.0].children.insert(step.clone(), child);
         Some(child)

@@ -162,7 +162,9 @@ impl<Switch: Copy + Ord + Hash + Send + Sync> GroupSearch<'_, Switch> {
 
     /// Runs a trial for each group of switches.
     fn run(&self, groups: &[Vec<Switch>], results: &[usize]) -> Vec<Vec<u64>> {
-        threads::each_if_long(self.expected.len() * groups.len(), groups, |group| (self.trial)(group, results))
+        threads::each_if_long(self.expected.len() * groups.len(), groups.iter().collect(), |group| {
+            (self.trial)(group, results)
+        })
     }
 }
 

@@ -1,7 +1,7 @@
 //! For [`Pass::Shapes`]: which holes keep the length or the keys of a collection from being known, and where
 //! that knowledge is lost.
 
-use std::sync::Arc;
+use triomphe::Arc;
 
 use super::limits::MAX_SHAPE_DEPTH;
 use super::{Evaluator, Pass};
@@ -57,7 +57,7 @@ pub(super) fn of_call(name: &str, arguments: &[Value], result: Value) -> Value {
 }
 
 fn is_set(value: &Value) -> bool {
-    matches!(value.unmarked(), Value::Sequence(items) if items.kind == SequenceKind::Set)
+    matches!(value.unmarked(), Value::Sequence(items) if items.kind() == SequenceKind::Set)
 }
 
 /// The holes in the value of a `count`, `for_each` or `enabled` that keep its instances from being known.

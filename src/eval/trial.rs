@@ -19,7 +19,7 @@ use std::sync::Arc;
 
 use foldhash::{HashMap, HashSet};
 
-use super::{Context, DeclarationId, Evaluator, Hypothesis, Input, LocalId, ObjectId, ResourceInstance};
+use super::{Context, DeclarationId, Evaluator, Hypothesis, Input, LocalId, ObjectId};
 use crate::base::address::{Instance, ModuleStep, Step, Str};
 use crate::base::compare::{Fingerprint, Formulas};
 use crate::base::stack;
@@ -200,13 +200,7 @@ impl<Rules: TrialRules> Trial<'_, Rules> {
 }
 
 impl<Rules: TrialRules> Hypothesis for Trial<'_, Rules> {
-    fn object<'a>(
-        &self,
-        evaluator: &mut Evaluator<'a>,
-        member: ResourceInstance<'a>,
-        planned: Option<Value>,
-    ) -> Option<Value> {
-        let id = evaluator.context().inventory.id(member);
+    fn object<'a>(&self, evaluator: &mut Evaluator<'a>, id: ObjectId, planned: Option<Value>) -> Option<Value> {
         let mut object = match Rules::referenced(self, id, planned) {
             Referenced::Fixed(object) => return object,
             Referenced::UnlessAltered(object) => object,

@@ -7,7 +7,7 @@ use foldhash::HashSet;
 
 use crate::base::address::Str;
 use crate::base::value::Value;
-use crate::eval::{Context, Files, Inventory, LocalId};
+use crate::eval::{Context, Files, Inventory, LocalId, ModuleInstance};
 use crate::explain::blame::{Base, UnitPlace};
 use crate::explain::effects::DiskTrust;
 use crate::explain::trace::{self, Assignments};
@@ -40,6 +40,8 @@ pub struct SourceCode {
 pub struct Analysis {
     /// With a mark on every value that derives from a secret.
     pub plan: Plan,
+    /// Its objects, by module instance.
+    pub instances: ModuleInstance,
     pub configuration: Configuration,
     pub assignments: Assignments,
     pub declared: Declared,
@@ -68,10 +70,10 @@ pub fn analyse(mut plan: Plan, source: Option<SourceCode>) -> Analysis {
 
     // Evaluate until that finds no more stale locals and no more secrets that the plan misses.
     let max_rounds = MIN_ROUNDS.max(CHANGES_IN_ALL_ROUNDS / plan.changes.len().max(1));
-    let mut round = 0;
+    let (instances, mut round) = (ModuleInstance::root_of(&plan), 0);
     let assignments = loop {
         round += 1;
-        let inventory = Inventory::new(&plan);
+        let inventory = Inventory::new(&plan, &instances);
         let fallback = configuration.source.is_some().then_some(&configuration.outline);
         let mut assignments = trace::assign(configuration.context(&inventory), fallback);
         declared.marked.append(&mut assignments.secrets);
@@ -94,7 +96,17 @@ pub fn analyse(mut plan: Plan, source: Option<SourceCode>) -> Analysis {
     if round > max_rounds {
         notices.push(Notice::AllMasked);
     }
-    Analysis { plan, configuration, assignments, declared, notices, base: None, var_files: Vec::new(), unit: None }
+    Analysis {
+        plan,
+        instances,
+        configuration,
+        assignments,
+        declared,
+        notices,
+        base: None,
+        var_files: Vec::new(),
+        unit: None,
+    }
 }
 
 impl Configuration {

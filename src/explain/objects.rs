@@ -88,6 +88,11 @@ impl<'a> RunObjects<'a> {
     pub fn all(&'a self) -> impl Iterator<Item = RunObject<'a>> {
         self.stacks.iter().flat_map(StackObjects::managed)
     }
+
+    /// The results for all objects in order, worked out on all cores.
+    pub fn flat_map<R: IntoIterator<Item: Send>>(&'a self, map: impl Fn(RunObject<'a>) -> R + Sync) -> Vec<R::Item> {
+        threads::flat_map(&Vec::from_iter(self.all()), |object| map(*object))
+    }
 }
 
 impl<'a> StackObjects<'a> {
@@ -102,7 +107,7 @@ impl<'a> StackObjects<'a> {
     /// Its managed objects that exist outside the state.
     pub fn managed(&'a self) -> impl Iterator<Item = RunObject<'a>> {
         let is_managed =
-            |it: &ResourceChange| it.instance.resource.mode == Mode::Managed && !it.knowledge().lives_in_state();
+            |it: &ResourceChange| it.instance.resource.mode == Mode::Managed && !it.knowledge.lives_in_state();
         let find = || self.plan().changes().filter(|(_, change)| is_managed(change)).map(|(id, _)| id).collect();
         self.managed.get_or_init(find).iter().map(|id| self.get(*id))
     }
@@ -303,7 +308,7 @@ impl<'a> RunObject<'a> {
 
     fn whereabouts(self) -> Whereabouts {
         let values = if self.change.before.is_null() { &self.change.after } else { &self.change.before };
-        Whereabouts::of_object(&self.change.knowledge(), values, &self.change.identity)
+        Whereabouts::of_object(&self.change.knowledge, values, &self.change.identity)
     }
 
     /// A plan does not say which configuration made an object whose block is gone, unless there is just one.

@@ -24,7 +24,7 @@ pub fn parsed(text: &str) -> Option<Value> {
 
 /// A JSON object or array.
 pub fn json(text: &str) -> Option<Value> {
-    if text.trim_start().starts_with(['{', '[']) { Value::from_json(text) } else { None }
+    if text.trim_start().starts_with(['{', '[']) { Value::from_recurring_json(text) } else { None }
 }
 
 fn yaml(text: &str) -> Option<Value> {

@@ -113,7 +113,7 @@ impl Masker<'_> {
                     let key = self.text(key).map_or_else(|| key.clone(), |key| numbered(key, &mut counts));
                     (key, self.masked(child).unwrap_or_else(|| child.clone()))
                 };
-                Some(Value::keyed(entries.kind, entries.iter().map(entry)))
+                Some(Value::keyed(entries.kind(), entries.iter().map(entry)))
             }
             _ => value.with_changed_children(|_, child| self.masked(child)),
         }

@@ -22,10 +22,10 @@ impl Secrets {
             Value::Hole(_) if depth >= MAX_PREVIEW_DEPTH => Redacted::Hole(name(shape).into()),
             Value::Sequence(items) => {
                 let previews = items.iter().map(inner).collect();
-                if items.kind == SequenceKind::Set { Redacted::Set(previews) } else { Redacted::List(previews) }
+                if items.kind() == SequenceKind::Set { Redacted::Set(previews) } else { Redacted::List(previews) }
             }
             Value::Object(object) => {
-                let entries = self.entries(object, inner);
+                let entries = self.entries(object, |_, child| inner(child));
                 // With a masked key, the entries no longer say what the object will be.
                 let is_whole = entries.iter().zip(object.iter()).all(|(shown, real)| *shown.0 == *real.0);
                 if is_whole { Redacted::Object(entries) } else { Redacted::Block(entries) }
@@ -36,7 +36,7 @@ impl Secrets {
                     let content = inner(content);
                     Redacted::Encoded(Arc::new(Encoded { encoding: *encoding, content, text: None, spelling: None }))
                 }
-                Hole::Block(block) => Redacted::Block(self.entries(block.entries(), inner)),
+                Hole::Block(block) => Redacted::Block(self.entries(block.entries(), |_, child| inner(child))),
                 _ => Redacted::Hole(name(shape).into()),
             },
             Value::Number(number) if !number.is_exact() => Redacted::Hole(name(shape).into()),

@@ -13,6 +13,7 @@ use super::outline::{OutlineLeaf, leaves};
 use super::token::Tokens;
 use super::{Encoded, Label, MASK, Path, Redacted, Sensitive, Text, TextPart, Token, collect, documents, yaml};
 use crate::base::address::{Step, Str};
+use crate::base::names;
 use crate::base::stack;
 use crate::base::value::{Encoding, Hole, Mark, UnknownId, Value};
 use crate::input::plan::{Plan, ResourceChange, mark_forgotten, withheld};
@@ -53,14 +54,27 @@ impl Secrets {
         self.nested(value, MAX_ENCODINGS)
     }
 
-    /// The same, with each string left as text unless a secret in it has to be masked.
+    /// Both sides of a change. The attributes that stay are redacted once, and take memory once.
+    pub fn sides(&self, before: &Value, after: &Value) -> (Redacted, Redacted) {
+        let old = self.value(before);
+        let Value::Object(attributes) = after else { return (old, self.value(after)) };
+        let redact = |name: &Str, value: &Value| {
+            let stays = before.get(name).is_some_and(|old| !old.has_secret() && !value.has_secret() && old.same(value));
+            let kept = if stays && !name.contains(MASK) { names::find(old.entries(), name) } else { None };
+            kept.cloned().unwrap_or_else(|| self.value(value))
+        };
+        let new = Redacted::Object(self.entries(attributes, redact));
+        (old, new)
+    }
+
+    /// The same as [`Secrets::value`], with each string left as text unless a secret in it has to be masked.
     pub fn undecoded(&self, value: &Value) -> Redacted {
         let decoded = self.value(value);
         if decoded.has_mask() { decoded } else { self.nested(value, 0) }
     }
 
     pub fn label(&self, text: &Str) -> Label {
-        masked(text, self.stretches(text))
+        if self.copies.is_none() { Label(text.clone()) } else { masked(text, self.stretches(text)) }
     }
 
     /// The names in an address are identifiers from the source, so only its keys can be copies of a secret.
@@ -131,7 +145,7 @@ impl Secrets {
             }
             Value::String(text) => self.string(text, encodings),
             Value::Sequence(items) => Redacted::List(items.iter().map(|item| self.nested(item, encodings)).collect()),
-            Value::Object(object) => Redacted::Object(self.entries(object, |child| self.nested(child, encodings))),
+            Value::Object(object) => Redacted::Object(self.entries(object, |_, child| self.nested(child, encodings))),
             Value::Hole(hole) if let Hole::Unknown { id, .. } = hole.core() => Redacted::Unknown(*id),
             Value::Number(_) | Value::Hole(_) | Value::Secret(_) => self.sensitive(value),
         }
@@ -140,9 +154,9 @@ impl Secrets {
     pub(super) fn entries(
         &self,
         entries: &[(Str, Value)],
-        mut redact: impl FnMut(&Value) -> Redacted,
+        mut redact: impl FnMut(&Str, &Value) -> Redacted,
     ) -> Arc<[(Label, Redacted)]> {
-        let redacted: Arc<[_]> = entries.iter().map(|(key, child)| (self.label(key), redact(child))).collect();
+        let redacted: Arc<[_]> = entries.iter().map(|(key, child)| (self.label(key), redact(key, child))).collect();
         if self.copies.is_none() || redacted.is_sorted_by(|a, b| a.0 < b.0) {
             return redacted;
         }

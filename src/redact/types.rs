@@ -7,6 +7,7 @@ use derive_more::{Deref, Display};
 
 use super::Token;
 use crate::base::address::{Step, Str, Traversal};
+use crate::base::names;
 use crate::base::value::{ChangeId, Encoding, Hole, SequenceKind, UnknownId, Value};
 
 /// What stands in the place of a secret.
@@ -117,10 +118,22 @@ pub struct Label(pub(super) Str);
 #[schemars(description = "Keys and positions that lead into a value.")]
 pub struct Path(pub(super) Arc<[Step]>);
 
+impl AsRef<str> for Label {
+    fn as_ref(&self) -> &str {
+        &self.0
+    }
+}
+
+impl From<&Label> for Str {
+    fn from(label: &Label) -> Str {
+        label.0.clone()
+    }
+}
+
 impl Label {
     /// Words of our own.
     pub fn fixed(text: &'static str) -> Label {
-        Label(text.into())
+        Label(names::shared(text))
     }
 }
 

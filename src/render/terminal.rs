@@ -13,6 +13,8 @@ use crate::report::diff::DiffAction;
 
 /// Entries that one thread lays out at a time. A plan with fewer starts no thread.
 const BATCH: usize = 500;
+/// Room for the text of most batches.
+const BATCH_BYTES: usize = 1000 * BATCH;
 
 pub struct Terminal<'a, W> {
     report: &'a Report,
@@ -47,7 +49,8 @@ impl<'a, W: Write> Terminal<'a, W> {
         }
         let (report, view) = (self.report, self.printer.view);
         let text_of = |batch: &[T]| {
-            let mut terminal = Terminal { report, printer: Printer { view, out: Vec::new(), started: true } };
+            let mut terminal =
+                Terminal { report, printer: Printer { view, out: Vec::with_capacity(BATCH_BYTES), started: true } };
             terminal
                 .print(|layout| batch.iter().for_each(|entry| lay_out(layout, entry)))
                 .map(|()| terminal.printer.out)
@@ -86,6 +89,9 @@ impl<W: Write> Printer<W> {
             self.out.write_all(b" ")?;
         }
         let Some((columns, _)) = self.view.screen else {
+            if let Some(text) = line.as_plain_text(full).filter(|_| !self.view.color) {
+                return self.out.write_all(text.as_bytes()).and_then(|()| self.out.write_all(b"\n"));
+            }
             return self.row(spans(), line.edit, margin);
         };
         let (rows, hang) = wrap::rows(spans().collect(), margin, columns);

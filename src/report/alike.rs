@@ -4,8 +4,8 @@ use std::hash::{BuildHasher, Hash, Hasher};
 use std::mem::discriminant;
 
 use by_address::ByAddress;
-use foldhash::HashMap;
 use foldhash::quality::{FixedState, RandomState};
+use foldhash::{HashMap, HashSet};
 
 use super::change::{Change, StandIn};
 use super::grouping::{MIN_GROUP, grouped};
@@ -13,10 +13,13 @@ use super::model::Report;
 use super::words;
 use crate::base::address::without_keys;
 use crate::base::threads;
-use crate::explain::trace::{Source, Unknown};
+use crate::explain::trace::{Source, Unknown, range_of};
 use crate::input::plan::{Action, Owner};
 use crate::redact::Redacted;
 use crate::report::diff::{self, CollectionKind, Diff, DiffAction, DiffNode, DiffSide, HoleFilling, MemberDiff, Style};
+
+/// A longer list of sources is hashed once for all the values that have it.
+const MAX_REHASHED_SOURCES: usize = 16;
 
 /// Changes with the same diff, or one that has a diff of its own.
 #[derive(Debug)]
@@ -35,15 +38,18 @@ impl Report {
         is_full: bool,
     ) -> Vec<AlikeChanges<'a>> {
         let (hasher, changes) = (RandomState::default(), Vec::from_iter(changes));
-        let key = |(owner, change): &(Owner, &Change)| {
-            if !self.explained || is_full || changes.len() < MIN_GROUP {
-                return None;
-            }
-            let mut hasher = hasher.build_hasher();
-            self.hash_change(*owner, change, &mut hasher)?;
+        let may_fold = self.explained && !is_full && changes.len() >= MIN_GROUP;
+        // Most changes differ in where their unknown values come from, which is much cheaper to tell than their diffs.
+        let mut counts: HashMap<u64, usize> = HashMap::default();
+        let outlines = threads::flat_map(&changes, |(owner, _)| [may_fold.then(|| self.hash_first_sources(*owner))]);
+        outlines.iter().flatten().for_each(|outline| *counts.entry(*outline).or_default() += 1);
+        let key = |at: usize| {
+            let ((owner, change), mut hasher) = (changes[at], hasher.build_hasher());
+            outlines[at].filter(|outline| counts[outline] >= MIN_GROUP)?.hash(&mut hasher);
+            self.hash_change(owner, change, &mut hasher)?;
             Some(hasher.finish())
         };
-        let keys = threads::joined(threads::in_parts(changes.len(), |part| changes[part].iter().map(key).collect()));
+        let keys = threads::joined(threads::in_parts(changes.len(), |part| part.map(key).collect()));
         let mut positions = Vec::new();
         for group in grouped(&keys) {
             match group.len() {
@@ -58,6 +64,14 @@ impl Report {
             mark_odd_ones(&mut groups);
         }
         groups
+    }
+
+    /// A hash of the first source of each of its unknown values.
+    fn hash_first_sources(&self, owner: Owner) -> u64 {
+        let mut hasher = FixedState::default().build_hasher();
+        let sources = self.unknowns[range_of(&self.unknowns, owner)].iter().filter_map(|it| it.origin.sources.first());
+        sources.for_each(|source| source.attribute.change.hash(&mut hasher));
+        hasher.finish()
     }
 
     /// Hashes all that the diff of a change shows. None for one that is never folded, such as a destroy.
@@ -141,7 +155,12 @@ impl Report {
                 let origin = self.origin(*id)?;
                 (discriminant(&origin.kind), origin.certain, &origin.functions, &origin.preview).hash(hasher);
                 origin.stop.as_ref().map(|stop| &stop.at).hash(hasher);
-                self.source_hashes.get_or_init(|| source_hashes(&self.unknowns))[id.0].hash(hasher);
+                match &*origin.sources {
+                    long if long.len() > MAX_REHASHED_SOURCES => {
+                        self.source_hashes.get_or_init(|| source_hashes(&self.unknowns))[id.0].hash(hasher)
+                    }
+                    short => hash_of_sources(short).hash(hasher),
+                }
                 self.forecasts.unknowns.get(id).map(|forecast| (forecast.outcome, forecast.certain)).hash(hasher);
                 self.forecasts.expected.get(id).map(|expected| &expected.value).hash(hasher);
             }
@@ -159,19 +178,17 @@ impl Report {
     }
 }
 
-/// For each unknown value, a hash of its sources. Thousands of values may share a list of thousands, which is read once.
+fn hash_of_sources(sources: &[Source]) -> u64 {
+    let mut hasher = FixedState::default().build_hasher();
+    sources.iter().for_each(|source| (&source.attribute, discriminant(&source.role)).hash(&mut hasher));
+    hasher.finish()
+}
+
+/// The same for each unknown value. Thousands of values may share a list of thousands, which is read once.
 fn source_hashes<'a>(unknowns: &'a [Unknown]) -> Vec<u64> {
-    let of_list = |sources: &[Source]| {
-        let mut hasher = FixedState::default().build_hasher();
-        sources.iter().for_each(|source| (&source.attribute, discriminant(&source.role)).hash(&mut hasher));
-        hasher.finish()
-    };
-    let mut long_lists = HashMap::default();
-    let of_unknown = |sources: &'a [Source]| match sources {
-        [] | [_] => of_list(sources),
-        _ => *long_lists.entry(ByAddress(sources)).or_insert_with(|| of_list(sources)),
-    };
-    unknowns.iter().map(|unknown| &*unknown.origin.sources).map(of_unknown).collect()
+    let mut lists = HashMap::default();
+    let of_list = |sources: &'a [Source]| *lists.entry(ByAddress(sources)).or_insert_with(|| hash_of_sources(sources));
+    unknowns.iter().map(|unknown| &*unknown.origin.sources).map(of_list).collect()
 }
 
 impl AlikeChanges<'_> {
@@ -193,17 +210,23 @@ impl AlikeChanges<'_> {
 
 fn mark_odd_ones(groups: &mut [AlikeChanges]) {
     let resource = |change: &Change| (without_keys(&change.address), discriminant(&change.action));
+    // An instance can only stand apart from a group, so the resources without one are passed over.
+    let in_groups = groups.iter().filter(|group| group.members.len() >= MIN_GROUP).flat_map(|group| &group.members);
+    let with_group: HashSet<_> = in_groups.map(|&(_, change)| (&change.type_name, &change.name)).collect();
+    let has_group = |change: &Change| with_group.contains(&(&change.type_name, &change.name));
     // For each resource, how many of its instances have the commonest diff, and how many there are.
     let mut counts: HashMap<_, (usize, usize)> = HashMap::default();
     for group in groups.iter() {
         let mut own: HashMap<_, usize> = HashMap::default();
-        group.members.iter().for_each(|(_, change)| *own.entry(resource(change)).or_default() += 1);
+        for (_, change) in group.members.iter().filter(|(_, change)| has_group(change)) {
+            *own.entry(resource(change)).or_default() += 1;
+        }
         for (resource, count) in own {
             let (most, all) = counts.entry(resource).or_default();
             (*most, *all) = (count.max(*most), *all + count);
         }
     }
-    for group in groups {
+    for group in groups.iter_mut().filter(|group| has_group(group.members[0].1)) {
         let (most, all) = counts[&resource(group.members[0].1)];
         group.differs_from = Some(most).filter(|most| *most >= MIN_GROUP * group.members.len() && 2 * most > all);
     }

@@ -251,7 +251,7 @@ impl ReportBuilder<'_> {
             }),
             import: change.importing.as_ref().map(|importing| self.import(importing, change)),
             stored_data: match change.action.destroys() && instance.resource.mode == Mode::Managed {
-                true => change.knowledge().stored_data(&instance.resource.type_name, &change.before),
+                true => change.knowledge.stored_data(&instance.resource.type_name, &change.before),
                 false => None,
             },
             replace_paths: secrets.replace_paths(change),
@@ -262,7 +262,7 @@ impl ReportBuilder<'_> {
             shape: self.shapes[&(instance.resource.mode, instance.resource.type_name.clone())].clone(),
         };
         if redacted.is_shown() {
-            (redacted.before, redacted.after) = (secrets.value(&change.before), secrets.value(&change.after));
+            (redacted.before, redacted.after) = secrets.sides(&change.before, &change.after);
         }
         redacted
     }

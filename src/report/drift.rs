@@ -24,7 +24,7 @@ pub(super) fn changed_outside(plan: &Plan) -> Vec<bool> {
     let by_text = LazyCell::new(|| index(plan));
     let planned = LazyCell::new(|| HashMap::from_iter(plan.changes.iter().map(|it| ((&it.address, &it.deposed), it))));
     let is_changed = |drift: &ResourceChange| {
-        let (before, after, knowledge) = (drift.before.unmarked(), drift.after.unmarked(), drift.knowledge());
+        let (before, after, knowledge) = (drift.before.unmarked(), drift.after.unmarked(), drift.knowledge);
         let differs = |name: &str, new: &Value, old: &Value| {
             let path = [Step::Key(name.into())];
             let comparison = Comparison { resource: before, ..Comparison::new(Storage::Planned, &knowledge, &path) };
@@ -67,7 +67,7 @@ fn index(plan: &Plan) -> ByText<'_> {
 
 /// The objects that name `parent`, and whose type may write into this attribute of it.
 fn children<'a>(parent: &ResourceChange, attribute: &str, by_text: &ByText<'a>) -> Vec<&'a ResourceChange> {
-    let (values, knowledge) = (parent.after.unmarked(), parent.knowledge());
+    let (values, knowledge) = (parent.after.unmarked(), parent.knowledge);
     let naming =
         |own: &str| text_of(values.field(own)).and_then(|text| by_text.get(text)).into_iter().flatten().copied();
     let mut found = Vec::new();
@@ -92,7 +92,7 @@ fn children<'a>(parent: &ResourceChange, attribute: &str, by_text: &ByText<'a>) 
 
 fn mirrors(parent: &ResourceChange, attribute: &str, children: &[&ResourceChange], is_undone: bool) -> bool {
     let [old, new] = [&parent.before, &parent.after].map(|side| side.unmarked().field(attribute).unmarked());
-    let is_listed = parent.knowledge().member_resources(attribute).next().is_some();
+    let is_listed = parent.knowledge.member_resources(attribute).next().is_some();
     match children {
         [] => false,
         _ if attribute.ends_with("_count") => scalar_text(new).is_some_and(|it| it == children.len().to_string()),

@@ -75,6 +75,10 @@ impl<'a> Flow<'a> {
         flow
     }
 
+    pub fn feeds(&self) -> &[Feed<'a>] {
+        &self.feeds
+    }
+
     pub fn is_complete(&self) -> bool {
         self.feeds.len() < MAX_FEEDS
     }

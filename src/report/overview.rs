@@ -201,8 +201,15 @@ impl OverviewSection<'_> {
         }
     }
 
-    /// Those of single findings are worded only as they are taken.
+    /// That of a single finding is worded only now.
+    pub fn entry(&self, at: usize) -> Explanation {
+        match self.findings.get(at) {
+            Some(finding) => words::finding(self.report, finding),
+            None => self.worded[at - self.findings.len()].clone(),
+        }
+    }
+
     pub fn entries(&self) -> impl Iterator<Item = Explanation> {
-        self.findings.iter().map(|finding| words::finding(self.report, finding)).chain(self.worded.iter().cloned())
+        (0..self.count()).map(|at| self.entry(at))
     }
 }

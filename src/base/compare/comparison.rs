@@ -164,7 +164,7 @@ impl ComparisonWalk<'_> {
             _ if new_text == old_text => Open,
             _ if is_json(&new_text)
                 && is_json(&old_text)
-                && let Some(document) = Value::from_json(&new_text) =>
+                && let Some(document) = Value::from_recurring_json(&new_text) =>
             {
                 self.document(&document, &old_text, place)
             }
@@ -177,7 +177,7 @@ impl ComparisonWalk<'_> {
 
     /// JSON text that is spelled differently, or whose spelling is not known.
     fn document(&self, new: &Value, old: &str, place: ComparedAs) -> Verdict {
-        let Some(old) = Value::from_json(old) else {
+        let Some(old) = Value::from_recurring_json(old) else {
             return if self.may_rewrite(place) && (is_digest(old) || is_document(old)) { Open } else { Different };
         };
         match place {
@@ -305,7 +305,7 @@ impl ComparisonWalk<'_> {
     }
 
     fn sequence(&self, new: &Value, old: &Value, place: ComparedAs) -> Verdict {
-        let kind = if let Value::Sequence(items) = new { items.kind } else { SequenceKind::Tuple };
+        let kind = if let Value::Sequence(items) = new { items.kind() } else { SequenceKind::Tuple };
         let is_ordered = match place {
             ComparedAs::Typed { is_ordered: Some(is_ordered), .. } => Some(is_ordered),
             ComparedAs::Policy(part) => Some(!part.is_set()),
@@ -386,7 +386,7 @@ fn is_zero(value: &Value) -> bool {
 }
 
 fn has_kind(value: &Value, kind: ObjectKind) -> bool {
-    matches!(value, Value::Object(object) if object.kind == kind)
+    matches!(value, Value::Object(object) if object.kind() == kind)
 }
 
 /// Anything but a sequence or null counts as its own only member.

@@ -8,7 +8,7 @@
 
 use std::hash::Hash;
 use std::mem::discriminant;
-use std::sync::Arc;
+use triomphe::Arc;
 
 use foldhash::HashMap;
 use smallvec::SmallVec;
@@ -106,8 +106,8 @@ impl Fingerprint {
     pub fn of_type(value: &Value) -> Fingerprint {
         crate::base::stack::grow_if_low!(Self::of_type(value));
         let own = match value.unmarked() {
-            Value::Sequence(items) => Fingerprint::of(&discriminant(&items.kind)),
-            Value::Object(entries) => Fingerprint::of(&discriminant(&entries.kind)),
+            Value::Sequence(items) => Fingerprint::of(&discriminant(&items.kind())),
+            Value::Object(entries) => Fingerprint::of(&discriminant(&entries.kind())),
             _ => Fingerprint::default(),
         };
         value.unmarked().children().map(Fingerprint::of_type).fold(own, Fingerprint::and)
@@ -157,7 +157,7 @@ impl<H: Hashing> Formulas<H> {
             Value::Number(number) => self.text("number", number.text()),
             Value::String(text) => self.text("string", text),
             // The order of its members depends on what its holes become.
-            Value::Sequence(set) if set.kind == SequenceKind::Set && set.len() > 1 && value.has_hole() => {
+            Value::Sequence(set) if set.kind() == SequenceKind::Set && set.len() > 1 && value.has_hole() => {
                 self.unordered("set", set)
             }
             Value::Sequence(items) => self.all("list", "", items.iter()),
@@ -321,13 +321,13 @@ impl Formulas {
             (Value::Object(entries), was @ Value::Object(_), now @ Value::Object(written)) => {
                 let kept = entries.iter().filter(|(key, _)| now.get(key).is_some() || was.get(key).is_none());
                 let kept = kept.map(|(key, value)| (key.clone(), self.overlay(value, was.field(key), now.field(key))));
-                Value::keyed(entries.kind, written.iter().cloned().chain(kept))
+                Value::keyed(entries.kind(), written.iter().cloned().chain(kept))
             }
             (Value::Sequence(items), Value::Sequence(old), Value::Sequence(new))
                 if items.len() == old.len() && old.len() == new.len() =>
             {
                 let members = items.iter().zip(old.iter().zip(new.iter()));
-                Value::sequence(items.kind, members.map(|(item, (old, new))| self.overlay(item, old, new)))
+                Value::sequence(items.kind(), members.map(|(item, (old, new))| self.overlay(item, old, new)))
             }
             (Value::Hole(_), ..) => self.of(now).hole(),
             _ => now.clone(),
@@ -361,9 +361,9 @@ fn unknown_part(mut value: &Value) -> Option<(UnknownId, Vec<Step>)> {
 
 fn collection_kind(value: &Value) -> &'static str {
     match value.unmarked() {
-        Value::Sequence(items) if items.kind == SequenceKind::Tuple => "tuple",
-        Value::Sequence(items) if items.kind == SequenceKind::Set => "set",
-        Value::Object(entries) if entries.kind == crate::base::value::ObjectKind::Object => "object",
+        Value::Sequence(items) if items.kind() == SequenceKind::Tuple => "tuple",
+        Value::Sequence(items) if items.kind() == SequenceKind::Set => "set",
+        Value::Object(entries) if entries.kind() == crate::base::value::ObjectKind::Object => "object",
         _ => "",
     }
 }

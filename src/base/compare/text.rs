@@ -35,7 +35,7 @@ pub(super) fn gunzipped(base64: &str) -> Option<String> {
 /// The strings and holes of a template, without marks or inner templates. None if there are too many.
 pub(super) fn pieces(parts: &[Value]) -> Option<Vec<Value>> {
     let mut pending: Vec<&Value> = parts.iter().rev().collect();
-    let mut pieces = Vec::new();
+    let mut pieces = Vec::with_capacity(parts.len());
     for _ in 0..MAX_PIECES {
         let Some(part) = pending.pop() else { return Some(pieces) };
         match part.as_hole() {
@@ -47,33 +47,33 @@ pub(super) fn pieces(parts: &[Value]) -> Option<Vec<Value>> {
 }
 
 /// The known text before, between and after the holes.
-pub(super) fn literals(pieces: &[Value]) -> Vec<String> {
-    let join = |run: &[Value]| run.iter().filter_map(scalar_text).collect();
+pub(super) fn literals<'a>(pieces: &'a [Value]) -> Vec<Cow<'a, str>> {
+    let join = |run: &'a [Value]| run.iter().filter_map(scalar_text).reduce(|all, more| all + more).unwrap_or_default();
     pieces.split(Value::has_hole).map(join).collect()
 }
 
 /// Whether some filling of the holes between `literals` gives `text`.
-pub(super) fn can_give(literals: &[String], text: &str) -> bool {
+pub(super) fn can_give(literals: &[Cow<str>], text: &str) -> bool {
     if text.is_ascii() {
         return fits(literals, text);
     }
     // Terraform joins a letter and an accent that follows it into one character, also across a hole.
-    let decomposed = |text: &str| text.nfd().collect::<String>();
+    let decomposed = |text: &str| text.nfd().collect::<Cow<str>>();
     fits(&literals.iter().map(|literal| decomposed(literal)).collect::<Vec<_>>(), &decomposed(text))
 }
 
-fn fits(literals: &[String], text: &str) -> bool {
+fn fits(literals: &[Cow<str>], text: &str) -> bool {
     let [first, middle @ .., last] = literals else { return literals.concat() == text };
-    let rest = text.strip_prefix(first).and_then(|rest| rest.strip_suffix(last));
-    rest.and_then(|rest| middle.iter().try_fold(rest, |rest, literal| Some(rest.split_once(literal)?.1))).is_some()
+    let rest = text.strip_prefix(&**first).and_then(|rest| rest.strip_suffix(&**last));
+    rest.and_then(|rest| middle.iter().try_fold(rest, |rest, literal| Some(rest.split_once(&**literal)?.1))).is_some()
 }
 
 /// The same for a provider that may trim a value, change its case, or store a name as a longer path.
-pub(super) fn can_be_stored_as(literals: &[String], text: &str) -> bool {
-    let mut literals: Vec<String> = literals.iter().map(|literal| literal.to_lowercase()).collect();
+pub(super) fn can_be_stored_as(literals: &[Cow<str>], text: &str) -> bool {
+    let mut literals: Vec<Cow<str>> = literals.iter().map(|literal| literal.to_lowercase().into()).collect();
     if let [first, .., last] = &mut literals[..] {
-        *first = first.trim_start().into();
-        *last = last.trim_end().trim_end_matches(['.', '/']).into();
+        *first = first.trim_start().to_owned().into();
+        *last = last.trim_end().trim_end_matches(['.', '/']).to_owned().into();
     }
     let text = text.to_lowercase();
     let whole = text.trim().trim_end_matches(['.', '/']);

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use crate::base::address::Str;
+use crate::base::names;
 use crate::base::value::convert::convert;
 use crate::base::value::{SequenceKind, Type, Value};
 
@@ -61,7 +62,9 @@ pub fn are_known(strings: &[Value]) -> bool {
 
 /// An object of the entries that are not null.
 pub fn object<'a>(entries: impl IntoIterator<Item = (&'a str, Value)>) -> Value {
-    Value::object(entries.into_iter().filter(|(_, value)| !value.is_null()).map(|(name, value)| (name.into(), value)))
+    Value::object(
+        entries.into_iter().filter(|(_, value)| !value.is_null()).map(|(name, value)| (names::shared(name), value)),
+    )
 }
 
 /// Null for what Go's `omitempty` leaves out.
@@ -70,5 +73,5 @@ pub fn unless_empty(value: &Value) -> Value {
 }
 
 pub fn or_default(value: &Value, default: &str) -> Value {
-    if value.is_empty() { default.into() } else { value.clone() }
+    if value.is_empty() { Value::String(names::shared(default)) } else { value.clone() }
 }

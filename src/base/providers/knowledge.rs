@@ -91,7 +91,7 @@ impl TypeFacts {
 }
 
 /// The facts about one resource type. The default knows nothing, as for an output.
-#[derive(Clone, Debug)]
+#[derive(Clone, Copy, Debug)]
 pub struct Knowledge(&'static TypeFacts);
 
 impl Default for Knowledge {

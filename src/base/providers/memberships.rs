@@ -5,6 +5,7 @@
 
 use super::conventions::{is_on, text_of};
 use crate::base::address::Str;
+use crate::base::names;
 use crate::base::value::Value;
 
 /// What one resource type manages of one kind of pair.
@@ -105,7 +106,7 @@ pub fn of_type(type_name: &str) -> Vec<Membership> {
     }
     let rows = TABLE.iter().filter(|(name, ..)| *name == type_name);
     let of_row = |&(_, kind, arguments, authority): &(&str, &str, [&'static str; 2], _)| Membership {
-        kind: kind.into(),
+        kind: names::shared(kind),
         authority,
         deletes_members: !type_name.ends_with("_exclusive"),
         lists_several: arguments.iter().any(|argument| argument.ends_with('s')),

@@ -69,9 +69,16 @@ pub fn lets_gain_more(text: &str) -> bool {
         roles/owner roles/editor roles/iam.* roles/resourcemanager.* *.setIamPolicy iam.serviceAccounts.* \
         Owner Contributor User?Access?Administrator Microsoft.Authorization/* ClusterRole/*admin system:masters \
         escalate bind impersonate superuser create_role with_*_option ALL sudo root admin";
-    static PATTERNS: LazyLock<Vec<WildMatch>> =
-        LazyLock::new(|| ALL.split(' ').map(WildMatch::new_case_insensitive).collect());
-    PATTERNS.iter().any(|pattern| pattern.matches(text))
+    static PATTERNS: LazyLock<Vec<(&str, WildMatch)>> =
+        LazyLock::new(|| ALL.split(' ').map(|text| (text, WildMatch::new_case_insensitive(text))).collect());
+    // Comparing one letter is much cheaper than matching.
+    let are_alike =
+        |own: Option<u8>, its: Option<u8>| own == Some(b'*') || own.map(|it| it | 32) == its.map(|it| it | 32);
+    PATTERNS.iter().any(|(own, pattern)| {
+        are_alike(own.bytes().next(), text.bytes().next())
+            && are_alike(own.bytes().next_back(), text.bytes().next_back())
+            && pattern.matches(text)
+    })
 }
 
 /// Whether a condition asks for a second factor.

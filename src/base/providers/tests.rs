@@ -135,7 +135,7 @@ fn filled(pattern: &str, values: &Value) -> Regex {
 /// Whether both are the same, but for the order of what `document` holds as a set.
 fn is_spelling(document: &Value, real: &Value) -> bool {
     match (document, real) {
-        (Value::Sequence(set), Value::Sequence(list)) if set.kind == SequenceKind::Set => {
+        (Value::Sequence(set), Value::Sequence(list)) if set.kind() == SequenceKind::Set => {
             set.len() == list.len() && list.iter().all(|member| set.iter().any(|ours| is_spelling(ours, member)))
         }
         (Value::Sequence(a), Value::Sequence(b)) => {

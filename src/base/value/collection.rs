@@ -1,7 +1,13 @@
 //! Sequences and objects. Each sums up its contents once, so that no later question needs a walk.
 
+use std::ops::Deref;
+
+use smallvec::SmallVec;
+use triomphe::{Arc, ThinArc};
+
 use super::{Mark, Sample, Value};
 use crate::base::address::Str;
+use crate::base::names;
 use crate::base::stack;
 
 /// What a value holds at any depth.
@@ -57,32 +63,6 @@ impl SequenceKind {
     }
 }
 
-#[derive(Debug, derive_more::Deref)]
-pub struct Sequence {
-    pub kind: SequenceKind,
-    pub(super) extent: Extent,
-    pub(super) sample: Sample,
-    #[deref(forward)]
-    items: Box<[Value]>,
-}
-
-impl Sequence {
-    pub(super) fn new(kind: SequenceKind, items: Box<[Value]>) -> Self {
-        Sequence { kind, extent: Extent::around(&items), sample: None, items }
-    }
-
-    pub(super) fn empty(kind: SequenceKind, sample: Sample) -> Self {
-        Sequence { kind, extent: Extent::LEAF, sample, items: Box::default() }
-    }
-}
-
-/// The depth of a value is limited, but not that of the samples in it, of which each may hold another.
-impl Drop for Sequence {
-    fn drop(&mut self) {
-        stack::grow_if_low!(drop((std::mem::take(&mut self.items), self.sample.take())));
-    }
-}
-
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum ObjectKind {
     Object,
@@ -91,44 +71,121 @@ pub enum ObjectKind {
     Untyped,
 }
 
+pub type Sequence = Collection<SequenceKind, Value>;
+
 /// Entries are sorted bytewise by key, which is Terraform's order.
-#[derive(Debug, derive_more::Deref)]
-pub struct Object {
-    pub kind: ObjectKind,
-    pub(super) extent: Extent,
-    pub(super) sample: Sample,
-    #[deref(forward)]
-    entries: Box<[(Str, Value)]>,
+pub type Object = Collection<ObjectKind, (Str, Value)>;
+
+/// The members and what is known of them are one allocation, since a large plan makes millions of these.
+#[derive(Clone, Debug)]
+pub struct Collection<Kind, Member>(ThinArc<CollectionHeader<Kind>, Member>);
+
+#[derive(Debug)]
+struct CollectionHeader<Kind> {
+    kind: Kind,
+    extent: Extent,
+    sample: Sample,
+}
+
+/// The depth of a value is limited, but not that of the samples in it, of which each may hold another.
+impl<Kind> Drop for CollectionHeader<Kind> {
+    fn drop(&mut self) {
+        if self.sample.is_some() {
+            stack::grow_if_low!(drop(self.sample.take()));
+        }
+    }
+}
+
+/// Members on their way into a collection. Most collections are small enough for these to stay on the stack.
+type Gathered<Member> = SmallVec<[Member; 32]>;
+
+impl<Kind: Copy, Member> Collection<Kind, Member> {
+    fn of(kind: Kind, members: impl ExactSizeIterator<Item = Member>, value_of: fn(&Member) -> &Value) -> Self {
+        let mut all =
+            ThinArc::from_header_and_iter(CollectionHeader { kind, extent: Extent::LEAF, sample: None }, members);
+        let extent = Extent::around(all.slice.iter().map(value_of));
+        all.with_arc_mut(|all| Arc::get_mut(all).expect("it is new").header_mut().extent = extent);
+        Collection(all)
+    }
+
+    pub(super) fn empty(kind: Kind, sample: Sample) -> Self {
+        Collection(ThinArc::from_header_and_iter(
+            CollectionHeader { kind, extent: Extent::LEAF, sample },
+            std::iter::empty(),
+        ))
+    }
+
+    pub fn kind(&self) -> Kind {
+        self.0.header.header.kind
+    }
+
+    pub(super) fn extent(&self) -> Extent {
+        self.0.header.header.extent
+    }
+
+    pub(super) fn sample(&self) -> Option<&Value> {
+        self.0.header.header.sample.as_deref()
+    }
+
+    /// Equal for its clones, and for no other collection that exists at the same time.
+    pub(super) fn address(&self) -> usize {
+        self.0.heap_ptr().addr()
+    }
+
+    pub fn is_clone_of(&self, other: &Self) -> bool {
+        self.address() == other.address()
+    }
+
+    pub fn has_clones(&self) -> bool {
+        ThinArc::strong_count(&self.0) > 1
+    }
+}
+
+impl<Kind, Member> Deref for Collection<Kind, Member> {
+    type Target = [Member];
+
+    fn deref(&self) -> &[Member] {
+        &self.0.slice
+    }
+}
+
+impl Sequence {
+    pub(super) fn new(kind: SequenceKind, items: impl IntoIterator<Item = Value>) -> Self {
+        Sequence::of(kind, Gathered::from_iter(items).drain(..), |item| item)
+    }
+
+    pub(super) fn map(&self, map: impl FnMut(&Value) -> Value) -> Self {
+        Sequence::of(self.kind(), self.iter().map(map), |item| item)
+    }
 }
 
 impl Object {
-    pub(super) fn new(kind: ObjectKind, mut entries: Vec<(Str, Value)>) -> Self {
-        if !entries.is_sorted_by(|a, b| order(&a.0, &b.0).is_lt()) {
+    pub(super) fn new(kind: ObjectKind, entries: impl IntoIterator<Item = (Str, Value)>) -> Self {
+        let mut entries = Gathered::from_iter(entries);
+        if !are_in_order(&entries) {
             entries.reverse();
             entries.sort_by(|a, b| a.0.cmp(&b.0));
             entries.dedup_by(|a, b| a.0 == b.0);
         }
-        let extent = Extent::around(entries.iter().map(|(_, value)| value));
-        Object { kind, extent, sample: None, entries: entries.into() }
+        Object::of_sorted(kind, entries.drain(..))
     }
 
-    pub(super) fn empty(kind: ObjectKind, sample: Sample) -> Self {
-        Object { kind, extent: Extent::LEAF, sample, entries: Box::default() }
+    /// The keys must [be in order](are_in_order).
+    pub(super) fn of_sorted(kind: ObjectKind, entries: impl ExactSizeIterator<Item = (Str, Value)>) -> Self {
+        Object::of(kind, entries, |(_, value)| value)
+    }
+
+    /// The same keys with other values.
+    pub fn map(&self, kind: ObjectKind, mut map: impl FnMut(&Str, &Value) -> Value) -> Value {
+        Value::Object(Object::of_sorted(kind, self.iter().map(|(key, value)| (key.clone(), map(key, value)))))
     }
 
     pub fn get(&self, key: &str) -> Option<&Value> {
-        let index = self.entries.binary_search_by(|(name, _)| order(name, key)).ok()?;
-        Some(&self.entries[index].1)
+        names::find(self, key)
     }
 }
 
-impl Drop for Object {
-    fn drop(&mut self) {
-        stack::grow_if_low!(drop((std::mem::take(&mut self.entries), self.sample.take())));
-    }
-}
-
-/// Bytewise. Most keys differ in their first byte, which spares a call to `memcmp`.
-fn order(a: &str, b: &str) -> std::cmp::Ordering {
-    a.bytes().next().cmp(&b.bytes().next()).then_with(|| a.cmp(b))
+/// Whether each key comes before the next, bytewise. Most differ in their first byte, which spares a call to `memcmp`.
+pub(super) fn are_in_order(entries: &[(Str, Value)]) -> bool {
+    entries.is_sorted_by(|(a, _), (b, _)| a.bytes().next().cmp(&b.bytes().next()).then_with(|| a.cmp(b)).is_lt())
 }

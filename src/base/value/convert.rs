@@ -173,7 +173,7 @@ fn to_object(value: &Value, attributes: &[AttributeType]) -> Outcome {
         Ok((attribute.name.clone(), convert(given, &attribute.constraint)?))
     });
     let entries = entries.collect::<Outcome<Vec<_>>>()?;
-    let untouched = matches!(value, Value::Object(object) if object.kind == ObjectKind::Object)
+    let untouched = matches!(value, Value::Object(object) if object.kind() == ObjectKind::Object)
         && entries.len() == value.entries().len()
         && entries.iter().all(|(name, new)| value.get(name).is_some_and(|old| is_untouched(old, new)));
     Ok(if untouched { value.clone() } else { Value::object(entries) })
@@ -182,7 +182,7 @@ fn to_object(value: &Value, attributes: &[AttributeType]) -> Outcome {
 /// The sequence `original` as `kind`, with `members` in place of its own.
 fn as_sequence(original: &Value, kind: SequenceKind, members: Vec<Value>) -> Value {
     match original {
-        Value::Sequence(old) if old.kind == kind && are_untouched(old.iter(), &members) => original.clone(),
+        Value::Sequence(old) if old.kind() == kind && are_untouched(old.iter(), &members) => original.clone(),
         _ if members.is_empty() => Value::sequence(kind, []).or_members_like(|| member_sample(original)),
         _ if kind == SequenceKind::Set => set_of(members),
         _ if is_unsettled_set(original) => unordered(members.clone()).computed_by(|| {
@@ -195,7 +195,7 @@ fn as_sequence(original: &Value, kind: SequenceKind, members: Vec<Value>) -> Val
 /// The object `original` as `kind`, with `members` in place of its values.
 fn as_object(original: &Value, kind: ObjectKind, members: Vec<Value>) -> Value {
     match original {
-        Value::Object(old) if old.kind == kind && are_untouched(original.children(), &members) => original.clone(),
+        Value::Object(old) if old.kind() == kind && are_untouched(original.children(), &members) => original.clone(),
         _ => Value::keyed(kind, original.entries().iter().map(|(key, _)| key.clone()).zip(members)),
     }
 }
@@ -220,9 +220,9 @@ fn are_untouched<'a>(old: impl Iterator<Item = &'a Value>, new: &[Value]) -> boo
 /// Whether a conversion of `old` gave it back. This takes constant time.
 fn is_untouched(old: &Value, new: &Value) -> bool {
     match (old.unmarked(), new.unmarked()) {
-        (Value::Sequence(old), Value::Sequence(new)) => Arc::ptr_eq(old, new),
-        (Value::Object(old), Value::Object(new)) => Arc::ptr_eq(old, new),
-        (Value::Hole(old), Value::Hole(new)) => Arc::ptr_eq(old, new),
+        (Value::Sequence(old), Value::Sequence(new)) => old.is_clone_of(new),
+        (Value::Object(old), Value::Object(new)) => old.is_clone_of(new),
+        (Value::Hole(old), Value::Hole(new)) => triomphe::Arc::ptr_eq(old, new),
         (Value::Null(old), Value::Null(new)) => old.is_some() == new.is_some(),
         (old, new) => discriminant(old) == discriminant(new),
     }

@@ -5,7 +5,8 @@
 //! misses has no formula, and `compare` then answers "cannot tell".
 
 use std::cell::Cell;
-use std::sync::Arc;
+
+use triomphe::Arc;
 
 use super::{Hole, Type, Value};
 use crate::base::address::Str;

@@ -3,7 +3,7 @@
 //! Three things look alike and stay apart. Terraform does not know yet: any hole but a [`Gap`].
 //! We could not work it out: a `Gap`. Terraform would fail: [`super::Failure`], which is no value.
 
-use std::sync::Arc;
+use triomphe::Arc;
 
 use super::{Formula, Mark, Type, Value};
 use crate::base::address::{Step, Str};

@@ -1,30 +1,34 @@
 //! Reading JSON into values, with exact numbers and shared keys.
 
-use std::borrow::Cow;
 use std::cell::RefCell;
 use std::fmt;
 use std::hash::BuildHasher;
 
-use foldhash::HashSet;
 use foldhash::fast::FixedState;
 use serde::de::{self, Deserialize, Deserializer, MapAccess, SeqAccess, Visitor};
+use smallvec::SmallVec;
 
-use super::{Number, ObjectKind, SequenceKind, Value};
+use super::collection::are_in_order;
+use super::{Number, Object, ObjectKind, SequenceKind, Value};
 use crate::base::address::Str;
+use crate::base::names;
 
 /// With `arbitrary_precision`, serde_json hands over a long number as a map with this one key.
 const NUMBER_KEY: &str = "$serde_json::private::Number";
 
 const RECENT_TEXT_COUNT: usize = 4096;
 const MAX_SHARED_TEXT_BYTES: usize = 128;
+const RECENT_DOCUMENT_COUNT: usize = 1024;
+const MAX_KEPT_DOCUMENT_BYTES: usize = 8 << 10;
 
+// Derived decoders cannot pass a table down, so these live here.
 thread_local! {
-    /// A large plan has millions of keys and a few hundred different ones. Derived decoders
-    /// cannot pass a table down, so it lives here.
-    static KEYS: RefCell<HashSet<Str>> = RefCell::default();
     /// The last short text with each hash. A plan repeats most texts soon: in `before` and `after`, or in the next instance.
-static RECENT_TEXTS: RefCell<Vec<Str>> = RefCell::new(vec![Str::default(); RECENT_TEXT_COUNT]);
-/// The entries of the objects that are being read, so that each is allocated once, at its size.
+    static RECENT_TEXTS: RefCell<Vec<Str>> = RefCell::new(vec![Str::default(); RECENT_TEXT_COUNT]);
+    /// The last text with each hash that [`Value::from_recurring_json`] has read, and what it holds.
+    static RECENT_DOCUMENTS: RefCell<Vec<(String, Option<Value>)>> =
+        RefCell::new(vec![Default::default(); RECENT_DOCUMENT_COUNT]);
+    /// The entries of the objects that are being read, so that each is allocated once, at its size.
     static ENTRIES: RefCell<Vec<(Str, Value)>> = const { RefCell::new(Vec::new()) };
     static EMPTY_ARRAY: Value = Value::sequence(SequenceKind::Untyped, []);
 }
@@ -34,27 +38,48 @@ impl Value {
     pub fn from_json(text: &str) -> Option<Value> {
         serde_json::from_str(text).ok()
     }
+
+    /// The same for text that is read many times, such as an old policy with which each level of a forecast compares.
+    pub fn from_recurring_json(text: &str) -> Option<Value> {
+        if text.len() > MAX_KEPT_DOCUMENT_BYTES {
+            return Value::from_json(text);
+        }
+        RECENT_DOCUMENTS.with_borrow_mut(|recent| {
+            let (known, document) = &mut recent[slot_of(text, RECENT_DOCUMENT_COUNT)];
+            if known != text {
+                text.clone_into(known);
+                *document = Value::from_json(text);
+            }
+            document.clone()
+        })
+    }
+}
+
+fn slot_of(text: &str, slots: usize) -> usize {
+    FixedState::default().hash_one(text) as usize % slots
 }
 
 /// An object key that shares its text with all equal keys.
+#[derive(Clone)]
 pub struct SharedKey(pub Str);
 
 impl<'de> Deserialize<'de> for SharedKey {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        #[derive(serde::Deserialize)]
-        #[serde(transparent)]
-        struct BorrowedText<'a>(#[serde(borrow)] Cow<'a, str>);
+        deserializer.deserialize_str(KeyVisitor)
+    }
+}
 
-        let BorrowedText(text) = BorrowedText::deserialize(deserializer)?;
-        Ok(SharedKey(KEYS.with_borrow_mut(|keys| {
-            keys.get(&*text).cloned().unwrap_or_else(|| {
-                let key = Str::from(text);
-                // It is then copied without a count, for which threads would contend.
-                key.leak();
-                keys.insert(key.clone());
-                key
-            })
-        })))
+struct KeyVisitor;
+
+impl Visitor<'_> for KeyVisitor {
+    type Value = SharedKey;
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("a string")
+    }
+
+    fn visit_str<E>(self, text: &str) -> Result<SharedKey, E> {
+        Ok(SharedKey(names::shared(text)))
     }
 }
 
@@ -63,7 +88,7 @@ fn shared_text(text: &str) -> Str {
         return text.into();
     }
     RECENT_TEXTS.with_borrow_mut(|recent| {
-        let slot = &mut recent[FixedState::default().hash_one(text) as usize % RECENT_TEXT_COUNT];
+        let slot = &mut recent[slot_of(text, RECENT_TEXT_COUNT)];
         if **slot == *text {
             slot.leak();
         } else {
@@ -108,22 +133,25 @@ impl<'de> Visitor<'de> for ValueVisitor {
     }
 
     fn visit_seq<A: SeqAccess<'de>>(self, mut seq: A) -> Result<Value, A::Error> {
-        let mut items = Vec::new();
+        let mut items = SmallVec::<[Value; 8]>::new();
         while let Some(item) = seq.next_element()? {
             items.push(item);
         }
         Ok(if items.is_empty() {
             EMPTY_ARRAY.with(Value::clone)
         } else {
-            Value::sequence(SequenceKind::Untyped, items)
+            Value::sequence(SequenceKind::Untyped, items.drain(..))
         })
     }
 
     fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<Value, A::Error> {
         let start = ENTRIES.with_borrow(Vec::len);
         let number = read_entries(&mut map);
-        let entries: Vec<_> = ENTRIES.with_borrow_mut(|entries| entries.drain(start..).collect());
-        Ok(number?.map_or_else(|| Value::keyed(ObjectKind::Untyped, entries), Value::Number))
+        let object = ENTRIES.with_borrow_mut(|entries| match are_in_order(&entries[start..]) {
+            true => Object::of_sorted(ObjectKind::Untyped, entries.drain(start..)),
+            false => Object::new(ObjectKind::Untyped, entries.drain(start..)),
+        });
+        Ok(number?.map_or(Value::Object(object), Value::Number))
     }
 }
 

@@ -18,9 +18,8 @@ mod secret;
 mod text_bounds;
 mod types;
 
-use std::sync::Arc;
-
 use foldhash::HashMap;
+use triomphe::Arc;
 use unicode_normalization::UnicodeNormalization;
 
 pub use alphabet::Alphabet;
@@ -44,8 +43,8 @@ pub enum Value {
     Number(Number),
     #[from(&str, String)]
     String(Str),
-    Sequence(Arc<Sequence>),
-    Object(Arc<Object>),
+    Sequence(Sequence),
+    Object(Object),
     Hole(Arc<Hole>),
     Secret(Secret),
 }
@@ -59,7 +58,7 @@ pub type Outcome<T = Value> = Result<T, Failure>;
 
 /// Any value of the type that a null has, or that the members of an empty collection would have. Terraform
 /// converts by that type: `coalesce(tostring(null), 5)` is `"5"`, and `coalesce(null, 5)` is `5`.
-pub type Sample = Option<Arc<Value>>;
+pub type Sample = Option<std::sync::Arc<Value>>;
 
 impl Default for Value {
     fn default() -> Self {
@@ -72,7 +71,7 @@ impl Value {
     pub const NULL: Value = Value::Null(None);
 
     pub fn sequence(kind: SequenceKind, items: impl IntoIterator<Item = Value>) -> Value {
-        Value::Sequence(Arc::new(Sequence::new(kind, items.into_iter().collect())))
+        Value::Sequence(Sequence::new(kind, items))
     }
 
     pub fn tuple(items: impl IntoIterator<Item = Value>) -> Value {
@@ -81,7 +80,7 @@ impl Value {
 
     /// Of two entries with one key, the later wins.
     pub fn keyed(kind: ObjectKind, entries: impl IntoIterator<Item = (Str, Value)>) -> Value {
-        Value::Object(Arc::new(Object::new(kind, entries.into_iter().collect())))
+        Value::Object(Object::new(kind, entries))
     }
 
     pub fn object(entries: impl IntoIterator<Item = (Str, Value)>) -> Value {
@@ -91,8 +90,8 @@ impl Value {
     /// An empty collection that knows the type of its members. Any other value stays as it is.
     pub fn or_members_like(self, sample: impl FnOnce() -> Sample) -> Value {
         match &self {
-            Value::Sequence(items) if items.is_empty() => Value::Sequence(Sequence::empty(items.kind, sample()).into()),
-            Value::Object(object) if object.is_empty() => Value::Object(Object::empty(object.kind, sample()).into()),
+            Value::Sequence(items) if items.is_empty() => Value::Sequence(Sequence::empty(items.kind(), sample())),
+            Value::Object(object) if object.is_empty() => Value::Object(Object::empty(object.kind(), sample())),
             _ => self,
         }
     }
@@ -100,8 +99,8 @@ impl Value {
     /// The children, or for an empty collection a sample of what they would be.
     pub fn children_or_sample(&self) -> impl Iterator<Item = &Value> {
         let sample = match self {
-            Value::Sequence(items) => items.sample.as_deref(),
-            Value::Object(object) => object.sample.as_deref(),
+            Value::Sequence(items) => items.sample(),
+            Value::Object(object) => object.sample(),
             _ => None,
         };
         self.children().chain(sample)
@@ -179,7 +178,7 @@ impl Value {
 
     /// Whether it is a set with more than one member, so that the order of those is in question.
     pub fn is_set_of_several(&self) -> bool {
-        matches!(self, Value::Sequence(all) if all.kind == SequenceKind::Set && all.len() > 1)
+        matches!(self, Value::Sequence(all) if all.kind() == SequenceKind::Set && all.len() > 1)
     }
 
     /// The members of a sequence or the values of an object.
@@ -190,10 +189,8 @@ impl Value {
     /// The same collection with each child replaced. Any other value stays as it is.
     pub fn map_children(&self, mut map: impl FnMut(&Value) -> Value) -> Value {
         match self {
-            Value::Sequence(items) => Value::sequence(items.kind, items.iter().map(map)),
-            Value::Object(object) => {
-                Value::keyed(object.kind, object.iter().map(|(key, value)| (key.clone(), map(value))))
-            }
+            Value::Sequence(items) => Value::Sequence(items.map(map)),
+            Value::Object(object) => object.map(object.kind(), |_, value| map(value)),
             other => other.clone(),
         }
     }
@@ -213,14 +210,17 @@ impl Value {
         &self,
         mut change: impl FnMut(Option<&Str>, &Value) -> Option<Value>,
     ) -> Option<Value> {
-        let key = |at: usize| self.entries().get(at).map(|(key, _)| key);
-        let changed = self.children().enumerate().filter_map(|(at, child)| Some((at, change(key(at), child)?)));
-        let mut changed = changed.collect::<Vec<_>>().into_iter().peekable();
-        changed.peek()?;
-        let mut positions = 0..;
+        let (first, new) = match self {
+            Value::Object(all) => all.iter().enumerate().find_map(|(at, (key, it))| Some((at, change(Some(key), it)?))),
+            _ => self.items().iter().enumerate().find_map(|(at, item)| Some((at, change(None, item)?))),
+        }?;
+        let (mut new, mut positions) = (Some(new), 0..);
         Some(self.map_children(|child| {
-            let at = positions.next();
-            changed.next_if(|(own, _)| Some(*own) == at).map_or_else(|| child.clone(), |(_, new)| new)
+            let changed = match positions.next().unwrap_or_default() {
+                at if at < first => None,
+                at => new.take().or_else(|| change(self.entries().get(at).map(|(key, _)| key), child)),
+            };
+            changed.unwrap_or_else(|| child.clone())
         }))
     }
 
@@ -271,8 +271,8 @@ impl Value {
     pub fn extent(&self) -> Extent {
         match self {
             Value::String(text) => Extent::text(text.len()),
-            Value::Sequence(items) => items.extent,
-            Value::Object(object) => object.extent,
+            Value::Sequence(items) => items.extent(),
+            Value::Object(object) => object.extent(),
             // A hole counts as a leaf: walks of holes have budgets of their own.
             Value::Hole(_) => Extent { has_hole: true, ..Extent::LEAF },
             Value::Secret(secret) => secret.extent(),
@@ -282,8 +282,8 @@ impl Value {
 
     pub fn has_hole(&self) -> bool {
         match self.unmarked() {
-            Value::Sequence(items) => items.extent.has_hole,
-            Value::Object(object) => object.extent.has_hole,
+            Value::Sequence(items) => items.extent().has_hole,
+            Value::Object(object) => object.extent().has_hole,
             other => matches!(other, Value::Hole(_)),
         }
     }
@@ -301,10 +301,10 @@ impl Value {
             (Value::Number(a), Value::Number(b)) => a == b,
             (Value::String(a), Value::String(b)) => a == b,
             (Value::Sequence(a), Value::Sequence(b)) => {
-                Arc::ptr_eq(a, b) || a.len() == b.len() && a.iter().zip(b.iter()).all(|(a, b)| a.same(b))
+                a.is_clone_of(b) || a.len() == b.len() && a.iter().zip(b.iter()).all(|(a, b)| a.same(b))
             }
             (Value::Object(a), Value::Object(b)) => {
-                Arc::ptr_eq(a, b)
+                a.is_clone_of(b)
                     || a.len() == b.len() && a.iter().zip(b.iter()).all(|(a, b)| a.0 == b.0 && a.1.same(&b.1))
             }
             (Value::Hole(a), Value::Hole(b)) => std::ptr::eq(a.core(), b.core()),

@@ -207,8 +207,8 @@ impl<'s> BoundsSearch<'s> {
 /// Whether it is a list, a set or a map, and no tuple or object. A value of the plan is taken for one.
 pub fn is_collection(value: &Value) -> bool {
     match value.unmarked() {
-        Value::Sequence(items) => items.kind != SequenceKind::Tuple,
-        Value::Object(object) => object.kind != ObjectKind::Object,
+        Value::Sequence(items) => items.kind() != SequenceKind::Tuple,
+        Value::Object(object) => object.kind() != ObjectKind::Object,
         other => other.as_hole().is_some(),
     }
 }

@@ -113,7 +113,7 @@ pub fn sequence_of(kind: SequenceKind, items: Vec<Value>, settled: bool) -> Valu
 pub fn members(value: &Value) -> CallResult<Members<'_>> {
     match (value.unmarked(), value.as_hole()) {
         (sequence @ Value::Sequence(items), _) => {
-            Ok(Members { items: Cow::Borrowed(items), kind: items.kind, settled: !is_unsettled_set(sequence) })
+            Ok(Members { items: Cow::Borrowed(items), kind: items.kind(), settled: !is_unsettled_set(sequence) })
         }
         (_, Some(Hole::Unordered(items))) => {
             let items = items.iter().map(|item| rerouted(item.clone(), value)).collect();

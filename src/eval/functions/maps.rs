@@ -26,7 +26,7 @@ pub fn merge(arguments: &[Value]) -> CallResult {
 
 /// The result is a map only if all arguments are maps of one type.
 fn merged_kind(maps: &[&Object]) -> ObjectKind {
-    let has = |kind| maps.iter().any(|map| map.kind == kind);
+    let has = |kind| maps.iter().any(|map| map.kind() == kind);
     let samples = maps.iter().filter_map(|map| Some(map.first()?.1.unmarked()));
     let mut types = samples.filter(|sample| !matches!(sample, Value::Null(_) | Value::Hole(_))).map(discriminant);
     let first = types.next();
@@ -61,7 +61,7 @@ pub fn values(arguments: &[Value]) -> CallResult {
 }
 
 fn sequence_kind(map: &Object) -> SequenceKind {
-    match map.kind {
+    match map.kind() {
         ObjectKind::Object => SequenceKind::Tuple,
         ObjectKind::Map => SequenceKind::List,
         ObjectKind::Untyped => SequenceKind::Ordered,

@@ -82,7 +82,7 @@ pub fn lookup(arguments: &[Value]) -> CallResult {
         }
         match object(map)?.get(&name) {
             // A default of the wrong type is an error even if it is not needed.
-            Some(found) if object(map)?.kind == ObjectKind::Map => {
+            Some(found) if object(map)?.kind() == ObjectKind::Map => {
                 default.map(|one| like(one, found)).transpose().map(|_| found.clone())
             }
             Some(found) => Ok(found.clone()),
@@ -95,7 +95,7 @@ pub fn lookup(arguments: &[Value]) -> CallResult {
 fn default_in(map: &Value, default: &Value) -> CallResult {
     let is_text =
         |member: &Value| member.is_null() || member.unmarked().as_str().is_some() || member.as_hole().is_some();
-    match (object(map)?.kind, map.children_or_sample().find(|member| !matches!(member, Value::Null(None)))) {
+    match (object(map)?.kind(), map.children_or_sample().find(|member| !matches!(member, Value::Null(None)))) {
         (ObjectKind::Map, Some(Value::Null(Some(sample)))) => like(default, sample),
         (ObjectKind::Map, Some(sample)) => like(default, sample),
         // Plan JSON does not tell a map of strings from an object.

@@ -22,9 +22,9 @@ fn columns(outcome: Outcome) -> String {
     let (bare, mark) = value.unmarked_deep();
     let Value::String(json) = json_text(&bare) else { return DECLINED.into() };
     let kind = match &bare {
-        Value::Sequence(items) if items.kind == SequenceKind::List => Some("list"),
-        Value::Sequence(items) if items.kind == SequenceKind::Set => Some("set"),
-        Value::Object(object) if object.kind == ObjectKind::Map => Some("map"),
+        Value::Sequence(items) if items.kind() == SequenceKind::List => Some("list"),
+        Value::Sequence(items) if items.kind() == SequenceKind::Set => Some("set"),
+        Value::Object(object) if object.kind() == ObjectKind::Map => Some("map"),
         _ => None,
     };
     let traits: Vec<&str> = kind.into_iter().chain((mark > Some(Mark::CompareOnly)).then_some("sensitive")).collect();

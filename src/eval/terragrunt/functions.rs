@@ -8,7 +8,7 @@ use super::{UNIT_FILE, UNIT_FILES, resolve};
 use crate::base::address::{Step, Str};
 use crate::base::stack;
 use crate::base::value::{Gap, Mark, Value};
-use crate::eval::{Evaluator, Hypothesis, Input, ResourceInstance, evaluate_alone};
+use crate::eval::{Evaluator, Hypothesis, Input, ObjectId, evaluate_alone};
 use crate::input::config::hcl::RawBody;
 use crate::input::config::references::references;
 use crate::input::config::{Argument, Expr, join_dir, path_between};
@@ -105,7 +105,7 @@ impl<'a> UnitScope<'a> {
 }
 
 impl Hypothesis for UnitScope<'_> {
-    fn object<'a>(&self, _: &mut Evaluator<'a>, _: ResourceInstance<'a>, planned: Option<Value>) -> Option<Value> {
+    fn object<'a>(&self, _: &mut Evaluator<'a>, _: ObjectId, planned: Option<Value>) -> Option<Value> {
         planned
     }
 

@@ -41,7 +41,7 @@ impl TrialRules for AllArguments {
 /// The text of each output in a trial with these overrides, in the order of their names. A hole is `?`.
 fn outputs(sample: &SamplePlan, overrides: &TrialOverrides) -> Vec<String> {
     let analysis = sample.analysis();
-    let inventory = Inventory::new(&analysis.plan);
+    let inventory = Inventory::new(&analysis.plan, &analysis.instances);
     let context = analysis.configuration.context(&inventory);
     let subjects = Vec::from_iter((0..analysis.plan.outputs.len()).map(Subject::Output));
     let planned = run(context, AllArguments, &TrialOverrides::default(), None, &subjects);

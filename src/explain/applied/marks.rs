@@ -38,15 +38,12 @@ impl MarkedState {
         let of_part = |part: Range<usize>| Vec::from_iter(part.map(ChangeId).filter_map(object).map(by_form));
         let objects = threads::in_parts(plan.changes.len(), of_part).into_iter().flatten();
         let mut all: HashMap<Owner, Value> = objects.chain(outputs.map(by_form)).collect();
-        let mut search = SecretSearch {
-            plan,
-            assignments,
-            new: &all,
-            of_unknowns: HashMap::default(),
-            of_parts: HashMap::default(),
+        let made_from_secret = |part: Range<usize>| {
+            let (of_unknowns, of_parts) = Default::default();
+            let mut search = SecretSearch { plan, assignments, new: &all, of_unknowns, of_parts };
+            Vec::from_iter(plan.unknowns_of(&part).map(UnknownId).filter(|id| search.is_made_from_secret(*id)))
         };
-        let hidden: Vec<UnknownId> =
-            (0..plan.unknowns.len()).map(UnknownId).filter(|id| search.is_made_from_secret(*id)).collect();
+        let hidden = threads::joined(threads::in_parts(plan.changes.len(), made_from_secret));
         let is_in_log = |id: &UnknownId| {
             let is_id = matches!(&*plan.site(*id).path, [Step::Key(name)] if name == IDENTITIES[0]);
             is_id && matches!(assignments.unknowns[id.0], Assignment::Provider { .. })
@@ -102,7 +99,7 @@ impl SecretSearch<'_> {
             site.path.first().and_then(|step| step.as_key()),
         ) {
             (Assignment::Written(expression), ..) => self.holds_secret(&expression.value),
-            (_, Some(change), Some(name)) => change.knowledge().derivations(name).any(|fact| match fact {
+            (_, Some(change), Some(name)) => change.knowledge.derivations(name).any(|fact| match fact {
                 Fact::Copies(argument) | Fact::Merges(argument) => self.holds_secret(change.after.field(argument)),
                 Fact::Computed(_) => self.holds_secret(&change.after),
                 Fact::DecidedBy(arguments) => {

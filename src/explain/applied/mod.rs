@@ -72,8 +72,8 @@ pub fn observe(
 ) -> Result<Observed, Foreign> {
     let plan = &analysis.plan;
     belonging::check_events(plan, events)?;
-    let mark = || MarkedState::new(plan, &analysis.assignments, state, is_posted);
-    let (marked, inventory) = threads::both_if_long(plan.changes.len(), mark, || Inventory::new(plan));
+    let marked = MarkedState::new(plan, &analysis.assignments, state, is_posted);
+    let inventory = Inventory::new(plan, &analysis.instances);
     let mut observed = Observed { failed_conditions: state.failed_conditions.clone(), ..Observed::default() };
     let mut settled: Vec<(Owner, Vec<Deviation>)> = Vec::new();
     let mut shown_in_state = 0;
@@ -81,12 +81,7 @@ pub fn observe(
     let unrefreshed: HashMap<_, _> = drifted.map(|drift| (&drift.instance, &drift.before)).collect();
     let left_alone = next.iter().flat_map(|next| &next.changes).filter(|change| change.action == Action::NoOp);
     let confirmed: HashSet<_> = left_alone.map(|change| &change.instance).collect();
-    let of_part = |part: Range<usize>| {
-        let mut expectations = Expectations::new(analysis, &inventory, &marked);
-        let steps = part.map(ChangeId).filter(|id| steps::is_step(plan.change(*id)));
-        Vec::from_iter(steps.map(|id| (id, expectations.deviations(Owner::Change(id)))))
-    };
-    for (id, deviations) in threads::in_parts(plan.changes.len(), of_part).into_iter().flatten() {
+    let observe_step = |id: ChangeId, deviations: Vec<Deviation>| {
         let change = plan.change(id);
         let new = state.objects.get(&change.instance);
         let deviates =
@@ -103,9 +98,8 @@ pub fn observe(
         let is_confirmed = is_only_saved && status == StepStatus::CannotTell && confirmed.contains(&change.instance);
         let status = if is_confirmed { StepStatus::Done } else { status };
         let is_lost = status == StepStatus::Done && !in_state.may_be_done() && steps::is_missed_by(change, state);
-        shown_in_state += usize::from(matches!(in_state, StepStatus::Done | StepStatus::Partial | StepStatus::Failed));
         let is_same = new.is_some_and(|new| steps::is_same_object(change, &change.before, new));
-        observed.steps.push(ObservedStep {
+        let step = ObservedStep {
             change: id,
             status,
             left_behind: if status.may_be_done() { None } else { steps::left_behind(plan, change, state, events) },
@@ -115,10 +109,20 @@ pub fn observe(
                 && is_same
                 && deviations.is_empty(),
             is_lost,
-        });
-        if status.may_be_done() && !is_lost {
-            settled.push((Owner::Change(id), deviations));
+        };
+        (step, in_state, deviations)
+    };
+    let of_part = |part: Range<usize>| {
+        let mut expectations = Expectations::new(analysis, &inventory, &marked);
+        let steps = part.map(ChangeId).filter(|id| steps::is_step(plan.change(*id)));
+        Vec::from_iter(steps.map(|id| observe_step(id, expectations.deviations(Owner::Change(id)))))
+    };
+    for (step, in_state, deviations) in threads::in_parts(plan.changes.len(), of_part).into_iter().flatten() {
+        shown_in_state += usize::from(matches!(in_state, StepStatus::Done | StepStatus::Partial | StepStatus::Failed));
+        if step.status.may_be_done() && !step.is_lost {
+            settled.push((Owner::Change(step.change), deviations));
         }
+        observed.steps.push(step);
     }
     // The old object of a replacement is destroyed last, so its readers are reached although it is half done.
     let has_no_values = |step: &&ObservedStep| {
@@ -162,9 +166,11 @@ pub fn observe(
         settled.extend((0..plan.outputs.len()).map(Owner::Output).map(|owner| (owner, expectations.deviations(owner))));
     }
     settled.sort_by_key(|(owner, _)| *owner);
+    observed.values = threads::flat_map(&settled, |&(owner, _)| {
+        marked.of(owner).into_iter().flat_map(move |new| values::settled(plan, &analysis.assignments, owner, new))
+    });
     for (owner, deviations) in settled {
         let Some(new) = marked.of(owner) else { continue };
-        observed.values.extend(values::settled(plan, &analysis.assignments, owner, new));
         add_diff(&mut observed.diff, plan, owner, new, &deviations);
         observed.deviations.extend(deviations);
     }
@@ -204,6 +210,7 @@ fn add_diff(diff: &mut Plan, plan: &Plan, owner: Owner, new: &Value, deviations:
             diff.changes.push(ResourceChange {
                 address: change.address.clone(),
                 instance: change.instance.clone(),
+                knowledge: change.knowledge,
                 provider: change.provider.clone(),
                 action: change.action.clone(),
                 before: shown(&old),

@@ -67,7 +67,7 @@ pub fn is_unchanged(old: &Value, new: &Value) -> bool {
 
 /// The same for a whole object. Where an attribute takes any type, null is not the empty value.
 pub fn is_same_object(change: &ResourceChange, old: &Value, new: &Value) -> bool {
-    let knowledge = change.knowledge();
+    let knowledge = change.knowledge;
     let mut exact = new.unmarked().entries().iter().filter(|(name, _)| knowledge.takes_any_type(name));
     is_unchanged(old, new) && exact.all(|(name, value)| value.same(old.unmarked().field(name)))
 }
@@ -121,7 +121,7 @@ pub fn status_in_state(
 /// Whether the state has the planned values of an update, and could have them although it failed. Providers on the legacy
 /// SDK save those values either way.
 pub fn is_only_saved(change: &ResourceChange, in_state: StepStatus) -> bool {
-    change.action == Action::Update && in_state == StepStatus::Done && !change.knowledge().lives_in_state()
+    change.action == Action::Update && in_state == StepStatus::Done && !change.knowledge.lives_in_state()
 }
 
 /// The key under which the old object of a replacement waits for its destroy.

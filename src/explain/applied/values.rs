@@ -9,10 +9,10 @@ use crate::base::address::{Step, Str};
 use crate::base::compare::{Comparison, Storage, Verdict};
 use crate::base::providers::Knowledge;
 use crate::base::value::{Hole, UnknownId, Value};
-use crate::eval::{Evaluator, Hypothesis, Input, Inventory, ResourceInstance};
+use crate::eval::{Evaluator, Hypothesis, Input, Inventory, ObjectId};
 use crate::explain::analysis::Analysis;
 use crate::explain::trace::{self, Assignment, Assignments, conflicts};
-use crate::input::plan::{Action, Owner, Plan, ResourceChange, withheld};
+use crate::input::plan::{Action, Owner, Plan, withheld};
 
 pub struct SettledValue {
     pub owner: Owner,
@@ -40,8 +40,8 @@ pub struct Deviation {
 
 /// A reference reads the new state.
 impl Hypothesis for MarkedState {
-    fn object<'a>(&self, _: &mut Evaluator<'a>, member: ResourceInstance<'a>, planned: Option<Value>) -> Option<Value> {
-        let (ResourceInstance::Change(id), Some(planned @ Value::Object(_))) = (member, &planned) else {
+    fn object<'a>(&self, _: &mut Evaluator<'a>, member: ObjectId, planned: Option<Value>) -> Option<Value> {
+        let (ObjectId::Change(id), Some(planned @ Value::Object(_))) = (member, &planned) else {
             return planned;
         };
         let Some(new) = self.of(Owner::Change(id)) else { return Some(planned.clone()) };
@@ -101,7 +101,7 @@ impl<'a> Expectations<'a> {
                 (Value::object(planned.entries().iter().map(known)), Value::object(written))
             }
         };
-        let knowledge = change.map(ResourceChange::knowledge).unwrap_or_default();
+        let knowledge = change.map(|change| change.knowledge).unwrap_or_default();
         let deviation = |path: Vec<Step>| {
             let sources = [(&known, true), (&written, false)].into_iter().filter(|(all, _)| !all.is_null());
             let mut differences =
@@ -192,7 +192,7 @@ fn first_difference(knowledge: &Knowledge, expected: &Value, actual: &Value, pat
 /// What the unknown values of one change or output have become.
 pub fn settled(plan: &Plan, assignments: &Assignments, owner: Owner, new: &Value) -> Vec<SettledValue> {
     let (old, planned) = plan.sides(owner);
-    let knowledge = plan.resource(owner).map(ResourceChange::knowledge).unwrap_or_default();
+    let knowledge = plan.resource(owner).map(|change| change.knowledge).unwrap_or_default();
     let ids = plan.unknowns.partition_point(|site| site.owner < owner)
         ..plan.unknowns.partition_point(|site| site.owner <= owner);
     let value = |id: UnknownId| {

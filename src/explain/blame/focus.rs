@@ -92,7 +92,7 @@ impl Focus {
     pub fn add_all_arguments(&mut self, id: ChangeId, change: &ResourceChange) {
         let Some(focus) = self.0.get_mut(&id) else { return };
         focus.attributes = attributes_where(change, |_| true);
-        focus.takes_defaults = change.knowledge().mirrors().any(|mirror| mirror.merged);
+        focus.takes_defaults = change.knowledge.mirrors().any(|mirror| mirror.merged);
     }
 
     /// The changes in the plan's order, then the outputs that change, then the settings in `root`.
@@ -149,7 +149,7 @@ impl ChangeFocus {
             policy: attributes.iter().filter(|name| policy::is_named_like_a_policy(name)).cloned().collect(),
             marked: attributes_where(change, is_marked),
             retyped: attributes_where(change, |name| (is_unexplained || is_forcing(name)) && stays(name)),
-            takes_defaults: change.knowledge().mirrors().any(|mirror| mirror.merged && differs(mirror.copy)),
+            takes_defaults: change.knowledge.mirrors().any(|mirror| mirror.merged && differs(mirror.copy)),
             previous: change.previous_instance(),
             attributes,
             ..ChangeFocus::default()

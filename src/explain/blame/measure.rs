@@ -161,7 +161,7 @@ pub fn differences(one: &[Measurement], other: &[Measurement]) -> Vec<MeasuredPa
                 [Some(one), Some(other)] if formulas.read_alike(one, other) => PartAction::Skip,
                 [Some(Value::Object(_)), Some(Value::Object(_))] => PartAction::Descend,
                 [Some(Value::Sequence(one)), Some(Value::Sequence(other))]
-                    if one.len() == other.len() && one.kind != SequenceKind::Set =>
+                    if one.len() == other.len() && one.kind() != SequenceKind::Set =>
                 {
                     PartAction::Descend
                 }

@@ -195,7 +195,7 @@ fn remove_cause(path: &[Step], change: &ResourceChange, written: &mut Value, exi
 fn default_tags(evaluator: &mut Evaluator, change: &ResourceChange, provider: &ProviderBlock) -> Value {
     let settings = evaluator.provider(&provider.module, &provider.name, &holds_defaults).unwrap_or_default();
     let mut maps = Vec::new();
-    for mirror in change.knowledge().mirrors().filter(|mirror| mirror.merged) {
+    for mirror in change.knowledge.mirrors().filter(|mirror| mirror.merged) {
         let written = evaluator.resource(&change.instance, &|name| name == mirror.argument);
         let written = written.map(|body| body.value()).unwrap_or_default();
         let own = written.field(mirror.argument).unmarked();

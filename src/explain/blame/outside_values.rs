@@ -75,7 +75,7 @@ impl OutsideSearch<'_> {
         let ChangedValue { id, change, path, rest, .. } = *value;
         let [base_on_state, base, head] = self.versions_of(id).map(|inputs| written_at(&inputs.written, path));
         let [before, after] = sides_at(change, path);
-        let knowledge = change.knowledge();
+        let knowledge = change.knowledge;
         let comparison = Comparison { resource: &change.before, ..Comparison::new(Storage::Written, &knowledge, path) };
         let plan_shows_head = || !after.has_hole() && comparison.compare(&head, &after) != Verdict::Different;
         let base_vs_head = match rest {
@@ -180,14 +180,14 @@ impl OutsideSearch<'_> {
         let [base_on_state, _, _] = self.versions_of(value.id);
         let is_default =
             |copy: &str| base_on_state.details.defaults.field(copy).within(rest).is_some_and(|it| !it.is_empty());
-        value.change.knowledge().mirrors().any(|it| it.merged && it.argument == &**argument && is_default(it.copy))
+        value.change.knowledge.mirrors().any(|it| it.merged && it.argument == &**argument && is_default(it.copy))
     }
 
     /// The causes of each tag that comes from the provider's defaults, and that the base would change too.
     fn causes_of_default_tags(&mut self, id: ChangeId, cause: &Cause) -> Vec<CausesAt> {
         let (change, mut found) = (self.runner.setup.plan.change(id), Vec::new());
         let Some(focus) = self.runner.setup.focus.get(id).filter(|focus| focus.takes_defaults) else { return found };
-        for mirror in change.knowledge().mirrors().filter(|mirror| mirror.merged) {
+        for mirror in change.knowledge.mirrors().filter(|mirror| mirror.merged) {
             let [base_on_state, _, head] =
                 self.versions_of(id).map(|inputs| inputs.details.defaults.field(mirror.copy));
             for (key, in_base) in base_on_state.entries() {
@@ -247,7 +247,7 @@ impl OutsideSearch<'_> {
 
 fn rest_of_change(change: &ResourceChange, path: &[Step], is_edited: bool) -> RestOfChange {
     // No provider overlooks a difference in such an attribute.
-    let is_kept_as_written = |name: &str| change.knowledge().takes_any_type(name) || LABELS.contains(&name);
+    let is_kept_as_written = |name: &str| change.knowledge.takes_any_type(name) || LABELS.contains(&name);
     match path.first().and_then(Step::as_key) {
         _ if !is_edited => RestOfChange::Unedited,
         Some(attribute) if is_kept_as_written(attribute) => RestOfChange::Edited,

@@ -104,7 +104,7 @@ fn a_list_of_definitions_says_where_it_is_cut() {
     let locals = String::from_iter((0..300).map(|at| format!("l{at} = local.l{}\n", at + 1)));
     let source = format!("locals {{\n{locals}l300 = 1\n}}\noutput \"a\" {{ value = local.l0 }}");
     let analysis = SamplePlan::new(&source, "output a 1").analysis();
-    let inventory = Inventory::new(&analysis.plan);
+    let inventory = Inventory::new(&analysis.plan, &analysis.instances);
     let context = analysis.configuration.context(&inventory);
     let secrets = Secrets::new([(&analysis.plan, &analysis.declared)].into_iter(), Default::default());
     let found = Definitions::new(context.root, context, &secrets, &[]).of_output("a", &[]);

@@ -98,7 +98,7 @@ impl Trial<'_, BlameRules<'_>> {
         head: &ChangeInputs,
         now: &ChangeInputs,
     ) -> Value {
-        let knowledge = change.knowledge();
+        let knowledge = change.knowledge;
         let is_new_object = change.action.replaces() || change.action == Action::Create;
         let attribute = |name: &Str, value: &Value| {
             let [in_head, in_trial] = [head, now].map(|inputs| inputs.written.field(name));

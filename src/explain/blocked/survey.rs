@@ -7,7 +7,7 @@ use super::limits::MAX_MODULES;
 use super::model::BlockKind;
 use crate::base::address::{Instance, Mode, ModuleStep, Step, Str};
 use crate::base::value::{Location, Value};
-use crate::eval::{BlockId, Evaluator, InstanceKeys, ModuleInstance, ResourceInstance, shapes};
+use crate::eval::{BlockId, Evaluator, InstanceKeys, ModuleInstance, ObjectId, shapes};
 use crate::input::config::graph::{Item, Node, call_names};
 use crate::input::config::{Argument, ImportBlock, Module};
 use crate::input::plan::Plan;
@@ -42,7 +42,7 @@ pub struct Survey {
 impl Survey {
     pub fn new(evaluator: &mut Evaluator) -> Survey {
         let (context, mut survey) = (evaluator.context(), Survey::default());
-        survey.module(evaluator, context.root, &[], Some(&context.inventory.root));
+        survey.module(evaluator, context.root, &[], Some(context.inventory.root));
         for (position, import) in context.root.imports.iter().enumerate() {
             survey.import(evaluator, &BlockId::Import(position), import);
         }
@@ -59,7 +59,7 @@ impl Survey {
         self.visited += 1;
         let plan = evaluator.context().inventory.plan;
         for name in module.resources.keys().filter(|name| name.mode != Mode::Ephemeral) {
-            let members = planned.and_then(|planned| planned.resources.get(name)).map_or(&[][..], Vec::as_slice);
+            let members = planned.and_then(|planned| planned.resources.get(name)).map_or(&[][..], |all| all);
             if members.iter().any(|member| is_planned(member, plan)) {
                 continue;
             }
@@ -154,8 +154,8 @@ impl Survey {
 }
 
 /// Whether Terraform got as far as to plan this instance, and keeps it.
-fn is_planned(member: &ResourceInstance, plan: &Plan) -> bool {
-    matches!(member, ResourceInstance::Change(id) if !plan.change(*id).action.removes())
+fn is_planned(member: &ObjectId, plan: &Plan) -> bool {
+    matches!(member, ObjectId::Change(id) if !plan.change(*id).action.removes())
 }
 
 fn has_planned(module: &ModuleInstance, plan: &Plan) -> bool {

@@ -6,7 +6,7 @@ use foldhash::HashSet;
 
 use crate::base::address::Instance;
 use crate::base::value::ChangeId;
-use crate::eval::{Inventory, ModuleInstance, ResourceInstance};
+use crate::eval::{Inventory, ModuleInstance, ObjectId};
 use crate::input::config::graph::{Graph, Node};
 use crate::redact::{Label, Secrets};
 
@@ -27,10 +27,10 @@ pub fn shortest(changes: BTreeSet<ChangeId>, inventory: &Inventory, graph: &Grap
         if implied.contains(&Node::of(instance)) && instance.module.iter().all(|step| step.key.is_none()) {
             continue;
         }
-        let module = instance.module.iter().try_fold(&inventory.root, ModuleInstance::child);
+        let module = instance.module.iter().try_fold(inventory.root, ModuleInstance::child);
         let members = module.and_then(|module| module.resources.get(&instance.resource)).into_iter().flatten();
-        let pending = members
-            .filter(|member| matches!(member, ResourceInstance::Change(id) if plan.change(*id).action.is_pending()));
+        let pending =
+            members.filter(|member| matches!(member, ObjectId::Change(id) if plan.change(*id).action.is_pending()));
         match pending.count() == ids.len() {
             true => targets.push(secrets.address(&address.into())),
             false => targets.extend(ids.iter().map(|id| secrets.address(&plan.change(*id).address))),

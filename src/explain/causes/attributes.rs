@@ -44,9 +44,11 @@ impl CauseSearch<'_> {
         let bodies = [&mut self.changed_after, &mut self.changed_before, &mut self.prior]
             .map(|evaluator| evaluator.resource(&change.instance, &differs));
         let may_hide_blocks = matches!(bodies[0], None | Some(Written::Body { complete: false, .. }));
-        let knowledge = change.knowledge();
+        let knowledge = change.knowledge;
         let mut causes = AttributeCauses::default();
-        for (name, after) in change.after.entries().iter().filter(|(name, _)| differs(name)) {
+        for (name, after) in
+            change.after.entries().iter().filter(|(name, after)| change.before.field(name).differs(after))
+        {
             let members = bodies.each_ref().map(|body| body.as_ref()?.member(name));
             let values = members.map(|member| member.map(Written::value).unwrap_or_default());
             // What nobody wrote is the provider's doing, unless the argument has just been removed,
@@ -146,7 +148,10 @@ impl CauseSearch<'_> {
                 && self.would_change(changed, changed.after, Standard::Proof);
         };
         let sources = &self.unknowns[id.0].origin.sources;
-        !sources.is_empty()
+        // A forecast compares all that the preview has, so it has seen any difference from an old value.
+        let may_differ = changed.before.is_null() || self.forecasts.unknowns.get(id).is_some_and(|it| !it.is_same());
+        may_differ
+            && !sources.is_empty()
             && sources.iter().all(|source| self.is_read_that_only_an_edit_changes(source.attribute.change))
             && self.previews.of(*id).is_some_and(|preview| self.would_change(changed, &preview, Standard::Proof))
     }
@@ -154,7 +159,7 @@ impl CauseSearch<'_> {
     /// Whether writing `value` there would change the old value.
     fn would_change(&self, changed: &ChangedPath, value: &Value, standard: Standard) -> bool {
         let change = self.plan.change(changed.change);
-        let knowledge = change.knowledge();
+        let knowledge = change.knowledge;
         let comparison = Comparison::new(Storage::Written, &knowledge, &changed.path);
         Comparison { resource: &change.before, standard, ..comparison }.compare(value, changed.before)
             == Verdict::Different

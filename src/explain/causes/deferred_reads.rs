@@ -6,9 +6,9 @@
 use foldhash::HashSet;
 
 use super::depends_on_costs::Deferral;
+use super::index::Depth;
 use super::model::{Cause, CauseKind, CauseLink, LinkKind, OwnCause};
 use super::note::Note;
-use super::pending::Depth;
 use super::search::CauseSearch;
 use crate::base::address::{Instance, ModuleStep};
 use crate::base::value::ChangeId;

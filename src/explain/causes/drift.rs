@@ -17,7 +17,7 @@ use crate::input::plan::{Action, ResourceChange};
 impl CauseSearch<'_> {
     pub(super) fn undone_drift(&self, change: &ResourceChange) -> Vec<Note> {
         let Some(drift) = self.index.drift.get(&change.address) else { return Vec::new() };
-        let knowledge = change.knowledge();
+        let knowledge = change.knowledge;
         if change.deposed.is_some() || change.action.removes() {
             return Vec::new();
         } else if drift.action == Action::Delete {

@@ -22,7 +22,7 @@ impl CauseSearch<'_> {
         paths.sort();
         paths.dedup_by(|inner, outer| inner.starts_with(outer));
 
-        let (knowledge, sides) = (change.knowledge(), [&change.before, &change.after]);
+        let (knowledge, sides) = (change.knowledge, [&change.before, &change.after]);
         let mut values = Vec::new();
         for path in paths {
             let [Some(before), Some(after)] = sides.map(|side| known_part(side, &path)) else { continue };
@@ -46,7 +46,7 @@ impl CauseSearch<'_> {
 /// What `all` stands for: the attributes that are written, and those that the new object leaves empty. Any other is
 /// the provider's own.
 fn all_arguments(change: &ResourceChange, body: &Body) -> Vec<Vec<Step>> {
-    let knowledge = change.knowledge();
+    let knowledge = change.knowledge;
     let mut paths = Vec::new();
     for (name, _) in change.before.entries().iter().chain(change.after.entries()) {
         let is_written = body.arguments.contains_key(name) || body.blocks.iter().any(|block| block.name == *name);

@@ -4,11 +4,23 @@ use std::sync::{Arc, Mutex, OnceLock};
 
 use foldhash::HashMap;
 
-use crate::base::address::{Mode, Str};
+use super::model::ChangeIds;
+use crate::base::address::{Mode, ModuleStep, Str};
 use crate::base::threads;
 use crate::base::value::ChangeId;
 use crate::input::config::graph::Node;
 use crate::input::plan::{Action, Plan, ResourceChange};
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Depth {
+    /// The declaration alone.
+    Direct,
+    /// The declaration and all that it waits for.
+    Transitive,
+}
+
+/// Each change is listed under every module instance that encloses it.
+pub type ByModule = HashMap<Vec<ModuleStep>, ChangeIds>;
 
 /// Resources by the text in one of their arguments.
 type ByArgument = HashMap<Str, Vec<ChangeId>>;
@@ -18,6 +30,7 @@ pub struct ChangeIndex<'a> {
     /// What changed outside Terraform, by address.
     pub drift: HashMap<&'a Str, &'a ResourceChange>,
     pending: OnceLock<HashMap<Node, Vec<ChangeId>>>,
+    behind: Mutex<HashMap<(Node, Depth), Arc<ByModule>>>,
     /// By the types and the argument.
     staying: Mutex<HashMap<(&'static str, &'static str), Arc<ByArgument>>>,
 }
@@ -25,7 +38,8 @@ pub struct ChangeIndex<'a> {
 impl<'a> ChangeIndex<'a> {
     pub fn new(plan: &'a Plan) -> Self {
         let drift = plan.drift.iter().filter(|drift| drift.deposed.is_none()).map(|drift| (&drift.address, drift));
-        ChangeIndex { plan, drift: drift.collect(), pending: OnceLock::new(), staying: Mutex::default() }
+        let (pending, behind, staying) = Default::default();
+        ChangeIndex { plan, drift: drift.collect(), pending, behind, staying }
     }
 
     /// The pending changes to the instances of one managed resource.
@@ -40,6 +54,11 @@ impl<'a> ChangeIndex<'a> {
             index
         };
         self.pending.get_or_init(build).get(declaration).map_or(&[], Vec::as_slice)
+    }
+
+    /// The pending changes behind a declaration. The first thread to ask works them out.
+    pub fn shared_by_module(&self, key: &(Node, Depth), work_out: impl FnOnce() -> ByModule) -> Arc<ByModule> {
+        threads::locked(&self.behind).entry(key.clone()).or_insert_with(|| work_out().into()).clone()
     }
 
     /// The objects of these types that exist and stay, by the text in `argument`.

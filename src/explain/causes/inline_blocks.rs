@@ -11,7 +11,7 @@ use crate::input::plan::{Action, ResourceChange};
 
 impl CauseSearch<'_> {
     pub(super) fn fights_resource(&self, change: &ResourceChange) -> Option<Note> {
-        let (plan, knowledge) = (self.plan, change.knowledge());
+        let (plan, knowledge) = (self.plan, change.knowledge);
         if change.action != Action::Update {
             return None;
         }

@@ -20,7 +20,7 @@ impl CauseSearch<'_> {
             return;
         }
         for owner in plan.changes.iter().filter(|it| matches!(it.action, Action::NoOp | Action::Update)) {
-            let knowledge = owner.knowledge();
+            let knowledge = owner.knowledge;
             for (list, members) in owner.after.entries() {
                 for [types, argument, own_attribute] in knowledge.member_resources(list) {
                     let Some(own) = owner.after.field(own_attribute).unmarked().as_str() else { continue };
@@ -87,7 +87,7 @@ fn belongs_in(list: &str, owner: &ResourceChange, member: &ResourceChange) -> bo
             || member.after.children().any(|value| value.unmarked().as_str().is_some_and(|text| **text == *list))
             || matches!(member.after.field(list), Value::Bool(true))
     };
-    let knowledge = owner.knowledge();
+    let knowledge = owner.knowledge;
     let is_rival = |other: &str| knowledge.member_resources(other).eq(knowledge.member_resources(list));
     let names_rival = owner.after.entries().iter().any(|(other, _)| is_rival(other) && names(other));
     names(list) || !names_rival && !matches!(member.after.field(list), Value::Bool(false))

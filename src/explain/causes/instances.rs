@@ -1,10 +1,10 @@
 //! Explains a create or a destroy, and links changes to the instances that come and go upstream. `length`, `keys` and
 //! a chained `for_each` depend on those without taking any value from them.
 
+use super::index::Depth;
 use super::limits::MAX_FOLLOWED_NAMES;
 use super::links::{FoundLinks, TOO_MANY_SOURCES};
 use super::model::{Cause, CauseKind, CauseLink, LinkKind, OwnCause, Removal};
-use super::pending::Depth;
 use super::search::CauseSearch;
 use crate::base::address::{Instance, Step};
 use crate::base::value::{ChangeId, Value};

@@ -61,7 +61,7 @@ impl CauseSearch<'_> {
         causes: &[Option<Cause>],
     ) -> Option<Vec<ChangeId>> {
         let (old, new) = (self.plan.change(rename.old), self.plan.change(rename.new));
-        let knowledge = new.knowledge();
+        let knowledge = new.knowledge;
         // Many types cannot update their description, so a shared name does not excuse that one.
         let may_force = |name: &str| knowledge.forces_replacement(name).unwrap_or(!is_proven || LABELS.contains(&name));
         let differs = |(name, value): &(Str, Value)| {

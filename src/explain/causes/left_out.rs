@@ -23,7 +23,7 @@ pub fn find(context: Context) -> Vec<Str> {
     let is_destroy = plan.plans_nothing && !plan.errored;
     let mut search = MissingDeclarations { plan, is_partial, found };
     if (is_partial || context.root.has_source_code) && !is_destroy && plan.deferred.is_empty() {
-        search.module(context.root, Some(&context.inventory.root), "");
+        search.module(context.root, Some(context.inventory.root), "");
     }
     search.found
 }

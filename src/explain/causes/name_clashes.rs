@@ -21,9 +21,9 @@ impl CauseSearch<'_> {
         if change.action != Action::CreateThenDelete {
             return None;
         }
-        let mut names: Vec<_> = change.knowledge().unique_names().map(|it| (it.argument, it.scope)).collect();
+        let mut names: Vec<_> = change.knowledge.unique_names().map(|it| (it.argument, it.scope)).collect();
         // If the tables know a type and list no unique name for it, it has none. For any other type we guess.
-        let is_guess = names.is_empty() && change.knowledge().derivations("id").next().is_none();
+        let is_guess = names.is_empty() && change.knowledge.derivations("id").next().is_none();
         if is_guess {
             names.push((NAMES[0], &PLACES[..]));
         }
@@ -47,7 +47,7 @@ impl CauseSearch<'_> {
         for (id, new) in self.plan.changes().filter(|(_, change)| change.action == Action::Create) {
             let of_type = (&new.provider, &new.instance.resource.type_name);
             let Some(olds) = destroyed.get(&of_type) else { continue };
-            for (name, scope) in new.knowledge().unique_names().map(|it| (it.argument, it.scope)) {
+            for (name, scope) in new.knowledge.unique_names().map(|it| (it.argument, it.scope)) {
                 let has_name = scalar_text(new.after.field(name)).is_some_and(|text| !text.is_empty());
                 let (true, Some(arguments)) = (has_name, self.arguments_to_compare(new, name, scope)) else { continue };
                 let index = indexes.entry((of_type, arguments.clone())).or_insert_with(|| {

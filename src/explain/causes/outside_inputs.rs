@@ -13,7 +13,7 @@ use crate::base::address::{Instance, Mode, Str};
 use crate::base::compare::scalar_text;
 use crate::base::providers;
 use crate::base::value::{Gap, Location, Value};
-use crate::eval::{Evaluator, Hypothesis, Input, ResourceInstance};
+use crate::eval::{Evaluator, Hypothesis, Input, ObjectId};
 use crate::explain::trace::Walker;
 use crate::input::config::join_dir;
 use crate::input::plan::{Plan, ResourceChange, StateResource};
@@ -209,7 +209,7 @@ impl<'a> OutsideInputs<'a> {
                 let entry = |(key, child): &(Str, Value)| {
                     (key.clone(), Self::with_new_parts_as_holes(hole, child, old.map(|old| old.unmarked().field(key))))
                 };
-                Value::keyed(object.kind, object.iter().map(entry))
+                Value::keyed(object.kind(), object.iter().map(entry))
             }
             (_, Some(_)) => hole(true, None),
             (Value::String(_), None) => hole(false, Some(new)),
@@ -219,16 +219,11 @@ impl<'a> OutsideInputs<'a> {
 }
 
 impl Hypothesis for OutsideInputs<'_> {
-    fn object<'a>(
-        &self,
-        evaluator: &mut Evaluator<'a>,
-        member: ResourceInstance<'a>,
-        planned: Option<Value>,
-    ) -> Option<Value> {
+    fn object<'a>(&self, evaluator: &mut Evaluator<'a>, member: ObjectId, planned: Option<Value>) -> Option<Value> {
         let result = planned.as_ref()?;
         let read = match member {
-            ResourceInstance::State(resource) if resource.instance.resource.mode == Mode::Data => resource,
-            ResourceInstance::Change(id) if let Some(drift) = self.watched.drift.get(&self.plan.change(id).address) => {
+            ObjectId::State(at) if self.plan.state[at].instance.resource.mode == Mode::Data => &self.plan.state[at],
+            ObjectId::Change(id) if let Some(drift) = self.watched.drift.get(&self.plan.change(id).address) => {
                 return Some(self.with_drift(result, drift));
             }
             _ => return planned,

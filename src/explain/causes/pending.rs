@@ -2,11 +2,12 @@
 //! one, so each answer is worked out once and shared.
 
 use std::cell::OnceCell;
+use std::sync::Arc;
 
 use by_address::ByAddress;
 use foldhash::HashMap;
 
-use super::index::ChangeIndex;
+use super::index::{ByModule, ChangeIndex, Depth};
 use super::model::ChangeIds;
 use crate::base::address::{ModuleStep, Step};
 use crate::base::value::ChangeId;
@@ -14,22 +15,11 @@ use crate::input::config::Module;
 use crate::input::config::graph::{Graph, Node};
 use crate::input::plan::{Action, Plan};
 
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub enum Depth {
-    /// The declaration alone.
-    Direct,
-    /// The declaration and all that it waits for.
-    Transitive,
-}
-
-/// Each change is listed under every module instance that encloses it.
-type ByModule = HashMap<Vec<ModuleStep>, ChangeIds>;
-
 pub struct PendingChanges<'a> {
     index: &'a ChangeIndex<'a>,
     root: &'a Module,
     graph: OnceCell<Graph<'a>>,
-    behind: HashMap<(Node, Depth), ByModule>,
+    behind: HashMap<(Node, Depth), Arc<ByModule>>,
     /// By the list in `behind` that they are among.
     created_or_removed: HashMap<ByAddress<ChangeIds>, CreatedOrRemoved<'a>>,
 }
@@ -50,7 +40,7 @@ impl<'a> PendingChanges<'a> {
         let is_in_same_module = depth == Depth::Direct && target.module.iter().eq(near.iter().map(|step| &step.call));
         let key = (target, depth);
         if !self.behind.contains_key(&key) {
-            let by_module = self.by_module(&key.0, depth);
+            let by_module = self.index.shared_by_module(&key, || self.by_module(&key.0, depth));
             self.behind.insert(key.clone(), by_module);
         }
         // From the innermost module instance outwards. Only a step with a key tells instances apart.

@@ -117,7 +117,7 @@ fn unambiguous(mut pairs: Vec<Rename>, side: fn(&Rename) -> ChangeId) -> Vec<Ren
 /// The destroy among `candidates` that agrees with `new`, if there is just one.
 fn only_match(plan: &Plan, new: ChangeId, candidates: &[ChangeId]) -> Option<ChangeId> {
     let new = plan.change(new);
-    let knowledge = new.knowledge();
+    let knowledge = new.knowledge;
     let agrees = |old: &ChangeId| {
         identifying(&new.after).all(|(name, value)| {
             let (path, old) = ([Step::Key(name.clone())], plan.change(*old).before.field(name));

@@ -15,7 +15,7 @@ impl CauseSearch<'_> {
         let change = self.plan.change(id);
         // The map of all tags becomes unknown with the tags that it is made of, so it is not the provider's own.
         let has_unknown_mirror =
-            change.knowledge().mirrors().any(|it| it.merged && change.after.field(it.copy).has_hole());
+            change.knowledge.mirrors().any(|it| it.merged && change.after.field(it.copy).has_hole());
         let has_unknown_argument = self.unknowns_of(id).any(|(_, it)| it.origin.kind != OriginKind::Provider);
         if change.action != Action::Update || has_unknown_mirror || has_unknown_argument {
             return None;

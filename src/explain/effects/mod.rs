@@ -254,7 +254,7 @@ impl EffectBuilder<'_> {
             Some(crate::base::value::Hole::Unknown { id, .. }) => self.plan.site(*id).shape.is_some(),
             _ => planned.has_hole(),
         };
-        let knowledge = change.map(ResourceChange::knowledge).unwrap_or_default();
+        let knowledge = change.map(|change| change.knowledge).unwrap_or_default();
         is_collection && knowledge.mirrored_by(name).is_none() && knowledge.derivations(name).next().is_none()
     }
 }

@@ -3,7 +3,7 @@
 use super::files::DiskTrust;
 use crate::base::address::{Mode, Str};
 use crate::base::value::{Formula, Gap, Value};
-use crate::eval::{Evaluator, Hypothesis, Input, ResourceInstance};
+use crate::eval::{Evaluator, Hypothesis, Input, ObjectId};
 
 /// The functions whose results stand in stored digests. Any other call stands there as its name and its arguments, even
 /// in a later release that can evaluate it, so that the same plan keeps its digest. So this list never changes.
@@ -24,13 +24,9 @@ pub struct StableEvaluation {
 
 impl Hypothesis for StableEvaluation {
     /// A token that a data source hands to a provider is a new one in every plan, so what counts is where it is read.
-    fn object<'a>(
-        &self,
-        evaluator: &mut Evaluator<'a>,
-        member: ResourceInstance<'a>,
-        planned: Option<Value>,
-    ) -> Option<Value> {
-        let (ResourceInstance::State(read), Some(result)) = (member, &planned) else { return planned };
+    fn object<'a>(&self, evaluator: &mut Evaluator<'a>, member: ObjectId, planned: Option<Value>) -> Option<Value> {
+        let (ObjectId::State(position), Some(result)) = (member, &planned) else { return planned };
+        let read = &evaluator.context().inventory.plan.state[position];
         if !self.is_for_settings || read.instance.resource.mode != Mode::Data || !result.has_secret() {
             return planned;
         }

@@ -12,7 +12,7 @@ fn compare(samples: [SamplePlan; 2]) -> Verdict {
 fn compare_with_disk(samples: [SamplePlan; 2], disk: DiskTrust) -> Verdict {
     let [one, other] = samples.map(|sample| {
         let (analysis, secrets) = (sample.analysis(), Secrets::new([].into_iter(), &[]));
-        let inventory = Inventory::new(&analysis.plan);
+        let inventory = Inventory::new(&analysis.plan, &analysis.instances);
         let effects = find(analysis.configuration.context(&inventory), disk, &secrets, Coverage::Whole);
         effects.by_owner.into_values().next_back().unwrap().whole
     });

@@ -43,6 +43,21 @@ fn a_move_to_rule_resources_opens_only_what_is_new() {
 }
 
 #[test]
+fn icmp_is_opened_by_its_type_and_its_code() {
+    let told = |kind: &str, code: &str| {
+        told_of(&format!(
+            r#"update aws_vpc_security_group_ingress_rule.a {{ security_group_id = "sg-1", ip_protocol = "icmp", from_port = {kind}, to_port = {code}, cidr_ipv4 = "0.0.0.0/0" }}"#
+        ))
+    };
+    let opens = |what| [format!("aws_vpc_security_group_ingress_rule.a opens {what} to the internet, from 0.0.0.0/0.")];
+    assert_eq!(told("8 -> -1", "-1"), opens("icmp"));
+    assert_eq!(told("8 -> 13", "-1"), opens("icmp type 13"));
+    assert_eq!(told("3", "4 -> 1"), opens("icmp type 3 code 1"));
+    assert_eq!(told("-1 -> 8", "-1"), [""; 0]);
+    assert_eq!(told("8", "-1 -> 0"), [""; 0]);
+}
+
+#[test]
 fn a_condition_keeps_the_public_out_only_by_its_operator_and_all_its_keys() {
     let is_public = |allow_if: &str, deny_if: Option<&str>| {
         let statement = |effect, condition| {

@@ -18,9 +18,10 @@ use crate::input::plan::Owner;
 /// identifiers, copies and computed documents have one.
 pub fn certain_shapes(context: Context, assignments: &Assignments) -> Vec<Option<Value>> {
     let plan = context.inventory.plan;
-    let inputs = ForecastInputs::new(context, None, assignments);
+    let inputs = ForecastInputs::new(context, None, assignments, &[]);
     let of_part = |changes: Range<usize>| {
-        let objects = ExpectedObjects::new(&inputs, Level::Certain);
+        let known = Default::default();
+        let objects = ExpectedObjects::new(&inputs, Level::Certain, &known);
         let (mut evaluator, mut previews) = (Evaluator::supposing(context, &objects), Previews::new(plan, assignments));
         previews.keeps_identifiers = true;
         let shape = |id: UnknownId| {

@@ -7,67 +7,99 @@ use foldhash::HashMap;
 
 use super::inputs::ForecastInputs;
 use super::level::Level;
-use super::limits::MAX_HOPS;
+use super::limits::{MAX_HOPS, SOURCES_ASKED};
 use super::object::ExpectedObject;
 use crate::base::address::{Step, Str};
 use crate::base::compare::Verdict;
 use crate::base::providers::conventions::is_document;
 use crate::base::value::convert::convert;
 use crate::base::value::{Hole, SequenceKind, Type, Value};
-use crate::eval::{Evaluator, Hypothesis, Input, ResourceInstance, functions};
+use crate::eval::access::sole_input;
+use crate::eval::{Evaluator, Hypothesis, Input, ObjectId, functions};
+use crate::explain::trace::{Assignment, Source, range_of};
 use crate::input::plan::Owner;
+
+/// The objects of all levels. An entry is None while it is being worked out.
+pub type KnownObjects<'a> = RefCell<HashMap<(Level, Owner), Option<Rc<ExpectedObject<'a>>>>>;
 
 /// The [`Hypothesis`] under which the evaluator sees each planned object with its holes filled.
 pub struct ExpectedObjects<'a> {
     inputs: &'a ForecastInputs<'a>,
     pub level: Level,
-    /// None while one is being worked out.
-    done: RefCell<HashMap<Owner, Option<Rc<ExpectedObject<'a>>>>>,
+    known: &'a KnownObjects<'a>,
     hops: Cell<usize>,
 }
 
 impl<'a> ExpectedObjects<'a> {
-    pub fn new(inputs: &'a ForecastInputs<'a>, level: Level) -> Self {
-        ExpectedObjects { inputs, level, done: RefCell::default(), hops: Cell::new(0) }
+    pub fn new(inputs: &'a ForecastInputs<'a>, level: Level, known: &'a KnownObjects<'a>) -> Self {
+        ExpectedObjects { inputs, level, known, hops: Cell::new(0) }
     }
 
     /// None where references from plan JSON lead round in a circle, or too far.
     pub fn get(&self, evaluator: &mut Evaluator, owner: Owner) -> Option<Rc<ExpectedObject<'a>>> {
-        if let Some(done) = self.done.borrow().get(&owner) {
-            return done.clone();
+        crate::base::stack::grow_if_low!(self.get(evaluator, owner));
+        if let Some(known) = self.known.borrow().get(&(self.level, owner)) {
+            return known.clone();
         }
         let hops = self.hops.get();
         if hops == MAX_HOPS {
             return None;
         }
-        self.done.borrow_mut().insert(owner, None);
+        self.known.borrow_mut().insert((self.level, owner), None);
         self.hops.set(hops + 1);
-        let object = Rc::new(ExpectedObject::new(self.inputs, self.level, evaluator, owner));
+        let object = Rc::new(match self.below(owner).filter(|_| self.has_sources_as_below(evaluator, owner)) {
+            Some(below) => below.at_level(self.level),
+            None => ExpectedObject::new(self.inputs, self.level, evaluator, owner),
+        });
         self.hops.set(hops);
-        self.done.borrow_mut().insert(owner, Some(object.clone()));
+        self.known.borrow_mut().insert((self.level, owner), Some(object.clone()));
         Some(object)
+    }
+
+    /// The same object at the level before this one, if that has been worked out.
+    fn below(&self, owner: Owner) -> Option<Rc<ExpectedObject<'a>>> {
+        let level = self.inputs.levels().take_while(|level| *level < self.level).last()?;
+        self.known.borrow().get(&(level, owner))?.clone()
+    }
+
+    /// Whether this level expects nothing else of the sources of an object than the one before it does. Evaluating its
+    /// arguments again would then give the same.
+    fn has_sources_as_below(&self, evaluator: &mut Evaluator, owner: Owner) -> bool {
+        let ForecastInputs { unknowns, assignments, .. } = self.inputs;
+        let mut is_as_below = |source: &Source| {
+            let site = self.inputs.plan.site(source.attribute.unknown?);
+            let name = site.path.first()?.as_key()?;
+            let below = self.below(site.owner)?.attribute(name);
+            Some(match (below, self.get(evaluator, site.owner)?.attribute(name)) {
+                (Some(below), Some(here)) => here.same(&below) && !here.has_secret() && !below.has_secret(),
+                (below, here) => below.is_none() && here.is_none(),
+            })
+        };
+        range_of(unknowns, owner).all(|at| {
+            let Assignment::Written(expression) = &assignments.unknowns[at] else { return true };
+            let origin = &unknowns[at].origin;
+            // Each level reads an expression without source in its own way.
+            let is_traced = origin.certain && origin.functions.is_empty() && sole_input(&expression.value).is_none();
+            is_traced
+                && origin.sources.len() <= SOURCES_ASKED
+                && origin.sources.iter().all(|source| is_as_below(source) == Some(true))
+        })
     }
 }
 
 impl Hypothesis for ExpectedObjects<'_> {
-    fn object<'a>(
-        &self,
-        evaluator: &mut Evaluator<'a>,
-        member: ResourceInstance<'a>,
-        planned: Option<Value>,
-    ) -> Option<Value> {
-        let (ResourceInstance::Change(id), Some(whole @ Value::Object(entries))) = (member, &planned) else {
+    fn object<'a>(&self, evaluator: &mut Evaluator<'a>, member: ObjectId, planned: Option<Value>) -> Option<Value> {
+        let (ObjectId::Change(id), Some(whole @ Value::Object(entries))) = (member, &planned) else {
             return planned;
         };
         if !whole.has_hole() {
             return planned;
         }
         let Some(object) = self.get(evaluator, Owner::Change(id)) else { return planned };
-        let attribute = |(name, value): &(Str, Value)| {
+        Some(entries.map(entries.kind(), |name, value| {
             let expected = if value.has_hole() { object.attribute(name) } else { None };
-            (name.clone(), expected.map_or_else(|| value.clone(), |expected| expected.marked(value.mark())))
-        };
-        Some(Value::keyed(entries.kind, entries.iter().map(attribute)))
+            expected.map_or_else(|| value.clone(), |expected| expected.marked(value.mark()))
+        }))
     }
 
     /// Made-up results for the functions that give another result on every call.
@@ -94,7 +126,7 @@ impl ExpectedObject<'_> {
         if self.is_set_by_provider(name) || self.is_unknown_mirror(name) {
             self.provider_value(name).map(|(value, _)| value)
         } else {
-            self.stored_argument(name)
+            self.stored_arguments.get_or(name, || self.stored_argument(name))
         }
     }
 
@@ -137,13 +169,10 @@ fn in_types_of(new: &Value, old: &Value) -> Value {
     let converted = |to| convert(new, &to).unwrap_or_else(|_| new.clone());
     match (new, old.unmarked()) {
         (Value::Hole(_) | Value::Null(_), _) => new.clone(),
-        (Value::Object(object), old) => {
-            let model = |key| old.get(key).unwrap_or(&Value::NULL);
-            Value::keyed(object.kind, object.iter().map(|(key, child)| (key.clone(), in_types_of(child, model(key)))))
-        }
+        (Value::Object(object), old) => object.map(object.kind(), |key, child| in_types_of(child, old.field(key))),
         (Value::Sequence(items), old) => {
             let model = old.items().first().unwrap_or(&Value::NULL);
-            let kind = if items.kind == SequenceKind::Set { items.kind } else { SequenceKind::Untyped };
+            let kind = if items.kind() == SequenceKind::Set { items.kind() } else { SequenceKind::Untyped };
             Value::sequence(kind, items.iter().map(|item| in_types_of(item, model)))
         }
         (_, Value::String(_)) => converted(Type::String),

@@ -43,11 +43,11 @@ impl Filler<'_, '_> {
             (Value::Object(object), written @ (Value::Object(_) | Value::Null(_))) => {
                 let entries =
                     object.iter().map(|(key, child)| (key.clone(), self.fill(child, written.field(key), outer)));
-                let kind = if let Value::Object(written) = written { written.kind } else { object.kind };
+                let kind = if let Value::Object(written) = written { written.kind() } else { object.kind() };
                 Value::keyed(kind, entries)
             }
             (Value::Sequence(members), Value::Sequence(sequence)) if !sequence.is_empty() => {
-                self.fill_members(members, sequence, sequence.kind, outer).unwrap_or_else(|| written.clone())
+                self.fill_members(members, sequence, sequence.kind(), outer).unwrap_or_else(|| written.clone())
             }
             (Value::Sequence(_), written) if written.is_empty() && self.is_left_to_provider(planned) => {
                 planned.unmarked().map_children(|member| self.fill(member, &Value::NULL, outer))

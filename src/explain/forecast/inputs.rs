@@ -10,12 +10,13 @@ use crate::base::address::{Step, Str};
 use crate::base::providers::{Fact, Knowledge};
 use crate::base::value::{ChangeId, UnknownId, Value};
 use crate::eval::{Context, Files};
-use crate::explain::trace::{Assignment, Assignments};
+use crate::explain::trace::{Assignment, Assignments, Unknown};
 use crate::input::plan::{Action, Owner, Plan, ResourceChange};
 
 pub struct ForecastInputs<'a> {
     pub plan: &'a Plan,
     pub assignments: &'a Assignments,
+    pub unknowns: &'a [Unknown],
     pub settings: ProviderSettings<'a>,
     pub files: UnchangedFiles<'a>,
     pub pending_writes: PendingWrites<'a>,
@@ -30,7 +31,12 @@ pub struct ForecastInputs<'a> {
 }
 
 impl<'a> ForecastInputs<'a> {
-    pub fn new(context: Context<'a>, base: Option<&'a dyn Files>, assignments: &'a Assignments) -> Self {
+    pub fn new(
+        context: Context<'a>,
+        base: Option<&'a dyn Files>,
+        assignments: &'a Assignments,
+        unknowns: &'a [Unknown],
+    ) -> Self {
         let plan = context.inventory.plan;
         let settings = ProviderSettings::new(context, base);
         let mut reads = plan.changes.iter().filter(|change| change.action == Action::Read);
@@ -48,6 +54,7 @@ impl<'a> ForecastInputs<'a> {
         ForecastInputs {
             plan,
             assignments,
+            unknowns,
             contradicted: assignments.contradicted.iter().map(|(owner, name)| (*owner, &**name)).collect(),
             has_old_reads,
             pending_writes: PendingWrites::new(context),
@@ -72,7 +79,7 @@ impl<'a> ForecastInputs<'a> {
     }
 
     pub fn knowledge(&self, owner: Owner) -> Knowledge {
-        self.plan.resource(owner).map(ResourceChange::knowledge).unwrap_or_default()
+        self.plan.resource(owner).map(|change| change.knowledge).unwrap_or_default()
     }
 
     /// The object that was there: the state's, a data source's last result, or one that was deleted outside.
@@ -108,7 +115,7 @@ impl<'a> ForecastInputs<'a> {
         let (Some(change), [Step::Key(name)]) = (self.plan.resource(site.owner), &*site.path) else { return false };
         (change.action == Action::Create || change.action.replaces())
             && matches!(self.assignments.unknowns[id.0], Assignment::Provider { .. })
-            && matches!(derivation(&change.knowledge(), name, false), Some(Fact::Generated))
+            && matches!(derivation(&change.knowledge, name, false), Some(Fact::Generated))
     }
 
     /// Whether the defaults that a provider merges into maps are seen to change anywhere in the plan.
@@ -128,7 +135,7 @@ pub fn derivation(knowledge: &Knowledge, name: &str, is_update: bool) -> Option<
 fn shows_new_defaults(change: &ResourceChange) -> bool {
     let (before, after) = (&change.before, &change.after);
     change.action.updates_or_replaces()
-        && change.knowledge().mirrors().filter(|mirror| mirror.merged).any(|mirror| {
+        && change.knowledge.mirrors().filter(|mirror| mirror.merged).any(|mirror| {
             let (old, new) = (before.field(mirror.copy).unmarked(), after.field(mirror.copy).unmarked());
             let is_own = |key: &str| [before, after].iter().any(|side| side.field(mirror.argument).get(key).is_some());
             let mut keys = old.entries().iter().chain(new.entries()).map(|(key, _)| key);

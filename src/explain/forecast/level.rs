@@ -2,7 +2,7 @@
 
 use crate::base::compare::Standard;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum Level {
     /// Copies, pure data sources and the providers' tables.
     Certain,

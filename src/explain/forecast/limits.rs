@@ -17,5 +17,6 @@ pub const MAX_COMPARED_FILES: usize = 2_000;
 /// The existing objects that must agree on the account and region in the id of a new object. Others are not asked, and
 /// a forecast that rests on these is never certain.
 pub const SIBLINGS_ASKED: usize = 8;
-/// The sources of a value from which the reason of its forecast is taken. The outcome rests on all of them.
+/// The sources of a value from which the reason of its forecast is taken. The outcome rests on all of them. A value with
+/// more is also evaluated anew at each level.
 pub const SOURCES_ASKED: usize = 16;

@@ -71,9 +71,10 @@ pub fn forecast(
         let planned = plan.outputs.iter().map(|it| Prospect::of(&it.after));
         return (Forecasts::default(), planned.collect());
     }
-    let inputs = ForecastInputs::new(context, base, assignments);
+    let inputs = ForecastInputs::new(context, base, assignments, unknowns);
     let of_part = |changes: std::ops::Range<usize>| {
-        let objects = Level::ALL.map(|level| ExpectedObjects::new(&inputs, level));
+        let known = Default::default();
+        let objects = Level::ALL.map(|level| ExpectedObjects::new(&inputs, level, &known));
         let levels = objects.each_ref().map(|objects| (objects, Evaluator::supposing(context, objects)));
         let (forecasts, unknown_range) = (Forecasts::default(), plan.unknowns_of(&changes));
         let mut forecaster = Forecaster { inputs: &inputs, unknowns, trusts_source, levels, unknown_range, forecasts };

@@ -66,7 +66,7 @@ fn is_of_new_object(plan: &Plan, source: &Source) -> bool {
     let name = source.attribute.path.first().and_then(Step::as_key);
     change.instance.resource.mode == Mode::Managed
         && change.action != Action::Update
-        && name.is_none_or(|name| change.knowledge().mirrored_by(name).is_none())
+        && name.is_none_or(|name| change.knowledge.mirrored_by(name).is_none())
 }
 
 fn is_forced_by_values(change: &ResourceChange) -> bool {

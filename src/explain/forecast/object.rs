@@ -1,6 +1,7 @@
 //! A planned resource or output, with its arguments as they are expected to be at one level.
 
 use std::cell::{OnceCell, RefCell};
+use std::rc::Rc;
 
 use super::fill::{Filled, Filler, stands_for_dynamic_blocks};
 use super::inputs::ForecastInputs;
@@ -9,7 +10,7 @@ use super::model::ForecastReason;
 use crate::base::address::{Step, Str};
 use crate::base::compare::{Comparison, Standard, Storage, Verdict};
 use crate::base::providers::Knowledge;
-use crate::base::value::{Hole, Value};
+use crate::base::value::{Hole, ObjectKind, Value};
 use crate::eval::{Evaluator, Written};
 use crate::explain::trace;
 use crate::input::plan::{Action, Owner};
@@ -27,11 +28,28 @@ pub struct ExpectedObject<'a> {
     pub old: &'a Value,
     /// `planned`, with what the configuration writes in its holes. The provider's own values are still unknown.
     pub arguments: Value,
-    pub filled: Filled,
-    /// A cache of [`ExpectedObject::provider_value`], by attribute.
-    pub provider_values: RefCell<Vec<(Str, ProviderValue)>>,
+    pub filled: Rc<Filled>,
+    pub provider_values: ByAttribute<ProviderValue>,
+    pub stored_arguments: ByAttribute<Option<Value>>,
+    /// What we compute from the arguments alone, which is the same at each level that has them.
+    pub computed: Rc<ByAttribute<Option<Value>>>,
     /// A cache of whether each attribute of `planned` stays, in their order.
-    verdicts: OnceCell<Vec<OnceCell<Verdict>>>,
+    verdicts: Rc<OnceCell<Vec<OnceCell<Verdict>>>>,
+}
+
+/// A cache of one answer for each attribute of an object.
+#[derive(Default)]
+pub struct ByAttribute<T>(RefCell<Vec<(Str, T)>>);
+
+impl<T: Clone> ByAttribute<T> {
+    pub fn get_or(&self, name: &Str, work_out: impl FnOnce() -> T) -> T {
+        if let Some((_, answer)) = self.0.borrow().iter().find(|(asked, _)| asked == name) {
+            return answer.clone();
+        }
+        let answer = work_out();
+        self.0.borrow_mut().push((name.clone(), answer.clone()));
+        answer
+    }
 }
 
 impl<'a> ExpectedObject<'a> {
@@ -45,23 +63,52 @@ impl<'a> ExpectedObject<'a> {
             Some(Written::Argument(value, _)) if !inputs.is_contradicted(owner, "") => {
                 filler.fill(planned, &value, None)
             }
-            Some(body @ Written::Body { complete, .. }) if planned.mark().is_none() => {
-                Value::object(planned.entries().iter().map(|(name, value)| {
-                    let filled = match body.member(name) {
+            Some(body @ Written::Body { complete, .. }) if let Value::Object(entries) = planned => {
+                entries.map(ObjectKind::Object, |name, value| {
+                    if !value.has_hole() {
+                        return value.clone();
+                    }
+                    match body.member(name) {
                         _ if inputs.is_contradicted(owner, name) => value.clone(),
                         // Without source, `dynamic` blocks that we cannot see may write it.
                         Some(Written::Blocks(_)) if !complete => value.clone(),
                         None if !complete && value.as_hole().is_none() => value.clone(),
                         member => filler.fill(value, &member.map(Written::value).unwrap_or_default(), None),
-                    };
-                    (name.clone(), filled)
-                }))
+                    }
+                })
             }
             _ => planned.clone(),
         };
         let (knowledge, old) = (inputs.knowledge(owner), inputs.old(owner));
-        let (provider_values, verdicts) = Default::default();
-        ExpectedObject { inputs, level, owner, knowledge, planned, old, arguments, filled, provider_values, verdicts }
+        let (provider_values, stored_arguments, computed, verdicts) = Default::default();
+        ExpectedObject {
+            inputs,
+            level,
+            owner,
+            knowledge,
+            planned,
+            old,
+            arguments,
+            filled: filled.into(),
+            provider_values,
+            stored_arguments,
+            computed,
+            verdicts,
+        }
+    }
+
+    /// The object at a higher level at which it has the same arguments.
+    pub fn at_level(&self, level: Level) -> Self {
+        ExpectedObject {
+            level,
+            arguments: self.arguments.clone(),
+            filled: self.filled.clone(),
+            provider_values: ByAttribute::default(),
+            stored_arguments: ByAttribute::default(),
+            computed: self.computed.clone(),
+            verdicts: if level.standard() == self.level.standard() { self.verdicts.clone() } else { Rc::default() },
+            ..*self
+        }
     }
 
     /// An output counts as updated.
@@ -143,12 +190,17 @@ impl<'a> ExpectedObject<'a> {
         let entries = self.planned.entries();
         let known = self.verdicts.get_or_init(|| vec![OnceCell::new(); entries.len()]);
         let asked = entries.iter().zip(known).filter(|((name, _), _)| wanted(name));
-        Verdict::all(asked.map(|((name, _), known)| *known.get_or_init(|| self.argument_verdict(name))))
+        Verdict::all(asked.map(|((name, planned), known)| *known.get_or_init(|| self.argument_verdict(name, planned))))
     }
 
-    fn argument_verdict(&self, name: &Str) -> Verdict {
+    fn argument_verdict(&self, name: &Str, planned: &Value) -> Verdict {
+        // Most attributes are known and stay.
+        let is_plain = |value: &Value| !value.has_hole() && !value.has_secret();
+        if is_plain(planned) && self.old.get(name).is_some_and(|old| is_plain(old) && old.same(planned)) {
+            return Verdict::Same;
+        }
         // A mirror repeats an argument that is compared by itself, so only the provider's defaults can add a difference.
-        let is_unknown = self.planned.field(name).as_hole().is_some();
+        let is_unknown = planned.as_hole().is_some();
         let change = self.inputs.plan.resource(self.owner);
         match self.knowledge.mirrors().find(|mirror| is_unknown && mirror.copy == &**name) {
             Some(mirror) if mirror.merged && change.is_some_and(|it| self.inputs.defaults_change(&it.provider)) => {

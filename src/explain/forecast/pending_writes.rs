@@ -52,14 +52,14 @@ impl<'a> PendingWrites<'a> {
         let mut related = pending.by_type.iter().filter(|(written, _)| are_related(read_type, stem(written)));
         related.any(|(_, changes)| changes.len() > MAX_RELATED_CHANGES || changes.iter().any(may_be_read))
             || pending.is_named_in(arguments)
-            || pending.may_write_anything && read.knowledge().reads_anything()
+            || pending.may_write_anything && read.knowledge.reads_anything()
             || self.may_write_files_of(read, arguments)
             || self.waiting_reads.get_or_init(|| self.find_waiting_reads()).contains(&Node::of(&read.instance))
     }
 
     /// Whether the apply may write a file that these arguments name.
     pub fn may_write_files_of(&self, reader: &ResourceChange, arguments: &Value) -> bool {
-        reader.knowledge().paths_read(arguments).iter().any(|named| {
+        reader.knowledge.paths_read(arguments).iter().any(|named| {
             let pending = self.pending();
             pending.may_write_anything && named.is_certain || pending.paths.contains(&join_dir(&named.path, ""))
         })
@@ -107,7 +107,7 @@ impl PendingObjects {
             let runs_command =
                 change.action != Action::Update && provisioners.iter().any(|it| &*it.name != "connection");
             pending.may_write_anything |= runs_command;
-            if runs_command || !change.knowledge().lives_in_state() {
+            if runs_command || !change.knowledge.lives_in_state() {
                 pending.effects.insert(Node::of(&change.instance));
             }
         }
@@ -115,7 +115,7 @@ impl PendingObjects {
     }
 
     fn add_files(&mut self, change: &ResourceChange) {
-        let knowledge = change.knowledge();
+        let knowledge = change.knowledge;
         let entries = change.before.entries().iter().chain(change.after.entries());
         for (_, path) in entries.filter(|(name, _)| knowledge.writes_file(name)) {
             self.may_write_anything |= path.has_hole();

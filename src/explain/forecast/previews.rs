@@ -33,8 +33,11 @@ impl Forecaster<'_> {
             if Some(&shown) == plain_preview {
                 continue;
             }
-            let surely = self.written(Level::Certain, id).and_then(|value| previews.of_expected(id, &value));
-            let certain = self.trusts_source && surely.is_some_and(|shape| claims.preview(&shape) == shown);
+            let shows_the_same = |surely: Value| {
+                surely.has_cache_key_of(&value) && surely.same(&value) && surely.mark() == value.mark()
+                    || previews.of_expected(id, &surely).is_some_and(|shape| claims.preview(&shape) == shown)
+            };
+            let certain = self.trusts_source && self.written(Level::Certain, id).is_some_and(shows_the_same);
             let expected = match self.respelled(id, || Some(shape)) {
                 Some([old, new]) => {
                     ExpectedPreview { value: claims.preview(&new), certain, old: Some(claims.preview(&old)) }
@@ -60,10 +63,10 @@ impl Forecaster<'_> {
     fn respelled(&self, id: UnknownId, preview: impl FnOnce() -> Option<Value>) -> Option<[Value; 2]> {
         let site = self.inputs.plan.site(id);
         let change = self.inputs.plan.resource(site.owner).filter(|change| change.action != Action::Create)?;
-        let respell = change.knowledge().respelling(&change.before, site.path.last().and_then(Step::as_key)?)?;
+        let respell = change.knowledge.respelling(&change.before, site.path.last().and_then(Step::as_key)?)?;
         let respelled = |text: &Value| {
             let document = match (text, text.as_hole()) {
-                (Value::String(text), _) => Value::from_json(text)?,
+                (Value::String(text), _) => Value::from_recurring_json(text)?,
                 (Value::Hole(_), Some(Hole::Encoded(Encoding::Json, document))) => as_written(document),
                 _ => return None,
             };

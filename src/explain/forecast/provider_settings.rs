@@ -9,6 +9,7 @@ use super::level::Level;
 use crate::base::address::{Instance, Mode, Str};
 use crate::base::providers::conventions::holds_defaults;
 use crate::base::providers::{self, Whereabouts};
+use crate::base::threads;
 use crate::base::value::Value;
 use crate::eval::{Context, Evaluator, Files, Pass};
 use crate::explain::trace::Walker;
@@ -66,10 +67,12 @@ impl<'a> ProviderSettings<'a> {
             }
         }
         let mut found: HashMap<&Str, Vec<Whereabouts>> = HashMap::default();
-        for change in self.plan.changes.iter().filter(|change| was_found(change)) {
-            let Some(key) = self.key(&change.instance) else { continue };
+        let place_of = |change: &ResourceChange| {
+            let key = self.key(&change.instance).filter(|_| was_found(change))?;
+            Some((key, Whereabouts::of_object(&change.knowledge, &change.before, &change.identity)))
+        };
+        for (key, shown) in threads::flat_map(&self.plan.changes, place_of) {
             if !self.evidence.entry(key.clone()).or_default().is_repeated {
-                let shown = Whereabouts::of_object(&change.knowledge(), &change.before, &change.identity);
                 found.entry(key).or_default().push(shown);
             }
         }
@@ -98,7 +101,7 @@ impl<'a> ProviderSettings<'a> {
         // The refresh has just found this very object through the configuration.
         let is_refreshed = is_same_address && was_found(change);
         let identity = if is_refreshed { &change.identity } else { &Value::NULL };
-        let shown = Whereabouts::of_object(&change.knowledge(), old, identity).left_open_in(&change.after);
+        let shown = Whereabouts::of_object(&change.knowledge, old, identity).left_open_in(&change.after);
         if evidence.stated.contradicts(&shown) {
             return None;
         }
@@ -115,7 +118,7 @@ impl<'a> ProviderSettings<'a> {
         // A provider without a block is not listed by all versions. Before 1.2, neither is one that a module is given.
         let unlisted = PlaceEvidence { is_unedited: !key.contains([':', '.']), ..PlaceEvidence::default() };
         let evidence = self.evidence.get(key).unwrap_or(&unlisted);
-        let shown = Whereabouts::of_object(&change.knowledge(), old, &Value::NULL).left_open_in(&change.after);
+        let shown = Whereabouts::of_object(&change.knowledge, old, &Value::NULL).left_open_in(&change.after);
         let is_switched = self.plan.previous_provider(&change.instance).is_some_and(|previous| !previous.is(key));
         !is_switched
             && !evidence.may_move

@@ -17,12 +17,7 @@ use crate::input::plan::{Action, Owner, ResourceChange};
 
 impl<'a> ExpectedObject<'a> {
     pub fn provider_value(&self, name: &Str) -> ProviderValue {
-        if let Some((_, answer)) = self.provider_values.borrow().iter().find(|(asked, _)| asked == name) {
-            return answer.clone();
-        }
-        let answer = self.nested_provider_value(name, 0);
-        self.provider_values.borrow_mut().push((name.clone(), answer.clone()));
-        answer
+        self.provider_values.get_or(name, || self.nested_provider_value(name, 0))
     }
 
     /// `depth` counts the identifiers that are being built from this one.
@@ -41,7 +36,9 @@ impl<'a> ExpectedObject<'a> {
             Some(Fact::Merges(argument)) => {
                 return self.with_defaults(name, argument).map(because(ForecastReason::Evaluated));
             }
-            Some(Fact::Computed(compute)) => self.computed(name, compute).map(because(ForecastReason::Computed)),
+            Some(Fact::Computed(compute)) => {
+                self.computed.get_or(name, || self.compute(name, compute)).map(because(ForecastReason::Computed))
+            }
             Some(Fact::Built(pattern)) => {
                 self.built_id(name, &IdPattern::parse(pattern), depth).map(because(ForecastReason::Built))
             }
@@ -96,7 +93,7 @@ impl<'a> ExpectedObject<'a> {
 
     /// Our own computation of the attribute. It is trusted only if it gives the old value from the old arguments, since
     /// another release of the provider may compute something else.
-    fn computed(&self, name: &Str, compute: Compute) -> Option<Value> {
+    fn compute(&self, name: &Str, compute: Compute) -> Option<Value> {
         let arguments = self.inputs.assignments.without_unset(self.inputs.plan, self.owner, &self.arguments);
         let (plain, mark) = arguments.unmarked_deep();
         // Where nothing is unknown, the text must be exact. Otherwise each secret stays in its place.
@@ -112,7 +109,7 @@ impl<'a> ExpectedObject<'a> {
         match new.unmarked() {
             _ if has_same_content != Verdict::Same => None,
             Value::String(text) => {
-                Some(Value::from(Hole::Encoded(Encoding::Json, Value::from_json(text)?)).marked(mark))
+                Some(Value::from(Hole::Encoded(Encoding::Json, Value::from_recurring_json(text)?)).marked(mark))
             }
             _ => Some(new),
         }
@@ -195,7 +192,7 @@ impl<'a> ExpectedObject<'a> {
 
     /// Whether a new object gets a value here that the provider invents, as it does a `name` from a `name_prefix`.
     fn is_invented(&self, name: &str) -> bool {
-        let prefix = format!("{name}_prefix");
+        let prefix = [name, "_prefix"].concat();
         matches!(derivation(&self.knowledge, name, false), Some(Fact::Generated | Fact::Picked))
             || !self.arguments.field(&prefix).is_empty() && !self.is_set_by_provider(&prefix)
     }

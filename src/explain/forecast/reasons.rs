@@ -78,7 +78,7 @@ impl Forecaster<'_> {
     ) -> Option<ForecastReason> {
         let site = self.inputs.plan.site(id);
         let ([Step::Key(name)], change) = (&*site.path, self.inputs.plan.resource(site.owner)?) else { return None };
-        if let Some(argument) = change.knowledge().mirrored_by(name) {
+        if let Some(argument) = change.knowledge.mirrored_by(name) {
             let Hole::Unknown { id: copied, .. } = change.after.field(argument).as_hole()? else { return None };
             return Some(self.reason(*copied, claim, cache));
         }

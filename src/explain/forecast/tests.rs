@@ -144,7 +144,8 @@ fn a_read_of_a_folder_may_list_a_new_object_in_it() {
             "create store_secret.a {{ name = \"app/new\" }}\nread data.store_listing.a {{ name = {folder:?} }}"
         );
         let analysis = SamplePlan::new(source, &plan).analysis();
-        let (inventory, read) = (Inventory::new(&analysis.plan), analysis.plan.change(ChangeId(1)));
+        let (inventory, read) =
+            (Inventory::new(&analysis.plan, &analysis.instances), analysis.plan.change(ChangeId(1)));
         PendingWrites::new(analysis.configuration.context(&inventory)).may_write(read, &read.after)
     };
     assert_eq!(["app", "app/", "other"].map(may_write), [true, true, false]);

@@ -126,7 +126,7 @@ struct Tie<'a> {
 
 /// Those of `parents` that `child` names in `values`, which are its old or its new ones.
 fn parents_of<'a, T: Copy>(child: RunObject<'a>, values: &'a Value, parents: &ByName<'a, T>) -> Vec<(T, Tie<'a>)> {
-    let (knowledge, child_type) = (child.change.knowledge(), child.type_name());
+    let (knowledge, child_type) = (child.change.knowledge, child.type_name());
     let mut found = Vec::new();
     for (argument, name) in knowledge.parent_names(values) {
         for (parent_type, candidates) in parents.get(name).into_iter().flatten() {
@@ -177,7 +177,7 @@ fn is_updated_once_gone(child: &Child, found: &Predictions) -> bool {
         && cause.change.action == Action::DeleteThenCreate
         && found.will_destroy(cause).is_some()
         && object.waits_for(cause)
-        && object.change.knowledge().on_duplicate(object.type_name(), &object.change.after) == Duplicate::Refused
+        && object.change.knowledge.on_duplicate(object.type_name(), &object.change.after) == Duplicate::Refused
 }
 
 fn harm_to<'a>(child: &Child<'a>, found: &Predictions) -> Option<Harmed<'a>> {
@@ -195,7 +195,7 @@ fn harm_to<'a>(child: &Child<'a>, found: &Predictions) -> Option<Harmed<'a>> {
             // An update that really runs afterwards writes it anew.
             (true, None) if harm != Harm::Altered => return None,
             // Its own destroy would be refused, so no replacement can restore it.
-            (true, is_sure) if victim.change.knowledge().delete_guard(&victim.change.before).is_some() => {
+            (true, is_sure) if victim.change.knowledge.delete_guard(&victim.change.before).is_some() => {
                 (SideEffectReason::ParentReplaced { waits: false, lasting: None }, is_sure == Some(true))
             }
             (true, is_sure) => {
@@ -213,13 +213,13 @@ fn harm_to<'a>(child: &Child<'a>, found: &Predictions) -> Option<Harmed<'a>> {
 
 /// Such as more data for a ConfigMap that is immutable.
 fn find_writes_to_immutables<'a>(objects: &'a RunObjects<'a>, found: &mut Predictions<'a>) {
-    let immutables = objects.all().filter(|it| it.stays() && it.change.knowledge().is_immutable(&it.change.before));
+    let immutables = objects.all().filter(|it| it.stays() && it.change.knowledge.is_immutable(&it.change.before));
     let parents = by_name(immutables.map(|object| (object, object)));
     if parents.is_empty() {
         return;
     }
     for object in objects.all().filter(|it| matches!(it.change.action, Action::Create | Action::Update)) {
-        let Some(argument) = object.change.knowledge().patched_argument() else { continue };
+        let Some(argument) = object.change.knowledge.patched_argument() else { continue };
         let written = object.change.after.field(argument).unmarked();
         for (parent, tie) in parents_of(object, &object.change.after, &parents) {
             let has = |(key, new): &(Str, Value)| text_of(new) == text_of(parent.old(argument).unmarked().field(key));

@@ -10,7 +10,7 @@ pub fn find_protected<'a>(objects: &'a RunObjects<'a>, found: &mut Predictions<'
     for object in
         objects.all().filter(|object| object.change.action.destroys() && !is_left_by_destroy(&object.change.before))
     {
-        let Some((guard, certain)) = object.change.knowledge().delete_guard(&object.change.before) else { continue };
+        let Some((guard, certain)) = object.change.knowledge.delete_guard(&object.change.before) else { continue };
         let reason = match guard {
             DeleteGuard::Flag(argument) => FailureReason::Protected { argument: found.secrets.name(argument) },
             DeleteGuard::Lacks(argument) => FailureReason::DeleteLacks { argument: found.secrets.name(argument) },
@@ -21,7 +21,7 @@ pub fn find_protected<'a>(objects: &'a RunObjects<'a>, found: &mut Predictions<'
 
 pub fn find_unmanaged<'a>(objects: &'a RunObjects<'a>, found: &mut Predictions<'a>) {
     for object in objects.all() {
-        if found.will_destroy(object).is_some() && object.change.knowledge().deletes_contents(&object.change.before) {
+        if found.will_destroy(object).is_some() && object.change.knowledge.deletes_contents(&object.change.before) {
             found.add_unmanaged(object, UnmanagedLoss::Contents(object.id));
         }
     }

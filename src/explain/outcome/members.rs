@@ -43,7 +43,7 @@ fn find_in_separate_resources<'a>(objects: &'a RunObjects<'a>, found: &mut Predi
             .into_iter()
             .filter_map(move |rule| Some(manager(object, rule.for_object(values)?)))
     };
-    let managers: Vec<Manager> = objects.all().flat_map(of_object).collect();
+    let managers: Vec<Manager> = objects.flat_map(of_object);
     // Those that will have a member, by the kind, by the side of the pair, and by what stands there.
     let mut wanting: HashMap<_, Vec<(&Manager, &[Str; 2])>> = HashMap::default();
     for manager in &managers {
@@ -100,7 +100,7 @@ fn new_objects_by_name<'a>(objects: &'a RunObjects<'a>) -> HashMap<&'a str, Hash
 
 /// What is made in the same apply has no other members yet.
 fn has_new_holder(list: RunObject, new_objects: &HashMap<&str, HashSet<&str>>) -> bool {
-    let knowledge = list.change.knowledge();
+    let knowledge = list.change.knowledge;
     knowledge.parent_names(&list.change.after).into_iter().any(|(argument, name)| {
         let mut types = new_objects.get(name).into_iter().flatten();
         types.any(|parent_type| knowledge.containment(list.type_name(), argument, parent_type).is_some())
@@ -183,7 +183,7 @@ fn find_in_inline_blocks<'a>(objects: &'a RunObjects<'a>, found: &mut Prediction
     let mut arguments: HashMap<&str, &str> = HashMap::default();
     let unmade = |owner: RunObject| Str::from(format!("\0{:?}", owner.key()));
     for owner in objects.all().filter(|object| !object.change.action.removes()) {
-        for (attribute, [types, argument, own]) in owner.change.knowledge().inline_lists() {
+        for (attribute, [types, argument, own]) in owner.change.knowledge.inline_lists() {
             if !writes(owner, attribute) {
                 continue;
             }

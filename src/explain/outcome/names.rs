@@ -2,15 +2,16 @@
 //! another resource keeps or has just made.
 
 use std::collections::BTreeMap;
-use std::rc::Rc;
 
 use foldhash::HashMap;
+use smallvec::SmallVec;
 
 use super::limits::MAX_NAMESAKES;
 use super::model::{FailureReason, Harm, NameHolder, SideEffectReason};
 use super::predictions::{Harmed, Predictions};
 use crate::base::address::Str;
 use crate::base::compare::scalar_text;
+use crate::base::hashed::Hashed;
 use crate::base::providers::Duplicate;
 use crate::base::providers::containment::is_secret_at;
 use crate::base::providers::conventions::{PLACES, text_of, type_family};
@@ -21,7 +22,7 @@ use crate::base::providers::{exposure, memberships};
 use crate::base::value::Value;
 use crate::explain::causes::Note;
 use crate::explain::objects::{NewArgument, RunObject, RunObjects};
-use crate::input::plan::Action;
+use crate::input::plan::{Action, ResourceChange};
 use crate::redact::{Label, Redacted};
 
 /// A name, a port or a range, as one side of a change has it.
@@ -36,12 +37,15 @@ struct Claim<'a> {
     enclosing: Vec<Str>,
     /// The values of the arguments within which it is unique. None stands for the provider's default.
     scope: Vec<Option<Str>>,
+    namespace: Namespace<'a>,
     certain: bool,
 }
 
-/// The claims on one name, by the type, the argument, the name, and whether they only lie within that range or path.
-/// Each list is then by the part of the scope that is never left to the provider.
-type ClaimsByName<'a> = HashMap<(&'a str, &'static str, Str, bool, Vec<Option<Str>>), Vec<Rc<Claim<'a>>>>;
+/// The type, the argument, and the part of the scope that is never left to the provider.
+type Namespace<'a> = Hashed<(&'a str, &'static str, Vec<Option<Str>>)>;
+
+/// The claims on one name, and whether they only lie within that range or path.
+type ClaimsByName<'c, 'a> = HashMap<(&'c Namespace<'a>, &'c str, bool), SmallVec<[&'c Claim<'a>; 2]>>;
 
 pub fn find<'a>(objects: &'a RunObjects<'a>, found: &mut Predictions<'a>) {
     if objects.all().any(|object| object.change.action.creates()) {
@@ -52,18 +56,19 @@ pub fn find<'a>(objects: &'a RunObjects<'a>, found: &mut Predictions<'a>) {
 }
 
 fn find_taken<'a>(objects: &'a RunObjects<'a>, found: &mut Predictions<'a>) {
-    let mut index = ClaimsByName::default();
-    let old = objects.all().filter(|it| !it.change.before.is_null() && !it.change.action.forgets());
-    for claim in old.flat_map(|object| claims(object, false)) {
-        claim.add_to(&mut index);
-    }
-    for object in objects.all().filter(|object| object.change.action.creates()) {
-        for claim in claims(object, true) {
-            if let Some((other, certain)) = claim.rival_in(&index) {
-                clash(&claim, other, certain, found);
-            } else {
-                claim.add_to(&mut index);
-            }
+    let of_side = |is_new: bool| {
+        objects.flat_map(|object| {
+            let ResourceChange { action, before, .. } = object.change;
+            let has_side = if is_new { action.creates() } else { !before.is_null() && !action.forgets() };
+            if has_side { claims(object, is_new) } else { Vec::new() }
+        })
+    };
+    let (old, new, mut index) = (of_side(false), of_side(true), ClaimsByName::default());
+    old.iter().for_each(|claim| claim.add_to(&mut index));
+    for claim in &new {
+        match claim.rival_in(&index) {
+            Some((other, certain)) => clash(claim, other, certain, found),
+            None => claim.add_to(&mut index),
         }
     }
 }
@@ -81,14 +86,17 @@ fn claims(object: RunObject, is_new: bool) -> Vec<Claim> {
             NewArgument::IdOf(id) => Some(Some(format!("\0{:?}", (object.key().0, id)).into())),
             NewArgument::Unknown => None,
         };
-        let scope = rule.scope.iter().map(within).collect::<Option<_>>()?;
-        Some(Claim { object, is_new, rule, name, enclosing: rule.enclosing(&text), text, scope, certain })
+        let scope: Vec<_> = rule.scope.iter().map(within).collect::<Option<_>>()?;
+        let stated = rule.scope.iter().zip(&scope).filter(|(argument, _)| !PLACES.contains(argument));
+        let stated = stated.map(|(_, value)| value.clone()).collect();
+        let namespace = (clashing_family(object.type_name()), rule.argument, stated).into();
+        Some(Claim { object, is_new, rule, name, enclosing: rule.enclosing(&text), text, scope, namespace, certain })
     };
     let of_argument = |rule: UniqueName| match read(rule.argument) {
         NewArgument::Known(name, certain) => claim(rule, name, certain),
         _ => None,
     };
-    let mut claims = Vec::from_iter(object.change.knowledge().unique_names().filter_map(of_argument));
+    let mut claims = Vec::from_iter(object.change.knowledge.unique_names().filter_map(of_argument));
     // The destroy of a rule is so quick that it is nearly always over before another is made.
     if clashing_family(object.type_name()) == GROUP_RULE && (is_new || object.change.action != Action::Delete) {
         let (values, certain) = if is_new { object.planned_values() } else { (object.change.before.clone(), true) };
@@ -108,25 +116,19 @@ fn old(object: RunObject, argument: &str) -> NewArgument {
 }
 
 impl<'a> Claim<'a> {
-    fn key(&self, name: Str, lies_within: bool) -> (&'a str, &'static str, Str, bool, Vec<Option<Str>>) {
-        let scope = self.rule.scope.iter().zip(&self.scope).filter(|(argument, _)| !PLACES.contains(argument));
-        let scope = scope.map(|(_, value)| value.clone()).collect();
-        (clashing_family(self.object.type_name()), self.rule.argument, name, lies_within, scope)
-    }
-
-    fn add_to(self, index: &mut ClaimsByName<'a>) {
-        let claim = Rc::new(self);
-        for outer in &claim.enclosing {
-            index.entry(claim.key(outer.clone(), true)).or_default().push(claim.clone());
+    fn add_to<'c>(&'c self, index: &mut ClaimsByName<'c, 'a>) {
+        for outer in &self.enclosing {
+            index.entry((&self.namespace, outer, true)).or_default().push(self);
         }
-        index.entry(claim.key(claim.text.clone(), false)).or_default().push(claim);
+        index.entry((&self.namespace, &self.text, false)).or_default().push(self);
     }
 
     /// The first claim on the same name or on one that overlaps, and whether it is certain that the two clash.
-    fn rival_in<'i>(&self, index: &'i ClaimsByName<'a>) -> Option<(&'i Claim<'a>, bool)> {
-        let outer = self.enclosing.iter().map(|name| self.key(name.clone(), false));
-        let keys = [self.key(self.text.clone(), false), self.key(self.text.clone(), true)].into_iter().chain(outer);
-        keys.filter_map(|key| index.get(&key)).flatten().find_map(|other| {
+    fn rival_in<'c>(&'c self, index: &ClaimsByName<'c, 'a>) -> Option<(&'c Claim<'a>, bool)> {
+        let outer = self.enclosing.iter().map(|name| (name, false));
+        let names = [(&self.text, false), (&self.text, true)].into_iter().chain(outer);
+        let rivals = names.filter_map(|(name, lies_within)| index.get(&(&self.namespace, &**name, lies_within)));
+        rivals.flatten().find_map(|other| {
             let mut scopes = self.scope.iter().zip(&other.scope);
             if scopes.any(|pair| matches!(pair, (Some(own), Some(its)) if own != its)) || !self.is_still_held_by(other)
             {
@@ -143,7 +145,7 @@ impl<'a> Claim<'a> {
             true
         } else if other.object.key() == self.object.key() {
             *action == Action::CreateThenDelete
-                || other.object.change.knowledge().keeps_name_after_delete(&other.object.change.before)
+                || other.object.change.knowledge.keeps_name_after_delete(&other.object.change.before)
         } else if *action == Action::Update {
             // An update may rename it.
             matches!(other.object.planned(other.rule.argument), NewArgument::Known(new, _) if !new.differs(&other.name))
@@ -180,7 +182,7 @@ fn report<'a>(new: RunObject<'a>, other: RunObject<'a>, is_other_new: bool, take
     let Taken { argument, value, overlaps, certain } = taken;
     let is_own = other.key() == new.key();
     let is_destroyed = !is_other_new && other.change.action.destroys();
-    let duplicate = new.change.knowledge().on_duplicate(new.type_name(), &new.change.after);
+    let duplicate = new.change.knowledge.on_duplicate(new.type_name(), &new.change.after);
     if duplicate == Duplicate::TakenOver {
         let (victim, cause, harm, reason, certain) = match (is_own, is_destroyed) {
             (true, _) if new.change.action != Action::CreateThenDelete => return,
@@ -196,7 +198,7 @@ fn report<'a>(new: RunObject<'a>, other: RunObject<'a>, is_other_new: bool, take
         (true, ..) if new.change.action == Action::CreateThenDelete => (NameHolder::OldObject, certain),
         (true, ..) => (NameHolder::DeletedObject, false),
         _ if value.is_none() => (NameHolder::Withheld, certain && !is_destroyed),
-        (_, true, _) if other.change.knowledge().keeps_name_after_delete(&other.change.before) => {
+        (_, true, _) if other.change.knowledge.keeps_name_after_delete(&other.change.before) => {
             (NameHolder::KeptAfterDestroy(found.name(other, new)), false)
         }
         (_, true, _) => (NameHolder::Destroyed(found.name(other, new)), false),
@@ -237,7 +239,7 @@ fn from_notes<'a>(object: RunObject<'a>, found: &mut Predictions<'a>) {
 
 /// A destroy and a resource that stays, with the same type and id, or a create with the name that is the id of one.
 fn find_shared_objects<'a>(objects: &'a RunObjects<'a>, found: &mut Predictions<'a>) {
-    let is_remote = |object: &RunObject| !object.change.knowledge().is_local();
+    let is_remote = |object: &RunObject| !object.change.knowledge.is_local();
     let pending: Vec<RunObject> =
         objects.all().filter(|it| it.change.action.destroys() || it.change.action.creates()).collect();
     if pending.is_empty() {
@@ -253,7 +255,7 @@ fn find_shared_objects<'a>(objects: &'a RunObjects<'a>, found: &mut Predictions<
     }
     for object in pending {
         let with_id = |id: &'a Value| staying.get(&(type_family(object.type_name()), text_of(id)?));
-        let has_row = object.change.knowledge().unique_names().next().is_some();
+        let has_row = object.change.knowledge.unique_names().next().is_some();
         // A replacement makes the object again, and the other resource finds that one.
         if object.change.action == Action::Delete
             && let Some(is_sure) = found.will_destroy(object)

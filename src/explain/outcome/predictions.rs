@@ -110,7 +110,7 @@ impl<'a> Predictions<'a> {
         }
         self.doubt_harm_of_skipped_steps();
         for Harmed { victim, cause, harm, reason, certain } in std::mem::take(&mut self.harmed).into_values() {
-            let stored_data = victim.change.knowledge().stored_data(victim.type_name(), &victim.change.before);
+            let stored_data = victim.change.knowledge.stored_data(victim.type_name(), &victim.change.before);
             let stored_data =
                 stored_data.filter(|data| harm != Harm::Altered && victim.stays() && *data != StoredData::BlocksDelete);
             // Across stacks, one plan does the harm and the other shows no change, so both say it.

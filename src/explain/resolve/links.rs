@@ -71,16 +71,21 @@ impl<'a> ResourceLinks<'a> {
                 }
             }
         }
-        let of_half = |half: std::ops::Range<usize>| {
+        let of_part = |part: std::ops::Range<usize>| {
             let links = |at: usize| {
                 let mut search =
                     LinkSearch { plan, targets: &targets, own: ChangeId(at), path: Vec::new(), found: Vec::new() };
                 root.resource(&plan.changes[at].instance).inspect(|declared| search.body(&declared.body, &planned[at]));
                 search.found
             };
-            Vec::from_iter(half.map(links))
+            Vec::from_iter(part.map(links))
         };
-        ResourceLinks { plan, planned, of_changes: threads::joined(threads::halves(planned.len(), of_half)), counts }
+        ResourceLinks {
+            plan,
+            planned,
+            of_changes: threads::joined(threads::in_few_parts(planned.len(), of_part)),
+            counts,
+        }
     }
 
     /// Whether no other instance of its resource is in the same instance of its module.

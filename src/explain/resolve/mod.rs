@@ -60,7 +60,7 @@ pub struct ResolvedPlan<'a> {
 pub fn resolve<'a>(analysis: &'a Analysis, secrets: &Secrets, keeps_secrets: bool) -> Option<ResolvedPlan<'a>> {
     let Analysis { plan, configuration, assignments, declared, .. } = analysis;
     let text = plan.text.as_deref()?;
-    let inventory = Inventory::new(plan);
+    let inventory = Inventory::new(plan, &analysis.instances);
     let context = configuration.context(&inventory);
     let written = |id: UnknownId| match &assignments.unknowns[id.0] {
         Assignment::Written(expression) => Some(&expression.value),

@@ -10,7 +10,7 @@ use super::fill::Fills;
 use crate::base::address::{Instance, Str};
 use crate::base::threads;
 use crate::base::value::{ChangeId, Mark, Value};
-use crate::input::plan::{Action, Json, Owner, Plan, ResourceChange, marked_state, withheld};
+use crate::input::plan::{Action, Json, Masks, Owner, Plan, ResourceChange, marked_state, withheld};
 use crate::redact::{Masker, PlanSecrets};
 
 #[derive(Clone, Copy)]
@@ -120,6 +120,7 @@ impl Rewriter<'_> {
                     &instance.resource,
                     &entry.field("values"),
                     entry.get("sensitive_values").map(Json::text),
+                    &mut Masks::default(),
                 );
                 let changed = id.into_iter().flat_map(|id| [&plan.change(*id).before, &plan.change(*id).after]);
                 for model in changed.chain(state.get(&instance).copied()) {

@@ -50,7 +50,7 @@ pub fn add(
         let (target, attribute) = (plan.change(link.target), &link.attribute);
         if !links.is_single(link.target) {
             // It also links by name.
-            let argument = target.knowledge().built_from(attribute)?.0.strip_prefix('{')?.strip_suffix('}')?;
+            let argument = target.knowledge.built_from(attribute)?.0.strip_prefix('{')?.strip_suffix('}')?;
             let name = planned[link.target.0].field(argument).as_str()?;
             return Some(if target.after.field(argument).has_hole() {
                 plain_name(name)

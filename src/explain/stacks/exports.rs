@@ -88,12 +88,12 @@ pub fn with_samples(new: &Value, old: &Value) -> Value {
     match (new.unmarked(), old.unmarked()) {
         _ if !new.has_hole() => new.clone(),
         (Value::Object(entries), old) => Value::keyed(
-            entries.kind,
+            entries.kind(),
             entries.iter().map(|(key, one)| (key.clone(), with_samples(one, old.field(key)))),
         ),
         (Value::Sequence(items), old) => {
             let olds = old.items().iter().chain(std::iter::repeat(&Value::NULL));
-            Value::sequence(items.kind, items.iter().zip(olds).map(|(one, old)| with_samples(one, old)))
+            Value::sequence(items.kind(), items.iter().zip(olds).map(|(one, old)| with_samples(one, old)))
         }
         (_, Value::Bool(flag)) => Value::from(!flag),
         (_, old @ (Value::Object(_) | Value::Sequence(_))) if !old.is_empty() => {

@@ -24,7 +24,7 @@ pub fn find(plan: &Plan, owner: Owner, was: &Value, now: &Value) -> Vec<Vec<Step
     let mut found: Vec<Vec<Step>> = parts.into_iter().map(|at| at.path).collect();
     let Some(change) = plan.resource(owner) else { return found };
     found.retain(|path| !path.is_empty());
-    let knowledge = change.knowledge();
+    let knowledge = change.knowledge;
     // The provider repeats some arguments in other attributes, which then have the stand-in too.
     let copies = |path: &Vec<Step>| {
         let mirrors = knowledge.mirrors().filter(|mirror| path[0] == Step::key(mirror.argument));

@@ -121,7 +121,7 @@ pub fn forces_replacement(resource: &ResourceName, argument: &str) -> Option<boo
 /// All the parts of a stack that an input can reach.
 pub fn subjects(context: Context) -> Vec<Subject> {
     let mut all = Vec::new();
-    add_subjects(context, context.root, Some(&context.inventory.root), &[], &mut all);
+    add_subjects(context, context.root, Some(context.inventory.root), &[], &mut all);
     let providers = context.root.providers.keys().map(|name| ProviderBlock { module: Vec::new(), name: name.clone() });
     all.extend(providers.map(Subject::Provider));
     all.extend((0..context.inventory.plan.outputs.len()).map(Subject::Output));
@@ -140,7 +140,7 @@ fn add_subjects(
             all.push(Subject::ResourceKeys(Instance { module: path.to_vec(), resource: name.clone(), key: None }));
         }
         let members = planned.and_then(|planned| planned.resources.get(name)).into_iter().flatten();
-        all.extend(members.map(|member| match context.inventory.id(*member) {
+        all.extend(members.map(|member| match *member {
             ObjectId::Change(id) => Subject::Change(id, ()),
             ObjectId::State(position) => Subject::State(position),
         }));

@@ -46,7 +46,7 @@ pub fn as_stored(shape: Value, knowledge: &Knowledge, attribute: &str) -> Value 
     }
     let keep = knowledge.stored_from(attribute);
     let document = match &shape {
-        Value::String(text) if text.trim_start().starts_with(['{', '[']) => Value::from_json(text),
+        Value::String(text) if text.trim_start().starts_with(['{', '[']) => Value::from_recurring_json(text),
         Value::Hole(hole) if let Hole::Encoded(Encoding::Json, document) = hole.core() => Some(document.clone()),
         _ => None,
     };

@@ -11,11 +11,11 @@ use super::conflicts::conflicts;
 use super::descend::{Descent, Set, WrittenAt};
 use super::limits::CHECKED_INSTANCES;
 use super::named_variables::NamedVariables;
-use crate::base::address::{Step, Str};
+use crate::base::address::{ResourceName, Step, Str};
 use crate::base::threads;
 use crate::base::value::{ChangeId, Gap, Hole, Location, Mark, UnknownId, Value};
 use crate::eval::{Context, Evaluator, Pass, Written};
-use crate::input::config::graph::Node;
+use crate::input::config::graph::call_names;
 use crate::input::config::{Module, Resource};
 use crate::input::plan::{Owner, Plan};
 
@@ -69,15 +69,17 @@ impl Assignments {
     /// The arguments of `owner` as the provider gets them: null wherever the plan has an unknown value
     /// because nothing is written.
     pub fn without_unset(&self, plan: &Plan, owner: Owner, arguments: &Value) -> Value {
-        match arguments {
-            Value::Hole(hole) => match **hole {
-                Hole::Unknown { id, .. } if plan.site(id).owner == owner && self.is_left_to_provider(plan, id) => {
-                    Value::NULL
-                }
-                _ => arguments.clone(),
-            },
-            _ if arguments.has_hole() => arguments.map_children(|child| self.without_unset(plan, owner, child)),
-            _ => arguments.clone(),
+        self.with_unset_as_null(plan, owner, arguments).unwrap_or_else(|| arguments.clone())
+    }
+
+    /// None if nothing in it is unset.
+    fn with_unset_as_null(&self, plan: &Plan, owner: Owner, value: &Value) -> Option<Value> {
+        match value {
+            Value::Hole(hole) if let Hole::Unknown { id, .. } = **hole => {
+                (plan.site(id).owner == owner && self.is_left_to_provider(plan, id)).then_some(Value::NULL)
+            }
+            _ if value.has_hole() => value.with_changed_children(|_, it| self.with_unset_as_null(plan, owner, it)),
+            _ => None,
         }
     }
 
@@ -96,7 +98,8 @@ pub fn assign<'a>(context: Context<'a>, outline: Option<&'a Module>) -> Assignme
     let plan = context.inventory.plan;
     let named = outline.and_then(|_| NamedVariables::new(context));
     let may_leak = named.is_some() || plan.has_unfollowed_secret();
-    let run = |half: std::ops::Range<usize>| {
+    let checked = checked_changes(plan);
+    let run = |part: std::ops::Range<usize>| {
         let mut assigner = Assigner {
             plan,
             root: context.root,
@@ -105,18 +108,18 @@ pub fn assign<'a>(context: Context<'a>, outline: Option<&'a Module>) -> Assignme
             prior: Evaluator::new(context, Pass::Prior),
             fallback: outline.map(|root| Evaluator::new(Context { root, ..context }, Pass::Planned)),
             named: named.as_ref().map(|named| (named, Evaluator::supposing(context, named))),
-            checked: HashMap::default(),
+            checked: &checked,
             may_leak,
             result: Assignments::default(),
         };
-        let changes = half.clone().map(ChangeId).filter(|id| plan.change(*id).deposed.is_none());
+        let changes = part.clone().map(ChangeId).filter(|id| plan.change(*id).deposed.is_none());
         let mut owners: Vec<Owner> = changes.map(Owner::Change).collect();
-        if half.end == plan.changes.len() {
+        if part.end == plan.changes.len() {
             owners.extend((0..plan.outputs.len()).map(Owner::Output));
             owners.extend((0..plan.deferred.len()).map(Owner::Deferred));
             owners.extend((0..plan.invocations.len()).map(Owner::Invocation));
         }
-        let own = plan.unknowns_of(&half);
+        let own = plan.unknowns_of(&part);
         let mut unknowns = vec![Assignment::Undeclared; own.len()];
         for owner in owners {
             assigner.object(owner, &mut |id, assignment| unknowns[id.0 - own.start] = assignment);
@@ -133,7 +136,22 @@ pub fn assign<'a>(context: Context<'a>, outline: Option<&'a Module>) -> Assignme
         all.contradicted.extend(more.contradicted);
         all
     };
-    threads::halves(plan.changes.len(), run).into_iter().reduce(join).unwrap_or_default()
+    threads::in_few_parts(plan.changes.len(), run).into_iter().reduce(join).unwrap_or_default()
+}
+
+/// For each change, whether it is among the first instances of its resource that the configuration writes.
+fn checked_changes(plan: &Plan) -> Vec<bool> {
+    let mut counts: HashMap<Vec<Str>, HashMap<&ResourceName, usize>> = HashMap::default();
+    let mut checked = Vec::with_capacity(plan.changes.len());
+    for of_module in plan.changes.chunk_by(|one, next| one.instance.module == next.instance.module) {
+        let counts = counts.entry(call_names(&of_module[0].instance.module)).or_default();
+        for change in of_module {
+            let count = counts.entry(&change.instance.resource).or_default();
+            *count += usize::from(!change.after.is_null());
+            checked.push(*count <= CHECKED_INSTANCES);
+        }
+    }
+    checked
 }
 
 struct Assigner<'a> {
@@ -147,8 +165,8 @@ struct Assigner<'a> {
     fallback: Option<Evaluator<'a>>,
     /// The root variables that are named like a secret, and an evaluator that takes them to be sensitive.
     named: Option<(&'a NamedVariables, Evaluator<'a>)>,
-    /// How many instances of each resource have been held against the plan in full.
-    checked: HashMap<Node, usize>,
+    /// By [`ChangeId`]: whether it is held against the plan in full.
+    checked: &'a [bool],
     /// The plan holds a secret that Terraform does not follow, so any known value may derive from it.
     may_leak: bool,
     result: Assignments,
@@ -160,11 +178,7 @@ impl Assigner<'_> {
         let has_source_code = self.fallback.is_some();
         let change = plan.resource(owner);
         let declared = change.and_then(|change| self.root.resource(&change.instance));
-        let is_sampled = change.zip(declared).is_none_or(|(change, _)| {
-            let count = self.checked.entry(Node::of(&change.instance)).or_default();
-            *count += 1;
-            *count <= CHECKED_INSTANCES
-        });
+        let is_sampled = declared.is_none() || owner.as_change().is_none_or(|id| self.checked[id.0]);
         // Known arguments are evaluated too, for they show stale source and unmarked secrets.
         let wants_known = has_source_code && (is_sampled || self.may_leak);
         if after.is_null() || !wants_known && !after.has_hole() {

@@ -124,7 +124,7 @@ impl<'a> Descent<'a> {
     fn argument(&mut self, planned: &Value, value: &Value, location: Option<&'a Location>) {
         let argument = |part: &Value| Written::Argument(part.clone().marked(value.mark()), location);
         let sequence = match value.unmarked() {
-            Value::Sequence(items) => Some((items.to_vec(), items.kind != SequenceKind::Set)),
+            Value::Sequence(items) => Some((items.to_vec(), items.kind() != SequenceKind::Set)),
             other => unordered_members(other).map(|members| (members, false)),
         };
         match (planned, sequence) {

@@ -7,7 +7,7 @@
 use crate::base::address::Step;
 use crate::base::value::convert::as_literal;
 use crate::base::value::{Mark, Value};
-use crate::eval::{Context, Evaluator, Hypothesis, Input, ResourceInstance};
+use crate::eval::{Context, Evaluator, Hypothesis, Input, ObjectId};
 use crate::input::plan::{Plan, withheld};
 use crate::redact::{Declared, Secrets};
 
@@ -50,7 +50,7 @@ fn as_sensitive(value: &Value, copies: &Secrets) -> Value {
 
 /// Under this hypothesis, what is made from these variables has a mark that tells it from other withheld values.
 impl Hypothesis for NamedVariables {
-    fn object<'a>(&self, _: &mut Evaluator<'a>, _: ResourceInstance<'a>, planned: Option<Value>) -> Option<Value> {
+    fn object<'a>(&self, _: &mut Evaluator<'a>, _: ObjectId, planned: Option<Value>) -> Option<Value> {
         planned
     }
 

@@ -100,7 +100,7 @@ impl<'a> Previews<'a> {
             (Assignment::Written(expression), _) if expression.shared => return None,
             (Assignment::Written(expression), _) => (Some(expression), None),
             (_, [Step::Key(name)]) => {
-                let knowledge = self.plan.resource(site.owner)?.knowledge();
+                let knowledge = self.plan.resource(site.owner)?.knowledge;
                 let computation =
                     knowledge.derivations(name).find(|fact| matches!(fact, Fact::Copies(_) | Fact::Computed(_)));
                 (None, Some(computation?))
@@ -155,7 +155,7 @@ impl<'a> Previews<'a> {
             return Some(shape);
         }
         let name = site.path.last().and_then(Step::as_key).map_or("", |name| name);
-        Some(as_stored(as_attribute(&shape, old)?, &self.plan.resource(site.owner)?.knowledge(), name))
+        Some(as_stored(as_attribute(&shape, old)?, &self.plan.resource(site.owner)?.knowledge, name))
     }
 
     /// Marks the secrets that only names give away: those within the shape, and that of its place in the plan.
@@ -250,7 +250,7 @@ impl<'a> Previews<'a> {
         let Hole::Unknown { id, .. } = source.as_hole()? else { return None };
         let site = self.plan.site(*id);
         let [Step::Key(name)] = &*site.path else { return None };
-        self.plan.resource(site.owner)?.knowledge().is_document(name).then_some(source)
+        self.plan.resource(site.owner)?.knowledge.is_document(name).then_some(source)
     }
 
     /// The preview of the unknown attribute that `value` is, or is a part of.
@@ -271,7 +271,7 @@ impl<'a> Previews<'a> {
                 convert(&shape, constraint).ok().filter(is_faithful)
             }
             Hole::Part(whole, step) => match self.carried(whole)? {
-                Value::Sequence(set) if set.kind == SequenceKind::Set => None,
+                Value::Sequence(set) if set.kind() == SequenceKind::Set => None,
                 whole => whole.child(step).cloned(),
             },
             _ => None,

@@ -56,6 +56,11 @@ fn may_match_across_a_hole(parts: &[Value], old: &str) -> bool {
 
 /// Marks what only the finished shape shows to be named like a secret: a key of a template's JSON, or a setting in its text.
 pub fn withhold_secrets(shape: &Value) -> Value {
+    with_secrets_withheld(shape).unwrap_or_else(|| shape.clone())
+}
+
+/// None if it stays as it is.
+fn with_secrets_withheld(shape: &Value) -> Option<Value> {
     let pieces = |part: &Value| {
         let Some(text) = part.as_str() else { return vec![part.clone()] };
         let (mut pieces, mut done) = (Vec::new(), 0);
@@ -69,19 +74,29 @@ pub fn withhold_secrets(shape: &Value) -> Value {
         pieces.push(if done == 0 { part.clone() } else { text[done..].into() });
         pieces
     };
+    let has_setting = |part: &Value| part.as_str().is_some_and(|text| !withheld::settings_in(text).is_empty());
     match (shape, shape.as_hole()) {
-        (Value::Secret(_), _) => shape.clone(),
-        (Value::String(text), _) if withheld::settings_in(text).is_empty() => shape.clone(),
-        (Value::String(_), _) => flat_template(pieces(shape)),
-        (_, Some(Hole::Template(parts))) => flat_template(parts.iter().flat_map(pieces).collect()),
-        (_, Some(Hole::Encoded(encoding, content))) => Hole::Encoded(*encoding, withhold_secrets(content)).into(),
-        _ if shape.is_empty() => shape.clone(),
-        _ => withheld::entries(shape.map_children(withhold_secrets)),
+        (Value::Secret(_), _) => None,
+        (Value::String(_), _) => has_setting(shape).then(|| flat_template(pieces(shape))),
+        (_, Some(Hole::Template(parts))) if parts.iter().any(has_setting) => {
+            Some(flat_template(parts.iter().flat_map(pieces).collect()))
+        }
+        (_, Some(Hole::Template(parts))) => Some(flat_template(parts.to_vec())),
+        (_, Some(Hole::Encoded(encoding, content))) => Some(Hole::Encoded(*encoding, withhold_secrets(content)).into()),
+        _ => {
+            let inner = shape.with_changed_children(|_, child| with_secrets_withheld(child));
+            let named = withheld::entries(inner.unwrap_or_else(|| shape.clone()));
+            (!named.has_cache_key_of(shape)).then_some(named)
+        }
     }
 }
 
 /// Joins neighbouring strings.
 pub fn flat_template(pieces: Vec<Value>) -> Value {
+    let are_strings = |[a, b]: &[Value; 2]| a.as_str().is_some() && b.as_str().is_some();
+    if pieces.len() > 1 && !pieces.iter().any(Value::is_empty) && !pieces.array_windows().any(are_strings) {
+        return Hole::Template(pieces.into()).into();
+    }
     let runs = pieces.chunk_by(|a, b| a.as_str().is_some() && b.as_str().is_some());
     let joined = runs.map(|run| if run.len() == 1 { run[0].clone() } else { Value::template(run.iter().cloned()) });
     let parts: Vec<Value> = joined.filter(|part| !part.is_empty()).collect();

@@ -1,6 +1,6 @@
 //! Follows the holes in a value to what they are made from.
 
-use std::sync::Arc;
+use triomphe::Arc;
 
 use by_address::ByAddress;
 use foldhash::{HashMap, HashSet};

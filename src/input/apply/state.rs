@@ -10,7 +10,7 @@ use serde_json::value::RawValue;
 use crate::base::address::{Instance, Str};
 use crate::base::threads;
 use crate::base::value::{Mark, Value};
-use crate::input::plan::{checks, marked_state};
+use crate::input::plan::{Masks, checks, marked_state};
 
 #[derive(Default)]
 pub struct NewState {
@@ -103,8 +103,11 @@ impl NewState {
             modules.extend(module.child_modules.into_iter().flatten());
             resources.extend(module.resources.into_iter().flatten());
         }
-        let objects =
-            threads::in_parts(resources.len(), |part| resources[part].iter().map(ShownResource::decode).collect());
+        let objects = threads::in_parts(resources.len(), |part| {
+            let mut masks = Masks::default();
+            resources[part].iter().map(|resource| resource.decode(&mut masks)).collect()
+        });
+        state.objects.reserve(resources.len());
         for (resource, object) in resources.into_iter().zip(threads::joined(objects)) {
             let (instance, values) = object.ok_or(StateFault::Other)?;
             if let Some(key) = resource.deposed_key {
@@ -120,11 +123,11 @@ impl NewState {
     }
 }
 
-impl ShownResource<'_> {
-    fn decode(&self) -> Option<(Instance, Value)> {
+impl<'a> ShownResource<'a> {
+    fn decode(&self, masks: &mut Masks<'a>) -> Option<(Instance, Value)> {
         let (instance, _) = Instance::parse(&self.address)?;
         let values = self.values.map_or(Some(Value::NULL), |values| Value::from_json(values.get()))?;
-        let marked = marked_state(&instance.resource, &values, self.sensitive_values.map(RawValue::get));
+        let marked = marked_state(&instance.resource, &values, self.sensitive_values.map(RawValue::get), masks);
         Some((instance, marked))
     }
 }

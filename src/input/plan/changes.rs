@@ -1,35 +1,79 @@
 //! Decodes the objects that have masks: resource changes, outputs and provider actions.
 
-use std::fmt;
+use std::sync::Arc;
 
-use serde::de::{self, Deserialize, Deserializer, SeqAccess, Visitor};
-use serde_json::Result;
+use serde_json::value::RawValue;
 
+use super::error::{DecodeError, parse_or_default};
 use super::fields::{instance, path, string, text};
-use super::mask::Masks;
+use super::marking::{self, Sites};
+use super::mask::{Mask, Masks};
 use super::unmasked::{mark_by_name, mark_forgotten, mark_mirrors};
-use super::{Action, ActionReason, Importing, Owner, PlannedInvocation, ResourceChange, UnknownSite, marking, wire};
+use super::{Action, ActionReason, Importing, Owner, PlannedInvocation, ResourceChange, UnknownSite, wire};
 use crate::base::address::{Instance, Str};
-use crate::base::threads::both_if_long;
-use crate::base::value::{ChangeId, Value};
+use crate::base::providers;
+use crate::base::threads;
+use crate::base::value::Value;
 
-const BATCH: usize = 256;
-const MALFORMED: &str = "a malformed mask";
+type Result<T> = std::result::Result<T, DecodeError>;
 
-/// `resource_changes`, decoded as it is read: it is most of a plan.
-#[derive(Default)]
-pub struct Changes<'a> {
-    pub changes: Vec<ResourceChange>,
-    pub decoder: Decoder<'a>,
-}
-
-#[derive(Default)]
 pub struct Decoder<'a> {
-    pub sites: Vec<UnknownSite>,
+    document: &'a str,
+    sites: Sites,
     masks: Masks<'a>,
 }
 
 impl<'a> Decoder<'a> {
+    pub fn new(document: &'a str) -> Self {
+        Decoder { document, sites: Sites::default(), masks: Masks::default() }
+    }
+
+    pub fn into_sites(self) -> Vec<UnknownSite> {
+        self.sites.found
+    }
+
+    /// Decodes a long list in parts, on all cores. The unknown values of a plan are numbered in order, so each part
+    /// first counts its own.
+    pub fn resource_changes(
+        &mut self,
+        mut listed: Vec<wire::WireResourceChange<'a>>,
+        owner_at: impl Fn(usize) -> Owner + Sync,
+    ) -> Result<Vec<ResourceChange>> {
+        let (document, length) = (self.document, threads::part_length(listed.len()));
+        let counted = threads::each(listed.chunks(length).collect(), |part| {
+            let mut decoder = Decoder::new(document);
+            let masks = part.iter().map(|one| one.change.as_ref().and_then(|change| change.after_unknown));
+            let count = masks.map(|mask| Ok(decoder.mask(mask)?.count())).sum::<Result<usize>>()?;
+            Ok((decoder, count))
+        });
+        let (mut parts, mut earlier) = (Vec::new(), self.sites.found.len());
+        for ((first, part), counted) in (0..).step_by(length).zip(listed.chunks_mut(length)).zip(counted) {
+            let (decoder, count) = counted?;
+            parts.push((
+                first,
+                part,
+                Decoder { sites: Sites { earlier, found: Vec::with_capacity(count) }, ..decoder },
+            ));
+            earlier += count;
+        }
+        let decoded = threads::each(parts, |(first, part, mut decoder)| {
+            let mut changes = Vec::with_capacity(part.len());
+            for (at, wire) in (first..).zip(part) {
+                changes.push(decoder.resource_change(std::mem::take(wire), owner_at(at))?);
+            }
+            Ok((changes, decoder.into_sites()))
+        });
+        drop(listed);
+        let (changes, sites): (Vec<_>, Vec<_>) = decoded.into_iter().collect::<Result<_>>()?;
+        self.sites.found.reserve(earlier - self.sites.found.len());
+        sites.into_iter().for_each(|mut part| self.sites.found.append(&mut part));
+        Ok(threads::joined(changes))
+    }
+
+    fn mask(&mut self, text: Option<&'a RawValue>) -> Result<Arc<Mask>> {
+        text.map_or_else(|| Ok(Arc::default()), |text| self.masks.parse(text.get(), self.document))
+    }
+
     pub fn resource_change(&mut self, wire: wire::WireResourceChange<'a>, owner: Owner) -> Result<ResourceChange> {
         let change = wire.change.unwrap_or_default();
         let has_masks = change.before_sensitive.is_some() || change.after_sensitive.is_some();
@@ -50,6 +94,7 @@ impl<'a> Decoder<'a> {
             address: wire.address.unwrap_or_else(|| instance.to_string().into()),
             before: mark_mirrors(&instance.resource, before),
             after: mark_mirrors(&instance.resource, after),
+            knowledge: providers::about(&instance.resource),
             instance,
             provider: text(wire.provider_name),
             deposed: wire.deposed.filter(|key| !key.is_empty()),
@@ -65,14 +110,19 @@ impl<'a> Decoder<'a> {
 
     /// The values before and after.
     pub fn sides(&mut self, change: &wire::WireChange<'a>, owner: Owner) -> Result<(Value, Value)> {
-        let old_mask = self.masks.parse(change.before_sensitive)?;
-        let new_mask = self.masks.parse(change.after_sensitive)?;
-        let unknown = self.masks.parse(change.after_unknown)?;
-        let after = marking::punch(&change.after, &unknown, &new_mask, owner, &mut self.sites);
-        Ok((
-            mark_forgotten(&marking::mark(&change.before, Some(&old_mask), &[(&after, &new_mask)])),
-            mark_forgotten(&marking::mark(&after, Some(&new_mask), &[(&change.before, &old_mask)])),
-        ))
+        let (old_mask, new_mask) = (self.mask(change.before_sensitive)?, self.mask(change.after_sensitive)?);
+        let unknown = self.mask(change.after_unknown)?;
+        let before: Value = parse_or_default(change.before, self.document)?;
+        // Most objects of most plans stay as they are.
+        let stays = change.before.map(RawValue::get) == change.after.map(RawValue::get);
+        let after =
+            if stays { before.clone() } else { sharing(&before, parse_or_default(change.after, self.document)?) };
+        let after = marking::punch(&after, &unknown, &new_mask, owner, &mut self.sites);
+        let old = mark_forgotten(&marking::mark(&before, Some(&old_mask), &[(&after, &new_mask)]));
+        if stays && !unknown.any() && !old_mask.any() && !new_mask.any() {
+            return Ok((old.clone(), old));
+        }
+        Ok((old, mark_forgotten(&marking::mark(&after, Some(&new_mask), &[(&before, &old_mask)]))))
     }
 
     pub fn invocation(
@@ -81,7 +131,7 @@ impl<'a> Decoder<'a> {
         deferred: Option<Str>,
         owner: Owner,
     ) -> Result<PlannedInvocation> {
-        let (unknown, sensitive) = (self.masks.parse(wire.config_unknown)?, self.masks.parse(wire.config_sensitive)?);
+        let (unknown, sensitive) = (self.mask(wire.config_unknown)?, self.mask(wire.config_sensitive)?);
         let config = marking::punch(&wire.config_values, &unknown, &sensitive, owner, &mut self.sites);
         let trigger = |name| string(&wire.lifecycle_action_trigger, name);
         Ok(PlannedInvocation {
@@ -100,43 +150,12 @@ pub fn action(change: &wire::WireChange) -> Action {
     Action::from(&*names.join(","))
 }
 
-impl<'de: 'a, 'a> Deserialize<'de> for Changes<'a> {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> std::result::Result<Self, D::Error> {
-        deserializer.deserialize_seq(Changes::default())
-    }
-}
-
-impl<'de: 'a, 'a> Visitor<'de> for Changes<'a> {
-    type Value = Self;
-
-    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str("a list of changes")
-    }
-
-    /// Reading the JSON and applying the masks take about as long as each other. So on a large plan, a second thread
-    /// applies the masks of one batch while this one reads the next.
-    fn visit_seq<A: SeqAccess<'de>>(mut self, mut seq: A) -> std::result::Result<Self, A::Error> {
-        let mut read_batch = || {
-            std::iter::from_fn(|| seq.next_element().transpose())
-                .take(BATCH)
-                .collect::<std::result::Result<Vec<_>, _>>()
-        };
-        let mut batch = read_batch()?;
-        while batch.len() == BATCH {
-            let (next, added) = both_if_long(self.changes.len(), &mut read_batch, || self.add(batch));
-            added.map_err(|_| de::Error::custom(MALFORMED))?;
-            batch = next?;
+/// `after`, with the very attributes of `before` that it repeats. They then take memory once, and compare at a glance.
+fn sharing(before: &Value, after: Value) -> Value {
+    match (before, &after) {
+        (Value::Object(old), Value::Object(new)) => {
+            new.map(new.kind(), |name, value| old.get(name).filter(|old| old.same(value)).unwrap_or(value).clone())
         }
-        self.add(batch).map_err(|_| de::Error::custom(MALFORMED))?;
-        Ok(self)
-    }
-}
-
-impl<'a> Changes<'a> {
-    fn add(&mut self, batch: Vec<wire::WireResourceChange<'a>>) -> Result<()> {
-        for wire in batch {
-            self.changes.push(self.decoder.resource_change(wire, Owner::Change(ChangeId(self.changes.len())))?);
-        }
-        Ok(())
+        _ => after,
     }
 }

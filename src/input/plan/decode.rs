@@ -1,44 +1,27 @@
 //! From the text of one JSON document to a [`Plan`].
 
-use foldhash::HashSet;
-use serde::Deserialize;
-use serde_json::error::Category;
+use std::ops::Range;
 
-use super::changes::{Changes, action};
+use foldhash::HashSet;
+use serde_json::value::RawValue;
+
+use super::changes::{Decoder, action};
+use super::error::{DecodeError, parse, parse_or_default};
 use super::fields::{instance, path, string};
 use super::limits::MAX_MODULES_IN_ADDRESS;
-use super::mask::Mask;
+use super::mask::{Mask, Masks};
 use super::unmasked::{mark_by_name, mark_forgotten, mark_mirrors};
 use super::{
     Action, CheckResult, DeferredChange, Engine, OutputChange, Owner, Plan, ResourceChange, StateResource, marking,
     wire,
 };
 use crate::base::address::{Instance, ResourceName, Step, Str};
-use crate::base::value::{Mark, Value};
-
-/// Why a document is no plan. Positions only: a parser's message can quote a secret.
-#[derive(Debug, PartialEq, Eq)]
-pub enum DecodeError {
-    Truncated,
-    Syntax {
-        line: usize,
-        column: usize,
-    },
-    TooDeep,
-    /// A field that we read has the wrong type.
-    Malformed {
-        line: usize,
-        column: usize,
-    },
-    /// Valid JSON with neither `planned_values` nor `resource_changes`.
-    NotAPlan,
-    /// Holds the major version.
-    UnknownFormat(u64),
-}
+use crate::base::threads;
+use crate::base::value::{ChangeId, Mark, Value};
 
 /// Decodes one plan. `text` holds that JSON document and nothing else.
 pub fn decode(text: &str) -> Result<Plan, DecodeError> {
-    let wire: wire::WirePlan<Changes> = match parse(text, text) {
+    let wire: wire::WirePlan = match parse(text, text) {
         // A later format may well have other types, and its version says more than a position.
         Err(malformed @ DecodeError::Malformed { .. }) => {
             check_version(&parse::<wire::WireVersion>(text, text)?.format_version)?;
@@ -51,12 +34,18 @@ pub fn decode(text: &str) -> Result<Plan, DecodeError> {
         return Err(DecodeError::NotAPlan);
     }
 
-    let Changes { changes, mut decoder } = wire.resource_changes.unwrap_or_default();
+    let (mut decoder, listed) = (Decoder::new(text), wire.resource_changes.unwrap_or_default());
+    let (changes, relevant) = threads::both_if_long(
+        listed.len(),
+        || decoder.resource_changes(listed, |index| Owner::Change(ChangeId(index))),
+        || relevant_attributes(wire.relevant_attributes, text),
+    );
+    let changes = changes?;
     let outputs = numbered(wire.output_changes, |index, (name, change)| {
         let (before, after) = decoder.sides(&change, Owner::Output(index))?;
         Ok(OutputChange { name, action: action(&change), before, after })
     })?;
-    let drift = numbered(wire.resource_drift, |index, one| decoder.resource_change(one, Owner::Drift(index)))?;
+    let drift = decoder.resource_changes(wire.resource_drift.unwrap_or_default(), Owner::Drift)?;
     let reason = |given: Option<Str>| given.unwrap_or_else(|| "unknown".into());
     let deferred = numbered(wire.deferred_changes, |index, one| {
         let change = decoder.resource_change(one.resource_change, Owner::Deferred(index))?;
@@ -69,11 +58,8 @@ pub fn decode(text: &str) -> Result<Plan, DecodeError> {
         decoder.invocation(one, deferred, Owner::Invocation(index))
     })?;
 
-    let (mut state, mut tainted) = (Vec::new(), HashSet::default());
-    if let Some(root) = wire.prior_state.and_then(|state| state.values?.root_module) {
-        let planned = changes.iter().filter(|change| change.deposed.is_none() && change.action != Action::Create);
-        state_resources(root, &planned.map(|change| &change.instance).collect(), text, &mut state, &mut tainted)?;
-    }
+    let root = wire.prior_state.and_then(|state| state.values?.root_module);
+    let (state, tainted) = state_resources(root.as_ref(), &changes, text)?;
 
     let all_changes = changes.iter().chain(&drift).chain(deferred.iter().map(|one| &one.change));
     let mut instances = all_changes.map(|change| &change.instance).chain(state.iter().map(|one| &one.instance));
@@ -95,30 +81,14 @@ pub fn decode(text: &str) -> Result<Plan, DecodeError> {
         outputs,
         invocations,
         checks: wire.checks.items().iter().flat_map(checks).collect(),
-        relevant_attributes: wire.relevant_attributes.items().iter().filter_map(relevant_attribute).collect(),
+        relevant_attributes: relevant?,
         variables: Value::object(variables.filter_map(|(name, one)| Some((name.clone(), one.get("value")?.clone())))),
         state,
         tainted,
         plans_nothing: wire.planned_values.is_some_and(|values| values.root_module.is_none_or(|root| root.is_empty())),
         configuration: wire.configuration,
-        unknowns: decoder.sites,
+        unknowns: decoder.into_sites(),
         ..Plan::default()
-    })
-}
-
-/// Parses `part`, a slice of `document`, and gives the position of a fault within the document.
-fn parse<'a, T: Deserialize<'a>>(part: &'a str, document: &str) -> Result<T, DecodeError> {
-    serde_json::from_str(part).map_err(|error| {
-        let preceding = &document[..part.as_ptr() as usize - document.as_ptr() as usize];
-        let line = error.line() + preceding.matches('\n').count();
-        let column =
-            error.column() + if error.line() == 1 { preceding.rsplit('\n').next().map_or(0, str::len) } else { 0 };
-        match error.classify() {
-            Category::Eof => DecodeError::Truncated,
-            Category::Data => DecodeError::Malformed { line, column },
-            _ if error.to_string().starts_with("recursion limit") => DecodeError::TooDeep,
-            _ => DecodeError::Syntax { line, column },
-        }
     })
 }
 
@@ -132,12 +102,9 @@ fn check_version(version: &Value) -> Result<(), DecodeError> {
 /// Decodes each item of a section that may be absent, given its position.
 fn numbered<T, U>(
     items: Option<impl IntoIterator<Item = T>>,
-    mut decode: impl FnMut(usize, T) -> serde_json::Result<U>,
+    mut decode: impl FnMut(usize, T) -> Result<U, DecodeError>,
 ) -> Result<Vec<U>, DecodeError> {
-    let decoded = items.into_iter().flatten().enumerate().map(|(index, item)| decode(index, item));
-    decoded
-        .collect::<Result<_, _>>()
-        .map_err(|error| DecodeError::Malformed { line: error.line(), column: error.column() })
+    items.into_iter().flatten().enumerate().map(|(index, item)| decode(index, item)).collect()
 }
 
 /// Nothing names the product. Terraform has written `applyable` since 1.8 and OpenTofu never has.
@@ -147,38 +114,53 @@ fn engine(version: Option<&str>, applyable: Option<bool>, changes: &[ResourceCha
     if applyable.is_none() && (uses_its_registry || minor >= Some(8)) { Engine::OpenTofu } else { Engine::Terraform }
 }
 
+/// The objects of the prior state that no change repeats, and all that are tainted.
 fn state_resources(
-    module: wire::StateModule,
-    planned: &HashSet<&Instance>,
+    root: Option<&wire::StateModule>,
+    changes: &[ResourceChange],
     document: &str,
-    found: &mut Vec<StateResource>,
-    tainted: &mut HashSet<Instance>,
-) -> Result<(), DecodeError> {
-    for wire in module.resources.into_iter().flatten().filter(|wire| wire.deposed_key.is_none()) {
-        // Terraform 0.12 leaves the module and the key out of `address`.
-        let instance = instance(module.address.as_deref(), wire.mode, wire.type_name, wire.name, &wire.index);
-        if wire.tainted == Some(true) {
-            tainted.insert(instance.clone());
-        }
-        if let Some(values) = wire.values
-            && !planned.contains(&instance)
-        {
-            let values = parse(values.get(), document)?;
-            let mask = wire.sensitive_values.map(|mask| parse(mask.get(), document)).transpose()?;
-            found.push(StateResource { values: with_marks(&instance.resource, &values, mask.as_ref()), instance });
-        }
+) -> Result<(Vec<StateResource>, HashSet<Instance>), DecodeError> {
+    let (mut modules, mut listed) = (Vec::from_iter(root), Vec::new());
+    while let Some(module) = modules.pop() {
+        modules.extend(module.child_modules.iter().flatten().rev());
+        let live = module.resources.iter().flatten().filter(|wire| wire.deposed_key.is_none());
+        listed.extend(live.map(|wire| (module.address.as_deref(), wire)));
     }
-    module
-        .child_modules
-        .into_iter()
-        .flatten()
-        .try_for_each(|child| state_resources(child, planned, document, found, tainted))
+    let planned = changes.iter().filter(|change| change.deposed.is_none() && change.action != Action::Create);
+    let planned: HashSet<&Instance> = planned.map(|change| &change.instance).collect();
+    let of_part = |part: Range<usize>| {
+        let (mut found, mut tainted, mut masks) = (Vec::new(), Vec::new(), Masks::default());
+        for (module, wire) in &listed[part] {
+            // Terraform 0.12 leaves the module and the key out of `address`.
+            let instance = instance(*module, wire.mode.clone(), wire.type_name.clone(), wire.name.clone(), &wire.index);
+            if wire.tainted == Some(true) {
+                tainted.push(instance.clone());
+            }
+            if let Some(values) = wire.values
+                && !planned.contains(&instance)
+            {
+                let values = parse(values.get(), document)?;
+                let mask = wire.sensitive_values.map(|mask| masks.parse(mask.get(), document)).transpose()?;
+                found
+                    .push(StateResource { values: with_marks(&instance.resource, &values, mask.as_deref()), instance });
+            }
+        }
+        Ok((found, tainted))
+    };
+    let parts = threads::in_parts(listed.len(), of_part);
+    let (found, tainted): (Vec<_>, Vec<_>) = parts.into_iter().collect::<Result<_, _>>()?;
+    Ok((threads::joined(found), tainted.into_iter().flatten().collect()))
 }
 
 /// The values of an object in a state, with the marks of its `sensitive_values`. If that is no mask, all is marked.
-pub fn marked_state(resource: &ResourceName, values: &Value, mask: Option<&str>) -> Value {
-    match mask.map(serde_json::from_str).transpose() {
-        Ok(mask) => with_marks(resource, values, mask.as_ref()),
+pub fn marked_state<'a>(
+    resource: &ResourceName,
+    values: &Value,
+    mask: Option<&'a str>,
+    masks: &mut Masks<'a>,
+) -> Value {
+    match mask.map(|mask| masks.parse(mask, mask)).transpose() {
+        Ok(mask) => with_marks(resource, values, mask.as_deref()),
         Err(_) => values.clone().marked(Mark::Inferred),
     }
 }
@@ -206,6 +188,8 @@ pub fn checks(check: &Value) -> Vec<CheckResult> {
     }
 }
 
-fn relevant_attribute(one: &Value) -> Option<(Str, Vec<Step>)> {
-    Some((string(one, "resource")?, path(one.field("attribute"))))
+fn relevant_attributes(listed: Option<&RawValue>, document: &str) -> Result<Vec<(Str, Vec<Step>)>, DecodeError> {
+    let listed: Value = parse_or_default(listed, document)?;
+    let attribute = |one: &Value| Some((string(one, "resource")?, path(one.field("attribute"))));
+    Ok(listed.items().iter().filter_map(attribute).collect())
 }

@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use smallvec::SmallVec;
+
 use super::limits::MAX_FOLLOWED;
 use super::mask::Mask;
 use super::{Owner, UnknownShape, UnknownSite};
@@ -9,14 +11,22 @@ use crate::base::address::{Step, Str};
 use crate::base::providers::conventions;
 use crate::base::value::{Hole, Mark, ObjectKind, SequenceKind, UnknownId, Value};
 
-/// Turns the unknown parts of one value into holes, and adds to `sites` where they are.
-pub fn punch(value: &Value, unknown: &Mask, sensitive: &Mask, owner: Owner, sites: &mut Vec<UnknownSite>) -> Value {
+/// Where the unknown values of a plan, or of a part of it, stand.
+#[derive(Default)]
+pub struct Sites {
+    /// How many come before this part.
+    pub earlier: usize,
+    pub found: Vec<UnknownSite>,
+}
+
+/// Turns the unknown parts of one value into holes, one for each `true` in `unknown`, and adds them to `sites`.
+pub fn punch(value: &Value, unknown: &Mask, sensitive: &Mask, owner: Owner, sites: &mut Sites) -> Value {
     let shows_shapes = matches!(sensitive, Mask::Entries { .. });
     HoleMaker { sites, owner, path: Vec::new(), shows_shapes }.punch(value, unknown, Some(sensitive))
 }
 
 struct HoleMaker<'a> {
-    sites: &'a mut Vec<UnknownSite>,
+    sites: &'a mut Sites,
     owner: Owner,
     path: Vec<Step>,
     /// There is a sensitivity mask, in which an unknown collection shows as an empty one.
@@ -45,8 +55,8 @@ impl HoleMaker<'_> {
         let present = matches!(&*path, [Step::Key(name)] if conventions::IDENTITIES.contains(&&**name));
         let is_typed = path.first().and_then(Step::as_key).is_some_and(|name| !conventions::may_take_any_type(name));
         let scalar = self.shows_shapes && is_typed && matches!(sensitive, None | Some(Mask::Clear));
-        let id = UnknownId(self.sites.len());
-        self.sites.push(UnknownSite { owner: self.owner, path, shape });
+        let id = UnknownId(self.sites.earlier + self.sites.found.len());
+        self.sites.found.push(UnknownSite { owner: self.owner, path, shape });
         Hole::Unknown { id, present, scalar }.into()
     }
 
@@ -63,7 +73,7 @@ impl HoleMaker<'_> {
     fn entries(&mut self, known: &[(Str, Value)], masks: &[(Str, Mask)], sensitive: Option<&Mask>) -> Value {
         let masks = masks.iter().filter(|(_, mask)| mask.any());
         let mut known = known.iter().peekable();
-        let mut entries = Vec::with_capacity(known.len() + masks.clone().count());
+        let mut entries = SmallVec::<[_; 32]>::new();
         for (key, mask) in masks {
             while let Some(earlier) = known.next_if(|(name, _)| name < key) {
                 entries.push(earlier.clone());
@@ -73,7 +83,7 @@ impl HoleMaker<'_> {
             entries.push((key.clone(), child));
         }
         entries.extend(known.cloned());
-        Value::keyed(ObjectKind::Untyped, entries)
+        Value::keyed(ObjectKind::Untyped, entries.drain(..))
     }
 
     fn below(&mut self, step: Step, value: &Value, unknown: &Mask, sensitive: Option<&Mask>) -> Value {

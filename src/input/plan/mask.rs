@@ -3,15 +3,17 @@
 use std::sync::{Arc, OnceLock};
 
 use foldhash::HashMap;
-use serde_json::value::RawValue;
 
+use super::error::{DecodeError, parse};
 use crate::base::address::{Step, Str};
+use crate::base::names;
 use crate::base::value::Value;
 
 /// A tree parallel to a value, in which only `true` means anything.
-#[derive(Debug, serde::Deserialize)]
+#[derive(Debug, Default, serde::Deserialize)]
 #[serde(try_from = "Value")]
 pub enum Mask {
+    #[default]
     Clear,
     /// Has room for the path to here, which every value with this mask then shares.
     Set(OnceLock<Arc<[Step]>>),
@@ -31,16 +33,15 @@ pub enum Mask {
 pub struct Masks<'a>(HashMap<&'a str, Arc<Mask>>);
 
 impl<'a> Masks<'a> {
-    pub fn parse(&mut self, raw: Option<&'a RawValue>) -> serde_json::Result<Arc<Mask>> {
+    pub(super) fn parse(&mut self, text: &'a str, document: &str) -> Result<Arc<Mask>, DecodeError> {
         const MAX_KEPT: usize = 4096;
-        let text = raw.map_or("false", RawValue::get);
         if let Some(mask) = self.0.get(text) {
             return Ok(mask.clone());
         }
         if self.0.len() == MAX_KEPT {
             self.0.clear();
         }
-        let mask = Arc::new(serde_json::from_str(text)?);
+        let mask = Arc::new(parse(text, document)?);
         Ok(self.0.entry(text).or_insert(mask).clone())
     }
 }
@@ -50,12 +51,20 @@ impl Mask {
         matches!(self, Mask::Set(_) | Mask::Items { any: true, .. } | Mask::Entries { any: true, .. })
     }
 
+    /// How many `true` it holds.
+    pub fn count(&self) -> usize {
+        match self {
+            Mask::Clear => 0,
+            Mask::Set(_) => 1,
+            Mask::Items { items, .. } => items.iter().map(Mask::count).sum(),
+            Mask::Entries { entries, .. } => entries.iter().map(|(_, mask)| mask.count()).sum(),
+        }
+    }
+
     pub fn child(&self, step: &Step) -> Option<&Mask> {
         match (self, step) {
             (Mask::Items { items, .. }, Step::Index(index)) => items.get(*index),
-            (Mask::Entries { entries, .. }, Step::Key(key)) => {
-                entries.binary_search_by(|(name, _)| name.cmp(key)).ok().map(|at| &entries[at].1)
-            }
+            (Mask::Entries { entries, .. }, Step::Key(key)) => names::find(entries, key),
             _ => None,
         }
     }

@@ -12,6 +12,7 @@ mod binary;
 mod changes;
 mod decode;
 mod document;
+mod error;
 mod fields;
 mod limits;
 mod marking;
@@ -24,8 +25,10 @@ pub mod withheld;
 
 pub use action::{Action, ActionReason};
 pub use binary::BinaryPlan;
-pub use decode::{DecodeError, checks, decode, marked_state};
+pub use decode::{checks, decode, marked_state};
 pub use document::{Json, json_text};
+pub use error::DecodeError;
+pub use mask::Masks;
 pub use types::{
     CheckResult, DeferredChange, Engine, Importing, OutputChange, Owner, Plan, PlanMode, PlanOptions,
     PlannedInvocation, ProviderAddress, ResourceChange, StateResource, UnknownShape, UnknownSite,

@@ -87,7 +87,7 @@ fn attributes(object: &Value, knowledge: &Knowledge) -> Option<Value> {
     });
     let mut paths: Vec<Vec<Step>> = object.field("sensitive_attributes").items().iter().map(path).collect();
     paths.sort();
-    Some(marked(&Value::keyed(attributes.kind, plain), &paths, 0))
+    Some(marked(&Value::keyed(attributes.kind(), plain), &paths, 0))
 }
 
 /// A state writes an attribute of any type as `{"value": 1, "type": "number"}`. A provider's own object can look the

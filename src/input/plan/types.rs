@@ -6,7 +6,7 @@ use foldhash::{HashMap, HashSet};
 
 use super::{Action, ActionReason};
 use crate::base::address::{Instance, Mode, ResourceName, Step, Str, overlap};
-use crate::base::providers::{self, Knowledge};
+use crate::base::providers::Knowledge;
 use crate::base::value::{ChangeId, UnknownId, Value};
 
 #[derive(Debug, Default)]
@@ -93,6 +93,8 @@ pub struct ResourceChange {
     /// As the plan spells it. Unique together with `deposed`.
     pub address: Str,
     pub instance: Instance,
+    /// What is known of its type.
+    pub knowledge: Knowledge,
     pub provider: Str,
     pub deposed: Option<Str>,
     pub previous_address: Option<Str>,
@@ -215,11 +217,6 @@ impl Owner {
 }
 
 impl ResourceChange {
-    /// What is known of its type.
-    pub fn knowledge(&self) -> Knowledge {
-        providers::about(&self.instance.resource)
-    }
-
     /// Where it is moved from.
     pub fn previous_instance(&self) -> Option<Instance> {
         Some(Instance::parse(self.previous_address.as_ref()?)?.0)
@@ -308,7 +305,7 @@ impl Plan {
     pub fn takes_any_type(&self, id: UnknownId) -> bool {
         let site = self.site(id);
         let attribute = site.path.first().and_then(Step::as_key).map_or("", |name| name);
-        self.resource(site.owner).is_none_or(|change| change.knowledge().takes_any_type(attribute))
+        self.resource(site.owner).is_none_or(|change| change.knowledge.takes_any_type(attribute))
     }
 
     /// The positions of the unknown values of these changes. What follows the last change goes with it.

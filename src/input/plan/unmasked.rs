@@ -18,7 +18,7 @@ impl Plan {
             value.mark() == Some(Mark::Inferred) || value.has_secret() && value.children().any(is_inferred)
         }
         let will_be_copied = |change: &ResourceChange| {
-            change.after.has_secret() && change.knowledge().mirrors().any(|mirror| !mirror.merged)
+            change.after.has_secret() && change.knowledge.mirrors().any(|mirror| !mirror.merged)
         };
         self.changes.iter().any(|change| is_inferred(&change.after) || will_be_copied(change))
             || self.state.iter().any(|resource| is_inferred(&resource.values))

@@ -1,5 +1,7 @@
 //! The parts of plan JSON that we read, as they stand in the file. Every field is optional and may
 //! be null, since edited plans circulate and each version has its own set.
+//!
+//! One thread reads these. What makes up most of a plan stays text here, so that several threads can then parse it.
 
 use std::collections::BTreeMap;
 
@@ -11,8 +13,8 @@ use crate::base::address::Str;
 use crate::base::value::{SharedKey, Value};
 
 #[derive(Default, Deserialize)]
-#[serde(default, bound = "'de: 'a, Changes: Default + Deserialize<'de>")]
-pub struct WirePlan<'a, Changes> {
+#[serde(default)]
+pub struct WirePlan<'a> {
     pub format_version: Value,
     pub terraform_version: Option<Str>,
     pub timestamp: Value,
@@ -21,7 +23,7 @@ pub struct WirePlan<'a, Changes> {
     pub applyable: Option<bool>,
     pub variables: Value,
     pub planned_values: Option<PlannedValues>,
-    pub resource_changes: Option<Changes>,
+    pub resource_changes: Option<Vec<WireResourceChange<'a>>>,
     #[serde(borrow)]
     pub resource_drift: Option<Vec<WireResourceChange<'a>>>,
     pub deferred_changes: Option<Vec<WireDeferredChange<'a>>>,
@@ -30,7 +32,7 @@ pub struct WirePlan<'a, Changes> {
     pub deferred_action_invocations: Option<Vec<DeferredInvocation<'a>>>,
     pub prior_state: Option<WireState<'a>>,
     pub configuration: Value,
-    pub relevant_attributes: Value,
+    pub relevant_attributes: Option<&'a RawValue>,
     pub checks: Value,
 }
 
@@ -61,8 +63,8 @@ pub struct WireResourceChange<'a> {
 #[serde(default)]
 pub struct WireChange<'a> {
     pub actions: Option<Vec<SharedKey>>,
-    pub before: Value,
-    pub after: Value,
+    pub before: Option<&'a RawValue>,
+    pub after: Option<&'a RawValue>,
     #[serde(borrow)]
     pub after_unknown: Option<&'a RawValue>,
     pub before_sensitive: Option<&'a RawValue>,

@@ -83,9 +83,10 @@ pub fn unmarked_results(resource: &ResourceName, values: &Value) -> Value {
 /// Marks all text in a value as not for previews, but for plain identifiers under a key that calls them so.
 pub fn all_but_identifiers(key: &str, value: &Value) -> Value {
     match value {
-        Value::Object(object) => {
-            Value::keyed(object.kind, object.iter().map(|(key, child)| (key.clone(), all_but_identifiers(key, child))))
-        }
+        Value::Object(object) => Value::keyed(
+            object.kind(),
+            object.iter().map(|(key, child)| (key.clone(), all_but_identifiers(key, child))),
+        ),
         Value::String(text) if is_plain_identifier(key, text) => value.clone(),
         Value::String(_) => value.clone().marked(Mark::CompareOnly),
         _ => value.map_children(|child| all_but_identifiers(key, child)),
@@ -101,6 +102,11 @@ pub fn settings_in(text: &str) -> Vec<Range<usize>> {
         );
         Regex::new(&format!(r"://[^/\s:@]*:([^/\s@]+)@|{pair}")).expect("it is valid")
     });
+    // Few texts have what stands between a name and its value, or after the password in a URL.
+    let has = |signs: &[u8]| text.bytes().fold(false, |found, byte| found | (byte == signs[0]) | (byte == signs[1]));
+    if !has(b"=@") && !(text.contains(':') && has(b" \"")) {
+        return Vec::new();
+    }
     let secret = |found: regex::Captures| {
         let value = [1, 3, 4, 5].into_iter().find_map(|group| found.get(group))?;
         let is_named = found.get(2).is_none_or(|name| is_named_a_secret(name.as_str()));
@@ -141,8 +147,7 @@ fn all_text(value: &Value) -> Value {
 /// `value` with a mark added to some of its parts. The key of a list's member is empty.
 fn with_parts(value: &Value, mark: impl Fn(&str, &Value) -> Value) -> Value {
     let changed = |key: Option<&Str>, old: &Value| {
-        Some(mark(key.map_or("", |key| key), old))
-            .filter(|new| old.mark() != new.mark() || old.cache_key() != new.cache_key())
+        Some(mark(key.map_or("", |key| key), old)).filter(|new| old.mark() != new.mark() || !old.has_cache_key_of(new))
     };
     // Other code knows an object of the plan by its `CacheKey`, so one that gets no mark is kept.
     value.with_changed_children(changed).unwrap_or_else(|| value.clone())

@@ -1,10 +1,12 @@
 //! The places that links point to.
 
+use std::borrow::Cow;
+
 use foldhash::HashMap;
 
 use super::groups::{EntrySubject, PageGroup};
 use super::ids::{Ids, slug};
-use crate::base::address::{Step, without_keys};
+use crate::base::address::{Step, Str, without_keys};
 use crate::base::threads;
 use crate::base::value::{ChangeId, UnknownId};
 use crate::input::plan::Owner;
@@ -16,35 +18,35 @@ const MAX_ATTRIBUTE_DEPTH: usize = 8;
 
 /// Where the entries and unknown values of one report stand. What is not listed has no id.
 pub struct Anchors<'a> {
-    report: &'a Report,
-    entries: HashMap<Owner, String>,
-    values: HashMap<(Owner, &'a [Step]), String>,
+    entries: HashMap<Owner, Str>,
+    values: ValueIds<'a>,
     /// The id for each name that a sentence may use.
-    names: HashMap<String, String>,
-    /// For each unknown value.
-    is_linked: Vec<bool>,
+    names: HashMap<Cow<'a, str>, Str>,
+}
+
+#[derive(Default)]
+struct ValueIds<'a> {
+    by_path: HashMap<(Owner, &'a [Step]), Str>,
+    /// None for an unknown value that nothing links to.
+    of_unknowns: Vec<Option<Str>>,
 }
 
 impl<'a> Anchors<'a> {
     pub fn new(report: &'a Report, groups: &[PageGroup], flow: &Flow, ids: &mut Ids) -> Self {
-        // Most unknowns neither feed nor are fed, and an id on each would only weigh on the page.
-        let mut is_linked = Vec::from_iter(report.unknowns.iter().map(|unknown| !unknown.origin.sources.is_empty()));
-        let feeds = (0..report.changes.len()).flat_map(|index| flow.downstream(ChangeId(index), &[]));
-        feeds.filter_map(|feed| feed.unknown).for_each(|id| is_linked[id.0] = true);
         let mut entries = HashMap::default();
         for entry in groups.iter().flat_map(|group| &group.entries) {
-            entries.extend(entry.subject.owners(report).into_iter().map(|owner| (owner, entry.id.clone())));
+            entries.extend(entry.subject.owners(report).into_iter().map(|owner| (owner, Str::from(&entry.id))));
         }
         let (values, names) = threads::both_if_long(
             entries.len(),
-            || ids_of_values(report, &entries, &is_linked, ids),
+            || ids_of_values(report, &entries, flow, ids),
             || ids_by_name(report, &entries, groups),
         );
-        Anchors { report, entries, values, names, is_linked }
+        Anchors { entries, values, names }
     }
 
     pub fn change(&self, id: ChangeId) -> Option<&str> {
-        self.entries.get(&Owner::Change(id)).map(String::as_str)
+        self.entries.get(&Owner::Change(id)).map(Str::as_str)
     }
 
     /// What a piece of code in a sentence names: a change, an attribute of one, the first instance of a resource, a
@@ -53,21 +55,17 @@ impl<'a> Anchors<'a> {
         // A module is no stand-in for a resource in it that has no entry.
         let is_resource = |name: &&str| without_keys(name).rsplit('.').nth(1) != Some("module");
         let holders = code.rmatch_indices('.').map(|(at, _)| &code[..at]).take(MAX_ATTRIBUTE_DEPTH).filter(is_resource);
-        std::iter::once(code).chain(holders).find_map(|name| self.names.get(name)).map(String::as_str)
+        std::iter::once(code).chain(holders).find_map(|name| self.names.get(name)).map(Str::as_str)
     }
 
     /// The line of an unknown value, if anything links to it.
     pub fn unknown(&self, id: UnknownId) -> Option<&str> {
-        if !*self.is_linked.get(id.0)? {
-            return None;
-        }
-        let unknown = &self.report.unknowns[id.0];
-        self.values.get(&(unknown.owner, &*unknown.path)).map(String::as_str)
+        self.values.of_unknowns.get(id.0)?.as_deref()
     }
 
     /// The line of the value at `path`, or else its entry.
     pub fn value(&self, owner: Owner, path: &'a [Step]) -> Option<&str> {
-        self.values.get(&(owner, path)).or_else(|| self.entries.get(&owner)).map(String::as_str)
+        self.values.by_path.get(&(owner, path)).or_else(|| self.entries.get(&owner)).map(Str::as_str)
     }
 
     pub fn source(&self, attribute: &Attribute) -> Option<&str> {
@@ -75,52 +73,67 @@ impl<'a> Anchors<'a> {
     }
 }
 
-fn ids_of_values<'a>(
-    report: &'a Report,
-    entries: &HashMap<Owner, String>,
-    is_linked: &[bool],
-    ids: &mut Ids,
-) -> HashMap<(Owner, &'a [Step]), String> {
-    let mut values = HashMap::default();
-    for (unknown, _) in report.unknowns.iter().zip(is_linked).filter(|(_, is_linked)| **is_linked) {
-        let Some(entry) = entries.get(&unknown.owner) else { continue };
-        let path = slug(&unknown.path.to_string());
+fn ids_of_values<'a>(report: &'a Report, entries: &HashMap<Owner, Str>, flow: &Flow, ids: &mut Ids) -> ValueIds<'a> {
+    // Most unknowns neither feed nor are fed, and an id on each would only weigh on the page.
+    let mut is_linked = Vec::from_iter(report.unknowns.iter().map(|unknown| !unknown.origin.sources.is_empty()));
+    flow.feeds().iter().filter_map(|feed| feed.unknown).for_each(|id| is_linked[id.0] = true);
+    let linked = Vec::from_iter((0..is_linked.len()).filter(|at| is_linked[*at]));
+    let wanted_id = |at: &usize| {
+        let unknown = &report.unknowns[*at];
+        let (entry, path) = (entries.get(&unknown.owner)?, slug(&unknown.path.to_string()));
         let separator = if unknown.path.is_empty() { "" } else { ":" };
-        let id = match EntrySubject::of(unknown.owner) {
-            EntrySubject::Outputs => [&*ids.plan, &slug(&unknown.address), separator, &path].concat(),
-            _ => [entry, separator, &path].concat(),
-        };
-        let id = ids.unique(id);
-        values.entry((unknown.owner, &*unknown.path)).or_insert(id);
+        Some(match EntrySubject::of(unknown.owner) {
+            EntrySubject::Outputs => (*at, [&*ids.plan, &slug(&unknown.address), separator, &path].concat()),
+            _ => (*at, [entry, separator, &path].concat()),
+        })
+    };
+    let wanted = threads::flat_map(&linked, wanted_id);
+    let mut values = ValueIds { of_unknowns: vec![None; is_linked.len()], ..ValueIds::default() };
+    values.by_path.reserve(wanted.len());
+    for (at, id) in wanted {
+        let (unknown, id) = (&report.unknowns[at], ids.unique(id));
+        values.of_unknowns[at] =
+            Some(values.by_path.entry((unknown.owner, &unknown.path)).or_insert(id.into()).clone());
     }
     values
 }
 
-fn ids_by_name(report: &Report, entries: &HashMap<Owner, String>, groups: &[PageGroup]) -> HashMap<String, String> {
+fn ids_by_name<'a>(
+    report: &'a Report,
+    entries: &HashMap<Owner, Str>,
+    groups: &[PageGroup],
+) -> HashMap<Cow<'a, str>, Str> {
     let mut entries = Vec::from_iter(entries);
-    entries.sort();
+    entries.sort_unstable_by_key(|(owner, _)| **owner);
     let (mut exact, mut loose) = (Vec::new(), Vec::new());
     for (owner, id) in entries {
         match *owner {
             Owner::Change(change) => {
                 let change = report.change(change);
-                exact.push((change.object_name(), id));
-                loose.push((without_keys(&change.address), id));
+                let name =
+                    if change.deposed.is_some() { change.object_name().into() } else { Cow::from(&*change.address) };
+                exact.push((name, id.clone()));
+                loose.push((without_keys(&change.address).into(), id.clone()));
             }
             Owner::Drift(_) => {}
-            _ => exact.push((report.address(*owner), id)),
+            _ => exact.push((report.address(*owner).into(), id.clone())),
         }
     }
     let modules = groups.iter().filter(|group| group.title.starts_with("module."));
-    let all = exact.into_iter().chain(loose).chain(modules.map(|group| (group.title.clone(), &group.id)));
-    // Of two with one name, the first counts.
-    let mut names: HashMap<_, _> = all.rev().map(|(name, id)| (name, id.clone())).collect();
+    let modules = modules.map(|group| (group.title.clone().into(), Str::from(&group.id)));
+    let mut names = HashMap::with_capacity_and_hasher(exact.len(), Default::default());
+    for (name, id) in exact.into_iter().chain(loose).chain(modules) {
+        // Of two with one name, the first counts.
+        names.entry(name).or_insert(id);
+    }
     // A sentence about a module's resource names its neighbours without the module, as one in the root is named.
     for (_, change) in report.shown_changes() {
         if let Some(local) = change.module.as_ref().and_then(|it| change.address.strip_prefix(&**it)?.strip_prefix('.'))
         {
             names.remove(local);
-            names.remove(&without_keys(local));
+            if local.contains('[') {
+                names.remove(&*without_keys(local));
+            }
         }
     }
     names

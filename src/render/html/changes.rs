@@ -21,6 +21,8 @@ const BATCH: usize = 20;
 const EARLY_ENTRIES: usize = 200;
 /// What one thread lays out at a time.
 const BATCHES_AT_ONCE: usize = 16;
+/// Room for the markup of most of those.
+const BYTES_AT_ONCE: usize = 1 << 20;
 
 /// Some neighbouring entries, with the markup that opens and closes what they stand in.
 struct Batch<'r, 'a> {
@@ -38,7 +40,7 @@ pub fn write(reviews: &[Review], view: &View, top: impl FnOnce() -> String, out:
         return out.write_all(disarmed(top()).as_bytes());
     }
     let markup = |batches: &&[Batch]| {
-        let mut text = String::new();
+        let mut text = String::with_capacity(BYTES_AT_ONCE);
         for batch in *batches {
             let mut routes = Routes::new(batch.review.report);
             text += &batch.before;
@@ -50,9 +52,9 @@ pub fn write(reviews: &[Review], view: &View, top: impl FnOnce() -> String, out:
         disarmed(text)
     };
     // It is made while other threads lay out the first entries.
-    let mut start = Some(|| disarmed(top() + &opening(reviews, &listing, view)));
+    let mut start = Some(|| [top(), opening(reviews, &listing, view)].map(disarmed));
     threads::stream(&Vec::from_iter(batches(&listing).chunks(BATCHES_AT_ONCE)), markup, |text| {
-        start.take().into_iter().try_for_each(|start| out.write_all(start().as_bytes()))?;
+        start.take().into_iter().flat_map(|start| start()).try_for_each(|text| out.write_all(text.as_bytes()))?;
         out.write_all(text.as_bytes())
     })?;
     out.write_all(b"</div></div></section>")

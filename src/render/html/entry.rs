@@ -199,7 +199,8 @@ impl<'a> Review<'a> {
 
     /// `aws_instance.web.subnet_id takes id (main.tf:12)`.
     fn usage(&self, feed: &Feed<'a>) -> Markup {
-        let user = format!("{}{}", self.report.address(feed.to), Traversal(feed.attribute));
+        let (address, attribute) = (self.report.address(feed.to), Traversal(feed.attribute));
+        let user = format_args!("{address}{attribute}");
         let source = Traversal(feed.source).to_string();
         let verb = match (feed.role, feed.certain) {
             (SourceRole::Value, true) => " takes ",

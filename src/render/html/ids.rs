@@ -4,11 +4,14 @@ use std::fmt::Write;
 
 use foldhash::HashMap;
 
+use crate::base::value::digest;
+
 /// Hands out the ids of one page, none of them twice.
 #[derive(Default)]
 pub struct Ids {
     pub plan: String,
-    uses: HashMap<String, usize>,
+    /// By the hash of an id. Two that share one are numbered as if they were equal.
+    uses: HashMap<u64, usize>,
 }
 
 impl Ids {
@@ -17,12 +20,12 @@ impl Ids {
     }
 
     pub fn take(&mut self, name: &str) -> String {
-        self.unique(format!("{}{}", self.plan, slug(name)))
+        self.unique([&*self.plan, &slug(name)].concat())
     }
 
     /// Names can be alike: `[1]` and `["1"]`, or two masked keys. No slug has `~~` in it.
     pub fn unique(&mut self, id: String) -> String {
-        let uses = self.uses.entry(id.clone()).or_default();
+        let uses = self.uses.entry(digest::hash(&id)).or_default();
         *uses += 1;
         if *uses == 1 { id } else { format!("{id}~~{uses}") }
     }

@@ -16,6 +16,8 @@ use crate::report::diff::DiffAction;
 
 /// The style sheet indents wrapped lines down to this depth.
 const MAX_DEPTH: usize = 6;
+/// Room for the lines of most entries.
+const ENTRY_BYTES: usize = 8 << 10;
 
 pub struct LineWriter<'r, 'a> {
     review: &'r Review<'a>,
@@ -39,14 +41,15 @@ pub struct DiffMarkup {
 
 impl<'r, 'a> LineWriter<'r, 'a> {
     pub fn new(review: &'r Review<'a>, routes: &'r mut Routes<'a>, with_full: bool) -> Self {
-        let (out, current, placed) = Default::default();
+        let (out, (current, placed)) = (String::with_capacity(ENTRY_BYTES), Default::default());
         LineWriter { review, routes, with_full, heading: None, out, run: None, current, placed, has_folds: false }
     }
 
     pub fn push(&mut self, line: &Line<'a>) {
         if self.heading.is_none() {
             self.spans(line);
-            self.heading = Some(std::mem::take(&mut self.out).trim_start_matches([' ', '#']).into());
+            self.heading = Some(self.out.trim_start_matches([' ', '#']).into());
+            self.out.clear();
             return;
         }
         if !line.defines.is_empty() {
@@ -97,7 +100,9 @@ impl<'r, 'a> LineWriter<'r, 'a> {
         form.iter().for_each(|form| self.out.extend([" ", form]));
         ids.first().iter().for_each(|id| self.out.extend(["\" id=\"", id]));
         self.out.push_str("\">");
-        self.out.push_str(&empty_anchors(ids.get(1..).unwrap_or_default()).0);
+        if let [_, others @ ..] = &ids[..] {
+            self.out.push_str(&empty_anchors(others).0);
+        }
     }
 
     fn close(&mut self) {
@@ -154,7 +159,7 @@ impl<'r, 'a> LineWriter<'r, 'a> {
         self.out.extend(id.map_or(["<em", "", ""], |id| ["<a href=\"#", id, "\""]));
         if let Some(route) = route {
             self.out.push_str(" title=\"");
-            escaped(&route, &mut self.out);
+            self.out.push_str(&route);
             self.out.push('"');
         }
         self.out.push('>');

@@ -1,9 +1,12 @@
 //! Words the way from a use to its source, one step a line, with files and line numbers.
 
+use std::fmt::{Arguments, Display};
+
 use by_address::ByAddress;
 use foldhash::HashMap;
+use maud::Render;
 
-use super::words::visible;
+use super::words::Escaped;
 use crate::base::value::{Location, UnknownId};
 use crate::input::plan::Owner;
 use crate::redact::Attribute;
@@ -13,6 +16,13 @@ use crate::report::{Origin, Report, Source};
 /// A hole may come from beyond the sources, as through a deferred policy document. The search for
 /// its route looks at this many values.
 const MAX_VISITS: usize = 200;
+/// A longer list of sources gets an index.
+const MAX_UNINDEXED: usize = 8;
+/// Room for most lines.
+const LINE_BYTES: usize = 100;
+
+/// What a value passes through, and where that is set.
+type RouteLine<'a> = (&'a dyn Display, Option<&'a Location<Label>>);
 
 pub struct Routes<'a> {
     report: &'a Report,
@@ -25,7 +35,7 @@ impl<'a> Routes<'a> {
         Routes { report, indexes: HashMap::default() }
     }
 
-    /// How `attribute` reaches one of the unknowns `ids`. None if there is nothing to add to its name.
+    /// How `attribute` reaches one of the unknowns `ids`, escaped for markup. None if there is nothing to add to its name.
     pub fn describe(&mut self, ids: &[UnknownId], attribute: &Attribute) -> Option<String> {
         let report = self.report;
         let origins = || ids.iter().take(MAX_VISITS).filter_map(|id| report.origin(*id));
@@ -33,15 +43,29 @@ impl<'a> Routes<'a> {
         let (origin, steps) = origins()
             .find_map(|origin| Some((origin, self.steps(origin, attribute, &mut visits)?)))
             .or_else(|| Some((origins().next()?, Vec::new())))?;
-        let start = origin.location.iter().map(|location| format!("set at {}", visible(location)));
-        let lines: Vec<String> = start.chain(steps).collect();
-        (!lines.is_empty()).then(|| lines.join("\n"))
+        let mut lines = String::with_capacity(LINE_BYTES * (steps.len() + 1));
+        let mut add = |line: Arguments| {
+            Escaped(line).render_to(&mut lines);
+            lines.push('\n');
+        };
+        origin.location.iter().for_each(|location| add(format_args!("set at {location}")));
+        for (name, location) in steps {
+            match location {
+                Some(location) => add(format_args!("via {name} ({location})")),
+                None => add(format_args!("via {name}")),
+            }
+        }
+        lines.pop().map(|_| lines)
     }
 
-    fn steps(&mut self, origin: &'a Origin, attribute: &Attribute, visits: &mut usize) -> Option<Vec<String>> {
+    fn steps(&mut self, origin: &'a Origin, attribute: &Attribute, visits: &mut usize) -> Option<Vec<RouteLine<'a>>> {
         crate::base::stack::grow_if_low!(self.steps(origin, attribute, visits));
         let index = || origin.sources.iter().map(|source| (&source.attribute, source)).collect();
-        if let Some(source) = self.indexes.entry(ByAddress(&origin.sources)).or_insert_with(index).get(attribute) {
+        let direct = match &*origin.sources {
+            few if few.len() <= MAX_UNINDEXED => few.iter().rfind(|source| source.attribute == *attribute),
+            many => self.indexes.entry(ByAddress(many)).or_insert_with(index).get(attribute).copied(),
+        };
+        if let Some(source) = direct {
             return Some(hops(source).collect());
         }
         let report = self.report;
@@ -59,7 +83,7 @@ impl<'a> Routes<'a> {
             for value in values.iter().filter(|value| !value.origin.sources.is_empty()) {
                 *visits = visits.checked_sub(1)?;
                 if let Some(rest) = self.steps(&value.origin, attribute, visits) {
-                    let through = step(&source.attribute, value.origin.location.as_ref());
+                    let through: RouteLine = (&source.attribute, value.origin.location.as_ref());
                     return Some(hops(source).chain([through]).chain(rest).collect());
                 }
             }
@@ -68,13 +92,6 @@ impl<'a> Routes<'a> {
     }
 }
 
-fn hops(source: &Source) -> impl Iterator<Item = String> {
-    source.via.iter().map(|hop| step(&hop.name, hop.location.as_ref()))
-}
-
-fn step(name: impl std::fmt::Display, location: Option<&Location<Label>>) -> String {
-    match location {
-        Some(location) => visible(format_args!("via {name} ({location})")),
-        None => visible(format_args!("via {name}")),
-    }
+fn hops(source: &Source) -> impl Iterator<Item = RouteLine<'_>> {
+    source.via.iter().map(|hop| (&hop.name as &dyn Display, hop.location.as_ref()))
 }

@@ -40,7 +40,8 @@ pub fn linked_counts(words: &str, counts: impl Iterator<Item = (Category, usize)
         let start = words.match_indices(&text).map(|(at, _)| at).find(is_whole)?;
         Some((start, start + text.len(), category))
     };
-    let mut found: Vec<_> = counts.filter_map(find).collect();
+    let has_a_digit = words.contains(|it: char| it.is_ascii_digit());
+    let mut found: Vec<_> = counts.take_while(|_| has_a_digit).filter_map(find).collect();
     found.sort();
     let end_before = |index: usize| index.checked_sub(1).map_or(0, |previous| found[previous].1);
     html! {

@@ -21,12 +21,16 @@ struct Escaper<'a>(&'a mut String);
 
 impl Write for Escaper<'_> {
     fn write_str(&mut self, text: &str) -> fmt::Result {
-        match text.bytes().fold(true, |all, byte| all & matches!(byte, b' '..=b'~')) {
+        match is_printable(text) {
             true => escaped(text, self.0),
             false => escaped(&visible(text), self.0),
         }
         Ok(())
     }
+}
+
+fn is_printable(text: &str) -> bool {
+    text.bytes().fold(true, |all, byte| all & matches!(byte, b' '..=b'~'))
 }
 
 /// As Maud escapes, but copying whole runs of text, which is faster on a large page.
@@ -51,8 +55,11 @@ pub fn escaped(text: &str, out: &mut String) {
 
 /// With control and bidirectional characters spelled out, as in the diff.
 pub fn visible(text: impl Display) -> String {
-    let mut out = String::new();
-    escape::push_bare(&mut out, &text.to_string());
+    let (mut out, text) = (String::new(), text.to_string());
+    if is_printable(&text) {
+        return text;
+    }
+    escape::push_bare(&mut out, &text);
     out
 }
 

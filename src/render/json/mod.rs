@@ -28,7 +28,7 @@ use crate::explain::stacks::Missing;
 use crate::input::notice::Notice;
 use crate::input::plan::{Engine, PlanOptions};
 use crate::redact::Label;
-use crate::report::{Check, Report};
+use crate::report::{Check, Drift, Report};
 use causes::{JsonDependsOnCost, JsonMoves};
 use changes::{JsonChange, JsonInvocation, JsonOutput};
 use edits::JsonBase;
@@ -39,15 +39,19 @@ use summary::JsonSummary;
 use unknowns::JsonUnknown;
 
 /// Entries that one thread writes at a time.
-const BATCH: usize = 500;
+const BATCH: usize = 200;
+/// Room for the text of most batches.
+const BATCH_BYTES: usize = 1 << 20;
 
 pub fn json(reports: &[Report], out: &mut impl Write) -> io::Result<()> {
     for report in reports {
         // The same as `document`, but its long lists are written on several threads.
         let mut head = Vec::new();
-        writer::write(&JsonHead::new(report, false), &mut head)?;
+        writer::append(&JsonHead::new(report, false), &mut head)?;
         head.pop();
         out.write_all(&head)?;
+        write_list("drift", listed_drift(report), |it| JsonChange::drifted(report, &it.change, it.relevant), out)?;
+        write_list("policies", report.policies.iter(), |policy| JsonPolicy::new(report, policy), out)?;
         write_list("findings", report.findings.iter(), |finding| JsonFinding::new(report, finding), out)?;
         write_list("changes", report.listed_changes(), |(id, _)| JsonChange::planned(report, *id), out)?;
         write_list("unknowns", unknowns::listed(report), |id| JsonUnknown::new(report, *id), out)?;
@@ -63,17 +67,23 @@ fn write_list<T: Sync, E: Serialize>(
     out: &mut impl Write,
 ) -> io::Result<()> {
     let text = |batch: &&[T]| {
-        let mut text = Vec::with_capacity(1 << 18);
-        writer::write(&Each(|| batch.iter().map(&entry)), &mut text).map(|()| text)
+        let mut text = Vec::with_capacity(BATCH_BYTES);
+        for item in *batch {
+            text.push(b',');
+            writer::append(&entry(item), &mut text)?;
+        }
+        io::Result::Ok(text)
     };
-    let (items, mut separator) = (Vec::from_iter(items), "");
+    let (items, mut first_comma) = (Vec::from_iter(items), 1);
     write!(out, ",\"{name}\":[")?;
     threads::stream(&Vec::from_iter(items.chunks(BATCH)), text, |text| {
-        let list = text?;
-        out.write_all(std::mem::replace(&mut separator, ",").as_bytes())?;
-        out.write_all(&list[1..list.len() - 1])
+        out.write_all(&text?[std::mem::take(&mut first_comma)..])
     })?;
     out.write_all(b"]")
+}
+
+fn listed_drift(report: &Report) -> impl Iterator<Item = &Drift> {
+    report.drift.iter().filter(|drift| report.lists(&drift.change))
 }
 
 /// A report as the JSON view has it.
@@ -86,10 +96,15 @@ pub fn document_for_rules(report: &Report) -> impl Serialize {
     document_with(report, true)
 }
 
-fn document_with(report: &Report, has_values: bool) -> impl Serialize {
+fn document_with<'a>(report: &'a Report, has_values: bool) -> impl Serialize {
+    let drifted = move |it: &'a Drift| {
+        JsonChange::drifted(report, &it.change, it.relevant).with_values(report, &it.change, has_values)
+    };
     let planned = move |(id, change)| JsonChange::planned(report, id).with_values(report, change, has_values);
     JsonReport {
         head: JsonHead::new(report, has_values),
+        drift: Each(move || listed_drift(report).map(drifted)),
+        policies: Each(|| report.policies.iter().map(|policy| JsonPolicy::new(report, policy))),
         findings: Each(|| report.findings.iter().map(|finding| JsonFinding::new(report, finding))),
         changes: Each(move || report.listed_changes().map(planned)),
         unknowns: Each(|| unknowns::listed(report).map(|id| JsonUnknown::new(report, id))),
@@ -110,12 +125,16 @@ impl<F: Fn() -> I, I: Iterator<Item: Serialize>> Serialize for Each<F> {
 #[schemars(title = "The report of tfplan-explain")]
 pub struct JsonReport<
     'a,
+    Drifted = Vec<JsonChange<'a>>,
+    Policies = Vec<JsonPolicy<'a>>,
     Findings = Vec<JsonFinding<'a>>,
     Changes = Vec<JsonChange<'a>>,
     Unknowns = Vec<JsonUnknown<'a>>,
 > {
     #[serde(flatten)]
     head: JsonHead<'a>,
+    drift: Drifted,
+    policies: Policies,
     findings: Findings,
     changes: Changes,
     unknowns: Unknowns,
@@ -142,11 +161,9 @@ struct JsonHead<'a> {
     hidden: usize,
     summary: JsonSummary,
     outputs: Vec<JsonOutput<'a>>,
-    drift: Vec<JsonChange<'a>>,
     deferred: Vec<JsonChange<'a>>,
     invocations: Vec<JsonInvocation<'a>>,
     checks: &'a [Check],
-    policies: Vec<JsonPolicy<'a>>,
     depends_on_costs: Vec<JsonDependsOnCost<'a>>,
     moves: Vec<JsonMoves<'a>>,
     notices: Vec<String>,
@@ -156,7 +173,6 @@ struct JsonHead<'a> {
 impl<'a> JsonHead<'a> {
     fn new(report: &'a Report, has_values: bool) -> Self {
         let (causes, obstacles) = (&report.causes, &report.obstacles);
-        let drift = report.drift.iter().filter(|drift| report.lists(&drift.change));
         let deferred = report.listed_deferred();
         JsonHead {
             format_version: FORMAT_VERSION,
@@ -177,11 +193,6 @@ impl<'a> JsonHead<'a> {
             hidden: report.hidden(),
             summary: JsonSummary::new(&report.summary),
             outputs: report.listed_outputs().map(|(at, _)| JsonOutput::new(report, at)).collect(),
-            drift: drift
-                .map(|one| {
-                    JsonChange::drifted(report, &one.change, one.relevant).with_values(report, &one.change, has_values)
-                })
-                .collect(),
             deferred: deferred
                 .map(|(_, one)| {
                     JsonChange::deferred(report, &one.change, &one.reason).with_values(report, &one.change, has_values)
@@ -189,7 +200,6 @@ impl<'a> JsonHead<'a> {
                 .collect(),
             invocations: report.invocations.iter().map(JsonInvocation::new).collect(),
             checks: &report.checks,
-            policies: report.policies.iter().map(|policy| JsonPolicy::new(report, policy)).collect(),
             depends_on_costs: causes.depends_on_costs.iter().map(|one| JsonDependsOnCost::new(report, one)).collect(),
             moves: causes.moves.iter().map(JsonMoves::new).collect(),
             notices: report.notices.iter().map(ToString::to_string).collect(),

@@ -106,6 +106,9 @@ struct Positions<'a> {
 
 impl Positions<'_> {
     fn of(&self, attribute: &Attribute) -> Option<usize> {
+        if let [only] = self.sources {
+            return (only.attribute == *attribute).then_some(0);
+        }
         let build = || self.sources.iter().enumerate().map(|(at, source)| (&source.attribute, at)).collect();
         self.index.get_or_init(build).get(attribute).copied()
     }

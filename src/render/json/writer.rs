@@ -3,32 +3,35 @@
 use std::io::{self, Write};
 
 use serde::Serialize;
-use serde_json::ser::Formatter;
 
 use crate::render::escape;
 
-pub fn write(value: &impl Serialize, out: impl Write) -> io::Result<()> {
-    Ok(value.serialize(&mut serde_json::Serializer::with_formatter(out, Inert))?)
+pub fn append(value: &impl Serialize, text: &mut Vec<u8>) -> io::Result<()> {
+    let start = text.len();
+    serde_json::to_writer(&mut *text, value)?;
+    if is_plain(&text[start..]) {
+        return Ok(());
+    }
+    let written = text.split_off(start);
+    inert_json(&String::from_utf8_lossy(&written), text)
 }
 
 pub fn json_line(value: &impl Serialize, mut out: impl Write) -> io::Result<()> {
-    write(value, &mut out)?;
-    out.write_all(b"\n")
+    let mut line = Vec::new();
+    append(value, &mut line)?;
+    line.push(b'\n');
+    out.write_all(&line)
 }
 
-struct Inert;
-
-impl Formatter for Inert {
-    fn write_string_fragment<W: ?Sized + Write>(&mut self, out: &mut W, text: &str) -> io::Result<()> {
-        inert_json(text, out)
-    }
+/// Without an early exit, many bytes are tested at once.
+fn is_plain(json: &[u8]) -> bool {
+    json.iter().fold(true, |is_plain, &byte| is_plain & (byte < 0x7f) & (byte != b'#'))
 }
 
 /// Writes a piece of JSON, and escapes what JSON allows in a string and a terminal or CI log would act on. The data is
 /// the same.
 pub fn inert_json(text: &str, out: &mut (impl ?Sized + Write)) -> io::Result<()> {
-    // Without an early exit, many bytes are tested at once.
-    if text.bytes().fold(true, |is_plain, byte| is_plain & (byte < 0x7f) & (byte != b'#')) {
+    if is_plain(text.as_bytes()) {
         return out.write_all(text.as_bytes());
     }
     let (mut brackets, mut written) = (escape::command_brackets(text).peekable(), 0);

@@ -91,6 +91,14 @@ impl<'a> Line<'a> {
         })
     }
 
+    /// All its spans as one text. None if this view leaves one out, or if one is a changed word.
+    pub fn as_plain_text(&self, full: bool) -> Option<&str> {
+        self.spans
+            .iter()
+            .all(|(_, role, shown)| shown.in_view(full) && !matches!(role, Role::Changed))
+            .then_some(&self.text)
+    }
+
     /// Keeps the buffers, so that a long diff allocates for its first lines only.
     pub(super) fn reset(&mut self, depth: usize, symbol: &'static str, edit: DiffAction, shown: Shown) {
         (self.depth, self.symbol, self.edit, self.shown) = (depth, symbol, edit, shown);

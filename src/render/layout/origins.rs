@@ -17,6 +17,9 @@ impl<'a> Layout<'a, '_> {
     pub(super) fn origins(&mut self, ids: &[UnknownId]) {
         self.line.defines.extend(ids);
         let origins = self.traced(ids);
+        if origins.is_empty() {
+            return;
+        }
         let sources = sources(&origins);
         let with_role = |role| sources.iter().copied().filter(|source| source.role == role).collect::<Vec<_>>();
         let [values, deciders, branches] =

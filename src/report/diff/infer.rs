@@ -59,8 +59,8 @@ impl Guesses {
             let resource = &change.instance.resource;
             by_type.entry((resource.mode, &resource.type_name)).or_default().push(change);
         }
-        let types = threads::each_if_long(plan.changes.len(), &Vec::from_iter(by_type), |((mode, name), changes)| {
-            ((*mode, Str::clone(name)), ShapeEvidence::of_changes(changes, plan))
+        let types = threads::each_if_long(plan.changes.len(), Vec::from_iter(by_type), |((mode, name), changes)| {
+            ((mode, name.clone()), ShapeEvidence::of_changes(&changes, plan))
         });
         let mut guesses = Guesses(types.into_iter().collect());
         guesses.read_module(plan.configuration.field("root_module"));
@@ -74,7 +74,7 @@ impl Guesses {
         for (_, shape) in fields.iter_mut().filter(|(name, _)| knowledge.takes_any_type(name)) {
             *shape = Shape::Dynamic;
         }
-        Shape::Object(Style::Block, fields)
+        Shape::Object(Style::Block, fields.into_iter().collect())
     }
 
     /// The shape of a block of which there is only this one example.
@@ -120,11 +120,11 @@ impl ShapeEvidence {
     fn observe(&mut self, value: &Value, plan: &Plan) {
         self.observe_kind(value, plan);
         self.observe_fields(value, plan);
-        let items = value.unmarked().items();
+        let Value::Sequence(items) = value.unmarked() else { return };
         self.longest = self.longest.max(items.len());
         self.unsorted |= !items.iter().filter_map(|item| item.unmarked().as_str()).is_sorted_by(|a, b| a < b);
         self.unsorted = self.unsorted || items.array_windows().any(|[a, b]| is_out_of_set_order(a, b));
-        for item in items {
+        for item in items.iter() {
             self.observe_fields(item, plan);
             let members = self.items.get_or_insert_default();
             match item.unmarked() {
@@ -249,7 +249,7 @@ impl ShapeEvidence {
     }
 
     fn object_shape(&self, style: Style, knowledge: &Knowledge) -> Shape {
-        Shape::Object(style, self.field_shapes(style, knowledge))
+        Shape::Object(style, self.field_shapes(style, knowledge).into_iter().collect())
     }
 
     fn field_shapes(&self, style: Style, knowledge: &Knowledge) -> HashMap<Str, Shape> {

@@ -14,10 +14,24 @@ pub enum Shape {
     Policy(PolicyPart),
     Primitive,
     WriteOnly,
-    Object(Style, HashMap<Str, Shape>),
+    Object(Style, Fields),
     Collection(CollectionKind, Box<Shape>),
     /// A list or a set, with nothing to tell which.
     Sequence(Box<Shape>),
+}
+
+#[derive(Debug)]
+pub struct Fields {
+    by_name: HashMap<Str, Shape>,
+    /// As those of a block, they [rule out the legacy SDK](Shape::rules_out_legacy_sdk).
+    are_beyond_legacy_sdk: bool,
+}
+
+impl FromIterator<(Str, Shape)> for Fields {
+    fn from_iter<I: IntoIterator<Item = (Str, Shape)>>(fields: I) -> Fields {
+        let by_name = HashMap::from_iter(fields);
+        Fields { are_beyond_legacy_sdk: by_name.values().any(Shape::is_beyond_legacy_sdk), by_name }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -64,7 +78,7 @@ impl Shape {
 
     pub(super) fn field(&self, name: &str) -> &Shape {
         match self {
-            Shape::Object(_, fields) => fields.get(name).unwrap_or(&Shape::Dynamic),
+            Shape::Object(_, fields) => fields.by_name.get(name).unwrap_or(&Shape::Dynamic),
             Shape::Policy(part) => Shape::of_policy(part.field(name)),
             _ => self.member(),
         }
@@ -89,21 +103,24 @@ impl Shape {
     /// Whether a block has a field that the legacy SDK cannot declare. That SDK confuses `""` with
     /// null, and Terraform hides the confusion wherever it cannot rule the SDK out.
     pub(super) fn rules_out_legacy_sdk(&self) -> bool {
-        let Shape::Object(Style::Block, fields) = self else { return false };
-        fields.values().any(|field| match (field, field.style()) {
+        matches!(self, Shape::Object(Style::Block, fields) if fields.are_beyond_legacy_sdk)
+    }
+
+    fn is_beyond_legacy_sdk(&self) -> bool {
+        match (self, self.style()) {
             (Shape::Collection(CollectionKind::Map, _), Style::Block) | (_, Style::NestedAttribute) => true,
             (_, Style::Block) => false,
             (Shape::Object(..), _) => true,
             (Shape::Collection(_, member), _) if let Shape::Collection(_, inner) = &**member => {
                 !matches!(**inner, Shape::Primitive)
             }
-            _ => field.has_dynamic(),
-        })
+            _ => self.has_dynamic(),
+        }
     }
 
     fn has_dynamic(&self) -> bool {
         match self {
-            Shape::Object(_, fields) => fields.values().any(Shape::has_dynamic),
+            Shape::Object(_, fields) => fields.by_name.values().any(Shape::has_dynamic),
             Shape::Collection(_, member) | Shape::Sequence(member) => member.has_dynamic(),
             _ => self.is_dynamic(),
         }

@@ -1,5 +1,6 @@
 //! Small questions about the redacted values that a diff compares.
 
+use crate::base::names;
 use crate::redact::{Label, Placeholder, Redacted, Text, TextPart, Token};
 
 /// One side of a difference. An absent value is not the same as an explicit null.
@@ -19,8 +20,7 @@ pub fn present(side: DiffSide) -> DiffSide {
 
 /// The value of one key of an object or block.
 pub fn entry<'a>(object: &'a Redacted, key: &str) -> DiffSide<'a> {
-    let entries = object.entries();
-    entries.binary_search_by(|(name, _)| (**name).cmp(key)).ok().map(|at| &entries[at].1)
+    names::find(object.entries(), key)
 }
 
 /// The keys of both sides in order, each with its old and new value.
@@ -31,6 +31,7 @@ pub fn zip_entries<'a>(
     let [mut old, mut new] = [before, after].map(|side| side.map_or(&[][..], Redacted::entries).iter().peekable());
     std::iter::from_fn(move || {
         let order = match (old.peek(), new.peek()) {
+            (Some((old, _)), Some((new, _))) if old == new => std::cmp::Ordering::Equal,
             (Some((old, _)), Some((new, _))) => old.cmp(new),
             (old, new) => new.is_some().cmp(&old.is_some()),
         };

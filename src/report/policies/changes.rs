@@ -36,19 +36,25 @@ pub fn find(report: &Report, access: Access) -> Vec<PolicyChange> {
     }
     let mut reader = PolicyReader::new(report, &access);
     let all = reader.read_all();
-    let length = report.changes.len();
+    let found = changes(&reader, &all);
+    threads::free_if_long(report.changes.len(), all);
+    found
+}
+
+fn changes(reader: &PolicyReader, all: &[PolicyVersions]) -> Vec<PolicyChange> {
+    let (report, length) = (reader.report, reader.report.changes.len());
     let holdings_before = || {
         let mut before = Holdings::default();
         all.iter().for_each(|one| before.add(&one.old, |_| true));
         before
     };
-    let (before, mut found) = threads::both_if_long(length, holdings_before, || unfamiliar::find(&reader, &all));
+    let (before, mut found) = threads::both_if_long(length, holdings_before, || unfamiliar::find(reader, all));
     let (likely, certain) = threads::both_if_long(
         length,
-        || holdings_after(&all, &before, Foresight::Likely),
-        || all.iter().any(PolicyVersions::is_assumed).then(|| holdings_after(&all, &before, Foresight::Certain)),
+        || holdings_after(all, &before, Foresight::Likely),
+        || all.iter().any(PolicyVersions::is_assumed).then(|| holdings_after(all, &before, Foresight::Certain)),
     );
-    let destroyed = LazyLock::new(|| destroyed_names(&reader));
+    let destroyed = LazyLock::new(|| destroyed_names(reader));
     let is_gone = |holder: &AccessHolder| {
         let names = [&holder.name]
             .into_iter()
@@ -198,7 +204,7 @@ fn policy_change<'a>(
 /// If all that differs is that values give way to ones that we cannot see: the first of those. They may turn out the same.
 fn swapped_for_unknown(statements: &[StatementChange]) -> Option<&Term> {
     let overlap = |one: &StatementField, other: &StatementField| {
-        one.name.starts_with(&other.name) || other.name.starts_with(&one.name)
+        one.name.starts_with(&*other.name) || other.name.starts_with(&*one.name)
     };
     let is_swap = |edit: &StatementChange| {
         let replaces = |new: &StatementField| {

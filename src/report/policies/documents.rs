@@ -98,7 +98,7 @@ impl<'a> DocumentReader<'a, '_> {
     fn add_field(&self, fields: &mut StatementFields, aspect: PolicyField, name: &str, value: &'a Redacted) {
         match self.values.open(value) {
             Redacted::Object(entries) | Redacted::Block(entries) => {
-                entries.iter().for_each(|(key, child)| self.add_field(fields, aspect, &format!("{name}.{key}"), child))
+                entries.iter().for_each(|(key, child)| self.add_field(fields, aspect, &[name, key].join("."), child))
             }
             // An empty list matches nothing, which is not the same as no restriction.
             Redacted::List(items) if items.is_empty() => fields.add(aspect, name, [self.values.term(value)]),

@@ -6,6 +6,7 @@ use super::statement::{Statement, StatementEffect, StatementFields};
 use super::term::Term;
 use super::values::{ValueReader, is_list};
 use crate::base::address::Step;
+use crate::base::names;
 use crate::base::providers::access_hints::only_describes;
 use crate::base::providers::access_rows::{AccessRow, HolderClass, HolderKind, Provision};
 use crate::base::providers::access_table::{
@@ -223,7 +224,7 @@ impl<'a> ObjectReader<'a> {
         let configuration = self.values.access.configurations.get(&self.id).filter(|_| !IDENTITIES.contains(&kind.key));
         HolderName {
             kind: kind.into(),
-            type_name: type_name.into(),
+            type_name: names::shared(type_name),
             named_by,
             name,
             scope: scope.sorted(),

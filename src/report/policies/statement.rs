@@ -3,6 +3,7 @@
 use foldhash::HashSet;
 
 use super::term::Term;
+use crate::base::names::{self, Str};
 use crate::base::providers::policy::{PolicyField, is_anyone, is_negated, lets_gain_more};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, serde::Serialize, schemars::JsonSchema)]
@@ -29,7 +30,7 @@ pub struct Statement {
 pub struct StatementField {
     pub aspect: PolicyField,
     /// The keys that lead to it, such as `Principal.AWS`.
-    pub name: String,
+    pub name: Str,
     /// Sorted by their keys.
     pub(super) values: Vec<Term>,
 }
@@ -42,7 +43,7 @@ impl StatementFields {
     pub fn add(&mut self, aspect: PolicyField, name: &str, values: impl IntoIterator<Item = Term>) {
         let values = Vec::from_iter(values);
         if !values.is_empty() {
-            self.0.push(StatementField { aspect, name: name.into(), values });
+            self.0.push(StatementField { aspect, name: names::shared(name), values });
         }
     }
 

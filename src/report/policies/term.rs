@@ -19,18 +19,20 @@ pub struct Term {
 }
 
 impl Term {
-    pub(super) fn plain(text: &str) -> Term {
+    pub(super) fn plain(text: impl Into<Str>) -> Term {
         let shown: Str = text.into();
         Term { key: shown.clone(), shown }
     }
 
     /// A secret or unknown part, equal only to one with the same `identity`.
-    pub(super) fn opaque(shown: &str, identity: impl Hash) -> Term {
+    pub(super) fn opaque(shown: impl Into<Str>, identity: impl Hash) -> Term {
         let mut hasher = DefaultHasher::new();
         identity.hash(&mut hasher);
         let hash = hasher.finish();
         let digit = |shift| char::from_u32(PRIVATE + u32::from((hash >> shift) as u16));
-        Term { shown: shown.into(), key: [0, 16, 32, 48].into_iter().filter_map(digit).collect::<String>().into() }
+        let mut key = String::with_capacity(16);
+        key.extend([0, 16, 32, 48].into_iter().filter_map(digit));
+        Term { shown: shown.into(), key: key.into() }
     }
 
     pub(super) fn joined(parts: &[Term], separator: &str) -> Term {
@@ -38,7 +40,7 @@ impl Term {
         Term { shown: join(Term::text), key: join(Term::key) }
     }
 
-    pub(super) fn shown_as(&self, shown: &str) -> Term {
+    pub(super) fn shown_as(&self, shown: impl Into<Str>) -> Term {
         Term { shown: shown.into(), key: self.key.clone() }
     }
 

@@ -15,6 +15,7 @@ use crate::base::providers::access_hints::{
 };
 use crate::base::providers::access_table::{gives_nothing, governed_type};
 use crate::base::providers::policy::PolicyField;
+use crate::base::threads;
 use crate::base::value::ChangeId;
 use crate::input::plan::Action;
 use crate::redact::Redacted;
@@ -39,9 +40,19 @@ struct WordRule<'a> {
 pub fn find(reader: &PolicyReader, read: &[PolicyVersions]) -> Vec<PolicyChange> {
     let documents: HashSet<(ChangeId, &str)> =
         read.iter().filter_map(|one| Some((one.id, &**one.old.attribute.as_ref()?))).collect();
+    let changes = Vec::from_iter(reader.report.shown_changes());
+    threads::joined(threads::in_parts(changes.len(), |part| find_among(&changes[part], reader, &documents)))
+}
+
+/// `documents` has the attributes that were read as policies.
+fn find_among<'a>(
+    changes: &[(ChangeId, &'a Change)],
+    reader: &'a PolicyReader,
+    documents: &HashSet<(ChangeId, &str)>,
+) -> Vec<PolicyChange> {
     let mut rule = WordRule::default();
     let mut found = Vec::new();
-    for (id, change) in reader.report.shown_changes() {
+    for &(id, change) in changes {
         if change.mode != Mode::Managed || matches!(change.action, Action::NoOp | Action::Forget) {
             continue;
         }
@@ -182,7 +193,7 @@ impl<'a> WordRule<'a> {
             .flat_map(Redacted::entries)
             .filter(|(key, child)| !only_describes(key) && !diff::is_default(child))
         {
-            self.collect(values, (&format!("{path}.{key}"), key), child, (false, is_new), fields);
+            self.collect(values, (&[path, key].join("."), key), child, (false, is_new), fields);
         }
     }
 }

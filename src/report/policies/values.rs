@@ -10,7 +10,7 @@ use crate::base::value::UnknownId;
 use crate::explain::access::Access;
 use crate::explain::trace::{OriginKind, SourceRole};
 use crate::input::plan::Owner;
-use crate::redact::{Attribute, MASK, Placeholder, Redacted};
+use crate::redact::{Attribute, MASK, Placeholder, Redacted, Text};
 use crate::report::diff::{self, PreviewLookup, TextPiece};
 use crate::report::model::Report;
 
@@ -103,6 +103,7 @@ impl<'a> ValueReader<'a> {
                 )
             }
             Redacted::String(_) if diff::is_default(value) => Term::plain("\"\""),
+            Redacted::String(Text::Plain(text)) => Term::plain(text),
             _ if let Some(text) = diff::as_text(value) => {
                 let piece = |piece| match piece {
                     TextPiece::Literal(text) => Term::plain(text),

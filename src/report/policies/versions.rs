@@ -11,6 +11,7 @@ use crate::base::address::Mode;
 use crate::base::providers::access_hints::{has_another_kind_of_policy, only_describes, takes_access_policy};
 use crate::base::providers::access_rows::AccessRow;
 use crate::base::providers::access_table::{self, governed_type};
+use crate::base::providers::policy::RULE_LISTS;
 use crate::base::threads;
 use crate::base::value::{ChangeId, Encoding};
 use crate::explain::access::Access;
@@ -20,9 +21,9 @@ use crate::report::change::Change;
 use crate::report::diff;
 use crate::report::model::Report;
 
-pub struct PolicyVersions<'a> {
+pub struct PolicyVersions {
     pub id: ChangeId,
-    source: PolicySource<'a>,
+    source: PolicySource,
     pub old: PolicySide,
     /// By [`Foresight`], up to the last that may differ from the one before. Empty if the apply leaves the resource alone.
     new: Vec<NewSide>,
@@ -47,12 +48,11 @@ impl NewSide {
     }
 }
 
-#[derive(Clone, Copy)]
-enum PolicySource<'a> {
+enum PolicySource {
     /// The rows that read this attribute.
     Rows(&'static str),
     /// An attribute that no row names, and whether it is expected to hold a policy.
-    Documents(&'a Label, bool),
+    Documents(Label, bool),
 }
 
 pub struct PolicyReader<'a> {
@@ -62,7 +62,7 @@ pub struct PolicyReader<'a> {
     following: Following,
 }
 
-impl PolicyVersions<'_> {
+impl PolicyVersions {
     fn foreseen(&self, foresight: Foresight) -> Option<&NewSide> {
         self.new.get(foresight as usize).or(self.new.last())
     }
@@ -99,7 +99,7 @@ impl<'a> PolicyReader<'a> {
         ValueReader { report, access, following, foresight, notes: Default::default() }
     }
 
-    pub fn read_all(&mut self) -> Vec<PolicyVersions<'a>> {
+    pub fn read_all(&mut self) -> Vec<PolicyVersions> {
         let of_part = |part: std::ops::Range<usize>| part.flat_map(|at| self.of_change(ChangeId(at))).collect();
         let mut all: Vec<PolicyVersions> = threads::joined(threads::in_parts(self.report.changes.len(), of_part));
         if !self.access.successors.is_empty() {
@@ -128,7 +128,7 @@ impl<'a> PolicyReader<'a> {
         if let Some(effect) = self.report.outcomes.suffered_by(one.id).filter(|effect| effect.takes_all()) {
             let kept = if one.new.is_empty() { self.old_values(one.id) } else { &change.after };
             let read =
-                |object, foresight| NewSide::new(change, &one.old, self.read(one.id, object, one.source, foresight));
+                |object, foresight| NewSide::new(change, &one.old, self.read(one.id, object, &one.source, foresight));
             let likely = if effect.certain { &Redacted::Null } else { kept };
             one.new = vec![
                 read(kept, Foresight::Shown),
@@ -139,14 +139,14 @@ impl<'a> PolicyReader<'a> {
             && (shown.side.notes.is_assumed || shown.side.notes.has_unknown && !self.access.successors.is_empty())
         {
             let read =
-                |foresight| NewSide::new(change, &one.old, self.read(one.id, &change.after, one.source, foresight));
+                |foresight| NewSide::new(change, &one.old, self.read(one.id, &change.after, &one.source, foresight));
             let likely = read(Foresight::Likely);
             let certain = likely.side.notes.is_assumed.then(|| read(Foresight::Certain));
             one.new.extend([likely].into_iter().chain(certain));
         }
     }
 
-    fn of_change(&self, id: ChangeId) -> Vec<PolicyVersions<'a>> {
+    fn of_change(&self, id: ChangeId) -> Vec<PolicyVersions> {
         let (change, rows) = (self.report.change(id), self.rows(id));
         // A list that keeps other policies off a role takes nothing with it when it is destroyed.
         let stays = matches!(change.action, Action::NoOp | Action::Forget)
@@ -155,9 +155,9 @@ impl<'a> PolicyReader<'a> {
             return Vec::new();
         }
         let before = self.old_values(id);
-        let versions = |source, old| {
+        let versions = |old, source| {
             let new =
-                (!stays).then(|| NewSide::new(change, &old, self.read(id, &change.after, source, Foresight::Shown)));
+                (!stays).then(|| NewSide::new(change, &old, self.read(id, &change.after, &source, Foresight::Shown)));
             PolicyVersions { id, source, old, new: Vec::from_iter(new) }
         };
         let mut attributes: Vec<&'static str> = rows.iter().map(|row| row.attribute).collect();
@@ -165,28 +165,28 @@ impl<'a> PolicyReader<'a> {
         attributes.dedup();
         let sources = attributes.into_iter().map(PolicySource::Rows);
         let mut all: Vec<_> =
-            sources.map(|source| versions(source, self.read(id, before, source, Foresight::Shown))).collect();
+            sources.map(|source| versions(self.read(id, before, &source, Foresight::Shown), source)).collect();
         let values = self.values(Foresight::Shown);
         let is_for_another = governed_type(&change.type_name).is_some();
         for (name, old_value, new_value) in
             diff::zip_entries(Some(&change.before), Some(&change.after)).filter(|_| !stays)
         {
-            let may_hold_one = [old_value, new_value].into_iter().flatten().any(may_hold_a_document);
+            let may_hold_one = || [old_value, new_value].into_iter().flatten().any(may_hold_a_document);
             let is_only_providers =
                 || old_value.is_none_or(diff::is_default) && new_value.is_some_and(|it| values.is_left_to_provider(it));
-            if !may_hold_one
+            if old_value == new_value && !is_for_another
                 || is_only_providers()
-                || old_value == new_value && !is_for_another
+                || !may_hold_one()
                 || only_describes(name)
                 || rows.iter().any(|row| row.names_argument(name))
             {
                 continue;
             }
             let is_named = takes_access_policy(name) && !has_another_kind_of_policy(&change.type_name);
-            let old = self.read(id, before, PolicySource::Documents(name, is_named), Foresight::Shown);
+            let old = self.read(id, before, &PolicySource::Documents(name.clone(), is_named), Foresight::Shown);
             let was_one = !old.clauses.is_empty()
                 && old_value.and_then(Redacted::encoding).is_some_and(|it| it != Encoding::Yaml);
-            let one = versions(PolicySource::Documents(name, is_named || was_one), old);
+            let one = versions(old, PolicySource::Documents(name.clone(), is_named || was_one));
             if !one.old.clauses.is_empty() || !one.new_side(Foresight::Shown).clauses.is_empty() {
                 all.push(one);
             }
@@ -198,7 +198,7 @@ impl<'a> PolicyReader<'a> {
         self.access.unchanged.get(&id).unwrap_or(&self.report.change(id).before)
     }
 
-    fn read(&self, id: ChangeId, object: &Redacted, source: PolicySource, foresight: Foresight) -> PolicySide {
+    fn read(&self, id: ChangeId, object: &Redacted, source: &PolicySource, foresight: Foresight) -> PolicySide {
         let reader = ObjectReader {
             values: self.values(foresight),
             id,
@@ -208,12 +208,18 @@ impl<'a> PolicyReader<'a> {
         };
         match source {
             PolicySource::Rows(attribute) => reader.by_rows(attribute),
-            PolicySource::Documents(attribute, is_policy) => reader.documents(attribute, is_policy),
+            PolicySource::Documents(attribute, is_policy) => reader.documents(attribute, *is_policy),
         }
     }
 }
 
 fn may_hold_a_document(value: &Redacted) -> bool {
-    !matches!(value, Redacted::Null | Redacted::Bool(_) | Redacted::Number(_) | Redacted::String(Text::Plain(_)))
-        && !diff::is_default(value)
+    match value {
+        Redacted::Null | Redacted::Bool(_) | Redacted::Number(_) | Redacted::String(Text::Plain(_)) => false,
+        Redacted::List(_) | Redacted::Set(_) | Redacted::Object(_) | Redacted::Block(_) => {
+            RULE_LISTS.iter().any(|(key, _)| diff::entry(value, key).is_some())
+                || value.children().any(may_hold_a_document)
+        }
+        _ => true,
+    }
 }

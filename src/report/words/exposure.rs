@@ -5,6 +5,7 @@ use std::mem::discriminant;
 use super::edits::opening_lines;
 use super::explanation::Explanation;
 use crate::base::providers::conventions::holds_policy;
+use crate::base::providers::exposure::{ICMP, ICMP_CODES};
 use crate::explain::exposure::{Exposure, OpenedDoor, Opening};
 use crate::redact::Label;
 use crate::redact::sentence::Sentence;
@@ -93,6 +94,10 @@ fn door(door: &OpenedDoor) -> Sentence {
             (None, 0, 65_535..) => Sentence::of("all ports"),
             (Some(protocol @ ("tcp" | "udp")), 0..=1, 65_535..) => Sentence::of(format!("all {protocol} ports")),
             (Some(protocol), 0, 65_535..) => Sentence::of_code(protocol),
+            (Some(protocol), first, last) if ICMP.contains(&protocol) => {
+                let code = if first == last { format!(" code {}", first % ICMP_CODES) } else { String::new() };
+                Sentence::of_code(format!("{protocol} type {}{code}", first / ICMP_CODES))
+            }
             (protocol, first, last) if first == last => {
                 Sentence::of_code(format!("{}/{first}", protocol.unwrap_or("any")))
             }

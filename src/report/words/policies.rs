@@ -10,6 +10,7 @@ use crate::base::providers::policy::{
     PolicyField, after_like_resource, asks_for_mfa, is_anyone, short_name, short_resource,
 };
 use crate::base::text::counted;
+use crate::base::threads;
 use crate::base::value::ChangeId;
 use crate::input::plan::Owner;
 use crate::redact::sentence::{Phrase, Sentence};
@@ -72,7 +73,7 @@ fn cannot_tell(report: &Report, changes: &[ChangeId], reason: Sentence) -> Sente
 /// The policies that could not be checked. Those with the same reason and the same statements share an entry.
 pub fn unchecked_policies(report: &Report, policies: &[&PolicyChange]) -> Vec<Explanation> {
     let said = |policy: &&PolicyChange| Some((doubt(policy, policy.doubt.as_ref()?), statements(report, policy)));
-    let mut said: Vec<_> = policies.iter().map(said).collect();
+    let mut said = threads::flat_map(policies, |policy| [said(policy)]);
     let groups = grouped(&said);
     let entry = |group: Vec<usize>| {
         let (reason, details) = said[group[0]].take()?;

@@ -141,8 +141,8 @@ fn own_principals(blocks: &[Value]) -> Option<Value> {
 
 fn own_conditions(blocks: &[Value]) -> Option<Value> {
     let values = |block: &Value| match block.field("values") {
-        Value::Sequence(set) if set.kind == SequenceKind::Set => {
-            Some(Value::sequence(set.kind, strings(block.field("values"))?.iter().map(with_policy_variables)))
+        Value::Sequence(set) if set.kind() == SequenceKind::Set => {
+            Some(Value::sequence(set.kind(), strings(block.field("values"))?.iter().map(with_policy_variables)))
         }
         list => Some(Value::tuple(strings(list)?.iter().map(with_policy_variables))),
     };
@@ -196,14 +196,16 @@ fn with_policy_variables(text: &Value) -> Value {
 
 fn read_document(text: &Value) -> Option<PolicyDocument> {
     let document = match (text, text.as_hole()) {
-        (Value::String(text), _) => Value::from_json(text)?,
+        (Value::String(text), _) => Value::from_recurring_json(text)?,
         (Value::Hole(_), Some(Hole::Encoded(Encoding::Json, document))) => document.clone(),
         _ => return read_document(&json_template::parse(text)?),
     };
     let [version, id, statements] = fields(&document, DOCUMENT_FIELDS)?;
     let statements = match statements {
         Value::Object(_) => std::slice::from_ref(statements),
-        Value::Sequence(set) if set.kind == SequenceKind::Set && set.len() > 1 && statements.has_hole() => return None,
+        Value::Sequence(set) if set.kind() == SequenceKind::Set && set.len() > 1 && statements.has_hole() => {
+            return None;
+        }
         list => members(list)?,
     };
     Some(PolicyDocument {

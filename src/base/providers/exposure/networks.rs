@@ -69,7 +69,7 @@ fn named(value: &Value) -> RuleSource {
 
 fn aws_rule(rule: &Value, block: Option<&'static str>) -> Vec<TrafficRule> {
     let protocol = part(rule, if rule.get("ip_protocol").is_some() { "ip_protocol" } else { "protocol" });
-    let door = Door::read(protocol, &[part(rule, "from_port"), part(rule, "to_port")]);
+    let door = Door::read_range(protocol, [part(rule, "from_port"), part(rule, "to_port")]);
     let mut rules = Vec::new();
     for argument in ["cidr_blocks", "ipv6_cidr_blocks", "cidr_ipv4", "cidr_ipv6"] {
         let ranges = members(part(rule, argument)).into_iter().map(RuleSource::read);

@@ -57,7 +57,7 @@ pub(super) fn rules(type_name: &str, object: &Value) -> Vec<TrafficRule> {
     }
     let policy = match (value.as_hole(), readable(value)) {
         (Some(Hole::Encoded(Encoding::Json, policy)), _) if !value.has_secret() => with_plain_collections(policy),
-        (_, Some(text)) => Value::from_json(&text).unwrap_or_default(),
+        (_, Some(text)) => Value::from_recurring_json(&text).unwrap_or_default(),
         _ => return vec![TrafficRule { source: RuleSource::read(value), ..allow(&Value::NULL) }],
     };
     let mut rules = Vec::new();

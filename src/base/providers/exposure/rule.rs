@@ -10,6 +10,10 @@ use crate::base::value::{Hole, Value};
 
 pub const ALL_PORTS: RangeInclusive<u32> = 0..=65_535;
 
+/// These have types and codes in the place of ports. A [`Door`] numbers each as `type * ICMP_CODES + code`.
+pub const ICMP: [&str; 2] = ["icmp", "icmpv6"];
+pub const ICMP_CODES: u32 = 256;
+
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct TrafficRule {
     pub door: Door,
@@ -133,10 +137,7 @@ impl Door {
     /// `ports` is `22`, `80-443`, or nothing for all. A protocol without ports has all.
     pub(super) fn read(protocol: &Value, ports: &[&Value]) -> Door {
         let texts: Option<Vec<Str>> = ports.iter().map(|port| readable(port)).collect();
-        let unread = || {
-            let parts: Option<Vec<Str>> = [protocol].iter().chain(ports).map(|part| hidden(part)).collect();
-            Door::UnreadPorts(parts.map(|parts| parts.join(" ").into()))
-        };
+        let unread = || Door::unread(protocol, ports);
         let Some(protocol) = readable(protocol) else { return unread() };
         let protocol = match &*protocol.to_lowercase() {
             "-1" | "all" => return Door::Ports(None, ALL_PORTS),
@@ -144,7 +145,8 @@ impl Door {
             "" | "6" | "tcp" => Some("tcp".into()),
             "17" | "udp" => Some("udp".into()),
             "132" | "sctp" => Some("sctp".into()),
-            "1" => return Door::Ports(Some("icmp".into()), ALL_PORTS),
+            "1" => return Door::Ports(Some(ICMP[0].into()), ALL_PORTS),
+            "58" => return Door::Ports(Some(ICMP[1].into()), ALL_PORTS),
             other => return Door::Ports(Some(other.into()), ALL_PORTS),
         };
         let Some(texts) = texts else { return unread() };
@@ -154,6 +156,27 @@ impl Door {
             (Some(first), Some(last)) => Door::Ports(protocol, *first..=*last),
             _ => Door::Ports(protocol, ALL_PORTS),
         }
+    }
+
+    /// The same for AWS, whose first and last port are the type and the code for ICMP. Either is -1 for all.
+    pub(super) fn read_range(protocol: &Value, ports: [&Value; 2]) -> Door {
+        let door = Door::read(protocol, &ports);
+        let Door::Ports(Some(name), _) = &door else { return door };
+        if !ICMP.contains(&&**name) {
+            return door;
+        }
+        let [Some(kind), Some(code)] = ports.map(readable) else { return Door::unread(protocol, &ports) };
+        let numbers = match [kind, code].map(|text| text.parse::<u8>().map(u32::from)) {
+            [Ok(kind), Ok(code)] => kind * ICMP_CODES + code..=kind * ICMP_CODES + code,
+            [Ok(kind), Err(_)] => kind * ICMP_CODES..=(kind + 1) * ICMP_CODES - 1,
+            _ => ALL_PORTS,
+        };
+        Door::Ports(Some(name.clone()), numbers)
+    }
+
+    fn unread(protocol: &Value, ports: &[&Value]) -> Door {
+        let parts: Option<Vec<Str>> = [protocol].iter().chain(ports).map(|part| hidden(part)).collect();
+        Door::UnreadPorts(parts.map(|parts| parts.join(" ").into()))
     }
 }
 

@@ -39,8 +39,8 @@ pub fn unify_all(values: Vec<Value>) -> Outcome<Vec<Value>> {
 
 pub(super) fn is_uniform(collection: &Value) -> bool {
     match collection {
-        Value::Sequence(items) => matches!(items.kind, SequenceKind::List | SequenceKind::Set),
-        Value::Object(object) => object.kind == ObjectKind::Map,
+        Value::Sequence(items) => matches!(items.kind(), SequenceKind::List | SequenceKind::Set),
+        Value::Object(object) => object.kind() == ObjectKind::Map,
         _ => false,
     }
 }
@@ -87,7 +87,7 @@ fn common_shape(values: Vec<&Value>) -> Outcome<Conversion> {
 }
 
 fn sequence_shape(values: &[&Value]) -> Outcome<Conversion> {
-    let has = |kind| values.iter().any(|value| matches!(value, Value::Sequence(items) if items.kind == kind));
+    let has = |kind| values.iter().any(|value| matches!(value, Value::Sequence(items) if items.kind() == kind));
     let length = values[0].items().len();
     let kind = [SequenceKind::List, SequenceKind::Ordered, SequenceKind::Untyped, SequenceKind::Set]
         .into_iter()
@@ -129,16 +129,16 @@ fn reshape(value: &Value, shape: &Conversion) -> Value {
         (Value::Secret(secret), _) => reshape(secret.reveal(), shape).marked(secret.mark()),
         (_, Conversion::String) => convert(value, &Type::String).unwrap_or_else(|Failure| value.clone()),
         (Value::Sequence(items), Conversion::Tuple(shapes)) if items.len() == shapes.len() => {
-            as_sequence(value, items.kind, each(shapes))
+            as_sequence(value, items.kind(), each(shapes))
         }
         (Value::Object(object), Conversion::Object(shapes)) if object.len() == shapes.len() => {
-            as_object(value, object.kind, each(shapes))
+            as_object(value, object.kind(), each(shapes))
         }
         (Value::Sequence(items), Conversion::Sequence(kind, member)) => {
             // An untyped sequence may be a set itself, so a set beside it stays one.
-            let stays_set = *kind == SequenceKind::Untyped && items.kind == SequenceKind::Set;
-            let kind = if stays_set { items.kind } else { *kind };
-            if kind == items.kind && fits(member) {
+            let stays_set = *kind == SequenceKind::Untyped && items.kind() == SequenceKind::Set;
+            let kind = if stays_set { items.kind() } else { *kind };
+            if kind == items.kind() && fits(member) {
                 return value.clone();
             }
             as_sequence(value, kind, members(member))

@@ -77,7 +77,7 @@ fn spell(value: &Value, identify: bool, out: &mut String) {
             other => format!("?{other:p}"),
         }),
         Value::Sequence(items) => {
-            let is_tuple = items.kind == SequenceKind::Tuple && !identify;
+            let is_tuple = items.kind() == SequenceKind::Tuple && !identify;
             out.push(if is_tuple { '<' } else { '[' });
             for item in items.iter() {
                 spell(item, identify, out);
@@ -86,7 +86,7 @@ fn spell(value: &Value, identify: bool, out: &mut String) {
             out.push(if is_tuple { '>' } else { ']' });
         }
         Value::Object(object) => {
-            let has_keys = object.kind == ObjectKind::Map || identify;
+            let has_keys = object.kind() == ObjectKind::Map || identify;
             out.push(if has_keys { '{' } else { '<' });
             for (key, child) in object.iter() {
                 if has_keys {

@@ -1,7 +1,5 @@
 //! What functions, operators and conversions make of holes and marks.
 
-use std::sync::Arc;
-
 use crate::base::value::convert::{convert, unify};
 use crate::base::value::{AttributeType, Encoding, Hole, Type, Value};
 use crate::eval::operators::binary;
@@ -283,6 +281,6 @@ fn a_conversion_that_changes_nothing_copies_nothing() {
     let constraint = Type::List(rule_type().into());
     let once = convert(&value("[{ port = x }, { port = sensitive(2) }]"), &constraint).unwrap();
     for again in [convert(&once, &constraint).unwrap(), unify(&once, &Value::tuple([]))] {
-        assert!(matches!((&once, &again), (Value::Sequence(a), Value::Sequence(b)) if Arc::ptr_eq(a, b)));
+        assert!(matches!((&once, &again), (Value::Sequence(a), Value::Sequence(b)) if a.is_clone_of(b)));
     }
 }

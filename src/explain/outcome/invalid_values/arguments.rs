@@ -1,6 +1,9 @@
 //! Holds what each step will send to its provider against the rules for its arguments.
 
+use std::ops::Range;
+
 use foldhash::HashMap;
+use smallvec::SmallVec;
 
 use super::inputs::OutcomeInputs;
 use super::json;
@@ -17,10 +20,10 @@ use crate::explain::trace::{Assignment, Previews};
 use crate::input::config::{Argument, Body};
 use crate::input::plan::{Action, Plan, ResourceChange};
 
-struct ArgumentSearch<'a, 's> {
+struct ArgumentSearch<'a> {
     inputs: &'a OutcomeInputs<'a>,
     plan: &'a Plan,
-    bounds: &'s mut UnknownBounds<'a>,
+    bounds: UnknownBounds<'a>,
     previews: Previews<'a>,
     evaluator: Evaluator<'a>,
     /// An existing object of each type, whose id shows how those of the type look.
@@ -46,16 +49,17 @@ struct Breach {
     is_secret: bool,
 }
 
-pub fn find<'a>(inputs: &'a OutcomeInputs<'a>, bounds: &mut UnknownBounds<'a>) -> Vec<InvalidValue> {
-    let plan = inputs.context.inventory.plan;
+/// For the changes at these positions.
+pub fn find<'a>(inputs: &'a OutcomeInputs<'a>, part: Range<usize>) -> Vec<InvalidValue> {
+    let (plan, bounds) = (inputs.context.inventory.plan, UnknownBounds::new(inputs));
     let previews = Previews::new(plan, inputs.assignments);
     let evaluator = Evaluator::new(inputs.context, Pass::Planned);
     let mut search = ArgumentSearch { inputs, plan, bounds, previews, evaluator, examples: None, found: Vec::new() };
-    for (id, change) in plan.changes() {
+    for (id, change) in part.map(|at| (ChangeId(at), &plan.changes[at])) {
         if !change.action.creates() && !matches!(change.action, Action::Update | Action::Read) {
             continue;
         }
-        let knowledge = change.knowledge();
+        let knowledge = change.knowledge;
         let mut place = ArgumentPlace { id, change, knowledge, path: Vec::new(), unknown: None, marked_at: None };
         for (name, value) in change.after.entries() {
             if value.has_hole() || !value.is_empty() && place.knowledge.is_checked_late(name) {
@@ -66,7 +70,7 @@ pub fn find<'a>(inputs: &'a OutcomeInputs<'a>, bounds: &mut UnknownBounds<'a>) -
     search.found
 }
 
-impl<'a> ArgumentSearch<'a, '_> {
+impl<'a> ArgumentSearch<'a> {
     fn visit_part(&mut self, place: &mut ArgumentPlace, step: Step, value: &Value) {
         if place.path.len() == MAX_DEPTH {
             return;
@@ -112,7 +116,8 @@ impl<'a> ArgumentSearch<'a, '_> {
     }
 
     fn check(&mut self, place: &ArgumentPlace, value: &Value) {
-        let names: Vec<&str> = place.path.iter().filter_map(|step| step.as_key().map(|name| &**name)).collect();
+        let names: SmallVec<[&str; 4]> =
+            place.path.iter().filter_map(|step| step.as_key().map(|name| &**name)).collect();
         let is_managed = place.change.instance.resource.mode == Mode::Managed;
         let root = self.inputs.context.root;
         let argument = |names: &[&str]| argument_at(&root.resource(&place.change.instance)?.body, names);
@@ -211,13 +216,13 @@ impl<'a> ArgumentSearch<'a, '_> {
             (Value::String(text), _) if text.matches("\"Effect\"").count() <= text.matches("Action\"").count() => {
                 return None;
             }
-            (Value::String(text), _) => (Value::from_json(text)?, true),
+            (Value::String(text), _) => (Value::from_recurring_json(text)?, true),
             (_, Some(Hole::Encoded(Encoding::Json, document))) => (document.clone(), true),
             _ => {
                 let id = place.unknown.filter(|id| *self.plan.site(*id).path == *place.path)?;
                 let preview = self.previews.of(id)?;
                 let document = match (&preview, preview.as_hole()) {
-                    (Value::String(text), _) => Value::from_json(text)?,
+                    (Value::String(text), _) => Value::from_recurring_json(text)?,
                     (_, Some(Hole::Encoded(Encoding::Json, document))) => document.clone(),
                     _ => return None,
                 };

@@ -14,9 +14,9 @@ use crate::input::config::graph::{Item, Node, call_names};
 use crate::input::config::{Argument, Module};
 use crate::input::plan::Action;
 
-struct ConditionSearch<'a, 's> {
+struct ConditionSearch<'a> {
     inputs: &'a OutcomeInputs<'a>,
-    bounds: &'s mut UnknownBounds<'a>,
+    bounds: UnknownBounds<'a>,
     precise: Evaluator<'a>,
     as_terraform: Evaluator<'a>,
     /// By address: whether the plan leaves the conditions of that object open. Older plans do not list variables.
@@ -25,12 +25,12 @@ struct ConditionSearch<'a, 's> {
     found: Vec<InvalidValue>,
 }
 
-pub fn find<'a>(inputs: &'a OutcomeInputs<'a>, bounds: &mut UnknownBounds<'a>) -> Vec<InvalidValue> {
+pub fn find<'a>(inputs: &'a OutcomeInputs<'a>) -> Vec<InvalidValue> {
     let context = inputs.context;
     let checks = context.inventory.plan.checks.iter();
     let mut search = ConditionSearch {
         inputs,
-        bounds,
+        bounds: UnknownBounds::new(inputs),
         precise: Evaluator::new(context, Pass::Planned),
         as_terraform: Evaluator::new(context, Pass::AsTerraform),
         is_open: checks.map(|check| (&*check.address, &*check.status == "unknown")).collect(),
@@ -44,7 +44,7 @@ pub fn find<'a>(inputs: &'a OutcomeInputs<'a>, bounds: &mut UnknownBounds<'a>) -
     search.found
 }
 
-impl<'a> ConditionSearch<'a, '_> {
+impl<'a> ConditionSearch<'a> {
     fn resources(&mut self) {
         let context = self.inputs.context;
         for (id, change) in context.inventory.plan.changes() {

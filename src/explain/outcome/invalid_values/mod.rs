@@ -29,16 +29,15 @@ mod unknown_bounds;
 pub use inputs::OutcomeInputs;
 pub use model::{ConditionKind, Flaw, InvalidValue, JsonFault, ValueProblem};
 
-use unknown_bounds::UnknownBounds;
+use crate::base::threads;
 
 /// In the order of the plan, one for each step at most.
 pub fn find(inputs: &OutcomeInputs) -> Vec<InvalidValue> {
     if inputs.context.inventory.plan.errored {
         return Vec::new();
     }
-    let mut bounds = UnknownBounds::new(inputs);
-    let mut found = conditions::find(inputs, &mut bounds);
-    found.extend(arguments::find(inputs, &mut bounds));
+    let (mut found, length) = (conditions::find(inputs), inputs.context.inventory.plan.changes.len());
+    found.extend(threads::joined(threads::in_parts(length, |part| arguments::find(inputs, part))));
     found.sort_by_key(|value| (value.change, !value.certain, value.fails_afterwards));
     found.dedup_by_key(|value| value.change);
     found

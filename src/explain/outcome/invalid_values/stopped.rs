@@ -4,7 +4,7 @@ use foldhash::{HashMap, HashSet};
 
 use crate::base::address::{ModuleStep, ResourceName, Str};
 use crate::base::value::ChangeId;
-use crate::eval::{Context, ModuleInstance, ResourceInstance};
+use crate::eval::{Context, ModuleInstance, ObjectId};
 use crate::input::config::graph::{Graph, Item, Node};
 
 pub struct StoppedSteps<'a> {
@@ -43,7 +43,7 @@ impl<'a> StoppedSteps<'a> {
                 if !self.listed.insert((path[..shared].to_vec(), resource.clone())) {
                     has_any = true;
                 } else if let Some(module) =
-                    path[..shared].iter().try_fold(&self.context.inventory.root, ModuleInstance::child)
+                    path[..shared].iter().try_fold(self.context.inventory.root, ModuleInstance::child)
                 {
                     add_steps(self.context, module, &resource.module[shared..], name, &mut steps);
                 }
@@ -79,7 +79,7 @@ fn add_steps(context: Context, module: &ModuleInstance, calls: &[Str], name: &Re
         return;
     }
     for instance in module.resources.get(name).into_iter().flatten() {
-        if let ResourceInstance::Change(id) = *instance {
+        if let ObjectId::Change(id) = *instance {
             let action = &context.inventory.plan.change(id).action;
             if action.is_pending() && !action.removes() {
                 steps.push(id);

@@ -24,7 +24,7 @@ fn sample(source: &str, plan: &str) -> SamplePlan {
 /// Each claim as its address, its flaw or its kind of condition, and `?` unless it is certain.
 fn claims(sample: &SamplePlan, trusts_source: bool) -> Vec<String> {
     let analysis = sample.analysis();
-    let inventory = Inventory::new(&analysis.plan);
+    let inventory = Inventory::new(&analysis.plan, &analysis.instances);
     let secrets = Secrets::new([(&analysis.plan, &analysis.declared)].into_iter(), &[]);
     let (context, assignments) = (analysis.configuration.context(&inventory), &analysis.assignments);
     let inputs =

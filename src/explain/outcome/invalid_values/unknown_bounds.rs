@@ -88,8 +88,7 @@ impl<'a> UnknownBounds<'a> {
             return Some(self.of(written, standard));
         }
         let names: Vec<&str> = site.path.iter().filter_map(|step| step.as_key().map(|name| &**name)).collect();
-        let is_a_name =
-            matches!(self.plan.resource(site.owner)?.knowledge().rule_for(&names), Some(ValueRule::Text(_)));
+        let is_a_name = matches!(self.plan.resource(site.owner)?.knowledge.rule_for(&names), Some(ValueRule::Text(_)));
         if !is_a_name && standard == Standard::Proof {
             return None;
         }
@@ -114,7 +113,7 @@ impl<'a> UnknownBounds<'a> {
         name: &str,
         standard: Standard,
     ) -> Option<ValueBounds> {
-        let knowledge = change.knowledge();
+        let knowledge = change.knowledge;
         match knowledge.derivations(name).next() {
             Some(Fact::Copies(argument)) => return Some(self.of(change.after.get(argument)?, standard)),
             Some(Fact::Setting) if standard == Standard::Likelihood => {

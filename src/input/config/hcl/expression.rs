@@ -7,6 +7,7 @@ use hcl_edit::expr::{
 };
 
 use super::template::{self, TemplateForm};
+use crate::base::names;
 use crate::base::stack;
 use crate::base::value::{Number, Value, normalised};
 use crate::input::config::limits::MAX_SPLATS;
@@ -34,7 +35,7 @@ pub fn lower(expression: &Expression, text: &str) -> Option<Expr> {
             template::lower(&heredoc.template, form, text)?
         }
         Expression::Parenthesis(inner) => lower(inner.inner())?,
-        Expression::Variable(name) => Expr::Name(name.as_str().into()),
+        Expression::Variable(name) => Expr::Name(names::shared(name)),
         Expression::Conditional(it) => {
             Expr::Conditional(Box::new([lower(&it.cond_expr)?, lower(&it.true_expr)?, lower(&it.false_expr)?]))
         }
@@ -52,7 +53,7 @@ pub fn lower(expression: &Expression, text: &str) -> Option<Expr> {
 }
 
 pub fn string_literal(text: &str) -> Expr {
-    Expr::Literal(Value::String(normalised(text)))
+    Expr::Literal(Value::String(names::shared(&normalised(text))))
 }
 
 pub fn number_literal(digits: &str) -> Option<Expr> {
@@ -90,9 +91,9 @@ fn object_key(key: &ObjectKey, text: &str) -> Option<Expr> {
 }
 
 fn call(call: &FuncCall, text: &str) -> Option<Expr> {
-    let names: Vec<&str> = call.name.namespace.iter().chain([&call.name.name]).map(|name| name.as_str()).collect();
+    let parts: Vec<&str> = call.name.namespace.iter().chain([&call.name.name]).map(|name| name.as_str()).collect();
     Some(Expr::Call(Box::new(Call {
-        name: names.join("::").into(),
+        name: names::shared(&parts.join("::")),
         arguments: call.args.iter().map(|argument| lower(argument, text)).collect::<Option<_>>()?,
         expand: call.args.expand_final(),
     })))
@@ -111,7 +112,7 @@ fn accesses(mut operators: &[Decorated<TraversalOperator>], text: &str, splats: 
             accesses(operators.split_off(..length)?, text, splats + 1).map(Accessor::Splat)
         };
         lowered.push(match operator.value() {
-            GetAttr(name) => Accessor::Attribute(name.as_str().into()),
+            GetAttr(name) => Accessor::Attribute(names::shared(name)),
             Index(key) => Accessor::Index(index(key, text)?),
             LegacyIndex(index) => Accessor::Index(number_literal(&index.value().to_string())?),
             FullSplat(_) | AttrSplat(_) if splats == MAX_SPLATS => return None,
@@ -134,8 +135,8 @@ fn index(key: &Expression, text: &str) -> Option<Expr> {
 fn for_expression(it: &ForExpr, text: &str) -> Option<Expr> {
     let optional = |part: Option<&Expression>| part.map_or(Some(None), |part| lower(part, text).map(Some));
     Some(Expr::For(Box::new(For {
-        key_name: it.intro.key_var.as_ref().map(|name| name.as_str().into()),
-        value_name: it.intro.value_var.as_str().into(),
+        key_name: it.intro.key_var.as_ref().map(|name| names::shared(name)),
+        value_name: names::shared(&it.intro.value_var),
         collection: lower(&it.intro.collection_expr, text)?,
         key: optional(it.key_expr.as_ref())?,
         value: lower(&it.value_expr, text)?,

@@ -6,6 +6,7 @@ use hcl_edit::structure::{Body, Structure};
 
 use super::{FaultKind, LabelledBlock, LineIndex, RawBody, Rejection, expression, prepare, template};
 use crate::base::address::Str;
+use crate::base::names;
 use crate::input::config::{Argument, Expr, SourceSpan};
 
 pub fn parse(file: &Str, text: &str) -> Result<RawBody, Rejection> {
@@ -22,11 +23,11 @@ fn section(body: &Body, text: &Str, lines: &LineIndex) -> Result<RawBody, Reject
                 let expr = expression::lower(&attribute.value, text).ok_or((FaultKind::TooComplex, location.line))?;
                 let span = Some(span(&attribute.value, text, lines)).filter(|span| span.last_line > location.line);
                 let argument = Argument { expr, location: Some(location), span: span.map(Into::into) };
-                lowered.arguments.insert(attribute.key.as_str().into(), argument);
+                lowered.arguments.insert(names::shared(&attribute.key), argument);
             }
             Structure::Block(block) => lowered.blocks.push(LabelledBlock {
-                name: block.ident.as_str().into(),
-                labels: block.labels.iter().map(|label| label.as_str().into()).collect(),
+                name: names::shared(&block.ident),
+                labels: block.labels.iter().map(|label| names::shared(label.as_str())).collect(),
                 section: section(&block.body, text, lines)?,
                 location: lines.locate(block.ident.span().unwrap_or_default().start),
                 last_line: lines.line(block.span().unwrap_or_default().end.saturating_sub(1)),

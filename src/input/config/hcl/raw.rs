@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::fmt;
 
 use crate::base::address::Str;
+use crate::base::names;
 use crate::base::value::Location;
 use crate::input::config::Argument;
 
@@ -67,7 +68,7 @@ pub struct LineIndex {
 
 impl LineIndex {
     pub fn new(file: &Str, text: &str) -> LineIndex {
-        LineIndex { file: file.clone(), ends: text.match_indices('\n').map(|(offset, _)| offset).collect() }
+        LineIndex { file: names::shared(file), ends: text.match_indices('\n').map(|(offset, _)| offset).collect() }
     }
 
     pub fn locate(&self, offset: usize) -> Location {

@@ -5,6 +5,7 @@ use hcl_edit::Span;
 use hcl_edit::template::{Directive, Element, Strip, Template};
 
 use super::expression;
+use crate::base::names;
 use crate::base::value::normalised;
 use crate::input::config::{Expr, For, TemplatePart};
 
@@ -119,14 +120,14 @@ fn dedent(pieces: &mut [TemplatePiece]) {
 
 /// `runs` yields the finished text before each tag, and then the text after the last one.
 fn build(template: &Template, text: &str, runs: &mut dyn Iterator<Item = String>) -> Option<Expr> {
-    let mut parts = vec![TemplatePart::Text(normalised(&runs.next()?))];
+    let mut parts = vec![TemplatePart::Text(names::shared(&normalised(&runs.next()?)))];
     for element in template {
         parts.push(match element {
             Element::Literal(_) => continue,
             Element::Interpolation(it) => TemplatePart::Interpolation(expression::lower(&it.expr, text)?),
             Element::Directive(it) => directive(it, text, runs)?,
         });
-        parts.push(TemplatePart::Text(normalised(&runs.next()?)));
+        parts.push(TemplatePart::Text(names::shared(&normalised(&runs.next()?))));
     }
     if let [TemplatePart::Text(only)] = &parts[..] {
         return Some(Expr::Literal((**only).into()));

@@ -61,7 +61,7 @@ pub fn split_address<'t>(address: &'t str, change: &Change) -> (&'t str, &'t str
     };
     let module_end = change.module.as_ref().and_then(|module| {
         let whole = address.starts_with(&**module).then_some(module.len()).filter(is_before_type);
-        whole.or_else(|| address.match_indices('.').map(|(at, _)| at).rfind(is_before_type))
+        whole.or_else(|| (0..address.len()).rfind(|at| address.as_bytes()[*at] == b'.' && is_before_type(at)))
     });
     module_end.map_or(("", address), |end| (&address[..end], &address[end + 1..]))
 }
