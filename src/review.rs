@@ -66,7 +66,7 @@ pub fn of_run(members: Vec<RunMember>, secrets: &Secrets, options: &Options) -> 
     let needs = if finds_outcomes && may_read_others { needs(&studied, &labels, secrets) } else { Vec::new() };
     let needs = needs.into_iter().chain(std::iter::repeat_with(Needs::default));
     threads::each(studied.into_iter().zip(needs).collect(), |(one, needs)| {
-        report(one, needs, &labels, secrets, options, is_alone)
+        report(one, needs, &labels, secrets, options)
     })
 }
 
@@ -186,14 +186,7 @@ fn needs(studied: &[Studied], labels: &StackLabels, secrets: &Secrets) -> Vec<Ne
     stacks::follow(&stacks.collect::<Vec<_>>(), secrets)
 }
 
-fn report(
-    studied: Studied,
-    needs: Needs,
-    labels: &StackLabels,
-    secrets: &Secrets,
-    options: &Options,
-    is_alone: bool,
-) -> Report {
+fn report(studied: Studied, needs: Needs, labels: &StackLabels, secrets: &Secrets, options: &Options) -> Report {
     let Studied { member: RunMember { label, is_named, plan, .. }, results, answer, .. } = studied;
     let stack = StackName { label: label.map(|name| labels.of(&name)), is_named };
     let Analysis { mut plan, instances, configuration, notices, var_files, .. } = match plan {
@@ -209,11 +202,10 @@ fn report(
             Definitions::new(configuration.root(), configuration.context(&inventory), secrets, &var_files);
         Question { text, answer, definitions }
     });
+    let length = plan.changes.len();
+    threads::free_if_long(length, instances);
     let report =
         report::build(&mut plan, secrets, stack, StageResults { needs, notices, ..results }, question, options);
-    if is_alone {
-        // The process is about to end, which frees a large plan much faster.
-        std::mem::forget(plan);
-    }
+    threads::free_if_long(length, plan);
     report
 }

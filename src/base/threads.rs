@@ -23,7 +23,7 @@ pub const PART: usize = 500;
 const MAX_PARTS: usize = 40;
 const FEW_PARTS: usize = 4;
 /// How many items `stream` starts for each thread, ahead of the one whose result it waits for.
-const STREAMED_PER_THREAD: usize = 3;
+const STREAMED_PER_THREAD: usize = 6;
 /// The address space that the allocator reserves as the process starts.
 const ALLOCATOR_BYTES: u64 = 1 << 30;
 /// Under `ulimit -v`, one thread is started for each this many bytes beyond that. Besides its stack, the C library

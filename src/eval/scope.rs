@@ -22,7 +22,11 @@ impl ScopeId {
     pub const ROOT: ScopeId = ScopeId(0);
 }
 
-pub struct Scopes<'a>(Vec<Scope<'a>>);
+pub struct Scopes<'a> {
+    all: Vec<Scope<'a>>,
+    /// The module instance that was last asked for by its path. The next question is nearly always about the same.
+    last: (Vec<ModuleStep>, ScopeId),
+}
 
 /// One module instance.
 pub struct Scope<'a> {
@@ -65,11 +69,16 @@ pub enum Named {
 impl<'a> Scopes<'a> {
     pub fn new(root: &'a Module, planned: &'a ModuleInstance) -> Self {
         let (calls, children, values) = Default::default();
-        Scopes(vec![Scope { module: root, calls, caller: None, planned: Some(planned), children, values }])
+        let root = Scope { module: root, calls, caller: None, planned: Some(planned), children, values };
+        Scopes { all: vec![root], last: (Vec::new(), ScopeId::ROOT) }
     }
 
     pub fn at(&mut self, path: &[ModuleStep]) -> Option<ScopeId> {
-        path.iter().try_fold(ScopeId::ROOT, |scope, step| self.child(scope, step))
+        if self.last.0 != path {
+            self.last.1 = path.iter().try_fold(ScopeId::ROOT, |scope, step| self.child(scope, step))?;
+            path.clone_into(&mut self.last.0);
+        }
+        Some(self.last.1)
     }
 
     /// None if the configuration has no such call.
@@ -79,8 +88,8 @@ impl<'a> Scopes<'a> {
             return Some(*child);
         }
         let call = parent.module.calls.get(&step.call)?;
-        let child = ScopeId(self.0.len());
-        self.0.push(Scope {
+        let child = ScopeId(self.all.len());
+        self.all.push(Scope {
             module: &call.module,
             calls: parent.calls.iter().chain([&step.call]).cloned().collect(),
             caller: Some(Caller { scope, call, step: step.clone() }),
@@ -88,12 +97,12 @@ impl<'a> Scopes<'a> {
             children: HashMap::default(),
             values: HashMap::with_capacity_and_hasher(FIRST_NAMES, Default::default()),
         });
-        self.0[scope.0].children.insert(step.clone(), child);
+        self.all[scope.0].children.insert(step.clone(), child);
         Some(child)
     }
 
     pub fn keep(&mut self, scope: ScopeId, name: Named, value: Option<Value>) {
-        self.0[scope.0].values.insert(name, value);
+        self.all[scope.0].values.insert(name, value);
     }
 }
 
@@ -101,7 +110,7 @@ impl<'a> Index<ScopeId> for Scopes<'a> {
     type Output = Scope<'a>;
 
     fn index(&self, id: ScopeId) -> &Scope<'a> {
-        &self.0[id.0]
+        &self.all[id.0]
     }
 }
 

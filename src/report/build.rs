@@ -180,6 +180,7 @@ pub fn build(
             (builder.drift(&values, &causes, &sources, changed_outside), causes)
         },
     );
+    threads::free_if_long(sources.len(), sources);
     let answer = question.and_then(|question| question.answer(&values, secrets));
     with_findings(Report { causes, policies, drift, answer, ..values })
 }

@@ -5,6 +5,7 @@ use by_address::ByAddress;
 use foldhash::{HashMap, HashSet};
 
 use super::change::Change;
+use crate::base::threads;
 use crate::base::value::{ChangeId, UnknownId};
 use crate::explain::forecast::Forecasts;
 use crate::explain::trace::{OriginKind, Unknown};
@@ -31,12 +32,18 @@ impl IdleChanges {
         };
         let idle = forecasts.changes.iter().filter(|(id, forecast)| forecast.is_same() && only_updates(&changes[id.0]));
         let updates = idle.map(|(id, forecast)| (*id, forecast.certain)).collect();
-        let reads = if forecasts.unknowns.is_empty() {
-            HashSet::default()
-        } else {
-            reads(changes, unknowns, forecasts, &updates)
-        };
-        IdleChanges { updates, reads, previewed_reads: previewed_reads(changes, unknowns) }
+        let (reads, previewed_reads) = threads::both_if_long(
+            changes.len(),
+            || {
+                if forecasts.unknowns.is_empty() {
+                    HashSet::default()
+                } else {
+                    reads(changes, unknowns, forecasts, &updates)
+                }
+            },
+            || previewed_reads(changes, unknowns),
+        );
+        IdleChanges { updates, reads, previewed_reads }
     }
 }
 
@@ -63,7 +70,7 @@ fn reads(
             _ if stays => (&mut feed_what_stays, Ok(true)),
             _ => (&mut feed_changes, Ok(false)),
         };
-        if seen.insert((ByAddress(&*unknown.origin.sources), key)) {
+        if unknown.origin.sources.len() <= 1 || seen.insert((ByAddress(&*unknown.origin.sources), key)) {
             list.extend(unknown.origin.sources.iter().map(|source| source.attribute.change).filter(is_read));
         }
     }

@@ -1,7 +1,5 @@
 //! Finds the paths at which two values differ, and the members that one sequence has and another lacks.
 
-use std::collections::BTreeSet;
-
 use foldhash::HashMap;
 
 use crate::base::address::Step;
@@ -47,7 +45,13 @@ fn visit<'v, const N: usize>(
         PartAction::Report => found.push(at.clone()),
         PartAction::Descend => {
             let values = at.values().map(Value::unmarked);
-            let keys: BTreeSet<_> = values[..2].iter().flat_map(|value| value.entries()).map(|(key, _)| key).collect();
+            let keys_of = |side: usize| values[side].entries().iter().map(|(key, _)| key);
+            let mut keys = Vec::from_iter(keys_of(0));
+            if !keys_of(0).eq(keys_of(1)) {
+                keys.extend(keys_of(1));
+                keys.sort();
+                keys.dedup();
+            }
             let indices = 0..values[0].items().len().max(values[1].items().len());
             for step in keys.into_iter().cloned().map(Step::Key).chain(indices.map(Step::Index)) {
                 at.sides = values.map(|value| value.child(&step));

@@ -3,8 +3,10 @@
 //! These tests are wider than those of `secret_names`. They only keep a value out of a preview, which Terraform
 //! does not print either.
 
+use std::cell::RefCell;
 use std::sync::LazyLock;
 
+use foldhash::HashMap;
 use regex::Regex;
 
 use super::conventions::text_of;
@@ -37,6 +39,13 @@ const SECRET_EXTENSIONS: &str = "dec decrypted enc env jks key keystore keytab p
 /// Whether a variable, a local, an output or a key is named like a secret.
 pub fn suggests_a_secret(name: &str) -> bool {
     // This is asked of every key that evaluation meets.
+    thread_local!(static ANSWERS: RefCell<HashMap<Box<str>, bool>> = RefCell::default());
+    ANSWERS.with_borrow_mut(|answers| {
+        answers.get(name).copied().unwrap_or_else(|| *answers.entry(name.into()).or_insert(has_words_of_a_secret(name)))
+    })
+}
+
+fn has_words_of_a_secret(name: &str) -> bool {
     static STEMS: LazyLock<Regex> = LazyLock::new(|| {
         Regex::new("(?i-u)pass|pw|secret|token|cred|key|psk|pat|dsn|salt|conn|hook|kubeconfig").expect("it is valid")
     });

@@ -18,6 +18,7 @@ const NUMBER_KEY: &str = "$serde_json::private::Number";
 
 const RECENT_TEXT_COUNT: usize = 4096;
 const MAX_SHARED_TEXT_BYTES: usize = 128;
+const USES_OF_EMPTY_ARRAY: usize = 256;
 const RECENT_DOCUMENT_COUNT: usize = 1024;
 const MAX_KEPT_DOCUMENT_BYTES: usize = 8 << 10;
 
@@ -30,7 +31,8 @@ thread_local! {
         RefCell::new(vec![Default::default(); RECENT_DOCUMENT_COUNT]);
     /// The entries of the objects that are being read, so that each is allocated once, at its size.
     static ENTRIES: RefCell<Vec<(Str, Value)>> = const { RefCell::new(Vec::new()) };
-    static EMPTY_ARRAY: Value = Value::sequence(SequenceKind::Untyped, []);
+    /// An empty array, and how often it has been handed out.
+    static EMPTY_ARRAY: RefCell<(Value, usize)> = RefCell::default();
 }
 
 impl Value {
@@ -98,6 +100,17 @@ fn shared_text(text: &str) -> Str {
     })
 }
 
+/// Neighbours share one. If a whole plan did, the threads that copy its parts would contend for that one's count.
+fn empty_array() -> Value {
+    EMPTY_ARRAY.with_borrow_mut(|(empty, uses)| {
+        if uses.is_multiple_of(USES_OF_EMPTY_ARRAY) {
+            *empty = Value::sequence(SequenceKind::Untyped, []);
+        }
+        *uses += 1;
+        empty.clone()
+    })
+}
+
 impl<'de> Deserialize<'de> for Value {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         deserializer.deserialize_any(ValueVisitor)
@@ -137,11 +150,7 @@ impl<'de> Visitor<'de> for ValueVisitor {
         while let Some(item) = seq.next_element()? {
             items.push(item);
         }
-        Ok(if items.is_empty() {
-            EMPTY_ARRAY.with(Value::clone)
-        } else {
-            Value::sequence(SequenceKind::Untyped, items.drain(..))
-        })
+        Ok(if items.is_empty() { empty_array() } else { Value::sequence(SequenceKind::Untyped, items.drain(..)) })
     }
 
     fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<Value, A::Error> {

@@ -8,6 +8,9 @@ mod arithmetic;
 use std::cmp::Ordering;
 
 use crate::base::address::Str;
+use crate::base::names;
+
+const MAX_SHARED_DIGITS: usize = 4;
 
 /// Keeps a few bytes of input from becoming a long row of zeros.
 const MAX_EXPONENT: i64 = 1000;
@@ -50,7 +53,9 @@ impl Number {
 
     fn plain(text: &str) -> Number {
         let exact = text.len() <= MAX_DIGITS || text.trim_matches(['-', '0', '.']).len() <= MAX_DIGITS;
-        Number { text: text.into(), printable: exact, exact }
+        // A plan has few different short numbers, and each of them often.
+        let text = if text.len() <= MAX_SHARED_DIGITS { names::shared(text) } else { text.into() };
+        Number { text, printable: exact, exact }
     }
 
     /// `digits` times ten to the power of `exponent`.

@@ -8,7 +8,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use foldhash::HashMap;
 
 use super::moves::{self, MovedBlock, Moves};
-use crate::base::address::{Mode, Step, Str};
+use crate::base::address::{Instance, Mode, Step, Str};
 use crate::base::compare::scalar_text;
 use crate::base::value::Value;
 use crate::input::plan::{Action, Plan, ResourceChange};
@@ -21,30 +21,33 @@ pub(super) fn find(plan: &Plan, secrets: &Secrets) -> Vec<Moves> {
     if !plan.changes.iter().any(|change| change.action.updates_or_replaces()) {
         return Vec::new();
     }
-    // By the address of the resource or call that has the `count`, and by the rest of the address.
-    let mut groups: BTreeMap<(Vec<String>, String), Siblings> = BTreeMap::new();
+    // By the position of the index among the keys of an address, and by that address without it.
+    let mut groups: HashMap<(usize, Instance), Siblings> = HashMap::default();
     for change in plan.changes.iter().filter(|one| one.instance.resource.mode == Mode::Managed && one.deposed.is_none())
     {
         let keys = change.instance.module.iter().map(|step| &step.key).chain([&change.instance.key]);
         for (level, key) in keys.enumerate() {
             let Some(Step::Index(index)) = key else { continue };
-            let mut parts = change.instance.parts();
-            let rest = parts.split_off(2 * level + 1)[1..].concat();
-            groups.entry((parts, rest)).or_default().insert(*index, change);
+            let mut others = change.instance.clone();
+            *others.module.get_mut(level).map_or(&mut others.key, |step| &mut step.key) = None;
+            groups.entry((level, others)).or_default().insert(*index, change);
         }
     }
-    let mut found: BTreeMap<&[String], Moves> = BTreeMap::new();
-    for ((holder, _), siblings) in &groups {
-        if !found.contains_key(&holder[..])
-            && let Some(keys) = suggested_keys(siblings, secrets)
-        {
-            let address = |key: Step| moves::label(&[&holder[..], &[key.to_string()]].concat(), secrets);
-            let block = |(index, key)| MovedBlock { from: address(Step::Index(index)), to: address(Step::Key(key)) };
-            let blocks = keys.into_iter().map(block).collect();
-            found.insert(holder, Moves { shifted: Some(moves::label(holder, secrets)), blocks });
-        }
-    }
-    found.into_values().collect()
+    // By the address of the resource or call that has the `count`, and by the rest of the address.
+    let suggestion = |((level, instance), siblings): (&(usize, Instance), &Siblings)| {
+        let (keys, mut holder) = (suggested_keys(siblings, secrets)?, instance.parts());
+        let rest = holder.split_off(2 * level + 1).concat();
+        Some((holder, rest, keys))
+    };
+    let mut found = Vec::from_iter(groups.iter().filter_map(suggestion));
+    found.sort();
+    found.dedup_by(|later, first| later.0 == first.0);
+    let moves = |(holder, _, keys): (Vec<String>, _, Vec<(usize, Str)>)| {
+        let address = |key: Step| moves::label(&[&holder[..], &[key.to_string()]].concat(), secrets);
+        let block = |(index, key)| MovedBlock { from: address(Step::Index(index)), to: address(Step::Key(key)) };
+        Moves { shifted: Some(moves::label(&holder, secrets)), blocks: keys.into_iter().map(block).collect() }
+    };
+    found.into_iter().map(moves).collect()
 }
 
 /// An old object whose values an instance has after the apply.

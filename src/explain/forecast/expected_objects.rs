@@ -97,7 +97,11 @@ impl Hypothesis for ExpectedObjects<'_> {
         }
         let Some(object) = self.get(evaluator, Owner::Change(id)) else { return planned };
         Some(entries.map(entries.kind(), |name, value| {
-            let expected = if value.has_hole() { object.attribute(name) } else { None };
+            let is_wanted = match value.as_hole() {
+                Some(Hole::Unknown { id, .. }) => self.inputs.may_be_source(*id),
+                _ => value.has_hole(),
+            };
+            let expected = if is_wanted { object.attribute(name) } else { None };
             expected.map_or_else(|| value.clone(), |expected| expected.marked(value.mark()))
         }))
     }

@@ -91,6 +91,8 @@ impl ExpectedObject<'_> {
         let path = &*self.inputs.plan.site(id).path;
         let Some(old) = self.old.within(path) else { return Verdict::Open };
         let new = match (self.filled.written.get(&id), path) {
+            // This level is only asked because that one had no answer.
+            (Some(_), _) if self.is_compared_below => return Verdict::Open,
             (Some(written), _) => written.clone(),
             (None, [Step::Key(name)]) if self.is_set_by_provider(name) || self.is_unknown_mirror(name) => {
                 let hole = || self.planned.field(name).clone();

@@ -33,6 +33,8 @@ pub struct ExpectedObject<'a> {
     pub stored_arguments: ByAttribute<Option<Value>>,
     /// What we compute from the arguments alone, which is the same at each level that has them.
     pub computed: Rc<ByAttribute<Option<Value>>>,
+    /// The level below has compared the same arguments by the same standard.
+    pub is_compared_below: bool,
     /// A cache of whether each attribute of `planned` stays, in their order.
     verdicts: Rc<OnceCell<Vec<OnceCell<Verdict>>>>,
 }
@@ -93,12 +95,14 @@ impl<'a> ExpectedObject<'a> {
             provider_values,
             stored_arguments,
             computed,
+            is_compared_below: false,
             verdicts,
         }
     }
 
     /// The object at a higher level at which it has the same arguments.
     pub fn at_level(&self, level: Level) -> Self {
+        let is_compared_below = level.standard() == self.level.standard();
         ExpectedObject {
             level,
             arguments: self.arguments.clone(),
@@ -106,7 +110,8 @@ impl<'a> ExpectedObject<'a> {
             provider_values: ByAttribute::default(),
             stored_arguments: ByAttribute::default(),
             computed: self.computed.clone(),
-            verdicts: if level.standard() == self.level.standard() { self.verdicts.clone() } else { Rc::default() },
+            is_compared_below,
+            verdicts: if is_compared_below { self.verdicts.clone() } else { Rc::default() },
             ..*self
         }
     }

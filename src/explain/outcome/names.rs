@@ -83,7 +83,7 @@ fn claims(object: RunObject, is_new: bool) -> Vec<Claim> {
                 Some(scalar_text(&value).map(Str::from))
             }
             NewArgument::Unset => Some(None),
-            NewArgument::IdOf(id) => Some(Some(format!("\0{:?}", (object.key().0, id)).into())),
+            NewArgument::IdOf(id) => Some(Some(format!("\0{} {}", object.key().0, id.0).into())),
             NewArgument::Unknown => None,
         };
         let scope: Vec<_> = rule.scope.iter().map(within).collect::<Option<_>>()?;

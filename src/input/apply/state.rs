@@ -5,12 +5,11 @@ use std::collections::BTreeMap;
 use foldhash::{HashMap, HashSet};
 use serde::Deserialize;
 use serde::de::IgnoredAny;
-use serde_json::value::RawValue;
 
 use crate::base::address::{Instance, Str};
 use crate::base::threads;
 use crate::base::value::{Mark, Value};
-use crate::input::plan::{Masks, checks, marked_state};
+use crate::input::plan::{Masks, Unparsed, checks, marked_state};
 
 #[derive(Default)]
 pub struct NewState {
@@ -70,8 +69,8 @@ struct ShownResource<'a> {
     deposed_key: Option<Str>,
     tainted: Option<bool>,
     #[serde(borrow)]
-    values: Option<&'a RawValue>,
-    sensitive_values: Option<&'a RawValue>,
+    values: Option<Unparsed<'a>>,
+    sensitive_values: Option<Unparsed<'a>>,
 }
 
 impl NewState {
@@ -127,7 +126,7 @@ impl<'a> ShownResource<'a> {
     fn decode(&self, masks: &mut Masks<'a>) -> Option<(Instance, Value)> {
         let (instance, _) = Instance::parse(&self.address)?;
         let values = self.values.map_or(Some(Value::NULL), |values| Value::from_json(values.get()))?;
-        let marked = marked_state(&instance.resource, &values, self.sensitive_values.map(RawValue::get), masks);
+        let marked = marked_state(&instance.resource, &values, self.sensitive_values.map(Unparsed::get), masks);
         Some((instance, marked))
     }
 }

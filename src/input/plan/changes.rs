@@ -2,13 +2,12 @@
 
 use std::sync::Arc;
 
-use serde_json::value::RawValue;
-
 use super::error::{DecodeError, parse_or_default};
 use super::fields::{instance, path, string, text};
 use super::marking::{self, Sites};
 use super::mask::{Mask, Masks};
 use super::unmasked::{mark_by_name, mark_forgotten, mark_mirrors};
+use super::unparsed::Unparsed;
 use super::{Action, ActionReason, Importing, Owner, PlannedInvocation, ResourceChange, UnknownSite, wire};
 use crate::base::address::{Instance, Str};
 use crate::base::providers;
@@ -70,7 +69,7 @@ impl<'a> Decoder<'a> {
         Ok(threads::joined(changes))
     }
 
-    fn mask(&mut self, text: Option<&'a RawValue>) -> Result<Arc<Mask>> {
+    fn mask(&mut self, text: Option<Unparsed<'a>>) -> Result<Arc<Mask>> {
         text.map_or_else(|| Ok(Arc::default()), |text| self.masks.parse(text.get(), self.document))
     }
 
@@ -114,7 +113,7 @@ impl<'a> Decoder<'a> {
         let unknown = self.mask(change.after_unknown)?;
         let before: Value = parse_or_default(change.before, self.document)?;
         // Most objects of most plans stay as they are.
-        let stays = change.before.map(RawValue::get) == change.after.map(RawValue::get);
+        let stays = change.before.map(Unparsed::get) == change.after.map(Unparsed::get);
         let after =
             if stays { before.clone() } else { sharing(&before, parse_or_default(change.after, self.document)?) };
         let after = marking::punch(&after, &unknown, &new_mask, owner, &mut self.sites);

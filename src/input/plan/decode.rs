@@ -3,7 +3,6 @@
 use std::ops::Range;
 
 use foldhash::HashSet;
-use serde_json::value::RawValue;
 
 use super::changes::{Decoder, action};
 use super::error::{DecodeError, parse, parse_or_default};
@@ -11,6 +10,7 @@ use super::fields::{instance, path, string};
 use super::limits::MAX_MODULES_IN_ADDRESS;
 use super::mask::{Mask, Masks};
 use super::unmasked::{mark_by_name, mark_forgotten, mark_mirrors};
+use super::unparsed::Unparsed;
 use super::{
     Action, CheckResult, DeferredChange, Engine, OutputChange, Owner, Plan, ResourceChange, StateResource, marking,
     wire,
@@ -188,7 +188,7 @@ pub fn checks(check: &Value) -> Vec<CheckResult> {
     }
 }
 
-fn relevant_attributes(listed: Option<&RawValue>, document: &str) -> Result<Vec<(Str, Vec<Step>)>, DecodeError> {
+fn relevant_attributes(listed: Option<Unparsed>, document: &str) -> Result<Vec<(Str, Vec<Step>)>, DecodeError> {
     let listed: Value = parse_or_default(listed, document)?;
     let attribute = |one: &Value| Some((string(one, "resource")?, path(one.field("attribute"))));
     Ok(listed.items().iter().filter_map(attribute).collect())

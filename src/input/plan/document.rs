@@ -4,9 +4,9 @@ use std::fmt;
 use std::io;
 
 use serde::de::{DeserializeSeed, Deserializer, MapAccess, SeqAccess, Visitor};
-use serde_json::value::RawValue;
 
 use super::fields::instance;
+use super::unparsed::Unparsed;
 use crate::base::address::{Instance, Str};
 use crate::base::value::{SharedKey, Value};
 
@@ -199,7 +199,7 @@ impl<'a> Visitor<'a> for OpenedSection {
         while let Some(SharedKey(key)) = map.next_key()? {
             let field = match self.below(&key) {
                 Some(section) => map.next_value_seed(section)?,
-                None => Json::Raw(map.next_value::<&RawValue>()?.get()),
+                None => Json::Raw(map.next_value::<Unparsed>()?.get()),
             };
             fields.push((key, field));
         }

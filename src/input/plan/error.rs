@@ -2,7 +2,8 @@
 
 use serde::Deserialize;
 use serde_json::error::Category;
-use serde_json::value::RawValue;
+
+use super::unparsed::Unparsed;
 
 /// Positions only: a parser's message can quote a secret.
 #[derive(Debug, PartialEq, Eq)]
@@ -42,7 +43,7 @@ pub fn parse<'a, T: Deserialize<'a>>(part: &'a str, document: &str) -> Result<T,
 
 /// The same for a field that was left as text, and that may be absent or null.
 pub fn parse_or_default<'a, T: Deserialize<'a> + Default>(
-    field: Option<&'a RawValue>,
+    field: Option<Unparsed<'a>>,
     document: &str,
 ) -> Result<T, DecodeError> {
     field.map_or_else(|| Ok(T::default()), |field| parse(field.get(), document))

@@ -20,6 +20,7 @@ mod mask;
 mod previous;
 mod types;
 mod unmasked;
+mod unparsed;
 mod wire;
 pub mod withheld;
 
@@ -34,3 +35,4 @@ pub use types::{
     PlannedInvocation, ProviderAddress, ResourceChange, StateResource, UnknownShape, UnknownSite,
 };
 pub use unmasked::{mark_by_name, mark_forgotten};
+pub use unparsed::Unparsed;

@@ -7,8 +7,8 @@ use std::collections::BTreeMap;
 
 use serde::Deserialize;
 use serde::de::IgnoredAny;
-use serde_json::value::RawValue;
 
+use super::unparsed::Unparsed;
 use crate::base::address::Str;
 use crate::base::value::{SharedKey, Value};
 
@@ -32,7 +32,7 @@ pub struct WirePlan<'a> {
     pub deferred_action_invocations: Option<Vec<DeferredInvocation<'a>>>,
     pub prior_state: Option<WireState<'a>>,
     pub configuration: Value,
-    pub relevant_attributes: Option<&'a RawValue>,
+    pub relevant_attributes: Option<Unparsed<'a>>,
     pub checks: Value,
 }
 
@@ -63,12 +63,12 @@ pub struct WireResourceChange<'a> {
 #[serde(default)]
 pub struct WireChange<'a> {
     pub actions: Option<Vec<SharedKey>>,
-    pub before: Option<&'a RawValue>,
-    pub after: Option<&'a RawValue>,
+    pub before: Option<Unparsed<'a>>,
+    pub after: Option<Unparsed<'a>>,
     #[serde(borrow)]
-    pub after_unknown: Option<&'a RawValue>,
-    pub before_sensitive: Option<&'a RawValue>,
-    pub after_sensitive: Option<&'a RawValue>,
+    pub after_unknown: Option<Unparsed<'a>>,
+    pub before_sensitive: Option<Unparsed<'a>>,
+    pub after_sensitive: Option<Unparsed<'a>>,
     pub before_identity: Value,
     pub replace_paths: Value,
     pub importing: Value,
@@ -92,8 +92,8 @@ pub struct WireInvocation<'a> {
     pub name: Option<Str>,
     pub config_values: Value,
     #[serde(borrow)]
-    pub config_unknown: Option<&'a RawValue>,
-    pub config_sensitive: Option<&'a RawValue>,
+    pub config_unknown: Option<Unparsed<'a>>,
+    pub config_sensitive: Option<Unparsed<'a>>,
     pub lifecycle_action_trigger: Value,
 }
 
@@ -137,8 +137,8 @@ pub struct WireStateResource<'a> {
     pub deposed_key: Option<IgnoredAny>,
     pub tainted: Option<bool>,
     #[serde(borrow)]
-    pub values: Option<&'a RawValue>,
-    pub sensitive_values: Option<&'a RawValue>,
+    pub values: Option<Unparsed<'a>>,
+    pub sensitive_values: Option<Unparsed<'a>>,
 }
 
 #[derive(Default, Deserialize)]

@@ -90,6 +90,7 @@ fn ids_of_values<'a>(report: &'a Report, entries: &HashMap<Owner, Str>, flow: &F
     let wanted = threads::flat_map(&linked, wanted_id);
     let mut values = ValueIds { of_unknowns: vec![None; is_linked.len()], ..ValueIds::default() };
     values.by_path.reserve(wanted.len());
+    ids.reserve(wanted.len());
     for (at, id) in wanted {
         let (unknown, id) = (&report.unknowns[at], ids.unique(id));
         values.of_unknowns[at] =

@@ -20,9 +20,9 @@ const BATCH: usize = 20;
 /// A page has this many entries that the browser builds as it opens.
 const EARLY_ENTRIES: usize = 200;
 /// What one thread lays out at a time.
-const BATCHES_AT_ONCE: usize = 16;
+const BATCHES_AT_ONCE: usize = 4;
 /// Room for the markup of most of those.
-const BYTES_AT_ONCE: usize = 1 << 20;
+const BYTES_AT_ONCE: usize = 500_000;
 
 /// Some neighbouring entries, with the markup that opens and closes what they stand in.
 struct Batch<'r, 'a> {

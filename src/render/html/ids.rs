@@ -19,6 +19,10 @@ impl Ids {
         self.plan = label.map(|label| slug(label) + ":").unwrap_or_default();
     }
 
+    pub fn reserve(&mut self, count: usize) {
+        self.uses.reserve(count);
+    }
+
     pub fn take(&mut self, name: &str) -> String {
         self.unique([&*self.plan, &slug(name)].concat())
     }

@@ -39,9 +39,9 @@ use summary::JsonSummary;
 use unknowns::JsonUnknown;
 
 /// Entries that one thread writes at a time.
-const BATCH: usize = 200;
+const BATCH: usize = 100;
 /// Room for the text of most batches.
-const BATCH_BYTES: usize = 1 << 20;
+const BATCH_BYTES: usize = 500_000;
 
 pub fn json(reports: &[Report], out: &mut impl Write) -> io::Result<()> {
     for report in reports {

@@ -13,7 +13,7 @@ pub fn append(value: &impl Serialize, text: &mut Vec<u8>) -> io::Result<()> {
         return Ok(());
     }
     let written = text.split_off(start);
-    inert_json(&String::from_utf8_lossy(&written), text)
+    inert_json(str::from_utf8(&written).expect("JSON is text"), text)
 }
 
 pub fn json_line(value: &impl Serialize, mut out: impl Write) -> io::Result<()> {
@@ -25,7 +25,8 @@ pub fn json_line(value: &impl Serialize, mut out: impl Write) -> io::Result<()> 
 
 /// Without an early exit, many bytes are tested at once.
 fn is_plain(json: &[u8]) -> bool {
-    json.iter().fold(true, |is_plain, &byte| is_plain & (byte < 0x7f) & (byte != b'#'))
+    json.iter().fold(true, |is_plain, &byte| is_plain & (byte < 0x7f))
+        && !json.array_windows().fold(false, |any, pair| any | (pair == b"##"))
 }
 
 /// Writes a piece of JSON, and escapes what JSON allows in a string and a terminal or CI log would act on. The data is
@@ -34,10 +35,10 @@ pub fn inert_json(text: &str, out: &mut (impl ?Sized + Write)) -> io::Result<()>
     if is_plain(text.as_bytes()) {
         return out.write_all(text.as_bytes());
     }
-    let (mut brackets, mut written) = (escape::command_brackets(text).peekable(), 0);
-    for (at, c) in text.char_indices() {
-        // A line break or a tab can only stand between strings.
-        if brackets.next_if_eq(&at).is_some() || c > ' ' && escape::is_invisible(c) {
+    let mut brackets = text.contains("##").then(|| escape::command_brackets(text)).into_iter().flatten().peekable();
+    let mut written = 0;
+    for (at, c) in text.char_indices().filter(|(_, c)| *c == '[' || *c >= '\x7f') {
+        if brackets.next_if_eq(&at).is_some() || c != '[' && escape::is_invisible(c) {
             out.write_all(&text.as_bytes()[written..at])?;
             c.encode_utf16(&mut [0; 2]).iter().try_for_each(|unit| write!(out, "\\u{unit:04x}"))?;
             written = at + c.len_utf8();

@@ -139,7 +139,11 @@ impl<'a> Line<'a> {
         let start = start_of(span);
         let lead = if self.text[start..].starts_with(" # ") { " " } else { "  #" };
         let mut below = Line { depth: self.depth, symbol: NO_SYMBOL, shown: self.shown, ..Line::default() };
-        below.text = format!("{lead}{}", self.text.split_off(start));
+        // It takes this line's place, so it gets as much room.
+        below.text.reserve(self.text.capacity());
+        below.spans.reserve(self.spans.capacity());
+        below.text.extend([lead, &self.text[start..]]);
+        self.text.truncate(start);
         below.spans.push((lead.len(), Role::Comment, self.shown));
         below.spans.extend(self.spans.drain(span..).map(|(end, role, shown)| (end - start + lead.len(), role, shown)));
         below.notes.extend(self.notes.drain(note..).map(|at| at - span + 1));

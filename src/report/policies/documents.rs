@@ -132,7 +132,7 @@ impl<'a> DocumentReader<'a, '_> {
 
     fn add(&mut self, written: Option<Hashed<Statement>>, name: Option<Term>, item: HeldItem) {
         let holding = Holding { holder: self.holder.clone(), item, document: Some(self.name.clone()) };
-        self.clauses.push(Clause { written, name, holdings: vec![holding] });
+        self.clauses.push(Clause { written, name, holdings: [holding].into() });
     }
 }
 

@@ -1,6 +1,7 @@
 //! What access is worked out for, such as a role or a bucket, and what one resource gives it.
 
 use by_address::ByAddress;
+use smallvec::SmallVec;
 
 use super::statement::{Statement, StatementField};
 use super::term::Term;
@@ -49,7 +50,7 @@ pub struct Clause {
     /// None for a part that we cannot read.
     pub written: Option<Hashed<Statement>>,
     pub name: Option<Term>,
-    pub holdings: Vec<Holding>,
+    pub holdings: SmallVec<[Holding; 1]>,
 }
 
 /// One attribute of a resource that holds a policy, or a resource that is a binding, before or after the apply.

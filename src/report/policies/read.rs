@@ -1,10 +1,12 @@
 //! Reads what one object gives to whom, by the rows of its type and by the policy documents in its other attributes.
 
+use smallvec::SmallVec;
+
 use super::documents::DocumentReader;
 use super::holder::{AccessHolder, Clause, ExclusiveList, HeldItem, HolderName, Holding, PolicySide};
 use super::statement::{Statement, StatementEffect, StatementFields};
 use super::term::Term;
-use super::values::{ValueReader, is_list};
+use super::values::{FewValues, ValueReader, is_list};
 use crate::base::address::Step;
 use crate::base::names;
 use crate::base::providers::access_hints::only_describes;
@@ -39,6 +41,7 @@ impl<'a> ObjectReader<'a> {
         if !self.object.entries().is_empty() {
             self.rows.iter().filter(|row| row.attribute == attribute).for_each(|row| self.add_row(row, &mut side));
         }
+        side.clauses.shrink_to_fit();
         PolicySide { notes: self.values.notes.take(), ..side }
     }
 
@@ -105,7 +108,8 @@ impl<'a> ObjectReader<'a> {
         if side.is_left_to_provider && row.is_exclusive && self.change.action.creates() {
             return;
         }
-        let blocks = if row.each.is_empty() { vec![self.object] } else { self.at(row.each, self.object) };
+        let blocks =
+            if row.each.is_empty() { FewValues::from_elem(self.object, 1) } else { self.at(row.each, self.object) };
         for block in blocks.into_iter().map(|block| self.values.open(block)) {
             match block {
                 Redacted::Object(_) | Redacted::Block(_) => self.add_block(row, block, side),
@@ -122,8 +126,10 @@ impl<'a> ObjectReader<'a> {
                     };
                     let (holder, item) =
                         (side.holder.clone().unwrap_or_else(unknown), HeldItem::Unreadable(self.values.term(block)));
-                    side.clauses
-                        .push(Clause { holdings: vec![Holding { holder, item, document: None }], ..Clause::default() });
+                    side.clauses.push(Clause {
+                        holdings: [Holding { holder, item, document: None }].into(),
+                        ..Clause::default()
+                    });
                 }
             }
         }
@@ -182,7 +188,7 @@ impl<'a> ObjectReader<'a> {
                 document: row.is_single.then(|| Term::plain(row.types)),
             }))
         };
-        let holdings: Vec<Holding> = holders.iter().flat_map(|(_, holder)| give(holder)).collect();
+        let holdings: SmallVec<_> = holders.iter().flat_map(|(_, holder)| give(holder)).collect();
         if let Some((_, first)) = holders.first().filter(|_| !holdings.is_empty()) {
             first.scope.iter().for_each(|field| written.add(field.aspect, &field.name, field.values.iter().cloned()));
             holders
@@ -381,8 +387,8 @@ impl<'a> ObjectReader<'a> {
     }
 
     /// The values at a path, through all blocks and documents on the way. What cannot be opened stands for all within it.
-    fn at(&self, path: &str, block: &'a Redacted) -> Vec<&'a Redacted> {
-        let below = |found: Vec<&'a Redacted>, name: &str| {
+    fn at(&self, path: &str, block: &'a Redacted) -> FewValues<'a> {
+        let below = |found: FewValues<'a>, name: &str| {
             let inner = |value: &'a Redacted| {
                 let opened = self.values.open(value);
                 match opened.content().unwrap_or(opened) {
@@ -392,7 +398,7 @@ impl<'a> ObjectReader<'a> {
             };
             found.into_iter().filter_map(inner).flat_map(|value| self.values.members(value)).collect()
         };
-        let first = self.entry(path, block).map_or_else(Vec::new, |value| self.values.members(value));
+        let first = self.entry(path, block).map(|value| self.values.members(value)).unwrap_or_default();
         path.split('.').skip(1).fold(first, below)
     }
 }

@@ -1,6 +1,7 @@
 //! One rule of a policy, in a form that all clouds share.
 
 use foldhash::HashSet;
+use smallvec::SmallVec;
 
 use super::term::Term;
 use crate::base::names::{self, Str};
@@ -32,7 +33,7 @@ pub struct StatementField {
     /// The keys that lead to it, such as `Principal.AWS`.
     pub name: Str,
     /// Sorted by their keys.
-    pub(super) values: Vec<Term>,
+    pub(super) values: SmallVec<[Term; 1]>,
 }
 
 /// In the order in which they were added, and with any name more than once.
@@ -41,7 +42,7 @@ pub struct StatementFields(Vec<StatementField>);
 
 impl StatementFields {
     pub fn add(&mut self, aspect: PolicyField, name: &str, values: impl IntoIterator<Item = Term>) {
-        let values = Vec::from_iter(values);
+        let values = SmallVec::from_iter(values);
         if !values.is_empty() {
             self.0.push(StatementField { aspect, name: names::shared(name), values });
         }

@@ -2,6 +2,8 @@
 
 use std::cell::RefCell;
 
+use smallvec::SmallVec;
+
 use super::following::Following;
 use super::holder::ReadingNotes;
 use super::term::Term;
@@ -24,6 +26,9 @@ pub enum Foresight {
     /// Only what is certain of that.
     Certain,
 }
+
+/// Most arguments have so few members that these need no allocation.
+pub type FewValues<'a> = SmallVec<[&'a Redacted; 4]>;
 
 pub struct ValueReader<'a> {
     pub report: &'a Report,
@@ -72,7 +77,7 @@ impl<'a> ValueReader<'a> {
     }
 
     /// The members of a list, or else the value itself. Null has none.
-    pub fn members(&self, value: &'a Redacted) -> Vec<&'a Redacted> {
+    pub fn members(&self, value: &'a Redacted) -> FewValues<'a> {
         let opened = self.open(value);
         let all = if is_list(opened) { opened.items() } else { std::slice::from_ref(value) };
         all.iter().filter(|one| !matches!(self.open(one), Redacted::Null)).collect()

@@ -142,6 +142,7 @@ impl<'a> PolicyReader<'a> {
                 |foresight| NewSide::new(change, &one.old, self.read(one.id, &change.after, &one.source, foresight));
             let likely = read(Foresight::Likely);
             let certain = likely.side.notes.is_assumed.then(|| read(Foresight::Certain));
+            one.new.reserve_exact(1 + usize::from(certain.is_some()));
             one.new.extend([likely].into_iter().chain(certain));
         }
     }
@@ -158,7 +159,7 @@ impl<'a> PolicyReader<'a> {
         let versions = |old, source| {
             let new =
                 (!stays).then(|| NewSide::new(change, &old, self.read(id, &change.after, &source, Foresight::Shown)));
-            PolicyVersions { id, source, old, new: Vec::from_iter(new) }
+            PolicyVersions { id, source, old, new: new.map_or_else(Vec::new, |new| vec![new]) }
         };
         let mut attributes: Vec<&'static str> = rows.iter().map(|row| row.attribute).collect();
         attributes.sort_unstable();

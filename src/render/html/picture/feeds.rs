@@ -9,7 +9,6 @@ use maud::{Markup, html};
 use super::graph::{Arrow, Picture, PictureNode, split_address};
 use crate::base::text::counted;
 use crate::base::value::ChangeId;
-use crate::explain::causes::Cause;
 use crate::input::plan::Owner;
 use crate::redact::sentence::Sentence;
 use crate::render::html::category::Category;
@@ -72,14 +71,16 @@ pub fn feeds(review: &Review) -> Markup {
 
 fn parts<'a>(review: &Review<'a>) -> (Vec<InstanceGroup<'a>>, HashMap<ChangeId, usize>) {
     let report = review.report;
-    let module = |id, cause: &'a Cause| split_address(&cause.declaration, report.change(id)).0;
-    let modules: HashSet<_> = report.causes.iter().map(|(id, cause)| module(id, cause)).collect();
-    let in_root = report.causes.iter().filter(|(id, cause)| module(*id, cause).is_empty());
-    let root_resources = in_root.map(|(_, cause)| &cause.declaration).collect::<HashSet<_>>().len();
+    let mut module_of: HashMap<&str, &str> = HashMap::default();
+    for (id, cause) in report.causes.iter() {
+        module_of.entry(&cause.declaration).or_insert_with(|| split_address(&cause.declaration, report.change(id)).0);
+    }
+    let modules: HashSet<_> = module_of.values().collect();
+    let root_resources = module_of.values().filter(|module| module.is_empty()).count();
 
     let (mut parts, mut positions, mut part_of) = (Vec::new(), HashMap::default(), HashMap::default());
     for (id, cause) in report.causes.iter() {
-        let (name, is_module) = match module(id, cause) {
+        let (name, is_module) = match module_of[&*cause.declaration] {
             _ if modules.len() == 1 => (&*cause.declaration, false),
             "" if root_resources <= MAX_ROOT_RESOURCES => (&*cause.declaration, false),
             "" => (ROOT_MODULE, true),
@@ -98,13 +99,13 @@ fn parts<'a>(review: &Review<'a>) -> (Vec<InstanceGroup<'a>>, HashMap<ChangeId, 
 fn supplies<'a>(review: &Review<'a>, part_of: &HashMap<ChangeId, usize>) -> Supplies<'a> {
     let mut supplies = Supplies::new();
     for (id, cause) in review.report.causes.iter() {
-        let (from, resource) = (part_of[&id], split_address(&cause.declaration, review.report.change(id)).1);
+        let from = part_of[&id];
         for feed in review.flow.downstream(id, &[]) {
             if let Owner::Change(user) = feed.to
                 && let Some(&to) = part_of.get(&user).filter(|to| **to != from)
             {
                 let supply = supplies.entry((from, to)).or_default();
-                supply.resources.insert(resource);
+                supply.resources.insert(split_address(&cause.declaration, review.report.change(id)).1);
                 supply.certain |= feed.certain;
             }
         }
