@@ -5,7 +5,7 @@ use super::terminal::Terminal;
 use super::view::View;
 use crate::report::tree::CauseTree;
 use crate::report::words::{self, Room};
-use crate::report::{Observation, OverviewSection, Report, StackRow, Topic, overview};
+use crate::report::{Observation, OverviewSection, Report, StackRow, Topic, overview, with_room};
 
 /// What the ending shrinks to, step by step, on a screen that is too small for it.
 const SMALLER_ROOMS: [Room; 2] = [Room { followers: 5, edits: 4, named: 3 }, Room { followers: 1, edits: 1, named: 2 }];
@@ -73,8 +73,8 @@ impl<'a> TextOverview<'a> {
         if fits(&self.sections) {
             return lay_out(&self.sections, layout);
         }
-        let smaller = overview(self.row, &SMALLER_ROOMS[0]);
-        lay_out(&if fits(&smaller) { smaller } else { overview(self.row, &SMALLER_ROOMS[1]) }, layout);
+        let smaller = with_room(&self.sections, &SMALLER_ROOMS[0]);
+        lay_out(&if fits(&smaller) { smaller } else { with_room(&self.sections, &SMALLER_ROOMS[1]) }, layout);
     }
 
     fn set(&self, sections: &[OverviewSection], at: TextPlace, layout: &mut Layout<'a, '_>) {

@@ -21,6 +21,8 @@ pub struct Feed<'a> {
     /// The unknown value that `source` is, if it is one.
     pub unknown: Option<UnknownId>,
     pub to: Owner,
+    /// The unknown value that `attribute` is, if it is one.
+    pub filled: Option<UnknownId>,
     /// The link in words, where it is not an unknown value.
     pub summary: Option<&'a Sentence>,
     pub certain: bool,
@@ -38,13 +40,14 @@ pub struct Flow<'a> {
 
 impl<'a> Flow<'a> {
     pub fn new(report: &'a Report) -> Self {
-        let unknowns = report.unknowns.iter().flat_map(|unknown| {
+        let unknowns = report.unknowns.iter().enumerate().flat_map(|(at, unknown)| {
             unknown.origin.sources.iter().map(move |source| Feed {
                 from: source.attribute.change,
                 source: &source.attribute.path,
                 attribute: &unknown.path,
                 unknown: source.attribute.unknown,
                 to: unknown.owner,
+                filled: Some(UnknownId(at)),
                 summary: None,
                 certain: unknown.origin.certain,
                 role: source.role,
@@ -60,6 +63,7 @@ impl<'a> Flow<'a> {
                 attribute: &link.attribute,
                 unknown: None,
                 to: Owner::Change(id),
+                filled: None,
                 summary: (link.kind != LinkKind::ChangedValue).then_some(&link.summary),
                 certain: link.certain,
                 role: SourceRole::Value,

@@ -69,7 +69,7 @@ pub use gate_results::{GateResults, Trip, Waived};
 pub use grouping::MIN_GROUP;
 pub use model::Report;
 pub use only::Only;
-pub use overview::{OverviewSection, Topic, overview};
+pub use overview::{OverviewSection, Topic, overview, with_room};
 pub use question::Question;
 pub use record::{Commit, NoRecord, Record, Since};
 pub use run::{Run, StackRow};

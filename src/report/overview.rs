@@ -4,6 +4,7 @@
 //! a new [`Topic`] shows in every view without a change to any.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use super::finding::{Finding, FindingKind, Observation};
 use super::limits::{MAX_OPEN_ADVICE, MAX_OPEN_HARMS};
@@ -46,7 +47,9 @@ pub struct OverviewSection<'a> {
     pub topic: Topic,
     pub findings: Vec<&'a Finding>,
     /// The entries that are not worded from one finding each. They follow those that are.
-    worded: Vec<Explanation>,
+    worded: Arc<[Explanation]>,
+    /// The entries that list changes, as far as there is room. They come last.
+    changes: Vec<Explanation>,
     /// A section on harm stands before it.
     follows_harm: bool,
     report: &'a Report,
@@ -81,24 +84,47 @@ pub fn overview<'a>(row: &'a StackRow<'a>, room: &Room) -> Vec<OverviewSection<'
             (*findings, *worded) = (Vec::new(), together);
         }
     }
-    let changes = words::changes(report, room);
     let following = if room.is_all() { None } else { words::following_policies(report) };
     let others = [
         (Topic::HowPlanned, words::how_planned(report)),
-        (Topic::Losses, changes.losses),
         (Topic::Access, Vec::from_iter(following.map(Explanation::from))),
-        (Topic::OtherChanges, changes.others),
-        (Topic::Outside, changes.outside),
         (Topic::NotChecked, words::unchecked_policies(report, &unchecked)),
-        (Topic::NotChecked, changes.untraced),
     ];
     for (topic, entries) in others {
         by_topic.entry(topic).or_default().1.extend(entries);
     }
+    let mut changes = changes_by_topic(report, room);
     by_topic.retain(|_, (findings, worded)| !findings.is_empty() || !worded.is_empty());
+    changes.keys().for_each(|topic| _ = by_topic.entry(*topic).or_default());
     let follows_harm = by_topic.keys().any(|topic| (Topic::Failures..Topic::OtherChanges).contains(topic));
-    let section = |(topic, (findings, worded))| OverviewSection { topic, findings, worded, follows_harm, report };
+    let section = |(topic, (findings, worded)): (Topic, (_, Vec<Explanation>))| {
+        let changes = changes.remove(&topic).unwrap_or_default();
+        OverviewSection { topic, findings, worded: worded.into(), changes, follows_harm, report }
+    };
     by_topic.into_iter().map(section).collect()
+}
+
+/// The same sections with more or less of the changes. The findings stay as they are.
+pub fn with_room<'a>(sections: &[OverviewSection<'a>], room: &Room) -> Vec<OverviewSection<'a>> {
+    let mut changes = sections.first().map(|first| changes_by_topic(first.report, room)).unwrap_or_default();
+    let resize = |section: &OverviewSection<'a>| OverviewSection {
+        findings: section.findings.clone(),
+        worded: section.worded.clone(),
+        changes: changes.remove(&section.topic).unwrap_or_default(),
+        ..*section
+    };
+    sections.iter().map(resize).collect()
+}
+
+fn changes_by_topic(report: &Report, room: &Room) -> BTreeMap<Topic, Vec<Explanation>> {
+    let changes = words::changes(report, room);
+    let lists = [
+        (Topic::Losses, changes.losses),
+        (Topic::OtherChanges, changes.others),
+        (Topic::Outside, changes.outside),
+        (Topic::NotChecked, changes.untraced),
+    ];
+    lists.into_iter().filter(|(_, entries)| !entries.is_empty()).collect()
 }
 
 /// None for a finding that the list of changes tells, or that the diff does.
@@ -188,7 +214,7 @@ impl OverviewSection<'_> {
     }
 
     pub fn count(&self) -> usize {
-        self.findings.len() + self.worded.len()
+        self.findings.len() + self.worded.len() + self.changes.len()
     }
 
     /// How many entries stand open. A view folds the others, or counts them.
@@ -203,10 +229,11 @@ impl OverviewSection<'_> {
 
     /// That of a single finding is worded only now.
     pub fn entry(&self, at: usize) -> Explanation {
-        match self.findings.get(at) {
-            Some(finding) => words::finding(self.report, finding),
-            None => self.worded[at - self.findings.len()].clone(),
+        if let Some(finding) = self.findings.get(at) {
+            return words::finding(self.report, finding);
         }
+        let at = at - self.findings.len();
+        self.worded.get(at).unwrap_or_else(|| &self.changes[at - self.worded.len()]).clone()
     }
 
     pub fn entries(&self) -> impl Iterator<Item = Explanation> {

@@ -6,12 +6,12 @@ use foldhash::HashMap;
 
 use super::groups::{EntrySubject, PageGroup};
 use super::ids::{Ids, slug};
-use crate::base::address::{Step, Str, without_keys};
+use crate::base::address::{Str, without_keys};
 use crate::base::threads;
 use crate::base::value::{ChangeId, UnknownId};
 use crate::input::plan::Owner;
 use crate::redact::Attribute;
-use crate::report::{Flow, Report};
+use crate::report::{Feed, Flow, Report};
 
 /// An address with a longer path after it is no link.
 const MAX_ATTRIBUTE_DEPTH: usize = 8;
@@ -19,16 +19,10 @@ const MAX_ATTRIBUTE_DEPTH: usize = 8;
 /// Where the entries and unknown values of one report stand. What is not listed has no id.
 pub struct Anchors<'a> {
     entries: HashMap<Owner, Str>,
-    values: ValueIds<'a>,
+    /// None for an unknown value that nothing links to.
+    unknowns: Vec<Option<String>>,
     /// The id for each name that a sentence may use.
     names: HashMap<Cow<'a, str>, Str>,
-}
-
-#[derive(Default)]
-struct ValueIds<'a> {
-    by_path: HashMap<(Owner, &'a [Step]), Str>,
-    /// None for an unknown value that nothing links to.
-    of_unknowns: Vec<Option<Str>>,
 }
 
 impl<'a> Anchors<'a> {
@@ -37,12 +31,12 @@ impl<'a> Anchors<'a> {
         for entry in groups.iter().flat_map(|group| &group.entries) {
             entries.extend(entry.subject.owners(report).into_iter().map(|owner| (owner, Str::from(&entry.id))));
         }
-        let (values, names) = threads::both_if_long(
+        let (unknowns, names) = threads::both_if_long(
             entries.len(),
-            || ids_of_values(report, &entries, flow, ids),
+            || ids_of_unknowns(report, &entries, flow, ids),
             || ids_by_name(report, &entries, groups),
         );
-        Anchors { entries, values, names }
+        Anchors { entries, unknowns, names }
     }
 
     pub fn change(&self, id: ChangeId) -> Option<&str> {
@@ -60,12 +54,12 @@ impl<'a> Anchors<'a> {
 
     /// The line of an unknown value, if anything links to it.
     pub fn unknown(&self, id: UnknownId) -> Option<&str> {
-        self.values.of_unknowns.get(id.0)?.as_deref()
+        self.unknowns.get(id.0)?.as_deref()
     }
 
-    /// The line of the value at `path`, or else its entry.
-    pub fn value(&self, owner: Owner, path: &'a [Step]) -> Option<&str> {
-        self.values.by_path.get(&(owner, path)).or_else(|| self.entries.get(&owner)).map(Str::as_str)
+    /// The line of the value that is fed, or else its entry.
+    pub fn user(&self, feed: &Feed) -> Option<&str> {
+        feed.filled.and_then(|id| self.unknown(id)).or_else(|| self.entries.get(&feed.to).map(Str::as_str))
     }
 
     pub fn source(&self, attribute: &Attribute) -> Option<&str> {
@@ -73,7 +67,7 @@ impl<'a> Anchors<'a> {
     }
 }
 
-fn ids_of_values<'a>(report: &'a Report, entries: &HashMap<Owner, Str>, flow: &Flow, ids: &mut Ids) -> ValueIds<'a> {
+fn ids_of_unknowns(report: &Report, entries: &HashMap<Owner, Str>, flow: &Flow, ids: &mut Ids) -> Vec<Option<String>> {
     // Most unknowns neither feed nor are fed, and an id on each would only weigh on the page.
     let mut is_linked = Vec::from_iter(report.unknowns.iter().map(|unknown| !unknown.origin.sources.is_empty()));
     flow.feeds().iter().filter_map(|feed| feed.unknown).for_each(|id| is_linked[id.0] = true);
@@ -88,15 +82,12 @@ fn ids_of_values<'a>(report: &'a Report, entries: &HashMap<Owner, Str>, flow: &F
         })
     };
     let wanted = threads::flat_map(&linked, wanted_id);
-    let mut values = ValueIds { of_unknowns: vec![None; is_linked.len()], ..ValueIds::default() };
-    values.by_path.reserve(wanted.len());
+    let mut taken = vec![None; is_linked.len()];
     ids.reserve(wanted.len());
     for (at, id) in wanted {
-        let (unknown, id) = (&report.unknowns[at], ids.unique(id));
-        values.of_unknowns[at] =
-            Some(values.by_path.entry((unknown.owner, &unknown.path)).or_insert(id.into()).clone());
+        taken[at] = Some(ids.unique(id));
     }
-    values
+    taken
 }
 
 fn ids_by_name<'a>(

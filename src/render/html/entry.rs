@@ -209,7 +209,7 @@ impl<'a> Review<'a> {
             (SourceRole::Value | SourceRole::Branch, _) => " may take ",
         };
         html! {
-            (link(self.anchors.value(feed.to, feed.attribute), user))
+            (link(self.anchors.user(feed), user))
             @if let Some(summary) = feed.summary {
                 @if feed.certain { " " } @else { " probably: " }
                 (sentence(summary))

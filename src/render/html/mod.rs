@@ -68,15 +68,16 @@ pub fn html(reports: &[Report], gates: &GateResults, view: &View, out: &mut impl
         }
     };
     let top = || {
-        let overview = html! {
+        html! {
+            (DOCTYPE) (PreEscaped("<html lang=\"en\">")) (head) (PreEscaped("<body><main>"))
             p.callout.lost hidden role="alert" {}
             @for (title, entries) in gate_lists(gates).iter().filter(|(_, entries)| !entries.is_empty()) {
                 section.panel.notes { h2 { (title) } ul { @for entry in entries { li { (sentence(entry)) } } } }
             }
             @if run.is_several() { (stacks::summary(&run, &reviews)) }
             @for review in reviews.iter().filter(|it| it.has_overview(&run)) { (review.overview()) }
-        };
-        format!("{}<html lang=\"en\">{}<body><main>{}", DOCTYPE.0, head.0, overview.0)
+        }
+        .into_string()
     };
     changes::write(&reviews, view, top, out)?;
     writeln!(out, "</main><script type=\"module\">{script}</script></body></html>")

@@ -22,11 +22,8 @@ const WHOLE_LISTS: words::Room = words::Room { followers: LIST_LINES, edits: LIS
 impl Review<'_> {
     pub(super) fn overview(&self) -> Markup {
         let (report, length) = (self.report, self.report.changes.len());
-        let (sections, whole) = threads::both_if_long(
-            length,
-            || report::overview(self.row, &words::Room::of(self.view.full)),
-            || if self.view.full { Vec::new() } else { report::overview(self.row, &WHOLE_LISTS) },
-        );
+        let sections = report::overview(self.row, &words::Room::of(self.view.full));
+        let whole = if self.view.full { Vec::new() } else { report::with_room(&sections, &WHOLE_LISTS) };
         let set = |section: &OverviewSection| self.section(section, whole.iter().find(|it| it.topic == section.topic));
         let (set_sections, causes) = threads::both_if_long(
             length,

@@ -25,8 +25,9 @@ pub fn json_line(value: &impl Serialize, mut out: impl Write) -> io::Result<()> 
 
 /// Without an early exit, many bytes are tested at once.
 fn is_plain(json: &[u8]) -> bool {
-    json.iter().fold(true, |is_plain, &byte| is_plain & (byte < 0x7f))
-        && !json.array_windows().fold(false, |any, pair| any | (pair == b"##"))
+    json.array_windows().fold(json.last() < Some(&0x7f), |is_plain, &[byte, next]| {
+        is_plain & (byte < 0x7f) & ((byte != b'#') | (next != b'#'))
+    })
 }
 
 /// Writes a piece of JSON, and escapes what JSON allows in a string and a terminal or CI log would act on. The data is
