@@ -76,7 +76,7 @@ pub fn each<T: Send, R: Send>(items: Vec<T>, map: impl Fn(T) -> R + Sync) -> Vec
     items.into_iter().map(map).collect()
 }
 
-/// The same if the work comes to `length` changes and that is many, and else on this thread.
+/// Like [`each`] if the work comes to `length` changes and that is many, and else on this thread.
 pub fn each_if_long<T: Send, R: Send>(length: usize, items: Vec<T>, map: impl Fn(T) -> R + Sync) -> Vec<R> {
     if length < MIN_SHARED { items.into_iter().map(map).collect() } else { each(items, map) }
 }
@@ -86,7 +86,7 @@ pub fn in_parts<R: Send>(length: usize, map: impl Fn(Range<usize>) -> R + Sync) 
     each(parts(length, (length / PART).min(MAX_PARTS)), map)
 }
 
-/// The same for work of which much is the same in every part, such as evaluating a large local.
+/// Like [`in_parts`], for work that every part would repeat much of, such as evaluating a large local.
 pub fn in_few_parts<R: Send>(length: usize, map: impl Fn(Range<usize>) -> R + Sync) -> Vec<R> {
     each(parts(length, FEW_PARTS), map)
 }

@@ -151,8 +151,10 @@ fn fault(error: DecodeError, document: &str, before: &str) -> InputFault {
 
 /// Whether it is one line that ends early. A line end after a cut within a string reads as bad syntax.
 fn is_cut_off(document: &str) -> bool {
+    let ends_early = |line: &str| serde_json::from_str::<IgnoredAny>(line).is_err_and(|error| error.is_eof());
     let mut lines = document.lines();
-    lines.next().is_some_and(|line| serde_json::from_str::<IgnoredAny>(line).is_err_and(|error| error.is_eof()))
+    // So does a cut within a number such as `1.5`, until a digit completes it.
+    lines.next().is_some_and(|line| ends_early(line) || ends_early(&format!("{line}0")))
         && lines.all(|line| line.is_empty() || WRAPPER_PREFIXES.iter().any(|prefix| line.starts_with(prefix)))
 }
 

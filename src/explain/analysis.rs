@@ -40,7 +40,7 @@ pub struct SourceCode {
 pub struct Analysis {
     /// With a mark on every value that derives from a secret.
     pub plan: Plan,
-    /// Its objects, by module instance.
+    /// The plan's objects, by module instance.
     pub instances: ModuleInstance,
     pub configuration: Configuration,
     pub assignments: Assignments,

@@ -47,11 +47,15 @@ pub struct JsonComparison<'a> {
 
 #[derive(Serialize, JsonSchema)]
 struct JsonStepDifference<'a> {
+    /// May also be `(the workspace)`, or `(the plan)` if planning failed.
     address: &'a str,
     kind: DifferenceKind,
     label: Option<&'a str>,
+    /// Words for people, or null if the new plan has no such step.
     new_action: Option<&'a str>,
+    /// Words for people, or null if the old plan has no such step.
     old_action: Option<&'a str>,
+    /// True if nothing that may be shown differs.
     only_secrets: bool,
     values: Vec<JsonValueDifference<'a>>,
 }
@@ -59,9 +63,13 @@ struct JsonStepDifference<'a> {
 #[derive(Serialize, JsonSchema)]
 struct JsonValueDifference<'a> {
     cannot_tell: bool,
+    /// Null if the new plan leaves the value alone or does not show the difference.
     new: Option<JsonAlteration<'a>>,
+    /// Null if the old plan leaves the value alone or does not show the difference.
     old: Option<JsonAlteration<'a>>,
+    /// True if nothing that may be shown differs.
     only_secrets: bool,
+    /// Text, which may be `(provider)`, `(provisioners)`, `(files)` or `(object)`.
     path: &'a str,
     text: Sentence,
 }

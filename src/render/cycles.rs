@@ -48,11 +48,17 @@ pub struct JsonCycles<'a> {
 
 #[derive(Serialize, JsonSchema)]
 struct JsonCycle<'a> {
+    /// True if the verdict in `real` is sure.
     certain: bool,
+    /// One cycle, in order.
     members: Vec<JsonCycleMember<'a>>,
+    /// The other values to split up.
     other_splits: Vec<JsonSplit<'a>>,
+    /// The nodes of other cycles that overlap with it.
     others: Vec<String>,
+    /// True if a value may depend on itself.
     real: bool,
+    /// The value to split up.
     split: Option<JsonSplit<'a>>,
     text: String,
 }
@@ -67,6 +73,7 @@ struct JsonCycleMember<'a> {
 #[derive(Serialize, JsonSchema)]
 struct JsonSplit<'a> {
     address: String,
+    /// The fields to move out of it.
     fields: &'a [String],
 }
 

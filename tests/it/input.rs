@@ -179,6 +179,11 @@ fn wrong_input_is_named_with_the_right_command() {
         ("", "is empty"),
         ("[command]terraform show\n::debug::exitcode: 1\n", "is empty"),
         (&plan[..300], "is truncated"),
+        (r#"{"format_version":"1.2","resource_changes":[{"change":{"after":{"x":1."#, "is truncated"),
+        (
+            r#"{"resource_changes":[{"address":"a.b","change":{"actions":["create"],"after_unknown":{"x":"y"}}}]}"#,
+            "line 1, column 85",
+        ),
         (&format!("{}\n", &plan[..10]), "is truncated"),
         (&format!("{plan}{}", &plan[..300]), "is truncated"),
         ("[command]x\n{\"variables\": CANARY}", "not valid JSON at line 2, column 15"),

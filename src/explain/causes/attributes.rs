@@ -148,9 +148,8 @@ impl CauseSearch<'_> {
                 && self.would_change(changed, changed.after, Standard::Proof);
         };
         let sources = &self.unknowns[id.0].origin.sources;
-        // A forecast compares all that the preview has, so it has seen any difference from an old value.
-        let may_differ = changed.before.is_null() || self.forecasts.unknowns.get(id).is_some_and(|it| !it.is_same());
-        may_differ
+        // A forecast compares all that the preview has, so there is no edit in what it calls the same.
+        !self.forecasts.unknowns.get(id).is_some_and(|forecast| forecast.is_same())
             && !sources.is_empty()
             && sources.iter().all(|source| self.is_read_that_only_an_edit_changes(source.attribute.change))
             && self.previews.of(*id).is_some_and(|preview| self.would_change(changed, &preview, Standard::Proof))

@@ -62,8 +62,8 @@ impl<'a> ExpectedObjects<'a> {
         self.known.borrow().get(&(level, owner))?.clone()
     }
 
-    /// Whether this level expects nothing else of the sources of an object than the one before it does. Evaluating its
-    /// arguments again would then give the same.
+    /// Whether this level expects nothing else of the sources of an object than the one before it does. Its arguments
+    /// are then not evaluated again.
     fn has_sources_as_below(&self, evaluator: &mut Evaluator, owner: Owner) -> bool {
         let ForecastInputs { unknowns, assignments, .. } = self.inputs;
         let mut is_as_below = |source: &Source| {
@@ -97,11 +97,7 @@ impl Hypothesis for ExpectedObjects<'_> {
         }
         let Some(object) = self.get(evaluator, Owner::Change(id)) else { return planned };
         Some(entries.map(entries.kind(), |name, value| {
-            let is_wanted = match value.as_hole() {
-                Some(Hole::Unknown { id, .. }) => self.inputs.may_be_source(*id),
-                _ => value.has_hole(),
-            };
-            let expected = if is_wanted { object.attribute(name) } else { None };
+            let expected = if value.has_hole() { object.attribute(name) } else { None };
             expected.map_or_else(|| value.clone(), |expected| expected.marked(value.mark()))
         }))
     }

@@ -1,6 +1,5 @@
 //! What every level of a forecast reads.
 
-use by_address::ByAddress;
 use foldhash::{HashMap, HashSet};
 
 use super::level::Level;
@@ -23,8 +22,6 @@ pub struct ForecastInputs<'a> {
     pub pending_writes: PendingWrites<'a>,
     contradicted: HashSet<(Owner, &'a str)>,
     has_old_reads: bool,
-    /// By [`UnknownId`]: whether another unknown value is made from it. None unless all are traced to their sources.
-    sources: Option<Vec<bool>>,
     /// The objects that exist, by the key of their provider configuration and by type.
     existing: HashMap<(Option<&'a Str>, &'a Str), Vec<ChangeId>>,
     removed_types: HashSet<&'a Str>,
@@ -60,7 +57,6 @@ impl<'a> ForecastInputs<'a> {
             unknowns,
             contradicted: assignments.contradicted.iter().map(|(owner, name)| (*owner, &**name)).collect(),
             has_old_reads,
-            sources: sources(unknowns),
             pending_writes: PendingWrites::new(context),
             files: UnchangedFiles::new(context.files, base),
             settings,
@@ -75,11 +71,6 @@ impl<'a> ForecastInputs<'a> {
     pub fn levels(&self) -> impl Iterator<Item = Level> + use<> {
         let has_old_reads = self.has_old_reads;
         Level::ALL.into_iter().filter(move |level| has_old_reads || *level != Level::Private)
-    }
-
-    /// Whether any other unknown value may be made from this one.
-    pub fn may_be_source(&self, id: UnknownId) -> bool {
-        self.sources.as_ref().and_then(|sources| sources.get(id.0)) != Some(&false)
     }
 
     /// Whether the source code of an attribute is not what was planned. An output's has no name.
@@ -131,22 +122,6 @@ impl<'a> ForecastInputs<'a> {
     pub fn defaults_change(&self, provider: &Str) -> bool {
         self.providers_with_new_defaults.contains(provider)
     }
-}
-
-fn sources(unknowns: &[Unknown]) -> Option<Vec<bool>> {
-    let (mut is_source, mut seen) = (vec![false; unknowns.len()], HashSet::default());
-    for origin in unknowns.iter().map(|unknown| &unknown.origin) {
-        if origin.stop.is_some() {
-            return None;
-        }
-        // Thousands of values may share a list of thousands.
-        if origin.sources.len() <= 1 || seen.insert(ByAddress(&*origin.sources)) {
-            for source in origin.sources.iter() {
-                is_source[source.attribute.unknown?.0] = true;
-            }
-        }
-    }
-    Some(is_source)
 }
 
 /// Where the provider gets an attribute from, in an update or else in a new object.

@@ -48,6 +48,31 @@ fn a_replacement_is_needed_if_what_forces_it_changes() {
 }
 
 #[test]
+fn a_branch_that_is_not_taken_can_turn_a_number_into_a_string() {
+    let forecast = |other_input: &str, planned_input: &str, expression: &str| {
+        let source = format!(
+            r#"resource "terraform_data" "a" {{ input = {{ v = 5, z = 2 }} }}
+               resource "terraform_data" "b" {{ input = {other_input} }}
+               resource "terraform_data" "c" {{ triggers_replace = {expression} }}"#
+        );
+        let plan = format!(
+            r#"update terraform_data.a {{ input = {{ v = 5, z = 1 -> 2 }}, output = {{ v = 5, z = 1 }} -> unknown }}
+               update terraform_data.b {{ input = 1 -> {planned_input}, output = 1 -> unknown }}
+               replace terraform_data.c {{ triggers_replace = forces(5 -> unknown) }}"#
+        );
+        last(SamplePlan::new(&source, &plan)).map(|(words, _)| words)
+    };
+    for expression in [
+        "true ? terraform_data.a.output.v : terraform_data.b.output",
+        "tolist([terraform_data.a.output.v, terraform_data.b.output])[0]",
+    ] {
+        assert_eq!(forecast("2", "2", expression).as_deref(), Some("certainly Same"));
+        assert_eq!(forecast(r#""x""#, r#""x""#, expression), None);
+        assert_eq!(forecast("jsondecode(uuid())", "unknown", expression), None);
+    }
+}
+
+#[test]
 fn a_generated_id_of_a_new_object_differs() {
     let source = r#"resource "terraform_data" "a" { triggers_replace = 2 }
                     output "id" { value = "id-${terraform_data.a.id}" }"#;

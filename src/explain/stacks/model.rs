@@ -22,7 +22,9 @@ pub struct Needs {
 /// An output of another stack, for which this plan has another value than the apply of that stack will leave.
 #[derive(Debug, Serialize, schemars::JsonSchema)]
 pub struct StaleInput {
+    /// The label of the other stack.
     pub upstream: Label,
+    /// Its output, or the attribute that a data source reads.
     pub output: Label,
     pub kind: StaleKind,
     pub certainty: Certainty,
@@ -31,7 +33,8 @@ pub struct StaleInput {
     pub is_default: bool,
     /// The variables or the data source through which it comes in.
     pub through: Vec<Label>,
-    /// The resources whose arguments or instances it goes into.
+    /// The resources whose arguments it goes into. An address without its instance key means that the set of instances
+    /// changes.
     pub reaches: Vec<Label>,
     /// Those that it goes into if another resource is replaced, or through what we cannot work out.
     pub may_reach: Vec<Label>,

@@ -149,7 +149,7 @@ pub fn action(change: &wire::WireChange) -> Action {
     Action::from(&*names.join(","))
 }
 
-/// `after`, with the very attributes of `before` that it repeats. They then take memory once, and compare at a glance.
+/// `after`, sharing the attributes that equal those of `before`, so that they are stored once and compare by address.
 fn sharing(before: &Value, after: Value) -> Value {
     match (before, &after) {
         (Value::Object(old), Value::Object(new)) => {

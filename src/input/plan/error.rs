@@ -29,9 +29,10 @@ pub enum DecodeError {
 pub fn parse<'a, T: Deserialize<'a>>(part: &'a str, document: &str) -> Result<T, DecodeError> {
     serde_json::from_str(part).map_err(|error| {
         let preceding = &document[..part.as_ptr() as usize - document.as_ptr() as usize];
-        let line = error.line() + preceding.matches('\n').count();
-        let column =
-            error.column() + if error.line() == 1 { preceding.rsplit('\n').next().map_or(0, str::len) } else { 0 };
+        // A fault that is found after the part has been read has no position, and is placed at its start.
+        let own_line = error.line().max(1);
+        let line = own_line + preceding.matches('\n').count();
+        let column = error.column() + if own_line == 1 { preceding.rsplit('\n').next().map_or(0, str::len) } else { 0 };
         match error.classify() {
             Category::Eof => DecodeError::Truncated,
             Category::Data => DecodeError::Malformed { line, column },

@@ -7,7 +7,8 @@ use serde::de::{self, Deserialize, Deserializer, IgnoredAny, MapAccess, Visitor}
 /// Asked for a struct of this name, serde_json hands over the text of the next value as a map with one entry.
 const RAW_VALUE: &str = "$serde_json::private::RawValue";
 
-/// Like serde_json's `&RawValue`, which reads its text a second time to check it. These are most of a plan.
+/// serde_json's `&RawValue` does the same, but scans the text a second time, and most of a plan passes through here. This
+/// type skips that scan by using serde_json's private name. If a release changes the name, every test of a plan fails.
 #[derive(Clone, Copy)]
 pub struct Unparsed<'a>(&'a str);
 

@@ -11,9 +11,13 @@ use crate::report::{Report, words};
 
 #[derive(Default, Serialize, JsonSchema)]
 pub struct JsonCause<'a> {
+    /// The edited resources that it follows from, itself included. Empty if nothing could be traced.
     root_causes: Vec<&'a Label>,
+    /// False if some links are only candidates, or a trace stopped.
     root_causes_complete: bool,
+    /// True if it would happen even without those in `caused_by`.
     edited: bool,
+    /// The changes that it directly follows from.
     caused_by: Vec<JsonLink<'a>>,
     notes: Vec<JsonNote<'a>>,
 }
@@ -79,6 +83,7 @@ impl<'a> JsonNote<'a> {
 
 #[derive(Serialize, JsonSchema)]
 pub struct JsonDependsOnCost<'a> {
+    /// The block that has the `depends_on`.
     address: &'a Label,
     depends_on: String,
     location: &'a Option<Location<Label>>,
@@ -104,6 +109,7 @@ impl<'a> JsonDependsOnCost<'a> {
 pub struct JsonMoves<'a> {
     #[schemars(extend("enum" = ["rename", "index_shift"]))]
     kind: &'static str,
+    /// The address whose `count` must become a `for_each`.
     needs_for_each: &'a Option<Label>,
     blocks: &'a [MovedBlock],
     text: Sentence,

@@ -38,13 +38,16 @@ const REASONS: [&str; 16] = [
 /// A planned change, one that is deferred, or one that was made outside Terraform.
 #[derive(Serialize, JsonSchema)]
 pub struct JsonChange<'a> {
+    /// Unique together with `deposed`.
     address: &'a Label,
     #[serde(skip_serializing_if = "Option::is_none")]
     deposed: Option<&'a Label>,
+    /// For an action that is not recognized, the plan's `actions`, joined by commas.
     #[schemars(extend("examples" = ["create", "update", "delete", "replace", "read", "forget", "no-op"]))]
     action: &'a str,
     #[schemars(extend("items" = { "type": "string", "examples": ["create", "update", "delete", "read", "forget", "no-op"] }))]
     actions: Vec<&'a str>,
+    /// The plan's `action_reason`.
     #[schemars(extend("examples" = REASONS))]
     reason: Option<&'a str>,
     #[schemars(extend("enum" = ["managed", "data", "ephemeral"]))]
@@ -57,6 +60,7 @@ pub struct JsonChange<'a> {
     importing: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
     import_id: Option<&'a Label>,
+    /// For drift: true if it may have affected this plan, or the plan undoes it.
     #[serde(skip_serializing_if = "Option::is_none")]
     relevant: Option<bool>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -140,6 +144,7 @@ impl<'a> JsonChange<'a> {
 /// An output of the root module that changes.
 #[derive(Serialize, JsonSchema)]
 pub struct JsonOutput<'a> {
+    /// `output.NAME`.
     address: String,
     name: &'a Label,
     #[schemars(extend("examples" = ["create", "update", "delete", "no-op"]))]

@@ -30,17 +30,27 @@ struct DifferenceWalk<'a, 's, S> {
 
 #[derive(Serialize, JsonSchema)]
 struct JsonDifference<'a> {
+    /// Such as `["policy", "Statement", 0, "Action", 1]`.
     path: &'a [MemberKey<'a>],
+    /// The first key of `path`.
     attribute: Option<&'a MemberKey<'a>>,
+    /// The last key of `path`.
     key: Option<&'a MemberKey<'a>>,
     #[schemars(extend("enum" = ["create", "update", "delete"]))]
     action: &'static str,
+    /// Null where absent. A string of JSON is given parsed.
     before: Option<JsonSide<'a>>,
+    /// Null where absent or wholly unknown. A string of JSON is given parsed.
     after: Option<JsonSide<'a>>,
+    /// True if some of `after` is unknown.
     unknown: bool,
+    /// True if something on either side is masked.
     sensitive: bool,
     changed_keys: Option<ChangedKeys<'a>>,
+    /// The old position of the nearest list member on `path` that moves. One that only moves is a `delete` and a
+    /// `create`.
     moved_from: Option<usize>,
+    /// True if it is predicted. It then follows the entry of its unknown value.
     preview: bool,
     forces_replacement: bool,
 }

@@ -13,9 +13,12 @@ use crate::report::words;
 /// The causes of one change or output.
 #[derive(Serialize, JsonSchema)]
 pub struct JsonBlame<'a> {
+    /// The edited lines behind it.
     edits: Vec<JsonEdit<'a>>,
+    /// False if there may be other causes. `not_traced` says why.
     edits_complete: bool,
     not_traced: Option<Sentence>,
+    /// Its causes that are not edits.
     outside: Vec<JsonOutside<'a>>,
 }
 
@@ -39,7 +42,9 @@ impl<'a> JsonBlame<'a> {
 pub struct JsonBase<'a> {
     name: &'a Label,
     commit: Option<&'a Label>,
+    /// The edits that have no effect.
     idle_edits: Vec<JsonEdit<'a>>,
+    /// The edits that are behind no change, but may have an effect.
     untraced_edits: Vec<JsonEdit<'a>>,
 }
 
@@ -59,9 +64,11 @@ impl<'a> JsonBase<'a> {
 
 #[derive(Serialize, JsonSchema)]
 struct JsonEdit<'a> {
+    /// Relative to the root module.
     file: &'a Label,
     #[serde(skip_serializing_if = "Option::is_none")]
     line: Option<usize>,
+    /// Where a deleted line stood.
     #[serde(skip_serializing_if = "Option::is_none")]
     base_line: Option<usize>,
     name: Option<&'a Label>,

@@ -12,6 +12,7 @@ pub struct JsonFinding<'a> {
     kind: FindingKind,
     /// Null for a finding about the plan as a whole.
     address: Option<&'a Label>,
+    /// False for a guess or an expectation.
     certain: bool,
     /// For `not_checked`: the kind of finding that could not be ruled out.
     #[serde(skip_serializing_if = "Option::is_none")]

@@ -1,4 +1,4 @@
-//! The JSON view: one object for each plan, a line each. Its fields are a contract; see `docs/json.md`.
+//! The JSON view: one object for each plan, a line each. Its fields are a contract; see `schemas/report.json`.
 //!
 //! Each entry is a type that borrows from the report. The JSON Schema is derived from the same types.
 
@@ -133,10 +133,15 @@ pub struct JsonReport<
 > {
     #[serde(flatten)]
     head: JsonHead<'a>,
+    /// What was changed outside Terraform.
     drift: Drifted,
+    /// The worst comes first.
     policies: Policies,
+    /// All that a reviewer should know, the worst first. `--only` hides none.
     findings: Findings,
+    /// In the plan's order. A no-op is listed only if it moves or imports.
     changes: Changes,
+    /// One entry for each `true` in the plan's `after_unknown`.
     unknowns: Unknowns,
 }
 
@@ -144,29 +149,38 @@ pub struct JsonReport<
 struct JsonHead<'a> {
     format_version: &'static str,
     label: &'a Option<Label>,
+    /// Null unless the stack has no plan. Then `errored` is true, unless the stack was excluded.
     missing: &'a Option<Missing<Label>>,
     #[schemars(extend("enum" = ["terraform", "opentofu"]))]
     engine: &'static str,
     engine_version: &'a Option<Label>,
     errored: bool,
+    /// False if another plan must follow. Null before Terraform 1.8 and in OpenTofu.
     complete: Option<bool>,
+    /// Null without the binary plan.
     options: &'a Option<PlanOptions<Label>>,
     base: Option<JsonBase<'a>>,
     left_out: &'a [Label],
+    /// The arguments that stopped the plan or deferred a block.
     blocked: Vec<JsonBlocked<'a>>,
     apply_first: &'a [Label],
     unknown_providers: Vec<JsonBlocked<'a>>,
     stale_inputs: Vec<JsonStaleInput<'a>>,
+    /// The stacks that this one reads and that have no complete plan.
     unplanned_upstreams: &'a [Label],
+    /// How many changes, deferred changes and outputs `--only` hides.
     hidden: usize,
     summary: JsonSummary,
     outputs: Vec<JsonOutput<'a>>,
     deferred: Vec<JsonChange<'a>>,
     invocations: Vec<JsonInvocation<'a>>,
     checks: &'a [Check],
+    /// Each `depends_on` that delays reads until the apply, the costliest first.
     depends_on_costs: Vec<JsonDependsOnCost<'a>>,
+    /// The `moved` blocks to add.
     moves: Vec<JsonMoves<'a>>,
     notices: Vec<String>,
+    /// The `notices` as data, in the same order.
     notice_details: &'a [Notice<Label>],
 }
 

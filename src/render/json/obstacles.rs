@@ -17,11 +17,14 @@ pub struct JsonBlocked<'a> {
     block: BlockKind,
     argument: &'a Label,
     location: &'a Option<Location<Label>>,
+    /// False without the planned source.
     certain: bool,
     sources: Vec<JsonSource<'a>>,
     functions: &'a [&'static str],
     lost_by: &'a Option<Loss>,
+    /// The resources that wait for this argument.
     missing: &'a [Label],
+    /// The `-target` arguments that make it known.
     apply_first: &'a [Label],
     text: Sentence,
 }
@@ -48,6 +51,7 @@ impl<'a> JsonBlocked<'a> {
 pub struct JsonStaleInput<'a> {
     #[serde(flatten)]
     input: &'a StaleInput,
+    /// The values that are made from a mock.
     values: Vec<JsonAttribute<'a>>,
 }
 

@@ -15,12 +15,15 @@ use crate::report::{Report, words};
 #[derive(Serialize, JsonSchema)]
 pub struct JsonPolicy<'a> {
     address: &'a Label,
+    /// Null if the resource itself is a binding.
     attribute: &'a Option<Label>,
     status: PolicyStatus,
     preview: bool,
+    /// True if it trips `--fail-on grant`.
     may_grant: bool,
     only_follows_replacement: bool,
     holders: Vec<&'a str>,
+    /// Only those that differ.
     statements: Vec<JsonStatement<'a>>,
     text: Sentence,
 }
@@ -45,8 +48,10 @@ impl<'a> JsonPolicy<'a> {
 struct JsonStatement<'a> {
     #[schemars(extend("enum" = ["added", "removed", "changed", "moved_here", "moved_away"]))]
     edit: &'static str,
+    /// For a statement that moves, the other policy.
     other_address: Option<&'a Label>,
     effect: StatementEffect,
+    /// Its `Sid`.
     name: Option<&'a str>,
     principals: JsonStatementFields<'a>,
     gains: JsonStatementFields<'a>,

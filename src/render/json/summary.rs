@@ -40,6 +40,7 @@ pub fn json_summary(reports: &[Report], out: &mut impl Write) -> io::Result<()> 
 
 #[derive(Serialize, JsonSchema)]
 pub struct JsonSummary {
+    /// As on the `Plan:` line, like `change` and `destroy`.
     add: usize,
     change: usize,
     destroy: usize,
@@ -49,8 +50,11 @@ pub struct JsonSummary {
     read: usize,
     r#move: usize,
     invoke: usize,
+    /// The actions that are not recognized.
     other: usize,
+    /// The replacements that are needless.
     needless: usize,
+    /// The updates that are forecast to change nothing.
     idle: usize,
 }
 

@@ -25,6 +25,7 @@ pub struct JsonUnknown<'a> {
     deposed: Option<&'a Label>,
     path: &'a Path,
     kind: OriginKind,
+    /// False if the sources are only candidates, or the provider is only the likely origin.
     certain: bool,
     sources: Vec<JsonSource<'a>>,
     #[serde(skip_serializing_if = "<[_]>::is_empty")]
@@ -37,10 +38,13 @@ pub struct JsonUnknown<'a> {
     location: Option<&'a Location<Label>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     preview: Option<JsonPreview<'a>>,
+    /// True if the preview is only probable.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     preview_is_guess: bool,
+    /// Absent if there was no old value, or it could go either way.
     #[serde(skip_serializing_if = "Option::is_none")]
     forecast: Option<&'a Forecast>,
+    /// The preview, with the values that are only expected filled in.
     #[serde(skip_serializing_if = "Option::is_none")]
     expected: Option<JsonExpected<'a>>,
 }
@@ -85,8 +89,10 @@ impl<'a> JsonUnknown<'a> {
 #[derive(Serialize, JsonSchema)]
 pub struct JsonSource<'a> {
     address: &'a Label,
+    /// Empty if the attribute is not known.
     path: &'a Path,
     role: SourceRole,
+    /// The variables, locals and module outputs on the way.
     via: Vec<&'a Label>,
     via_locations: Vec<&'a Option<Location<Label>>>,
 }

@@ -49,7 +49,7 @@ pub fn unique_rules(type_name: &str, values: &Value) -> Vec<Str> {
     let text = |rule: TrafficRule| {
         let door = match rule.door {
             Door::Ports(None, _) => "all traffic".into(),
-            // The ports of any other protocol are not read.
+            // Rules for other protocols are not compared.
             Door::Ports(Some(protocol), ports) if ["tcp", "udp"].contains(&&*protocol) => match ports.into_inner() {
                 (first, last) if first == last => format!("{protocol}/{first}"),
                 (first, last) => format!("{protocol}/{first}-{last}"),

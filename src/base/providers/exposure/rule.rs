@@ -10,7 +10,7 @@ use crate::base::value::{Hole, Value};
 
 pub const ALL_PORTS: RangeInclusive<u32> = 0..=65_535;
 
-/// These have types and codes in the place of ports. A [`Door`] numbers each as `type * ICMP_CODES + code`.
+/// The protocols that have a type and a code in the place of a port.
 pub const ICMP: [&str; 2] = ["icmp", "icmpv6"];
 pub const ICMP_CODES: u32 = 256;
 
@@ -31,7 +31,7 @@ pub struct TrafficRule {
 /// What a rule lets someone reach.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Door {
-    /// A protocol in lower case, or None for all, with its ports.
+    /// A protocol in lower case, or None for all, with its ports. For ICMP, a port is `type * ICMP_CODES + code`.
     Ports(Option<Str>, RangeInclusive<u32>),
     /// The protocol or the ports are unknown or sensitive. Holds what they are, as far as the plan has that.
     UnreadPorts(Option<Str>),

@@ -3,7 +3,7 @@
 
 use super::{are_untouched, as_object, as_sequence, convert, is_too_large};
 use crate::base::stack;
-use crate::base::value::{Failure, Hole, ObjectKind, Outcome, SequenceKind, Type, Value};
+use crate::base::value::{Failure, Formula, Hole, ObjectKind, Outcome, SequenceKind, Type, Value};
 
 /// The members of a list, set or map have one type, which this many of them are taken to show.
 const SAMPLE: usize = 16;
@@ -12,6 +12,8 @@ const SAMPLE: usize = 16;
 enum Conversion {
     Unchanged,
     String,
+    /// A number or a bool beside a hole, which makes it a string if it is one itself.
+    Open,
     Tuple(Vec<Conversion>),
     Object(Vec<Conversion>),
     Sequence(SequenceKind, Box<Conversion>),
@@ -46,9 +48,16 @@ pub(super) fn is_uniform(collection: &Value) -> bool {
 }
 
 fn is_string(value: &Value) -> bool {
-    let known_type =
-        matches!(value.as_hole(), Some(Hole::Template(_) | Hole::Encoded(..) | Hole::Unknown { present: true, .. }));
-    known_type || value.as_str().is_some()
+    value.as_str().is_some()
+        || matches!(value.as_hole(), Some(Hole::Template(_) | Hole::Encoded(..) | Hole::Unknown { present: true, .. }))
+        || matches!(value.primitive_type(), Some(Type::String))
+}
+
+/// Whether only the apply, or the provider's schema, could tell the type of this value.
+fn has_open_type(value: &Value) -> bool {
+    value.as_hole().is_some_and(|hole| !matches!(hole, Hole::Gap(_) | Hole::Changed(..)))
+        && !is_string(value)
+        && value.primitive_type().is_none()
 }
 
 /// A value that shows the type of this one.
@@ -62,16 +71,15 @@ fn typed(value: &Value) -> &Value {
 fn common_shape(values: Vec<&Value>) -> Outcome<Conversion> {
     stack::grow_if_low!(common_shape(values));
     let shows_type = |value: &&Value| is_string(value) || !matches!(value, Value::Null(_) | Value::Hole(_));
-    let count = values.len();
+    let (count, is_open) = (values.len(), values.iter().any(|value| has_open_type(value)));
     let values: Vec<&Value> = values.into_iter().map(typed).filter(shows_type).collect();
     let all = |test: fn(&Value) -> bool| values.iter().all(|value| test(value));
     if count > 1 && matches!(values[..], [only] if is_string(only)) {
         // A hole of no known type beside a string will be a string too.
         Ok(Conversion::String)
-    } else if values.len() < 2
-        || all(|value| matches!(value, Value::Number(_)))
-        || all(|value| matches!(value, Value::Bool(_)))
-    {
+    } else if all(|value| matches!(value, Value::Number(_))) || all(|value| matches!(value, Value::Bool(_))) {
+        Ok(if is_open { Conversion::Open } else { Conversion::Unchanged })
+    } else if values.len() < 2 {
         Ok(Conversion::Unchanged)
     } else if all(|value| matches!(value, Value::Sequence(_))) {
         sequence_shape(&values)
@@ -128,6 +136,9 @@ fn reshape(value: &Value, shape: &Conversion) -> Value {
     match (value, shape) {
         (Value::Secret(secret), _) => reshape(secret.reveal(), shape).marked(secret.mark()),
         (_, Conversion::String) => convert(value, &Type::String).unwrap_or_else(|Failure| value.clone()),
+        (Value::Number(_) | Value::Bool(_), Conversion::Open) => {
+            Value::unseen("a type conversion", &[]).computed_by(|| Formula::operator("open type", [value.clone()]))
+        }
         (Value::Sequence(items), Conversion::Tuple(shapes)) if items.len() == shapes.len() => {
             as_sequence(value, items.kind(), each(shapes))
         }

@@ -145,8 +145,8 @@ fn reshaping_keeps_each_part() {
         values({ b = x, a = y }) => [y, x]
         zipmap(["a"], [x]) => {a: x}
         zipmap([x], [y]) => keyed(from(x): from(y))
-        chunklist([x, y, 1], 2) => [[x, y], [1]]
-        setproduct([x], [1, y]) => [[x, 1], [x, y]]
+        chunklist([x, y, "a"], 2) => [[x, y], ['a']]
+        setproduct([x], ["a", y]) => [[x, 'a'], [x, y]]
         matchkeys([x, y], ["a", "b"], ["b"]) => [y]
         toset([x, "b", "a", x]) => ['a', 'b', x]
         tolist(toset([x, "a"])) => unordered('a', x)
@@ -155,6 +155,9 @@ fn reshaping_keeps_each_part() {
         distinct([x, "a", "a"]) => unordered(x, 'a')
         sort([x]) => [x]
         tomap({ a = 1, b = id }) => {a: '1', b: id}
+        tomap({ a = 1, b = x }) => {a: from(Gap(Unevaluated("a type conversion"))), b: x}
+        tomap({ a = 1, b = lower(x) }) => {a: '1', b: from(x)}
+        tomap({ a = 1, b = length(x) }) => {a: 1, b: from(x)}
         "#,
     );
 }
