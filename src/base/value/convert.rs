@@ -38,6 +38,10 @@ pub fn convert(value: &Value, constraint: &Type) -> Outcome {
             let converted = convert(secret.reveal(), constraint)?;
             Ok(if is_untouched(secret.reveal(), &converted) { value.clone() } else { converted.marked(secret.mark()) })
         }
+        // Both 1 and "1" give the same.
+        (Value::Hole(_), Type::String | Type::Number | Type::Bool) if let Some(written) = common::as_written(value) => {
+            convert(written, constraint)
+        }
         (Value::Hole(_), _)
             if value.primitive_type().is_some_and(|own| discriminant(&own) == discriminant(constraint)) =>
         {

@@ -3,10 +3,12 @@
 
 use super::{are_untouched, as_object, as_sequence, convert, is_too_large};
 use crate::base::stack;
-use crate::base::value::{Failure, Formula, Hole, ObjectKind, Outcome, SequenceKind, Type, Value};
+use crate::base::value::{Failure, Formula, Hole, ObjectKind, Operation, Outcome, SequenceKind, Type, Value};
 
 /// The members of a list, set or map have one type, which this many of them are taken to show.
 const SAMPLE: usize = 16;
+/// The operation of the hole that [`Conversion::Open`] makes.
+const OPEN_TYPE: &str = "open type";
 
 /// What it takes to bring values to their common type.
 enum Conversion {
@@ -58,6 +60,12 @@ fn has_open_type(value: &Value) -> bool {
     value.as_hole().is_some_and(|hole| !matches!(hole, Hole::Gap(_) | Hole::Changed(..)))
         && !is_string(value)
         && value.primitive_type().is_none()
+}
+
+/// The number or bool behind a hole that [`Conversion::Open`] has made.
+pub(super) fn as_written(hole: &Value) -> Option<&Value> {
+    let formula = hole.formula().filter(|it| matches!(it.operation, Operation::Operator(OPEN_TYPE)))?;
+    formula.operands.first()
 }
 
 /// A value that shows the type of this one.
@@ -137,7 +145,7 @@ fn reshape(value: &Value, shape: &Conversion) -> Value {
         (Value::Secret(secret), _) => reshape(secret.reveal(), shape).marked(secret.mark()),
         (_, Conversion::String) => convert(value, &Type::String).unwrap_or_else(|Failure| value.clone()),
         (Value::Number(_) | Value::Bool(_), Conversion::Open) => {
-            Value::unseen("a type conversion", &[]).computed_by(|| Formula::operator("open type", [value.clone()]))
+            Value::unseen("a type conversion", &[]).computed_by(|| Formula::operator(OPEN_TYPE, [value.clone()]))
         }
         (Value::Sequence(items), Conversion::Tuple(shapes)) if items.len() == shapes.len() => {
             as_sequence(value, items.kind(), each(shapes))

@@ -156,6 +156,7 @@ fn reshaping_keeps_each_part() {
         sort([x]) => [x]
         tomap({ a = 1, b = id }) => {a: '1', b: id}
         tomap({ a = 1, b = x }) => {a: from(Gap(Unevaluated("a type conversion"))), b: x}
+        tostring(tomap({ a = 1, b = x }).a) => '1'
         tomap({ a = 1, b = lower(x) }) => {a: '1', b: from(x)}
         tomap({ a = 1, b = length(x) }) => {a: 1, b: from(x)}
         "#,
