@@ -150,10 +150,16 @@ def stacks(binary: Path, scratch: Path, runs: int) -> None:
     for count in (20, 200):
         plans.stacks(CASE.with_name("terragrunt-run"), count, scratch / f"units-{count}")
         plans.unit_that_reads_all(count, scratch / f"reader-{count}" / "plans")
+        plans.unit_that_reads_all(count, scratch / f"list-{count}" / "plans", in_one_input=True)
         for copy in range(count):
             folder = scratch / f"aws-{count}" / "plans" / str(copy)
             shutil.copytree(CASE, folder, ignore=shutil.ignore_patterns("applied*", "schemas*", "config"))
-    kinds = {"Linked Terragrunt units": "units", "One unit that reads all others": "reader", "35 AWS resources each": "aws"}
+    kinds = {
+        "Linked Terragrunt units": "units",
+        "One unit that reads all others": "reader",
+        "The same, all in one input": "list",
+        "35 AWS resources each": "aws",
+    }
     for name, kind in kinds.items():
         few, many = (measure([binary, "plans"], runs * 2, scratch / f"{kind}-{count}").seconds for count in (20, 200))
         print(f"| {name} | {few:.3f} s | {many:.3f} s | {many / few:.1f} |", flush=True)

@@ -67,7 +67,7 @@ def stacks(case: Path, count: int, out: Path) -> None:
             shutil.copytree(case / "plans" / unit, out / "plans" / group / unit)
 
 
-def unit_that_reads_all(count: int, out: Path) -> None:
+def unit_that_reads_all(count: int, out: Path, in_one_input: bool = False) -> None:
     """Terragrunt units that each change an output, and one more that has a `dependency` on each of them."""
     out.mkdir(parents=True)
     names = [f"u{at}" for at in range(count)]
@@ -77,12 +77,16 @@ def unit_that_reads_all(count: int, out: Path) -> None:
         configuration = {"root_module": {"outputs": {"id": {"expression": {"constant_value": f"new-{name}"}}}}}
         write((source, [], []), out / name, {"terragrunt.hcl": ""}, {"output_changes": outputs, "configuration": configuration})
     blocks = "".join(f'dependency "{name}" {{ config_path = "../{name}" }}\n' for name in names)
-    inputs = "".join(f"  {name} = dependency.{name}.outputs.id\n" for name in names)
-    source = "".join(f'variable "{name}" {{}}\nresource "thing" "{name}" {{ input = var.{name} }}\n' for name in names)
-    resources = [declared(name, input=[f"var.{name}"]) for name in names]
-    changes = [change(name, "no-op", {"input": f"old-{name}"}, {"input": f"old-{name}"}) for name in names]
-    root = {"resources": resources, "variables": {name: {} for name in names}}
-    sections = {"variables": {name: {"value": f"old-{name}"} for name in names}, "configuration": {"root_module": root}}
+    read = {name: f"dependency.{name}.outputs.id" for name in names}
+    old: Json = {name: f"old-{name}" for name in names}
+    if in_one_input:
+        read, old = {"ids": f"[{', '.join(read.values())}]"}, {"ids": list(old.values())}
+    inputs = "".join(f"  {name} = {expression}\n" for name, expression in read.items())
+    source = "".join(f'variable "{name}" {{}}\nresource "thing" "{name}" {{ input = var.{name} }}\n' for name in old)
+    resources = [declared(name, input=[f"var.{name}"]) for name in old]
+    changes = [change(name, "no-op", {"input": value}, {"input": value}) for name, value in old.items()]
+    root = {"resources": resources, "variables": {name: {} for name in old}}
+    sections = {"variables": {name: {"value": value} for name, value in old.items()}, "configuration": {"root_module": root}}
     write((source, resources, changes), out / "reader", {"terragrunt.hcl": f"{blocks}inputs = {{\n{inputs}}}\n"}, sections)
 
 

@@ -63,7 +63,9 @@ fn find_taken<'a>(objects: &'a RunObjects<'a>, found: &mut Predictions<'a>) {
             if has_side { claims(object, is_new) } else { Vec::new() }
         })
     };
-    let (old, new, mut index) = (of_side(false), of_side(true), ClaimsByName::default());
+    let (old, new) = (of_side(false), of_side(true));
+    let mut index = ClaimsByName::default();
+    index.reserve(old.iter().chain(&new).map(|claim| 1 + claim.enclosing.len()).sum());
     old.iter().for_each(|claim| claim.add_to(&mut index));
     for claim in &new {
         match claim.rival_in(&index) {
