@@ -121,20 +121,14 @@ pub fn forces_replacement(resource: &ResourceName, argument: &str) -> Option<boo
 /// All the parts of a stack that an input can reach.
 pub fn subjects(context: Context) -> Vec<Subject> {
     let mut all = Vec::new();
-    add_subjects(context, context.root, Some(context.inventory.root), &[], &mut all);
+    add_subjects(context.root, Some(context.inventory.root), &[], &mut all);
     let providers = context.root.providers.keys().map(|name| ProviderBlock { module: Vec::new(), name: name.clone() });
     all.extend(providers.map(Subject::Provider));
     all.extend((0..context.inventory.plan.outputs.len()).map(Subject::Output));
     all
 }
 
-fn add_subjects(
-    context: Context,
-    module: &Module,
-    planned: Option<&ModuleInstance>,
-    path: &[ModuleStep],
-    all: &mut Vec<Subject>,
-) {
+fn add_subjects(module: &Module, planned: Option<&ModuleInstance>, path: &[ModuleStep], all: &mut Vec<Subject>) {
     for (name, resource) in module.resources.iter().filter(|(name, _)| name.mode == Mode::Managed) {
         if resource.repetition.is_some() {
             all.push(Subject::ResourceKeys(Instance { module: path.to_vec(), resource: name.clone(), key: None }));
@@ -151,10 +145,10 @@ fn add_subjects(
         if call.repetition.is_some() {
             all.push(Subject::CallKeys(inner(None)));
         } else if instances.is_none() {
-            add_subjects(context, &call.module, None, &inner(None), all);
+            add_subjects(&call.module, None, &inner(None), all);
         }
         for (key, instance) in instances.into_iter().flatten() {
-            add_subjects(context, &call.module, Some(instance), &inner((*key).clone()), all);
+            add_subjects(&call.module, Some(instance), &inner((*key).clone()), all);
         }
     }
 }

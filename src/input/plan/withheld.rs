@@ -104,7 +104,7 @@ pub fn settings_in(text: &str) -> Vec<Range<usize>> {
     });
     // Few texts have what stands between a name and its value, or after the password in a URL.
     let has = |signs: &[u8]| text.bytes().fold(false, |found, byte| found | (byte == signs[0]) | (byte == signs[1]));
-    if !has(b"=@") && !(text.contains(':') && has(b" \"")) {
+    if !(has(b"=@") || text.contains(':') && has(b" \"")) {
         return Vec::new();
     }
     let secret = |found: regex::Captures| {

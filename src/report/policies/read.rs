@@ -262,7 +262,7 @@ impl<'a> ObjectReader<'a> {
                 return name;
             };
             match diff::entry(object, "name").and_then(diff::as_text) {
-                Some(title) => name.shown_as(&title.to_string()),
+                Some(title) => name.shown_as(title.to_string()),
                 None if self.values.is_left_to_provider(self.values.open(key)) => name.shown_as(&change.address),
                 None => name,
             }

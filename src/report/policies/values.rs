@@ -90,7 +90,7 @@ impl<'a> ValueReader<'a> {
         let value = self.open(value);
         match value {
             Redacted::Null => Term::plain("null"),
-            Redacted::Bool(flag) => Term::plain(&flag.to_string()),
+            Redacted::Bool(flag) => Term::plain(flag.to_string()),
             Redacted::Number(digits) => Term::plain(digits),
             Redacted::Sensitive(secret) => Term::opaque(MASK, secret.token),
             Redacted::Hole(hole) => self.hole(hole),
@@ -181,7 +181,7 @@ impl<'a> ValueReader<'a> {
     fn hole(&self, hole: &Placeholder) -> Term {
         match hole.sources.first().filter(|_| hole.verbatim && self.accepts(hole.certain)) {
             Some(source) => self.copy_of(source),
-            None => Term::opaque(&hole.to_string(), hole),
+            None => Term::opaque(hole.to_string(), hole),
         }
     }
 
@@ -191,12 +191,12 @@ impl<'a> ValueReader<'a> {
         }
         match (self.report.origin(id), self.own_attribute(id)) {
             (_, Some(own)) if self.is_left_to_provider(value) => {
-                Term::opaque(&format!("${{{own}}}"), (own.change, &own.path))
+                Term::opaque(format!("${{{own}}}"), (own.change, &own.path))
             }
             (Some(origin), _) if !origin.sources.is_empty() => {
                 let sources = origin.sources.iter().map(|source| source.attribute.clone()).collect();
                 let hole = Placeholder { sources, others: Vec::new(), verbatim: false, certain: origin.certain };
-                Term::opaque(&hole.to_string(), id)
+                Term::opaque(hole.to_string(), id)
             }
             _ => Term::opaque("(known after apply)", id),
         }
