@@ -156,9 +156,9 @@ fn reshaping_keeps_each_part() {
         sort([x]) => [x]
         tomap({ a = 1, b = id }) => {a: '1', b: id}
         tomap({ a = 1, b = x }) => {a: from(Gap(Unevaluated("a type conversion"))), b: x}
-        tostring(tomap({ a = 1, b = x }).a) => '1'
-        tomap({ a = 1, b = lower(x) }) => {a: '1', b: from(x)}
-        tomap({ a = 1, b = length(x) }) => {a: 1, b: from(x)}
+        tostring(element(tolist([1, x]), 0)) => '1'
+        element(tolist([1, tostring(x)]), 0) => '1'
+        element(tolist([1, tonumber(x)]), 0) => 1
         "#,
     );
 }
