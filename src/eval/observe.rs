@@ -92,9 +92,7 @@ fn changed(value: &Value, other: Option<&Value>, id: ChangeId, attribute: &Str) 
         (Value::Object(object), Some(other @ Value::Object(_)))
             if object.iter().map(|entry| &entry.0).eq(other.entries().iter().map(|entry| &entry.0)) =>
         {
-            let entries =
-                object.iter().map(|(key, child)| (key.clone(), changed(child, other.get(key), id, attribute)));
-            Value::keyed(object.kind(), entries)
+            object.map(object.kind(), |key, child| changed(child, other.get(key), id, attribute))
         }
         (Value::Sequence(items), Some(Value::Sequence(others))) if items.len() == others.len() => {
             let items = items.iter().zip(others.iter()).map(|(item, other)| changed(item, Some(other), id, attribute));

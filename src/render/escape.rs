@@ -23,7 +23,7 @@ pub fn push_quoted(out: &mut String, text: &str) {
     push(out, text, is_plain, |c| is_invisible(c) || matches!(c, '"' | '\\'));
 }
 
-fn is_printable(byte: u8) -> bool {
+pub fn is_printable(byte: u8) -> bool {
     matches!(byte, b' '..=b'~')
 }
 

@@ -13,7 +13,7 @@ use super::model::Report;
 use super::words;
 use crate::base::address::without_keys;
 use crate::base::threads;
-use crate::explain::trace::{Source, Unknown, range_of};
+use crate::explain::trace::{Source, Unknown};
 use crate::input::plan::{Action, Owner};
 use crate::redact::Redacted;
 use crate::report::diff::{self, CollectionKind, Diff, DiffAction, DiffNode, DiffSide, HoleFilling, MemberDiff, Style};
@@ -69,7 +69,7 @@ impl Report {
     /// A hash of the first source of each of its unknown values.
     fn hash_first_sources(&self, owner: Owner) -> u64 {
         let mut hasher = FixedState::default().build_hasher();
-        let sources = self.unknowns[range_of(&self.unknowns, owner)].iter().filter_map(|it| it.origin.sources.first());
+        let sources = self.unknowns_of(owner).iter().filter_map(|it| it.origin.sources.first());
         sources.for_each(|source| source.attribute.change.hash(&mut hasher));
         hasher.finish()
     }

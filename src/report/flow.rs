@@ -21,7 +21,7 @@ pub struct Feed<'a> {
     /// The unknown value that `source` is, if it is one.
     pub unknown: Option<UnknownId>,
     pub to: Owner,
-    /// The unknown value that `attribute` is, if it is one.
+    /// The unknown value at `attribute` that has this source. None for a link between changes.
     pub filled: Option<UnknownId>,
     /// The link in words, where it is not an unknown value.
     pub summary: Option<&'a Sentence>,

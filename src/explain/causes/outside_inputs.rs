@@ -206,10 +206,9 @@ impl<'a> OutsideInputs<'a> {
             (Value::Object(object), None | Some(Value::Object(_)))
                 if old.is_none_or(|old| old.unmarked().entries().len() == object.len()) =>
             {
-                let entry = |(key, child): &(Str, Value)| {
-                    (key.clone(), Self::with_new_parts_as_holes(hole, child, old.map(|old| old.unmarked().field(key))))
-                };
-                Value::keyed(object.kind(), object.iter().map(entry))
+                object.map(object.kind(), |key, child| {
+                    Self::with_new_parts_as_holes(hole, child, old.map(|old| old.unmarked().field(key)))
+                })
             }
             (_, Some(_)) => hole(true, None),
             (Value::String(_), None) => hole(false, Some(new)),

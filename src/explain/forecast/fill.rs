@@ -41,10 +41,8 @@ impl Filler<'_, '_> {
             // A plan writes a single block as an object.
             (Value::Object(_), Value::Sequence(blocks)) if blocks.len() == 1 => self.fill(planned, &blocks[0], outer),
             (Value::Object(object), written @ (Value::Object(_) | Value::Null(_))) => {
-                let entries =
-                    object.iter().map(|(key, child)| (key.clone(), self.fill(child, written.field(key), outer)));
                 let kind = if let Value::Object(written) = written { written.kind() } else { object.kind() };
-                Value::keyed(kind, entries)
+                object.map(kind, |key, child| self.fill(child, written.field(key), outer))
             }
             (Value::Sequence(members), Value::Sequence(sequence)) if !sequence.is_empty() => {
                 self.fill_members(members, sequence, sequence.kind(), outer).unwrap_or_else(|| written.clone())

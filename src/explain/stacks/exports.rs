@@ -87,10 +87,7 @@ fn for_other_plans(value: &Value, stack: &str, formulas: &mut Formulas) -> Value
 pub fn with_samples(new: &Value, old: &Value) -> Value {
     match (new.unmarked(), old.unmarked()) {
         _ if !new.has_hole() => new.clone(),
-        (Value::Object(entries), old) => Value::keyed(
-            entries.kind(),
-            entries.iter().map(|(key, one)| (key.clone(), with_samples(one, old.field(key)))),
-        ),
+        (Value::Object(entries), old) => entries.map(entries.kind(), |key, one| with_samples(one, old.field(key))),
         (Value::Sequence(items), old) => {
             let olds = old.items().iter().chain(std::iter::repeat(&Value::NULL));
             Value::sequence(items.kind(), items.iter().zip(olds).map(|(one, old)| with_samples(one, old)))

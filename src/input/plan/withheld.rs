@@ -83,10 +83,7 @@ pub fn unmarked_results(resource: &ResourceName, values: &Value) -> Value {
 /// Marks all text in a value as not for previews, but for plain identifiers under a key that calls them so.
 pub fn all_but_identifiers(key: &str, value: &Value) -> Value {
     match value {
-        Value::Object(object) => Value::keyed(
-            object.kind(),
-            object.iter().map(|(key, child)| (key.clone(), all_but_identifiers(key, child))),
-        ),
+        Value::Object(object) => object.map(object.kind(), |key, child| all_but_identifiers(key, child)),
         Value::String(text) if is_plain_identifier(key, text) => value.clone(),
         Value::String(_) => value.clone().marked(Mark::CompareOnly),
         _ => value.map_children(|child| all_but_identifiers(key, child)),

@@ -30,7 +30,7 @@ impl Write for Escaper<'_> {
 }
 
 fn is_printable(text: &str) -> bool {
-    text.bytes().fold(true, |all, byte| all & matches!(byte, b' '..=b'~'))
+    text.bytes().fold(true, |all, byte| all & escape::is_printable(byte))
 }
 
 /// As Maud escapes, but copying whole runs of text, which is faster on a large page.
