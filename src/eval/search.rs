@@ -51,6 +51,8 @@ type RunTrial<'a, Switch> = dyn Fn(&[Switch], &[usize]) -> Vec<u64> + Sync + 'a;
 struct GroupSearch<'a, Switch> {
     expected: &'a [u64],
     trial: &'a RunTrial<'a, Switch>,
+    /// A result that most switches have altered so far is not asked about again, and gets all its suspects.
+    may_overshoot: bool,
 }
 
 /// The sorted culprits of each result. `expected` is the hash of each result with no switch flipped. `trial` flips some
@@ -60,21 +62,34 @@ pub fn culprits<Switch: Copy + Ord + Hash + Send + Sync>(
     expected: &[u64],
     trial: impl Fn(&[Switch], &[usize]) -> Vec<u64> + Sync,
 ) -> Vec<Vec<Switch>> {
-    // Neighbours often alter the same result, so they should not get like patterns or land in one batch.
-    let mut switches = switches.to_vec();
-    switches.sort_by_key(hash);
-    let all = Vec::from_iter(0..expected.len());
-    let mut found = vec![Vec::new(); expected.len()];
-    for (result, culprit) in (GroupSearch { expected, trial: &trial }).search(&switches, all) {
-        found[result].push(culprit);
-    }
-    for culprits in &mut found {
-        culprits.sort_unstable();
-    }
-    found
+    GroupSearch { expected, trial: &trial, may_overshoot: false }.by_result(switches)
+}
+
+/// Like [`culprits`], for a caller that goes on to try each of them alone. A result that most switches alter may get
+/// the others too, since to clear those would take a trial for each.
+pub fn suspects<Switch: Copy + Ord + Hash + Send + Sync>(
+    switches: &[Switch],
+    expected: &[u64],
+    trial: impl Fn(&[Switch], &[usize]) -> Vec<u64> + Sync,
+) -> Vec<Vec<Switch>> {
+    GroupSearch { expected, trial: &trial, may_overshoot: true }.by_result(switches)
 }
 
 impl<Switch: Copy + Ord + Hash + Send + Sync> GroupSearch<'_, Switch> {
+    fn by_result(&self, switches: &[Switch]) -> Vec<Vec<Switch>> {
+        // Neighbours often alter the same result, so they should not get like patterns or land in one batch.
+        let mut switches = switches.to_vec();
+        switches.sort_by_key(hash);
+        let mut found = vec![Vec::new(); self.expected.len()];
+        for (result, culprit) in self.search(&switches, Vec::from_iter(0..self.expected.len())) {
+            found[result].push(culprit);
+        }
+        for culprits in &mut found {
+            culprits.sort_unstable();
+        }
+        found
+    }
+
     /// Pairs each of these results with each of its culprits among `switches`.
     fn search(&self, switches: &[Switch], results: Vec<usize>) -> Vec<(usize, Switch)> {
         if results.is_empty() {
@@ -93,12 +108,22 @@ impl<Switch: Copy + Ord + Hash + Send + Sync> GroupSearch<'_, Switch> {
         let unsettled = self.search_by_halves(switches, results, &mut found);
         let suspected: HashSet<&Switch> = unsettled.iter().flat_map(|group| &group.suspects).collect();
         let left = Vec::from_iter(switches.iter().copied().filter(|switch| suspected.contains(switch)));
+        let (mut searched, mut culprit_counts) = (0, BTreeMap::new());
         for batch in left.chunks(left.len().div_ceil(FEW_SWITCHES).max(1)) {
             let concerned = unsettled.iter().filter(|group| batch.iter().any(|it| group.suspects.contains(it)));
             let suspects_of: BTreeMap<usize, &HashSet<Switch>> =
                 concerned.flat_map(|group| group.results.iter().map(|result| (*result, &group.suspects))).collect();
-            let in_batch = self.search(batch, suspects_of.keys().copied().collect());
-            found.extend(in_batch.into_iter().filter(|(result, culprit)| suspects_of[result].contains(culprit)));
+            let is_crowded = |result: &usize| {
+                self.may_overshoot && culprit_counts.get(result) >= Some(&FEW_SWITCHES.max(searched / 2))
+            };
+            let (crowded, others): (Vec<usize>, _) = suspects_of.keys().copied().partition(is_crowded);
+            let mut in_batch = self.search(batch, others);
+            in_batch.extend(crowded.iter().flat_map(|result| batch.iter().map(|switch| (*result, *switch))));
+            for (result, culprit) in in_batch.into_iter().filter(|(result, it)| suspects_of[result].contains(it)) {
+                *culprit_counts.entry(result).or_default() += 1;
+                found.push((result, culprit));
+            }
+            searched += batch.len();
         }
         found
     }
@@ -251,6 +276,18 @@ mod tests {
             asked.iter().map(|at| u64::from(flipped.contains(at) && flipped.contains(&(at + 1)))).collect()
         });
         assert_eq!(found, vec![Vec::<usize>::new(); 199]);
+    }
+
+    #[test]
+    fn a_result_that_all_switches_alter_takes_few_trials_and_costs_the_others_nothing() {
+        let (switches, trials) = (Vec::from_iter(0..2_000), AtomicUsize::new(0));
+        let truth = [switches.clone(), vec![7], Vec::new()];
+        let found = suspects(&switches, &[0; 3], |flipped, asked| {
+            trials.fetch_add(1, Ordering::Relaxed);
+            asked.iter().map(|at| digest(flipped.iter().filter(|one| truth[*at].binary_search(one).is_ok()))).collect()
+        });
+        assert_eq!(found, truth);
+        assert!(trials.into_inner() < 150);
     }
 
     #[test]

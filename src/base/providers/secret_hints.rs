@@ -40,9 +40,14 @@ const SECRET_EXTENSIONS: &str = "dec decrypted enc env jks key keystore keytab p
 pub fn suggests_a_secret(name: &str) -> bool {
     // This is asked of every key that evaluation meets.
     thread_local!(static ANSWERS: RefCell<HashMap<Box<str>, bool>> = RefCell::default());
-    ANSWERS.with_borrow_mut(|answers| {
-        answers.get(name).copied().unwrap_or_else(|| *answers.entry(name.into()).or_insert(has_words_of_a_secret(name)))
-    })
+    // A member of a list has no name, and to compare two empty strings takes some processors very long.
+    !name.is_empty()
+        && ANSWERS.with_borrow_mut(|answers| {
+            answers
+                .get(name)
+                .copied()
+                .unwrap_or_else(|| *answers.entry(name.into()).or_insert(has_words_of_a_secret(name)))
+        })
 }
 
 fn has_words_of_a_secret(name: &str) -> bool {

@@ -17,6 +17,7 @@ use super::stand_in_paths;
 use super::swaps::SwappedInputs;
 use super::trial_rules::{StackRules, subjects};
 use crate::base::compare::{Fingerprint, Formulas, Verdict};
+use crate::base::threads;
 use crate::base::value::Value;
 use crate::eval::trial::{self, Subject, TrialOverrides, TrialResult};
 use crate::eval::{Context, search};
@@ -90,8 +91,12 @@ pub fn find(
     let mut reaching = Vec::new();
     let samples = Vec::from_iter(outputs.iter().map(|output| output.sample(links)));
     let trials = inputs.into_iter().zip(SwappedInputs::of_each(stack, plan, links, &samples));
-    for ((output, (inputs, sampled)), positions) in outputs.iter().zip(trials).zip(downstream.candidates(&outputs)) {
-        let Some(mut stale) = downstream.stale_input(output, &inputs, sampled.overrides, &positions) else { continue };
+    let trials = Vec::from_iter(outputs.iter().zip(trials).zip(downstream.candidates(&outputs)));
+    // Each trial may have to read all the outputs.
+    let results = threads::each_if_long(outputs.len().pow(2), trials, |((output, (inputs, sampled)), positions)| {
+        Some((output, downstream.stale_input(output, &inputs, sampled.overrides, &positions)?))
+    });
+    for (output, mut stale) in results.into_iter().flatten() {
         let key = (stale.kind, stale.upstream.clone(), stale.output.clone());
         if let Some(earlier) = found.remove(&key) {
             stale = combined(earlier, stale);
@@ -200,10 +205,10 @@ impl DownstreamStack<'_> {
         let (every_output, expected) = (Vec::from_iter(0..outputs.len()), hashes(&self.planned.measurements));
         let with_all = trial(&every_output, &all);
         let mut candidates = vec![Vec::new(); outputs.len()];
-        for (subject, culprits) in search::culprits(&every_output, &expected, trial).iter().enumerate() {
+        for (subject, suspects) in search::suspects(&every_output, &expected, trial).iter().enumerate() {
             // The search misses outputs that cancel each other, so a subject that it cannot explain is tried with each.
-            let is_unexplained = culprits.is_empty() && with_all[subject] != expected[subject];
-            for output in if is_unexplained { &every_output } else { culprits } {
+            let is_unexplained = suspects.is_empty() && with_all[subject] != expected[subject];
+            for output in if is_unexplained { &every_output } else { suspects } {
                 candidates[*output].push(subject);
             }
         }

@@ -10,6 +10,7 @@ use super::unit_trials::{AlteredPart, UnitPart, UnitTrials};
 use crate::base::address::Str;
 use crate::base::compare::{Fingerprint, Formulas, Verdict};
 use crate::base::providers::RemoteState;
+use crate::base::threads;
 use crate::base::value::Value;
 use crate::base::value::convert::as_literal;
 use crate::eval::terragrunt::Unit;
@@ -38,7 +39,7 @@ impl SwappedInputs {
     pub fn of_each(stack: &Stack, plan: &Plan, links: &Links, swaps: &[Swap]) -> Vec<SwappedInputs> {
         let altered = UnitTrials::new(stack, plan, links).altered_by_each(swaps);
         let of_one = |(swap, altered)| SwappedInputs::with_unit(plan, links, std::slice::from_ref(swap), altered);
-        swaps.iter().zip(altered).map(of_one).collect()
+        threads::each_if_long(swaps.len().pow(2), swaps.iter().zip(altered).collect(), of_one)
     }
 
     /// `altered` is what the swaps do to the stack's Terragrunt unit.

@@ -1,15 +1,20 @@
 use super::{Home, Tool};
-use crate::explain::samples::SamplePlan;
+use crate::eval::terragrunt::TreeOnDisk;
+use crate::explain::samples::{MemoryFiles, SamplePlan};
 use crate::report::{Options, Report, Run, words};
 use crate::review::{self, RunMember};
 
 /// The reports of a run, in which each stack is in the directory of its name.
 fn run(stacks: &[(&str, &SamplePlan)]) -> Vec<Report> {
+    run_with(stacks, || Tool::Terraform)
+}
+
+fn run_with(stacks: &[(&str, &SamplePlan)], tool: impl Fn() -> Tool) -> Vec<Report> {
     let member = |(name, sample): &(&str, &SamplePlan)| RunMember {
         label: Some(name.to_string()),
         is_named: true,
         shares_directory: false,
-        home: Home { dir: Some(format!("/live/{name}").into()), tool: Tool::Terraform },
+        home: Home { dir: Some(format!("/live/{name}").into()), tool: tool() },
         plan: Ok(sample.analysis()),
     };
     let options = Options { explain: true, ..Options::default() };
@@ -107,6 +112,32 @@ fn each_of_many_outputs_reaches_its_own_resource() {
         stale(&run(&[("app", &app), ("hub", &hub)])[0]).join("\n") + "\n",
         each("hub.oN Certain [thing.rN] [] []\n")
     );
+}
+
+#[test]
+fn many_dependencies_in_one_input_each_reach_what_reads_their_member() {
+    let each = |text: &str| String::from_iter((10..40).map(|number| text.replace('N', &number.to_string())));
+    let names = Vec::from_iter((10..40).map(|number| format!("u{number}")));
+    let upstream = SamplePlan::new(r#"output "id" { value = "new-id" }"#, r#"output id "old" -> "new-id""#);
+    let stale_with = |first: &str, read: &str, planned: &str| {
+        let (blocks, ids) =
+            (each("dependency \"uN\" { config_path = \"../uN\" }\n"), each("dependency.uN.outputs.id, "));
+        let unit = format!("{blocks}inputs = {{ ids = concat({first}, [{ids}]) }}");
+        let paths = Vec::from_iter(names.iter().map(|name| format!("{name}/terragrunt.hcl")));
+        let files = Vec::from_iter(paths.iter().map(|path| (&**path, "")).chain([("app/terragrunt.hcl", &*unit)]));
+        let app = SamplePlan::new(
+            &format!("variable \"ids\" {{}}\nresource \"thing\" \"a\" {{ name = {read} }}"),
+            &format!("variable ids [\"old\", {}]\nno-op thing.a {{ name = {planned} }}", each("\"old\", ")),
+        );
+        let stacks = Vec::from_iter([("app", &app)].into_iter().chain(names.iter().map(|name| (&**name, &upstream))));
+        let tree = || TreeOnDisk::new(Box::new(MemoryFiles::new(&files)), "/live".into(), None);
+        stale(&run_with(&stacks, || Tool::Terragrunt(Some(tree())))[0]).join("\n") + "\n"
+    };
+    let (fixed, growing) = (r#"["old"]"#, r#"split("-", dependency.u39.outputs.id)"#);
+    assert_eq!(stale_with(fixed, "var.ids[3]", r#""old""#), "u12.id Certain [thing.a] [] []\n");
+    assert_eq!(stale_with(fixed, "length(var.ids)", "31"), "\n");
+    assert_eq!(stale_with(growing, "length(var.ids)", "31"), "u39.id Certain [thing.a] [] []\n");
+    assert_eq!(stale_with(fixed, "length(join(\"\", var.ids))", "93"), each("uN.id Certain [thing.a] [] []\n"));
 }
 
 #[test]
