@@ -74,7 +74,7 @@ fn part_of_hole(whole: &Value, hole: &Hole, at: &Step) -> Outcome {
         candidates.iter().filter_map(part).collect()
     };
     Ok(match hole {
-        Hole::Computed(_, inner) => part_of_hole(whole, inner, at)?,
+        Hole::Computed(_, inner) | Hole::Beside(_, inner) => part_of_hole(whole, inner, at)?,
         Hole::Routed(hop, inner)
             if matches!(inner.core(), Hole::Choice { .. } | Hole::Unordered(_) | Hole::Opaque { .. }) =>
         {

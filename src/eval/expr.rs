@@ -221,6 +221,10 @@ impl Evaluator<'_> {
         {
             result = unify(&result, &other);
             self.budget.spend_on_building(&result);
+        } else if result.is_hole_of_any_type()
+            && let Ok(other) = self.eval(other, frame)
+        {
+            result = result.beside(other);
         }
         Ok(result.marked(condition.mark()))
     }

@@ -66,7 +66,7 @@ fn may_fail(value: &Value, budget: &mut u32) -> bool {
         _ if !value.has_hole() => false,
         _ if *budget == 0 => true,
         Value::Hole(hole) => match &**hole {
-            Hole::Computed(_, inner) => may_fail(&Value::Hole(inner.clone()), budget),
+            Hole::Computed(_, inner) | Hole::Beside(_, inner) => may_fail(&Value::Hole(inner.clone()), budget),
             // A part of what we cannot see keeps the route of the whole.
             Hole::Routed(..) if is_part_of_opaque(hole.core()) => true,
             // What comes by name was evaluated outside this `try`.

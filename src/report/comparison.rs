@@ -11,7 +11,7 @@ use super::steps::{ApplyStep, StepName, steps};
 use crate::base::compare::{Fingerprint, Verdict};
 use crate::base::providers::conventions::IDENTITIES;
 use crate::base::threads;
-use crate::explain::effects::{EffectPart, Hashes};
+use crate::explain::effects::{EffectPart, ShortHashes};
 use crate::input::plan::Owner;
 
 /// One step that is not known to be the same in both.
@@ -88,11 +88,11 @@ struct UnequalPart {
 }
 
 fn unequal_parts(old: &ApplyStep, new: &ApplyStep) -> Vec<UnequalPart> {
-    let mut both: BTreeMap<&EffectPart, [Option<Fingerprint<Hashes>>; 2]> = BTreeMap::new();
+    let mut both: BTreeMap<&EffectPart, [Option<Fingerprint<ShortHashes>>; 2]> = BTreeMap::new();
     for (side, step) in [old, new].into_iter().enumerate() {
         step.parts.iter().for_each(|(aspect, it)| both.entry(aspect).or_default()[side] = Some(*it));
     }
-    let unequal = |(aspect, sides): (&EffectPart, [Option<Fingerprint<Hashes>>; 2])| {
+    let unequal = |(aspect, sides): (&EffectPart, [Option<Fingerprint<ShortHashes>>; 2])| {
         let (verdict, is_secret) = match sides {
             [Some(old), Some(new)] => (old.compare(&new), old.hash.public == new.hash.public),
             _ if sides.iter().flatten().any(|side| side.is_blind) => (Verdict::Open, false),

@@ -6,7 +6,7 @@ use super::change::Change;
 use super::model::Report;
 use crate::base::address::Str;
 use crate::base::compare::Fingerprint;
-use crate::explain::effects::{EffectPart, Hashes};
+use crate::explain::effects::{EffectPart, Hashes, ShortHashes};
 use crate::explain::stacks::Gone;
 use crate::input::plan::{Action, Owner};
 
@@ -20,7 +20,7 @@ pub struct ApplyStep<'a> {
     pub report: &'a Report,
     /// None for a step that says something of the plan as a whole.
     pub owner: Option<Owner>,
-    pub parts: &'a [(EffectPart, Fingerprint<Hashes>)],
+    pub parts: &'a [(EffectPart, Fingerprint<ShortHashes>)],
     pub whole: Fingerprint<Hashes>,
 }
 

@@ -11,7 +11,6 @@ use std::mem::discriminant;
 use triomphe::Arc;
 
 use foldhash::HashMap;
-use smallvec::SmallVec;
 
 use super::limits::MAX_FLATTENED;
 use super::verdict::Verdict;
@@ -21,9 +20,6 @@ use crate::base::value::{CacheKey, Encoding, Formula, Gap, Hole, Operation, Sequ
 
 /// A smaller collection is read again each time.
 const WORTH_KEEPING: u32 = 32;
-
-/// Most nodes have one or two parts, which then need no allocation.
-type FewParts<T> = SmallVec<[T; 2]>;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Fingerprint<H = u64> {
@@ -123,6 +119,8 @@ impl Fingerprint {
 pub struct Formulas<H: Hashing = WithinPlan> {
     pub hashing: H,
     known: HashMap<CacheKey, Fingerprint<H::Hash>>,
+    /// The parts of the nodes that are being hashed, the innermost last. A node then needs no list of its own.
+    pending: Vec<H::Hash>,
 }
 
 impl Default for Formulas {
@@ -133,7 +131,7 @@ impl Default for Formulas {
 
 impl<H: Hashing> Formulas<H> {
     pub fn new(hashing: H) -> Self {
-        Formulas { hashing, known: HashMap::default() }
+        Formulas { hashing, known: HashMap::default(), pending: Vec::new() }
     }
 
     pub fn compare(&mut self, one: &Value, other: &Value) -> Verdict {
@@ -161,12 +159,7 @@ impl<H: Hashing> Formulas<H> {
                 self.unordered("set", set)
             }
             Value::Sequence(items) => self.all("list", "", items.iter()),
-            Value::Object(entries) => {
-                let entry =
-                    |(key, child): &(Str, Value)| [self.text("key", key), self.guarded(Some(key), child, child)];
-                let parts: FewParts<_> = entries.iter().flat_map(entry).collect();
-                self.node("map", "", parts)
-            }
+            Value::Object(entries) => self.of_entries(entries.iter().map(|(key, child)| (key, child))),
             Value::Hole(hole) => self.hole(value, hole.unrouted()),
         };
         if let Some(key) = key {
@@ -177,15 +170,12 @@ impl<H: Hashing> Formulas<H> {
 
     /// A fingerprint that is made of others.
     pub fn node(
-        &self,
+        &mut self,
         tag: &str,
         text: &str,
         parts: impl IntoIterator<Item = Fingerprint<H::Hash>>,
     ) -> Fingerprint<H::Hash> {
-        let mut is_blind = false;
-        let hashes = parts.into_iter().inspect(|part| is_blind |= part.is_blind).map(|part| part.hash);
-        let hash = self.hashing.node(tag, text, &hashes.collect::<FewParts<_>>());
-        Fingerprint { hash, is_blind }
+        self.node_of(tag, text, parts, |_, part| part)
     }
 
     pub fn text(&self, tag: &'static str, text: &Str) -> Fingerprint<H::Hash> {
@@ -197,9 +187,35 @@ impl<H: Hashing> Formulas<H> {
         Fingerprint { hash: self.hashing.guarded(key, value, hash), is_blind }
     }
 
+    /// That of an object with these sorted entries.
+    pub fn of_entries<'v>(&mut self, entries: impl IntoIterator<Item = (&'v Str, &'v Value)>) -> Fingerprint<H::Hash> {
+        self.node_of("map", "", entries, |this, (key, child)| {
+            this.pending.push(this.hashing.text("key", key));
+            this.guarded(Some(key), child, child)
+        })
+    }
+
     fn all<'v>(&mut self, tag: &str, text: &str, values: impl IntoIterator<Item = &'v Value>) -> Fingerprint<H::Hash> {
-        let parts: FewParts<_> = values.into_iter().map(|value| self.of(value)).collect();
-        self.node(tag, text, parts)
+        self.node_of(tag, text, values, Self::of)
+    }
+
+    /// Like [`Formulas::node`], for parts that have yet to be read.
+    fn node_of<T>(
+        &mut self,
+        tag: &str,
+        text: &str,
+        parts: impl IntoIterator<Item = T>,
+        read: impl Fn(&mut Self, T) -> Fingerprint<H::Hash>,
+    ) -> Fingerprint<H::Hash> {
+        let (start, mut is_blind) = (self.pending.len(), false);
+        for part in parts {
+            let own = read(self, part);
+            is_blind |= own.is_blind;
+            self.pending.push(own.hash);
+        }
+        let hash = self.hashing.node(tag, text, &self.pending[start..]);
+        self.pending.truncate(start);
+        Fingerprint { hash, is_blind }
     }
 
     fn unordered(&mut self, tag: &str, values: &[Value]) -> Fingerprint<H::Hash> {
@@ -246,7 +262,7 @@ impl<H: Hashing> Formulas<H> {
                 blind(self.all("unread", "", [decider].into_iter().chain(candidates)))
             }
             Hole::Block(arguments) => blind(self.all("unread", "", [arguments])),
-            Hole::Routed(_, inner) => self.hole(value, inner),
+            Hole::Routed(_, inner) | Hole::Beside(_, inner) => self.hole(value, inner),
         }
     }
 
@@ -301,7 +317,7 @@ impl<H: Hashing> Formulas<H> {
                     let constraint = self.of_constraint(&attribute.constraint);
                     self.node("attribute", &attribute.name, [constraint].into_iter().chain(default))
                 });
-                ("object", parts.collect())
+                ("object", Vec::from_iter(parts))
             }
         };
         self.node("type", name, parts)
@@ -370,7 +386,7 @@ fn collection_kind(value: &Value) -> &'static str {
 
 /// The route of a hole is no part of its formula.
 fn unrouted(mut hole: &Arc<Hole>) -> &Arc<Hole> {
-    while let Hole::Routed(_, inner) = &**hole {
+    while let Hole::Routed(_, inner) | Hole::Beside(_, inner) = &**hole {
         hole = inner;
     }
     hole

@@ -248,7 +248,7 @@ pub fn rerouted(content: Value, hole: &Value) -> Value {
     let mut hops = Vec::new();
     if let Value::Hole(outermost) = hole.unmarked() {
         let mut hole = outermost;
-        while let Hole::Routed(_, inner) | Hole::Computed(_, inner) = &**hole {
+        while let Hole::Routed(_, inner) | Hole::Computed(_, inner) | Hole::Beside(_, inner) = &**hole {
             if let Hole::Routed(hop, _) = &**hole {
                 hops.push(hop);
             }

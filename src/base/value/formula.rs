@@ -60,7 +60,7 @@ impl Hole {
     /// The hole itself, whatever route it took, but with its formula.
     pub fn unrouted(&self) -> &Hole {
         let mut hole = self;
-        while let Hole::Routed(_, inner) = hole {
+        while let Hole::Routed(_, inner) | Hole::Beside(_, inner) = hole {
             hole = inner;
         }
         hole
@@ -128,7 +128,8 @@ impl Value {
                 | Hole::Impure(_)
                 | Hole::Gap(_)
                 | Hole::Computed(..)
-                | Hole::Routed(..) => false,
+                | Hole::Routed(..)
+                | Hole::Beside(..) => false,
             }
         }
         search(self, &mut { MAX_SEARCHED })

@@ -65,6 +65,9 @@ pub enum Hole {
     Computed(Box<Formula>, Arc<Hole>),
     /// A hole that has passed through a variable, a local or a module output.
     Routed(Arc<Hop>, Arc<Hole>),
+    /// A hole that will get the type that it has in common with this value, as a result of `?:` does with the other
+    /// result. It is the same hole to all but a preview, where `5` beside `"none"` is `"5"`.
+    Beside(Value, Arc<Hole>),
 }
 
 /// How a string holds another value.
@@ -124,7 +127,7 @@ impl Hole {
     /// The hole itself, whatever route it took and whatever its formula.
     pub fn core(&self) -> &Hole {
         let mut hole = self;
-        while let Hole::Routed(_, inner) | Hole::Computed(_, inner) = hole {
+        while let Hole::Routed(_, inner) | Hole::Computed(_, inner) | Hole::Beside(_, inner) = hole {
             hole = inner;
         }
         hole
@@ -212,6 +215,33 @@ impl Value {
             Value::Hole(hole) => Some(hole.core()),
             _ => None,
         }
+    }
+
+    /// Whether it is a hole for an attribute that may have any type, or for a part of one.
+    pub fn is_hole_of_any_type(&self) -> bool {
+        let mut value = self;
+        while let Some(Hole::Part(whole, _)) = value.as_hole() {
+            value = whole;
+        }
+        matches!(value.as_hole(), Some(Hole::Unknown { present: false, scalar: false, .. }))
+    }
+
+    /// If this is a hole, the same one [beside](Hole::Beside) `other`.
+    pub fn beside(self, other: Value) -> Value {
+        match self.unmarked() {
+            Value::Hole(hole) => Value::from(Hole::Beside(other, hole.clone())).marked(self.mark()),
+            _ => self,
+        }
+    }
+
+    /// The values that this hole has been put beside, the last first.
+    pub fn neighbours(&self) -> impl Iterator<Item = &Value> {
+        let outermost = if let Value::Hole(hole) = self.unmarked() { Some(&**hole) } else { None };
+        let layers = std::iter::successors(outermost, |hole| match hole {
+            Hole::Routed(_, inner) | Hole::Computed(_, inner) | Hole::Beside(_, inner) => Some(&**inner),
+            _ => None,
+        });
+        layers.filter_map(|hole| if let Hole::Beside(other, _) = hole { Some(other) } else { None })
     }
 
     /// The same value, with `hop` added to the route of each hole in it.

@@ -32,7 +32,7 @@ pub fn to_type(value: &Value, constraint: Type) -> CallResult {
 fn is_routed(hole: &Hole) -> bool {
     stack::grow_if_low!(is_routed(hole));
     match hole {
-        Hole::Computed(_, inner) => is_routed(inner),
+        Hole::Computed(_, inner) | Hole::Beside(_, inner) => is_routed(inner),
         _ => matches!(hole, Hole::Routed(..)),
     }
 }

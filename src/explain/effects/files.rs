@@ -58,7 +58,8 @@ impl<'a> PlannedFiles<'a> {
             // Only a data source reads its `filename`. A resource may write it.
             let read = (change.action == Action::Read).then_some(&"filename");
             for name in PATHS.iter().chain(&COMMANDS).chain(read) {
-                let (argument, is_command) = (body.unmarked().field(name), COMMANDS.contains(name));
+                let Some(argument) = body.unmarked().get(name) else { continue };
+                let is_command = COMMANDS.contains(name);
                 let members = argument.unmarked().items().iter().chain([argument]);
                 let text = members.map(known_text).collect::<Vec<_>>().join("\0");
                 let separates = |c: char| c == '\0' || is_command && (c.is_whitespace() || "\"'<>|;=()&".contains(c));

@@ -19,6 +19,7 @@ type Sha = [u8; 32];
 
 /// Two hashes of one thing, which are equal if it holds no secret.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
+#[repr(align(8))]
 pub struct Hashes {
     /// With every secret left out, so that anyone may see it.
     pub public: Sha,
@@ -26,7 +27,23 @@ pub struct Hashes {
     private: Sha,
 }
 
+/// The start of both. It tells in which of its parts a thing differs, once the whole hashes have shown that it does.
+#[derive(Clone, Copy, PartialEq, Eq, derive_more::Debug)]
+pub struct ShortHashes {
+    pub public: [u8; SHORT_BYTES],
+    #[debug(skip)]
+    private: [u8; SHORT_BYTES],
+}
+
+/// Enough that nobody can craft two parts which seem the same.
+const SHORT_BYTES: usize = 16;
+
 impl Hashes {
+    pub fn short(&self) -> ShortHashes {
+        let [public, private] = [self.public, self.private].map(|sha| std::array::from_fn(|at| sha[at]));
+        ShortHashes { public, private }
+    }
+
     pub fn has_secret(&self) -> bool {
         self.public != self.private
     }

@@ -20,14 +20,16 @@ mod unplanned;
 
 use std::collections::BTreeMap;
 
+use foldhash::HashMap;
+
 pub use files::DiskTrust;
-pub use hashing::Hashes;
+pub use hashing::{Hashes, ShortHashes};
 
 use crate::base::address::{Mode, Step, Str};
 use crate::base::compare::{Fingerprint, Formulas, PartAction, ValuesAt, differing_parts};
 use crate::base::providers::conventions::IDENTITIES;
 use crate::base::threads;
-use crate::base::value::{Gap, Value};
+use crate::base::value::{Gap, Value, digest};
 use crate::eval::{Context, Evaluator, Written};
 use crate::explain::trace;
 use crate::input::config::planned_providers;
@@ -41,7 +43,7 @@ use stable_evaluation::StableEvaluation;
 /// All that counts of one change, output or provider action.
 #[derive(Debug)]
 pub struct Effect {
-    pub parts: Vec<(EffectPart, Fingerprint<Hashes>)>,
+    pub parts: Vec<(EffectPart, Fingerprint<ShortHashes>)>,
     pub whole: Fingerprint<Hashes>,
 }
 
@@ -103,6 +105,7 @@ pub fn find(context: Context, disk: DiskTrust, secrets: &Secrets, coverage: Cove
             evaluator: Evaluator::supposing(context, &evaluations[0]),
             settings: SettingsReader::new(&providers, Evaluator::supposing(context, &evaluations[1])),
             formulas: Formulas::new(BetweenPlans::new(plan, secrets)),
+            new_values: HashMap::default(),
         };
         Vec::from_iter(owners[part].iter().map(|owner| (*owner, builder.effect(*owner))))
     };
@@ -123,40 +126,74 @@ struct EffectBuilder<'a> {
     evaluator: Evaluator<'a>,
     settings: SettingsReader<'a>,
     formulas: Formulas<BetweenPlans<'a>>,
+    /// The part for an attribute that a new object gets, by its name and the hash of its value. Most have the same
+    /// value in many objects. Only a value with no hole and no secret is kept.
+    new_values: HashMap<(Str, u64), (Value, HashedPart)>,
 }
+
+type HashedPart = (EffectPart, Fingerprint<Hashes>);
 
 impl EffectBuilder<'_> {
     fn effect(&mut self, owner: Owner) -> Effect {
         let change = self.plan.resource(owner);
         let mut parts = Vec::new();
         if self.coverage == Coverage::Whole {
-            parts.push((EffectPart::Object, self.object(owner)));
+            parts.extend(self.part(EffectPart::Object, &self.object(owner)));
         }
         if !change.is_some_and(|change| change.action.removes()) {
-            parts.extend(self.attributes(owner));
+            self.add_attributes(owner, &mut parts);
         }
         if let Some(change) = change
             && !matches!(owner, Owner::Drift(_))
         {
             let provisioners = settings::provisioners(&mut self.evaluator, change);
-            parts.push((EffectPart::Files, self.files.named_by(change, &provisioners)));
-            parts.push((EffectPart::Provisioners, provisioners));
+            parts.extend(self.part(EffectPart::Files, &self.files.named_by(change, &provisioners)));
+            parts.extend(self.part(EffectPart::Provisioners, &provisioners));
             if self.coverage == Coverage::Whole {
-                parts.push((EffectPart::Provider, self.settings.of(change)));
+                let settings = self.settings.of(change);
+                parts.extend(self.part(EffectPart::Provider, &settings));
             }
         }
-        parts.retain(|(_, value)| !value.is_null());
-        let mut hashed = Vec::with_capacity(parts.len());
-        for (part, value) in parts {
-            // If a part cannot be read in full, what is read of it may differ between two plans that do the same.
-            let own = self.formulas.of(&value);
-            let own =
-                if own.is_blind { Fingerprint { is_blind: true, ..self.formulas.node("unread", "", []) } } else { own };
-            let fingerprint = self.formulas.node(part.tag(), "", [own]);
-            hashed.push((part, fingerprint));
+        let whole = self.formulas.node("effect", "", parts.iter().map(|(_, fingerprint)| *fingerprint));
+        let shorten =
+            |(part, own): &HashedPart| (part.clone(), Fingerprint { hash: own.hash.short(), is_blind: own.is_blind });
+        Effect { parts: parts.iter().map(shorten).collect(), whole }
+    }
+
+    /// None if `value` is null.
+    fn part(&mut self, part: EffectPart, value: &Value) -> Option<HashedPart> {
+        let own = (!value.is_null()).then(|| self.formulas.of(value))?;
+        Some(self.tagged(part, own))
+    }
+
+    fn tagged(&mut self, part: EffectPart, own: Fingerprint<Hashes>) -> HashedPart {
+        // If a part cannot be read in full, what is read of it may differ between two plans that do the same.
+        let own =
+            if own.is_blind { Fingerprint { is_blind: true, ..self.formulas.node("unread", "", []) } } else { own };
+        let fingerprint = self.formulas.node(part.tag(), "", [own]);
+        (part, fingerprint)
+    }
+
+    /// The known values of one attribute. None if it has none that count.
+    fn values(&mut self, name: &Str, [old, new]: [&Value; 2], is_new: bool) -> Option<HashedPart> {
+        if old.is_null() && new.is_null() {
+            return None;
         }
-        let whole = self.formulas.node("effect", "", hashed.iter().map(|(_, fingerprint)| *fingerprint));
-        Effect { parts: hashed, whole }
+        let may_recur = is_new && old.is_null() && !new.has_hole() && !new.has_secret();
+        let key = may_recur.then(|| (name.clone(), digest::hash(new)));
+        if let Some((_, part)) = key.as_ref().and_then(|key| self.new_values.get(key)).filter(|it| it.0.same(new)) {
+            return Some(part.clone());
+        }
+        // A new object gets every value, also one that the old object had.
+        let sides = [is_new.then(|| new.clone()), altered(old, new)].map(Option::unwrap_or_default);
+        if sides.iter().all(Value::is_null) {
+            return None;
+        }
+        let sides = sides.map(|side| self.formulas.of_entries([(name, &side)]));
+        let both = self.formulas.node("list", "", sides);
+        let part = self.tagged(EffectPart::Values(self.secrets.address(name)), both);
+        self.new_values.extend(key.map(|key| (key, (new.clone(), part.clone()))));
+        Some(part)
     }
 
     fn object(&self, owner: Owner) -> Value {
@@ -193,9 +230,9 @@ impl EffectBuilder<'_> {
         ])
     }
 
-    /// The known values and the formula of each attribute. Each is an object with that one key, since the name of an
-    /// attribute can tell that it is a secret.
-    fn attributes(&mut self, owner: Owner) -> Vec<(EffectPart, Value)> {
+    /// The known values and the formula of each attribute. Each is hashed as an object with that one key, since the name
+    /// of an attribute can tell that it is a secret.
+    fn add_attributes(&mut self, owner: Owner, parts: &mut Vec<HashedPart>) {
         let (before, after) = self.plan.sides(owner);
         let change = self.plan.resource(owner);
         let written = match owner {
@@ -217,19 +254,15 @@ impl EffectBuilder<'_> {
                 _ => &[],
             };
 
-        let mut parts = Vec::new();
         let gone = before.unmarked().entries().iter().filter(|(name, _)| after.unmarked().get(name).is_none());
-        for (name, _) in after.unmarked().entries().iter().chain(gone) {
+        for (name, new) in
+            after.unmarked().entries().iter().map(|(name, new)| (name, Some(new))).chain(gone.map(|it| (&it.0, None)))
+        {
             let path = [Step::Key(name.clone())];
-            let [old, new] = [&before, &after].map(|side| side.within(&path).unwrap_or_default());
-            let named = |value: Value| Value::object([(name.clone(), value)]);
+            let old = before.within(&path).unwrap_or_default();
+            let new = new.map(|new| new.clone().marked(after.mark())).unwrap_or_default();
             if self.coverage == Coverage::Whole {
-                // A new object gets every value, also one that the old object had.
-                let sides = [is_new.then(|| new.clone()), altered(&old, &new)];
-                if sides.iter().flatten().any(|side| !side.is_null()) {
-                    let sides = sides.map(|side| named(side.unwrap_or_default()));
-                    parts.push((EffectPart::Values(self.secrets.address(name)), Value::tuple(sides)));
-                }
+                parts.extend(self.values(name, [&old, &new], is_new));
             }
             let is_argument =
                 matches!(&written, Some(body) if matches!(body.member(name), Some(Written::Argument(..))));
@@ -243,9 +276,11 @@ impl EffectBuilder<'_> {
                 }
                 Some(all) => search.formula(name, &new, &all.within(&path).unwrap_or_default()),
             };
-            parts.extend(formula.map(|formula| (EffectPart::Formula(self.secrets.address(name)), named(formula))));
+            if let Some(formula) = formula {
+                let own = self.formulas.of_entries([(name, &formula)]);
+                parts.push(self.tagged(EffectPart::Formula(self.secrets.address(name)), own));
+            }
         }
-        parts
     }
 
     /// Plan JSON leaves `dynamic` blocks out, so an unknown collection that seems not to be written may be.

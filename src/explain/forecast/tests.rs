@@ -73,6 +73,28 @@ fn a_branch_that_is_not_taken_can_turn_a_number_into_a_string() {
 }
 
 #[test]
+fn a_number_from_an_unknown_value_is_previewed_with_the_type_that_its_neighbour_gives_it() {
+    let preview = |expression: &str| {
+        let source = format!(
+            r#"resource "terraform_data" "a" {{ input = {{ v = 5 }} }}
+               resource "terraform_data" "b" {{ input = jsondecode(uuid()) }}
+               output "c" {{ value = {} }}"#,
+            expression.replace('A', "terraform_data.a.output").replace('B', "terraform_data.b.output")
+        );
+        let plan = "create terraform_data.a { input = { v = 5 }, output = unknown }
+                    create terraform_data.b { input = unknown, output = unknown }
+                    output c null -> unknown";
+        let report = SamplePlan::new(&source, plan).report();
+        serde_json::to_string(&report.unknowns.last().unwrap().origin.preview).unwrap()
+    };
+    assert_eq!(preview("true ? A.v : 6"), "5");
+    assert_eq!(preview(r#"true ? A.v : "none""#), r#""5""#);
+    assert_eq!(preview(r#"(true ? A : { v = "none" }).v"#), r#""5""#);
+    assert_eq!(preview("true ? A.v : B"), "null");
+    assert_eq!(preview("tolist([A.v, B])[0]"), "null");
+}
+
+#[test]
 fn a_generated_id_of_a_new_object_differs() {
     let source = r#"resource "terraform_data" "a" { triggers_replace = 2 }
                     output "id" { value = "id-${terraform_data.a.id}" }"#;

@@ -8,7 +8,7 @@ use super::limits::{FREE_PREVIEW_SIZE, MAX_PREVIEW_HOPS, MAX_PREVIEW_SIZE, SHARE
 use super::shape::{flat_template, is_leaf, replace, withhold_secrets};
 use crate::base::address::Step;
 use crate::base::providers::{Fact, is_named_a_secret};
-use crate::base::value::convert::convert;
+use crate::base::value::convert::{convert, unify};
 use crate::base::value::{Encoding, Hole, Mark, SequenceKind, Type, UnknownId, Value, json_template};
 use crate::eval::{access, functions, unordered_members};
 use crate::input::plan::{Plan, mark_forgotten, withheld};
@@ -255,6 +255,11 @@ impl<'a> Previews<'a> {
 
     /// The preview of the unknown attribute that `value` is, or is a part of.
     fn carried(&mut self, value: &Value) -> Option<Value> {
+        let neighbours = Vec::from_iter(value.neighbours());
+        Some(neighbours.into_iter().rfold(self.carried_as_it_is(value)?, |shape, other| unify(&shape, other)))
+    }
+
+    fn carried_as_it_is(&mut self, value: &Value) -> Option<Value> {
         match value.as_hole()? {
             _ if value.mark().is_some() => None,
             Hole::Unknown { id, .. } => {

@@ -162,10 +162,16 @@ impl<'a> HoleWalk<'a> {
 
     fn visit_hole(&mut self, hole: &'a Hole, role: SourceRole, part: &[&Step]) {
         crate::base::stack::grow_if_low!(self.visit_hole(hole, role, part));
-        self.visits_left = self.visits_left.saturating_sub(usize::from(!matches!(hole, Hole::Computed(..))));
+        self.visits_left =
+            self.visits_left.saturating_sub(usize::from(!matches!(hole, Hole::Computed(..) | Hole::Beside(..))));
         let passes_part_on = matches!(
             hole,
-            Hole::Unknown { .. } | Hole::Routed(..) | Hole::Computed(..) | Hole::Part(..) | Hole::Converted(..)
+            Hole::Unknown { .. }
+                | Hole::Routed(..)
+                | Hole::Computed(..)
+                | Hole::Beside(..)
+                | Hole::Part(..)
+                | Hole::Converted(..)
         );
         if !passes_part_on && !self.seen.insert((ByAddress(hole), role)) {
             return;
@@ -177,7 +183,7 @@ impl<'a> HoleWalk<'a> {
             Hole::Changed(id, attribute) => self.add(WalkTarget::Changed(*id, attribute.clone()), role),
             Hole::Impure(name) if !self.traced.functions.contains(name) => self.traced.functions.push(name),
             Hole::Impure(_) => {}
-            Hole::Computed(_, inner) => self.visit_hole(inner, role, part),
+            Hole::Computed(_, inner) | Hole::Beside(_, inner) => self.visit_hole(inner, role, part),
             Hole::Gap(Gap::Supposed(number)) => self.traced.supposed.push(*number),
             Hole::Gap(Gap::Unevaluated(name) | Gap::External(name)) => {
                 self.undecidable |= role == SourceRole::Decides;

@@ -14,8 +14,9 @@ const OPEN_TYPE: &str = "open type";
 enum Conversion {
     Unchanged,
     String,
-    /// A number or a bool beside a hole, which makes it a string if it is one itself.
-    Open,
+    /// A number or a bool beside a hole, which makes it a string if it is one itself. If there are several holes, they
+    /// may do so to each other, and this holds one of them.
+    Open(Option<Value>),
     Tuple(Vec<Conversion>),
     Object(Vec<Conversion>),
     Sequence(SequenceKind, Box<Conversion>),
@@ -79,14 +80,15 @@ fn typed(value: &Value) -> &Value {
 fn common_shape(values: Vec<&Value>) -> Outcome<Conversion> {
     stack::grow_if_low!(common_shape(values));
     let shows_type = |value: &&Value| is_string(value) || !matches!(value, Value::Null(_) | Value::Hole(_));
-    let (count, is_open) = (values.len(), values.iter().any(|value| has_open_type(value)));
+    let mut open = values.iter().copied().filter(|value| has_open_type(value));
+    let (count, is_open, second_open) = (values.len(), open.next().is_some(), open.next());
     let values: Vec<&Value> = values.into_iter().map(typed).filter(shows_type).collect();
     let all = |test: fn(&Value) -> bool| values.iter().all(|value| test(value));
     if count > 1 && matches!(values[..], [only] if is_string(only)) {
         // A hole of no known type beside a string will be a string too.
         Ok(Conversion::String)
     } else if all(|value| matches!(value, Value::Number(_))) || all(|value| matches!(value, Value::Bool(_))) {
-        Ok(if is_open { Conversion::Open } else { Conversion::Unchanged })
+        Ok(if is_open { Conversion::Open(second_open.cloned()) } else { Conversion::Unchanged })
     } else if values.len() < 2 {
         Ok(Conversion::Unchanged)
     } else if all(|value| matches!(value, Value::Sequence(_))) {
@@ -144,8 +146,11 @@ fn reshape(value: &Value, shape: &Conversion) -> Value {
     match (value, shape) {
         (Value::Secret(secret), _) => reshape(secret.reveal(), shape).marked(secret.mark()),
         (_, Conversion::String) => convert(value, &Type::String).unwrap_or_else(|Failure| value.clone()),
-        (Value::Number(_) | Value::Bool(_), Conversion::Open) => {
+        (Value::Number(_) | Value::Bool(_), Conversion::Open(_)) => {
             Value::unseen("a type conversion", &[]).computed_by(|| Formula::operator(OPEN_TYPE, [value.clone()]))
+        }
+        (_, Conversion::Open(Some(other))) if value.is_hole_of_any_type() && !value.neighbours().any(has_open_type) => {
+            value.clone().beside(other.clone())
         }
         (Value::Sequence(items), Conversion::Tuple(shapes)) if items.len() == shapes.len() => {
             as_sequence(value, items.kind(), each(shapes))

@@ -22,7 +22,7 @@ fn show(value: &Value) -> String {
         Value::Hole(hole) => match &**hole {
             Hole::Converted(inner, _) => show(inner),
             Hole::Unknown { id, .. } => HOLES[id.0].into(),
-            Hole::Computed(_, inner) => show(&Value::Hole(inner.clone())),
+            Hole::Computed(_, inner) | Hole::Beside(_, inner) => show(&Value::Hole(inner.clone())),
             Hole::Routed(hop, inner) => format!("{}({})", hop.name, show(&Value::Hole(inner.clone()))),
             Hole::Part(whole, step) => format!("{}[{}]", show(whole), show(&step.into())),
             Hole::Derived(inputs) => format!("from({})", leaves(inputs).join(", ")),
