@@ -65,7 +65,7 @@ fn opening(rule: &TrafficRule, secrets: &Secrets) -> Opening {
             OpenedDoor::Public(argument, secrets.label(value))
         }
         Door::Safeguard(argument) => OpenedDoor::Safeguard(argument),
-        Door::UnreadPorts(_) => OpenedDoor::UnknownPorts,
+        Door::UnreadPorts { .. } => OpenedDoor::UnknownPorts,
     };
     let from = match &rule.source {
         RuleSource::Addresses(addresses) => addresses.text.as_ref().map(|text| secrets.label(text)),

@@ -58,6 +58,27 @@ fn icmp_is_opened_by_its_type_and_its_code() {
 }
 
 #[test]
+fn unread_ports_open_nothing_if_all_ports_of_their_protocol_were_open() {
+    let judged = |protocol: &str, old_ports: [i32; 2], range: &str| {
+        let [first, last] = old_ports;
+        let source = r#"resource "counter" "a" {}
+                        resource "aws_vpc_security_group_ingress_rule" "a" { to_port = counter.a.next }"#;
+        let plan = format!(
+            r#"create counter.a {{ next = unknown }}
+               update aws_vpc_security_group_ingress_rule.a {{ security_group_id = "sg-1", ip_protocol = {protocol}, from_port = {first} -> 8, to_port = {last} -> unknown, cidr_ipv4 = {range} }}"#
+        );
+        told(source, &plan)
+    };
+    let (icmp, anywhere) = (r#""icmp""#, r#""0.0.0.0/0""#);
+    assert_eq!(judged(icmp, [-1, -1], anywhere), [""; 0]);
+    assert_eq!(judged(r#""-1" -> "tcp""#, [0, 0], anywhere), [""; 0]);
+    let doubt = "Cannot tell whether aws_vpc_security_group_ingress_rule.a opens something to the internet: part of to_port is known only after apply, or is sensitive.";
+    assert_eq!(judged(icmp, [3, -1], anywhere), [doubt]);
+    assert_eq!(judged(r#""icmp" -> "tcp""#, [-1, -1], anywhere), [doubt]);
+    assert_eq!(judged(icmp, [-1, -1], r#""0.0.0.0/1" -> "0.0.0.0/0""#), [doubt]);
+}
+
+#[test]
 fn a_condition_keeps_the_public_out_only_by_its_operator_and_all_its_keys() {
     let is_public = |allow_if: &str, deny_if: Option<&str>| {
         let statement = |effect, condition| {

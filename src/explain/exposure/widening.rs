@@ -11,7 +11,7 @@ use wildmatch::WildMatch;
 use super::limits::MAX_MATCHES;
 use super::targets::{GuardedObject, PlacedRule};
 use crate::base::address::Str;
-use crate::base::providers::exposure::{Door, RuleSource, TrafficRule};
+use crate::base::providers::exposure::{ALL_PORTS, Door, RuleSource, TrafficRule};
 
 struct TrafficRequest<'a> {
     door: RequestedDoor<'a>,
@@ -34,8 +34,12 @@ pub fn compare(target: &GuardedObject) -> (Vec<(&PlacedRule, TrafficRule)>, Vec<
         [&target.before, &target.after].map(|all| Vec::from_iter(all.iter().filter(|it| it.rule.may_reach_internet())));
     let [old, new]: [HashSet<TrafficRule>; 2] =
         [&before, &after].map(|all| all.iter().map(|it| it.rule.effect()).collect());
-    let added =
-        after.iter().filter(|it| !it.rule.denies && (!old.contains(&it.rule.effect()) || it.rule.has_unknown_part()));
+    let wide_open =
+        Vec::from_iter(old.iter().filter(|it| matches!(&it.door, Door::Ports(_, ports) if *ports == ALL_PORTS)));
+    let had_denial = old.iter().any(|rule| rule.denies);
+    let was_open = |rule: &TrafficRule| !had_denial && wide_open.iter().any(|old| old.allows_any_ports_of(rule));
+    let is_new = |rule: &TrafficRule| (!old.contains(&rule.effect()) || rule.has_unknown_part()) && !was_open(rule);
+    let added = after.iter().filter(|it| !it.rule.denies && is_new(&it.rule));
     let lifted = before.iter().filter(|it| it.rule.denies && !new.contains(&it.rule.effect()));
     let suspects: Vec<&PlacedRule> = added.chain(lifted).copied().filter(|it| it.is_pending).collect();
     if suspects.is_empty() {

@@ -9,7 +9,7 @@ mod networks;
 mod policies;
 mod rule;
 
-pub use rule::{Door, ICMP, ICMP_CODES, RuleSource, RuleTarget, TrafficRule};
+pub use rule::{ALL_PORTS, Door, ICMP, ICMP_CODES, RuleSource, RuleTarget, TrafficRule};
 
 use super::conventions::{text_of, type_family};
 use crate::base::address::Str;

@@ -68,8 +68,12 @@ fn named(value: &Value) -> RuleSource {
 }
 
 fn aws_rule(rule: &Value, block: Option<&'static str>) -> Vec<TrafficRule> {
-    let protocol = part(rule, if rule.get("ip_protocol").is_some() { "ip_protocol" } else { "protocol" });
-    let door = Door::read_range(protocol, [part(rule, "from_port"), part(rule, "to_port")]);
+    let names = [if rule.get("ip_protocol").is_some() { "ip_protocol" } else { "protocol" }, "from_port", "to_port"];
+    let [protocol, first, last] = names.map(|name| part(rule, name));
+    let door = Door::read_range(protocol, [first, last]);
+    // A reader is told which argument keeps the rule from being judged.
+    let is_unread = |name: &&str| matches!(door, Door::UnreadPorts { .. }) && readable(part(rule, name)).is_none();
+    let block = block.or(names.into_iter().find(is_unread));
     let mut rules = Vec::new();
     for argument in ["cidr_blocks", "ipv6_cidr_blocks", "cidr_ipv4", "cidr_ipv6"] {
         let ranges = members(part(rule, argument)).into_iter().map(RuleSource::read);
@@ -136,7 +140,7 @@ fn with_priority(argument: &'static str, priority: &Value, denies: bool) -> Traf
         None if denies => u32::MAX,
         None => 0,
     };
-    TrafficRule { denies, priority, ..TrafficRule::allow(argument, Door::UnreadPorts(None), RuleSource::anywhere()) }
+    TrafficRule { denies, priority, ..TrafficRule::allow(argument, Door::UNKNOWN_PORTS, RuleSource::anywhere()) }
 }
 
 fn google_firewall(firewall: &Value) -> Vec<TrafficRule> {
@@ -297,9 +301,9 @@ fn kubernetes_service(service: &Value, [ports, ranges]: [&str; 2]) -> Vec<Traffi
                 .into_iter()
                 .map(|it| Door::read(part(it, "protocol"), &[part(it, "port")]))
                 .collect(),
-            None => vec![Door::UnreadPorts(None)],
+            None => vec![Door::UNKNOWN_PORTS],
         };
-        let model = TrafficRule::allow("spec", Door::UnreadPorts(None), RuleSource::anywhere());
+        let model = TrafficRule::allow("spec", Door::UNKNOWN_PORTS, RuleSource::anywhere());
         let sources = match members(part(spec, ranges)) {
             listed if listed.is_empty() => annotated_sources(service, "/load-balancer-source-ranges"),
             listed => or_anywhere(listed),

@@ -33,8 +33,13 @@ pub struct TrafficRule {
 pub enum Door {
     /// A protocol in lower case, or None for all, with its ports. For ICMP, a port is `type * ICMP_CODES + code`.
     Ports(Option<Str>, RangeInclusive<u32>),
-    /// The protocol or the ports are unknown or sensitive. Holds what they are, as far as the plan has that.
-    UnreadPorts(Option<Str>),
+    /// The protocol or the ports are unknown or sensitive.
+    UnreadPorts {
+        /// None if it may be any.
+        protocol: Option<Str>,
+        /// What they all are, if the plan has that.
+        text: Option<Str>,
+    },
     /// The object as a whole, by an argument with this value.
     Public(&'static str, Str),
     /// The same, where the object is open that way by default, so that only a change of an existing one is news.
@@ -134,11 +139,13 @@ impl RuleSource {
 }
 
 impl Door {
+    pub(super) const UNKNOWN_PORTS: Door = Door::UnreadPorts { protocol: None, text: None };
+
     /// `ports` is `22`, `80-443`, or nothing for all. A protocol without ports has all.
     pub(super) fn read(protocol: &Value, ports: &[&Value]) -> Door {
         let texts: Option<Vec<Str>> = ports.iter().map(|port| readable(port)).collect();
-        let unread = || Door::unread(protocol, ports);
-        let Some(protocol) = readable(protocol) else { return unread() };
+        let unread = |name| Door::unread(name, protocol, ports);
+        let Some(protocol) = readable(protocol) else { return unread(None) };
         let protocol = match &*protocol.to_lowercase() {
             "-1" | "all" => return Door::Ports(None, ALL_PORTS),
             "*" => None,
@@ -149,7 +156,7 @@ impl Door {
             "58" => return Door::Ports(Some(ICMP[1].into()), ALL_PORTS),
             other => return Door::Ports(Some(other.into()), ALL_PORTS),
         };
-        let Some(texts) = texts else { return unread() };
+        let Some(texts) = texts else { return unread(protocol) };
         let numbers: Vec<u32> =
             texts.iter().flat_map(|text| text.split('-')).filter_map(|it| it.trim().parse().ok()).collect();
         match (numbers.first(), numbers.last()) {
@@ -165,7 +172,9 @@ impl Door {
         if !ICMP.contains(&&**name) {
             return door;
         }
-        let [Some(kind), Some(code)] = ports.map(readable) else { return Door::unread(protocol, &ports) };
+        let [Some(kind), Some(code)] = ports.map(readable) else {
+            return Door::unread(Some(name.clone()), protocol, &ports);
+        };
         let numbers = match [kind, code].map(|text| text.parse::<u8>().map(u32::from)) {
             [Ok(kind), Ok(code)] => kind * ICMP_CODES + code..=kind * ICMP_CODES + code,
             [Ok(kind), Err(_)] => kind * ICMP_CODES..=(kind + 1) * ICMP_CODES - 1,
@@ -174,9 +183,9 @@ impl Door {
         Door::Ports(Some(name.clone()), numbers)
     }
 
-    fn unread(protocol: &Value, ports: &[&Value]) -> Door {
+    fn unread(name: Option<Str>, protocol: &Value, ports: &[&Value]) -> Door {
         let parts: Option<Vec<Str>> = [protocol].iter().chain(ports).map(|part| hidden(part)).collect();
-        Door::UnreadPorts(parts.map(|parts| parts.join(" ").into()))
+        Door::UnreadPorts { protocol: name, text: parts.map(|parts| parts.join(" ").into()) }
     }
 }
 
@@ -191,12 +200,27 @@ impl TrafficRule {
     }
 
     pub fn is_readable(&self) -> bool {
-        !matches!(self.source, RuleSource::Unread(_)) && !matches!(self.door, Door::UnreadPorts(_))
+        !matches!(self.source, RuleSource::Unread(_)) && !matches!(self.door, Door::UnreadPorts { .. })
     }
 
     /// Whether part of it is only known after apply, so that it cannot be shown to equal another.
     pub fn has_unknown_part(&self) -> bool {
-        self.source == RuleSource::Unread(None) || self.door == Door::UnreadPorts(None)
+        self.source == RuleSource::Unread(None) || matches!(self.door, Door::UnreadPorts { text: None, .. })
+    }
+
+    /// Whether this rule lets in all that `other` may let in, whatever the unread ports of that one turn out to be.
+    pub fn allows_any_ports_of(&self, other: &TrafficRule) -> bool {
+        let (Door::Ports(own, ports), Door::UnreadPorts { protocol, .. }) = (&self.door, &other.door) else {
+            return false;
+        };
+        let (RuleSource::Addresses(range), RuleSource::Addresses(its)) = (&self.source, &other.source) else {
+            return false;
+        };
+        !self.denies
+            && *ports == ALL_PORTS
+            && (own.is_none() || own == protocol)
+            && [its.numbers.start(), its.numbers.end()].iter().all(|end| range.numbers.contains(end))
+            && (self.scope.is_none() || self.scope == other.scope)
     }
 
     /// The same rule wherever it is written.
