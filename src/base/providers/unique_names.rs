@@ -1,5 +1,7 @@
 //! The names, ports and ranges that only one object can have, and what a create does if another has them.
 
+use std::collections::BTreeSet;
+
 use ipnet::IpNet;
 
 use super::conventions::{PLACES, is_identifier, is_on, last_word, text_of, type_family};
@@ -39,12 +41,23 @@ impl UniqueName {
         }
     }
 
-    /// All ranges or paths within which `name` lies.
-    pub fn enclosing(&self, name: &str) -> Vec<Str> {
+    /// For a range of addresses that must not lie within another: 24 for `10.0.1.0/24`.
+    pub fn prefix_length(&self, name: &str) -> Option<u8> {
+        Some(self.must_not_nest.then(|| name.parse::<IpNet>())?.ok()?.prefix_len())
+    }
+
+    /// All paths within which `name` lies, or the ranges that have one of these prefix lengths.
+    pub fn enclosing(&self, name: &str, prefix_lengths: &BTreeSet<u8>) -> Vec<Str> {
+        if !self.must_not_nest {
+            return Vec::new();
+        }
         match name.parse::<IpNet>() {
-            _ if !self.must_not_nest => Vec::new(),
             Ok(range) => {
-                std::iter::successors(range.supernet(), IpNet::supernet).map(|it| it.to_string().into()).collect()
+                let shorter = prefix_lengths.range(..range.prefix_len()).rev();
+                shorter
+                    .flat_map(|length| IpNet::new(range.addr(), *length))
+                    .map(|it| it.trunc().to_string().into())
+                    .collect()
             }
             Err(_) => name.match_indices('/').map(|(end, _)| name[..end].into()).collect(),
         }

@@ -90,10 +90,12 @@ fn find_in_separate_resources<'a>(objects: &'a RunObjects<'a>, found: &mut Predi
 /// The types of the objects that are created, by their names.
 fn new_objects_by_name<'a>(objects: &'a RunObjects<'a>) -> HashMap<&'a str, HashSet<&'a str>> {
     let mut types: HashMap<&str, HashSet<&str>> = HashMap::default();
-    for object in objects.all().filter(|object| object.change.action.creates()) {
-        for name in own_names(object.type_name(), &object.change.after) {
-            types.entry(name).or_default().insert(object.type_name());
-        }
+    let named = objects.flat_map(|object| {
+        let names = object.change.action.creates().then(|| own_names(object.type_name(), &object.change.after));
+        names.into_iter().flatten().map(move |name| (name, object.type_name()))
+    });
+    for (name, type_name) in named {
+        types.entry(name).or_default().insert(type_name);
     }
     types
 }

@@ -33,7 +33,7 @@ struct Claim<'a> {
     name: Value,
     /// The name in its one spelling.
     text: Str,
-    /// The ranges or paths that it lies within.
+    /// The ranges or paths that it lies within, and that another claim may be on.
     enclosing: Vec<Str>,
     /// The values of the arguments within which it is unique. None stands for the provider's default.
     scope: Vec<Option<Str>>,
@@ -63,7 +63,9 @@ fn find_taken<'a>(objects: &'a RunObjects<'a>, found: &mut Predictions<'a>) {
             if has_side { claims(object, is_new) } else { Vec::new() }
         })
     };
-    let (old, new) = (of_side(false), of_side(true));
+    let (mut old, mut new) = (of_side(false), of_side(true));
+    let lengths = old.iter().chain(&new).filter_map(|claim| claim.rule.prefix_length(&claim.text)).collect();
+    old.iter_mut().chain(&mut new).for_each(|claim| claim.enclosing = claim.rule.enclosing(&claim.text, &lengths));
     let mut index = ClaimsByName::default();
     index.reserve(old.iter().chain(&new).map(|claim| 1 + claim.enclosing.len()).sum());
     old.iter().for_each(|claim| claim.add_to(&mut index));
@@ -92,7 +94,7 @@ fn claims(object: RunObject, is_new: bool) -> Vec<Claim> {
         let stated = rule.scope.iter().zip(&scope).filter(|(argument, _)| !PLACES.contains(argument));
         let stated = stated.map(|(_, value)| value.clone()).collect();
         let namespace = (clashing_family(object.type_name()), rule.argument, stated).into();
-        Some(Claim { object, is_new, rule, name, enclosing: rule.enclosing(&text), text, scope, namespace, certain })
+        Some(Claim { object, is_new, rule, name, enclosing: Vec::new(), text, scope, namespace, certain })
     };
     let of_argument = |rule: UniqueName| match read(rule.argument) {
         NewArgument::Known(name, certain) => claim(rule, name, certain),
@@ -255,6 +257,9 @@ fn find_shared_objects<'a>(objects: &'a RunObjects<'a>, found: &mut Predictions<
             with_id.entry(identifying_texts(&object.change.before)).or_default().push(object);
         }
     }
+    if staying.is_empty() {
+        return;
+    }
     for object in pending {
         let with_id = |id: &'a Value| staying.get(&(type_family(object.type_name()), text_of(id)?));
         let has_row = object.change.knowledge.unique_names().next().is_some();
@@ -277,9 +282,12 @@ fn find_shared_objects<'a>(objects: &'a RunObjects<'a>, found: &mut Predictions<
             }
         }
         let name = object.change.after.field("name");
-        if object.change.action == Action::Create && !has_row && !name.has_secret() {
-            let own = identifying_texts(&object.change.after);
-            let others = with_id(name).into_iter().flatten().take(MAX_NAMESAKES);
+        if object.change.action == Action::Create
+            && !has_row
+            && !name.has_secret()
+            && let Some(namesakes) = with_id(name)
+        {
+            let (own, others) = (identifying_texts(&object.change.after), namesakes.iter().take(MAX_NAMESAKES));
             let mut rivals =
                 others.filter(|(its, _)| own.iter().all(|text| its.contains(text))).flat_map(|(_, all)| all);
             if let Some(other) = rivals.find(|other| object.shares_place_with(**other).is_some()) {
