@@ -20,7 +20,7 @@ pub enum Phrase {
     /// One of Terraform's commands. It stands in backticks where a view has no other way to set it apart.
     Command(&'static str),
     /// A file and a line, which is code too. If it is in Git, it has its commit, its path there and its line.
-    Position(String, Option<(String, String, usize)>),
+    Position(String, Option<Box<(String, String, usize)>>),
 }
 
 impl fmt::Display for Phrase {
@@ -64,7 +64,7 @@ impl Sentence {
     }
 
     pub fn position(mut self, text: String, place: Option<(String, String, usize)>) -> Self {
-        self.0.push(Phrase::Position(text, place));
+        self.0.push(Phrase::Position(text, place.map(Box::new)));
         self
     }
 

@@ -153,7 +153,7 @@ fn partial_plan(report: &Report, section: &OverviewSection, layout: &mut Layout)
 }
 
 fn causes(report: &Report, layout: &mut Layout) {
-    let tree = CauseTree::new(report, usize::MAX);
+    let tree = CauseTree::new(report).pruned(usize::MAX);
     if tree.has_consequences || report.causes.iter().any(|(_, cause)| cause.is_telling()) {
         layout.heading(&format!("{}:", tree.headline));
         layout.blank();

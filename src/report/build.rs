@@ -85,7 +85,7 @@ pub struct StageResults {
     pub notices: Vec<Notice>,
 }
 
-/// The changes' values are taken out of `plan` one by one, so that the report can reuse their memory.
+/// The changes and the unknown values are taken out of `plan`, so that the report can reuse their memory.
 pub fn build(
     plan: &mut Plan,
     secrets: &Secrets,
@@ -112,6 +112,9 @@ pub fn build(
     let resources = plan.changes.iter().chain(&plan.drift).chain(plan.deferred.iter().map(|deferred| &deferred.change));
     resources.for_each(|change| shapes.add(change, plan));
     let changed_outside = if options.gates_drift { drift::changed_outside(plan) } else { vec![true; plan.drift.len()] };
+    let mut invocations: Vec<Invocation> = plan.invocations.iter().map(|one| invocation(one, plan, secrets)).collect();
+    // Only the shapes needed these, and they make room for the changes.
+    plan.unknowns = Vec::new();
     let mut sources = std::mem::take(&mut plan.changes);
     let plan = &*plan;
     let new_builder = || ReportBuilder { plan, secrets, shapes: &shapes.known, module: Default::default() };
@@ -126,7 +129,6 @@ pub fn build(
     };
     let mut changes: Vec<Change> = threads::joined(threads::each(sources.chunks_mut(threads::PART).collect(), redact));
     let mut builder = new_builder();
-    let mut invocations: Vec<Invocation> = plan.invocations.iter().map(|one| builder.invocation(one)).collect();
     attach(&mut invocations, &mut changes);
     let deferred = plan.deferred.iter();
     let deferred = deferred
@@ -337,20 +339,6 @@ impl ReportBuilder<'_> {
         }
     }
 
-    fn invocation(&self, invocation: &plan::PlannedInvocation) -> Invocation {
-        let secrets = self.secrets;
-        Invocation {
-            address: secrets.address(&invocation.address),
-            type_name: secrets.address(&invocation.type_name),
-            name: secrets.address(&invocation.name),
-            config: secrets.value(&invocation.config),
-            trigger: invocation.trigger.as_ref().map(|(by, event)| (secrets.address(by), secrets.label(event))),
-            deferred: invocation.deferred.as_ref().map(|reason| secrets.label(reason)),
-            has_change: false,
-            shape: Guesses::of_block(&invocation.config, self.plan),
-        }
-    }
-
     fn check(&self, check: &plan::CheckResult) -> Check {
         Check {
             address: self.secrets.address(&check.address),
@@ -358,6 +346,19 @@ impl ReportBuilder<'_> {
             status: self.secrets.address(&check.status),
             problems: check.problems.iter().map(|problem| self.secrets.label(problem)).collect(),
         }
+    }
+}
+
+fn invocation(invocation: &plan::PlannedInvocation, plan: &Plan, secrets: &Secrets) -> Invocation {
+    Invocation {
+        address: secrets.address(&invocation.address),
+        type_name: secrets.address(&invocation.type_name),
+        name: secrets.address(&invocation.name),
+        config: secrets.value(&invocation.config),
+        trigger: invocation.trigger.as_ref().map(|(by, event)| (secrets.address(by), secrets.label(event))),
+        deferred: invocation.deferred.as_ref().map(|reason| secrets.label(reason)),
+        has_change: false,
+        shape: Guesses::of_block(&invocation.config, plan),
     }
 }
 

@@ -9,6 +9,7 @@ use super::ids::{Ids, slug};
 use crate::base::address::{Str, without_keys};
 use crate::base::threads;
 use crate::base::value::{ChangeId, UnknownId};
+use crate::explain::trace::Unknown;
 use crate::input::plan::Owner;
 use crate::redact::Attribute;
 use crate::report::{Feed, Flow, Report};
@@ -20,16 +21,23 @@ const MAX_ATTRIBUTE_DEPTH: usize = 8;
 pub struct Anchors<'a> {
     entries: HashMap<Owner, Str>,
     /// None for an unknown value that nothing links to.
-    unknowns: Vec<Option<String>>,
+    unknowns: Vec<Option<LineId>>,
     /// The id for each name that a sentence may use.
     names: HashMap<Cow<'a, str>, Str>,
 }
+
+/// The id of a line: that of its entry, and what is added to it. Many lines share each of the two.
+#[derive(Clone)]
+struct LineId(Str, Str);
+
+/// An id, in two pieces that need no escaping.
+pub type Anchor<'s> = [&'s str; 2];
 
 impl<'a> Anchors<'a> {
     pub fn new(report: &'a Report, groups: &[PageGroup], flow: &Flow, ids: &mut Ids) -> Self {
         let mut entries = HashMap::default();
         for entry in groups.iter().flat_map(|group| &group.entries) {
-            entries.extend(entry.subject.owners(report).into_iter().map(|owner| (owner, Str::from(&entry.id))));
+            entries.extend(entry.subject.owners(report).into_iter().map(|owner| (owner, entry.id.clone())));
         }
         let (unknowns, names) = threads::both_if_long(
             entries.len(),
@@ -53,41 +61,44 @@ impl<'a> Anchors<'a> {
     }
 
     /// The line of an unknown value, if anything links to it.
-    pub fn unknown(&self, id: UnknownId) -> Option<&str> {
-        self.unknowns.get(id.0)?.as_deref()
+    pub fn unknown(&self, id: UnknownId) -> Option<Anchor<'_>> {
+        self.unknowns.get(id.0)?.as_ref().map(|LineId(entry, line)| [&**entry, line])
     }
 
     /// The line of the value that is fed, or else its entry.
-    pub fn user(&self, feed: &Feed) -> Option<&str> {
-        feed.filled.and_then(|id| self.unknown(id)).or_else(|| self.entries.get(&feed.to).map(Str::as_str))
+    pub fn user(&self, feed: &Feed) -> Option<Anchor<'_>> {
+        feed.filled.and_then(|id| self.unknown(id)).or_else(|| Some([self.entries.get(&feed.to)?, ""]))
     }
 
-    pub fn source(&self, attribute: &Attribute) -> Option<&str> {
-        attribute.unknown.and_then(|id| self.unknown(id)).or_else(|| self.change(attribute.change))
+    pub fn source(&self, attribute: &Attribute) -> Option<Anchor<'_>> {
+        attribute.unknown.and_then(|id| self.unknown(id)).or_else(|| Some([self.change(attribute.change)?, ""]))
     }
 }
 
-fn ids_of_unknowns(report: &Report, entries: &HashMap<Owner, Str>, flow: &Flow, ids: &mut Ids) -> Vec<Option<String>> {
+fn ids_of_unknowns(report: &Report, entries: &HashMap<Owner, Str>, flow: &Flow, ids: &mut Ids) -> Vec<Option<LineId>> {
     // Most unknowns neither feed nor are fed, and an id on each would only weigh on the page.
     let mut is_linked = Vec::from_iter(report.unknowns.iter().map(|unknown| !unknown.origin.sources.is_empty()));
     flow.feeds().iter().filter_map(|feed| feed.unknown).for_each(|id| is_linked[id.0] = true);
-    let linked = Vec::from_iter((0..is_linked.len()).filter(|at| is_linked[*at]));
-    let wanted_id = |at: &usize| {
-        let unknown = &report.unknowns[*at];
-        let (entry, path) = (entries.get(&unknown.owner)?, slug(&unknown.path.to_string()));
-        let separator = if unknown.path.is_empty() { "" } else { ":" };
-        Some(match EntrySubject::of(unknown.owner) {
-            EntrySubject::Outputs => (*at, [&*ids.plan, &slug(&unknown.address), separator, &path].concat()),
-            _ => (*at, [entry, separator, &path].concat()),
-        })
+    ids.reserve(is_linked.iter().filter(|is_linked| **is_linked).count());
+    let (mut endings, mut whole) = (HashMap::default(), String::new());
+    let line_id = |(unknown, is_linked): (&Unknown, bool)| {
+        let entry = is_linked.then(|| entries.get(&unknown.owner))??;
+        let ending = endings.entry(unknown.path.clone()).or_insert_with_key(|path| match path.is_empty() {
+            true => Str::default(),
+            false => format!(":{}", slug(&path.to_string())).into(),
+        });
+        let start = match EntrySubject::of(unknown.owner) {
+            EntrySubject::Outputs => [&*ids.plan, &slug(&unknown.address)].concat().into(),
+            _ => entry.clone(),
+        };
+        whole.clear();
+        whole.extend([&*start, &**ending]);
+        Some(LineId(
+            start,
+            ids.number(&whole).map_or_else(|| ending.clone(), |number| format!("{ending}{number}").into()),
+        ))
     };
-    let wanted = threads::flat_map(&linked, wanted_id);
-    let mut taken = vec![None; is_linked.len()];
-    ids.reserve(wanted.len());
-    for (at, id) in wanted {
-        taken[at] = Some(ids.unique(id));
-    }
-    taken
+    report.unknowns.iter().zip(is_linked).map(line_id).collect()
 }
 
 fn ids_by_name<'a>(

@@ -20,9 +20,9 @@ const BATCH: usize = 20;
 /// A page has this many entries that the browser builds as it opens.
 const EARLY_ENTRIES: usize = 200;
 /// What one thread lays out at a time.
-const BATCHES_AT_ONCE: usize = 4;
+const BATCHES_AT_ONCE: usize = 2;
 /// Room for the markup of most of those.
-const BYTES_AT_ONCE: usize = 500_000;
+const BYTES_AT_ONCE: usize = 200_000;
 
 /// Some neighbouring entries, with the markup that opens and closes what they stand in.
 struct Batch<'r, 'a> {
@@ -34,10 +34,15 @@ struct Batch<'r, 'a> {
 }
 
 /// Writes `top` and then the diff, which is never in memory as a whole.
-pub fn write(reviews: &[Review], view: &View, top: impl FnOnce() -> String, out: &mut impl Write) -> io::Result<()> {
+pub fn write(
+    reviews: &[Review],
+    view: &View,
+    top: impl FnOnce() -> Vec<Markup>,
+    out: &mut impl Write,
+) -> io::Result<()> {
     let listing: Vec<&Review> = reviews.iter().filter(|review| !review.groups.is_empty()).collect();
     if listing.is_empty() {
-        return out.write_all(disarmed(top()).as_bytes());
+        return top().into_iter().try_for_each(|part| out.write_all(disarmed(part.0).as_bytes()));
     }
     let markup = |batches: &&[Batch]| {
         let mut text = String::with_capacity(BYTES_AT_ONCE);
@@ -52,7 +57,8 @@ pub fn write(reviews: &[Review], view: &View, top: impl FnOnce() -> String, out:
         disarmed(text)
     };
     // It is made while other threads lay out the first entries.
-    let mut start = Some(|| [top(), opening(reviews, &listing, view)].map(disarmed));
+    let mut start =
+        Some(|| top().into_iter().map(|part| part.0).chain([opening(reviews, &listing, view)]).map(disarmed));
     threads::stream(&Vec::from_iter(batches(&listing).chunks(BATCHES_AT_ONCE)), markup, |text| {
         start.take().into_iter().flat_map(|start| start()).try_for_each(|text| out.write_all(text.as_bytes()))?;
         out.write_all(text.as_bytes())

@@ -1,13 +1,13 @@
 //! One entry of the diff: its heading, what it follows from, its lines and what uses it.
 
 use foldhash::HashSet;
-use maud::{Markup, html};
+use maud::{Markup, PreEscaped, html};
 
 use super::groups::{EntrySubject, PageEntry};
 use super::lines::LineWriter;
 use super::review::Review;
 use super::routes::Routes;
-use super::words::{Escaped, link, remark, sentence};
+use super::words::{Escaped, link, link_to_line, remark, sentence};
 use crate::base::address::Traversal;
 use crate::base::value::ChangeId;
 use crate::explain::causes::{Cause, CauseKind, CauseLink};
@@ -44,9 +44,10 @@ impl PageBudget {
     pub const PAGE: PageBudget = PageBudget { entries: 10_000, sources: 20_000, uses: 10_000, causes: 10_000 };
 
     pub fn grant(&mut self, review: &Review, entry: &PageEntry) -> Allowance {
-        let owners = entry.subject.owners(review.report);
-        let unknowns = owners.iter().flat_map(|owner| review.report.unknowns_of(*owner));
-        let sources: usize = unknowns.map(|unknown| unknown.origin.sources.len()).sum();
+        let sources = || {
+            let owners = entry.subject.owners(review.report).into_iter();
+            owners.flat_map(|owner| review.report.unknowns_of(owner)).map(|it| it.origin.sources.len()).sum::<usize>()
+        };
         let uses = entry.change().map_or(0, |id| review.flow.downstream(id, &[]).len());
         let cause = entry.change().and_then(|id| review.report.causes.get(id)).filter(|it| it.action != Action::Create);
         let lists = cause.iter().flat_map(|it| it.links.iter().map(|link| link.from.len()).chain([it.roots.len()]));
@@ -54,7 +55,7 @@ impl PageBudget {
         Allowance {
             causes: if spend(&mut self.causes, causes.saturating_sub(NAMED)) { MAX_USES } else { NAMED },
             with_full: (review.view.full || spend(&mut self.entries, 1))
-                && spend(&mut self.sources, sources.saturating_sub(FREE_SOURCES)),
+                && spend(&mut self.sources, sources().saturating_sub(FREE_SOURCES)),
             uses: if spend(&mut self.uses, uses.clamp(NAMED, MAX_USES) - NAMED) { MAX_USES } else { NAMED },
         }
     }
@@ -98,21 +99,9 @@ impl<'a> Review<'a> {
         let diff = lines.finish(owners.iter().flat_map(|owner| self.report.unknown_ids_of(*owner)));
 
         let change = entry.change();
-        let body = html! {
-            div.tools {
-                @if diff.has_folds { button type="button" aria-pressed="false" { "Unfold" } }
-                a href={ "#" (entry.id) } { "Link" }
-            }
-            @if let Some(id) = change && let Some(cause) = self.report.causes.get(id) { (self.why(id, cause, allowance.causes)) }
-            (diff.body)
-            @if !with_full {
-                p.remark { "Too much to unfold here: see the text view with --full." }
-            }
-            @if let Some(id) = change { (self.uses(id, allowance.uses)) }
-        };
         let idle = if change.is_some_and(|id| self.is_for_nothing(id)) { " idle" } else { "" };
         html! {
-            details class={ "entry" @for category in &entry.categories { " " (category.name()) } (idle) } id=(entry.id)
+            details class={ "entry" @for category in &entry.categories { " " (category.name()) } (idle) } id=(PreEscaped(&entry.id))
                 open[entry.same_as.is_none() || self.view.full] {
                 summary {
                     (entry.categories[0].badge()) " "
@@ -121,7 +110,18 @@ impl<'a> Review<'a> {
                     @if let Some(id) = entry.same_as { " " small { "the same diff as " (Escaped(&self.report.change(id).address)) } }
                     @if let Some(count) = entry.differs_from { " " strong { "differs from " (count) " other instances" } }
                 }
-                @if is_late { noscript { (body) } } @else { (body) }
+                @if is_late { (PreEscaped("<noscript>")) }
+                div.tools {
+                    @if diff.has_folds { button type="button" aria-pressed="false" { "Unfold" } }
+                    a href={ "#" (PreEscaped(&entry.id)) } { "Link" }
+                }
+                @if let Some(id) = change && let Some(cause) = self.report.causes.get(id) { (self.why(id, cause, allowance.causes)) }
+                pre { (diff.anchors) (diff.lines) }
+                @if !with_full {
+                    p.remark { "Too much to unfold here: see the text view with --full." }
+                }
+                @if let Some(id) = change { (self.uses(id, allowance.uses)) }
+                @if is_late { (PreEscaped("</noscript>")) }
             }
         }
     }
@@ -209,7 +209,7 @@ impl<'a> Review<'a> {
             (SourceRole::Value | SourceRole::Branch, _) => " may take ",
         };
         html! {
-            (link(self.anchors.user(feed), user))
+            (link_to_line(self.anchors.user(feed), user))
             @if let Some(summary) = feed.summary {
                 @if feed.certain { " " } @else { " probably: " }
                 (sentence(summary))

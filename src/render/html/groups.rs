@@ -4,6 +4,7 @@ use foldhash::HashMap;
 
 use super::category::Category;
 use super::ids::Ids;
+use crate::base::address::Str;
 use crate::base::value::ChangeId;
 use crate::input::plan::Owner;
 use crate::report::{Change, Report};
@@ -19,7 +20,7 @@ pub struct PageGroup {
 }
 
 pub struct PageEntry {
-    pub id: String,
+    pub id: Str,
     pub subject: EntrySubject,
     /// Never empty.
     pub categories: Vec<Category>,
@@ -115,8 +116,9 @@ impl Groups<'_> {
         owner: Owner,
         categories: Vec<Category>,
     ) -> &mut PageGroup {
-        let position = *self.positions.entry(group.into()).or_insert(self.list.len());
+        let position = self.positions.get(group).copied().unwrap_or(self.list.len());
         if position == self.list.len() {
+            self.positions.insert(group.into(), position);
             self.list.push(PageGroup {
                 id: self.ids.take(group),
                 title: title.into(),
@@ -126,7 +128,7 @@ impl Groups<'_> {
         }
         let group = &mut self.list[position];
         group.entries.push(PageEntry {
-            id: self.ids.take(name),
+            id: self.ids.take(name).into(),
             subject: EntrySubject::of(owner),
             categories,
             same_as: None,

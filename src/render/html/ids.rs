@@ -24,14 +24,17 @@ impl Ids {
     }
 
     pub fn take(&mut self, name: &str) -> String {
-        self.unique([&*self.plan, &slug(name)].concat())
+        let id = [&*self.plan, &slug(name)].concat();
+        let number = self.number(&id).unwrap_or_default();
+        id + &number
     }
 
-    /// Names can be alike: `[1]` and `["1"]`, or two masked keys. No slug has `~~` in it.
-    pub fn unique(&mut self, id: String) -> String {
-        let uses = self.uses.entry(digest::hash(&id)).or_default();
+    /// Counts a use of `id`, and from the second on gives what to add to it. Names can be alike: `[1]` and `["1"]`, or two
+    /// masked keys. No slug has `~~` in it.
+    pub fn number(&mut self, id: &str) -> Option<String> {
+        let uses = self.uses.entry(digest::hash(id)).or_default();
         *uses += 1;
-        if *uses == 1 { id } else { format!("{id}~~{uses}") }
+        (*uses > 1).then(|| format!("~~{uses}"))
     }
 }
 

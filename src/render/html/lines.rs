@@ -6,6 +6,7 @@
 use foldhash::HashSet;
 use maud::{Markup, PreEscaped, html};
 
+use super::anchors::Anchor;
 use super::review::Review;
 use super::routes::Routes;
 use super::words::{escaped, visible};
@@ -29,13 +30,15 @@ pub struct LineWriter<'r, 'a> {
     run: Option<(DiffAction, Shown, usize)>,
     /// The unknown values to which the sources and holes now being written belong.
     current: Vec<UnknownId>,
-    placed: HashSet<&'r str>,
+    placed: HashSet<UnknownId>,
     has_folds: bool,
 }
 
 pub struct DiffMarkup {
     pub heading: Markup,
-    pub body: Markup,
+    /// The ids that have no line of their own.
+    pub anchors: Markup,
+    pub lines: Markup,
     pub has_folds: bool,
 }
 
@@ -68,15 +71,15 @@ impl<'r, 'a> LineWriter<'r, 'a> {
     /// A link to one of `unknowns` that got no line of its own leads to the top of the entry.
     pub fn finish(mut self, unknowns: impl Iterator<Item = UnknownId>) -> DiffMarkup {
         self.close();
-        let unplaced = self.claim(unknowns);
-        let body = html! { pre { (empty_anchors(&unplaced)) (PreEscaped(self.out)) } };
-        DiffMarkup { heading: PreEscaped(self.heading.unwrap_or_default()), body, has_folds: self.has_folds }
+        let anchors = empty_anchors(&self.claim(unknowns));
+        let heading = PreEscaped(self.heading.unwrap_or_default());
+        DiffMarkup { heading, anchors, lines: PreEscaped(self.out), has_folds: self.has_folds }
     }
 
     /// The ids of `unknowns` that are not in the page yet.
-    fn claim(&mut self, unknowns: impl Iterator<Item = UnknownId>) -> Vec<&'r str> {
+    fn claim(&mut self, unknowns: impl Iterator<Item = UnknownId>) -> Vec<Anchor<'r>> {
         let anchors = &self.review.anchors;
-        unknowns.filter_map(|unknown| anchors.unknown(unknown)).filter(|id| self.placed.insert(id)).collect()
+        unknowns.filter_map(|id| anchors.unknown(id).filter(|_| self.placed.insert(id))).collect()
     }
 
     fn open(&mut self, line: &Line) {
@@ -98,7 +101,7 @@ impl<'r, 'a> LineWriter<'r, 'a> {
         let form = self.form(line.shown);
         self.out.extend(["<span class=\"d", &"0123456"[depth..=depth], edit]);
         form.iter().for_each(|form| self.out.extend([" ", form]));
-        ids.first().iter().for_each(|id| self.out.extend(["\" id=\"", id]));
+        ids.first().iter().for_each(|[entry, line]| self.out.extend(["\" id=\"", entry, line]));
         self.out.push_str("\">");
         if let [_, others @ ..] = &ids[..] {
             self.out.push_str(&empty_anchors(others).0);
@@ -156,7 +159,7 @@ impl<'r, 'a> LineWriter<'r, 'a> {
     fn source(&mut self, attribute: &'a Attribute, text: &str) {
         let route = self.routes.describe(&self.current, attribute);
         let id = self.review.anchors.source(attribute);
-        self.out.extend(id.map_or(["<em", "", ""], |id| ["<a href=\"#", id, "\""]));
+        self.out.extend(id.map_or(["<em", "", "", ""], |[entry, line]| ["<a href=\"#", entry, line, "\""]));
         if let Some(route) = route {
             self.out.push_str(" title=\"");
             self.out.push_str(&route);
@@ -182,6 +185,6 @@ impl<'r, 'a> LineWriter<'r, 'a> {
     }
 }
 
-fn empty_anchors(ids: &[&str]) -> Markup {
-    html! { @for id in ids { a id=(id) {} } }
+fn empty_anchors(ids: &[Anchor]) -> Markup {
+    html! { @for [entry, line] in ids { a id={ (PreEscaped(entry)) (PreEscaped(line)) } {} } }
 }

@@ -23,9 +23,11 @@ use maud::{DOCTYPE, PreEscaped, html};
 use sha2::{Digest, Sha256};
 
 use super::view::View;
+use crate::base::threads;
 use crate::report::words::{gate_lists, headline};
 use crate::report::{GateResults, Report, Run};
 use ids::Ids;
+use overview::OverviewContent;
 use review::Review;
 use words::{Escaped, sentence};
 
@@ -45,7 +47,11 @@ const SCRIPTS: [&str; 9] = [
 pub fn html(reports: &[Report], gates: &GateResults, view: &View, out: &mut impl Write) -> io::Result<()> {
     let mut ids = Ids::default();
     let run = Run::new(reports, view.full);
-    let reviews: Vec<Review> = run.rows.iter().map(|row| Review::new(row, *view, &mut ids)).collect();
+    let (reviews, overviews) = threads::both_if_long(
+        reports.iter().map(|report| report.changes.len()).sum(),
+        || Vec::from_iter(run.rows.iter().map(|row| Review::new(row, *view, &mut ids))),
+        || Vec::from_iter(run.rows.iter().map(|row| OverviewContent::new(row, view))),
+    );
     // A browser hashes the text after it has made the line ends alike.
     let [style, script] = [include_str!("page.css").into(), SCRIPTS.concat()].map(|text| text.replace('\r', ""));
     let hash = |text: &str| BASE64_STANDARD.encode(Sha256::digest(text));
@@ -68,16 +74,16 @@ pub fn html(reports: &[Report], gates: &GateResults, view: &View, out: &mut impl
         }
     };
     let top = || {
-        html! {
+        let start = html! {
             (DOCTYPE) (PreEscaped("<html lang=\"en\">")) (head) (PreEscaped("<body><main>"))
             p.callout.lost hidden role="alert" {}
             @for (title, entries) in gate_lists(gates).iter().filter(|(_, entries)| !entries.is_empty()) {
                 section.panel.notes { h2 { (title) } ul { @for entry in entries { li { (sentence(entry)) } } } }
             }
             @if run.is_several() { (stacks::summary(&run, &reviews)) }
-            @for review in reviews.iter().filter(|it| it.has_overview(&run)) { (review.overview()) }
-        }
-        .into_string()
+        };
+        let shown = reviews.iter().zip(overviews).filter(|(review, _)| review.has_overview(&run));
+        [start].into_iter().chain(shown.map(|(review, content)| review.overview(content))).collect()
     };
     changes::write(&reviews, view, top, out)?;
     writeln!(out, "</main><script type=\"module\">{script}</script></body></html>")

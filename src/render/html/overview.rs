@@ -9,9 +9,10 @@ use super::{changes, picture};
 use crate::base::text::counted;
 use crate::base::threads;
 use crate::redact::sentence::Sentence;
+use crate::render::view::View;
 use crate::report::tree::{Branch, CauseTree};
 use crate::report::words::{self, Explanation};
-use crate::report::{self, Check, Observation, OverviewSection, Tally, Topic};
+use crate::report::{self, Check, Observation, OverviewSection, StackRow, Tally, Topic};
 
 /// The size of the cause tree in the picture, and in the list that stands for the picture.
 const PICTURE_LINES: usize = 40;
@@ -19,17 +20,39 @@ const LIST_LINES: usize = 300;
 /// What a list that ends in "and 10 more" has when it is opened.
 const WHOLE_LISTS: words::Room = words::Room { followers: LIST_LINES, edits: LIST_LINES, named: LIST_LINES };
 
+/// What an overview says. It needs no ids, so it is worked out while those are handed out.
+pub struct OverviewContent<'a> {
+    sections: Vec<OverviewSection<'a>>,
+    /// The same sections with more room. Empty if those have all already.
+    whole: Vec<OverviewSection<'a>>,
+    listed: CauseTree<'a>,
+    /// None for a plan that only creates, which has another picture.
+    drawn: Option<CauseTree<'a>>,
+}
+
+impl<'a> OverviewContent<'a> {
+    pub fn new(row: &'a StackRow<'a>, view: &View) -> Self {
+        let sections = || {
+            let sections = report::overview(row, &words::Room::of(view.full));
+            let whole = if view.full { Vec::new() } else { report::with_room(&sections, &WHOLE_LISTS) };
+            (sections, whole)
+        };
+        let trees = || {
+            let whole = CauseTree::new(row.report);
+            let Tally { creates, reads, .. } = whole.total;
+            let only_creates = creates > 0 && whole.total.count() == creates + reads;
+            let drawn = (!only_creates).then(|| whole.clone().pruned(PICTURE_LINES));
+            (whole.pruned(LIST_LINES), drawn)
+        };
+        let ((sections, whole), (listed, drawn)) = threads::both_if_long(row.report.changes.len(), sections, trees);
+        OverviewContent { sections, whole, listed, drawn }
+    }
+}
+
 impl Review<'_> {
-    pub(super) fn overview(&self) -> Markup {
-        let (report, length) = (self.report, self.report.changes.len());
-        let sections = report::overview(self.row, &words::Room::of(self.view.full));
-        let whole = if self.view.full { Vec::new() } else { report::with_room(&sections, &WHOLE_LISTS) };
+    pub(super) fn overview(&self, OverviewContent { sections, whole, listed, drawn }: OverviewContent) -> Markup {
+        let report = self.report;
         let set = |section: &OverviewSection| self.section(section, whole.iter().find(|it| it.topic == section.topic));
-        let (set_sections, causes) = threads::both_if_long(
-            length,
-            || html! { @for section in &sections { (set(section)) } },
-            || self.causes(&CauseTree::new(report, LIST_LINES)),
-        );
         html! {
             section.overview id=[report.label.is_some().then_some(&self.id)] {
                 header {
@@ -46,11 +69,11 @@ impl Review<'_> {
                     (self.counts())
                 }
                 (self.access_ahead(&sections))
-                (set_sections)
+                @for section in &sections { (set(section)) }
                 @if report.hidden() > 0 {
                     p.callout.info { (counted(report.hidden(), "change")) " hidden by " code { "--only" } "." }
                 }
-                (causes)
+                (self.causes(&listed, drawn.as_ref()))
             }
         }
     }
@@ -135,19 +158,18 @@ impl Review<'_> {
         }
     }
 
-    fn causes(&self, tree: &CauseTree) -> Markup {
+    fn causes(&self, tree: &CauseTree, drawn: Option<&CauseTree>) -> Markup {
         if tree.roots.is_empty() {
             return html! {};
         }
-        let only_creates = tree.total.creates > 0 && tree.total.count() == tree.total.creates + tree.total.reads;
         html! {
             section.panel {
-                @if only_creates {
-                    h2 { "What feeds what" } (picture::feeds(self))
-                } @else {
+                @if let Some(drawn) = drawn {
                     h2 { (Escaped(&tree.headline)) }
-                    (picture::causes(self, &CauseTree::new(self.report, PICTURE_LINES)))
+                    (picture::causes(self, drawn))
                     details.list { summary { "The causes as a list" } (self.branches(&tree.roots, tree.hidden)) }
+                } @else {
+                    h2 { "What feeds what" } (picture::feeds(self))
                 }
             }
         }

@@ -4,6 +4,7 @@ use std::fmt::{self, Display, Write};
 
 use maud::{Markup, PreEscaped, Render, html};
 
+use super::anchors::Anchor;
 use crate::redact::sentence::{Phrase, Sentence};
 use crate::render::escape;
 use crate::report::words::Remark;
@@ -87,9 +88,13 @@ pub fn remark(note: &Remark) -> Markup {
 
 /// An address, which is a link if the page has what it names. No id has anything to escape.
 pub fn link(id: Option<&str>, address: impl Display) -> Markup {
+    link_to_line(id.map(|id| [id, ""]), address)
+}
+
+pub fn link_to_line(id: Option<Anchor>, address: impl Display) -> Markup {
     html! {
         @match id {
-            Some(id) => a href={ "#" (PreEscaped(id)) } { (Escaped(address)) },
+            Some([entry, line]) => a href={ "#" (PreEscaped(entry)) (PreEscaped(line)) } { (Escaped(address)) },
             None => code { (Escaped(address)) },
         }
     }

@@ -62,7 +62,7 @@ pub fn sections(report: &Report, view: &View, max_bytes: usize) -> Vec<Section> 
 /// The cause tree, if any change follows from another.
 pub fn cause_tree(report: &Report, view: &View) -> Option<Section> {
     let has_links = report.causes.iter().any(|(_, cause)| !cause.links.is_empty() && cause.action != Action::Create);
-    let tree = has_links.then(|| CauseTree::new(report, if view.full { usize::MAX } else { TREE_LINES }))?;
+    let tree = has_links.then(|| CauseTree::new(report).pruned(if view.full { usize::MAX } else { TREE_LINES }))?;
     if !tree.has_consequences {
         return None;
     }

@@ -62,11 +62,10 @@ pub fn sentence(sentence: &Sentence) -> String {
 pub fn linked(text: &Sentence, link: Option<LineUrl>) -> String {
     let part = |phrases: &[Phrase]| {
         let whole = || sentence(&Sentence(phrases.to_vec()));
-        let (Some((Phrase::Position(text, Some((commit, path, line))), rest)), Some(link)) =
-            (phrases.split_last(), link)
-        else {
+        let (Some((Phrase::Position(text, Some(place)), rest)), Some(link)) = (phrases.split_last(), link) else {
             return whole();
         };
+        let (commit, path, line) = &**place;
         format!("{}[{}]({})", sentence(&Sentence(rest.to_vec())), code(text), link(commit, path, *line))
     };
     text.0.split_inclusive(|phrase| matches!(phrase, Phrase::Position(..))).map(part).collect()

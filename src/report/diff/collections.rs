@@ -29,6 +29,9 @@ impl<'a> Differ<'a> {
         let is_partial = matches!(after, Some(Redacted::Block(_)));
         let mut members = Vec::with_capacity(after.or(before).map_or(0, |side| side.entries().len()));
         for (name, old, new) in zip_entries(before, after) {
+            if present(old).or(present(new)).is_none() && shape.hides_null_fields() {
+                continue;
+            }
             let below = place.below(|step| step.as_key().is_some_and(|key| **key == **name));
             let has_key =
                 |key: &str| old.into_iter().chain(new).flat_map(self::members).any(|one| entry(one, key).is_some());

@@ -25,12 +25,14 @@ pub struct Fields {
     by_name: HashMap<Str, Shape>,
     /// As those of a block, they [rule out the legacy SDK](Shape::rules_out_legacy_sdk).
     are_beyond_legacy_sdk: bool,
+    has_write_only: bool,
 }
 
 impl FromIterator<(Str, Shape)> for Fields {
     fn from_iter<I: IntoIterator<Item = (Str, Shape)>>(fields: I) -> Fields {
         let by_name = HashMap::from_iter(fields);
-        Fields { are_beyond_legacy_sdk: by_name.values().any(Shape::is_beyond_legacy_sdk), by_name }
+        let has_write_only = by_name.values().any(|field| matches!(field, Shape::WriteOnly));
+        Fields { are_beyond_legacy_sdk: by_name.values().any(Shape::is_beyond_legacy_sdk), has_write_only, by_name }
     }
 }
 
@@ -94,6 +96,11 @@ impl Shape {
             Some(PolicyPart::Tests) => &Shape::Policy(PolicyPart::Tests),
             Some(PolicyPart::Values) => &Shape::Policy(PolicyPart::Values),
         }
+    }
+
+    /// Whether a diff leaves out each of its fields that is null on both sides.
+    pub(super) fn hides_null_fields(&self) -> bool {
+        matches!(self, Shape::Object(_, fields) if !fields.has_write_only)
     }
 
     pub(super) fn is_policy_set(&self) -> bool {

@@ -5,7 +5,7 @@ use crate::redact::sentence::Sentence;
 use crate::report::tally::Tally;
 use crate::report::words::Remark;
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Branch<'a> {
     /// Like changes: the same declaration and action, for the same reason.
     pub changes: Vec<ChangeId>,

@@ -18,7 +18,7 @@ use crate::report::limits::MAX_TREE_DEPTH;
 use crate::report::words;
 use crate::report::{FindingKind, Report, Tally};
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct CauseTree<'a> {
     /// `8 replacements and 8 updates follow from 2 changes`.
     pub headline: String,
@@ -31,8 +31,8 @@ pub struct CauseTree<'a> {
 }
 
 impl<'a> CauseTree<'a> {
-    /// Takes about `max_lines` lines: one for each branch, each of its notes and each hidden count.
-    pub fn new(report: &'a Report, max_lines: usize) -> Self {
+    /// A view shows it [`pruned`](Self::pruned).
+    pub fn new(report: &'a Report) -> Self {
         let causes = &report.causes;
         let mut children: HashMap<Option<ChangeId>, Vec<ChangeId>> = HashMap::default();
         let parents = parents(causes);
@@ -41,8 +41,7 @@ impl<'a> CauseTree<'a> {
         }
         let builder =
             TreeBuilder { report, causes, children, leading: leading(causes, &parents), access: access(report) };
-        let mut roots = builder.branches(builder.children.get(&None).cloned().unwrap_or_default(), 0);
-        let hidden = prune(&mut roots, max_lines);
+        let roots = builder.branches(builder.children.get(&None).cloned().unwrap_or_default(), 0);
 
         let (mut total, mut consequences) = (Tally::default(), Tally::default());
         for (id, cause) in causes.iter() {
@@ -54,7 +53,13 @@ impl<'a> CauseTree<'a> {
         let has_consequences = consequences.count() > consequences.reads;
         let headline =
             if has_consequences { headline(total, consequences, builder.leading.len()) } else { total.to_string() };
-        CauseTree { headline, roots, hidden, has_consequences, total }
+        CauseTree { headline, roots, hidden: Tally::default(), has_consequences, total }
+    }
+
+    /// Takes about `max_lines` lines: one for each branch, each of its notes and each hidden count.
+    pub fn pruned(mut self, max_lines: usize) -> Self {
+        self.hidden = prune(&mut self.roots, max_lines);
+        self
     }
 }
 
