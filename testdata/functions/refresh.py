@@ -3,6 +3,8 @@
 
 Usage: refresh.py [TERRAFORM [TOFU]]
 
+The tables are from Terraform 1.15 and OpenTofu 1.11.
+
 A row holds an expression, its value as JSON or `error`, and its traits: `list`, `set`, `map` and
 `sensitive`. To add a row, write the expression alone and run this. A row that starts with `? `
 is one that tfplan-explain declines to work out.
@@ -52,6 +54,9 @@ def refresh(table: Path, engine: str) -> None:
             input=b"base64encode(jsonencode(local.results))",
             cwd=directory,
         )
+    if printed.strip().endswith(b"(known after apply)"):
+        # Terraform 1.11 says so of `format("%s", null)`.
+        sys.exit(f"{engine} leaves some results unknown: name a later version")
     results = iter(json.loads(base64.b64decode(printed.splitlines()[-1])))
     lines = [
         row if row.startswith("#") else f"{row}\t{next(results)}".rstrip("\t")
