@@ -300,7 +300,7 @@ impl ReportBuilder<'_> {
     ) -> Vec<Drift> {
         let plan = self.plan;
         let mut used: HashMap<&str, Vec<&[Step]>> = HashMap::default();
-        if !report.is_empty() && !report.refresh_only {
+        if !plan.drift.is_empty() && !report.is_empty() && !report.refresh_only {
             for (address, path) in &plan.relevant_attributes {
                 used.entry(address).or_default().push(path);
             }

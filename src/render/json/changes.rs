@@ -104,6 +104,12 @@ impl<'a> JsonChange<'a> {
         JsonChange { deferred_reason: Some(reason), ..JsonChange::new(report, change) }
     }
 
+    /// For a serializer that writes text, which is then faster.
+    pub fn for_text(mut self) -> Self {
+        self.differences.is_written_as_text = true;
+        self
+    }
+
     /// With all the old and new values of `change`, if they are `wanted`.
     pub fn with_values(self, report: &'a Report, change: &'a Change, wanted: bool) -> Self {
         JsonChange { values: wanted.then(|| JsonObjectValues::new(report, change)), ..self }
@@ -135,7 +141,7 @@ impl<'a> JsonChange<'a> {
             needless: None,
             causes: None,
             blame: None,
-            differences: JsonDifferences(report, report.diff(change, HoleFilling::Named)),
+            differences: JsonDifferences::new(report, report.diff(change, HoleFilling::Named)),
             values: None,
         }
     }
@@ -162,7 +168,7 @@ impl<'a> JsonOutput<'a> {
             name: &output.name,
             action: action_name(&output.action),
             blame: report.blame.as_ref().map(|blame| JsonBlame::new(blame, Owner::Output(position))),
-            differences: JsonDifferences(report, report.output_diff(output, HoleFilling::Named)),
+            differences: JsonDifferences::new(report, report.output_diff(output, HoleFilling::Named)),
         }
     }
 }

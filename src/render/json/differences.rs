@@ -1,9 +1,15 @@
 //! The diff of one change as a flat list of leaves, which a query can filter without knowing how
 //! deep they lie.
 
+use std::cell::RefCell;
+use std::hash::BuildHasher;
+use std::sync::LazyLock;
+
+use foldhash::quality::RandomState;
 use schemars::JsonSchema;
-use serde::ser::SerializeSeq;
+use serde::ser::{Error as _, SerializeSeq};
 use serde::{Serialize, Serializer};
+use serde_json::value::{RawValue, to_raw_value};
 
 use crate::redact::{MASK, Redacted, Text, TextPart};
 use crate::report::diff::{ChangedKeys, Diff, DiffAction, DiffNode, MemberKey};
@@ -11,7 +17,30 @@ use crate::report::{OriginKind, Report};
 
 #[derive(JsonSchema)]
 #[schemars(with = "Vec<JsonDifference>", inline)]
-pub struct JsonDifferences<'a>(pub &'a Report, pub Diff<'a>);
+pub struct JsonDifferences<'a> {
+    report: &'a Report,
+    diff: Diff<'a>,
+    /// It is written as text, so a leaf may be copied from [`RECENT_LEAVES`]. A query needs the fields of each.
+    pub is_written_as_text: bool,
+}
+
+const RECENT_LEAF_COUNT: usize = 4096;
+const MAX_KEPT_LEAF_BYTES: usize = 512;
+
+thread_local! {
+    /// The text of the last leaf with each hash. The leaves are most of a report, and the objects of one type have most of
+    /// theirs in common.
+    static RECENT_LEAVES: RefCell<Vec<Option<(u64, Box<RawValue>)>>> = RefCell::new(vec![None; RECENT_LEAF_COUNT]);
+}
+
+/// It differs from run to run, so that no plan can be made to have two leaves with one hash.
+static HASHER: LazyLock<RandomState> = LazyLock::new(RandomState::default);
+
+impl<'a> JsonDifferences<'a> {
+    pub fn new(report: &'a Report, diff: Diff<'a>) -> Self {
+        JsonDifferences { report, diff, is_written_as_text: false }
+    }
+}
 
 /// What a leaf takes over from the nodes above it.
 #[derive(Clone, Copy, Default)]
@@ -23,12 +52,12 @@ struct Inherited {
 }
 
 struct DifferenceWalk<'a, 's, S> {
-    report: &'a Report,
+    whole: &'s JsonDifferences<'a>,
     path: Vec<MemberKey<'a>>,
     list: &'s mut S,
 }
 
-#[derive(Serialize, JsonSchema)]
+#[derive(Hash, Serialize, JsonSchema)]
 struct JsonDifference<'a> {
     /// Such as `["policy", "Statement", 0, "Action", 1]`.
     path: &'a [MemberKey<'a>],
@@ -58,7 +87,7 @@ struct JsonDifference<'a> {
 impl Serialize for JsonDifferences<'_> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         let mut list = serializer.serialize_seq(None)?;
-        DifferenceWalk { report: self.0, path: Vec::new(), list: &mut list }.visit(&self.1, Inherited::default())?;
+        DifferenceWalk { whole: self, path: Vec::new(), list: &mut list }.visit(&self.diff, Inherited::default())?;
         list.end()
     }
 }
@@ -90,7 +119,7 @@ impl<'a, S: SerializeSeq> DifferenceWalk<'a, '_, S> {
                 self.leaf(diff, context)?;
                 // A provider's preview only repeats arguments, which have their own entries.
                 let is_copy =
-                    pending.id.and_then(|id| self.report.origin(id)).is_some_and(|of| of.kind == OriginKind::Provider);
+                    pending.id.and_then(|id| self.whole.report.origin(id)).is_some_and(|of| of.kind == OriginKind::Provider);
                 match &pending.preview {
                     Some(preview) if !is_copy => self.visit(preview, Inherited { preview: true, ..context }),
                     _ => Ok(()),
@@ -112,7 +141,20 @@ impl<'a, S: SerializeSeq> DifferenceWalk<'a, '_, S> {
     }
 
     fn leaf(&mut self, diff: &Diff, context: Inherited) -> Result<(), S::Error> {
-        self.list.serialize_element(&JsonDifference::new(&self.path, diff, context))
+        let leaf = JsonDifference::new(&self.path, diff, context);
+        if !self.whole.is_written_as_text || context.preview {
+            return self.list.serialize_element(&leaf);
+        }
+        let hash = HASHER.hash_one(&leaf);
+        RECENT_LEAVES.with_borrow_mut(|recent| match &mut recent[hash as usize % RECENT_LEAF_COUNT] {
+            Some((known, text)) if *known == hash => self.list.serialize_element(text),
+            slot => {
+                let text = to_raw_value(&leaf).map_err(S::Error::custom)?;
+                self.list.serialize_element(&text)?;
+                *slot = (text.get().len() <= MAX_KEPT_LEAF_BYTES).then_some((hash, text));
+                Ok(())
+            }
+        })
     }
 }
 
@@ -121,7 +163,12 @@ impl<'a> JsonDifference<'a> {
         let names = || path.iter().filter(|key| matches!(key, MemberKey::Name(_)));
         // One sensitive side hides the other too.
         let is_concealed = matches!(diff.node, DiffNode::Sensitive(_));
-        let side = |value| if is_concealed { JsonSide::Mask(MASK) } else { JsonSide::Value(value) };
+        let side = |value: &'a Redacted| match value {
+            _ if is_concealed => JsonSide::Mask(MASK),
+            // All unknown values are written alike, so they get one hash.
+            Redacted::Unknown(_) => JsonSide::Value(&Redacted::Null),
+            _ => JsonSide::Value(value),
+        };
         JsonDifference {
             path,
             attribute: names().next(),
@@ -143,7 +190,7 @@ impl<'a> JsonDifference<'a> {
     }
 }
 
-#[derive(Serialize, JsonSchema)]
+#[derive(Hash, Serialize, JsonSchema)]
 #[serde(untagged)]
 #[schemars(with = "Redacted")]
 enum JsonSide<'a> {

@@ -53,7 +53,7 @@ pub fn json(reports: &[Report], out: &mut impl Write) -> io::Result<()> {
         write_list("drift", listed_drift(report), |it| JsonChange::drifted(report, &it.change, it.relevant), out)?;
         write_list("policies", report.policies.iter(), |policy| JsonPolicy::new(report, policy), out)?;
         write_list("findings", report.findings.iter(), |finding| JsonFinding::new(report, finding), out)?;
-        write_list("changes", report.listed_changes(), |(id, _)| JsonChange::planned(report, *id), out)?;
+        write_list("changes", report.listed_changes(), |(id, _)| JsonChange::planned(report, *id).for_text(), out)?;
         write_list("unknowns", unknowns::listed(report), |id| JsonUnknown::new(report, *id), out)?;
         out.write_all(b"}\n")?;
     }

@@ -5,7 +5,7 @@ use serde::Serialize;
 use super::Diff;
 use crate::redact::{Label, Redacted, Token};
 
-#[derive(Debug, Default, Serialize, schemars::JsonSchema)]
+#[derive(Debug, Default, Hash, Serialize, schemars::JsonSchema)]
 pub struct ChangedKeys<'a> {
     pub changed: Vec<&'a Label>,
     pub added: Vec<&'a Label>,

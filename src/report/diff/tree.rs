@@ -101,7 +101,7 @@ pub struct MemberDiff<'a> {
     pub diff: Diff<'a>,
 }
 
-#[derive(Clone, Copy, Debug, serde::Serialize, schemars::JsonSchema)]
+#[derive(Clone, Copy, Debug, Hash, serde::Serialize, schemars::JsonSchema)]
 #[serde(untagged)]
 pub enum MemberKey<'a> {
     Name(&'a Label),
