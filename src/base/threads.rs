@@ -11,7 +11,7 @@ use std::ops::Range;
 use std::sync::{LazyLock, Mutex, MutexGuard, PoisonError, mpsc};
 
 use rayon::prelude::*;
-use rayon::{ThreadPool, ThreadPoolBuilder};
+use rayon::{ScopeFifo, ThreadPool, ThreadPoolBuilder};
 
 use super::stack::{self, STACK_BYTES};
 
@@ -131,6 +131,36 @@ pub fn joined<T>(parts: Vec<Vec<T>>) -> Vec<T> {
     all
 }
 
+/// Maps the items that `produce` hands on while it is still making more, if the work comes to about `length` changes and
+/// that is many. The results are in order.
+pub fn as_they_come<T: Send, R: Send, Made>(
+    length: usize,
+    produce: impl FnOnce(&mut dyn FnMut(T)) -> Made,
+    map: impl Fn(T) -> R + Sync,
+) -> (Made, Vec<R>) {
+    let Some(pool) = (length >= MIN_SHARED).then(|| POOL.as_ref()).flatten() else {
+        let mut results = Vec::new();
+        return (produce(&mut |item| results.push(map(item))), results);
+    };
+    let mut started = Vec::new();
+    let made = pool.in_place_scope_fifo(|scope| produce(&mut |item| started.push(start(scope, &map, item))));
+    (made, started.into_iter().map(wait_for).collect())
+}
+
+fn start<'s, T: Send + 's, R: Send + 's>(
+    scope: &ScopeFifo<'s>,
+    map: &'s (impl Fn(T) -> R + Sync),
+    item: T,
+) -> mpsc::Receiver<R> {
+    let (sender, result) = mpsc::sync_channel(1);
+    scope.spawn_fifo(move |_| drop(sender.send(stack::with_room(STACK_BYTES / 2, || map(item)))));
+    result
+}
+
+fn wait_for<R>(result: mpsc::Receiver<R>) -> R {
+    result.recv().expect("a job ends with its result or with the run")
+}
+
 /// Maps the items on other threads, and hands on the results in order. Only a few are in memory at any time.
 pub fn stream<T: Sync, R: Send, E>(
     items: &[T],
@@ -141,15 +171,10 @@ pub fn stream<T: Sync, R: Send, E>(
     let pool = if items.len() > 1 { POOL.as_ref().filter(|pool| pool.current_thread_index().is_none()) } else { None };
     let Some(pool) = pool else { return items.iter().map(map).try_for_each(take) };
     pool.in_place_scope_fifo(|scope| {
-        let map = &map;
-        let mut started = items.iter().map(|item| {
-            let (sender, result) = mpsc::sync_channel(1);
-            scope.spawn_fifo(move |_| drop(sender.send(stack::with_room(STACK_BYTES / 2, || map(item)))));
-            result
-        });
+        let mut started = items.iter().map(|item| start(scope, &map, item));
         let mut waiting = VecDeque::from_iter(started.by_ref().take(STREAMED_PER_THREAD * pool.current_num_threads()));
         while let Some(result) = waiting.pop_front() {
-            let result = result.recv().expect("a job ends with its result or with the run");
+            let result = wait_for(result);
             waiting.extend(started.next());
             take(result)?;
         }

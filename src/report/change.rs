@@ -1,5 +1,6 @@
 //! The entries of a report.
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use crate::base::address::Mode;
@@ -39,6 +40,8 @@ pub struct Change {
     pub invocations: Vec<usize>,
     pub stand_ins: Vec<StandIn>,
     pub(super) shape: Arc<Shape>,
+    /// The positions of its unknown values, if it is one of the report's `changes`.
+    pub(super) unknowns: Range<usize>,
 }
 
 /// A planned value that is made from a mock or a default, because another stack has no such output yet.

@@ -285,11 +285,15 @@ impl Report {
     }
 
     pub fn unknowns_of(&self, owner: Owner) -> &[Unknown] {
-        &self.unknowns[range_of(&self.unknowns, owner)]
+        &self.unknowns[self.unknown_positions(owner)]
     }
 
     pub fn unknown_ids_of(&self, owner: Owner) -> impl Iterator<Item = UnknownId> {
-        range_of(&self.unknowns, owner).map(UnknownId)
+        self.unknown_positions(owner).map(UnknownId)
+    }
+
+    fn unknown_positions(&self, owner: Owner) -> std::ops::Range<usize> {
+        owner.as_change().map_or_else(|| range_of(&self.unknowns, owner), |id| self.change(id).unknowns.clone())
     }
 
     pub fn origin(&self, id: UnknownId) -> Option<&Origin> {

@@ -170,8 +170,8 @@ impl Object {
         Object::of_sorted(kind, entries.drain(..))
     }
 
-    /// The keys must [be in order](are_in_order).
-    pub(super) fn of_sorted(kind: ObjectKind, entries: impl ExactSizeIterator<Item = (Str, Value)>) -> Self {
+    /// Each key must come before the next, bytewise.
+    pub fn of_sorted(kind: ObjectKind, entries: impl ExactSizeIterator<Item = (Str, Value)>) -> Self {
         Object::of(kind, entries, |(_, value)| value)
     }
 

@@ -6,6 +6,7 @@ use super::error::{DecodeError, parse_or_default};
 use super::fields::{instance, path, string, text};
 use super::marking::{self, Sites};
 use super::mask::{Mask, Masks};
+use super::scan::TakeChanges;
 use super::unmasked::{mark_by_name, mark_forgotten, mark_mirrors};
 use super::unparsed::Unparsed;
 use super::{Action, ActionReason, Importing, Owner, PlannedInvocation, ResourceChange, UnknownSite, wire};
@@ -31,42 +32,42 @@ impl<'a> Decoder<'a> {
         self.sites.found
     }
 
-    /// Decodes a long list in parts, on all cores. The unknown values of a plan are numbered in order, so each part
-    /// first counts its own.
-    pub fn resource_changes(
+    /// Decodes the parts of a list on all cores, as `read` hands them on. `length` is about that of the list.
+    pub fn resource_changes<Read>(
         &mut self,
-        mut listed: Vec<wire::WireResourceChange<'a>>,
+        length: usize,
         owner_at: impl Fn(usize) -> Owner + Sync,
-    ) -> Result<Vec<ResourceChange>> {
-        let (document, length) = (self.document, threads::part_length(listed.len()));
-        let counted = threads::each(listed.chunks(length).collect(), |part| {
-            let mut decoder = Decoder::new(document);
-            let masks = part.iter().map(|one| one.change.as_ref().and_then(|change| change.after_unknown));
-            let count = masks.map(|mask| Ok(decoder.mask(mask)?.count())).sum::<Result<usize>>()?;
-            Ok((decoder, count))
-        });
-        let (mut parts, mut earlier) = (Vec::new(), self.sites.found.len());
-        for ((first, part), counted) in (0..).step_by(length).zip(listed.chunks_mut(length)).zip(counted) {
-            let (decoder, count) = counted?;
-            parts.push((
-                first,
-                part,
-                Decoder { sites: Sites { earlier, found: Vec::with_capacity(count) }, ..decoder },
-            ));
-            earlier += count;
-        }
-        let decoded = threads::each(parts, |(first, part, mut decoder)| {
+        read: impl FnOnce(TakeChanges<'_, 'a>) -> Read,
+    ) -> (Read, Result<Vec<ResourceChange>>) {
+        let (document, mut first, mut earlier) = (self.document, 0, self.sites.found.len());
+        let hand_on = |start: &mut dyn FnMut(_)| {
+            read(&mut |part| {
+                // The unknown values of a plan are numbered in order, so those of each part are counted first. A mask
+                // that cannot be read fails again when its change is decoded.
+                let (mut decoder, length) = (Decoder::new(document), part.len());
+                let masks = part.iter().map(|one| one.change.as_ref().and_then(|change| change.after_unknown));
+                let count = masks.map_while(|mask| decoder.mask(mask).ok()).map(|mask| mask.count()).sum();
+                decoder.sites = Sites { earlier, found: Vec::with_capacity(count) };
+                start((first, part, decoder));
+                (first, earlier) = (first + length, earlier + count);
+            })
+        };
+        let decode = |(first, part, mut decoder): (usize, Vec<wire::WireResourceChange<'a>>, Decoder<'a>)| {
             let mut changes = Vec::with_capacity(part.len());
             for (at, wire) in (first..).zip(part) {
-                changes.push(decoder.resource_change(std::mem::take(wire), owner_at(at))?);
+                changes.push(decoder.resource_change(wire, owner_at(at))?);
             }
             Ok((changes, decoder.into_sites()))
-        });
-        drop(listed);
-        let (changes, sites): (Vec<_>, Vec<_>) = decoded.into_iter().collect::<Result<_>>()?;
-        self.sites.found.reserve(earlier - self.sites.found.len());
-        sites.into_iter().for_each(|mut part| self.sites.found.append(&mut part));
-        Ok(threads::joined(changes))
+        };
+        let (read, decoded) = threads::as_they_come(length, hand_on, decode);
+        let join = |(changes, mut sites): (Vec<_>, Vec<_>)| {
+            sites.insert(0, std::mem::take(&mut self.sites.found));
+            let (changes, sites) =
+                threads::both_if_long(length, || threads::joined(changes), || threads::joined(sites));
+            self.sites.found = sites;
+            changes
+        };
+        (read, decoded.into_iter().collect::<Result<_>>().map(join))
     }
 
     fn mask(&mut self, text: Option<Unparsed<'a>>) -> Result<Arc<Mask>> {

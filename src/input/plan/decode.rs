@@ -5,10 +5,11 @@ use std::ops::Range;
 use foldhash::HashSet;
 
 use super::changes::{Decoder, action};
-use super::error::{DecodeError, parse, parse_or_default};
+use super::error::{DecodeError, parse, parse_or_default, parse_with};
 use super::fields::{instance, path, string};
 use super::limits::MAX_MODULES_IN_ADDRESS;
 use super::mask::{Mask, Masks};
+use super::scan::PlanScan;
 use super::unmasked::{mark_by_name, mark_forgotten, mark_mirrors};
 use super::unparsed::Unparsed;
 use super::{
@@ -19,9 +20,21 @@ use crate::base::address::{Instance, ResourceName, Step, Str};
 use crate::base::threads;
 use crate::base::value::{ChangeId, Mark, Value};
 
+/// Tells from the size of a plan whether it is worth several threads.
+const USUAL_BYTES_PER_CHANGE: usize = 1_500;
+
 /// Decodes one plan. `text` holds that JSON document and nothing else.
 pub fn decode(text: &str) -> Result<Plan, DecodeError> {
-    let wire: wire::WirePlan = match parse(text, text) {
+    let mut decoder = Decoder::new(text);
+    let (scanned, changes) = decoder.resource_changes(
+        text.len() / USUAL_BYTES_PER_CHANGE,
+        |index| Owner::Change(ChangeId(index)),
+        |take| {
+            let wire = parse_with(PlanScan(take), text, text)?;
+            Ok((relevant_attributes(wire.relevant_attributes, text), wire))
+        },
+    );
+    let (relevant, wire) = match scanned {
         // A later format may well have other types, and its version says more than a position.
         Err(malformed @ DecodeError::Malformed { .. }) => {
             check_version(&parse::<wire::WireVersion>(text, text)?.format_version)?;
@@ -30,22 +43,22 @@ pub fn decode(text: &str) -> Result<Plan, DecodeError> {
         parsed => parsed?,
     };
     check_version(&wire.format_version)?;
-    if wire.planned_values.is_none() && wire.resource_changes.is_none() {
+    if wire.planned_values.is_none() && !wire.resource_changes {
         return Err(DecodeError::NotAPlan);
     }
 
-    let (mut decoder, listed) = (Decoder::new(text), wire.resource_changes.unwrap_or_default());
-    let (changes, relevant) = threads::both_if_long(
-        listed.len(),
-        || decoder.resource_changes(listed, |index| Owner::Change(ChangeId(index))),
-        || relevant_attributes(wire.relevant_attributes, text),
-    );
     let changes = changes?;
     let outputs = numbered(wire.output_changes, |index, (name, change)| {
         let (before, after) = decoder.sides(&change, Owner::Output(index))?;
         Ok(OutputChange { name, action: action(&change), before, after })
     })?;
-    let drift = decoder.resource_changes(wire.resource_drift.unwrap_or_default(), Owner::Drift)?;
+    let mut drifted = wire.resource_drift.unwrap_or_default().into_iter();
+    let ((), drift) = decoder.resource_changes(drifted.len(), Owner::Drift, |take| {
+        while drifted.len() > 0 {
+            take(drifted.by_ref().take(threads::PART).collect());
+        }
+    });
+    let drift = drift?;
     let reason = |given: Option<Str>| given.unwrap_or_else(|| "unknown".into());
     let deferred = numbered(wire.deferred_changes, |index, one| {
         let change = decoder.resource_change(one.resource_change, Owner::Deferred(index))?;

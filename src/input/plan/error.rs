@@ -1,6 +1,9 @@
 //! Why a document is no plan, and where in it the fault stands.
 
+use std::marker::PhantomData;
+
 use serde::Deserialize;
+use serde::de::DeserializeSeed;
 use serde_json::error::Category;
 
 use super::unparsed::Unparsed;
@@ -27,7 +30,17 @@ pub enum DecodeError {
 
 /// Parses `part`, a slice of `document`, and gives the position of a fault within the document.
 pub fn parse<'a, T: Deserialize<'a>>(part: &'a str, document: &str) -> Result<T, DecodeError> {
-    serde_json::from_str(part).map_err(|error| {
+    parse_with(PhantomData, part, document)
+}
+
+/// The same with a reader that has a state.
+pub fn parse_with<'a, Seed: DeserializeSeed<'a>>(
+    seed: Seed,
+    part: &'a str,
+    document: &str,
+) -> Result<Seed::Value, DecodeError> {
+    let mut deserializer = serde_json::Deserializer::from_str(part);
+    seed.deserialize(&mut deserializer).and_then(|value| deserializer.end().map(|()| value)).map_err(|error| {
         let preceding = &document[..part.as_ptr() as usize - document.as_ptr() as usize];
         // A fault that is found after the part has been read has no position, and is placed at its start.
         let own_line = error.line().max(1);

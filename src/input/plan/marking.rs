@@ -9,7 +9,7 @@ use super::mask::Mask;
 use super::{Owner, UnknownShape, UnknownSite};
 use crate::base::address::{Step, Str};
 use crate::base::providers::conventions;
-use crate::base::value::{Hole, Mark, ObjectKind, SequenceKind, UnknownId, Value};
+use crate::base::value::{Hole, Mark, Object, ObjectKind, SequenceKind, UnknownId, Value};
 
 /// Where the unknown values of a plan, or of a part of it, stand.
 #[derive(Default)]
@@ -83,7 +83,7 @@ impl HoleMaker<'_> {
             entries.push((key.clone(), child));
         }
         entries.extend(known.cloned());
-        Value::keyed(ObjectKind::Untyped, entries.drain(..))
+        Value::Object(Object::of_sorted(ObjectKind::Untyped, entries.drain(..)))
     }
 
     fn below(&mut self, step: Step, value: &Value, unknown: &Mask, sensitive: Option<&Mask>) -> Value {

@@ -18,6 +18,7 @@ mod limits;
 mod marking;
 mod mask;
 mod previous;
+mod scan;
 mod types;
 mod unmasked;
 mod unparsed;

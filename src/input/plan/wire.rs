@@ -1,7 +1,7 @@
 //! The parts of plan JSON that we read, as they stand in the file. Every field is optional and may
 //! be null, since edited plans circulate and each version has its own set.
 //!
-//! One thread reads these. What makes up most of a plan stays text here, so that several threads can then parse it.
+//! One thread reads these (`scan.rs`). What makes up most of a plan stays text here, so that several threads can then parse it.
 
 use std::collections::BTreeMap;
 
@@ -23,7 +23,8 @@ pub struct WirePlan<'a> {
     pub applyable: Option<bool>,
     pub variables: Value,
     pub planned_values: Option<PlannedValues>,
-    pub resource_changes: Option<Vec<WireResourceChange<'a>>>,
+    /// Whether it has that list. [`PlanScan`](super::scan::PlanScan) hands on what is in it.
+    pub resource_changes: bool,
     #[serde(borrow)]
     pub resource_drift: Option<Vec<WireResourceChange<'a>>>,
     pub deferred_changes: Option<Vec<WireDeferredChange<'a>>>,

@@ -118,8 +118,10 @@ impl<'a, S: SerializeSeq> DifferenceWalk<'a, '_, S> {
             DiffNode::Unknown(pending) => {
                 self.leaf(diff, context)?;
                 // A provider's preview only repeats arguments, which have their own entries.
-                let is_copy =
-                    pending.id.and_then(|id| self.whole.report.origin(id)).is_some_and(|of| of.kind == OriginKind::Provider);
+                let is_copy = pending
+                    .id
+                    .and_then(|id| self.whole.report.origin(id))
+                    .is_some_and(|of| of.kind == OriginKind::Provider);
                 match &pending.preview {
                     Some(preview) if !is_copy => self.visit(preview, Inherited { preview: true, ..context }),
                     _ => Ok(()),
