@@ -7,6 +7,7 @@
 //! lock that other work may need.
 
 use std::collections::VecDeque;
+use std::convert::Infallible;
 use std::ops::Range;
 use std::sync::{LazyLock, Mutex, MutexGuard, PoisonError, mpsc};
 
@@ -83,7 +84,25 @@ pub fn each_if_long<T: Send, R: Send>(length: usize, items: Vec<T>, map: impl Fn
 
 /// Maps the parts of a long list on all cores, or all of a short one. What a part works out is freed when it is done.
 pub fn in_parts<R: Send>(length: usize, map: impl Fn(Range<usize>) -> R + Sync) -> Vec<R> {
-    each(parts(length, (length / PART).min(MAX_PARTS)), map)
+    each(parts(length, MAX_PARTS), map)
+}
+
+/// The same, [`joined`], for a large list of `count` results. The parts are added as they are done, so that it does not
+/// take twice its memory.
+pub fn joined_in_parts<R: Send>(length: usize, count: usize, map: impl Fn(Range<usize>) -> Vec<R> + Sync) -> Vec<R> {
+    if length < MIN_SHARED || pool_to_wait_for().is_none() {
+        return joined(in_parts(length, map));
+    }
+    let (mut all, parts) = (Vec::with_capacity(count), parts(length, MAX_PARTS));
+    let Ok(()) = stream(
+        &parts,
+        |part| map(part.clone()),
+        |mut part| {
+            all.append(&mut part);
+            Ok::<_, Infallible>(())
+        },
+    );
+    all
 }
 
 /// Like [`in_parts`], for work that every part would repeat much of, such as evaluating a large local.
@@ -92,8 +111,8 @@ pub fn in_few_parts<R: Send>(length: usize, map: impl Fn(Range<usize>) -> R + Sy
 }
 
 /// Where a long list is cut depends on its length alone, and not on the machine.
-fn parts(length: usize, count: usize) -> Vec<Range<usize>> {
-    let count = if length < MIN_SHARED { 1 } else { count };
+fn parts(length: usize, most: usize) -> Vec<Range<usize>> {
+    let count = if length < MIN_SHARED { 1 } else { most.min(length / PART) };
     (0..count).map(|at| length * at / count..length * (at + 1) / count).collect()
 }
 
@@ -167,8 +186,7 @@ pub fn stream<T: Sync, R: Send, E>(
     map: impl Fn(&T) -> R + Sync,
     mut take: impl FnMut(R) -> Result<(), E>,
 ) -> Result<(), E> {
-    // A thread of the pool must not wait for a result here, since it may be the one that has to work it out.
-    let pool = if items.len() > 1 { POOL.as_ref().filter(|pool| pool.current_thread_index().is_none()) } else { None };
+    let pool = if items.len() > 1 { pool_to_wait_for() } else { None };
     let Some(pool) = pool else { return items.iter().map(map).try_for_each(take) };
     pool.in_place_scope_fifo(|scope| {
         let mut started = items.iter().map(|item| start(scope, &map, item));
@@ -180,6 +198,11 @@ pub fn stream<T: Sync, R: Send, E>(
         }
         Ok(())
     })
+}
+
+/// None on a thread of the pool. It must not wait for a result, since it may be the one that has to work that out.
+fn pool_to_wait_for() -> Option<&'static ThreadPool> {
+    POOL.as_ref().filter(|pool| pool.current_thread_index().is_none())
 }
 
 /// A lock is poisoned only by a panic, which ends the run.

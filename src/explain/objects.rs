@@ -17,7 +17,7 @@ use crate::explain::forecast::Forecasts;
 use crate::explain::trace::{OriginKind, Unknown};
 use crate::input::config::graph::{Graph, Node};
 use crate::input::config::{PlannedProvider, Resource, planned_providers};
-use crate::input::plan::{Action, Engine, Owner, Plan, ResourceChange};
+use crate::input::plan::{Action, Engine, Plan, ResourceChange};
 use crate::redact::Label;
 
 /// One plan of the run, with what the earlier stages found.
@@ -262,8 +262,7 @@ impl<'a> RunObject<'a> {
 
     /// The objects that its unknown values are made from.
     pub fn sources(self) -> BTreeSet<ChangeId> {
-        let own = self.stack.plan().unknowns_of(&(self.id.0..self.id.0 + 1));
-        let unknowns = self.stack.inputs.unknowns[own].iter().filter(|it| it.owner == Owner::Change(self.id));
+        let unknowns = self.stack.inputs.unknowns[self.change.unknowns.clone()].iter();
         unknowns.flat_map(|unknown| unknown.origin.sources.iter()).map(|source| source.attribute.change).collect()
     }
 

@@ -130,7 +130,6 @@ pub fn build(
     let mut changes: Vec<Change> = threads::joined(threads::each(sources.chunks_mut(threads::PART).collect(), redact));
     let mut builder = new_builder();
     attach(&mut invocations, &mut changes);
-    place_unknowns(&unknowns, &mut changes);
     let deferred = plan.deferred.iter();
     let deferred = deferred
         .map(|one| Deferred { reason: secrets.label(&one.reason), change: builder.change(&one.change) })
@@ -263,7 +262,7 @@ impl ReportBuilder<'_> {
             after: Redacted::Null,
             invocations: Vec::new(),
             stand_ins: Vec::new(),
-            unknowns: 0..0,
+            unknowns: change.unknowns.clone(),
             shape: self.shapes[&(instance.resource.mode, instance.resource.type_name.clone())].clone(),
         };
         if redacted.is_shown() {
@@ -375,16 +374,6 @@ fn attach(invocations: &mut [Invocation], changes: &mut [Change]) {
         if let Some(change) = invocation.trigger.as_ref().and_then(|(address, _)| by_address.get_mut(address)) {
             change.invocations.push(at);
             invocation.has_change = true;
-        }
-    }
-}
-
-fn place_unknowns(unknowns: &[Unknown], changes: &mut [Change]) {
-    let mut end = 0;
-    for own in unknowns.chunk_by(|one, next| one.owner == next.owner) {
-        end += own.len();
-        if let Owner::Change(id) = own[0].owner {
-            changes[id.0].unknowns = end - own.len()..end;
         }
     }
 }

@@ -40,7 +40,7 @@ pub struct Change {
     pub invocations: Vec<usize>,
     pub stand_ins: Vec<StandIn>,
     pub(super) shape: Arc<Shape>,
-    /// The positions of its unknown values, if it is one of the report's `changes`.
+    /// The positions of its unknown values, among those of the plan.
     pub(super) unknowns: Range<usize>,
 }
 

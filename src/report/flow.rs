@@ -1,5 +1,7 @@
 //! What feeds what: the sources of unknown values and the links between changes, as one graph.
 
+use std::sync::OnceLock;
+
 use foldhash::HashMap;
 
 use super::limits::MAX_FEEDS;
@@ -34,8 +36,10 @@ pub struct Feed<'a> {
 #[derive(Default)]
 pub struct Flow<'a> {
     feeds: Vec<Feed<'a>>,
-    into: HashMap<Owner, Vec<usize>>,
-    out_of: HashMap<ChangeId, Vec<usize>>,
+    /// Only `why` asks what feeds a value, so this is made when it does.
+    into: OnceLock<HashMap<Owner, Vec<usize>>>,
+    /// By [`ChangeId`].
+    out_of: Vec<Vec<usize>>,
 }
 
 impl<'a> Flow<'a> {
@@ -71,12 +75,12 @@ impl<'a> Flow<'a> {
                 location: link.location.as_ref(),
             })
         });
-        let mut flow = Flow { feeds: unknowns.chain(links).take(MAX_FEEDS).collect(), ..Flow::default() };
-        for (index, feed) in flow.feeds.iter().enumerate() {
-            flow.into.entry(feed.to).or_default().push(index);
-            flow.out_of.entry(feed.from).or_default().push(index);
-        }
-        flow
+        let all = unknowns.chain(links).take(MAX_FEEDS);
+        let mut feeds = Vec::with_capacity(all.clone().count());
+        feeds.extend(all);
+        let mut out_of = vec![Vec::new(); report.changes.len()];
+        feeds.iter().enumerate().for_each(|(index, feed)| out_of[feed.from.0].push(index));
+        Flow { feeds, into: OnceLock::new(), out_of }
     }
 
     pub fn feeds(&self) -> &[Feed<'a>] {
@@ -89,13 +93,18 @@ impl<'a> Flow<'a> {
 
     /// What feeds the part of `owner` at `path`.
     pub fn upstream(&self, owner: Owner, path: &[Step]) -> Vec<&Feed<'a>> {
-        let feeds = self.into.get(&owner).into_iter().flatten().map(|index| &self.feeds[*index]);
+        let index = || {
+            let mut into = HashMap::<_, Vec<_>>::default();
+            self.feeds.iter().enumerate().for_each(|(index, feed)| into.entry(feed.to).or_default().push(index));
+            into
+        };
+        let feeds = self.into.get_or_init(index).get(&owner).into_iter().flatten().map(|index| &self.feeds[*index]);
         feeds.filter(|feed| path.is_empty() || feed.summary.is_none() && overlap(feed.attribute, path)).collect()
     }
 
     /// What the part of `change` at `path` feeds.
     pub fn downstream(&self, change: ChangeId, path: &[Step]) -> Vec<&Feed<'a>> {
-        let feeds = self.out_of.get(&change).into_iter().flatten().map(|index| &self.feeds[*index]);
+        let feeds = self.out_of.get(change.0).into_iter().flatten().map(|index| &self.feeds[*index]);
         feeds.filter(|feed| path.is_empty() || feed.summary.is_none() && overlap(feed.source, path)).collect()
     }
 }

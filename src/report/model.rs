@@ -20,7 +20,7 @@ use crate::explain::exposure::Exposure;
 use crate::explain::forecast::Forecasts;
 use crate::explain::outcome::Outcomes;
 use crate::explain::stacks::{Missing, StaleInput};
-use crate::explain::trace::{Origin, Unknown, range_of};
+use crate::explain::trace::{Origin, Unknown};
 use crate::input::notice::Notice;
 use crate::input::plan::{Engine, Owner, PlanOptions};
 use crate::redact::Label;
@@ -293,7 +293,10 @@ impl Report {
     }
 
     fn unknown_positions(&self, owner: Owner) -> std::ops::Range<usize> {
-        owner.as_change().map_or_else(|| range_of(&self.unknowns, owner), |id| self.change(id).unknowns.clone())
+        match owner {
+            Owner::Change(id) if self.explained => self.change(id).unknowns.clone(),
+            _ => owner.positions_in(&self.unknowns, |unknown| unknown.owner),
+        }
     }
 
     pub fn origin(&self, id: UnknownId) -> Option<&Origin> {

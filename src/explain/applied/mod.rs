@@ -218,6 +218,7 @@ fn add_diff(diff: &mut Plan, plan: &Plan, owner: Owner, new: &Value, deviations:
                 deposed: None,
                 previous_address: None,
                 reason: None,
+                unknowns: 0..0,
                 identity: Value::NULL,
                 replace_paths: Vec::new(),
                 importing: None,

@@ -199,7 +199,7 @@ impl Causes {
         self.changes.get(id.0)?.as_ref()
     }
 
-    pub fn iter(&self) -> impl Iterator<Item = (ChangeId, &Cause)> {
+    pub fn iter(&self) -> impl Iterator<Item = (ChangeId, &Cause)> + Clone {
         self.changes.iter().enumerate().filter_map(|(index, cause)| Some((ChangeId(index), cause.as_ref()?)))
     }
 }

@@ -15,8 +15,8 @@ use crate::base::address::Step;
 use crate::base::value::{ChangeId, UnknownId};
 use crate::eval::{Context, Evaluator, Pass};
 use crate::explain::forecast::Forecasts;
-use crate::explain::trace::{Assignments, Previews, Source, TraceStop, Unknown, Walker, range_of};
-use crate::input::plan::{Owner, Plan};
+use crate::explain::trace::{Assignments, Previews, Source, TraceStop, Unknown, Walker};
+use crate::input::plan::Plan;
 use crate::redact::{Label, Path, Secrets};
 
 pub struct CauseSearch<'a> {
@@ -75,7 +75,7 @@ impl<'a> CauseSearch<'a> {
 
     pub fn unknowns_of(&self, id: ChangeId) -> impl Iterator<Item = (UnknownId, &'a Unknown)> + use<'a> {
         let unknowns = self.unknowns;
-        range_of(unknowns, Owner::Change(id)).map(move |index| (UnknownId(index), &unknowns[index]))
+        self.plan.change(id).unknowns.clone().map(move |index| (UnknownId(index), &unknowns[index]))
     }
 
     /// Where the first trace of one of its unknown values ends early.

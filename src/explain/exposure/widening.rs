@@ -37,7 +37,9 @@ pub fn compare(target: &GuardedObject) -> (Vec<(&PlacedRule, TrafficRule)>, Vec<
     let wide_open =
         Vec::from_iter(old.iter().filter(|it| matches!(&it.door, Door::Ports(_, ports) if *ports == ALL_PORTS)));
     let had_denial = old.iter().any(|rule| rule.denies);
-    let was_open = |rule: &TrafficRule| !had_denial && wide_open.iter().any(|old| old.allows_any_ports_of(rule));
+    let was_open = |rule: &TrafficRule| {
+        !rule.is_readable() && !had_denial && wide_open.iter().any(|old| old.allows_any_ports_of(rule))
+    };
     let is_new = |rule: &TrafficRule| (!old.contains(&rule.effect()) || rule.has_unknown_part()) && !was_open(rule);
     let added = after.iter().filter(|it| !it.rule.denies && is_new(&it.rule));
     let lifted = before.iter().filter(|it| it.rule.denies && !new.contains(&it.rule.effect()));

@@ -16,7 +16,7 @@ use crate::base::value::convert::convert;
 use crate::base::value::{Hole, SequenceKind, Type, Value};
 use crate::eval::access::sole_input;
 use crate::eval::{Evaluator, Hypothesis, Input, ObjectId, functions};
-use crate::explain::trace::{Assignment, Source, range_of};
+use crate::explain::trace::{Assignment, Source};
 use crate::input::plan::Owner;
 
 /// The objects of all levels. An entry is None while it is being worked out.
@@ -75,7 +75,7 @@ impl<'a> ExpectedObjects<'a> {
                 (below, here) => below.is_none() && here.is_none(),
             })
         };
-        range_of(unknowns, owner).all(|at| {
+        self.inputs.plan.own_unknowns(owner).all(|at| {
             let Assignment::Written(expression) = &assignments.unknowns[at] else { return true };
             let origin = &unknowns[at].origin;
             // Each level reads an expression without source in its own way.

@@ -12,7 +12,7 @@ use crate::base::address::Step;
 use crate::base::compare::Verdict;
 use crate::base::value::{ChangeId, UnknownId, Value};
 use crate::eval::Evaluator;
-use crate::explain::trace::{OriginKind, Unknown, range_of};
+use crate::explain::trace::{OriginKind, Unknown};
 use crate::input::plan::{Action, Owner};
 
 /// Forecasts one part of a plan. A long plan has one on each of several threads.
@@ -71,7 +71,7 @@ impl<'a> Forecaster<'a> {
         for (id, change) in changes.filter(|(_, change)| change.action.updates_or_replaces()) {
             let (is_update, unknowns) = (change.action == Action::Update, self.unknowns);
             let is_providers = |at: &usize| unknowns[*at].origin.kind == OriginKind::Provider;
-            let own_unknowns = range_of(unknowns, Owner::Change(id));
+            let own_unknowns = change.unknowns.clone();
             // Terraform saw a reason for an update. If that is no unknown argument, we must not call it a no-op.
             let may_be_same = !is_update || !own_unknowns.clone().all(|at| is_providers(&at));
             let verdict = |it: &ExpectedObject| if may_be_same { it.verdict() } else { it.verdict().unless_same() };

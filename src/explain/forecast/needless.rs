@@ -10,7 +10,7 @@ use super::object::ExpectedObject;
 use crate::base::address::{Mode, Step};
 use crate::base::compare::Verdict;
 use crate::base::value::{ChangeId, UnknownId};
-use crate::explain::trace::{OriginKind, Source, Unknown, range_of};
+use crate::explain::trace::{OriginKind, Source, Unknown};
 use crate::input::plan::{Action, ActionReason, Owner, Plan, ResourceChange};
 
 impl Forecaster<'_> {
@@ -21,7 +21,7 @@ impl Forecaster<'_> {
                 continue;
             }
             let (by_provider, by_arguments): (Vec<usize>, Vec<usize>) =
-                forcing(plan, unknowns, id).partition(|at| unknowns[*at].origin.kind == OriginKind::Provider);
+                forcing(plan, id).partition(|at| unknowns[*at].origin.kind == OriginKind::Provider);
             // If the provider names a value of its own as the reason, no argument decides the replacement.
             let is_reason = |at: &usize| change.replace_paths.iter().any(|path| **path == *plan.unknowns[*at].path);
             if by_arguments.is_empty() || by_provider.iter().any(is_reason) {
@@ -41,7 +41,7 @@ impl Forecaster<'_> {
 pub fn drop_attached(needless: &mut HashMap<ChangeId, bool>, plan: &Plan, unknowns: &[Unknown]) {
     let mut dependents: HashMap<ChangeId, Vec<ChangeId>> = HashMap::default();
     for id in needless.keys() {
-        let sources = forcing(plan, unknowns, *id).flat_map(|at| unknowns[at].origin.sources.iter());
+        let sources = forcing(plan, *id).flat_map(|at| unknowns[at].origin.sources.iter());
         for source in sources.filter(|source| is_of_new_object(plan, source)) {
             dependents.entry(source.attribute.change).or_default().push(*id);
         }
@@ -56,9 +56,8 @@ pub fn drop_attached(needless: &mut HashMap<ChangeId, bool>, plan: &Plan, unknow
 }
 
 /// The positions of the unknown values that force a replacement.
-fn forcing(plan: &Plan, unknowns: &[Unknown], id: ChangeId) -> impl Iterator<Item = usize> {
-    range_of(unknowns, Owner::Change(id))
-        .filter(move |at| plan.change(id).is_forced_by(&plan.site(UnknownId(*at)).path))
+fn forcing(plan: &Plan, id: ChangeId) -> impl Iterator<Item = usize> {
+    plan.change(id).unknowns.clone().filter(move |at| plan.change(id).is_forced_by(&plan.site(UnknownId(*at)).path))
 }
 
 fn is_of_new_object(plan: &Plan, source: &Source) -> bool {

@@ -26,7 +26,7 @@ pub fn origins(
     let of_part = |part| {
         origins_in(inventory.plan.unknowns_of(&part), Claims::new(inventory, secrets, has_source_code), assignments)
     };
-    threads::joined(threads::in_parts(inventory.plan.changes.len(), of_part))
+    threads::joined_in_parts(inventory.plan.changes.len(), inventory.plan.unknowns.len(), of_part)
 }
 
 fn origins_in(range: Range<usize>, mut claims: Claims, assignments: &Assignments) -> Vec<Unknown> {

@@ -33,7 +33,7 @@ pub use as_stored::as_written;
 pub use assign::{Assignment, Assignments, assign, write};
 pub use claims::{Claims, origins};
 pub use conflicts::conflicts;
-pub use origin::{Origin, OriginKind, RouteStep, Source, SourceRole, TraceStop, Unknown, range_of};
+pub use origin::{Origin, OriginKind, RouteStep, Source, SourceRole, TraceStop, Unknown};
 pub use preview::Previews;
 pub use stale_locals::stale_locals;
 pub use walk::{Traced, Upstream, WalkTarget, Walker};

@@ -94,8 +94,3 @@ impl Origin {
         }
     }
 }
-
-/// The positions of one owner's unknowns. A plan lists them in the order of their owners.
-pub fn range_of(unknowns: &[Unknown], owner: Owner) -> std::ops::Range<usize> {
-    unknowns.partition_point(|one| one.owner < owner)..unknowns.partition_point(|one| one.owner <= owner)
-}

@@ -39,7 +39,7 @@ impl<'a> Decoder<'a> {
         owner_at: impl Fn(usize) -> Owner + Sync,
         read: impl FnOnce(TakeChanges<'_, 'a>) -> Read,
     ) -> (Read, Result<Vec<ResourceChange>>) {
-        let (document, mut first, mut earlier) = (self.document, 0, self.sites.found.len());
+        let (document, mut first, mut earlier) = (self.document, 0, self.sites.count());
         let hand_on = |start: &mut dyn FnMut(_)| {
             read(&mut |part| {
                 // The unknown values of a plan are numbered in order, so those of each part are counted first. A mask
@@ -77,6 +77,7 @@ impl<'a> Decoder<'a> {
     pub fn resource_change(&mut self, wire: wire::WireResourceChange<'a>, owner: Owner) -> Result<ResourceChange> {
         let change = wire.change.unwrap_or_default();
         let has_masks = change.before_sensitive.is_some() || change.after_sensitive.is_some();
+        let first_unknown = self.sites.count();
         let (mut before, mut after) = self.sides(&change, owner)?;
         if !has_masks {
             (before, after) = (mark_by_name(&before), mark_by_name(&after));
@@ -94,6 +95,7 @@ impl<'a> Decoder<'a> {
             address: wire.address.unwrap_or_else(|| instance.to_string().into()),
             before: mark_mirrors(&instance.resource, before),
             after: mark_mirrors(&instance.resource, after),
+            unknowns: first_unknown..self.sites.count(),
             knowledge: providers::about(&instance.resource),
             instance,
             provider: text(wire.provider_name),

@@ -19,6 +19,13 @@ pub struct Sites {
     pub found: Vec<UnknownSite>,
 }
 
+impl Sites {
+    /// With those before this part.
+    pub fn count(&self) -> usize {
+        self.earlier + self.found.len()
+    }
+}
+
 /// Turns the unknown parts of one value into holes, one for each `true` in `unknown`, and adds them to `sites`.
 pub fn punch(value: &Value, unknown: &Mask, sensitive: &Mask, owner: Owner, sites: &mut Sites) -> Value {
     let shows_shapes = matches!(sensitive, Mask::Entries { .. });
@@ -55,7 +62,7 @@ impl HoleMaker<'_> {
         let present = matches!(&*path, [Step::Key(name)] if conventions::IDENTITIES.contains(&&**name));
         let is_typed = path.first().and_then(Step::as_key).is_some_and(|name| !conventions::may_take_any_type(name));
         let scalar = self.shows_shapes && is_typed && matches!(sensitive, None | Some(Mask::Clear));
-        let id = UnknownId(self.sites.earlier + self.sites.found.len());
+        let id = UnknownId(self.sites.count());
         self.sites.found.push(UnknownSite { owner: self.owner, path, shape });
         Hole::Unknown { id, present, scalar }.into()
     }

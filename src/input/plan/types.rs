@@ -1,5 +1,6 @@
 //! A decoded plan and its parts.
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use foldhash::{HashMap, HashSet};
@@ -102,6 +103,8 @@ pub struct ResourceChange {
     pub reason: Option<ActionReason>,
     pub before: Value,
     pub after: Value,
+    /// The positions of the unknown values in `after`, among those of the plan.
+    pub unknowns: Range<usize>,
     /// The values by which the provider finds the old object. Null before Terraform 1.12, and for many types.
     /// Nothing marks a secret among them.
     pub identity: Value,
@@ -211,6 +214,11 @@ impl<T> PlanOptions<T> {
 }
 
 impl Owner {
+    /// Where its own stand in a list that is sorted by owner, as all lists of unknown values are.
+    pub fn positions_in<T>(self, list: &[T], owner_of: fn(&T) -> Owner) -> Range<usize> {
+        list.partition_point(|one| owner_of(one) < self)..list.partition_point(|one| owner_of(one) <= self)
+    }
+
     pub fn as_change(self) -> Option<ChangeId> {
         if let Owner::Change(id) = self { Some(id) } else { None }
     }
@@ -308,8 +316,14 @@ impl Plan {
         self.resource(site.owner).is_none_or(|change| change.knowledge.takes_any_type(attribute))
     }
 
+    /// The positions of one owner's unknown values.
+    pub fn own_unknowns(&self, owner: Owner) -> Range<usize> {
+        self.resource(owner)
+            .map_or_else(|| owner.positions_in(&self.unknowns, |site| site.owner), |it| it.unknowns.clone())
+    }
+
     /// The positions of the unknown values of these changes. What follows the last change goes with it.
-    pub fn unknowns_of(&self, changes: &std::ops::Range<usize>) -> std::ops::Range<usize> {
+    pub fn unknowns_of(&self, changes: &Range<usize>) -> Range<usize> {
         let first_of = |at| self.unknowns.partition_point(|site| site.owner < Owner::Change(ChangeId(at)));
         let end = if changes.end == self.changes.len() { self.unknowns.len() } else { first_of(changes.end) };
         first_of(changes.start)..end

@@ -42,7 +42,7 @@ pub fn write(
 ) -> io::Result<()> {
     let listing: Vec<&Review> = reviews.iter().filter(|review| !review.groups.is_empty()).collect();
     if listing.is_empty() {
-        return top().into_iter().try_for_each(|part| out.write_all(disarmed(part.0).as_bytes()));
+        return write_all(top().into_iter().map(Markup::into_string), out);
     }
     let markup = |batches: &&[Batch]| {
         let mut text = String::with_capacity(BYTES_AT_ONCE);
@@ -56,14 +56,16 @@ pub fn write(
         }
         disarmed(text)
     };
-    // It is made while other threads lay out the first entries.
-    let mut start =
-        Some(|| top().into_iter().map(|part| part.0).chain([opening(reviews, &listing, view)]).map(disarmed));
-    threads::stream(&Vec::from_iter(batches(&listing).chunks(BATCHES_AT_ONCE)), markup, |text| {
-        start.take().into_iter().flat_map(|start| start()).try_for_each(|text| out.write_all(text.as_bytes()))?;
-        out.write_all(text.as_bytes())
-    })?;
+    let length = reviews.iter().map(|review| review.report.changes.len()).sum();
+    let (top, (opening, batches)) =
+        threads::both_if_long(length, top, || (opening(reviews, &listing, view), batches(&listing)));
+    write_all(top.into_iter().map(Markup::into_string).chain([opening]), out)?;
+    threads::stream(&Vec::from_iter(batches.chunks(BATCHES_AT_ONCE)), markup, |text| out.write_all(text.as_bytes()))?;
     out.write_all(b"</div></div></section>")
+}
+
+fn write_all(mut parts: impl Iterator<Item = String>, out: &mut impl Write) -> io::Result<()> {
+    parts.try_for_each(|part| out.write_all(disarmed(part).as_bytes()))
 }
 
 fn opening(reviews: &[Review], listing: &[&Review], view: &View) -> String {
