@@ -179,10 +179,11 @@ def hub_map(size: int) -> Shape:
     return source, [declared("hub"), declared("b", size, input=["thing.hub.ids", "thing.hub", "count.index"])], changes
 
 
-def roles(size: int) -> Shape:
-    def of_type(type_name: str, one: Json) -> Json:
-        return one | {"type": type_name, "address": one["address"].replace("thing", type_name)}
+def of_type(type_name: str, one: Json) -> Json:
+    return one | {"type": type_name, "address": one["address"].replace("thing", type_name)}
 
+
+def roles(size: int) -> Shape:
     def policy(action: str) -> Json:
         statement = {"Effect": "Allow", "Action": action, "Resource": "*"}
         return {"arn": "arn:shared", "name": "shared", "policy": json.dumps({"Statement": [statement]})}
@@ -195,6 +196,26 @@ def roles(size: int) -> Shape:
     counts = {"aws_iam_policy": None, "aws_iam_role": size, "aws_iam_role_policy_attachment": size}
     source = "".join(f'resource "{name}" "a" {{ {f"count = {count}" if count else ""} }}\n' for name, count in counts.items())
     return source, [of_type(name, declared("a", count)) for name, count in counts.items()], changes
+
+
+def policies_of_one_role(size: int) -> Shape:
+    def policy(action: str, at: int) -> Json:
+        statement = {"Effect": "Allow", "Action": action, "Resource": f"arn:aws:s3:::bucket-{at}/*"}
+        return {"role": "app", "name": f"p{at}", "policy": json.dumps({"Statement": [statement]})}
+
+    name = "aws_iam_role_policy"
+    changes = [change(f"a[{at}]", "update", policy("s3:GetObject", at), policy("s3:*", at)) for at in range(size)]
+    source = f'resource "{name}" "a" {{ count = {size} }}\n'
+    return source, [of_type(name, declared("a", size))], [of_type(name, one) for one in changes]
+
+
+def triggered(size: int) -> Shape:
+    source = f'resource "thing" "a" {{ count = {size} }}\n'
+    source += f'resource "thing" "b" {{\n count = {size}\n lifecycle {{ replace_triggered_by = [thing.a] }}\n}}\n'
+    changes = [change(f"a[{at}]", "update", {"input": "old"}, {"input": "new"}) for at in range(size)]
+    replaced = [change(f"b[{at}]", "delete create", {"id": str(at)}, {}, "id") for at in range(size)]
+    changes += [one | {"action_reason": "replace_by_triggers"} for one in replaced]
+    return source, [declared("a", size), declared("b", size)], changes
 
 
 def chain(size: int) -> Shape:
@@ -276,5 +297,7 @@ SHAPES: dict[str, Callable[[int], Shape]] = {
     "4 N lines, of which half go and as many come": grown_string,
     "N readers of one unknown map": hub_map,
     "N replaced roles that share an edited policy": roles,
+    "N edited policies of one role": policies_of_one_role,
+    "N replacements that N updates each trigger": triggered,
     "a chain of N causes": chain,
 }

@@ -15,6 +15,7 @@ use super::limits::{MAX_CODE_BYTES, MAX_LISTED};
 use super::plan_time::{PlanTime, unix_time};
 use super::read::glob;
 use super::{encrypted, git};
+use crate::base::address::Str;
 use crate::base::threads::locked;
 use crate::eval::{FileContent, Files};
 use crate::input::config::hcl::module_files;
@@ -33,6 +34,10 @@ pub struct Templates {
     /// A text file that was edited after this is not read, and is noted in `edited`.
     plan_time: Option<PlanTime>,
     edited: Mutex<BTreeSet<String>>,
+    /// What the disk has answered, by the arguments of the question. Each trial of blame asks all of them again.
+    resolved: Mutex<HashMap<[Str; 2], Option<PathBuf>>>,
+    listed: Mutex<HashMap<[Str; 3], Option<Vec<String>>>>,
+    encrypted: Mutex<HashMap<Str, bool>>,
 }
 
 impl Templates {
@@ -53,6 +58,11 @@ impl Templates {
 
     /// With links resolved. None if it is missing or out of bounds.
     fn resolve(&self, path: &str, module_dir: &str) -> Option<PathBuf> {
+        let key = [path, module_dir].map(Str::from);
+        locked(&self.resolved).entry(key).or_insert_with(|| self.resolve_anew(path, module_dir)).clone()
+    }
+
+    fn resolve_anew(&self, path: &str, module_dir: &str) -> Option<PathBuf> {
         let root = self.root.as_ref()?;
         let file = root.join(path).canonicalize().ok()?;
         let within = file.strip_prefix(self.repository.as_ref().unwrap_or(root)).ok();
@@ -61,11 +71,33 @@ impl Templates {
         within.iter().all(|part| part != ".git").then_some(file)
     }
 
+    fn list_anew(&self, dir: &str, pattern: &str, module_dir: &str) -> Option<Vec<String>> {
+        let planned = self.planned.as_ref().and_then(|archive| archive.source_files(dir));
+        let (dir, glob) = (self.resolve(dir, module_dir)?, glob(pattern)?);
+        let depth = if pattern.contains("**") { usize::MAX } else { pattern.matches('/').count() + 1 };
+        let mut names = Vec::new();
+        for (count, entry) in WalkDir::new(&dir).max_depth(depth).sort_by_file_name().into_iter().enumerate() {
+            let entry = entry.ok()?;
+            // Terraform follows a link to a directory, which may lead out of bounds.
+            if count >= MAX_LISTED || entry.depth() < depth && entry.path_is_symlink() && entry.path().is_dir() {
+                return None;
+            }
+            let name = entry.path().strip_prefix(&dir).ok()?.to_str()?.replace(std::path::MAIN_SEPARATOR, "/");
+            if glob.is_match(&name) && entry.path().is_file() {
+                names.push(name);
+            }
+        }
+        if let Some(files) = planned {
+            names.retain(|name| name.contains('/') || !is_source(name));
+            names.extend(files.into_iter().map(|(name, _)| name).filter(|name| glob.is_match(name)));
+        }
+        Some(names)
+    }
+
     fn is_untracked(&self, file: &Path) -> bool {
-        let modules = self.root.as_ref().and_then(|root| data_dir(root).join("modules").canonicalize().ok());
-        let is_downloaded = modules.is_some_and(|modules| file.starts_with(modules));
-        !is_downloaded
-            && self.repository().is_some_and(|top| file.strip_prefix(top).is_ok_and(|it| !is_tracked(top, it)))
+        let modules = || self.root.as_ref().and_then(|root| data_dir(root).join("modules").canonicalize().ok());
+        self.repository().is_some_and(|top| file.strip_prefix(top).is_ok_and(|it| !is_tracked(top, it)))
+            && !modules().is_some_and(|downloaded| file.starts_with(downloaded))
     }
 }
 
@@ -111,31 +143,15 @@ impl Files for Templates {
     }
 
     fn is_stored_encrypted(&self, path: &str) -> bool {
-        let file = self.root.as_ref().and_then(|root| root.join(path).canonicalize().ok());
-        file.is_some_and(|file| encrypted::is_stored_encrypted(&file))
+        *locked(&self.encrypted).entry(path.into()).or_insert_with(|| {
+            let file = self.root.as_ref().and_then(|root| root.join(path).canonicalize().ok());
+            file.is_some_and(|file| encrypted::is_stored_encrypted(&file))
+        })
     }
 
     fn list(&self, dir: &str, pattern: &str, module_dir: &str) -> Option<Vec<String>> {
-        let planned = self.planned.as_ref().and_then(|archive| archive.source_files(dir));
-        let (dir, glob) = (self.resolve(dir, module_dir)?, glob(pattern)?);
-        let depth = if pattern.contains("**") { usize::MAX } else { pattern.matches('/').count() + 1 };
-        let mut names = Vec::new();
-        for (count, entry) in WalkDir::new(&dir).max_depth(depth).sort_by_file_name().into_iter().enumerate() {
-            let entry = entry.ok()?;
-            // Terraform follows a link to a directory, which may lead out of bounds.
-            if count >= MAX_LISTED || entry.depth() < depth && entry.path_is_symlink() && entry.path().is_dir() {
-                return None;
-            }
-            let name = entry.path().strip_prefix(&dir).ok()?.to_str()?.replace(std::path::MAIN_SEPARATOR, "/");
-            if glob.is_match(&name) && entry.path().is_file() {
-                names.push(name);
-            }
-        }
-        if let Some(files) = planned {
-            names.retain(|name| name.contains('/') || !is_source(name));
-            names.extend(files.into_iter().map(|(name, _)| name).filter(|name| glob.is_match(name)));
-        }
-        Some(names)
+        let key = [dir, pattern, module_dir].map(Str::from);
+        locked(&self.listed).entry(key).or_insert_with(|| self.list_anew(dir, pattern, module_dir)).clone()
     }
 
     fn sha256(&self, path: &str, module_dir: &str) -> Option<[u8; 32]> {
@@ -150,7 +166,7 @@ impl Files for Templates {
     }
 
     #[cfg(unix)]
-    fn executables(&self, path: &str) -> Option<Vec<crate::base::address::Str>> {
+    fn executables(&self, path: &str) -> Option<Vec<Str>> {
         use std::os::unix::fs::PermissionsExt;
         let names = self.list(path, "**", ".")?.into_iter().chain([String::new()]);
         let is_executable = |file: &str| {

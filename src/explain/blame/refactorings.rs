@@ -4,6 +4,8 @@
 //! A new `moved` block is behind the move that it asks for. Deleting one is behind the destroy and the create that
 //! Terraform plans for lack of it.
 
+use std::collections::BTreeSet;
+
 use foldhash::{HashMap, HashSet};
 
 use super::edited_source::EditedSource;
@@ -14,7 +16,7 @@ use crate::base::value::ChangeId;
 use crate::eval::trial::Subject;
 use crate::input::config::Module;
 use crate::input::config::edits::{EditId, RENAME, Side};
-use crate::input::config::refactoring::{Refactoring, covers};
+use crate::input::config::refactoring::{ANY_KEY, Refactoring, covers};
 use crate::input::plan::{Action, Engine, Plan, ResourceChange};
 
 #[derive(Default)]
@@ -35,8 +37,8 @@ struct ModuleRefactorings<'a> {
     number: usize,
     /// By the address that each `moved` block moves from: the one that it moves to, and its edits.
     moves: HashMap<&'a [String], (&'a [String], &'a [EditId])>,
-    /// The `import` and `removed` blocks that are edited.
-    others: Vec<(&'a Refactoring, &'a [EditId])>,
+    /// The `import` and `removed` blocks that are edited, by the last name and the last key in their address.
+    others: HashMap<[&'a str; 2], Vec<(&'a Refactoring, &'a [EditId])>>,
 }
 
 impl RefactoringEdits {
@@ -108,7 +110,12 @@ impl<'a> RefactoringBlocks<'a> {
         for (block, edits) in unedited.chain(of_side.map(|((_, block), edits)| (block, &edits[..]))) {
             match block {
                 Refactoring::Move { from, to } => _ = blocks.moves.insert(from, (to, edits)),
-                _ if !edits.is_empty() => blocks.others.push((block, edits)),
+                Refactoring::Import(address) | Refactoring::Removal { from: address, .. }
+                    if !edits.is_empty()
+                        && let [.., name, key] = &address[..] =>
+                {
+                    blocks.others.entry([name, key]).or_default().push((block, edits))
+                }
                 _ => {}
             }
         }
@@ -162,8 +169,9 @@ impl<'a> RefactoringBlocks<'a> {
     ) -> Vec<EditId> {
         let mut found = Vec::new();
         for (start, blocks) in self.around(address) {
-            let covering =
-                blocks.others.iter().filter(|(it, _)| target(it).is_some_and(|it| covers(it, &address[start..])));
+            let ends = address[start..].as_chunks().0.iter().flat_map(|[name, key]| [[&**name, key], [name, ANY_KEY]]);
+            let named = BTreeSet::from_iter(ends).into_iter().filter_map(|end| blocks.others.get(&end)).flatten();
+            let covering = named.filter(|(it, _)| target(it).is_some_and(|it| covers(it, &address[start..])));
             found.extend(covering.flat_map(|(_, edits)| *edits));
         }
         found

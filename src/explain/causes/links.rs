@@ -11,7 +11,7 @@ use super::model::{CauseLink, ChangeIds, LinkKind};
 use super::note::Note;
 use super::search::CauseSearch;
 use crate::base::address::{Step, Traversal};
-use crate::base::value::{ChangeId, Location};
+use crate::base::value::{ChangeId, Location, Value};
 use crate::explain::trace::{Source, Traced, Upstream, WalkTarget};
 use crate::input::config::references::references;
 use crate::input::plan::ResourceChange;
@@ -104,13 +104,10 @@ impl CauseSearch<'_> {
         let mut found = FoundLinks::default();
         for trigger in lifecycle.iter().flat_map(|lifecycle| &lifecycle.replace_triggered_by) {
             let value = self.changed_after.within(&change.instance, &trigger.expr).unwrap_or_default();
-            let traced = self.walker.walk(&value);
-            if traced.is_past_limit() {
+            let (from, is_past_limit) = self.firing_changes(&value);
+            if is_past_limit {
                 found.past_limit = Some(self.past_limit(&[Step::key("replace_triggered_by")], TOO_MANY_SOURCES));
             }
-            let named_changes = traced.upstream.iter().filter_map(|input| input.target.change(self.plan));
-            let from: BTreeSet<_> =
-                named_changes.filter(|id| self.plan.change(*id).action.updates_or_replaces()).collect();
             if from.is_empty() {
                 continue;
             }
@@ -118,9 +115,23 @@ impl CauseSearch<'_> {
             let location = self.secrets.location(trigger.location.as_ref());
             let summary =
                 Sentence::of_code(format!("replace_triggered_by = [{}]", self.path(&named))).at(location.as_ref());
-            let link = CauseLink::new(from.into_iter().collect(), LinkKind::ReplaceTriggeredBy, summary, location);
+            let link = CauseLink::new(from, LinkKind::ReplaceTriggeredBy, summary, location);
             found.links.push(CauseLink { forces_replacement: true, ..link });
         }
+        found
+    }
+
+    /// The changes that fire a trigger with this value, and whether a limit has ended the search for them.
+    fn firing_changes(&mut self, value: &Value) -> (ChangeIds, bool) {
+        let key = value.cache_key();
+        if let Some(known) = key.as_ref().and_then(|key| self.trigger_changes.get(key)) {
+            return known.clone();
+        }
+        let traced = self.walker.walk(value);
+        let named = traced.upstream.iter().filter_map(|input| input.target.change(self.plan));
+        let firing = BTreeSet::from_iter(named.filter(|id| self.plan.change(*id).action.updates_or_replaces()));
+        let found = (ChangeIds::from_iter(firing), traced.is_past_limit());
+        self.trigger_changes.extend(key.map(|key| (key, found.clone())));
         found
     }
 }

@@ -12,7 +12,7 @@ use super::note::Note;
 use super::outside_inputs::OutsideInputs;
 use super::pending::PendingChanges;
 use crate::base::address::Step;
-use crate::base::value::{ChangeId, UnknownId};
+use crate::base::value::{CacheKey, ChangeId, UnknownId};
 use crate::eval::{Context, Evaluator, Pass};
 use crate::explain::forecast::Forecasts;
 use crate::explain::trace::{Assignments, Previews, Source, TraceStop, Unknown, Walker};
@@ -40,6 +40,8 @@ pub struct CauseSearch<'a> {
     pub deferrals: Vec<Deferral>,
     /// A cache of the changes behind a long list of sources that many unknown values share.
     pub source_changes: HashMap<ByAddress<Arc<[Source]>>, ChangeIds>,
+    /// The same for the values of `replace_triggered_by`, which the instances of a resource often share.
+    pub trigger_changes: HashMap<CacheKey, (ChangeIds, bool)>,
 }
 
 impl<'a> CauseSearch<'a> {
@@ -70,6 +72,7 @@ impl<'a> CauseSearch<'a> {
             pending: PendingChanges::new(index, context.root),
             deferrals: Vec::new(),
             source_changes: HashMap::default(),
+            trigger_changes: HashMap::default(),
         }
     }
 

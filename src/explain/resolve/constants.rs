@@ -4,6 +4,7 @@
 //! argument. Of a provider's settings and a provisioner's, only what is named like a plain setting is kept.
 
 use std::cell::{OnceCell, RefCell};
+use std::rc::Rc;
 
 use foldhash::{HashMap, HashSet};
 
@@ -49,10 +50,31 @@ pub struct Constants<'a> {
 #[derive(Clone, Copy)]
 enum ConstantUse<'v> {
     /// It is written into these values.
-    Into(&'v [Value]),
+    Into(&'v Destination),
     Setting,
     Secret,
     Other,
+}
+
+/// What the instances of a block have at one place.
+struct Destination {
+    values: Vec<Value>,
+    has_secret: bool,
+    is_null: bool,
+    /// By a name, and whether that is an argument's. The nested blocks of one type all ask for the same.
+    parts: RefCell<HashMap<(Str, bool), Rc<Destination>>>,
+}
+
+impl Destination {
+    fn new(values: Vec<Value>) -> Destination {
+        let (has_secret, is_null) = (values.iter().any(Value::has_secret), values.iter().all(Value::is_null));
+        Destination { values, has_secret, is_null, parts: RefCell::default() }
+    }
+
+    fn part(&self, name: &Str, is_argument: bool) -> Rc<Destination> {
+        let find = || Destination::new(self.values.iter().flat_map(|it| parts_named(it, name, is_argument)).collect());
+        self.parts.borrow_mut().entry((name.clone(), is_argument)).or_insert_with(|| find().into()).clone()
+    }
 }
 
 impl<'a> Constants<'a> {
@@ -133,9 +155,10 @@ impl<'a> Constants<'a> {
 
     fn resource(&self, calls: &[Str], source: Option<&Module>, json: &Value) -> Value {
         let name = declared_name(calls, json);
-        let objects = name.as_ref().and_then(|name| self.objects.get(name)).map_or(&[][..], Vec::as_slice);
+        let objects = name.as_ref().and_then(|name| self.objects.get(name));
+        let objects = Destination::new(objects.cloned().unwrap_or_default());
         let location = source.zip(name).and_then(|(module, name)| module.resources.get(&name.1)?.location.as_ref());
-        let usage = if self.is_encrypted(location) { ConstantUse::Secret } else { ConstantUse::Into(objects) };
+        let usage = if self.is_encrypted(location) { ConstantUse::Secret } else { ConstantUse::Into(&objects) };
         self.block(json, usage)
     }
 
@@ -174,15 +197,16 @@ impl<'a> Constants<'a> {
     fn body(&self, body: &Value, usage: ConstantUse) -> Value {
         map_entries(body, |name, member| {
             let is_argument = matches!(member, Value::Object(_)) && is_expression(member);
-            let values: Vec<Value> = match usage {
-                ConstantUse::Into(_) if is_argument && member.get("constant_value").is_none() => Vec::new(),
-                ConstantUse::Into(objects) => {
-                    objects.iter().flat_map(|object| parts_named(object, name, is_argument)).collect()
-                }
-                _ => Vec::new(),
-            };
+            let part: Rc<Destination>;
             let usage = match usage {
-                ConstantUse::Into(_) => ConstantUse::Into(&values),
+                ConstantUse::Into(_) if is_argument && member.get("constant_value").is_none() => {
+                    part = Destination::new(Vec::new()).into();
+                    ConstantUse::Into(&part)
+                }
+                ConstantUse::Into(whole) => {
+                    part = whole.part(name, is_argument);
+                    ConstantUse::Into(&part)
+                }
                 ConstantUse::Setting if holds_defaults(name) => ConstantUse::Other,
                 other => other,
             };
@@ -198,8 +222,7 @@ impl<'a> Constants<'a> {
         let constant = |value: &Value| {
             let is_secret = match usage {
                 ConstantUse::Secret => true,
-                ConstantUse::Into(values) if values.iter().any(Value::has_secret) => true,
-                ConstantUse::Into(values) => values.iter().all(Value::is_null) && holds_text(value),
+                ConstantUse::Into(place) => place.has_secret || place.is_null && holds_text(value),
                 ConstantUse::Setting => !is_plain_setting(name) && holds_text(value),
                 ConstantUse::Other => false,
             };

@@ -4,7 +4,7 @@ use super::{Accessor, Expr};
 use crate::base::address::AddressParts;
 
 /// Stands for a key that is computed or left out, and so may be any.
-const ANY_KEY: &str = "[*]";
+pub const ANY_KEY: &str = "[*]";
 
 /// Its addresses start at the module that declares it.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]

@@ -108,7 +108,7 @@ fn are_same(one: &[AxisValue], other: &[AxisValue]) -> bool {
 }
 
 /// A request has one value on each axis. All actions are on one axis, as are all principals.
-fn axis_of(field: &StatementField) -> Option<&str> {
+pub fn axis_of(field: &StatementField) -> Option<&str> {
     match field.aspect {
         PolicyField::Action => Some("Action"),
         PolicyField::Principal => Some("Principal"),

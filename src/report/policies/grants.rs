@@ -5,6 +5,7 @@ use foldhash::{HashMap, HashSet};
 use super::cover::{ComparisonBudget, lacking_conditions, uncovered, unshadowed};
 use super::holder::{AccessHolder, ExclusiveList, HeldItem, Holding, PolicySide};
 use super::holdings::Holdings;
+use super::index::StatementList;
 use super::model::{AccessDoubt, AccessGain, Widening};
 use super::statement::{Statement, StatementEffect};
 use crate::base::providers::access_rows::HolderClass;
@@ -115,10 +116,11 @@ impl<'a> AccessComparison<'a, '_> {
         match item {
             _ if old.set.contains(item) => {}
             HeldItem::Statement(rule) if rule.effect != StatementEffect::Deny => {
-                let Some(parts) = uncovered(rule, &old.allows, self.budget) else {
+                let allows = old.allows.that_may_cover(rule);
+                let Some(parts) = uncovered(rule, &allows, self.budget) else {
                     return verdict.doubt(AccessDoubt::TooLarge);
                 };
-                parts.into_iter().for_each(|part| verdict.gain(holder, self.allowed(part, &old.allows), through));
+                parts.into_iter().for_each(|part| verdict.gain(holder, self.allowed(part, &allows), through));
             }
             HeldItem::Unreadable(_) => verdict.doubt(AccessDoubt::Unreadable),
             HeldItem::Attached(target) if through.is_none() => {
@@ -172,20 +174,21 @@ impl<'a> AccessComparison<'a, '_> {
             }
             _ if (self.is_gone)(holder) => {}
             HeldItem::Statement(rule) if rule.effect == StatementEffect::Allow => {
-                if self.budget.spend(new.allows.len()).is_none() {
+                if self.budget.spend(new.allows.all.len()).is_none() {
                     verdict.doubt(AccessDoubt::TooLarge);
                 } else if !new
                     .allows
+                    .all
                     .iter()
-                    .chain(&new.denies)
+                    .chain(&new.denies.all)
                     .any(|one| one.values(PATH_RULE) == rule.values(PATH_RULE))
                 {
-                    let parts = new.allows.iter().filter_map(|wider| unshadowed(rule, wider));
+                    let parts = new.allows.all.iter().filter_map(|wider| unshadowed(rule, wider));
                     parts.for_each(|part| verdict.gain(holder, Widening::Allowed(part, Vec::new()), None));
                 }
             }
             HeldItem::Statement(rule) => {
-                let Some(parts) = uncovered(rule, &new.denies, self.budget) else {
+                let Some(parts) = uncovered(rule, &new.denies.that_may_cover(rule), self.budget) else {
                     return verdict.doubt(AccessDoubt::TooLarge);
                 };
                 parts.into_iter().for_each(|part| verdict.gain(holder, Widening::NoLongerDenied(part), through));
@@ -216,11 +219,13 @@ impl<'a> AccessComparison<'a, '_> {
 
     fn is_as_narrow(self, old: &'a AccessHolder, new: &'a AccessHolder) -> bool {
         let (was, is) = (self.before.total(old), self.after.total(new));
-        let is_within = |all: &[&Statement], others: &[&Statement]| {
-            all.iter().all(|one| uncovered(one, others, self.budget).is_some_and(|left| left.is_empty()))
+        let is_within = |list: &StatementList, others: &StatementList| {
+            list.all
+                .iter()
+                .all(|one| uncovered(one, &others.that_may_cover(one), self.budget).is_some_and(|left| left.is_empty()))
         };
         self.before.declared(old).and(self.after.declared(new)).is_some()
-            && [&was, &is].iter().all(|total| total.allows.len() + total.denies.len() == total.items.len())
+            && [&was, &is].iter().all(|total| total.allows.all.len() + total.denies.all.len() == total.items.len())
             && is_within(&is.allows, &was.allows)
             && is_within(&was.denies, &is.denies)
     }

@@ -5,7 +5,8 @@ use std::sync::OnceLock;
 use foldhash::{HashMap, HashSet};
 
 use super::holder::{AccessHolder, ExclusiveList, HeldItem, Holding, PolicySide};
-use super::statement::{Statement, StatementEffect};
+use super::index::StatementList;
+use super::statement::StatementEffect;
 use super::term::Term;
 use crate::base::providers::access_rows::HolderClass;
 
@@ -40,8 +41,8 @@ pub struct TotalAccess<'a> {
     /// In the order of the plan.
     pub items: Vec<&'a HeldItem>,
     pub set: HashSet<&'a HeldItem>,
-    pub allows: Vec<&'a Statement>,
-    pub denies: Vec<&'a Statement>,
+    pub allows: StatementList<'a>,
+    pub denies: StatementList<'a>,
 }
 
 impl<'a> SharedPart<'a> {
@@ -120,8 +121,12 @@ impl<'a> Holdings<'a> {
                     }
                     total.items.push(item);
                     match item {
-                        HeldItem::Statement(rule) if rule.effect == StatementEffect::Allow => total.allows.push(rule),
-                        HeldItem::Statement(rule) if rule.effect == StatementEffect::Deny => total.denies.push(rule),
+                        HeldItem::Statement(rule) if rule.effect == StatementEffect::Allow => {
+                            total.allows.all.push(rule)
+                        }
+                        HeldItem::Statement(rule) if rule.effect == StatementEffect::Deny => {
+                            total.denies.all.push(rule)
+                        }
                         HeldItem::Attached(target) => pending.push(target),
                         _ => {}
                     }

@@ -8,7 +8,7 @@
 //! | `term`, `statement`, `holder`, `model` | The types. |
 //! | `versions`, `read`, `documents`, `values`, `following` | Read what each resource gives to whom, before and after. |
 //! | `holdings` | Add that up for each holder. |
-//! | `grants`, `cover` | Find what a holder's new Allows give, and its lost Denies and boundaries. |
+//! | `grants`, `cover`, `index` | Find what a holder's new Allows give, and its lost Denies and boundaries. |
 //! | `unfamiliar` | Find the changes that may give access in a way that no table knows. |
 //! | `changes`, `edits`, `severity`, `findings` | Make the list for the report. |
 
@@ -21,6 +21,7 @@ mod following;
 mod grants;
 mod holder;
 mod holdings;
+mod index;
 mod model;
 #[cfg(test)]
 mod random_tests;
