@@ -129,11 +129,7 @@ pub fn free_if_long(length: usize, garbage: impl Send + 'static) {
     if length >= MIN_SHARED
         && let Some(pool) = &*POOL
     {
-        pool.spawn(|| {
-            drop(garbage);
-            // The allocator would keep that memory for values of the same size, and the next stage makes others.
-            mimalloc::collect(true);
-        });
+        pool.spawn(|| drop(garbage));
     }
 }
 

@@ -81,7 +81,7 @@ impl<'v> InstanceKeys<'v> {
             (InstanceKeys::Single, None) => Some(true),
             (InstanceKeys::Numbered(count), Some(Step::Index(index))) => Some(*index < count),
             (InstanceKeys::Named(Value::Object(map)), Some(Step::Key(key))) => Some(map.get(key).is_some()),
-            (InstanceKeys::Named(set), Some(Step::Key(key))) => Some(names(set).any(|name| name == key)),
+            (InstanceKeys::Named(set), Some(Step::Key(key))) => Some(has_member(set, key)),
             // A set with holes has its known members, and may have any other.
             (InstanceKeys::Unknown(Repetition::ForEach(_), set), Some(Step::Key(key))) => {
                 names(set).any(|name| name == key).then_some(true)
@@ -109,6 +109,12 @@ impl<'v> InstanceKeys<'v> {
 /// Terraform converts a `count` such as `"2"` to a number.
 fn as_count(value: &Value) -> Option<usize> {
     if let Value::Number(number) = value { number.as_index() } else { scalar_text(value)?.parse().ok() }
+}
+
+/// A set is sorted. One from plan JSON may be a list after all, so a miss is not trusted.
+fn has_member(set: &Value, name: &Str) -> bool {
+    set.items().binary_search_by_key(&Some(name), |member| member.unmarked().as_str()).is_ok()
+        || names(set).any(|own| own == name)
 }
 
 /// The keys of a map, or the known strings in a set.

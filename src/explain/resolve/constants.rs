@@ -50,29 +50,30 @@ pub struct Constants<'a> {
 #[derive(Clone, Copy)]
 enum ConstantUse<'v> {
     /// It is written into these values.
-    Into(&'v Destination),
+    Into(&'v WrittenValues),
     Setting,
     Secret,
     Other,
 }
 
 /// What the instances of a block have at one place.
-struct Destination {
+struct WrittenValues {
     values: Vec<Value>,
     has_secret: bool,
     is_null: bool,
     /// By a name, and whether that is an argument's. The nested blocks of one type all ask for the same.
-    parts: RefCell<HashMap<(Str, bool), Rc<Destination>>>,
+    parts: RefCell<HashMap<(Str, bool), Rc<WrittenValues>>>,
 }
 
-impl Destination {
-    fn new(values: Vec<Value>) -> Destination {
+impl WrittenValues {
+    fn new(values: Vec<Value>) -> WrittenValues {
         let (has_secret, is_null) = (values.iter().any(Value::has_secret), values.iter().all(Value::is_null));
-        Destination { values, has_secret, is_null, parts: RefCell::default() }
+        WrittenValues { values, has_secret, is_null, parts: RefCell::default() }
     }
 
-    fn part(&self, name: &Str, is_argument: bool) -> Rc<Destination> {
-        let find = || Destination::new(self.values.iter().flat_map(|it| parts_named(it, name, is_argument)).collect());
+    fn part(&self, name: &Str, is_argument: bool) -> Rc<WrittenValues> {
+        let find =
+            || WrittenValues::new(self.values.iter().flat_map(|it| parts_named(it, name, is_argument)).collect());
         self.parts.borrow_mut().entry((name.clone(), is_argument)).or_insert_with(|| find().into()).clone()
     }
 }
@@ -156,7 +157,7 @@ impl<'a> Constants<'a> {
     fn resource(&self, calls: &[Str], source: Option<&Module>, json: &Value) -> Value {
         let name = declared_name(calls, json);
         let objects = name.as_ref().and_then(|name| self.objects.get(name));
-        let objects = Destination::new(objects.cloned().unwrap_or_default());
+        let objects = WrittenValues::new(objects.cloned().unwrap_or_default());
         let location = source.zip(name).and_then(|(module, name)| module.resources.get(&name.1)?.location.as_ref());
         let usage = if self.is_encrypted(location) { ConstantUse::Secret } else { ConstantUse::Into(&objects) };
         self.block(json, usage)
@@ -197,10 +198,10 @@ impl<'a> Constants<'a> {
     fn body(&self, body: &Value, usage: ConstantUse) -> Value {
         map_entries(body, |name, member| {
             let is_argument = matches!(member, Value::Object(_)) && is_expression(member);
-            let part: Rc<Destination>;
+            let part: Rc<WrittenValues>;
             let usage = match usage {
                 ConstantUse::Into(_) if is_argument && member.get("constant_value").is_none() => {
-                    part = Destination::new(Vec::new()).into();
+                    part = WrittenValues::new(Vec::new()).into();
                     ConstantUse::Into(&part)
                 }
                 ConstantUse::Into(whole) => {

@@ -27,10 +27,13 @@ pub struct JsonDifferences<'a> {
 const RECENT_LEAF_COUNT: usize = 4096;
 const MAX_KEPT_LEAF_BYTES: usize = 512;
 
+/// The hash of a leaf, and its text.
+type WrittenLeaf = (u64, Box<RawValue>);
+
 thread_local! {
     /// The text of the last leaf with each hash. The leaves are most of a report, and the objects of one type have most of
     /// theirs in common.
-    static RECENT_LEAVES: RefCell<Vec<Option<(u64, Box<RawValue>)>>> = RefCell::new(vec![None; RECENT_LEAF_COUNT]);
+    static RECENT_LEAVES: RefCell<Vec<Option<WrittenLeaf>>> = RefCell::new(vec![None; RECENT_LEAF_COUNT]);
 }
 
 /// It differs from run to run, so that no plan can be made to have two leaves with one hash.
