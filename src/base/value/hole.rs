@@ -217,11 +217,13 @@ impl Value {
         }
     }
 
-    /// Whether it is a hole for an attribute that may have any type, or for a part of one.
+    /// Whether it is a hole for an attribute that may have any type, or is taken or converted from one. A string stays one.
     pub fn is_hole_of_any_type(&self) -> bool {
         let mut value = self;
-        while let Some(Hole::Part(whole, _)) = value.as_hole() {
-            value = whole;
+        while let Some(Hole::Part(inner, _) | Hole::Converted(inner, _)) = value.as_hole()
+            && !matches!(value.primitive_type(), Some(Type::String))
+        {
+            value = inner;
         }
         matches!(value.as_hole(), Some(Hole::Unknown { present: false, scalar: false, .. }))
     }

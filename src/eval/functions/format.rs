@@ -118,6 +118,10 @@ impl<'a> Verb<'a> {
             'v' if is_whole && bare.as_hole().is_none() && bare.has_hole() => {
                 return Ok(super::encoded_holes(&encoded(argument)?));
             }
+            // The quotes are known, and would end a string of JSON that the text stands in.
+            'q' if self.width == 0 && bare.has_hole() => {
+                return Ok(Value::template(["\"".into(), Value::derived([argument]), "\"".into()]));
+            }
             _ if bare.has_hole() => return Ok(Value::derived([argument])),
             'v' => self.padded(&self.plain(&bare)?),
             't' => string(&convert(&bare, &Type::Bool)?)?.to_string(),

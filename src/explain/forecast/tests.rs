@@ -76,12 +76,12 @@ fn a_branch_that_is_not_taken_can_turn_a_number_into_a_string() {
 fn a_number_from_an_unknown_value_is_previewed_with_the_type_that_its_neighbour_gives_it() {
     let preview = |expression: &str| {
         let source = format!(
-            r#"resource "terraform_data" "a" {{ input = {{ v = 5 }} }}
+            r#"resource "terraform_data" "a" {{ input = {{ v = 5, l = [3, 1] }} }}
                resource "terraform_data" "b" {{ input = jsondecode(uuid()) }}
                output "c" {{ value = {} }}"#,
             expression.replace('A', "terraform_data.a.output").replace('B', "terraform_data.b.output")
         );
-        let plan = "create terraform_data.a { input = { v = 5 }, output = unknown }
+        let plan = "create terraform_data.a { input = { v = 5, l = [3, 1] }, output = unknown }
                     create terraform_data.b { input = unknown, output = unknown }
                     output c null -> unknown";
         let report = SamplePlan::new(&source, plan).report();
@@ -89,8 +89,11 @@ fn a_number_from_an_unknown_value_is_previewed_with_the_type_that_its_neighbour_
     };
     assert_eq!(preview("true ? A.v : 6"), "5");
     assert_eq!(preview(r#"true ? A.v : "none""#), r#""5""#);
-    assert_eq!(preview(r#"(true ? A : { v = "none" }).v"#), r#""5""#);
+    assert_eq!(preview(r#"(true ? A : { v = "none", l = [] }).v"#), r#""5""#);
+    assert_eq!(preview(r#"true ? tonumber(A.v) : "none""#), r#""5""#);
     assert_eq!(preview("true ? A.v : B"), "null");
+    assert_eq!(preview("true ? A.v : path.cwd"), "null");
+    assert_eq!(preview("true ? A.l : toset([9])"), "null");
     assert_eq!(preview("tolist([A.v, B])[0]"), "null");
 }
 

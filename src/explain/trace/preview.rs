@@ -256,7 +256,7 @@ impl<'a> Previews<'a> {
     /// The preview of the unknown attribute that `value` is, or is a part of.
     fn carried(&mut self, value: &Value) -> Option<Value> {
         let neighbours = Vec::from_iter(value.neighbours());
-        Some(neighbours.into_iter().rfold(self.carried_as_it_is(value)?, |shape, other| unify(&shape, other)))
+        neighbours.into_iter().rev().try_fold(self.carried_as_it_is(value)?, |shape, other| beside(&shape, other))
     }
 
     fn carried_as_it_is(&mut self, value: &Value) -> Option<Value> {
@@ -308,6 +308,16 @@ impl<'a> Previews<'a> {
             _ if matches!(part.as_hole(), Some(Hole::Encoded(..))) => pieces.push(Value::derived([part])),
             _ => pieces.push(part.clone()),
         }
+    }
+}
+
+/// A shape in the type that it has in common with `other`. None if that may be a set, which would reorder it.
+fn beside(shape: &Value, other: &Value) -> Option<Value> {
+    let is_set = |value: &Value| matches!(value.unmarked(), Value::Sequence(all) if all.kind() == SequenceKind::Set);
+    match other.as_hole() {
+        // What we cannot work out may be a string, as `path.cwd` is.
+        Some(Hole::Gap(_)) => Some(unify(shape, &Value::derived([other]))),
+        _ => (!is_set(other) || is_set(shape) || shape.items().len() < 2).then(|| unify(shape, other)),
     }
 }
 

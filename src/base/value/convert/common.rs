@@ -14,8 +14,8 @@ const OPEN_TYPE: &str = "open type";
 enum Conversion {
     Unchanged,
     String,
-    /// A number or a bool beside a hole, which makes it a string if it is one itself. If there are several holes, they
-    /// may do so to each other, and this holds one of them.
+    /// A number or a bool beside a hole, which makes it a string if it is one itself. Holds the second such
+    /// hole if there is one, since a hole that turns out to be a number is then converted too.
     Open(Option<Value>),
     Tuple(Vec<Conversion>),
     Object(Vec<Conversion>),

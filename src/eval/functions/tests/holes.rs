@@ -168,6 +168,7 @@ fn text_keeps_its_literals() {
     check(
         r#"
         format("%s/%03d-%d", x, 7, y) => <x, '/007-', from(y)>
+        format("a=%q", x) => <'a=', <'"', from(x), '"'>>
         format("%v", [x, 1]) => <<'[', from(x), ',1]'>>
         formatlist("%s:%s", ["a", x], id) => [<'a:', id>, <x, ':', id>]
         formatlist("%s/*", x) => from(x)
