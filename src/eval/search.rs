@@ -11,7 +11,7 @@
 //!
 //! A result that differs in trials 1 and 3 and in no other has the culprit b. In this way 10 trials tell 200 switches
 //! apart. A result with several culprits takes more trials. If it has too many to tell apart, its suspects are cut into
-//! batches, and each batch is searched in the same way. Nothing is cut short: at worst, each suspect is flipped alone.
+//! batches, and each batch is searched in the same way. At worst, each suspect is flipped alone.
 
 use std::collections::BTreeMap;
 use std::hash::Hash;

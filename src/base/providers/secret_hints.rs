@@ -40,7 +40,7 @@ const SECRET_EXTENSIONS: &str = "dec decrypted enc env jks key keystore keytab p
 pub fn suggests_a_secret(name: &str) -> bool {
     // This is asked of every key that evaluation meets.
     thread_local!(static ANSWERS: RefCell<HashMap<Box<str>, bool>> = RefCell::default());
-    // A member of a list has no name, and to compare two empty strings takes some processors very long.
+    // A member of a list has no name. An empty string points to no page, and some processors are slow to compare that.
     !name.is_empty()
         && ANSWERS.with_borrow_mut(|answers| {
             answers

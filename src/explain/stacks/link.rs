@@ -7,7 +7,7 @@ use foldhash::HashMap;
 use super::limits::MIN_TELLING_LENGTH;
 use super::stack::{Stack, Tool};
 use crate::base::address::Str;
-use crate::base::compare::scalar_text;
+use crate::base::compare::{Fingerprint, scalar_text};
 use crate::base::value::{ChangeId, Value};
 use crate::eval::terragrunt::{self, Unit};
 use crate::input::plan::Plan;
@@ -79,6 +79,14 @@ pub struct Swap<'a> {
     pub link: usize,
     pub output: &'a Str,
     pub value: Value,
+}
+
+impl<'a> Swap<'a> {
+    /// The same swap with a hole, which alters all that any value could. A search needs that: real values can cancel each
+    /// other, as when one list grows and the next shrinks, and it would then clear both.
+    pub fn with_hole(&self) -> Swap<'a> {
+        Swap { value: Fingerprint::of(&(self.link, self.output)).hole(), ..*self }
+    }
 }
 
 impl Links {

@@ -13,7 +13,7 @@
 //! |---|---|
 //! | Find which stacks each stack reads | `find_links`, `object_links`, `link` |
 //! | Tell which outputs of a stack change | `exports` |
-//! | Turn another stack's new output into overrides for a trial | `swaps`, `unit_trials` |
+//! | Turn another stack's new output into overrides for a trial | `swaps`, `unit_trials`, `own_members` |
 //! | Run one trial | `trial_rules` |
 //! | Find what each output reaches | `stale_inputs`, `stand_in_paths` |
 //! | Tell what that replaces or destroys | `next_steps` |
@@ -26,6 +26,7 @@ mod link;
 mod model;
 mod next_steps;
 mod object_links;
+mod own_members;
 mod stack;
 mod stale_inputs;
 mod stand_in_paths;

@@ -187,30 +187,24 @@ impl DownstreamStack<'_> {
     /// For each output, the positions of the subjects to evaluate in its trials. With many outputs a search narrows
     /// them down, since evaluating the whole stack for each would take quadratic time.
     fn candidates(&self, outputs: &[StaleOutput]) -> Vec<Vec<usize>> {
-        let all = Vec::from_iter(0..self.subjects.len());
         // Where the names of inputs are not known, two swaps together may override fewer variables than one alone.
         if outputs.len() <= search::FEW_SWITCHES
             || self.links.unit.as_ref().is_some_and(|it| !it.inputs.unread.is_empty())
         {
-            return vec![all; outputs.len()];
+            return vec![Vec::from_iter(0..self.subjects.len()); outputs.len()];
         }
         let hashes = |values: &[Value]| {
             let mut formulas = Formulas::default();
             Vec::from_iter(values.iter().map(|value| formulas.of(value).hash))
         };
         let trial = |flipped: &[usize], asked: &[usize]| {
-            let swaps = Vec::from_iter(flipped.iter().map(|at| outputs[*at].swap.clone()));
+            let swaps = Vec::from_iter(flipped.iter().map(|at| outputs[*at].swap.with_hole()));
             hashes(&self.run(&self.swapped(&swaps).overrides, false, asked))
         };
         let (every_output, expected) = (Vec::from_iter(0..outputs.len()), hashes(&self.planned.measurements));
-        let with_all = trial(&every_output, &all);
         let mut candidates = vec![Vec::new(); outputs.len()];
-        for (subject, suspects) in search::suspects(&every_output, &expected, trial).iter().enumerate() {
-            // The search misses outputs that cancel each other, so a subject that it cannot explain is tried with each.
-            let is_unexplained = suspects.is_empty() && with_all[subject] != expected[subject];
-            for output in if is_unexplained { &every_output } else { suspects } {
-                candidates[*output].push(subject);
-            }
+        for (subject, suspects) in search::suspects(&every_output, &expected, trial).into_iter().enumerate() {
+            suspects.into_iter().for_each(|output| candidates[output].push(subject));
         }
         candidates
     }
@@ -323,7 +317,7 @@ impl DownstreamStack<'_> {
         }
         let [sure, sampled] = [false, true].map(|makes_samples| {
             let value = |output: &StaleOutput| match output.certainty {
-                Certainty::Possible => Fingerprint::of(&(output.swap.link, output.swap.output)).hole(),
+                Certainty::Possible => output.swap.with_hole().value,
                 _ if makes_samples => output.new.sampled.clone(),
                 _ => output.new.sure.clone(),
             };

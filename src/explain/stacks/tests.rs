@@ -115,11 +115,24 @@ fn each_of_many_outputs_reaches_its_own_resource() {
 }
 
 #[test]
-fn many_dependencies_in_one_input_each_reach_what_reads_their_member() {
+fn among_many_outputs_two_that_cancel_each_other_are_both_stale() {
     let each = |text: &str| String::from_iter((10..40).map(|number| text.replace('N', &number.to_string())));
-    let names = Vec::from_iter((10..40).map(|number| format!("u{number}")));
+    let hub = SamplePlan::new(&each("output \"oN\" { value = 2 }\n"), &each("output oN 1 -> 2\n"));
+    let sums = (10..38).map(|at| {
+        format!("resource \"thing\" \"r{at}\" {{ size = UP.o{at} - UP.o{} + 5 * UP.o{} }}\n", at + 1, at + 2)
+    });
+    let plan = String::from_iter((10..38).map(|at| format!("no-op thing.r{at} {{ size = 5 }}\n")));
+    let app = reader("hub", &format!("{{ {} }}", each("oN = 1, ")), &String::from_iter(sums), &plan);
+    let reports = run(&[("app", &app), ("hub", &hub)]);
+    assert_eq!(reports[0].stale_inputs.iter().map(|input| input.reaches.len()).sum::<usize>(), 3 * 28);
+}
+
+#[test]
+fn many_dependencies_in_one_input_each_reach_what_reads_their_member() {
+    let each = |text: &str| String::from_iter((10..50).map(|number| text.replace('N', &number.to_string())));
+    let names = Vec::from_iter((10..50).map(|number| format!("u{number}")));
     let upstream = SamplePlan::new(r#"output "id" { value = "new-id" }"#, r#"output id "old" -> "new-id""#);
-    let stale_with = |first: &str, read: &str, planned: &str| {
+    let stale_with = |first: &str, count: usize, read: &str, planned: &str| {
         let (blocks, ids) =
             (each("dependency \"uN\" { config_path = \"../uN\" }\n"), each("dependency.uN.outputs.id, "));
         let unit = format!("{blocks}inputs = {{ ids = concat({first}, [{ids}]) }}");
@@ -127,17 +140,27 @@ fn many_dependencies_in_one_input_each_reach_what_reads_their_member() {
         let files = Vec::from_iter(paths.iter().map(|path| (&**path, "")).chain([("app/terragrunt.hcl", &*unit)]));
         let app = SamplePlan::new(
             &format!("variable \"ids\" {{}}\nresource \"thing\" \"a\" {{ name = {read} }}"),
-            &format!("variable ids [\"old\", {}]\nno-op thing.a {{ name = {planned} }}", each("\"old\", ")),
+            &format!("variable ids [{}]\nno-op thing.a {{ name = {planned} }}", "\"old\", ".repeat(count + 40)),
         );
         let stacks = Vec::from_iter([("app", &app)].into_iter().chain(names.iter().map(|name| (&**name, &upstream))));
         let tree = || TreeOnDisk::new(Box::new(MemoryFiles::new(&files)), "/live".into(), None);
         stale(&run_with(&stacks, || Tool::Terragrunt(Some(tree())))[0]).join("\n") + "\n"
     };
     let (fixed, growing) = (r#"["old"]"#, r#"split("-", dependency.u39.outputs.id)"#);
-    assert_eq!(stale_with(fixed, "var.ids[3]", r#""old""#), "u12.id Certain [thing.a] [] []\n");
-    assert_eq!(stale_with(fixed, "length(var.ids)", "31"), "\n");
-    assert_eq!(stale_with(growing, "length(var.ids)", "31"), "u39.id Certain [thing.a] [] []\n");
-    assert_eq!(stale_with(fixed, "length(join(\"\", var.ids))", "93"), each("uN.id Certain [thing.a] [] []\n"));
+    assert_eq!(stale_with(fixed, 1, "var.ids[3]", r#""old""#), "u12.id Certain [thing.a] [] []\n");
+    assert_eq!(stale_with(fixed, 1, "length(var.ids)", "41"), "\n");
+    assert_eq!(stale_with(growing, 1, "length(var.ids)", "41"), "u39.id Certain [thing.a] [] []\n");
+    // One list grows and another shrinks, so together they leave the length and most members as they are.
+    let shifting =
+        r#"concat(split("-", dependency.u20.outputs.id), dependency.u30.outputs.id == "old" ? ["old"] : [])"#;
+    assert_eq!(
+        stale_with(shifting, 2, "var.ids[41]", r#""old""#)
+            .lines()
+            .filter(|it| it.starts_with("u49.id Certain"))
+            .count(),
+        1
+    );
+    assert_eq!(stale_with(fixed, 1, "length(join(\"\", var.ids))", "123"), each("uN.id Certain [thing.a] [] []\n"));
 }
 
 #[test]

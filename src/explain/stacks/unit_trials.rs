@@ -1,12 +1,13 @@
 //! Evaluates a Terragrunt unit again with other outputs of its dependencies, and finds the parts of it that then differ.
 
-use std::ops::Range;
+use std::collections::BTreeMap;
 
 use super::link::{Channel, Links, Swap, swaps_by_link, with_swaps};
+use super::own_members::{self, MemberOwners};
 use super::stack::Stack;
 use crate::base::compare::Formulas;
 use crate::base::threads;
-use crate::base::value::{Value, digest};
+use crate::base::value::Value;
 use crate::eval::search;
 use crate::eval::terragrunt::{Unit, UnitInputs};
 use crate::input::plan::Plan;
@@ -31,87 +32,89 @@ pub struct UnitTrials<'a> {
     stack: &'a Stack<'a>,
     plan: &'a Plan,
     links: &'a Links,
-    /// The parts of the unit as it was planned.
+    /// The parts of the unit as it was planned, and the hash of each.
     planned: Vec<(UnitPart, Value)>,
-    /// The hash of each leaf of those parts, such as one member of a list, and the position of the part that it is in.
-    leaf_hashes: Vec<u64>,
-    leaf_parts: Vec<usize>,
+    planned_hashes: Vec<u64>,
 }
 
 impl<'a> UnitTrials<'a> {
     pub fn new(stack: &'a Stack<'a>, plan: &'a Plan, links: &'a Links) -> Self {
         let planned = links.unit.as_ref().map(|unit| parts(plan, unit)).unwrap_or_default();
-        let of_part = |(at, (_, value)): (usize, &(UnitPart, Value))| std::iter::repeat_n(at, leaf_count(value));
-        let leaf_parts = planned.iter().enumerate().flat_map(of_part).collect();
-        UnitTrials { stack, plan, links, leaf_hashes: leaf_hashes(&planned, &planned), leaf_parts, planned }
+        UnitTrials { stack, plan, links, planned_hashes: hashes(&planned), planned }
     }
 
     /// What these swaps alter together.
     pub fn altered(&self, swaps: &[&Swap]) -> Vec<AlteredPart> {
-        if !swaps.iter().any(|swap| self.goes_into_unit(swap)) {
-            return Vec::new();
-        }
-        let now = self.evaluate(swaps);
-        self.with_leaves_of(&now, &self.altered_leaves(&now))
+        self.altered_by_position(swaps).into_values().collect()
     }
 
-    /// What each swap alters alone. To evaluate a unit once for each of its dependencies would take quadratic time. So a
-    /// search finds the leaves that each alters, and swaps that have no leaf in common share one evaluation.
+    /// What each swap alters alone. To evaluate a unit once for each of its dependencies would take quadratic time, so
+    /// that is done only for the swaps that go into one value together, as in a `join`.
     pub fn altered_by_each(&self, swaps: &[Swap]) -> Vec<Vec<AlteredPart>> {
         let into_unit = Vec::from_iter((0..swaps.len()).filter(|at| self.goes_into_unit(&swaps[*at])));
-        if into_unit.len() <= search::FEW_SWITCHES {
+        if into_unit.len() <= own_members::TRIALS as usize {
             return swaps.iter().map(|swap| self.altered(&[swap])).collect();
         }
-        let at = |positions: &[usize]| Vec::from_iter(positions.iter().map(|at| &swaps[*at]));
+        let tried = threads::each_if_long(into_unit.len().pow(2), Vec::from_iter(0..own_members::TRIALS), |trial| {
+            let made = into_unit.iter().filter(|swap| own_members::is_made_in(**swap, trial));
+            self.evaluate(&Vec::from_iter(made.map(|swap| &swaps[*swap])))
+        });
+        let (mut owners, mut shared_parts) = (MemberOwners::new(&into_unit), Vec::new());
+        let mut found = Vec::from_iter(swaps.iter().map(|_| BTreeMap::new()));
+        for (at, (part, old)) in self.planned.iter().enumerate() {
+            let by_swap = owners.by_swap(old, &Vec::from_iter(tried.iter().map(|parts| &parts[at].1)));
+            shared_parts.extend(by_swap.is_none().then_some(at));
+            for (swap, new) in by_swap.into_iter().flatten() {
+                found[swap].insert(at, AlteredPart { part: *part, old: old.clone(), new });
+            }
+        }
+        for (swap, altered) in self.altered_in_shared_parts(swaps, &into_unit, &shared_parts) {
+            found[swap].extend(altered);
+        }
+        found.into_iter().map(|by_position| by_position.into_values().collect()).collect()
+    }
+
+    /// What each swap alters of the parts at these positions. A search finds the parts that each may alter, and swaps that
+    /// have no part in common share one evaluation.
+    fn altered_in_shared_parts(
+        &self,
+        swaps: &[Swap],
+        into_unit: &[usize],
+        parts: &[usize],
+    ) -> Vec<(usize, BTreeMap<usize, AlteredPart>)> {
         let trial = |flipped: &[usize], asked: &[usize]| {
-            let all = leaf_hashes(&self.planned, &self.evaluate(&at(flipped)));
-            asked.iter().map(|leaf| all[*leaf]).collect()
+            let with_holes = Vec::from_iter(flipped.iter().map(|at| swaps[*at].with_hole()));
+            let all = hashes(&self.evaluate(&Vec::from_iter(&with_holes)));
+            asked.iter().map(|asked| all[parts[*asked]]).collect()
         };
-        let mut leaves_of_swap = vec![Vec::new(); swaps.len()];
-        for (leaf, suspects) in search::suspects(&into_unit, &self.leaf_hashes, trial).into_iter().enumerate() {
-            suspects.into_iter().for_each(|swap| leaves_of_swap[swap].push(leaf));
+        let expected = Vec::from_iter(parts.iter().map(|part| self.planned_hashes[*part]));
+        let mut parts_of_swap = vec![Vec::new(); swaps.len()];
+        for (part, suspects) in parts.iter().zip(search::suspects(into_unit, &expected, trial)) {
+            suspects.iter().for_each(|swap| parts_of_swap[*swap].push(*part));
         }
         let of_batch = |batch: Vec<usize>| {
-            let mut searched = Vec::from_iter(batch.iter().flat_map(|swap| &leaves_of_swap[*swap]).copied());
-            searched.sort_unstable();
-            // Other leaves differ if some of these swaps act on each other, as the condition and a result of one `?:` do.
-            let shared = (batch.len() > 1).then(|| self.evaluate(&at(&batch)));
-            let shared = shared.filter(|now| self.altered_leaves(now) == searched);
-            let of_swap = |swap: usize| match &shared {
-                Some(now) => (swap, self.with_leaves_of(now, &leaves_of_swap[swap])),
-                None => (swap, self.altered(&[&swaps[swap]])),
-            };
-            Vec::from_iter(batch.into_iter().map(of_swap))
+            let mut altered = self.altered_by_position(&Vec::from_iter(batch.iter().map(|at| &swaps[*at])));
+            let mut own =
+                |swap: usize| parts_of_swap[swap].iter().filter_map(|part| altered.remove_entry(part)).collect();
+            Vec::from_iter(batch.into_iter().map(|swap| (swap, own(swap))))
         };
-        let batches = batches_without_common_leaves(&into_unit, &leaves_of_swap, self.leaf_hashes.len());
-        let mut found = Vec::from_iter(swaps.iter().map(|_| Vec::new()));
-        for (swap, altered) in threads::joined(threads::each_if_long(batches.len() * swaps.len(), batches, of_batch)) {
-            found[swap] = altered;
-        }
-        found
+        let suspects = Vec::from_iter(into_unit.iter().copied().filter(|swap| !parts_of_swap[*swap].is_empty()));
+        let batches = batches_without_common_parts(&suspects, &parts_of_swap, self.planned.len());
+        threads::each_if_long(batches.len() * swaps.len(), batches, of_batch).into_iter().flatten().collect()
     }
 
     fn goes_into_unit(&self, swap: &Swap) -> bool {
         matches!(self.links.all[swap.link].channel, Channel::Dependency { .. })
     }
 
-    fn altered_leaves(&self, now: &[(UnitPart, Value)]) -> Vec<usize> {
-        let hashes = leaf_hashes(&self.planned, now);
-        (0..hashes.len()).filter(|leaf| hashes[*leaf] != self.leaf_hashes[*leaf]).collect()
-    }
-
-    /// The parts that hold these sorted leaves, with only those as they are `now`.
-    fn with_leaves_of(&self, now: &[(UnitPart, Value)], leaves: &[usize]) -> Vec<AlteredPart> {
-        let of_part = |own: &[usize]| {
-            let at = self.leaf_parts[own[0]];
-            let ((part, old), mut first) = (&self.planned[at], self.leaf_parts.partition_point(|it| *it < at));
-            let mut take = |leaves: Range<usize>, _: &Value, new: &Value| {
-                own.binary_search(&leaves.start).ok().map(|_| new.clone())
-            };
-            let new = change_leaves(old, &now[at].1, &mut first, &mut take);
-            AlteredPart { part: *part, old: old.clone(), new: new.unwrap_or_else(|| old.clone()) }
-        };
-        leaves.chunk_by(|a, b| self.leaf_parts[*a] == self.leaf_parts[*b]).map(of_part).collect()
+    fn altered_by_position(&self, swaps: &[&Swap]) -> BTreeMap<usize, AlteredPart> {
+        if !swaps.iter().any(|swap| self.goes_into_unit(swap)) {
+            return BTreeMap::new();
+        }
+        let now = self.evaluate(swaps);
+        let is_altered = Vec::from_iter(hashes(&now).iter().zip(&self.planned_hashes).map(|(new, old)| new != old));
+        let sides = self.planned.iter().zip(now).enumerate().filter(|(at, _)| is_altered[*at]);
+        sides.map(|(at, ((part, old), (_, new)))| (at, AlteredPart { part: *part, old: old.clone(), new })).collect()
     }
 
     fn evaluate(&self, swaps: &[&Swap]) -> Vec<(UnitPart, Value)> {
@@ -140,55 +143,16 @@ fn parts(plan: &Plan, unit: &Unit) -> Vec<(UnitPart, Value)> {
     inputs.chain(others).collect()
 }
 
-/// For each leaf of the `planned` parts, the hash of what stands in its place `now`.
-fn leaf_hashes(planned: &[(UnitPart, Value)], now: &[(UnitPart, Value)]) -> Vec<u64> {
-    let (mut formulas, mut hashes) = (Formulas::default(), Vec::new());
-    for ((_, old), (_, new)) in planned.iter().zip(now) {
-        change_leaves(old, new, &mut 0, &mut |leaves, old, new| {
-            // With the depth, a list that gives way to its only member differs too.
-            let hash = digest::hash(&(old.extent().depth, formulas.of(new).hash));
-            hashes.extend(std::iter::repeat_n(hash, leaves.len()));
-            None
-        });
-    }
-    hashes
+fn hashes(parts: &[(UnitPart, Value)]) -> Vec<u64> {
+    let mut formulas = Formulas::default();
+    parts.iter().map(|(_, value)| formulas.of(value).hash).collect()
 }
 
-/// Asks `change` for each leaf of `old`, with its number, itself and what `new` has in its place. If a collection has other
-/// keys in `new`, it is asked once for all the leaves in that. None if it changes none.
-fn change_leaves(
-    old: &Value,
-    new: &Value,
-    first: &mut usize,
-    change: &mut impl FnMut(Range<usize>, &Value, &Value) -> Option<Value>,
-) -> Option<Value> {
-    let has_same_keys = match (old, new) {
-        (Value::Sequence(old), Value::Sequence(new)) => old.kind() == new.kind() && old.len() == new.len(),
-        (Value::Object(old), Value::Object(new)) => old.iter().map(|it| &it.0).eq(new.iter().map(|it| &it.0)),
-        _ => false,
-    };
-    if has_same_keys && !is_leaf(old) {
-        let mut members = new.children();
-        return old.with_changed_children(|_, member| change_leaves(member, members.next()?, first, change));
-    }
-    let start = std::mem::replace(first, *first + leaf_count(old));
-    change(start..*first, old, new)
-}
-
-/// A member of a set has no place of its own, and neither has a part of a secret.
-fn is_leaf(value: &Value) -> bool {
-    value.children().next().is_none() || value.is_set_of_several()
-}
-
-fn leaf_count(value: &Value) -> usize {
-    if is_leaf(value) { 1 } else { value.children().map(leaf_count).sum() }
-}
-
-fn batches_without_common_leaves(swaps: &[usize], leaves_of_swap: &[Vec<usize>], leaf_count: usize) -> Vec<Vec<usize>> {
-    let (mut batches, mut first_free_batch) = (Vec::<Vec<usize>>::new(), vec![0; leaf_count]);
+fn batches_without_common_parts(swaps: &[usize], parts_of_swap: &[Vec<usize>], part_count: usize) -> Vec<Vec<usize>> {
+    let (mut batches, mut first_free_batch) = (Vec::<Vec<usize>>::new(), vec![0; part_count]);
     for &swap in swaps {
-        let batch = leaves_of_swap[swap].iter().map(|leaf| first_free_batch[*leaf]).max().unwrap_or(0);
-        leaves_of_swap[swap].iter().for_each(|leaf| first_free_batch[*leaf] = batch + 1);
+        let batch = parts_of_swap[swap].iter().map(|part| first_free_batch[*part]).max().unwrap_or(0);
+        parts_of_swap[swap].iter().for_each(|part| first_free_batch[*part] = batch + 1);
         match batches.get_mut(batch) {
             Some(members) => members.push(swap),
             None => batches.push(vec![swap]),

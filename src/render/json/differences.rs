@@ -36,7 +36,7 @@ thread_local! {
     static RECENT_LEAVES: RefCell<Vec<Option<WrittenLeaf>>> = RefCell::new(vec![None; RECENT_LEAF_COUNT]);
 }
 
-/// It differs from run to run, so that no plan can be made to have two leaves with one hash.
+/// It differs from run to run, so that a plan cannot be written to give two leaves one hash.
 static HASHER: LazyLock<RandomState> = LazyLock::new(RandomState::default);
 
 impl<'a> JsonDifferences<'a> {
