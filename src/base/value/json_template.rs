@@ -12,25 +12,51 @@ const WHOLE: char = '\u{fdd2}';
 /// How many parts of a formula are searched for JSON syntax. A larger one is taken to have some.
 const MAX_SEARCHED: usize = 1_024;
 
+/// Follows JSON text piece by piece, to tell whether it is within a string.
+#[derive(Default)]
+pub struct Quotes {
+    pub in_string: bool,
+    escaped: bool,
+}
+
+impl Quotes {
+    pub fn read(&mut self, text: &str) {
+        for c in text.chars() {
+            self.in_string ^= c == '"' && !self.escaped;
+            self.escaped = c == '\\' && !self.escaped;
+        }
+    }
+}
+
+fn starts_like_json(parts: &[Value]) -> bool {
+    parts.first().and_then(Value::as_str).is_some_and(|text| text.trim_start().starts_with(['{', '[']))
+}
+
+/// Whether these first parts of a template look like JSON, and end within one of its strings.
+pub fn ends_in_string(parts: &[Value]) -> bool {
+    starts_like_json(parts) && {
+        let mut quotes = Quotes::default();
+        parts.iter().filter_map(Value::as_str).for_each(|literal| quotes.read(literal));
+        quotes.in_string
+    }
+}
+
 /// The JSON shape of a flat template. None if it is no JSON object or array, or a key has a hole.
 pub fn parse(shape: &Value) -> Option<Value> {
     let (Some(Hole::Template(parts)), None) = (shape.as_hole(), shape.mark()) else { return None };
-    if !parts.first()?.as_str()?.trim_start().starts_with(['{', '[']) {
+    if !starts_like_json(parts) {
         return None;
     }
     let mut text = String::new();
-    let (mut in_string, mut escaped) = (false, false);
+    let mut quotes = Quotes::default();
     for (index, part) in parts.iter().enumerate() {
         match part.as_str() {
             Some(literal) if literal.contains([OPEN, CLOSE, WHOLE]) => return None,
             Some(literal) => {
-                for c in literal.chars() {
-                    in_string ^= c == '"' && !escaped;
-                    escaped = c == '\\' && !escaped;
-                }
+                quotes.read(literal);
                 text.push_str(literal);
             }
-            None if in_string => text.push_str(&format!("{OPEN}{index}{CLOSE}")),
+            None if quotes.in_string => text.push_str(&format!("{OPEN}{index}{CLOSE}")),
             // An id without quotes makes no JSON, and `[${x}]` is more often a label than a list.
             None if text.starts_with('[') && !text.contains('"')
                 || matches!(part.as_hole(), Some(Hole::Unknown { present: true, .. })) =>
@@ -71,6 +97,9 @@ fn is_made_with(value: &Value, signs: &[char], budget: &mut usize) -> bool {
         (_, Some(formula), _) => &formula.operands,
         (_, _, Some(Hole::Template(parts) | Hole::Replaced(parts))) => &parts[..],
         (_, _, Some(Hole::Encoded(encoding, _))) => return *encoding == Encoding::Json,
+        (_, _, Some(Hole::Derived(inputs))) => {
+            return inputs.iter().any(|input| matches!(input.as_hole(), Some(Hole::Encoded(Encoding::Json, _))));
+        }
         (_, _, Some(Hole::Converted(inner, _))) => std::slice::from_ref(inner),
         (other, ..) => return other.children().any(|child| is_made_with(child, signs, budget)),
     };

@@ -98,6 +98,22 @@ fn a_number_from_an_unknown_value_is_previewed_with_the_type_that_its_neighbour_
 }
 
 #[test]
+fn json_with_holes_inside_a_string_of_json_is_not_previewed_as_a_member() {
+    let shows_member = |quote: &str| {
+        let source = format!(
+            r#"resource "terraform_data" "b" {{ input = jsondecode(uuid()) }}
+               output "c" {{ value = "{{\"member\": {quote}${{jsonencode([terraform_data.b.output])}}{quote}}}" }}"#
+        );
+        let plan = "create terraform_data.b { input = unknown, output = unknown }
+                    output c null -> unknown";
+        let report = SamplePlan::new(&source, plan).report();
+        serde_json::to_string(&report.unknowns.last().unwrap().origin.preview).unwrap().contains(r#""member""#)
+    };
+    assert!(shows_member(""));
+    assert!(!shows_member(r#"\""#));
+}
+
+#[test]
 fn a_generated_id_of_a_new_object_differs() {
     let source = r#"resource "terraform_data" "a" { triggers_replace = 2 }
                     output "id" { value = "id-${terraform_data.a.id}" }"#;

@@ -295,7 +295,12 @@ impl<'a> Previews<'a> {
                 } else {
                     functions::encoded_holes(&text)
                 };
-                self.resolve(&text)
+                let text = self.resolve(&text);
+                // Its holes may bring quotes, which would end the string of JSON that it stands in.
+                if text.has_hole() && (self.is_over_budget() || json_template::ends_in_string(pieces)) {
+                    return pieces.push(Value::derived([part]));
+                }
+                text
             }
             _ => self.resolve(part),
         };
@@ -329,14 +334,11 @@ fn with_plain_identifiers(text: &Value) -> Value {
     else {
         return encoded;
     };
-    let (mut pieces, mut in_string, mut escaped) = (Vec::new(), false, false);
+    let (mut pieces, mut quotes) = (Vec::new(), json_template::Quotes::default());
     for (part, other) in parts.iter().zip(others) {
-        for c in part.unmarked().as_str().into_iter().flat_map(|literal| literal.chars()) {
-            in_string ^= c == '"' && !escaped;
-            escaped = c == '\\' && !escaped;
-        }
+        quotes.read(part.unmarked().as_str().map_or("", |literal| literal));
         match part.as_hole() {
-            Some(Hole::Unknown { present: true, .. }) if in_string => pieces.push(part.clone()),
+            Some(Hole::Unknown { present: true, .. }) if quotes.in_string => pieces.push(part.clone()),
             Some(Hole::Unknown { present: true, .. }) => pieces.extend(["\"".into(), part.clone(), "\"".into()]),
             _ => pieces.push(other.clone()),
         }
