@@ -94,7 +94,7 @@ impl PlanReader<'_> {
             let inputs = location.site.and_then(|site| site.inputs.as_ref());
             plan.private_variables = private_variables::find(&plan, &*source.files, &var_files, inputs);
         }
-        let mut analysis = Analysis { base, var_files, unit, ..analyse(plan, source) };
+        let mut analysis = Analysis { var_files, unit, ..analyse(plan, source, base) };
         if let Analysis { plan, configuration, base: Some(base), var_files, declared, .. } = &mut analysis {
             declared.marked.extend(private_variables::old_secrets(plan, configuration.root(), &*base.files, var_files));
         }

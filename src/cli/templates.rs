@@ -1,7 +1,7 @@
 //! The files that `file()`, `templatefile()` and `fileset()` may see: those in the repository or the module.
 
 use std::collections::BTreeSet;
-
+use std::hash::Hash;
 use std::path::{Path, PathBuf};
 use std::sync::{LazyLock, Mutex};
 
@@ -35,9 +35,23 @@ pub struct Templates {
     plan_time: Option<PlanTime>,
     edited: Mutex<BTreeSet<String>>,
     /// What the disk has answered, by the arguments of the question. Each trial of blame asks all of them again.
-    resolved: Mutex<HashMap<[Str; 2], Option<PathBuf>>>,
-    listed: Mutex<HashMap<[Str; 3], Option<Vec<String>>>>,
-    encrypted: Mutex<HashMap<Str, bool>>,
+    resolved: Answers<[Str; 2], Option<PathBuf>>,
+    listed: Answers<[Str; 3], Option<Vec<String>>>,
+    encrypted: Answers<Str, bool>,
+}
+
+#[derive(Default)]
+struct Answers<Question, Answer>(Mutex<HashMap<Question, Answer>>);
+
+impl<Question: Hash + Eq, Answer: Clone> Answers<Question, Answer> {
+    /// The lock is not held while the disk is asked. If two threads ask at once, the first answer counts for both.
+    fn get(&self, question: Question, ask: impl FnOnce() -> Answer) -> Answer {
+        let known = locked(&self.0).get(&question).cloned();
+        known.unwrap_or_else(|| {
+            let answer = ask();
+            locked(&self.0).entry(question).or_insert(answer).clone()
+        })
+    }
 }
 
 impl Templates {
@@ -58,8 +72,7 @@ impl Templates {
 
     /// With links resolved. None if it is missing or out of bounds.
     fn resolve(&self, path: &str, module_dir: &str) -> Option<PathBuf> {
-        let key = [path, module_dir].map(Str::from);
-        locked(&self.resolved).entry(key).or_insert_with(|| self.resolve_anew(path, module_dir)).clone()
+        self.resolved.get([path, module_dir].map(Str::from), || self.resolve_anew(path, module_dir))
     }
 
     fn resolve_anew(&self, path: &str, module_dir: &str) -> Option<PathBuf> {
@@ -143,15 +156,14 @@ impl Files for Templates {
     }
 
     fn is_stored_encrypted(&self, path: &str) -> bool {
-        *locked(&self.encrypted).entry(path.into()).or_insert_with(|| {
+        self.encrypted.get(path.into(), || {
             let file = self.root.as_ref().and_then(|root| root.join(path).canonicalize().ok());
             file.is_some_and(|file| encrypted::is_stored_encrypted(&file))
         })
     }
 
     fn list(&self, dir: &str, pattern: &str, module_dir: &str) -> Option<Vec<String>> {
-        let key = [dir, pattern, module_dir].map(Str::from);
-        locked(&self.listed).entry(key).or_insert_with(|| self.list_anew(dir, pattern, module_dir)).clone()
+        self.listed.get([dir, pattern, module_dir].map(Str::from), || self.list_anew(dir, pattern, module_dir))
     }
 
     fn sha256(&self, path: &str, module_dir: &str) -> Option<[u8; 32]> {

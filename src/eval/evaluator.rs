@@ -119,7 +119,11 @@ impl<'a> Evaluator<'a> {
 
     pub fn supposing(context: Context<'a>, hypothesis: &'a dyn Hypothesis) -> Self {
         let pass = if hypothesis.sees_as_terraform() { Pass::AsTerraform } else { Pass::Planned };
-        Evaluator { hypothesis: Some(hypothesis), ..Evaluator::new(context, pass) }
+        Evaluator::new(context, pass).with_hypothesis(hypothesis)
+    }
+
+    pub fn with_hypothesis(self, hypothesis: &'a dyn Hypothesis) -> Self {
+        Evaluator { hypothesis: Some(hypothesis), ..self }
     }
 
     pub fn context(&self) -> Context<'a> {

@@ -34,6 +34,7 @@ pub mod functions;
 mod inventory;
 mod iterate;
 mod limits;
+mod module_files;
 mod modules;
 mod names;
 mod observe;
@@ -60,6 +61,7 @@ pub use evaluator::{Evaluator, Hypothesis, Input};
 pub use files::content_hash;
 pub use inventory::{Inventory, ModuleInstance, ObjectId};
 pub use iterate::unordered_members;
+pub use module_files::ModuleFiles;
 pub use pass::Pass;
 pub use queries::evaluate_alone;
 #[cfg(test)]

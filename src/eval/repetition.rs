@@ -84,7 +84,7 @@ impl<'v> InstanceKeys<'v> {
             (InstanceKeys::Named(set), Some(Step::Key(key))) => Some(has_member(set, key)),
             // A set with holes has its known members, and may have any other.
             (InstanceKeys::Unknown(Repetition::ForEach(_), set), Some(Step::Key(key))) => {
-                names(set).any(|name| name == key).then_some(true)
+                has_member(set.unmarked(), key).then_some(true)
             }
             (InstanceKeys::Unknown(Repetition::Count(_), _), Some(Step::Index(_))) => None,
             (InstanceKeys::Unknown(Repetition::Enabled(_), _), None) => None,
@@ -111,10 +111,14 @@ fn as_count(value: &Value) -> Option<usize> {
     if let Value::Number(number) = value { number.as_index() } else { scalar_text(value)?.parse().ok() }
 }
 
-/// A set is sorted. One from plan JSON may be a list after all, so a miss is not trusted.
+/// A set without holes is sorted. One from plan JSON may be a list after all.
 fn has_member(set: &Value, name: &Str) -> bool {
-    set.items().binary_search_by_key(&Some(name), |member| member.unmarked().as_str()).is_ok()
-        || names(set).any(|own| own == name)
+    match set {
+        Value::Sequence(members) if members.kind() == SequenceKind::Set && !set.has_hole() => {
+            members.binary_search_by_key(&Some(name), |member| member.unmarked().as_str()).is_ok()
+        }
+        _ => names(set).any(|own| own == name),
+    }
 }
 
 /// The keys of a map, or the known strings in a set.

@@ -7,7 +7,7 @@ use foldhash::HashSet;
 
 use crate::base::address::Str;
 use crate::base::value::Value;
-use crate::eval::{Context, Files, Inventory, LocalId, ModuleInstance};
+use crate::eval::{Context, Files, Inventory, LocalId, ModuleFiles, ModuleInstance};
 use crate::explain::blame::{Base, UnitPlace};
 use crate::explain::effects::DiskTrust;
 use crate::explain::trace::{self, Assignments};
@@ -61,7 +61,7 @@ pub struct Configuration {
     stale: HashSet<LocalId>,
 }
 
-pub fn analyse(mut plan: Plan, source: Option<SourceCode>) -> Analysis {
+pub fn analyse(mut plan: Plan, source: Option<SourceCode>, base: Option<Base>) -> Analysis {
     let outline = config::from_plan(&plan.configuration);
     let (has_outline, outline) = (outline.is_some(), outline.unwrap_or_default());
     let mut configuration = Configuration { outline, source, stale: HashSet::default() };
@@ -71,11 +71,20 @@ pub fn analyse(mut plan: Plan, source: Option<SourceCode>) -> Analysis {
     // Evaluate until that finds no more stale locals and no more secrets that the plan misses.
     let max_rounds = MIN_ROUNDS.max(CHANGES_IN_ALL_ROUNDS / plan.changes.len().max(1));
     let (instances, mut round) = (ModuleInstance::root_of(&plan), 0);
+    let base_files = base.as_ref().map(|base| &*base.files);
+    let base_root = base_files.and_then(|files| {
+        let files = ModuleFiles { files, engine: plan.engine };
+        trace::base_root(configuration.context(&Inventory::new(&plan, &instances)), files)
+    });
     let assignments = loop {
         round += 1;
         let inventory = Inventory::new(&plan, &instances);
         let fallback = configuration.source.is_some().then_some(&configuration.outline);
         let mut assignments = trace::assign(configuration.context(&inventory), fallback);
+        if let Some(root) = &base_root {
+            let base = Context { root, files: base_files, ..configuration.context(&inventory) };
+            assignments.unmarked.extend(trace::old_secrets(base));
+        }
         declared.marked.append(&mut assignments.secrets);
         let found_stale = round == 1 && configuration.find_stale_locals(&inventory, &assignments);
         if assignments.unmarked.is_empty() && !found_stale || round > max_rounds {
@@ -96,17 +105,7 @@ pub fn analyse(mut plan: Plan, source: Option<SourceCode>) -> Analysis {
     if round > max_rounds {
         notices.push(Notice::AllMasked);
     }
-    Analysis {
-        plan,
-        instances,
-        configuration,
-        assignments,
-        declared,
-        notices,
-        base: None,
-        var_files: Vec::new(),
-        unit: None,
-    }
+    Analysis { plan, instances, configuration, assignments, declared, notices, base, var_files: Vec::new(), unit: None }
 }
 
 impl Configuration {

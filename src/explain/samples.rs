@@ -173,9 +173,8 @@ impl SamplePlan {
         assert_eq!(mismatches.count(), 0, "{:?}", mismatches.notice("the sample"));
         let (dir, files) = (Some("/sample".into()), Box::new(self.files.clone()));
         let source = SourceCode { root, exact: true, dir, files, is_dir_edited: false, notice: None };
-        let mut analysis = analyse(plan, self.has_source.then_some(source));
-        analysis.base = self.base().map(|files| Base { name: "base".into(), files: Box::new(files), repository: None });
-        analysis
+        let base = self.base().map(|files| Base { name: "base".into(), files: Box::new(files), repository: None });
+        analyse(plan, self.has_source.then_some(source), base)
     }
 
     /// Runs every stage.

@@ -37,7 +37,7 @@ impl From<&Arc<Hole>> for CacheKey {
 impl CacheKey {
     /// The same for all routes and formulas of one hole.
     pub fn of_core(mut hole: &Arc<Hole>) -> CacheKey {
-        while let Hole::Routed(_, inner) | Hole::Computed(_, inner) | Hole::Beside(_, inner) = &**hole {
+        while let Some(inner) = hole.wrapped() {
             hole = inner;
         }
         hole.into()

@@ -245,16 +245,8 @@ pub fn unordered(members: Vec<Value>) -> Value {
 
 /// `content`, which was taken out of `hole`, with the route of that hole.
 pub fn rerouted(content: Value, hole: &Value) -> Value {
-    let mut hops = Vec::new();
-    if let Value::Hole(outermost) = hole.unmarked() {
-        let mut hole = outermost;
-        while let Hole::Routed(_, inner) | Hole::Computed(_, inner) | Hole::Beside(_, inner) = &**hole {
-            if let Hole::Routed(hop, _) = &**hole {
-                hops.push(hop);
-            }
-            hole = inner;
-        }
-    }
+    let hops =
+        Vec::from_iter(hole.layers().filter_map(|it| if let Hole::Routed(hop, _) = it { Some(hop) } else { None }));
     hops.iter().rev().fold(content, |content, hop| content.routed(hop))
 }
 

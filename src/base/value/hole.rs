@@ -126,11 +126,20 @@ pub struct Location<T = Str> {
 impl Hole {
     /// The hole itself, whatever route it took and whatever its formula.
     pub fn core(&self) -> &Hole {
-        let mut hole = self;
-        while let Hole::Routed(_, inner) | Hole::Computed(_, inner) | Hole::Beside(_, inner) = hole {
-            hole = inner;
+        self.layers().last().unwrap_or(self)
+    }
+
+    /// This hole, then each one that it only wraps with a route, a formula or a neighbour. The last is its core.
+    pub fn layers(&self) -> impl Iterator<Item = &Hole> {
+        std::iter::successors(Some(self), |hole| hole.wrapped().map(|inner| &**inner))
+    }
+
+    /// The next of its [layers](Hole::layers).
+    pub fn wrapped(&self) -> Option<&Arc<Hole>> {
+        match self {
+            Hole::Routed(_, inner) | Hole::Computed(_, inner) | Hole::Beside(_, inner) => Some(inner),
+            _ => None,
         }
-        hole
     }
 }
 
@@ -238,12 +247,13 @@ impl Value {
 
     /// The values that this hole has been put beside, the last first.
     pub fn neighbours(&self) -> impl Iterator<Item = &Value> {
-        let outermost = if let Value::Hole(hole) = self.unmarked() { Some(&**hole) } else { None };
-        let layers = std::iter::successors(outermost, |hole| match hole {
-            Hole::Routed(_, inner) | Hole::Computed(_, inner) | Hole::Beside(_, inner) => Some(&**inner),
-            _ => None,
-        });
-        layers.filter_map(|hole| if let Hole::Beside(other, _) = hole { Some(other) } else { None })
+        self.layers().filter_map(|hole| if let Hole::Beside(other, _) = hole { Some(other) } else { None })
+    }
+
+    /// The [layers](Hole::layers) of the hole that this value is as a whole. There are none if it is no hole.
+    pub fn layers(&self) -> impl Iterator<Item = &Hole> {
+        let outermost = if let Value::Hole(hole) = self.unmarked() { Some(hole) } else { None };
+        outermost.into_iter().flat_map(|hole| hole.layers())
     }
 
     /// The same value, with `hop` added to the route of each hole in it.

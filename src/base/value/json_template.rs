@@ -28,17 +28,8 @@ impl Quotes {
     }
 }
 
-fn starts_like_json(parts: &[Value]) -> bool {
+pub fn starts_like_json(parts: &[Value]) -> bool {
     parts.first().and_then(Value::as_str).is_some_and(|text| text.trim_start().starts_with(['{', '[']))
-}
-
-/// Whether these first parts of a template look like JSON, and end within one of its strings.
-pub fn ends_in_string(parts: &[Value]) -> bool {
-    starts_like_json(parts) && {
-        let mut quotes = Quotes::default();
-        parts.iter().filter_map(Value::as_str).for_each(|literal| quotes.read(literal));
-        quotes.in_string
-    }
 }
 
 /// The JSON shape of a flat template. None if it is no JSON object or array, or a key has a hole.

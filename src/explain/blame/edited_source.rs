@@ -15,11 +15,11 @@ use crate::base::address::{Instance, Mode, ModuleStep, Str};
 use crate::base::threads::locked;
 use crate::base::value::Location;
 use crate::eval::terragrunt::UNIT_FILE;
-use crate::eval::{Files, LocalId};
+use crate::eval::{LocalId, ModuleFiles};
 use crate::input::config::edits::{EditId, FilePatch, ModulePatch, Renames, Side, UndoneEdits};
-use crate::input::config::hcl::{self, Fault};
+use crate::input::config::hcl::Fault;
 use crate::input::config::{Module, join_dir};
-use crate::input::plan::{Engine, Plan};
+use crate::input::plan::Plan;
 
 const LOCK_FILE: &str = ".terraform.lock.hcl";
 
@@ -94,7 +94,8 @@ impl EditedSource {
     ) {
         let (Some(dir), true) = (&module.dir, module.has_source_code) else { return };
         if !self.patches.contains_key(dir) {
-            let [base, head] = [versions.base, versions.head].map(|files| module_files(files, dir, plan.engine));
+            let [base, head] =
+                [versions.base, versions.head].map(|files| ModuleFiles { files, engine: plan.engine }.of(dir));
             let is_new_stack = calls.is_empty() && plan.changes.iter().all(|change| change.before.is_null());
             if base.is_empty() && !is_new_stack || head.is_empty() {
                 return self.missing.push(dir.clone());
@@ -217,11 +218,4 @@ impl<'a> RenamedBlocks<'a> {
 /// The names of the calls around an instance and of its resource, such as `module.web` and `aws_instance.a`.
 fn block_names(instance: &Instance) -> Vec<String> {
     instance.module.iter().map(|step| format!("module.{}", step.call)).chain([instance.resource.to_string()]).collect()
-}
-
-fn module_files(files: &dyn Files, dir: &str, engine: Engine) -> Vec<hcl::SourceFile> {
-    let names = hcl::module_files(files.list(dir, "*", dir).unwrap_or_default(), engine == Engine::OpenTofu);
-    let text = |name: &str| Some(String::from_utf8_lossy(&files.read(&join_dir(dir, name), dir)?.bytes).into_owned());
-    let file = |name: String| hcl::SourceFile { text: text(&name).ok_or(hcl::FaultKind::Unreadable), name };
-    names.into_iter().map(file).collect()
 }

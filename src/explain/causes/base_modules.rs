@@ -3,20 +3,19 @@
 use foldhash::HashMap;
 
 use crate::base::address::{Instance, Str};
-use crate::eval::Files;
+use crate::eval::{Files, ModuleFiles};
 use crate::input::config::{Module, Resource, hcl, join_dir};
 use crate::input::plan::{Engine, ResourceChange};
 
 /// Parses a module when it is first asked for. Only local modules are at hand.
 pub(super) struct BaseModules<'a> {
-    files: &'a dyn Files,
-    engine: Engine,
+    files: ModuleFiles<'a>,
     by_dir: HashMap<Str, Module>,
 }
 
 impl<'a> BaseModules<'a> {
     pub fn new(files: &'a dyn Files, engine: Engine) -> Self {
-        BaseModules { files, engine, by_dir: HashMap::default() }
+        BaseModules { files: ModuleFiles { files, engine }, by_dir: HashMap::default() }
     }
 
     /// The block at the address that the object moves from, or else at its own, since the base may hold the move too.
@@ -35,15 +34,6 @@ impl<'a> BaseModules<'a> {
     }
 
     fn module(&mut self, dir: &Str) -> &Module {
-        let (files, is_tofu) = (self.files, self.engine == Engine::OpenTofu);
-        self.by_dir.entry(dir.clone()).or_insert_with(|| {
-            let read = |name: String| {
-                let content = files.read(&join_dir(dir, &name), dir);
-                let text = content.and_then(|content| String::from_utf8(content.bytes).ok());
-                hcl::SourceFile { name, text: text.ok_or(hcl::FaultKind::Unreadable) }
-            };
-            let names = hcl::module_files(files.list(dir, "*", dir).unwrap_or_default(), is_tofu);
-            hcl::parse_module(dir, names.into_iter().map(read).collect()).module
-        })
+        self.by_dir.entry(dir.clone()).or_insert_with(|| hcl::parse_module(dir, self.files.of(dir)).module)
     }
 }

@@ -95,6 +95,12 @@ fn a_number_from_an_unknown_value_is_previewed_with_the_type_that_its_neighbour_
     assert_eq!(preview("true ? A.v : path.cwd"), "null");
     assert_eq!(preview("true ? A.l : toset([9])"), "null");
     assert_eq!(preview("tolist([A.v, B])[0]"), "null");
+    assert_eq!(preview("[A.v, tomap({ a = 1, b = lower(B) }).a]"), r#"[5,"1"]"#);
+    assert_eq!(preview("[A.v, tomap({ a = 1, b = length(B) }).a]"), "[5,1]");
+    assert!(preview("[A.v, true ? 5 : 6]").starts_with("[5,5"));
+    for beside_any_type in ["true ? 7 : path.cwd", "true ? [7] : B", "tolist([{ n = 7 }, B])[0]"] {
+        assert!(!preview(&format!("[B, {beside_any_type}]")).contains('7'), "{beside_any_type}");
+    }
 }
 
 #[test]

@@ -11,6 +11,7 @@
 //! | Step | Files |
 //! |---|---|
 //! | [`assign`] finds what the configuration writes for each unknown | `assign`, with `descend`, `pairing`, `conflicts` and `named_variables` |
+//! | The base tells which old values came from a secret | `old_secrets` |
 //! | Locals that contradict the plan are set aside | `stale_locals` |
 //! | [`origins`] follows each written value to its sources, once it is known what is secret | `claims`, with `walk` |
 //! | It gets a preview | `preview`, with `shape` and `as_stored` |
@@ -22,6 +23,7 @@ mod conflicts;
 mod descend;
 mod limits;
 mod named_variables;
+mod old_secrets;
 mod origin;
 mod pairing;
 mod preview;
@@ -33,6 +35,7 @@ pub use as_stored::as_written;
 pub use assign::{Assignment, Assignments, assign, write};
 pub use claims::{Claims, origins};
 pub use conflicts::conflicts;
+pub use old_secrets::{base_root, old_secrets};
 pub use origin::{Origin, OriginKind, RouteStep, Source, SourceRole, TraceStop, Unknown};
 pub use preview::Previews;
 pub use stale_locals::stale_locals;

@@ -209,9 +209,11 @@ impl<'a> Previews<'a> {
         let Value::Hole(hole) = value else { return value.map_children(|child| self.resolve(child)) };
         match hole.core() {
             Hole::Template(parts) => {
-                let mut pieces = Vec::new();
+                let (mut pieces, mut quotes) = (Vec::new(), json_template::Quotes::default());
                 for part in parts {
-                    self.splice(part, &mut pieces);
+                    let first = pieces.len();
+                    self.splice(part, quotes.in_string && json_template::starts_like_json(&pieces), &mut pieces);
+                    pieces[first..].iter().filter_map(Value::as_str).for_each(|literal| quotes.read(literal));
                 }
                 flat_template(pieces)
             }
@@ -227,7 +229,7 @@ impl<'a> Previews<'a> {
             }
             Hole::Replaced(arguments) if let [text, Value::String(old), new] = &**arguments => {
                 let mut pieces = Vec::new();
-                self.splice(new, &mut pieces);
+                self.splice(new, false, &mut pieces);
                 let replaced = replace(&self.resolve(text), old, &pieces).filter(|shape| !is_leaf(shape));
                 self.cost.size = (2 * self.cost.size).min(2 * MAX_PREVIEW_SIZE);
                 replaced.unwrap_or_else(|| value.clone())
@@ -284,7 +286,7 @@ impl<'a> Previews<'a> {
     }
 
     /// Adds one part of a template to `pieces`, as strings and leaves.
-    fn splice(&mut self, part: &Value, pieces: &mut Vec<Value>) {
+    fn splice(&mut self, part: &Value, is_in_json_string: bool, pieces: &mut Vec<Value>) {
         let resolved = match part.as_hole() {
             // Only for our own `jsonencode` do we know the spelling: a provider may have its own.
             Some(Hole::Encoded(Encoding::Json, inner)) if part.mark().is_none() => {
@@ -297,7 +299,7 @@ impl<'a> Previews<'a> {
                 };
                 let text = self.resolve(&text);
                 // Its holes may bring quotes, which would end the string of JSON that it stands in.
-                if text.has_hole() && (self.is_over_budget() || json_template::ends_in_string(pieces)) {
+                if text.has_hole() && (self.is_over_budget() || is_in_json_string) {
                     return pieces.push(Value::derived([part]));
                 }
                 text
@@ -319,11 +321,7 @@ impl<'a> Previews<'a> {
 /// A shape in the type that it has in common with `other`. None if that may be a set, which would reorder it.
 fn beside(shape: &Value, other: &Value) -> Option<Value> {
     let is_set = |value: &Value| matches!(value.unmarked(), Value::Sequence(all) if all.kind() == SequenceKind::Set);
-    match other.as_hole() {
-        // What we cannot work out may be a string, as `path.cwd` is.
-        Some(Hole::Gap(_)) => Some(unify(shape, &Value::derived([other]))),
-        _ => (!is_set(other) || is_set(shape) || shape.items().len() < 2).then(|| unify(shape, other)),
-    }
+    (!is_set(other) || is_set(shape) || shape.items().len() < 2).then(|| unify(shape, other))
 }
 
 /// JSON text in which each hole is what its value is spelled as there. An identifier needs no escapes, so it stays itself.

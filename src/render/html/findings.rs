@@ -13,10 +13,10 @@ use crate::report::words::Explanation;
 impl Review<'_> {
     /// The entries that do not stand open are folded. `whole` is the same section with more room.
     pub(super) fn listed(&self, section: &OverviewSection, whole: Option<&OverviewSection>) -> Markup {
-        let items = |section: &OverviewSection, entries: Range<usize>| {
-            threads::flat_map(&Vec::from_iter(entries), |at| [self.list_entry(&section.entry(*at))])
+        let list = |section: &OverviewSection, entries: Range<usize>| {
+            let items = threads::flat_map(&Vec::from_iter(entries), |at| [self.list_entry(&section.entry(*at))]);
+            html! { ul { @for item in items { (item) } } }
         };
-        let list = |section, entries| html! { ul { @for item in items(section, entries) { (item) } } };
         let open = section.open_entries().min(section.count());
         let short = list(section, 0..open);
         let whole = whole.filter(|_| section.count() == open).map(|whole| list(whole, 0..whole.count()));
@@ -27,7 +27,7 @@ impl Review<'_> {
                 @if let more @ 1.. = section.count().saturating_sub(open) {
                     details.more open[self.view.full] {
                         summary { (more) @if more == 1 { " more entry" } @else { " more entries" } }
-                        ul { @for item in items(section, open..section.count()) { (item) } }
+                        (list(section, open..section.count()))
                     }
                 } @else if let Some(whole) = whole.filter(|whole| whole.0 != short.0) {
                     details.more.whole { summary { "Show the whole list" } (whole) }

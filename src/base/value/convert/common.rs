@@ -3,7 +3,7 @@
 
 use super::{are_untouched, as_object, as_sequence, convert, is_too_large};
 use crate::base::stack;
-use crate::base::value::{Failure, Formula, Hole, ObjectKind, Operation, Outcome, SequenceKind, Type, Value};
+use crate::base::value::{Failure, Formula, Gap, Hole, ObjectKind, Operation, Outcome, SequenceKind, Type, Value};
 
 /// The members of a list, set or map have one type, which this many of them are taken to show.
 const SAMPLE: usize = 16;
@@ -29,12 +29,12 @@ pub fn unify(value: &Value, other: &Value) -> Value {
     if is_too_large(value) || is_too_large(other) {
         return value.clone();
     }
-    common_shape(vec![value, other]).map_or_else(|Failure| value.clone(), |shape| reshape(value, &shape))
+    common_shape(vec![value, other], false).map_or_else(|Failure| value.clone(), |shape| reshape(value, &shape))
 }
 
 /// Converts all of `values` to one type, as the members of a list have.
 pub fn unify_all(values: Vec<Value>) -> Outcome<Vec<Value>> {
-    match common_shape(values.iter().collect()) {
+    match common_shape(values.iter().collect(), false) {
         Ok(shape) => Ok(values.iter().map(|value| reshape(value, &shape)).collect()),
         // A hole of no fixed type makes Terraform put the question off.
         Err(Failure) if values.iter().any(Value::has_hole) => Ok(values),
@@ -56,11 +56,11 @@ fn is_string(value: &Value) -> bool {
         || matches!(value.primitive_type(), Some(Type::String))
 }
 
-/// Whether only the apply, or the provider's schema, could tell the type of this value.
+/// Whether only the apply, the provider's schema, or something that we cannot read could tell the type of this value.
 fn has_open_type(value: &Value) -> bool {
-    value.as_hole().is_some_and(|hole| !matches!(hole, Hole::Gap(_) | Hole::Changed(..)))
-        && !is_string(value)
-        && value.primitive_type().is_none()
+    // These take the place of a value in one pass or trial, which must not alter the values beside them.
+    let is_stand_in = |hole: &Hole| matches!(hole, Hole::Changed(..) | Hole::Gap(Gap::Supposed(_) | Gap::Missing(_)));
+    value.as_hole().is_some_and(|hole| !is_stand_in(hole)) && !is_string(value) && value.primitive_type().is_none()
 }
 
 /// The number or bool behind a hole that [`Conversion::Open`] has made.
@@ -77,11 +77,12 @@ fn typed(value: &Value) -> &Value {
     }
 }
 
-fn common_shape(values: Vec<&Value>) -> Outcome<Conversion> {
-    stack::grow_if_low!(common_shape(values));
+/// `is_open`: they are members of collections that stand beside a hole of open type, whose members may have any type.
+fn common_shape(values: Vec<&Value>, is_open: bool) -> Outcome<Conversion> {
+    stack::grow_if_low!(common_shape(values, is_open));
     let shows_type = |value: &&Value| is_string(value) || !matches!(value, Value::Null(_) | Value::Hole(_));
     let mut open = values.iter().copied().filter(|value| has_open_type(value));
-    let (count, is_open, second_open) = (values.len(), open.next().is_some(), open.next());
+    let (count, is_open, second_open) = (values.len(), open.next().is_some() || is_open, open.next());
     let values: Vec<&Value> = values.into_iter().map(typed).filter(shows_type).collect();
     let all = |test: fn(&Value) -> bool| values.iter().all(|value| test(value));
     if count > 1 && matches!(values[..], [only] if is_string(only)) {
@@ -89,12 +90,12 @@ fn common_shape(values: Vec<&Value>) -> Outcome<Conversion> {
         Ok(Conversion::String)
     } else if all(|value| matches!(value, Value::Number(_))) || all(|value| matches!(value, Value::Bool(_))) {
         Ok(if is_open { Conversion::Open(second_open.cloned()) } else { Conversion::Unchanged })
-    } else if values.len() < 2 {
+    } else if values.len() < 2 && (!is_open || is_string(values[0])) {
         Ok(Conversion::Unchanged)
     } else if all(|value| matches!(value, Value::Sequence(_))) {
-        sequence_shape(&values)
+        sequence_shape(&values, is_open)
     } else if all(|value| matches!(value, Value::Object(_))) {
-        object_shape(&values)
+        object_shape(&values, is_open)
     } else if values.iter().any(|value| is_string(value))
         && all(|value| !matches!(value, Value::Sequence(_) | Value::Object(_)))
     {
@@ -104,33 +105,34 @@ fn common_shape(values: Vec<&Value>) -> Outcome<Conversion> {
     }
 }
 
-fn sequence_shape(values: &[&Value]) -> Outcome<Conversion> {
+fn sequence_shape(values: &[&Value], is_open: bool) -> Outcome<Conversion> {
     let has = |kind| values.iter().any(|value| matches!(value, Value::Sequence(items) if items.kind() == kind));
     let length = values[0].items().len();
     let kind = [SequenceKind::List, SequenceKind::Ordered, SequenceKind::Untyped, SequenceKind::Set]
         .into_iter()
         .find(|kind| has(*kind));
     if kind.is_none() && values.iter().all(|value| value.items().len() == length) {
-        let column = |index| common_shape(values.iter().map(|value| &value.items()[index]).collect());
+        let column = |index| common_shape(values.iter().map(|value| &value.items()[index]).collect(), is_open);
         return (0..length).map(column).collect::<Outcome<_>>().map(Conversion::Tuple);
     }
-    Ok(Conversion::Sequence(kind.unwrap_or(SequenceKind::List), member_shape(values)?))
+    Ok(Conversion::Sequence(kind.unwrap_or(SequenceKind::List), member_shape(values, is_open)?))
 }
 
-fn object_shape(values: &[&Value]) -> Outcome<Conversion> {
+fn object_shape(values: &[&Value], is_open: bool) -> Outcome<Conversion> {
     let first = values[0].entries();
     let has_same_keys = |value: &Value| value.entries().iter().map(|(key, _)| key).eq(first.iter().map(|(key, _)| key));
     if values.iter().all(|value| !is_uniform(value) && has_same_keys(value)) {
-        let column = |index: usize| common_shape(values.iter().map(|value| &value.entries()[index].1).collect());
+        let column =
+            |index: usize| common_shape(values.iter().map(|value| &value.entries()[index].1).collect(), is_open);
         return (0..first.len()).map(column).collect::<Outcome<_>>().map(Conversion::Object);
     }
-    Ok(Conversion::Map(member_shape(values)?))
+    Ok(Conversion::Map(member_shape(values, is_open)?))
 }
 
-fn member_shape(collections: &[&Value]) -> Outcome<Box<Conversion>> {
+fn member_shape(collections: &[&Value], is_open: bool) -> Outcome<Box<Conversion>> {
     let limit = |collection| if is_uniform(collection) { SAMPLE } else { usize::MAX };
     let members = collections.iter().flat_map(|collection| collection.children_or_sample().take(limit(collection)));
-    common_shape(members.collect()).map(Box::new)
+    common_shape(members.collect(), is_open).map(Box::new)
 }
 
 fn reshape(value: &Value, shape: &Conversion) -> Value {
