@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use foldhash::HashSet;
 
-use crate::base::address::Str;
+use crate::base::address::{Step, Str};
 use crate::base::value::Value;
 use crate::eval::{Context, Files, Inventory, LocalId, ModuleFiles, ModuleInstance};
 use crate::explain::blame::{Base, UnitPlace};
@@ -13,7 +13,7 @@ use crate::explain::effects::DiskTrust;
 use crate::explain::trace::{self, Assignments};
 use crate::input::config::{self, Module};
 use crate::input::notice::Notice;
-use crate::input::plan::Plan;
+use crate::input::plan::{Owner, Plan};
 use crate::redact::Declared;
 
 /// Each round of evaluation follows an unmarked secret through one more resource. A small plan
@@ -81,18 +81,15 @@ pub fn analyse(mut plan: Plan, source: Option<SourceCode>, base: Option<Base>) -
         let inventory = Inventory::new(&plan, &instances);
         let fallback = configuration.source.is_some().then_some(&configuration.outline);
         let mut assignments = trace::assign(configuration.context(&inventory), fallback);
-        if let Some(root) = &base_root {
-            let base = Context { root, files: base_files, ..configuration.context(&inventory) };
-            assignments.unmarked.extend(trace::old_secrets(base));
-        }
+        let in_base = |root| Context { root, files: base_files, ..configuration.context(&inventory) };
+        let old_secrets = base_root.as_ref().map(in_base).map(trace::old_secrets).unwrap_or_default();
         declared.marked.append(&mut assignments.secrets);
         let found_stale = round == 1 && configuration.find_stale_locals(&inventory, &assignments);
-        if assignments.unmarked.is_empty() && !found_stale || round > max_rounds {
+        if assignments.unmarked.is_empty() && old_secrets.is_empty() && !found_stale || round > max_rounds {
             break assignments;
         }
-        for same in assignments.unmarked.chunk_by(|a, b| a.0 == b.0) {
-            plan.conceal(same[0].0, &same.iter().map(|(_, path)| &path[..]).collect::<Vec<_>>());
-        }
+        by_owner(&assignments.unmarked).for_each(|(owner, paths)| plan.conceal(owner, &paths));
+        by_owner(&old_secrets).for_each(|(owner, paths)| plan.conceal_old(owner, &paths));
         if round == max_rounds {
             plan.conceal_all();
         }
@@ -106,6 +103,11 @@ pub fn analyse(mut plan: Plan, source: Option<SourceCode>, base: Option<Base>) -
         notices.push(Notice::AllMasked);
     }
     Analysis { plan, instances, configuration, assignments, declared, notices, base, var_files: Vec::new(), unit: None }
+}
+
+/// The places of one owner stand together.
+fn by_owner(places: &[(Owner, Vec<Step>)]) -> impl Iterator<Item = (Owner, Vec<&[Step]>)> {
+    places.chunk_by(|a, b| a.0 == b.0).map(|same| (same[0].0, same.iter().map(|(_, path)| &path[..]).collect()))
 }
 
 impl Configuration {

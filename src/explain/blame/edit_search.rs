@@ -1,9 +1,10 @@
-//! Finds the edits behind each value that differs between the base and the head, in four steps.
+//! Finds the edits behind each value that differs between the base and the head, in five steps.
 //!
 //! 1. Start at the head, and find each edit without which the value would be another.
 //! 2. Drop the edits that only spell the way to the value differently, as the lines of a renamed variable do.
 //! 3. If no single edit is needed, as in `a || b` with both newly true, start at the base and find each that is enough.
 //! 4. Confirm that the base with just those edits gives the head's value, and search on from there if it does not.
+//! 5. If that finds no more, undo each edit alone. A search misses edits that cancel each other, as in `a - b` with both raised.
 
 use std::collections::BTreeMap;
 
@@ -15,6 +16,7 @@ use super::measure::{MeasuredPart, differences, hashes};
 use super::model::NotTraced;
 use super::runner::{BaseAndHead, TrialRunner};
 use super::suspects::{PlacedSuspect, Suspect, Suspects, as_suspects};
+use crate::eval::search::FEW_SWITCHES;
 use crate::eval::trial::Subject;
 use crate::input::config::edits::{EditId, UndoneEdits};
 
@@ -25,7 +27,7 @@ struct EditSearch<'a> {
     parts: &'a [MeasuredPart],
     hashes_in_head: Vec<u64>,
     found: Vec<Vec<EditId>>,
-    /// How many trials each of steps 2 and 4 may take.
+    /// How many trials each of steps 2, 4 and 5 may take.
     max_trials: usize,
 }
 
@@ -59,7 +61,8 @@ pub fn edits_behind_values(runner: TrialRunner, compared: &BaseAndHead) -> (Susp
     }
 
     let mut suspects: Vec<Vec<Suspect>> = vec![Vec::new(); subjects.len()];
-    for at in search.confirm(&edits) {
+    let unexplained = search.confirm(&edits);
+    for at in search.undo_each_alone(&edits, unexplained) {
         suspects[parts[at].subject].push(Suspect::Doubt(NotTraced::NoCause));
     }
     let mut placed = Vec::new();
@@ -132,6 +135,28 @@ impl<'a> EditSearch<'a> {
                     unexplained.push(at);
                 }
                 self.found[at].extend(more);
+            }
+        }
+        unexplained
+    }
+
+    /// Gives each of these parts the edits that alter it when undone alone, if those are enough. Returns the other parts.
+    fn undo_each_alone(&mut self, all_edits: &[EditId], positions: Vec<usize>) -> Vec<usize> {
+        // A search among few edits has tried each alone already.
+        if positions.is_empty() || !(FEW_SWITCHES + 1..=self.max_trials).contains(&all_edits.len()) {
+            return positions;
+        }
+        let expected = Vec::from_iter(positions.iter().map(|at| self.hashes_in_head[*at]));
+        let (asked, mut found) = (self.parts_at(&positions), vec![Vec::new(); positions.len()]);
+        for few in all_edits.chunks(FEW_SWITCHES) {
+            let more = self.runner.search(few, &UndoneEdits::default(), self.subjects, &asked, &expected);
+            found.iter_mut().zip(more).for_each(|(edits, more)| edits.extend(more));
+        }
+        let mut unexplained = Vec::new();
+        for (attempt, (at, edits)) in positions.into_iter().zip(found).enumerate() {
+            match attempt < self.max_trials && !edits.is_empty() && self.failing(&edits, &[at]).is_empty() {
+                true => self.found[at] = edits,
+                false => unexplained.push(at),
             }
         }
         unexplained

@@ -59,6 +59,18 @@ fn each_of_hundreds_of_lines_in_one_text_is_named_and_no_other_edit() {
 }
 
 #[test]
+fn edits_that_cancel_each_other_are_found_among_many() {
+    let source = |step: i32| {
+        let locals = (0..20).map(|at| format!("a{at} = {}\n", if at % 2 == 0 { 10 - step } else { 10 + step }));
+        let size = "local.a0 + local.a1 + local.a3";
+        format!("locals {{\n{}}}\nresource \"server\" \"web\" {{ size = {size} }}", String::from_iter(locals))
+    };
+    let sample = SamplePlan::new(&source(1), "update server.web { size = 30 -> 31 }").base_file("main.tf", &source(0));
+    let lines = ["main.tf:2", "main.tf:3", "main.tf:5"].map(String::from).into();
+    assert_eq!(causes(&blame(sample), 0), (lines, vec![], None));
+}
+
+#[test]
 fn a_file_of_variables_is_found_among_hundreds() {
     let mut sample = SamplePlan::new(
         "variable \"size\" {}\nresource \"server\" \"web\" { size = var.size }",

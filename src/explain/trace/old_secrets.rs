@@ -106,11 +106,11 @@ fn write_old<'a>(evaluator: &mut Evaluator<'a>, plan: &Plan, owner: Owner) -> Op
 
 #[cfg(test)]
 mod tests {
+    use super::Plan;
     use crate::explain::samples::SamplePlan;
 
     /// The masked attributes among the old values of the plan's changes and outputs.
-    fn masked(sample: &SamplePlan) -> Vec<String> {
-        let plan = sample.analysis().plan;
+    fn masked(plan: &Plan) -> Vec<String> {
         let attributes = plan.changes.iter().flat_map(|change| change.before.entries()).map(|it| (&it.0, &it.1));
         let outputs = plan.outputs.iter().map(|output| (&output.name, &output.before));
         attributes.chain(outputs).filter(|(_, value)| value.has_secret()).map(|(name, _)| name.to_string()).collect()
@@ -142,7 +142,9 @@ mod tests {
             SamplePlan::new(&format!("{variable}{head}"), &format!("{plan}\nvariable db_password \"s3cr3t-Pa55\""));
         let without_variable = SamplePlan::new(head, plan);
         for sample in [kept, without_variable] {
-            assert_eq!(masked(&sample.base_file("main.tf", &base)), ["hash", "start", "reversed", "length"]);
+            let plan = sample.base_file("main.tf", &base).analysis().plan;
+            assert_eq!(masked(&plan), ["hash", "start", "reversed", "length"]);
+            assert!(!plan.changes.iter().any(|change| change.after.has_secret()));
         }
     }
 }
