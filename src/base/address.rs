@@ -5,6 +5,7 @@ use std::fmt::{self, Display, Write};
 
 use super::names;
 pub use super::names::Str;
+use super::text::all_bytes;
 
 /// One step into a value, or the key of an instance.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, serde::Serialize, schemars::JsonSchema)]
@@ -43,6 +44,9 @@ pub struct Quoted<'a>(pub &'a str);
 impl Display for Quoted<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_char('"')?;
+        if all_bytes(self.0, |byte| matches!(byte, b' '..=b'~') & !matches!(byte, b'"' | b'\\' | b'{')) {
+            return f.write_str(self.0).and_then(|()| f.write_char('"'));
+        }
         let mut chars = self.0.chars().peekable();
         while let Some(c) = chars.next() {
             match c {
@@ -74,15 +78,7 @@ impl Display for Traversal<'_> {
 }
 
 pub fn is_identifier(text: &str) -> bool {
-    static IS_PLAIN: [bool; 256] = {
-        let (mut table, mut byte) = ([false; 256], 0u8);
-        while byte.is_ascii() {
-            table[byte as usize] = byte.is_ascii_alphanumeric() || byte == b'_' || byte == b'-';
-            byte += 1;
-        }
-        table
-    };
-    let is_plain = text.bytes().all(|byte| IS_PLAIN[usize::from(byte)]);
+    let is_plain = all_bytes(text, |byte| byte.is_ascii_alphanumeric() | (byte == b'_') | (byte == b'-'));
     text.starts_with(|c: char| c.is_alphabetic() || c == '_') && (is_plain || text.chars().all(is_name_char))
 }
 
@@ -184,15 +180,13 @@ pub fn parse_modules(text: &str) -> Vec<ModuleStep> {
 
 /// An address as its declaration has it: `module.a["x"].b.c[0]` is `module.a.b.c`.
 pub fn without_keys(address: &str) -> String {
-    let mut cursor = Cursor(address);
-    let mut bare = String::with_capacity(address.len());
-    while !cursor.0.is_empty() {
-        bare.push_str(cursor.take_while(|byte| byte != b'['));
-        if cursor.bracket().is_none() {
-            break;
-        }
+    let (mut bare, mut rest) = (String::with_capacity(address.len()), address);
+    while let Some(at) = rest.find('[') {
+        bare.push_str(&rest[..at]);
+        let mut cursor = Cursor(&rest[at..]);
+        rest = if cursor.bracket().is_some() { cursor.0 } else { "" };
     }
-    bare
+    bare + rest
 }
 
 /// Parses a reference such as `var.rules["a"].port`. The root name is the first step.
@@ -245,7 +239,7 @@ impl Cursor<'_> {
     fn bracket(&mut self) -> Option<Step> {
         let mut ahead = *self;
         let step = if ahead.eat("[\"") {
-            Step::Key(ahead.quoted()?.into())
+            Step::Key(ahead.quoted()?)
         } else if ahead.eat("[") {
             Step::Index(ahead.take_while(|c| c.is_ascii_digit()).parse().ok()?)
         } else {
@@ -256,7 +250,12 @@ impl Cursor<'_> {
     }
 
     /// Instance keys use HCL's escapes and later keys use Go's, so both are accepted.
-    fn quoted(&mut self) -> Option<String> {
+    fn quoted(&mut self) -> Option<Str> {
+        let (start, rest) = self.0.split_once('"')?;
+        if all_bytes(start, |byte| !matches!(byte, b'\\' | b'{')) {
+            self.0 = rest;
+            return Some(start.into());
+        }
         let mut text = String::new();
         loop {
             if self.eat("$${") {
@@ -265,7 +264,7 @@ impl Cursor<'_> {
                 text.push_str("%{");
             } else {
                 match self.char()? {
-                    '"' => return Some(text),
+                    '"' => return Some(text.into()),
                     '\\' => text.push(self.escape()?),
                     c => text.push(c),
                 }

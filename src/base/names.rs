@@ -8,7 +8,7 @@ use foldhash::HashSet;
 pub type Str = arcstr::ArcStr;
 
 /// Up to this many entries, trying each is faster than a binary search.
-const MAX_SCANNED: usize = 40;
+const MAX_SCANNED: usize = 8;
 
 thread_local! {
     /// A large plan has millions of names and a few hundred different ones. Derived decoders cannot pass a table down,
@@ -32,12 +32,14 @@ pub fn shared(text: &str) -> Str {
 #[inline]
 pub fn find<'a, Name: AsRef<str>, T>(entries: &'a [(Name, T)], wanted: &str) -> Option<&'a T> {
     let wanted = wanted.as_bytes();
-    let position = if entries.len() <= MAX_SCANNED {
-        // Few names have the same length and the same first letter, which spares a call to `memcmp`.
-        let is_wanted = |name: &[u8]| name.len() == wanted.len() && name.first() == wanted.first() && name == wanted;
-        entries.iter().position(|(name, _)| is_wanted(name.as_ref().as_bytes()))
-    } else {
-        entries.binary_search_by(|(name, _)| name.as_ref().as_bytes().cmp(wanted)).ok()
-    };
-    Some(&entries[position?].1)
+    // Few names have the same first letter and the same length, which spares most calls to `memcmp`.
+    let initial = |name: &Name| name.as_ref().bytes().next();
+    let mut rest = entries;
+    while rest.len() > MAX_SCANNED {
+        let (lower, upper) = rest.split_at(rest.len() / 2);
+        let order = initial(&upper[0].0).cmp(&wanted.first().copied());
+        rest = if order.then_with(|| upper[0].0.as_ref().as_bytes().cmp(wanted)).is_le() { upper } else { lower };
+    }
+    let is_wanted = |name: &[u8]| name.len() == wanted.len() && name.first() == wanted.first() && name == wanted;
+    rest.iter().find(|(name, _)| is_wanted(name.as_ref().as_bytes())).map(|(_, found)| found)
 }

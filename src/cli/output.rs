@@ -44,8 +44,7 @@ pub fn write(file: Option<&Path>, render: impl FnOnce(&mut dyn Write) -> io::Res
     };
     let file = file.filter(|path| *path != "-");
     let written = match file {
-        // This passes colors on, and turns them on in a Windows console.
-        None => buffered(&mut AutoStream::always(io::stdout().lock())),
+        None => stdout().and_then(|mut out| buffered(&mut out)),
         Some(path) => replace(path, buffered),
     };
     match written {
@@ -53,6 +52,15 @@ pub fn write(file: Option<&Path>, render: impl FnOnce(&mut dyn Write) -> io::Res
             Err(Error::Output { name: file.map_or("stdout".into(), |path| path.display().to_string()), cause })
         }
         _ => Ok(()),
+    }
+}
+
+fn stdout() -> io::Result<impl Write> {
+    cfg_select! {
+        // `io::Stdout` would search all output for line ends, which takes a twentieth of the time for JSON.
+        unix => std::os::fd::AsFd::as_fd(&io::stdout()).try_clone_to_owned().map(File::from),
+        // This passes colors on, and turns them on in a Windows console.
+        _ => Ok(AutoStream::always(io::stdout().lock())),
     }
 }
 

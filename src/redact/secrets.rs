@@ -15,6 +15,7 @@ use super::{Encoded, Label, MASK, Path, Redacted, Sensitive, Text, TextPart, Tok
 use crate::base::address::{Step, Str};
 use crate::base::names;
 use crate::base::stack;
+use crate::base::text::all_bytes;
 use crate::base::value::{Encoding, Hole, Mark, UnknownId, Value};
 use crate::input::plan::{Plan, ResourceChange, mark_forgotten, withheld};
 
@@ -57,7 +58,7 @@ impl Secrets {
     /// Both sides of a change. The attributes that stay are redacted once, and take memory once.
     pub fn sides(&self, before: &Value, after: &Value) -> (Redacted, Redacted) {
         let old = self.value(before);
-        let Value::Object(attributes) = after else { return (old, self.value(after)) };
+        let (Value::Object(attributes), false) = (after, before.is_null()) else { return (old, self.value(after)) };
         let redact = |name: &Str, value: &Value| {
             let stays = before.get(name).is_some_and(|old| !old.has_secret() && !value.has_secret() && old.same(value));
             let kept = if stays && !name.contains(MASK) { names::find(old.entries(), name) } else { None };
@@ -100,7 +101,8 @@ impl Secrets {
 
     /// The same, and without the passwords that a script, YAML or a URL spells out. None if there are none.
     pub(super) fn text_without_settings(&self, text: &Str) -> Option<Text> {
-        let may_have_one = text.contains('\n') || text.contains('@') && text.contains("://");
+        let may_have_one = !all_bytes(text.as_str(), |byte| (byte != b'\n') & (byte != b'@'))
+            && (text.contains('\n') || text.contains("://"));
         let mut stretches =
             Some(text).filter(|_| may_have_one).map(|text| withheld::settings_in(text)).filter(|it| !it.is_empty())?;
         stretches.extend(self.stretches(text));
@@ -136,7 +138,6 @@ impl Secrets {
     }
 
     fn nested(&self, value: &Value, encodings: usize) -> Redacted {
-        stack::grow_if_low!(self.nested(value, encodings));
         match value {
             Value::Null(_) => Redacted::Null,
             Value::Bool(flag) => Redacted::Bool(*flag),
@@ -144,10 +145,17 @@ impl Secrets {
                 Redacted::Number(Label(number.text().clone()))
             }
             Value::String(text) => self.string(text, encodings),
-            Value::Sequence(items) => Redacted::List(items.iter().map(|item| self.nested(item, encodings)).collect()),
-            Value::Object(object) => Redacted::Object(self.entries(object, |_, child| self.nested(child, encodings))),
+            Value::Sequence(_) | Value::Object(_) => self.collection(value, encodings),
             Value::Hole(hole) if let Hole::Unknown { id, .. } = hole.core() => Redacted::Unknown(*id),
             Value::Number(_) | Value::Hole(_) | Value::Secret(_) => self.sensitive(value),
+        }
+    }
+
+    fn collection(&self, value: &Value, encodings: usize) -> Redacted {
+        stack::grow_if_low!(self.collection(value, encodings));
+        match value {
+            Value::Object(object) => Redacted::Object(self.entries(object, |_, child| self.nested(child, encodings))),
+            _ => Redacted::List(value.items().iter().map(|item| self.nested(item, encodings)).collect()),
         }
     }
 

@@ -141,17 +141,22 @@ impl Label {
 impl fmt::Display for Placeholder {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         const NAMED: usize = 3;
-        let sources = self.sources.iter().map(Attribute::to_string);
-        let names: Vec<String> = sources.chain(self.others.iter().map(Label::to_string)).take(NAMED).collect();
-        let prefix = match (self.verbatim, self.certain) {
-            (true, _) => "",
-            (false, true) => "from ",
-            (false, false) => "perhaps from ",
-        };
-        match (self.sources.len() + self.others.len()).saturating_sub(NAMED) {
-            _ if names.is_empty() => f.write_str("${unknown}"),
-            0 => write!(f, "${{{prefix}{}}}", names.join(", ")),
-            more => write!(f, "${{{prefix}{} and {more} more}}", names.join(", ")),
+        let count = self.sources.len() + self.others.len();
+        f.write_str(match (count, self.verbatim, self.certain) {
+            (0, ..) => "${unknown",
+            (_, true, _) => "${",
+            (_, false, true) => "${from ",
+            (_, false, false) => "${perhaps from ",
+        })?;
+        let sources = self.sources.iter().map(|source| source as &dyn fmt::Display);
+        let names = sources.chain(self.others.iter().map(|other| other as &dyn fmt::Display));
+        for (at, name) in names.take(NAMED).enumerate() {
+            f.write_str(if at > 0 { ", " } else { "" })?;
+            name.fmt(f)?;
+        }
+        match count.saturating_sub(NAMED) {
+            0 => f.write_str("}"),
+            more => write!(f, " and {more} more}}"),
         }
     }
 }

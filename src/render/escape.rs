@@ -2,6 +2,8 @@
 
 use std::fmt::Write;
 
+use crate::base::text::all_bytes;
+
 /// Control, bidirectional, zero-width and private-use characters, and every space but the plain one.
 pub fn is_invisible(c: char) -> bool {
     c.is_control()
@@ -19,19 +21,33 @@ pub fn push_bare(out: &mut String, text: &str) {
 
 /// Appends the inside of a quoted string, escaped as Terraform does.
 pub fn push_quoted(out: &mut String, text: &str) {
-    let is_plain = |byte| is_printable(byte) & (byte != b'"') & (byte != b'\\');
-    push(out, text, is_plain, |c| is_invisible(c) || matches!(c, '"' | '\\'));
+    push(out, text, needs_no_escape_in_quotes, |c| is_invisible(c) || matches!(c, '"' | '\\'));
+}
+
+/// The length of what [`push_quoted`] appends.
+pub fn quoted_length(text: &str) -> usize {
+    if all_bytes(text, needs_no_escape_in_quotes) {
+        return text.len();
+    }
+    let mut quoted = String::new();
+    push_quoted(&mut quoted, text);
+    quoted.len()
 }
 
 pub fn is_printable(byte: u8) -> bool {
     matches!(byte, b' '..=b'~')
 }
 
-fn push(out: &mut String, text: &str, is_plain: impl Fn(u8) -> bool, needs_escape: impl Fn(char) -> bool) {
-    // With no early exit this compiles to vector code.
-    if text.bytes().fold(true, |all, byte| all & is_plain(byte)) {
-        return out.push_str(text);
-    }
+fn needs_no_escape_in_quotes(byte: u8) -> bool {
+    is_printable(byte) & (byte != b'"') & (byte != b'\\')
+}
+
+fn push(out: &mut String, text: &str, is_plain: impl Fn(u8) -> bool, needs_escape: fn(char) -> bool) {
+    if all_bytes(text, is_plain) { out.push_str(text) } else { push_escaped(out, text, needs_escape) }
+}
+
+#[inline(never)]
+fn push_escaped(out: &mut String, text: &str, needs_escape: fn(char) -> bool) {
     for c in text.chars() {
         let code = u32::from(c);
         // Writing to a string cannot fail.
@@ -49,6 +65,11 @@ fn push(out: &mut String, text: &str, is_plain: impl Fn(u8) -> bool, needs_escap
 /// What stands before the `[` of a command for GitHub Actions, Azure Pipelines and TeamCity, anywhere in a line.
 const COMMAND_WORDS: [&[u8]; 3] = [b"##", b"##vso", b"##teamcity"];
 
+/// False for nearly all text, and quicker to ask than [`command_brackets`].
+pub fn may_have_command_bracket(text: &str) -> bool {
+    !all_bytes(text, |byte| byte != b'#') && text.contains("##")
+}
+
 /// The position of each `[` that would open a command in a CI log.
 pub fn command_brackets(text: &str) -> impl Iterator<Item = usize> {
     let opens_command = |before: &[u8]| {
@@ -57,9 +78,9 @@ pub fn command_brackets(text: &str) -> impl Iterator<Item = usize> {
     text.match_indices('[').map(|(at, _)| at).filter(move |at| opens_command(&text.as_bytes()[..*at]))
 }
 
-/// The position of the `::` with which a line would be a command for GitHub Actions.
+/// The position of the `::` with which a line would be a command for GitHub Actions. The line is escaped already.
 pub fn command_colons(line: &str) -> Option<usize> {
-    let rest = line.trim_start();
+    let rest = line.trim_ascii_start();
     rest.starts_with("::").then_some(line.len() - rest.len())
 }
 

@@ -17,7 +17,7 @@ const MAX_COPY_BYTES: usize = 100;
 pub(super) fn apply(report: &Report, change: &Change, resource: &mut Diff) {
     fold_mirrors(&providers::about_type(change.mode, &change.type_name), resource.members_mut());
     fold_filled_members(report, resource);
-    if count_provider_unknowns(report, resource) > MAX_PROVIDER_UNKNOWNS {
+    if room_after_provider_unknowns(report, resource, MAX_PROVIDER_UNKNOWNS).is_none() {
         fold_provider_unknowns(report, resource, 1);
     }
     for member in resource.members_mut() {
@@ -106,6 +106,9 @@ fn holds(sequence: DiffSide, member: DiffSide) -> bool {
 /// When one block of a set changes, the legacy SDK plans all of them anew: their ids become unknown, and an unset
 /// flag turns from false to null.
 fn fold_filled_members(report: &Report, diff: &mut Diff) {
+    if diff.edit != DiffAction::Update {
+        return;
+    }
     let is_among_others = matches!(&diff.node, DiffNode::Collection(all) if all.style == Style::Block)
         && diff
             .members()
@@ -136,23 +139,25 @@ fn is_only_filled(report: &Report, member: &MemberDiff) -> bool {
     }
 }
 
-fn count_provider_unknowns(report: &Report, diff: &Diff) -> usize {
-    let count = |member: &MemberDiff| match provider_fold(report, member) {
-        Some(_) => 1,
-        None => count_provider_unknowns(report, &member.diff),
-    };
-    diff.members().iter().map(count).sum()
+/// What is left of `room` once each of them has taken one. None if there are more.
+fn room_after_provider_unknowns(report: &Report, diff: &Diff, room: usize) -> Option<usize> {
+    diff.members().iter().try_fold(room, |room, member| match provider_fold(report, member) {
+        Some(_) => room.checked_sub(1),
+        None => room_after_provider_unknowns(report, &member.diff, room),
+    })
 }
 
 /// Folds wherever at least `least` stand together: in a nested block, a count of one saves nothing.
 fn fold_provider_unknowns(report: &Report, diff: &mut Diff, least: usize) {
     let members = diff.members_mut();
-    let is_worthwhile = members.iter().filter(|member| provider_fold(report, member).is_some()).count() >= least;
+    let is_worthwhile =
+        members.iter().filter(|member| provider_fold(report, member).is_some()).nth(least - 1).is_some();
     for member in members {
         // The old id tells which object is replaced.
-        let names_the_object = member.name() == "id" && member.diff.before.is_some();
+        let names_the_object = member.diff.before.is_some() && member.name() == "id";
         match provider_fold(report, member) {
             Some(fold) if is_worthwhile && !names_the_object => member.diff.fold = Some(fold),
+            _ if member.diff.members().is_empty() => {}
             _ => fold_provider_unknowns(report, &mut member.diff, 2),
         }
     }

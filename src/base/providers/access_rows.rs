@@ -153,7 +153,9 @@ impl AccessRow {
             Attached(names, _) | Boundary(names, _) => names,
         };
         let lists = [given, self.names, self.each, self.scope, self.resources, self.conditions];
-        let paths = lists.into_iter().flat_map(|list| list.split([' ', '+'])).filter(|path| *path != "*");
+        let likely =
+            lists.into_iter().filter(|list| !list.is_empty() && (list.contains('*') || list.contains(argument)));
+        let paths = likely.flat_map(|list| list.split([' ', '+'])).filter(|path| *path != "*");
         paths.filter_map(|path| path.split('.').next()).any(|name| match name.strip_suffix('*') {
             Some(start) => argument.starts_with(start),
             None => name == argument,

@@ -71,6 +71,8 @@ struct TypeFacts {
     by_attribute: HashMap<&'static str, Vec<Fact>>,
     of_any_attribute: Vec<Fact>,
     mirrors: Vec<Mirror>,
+    computations: Facts,
+    lives_in_state: bool,
 }
 
 impl TypeFacts {
@@ -85,6 +87,12 @@ impl TypeFacts {
             by_attribute: all.iter().map(|(name, _)| (*name, of(*name))).collect(),
             of_any_attribute: of("*"),
             mirrors: all.iter().filter_map(mirror).collect(),
+            computations: all
+                .iter()
+                .copied()
+                .filter(|it| matches!(it.1, Fact::Copies(_) | Fact::Computed(_)))
+                .collect(),
+            lives_in_state: all.iter().any(|(_, fact)| matches!(fact, Fact::OnlyInState)),
             all,
         }
     }
@@ -243,7 +251,7 @@ impl Knowledge {
 
     /// Whether an apply of this type changes nothing that a data source could read, provisioners aside.
     pub fn lives_in_state(&self) -> bool {
-        self.all().any(|(_, fact)| matches!(fact, Fact::OnlyInState))
+        self.0.lives_in_state
     }
 
     /// The resources that can also manage members of an attribute: their types, the argument in which they name this
@@ -271,6 +279,11 @@ impl Knowledge {
     /// Whether the facts on where an attribute comes from do not hold for an object with these values.
     pub fn is_exception(&self, attribute: &str, values: &Value) -> bool {
         self.of(attribute).any(|fact| matches!(fact, Fact::ExceptIf(test) if test(values)))
+    }
+
+    /// The one of its [derivations](Knowledge::derivations) that gives an attribute from the arguments alone.
+    pub fn computation(&self, attribute: &str) -> Option<Fact> {
+        self.0.computations.iter().find(|(name, _)| [attribute, "*"].contains(name)).map(|(_, fact)| *fact)
     }
 
     /// Where the provider gets an attribute from. A version has two answers: for a new object and for an update.

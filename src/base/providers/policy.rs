@@ -53,11 +53,24 @@ pub fn binding(type_name: &str) -> Option<Vec<&'static AccessRow>> {
 
 /// Whether a principal or a canned ACL stands for everyone, or for everyone with an account.
 pub fn is_anyone(text: &str) -> bool {
-    const NAMES: &str =
-        "* allUsers allAuthenticatedUsers public PUBLIC public-read public-read-write authenticated-read";
-    const ENDINGS: &str =
-        "/global/AllUsers /global/AuthenticatedUsers system:anonymous system:unauthenticated system:authenticated";
-    NAMES.split(' ').any(|name| name == text) || ENDINGS.split(' ').any(|ending| text.ends_with(ending))
+    const NAMES: [&str; 8] = [
+        "*",
+        "allUsers",
+        "allAuthenticatedUsers",
+        "public",
+        "PUBLIC",
+        "public-read",
+        "public-read-write",
+        "authenticated-read",
+    ];
+    const ENDINGS: [&str; 5] = [
+        "/global/AllUsers",
+        "/global/AuthenticatedUsers",
+        "system:anonymous",
+        "system:unauthenticated",
+        "system:authenticated",
+    ];
+    NAMES.contains(&text) || ENDINGS.iter().any(|ending| text.ends_with(ending))
 }
 
 /// Whether an action, a role or a policy lets its holder gain more access.
@@ -71,12 +84,12 @@ pub fn lets_gain_more(text: &str) -> bool {
         escalate bind impersonate superuser create_role with_*_option ALL sudo root admin";
     static PATTERNS: LazyLock<Vec<(&str, WildMatch)>> =
         LazyLock::new(|| ALL.split(' ').map(|text| (text, WildMatch::new_case_insensitive(text))).collect());
-    // Comparing one letter is much cheaper than matching.
-    let are_alike =
-        |own: Option<u8>, its: Option<u8>| own == Some(b'*') || own.map(|it| it | 32) == its.map(|it| it | 32);
+    // Comparing the plain start and end is much cheaper than matching.
+    let are_alike = |(own, its): (u8, u8)| own.eq_ignore_ascii_case(&its);
+    let is_plain = |(own, _): &(u8, u8)| !matches!(own, b'*' | b'?');
     PATTERNS.iter().any(|(own, pattern)| {
-        are_alike(own.bytes().next(), text.bytes().next())
-            && are_alike(own.bytes().next_back(), text.bytes().next_back())
+        own.bytes().zip(text.bytes()).take_while(is_plain).all(are_alike)
+            && own.bytes().rev().zip(text.bytes().rev()).take_while(is_plain).all(are_alike)
             && pattern.matches(text)
     })
 }

@@ -10,8 +10,8 @@ use regex::Regex;
 pub fn holds_a_secret(key: &str, text: &str) -> bool {
     // A reference to a secret is none, and neither is a switch.
     let is_reference =
-        ["arn:", "{{resolve:", "projects/", "@Microsoft.KeyVault"].iter().any(|start| text.starts_with(start));
-    is_named_a_secret(key) && !is_reference && !matches!(text, "" | "true" | "false")
+        || ["arn:", "{{resolve:", "projects/", "@Microsoft.KeyVault"].iter().any(|start| text.starts_with(start));
+    is_named_a_secret(key) && !is_reference() && !matches!(text, "" | "true" | "false")
 }
 
 pub fn is_named_a_secret(key: &str) -> bool {

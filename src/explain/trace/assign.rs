@@ -53,7 +53,7 @@ pub struct Assignments {
     /// The values that the configuration marked.
     pub secrets: Vec<Value>,
     /// The objects in which to look for signs of stale source.
-    pub sampled: HashSet<Owner>,
+    pub sampled: Vec<Owner>,
     /// Attributes whose source contradicts the plan.
     pub contradicted: Vec<(Owner, Str)>,
 }
@@ -186,7 +186,7 @@ impl Assigner<'_> {
         }
         // What only an action reads is not among the plan's `relevant_attributes`.
         if is_sampled && !matches!(owner, Owner::Invocation(_)) {
-            self.result.sampled.insert(owner);
+            self.result.sampled.push(owner);
         }
         let is_unknown = |name: &str| after.unmarked().get(name).is_none_or(Value::has_hole);
         let Some(written) = write(&mut self.precise, plan, owner, &|name| wants_known || is_unknown(name)) else {

@@ -99,12 +99,7 @@ impl<'a> Previews<'a> {
         let (expression, computation) = match (&self.assignments.unknowns[id.0], &*site.path) {
             (Assignment::Written(expression), _) if expression.shared => return None,
             (Assignment::Written(expression), _) => (Some(expression), None),
-            (_, [Step::Key(name)]) => {
-                let knowledge = self.plan.resource(site.owner)?.knowledge;
-                let computation =
-                    knowledge.derivations(name).find(|fact| matches!(fact, Fact::Copies(_) | Fact::Computed(_)));
-                (None, Some(computation?))
-            }
+            (_, [Step::Key(name)]) => (None, Some(self.plan.resource(site.owner)?.knowledge.computation(name)?)),
             _ => return None,
         };
         let after = self.plan.sides(site.owner).1;

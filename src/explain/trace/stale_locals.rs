@@ -49,11 +49,8 @@ fn unexpected_sources<'a>(context: Context<'a>, assignments: &Assignments) -> Ve
     };
     let mut walker = Walker::new(context.inventory);
     let mut unexpected = Vec::new();
-    for (index, assignment) in assignments.unknowns.iter().enumerate() {
-        let (Assignment::Written(expression), id) = (assignment, UnknownId(index)) else { continue };
-        if !assignments.sampled.contains(&plan.site(id).owner) {
-            continue;
-        }
+    for id in assignments.sampled.iter().flat_map(|owner| plan.own_unknowns(*owner)).map(UnknownId) {
+        let Assignment::Written(expression) = &assignments.unknowns[id.0] else { continue };
         let upstream = walker.walk(&expression.value).upstream;
         let through_locals = upstream.iter().filter(|input| input.via.iter().any(|hop| hop.name.starts_with("local.")));
         let mut sources = through_locals.filter_map(|input| match input.target {

@@ -95,6 +95,11 @@ impl HoleMaker<'_> {
 
     fn below(&mut self, step: Step, value: &Value, unknown: &Mask, sensitive: Option<&Mask>) -> Value {
         let sensitive = sensitive.and_then(|mask| mask.child(&step));
+        if let Mask::Set(path) = unknown
+            && let Some(path) = path.get()
+        {
+            return self.hole(path.clone(), sensitive);
+        }
         self.path.push(step);
         let value = self.punch(value, unknown, sensitive);
         self.path.pop();

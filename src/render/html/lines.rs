@@ -61,8 +61,7 @@ impl<'r, 'a> LineWriter<'r, 'a> {
         self.open(line);
         (0..line.depth).for_each(|_| self.out.push_str("    "));
         if !line.symbol.is_empty() {
-            escaped(line.symbol, &mut self.out);
-            self.out.push(' ');
+            self.element("", line.symbol, " ");
         }
         self.spans(line);
         self.out.push('\n');
@@ -99,7 +98,9 @@ impl<'r, 'a> LineWriter<'r, 'a> {
             DiffAction::Update => " mod",
         };
         let form = self.form(line.shown);
-        self.out.extend(["<span class=\"d", &"0123456"[depth..=depth], edit]);
+        self.out.push_str("<span class=\"d");
+        self.out.push(char::from(b"0123456"[depth]));
+        self.out.push_str(edit);
         form.iter().for_each(|form| self.out.extend([" ", form]));
         ids.first().iter().for_each(|[entry, line]| self.out.extend(["\" id=\"", entry, line]));
         self.out.push_str("\">");
@@ -131,18 +132,20 @@ impl<'r, 'a> LineWriter<'r, 'a> {
             let form = if span.shown == line.shown { None } else { self.form(span.shown) };
             // Nearly every line has one, so it is worth an element less.
             if let (Some(form), Role::Padding) = (form, span.role) {
-                self.out.extend(["<s class=\"", form, "\">", text, "</s>"]);
+                self.out.push_str("<s class=\"");
+                self.out.push_str(form);
+                self.element("\">", text, "</s>");
                 continue;
             }
             form.iter().for_each(|form| self.out.extend(["<span class=\"", form, "\">"]));
             match span.role {
                 Role::Plain => escaped(text, &mut self.out),
-                Role::Padding => self.element("s", text),
-                Role::Strong => self.element("b", text),
-                Role::Comment => self.element("i", text),
-                Role::Danger => self.element("strong", text),
-                Role::Changed => self.element("mark", text),
-                Role::Origin => self.element("em", text),
+                Role::Padding => self.element("<s>", text, "</s>"),
+                Role::Strong => self.element("<b>", text, "</b>"),
+                Role::Comment => self.element("<i>", text, "</i>"),
+                Role::Danger => self.element("<strong>", text, "</strong>"),
+                Role::Changed => self.element("<mark>", text, "</mark>"),
+                Role::Origin => self.element("<em>", text, "</em>"),
                 Role::Source(attribute) => self.source(attribute, text),
                 Role::Hole(hole) => self.hole(hole, text),
             }
@@ -150,10 +153,12 @@ impl<'r, 'a> LineWriter<'r, 'a> {
         }
     }
 
-    fn element(&mut self, name: &str, text: &str) {
-        self.out.extend(["<", name, ">"]);
+    /// It is inlined so that the tags are copied as constants, since a large page has millions.
+    #[inline(always)]
+    fn element(&mut self, open: &str, text: &str, close: &str) {
+        self.out.push_str(open);
         escaped(text, &mut self.out);
-        self.out.extend(["</", name, ">"]);
+        self.out.push_str(close);
     }
 
     fn source(&mut self, attribute: &'a Attribute, text: &str) {

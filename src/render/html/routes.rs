@@ -1,6 +1,6 @@
 //! Words the way from a use to its source, one step a line, with files and line numbers.
 
-use std::fmt::{Arguments, Display};
+use std::fmt::Display;
 
 use by_address::ByAddress;
 use foldhash::HashMap;
@@ -44,16 +44,16 @@ impl<'a> Routes<'a> {
             .find_map(|origin| Some((origin, self.steps(origin, attribute, &mut visits)?)))
             .or_else(|| Some((origins().next()?, Vec::new())))?;
         let mut lines = String::with_capacity(LINE_BYTES * (steps.len() + 1));
-        let mut add = |line: Arguments| {
-            Escaped(line).render_to(&mut lines);
+        if let Some(location) = &origin.location {
+            lines.push_str("set at ");
+            Escaped(location).render_to(&mut lines);
             lines.push('\n');
-        };
-        origin.location.iter().for_each(|location| add(format_args!("set at {location}")));
+        }
         for (name, location) in steps {
-            match location {
-                Some(location) => add(format_args!("via {name} ({location})")),
-                None => add(format_args!("via {name}")),
-            }
+            lines.push_str("via ");
+            Escaped(name).render_to(&mut lines);
+            location.iter().for_each(|location| Escaped(format_args!(" ({location})")).render_to(&mut lines));
+            lines.push('\n');
         }
         lines.pop().map(|_| lines)
     }

@@ -5,6 +5,7 @@ use std::fmt::{self, Display, Write};
 use maud::{Markup, PreEscaped, Render, html};
 
 use super::anchors::Anchor;
+use crate::base::text::all_bytes;
 use crate::redact::sentence::{Phrase, Sentence};
 use crate::render::escape;
 use crate::report::words::Remark;
@@ -22,36 +23,39 @@ struct Escaper<'a>(&'a mut String);
 
 impl Write for Escaper<'_> {
     fn write_str(&mut self, text: &str) -> fmt::Result {
-        match is_printable(text) {
-            true => escaped(text, self.0),
-            false => escaped(&visible(text), self.0),
+        match text {
+            _ if all_bytes(text, |byte| escape::is_printable(byte) & !is_special(byte)) => self.0.push_str(text),
+            _ if is_printable(text) => escaped(text, self.0),
+            _ => escaped(&visible(text), self.0),
         }
         Ok(())
     }
 }
 
+fn is_special(byte: u8) -> bool {
+    (byte == b'&') | (byte == b'<') | (byte == b'>') | (byte == b'"')
+}
+
 fn is_printable(text: &str) -> bool {
-    text.bytes().fold(true, |all, byte| all & escape::is_printable(byte))
+    all_bytes(text, escape::is_printable)
 }
 
 /// As Maud escapes, but copying whole runs of text, which is faster on a large page.
 pub fn escaped(text: &str, out: &mut String) {
-    let is_special = |byte: u8| matches!(byte, b'&' | b'<' | b'>' | b'"');
-    if !text.bytes().fold(false, |any, byte| any | is_special(byte)) {
-        return out.push_str(text);
+    let mut rest = text;
+    while !all_bytes(rest, |byte| !is_special(byte))
+        && let Some(at) = rest.bytes().position(is_special)
+    {
+        out.push_str(&rest[..at]);
+        match rest.as_bytes()[at] {
+            b'&' => out.push_str("&amp;"),
+            b'<' => out.push_str("&lt;"),
+            b'>' => out.push_str("&gt;"),
+            _ => out.push_str("&quot;"),
+        }
+        rest = &rest[at + 1..];
     }
-    let mut done = 0;
-    for (at, byte) in text.bytes().enumerate().filter(|(_, byte)| is_special(*byte)) {
-        out.push_str(&text[done..at]);
-        out.push_str(match byte {
-            b'&' => "&amp;",
-            b'<' => "&lt;",
-            b'>' => "&gt;",
-            _ => "&quot;",
-        });
-        done = at + 1;
-    }
-    out.push_str(&text[done..]);
+    out.push_str(rest);
 }
 
 /// With control and bidirectional characters spelled out, as in the diff.
@@ -102,7 +106,7 @@ pub fn link_to_line(id: Option<Anchor>, address: impl Display) -> Markup {
 
 /// The page may be printed to a CI log, where these brackets would open a command.
 pub fn disarmed(markup: String) -> String {
-    if !markup.contains("##") {
+    if !escape::may_have_command_bracket(&markup) {
         return markup;
     }
     let (mut safe, mut done) = (String::new(), 0);

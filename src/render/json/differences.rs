@@ -46,7 +46,7 @@ impl<'a> JsonDifferences<'a> {
 }
 
 /// What a leaf takes over from the nodes above it.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Default, Hash)]
 struct Inherited {
     preview: bool,
     forces: bool,
@@ -60,7 +60,7 @@ struct DifferenceWalk<'a, 's, S> {
     list: &'s mut S,
 }
 
-#[derive(Hash, Serialize, JsonSchema)]
+#[derive(Serialize, JsonSchema)]
 struct JsonDifference<'a> {
     /// Such as `["policy", "Statement", 0, "Action", 1]`.
     path: &'a [MemberKey<'a>],
@@ -146,15 +146,19 @@ impl<'a, S: SerializeSeq> DifferenceWalk<'a, '_, S> {
     }
 
     fn leaf(&mut self, diff: &Diff, context: Inherited) -> Result<(), S::Error> {
-        let leaf = JsonDifference::new(&self.path, diff, context);
-        if !self.whole.is_written_as_text || context.preview {
-            return self.list.serialize_element(&leaf);
+        let leaf = || JsonDifference::new(&self.path, diff, context);
+        let is_unknown = matches!(diff.node, DiffNode::Unknown(_));
+        let is_common = !context.preview && (is_unknown || matches!(diff.node, DiffNode::Scalar));
+        if !self.whole.is_written_as_text || !is_common {
+            return self.list.serialize_element(&leaf());
         }
-        let hash = HASHER.hash_one(&leaf);
+        // All unknown values are written alike.
+        let after = diff.after.filter(|_| !is_unknown);
+        let hash = HASHER.hash_one((&self.path, diff.edit, is_unknown, diff.before, after, context));
         RECENT_LEAVES.with_borrow_mut(|recent| match &mut recent[hash as usize % RECENT_LEAF_COUNT] {
             Some((known, text)) if *known == hash => self.list.serialize_element(text),
             slot => {
-                let text = to_raw_value(&leaf).map_err(S::Error::custom)?;
+                let text = to_raw_value(&leaf()).map_err(S::Error::custom)?;
                 self.list.serialize_element(&text)?;
                 *slot = (text.get().len() <= MAX_KEPT_LEAF_BYTES).then_some((hash, text));
                 Ok(())
@@ -170,7 +174,6 @@ impl<'a> JsonDifference<'a> {
         let is_concealed = matches!(diff.node, DiffNode::Sensitive(_));
         let side = |value: &'a Redacted| match value {
             _ if is_concealed => JsonSide::Mask(MASK),
-            // All unknown values are written alike, so they get one hash.
             Redacted::Unknown(_) => JsonSide::Value(&Redacted::Null),
             _ => JsonSide::Value(value),
         };
@@ -195,7 +198,7 @@ impl<'a> JsonDifference<'a> {
     }
 }
 
-#[derive(Hash, Serialize, JsonSchema)]
+#[derive(Serialize, JsonSchema)]
 #[serde(untagged)]
 #[schemars(with = "Redacted")]
 enum JsonSide<'a> {

@@ -4,6 +4,7 @@ use std::io::{self, Write};
 
 use serde::Serialize;
 
+use crate::base::text::all_bytes;
 use crate::render::escape;
 
 pub fn append(value: &impl Serialize, text: &mut Vec<u8>) -> io::Result<()> {
@@ -23,11 +24,10 @@ pub fn json_line(value: &impl Serialize, mut out: impl Write) -> io::Result<()> 
     out.write_all(&line)
 }
 
-/// Without an early exit, many bytes are tested at once.
+/// Without `##`, nothing in it opens a command in a CI log.
 fn is_plain(json: &[u8]) -> bool {
-    json.array_windows().fold(json.last() < Some(&0x7f), |is_plain, &[byte, next]| {
-        is_plain & (byte < 0x7f) & ((byte != b'#') | (next != b'#'))
-    })
+    all_bytes(json, |byte| (byte < 0x7f) & (byte != b'#'))
+        || all_bytes(json, |byte| byte < 0x7f) && str::from_utf8(json).is_ok_and(|text| !text.contains("##"))
 }
 
 /// Writes a piece of JSON, and escapes what JSON allows in a string and a terminal or CI log would act on. The data is

@@ -41,6 +41,7 @@ impl Width {
 
 impl<'a> Layout<'a, '_> {
     pub(super) fn collection(&mut self, diff: &Diff<'a>, collection: &CollectionDiff<'a>, at: Setting) {
+        crate::base::stack::grow_if_low!(self.collection(diff, collection, at));
         let is_block = (collection.kind, collection.style) == (CollectionKind::Object, Style::Block);
         let (open, close) = if matches!(collection.kind, CollectionKind::Object | CollectionKind::Map) {
             ("{", "}")
@@ -89,40 +90,42 @@ impl<'a> Layout<'a, '_> {
         let stands_alone = self.group.as_ref().is_none_or(|group| group.others.is_empty());
         let explained = self.report.explained;
         let has_name =
-            attributes().any(|it| it.name() == "name" && it.diff.before.is_some_and(|old| !diff::is_default(old)));
+            || attributes().any(|it| it.name() == "name" && it.diff.before.is_some_and(|old| !diff::is_default(old)));
         let is_unfolded = |MemberDiff { diff, .. }: &MemberDiff, name| {
-            let is_telling = !explained || diff.edit != DiffAction::Keep || !diff.after.is_some_and(diff::is_default);
+            let is_telling =
+                || !explained || diff.edit != DiffAction::Keep || !diff.after.is_some_and(diff::is_default);
             // A name tells which object it is, so its id need not.
-            let is_telling = is_telling && !(explained && name == "id" && has_name);
-            at.unfolded || stands_alone && is_telling && ALWAYS_SHOWN.contains(&name) || landmarks.contains(&name)
+            let is_needless = || explained && name == "id" && has_name();
+            at.unfolded
+                || stands_alone && ALWAYS_SHOWN.contains(&name) && is_telling() && !is_needless()
+                || landmarks.contains(&name)
         };
         let is_flat = |member: &MemberDiff| explained && !at.unfolded && is_flat_labels(member);
-        let is_shown = |member: &&MemberDiff<'a>| {
+        let is_shown = |member: &MemberDiff<'a>| {
             !explained
                 || member.diff.fold.is_none()
                     && (member.diff.edit != DiffAction::Keep || is_unfolded(member, member.name()))
         };
-        let widest = |members: &mut dyn Iterator<Item = &MemberDiff>| {
-            members.map(|member| key_width(member.name(), false)).max()
-        };
         let needs_full = self.with_full || !explained;
-        let full = if needs_full { widest(&mut attributes()) } else { attributes().next().map(|_| MAX_WIDTH) };
-        let width = full.map(|full| {
-            let flat = attributes().filter(is_shown).filter(|member| is_flat(member));
-            let labels = flat.flat_map(|map| {
-                map.diff
-                    .members()
-                    .iter()
-                    .filter(|label| label.diff.fold.is_none())
-                    .map(|label| map.name().len() + key_width(label.name(), true) + 2)
-            });
-            let folded =
-                widest(&mut attributes().filter(is_shown)).max(labels.filter(|width| *width <= MAX_LABEL_WIDTH).max());
-            Width { folded: folded.unwrap_or(0), full }
-        });
+        let mut width: Option<Width> = None;
+        for member in attributes() {
+            let Width { folded, full } =
+                width.get_or_insert(Width { folded: 0, full: if needs_full { 0 } else { MAX_WIDTH } });
+            let is_shown = is_shown(member);
+            let own = if is_shown || needs_full { key_width(member.name(), false) } else { 0 };
+            *full = own.max(*full);
+            if is_shown {
+                *folded = own.max(*folded).max(if is_flat(member) { widest_label(member) } else { 0 });
+            }
+        }
         let mut tally = HiddenCounts::default();
         for member in attributes() {
             let (name, diff, is_flat) = (member.name(), &member.diff, is_flat(member));
+            // Most attributes of a new object are folded.
+            if diff.fold.is_some() && !self.with_full {
+                tally.admit(diff, false);
+                continue;
+            }
             let at = Setting { unfolded: is_unfolded(member, name), ..at };
             if is_flat {
                 self.only(Shown::Folded, |layout| layout.labels(member, width, at, &mut tally));
@@ -165,7 +168,8 @@ impl<'a> Layout<'a, '_> {
             if tally.admit(&label.diff, names_the_object) == Shown::Always {
                 let lead = |layout: &mut Self| {
                     let start = layout.line.len();
-                    layout.put_display(Role::Plain, format_args!("{}[", map.name()));
+                    layout.put(Role::Plain, map.name());
+                    layout.plain("[");
                     layout.put_quoted(label.name());
                     layout.plain("]");
                     layout.equals_sign(start, width);
@@ -254,7 +258,7 @@ impl<'a> Layout<'a, '_> {
 
     fn block(&mut self, name: &str, key: Option<MemberKey>, block: &Diff<'a>, is_in_marked_set: bool, at: Setting) {
         let lead = |layout: &mut Self| {
-            layout.plain(name);
+            layout.put(Role::Plain, name);
             layout.plain(" ");
             if let Some(MemberKey::Name(label)) = key {
                 layout.put_quoted(label);
@@ -346,7 +350,7 @@ impl<'a> Layout<'a, '_> {
                 pad(shown, width - shared);
             }
         }
-        self.line.push(Role::Plain, self.shown, |out| out.push_str(" = "));
+        self.plain(" = ");
     }
 
     fn counts(&mut self, phrases: Vec<String>, depth: usize) {
@@ -360,8 +364,15 @@ fn is_flat_labels(member: &MemberDiff) -> bool {
     let diff = &member.diff;
     let is_map = matches!(&diff.node, DiffNode::Collection(map) if map.kind == CollectionKind::Map);
     let has_news =
-        diff.edit == DiffAction::Keep || diff.members().iter().any(|label| label.diff.edit != DiffAction::Keep);
-    is_map && has_news && LABELS.contains(&member.name()) && diff.fold.is_none() && !diff.forces
+        || diff.edit == DiffAction::Keep || diff.members().iter().any(|label| label.diff.edit != DiffAction::Keep);
+    is_map && diff.fold.is_none() && !diff.forces && LABELS.contains(&member.name()) && has_news()
+}
+
+/// The width of `tags["Team"]`, for the widest label in a map that counts.
+fn widest_label(map: &MemberDiff) -> usize {
+    let shown = map.diff.members().iter().filter(|label| label.diff.fold.is_none());
+    let widths = shown.map(|label| map.name().len() + key_width(label.name(), true) + 2);
+    widths.filter(|width| *width <= MAX_LABEL_WIDTH).max().unwrap_or(0)
 }
 
 /// Terraform measures keys in bytes. One huge key must not pad every other line to its length.
@@ -369,9 +380,7 @@ pub(super) fn key_width(name: &str, always_quoted: bool) -> usize {
     if !always_quoted && is_identifier(name) {
         return name.len().min(MAX_WIDTH);
     }
-    let mut quoted = String::from("\"\"");
-    escape::push_quoted(&mut quoted, name);
-    quoted.len().min(MAX_WIDTH)
+    (escape::quoted_length(name) + 2).min(MAX_WIDTH)
 }
 
 /// The unchanged attributes that say which rule or statement this is: its name, then short values.

@@ -1,5 +1,6 @@
 //! Lays out whole entries of a report: resources with their headers, outputs, actions and checks.
 
+use std::cell::LazyCell;
 use std::fmt::Display;
 
 use super::collections::{Width, key_width};
@@ -123,7 +124,7 @@ impl<'a> Layout<'a, '_> {
     }
 
     /// Says what the symbol of an action means.
-    pub fn legend(&mut self, action: &Action, meaning: &str) {
+    pub fn legend(&mut self, action: &Action, meaning: &'static str) {
         self.begin(0, if *action == Action::Forget { "  ." } else { symbol(action) }, DiffAction::Keep);
         self.plain(meaning);
         self.end();
@@ -151,7 +152,7 @@ impl<'a> Layout<'a, '_> {
         self.end();
         for line in check.problems.iter().flat_map(|problem| problem.lines()) {
             self.begin(1, NO_SYMBOL, DiffAction::Keep);
-            self.plain(line);
+            self.put(Role::Plain, line);
             self.end();
         }
     }
@@ -187,7 +188,7 @@ impl<'a> Layout<'a, '_> {
         }
     }
 
-    fn header(&mut self, change: &Change, [lead, alarm, rest]: [&str; 3]) {
+    fn header(&mut self, change: &Change, [lead, alarm, rest]: [&'static str; 3]) {
         self.begin(0, "", DiffAction::Keep);
         self.plain(self.comment_mark(change));
         self.plain(" ");
@@ -234,8 +235,9 @@ impl<'a> Layout<'a, '_> {
                 ]);
             }
             // The header says it all if they are instances of one resource.
-            let own = without_keys(&change.address);
-            for (address, count) in group.others.iter().filter(|(address, _)| group.others.len() > 1 || *address != own)
+            let own = LazyCell::new(|| without_keys(&change.address));
+            for (address, count) in
+                group.others.iter().filter(|(address, _)| group.others.len() > 1 || *address != *own)
             {
                 match count {
                     1 => self.note(mark, format_args!("the same for {address}")),

@@ -1,5 +1,7 @@
 //! One line of the diff, as typed spans of text that is safe to print.
 
+use std::mem::discriminant;
+
 use crate::base::value::UnknownId;
 use crate::redact::{Attribute, Placeholder};
 use crate::render::escape;
@@ -114,11 +116,19 @@ impl<'a> Line<'a> {
     }
 
     /// Adds a span of whatever `write` appends, which must be escaped already.
+    #[inline]
     pub(super) fn push(&mut self, role: Role<'a>, shown: Shown, write: impl FnOnce(&mut String)) {
         write(&mut self.text);
+        self.end_span(role, shown);
+    }
+
+    fn end_span(&mut self, role: Role<'a>, shown: Shown) {
+        // Each source and hole keeps a span of its own.
+        let joins =
+            |last: &Role| discriminant(last) == discriminant(&role) && !matches!(role, Role::Source(_) | Role::Hole(_));
         let starts_note = self.notes.last() == Some(&self.spans.len());
         match self.spans.last_mut() {
-            Some((end, last, last_shown)) if *last_shown == shown && *last == role && !starts_note => {
+            Some((end, last, last_shown)) if *last_shown == shown && joins(last) && !starts_note => {
                 *end = self.text.len()
             }
             _ => self.spans.push((self.text.len(), role, shown)),
@@ -165,7 +175,7 @@ impl<'a> Line<'a> {
     /// waits until the line is whole.
     pub(super) fn disarm(&mut self) {
         const ESCAPE_GROWTH: usize = r"\x5b".len() - 1;
-        if !self.text.contains("##") && escape::command_colons(&self.text).is_none() {
+        if !escape::may_have_command_bracket(&self.text) && escape::command_colons(&self.text).is_none() {
             return;
         }
         let colons = if self.symbol.trim().is_empty() { escape::command_colons(&self.text) } else { None };

@@ -1,6 +1,7 @@
 //! Says where an unknown value comes from, in words that keep a guess apart from a fact.
 
 use foldhash::HashSet;
+use smallvec::SmallVec;
 
 use super::line::{NO_SYMBOL, Role, Shown};
 use super::writer::Layout;
@@ -12,6 +13,9 @@ use crate::report::{self, Origin, OriginKind, Source};
 /// The folded form names this many sources, and counts the rest.
 const NAMED_SOURCES: usize = 3;
 
+/// Most lines have so few origins and sources that these need no allocation.
+type Few<T> = SmallVec<[T; 4]>;
+
 impl<'a> Layout<'a, '_> {
     /// Continues the line with `From: ...`. A sensitive value may hold several unknowns.
     pub(super) fn origins(&mut self, ids: &[UnknownId]) {
@@ -21,7 +25,7 @@ impl<'a> Layout<'a, '_> {
             return;
         }
         let sources = sources(&origins);
-        let with_role = |role| sources.iter().copied().filter(|source| source.role == role).collect::<Vec<_>>();
+        let with_role = |role| sources.iter().copied().filter(|source| source.role == role).collect::<Few<_>>();
         let [values, deciders, branches] =
             [report::SourceRole::Value, report::SourceRole::Decides, report::SourceRole::Branch].map(with_role);
         let mut functions: Vec<&str> = origins.iter().flat_map(|origin| origin.functions.iter().copied()).collect();
@@ -91,6 +95,9 @@ impl<'a> Layout<'a, '_> {
 
     /// In the full form, lines that say where the argument is written and how each source reaches it.
     pub(super) fn routes(&mut self, ids: &[UnknownId], depth: usize) {
+        if ids.is_empty() {
+            return;
+        }
         self.only(Shown::Full, |layout| {
             let origins = layout.traced(ids);
             if let Some(location) = origins.iter().find_map(|origin| origin.location.as_ref()) {
@@ -120,7 +127,7 @@ impl<'a> Layout<'a, '_> {
     }
 
     /// The origins that are not the provider's.
-    pub(super) fn traced(&self, ids: &[UnknownId]) -> Vec<&'a Origin> {
+    pub(super) fn traced(&self, ids: &[UnknownId]) -> Few<&'a Origin> {
         ids.iter()
             .filter_map(|id| self.report.origin(*id))
             .filter(|origin| origin.kind != OriginKind::Provider)
@@ -129,7 +136,7 @@ impl<'a> Layout<'a, '_> {
 }
 
 /// Each source once. One origin has no duplicates of its own.
-fn sources<'a>(origins: &[&'a Origin]) -> Vec<&'a Source> {
+fn sources<'a>(origins: &[&'a Origin]) -> Few<&'a Source> {
     let mut seen = HashSet::default();
     let all = origins.iter().flat_map(|origin| origin.sources.iter());
     all.filter(|source| origins.len() == 1 || seen.insert(&source.attribute)).collect()

@@ -43,7 +43,7 @@ impl Setting {
 impl<'a> Layout<'a, '_> {
     /// A value with the lines that go before and after it. `lead` writes what precedes it on its
     /// first line, and `tail` follows it on its last.
-    pub(super) fn entry(&mut self, diff: &Diff<'a>, at: Setting, lead: &dyn Fn(&mut Self), tail: &str) {
+    pub(super) fn entry(&mut self, diff: &Diff<'a>, at: Setting, lead: &dyn Fn(&mut Self), tail: &'static str) {
         if let DiffNode::Sensitive(Some(marking)) = diff.node {
             self.marking_warning(at.depth, marking, "attribute value");
         }
@@ -57,7 +57,8 @@ impl<'a> Layout<'a, '_> {
         let whole = |layout: &mut Self| {
             layout.value(diff, at);
             // After a source, a comma would promise another. After a note it would be lost.
-            if layout.traced(diff.unknowns()).is_empty()
+            if !tail.is_empty()
+                && layout.traced(diff.unknowns()).is_empty()
                 && (diff.moved.is_none() || !matches!(diff.node, DiffNode::Scalar))
             {
                 layout.plain(tail);
@@ -104,7 +105,6 @@ impl<'a> Layout<'a, '_> {
     }
 
     pub(super) fn value(&mut self, diff: &Diff<'a>, at: Setting) {
-        crate::base::stack::grow_if_low!(self.value(diff, at));
         match &diff.node {
             DiffNode::Scalar => {
                 match (diff.before, diff.after) {
@@ -205,8 +205,8 @@ impl<'a> Layout<'a, '_> {
 
     pub(super) fn scalar(&mut self, value: DiffSide<'a>, may_have_holes: bool) {
         match value {
-            Some(Redacted::Bool(flag)) => self.put_display(Role::Plain, flag),
-            Some(Redacted::Number(number)) => self.plain(number),
+            Some(Redacted::Bool(flag)) => self.plain(if *flag { "true" } else { "false" }),
+            Some(Redacted::Number(number)) => self.put(Role::Plain, number),
             Some(Redacted::Sensitive(_)) => self.plain(MASK),
             Some(Redacted::Hole(hole)) => self.put_display(Role::Hole(hole), hole),
             Some(value) if let Some(text) = diff::as_text(value) => {
@@ -238,7 +238,7 @@ impl<'a> Layout<'a, '_> {
     }
 
     /// What a string holds, within a call of the function that would write it.
-    pub(super) fn document(&mut self, call: &str, string: &Diff<'a>, document: &Diff<'a>, at: Setting) {
+    pub(super) fn document(&mut self, call: &'static str, string: &Diff<'a>, document: &Diff<'a>, at: Setting) {
         self.plain(call);
         self.value(document, Setting { to_null: false, among_others: false, ..at });
         self.plain(")");

@@ -94,6 +94,7 @@ impl<'a, 's> Layout<'a, 's> {
     }
 
     /// Whatever `lay_out` makes is shown only in this form.
+    #[inline]
     pub fn only(&mut self, shown: Shown, lay_out: impl FnOnce(&mut Self)) {
         let outer = self.shown;
         match shown {
@@ -138,8 +139,7 @@ impl<'a, 's> Layout<'a, 's> {
             self.put_preview_note(&note);
         }
         for position in std::mem::take(&mut self.stand_ins) {
-            let input = &self.report.stale_inputs[position];
-            self.put_comment(Role::Danger, words::stand_in(input));
+            self.put_comment(Role::Danger, words::stand_in(&self.report.stale_inputs[position]));
         }
         if !self.closing_counts.is_empty() {
             let counts = std::mem::take(&mut self.closing_counts).join(" ");
@@ -164,8 +164,10 @@ impl<'a, 's> Layout<'a, 's> {
         self.line.push(role, self.shown, |out| escape::push_bare(out, text));
     }
 
-    pub(super) fn plain(&mut self, text: &str) {
-        self.put(Role::Plain, text);
+    /// Words and signs of our own, which need no escaping.
+    #[inline]
+    pub(super) fn plain(&mut self, text: &'static str) {
+        self.line.push(Role::Plain, self.shown, |out| out.push_str(text));
     }
 
     pub(super) fn put_display(&mut self, role: Role<'a>, value: impl Display) {

@@ -68,7 +68,11 @@ pub(super) struct DiffPosition<'a> {
 }
 
 impl<'a> DiffPosition<'a> {
+    #[inline]
     pub fn below(&self, leads_here: impl Fn(&Step) -> bool) -> DiffPosition<'a> {
+        if self.paths.is_empty() {
+            return DiffPosition { paths: Vec::new(), ..*self };
+        }
         let rests = self.paths.iter().filter_map(|path| path.split_first()).filter(|(step, _)| leads_here(step));
         DiffPosition {
             paths: rests.map(|(_, rest)| rest).collect(),
@@ -115,7 +119,6 @@ impl<'a> Differ<'a> {
         shape: &Shape,
         place: &DiffPosition<'a>,
     ) -> Diff<'a> {
-        stack::grow_if_low!(self.value(before, after, shape, place));
         let mut diff = match after {
             _ if is_concealed(before, after) => sensitive(before, after, shape, place),
             Some(Redacted::Unknown(id)) => Diff { after, ..self.unknown(Some(*id), before, shape, place) },
@@ -170,7 +173,27 @@ impl<'a> Differ<'a> {
         Diff::new(DiffAction::Delete, Some(old), None, DiffNode::Collection(fields))
     }
 
+    #[inline]
     fn known(&self, before: DiffSide<'a>, after: DiffSide<'a>, shape: &Shape, place: &DiffPosition<'a>) -> Diff<'a> {
+        // Most values are of this kind, so it is tried first.
+        let is_scalar = |side: DiffSide| match side {
+            Some(Redacted::String(text)) => !is_multiline(text),
+            other => matches!(other, None | Some(Redacted::Null | Redacted::Bool(_) | Redacted::Number(_))),
+        };
+        if is_scalar(before) && is_scalar(after) {
+            return Diff::new(edit_of_wholes(before, after), before, after, DiffNode::Scalar);
+        }
+        self.structured(before, after, shape, place)
+    }
+
+    fn structured(
+        &self,
+        before: DiffSide<'a>,
+        after: DiffSide<'a>,
+        shape: &Shape,
+        place: &DiffPosition<'a>,
+    ) -> Diff<'a> {
+        stack::grow_if_low!(self.structured(before, after, shape, place));
         // To a provider, a null collection is an absent one.
         let [old, new] = [before, after].map(|side| if shape.is_dynamic() { side } else { present(side) });
         let all = |test: fn(&Redacted) -> bool| old.or(new).is_some() && old.into_iter().chain(new).all(test);
@@ -269,16 +292,17 @@ impl<'a> Differ<'a> {
 
     /// Two values that are compared as wholes.
     fn plain(&self, before: DiffSide<'a>, after: DiffSide<'a>, shape: &Shape, place: &DiffPosition<'a>) -> Diff<'a> {
-        let edit = match before.zip(after) {
-            Some((old, new)) if old == new => DiffAction::Keep,
-            _ => DiffAction::between(before, after),
-        };
+        let edit = edit_of_wholes(before, after);
         if before.is_none() || after.is_none() || before.into_iter().chain(after).all(fits_one_line) {
             return Diff::new(edit, before, after, DiffNode::Scalar);
         }
         let sides = [(before, None), (None, after)].map(|(old, new)| self.value(old, new, shape, &place.inside()));
         Diff::new(edit, before, after, DiffNode::Swap(Box::new(sides)))
     }
+}
+
+fn edit_of_wholes(before: DiffSide, after: DiffSide) -> DiffAction {
+    if before == after { DiffAction::Keep } else { DiffAction::between(before, after) }
 }
 
 /// Whether neither side may be shown. If the old value is masked only as a copy of a secret, the new one may be shown.

@@ -31,7 +31,7 @@ pub struct Move {
     pub is_all: bool,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub enum DiffAction {
     #[default]
     Keep,

@@ -1,6 +1,7 @@
 //! Small questions about the redacted values that a diff compares.
 
 use crate::base::names;
+use crate::base::text::all_bytes;
 use crate::redact::{Label, Placeholder, Redacted, Text, TextPart, Token};
 
 /// One side of a difference. An absent value is not the same as an explicit null.
@@ -94,7 +95,11 @@ pub fn pieces(text: &Text) -> impl Iterator<Item = TextPiece<'_>> {
 }
 
 pub fn is_multiline(text: &Text) -> bool {
-    pieces(text).any(|piece| matches!(piece, TextPiece::Literal(text) if text.contains('\n')))
+    let has_line_end = |text: &str| !all_bytes(text, |byte| byte != b'\n');
+    match text {
+        Text::Plain(text) => has_line_end(text),
+        Text::Parts(parts) => parts.iter().any(|part| matches!(part, TextPart::Literal(text) if has_line_end(text))),
+    }
 }
 
 /// Whether a value is a hole or a string with one.

@@ -1,5 +1,7 @@
 //! Reads what one object gives to whom, by the rows of its type and by the policy documents in its other attributes.
 
+use std::cell::LazyCell;
+
 use smallvec::SmallVec;
 
 use super::documents::DocumentReader;
@@ -76,7 +78,8 @@ impl<'a> ObjectReader<'a> {
     }
 
     fn add_row(&self, row: &'static AccessRow, side: &mut PolicySide) {
-        let own_holder = || self.holders(row, self.object).into_iter().next().map(|(_, holder)| holder);
+        let first_holder = LazyCell::new(|| self.holders(row, self.object).into_iter().next());
+        let own_holder = || first_holder.as_ref().map(|(_, holder)| holder.clone());
         if matches!(row.gives, Provision::Nothing) || row.holder.class == HolderClass::Policy {
             side.declares = own_holder();
         }
@@ -90,7 +93,13 @@ impl<'a> ObjectReader<'a> {
         side.is_left_to_provider = source
             .and_then(|name| diff::entry(self.object, name))
             .is_some_and(|it| self.values.is_left_to_provider(it));
-        match (row.gives, own_holder().filter(|_| row.is_exclusive || row.holder.class != HolderClass::Grantee)) {
+        let is_needed = match row.gives {
+            Provision::OnlyDocuments(_) | Provision::Document(_) | Provision::PathRules(_) => {
+                row.is_exclusive || row.holder.class != HolderClass::Grantee
+            }
+            _ => row.is_exclusive,
+        };
+        match (row.gives, is_needed.then(own_holder).flatten()) {
             (Provision::Attached(..), Some(holder)) if row.is_exclusive => {
                 side.exclusive = Some(ExclusiveList::NoOtherPolicies(holder))
             }

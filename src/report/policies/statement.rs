@@ -48,6 +48,10 @@ impl StatementFields {
         }
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
     pub fn sorted(self) -> Vec<StatementField> {
         let mut fields = self.0;
         fields.sort_by(|a, b| (a.aspect, &a.name).cmp(&(b.aspect, &b.name)));

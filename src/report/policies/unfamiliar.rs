@@ -1,5 +1,6 @@
 //! The changes that may give access by the words of their type or of their arguments, where no row says how.
 
+use by_address::ByAddress;
 use foldhash::{HashMap, HashSet};
 
 use super::model::{AccessDoubt, PolicyChange, PolicyStatus, StatementChange, StatementEdit};
@@ -27,6 +28,7 @@ use crate::report::diff;
 struct ArgumentWords {
     grants: bool,
     names_an_actor: bool,
+    only_describes: bool,
 }
 
 /// What the words of each name say, worked out once.
@@ -34,7 +36,8 @@ struct ArgumentWords {
 struct WordRule<'a> {
     types: HashMap<&'a str, bool>,
     exempt: HashMap<&'a str, bool>,
-    arguments: HashMap<&'a str, ArgumentWords>,
+    /// The objects of a type share their names, and an address is quicker to hash.
+    arguments: HashMap<ByAddress<&'a str>, ArgumentWords>,
 }
 
 pub fn find(reader: &PolicyReader, read: &[PolicyVersions]) -> Vec<PolicyChange> {
@@ -126,12 +129,17 @@ impl<'a> WordRule<'a> {
         let [mut old, mut new] = [StatementFields::default(), StatementFields::default()];
         let (is_new, mut is_decided) = (change.action == Action::Create, false);
         for (name, was, is) in diff::zip_entries(Some(&change.before), Some(&change.after)) {
-            if was != is
+            // Most arguments of a new object are unset.
+            if was == is || is_new && is.is_none_or(diff::is_default) {
+                continue;
+            }
+            let (words, decides) = (self.words(name), !is_new && decides_access(&change.type_name, name));
+            let has_blocks = [was, is].into_iter().flatten().any(|value| !value.items().is_empty());
+            if (is_granting || decides || words.count(is_new) || has_blocks)
+                && !words.only_describes
                 && !is.is_some_and(|it| values.is_left_to_provider(it))
-                && !only_describes(name)
                 && !is_read(name)
             {
-                let decides = !is_new && decides_access(&change.type_name, name);
                 is_decided |= decides;
                 for (value, fields) in [(was, &mut old), (is, &mut new)] {
                     value.into_iter().for_each(|value| {
@@ -139,6 +147,9 @@ impl<'a> WordRule<'a> {
                     });
                 }
             }
+        }
+        if !is_granting && !is_decided && old.is_empty() && new.is_empty() {
+            return None;
         }
         let [old, new] = [old, new].map(|fields| fields.statement(StatementEffect::Unknown));
         let (gained, lost) = (new.without(&old), old.without(&new));
@@ -176,24 +187,33 @@ impl<'a> WordRule<'a> {
         (counts, is_new): (bool, bool),
         fields: &mut StatementFields,
     ) {
-        let words = *self.arguments.entry(name).or_insert_with(|| ArgumentWords {
-            grants: argument_may_grant(name),
-            names_an_actor: names_an_actor(name),
-        });
-        if counts || words.grants || words.names_an_actor && !is_new {
+        if counts || self.words(name).count(is_new) {
             if !diff::is_default(values.open(value)) && !values.is_left_to_provider(values.open(value)) {
                 fields.add(PolicyField::Condition, path, values.members(value).into_iter().map(|one| values.term(one)));
             }
             return;
         }
         // The keys of a map are the user's words, so only blocks are searched.
-        for (key, child) in value
-            .items()
-            .iter()
-            .flat_map(Redacted::entries)
-            .filter(|(key, child)| !only_describes(key) && !diff::is_default(child))
-        {
-            self.collect(values, (&[path, key].join("."), key), child, (false, is_new), fields);
+        for (key, child) in value.items().iter().flat_map(Redacted::entries).filter(|(_, it)| !diff::is_default(it)) {
+            let words = self.words(key);
+            if !words.only_describes && (words.count(is_new) || !child.items().is_empty()) {
+                self.collect(values, (&[path, key].join("."), key), child, (false, is_new), fields);
+            }
         }
+    }
+
+    fn words(&mut self, name: &'a str) -> ArgumentWords {
+        *self.arguments.entry(ByAddress(name)).or_insert_with(|| ArgumentWords {
+            grants: argument_may_grant(name),
+            names_an_actor: names_an_actor(name),
+            only_describes: only_describes(name),
+        })
+    }
+}
+
+impl ArgumentWords {
+    /// Every new function and database has an actor, so only a change to one counts.
+    fn count(self, is_new: bool) -> bool {
+        self.grants || self.names_an_actor && !is_new
     }
 }

@@ -13,7 +13,7 @@ use crate::explain::access::Access;
 use crate::explain::trace::{OriginKind, SourceRole};
 use crate::input::plan::Owner;
 use crate::redact::{Attribute, MASK, Placeholder, Redacted, Text};
-use crate::report::diff::{self, PreviewLookup, TextPiece};
+use crate::report::diff::{self, HoleFilling, PreviewLookup, TextPiece};
 use crate::report::model::Report;
 
 /// What is put in the place of an unknown value.
@@ -43,6 +43,12 @@ impl<'a> ValueReader<'a> {
         let Redacted::Unknown(id) = value else { return false };
         let is_top_level = || self.report.unknowns[id.0].path.len() == 1;
         self.report.origin(*id).is_some_and(|of| of.kind == OriginKind::Provider && (of.certain || is_top_level()))
+    }
+
+    /// Whether it is an unknown value with neither a preview nor an expected value.
+    pub fn has_no_preview(&self, value: &Redacted) -> bool {
+        let Redacted::Unknown(id) = value else { return false };
+        self.report.preview(*id, HoleFilling::Expected).is_none()
     }
 
     /// The value itself, or what is foreseen for it. The old value stands for one that the provider sets.

@@ -172,18 +172,21 @@ impl<'a> PolicyReader<'a> {
         for (name, old_value, new_value) in
             diff::zip_entries(Some(&change.before), Some(&change.after)).filter(|_| !stays)
         {
-            let may_hold_one = || [old_value, new_value].into_iter().flatten().any(may_hold_a_document);
             let is_only_providers =
                 || old_value.is_none_or(diff::is_default) && new_value.is_some_and(|it| values.is_left_to_provider(it));
-            if old_value == new_value && !is_for_another
+            if !old_value.is_some_and(may_hold_a_document) && !new_value.is_some_and(may_hold_a_document)
+                || old_value == new_value && !is_for_another
                 || is_only_providers()
-                || !may_hold_one()
                 || only_describes(name)
                 || rows.iter().any(|row| row.names_argument(name))
             {
                 continue;
             }
             let is_named = takes_access_policy(name) && !has_another_kind_of_policy(&change.type_name);
+            // Most are ids, of which nothing is foreseen.
+            if !is_named && old_value.is_none() && new_value.is_some_and(|it| values.has_no_preview(it)) {
+                continue;
+            }
             let old = self.read(id, before, &PolicySource::Documents(name.clone(), is_named), Foresight::Shown);
             let was_one = !old.clauses.is_empty()
                 && old_value.and_then(Redacted::encoding).is_some_and(|it| it != Encoding::Yaml);

@@ -62,7 +62,11 @@ pub fn find<'a>(inputs: &'a OutcomeInputs<'a>, part: Range<usize>) -> Vec<Invali
         let knowledge = change.knowledge;
         let mut place = ArgumentPlace { id, change, knowledge, path: Vec::new(), unknown: None, marked_at: None };
         for (name, value) in change.after.entries() {
-            if value.has_hole() || !value.is_empty() && place.knowledge.is_checked_late(name) {
+            let is_written = match value.as_hole() {
+                Some(Hole::Unknown { id, .. }) => matches!(inputs.assignments.unknowns[id.0], Assignment::Written(_)),
+                _ => true,
+            };
+            if is_written && (value.has_hole() || !value.is_empty() && place.knowledge.is_checked_late(name)) {
                 search.visit_part(&mut place, Step::Key(name.clone()), value);
             }
         }
@@ -72,7 +76,7 @@ pub fn find<'a>(inputs: &'a OutcomeInputs<'a>, part: Range<usize>) -> Vec<Invali
 
 impl<'a> ArgumentSearch<'a> {
     fn visit_part(&mut self, place: &mut ArgumentPlace, step: Step, value: &Value) {
-        if place.path.len() == MAX_DEPTH {
+        if place.path.len() == MAX_DEPTH || matches!(value, Value::Null(_) | Value::Bool(_) | Value::Number(_)) {
             return;
         }
         let (outer_unknown, outer_marked_at) = (place.unknown, place.marked_at);
