@@ -78,8 +78,10 @@ impl Display for Traversal<'_> {
 }
 
 pub fn is_identifier(text: &str) -> bool {
-    let is_plain = all_bytes(text, |byte| byte.is_ascii_alphanumeric() | (byte == b'_') | (byte == b'-'));
-    text.starts_with(|c: char| c.is_alphabetic() || c == '_') && (is_plain || text.chars().all(is_name_char))
+    let mut chars = text.chars();
+    let is_plain = |byte: u8| byte.is_ascii_alphanumeric() | (byte == b'_') | (byte == b'-');
+    chars.next().is_some_and(|c| c.is_alphabetic() || c == '_')
+        && (all_bytes(chars.as_str(), is_plain) || chars.all(is_name_char))
 }
 
 pub fn is_name_char(c: char) -> bool {
@@ -181,7 +183,7 @@ pub fn parse_modules(text: &str) -> Vec<ModuleStep> {
 /// An address as its declaration has it: `module.a["x"].b.c[0]` is `module.a.b.c`.
 pub fn without_keys(address: &str) -> String {
     let (mut bare, mut rest) = (String::with_capacity(address.len()), address);
-    while let Some(at) = rest.find('[') {
+    while let Some(at) = memchr::memchr(b'[', rest.as_bytes()) {
         bare.push_str(&rest[..at]);
         let mut cursor = Cursor(&rest[at..]);
         rest = if cursor.bracket().is_some() { cursor.0 } else { "" };

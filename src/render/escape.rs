@@ -66,8 +66,9 @@ fn push_escaped(out: &mut String, text: &str, needs_escape: fn(char) -> bool) {
 const COMMAND_WORDS: [&[u8]; 3] = [b"##", b"##vso", b"##teamcity"];
 
 /// False for nearly all text, and quicker to ask than [`command_brackets`].
-pub fn may_have_command_bracket(text: &str) -> bool {
-    !all_bytes(text, |byte| byte != b'#') && text.contains("##")
+pub fn may_have_command_bracket(text: impl AsRef<[u8]>) -> bool {
+    let bytes = text.as_ref();
+    memchr::memchr_iter(b'#', bytes).any(|at| bytes.get(at + 1) == Some(&b'#'))
 }
 
 /// The position of each `[` that would open a command in a CI log.

@@ -5,14 +5,19 @@
 
 use std::sync::LazyLock;
 
-use regex::Regex;
+use regex_automata::meta::Regex;
 
 use super::conventions::LABELS;
 
 /// A pattern that matches whole words of a name. White space separates the alternatives.
 fn words(alternatives: &str, before: &str, after: &str) -> Regex {
     let alternatives = alternatives.split_whitespace().collect::<Vec<_>>().join("|");
-    Regex::new(&format!("{before}(?:{alternatives}){after}")).expect("the patterns of this file are valid")
+    // Names are short. To prepare for long texts would take a third of a small plan's time.
+    let for_short_texts = Regex::config().auto_prefilter(false).onepass(false);
+    Regex::builder()
+        .configure(for_short_texts)
+        .build(&format!("{before}(?:{alternatives}){after}"))
+        .expect("the patterns of this file are valid")
 }
 
 fn anywhere(alternatives: &str) -> Regex {

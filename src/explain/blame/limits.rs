@@ -4,8 +4,8 @@
 pub const MAX_COMPARED_FILES: usize = 2_000;
 
 /// Dropping the needless edits of values, confirming the rest, and undoing edits one by one each get as many trials as it
-/// takes to evaluate this many changes.
-/// Past that, the lines of a rename stay listed, and a value that is not confirmed is not fully traced.
+/// takes to evaluate this many changes. Past that, the lines of a rename stay listed, and a value that is not confirmed is
+/// not fully traced.
 const CHANGES_IN_ALL_TRIALS: usize = 20_000;
 
 pub fn trials_per_step(changes: usize) -> usize {

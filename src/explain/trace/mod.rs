@@ -32,7 +32,7 @@ mod stale_locals;
 mod walk;
 
 pub use as_stored::as_written;
-pub use assign::{Assignment, Assignments, assign, write};
+pub use assign::{Assignment, Assignments, assign, attribute_of, write};
 pub use claims::{Claims, origins};
 pub use conflicts::conflicts;
 pub use old_secrets::{base_root, old_secrets};

@@ -9,7 +9,7 @@ use maud::{Markup, PreEscaped, html};
 use super::anchors::Anchor;
 use super::review::Review;
 use super::routes::Routes;
-use super::words::{escaped, visible};
+use super::words::{escaped_content, visible};
 use crate::base::value::UnknownId;
 use crate::redact::{Attribute, Placeholder};
 use crate::render::layout::{Line, Role, Shown};
@@ -139,7 +139,7 @@ impl<'r, 'a> LineWriter<'r, 'a> {
             }
             form.iter().for_each(|form| self.out.extend(["<span class=\"", form, "\">"]));
             match span.role {
-                Role::Plain => escaped(text, &mut self.out),
+                Role::Plain => escaped_content(text, &mut self.out),
                 Role::Padding => self.element("<s>", text, "</s>"),
                 Role::Strong => self.element("<b>", text, "</b>"),
                 Role::Comment => self.element("<i>", text, "</i>"),
@@ -157,7 +157,7 @@ impl<'r, 'a> LineWriter<'r, 'a> {
     #[inline(always)]
     fn element(&mut self, open: &str, text: &str, close: &str) {
         self.out.push_str(open);
-        escaped(text, &mut self.out);
+        escaped_content(text, &mut self.out);
         self.out.push_str(close);
     }
 
@@ -171,7 +171,7 @@ impl<'r, 'a> LineWriter<'r, 'a> {
             self.out.push('"');
         }
         self.out.push('>');
-        escaped(text, &mut self.out);
+        escaped_content(text, &mut self.out);
         self.out.push_str(if id.is_some() { "</a>" } else { "</em>" });
     }
 
@@ -181,11 +181,11 @@ impl<'r, 'a> LineWriter<'r, 'a> {
         for attribute in &hole.sources {
             let name = visible(attribute);
             let Some((before, after)) = text.split_once(&name) else { break };
-            escaped(before, &mut self.out);
+            escaped_content(before, &mut self.out);
             self.source(attribute, &name);
             text = after;
         }
-        escaped(text, &mut self.out);
+        escaped_content(text, &mut self.out);
         self.out.push_str("</var>");
     }
 }

@@ -53,6 +53,11 @@ impl Review<'_> {
     pub(super) fn overview(&self, OverviewContent { sections, whole, listed, drawn }: OverviewContent) -> Markup {
         let report = self.report;
         let set = |section: &OverviewSection| self.section(section, whole.iter().find(|it| it.topic == section.topic));
+        let (set_sections, causes) = threads::both_if_long(
+            report.changes.len(),
+            || Vec::from_iter(sections.iter().map(set)),
+            || self.causes(&listed, drawn.as_ref()),
+        );
         html! {
             section.overview id=[report.label.is_some().then_some(&self.id)] {
                 header {
@@ -69,11 +74,11 @@ impl Review<'_> {
                     (self.counts())
                 }
                 (self.access_ahead(&sections))
-                @for section in &sections { (set(section)) }
+                @for section in set_sections { (section) }
                 @if report.hidden() > 0 {
                     p.callout.info { (counted(report.hidden(), "change")) " hidden by " code { "--only" } "." }
                 }
-                (self.causes(&listed, drawn.as_ref()))
+                (causes)
             }
         }
     }

@@ -40,22 +40,27 @@ fn is_printable(text: &str) -> bool {
     all_bytes(text, escape::is_printable)
 }
 
+/// For the content of an element, where the many quotes of a diff can stay as they are.
+#[inline]
+pub fn escaped_content(text: &str, out: &mut String) {
+    let is_harmless = |byte| (byte != b'&') & (byte != b'<') & (byte != b'>');
+    if all_bytes(text, is_harmless) { out.push_str(text) } else { escaped(text, out) }
+}
+
 /// As Maud escapes, but copying whole runs of text, which is faster on a large page.
-pub fn escaped(text: &str, out: &mut String) {
-    let mut rest = text;
-    while !all_bytes(rest, |byte| !is_special(byte))
-        && let Some(at) = rest.bytes().position(is_special)
-    {
-        out.push_str(&rest[..at]);
-        match rest.as_bytes()[at] {
-            b'&' => out.push_str("&amp;"),
-            b'<' => out.push_str("&lt;"),
-            b'>' => out.push_str("&gt;"),
-            _ => out.push_str("&quot;"),
-        }
-        rest = &rest[at + 1..];
+fn escaped(text: &str, out: &mut String) {
+    let mut done = 0;
+    for (at, byte) in text.bytes().enumerate().filter(|(_, byte)| is_special(*byte)) {
+        out.push_str(&text[done..at]);
+        out.push_str(match byte {
+            b'&' => "&amp;",
+            b'<' => "&lt;",
+            b'>' => "&gt;",
+            _ => "&quot;",
+        });
+        done = at + 1;
     }
-    out.push_str(rest);
+    out.push_str(&text[done..]);
 }
 
 /// With control and bidirectional characters spelled out, as in the diff.

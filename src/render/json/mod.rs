@@ -38,23 +38,28 @@ use policies::JsonPolicy;
 use summary::JsonSummary;
 use unknowns::JsonUnknown;
 
-/// Entries that one thread writes at a time.
-const BATCH: usize = 100;
-/// Room for the text of most batches.
-const BATCH_BYTES: usize = 500_000;
+/// Room for the text that one thread writes at a time. It stays in the processor's cache, and is reused by the allocator.
+const BATCH_BYTES: usize = 256 << 10;
+/// About so many entries take half of that: with a diff or statements, or with a few fields.
+const LONG_ENTRIES: usize = 24;
+const SHORT_ENTRIES: usize = 400;
+/// A list of up to this many entries starts no thread.
+const MAX_ON_ONE_THREAD: usize = 400;
 
-pub fn json(reports: &[Report], out: &mut impl Write) -> io::Result<()> {
+pub fn json<'a>(reports: &'a [Report], out: &mut impl Write) -> io::Result<()> {
     for report in reports {
         // The same as `document`, but its long lists are written on several threads.
         let mut head = Vec::new();
         writer::append(&JsonHead::new(report, false), &mut head)?;
         head.pop();
         out.write_all(&head)?;
-        write_list("drift", listed_drift(report), |it| JsonChange::drifted(report, &it.change, it.relevant), out)?;
-        write_list("policies", report.policies.iter(), |policy| JsonPolicy::new(report, policy), out)?;
-        write_list("findings", report.findings.iter(), |finding| JsonFinding::new(report, finding), out)?;
-        write_list("changes", report.listed_changes(), |(id, _)| JsonChange::planned(report, *id).for_text(), out)?;
-        write_list("unknowns", unknowns::listed(report), |id| JsonUnknown::new(report, *id), out)?;
+        let drifted = |it: &&'a Drift| JsonChange::drifted(report, &it.change, it.relevant);
+        write_list("drift", LONG_ENTRIES, listed_drift(report), drifted, out)?;
+        write_list("policies", LONG_ENTRIES, report.policies.iter(), |it| JsonPolicy::new(report, it), out)?;
+        write_list("findings", SHORT_ENTRIES, report.findings.iter(), |it| JsonFinding::new(report, it), out)?;
+        let changes = report.listed_changes().map(|(id, _)| id);
+        write_list("changes", LONG_ENTRIES, changes, |id| JsonChange::planned(report, *id).for_text(), out)?;
+        write_list("unknowns", SHORT_ENTRIES, unknowns::listed(report), |id| JsonUnknown::new(report, *id), out)?;
         out.write_all(b"}\n")?;
     }
     Ok(())
@@ -62,6 +67,7 @@ pub fn json(reports: &[Report], out: &mut impl Write) -> io::Result<()> {
 
 fn write_list<T: Sync, E: Serialize>(
     name: &str,
+    batch_length: usize,
     items: impl Iterator<Item = T>,
     entry: impl Fn(&T) -> E + Sync,
     out: &mut impl Write,
@@ -76,9 +82,9 @@ fn write_list<T: Sync, E: Serialize>(
     };
     let (items, mut first_comma) = (Vec::from_iter(items), 1);
     write!(out, ",\"{name}\":[")?;
-    threads::stream(&Vec::from_iter(items.chunks(BATCH)), text, |text| {
-        out.write_all(&text?[std::mem::take(&mut first_comma)..])
-    })?;
+    let batches =
+        Vec::from_iter(items.chunks(if items.len() > MAX_ON_ONE_THREAD { batch_length } else { MAX_ON_ONE_THREAD }));
+    threads::stream(&batches, text, |text| out.write_all(&text?[std::mem::take(&mut first_comma)..]))?;
     out.write_all(b"]")
 }
 

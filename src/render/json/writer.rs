@@ -4,7 +4,6 @@ use std::io::{self, Write};
 
 use serde::Serialize;
 
-use crate::base::text::all_bytes;
 use crate::render::escape;
 
 pub fn append(value: &impl Serialize, text: &mut Vec<u8>) -> io::Result<()> {
@@ -24,10 +23,9 @@ pub fn json_line(value: &impl Serialize, mut out: impl Write) -> io::Result<()> 
     out.write_all(&line)
 }
 
-/// Without `##`, nothing in it opens a command in a CI log.
 fn is_plain(json: &[u8]) -> bool {
-    all_bytes(json, |byte| (byte < 0x7f) & (byte != b'#'))
-        || all_bytes(json, |byte| byte < 0x7f) && str::from_utf8(json).is_ok_and(|text| !text.contains("##"))
+    const DELETE: u8 = 0x7f;
+    json.is_ascii() && memchr::memchr(DELETE, json).is_none() && !escape::may_have_command_bracket(json)
 }
 
 /// Writes a piece of JSON, and escapes what JSON allows in a string and a terminal or CI log would act on. The data is
@@ -36,7 +34,8 @@ pub fn inert_json(text: &str, out: &mut (impl ?Sized + Write)) -> io::Result<()>
     if is_plain(text.as_bytes()) {
         return out.write_all(text.as_bytes());
     }
-    let mut brackets = text.contains("##").then(|| escape::command_brackets(text)).into_iter().flatten().peekable();
+    let mut brackets =
+        escape::may_have_command_bracket(text).then(|| escape::command_brackets(text)).into_iter().flatten().peekable();
     let mut written = 0;
     for (at, c) in text.char_indices().filter(|(_, c)| *c == '[' || *c >= '\x7f') {
         if brackets.next_if_eq(&at).is_some() || c != '[' && escape::is_invisible(c) {

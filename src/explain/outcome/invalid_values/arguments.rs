@@ -16,7 +16,7 @@ use crate::base::providers::conventions::{holds_policy, is_id};
 use crate::base::providers::{Knowledge, TextRule, ValueRule, has_statement_without_action};
 use crate::base::value::{Alphabet, BoundedPiece, ChangeId, Encoding, Hole, TextBounds, UnknownId, Value};
 use crate::eval::{Evaluator, Pass, Written};
-use crate::explain::trace::{Assignment, Previews};
+use crate::explain::trace::{Assignment, Previews, attribute_of};
 use crate::input::config::{Argument, Body};
 use crate::input::plan::{Action, Plan, ResourceChange};
 
@@ -61,12 +61,16 @@ pub fn find<'a>(inputs: &'a OutcomeInputs<'a>, part: Range<usize>) -> Vec<Invali
         }
         let knowledge = change.knowledge;
         let mut place = ArgumentPlace { id, change, knowledge, path: Vec::new(), unknown: None, marked_at: None };
+        // Most unknown values are the provider's own, and most known ones were checked while planning.
+        let is_written = |at: &usize| matches!(inputs.assignments.unknowns[*at], Assignment::Written(_));
+        let written = change.unknowns.clone().filter(is_written).map(|at| attribute_of(plan, UnknownId(at)));
+        let mut written: SmallVec<[&str; 8]> = written.collect();
+        written.dedup();
         for (name, value) in change.after.entries() {
-            let is_written = match value.as_hole() {
-                Some(Hole::Unknown { id, .. }) => matches!(inputs.assignments.unknowns[id.0], Assignment::Written(_)),
-                _ => true,
-            };
-            if is_written && (value.has_hole() || !value.is_empty() && place.knowledge.is_checked_late(name)) {
+            let is_known = !matches!(value, Value::Null(_) | Value::Hole(_));
+            if written.binary_search(&&**name).is_ok()
+                || is_known && knowledge.is_checked_late(name) && !value.is_empty()
+            {
                 search.visit_part(&mut place, Step::Key(name.clone()), value);
             }
         }
