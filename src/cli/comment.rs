@@ -26,7 +26,7 @@ const MIN_BYTES_FOR_RECORD: usize = 1_000;
 
 pub fn run(args: &CommentArgs) -> Result<ExitCode, Error> {
     let (target, key) = (CommentTarget::resolve(&args.pull_request.overrides(), ENV), digest_key()?);
-    // Edits are no part of the digests.
+    // An apply job has no pull request to compare with, and edits are no part of the digests.
     let likely_bases = if args.verify { Vec::new() } else { forge::bases(ENV) };
     let extra =
         Extra { likely_bases: &likely_bases, compares_plans: true, ..Extra::for_gates(&args.gates, !args.verify) };

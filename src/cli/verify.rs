@@ -48,7 +48,8 @@ fn against(record: &Record, sealer: Option<&Sealer>, comment: &str) -> Vec<Strin
             "plan JSON does not hold all that the apply will do. In both jobs, pass the binary plan, in the checkout that was planned".into(),
         );
     }
-    if open.iter().any(|difference| difference.is_secret) {
+    // The plan job may have known of more secrets, as it does of old ones through its base. That alters a public digest.
+    if open.iter().any(|difference| difference.is_secret) || shown.has_secret() && !record.has_key() {
         all.push(format!("secrets are compared only with a key. Set {KEY_VARIABLE} in both jobs. {AGAIN}"));
     }
     all

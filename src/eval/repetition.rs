@@ -111,7 +111,7 @@ fn as_count(value: &Value) -> Option<usize> {
     if let Value::Number(number) = value { number.as_index() } else { scalar_text(value)?.parse().ok() }
 }
 
-/// A set without holes is sorted. One from plan JSON may be a list after all.
+/// A set without holes is sorted. Any other sequence is searched in full, since one from plan JSON may be a list.
 fn has_member(set: &Value, name: &Str) -> bool {
     match set {
         Value::Sequence(members) if members.kind() == SequenceKind::Set && !set.has_hole() => {

@@ -5,15 +5,15 @@ use std::path::{Path, PathBuf};
 
 use foldhash::HashSet;
 
-use crate::base::address::{Step, Str};
+use crate::base::address::Str;
 use crate::base::value::Value;
-use crate::eval::{Context, Files, Inventory, LocalId, ModuleFiles, ModuleInstance};
+use crate::eval::{Context, Files, Inventory, LocalId, ModuleInstance};
 use crate::explain::blame::{Base, UnitPlace};
 use crate::explain::effects::DiskTrust;
 use crate::explain::trace::{self, Assignments};
 use crate::input::config::{self, Module};
 use crate::input::notice::Notice;
-use crate::input::plan::{Owner, Plan};
+use crate::input::plan::Plan;
 use crate::redact::Declared;
 
 /// Each round of evaluation follows an unmarked secret through one more resource. A small plan
@@ -71,29 +71,27 @@ pub fn analyse(mut plan: Plan, source: Option<SourceCode>, base: Option<Base>) -
     // Evaluate until that finds no more stale locals and no more secrets that the plan misses.
     let max_rounds = MIN_ROUNDS.max(CHANGES_IN_ALL_ROUNDS / plan.changes.len().max(1));
     let (instances, mut round) = (ModuleInstance::root_of(&plan), 0);
-    let base_files = base.as_ref().map(|base| &*base.files);
-    let base_root = base_files.and_then(|files| {
-        let files = ModuleFiles { files, engine: plan.engine };
-        trace::base_root(configuration.context(&Inventory::new(&plan, &instances)), files)
-    });
     let assignments = loop {
         round += 1;
         let inventory = Inventory::new(&plan, &instances);
         let fallback = configuration.source.is_some().then_some(&configuration.outline);
         let mut assignments = trace::assign(configuration.context(&inventory), fallback);
-        let in_base = |root| Context { root, files: base_files, ..configuration.context(&inventory) };
-        let old_secrets = base_root.as_ref().map(in_base).map(trace::old_secrets).unwrap_or_default();
         declared.marked.append(&mut assignments.secrets);
         let found_stale = round == 1 && configuration.find_stale_locals(&inventory, &assignments);
-        if assignments.unmarked.is_empty() && old_secrets.is_empty() && !found_stale || round > max_rounds {
+        if assignments.unmarked.is_empty() && !found_stale || round > max_rounds {
             break assignments;
         }
-        by_owner(&assignments.unmarked).for_each(|(owner, paths)| plan.conceal(owner, &paths));
-        by_owner(&old_secrets).for_each(|(owner, paths)| plan.conceal_old(owner, &paths));
+        for same in assignments.unmarked.chunk_by(|a, b| a.0 == b.0) {
+            plan.conceal(same[0].0, &same.iter().map(|(_, path)| &path[..]).collect::<Vec<_>>());
+        }
         if round == max_rounds {
             plan.conceal_all();
         }
     };
+    if let Some(base) = &base {
+        let inventory = Inventory::new(&plan, &instances);
+        declared.marked.extend(trace::secrets_in_old_values(configuration.context(&inventory), &*base.files));
+    }
     let mut notices = Vec::from_iter(configuration.notice());
     // Source is of no use without the plan's own configuration to match it with.
     if configuration.source.is_none() && has_outline && plan.changes.iter().any(|change| change.action.is_pending()) {
@@ -103,11 +101,6 @@ pub fn analyse(mut plan: Plan, source: Option<SourceCode>, base: Option<Base>) -
         notices.push(Notice::AllMasked);
     }
     Analysis { plan, instances, configuration, assignments, declared, notices, base, var_files: Vec::new(), unit: None }
-}
-
-/// The places of one owner stand together.
-fn by_owner(places: &[(Owner, Vec<Step>)]) -> impl Iterator<Item = (Owner, Vec<&[Step]>)> {
-    places.chunk_by(|a, b| a.0 == b.0).map(|same| (same[0].0, same.iter().map(|(_, path)| &path[..]).collect()))
 }
 
 impl Configuration {

@@ -26,6 +26,7 @@ mod types;
 mod yaml;
 
 pub use collect::Declared;
+pub use documents::decoded;
 pub use masker::{Masker, PlanSecrets};
 pub use names::{StackLabels, without_matches};
 pub use secrets::Secrets;

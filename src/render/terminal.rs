@@ -104,11 +104,13 @@ impl<W: Write> Printer<W> {
         Ok(())
     }
 
-    fn indent(&mut self, columns: usize) -> io::Result<()> {
+    fn indent(&mut self, mut columns: usize) -> io::Result<()> {
         const SPACES: [u8; 64] = [b' '; 64];
-        (0..columns)
-            .step_by(SPACES.len())
-            .try_for_each(|done| self.out.write_all(&SPACES[..SPACES.len().min(columns - done)]))
+        while columns > SPACES.len() {
+            self.out.write_all(&SPACES)?;
+            columns -= SPACES.len();
+        }
+        self.out.write_all(&SPACES[..columns])
     }
 
     /// Ends a row that has `margin` columns so far. Without colour, carets on a row of their own mark changed words.

@@ -139,7 +139,7 @@ fn is_only_filled(report: &Report, member: &MemberDiff) -> bool {
     }
 }
 
-/// What is left of `room` once each of them has taken one. None if there are more.
+/// `room`, less one for each of the provider's unknown values. None if there are more of those.
 fn room_after_provider_unknowns(report: &Report, diff: &Diff, room: usize) -> Option<usize> {
     diff.members().iter().try_fold(room, |room, member| match provider_fold(report, member) {
         Some(_) => room.checked_sub(1),

@@ -166,6 +166,12 @@ impl Record {
         }
     }
 
+    /// Whether its public digests leave a secret out.
+    pub fn has_secret(&self) -> bool {
+        let LeftOut(_, has_secret) = self.whole.2;
+        has_secret
+    }
+
     /// Whether applying both is proven to do the same.
     pub fn is_same_as(&self, earlier: &Record) -> bool {
         self.tell(earlier, &earlier.whole, &self.whole) == Told::Same

@@ -52,12 +52,12 @@ impl Knowledge {
         })
     }
 
-    /// Whether an attribute, or a part of it, may break a rule that planning does not check.
-    pub fn is_checked_late(&self, attribute: &str) -> bool {
-        self.of(attribute).any(|fact| match fact {
-            Accepts(rule) => rule.is_checked_late(),
-            AcceptsWithin(rules) => rules.iter().any(|(_, rule)| rule.is_checked_late()),
-            _ => false,
+    /// The attributes that may break a rule which planning does not check, as a whole or in a part.
+    pub fn checked_late(&self) -> impl Iterator<Item = &'static str> {
+        self.all().filter_map(|(attribute, fact)| match fact {
+            Accepts(rule) if rule.is_checked_late() => Some(attribute),
+            AcceptsWithin(rules) if rules.iter().any(|(_, rule)| rule.is_checked_late()) => Some(attribute),
+            _ => None,
         })
     }
 }

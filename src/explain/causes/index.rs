@@ -8,7 +8,8 @@ use super::model::ChangeIds;
 use crate::base::address::{Mode, ModuleStep, Str};
 use crate::base::threads;
 use crate::base::value::ChangeId;
-use crate::input::config::graph::Node;
+use crate::input::config::Module;
+use crate::input::config::graph::{Graph, Node};
 use crate::input::plan::{Action, Plan, ResourceChange};
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -29,6 +30,7 @@ pub struct ChangeIndex<'a> {
     pub plan: &'a Plan,
     /// What changed outside Terraform, by address.
     pub drift: HashMap<&'a Str, &'a ResourceChange>,
+    pub graph: Graph<'a>,
     pending: OnceLock<HashMap<Node, Vec<ChangeId>>>,
     behind: Mutex<HashMap<(Node, Depth), Arc<ByModule>>>,
     /// By the types and the argument.
@@ -36,10 +38,10 @@ pub struct ChangeIndex<'a> {
 }
 
 impl<'a> ChangeIndex<'a> {
-    pub fn new(plan: &'a Plan) -> Self {
+    pub fn new(plan: &'a Plan, root: &'a Module) -> Self {
         let drift = plan.drift.iter().filter(|drift| drift.deposed.is_none()).map(|drift| (&drift.address, drift));
         let (pending, behind, staying) = Default::default();
-        ChangeIndex { plan, drift: drift.collect(), pending, behind, staying }
+        ChangeIndex { plan, drift: drift.collect(), graph: Graph::new(root), pending, behind, staying }
     }
 
     /// The pending changes to the instances of one managed resource.

@@ -77,7 +77,7 @@ pub fn analyse<'a>(
     secrets: &'a Secrets,
 ) -> Causes {
     let plan = context.inventory.plan;
-    let index = ChangeIndex::new(plan);
+    let index = ChangeIndex::new(plan, context.root);
     let new_inputs = || OutsideInputs::new(plan, secrets, Watched { follows_reads: true, ..Watched::default() });
     let explain_part = |part: std::ops::Range<usize>| {
         let inputs = new_inputs();

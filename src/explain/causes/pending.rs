@@ -1,7 +1,6 @@
 //! The pending changes to managed resources behind a declaration. Many changes ask about the same
 //! one, so each answer is worked out once and shared.
 
-use std::cell::OnceCell;
 use std::sync::Arc;
 
 use by_address::ByAddress;
@@ -11,27 +10,23 @@ use super::index::{ByModule, ChangeIndex, Depth};
 use super::model::ChangeIds;
 use crate::base::address::{ModuleStep, Step};
 use crate::base::value::ChangeId;
-use crate::input::config::Module;
 use crate::input::config::graph::{Graph, Node};
 use crate::input::plan::{Action, Plan};
 
 pub struct PendingChanges<'a> {
     index: &'a ChangeIndex<'a>,
-    root: &'a Module,
-    graph: OnceCell<Graph<'a>>,
     behind: HashMap<(Node, Depth), Arc<ByModule>>,
     /// By the list in `behind` that they are among.
     created_or_removed: HashMap<ByAddress<ChangeIds>, CreatedOrRemoved<'a>>,
 }
 
 impl<'a> PendingChanges<'a> {
-    pub fn new(index: &'a ChangeIndex<'a>, root: &'a Module) -> Self {
-        let (graph, behind, created_or_removed) = Default::default();
-        PendingChanges { index, root, graph, behind, created_or_removed }
+    pub fn new(index: &'a ChangeIndex<'a>) -> Self {
+        PendingChanges { index, behind: HashMap::default(), created_or_removed: HashMap::default() }
     }
 
-    pub fn graph(&self) -> &Graph<'a> {
-        self.graph.get_or_init(|| Graph::new(self.root))
+    pub fn graph(&self) -> &'a Graph<'a> {
+        &self.index.graph
     }
 
     /// Terraform counts the changes in all instances of a module, but we name those that are nearest to the module

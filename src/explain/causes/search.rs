@@ -69,7 +69,7 @@ impl<'a> CauseSearch<'a> {
             previews: Previews::new(plan, assignments),
             walker: Walker::new(context.inventory),
             index,
-            pending: PendingChanges::new(index, context.root),
+            pending: PendingChanges::new(index),
             deferrals: Vec::new(),
             source_changes: HashMap::default(),
             trigger_changes: HashMap::default(),

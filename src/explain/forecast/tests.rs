@@ -7,6 +7,7 @@ use crate::base::providers::about_type;
 use crate::base::value::{ChangeId, UnknownId, Value};
 use crate::eval::{FileContent, Files, Inventory};
 use crate::explain::samples::{MemoryFiles, SamplePlan};
+use crate::redact::Redacted;
 
 fn words(forecast: &Forecast) -> String {
     format!("{} {:?}", if forecast.certain { "certainly" } else { "likely" }, forecast.outcome)
@@ -101,6 +102,19 @@ fn a_number_from_an_unknown_value_is_previewed_with_the_type_that_its_neighbour_
     for beside_any_type in ["true ? 7 : path.cwd", "true ? [7] : B", "tolist([{ n = 7 }, B])[0]"] {
         assert!(!preview(&format!("[B, {beside_any_type}]")).contains('7'), "{beside_any_type}");
     }
+}
+
+#[test]
+fn the_members_of_a_tuple_beside_an_unknown_value_do_not_get_one_type() {
+    let source = r#"resource "terraform_data" "a" { input = [1, "a"] }
+                    resource "terraform_data" "b" { input = jsondecode(uuid()) }
+                    output "c" { value = [terraform_data.b.id, true ? terraform_data.a.input : terraform_data.b.output] }"#;
+    let plan = r#"create terraform_data.a { input = [1, "a"] }
+                  create terraform_data.b { id = unknown, input = unknown, output = unknown }
+                  output c null -> unknown"#;
+    let report = SamplePlan::new(source, plan).report();
+    let preview = report.unknowns.last().unwrap().origin.preview.as_ref().unwrap();
+    assert!(matches!(preview.items()[1].items(), [Redacted::Hole(_), Redacted::String(_)]), "{preview:?}");
 }
 
 #[test]

@@ -13,7 +13,7 @@ use super::limits::CHECKED_INSTANCES;
 use super::named_variables::NamedVariables;
 use crate::base::address::{ResourceName, Step, Str};
 use crate::base::threads;
-use crate::base::value::{ChangeId, Gap, Hole, Location, UnknownId, Value};
+use crate::base::value::{ChangeId, Gap, Hole, Location, Mark, UnknownId, Value};
 use crate::eval::{Context, Evaluator, Pass, Written};
 use crate::input::config::graph::call_names;
 use crate::input::config::{Module, Resource};
@@ -207,10 +207,7 @@ impl Assigner<'_> {
             self.result.unmarked.extend(old.unmarked.into_iter().map(|path| (owner, path)));
             withheld.extend(old.withheld);
         }
-        if let Some((named, evaluator)) = &mut self.named {
-            let uncopied = named.uncopied([before, after], withheld, || write(evaluator, plan, owner, &|_| true));
-            self.result.unmarked.extend(uncopied.into_iter().map(|path| (owner, path)));
-        }
+        self.add_uncopied_secrets(owner, withheld);
         self.result.sets.extend(descent.sets);
         self.result.uncounted.extend(descent.uncounted);
 
@@ -247,6 +244,21 @@ impl Assigner<'_> {
             assign(id, assignment);
         }
         self.result.contradicted.extend(contradicted.into_iter().map(|(name, _)| (owner, name)));
+    }
+
+    /// Of the `withheld` values, adds those that are made from a variable that is named like a secret, and would show it.
+    fn add_uncopied_secrets(&mut self, owner: Owner, mut withheld: Vec<Vec<Step>>) {
+        let Some((named, evaluator)) = &mut self.named else { return };
+        withheld.retain(|path| named.lacks_copy(self.plan.sides(owner).into(), path));
+        if withheld.is_empty() {
+            return;
+        }
+        let Some(written) = write(evaluator, self.plan, owner, &|_| true).as_ref().map(Written::value) else { return };
+        let is_made_from_one = |path: &Vec<Step>| {
+            let attribute = written.within(&path[..path.len().min(1)]);
+            attribute.as_ref().unwrap_or(&written).deep_mark() > Some(Mark::CompareOnly)
+        };
+        self.result.unmarked.extend(withheld.into_iter().filter(is_made_from_one).map(|path| (owner, path)));
     }
 
     /// The attributes that contradict the plan, and whether each is an argument. Nested blocks are

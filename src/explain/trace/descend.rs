@@ -38,7 +38,9 @@ pub struct Descent<'a> {
     pub unknowns: Vec<(UnknownId, WrittenAt<'a>)>,
     /// Where the configuration's value is secret and the plan's is not marked.
     pub unmarked: Vec<Vec<Step>>,
-    /// The same for a value that is only left out of previews.
+    /// For each of those, the plan's value and the configuration's. That is null if we cannot tell which it is.
+    pub unmarked_values: Vec<[Value; 2]>,
+    /// Where such a value is only left out of previews.
     pub withheld: Vec<Vec<Step>>,
     /// The unknowns within what is or may be a set. For each, the outermost set comes last.
     pub sets: Vec<(UnknownId, Arc<Set>)>,
@@ -60,6 +62,7 @@ impl<'a> Descent<'a> {
         let (is_secret, outer) = (mark > Some(Mark::CompareOnly), self.within_mark);
         if mark.is_some() && !outer && planned.mark().is_none() && !planned.is_empty() {
             (if is_secret { &mut self.unmarked } else { &mut self.withheld }).push(self.path.clone());
+            self.unmarked_values.extend(is_secret.then(|| [planned.clone(), written.value()]));
         }
         self.within_mark |= is_secret || planned.mark().is_some();
         if planned.has_hole() || !self.within_mark && holds_secret(written) {
@@ -185,6 +188,7 @@ impl<'a> Descent<'a> {
                     // It may be the member that holds the secret.
                     if has_secret && member.mark().is_none() && !member.is_null() {
                         self.unmarked.push([&self.path[..], &[Step::Index(index)]].concat());
+                        self.unmarked_values.push([member.clone(), Value::NULL]);
                     }
                     self.all(member, &WrittenAt::Stop(Gap::Budget("set members")));
                 }

@@ -11,7 +11,7 @@
 //! | Step | Files |
 //! |---|---|
 //! | [`assign`] finds what the configuration writes for each unknown | `assign`, with `descend`, `pairing`, `conflicts` and `named_variables` |
-//! | The base tells which old values came from a secret | `old_secrets` |
+//! | The base tells which parts of old values came from a secret | `old_secrets`, with `secret_parts` |
 //! | Locals that contradict the plan are set aside | `stale_locals` |
 //! | [`origins`] follows each written value to its sources, once it is known what is secret | `claims`, with `walk` |
 //! | It gets a preview | `preview`, with `shape` and `as_stored` |
@@ -27,6 +27,7 @@ mod old_secrets;
 mod origin;
 mod pairing;
 mod preview;
+mod secret_parts;
 mod shape;
 mod stale_locals;
 mod walk;
@@ -35,7 +36,7 @@ pub use as_stored::as_written;
 pub use assign::{Assignment, Assignments, assign, attribute_of, write};
 pub use claims::{Claims, origins};
 pub use conflicts::conflicts;
-pub use old_secrets::{base_root, old_secrets};
+pub use old_secrets::secrets_in_old_values;
 pub use origin::{Origin, OriginKind, RouteStep, Source, SourceRole, TraceStop, Unknown};
 pub use preview::Previews;
 pub use stale_locals::stale_locals;

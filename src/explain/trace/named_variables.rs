@@ -7,7 +7,7 @@
 use crate::base::address::Step;
 use crate::base::value::convert::as_literal;
 use crate::base::value::{Mark, Value};
-use crate::eval::{Context, Evaluator, Hypothesis, Input, ObjectId, Written};
+use crate::eval::{Context, Evaluator, Hypothesis, Input, ObjectId};
 use crate::input::plan::{Plan, withheld};
 use crate::redact::{Declared, Secrets};
 
@@ -33,26 +33,8 @@ impl NamedVariables {
         values.has_secret().then_some(NamedVariables { values, copies })
     }
 
-    /// Those of the `withheld` paths in the sides of a change at which one of these variables would show. `write` gives
-    /// what the configuration writes for the change, with `self` as the hypothesis.
-    pub fn uncopied<'a>(
-        &self,
-        sides: [&Value; 2],
-        mut withheld: Vec<Vec<Step>>,
-        write: impl FnOnce() -> Option<Written<'a>>,
-    ) -> Vec<Vec<Step>> {
-        withheld.retain(|path| self.lacks_copy(sides, path));
-        let written = if withheld.is_empty() { None } else { write() };
-        let Some(written) = written.as_ref().map(Written::value) else { return Vec::new() };
-        withheld.retain(|path| {
-            let attribute = written.within(&path[..path.len().min(1)]);
-            attribute.as_ref().unwrap_or(&written).deep_mark() > Some(Mark::CompareOnly)
-        });
-        withheld
-    }
-
     /// Whether a side of the change has a value at `path` in which no copy would be masked.
-    fn lacks_copy(&self, sides: [&Value; 2], path: &[Step]) -> bool {
+    pub fn lacks_copy(&self, sides: [&Value; 2], path: &[Step]) -> bool {
         let mut values = sides.into_iter().filter_map(|side| side.at(path));
         values.any(|value| !value.is_empty() && !value.has_hole() && !self.copies.value(value).has_mask())
     }

@@ -1,62 +1,105 @@
-//! Finds the old values that the base computed from a secret, and that the plan does not mark.
+//! Finds the parts of old values that the base computed from a secret, and that the plan does not mark.
 //!
 //! When `input = md5(var.db_password)` is edited or its block is removed, the plan still holds the old hash, and only the
-//! base says where that came from.
+//! base says where that came from. So the base is evaluated against the old objects, with a hole for each secret.
 
-use foldhash::HashSet;
-
-use super::descend::Descent;
-use super::named_variables::NamedVariables;
-use crate::base::address::{Step, Str};
-use crate::base::providers::secret_hints::suggests_a_secret;
-use crate::base::value::{Mark, Type, Value};
-use crate::eval::{Context, Evaluator, Hypothesis, Input, ModuleFiles, ObjectId, Pass, Written};
+use super::limits::MAX_OLD_SECRET_ROUNDS;
+use super::secret_parts::{SecretParts, hole_for_secret};
+use crate::base::address::Str;
+use crate::base::providers::secret_hints::{describes_a_secret, suggests_a_secret};
+use crate::base::value::convert::as_literal;
+use crate::base::value::{Mark, Value};
+use crate::eval::{Context, Evaluator, Files, Hypothesis, Input, ModuleFiles, ObjectId, Pass, Written};
 use crate::input::config::{Module, Variable, hcl, load};
 use crate::input::plan::{Owner, Plan};
+use crate::redact::{Declared, Secrets};
 
-/// The root variables that only the base declares, and that are named like a secret. No plan holds their values, so their
-/// copies cannot be found, and all that is made from them is masked.
-struct RemovedSecrets(HashSet<Str>);
-
-impl RemovedSecrets {
-    fn new(base: Context) -> Self {
-        let is_removed_secret = |(name, variable): &(&Str, &Variable)| {
-            base.inventory.plan.variables.get(name).is_none()
-                && suggests_a_secret(name)
-                && !matches!(variable.constraint, Some(Type::Bool | Type::Number))
-                && !matches!(variable.default, Some(Value::Bool(_) | Value::Number(_)))
-        };
-        RemovedSecrets(base.root.variables.iter().filter(is_removed_secret).map(|(name, _)| name.clone()).collect())
-    }
+/// Puts a hole in the place of each secret that Terraform does not follow.
+struct HolesForSecrets {
+    /// The root variables that hold one, by name.
+    variables: Value,
+    /// Those that earlier rounds have found, which may have gone on into other resources.
+    found: Secrets,
 }
 
-impl Hypothesis for RemovedSecrets {
-    fn object<'a>(&self, _: &mut Evaluator<'a>, _: ObjectId, planned: Option<Value>) -> Option<Value> {
-        planned
-    }
-
-    fn input(&self, input: Input) -> Option<Value> {
-        matches!(input, Input::RootVariable(name) if self.0.contains(name))
-            .then(|| Value::derived([]).marked(Mark::Inferred))
-    }
-}
-
-/// The root module of the base. None if it cannot have made an old value from a secret that Terraform does not follow.
-pub fn base_root(head: Context, mut files: ModuleFiles) -> Option<Module> {
+/// They are masked wherever they stand, as the copies of any secret are.
+pub fn secrets_in_old_values(head: Context, base: &dyn Files) -> Vec<Value> {
     let plan = head.inventory.plan;
-    changed_owners(plan).next()?;
-    // Most plans have no such secret, and are spared parsing the whole base.
-    if !plan.has_unfollowed_secret() {
-        let mut declaring = files.of(".");
-        declaring.retain(|file| file.text.as_ref().is_ok_and(|text| text.contains("variable")));
-        let base = Context { root: &hcl::parse_module(".", declaring).module, ..head };
-        if RemovedSecrets::new(base).0.is_empty() && NamedVariables::new(base).is_none() {
-            return None;
-        }
+    if changed_owners(plan).next().is_none() {
+        return Vec::new();
+    }
+    let mut files = ModuleFiles { files: base, engine: plan.engine };
+    let variables = secret_variables(plan, files);
+    // Most plans end here, and are spared parsing the whole base.
+    if variables.is_empty() && !plan.has_unfollowed_secret() {
+        return Vec::new();
     }
     let mut root = load::load(&mut files).root;
     add_downloaded_modules(&mut root, head.root);
-    Some(root)
+    let mut declared = Declared::default();
+    for _ in 0..MAX_OLD_SECRET_ROUNDS {
+        let found = Secrets::new([(&Plan::default(), &declared)].into_iter(), &[]);
+        let hypothesis = HolesForSecrets { variables: variables.clone(), found };
+        let context = Context { root: &root, files: Some(base), ..head };
+        let mut evaluator = Evaluator::new(context, Pass::Prior).with_hypothesis(&hypothesis);
+        let mut parts = SecretParts::new(head.inventory);
+        for owner in changed_owners(plan) {
+            write_old(&mut evaluator, plan, owner).inspect(|written| parts.add(plan.sides(owner).0, written));
+        }
+        if parts.found.len() <= declared.marked.len() {
+            break;
+        }
+        declared.marked = parts.found;
+    }
+    declared.marked
+}
+
+/// The root variables of the base that are named like a secret or have such a key, with a hole for each secret. The plan's
+/// value says nothing of whether the old one was a secret: it may be blank now, or the variable may be gone.
+fn secret_variables(plan: &Plan, base: ModuleFiles) -> Value {
+    let mut declaring = base.of(".");
+    declaring.retain(|file| file.text.as_ref().is_ok_and(|text| text.contains("variable")));
+    let with_holes = |(name, variable): (Str, Variable)| {
+        let of_type = variable.constraint.and_then(|constraint| constraint.sample()).map(|sample| (*sample).clone());
+        let examples = [plan.variables.get(&name).cloned(), variable.default, of_type].into_iter().flatten();
+        let example = examples.reduce(|first, next| if first.is_empty() { next } else { first }).unwrap_or_default();
+        Some((name.clone(), with_named_holes(&as_literal(&example), suggests_a_secret(&name))?))
+    };
+    Value::object(hcl::parse_module(".", declaring).module.variables.into_iter().filter_map(with_holes))
+}
+
+/// None if no part of it goes by the name of a secret. A flag or a number is none.
+fn with_named_holes(value: &Value, is_named: bool) -> Option<Value> {
+    match value {
+        Value::Bool(_) | Value::Number(_) => None,
+        _ if value.children().next().is_none() => is_named.then(hole_for_secret),
+        _ => value.with_changed_children(|key, child| {
+            let is_named = key.map_or(is_named, |key| suggests_a_secret(key) || is_named && !describes_a_secret(key));
+            with_named_holes(child, is_named)
+        }),
+    }
+}
+
+impl HolesForSecrets {
+    fn with_holes(&self, value: &Value) -> Option<Value> {
+        match value {
+            Value::Secret(secret) if secret.mark() > Mark::CompareOnly => Some(hole_for_secret()),
+            Value::Secret(secret) => self.with_holes(secret.reveal()),
+            Value::String(text) => (*self.found.label(text) != **text).then(hole_for_secret),
+            _ => value.with_changed_children(|_, child| self.with_holes(child)),
+        }
+    }
+}
+
+impl Hypothesis for HolesForSecrets {
+    fn object<'a>(&self, _: &mut Evaluator<'a>, _: ObjectId, old: Option<Value>) -> Option<Value> {
+        old.map(|old| self.with_holes(&old).unwrap_or(old))
+    }
+
+    fn input(&self, input: Input) -> Option<Value> {
+        let Input::RootVariable(name) = input else { return None };
+        self.variables.get(name).cloned()
+    }
 }
 
 /// No commit holds a downloaded module, so the version that was planned stands in for it.
@@ -68,26 +111,6 @@ fn add_downloaded_modules(base: &mut Module, head: &Module) {
             None => {}
         }
     }
-}
-
-/// The places to mark. `base` has the root module of [`base_root`].
-pub fn old_secrets(base: Context) -> Vec<(Owner, Vec<Step>)> {
-    let (plan, named, removed) = (base.inventory.plan, NamedVariables::new(base), RemovedSecrets::new(base));
-    let mut prior = Evaluator::new(base, Pass::Prior).with_hypothesis(&removed);
-    let mut named = named.as_ref().map(|named| (named, Evaluator::new(base, Pass::Prior).with_hypothesis(named)));
-    let mut found = Vec::new();
-    for owner in changed_owners(plan) {
-        let before = plan.sides(owner).0;
-        let Some(written) = write_old(&mut prior, plan, owner) else { continue };
-        let Descent { mut unmarked, withheld, .. } = Descent::run(before, &written);
-        if let Some((named, evaluator)) = &mut named {
-            unmarked.extend(named.uncopied([before, &Value::NULL], withheld, || write_old(evaluator, plan, owner)));
-        }
-        // A flag such as `var.db_password != ""` gives nothing away, and may matter to a gate.
-        unmarked.retain(|path| !matches!(before.at(path), Some(Value::Bool(_))));
-        found.extend(unmarked.into_iter().map(|path| (owner, path)));
-    }
-    found
 }
 
 /// The changes and the outputs whose old value may be shown.
@@ -106,45 +129,54 @@ fn write_old<'a>(evaluator: &mut Evaluator<'a>, plan: &Plan, owner: Owner) -> Op
 
 #[cfg(test)]
 mod tests {
-    use super::Plan;
     use crate::explain::samples::SamplePlan;
 
-    /// The masked attributes among the old values of the plan's changes and outputs.
-    fn masked(plan: &Plan) -> Vec<String> {
-        let attributes = plan.changes.iter().flat_map(|change| change.before.entries()).map(|it| (&it.0, &it.1));
-        let outputs = plan.outputs.iter().map(|output| (&output.name, &output.before));
-        attributes.chain(outputs).filter(|(_, value)| value.has_secret()).map(|(name, _)| name.to_string()).collect()
+    fn found(sample: SamplePlan, base: &str) -> Vec<String> {
+        let marked = sample.base_file("main.tf", base).analysis().declared.marked;
+        marked.iter().map(|value| value.as_str().map_or("?".into(), ToString::to_string)).collect()
     }
 
     #[test]
-    fn an_old_value_is_masked_if_the_base_computed_it_from_a_secret() {
+    fn what_the_base_computed_from_a_secret_is_found_whatever_became_of_its_variable() {
         let variable = r#"variable "db_password" {}"#;
-        let base = format!(
-            r#"{variable}
-            resource "example_app" "edited" {{
+        let uses = r#"
+            resource "example_app" "edited" {
               hash = md5(var.db_password)
-              is_set = var.db_password != ""
-              name = upper("old")
-            }}
-            resource "example_app" "removed" {{ reversed = strrev(var.db_password) }}
-            resource "example_app" "old_name" {{ start = substr(var.db_password, 0, 9) }}
-            output "length" {{ value = "x${{sha1(var.db_password)}}" }}"#
-        );
+              name = upper("old-name")
+            }
+            resource "example_app" "old_name" { start = substr(var.db_password, 0, 9) }
+            resource "example_app" "removed" { again = upper(example_app.edited.hash) }
+            output "digest" { value = "sha1:${sha1(var.db_password)}" }"#;
         let head = r#"
             resource "example_app" "edited" { hash = "none" }
             resource "example_app" "new_name" { start = "none" }"#;
         let plan = r#"
-            update example_app.edited { hash = "5f4d" -> "none", is_set = true -> null, name = "OLD" -> null }
+            update example_app.edited { hash = "5f4dcc3b5aa7" -> "none", name = "OLD-NAME" -> null }
             update example_app.new_name previous_address=example_app.old_name { start = "s3cr3t-Pa" -> "none" }
-            delete example_app.removed { reversed = "55aP-t3rc3s" }
-            output length "x7c21" -> null"#;
-        let kept =
-            SamplePlan::new(&format!("{variable}{head}"), &format!("{plan}\nvariable db_password \"s3cr3t-Pa55\""));
-        let without_variable = SamplePlan::new(head, plan);
-        for sample in [kept, without_variable] {
-            let plan = sample.base_file("main.tf", &base).analysis().plan;
-            assert_eq!(masked(&plan), ["hash", "start", "reversed", "length"]);
-            assert!(!plan.changes.iter().any(|change| change.after.has_secret()));
+            delete example_app.removed { again = "5F4DCC3B5AA7" }
+            output digest "sha1:7c4a8d09ca37" -> null"#;
+        let with_value =
+            |value| SamplePlan::new(&format!("{variable}{head}"), &format!("{plan}\nvariable db_password {value:?}"));
+        for sample in [with_value("s3cr3t-Pa55"), with_value(""), SamplePlan::new(head, plan)] {
+            let expected = ["5f4dcc3b5aa7", "s3cr3t-Pa", "5F4DCC3B5AA7", "7c4a8d09ca37"];
+            assert_eq!(found(sample, &format!("{variable}{uses}")), expected);
         }
+    }
+
+    #[test]
+    fn what_stands_beside_a_secret_or_is_only_decided_by_one_is_not_found() {
+        let base = r#"
+            variable "db" { default = { host = "db.example.com", password = "" } }
+            resource "example_app" "a" {
+              mode   = var.db.password == "" ? "anonymous-access" : "with-login"
+              policy = jsonencode({ Action = "sts:AssumeRole", Id = md5(var.db.password), Region = path.cwd })
+              script = "login ${var.db.host} ${var.db.password} && then-run ${upper(var.db.password)}."
+            }"#;
+        let plan = r#"delete example_app.a {
+            mode = "with-login"
+            policy = "{\"Action\":\"sts:AssumeRole\",\"Id\":\"5f4dcc3b5aa7\",\"Region\":\"/Home/ci1\"}"
+            script = "login db.example.com hunter2-x && then-run HUNTER2-X."
+        }"#;
+        assert_eq!(found(SamplePlan::new("locals {}", plan), base), ["5f4dcc3b5aa7", "hunter2-x", "HUNTER2-X"]);
     }
 }

@@ -26,33 +26,23 @@ impl Plan {
 
     /// Marks a place that the masks miss, on both sides of a change that the configuration writes.
     pub fn conceal(&mut self, owner: Owner, paths: &[&[Step]]) {
-        self.conceal_sides(owner, paths, paths);
-    }
-
-    /// Marks a place whose old value is a secret. A reviewer must still see a new value that takes its place.
-    pub fn conceal_old(&mut self, owner: Owner, paths: &[&[Step]]) {
-        let (before, after) = self.sides(owner);
-        let stays = |path: &&[Step]| before.at(path).zip(after.at(path)).is_some_and(|(old, new)| old.same(new));
-        self.conceal_sides(owner, paths, &Vec::from_iter(paths.iter().copied().filter(stays)));
-    }
-
-    fn conceal_sides(&mut self, owner: Owner, old: &[&[Step]], new: &[&[Step]]) {
+        let concealed = |side: &Value| marked_at(side, paths);
         let change = match owner {
             Owner::Change(id) => &mut self.changes[id.0],
             Owner::Deferred(index) => &mut self.deferred[index].change,
             Owner::Output(index) => {
                 let output = &mut self.outputs[index];
-                (output.before, output.after) = (marked_at(&output.before, old), marked_at(&output.after, new));
+                (output.before, output.after) = (concealed(&output.before), concealed(&output.after));
                 return;
             }
             Owner::Invocation(index) => {
-                self.invocations[index].config = marked_at(&self.invocations[index].config, new);
+                self.invocations[index].config = concealed(&self.invocations[index].config);
                 return;
             }
             Owner::Drift(_) => return,
         };
-        for (side, paths) in [(&mut change.before, old), (&mut change.after, new)] {
-            *side = mark_mirrors(&change.instance.resource, marked_at(side, paths));
+        for side in [&mut change.before, &mut change.after] {
+            *side = mark_mirrors(&change.instance.resource, concealed(side));
         }
     }
 

@@ -40,7 +40,7 @@ fn is_printable(text: &str) -> bool {
     all_bytes(text, escape::is_printable)
 }
 
-/// For the content of an element, where the many quotes of a diff can stay as they are.
+/// For the content of an element, in which a quote needs no escaping. Most text of a diff has nothing else to escape.
 #[inline]
 pub fn escaped_content(text: &str, out: &mut String) {
     let is_harmless = |byte| (byte != b'&') & (byte != b'<') & (byte != b'>');

@@ -40,9 +40,9 @@ use unknowns::JsonUnknown;
 
 /// Room for the text that one thread writes at a time. It stays in the processor's cache, and is reused by the allocator.
 const BATCH_BYTES: usize = 256 << 10;
-/// About so many entries take half of that: with a diff or statements, or with a few fields.
-const LONG_ENTRIES: usize = 24;
-const SHORT_ENTRIES: usize = 400;
+/// How many entries fill about half of that, if each has a diff or statements, and if it has a few fields.
+const BATCH_OF_LONG: usize = 24;
+const BATCH_OF_SHORT: usize = 400;
 /// A list of up to this many entries starts no thread.
 const MAX_ON_ONE_THREAD: usize = 400;
 
@@ -54,12 +54,12 @@ pub fn json<'a>(reports: &'a [Report], out: &mut impl Write) -> io::Result<()> {
         head.pop();
         out.write_all(&head)?;
         let drifted = |it: &&'a Drift| JsonChange::drifted(report, &it.change, it.relevant);
-        write_list("drift", LONG_ENTRIES, listed_drift(report), drifted, out)?;
-        write_list("policies", LONG_ENTRIES, report.policies.iter(), |it| JsonPolicy::new(report, it), out)?;
-        write_list("findings", SHORT_ENTRIES, report.findings.iter(), |it| JsonFinding::new(report, it), out)?;
+        write_list("drift", BATCH_OF_LONG, listed_drift(report), drifted, out)?;
+        write_list("policies", BATCH_OF_LONG, report.policies.iter(), |it| JsonPolicy::new(report, it), out)?;
+        write_list("findings", BATCH_OF_SHORT, report.findings.iter(), |it| JsonFinding::new(report, it), out)?;
         let changes = report.listed_changes().map(|(id, _)| id);
-        write_list("changes", LONG_ENTRIES, changes, |id| JsonChange::planned(report, *id).for_text(), out)?;
-        write_list("unknowns", SHORT_ENTRIES, unknowns::listed(report), |id| JsonUnknown::new(report, *id), out)?;
+        write_list("changes", BATCH_OF_LONG, changes, |id| JsonChange::planned(report, *id).for_text(), out)?;
+        write_list("unknowns", BATCH_OF_SHORT, unknowns::listed(report), |id| JsonUnknown::new(report, *id), out)?;
         out.write_all(b"}\n")?;
     }
     Ok(())

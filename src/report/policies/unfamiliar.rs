@@ -135,7 +135,7 @@ impl<'a> WordRule<'a> {
             }
             let (words, decides) = (self.words(name), !is_new && decides_access(&change.type_name, name));
             let has_blocks = [was, is].into_iter().flatten().any(|value| !value.items().is_empty());
-            if (is_granting || decides || words.count(is_new) || has_blocks)
+            if (is_granting || decides || words.counts(is_new) || has_blocks)
                 && !words.only_describes
                 && !is.is_some_and(|it| values.is_left_to_provider(it))
                 && !is_read(name)
@@ -187,7 +187,7 @@ impl<'a> WordRule<'a> {
         (counts, is_new): (bool, bool),
         fields: &mut StatementFields,
     ) {
-        if counts || self.words(name).count(is_new) {
+        if counts || self.words(name).counts(is_new) {
             if !diff::is_default(values.open(value)) && !values.is_left_to_provider(values.open(value)) {
                 fields.add(PolicyField::Condition, path, values.members(value).into_iter().map(|one| values.term(one)));
             }
@@ -196,7 +196,7 @@ impl<'a> WordRule<'a> {
         // The keys of a map are the user's words, so only blocks are searched.
         for (key, child) in value.items().iter().flat_map(Redacted::entries).filter(|(_, it)| !diff::is_default(it)) {
             let words = self.words(key);
-            if !words.only_describes && (words.count(is_new) || !child.items().is_empty()) {
+            if !words.only_describes && (words.counts(is_new) || !child.items().is_empty()) {
                 self.collect(values, (&[path, key].join("."), key), child, (false, is_new), fields);
             }
         }
@@ -213,7 +213,7 @@ impl<'a> WordRule<'a> {
 
 impl ArgumentWords {
     /// Every new function and database has an actor, so only a change to one counts.
-    fn count(self, is_new: bool) -> bool {
+    fn counts(self, is_new: bool) -> bool {
         self.grants || self.names_an_actor && !is_new
     }
 }

@@ -77,12 +77,12 @@ fn typed(value: &Value) -> &Value {
     }
 }
 
-/// `is_open`: they are members of collections that stand beside a hole of open type, whose members may have any type.
-fn common_shape(values: Vec<&Value>, is_open: bool) -> Outcome<Conversion> {
-    stack::grow_if_low!(common_shape(values, is_open));
+/// With `is_within_open`, the values are in collections that stand beside a hole of open type. Its members may be strings.
+fn common_shape(values: Vec<&Value>, is_within_open: bool) -> Outcome<Conversion> {
+    stack::grow_if_low!(common_shape(values, is_within_open));
     let shows_type = |value: &&Value| is_string(value) || !matches!(value, Value::Null(_) | Value::Hole(_));
     let mut open = values.iter().copied().filter(|value| has_open_type(value));
-    let (count, is_open, second_open) = (values.len(), open.next().is_some() || is_open, open.next());
+    let (count, is_open, second_open) = (values.len(), open.next().is_some() || is_within_open, open.next());
     let values: Vec<&Value> = values.into_iter().map(typed).filter(shows_type).collect();
     let all = |test: fn(&Value) -> bool| values.iter().all(|value| test(value));
     if count > 1 && matches!(values[..], [only] if is_string(only)) {
@@ -92,6 +92,11 @@ fn common_shape(values: Vec<&Value>, is_open: bool) -> Outcome<Conversion> {
         Ok(if is_open { Conversion::Open(second_open.cloned()) } else { Conversion::Unchanged })
     } else if values.len() < 2 && (!is_open || is_string(values[0])) {
         Ok(Conversion::Unchanged)
+    } else if let [only @ Value::Sequence(items)] = values[..]
+        && !is_uniform(only)
+    {
+        // It may be a tuple, and nothing known stands beside it that would give its members one type.
+        items.iter().map(|item| common_shape(vec![item], true)).collect::<Outcome<_>>().map(Conversion::Tuple)
     } else if all(|value| matches!(value, Value::Sequence(_))) {
         sequence_shape(&values, is_open)
     } else if all(|value| matches!(value, Value::Object(_))) {

@@ -12,6 +12,7 @@ use super::model::{Flaw, InvalidValue, JsonFault, ValueProblem};
 use super::unknown_bounds::{UnknownBounds, ValueBounds};
 use crate::base::address::{Mode, Step, Str};
 use crate::base::compare::Standard;
+use crate::base::names;
 use crate::base::providers::conventions::{holds_policy, is_id};
 use crate::base::providers::{Knowledge, TextRule, ValueRule, has_statement_without_action};
 use crate::base::value::{Alphabet, BoundedPiece, ChangeId, Encoding, Hole, TextBounds, UnknownId, Value};
@@ -64,15 +65,12 @@ pub fn find<'a>(inputs: &'a OutcomeInputs<'a>, part: Range<usize>) -> Vec<Invali
         // Most unknown values are the provider's own, and most known ones were checked while planning.
         let is_written = |at: &usize| matches!(inputs.assignments.unknowns[*at], Assignment::Written(_));
         let written = change.unknowns.clone().filter(is_written).map(|at| attribute_of(plan, UnknownId(at)));
-        let mut written: SmallVec<[&str; 8]> = written.collect();
-        written.dedup();
-        for (name, value) in change.after.entries() {
-            let is_known = !matches!(value, Value::Null(_) | Value::Hole(_));
-            if written.binary_search(&&**name).is_ok()
-                || is_known && knowledge.is_checked_late(name) && !value.is_empty()
-            {
-                search.visit_part(&mut place, Step::Key(name.clone()), value);
-            }
+        let mut attributes: SmallVec<[&str; 8]> = written.collect();
+        knowledge.checked_late().for_each(|name| attributes.push(name));
+        attributes.sort_unstable();
+        attributes.dedup();
+        for (name, value) in attributes.into_iter().filter_map(|name| Some((name, change.after.get(name)?))) {
+            search.visit_part(&mut place, Step::Key(names::shared(name)), value);
         }
     }
     search.found
