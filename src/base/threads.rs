@@ -124,6 +124,22 @@ pub fn flat_map<'a, T: Sync, R: IntoIterator<Item: Send>>(
     joined(in_parts(items.len(), |part| items[part].iter().flat_map(&map).collect()))
 }
 
+/// Maps a long list on all cores, straight into the list of results. `start` makes what neighbouring items share, such as a
+/// cache. Where the list is cut depends on the timing, so no result may depend on that.
+pub fn map_mut<T: Send, Shared, R: Send>(
+    items: &mut [T],
+    start: impl Fn() -> Shared + Sync,
+    map: impl Fn(&mut Shared, &mut T) -> R + Sync,
+) -> Vec<R> {
+    if items.len() >= MIN_SHARED
+        && let Some(pool) = &*POOL
+    {
+        return pool.install(|| items.par_iter_mut().with_max_len(PART).map_init(&start, &map).collect());
+    }
+    let mut shared = start();
+    items.iter_mut().map(|item| map(&mut shared, item)).collect()
+}
+
 /// Frees what the work on `length` changes has left, on another thread if that is many.
 pub fn free_if_long(length: usize, garbage: impl Send + 'static) {
     if length >= MIN_SHARED
@@ -131,11 +147,6 @@ pub fn free_if_long(length: usize, garbage: impl Send + 'static) {
     {
         pool.spawn(|| drop(garbage));
     }
-}
-
-/// How many items of a list make a part, if it is shared out at all.
-pub fn part_length(length: usize) -> usize {
-    if length < MIN_SHARED { MIN_SHARED } else { PART }
 }
 
 /// One list again, in the memory of the first part.

@@ -118,16 +118,11 @@ pub fn build(
     let mut sources = std::mem::take(&mut plan.changes);
     let plan = &*plan;
     let new_builder = || ReportBuilder { plan, secrets, shapes: &shapes.known, module: Default::default() };
-    let redact = |changes: &mut [ResourceChange]| {
-        let mut builder = new_builder();
-        let take = |change: &mut ResourceChange| {
-            let redacted = builder.change(change);
-            (change.before, change.after) = Default::default();
-            redacted
-        };
-        changes.iter_mut().map(take).collect()
-    };
-    let mut changes: Vec<Change> = threads::joined(threads::each(sources.chunks_mut(threads::PART).collect(), redact));
+    let mut changes = threads::map_mut(&mut sources, new_builder, |builder, change| {
+        let redacted = builder.change(change);
+        (change.before, change.after) = Default::default();
+        redacted
+    });
     let mut builder = new_builder();
     attach(&mut invocations, &mut changes);
     let deferred = plan.deferred.iter();

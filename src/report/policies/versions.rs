@@ -114,10 +114,7 @@ impl<'a> PolicyReader<'a> {
             let clauses = written.iter().flat_map(|one| &one.new_side(Foresight::Shown).clauses).chain(kept);
             self.following.restrict(clauses.filter_map(|clause| clause.written.as_deref()));
         }
-        let length = all.len();
-        let look_further =
-            |part: &mut [PolicyVersions]| part.iter_mut().for_each(|one| self.add_further_foresight(one));
-        threads::each(all.chunks_mut(threads::part_length(length)).collect(), look_further);
+        threads::map_mut(&mut all, || (), |(), one| self.add_further_foresight(one));
         all
     }
 
