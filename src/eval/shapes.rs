@@ -6,7 +6,7 @@ use triomphe::Arc;
 use super::limits::MAX_SHAPE_DEPTH;
 use super::{Evaluator, Pass};
 use crate::base::value::convert::rerouted;
-use crate::base::value::{Hole, Hop, SequenceKind, Type, Value};
+use crate::base::value::{Hole, Hop, Type, Value};
 use crate::input::config::Repetition;
 
 /// The names on a route that are no function's.
@@ -39,7 +39,7 @@ pub(super) fn with_shape(deciders: impl Iterator<Item = Value>, all: Value) -> V
 
 pub(super) fn of_call(name: &str, arguments: &[Value], result: Value) -> Value {
     let is_lost = result.as_hole().is_some();
-    let has_shape = |value: &Value| value.as_hole().is_none() && value.has_hole() && !is_set(value);
+    let has_shape = |value: &Value| value.as_hole().is_none() && value.has_hole() && !value.is_set();
     match name {
         _ if !result.has_hole() => result,
         "flatten" if is_lost => {
@@ -51,13 +51,9 @@ pub(super) fn of_call(name: &str, arguments: &[Value], result: Value) -> Value {
         "element" | "one" | "length" | "lookup" => result,
         // Terraform gives a new unknown value here, without the bounds of the one that we pick.
         "coalesce" if is_lost => Value::derived([&result]),
-        _ if (is_lost || is_set(&result)) && arguments.iter().any(has_shape) => lost_by(&format!("{name}()"), result),
+        _ if (is_lost || result.is_set()) && arguments.iter().any(has_shape) => lost_by(&format!("{name}()"), result),
         _ => result,
     }
-}
-
-fn is_set(value: &Value) -> bool {
-    matches!(value.unmarked(), Value::Sequence(items) if items.kind() == SequenceKind::Set)
 }
 
 /// The holes in the value of a `count`, `for_each` or `enabled` that keep its instances from being known.
@@ -72,7 +68,7 @@ pub(super) fn deciding_shape(value: &Value) -> Value {
 
 fn shape(value: &Value, depth: usize) -> Value {
     let inner = match value.as_hole() {
-        None if is_set(value) => return value.clone(),
+        None if value.is_set() => return value.clone(),
         None => return Value::NULL,
         _ if depth > MAX_SHAPE_DEPTH => return value.clone(),
         Some(Hole::Keyed(parts)) => parts[0].clone(),
@@ -89,7 +85,7 @@ fn shape(value: &Value, depth: usize) -> Value {
 
 fn nested_shapes(list: &Value, depth: usize) -> Value {
     match list.unmarked() {
-        Value::Sequence(items) if depth < MAX_SHAPE_DEPTH && !is_set(list) => {
+        Value::Sequence(items) if depth < MAX_SHAPE_DEPTH && !list.is_set() => {
             Value::tuple(items.iter().map(|item| nested_shapes(item, depth + 1)))
         }
         _ if super::functions::is_single(list) => Value::NULL,

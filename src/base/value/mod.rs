@@ -181,6 +181,11 @@ impl Value {
         matches!(self, Value::Sequence(all) if all.kind() == SequenceKind::Set && all.len() > 1)
     }
 
+    /// Whether it is a set, marked or not.
+    pub fn is_set(&self) -> bool {
+        matches!(self.unmarked(), Value::Sequence(all) if all.kind() == SequenceKind::Set)
+    }
+
     /// The members of a sequence or the values of an object.
     pub fn children(&self) -> impl Iterator<Item = &Value> {
         self.items().iter().chain(self.entries().iter().map(|(_, value)| value))

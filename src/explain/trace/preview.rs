@@ -315,8 +315,7 @@ impl<'a> Previews<'a> {
 
 /// A shape in the type that it has in common with `other`. None if that may be a set, which would reorder it.
 fn beside(shape: &Value, other: &Value) -> Option<Value> {
-    let is_set = |value: &Value| matches!(value.unmarked(), Value::Sequence(all) if all.kind() == SequenceKind::Set);
-    (!is_set(other) || is_set(shape) || shape.items().len() < 2).then(|| unify(shape, other))
+    (!other.is_set() || shape.is_set() || shape.items().len() < 2).then(|| unify(shape, other))
 }
 
 /// JSON text in which each hole is what its value is spelled as there. An identifier needs no escapes, so it stays itself.

@@ -1,7 +1,7 @@
 //! Counts what is folded among the members of one collection.
 
 use super::line::Shown;
-use crate::base::text::plural;
+use crate::base::text::{counted, plural};
 use crate::report::diff::{Diff, DiffAction, Fold};
 
 #[derive(Default)]
@@ -34,9 +34,9 @@ impl HiddenCounts {
         Some(match self.of_provider {
             _ if count == 0 => return None,
             _ if count == self.unchanged => format!("({count} unchanged {noun}{} hidden)", plural(count)),
-            0 => format!("({count} {noun}{} hidden)", plural(count)),
-            all if all == count => format!("({count} {noun}{} {set})", plural(count)),
-            some => format!("({count} {noun}{} hidden, {some} of them {set})", plural(count)),
+            0 => format!("({} hidden)", counted(count, noun)),
+            all if all == count => format!("({} {set})", counted(count, noun)),
+            some => format!("({} hidden, {some} of them {set})", counted(count, noun)),
         })
     }
 }
