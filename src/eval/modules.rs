@@ -19,7 +19,7 @@ impl Evaluator<'_> {
         let missing = || Value::from(Gap::Missing(format!("module.{name}").into()));
         let Some(call) = self.module(scope).calls.get(name) else { return (missing(), 1) };
         if self.hypothesis.is_some() && call.location.is_some() && call.module.is_unread() {
-            return (missing(), 1);
+            return (self.supposed(Input::Output(call)).unwrap_or_else(missing), 1);
         }
         let keys = self.instance_keys(scope, name);
         let (key, output) = match (&keys, steps) {

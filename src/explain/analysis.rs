@@ -68,38 +68,44 @@ pub fn analyse(mut plan: Plan, source: Option<SourceCode>, base: Option<Base>) -
     let mut declared = Declared { inputs: plan_inputs(&plan, configuration.root()), ..Declared::default() };
     sensitive_constants(configuration.root(), &mut declared.constants);
 
-    // Evaluate until that finds no more stale locals and no more secrets that the plan misses.
+    // Evaluate until that finds no more stale locals and no more secrets that the plan misses. None if the rounds run out.
     let max_rounds = MIN_ROUNDS.max(CHANGES_IN_ALL_ROUNDS / plan.changes.len().max(1));
     let (instances, mut round) = (ModuleInstance::root_of(&plan), 0);
-    let assignments = loop {
+    let mut assignments = loop {
         round += 1;
         let inventory = Inventory::new(&plan, &instances);
-        let fallback = configuration.source.is_some().then_some(&configuration.outline);
-        let mut assignments = trace::assign(configuration.context(&inventory), fallback);
+        let mut assignments = configuration.assign(&inventory);
         declared.marked.append(&mut assignments.secrets);
         let found_stale = round == 1 && configuration.find_stale_locals(&inventory, &assignments);
-        if assignments.unmarked.is_empty() && !found_stale || round > max_rounds {
-            break assignments;
+        if assignments.unmarked.is_empty() && !found_stale {
+            break Some(assignments);
         }
         for same in assignments.unmarked.chunk_by(|a, b| a.0 == b.0) {
             plan.conceal(same[0].0, &same.iter().map(|(_, path)| &path[..]).collect::<Vec<_>>());
         }
         if round == max_rounds {
-            plan.conceal_all();
+            break None;
         }
     };
     if let Some(base) = &base {
         let inventory = Inventory::new(&plan, &instances);
-        declared.marked.extend(trace::secrets_in_old_values(configuration.context(&inventory), &*base.files));
+        match trace::secrets_in_old_values(configuration.context(&inventory), &*base.files, max_rounds) {
+            Some(secrets) => declared.marked.extend(secrets),
+            None => assignments = None,
+        }
     }
     let mut notices = Vec::from_iter(configuration.notice());
     // Source is of no use without the plan's own configuration to match it with.
     if configuration.source.is_none() && has_outline && plan.changes.iter().any(|change| change.action.is_pending()) {
         notices.push(Notice::OnlyJson);
     }
-    if round > max_rounds {
+    let assignments = assignments.unwrap_or_else(|| {
         notices.push(Notice::AllMasked);
-    }
+        plan.conceal_all();
+        let mut assignments = configuration.assign(&Inventory::new(&plan, &instances));
+        declared.marked.append(&mut assignments.secrets);
+        assignments
+    });
     Analysis { plan, instances, configuration, assignments, declared, notices, base, var_files: Vec::new(), unit: None }
 }
 
@@ -137,6 +143,10 @@ impl Configuration {
     /// Whether nothing shows that the source differs from what was planned.
     pub fn is_trusted(&self) -> bool {
         !matches!(self.notice(), Some(Notice::ChangedSource { .. } | Notice::StaleLocals))
+    }
+
+    fn assign(&self, inventory: &Inventory) -> Assignments {
+        trace::assign(self.context(inventory), self.source.is_some().then_some(&self.outline))
     }
 
     /// Whether there are any. They are not traced from then on.

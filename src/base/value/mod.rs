@@ -297,6 +297,11 @@ impl Value {
         self.extent().mark.is_some()
     }
 
+    /// Whether it holds a secret that Terraform does not mark.
+    pub fn has_inferred_mark(&self) -> bool {
+        self.mark() == Some(Mark::Inferred) || self.has_secret() && self.children().any(Value::has_inferred_mark)
+    }
+
     /// Whether both hold the same data, whatever their marks and collection kinds. A hole is the
     /// same only as itself. This is not Terraform's `==`, which may answer "unknown".
     pub fn same(&self, other: &Value) -> bool {

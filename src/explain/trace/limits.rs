@@ -26,5 +26,3 @@ pub const SHARED_PREVIEW_SIZE: usize = 500_000;
 pub const MAX_PREVIEW_HOPS: usize = 16;
 /// The pieces that `replace` puts into one text. Past it, the result is a hole.
 pub const MAX_REPLACEMENTS: usize = 64;
-/// The resources through which a secret is followed in the base. Past them, an old value is shown as Terraform shows it.
-pub const MAX_OLD_SECRET_ROUNDS: usize = 16;

@@ -3,55 +3,74 @@
 //! When `input = md5(var.db_password)` is edited or its block is removed, the plan still holds the old hash, and only the
 //! base says where that came from. So the base is evaluated against the old objects, with a hole for each secret.
 
-use super::limits::MAX_OLD_SECRET_ROUNDS;
+use foldhash::HashSet;
+
+use super::old_modules::{self, DownloadedCalls};
 use super::secret_parts::{SecretParts, hole_for_secret};
 use crate::base::address::Str;
 use crate::base::providers::secret_hints::{describes_a_secret, suggests_a_secret};
 use crate::base::value::convert::as_literal;
 use crate::base::value::{Mark, Value};
 use crate::eval::{Context, Evaluator, Files, Hypothesis, Input, ModuleFiles, ObjectId, Pass, Written};
-use crate::input::config::{Module, Variable, hcl, load};
-use crate::input::plan::{Owner, Plan};
+use crate::input::config::{Variable, hcl, load};
+use crate::input::plan::{Owner, Plan, json_text};
 use crate::redact::{Declared, Secrets};
 
 /// Puts a hole in the place of each secret that Terraform does not follow.
-struct HolesForSecrets {
+struct HolesForSecrets<'a> {
     /// The root variables that hold one, by name.
-    variables: Value,
+    variables: &'a Value,
     /// Those that earlier rounds have found, which may have gone on into other resources.
-    found: Secrets,
+    found: &'a Secrets,
+    /// The calls whose outputs count as secrets too.
+    calls: &'a DownloadedCalls<'a>,
 }
 
-/// They are masked wherever they stand, as the copies of any secret are.
-pub fn secrets_in_old_values(head: Context, base: &dyn Files) -> Vec<Value> {
+/// They are masked wherever they stand, as the copies of any secret are. Each round follows a secret through one more
+/// resource. None if `max_rounds` are too few to find all.
+pub fn secrets_in_old_values(head: Context, base: &dyn Files, max_rounds: usize) -> Option<Vec<Value>> {
     let plan = head.inventory.plan;
     if changed_owners(plan).next().is_none() {
-        return Vec::new();
+        return Some(Vec::new());
     }
     let mut files = ModuleFiles { files: base, engine: plan.engine };
-    let variables = secret_variables(plan, files);
+    let variables = &secret_variables(plan, files);
     // Most plans end here, and are spared parsing the whole base.
-    if variables.is_empty() && !plan.has_unfollowed_secret() {
-        return Vec::new();
+    if variables.is_empty() && !plan.has_unfollowed_secret() && !plan.had_unfollowed_secret() {
+        return Some(Vec::new());
     }
     let mut root = load::load(&mut files).root;
-    add_downloaded_modules(&mut root, head.root);
-    let mut declared = Declared::default();
-    for _ in 0..MAX_OLD_SECRET_ROUNDS {
-        let found = Secrets::new([(&Plan::default(), &declared)].into_iter(), &[]);
-        let hypothesis = HolesForSecrets { variables: variables.clone(), found };
-        let context = Context { root: &root, files: Some(base), ..head };
+    old_modules::add_planned_versions(&mut root, head.root);
+    let context = Context { root: &root, files: Some(base), ..head };
+    let (mut declared, mut seen) = (Declared::default(), HashSet::default());
+    for _ in 0..max_rounds {
+        let found = &Secrets::new([(&Plan::default(), &declared)].into_iter(), &[]);
+        let hypothesis = HolesForSecrets { variables, found, calls: &DownloadedCalls::default() };
         let mut evaluator = Evaluator::new(context, Pass::Prior).with_hypothesis(&hypothesis);
-        let mut parts = SecretParts::new(head.inventory);
-        for owner in changed_owners(plan) {
-            write_old(&mut evaluator, plan, owner).inspect(|written| parts.add(plan.sides(owner).0, written));
+        let mut parts = found_parts(&mut evaluator);
+        let calls = &DownloadedCalls::given_a_secret(&mut evaluator);
+        if !calls.is_empty() {
+            let with_outputs = HolesForSecrets { calls, ..hypothesis };
+            let from_outputs = found_parts(&mut Evaluator::new(context, Pass::Prior).with_hypothesis(&with_outputs));
+            parts.extend(calls.possible_secrets(plan, variables, &from_outputs));
         }
-        if parts.found.len() <= declared.marked.len() {
-            break;
+        parts.retain(|part| seen.insert(json_text(part)));
+        if parts.is_empty() {
+            return Some(declared.marked);
         }
-        declared.marked = parts.found;
+        declared.marked.append(&mut parts);
     }
-    declared.marked
+    None
+}
+
+/// The parts of old values for which `evaluator` has a hole that stands for a secret.
+fn found_parts(evaluator: &mut Evaluator) -> Vec<Value> {
+    let inventory = evaluator.context().inventory;
+    let (plan, mut parts) = (inventory.plan, SecretParts::new(inventory));
+    for owner in changed_owners(plan) {
+        write_old(evaluator, plan, owner).inspect(|written| parts.add(plan.sides(owner).0, written));
+    }
+    parts.found
 }
 
 /// The root variables of the base that are named like a secret or have such a key, with a hole for each secret. The plan's
@@ -80,10 +99,10 @@ fn with_named_holes(value: &Value, is_named: bool) -> Option<Value> {
     }
 }
 
-impl HolesForSecrets {
+impl HolesForSecrets<'_> {
     fn with_holes(&self, value: &Value) -> Option<Value> {
         match value {
-            Value::Secret(secret) if secret.mark() > Mark::CompareOnly => Some(hole_for_secret()),
+            Value::Secret(secret) if secret.mark() > Mark::CompareOnly => Some(hole_for_secret().marked(secret.mark())),
             Value::Secret(secret) => self.with_holes(secret.reveal()),
             Value::String(text) => (*self.found.label(text) != **text).then(hole_for_secret),
             _ => value.with_changed_children(|_, child| self.with_holes(child)),
@@ -91,24 +110,16 @@ impl HolesForSecrets {
     }
 }
 
-impl Hypothesis for HolesForSecrets {
+impl Hypothesis for HolesForSecrets<'_> {
     fn object<'a>(&self, _: &mut Evaluator<'a>, _: ObjectId, old: Option<Value>) -> Option<Value> {
         old.map(|old| self.with_holes(&old).unwrap_or(old))
     }
 
     fn input(&self, input: Input) -> Option<Value> {
-        let Input::RootVariable(name) = input else { return None };
-        self.variables.get(name).cloned()
-    }
-}
-
-/// No commit holds a downloaded module, so the version that was planned stands in for it.
-fn add_downloaded_modules(base: &mut Module, head: &Module) {
-    for (name, call) in &mut base.calls {
-        match head.calls.get(name) {
-            Some(planned) if call.module.has_source_code => add_downloaded_modules(&mut call.module, &planned.module),
-            Some(planned) => call.module = planned.module.clone(),
-            None => {}
+        match input {
+            Input::RootVariable(name) => self.variables.get(name).cloned(),
+            Input::Output(call) => self.calls.contains(call).then(hole_for_secret),
+            _ => None,
         }
     }
 }
@@ -130,6 +141,7 @@ fn write_old<'a>(evaluator: &mut Evaluator<'a>, plan: &Plan, owner: Owner) -> Op
 #[cfg(test)]
 mod tests {
     use crate::explain::samples::SamplePlan;
+    use crate::input::notice::Notice;
 
     fn found(sample: SamplePlan, base: &str) -> Vec<String> {
         let marked = sample.base_file("main.tf", base).analysis().declared.marked;
@@ -158,9 +170,69 @@ mod tests {
         let with_value =
             |value| SamplePlan::new(&format!("{variable}{head}"), &format!("{plan}\nvariable db_password {value:?}"));
         for sample in [with_value("s3cr3t-Pa55"), with_value(""), SamplePlan::new(head, plan)] {
-            let expected = ["5f4dcc3b5aa7", "s3cr3t-Pa", "5F4DCC3B5AA7", "7c4a8d09ca37"];
+            let expected = ["5f4dcc3b5aa7", "s3cr3t-Pa", "7c4a8d09ca37", "5F4DCC3B5AA7"];
             assert_eq!(found(sample, &format!("{variable}{uses}")), expected);
         }
+    }
+
+    #[test]
+    fn a_secret_is_followed_through_a_long_chain_of_removed_resources() {
+        let mut base = r#"variable "db_password" {}
+            resource "example_app" "n0" { hash = md5(var.db_password) }"#
+            .to_owned();
+        let mut plan = r#"delete example_app.n0 { hash = "5f4dcc3b-0-a" }"#.to_owned();
+        for n in 1..40 {
+            base += &format!("\nresource \"example_app\" \"n{n}\" {{ hash = md5(example_app.n{}.hash) }}", n - 1);
+            plan += &format!("\ndelete example_app.n{n} {{ hash = \"5f4dcc3b-{n}-a\" }}");
+        }
+        let sample = SamplePlan::new("locals {}", &plan);
+        assert_eq!(found(sample.clone(), &base), Vec::from_iter((0..40).map(|n| format!("5f4dcc3b-{n}-a"))));
+
+        // So many changes leave too few rounds.
+        plan.extend((0..6_000).map(|n| format!("\ndelete example_app.other[{n}] {{}}")));
+        let analysis = SamplePlan::new("locals {}", &plan).base_file("main.tf", &base).analysis();
+        assert!(analysis.notices.iter().any(|notice| matches!(notice, Notice::AllMasked)));
+        assert!(analysis.plan.changes[..40].iter().all(|change| change.before.field("hash").mark().is_some()));
+    }
+
+    #[test]
+    fn a_part_that_grows_in_a_later_round_is_found_whole() {
+        let base = r#"
+            variable "db_password" {}
+            resource "example_app" "a" { hash = md5(var.db_password) }
+            resource "example_app" "b" { both = "${sha1(var.db_password)}-${strrev(example_app.a.hash)}" }"#;
+        let plan = r#"
+            delete example_app.a { hash = "5f4dcc3b5aa7" }
+            delete example_app.b { both = "7c4a8d09ca37-7aa5b3ccd4f5" }"#;
+        assert!(found(SamplePlan::new("locals {}", plan), base).contains(&"7c4a8d09ca37-7aa5b3ccd4f5".into()));
+    }
+
+    #[test]
+    fn what_a_downloaded_module_may_have_computed_from_an_unmarked_secret_is_found() {
+        let base = |declared: &str| {
+            format!(
+                r#"variable "db_password" {{ {declared} }}
+                module "db" {{
+                  source = "example/db/aws"
+                  secret = var.db_password
+                  subnet = "subnet-0a1b2c3d4e"
+                }}
+                resource "example_app" "reader" {{ check = "sum ${{module.db.digest}}" }}
+                resource "example_app" "other" {{ image = data.example_image.a.id }}"#
+            )
+        };
+        let head = r#"variable "db_password" {}"#;
+        let plan = r#"
+            variable db_password "correct-horse-battery"
+            delete module.db.example_db.a {
+              hash = "md5:5f4dcc3b5aa7", loud = "CORRECT-HORSE", subnet = "subnet-0a1b2c3d4e", size = "db.t3.medium"
+            }
+            delete example_app.reader { check = "sum 7c4a8d09ca37" }
+            delete example_app.other { image = "ami-9f8e7d6c5b" }"#;
+        let sample = SamplePlan::new(head, plan);
+        assert_eq!(found(sample.clone(), &base("")), ["5f4dcc3b5aa7", "CORRECT-HORSE", "7c4a8d09ca37"]);
+        // Terraform itself marks what comes from this one.
+        assert_eq!(found(sample, &base("sensitive = true")), [""; 0]);
     }
 
     #[test]

@@ -14,14 +14,16 @@ use crate::base::value::{Hole, Mark, Value};
 impl Plan {
     /// Whether we mark a value that Terraform does not, and so has not marked what derives from it.
     pub fn has_unfollowed_secret(&self) -> bool {
-        fn is_inferred(value: &Value) -> bool {
-            value.mark() == Some(Mark::Inferred) || value.has_secret() && value.children().any(is_inferred)
-        }
         let will_be_copied = |change: &ResourceChange| {
             change.after.has_secret() && change.knowledge.mirrors().any(|mirror| !mirror.merged)
         };
-        self.changes.iter().any(|change| is_inferred(&change.after) || will_be_copied(change))
-            || self.state.iter().any(|resource| is_inferred(&resource.values))
+        self.changes.iter().any(|change| change.after.has_inferred_mark() || will_be_copied(change))
+            || self.state.iter().any(|resource| resource.values.has_inferred_mark())
+    }
+
+    /// The same for the old values of the changes.
+    pub fn had_unfollowed_secret(&self) -> bool {
+        self.changes.iter().any(|change| change.before.has_inferred_mark())
     }
 
     /// Marks a place that the masks miss, on both sides of a change that the configuration writes.
