@@ -25,6 +25,9 @@ const MAX_PARTS: usize = 40;
 const FEW_PARTS: usize = 4;
 /// How many items `stream` starts for each thread, ahead of the one whose result it waits for.
 const STREAMED_PER_THREAD: usize = 6;
+/// The system hands over memory in pages of at least the first size. One thread asks for the second size at a time.
+const PAGE_BYTES: usize = 4 << 10;
+const BUFFER_PART_BYTES: usize = 4 << 20;
 /// The address space that the allocator reserves as the process starts.
 const ALLOCATOR_BYTES: u64 = 1 << 30;
 /// Under `ulimit -v`, one thread is started for each this many bytes beyond that. Besides its stack, the C library
@@ -147,6 +150,15 @@ pub fn free_if_long(length: usize, garbage: impl Send + 'static) {
     {
         pool.spawn(|| drop(garbage));
     }
+}
+
+/// Room for this many bytes. The system takes longer to hand over new memory than to read a file into it, so all cores ask
+/// for a large buffer's pages.
+pub fn buffer(capacity: usize) -> Vec<u8> {
+    let mut buffer = vec![0; capacity];
+    each(buffer.chunks_mut(BUFFER_PART_BYTES).collect(), |part| part.chunks_mut(PAGE_BYTES).for_each(|it| it[0] = 1));
+    buffer.clear();
+    buffer
 }
 
 /// One list again, in the memory of the first part.

@@ -9,6 +9,7 @@ use globset::{GlobBuilder, GlobMatcher};
 
 use super::error::InputFault;
 use super::limits::MAX_INPUT_BYTES;
+use crate::base::threads;
 use crate::eval::terragrunt::UNIT_FILES;
 
 pub fn has_unit_file(dir: &Path) -> bool {
@@ -40,7 +41,7 @@ pub fn read_at_most(reader: impl Read, expected: u64, limit: u64) -> io::Result<
     if expected > limit {
         return Ok(None);
     }
-    let mut bytes = Vec::with_capacity(expected as usize);
+    let mut bytes = threads::buffer(expected as usize);
     let length = reader.take(limit + 1).read_to_end(&mut bytes)?;
     Ok((length as u64 <= limit).then_some(bytes))
 }

@@ -5,6 +5,7 @@ use foldhash::HashMap;
 use super::category::Category;
 use super::ids::Ids;
 use crate::base::address::Str;
+use crate::base::threads;
 use crate::base::value::ChangeId;
 use crate::input::plan::Owner;
 use crate::report::{Change, Report};
@@ -70,15 +71,21 @@ pub fn of(report: &Report, ids: &mut Ids) -> Vec<PageGroup> {
     }
     let mut changes: Vec<_> = report.listed_changes().collect();
     changes.sort_by_key(|(_, change)| change.module.is_some());
-    let mut likeness = HashMap::default();
-    for group in report.alike(changes.iter().map(|(id, change)| (Owner::Change(*id), *change)), false) {
+    let add_changes = || {
+        for (id, change) in &changes {
+            let group = change.module.as_deref().map_or(("root", ROOT_MODULE), |module| (module, module));
+            groups.add(group, &name(change), Owner::Change(*id), Category::all_of(change));
+        }
+    };
+    let find_alike = || report.alike(changes.iter().map(|(id, change)| (Owner::Change(*id), *change)), false);
+    let ((), alike) = threads::both_if_long(changes.len(), add_changes, find_alike);
+    let mut likeness = vec![(None, None); report.changes.len()];
+    for group in alike {
         let ids = || group.members.iter().filter_map(|(owner, _)| owner.as_change());
-        likeness.extend(ids().map(|id| (id, (ids().next().filter(|first| *first != id), group.differs_from))));
+        ids().for_each(|id| likeness[id.0] = (ids().next().filter(|first| *first != id), group.differs_from));
     }
-    for (id, change) in changes {
-        let group = change.module.as_deref().map_or(("root", ROOT_MODULE), |module| (module, module));
-        let group = groups.add(group, &name(change), Owner::Change(id), Category::all_of(change));
-        group.entries.last_mut().into_iter().for_each(|entry| (entry.same_as, entry.differs_from) = likeness[&id]);
+    for entry in groups.list.iter_mut().flat_map(|group| &mut group.entries) {
+        (entry.same_as, entry.differs_from) = entry.change().map_or((None, None), |id| likeness[id.0]);
     }
     for (index, invocation) in report.invocations.iter().enumerate().filter(|(_, one)| !one.has_change) {
         groups.add(

@@ -167,7 +167,9 @@ impl MarkdownDocument {
     /// The most that fits. Only the count of what is left out, some 300 bytes at most, cannot be dropped.
     pub fn fit(&self, max_bytes: usize) -> String {
         let turns = self.turns();
-        let mut budget = usize::MAX;
+        // What is chosen may be more than is written, by the spare sections. Those are less than half of it.
+        let first_budget = max_bytes.saturating_mul(2);
+        let mut budget = first_budget;
         loop {
             let (choice, spent) = self.choose(&turns, budget);
             let text = self.write(&choice);
@@ -175,7 +177,7 @@ impl MarkdownDocument {
                 return text;
             }
             // The closing count takes room too, and how much depends on the choice.
-            budget = if budget == usize::MAX { max_bytes } else { spent.saturating_sub(text.len() - max_bytes) };
+            budget = if budget == first_budget { max_bytes } else { spent.saturating_sub(text.len() - max_bytes) };
         }
     }
 

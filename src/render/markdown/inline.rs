@@ -7,7 +7,7 @@ use crate::redact::sentence::{Phrase, Sentence};
 use crate::render::escape::printable;
 
 /// The web address of a line, from its commit, its path and its number. Nothing in it needs escaping.
-pub type LineUrl<'a> = &'a dyn Fn(&str, &str, usize) -> String;
+pub type LineUrl<'a> = &'a (dyn Fn(&str, &str, usize) -> String + Sync);
 
 /// Parsers stop recognizing a code span whose delimiter is very long.
 const MAX_BACKTICKS: usize = 8;

@@ -14,6 +14,7 @@ pub use inline::LineUrl;
 pub use preface::{Preface, comparison};
 
 use super::view::View;
+use crate::base::threads;
 use crate::report::{self, Report, Run, StackRow, Topic, words};
 use document::{Chapter, MarkdownDocument};
 
@@ -33,16 +34,22 @@ fn chapter(row: &StackRow, view: &View, is_named: bool, medium: &Medium) -> Chap
     let report = row.report;
     let heading = || format!("#### {}: {}\n\n", inline::sentence(&words::names(row)), words::verdict(&[report]));
     let heading = if is_named { heading() } else { String::new() };
-    let (notices, others): (Vec<_>, Vec<_>) = report::overview(row, &words::Room::of(view.full))
-        .into_iter()
-        .partition(|section| section.topic == Topic::Notices);
-    let mut sections: Vec<_> = others.iter().flat_map(|section| overview::set(section, medium)).collect();
-    sections.extend(overview::outlook(report));
-    sections.push(destroys::addresses(report, view));
-    sections.extend(diff::cause_tree(report, view));
-    if !view.summary {
-        sections.extend(diff::sections(report, view, medium.max_bytes));
-    }
-    sections.push(overview::footnotes(report, notices.first(), view));
+    let first_screen = || {
+        let (notices, others): (Vec<_>, Vec<_>) = report::overview(row, &words::Room::of(view.full))
+            .into_iter()
+            .partition(|section| section.topic == Topic::Notices);
+        let sections = Vec::from_iter(others.iter().flat_map(|section| overview::set(section, medium)));
+        (sections, overview::footnotes(report, notices.first(), view))
+    };
+    let details = || {
+        let mut sections = vec![destroys::addresses(report, view)];
+        sections.extend(diff::cause_tree(report, view));
+        if !view.summary {
+            sections.extend(diff::sections(report, view, medium.max_bytes));
+        }
+        sections
+    };
+    let ((mut sections, footnotes), details) = threads::both_if_long(report.changes.len(), first_screen, details);
+    sections.extend(overview::outlook(report).into_iter().chain(details).chain([footnotes]));
     Chapter { heading, sections }
 }

@@ -3,6 +3,7 @@
 use super::document::{CountedAs, Medium, Piece, Rank, Section};
 use super::inline;
 use crate::base::text::counted;
+use crate::base::threads;
 use crate::redact::sentence::Sentence;
 use crate::render::escape::printable;
 use crate::render::view::View;
@@ -30,7 +31,8 @@ pub fn stacks(run: &Run) -> Section {
 pub fn set(section: &OverviewSection, medium: &Medium) -> Vec<Section> {
     let list = |counted_as, rank| {
         let title = if section.is_untitled() { "" } else { section.title() };
-        let mut open: Vec<Piece> = section.entries().map(|entry| list_entry(entry, rank, medium.link)).collect();
+        let positions = Vec::from_iter(0..section.count());
+        let mut open = threads::flat_map(&positions, |at| [list_entry(section.entry(*at), rank, medium.link)]);
         let folded = open.split_off(open.len().min(section.open_entries()));
         let more = format!("{}: {} more", section.title(), folded.len());
         let folded = folded.into_iter().map(|piece| piece.kept_no_longer_than(Rank::Footnote));
