@@ -4,7 +4,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 
 use super::constants::{DeclaredName, block_name, declared_name};
 use super::fields::{map_entries, with_entry};
@@ -47,6 +47,24 @@ struct LinkTarget {
 
 type Targets<'a> = HashMap<&'a Str, Vec<LinkTarget>>;
 
+/// The path of an argument, with each attribute that it reads and the resource of that attribute.
+type AddedReferences<'a> = (&'a [Step], Vec<[Str; 2]>);
+
+/// The arguments that may name a resource. The plan may have the blocks of one name in any order, so those are merged.
+#[derive(Default)]
+struct ComputedArguments<'a> {
+    names: BTreeSet<&'a Str>,
+    blocks: BTreeMap<&'a Str, ComputedArguments<'a>>,
+}
+
+impl<'a> ComputedArguments<'a> {
+    fn add(&mut self, body: &'a Body) {
+        let computed = body.arguments.iter().filter(|(_, argument)| !matches!(argument.expr, Expr::Literal(_)));
+        self.names.extend(computed.map(|(name, _)| name).filter(|name| !LABELS.contains(&&***name)));
+        body.blocks.iter().for_each(|block| self.blocks.entry(&block.name).or_default().add(&block.body));
+    }
+}
+
 impl<'a> ResourceLinks<'a> {
     pub fn find(plan: &'a Plan, root: &Module, planned: &'a [Value], placeholders: &PlaceholderTable) -> Self {
         let (mut targets, mut counts) = (Targets::default(), HashMap::default());
@@ -75,7 +93,9 @@ impl<'a> ResourceLinks<'a> {
             let links = |at: usize| {
                 let mut search =
                     LinkSearch { plan, targets: &targets, own: ChangeId(at), path: Vec::new(), found: Vec::new() };
-                root.resource(&plan.changes[at].instance).inspect(|declared| search.body(&declared.body, &planned[at]));
+                let mut arguments = ComputedArguments::default();
+                root.resource(&plan.changes[at].instance).inspect(|declared| arguments.add(&declared.body));
+                search.body(&arguments, &planned[at]);
                 search.found
             };
             Vec::from_iter(part.map(links))
@@ -126,9 +146,11 @@ impl<'a> ResourceLinks<'a> {
                 let texts = [format!("{target}.{attribute}"), target.to_string()];
                 references.entry(argument).or_default().push(texts.map(|text| rewriter.secrets.address(&text)));
             }
-            references.iter().fold(resource.clone(), |resource, (argument, added)| {
-                with_entry(&resource, "expressions", with_references(resource.field("expressions"), argument, added))
-            })
+            if references.is_empty() {
+                return resource.clone();
+            }
+            let expressions = with_references(resource.field("expressions"), &Vec::from_iter(references), 0);
+            with_entry(resource, "expressions", expressions)
         };
         map_entries(
             configuration,
@@ -146,17 +168,12 @@ struct LinkSearch<'a> {
 }
 
 impl LinkSearch<'_> {
-    fn body(&mut self, body: &Body, values: &Value) {
-        for (name, argument) in &body.arguments {
-            if !matches!(argument.expr, Expr::Literal(_)) && !LABELS.contains(&&**name) {
-                self.argument(name, values.field(name));
-            }
-        }
-        let mut seen = BTreeSet::new();
-        for block in body.blocks.iter().filter(|block| seen.insert(&block.name)) {
-            for (at, member) in values.field(&block.name).items().iter().enumerate() {
-                self.path.extend([Step::Key(block.name.clone()), Step::Index(at)]);
-                self.body(&block.body, member);
+    fn body(&mut self, arguments: &ComputedArguments, values: &Value) {
+        arguments.names.iter().for_each(|name| self.argument(name, values.field(name)));
+        for (name, inner) in &arguments.blocks {
+            for (at, member) in values.field(name).items().iter().enumerate() {
+                self.path.extend([Step::Key((*name).clone()), Step::Index(at)]);
+                self.body(inner, member);
                 self.path.truncate(self.path.len() - 2);
             }
         }
@@ -196,34 +213,43 @@ fn map_resources(calls: &[Str], module: &Value, map: &dyn Fn(&[Str], &Value) -> 
     })
 }
 
-/// `json` is a body, or at the end of `path` an expression. Each of `added` is an attribute and its resource.
-fn with_references(json: &Value, path: &[Step], added: &[[Str; 2]]) -> Value {
-    match path {
-        [] => {
-            let old = json.field("references").items();
-            let new = added.iter().filter(|[_, resource]| !old.iter().any(|one| one.as_str() == Some(resource)));
-            with_entry(
-                json,
-                "references",
-                Value::tuple(old.iter().cloned().chain(new.flatten().cloned().map(Value::String))),
-            )
-        }
-        [Step::Key(name), Step::Index(at), rest @ ..] => match json.field(name) {
+/// `body` is the one that the first `depth` steps of each path lead to. `added` is sorted by path.
+fn with_references(body: &Value, added: &[AddedReferences], depth: usize) -> Value {
+    let mend = |body: Value, of_name: &[AddedReferences]| {
+        let (path, _) = of_name[0];
+        let Step::Key(name) = &path[depth] else { return body };
+        let is_argument = path.len() == depth + 1;
+        let mended = match body.field(name) {
+            Value::Sequence(_) if is_argument => return body,
             // An attribute that is written as blocks has one expression.
-            member @ Value::Object(_) if is_expression(member) => {
-                with_entry(json, name, with_references(member, &[], added))
+            member if is_argument || matches!(member, Value::Object(_)) && is_expression(member) => {
+                expression_with(member, of_name)
             }
-            Value::Object(_) => json.clone(),
+            Value::Object(_) => return body,
             member => {
                 let mut blocks = member.items().to_vec();
-                blocks.resize(blocks.len().max(at + 1), Value::object([]));
-                blocks[*at] = with_references(&blocks[*at], rest, added);
-                with_entry(json, name, Value::tuple(blocks))
+                for of_block in of_name.chunk_by(|a, b| a.0.get(depth + 1) == b.0.get(depth + 1)) {
+                    if let Some(&Step::Index(at)) = of_block[0].0.get(depth + 1) {
+                        blocks.resize(blocks.len().max(at + 1), Value::object([]));
+                        blocks[at] = with_references(&blocks[at], of_block, depth + 2);
+                    }
+                }
+                Value::tuple(blocks)
             }
-        },
-        [Step::Key(name)] if !matches!(json.field(name), Value::Sequence(_)) => {
-            with_entry(json, name, with_references(json.field(name), &[], added))
-        }
-        _ => json.clone(),
+        };
+        with_entry(&body, name, mended)
+    };
+    added.chunk_by(|a, b| a.0[depth] == b.0[depth]).fold(body.clone(), mend)
+}
+
+/// Adds the references to each resource that the expression does not name yet.
+fn expression_with(expression: &Value, added: &[AddedReferences]) -> Value {
+    let mut all = expression.field("references").items().to_vec();
+    let mut named: HashSet<Str> = all.iter().filter_map(Value::as_str).cloned().collect();
+    for (_, references) in added {
+        let new = Vec::from_iter(references.iter().filter(|[_, resource]| !named.contains(resource)).flatten());
+        all.extend(new.iter().copied().cloned().map(Value::String));
+        named.extend(new.into_iter().cloned());
     }
+    with_entry(expression, "references", Value::tuple(all))
 }

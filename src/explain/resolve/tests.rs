@@ -4,20 +4,38 @@ use super::resolve;
 use crate::explain::samples::SamplePlan;
 use crate::redact::Secrets;
 
-/// The `after` of the last change, and how many values stay unknown.
-fn resolved(arguments: &str, planned: &str) -> (Json, usize) {
+/// The resolved plan, and how many values stay unknown.
+fn resolved_plan(arguments: &str, planned: &str) -> (Json, usize) {
     let source = format!("resource \"example_key\" \"k\" {{}}\nresource \"example_app\" \"a\" {{\n{arguments}\n}}");
     let key = "create example_key.k { id = unknown, host = unknown, port = unknown }";
     let mut analysis = SamplePlan::new(&source, &format!("{key}\ncreate example_app.a {{ {planned} }}")).analysis();
-    analysis.plan.text = Some(r#"{"resource_changes": [{"change": {}}, {"change": {}}]}"#.into());
+    analysis.plan.text = Some(r#"{"resource_changes": [{"change": {}}, {"change": {}}], "configuration": {}}"#.into());
     let secrets = Secrets::new([(&analysis.plan, &analysis.declared)].into_iter(), &[]);
     let resolved = resolve(&analysis, &secrets, false).unwrap();
     let mut text = Vec::new();
     resolved.json.write(&mut |piece| std::io::Write::write_all(&mut text, piece.as_bytes())).unwrap();
-    (
-        serde_json::from_slice::<Json>(&text).unwrap()["resource_changes"][1]["change"]["after"].take(),
-        resolved.open.len(),
-    )
+    (serde_json::from_slice(&text).unwrap(), resolved.open.len())
+}
+
+/// The same, with only the `after` of the last change.
+fn resolved(arguments: &str, planned: &str) -> (Json, usize) {
+    let (mut plan, open) = resolved_plan(arguments, planned);
+    (plan["resource_changes"][1]["change"]["after"].take(), open)
+}
+
+#[test]
+fn a_reference_that_plan_json_loses_is_added_in_any_block() {
+    let arguments = r#"
+        rule { port = 22 }
+        dynamic "rule" {
+          for_each = [example_key.k.id]
+          content { key_id = rule.value }
+        }"#;
+    let (plan, _) =
+        resolved_plan(arguments, "rule = [{ port = 22, key_id = null }, { port = null, key_id = unknown }]");
+    let resources = plan["configuration"]["root_module"]["resources"].as_array().unwrap();
+    let rules = &resources.iter().find(|it| it["address"] == "example_app.a").unwrap()["expressions"]["rule"];
+    assert_eq!(rules[1], json!({ "key_id": { "references": ["example_key.k.id", "example_key.k"] } }));
 }
 
 #[test]
