@@ -1,5 +1,6 @@
 //! The report of one plan.
 
+use std::borrow::Cow;
 use std::sync::OnceLock;
 
 use super::answer::WhyAnswer;
@@ -274,14 +275,14 @@ impl Report {
         }
     }
 
-    pub fn address(&self, owner: Owner) -> String {
-        match owner {
-            Owner::Change(id) => self.change(id).address.to_string(),
-            Owner::Output(index) => self.outputs[index].address(),
-            Owner::Drift(index) => self.drift[index].change.address.to_string(),
-            Owner::Deferred(index) => self.deferred[index].change.address.to_string(),
-            Owner::Invocation(index) => self.invocations[index].address.to_string(),
-        }
+    pub fn address(&self, owner: Owner) -> Cow<'_, str> {
+        Cow::Borrowed(match owner {
+            Owner::Change(id) => &self.change(id).address,
+            Owner::Output(index) => return self.outputs[index].address().into(),
+            Owner::Drift(index) => &self.drift[index].change.address,
+            Owner::Deferred(index) => &self.deferred[index].change.address,
+            Owner::Invocation(index) => &self.invocations[index].address,
+        })
     }
 
     pub fn unknowns_of(&self, owner: Owner) -> &[Unknown] {

@@ -184,11 +184,11 @@ impl DownstreamStack<'_> {
         trial::run(self.context, rules, overrides, Some(&self.planned.baseline), subjects).measurements
     }
 
-    /// For each output, the positions of the subjects to evaluate in its trials. With many outputs a search narrows
+    /// For each output, the positions of the subjects to evaluate in its trials. With many of both, a search narrows
     /// them down, since evaluating the whole stack for each would take quadratic time.
     fn candidates(&self, outputs: &[StaleOutput]) -> Vec<Vec<usize>> {
         // Where the names of inputs are not known, two swaps together may override fewer variables than one alone.
-        if outputs.len() <= search::FEW_SWITCHES
+        if outputs.len().min(self.subjects.len()) <= search::FEW_SWITCHES
             || self.links.unit.as_ref().is_some_and(|it| !it.inputs.unread.is_empty())
         {
             return vec![Vec::from_iter(0..self.subjects.len()); outputs.len()];

@@ -119,7 +119,7 @@ fn ids_by_name<'a>(
                 loose.push((without_keys(&change.address).into(), id.clone()));
             }
             Owner::Drift(_) => {}
-            _ => exact.push((report.address(*owner).into(), id.clone())),
+            _ => exact.push((report.address(*owner), id.clone())),
         }
     }
     let modules = groups.iter().filter(|group| group.title.starts_with("module."));

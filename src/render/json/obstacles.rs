@@ -63,7 +63,8 @@ struct JsonAttribute<'a> {
 
 impl<'a> JsonStaleInput<'a> {
     pub fn new(report: &Report, input: &'a StaleInput) -> Self {
-        let values = input.places.iter().map(|(owner, path)| JsonAttribute { address: report.address(*owner), path });
+        let values =
+            input.places.iter().map(|(owner, path)| JsonAttribute { address: report.address(*owner).into(), path });
         JsonStaleInput { input, values: values.collect() }
     }
 }

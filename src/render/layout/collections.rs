@@ -190,7 +190,7 @@ impl<'a> Layout<'a, '_> {
     ) {
         let (name, diff) = (field.name(), &field.diff);
         let (is_unknown, known) = match &diff.node {
-            DiffNode::Unknown(pending) => (true, pending.old.as_ref()),
+            DiffNode::Unknown(pending) => (true, pending.old.as_deref()),
             _ => (false, Some(diff)),
         };
         let blocks: Vec<(Option<MemberKey>, &Diff<'a>)> = match known.map(|known| (known, &known.node)) {

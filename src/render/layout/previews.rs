@@ -88,7 +88,7 @@ impl<'a> Layout<'a, '_> {
     pub(super) fn outlook(&mut self, unknown: &Diff<'a>) {
         let forecast = self.report.forecast_of(unknown);
         let known = match &unknown.node {
-            DiffNode::Unknown(pending) => pending.id.zip(pending.preview.as_ref().and_then(known_scalar)),
+            DiffNode::Unknown(pending) => pending.id.zip(pending.preview.as_deref().and_then(known_scalar)),
             _ => None,
         };
         let stays = forecast.is_some_and(Forecast::is_same);

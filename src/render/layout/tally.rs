@@ -1,7 +1,7 @@
 //! Counts what is folded among the members of one collection.
 
 use super::line::Shown;
-use crate::base::text::{counted, plural};
+use crate::base::text::plural;
 use crate::report::diff::{Diff, DiffAction, Fold};
 
 #[derive(Default)]
@@ -31,12 +31,13 @@ impl HiddenCounts {
     pub fn phrase(&self, noun: &str) -> Option<String> {
         let count = self.unchanged + self.of_provider + self.others;
         let set = if self.is_guess { "probably set by the provider" } else { "set by the provider" };
+        let ending = plural(count);
         Some(match self.of_provider {
             _ if count == 0 => return None,
-            _ if count == self.unchanged => format!("({count} unchanged {noun}{} hidden)", plural(count)),
-            0 => format!("({} hidden)", counted(count, noun)),
-            all if all == count => format!("({} {set})", counted(count, noun)),
-            some => format!("({} hidden, {some} of them {set})", counted(count, noun)),
+            _ if count == self.unchanged => format!("({count} unchanged {noun}{ending} hidden)"),
+            0 => format!("({count} {noun}{ending} hidden)"),
+            all if all == count => format!("({count} {noun}{ending} {set})"),
+            some => format!("({count} {noun}{ending} hidden, {some} of them {set})"),
         })
     }
 }

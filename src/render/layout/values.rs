@@ -75,7 +75,7 @@ impl<'a> Layout<'a, '_> {
                     _ => lines(layout, &whole),
                 };
                 match self.forms(diff, pending) {
-                    [folded, full] if folded == full && !pending.preview.as_ref().is_some_and(has_brief_form) => {
+                    [folded, full] if folded == full && !pending.preview.as_deref().is_some_and(has_brief_form) => {
                         in_form(self, full)
                     }
                     [folded, full] => {

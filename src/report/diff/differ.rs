@@ -148,18 +148,22 @@ impl<'a> Differ<'a> {
         place: &DiffPosition<'a>,
     ) -> Diff<'a> {
         let inside = place.inside();
-        let removal = present(old).map(|old| match shape {
-            Shape::Object(Style::NestedAttribute, _) if !self.is_readable() => self.unknown_fields(old, shape, &inside),
-            _ => self.value(Some(old), None, shape, &inside),
+        let removal = present(old).map(|old| {
+            Box::new(match shape {
+                Shape::Object(Style::NestedAttribute, _) if !self.is_readable() => {
+                    self.unknown_fields(old, shape, &inside)
+                }
+                _ => self.value(Some(old), None, shape, &inside),
+            })
         });
         let preview = id.zip(self.previews).and_then(|(id, previews)| previews.preview(id, self.holes));
         let preview = preview.map(|preview| {
             let old = present(old).map(|old| preview.old.unwrap_or(old));
-            self.value(old, Some(preview.new), shape, &DiffPosition { in_preview: true, ..inside })
+            Box::new(self.value(old, Some(preview.new), shape, &DiffPosition { in_preview: true, ..inside }))
         });
         let is_new = old.is_none() || shape.is_dynamic() && removal.is_none();
         let edit = if is_new { DiffAction::Create } else { DiffAction::Update };
-        Diff::new(edit, old, None, DiffNode::Unknown(Box::new(UnknownDiff { id, old: removal, preview })))
+        Diff::new(edit, old, None, DiffNode::Unknown(UnknownDiff { id, old: removal, preview }))
     }
 
     /// Terraform shows each field of an unknown nested attribute as unknown too.

@@ -60,7 +60,7 @@ pub enum DiffNode<'a> {
     /// Holds how the mark changes, if it does.
     Sensitive(Option<Marking>),
     WriteOnly,
-    Unknown(Box<UnknownDiff<'a>>),
+    Unknown(UnknownDiff<'a>),
     /// The old value removed and the new one added, since they are of different kinds.
     Swap(Box<[Diff<'a>; 2]>),
     /// Two strings of one encoding, compared by what they hold.
@@ -80,9 +80,9 @@ pub struct UnknownDiff<'a> {
     /// None for a part of a larger unknown value.
     pub id: Option<UnknownId>,
     /// The removal of the old value.
-    pub old: Option<Diff<'a>>,
+    pub old: Option<Box<Diff<'a>>>,
     /// From the old value to the preview.
-    pub preview: Option<Diff<'a>>,
+    pub preview: Option<Box<Diff<'a>>>,
 }
 
 #[derive(Debug)]
