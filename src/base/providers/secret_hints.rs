@@ -80,15 +80,15 @@ pub fn describes_a_secret(key: &str) -> bool {
 
 /// Whether this is a key of unknown kind whose value looks random, as with `stripe_key`.
 pub fn is_random_key(name: &str, text: &str) -> bool {
-    const MIN_LENGTH: usize = 20;
     let ends_in_key = name.as_bytes().last_chunk::<3>().is_some_and(|end| end.eq_ignore_ascii_case(b"key"));
-    ends_in_key && name.len() > "key".len() && !text.contains(['.', ' ']) && has_random_run(text, MIN_LENGTH)
+    ends_in_key && name.len() > "key".len() && !text.contains(['.', ' ']) && random_runs(text).next().is_some()
 }
 
-/// Whether text has this many letters and digits in a row, with some of each.
-pub fn has_random_run(text: &str, length: usize) -> bool {
-    let mut runs = text.split(|c: char| !c.is_ascii_alphanumeric());
-    runs.any(|run| run.len() >= length && run.contains(char::is_numeric) && run.contains(char::is_alphabetic))
+/// The long runs of letters and digits that have some of each, as a hash has.
+pub fn random_runs(text: &str) -> impl Iterator<Item = &str> {
+    const MIN_LENGTH: usize = 20;
+    let runs = text.split(|c: char| !c.is_ascii_alphanumeric());
+    runs.filter(|run| run.len() >= MIN_LENGTH && run.contains(char::is_numeric) && run.contains(char::is_alphabetic))
 }
 
 /// Whether text is no secret, whatever it is called: a switch, a reference to a secret, a public key or a policy.

@@ -11,7 +11,7 @@
 //! | Step | Files |
 //! |---|---|
 //! | [`assign`] finds what the configuration writes for each unknown | `assign`, with `descend`, `pairing`, `conflicts` and `named_variables` |
-//! | The base tells which parts of old values came from a secret | `old_secrets`, with `secret_parts` and `old_modules` |
+//! | The base tells which parts of old values came from a secret | `old_secrets`, with `secret_parts`, `old_modules` and `possible_secrets` |
 //! | Locals that contradict the plan are set aside | `stale_locals` |
 //! | [`origins`] follows each written value to its sources, once it is known what is secret | `claims`, with `walk` |
 //! | It gets a preview | `preview`, with `shape` and `as_stored` |
@@ -27,6 +27,7 @@ mod old_modules;
 mod old_secrets;
 mod origin;
 mod pairing;
+mod possible_secrets;
 mod preview;
 mod secret_parts;
 mod shape;

@@ -1,30 +1,37 @@
-//! Finds the words in old values that a downloaded module may have computed from a secret.
+//! Finds the downloaded modules of the base that may have computed anything from a secret.
 //!
-//! No commit holds a downloaded module. The version that was planned stands in for it, but the old values may come from
-//! another version, or from a call that is removed now. So if such a module is given a secret that Terraform does not mark,
-//! each old word that could be made from the secret is taken for one, unless something else accounts for it.
+//! No commit holds a downloaded module. The version that was planned stands in for it, but the base may have called
+//! another version, or the call may be removed now. If such a module was given a secret that Terraform does not mark, any
+//! old value of its objects and outputs may be made from that.
 
 use by_address::ByAddress;
 use foldhash::HashSet;
 
-use crate::base::address::ModuleStep;
-use crate::base::providers::secret_hints::{has_random_run, is_harmless};
-use crate::base::value::{Mark, Value};
-use crate::eval::{Evaluator, ModuleInstance};
+use crate::base::address::{Instance, ModuleStep, Step, Str};
+use crate::base::value::Value;
+use crate::eval::{BlockId, Evaluator, InstanceKeys, ModuleInstance};
+use crate::input::config::graph::call_names;
 use crate::input::config::{Module, ModuleCall};
 use crate::input::plan::Plan;
 
-/// The length of a run that looks random, and of a piece that a word shares with a secret.
-const MIN_PIECE_BYTES: usize = 8;
-const WORD_SEPARATORS: &str = "\"',:;@()[]{}<>\\";
-
-/// The calls of downloaded modules in the base that are given an unmarked secret.
+/// The calls in the base whose module is not at hand, and that are given an unmarked secret.
 #[derive(Default)]
-pub struct DownloadedCalls<'a> {
+pub struct UnreadCalls<'a> {
     calls: HashSet<ByAddress<&'a ModuleCall>>,
-    /// The instances of those calls, and what each is given.
-    paths: HashSet<Vec<ModuleStep>>,
-    inputs: Vec<Value>,
+    /// The names of the calls that lead to each.
+    paths: HashSet<Vec<Str>>,
+    /// What their instances are given.
+    pub inputs: Vec<Value>,
+}
+
+/// One instance of a local module of the base.
+struct BaseModule<'a> {
+    path: Vec<ModuleStep>,
+    module: &'a Module,
+    /// None if the planned source no longer calls it.
+    head: Option<&'a Module>,
+    /// None if the plan has no object in it.
+    objects: Option<&'a ModuleInstance>,
 }
 
 /// Lets the planned version of each downloaded module stand in for the one that the base lacks.
@@ -38,72 +45,75 @@ pub fn add_planned_versions(base: &mut Module, head: &Module) {
     }
 }
 
-impl<'a> DownloadedCalls<'a> {
+impl<'a> UnreadCalls<'a> {
     /// `evaluator` runs on the base, with a marked hole for each secret.
-    pub fn given_a_secret(evaluator: &mut Evaluator<'a>) -> Self {
-        let (context, mut found) = (evaluator.context(), DownloadedCalls::default());
-        let mut modules: Vec<(&Module, Option<&ModuleInstance>, Vec<ModuleStep>)> =
-            vec![(context.root, Some(context.inventory.root), Vec::new())];
-        while let Some((module, instances, outer)) = modules.pop() {
-            for (name, call) in &module.calls {
-                let planned = instances.and_then(|instances| instances.calls.get(name));
-                let listed = planned.into_iter().flatten().map(|(key, instance)| (key.clone(), Some(instance)));
-                // A module without resources leaves no instance in the plan.
-                for (key, instance) in listed.chain(planned.is_none().then_some((None, None))) {
-                    let path = [&outer[..], &[ModuleStep { call: name.clone(), key }]].concat();
+    pub fn given_a_secret<'e>(evaluator: &mut Evaluator<'e>, base: &'a Module, head: &'a Module) -> Self
+    where
+        'a: 'e,
+    {
+        let (objects, mut found) = (Some(evaluator.context().inventory.root), Vec::new());
+        let mut pending = vec![BaseModule { path: Vec::new(), module: base, head: Some(head), objects }];
+        while let Some(outer) = pending.pop() {
+            for (name, call) in &outer.module.calls {
+                let planned = outer.head.and_then(|head| head.calls.get(name));
+                if !call.is_local() && planned.is_some_and(|planned| call.pins_same_version_as(planned)) {
+                    continue;
+                }
+                let (keys, repetition) = outer.instances(name, evaluator);
+                for key in keys {
+                    let step = ModuleStep { call: name.clone(), key };
+                    let objects = outer.objects.and_then(|objects| objects.child(&step));
+                    let path = [&outer.path[..], &[step]].concat();
                     if call.is_local() {
-                        modules.push((&call.module, instance, path));
-                    } else if let Some(inputs) = evaluator.call_inputs(&path).filter(Value::has_inferred_mark) {
-                        found.calls.insert(ByAddress(call));
-                        found.paths.insert(path);
-                        found.inputs.push(inputs);
+                        let head = planned.map(|planned| &planned.module);
+                        pending.push(BaseModule { path, module: &call.module, head, objects });
+                        continue;
+                    }
+                    let inputs = evaluator.call_inputs(&path).unwrap_or_else(|| repetition.clone());
+                    if inputs.has_inferred_mark() {
+                        found.push((call_names(&path), inputs));
                     }
                 }
             }
         }
-        found
+        let (paths, inputs): (HashSet<_>, _) = found.into_iter().unzip();
+        let calls = paths.iter().filter_map(|path| call_at(base, path)).map(ByAddress).collect();
+        UnreadCalls { calls, paths, inputs }
     }
 
-    pub fn is_empty(&self) -> bool {
-        self.calls.is_empty()
+    pub fn len(&self) -> usize {
+        self.calls.len()
     }
 
     pub fn contains(&self, call: &'a ModuleCall) -> bool {
         self.calls.contains(&ByAddress(call))
     }
 
-    /// The words that look random or share a piece with one of the secret `variables`, in the old objects of these modules and
-    /// in `from_outputs`. Left out are those that the modules are given, or that a new value has.
-    pub fn possible_secrets(&self, plan: &Plan, variables: &Value, from_outputs: &[Value]) -> Vec<Value> {
-        let is_inside = |path: &[ModuleStep]| (1..=path.len()).any(|length| self.paths.contains(&path[..length]));
-        let inside = plan.changes.iter().filter(|change| is_inside(&change.instance.module));
-        let old = words(inside.map(|change| &change.before).chain(from_outputs));
-        let new_values = plan.changes.iter().map(|change| &change.after);
-        let accounted_for: HashSet<&str> = words(new_values.chain(&self.inputs)).into_iter().collect();
-        let secrets = variables.entries().iter().filter_map(|(name, _)| plan.variables.get(name));
-        let secrets = Vec::from_iter(secrets.map(|secret| secret.unmarked_deep().0));
-        let secrets = Vec::from_iter(words(secrets.iter()).into_iter().map(str::to_lowercase));
-        let pieces: HashSet<&[u8]> = secrets.iter().flat_map(|it| it.as_bytes().windows(MIN_PIECE_BYTES)).collect();
-        let may_be_derived = |word: &&str| {
-            has_random_run(word, MIN_PIECE_BYTES)
-                || word.to_lowercase().as_bytes().windows(MIN_PIECE_BYTES).any(|piece| pieces.contains(piece))
+    /// The old values of the objects that were in these modules.
+    pub fn old_objects<'p>(&self, plan: &'p Plan) -> impl Iterator<Item = &'p Value> {
+        let is_inside = |instance: &Instance| {
+            let names = call_names(&instance.module);
+            (1..=names.len()).any(|length| self.paths.contains(&names[..length]))
         };
-        let unaccounted = old.into_iter().filter(|word| !accounted_for.contains(word) && !is_harmless(word));
-        unaccounted.filter(may_be_derived).map(Value::from).collect()
+        let all = plan.changes.iter().chain(&plan.drift).chain(plan.deferred.iter().map(|deferred| &deferred.change));
+        all.filter(move |it| is_inside(&it.instance) || it.previous_instance().is_some_and(|old| is_inside(&old)))
+            .map(|change| &change.before)
     }
 }
 
-/// The words of all text in the values that is not masked already.
-fn words<'v>(values: impl Iterator<Item = &'v Value>) -> Vec<&'v str> {
-    fn add<'v>(value: &'v Value, words: &mut Vec<&'v str>) {
-        match value {
-            Value::Secret(secret) if secret.mark() == Mark::CompareOnly => add(secret.reveal(), words),
-            Value::Secret(_) => {}
-            Value::String(text) => words.extend(text.split(|c: char| c.is_whitespace() || WORD_SEPARATORS.contains(c))),
-            _ => value.children().for_each(|child| add(child, words)),
-        }
+fn call_at<'a>(module: &'a Module, names: &[Str]) -> Option<&'a ModuleCall> {
+    let (last, outer) = names.split_last()?;
+    outer.iter().try_fold(module, |module, name| Some(&module.calls.get(name)?.module))?.calls.get(last)
+}
+
+impl BaseModule<'_> {
+    /// The keys of a call, and the value of its `count` or `for_each`. Where that is unknown, one instance without a key
+    /// stands for those that have left no object in the plan.
+    fn instances(&self, call: &Str, evaluator: &mut Evaluator) -> (Vec<Option<Step>>, Value) {
+        let block = BlockId::Call(call.clone());
+        let repetition = evaluator.repetition_of(&self.path, &block).unwrap_or_default();
+        let in_plan = || self.objects.and_then(|objects| objects.calls.get(call)).into_iter().flat_map(|it| it.keys());
+        let keys = InstanceKeys::of(self.module, &block, &repetition).list();
+        (keys.unwrap_or_else(|| in_plan().cloned().chain([None]).collect()), repetition)
     }
-    let mut words = Vec::new();
-    values.for_each(|value| add(value, &mut words));
-    words
 }

@@ -5,7 +5,8 @@
 
 use foldhash::HashSet;
 
-use super::old_modules::{self, DownloadedCalls};
+use super::old_modules::{self, UnreadCalls};
+use super::possible_secrets::possible_secrets;
 use super::secret_parts::{SecretParts, hole_for_secret};
 use crate::base::address::Str;
 use crate::base::providers::secret_hints::{describes_a_secret, suggests_a_secret};
@@ -23,14 +24,14 @@ struct HolesForSecrets<'a> {
     /// Those that earlier rounds have found, which may have gone on into other resources.
     found: &'a Secrets,
     /// The calls whose outputs count as secrets too.
-    calls: &'a DownloadedCalls<'a>,
+    calls: &'a UnreadCalls<'a>,
 }
 
-/// They are masked wherever they stand, as the copies of any secret are. Each round follows a secret through one more
-/// resource. None if `max_rounds` are too few to find all.
+/// The old values to mask, wherever they stand. Each round follows a secret through one more resource or downloaded
+/// module. None if `max_rounds` are too few to find all.
 pub fn secrets_in_old_values(head: Context, base: &dyn Files, max_rounds: usize) -> Option<Vec<Value>> {
     let plan = head.inventory.plan;
-    if changed_owners(plan).next().is_none() {
+    if owners_with_old_values(plan).next().is_none() {
         return Some(Vec::new());
     }
     let mut files = ModuleFiles { files: base, engine: plan.engine };
@@ -42,32 +43,42 @@ pub fn secrets_in_old_values(head: Context, base: &dyn Files, max_rounds: usize)
     let mut root = load::load(&mut files).root;
     old_modules::add_planned_versions(&mut root, head.root);
     let context = Context { root: &root, files: Some(base), ..head };
-    let (mut declared, mut seen) = (Declared::default(), HashSet::default());
+    let (mut declared, mut seen, mut calls) = (Declared::default(), HashSet::default(), UnreadCalls::default());
     for _ in 0..max_rounds {
         let found = &Secrets::new([(&Plan::default(), &declared)].into_iter(), &[]);
-        let hypothesis = HolesForSecrets { variables, found, calls: &DownloadedCalls::default() };
-        let mut evaluator = Evaluator::new(context, Pass::Prior).with_hypothesis(&hypothesis);
-        let mut parts = found_parts(&mut evaluator);
-        let calls = &DownloadedCalls::given_a_secret(&mut evaluator);
-        if !calls.is_empty() {
-            let with_outputs = HolesForSecrets { calls, ..hypothesis };
-            let from_outputs = found_parts(&mut Evaluator::new(context, Pass::Prior).with_hypothesis(&with_outputs));
-            parts.extend(calls.possible_secrets(plan, variables, &from_outputs));
-        }
+        let certain = HolesForSecrets { variables, found, calls: &UnreadCalls::default() };
+        let mut parts = found_parts(&mut Evaluator::new(context, Pass::Prior).with_hypothesis(&certain));
+        let mut possible = Vec::from_iter(parts.iter().flat_map(keys));
+        let more_calls = {
+            let hypothesis = HolesForSecrets { calls: &calls, ..certain };
+            let mut evaluator = Evaluator::new(context, Pass::Prior).with_hypothesis(&hypothesis);
+            if calls.len() > 0 {
+                possible.extend(found_parts(&mut evaluator).into_iter().chain(calls.old_objects(plan).cloned()));
+            }
+            UnreadCalls::given_a_secret(&mut evaluator, &root, head.root)
+        };
+        parts.extend(possible_secrets(&possible, plan, &calls.inputs));
         parts.retain(|part| seen.insert(json_text(part)));
-        if parts.is_empty() {
+        if parts.is_empty() && more_calls.len() <= calls.len() {
             return Some(declared.marked);
         }
         declared.marked.append(&mut parts);
+        calls = more_calls;
     }
     None
+}
+
+/// The keys of a value that is made from a secret. Any of them may be too, as in `{ (md5(var.password)) = true }`.
+fn keys(value: &Value) -> Vec<Value> {
+    let own = value.entries().iter().map(|(key, _)| Value::String(key.clone()));
+    own.chain(value.children().flat_map(keys)).collect()
 }
 
 /// The parts of old values for which `evaluator` has a hole that stands for a secret.
 fn found_parts(evaluator: &mut Evaluator) -> Vec<Value> {
     let inventory = evaluator.context().inventory;
     let (plan, mut parts) = (inventory.plan, SecretParts::new(inventory));
-    for owner in changed_owners(plan) {
+    for owner in owners_with_old_values(plan) {
         write_old(evaluator, plan, owner).inspect(|written| parts.add(plan.sides(owner).0, written));
     }
     parts.found
@@ -124,11 +135,11 @@ impl Hypothesis for HolesForSecrets<'_> {
     }
 }
 
-/// The changes and the outputs whose old value may be shown.
-fn changed_owners(plan: &Plan) -> impl Iterator<Item = Owner> {
-    let changes = plan.changes().filter(|(_, change)| change.action.is_pending()).map(|(id, _)| Owner::Change(id));
-    let outputs = (0..plan.outputs.len()).filter(|at| plan.outputs[*at].action.is_pending()).map(Owner::Output);
-    changes.chain(outputs).filter(|owner| !plan.sides(*owner).0.is_null())
+/// Unchanged objects count too, since `ignore_changes` can keep a value whose expression is gone.
+fn owners_with_old_values(plan: &Plan) -> impl Iterator<Item = Owner> {
+    let changes = plan.changes().map(|(id, _)| Owner::Change(id)).chain((0..plan.drift.len()).map(Owner::Drift));
+    let others = (0..plan.deferred.len()).map(Owner::Deferred).chain((0..plan.outputs.len()).map(Owner::Output));
+    changes.chain(others).filter(|owner| !plan.sides(*owner).0.is_null())
 }
 
 /// What the base writes for an object, at the address that it moves from or else at its own.
@@ -208,29 +219,48 @@ mod tests {
     }
 
     #[test]
-    fn what_a_downloaded_module_may_have_computed_from_an_unmarked_secret_is_found() {
+    fn a_key_and_a_value_that_only_the_state_keeps_are_found() {
+        let base = r#"
+            variable "db_password" {}
+            resource "example_app" "keyed" { labels = { (strrev(var.db_password)) = "x", shared-key = "y" } }
+            resource "example_app" "ignored" { hash = md5(var.db_password) }
+            resource "example_app" "drifted" { hash = sha1(var.db_password) }"#;
+        let head = r#"resource "example_app" "keyed" { labels = { shared-key = "y" } }
+            resource "example_app" "ignored" {}"#;
+        let plan = r#"
+            update example_app.keyed { labels = { esroh-tcerroc = "x", shared-key = "y" } -> { shared-key = "y" } }
+            no-op example_app.ignored { hash = "5f4dcc3b5aa7" }
+            drift delete example_app.drifted { hash = "7c4a8d09ca37" }"#;
+        assert_eq!(found(SamplePlan::new(head, plan), base), ["?", "5f4dcc3b5aa7", "7c4a8d09ca37", "esroh-tcerroc"]);
+    }
+
+    #[test]
+    fn what_a_removed_downloaded_module_may_have_computed_from_an_unmarked_secret_is_found() {
         let base = |declared: &str| {
             format!(
                 r#"variable "db_password" {{ {declared} }}
+                module "digest" {{
+                  source   = "example/digest/null"
+                  for_each = {{ a = var.db_password }}
+                  of       = each.value
+                }}
                 module "db" {{
                   source = "example/db/aws"
-                  secret = var.db_password
+                  secret = module.digest["a"].hex
                   subnet = "subnet-0a1b2c3d4e"
                 }}
-                resource "example_app" "reader" {{ check = "sum ${{module.db.digest}}" }}
+                resource "example_app" "reader" {{ check = "sum ${{module.digest["a"].hex}}" }}
                 resource "example_app" "other" {{ image = data.example_image.a.id }}"#
             )
         };
-        let head = r#"variable "db_password" {}"#;
+        let head = r#"resource "example_db" "kept" { zone = "us-east-1a" }"#;
         let plan = r#"
-            variable db_password "correct-horse-battery"
-            delete module.db.example_db.a {
-              hash = "md5:5f4dcc3b5aa7", loud = "CORRECT-HORSE", subnet = "subnet-0a1b2c3d4e", size = "db.t3.medium"
-            }
+            delete module.db.example_db.a { loud = "TR0U(B4)DOR", subnet = "subnet-0a1b2c3d4e", region = "us-east-1" }
+            no-op example_db.kept previous_address=module.db.example_db.b { zone = "us-east-1a", note = "is 5f4dcc3b5aa765d61d8327de" }
             delete example_app.reader { check = "sum 7c4a8d09ca37" }
             delete example_app.other { image = "ami-9f8e7d6c5b" }"#;
         let sample = SamplePlan::new(head, plan);
-        assert_eq!(found(sample.clone(), &base("")), ["5f4dcc3b5aa7", "CORRECT-HORSE", "7c4a8d09ca37"]);
+        assert_eq!(found(sample.clone(), &base("")), ["7c4a8d09ca37", "5f4dcc3b5aa765d61d8327de", "TR0U(B4)DOR"]);
         // Terraform itself marks what comes from this one.
         assert_eq!(found(sample, &base("sensitive = true")), [""; 0]);
     }

@@ -111,6 +111,7 @@ fn call(json: &Value, parent_dir: Option<&str>) -> ModuleCall {
         depends_on: depends_on(json),
         module: module(json.field("module"), dir),
         source,
+        version: json.field("version_constraint").as_str().cloned(),
         ..ModuleCall::default()
     }
 }

@@ -136,6 +136,8 @@ pub struct Dynamic {
 pub struct ModuleCall {
     /// As written, such as `./modules/network`.
     pub source: Str,
+    /// As written, such as `~> 5.0`. None if it has none, or it is no constant.
+    pub version: Option<Str>,
     /// Only from source: its `source` and `version`, where they are no constants.
     pub computed_source: Vec<Argument>,
     pub arguments: BTreeMap<Str, Argument>,
@@ -231,6 +233,13 @@ impl ModuleCall {
     /// Whether its source is a directory of the same repository.
     pub fn is_local(&self) -> bool {
         is_local_source(&self.source)
+    }
+
+    /// Whether both download one exact version, unlike a range of versions or the head of a repository.
+    pub fn pins_same_version_as(&self, other: &ModuleCall) -> bool {
+        let is_exact = |version: &Str| !version.contains(['<', '>', '!']);
+        let is_pinned = self.version.as_ref().map_or(self.source.contains("ref="), is_exact);
+        is_pinned && self.computed_source.is_empty() && (&self.source, &self.version) == (&other.source, &other.version)
     }
 }
 

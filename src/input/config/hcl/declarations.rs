@@ -167,11 +167,10 @@ fn call(mut section: RawBody, location: Location) -> ModuleCall {
     let mut settings = section.take_block("lifecycle");
     let named = ["source", "version"].into_iter().filter_map(|name| section.arguments.get(name));
     let computed_source = named.filter(|argument| !matches!(argument.expr, Expr::Literal(_))).cloned().collect();
-    let source = match section.arguments.remove("source").map(|source| source.expr) {
-        Some(Expr::Literal(Value::String(source))) => source,
-        _ => Str::default(),
-    };
-    section.arguments.remove("version");
+    let [source, version] = ["source", "version"].map(|name| match section.arguments.remove(name)?.expr {
+        Expr::Literal(Value::String(text)) => Some(text),
+        _ => None,
+    });
     let providers = match section.arguments.remove("providers").map(|providers| providers.expr) {
         Some(Expr::Object(entries)) => {
             entries.iter().filter_map(|(inner, outer)| provider_name(inner).zip(provider_name(outer))).collect()
@@ -180,7 +179,8 @@ fn call(mut section: RawBody, location: Location) -> ModuleCall {
     };
     ModuleCall {
         providers,
-        source,
+        source: source.unwrap_or_default(),
+        version,
         computed_source,
         repetition: repetition(&mut section, &mut settings),
         depends_on: depends_on(&mut section),

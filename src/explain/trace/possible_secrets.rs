@@ -1,0 +1,61 @@
+//! Chooses what to mask of old values that may or may not be made from a secret.
+//!
+//! The copies of a secret are masked too. So to take `us-east-1` for one would hide a part of the new value `us-east-1a`.
+
+use aho_corasick::AhoCorasick;
+use foldhash::HashSet;
+
+use crate::base::providers::secret_hints::{is_harmless, random_runs};
+use crate::base::value::{Mark, Value};
+use crate::input::plan::Plan;
+
+/// Each text in `old` that is no part of a new value or of `inputs`, and each hash in a text or a key that is not in `inputs`.
+pub fn possible_secrets(old: &[Value], plan: &Plan, inputs: &[Value]) -> Vec<Value> {
+    let (old, given) = (UnmaskedText::of(old.iter()), UnmaskedText::of(inputs.iter()));
+    let mut texts = Vec::from_iter(old.strings.iter().copied().filter(|text| !is_harmless(text)));
+    let mut is_accounted_for = vec![false; texts.len()];
+    // Too much text to search for is all masked.
+    if let (false, Ok(search)) = (texts.is_empty(), AhoCorasick::new(&texts)) {
+        let new_outputs = plan.outputs.iter().map(|output| &output.after);
+        let new = UnmaskedText::of(plan.changes.iter().map(|change| &change.after).chain(new_outputs));
+        for found in new.all().chain(given.all()).flat_map(|text| search.find_overlapping_iter(text)) {
+            is_accounted_for[found.pattern()] = true;
+        }
+    }
+    let mut is_accounted_for = is_accounted_for.into_iter();
+    texts.retain(|_| is_accounted_for.next() == Some(false));
+    // With `ignore_changes`, a hash stays in the new value.
+    let given_hashes: HashSet<&str> = given.all().flat_map(random_runs).collect();
+    texts.extend(old.all().flat_map(random_runs).filter(|hash| !given_hashes.contains(hash)));
+    texts.sort_unstable();
+    texts.dedup();
+    texts.into_iter().map(Value::from).collect()
+}
+
+/// The text in some values that is not masked already.
+#[derive(Default)]
+struct UnmaskedText<'v> {
+    strings: HashSet<&'v str>,
+    keys: HashSet<&'v str>,
+}
+
+impl<'v> UnmaskedText<'v> {
+    fn of(values: impl Iterator<Item = &'v Value>) -> Self {
+        let mut text = UnmaskedText::default();
+        values.for_each(|value| text.add(value));
+        text
+    }
+
+    fn add(&mut self, value: &'v Value) {
+        if value.mark() <= Some(Mark::CompareOnly) {
+            let value = value.unmarked();
+            self.strings.extend(value.as_str().map(|text| &**text));
+            self.keys.extend(value.entries().iter().map(|(key, _)| &**key));
+            value.children().for_each(|child| self.add(child));
+        }
+    }
+
+    fn all(&self) -> impl Iterator<Item = &'v str> {
+        self.strings.iter().chain(&self.keys).copied()
+    }
+}
