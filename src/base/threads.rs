@@ -113,6 +113,11 @@ pub fn in_few_parts<R: Send>(length: usize, map: impl Fn(Range<usize>) -> R + Sy
     each(parts(length, FEW_PARTS), map)
 }
 
+/// The same, for work that is worth repeating only once.
+pub fn in_halves<R: Send>(length: usize, map: impl Fn(Range<usize>) -> R + Sync) -> Vec<R> {
+    each(parts(length, 2), map)
+}
+
 /// Where a long list is cut depends on its length alone, and not on the machine.
 fn parts(length: usize, most: usize) -> Vec<Range<usize>> {
     let count = if length < MIN_SHARED { 1 } else { most.min(length / PART) };

@@ -250,6 +250,15 @@ impl<Rules: TrialRules> Hypothesis for Trial<'_, Rules> {
     }
 }
 
+impl<Measurement, Details> TrialResult<Measurement, Details> {
+    /// `next` is the result of the same trial for further subjects.
+    pub fn followed_by(mut self, mut next: Self) -> Self {
+        self.measurements.append(&mut next.measurements);
+        self.baseline.0.extend(next.baseline.0);
+        self
+    }
+}
+
 impl<Details> Baseline<Details> {
     /// None if the trial has not evaluated the object.
     pub fn get(&self, id: ObjectId) -> Option<&ObjectInputs<Details>> {

@@ -5,6 +5,7 @@
 
 use std::hash::BuildHasher;
 use std::ops::Range;
+use std::sync::atomic::{AtomicUsize, Ordering};
 
 use foldhash::fast::FixedState;
 use foldhash::{HashMap, HashSet};
@@ -12,10 +13,14 @@ use regex::bytes::Regex;
 
 use super::encodings::{ESCAPES, decoded_runs, unescaped};
 use super::limits::{MAX_COPY_ENCODINGS, WORK_PER_BYTE};
+use crate::base::address::Str;
 
 /// A secret is indexed by the longest of these starts that it has. None is shorter than the first.
 const STARTS: [usize; 3] = [6, 12, 32];
 const FILTER_BITS: usize = 1 << 22;
+/// A text of this length may be gzip in base64, and so hold a longer secret.
+const MIN_COMPRESSED_BYTES: usize = 16;
+const REMEMBERED_NAMES: usize = 4096;
 
 pub struct Copies {
     secrets: HashSet<Box<[u8]>>,
@@ -25,6 +30,10 @@ pub struct Copies {
     filter: Vec<u64>,
     /// From `--mask`.
     patterns: Vec<Regex>,
+    /// No shorter text holds a secret, in any encoding.
+    min_length: usize,
+    /// The addresses of some shared names that hold none. A large plan has millions of names and few different ones.
+    clean_names: Vec<AtomicUsize>,
 }
 
 impl Copies {
@@ -43,7 +52,26 @@ impl Copies {
             filter[word] |= bit;
         }
         let is_needed = !secrets.is_empty() || !patterns.is_empty();
-        is_needed.then(|| Copies { secrets, lengths, filter, patterns: patterns.to_vec() })
+        let lengths_to_find = secrets.iter().map(|secret| secret.len()).chain(patterns.iter().map(|_| 0));
+        let min_length = lengths_to_find.fold(MIN_COMPRESSED_BYTES, usize::min);
+        let clean_names = std::iter::repeat_with(AtomicUsize::default).take(REMEMBERED_NAMES).collect();
+        is_needed.then(|| Copies { secrets, lengths, filter, patterns: patterns.to_vec(), min_length, clean_names })
+    }
+
+    /// Whether it is a shared name without a secret in it. Such a name is never freed, so its address stands for its text.
+    pub fn is_clean_name(&self, name: &Str) -> bool {
+        if !Str::is_static(name) {
+            return false;
+        }
+        let address = name.as_ptr().addr();
+        let slot = &self.clean_names[FixedState::default().hash_one(address) as usize % REMEMBERED_NAMES];
+        if slot.load(Ordering::Relaxed) != address {
+            if !self.stretches(name).is_empty() {
+                return false;
+            }
+            slot.store(address, Ordering::Relaxed);
+        }
+        true
     }
 
     /// Where secrets stand in `text`, in order. Overlapping ones make one stretch.
@@ -61,6 +89,9 @@ impl Copies {
     }
 
     fn find(&self, text: &[u8], depth: usize) -> Vec<Range<usize>> {
+        if text.len() < self.min_length {
+            return Vec::new();
+        }
         let mut found = self.verbatim(text);
         found.extend(matching(text, &self.patterns));
         let is_all_found = found.iter().any(|range| range.len() == text.len());
@@ -72,7 +103,7 @@ impl Copies {
                 .extend(self.find(&plain, depth - 1).into_iter().map(|range| origins[range.start]..origins[range.end]));
         }
         // What is left of base64 after masking a part can still be decoded, so all of it goes.
-        decoded_runs(text, &mut |run, plain| {
+        decoded_runs(text, self.min_length, &mut |run, plain| {
             if !self.find(plain, depth - 1).is_empty() {
                 found.push(run);
             }

@@ -23,7 +23,8 @@ pub const ESCAPES: [Escape; 4] = [(b"\\$%'", quoted), (b"%", percent), (b"%+", f
 /// The text without its escapes, and for each of its bytes and its end, where that was. None if it has none.
 pub fn unescaped(text: &[u8], (starts, read): Escape) -> Option<(Vec<u8>, Vec<usize>)> {
     let escape_at = |at: usize| if starts.contains(&text[at]) { read(&text[at..]) } else { None };
-    if !starts.iter().any(|start| text.contains(start)) || (0..text.len()).all(|at| escape_at(at).is_none()) {
+    let has_escape = |start: &u8| memchr::memchr_iter(*start, text).any(|at| read(&text[at..]).is_some());
+    if !starts.iter().any(has_escape) {
         return None;
     }
     let (mut plain, mut origins, mut at) = (Vec::new(), Vec::new(), 0);
@@ -78,12 +79,13 @@ fn hex_byte(digits: &[u8]) -> Option<u8> {
     u8::try_from(digit(0)? * 16 + digit(1)?).ok()
 }
 
-/// Calls `visit` with each run of `text` that may be base64 or hex, for each way in which it decodes.
-pub fn decoded_runs(text: &[u8], visit: &mut dyn FnMut(Range<usize>, &[u8])) {
+/// Calls `visit` with each run of `text` that may be base64 or hex, for each way in which it decodes. Runs that are shorter
+/// than `min_length` are passed over.
+pub fn decoded_runs(text: &[u8], min_length: usize, visit: &mut dyn FnMut(Range<usize>, &[u8])) {
     let mut line = 0;
     let mut is_in_run = |byte: &u8| {
-        let is_digit = byte.is_ascii_alphanumeric() || b"+/-_".contains(byte);
-        let goes_on = is_digit || b"\r\n".contains(byte) && line >= MIN_WRAPPED_LINE;
+        let is_digit = byte.is_ascii_alphanumeric() || matches!(byte, b'+' | b'/' | b'-' | b'_');
+        let goes_on = is_digit || matches!(byte, b'\r' | b'\n') && line >= MIN_WRAPPED_LINE;
         line = if is_digit || *byte == b'\r' { line + 1 } else { 0 };
         goes_on
     };
@@ -92,7 +94,7 @@ pub fn decoded_runs(text: &[u8], visit: &mut dyn FnMut(Range<usize>, &[u8])) {
         let end = start + run.len();
         let padded = start..end + text[end..].iter().take(2).take_while(|byte| **byte == b'=').count();
         start = end + 1;
-        if run.len() < MIN_RUN {
+        if run.len() < MIN_RUN.max(min_length) {
             continue;
         }
         for hex in run.split(|byte| !byte.is_ascii_hexdigit()).filter(|hex| hex.len() >= 12) {

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use regex::bytes::Regex;
 
-use super::copies::Copies;
+use super::copies::{Copies, pattern_matches};
 use super::keys::SecretKeys;
 use super::limits::MAX_ENCODINGS;
 use super::outline::{OutlineLeaf, leaves};
@@ -75,7 +75,10 @@ impl Secrets {
     }
 
     pub fn label(&self, text: &Str) -> Label {
-        if self.copies.is_none() { Label(text.clone()) } else { masked(text, self.stretches(text)) }
+        match &self.copies {
+            Some(copies) if !copies.is_clean_name(text) => masked(text, copies.stretches(text)),
+            _ => Label(text.clone()),
+        }
     }
 
     /// The names in an address are identifiers from the source, so only its keys can be copies of a secret.
@@ -83,13 +86,17 @@ impl Secrets {
         if self.copies.is_none() {
             return Label(address.clone());
         }
+        let has_secret = |(is_key, part): (bool, &str)| is_key && !self.stretches(part).is_empty();
+        if !address.contains('"') || !quoted_parts(address).any(has_secret) {
+            return masked(address, pattern_matches(address, self.patterns()));
+        }
         let part = |(is_key, part): (bool, &str)| if is_key { self.label(&part.into()).0 } else { part.into() };
         let parts: Vec<Str> = quoted_parts(address).map(part).collect();
         self.name(&parts.join("\""))
     }
 
     pub fn path(&self, path: &Arc<[Step]>) -> Path {
-        if self.copies.is_none() {
+        if self.copies.is_none() || path.iter().filter_map(Step::as_key).all(|key| self.label(key).0 == *key) {
             return Path(path.clone());
         }
         Path(path.iter().map(|step| step.as_key().map_or(step.clone(), |key| Step::Key(self.label(key).0))).collect())

@@ -60,7 +60,7 @@ pub use crate::explain::trace::{Origin, OriginKind, Source, SourceRole};
 pub use alike::AlikeChanges;
 pub use answer::{WhyAnswer, WhySubject};
 pub use build::{Options, StackName, StageResults, Wanted, build, without_plan};
-pub use change::{Change, Check, Deferred, Drift, Invocation};
+pub use change::{Change, Check, Deferred, Drift, Invocation, Output};
 pub use comparison::{Difference, DifferenceKind, ValueDifference, compare};
 pub use consequences::Consequence;
 pub use finding::{Finding, FindingKind, Observation};

@@ -52,6 +52,11 @@ impl Knowledge {
         })
     }
 
+    /// Whether there is a rule for this attribute or for a part of it.
+    pub fn has_rule_in(&self, attribute: &str) -> bool {
+        self.of(attribute).any(|fact| matches!(fact, Accepts(_) | AcceptsWithin(_)))
+    }
+
     /// The attributes that may break a rule which planning does not check, as a whole or in a part.
     pub fn checked_late(&self) -> impl Iterator<Item = &'static str> {
         self.all().filter_map(|(attribute, fact)| match fact {

@@ -1,10 +1,13 @@
 //! Runs trials with some edits undone, one at a time or as a search for the edits that alter some values.
 
+use std::ops::Range;
+
 use super::edited_source::EditedSource;
 use super::file_versions::{EditedFiles, TrialFiles};
 use super::focus::BlameSubject;
 use super::measure::{MeasuredPart, Measurement, hashes};
 use super::trial_setup::{BlameRules, ChangeBaseline, ChangeDetails, ObjectView, RemovedCauses, TrialSetup};
+use crate::base::threads;
 use crate::eval::trial::{self, TrialOverrides, TrialResult};
 use crate::eval::{Context, search};
 use crate::input::config::edits::{EditId, UndoneEdits};
@@ -20,6 +23,8 @@ pub struct TrialRunner<'a> {
     pub setup: TrialSetup<'a>,
     /// What the head gives each object, with this setup. Without it, no object counts as altered.
     pub baseline: Option<&'a ChangeBaseline>,
+    /// A trial of many subjects takes two threads. No more, since each works out anew what the subjects have in common.
+    pub may_split: bool,
 }
 
 /// The same subjects, measured with no edit undone and with all of them undone.
@@ -59,6 +64,7 @@ impl<'a> TrialRunner<'a> {
         undone: &UndoneEdits,
         subjects: impl IntoIterator<Item = &'s BlameSubject>,
     ) -> BlameResult {
+        let subjects = Vec::from_iter(subjects);
         self.source.with_undone(undone, |root| {
             let files = TrialFiles { versions: self.versions, undone };
             let variables = self.source.variables.values(self.setup.plan, root, undone, self.versions);
@@ -67,7 +73,13 @@ impl<'a> TrialRunner<'a> {
                 overrides.unknown_locals = self.source.undone_new_locals(undone);
             }
             let context = Context { root, files: Some(&files), ..self.context };
-            trial::run(context, BlameRules::new(self.setup, Some(&files), causes), &overrides, self.baseline, subjects)
+            let run = |part: Range<usize>| {
+                let rules = BlameRules::new(self.setup, Some(&files), causes.clone());
+                trial::run(context, rules, &overrides, self.baseline, subjects[part].iter().copied())
+            };
+            let parts =
+                if self.may_split { threads::in_halves(subjects.len(), run) } else { vec![run(0..subjects.len())] };
+            parts.into_iter().reduce(TrialResult::followed_by).expect("a list has at least one part")
         })
     }
 
@@ -90,10 +102,12 @@ impl<'a> TrialRunner<'a> {
         parts: &[&MeasuredPart],
         expected: &[u64],
     ) -> Vec<Vec<EditId>> {
+        // A search runs its trials side by side already.
+        let runner = TrialRunner { may_split: self.may_split && edits.len() == 1, ..self };
         search::culprits(edits, expected, |flipped, asked| {
             let mut undone = start.clone();
             undone.exceptions.extend(flipped);
-            self.hash_parts(&undone, subjects, &Vec::from_iter(asked.iter().map(|at| parts[*at])))
+            runner.hash_parts(&undone, subjects, &Vec::from_iter(asked.iter().map(|at| parts[*at])))
         })
     }
 }

@@ -46,7 +46,9 @@ fn find_causes(case: &Case, versions: &EditedFiles, source: &EditedSource) -> Bl
 
     // Evaluate the base and the head. For an object that the base would create too, compare its arguments as well.
     let mut focus = Focus::new(plan, causes, context.root, Some(source));
-    let mut main = new_runner(case, versions, source, &focus).base_and_head(focus.subjects(plan, &source.base), &[]);
+    // The edits of a file are numbered when it is first read, so the order of these two trials must not depend on threads.
+    let first = TrialRunner { may_split: false, ..new_runner(case, versions, source, &focus) };
+    let mut main = first.base_and_head(focus.subjects(plan, &source.base), &[]);
     let is_in_base =
         |id| main.base.baseline.get(ObjectId::Change(id)).is_some_and(|it| it.details.exists == Some(true));
     let created_anyway: Vec<_> =
@@ -106,7 +108,7 @@ fn new_runner<'a>(
 ) -> TrialRunner<'a> {
     let (plan, view) = (case.context.inventory.plan, ObjectView::Planned);
     let setup = TrialSetup { plan, causes: case.causes, focus, view, forecasts: None };
-    TrialRunner { context: case.context, versions, source, setup, baseline: None }
+    TrialRunner { context: case.context, versions, source, setup, baseline: None, may_split: true }
 }
 
 /// Terraform calls some values unknown that come out the same in every trial, such as a known member that it picks from

@@ -34,7 +34,7 @@ fn a_reference_that_plan_json_loses_is_added_in_any_block() {
     let (plan, _) =
         resolved_plan(arguments, "rule = [{ port = 22, key_id = null }, { port = null, key_id = unknown }]");
     let resources = plan["configuration"]["root_module"]["resources"].as_array().unwrap();
-    let rules = &resources.iter().find(|it| it["address"] == "example_app.a").unwrap()["expressions"]["rule"];
+    let rules = &resources.iter().rfind(|it| it["address"] == "example_app.a").unwrap()["expressions"]["rule"];
     assert_eq!(rules[1], json!({ "key_id": { "references": ["example_key.k.id", "example_key.k"] } }));
 }
 

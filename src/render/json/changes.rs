@@ -4,7 +4,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::causes::JsonCause;
-use super::differences::JsonDifferences;
+use super::differences::{Differing, JsonDifferences};
 use super::edits::JsonBlame;
 use super::for_rules::JsonObjectValues;
 use crate::base::address::Mode;
@@ -12,7 +12,6 @@ use crate::base::value::ChangeId;
 use crate::explain::forecast::Forecast;
 use crate::input::plan::{Action, ActionReason, Owner};
 use crate::redact::{Label, Path, Redacted};
-use crate::report::diff::HoleFilling;
 use crate::report::{Change, Invocation, Report};
 
 /// Terraform may add to these and to the actions, so the schema has them as examples. A query may name no others.
@@ -141,7 +140,7 @@ impl<'a> JsonChange<'a> {
             needless: None,
             causes: None,
             blame: None,
-            differences: JsonDifferences::new(report, report.diff(change, HoleFilling::Named)),
+            differences: JsonDifferences::new(report, Differing::Change(change)),
             values: None,
         }
     }
@@ -168,7 +167,7 @@ impl<'a> JsonOutput<'a> {
             name: &output.name,
             action: action_name(&output.action),
             blame: report.blame.as_ref().map(|blame| JsonBlame::new(blame, Owner::Output(position))),
-            differences: JsonDifferences::new(report, report.output_diff(output, HoleFilling::Named)),
+            differences: JsonDifferences::new(report, Differing::Output(output)),
         }
     }
 }

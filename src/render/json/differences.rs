@@ -12,16 +12,22 @@ use serde::{Serialize, Serializer};
 use serde_json::value::{RawValue, to_raw_value};
 
 use crate::redact::{MASK, Redacted, Text, TextPart};
-use crate::report::diff::{ChangedKeys, Diff, DiffAction, DiffNode, MemberKey};
-use crate::report::{OriginKind, Report};
+use crate::report::diff::{ChangedKeys, Diff, DiffAction, DiffNode, HoleFilling, MemberKey};
+use crate::report::{Change, OriginKind, Output, Report};
 
 #[derive(JsonSchema)]
 #[schemars(with = "Vec<JsonDifference>", inline)]
 pub struct JsonDifferences<'a> {
     report: &'a Report,
-    diff: Diff<'a>,
+    /// Its diff is made only if it is written, which most queries do not need.
+    of: Differing<'a>,
     /// It is written as text, so a leaf may be copied from [`RECENT_LEAVES`]. A query needs the fields of each.
     pub is_written_as_text: bool,
+}
+
+pub enum Differing<'a> {
+    Change(&'a Change),
+    Output(&'a Output),
 }
 
 const RECENT_LEAF_COUNT: usize = 4096;
@@ -40,8 +46,8 @@ thread_local! {
 static HASHER: LazyLock<RandomState> = LazyLock::new(RandomState::default);
 
 impl<'a> JsonDifferences<'a> {
-    pub fn new(report: &'a Report, diff: Diff<'a>) -> Self {
-        JsonDifferences { report, diff, is_written_as_text: false }
+    pub fn new(report: &'a Report, of: Differing<'a>) -> Self {
+        JsonDifferences { report, of, is_written_as_text: false }
     }
 }
 
@@ -89,8 +95,12 @@ struct JsonDifference<'a> {
 
 impl Serialize for JsonDifferences<'_> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let diff = match self.of {
+            Differing::Change(change) => self.report.diff(change, HoleFilling::Named),
+            Differing::Output(output) => self.report.output_diff(output, HoleFilling::Named),
+        };
         let mut list = serializer.serialize_seq(None)?;
-        DifferenceWalk { whole: self, path: Vec::new(), list: &mut list }.visit(&self.diff, Inherited::default())?;
+        DifferenceWalk { whole: self, path: Vec::new(), list: &mut list }.visit(&diff, Inherited::default())?;
         list.end()
     }
 }

@@ -69,6 +69,10 @@ pub fn find<'a>(inputs: &'a OutcomeInputs<'a>, part: Range<usize>) -> Vec<Invali
         knowledge.checked_late().for_each(|name| attributes.push(name));
         attributes.sort_unstable();
         attributes.dedup();
+        let body = inputs.context.root.resource(&change.instance).map(|declared| &declared.body);
+        let is_block = |name: &str| body.is_some_and(|body| body.blocks.iter().any(|block| &*block.name == name));
+        attributes
+            .retain(|name| knowledge.has_rule_in(name) || ValueRule::by_convention(name).is_some() || is_block(name));
         for (name, value) in attributes.into_iter().filter_map(|name| Some((name, change.after.get(name)?))) {
             search.visit_part(&mut place, Step::Key(names::shared(name)), value);
         }
