@@ -14,6 +14,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from collections.abc import Sequence
 from dataclasses import dataclass
 from multiprocessing import Process
 from pathlib import Path
@@ -32,7 +33,7 @@ class Cost:
     peak_bytes: int
 
 
-Command = list[str | Path]
+Command = Sequence[str | Path]
 
 
 def measure_all(commands: list[Command], runs: int, cwd: Path | None = None) -> list[Cost]:
@@ -109,17 +110,20 @@ def other_commands(binary: Path, scratch: Path, runs: int) -> None:
         shutil.copy(large / "plan.json", large / "again.json")
         shutil.copy(tenth / "plan.json", tenth / "again.json")
         work = {
-            f"why {address} plan.json": "empty plan.json",
-            "comment --dry-run plan.json": "empty plan.json",
-            "compare plan.json again.json": "empty plan.json again.json",
-            "applied plan.json --state applied.json": "empty plan.json applied.json",
-            "resolve plan.json": "-c . plan.json",
+            "`why`": (f"why {address} plan.json", "empty plan.json"),
+            "`comment`": ("comment --dry-run plan.json", "empty plan.json"),
+            "`compare`": ("compare plan.json again.json", "empty plan.json again.json"),
+            "`applied`": ("applied plan.json --state applied.json", "empty plan.json applied.json"),
+            "`resolve`": ("resolve plan.json", "-c . plan.json"),
+            "text, with a secret": ("secret.json --source .", "empty secret.json"),
+            "text, with `--fail-if`": ("plan.json --fail-if $.changes[?@.action=='forget']", "empty plan.json"),
+            "text, with `--base`": ("plan.json --base ../{}-base", "empty plan.json"),
         }
-        for own, peer in work.items():
-            command: Command = [binary, *own.split()]
-            jq, cost = measure_all([["jq", *peer.split()], command], runs, large)
-            ratio = cost.seconds / measure(command, runs, tenth).seconds
-            print(f"| {name} | `{own.split()[0]}` | {cost.seconds:.2f} s | {cost.seconds / jq.seconds:.2f} | {ratio:.1f} |", flush=True)
+        for title, (own, peer) in work.items():
+            on_large, on_tenth = ([str(binary), *own.replace("{}", out.name).split()] for out in (large, tenth))
+            jq, cost = measure_all([["jq", *peer.split()], on_large], runs, large)
+            ratio = cost.seconds / measure(on_tenth, runs, tenth).seconds
+            print(f"| {name} | {title} | {cost.seconds:.2f} s | {cost.seconds / jq.seconds:.2f} | {ratio:.1f} |", flush=True)
             name = ""
 
 

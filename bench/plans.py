@@ -12,7 +12,10 @@ Shape = tuple[str, list[Json], list[Json]]
 
 
 def enlarge(case: Path, copies: int, out: Path) -> None:
-    """Writes the plan and the new state of `case` as if it were a module with `count = copies`."""
+    """Writes the plan and the new state of `case` as if it were a module with `count = copies`.
+
+    `secret.json` is the same plan with a sensitive output. The previous source goes in a folder beside `out`.
+    """
     plan = json.loads((case / "plan.json").read_text())
     prefixes = [f"module.copy[{number}]" for number in range(copies)]
 
@@ -54,6 +57,17 @@ def enlarge(case: Path, copies: int, out: Path) -> None:
     (out / "main.tf").write_text(f'module "copy" {{\n  source = "./stack"\n  count = {copies}\n{arguments}}}\n')
     (out / "plan.json").write_text(json.dumps(plan, separators=(",", ":")))
     (out / "applied.json").write_text(json.dumps(state, separators=(",", ":")))
+    token = {"actions": ["create"], "before": None, "after": "s3cr3t-Pa55", "after_sensitive": True}
+    (out / "secret.json").write_text(json.dumps(plan | {"output_changes": {"token": token}}, separators=(",", ":")))
+
+    base = out.with_name(f"{out.name}-base")
+    base.mkdir()
+    if (case / "before").is_dir():
+        shutil.copy(out / "main.tf", base)
+        shutil.copytree(out / "stack", base / "stack")
+        shutil.copytree(case / "before", base / "stack", dirs_exist_ok=True)
+    else:
+        (base / "main.tf").write_text("")
 
 
 def stacks(case: Path, count: int, out: Path) -> None:

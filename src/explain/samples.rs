@@ -369,7 +369,7 @@ fn module_json(module: &Module) -> Json {
     let mut resources = Vec::new();
     for (name, resource) in module.resources.iter().filter(|(name, _)| name.mode != Mode::Ephemeral) {
         let mut json = meta_arguments_json(resource.repetition.as_ref(), &resource.depends_on);
-        json["address"] = name.to_string().into();
+        (json["address"], json["type"]) = (name.to_string().into(), json!(name.type_name));
         json["provider_config_key"] =
             resource.written_provider.as_deref().unwrap_or(provider_of(&name.type_name)).into();
         json["expressions"] = body_json(&resource.body);

@@ -1,6 +1,12 @@
+use std::io::Write;
+
+use base64::prelude::{BASE64_STANDARD, Engine};
+use flate2::Compression;
+use flate2::write::GzEncoder;
 use regex::bytes::Regex;
 
 use super::{Declared, Secrets};
+use crate::base::names;
 use crate::eval::samples::{check, value};
 use crate::input::plan::Plan;
 
@@ -28,6 +34,21 @@ fn a_copy_is_masked_in_any_encoding() {
         "p@ss" => p@ss
     "#;
     shown(&marking(r#""p@ss\"W0rd %%{x""#, &[]), table);
+}
+
+#[test]
+fn a_secret_is_found_in_shorter_compressed_text_and_in_a_shared_name_each_time() {
+    let secret = "Ab1".repeat(40);
+    let secrets = marking(&format!("{secret:?}"), &[]);
+    let mut gzip = GzEncoder::new(Vec::new(), Compression::best());
+    gzip.write_all(secret.as_bytes()).unwrap();
+    let compressed = BASE64_STANDARD.encode(gzip.finish().unwrap());
+    assert!(compressed.len() < secret.len());
+    assert_eq!(&*secrets.label(&compressed.into()), super::MASK);
+    for _ in 0..2 {
+        assert_eq!(&*secrets.label(&names::shared(&secret)), super::MASK);
+        assert_eq!(&*secrets.label(&names::shared("a-name-without-a-secret")), "a-name-without-a-secret");
+    }
 }
 
 #[test]

@@ -31,6 +31,26 @@ fn one_update_goes_to_its_edit_and_another_to_a_commit_that_was_never_applied() 
 }
 
 #[test]
+fn a_trial_that_is_split_in_two_follows_a_cause_from_one_half_into_the_other() {
+    let source = r#"
+        locals { size = "large" }
+        resource "server" "a" { image = "v2" }
+        resource "server" "b" {
+          count = 2100
+          size  = local.size
+        }
+        resource "server" "c" { address = server.a.address }"#;
+    let mut plan = r#"replace server.a { image = forces("v1" -> "v2"), address = "old" -> unknown }"#.to_owned();
+    plan.extend((0..2100).map(|at| format!("\nupdate server.b[{at}] {{ size = \"small\" -> \"large\" }}")));
+    plan += "\nupdate server.c { address = \"old\" -> unknown }";
+    let blame = blame(SamplePlan::new(source, &plan).edited("main.tf", "small", "large"));
+    for at in [1, 2100] {
+        assert_eq!(causes(&blame, at), (vec!["main.tf:2".into()], vec![], None));
+    }
+    assert_eq!(causes(&blame, 2101), (vec![], vec![Outside::Unapplied], None));
+}
+
+#[test]
 fn what_follows_from_a_change_that_cannot_be_traced_is_not_traced_either() {
     let sample = SamplePlan::new(
         r#"resource "server" "new" {}
