@@ -20,7 +20,7 @@ pub fn has_unit_file(dir: &Path) -> bool {
 pub fn bytes(file: Option<&Path>) -> Result<Vec<u8>, InputFault> {
     let bytes = match file {
         Some(path) if path.is_dir() => return Err(InputFault::Directory),
-        Some(path) => read_file(path, MAX_INPUT_BYTES)?,
+        Some(path) => read_into(threads::buffer, File::open(path)?, fs::metadata(path)?.len(), MAX_INPUT_BYTES)?,
         None => read_at_most(io::stdin().lock(), 0, MAX_INPUT_BYTES)?,
     };
     bytes.ok_or(InputFault::TooLarge)
@@ -38,10 +38,20 @@ pub fn read_file(path: &Path, limit: u64) -> io::Result<Option<Vec<u8>>> {
 
 /// None if there is more than `limit`. `expected` is a length that need not be true.
 pub fn read_at_most(reader: impl Read, expected: u64, limit: u64) -> io::Result<Option<Vec<u8>>> {
+    // Templates are read while a lock is held, so this must not wait for other threads.
+    read_into(Vec::with_capacity, reader, expected, limit)
+}
+
+fn read_into(
+    buffer: fn(usize) -> Vec<u8>,
+    reader: impl Read,
+    expected: u64,
+    limit: u64,
+) -> io::Result<Option<Vec<u8>>> {
     if expected > limit {
         return Ok(None);
     }
-    let mut bytes = threads::buffer(expected as usize);
+    let mut bytes = buffer(expected as usize);
     let length = reader.take(limit + 1).read_to_end(&mut bytes)?;
     Ok((length as u64 <= limit).then_some(bytes))
 }
