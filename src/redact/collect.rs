@@ -53,8 +53,7 @@ pub struct Declared {
 pub fn secret_strings(plan: &Plan, declared: &Declared, patterns: &[Regex]) -> Vec<Str> {
     let mut candidates = SecretCandidates::default();
     let mut resources = Vec::new();
-    let deferred = plan.deferred.iter().map(|deferred| &deferred.change);
-    for change in plan.changes.iter().chain(&plan.drift).chain(deferred) {
+    for change in plan.all_changes() {
         resources.extend([&change.before, &change.after].map(|values| (&change.instance.resource, values)));
     }
     resources.extend(plan.state.iter().map(|resource| (&resource.instance.resource, &resource.values)));

@@ -41,6 +41,9 @@ impl Copies {
     pub fn new<'a>(secrets: impl Iterator<Item = &'a str>, patterns: &[Regex]) -> Option<Copies> {
         let secrets: HashSet<Box<[u8]>> =
             secrets.filter(|one| one.len() >= STARTS[0]).map(|one| one.as_bytes().into()).collect();
+        if secrets.is_empty() && patterns.is_empty() {
+            return None;
+        }
         let (mut lengths, mut filter) = (HashMap::<u64, Vec<usize>>::default(), vec![0; FILTER_BITS / 64]);
         for secret in &secrets {
             let start = STARTS.into_iter().rfind(|start| *start <= secret.len())?;
@@ -51,11 +54,10 @@ impl Copies {
             let (word, bit) = filter_bit(secret);
             filter[word] |= bit;
         }
-        let is_needed = !secrets.is_empty() || !patterns.is_empty();
         let lengths_to_find = secrets.iter().map(|secret| secret.len()).chain(patterns.iter().map(|_| 0));
         let min_length = lengths_to_find.fold(MIN_COMPRESSED_BYTES, usize::min);
         let clean_names = std::iter::repeat_with(AtomicUsize::default).take(REMEMBERED_NAMES).collect();
-        is_needed.then(|| Copies { secrets, lengths, filter, patterns: patterns.to_vec(), min_length, clean_names })
+        Some(Copies { secrets, lengths, filter, patterns: patterns.to_vec(), min_length, clean_names })
     }
 
     /// Whether it is a shared name without a secret in it. Such a name is never freed, so its address stands for its text.

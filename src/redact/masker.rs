@@ -46,8 +46,7 @@ impl<'a> PlanSecrets<'a> {
         written: impl Iterator<Item = &'v Value>,
     ) -> Self {
         let mut found = MarkedTexts::default();
-        let changes = || plan.changes.iter().chain(&plan.drift).chain(plan.deferred.iter().map(|one| &one.change));
-        let sides = changes().flat_map(|change| [&change.before, &change.after]);
+        let sides = plan.all_changes().flat_map(|change| [&change.before, &change.after]);
         let outputs = plan.outputs.iter().flat_map(|output| [&output.before, &output.after]);
         let others = plan.state.iter().map(|one| &one.values).chain(plan.invocations.iter().map(|one| &one.config));
         sides.chain(outputs).chain(others).for_each(|value| found.add_marked(value));
@@ -57,7 +56,8 @@ impl<'a> PlanSecrets<'a> {
         marked.extend(keys.into_iter().filter(|key| !secrets.may_show_key(key)));
 
         let (mut numbered_keys, mut counts) = (HashMap::default(), HashMap::<Str, usize>::default());
-        let instances = changes().map(|change| &change.instance).chain(plan.state.iter().map(|one| &one.instance));
+        let instances =
+            plan.all_changes().map(|change| &change.instance).chain(plan.state.iter().map(|one| &one.instance));
         let keys = instances.flat_map(|one| one.module.iter().map(|step| &step.key).chain([&one.key]));
         for key in keys.flatten().filter_map(Step::as_key) {
             let label = secrets.label(key).0;

@@ -109,8 +109,7 @@ pub fn build(
     } = results;
     let refresh_only = plan.is_refresh_only();
     let mut shapes = Shapes { schemas: options.schemas, guesses: None, known: HashMap::default() };
-    let resources = plan.changes.iter().chain(&plan.drift).chain(plan.deferred.iter().map(|deferred| &deferred.change));
-    resources.for_each(|change| shapes.add(change, plan));
+    plan.all_changes().for_each(|change| shapes.add(change, plan));
     let changed_outside = if options.gates_drift { drift::changed_outside(plan) } else { vec![true; plan.drift.len()] };
     let mut invocations: Vec<Invocation> = plan.invocations.iter().map(|one| invocation(one, plan, secrets)).collect();
     // Only the shapes needed these, and they make room for the changes.

@@ -25,13 +25,13 @@ pub struct UnreadCalls<'a> {
 }
 
 /// One instance of a local module of the base.
-struct BaseModule<'a> {
+struct BaseModule<'a, 'p> {
     path: Vec<ModuleStep>,
     module: &'a Module,
     /// None if the planned source no longer calls it.
     head: Option<&'a Module>,
     /// None if the plan has no object in it.
-    objects: Option<&'a ModuleInstance>,
+    objects: Option<&'p ModuleInstance>,
 }
 
 /// Lets the planned version of each downloaded module stand in for the one that the base lacks.
@@ -47,11 +47,8 @@ pub fn add_planned_versions(base: &mut Module, head: &Module) {
 
 impl<'a> UnreadCalls<'a> {
     /// `evaluator` runs on the base, with a marked hole for each secret.
-    pub fn given_a_secret<'e>(evaluator: &mut Evaluator<'e>, base: &'a Module, head: &'a Module) -> Self
-    where
-        'a: 'e,
-    {
-        let (objects, mut found) = (Some(evaluator.context().inventory.root), Vec::new());
+    pub fn given_a_secret(evaluator: &mut Evaluator, base: &'a Module, head: &'a Module) -> Self {
+        let (objects, mut found) = (Some(evaluator.context().inventory.root), UnreadCalls::default());
         let mut pending = vec![BaseModule { path: Vec::new(), module: base, head: Some(head), objects }];
         while let Some(outer) = pending.pop() {
             for (name, call) in &outer.module.calls {
@@ -71,14 +68,14 @@ impl<'a> UnreadCalls<'a> {
                     }
                     let inputs = evaluator.call_inputs(&path).unwrap_or_else(|| repetition.clone());
                     if inputs.has_inferred_mark() {
-                        found.push((call_names(&path), inputs));
+                        found.calls.insert(ByAddress(call));
+                        found.paths.insert(call_names(&path));
+                        found.inputs.push(inputs);
                     }
                 }
             }
         }
-        let (paths, inputs): (HashSet<_>, _) = found.into_iter().unzip();
-        let calls = paths.iter().filter_map(|path| call_at(base, path)).map(ByAddress).collect();
-        UnreadCalls { calls, paths, inputs }
+        found
     }
 
     pub fn len(&self) -> usize {
@@ -95,18 +92,13 @@ impl<'a> UnreadCalls<'a> {
             let names = call_names(&instance.module);
             (1..=names.len()).any(|length| self.paths.contains(&names[..length]))
         };
-        let all = plan.changes.iter().chain(&plan.drift).chain(plan.deferred.iter().map(|deferred| &deferred.change));
-        all.filter(move |it| is_inside(&it.instance) || it.previous_instance().is_some_and(|old| is_inside(&old)))
+        plan.all_changes()
+            .filter(move |it| is_inside(&it.instance) || it.previous_instance().is_some_and(|old| is_inside(&old)))
             .map(|change| &change.before)
     }
 }
 
-fn call_at<'a>(module: &'a Module, names: &[Str]) -> Option<&'a ModuleCall> {
-    let (last, outer) = names.split_last()?;
-    outer.iter().try_fold(module, |module, name| Some(&module.calls.get(name)?.module))?.calls.get(last)
-}
-
-impl BaseModule<'_> {
+impl BaseModule<'_, '_> {
     /// The keys of a call, and the value of its `count` or `for_each`. Where that is unknown, one instance without a key
     /// stands for those that have left no object in the plan.
     fn instances(&self, call: &Str, evaluator: &mut Evaluator) -> (Vec<Option<Step>>, Value) {

@@ -287,6 +287,11 @@ impl Plan {
         self.changes.iter().enumerate().map(|(index, change)| (ChangeId(index), change))
     }
 
+    /// The planned changes, the drift and the deferred changes.
+    pub fn all_changes(&self) -> impl Iterator<Item = &ResourceChange> {
+        self.changes.iter().chain(&self.drift).chain(self.deferred.iter().map(|deferred| &deferred.change))
+    }
+
     /// The old and the new value of a resource or an output. An invocation has only a new one.
     pub fn sides(&self, owner: Owner) -> (&Value, &Value) {
         let change = match owner {

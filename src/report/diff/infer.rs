@@ -54,8 +54,7 @@ enum Syntax {
 impl Guesses {
     pub fn new(plan: &Plan) -> Guesses {
         let mut by_type: HashMap<(Mode, &Str), Vec<&ResourceChange>> = HashMap::default();
-        let deferred = plan.deferred.iter().map(|deferred| &deferred.change);
-        for change in plan.changes.iter().chain(&plan.drift).chain(deferred) {
+        for change in plan.all_changes() {
             let resource = &change.instance.resource;
             by_type.entry((resource.mode, &resource.type_name)).or_default().push(change);
         }

@@ -69,6 +69,7 @@ pub fn find<'a>(inputs: &'a OutcomeInputs<'a>, part: Range<usize>) -> Vec<Invali
         knowledge.checked_late().for_each(|name| attributes.push(name));
         attributes.sort_unstable();
         attributes.dedup();
+        // `check` finds a rule only by a row, by the name or within a block, so the other attributes need not be read.
         let body = inputs.context.root.resource(&change.instance).map(|declared| &declared.body);
         let is_block = |name: &str| body.is_some_and(|body| body.blocks.iter().any(|block| &*block.name == name));
         attributes
