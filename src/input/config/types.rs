@@ -235,10 +235,17 @@ impl ModuleCall {
         is_local_source(&self.source)
     }
 
-    /// Whether both download one exact version, unlike a range of versions or the head of a repository.
+    /// Whether both download one exact version, unlike a range of versions or a branch. A `ref` that is neither a commit's
+    /// hash nor like `v1.2.3` may be a branch.
     pub fn pins_same_version_as(&self, other: &ModuleCall) -> bool {
         let is_exact = |version: &Str| !version.contains(['<', '>', '!']);
-        let is_pinned = self.version.as_ref().map_or(self.source.contains("ref="), is_exact);
+        let is_fixed = |name: &str| {
+            let numbers = name.trim_start_matches('v').split('.').map(str::parse::<u32>);
+            name.len() >= 7 && name.bytes().all(|byte| byte.is_ascii_hexdigit())
+                || numbers.collect::<Result<Vec<_>, _>>().is_ok_and(|all| all.len() == 3)
+        };
+        let git_ref = self.source.split(['?', '&']).find_map(|parameter| parameter.strip_prefix("ref="));
+        let is_pinned = self.version.as_ref().map_or(git_ref.is_some_and(is_fixed), is_exact);
         is_pinned && self.computed_source.is_empty() && (&self.source, &self.version) == (&other.source, &other.version)
     }
 }
@@ -271,5 +278,32 @@ impl Module {
     /// The module that an instance address leads to from here.
     pub fn descend(&self, path: &[ModuleStep]) -> Option<&Module> {
         path.iter().try_fold(self, |module, step| Some(&module.calls.get(&step.call)?.module))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::ModuleCall;
+
+    #[test]
+    fn only_an_exact_version_a_release_tag_or_a_commit_is_pinned() {
+        let call = |source: &str, version: Option<&str>| ModuleCall {
+            source: source.into(),
+            version: version.map(Into::into),
+            ..ModuleCall::default()
+        };
+        for (query, is_pinned) in [
+            ("?ref=v1.2.3", true),
+            ("?depth=1&ref=51d462976d84fdea54b47d80dcabbf680badcdb8", true),
+            ("?ref=main", false),
+            ("?ref=v1", false),
+            ("", false),
+        ] {
+            let call = call(&format!("git::https://example.com/db.git{query}"), None);
+            assert_eq!(call.pins_same_version_as(&call), is_pinned, "{query}");
+        }
+        let [exact, newer, range] = ["5.1.0", "5.2.0", "~> 5.1"].map(|version| call("example/db/aws", Some(version)));
+        assert!(exact.pins_same_version_as(&exact));
+        assert!(!exact.pins_same_version_as(&newer) && !range.pins_same_version_as(&range));
     }
 }
