@@ -16,7 +16,7 @@ use super::source_code::{self, SourcePlace};
 use super::templates::Templates;
 use super::{base, disk, engine, private_variables};
 use crate::base::threads::locked;
-use crate::explain::analysis::{Analysis, analyse};
+use crate::explain::analysis::{Analysis, PlanSurroundings, analyse};
 use crate::explain::blame::Base;
 use crate::input::plan::Plan;
 
@@ -94,10 +94,7 @@ impl PlanReader<'_> {
             let inputs = location.site.and_then(|site| site.inputs.as_ref());
             plan.private_variables = private_variables::find(&plan, &*source.files, &var_files, inputs);
         }
-        let mut analysis = Analysis { var_files, unit, ..analyse(plan, source, base) };
-        if let Analysis { plan, configuration, base: Some(base), var_files, declared, .. } = &mut analysis {
-            declared.marked.extend(private_variables::old_secrets(plan, configuration.root(), &*base.files, var_files));
-        }
+        let mut analysis = analyse(plan, source, PlanSurroundings { base, var_files, unit });
         analysis.notices.extend(stale);
         self.progress.count_plan();
         Ok(analysis)

@@ -11,8 +11,7 @@ use super::read::has_unit_file;
 use super::source_code::{self, SourcePlace};
 use super::templates::Templates;
 use crate::base::address::Str;
-use crate::eval::terragrunt::{self, TreeOnDisk, UnitInputs};
-use crate::explain::blame::UnitPlace;
+use crate::eval::terragrunt::{self, TreeOnDisk, UnitInputs, UnitPlace};
 use crate::explain::stacks::{Home, Tool};
 use crate::input::config::matching::SourceTree;
 use crate::input::config::{join_dir, path_between};
@@ -36,7 +35,7 @@ impl Site {
         let dir = join_dir(&top, path);
         let files = Templates::new(tree);
         let repository = files.repository().and_then(absolute);
-        let disk = TreeOnDisk::new(Box::new(files), top.clone(), repository.clone());
+        let disk = <TreeOnDisk>::new(Box::new(files), top.clone(), repository.clone());
         let unit = terragrunt::unit(&disk, &dir, &terragrunt::unseen_outputs);
         let inputs = unit.as_ref().map(|unit| unit.inputs.clone());
         let unit = unit.map(|unit| {

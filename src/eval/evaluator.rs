@@ -11,6 +11,7 @@ use super::inventory::ObjectId;
 use super::pass::Pass;
 use super::scope::{Named, ScopeId, Scopes};
 use crate::base::address::{Step, Str};
+use crate::base::providers::Knowledge;
 use crate::base::stack;
 use crate::base::value::{CacheKey, Gap, Outcome, Value};
 use crate::input::config::{Expr, Module, ModuleCall, Resource};
@@ -77,6 +78,11 @@ pub trait Hypothesis {
     fn follows_repetitions(&self) -> bool {
         false
     }
+
+    /// Whether it is asked for [`Input::Instance`], for which the arguments must be evaluated.
+    fn supposes_instances(&self) -> bool {
+        false
+    }
 }
 
 /// Something other than a resource that a hypothesis can override.
@@ -93,6 +99,10 @@ pub enum Input<'a> {
     File(&'a str),
     /// Any output of this call.
     Output(&'a ModuleCall),
+    /// The part at this key of a value that is not known.
+    PartOfHole(&'a str),
+    /// An instance with these arguments that the plan lacks, or that is a data source which renders a document.
+    Instance(Knowledge, &'a Value),
 }
 
 impl<'a> Evaluator<'a> {

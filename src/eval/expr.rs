@@ -4,6 +4,7 @@ use smallvec::SmallVec;
 
 use super::budget::OUT_OF_STEPS;
 use super::evaluator::ExprAddress;
+use super::evaluator::Input;
 use super::frame::Frame;
 use super::limits::{MAX_DEPTH, MAX_RESULT_DEPTH, MAX_RESULT_SIZE};
 use super::shapes::NULL_COMPARISON;
@@ -141,10 +142,20 @@ impl Evaluator<'_> {
             return Ok(Gap::Budget("evaluation depth").into());
         }
         accesses.iter().try_fold(value, |value, access| match access {
-            Accessor::Attribute(name) => access::attribute(&value, name),
-            Accessor::Index(key) => access::index(&value, &self.eval(key, frame)?),
+            Accessor::Attribute(name) => {
+                self.supposed_part(&value, name).map_or_else(|| access::attribute(&value, name), Ok)
+            }
+            Accessor::Index(key) => {
+                let key = self.eval(key, frame)?;
+                let supposed = key.as_str().and_then(|name| self.supposed_part(&value, name));
+                supposed.map_or_else(|| access::index(&value, &key), Ok)
+            }
             Accessor::Splat(each) => self.splat(&value, each, frame),
         })
+    }
+
+    fn supposed_part(&self, whole: &Value, key: &str) -> Option<Value> {
+        whole.as_hole().and_then(|_| self.supposed(Input::PartOfHole(key)))
     }
 
     fn template(&mut self, parts: &[TemplatePart], frame: &mut Frame) -> Outcome {

@@ -14,6 +14,9 @@ impl<'a> Evaluator<'a> {
             ObjectId::Change(id) => self.observe_change(id),
             ObjectId::State(position) => Some(self.observe_state(&self.context.inventory.plan.state[position])),
         };
+        let texts = &self.context.inventory.plan.texts_with_secrets;
+        let planned =
+            planned.map(|values| if texts.is_empty() { values } else { plan::withheld::among(texts, &values) });
         match self.hypothesis {
             Some(hypothesis) => hypothesis.object(self, member, planned),
             None => planned,

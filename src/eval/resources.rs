@@ -1,11 +1,12 @@
 //! What a reference to a resource yields: all its instances, as the plan has them.
 
-use super::Evaluator;
+use super::evaluator::{Evaluator, Input};
 use super::frame::{Frame, Repeated};
 use super::inventory::ObjectId;
 use super::repetition::{BlockId, InstanceKeys, arrange_planned};
 use super::scope::{Named, ScopeId};
-use crate::base::address::{Instance, ResourceName};
+use crate::base::address::{Instance, Mode, ResourceName};
+use crate::base::providers;
 use crate::base::value::{Formula, Gap, Value};
 use crate::input::config::Resource;
 
@@ -36,7 +37,8 @@ impl<'a> Evaluator<'a> {
                 *key = hypothesis.key_of_only_object(module, declared, key.take());
             }
             let is_deferred = || inventory.plan.deferred.iter().any(|one| one.change.instance.resource == name);
-            match (&declared.repetition, &observed[..]) {
+            let is_lacking = observed.is_empty();
+            let instances = match (&declared.repetition, &observed[..]) {
                 (None, [(None, only)]) => only.clone(),
                 _ if members.is_empty() && is_deferred() => missing(),
                 // Without source, a `count` or `for_each` may have left no trace.
@@ -47,8 +49,32 @@ impl<'a> Evaluator<'a> {
                     this.asked_for(scope, &name, arrange_planned(observed, Some(repetition), missing()), &missing())
                 }
                 (repetition, _) => arrange_planned(observed, repetition.as_ref(), missing()),
-            }
+            };
+            let is_supposed = this.hypothesis.is_some_and(|it| it.supposes_instances())
+                && (is_lacking || name.mode == Mode::Data && providers::about(&name).renders_a_document());
+            if is_supposed { this.supposed_instances(scope, &name, declared, instances) } else { instances }
         })
+    }
+
+    /// Each instance as the hypothesis supposes it from its arguments, or else as it is `planned`.
+    fn supposed_instances(
+        &mut self,
+        scope: ScopeId,
+        name: &ResourceName,
+        declared: &'a Resource,
+        planned: Value,
+    ) -> Value {
+        let block = BlockId::Resource(name.clone());
+        let repetition = self.repetition_in(scope, &block).unwrap_or_default();
+        let instances = InstanceKeys::of(self.module(scope), &block, &repetition).arrange(|key| {
+            let as_planned = key.as_ref().map_or(Some(&planned), |key| planned.child(key)).cloned();
+            let mut frame =
+                Frame::of_instance(scope, key.map(|key| Repeated { block: block.clone(), key, instances: 0 }));
+            let arguments = self.body(&declared.body, &mut frame, &|_| true).value();
+            let supposed = self.supposed(Input::Instance(providers::about(name), &arguments));
+            supposed.or(as_planned).unwrap_or_else(|| Gap::Missing(name.to_string().into()).into())
+        });
+        instances.unwrap_or(planned)
     }
 
     /// The instances that the resource's repetition asks for. `missing` stands for any that `planned` lacks.

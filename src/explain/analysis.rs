@@ -7,10 +7,11 @@ use foldhash::HashSet;
 
 use crate::base::address::Str;
 use crate::base::value::Value;
+use crate::eval::terragrunt::UnitPlace;
 use crate::eval::{Context, Files, Inventory, LocalId, ModuleInstance};
-use crate::explain::blame::{Base, UnitPlace};
+use crate::explain::blame::Base;
 use crate::explain::effects::DiskTrust;
-use crate::explain::trace::{self, Assignments};
+use crate::explain::trace::{self, Assignments, UnfollowedSecrets, Versions};
 use crate::input::config::{self, Module};
 use crate::input::notice::Notice;
 use crate::input::plan::Plan;
@@ -53,6 +54,14 @@ pub struct Analysis {
     pub unit: Option<UnitPlace>,
 }
 
+/// What the caller has found around a plan. Each is as in [`Analysis`].
+#[derive(Default)]
+pub struct PlanSurroundings {
+    pub base: Option<Base>,
+    pub var_files: Vec<Str>,
+    pub unit: Option<UnitPlace>,
+}
+
 /// The configuration of one plan, as far as we trust it.
 pub struct Configuration {
     /// From plan JSON alone.
@@ -61,20 +70,31 @@ pub struct Configuration {
     stale: HashSet<LocalId>,
 }
 
-pub fn analyse(mut plan: Plan, source: Option<SourceCode>, base: Option<Base>) -> Analysis {
+pub fn analyse(mut plan: Plan, source: Option<SourceCode>, surroundings: PlanSurroundings) -> Analysis {
+    let PlanSurroundings { base, var_files, unit } = surroundings;
     let outline = config::from_plan(&plan.configuration);
     let (has_outline, outline) = (outline.is_some(), outline.unwrap_or_default());
     let mut configuration = Configuration { outline, source, stale: HashSet::default() };
     let mut declared = Declared { inputs: plan_inputs(&plan, configuration.root()), ..Declared::default() };
     sensitive_constants(configuration.root(), &mut declared.constants);
 
-    // Evaluate until that finds no more stale locals and no more secrets that the plan misses. None if the rounds run out.
     let max_rounds = MIN_ROUNDS.max(CHANGES_IN_ALL_ROUNDS / plan.changes.len().max(1));
     let (instances, mut round) = (ModuleInstance::root_of(&plan), 0);
-    let mut assignments = loop {
+    let old_secrets = base.as_ref().zip(configuration.source.as_ref()).map_or(Some(Vec::new()), |(base, source)| {
+        let versions =
+            Versions { base: &*base.files, head: &*source.files, var_files: &var_files, unit: unit.as_ref() };
+        trace::secrets_in_old_values(configuration.context(&Inventory::new(&plan, &instances)), versions, max_rounds)
+    });
+    let has_all_old_secrets = old_secrets.is_some();
+    declared.marked.extend(old_secrets.into_iter().flatten());
+
+    // Evaluate until that finds no more stale locals and no more secrets that the plan misses. None if the rounds run out.
+    let assignments = loop {
         round += 1;
+        let unfollowed =
+            UnfollowedSecrets::find(&mut plan, configuration.root(), &declared, configuration.source.is_some());
         let inventory = Inventory::new(&plan, &instances);
-        let mut assignments = configuration.assign(&inventory);
+        let mut assignments = configuration.assign(&inventory, unfollowed.as_ref());
         declared.marked.append(&mut assignments.secrets);
         let found_stale = round == 1 && configuration.find_stale_locals(&inventory, &assignments);
         if assignments.unmarked.is_empty() && !found_stale {
@@ -87,26 +107,19 @@ pub fn analyse(mut plan: Plan, source: Option<SourceCode>, base: Option<Base>) -
             break None;
         }
     };
-    if let Some(base) = &base {
-        let inventory = Inventory::new(&plan, &instances);
-        match trace::secrets_in_old_values(configuration.context(&inventory), &*base.files, max_rounds) {
-            Some(secrets) => declared.marked.extend(secrets),
-            None => assignments = None,
-        }
-    }
     let mut notices = Vec::from_iter(configuration.notice());
     // Source is of no use without the plan's own configuration to match it with.
     if configuration.source.is_none() && has_outline && plan.changes.iter().any(|change| change.action.is_pending()) {
         notices.push(Notice::OnlyJson);
     }
-    let assignments = assignments.unwrap_or_else(|| {
+    let assignments = assignments.filter(|_| has_all_old_secrets).unwrap_or_else(|| {
         notices.push(Notice::AllMasked);
         plan.conceal_all();
-        let mut assignments = configuration.assign(&Inventory::new(&plan, &instances));
+        let mut assignments = configuration.assign(&Inventory::new(&plan, &instances), None);
         declared.marked.append(&mut assignments.secrets);
         assignments
     });
-    Analysis { plan, instances, configuration, assignments, declared, notices, base, var_files: Vec::new(), unit: None }
+    Analysis { plan, instances, configuration, assignments, declared, notices, base, var_files, unit }
 }
 
 impl Configuration {
@@ -145,8 +158,8 @@ impl Configuration {
         !matches!(self.notice(), Some(Notice::ChangedSource { .. } | Notice::StaleLocals))
     }
 
-    fn assign(&self, inventory: &Inventory) -> Assignments {
-        trace::assign(self.context(inventory), self.source.is_some().then_some(&self.outline))
+    fn assign(&self, inventory: &Inventory, unfollowed: Option<&UnfollowedSecrets>) -> Assignments {
+        trace::assign(self.context(inventory), self.source.is_some().then_some(&self.outline), unfollowed)
     }
 
     /// Whether there are any. They are not traced from then on.

@@ -30,8 +30,9 @@ use sha2::{Digest, Sha256};
 
 use crate::base::address::{Instance, Mode, Step, Str, Traversal};
 use crate::base::value::Value;
+use crate::eval::terragrunt::UnitPlace;
 use crate::eval::{FileContent, Files};
-use crate::explain::analysis::{Analysis, SourceCode, analyse};
+use crate::explain::analysis::{Analysis, PlanSurroundings, SourceCode, analyse};
 use crate::explain::blame::Base;
 use crate::input::config::hcl::{SourceFile, parse_expression};
 use crate::input::config::matching::{Installed, SourceTree, add_source};
@@ -103,12 +104,13 @@ pub struct SamplePlan {
     /// Without `configuration`, which is made from the files.
     plan: Json,
     has_source: bool,
+    unit: Option<UnitPlace>,
 }
 
 impl SamplePlan {
     pub fn new(main_tf: &str, plan: &str) -> SamplePlan {
         let files = MemoryFiles::new(&[("main.tf", main_tf)]);
-        SamplePlan { files, base_files: MemoryFiles::default(), plan: plan_json(plan), has_source: true }
+        SamplePlan { files, base_files: MemoryFiles::default(), plan: plan_json(plan), has_source: true, unit: None }
     }
 
     /// Adds a file, such as a template or `modules/a/main.tf`.
@@ -135,6 +137,12 @@ impl SamplePlan {
     pub fn json(mut self, edit: impl FnOnce(&mut Json)) -> SamplePlan {
         edit(&mut self.plan);
         self
+    }
+
+    /// Makes it the plan of a Terragrunt unit that downloads its module.
+    pub fn of_downloading_unit(self) -> SamplePlan {
+        let unit = UnitPlace { dir: "/sample".into(), root: "/sample".into(), is_downloaded: true, repository: None };
+        SamplePlan { unit: Some(unit), ..self }
     }
 
     /// Leaves the analysis only the plan JSON.
@@ -174,7 +182,11 @@ impl SamplePlan {
         let (dir, files) = (Some("/sample".into()), Box::new(self.files.clone()));
         let source = SourceCode { root, exact: true, dir, files, is_dir_edited: false, notice: None };
         let base = self.base().map(|files| Base { name: "base".into(), files: Box::new(files), repository: None });
-        analyse(plan, self.has_source.then_some(source), base)
+        analyse(
+            plan,
+            self.has_source.then_some(source),
+            PlanSurroundings { base, var_files: Vec::new(), unit: self.unit.clone() },
+        )
     }
 
     /// Runs every stage.

@@ -46,6 +46,11 @@ impl Secrets {
         self.copies.is_some()
     }
 
+    /// Whether a copy of a secret stands in it, in any encoding.
+    pub fn has_copy_in(&self, text: &Str) -> bool {
+        self.copies.is_some() && self.label(text).0 != *text
+    }
+
     pub(super) fn may_show_key(&self, key: &str) -> bool {
         self.keys.may_show(key)
     }

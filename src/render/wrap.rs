@@ -123,7 +123,7 @@ mod tests {
             is_named: false,
             shares_directory: false,
             home: Default::default(),
-            plan: Ok(analyse(plan, None, None)),
+            plan: Ok(analyse(plan, None, Default::default())),
         };
         let [reports] = reports([vec![member]], &Options { explain: true, ..Options::default() });
         reports

@@ -26,7 +26,8 @@ pub fn id(arguments: &Value) -> Option<Value> {
     go::hashcode(&rendered(arguments)?)
 }
 
-fn multipart(arguments: &Value) -> Option<Value> {
+/// The document before it is compressed and encoded.
+pub fn multipart(arguments: &Value) -> Option<Value> {
     let boundary = or_default(arguments.field("boundary"), "MIMEBOUNDARY");
     let boundary = boundary.as_str()?;
     let mut pieces =

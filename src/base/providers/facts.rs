@@ -98,6 +98,10 @@ pub enum Fact {
     LacksMarks,
     /// It is not marked, but if something else holds it as a secret, it is one.
     MayBeSecret,
+    /// It is a hash of one of these arguments, with which anyone can test a guess at a secret in them. It has no mark.
+    HashOf(&'static [&'static str]),
+    /// It is a document that has the arguments in it and loses their marks. This gives its text before any encoding.
+    Renders(Compute),
     /// It is the time at which the provider drops the object from the state, as if someone had deleted it.
     Expiry,
     /// It names a file or a directory, or lists arguments that may, and the result depends on what is there.

@@ -7,7 +7,7 @@ use foldhash::HashMap;
 
 use super::facts::{Fact, FactRow, Respell};
 use super::{accepted_values, aws, azure, builtin, conventions, generated_text, google, kubernetes, postgresql, vault};
-use crate::base::address::{Mode, ResourceName};
+use crate::base::address::{Mode, ResourceName, Str};
 use crate::base::value::Value;
 
 pub(super) const TABLES: &[&[FactRow]] = &[
@@ -72,6 +72,7 @@ struct TypeFacts {
     of_any_attribute: Vec<Fact>,
     mirrors: Vec<Mirror>,
     computations: Facts,
+    hashes: Vec<(&'static str, &'static [&'static str])>,
     lives_in_state: bool,
 }
 
@@ -83,9 +84,14 @@ impl TypeFacts {
             Fact::Merges(argument) => Some(Mirror { argument, copy, merged: true }),
             _ => None,
         };
+        let hash = |&(attribute, fact): &(&'static str, Fact)| match fact {
+            Fact::HashOf(arguments) => Some((attribute, arguments)),
+            _ => None,
+        };
         TypeFacts {
             by_attribute: all.iter().map(|(name, _)| (*name, of(*name))).collect(),
             of_any_attribute: of("*"),
+            hashes: all.iter().filter_map(hash).collect(),
             mirrors: all.iter().filter_map(mirror).collect(),
             computations: all
                 .iter()
@@ -152,6 +158,27 @@ impl Knowledge {
         self.all().filter_map(|(copy, fact)| match fact {
             Fact::Merges(model) | Fact::Repeats(model) => Some((copy, model)),
             _ => None,
+        })
+    }
+
+    /// The attributes that are a hash, each with the arguments of which it is one.
+    pub fn hashes(&self) -> impl Iterator<Item = (&'static str, &'static [&'static str])> {
+        self.0.hashes.iter().copied()
+    }
+
+    pub fn renders_a_document(&self) -> bool {
+        self.all().any(|(_, fact)| matches!(fact, Fact::Renders(_)))
+    }
+
+    /// The documents and the hashes that the provider makes of the secrets in some arguments, each with its attribute.
+    pub fn made_from(&self, arguments: &Value) -> impl Iterator<Item = (Str, Value)> {
+        self.all().filter_map(move |(attribute, fact)| {
+            let result = match fact {
+                Fact::Renders(render) => render(arguments).unwrap_or_else(|| Value::derived([arguments])),
+                Fact::HashOf(hashed) => Value::derived(hashed.iter().map(|name| arguments.field(name))),
+                _ => return None,
+            };
+            result.has_secret().then(|| (attribute.into(), result))
         })
     }
 

@@ -30,7 +30,10 @@ fn rows() -> impl Iterator<Item = (&'static str, &'static str, Fact)> {
 fn arguments(fact: Fact) -> Vec<&'static str> {
     match fact {
         Fact::Copies(argument) | Fact::Merges(argument) => vec![argument],
-        Fact::DecidedBy(arguments) | Fact::ChangesWith(arguments) | Fact::UniqueWithin(arguments) => arguments.to_vec(),
+        Fact::DecidedBy(arguments)
+        | Fact::ChangesWith(arguments)
+        | Fact::UniqueWithin(arguments)
+        | Fact::HashOf(arguments) => arguments.to_vec(),
         Fact::Built(pattern) => pattern.split(['{', '}']).skip(1).step_by(2).collect(),
         _ => vec![],
     }

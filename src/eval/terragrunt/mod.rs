@@ -19,7 +19,7 @@ mod unit;
 
 pub use inputs::UnitInputs;
 pub use tree::{TreeOnDisk, UnitTree};
-pub use unit::{Dependency, Mocking, UNIT_FILE, UNIT_FILES, Unit};
+pub use unit::{Dependency, Mocking, UNIT_FILE, UNIT_FILES, Unit, UnitPlace};
 
 use crate::base::address::Str;
 use crate::base::value::{Gap, Value};

@@ -1,5 +1,6 @@
 //! The files that a unit is made of.
 
+use std::ops::Deref;
 use std::sync::{Arc, Mutex};
 
 use foldhash::HashMap;
@@ -27,20 +28,20 @@ pub trait UnitTree {
 }
 
 /// A tree as it stands.
-pub struct TreeOnDisk {
-    files: Box<dyn Files>,
+pub struct TreeOnDisk<F = Box<dyn Files>> {
+    files: F,
     root: Str,
     repository: Option<Str>,
     parsed: Mutex<HashMap<Str, Option<ParsedFile>>>,
 }
 
-impl TreeOnDisk {
-    pub fn new(files: Box<dyn Files>, root: Str, repository: Option<Str>) -> TreeOnDisk {
+impl<F> TreeOnDisk<F> {
+    pub fn new(files: F, root: Str, repository: Option<Str>) -> Self {
         TreeOnDisk { files, root, repository, parsed: Mutex::default() }
     }
 }
 
-impl UnitTree for TreeOnDisk {
+impl<F: Deref<Target = dyn Files>> UnitTree for TreeOnDisk<F> {
     fn files(&self) -> &dyn Files {
         &*self.files
     }

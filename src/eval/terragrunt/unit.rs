@@ -3,7 +3,7 @@
 use super::UnitInputs;
 use crate::base::address::Str;
 use crate::base::value::Value;
-use crate::input::config::{is_local_source, join_dir};
+use crate::input::config::{is_local_source, is_pinned_source, join_dir};
 
 pub const UNIT_FILE: &str = "terragrunt.hcl";
 
@@ -24,6 +24,16 @@ pub struct Unit {
     pub problems: Vec<String>,
     /// The ways in which it may read another unit that `dependencies` does not list.
     pub unfollowed: Vec<String>,
+}
+
+/// Where the Terragrunt unit of a plan is. All paths are absolute.
+#[derive(Clone)]
+pub struct UnitPlace {
+    pub dir: Str,
+    /// The root module's directory, or the unit's if Terragrunt downloads the module.
+    pub root: Str,
+    pub is_downloaded: bool,
+    pub repository: Option<Str>,
 }
 
 /// A `dependency` block. One that names a stack counts once for each unit of that stack.
@@ -56,6 +66,12 @@ impl Unit {
     /// The directory of its root module, unless Terragrunt downloads that.
     pub fn module_dir(&self, dir: &str) -> Option<Str> {
         if self.source.is_null() { Some(dir.into()) } else { local_dir(dir, &self.source) }
+    }
+
+    /// False if it may download another module than `other` has.
+    pub fn has_same_module_as(&self, other: &Unit) -> bool {
+        let is_pinned = self.source.as_str().is_some_and(|source| is_pinned_source(source));
+        self.source.same(&other.source) && (is_pinned || self.module_dir("/").is_some())
     }
 }
 

@@ -2,6 +2,7 @@
 
 use super::model::Repository;
 use crate::base::address::Str;
+use crate::eval::terragrunt::UnitPlace;
 use crate::eval::{Context, Files};
 use crate::explain::causes::Causes;
 use crate::explain::forecast::Forecasts;
@@ -25,14 +26,4 @@ pub struct Base {
     pub name: String,
     pub files: Box<dyn Files>,
     pub repository: Option<Repository>,
-}
-
-/// Where the Terragrunt unit of a plan is. All paths are absolute.
-#[derive(Clone)]
-pub struct UnitPlace {
-    pub dir: Str,
-    /// The root module's directory, or the unit's if Terragrunt downloads the module.
-    pub root: Str,
-    pub is_downloaded: bool,
-    pub repository: Option<Str>,
 }

@@ -6,14 +6,13 @@
 use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex};
 
-use super::case::UnitPlace;
 use super::file_versions::{EditedFiles, TrialFiles};
 use crate::base::address::Str;
 use crate::base::compare::Formulas;
 use crate::base::threads::locked;
 use crate::base::value::Value;
 use crate::eval::Files;
-use crate::eval::terragrunt::{self, UNIT_FILES, Unit, UnitInputs, UnitTree};
+use crate::eval::terragrunt::{self, UNIT_FILES, Unit, UnitInputs, UnitPlace, UnitTree};
 use crate::input::config::edits::{EditId, FilePatch, Side, UndoneEdits};
 use crate::input::config::hcl::{Fault, RawBody, module_files};
 use crate::input::config::{join_dir, path_between};

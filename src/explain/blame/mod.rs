@@ -58,7 +58,7 @@ mod trial_rules;
 mod trial_setup;
 mod unknown_parts;
 
-pub use case::{Base, Case, UnitPlace};
+pub use case::{Base, Case};
 pub use definitions::{Definition, Definitions};
 pub use dependents::{Dependents, reach};
 pub use model::{Blame, Culprit, CulpritRole, EditedLine, NoEffect, NotTraced, Outside, Repository, Share};

@@ -143,7 +143,7 @@ fn many_dependencies_in_one_input_each_reach_what_reads_their_member() {
             &format!("variable ids [{}]\nno-op thing.a {{ name = {planned} }}", "\"old\", ".repeat(count + 40)),
         );
         let stacks = Vec::from_iter([("app", &app)].into_iter().chain(names.iter().map(|name| (&**name, &upstream))));
-        let tree = || TreeOnDisk::new(Box::new(MemoryFiles::new(&files)), "/live".into(), None);
+        let tree = || <TreeOnDisk>::new(Box::new(MemoryFiles::new(&files)), "/live".into(), None);
         stale(&run_with(&stacks, || Tool::Terragrunt(Some(tree())))[0]).join("\n") + "\n"
     };
     let (fixed, growing) = (r#"["old"]"#, r#"split("-", dependency.u39.outputs.id)"#);

@@ -3,17 +3,18 @@
 //! The plan is the authority. Where an argument's value contradicts it, that argument is explained
 //! from plan JSON alone.
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use foldhash::{HashMap, HashSet};
 
 use super::conflicts::conflicts;
-use super::descend::{Descent, Set, WrittenAt};
+use super::derived_secrets::{SecretFollower, UnfollowedSecrets};
+use super::descend::{Descent, Set, WrittenAt, write};
 use super::limits::CHECKED_INSTANCES;
-use super::named_variables::NamedVariables;
 use crate::base::address::{ResourceName, Step, Str};
 use crate::base::threads;
-use crate::base::value::{ChangeId, Gap, Hole, Location, Mark, UnknownId, Value};
+use crate::base::value::{ChangeId, Gap, Hole, Location, UnknownId, Value};
 use crate::eval::{Context, Evaluator, Pass, Written};
 use crate::input::config::graph::call_names;
 use crate::input::config::{Module, Resource};
@@ -94,12 +95,15 @@ impl Assignments {
 }
 
 /// `outline` is the configuration from plan JSON alone, to fall back on. It is None if `context` has only that.
-pub fn assign<'a>(context: Context<'a>, outline: Option<&'a Module>) -> Assignments {
+pub fn assign<'a>(
+    context: Context<'a>,
+    outline: Option<&'a Module>,
+    unfollowed: Option<&UnfollowedSecrets>,
+) -> Assignments {
     let plan = context.inventory.plan;
-    let named = outline.and_then(|_| NamedVariables::new(context));
-    let may_leak = named.is_some() || plan.has_unfollowed_secret();
+    let may_leak = unfollowed.is_some() || plan.has_unfollowed_secret();
     let checked = checked_changes(plan);
-    let run = |part: std::ops::Range<usize>| {
+    let run = |part: Range<usize>, mut follower: Option<&mut SecretFollower>| {
         let mut assigner = Assigner {
             plan,
             root: context.root,
@@ -107,7 +111,6 @@ pub fn assign<'a>(context: Context<'a>, outline: Option<&'a Module>) -> Assignme
             coarse: Evaluator::new(context, Pass::AsTerraform),
             prior: Evaluator::new(context, Pass::Prior),
             fallback: outline.map(|root| Evaluator::new(Context { root, ..context }, Pass::Planned)),
-            named: named.as_ref().map(|named| (named, Evaluator::supposing(context, named))),
             checked: &checked,
             may_leak,
             result: Assignments::default(),
@@ -122,7 +125,9 @@ pub fn assign<'a>(context: Context<'a>, outline: Option<&'a Module>) -> Assignme
         let own = plan.unknowns_of(&part);
         let mut unknowns = vec![Assignment::Undeclared; own.len()];
         for owner in owners {
-            assigner.object(owner, &mut |id, assignment| unknowns[id.0 - own.start] = assignment);
+            let withheld = assigner.object(owner, &mut |id, assignment| unknowns[id.0 - own.start] = assignment);
+            let exposed = follower.as_mut().map(|follower| follower.exposed(owner, &withheld));
+            assigner.result.unmarked.extend(exposed.into_iter().flatten().map(|path| (owner, path)));
         }
         Assignments { unknowns, secrets: assigner.precise.take_secrets(), ..assigner.result }
     };
@@ -136,7 +141,11 @@ pub fn assign<'a>(context: Context<'a>, outline: Option<&'a Module>) -> Assignme
         all.contradicted.extend(more.contradicted);
         all
     };
-    threads::in_few_parts(plan.changes.len(), run).into_iter().reduce(join).unwrap_or_default()
+    let of_part = |part| match unfollowed {
+        Some(secrets) => secrets.with_follower(context, |follower| run(part, Some(follower))),
+        None => run(part, None),
+    };
+    threads::in_few_parts(plan.changes.len(), of_part).into_iter().reduce(join).unwrap_or_default()
 }
 
 /// For each change, whether it is among the first instances of its resource that the configuration writes.
@@ -163,8 +172,6 @@ struct Assigner<'a> {
     prior: Evaluator<'a>,
     /// Evaluates the outline, if `precise` evaluates source.
     fallback: Option<Evaluator<'a>>,
-    /// The root variables that are named like a secret, and an evaluator that takes them to be sensitive.
-    named: Option<(&'a NamedVariables, Evaluator<'a>)>,
     /// By [`ChangeId`]: whether it is held against the plan in full.
     checked: &'a [bool],
     /// The plan holds a secret that Terraform does not follow, so any known value may derive from it.
@@ -173,7 +180,8 @@ struct Assigner<'a> {
 }
 
 impl Assigner<'_> {
-    fn object(&mut self, owner: Owner, assign: &mut dyn FnMut(UnknownId, Assignment)) {
+    /// Returns the paths of its known values that are made from something that no preview shows.
+    fn object(&mut self, owner: Owner, assign: &mut dyn FnMut(UnknownId, Assignment)) -> Vec<Vec<Step>> {
         let (plan, after) = (self.plan, self.plan.sides(owner).1);
         let has_source_code = self.fallback.is_some();
         let change = plan.resource(owner);
@@ -182,7 +190,7 @@ impl Assigner<'_> {
         // Known arguments are evaluated too, for they show stale source and unmarked secrets.
         let wants_known = has_source_code && (is_sampled || self.may_leak);
         if after.is_null() || !wants_known && !after.has_hole() {
-            return;
+            return Vec::new();
         }
         // What only an action reads is not among the plan's `relevant_attributes`.
         if is_sampled && !matches!(owner, Owner::Invocation(_)) {
@@ -190,13 +198,13 @@ impl Assigner<'_> {
         }
         let is_unknown = |name: &str| after.unmarked().get(name).is_none_or(Value::has_hole);
         let Some(written) = write(&mut self.precise, plan, owner, &|name| wants_known || is_unknown(name)) else {
-            return;
+            return Vec::new();
         };
         let descent = Descent::run(after, &written);
         self.result.unmarked.extend(descent.unmarked.into_iter().map(|path| (owner, path)));
 
         // Where the new value is unknown, only the old objects show that the old one derives from a secret.
-        let (before, mut withheld) = (plan.sides(owner).0, descent.withheld);
+        let before = plan.sides(owner).0;
         if self.may_leak
             && has_source_code
             && after.has_hole()
@@ -205,9 +213,7 @@ impl Assigner<'_> {
         {
             let old = Descent::run(before, &written);
             self.result.unmarked.extend(old.unmarked.into_iter().map(|path| (owner, path)));
-            withheld.extend(old.withheld);
         }
-        self.add_uncopied_secrets(owner, withheld);
         self.result.sets.extend(descent.sets);
         self.result.uncounted.extend(descent.uncounted);
 
@@ -244,21 +250,7 @@ impl Assigner<'_> {
             assign(id, assignment);
         }
         self.result.contradicted.extend(contradicted.into_iter().map(|(name, _)| (owner, name)));
-    }
-
-    /// Of the `withheld` values, adds those that are made from a variable that is named like a secret, and would show it.
-    fn add_uncopied_secrets(&mut self, owner: Owner, mut withheld: Vec<Vec<Step>>) {
-        let Some((named, evaluator)) = &mut self.named else { return };
-        withheld.retain(|path| named.lacks_copy(self.plan.sides(owner).into(), path));
-        if withheld.is_empty() {
-            return;
-        }
-        let Some(written) = write(evaluator, self.plan, owner, &|_| true).as_ref().map(Written::value) else { return };
-        let is_made_from_one = |path: &Vec<Step>| {
-            let attribute = written.within(&path[..path.len().min(1)]);
-            attribute.as_ref().unwrap_or(&written).deep_mark() > Some(Mark::CompareOnly)
-        };
-        self.result.unmarked.extend(withheld.into_iter().filter(is_made_from_one).map(|path| (owner, path)));
+        descent.withheld
     }
 
     /// The attributes that contradict the plan, and whether each is an argument. Nested blocks are
@@ -287,20 +279,6 @@ impl Assigner<'_> {
             .filter(contradicts)
             .map(|(name, member)| ((*name).clone(), matches!(member, Written::Argument(..))))
             .collect()
-    }
-}
-
-/// What the configuration writes for a resource, an output or an action.
-pub fn write<'a>(
-    evaluator: &mut Evaluator<'a>,
-    plan: &Plan,
-    owner: Owner,
-    wanted: &dyn Fn(&str) -> bool,
-) -> Option<Written<'a>> {
-    match owner {
-        Owner::Output(index) => evaluator.root_output(&plan.outputs[index].name),
-        Owner::Invocation(index) => evaluator.action(&plan.invocations[index].instance()?, wanted),
-        _ => evaluator.resource(&plan.resource(owner)?.instance, wanted),
     }
 }
 

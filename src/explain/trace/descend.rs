@@ -6,7 +6,8 @@ use std::sync::Arc;
 use super::pairing::pair;
 use crate::base::address::Step;
 use crate::base::value::{Gap, Hole, Location, Mark, SequenceKind, UnknownId, Value};
-use crate::eval::{NestedBlocks, Written, access, unordered_members};
+use crate::eval::{Evaluator, NestedBlocks, Written, access, unordered_members};
+use crate::input::plan::{Owner, Plan};
 
 /// What stands in the configuration at the place of an unknown.
 #[derive(Clone, Debug)]
@@ -229,6 +230,20 @@ impl<'a> Descent<'a> {
         for child in planned.unmarked().children().filter(|child| child.has_hole()) {
             self.all(child, found);
         }
+    }
+}
+
+/// What the configuration writes for a resource, an output or an action.
+pub fn write<'a>(
+    evaluator: &mut Evaluator<'a>,
+    plan: &Plan,
+    owner: Owner,
+    wanted: &dyn Fn(&str) -> bool,
+) -> Option<Written<'a>> {
+    match owner {
+        Owner::Output(index) => evaluator.root_output(&plan.outputs[index].name),
+        Owner::Invocation(index) => evaluator.action(&plan.invocations[index].instance()?, wanted),
+        _ => evaluator.resource(&plan.resource(owner)?.instance, wanted),
     }
 }
 

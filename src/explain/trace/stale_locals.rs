@@ -3,7 +3,8 @@
 
 use foldhash::{HashMap, HashSet};
 
-use super::assign::{Assignment, Assignments, attribute_of, write};
+use super::assign::{Assignment, Assignments, attribute_of};
+use super::descend::write;
 use super::walk::{WalkTarget, Walker};
 use crate::base::address::{Step, without_keys};
 use crate::base::value::UnknownId;

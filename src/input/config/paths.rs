@@ -27,3 +27,15 @@ pub fn path_between(from: &str, to: &str) -> Str {
 pub fn is_local_source(source: &str) -> bool {
     source.starts_with("./") || source.starts_with("../")
 }
+
+/// Whether a module's source names one version: by a `ref` that is a commit or like `v1.2.3`, or by such a `version`, as
+/// Terragrunt's `tfr://` has.
+pub fn is_pinned_source(source: &str) -> bool {
+    let is_fixed = |name: &str| {
+        let numbers = name.trim_start_matches('v').split('.').map(str::parse::<u32>);
+        name.len() >= 7 && name.bytes().all(|byte| byte.is_ascii_hexdigit())
+            || numbers.collect::<Result<Vec<_>, _>>().is_ok_and(|all| all.len() == 3)
+    };
+    let mut parameters = source.split(['?', '&']).filter_map(|parameter| parameter.split_once('='));
+    parameters.any(|(name, value)| matches!(name, "ref" | "version") && is_fixed(value))
+}

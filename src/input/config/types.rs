@@ -239,13 +239,7 @@ impl ModuleCall {
     /// hash nor like `v1.2.3` may be a branch.
     pub fn pins_same_version_as(&self, other: &ModuleCall) -> bool {
         let is_exact = |version: &Str| !version.contains(['<', '>', '!']);
-        let is_fixed = |name: &str| {
-            let numbers = name.trim_start_matches('v').split('.').map(str::parse::<u32>);
-            name.len() >= 7 && name.bytes().all(|byte| byte.is_ascii_hexdigit())
-                || numbers.collect::<Result<Vec<_>, _>>().is_ok_and(|all| all.len() == 3)
-        };
-        let git_ref = self.source.split(['?', '&']).find_map(|parameter| parameter.strip_prefix("ref="));
-        let is_pinned = self.version.as_ref().map_or(git_ref.is_some_and(is_fixed), is_exact);
+        let is_pinned = self.version.as_ref().map_or_else(|| super::is_pinned_source(&self.source), is_exact);
         is_pinned && self.computed_source.is_empty() && (&self.source, &self.version) == (&other.source, &other.version)
     }
 }

@@ -38,6 +38,8 @@ pub struct Plan {
     pub variables: Value,
     /// Those of them that come from a file that is not shown, each marked where it does.
     pub private_variables: Value,
+    /// The text of the attributes that hold a copy of a secret and have no mark. No preview shows what is made from one.
+    pub texts_with_secrets: HashSet<Str>,
     /// Objects that only `prior_state` holds: data sources read while planning, and whatever a
     /// targeted or failed plan leaves out.
     pub state: Vec<StateResource>,

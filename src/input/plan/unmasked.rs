@@ -7,7 +7,7 @@ use super::{Owner, Plan, ResourceChange};
 use crate::base::address::{ResourceName, Step};
 use crate::base::providers::conventions::setting_name;
 use crate::base::providers::secret_hints::is_kubernetes_secret;
-use crate::base::providers::{self, holds_a_secret, is_named_a_secret, names_a_secret};
+use crate::base::providers::{self, Knowledge, holds_a_secret, is_named_a_secret, names_a_secret};
 use crate::base::stack;
 use crate::base::value::{Hole, Mark, Value};
 
@@ -46,6 +46,23 @@ impl Plan {
         for side in [&mut change.before, &mut change.after] {
             *side = mark_mirrors(&change.instance.resource, concealed(side));
         }
+    }
+
+    /// Marks the known hashes that providers have made of a secret, such as the `content_md5` of a file.
+    pub fn conceal_hashes(&mut self, has_secret: impl Fn(&Value) -> bool) {
+        let conceal = |knowledge: Knowledge, values: &mut Value| {
+            for (hash, arguments) in knowledge.hashes() {
+                if values.field(hash).as_str().is_some() && arguments.iter().any(|it| has_secret(values.field(it))) {
+                    *values = marked_at(values, &[&[Step::key(hash)]]);
+                }
+            }
+        };
+        let deferred = self.deferred.iter_mut().map(|deferred| &mut deferred.change);
+        for change in self.changes.iter_mut().chain(&mut self.drift).chain(deferred) {
+            conceal(change.knowledge, &mut change.before);
+            conceal(change.knowledge, &mut change.after);
+        }
+        self.state.iter_mut().for_each(|it| conceal(providers::about(&it.instance.resource), &mut it.values));
     }
 
     /// Marks every attribute of every change, and every output.

@@ -5,6 +5,7 @@
 use std::ops::Range;
 use std::sync::LazyLock;
 
+use foldhash::HashSet;
 use regex::Regex;
 
 use super::limits::MAX_SEARCHED_SIZE;
@@ -53,6 +54,14 @@ pub fn credentials(value: &Value) -> Value {
     match value {
         Value::String(text) if holds_a_credential(text) => value.clone().marked(Mark::CompareOnly),
         _ => with_parts(value, |_, part| credentials(part)),
+    }
+}
+
+/// A value, by whether its text is one of these.
+pub fn among(texts: &HashSet<Str>, value: &Value) -> Value {
+    match value {
+        Value::String(text) if texts.contains(text) => value.clone().marked(Mark::CompareOnly),
+        _ => with_parts(value, |_, part| among(texts, part)),
     }
 }
 

@@ -85,7 +85,7 @@ pub const RESULTS: &[FactRow] = &[
     ("aws_s3_bucket_versioning aws_s3_bucket_server_side_encryption_configuration aws_s3_bucket_cors_configuration \
       aws_s3_bucket_lifecycle_configuration aws_s3_bucket_logging aws_s3_bucket_website_configuration",
         &[("id", DecidedBy(&["bucket", "expected_bucket_owner"]))]),
-    ("aws_s3_object", &[("arn", Built("*:::{bucket}/{key}"))]),
+    ("aws_s3_object", &[("arn", Built("*:::{bucket}/{key}")), ("etag", HashOf(&["content", "content_base64"]))]),
     ("aws_dynamodb_table", &[("arn", Built("*:table/{name}"))]),
     ("aws_efs_file_system", &[("dns_name", Generated)]),
     ("aws_db_instance", &[

@@ -24,7 +24,7 @@ pub struct UnreadCalls<'a> {
     pub inputs: Vec<Value>,
 }
 
-/// One instance of a local module of the base.
+/// One instance of a module of the base that is at hand.
 struct BaseModule<'a, 'p> {
     path: Vec<ModuleStep>,
     module: &'a Module,
@@ -53,15 +53,14 @@ impl<'a> UnreadCalls<'a> {
         while let Some(outer) = pending.pop() {
             for (name, call) in &outer.module.calls {
                 let planned = outer.head.and_then(|head| head.calls.get(name));
-                if !call.is_local() && planned.is_some_and(|planned| call.pins_same_version_as(planned)) {
-                    continue;
-                }
+                // The planned version of such a module is the old one, but the modules that it calls may not be.
+                let is_at_hand = call.is_local() || planned.is_some_and(|planned| call.pins_same_version_as(planned));
                 let (keys, repetition) = outer.instances(name, evaluator);
                 for key in keys {
                     let step = ModuleStep { call: name.clone(), key };
                     let objects = outer.objects.and_then(|objects| objects.child(&step));
                     let path = [&outer.path[..], &[step]].concat();
-                    if call.is_local() {
+                    if is_at_hand {
                         let head = planned.map(|planned| &planned.module);
                         pending.push(BaseModule { path, module: &call.module, head, objects });
                         continue;

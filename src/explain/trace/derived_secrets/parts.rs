@@ -4,24 +4,19 @@
 
 use std::cell::RefCell;
 
-use super::descend::Descent;
-use super::walk::Walker;
 use crate::base::providers::secret_hints::is_harmless;
-use crate::base::value::{Encoding, Gap, Hole, Mark, Value, json_template};
+use crate::base::value::{Encoding, Hole, Mark, Value, json_template};
 use crate::eval::{Inventory, Written};
+use crate::explain::trace::descend::Descent;
+use crate::explain::trace::walk::Walker;
 use crate::redact;
 
-/// Shorter text between two holes may also occur within a secret, so it does not tell where that ends.
+/// Shorter text between two holes may also occur within a secret. It tells where that ends only if it occurs once.
 const MIN_SEPARATOR_BYTES: usize = 8;
-
-/// What takes the place of a secret in an evaluation.
-pub fn hole_for_secret() -> Value {
-    Value::from(Gap::Supposed(0)).marked(Mark::Inferred)
-}
 
 pub struct SecretParts<'a> {
     walker: Walker<'a>,
-    pub found: Vec<Value>,
+    found: Vec<Value>,
 }
 
 impl<'a> SecretParts<'a> {
@@ -29,11 +24,17 @@ impl<'a> SecretParts<'a> {
         SecretParts { walker: Walker::new(inventory), found: Vec::new() }
     }
 
-    /// Leaves out what is marked in `real` already.
-    pub fn add(&mut self, real: &Value, written: &Written) {
-        for [real, shape] in Descent::run(real, written).unmarked_values {
-            self.add_marked(&real, shape.unmarked());
-        }
+    /// Leaves out what is marked in `real` already, and what has a mark beyond `greatest` in `written`.
+    pub fn of_object(&mut self, real: &Value, written: &Written, greatest: Mark) -> Vec<Value> {
+        let places = Descent::run(real, written).unmarked_values.into_iter();
+        let places = places.filter(|[_, shape]| shape.mark() <= Some(greatest));
+        places.flat_map(|[real, shape]| self.of_value(&real, &shape)).collect()
+    }
+
+    /// A secret goes into `shape`, or decides it.
+    pub fn of_value(&mut self, real: &Value, shape: &Value) -> Vec<Value> {
+        self.add_marked(real, shape.unmarked());
+        std::mem::take(&mut self.found)
     }
 
     /// For a shape whose parts may have lost their marks.
@@ -43,10 +44,11 @@ impl<'a> SecretParts<'a> {
             let traced = walker.borrow_mut().walk(hole);
             hole.clone().marked((!traced.supposed.is_empty() || traced.is_past_limit()).then_some(Mark::Inferred))
         });
-        self.add(real, &Written::Argument(marked, None));
+        for [real, shape] in Descent::run(real, &Written::Argument(marked, None)).unmarked_values {
+            self.add_marked(&real, shape.unmarked());
+        }
     }
 
-    /// A secret goes into `shape`, or decides it.
     fn add_marked(&mut self, real: &Value, shape: &Value) {
         crate::base::stack::grow_if_low!(self.add_marked(real, shape));
         match (shape.as_hole(), real.as_str()) {
@@ -56,13 +58,20 @@ impl<'a> SecretParts<'a> {
                     candidates.iter().for_each(|candidate| self.add_within(real, candidate));
                 }
             }
+            (Some(Hole::Unordered(members)), None) if !real.items().is_empty() => {
+                let any_member = Value::choice(Value::NULL, members.iter().cloned());
+                real.items().iter().for_each(|item| self.add_marked(item, any_member.unmarked()));
+            }
             (Some(Hole::Encoded(Encoding::Json, content)), Some(text)) if let Some(real) = Value::from_json(text) => {
                 self.add_within(&real, content)
             }
             (Some(Hole::Encoded(_, content)), Some(text)) if let Some((_, real)) = redact::decoded(text) => {
                 self.add_within(&real.into(), content)
             }
-            // A provider may have respelled it.
+            // A provider may have encoded it, or respelled it.
+            (Some(Hole::Template(_)), Some(text)) if let Some((_, real)) = redact::decoded(text) => {
+                self.add_marked(&real.into(), shape)
+            }
             (Some(Hole::Template(_)), Some(_)) if let Some(json) = json_template::parse(shape) => {
                 self.add_marked(real, &json)
             }
@@ -84,10 +93,15 @@ impl<'a> SecretParts<'a> {
         {
             (text, parts) = (rest, others);
         }
-        let split_at = |(at, part): (usize, &Value)| {
-            Some((at, text.split_once(&**part.as_str().filter(|it| it.len() >= MIN_SEPARATOR_BYTES)?)?))
+        // Text beside a literal that does not fit stays with the nearest hole, since it may be a secret of its own.
+        let first = parts.iter().position(Value::has_hole).unwrap_or_default();
+        let between_holes = first..parts.iter().rposition(Value::has_hole).unwrap_or_default();
+        let split_at = |at: usize| {
+            let separator = parts[at].as_str()?;
+            let is_clear = separator.len() >= MIN_SEPARATOR_BYTES || text.matches(&**separator).nth(1).is_none();
+            Some((at, text.split_once(&**separator).filter(|_| is_clear)?))
         };
-        if let Some((at, (start, end))) = parts.iter().enumerate().find_map(split_at) {
+        if let Some((at, (start, end))) = between_holes.into_iter().find_map(split_at) {
             self.add_in_text(start, &parts[..at]);
             self.add_in_text(end, &parts[at + 1..]);
         } else {

@@ -3,10 +3,11 @@
 //! The copies of a secret are masked too. So to take `us-east-1` for one would hide a part of the new value `us-east-1a`.
 
 use aho_corasick::AhoCorasick;
+use by_address::ByAddress;
 use foldhash::HashSet;
 
 use crate::base::providers::secret_hints::{is_harmless, random_runs};
-use crate::base::value::{Mark, Value};
+use crate::base::value::{Hole, Mark, Value};
 use crate::input::plan::Plan;
 
 /// Each text in `old` that is no part of a new value or of `inputs`, and each hash in a text or a key that is not in `inputs`.
@@ -37,6 +38,8 @@ pub fn possible_secrets(old: &[Value], plan: &Plan, inputs: &[Value]) -> Vec<Val
 struct UnmaskedText<'v> {
     strings: HashSet<&'v str>,
     keys: HashSet<&'v str>,
+    /// A template may have another many times.
+    seen_holes: HashSet<ByAddress<&'v Hole>>,
 }
 
 impl<'v> UnmaskedText<'v> {
@@ -47,11 +50,19 @@ impl<'v> UnmaskedText<'v> {
     }
 
     fn add(&mut self, value: &'v Value) {
-        if value.mark() <= Some(Mark::CompareOnly) {
-            let value = value.unmarked();
-            self.strings.extend(value.as_str().map(|text| &**text));
-            self.keys.extend(value.entries().iter().map(|(key, _)| &**key));
-            value.children().for_each(|child| self.add(child));
+        crate::base::stack::grow_if_low!(self.add(value));
+        match (value.as_hole(), value.mark()) {
+            (Some(hole), _) if !self.seen_holes.insert(ByAddress(hole)) => {}
+            // The text around a hole for a secret is none.
+            (Some(Hole::Template(parts)), _) => parts.iter().for_each(|part| self.add(part)),
+            (Some(Hole::Encoded(_, content)), _) => self.add(content),
+            (_, None | Some(Mark::CompareOnly)) => {
+                let value = value.unmarked();
+                self.strings.extend(value.as_str().map(|text| &**text));
+                self.keys.extend(value.entries().iter().map(|(key, _)| &**key));
+                value.children().for_each(|child| self.add(child));
+            }
+            _ => {}
         }
     }
 

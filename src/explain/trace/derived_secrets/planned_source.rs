@@ -1,0 +1,162 @@
+//! Follows the secrets that Terraform does not, through the source that was planned.
+//!
+//! These are the root variables that are only named like a secret, the attributes that hold an unmarked copy of a secret,
+//! and what a data source renders from one. A value that would give such a secret away is masked as a whole.
+
+use foldhash::HashSet;
+
+use super::holes::{HolesForSecrets, hole_for_secret};
+use super::parts::SecretParts;
+use crate::base::address::{Mode, Step, Str, overlap};
+use crate::base::providers::conventions::is_plain_identifier;
+use crate::base::providers::is_a_setting;
+use crate::base::providers::secret_hints::is_harmless;
+use crate::base::threads;
+use crate::base::value::convert::as_literal;
+use crate::base::value::{Hole, Mark, Value};
+use crate::eval::{Context, Evaluator, Hypothesis, Pass};
+use crate::explain::trace::descend::{Descent, write};
+use crate::input::config::Module;
+use crate::input::plan::{Action, Owner, Plan, ResourceChange, withheld};
+use crate::redact::{Declared, Secrets};
+
+pub struct UnfollowedSecrets {
+    /// The root variables that are named like a secret or have such a key, with a hole for each secret.
+    variables: Value,
+    /// Masks the copies of all secrets that are known so far.
+    copies: Secrets,
+}
+
+/// Evaluates one part of a plan.
+pub struct SecretFollower<'a> {
+    copies: &'a Secrets,
+    planned: Evaluator<'a>,
+    prior: Evaluator<'a>,
+    parts: SecretParts<'a>,
+}
+
+impl UnfollowedSecrets {
+    /// None if the plan has none, or there is no source to follow them through. Fills in its `texts_with_secrets`, and marks the hashes that providers make of those.
+    pub fn find(plan: &mut Plan, root: &Module, declared: &Declared, has_source: bool) -> Option<UnfollowedSecrets> {
+        let is_sensitive = |name| root.variables.get(name).is_none_or(|variable| variable.sensitive);
+        let given = plan.variables.entries().iter().filter(|(name, _)| !is_sensitive(name));
+        let named = withheld::nested(&Value::object(given.map(|(name, value)| (name.clone(), as_literal(value)))));
+        let is_declared = !declared.inputs.is_empty() || !declared.marked.is_empty();
+        if !named.has_secret() && !is_declared && !objects(plan).any(|(_, values)| values.has_secret()) {
+            return None;
+        }
+        let copies = Secrets::new([(&*plan, declared)].into_iter(), &[]);
+        let with_holes = |(name, value): &(Str, Value)| Some((name.clone(), with_holes(value, &copies)?));
+        let variables = Value::object(named.entries().iter().filter_map(with_holes));
+        plan.conceal_hashes(|argument| copies.value(argument).has_mask());
+        if !has_source {
+            return None;
+        }
+        // Terraform follows any other secret from one resource to the next, so only a provider makes unmarked copies of it.
+        let may_hold_one =
+            |(mode, values): &(Mode, &Value)| !variables.is_empty() || *mode == Mode::Data || values.has_secret();
+        let searched = Vec::from_iter(objects(plan).filter(may_hold_one));
+        let texts = threads::flat_map(&searched, |(_, values)| {
+            let mut texts = Vec::new();
+            add_texts_with_copies("", values, &copies, &mut texts);
+            texts
+        });
+        plan.texts_with_secrets = HashSet::from_iter(texts);
+        let renders_one = |it: &ResourceChange| {
+            it.action == Action::Read && it.after.has_secret() && it.knowledge.renders_a_document()
+        };
+        (!variables.is_empty() || !plan.texts_with_secrets.is_empty() || plan.changes.iter().any(renders_one))
+            .then_some(UnfollowedSecrets { variables, copies })
+    }
+
+    /// Runs `work` with a follower of its own.
+    pub fn with_follower<R>(&self, context: Context, work: impl FnOnce(&mut SecretFollower) -> R) -> R {
+        let holds_a_secret = |text: &Str| context.inventory.plan.texts_with_secrets.contains(text);
+        let holes: &dyn Hypothesis = &HolesForSecrets::new(&self.variables, &holds_a_secret);
+        let [planned, prior] =
+            [Pass::Planned, Pass::Prior].map(|pass| Evaluator::new(context, pass).with_hypothesis(holes));
+        work(&mut SecretFollower { copies: &self.copies, planned, prior, parts: SecretParts::new(context.inventory) })
+    }
+}
+
+/// The old and the new values of all objects.
+fn objects(plan: &Plan) -> impl Iterator<Item = (Mode, &Value)> {
+    let sides =
+        plan.changes.iter().flat_map(|it| [&it.before, &it.after].map(|side| (it.instance.resource.mode, side)));
+    sides.chain(plan.state.iter().map(|it| (it.instance.resource.mode, &it.values)))
+}
+
+/// None if it has no secret. A value whose copies are not masked, such as a plain word, is none.
+fn with_holes(named: &Value, copies: &Secrets) -> Option<Value> {
+    match named {
+        Value::Secret(secret) => copies.value(secret.reveal()).has_mask().then(hole_for_secret),
+        _ => named.with_changed_children(|_, child| with_holes(child, copies)),
+    }
+}
+
+/// Leaves out ARNs, hosts and the like. A sensitive account or domain is in many, and what is made from them is no secret.
+fn add_texts_with_copies(key: &str, value: &Value, copies: &Secrets, texts: &mut Vec<Str>) {
+    crate::base::stack::grow_if_low!(add_texts_with_copies(key, value, copies, texts));
+    if let Value::String(text) = value
+        && copies.has_copy_in(text)
+        && !(is_harmless(text) || is_a_setting(text) || is_plain_identifier(key, text))
+    {
+        texts.push(text.clone());
+    }
+    value.items().iter().for_each(|item| add_texts_with_copies(key, item, copies, texts));
+    value.entries().iter().for_each(|(key, child)| add_texts_with_copies(key, child, copies, texts));
+}
+
+impl SecretFollower<'_> {
+    /// The places in an object at which a side would give a secret away. `withheld` are those of its known values that are
+    /// made from something that no preview shows.
+    pub fn exposed(&mut self, owner: Owner, withheld: &[Vec<Step>]) -> Vec<Vec<Step>> {
+        let plan = self.planned.context().inventory.plan;
+        let (before, after) = plan.sides(owner);
+        let replaces_old_value = after.has_hole() && !before.is_null();
+        if withheld.is_empty() && !replaces_old_value {
+            return Vec::new();
+        }
+        let new = write(&mut self.planned, plan, owner, &|_| true);
+        // Where the new value is unknown, only the old objects show that the old one is made from a secret.
+        let old = replaces_old_value.then(|| write(&mut self.prior, plan, owner, &|_| true)).flatten();
+        let mut exposed = Vec::new();
+        for (side, written, is_new_unknown) in [(after, &new, false), (before, &new, false), (before, &old, true)] {
+            let Some(written) = written else { continue };
+            let (descent, whole) = (Descent::run(side, written), written.value());
+            for (path, [real, shape]) in descent.unmarked.into_iter().zip(descent.unmarked_values) {
+                let attribute_of = |object: &Value| object.within(&path[..path.len().min(1)]);
+                let is_suspect = match is_new_unknown {
+                    true => attribute_of(after).is_some_and(|attribute| attribute.has_hole()),
+                    // A hole for a secret also hides what that secret only decides. With the real secret, that is not withheld.
+                    false => withheld.iter().any(|other| overlap(other, &path)),
+                };
+                // Terraform itself follows what is sensitive.
+                let is_unfollowed = attribute_of(&whole).as_ref().unwrap_or(&whole).has_inferred_mark()
+                    && shape.mark() != Some(Mark::Sensitive);
+                let is_old = std::ptr::eq(side, before);
+                if is_suspect && is_unfollowed && !real.has_hole() && self.gives_a_secret_away(&real, &shape, is_old) {
+                    exposed.push(path);
+                }
+            }
+        }
+        exposed
+    }
+
+    /// Whether a part of `real` that stands in the place of a secret in `shape` holds no copy that would be masked.
+    fn gives_a_secret_away(&mut self, real: &Value, shape: &Value, is_old: bool) -> bool {
+        let lacks_copy = |value: &Value| !value.is_empty() && !self.copies.value(value).has_mask();
+        let mut parts = self.parts.of_value(real, shape);
+        if lacks_copy(real) {
+            // An old text may come from another template, in which the secret stood elsewhere.
+            let is_text =
+                matches!(shape.as_hole(), Some(Hole::Template(_))) && real.as_str().is_some_and(|it| !is_harmless(it));
+            return is_text || parts.iter().any(lacks_copy);
+        }
+        if is_old {
+            // A member of a list or several words are more likely what an edit has changed.
+            parts.retain(|part| real.as_str().and(part.as_str()).is_some_and(|it| !it.contains(char::is_whitespace)));
+        }
+        parts.iter().any(lacks_copy)
+    }
+}
