@@ -23,11 +23,13 @@ impl Report {
         diff
     }
 
+    /// The same for a reader that ignores folds. Only those of an update have a say in what its diff holds.
+    pub fn diff_without_folds<'a>(&'a self, change: &'a Change, holes: HoleFilling) -> Diff<'a> {
+        if change.action == Action::Update { self.diff(change, holes) } else { plain_diff(change, self.differ(holes)) }
+    }
+
     fn folded_diff<'a>(&'a self, change: &'a Change, differ: Differ<'a>) -> Diff<'a> {
-        // A forgotten object stays as it is.
-        let after = if change.action == Action::Forget { &change.before } else { &change.after };
-        let mut diff = differ.diff(&change.before, after, &change.shape, &change.replace_paths);
-        mark_stand_ins(&mut diff, &change.stand_ins);
+        let mut diff = plain_diff(change, differ);
         if self.explained {
             folds::apply(self, change, &mut diff);
         }
@@ -84,6 +86,14 @@ impl PreviewLookup for Report {
         }
         at(&self.changes.get(attribute.change.0)?.before, &attribute.path)
     }
+}
+
+fn plain_diff<'a>(change: &'a Change, differ: Differ<'a>) -> Diff<'a> {
+    // A forgotten object stays as it is.
+    let after = if change.action == Action::Forget { &change.before } else { &change.after };
+    let mut diff = differ.diff(&change.before, after, &change.shape, &change.replace_paths);
+    mark_stand_ins(&mut diff, &change.stand_ins);
+    diff
 }
 
 /// Marks the part at each path, or else the secret or unknown value that holds it.

@@ -1,16 +1,11 @@
 //! The diff of one change as a flat list of leaves, which a query can filter without knowing how
 //! deep they lie.
 
-use std::cell::RefCell;
-use std::hash::BuildHasher;
-use std::sync::LazyLock;
-
-use foldhash::quality::RandomState;
 use schemars::JsonSchema;
 use serde::ser::{Error as _, SerializeSeq};
 use serde::{Serialize, Serializer};
-use serde_json::value::{RawValue, to_raw_value};
 
+use super::recent::{self, PartKind};
 use crate::redact::{MASK, Redacted, Text, TextPart};
 use crate::report::diff::{ChangedKeys, Diff, DiffAction, DiffNode, HoleFilling, MemberKey};
 use crate::report::{Change, OriginKind, Output, Report};
@@ -21,7 +16,7 @@ pub struct JsonDifferences<'a> {
     report: &'a Report,
     /// Its diff is made only if it is written, which most queries do not need.
     of: Differing<'a>,
-    /// It is written as text, so a leaf may be copied from [`RECENT_LEAVES`]. A query needs the fields of each.
+    /// It is written as text, so a leaf may be copied from an earlier one. A query needs the fields of each.
     pub is_written_as_text: bool,
 }
 
@@ -29,21 +24,6 @@ pub enum Differing<'a> {
     Change(&'a Change),
     Output(&'a Output),
 }
-
-const RECENT_LEAF_COUNT: usize = 4096;
-const MAX_KEPT_LEAF_BYTES: usize = 512;
-
-/// The hash of a leaf, and its text.
-type WrittenLeaf = (u64, Box<RawValue>);
-
-thread_local! {
-    /// The text of the last leaf with each hash. The leaves are most of a report, and the objects of one type have most of
-    /// theirs in common.
-    static RECENT_LEAVES: RefCell<Vec<Option<WrittenLeaf>>> = RefCell::new(vec![None; RECENT_LEAF_COUNT]);
-}
-
-/// It differs from run to run, so that a plan cannot be written to give two leaves one hash.
-static HASHER: LazyLock<RandomState> = LazyLock::new(RandomState::default);
 
 impl<'a> JsonDifferences<'a> {
     pub fn new(report: &'a Report, of: Differing<'a>) -> Self {
@@ -96,7 +76,7 @@ struct JsonDifference<'a> {
 impl Serialize for JsonDifferences<'_> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         let diff = match self.of {
-            Differing::Change(change) => self.report.diff(change, HoleFilling::Named),
+            Differing::Change(change) => self.report.diff_without_folds(change, HoleFilling::Named),
             Differing::Output(output) => self.report.output_diff(output, HoleFilling::Named),
         };
         let mut list = serializer.serialize_seq(None)?;
@@ -164,16 +144,9 @@ impl<'a, S: SerializeSeq> DifferenceWalk<'a, '_, S> {
         }
         // All unknown values are written alike.
         let after = diff.after.filter(|_| !is_unknown);
-        let hash = HASHER.hash_one((&self.path, diff.edit, is_unknown, diff.before, after, context));
-        RECENT_LEAVES.with_borrow_mut(|recent| match &mut recent[hash as usize % RECENT_LEAF_COUNT] {
-            Some((known, text)) if *known == hash => self.list.serialize_element(text),
-            slot => {
-                let text = to_raw_value(&leaf()).map_err(S::Error::custom)?;
-                self.list.serialize_element(&text)?;
-                *slot = (text.get().len() <= MAX_KEPT_LEAF_BYTES).then_some((hash, text));
-                Ok(())
-            }
-        })
+        let key = (&self.path, diff.edit, is_unknown, diff.before, after, context);
+        recent::with_text(PartKind::Difference, key, leaf, |text| self.list.serialize_element(text))
+            .map_err(S::Error::custom)?
     }
 }
 

@@ -10,6 +10,7 @@ mod findings;
 mod for_rules;
 mod obstacles;
 mod policies;
+mod recent;
 mod summary;
 mod unknowns;
 mod writer;
@@ -54,29 +55,57 @@ pub fn json<'a>(reports: &'a [Report], out: &mut impl Write) -> io::Result<()> {
         head.pop();
         out.write_all(&head)?;
         let drifted = |it: &&'a Drift| JsonChange::drifted(report, &it.change, it.relevant);
-        write_list("drift", BATCH_OF_LONG, listed_drift(report), drifted, out)?;
-        write_list("policies", BATCH_OF_LONG, report.policies.iter(), |it| JsonPolicy::new(report, it), out)?;
-        write_list("findings", BATCH_OF_SHORT, report.findings.iter(), |it| JsonFinding::new(report, it), out)?;
+        write_list("drift", BATCH_OF_LONG, listed_drift(report), serialized(drifted), out)?;
+        write_list(
+            "policies",
+            BATCH_OF_LONG,
+            report.policies.iter(),
+            serialized(|it: &&'a _| JsonPolicy::new(report, it)),
+            out,
+        )?;
+        write_list(
+            "findings",
+            BATCH_OF_SHORT,
+            report.findings.iter(),
+            serialized(|it: &&'a _| JsonFinding::new(report, it)),
+            out,
+        )?;
         let changes = report.listed_changes().map(|(id, _)| id);
-        write_list("changes", BATCH_OF_LONG, changes, |id| JsonChange::planned(report, *id).for_text(), out)?;
-        write_list("unknowns", BATCH_OF_SHORT, unknowns::listed(report), |id| JsonUnknown::new(report, *id), out)?;
+        write_list(
+            "changes",
+            BATCH_OF_LONG,
+            changes,
+            serialized(|id| JsonChange::planned(report, *id).for_text()),
+            out,
+        )?;
+        write_list(
+            "unknowns",
+            BATCH_OF_SHORT,
+            unknowns::listed(report),
+            |id, text| unknowns::write(report, *id, text),
+            out,
+        )?;
         out.write_all(b"}\n")?;
     }
     Ok(())
 }
 
-fn write_list<T: Sync, E: Serialize>(
+fn serialized<T, E: Serialize>(entry: impl Fn(&T) -> E) -> impl Fn(&T, &mut Vec<u8>) -> serde_json::Result<()> {
+    move |item, text| serde_json::to_writer(text, &entry(item))
+}
+
+fn write_list<T: Sync>(
     name: &str,
     batch_length: usize,
     items: impl Iterator<Item = T>,
-    entry: impl Fn(&T) -> E + Sync,
+    write: impl Fn(&T, &mut Vec<u8>) -> serde_json::Result<()> + Sync,
     out: &mut impl Write,
 ) -> io::Result<()> {
     let text = |batch: &&[T]| {
         let mut text = Vec::with_capacity(BATCH_BYTES);
         for item in *batch {
             text.push(b',');
-            writer::append(&entry(item), &mut text)?;
+            writer::append_with(|text| write(item, text), &mut text)?;
         }
         io::Result::Ok(text)
     };

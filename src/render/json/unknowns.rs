@@ -6,13 +6,14 @@ use std::collections::BTreeMap;
 use foldhash::HashMap;
 use schemars::JsonSchema;
 use serde::Serialize;
+use serde_json::value::RawValue;
 
+use super::recent::{self, PartKind};
 use crate::base::value::{Encoding, Location, UnknownId};
 use crate::explain::forecast::Forecast;
-use crate::input::plan::Owner;
 use crate::redact::{Attribute, Label, Path, Placeholder, Redacted, Text};
 use crate::report::diff::{self, TextPiece};
-use crate::report::{OriginKind, Report, Source, SourceRole};
+use crate::report::{Origin, OriginKind, Report, Source, SourceRole};
 
 pub fn listed(report: &Report) -> impl Iterator<Item = UnknownId> {
     (0..report.unknowns.len()).filter(|at| report.only.admits(&report.unknowns[*at].address)).map(UnknownId)
@@ -20,9 +21,21 @@ pub fn listed(report: &Report) -> impl Iterator<Item = UnknownId> {
 
 #[derive(Serialize, JsonSchema)]
 pub struct JsonUnknown<'a> {
+    #[serde(flatten)]
+    owner: JsonOwner<'a>,
+    #[serde(flatten)]
+    value: JsonUnknownValue<'a>,
+}
+
+#[derive(Clone, Copy, Hash, Serialize, JsonSchema)]
+struct JsonOwner<'a> {
     address: &'a Label,
     #[serde(skip_serializing_if = "Option::is_none")]
     deposed: Option<&'a Label>,
+}
+
+#[derive(Serialize, JsonSchema)]
+struct JsonUnknownValue<'a> {
     path: &'a Path,
     kind: OriginKind,
     /// False if the sources are only candidates, or the provider is only the likely origin.
@@ -55,17 +68,59 @@ struct JsonExpected<'a> {
     certain: bool,
 }
 
+/// Writes a [`JsonUnknown`]. Of most there is only to say that the provider sets them, and that text is copied.
+pub fn write(report: &Report, id: UnknownId, text: &mut Vec<u8>) -> serde_json::Result<()> {
+    let (unknown, owner) = (&report.unknowns[id.0], JsonOwner::new(report, id));
+    let add_owner =
+        |owner: &RawValue| text.extend_from_slice(owner.get().strip_suffix('}').unwrap_or_default().as_bytes());
+    recent::with_text(PartKind::OwnerOfUnknown, owner, || owner, add_owner)?;
+    let (start, value) = (text.len(), || JsonUnknownValue::new(report, id));
+    let forecasts = &report.forecasts;
+    match &*unknown.origin {
+        Origin {
+            kind,
+            certain,
+            sources,
+            functions,
+            stop: None,
+            location: None,
+            preview: None,
+            preview_is_guess: false,
+        } if sources.is_empty()
+            && functions.is_empty()
+            && !forecasts.unknowns.contains_key(&id)
+            && !forecasts.expected.contains_key(&id) =>
+        {
+            let add = |value: &RawValue| text.extend_from_slice(value.get().as_bytes());
+            recent::with_text(PartKind::Unknown, (&unknown.path, *kind as u8, certain), value, add)?
+        }
+        _ => serde_json::to_writer(&mut *text, &value())?,
+    }
+    // The two objects become one.
+    text[start] = b',';
+    Ok(())
+}
+
 impl<'a> JsonUnknown<'a> {
     pub fn new(report: &'a Report, id: UnknownId) -> Self {
+        JsonUnknown { owner: JsonOwner::new(report, id), value: JsonUnknownValue::new(report, id) }
+    }
+}
+
+impl<'a> JsonOwner<'a> {
+    fn new(report: &'a Report, id: UnknownId) -> Self {
+        let unknown = &report.unknowns[id.0];
+        let deposed = unknown.owner.as_change().and_then(|id| report.change(id).deposed.as_ref());
+        JsonOwner { address: &unknown.address, deposed }
+    }
+}
+
+impl<'a> JsonUnknownValue<'a> {
+    fn new(report: &'a Report, id: UnknownId) -> Self {
         let unknown = &report.unknowns[id.0];
         let origin = &*unknown.origin;
         let positions = Positions { sources: &origin.sources, index: OnceCell::new() };
-        JsonUnknown {
-            address: &unknown.address,
-            deposed: match unknown.owner {
-                Owner::Change(id) => report.change(id).deposed.as_ref(),
-                _ => None,
-            },
+        JsonUnknownValue {
             path: &unknown.path,
             kind: origin.kind,
             certain: origin.certain,

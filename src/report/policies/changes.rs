@@ -36,19 +36,18 @@ pub fn find(report: &Report, access: Access) -> Vec<PolicyChange> {
     }
     let mut reader = PolicyReader::new(report, &access);
     let all = reader.read_all();
-    let found = changes(&reader, &all);
+    let (familiar, mut found) =
+        threads::both_if_long(report.changes.len(), || changes(&reader, &all), || unfamiliar::find(&reader, &all));
+    found.extend(familiar);
+    severity::sort_policies(&mut found);
     threads::free_if_long(report.changes.len(), all);
     found
 }
 
 fn changes(reader: &PolicyReader, all: &[PolicyVersions]) -> Vec<PolicyChange> {
     let (report, length) = (reader.report, reader.report.changes.len());
-    let holdings_before = || {
-        let mut before = Holdings::default();
-        all.iter().for_each(|one| before.add(&one.old, |_| true));
-        before
-    };
-    let (before, mut found) = threads::both_if_long(length, holdings_before, || unfamiliar::find(reader, all));
+    let mut before = Holdings::default();
+    all.iter().for_each(|one| before.add(&one.old, |_| true));
     let (likely, certain) = threads::both_if_long(
         length,
         || holdings_after(all, &before, Foresight::Likely),
@@ -78,9 +77,7 @@ fn changes(reader: &PolicyReader, all: &[PolicyVersions]) -> Vec<PolicyChange> {
         let judge = |one| policy_change(one, verdict(report, one, comparison, certain.as_ref()), &moving, comparison);
         Vec::from_iter(written[part].iter().copied().filter_map(judge))
     };
-    found.extend(threads::joined(threads::in_parts(written.len(), judge_part)));
-    severity::sort_policies(&mut found);
-    found
+    threads::joined(threads::in_parts(written.len(), judge_part))
 }
 
 /// `certain` is what holders have afterwards if nothing is assumed. None if that is the same as in `comparison`.
