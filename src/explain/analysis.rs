@@ -92,7 +92,7 @@ pub fn analyse(mut plan: Plan, source: Option<SourceCode>, surroundings: PlanSur
     let assignments = loop {
         round += 1;
         let unfollowed =
-            UnfollowedSecrets::find(&mut plan, configuration.root(), &declared, configuration.source.is_some());
+            UnfollowedSecrets::find(&mut plan, configuration.root(), &mut declared, configuration.source.is_some());
         let inventory = Inventory::new(&plan, &instances);
         let mut assignments = configuration.assign(&inventory, unfollowed.as_ref());
         declared.marked.append(&mut assignments.secrets);

@@ -3,14 +3,16 @@
 use super::old_modules::UnreadCalls;
 use crate::base::address::Str;
 use crate::base::providers::secret_hints::{describes_a_secret, suggests_a_secret};
-use crate::base::value::{Gap, Mark, Value};
+use crate::base::value::{Gap, Hole, Mark, Value};
 use crate::eval::{Evaluator, Hypothesis, Input, ObjectId};
+use crate::redact::{MASK, Redacted, Secrets, Text, TextPart};
 
 #[derive(Clone, Copy)]
 pub struct HolesForSecrets<'a> {
     /// What the root variables are given, by name. One that is left out has its planned value.
     pub variables: &'a Value,
-    /// Whether the unmarked text of an object has a secret in it.
+    pub copies: &'a Secrets,
+    /// Whether the unmarked text of an object has one of those copies in it, and is to be followed.
     pub holds_a_secret: &'a (dyn Fn(&Str) -> bool + Sync),
     /// The calls whose outputs count as secrets too.
     pub calls: Option<&'a UnreadCalls<'a>>,
@@ -34,9 +36,30 @@ pub fn with_named_holes(value: &Value, is_named: bool) -> Option<Value> {
     }
 }
 
+/// What stands around a secret stays known, so that another field of the same document is no secret.
+fn with_holes_for_masks(value: &Redacted) -> Value {
+    let part = |part: &TextPart| {
+        if let TextPart::Literal(text) = part { Value::String(text.into()) } else { hole_for_secret() }
+    };
+    match value {
+        _ if !value.has_mask() && value.encoding().is_none() && value.children().next().is_none() => value.comparable(),
+        Redacted::String(Text::Parts(parts)) => Value::template(parts.iter().map(part)),
+        Redacted::Encoded(encoded) => {
+            let content = with_holes_for_masks(&encoded.content);
+            let mark = content.deep_mark();
+            Value::from(Hole::Encoded(encoded.encoding, content)).marked(mark)
+        }
+        Redacted::List(items) => Value::tuple(items.iter().map(with_holes_for_masks)),
+        Redacted::Object(entries) if !entries.iter().any(|(key, _)| key.contains(MASK)) => {
+            Value::object(entries.iter().map(|(key, child)| (key.into(), with_holes_for_masks(child))))
+        }
+        _ => hole_for_secret(),
+    }
+}
+
 impl<'a> HolesForSecrets<'a> {
-    pub fn new(variables: &'a Value, holds_a_secret: &'a (dyn Fn(&Str) -> bool + Sync)) -> Self {
-        HolesForSecrets { variables, holds_a_secret, calls: None, goes_by_keys: false }
+    pub fn new(variables: &'a Value, copies: &'a Secrets, holds_a_secret: &'a (dyn Fn(&Str) -> bool + Sync)) -> Self {
+        HolesForSecrets { variables, copies, holds_a_secret, calls: None, goes_by_keys: false }
     }
 
     /// None if it has no secret that is not a hole already.
@@ -45,7 +68,10 @@ impl<'a> HolesForSecrets<'a> {
             Value::Secret(secret) if secret.mark() == Mark::CompareOnly => self.with_holes(secret.reveal()),
             Value::Secret(secret) if secret.mark() == Mark::Inferred && value.has_hole() => None,
             Value::Secret(secret) => Some(hole_for_secret().marked(secret.mark())),
-            Value::String(text) => (self.holds_a_secret)(text).then(hole_for_secret),
+            Value::String(text) => (self.holds_a_secret)(text).then(|| {
+                let shape = with_holes_for_masks(&self.copies.value(value));
+                if shape.has_secret() { shape } else { hole_for_secret() }
+            }),
             _ => value.with_changed_children(|_, child| self.with_holes(child)),
         }
     }

@@ -9,8 +9,10 @@
 //! | Put a hole in the place of each secret | `holes` |
 //! | Find the parts of a value that stand in those holes | `parts` |
 //! | Follow the secrets through the source that was planned, to new and old values | `planned_source` |
+//! | Find the old text that a secret may have replaced, wherever it stood | `rotated`, with `copies` |
 //! | Follow them through the base, to old values | `old_values`, with `old_variables`, `old_modules` and `possible` |
 
+mod copies;
 mod holes;
 mod old_modules;
 mod old_values;
@@ -18,6 +20,7 @@ mod old_variables;
 mod parts;
 mod planned_source;
 mod possible;
+mod rotated;
 #[cfg(test)]
 mod tests;
 

@@ -56,7 +56,7 @@ pub fn secrets_in_old_values(head: Context, versions: Versions, max_rounds: usiz
     for _ in 0..max_rounds {
         let found = Secrets::new([(&Plan::default(), &declared)].into_iter(), &[]);
         let holds_a_secret = |text: &Str| found.has_copy_in(text);
-        let likely = HolesForSecrets::new(&likely_values, &holds_a_secret);
+        let likely = HolesForSecrets::new(&likely_values, &found, &holds_a_secret);
         let mut parts = search.all_parts(likely);
         let mut possible =
             PossibleSecrets { values: parts.iter().flat_map(keys).collect(), known: calls.inputs.clone() };
@@ -73,7 +73,7 @@ pub fn secrets_in_old_values(head: Context, versions: Versions, max_rounds: usiz
                 possible.values.extend(owners.iter().map(|owner| plan.sides(*owner).0.clone()));
                 possible.known.push(given_to_other_module.clone());
             }
-            search.add_other_branches(likely, &any_values, (&found, &seen), &mut possible);
+            search.add_other_branches(likely, &any_values, &seen, &mut possible);
             parts = possible_secrets(&possible.values, plan, &possible.known);
             parts.retain(|part| seen.insert(json_text(part)));
             let more_calls = UnreadCalls::given_a_secret(&mut search.evaluator(&with_calls), &root, head.root);
@@ -128,13 +128,13 @@ impl<'a> BaseSearch<'a> {
         self.parts(holes, Mark::Sensitive).into_iter().flat_map(|(_, parts)| parts).collect()
     }
 
-    /// Adds the old values that are made from a secret if the variables had `any_values` and not the likeliest. The parts
-    /// that have been `found` already are also given as their JSON.
+    /// Adds the old values that are made from a secret if the variables had `any_values` and not the likeliest. `found_json`
+    /// has the JSON of each part that is known already.
     fn add_other_branches(
         &self,
         likely: HolesForSecrets,
         any_values: &Value,
-        (found, found_json): (&Secrets, &HashSet<String>),
+        found_json: &HashSet<String>,
         possible: &mut PossibleSecrets,
     ) {
         let mut evaluator = self.evaluator(&likely);
@@ -142,7 +142,7 @@ impl<'a> BaseSearch<'a> {
         // Had a sensitive value gone into one, Terraform would have marked it.
         for (owner, parts) in self.parts(any, Mark::Inferred) {
             for part in parts.iter().filter(|part| !found_json.contains(&json_text(part))) {
-                add_texts_without_copies(part, found, &mut possible.values);
+                add_texts_without_copies(part, likely.copies, &mut possible.values);
             }
             possible.known.extend(write_old(&mut evaluator, owner).map(|written| written.value()));
         }

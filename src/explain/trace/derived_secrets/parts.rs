@@ -4,6 +4,8 @@
 
 use std::cell::RefCell;
 
+use foldhash::HashSet;
+
 use crate::base::providers::secret_hints::is_harmless;
 use crate::base::value::{Encoding, Hole, Mark, Value, json_template};
 use crate::eval::{Inventory, Written};
@@ -33,7 +35,10 @@ impl<'a> SecretParts<'a> {
 
     /// A secret goes into `shape`, or decides it.
     pub fn of_value(&mut self, real: &Value, shape: &Value) -> Vec<Value> {
-        self.add_marked(real, shape.unmarked());
+        // A known part of a document has the mark of the whole, though it is not made from the secret there.
+        if shape.has_hole() || shape.mark() != Some(Mark::Inferred) {
+            self.add_marked(real, shape.unmarked());
+        }
         std::mem::take(&mut self.found)
     }
 
@@ -59,8 +64,9 @@ impl<'a> SecretParts<'a> {
                 }
             }
             (Some(Hole::Unordered(members)), None) if !real.items().is_empty() => {
-                let any_member = Value::choice(Value::NULL, members.iter().cloned());
-                real.items().iter().for_each(|item| self.add_marked(item, any_member.unmarked()));
+                let known: HashSet<_> = members.iter().filter_map(Value::as_str).collect();
+                let others = real.items().iter().filter(|item| item.as_str().is_none_or(|text| !known.contains(text)));
+                others.for_each(|item| self.add_marked(item, &Value::NULL));
             }
             (Some(Hole::Encoded(Encoding::Json, content)), Some(text)) if let Some(real) = Value::from_json(text) => {
                 self.add_within(&real, content)

@@ -5,11 +5,11 @@
 
 use foldhash::HashSet;
 
+use super::copies::{masks_in, texts_with_copies};
 use super::holes::{HolesForSecrets, hole_for_secret};
 use super::parts::SecretParts;
+use super::rotated::rotated_secrets;
 use crate::base::address::{Mode, Step, Str, overlap};
-use crate::base::providers::conventions::is_plain_identifier;
-use crate::base::providers::is_a_setting;
 use crate::base::providers::secret_hints::is_harmless;
 use crate::base::threads;
 use crate::base::value::convert::as_literal;
@@ -36,8 +36,14 @@ pub struct SecretFollower<'a> {
 }
 
 impl UnfollowedSecrets {
-    /// None if the plan has none, or there is no source to follow them through. Fills in its `texts_with_secrets`, and marks the hashes that providers make of those.
-    pub fn find(plan: &mut Plan, root: &Module, declared: &Declared, has_source: bool) -> Option<UnfollowedSecrets> {
+    /// None if the plan has none, or there is no source to follow them through. Fills in its `texts_with_secrets`, marks the
+    /// hashes that providers make of those, and declares the old text that such a secret may have replaced.
+    pub fn find(
+        plan: &mut Plan,
+        root: &Module,
+        declared: &mut Declared,
+        has_source: bool,
+    ) -> Option<UnfollowedSecrets> {
         let is_sensitive = |name| root.variables.get(name).is_none_or(|variable| variable.sensitive);
         let given = plan.variables.entries().iter().filter(|(name, _)| !is_sensitive(name));
         let named = withheld::nested(&Value::object(given.map(|(name, value)| (name.clone(), as_literal(value)))));
@@ -45,10 +51,11 @@ impl UnfollowedSecrets {
         if !named.has_secret() && !is_declared && !objects(plan).any(|(_, values)| values.has_secret()) {
             return None;
         }
-        let copies = Secrets::new([(&*plan, declared)].into_iter(), &[]);
+        let copies = Secrets::new([(&*plan, &*declared)].into_iter(), &[]);
         let with_holes = |(name, value): &(Str, Value)| Some((name.clone(), with_holes(value, &copies)?));
         let variables = Value::object(named.entries().iter().filter_map(with_holes));
         plan.conceal_hashes(|argument| copies.value(argument).has_mask());
+        declared.marked.extend(rotated_secrets(plan, &copies));
         if !has_source {
             return None;
         }
@@ -56,11 +63,7 @@ impl UnfollowedSecrets {
         let may_hold_one =
             |(mode, values): &(Mode, &Value)| !variables.is_empty() || *mode == Mode::Data || values.has_secret();
         let searched = Vec::from_iter(objects(plan).filter(may_hold_one));
-        let texts = threads::flat_map(&searched, |(_, values)| {
-            let mut texts = Vec::new();
-            add_texts_with_copies("", values, &copies, &mut texts);
-            texts
-        });
+        let texts = threads::flat_map(&searched, |(_, values)| texts_with_copies("", values, &copies));
         plan.texts_with_secrets = HashSet::from_iter(texts);
         let renders_one = |it: &ResourceChange| {
             it.action == Action::Read && it.after.has_secret() && it.knowledge.renders_a_document()
@@ -72,7 +75,7 @@ impl UnfollowedSecrets {
     /// Runs `work` with a follower of its own.
     pub fn with_follower<R>(&self, context: Context, work: impl FnOnce(&mut SecretFollower) -> R) -> R {
         let holds_a_secret = |text: &Str| context.inventory.plan.texts_with_secrets.contains(text);
-        let holes: &dyn Hypothesis = &HolesForSecrets::new(&self.variables, &holds_a_secret);
+        let holes: &dyn Hypothesis = &HolesForSecrets::new(&self.variables, &self.copies, &holds_a_secret);
         let [planned, prior] =
             [Pass::Planned, Pass::Prior].map(|pass| Evaluator::new(context, pass).with_hypothesis(holes));
         work(&mut SecretFollower { copies: &self.copies, planned, prior, parts: SecretParts::new(context.inventory) })
@@ -92,19 +95,6 @@ fn with_holes(named: &Value, copies: &Secrets) -> Option<Value> {
         Value::Secret(secret) => copies.value(secret.reveal()).has_mask().then(hole_for_secret),
         _ => named.with_changed_children(|_, child| with_holes(child, copies)),
     }
-}
-
-/// Leaves out ARNs, hosts and the like. A sensitive account or domain is in many, and what is made from them is no secret.
-fn add_texts_with_copies(key: &str, value: &Value, copies: &Secrets, texts: &mut Vec<Str>) {
-    crate::base::stack::grow_if_low!(add_texts_with_copies(key, value, copies, texts));
-    if let Value::String(text) = value
-        && copies.has_copy_in(text)
-        && !(is_harmless(text) || is_a_setting(text) || is_plain_identifier(key, text))
-    {
-        texts.push(text.clone());
-    }
-    value.items().iter().for_each(|item| add_texts_with_copies(key, item, copies, texts));
-    value.entries().iter().for_each(|(key, child)| add_texts_with_copies(key, child, copies, texts));
 }
 
 impl SecretFollower<'_> {
@@ -134,8 +124,8 @@ impl SecretFollower<'_> {
                 // Terraform itself follows what is sensitive.
                 let is_unfollowed = attribute_of(&whole).as_ref().unwrap_or(&whole).has_inferred_mark()
                     && shape.mark() != Some(Mark::Sensitive);
-                let is_old = std::ptr::eq(side, before);
-                if is_suspect && is_unfollowed && !real.has_hole() && self.gives_a_secret_away(&real, &shape, is_old) {
+                let new = after.within(&path).unwrap_or_default();
+                if is_suspect && is_unfollowed && !real.has_hole() && self.gives_a_secret_away(&real, &shape, &new) {
                     exposed.push(path);
                 }
             }
@@ -143,20 +133,24 @@ impl SecretFollower<'_> {
         exposed
     }
 
-    /// Whether a part of `real` that stands in the place of a secret in `shape` holds no copy that would be masked.
-    fn gives_a_secret_away(&mut self, real: &Value, shape: &Value, is_old: bool) -> bool {
-        let lacks_copy = |value: &Value| !value.is_empty() && !self.copies.value(value).has_mask();
-        let mut parts = self.parts.of_value(real, shape);
-        if lacks_copy(real) {
+    /// Whether a part of `real` that stands in the place of a secret in `shape` holds no copy that would be masked. `real`
+    /// is the `new` value, or the old one.
+    fn gives_a_secret_away(&mut self, real: &Value, shape: &Value, new: &Value) -> bool {
+        let masks = |value: &Value| masks_in(&self.copies.value(value));
+        let lacks_copy = |value: &Value| !value.is_empty() && masks(value).is_empty();
+        let own_masks = masks(real);
+        if own_masks.is_empty() {
             // An old text may come from another template, in which the secret stood elsewhere.
-            let is_text =
-                matches!(shape.as_hole(), Some(Hole::Template(_))) && real.as_str().is_some_and(|it| !is_harmless(it));
-            return is_text || parts.iter().any(lacks_copy);
+            let is_text = matches!(shape.as_hole(), Some(Hole::Template(_) | Hole::Encoded(..)))
+                && real.as_str().is_some_and(|text| !is_harmless(text));
+            return is_text || self.parts.of_value(real, shape).iter().any(lacks_copy);
         }
-        if is_old {
-            // A member of a list or several words are more likely what an edit has changed.
-            parts.retain(|part| real.as_str().and(part.as_str()).is_some_and(|it| !it.contains(char::is_whitespace)));
+        // The old value has all secrets of the new one, so none is rotated, and what does not fit is an edit.
+        if !real.same(new) && !new.has_hole() && masks(new).is_subset(&own_masks) {
+            return false;
         }
-        parts.iter().any(lacks_copy)
+        // A collection or several words are more likely what a secret only decides, or what an edit has changed.
+        let is_word = |part: &&Value| part.as_str().is_some_and(|text| !text.contains(char::is_whitespace));
+        real.as_str().is_some() && self.parts.of_value(real, shape).iter().filter(is_word).any(lacks_copy)
     }
 }

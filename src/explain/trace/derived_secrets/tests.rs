@@ -231,6 +231,66 @@ fn a_secret_is_followed_through_the_attribute_that_holds_its_copy() {
 }
 
 #[test]
+fn a_document_is_masked_if_its_password_is_rotated_and_not_if_it_is_only_edited() {
+    let source = r#"
+        variable "db_password" {}
+        resource "example_app" "a" {
+          moved  = jsonencode({ new_key = var.db_password })
+          edited = jsonencode({ command = ["serve", var.db_password] })
+        }"#;
+    let plan = r#"
+        variable db_password "s3cr3t-Pa55"
+        update example_app.a {
+          moved = "{\"old_key\":\"0ld-pa55word\"}" -> "{\"new_key\":\"s3cr3t-Pa55\"}"
+          edited = "{\"command\":[\"serve\",\"--tls-verify\",\"s3cr3t-Pa55\"]}" -> "{\"command\":[\"serve\",\"s3cr3t-Pa55\"]}"
+        }"#;
+    assert_eq!(marked(&SamplePlan::new(source, plan)), ["a.moved"]);
+}
+
+#[test]
+fn a_rotated_password_is_found_where_an_edit_has_moved_it() {
+    let source = r#"
+        variable "db_password" {}
+        variable "api_token" {}
+        resource "example_app" "a" {
+          command = ["serve", "--insecure", "--password", var.db_password]
+          script  = "login ${var.db_password}\napache2\nregister ${var.api_token}"
+          env     = { NEW_LOGIN = var.db_password, WORKER = "uvicorn-worker" }
+          edited  = ["--workers=8", var.api_token]
+        }"#;
+    let plan = r#"
+        variable db_password "s3cr3t-Pa55"
+        variable api_token "T0k3n-4-all"
+        update example_app.a {
+          command = ["serve", "--password", "0ld-pa55-one"] -> ["serve", "--insecure", "--password", "s3cr3t-Pa55"]
+          script = "login 0ld-pa55-two\nnginx\nregister T0k3n-4-all" -> "login s3cr3t-Pa55\napache2\nregister T0k3n-4-all"
+          env = { OLD_LOGIN = "0ld-pa55-three", WORKER = "gevent-worker" } -> { NEW_LOGIN = "s3cr3t-Pa55", WORKER = "uvicorn-worker" }
+          edited = ["--workers=4", "T0k3n-4-all"] -> ["--workers=8", "T0k3n-4-all"]
+        }"#;
+    for sample in [SamplePlan::new(source, plan), SamplePlan::new(source, plan).without_source()] {
+        let found = sample.analysis().declared.marked;
+        let found = std::collections::BTreeSet::from_iter(found.iter().filter_map(|it| Some(&**it.as_str()?)));
+        assert_eq!(Vec::from_iter(found), ["0ld-pa55-one", "0ld-pa55-three", "login 0ld-pa55-two", "nginx"]);
+    }
+}
+
+#[test]
+fn another_field_of_a_document_with_a_secret_is_no_secret() {
+    let source = r#"
+        variable "db_password" {}
+        resource "example_app" "a" { settings = jsonencode({ login = var.db_password, size = "db.t3.large" }) }
+        resource "example_app" "b" {
+          size = jsondecode(example_app.a.settings).size
+          loud = upper(jsondecode(example_app.a.settings).login)
+        }"#;
+    let plan = r#"
+        variable db_password "s3cr3t-Pa55"
+        create example_app.a { settings = "{\"login\":\"s3cr3t-Pa55\",\"size\":\"db.t3.large\"}" }
+        create example_app.b { size = "db.t3.large", loud = "S3CR3T-PA55" }"#;
+    assert_eq!(marked(&SamplePlan::new(source, plan)), ["b.loud"]);
+}
+
+#[test]
 fn the_hash_that_a_provider_makes_of_a_secret_is_masked() {
     let source = r#"
         variable "db_password" {}

@@ -1,0 +1,39 @@
+//! Says which texts hold an unmarked copy of a secret, and of which.
+
+use foldhash::HashSet;
+
+use crate::base::address::Str;
+use crate::base::providers::conventions::is_plain_identifier;
+use crate::base::providers::is_a_setting;
+use crate::base::providers::secret_hints::is_harmless;
+use crate::base::value::Value;
+use crate::redact::{Redacted, Secrets, Text, TextPart, Token};
+
+/// Leaves out ARNs, hosts and the like. A sensitive account or domain is in many, and what is made from them is no secret.
+pub fn texts_with_copies(key: &str, value: &Value, copies: &Secrets) -> Vec<Str> {
+    let mut texts = Vec::new();
+    add_texts_with_copies(key, value, copies, &mut texts);
+    texts
+}
+
+fn add_texts_with_copies(key: &str, value: &Value, copies: &Secrets, texts: &mut Vec<Str>) {
+    crate::base::stack::grow_if_low!(add_texts_with_copies(key, value, copies, texts));
+    if let Value::String(text) = value
+        && copies.has_copy_in(text)
+        && !(is_harmless(text) || is_a_setting(text) || is_plain_identifier(key, text))
+    {
+        texts.push(text.clone());
+    }
+    value.items().iter().for_each(|item| add_texts_with_copies(key, item, copies, texts));
+    value.entries().iter().for_each(|(key, child)| add_texts_with_copies(key, child, copies, texts));
+}
+
+/// A token for each secret that is masked in it.
+pub fn masks_in(value: &Redacted) -> HashSet<Token> {
+    let token = |part: &TextPart| if let TextPart::Masked(token) = part { Some(*token) } else { None };
+    match value {
+        Redacted::Sensitive(secret) => HashSet::from_iter([secret.token]),
+        Redacted::String(Text::Parts(parts)) => parts.iter().filter_map(token).collect(),
+        _ => value.children().flat_map(masks_in).collect(),
+    }
+}
