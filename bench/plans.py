@@ -193,6 +193,12 @@ def hub_map(size: int) -> Shape:
     return source, [declared("hub"), declared("b", size, input=["thing.hub.ids", "thing.hub", "count.index"])], changes
 
 
+def joined_ids(size: int) -> Shape:
+    source, resources, changes = indexed_local(size)
+    source = source.replace("thing.a[*].id", 'join(",", thing.a[*].id)').replace("[count.index]", "")
+    return source, [resources[0], declared("b", size, input=["local.ids"])], changes
+
+
 def of_type(type_name: str, one: Json) -> Json:
     return one | {"type": type_name, "address": one["address"].replace("thing", type_name)}
 
@@ -310,6 +316,7 @@ SHAPES: dict[str, Callable[[int], Shape]] = {
     "a string of 20 N lines": long_string,
     "4 N lines, of which half go and as many come": grown_string,
     "N readers of one unknown map": hub_map,
+    "N readers of one text of N unknown ids": joined_ids,
     "N replaced roles that share an edited policy": roles,
     "N edited policies of one role": policies_of_one_role,
     "N replacements that N updates each trigger": triggered,

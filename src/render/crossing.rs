@@ -2,13 +2,15 @@
 
 use std::collections::BTreeSet;
 
+use foldhash::HashSet;
+
 use super::layout::{Layout, Role};
 use crate::base::address::Step;
 use crate::explain::stacks::StaleInput;
 use crate::input::plan::Owner;
 use crate::redact::Label;
 use crate::redact::sentence::Sentence;
-use crate::report::{Flow, Report, Run, WhyAnswer, words};
+use crate::report::{Fan, Flow, Report, Run, WhyAnswer, words};
 
 /// A long chain stops moving to the right at this depth.
 const MAX_DEPTH: usize = 16;
@@ -34,12 +36,14 @@ pub fn sections(run: &Run, report: &Report, flow: &Flow, answer: &WhyAnswer, lay
 
     // What a stale input alters is no change in this plan, so no feed leads on from it.
     let mut outputs: BTreeSet<&str> = stale.iter().flat_map(|input| &input.outputs).map(|name| &**name).collect();
-    let (mut pending, mut seen) = (starts, BTreeSet::new());
+    let (mut pending, mut seen, mut followed) = (starts, HashSet::default(), HashSet::default());
     while let Some((owner, path)) = pending.pop() {
         match owner {
             Owner::Output(at) => drop(outputs.insert(&report.outputs[at].name)),
             Owner::Change(id) if seen.insert(id) => {
-                pending.extend(flow.downstream(id, path).iter().map(|it| (it.to, &[][..])))
+                let fans = flow.downstream(id, path);
+                let new = fans.iter().filter(|fan| fan.bundle().is_none_or(|bundle| followed.insert(bundle)));
+                pending.extend(new.flat_map(Fan::feeds).map(|feed| (feed.to, &[][..])))
             }
             _ => {}
         }
@@ -85,8 +89,12 @@ impl Crossing<'_, '_, '_> {
             return;
         };
         let flow = Flow::new(upstream);
-        let sources: BTreeSet<_> =
-            flow.upstream(owner, &[]).iter().map(|feed| &upstream.change(feed.from).address).collect();
+        let sources: BTreeSet<_> = flow
+            .upstream(owner, &[])
+            .iter()
+            .flat_map(Fan::feeds)
+            .map(|feed| &upstream.change(feed.from).address)
+            .collect();
         let sources = Sentence::list(sources.into_iter().map(Sentence::of_code));
         let sources = (!sources.is_empty()).then(|| Sentence::of("made from ").then(sources));
         let edits = upstream.blame.as_ref().and_then(|blame| words::behind(blame, owner));

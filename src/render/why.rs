@@ -14,7 +14,7 @@ use crate::explain::causes::{Cause, CauseKind};
 use crate::input::plan::{Action, Owner};
 use crate::redact::sentence::Sentence;
 use crate::report::words;
-use crate::report::{self, Feed, Flow, OriginKind, Report, Run, WhyAnswer, WhySubject};
+use crate::report::{self, BundleId, Fan, Feed, Flow, OriginKind, Report, Run, WhyAnswer, WhySubject};
 
 /// A long chain stops moving to the right at this many characters.
 const MAX_MARGIN: usize = 64;
@@ -30,7 +30,7 @@ pub fn why(
     let flow = Flow::new(report);
     Terminal::new(report, view, out).print(|layout| {
         report.label.iter().for_each(|label| layout.prose(&[(Role::Strong, &format!("=== {label} ==="))]));
-        let mut chain = Chain { report, flow: &flow, layout, seen: HashSet::default() };
+        let mut chain = Chain { report, flow: &flow, layout, seen: HashSet::default(), listed: HashSet::default() };
         match answer {
             WhyAnswer::Reach { reach, is_edit } => chain.reach(reach, *is_edit),
             WhyAnswer::Subjects(subjects) if let [subject] = &subjects[..] => {
@@ -42,13 +42,6 @@ pub fn why(
             WhyAnswer::Subjects(subjects) => subjects.iter().for_each(|subject| chain.one_of_several(subject)),
         }
         crossing::sections(&Run::new(reports, true), report, &flow, answer, layout);
-        if !flow.is_complete() {
-            layout.blank();
-            layout.prose(&[
-                (Role::Danger, "Warning: "),
-                (Role::Plain, "This plan has too many links to follow them all."),
-            ]);
-        }
     })
 }
 
@@ -58,6 +51,14 @@ struct Chain<'c, 'a, 's> {
     layout: &'c mut Layout<'a, 's>,
     /// What has been followed already. Two routes to one place are no cycle.
     seen: HashSet<(Owner, Vec<Step>)>,
+    /// The long lists that have been printed already.
+    listed: HashSet<BundleId>,
+}
+
+#[derive(Clone, Copy)]
+enum Direction {
+    Up,
+    Down,
 }
 
 impl<'c, 'a> Chain<'c, 'a, '_> {
@@ -101,7 +102,7 @@ impl<'c, 'a> Chain<'c, 'a, '_> {
     fn one_of_several(&mut self, subject: &WhySubject) {
         self.subject(subject);
         if self.seen.insert((subject.owner, Vec::new())) {
-            self.list(&self.flow.upstream(subject.owner, &[]), "", Self::hop_up);
+            self.list(&self.flow.upstream(subject.owner, &[]), "", Direction::Up);
         }
         self.layout.blank();
     }
@@ -155,11 +156,12 @@ impl<'c, 'a> Chain<'c, 'a, '_> {
             "Upstream",
             feeds.is_empty().then_some(if is_untraced { "not traced" } else { "nothing in this plan" }),
         );
-        self.list(&feeds, "", Self::hop_up);
+        self.list(&feeds, "", Direction::Up);
     }
 
     fn downstream(&mut self, subject: &WhySubject) {
         self.seen.clear();
+        self.listed.clear();
         // A value that replaces its resource reaches whatever reads any part of that resource.
         let path = if self.forces_replacement(subject) { &[] } else { &subject.path[..] };
         let feeds = self.fed_by(subject.owner, path);
@@ -175,7 +177,7 @@ impl<'c, 'a> Chain<'c, 'a, '_> {
             }),
         );
         words::side_effects(self.report, &harmed).iter().for_each(|entry| self.layout.explanation("  * ", entry));
-        self.list(&feeds, "", Self::hop_down);
+        self.list(&feeds, "", Direction::Down);
     }
 
     /// `instead` stands in the place of an empty list.
@@ -185,17 +187,34 @@ impl<'c, 'a> Chain<'c, 'a, '_> {
             .prose(&[(Role::Strong, title), (Role::Plain, &instead.map_or(":".into(), |words| format!(": {words}.")))]);
     }
 
-    fn list(&mut self, feeds: &[&'c Feed<'a>], margin: &str, hop: fn(&mut Self, &'c Feed<'a>, &str, &str)) {
-        for (index, feed) in feeds.iter().enumerate() {
-            let (fork, below) = if index + 1 == feeds.len() { (" └─ ", "    ") } else { (" ├─ ", " │  ") };
-            let below = if margin.chars().count() < MAX_MARGIN { below } else { "" };
-            hop(self, feed, &format!("{margin}{fork}"), &format!("{margin}{below}"));
+    fn list(&mut self, fans: &[Fan<'c, 'a>], margin: &str, direction: Direction) {
+        for (at, fan) in fans.iter().enumerate() {
+            let is_repeat = fan.bundle().is_some_and(|bundle| !self.listed.insert(bundle));
+            let shown = if is_repeat { 1 } else { fan.count() };
+            for (index, feed) in fan.feeds().take(shown).enumerate() {
+                let is_last = at + 1 == fans.len() && index + 1 == shown;
+                let (fork, below) = if is_last { (" └─ ", "    ") } else { (" ├─ ", " │  ") };
+                let below = if margin.chars().count() < MAX_MARGIN { below } else { "" };
+                let (lead, margin) = (&*format!("{margin}{fork}"), &*format!("{margin}{below}"));
+                let (owner, path) = match direction {
+                    Direction::Up => (Owner::Change(feed.from), feed.source),
+                    Direction::Down => (feed.to, feed.attribute),
+                };
+                match direction {
+                    _ if is_repeat => {
+                        let others = Sentence::of(format!("and {} more: see above", fan.count() - 1));
+                        self.hop(&feed, owner, path, &others, (lead, margin), false)
+                    }
+                    Direction::Up => self.hop_up(&feed, lead, margin),
+                    Direction::Down => self.hop_down(&feed, lead, margin),
+                }
+            }
         }
     }
 
     /// A value that the provider sets is unknown because its whole resource changes, so the chain
     /// goes on through everything that feeds that resource.
-    fn hop_up(&mut self, feed: &'c Feed<'a>, lead: &str, margin: &str) {
+    fn hop_up(&mut self, feed: &Feed<'a>, lead: &str, margin: &str) {
         crate::base::stack::grow_if_low!(self.hop_up(feed, lead, margin));
         let owner = Owner::Change(feed.from);
         let is_whole = feed.summary.is_some() || self.is_providers(owner, feed.source);
@@ -209,18 +228,18 @@ impl<'c, 'a> Chain<'c, 'a, '_> {
         };
         self.hop(feed, owner, feed.source, &detail, (lead, margin), !next.is_empty() && !is_repeat);
         if !is_repeat {
-            self.list(&next, margin, Self::hop_up);
+            self.list(&next, margin, Direction::Up);
         }
     }
 
-    fn hop_down(&mut self, feed: &'c Feed<'a>, lead: &str, margin: &str) {
+    fn hop_down(&mut self, feed: &Feed<'a>, lead: &str, margin: &str) {
         crate::base::stack::grow_if_low!(self.hop_down(feed, lead, margin));
         let next = self.fed_by(feed.to, &[]);
         let is_repeat = !next.is_empty() && !self.seen.insert((feed.to, Vec::new()));
         let detail = if is_repeat { Sentence::of("see above") } else { Sentence::default() };
         self.hop(feed, feed.to, feed.attribute, &detail, (lead, margin), !next.is_empty() && !is_repeat);
         if !is_repeat {
-            self.list(&next, margin, Self::hop_down);
+            self.list(&next, margin, Direction::Down);
         }
     }
 
@@ -278,7 +297,7 @@ impl<'c, 'a> Chain<'c, 'a, '_> {
     }
 
     /// Only a resource change feeds anything.
-    fn fed_by(&self, owner: Owner, path: &[Step]) -> Vec<&'c Feed<'a>> {
+    fn fed_by(&self, owner: Owner, path: &[Step]) -> Vec<Fan<'c, 'a>> {
         owner.as_change().map(|id| self.flow.downstream(id, path)).unwrap_or_default()
     }
 

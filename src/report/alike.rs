@@ -13,6 +13,7 @@ use super::model::Report;
 use super::words;
 use crate::base::address::without_keys;
 use crate::base::threads;
+use crate::base::value::UnknownId;
 use crate::explain::trace::{Source, Unknown};
 use crate::input::plan::{Action, Owner};
 use crate::redact::Redacted;
@@ -61,9 +62,46 @@ impl Report {
         let members = positions.into_iter().map(|group| group.into_iter().map(|at| changes[at]).collect());
         let mut groups: Vec<_> = members.map(|members| AlikeChanges { members, differs_from: None }).collect();
         if groups.len() < changes.len() {
-            mark_odd_ones(&mut groups);
+            self.mark_odd_ones(&mut groups);
         }
         groups
+    }
+
+    fn mark_odd_ones(&self, groups: &mut [AlikeChanges]) {
+        let resource = |change: &Change| (without_keys(&change.address), discriminant(&change.action));
+        // An instance can only stand apart from a group, so the resources without one are passed over.
+        let in_groups = groups.iter().filter(|group| group.members.len() >= MIN_GROUP).flat_map(|group| &group.members);
+        let with_group: HashSet<_> = in_groups.map(|&(_, change)| (&change.type_name, &change.name)).collect();
+        let has_group = |change: &Change| with_group.contains(&(&change.type_name, &change.name));
+        // For each resource: how many of its instances have the commonest diff, a change that has it, and how many there are.
+        let mut counts = HashMap::default();
+        for group in groups.iter() {
+            let mut own: HashMap<_, usize> = HashMap::default();
+            for (_, change) in group.members.iter().filter(|(_, change)| has_group(change)) {
+                *own.entry(resource(change)).or_default() += 1;
+            }
+            for (resource, count) in own {
+                let this = (count, group.members[0].0);
+                let (commonest, all) = counts.entry(resource).or_insert((this, 0));
+                (*commonest, *all) = (this.max(*commonest), *all + count);
+            }
+        }
+        for group in groups.iter_mut().filter(|group| has_group(group.members[0].1)) {
+            let (owner, change) = group.members[0];
+            let ((most, model), all) = counts[&resource(change)];
+            let is_odd = most >= MIN_GROUP * group.members.len() && 2 * most > all;
+            group.differs_from = (is_odd && self.are_explained_as_far(owner, model)).then_some(most);
+        }
+    }
+
+    /// Past a limit, a value lacks the sources or the preview that its neighbour has. The two changes may still be the same.
+    fn are_explained_as_far(&self, one: Owner, other: Owner) -> bool {
+        let known = |id: UnknownId| {
+            let origin = &self.unknowns[id.0].origin;
+            [origin.stop.is_none(), origin.preview.is_some(), self.forecasts.expected.contains_key(&id)]
+        };
+        let mut pairs = self.unknown_ids_of(one).zip(self.unknown_ids_of(other));
+        pairs.all(|(a, b)| self.unknowns[a.0].path != self.unknowns[b.0].path || known(a) == known(b))
     }
 
     /// A hash of the first source of each of its unknown values.
@@ -205,29 +243,5 @@ impl AlikeChanges<'_> {
             }
         }
         found
-    }
-}
-
-fn mark_odd_ones(groups: &mut [AlikeChanges]) {
-    let resource = |change: &Change| (without_keys(&change.address), discriminant(&change.action));
-    // An instance can only stand apart from a group, so the resources without one are passed over.
-    let in_groups = groups.iter().filter(|group| group.members.len() >= MIN_GROUP).flat_map(|group| &group.members);
-    let with_group: HashSet<_> = in_groups.map(|&(_, change)| (&change.type_name, &change.name)).collect();
-    let has_group = |change: &Change| with_group.contains(&(&change.type_name, &change.name));
-    // For each resource, how many of its instances have the commonest diff, and how many there are.
-    let mut counts: HashMap<_, (usize, usize)> = HashMap::default();
-    for group in groups.iter() {
-        let mut own: HashMap<_, usize> = HashMap::default();
-        for (_, change) in group.members.iter().filter(|(_, change)| has_group(change)) {
-            *own.entry(resource(change)).or_default() += 1;
-        }
-        for (resource, count) in own {
-            let (most, all) = counts.entry(resource).or_default();
-            (*most, *all) = (count.max(*most), *all + count);
-        }
-    }
-    for group in groups.iter_mut().filter(|group| has_group(group.members[0].1)) {
-        let (most, all) = counts[&resource(group.members[0].1)];
-        group.differs_from = Some(most).filter(|most| *most >= MIN_GROUP * group.members.len() && 2 * most > all);
     }
 }

@@ -1,8 +1,5 @@
 //! The limits on the work of building a report, each with what happens past it.
 
-/// Links between changes, for `why` and the page. Past this, `why` warns that it could not follow them all.
-pub const MAX_FEEDS: usize = 2_000_000;
-
 /// Comparisons of values between statements. Each changed policy adds a 200th to it. Past this, a policy is not checked for grants.
 pub const MAX_COMPARISONS: usize = 4_000_000;
 

@@ -64,7 +64,7 @@ pub use change::{Change, Check, Deferred, Drift, Invocation, Output};
 pub use comparison::{Difference, DifferenceKind, ValueDifference, compare};
 pub use consequences::Consequence;
 pub use finding::{Finding, FindingKind, Observation};
-pub use flow::{Feed, Flow};
+pub use flow::{BundleId, Fan, Feed, Flow};
 pub use gate_results::{GateResults, Trip, Waived};
 pub use grouping::MIN_GROUP;
 pub use model::Report;

@@ -66,3 +66,58 @@ fn neither_little_memory_nor_many_cores_change_the_report() {
         });
     assert!(free.contains("\"forecast\"") && [small, large, many].iter().all(|report| *report == free));
 }
+
+/// Runs a command on new instances of `thing.a`, and on new instances of `thing.b` that each have this `input`.
+fn many_read_many([sources, readers]: [usize; 2], input: &str) -> impl Fn(&str) -> String + use<> {
+    let create = |address: String, unknown: Value| json!({ "address": address, "change": { "actions": ["create"], "after": {}, "after_unknown": unknown } });
+    let a = (0..sources).map(|at| create(format!("thing.a[{at}]"), json!({ "id": true, "arn": true })));
+    let b = (0..readers).map(|at| create(format!("thing.b[{at}]"), json!({ "input": true })));
+    let declared = |name: &str, count: usize, expressions: Value| {
+        json!({
+            "address": format!("thing.{name}"), "mode": "managed", "type": "thing", "name": name,
+            "count_expression": { "constant_value": count }, "expressions": expressions,
+        })
+    };
+    let reads = json!({ "input": { "references": ["local.ids"] } });
+    let root = json!({ "resources": [declared("a", sources, json!({})), declared("b", readers, reads)] });
+    let plan = json!({ "resource_changes": Vec::from_iter(a.chain(b)), "configuration": { "root_module": root } });
+    let source = format!(
+        "resource \"thing\" \"a\" {{ count = {sources} }}\n\
+         locals {{ ids = join(\",\", concat(thing.a[*].id, thing.a[*].arn)) }}\n\
+         resource \"thing\" \"b\" {{\ncount = {readers}\ninput = {input}\n}}\n"
+    );
+    let dir = tempfile::tempdir().unwrap();
+    std::fs::write(dir.path().join("plan.json"), plan.to_string()).unwrap();
+    std::fs::write(dir.path().join("main.tf"), source).unwrap();
+    move |command| {
+        outcome(explain().current_dir(&dir).args(command.split(' ')).args(["plan.json", "--source", "."]), 0).0
+    }
+}
+
+#[test]
+fn every_link_between_two_large_resources_is_followed_and_listed_once() {
+    let run = many_read_many([1_100, 1_100], "local.ids");
+    let last = run("why thing.b[1099]");
+    assert_eq!(last.matches("+ thing.a[").count(), 2_200, "{last}");
+
+    let all = run("why thing.b");
+    assert_eq!(all.matches("thing.a[1099].arn").count(), 1);
+    assert_eq!(all.matches("and 2199 more: see above").count(), 1_099);
+
+    // Each is read twice by each instance, and five of those uses are in view.
+    let page = run("--format html");
+    let counts = ["and 2195 more<", "and 2195 not listed here<"].map(|text| page.matches(text).count());
+    assert_eq!(counts[0] + counts[1], 1_100);
+}
+
+#[test]
+fn an_instance_past_a_limit_is_not_said_to_differ_from_the_others() {
+    let text = many_read_many([1_200, 600], "sha1(local.ids)")("--color never");
+    assert!(text.contains("past the limit on sources") && !text.contains("this differs from"));
+}
+
+#[test]
+fn instances_that_share_a_huge_value_are_explained_alike() {
+    let text = many_read_many([1_200, 600], "local.ids")("--color never");
+    assert_eq!(text.matches("resource \"thing\" \"b\"").count(), 1);
+}

@@ -4,7 +4,7 @@
 //! from plan JSON alone.
 
 use std::ops::Range;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use foldhash::{HashMap, HashSet};
 
@@ -29,6 +29,15 @@ pub enum Assignment {
     Written(Arc<Expression>),
     /// The plan does not hold the configuration of this object.
     Undeclared,
+}
+
+impl Assignment {
+    fn location(&self) -> Option<&Location> {
+        match self {
+            Assignment::Written(expression) => expression.location.as_ref(),
+            Assignment::Provider { .. } | Assignment::Undeclared => None,
+        }
+    }
 }
 
 #[derive(Debug)]
@@ -57,9 +66,23 @@ pub struct Assignments {
     pub sampled: Vec<Owner>,
     /// Attributes whose source contradicts the plan.
     pub contradicted: Vec<(Owner, Str)>,
+    /// For how many objects each line writes an unknown. Only a very large preview asks.
+    instance_counts: OnceLock<HashMap<Location, usize>>,
 }
 
 impl Assignments {
+    /// For how many instances of its block the line that writes this unknown writes one. At least 1.
+    pub fn instance_count(&self, plan: &Plan, id: UnknownId) -> usize {
+        let count = || {
+            let lines =
+                self.unknowns.iter().zip(&plan.unknowns).filter_map(|(it, site)| Some((it.location()?, site.owner)));
+            let mut counts = HashMap::default();
+            HashSet::from_iter(lines).into_iter().for_each(|(line, _)| *counts.entry(line.clone()).or_default() += 1);
+            counts
+        };
+        self.unknowns[id.0].location().map_or(1, |line| self.instance_counts.get_or_init(count)[line])
+    }
+
     /// For an unknown in a set of no declared type: any member, since the apply sorts them anew.
     /// A provider's sets are not read by position, so there each member keeps its own source.
     pub fn any_member(&self, plan: &Plan, id: UnknownId) -> Option<&Value> {

@@ -1,7 +1,7 @@
 //! The limits of tracing, and what happens past each.
 
-/// The holes that one value may always visit, and the further ones that the values of a plan share. 5,000 values that
-/// each depend on 5,000 others would otherwise list 25 million sources. Past them, the value is `Unresolved`.
+/// The holes that one value may always visit, and the further ones that the values in one part of a plan share. 5,000
+/// values that each depend on 5,000 others would otherwise list 25 million sources. Past them, the value is `Unresolved`.
 pub const FREE_VISITS: usize = 400;
 pub const SHARED_VISITS: usize = 1_000_000;
 /// The candidates for the source of one value, without source code. Past it, the value is `Unresolved`.
@@ -17,8 +17,8 @@ pub const MAX_SEARCHED_MEMBERS: usize = 32;
 /// only the arguments with unknown values are.
 pub const CHECKED_INSTANCES: usize = 64;
 
-/// The nodes of one preview, those that it may always have, and the further ones that the previews of a plan share.
-/// Past them, the value has no preview.
+/// The nodes of one preview, those that it may always have, and the further ones that the previews in one part of a plan
+/// share. The instances of one argument get equal shares of those. Past them, the value has no preview.
 pub const MAX_PREVIEW_SIZE: usize = 100_000;
 pub const FREE_PREVIEW_SIZE: usize = 500;
 pub const SHARED_PREVIEW_SIZE: usize = 500_000;

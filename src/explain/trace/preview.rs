@@ -8,6 +8,7 @@ use super::limits::{FREE_PREVIEW_SIZE, MAX_PREVIEW_HOPS, MAX_PREVIEW_SIZE, SHARE
 use super::shape::{flat_template, is_leaf, replace, withhold_secrets};
 use crate::base::address::Step;
 use crate::base::providers::{Fact, is_named_a_secret};
+use crate::base::threads::PART;
 use crate::base::value::convert::{convert, unify};
 use crate::base::value::{Encoding, Hole, Mark, SequenceKind, Type, UnknownId, Value, json_template};
 use crate::eval::{access, functions, unordered_members};
@@ -22,7 +23,8 @@ pub struct Previews<'a> {
     /// An identifier within `jsonencode` within a template stays that hole, so that it gets its own placeholder.
     pub keeps_identifiers: bool,
     shared_size_left: usize,
-    /// Of the preview that is being built.
+    /// The unknown value whose preview is being built, and the cost so far.
+    current: UnknownId,
     cost: Cost,
 }
 
@@ -48,6 +50,7 @@ impl<'a> Previews<'a> {
             has_guessed: false,
             keeps_identifiers: false,
             shared_size_left: SHARED_PREVIEW_SIZE,
+            current: UnknownId(0),
             cost: Cost::default(),
         }
     }
@@ -70,7 +73,7 @@ impl<'a> Previews<'a> {
         {
             return None;
         }
-        self.within_budget(|this| this.written(id, value)).map(|shape| shape.value).filter(|value| !is_leaf(value))
+        self.within_budget(id, |this| this.written(id, value)).map(|shape| shape.value).filter(|value| !is_leaf(value))
     }
 
     /// The shape of a value that is certain to be `value`. Unlike a preview, it may be a bare hole or a secret, and
@@ -89,7 +92,7 @@ impl<'a> Previews<'a> {
             // The budget drops a shape that is marked as a whole.
             Some(Value::tuple([shape]))
         };
-        let shape = self.within_budget(build).filter(|shape| !shape.is_guess)?.value.items()[0].clone();
+        let shape = self.within_budget(id, build).filter(|shape| !shape.is_guess)?.value.items()[0].clone();
         let is_marked = is_marked(self.plan.sides(site.owner).1, &site.path);
         Some(shape.marked(value.mark()).marked(is_marked.then_some(Mark::Inferred)))
     }
@@ -111,7 +114,7 @@ impl<'a> Previews<'a> {
         }
         self.done.insert(id, None);
 
-        let shape = self.within_budget(|this| match (expression, computation) {
+        let shape = self.within_budget(id, |this| match (expression, computation) {
             (Some(expression), _) => this.written(id, &expression.value),
             (_, Some(Fact::Copies(argument))) => this.arguments(after, 0).get(argument).cloned(),
             (_, Some(Fact::Computed(compute))) => {
@@ -124,9 +127,15 @@ impl<'a> Previews<'a> {
         shape
     }
 
-    fn within_budget(&mut self, build: impl FnOnce(&mut Self) -> Option<Value>) -> Option<ResolvedPreview> {
+    fn within_budget(
+        &mut self,
+        id: UnknownId,
+        build: impl FnOnce(&mut Self) -> Option<Value>,
+    ) -> Option<ResolvedPreview> {
         let (outer, outer_guessed) = (std::mem::take(&mut self.cost), std::mem::take(&mut self.has_guessed));
+        let outer_id = std::mem::replace(&mut self.current, id);
         let value = build(self).filter(|value| !self.is_over_budget() && value.mark().is_none());
+        self.current = outer_id;
         let cost = std::mem::replace(&mut self.cost, outer);
         self.shared_size_left = self.shared_size_left.saturating_sub(cost.size.saturating_sub(FREE_PREVIEW_SIZE));
         let is_guess = std::mem::replace(&mut self.has_guessed, outer_guessed);
@@ -134,7 +143,12 @@ impl<'a> Previews<'a> {
     }
 
     fn is_over_budget(&self) -> bool {
-        self.cost.size > MAX_PREVIEW_SIZE.min(FREE_PREVIEW_SIZE + self.shared_size_left)
+        self.is_past_budget(self.cost.size)
+    }
+
+    fn is_past_budget(&self, size: usize) -> bool {
+        let share = || SHARED_PREVIEW_SIZE / self.assignments.instance_count(self.plan, self.current).min(PART);
+        size > FREE_PREVIEW_SIZE && size > MAX_PREVIEW_SIZE.min(FREE_PREVIEW_SIZE + self.shared_size_left.min(share()))
     }
 
     fn written(&mut self, id: UnknownId, value: &Value) -> Option<Value> {
@@ -199,6 +213,15 @@ impl<'a> Previews<'a> {
         crate::base::stack::grow_if_low!(self.resolve(value));
         self.cost.size += if value.has_hole() { 1 } else { value.extent().size as usize };
         if !value.has_hole() || self.is_over_budget() {
+            return value.clone();
+        }
+        // Each piece costs at least one node, so a value with too many is given up before any is read.
+        let pieces = match value.as_hole() {
+            Some(Hole::Template(pieces) | Hole::Unordered(pieces)) => pieces.len(),
+            _ => value.items().len() + value.entries().len(),
+        };
+        if self.is_past_budget(self.cost.size + pieces) {
+            self.cost.size += pieces;
             return value.clone();
         }
         let Value::Hole(hole) = value else { return value.map_children(|child| self.resolve(child)) };

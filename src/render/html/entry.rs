@@ -14,7 +14,7 @@ use crate::explain::causes::{Cause, CauseKind, CauseLink};
 use crate::input::plan::{Action, Owner};
 use crate::render::layout::{self, Layout, Line};
 use crate::report::words;
-use crate::report::{Feed, SourceRole};
+use crate::report::{Fan, Feed, SourceRole};
 
 /// This many causes and uses are in view.
 const NAMED: usize = 5;
@@ -48,7 +48,7 @@ impl PageBudget {
             let owners = entry.subject.owners(review.report).into_iter();
             owners.flat_map(|owner| review.report.unknowns_of(owner)).map(|it| it.origin.sources.len()).sum::<usize>()
         };
-        let uses = entry.change().map_or(0, |id| review.flow.downstream(id, &[]).len());
+        let uses = entry.change().map_or(0, |id| review.flow.downstream(id, &[]).iter().map(Fan::count).sum());
         let cause = entry.change().and_then(|id| review.report.causes.get(id)).filter(|it| it.action != Action::Create);
         let lists = cause.iter().flat_map(|it| it.links.iter().map(|link| link.from.len()).chain([it.roots.len()]));
         let causes: usize = lists.take(MAX_USES).map(|length| length.min(MAX_USES)).sum();
@@ -66,14 +66,13 @@ fn spend(left: &mut usize, cost: usize) -> bool {
     left.checked_sub(cost).map(|rest| *left = rest).is_some()
 }
 
-/// The items past the named ones, in a fold. Those past the first `limit` of all are only counted.
-fn more<T>(items: &[T], limit: usize, set: impl Fn(&T) -> Markup) -> Markup {
-    let (listed, left_out) = items.split_at(items.len().min(limit));
-    let rest = html! { @if !left_out.is_empty() { span.muted { "and " (left_out.len()) " not listed here" } } };
+/// The `listed` items past the named ones, in a fold. The others of the `count` are only counted.
+fn more<T>(listed: &[T], count: usize, set: impl Fn(&T) -> Markup) -> Markup {
+    let rest = html! { @if count > listed.len() { span.muted { "and " (count - listed.len()) " not listed here" } } };
     html! {
         @if listed.len() > NAMED {
             details {
-                summary { "and " (items.len() - NAMED) " more" }
+                summary { "and " (count - NAMED) " more" }
                 @for item in &listed[NAMED..] { div { (set(item)) } }
                 (rest)
             }
@@ -163,7 +162,7 @@ impl<'a> Review<'a> {
                     @if !links.is_empty() {
                         dt { @if cause.kind == CauseKind::Edit { "Also follows from" } @else { "Follows from" } }
                         @for link in links.iter().take(NAMED) { dd { (reason(link)) } }
-                        @if links.len() > NAMED { dd { (more(&links, limit, |link| reason(link))) } }
+                        @if links.len() > NAMED { dd { (more(&links[..links.len().min(limit)], links.len(), |link| reason(link))) } }
                     }
                     @if has_further_roots {
                         dt { @if cause.is_fully_traced() { "Starts at" } @else { "May start at" } }
@@ -179,19 +178,24 @@ impl<'a> Review<'a> {
         let address = |id: &ChangeId| link(self.anchors.change(*id), &self.report.change(*id).address);
         html! {
             @for (index, id) in ids.iter().take(NAMED).enumerate() { @if index > 0 { ", " } (address(id)) }
-            @if ids.len() > NAMED { " " (more(ids, limit, address)) }
+            @if ids.len() > NAMED { " " (more(&ids[..ids.len().min(limit)], ids.len(), address)) }
         }
     }
 
     fn uses(&self, id: ChangeId, limit: usize) -> Markup {
-        let mut feeds = self.flow.downstream(id, &[]);
-        feeds.dedup_by_key(|feed| (feed.to, feed.attribute, feed.source, feed.summary));
+        let mut fans = self.flow.downstream(id, &[]);
+        fans.dedup_by_key(|fan| {
+            let feed = fan.first();
+            (feed.to, feed.attribute, feed.source, feed.summary)
+        });
+        let count = fans.iter().map(Fan::count).sum();
+        let feeds = Vec::from_iter(fans.iter().flat_map(Fan::feeds).take(limit));
         html! {
             @if !feeds.is_empty() {
                 dl.uses {
                     dt { "Used by" }
                     @for feed in feeds.iter().take(NAMED) { dd { (self.usage(feed)) } }
-                    @if feeds.len() > NAMED { dd { (more(&feeds, limit, |feed| self.usage(feed))) } }
+                    @if count > NAMED { dd { (more(&feeds, count, |feed| self.usage(feed))) } }
                 }
             }
         }

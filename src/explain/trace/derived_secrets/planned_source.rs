@@ -115,6 +115,9 @@ impl SecretFollower<'_> {
             let Some(written) = written else { continue };
             let (descent, whole) = (Descent::run(side, written), written.value());
             for (path, [real, shape]) in descent.unmarked.into_iter().zip(descent.unmarked_values) {
+                if exposed.last() == Some(&path) {
+                    continue;
+                }
                 let attribute_of = |object: &Value| object.within(&path[..path.len().min(1)]);
                 let is_suspect = match is_new_unknown {
                     true => attribute_of(after).is_some_and(|attribute| attribute.has_hole()),

@@ -1,5 +1,6 @@
 //! The picture of a plan that only creates: which modules give values to which.
 
+use std::cell::LazyCell;
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -9,17 +10,18 @@ use maud::{Markup, html};
 use super::graph::{Arrow, Picture, PictureNode, split_address};
 use crate::base::text::counted;
 use crate::base::value::ChangeId;
-use crate::input::plan::Owner;
 use crate::redact::sentence::Sentence;
 use crate::render::html::category::Category;
 use crate::render::html::groups::ROOT_MODULE;
 use crate::render::html::review::Review;
 use crate::render::html::words::{link, sentence};
-use crate::report::Tally;
+use crate::report::{Fan, Tally};
 
 const MAX_NODES: usize = 24;
 const MAX_EDGES: usize = 48;
 const MAX_LISTED: usize = 300;
+/// Past this many arrows, the search for them ends, and the page says that there are more.
+const MAX_SUPPLIES: usize = 100_000;
 /// Up to this many resources of the root module get a box each. So do all of a plan's only module.
 const MAX_ROOT_RESOURCES: usize = 8;
 
@@ -45,12 +47,13 @@ pub fn feeds(review: &Review) -> Markup {
     let supplies = supplies(review, &part_of);
     let graph = graph(review, &parts, &supplies);
     let (nodes, edges) = (parts.len() - graph.nodes.len(), supplies.len() - graph.edges.len());
+    let at_least = if supplies.len() > MAX_SUPPLIES { "at least " } else { "" };
     let name = |index: usize| link(review.anchors.change(parts[index].first), parts[index].name);
     html! {
         (graph.legend("gives values to"))
         (graph.draw("What feeds what, by module. The list below says the same."))
         @if nodes + edges > 0 {
-            p.remark { "Not drawn: " (nodes) " of the boxes and " (counted(edges, "arrow")) "." }
+            p.remark { "Not drawn: " (nodes) " of the boxes and " (at_least) (counted(edges, "arrow")) "." }
         }
         @if !supplies.is_empty() {
             details.list {
@@ -62,7 +65,7 @@ pub fn feeds(review: &Review) -> Markup {
                             @if parts[from].is_module { span.muted { " with " (sentence(&list(&supply.resources))) } }
                         }
                     }
-                    @if supplies.len() > MAX_LISTED { li { "and " (supplies.len() - MAX_LISTED) " more" } }
+                    @if supplies.len() > MAX_LISTED { li { "and " (at_least) (supplies.len() - MAX_LISTED) " more" } }
                 }
             }
         }
@@ -97,17 +100,33 @@ fn parts<'a>(review: &Review<'a>) -> (Vec<InstanceGroup<'a>>, HashMap<ChangeId, 
 }
 
 fn supplies<'a>(review: &Review<'a>, part_of: &HashMap<ChangeId, usize>) -> Supplies<'a> {
-    let mut supplies = Supplies::new();
+    let users_of = |fan: &Fan| {
+        let mut users =
+            Vec::from_iter(fan.feeds().filter_map(|it| Some((*part_of.get(&it.to.as_change()?)?, it.certain))));
+        users.sort_unstable();
+        users.dedup();
+        users
+    };
+    let (mut supplies, mut bundle_users, mut followed) = (Supplies::new(), HashMap::default(), HashSet::default());
     for (id, cause) in review.report.causes.iter() {
         let from = part_of[&id];
-        for feed in review.flow.downstream(id, &[]) {
-            if let Owner::Change(user) = feed.to
-                && let Some(&to) = part_of.get(&user).filter(|to| **to != from)
-            {
+        let resource = LazyCell::new(|| split_address(&cause.declaration, review.report.change(id)).1);
+        for fan in review.flow.downstream(id, &[]) {
+            let users: &Vec<_> = match fan.bundle() {
+                None => &users_of(&fan),
+                Some(bundle) if followed.insert((from, *resource, bundle)) => {
+                    bundle_users.entry(bundle).or_insert_with(|| users_of(&fan))
+                }
+                Some(_) => continue,
+            };
+            for &(to, certain) in users.iter().filter(|(to, _)| *to != from) {
                 let supply = supplies.entry((from, to)).or_default();
-                supply.resources.insert(split_address(&cause.declaration, review.report.change(id)).1);
-                supply.certain |= feed.certain;
+                supply.resources.insert(*resource);
+                supply.certain |= certain;
             }
+        }
+        if supplies.len() > MAX_SUPPLIES {
+            break;
         }
     }
     supplies
