@@ -6,7 +6,7 @@ use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
 use foldhash::HashSet;
 
-use super::limits::SPARE_STEPS;
+use super::limits::{SPARE_BYTES, SPARE_STEPS};
 use super::text::{self, is_json, scalar_text};
 use super::verdict::Verdict::{self, Different, Open, Same};
 use crate::base::address::{Step, Str};
@@ -227,8 +227,10 @@ impl ComparisonWalk<'_> {
     }
 
     fn template(&self, parts: &[Value], old: &Value, place: ComparedAs) -> Verdict {
-        let Some(pieces) = text::pieces(parts) else { return Open };
         let Some(old_text) = scalar_text(old) else { return Open };
+        // Text that is much longer than the old one cannot give it, whatever follows. JSON may be spelled in other ways.
+        let max_bytes = if is_json(&old_text) { usize::MAX } else { SPARE_BYTES + 4 * old_text.len() };
+        let Some(pieces) = text::pieces(parts, max_bytes) else { return Open };
         let literals = text::literals(&pieces);
         if pieces.iter().any(|piece| self.is_new(piece)) {
             return Different;

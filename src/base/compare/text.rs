@@ -33,14 +33,22 @@ pub(super) fn gunzipped(base64: &str) -> Option<String> {
 }
 
 /// The strings and holes of a template, without marks or inner templates. None if there are too many.
-pub(super) fn pieces(parts: &[Value]) -> Option<Vec<Value>> {
-    let mut pending: Vec<&Value> = parts.iter().rev().collect();
-    let mut pieces = Vec::with_capacity(parts.len());
+///
+/// After `max_bytes` of known text, the next hole stands for all the rest.
+pub(super) fn pieces(parts: &[Value], max_bytes: usize) -> Option<Vec<Value>> {
+    let (mut pending, mut pieces, mut bytes) = (vec![parts.iter()], Vec::new(), 0);
     for _ in 0..MAX_PIECES {
-        let Some(part) = pending.pop() else { return Some(pieces) };
-        match part.as_hole() {
-            Some(Hole::Template(inner)) => pending.extend(inner.iter().rev()),
-            _ => pieces.push(part.unmarked().clone()),
+        let Some(innermost) = pending.last_mut() else { return Some(pieces) };
+        match innermost.next().map(|part| (part.unmarked(), part.as_hole())) {
+            None => drop(pending.pop()),
+            Some((_, Some(Hole::Template(inner)))) => pending.push(inner.iter()),
+            Some((part, hole)) => {
+                pieces.push(part.clone());
+                bytes += part.as_str().map_or(0, |text| text.len());
+                if hole.is_some() && bytes > max_bytes {
+                    return Some(pieces);
+                }
+            }
         }
     }
     None
