@@ -91,6 +91,14 @@ pub fn random_runs(text: &str) -> impl Iterator<Item = &str> {
     runs.filter(|run| run.len() >= MIN_LENGTH && run.contains(char::is_numeric) && run.contains(char::is_alphabetic))
 }
 
+/// Whether a word has the form of a token, or has the capitals, small letters and digits that most passwords must have.
+pub fn looks_like_a_password(word: &str) -> bool {
+    let is_mixed = word.contains(char::is_uppercase)
+        && word.contains(char::is_lowercase)
+        && word.matches(char::is_numeric).nth(1).is_some();
+    (is_mixed || random_runs(word).next().is_some()) && !is_harmless(word)
+}
+
 /// Whether text is no secret, whatever it is called: a switch, a reference to a secret, a public key or a policy.
 pub fn is_harmless(text: &str) -> bool {
     const STARTS: [&str; 8] =

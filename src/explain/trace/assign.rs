@@ -138,12 +138,12 @@ pub fn assign<'a>(
             may_leak,
             result: Assignments::default(),
         };
-        let changes = part.clone().map(ChangeId).filter(|id| plan.change(*id).deposed.is_none());
-        let mut owners: Vec<Owner> = changes.map(Owner::Change).collect();
+        let mut owners: Vec<Owner> = part.clone().map(ChangeId).map(Owner::Change).collect();
         if part.end == plan.changes.len() {
             owners.extend((0..plan.outputs.len()).map(Owner::Output));
             owners.extend((0..plan.deferred.len()).map(Owner::Deferred));
             owners.extend((0..plan.invocations.len()).map(Owner::Invocation));
+            owners.extend((0..plan.drift.len()).map(Owner::Drift));
         }
         let own = plan.unknowns_of(&part);
         let mut unknowns = vec![Assignment::Undeclared; own.len()];
@@ -212,7 +212,9 @@ impl Assigner<'_> {
         let is_sampled = declared.is_none() || owner.as_change().is_none_or(|id| self.checked[id.0]);
         // Known arguments are evaluated too, for they show stale source and unmarked secrets.
         let wants_known = has_source_code && (is_sampled || self.may_leak);
-        if after.is_null() || !wants_known && !after.has_hole() {
+        let is_old =
+            after.is_null() || matches!(owner, Owner::Drift(_)) || change.is_some_and(|it| it.deposed.is_some());
+        if is_old || !wants_known && !after.has_hole() {
             return Vec::new();
         }
         // What only an action reads is not among the plan's `relevant_attributes`.

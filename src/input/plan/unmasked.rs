@@ -32,6 +32,7 @@ impl Plan {
         let change = match owner {
             Owner::Change(id) => &mut self.changes[id.0],
             Owner::Deferred(index) => &mut self.deferred[index].change,
+            Owner::Drift(index) => &mut self.drift[index],
             Owner::Output(index) => {
                 let output = &mut self.outputs[index];
                 (output.before, output.after) = (concealed(&output.before), concealed(&output.after));
@@ -41,7 +42,6 @@ impl Plan {
                 self.invocations[index].config = concealed(&self.invocations[index].config);
                 return;
             }
-            Owner::Drift(_) => return,
         };
         for side in [&mut change.before, &mut change.after] {
             *side = mark_mirrors(&change.instance.resource, concealed(side));

@@ -6,7 +6,7 @@ use crate::base::address::Str;
 use crate::base::providers::conventions::is_plain_identifier;
 use crate::base::providers::is_a_setting;
 use crate::base::providers::secret_hints::is_harmless;
-use crate::base::value::Value;
+use crate::base::value::{Mark, Value};
 use crate::redact::{Redacted, Secrets, Text, TextPart, Token};
 
 /// Leaves out ARNs, hosts and the like. A sensitive account or domain is in many, and what is made from them is no secret.
@@ -26,6 +26,21 @@ fn add_texts_with_copies(key: &str, value: &Value, copies: &Secrets, texts: &mut
     }
     value.items().iter().for_each(|item| add_texts_with_copies(key, item, copies, texts));
     value.entries().iter().for_each(|(key, child)| add_texts_with_copies(key, child, copies, texts));
+}
+
+/// A token for each secret in it that Terraform does not mark, also where a name gives it away.
+pub fn unmarked_secrets_in(value: &Value, copies: &Secrets) -> Vec<Token> {
+    let revealed = if value.has_inferred_mark() { &without_inferred_marks(value) } else { value };
+    let texts = texts_with_copies("", revealed, copies);
+    texts.into_iter().flat_map(|text| masks_in(&copies.value(&Value::String(text)))).collect()
+}
+
+fn without_inferred_marks(value: &Value) -> Value {
+    match value.mark() {
+        Some(Mark::Inferred) => without_inferred_marks(value.unmarked()),
+        None if value.has_inferred_mark() => value.map_children(without_inferred_marks),
+        _ => value.clone(),
+    }
 }
 
 /// A token for each secret that is masked in it.

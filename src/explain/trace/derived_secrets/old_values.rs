@@ -74,7 +74,7 @@ pub fn secrets_in_old_values(head: Context, versions: Versions, max_rounds: usiz
                 possible.known.push(given_to_other_module.clone());
             }
             search.add_other_branches(likely, &any_values, &seen, &mut possible);
-            parts = possible_secrets(&possible.values, plan, &possible.known);
+            parts = possible_secrets(&possible.values, plan, &possible.known, None);
             parts.retain(|part| seen.insert(json_text(part)));
             let more_calls = UnreadCalls::given_a_secret(&mut search.evaluator(&with_calls), &root, head.root);
             if parts.is_empty() && more_calls.len() <= calls.len() {

@@ -51,11 +51,16 @@ impl UnfollowedSecrets {
         if !named.has_secret() && !is_declared && !objects(plan).any(|(_, values)| values.has_secret()) {
             return None;
         }
-        let copies = Secrets::new([(&*plan, &*declared)].into_iter(), &[]);
+        let mut copies = Secrets::new([(&*plan, &*declared)].into_iter(), &[]);
+        let rotated = rotated_secrets(plan, &copies);
+        // With those masked, the rest of their documents can be shown.
+        if !rotated.is_empty() {
+            declared.marked.extend(rotated);
+            copies = Secrets::new([(&*plan, &*declared)].into_iter(), &[]);
+        }
         let with_holes = |(name, value): &(Str, Value)| Some((name.clone(), with_holes(value, &copies)?));
         let variables = Value::object(named.entries().iter().filter_map(with_holes));
         plan.conceal_hashes(|argument| copies.value(argument).has_mask());
-        declared.marked.extend(rotated_secrets(plan, &copies));
         if !has_source {
             return None;
         }
@@ -103,15 +108,20 @@ impl SecretFollower<'_> {
     pub fn exposed(&mut self, owner: Owner, withheld: &[Vec<Step>]) -> Vec<Vec<Step>> {
         let plan = self.planned.context().inventory.plan;
         let (before, after) = plan.sides(owner);
-        let replaces_old_value = after.has_hole() && !before.is_null();
-        if withheld.is_empty() && !replaces_old_value {
+        // What is destroyed or has drifted has only old values.
+        let is_all_old = after.is_null() || matches!(owner, Owner::Drift(_));
+        let has_old_value = !before.is_null() && (is_all_old || after.has_hole());
+        if withheld.is_empty() && !has_old_value {
             return Vec::new();
         }
-        let new = write(&mut self.planned, plan, owner, &|_| true);
-        // Where the new value is unknown, only the old objects show that the old one is made from a secret.
-        let old = replaces_old_value.then(|| write(&mut self.prior, plan, owner, &|_| true)).flatten();
+        let new = (!is_all_old).then(|| write(&mut self.planned, plan, owner, &|_| true)).flatten();
+        // Without a known new value, only the old objects show that the old one is made from a secret.
+        let old = has_old_value.then(|| write(&mut self.prior, plan, owner, &|_| true)).flatten();
+        let drifted = if is_all_old { after } else { &Value::NULL };
         let mut exposed = Vec::new();
-        for (side, written, is_new_unknown) in [(after, &new, false), (before, &new, false), (before, &old, true)] {
+        for (side, written, is_old) in
+            [(after, &new, false), (before, &new, false), (before, &old, true), (drifted, &old, true)]
+        {
             let Some(written) = written else { continue };
             let (descent, whole) = (Descent::run(side, written), written.value());
             for (path, [real, shape]) in descent.unmarked.into_iter().zip(descent.unmarked_values) {
@@ -119,15 +129,15 @@ impl SecretFollower<'_> {
                     continue;
                 }
                 let attribute_of = |object: &Value| object.within(&path[..path.len().min(1)]);
-                let is_suspect = match is_new_unknown {
-                    true => attribute_of(after).is_some_and(|attribute| attribute.has_hole()),
+                let is_suspect = match is_old {
+                    true => is_all_old || attribute_of(after).is_some_and(|attribute| attribute.has_hole()),
                     // A hole for a secret also hides what that secret only decides. With the real secret, that is not withheld.
                     false => withheld.iter().any(|other| overlap(other, &path)),
                 };
                 // Terraform itself follows what is sensitive.
                 let is_unfollowed = attribute_of(&whole).as_ref().unwrap_or(&whole).has_inferred_mark()
                     && shape.mark() != Some(Mark::Sensitive);
-                let new = after.within(&path).unwrap_or_default();
+                let new = after.within(&path).filter(|_| !is_all_old).unwrap_or_default();
                 if is_suspect && is_unfollowed && !real.has_hole() && self.gives_a_secret_away(&real, &shape, &new) {
                     exposed.push(path);
                 }
@@ -137,7 +147,7 @@ impl SecretFollower<'_> {
     }
 
     /// Whether a part of `real` that stands in the place of a secret in `shape` holds no copy that would be masked. `real`
-    /// is the `new` value, or the old one.
+    /// is the `new` value, or an old one.
     fn gives_a_secret_away(&mut self, real: &Value, shape: &Value, new: &Value) -> bool {
         let masks = |value: &Value| masks_in(&self.copies.value(value));
         let lacks_copy = |value: &Value| !value.is_empty() && masks(value).is_empty();
@@ -149,7 +159,7 @@ impl SecretFollower<'_> {
             return is_text || self.parts.of_value(real, shape).iter().any(lacks_copy);
         }
         // The old value has all secrets of the new one, so none is rotated, and what does not fit is an edit.
-        if !real.same(new) && !new.has_hole() && masks(new).is_subset(&own_masks) {
+        if !real.same(new) && !new.is_null() && !new.has_hole() && masks(new).is_subset(&own_masks) {
             return false;
         }
         // A collection or several words are more likely what a secret only decides, or what an edit has changed.

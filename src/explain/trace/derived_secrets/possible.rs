@@ -9,9 +9,11 @@ use foldhash::HashSet;
 use crate::base::providers::secret_hints::{is_harmless, random_runs};
 use crate::base::value::{Hole, Mark, Value};
 use crate::input::plan::Plan;
+use crate::redact::Secrets;
 
 /// Each text in `old` that is no part of a new value or of `inputs`, and each hash in a text or a key that is not in `inputs`.
-pub fn possible_secrets(old: &[Value], plan: &Plan, inputs: &[Value]) -> Vec<Value> {
+/// The copies of `new_secrets` count as no part of a new value, since an old password may be the start of the new one.
+pub fn possible_secrets(old: &[Value], plan: &Plan, inputs: &[Value], new_secrets: Option<&Secrets>) -> Vec<Value> {
     let (old, given) = (UnmaskedText::of(old.iter()), UnmaskedText::of(inputs.iter()));
     let mut texts = Vec::from_iter(old.strings.iter().copied().filter(|text| !is_harmless(text)));
     let mut is_accounted_for = vec![false; texts.len()];
@@ -19,8 +21,10 @@ pub fn possible_secrets(old: &[Value], plan: &Plan, inputs: &[Value]) -> Vec<Val
     if let (false, Ok(search)) = (texts.is_empty(), AhoCorasick::new(&texts)) {
         let new_outputs = plan.outputs.iter().map(|output| &output.after);
         let new = UnmaskedText::of(plan.changes.iter().map(|change| &change.after).chain(new_outputs));
-        for found in new.all().chain(given.all()).flat_map(|text| search.find_overlapping_iter(text)) {
-            is_accounted_for[found.pattern()] = true;
+        for text in new.all().chain(given.all()).filter(|text| search.is_match(text)) {
+            let shown = new_secrets.map(|secrets| secrets.label(&text.into()));
+            let shown = shown.as_ref().map_or(text, AsRef::as_ref);
+            search.find_overlapping_iter(shown).for_each(|found| is_accounted_for[found.pattern()] = true);
         }
     }
     let mut is_accounted_for = is_accounted_for.into_iter();

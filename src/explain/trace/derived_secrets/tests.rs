@@ -145,6 +145,19 @@ fn marked(sample: &SamplePlan) -> Vec<String> {
     Vec::from_iter(std::collections::BTreeSet::from_iter(of_change))
 }
 
+/// The old and new values of all changes and of the drift, as a report has them.
+fn shown(sample: &SamplePlan) -> String {
+    let report = sample.report();
+    let changes = report.changes.iter().chain(report.drift.iter().map(|drift| &drift.change));
+    serde_json::to_string(&Vec::from_iter(changes.map(|change| [&change.before, &change.after]))).unwrap()
+}
+
+#[track_caller]
+fn assert_shows(sample: &SamplePlan, visible: &[&str], hidden: &[&str]) {
+    let text = shown(sample);
+    assert!(visible.iter().all(|it| text.contains(it)) && !hidden.iter().any(|it| text.contains(it)), "{text}");
+}
+
 /// What `cloudinit_config` renders for one script, by default.
 fn cloud_init(script: &str) -> String {
     let document = format!(
@@ -173,8 +186,10 @@ fn the_old_password_in_what_a_data_source_renders_is_masked_once_it_is_rotated()
         );
         SamplePlan::new(&format!("variable \"db_password\" {{ {declared} }}{CLOUD_INIT}"), &plan)
     };
-    assert_eq!(marked(&sample("", "login -p 0ld-pa55word")), ["vm.user_data"]);
-    assert_eq!(marked(&sample("sensitive = true", "login -p 0ld-pa55word")), ["vm.user_data"]);
+    for declared in ["", "sensitive = true"] {
+        let old = cloud_init("login -p 0ld-pa55word");
+        assert_shows(&sample(declared, "login -p 0ld-pa55word"), &[], &["0ld-pa55", "N3w-pa55", &old]);
+    }
     // Only the script is edited, so its diff is shown around the copies.
     assert_eq!(marked(&sample("", "logon --password N3w-pa55word")), [""; 0]);
 }
@@ -231,7 +246,7 @@ fn a_secret_is_followed_through_the_attribute_that_holds_its_copy() {
 }
 
 #[test]
-fn a_document_is_masked_if_its_password_is_rotated_and_not_if_it_is_only_edited() {
+fn a_document_is_shown_without_its_rotated_password() {
     let source = r#"
         variable "db_password" {}
         resource "example_app" "a" {
@@ -244,7 +259,71 @@ fn a_document_is_masked_if_its_password_is_rotated_and_not_if_it_is_only_edited(
           moved = "{\"old_key\":\"0ld-pa55word\"}" -> "{\"new_key\":\"s3cr3t-Pa55\"}"
           edited = "{\"command\":[\"serve\",\"--tls-verify\",\"s3cr3t-Pa55\"]}" -> "{\"command\":[\"serve\",\"s3cr3t-Pa55\"]}"
         }"#;
-    assert_eq!(marked(&SamplePlan::new(source, plan)), ["a.moved"]);
+    assert_shows(&SamplePlan::new(source, plan), &["new_key", "--tls-verify"], &["0ld-pa55", "s3cr3t"]);
+}
+
+#[test]
+fn the_edits_beside_a_rotated_or_a_new_password_are_shown() {
+    let source = r#"
+        variable "db_password" {}
+        resource "example_app" "a" {
+          env    = [{ name = "LOGIN", value = var.db_password }, { name = "BUCKET", value = "assets-green-2" }]
+          script = "fetch 9fceb02d0ae598e95dc970b7 /srv\nrun app:1.5\nlogin ${var.db_password}"
+        }"#;
+    let plan = r#"
+        variable db_password "Summer-2024!"
+        update example_app.a {
+          env = [
+            { name = "LOGIN", value = "0ld-pa55word" -> "Summer-2024!" },
+            { name = "BUCKET", value = "assets-blue-1" -> "assets-green-2" },
+          ]
+          script = "fetch 9fceb02d0ae598e95dc970b7 /opt\nrun app:1.4\nlogin Summer-2024" -> "fetch 9fceb02d0ae598e95dc970b7 /srv\nrun app:1.5\nlogin Summer-2024!"
+        }"#;
+    let visible = ["assets-blue-1", "assets-green-2", "fetch 9fceb02d0ae598e95dc970b7 /srv", "run app:1.5"];
+    assert_shows(&SamplePlan::new(source, plan), &visible, &["0ld-pa55", "Summer"]);
+}
+
+#[test]
+fn a_rotated_password_is_masked_in_what_is_destroyed_or_has_drifted() {
+    let source = r#"
+        variable "db_password" {}
+        resource "example_app" "a" {
+          for_each = toset(["green"])
+          script   = "join ${each.key} -p ${var.db_password}"
+        }
+        resource "local_file" "f" { content = "requirepass ${var.db_password}" }"#;
+    let plan = r#"
+        variable db_password "s3cr3t-Pa55"
+        delete example_app.a["blue"] { script = "join blue -p correct-horse", zone = "eu-west-1a" }
+        create example_app.a["green"] { script = "join green -p s3cr3t-Pa55" }
+        create local_file.f { content = "requirepass s3cr3t-Pa55" }
+        drift delete local_file.f { content = "requirepass battery-staple", content_md5 = "5f4dcc3b5aa7" }"#;
+    assert_shows(&SamplePlan::new(source, plan), &["eu-west-1a"], &["horse", "staple", "5f4dcc3b5aa7"]);
+    let unrotated = plan.replace("correct-horse", "s3cr3t-Pa55");
+    assert_shows(&SamplePlan::new(source, &unrotated), &["join blue -p "], &["s3cr3t"]);
+}
+
+#[test]
+fn a_rotated_password_that_moves_to_another_attribute_or_object_is_told_by_its_form() {
+    let source = r#"
+        variable "db_password" {}
+        resource "example_app" "a" {
+          args = ["serve"]
+          env  = [{ name = "DB_PASSWORD", value = var.db_password }]
+        }"#;
+    let plan = r#"
+        variable db_password "s3cr3t-Pa55"
+        update example_app.a {
+          args = ["serve", "--auth", "0ld-Pa55-one"] -> ["serve"]
+          env = [] -> [{ name = "DB_PASSWORD", value = "s3cr3t-Pa55" }]
+        }
+        delete example_app.gone { script = "login -p 0ld-Pa55-two", image = "acme/app:1.4.0" }"#;
+    for sample in [SamplePlan::new(source, plan), SamplePlan::new(source, plan).without_source()] {
+        assert_shows(&sample, &["--auth", "login -p ", "acme/app:1.4.0"], &["0ld-Pa55", "s3cr3t"]);
+    }
+    // An old value has the same secret, so it is not rotated.
+    let unrotated = plan.replace("0ld-Pa55-one", "s3cr3t-Pa55").replace("0ld-Pa55-two", "Build-2024-11");
+    assert_shows(&SamplePlan::new(source, &unrotated), &["Build-2024-11"], &["s3cr3t"]);
 }
 
 #[test]
