@@ -83,6 +83,11 @@ pub trait Hypothesis {
     fn supposes_instances(&self) -> bool {
         false
     }
+
+    /// Whether an expression that is known only by its references takes their marks, though it may not use their values.
+    fn marks_what_refers_to_a_secret(&self) -> bool {
+        false
+    }
 }
 
 /// Something other than a resource that a hypothesis can override.

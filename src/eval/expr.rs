@@ -69,7 +69,10 @@ impl Evaluator<'_> {
         match expr {
             Expr::Literal(value) => Ok(value.clone()),
             Expr::Opaque(references) => {
-                Ok(Value::opaque(references.iter().map(|reference| self.reference(reference, frame))))
+                let inputs = Vec::from_iter(references.iter().map(|reference| self.reference(reference, frame)));
+                let takes_marks = self.hypothesis.is_some_and(|it| it.marks_what_refers_to_a_secret());
+                let mark = inputs.iter().filter_map(Value::mark).max().filter(|_| takes_marks);
+                Ok(Value::opaque(inputs).marked(mark))
             }
             Expr::Name(name) => frame.bound(name).ok_or(Failure),
             Expr::Traversal(base, accesses) => self.traversal(base, accesses, frame),

@@ -105,4 +105,8 @@ impl Hypothesis for HolesForSecrets<'_> {
     fn supposes_instances(&self) -> bool {
         true
     }
+
+    fn marks_what_refers_to_a_secret(&self) -> bool {
+        true
+    }
 }

@@ -36,14 +36,9 @@ pub struct SecretFollower<'a> {
 }
 
 impl UnfollowedSecrets {
-    /// None if the plan has none, or there is no source to follow them through. Fills in its `texts_with_secrets`, marks the
+    /// None if the plan has none. Fills in its `texts_with_secrets`, marks the
     /// hashes that providers make of those, and declares the old text that such a secret may have replaced.
-    pub fn find(
-        plan: &mut Plan,
-        root: &Module,
-        declared: &mut Declared,
-        has_source: bool,
-    ) -> Option<UnfollowedSecrets> {
+    pub fn find(plan: &mut Plan, root: &Module, declared: &mut Declared) -> Option<UnfollowedSecrets> {
         let is_sensitive = |name| root.variables.get(name).is_none_or(|variable| variable.sensitive);
         let given = plan.variables.entries().iter().filter(|(name, _)| !is_sensitive(name));
         let named = withheld::nested(&Value::object(given.map(|(name, value)| (name.clone(), as_literal(value)))));
@@ -61,9 +56,6 @@ impl UnfollowedSecrets {
         let with_holes = |(name, value): &(Str, Value)| Some((name.clone(), with_holes(value, &copies)?));
         let variables = Value::object(named.entries().iter().filter_map(with_holes));
         plan.conceal_hashes(|argument| copies.value(argument).has_mask());
-        if !has_source {
-            return None;
-        }
         // Terraform follows any other secret from one resource to the next, so only a provider makes unmarked copies of it.
         let may_hold_one =
             |(mode, values): &(Mode, &Value)| !variables.is_empty() || *mode == Mode::Data || values.has_secret();

@@ -304,6 +304,28 @@ fn a_rotated_password_is_masked_in_what_is_destroyed_or_has_drifted() {
 }
 
 #[test]
+fn without_source_a_reference_shows_that_an_unknown_value_replaces_a_rotated_password() {
+    let source = r#"
+        variable "db_password" {}
+        resource "example_db" "db" {}
+        resource "example_app" "a" {
+          rotated = "login ${example_db.db.id} -p ${var.db_password}"
+          stays   = "logon ${example_db.db.id} -p ${var.db_password}"
+          plain   = "ping ${example_db.db.id}"
+        }"#;
+    let plan = r#"
+        variable db_password "s3cr3t-Pa55"
+        create example_db.db { id = unknown }
+        update example_app.a {
+          rotated = "login db-1 -p correct-horse" -> unknown
+          stays = "logon db-1 -p s3cr3t-Pa55" -> unknown
+          plain = "ping db-1" -> unknown
+        }"#;
+    let sample = SamplePlan::new(source, plan).without_source();
+    assert_shows(&sample, &["logon db-1 -p ", "ping db-1"], &["horse", "s3cr3t"]);
+}
+
+#[test]
 fn a_rotated_password_that_moves_to_another_attribute_or_object_is_told_by_its_form() {
     let source = r#"
         variable "db_password" {}
