@@ -8,7 +8,7 @@
 //! |---|---|
 //! | Put a hole in the place of each secret | `holes` |
 //! | Find the parts of a value that stand in those holes | `parts` |
-//! | Follow the secrets through the source that was planned, to new and old values | `planned_source` |
+//! | Follow the secrets through the configuration that was planned, to new and old values | `planned_source` |
 //! | Find the old text that a secret may have replaced, wherever it stood | `rotated`, with `copies` |
 //! | Follow them through the base, to old values | `old_values`, with `old_variables`, `old_modules` and `possible` |
 

@@ -1,4 +1,4 @@
-//! Follows the secrets that Terraform does not, through the source that was planned.
+//! Follows the secrets that Terraform does not, through the source that was planned, or else by the references in plan JSON.
 //!
 //! These are the root variables that are only named like a secret, the attributes that hold an unmarked copy of a secret,
 //! and what a data source renders from one. A value that would give such a secret away is masked as a whole.
@@ -36,8 +36,8 @@ pub struct SecretFollower<'a> {
 }
 
 impl UnfollowedSecrets {
-    /// None if the plan has none. Fills in its `texts_with_secrets`, marks the
-    /// hashes that providers make of those, and declares the old text that such a secret may have replaced.
+    /// None if the plan has none. Fills in its `texts_with_secrets`, marks the hashes that providers make of those, and
+    /// declares the old text that such a secret may have replaced.
     pub fn find(plan: &mut Plan, root: &Module, declared: &mut Declared) -> Option<UnfollowedSecrets> {
         let is_sensitive = |name| root.variables.get(name).is_none_or(|variable| variable.sensitive);
         let given = plan.variables.entries().iter().filter(|(name, _)| !is_sensitive(name));
