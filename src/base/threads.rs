@@ -219,10 +219,13 @@ pub fn stream<T: Sync, R: Send, E>(
     pool.in_place_scope_fifo(|scope| {
         let mut started = items.iter().map(|item| start(scope, &map, item));
         let mut waiting = VecDeque::from_iter(started.by_ref().take(STREAMED_PER_THREAD * pool.current_num_threads()));
-        while let Some(result) = waiting.pop_front() {
-            let result = wait_for(result);
-            waiting.extend(started.next());
-            take(result)?;
+        while !waiting.is_empty() {
+            // To wake this thread stops one that works, so it sleeps until the last of several results is there.
+            let results = Vec::from_iter(waiting.drain(..waiting.len().div_ceil(2)).rev().map(wait_for));
+            for result in results.into_iter().rev() {
+                waiting.extend(started.next());
+                take(result)?;
+            }
         }
         Ok(())
     })

@@ -42,7 +42,8 @@ impl Secrets {
         self.copies.as_ref().map_or(&[], Copies::patterns)
     }
 
-    pub(super) fn has_copies(&self) -> bool {
+    /// Whether there is any secret whose copies are masked.
+    pub fn has_copies(&self) -> bool {
         self.copies.is_some()
     }
 

@@ -12,7 +12,9 @@ use crate::redact::{Redacted, Secrets, Text, TextPart, Token};
 /// Leaves out ARNs, hosts and the like. A sensitive account or domain is in many, and what is made from them is no secret.
 pub fn texts_with_copies(key: &str, value: &Value, copies: &Secrets) -> Vec<Str> {
     let mut texts = Vec::new();
-    add_texts_with_copies(key, value, copies, &mut texts);
+    if copies.has_copies() {
+        add_texts_with_copies(key, value, copies, &mut texts);
+    }
     texts
 }
 

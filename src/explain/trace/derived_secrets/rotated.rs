@@ -17,6 +17,9 @@ use crate::input::plan::Plan;
 use crate::redact::{Redacted, Secrets, Text, TextPart};
 
 pub fn rotated_secrets(plan: &Plan, copies: &Secrets) -> Vec<Value> {
+    if !copies.has_copies() {
+        return Vec::new();
+    }
     let outputs = plan.outputs.iter().map(|it| (&it.before, &it.after));
     let sides = Vec::from_iter(plan.changes.iter().map(|it| (&it.before, &it.after)).chain(outputs));
     let edited = Vec::from_iter(sides.iter().copied().filter(|(before, after)| !before.same(after)));
