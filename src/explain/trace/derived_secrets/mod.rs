@@ -12,6 +12,8 @@
 //! | Find the old text that a secret may have replaced, wherever it stood | `rotated`, with `copies` |
 //! | Follow them through the base, to old values | `old_values`, with `old_variables`, `old_modules` and `possible` |
 
+#[cfg(test)]
+mod base_tests;
 mod copies;
 mod holes;
 mod old_modules;
