@@ -196,17 +196,16 @@ impl<'c, 'a> Chain<'c, 'a, '_> {
                 let (fork, below) = if is_last { (" └─ ", "    ") } else { (" ├─ ", " │  ") };
                 let below = if margin.chars().count() < MAX_MARGIN { below } else { "" };
                 let (lead, margin) = (&*format!("{margin}{fork}"), &*format!("{margin}{below}"));
-                let (owner, path) = match direction {
-                    Direction::Up => (Owner::Change(feed.from), feed.source),
-                    Direction::Down => (feed.to, feed.attribute),
-                };
-                match direction {
-                    _ if is_repeat => {
-                        let others = Sentence::of(format!("and {} more: see above", fan.count() - 1));
-                        self.hop(&feed, owner, path, &others, (lead, margin), false)
+                let repeat = || Sentence::of(format!("and {} more: see above", fan.count() - 1));
+                match (direction, is_repeat) {
+                    (Direction::Up, false) => self.hop_up(&feed, lead, margin),
+                    (Direction::Down, false) => self.hop_down(&feed, lead, margin),
+                    (Direction::Up, true) => {
+                        self.hop(&feed, Owner::Change(feed.from), feed.source, &repeat(), (lead, margin), false)
                     }
-                    Direction::Up => self.hop_up(&feed, lead, margin),
-                    Direction::Down => self.hop_down(&feed, lead, margin),
+                    (Direction::Down, true) => {
+                        self.hop(&feed, feed.to, feed.attribute, &repeat(), (lead, margin), false)
+                    }
                 }
             }
         }

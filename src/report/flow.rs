@@ -113,7 +113,6 @@ impl<'a> Feed<'a> {
 pub struct BundleId(usize);
 
 /// The feeds into one reader from all its sources, or from one source into all readers of a bundle. Never empty.
-#[derive(Clone)]
 pub struct Fan<'f, 'a> {
     first: Reader<'a>,
     other_readers: &'f [Reader<'a>],

@@ -208,13 +208,14 @@ impl Assigner<'_> {
         let (plan, after) = (self.plan, self.plan.sides(owner).1);
         let has_source_code = self.fallback.is_some();
         let change = plan.resource(owner);
+        if plan.has_only_old_values(owner) || change.is_some_and(|it| it.deposed.is_some()) {
+            return Vec::new();
+        }
         let declared = change.and_then(|change| self.root.resource(&change.instance));
         let is_sampled = declared.is_none() || owner.as_change().is_none_or(|id| self.checked[id.0]);
         // Known arguments are evaluated too, for they show stale source and unmarked secrets.
         let wants_known = has_source_code && (is_sampled || self.may_leak);
-        let is_old =
-            after.is_null() || matches!(owner, Owner::Drift(_)) || change.is_some_and(|it| it.deposed.is_some());
-        if is_old || !wants_known && !after.has_hole() {
+        if !wants_known && !after.has_hole() {
             return Vec::new();
         }
         // What only an action reads is not among the plan's `relevant_attributes`.

@@ -306,6 +306,11 @@ impl Plan {
         (&change.before, &change.after)
     }
 
+    /// Whether the configuration writes neither of its sides: the object leaves the state, or this is its drift.
+    pub fn has_only_old_values(&self, owner: Owner) -> bool {
+        self.sides(owner).1.is_null() || matches!(owner, Owner::Drift(_))
+    }
+
     /// The resource change, if the owner is one.
     pub fn resource(&self, owner: Owner) -> Option<&ResourceChange> {
         match owner {

@@ -31,9 +31,14 @@ fn add_texts_with_copies(key: &str, value: &Value, copies: &Secrets, texts: &mut
 }
 
 /// A token for each secret in it that Terraform does not mark, also where a name gives it away.
-pub fn unmarked_secrets_in(value: &Value, copies: &Secrets) -> Vec<Token> {
+pub fn unmarked_secrets_in(value: &Value, copies: &Secrets) -> HashSet<Token> {
     let revealed = if value.has_inferred_mark() { &without_inferred_marks(value) } else { value };
-    let texts = texts_with_copies("", revealed, copies);
+    copied_secrets("", revealed, copies)
+}
+
+/// A token for each secret that has an unmarked copy in it.
+pub fn copied_secrets(key: &str, value: &Value, copies: &Secrets) -> HashSet<Token> {
+    let texts = texts_with_copies(key, value, copies);
     texts.into_iter().flat_map(|text| masks_in(&copies.value(&Value::String(text)))).collect()
 }
 

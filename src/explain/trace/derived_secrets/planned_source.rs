@@ -100,8 +100,7 @@ impl SecretFollower<'_> {
     pub fn exposed(&mut self, owner: Owner, withheld: &[Vec<Step>]) -> Vec<Vec<Step>> {
         let plan = self.planned.context().inventory.plan;
         let (before, after) = plan.sides(owner);
-        // What is destroyed or has drifted has only old values.
-        let is_all_old = after.is_null() || matches!(owner, Owner::Drift(_));
+        let is_all_old = plan.has_only_old_values(owner);
         let has_old_value = !before.is_null() && (is_all_old || after.has_hole());
         if withheld.is_empty() && !has_old_value {
             return Vec::new();

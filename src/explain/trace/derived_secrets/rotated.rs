@@ -6,7 +6,7 @@
 
 use foldhash::HashSet;
 
-use super::copies::{masks_in, texts_with_copies, unmarked_secrets_in};
+use super::copies::{copied_secrets, masks_in, unmarked_secrets_in};
 use super::possible::possible_secrets;
 use crate::base::address::Str;
 use crate::base::providers::conventions::MEMBER_NAMES;
@@ -96,13 +96,12 @@ fn by_name(list: &Value, field: &str) -> Option<Value> {
 
 /// The lines that only `old` has, if `new` has an unmarked secret that `old` lacks.
 fn lines_lost_for_a_secret(key: &str, old: &Value, new: &Value, copies: &Secrets) -> Vec<Value> {
-    let texts = texts_with_copies(key, new, copies);
-    if texts.is_empty() {
+    let new_secrets = copied_secrets(key, new, copies);
+    if new_secrets.is_empty() {
         return Vec::new();
     }
     let old = copies.value(old);
-    let old_masks = masks_in(&old);
-    if texts.into_iter().all(|text| masks_in(&copies.value(&Value::String(text))).is_subset(&old_masks)) {
+    if new_secrets.is_subset(&masks_in(&old)) {
         return Vec::new();
     }
     let new = copies.value(new);
