@@ -99,14 +99,20 @@ pub fn looks_like_a_password(word: &str) -> bool {
     (is_mixed || random_runs(word).next().is_some()) && !is_harmless(word)
 }
 
-/// Whether text is no secret, whatever it is called: a switch, a reference to a secret, a public key or a policy.
+/// Whether text is no secret, whatever it is called: a switch, an AWS service, a reference to a secret, a public key or a policy.
 pub fn is_harmless(text: &str) -> bool {
     const STARTS: [&str; 8] =
         ["arn:", "alias/", "{{resolve:", "projects/", "/subscriptions/", "@Microsoft.KeyVault", "ssh-", "ecdsa-"];
     let is_switch = ["", "true", "false", "enabled", "disabled", "required", "optional", "none"]
         .iter()
         .any(|word| text.eq_ignore_ascii_case(word));
-    is_switch || STARTS.iter().any(|start| text.starts_with(start)) || is_range_or_image(text) || is_policy(text)
+    let is_service =
+        text.strip_suffix(".amazonaws.com").is_some_and(|name| name.bytes().all(|it| matches!(it, b'a'..=b'z' | b'-')));
+    is_switch
+        || is_service
+        || STARTS.iter().any(|start| text.starts_with(start))
+        || is_range_or_image(text)
+        || is_policy(text)
 }
 
 /// Whether an object with this key is a policy or a statement of one, such as `local.read_secrets`.

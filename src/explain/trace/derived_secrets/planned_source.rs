@@ -8,7 +8,7 @@ use foldhash::HashSet;
 use super::copies::{masks_in, texts_with_copies};
 use super::holes::{HolesForSecrets, hole_for_secret};
 use super::parts::SecretParts;
-use super::rotated::rotated_secrets;
+use super::rotated::declare_rotated_secrets;
 use crate::base::address::{Mode, Step, Str, overlap};
 use crate::base::providers::secret_hints::is_harmless;
 use crate::base::threads;
@@ -47,10 +47,8 @@ impl UnfollowedSecrets {
             return None;
         }
         let mut copies = Secrets::new([(&*plan, &*declared)].into_iter(), &[]);
-        let rotated = rotated_secrets(plan, &copies);
         // With those masked, the rest of their documents can be shown.
-        if !rotated.is_empty() {
-            declared.marked.extend(rotated);
+        if declare_rotated_secrets(plan, &copies, declared) {
             copies = Secrets::new([(&*plan, &*declared)].into_iter(), &[]);
         }
         let with_holes = |(name, value): &(Str, Value)| Some((name.clone(), with_holes(value, &copies)?));

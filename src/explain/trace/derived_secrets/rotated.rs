@@ -10,25 +10,44 @@ use super::copies::{copied_secrets, masks_in, unmarked_secrets_in};
 use super::possible::possible_secrets;
 use crate::base::address::Str;
 use crate::base::providers::conventions::MEMBER_NAMES;
-use crate::base::providers::secret_hints::looks_like_a_password;
+use crate::base::providers::is_a_setting;
+use crate::base::providers::secret_hints::{is_harmless, looks_like_a_password};
 use crate::base::threads;
 use crate::base::value::Value;
 use crate::input::plan::Plan;
-use crate::redact::{Redacted, Secrets, Text, TextPart};
+use crate::redact::{Declared, Redacted, Secrets, Text, TextPart};
 
-pub fn rotated_secrets(plan: &Plan, copies: &Secrets) -> Vec<Value> {
+/// What stands between a password and its name or its neighbour, as in `user:password@host` and `a=1,b="password"`.
+const SEPARATORS: [char; 9] = ['=', ':', '@', ',', ';', '"', '\'', '&', '/'];
+
+/// What one text, list or map loses where it gains a secret.
+struct Loss {
+    lines: Vec<Value>,
+    /// The words of those lines that have the form of a password.
+    likely_passwords: Vec<Value>,
+    /// The word that stood where the secret now stands, if nothing else changes.
+    replaced_word: Option<Value>,
+}
+
+/// Adds the old secrets to `declared`, and says whether there are any.
+pub fn declare_rotated_secrets(plan: &Plan, copies: &Secrets, declared: &mut Declared) -> bool {
     if !copies.has_copies() {
-        return Vec::new();
+        return false;
     }
     let outputs = plan.outputs.iter().map(|it| (&it.before, &it.after));
     let sides = Vec::from_iter(plan.changes.iter().map(|it| (&it.before, &it.after)).chain(outputs));
     let edited = Vec::from_iter(sides.iter().copied().filter(|(before, after)| !before.same(after)));
     let of_sides = |&(before, after): &(&Value, &Value)| {
-        let mut lost = Vec::new();
-        add_lost_text("", before, after, copies, &mut lost);
-        lost
+        let mut losses = Vec::new();
+        add_losses("", before, after, copies, &mut losses);
+        losses
     };
-    let mut lost = threads::flat_map(&edited, of_sides);
+    let (mut lost, mut likely, mut replaced) = (Vec::new(), Vec::new(), HashSet::default());
+    for loss in threads::flat_map(&edited, of_sides) {
+        lost.extend(loss.lines.into_iter().chain(loss.replaced_word.clone()));
+        likely.extend(loss.likely_passwords.into_iter().chain(loss.replaced_word.clone()));
+        replaced.extend(loss.replaced_word.and_then(|word| word.as_str().cloned()));
+    }
 
     let mut gained = HashSet::from_iter(threads::flat_map(&edited, |(_, after)| unmarked_secrets_in(after, copies)));
     if !gained.is_empty() {
@@ -42,32 +61,37 @@ pub fn rotated_secrets(plan: &Plan, copies: &Secrets) -> Vec<Value> {
         lost.extend(threads::flat_map(&old, |old| words_like_passwords(old, copies)));
     }
     if lost.is_empty() {
-        return lost;
+        return false;
     }
-    possible_secrets(&lost, plan, &Vec::from_iter(sides.iter().map(|(_, after)| (*after).clone())), Some(copies))
+    let new_values = Vec::from_iter(sides.iter().map(|(_, after)| (*after).clone()));
+    let only_old = possible_secrets(&lost, plan, &new_values, Some(copies));
+    let has_any = !only_old.is_empty() || !likely.is_empty();
+    // The copies of an input are masked even if it is a plain word. No new value has these, so that hides none.
+    declared.inputs.extend(only_old.iter().filter(|it| it.as_str().is_some_and(|it| replaced.contains(it))).cloned());
+    // That a new value has a likely password too does not clear it: an object with `ignore_changes` keeps the old one.
+    declared.marked.extend(only_old.into_iter().chain(likely));
+    has_any
 }
 
 fn words_like_passwords(value: &Value, copies: &Secrets) -> Vec<Value> {
-    let (shown, mut lines) = (copies.value(value), HashSet::default());
-    add_shown_lines(&shown, &mut lines);
-    let words = lines.into_iter().flat_map(str::split_whitespace);
-    words.filter(|word| looks_like_a_password(word)).map(Value::from).collect()
+    let shown = copies.value(value);
+    words(&shown_lines(&shown)).into_iter().filter(|word| looks_like_a_password(word)).map(Value::from).collect()
 }
 
 /// Narrows both sides down to where a secret is gained: to one key, to the member of a list that has one name, or to its
 /// only member.
-fn add_lost_text(key: &str, old: &Value, new: &Value, copies: &Secrets, lost: &mut Vec<Value>) {
-    crate::base::stack::grow_if_low!(add_lost_text(key, old, new, copies, lost));
+fn add_losses(key: &str, old: &Value, new: &Value, copies: &Secrets, losses: &mut Vec<Loss>) {
+    crate::base::stack::grow_if_low!(add_losses(key, old, new, copies, losses));
     let document = |text: &str| text.starts_with(['{', '[']).then(|| Value::from_json(text)).flatten();
     match (old, new) {
         _ if old.is_null() || old.same(new) => {}
         (Value::String(_), Value::String(text)) if !copies.has_copy_in(text) => {}
         (Value::String(old), Value::String(new)) if let (Some(old), Some(new)) = (document(old), document(new)) => {
-            add_lost_text(key, &old, &new, copies, lost)
+            add_losses(key, &old, &new, copies, losses)
         }
         (Value::Object(_), Value::Object(_)) => {
             for (key, child) in new.entries() {
-                add_lost_text(key, old.field(key), child, copies, lost);
+                add_losses(key, old.field(key), child, copies, losses);
             }
             // A provider writes null for an attribute that is not set.
             let only_in = |one: &Value, other: &Value| {
@@ -76,14 +100,14 @@ fn add_lost_text(key: &str, old: &Value, new: &Value, copies: &Secrets, lost: &m
             };
             let removed = only_in(old, new);
             if !removed.is_empty() {
-                lost.extend(lines_lost_for_a_secret(key, &removed, &only_in(new, old), copies));
+                losses.extend(loss_for_a_secret(key, &removed, &only_in(new, old), copies));
             }
         }
-        _ if let ([old], [new]) = (old.items(), new.items()) => add_lost_text(key, old, new, copies, lost),
+        _ if let ([old], [new]) = (old.items(), new.items()) => add_losses(key, old, new, copies, losses),
         _ if let Some((old, new)) = MEMBER_NAMES.iter().find_map(|it| by_name(old, it).zip(by_name(new, it))) => {
-            add_lost_text(key, &old, &new, copies, lost)
+            add_losses(key, &old, &new, copies, losses)
         }
-        _ => lost.extend(lines_lost_for_a_secret(key, old, new, copies)),
+        _ => losses.extend(loss_for_a_secret(key, old, new, copies)),
     }
 }
 
@@ -94,21 +118,50 @@ fn by_name(list: &Value, field: &str) -> Option<Value> {
     (!map.is_empty() && map.entries().len() == list.items().len()).then_some(map)
 }
 
-/// The lines that only `old` has, if `new` has an unmarked secret that `old` lacks.
-fn lines_lost_for_a_secret(key: &str, old: &Value, new: &Value, copies: &Secrets) -> Vec<Value> {
-    let new_secrets = copied_secrets(key, new, copies);
-    if new_secrets.is_empty() {
-        return Vec::new();
-    }
-    let old = copies.value(old);
-    if new_secrets.is_subset(&masks_in(&old)) {
-        return Vec::new();
-    }
+/// What only `old` has, if `new` has an unmarked secret that `old` lacks.
+fn loss_for_a_secret(key: &str, old: &Value, new: &Value, copies: &Secrets) -> Option<Loss> {
+    let new_secrets = Some(copied_secrets(key, new, copies)).filter(|secrets| !secrets.is_empty())?;
+    let old = Some(copies.value(old)).filter(|old| !new_secrets.is_subset(&masks_in(old)))?;
     let new = copies.value(new);
-    let (mut old_lines, mut new_lines) = (HashSet::default(), HashSet::default());
-    add_shown_lines(&old, &mut old_lines);
-    add_shown_lines(&new, &mut new_lines);
-    old_lines.difference(&new_lines).map(|line| Value::from(*line)).collect()
+    let [old_lines, new_lines] = [&old, &new].map(shown_lines);
+    let [old_words, new_words] = [&old_lines, &new_lines].map(words);
+    let lost_words = Vec::from_iter(old_words.difference(&new_words).copied());
+    let replaced_word = match lost_words[..] {
+        [word] => part_in_place_of_secret(word, Vec::from_iter(new_words.difference(&old_words).copied())),
+        _ => None,
+    };
+    // A mask ends a word, so `a=Name42,b=MASK` shares no word with `a=Name42,b=old`. It does share the part `Name42`.
+    let kept_parts = HashSet::from_iter(new_words.iter().flat_map(|word| word.split(SEPARATORS)));
+    let suspects = lost_words.iter().copied().filter(|word| !is_harmless(word));
+    let lost_parts = suspects.flat_map(|word| word.split(SEPARATORS).chain([word]));
+    let likely_passwords = lost_parts.filter(|part| !kept_parts.contains(part) && looks_like_a_password(part));
+    Some(Loss {
+        lines: old_lines.difference(&new_lines).map(|line| Value::from(*line)).collect(),
+        likely_passwords: likely_passwords.map(Value::from).collect(),
+        replaced_word: replaced_word.map(Value::from),
+    })
+}
+
+/// `old` of `--password=old`, if the new words are only what stands before and after the secret: here `--password=`.
+fn part_in_place_of_secret<'w>(lost_word: &'w str, new_words: Vec<&str>) -> Option<&'w str> {
+    let strip = |start: &str, end: &str| lost_word.strip_prefix(start)?.strip_suffix(end);
+    let part = match new_words[..] {
+        [] => Some(lost_word),
+        [one] => strip(one, "").into_iter().chain(strip("", one)).min(),
+        [one, other] => strip(one, other).into_iter().chain(strip(other, one)).min(),
+        _ => None,
+    };
+    part.filter(|part| !part.starts_with("--") && !is_harmless(part) && !is_a_setting(part))
+}
+
+fn words<'v>(lines: &HashSet<&'v str>) -> HashSet<&'v str> {
+    lines.iter().flat_map(|line| line.split_whitespace()).collect()
+}
+
+fn shown_lines(value: &Redacted) -> HashSet<&str> {
+    let mut lines = HashSet::default();
+    add_shown_lines(value, &mut lines);
+    lines
 }
 
 /// A mask ends a line too.

@@ -87,7 +87,9 @@ fn a_copy_of_one_secret_does_not_excuse_the_old_value_or_the_hash_of_another() {
           edited = "login -p s3cr3t-Pa55" -> "logon -p s3cr3t-Pa55"
           listed = ["--size=db.t3.medium" -> "--size=db.t3.large", "s3cr3t-Pa55"]
         }"#;
-    assert_eq!(marked(&SamplePlan::new(source, plan)), ["a.hashed", "a.rotated"]);
+    let sample = SamplePlan::new(source, plan);
+    assert_eq!(marked(&sample), ["a.hashed"]);
+    assert_shows(&sample, &["--with-token", "db.t3.medium"], &["0ld-t0ken", "5f4dcc3b5aa7"]);
 }
 
 #[test]
@@ -239,6 +241,48 @@ fn a_rotated_password_is_found_where_an_edit_has_moved_it() {
         let found = std::collections::BTreeSet::from_iter(found.iter().filter_map(|it| Some(&**it.as_str()?)));
         assert_eq!(Vec::from_iter(found), ["0ld-pa55-one", "0ld-pa55-three", "login 0ld-pa55-two", "nginx"]);
     }
+}
+
+#[test]
+fn a_rotated_password_is_masked_in_an_object_that_still_holds_it() {
+    let source = r#"
+        variable "db_password" {}
+        resource "example_app" "a" {
+          script = "run --tag=Build2024 --login=${var.db_password}"
+          args   = ["--insecure", "--auth", var.db_password]
+        }
+        resource "example_app" "kept" {
+          lifecycle { ignore_changes = all }
+        }"#;
+    let plan = r#"
+        variable db_password "s3cr3t-Pa55"
+        update example_app.a {
+          script = "run --tag=Build2024 --login=correct-horse" -> "run --tag=Build2024 --login=s3cr3t-Pa55"
+          args = ["--verbose-logs", "ecs-tasks.amazonaws.com", "--auth", "Zq7oldHorse41x"] -> ["--insecure", "--auth", "s3cr3t-Pa55"]
+        }
+        update example_app.kept { one = "x correct-horse", two = "y Zq7oldHorse41x --verbose-logs", size = 1 -> 2 }"#;
+    for sample in [SamplePlan::new(source, plan), SamplePlan::new(source, plan).without_source()] {
+        assert_shows(
+            &sample,
+            &["--tag=Build2024", " --verbose-logs", "ecs-tasks.amazonaws.com"],
+            &["horse", "Horse", "s3cr3t"],
+        );
+    }
+}
+
+#[test]
+fn a_plain_word_that_a_secret_replaces_is_masked_unless_a_new_value_has_it() {
+    let source = r#"
+        variable "db_password" {}
+        resource "terraform_data" "a" { input = ["--auth", var.db_password] }
+        resource "example_app" "b" { engine = "postgres 16" }"#;
+    let plan = r#"
+        variable db_password "s3cr3t-Pa55"
+        update terraform_data.a { input = ["--auth", "letmeinpls"] -> ["--auth", "s3cr3t-Pa55"], output = ["--auth", "letmeinpls"] -> unknown }
+        create example_app.b { engine = "postgres 16" }"#;
+    assert_shows(&SamplePlan::new(source, plan).without_source(), &["--auth"], &["letmeinpls", "s3cr3t"]);
+    let plan = plan.replace("letmeinpls", "postgres");
+    assert_shows(&SamplePlan::new(source, &plan).without_source(), &["postgres 16"], &["s3cr3t"]);
 }
 
 #[test]
