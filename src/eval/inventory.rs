@@ -7,6 +7,7 @@ use foldhash::HashMap;
 use smallvec::SmallVec;
 
 use crate::base::address::{Instance, ModuleStep, ResourceName, Step, Str};
+use crate::base::threads;
 use crate::base::value::{CacheKey, ChangeId, Value};
 use crate::input::plan::Plan;
 
@@ -68,18 +69,39 @@ impl<'a> Inventory<'a> {
 impl ModuleInstance {
     /// The root module of a plan, with all that is in it.
     pub fn root_of(plan: &Plan) -> ModuleInstance {
-        let mut root = ModuleInstance::default();
         let live = Vec::from_iter(plan.changes().filter(|(_, change)| change.deposed.is_none()));
-        for of_module in live.chunk_by(|(_, one), (_, next)| one.instance.module == next.instance.module) {
-            let module = root.at(&of_module[0].1.instance.module);
-            for &(id, change) in of_module {
-                module.insert(&change.instance, ObjectId::Change(id), !change.before.is_null());
+        let parts = threads::in_few_parts(live.len(), |part| {
+            let mut root = ModuleInstance::default();
+            for of_module in live[part].chunk_by(|(_, one), (_, next)| one.instance.module == next.instance.module) {
+                let module = root.at(&of_module[0].1.instance.module);
+                for &(id, change) in of_module {
+                    module.insert(&change.instance, ObjectId::Change(id), !change.before.is_null());
+                }
             }
-        }
+            root
+        });
+        let mut root = parts.into_iter().reduce(ModuleInstance::joined).unwrap_or_default();
         for (position, resource) in plan.state.iter().enumerate() {
             root.at(&resource.instance.module).insert(&resource.instance, ObjectId::State(position), true);
         }
         root
+    }
+
+    /// With the objects of `later` after its own.
+    fn joined(mut self, mut later: Self) -> Self {
+        if self.resources.is_empty() && self.calls.is_empty() {
+            return later;
+        }
+        later.resources.into_iter().for_each(|(name, objects)| self.resources.entry(name).or_default().extend(objects));
+        self.existing.append(&mut later.existing);
+        for (call, instances) in later.calls {
+            let own = self.calls.entry(call).or_default();
+            for (key, module) in instances {
+                let earlier = own.entry(key).or_default();
+                *earlier = std::mem::take(earlier).joined(module);
+            }
+        }
+        self
     }
 
     /// The module instance at `path`, which is added if it is new.

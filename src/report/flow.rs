@@ -9,6 +9,7 @@ use foldhash::HashMap;
 
 use super::model::Report;
 use crate::base::address::{Step, overlap};
+use crate::base::threads;
 use crate::base::value::{ChangeId, Location, UnknownId};
 use crate::explain::causes::{CauseLink, LinkKind};
 use crate::explain::trace::{RouteStep, SourceRole, Unknown};
@@ -183,8 +184,8 @@ impl<'a> Flow<'a> {
     }
 
     /// The unknown values that feed something, some of them more than once.
-    pub fn feeding_unknowns(&self) -> impl Iterator<Item = UnknownId> {
-        self.uses.iter().flatten().filter_map(|one| one.reader.feed(one.position).unknown)
+    pub fn feeding_unknowns(&self) -> Vec<UnknownId> {
+        threads::flat_map(&self.uses, |uses| uses.iter().filter_map(|one| one.reader.feed(one.position).unknown))
     }
 
     /// What feeds the part of `owner` at `path`.
@@ -197,7 +198,7 @@ impl<'a> Flow<'a> {
             let bundle = self.bundles.get(&first.list_key()).copied();
             Fan { first, other_readers: &[], positions: 0..first.source_count(), bundle }
         });
-        fans.filter(|fan| is_about(&fan.first(), |feed| feed.attribute, path)).collect()
+        fans.filter(|fan| is_about(fan, |feed| feed.attribute, path)).collect()
     }
 
     /// What the part of `change` at `path` feeds.
@@ -208,11 +209,11 @@ impl<'a> Flow<'a> {
             positions: position..position + 1,
             bundle,
         });
-        fans.filter(|fan| is_about(&fan.first(), |feed| feed.source, path)).collect()
+        fans.filter(|fan| is_about(fan, |feed| feed.source, path)).collect()
     }
 }
 
-/// Whether one `end` of a feed is at `path`. An empty path stands for the whole object.
-fn is_about<'a>(feed: &Feed<'a>, end: fn(&Feed<'a>) -> &'a [Step], path: &[Step]) -> bool {
-    path.is_empty() || feed.summary.is_none() && overlap(end(feed), path)
+/// Whether one `end` of its feeds is at `path`. An empty path stands for the whole object.
+fn is_about<'a>(fan: &Fan<'_, 'a>, end: fn(&Feed<'a>) -> &'a [Step], path: &[Step]) -> bool {
+    path.is_empty() || Some(fan.first()).is_some_and(|feed| feed.summary.is_none() && overlap(end(&feed), path))
 }

@@ -90,15 +90,14 @@ fn reads(
 fn previewed_reads(changes: &[Change], unknowns: &[Unknown]) -> HashSet<ChangeId> {
     let is_read = |id: ChangeId| changes[id.0].action == Action::Read;
     let has_preview = |id: UnknownId| unknowns.get(id.0).is_some_and(|unknown| unknown.origin.preview.is_some());
-    let mut shown_in: HashMap<ChangeId, Vec<ChangeId>> = HashMap::default();
-    for unknown in unknowns {
-        let (Owner::Change(user), Some(preview)) = (unknown.owner, &unknown.origin.preview) else { continue };
+    let uses = threads::flat_map(unknowns, |unknown| {
+        let (Owner::Change(user), Some(preview)) = (unknown.owner, &unknown.origin.preview) else { return Vec::new() };
         let sources = unknown.origin.sources.iter().map(|source| &source.attribute);
         let reads = sources.filter(|source| is_read(source.change) && source.unknown.is_some_and(has_preview));
-        for read in reads.map(|source| source.change).filter(|read| !has_hole_from(preview, *read)) {
-            shown_in.entry(user).or_default().push(read);
-        }
-    }
+        reads.filter(|read| !has_hole_from(preview, read.change)).map(|read| (user, read.change)).collect()
+    });
+    let mut shown_in: HashMap<ChangeId, Vec<ChangeId>> = HashMap::default();
+    uses.into_iter().for_each(|(user, read)| shown_in.entry(user).or_default().push(read));
     let mut pending: Vec<ChangeId> = shown_in.keys().copied().filter(|user| !is_read(*user)).collect();
     let mut found = HashSet::default();
     while let Some(user) = pending.pop() {

@@ -11,6 +11,7 @@ use super::suspects::{PlacedSuspect, Suspect, Suspects, as_suspects, edit_ids};
 use super::trial_setup::{ObjectView, TrialSetup};
 use crate::base::address::Str;
 use crate::base::providers::policy;
+use crate::base::threads;
 use crate::base::value::{ChangeId, Value};
 use crate::eval::ObjectId;
 use crate::eval::trial::Subject;
@@ -25,8 +26,8 @@ pub fn add_openings(runner: TrialRunner, main: &BaseAndHead, suspects: &mut Susp
         let [base, head] = [&main.base, &main.head].map(|side| side.baseline.get(ObjectId::Change(*id)));
         base.map(|it| it.openings(change)) < head.map(|it| it.openings(change))
     };
-    let opened = runner.setup.causes.iter().map(|(id, _)| id).filter(opens_more);
-    let subjects: Vec<_> = opened.map(|id| Subject::Change(id, Aspect::Opening)).collect();
+    let changes = Vec::from_iter(runner.setup.causes.iter().map(|(id, _)| id));
+    let subjects = threads::flat_map(&changes, |id| opens_more(id).then_some(Subject::Change(*id, Aspect::Opening)));
     if !subjects.is_empty() {
         let [base, head] = [UndoneEdits::all(), UndoneEdits::default()].map(|undone| runner.run(&undone, &subjects));
         suspects.extend(edits_behind(runner, &BaseAndHead { subjects, base, head }));
@@ -54,6 +55,7 @@ pub fn add_new_policies(runner: TrialRunner, main: &BaseAndHead, suspects: &mut 
             suspects.insert(Subject::Change(id, Aspect::Arguments), as_suspects(edit_ids(&found)));
         }
     }
+    threads::free_if_long(main.subjects.len(), compared);
 }
 
 /// Where a change has several causes, finds those that alter its policy, and those that do more than to make values

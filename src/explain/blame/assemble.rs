@@ -36,6 +36,7 @@ pub fn assemble(
     });
 
     let mut blame = Blame::default();
+    blame.verdicts.reserve(suspects.len());
     let mut culprits: HashMap<Suspect, Culprit> = HashMap::default();
     for id in listed {
         let edit = &edits[id.0];

@@ -8,6 +8,7 @@ use super::edited_source::EditedSource;
 use super::imports;
 use crate::base::address::{Instance, Mode, ModuleStep, Step, Str};
 use crate::base::providers::{conventions, policy};
+use crate::base::threads;
 use crate::base::value::ChangeId;
 use crate::eval::trial::{ProviderBlock, Subject};
 use crate::explain::causes::Causes;
@@ -39,7 +40,7 @@ pub enum Aspect {
 }
 
 /// Has an entry for each change that does something, if only a move or an import.
-pub struct Focus(HashMap<ChangeId, ChangeFocus>);
+pub struct Focus(HashMap<ChangeId, Box<ChangeFocus>>);
 
 #[derive(Default)]
 pub struct ChangeFocus {
@@ -67,8 +68,8 @@ pub struct ChangeFocus {
 impl Focus {
     pub fn new(plan: &Plan, causes: &Causes, root: &Module, source: Option<&EditedSource>) -> Focus {
         let imported: HashSet<String> = root.imports.iter().filter_map(imports::target).collect();
-        let mut all = HashMap::default();
-        for (id, change) in plan.changes().filter(|(id, it)| causes.get(*id).is_some() || is_moved_or_imported(it)) {
+        let changes = plan.changes().filter(|(id, it)| causes.get(*id).is_some() || is_moved_or_imported(it));
+        let focus_of = |&(id, change): &(ChangeId, &ResourceChange)| {
             let instance = &change.instance;
             let is_unexplained = causes.get(id).is_some_and(|cause| cause.links.is_empty() && cause.edits.is_empty());
             let mut focus = ChangeFocus::new(change, is_unexplained);
@@ -79,13 +80,13 @@ impl Focus {
             if let (Some(source), Mode::Data) = (source, instance.resource.mode) {
                 focus.depends_on = source.edits_around(instance, "depends_on");
             }
-            all.insert(id, focus);
-        }
-        Focus(all)
+            [(id, Box::new(focus))]
+        };
+        Focus(HashMap::from_iter(threads::flat_map(&Vec::from_iter(changes), focus_of)))
     }
 
     pub fn get(&self, id: ChangeId) -> Option<&ChangeFocus> {
-        self.0.get(&id)
+        self.0.get(&id).map(Box::as_ref)
     }
 
     /// Has trials compare all the arguments of a new object.

@@ -3,6 +3,8 @@
 //! The edits behind each part are searched for separately. If ten edits each alter one key of `tags`, that makes ten
 //! parts with one edit each, which takes far fewer trials than one value with ten.
 
+use std::ops::Range;
+
 use foldhash::{HashMap, HashSet};
 
 use super::focus::{Aspect, BlameSubject};
@@ -12,6 +14,7 @@ use super::trial_setup::BlameRules;
 use crate::base::address::{Step, Str};
 use crate::base::compare::{Fingerprint, Formulas, PartAction, differing_parts};
 use crate::base::providers::{conventions, policy};
+use crate::base::threads;
 use crate::base::value::{ChangeId, SequenceKind, Value};
 use crate::eval::trial::{Subject, Trial, ignored_paths, without_paths};
 use crate::eval::{Evaluator, ObjectId};
@@ -148,8 +151,12 @@ fn without_write_only(written: &Value) -> Value {
 
 /// The parts that differ between two trials of the same subjects.
 pub fn differences(one: &[Measurement], other: &[Measurement]) -> Vec<MeasuredPart> {
+    threads::joined(threads::in_halves(one.len().min(other.len()), |subjects| differences_of(subjects, one, other)))
+}
+
+fn differences_of(subjects: Range<usize>, one: &[Measurement], other: &[Measurement]) -> Vec<MeasuredPart> {
     let (mut formulas, mut parts) = (Formulas::default(), Vec::new());
-    for (subject, (one, other)) in one.iter().zip(other).enumerate() {
+    for (subject, one, other) in subjects.map(|at| (at, &one[at], &other[at])) {
         if one.fingerprint.hash == other.fingerprint.hash {
             continue;
         }

@@ -16,6 +16,7 @@ use super::suspects::{PlacedSuspect, Suspect, Suspects, as_suspects};
 use super::trial_setup::{ObjectView, RemovedCauses};
 use crate::base::address::Instance;
 use crate::base::compare::Formulas;
+use crate::base::threads;
 use crate::base::value::{ChangeId, Value};
 use crate::eval::trial::Subject;
 use crate::eval::{Evaluator, search};
@@ -35,7 +36,7 @@ pub fn add_causes(
     secrets: &Secrets,
     suspects: &mut Suspects,
 ) -> Vec<PlacedSuspect> {
-    let base_on_state = &runner.with_view(ObjectView::State).run(&UndoneEdits::all(), &main.subjects);
+    let base_on_state = runner.with_view(ObjectView::State).run(&UndoneEdits::all(), &main.subjects);
     let known_edits = runner.versions.edits().all.len();
     let suspect_reads = &suspect_reads(runner, settings, known_edits);
     let outside_inputs =
@@ -43,7 +44,7 @@ pub fn add_causes(
     let mut search = OutsideSearch {
         runner,
         main,
-        base_on_state,
+        base_on_state: &base_on_state,
         settings,
         refactorings,
         suspect_reads,
@@ -72,6 +73,8 @@ pub fn add_causes(
     for edit in &mut runner.versions.edits().all[known_edits..] {
         edit.is_quiet = true;
     }
+    drop(search);
+    threads::free_if_long(main.subjects.len(), base_on_state);
     unseen
 }
 

@@ -88,8 +88,10 @@ impl<'a> TrialRunner<'a> {
         let mut needed: Vec<usize> = parts.iter().map(|part| part.subject).collect();
         needed.sort_unstable();
         needed.dedup();
-        let measurements = self.run(undone, needed.iter().map(|at| &subjects[*at])).measurements;
-        hashes(parts, |subject| &measurements[needed.partition_point(|at| *at < subject)])
+        let result = self.run(undone, needed.iter().map(|at| &subjects[*at]));
+        let hashes = hashes(parts, |subject| &result.measurements[needed.partition_point(|at| *at < subject)]);
+        threads::free_if_long(needed.len(), result);
+        hashes
     }
 
     /// For each part, those of `edits` that alter it when flipped: undone if `start` has them made, and made if it has

@@ -16,6 +16,7 @@ use super::settings::SettingEdits;
 use super::suspects::{Suspect, Suspects, as_suspects};
 use super::trial_setup::{ObjectView, TrialSetup};
 use super::{aspects, no_effect, outside_changes, unknown_parts};
+use crate::base::threads;
 use crate::base::value::ChangeId;
 use crate::eval::ObjectId;
 use crate::eval::trial::Subject;
@@ -97,7 +98,9 @@ fn find_causes(case: &Case, versions: &EditedFiles, source: &EditedSource) -> Bl
     }
     let unblamed = no_effect::sort(runner, &main, &settings, &suspects);
     placed.extend(unseen);
-    assemble(case, source, &versions.edits().all, (&suspects, &placed), &blind, unblamed)
+    let blame = assemble(case, source, &versions.edits().all, (&suspects, &placed), &blind, unblamed);
+    threads::free_if_long(plan.changes.len(), (main, focus, suspects, placed));
+    blame
 }
 
 fn new_runner<'a>(

@@ -13,7 +13,7 @@ use crate::base::providers::containment::own_names;
 use crate::base::providers::memberships::{self, Membership};
 use crate::base::value::Value;
 use crate::explain::causes::Note;
-use crate::explain::objects::{NewArgument, RunObject, RunObjects};
+use crate::explain::objects::{NewArgument, ObjectKey, RunObject, RunObjects};
 use crate::input::plan::Action;
 
 /// The members of one kind that one resource manages.
@@ -44,19 +44,22 @@ fn find_in_separate_resources<'a>(objects: &'a RunObjects<'a>, found: &mut Predi
             .filter_map(move |rule| Some(manager(object, rule.for_object(values)?)))
     };
     let managers: Vec<Manager> = objects.flat_map(of_object);
+    let pairs = || managers.iter().flat_map(|manager| manager.new.iter().map(move |pair| (manager, pair)));
     // Those that will have a member, by the kind, by the side of the pair, and by what stands there.
-    let mut wanting: HashMap<_, Vec<(&Manager, &[Str; 2])>> = HashMap::default();
-    for manager in &managers {
-        for pair in &manager.new {
-            for side in 0..2 {
-                wanting.entry((&*manager.rule.kind, side, &pair[side])).or_default().push((manager, pair));
+    let wanting = LazyCell::new(|| {
+        let mut wanting: HashMap<_, Vec<(&Manager, &[Str; 2])>> = HashMap::default();
+        for (manager, pair) in pairs() {
+            for (side, name) in pair.iter().enumerate() {
+                wanting.entry((&*manager.rule.kind, side, name)).or_default().push((manager, pair));
             }
         }
-    }
-    let mut by_pair: HashMap<(&str, &[Str; 2]), Vec<&Manager>> = HashMap::default();
-    for manager in &managers {
-        manager.new.iter().for_each(|pair| by_pair.entry((&manager.rule.kind, pair)).or_default().push(manager));
-    }
+        wanting
+    });
+    let by_pair = LazyCell::new(|| {
+        let mut by_pair: HashMap<(&str, &[Str; 2]), Vec<&Manager>> = HashMap::default();
+        pairs().for_each(|(manager, pair)| by_pair.entry((&manager.rule.kind, pair)).or_default().push(manager));
+        by_pair
+    });
     for manager in
         managers.iter().filter(|manager| manager.rule.deletes_members || !manager.object.change.action.destroys())
     {
@@ -180,46 +183,60 @@ fn outdate<'a>(list: RunObject<'a>, other: RunObject<'a>, found: &mut Prediction
 
 /// Such as the `ingress` blocks of a security group, beside a resource for one rule.
 fn find_in_inline_blocks<'a>(objects: &'a RunObjects<'a>, found: &mut Predictions<'a>) {
-    // By the type of the separate resource and the text in which that names the owner, or else by the owner itself.
-    let mut owners: HashMap<(&str, Str), Vec<(RunObject, &str)>> = HashMap::default();
+    let lists = objects.flat_map(|owner| {
+        let lists = owner.change.knowledge.inline_lists();
+        let written = lists.filter(move |(attribute, _)| !owner.change.action.removes() && writes(owner, attribute));
+        written
+            .map(move |(attribute, [types, argument, own])| (owner, attribute, types, argument, named_by(owner, own)))
+    });
+    // By the type of the separate resource, and by how that names the owner.
+    let mut owners: HashMap<(&str, OwnerName), Vec<(RunObject, &str)>> = HashMap::default();
     let mut arguments: HashMap<&str, &str> = HashMap::default();
-    let unmade = |owner: RunObject| Str::from(format!("\0{:?}", owner.key()));
-    for owner in objects.all().filter(|object| !object.change.action.removes()) {
-        for (attribute, [types, argument, own]) in owner.change.knowledge.inline_lists() {
-            if !writes(owner, attribute) {
-                continue;
-            }
-            let name = match owner.planned(own) {
-                NewArgument::Known(value, _) => scalar_text(&value).map(Str::from),
-                _ => None,
-            };
-            for member_type in types.split_whitespace() {
-                arguments.insert(member_type, argument);
-                for key in name.clone().into_iter().chain([unmade(owner)]) {
-                    owners.entry((member_type, key)).or_default().push((owner, attribute));
-                }
-            }
-        }
-        for note in owner.notes() {
-            if let Note::FightsResource { changes, .. } = note {
-                for victim in changes.iter().map(|id| owner.sibling(*id)) {
-                    let (harm, reason) = (Harm::Deleted, SideEffectReason::LeftOutOfList);
-                    found.harm(Harmed { victim, cause: owner, harm, reason, certain: false });
-                }
+    for (owner, attribute, types, argument, name) in lists {
+        let text = name.filter(|name| matches!(name, OwnerName::Text(_)));
+        for member_type in types.split_whitespace() {
+            arguments.insert(member_type, argument);
+            for name in text.clone().into_iter().chain([OwnerName::IdOf(owner.key())]) {
+                owners.entry((member_type, name)).or_default().push((owner, attribute));
             }
         }
     }
-    for member in objects.all().filter(|object| object.change.action == Action::Create) {
-        let key = match arguments.get(member.type_name()).map(|argument| member.planned(argument)) {
-            Some(NewArgument::Known(value, _)) => scalar_text(&value).map(Str::from),
-            Some(NewArgument::IdOf(id)) => Some(unmade(member.sibling(id))),
-            _ => None,
+    let fought = objects.flat_map(|owner| {
+        let victims =
+            owner.notes().iter().filter(move |_| !owner.change.action.removes()).flat_map(|note| match note {
+                Note::FightsResource { changes, .. } => &changes[..],
+                _ => &[],
+            });
+        victims.map(move |id| (owner.sibling(*id), owner))
+    });
+    for (victim, cause) in fought {
+        let (harm, reason) = (Harm::Deleted, SideEffectReason::LeftOutOfList);
+        found.harm(Harmed { victim, cause, harm, reason, certain: false });
+    }
+    let outdated = objects.flat_map(|member| {
+        let argument = arguments.get(member.type_name()).filter(|_| member.change.action == Action::Create);
+        let lists = argument.and_then(|argument| owners.get(&(member.type_name(), named_by(member, argument)?)));
+        let belongs = move |(_, attribute): &&(RunObject, &str)| {
+            memberships::belongs_in(attribute, member.type_name(), &member.change.after)
         };
-        for (owner, attribute) in key.and_then(|key| owners.get(&(member.type_name(), key))).into_iter().flatten() {
-            if memberships::belongs_in(attribute, member.type_name(), &member.change.after) {
-                outdate(*owner, member, found);
-            }
-        }
+        lists.into_iter().flatten().filter(belongs).map(move |(owner, _)| (*owner, member))
+    });
+    outdated.into_iter().for_each(|(owner, member)| outdate(owner, member, found));
+}
+
+/// How an argument names the owner of a list.
+#[derive(Clone, PartialEq, Eq, Hash)]
+enum OwnerName {
+    Text(Str),
+    /// It is not made yet.
+    IdOf(ObjectKey),
+}
+
+fn named_by(object: RunObject, argument: &str) -> Option<OwnerName> {
+    match object.planned(argument) {
+        NewArgument::Known(value, _) => Some(OwnerName::Text(scalar_text(&value)?.into())),
+        NewArgument::IdOf(id) => Some(OwnerName::IdOf(object.sibling(id).key())),
+        _ => None,
     }
 }
 

@@ -102,9 +102,6 @@ pub fn resolve<'a>(analysis: &'a Analysis, secrets: &Secrets, keeps_secrets: boo
     let links = links::ResourceLinks::find(plan, configuration.root(), &objects.planned, &fills.placeholders);
     let (config, unreadable) =
         outlines::add(&links.add_references(&config, &rewriter), &rewriter, &objects.planned, &links, &open_arguments);
-    if !config.is_null() {
-        json.set("configuration", Json::of(&config));
-    }
 
     let place = |id: &UnknownId| {
         let site = plan.site(*id);
@@ -118,19 +115,27 @@ pub fn resolve<'a>(analysis: &'a Analysis, secrets: &Secrets, keeps_secrets: boo
     let mask = Value::object([("text".into(), MASK.into())]);
     let mut masker = plan_secrets.masker();
     let earlier = earlier.iter().filter(|one| !one.same(&mask)).map(|one| masker.masked_constant("", one));
-    let placeholders = Value::tuple(earlier.chain(fills.placeholders.entries()).chain([mask.clone()]));
-    let own = [("placeholders".into(), placeholders), ("unknown".into(), Value::tuple(open.iter().map(entry)))];
-    json.set(OWN_FIELD, Json::of(&Value::object(own)));
+    let own = || {
+        let placeholders = Value::tuple(earlier.chain(fills.placeholders.entries()).chain([mask.clone()]));
+        let own = [("placeholders".into(), placeholders), ("unknown".into(), Value::tuple(open.iter().map(entry)))];
+        Json::of(&Value::object(own))
+    };
+    let (own, config_text) = threads::both_if_long(plan.changes.len(), own, || Json::of(&config));
+    if !config.is_null() {
+        json.set("configuration", config_text);
+    }
+    json.set(OWN_FIELD, own);
 
     let open = open.iter().map(|(address, path)| secrets.address(&format!("{address}{}", Traversal(path)).into()));
     let resolved = ResolvedPlan {
         json,
         filled: filled.len(),
-        placeholders: fills.placeholders.entries().count(),
+        placeholders: fills.placeholders.all.len(),
         open: open.collect(),
         masked: objects.masked,
         unreadable,
     };
+    threads::free_if_long(plan.changes.len(), (config, objects, shapes, fills));
     Some(resolved)
 }
 

@@ -18,6 +18,7 @@ use super::objects::Rewriter;
 use crate::base::address::{Quoted, Step, Str, Traversal, is_identifier};
 use crate::base::providers::conventions::{IDENTITIES, NAMES};
 use crate::base::text::hex;
+use crate::base::threads;
 use crate::base::value::{ChangeId, Value};
 use crate::input::config::{self, Expr};
 use crate::input::plan::{Owner, ResourceChange};
@@ -62,9 +63,10 @@ pub fn add(
         let hash = if module.is_empty() { String::new() } else { format!("_{}", hex(&Md5::digest(module.as_bytes()))) };
         Some(format!("{}{hash}.{attribute}", shown(&target.instance.resource.to_string())))
     };
-    let mut references: Vec<Vec<(&[Step], String)>> = vec![Vec::new(); planned.len()];
-    let mut linked: HashSet<(ChangeId, &str)> = HashSet::default();
-    for ((id, change), values) in plan.changes().zip(planned) {
+    let changes = Vec::from_iter(plan.changes().zip(planned));
+    // The arguments of each change that Trivy is to follow, each with its HCL and its links.
+    let references = threads::flat_map(&changes, |&((id, change), values)| {
+        let mut references: Vec<(&[Step], String, Vec<&ResourceLink>)> = Vec::new();
         for alike in links.of_changes[id.0].chunk_by(|a, b| a.argument == b.argument) {
             let path = &alike[0].argument[..];
             // With several blocks, Trivy would put the references of all into the first.
@@ -90,20 +92,18 @@ pub fn add(
             if let Some(expression) =
                 expression.filter(|_| !is_known && !followed.is_empty() && (0..path.len()).all(is_single))
             {
-                linked.extend(followed.values().map(|(link, _)| (link.target, &*link.attribute)));
-                references[id.0].push((path, expression));
+                references.push((path, expression, followed.values().map(|(link, _)| *link).collect()));
             }
         }
-    }
+        [references]
+    });
+    let followed = references.iter().flatten().flat_map(|(_, _, links)| links);
+    let linked: HashSet<(ChangeId, &str)> = followed.map(|link| (link.target, &*link.attribute)).collect();
 
     let declared = config::from_plan(configuration).unwrap_or_default();
-    let (mut all, mut unreadable) = (ModuleOutlines::default(), Vec::new());
-    for (((id, change), values), references) in plan.changes().zip(planned).zip(references) {
-        let (instance, mut is_readable) = (&change.instance, true);
+    let entries = threads::flat_map(&changes, |&((id, change), values)| {
+        let (instance, references, mut is_readable) = (&change.instance, &references[id.0], true);
         let mut members = outline(values, &mut is_readable);
-        if !is_readable {
-            unreadable.push(rewriter.secrets.secrets.address(&change.address));
-        }
         // Trivy links by an identifier of its own, which it makes only where the plan has none.
         let unknown_identities =
             IDENTITIES.iter().filter(|name| linked.contains(&(id, **name)) && change.after.field(name).has_hole());
@@ -118,15 +118,17 @@ pub fn add(
             let text = first.map_or("local.unknown".into(), |steps| Traversal(&steps).to_string()[1..].into());
             members.push((name.clone(), refers_to(text)));
         }
-        let is_linked = |name: &str| references.iter().any(|(path, _)| path[0].as_key().is_some_and(|own| own == name));
+        let is_linked =
+            |name: &str| references.iter().any(|(path, ..)| path[0].as_key().is_some_and(|own| own == name));
         let mut members = Value::object(members);
         for name in NAMES.into_iter().filter(|name| change.after.field(name).has_hole() && !is_linked(name)) {
             if let Some(text) = values.field(name).as_str() {
                 members = with_expression(&members, &[Step::key(name)], &plain_name(text));
             }
         }
-        let members =
-            references.iter().fold(members, |members, (path, expression)| with_expression(&members, path, expression));
+        let members = references
+            .iter()
+            .fold(members, |members, (path, expression, _)| with_expression(&members, path, expression));
 
         // In the real entry, it takes an expression without references, such as `jsonencode([])`, for a block.
         let is_misread = instance.module.is_empty()
@@ -134,22 +136,30 @@ pub fn add(
             && declared.resource(instance).is_some_and(|it| {
                 it.body.arguments.values().any(|argument| matches!(&argument.expr, Expr::Opaque(all) if all.is_empty()))
             });
-        if values.is_null() || members.is_empty() && !is_misread {
-            continue;
-        }
-        let mut outlines = &mut all;
-        for (depth, step) in instance.module.iter().enumerate() {
-            let name = module_of(change, depth + 1).rsplit('.').next().unwrap_or_default().into();
+        let entry = (!values.is_null() && (!members.is_empty() || is_misread)).then(|| {
+            let (address, module) = (shown(&change.address), module_of(change, instance.module.len()));
+            Value::object([
+                ("address".into(), address.strip_prefix(&*module).unwrap_or(&address).into()),
+                ("expressions".into(), members),
+                ("mode".into(), "".into()),
+                ("name".into(), "".into()),
+                ("type".into(), "".into()),
+            ])
+        });
+        [(change, entry, is_readable)]
+    });
+
+    let unreadable = entries.iter().filter(|(_, _, is_readable)| !is_readable);
+    let unreadable = unreadable.map(|(change, ..)| rewriter.secrets.secrets.address(&change.address)).collect();
+    let entries = Vec::from_iter(entries.into_iter().filter_map(|(change, entry, _)| Some((change, entry?))));
+    let mut all = ModuleOutlines::default();
+    for of_module in entries.chunk_by(|(one, _), (next, _)| one.instance.module == next.instance.module) {
+        let (first, mut outlines) = (of_module[0].0, &mut all);
+        for (depth, step) in first.instance.module.iter().enumerate() {
+            let name = module_of(first, depth + 1).rsplit('.').next().unwrap_or_default().into();
             outlines = &mut outlines.calls.entry(name).or_insert_with(|| (step.call.clone(), Default::default())).1;
         }
-        let (address, module) = (shown(&change.address), module_of(change, instance.module.len()));
-        outlines.resources.push(Value::object([
-            ("address".into(), address.strip_prefix(&*module).unwrap_or(&address).into()),
-            ("expressions".into(), members),
-            ("mode".into(), "".into()),
-            ("name".into(), "".into()),
-            ("type".into(), "".into()),
-        ]));
+        outlines.resources.extend(of_module.iter().map(|(_, entry)| entry.clone()));
     }
     if all.resources.is_empty() && all.calls.is_empty() {
         return (configuration.clone(), unreadable);

@@ -10,6 +10,9 @@ use super::unparsed::Unparsed;
 use crate::base::address::{Instance, Str};
 use crate::base::value::{SharedKey, Value};
 
+/// Small parts are written together, up to about this size.
+const PIECE_BYTES: usize = 64 << 10;
+
 #[derive(Clone)]
 pub enum Json<'a> {
     /// JSON as it stands in the input.
@@ -84,27 +87,38 @@ impl<'a> Json<'a> {
 
     /// Hands on its text in pieces, none of which ends within a string.
     pub fn write(&self, out: &mut impl FnMut(&str) -> io::Result<()>) -> io::Result<()> {
+        let mut piece = String::with_capacity(2 * PIECE_BYTES);
+        self.add_to(&mut piece, out)?;
+        out(&piece)
+    }
+
+    fn add_to(&self, piece: &mut String, out: &mut impl FnMut(&str) -> io::Result<()>) -> io::Result<()> {
+        if piece.len() + self.text().len() > PIECE_BYTES {
+            out(piece)?;
+            piece.clear();
+        }
         match self {
-            Json::Raw(_) | Json::Made(_) => out(self.text()),
+            _ if self.text().len() > PIECE_BYTES => out(self.text())?,
+            Json::Raw(_) | Json::Made(_) => piece.push_str(self.text()),
             Json::Object(fields) => {
-                out("{")?;
+                piece.push('{');
                 for (at, (key, field)) in fields.iter().enumerate() {
-                    out(if at == 0 { "" } else { "," })?;
-                    out(&serde_json::to_string(&**key)?)?;
-                    out(":")?;
-                    field.write(out)?;
+                    piece.extend((at > 0).then_some(','));
+                    piece.extend([&serde_json::to_string(&**key)?, ":"]);
+                    field.add_to(piece, out)?;
                 }
-                out("}")
+                piece.push('}');
             }
             Json::List(items) => {
-                out("[")?;
+                piece.push('[');
                 for (at, item) in items.iter().enumerate() {
-                    out(if at == 0 { "" } else { "," })?;
-                    item.write(out)?;
+                    piece.extend((at > 0).then_some(','));
+                    item.add_to(piece, out)?;
                 }
-                out("]")
+                piece.push(']');
             }
         }
+        Ok(())
     }
 }
 

@@ -77,8 +77,8 @@ impl<'a> Anchors<'a> {
 
 fn ids_of_unknowns(report: &Report, entries: &HashMap<Owner, Str>, flow: &Flow, ids: &mut Ids) -> Vec<Option<LineId>> {
     // Most unknowns neither feed nor are fed, and an id on each would only weigh on the page.
-    let mut is_linked = Vec::from_iter(report.unknowns.iter().map(|unknown| !unknown.origin.sources.is_empty()));
-    flow.feeding_unknowns().for_each(|id| is_linked[id.0] = true);
+    let mut is_linked = threads::flat_map(&report.unknowns, |unknown| [!unknown.origin.sources.is_empty()]);
+    flow.feeding_unknowns().into_iter().for_each(|id| is_linked[id.0] = true);
     ids.reserve(is_linked.iter().filter(|is_linked| **is_linked).count());
     let (mut endings, mut whole) = (HashMap::default(), String::new());
     let line_id = |(unknown, is_linked): (&Unknown, bool)| {

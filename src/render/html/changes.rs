@@ -9,7 +9,7 @@ use super::entry::{Allowance, PageBudget};
 use super::groups::{PageEntry, PageGroup};
 use super::review::Review;
 use super::routes::Routes;
-use super::words::{Escaped, disarmed};
+use super::words::{Escaped, Pieces, disarmed};
 use crate::base::threads;
 use crate::render::view::View;
 
@@ -34,15 +34,10 @@ struct Batch<'r, 'a> {
 }
 
 /// Writes `top` and then the diff, which is never in memory as a whole.
-pub fn write(
-    reviews: &[Review],
-    view: &View,
-    top: impl FnOnce() -> Vec<Markup>,
-    out: &mut impl Write,
-) -> io::Result<()> {
+pub fn write(reviews: &[Review], view: &View, top: impl FnOnce() -> Pieces, out: &mut impl Write) -> io::Result<()> {
     let listing: Vec<&Review> = reviews.iter().filter(|review| !review.groups.is_empty()).collect();
     if listing.is_empty() {
-        return write_all(top().into_iter().map(Markup::into_string), out);
+        return write_all(top().into_iter(), out);
     }
     let markup = |batches: &&[Batch]| {
         let mut text = String::with_capacity(BYTES_AT_ONCE);
@@ -59,7 +54,7 @@ pub fn write(
     let length = reviews.iter().map(|review| review.report.changes.len()).sum();
     let (top, (opening, batches)) =
         threads::both_if_long(length, top, || (opening(reviews, &listing, view), batches(&listing)));
-    write_all(top.into_iter().map(Markup::into_string).chain([opening]), out)?;
+    write_all(top.into_iter().chain([opening]), out)?;
     threads::stream(&Vec::from_iter(batches.chunks(BATCHES_AT_ONCE)), markup, |text| out.write_all(text.as_bytes()))?;
     out.write_all(b"</div></div></section>")
 }

@@ -5,35 +5,38 @@ use std::ops::Range;
 use maud::{Markup, html};
 
 use super::review::Review;
-use super::words::Escaped;
+use super::words::{Escaped, Pieces, within};
 use crate::base::threads;
 use crate::report::OverviewSection;
 use crate::report::words::Explanation;
 
 impl Review<'_> {
     /// The entries that do not stand open are folded. `whole` is the same section with more room.
-    pub(super) fn listed(&self, section: &OverviewSection, whole: Option<&OverviewSection>) -> Markup {
+    pub(super) fn listed(&self, section: &OverviewSection, whole: Option<&OverviewSection>) -> Pieces {
         let list = |section: &OverviewSection, entries: Range<usize>| {
-            let items = threads::flat_map(&Vec::from_iter(entries), |at| [self.list_entry(&section.entry(*at))]);
-            html! { ul { @for item in items { (item) } } }
+            let of_part = |part: Range<usize>| {
+                html! { @for at in part { (self.list_entry(&section.entry(entries.start + at))) } }.into_string()
+            };
+            within("<ul>", threads::in_parts(entries.len(), of_part), "</ul>")
         };
         let open = section.open_entries().min(section.count());
         let short = list(section, 0..open);
         let whole = whole.filter(|_| section.count() == open).map(|whole| list(whole, 0..whole.count()));
-        html! {
-            section.panel.notes.harmless[!section.topic.is_harm()] {
-                h2 { (section.title()) }
-                (short)
-                @if let more @ 1.. = section.count().saturating_sub(open) {
-                    details.more open[self.view.full] {
-                        summary { (more) @if more == 1 { " more entry" } @else { " more entries" } }
-                        (list(section, open..section.count()))
-                    }
-                } @else if let Some(whole) = whole.filter(|whole| whole.0 != short.0) {
-                    details.more.whole { summary { "Show the whole list" } (whole) }
-                }
+        let folded = match (section.count() - open, whole.filter(|whole| *whole != short)) {
+            (0, None) => Vec::new(),
+            (0, Some(whole)) => {
+                within("<details class=\"more whole\"><summary>Show the whole list</summary>", whole, "</details>")
             }
-        }
+            (more, _) => {
+                let (is_open, noun) =
+                    (if self.view.full { " open" } else { "" }, if more == 1 { "entry" } else { "entries" });
+                let start = format!("<details class=\"more\"{is_open}><summary>{more} more {noun}</summary>");
+                within(&start, list(section, open..section.count()), "</details>")
+            }
+        };
+        let harmless = if section.topic.is_harm() { "" } else { " harmless" };
+        let start = format!("<section class=\"panel notes{harmless}\">{}", html! { h2 { (section.title()) } }.0);
+        within(&start, short.into_iter().chain(folded), "</section>")
     }
 
     fn list_entry(&self, entry: &Explanation) -> Markup {

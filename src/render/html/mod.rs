@@ -60,8 +60,8 @@ pub fn html(reports: &[Report], gates: &GateResults, view: &View, out: &mut impl
         hash(&style),
         hash(&script)
     );
-    let title = match &reviews[..] {
-        [review] if !run.is_several() => review.verdict(),
+    let title = match &overviews[..] {
+        [overview] if !run.is_several() => overview.verdict.clone(),
         _ => headline(&run),
     };
     let head = html! {
@@ -83,7 +83,7 @@ pub fn html(reports: &[Report], gates: &GateResults, view: &View, out: &mut impl
             @if run.is_several() { (stacks::summary(&run, &reviews)) }
         };
         let shown = reviews.iter().zip(overviews).filter(|(review, _)| review.has_overview(&run));
-        [start].into_iter().chain(shown.map(|(review, content)| review.overview(content))).collect()
+        [start.into_string()].into_iter().chain(shown.flat_map(|(review, content)| review.overview(content))).collect()
     };
     changes::write(&reviews, view, top, out)?;
     writeln!(out, "</main><script type=\"module\">{script}</script></body></html>")

@@ -4,7 +4,7 @@ use maud::{Markup, html};
 
 use super::category::Category;
 use super::review::Review;
-use super::words::{Escaped, link, remark};
+use super::words::{Escaped, Pieces, link, remark, within};
 use super::{changes, picture};
 use crate::base::text::counted;
 use crate::base::threads;
@@ -12,7 +12,7 @@ use crate::redact::sentence::Sentence;
 use crate::render::view::View;
 use crate::report::tree::{Branch, CauseTree};
 use crate::report::words::{self, Explanation};
-use crate::report::{self, Check, Observation, OverviewSection, StackRow, Tally, Topic};
+use crate::report::{self, Check, Observation, OverviewSection, Report, StackRow, Tally, Topic};
 
 /// The size of the cause tree in the picture, and in the list that stands for the picture.
 const PICTURE_LINES: usize = 40;
@@ -22,6 +22,8 @@ const WHOLE_LISTS: words::Room = words::Room { followers: LIST_LINES, edits: LIS
 
 /// What an overview says. It needs no ids, so it is worked out while those are handed out.
 pub struct OverviewContent<'a> {
+    pub verdict: String,
+    new_access: Vec<Sentence>,
     sections: Vec<OverviewSection<'a>>,
     /// The same sections with more room. Empty if those have all already.
     whole: Vec<OverviewSection<'a>>,
@@ -45,52 +47,55 @@ impl<'a> OverviewContent<'a> {
             (whole.pruned(LIST_LINES), drawn)
         };
         let ((sections, whole), (listed, drawn)) = threads::both_if_long(row.report.changes.len(), sections, trees);
-        OverviewContent { sections, whole, listed, drawn }
+        // In a narrow window, the sections before those on access would push them out of sight.
+        let is_access_first = sections.first().is_some_and(|first| first.topic >= Topic::Access);
+        let new_access = if is_access_first { Vec::new() } else { words::new_access(row.report) };
+        OverviewContent { verdict: verdict(row.report), new_access, sections, whole, listed, drawn }
+    }
+}
+
+fn verdict(report: &Report) -> String {
+    let is_calm = report.is_empty() && !report.errored && report.missing.is_none();
+    if is_calm && (!report.records_drift() || report.shortfall().is_some()) {
+        words::no_changes(report).into()
+    } else {
+        words::verdict(&[report]) + "."
     }
 }
 
 impl Review<'_> {
-    pub(super) fn overview(&self, OverviewContent { sections, whole, listed, drawn }: OverviewContent) -> Markup {
-        let report = self.report;
+    pub(super) fn overview(&self, content: OverviewContent) -> Pieces {
+        let (report, OverviewContent { verdict, new_access, sections, whole, listed, drawn }) = (self.report, content);
         let set = |section: &OverviewSection| self.section(section, whole.iter().find(|it| it.topic == section.topic));
         let (set_sections, causes) = threads::both_if_long(
             report.changes.len(),
-            || Vec::from_iter(sections.iter().map(set)),
+            || Vec::from_iter(sections.iter().flat_map(set)),
             || self.causes(&listed, drawn.as_ref()),
         );
-        html! {
-            section.overview id=[report.label.is_some().then_some(&self.id)] {
-                header {
-                    div {
-                        p.muted {
-                            (report.engine.name()) @if let Some(version) = &report.version { " " (Escaped(version)) }
-                            @if report.refresh_only { " refresh-only" } " plan"
-                            @if report.label.is_some() { " · " b { (Escaped(words::names(self.row))) } }
-                        }
-                        h1.alarm[report.errored] { (self.sentence(&Sentence::of(self.verdict()))) }
-                        @if report.shown_changes().next().is_some() { p { "Plan: " (words::totals(report)) @if let Some(base) = words::compared_with(report) { " " (self.sentence(&base)) } } }
-                        @if let Some(outlook) = words::outlook(&report.summary) { p { (outlook) } }
+        let id = if report.label.is_some() { format!(" id=\"{}\"", self.id) } else { String::new() };
+        let above = html! {
+            header {
+                div {
+                    p.muted {
+                        (report.engine.name()) @if let Some(version) = &report.version { " " (Escaped(version)) }
+                        @if report.refresh_only { " refresh-only" } " plan"
+                        @if report.label.is_some() { " · " b { (Escaped(words::names(self.row))) } }
                     }
-                    (self.counts())
+                    h1.alarm[report.errored] { (self.sentence(&Sentence::of(verdict))) }
+                    @if report.shown_changes().next().is_some() { p { "Plan: " (words::totals(report)) @if let Some(base) = words::compared_with(report) { " " (self.sentence(&base)) } } }
+                    @if let Some(outlook) = words::outlook(&report.summary) { p { (outlook) } }
                 }
-                (self.access_ahead(&sections))
-                @for section in set_sections { (section) }
-                @if report.hidden() > 0 {
-                    p.callout.info { (counted(report.hidden(), "change")) " hidden by " code { "--only" } "." }
-                }
-                (causes)
+                (self.counts())
             }
-        }
-    }
-
-    pub(super) fn verdict(&self) -> String {
-        let report = self.report;
-        let is_calm = report.is_empty() && !report.errored && report.missing.is_none();
-        if is_calm && (!report.records_drift() || report.shortfall().is_some()) {
-            words::no_changes(report).into()
-        } else {
-            words::verdict(&[report]) + "."
-        }
+            @for line in &new_access { p.callout.alarm.ahead { (self.sentence(line)) "." } }
+        };
+        let below = html! {
+            @if report.hidden() > 0 {
+                p.callout.info { (counted(report.hidden(), "change")) " hidden by " code { "--only" } "." }
+            }
+            (causes)
+        };
+        within(&format!("<section class=\"overview\"{id}>{}", above.0), set_sections, &(below.0 + "</section>"))
     }
 
     fn diff_link(&self) -> Option<String> {
@@ -111,42 +116,42 @@ impl Review<'_> {
         }
     }
 
-    /// In a narrow window, the sections before those on access would push them out of sight.
-    fn access_ahead(&self, sections: &[OverviewSection]) -> Markup {
-        let is_first = sections.first().is_some_and(|first| first.topic >= Topic::Access);
-        html! {
-            @if !is_first {
-                @for line in words::new_access(self.report) { p.callout.alarm.ahead { (self.sentence(&line)) "." } }
-            }
-        }
-    }
-
-    fn section(&self, section: &OverviewSection, whole: Option<&OverviewSection>) -> Markup {
+    fn section(&self, section: &OverviewSection, whole: Option<&OverviewSection>) -> Pieces {
         let report = self.report;
-        html! {
-            @match section.topic {
-                Topic::Alerts => @for entry in section.entries() {
+        let markup = match section.topic {
+            Topic::Alerts => html! {
+                @for entry in section.entries() {
                     div.callout.alarm[entry.is_failure] {
                         b { (self.sentence(&entry.headline)) }
                         @for detail in &entry.details { p { (self.sentence(detail)) } }
                         @if let Some(snippet) = &entry.snippet { pre { (Escaped(snippet.lines.join(" "))) } }
                     }
-                },
-                Topic::PartialPlan => @for entry in section.entries() { (self.partial_plan(&entry)) },
-                Topic::FailedChecks => @for finding in &section.findings {
+                }
+            },
+            Topic::PartialPlan => html! { @for entry in section.entries() { (self.partial_plan(&entry)) } },
+            Topic::FailedChecks => html! {
+                @for finding in &section.findings {
                     @if let Observation::FailedCheck(at) = finding.observation { (failed_check(&report.checks[at])) }
-                },
-                Topic::HowPlanned => @for entry in section.entries() { p.callout.info { (self.sentence(&entry.headline)) } },
-                Topic::Notices => @for entry in section.entries() { p.callout.info { b { "Notice: " } (self.sentence(&entry.headline)) } },
-                Topic::Moves => @for entry in section.entries() {
+                }
+            },
+            Topic::HowPlanned | Topic::Notices => html! {
+                @for entry in section.entries() {
+                    p.callout.info {
+                        @if section.topic == Topic::Notices { b { "Notice: " } } (self.sentence(&entry.headline))
+                    }
+                }
+            },
+            Topic::Moves => html! {
+                @for entry in section.entries() {
                     section.panel {
                         p { (self.sentence(&entry.headline)) }
                         pre { @for line in entry.snippet.iter().flat_map(|it| &it.lines) { (Escaped(line)) "\n" } }
                     }
-                },
-                _ => (self.listed(section, whole)),
-            }
-        }
+                }
+            },
+            _ => return self.listed(section, whole),
+        };
+        vec![markup.into_string()]
     }
 
     fn partial_plan(&self, entry: &Explanation) -> Markup {

@@ -109,6 +109,13 @@ pub fn link_to_line(id: Option<Anchor>, address: impl Display) -> Markup {
     }
 }
 
+/// Markup in pieces, since a list of many thousand entries would be copied once for each element around it.
+pub type Pieces = Vec<String>;
+
+pub fn within(start: &str, content: impl IntoIterator<Item = String>, end: &str) -> Pieces {
+    [start.into()].into_iter().chain(content).chain([end.into()]).collect()
+}
+
 /// The page may be printed to a CI log, where these brackets would open a command.
 pub fn disarmed(markup: String) -> String {
     if !escape::may_have_command_bracket(&markup) {

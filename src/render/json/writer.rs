@@ -4,6 +4,7 @@ use std::io::{self, Write};
 
 use serde::Serialize;
 
+use crate::base::text::all_bytes;
 use crate::render::escape;
 
 pub fn append(value: &impl Serialize, text: &mut Vec<u8>) -> io::Result<()> {
@@ -30,8 +31,8 @@ pub fn json_line(value: &impl Serialize, mut out: impl Write) -> io::Result<()> 
 
 fn is_plain(json: &[u8]) -> bool {
     const DELETE: u8 = 0x7f;
-    json.is_ascii()
-        && memchr::memchr2_iter(DELETE, b'#', json).all(|at| json[at] == b'#' && json.get(at + 1) != Some(&b'#'))
+    all_bytes(json, |byte| (byte < DELETE) & (byte != b'#'))
+        || all_bytes(json, |byte| byte < DELETE) && !escape::may_have_command_bracket(json)
 }
 
 /// Writes a piece of JSON, and escapes what JSON allows in a string and a terminal or CI log would act on. The data is

@@ -46,8 +46,7 @@ pub fn find(report: &Report, access: Access) -> Vec<PolicyChange> {
 
 fn changes(reader: &PolicyReader, all: &[PolicyVersions]) -> Vec<PolicyChange> {
     let (report, length) = (reader.report, reader.report.changes.len());
-    let mut before = Holdings::default();
-    all.iter().for_each(|one| before.add(&one.old, |_| true));
+    let before = Holdings::of(all.iter().map(|one| (&one.old, |_| true)));
     let (likely, certain) = threads::both_if_long(
         length,
         || holdings_after(all, &before, Foresight::Likely),
@@ -121,13 +120,11 @@ fn holdings_after<'a>(all: &'a [PolicyVersions], before: &Holdings<'a>, foresigh
         .flat_map(|one| before.displaced(&one.old, one.new_side(foresight)))
         .filter_map(SharedPart::of)
         .collect();
-    let mut after = Holdings::default();
-    for one in all {
-        after.add(one.new_side(foresight), |holding| {
-            one.is_written(foresight) || SharedPart::of(holding).is_none_or(|part| !displaced.contains(&part))
-        });
-    }
-    after
+    let is_displaced = |holding| SharedPart::of(holding).is_some_and(|part| displaced.contains(&part));
+    Holdings::of(
+        all.iter()
+            .map(|one| (one.new_side(foresight), move |holding| one.is_written(foresight) || !is_displaced(holding))),
+    )
 }
 
 /// The type, a name and the provider configuration of each object that the apply destroys and does not make again.

@@ -55,7 +55,18 @@ impl<'a> SharedPart<'a> {
 }
 
 impl<'a> Holdings<'a> {
-    pub fn add(&mut self, side: &'a PolicySide, keeps: impl Fn(&'a Holding) -> bool) {
+    /// Adds up the sides. Each comes with a test for the holdings of it that count.
+    pub fn of<Keeps: Fn(&'a Holding) -> bool>(sides: impl Iterator<Item = (&'a PolicySide, Keeps)>) -> Self {
+        let (sides, mut all) = (Vec::from_iter(sides), Holdings::default());
+        let count = sides.iter().map(|(side, _)| side.holdings().count()).sum();
+        all.added.reserve(count);
+        all.own.reserve(count.min(sides.len()));
+        all.by_part.reserve(count.min(sides.len()));
+        sides.into_iter().for_each(|(side, keeps)| all.add(side, keeps));
+        all
+    }
+
+    fn add(&mut self, side: &'a PolicySide, keeps: impl Fn(&'a Holding) -> bool) {
         self.declared.extend(&side.declares);
         for holding in side.holdings().filter(|holding| keeps(holding)) {
             // Many resources may give a holder the very same thing.
