@@ -9,6 +9,7 @@ use std::collections::BTreeMap;
 
 use foldhash::HashMap;
 
+use super::limits::MAX_TRIED_PER_INPUT;
 use crate::base::address::Step;
 use crate::base::compare::Formulas;
 use crate::base::value::{Value, digest};
@@ -43,14 +44,17 @@ impl MemberOwners {
         MemberOwners { by_pattern, formulas: Formulas::default() }
     }
 
-    /// What each swap that alters `planned` makes of it alone. `tried` is what each trial has made of it.
-    pub fn by_swap(&mut self, planned: &Value, tried: &[&Value]) -> Option<BTreeMap<usize, Value>> {
+    /// What each swap that alters `planned` makes of it alone, or None past the limit. `tried` is what each trial has made
+    /// of it.
+    pub fn by_swap(&mut self, planned: &Value, tried: &[&Value]) -> Option<BTreeMap<usize, Option<Value>>> {
         let mut owned = Vec::new();
         self.add_owned(planned, tried, &mut Vec::new(), &mut owned)?;
         let mut values = BTreeMap::new();
         for (swap, path) in owned {
-            let (value, member) = (values.entry(swap).or_insert_with(|| planned.clone()), tried[0].at(&path)?);
-            *value = value.map_at(&path, &|_| member.clone());
+            let (is_tried, member) = (values.len() < MAX_TRIED_PER_INPUT, tried[0].at(&path)?);
+            if let Some(value) = values.entry(swap).or_insert_with(|| is_tried.then(|| planned.clone())) {
+                *value = value.map_at(&path, &|_| member.clone());
+            }
         }
         Some(values)
     }

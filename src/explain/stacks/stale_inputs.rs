@@ -9,6 +9,7 @@ use std::collections::BTreeMap;
 use foldhash::HashMap;
 
 use super::exports::{Export, Exports, compare, with_samples};
+use super::limits::MAX_TRIED_PER_INPUT;
 use super::link::{Channel, Links, StackLink, Swap};
 use super::model::{Certainty, NextStep, StaleInput, StaleKind};
 use super::next_steps::{Measured, NextStepFinder};
@@ -89,13 +90,22 @@ pub fn find(
     // One output may come in through several links.
     let mut found: BTreeMap<(StaleKind, Label, Label), StaleInput> = BTreeMap::new();
     let mut reaching = Vec::new();
-    let samples = Vec::from_iter(outputs.iter().map(|output| output.sample(links)));
-    let trials = inputs.into_iter().zip(SwappedInputs::of_each(stack, plan, links, &samples));
-    let trials = Vec::from_iter(outputs.iter().zip(trials).zip(downstream.candidates(&outputs)));
+    let all = outputs.iter().zip(inputs).zip(downstream.candidates(&outputs));
+    let (untried, tried): (Vec<_>, Vec<_>) = all.partition(|((_, inputs), _)| inputs.is_past_limit);
+    let samples = Vec::from_iter(tried.iter().map(|((output, _), _)| output.sample(links)));
+    let trials = Vec::from_iter(tried.into_iter().zip(SwappedInputs::of_each(stack, plan, links, &samples)));
     // Each trial may have to read all the outputs.
-    let results = threads::each_if_long(outputs.len().pow(2), trials, |((output, (inputs, sampled)), positions)| {
-        Some((output, downstream.stale_input(output, &inputs, sampled.overrides, &positions)?))
-    });
+    let mut results =
+        threads::each_if_long(outputs.len().pow(2), trials, |(((output, inputs), positions), sampled)| {
+            Some((output, downstream.stale_input(output, &inputs, sampled.overrides, &positions)?))
+        });
+    if !untried.is_empty() {
+        let is_reached = downstream.reached_together(untried.iter().map(|((output, _), _)| *output));
+        results.extend(untried.into_iter().map(|((output, inputs), mut positions)| {
+            positions.retain(|at| is_reached[*at]);
+            Some((output, downstream.possible_input(output, &inputs, &positions)?))
+        }));
+    }
     for (output, mut stale) in results.into_iter().flatten() {
         let key = (stale.kind, stale.upstream.clone(), stale.output.clone());
         if let Some(earlier) = found.remove(&key) {
@@ -188,7 +198,7 @@ impl DownstreamStack<'_> {
     /// them down, since evaluating the whole stack for each would take quadratic time.
     fn candidates(&self, outputs: &[StaleOutput]) -> Vec<Vec<usize>> {
         // Where the names of inputs are not known, two swaps together may override fewer variables than one alone.
-        if outputs.len().min(self.subjects.len()) <= search::FEW_SWITCHES
+        if outputs.len().min(self.subjects.len()) <= search::FEW_SWITCHES && outputs.len() <= MAX_TRIED_PER_INPUT
             || self.links.unit.as_ref().is_some_and(|it| !it.inputs.unread.is_empty())
         {
             return vec![Vec::from_iter(0..self.subjects.len()); outputs.len()];
@@ -221,7 +231,7 @@ impl DownstreamStack<'_> {
         let (was, mut formulas) = (&self.planned.measurements, Formulas::default());
         let mut reached = Vec::from_iter(positions.iter().copied().zip(self.run(&inputs.overrides, false, positions)));
         reached.retain(|(at, now)| !formulas.read_alike(&was[*at], now));
-        if reached.is_empty() && inputs.altered_blocks.is_empty() && !self.is_blind {
+        if reached.is_empty() && !self.may_reach_unseen(inputs) {
             return None;
         }
 
@@ -267,6 +277,29 @@ impl DownstreamStack<'_> {
         steps.iter_mut().for_each(|step| step.certainty = step.certainty.min(stale.certainty));
         stale.next_steps = NextStep::ranked(steps);
         Some(stale)
+    }
+
+    /// For each subject, whether any value of these outputs could alter it.
+    fn reached_together<'o>(&self, outputs: impl Iterator<Item = &'o StaleOutput<'o>>) -> Vec<bool> {
+        let swaps = Vec::from_iter(outputs.map(|output| output.swap.with_hole()));
+        let now = self.run(&self.swapped(&swaps).overrides, false, &Vec::from_iter(0..self.subjects.len()));
+        let mut formulas = Formulas::default();
+        self.planned.measurements.iter().zip(&now).map(|(was, now)| !formulas.read_alike(was, now)).collect()
+    }
+
+    /// For an output that gets no trials of its own, and may reach the subjects at `positions`.
+    fn possible_input(&self, output: &StaleOutput, inputs: &SwappedInputs, positions: &[usize]) -> Option<StaleInput> {
+        let mut stale = self.reaching_nothing(output, inputs);
+        for subject in positions.iter().map(|at| &self.subjects[*at]) {
+            let list = if let Subject::Output(_) = subject { &mut stale.outputs } else { &mut stale.may_reach };
+            list.push(self.label(self.address(subject)));
+        }
+        stale.certainty = Certainty::Possible;
+        (!positions.is_empty() || self.may_reach_unseen(inputs)).then_some(stale)
+    }
+
+    fn may_reach_unseen(&self, inputs: &SwappedInputs) -> bool {
+        !inputs.altered_blocks.is_empty() || self.is_blind
     }
 
     fn reaching_nothing(&self, output: &StaleOutput, inputs: &SwappedInputs) -> StaleInput {

@@ -3,7 +3,6 @@
 //! An output that comes through a remote state overrides that data source. For one that comes through a `dependency`,
 //! the Terragrunt unit is evaluated again, and each of its `inputs` that comes out otherwise overrides a variable.
 
-use super::exports::compare;
 use super::link::{Channel, Links, Swap, holds, swaps_by_link, with_swaps};
 use super::stack::Stack;
 use super::unit_trials::{AlteredPart, UnitPart, UnitTrials};
@@ -27,6 +26,8 @@ pub struct SwappedInputs {
     pub plan_confirms: bool,
     /// Some has another, so the unit was not planned with the outputs that we take it to have read.
     pub plan_contradicts: bool,
+    /// Some input reads too many outputs for this swap to get trials of its own.
+    pub is_past_limit: bool,
 }
 
 impl SwappedInputs {
@@ -86,17 +87,17 @@ impl SwappedInputs {
 
     fn add_altered_parts(&mut self, plan: &Plan, altered: &[AlteredPart]) {
         let mut formulas = Formulas::default();
-        for AlteredPart { part, old, new } in altered {
+        for AlteredPart { part, old, new, is_as_planned } in altered {
+            self.plan_confirms |= *is_as_planned == Verdict::Same;
+            self.plan_contradicts |= *is_as_planned == Verdict::Different;
+            self.is_past_limit |= new.is_none();
             match *part {
-                UnitPart::Input(at) => {
-                    let (name, planned) = &plan.variables.entries()[at];
-                    match compare(old, planned) {
-                        Verdict::Same => self.plan_confirms = true,
-                        Verdict::Different => self.plan_contradicts = true,
-                        Verdict::Open => {}
+                UnitPart::Input(at) => match (&plan.variables.entries()[at], new) {
+                    ((name, planned), Some(new)) => {
+                        self.overrides.variables.insert(name.clone(), as_literal(&formulas.overlay(planned, old, new)));
                     }
-                    self.overrides.variables.insert(name.clone(), as_literal(&formulas.overlay(planned, old, new)));
-                }
+                    ((name, _), None) => self.make_unknown([name]),
+                },
                 UnitPart::Block(name) => self.altered_blocks.push(name),
                 UnitPart::UnreadInputs => {}
             }

@@ -1,3 +1,5 @@
+use std::ops::Range;
+
 use super::{Home, Tool};
 use crate::eval::terragrunt::TreeOnDisk;
 use crate::explain::samples::{MemoryFiles, SamplePlan};
@@ -127,24 +129,53 @@ fn among_many_outputs_two_that_cancel_each_other_are_both_stale() {
     assert_eq!(reports[0].stale_inputs.iter().map(|input| input.reaches.len()).sum::<usize>(), 3 * 28);
 }
 
+/// `text` once for each number, which takes the place of `N`.
+fn for_each_number(numbers: Range<usize>, text: &str) -> String {
+    String::from_iter(numbers.map(|number| text.replace('N', &number.to_string())))
+}
+
+/// The stale inputs of a unit that reads the changing `id` of the unit `uN` for each number. `IDS` in `input` is the list
+/// of those, `variable` is what was planned for it, and its one resource has the `name` that `read` gives.
+fn stale_with_dependencies(
+    numbers: Range<usize>,
+    [input, variable]: [&str; 2],
+    [read, name]: [&str; 2],
+) -> Vec<String> {
+    let names = Vec::from_iter(numbers.clone().map(|number| format!("u{number}")));
+    let upstream = SamplePlan::new(r#"output "id" { value = "new-id" }"#, r#"output id "old" -> "new-id""#);
+    let blocks = for_each_number(numbers.clone(), "dependency \"uN\" { config_path = \"../uN\" }\n");
+    let ids = format!("[{}]", for_each_number(numbers, "dependency.uN.outputs.id, "));
+    let unit = format!("{blocks}inputs = {{ ids = {} }}", input.replace("IDS", &ids));
+    let paths = Vec::from_iter(names.iter().map(|name| format!("{name}/terragrunt.hcl")));
+    let files = Vec::from_iter(paths.iter().map(|path| (&**path, "")).chain([("app/terragrunt.hcl", &*unit)]));
+    let app = SamplePlan::new(
+        &format!("variable \"ids\" {{}}\nresource \"thing\" \"a\" {{ name = {read} }}"),
+        &format!("variable ids {variable}\nno-op thing.a {{ name = {name} }}"),
+    );
+    let stacks = Vec::from_iter([("app", &app)].into_iter().chain(names.iter().map(|name| (&**name, &upstream))));
+    let tree = || <TreeOnDisk>::new(Box::new(MemoryFiles::new(&files)), "/live".into(), None);
+    stale(&run_with(&stacks, || Tool::Terragrunt(Some(tree())))[0])
+}
+
+#[test]
+fn past_the_limit_on_one_input_an_output_may_reach_what_reads_it() {
+    let (list, text) = (format!("[{}]", "\"old\", ".repeat(120)), format!("\"{}\"", "old".repeat(120)));
+    let certain = for_each_number(100..200, "uN.id Certain [thing.a] [] []\n");
+    let expected = certain + &for_each_number(200..220, "uN.id Possible [] [thing.a] []\n");
+    let joined_in_unit = stale_with_dependencies(100..220, ["join(\"\", IDS)", &text], ["var.ids", &text]);
+    assert_eq!(joined_in_unit.join("\n") + "\n", expected);
+    let of_list = |read, name| stale_with_dependencies(100..220, ["IDS", &list], [read, name]);
+    assert_eq!(of_list("join(\"\", var.ids)", &text).join("\n") + "\n", expected);
+    assert!(of_list("var.ids[110]", "\"old\"").contains(&"u210.id Possible [] [thing.a] []".into()));
+    assert_eq!(of_list("var.ids[3]", "\"old\""), ["u103.id Certain [thing.a] [] []"]);
+}
+
 #[test]
 fn many_dependencies_in_one_input_each_reach_what_reads_their_member() {
-    let each = |text: &str| String::from_iter((10..50).map(|number| text.replace('N', &number.to_string())));
-    let names = Vec::from_iter((10..50).map(|number| format!("u{number}")));
-    let upstream = SamplePlan::new(r#"output "id" { value = "new-id" }"#, r#"output id "old" -> "new-id""#);
+    let each = |text: &str| for_each_number(10..50, text);
     let stale_with = |first: &str, count: usize, read: &str, planned: &str| {
-        let (blocks, ids) =
-            (each("dependency \"uN\" { config_path = \"../uN\" }\n"), each("dependency.uN.outputs.id, "));
-        let unit = format!("{blocks}inputs = {{ ids = concat({first}, [{ids}]) }}");
-        let paths = Vec::from_iter(names.iter().map(|name| format!("{name}/terragrunt.hcl")));
-        let files = Vec::from_iter(paths.iter().map(|path| (&**path, "")).chain([("app/terragrunt.hcl", &*unit)]));
-        let app = SamplePlan::new(
-            &format!("variable \"ids\" {{}}\nresource \"thing\" \"a\" {{ name = {read} }}"),
-            &format!("variable ids [{}]\nno-op thing.a {{ name = {planned} }}", "\"old\", ".repeat(count + 40)),
-        );
-        let stacks = Vec::from_iter([("app", &app)].into_iter().chain(names.iter().map(|name| (&**name, &upstream))));
-        let tree = || <TreeOnDisk>::new(Box::new(MemoryFiles::new(&files)), "/live".into(), None);
-        stale(&run_with(&stacks, || Tool::Terragrunt(Some(tree())))[0]).join("\n") + "\n"
+        let (input, variable) = (format!("concat({first}, IDS)"), format!("[{}]", "\"old\", ".repeat(count + 40)));
+        stale_with_dependencies(10..50, [&input, &variable], [read, planned]).join("\n") + "\n"
     };
     let (fixed, growing) = (r#"["old"]"#, r#"split("-", dependency.u39.outputs.id)"#);
     assert_eq!(stale_with(fixed, 1, "var.ids[3]", r#""old""#), "u12.id Certain [thing.a] [] []\n");

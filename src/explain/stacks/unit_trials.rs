@@ -2,10 +2,12 @@
 
 use std::collections::BTreeMap;
 
+use super::exports::compare;
+use super::limits::MAX_TRIED_PER_INPUT;
 use super::link::{Channel, Links, Swap, swaps_by_link, with_swaps};
 use super::own_members::{self, MemberOwners};
 use super::stack::Stack;
-use crate::base::compare::Formulas;
+use crate::base::compare::{Formulas, Verdict};
 use crate::base::threads;
 use crate::base::value::Value;
 use crate::eval::search;
@@ -25,7 +27,10 @@ pub enum UnitPart {
 pub struct AlteredPart {
     pub part: UnitPart,
     pub old: Value,
-    pub new: Value,
+    /// None if the part reads too many outputs to work this out for each.
+    pub new: Option<Value>,
+    /// Whether an input's `old` value is the one that the plan has for its variable.
+    pub is_as_planned: Verdict,
 }
 
 pub struct UnitTrials<'a> {
@@ -35,12 +40,23 @@ pub struct UnitTrials<'a> {
     /// The parts of the unit as it was planned, and the hash of each.
     planned: Vec<(UnitPart, Value)>,
     planned_hashes: Vec<u64>,
+    are_as_planned: Vec<Verdict>,
 }
 
 impl<'a> UnitTrials<'a> {
     pub fn new(stack: &'a Stack<'a>, plan: &'a Plan, links: &'a Links) -> Self {
         let planned = links.unit.as_ref().map(|unit| parts(plan, unit)).unwrap_or_default();
-        UnitTrials { stack, plan, links, planned_hashes: hashes(&planned), planned }
+        let is_as_planned = |(part, value): &(UnitPart, Value)| match part {
+            UnitPart::Input(at) => compare(value, &plan.variables.entries()[*at].1),
+            _ => Verdict::Open,
+        };
+        let are_as_planned = planned.iter().map(is_as_planned).collect();
+        UnitTrials { stack, plan, links, planned_hashes: hashes(&planned), are_as_planned, planned }
+    }
+
+    fn altered_part(&self, at: usize, new: Option<Value>) -> (usize, AlteredPart) {
+        let (part, old) = self.planned[at].clone();
+        (at, AlteredPart { part, old, new, is_as_planned: self.are_as_planned[at] })
     }
 
     /// What these swaps alter together.
@@ -61,11 +77,11 @@ impl<'a> UnitTrials<'a> {
         });
         let (mut owners, mut shared_parts) = (MemberOwners::new(&into_unit), Vec::new());
         let mut found = Vec::from_iter(swaps.iter().map(|_| BTreeMap::new()));
-        for (at, (part, old)) in self.planned.iter().enumerate() {
+        for (at, (_, old)) in self.planned.iter().enumerate() {
             let by_swap = owners.by_swap(old, &Vec::from_iter(tried.iter().map(|parts| &parts[at].1)));
             shared_parts.extend(by_swap.is_none().then_some(at));
             for (swap, new) in by_swap.into_iter().flatten() {
-                found[swap].insert(at, AlteredPart { part: *part, old: old.clone(), new });
+                found[swap].extend([self.altered_part(at, new)]);
             }
         }
         for (swap, altered) in self.altered_in_shared_parts(swaps, &into_unit, &shared_parts) {
@@ -88,9 +104,12 @@ impl<'a> UnitTrials<'a> {
             asked.iter().map(|asked| all[parts[*asked]]).collect()
         };
         let expected = Vec::from_iter(parts.iter().map(|part| self.planned_hashes[*part]));
-        let mut parts_of_swap = vec![Vec::new(); swaps.len()];
-        for (part, suspects) in parts.iter().zip(search::suspects(into_unit, &expected, trial)) {
-            suspects.iter().for_each(|swap| parts_of_swap[*swap].push(*part));
+        let (mut parts_of_swap, mut untried) = (vec![Vec::new(); swaps.len()], Vec::new());
+        for (part, mut suspects) in parts.iter().zip(search::suspects(into_unit, &expected, trial)) {
+            suspects.sort_unstable();
+            let (tried, others) = suspects.split_at(suspects.len().min(MAX_TRIED_PER_INPUT));
+            tried.iter().for_each(|swap| parts_of_swap[*swap].push(*part));
+            untried.extend(others.iter().map(|swap| (*swap, BTreeMap::from([self.altered_part(*part, None)]))));
         }
         let of_batch = |batch: Vec<usize>| {
             let mut altered = self.altered_by_position(&Vec::from_iter(batch.iter().map(|at| &swaps[*at])));
@@ -100,7 +119,11 @@ impl<'a> UnitTrials<'a> {
         };
         let suspects = Vec::from_iter(into_unit.iter().copied().filter(|swap| !parts_of_swap[*swap].is_empty()));
         let batches = batches_without_common_parts(&suspects, &parts_of_swap, self.planned.len());
-        threads::each_if_long(batches.len() * swaps.len(), batches, of_batch).into_iter().flatten().collect()
+        threads::each_if_long(batches.len() * swaps.len(), batches, of_batch)
+            .into_iter()
+            .flatten()
+            .chain(untried)
+            .collect()
     }
 
     fn goes_into_unit(&self, swap: &Swap) -> bool {
@@ -113,8 +136,8 @@ impl<'a> UnitTrials<'a> {
         }
         let now = self.evaluate(swaps);
         let is_altered = Vec::from_iter(hashes(&now).iter().zip(&self.planned_hashes).map(|(new, old)| new != old));
-        let sides = self.planned.iter().zip(now).enumerate().filter(|(at, _)| is_altered[*at]);
-        sides.map(|(at, ((part, old), (_, new)))| (at, AlteredPart { part: *part, old: old.clone(), new })).collect()
+        let altered = now.into_iter().enumerate().filter(|(at, _)| is_altered[*at]);
+        altered.map(|(at, (_, new))| self.altered_part(at, Some(new))).collect()
     }
 
     fn evaluate(&self, swaps: &[&Swap]) -> Vec<(UnitPart, Value)> {

@@ -21,7 +21,7 @@ use crate::redact::{Declared, Redacted, Secrets, Text, TextPart};
 const SEPARATORS: [char; 9] = ['=', ':', '@', ',', ';', '"', '\'', '&', '/'];
 
 /// What one text, list or map loses where it gains a secret.
-struct Loss {
+struct LostText {
     lines: Vec<Value>,
     /// The words of those lines that have the form of a password.
     likely_passwords: Vec<Value>,
@@ -80,7 +80,7 @@ fn words_like_passwords(value: &Value, copies: &Secrets) -> Vec<Value> {
 
 /// Narrows both sides down to where a secret is gained: to one key, to the member of a list that has one name, or to its
 /// only member.
-fn add_losses(key: &str, old: &Value, new: &Value, copies: &Secrets, losses: &mut Vec<Loss>) {
+fn add_losses(key: &str, old: &Value, new: &Value, copies: &Secrets, losses: &mut Vec<LostText>) {
     crate::base::stack::grow_if_low!(add_losses(key, old, new, copies, losses));
     let document = |text: &str| text.starts_with(['{', '[']).then(|| Value::from_json(text)).flatten();
     match (old, new) {
@@ -119,7 +119,7 @@ fn by_name(list: &Value, field: &str) -> Option<Value> {
 }
 
 /// What only `old` has, if `new` has an unmarked secret that `old` lacks.
-fn loss_for_a_secret(key: &str, old: &Value, new: &Value, copies: &Secrets) -> Option<Loss> {
+fn loss_for_a_secret(key: &str, old: &Value, new: &Value, copies: &Secrets) -> Option<LostText> {
     let new_secrets = Some(copied_secrets(key, new, copies)).filter(|secrets| !secrets.is_empty())?;
     let old = Some(copies.value(old)).filter(|old| !new_secrets.is_subset(&masks_in(old)))?;
     let new = copies.value(new);
@@ -135,7 +135,7 @@ fn loss_for_a_secret(key: &str, old: &Value, new: &Value, copies: &Secrets) -> O
     let suspects = lost_words.iter().copied().filter(|word| !is_harmless(word));
     let lost_parts = suspects.flat_map(|word| word.split(SEPARATORS).chain([word]));
     let likely_passwords = lost_parts.filter(|part| !kept_parts.contains(part) && looks_like_a_password(part));
-    Some(Loss {
+    Some(LostText {
         lines: old_lines.difference(&new_lines).map(|line| Value::from(*line)).collect(),
         likely_passwords: likely_passwords.map(Value::from).collect(),
         replaced_word: replaced_word.map(Value::from),
