@@ -1,7 +1,7 @@
 //! Takes one plan from where it was read to its analysis: finds its source, its binary plan and its base.
 
 use std::path::{Path, PathBuf};
-use std::sync::Mutex;
+use std::sync::{Arc, Mutex};
 
 use super::archive::Archive;
 use super::args::PlanArgs;
@@ -16,6 +16,7 @@ use super::source_code::{self, SourcePlace};
 use super::templates::Templates;
 use super::{base, disk, engine, private_variables};
 use crate::base::threads::locked;
+use crate::eval::terragrunt::KnownStackFiles;
 use crate::explain::analysis::{Analysis, PlanSurroundings, analyse};
 use crate::explain::blame::Base;
 use crate::input::plan::Plan;
@@ -30,6 +31,7 @@ pub struct PlanReader<'a> {
     pub gates_stale_inputs: bool,
     pub keeps_text: bool,
     pub rules: RulesFinder<'a>,
+    pub stack_files: Arc<KnownStackFiles>,
     pub progress: Progress,
     /// For stderr, once all plans are read.
     pub notices: Mutex<Vec<String>>,
@@ -50,6 +52,10 @@ pub struct PlanLocation<'a> {
 impl PlanReader<'_> {
     pub fn notice(&self, text: String) {
         locked(&self.notices).push(text);
+    }
+
+    pub fn site_at(&self, tree: &Path, path: &str) -> Option<Site> {
+        Site::at(tree, path, &self.stack_files)
     }
 
     pub fn analyse(&self, mut plan: Plan, location: &PlanLocation) -> Result<Analysis, Error> {

@@ -104,6 +104,7 @@ pub fn read_runs<const RUNS: usize, T>(
         gates_stale_inputs: extra.gates_stale_inputs,
         rules: RulesFinder::new(args, extra.rules, forge::bases(&|name| std::env::var(name).ok())),
         keeps_text: extra.keeps_text,
+        stack_files: Default::default(),
         progress: Default::default(),
         notices: Default::default(),
     };
@@ -189,7 +190,8 @@ fn in_file(reader: &PlanReader, file: Option<&Path>, is_named: bool) -> Result<V
         _ => disk::directories_near(file),
     };
     let unit_dir = dirs.iter().find(|dir| !reader.args.no_source && has_unit_file(dir));
-    let site = || file.and_then(|file| tree::site_of_file(reader, file, is_named)).or_else(|| Site::at(unit_dir?, "."));
+    let site =
+        || file.and_then(|file| tree::site_of_file(reader, file, is_named)).or_else(|| reader.site_at(unit_dir?, "."));
     let (documents, places) = read(reader, file, &dirs, site().as_ref()).map_err(|fault| fault.of(&name))?;
     if let Some(line) = documents.stray_line {
         reader.notice(format!("{name} has text that is not a plan, first at line {line}. It was ignored."));

@@ -1,6 +1,7 @@
 //! Finds a stack in the source tree: a root module, or a Terragrunt unit and the module that it names.
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use walkdir::WalkDir;
 
@@ -11,7 +12,7 @@ use super::read::has_unit_file;
 use super::source_code::{self, SourcePlace};
 use super::templates::Templates;
 use crate::base::address::Str;
-use crate::eval::terragrunt::{self, TreeOnDisk, UnitInputs, UnitPlace};
+use crate::eval::terragrunt::{self, KnownStackFiles, TreeOnDisk, UnitInputs, UnitPlace};
 use crate::explain::stacks::{Home, Tool};
 use crate::input::config::matching::SourceTree;
 use crate::input::config::{join_dir, path_between};
@@ -30,12 +31,12 @@ pub struct Site {
 
 impl Site {
     /// The stack at a path in `tree`, if there is one.
-    pub fn at(tree: &Path, path: &str) -> Option<Site> {
+    pub fn at(tree: &Path, path: &str, stack_files: &Arc<KnownStackFiles>) -> Option<Site> {
         let top = absolute(tree)?;
         let dir = join_dir(&top, path);
         let files = Templates::new(tree);
         let repository = files.repository().and_then(absolute);
-        let disk = <TreeOnDisk>::new(Box::new(files), top.clone(), repository.clone());
+        let disk = <TreeOnDisk>::new(Box::new(files), top.clone(), repository.clone()).sharing(stack_files);
         let unit = terragrunt::unit(&disk, &dir, &terragrunt::unseen_outputs);
         let inputs = unit.as_ref().map(|unit| unit.inputs.clone());
         let unit = unit.map(|unit| {

@@ -61,9 +61,9 @@ fn in_folder(reader: &PlanReader, mut folder: Folder, prefix: &str) -> Result<Ve
 /// The stack that one of `paths`, or an end of it, names in the source tree, or the one in the plan's own folder.
 fn site(reader: &PlanReader, paths: &[&str], own: Option<&Path>) -> Option<Site> {
     let tree = reader.args.source.as_deref();
-    let beside = || Site::at(own?, ".");
+    let beside = || reader.site_at(own?, ".");
     // One root module may have several plans, as for its workspaces.
-    let whole = || Site::at(tree.unwrap_or(Path::new(".")), ".").filter(|site| site.unit.is_none());
+    let whole = || reader.site_at(tree.unwrap_or(Path::new(".")), ".").filter(|site| site.unit.is_none());
     if reader.args.no_source { None } else { in_tree(reader, paths).or_else(beside).or_else(whole) }
 }
 
@@ -85,7 +85,7 @@ pub fn site_of_file(reader: &PlanReader, file: &Path, is_one_of_many: bool) -> O
     }
     let dir: PathBuf = disk::parent(file).iter().take_while(|name| *name != TERRAGRUNT_CACHE).collect();
     let folder = with_slashes(&dir);
-    let own_unit = || Site::at(&Path::new(".").join(&dir), ".").filter(|site| site.unit.is_some());
+    let own_unit = || reader.site_at(&Path::new(".").join(&dir), ".").filter(|site| site.unit.is_some());
     let named = || {
         let site = in_tree(reader, &[&join_dir(&folder, &own_name(file)), &folder])?;
         (is_one_of_many || site.unit.is_some() || names_tree_of_stacks(reader)).then_some(site)
@@ -107,7 +107,7 @@ fn in_tree(reader: &PlanReader, paths: &[&str]) -> Option<Site> {
     let tree = reader.args.source.as_deref().unwrap_or(Path::new("."));
     let ends =
         paths.iter().flat_map(|path| [*path].into_iter().chain(path.match_indices('/').map(|(at, _)| &path[at + 1..])));
-    ends.filter(|end| !end.starts_with('/') && !end.starts_with("..")).find_map(|end| Site::at(tree, end))
+    ends.filter(|end| !end.starts_with('/') && !end.starts_with("..")).find_map(|end| reader.site_at(tree, end))
 }
 
 fn analysis(

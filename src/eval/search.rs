@@ -109,7 +109,9 @@ impl<Switch: Copy + Ord + Hash + Send + Sync> GroupSearch<'_, Switch> {
         let suspected: HashSet<&Switch> = unsettled.iter().flat_map(|group| &group.suspects).collect();
         let left = Vec::from_iter(switches.iter().copied().filter(|switch| suspected.contains(switch)));
         let (mut searched, mut culprit_counts) = (0, BTreeMap::new());
-        for batch in left.chunks(left.len().div_ceil(FEW_SWITCHES).max(1)) {
+        // A small first batch shows in few trials which results all switches alter.
+        let (sample, others) = left.split_at(if self.may_overshoot { left.len().min(FEW_SWITCHES) } else { 0 });
+        for batch in [sample].into_iter().chain(others.chunks(others.len().div_ceil(FEW_SWITCHES).max(1))) {
             let concerned = unsettled.iter().filter(|group| batch.iter().any(|it| group.suspects.contains(it)));
             let suspects_of: BTreeMap<usize, &HashSet<Switch>> =
                 concerned.flat_map(|group| group.results.iter().map(|result| (*result, &group.suspects))).collect();

@@ -20,7 +20,9 @@ const AUTOINCLUDE_FILE: &str = "terragrunt.autoinclude.hcl";
 pub struct UnitReader<'a> {
     pub tree: &'a dyn UnitTree,
     /// The directory of the unit that all this is read for.
-    pub unit: &'a Str,
+    unit: &'a Str,
+    /// How often an expression has asked for that.
+    unit_reads: Cell<usize>,
     outputs: Outputs<'a>,
     configs: Cell<usize>,
     /// The files that `read_terragrunt_config()` is in the middle of.
@@ -64,8 +66,8 @@ pub struct Layer<'a> {
 
 impl<'a> UnitReader<'a> {
     pub fn new(tree: &'a dyn UnitTree, unit: &'a Str, outputs: Outputs<'a>) -> Self {
-        let (configs, open_files, dependencies, problems, unfollowed) = Default::default();
-        UnitReader { tree, unit, outputs, configs, open_files, dependencies, problems, unfollowed }
+        let (unit_reads, configs, open_files, dependencies, problems, unfollowed) = Default::default();
+        UnitReader { tree, unit, unit_reads, outputs, configs, open_files, dependencies, problems, unfollowed }
     }
 
     /// A unit with the dependencies and the problems that were met while reading, and nothing else.
@@ -77,6 +79,23 @@ impl<'a> UnitReader<'a> {
             notes
         });
         Unit { dependencies: self.dependencies.into_inner(), problems, unfollowed, ..Unit::default() }
+    }
+
+    pub fn unit_dir(&self) -> &Str {
+        self.unit_reads.update(|count| count + 1);
+        self.unit
+    }
+
+    /// Grows with all that is noted for this unit or depends on it. What is read while it stays is the same for any unit.
+    pub fn particulars(&self) -> usize {
+        let notes = self.dependencies.borrow().len() + self.problems.borrow().len() + self.unfollowed.borrow().len();
+        notes + self.unit_reads.get()
+    }
+
+    /// Adds to the number of files that have been read, and gives the sum.
+    pub fn count_files(&self, more: usize) -> usize {
+        self.configs.update(|count| count + more);
+        self.configs.get()
     }
 
     /// Notes the dependency, and gives its outputs.
@@ -97,9 +116,8 @@ impl<'a> UnitReader<'a> {
     /// A file that cannot be read counts as empty, and is noted.
     pub fn section(&self, file: &str) -> Arc<RawBody> {
         let path = path_between(self.tree.root(), file);
-        self.configs.set(self.configs.get() + 1);
         let problem = match self.tree.section(&path) {
-            _ if self.configs.get() > MAX_CONFIGS => too_many_files(),
+            _ if self.count_files(1) > MAX_CONFIGS => too_many_files(),
             Some(Ok(section)) => return section,
             Some(Err(fault)) => fault.to_string(),
             None => format!("{path} is not a readable file"),

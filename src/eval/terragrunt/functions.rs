@@ -18,8 +18,10 @@ pub struct UnitScope<'a> {
     pub context: FileContext,
     /// The label and the directory of each file that this one includes.
     pub includes: Vec<(Option<Str>, Str)>,
-    names: BTreeMap<Str, Value>,
+    pub names: Names,
 }
+
+pub type Names = BTreeMap<Str, Value>;
 
 impl<'a> UnitScope<'a> {
     pub fn new(reader: &'a UnitReader<'a>, context: FileContext) -> Self {
@@ -128,7 +130,7 @@ impl Hypothesis for UnitScope<'_> {
         let (dir, repository) = (&self.context.dir, self.reader.tree.repository());
         Some(Value::String(match name {
             "get_terragrunt_dir" => dir.clone(),
-            "get_original_terragrunt_dir" => self.reader.unit.clone(),
+            "get_original_terragrunt_dir" => self.reader.unit_dir().clone(),
             "get_parent_terragrunt_dir" => self.parent(first).clone(),
             "path_relative_to_include" => path_between(self.parent(first), dir),
             "path_relative_from_include" => path_between(dir, self.parent(first)),

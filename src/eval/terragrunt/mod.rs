@@ -18,6 +18,7 @@ mod tree;
 mod unit;
 
 pub use inputs::UnitInputs;
+pub use stack_file::KnownStackFiles;
 pub use tree::{TreeOnDisk, UnitTree};
 pub use unit::{Dependency, Mocking, UNIT_FILE, UNIT_FILES, Unit, UnitPlace};
 

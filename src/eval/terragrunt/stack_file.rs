@@ -1,31 +1,45 @@
 //! Finds what a `terragrunt.stack.hcl` generates a unit from. The generated files are in no commit, and may be old.
 
 use std::collections::BTreeMap;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
+
+use foldhash::HashMap;
 
 use super::config::{FileContext, UnitReader, blocks};
-use super::functions::UnitScope;
+use super::functions::{Names, UnitScope};
 use super::{UNIT_FILES, local_dir, resolve};
 use crate::base::address::Str;
 use crate::base::stack;
+use crate::base::threads::locked;
 use crate::base::value::Value;
 use crate::input::config::hcl::{LabelledBlock, RawBody};
-use crate::input::config::join_dir;
+use crate::input::config::{join_dir, path_between};
 
 pub const STACK_FILE: &str = "terragrunt.stack.hcl";
 const AUTOINCLUDE_FILE: &str = "terragrunt.autoinclude.stack.hcl";
 const VALUES_FILE: &str = "terragrunt.values.hcl";
 const GENERATED_DIR: &str = "/.terragrunt-stack/";
 
-struct StackFile<'a> {
-    dir: Str,
-    /// The files that it includes, itself and its autoinclude. Of two blocks with one name, the later counts.
-    sections: Vec<Arc<RawBody>>,
-    scope: UnitScope<'a>,
+struct StackFile {
+    context: FileContext,
+    /// What its blocks can refer to.
+    names: Names,
+    /// Its `unit` blocks and its `stack` blocks by name, each with the directory that it generates if that is known.
+    components: BTreeMap<(&'static str, Str), (LabelledBlock, Option<Str>)>,
+    /// The name of the block for each kind and directory.
+    by_dir: HashMap<(&'static str, Str), Str>,
 }
 
+/// The stack files that the units of a run have read. Each has a block for every unit, so for each unit to read it again
+/// would take quadratic time.
+#[derive(Default)]
+pub struct KnownStackFiles(Mutex<HashMap<[Str; 2], KnownStackFile>>);
+
+/// None for a directory without one. The number is that of the files which it took to find that out.
+type KnownStackFile = (Option<Arc<StackFile>>, usize);
+
 /// The file that defines the `unit` or the `stack` in `dir`, and its `values`. None if there is none.
-pub fn origin(reader: &UnitReader, dir: &str, kind: &str) -> Option<(Str, Value)> {
+pub fn origin(reader: &UnitReader, dir: &str, kind: &'static str) -> Option<(Str, Value)> {
     stack::grow_if_low!(origin(reader, dir, kind));
     let names = if kind == "unit" { &UNIT_FILES[..] } else { &[STACK_FILE] };
     let (source, values) = declaration(reader, dir, kind).unzip();
@@ -38,9 +52,9 @@ pub fn origin(reader: &UnitReader, dir: &str, kind: &str) -> Option<(Str, Value)
 pub fn units(reader: &UnitReader, dir: &str) -> Option<Vec<(Str, Str)>> {
     let stack = StackFile::open(reader, dir)?;
     let mut units = Vec::new();
-    for (name, block) in stack.components("unit") {
-        match stack.generated_dir(block) {
-            Some(dir) => units.push((name.clone(), dir)),
+    for ((_, name), (block, dir)) in stack.components.iter().filter(|((kind, _), _)| *kind == "unit") {
+        match dir {
+            Some(dir) => units.push((name.clone(), dir.clone())),
             None => reader.note_unresolved("path", block),
         }
     }
@@ -51,14 +65,14 @@ pub fn units(reader: &UnitReader, dir: &str) -> Option<Vec<(Str, Str)>> {
 pub fn autoinclude<'a>(reader: &'a UnitReader<'a>, dir: &str) -> Option<(Arc<RawBody>, UnitScope<'a>)> {
     let stack = StackFile::open(reader, dir.rsplit_once(GENERATED_DIR)?.0)?;
     let section = blocks(&stack.block_for(dir, "unit")?.section, "autoinclude").next()?.section.clone();
-    Some((Arc::new(section), stack.scope))
+    Some((Arc::new(section), stack.scope(reader)))
 }
 
 /// The directory that the block for `dir` copies, if that is on this disk, and the values that it passes.
-fn declaration(reader: &UnitReader, dir: &str, kind: &str) -> Option<(Option<Str>, Value)> {
+fn declaration(reader: &UnitReader, dir: &str, kind: &'static str) -> Option<(Option<Str>, Value)> {
     let stack = StackFile::open(reader, dir.rsplit_once(GENERATED_DIR)?.0)?;
-    let arguments = stack.scope.arguments(&stack.block_for(dir, kind)?.section);
-    Some((local_dir(&stack.dir, arguments.field("source")), arguments.field("values").clone()))
+    let arguments = stack.scope(reader).arguments(&stack.block_for(dir, kind)?.section);
+    Some((local_dir(&stack.context.dir, arguments.field("source")), arguments.field("values").clone()))
 }
 
 fn generated_values(reader: &UnitReader, dir: &str) -> Value {
@@ -67,12 +81,29 @@ fn generated_values(reader: &UnitReader, dir: &str) -> Value {
     if reader.has(&file) { scope.arguments(&reader.section(&file)) } else { Value::object([]) }
 }
 
-impl<'a> StackFile<'a> {
-    fn open(reader: &'a UnitReader<'a>, dir: &str) -> Option<StackFile<'a>> {
+impl StackFile {
+    fn open(reader: &UnitReader, dir: &str) -> Option<Arc<StackFile>> {
+        let Some(known) = reader.tree.known_stack_files() else { return StackFile::read(reader, dir).map(Arc::new) };
+        // Its locations are paths from the root of the tree.
+        let key = [dir.into(), path_between(reader.tree.root(), dir)];
+        if let Some((stack, file_count)) = locked(&known.0).get(&key) {
+            reader.count_files(*file_count);
+            return stack.clone();
+        }
+        let (particulars, file_count) = (reader.particulars(), reader.count_files(0));
+        let stack = StackFile::read(reader, dir).map(Arc::new);
+        if reader.particulars() == particulars {
+            locked(&known.0).insert(key, (stack.clone(), reader.count_files(0) - file_count));
+        }
+        stack
+    }
+
+    fn read(reader: &UnitReader, dir: &str) -> Option<StackFile> {
         let (file, values) = origin(reader, dir, "stack")?;
         let own = reader.section(&file);
         let mut scope = UnitScope::new(reader, FileContext { dir: dir.into(), values, included: None });
         scope.bind_locals(&own);
+        // The files that it includes, itself and its autoinclude. Of two blocks with one name, the later counts.
         let mut sections = Vec::new();
         for block in blocks(&own, "include") {
             match scope.text(&block.section, "path") {
@@ -85,35 +116,40 @@ impl<'a> StackFile<'a> {
         if reader.has(&added) {
             sections.push(reader.section(&added));
         }
-        let mut stack = StackFile { dir: dir.into(), sections, scope };
+        let (mut components, mut by_dir) = (BTreeMap::new(), HashMap::default());
         for kind in ["unit", "stack"] {
-            let reference = |(name, block): (&Str, _)| {
-                Some((name.clone(), Value::object([("path".into(), Value::String(stack.generated_dir(block)?))])))
-            };
-            let references = Value::object(stack.components(kind).into_iter().filter_map(reference));
-            stack.scope.bind(kind, references);
+            let all = sections.iter().flat_map(|section| blocks(section, kind));
+            let mut references = Vec::new();
+            for (name, block) in BTreeMap::from_iter(all.filter_map(|block| Some((block.labels.first()?, block)))) {
+                let dir = generated_dir(&scope, block);
+                if let Some(dir) = &dir {
+                    by_dir.entry((kind, dir.clone())).or_insert_with(|| name.clone());
+                    references.push((name.clone(), Value::object([("path".into(), Value::String(dir.clone()))])));
+                }
+                components.insert((kind, name.clone()), (block.clone(), dir));
+            }
+            scope.bind(kind, Value::object(references));
         }
-        Some(stack)
+        Some(StackFile { context: scope.context, names: scope.names, components, by_dir })
     }
 
-    /// Its `unit` blocks or its `stack` blocks, by name.
-    fn components<'s>(&'s self, kind: &'s str) -> BTreeMap<&'s Str, &'s LabelledBlock> {
-        let all = self.sections.iter().flat_map(|section| blocks(section, kind));
-        all.filter_map(|block| Some((block.labels.first()?, block))).collect()
+    fn scope<'a>(&self, reader: &'a UnitReader<'a>) -> UnitScope<'a> {
+        let mut scope = UnitScope::new(reader, self.context.clone());
+        scope.names.clone_from(&self.names);
+        scope
     }
 
-    fn block_for<'s>(&'s self, dir: &str, kind: &'s str) -> Option<&'s LabelledBlock> {
-        let references = self.scope.named(kind);
-        let is_it = |name: &str| references.field(name).field("path").as_str().is_some_and(|own| **own == *dir);
-        self.components(kind).into_iter().find(|(name, _)| is_it(name)).map(|(_, block)| block)
+    fn block_for(&self, dir: &str, kind: &'static str) -> Option<&LabelledBlock> {
+        let name = self.by_dir.get(&(kind, dir.into()))?;
+        Some(&self.components.get(&(kind, name.clone()))?.0)
     }
+}
 
-    fn generated_dir(&self, block: &LabelledBlock) -> Option<Str> {
-        let flag = block.section.arguments.get("no_dot_terragrunt_stack").map(|it| self.scope.evaluate(&it.expr));
-        let parent = match flag {
-            Some(Value::Bool(true)) => self.dir.to_string(),
-            _ => format!("{}{GENERATED_DIR}", self.dir),
-        };
-        Some(join_dir(&parent, &self.scope.text(&block.section, "path")?))
-    }
+fn generated_dir(scope: &UnitScope, block: &LabelledBlock) -> Option<Str> {
+    let flag = block.section.arguments.get("no_dot_terragrunt_stack").map(|it| scope.evaluate(&it.expr));
+    let parent = match flag {
+        Some(Value::Bool(true)) => scope.context.dir.to_string(),
+        _ => format!("{}{GENERATED_DIR}", scope.context.dir),
+    };
+    Some(join_dir(&parent, &scope.text(&block.section, "path")?))
 }

@@ -112,6 +112,25 @@ fn what_cannot_be_worked_out_is_noted_and_hides_no_other_input() {
 }
 
 #[test]
+fn units_that_share_a_stack_file_each_get_their_own_values_and_its_problems() {
+    let units_with = |local: &str| {
+        let block = |name| {
+            format!("unit \"{name}\" {{\nsource = \"../app\"\npath = \"{name}\"\nvalues = {{ {name} = local.x }}\n}}\n")
+        };
+        let stack = format!("locals {{ x = {local} }}\n{}{}", block("a"), block("b"));
+        let tree = tree(&[("live/terragrunt.stack.hcl", &stack), ("app/terragrunt.hcl", "inputs = values")]);
+        ["a", "b"].map(|name| {
+            unit(&tree, &format!("/repo/live/.terragrunt-stack/{name}").into(), &super::unseen_outputs).unwrap()
+        })
+    };
+    assert_eq!(units_with("1").each_ref().map(inputs), [r#"{"a":1}"#, r#"{"b":1}"#]);
+    let own_names = units_with("basename(get_original_terragrunt_dir())");
+    assert_eq!(own_names.each_ref().map(inputs), [r#"{"a":"a"}"#, r#"{"b":"b"}"#]);
+    let problems = units_with(r#"read_terragrunt_config("gone.hcl")"#).map(|unit| unit.problems.join(", "));
+    assert_eq!(problems, ["live/gone.hcl is not a readable file"; 2]);
+}
+
+#[test]
 fn a_stack_file_gives_a_unit_its_source_and_its_values() {
     let stack = "unit \"web\" {\nsource = \"../units/web\"\npath = \"web\"\nvalues = { size = 3 }\n}";
     let files = [

@@ -5,7 +5,7 @@ use std::sync::{Arc, Mutex};
 
 use foldhash::HashMap;
 
-use super::resolve;
+use super::{KnownStackFiles, resolve};
 use crate::base::address::Str;
 use crate::base::threads::locked;
 use crate::eval::{FileContent, Files};
@@ -25,6 +25,11 @@ pub trait UnitTree {
 
     /// The parsed file at a path from the root. None if there is none.
     fn section(&self, path: &Str) -> Option<ParsedFile>;
+
+    /// None if its files may differ from one reading to the next.
+    fn known_stack_files(&self) -> Option<&KnownStackFiles> {
+        None
+    }
 }
 
 /// A tree as it stands.
@@ -33,11 +38,17 @@ pub struct TreeOnDisk<F = Box<dyn Files>> {
     root: Str,
     repository: Option<Str>,
     parsed: Mutex<HashMap<Str, Option<ParsedFile>>>,
+    stack_files: Arc<KnownStackFiles>,
 }
 
 impl<F> TreeOnDisk<F> {
     pub fn new(files: F, root: Str, repository: Option<Str>) -> Self {
-        TreeOnDisk { files, root, repository, parsed: Mutex::default() }
+        TreeOnDisk { files, root, repository, parsed: Mutex::default(), stack_files: Arc::default() }
+    }
+
+    /// For one of several trees that show the same files.
+    pub fn sharing(self, stack_files: &Arc<KnownStackFiles>) -> Self {
+        TreeOnDisk { stack_files: stack_files.clone(), ..self }
     }
 }
 
@@ -60,6 +71,10 @@ impl<F: Deref<Target = dyn Files>> UnitTree for TreeOnDisk<F> {
             Some(hcl::parse_file(path, &encoding_rs::UTF_8.decode(&file.bytes).0).map(Arc::new))
         };
         locked(&self.parsed).entry(path.clone()).or_insert_with_key(parse).clone()
+    }
+
+    fn known_stack_files(&self) -> Option<&KnownStackFiles> {
+        Some(&self.stack_files)
     }
 }
 
