@@ -14,7 +14,7 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from multiprocessing import Process
 from pathlib import Path
@@ -150,23 +150,25 @@ def edits(binary: Path, scratch: Path, runs: int) -> None:
 
 
 def stacks(binary: Path, scratch: Path, runs: int) -> None:
-    print("\n| Run | 20 stacks | 200 stacks | Ratio |\n|---|---|---|---|")
-    for count in (20, 200):
-        plans.stacks(CASE.with_name("terragrunt-run"), count, scratch / f"units-{count}")
-        plans.unit_that_reads_all(count, scratch / f"reader-{count}" / "plans")
-        plans.unit_that_reads_all(count, scratch / f"list-{count}" / "plans", in_one_input=True)
+    def aws(count: int, out: Path) -> None:
         for copy in range(count):
-            folder = scratch / f"aws-{count}" / "plans" / str(copy)
-            shutil.copytree(CASE, folder, ignore=shutil.ignore_patterns("applied*", "schemas*", "config"))
-    kinds = {
-        "Linked Terragrunt units": "units",
-        "One unit that reads all others": "reader",
-        "The same, all in one input": "list",
-        "35 AWS resources each": "aws",
+            shutil.copytree(CASE, out / "plans" / str(copy), ignore=shutil.ignore_patterns("applied*", "schemas*", "config"))
+
+    kinds: dict[str, tuple[int, Callable[[int, Path], None]]] = {
+        "Linked Terragrunt units": (20, lambda count, out: plans.stacks(CASE.with_name("terragrunt-run"), count, out)),
+        "35 AWS resources each": (20, aws),
+        "Units of one stack file": (200, lambda count, out: plans.units_of_a_stack_file(count, out / "plans")),
+        "One unit that reads all others": (200, lambda count, out: plans.unit_that_reads_all(count, out / "plans")),
+        "The same, all in one input": (200, lambda count, out: plans.unit_that_reads_all(count, out / "plans", True)),
     }
-    for name, kind in kinds.items():
-        few, many = (measure([binary, "plans"], runs * 2, scratch / f"{kind}-{count}").seconds for count in (20, 200))
-        print(f"| {name} | {few:.3f} s | {many:.3f} s | {many / few:.1f} |", flush=True)
+    print("\n| Run | N | N stacks | 10 N stacks | Ratio |\n|---|---|---|---|---|")
+    for position, (name, (size, make)) in enumerate(kinds.items()):
+        seconds = []
+        for count in (size, size * 10):
+            out = scratch / f"stacks-{position}-{count}"
+            make(count, out)
+            seconds.append(measure([binary, "plans"], runs, out).seconds)
+        print(f"| {name} | {size} | {seconds[0]:.3f} s | {seconds[1]:.3f} s | {seconds[1] / seconds[0]:.1f} |", flush=True)
 
 
 def main() -> None:

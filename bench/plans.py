@@ -104,6 +104,20 @@ def unit_that_reads_all(count: int, out: Path, in_one_input: bool = False) -> No
     write((source, resources, changes), out / "reader", {"terragrunt.hcl": f"{blocks}inputs = {{\n{inputs}}}\n"}, sections)
 
 
+def units_of_a_stack_file(count: int, out: Path) -> None:
+    """Terragrunt units that one `terragrunt.stack.hcl` generates, each with an update."""
+    (out / ".terragrunt-stack").mkdir(parents=True)
+    block = 'unit "u{0}" {{\n  source = "git::example"\n  path = "u{0}"\n  values = {{ name = "n{0}" }}\n}}\n'
+    (out / "terragrunt.stack.hcl").write_text("".join(block.format(at) for at in range(count)))
+    source = 'variable "name" {}\nresource "thing" "a" { input = var.name }\n'
+    resources = [declared("a", input=["var.name"])]
+    root = {"resources": resources, "variables": {"name": {}}}
+    for at in range(count):
+        changes = [change("a", "update", {"input": "old"}, {"input": f"n{at}"})]
+        sections = {"variables": {"name": {"value": f"n{at}"}}, "configuration": {"root_module": root}}
+        write((source, resources, changes), out / ".terragrunt-stack" / f"u{at}", {"terragrunt.hcl": "inputs = values\n"}, sections)
+
+
 def write(shape: Shape, out: Path, files: dict[str, str] | None = None, sections: Json | None = None) -> None:
     source, resources, changes = shape
     out.mkdir()
