@@ -4,6 +4,9 @@
 //! (`ci.rs`), and [`AccessToken::resolve`] the token that may go there. A [`Thread`] lists the comments, finds ours by its
 //! hidden first line (`marker.rs`), and updates or creates it. Only `client.rs` uses the network. What differs between
 //! forges is behind the trait in `api.rs`, and `services/` has a file for each.
+//!
+//! To add a forge, implement that trait in a new file there, and list it in `services::ALL`. Teach the stand-in in
+//! `tests/routes.rs` its routes, and every posting test runs against it.
 
 mod api;
 mod api_url;

@@ -4,6 +4,10 @@
 //! `condition` lists what trips each gate. `waivers` sets aside what is destroyed in that module, with the reason. Nothing
 //! sets aside a grant, since that gate is a flag. A gate that cannot judge trips and says why (`blind_spots`).
 //! `rules_file` reads the file, and `rules_edit` lists how it differs from the base's.
+//!
+//! To add a gate, add a variant to `Condition`, and name the kind of finding that trips it in `finding_kind`. A
+//! `not_checked` finding trips it too if it says that this kind could not be ruled out. List it in `why_not_asked`, so
+//! that it cannot pass with `--no-explain`. A gate on the plan's own actions goes in `is_met_by` instead.
 
 mod blind_spots;
 mod condition;

@@ -1,5 +1,9 @@
 //! The views. Each reads reports and writes one format. Those that show the diff take its lines
 //! from `layout`, so they cannot disagree.
+//!
+//! To add a view, write a `fn(&[Report], &View, &mut impl Write)` that escapes text for its medium. Add it to `Format`
+//! in `cli/args.rs` and to the views in `tests/it/secrets.rs`. The review page has its markup in `html/` and its script
+//! in `html/script/`, and `.ci/browser` checks both.
 
 mod annotations;
 pub mod applied;

@@ -1,5 +1,8 @@
 //! Chooses what the explained view of a resource folds into a count. Nothing that has a part in
 //! forcing a replacement is folded.
+//!
+//! To add a kind of fold, add a variant to `Fold` in `diff/tree.rs`, set it here, and word it in
+//! `render/layout/tally.rs`. The JSON ignores folds.
 
 use super::change::Change;
 use super::model::Report;

@@ -4,6 +4,14 @@
 //! `("terraform_data", &[("output", Copies("input"))])` makes `about(resource).mirrored_by("output")` answer `input`.
 //! `facts.rs` lists what a row can say, and `knowledge.rs` has most questions. Those on one topic have a file of their
 //! own, such as `paths.rs`, `places.rs`, `containment.rs`, `deletes.rs` and `unique_names.rs`.
+//!
+//! To add a fact, check it against the provider's docs or source, and add a row to one of its tables, such as
+//! `aws/relations.rs`. A new table joins `TABLES` in `knowledge.rs`. `cargo test providers` compares the rows with the
+//! applied objects in `testdata/`. Three kinds of fact have their own place:
+//!
+//! - A name's limit is an `Accepts` row in `accepted_values.rs`. It may allow more than the provider does, and never less.
+//! - A type that gives access is a row in `access_table.rs`. `access_hints.rs` has the general rule for the others.
+//! - A rule on who can reach an object goes in `exposure/`.
 
 mod accepted_values;
 pub mod access_hints;

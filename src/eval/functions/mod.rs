@@ -3,6 +3,10 @@
 //! [`call`] passes holes and marks on by itself: `md5(aws_vpc.main.id)` is a hole that depends on the id. A function that
 //! can do better opts in to seeing them: `upper("a-${aws_vpc.main.id}")` is `"A-"` and a hole. It may still answer
 //! `NoResult::Unknown` wherever it cannot.
+//!
+//! To add a function, write it in the file for its topic and list it in the table here. Add expressions to
+//! `testdata/functions/table.tsv`, or to `tofu.tsv` if only OpenTofu has the function. Then run `refresh.py` beside
+//! those files, which asks `terraform console` for the results.
 
 mod arguments;
 mod assumptions;

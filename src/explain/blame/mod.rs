@@ -24,6 +24,10 @@
 //! | Sort the edits that cause nothing | `no_effect` |
 //! | Run those steps in order, and build the result | `steps`, `suspects`, `assemble`, `model` |
 //! | Answer `why` about the source | `dependents`, `definitions` |
+//!
+//! Blame never matches text. The search undoes each edit in a different subset of the trials, so the pattern of results
+//! identifies it. Each cause outside the edits has one rule in `outside_rules::decide`, and that is where a new one
+//! goes.
 
 mod aspects;
 mod assemble;

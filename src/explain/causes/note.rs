@@ -1,5 +1,7 @@
 //! What is worth a second look in a change. The views word these, and the JSON view has their fields, so
 //! the serialised names are a contract.
+//!
+//! To add a note, add a variant to [`Note`] and its words to `report/words/notes.rs`. Every view then shows it.
 
 use schemars::JsonSchema;
 use serde::{Serialize, Serializer};

@@ -17,6 +17,10 @@
 //! | Work out the arguments of one resource, and compare them | `object`, with `fill` |
 //! | Work out what its provider will set | `provider_values`, with `id_patterns` and `id_from_identity` |
 //! | Gather what all levels share | `inputs`, with `provider_settings`, `pending_writes` and `unchanged_files` |
+//!
+//! Most new forecasts need only a fact in `base/providers/`. A rule that holds for any provider goes in
+//! `provider_values`, at the level that says how sure it is. If it is a new kind of reason, add that to
+//! [`ForecastReason`] and word it in `report/words/forecasts.rs`.
 
 mod certain;
 mod expected_objects;
