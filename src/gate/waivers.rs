@@ -1,6 +1,6 @@
 //! Applies the waivers of the rules files, and tells of those that did nothing.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use chrono::NaiveDate;
 use foldhash::HashMap;
@@ -51,7 +51,10 @@ impl<'a> WaiverUse<'a> {
         let moves = report.changes.iter().filter_map(|it| Some((&*it.address, &**it.previous_address.as_ref()?)));
         let previous: HashMap<&str, &str> = moves.collect();
         let label = |text: &str| without_matches(text, self.masks);
-        let mut all = Vec::new();
+        let address =
+            |it: &GateCulprit| if let CulpritSubject::Address(text) = &it.about { text.clone() } else { String::new() };
+        let by_address = BTreeSet::from_iter(culprits.iter().map(address).zip(0..));
+        let (mut left, mut all) = (Vec::from_iter(culprits.drain(..).map(Some)), Vec::new());
         for (key, waiver) in waivers_of(stack).filter(|(_, it)| it.of == *check && !has_expired(it, self.today)) {
             let covers = |culprit: &mut GateCulprit| match &culprit.about {
                 CulpritSubject::Address(address) => {
@@ -62,13 +65,18 @@ impl<'a> WaiverUse<'a> {
                 CulpritSubject::WholePlan => waiver.address == "*",
                 CulpritSubject::Unchecked => false,
             };
-            let culprits: Vec<String> = culprits.extract_if(.., covers).map(|culprit| culprit.text).collect();
+            // Only the addresses that start as the pattern does can match it.
+            let start = waiver.address.split(['*', '?']).next().unwrap_or_default();
+            let alike = by_address.range((start.into(), 0)..).take_while(|(address, _)| address.starts_with(start));
+            let positions = BTreeSet::<usize>::from_iter(alike.map(|(_, at)| *at));
+            let culprits = Vec::from_iter(positions.into_iter().filter_map(|at| Some(left[at].take_if(covers)?.text)));
             if !culprits.is_empty() {
                 self.seen.insert(key, (waiver, true));
                 let trip = Trip { prefix: report.prefix(), gate: label(&check.to_string()), message: None, culprits };
                 all.push(Waived { trip, reason: label(&waiver.reason), last_day: waiver.last_day });
             }
         }
+        culprits.extend(left.into_iter().flatten());
         all
     }
 

@@ -27,9 +27,5 @@ pub const MAX_NAMED_LOSSES: usize = 100;
 /// The edited resources, or the outputs, that are named without their values. The others are counted.
 pub const MAX_NAMED_EDITED: usize = 40;
 
-/// The pairs of a value and its culprit that are searched for one edit of an update. Past it, each edit names all that
-/// causes the update.
-pub const MAX_PLACED_CULPRITS: usize = 500;
-
 /// The members of one list times the children that may have made them. Past this, the list counts as drift.
 pub const MAX_CHILD_COMPARISONS: usize = 1_000_000;

@@ -95,6 +95,7 @@ pub fn assemble(
             verdict.values.push((case.secrets.path(&path[..].into()), *culprit));
         }
     }
+    blame.verdicts.values_mut().for_each(|verdict| verdict.values.sort_by(|(one, _), (other, _)| one.cmp(other)));
     blame
 }
 

@@ -2,6 +2,7 @@
 
 use foldhash::HashMap;
 
+use crate::base::address::Step;
 use crate::input::config::edits::Side;
 use crate::input::config::join_dir;
 use crate::input::plan::Owner;
@@ -116,7 +117,8 @@ pub enum Culprit {
 pub struct ChangeBlame {
     /// Sorted.
     pub shares: Vec<Share>,
-    /// For an update: the values that a culprit is seen to alter. One that reaches it through another change is not here.
+    /// For an update: the values that a culprit is seen to alter, in the order of their paths. One that reaches it
+    /// through another change is not here.
     pub values: Vec<(Path, Culprit)>,
     /// Set if there may be other culprits.
     pub doubt: Option<NotTraced>,
@@ -156,6 +158,16 @@ impl Repository {
 impl Outside {
     pub fn is_certain(&self) -> bool {
         !matches!(self, Outside::Data { certain: false, .. } | Outside::Drift { certain: false })
+    }
+}
+
+impl ChangeBlame {
+    /// What alters the value at `path`, a part of it or a value around it.
+    pub fn culprits_at(&self, path: &[Step]) -> Vec<Culprit> {
+        let from = |start: &[Step]| &self.values[self.values.partition_point(|(own, _)| own[..] < *start)..];
+        let at = |outer| from(outer).iter().take_while(move |(own, _)| own[..] == *outer);
+        let around = (0..path.len()).flat_map(|depth| at(&path[..depth]));
+        around.chain(from(path).iter().take_while(|(own, _)| own.starts_with(path))).map(|it| it.1).collect()
     }
 }
 

@@ -2,6 +2,8 @@
 //!
 //! It was edited if the configuration would give it a new value even with every other resource unchanged.
 
+use std::cell::OnceCell;
+
 use super::links::FoundLinks;
 use super::model::OwnCause;
 use super::note::ValueChange;
@@ -35,6 +37,8 @@ struct ChangedPath<'a> {
     /// The same with the old values in those holes.
     written_from_old_values: Value,
     location: Option<&'a Location>,
+    /// The whole attribute with a hole for each input from outside, once a path has needed it.
+    with_input_holes: &'a OnceCell<Value>,
 }
 
 impl CauseSearch<'_> {
@@ -59,6 +63,7 @@ impl CauseSearch<'_> {
             if !may_be_edited || is_mirror || knowledge.ignores(name, [&change.before, &change.after]) {
                 continue;
             }
+            let with_input_holes = &OnceCell::new();
             for part in differing_parts([change.before.field(name), after, &values[0]], written_entries) {
                 let [before, after, _] = part.values();
                 let entry = |value: Value, key| access::attribute(&value, key).unwrap_or_default();
@@ -75,6 +80,7 @@ impl CauseSearch<'_> {
                     written_before,
                     written_from_old_values,
                     location,
+                    with_input_holes,
                 };
                 self.explain_path(&changed, &mut causes);
             }
@@ -108,9 +114,12 @@ impl CauseSearch<'_> {
 
     fn outside_inputs_at(&mut self, changed: &ChangedPath) -> Vec<OutsideInput> {
         let [Step::Key(name), rest @ ..] = &changed.path[..] else { return Vec::new() };
-        let body = self.with_input_holes.resource(&self.plan.change(changed.change).instance, &|own| own == &**name);
-        let whole = body.as_ref().and_then(|body| body.member(name)).map(Written::value).unwrap_or_default();
-        let written = whole.within(rest).unwrap_or(whole);
+        let whole = changed.with_input_holes.get_or_init(|| {
+            let body =
+                self.with_input_holes.resource(&self.plan.change(changed.change).instance, &|own| own == &**name);
+            body.as_ref().and_then(|body| body.member(name)).map(Written::value).unwrap_or_default()
+        });
+        let written = whole.within(rest).unwrap_or_else(|| whole.clone());
         self.inputs.grouped_by_folder(self.inputs.behind(&written, [changed.before, changed.after], &mut self.walker))
     }
 

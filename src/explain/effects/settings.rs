@@ -33,9 +33,9 @@ impl<'a> SettingsReader<'a> {
             return known.clone();
         }
         // Plan JSON does not say which configuration an object has whose block is gone, so all of that provider count.
-        let own = self.providers.iter().find(|provider| provider.key == key.1);
-        let candidates =
-            self.providers.iter().filter(|it| own.map_or_else(|| it.may_be(&key.0), |own| own.key == it.key));
+        let own = self.providers.binary_search_by(|provider| provider.key.cmp(&key.1));
+        let listed = own.map_or(self.providers, |at| &self.providers[at..=at]);
+        let candidates = listed.iter().filter(|it| own.is_ok() || it.may_be(&key.0));
         let all: Vec<Value> = candidates.map(|provider| self.written(provider)).filter(|it| !it.is_empty()).collect();
         // Terraform and OpenTofu find the same provider in different registries.
         let name = key.0.split_once('/').map_or(&*key.0, |(_, name)| name);

@@ -41,6 +41,7 @@ impl PlannedProvider {
     }
 }
 
+/// In the order of their keys.
 pub fn planned_providers(configuration: &Value) -> Vec<PlannedProvider> {
     let provider = |(key, json): &(Str, Value)| PlannedProvider {
         key: key.clone(),

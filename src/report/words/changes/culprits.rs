@@ -4,13 +4,11 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::names::addresses;
 use super::room::Room;
-use crate::base::address::overlap;
 use crate::base::value::ChangeId;
 use crate::explain::blame::{Culprit, CulpritRole, NotTraced, Outside, Share};
 use crate::explain::causes::{Note, OutsideInput, OwnCause};
 use crate::input::plan::{Action, Owner};
 use crate::redact::sentence::Sentence;
-use crate::report::limits::MAX_PLACED_CULPRITS;
 use crate::report::model::Report;
 use crate::report::words::edits::{doubt, lines, outside};
 use crate::report::words::explanation::Explanation;
@@ -27,13 +25,25 @@ pub fn of_any(report: &Report, ids: &[ChangeId]) -> BTreeSet<Culprit> {
     ids.iter().flat_map(of_one).collect()
 }
 
-/// What is seen to alter this edit's value. If nothing is, it is all that causes the change.
-pub fn of_edit(report: &Report, id: ChangeId, edit: &OwnCause) -> BTreeSet<Culprit> {
-    let verdict = report.blame.as_ref().and_then(|blame| blame.verdicts.get(&Owner::Change(id)));
-    let (Some(verdict), OwnCause::Value { value, .. }) = (verdict, edit) else { return of_any(report, &[id]) };
-    let values = verdict.values.iter().take(MAX_PLACED_CULPRITS).filter(|(path, _)| overlap(path, &value.path));
-    let found: BTreeSet<Culprit> = values.map(|(_, culprit)| *culprit).collect();
-    if found.is_empty() || verdict.values.len() > MAX_PLACED_CULPRITS { of_any(report, &[id]) } else { found }
+/// An edit of an update, by its position among those of its cause.
+pub type EditOfChange = (ChangeId, usize);
+
+/// What is seen to alter the value of each of these edits. If nothing is for one, all that causes its change.
+pub fn of_edits(report: &Report, edits: &BTreeSet<EditOfChange>) -> BTreeSet<Culprit> {
+    let placed = |(id, at): EditOfChange| {
+        let OwnCause::Value { value, .. } = &report.causes.get(id)?.edits[at] else { return None };
+        Some(report.blame.as_ref()?.verdicts.get(&Owner::Change(id))?.culprits_at(&value.path))
+    };
+    let (mut found, mut unplaced) = (BTreeSet::new(), Vec::new());
+    for edit in edits {
+        match placed(*edit).filter(|culprits| !culprits.is_empty()) {
+            Some(culprits) => found.extend(culprits),
+            None => unplaced.push(edit.0),
+        }
+    }
+    unplaced.dedup();
+    found.extend(of_any(report, &unplaced));
+    found
 }
 
 /// ` (main.tf:12; also a tainted object)`, or nothing. `ids` are the changes that the entry is about.

@@ -34,6 +34,26 @@ fn a_shared_edit_is_one_entry_across_types_and_each_keeps_its_own_line() {
 }
 
 #[test]
+fn an_edit_among_hundreds_in_one_map_keeps_its_own_line() {
+    let entries = |text: &str| String::from_iter((100..700).map(|number| text.replace('N', &number.to_string())));
+    let source = format!(
+        "locals {{ team = \"shop\" }}\nresource \"example_a\" \"one\" {{ team = local.team }}\n\
+         resource \"example_a\" \"two\" {{\nteam = local.team\nsizes = {{\n{}}}\n}}",
+        entries("kN = \"new\"\n")
+    );
+    let plan = format!(
+        "update example_a.one {{ team = \"web\" -> \"shop\" }}\n\
+         update example_a.two {{ team = \"web\" -> \"shop\", sizes = {{ {} }} }}",
+        entries("kN = \"old\" -> \"new\", ")
+    );
+    let base = source.replace("shop", "web").replace("new", "old");
+    let told =
+        lines(&changes(&SamplePlan::new(&source, &plan).base_file("main.tf", &base).report(), &Room::USUAL).others);
+    assert_eq!(told[0], r#"example_a.one, example_a.two: team "web" -> "shop" (main.tf:1)"#);
+    assert!(told[1].ends_with("(main.tf:6, main.tf:7, main.tf:8 and 597 more)"), "{told:#?}");
+}
+
+#[test]
 fn stored_data_is_named_however_little_room_there_is() {
     let source = r#"resource "example_net" "a" { range = "new" }
         resource "example_server" "a" { net = example_net.a.id }

@@ -5,12 +5,11 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use foldhash::{HashMap, HashSet};
 
-use super::culprits::{behind, in_parentheses, of_edit};
+use super::culprits::{EditOfChange, behind, in_parentheses, of_edits};
 use super::names::{addresses, notes};
 use super::room::Room;
 use crate::base::providers::conventions::holds_policy;
 use crate::base::value::ChangeId;
-use crate::explain::blame::Culprit;
 use crate::explain::causes::{Cause, OwnCause};
 use crate::input::plan::Action;
 use crate::redact::sentence::{Phrase, Sentence};
@@ -26,18 +25,19 @@ const LINE_WIDTH: usize = 95;
 struct SharedEdits {
     changes: Vec<ChangeId>,
     phrases: Vec<Sentence>,
-    culprits: BTreeSet<Culprit>,
+    edits: BTreeSet<EditOfChange>,
     /// They are all edits of tags, labels and the like.
     only_describe: bool,
 }
 
 struct WordedEdit {
     phrase: Sentence,
-    culprits: BTreeSet<Culprit>,
+    /// The position of its edit. One edit may have several phrases.
+    position: usize,
     only_describes: bool,
 }
 
-/// An update, and each of its edits in words with what causes it.
+/// An update, and each of its edits in words.
 type EditedChange<'a> = (ChangeId, &'a Cause, Vec<WordedEdit>);
 
 pub fn entries(report: &Report, ids: &[ChangeId], room: &Room) -> Vec<Explanation> {
@@ -49,15 +49,12 @@ pub fn entries(report: &Report, ids: &[ChangeId], room: &Room) -> Vec<Explanatio
     for &(id, cause) in &causes {
         // The section on access has a policy's edits.
         let is_told = |edit: &&OwnCause| matches!(edit, OwnCause::Value { value, .. } if with_policy.contains(&id) && holds_policy(&value.path.to_string()));
-        let worded = |edit| {
-            let culprits = of_edit(report, id, edit);
-            edit_phrases(edit).into_iter().map(move |(phrase, only_describes)| WordedEdit {
-                phrase,
-                culprits: culprits.clone(),
-                only_describes,
-            })
+        let worded = |(position, edit)| {
+            let phrases = edit_phrases(edit).into_iter();
+            phrases.map(move |(phrase, only_describes)| WordedEdit { phrase, position, only_describes })
         };
-        let mut phrases: Vec<_> = cause.edits.iter().filter(|edit| !is_told(edit)).flat_map(worded).collect();
+        let edits = cause.edits.iter().enumerate().filter(|(_, edit)| !is_told(edit));
+        let mut phrases: Vec<_> = edits.flat_map(worded).collect();
         phrases.sort_by_key(|edit| edit.only_describes);
         match (phrases.is_empty() && notes(cause).is_empty(), with_policy.contains(&id)) {
             (false, _) => edited.push((id, cause, phrases)),
@@ -92,11 +89,11 @@ fn shared_edits(edited: &[EditedChange]) -> Vec<SharedEdits> {
     let key = |cause: &'_ Cause, phrase: &'_ Sentence| {
         (phrase.clone(), (!shows_value(phrase)).then(|| cause.declaration.clone()))
     };
-    let mut holders: HashMap<_, (Vec<ChangeId>, BTreeSet<Culprit>)> = HashMap::default();
+    let mut holders: HashMap<_, (Vec<ChangeId>, Vec<EditOfChange>)> = HashMap::default();
     for (id, cause, phrases) in edited {
-        for WordedEdit { phrase, culprits, .. } in phrases {
+        for WordedEdit { phrase, position, .. } in phrases {
             let (changes, all) = holders.entry(key(cause, phrase)).or_default();
-            all.extend(culprits);
+            all.push((*id, *position));
             if changes.last() != Some(id) {
                 changes.push(*id);
             }
@@ -108,21 +105,16 @@ fn shared_edits(edited: &[EditedChange]) -> Vec<SharedEdits> {
             phrases.iter().filter_map(|edit| Some((holders.remove(&key(cause, &edit.phrase))?, Some(edit)))).collect();
         // A note needs an entry that is about this change alone.
         if !notes(cause).is_empty() {
-            own.push(((vec![*id], BTreeSet::new()), None));
+            own.push(((vec![*id], Vec::new()), None));
         }
-        for ((changes, culprits), edit) in own {
+        for ((changes, edits), edit) in own {
             let at = *positions.entry(changes.clone()).or_insert(groups.len());
             if at == groups.len() {
-                groups.push(SharedEdits {
-                    changes,
-                    phrases: Vec::new(),
-                    culprits: BTreeSet::new(),
-                    only_describe: true,
-                });
+                groups.push(SharedEdits { changes, phrases: Vec::new(), edits: BTreeSet::new(), only_describe: true });
             }
             groups[at].phrases.extend(edit.map(|edit| edit.phrase.clone()));
             groups[at].only_describe &= edit.is_some_and(|edit| edit.only_describes);
-            groups[at].culprits.extend(culprits);
+            groups[at].edits.extend(edits);
         }
     }
     let noted: HashSet<ChangeId> =
@@ -162,7 +154,7 @@ fn entry(report: &Report, group: &SharedEdits, room: &Room) -> Explanation {
     };
     let phrases = Sentence::first_of(room.named, group.phrases.iter().cloned());
     let text = if phrases.is_empty() { subject.words(" is updated") } else { subject.words(": ").then(phrases) };
-    text.then(in_parentheses(report, &group.culprits, ids)).then(own_notes).into()
+    text.then(in_parentheses(report, &of_edits(report, &group.edits), ids)).then(own_notes).into()
 }
 
 /// The updates that have no edit of their own, by the change that they follow from.
