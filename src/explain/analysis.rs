@@ -91,7 +91,9 @@ pub fn analyse(mut plan: Plan, source: Option<SourceCode>, surroundings: PlanSur
     // Evaluate until that finds no more stale locals and no more secrets that the plan misses. None if the rounds run out.
     let assignments = loop {
         round += 1;
-        let unfollowed = UnfollowedSecrets::find(&mut plan, configuration.root(), &mut declared);
+        let written =
+            |plan: &Plan| configuration.assign(&Inventory::new(plan, &instances), None).written_by_owner(plan);
+        let unfollowed = UnfollowedSecrets::find(&mut plan, configuration.root(), &mut declared, written);
         let inventory = Inventory::new(&plan, &instances);
         let mut assignments = configuration.assign(&inventory, unfollowed.as_ref());
         declared.marked.append(&mut assignments.secrets);

@@ -93,9 +93,13 @@ pub fn random_runs(text: &str) -> impl Iterator<Item = &str> {
 
 /// Whether a word has the form of a token, or has the capitals, small letters and digits that most passwords must have.
 pub fn looks_like_a_password(word: &str) -> bool {
-    let is_mixed = word.contains(char::is_uppercase)
-        && word.contains(char::is_lowercase)
-        && word.matches(char::is_numeric).nth(1).is_some();
+    let is_mixed = |part: &str| {
+        part.contains(char::is_uppercase)
+            && part.contains(char::is_lowercase)
+            && part.matches(char::is_numeric).nth(1).is_some()
+    };
+    // An action such as `route53:GetChange` has them only as a whole.
+    let is_mixed = word.split(':').any(is_mixed);
     (is_mixed || random_runs(word).next().is_some()) && !is_harmless(word)
 }
 

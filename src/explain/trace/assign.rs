@@ -3,6 +3,7 @@
 //! The plan is the authority. Where an argument's value contradicts it, that argument is explained
 //! from plan JSON alone.
 
+use std::collections::BTreeMap;
 use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 
@@ -71,6 +72,17 @@ pub struct Assignments {
 }
 
 impl Assignments {
+    /// For each object or output, a list of what the configuration writes for its unknown values.
+    pub fn written_by_owner(&self, plan: &Plan) -> Vec<(Owner, Value)> {
+        let mut by_owner: BTreeMap<Owner, Vec<Value>> = BTreeMap::new();
+        for (site, assignment) in plan.unknowns.iter().zip(&self.unknowns) {
+            if let Assignment::Written(expression) = assignment {
+                by_owner.entry(site.owner).or_default().push(expression.value.clone());
+            }
+        }
+        by_owner.into_iter().map(|(owner, values)| (owner, Value::tuple(values))).collect()
+    }
+
     /// For how many instances of its block the line that writes this unknown writes one. At least 1.
     pub fn instance_count(&self, plan: &Plan, id: UnknownId) -> usize {
         let count = || {

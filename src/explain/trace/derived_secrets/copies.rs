@@ -33,7 +33,19 @@ fn add_texts_with_copies(key: &str, value: &Value, copies: &Secrets, texts: &mut
 /// A token for each secret in it that Terraform does not mark, also where a name gives it away.
 pub fn unmarked_secrets_in(value: &Value, copies: &Secrets) -> HashSet<Token> {
     let revealed = if value.has_inferred_mark() { &without_inferred_marks(value) } else { value };
-    copied_secrets("", revealed, copies)
+    copied_secrets("", &with_documents_opened(revealed, copies), copies)
+}
+
+/// A policy counts as harmless as a whole, but a condition in it may hold a secret.
+fn with_documents_opened(value: &Value, copies: &Secrets) -> Value {
+    crate::base::stack::grow_if_low!(with_documents_opened(value, copies));
+    match value {
+        Value::String(text) if is_harmless(text) && copies.has_copy_in(text) => {
+            Value::from_json(text).unwrap_or_default()
+        }
+        Value::Sequence(_) | Value::Object(_) => value.map_children(|child| with_documents_opened(child, copies)),
+        _ => value.clone(),
+    }
 }
 
 /// A token for each secret that has an unmarked copy in it.

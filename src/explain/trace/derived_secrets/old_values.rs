@@ -10,7 +10,7 @@ use super::holes::{HolesForSecrets, with_named_holes};
 use super::old_modules::{self, UnreadCalls};
 use super::old_variables::{OldVariables, Versions};
 use super::parts::SecretParts;
-use super::possible::possible_secrets;
+use super::possible::{UnmaskedText, all_sides, possible_secrets};
 use crate::base::address::Str;
 use crate::base::providers::secret_hints::suggests_a_secret;
 use crate::base::threads;
@@ -74,7 +74,9 @@ pub fn secrets_in_old_values(head: Context, versions: Versions, max_rounds: usiz
                 possible.known.push(given_to_other_module.clone());
             }
             search.add_other_branches(likely, &any_values, &seen, &mut possible);
-            parts = possible_secrets(&possible.values, plan, &possible.known, None);
+            let public = UnmaskedText::of(all_sides(plan).map(|(_, after)| after).chain(&possible.known));
+            let [old, given] = [&possible.values, &possible.known].map(UnmaskedText::of);
+            parts = possible_secrets(&old, &public, &given, None);
             parts.retain(|part| seen.insert(json_text(part)));
             let more_calls = UnreadCalls::given_a_secret(&mut search.evaluator(&with_calls), &root, head.root);
             if parts.is_empty() && more_calls.len() <= calls.len() {

@@ -37,8 +37,14 @@ pub struct SecretFollower<'a> {
 
 impl UnfollowedSecrets {
     /// None if the plan has none. Fills in its `texts_with_secrets`, marks the hashes that providers make of those, and
-    /// declares the old text that such a secret may have replaced.
-    pub fn find(plan: &mut Plan, root: &Module, declared: &mut Declared) -> Option<UnfollowedSecrets> {
+    /// declares the old text that such a secret may have replaced. `written` gives what the configuration writes for the
+    /// unknown values.
+    pub fn find(
+        plan: &mut Plan,
+        root: &Module,
+        declared: &mut Declared,
+        written: impl FnOnce(&Plan) -> Vec<(Owner, Value)>,
+    ) -> Option<UnfollowedSecrets> {
         let is_sensitive = |name| root.variables.get(name).is_none_or(|variable| variable.sensitive);
         let given = plan.variables.entries().iter().filter(|(name, _)| !is_sensitive(name));
         let named = withheld::nested(&Value::object(given.map(|(name, value)| (name.clone(), as_literal(value)))));
@@ -48,7 +54,7 @@ impl UnfollowedSecrets {
         }
         let mut copies = Secrets::new([(&*plan, &*declared)].into_iter(), &[]);
         // With those masked, the rest of their documents can be shown.
-        if declare_rotated_secrets(plan, &copies, declared) {
+        if declare_rotated_secrets(plan, &copies, declared, written) {
             copies = Secrets::new([(&*plan, &*declared)].into_iter(), &[]);
         }
         let with_holes = |(name, value): &(Str, Value)| Some((name.clone(), with_holes(value, &copies)?));

@@ -11,17 +11,19 @@ use crate::base::value::{Hole, Mark, Value};
 use crate::input::plan::Plan;
 use crate::redact::Secrets;
 
-/// Each text in `old` that is no part of a new value or of `inputs`, and each hash in a text or a key that is not in `inputs`.
-/// The copies of `new_secrets` count as no part of a new value, since an old password may be the start of the new one.
-pub fn possible_secrets(old: &[Value], plan: &Plan, inputs: &[Value], new_secrets: Option<&Secrets>) -> Vec<Value> {
-    let (old, given) = (UnmaskedText::of(old.iter()), UnmaskedText::of(inputs.iter()));
+/// Each text in `old` that is no part of a text in `public`, and each hash in a text or a key that is not in `given`.
+/// The copies of `new_secrets` count as no part of a public text, since an old password may be the start of the new one.
+pub fn possible_secrets(
+    old: &UnmaskedText,
+    public: &UnmaskedText,
+    given: &UnmaskedText,
+    new_secrets: Option<&Secrets>,
+) -> Vec<Value> {
     let mut texts = Vec::from_iter(old.strings.iter().copied().filter(|text| !is_harmless(text)));
     let mut is_accounted_for = vec![false; texts.len()];
     // Too much text to search for is all masked.
     if let (false, Ok(search)) = (texts.is_empty(), AhoCorasick::new(&texts)) {
-        let new_outputs = plan.outputs.iter().map(|output| &output.after);
-        let new = UnmaskedText::of(plan.changes.iter().map(|change| &change.after).chain(new_outputs));
-        for text in new.all().chain(given.all()).filter(|text| search.is_match(text)) {
+        for text in public.all().filter(|text| search.is_match(text)) {
             let shown = new_secrets.map(|secrets| secrets.label(&text.into()));
             let shown = shown.as_ref().map_or(text, AsRef::as_ref);
             search.find_overlapping_iter(shown).for_each(|found| is_accounted_for[found.pattern()] = true);
@@ -37,9 +39,15 @@ pub fn possible_secrets(old: &[Value], plan: &Plan, inputs: &[Value], new_secret
     texts.into_iter().map(Value::from).collect()
 }
 
+/// The old and the new values of all changes and outputs.
+pub fn all_sides(plan: &Plan) -> impl Iterator<Item = (&Value, &Value)> {
+    let outputs = plan.outputs.iter().map(|it| (&it.before, &it.after));
+    plan.changes.iter().map(|it| (&it.before, &it.after)).chain(outputs)
+}
+
 /// The text in some values that is not masked already.
 #[derive(Default)]
-struct UnmaskedText<'v> {
+pub struct UnmaskedText<'v> {
     strings: HashSet<&'v str>,
     keys: HashSet<&'v str>,
     /// A template may have another many times.
@@ -47,9 +55,9 @@ struct UnmaskedText<'v> {
 }
 
 impl<'v> UnmaskedText<'v> {
-    fn of(values: impl Iterator<Item = &'v Value>) -> Self {
+    pub fn of(values: impl IntoIterator<Item = &'v Value>) -> Self {
         let mut text = UnmaskedText::default();
-        values.for_each(|value| text.add(value));
+        values.into_iter().for_each(|value| text.add(value));
         text
     }
 
@@ -59,7 +67,7 @@ impl<'v> UnmaskedText<'v> {
             (Some(hole), _) if !self.seen_holes.insert(ByAddress(hole)) => {}
             // The text around a hole for a secret is none.
             (Some(Hole::Template(parts)), _) => parts.iter().for_each(|part| self.add(part)),
-            (Some(Hole::Encoded(_, content)), _) => self.add(content),
+            (Some(Hole::Encoded(_, content) | Hole::Block(content)), _) => self.add(content),
             (_, None | Some(Mark::CompareOnly)) => {
                 let value = value.unmarked();
                 self.strings.extend(value.as_str().map(|text| &**text));
@@ -70,7 +78,7 @@ impl<'v> UnmaskedText<'v> {
         }
     }
 
-    fn all(&self) -> impl Iterator<Item = &'v str> {
+    pub fn all(&self) -> impl Iterator<Item = &'v str> {
         self.strings.iter().chain(&self.keys).copied()
     }
 }

@@ -7,18 +7,21 @@
 use foldhash::HashSet;
 
 use super::copies::{copied_secrets, masks_in, unmarked_secrets_in};
-use super::possible::possible_secrets;
+use super::possible::{UnmaskedText, all_sides, possible_secrets};
 use crate::base::address::Str;
 use crate::base::providers::conventions::MEMBER_NAMES;
 use crate::base::providers::is_a_setting;
 use crate::base::providers::secret_hints::{is_harmless, looks_like_a_password};
 use crate::base::threads;
 use crate::base::value::Value;
-use crate::input::plan::Plan;
+use crate::input::plan::{Owner, Plan};
 use crate::redact::{Declared, Redacted, Secrets, Text, TextPart};
 
 /// What stands between a password and its name or its neighbour, as in `user:password@host` and `a=1,b="password"`.
 const SEPARATORS: [char; 9] = ['=', ':', '@', ',', ';', '"', '\'', '&', '/'];
+
+/// Shorter words have the form of a secret by chance too often.
+const MIN_TELLING_FORM_LENGTH: usize = 20;
 
 /// What one text, list or map loses where it gains a secret.
 struct LostText {
@@ -29,13 +32,18 @@ struct LostText {
     replaced_word: Option<Value>,
 }
 
-/// Adds the old secrets to `declared`, and says whether there are any.
-pub fn declare_rotated_secrets(plan: &Plan, copies: &Secrets, declared: &mut Declared) -> bool {
+/// Adds the old secrets to `declared`, and says whether there are any. `written` gives what the configuration writes for the
+/// unknown values of each object.
+pub fn declare_rotated_secrets(
+    plan: &Plan,
+    copies: &Secrets,
+    declared: &mut Declared,
+    written: impl FnOnce(&Plan) -> Vec<(Owner, Value)>,
+) -> bool {
     if !copies.has_copies() {
         return false;
     }
-    let outputs = plan.outputs.iter().map(|it| (&it.before, &it.after));
-    let sides = Vec::from_iter(plan.changes.iter().map(|it| (&it.before, &it.after)).chain(outputs));
+    let sides = Vec::from_iter(all_sides(plan));
     let edited = Vec::from_iter(sides.iter().copied().filter(|(before, after)| !before.same(after)));
     let of_sides = |&(before, after): &(&Value, &Value)| {
         let mut losses = Vec::new();
@@ -58,24 +66,56 @@ pub fn declare_rotated_secrets(plan: &Plan, copies: &Secrets, declared: &mut Dec
     if !gained.is_empty() {
         let drifted = plan.drift.iter().flat_map(|it| [&it.before, &it.after]);
         let old = Vec::from_iter(edited.iter().map(|(before, _)| *before).chain(drifted));
-        lost.extend(threads::flat_map(&old, |old| words_like_passwords(old, copies)));
+        let mut forms = HashSet::default();
+        add_forms_of_secrets(&plan.variables, copies, &mut forms);
+        lost.extend(threads::flat_map(&old, |old| words_like_passwords(old, &forms, copies)));
     }
     if lost.is_empty() {
         return false;
     }
-    let new_values = Vec::from_iter(sides.iter().map(|(_, after)| (*after).clone()));
-    let only_old = possible_secrets(&lost, plan, &new_values, Some(copies));
+    let written = if plan.unknowns.is_empty() { Vec::new() } else { written(plan) };
+    let written = written.iter().map(|(owner, value)| (plan.sides(*owner).0, value));
+    let new = UnmaskedText::of(sides.iter().copied().chain(written.clone()).map(|(_, after)| after));
+    let only_old = possible_secrets(&UnmaskedText::of(&lost), &new, &new, Some(copies));
+    // That an object keeps a likely password, as one with `ignore_changes` does, does not clear it. That one gains it does.
+    if !likely.is_empty() {
+        let gains = |(old, new): &(&Value, &Value)| &words_and_parts(new, copies) - &words_and_parts(old, copies);
+        let gained = threads::flat_map(&Vec::from_iter(edited.into_iter().chain(written)), gains);
+        let gained: HashSet<Str> = HashSet::from_iter(gained);
+        likely.retain(|word| word.as_str().is_some_and(|word| !gained.contains(word)));
+    }
     let has_any = !only_old.is_empty() || !likely.is_empty();
     // The copies of an input are masked even if it is a plain word. No new value has these, so that hides none.
     declared.inputs.extend(only_old.iter().filter(|it| it.as_str().is_some_and(|it| replaced.contains(it))).cloned());
-    // That a new value has a likely password too does not clear it: an object with `ignore_changes` keeps the old one.
     declared.marked.extend(only_old.into_iter().chain(likely));
     has_any
 }
 
-fn words_like_passwords(value: &Value, copies: &Secrets) -> Vec<Value> {
+fn words_and_parts(value: &Value, copies: &Secrets) -> HashSet<Str> {
+    let shown = Vec::from_iter(UnmaskedText::of([value]).all().map(|text| copies.label(&text.into())));
+    let words = shown.iter().flat_map(|text| text.split_whitespace());
+    words.flat_map(|word| word.split(SEPARATORS).chain([word])).map(Str::from).collect()
+}
+
+/// A text with `x` for each letter and digit. All UUIDs have one form, and so have most tokens of one service.
+fn form(text: &str) -> String {
+    text.replace(char::is_alphanumeric, "x")
+}
+
+fn add_forms_of_secrets(value: &Value, copies: &Secrets, forms: &mut HashSet<String>) {
+    let secret = value.as_str().filter(|text| text.len() >= MIN_TELLING_FORM_LENGTH && copies.has_copy_in(text));
+    forms.extend(secret.map(|text| form(text)));
+    value.children().for_each(|child| add_forms_of_secrets(child, copies, forms));
+}
+
+/// `forms` are those of the secrets that the plan was given.
+fn words_like_passwords(value: &Value, forms: &HashSet<String>, copies: &Secrets) -> Vec<Value> {
     let shown = copies.value(value);
-    words(&shown_lines(&shown)).into_iter().filter(|word| looks_like_a_password(word)).map(Value::from).collect()
+    let has_such_form = |word: &&str| word.len() >= MIN_TELLING_FORM_LENGTH && forms.contains(&form(word));
+    let suspects = words(&shown_lines(&shown)).into_iter().flat_map(|word| {
+        looks_like_a_password(word).then_some(word).into_iter().chain(word.split(SEPARATORS).filter(has_such_form))
+    });
+    suspects.map(Value::from).collect()
 }
 
 /// Narrows both sides down to where a secret is gained: to one key, to the member of a list that has one name, or to its
@@ -100,7 +140,10 @@ fn add_losses(key: &str, old: &Value, new: &Value, copies: &Secrets, losses: &mu
             };
             let removed = only_in(old, new);
             if !removed.is_empty() {
-                losses.extend(loss_for_a_secret(key, &removed, &only_in(new, old), copies));
+                let added = only_in(new, old);
+                let keys = |map: &Value| Value::tuple(map.entries().iter().map(|(key, _)| Value::String(key.clone())));
+                losses.extend(loss_for_a_secret(key, &removed, &added, copies));
+                losses.extend(loss_for_a_secret(key, &keys(&removed), &keys(&added), copies));
             }
         }
         _ if let ([old], [new]) = (old.items(), new.items()) => add_losses(key, old, new, copies, losses),
@@ -132,7 +175,9 @@ fn loss_for_a_secret(key: &str, old: &Value, new: &Value, copies: &Secrets) -> O
     };
     // A mask ends a word, so `a=Name42,b=MASK` shares no word with `a=Name42,b=old`. It does share the part `Name42`.
     let kept_parts = HashSet::from_iter(new_words.iter().flat_map(|word| word.split(SEPARATORS)));
-    let suspects = lost_words.iter().copied().filter(|word| !is_harmless(word));
+    // If it had as many secrets before, as in a line `PASSWORD=…`, the old one is among those.
+    let lacks_a_mask = masks_in(&old).len() < masks_in(&new).len();
+    let suspects = lost_words.iter().copied().filter(|word| lacks_a_mask && !is_harmless(word));
     let lost_parts = suspects.flat_map(|word| word.split(SEPARATORS).chain([word]));
     let likely_passwords = lost_parts.filter(|part| !kept_parts.contains(part) && looks_like_a_password(part));
     Some(LostText {

@@ -271,6 +271,54 @@ fn a_rotated_password_is_masked_in_an_object_that_still_holds_it() {
 }
 
 #[test]
+fn a_rotation_hides_nothing_that_the_plan_newly_writes_or_previews() {
+    let source = r#"
+        variable "db_password" {}
+        resource "example_db" "db" {}
+        resource "example_app" "staging" { script = "use Policy-2023-06\nlogin ${var.db_password}" }
+        resource "example_app" "prod" {
+          tls     = "Policy-2016-08"
+          command = "checkout 9fceb02d0ae598e95dc970b7 ${example_db.db.id}"
+          actions = ["route53:GetChange"]
+        }"#;
+    let plan = r#"
+        variable db_password "s3cr3t-Pa55"
+        create example_db.db { id = unknown }
+        update example_app.staging { script = "use Policy-2016-08\nlogin Zq7oldHorse41x" -> "use Policy-2023-06\nlogin s3cr3t-Pa55" }
+        update example_app.prod {
+          tls = "strict" -> "Policy-2016-08"
+          command = "checkout 9fceb02d0ae598e95dc970b7 db-1" -> unknown
+          actions = ["route53:DeleteZone"] -> ["route53:GetChange"]
+        }"#;
+    let visible = [r#""Policy-2016-08""#, "checkout 9fceb02d0ae598e95dc970b7", "route53:DeleteZone"];
+    assert_shows(&SamplePlan::new(source, plan), &visible, &["Horse", "s3cr3t"]);
+}
+
+#[test]
+fn a_rotated_secret_is_found_in_a_renamed_policy_in_a_key_and_by_the_form_of_the_new_one() {
+    let policy = |secret: &str| {
+        format!(r#"{{\"Statement\":[{{\"Effect\":\"Allow\",\"Condition\":{{\"Referer\":\"{secret}\"}}}}]}}"#)
+    };
+    let [old_id, new_id] = ["3f2b8c1e-7a4d-4e9b-b1c6-5d8e2f0a9c47", "91c07d55-0b3e-4a6f-8d21-e47a9b6c3f10"];
+    let (old_policy, new_policy) = (policy("Zq7oldHorse41x"), policy(new_id));
+    for changes in [
+        format!(
+            "delete example_app.a {{ policy = \"{old_policy}\" }}\ncreate example_app.b {{ policy = \"{new_policy}\" }}"
+        ),
+        format!(
+            "delete example_app.a {{ run = \"send -p={old_id}\" }}\ncreate example_app.b {{ run = \"log {new_id}\" }}"
+        ),
+        format!(
+            "update example_app.b {{ users = {{ Zq7oldHorse41x = \"admin\" }} -> {{ \"{new_id}\" = \"admin\" }} }}"
+        ),
+    ] {
+        let plan = format!("variable api_token \"{new_id}\"\n{changes}");
+        let sample = SamplePlan::new("variable \"api_token\" {}\nresource \"example_app\" \"b\" {}", &plan);
+        assert_shows(&sample.without_source(), &["sensitive"], &["Horse", old_id, new_id]);
+    }
+}
+
+#[test]
 fn a_plain_word_that_a_secret_replaces_is_masked_unless_a_new_value_has_it() {
     let source = r#"
         variable "db_password" {}
