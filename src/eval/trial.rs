@@ -289,7 +289,7 @@ pub fn ignored_paths<'m>(root: &'m Module, instance: &Instance) -> &'m [Referenc
 
 /// `written` with null at each of these paths.
 pub fn without_paths<'p>(written: Value, paths: impl IntoIterator<Item = &'p Reference>) -> Value {
-    paths.into_iter().fold(written, |written, path| written.map_at(path, &|_| Value::NULL))
+    written.map_at_each(&Vec::from_iter(paths.into_iter().map(|path| &path[..])), &|_| Value::NULL)
 }
 
 /// The values of a map do not decide which instances it gives.

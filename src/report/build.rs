@@ -11,7 +11,7 @@ use super::question::Question;
 use super::rules::RulesEdit;
 use super::summary::Summary;
 use super::{drift, findings, leaves, policies};
-use crate::base::address::{Mode, ModuleStep, Step, Str};
+use crate::base::address::{Mode, ModuleStep, Step, Str, by_first_step};
 use crate::base::compare::scalar_text;
 use crate::base::threads;
 use crate::base::value::{Mark, Value};
@@ -407,12 +407,11 @@ fn only_at(paths: &[&[Step]], before: &Redacted, after: &Redacted) -> Redacted {
     if !are_objects || paths.iter().any(|path| path.is_empty()) {
         return after.clone();
     }
+    let rests = by_first_step(paths);
     let entries = diff::zip_entries(Some(before), Some(after)).filter_map(|(key, old, new)| {
-        let is_key = |step: &Step| step.as_key().is_some_and(|name| **name == **key);
-        let rests: Vec<&[Step]> = paths.iter().filter(|path| is_key(&path[0])).map(|path| &path[1..]).collect();
-        let value = match (old, new) {
-            _ if rests.is_empty() => old?.clone(),
-            (Some(old), Some(new)) => only_at(&rests, old, new),
+        let value = match (rests.get(&Step::key(key)), old, new) {
+            (None, ..) => old?.clone(),
+            (Some(rests), Some(old), Some(new)) => only_at(rests, old, new),
             _ => new?.clone(),
         };
         Some((key.clone(), value))

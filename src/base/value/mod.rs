@@ -271,6 +271,18 @@ impl Value {
         }
     }
 
+    /// The same for many paths. Of two that overlap, the shorter counts.
+    pub fn map_at_each(&self, paths: &[&[Step]], map: &impl Fn(&Value) -> Value) -> Value {
+        match paths {
+            [] => self.clone(),
+            _ if paths.iter().any(|path| path.is_empty()) => map(self),
+            _ => {
+                let rests = crate::base::address::by_first_step(paths);
+                self.map_steps(|step, child| child.map_at_each(rests.get(&step).map_or(&[], Vec::as_slice), map))
+            }
+        }
+    }
+
     /// What the value holds at any depth. This takes constant time.
     #[inline]
     pub fn extent(&self) -> Extent {

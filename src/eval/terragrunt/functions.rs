@@ -18,10 +18,10 @@ pub struct UnitScope<'a> {
     pub context: FileContext,
     /// The label and the directory of each file that this one includes.
     pub includes: Vec<(Option<Str>, Str)>,
-    pub names: Names,
+    pub names: BoundNames,
 }
 
-pub type Names = BTreeMap<Str, Value>;
+pub type BoundNames = BTreeMap<Str, Value>;
 
 impl<'a> UnitScope<'a> {
     pub fn new(reader: &'a UnitReader<'a>, context: FileContext) -> Self {

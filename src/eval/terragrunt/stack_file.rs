@@ -6,7 +6,7 @@ use std::sync::{Arc, Mutex};
 use foldhash::HashMap;
 
 use super::config::{FileContext, UnitReader, blocks};
-use super::functions::{Names, UnitScope};
+use super::functions::{BoundNames, UnitScope};
 use super::{UNIT_FILES, local_dir, resolve};
 use crate::base::address::Str;
 use crate::base::stack;
@@ -23,7 +23,7 @@ const GENERATED_DIR: &str = "/.terragrunt-stack/";
 struct StackFile {
     context: FileContext,
     /// What its blocks can refer to.
-    names: Names,
+    names: BoundNames,
     /// Its `unit` blocks and its `stack` blocks by name, each with the directory that it generates if that is known.
     components: BTreeMap<(&'static str, Str), (LabelledBlock, Option<Str>)>,
     /// The name of the block for each kind and directory.

@@ -44,7 +44,7 @@ pub struct Focus(HashMap<ChangeId, Box<ChangeFocus>>);
 
 #[derive(Default)]
 pub struct ChangeFocus {
-    /// The attributes to compare. A create or a destroy has none: what counts is whether the instance exists.
+    /// The attributes to compare, sorted. A create or a destroy has none: what counts is whether the instance exists.
     pub attributes: Vec<Str>,
     /// Those of them that force a replacement.
     pub forcing: Vec<Str>,

@@ -198,8 +198,10 @@ fn lines_edited_in_place(texts: [&Value; 2]) -> Option<Vec<usize>> {
     (differing.len() > MAX_LINES_IN_ONE_PART && !has_moved).then_some(differing)
 }
 
+/// A text of one line, as `jsonencode` and `join` write it, is cut at its commas.
 fn lines_of(text: &Value) -> Option<Vec<&str>> {
-    Some(text.unmarked().as_str()?.split('\n').collect())
+    let text = text.unmarked().as_str()?;
+    Some(text.split(if text.contains('\n') { '\n' } else { ',' }).collect())
 }
 
 /// The hash of each part. `measurement` gives that of the subject at a position.

@@ -43,8 +43,8 @@ impl Trial<'_, BlameRules<'_>> {
             (instance, existence) = (old, Existence::known(true));
         }
         let (mut written, is_complete) = self.arguments_in_focus(evaluator, instance, change, focus);
-        for path in self.rules.removed_causes.get(&id).into_iter().flatten() {
-            remove_cause(path, change, &mut written, &mut existence);
+        if let Some(paths) = self.rules.removed_causes.get(&id) {
+            remove_causes(paths, change, &mut written, &mut existence);
         }
         existence.fingerprint.is_blind |= !is_complete;
 
@@ -116,7 +116,8 @@ impl Trial<'_, BlameRules<'_>> {
         if focus.attributes.is_empty() {
             return (Value::NULL, true);
         }
-        let body = evaluator.resource(instance, &|name| focus.attributes.iter().any(|own| **own == *name));
+        let body =
+            evaluator.resource(instance, &|name| focus.attributes.binary_search_by(|own| (**own).cmp(name)).is_ok());
         let is_complete = !matches!(body, Some(Written::Body { complete: false, .. }));
         let written = self.in_view(evaluator, body.map(|body| body.value()).unwrap_or_default());
         // A new object takes even the values that `ignore_changes` names. They only cannot force its replacement.
@@ -173,19 +174,20 @@ impl Trial<'_, BlameRules<'_>> {
     }
 }
 
-/// Supposes that the cause at `path` were gone: the value there is another, or for an empty path the whole change is.
-fn remove_cause(path: &[Step], change: &ResourceChange, written: &mut Value, existence: &mut Existence) {
+/// Supposes that the cause at each path were gone: the value there is another, or for an empty path the whole change is.
+fn remove_causes(paths: &[&[Step]], change: &ResourceChange, written: &mut Value, existence: &mut Existence) {
     let other = existence.fingerprint.hole();
-    match path.first() {
-        Some(Step::Key(name)) if written.at(path).is_none() => {
-            *written = Value::object(written.entries().iter().cloned().chain([(name.clone(), other)]));
-        }
-        Some(_) => *written = written.map_at(path, &|_| other.clone()),
-        None => {
-            existence.fingerprint = existence.fingerprint.and(Fingerprint::of("without its cause"));
-            if change.action == Action::Create || change.action.removes() {
-                existence.exists = existence.exists.map(|exists| !exists);
-            }
+    let of_values = paths.iter().copied().filter(|path| !path.is_empty());
+    let (present, absent): (Vec<_>, Vec<_>) = of_values.partition(|path| written.at(path).is_some());
+    *written = written.map_at_each(&present, &|_| other.clone());
+    if !absent.is_empty() {
+        let added = absent.iter().filter_map(|path| Some((path[0].as_key()?.clone(), other.clone())));
+        *written = Value::object(written.entries().iter().cloned().chain(added));
+    }
+    for _ in paths.iter().filter(|path| path.is_empty()) {
+        existence.fingerprint = existence.fingerprint.and(Fingerprint::of("without its cause"));
+        if change.action == Action::Create || change.action.removes() {
+            existence.exists = existence.exists.map(|exists| !exists);
         }
     }
 }

@@ -9,7 +9,7 @@ use super::model::{NotTraced, Outside};
 use super::outside_rules::{BaseVsHead, BaseVsState, RestOfChange, ValueFacts, ValueVerdict, decide};
 use super::outside_search::OutsideSearch;
 use super::suspects::{Suspect, as_suspects};
-use crate::base::address::{Step, overlap};
+use crate::base::address::{PathSet, Step};
 use crate::base::compare::{Comparison, Storage, Verdict, scalar_text};
 use crate::base::providers::Knowledge;
 use crate::base::providers::conventions::{LABELS, default_map, holds_defaults};
@@ -47,12 +47,13 @@ impl OutsideSearch<'_> {
             cause.links.iter().filter(|link| matches!(link.kind, LinkKind::UnknownValue | LinkKind::ChangedValue));
         let paths =
             own.chain(drifted(cause)).map(|path| (path, false)).chain(links.map(|link| (&link.attribute, true)));
-        let ignored = ignored_paths(&self.runner.source.base, &change.instance);
+        let ignored = PathSet::new(ignored_paths(&self.runner.source.base, &change.instance).iter().map(|it| &it[..]));
+        let drifted = PathSet::new(drifted(cause).map(|it| &it[..]));
         let (mut seen, mut found) = (HashSet::default(), Vec::new());
         for (path, follows_change) in paths {
             let path = up_to_secret_key(path);
-            if seen.insert(path) && !ignored.iter().any(|ignored| overlap(ignored, path)) {
-                let has_drifted = drifted(cause).any(|drifted| overlap(drifted, path));
+            if seen.insert(path) && !ignored.overlaps(path) {
+                let has_drifted = drifted.overlaps(path);
                 let rest = rest_of_change(change, path, is_edited);
                 let value = ChangedValue { id, change, path, follows_change, has_drifted, rest };
                 found.push((path.to_vec(), self.causes_of_value(&value)));

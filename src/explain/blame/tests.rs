@@ -51,6 +51,19 @@ fn a_trial_that_is_split_in_two_follows_a_cause_from_one_half_into_the_other() {
 }
 
 #[test]
+fn each_of_hundreds_of_edits_in_one_json_text_is_named_and_no_other() {
+    let entries = |text: &str| Vec::from_iter((100..350).map(|number| text.replace('N', &number.to_string())));
+    let source = format!(
+        "locals {{ unused = \"new\" }}\nresource \"server\" \"a\" {{\ndata = jsonencode({{\n{}\n}})\n}}",
+        entries("kN = \"new\"").join("\n")
+    );
+    let new = entries(r#"\"kN\":\"new\""#).join(",");
+    let plan = format!(r#"update server.a {{ data = "{{{}}}" -> "{{{new}}}" }}"#, new.replace("new", "old"));
+    let blame = blame(SamplePlan::new(&source, &plan).base_file("main.tf", &source.replace("new", "old")));
+    assert_eq!(causes(&blame, 0), ((4..254).map(|line| format!("main.tf:{line}")).collect(), vec![], None));
+}
+
+#[test]
 fn what_follows_from_a_change_that_cannot_be_traced_is_not_traced_either() {
     let sample = SamplePlan::new(
         r#"resource "server" "new" {}

@@ -1,8 +1,6 @@
 //! Marks the secrets that the masks miss: those that a provider copies, and those that only a name
 //! gives away.
 
-use foldhash::HashMap;
-
 use super::{Owner, Plan, ResourceChange};
 use crate::base::address::{ResourceName, Step};
 use crate::base::providers::conventions::setting_name;
@@ -79,14 +77,7 @@ impl Plan {
 }
 
 fn marked_at(value: &Value, paths: &[&[Step]]) -> Value {
-    if paths.iter().any(|path| path.is_empty()) {
-        return value.clone().marked(Mark::Inferred);
-    }
-    let mut rests: HashMap<&Step, Vec<&[Step]>> = HashMap::default();
-    for path in paths {
-        rests.entry(&path[0]).or_default().push(&path[1..]);
-    }
-    value.map_steps(|step, child| rests.get(&step).map_or_else(|| child.clone(), |rests| marked_at(child, rests)))
+    value.map_at_each(paths, &|part| part.clone().marked(Mark::Inferred))
 }
 
 /// A provider drops the marks when it copies an argument.

@@ -50,7 +50,7 @@ fn an_edit_among_hundreds_in_one_map_keeps_its_own_line() {
     let told =
         lines(&changes(&SamplePlan::new(&source, &plan).base_file("main.tf", &base).report(), &Room::USUAL).others);
     assert_eq!(told[0], r#"example_a.one, example_a.two: team "web" -> "shop" (main.tf:1)"#);
-    assert!(told[1].ends_with("(main.tf:6, main.tf:7, main.tf:8 and 597 more)"), "{told:#?}");
+    assert!(told[1].ends_with("(main.tf:6, main.tf:7, main.tf:8, main.tf:9 and 596 more)"), "{told:#?}");
 }
 
 #[test]
