@@ -45,6 +45,8 @@ pub struct Declared {
     pub constants: Vec<Value>,
     /// Marked on the way, by a variable, an output or `sensitive()`. Some are merely identifiers.
     pub marked: Vec<Value>,
+    /// Texts that may have a secret in them. Each is masked only as a whole, since its parts may be plain settings.
+    pub lines: Vec<Value>,
     /// The plan holds a new state, of which the apply has printed every `id`.
     pub ids_are_printed: bool,
 }
@@ -67,6 +69,7 @@ pub fn secret_strings(plan: &Plan, declared: &Declared, patterns: &[Regex]) -> V
     outputs.chain(plan.invocations.iter().map(|one| &one.config)).for_each(|value| candidates.add_marked(value));
     declared.inputs.iter().chain(&declared.constants).for_each(|value| candidates.add(value, SecretEvidence::Input));
     declared.marked.iter().for_each(|value| candidates.add(value, SecretEvidence::Marked));
+    declared.lines.iter().for_each(|line| candidates.add_within(line, SecretEvidence::Marked, 0));
     // A variable that is named like a secret may also reach a preview through a resource that does not change.
     candidates.add_marked(&mark_forgotten(&withheld::nested(&plan.variables)));
 
@@ -136,7 +139,8 @@ pub fn secret_words(declared: &Declared) -> HashSet<Str> {
         words.extend(value.entries().iter().map(|(key, _)| key.clone()).filter(|key| !names_a_secret(key)));
         value.children().for_each(|child| add(child, words));
     }
-    let mut words = declared.marked.iter().filter_map(|value| value.unmarked().as_str().cloned()).collect();
+    let mut words =
+        declared.marked.iter().chain(&declared.lines).filter_map(|value| value.unmarked().as_str().cloned()).collect();
     declared.inputs.iter().chain(&declared.constants).for_each(|value| add(value, &mut words));
     words
 }

@@ -50,7 +50,7 @@ impl<'a> PlanSecrets<'a> {
         let outputs = plan.outputs.iter().flat_map(|output| [&output.before, &output.after]);
         let others = plan.state.iter().map(|one| &one.values).chain(plan.invocations.iter().map(|one| &one.config));
         sides.chain(outputs).chain(others).for_each(|value| found.add_marked(value));
-        let whole = declared.inputs.iter().chain(&declared.constants).chain(&declared.marked);
+        let whole = declared.inputs.iter().chain(&declared.constants).chain(&declared.marked).chain(&declared.lines);
         whole.chain(written).for_each(|value| found.add(value));
         let MarkedTexts { texts: mut marked, keys, .. } = found;
         marked.extend(keys.into_iter().filter(|key| !secrets.may_show_key(key)));

@@ -48,7 +48,7 @@ impl UnfollowedSecrets {
         let is_sensitive = |name| root.variables.get(name).is_none_or(|variable| variable.sensitive);
         let given = plan.variables.entries().iter().filter(|(name, _)| !is_sensitive(name));
         let named = withheld::nested(&Value::object(given.map(|(name, value)| (name.clone(), as_literal(value)))));
-        let is_declared = !declared.inputs.is_empty() || !declared.marked.is_empty();
+        let is_declared = !declared.inputs.is_empty() || !declared.marked.is_empty() || !declared.lines.is_empty();
         if !named.has_secret() && !is_declared && !objects(plan).any(|(_, values)| values.has_secret()) {
             return None;
         }

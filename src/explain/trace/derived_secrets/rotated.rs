@@ -14,7 +14,7 @@ use crate::base::providers::is_a_setting;
 use crate::base::providers::secret_hints::{is_harmless, looks_like_a_password};
 use crate::base::threads;
 use crate::base::value::Value;
-use crate::input::plan::{Owner, Plan};
+use crate::input::plan::{Action, Owner, Plan, ResourceChange};
 use crate::redact::{Declared, Redacted, Secrets, Text, TextPart};
 
 /// What stands between a password and its name or its neighbour, as in `user:password@host` and `a=1,b="password"`.
@@ -69,6 +69,14 @@ pub fn declare_rotated_secrets(
         let mut forms = HashSet::default();
         add_forms_of_secrets(&plan.variables, copies, &mut forms);
         lost.extend(threads::flat_map(&old, |old| words_like_passwords(old, &forms, copies)));
+        // A destroyed object may be the former self of a new one that has the secret.
+        let with_action = |action| plan.changes.iter().filter(move |it| it.action == action);
+        let has_gained = |it: &&ResourceChange| !unmarked_secrets_in(&it.after, copies).is_disjoint(&gained);
+        let types = HashSet::from_iter(
+            with_action(Action::Create).filter(has_gained).map(|it| &it.instance.resource.type_name),
+        );
+        let renamed = with_action(Action::Delete).filter(|it| types.contains(&it.instance.resource.type_name));
+        likely.extend(renamed.flat_map(|it| words_like_passwords(&it.before, &forms, copies)));
     }
     if lost.is_empty() {
         return false;
@@ -87,7 +95,8 @@ pub fn declare_rotated_secrets(
     let has_any = !only_old.is_empty() || !likely.is_empty();
     // The copies of an input are masked even if it is a plain word. No new value has these, so that hides none.
     declared.inputs.extend(only_old.iter().filter(|it| it.as_str().is_some_and(|it| replaced.contains(it))).cloned());
-    declared.marked.extend(only_old.into_iter().chain(likely));
+    declared.lines.extend(only_old);
+    declared.marked.extend(likely);
     has_any
 }
 
@@ -112,10 +121,18 @@ fn add_forms_of_secrets(value: &Value, copies: &Secrets, forms: &mut HashSet<Str
 fn words_like_passwords(value: &Value, forms: &HashSet<String>, copies: &Secrets) -> Vec<Value> {
     let shown = copies.value(value);
     let has_such_form = |word: &&str| word.len() >= MIN_TELLING_FORM_LENGTH && forms.contains(&form(word));
-    let suspects = words(&shown_lines(&shown)).into_iter().flat_map(|word| {
-        looks_like_a_password(word).then_some(word).into_iter().chain(word.split(SEPARATORS).filter(has_such_form))
-    });
-    suspects.map(Value::from).collect()
+    let of_word = |word| passwords_in(word).into_iter().chain(word.split(SEPARATORS).filter(has_such_form));
+    words(&shown_lines(&shown)).into_iter().flat_map(of_word).map(Value::from).collect()
+}
+
+/// The parts of a word that look like a password, or else the whole word if it does.
+fn passwords_in(word: &str) -> Vec<&str> {
+    let parts = Vec::from_iter(word.split(SEPARATORS).filter(|part| looks_like_a_password(part)));
+    match looks_like_a_password(word) {
+        true if parts.is_empty() => vec![word],
+        true => parts,
+        false => Vec::new(),
+    }
 }
 
 /// Narrows both sides down to where a secret is gained: to one key, to the member of a list that has one name, or to its
@@ -177,9 +194,8 @@ fn loss_for_a_secret(key: &str, old: &Value, new: &Value, copies: &Secrets) -> O
     let kept_parts = HashSet::from_iter(new_words.iter().flat_map(|word| word.split(SEPARATORS)));
     // If it had as many secrets before, as in a line `PASSWORD=…`, the old one is among those.
     let lacks_a_mask = masks_in(&old).len() < masks_in(&new).len();
-    let suspects = lost_words.iter().copied().filter(|word| lacks_a_mask && !is_harmless(word));
-    let lost_parts = suspects.flat_map(|word| word.split(SEPARATORS).chain([word]));
-    let likely_passwords = lost_parts.filter(|part| !kept_parts.contains(part) && looks_like_a_password(part));
+    let suspects = lost_words.iter().copied().filter(|_| lacks_a_mask).flat_map(passwords_in);
+    let likely_passwords = suspects.filter(|part| !kept_parts.contains(part));
     Some(LostText {
         lines: old_lines.difference(&new_lines).map(|line| Value::from(*line)).collect(),
         likely_passwords: likely_passwords.map(Value::from).collect(),

@@ -237,7 +237,7 @@ fn a_rotated_password_is_found_where_an_edit_has_moved_it() {
           edited = ["--workers=4", "T0k3n-4-all"] -> ["--workers=8", "T0k3n-4-all"]
         }"#;
     for sample in [SamplePlan::new(source, plan), SamplePlan::new(source, plan).without_source()] {
-        let found = sample.analysis().declared.marked;
+        let found = sample.analysis().declared.lines;
         let found = std::collections::BTreeSet::from_iter(found.iter().filter_map(|it| Some(&**it.as_str()?)));
         assert_eq!(Vec::from_iter(found), ["0ld-pa55-one", "0ld-pa55-three", "login 0ld-pa55-two", "nginx"]);
     }
@@ -284,7 +284,7 @@ fn a_rotation_hides_nothing_that_the_plan_newly_writes_or_previews() {
     let plan = r#"
         variable db_password "s3cr3t-Pa55"
         create example_db.db { id = unknown }
-        update example_app.staging { script = "use Policy-2016-08\nlogin Zq7oldHorse41x" -> "use Policy-2023-06\nlogin s3cr3t-Pa55" }
+        update example_app.staging { script = "tls: \"Policy-2016-08\"\nlogin Zq7oldHorse41x" -> "use Policy-2023-06\nlogin s3cr3t-Pa55" }
         update example_app.prod {
           tls = "strict" -> "Policy-2016-08"
           command = "checkout 9fceb02d0ae598e95dc970b7 db-1" -> unknown
@@ -312,7 +312,10 @@ fn a_rotated_secret_is_found_in_a_renamed_policy_in_a_key_and_by_the_form_of_the
             "update example_app.b {{ users = {{ Zq7oldHorse41x = \"admin\" }} -> {{ \"{new_id}\" = \"admin\" }} }}"
         ),
     ] {
-        let plan = format!("variable api_token \"{new_id}\"\n{changes}");
+        // A bucket reads its policy back, and so keeps the old secret.
+        let mirror = if changes.contains("policy") { old_policy.as_str() } else { "" };
+        let bucket = format!("update example_bucket.c {{ policy = \"{mirror}\", size = 1 -> 2 }}");
+        let plan = format!("variable api_token \"{new_id}\"\n{changes}\n{bucket}");
         let sample = SamplePlan::new("variable \"api_token\" {}\nresource \"example_app\" \"b\" {}", &plan);
         assert_shows(&sample.without_source(), &["sensitive"], &["Horse", old_id, new_id]);
     }
