@@ -9,7 +9,7 @@ use super::entry::{Allowance, PageBudget};
 use super::groups::{PageEntry, PageGroup};
 use super::review::Review;
 use super::routes::Routes;
-use super::words::{Escaped, Pieces, disarmed};
+use super::words::{Escaped, MarkupPieces, disarmed};
 use crate::base::threads;
 use crate::render::view::View;
 
@@ -34,7 +34,12 @@ struct Batch<'r, 'a> {
 }
 
 /// Writes `top` and then the diff, which is never in memory as a whole.
-pub fn write(reviews: &[Review], view: &View, top: impl FnOnce() -> Pieces, out: &mut impl Write) -> io::Result<()> {
+pub fn write(
+    reviews: &[Review],
+    view: &View,
+    top: impl FnOnce() -> MarkupPieces,
+    out: &mut impl Write,
+) -> io::Result<()> {
     let listing: Vec<&Review> = reviews.iter().filter(|review| !review.groups.is_empty()).collect();
     if listing.is_empty() {
         return write_all(top().into_iter(), out);

@@ -5,14 +5,14 @@ use std::ops::Range;
 use maud::{Markup, html};
 
 use super::review::Review;
-use super::words::{Escaped, Pieces, within};
+use super::words::{Escaped, MarkupPieces, within};
 use crate::base::threads;
 use crate::report::OverviewSection;
 use crate::report::words::Explanation;
 
 impl Review<'_> {
     /// The entries that do not stand open are folded. `whole` is the same section with more room.
-    pub(super) fn listed(&self, section: &OverviewSection, whole: Option<&OverviewSection>) -> Pieces {
+    pub(super) fn listed(&self, section: &OverviewSection, whole: Option<&OverviewSection>) -> MarkupPieces {
         let list = |section: &OverviewSection, entries: Range<usize>| {
             let of_part = |part: Range<usize>| {
                 html! { @for at in part { (self.list_entry(&section.entry(entries.start + at))) } }.into_string()

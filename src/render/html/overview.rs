@@ -4,7 +4,7 @@ use maud::{Markup, html};
 
 use super::category::Category;
 use super::review::Review;
-use super::words::{Escaped, Pieces, link, remark, within};
+use super::words::{Escaped, MarkupPieces, link, remark, within};
 use super::{changes, picture};
 use crate::base::text::counted;
 use crate::base::threads;
@@ -64,7 +64,7 @@ fn verdict(report: &Report) -> String {
 }
 
 impl Review<'_> {
-    pub(super) fn overview(&self, content: OverviewContent) -> Pieces {
+    pub(super) fn overview(&self, content: OverviewContent) -> MarkupPieces {
         let (report, OverviewContent { verdict, new_access, sections, whole, listed, drawn }) = (self.report, content);
         let set = |section: &OverviewSection| self.section(section, whole.iter().find(|it| it.topic == section.topic));
         let (set_sections, causes) = threads::both_if_long(
@@ -116,7 +116,7 @@ impl Review<'_> {
         }
     }
 
-    fn section(&self, section: &OverviewSection, whole: Option<&OverviewSection>) -> Pieces {
+    fn section(&self, section: &OverviewSection, whole: Option<&OverviewSection>) -> MarkupPieces {
         let report = self.report;
         let markup = match section.topic {
             Topic::Alerts => html! {

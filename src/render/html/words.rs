@@ -110,9 +110,9 @@ pub fn link_to_line(id: Option<Anchor>, address: impl Display) -> Markup {
 }
 
 /// Markup in pieces, since a list of many thousand entries would be copied once for each element around it.
-pub type Pieces = Vec<String>;
+pub type MarkupPieces = Vec<String>;
 
-pub fn within(start: &str, content: impl IntoIterator<Item = String>, end: &str) -> Pieces {
+pub fn within(start: &str, content: impl IntoIterator<Item = String>, end: &str) -> MarkupPieces {
     [start.into()].into_iter().chain(content).chain([end.into()]).collect()
 }
 
