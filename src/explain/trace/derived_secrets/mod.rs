@@ -9,13 +9,14 @@
 //! | Put a hole in the place of each secret | `holes` |
 //! | Find the parts of a value that stand in those holes | `parts` |
 //! | Follow the secrets through the configuration that was planned, to new and old values | `planned_source` |
-//! | Find the old text that a secret may have replaced, wherever it stood | `rotated`, with `copies` |
+//! | Find the old text that a secret may have replaced, wherever it stood | `rotated`, with `lost_text` and `copies` |
 //! | Follow them through the base, to old values | `old_values`, with `old_variables`, `old_modules` and `possible` |
 
 #[cfg(test)]
 mod base_tests;
 mod copies;
 mod holes;
+mod lost_text;
 mod old_modules;
 mod old_values;
 mod old_variables;

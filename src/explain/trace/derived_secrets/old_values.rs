@@ -76,7 +76,7 @@ pub fn secrets_in_old_values(head: Context, versions: Versions, max_rounds: usiz
             search.add_other_branches(likely, &any_values, &seen, &mut possible);
             let public = UnmaskedText::of(all_sides(plan).map(|(_, after)| after).chain(&possible.known));
             let [old, given] = [&possible.values, &possible.known].map(UnmaskedText::of);
-            parts = possible_secrets(&old, &public, &given, None);
+            parts = possible_secrets(&old, &public, &given);
             parts.retain(|part| seen.insert(json_text(part)));
             let more_calls = UnreadCalls::given_a_secret(&mut search.evaluator(&with_calls), &root, head.root);
             if parts.is_empty() && more_calls.len() <= calls.len() {

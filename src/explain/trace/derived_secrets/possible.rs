@@ -9,25 +9,15 @@ use foldhash::HashSet;
 use crate::base::providers::secret_hints::{is_harmless, random_runs};
 use crate::base::value::{Hole, Mark, Value};
 use crate::input::plan::Plan;
-use crate::redact::Secrets;
 
 /// Each text in `old` that is no part of a text in `public`, and each hash in a text or a key that is not in `given`.
-/// The copies of `new_secrets` count as no part of a public text, since an old password may be the start of the new one.
-pub fn possible_secrets(
-    old: &UnmaskedText,
-    public: &UnmaskedText,
-    given: &UnmaskedText,
-    new_secrets: Option<&Secrets>,
-) -> Vec<Value> {
+pub fn possible_secrets(old: &UnmaskedText, public: &UnmaskedText, given: &UnmaskedText) -> Vec<Value> {
     let mut texts = Vec::from_iter(old.strings.iter().copied().filter(|text| !is_harmless(text)));
     let mut is_accounted_for = vec![false; texts.len()];
     // Too much text to search for is all masked.
     if let (false, Ok(search)) = (texts.is_empty(), AhoCorasick::new(&texts)) {
-        for text in public.all().filter(|text| search.is_match(text)) {
-            let shown = new_secrets.map(|secrets| secrets.label(&text.into()));
-            let shown = shown.as_ref().map_or(text, AsRef::as_ref);
-            search.find_overlapping_iter(shown).for_each(|found| is_accounted_for[found.pattern()] = true);
-        }
+        let found = public.all().flat_map(|text| search.find_overlapping_iter(text));
+        found.for_each(|found| is_accounted_for[found.pattern()] = true);
     }
     let mut is_accounted_for = is_accounted_for.into_iter();
     texts.retain(|_| is_accounted_for.next() == Some(false));
@@ -52,12 +42,20 @@ pub struct UnmaskedText<'v> {
     keys: HashSet<&'v str>,
     /// A template may have another many times.
     seen_holes: HashSet<ByAddress<&'v Hole>>,
+    has_inputs_of_holes: bool,
 }
 
 impl<'v> UnmaskedText<'v> {
     pub fn of(values: impl IntoIterator<Item = &'v Value>) -> Self {
         let mut text = UnmaskedText::default();
         values.into_iter().for_each(|value| text.add(value));
+        text
+    }
+
+    /// Also with the text that an expression without source refers to, and so may have.
+    pub fn with_inputs_of_holes(value: &'v Value) -> Self {
+        let mut text = UnmaskedText { has_inputs_of_holes: true, ..UnmaskedText::default() };
+        text.add(value);
         text
     }
 
@@ -68,6 +66,9 @@ impl<'v> UnmaskedText<'v> {
             // The text around a hole for a secret is none.
             (Some(Hole::Template(parts)), _) => parts.iter().for_each(|part| self.add(part)),
             (Some(Hole::Encoded(_, content) | Hole::Block(content)), _) => self.add(content),
+            (Some(Hole::Opaque { inputs, .. }), _) if self.has_inputs_of_holes => {
+                inputs.iter().for_each(|input| self.add(input))
+            }
             (_, None | Some(Mark::CompareOnly)) => {
                 let value = value.unmarked();
                 self.strings.extend(value.as_str().map(|text| &**text));

@@ -239,7 +239,10 @@ fn a_rotated_password_is_found_where_an_edit_has_moved_it() {
     for sample in [SamplePlan::new(source, plan), SamplePlan::new(source, plan).without_source()] {
         let found = sample.analysis().declared.lines;
         let found = std::collections::BTreeSet::from_iter(found.iter().filter_map(|it| Some(&**it.as_str()?)));
-        assert_eq!(Vec::from_iter(found), ["0ld-pa55-one", "0ld-pa55-three", "login 0ld-pa55-two", "nginx"]);
+        assert_eq!(
+            Vec::from_iter(found),
+            ["0ld-pa55-one", "0ld-pa55-three", "0ld-pa55-two", "login 0ld-pa55-two", "nginx"]
+        );
     }
 }
 
@@ -318,6 +321,53 @@ fn a_rotated_secret_is_found_in_a_renamed_policy_in_a_key_and_by_the_form_of_the
         let plan = format!("variable api_token \"{new_id}\"\n{changes}\n{bucket}");
         let sample = SamplePlan::new("variable \"api_token\" {}\nresource \"example_app\" \"b\" {}", &plan);
         assert_shows(&sample.without_source(), &["sensitive"], &["Horse", old_id, new_id]);
+    }
+}
+
+#[test]
+fn the_word_in_the_place_of_a_secret_is_masked_in_other_texts_too() {
+    for line in ["mysql -p#", "export DB_PASSWORD=#", "<auth>#</auth>", "login -a #"] {
+        let [old, new] = ["correct-horse", "s3cr3t-Pa55"].map(|word| line.replace('#', word));
+        let plan = format!(
+            r#"variable db_password "s3cr3t-Pa55"
+            update example_app.a {{ script = "ping old\n{old}" -> "ping new\n{new}" }}
+            update example_app.kept {{ command = "send correct-horse", size = 1 -> 2 }}"#
+        );
+        let sample = SamplePlan::new(r#"variable "db_password" {}"#, &plan).without_source();
+        assert_shows(&sample, &["ping new", "send "], &["horse", "s3cr3t"]);
+    }
+}
+
+#[test]
+fn a_rotation_hides_no_new_line_of_encoded_text_and_no_part_of_a_new_word() {
+    let script = |image: &str, word: &str| BASE64_STANDARD.encode(format!("run {image}\nlogin {word}\n"));
+    let sides =
+        |[old, new]: [&str; 2]| format!(r#""{}" -> "{}""#, script(old, "Zq7oldHorse41x"), script(new, "s3cr3t-Pa55"));
+    let plan = format!(
+        r#"variable db_password "s3cr3t-Pa55"
+        update example_app.staging {{ data = {} }}
+        update example_app.prod {{ data = {}, key = "none" -> "builds/Build2024.zip" }}"#,
+        sides(["Build2024", "Build2025"]),
+        sides(["first", "Build2024"])
+    );
+    let sample = SamplePlan::new(r#"variable "db_password" {}"#, &plan).without_source();
+    assert_shows(&sample, &["builds/Build2024.zip"], &["Horse", "s3cr3t"]);
+    assert!(!sample.analysis().declared.lines.iter().any(|it| it.same(&"run Build2024".into())));
+}
+
+#[test]
+fn the_whole_old_password_of_a_renamed_object_is_masked_if_its_new_value_is_unknown() {
+    let source = r#"
+        variable "db_password" {}
+        resource "example_db" "db" {}
+        resource "example_app" "new" { script = "login ${example_db.db.id} ${var.db_password}" }"#;
+    let plan = r#"
+        variable db_password "s3cr3t-Pa55"
+        create example_db.db { id = unknown }
+        create example_app.new { script = unknown }
+        delete example_app.old { script = "login db-1 'xT42kLmQ9/vTnRwYb&HsEc'" }"#;
+    for sample in [SamplePlan::new(source, plan), SamplePlan::new(source, plan).without_source()] {
+        assert_shows(&sample, &["login db-1"], &["xT42", "vTnRwYb", "HsEc"]);
     }
 }
 
