@@ -143,7 +143,9 @@ fn notices(analysis: &Analysis, resolved: &ResolvedPlan, secrets: &Secrets) -> V
         ));
     } else if *filled > 0 {
         let all = counted(*filled, "unknown value");
-        notices.push(format!("Filled in {all}. Only values that a provider sets stay unknown."));
+        notices.push(format!(
+            "Filled in {all} that the configuration sets. Most values that a provider sets stay unknown."
+        ));
     }
     if *placeholders > 0 {
         let used = counted(*placeholders, "placeholder");

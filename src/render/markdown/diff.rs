@@ -48,7 +48,7 @@ pub fn sections(report: &Report, view: &View, max_bytes: usize) -> Vec<Section> 
         idle(Action::Update, "update", "expected to change nothing"),
         changes("create", OTHERS, |action| *action == Action::Create),
         changes("deferred read", OTHERS, |action| *action == Action::Read),
-        idle(Action::Read, "deferred read", "for values that are previewed, or expected to stay"),
+        idle(Action::Read, "deferred read", "with results that are previewed, or expected to stay the same"),
         changes("other change", UPDATES, |action| {
             !is_lost(action) && !matches!(action, Action::Update | Action::Create | Action::Read)
         }),
