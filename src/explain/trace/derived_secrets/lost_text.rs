@@ -120,7 +120,9 @@ fn words_in_places<'o>(old: impl Iterator<Item = &'o str>, new: &Redacted, kept:
     for words in old.map(|line| Vec::from_iter([""].into_iter().chain(line.split_whitespace()))) {
         for [before, word] in words.array_windows().filter(|[_, word]| !kept.contains(word)) {
             let places = places.iter().take(MAX_SECRET_PLACES);
-            let fitting = places.filter(|it| !it.start.is_empty() || !before.is_empty() && it.word_before == *before);
+            // A quote alone stands before many words.
+            let follows = |it: &SecretPlace| !before.is_empty() && it.word_before == *before;
+            let fitting = places.filter(|it| it.start.contains(char::is_alphanumeric) || follows(it));
             found.extend(fitting.filter_map(|it| word.strip_prefix(it.start)?.strip_suffix(it.end)));
         }
     }

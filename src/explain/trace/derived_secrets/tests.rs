@@ -278,7 +278,7 @@ fn a_rotation_hides_nothing_that_the_plan_newly_writes_or_previews() {
     let source = r#"
         variable "db_password" {}
         resource "example_db" "db" {}
-        resource "example_app" "staging" { script = "use Policy-2023-06\nlogin ${var.db_password}" }
+        resource "example_app" "staging" { script = "use Policy-2023-06\nlogin \"${var.db_password}\"" }
         resource "example_app" "prod" {
           tls     = "Policy-2016-08"
           command = "checkout 9fceb02d0ae598e95dc970b7 ${example_db.db.id}"
@@ -287,7 +287,7 @@ fn a_rotation_hides_nothing_that_the_plan_newly_writes_or_previews() {
     let plan = r#"
         variable db_password "s3cr3t-Pa55"
         create example_db.db { id = unknown }
-        update example_app.staging { script = "tls: \"Policy-2016-08\"\nlogin Zq7oldHorse41x" -> "use Policy-2023-06\nlogin s3cr3t-Pa55" }
+        update example_app.staging { script = "tls: \"Policy-2016-08\"\nlogin \"Zq7oldHorse41x\"" -> "use Policy-2023-06\nlogin \"s3cr3t-Pa55\"" }
         update example_app.prod {
           tls = "strict" -> "Policy-2016-08"
           command = "checkout 9fceb02d0ae598e95dc970b7 db-1" -> unknown
