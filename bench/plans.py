@@ -207,7 +207,7 @@ def hub_map(size: int) -> Shape:
     return source, [declared("hub"), declared("b", size, input=["thing.hub.ids", "thing.hub", "count.index"])], changes
 
 
-def edited_map(size: int) -> Shape:
+def changed_map(size: int) -> Shape:
     old, new = ({f"k{at}": f"{word}-{at}" for at in range(size)} for word in ("old", "new"))
     entries = "".join(f'    {key} = "{value}"\n' for key, value in new.items())
     resource = declared("a") | {"expressions": {"input": {"constant_value": new}}}
@@ -333,7 +333,7 @@ EDITED: dict[str, Callable[[bool, Path], None]] = {
 SHAPES: dict[str, Callable[[int], Shape]] = {
     "N instances that each index one local of N": indexed_local,
     "a set of N rules with one changed": rule_set,
-    "a map of N entries that all change": edited_map,
+    "a map of N entries that all change": changed_map,
     "N secrets, each copied into a script": secrets,
     "a string of 20 N lines": long_string,
     "4 N lines, of which half go and as many come": grown_string,
