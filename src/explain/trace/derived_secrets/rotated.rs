@@ -106,7 +106,7 @@ fn holders_of_new_secrets<'w>(
     let old = threads::flat_map(&owners, |owner| unmarked_secrets_in(plan.sides(*owner).0, copies));
     let old = HashSet::from_iter(old);
     let mut holders = Vec::from_iter(in_new.iter().filter(|(_, it)| !old.contains(it)).map(|(owner, _)| *owner));
-    // A secret that no known value has, marked or not, may go into an unknown one.
+    // A secret that no old value has, marked or not, may go into an unknown one.
     given.retain(|secret| !old.contains(secret));
     if !given.is_empty() {
         let with_marks = all_sides(plan).map(|(before, _)| before).filter(|before| before.has_secret());
