@@ -5,10 +5,11 @@ use std::collections::BTreeSet;
 use std::fmt::{self, Display, Write};
 use std::ops::Bound;
 
+use foldhash::HashMap;
+
 use super::names;
 pub use super::names::Str;
 use super::text::all_bytes;
-use foldhash::HashMap;
 
 /// One step into a value, or the key of an instance.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, serde::Serialize, schemars::JsonSchema)]

@@ -215,5 +215,9 @@ impl<'a> Flow<'a> {
 
 /// Whether one `end` of its feeds is at `path`. An empty path stands for the whole object.
 fn is_about<'a>(fan: &Fan<'_, 'a>, end: fn(&Feed<'a>) -> &'a [Step], path: &[Step]) -> bool {
-    path.is_empty() || Some(fan.first()).is_some_and(|feed| feed.summary.is_none() && overlap(end(&feed), path))
+    if path.is_empty() {
+        return true;
+    }
+    let feed = fan.first();
+    feed.summary.is_none() && overlap(end(&feed), path)
 }

@@ -44,11 +44,11 @@ fn find_in_separate_resources<'a>(objects: &'a RunObjects<'a>, found: &mut Predi
             .filter_map(move |rule| Some(manager(object, rule.for_object(values)?)))
     };
     let managers: Vec<Manager> = objects.flat_map(of_object);
-    let pairs = || managers.iter().flat_map(|manager| manager.new.iter().map(move |pair| (manager, pair)));
+    let new_pairs = || managers.iter().flat_map(|manager| manager.new.iter().map(move |pair| (manager, pair)));
     // Those that will have a member, by the kind, by the side of the pair, and by what stands there.
     let wanting = LazyCell::new(|| {
         let mut wanting: HashMap<_, Vec<(&Manager, &[Str; 2])>> = HashMap::default();
-        for (manager, pair) in pairs() {
+        for (manager, pair) in new_pairs() {
             for (side, name) in pair.iter().enumerate() {
                 wanting.entry((&*manager.rule.kind, side, name)).or_default().push((manager, pair));
             }
@@ -57,7 +57,7 @@ fn find_in_separate_resources<'a>(objects: &'a RunObjects<'a>, found: &mut Predi
     });
     let by_pair = LazyCell::new(|| {
         let mut by_pair: HashMap<(&str, &[Str; 2]), Vec<&Manager>> = HashMap::default();
-        pairs().for_each(|(manager, pair)| by_pair.entry((&manager.rule.kind, pair)).or_default().push(manager));
+        new_pairs().for_each(|(manager, pair)| by_pair.entry((&manager.rule.kind, pair)).or_default().push(manager));
         by_pair
     });
     for manager in

@@ -105,8 +105,7 @@ impl<'a> UnitTrials<'a> {
         };
         let expected = Vec::from_iter(parts.iter().map(|part| self.planned_hashes[*part]));
         let (mut parts_of_swap, mut untried) = (vec![Vec::new(); swaps.len()], Vec::new());
-        for (part, mut suspects) in parts.iter().zip(search::suspects(into_unit, &expected, trial)) {
-            suspects.sort_unstable();
+        for (part, suspects) in parts.iter().zip(search::suspects(into_unit, &expected, trial)) {
             let (tried, others) = suspects.split_at(suspects.len().min(MAX_TRIED_PER_INPUT));
             tried.iter().for_each(|swap| parts_of_swap[*swap].push(*part));
             untried.extend(others.iter().map(|swap| (*swap, BTreeMap::from([self.altered_part(*part, None)]))));

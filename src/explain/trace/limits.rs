@@ -26,3 +26,6 @@ pub const SHARED_PREVIEW_SIZE: usize = 500_000;
 pub const MAX_PREVIEW_HOPS: usize = 16;
 /// The pieces that `replace` puts into one text. Past it, the result is a hole.
 pub const MAX_REPLACEMENTS: usize = 64;
+
+/// Of one value, so many places of secrets are looked for in its old text. The lines that it loses are masked all the same.
+pub const MAX_SECRET_PLACES: usize = 50;

@@ -14,13 +14,11 @@ use crate::base::providers::conventions::MEMBER_NAMES;
 use crate::base::providers::is_a_setting;
 use crate::base::providers::secret_hints::{is_harmless, looks_like_a_password};
 use crate::base::value::Value;
+use crate::explain::trace::limits::MAX_SECRET_PLACES;
 use crate::redact::{Redacted, Secrets, Text, TextPart};
 
 /// What stands between a password and its name or its neighbour, as in `user:password@host` and `a=1,b="password"`.
 pub const SEPARATORS: [char; 9] = ['=', ':', '@', ',', ';', '"', '\'', '&', '/'];
-
-/// Of one value, so many places of secrets are looked for in its old text. The lines that it loses are masked all the same.
-const MAX_SECRET_PLACES: usize = 50;
 
 pub struct LostText {
     pub lines: Vec<Value>,
@@ -84,7 +82,8 @@ fn by_name(list: &Value, field: &str) -> Option<Value> {
 /// What only `old` has, if `new` has an unmarked secret that `old` lacks.
 fn loss_for_a_secret(key: &str, unmasked_old: &Value, new: &Value, copies: &Secrets) -> Option<LostText> {
     let new_secrets = Some(copied_secrets(key, new, copies)).filter(|secrets| !secrets.is_empty())?;
-    let old = Some(copies.value(unmasked_old)).filter(|old| !new_secrets.is_subset(&masks_in(old)))?;
+    let old = copies.value(unmasked_old);
+    let old_masks = Some(masks_in(&old)).filter(|masks| !new_secrets.is_subset(masks))?;
     let new = copies.value(new);
     let [old_lines, new_lines] = [&old, &new].map(shown_lines);
     let [old_words, new_words] = [&old_lines, &new_lines].map(words);
@@ -104,7 +103,7 @@ fn loss_for_a_secret(key: &str, unmasked_old: &Value, new: &Value, copies: &Secr
     // A mask ends a word, so `a=Name42,b=MASK` shares no word with `a=Name42,b=old`. It does share the part `Name42`.
     let kept_parts = HashSet::from_iter(new_words.iter().flat_map(|word| word.split(SEPARATORS)));
     // Each secret may have its old value already, as a mask or as a word in its place.
-    let is_accounted_for = masks_in(&old).len().max(replaced.len()) >= masks_in(&new).len();
+    let is_accounted_for = old_masks.len().max(replaced.len()) >= masks_in(&new).len();
     let suspects = lost_words.iter().copied().filter(|_| !is_accounted_for).flat_map(passwords_in);
     Some(LostText {
         lines: old_lines.difference(&new_lines).map(|line| Value::from(*line)).collect(),

@@ -32,7 +32,10 @@ pub fn declare_rotated_secrets(
     declared: &mut Declared,
     written: impl FnOnce(&Plan) -> Vec<(Owner, Value)>,
 ) -> bool {
-    let edited = Vec::from_iter(all_sides(plan).filter(|(before, after)| copies.has_copies() && !before.same(after)));
+    if !copies.has_copies() {
+        return false;
+    }
+    let edited = Vec::from_iter(all_sides(plan).filter(|(before, after)| !before.same(after)));
     if edited.is_empty() || plan.drift.is_empty() && edited.iter().all(|(before, _)| before.is_null()) {
         return false;
     }
@@ -71,7 +74,8 @@ pub fn declare_rotated_secrets(
     let new = Vec::from_iter(all_sides(plan).chain(written.clone()).map(|(_, after)| after));
     let new = threads::flat_map(&new, |value| shown_text(value, copies));
     let new = UnmaskedText::of(&new);
-    let [lost, only_old] = [&lost, &replaced].map(|old| possible_secrets(&UnmaskedText::of(old), &new, &new));
+    let [lost, replaced_everywhere] =
+        [&lost, &replaced].map(|old| possible_secrets(&UnmaskedText::of(old), &new, &new));
     let (certain, weak): (Vec<_>, _) =
         replaced.into_iter().partition(|it| it.as_str().is_some_and(|it| looks_like_a_password(it)));
     likely.extend(weak);
@@ -81,7 +85,7 @@ pub fn declare_rotated_secrets(
     let has_any = !lines.is_empty();
     declared.lines.extend(lines);
     // The copies of an input are masked even if it is a plain word. No new value has these, so that hides none.
-    declared.inputs.extend(only_old);
+    declared.inputs.extend(replaced_everywhere);
     has_any
 }
 
