@@ -1,11 +1,7 @@
 //! Addresses of modules and resource instances, and paths into values: parsed and printed as
 //! Terraform spells them.
 
-use std::collections::BTreeSet;
 use std::fmt::{self, Display, Write};
-use std::ops::Bound;
-
-use foldhash::HashMap;
 
 use super::names;
 pub use super::names::Str;
@@ -62,36 +58,6 @@ impl Display for Quoted<'_> {
         }
         f.write_char('"')
     }
-}
-
-/// Whether one path leads to the other or into it.
-pub fn overlap(a: &[Step], b: &[Step]) -> bool {
-    a.starts_with(b) || b.starts_with(a)
-}
-
-/// Many paths, for asking whether any of them [overlaps](overlap) another.
-pub struct PathSet<'a>(BTreeSet<&'a [Step]>);
-
-impl<'a> PathSet<'a> {
-    pub fn new(paths: impl IntoIterator<Item = &'a [Step]>) -> Self {
-        PathSet(paths.into_iter().collect())
-    }
-
-    pub fn overlaps(&self, path: &[Step]) -> bool {
-        let mut from_here = self.0.range::<[Step], _>((Bound::Included(path), Bound::Unbounded));
-        from_here.next().is_some_and(|own| own.starts_with(path))
-            || (0..path.len()).any(|depth| self.0.contains(&path[..depth]))
-    }
-}
-
-/// For each step with which some of the paths start, what follows it in those.
-pub fn by_first_step<'p>(paths: &[&'p [Step]]) -> HashMap<&'p Step, Vec<&'p [Step]>> {
-    let mut rests: HashMap<_, Vec<_>> = HashMap::default();
-    paths
-        .iter()
-        .filter_map(|path| path.split_first())
-        .for_each(|(first, rest)| rests.entry(first).or_default().push(rest));
-    rests
 }
 
 /// Prints steps as they follow an address: `.tags["a b"].list[0]`.
@@ -333,17 +299,6 @@ impl Cursor<'_> {
 #[cfg(test)]
 mod tests {
     use super::*;
-
-    #[test]
-    fn a_set_of_paths_overlaps_what_one_of_them_does() {
-        let paths = ["a", "a.b", "a.b.c", "a.c", "a[0]", "ab", "b.a"].map(|text| parse_reference(text).unwrap());
-        for chosen in 0..1 << paths.len() {
-            let some = || paths.iter().enumerate().filter(|(at, _)| chosen >> at & 1 == 1).map(|(_, path)| &path[..]);
-            for path in paths.iter().map(Vec::as_slice).chain([&[][..]]) {
-                assert_eq!(PathSet::new(some()).overlaps(path), some().any(|own| overlap(own, path)));
-            }
-        }
-    }
 
     #[test]
     fn addresses_print_as_they_were_parsed() {

@@ -4,6 +4,7 @@ pub mod address;
 pub mod compare;
 pub mod hashed;
 pub mod names;
+pub mod paths;
 pub mod providers;
 pub mod stack;
 pub mod text;

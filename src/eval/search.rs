@@ -11,7 +11,8 @@
 //!
 //! A result that differs in trials 1 and 3 and in no other has the culprit b. In this way 10 trials tell 200 switches
 //! apart. A result with several culprits takes more trials. If it has too many to tell apart, its suspects are cut into
-//! batches, and each batch is searched in the same way. At worst, each suspect is flipped alone.
+//! batches, and each batch is searched in the same way. At worst, each suspect is flipped alone. Since that takes a trial
+//! for each, the search gives up on a result that has very many culprits.
 
 use std::collections::BTreeMap;
 use std::hash::Hash;
@@ -51,8 +52,22 @@ type RunTrial<'a, Switch> = dyn Fn(&[Switch], &[usize]) -> Vec<u64> + Sync + 'a;
 struct GroupSearch<'a, Switch> {
     expected: &'a [u64],
     trial: &'a RunTrial<'a, Switch>,
-    /// A result that most switches have altered so far is not asked about again, and gets all its suspects.
-    may_overshoot: bool,
+    /// A result is given up once the batches so far suggest that it has more culprits than this.
+    max_culprits: usize,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Culprits<Switch> {
+    pub found: Vec<Switch>,
+    /// It has too many to find them all.
+    pub is_given_up: bool,
+}
+
+/// What a search among some of the switches has found.
+struct Findings<Switch> {
+    /// Each result with each of its culprits.
+    pairs: Vec<(usize, Switch)>,
+    given_up: HashSet<usize>,
 }
 
 /// The sorted culprits of each result. `expected` is the hash of each result with no switch flipped. `trial` flips some
@@ -60,74 +75,83 @@ struct GroupSearch<'a, Switch> {
 pub fn culprits<Switch: Copy + Ord + Hash + Send + Sync>(
     switches: &[Switch],
     expected: &[u64],
+    max_culprits: usize,
     trial: impl Fn(&[Switch], &[usize]) -> Vec<u64> + Sync,
-) -> Vec<Vec<Switch>> {
-    GroupSearch { expected, trial: &trial, may_overshoot: false }.by_result(switches)
+) -> Vec<Culprits<Switch>> {
+    GroupSearch { expected, trial: &trial, max_culprits }.by_result(switches)
 }
 
-/// Like [`culprits`], for a caller that goes on to try each of them alone. A result that most switches alter may get
-/// the others too, since to clear those would take a trial for each.
+/// Like [`culprits`], for a caller that goes on to try each of them alone. A result that most switches alter gets the
+/// others too, since to clear those would take a trial for each.
 pub fn suspects<Switch: Copy + Ord + Hash + Send + Sync>(
     switches: &[Switch],
     expected: &[u64],
     trial: impl Fn(&[Switch], &[usize]) -> Vec<u64> + Sync,
 ) -> Vec<Vec<Switch>> {
-    GroupSearch { expected, trial: &trial, may_overshoot: true }.by_result(switches)
+    let mut all = switches.to_vec();
+    all.sort_unstable();
+    let found = culprits(switches, expected, switches.len() / 2, trial);
+    found.into_iter().map(|culprits| if culprits.is_given_up { all.clone() } else { culprits.found }).collect()
 }
 
 impl<Switch: Copy + Ord + Hash + Send + Sync> GroupSearch<'_, Switch> {
-    fn by_result(&self, switches: &[Switch]) -> Vec<Vec<Switch>> {
+    fn by_result(&self, switches: &[Switch]) -> Vec<Culprits<Switch>> {
         // Neighbours often alter the same result, so they should not get like patterns or land in one batch.
         let mut switches = switches.to_vec();
         switches.sort_by_key(hash);
-        let mut found = vec![Vec::new(); self.expected.len()];
-        for (result, culprit) in self.search(&switches, Vec::from_iter(0..self.expected.len())) {
-            found[result].push(culprit);
+        let Findings { pairs, given_up } = self.search(&switches, Vec::from_iter(0..self.expected.len()));
+        let none_yet = |result| Culprits { found: Vec::new(), is_given_up: given_up.contains(&result) };
+        let mut all = Vec::from_iter((0..self.expected.len()).map(none_yet));
+        for (result, culprit) in pairs {
+            all[result].found.push(culprit);
         }
-        for culprits in &mut found {
-            culprits.sort_unstable();
+        for culprits in &mut all {
+            culprits.found.sort_unstable();
         }
-        found
+        all
     }
 
-    /// Pairs each of these results with each of its culprits among `switches`.
-    fn search(&self, switches: &[Switch], results: Vec<usize>) -> Vec<(usize, Switch)> {
+    /// Finds the culprits of these results among `switches`.
+    fn search(&self, switches: &[Switch], results: Vec<usize>) -> Findings<Switch> {
+        let (mut pairs, mut given_up) = (Vec::new(), HashSet::default());
         if results.is_empty() {
-            return Vec::new();
+            return Findings { pairs, given_up };
         }
         if switches.len() <= FEW_SWITCHES {
             let alone = Vec::from_iter(switches.iter().map(|switch| vec![*switch]));
-            let answers = switches.iter().zip(self.run(&alone, &results));
-            let moved = answers.flat_map(|(switch, answers)| {
+            for (switch, answers) in switches.iter().zip(self.run(&alone, &results)) {
                 let altered = results.iter().zip(answers).filter(|(at, answer)| *answer != self.expected[**at]);
-                altered.map(|(result, _)| (*result, *switch))
-            });
-            return moved.collect();
+                pairs.extend(altered.map(|(result, _)| (*result, *switch)));
+            }
+            return Findings { pairs, given_up };
         }
-        let mut found = Vec::new();
-        let unsettled = self.search_by_halves(switches, results, &mut found);
+        let unsettled = self.search_by_halves(switches, results, &mut pairs);
         let suspected: HashSet<&Switch> = unsettled.iter().flat_map(|group| &group.suspects).collect();
         let left = Vec::from_iter(switches.iter().copied().filter(|switch| suspected.contains(switch)));
         let (mut searched, mut culprit_counts) = (0, BTreeMap::new());
-        // A small first batch shows in few trials which results all switches alter.
-        let (sample, others) = left.split_at(if self.may_overshoot { left.len().min(FEW_SWITCHES) } else { 0 });
-        for batch in [sample].into_iter().chain(others.chunks(others.len().div_ceil(FEW_SWITCHES).max(1))) {
+        while searched < left.len() {
+            // Small batches come first if a result may have too many culprits, since they show that in few trials.
+            let usual = left.len().div_ceil(FEW_SWITCHES);
+            let length = if left.len() > self.max_culprits { usual.min(searched).max(FEW_SWITCHES) } else { usual };
+            let batch = &left[searched..left.len().min(searched + length)];
             let concerned = unsettled.iter().filter(|group| batch.iter().any(|it| group.suspects.contains(it)));
-            let suspects_of: BTreeMap<usize, &HashSet<Switch>> =
+            let mut suspects_of: BTreeMap<usize, &HashSet<Switch>> =
                 concerned.flat_map(|group| group.results.iter().map(|result| (*result, &group.suspects))).collect();
-            let is_crowded = |result: &usize| {
-                self.may_overshoot && culprit_counts.get(result) >= Some(&FEW_SWITCHES.max(searched / 2))
-            };
-            let (crowded, others): (Vec<usize>, _) = suspects_of.keys().copied().partition(is_crowded);
-            let mut in_batch = self.search(batch, others);
-            in_batch.extend(crowded.iter().flat_map(|result| batch.iter().map(|switch| (*result, *switch))));
-            for (result, culprit) in in_batch.into_iter().filter(|(result, it)| suspects_of[result].contains(it)) {
+            let has_too_many =
+                |count: &usize| *count >= FEW_SWITCHES && count * left.len() > self.max_culprits * searched;
+            given_up.extend(suspects_of.keys().filter(|result| culprit_counts.get(*result).is_some_and(has_too_many)));
+            suspects_of.retain(|result, _| !given_up.contains(result));
+
+            let in_batch = self.search(batch, suspects_of.keys().copied().collect());
+            given_up.extend(in_batch.given_up);
+            for (result, culprit) in in_batch.pairs.into_iter().filter(|(result, it)| suspects_of[result].contains(it))
+            {
                 *culprit_counts.entry(result).or_default() += 1;
-                found.push((result, culprit));
+                pairs.push((result, culprit));
             }
             searched += batch.len();
         }
-        found
+        Findings { pairs, given_up }
     }
 
     /// Runs rounds of trials that each flip about half of the switches. Adds what they settle to `found`.
@@ -253,6 +277,40 @@ mod tests {
         flipped.fold(0, |all, one| hash(&(all, one)))
     }
 
+    fn all_culprits(
+        switches: &[usize],
+        expected: &[u64],
+        trial: impl Fn(&[usize], &[usize]) -> Vec<u64> + Sync,
+    ) -> Vec<Vec<usize>> {
+        let all = culprits(switches, expected, switches.len(), trial);
+        assert!(all.iter().all(|culprits| !culprits.is_given_up));
+        all.into_iter().map(|culprits| culprits.found).collect()
+    }
+
+    #[test]
+    fn only_a_result_with_too_many_culprits_is_given_up() {
+        let switches = Vec::from_iter(0..3_000);
+        let every = |step| Vec::from_iter((0..3_000).step_by(step));
+        let search = |truth: &[Vec<usize>]| {
+            let trials = AtomicUsize::new(0);
+            let found = culprits(&switches, &vec![0; truth.len()], 200, |flipped, asked| {
+                trials.fetch_add(1, Ordering::Relaxed);
+                let answer = |at: &usize| digest(flipped.iter().filter(|one| truth[*at].binary_search(one).is_ok()));
+                asked.iter().map(answer).collect()
+            });
+            (found, trials.into_inner())
+        };
+        let truth = [every(1), every(4), vec![7]];
+        let (found, trials) = search(&truth);
+        assert!(trials < 200, "{trials}");
+        for (culprits, truth) in found.iter().zip(&truth).take(2) {
+            assert!(culprits.is_given_up && !culprits.found.is_empty());
+            assert!(culprits.found.iter().all(|culprit| truth.contains(culprit)));
+        }
+        assert_eq!(found[2], Culprits { found: vec![7], is_given_up: false });
+        assert_eq!(search(&[every(1), every(50)]).0[1], Culprits { found: every(50), is_given_up: false });
+    }
+
     #[test]
     fn no_other_switch_is_named_where_switches_mask_or_need_each_other() {
         let switches: Vec<usize> = (0..200).collect();
@@ -264,7 +322,7 @@ mod tests {
             (|[a, b, c]| u64::from(a) + 2 * u64::from(b && c), 1),
         ];
         for (shape, needed) in shapes {
-            let found = culprits(&switches, &[0; 198], |flipped, asked| {
+            let found = all_culprits(&switches, &[0; 198], |flipped, asked| {
                 asked.iter().map(|at| shape([0, 1, 2].map(|next| flipped.contains(&(at + next))))).collect()
             });
             assert_eq!(found, (0..198).map(|at| Vec::from_iter(at..at + needed)).collect::<Vec<_>>());
@@ -274,7 +332,7 @@ mod tests {
     #[test]
     fn switches_that_only_count_together_are_no_culprits_and_make_none() {
         let switches: Vec<usize> = (0..200).collect();
-        let found = culprits(&switches, &[0; 199], |flipped, asked| {
+        let found = all_culprits(&switches, &[0; 199], |flipped, asked| {
             asked.iter().map(|at| u64::from(flipped.contains(at) && flipped.contains(&(at + 1)))).collect()
         });
         assert_eq!(found, vec![Vec::<usize>::new(); 199]);
@@ -297,7 +355,7 @@ mod tests {
         let switches: Vec<usize> = (0..200).collect();
         let run = |truth: &[Vec<usize>]| {
             let measured = AtomicUsize::new(0);
-            let found = culprits(&switches, &vec![0; truth.len()], |flipped, asked| {
+            let found = all_culprits(&switches, &vec![0; truth.len()], |flipped, asked| {
                 measured.fetch_add(asked.len(), Ordering::Relaxed);
                 asked.iter().map(|at| digest(truth[*at].iter().filter(|one| flipped.contains(one)))).collect()
             });

@@ -481,7 +481,7 @@ fn a_sample_reaches_every_stage() {
     let sample = SamplePlan::new(source, plan).file("m/main.tf", module).edited("main.tf", "\"old\"", "\"new\"");
     let plan = sample.plan();
     assert_eq!((plan.changes.len(), plan.state.len(), plan.unknowns.len()), (2, 1, 4));
-    assert_eq!(plan.changes[1].replace_paths, [[Step::key("triggers_replace")]]);
+    assert_eq!(*plan.changes[1].replace_paths, [[Step::key("triggers_replace")]]);
     assert!(plan.changes[1].before.has_secret());
     let report = sample.report();
     assert_eq!(*report.causes.changes[1].as_ref().unwrap().roots, [crate::base::value::ChangeId(0)]);

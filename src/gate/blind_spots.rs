@@ -7,7 +7,7 @@ use crate::base::value::{ChangeId, UnknownId};
 use crate::explain::causes::OwnCause;
 use crate::explain::trace::Unknown;
 use crate::input::plan::{Action, ActionReason, Owner};
-use crate::redact::{MASK, Path};
+use crate::redact::MASK;
 use crate::render;
 use crate::report::{OriginKind, Report, Source};
 
@@ -44,10 +44,7 @@ pub fn unforecast_forcing_value(report: &Report, id: ChangeId) -> Option<&Unknow
         return None;
     }
     // Old plans do not say what forces a replacement.
-    let forces = |unknown: &Unknown| {
-        let overlaps = |path: &Path| path.iter().zip(unknown.path.iter()).all(|(a, b)| a == b);
-        change.replace_paths.is_empty() || change.replace_paths.iter().any(overlaps)
-    };
+    let forces = |unknown: &Unknown| change.replace_paths.is_empty() || change.replace_paths.overlaps(&unknown.path);
     let forcing = report.unknown_ids_of(Owner::Change(id)).map(|id| (id, &report.unknowns[id.0]));
     let forcing: Vec<_> = forcing.filter(|(_, it)| it.origin.kind != OriginKind::Provider && forces(it)).collect();
     let will_change = |id: UnknownId| forecasts.unknowns.get(&id).is_some_and(|forecast| !forecast.is_same());
@@ -67,11 +64,11 @@ pub fn unforecast_forcing_value(report: &Report, id: ChangeId) -> Option<&Unknow
 
 /// Whether anything that a gate can read is masked.
 pub fn has_mask(report: &Report) -> bool {
-    /// Fails at the first mask. `serde_json` writes a string in one piece, up to a character that needs an escape.
+    /// Fails at the first mask. No string is split between two writes.
     struct MaskSearch;
     impl io::Write for MaskSearch {
         fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-            let is_masked = bytes.windows(MASK.len()).any(|window| window == MASK.as_bytes());
+            let is_masked = memchr::memmem::find(bytes, MASK.as_bytes()).is_some();
             if is_masked { Err(io::ErrorKind::Other.into()) } else { Ok(bytes.len()) }
         }
 
@@ -80,7 +77,7 @@ pub fn has_mask(report: &Report) -> bool {
         }
     }
     report.changes.iter().any(|change| change.before.has_mask() || change.after.has_mask())
-        || serde_json::to_writer(MaskSearch, &render::document(report)).is_err()
+        || render::json(std::slice::from_ref(report), &mut MaskSearch).is_err()
 }
 
 #[cfg(test)]

@@ -14,6 +14,7 @@ use super::token::Tokens;
 use super::{Encoded, Label, MASK, Path, Redacted, Sensitive, Text, TextPart, Token, collect, documents, yaml};
 use crate::base::address::{Step, Str};
 use crate::base::names;
+use crate::base::paths::PathSet;
 use crate::base::stack;
 use crate::base::text::all_bytes;
 use crate::base::value::{Encoding, Hole, Mark, UnknownId, Value};
@@ -293,7 +294,7 @@ impl Secrets {
         self.path(&steps.collect())
     }
 
-    pub fn replace_paths(&self, change: &ResourceChange) -> Vec<Path> {
+    pub fn replace_paths(&self, change: &ResourceChange) -> PathSet<Path> {
         change.replace_paths.iter().map(|path| self.path_in(&[&change.before, &change.after], path)).collect()
     }
 

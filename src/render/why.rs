@@ -8,7 +8,8 @@ use super::crossing;
 use super::layout::{Layout, Role};
 use super::terminal::Terminal;
 use super::view::View;
-use crate::base::address::{Step, Traversal, overlap};
+use crate::base::address::{Step, Traversal};
+use crate::base::paths::overlap;
 use crate::explain::blame::{Definition, Dependents};
 use crate::explain::causes::{Cause, CauseKind};
 use crate::input::plan::{Action, Owner};
@@ -291,8 +292,7 @@ impl<'c, 'a> Chain<'c, 'a, '_> {
     }
 
     fn forces_replacement(&self, subject: &WhySubject) -> bool {
-        let mut forcing = subject.owner.as_change().into_iter().flat_map(|id| &self.report.change(id).replace_paths);
-        forcing.any(|path| overlap(path, &subject.path))
+        subject.owner.as_change().is_some_and(|id| self.report.change(id).replace_paths.overlaps(&subject.path))
     }
 
     /// Only a resource change feeds anything.

@@ -4,6 +4,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use crate::base::address::Mode;
+use crate::base::paths::PathSet;
 use crate::base::providers::StoredData;
 use crate::input::plan::{Action, ActionReason};
 use crate::redact::{Label, Path, Redacted};
@@ -32,7 +33,7 @@ pub struct Change {
     pub import: Option<Import>,
     /// Set if it is destroyed, and stores data.
     pub stored_data: Option<StoredData>,
-    pub replace_paths: Vec<Path>,
+    pub replace_paths: PathSet<Path>,
     /// Both sides are null if the change is not shown.
     pub before: Redacted,
     pub after: Redacted,

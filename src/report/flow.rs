@@ -8,7 +8,8 @@ use std::ops::Range;
 use foldhash::HashMap;
 
 use super::model::Report;
-use crate::base::address::{Step, overlap};
+use crate::base::address::Step;
+use crate::base::paths::overlap;
 use crate::base::threads;
 use crate::base::value::{ChangeId, Location, UnknownId};
 use crate::explain::causes::{CauseLink, LinkKind};

@@ -67,11 +67,14 @@ fn neither_little_memory_nor_many_cores_change_the_report() {
     assert!(free.contains("\"forecast\"") && [small, large, many].iter().all(|report| *report == free));
 }
 
-/// Runs a command on new instances of `thing.a`, and on new instances of `thing.b` that each have this `input`.
-fn many_read_many([sources, readers]: [usize; 2], input: &str) -> impl Fn(&str) -> String + use<> {
-    let create = |address: String, unknown: Value| json!({ "address": address, "change": { "actions": ["create"], "after": {}, "after_unknown": unknown } });
-    let a = (0..sources).map(|at| create(format!("thing.a[{at}]"), json!({ "id": true, "arn": true })));
-    let b = (0..readers).map(|at| create(format!("thing.b[{at}]"), json!({ "input": true })));
+/// Runs a command on instances of `thing.a`, and on instances of `thing.b` that each have this `input`.
+fn many_read_many(action: &str, [sources, readers]: [usize; 2], input: &str) -> impl Fn(&str) -> String + use<> {
+    let change = |address: String, unknown: Value| {
+        let before = (action == "update").then(|| json!({}));
+        json!({ "address": address, "change": { "actions": [action], "before": before, "after": {}, "after_unknown": unknown } })
+    };
+    let a = (0..sources).map(|at| change(format!("thing.a[{at}]"), json!({ "id": true, "arn": true })));
+    let b = (0..readers).map(|at| change(format!("thing.b[{at}]"), json!({ "input": true })));
     let declared = |name: &str, count: usize, expressions: Value| {
         json!({
             "address": format!("thing.{name}"), "mode": "managed", "type": "thing", "name": name,
@@ -96,7 +99,7 @@ fn many_read_many([sources, readers]: [usize; 2], input: &str) -> impl Fn(&str) 
 
 #[test]
 fn every_link_between_two_large_resources_is_followed_and_listed_once() {
-    let run = many_read_many([1_100, 1_100], "local.ids");
+    let run = many_read_many("create", [1_100, 1_100], "local.ids");
     let last = run("why thing.b[1099]");
     assert_eq!(last.matches("+ thing.a[").count(), 2_200, "{last}");
 
@@ -111,13 +114,38 @@ fn every_link_between_two_large_resources_is_followed_and_listed_once() {
 }
 
 #[test]
+fn a_long_list_that_the_json_would_repeat_too_often_stands_whole_once() {
+    let report =
+        |sizes| serde_json::from_str::<Value>(&many_read_many("update", sizes, "local.ids")("--format json")).unwrap();
+    let last = |report: &Value, list: &str| report[list].as_array().unwrap().last().unwrap().clone();
+    let length = |list: &Value| list.as_array().unwrap().len();
+
+    let large = report([600, 600]);
+    let (change, unknown) = (last(&large, "changes"), last(&large, "unknowns"));
+    for (entry, field, whole) in
+        [(&change, "root_causes", 600), (&change["caused_by"][0], "addresses", 600), (&unknown, "sources", 1_200)]
+    {
+        let all = large.pointer(entry[format!("{field}_at")].as_str().unwrap()).unwrap().as_array().unwrap();
+        assert_eq!((all.len(), &all[..10]), (whole, &entry[field].as_array().unwrap()[..]), "{field}");
+    }
+    assert_eq!([&change["root_causes_complete"], &unknown["kind"]], [&json!(false), &json!("unresolved")]);
+    let query = "--fail-if $.unknowns[?@.address=='thing.b[599]'&&@.kind!='reference']";
+    assert!(many_read_many("update", [600, 600], "local.ids")(query).contains("thing.b"));
+
+    let small = report([120, 20]);
+    let (change, unknown) = (last(&small, "changes"), last(&small, "unknowns"));
+    assert_eq!([length(&change["root_causes"]), length(&unknown["sources"])], [120, 240]);
+    assert_eq!([&change["root_causes_complete"], &unknown["kind"]], [&json!(true), &json!("reference")]);
+}
+
+#[test]
 fn an_instance_past_a_limit_is_not_said_to_differ_from_the_others() {
-    let text = many_read_many([1_200, 600], "sha1(local.ids)")("--color never");
+    let text = many_read_many("create", [1_200, 600], "sha1(local.ids)")("--color never");
     assert!(text.contains("past the limit on sources") && !text.contains("this differs from"));
 }
 
 #[test]
 fn instances_that_share_a_huge_value_are_explained_alike() {
-    let text = many_read_many([1_200, 600], "local.ids")("--color never");
+    let text = many_read_many("create", [1_200, 600], "local.ids")("--color never");
     assert_eq!(text.matches("resource \"thing\" \"b\"").count(), 1);
 }

@@ -277,7 +277,7 @@ impl Value {
             [] => self.clone(),
             _ if paths.iter().any(|path| path.is_empty()) => map(self),
             _ => {
-                let rests = crate::base::address::by_first_step(paths);
+                let rests = crate::base::paths::by_first_step(paths);
                 self.map_steps(|step, child| child.map_at_each(rests.get(&step).map_or(&[], Vec::as_slice), map))
             }
         }

@@ -220,7 +220,7 @@ fn add_diff(diff: &mut Plan, plan: &Plan, owner: Owner, new: &Value, deviations:
                 reason: None,
                 unknowns: 0..0,
                 identity: Value::NULL,
-                replace_paths: Vec::new(),
+                replace_paths: Default::default(),
                 importing: None,
                 generated_config: false,
             });

@@ -27,6 +27,8 @@ struct EditSearch<'a> {
     parts: &'a [MeasuredPart],
     hashes_in_head: Vec<u64>,
     found: Vec<Vec<EditId>>,
+    /// The positions of the parts that have too many edits to find them all. Later steps leave those alone.
+    given_up: HashSet<usize>,
     /// How many trials each of steps 2, 4 and 5 may take.
     max_trials: usize,
 }
@@ -46,24 +48,30 @@ pub fn edits_behind(runner: TrialRunner, compared: &BaseAndHead) -> Suspects {
 pub fn edits_behind_values(runner: TrialRunner, compared: &BaseAndHead) -> (Suspects, Vec<PlacedSuspect>) {
     let (subjects, base, head) = (&compared.subjects[..], &compared.base.measurements, &compared.head.measurements);
     let (edits, parts) = (runner.versions.edit_ids(), differences(base, head));
-    let all = Vec::from_iter(&parts);
-    let hashes_in_head = hashes(&all, |at| &head[at]);
-    let found = runner.search(&edits, &UndoneEdits::default(), subjects, &all, &hashes_in_head);
-    let max_trials = trials_per_step(runner.setup.plan.changes.len());
-    let mut search = EditSearch { runner, subjects, parts: &parts, hashes_in_head, found, max_trials };
+    let mut search = EditSearch {
+        runner,
+        subjects,
+        parts: &parts,
+        hashes_in_head: hashes(&Vec::from_iter(&parts), |at| &head[at]),
+        found: vec![Vec::new(); parts.len()],
+        given_up: HashSet::default(),
+        max_trials: trials_per_step(runner.setup.plan.changes.len()),
+    };
+    let (all, expected) = (Vec::from_iter(0..parts.len()), search.hashes_in_head.clone());
+    search.add_culprits(&edits, &UndoneEdits::default(), &all, &expected);
     search.drop_respellings();
 
     let without_edits: Vec<usize> = (0..parts.len()).filter(|at| search.found[*at].is_empty()).collect();
-    let asked = search.parts_at(&without_edits);
-    let enough = runner.search(&edits, &UndoneEdits::all(), subjects, &asked, &hashes(&asked, |at| &base[at]));
-    for (at, edits) in without_edits.into_iter().zip(enough) {
-        search.found[at] = edits;
-    }
+    let expected = hashes(&search.parts_at(&without_edits), |at| &base[at]);
+    search.add_culprits(&edits, &UndoneEdits::all(), &without_edits, &expected);
 
     let mut suspects: Vec<Vec<Suspect>> = vec![Vec::new(); subjects.len()];
     let unexplained = search.confirm(&edits);
     for at in search.undo_each_alone(&edits, unexplained) {
         suspects[parts[at].subject].push(Suspect::Doubt(NotTraced::NoCause));
+    }
+    for at in &search.given_up {
+        suspects[parts[*at].subject].push(Suspect::Doubt(NotTraced::TooManyCauses));
     }
     let mut placed = Vec::new();
     for (part, edits) in parts.iter().zip(search.found) {
@@ -84,6 +92,24 @@ pub fn edits_behind_values(runner: TrialRunner, compared: &BaseAndHead) -> (Susp
 }
 
 impl<'a> EditSearch<'a> {
+    /// Gives the parts at `positions` those of `edits` that alter them when flipped. Returns the parts that get none.
+    fn add_culprits(
+        &mut self,
+        edits: &[EditId],
+        start: &UndoneEdits,
+        positions: &[usize],
+        expected: &[u64],
+    ) -> Vec<usize> {
+        let all = self.runner.search(edits, start, self.subjects, &self.parts_at(positions), expected);
+        let mut without = Vec::new();
+        for (at, culprits) in positions.iter().zip(all) {
+            without.extend(culprits.found.is_empty().then_some(*at));
+            self.given_up.extend(culprits.is_given_up.then_some(*at));
+            self.found[*at].extend(culprits.found);
+        }
+        without
+    }
+
     /// Each line of a rename is needed, since the others fail without it. But the base gives the head's value without
     /// any.
     fn drop_respellings(&mut self) {
@@ -129,13 +155,7 @@ impl<'a> EditSearch<'a> {
             let (start, asked) = (base_with(&edits), self.parts_at(&positions));
             let others: Vec<EditId> = all_edits.iter().copied().filter(|edit| start.has(*edit)).collect();
             let expected = self.runner.hash_parts(&start, self.subjects, &asked);
-            let more = self.runner.search(&others, &start, self.subjects, &asked, &expected);
-            for (at, more) in positions.into_iter().zip(more) {
-                if more.is_empty() {
-                    unexplained.push(at);
-                }
-                self.found[at].extend(more);
-            }
+            unexplained.extend(self.add_culprits(&others, &start, &positions, &expected));
         }
         unexplained
     }
@@ -150,7 +170,7 @@ impl<'a> EditSearch<'a> {
         let (asked, mut found) = (self.parts_at(&positions), vec![Vec::new(); positions.len()]);
         for few in all_edits.chunks(FEW_SWITCHES) {
             let more = self.runner.search(few, &UndoneEdits::default(), self.subjects, &asked, &expected);
-            found.iter_mut().zip(more).for_each(|(edits, more)| edits.extend(more));
+            found.iter_mut().zip(more).for_each(|(edits, more)| edits.extend(more.found));
         }
         let mut unexplained = Vec::new();
         for (attempt, (at, edits)) in positions.into_iter().zip(found).enumerate() {
@@ -199,7 +219,7 @@ impl<'a> EditSearch<'a> {
 
     fn groups(&self) -> Vec<PartsWithEdits> {
         let mut by_edits: BTreeMap<&[EditId], Vec<usize>> = BTreeMap::new();
-        for (at, edits) in self.found.iter().enumerate() {
+        for (at, edits) in self.found.iter().enumerate().filter(|(at, _)| !self.given_up.contains(at)) {
             by_edits.entry(edits).or_default().push(at);
         }
         by_edits.into_iter().map(|(edits, positions)| PartsWithEdits { edits: edits.to_vec(), positions }).collect()

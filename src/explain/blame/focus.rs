@@ -6,7 +6,7 @@ use foldhash::{HashMap, HashSet};
 
 use super::edited_source::EditedSource;
 use super::imports;
-use crate::base::address::{Instance, Mode, ModuleStep, Step, Str};
+use crate::base::address::{Instance, Mode, ModuleStep, Str};
 use crate::base::providers::{conventions, policy};
 use crate::base::threads;
 use crate::base::value::ChangeId;
@@ -127,9 +127,9 @@ impl ChangeFocus {
         }
         let (before, after) = (&change.before, &change.after);
         let stays = |name: &str| before.field(name).same(after.field(name));
-        let is_forcing = |name: &str| {
-            change.replace_paths.iter().any(|path| path.first().and_then(Step::as_key).is_some_and(|it| **it == *name))
-        };
+        let forcing: HashSet<&str> =
+            change.replace_paths.iter().filter_map(|path| Some(&**path.first()?.as_key()?)).collect();
+        let is_forcing = |name: &str| forcing.contains(name);
         let is_marked =
             |name: &str| before.field(name).is_sensitive() != after.field(name).is_sensitive() && stays(name);
         let attributes = attributes_where(change, |name| {

@@ -12,6 +12,10 @@ pub fn trials_per_step(changes: usize) -> usize {
     (CHANGES_IN_ALL_TRIALS / changes.max(1)).clamp(2, 100)
 }
 
+/// The edits behind one value. Each takes a trial to find, so a value that has more is not fully traced, and only some of
+/// its edits are named. The same goes for causes outside the edits.
+pub const MAX_CAUSES_OF_VALUE: usize = 500;
+
 /// Of up to this many edits behind one value, every subset is tried for being enough. Of more, only each edit alone.
 pub const MAX_COMBINED_EDITS: usize = 5;
 

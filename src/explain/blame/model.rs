@@ -3,6 +3,7 @@
 use foldhash::HashMap;
 
 use crate::base::address::Step;
+use crate::base::paths::overlapping;
 use crate::input::config::edits::Side;
 use crate::input::config::join_dir;
 use crate::input::plan::Owner;
@@ -102,6 +103,8 @@ pub enum NotTraced {
     Uncompared,
     /// The base differs from the state in a way that the provider may or may not overlook.
     Spelling,
+    /// A value in it has too many causes to find them all.
+    TooManyCauses,
     /// No edit and no outside cause accounts for it.
     NoCause,
 }
@@ -164,10 +167,7 @@ impl Outside {
 impl ChangeBlame {
     /// What alters the value at `path`, a part of it or a value around it.
     pub fn culprits_at(&self, path: &[Step]) -> Vec<Culprit> {
-        let from = |start: &[Step]| &self.values[self.values.partition_point(|(own, _)| own[..] < *start)..];
-        let at = |outer| from(outer).iter().take_while(move |(own, _)| own[..] == *outer);
-        let around = (0..path.len()).flat_map(|depth| at(&path[..depth]));
-        around.chain(from(path).iter().take_while(|(own, _)| own.starts_with(path))).map(|it| it.1).collect()
+        overlapping(&self.values, |(own, _)| own, path).map(|(_, culprit)| *culprit).collect()
     }
 }
 

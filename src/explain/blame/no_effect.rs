@@ -12,6 +12,7 @@ use super::settings::SettingEdits;
 use super::suspects::{Suspects, edit_ids};
 use crate::base::address::{Mode, ModuleStep};
 use crate::base::compare::Verdict;
+use crate::eval::search::Culprits;
 use crate::eval::trial::Subject;
 use crate::input::config::edits::{EditId, UndoneEdits};
 use crate::input::plan::{Action, Plan};
@@ -35,7 +36,8 @@ pub fn sort(runner: TrialRunner, main: &BaseAndHead, settings: &SettingEdits, su
     let subjects = all_subjects(plan, main, settings);
     let head = runner.run(&UndoneEdits::default(), &subjects).measurements;
     let (mut reaching, mut explained) = (HashSet::default(), HashSet::default());
-    for (subject, is_value, edit) in altering(runner, &edits, &UndoneEdits::default(), &subjects, &head) {
+    let in_head = altering(runner, &edits, &UndoneEdits::default(), &subjects, &head);
+    for (subject, is_value, edit) in in_head.found {
         reaching.insert(edit);
         // It sets a value in an object that is created or replaced. What a replacement's provisioner runs is in no diff.
         if let Subject::Change(id, _) = subject
@@ -48,7 +50,9 @@ pub fn sort(runner: TrialRunner, main: &BaseAndHead, settings: &SettingEdits, su
     }
     // An edit that alters a change when only it is made has an effect, which another edit hides in the head.
     let hidden = altering(runner, &edits, &UndoneEdits::all(), &main.subjects, &main.base.measurements);
-    explained.extend(hidden.into_iter().map(|(.., edit)| edit));
+    if !hidden.is_given_up {
+        explained.extend(hidden.found.into_iter().map(|(.., edit)| edit));
+    }
     edits.retain(|edit| !explained.contains(edit));
     let (untraced, without_effect) = edits.into_iter().partition(|edit| reaching.contains(edit));
     let mut unblamed = Unblamed { untraced, without_effect };
@@ -59,7 +63,12 @@ pub fn sort(runner: TrialRunner, main: &BaseAndHead, settings: &SettingEdits, su
     let is_proven = pairs.all(|(with, without)| with.fingerprint.compare(&without.fingerprint) == Verdict::Same);
     // Any edit may be what makes a check fail.
     let has_failed_check = plan.checks.iter().any(|check| matches!(&*check.status, "fail" | "error"));
-    if !is_proven || has_failed_check || !settings.of_root_module().is_empty() {
+    if !is_proven
+        || in_head.is_given_up
+        || hidden.is_given_up
+        || has_failed_check
+        || !settings.of_root_module().is_empty()
+    {
         unblamed.untraced.extend(unblamed.without_effect.drain());
     }
     unblamed
@@ -73,16 +82,16 @@ fn altering<'s>(
     start: &UndoneEdits,
     subjects: &'s [BlameSubject],
     at_start: &[Measurement],
-) -> Vec<(&'s BlameSubject, bool, EditId)> {
+) -> Culprits<(&'s BlameSubject, bool, EditId)> {
     let all_flipped = UndoneEdits { exceptions: edits.iter().copied().collect(), ..*start };
     let parts = differences(at_start, &runner.run(&all_flipped, subjects).measurements);
     let parts = Vec::from_iter(&parts);
     let found = runner.search(edits, start, subjects, &parts, &hashes(&parts, |at| &at_start[at]));
-    parts
-        .iter()
-        .zip(found)
-        .flat_map(|(part, edits)| edits.into_iter().map(|edit| (&subjects[part.subject], part.path.is_some(), edit)))
-        .collect()
+    let is_given_up = found.iter().any(|edits| edits.is_given_up);
+    let pairs = parts.iter().zip(found).flat_map(|(part, edits)| {
+        edits.found.into_iter().map(|edit| (&subjects[part.subject], part.path.is_some(), edit))
+    });
+    Culprits { found: pairs.collect(), is_given_up }
 }
 
 /// All that an edited value can go into. An object that the plan leaves alone counts too, since the edit may be what

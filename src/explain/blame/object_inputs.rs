@@ -6,7 +6,7 @@ use by_address::ByAddress;
 use super::focus::ChangeFocus;
 use super::named_files;
 use super::trial_setup::{BlameRules, ChangeDetails, ChangeInputs, ObjectView};
-use crate::base::address::{Instance, Step, Str, overlap};
+use crate::base::address::{Instance, Step, Str};
 use crate::base::compare::Fingerprint;
 use crate::base::providers::conventions::{default_map, holds_defaults};
 use crate::base::value::{ChangeId, Value};
@@ -121,7 +121,10 @@ impl Trial<'_, BlameRules<'_>> {
         let is_complete = !matches!(body, Some(Written::Body { complete: false, .. }));
         let written = self.in_view(evaluator, body.map(|body| body.value()).unwrap_or_default());
         // A new object takes even the values that `ignore_changes` names. They only cannot force its replacement.
-        let is_forcing = |path: &[Step]| focus.forcing.iter().any(|name| overlap(path, &[Step::Key(name.clone())]));
+        let is_forcing = |path: &[Step]| match path.first() {
+            Some(step) => step.as_key().is_some_and(|name| focus.forcing.binary_search(name).is_ok()),
+            None => !focus.forcing.is_empty(),
+        };
         let ignored = ignored_paths(evaluator.context().root, instance).iter();
         (
             without_paths(written, ignored.filter(|path| change.action == Action::Update || is_forcing(path))),

@@ -6,6 +6,7 @@
 use foldhash::{HashMap, HashSet};
 
 use super::focus::Aspect;
+use super::limits::MAX_CAUSES_OF_VALUE;
 use super::model::{NotTraced, Outside};
 use super::outside_search::{OutsideSearch, suspect_reads, watched};
 use super::outside_values::CausesAt;
@@ -89,16 +90,20 @@ pub fn spread(runner: TrialRunner, compared: &BaseAndHead, unseen: &[PlacedSuspe
         by_suspect[at].push(cause);
     }
     let expected: Vec<u64> = compared.base.measurements.iter().map(|it| it.fingerprint.hash).collect();
-    let found = search::culprits(&Vec::from_iter(0..by_suspect.len()), &expected, |flipped, asked| {
-        let mut removed = RemovedCauses::default();
-        for cause in flipped.iter().flat_map(|at| &by_suspect[*at]) {
-            removed.entry(cause.change).or_default().push(&cause.path);
-        }
-        let result = runner.run_without(removed, &UndoneEdits::all(), asked.iter().map(|at| &compared.subjects[*at]));
-        result.measurements.iter().map(|it| it.fingerprint.hash).collect()
-    });
-    for (subject, found) in compared.subjects.iter().zip(found) {
-        suspects.entry(subject.clone()).or_default().extend(found.iter().map(|at| by_suspect[*at][0].suspect.clone()));
+    let found =
+        search::culprits(&Vec::from_iter(0..by_suspect.len()), &expected, MAX_CAUSES_OF_VALUE, |flipped, asked| {
+            let mut removed = RemovedCauses::default();
+            for cause in flipped.iter().flat_map(|at| &by_suspect[*at]) {
+                removed.entry(cause.change).or_default().push(&cause.path);
+            }
+            let result =
+                runner.run_without(removed, &UndoneEdits::all(), asked.iter().map(|at| &compared.subjects[*at]));
+            result.measurements.iter().map(|it| it.fingerprint.hash).collect()
+        });
+    for (subject, culprits) in compared.subjects.iter().zip(found) {
+        let all = suspects.entry(subject.clone()).or_default();
+        all.extend(culprits.found.iter().map(|at| by_suspect[*at][0].suspect.clone()));
+        all.extend(culprits.is_given_up.then_some(Suspect::Doubt(NotTraced::TooManyCauses)));
     }
 }
 

@@ -9,8 +9,9 @@ use super::model::{NotTraced, Outside};
 use super::outside_rules::{BaseVsHead, BaseVsState, RestOfChange, ValueFacts, ValueVerdict, decide};
 use super::outside_search::OutsideSearch;
 use super::suspects::{Suspect, as_suspects};
-use crate::base::address::{PathSet, Step};
+use crate::base::address::Step;
 use crate::base::compare::{Comparison, Storage, Verdict, scalar_text};
+use crate::base::paths::PathSet;
 use crate::base::providers::Knowledge;
 use crate::base::providers::conventions::{LABELS, default_map, holds_defaults};
 use crate::base::value::{ChangeId, Value};
@@ -47,8 +48,9 @@ impl OutsideSearch<'_> {
             cause.links.iter().filter(|link| matches!(link.kind, LinkKind::UnknownValue | LinkKind::ChangedValue));
         let paths =
             own.chain(drifted(cause)).map(|path| (path, false)).chain(links.map(|link| (&link.attribute, true)));
-        let ignored = PathSet::new(ignored_paths(&self.runner.source.base, &change.instance).iter().map(|it| &it[..]));
-        let drifted = PathSet::new(drifted(cause).map(|it| &it[..]));
+        let ignored =
+            PathSet::from_iter(ignored_paths(&self.runner.source.base, &change.instance).iter().map(|it| &it[..]));
+        let drifted = PathSet::from_iter(drifted(cause).map(|it| &it[..]));
         let (mut seen, mut found) = (HashSet::default(), Vec::new());
         for (path, follows_change) in paths {
             let path = up_to_secret_key(path);

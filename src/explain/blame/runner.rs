@@ -5,11 +5,13 @@ use std::ops::Range;
 use super::edited_source::EditedSource;
 use super::file_versions::{EditedFiles, TrialFiles};
 use super::focus::BlameSubject;
+use super::limits::MAX_CAUSES_OF_VALUE;
 use super::measure::{MeasuredPart, Measurement, hashes};
 use super::trial_setup::{BlameRules, ChangeBaseline, ChangeDetails, ObjectView, RemovedCauses, TrialSetup};
 use crate::base::threads;
+use crate::eval::Context;
+use crate::eval::search::{self, Culprits};
 use crate::eval::trial::{self, TrialOverrides, TrialResult};
-use crate::eval::{Context, search};
 use crate::input::config::edits::{EditId, UndoneEdits};
 
 pub type BlameResult = TrialResult<Measurement, ChangeDetails>;
@@ -103,10 +105,10 @@ impl<'a> TrialRunner<'a> {
         subjects: &[BlameSubject],
         parts: &[&MeasuredPart],
         expected: &[u64],
-    ) -> Vec<Vec<EditId>> {
+    ) -> Vec<Culprits<EditId>> {
         // A search runs its trials side by side already.
         let runner = TrialRunner { may_split: self.may_split && edits.len() == 1, ..self };
-        search::culprits(edits, expected, |flipped, asked| {
+        search::culprits(edits, expected, MAX_CAUSES_OF_VALUE, |flipped, asked| {
             let mut undone = start.clone();
             undone.exceptions.extend(flipped);
             runner.hash_parts(&undone, subjects, &Vec::from_iter(asked.iter().map(|at| parts[*at])))

@@ -64,6 +64,29 @@ fn each_of_hundreds_of_edits_in_one_json_text_is_named_and_no_other() {
 }
 
 #[test]
+fn a_value_with_too_many_edits_is_not_fully_traced_and_none_of_them_is_called_idle() {
+    let words = Vec::from_iter((0..700).map(|at| format!("\"new{at}\",")));
+    let source = format!(
+        "resource \"server\" \"a\" {{ size = \"new\" }}\nresource \"server\" \"b\" {{\nsum = md5(join(\"\", [\n{}\n]))\n}}",
+        words.join("\n")
+    );
+    let sums = ["old", "new"].map(|word| {
+        let text = String::from_iter((0..700).map(|at| format!("{word}{at}")));
+        crate::base::text::hex(&<md5::Md5 as md5::Digest>::digest(text))
+    });
+    let plan = format!(
+        "update server.a {{ size = \"old\" -> \"new\" }}\nupdate server.b {{ sum = {:?} -> {:?} }}",
+        sums[0], sums[1]
+    );
+    let blame = blame(SamplePlan::new(&source, &plan).base_file("main.tf", &source.replace("new", "old")));
+    assert_eq!(causes(&blame, 0), (vec!["main.tf:1".into()], vec![], None));
+    let (lines, outside, doubt) = causes(&blame, 1);
+    assert!((1..700).contains(&lines.len()) && !lines.contains(&"main.tf:1".into()));
+    assert_eq!((outside, doubt), (vec![], Some(NotTraced::TooManyCauses)));
+    assert!(blame.edits.len() == 701 && blame.edits.iter().all(|edit| edit.idle.is_none()));
+}
+
+#[test]
 fn what_follows_from_a_change_that_cannot_be_traced_is_not_traced_either() {
     let sample = SamplePlan::new(
         r#"resource "server" "new" {}

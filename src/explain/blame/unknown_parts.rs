@@ -9,9 +9,10 @@ use foldhash::{HashMap, HashSet};
 
 use super::edit_search::edits_behind;
 use super::focus::Aspect;
+use super::model::NotTraced;
 use super::object_inputs::as_plan_shows;
 use super::runner::{BaseAndHead, TrialRunner};
-use super::suspects::{Suspects, as_suspects, edit_ids};
+use super::suspects::{Suspect, Suspects};
 use super::trial_setup::{ObjectView, SharedChanges};
 use crate::base::compare::Formulas;
 use crate::base::value::{ChangeId, Value};
@@ -53,7 +54,9 @@ pub fn add_edits(runner: TrialRunner, ours: &BaseAndHead, suspects: &mut Suspect
     let affected = with_followers(causes, seen_otherwise.iter().filter_map(|owner| owner.as_change()).collect());
     theirs.retain(|subject| !matches!(subject, Subject::Change(id, _) if !affected.contains(id)));
     for (subject, found) in edits_behind(runner.against(&theirs), &theirs) {
-        suspects.entry(subject).or_default().extend(as_suspects(edit_ids(&found)));
+        // The main search has the say on whether the edits account for a change.
+        let found = found.into_iter().filter(|suspect| *suspect != Suspect::Doubt(NotTraced::NoCause));
+        suspects.entry(subject).or_default().extend(found);
     }
 }
 

@@ -91,7 +91,8 @@ impl CauseSearch<'_> {
             for source in origin.sources.iter() {
                 let source = &source.attribute.change;
                 let is_renamed = by_change.contains_key(source);
-                let roots = if is_renamed { std::slice::from_ref(source) } else { &causes[source.0].as_ref()?.roots };
+                let all_roots = || Some(&*causes[source.0].as_ref().filter(|cause| cause.has_all_roots)?.roots);
+                let roots = if is_renamed { std::slice::from_ref(source) } else { all_roots()? };
                 if needed.len() + roots.len() > MAX_RENAME_SOURCES {
                     return None;
                 }

@@ -19,3 +19,7 @@ pub const MAX_RENAME_SOURCES: usize = 2_000;
 pub const MAX_SEPARATE_LINKS: usize = 16;
 /// The files that are named as the inputs of one value. Past it, their common folder is named, if they have one.
 pub const MAX_NAMED_FILES: usize = 3;
+/// The root causes that a change may always list, and the further ones that all changes share. In a chain of 5,000 edited
+/// resources they would otherwise come to 12 million. Past them, a change has only its first ones, and is not fully traced.
+pub const FREE_ROOTS: usize = 200;
+pub const SHARED_ROOTS: usize = 1_000_000;

@@ -135,6 +135,7 @@ impl CauseSearch<'_> {
             kind: CauseKind::Edit,
             edits: Vec::new(),
             forced_by: Vec::new(),
+            has_all_roots: true,
             roots: Default::default(),
             notes: Vec::new(),
             outcome_notes: Vec::new(),

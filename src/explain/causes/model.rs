@@ -41,6 +41,8 @@ pub struct Cause {
     pub forced_by: Vec<Path>,
     /// Those that are [`CauseKind::Untraced`] may follow from yet others.
     pub roots: ChangeIds,
+    /// False if a limit has left `roots` with only the first of them.
+    pub has_all_roots: bool,
     pub notes: Vec<Note>,
     /// The notes that a finding of `outcome` or `exposure` tells in full. Only the JSON has both.
     pub outcome_notes: Vec<Note>,
@@ -189,7 +191,8 @@ impl Cause {
 
     /// Whether its links are facts, and there can be no others.
     pub fn is_fully_traced(&self) -> bool {
-        self.links.iter().all(|link| link.certain)
+        self.has_all_roots
+            && self.links.iter().all(|link| link.certain)
             && !self.notes.iter().any(|note| matches!(note, Note::NotTraced { .. }))
     }
 }

@@ -6,17 +6,19 @@ use petgraph::algo::kosaraju_scc;
 use petgraph::graph::{DiGraph, NodeIndex};
 use petgraph::visit::{Dfs, Reversed, Visitable, Walker};
 
+use super::limits::{FREE_ROOTS, SHARED_ROOTS};
 use super::model::{Cause, CauseKind, Causes, ChangeIds};
 use crate::base::value::ChangeId;
 
 pub fn find(causes: &mut [Option<Cause>]) {
     let graph = upstream_graph(causes);
     let mut roots = vec![ChangeIds::default(); graph.node_count()];
+    let (mut has_all, mut shared_left) = (vec![true; graph.node_count()], SHARED_ROOTS);
     // Upstream comes first. Terraform's graph has no cycle, so a group is one node, unless the candidates that plan
     // JSON gives lead in a circle. The changes of such a group have the same roots.
     for group in kosaraju_scc(&graph) {
-        let upstream = group.iter().flat_map(|node| graph.neighbors(*node)).map(|node| &roots[node.index()]);
-        let mut lists: Vec<ChangeIds> = upstream.filter(|list| !list.is_empty()).cloned().collect();
+        let upstream = || group.iter().flat_map(|node| graph.neighbors(*node)).map(NodeIndex::index);
+        let mut lists: Vec<ChangeIds> = upstream().map(|at| &roots[at]).filter(|it| !it.is_empty()).cloned().collect();
         let members =
             group.iter().filter_map(|node| Some((ChangeId(node.index()), causes.get(node.index())?.as_ref()?)));
         let edited = members.clone().filter(|(_, cause)| cause.kind != CauseKind::Consequence);
@@ -24,14 +26,15 @@ pub fn find(causes: &mut [Option<Cause>]) {
         if lists.is_empty() {
             lists.extend(members.map(|(id, _)| [id].into()));
         }
-        let all = union(lists);
+        let (all, is_whole) = union(lists, &mut shared_left);
+        let is_whole = is_whole && upstream().all(|at| has_all[at]);
         for node in group {
-            roots[node.index()] = all.clone();
+            (roots[node.index()], has_all[node.index()]) = (all.clone(), is_whole);
         }
     }
-    for (cause, roots) in causes.iter_mut().zip(roots) {
+    for (cause, found) in causes.iter_mut().zip(roots.into_iter().zip(has_all)) {
         if let Some(cause) = cause {
-            cause.roots = roots;
+            (cause.roots, cause.has_all_roots) = found;
         }
     }
 }
@@ -71,15 +74,17 @@ fn upstream_graph(causes: &[Option<Cause>]) -> DiGraph<(), ()> {
     graph
 }
 
-/// Shares a list where it can, so that a long cascade holds one copy of its roots.
-fn union(mut lists: Vec<ChangeIds>) -> ChangeIds {
+/// Shares a list where it can, so that a long cascade holds one copy of its roots. Also says whether it has them all.
+fn union(mut lists: Vec<ChangeIds>, shared_left: &mut usize) -> (ChangeIds, bool) {
     let mut seen = HashSet::default();
     lists.retain(|list| seen.insert(ByAddress(list.clone())));
     if let [only] = &lists[..] {
-        return only.clone();
+        return (only.clone(), true);
     }
-    let mut all = lists.concat();
+    let allowed = FREE_ROOTS + *shared_left;
+    let mut all = Vec::from_iter(lists.iter().flat_map(|list| list.iter().take(allowed + 1)).copied());
+    *shared_left = shared_left.saturating_sub(all.len().saturating_sub(FREE_ROOTS));
     all.sort();
     all.dedup();
-    all.into()
+    (all[..all.len().min(allowed)].into(), all.len() <= allowed)
 }

@@ -255,3 +255,26 @@ fn a_trigger_that_fired_comes_before_an_unknown_value() {
         replace server.c action_reason=replace_by_triggers { zone = forces("x" -> unknown) }"#;
     assert_eq!(outline(at(&causes(source, plan), 2)).1, [LinkKind::ReplaceTriggeredBy, LinkKind::UnknownValue]);
 }
+
+#[test]
+fn past_the_limit_on_root_causes_a_change_keeps_its_first_ones_and_is_not_fully_traced() {
+    let source = r#"
+        resource "thing" "a" {
+          count = 1500
+          size  = 2
+        }
+        locals { ids = join(",", thing.a[*].id) }
+        resource "thing" "b" {
+          count = 1000
+          size  = 2
+          input = local.ids
+        }"#;
+    let replaced =
+        (0..1500).map(|at| format!("replace thing.a[{at}] {{ size = forces(1 -> 2), id = \"{at}\" -> unknown }}\n"));
+    let updated = (0..1000).map(|at| format!("update thing.b[{at}] {{ size = 1 -> 2, input = \"old\" -> unknown }}\n"));
+    let causes = causes(source, &String::from_iter(replaced.chain(updated)));
+    let (whole, cut): (Vec<_>, Vec<_>) = (1500..2500).partition(|position| at(&causes, *position).is_fully_traced());
+    assert!(!whole.is_empty() && cut.len() > 100);
+    assert!(whole.into_iter().all(|own| outline(at(&causes, own)).2 == Vec::from_iter((0..1500).chain([own]))));
+    assert!(cut.into_iter().all(|own| outline(at(&causes, own)).2.starts_with(&Vec::from_iter(0..200))));
+}

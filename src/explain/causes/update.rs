@@ -41,7 +41,7 @@ impl CauseSearch<'_> {
             && !edits.iter().any(OwnCause::forces_replacement)
             && !cause.links.iter().any(|link| link.forces_replacement)
         {
-            cause.forced_by = self.secrets.replace_paths(change);
+            cause.forced_by = self.secrets.replace_paths(change).to_vec();
         }
         if edits.is_empty() && cause.links.is_empty() && untraced.is_none() {
             cause.notes.extend(self.only_provider_asks(id));

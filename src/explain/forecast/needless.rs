@@ -23,13 +23,13 @@ impl Forecaster<'_> {
             let (by_provider, by_arguments): (Vec<usize>, Vec<usize>) =
                 forcing(plan, id).partition(|at| unknowns[*at].origin.kind == OriginKind::Provider);
             // If the provider names a value of its own as the reason, no argument decides the replacement.
-            let is_reason = |at: &usize| change.replace_paths.iter().any(|path| **path == *plan.unknowns[*at].path);
+            let is_reason = |at: &usize| change.replace_paths.has(&plan.unknowns[*at].path);
             if by_arguments.is_empty() || by_provider.iter().any(is_reason) {
                 continue;
             }
-            let verdict = |object: &ExpectedObject| {
-                Verdict::all(change.replace_paths.iter().map(|path| object.verdict_at(up_to_first_index(path))))
-            };
+            let mut compared = Vec::from_iter(change.replace_paths.iter().map(|path| up_to_first_index(path)));
+            compared.dedup();
+            let verdict = |object: &ExpectedObject| Verdict::all(compared.iter().map(|path| object.verdict_at(path)));
             if let Some(forecast) = self.first_answer(Owner::Change(id), verdict).filter(Forecast::is_same) {
                 self.forecasts.needless.insert(id, forecast.certain);
             }

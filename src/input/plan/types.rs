@@ -6,7 +6,8 @@ use std::sync::Arc;
 use foldhash::{HashMap, HashSet};
 
 use super::{Action, ActionReason};
-use crate::base::address::{Instance, Mode, ResourceName, Step, Str, overlap};
+use crate::base::address::{Instance, Mode, ResourceName, Step, Str};
+use crate::base::paths::PathSet;
 use crate::base::providers::Knowledge;
 use crate::base::value::{ChangeId, UnknownId, Value};
 
@@ -110,7 +111,7 @@ pub struct ResourceChange {
     /// The values by which the provider finds the old object. Null before Terraform 1.12, and for many types.
     /// Nothing marks a secret among them.
     pub identity: Value,
-    pub replace_paths: Vec<Vec<Step>>,
+    pub replace_paths: PathSet<Vec<Step>>,
     pub importing: Option<Importing>,
     /// Terraform wrote configuration for this import. The text can hold secrets and is not kept.
     pub generated_config: bool,
@@ -234,7 +235,7 @@ impl ResourceChange {
 
     /// Whether the value at `path` has a part in forcing a replacement.
     pub fn is_forced_by(&self, path: &[Step]) -> bool {
-        self.replace_paths.iter().any(|forcing| overlap(forcing, path))
+        self.replace_paths.overlaps(path)
     }
 }
 

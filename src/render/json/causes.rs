@@ -3,6 +3,7 @@
 use schemars::JsonSchema;
 use serde::Serialize;
 
+use super::long_lists::{ListPlace, LongLists};
 use crate::base::value::{ChangeId, Location};
 use crate::explain::causes::{Cause, CauseKind, CauseLink, Causes, DependsOnCost, LinkKind, MovedBlock, Moves, Note};
 use crate::redact::sentence::Sentence;
@@ -13,7 +14,10 @@ use crate::report::{Report, words};
 pub struct JsonCause<'a> {
     /// The edited resources that it follows from, itself included. Empty if nothing could be traced.
     root_causes: Vec<&'a Label>,
-    /// False if some links are only candidates, or a trace stopped.
+    /// Only if `root_causes` is cut short in a very large report: a JSON Pointer to the whole list.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    root_causes_at: Option<&'a str>,
+    /// False if some links are only candidates, a trace stopped, or a list is cut short.
     root_causes_complete: bool,
     /// True if it would happen even without those in `caused_by`.
     edited: bool,
@@ -23,17 +27,25 @@ pub struct JsonCause<'a> {
 }
 
 impl<'a> JsonCause<'a> {
-    pub fn new(causes: &'a Causes, id: ChangeId) -> Self {
+    pub fn new(causes: &'a Causes, id: ChangeId, lists: &'a LongLists) -> Self {
         let Some(cause) = causes.get(id) else { return JsonCause { root_causes_complete: true, ..Default::default() } };
         // A change that we could not trace may follow from another, so it is not called a root.
         let is_root = |root: &&Cause| root.kind != CauseKind::Untraced;
-        let roots = || cause.roots.iter().filter_map(|id| causes.get(*id));
+        let (roots, root_causes_at) = lists.written(ListPlace::Roots(id), &cause.roots);
+        let roots = || roots.iter().filter_map(|id| causes.get(*id));
+        let link = |(at, link): (usize, &'a CauseLink)| {
+            JsonLink::new(causes, link, lists.written(ListPlace::Link(id, at), &link.from))
+        };
+        let caused_by = Vec::from_iter(cause.links.iter().enumerate().map(link));
+        let is_cut = root_causes_at.is_some() || caused_by.iter().any(|link| link.addresses_at.is_some());
         JsonCause {
             root_causes: roots().filter(is_root).map(|root| &root.address).collect(),
-            root_causes_complete: cause.is_fully_traced()
+            root_causes_at,
+            root_causes_complete: !is_cut
+                && cause.is_fully_traced()
                 && roots().all(|root| is_root(&root) && root.is_fully_traced()),
             edited: cause.kind == CauseKind::Edit,
-            caused_by: cause.links.iter().map(|link| JsonLink::new(causes, link)).collect(),
+            caused_by,
             notes: cause.notes.iter().chain(&cause.outcome_notes).map(JsonNote::new).collect(),
         }
     }
@@ -42,6 +54,9 @@ impl<'a> JsonCause<'a> {
 #[derive(Serialize, JsonSchema)]
 struct JsonLink<'a> {
     addresses: Vec<&'a Label>,
+    /// Only if `addresses` is cut short in a very large report: a JSON Pointer to the whole list.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    addresses_at: Option<&'a str>,
     kind: LinkKind,
     path: &'a Path,
     source_path: &'a Path,
@@ -52,9 +67,10 @@ struct JsonLink<'a> {
 }
 
 impl<'a> JsonLink<'a> {
-    fn new(causes: &'a Causes, link: &'a CauseLink) -> Self {
+    fn new(causes: &'a Causes, link: &'a CauseLink, (from, addresses_at): (&[ChangeId], Option<&'a str>)) -> Self {
         JsonLink {
-            addresses: link.from.iter().filter_map(|id| Some(&causes.get(*id)?.address)).collect(),
+            addresses: from.iter().filter_map(|id| Some(&causes.get(*id)?.address)).collect(),
+            addresses_at,
             kind: link.kind,
             path: &link.attribute,
             source_path: &link.source,

@@ -1,5 +1,7 @@
 //! The entries for changes, outputs and provider actions.
 
+use std::io;
+
 use schemars::JsonSchema;
 use serde::Serialize;
 
@@ -7,6 +9,9 @@ use super::causes::JsonCause;
 use super::differences::{Differing, JsonDifferences};
 use super::edits::JsonBlame;
 use super::for_rules::JsonObjectValues;
+use super::long_lists::LongLists;
+use super::recent::RecentParts;
+use super::writer;
 use crate::base::address::Mode;
 use crate::base::value::ChangeId;
 use crate::explain::forecast::Forecast;
@@ -85,9 +90,9 @@ struct JsonNeedless {
 }
 
 impl<'a> JsonChange<'a> {
-    pub fn planned(report: &'a Report, id: ChangeId) -> Self {
+    pub fn planned(report: &'a Report, id: ChangeId, lists: &'a LongLists) -> Self {
         JsonChange {
-            causes: report.explained.then(|| JsonCause::new(&report.causes, id)),
+            causes: report.explained.then(|| JsonCause::new(&report.causes, id, lists)),
             blame: report.blame.as_ref().map(|blame| JsonBlame::new(blame, Owner::Change(id))),
             forecast: report.forecasts.changes.get(&id),
             needless: report.forecasts.needless.get(&id).map(|certain| JsonNeedless { certain: *certain }),
@@ -103,10 +108,16 @@ impl<'a> JsonChange<'a> {
         JsonChange { deferred_reason: Some(reason), ..JsonChange::new(report, change) }
     }
 
-    /// For a serializer that writes text, which is then faster.
-    pub fn for_text(mut self) -> Self {
-        self.differences.is_written_as_text = true;
-        self
+    /// Adds the text that serializing it gives, and is faster.
+    pub fn append(mut self, recent: &mut RecentParts, text: &mut Vec<u8>) -> io::Result<()> {
+        const END: &[u8] = b"]}";
+        let of = std::mem::replace(&mut self.differences.of, Differing::Nothing);
+        writer::append(&self, text)?;
+        // The differences are the last field.
+        text.truncate(text.len() - END.len());
+        JsonDifferences { of, ..self.differences }.append(recent, text)?;
+        text.extend_from_slice(END);
+        Ok(())
     }
 
     /// With all the old and new values of `change`, if they are `wanted`.
@@ -140,7 +151,7 @@ impl<'a> JsonChange<'a> {
             needless: None,
             causes: None,
             blame: None,
-            differences: JsonDifferences::new(report, Differing::Change(change)),
+            differences: JsonDifferences { report, of: Differing::Change(change) },
             values: None,
         }
     }
@@ -167,7 +178,7 @@ impl<'a> JsonOutput<'a> {
             name: &output.name,
             action: action_name(&output.action),
             blame: report.blame.as_ref().map(|blame| JsonBlame::new(blame, Owner::Output(position))),
-            differences: JsonDifferences::new(report, Differing::Output(output)),
+            differences: JsonDifferences { report, of: Differing::Output(output) },
         }
     }
 }

@@ -1,11 +1,14 @@
 //! The diff of one change as a flat list of leaves, which a query can filter without knowing how
 //! deep they lie.
 
+use std::io;
+
 use schemars::JsonSchema;
-use serde::ser::{Error as _, SerializeSeq};
+use serde::ser::SerializeSeq;
 use serde::{Serialize, Serializer};
 
-use super::recent::{self, PartKind};
+use super::recent::{PartKind, RecentParts};
+use super::writer;
 use crate::redact::{MASK, Redacted, Text, TextPart};
 use crate::report::diff::{ChangedKeys, Diff, DiffAction, DiffNode, HoleFilling, MemberKey};
 use crate::report::{Change, OriginKind, Output, Report};
@@ -13,22 +16,16 @@ use crate::report::{Change, OriginKind, Output, Report};
 #[derive(JsonSchema)]
 #[schemars(with = "Vec<JsonDifference>", inline)]
 pub struct JsonDifferences<'a> {
-    report: &'a Report,
+    pub report: &'a Report,
     /// Its diff is made only if it is written, which most queries do not need.
-    of: Differing<'a>,
-    /// It is written as text, so a leaf may be copied from an earlier one. A query needs the fields of each.
-    pub is_written_as_text: bool,
+    pub of: Differing<'a>,
 }
 
 pub enum Differing<'a> {
     Change(&'a Change),
     Output(&'a Output),
-}
-
-impl<'a> JsonDifferences<'a> {
-    pub fn new(report: &'a Report, of: Differing<'a>) -> Self {
-        JsonDifferences { report, of, is_written_as_text: false }
-    }
+    /// Gives an empty list, for [`JsonDifferences::append`] to fill.
+    Nothing,
 }
 
 /// What a leaf takes over from the nodes above it.
@@ -40,10 +37,10 @@ struct Inherited {
     moved_from: Option<usize>,
 }
 
-struct DifferenceWalk<'a, 's, S> {
-    whole: &'s JsonDifferences<'a>,
+struct DifferenceWalk<'a, TakeLeaf> {
+    report: &'a Report,
     path: Vec<MemberKey<'a>>,
-    list: &'s mut S,
+    take_leaf: TakeLeaf,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -75,18 +72,41 @@ struct JsonDifference<'a> {
 
 impl Serialize for JsonDifferences<'_> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let diff = match self.of {
-            Differing::Change(change) => self.report.diff_without_folds(change, HoleFilling::Named),
-            Differing::Output(output) => self.report.output_diff(output, HoleFilling::Named),
-        };
         let mut list = serializer.serialize_seq(None)?;
-        DifferenceWalk { whole: self, path: Vec::new(), list: &mut list }.visit(&diff, Inherited::default())?;
+        self.walk(|path, diff, context| list.serialize_element(&JsonDifference::new(path, diff, context)))?;
         list.end()
     }
 }
 
-impl<'a, S: SerializeSeq> DifferenceWalk<'a, '_, S> {
-    fn visit(&mut self, diff: &Diff<'a>, context: Inherited) -> Result<(), S::Error> {
+impl JsonDifferences<'_> {
+    /// Adds the text of the entries, with commas between them. Most are copied from an earlier change.
+    pub fn append(&self, recent: &mut RecentParts, text: &mut Vec<u8>) -> io::Result<()> {
+        let start = text.len();
+        self.walk(|path, diff, context| {
+            text.extend((text.len() > start).then_some(b','));
+            let leaf = || JsonDifference::new(path, diff, context);
+            let is_unknown = matches!(diff.node, DiffNode::Unknown(_));
+            // All unknown values are written alike.
+            let after = diff.after.filter(|_| !is_unknown);
+            if !is_unknown && !matches!(diff.node, DiffNode::Scalar) || after.is_some_and(is_open) {
+                return writer::append(&leaf(), text);
+            }
+            recent.append(PartKind::Difference, (path, diff.edit, is_unknown, diff.before, after, context), leaf, text)
+        })
+    }
+
+    fn walk<E>(&self, take_leaf: impl FnMut(&[MemberKey], &Diff, Inherited) -> Result<(), E>) -> Result<(), E> {
+        let diff = match self.of {
+            Differing::Change(change) => self.report.diff_without_folds(change, HoleFilling::Named),
+            Differing::Output(output) => self.report.output_diff(output, HoleFilling::Named),
+            Differing::Nothing => return Ok(()),
+        };
+        DifferenceWalk { report: self.report, path: Vec::new(), take_leaf }.visit(&diff, Inherited::default())
+    }
+}
+
+impl<'a, E, TakeLeaf: FnMut(&[MemberKey], &Diff, Inherited) -> Result<(), E>> DifferenceWalk<'a, TakeLeaf> {
+    fn visit(&mut self, diff: &Diff<'a>, context: Inherited) -> Result<(), E> {
         let moved_from = diff.moved.map(|moved| moved.from).or(context.moved_from);
         let context = Inherited { forces: context.forces || diff.forces, moved_from, ..context };
         match &diff.node {
@@ -111,12 +131,11 @@ impl<'a, S: SerializeSeq> DifferenceWalk<'a, '_, S> {
             DiffNode::Unknown(pending) => {
                 self.leaf(diff, context)?;
                 // A provider's preview only repeats arguments, which have their own entries.
-                let is_copy = pending
-                    .id
-                    .and_then(|id| self.whole.report.origin(id))
-                    .is_some_and(|of| of.kind == OriginKind::Provider);
+                let is_copy = || {
+                    pending.id.and_then(|id| self.report.origin(id)).is_some_and(|of| of.kind == OriginKind::Provider)
+                };
                 match &pending.preview {
-                    Some(preview) if !is_copy => self.visit(preview, Inherited { preview: true, ..context }),
+                    Some(preview) if !is_copy() => self.visit(preview, Inherited { preview: true, ..context }),
                     _ => Ok(()),
                 }
             }
@@ -125,28 +144,18 @@ impl<'a, S: SerializeSeq> DifferenceWalk<'a, '_, S> {
     }
 
     /// A member that only moves is removed from its old place and added at its new one.
-    fn moved(&mut self, diff: &Diff<'a>, context: Inherited) -> Result<(), S::Error> {
+    fn moved(&mut self, diff: &Diff<'a>, context: Inherited) -> Result<(), E> {
         let side = |edit, before, after| Diff::new(edit, before, after, DiffNode::Scalar);
         let mut path = self.path.clone();
         path.pop();
         path.extend(context.moved_from.map(MemberKey::Index));
         let removal = side(DiffAction::Delete, diff.before, None);
-        self.list.serialize_element(&JsonDifference::new(&path, &removal, context))?;
+        (self.take_leaf)(&path, &removal, context)?;
         self.leaf(&side(DiffAction::Create, None, diff.after), context)
     }
 
-    fn leaf(&mut self, diff: &Diff, context: Inherited) -> Result<(), S::Error> {
-        let leaf = || JsonDifference::new(&self.path, diff, context);
-        let is_unknown = matches!(diff.node, DiffNode::Unknown(_));
-        let is_common = !context.preview && (is_unknown || matches!(diff.node, DiffNode::Scalar));
-        if !self.whole.is_written_as_text || !is_common {
-            return self.list.serialize_element(&leaf());
-        }
-        // All unknown values are written alike.
-        let after = diff.after.filter(|_| !is_unknown);
-        let key = (&self.path, diff.edit, is_unknown, diff.before, after, context);
-        recent::with_text(PartKind::Difference, key, leaf, |text| self.list.serialize_element(text))
-            .map_err(S::Error::custom)?
+    fn leaf(&mut self, diff: &Diff, context: Inherited) -> Result<(), E> {
+        (self.take_leaf)(&self.path, diff, context)
     }
 }
 

@@ -8,6 +8,7 @@ mod differences;
 mod edits;
 mod findings;
 mod for_rules;
+mod long_lists;
 mod obstacles;
 mod policies;
 mod recent;
@@ -16,6 +17,7 @@ mod unknowns;
 mod writer;
 
 use std::io::{self, Write};
+use std::sync::LazyLock;
 
 use schemars::JsonSchema;
 use serde::{Serialize, Serializer};
@@ -34,8 +36,10 @@ use causes::{JsonDependsOnCost, JsonMoves};
 use changes::{JsonChange, JsonInvocation, JsonOutput};
 use edits::JsonBase;
 use findings::JsonFinding;
+use long_lists::LongLists;
 use obstacles::{JsonBlocked, JsonStaleInput};
 use policies::JsonPolicy;
+use recent::RecentParts;
 use summary::JsonSummary;
 use unknowns::JsonUnknown;
 
@@ -47,69 +51,57 @@ const BATCH_OF_SHORT: usize = 400;
 /// A list of up to this many entries starts no thread.
 const MAX_ON_ONE_THREAD: usize = 400;
 
-pub fn json<'a>(reports: &'a [Report], out: &mut impl Write) -> io::Result<()> {
+pub fn json(reports: &[Report], out: &mut impl Write) -> io::Result<()> {
     for report in reports {
         // The same as `document`, but its long lists are written on several threads.
         let mut head = Vec::new();
         writer::append(&JsonHead::new(report, false), &mut head)?;
         head.pop();
         out.write_all(&head)?;
-        let drifted = |it: &&'a Drift| JsonChange::drifted(report, &it.change, it.relevant);
-        write_list("drift", BATCH_OF_LONG, listed_drift(report), serialized(drifted), out)?;
-        write_list(
-            "policies",
-            BATCH_OF_LONG,
-            report.policies.iter(),
-            serialized(|it: &&'a _| JsonPolicy::new(report, it)),
-            out,
-        )?;
-        write_list(
-            "findings",
-            BATCH_OF_SHORT,
-            report.findings.iter(),
-            serialized(|it: &&'a _| JsonFinding::new(report, it)),
-            out,
-        )?;
-        let changes = report.listed_changes().map(|(id, _)| id);
+        let unknowns = Vec::from_iter(unknowns::listed(report));
+        let lists = &LongLists::new(report, &unknowns);
+        write_list("drift", BATCH_OF_LONG, &Vec::from_iter(listed_drift(report)), out, |it, recent, text| {
+            JsonChange::drifted(report, &it.change, it.relevant).append(recent, text)
+        })?;
+        write_list("policies", BATCH_OF_LONG, &report.policies, out, |policy, _, text| {
+            writer::append(&JsonPolicy::new(report, policy), text)
+        })?;
+        write_list("findings", BATCH_OF_SHORT, &report.findings, out, |finding, _, text| {
+            writer::append(&JsonFinding::new(report, finding), text)
+        })?;
         write_list(
             "changes",
             BATCH_OF_LONG,
-            changes,
-            serialized(|id| JsonChange::planned(report, *id).for_text()),
+            &Vec::from_iter(report.listed_changes()),
             out,
+            |(id, _), recent, text| JsonChange::planned(report, *id, lists).append(recent, text),
         )?;
-        write_list(
-            "unknowns",
-            BATCH_OF_SHORT,
-            unknowns::listed(report),
-            |id, text| unknowns::write(report, *id, text),
-            out,
-        )?;
+        write_list("unknowns", BATCH_OF_SHORT, &unknowns, out, |id, recent, text| {
+            unknowns::append(report, *id, lists, recent, text)
+        })?;
         out.write_all(b"}\n")?;
     }
     Ok(())
 }
 
-fn serialized<T, E: Serialize>(entry: impl Fn(&T) -> E) -> impl Fn(&T, &mut Vec<u8>) -> serde_json::Result<()> {
-    move |item, text| serde_json::to_writer(text, &entry(item))
-}
-
 fn write_list<T: Sync>(
     name: &str,
     batch_length: usize,
-    items: impl Iterator<Item = T>,
-    write: impl Fn(&T, &mut Vec<u8>) -> serde_json::Result<()> + Sync,
+    items: &[T],
     out: &mut impl Write,
+    append: impl Fn(&T, &mut RecentParts, &mut Vec<u8>) -> io::Result<()> + Sync,
 ) -> io::Result<()> {
     let text = |batch: &&[T]| {
-        let mut text = Vec::with_capacity(BATCH_BYTES);
-        for item in *batch {
-            text.push(b',');
-            writer::append_with(|text| write(item, text), &mut text)?;
-        }
-        io::Result::Ok(text)
+        RecentParts::of_this_thread(|recent| {
+            let mut text = Vec::with_capacity(BATCH_BYTES);
+            for item in *batch {
+                text.push(b',');
+                append(item, recent, &mut text)?;
+            }
+            io::Result::Ok(text)
+        })
     };
-    let (items, mut first_comma) = (Vec::from_iter(items), 1);
+    let mut first_comma = 1;
     write!(out, ",\"{name}\":[")?;
     let batches =
         Vec::from_iter(items.chunks(if items.len() > MAX_ON_ONE_THREAD { batch_length } else { MAX_ON_ONE_THREAD }));
@@ -121,7 +113,7 @@ fn listed_drift(report: &Report) -> impl Iterator<Item = &Drift> {
     report.drift.iter().filter(|drift| report.lists(&drift.change))
 }
 
-/// A report as the JSON view has it.
+/// A report as the JSON view has it, but with no list cut short.
 pub fn document(report: &Report) -> impl Serialize {
     document_with(report, false)
 }
@@ -132,17 +124,18 @@ pub fn document_for_rules(report: &Report) -> impl Serialize {
 }
 
 fn document_with<'a>(report: &'a Report, has_values: bool) -> impl Serialize {
+    static WHOLE: LazyLock<LongLists> = LazyLock::new(LongLists::default);
     let drifted = move |it: &'a Drift| {
         JsonChange::drifted(report, &it.change, it.relevant).with_values(report, &it.change, has_values)
     };
-    let planned = move |(id, change)| JsonChange::planned(report, id).with_values(report, change, has_values);
+    let planned = move |(id, change)| JsonChange::planned(report, id, &WHOLE).with_values(report, change, has_values);
     JsonReport {
         head: JsonHead::new(report, has_values),
         drift: Each(move || listed_drift(report).map(drifted)),
         policies: Each(|| report.policies.iter().map(|policy| JsonPolicy::new(report, policy))),
         findings: Each(|| report.findings.iter().map(|finding| JsonFinding::new(report, finding))),
         changes: Each(move || report.listed_changes().map(planned)),
-        unknowns: Each(|| unknowns::listed(report).map(|id| JsonUnknown::new(report, id))),
+        unknowns: Each(|| unknowns::listed(report).map(|id| JsonUnknown::new(report, id, &WHOLE))),
     }
 }
 

@@ -2,13 +2,15 @@
 
 use std::cell::OnceCell;
 use std::collections::BTreeMap;
+use std::io;
 
 use foldhash::HashMap;
 use schemars::JsonSchema;
 use serde::Serialize;
-use serde_json::value::RawValue;
 
-use super::recent::{self, PartKind};
+use super::long_lists::{ListPlace, LongLists};
+use super::recent::{PartKind, RecentParts};
+use super::writer;
 use crate::base::value::{Encoding, Location, UnknownId};
 use crate::explain::forecast::Forecast;
 use crate::redact::{Attribute, Label, Path, Placeholder, Redacted, Text};
@@ -41,12 +43,15 @@ struct JsonUnknownValue<'a> {
     /// False if the sources are only candidates, or the provider is only the likely origin.
     certain: bool,
     sources: Vec<JsonSource<'a>>,
+    /// Only if `sources` is cut short in a very large report: a JSON Pointer to the whole list. `kind` is then `unresolved`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    sources_at: Option<&'a str>,
     #[serde(skip_serializing_if = "<[_]>::is_empty")]
     functions: &'a [&'static str],
     #[serde(skip_serializing_if = "Option::is_none")]
-    stopped_at: Option<&'a Label>,
+    stopped_at: Option<&'a str>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    reason: Option<&'a Label>,
+    reason: Option<&'a str>,
     #[serde(skip_serializing_if = "Option::is_none")]
     location: Option<&'a Location<Label>>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -68,13 +73,18 @@ struct JsonExpected<'a> {
     certain: bool,
 }
 
-/// Writes a [`JsonUnknown`]. Of most there is only to say that the provider sets them, and that text is copied.
-pub fn write(report: &Report, id: UnknownId, text: &mut Vec<u8>) -> serde_json::Result<()> {
+/// Adds the text of a [`JsonUnknown`]. Of most there is only to say that the provider sets them, and that text is copied.
+pub fn append(
+    report: &Report,
+    id: UnknownId,
+    lists: &LongLists,
+    recent: &mut RecentParts,
+    text: &mut Vec<u8>,
+) -> io::Result<()> {
     let (unknown, owner) = (&report.unknowns[id.0], JsonOwner::new(report, id));
-    let add_owner =
-        |owner: &RawValue| text.extend_from_slice(owner.get().strip_suffix('}').unwrap_or_default().as_bytes());
-    recent::with_text(PartKind::OwnerOfUnknown, owner, || owner, add_owner)?;
-    let (start, value) = (text.len(), || JsonUnknownValue::new(report, id));
+    recent.append(PartKind::OwnerOfUnknown, owner, || owner, text)?;
+    text.pop();
+    let (start, value) = (text.len(), || JsonUnknownValue::new(report, id, lists));
     let forecasts = &report.forecasts;
     match &*unknown.origin {
         Origin {
@@ -91,10 +101,9 @@ pub fn write(report: &Report, id: UnknownId, text: &mut Vec<u8>) -> serde_json::
             && !forecasts.unknowns.contains_key(&id)
             && !forecasts.expected.contains_key(&id) =>
         {
-            let add = |value: &RawValue| text.extend_from_slice(value.get().as_bytes());
-            recent::with_text(PartKind::Unknown, (&unknown.path, *kind as u8, certain), value, add)?
+            recent.append(PartKind::Unknown, (&unknown.path, *kind as u8, certain), value, text)?
         }
-        _ => serde_json::to_writer(&mut *text, &value())?,
+        _ => writer::append(&value(), text)?,
     }
     // The two objects become one.
     text[start] = b',';
@@ -102,8 +111,8 @@ pub fn write(report: &Report, id: UnknownId, text: &mut Vec<u8>) -> serde_json::
 }
 
 impl<'a> JsonUnknown<'a> {
-    pub fn new(report: &'a Report, id: UnknownId) -> Self {
-        JsonUnknown { owner: JsonOwner::new(report, id), value: JsonUnknownValue::new(report, id) }
+    pub fn new(report: &'a Report, id: UnknownId, lists: &'a LongLists) -> Self {
+        JsonUnknown { owner: JsonOwner::new(report, id), value: JsonUnknownValue::new(report, id, lists) }
     }
 }
 
@@ -116,18 +125,23 @@ impl<'a> JsonOwner<'a> {
 }
 
 impl<'a> JsonUnknownValue<'a> {
-    fn new(report: &'a Report, id: UnknownId) -> Self {
+    fn new(report: &'a Report, id: UnknownId, lists: &'a LongLists) -> Self {
         let unknown = &report.unknowns[id.0];
         let origin = &*unknown.origin;
-        let positions = Positions { sources: &origin.sources, index: OnceCell::new() };
+        let (sources, sources_at) = lists.written(ListPlace::Sources(id), &origin.sources);
+        let positions = Positions { sources, index: OnceCell::new() };
+        // The kind `reference` promises every source.
+        let cut = sources_at.map(|_| ("a long list of sources", "`sources_at` points to all of it"));
+        let (stopped_at, reason) = origin.stop.as_ref().map(|stop| (&*stop.at, &*stop.reason)).or(cut).unzip();
         JsonUnknownValue {
             path: &unknown.path,
-            kind: origin.kind,
-            certain: origin.certain,
-            sources: origin.sources.iter().map(JsonSource::new).collect(),
+            kind: if cut.is_some() { OriginKind::Unresolved } else { origin.kind },
+            certain: origin.certain && cut.is_none(),
+            sources: sources.iter().map(JsonSource::new).collect(),
+            sources_at,
             functions: &origin.functions,
-            stopped_at: origin.stop.as_ref().map(|stop| &stop.at),
-            reason: origin.stop.as_ref().map(|stop| &stop.reason),
+            stopped_at,
+            reason,
             location: origin.location.as_ref(),
             preview: origin.preview.as_ref().map(|value| node(value, &positions)),
             preview_is_guess: origin.preview_is_guess,

@@ -8,13 +8,8 @@ use crate::base::text::all_bytes;
 use crate::render::escape;
 
 pub fn append(value: &impl Serialize, text: &mut Vec<u8>) -> io::Result<()> {
-    append_with(|text| serde_json::to_writer(text, value), text)
-}
-
-/// The same for JSON that `write` adds to the text.
-pub fn append_with(write: impl FnOnce(&mut Vec<u8>) -> serde_json::Result<()>, text: &mut Vec<u8>) -> io::Result<()> {
     let start = text.len();
-    write(text)?;
+    serde_json::to_writer(&mut *text, value)?;
     if is_plain(&text[start..]) {
         return Ok(());
     }

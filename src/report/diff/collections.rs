@@ -24,7 +24,7 @@ impl<'a> Differ<'a> {
             Shape::Object(..) | Shape::Policy(_) => (CollectionKind::Object, shape),
             _ => (CollectionKind::Object, &Shape::Dynamic),
         };
-        let mut place = place.clone();
+        let mut place = *place;
         place.exact_strings = place.exact_strings || self.dialect.modern && shape.rules_out_legacy_sdk();
         let is_partial = matches!(after, Some(Redacted::Block(_)));
         let mut members = Vec::with_capacity(after.or(before).map_or(0, |side| side.entries().len()));
@@ -32,7 +32,7 @@ impl<'a> Differ<'a> {
             if present(old).or(present(new)).is_none() && shape.hides_null_fields() {
                 continue;
             }
-            let below = place.below(|step| step.as_key().is_some_and(|key| **key == **name));
+            let below = place.below(|| Step::Key(name.into()));
             let has_key =
                 |key: &str| old.into_iter().chain(new).flat_map(self::members).any(|one| entry(one, key).is_some());
             let is_policy = self.is_readable() && shape.is_dynamic() && PolicyPart::starts_at(name, has_key);
@@ -122,7 +122,7 @@ impl<'a> Differ<'a> {
         let is_keyed = matches!(shape, Shape::Object(..) | Shape::Collection(CollectionKind::Map, _));
         let shape = if is_keyed { &Shape::Dynamic } else { shape };
         // Within a list or set, Terraform takes `""` for null with any provider.
-        let mut place = place.clone();
+        let mut place = *place;
         place.exact_strings &= self.is_readable();
         let place = &place;
         let is_set = match shape {
@@ -167,11 +167,11 @@ impl<'a> Differ<'a> {
         place: &DiffPosition<'a>,
     ) -> Diff<'a> {
         let (before, after) = (pair.old.map(|i| &old[i]), pair.new.map(|j| &new[j]));
-        let below = place.below(|step| *step == Step::Index(pair.old.or(pair.new).unwrap_or_default()));
+        let below = place.below(|| Step::Index(pair.old.or(pair.new).unwrap_or_default()));
         if let Pair { old: Some(from), new: Some(to), is_moved: true } = pair {
             // Terraform compares by position, so its paths say nothing of what is inside a member that moves.
-            let diff = self.element(before, after, shape.member(), &place.below(|_| false));
-            let forces = below.holds_forcing() || place.below(|step| *step == Step::Index(to)).holds_forcing();
+            let diff = self.element(before, after, shape.member(), &place.off_the_paths());
+            let forces = below.holds_forcing() || place.below(|| Step::Index(to)).holds_forcing();
             let moved = Some(Move { from, to, is_all: diff.edit == DiffAction::Keep });
             let decisive = diff.decisive || forces;
             return Diff { edit: DiffAction::Update, fold: None, decisive, forces, moved, ..diff };

@@ -1,5 +1,7 @@
 //! Walks two values side by side. Secrets and unknowns are settled before any look at the kind.
 
+use std::cmp::Ordering;
+
 use super::values::{as_text, is_empty_string, is_multiline, is_sequence, present, zip_entries};
 use super::{
     Brief, CollectionDiff, CollectionKind, Diff, DiffAction, DiffNode, DiffSide, LineDiff, Marking, MemberDiff,
@@ -56,10 +58,11 @@ pub trait PreviewLookup {
 }
 
 /// Where the walk stands within a resource.
-#[derive(Clone, Default)]
+#[derive(Clone, Copy, Default)]
 pub(super) struct DiffPosition<'a> {
-    /// What is left of each replace path that leads here.
-    paths: Vec<&'a [Step]>,
+    /// The replace paths that lead here, sorted, and how many of their steps that takes.
+    paths: &'a [Path],
+    depth: usize,
     /// A replace path ends above here.
     within_path: bool,
     /// `""` and null are different values to this provider.
@@ -69,25 +72,29 @@ pub(super) struct DiffPosition<'a> {
 
 impl<'a> DiffPosition<'a> {
     #[inline]
-    pub fn below(&self, leads_here: impl Fn(&Step) -> bool) -> DiffPosition<'a> {
+    pub fn below(&self, step: impl FnOnce() -> Step) -> DiffPosition<'a> {
         if self.paths.is_empty() {
-            return DiffPosition { paths: Vec::new(), ..*self };
+            return *self;
         }
-        let rests = self.paths.iter().filter_map(|path| path.split_first()).filter(|(step, _)| leads_here(step));
-        DiffPosition {
-            paths: rests.map(|(_, rest)| rest).collect(),
-            within_path: self.within_path || self.forces(),
-            ..*self
-        }
+        let step = step();
+        let order = |path: &Path| path.get(self.depth).cmp(&Some(&step));
+        let [start, end] =
+            [Ordering::is_lt, Ordering::is_le].map(|is_before| self.paths.partition_point(|it| is_before(order(it))));
+        DiffPosition { paths: &self.paths[start..end], depth: self.depth + 1, ..self.off_the_paths() }
+    }
+
+    /// For a member to which no replace path leads.
+    pub fn off_the_paths(&self) -> DiffPosition<'a> {
+        DiffPosition { paths: &[], within_path: self.within_path || self.forces(), ..*self }
     }
 
     /// For a part that must not say `# forces replacement` itself, since the value around it does.
     pub fn inside(&self) -> DiffPosition<'a> {
-        DiffPosition { paths: Vec::new(), within_path: self.is_decisive(), ..*self }
+        DiffPosition { paths: &[], within_path: self.is_decisive(), ..*self }
     }
 
     pub fn forces(&self) -> bool {
-        self.paths.iter().any(|path| path.is_empty())
+        self.paths.first().is_some_and(|path| path.len() == self.depth)
     }
 
     /// Whether a replace path ends here or below.
@@ -101,9 +108,8 @@ impl<'a> DiffPosition<'a> {
 }
 
 impl<'a> Differ<'a> {
-    /// Diffs a resource or an output. A null side is one that does not exist.
-    pub fn diff(&self, before: &'a Redacted, after: &'a Redacted, shape: &Shape, replace: &'a [Path]) -> Diff<'a> {
-        let paths = replace.iter().map(|path| &**path).collect();
+    /// Diffs a resource or an output. A null side is one that does not exist. `paths` force its replacement, and are sorted.
+    pub fn diff(&self, before: &'a Redacted, after: &'a Redacted, shape: &Shape, paths: &'a [Path]) -> Diff<'a> {
         let place = DiffPosition { paths, exact_strings: self.exact_strings, ..DiffPosition::default() };
         self.value(present(Some(before)), present(Some(after)), shape, &place)
     }

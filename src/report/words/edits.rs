@@ -49,6 +49,7 @@ pub fn doubt(doubt: NotTraced) -> Sentence {
                 "some source could not be read. Check out the planned commit, and pass the binary plan",
             );
         }
+        NotTraced::TooManyCauses => return Sentence::of("a value has hundreds of causes, and only some are named"),
         NotTraced::Workspace => {
             return Sentence::of("an edited value depends on ")
                 .code("terraform.workspace")

@@ -9,7 +9,8 @@ use super::copies::{masks_in, texts_with_copies};
 use super::holes::{HolesForSecrets, hole_for_secret};
 use super::parts::SecretParts;
 use super::rotated::declare_rotated_secrets;
-use crate::base::address::{Mode, Step, Str, overlap};
+use crate::base::address::{Mode, Step, Str};
+use crate::base::paths::PathSet;
 use crate::base::providers::secret_hints::is_harmless;
 use crate::base::threads;
 use crate::base::value::convert::as_literal;
@@ -113,7 +114,7 @@ impl SecretFollower<'_> {
         // Without a known new value, only the old objects show that the old one is made from a secret.
         let old = has_old_value.then(|| write(&mut self.prior, plan, owner, &|_| true)).flatten();
         let drifted = if is_all_old { after } else { &Value::NULL };
-        let mut exposed = Vec::new();
+        let (mut exposed, withheld) = (Vec::new(), PathSet::from_iter(withheld.iter().map(Vec::as_slice)));
         for (side, written, is_old) in
             [(after, &new, false), (before, &new, false), (before, &old, true), (drifted, &old, true)]
         {
@@ -127,7 +128,7 @@ impl SecretFollower<'_> {
                 let is_suspect = match is_old {
                     true => is_all_old || attribute_of(after).is_some_and(|attribute| attribute.has_hole()),
                     // A hole for a secret also hides what that secret only decides. With the real secret, that is not withheld.
-                    false => withheld.iter().any(|other| overlap(other, &path)),
+                    false => withheld.overlaps(&path),
                 };
                 // Terraform itself follows what is sensitive.
                 let is_unfollowed = attribute_of(&whole).as_ref().unwrap_or(&whole).has_inferred_mark()
