@@ -3,7 +3,7 @@
 use super::UnitInputs;
 use crate::base::address::Str;
 use crate::base::value::Value;
-use crate::input::config::{is_local_source, is_pinned_source, join_dir};
+use crate::input::config::{Pin, is_local_source, join_dir};
 
 pub const UNIT_FILE: &str = "terragrunt.hcl";
 
@@ -68,10 +68,13 @@ impl Unit {
         if self.source.is_null() { Some(dir.into()) } else { local_dir(dir, &self.source) }
     }
 
-    /// False if it may download another module than `other` has.
-    pub fn has_same_module_as(&self, other: &Unit) -> bool {
-        let is_pinned = self.source.as_str().is_some_and(|source| is_pinned_source(source));
-        self.source.same(&other.source) && (is_pinned || self.module_dir("/").is_some())
+    /// How sure it is that both have the same module.
+    pub fn common_pin(&self, other: &Unit) -> Pin {
+        match self.source.as_str() {
+            _ if !self.source.same(&other.source) => Pin::None,
+            _ if self.module_dir("/").is_some() => Pin::Exact,
+            source => source.map_or(Pin::None, |source| Pin::of_source(source)),
+        }
     }
 }
 

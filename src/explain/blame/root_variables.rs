@@ -19,11 +19,8 @@ use crate::eval::terragrunt::UnitInputs;
 use crate::input::config::edits::{EditId, Edits, FilePatch, Side, UndoneEdits};
 use crate::input::config::hcl::Fault;
 use crate::input::config::references::written_value;
-use crate::input::config::{Argument, Module, Variable, join_dir};
+use crate::input::config::{Argument, Module, NEARBY_VARIABLE_FILES, Variable, join_dir};
 use crate::input::plan::Plan;
-
-/// Where to look for files of variables that nobody named.
-const LIKELY_FILES: &str = "{,*/,*/*/}*.{tfvars,tfvars.json}";
 
 #[derive(Default)]
 pub struct RootVariables {
@@ -73,7 +70,7 @@ impl RootVariables {
         }
         variables.find_outside(plan, root);
         if !variables.outside.is_empty() {
-            for path in names(LIKELY_FILES).iter().filter(|path| !used.contains(path)) {
+            for path in names(NEARBY_VARIABLE_FILES).iter().filter(|path| !used.contains(path)) {
                 if variables.was_passed(path, plan, root, versions) {
                     variables.files.extend(patch(path, versions, &mut versions.edits()));
                     variables.find_outside(plan, root);

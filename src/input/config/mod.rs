@@ -20,7 +20,7 @@ mod types;
 
 pub use expr::{Accessor, Call, Expr, For, Operator, Reference, TemplatePart};
 pub use from_plan::{PlannedProvider, from_plan, is_expression, planned_providers};
-pub use paths::{is_local_source, is_pinned_source, join_dir, path_between};
+pub use paths::{NEARBY_VARIABLE_FILES, Pin, is_local_source, join_dir, path_between};
 pub use types::{
     Argument, Block, Body, Dependencies, Dynamic, ImportBlock, Lifecycle, Module, ModuleCall, OutputBlock, Repetition,
     Resource, SourceSpan, Variable,

@@ -28,14 +28,36 @@ pub fn is_local_source(source: &str) -> bool {
     source.starts_with("./") || source.starts_with("../")
 }
 
-/// Whether a module's source names one version: by a `ref` that is a commit or like `v1.2.3`, or by such a `version`, as
-/// Terragrunt's `tfr://` has.
-pub fn is_pinned_source(source: &str) -> bool {
-    let is_fixed = |name: &str| {
-        let numbers = name.trim_start_matches('v').split('.').map(str::parse::<u32>);
-        name.len() >= 7 && name.bytes().all(|byte| byte.is_ascii_hexdigit())
-            || numbers.collect::<Result<Vec<_>, _>>().is_ok_and(|all| all.len() == 3)
-    };
-    let mut parameters = source.split(['?', '&']).filter_map(|parameter| parameter.split_once('='));
-    parameters.any(|(name, value)| matches!(name, "ref" | "version") && is_fixed(value))
+/// No plan says which files `-var-file` named, so those near the root module are looked at.
+pub const NEARBY_VARIABLE_FILES: &str = "{,*/,*/*/}*.{tfvars,tfvars.json}";
+
+/// How surely the same `source` and `version` download the same module twice.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Pin {
+    /// A branch, or a range of versions.
+    None,
+    /// A `ref` like `v1.2.3`. Such a tag is seldom moved, but it can be.
+    Tag,
+    /// A commit, or a registry's exact version.
+    Exact,
+}
+
+impl Pin {
+    /// By the `ref` of a module's source, or by its `version`, as Terragrunt's `tfr://` has.
+    pub fn of_source(source: &str) -> Pin {
+        let of_parameter = |(name, value): (&str, &str)| {
+            let numbers = value.trim_start_matches('v').split('.').map(str::parse::<u32>);
+            let is_release = numbers.collect::<Result<Vec<_>, _>>().is_ok_and(|all| all.len() == 3);
+            match name {
+                "ref" | "version" if value.len() >= 7 && value.bytes().all(|byte| byte.is_ascii_hexdigit()) => {
+                    Pin::Exact
+                }
+                "version" if is_release => Pin::Exact,
+                "ref" if is_release => Pin::Tag,
+                _ => Pin::None,
+            }
+        };
+        let parameters = source.split(['?', '&']).filter_map(|parameter| parameter.split_once('='));
+        parameters.map(of_parameter).max().unwrap_or(Pin::None)
+    }
 }

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 use std::sync::Arc;
 
+use super::paths::Pin;
 use super::{Accessor, Expr, Reference, is_local_source, refactoring};
 use crate::base::address::{AddressParts, Instance, ModuleStep, ResourceName, Str};
 use crate::base::value::{Location, Type, Value};
@@ -235,12 +236,18 @@ impl ModuleCall {
         is_local_source(&self.source)
     }
 
-    /// Whether both download one exact version, unlike a range of versions or a branch. A `ref` that is neither a commit's
-    /// hash nor like `v1.2.3` may be a branch.
-    pub fn pins_same_version_as(&self, other: &ModuleCall) -> bool {
-        let is_exact = |version: &Str| !version.contains(['<', '>', '!']);
-        let is_pinned = self.version.as_ref().map_or_else(|| super::is_pinned_source(&self.source), is_exact);
-        is_pinned && self.computed_source.is_empty() && (&self.source, &self.version) == (&other.source, &other.version)
+    /// How sure it is that both download the same module.
+    pub fn common_pin(&self, other: &ModuleCall) -> Pin {
+        match &self.version {
+            _ if !self.computed_source.is_empty()
+                || (&self.source, &self.version) != (&other.source, &other.version) =>
+            {
+                Pin::None
+            }
+            Some(range) if range.contains(['<', '>', '!']) => Pin::None,
+            Some(_) => Pin::Exact,
+            None => Pin::of_source(&self.source),
+        }
     }
 }
 
@@ -277,7 +284,7 @@ impl Module {
 
 #[cfg(test)]
 mod tests {
-    use super::ModuleCall;
+    use super::{ModuleCall, Pin};
 
     #[test]
     fn only_an_exact_version_a_release_tag_or_a_commit_is_pinned() {
@@ -286,18 +293,20 @@ mod tests {
             version: version.map(Into::into),
             ..ModuleCall::default()
         };
-        for (query, is_pinned) in [
-            ("?ref=v1.2.3", true),
-            ("?depth=1&ref=51d462976d84fdea54b47d80dcabbf680badcdb8", true),
-            ("?ref=main", false),
-            ("?ref=v1", false),
-            ("", false),
+        for (query, pin) in [
+            ("?ref=v1.2.3", Pin::Tag),
+            ("?depth=1&ref=51d462976d84fdea54b47d80dcabbf680badcdb8", Pin::Exact),
+            ("?ref=main", Pin::None),
+            ("?ref=v1", Pin::None),
+            ("", Pin::None),
         ] {
             let call = call(&format!("git::https://example.com/db.git{query}"), None);
-            assert_eq!(call.pins_same_version_as(&call), is_pinned, "{query}");
+            assert_eq!(call.common_pin(&call), pin, "{query}");
         }
         let [exact, newer, range] = ["5.1.0", "5.2.0", "~> 5.1"].map(|version| call("example/db/aws", Some(version)));
-        assert!(exact.pins_same_version_as(&exact));
-        assert!(!exact.pins_same_version_as(&newer) && !range.pins_same_version_as(&range));
+        assert_eq!(
+            [exact.common_pin(&exact), exact.common_pin(&newer), range.common_pin(&range)],
+            [Pin::Exact, Pin::None, Pin::None]
+        );
     }
 }

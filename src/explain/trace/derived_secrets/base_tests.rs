@@ -259,6 +259,35 @@ fn what_another_version_of_the_module_of_a_unit_may_have_computed_is_found() {
     };
     let password = r#"db_password = "s3cr3t-Pa55""#;
     assert_eq!(found(sample(unit("v1.0.0", password)), ""), ["s3cr3t-Pa55", "5f4dcc3b5aa7"]);
-    assert_eq!(found(sample(unit("v2.0.0", password)), ""), ["s3cr3t-Pa55"]);
+    // The planned module does not give the old digest, so the tag may have been moved.
+    assert_eq!(found(sample(unit("v2.0.0", password)), ""), ["s3cr3t-Pa55", "5f4dcc3b5aa7"]);
     assert_eq!(found(sample(unit("v1.0.0", "size = 3")), ""), [""; 0]);
+}
+
+#[test]
+fn a_module_at_one_commit_is_the_same_and_so_is_one_at_a_tag_that_gives_the_old_values() {
+    let found_with = |reference: &str, old_size: &str| {
+        let unit = |size: &str| {
+            format!(
+                "terraform {{ source = \"git::https://example.com/app.git?ref={reference}\" }}\n\
+                 inputs = {{ db_password = \"s3cr3t-Pa55\", size = \"{size}\" }}"
+            )
+        };
+        let module = "variable \"size\" {}\nresource \"example_app\" \"a\" { size = var.size }";
+        let plan =
+            format!("variable size \"db-large\"\nupdate example_app.a {{ size = \"{old_size}\" -> \"db-large\" }}");
+        let sample = SamplePlan::new(module, &plan).of_downloading_unit().file("terragrunt.hcl", &unit("db-large"));
+        found(sample.base_file("terragrunt.hcl", &unit("db-small")), "")
+    };
+    assert_eq!(found_with("v1.0.0", "db-small"), ["s3cr3t-Pa55"]);
+    assert_eq!(found_with("v1.0.0", "5f4dcc3b5aa7"), ["s3cr3t-Pa55", "5f4dcc3b5aa7"]);
+    assert_eq!(found_with("51d4629", "5f4dcc3b5aa7"), ["s3cr3t-Pa55"]);
+}
+
+#[test]
+fn a_password_in_a_file_of_variables_two_folders_down_is_found() {
+    let source = r#"variable "db_password" {}"#;
+    let sample = SamplePlan::new(source, r#"delete example_app.a { script = "ping -a k3v9x2mqp7w4zt" }"#);
+    let sample = sample.base_file("envs/prod/app.tfvars", r#"db_password = "k3v9x2mqp7w4zt""#);
+    assert_eq!(found(sample, source), ["k3v9x2mqp7w4zt"]);
 }

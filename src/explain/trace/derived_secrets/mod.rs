@@ -9,7 +9,7 @@
 //! | Put a hole in the place of each secret | `holes` |
 //! | Find the parts of a value that stand in those holes | `parts` |
 //! | Follow the secrets through the configuration that was planned, to new and old values | `planned_source` |
-//! | Find the old text that a secret may have replaced, wherever it stood | `rotated`, with `lost_text` and `copies` |
+//! | Find the old text that a secret may have replaced, wherever it stood | `rotated`, with `lost_text`, `password_words` and `copies` |
 //! | Follow them through the base, to old values | `old_values`, with `old_variables`, `old_modules` and `possible` |
 
 #[cfg(test)]
@@ -21,6 +21,7 @@ mod old_modules;
 mod old_values;
 mod old_variables;
 mod parts;
+mod password_words;
 mod planned_source;
 mod possible;
 mod rotated;

@@ -1,8 +1,8 @@
 //! Finds the downloaded modules of the base that may have computed anything from a secret.
 //!
 //! No commit holds a downloaded module. The version that was planned stands in for it, but the base may have called
-//! another version, or the call may be removed now. If such a module was given a secret that Terraform does not mark, any
-//! old value of its objects and outputs may be made from that.
+//! another version, its tag may have been moved, or the call may be removed now. If such a module was given a secret that
+//! Terraform does not mark, any old value of its objects and outputs may be made from that.
 
 use by_address::ByAddress;
 use foldhash::HashSet;
@@ -11,7 +11,7 @@ use crate::base::address::{Instance, ModuleStep, Step, Str};
 use crate::base::value::Value;
 use crate::eval::{BlockId, Evaluator, InstanceKeys, ModuleInstance};
 use crate::input::config::graph::call_names;
-use crate::input::config::{Module, ModuleCall};
+use crate::input::config::{Module, ModuleCall, Pin};
 use crate::input::plan::Plan;
 
 /// The calls in the base whose module is not at hand, and that are given an unmarked secret.
@@ -47,14 +47,18 @@ pub fn add_planned_versions(base: &mut Module, head: &Module) {
 
 impl<'a> UnreadCalls<'a> {
     /// `evaluator` runs on the base, with a marked hole for each secret.
-    pub fn given_a_secret(evaluator: &mut Evaluator, base: &'a Module, head: &'a Module) -> Self {
+    pub fn given_a_secret(
+        evaluator: &mut Evaluator,
+        [base, head]: [&'a Module; 2],
+        is_trusted: &dyn Fn(Pin) -> bool,
+    ) -> Self {
         let (objects, mut found) = (Some(evaluator.context().inventory.root), UnreadCalls::default());
         let mut pending = vec![BaseModule { path: Vec::new(), module: base, head: Some(head), objects }];
         while let Some(outer) = pending.pop() {
             for (name, call) in &outer.module.calls {
                 let planned = outer.head.and_then(|head| head.calls.get(name));
                 // The planned version of such a module is the old one, but the modules that it calls may not be.
-                let is_at_hand = call.is_local() || planned.is_some_and(|planned| call.pins_same_version_as(planned));
+                let is_at_hand = call.is_local() || planned.is_some_and(|planned| is_trusted(call.common_pin(planned)));
                 let (keys, repetition) = outer.instances(name, evaluator);
                 for key in keys {
                     let step = ModuleStep { call: name.clone(), key };

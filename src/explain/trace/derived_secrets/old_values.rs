@@ -4,6 +4,8 @@
 //! base says where that came from. So the base is evaluated against the old objects: first with the likeliest values of its
 //! variables, and then with any values, for a branch that the likeliest ones do not take.
 
+use std::cell::LazyCell;
+
 use foldhash::HashSet;
 
 use super::holes::{HolesForSecrets, with_named_holes};
@@ -16,8 +18,9 @@ use crate::base::providers::secret_hints::suggests_a_secret;
 use crate::base::threads;
 use crate::base::value::{Mark, Value};
 use crate::eval::{Context, Evaluator, ModuleFiles, Pass, Written};
+use crate::explain::trace::conflicts::conflicts;
 use crate::explain::trace::descend::write;
-use crate::input::config::{Module, load};
+use crate::input::config::{Module, Pin, load};
 use crate::input::plan::{ActionReason, Owner, Plan, json_text};
 use crate::redact::{Declared, Secrets};
 
@@ -48,8 +51,10 @@ pub fn secrets_in_old_values(head: Context, versions: Versions, max_rounds: usiz
     let search = BaseSearch { context: Context { root: &root, files: Some(versions.base), ..head }, owners };
     let variables = OldVariables::new(plan, [&root, head.root], versions);
     let likely_values = variables.likely();
+    let gives_old_values = LazyCell::new(|| search.gives_old_values(&likely_values));
+    let is_trusted = |pin| pin == Pin::Exact || pin == Pin::Tag && *gives_old_values;
     let (any_values, given_to_other_module) =
-        (variables.any(&likely_values), variables.given_to_other_module(&likely_values));
+        (variables.any(&likely_values), variables.given_to_other_module(&likely_values, &is_trusted));
 
     let mut declared = Declared { marked: variables.spelled_out(), ..Declared::default() };
     let (mut seen, mut calls) = (HashSet::from_iter(declared.marked.iter().map(json_text)), UnreadCalls::default());
@@ -78,7 +83,8 @@ pub fn secrets_in_old_values(head: Context, versions: Versions, max_rounds: usiz
             let [old, given] = [&possible.values, &possible.known].map(UnmaskedText::of);
             parts = possible_secrets(&old, &public, &given);
             parts.retain(|part| seen.insert(json_text(part)));
-            let more_calls = UnreadCalls::given_a_secret(&mut search.evaluator(&with_calls), &root, head.root);
+            let more_calls =
+                UnreadCalls::given_a_secret(&mut search.evaluator(&with_calls), [&root, head.root], &is_trusted);
             if parts.is_empty() && more_calls.len() <= calls.len() {
                 return Some(declared.marked);
             }
@@ -126,6 +132,29 @@ impl<'a> BaseSearch<'a> {
         Evaluator::new(self.context, Pass::Prior).with_hypothesis(holes)
     }
 
+    /// Whether the base accounts for each old value that the plan changes. If not, a module's tag may have been moved.
+    fn gives_old_values(&self, variables: &Value) -> bool {
+        let (plan, no_secrets) = (self.context.inventory.plan, Secrets::new(std::iter::empty(), &[]));
+        let holes = HolesForSecrets::new(variables, &no_secrets, &|_| false);
+        let mut evaluator = self.evaluator(&holes);
+        let fits = |written: &Value, old: &Value| {
+            written.mark().is_some() || written.as_hole().is_none() && conflicts(written, old) == 0
+        };
+        self.owners.iter().filter(|owner| !matches!(owner, Owner::Drift(_))).all(|owner| {
+            let (old, new) = plan.sides(*owner);
+            let Some(written) = write_old(&mut evaluator, *owner).map(|it| it.value()) else { return old.same(new) };
+            let Some(change) = plan.resource(*owner) else { return old.same(new) || fits(&written, old) };
+            let mut changed = old.entries().iter().filter(|(name, it)| !it.is_empty() && !it.same(new.field(name)));
+            changed.all(|(name, old)| match written.field(name) {
+                // Only the provider's own values may change although nothing was written there.
+                Value::Null(_) => {
+                    new.is_null() || new.field(name).has_hole() || change.knowledge.mirrored_by(name).is_some()
+                }
+                written => fits(written, old) && !has_other_keys(old, written),
+            })
+        })
+    }
+
     fn all_parts(&self, holes: HolesForSecrets) -> Vec<Value> {
         self.parts(holes, Mark::Sensitive).into_iter().flat_map(|(_, parts)| parts).collect()
     }
@@ -163,6 +192,15 @@ impl<'a> BaseSearch<'a> {
             self.owners[range].iter().filter_map(of_owner).collect()
         }))
     }
+}
+
+/// Whether an old map has an entry that is not written. The provider may add to a block, so lists are not looked into.
+fn has_other_keys(old: &Value, written: &Value) -> bool {
+    let is_other = |(key, child): &(Str, Value)| match written.unmarked().get(key) {
+        Some(own) => has_other_keys(child, own),
+        None => !child.is_empty(),
+    };
+    matches!(written.unmarked(), Value::Object(_)) && old.entries().iter().any(is_other)
 }
 
 /// One member of a collection or of a JSON document may hold a secret that is known, and the next one another.

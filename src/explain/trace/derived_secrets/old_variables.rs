@@ -9,11 +9,8 @@ use crate::base::value::convert::as_literal;
 use crate::base::value::{Gap, Value};
 use crate::eval::Files;
 use crate::eval::terragrunt::{self, TreeOnDisk, Unit, UnitPlace};
-use crate::input::config::{Module, Variable, hcl, references};
+use crate::input::config::{Module, NEARBY_VARIABLE_FILES, Pin, Variable, hcl, references};
 use crate::input::plan::{Plan, withheld};
-
-/// No plan says which files `-var-file` named, so those near the root module are looked at too.
-const NEARBY: [&str; 2] = ["*.{tfvars,tfvars.json}", "*/*.{tfvars,tfvars.json}"];
 
 /// The two versions of the files around a root module.
 #[derive(Clone, Copy)]
@@ -31,14 +28,14 @@ pub struct OldVariables<'a> {
     modules: [&'a Module; 2],
     /// What each file of variables and a unit's `inputs` set, in the base and in the head.
     settings: Vec<[BTreeMap<Str, Value>; 2]>,
-    /// The plan is of a unit whose module may have been another in the base.
-    has_other_module: bool,
+    /// If the plan is of a unit: how sure it is that the base had the same module.
+    pin: Pin,
 }
 
 /// The paths of the files of variables that may have been used.
 pub fn nearby_variable_files(files: &dyn Files, var_files: &[Str]) -> impl Iterator<Item = Str> {
-    let listed = NEARBY.iter().flat_map(|pattern| files.list(".", pattern, ".").unwrap_or_default());
-    listed.map(Str::from).chain(var_files.iter().cloned())
+    let listed = files.list(".", NEARBY_VARIABLE_FILES, ".").unwrap_or_default();
+    listed.into_iter().map(Str::from).chain(var_files.iter().cloned())
 }
 
 /// Empty if the file cannot be read.
@@ -63,11 +60,11 @@ impl Versions<'_> {
 impl<'a> OldVariables<'a> {
     pub fn new(plan: &'a Plan, modules: [&'a Module; 2], versions: Versions) -> Self {
         let units = versions.units();
-        let has_other_module = units.as_ref().is_some_and(|[base, head]| !base.has_same_module_as(head));
+        let pin = units.as_ref().map_or(Pin::Exact, |[base, head]| base.common_pin(head));
         let of_file = |path: Str| [versions.base, versions.head].map(|files| variables_in_file(files, &path));
         let files = nearby_variable_files(versions.base, versions.var_files).map(of_file);
         let inputs = units.map(|units| units.map(|unit| unit.inputs.known));
-        OldVariables { plan, modules, settings: files.chain(inputs).collect(), has_other_module }
+        OldVariables { plan, modules, settings: files.chain(inputs).collect(), pin }
     }
 
     /// The secrets that the files of the base spell out. One that the plan rotates is in no variable of it, and is still in use.
@@ -114,8 +111,8 @@ impl<'a> OldVariables<'a> {
 
     /// All that a unit's old module may have been given, with a hole for each secret that Terraform did not follow. Null
     /// if that module is at hand.
-    pub fn given_to_other_module(&self, likely: &Value) -> Value {
-        if !self.has_other_module {
+    pub fn given_to_other_module(&self, likely: &Value, is_trusted: &dyn Fn(Pin) -> bool) -> Value {
+        if is_trusted(self.pin) {
             return Value::NULL;
         }
         let inputs = self.settings.iter().flat_map(|[base, _]| base).map(|(name, value)| {

@@ -55,7 +55,7 @@ impl UnfollowedSecrets {
         }
         let mut copies = Secrets::new([(&*plan, &*declared)].into_iter(), &[]);
         // With those masked, the rest of their documents can be shown.
-        if declare_rotated_secrets(plan, &named, &copies, declared, written) {
+        if declare_rotated_secrets(plan, root, &named, &copies, declared, written) {
             copies = Secrets::new([(&*plan, &*declared)].into_iter(), &[]);
         }
         let with_holes = |(name, value): &(Str, Value)| Some((name.clone(), with_holes(value, &copies)?));

@@ -1,7 +1,7 @@
 //! Finds the old text that an unmarked secret may have replaced, and leaves out what the new values show to be no secret.
 //!
 //! Most of it stood where the secret now stands (`lost_text`). If the secret moves to another attribute or object as it is
-//! rotated, the old one is told only by its form. None of this needs the source.
+//! rotated, the old one is told only by its form. Little of this needs the source.
 
 use std::cell::LazyCell;
 
@@ -9,16 +9,17 @@ use aho_corasick::AhoCorasick;
 use foldhash::HashSet;
 
 use super::copies::{copied_secrets, masks_in, unmarked_secrets_in};
-use super::lost_text::{SEPARATORS, add_losses, passwords_in, shown_lines, words};
+use super::lost_text::{LostText, add_losses, shown_lines};
+use super::password_words::PasswordWords;
 use super::possible::{UnmaskedText, all_sides, possible_secrets};
+use crate::base::address::Str;
 use crate::base::providers::secret_hints::looks_like_a_password;
 use crate::base::threads;
 use crate::base::value::Value;
+use crate::input::config::Module;
+use crate::input::config::graph::{Graph, Item, Node};
 use crate::input::plan::{Action, Owner, Plan};
-use crate::redact::{Declared, Secrets};
-
-/// Shorter words have the form of a secret by chance too often.
-const MIN_TELLING_FORM_LENGTH: usize = 20;
+use crate::redact::{Declared, Secrets, Token};
 
 /// An old value and a new one.
 type OldAndNew<'v> = (&'v Value, &'v Value);
@@ -27,6 +28,7 @@ type OldAndNew<'v> = (&'v Value, &'v Value);
 /// like a secret. `written` gives what the configuration writes for the unknown values of each object.
 pub fn declare_rotated_secrets(
     plan: &Plan,
+    root: &Module,
     named: &Value,
     copies: &Secrets,
     declared: &mut Declared,
@@ -46,25 +48,24 @@ pub fn declare_rotated_secrets(
         losses
     };
     let (mut lost, mut likely, mut replaced) = (Vec::new(), Vec::new(), Vec::new());
-    for loss in threads::flat_map(&edited, of_sides) {
+    for loss in threads::flat_map(&edited, of_sides).into_iter().chain(losses_under_marks(plan, &edited, copies)) {
         lost.extend(loss.lines);
         likely.extend(loss.likely_passwords);
         replaced.extend(loss.replaced);
     }
     // The old secret may then stand in any object, but most of what those lose is an ordinary edit.
-    let holders = holders_of_new_secrets(plan, named, copies, || &written);
-    if !holders.is_empty() {
-        let mut forms = HashSet::default();
-        add_forms_of_secrets(&plan.variables, copies, &mut forms);
-        let drifted = plan.drift.iter().flat_map(|it| [&it.before, &it.after]);
-        let old = Vec::from_iter(edited.iter().map(|(before, _)| *before).chain(drifted));
-        lost.extend(threads::flat_map(&old, |old| words_like_passwords(old, &forms, copies)));
+    let NewSecrets { holders, given } = new_secrets(plan, named, copies, || &written);
+    if !holders.is_empty() || is_unused(&given, root, named, copies) {
+        let passwords = PasswordWords::new(&plan.variables, copies);
+        let drifted = plan.drift.iter().flat_map(|it| [(&it.before, &Value::NULL), (&it.after, &Value::NULL)]);
+        let sides = Vec::from_iter(edited.iter().copied().chain(drifted));
+        lost.extend(threads::flat_map(&sides, |(old, new)| passwords.in_old(old, new)));
         // A destroyed object may be the former self of a new one that has the secret.
         let created = holders.iter().filter_map(|it| plan.resource(*it)).filter(|it| it.action == Action::Create);
         let types = HashSet::from_iter(created.map(|it| &it.instance.resource.type_name));
         let destroyed = plan.changes.iter().filter(|it| it.action == Action::Delete);
         let renamed = destroyed.filter(|it| types.contains(&it.instance.resource.type_name));
-        likely.extend(renamed.flat_map(|it| words_like_passwords(&it.before, &forms, copies)));
+        likely.extend(renamed.flat_map(|it| passwords.in_old(&it.before, &Value::NULL)));
     }
     if lost.is_empty() && replaced.is_empty() {
         return false;
@@ -89,13 +90,55 @@ pub fn declare_rotated_secrets(
     has_any
 }
 
-/// The objects and outputs whose new value has an unmarked secret that no old value has.
-fn holders_of_new_secrets<'w>(
+/// A marked text is masked as a whole. But where it gains the secret of a root variable, the word that it loses is the old
+/// one, and an object without marks may have had that too.
+fn losses_under_marks(plan: &Plan, edited: &[OldAndNew], copies: &Secrets) -> Vec<LostText> {
+    let marked = Vec::from_iter(edited.iter().filter(|(old, new)| old.has_secret() && new.has_secret()));
+    if marked.is_empty() {
+        return Vec::new();
+    }
+    let given = UnmaskedText::of([&plan.variables]);
+    let inputs = given.all().filter(|text| copies.has_copy_in(&(*text).into())).map(Value::from).collect();
+    let of_variables = Secrets::new([(&Plan::default(), &Declared { inputs, ..Declared::default() })].into_iter(), &[]);
+    threads::flat_map(&marked, |(old, new)| {
+        let mut losses = Vec::new();
+        add_losses("", &old.unmarked_deep().0, &new.unmarked_deep().0, &of_variables, &mut losses);
+        // Its other lines are masked where they stand.
+        losses.into_iter().map(|loss| LostText { lines: Vec::new(), ..loss })
+    })
+}
+
+/// Whether one of these secrets is that of a variable which no resource, provider or root output reads. The edit may have
+/// removed its last use.
+fn is_unused(secrets: &HashSet<Token>, root: &Module, named: &Value, copies: &Secrets) -> bool {
+    let graph = LazyCell::new(|| Graph::new(root));
+    let is_use = |node: &&Node| match node.item {
+        Item::Output(_) => node.module.is_empty(),
+        _ => matches!(node.item, Item::Resource(_) | Item::Provider(_)),
+    };
+    let is_unused = |(name, value): &(Str, Value)| {
+        let variable = Node { module: Vec::new(), item: Item::Variable(name.clone()) };
+        !copied_secrets("", &value.unmarked_deep().0, copies).is_disjoint(secrets)
+            && !graph.waiting().on([&variable]).iter().any(is_use)
+    };
+    root.has_all_source_code() && named.entries().iter().any(is_unused)
+}
+
+/// What has a secret that no old value has.
+#[derive(Default)]
+struct NewSecrets {
+    /// The objects and outputs whose new value has one without a mark.
+    holders: Vec<Owner>,
+    /// Those that the `named` variables have.
+    given: HashSet<Token>,
+}
+
+fn new_secrets<'w>(
     plan: &Plan,
     named: &Value,
     copies: &Secrets,
     written: impl FnOnce() -> &'w [(Owner, Value)],
-) -> Vec<Owner> {
+) -> NewSecrets {
     let owners = plan.changes().map(|(id, _)| Owner::Change(id)).chain((0..plan.outputs.len()).map(Owner::Output));
     let owners = Vec::from_iter(owners);
     let in_new = threads::flat_map(&owners, |owner| {
@@ -105,7 +148,7 @@ fn holders_of_new_secrets<'w>(
     });
     let mut given = copied_secrets("", &named.unmarked_deep().0, copies);
     if in_new.is_empty() && given.is_empty() {
-        return Vec::new();
+        return NewSecrets::default();
     }
     let old = threads::flat_map(&owners, |owner| unmarked_secrets_in(plan.sides(*owner).0, copies));
     let old = HashSet::from_iter(old);
@@ -123,7 +166,7 @@ fn holders_of_new_secrets<'w>(
         };
         holders.extend(threads::flat_map(written(), |(owner, value)| has_one(value).then_some(*owner)));
     }
-    holders
+    NewSecrets { holders, given }
 }
 
 /// Each text in it, also decoded, and without its secrets: an old password may be the start of the new one.
@@ -147,23 +190,4 @@ fn not_gained(words: Vec<Value>, edited: &[OldAndNew], copies: &Secrets) -> Vec<
     };
     let gained = HashSet::from_iter(threads::flat_map(edited, |(old, new)| &found_in(new) - &found_in(old)));
     (0..texts.len()).filter(|at| !gained.contains(at)).map(|at| texts[at].into()).collect()
-}
-
-/// A text with `x` for each letter and digit. All UUIDs have one form, and so have most tokens of one service.
-fn form(text: &str) -> String {
-    text.replace(char::is_alphanumeric, "x")
-}
-
-fn add_forms_of_secrets(value: &Value, copies: &Secrets, forms: &mut HashSet<String>) {
-    let secret = value.as_str().filter(|text| text.len() >= MIN_TELLING_FORM_LENGTH && copies.has_copy_in(text));
-    forms.extend(secret.map(|text| form(text)));
-    value.children().for_each(|child| add_forms_of_secrets(child, copies, forms));
-}
-
-/// `forms` are those of the secrets that the plan was given.
-fn words_like_passwords(value: &Value, forms: &HashSet<String>, copies: &Secrets) -> Vec<Value> {
-    let shown = copies.value(value);
-    let has_such_form = |word: &&str| word.len() >= MIN_TELLING_FORM_LENGTH && forms.contains(&form(word));
-    let of_word = |word| passwords_in(word).into_iter().chain(word.split(SEPARATORS).filter(has_such_form));
-    words(&shown_lines(&shown)).into_iter().flat_map(of_word).map(Value::from).collect()
 }

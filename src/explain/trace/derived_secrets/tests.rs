@@ -239,10 +239,7 @@ fn a_rotated_password_is_found_where_an_edit_has_moved_it() {
     for sample in [SamplePlan::new(source, plan), SamplePlan::new(source, plan).without_source()] {
         let found = sample.analysis().declared.lines;
         let found = std::collections::BTreeSet::from_iter(found.iter().filter_map(|it| Some(&**it.as_str()?)));
-        assert_eq!(
-            Vec::from_iter(found),
-            ["0ld-pa55-one", "0ld-pa55-three", "0ld-pa55-two", "login 0ld-pa55-two", "nginx"]
-        );
+        assert_eq!(Vec::from_iter(found), ["0ld-pa55-one", "0ld-pa55-three", "0ld-pa55-two", "login 0ld-pa55-two"]);
     }
 }
 
@@ -384,6 +381,50 @@ fn a_plain_word_that_a_secret_replaces_is_masked_unless_a_new_value_has_it() {
     assert_shows(&SamplePlan::new(source, plan).without_source(), &["--auth"], &["letmeinpls", "s3cr3t"]);
     let plan = plan.replace("letmeinpls", "postgres");
     assert_shows(&SamplePlan::new(source, &plan).without_source(), &["postgres 16"], &["s3cr3t"]);
+}
+
+#[test]
+fn the_word_that_a_marked_text_loses_for_a_variable_is_masked_where_nothing_marks_it() {
+    let gone = r#"delete example_app.seed { script = "mysql -pcorrect-horse < seed.sql" }"#;
+    for (declared, content) in [
+        ("", r#"sensitive("db:5432:app:correct-horse") -> sensitive("db:5432:app:s3cr3t-Pa55")"#),
+        ("sensitive = true", r#""login -a correct-horse" -> sensitive("login -a s3cr3t-Pa55")"#),
+    ] {
+        let plan =
+            format!("variable db_password \"s3cr3t-Pa55\"\nupdate example_app.a {{ content = {content} }}\n{gone}");
+        let sample = SamplePlan::new(&format!("variable \"db_password\" {{ {declared} }}"), &plan).without_source();
+        assert_shows(&sample, &["mysql -p", "seed.sql"], &["horse", "s3cr3t"]);
+    }
+}
+
+#[test]
+fn the_old_password_of_a_variable_whose_last_use_is_removed_is_told_by_its_form() {
+    let source = r#"
+        variable "db_password" {}
+        resource "example_app" "a" { script = "start" }"#;
+    let plan = r#"
+        variable db_password "s3cr3t-Pa55"
+        update example_app.a { script = "ping -a Zq7oldHorse41x\nstart" -> "start" }"#;
+    assert_shows(&SamplePlan::new(source, plan), &["ping -a "], &["Horse"]);
+    let generated = plan.replace("s3cr3t-Pa55", "h8d2r6ynb5c1js").replace("Zq7oldHorse41x", "k3v9x2mqp7w4zt");
+    assert_shows(&SamplePlan::new(source, &generated), &["ping -a "], &["k3v9"]);
+    // A provider's password is in no value either, and is no sign of a rotation.
+    let with_provider = format!("{source}\nprovider \"example\" {{ password = var.db_password }}");
+    assert_shows(&SamplePlan::new(&with_provider, plan), &["Zq7oldHorse41x"], &[]);
+}
+
+#[test]
+fn a_rotation_hides_no_old_size_flag_address_or_plain_line() {
+    let plan = r#"
+        variable db_password "s3cr3t-Pa55"
+        update example_app.a {
+          script = "login -a correct-horse\nufw enable\nsend 5f4dcc3b5aa7" -> "login -a s3cr3t-Pa55"
+          args = ["--no-auth", "--bind", "127.0.0.1"] -> ["--pass", "s3cr3t-Pa55", "--bind", "0.0.0.0"]
+        }
+        update example_vm.b { size = "Standard_D16s_v3" -> "Standard_B1s", note = "Standard_Pa55word" -> "none" }"#;
+    let sample = SamplePlan::new(r#"variable "db_password" {}"#, plan).without_source();
+    let visible = ["ufw enable", "--no-auth", "127.0.0.1", "Standard_D16s_v3"];
+    assert_shows(&sample, &visible, &["horse", "5f4dcc3b5aa7", "Pa55"]);
 }
 
 #[test]
